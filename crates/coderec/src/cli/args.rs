@@ -1,0 +1,153 @@
+//! The commands and their flags.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use coderec::{Mode, SourceOptions};
+
+/// Says what a codebase is, how it hangs together, why, and what is wrong with it.
+///
+/// It needs no build, install or API key, and never changes the repository that it reads.
+#[derive(Debug, Parser)]
+#[command(name = "coderec", version = coderec::BUILD, arg_required_else_help = true, max_term_width = 110)]
+#[command(after_help = "Start with:\n  coderec full path/to/repository")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "For every command")]
+pub struct Common {
+    /// The source root [default: the current directory]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub sot: Option<PathBuf>,
+    /// Print exactly one JSON document, errors included
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print no progress, warnings or summary; only the result
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    pub no_cache: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Write a Codebase Intelligence Document (CID), and check it against the source
+    #[command(after_help = "Example:\n  coderec full ../shop --out shop-cid")]
+    Full(Full),
+    /// Check an existing CID against the source as it is now
+    #[command(after_help = "Example:\n  coderec verify --sot ../shop --cid shop-cid")]
+    Verify(Verify),
+    /// Print which files or modules depend on which
+    #[command(after_help = "Example:\n  coderec graph modules --sot ../shop --format mermaid")]
+    Graph(Graph),
+    /// Print the JSON Schema of a document
+    #[command(after_help = "Example:\n  coderec schema cid")]
+    Schema { document: Document },
+}
+
+#[derive(Debug, Args)]
+pub struct Full {
+    /// The source root; the same as --sot
+    #[arg(conflicts_with = "sot")]
+    pub dir: Option<PathBuf>,
+    /// Where to write the CID, outside the root [default: ./CID or, from inside the root, your data directory]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Go on although the tree has uncommitted changes; the CID is then at best DEGRADED
+    #[arg(long)]
+    pub allow_dirty: bool,
+    #[command(flatten)]
+    pub source: Source,
+    /// Exit with 1 on DEGRADED too
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Verify {
+    /// The CID's folder [default: ./CID, or else the one for this root in your data directory]
+    #[arg(long, value_name = "DIR")]
+    pub cid: Option<PathBuf>,
+    /// Record the outcome in the CID
+    #[arg(long)]
+    pub write: bool,
+    /// Exit with 1 on DEGRADED too
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Graph {
+    pub of: GraphKind,
+    #[arg(long, value_enum, default_value_t = Format::Tsv)]
+    pub format: Format,
+    /// Read this commit, and not the working tree
+    #[arg(long, value_name = "REV")]
+    pub rev: Option<String>,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Debug, Args)]
+pub struct Source {
+    /// What pins the source [default: git where it can be used]
+    #[arg(long, value_name = "MODE")]
+    sot_mode: Option<SotMode>,
+    /// Read what symbolic links name; one that leaves the root is never read, and fails gate 1
+    #[arg(long)]
+    follow_symlinks: bool,
+    /// Let .coderecignore remove more than half of the source files
+    #[arg(long)]
+    accept_ignore: bool,
+}
+
+impl Source {
+    pub fn options(&self) -> SourceOptions {
+        let mode = self.sot_mode.map(|mode| match mode {
+            SotMode::Git => Mode::Git,
+            SotMode::Snapshot => Mode::Snapshot,
+        });
+        SourceOptions { mode, follow_symlinks: self.follow_symlinks, accept_ignore: self.accept_ignore }
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum SotMode {
+    Git,
+    Snapshot,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum GraphKind {
+    Imports,
+    Modules,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Format {
+    Json,
+    Tsv,
+    Dot,
+    Mermaid,
+}
+
+/// `cid.json`, or what a command prints with `--json`.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Document {
+    Cid,
+    Full,
+    Verify,
+    Imports,
+    Modules,
+    Error,
+}

@@ -1,0 +1,111 @@
+//! The command line: flags in, one reply out.
+
+mod args;
+mod console;
+mod replies;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use coderec::{Error, FullOptions, Listener, Session, SessionOptions, VerifyOptions};
+use coderec_graph::Gap;
+
+use self::args::{Cli, Command, Format, GraphKind};
+use self::console::Console;
+use self::replies::{Reply, Style};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const SHOWN_GAPS: usize = 5;
+
+fn main() -> ExitCode {
+    let reply = match Cli::try_parse() {
+        Ok(cli) => answer(&cli),
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            let _ = usage.print();
+            replies::refusal(usage.render().to_string().trim_start_matches("error: ").trim_end(), Style::Json)
+        }
+        Err(usage) => usage.exit(),
+    };
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(reply.text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            console::say("error", &format!("cannot write to standard output: {error}"));
+            replies::COULD_NOT_RUN.into()
+        }
+        _ => reply.code.into(),
+    }
+}
+
+fn answer(cli: &Cli) -> Reply {
+    let wants_json = cli.common.json || matches!(&cli.command, Command::Graph(graph) if graph.format == Format::Json);
+    let style = match (wants_json, cli.common.quiet) {
+        (true, _) => Style::Json,
+        (_, true) => Style::Quiet,
+        _ => Style::Text,
+    };
+    let console = Console::new(cli.common.quiet);
+    let outcome = run(cli, style, &console);
+    console.clear();
+    outcome.unwrap_or_else(|error| {
+        console::say("error", &error.to_string());
+        replies::error(&error, style)
+    })
+}
+
+fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> Result<Reply, Error> {
+    let session = Session::new(
+        SessionOptions { threads: common.threads.map(usize::from), no_cache: common.no_cache },
+        console.clone(),
+    )?;
+    let root = common.sot.as_deref().unwrap_or(Path::new("."));
+    Ok(match command {
+        Command::Full(full) => {
+            let options =
+                FullOptions { source: full.source.options(), allow_dirty: full.allow_dirty, out: full.out.clone() };
+            let written = session.full(full.dir.as_deref().unwrap_or(root), &options)?;
+            warn_of(&written.cid.gaps, console);
+            replies::full(&written, full.strict, style)
+        }
+        Command::Verify(verify) => {
+            let options = VerifyOptions { root: common.sot.clone(), cid: verify.cid.clone(), write: verify.write };
+            replies::verify(&session.verify(&options)?, verify.strict, style)
+        }
+        Command::Graph(graph) => {
+            let format = if style == Style::Json { Format::Json } else { graph.format };
+            let (options, revision) = (graph.source.options(), graph.rev.as_deref());
+            match graph.of {
+                GraphKind::Imports => replies::graph(
+                    &session.imports(root, options, revision).inspect(|it| warn_of(&it.gaps, console))?,
+                    format,
+                ),
+                GraphKind::Modules => replies::graph(
+                    &session.modules(root, options, revision).inspect(|it| warn_of(&it.gaps, console))?,
+                    format,
+                ),
+            }
+        }
+        Command::Schema { document } => replies::schema(*document),
+    })
+}
+
+fn warn_of(gaps: &[Gap], console: &Console) {
+    for gap in gaps.iter().take(SHOWN_GAPS) {
+        console.warn(&format!(
+            "{}{}: {}",
+            gap.file,
+            gap.line.map(|line| format!(":{line}")).unwrap_or_default(),
+            gap.cause
+        ));
+    }
+    if gaps.len() > SHOWN_GAPS {
+        console.warn(&format!(
+            "{} more files were not read in full; `gaps` in the JSON lists them",
+            gaps.len() - SHOWN_GAPS
+        ));
+    }
+}

@@ -1,0 +1,159 @@
+//! What each command prints, as text or as JSON, and its exit code.
+
+use coderec::{
+    Cid, Error, ImportGraph, Metadata, ModuleGraph, Printable, Status, Verification, Verified, Written, terminal,
+};
+use coderec_source::redact;
+use schemars::{JsonSchema, schema_for};
+use serde::Serialize;
+
+use crate::args::{Document, Format};
+
+const SUCCESS: u8 = 0;
+const FAILED: u8 = 1;
+pub const COULD_NOT_RUN: u8 = 2;
+const EMPTY: u8 = 3;
+const STALE: u8 = 4;
+
+/// Standard output, and the exit code.
+pub struct Reply {
+    pub text: String,
+    pub code: u8,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Text,
+    /// The line `RESULT=` alone.
+    Quiet,
+    Json,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FullReply<'a> {
+    result: Status,
+    /// The folder of the CID.
+    out: String,
+    metadata: &'a Metadata,
+    verification: &'a Verification,
+    modules: usize,
+    /// How many findings are CONFIRMED or DOWNGRADED.
+    findings: usize,
+    decisions: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct VerifyReply<'a> {
+    result: Status,
+    verification: &'a Verification,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ErrorReply<'a> {
+    /// `ERROR`, or `EMPTY` for a folder with no source.
+    result: &'a str,
+    error: &'a str,
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a reply has only strings for keys") + "\n"
+}
+
+fn verdict(status: Status, strict: bool, style: Style, text: impl FnOnce() -> String, reply: &impl Serialize) -> Reply {
+    let result = format!("RESULT={}\n", terminal::token(status));
+    let text = match style {
+        Style::Text => text() + &result,
+        Style::Quiet => result,
+        Style::Json => json(reply),
+    };
+    let code = match status {
+        Status::Invalid => FAILED,
+        Status::Degraded if strict => FAILED,
+        Status::Stale => STALE,
+        Status::Valid | Status::Degraded => SUCCESS,
+    };
+    Reply { text, code }
+}
+
+pub fn full(written: &Written, strict: bool, style: Style) -> Reply {
+    let Written { dir, cid: Cid { metadata, verification, artifacts, findings, decisions, .. }, first_screen } =
+        written;
+    let text = || {
+        let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
+        format!(
+            "{}\nRead {}\n{status}",
+            terminal::first_screen(first_screen),
+            redact::clean(&dir.join("README.md").to_string_lossy())
+        )
+    };
+    let (result, out, findings) =
+        (verification.status, dir.to_string_lossy().into_owned(), findings.iter().filter(|it| it.is_open()).count());
+    verdict(
+        result,
+        strict,
+        style,
+        text,
+        &FullReply {
+            result,
+            out,
+            metadata,
+            verification,
+            modules: artifacts.modules.len(),
+            findings,
+            decisions: decisions.len(),
+        },
+    )
+}
+
+pub fn verify(Verified { dir, metadata, verification }: &Verified, strict: bool, style: Style) -> Reply {
+    let text = || {
+        format!(
+            "{}\n{}",
+            redact::clean(&dir.to_string_lossy()),
+            terminal::verdict(verification, metadata.state.dirty_at_start, true)
+        )
+    };
+    verdict(verification.status, strict, style, text, &VerifyReply { result: verification.status, verification })
+}
+
+pub fn graph(graph: &impl Printable, format: Format) -> Reply {
+    let text = match format {
+        Format::Json => json(graph),
+        Format::Tsv => graph.tsv(),
+        Format::Dot => graph.diagram().dot(),
+        Format::Mermaid => graph.diagram().mermaid(),
+    };
+    Reply { text, code: SUCCESS }
+}
+
+pub fn schema(document: Document) -> Reply {
+    let schema = match document {
+        Document::Cid => schema_for!(Cid),
+        Document::Full => schema_for!(FullReply),
+        Document::Verify => schema_for!(VerifyReply),
+        Document::Imports => schema_for!(ImportGraph),
+        Document::Modules => schema_for!(ModuleGraph),
+        Document::Error => schema_for!(ErrorReply),
+    };
+    Reply { text: json(&schema), code: SUCCESS }
+}
+
+pub fn error(error: &Error, style: Style) -> Reply {
+    match (error, style) {
+        (Error::NoSource(_), Style::Json) => {
+            Reply { text: json(&ErrorReply { result: "EMPTY", error: &error.to_string() }), code: EMPTY }
+        }
+        (Error::NoSource(_), _) => Reply { text: "RESULT=EMPTY\n".to_owned(), code: EMPTY },
+        _ => refusal(&error.to_string(), style),
+    }
+}
+
+/// The reply of a command that could not run. The message itself goes to standard error.
+pub fn refusal(message: &str, style: Style) -> Reply {
+    let text = if style == Style::Json {
+        json(&ErrorReply { result: "ERROR", error: &redact::clean(message) })
+    } else {
+        String::new()
+    };
+    Reply { text, code: COULD_NOT_RUN }
+}

@@ -1,0 +1,26 @@
+//! Why a command could not run.
+
+use std::path::PathBuf;
+
+/// Each message names the cause and the way out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Source(#[from] coderec_source::Error),
+    #[error(transparent)]
+    Store(#[from] coderec_report::StoreError),
+    #[error("{} holds no source files; give the folder that holds the code", .0.display())]
+    NoSource(PathBuf),
+    #[error("{} is inside the source root {}, which coderec never changes; give a folder outside it", .out.display(), .root.display())]
+    OutInsideRoot { out: PathBuf, root: PathBuf },
+    #[error("{} holds the CID of another repository, {other}; give another folder with --out", .out.display())]
+    OtherRepository { out: PathBuf, other: String },
+    #[error("there is no CID in {0}; run `coderec full` first, or give its folder with --cid")]
+    NoCid(String),
+    #[error("there is no data folder for this user; give a folder with --out")]
+    NoDataFolder,
+    #[error("SOURCE_DATE_EPOCH is \"{0}\"; set it to a number of seconds since 1970, or unset it")]
+    BadEpoch(String),
+    #[error("cannot start the worker threads: {0}; ask for fewer with --threads")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}

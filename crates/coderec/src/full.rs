@@ -1,0 +1,120 @@
+//! `coderec full`: every layer, then the gates, then the CID on disk.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use coderec_gates::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
+use coderec_report::{Cid, Metadata, Settings, Store, status_page};
+use coderec_source::{Mode, RunState, Source, Tree, redact};
+use jiff::Timestamp;
+
+use crate::analysis::Analysis;
+use crate::session::require_source;
+use crate::{BUILD, Error, Session, SourceOptions, facts, places};
+
+#[derive(Clone, Debug, Default)]
+pub struct FullOptions {
+    pub source: SourceOptions,
+    /// Go on although the tree has uncommitted changes. The CID is then at best DEGRADED.
+    pub allow_dirty: bool,
+    /// With `None`: `./CID`, or a folder in the user's data directory if the current directory is in the root.
+    pub out: Option<PathBuf>,
+}
+
+/// A CID that is on disk.
+#[derive(Debug)]
+pub struct Written {
+    pub dir: PathBuf,
+    pub cid: Cid,
+    /// The text of its `README.md`.
+    pub first_screen: String,
+}
+
+impl Session {
+    /// Writes and verifies the CID of `root`. If that fails, an earlier CID stays as it was.
+    pub fn full(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
+        self.run(|| self.write(root, options))
+    }
+
+    fn write(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
+        self.listener.phase("Listing files", 0);
+        let source = Source::bind(root, options.source.clone())?;
+        let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
+        let store = Store::at(places::outside(&out, source.root())?);
+        let state = source.state()?;
+        if !options.allow_dirty {
+            state.require_clean()?;
+        }
+        let tree = source.working_tree()?;
+        require_source(&source, &*tree)?;
+        let mut metadata = metadata(&source, state, &*tree, &options.source)?;
+        let mut staged = store.stage()?;
+        if let Some(earlier) = store.metadata()? {
+            continue_from(&mut metadata, earlier, store.dir())?;
+        }
+        let triage = store.triage()?;
+        metadata.ratified = triage.ratified();
+
+        let analysis = Analysis::of(self.graph(&source, tree), &*self.listener);
+        self.listener.phase("Writing the CID", 0);
+        let report = analysis.report(metadata);
+        let mut documents = report.documents();
+        staged.write_all(&documents)?;
+        staged.write(TRIAGE_FILE, &triage.render(&analysis.findings))?;
+
+        self.listener.phase("Running the gates", 0);
+        let mut cid = report.cid;
+        let state = &cid.metadata.state;
+        cid.verification = facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
+        cid.verification.settle(state.dirty_at_start, state.change_to(&source.state()?));
+        staged.write(STATUS_FILE, &status_page(&cid.metadata, &cid.verification))?;
+        staged.write(JSON_FILE, &cid.to_json())?;
+        staged.publish(true)?;
+        Ok(Written {
+            dir: store.dir().to_owned(),
+            cid,
+            first_screen: documents.remove("README.md").unwrap_or_default(),
+        })
+    }
+}
+
+fn fixed_time() -> Result<Option<Timestamp>, Error> {
+    let Some(epoch) = env::var("SOURCE_DATE_EPOCH").ok().filter(|epoch| !epoch.is_empty()) else { return Ok(None) };
+    epoch
+        .trim()
+        .parse()
+        .ok()
+        .and_then(|seconds| Timestamp::from_second(seconds).ok())
+        .map(Some)
+        .ok_or(Error::BadEpoch(epoch))
+}
+
+fn metadata(source: &Source, state: RunState, tree: &dyn Tree, options: &SourceOptions) -> Result<Metadata, Error> {
+    let now = fixed_time()?.unwrap_or_else(Timestamp::now).strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+    let name = source.root().file_name().unwrap_or(source.root().as_os_str()).to_string_lossy();
+    Ok(Metadata {
+        project_name: redact::clean(&name).into_owned(),
+        snapshot_date: (state.sot_mode == Mode::Snapshot).then(|| now[..10].to_owned()),
+        generated_at: now,
+        generator: BUILD.to_owned(),
+        snapshot_reason: source.snapshot_reason().map(str::to_owned),
+        repository_path: source.prefix(),
+        history: source.history(&state),
+        settings: Settings { follow_symlinks: options.follow_symlinks, accept_ignore: options.accept_ignore },
+        left_out: tree.listing().left_out().to_vec(),
+        ignored_files: tree.listing().ignored(),
+        ratified: Vec::new(),
+        state,
+    })
+}
+
+/// Refuses another repository's CID. Of the same source, keeps the times, so that a rerun changes no byte.
+fn continue_from(metadata: &mut Metadata, earlier: Metadata, out: &Path) -> Result<(), Error> {
+    if !metadata.is_same_repository(&earlier) {
+        return Err(Error::OtherRepository { out: out.to_owned(), other: earlier.state.sot_root });
+    }
+    if (&earlier.state, &earlier.generator) == (&metadata.state, &metadata.generator) && fixed_time()?.is_none() {
+        (metadata.generated_at, metadata.snapshot_date) = (earlier.generated_at, earlier.snapshot_date);
+    }
+    Ok(())
+}

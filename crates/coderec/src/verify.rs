@@ -1,0 +1,81 @@
+//! `coderec verify`: the gates, on a CID that is on disk and the source as it is now.
+
+use std::path::{Path, PathBuf};
+
+use coderec_gates::{STATUS_FILE, Verification};
+use coderec_report::{Metadata, Store, status_page};
+use coderec_source::{Mode, Source, StaleReason};
+
+use crate::analysis::Analysis;
+use crate::{BUILD, Error, Session, SourceOptions, facts, places};
+
+#[derive(Clone, Debug, Default)]
+pub struct VerifyOptions {
+    /// With `None`: the current directory or, if that is in no repository, the root that the CID records.
+    pub root: Option<PathBuf>,
+    /// With `None`: `./CID`, or else the root's folder in the user's data directory.
+    pub cid: Option<PathBuf>,
+    /// Record the outcome in the CID.
+    pub write: bool,
+}
+
+#[derive(Debug)]
+pub struct Verified {
+    pub dir: PathBuf,
+    pub metadata: Metadata,
+    pub verification: Verification,
+}
+
+impl Session {
+    pub fn verify(&self, options: &VerifyOptions) -> Result<Verified, Error> {
+        self.run(|| self.check(options))
+    }
+
+    fn check(&self, options: &VerifyOptions) -> Result<Verified, Error> {
+        let here = places::resolved(Path::new("."));
+        let (store, metadata) = find(options, options.root.as_deref().unwrap_or(&here))?;
+        let recorded = || Some(PathBuf::from(&metadata.state.sot_root)).filter(|_| !Source::is_in_repository(&here));
+        let root = options.root.clone().or_else(recorded).unwrap_or(here);
+        let source_options = SourceOptions {
+            mode: Some(metadata.state.sot_mode).filter(|mode| *mode == Mode::Snapshot),
+            follow_symlinks: metadata.settings.follow_symlinks,
+            accept_ignore: metadata.settings.accept_ignore,
+        };
+        self.listener.phase("Listing files", 0);
+        let source = Source::bind(&root, source_options)?;
+        let staged = options
+            .write
+            .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage()?)))
+            .transpose()?;
+        let analysis = Analysis::of(self.graph(&source, source.working_tree()?), &*self.listener);
+
+        self.listener.phase("Running the gates", 0);
+        let documents = analysis.report(metadata.clone()).documents();
+        let mut verification =
+            facts::run_gates(store.dir(), &analysis, &metadata, (metadata.generator == BUILD).then_some(&documents))?;
+        let stale_reason = match verification.stale_documents.is_empty() {
+            true => None,
+            false => metadata.state.change_to(&source.state()?).or(Some(StaleReason::ContentChanged)),
+        };
+        verification.settle(metadata.state.dirty_at_start, stale_reason);
+        if let Some(mut staged) = staged {
+            staged.write(STATUS_FILE, &status_page(&metadata, &verification))?;
+            staged.record(&verification)?;
+            staged.publish(false)?;
+        }
+        Ok(Verified { dir: store.dir().to_owned(), metadata, verification })
+    }
+}
+
+fn find(options: &VerifyOptions, root: &Path) -> Result<(Store, Metadata), Error> {
+    let candidates: Vec<PathBuf> = match &options.cid {
+        Some(dir) => vec![dir.clone()],
+        None => [places::LOCAL_CID.into()].into_iter().chain(places::data_folder(&places::resolved(root))).collect(),
+    };
+    for store in candidates.iter().map(|dir| Store::at(places::resolved(dir))) {
+        if let Some(metadata) = store.metadata()? {
+            return Ok((store, metadata));
+        }
+    }
+    Err(Error::NoCid(candidates.iter().map(|dir| dir.display().to_string()).collect::<Vec<_>>().join(" or ")))
+}

@@ -1,0 +1,176 @@
+//! Modules that all reach each other through imports, so that none can be understood or moved alone.
+
+use coderec_graph::{Level, Link, ModuleId};
+use coderec_source::path;
+use coderec_source::prose::{code, count, some_of};
+use coderec_syntax::{Family, Timing};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::{Context, Draft, Judgement, NO_IMPACT, Rule, shortest_path};
+use crate::{Kind, Severity};
+
+pub(super) const RULE: Rule = Rule { name: "module-cycle", kind: Kind::Coupling, check };
+
+const SHOWN_LOOPS: usize = 5;
+
+fn check(context: &Context) -> Vec<Draft> {
+    context.modules.cycles.iter().map(|cycle| draft(context, cycle)).collect()
+}
+
+fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
+    let modules = context.modules;
+    let inside = |link: &&Link| cycle.binary_search(&link.to).is_ok();
+    let links: Vec<&Link> = cycle.iter().flat_map(|module| modules.links_from(*module)).filter(inside).collect();
+    let name = |module: ModuleId| code(modules[module].path());
+    let told = |link: &&Link| {
+        format!(
+            "{} imports {} ({}, as at {})",
+            name(link.from),
+            name(link.to),
+            count(link.imports, "import"),
+            code(context.anchor(link.example()))
+        )
+    };
+    // The cuts that cost most are the ones that hold the cycle together.
+    let mut cuts: Vec<&Link> = links.iter().copied().filter(|link| link.is_cut).collect();
+    cuts.sort_by_key(|link| (link.timing(), std::cmp::Reverse(link.imports)));
+    let loops = cuts.iter().take(SHOWN_LOOPS).map(|cut| {
+        let back = shortest_path(cut.to, cut.from, |module| {
+            modules.links_from(module).iter().filter(inside).map(|link| (link, link.to))
+        });
+        [*cut].into_iter().chain(back.unwrap_or_default()).collect::<Vec<&Link>>()
+    });
+    let loops: Vec<Vec<&Link>> = loops.collect();
+    let mut evidence: Vec<String> =
+        loops.iter().map(|links| format!("{}.", some_of(links.iter().map(told), 6).replace("), ", "); "))).collect();
+    if cycle.len() > 2 {
+        let imports = cuts.iter().map(|link| link.imports).sum();
+        evidence.push(format!(
+            "Leaving out {} of {} ({}) gives an order.",
+            cuts.len(),
+            count(links.len(), "link"),
+            count(imports, "import")
+        ));
+    }
+    let mut largest = cycle.to_vec();
+    largest.sort_by_key(|module| std::cmp::Reverse(modules[*module].product_lines));
+    Draft {
+        subject: modules[cycle[0]].path().to_owned(),
+        title: match cycle {
+            [a, b] => format!("{} and {} import each other", name(*a), name(*b)),
+            _ => {
+                format!("{} modules form one import cycle: {}", cycle.len(), some_of(largest.into_iter().map(name), 3))
+            }
+        },
+        anchors: loops.iter().flatten().take(12).map(|link| context.anchor(link.example())).collect(),
+        evidence,
+        judgement: judge(context, cycle, &links, &cuts),
+        modules: cycle.to_vec(),
+        blast_radius: cycle.iter().map(|module| modules[*module].product_files).sum(),
+    }
+}
+
+/// The largest set of nodes that all reach each other, if there is one.
+fn knot<'n>(edges: impl Iterator<Item = (&'n str, &'n str)>) -> Option<Vec<&'n str>> {
+    let graph: DiGraphMap<&str, (), rustc_hash::FxBuildHasher> = edges.filter(|(from, to)| from != to).collect();
+    let mut largest = kosaraju_scc(&graph).into_iter().max_by_key(Vec::len).filter(|nodes| nodes.len() > 1)?;
+    largest.sort_unstable();
+    Some(largest)
+}
+
+fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link]) -> Judgement {
+    let (modules, project) = (context.modules, &context.graph.project);
+    let example = cuts.first().map(|link| code(context.anchor(link.example()))).unwrap_or_default();
+    let ends = |link: &&Link| (modules[link.from].dir.as_str(), modules[link.to].dir.as_str());
+    let until = |timing| links.iter().filter(move |link| link.timing() <= timing).map(ends);
+    let packages: Vec<&str> =
+        modules.all().filter(|(_, it)| it.boundary.level == Level::Package).map(|(_, it)| it.dir.as_str()).collect();
+    let package_of = |dir| path::ancestors(dir).find(|above| packages.binary_search(above).is_ok()).unwrap_or_default();
+    let is_all = |family| links.iter().all(|link| project[link.example().from].family() == Some(family));
+    if is_all(Family::Go) {
+        return Judgement::dropped(format!(
+            "Go forbids cycles between packages. This one comes from counting several packages as one module, as at {example}."
+        ));
+    }
+    if let Some(knot) =
+        knot(until(Timing::Load).map(|(from, to)| (package_of(from), package_of(to)))).filter(|_| !is_all(Family::Rust))
+    {
+        let names = some_of(knot.iter().map(|dir| code(path::shown(dir))), 4);
+        let steelman = format!(
+            "Folders of one package may lean on each other, but {names} each have a manifest, and the imports between them run at load time."
+        );
+        return Judgement::confirmed(
+            Severity::Medium,
+            steelman,
+            format!("None of {names} can be built, versioned or installed before the others."),
+        );
+    }
+    if is_all(Family::Rust) {
+        return Judgement::dropped(format!(
+            "A crate is compiled as one unit, and its modules may name each other freely, as {example} does."
+        ));
+    }
+    if knot(until(Timing::Deferred)).is_none() {
+        return Judgement::dropped(format!(
+            "Every way round passes an import that only the type checker sees, such as {example}."
+        ));
+    }
+    if links.iter().map(ends).all(|(from, to)| path::is_within(from, to) || path::is_within(to, from)) {
+        return Judgement::dropped(format!(
+            "Each link joins a folder and one of its own subfolders, as at {example}, so they are parts of one thing."
+        ));
+    }
+    let Some(eager) = knot(until(Timing::Load)) else {
+        let late = cuts
+            .iter()
+            .chain(links)
+            .find(|link| link.timing() == Timing::Deferred)
+            .map(|link| code(context.anchor(link.example())));
+        return Judgement::downgraded(
+            format!(
+                "No way round runs at load time: each passes a deferred import, such as {}.",
+                late.unwrap_or(example)
+            ),
+            NO_IMPACT,
+        );
+    };
+    let steelman = format!(
+        "The modules belong to one package and ship together, so imports such as {example} cross no release boundary."
+    );
+    let part = if eager.len() == cycle.len() {
+        "them".to_owned()
+    } else {
+        format!("the {} that loop at load time", eager.len())
+    };
+    Judgement::downgraded(
+        steelman,
+        format!("None at run time. Moving one of {part} into a package of its own brings the others along."),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Verdict;
+    use crate::fixture::{found, verdicts};
+
+    fn pair(back: &str) -> String {
+        format!("-- a/x.ts --\nimport '../b/y'\nexport type T = 1\n-- b/y.ts --\n{back}\n")
+    }
+
+    #[test]
+    fn the_verdict_follows_what_the_cycle_costs() {
+        let packages = "-- a/package.json --\n{\"name\": \"a\"}\n-- b/package.json --\n{\"name\": \"b\"}\n";
+        assert_eq!(verdicts("module-cycle", &(pair("import '../a/x'") + packages)), [Verdict::Confirmed]);
+        assert_eq!(verdicts("module-cycle", &pair("import '../a/x'")), [Verdict::Downgraded]);
+        assert_eq!(verdicts("module-cycle", &(pair("import type { T } from '../a/x'") + packages)), [Verdict::Dropped]);
+        assert_eq!(verdicts("module-cycle", &(pair("") + "-- b/y.test.ts --\nimport '../a/x'\n")), []);
+    }
+
+    #[test]
+    fn the_id_survives_moved_lines() {
+        let ids =
+            ["import '../a/x'", "\n\nimport '../a/x'"].map(|back| found("module-cycle", &pair(back)).remove(0).id);
+        assert_eq!(ids[0], ids[1]);
+    }
+}

@@ -1,0 +1,60 @@
+//! What the gates need from an analysis of the source.
+
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ContractKind {
+    Export,
+    Type,
+}
+
+#[derive(Clone, Debug)]
+pub struct ModuleFacts {
+    pub path: String,
+    pub sources_hash: String,
+    pub footprint_hash: String,
+}
+
+/// How far the analysis itself can be trusted.
+#[derive(Clone, Debug, Default)]
+pub struct Quality {
+    /// How many imports of the repository's own files are unresolved, of how many.
+    pub unresolved: (usize, usize),
+    /// The same for those that go through an alias.
+    pub unresolved_aliases: (usize, usize),
+    /// How many lines of source were not parsed, of how many.
+    pub unparsed_lines: (usize, usize),
+    /// Why each manifest or lock file that gave nothing did so.
+    pub unread_manifests: Vec<String>,
+    /// What the re-check of the module boundaries found.
+    pub boundary_notes: Vec<String>,
+    /// Symbolic links that were to be followed, but leave the root.
+    pub escaping_links: Vec<String>,
+}
+
+/// An analysis of the source as it is now: the run's own in `full`, a fresh one in `verify`.
+pub trait Analysis: Sync {
+    fn quality(&self) -> Quality;
+
+    fn modules(&self) -> Vec<ModuleFacts>;
+
+    /// The digest of each file that it rests on.
+    fn digests(&self) -> BTreeMap<String, String>;
+
+    /// Whether the file `from` imports the file `to`.
+    fn imports(&self, from: &str, to: &str) -> bool;
+
+    /// Whether the file `user` names the export `name` of `file`.
+    fn uses(&self, user: &str, file: &str, name: &str) -> bool;
+
+    /// Whether `file` has a contract under `name` with this hash.
+    fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool;
+
+    /// The versions at which `workspace` depends on `name`.
+    fn versions(&self, workspace: &str, name: &str) -> Vec<&str>;
+
+    /// The files of a CID as they would be written now, but for those that people or the gates write.
+    ///
+    /// There are none if another build wrote the CID, since its wording may differ.
+    fn documents(&self) -> Option<&BTreeMap<String, String>>;
+}

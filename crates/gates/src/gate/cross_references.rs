@@ -1,0 +1,115 @@
+//! Gate 7: modules, cards, findings and decisions have the same ids and paths in every file, both ways.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use coderec_source::prose::code;
+use coderec_source::{hash, path};
+use regex::Regex;
+use serde_json::Value;
+
+use super::Context;
+use super::tally::{Id, Tallies, Tally};
+use crate::documents::{COHERENCE_FILE, MAP_FILE, PAGES, Page, REGISTER_FILE, array};
+use crate::markdown::Statement;
+use crate::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE};
+
+static ID: LazyLock<Regex> = LazyLock::new(|| Regex::new("^[A-Z]{1,3}-[0-9a-f]{8}$").expect("a valid pattern"));
+
+type Set = BTreeSet<String>;
+
+fn ids<'s>(statements: impl IntoIterator<Item = &'s Statement>) -> Set {
+    statements.into_iter().flat_map(Statement::codes).filter(|it| ID.is_match(it)).map(str::to_owned).collect()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn agree(tally: &mut Tally, (first, ours): (&str, &Set), (second, theirs): (&str, &Set)) {
+    for entry in ours.union(theirs) {
+        let (has, lacks) = if ours.contains(entry) { (first, second) } else { (second, first) };
+        tally.check(ours.contains(entry) && theirs.contains(entry), || {
+            format!("{} is in {has}, but not in {lacks}.", code(entry))
+        });
+    }
+}
+
+pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
+    for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
+        for link in statement.links() {
+            let target = path::join(path::parent(&page.name), link.split('#').next().unwrap_or_default());
+            let exists =
+                target.is_some_and(|target| context.cid.pages.contains_key(&target) || context.cid.has(&target));
+            tallies[Id::CrossReferences].check(exists, || {
+                format!("{}: the link {} leads to no file of the CID.", page.place(statement), code(link))
+            });
+        }
+    }
+}
+
+pub(super) fn check(context: &Context, tallies: &mut Tallies) {
+    let (cid, tally) = (context.cid, &mut tallies[Id::CrossReferences]);
+    PAGES.iter().for_each(|name| tally.check(cid.pages.contains_key(*name), || format!("{name} is missing.")));
+    tally.check(cid.digests.is_some(), || format!("{DIGESTS_FILE} is missing."));
+
+    let listed = |key: &str, keep: fn(&Value) -> bool| {
+        array(&cid.json[key]).iter().filter(|it| keep(it)).map(|it| text(&it["id"]).to_owned()).collect::<Set>()
+    };
+    let (findings, decisions) = (listed("findings", |_| true), listed("decisions", |_| true));
+    let open = listed("findings", |finding| finding["verdict"] != "DROPPED");
+    let triaged = cid
+        .statements(TRIAGE_FILE)
+        .iter()
+        .filter(|row| &*row.section == "Findings")
+        .filter_map(|row| row.cell("ID"))
+        .collect();
+    let registered = ids(cid.statements(REGISTER_FILE)).difference(&findings).cloned().collect();
+    agree(tally, (JSON_FILE, &findings), (COHERENCE_FILE, &ids(cid.statements(COHERENCE_FILE))));
+    agree(tally, (JSON_FILE, &open), (TRIAGE_FILE, &triaged));
+    agree(tally, (JSON_FILE, &decisions), (REGISTER_FILE, &registered));
+    for page in cid.pages.values().filter(|page| page.name != TRIAGE_FILE) {
+        for id in ids(&page.statements) {
+            tally.check(findings.contains(&id) || decisions.contains(&id), || {
+                format!("{}: {} is no finding or decision.", page.name, code(&id))
+            });
+        }
+    }
+    check_modules(context, tallies);
+}
+
+fn check_modules(context: &Context, tallies: &mut Tallies) {
+    let (cid, tally) = (context.cid, &mut tallies[Id::CrossReferences]);
+    let entry = |path: &str, id: &str, card: &str| format!("{path} ({id}, {card})");
+    let modules = array(&cid.json["artifacts"]["modules"]);
+    for (path, id) in modules.iter().map(|module| (text(&module["path"]), text(&module["module_id"]))) {
+        tally.check(hash::module_id(path) == id, || {
+            format!("{JSON_FILE}: {} is not the id of {}.", code(id), code(path))
+        });
+    }
+    let listed: Set =
+        modules.iter().map(|it| entry(text(&it["path"]), text(&it["module_id"]), text(&it["card"]))).collect();
+    let rows = cid.statements(MAP_FILE).iter().filter(|row| &*row.section == "Modules");
+    let mapped: Set =
+        rows.filter_map(|row| Some(entry(&row.cell("Module")?, &row.cell("Id")?, row.links().next()?))).collect();
+    let cards = || cid.pages.values().filter(|page| page.is_card());
+    let field = |card: &Page, name| card.provenance(name).unwrap_or_default();
+    let carded: Set = cards().map(|card| entry(&field(card, "Path"), &field(card, "Module id"), &card.name)).collect();
+    agree(tally, (JSON_FILE, &listed), (MAP_FILE, &mapped));
+    agree(tally, (JSON_FILE, &listed), ("the cards", &carded));
+
+    let now: BTreeMap<String, _> =
+        context.analysis.modules().into_iter().map(|module| (module.path.clone(), module)).collect();
+    for card in cards() {
+        let is_current = now.get(&field(card, "Path")).is_some_and(|it| {
+            it.sources_hash == field(card, "Sources hash") && it.footprint_hash == field(card, "Footprint hash")
+        });
+        match (context.changed.is_empty(), context.analysis.documents()) {
+            (false, _) if !is_current => tallies.stale(&card.name),
+            // Another build may draw other modules from the same source.
+            (true, None) if !is_current => tallies[Id::CrossReferences].not_checked += 1,
+            _ => tallies[Id::CrossReferences]
+                .compare(is_current, || format!("{}: its hashes are not those of the source.", card.name)),
+        }
+    }
+}

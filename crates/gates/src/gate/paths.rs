@@ -1,0 +1,91 @@
+//! Gate 1: every path and anchor exists inside the root, every import is made, and few are unresolved.
+
+use coderec_source::Anchor;
+use coderec_source::prose::{code, count};
+use serde_json::Value;
+
+use super::Context;
+use super::tally::{Id, Tallies};
+use crate::documents::Page;
+use crate::markdown::Inline;
+use crate::{JSON_FILE, TRIAGE_FILE};
+
+/// The columns in which every code span is a path of the source.
+const PATH_COLUMNS: [&str; 7] = ["File", "Imports", "Module", "Area", "Marker", "From", "To"];
+
+/// The percentages of unresolved imports past which a CID is DEGRADED and INVALID.
+const EDGE_LIMITS: (usize, usize) = (10, 30);
+const ALIAS_LIMITS: (usize, usize) = (20, 50);
+
+pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
+    // What people write in triage is theirs, and what it lists is in the coherence report too.
+    for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
+        let anchors = statement.anchors();
+        anchors.iter().for_each(|anchor| check_anchor(context, tallies, &page.name, anchor, || page.place(statement)));
+        for inline in PATH_COLUMNS.iter().filter_map(|column| statement.inlines(column)).flatten() {
+            if let Inline::Code(path) = inline {
+                tallies[Id::Paths].check(context.sources.exists(path), || {
+                    format!("{}: {} is not in the source.", page.place(statement), code(path))
+                });
+            }
+        }
+        if let (Some(importer), Some(imported)) = (anchors.first(), statement.cell("Imports")) {
+            let message =
+                || format!("{}: {} does not import {}.", page.place(statement), code(&importer.file), code(&imported));
+            tallies[Id::Paths].compare(context.analysis.imports(&importer.file, &imported), message);
+        }
+    }
+}
+
+fn check_anchor(context: &Context, tallies: &mut Tallies, document: &str, anchor: &Anchor, place: impl Fn() -> String) {
+    let file = context.sources.get(&anchor.file);
+    tallies[Id::Paths].check(file.is_some(), || format!("{}: {} is not in the source.", place(), code(&anchor.file)));
+    if let Some(file) = file.filter(|file| file.at(anchor).is_none()) {
+        let message = format!(
+            "{}: {} is outside the file, which has {}.",
+            place(),
+            code(anchor),
+            count(file.lines.count() as usize, "line")
+        );
+        context.moved(tallies, Id::Paths, document, &anchor.file, message);
+    }
+}
+
+/// Every object in `value` that has a file and a line.
+fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
+    let line = |key| value[key].as_u64().and_then(|line| u32::try_from(line).ok());
+    if let (Some(file), Some(first)) = (value["file"].as_str(), line("line")) {
+        found.push(Anchor::new(file, first, line("end_line").unwrap_or(first)));
+    }
+    let children =
+        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|it| it.values()));
+    children.filter(|child| child.is_array() || child.is_object()).for_each(|child| json_anchors(child, found));
+}
+
+pub(super) fn check(context: &Context, tallies: &mut Tallies) {
+    let mut anchors = Vec::new();
+    ["dependencies", "findings", "decisions"].iter().for_each(|key| json_anchors(&context.cid.json[key], &mut anchors));
+    anchors.iter().for_each(|anchor| check_anchor(context, tallies, JSON_FILE, anchor, || JSON_FILE.to_owned()));
+
+    let (quality, tally) = (context.analysis.quality(), &mut tallies[Id::Paths]);
+    for link in &quality.escaping_links {
+        tally.check(false, || format!("{} is a symbolic link that leaves the root. It was not followed.", code(link)));
+    }
+    let shares = [
+        ("imports of the repository's own files", quality.unresolved, EDGE_LIMITS),
+        ("imports through an alias", quality.unresolved_aliases, ALIAS_LIMITS),
+    ];
+    for (what, (lost, total), (degraded, invalid)) in shares {
+        let told = |limit| {
+            format!(
+                "{lost} of {total} {what} are unresolved ({:.1}%), which is over {limit}%.",
+                100.0 * lost as f64 / total as f64
+            )
+        };
+        tally.compare(lost * 100 <= total * invalid, || told(invalid));
+        if lost * 100 > total * degraded && lost * 100 <= total * invalid {
+            tally.warn(told(degraded));
+        }
+    }
+    quality.boundary_notes.into_iter().for_each(|note| tally.note(note));
+}

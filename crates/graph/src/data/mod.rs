@@ -1,0 +1,124 @@
+//! JSON, TOML and YAML as one kind of value, with the line of everything in it.
+
+mod json;
+mod toml;
+mod yaml;
+
+use std::ops::Index;
+
+pub(crate) use self::json::parse as json;
+pub(crate) use self::toml::parse as toml;
+pub(crate) use self::yaml::parse as yaml;
+
+/// Why a file could not be parsed.
+#[derive(Debug)]
+pub(crate) struct Malformed {
+    pub line: Option<u32>,
+    pub cause: String,
+}
+
+impl Malformed {
+    pub fn at(line: u32, cause: impl Into<String>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+}
+
+/// A value. What is absent is an empty value too, so lookups chain: `data["a"]["b"].text()`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Data {
+    /// The line of its key, or its own if it has none.
+    pub line: u32,
+    shape: Shape,
+}
+
+#[derive(Clone, Debug, Default)]
+enum Shape {
+    #[default]
+    Absent,
+    /// A string, or any other scalar as it is written.
+    Scalar(String),
+    List(Vec<Data>),
+    /// In the order of the file.
+    Table(Vec<(String, Data)>),
+}
+
+static ABSENT: Data = Data { line: 0, shape: Shape::Absent };
+
+impl Index<&str> for Data {
+    type Output = Data;
+
+    fn index(&self, key: &str) -> &Data {
+        self.entries().find(|(name, _)| *name == key).map_or(&ABSENT, |(_, value)| value)
+    }
+}
+
+impl Data {
+    pub fn exists(&self) -> bool {
+        !matches!(self.shape, Shape::Absent)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Shape::Scalar(text) = &self.shape { Some(text) } else { None }
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.text() == Some("true")
+    }
+
+    pub fn items(&self) -> &[Data] {
+        if let Shape::List(items) = &self.shape { items } else { &[] }
+    }
+
+    /// The strings of a list, or the one string that stands in place of a list.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.text().into_iter().chain(self.items().iter().filter_map(Data::text))
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Data)> {
+        let entries = if let Shape::Table(entries) = &self.shape { &entries[..] } else { &[] };
+        entries.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Refuses a document that is not a table, which is what every manifest and lock file is.
+    fn into_table(self) -> Result<Self, Malformed> {
+        match self.shape {
+            Shape::Table(_) | Shape::Absent => Ok(self),
+            _ => Err(Malformed::at(self.line, "not a table of keys and values")),
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.shape {
+            Shape::Absent => serde_json::Value::Null,
+            Shape::Scalar(text) => text.as_str().into(),
+            Shape::List(items) => items.iter().map(Data::to_json).collect(),
+            Shape::Table(entries) => entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_three_formats_give_the_same_values_and_lines() {
+        for data in [
+            json("{ // note\n \"a\": {\n \"b\": [\"x\", 2,],\n}}"),
+            toml("# note\n[a]\nb = [\"x\", 2]"),
+            yaml("base: &base [x, 2]\na:\n  b: *base"),
+        ] {
+            let data = data.unwrap();
+            assert_eq!(data["a"]["b"].texts().collect::<Vec<_>>(), ["x", "2"]);
+            assert_eq!((data["a"].line, data["a"]["b"].line), (2, 3));
+            assert!(!data["a"]["c"]["d"].exists());
+        }
+    }
+
+    #[test]
+    fn a_fault_has_its_line() {
+        for fault in [json("{\n\"a\": }"), toml("a = 1\nb = ="), yaml("a: 1\nb: ]")] {
+            assert_eq!(fault.unwrap_err().line, Some(2));
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Groups files into modules and modules into areas, and orders them by what depends on what.
+
+mod areas;
+mod boundaries;
+mod order;
+mod recheck;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+
+use coderec_source::{hash, path};
+use coderec_syntax::Timing;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::areas::Area;
+pub use self::boundaries::{Boundary, Confidence, Level};
+use crate::{Edge, FileId, Graph, run_of};
+
+/// A position in [`Modules::all`], so ids sort as paths do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleId(u32);
+
+impl ModuleId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug)]
+pub struct Module {
+    /// Its folder. The root's is empty.
+    pub dir: String,
+    pub boundary: Boundary,
+    /// Its source files, tests and migrations included.
+    pub files: Vec<FileId>,
+    /// How many of them are the product's own, and their lines.
+    pub product_files: usize,
+    pub product_lines: usize,
+}
+
+impl Module {
+    /// Its path as documents show it: the root is `.`.
+    pub fn path(&self) -> &str {
+        path::shown(&self.dir)
+    }
+
+    pub fn id(&self) -> String {
+        hash::module_id(self.path())
+    }
+}
+
+/// The dependency of one module's product code on another module.
+#[derive(Debug)]
+pub struct Link {
+    pub from: ModuleId,
+    pub to: ModuleId,
+    pub edges: Vec<Edge>,
+    /// How many import statements make it.
+    pub imports: usize,
+    /// Whether it is left out of the processing order, to break a cycle.
+    pub is_cut: bool,
+}
+
+impl Link {
+    /// How many files import across it.
+    pub fn files(&self) -> usize {
+        self.edges.chunk_by(|a, b| a.from == b.from).count()
+    }
+
+    /// The first of the edges that take effect soonest.
+    pub fn example(&self) -> &Edge {
+        self.edges.iter().min_by_key(|edge| edge.timing).unwrap_or(&self.edges[0])
+    }
+
+    pub fn timing(&self) -> Timing {
+        self.example().timing
+    }
+}
+
+#[derive(Debug)]
+pub struct Modules {
+    all: Vec<Module>,
+    of_file: FxHashMap<FileId, ModuleId>,
+    /// Sorted by their two ends.
+    pub links: Vec<Link>,
+    /// Each set of modules that all reach each other, the largest first.
+    pub cycles: Vec<Vec<ModuleId>>,
+    /// Steps of modules that depend only on those of earlier steps, once the cut links are left out.
+    pub order: Vec<Vec<ModuleId>>,
+    pub areas: Vec<Area>,
+    /// The boundaries that failed their re-check and were kept, each with the reason.
+    pub doubts: Vec<(ModuleId, String)>,
+    /// The levels that were given up because too many boundaries failed, each with how many did.
+    pub dropped: Vec<(Level, usize)>,
+}
+
+impl Index<ModuleId> for Modules {
+    type Output = Module;
+
+    fn index(&self, id: ModuleId) -> &Module {
+        &self.all[id.index()]
+    }
+}
+
+/// More failed boundaries than this, and the grouping is redone one level coarser.
+const TOLERATED_DOUBTS: usize = 2;
+
+impl Modules {
+    pub fn draw(graph: &Graph) -> Self {
+        let mut boundaries = boundaries::find(graph);
+        let mut dropped = Vec::new();
+        let mut modules = loop {
+            let mut modules = Self::group(graph, &boundaries);
+            modules.doubts = recheck::doubts(graph, &modules);
+            let finest = modules.all.iter().filter(|it| !it.dir.is_empty()).map(|it| it.boundary.level).max();
+            match finest.filter(|_| modules.doubts.len() > TOLERATED_DOUBTS) {
+                Some(finest) => {
+                    dropped.push((finest, modules.doubts.len()));
+                    boundaries.retain(|dir, boundary| boundary.level < finest || dir.is_empty());
+                }
+                None => break Self { dropped, ..modules },
+            }
+        };
+        modules.cycles = order::cycles(&modules);
+        order::cut(&mut modules);
+        modules.order = order::steps(&modules);
+        modules.areas = areas::draw(graph, &modules);
+        modules
+    }
+
+    fn group(graph: &Graph, boundaries: &BTreeMap<String, Boundary>) -> Self {
+        let project = &graph.project;
+        let sources = || project.files().filter(|(_, file)| file.is_source());
+        let innermost = |file: &str, is_kept: &dyn Fn(&str) -> bool| -> &str {
+            path::ancestors(file)
+                .find_map(|dir| boundaries.get_key_value(dir).filter(|_| is_kept(dir)))
+                .map_or("", |(dir, _)| dir)
+        };
+        // A boundary around nothing but tests, migrations and empty files gives them to its owner.
+        let has_substance = |file: &crate::File| file.is_product() && file.lines > 0;
+        let kept: FxHashSet<&str> = sources()
+            .filter(|(_, file)| has_substance(file))
+            .map(|(_, file)| innermost(&file.path, &|_| true))
+            .collect();
+        let mut files: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
+        for (id, file) in sources() {
+            let is_package = |dir: &str| boundaries[dir].level == Level::Package;
+            files.entry(innermost(&file.path, &|dir| kept.contains(dir) || is_package(dir))).or_default().push(id);
+        }
+        let module = |(dir, files): (&str, Vec<FileId>)| {
+            let product = files.iter().map(|id| &project[*id]).filter(|file| file.is_product());
+            let (product_files, product_lines) =
+                product.fold((0, 0), |(count, lines), file| (count + 1, lines + file.lines as usize));
+            Module { dir: dir.to_owned(), boundary: boundaries[dir].clone(), files, product_files, product_lines }
+        };
+        let all: Vec<Module> = files.into_iter().map(module).collect();
+        let of_file: FxHashMap<FileId, ModuleId> =
+            (0..).map(ModuleId).zip(&all).flat_map(|(id, it)| it.files.iter().map(move |file| (*file, id))).collect();
+        let mut edges: BTreeMap<(ModuleId, ModuleId), Vec<Edge>> = BTreeMap::new();
+        for edge in graph.imports.edges.iter().filter(|edge| !edge.is_aside) {
+            if let (Some(from), Some(to)) = (of_file.get(&edge.from), of_file.get(&edge.to))
+                && from != to
+            {
+                edges.entry((*from, *to)).or_default().push(*edge);
+            }
+        }
+        let link = |((from, to), edges): (_, Vec<Edge>)| Link {
+            from,
+            to,
+            imports: edges.chunk_by(|a, b| (a.from, a.line) == (b.from, b.line)).count(),
+            edges,
+            is_cut: false,
+        };
+        let links = edges.into_iter().map(link).collect();
+        Self {
+            all,
+            of_file,
+            links,
+            cycles: Vec::new(),
+            order: Vec::new(),
+            areas: Vec::new(),
+            doubts: Vec::new(),
+            dropped: Vec::new(),
+        }
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = (ModuleId, &Module)> + Clone {
+        self.all.iter().enumerate().map(|(index, module)| (ModuleId(index as u32), module))
+    }
+
+    /// The module of a source file.
+    pub fn of(&self, file: FileId) -> Option<ModuleId> {
+        self.of_file.get(&file).copied()
+    }
+
+    pub fn links_from(&self, module: ModuleId) -> &[Link] {
+        run_of(&self.links, module, |link| link.from)
+    }
+
+    pub fn link(&self, from: ModuleId, to: ModuleId) -> Option<&Link> {
+        self.links_from(from).iter().find(|link| link.to == to)
+    }
+}

@@ -1,0 +1,156 @@
+//! The exports and types of a file, in the source's own words.
+
+use coderec_source::Anchor;
+use coderec_source::hash::Digest;
+use coderec_syntax::{Decl, DeclId, DeclKind, Family, Flags, Span, Summary};
+
+use crate::{FileId, Graph, Symbol, Text};
+
+/// A type with more fields than this shows only its first and last.
+const MAX_FIELDS: usize = 30;
+const SHOWN_FIRST: usize = 5;
+const SHOWN_LAST: usize = 3;
+/// A type with no fields to count, such as a long union, shows as many lines past this many.
+const MAX_LINES: usize = 200;
+
+/// An export with its exact signature.
+#[derive(Debug)]
+pub struct Contract {
+    pub symbol: Symbol,
+    /// `Type.member` for a member.
+    pub name: String,
+    pub text: String,
+    pub anchor: Anchor,
+    /// Of `text`.
+    pub hash: String,
+}
+
+/// A type as it is written. A class ends at its last field before a method; later fields are a further entry.
+#[derive(Debug)]
+pub struct TypeContract {
+    pub symbol: Symbol,
+    pub name: String,
+    pub anchor: Anchor,
+    /// Of the whole text, shown or not.
+    pub hash: String,
+    pub fields: usize,
+    /// The text, or its start and its end.
+    pub pieces: Vec<String>,
+}
+
+pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeContract>) {
+    let project = &graph.project;
+    let Some(summary) = project[file].summary().filter(|_| project[file].is_product()) else {
+        return Default::default();
+    };
+    let Some(text) = project.text(file) else { return Default::default() };
+    let is_script = project[file].family() == Some(Family::Script);
+    let (mut exports, mut types) = (Vec::new(), Vec::new());
+    for (id, decl) in summary.declared().filter(|(_, decl)| !decl.flags.contains(Flags::TEST) && !decl.name.is_empty())
+    {
+        let symbol = Symbol { file, decl: id };
+        let Some(name) = exported_name(summary, decl) else { continue };
+        let is_used = graph.imports.references_to(symbol).iter().any(|it| !it.is_aside);
+        // Go's and Rust's private names reach other files too, but only those of their own package.
+        if !(decl.flags.contains(Flags::PUBLIC) || is_used && project[file].family() == Some(Family::Python)) {
+            continue;
+        }
+        if decl.kind.is_type() {
+            let before = types.len();
+            types.extend(type_runs(summary, id, is_script).into_iter().enumerate().map(|(index, (span, fields))| {
+                type_contract(
+                    &text,
+                    symbol,
+                    if index == 0 { name.clone() } else { format!("{name} (part {})", index + 1) },
+                    span,
+                    &fields,
+                )
+            }));
+            // A class is a constructor too. Of any other type, the quotation is all there is to say.
+            if types.len() > before && decl.kind != DeclKind::Class {
+                continue;
+            }
+        }
+        let span = text.with_indent(decl.signature);
+        let signature = text.excerpt(span);
+        exports.push(Contract {
+            symbol,
+            name,
+            hash: Digest::of(&signature).short(),
+            anchor: text.anchor(span),
+            text: signature,
+        });
+    }
+    (exports, types)
+}
+
+/// The name under which a declaration is listed, if it is of a kind that is, and its owners are public.
+fn exported_name(summary: &Summary, decl: &Decl) -> Option<String> {
+    let name = coderec_source::redact::clean(&decl.name);
+    let Some(owner) = decl.parent.map(|id| summary.decl(id)) else {
+        let receiver = decl.subject.as_ref().filter(|_| decl.kind == DeclKind::Function);
+        return Some(receiver.map_or_else(|| name.to_string(), |receiver| format!("{receiver}.{name}")));
+    };
+    match (owner.kind, decl.kind) {
+        (_, DeclKind::Field | DeclKind::Variant) | (DeclKind::Interface | DeclKind::Alias, _) => None,
+        // What implements a trait has the trait's signature.
+        (DeclKind::Impl, _) => owner
+            .subject
+            .as_ref()
+            .filter(|_| owner.bases.is_empty())
+            .map(|it| format!("{}.{name}", it.rsplit('.').next().unwrap_or(it))),
+        (DeclKind::Class, kind) if kind != DeclKind::Function => None,
+        _ => exported_name(summary, owner)
+            .filter(|_| owner.flags.contains(Flags::PUBLIC))
+            .map(|owner| format!("{owner}.{name}")),
+    }
+}
+
+/// The stretches of a type that give its shape, each with the spans of its fields.
+fn type_runs(summary: &Summary, id: DeclId, is_script: bool) -> Vec<(Span, Vec<Span>)> {
+    let decl = summary.decl(id);
+    let members: Vec<&Decl> = summary.members(id).map(|(_, member)| member).collect();
+    // A trait's default methods are bodies, not shape.
+    let has_body = |member: &Decl| member.kind == DeclKind::Function && member.signature.end < member.span.end;
+    if decl.kind != DeclKind::Class && !members.iter().any(|member| has_body(member)) {
+        let is_told = members.is_empty()
+            && decl.signature.end == decl.span.end
+            && decl.signature.start == decl.span.start
+            && decl.kind != DeclKind::Alias;
+        return if is_told { Vec::new() } else { vec![(decl.span, members.iter().map(|it| it.span).collect())] };
+    }
+    let is_shape = |member: &Decl| match member.kind {
+        // A script's field may hold a whole function or a long value.
+        DeclKind::Field if is_script => member.signature.end == member.span.end,
+        DeclKind::Field | DeclKind::Variable | DeclKind::Alias => true,
+        kind => kind == DeclKind::Function && decl.kind == DeclKind::Interface && !has_body(member),
+    };
+    let runs = members.chunk_by(|a, b| is_shape(a) == is_shape(b)).enumerate().filter(|(_, run)| is_shape(run[0]));
+    let is_shown = |run: &[&Decl]| run.iter().any(|member| member.flags.contains(Flags::PUBLIC));
+    let runs = runs.filter(|(_, run)| is_shown(run)).map(|(index, run)| {
+        let start = if index == 0 { decl.span.start } else { run[0].span.start };
+        (Span::new(start, run[run.len() - 1].span.end), run.iter().map(|member| member.span).collect())
+    });
+    runs.collect()
+}
+
+fn type_contract(text: &Text, symbol: Symbol, name: String, span: Span, fields: &[Span]) -> TypeContract {
+    let span = text.with_indent(span);
+    let whole = text.excerpt(span);
+    let lines: Vec<&str> = whole.lines().collect();
+    let anchor = text.anchor(span);
+    let line_of = |field: Span, of: fn(&Anchor) -> u32| (of(&text.anchor(field)) - anchor.line) as usize;
+    let cut = match fields.len() {
+        count if count > MAX_FIELDS => Some((
+            line_of(fields[SHOWN_FIRST - 1], |it| it.end_line) + 1,
+            line_of(fields[count - SHOWN_LAST], |it| it.line),
+        )),
+        0 if lines.len() > MAX_LINES => Some((SHOWN_FIRST + 1, lines.len() - SHOWN_LAST)),
+        _ => None,
+    };
+    let pieces = match cut.filter(|(first, last)| first < last && *last < lines.len()) {
+        Some((first, last)) => vec![lines[..first].join("\n"), lines[last..].join("\n")],
+        None => vec![whole.clone()],
+    };
+    TypeContract { symbol, name, anchor, hash: Digest::of(&whole).short(), fields: fields.len(), pieces }
+}

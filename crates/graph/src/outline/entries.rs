@@ -1,0 +1,65 @@
+//! Where programs start: `main` functions, scripts that guard on `__main__`, and commands in manifests.
+
+use coderec_source::{Anchor, path, redact};
+use coderec_syntax::Family;
+
+use crate::{FileId, Graph};
+
+#[derive(Debug)]
+pub struct Entry {
+    pub file: FileId,
+    pub anchor: Anchor,
+    /// The name of a manifest's command, and what it runs.
+    pub command: Option<(String, String)>,
+    /// Whether it is an example, a build step or a maintenance script.
+    pub is_auxiliary: bool,
+}
+
+pub(super) fn is_auxiliary(file: &str) -> bool {
+    const FOLDERS: [&str; 16] = [
+        "example",
+        "examples",
+        "scripts",
+        "script",
+        "tools",
+        "docs",
+        "doc",
+        "contrib",
+        "demo",
+        "fuzz",
+        "xtask",
+        "hack",
+        "bench",
+        "benchmarks",
+        "samples",
+        "playground",
+    ];
+    let is_side = |name: &str| FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs");
+    path::parent(file).split('/').any(is_side) || ["build.rs", "setup.py"].contains(&path::name(file))
+}
+
+/// The product's own come first.
+pub(super) fn find(graph: &Graph) -> Vec<Entry> {
+    let project = &graph.project;
+    let entry = |file: FileId, line, command| Entry {
+        file,
+        anchor: Anchor::line(&project[file].path, line),
+        command,
+        is_auxiliary: is_auxiliary(&project[file].path),
+    };
+    let commands = graph.packages.all.iter().filter(|package| !package.is_fixture()).flat_map(|package| {
+        let clean = |text: &String| redact::clean(text).into_owned();
+        package
+            .commands
+            .iter()
+            .map(move |(name, run, line)| entry(package.manifest, *line, Some((clean(name), clean(run)))))
+    });
+    let mains = project.files().filter(|(_, file)| file.is_product()).filter_map(|(id, file)| {
+        let line = file.summary()?.main.or((path::name(&file.path) == "__main__.py" && file.lines > 0).then_some(1))?;
+        // A Rust module may have a function called `main` too.
+        (file.family() != Some(Family::Rust) || graph.names.is_crate_root(id)).then(|| entry(id, line, None))
+    });
+    let mut entries: Vec<Entry> = mains.chain(commands).collect();
+    entries.sort_by_key(|it| (it.is_auxiliary, it.anchor.file.matches('/').count()));
+    entries
+}

@@ -1,0 +1,171 @@
+//! Which files to read first, each with the reason.
+
+use std::cmp::Reverse;
+
+use coderec_source::{Anchor, path, redact};
+use coderec_syntax::DeclKind;
+use rustc_hash::FxHashSet;
+
+use super::Entry;
+use super::entries::is_auxiliary;
+use crate::{EdgeKind, FileId, Graph, ModuleId, Modules, run_of};
+
+#[derive(Debug)]
+pub enum Reason {
+    Entry,
+    /// Other files use its declarations. `names` are those that most of them use.
+    Used {
+        files: usize,
+        modules: usize,
+        names: Vec<String>,
+    },
+    /// It imports many of the repository's files.
+    Gathers {
+        files: usize,
+        modules: usize,
+    },
+    Largest {
+        lines: u32,
+    },
+}
+
+#[derive(Debug)]
+pub struct Reading {
+    pub anchor: Anchor,
+    pub reason: Reason,
+}
+
+/// One product file's place in the graph.
+struct Rank {
+    file: FileId,
+    module: ModuleId,
+    lines: u32,
+    /// How many files, and how many other modules, use its declarations.
+    users: (usize, usize),
+    /// How many files, and how many other modules, it imports.
+    imports: (usize, usize),
+    entry: Option<u32>,
+}
+
+impl Rank {
+    /// Wide use counts only together with substance: everything imports a file of constants.
+    fn weight(&self) -> f64 {
+        (self.users.0 as f64).sqrt()
+            * (1.0 + self.users.1 as f64).sqrt().sqrt()
+            * f64::from(self.lines.min(3000)).sqrt()
+    }
+
+    fn reach(&self) -> f64 {
+        self.imports.0 as f64 * (1.0 + self.imports.1 as f64).sqrt() * f64::from(self.lines.min(3000)).sqrt()
+    }
+}
+
+pub(super) struct Ranks<'g> {
+    graph: &'g Graph,
+    /// Sorted by module.
+    all: Vec<Rank>,
+}
+
+impl<'g> Ranks<'g> {
+    pub fn of(graph: &'g Graph, modules: &Modules, entries: &[Entry]) -> Self {
+        let mut all = Vec::new();
+        for (module, it) in modules.all() {
+            let spread = |files: FxHashSet<FileId>| {
+                let others: FxHashSet<ModuleId> =
+                    files.iter().filter_map(|file| modules.of(*file)).filter(|other| *other != module).collect();
+                (files.len(), others.len())
+            };
+            for file in it
+                .files
+                .iter()
+                .copied()
+                .filter(|file| graph.project[*file].is_product() && graph.project[*file].lines > 0)
+            {
+                let users = graph.imports.references_into(file).iter().filter(|it| !it.is_aside).map(|it| it.file);
+                let imports = graph
+                    .imports
+                    .from(file)
+                    .iter()
+                    .filter(|it| !it.is_aside && it.kind != EdgeKind::Reexport)
+                    .map(|it| it.to);
+                let entry = entries.iter().find(|it| it.file == file && it.command.is_none()).map(|it| it.anchor.line);
+                all.push(Rank {
+                    file,
+                    module,
+                    lines: graph.project[file].lines,
+                    users: spread(users.collect()),
+                    imports: spread(imports.collect()),
+                    entry,
+                });
+            }
+        }
+        Self { graph, all }
+    }
+
+    pub fn of_repository(&self) -> Vec<Reading> {
+        let own: Vec<&Rank> = self.all.iter().filter(|it| !is_auxiliary(&self.graph.project[it.file].path)).collect();
+        self.choose(if own.is_empty() { self.all.iter().collect() } else { own }, 5)
+    }
+
+    pub fn of_module(&self, module: ModuleId) -> Vec<Reading> {
+        self.choose(run_of(&self.all, module, |it| it.module).iter().collect(), 3)
+    }
+
+    /// Where it starts, what the rest leans on, and what draws the rest together.
+    fn choose(&self, mut ranks: Vec<&Rank>, count: usize) -> Vec<Reading> {
+        let mut take = |score: &dyn Fn(&Rank) -> f64| {
+            let (index, _) = ranks
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, it)| score(it) > 0.0)
+                .max_by(|a, b| score(a.1).total_cmp(&score(b.1)))?;
+            Some(ranks.remove(index))
+        };
+        let mut chosen: Vec<(&Rank, Reading)> = Vec::new();
+        let depth = |it: &Rank| path::ancestors(&self.graph.project[it.file].path).count() as f64;
+        let entry = take(&|it| it.entry.map_or(0.0, |_| (1.0 + it.imports.0 as f64) / depth(it).powi(2)));
+        chosen.extend(entry.map(|it| (it, self.reading(it, it.entry.unwrap_or(1), Reason::Entry))));
+        while chosen.len() < count {
+            // Each further file from one module counts for less, so that the list shows more of the whole.
+            let fresh =
+                |it: &Rank| 0.6f64.powi(chosen.iter().filter(|(other, _)| other.module == it.module).count() as i32);
+            let gathers = (chosen.len() == count - 1)
+                .then(|| take(&|it| if it.imports.0 >= 5 { it.reach() } else { 0.0 }))
+                .flatten();
+            let next = match gathers {
+                Some(it) => {
+                    Some((it, self.reading(it, 1, Reason::Gathers { files: it.imports.0, modules: it.imports.1 })))
+                }
+                None => (take(&|it| it.weight() * fresh(it)).map(|it| (it, self.used(it)))).or_else(|| {
+                    take(&|it| f64::from(it.lines))
+                        .map(|it| (it, self.reading(it, 1, Reason::Largest { lines: it.lines })))
+                }),
+            };
+            let Some(next) = next else { break };
+            chosen.push(next);
+        }
+        chosen.into_iter().map(|(_, reading)| reading).collect()
+    }
+
+    fn reading(&self, rank: &Rank, line: u32, reason: Reason) -> Reading {
+        Reading { anchor: Anchor::line(&self.graph.project[rank.file].path, line), reason }
+    }
+
+    fn used(&self, rank: &Rank) -> Reading {
+        let project = &self.graph.project;
+        let by_symbol = self.graph.imports.references_into(rank.file).chunk_by(|a, b| a.symbol == b.symbol);
+        let counted =
+            by_symbol.map(|uses| (uses.iter().filter(|it| !it.is_aside).count(), uses[0].symbol.get(project)));
+        let mut top: Vec<_> = counted
+            .filter(|(count, decl)| *count > 0 && decl.parent.is_none() && decl.kind != DeclKind::Impl)
+            .collect();
+        top.sort_by_key(|(count, _)| Reverse(*count));
+        let names = top.iter().take(3).map(|(_, decl)| redact::clean(&decl.name).into_owned()).collect();
+        self.reading(
+            rank,
+            top.first().map_or(1, |(_, decl)| decl.line),
+            Reason::Used { files: rank.users.0, modules: rank.users.1, names },
+        )
+    }
+}

@@ -1,0 +1,59 @@
+//! Lock files, each read into a table of versions with the lines that hold them.
+
+mod cargo;
+mod npm;
+mod python;
+mod yarn;
+
+use rustc_hash::FxHashMap;
+
+use super::{Ecosystem, Package, Requirement};
+use crate::data::{Data, Malformed};
+
+/// A version, and the lines from its package's name to the version itself.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Locked {
+    pub version: String,
+    pub line: u32,
+    pub end_line: u32,
+}
+
+impl Locked {
+    fn between(name: &Data, version: &Data) -> Option<Self> {
+        let (line, end_line) = (name.line.min(version.line), name.line.max(version.line));
+        Some(Self { version: version.text()?.to_owned(), line, end_line })
+    }
+}
+
+/// Versions under keys whose form each format chooses.
+pub(super) type Table = FxHashMap<String, Vec<Locked>>;
+
+/// A question to a lock file.
+pub(super) struct Wanted<'a> {
+    pub package: &'a Package,
+    /// The package's folder, as seen from the lock file's.
+    pub below: &'a str,
+    pub requirement: &'a Requirement,
+}
+
+pub(super) struct Format {
+    pub file: &'static str,
+    pub ecosystem: Ecosystem,
+    pub parse: fn(&str) -> Result<Table, Malformed>,
+    /// The keys under which the version may stand, best first.
+    pub keys: fn(&Table, &Wanted) -> Vec<String>,
+}
+
+/// Where a folder has several, the first that answers counts.
+pub(super) const FORMATS: [Format; 10] = [
+    Format { file: "pnpm-lock.yaml", ecosystem: Ecosystem::Npm, parse: npm::pnpm, keys: npm::pnpm_keys },
+    Format { file: "yarn.lock", ecosystem: Ecosystem::Npm, parse: yarn::parse, keys: yarn::keys },
+    Format { file: "bun.lock", ecosystem: Ecosystem::Npm, parse: npm::bun, keys: npm::bun_keys },
+    Format { file: "npm-shrinkwrap.json", ecosystem: Ecosystem::Npm, parse: npm::npm, keys: npm::npm_keys },
+    Format { file: "package-lock.json", ecosystem: Ecosystem::Npm, parse: npm::npm, keys: npm::npm_keys },
+    Format { file: "uv.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
+    Format { file: "poetry.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
+    Format { file: "pdm.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
+    Format { file: "Pipfile.lock", ecosystem: Ecosystem::Python, parse: python::pipenv, keys: python::keys },
+    Format { file: "Cargo.lock", ecosystem: Ecosystem::Cargo, parse: cargo::parse, keys: cargo::keys },
+];

@@ -1,0 +1,178 @@
+//! `pyproject.toml`, `Pipfile`, `setup.py`, `setup.cfg` and requirements files.
+
+use coderec_source::path;
+use coderec_syntax::{Kind, Role};
+use rustc_hash::FxHashMap;
+
+use super::{Ecosystem, Group, Package, Requirement};
+use crate::data::{Data, Malformed};
+use crate::{GapKind, Project, Value, Values};
+
+/// Reads `name[extras] specifier ; markers`. Gives `None` for anything else.
+fn requirement(text: &str, group: Group, file: &str, line: u32) -> Option<Requirement> {
+    let text = text.split([';']).next()?.split(" --").next()?.trim().trim_end_matches('\\');
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).unwrap_or(text.len());
+    let (name, rest) = text.split_at(end);
+    let rest = rest.trim_start();
+    let specifier =
+        if rest.starts_with('[') { rest.split_once(']')?.1 } else { rest }.trim_matches([' ', '\t', '(', ')']);
+    let is_valid = name.starts_with(char::is_alphanumeric)
+        && (specifier.is_empty() || specifier.starts_with(['=', '<', '>', '~', '!', '@']));
+    let mut found = is_valid
+        .then(|| Requirement::new(name, if specifier.is_empty() { "*" } else { specifier }, group, file, line))?;
+    found.pin = specifier.strip_prefix("==").and_then(exact);
+    Some(found)
+}
+
+fn exact(version: &str) -> Option<String> {
+    let version = version.trim_start_matches('=').trim();
+    (version.starts_with(|c: char| c.is_ascii_digit()) && !version.contains(['*', ',', ' ', '|']))
+        .then(|| version.to_owned())
+}
+
+/// The tables of Poetry and Pipenv, where a bare version is exact.
+fn table(data: &Data, group: Group, file: &str, dir: &str) -> Vec<Requirement> {
+    let entries = data.entries().filter(|(name, _)| *name != "python").map(|(name, entry)| {
+        let specifier = entry.text().or(entry["version"].text()).or(entry["git"].text()).unwrap_or("*");
+        let group = if entry["optional"].is_true() { Group::Optional } else { group };
+        let mut found = Requirement::new(name, specifier, group, file, entry.line);
+        found.declared.end_line = entry.line.max(entry["version"].line);
+        found.pin = exact(specifier);
+        found.local = entry["path"].text().and_then(|folder| path::join(dir, folder));
+        found
+    });
+    entries.collect()
+}
+
+pub(super) fn pyproject(file: &str, mut package: Package) -> Package {
+    let data = std::mem::take(&mut package.data);
+    let (project, poetry) = (&data["project"], &data["tool"]["poetry"]);
+    let groups = |table, group| Data::entries(table).map(move |(_, list)| (list, group));
+    let lists =
+        [(&project["dependencies"], Group::Runtime), (&data["tool"]["uv"]["dev-dependencies"], Group::Dev)].into_iter();
+    let lists = lists
+        .chain(groups(&project["optional-dependencies"], Group::Optional))
+        .chain(groups(&data["dependency-groups"], Group::Dev));
+    for (list, group) in lists.chain(groups(&data["tool"]["pdm"]["dev-dependencies"], Group::Dev)) {
+        package.requirements.extend(list.items().iter().filter_map(|it| requirement(it.text()?, group, file, it.line)));
+    }
+    let tables = [(&poetry["dependencies"], Group::Runtime), (&poetry["dev-dependencies"], Group::Dev)].into_iter();
+    for (data, group) in tables.chain(poetry["group"].entries().map(|(_, group)| (&group["dependencies"], Group::Dev)))
+    {
+        package.requirements.extend(table(data, group, file, &package.dir));
+    }
+    for (name, source) in data["tool"]["uv"]["sources"].entries() {
+        for it in
+            package.requirements.iter_mut().filter(|it| Ecosystem::Python.key(&it.name) == Ecosystem::Python.key(name))
+        {
+            it.local = source["path"].text().and_then(|folder| path::join(&package.dir, folder));
+        }
+    }
+    for table in [project, poetry] {
+        package.describe(table);
+        let scripts = table["scripts"].entries().chain(table["gui-scripts"].entries());
+        package
+            .commands
+            .extend(scripts.filter_map(|(name, run)| Some((name.to_owned(), run.text()?.to_owned(), run.line))));
+    }
+    Package { data, ..package }
+}
+
+pub(super) fn pipfile(file: &str, mut package: Package) -> Package {
+    let tables = [("packages", Group::Runtime), ("dev-packages", Group::Dev)];
+    package.requirements =
+        tables.into_iter().flat_map(|(key, group)| table(&package.data[key], group, file, &package.dir)).collect();
+    package
+}
+
+/// Reads the constant arguments of the call to `setup`. The script is never run.
+pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Package> {
+    let (id, values) = (package.manifest, Values::new(project, None));
+    let body = project.body(id)?;
+    let is_setup = |name: Vec<&str>| name == ["setup"] || name == ["setuptools", "setup"];
+    let mut calls = body.root().walk().filter(|node| node.kind() == Kind::Call);
+    let call = calls.find(|call| call.get(Role::Callee).and_then(|name| name.path()).is_some_and(is_setup))?;
+    let argument = |name| call.all(Role::Arg).find(|it| it.name() == Some(name)).and_then(|it| it.get(Role::Value));
+    let value = |name| argument(name).map_or(Value::Unknown, |node| values.of(id, node.id()));
+    package.name = value("name").text().map(str::to_owned);
+    let text = project.text(id)?;
+    for wanted in value("install_requires").items().iter().filter_map(Value::text) {
+        let written = body.root().walk().find(|node| node.string().is_some_and(|it| it == wanted));
+        let line = written.map(|node| text.anchor(node.span()).line);
+        package.requirements.extend(line.and_then(|line| requirement(wanted, Group::Runtime, &project[id].path, line)));
+    }
+    Some(package)
+}
+
+pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Package> {
+    let text = project.read_input(package.manifest, GapKind::Manifest, |text| Ok(text.to_owned()))?;
+    let (mut section, mut key) = ("", "");
+    for (line, written) in (1..).zip(text.lines()).filter(|(_, written)| !written.trim_start().starts_with(['#', ';']))
+    {
+        let value = match written.split_once('=') {
+            _ if written.starts_with('[') => {
+                (section, key) = (written.trim(), "");
+                continue;
+            }
+            Some((name, value)) if !written.starts_with(char::is_whitespace) => {
+                key = name.trim();
+                value
+            }
+            _ => written,
+        };
+        match (section, key) {
+            ("[metadata]", "name") if package.name.is_none() => package.name = Some(value.trim().to_owned()),
+            ("[options]", "install_requires") => {
+                let value = value.split(" #").next().unwrap_or_default();
+                package.requirements.extend(requirement(value, Group::Runtime, &project[package.manifest].path, line));
+            }
+            _ => {}
+        }
+    }
+    // One that only configures tools is no manifest.
+    package.name.is_some().then_some(package)
+}
+
+pub(super) fn is_requirements(file: &str) -> bool {
+    let is_named = path::stem(file).split(['-', '_', '.']).any(|word| word == "requirements");
+    matches!(path::extension(file), "txt" | "in" | "pip")
+        && (is_named || path::name(path::parent(file)) == "requirements")
+}
+
+pub(super) fn requirements(project: &Project, mut package: Package) -> Package {
+    let file = &project[package.manifest].path;
+    let is_dev =
+        ["dev", "test", "lint", "doc", "local", "ci", "typing"].iter().any(|word| path::stem(file).contains(word));
+    let group = if is_dev { Group::Dev } else { Group::Runtime };
+    let parse = |text: &str| {
+        let mut found = Vec::new();
+        for (line, written) in (1..).zip(text.lines()) {
+            let written = written.split(" #").next().unwrap_or_default().split("\t#").next().unwrap_or_default().trim();
+            match requirement(written, group, file, line) {
+                Some(it) => found.push(it),
+                // Comments, options, paths and URLs name no version.
+                None if written.is_empty()
+                    || written.starts_with(['#', '-', '.', '/', '$', ';'])
+                    || written.contains('/') => {}
+                None => return Err(Malformed::at(line, "not a requirement")),
+            }
+        }
+        Ok(found)
+    };
+    package.requirements = project.read_input(package.manifest, GapKind::Manifest, parse).unwrap_or_default();
+    if path::name(&package.dir) == "requirements" {
+        package.dir = path::parent(&package.dir).to_owned();
+    }
+    Package { is_boundary: false, ..package }
+}
+
+/// Marks the requirements that name another project of this repository.
+pub(super) fn link_members(packages: &mut [Package]) {
+    let is_python = |package: &Package| package.ecosystem == Ecosystem::Python;
+    let named = packages.iter().filter(|it| is_python(it) && !it.is_fixture());
+    let dirs: FxHashMap<String, String> =
+        named.filter_map(|it| Some((Ecosystem::Python.key(it.name.as_ref()?), it.dir.clone()))).collect();
+    for requirement in packages.iter_mut().filter(|it| is_python(it)).flat_map(|it| &mut it.requirements) {
+        requirement.local = requirement.local.take().or(dirs.get(&Ecosystem::Python.key(&requirement.name)).cloned());
+    }
+}

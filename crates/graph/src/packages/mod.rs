@@ -1,0 +1,163 @@
+//! The packages of a repository, and the versions of what they depend on.
+
+mod lock;
+mod manifest;
+#[cfg(test)]
+mod tests;
+mod versions;
+
+use coderec_source::{Anchor, path};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::data::Data;
+use crate::project::is_test_folder;
+use crate::{FileId, Project};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Ecosystem {
+    Npm,
+    Python,
+    Go,
+    Cargo,
+}
+
+impl Ecosystem {
+    /// The form in which two spellings of one package's name are equal.
+    pub fn key(self, name: &str) -> String {
+        match self {
+            Self::Python | Self::Cargo => name.to_ascii_lowercase().replace(['_', '.'], "-"),
+            Self::Npm | Self::Go => name.to_owned(),
+        }
+    }
+}
+
+/// What a dependency is needed for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Group {
+    Runtime,
+    Optional,
+    Peer,
+    Build,
+    Dev,
+    /// Needed only by another dependency.
+    Indirect,
+}
+
+/// Where a dependency's version comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Pinning {
+    /// A lock file.
+    Locked,
+    /// An exact version in the manifest.
+    Pinned,
+    /// Nowhere: the manifest allows a range.
+    Ranged,
+    /// The workspace's manifest or catalog, with no lock file.
+    Inherited,
+}
+
+/// A dependency of one package on a package outside the repository.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Dependency {
+    /// Its real name, even if it is installed under another.
+    pub name: String,
+    pub version: Option<String>,
+    pub specifier: String,
+    pub lock_file: Option<String>,
+    /// The folder of the package that depends on it. The root is `.`.
+    pub workspace: String,
+    pub ecosystem: Ecosystem,
+    pub group: Group,
+    pub state: Pinning,
+    /// The name that the code imports it by, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
+    /// The exact version that the manifest asks for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pin: Option<String>,
+    pub declared: Anchor,
+    /// The lines that hold its name and version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Anchor>,
+}
+
+/// One line of a manifest's dependencies.
+#[derive(Clone, Debug)]
+pub(crate) struct Requirement {
+    /// The name that it is installed under.
+    pub key: String,
+    pub name: String,
+    pub specifier: String,
+    pub group: Group,
+    pub declared: Anchor,
+    /// Where the specifier is written, if it is inherited.
+    pub inherited: Option<Anchor>,
+    pub pin: Option<String>,
+    /// The folder in this repository that it stands for.
+    pub local: Option<String>,
+}
+
+/// One manifest.
+#[derive(Debug)]
+pub struct Package {
+    pub ecosystem: Ecosystem,
+    pub manifest: FileId,
+    pub dir: String,
+    pub name: Option<String>,
+    /// The line that describes it.
+    pub description: Option<(String, u32)>,
+    /// Programs that it installs or starts: their names, what they run, and the line.
+    pub commands: Vec<(String, String, u32)>,
+    /// Whether it makes its folder a package. A list of requirements does not.
+    pub is_boundary: bool,
+    /// The folder of the workspace that it is a member of.
+    pub(crate) workspace: Option<String>,
+    pub(crate) requirements: Vec<Requirement>,
+    pub(crate) data: Data,
+}
+
+impl Package {
+    /// Whether it lies inside a folder of tests, where it is test data.
+    pub fn is_fixture(&self) -> bool {
+        path::parent(&self.dir).split('/').any(is_test_folder)
+    }
+}
+
+#[derive(Debug)]
+pub struct Packages {
+    /// In the order of their manifests' paths.
+    pub all: Vec<Package>,
+    pub dependencies: Vec<Dependency>,
+    /// The folders that `go.work` files join, by the folder of each such file.
+    pub(crate) go_workspaces: Vec<(String, Vec<String>)>,
+}
+
+impl Packages {
+    pub(crate) fn read(project: &Project) -> Self {
+        let all = manifest::read_all(project);
+        let dependencies = versions::dependencies(project, &all);
+        Self { all, dependencies, go_workspaces: manifest::go_workspaces(project) }
+    }
+
+    /// The entry that forces a version of `name` on a whole workspace, if there is one.
+    pub fn override_of(&self, project: &Project, name: &str) -> Option<Anchor> {
+        self.all.iter().find_map(|package| {
+            let data = &package.data;
+            let tables = [&data["resolutions"], &data["overrides"], &data["pnpm"]["overrides"]]
+                .into_iter()
+                .flat_map(Data::entries);
+            let lists =
+                data["tool"]["uv"]["override-dependencies"].items().iter().filter_map(|it| Some((it.text()?, it)));
+            let (_, entry) = tables.chain(lists).find(|(pattern, _)| pattern.contains(name))?;
+            Some(Anchor::line(&project[package.manifest].path, entry.line))
+        })
+    }
+
+    pub(crate) fn of(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &Package> + Clone {
+        self.all.iter().filter(move |package| package.ecosystem == ecosystem)
+    }
+}

@@ -1,0 +1,68 @@
+//! Reads, classes and summarises one file.
+
+use std::sync::OnceLock;
+
+use coderec_source::hash::Digest;
+use coderec_source::text::{self, Lines};
+use coderec_source::{Language, Tree};
+use coderec_syntax::{Dialect, LowerError, Summary};
+
+use super::{Cache, File, FileRole, Gap, GapKind};
+
+/// No larger file is parsed.
+const MAX_PARSED_BYTES: usize = 8 << 20;
+
+pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str) -> (File, Option<Gap>) {
+    let (language, role) = (Language::of(path), FileRole::of_path(path));
+    let mut file = File {
+        path: path.to_owned(),
+        language,
+        role,
+        lines: 0,
+        parsed: None,
+        digest: None,
+        secrets: OnceLock::new(),
+        public_digest: OnceLock::new(),
+    };
+    let gap = |kind, line, cause| Gap { kind, file: path.to_owned(), line, cause };
+    let gap = match language.map(|_| fill(&mut file, tree, cache)) {
+        Some(Err(cause)) => Some(gap(GapKind::Skipped, None, cause)),
+        _ => (file.summary().and_then(|summary| summary.error_line)).map(|line| {
+            gap(GapKind::SyntaxError, Some(line), "a syntax error; the rest of the file was read".to_owned())
+        }),
+    };
+    (file, gap)
+}
+
+fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), String> {
+    let bytes = tree.read(&file.path).map_err(|error| format!("unreadable: {error}"))?;
+    let digest = *file.digest.insert(Digest::of(&bytes));
+    let text = text::decode(bytes).ok_or("a binary file")?;
+    if text.starts_with("version https://git-lfs") {
+        return Err("a Git LFS pointer".to_owned());
+    }
+    file.lines = Lines::new(&text).count();
+    file.role = file.role.given_text(&file.path, &text, file.lines);
+    let Some(dialect) = Dialect::of(&file.path).filter(|_| file.role != FileRole::Minified) else { return Ok(()) };
+    if text.len() > MAX_PARSED_BYTES {
+        return Err(format!("larger than {} MB", MAX_PARSED_BYTES >> 20));
+    }
+    let summary = match cache.and_then(|cache| cache.summary(digest, dialect)) {
+        Some(summary) => summary,
+        None => summarise(&text, digest, dialect, cache).map_err(|error| error.to_string())?,
+    };
+    if summary.is_test {
+        file.role = FileRole::Test;
+    }
+    file.parsed = Some((dialect, summary));
+    Ok(())
+}
+
+fn summarise(text: &str, digest: Digest, dialect: Dialect, cache: Option<&Cache>) -> Result<Summary, LowerError> {
+    let tree = coderec_syntax::lower(text, dialect)?;
+    let summary = Summary::of(&tree, text, dialect.family());
+    if let Some(cache) = cache {
+        cache.store(digest, dialect, &summary, &tree);
+    }
+    Ok(summary)
+}

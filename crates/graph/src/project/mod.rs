@@ -1,0 +1,272 @@
+//! The files of a tree, each read, classed and summarised.
+
+mod cache;
+mod load;
+mod role;
+mod text;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, Range};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use coderec_source::hash::Digest;
+use coderec_source::{Language, Listing, Tree, path, redact};
+use coderec_syntax::{Dialect, Family, Node, NodeId, Scopes, Summary};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use cache::Cache;
+pub use role::FileRole;
+pub(crate) use role::is_test_folder;
+pub use text::Text;
+
+/// Hears how a long run is going.
+pub trait Progress: Sync {
+    /// A phase starts. It has `steps` steps, or zero if they are not counted.
+    fn phase(&self, name: &str, steps: usize);
+    fn step(&self);
+}
+
+/// Hears nothing.
+impl Progress for () {
+    fn phase(&self, _: &str, _: usize) {}
+    fn step(&self) {}
+}
+
+/// A position in the tree's listing, so ids sort as paths do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub path: String,
+    /// Only files with a language are read and sized.
+    pub language: Option<Language>,
+    pub role: FileRole,
+    pub lines: u32,
+    /// Present if the file was parsed.
+    parsed: Option<(Dialect, Summary)>,
+    /// Of its bytes, if it was read.
+    digest: Option<Digest>,
+    secrets: OnceLock<Arc<[Range<usize>]>>,
+    public_digest: OnceLock<Digest>,
+}
+
+impl File {
+    pub fn summary(&self) -> Option<&Summary> {
+        self.parsed.as_ref().map(|(_, summary)| summary)
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        self.parsed.as_ref().map(|(dialect, _)| dialect.family())
+    }
+
+    /// Whether it is in a programming language, parsed or not.
+    pub fn is_source(&self) -> bool {
+        self.language.is_some_and(|language| language.is_program)
+    }
+
+    /// Whether it is source that people wrote for the product itself.
+    pub fn is_product(&self) -> bool {
+        self.is_source() && self.role == FileRole::Product
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum GapKind {
+    /// A source file that gave nothing.
+    Skipped,
+    /// A source file that gave only a part.
+    SyntaxError,
+    /// A manifest or a lock file that gave nothing.
+    Manifest,
+    /// A resolver's config file that gave nothing.
+    Config,
+}
+
+/// A file that could not be read in full.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Gap {
+    pub kind: GapKind,
+    pub file: String,
+    pub line: Option<u32>,
+    pub cause: String,
+}
+
+/// A parsed file's text, neutral tree and scopes.
+pub struct Body {
+    text: String,
+    tree: coderec_syntax::Tree,
+    pub scopes: Scopes,
+}
+
+impl Body {
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root(&self.text)
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        self.tree.node(&self.text, id)
+    }
+}
+
+pub struct Project {
+    tree: Arc<dyn Tree>,
+    cache: Option<Cache>,
+    files: Vec<File>,
+    ids: FxHashMap<String, FileId>,
+    gaps: Mutex<BTreeSet<Gap>>,
+    /// Files with no language that the analysis rests on all the same.
+    inputs: Mutex<BTreeSet<FileId>>,
+}
+
+impl Index<FileId> for Project {
+    type Output = File;
+
+    fn index(&self, id: FileId) -> &File {
+        &self.files[id.index()]
+    }
+}
+
+impl Project {
+    pub(crate) fn load(tree: Arc<dyn Tree>, cache: Option<Cache>, progress: &dyn Progress) -> Self {
+        let paths = tree.listing().files();
+        progress.phase("Reading files", paths.len());
+        let loaded = paths.par_iter().map(|path| load::file(&*tree, cache.as_ref(), path));
+        let (files, gaps): (Vec<File>, Vec<Option<Gap>>) = loaded.inspect(|_| progress.step()).unzip();
+        let ids = paths.iter().cloned().zip((0..).map(FileId)).collect();
+        Self {
+            tree,
+            cache,
+            files,
+            ids,
+            gaps: Mutex::new(gaps.into_iter().flatten().collect()),
+            inputs: Mutex::default(),
+        }
+    }
+
+    pub fn tree(&self) -> &Arc<dyn Tree> {
+        &self.tree
+    }
+
+    pub fn listing(&self) -> &Listing {
+        self.tree.listing()
+    }
+
+    pub fn id(&self, path: &str) -> Option<FileId> {
+        self.ids.get(path).copied()
+    }
+
+    /// The file `name` in `dir`.
+    pub fn id_in(&self, dir: &str, name: &str) -> Option<FileId> {
+        self.id(&path::child(dir, name))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &File)> + Clone {
+        (0..).map(FileId).zip(&self.files)
+    }
+
+    pub fn par_files(&self) -> impl IndexedParallelIterator<Item = (FileId, &File)> {
+        self.files.par_iter().enumerate().map(|(index, file)| (FileId(index as u32), file))
+    }
+
+    /// The files at any depth below `dir`.
+    pub fn files_under(&self, dir: &str) -> impl Iterator<Item = (FileId, &File)> + Clone {
+        let paths = self.listing().files_under(dir);
+        let first = paths.first().and_then(|path| self.id(path)).unwrap_or(FileId(0));
+        (first.0..).map(FileId).zip(&self.files[first.index()..][..paths.len()])
+    }
+
+    /// The parsed files of one family.
+    pub fn summaries(&self, family: Family) -> impl Iterator<Item = (FileId, &Summary)> {
+        self.files()
+            .filter(move |(_, file)| file.family() == Some(family))
+            .filter_map(|(id, file)| Some((id, file.summary()?)))
+    }
+
+    pub(crate) fn mark_tests(&mut self, files: impl Iterator<Item = FileId>) {
+        files.for_each(|id| self.files[id.index()].role = FileRole::Test);
+    }
+
+    /// The bytes of a file, unless they are no longer those that were summarised.
+    fn bytes(&self, id: FileId) -> Option<Vec<u8>> {
+        let bytes = self.tree.read(&self[id].path).ok()?;
+        self[id].digest.is_none_or(|digest| digest == Digest::of(&bytes)).then_some(bytes)
+    }
+
+    /// Loads the neutral tree of a parsed file.
+    pub fn body(&self, id: FileId) -> Option<Body> {
+        let (dialect, digest) = (self[id].parsed.as_ref()?.0, self[id].digest?);
+        let text = coderec_source::text::decode(self.bytes(id)?)?;
+        let cached = self.cache.as_ref().and_then(|cache| cache.tree(digest, dialect));
+        let tree = cached.or_else(|| coderec_syntax::lower(&text, dialect).ok())?;
+        let scopes = Scopes::of(tree.root(&text), dialect.family());
+        Some(Body { text, tree, scopes })
+    }
+
+    /// Loads a file in order to quote from it.
+    pub fn text(&self, id: FileId) -> Option<Text> {
+        self.rest_on(id);
+        let text = coderec_source::text::decode(self.bytes(id)?)?;
+        let secrets = self[id].secrets.get_or_init(|| redact::find(&text).into()).clone();
+        Some(Text::new(self[id].path.clone(), text, secrets))
+    }
+
+    /// The hash of a file's bytes or, if it holds a secret, of its redacted text.
+    pub fn public_digest(&self, id: FileId) -> Digest {
+        *self[id].public_digest.get_or_init(|| {
+            let is_known_clean = self[id].secrets.get().is_some_and(|secrets| secrets.is_empty());
+            let redacted = (!is_known_clean).then(|| self.text(id)?.redacted()).flatten();
+            redacted.map(Digest::of).or(self[id].digest).or_else(|| self.bytes(id).map(Digest::of)).unwrap_or_default()
+        })
+    }
+
+    /// Records that the analysis rests on a file that is not source.
+    pub fn rest_on(&self, id: FileId) {
+        if self[id].language.is_none() {
+            self.inputs.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+        }
+    }
+
+    /// The files that the analysis so far rests on, with their public digests: all that have a language,
+    /// and each that it read or named.
+    pub fn foundations(&self) -> BTreeMap<&str, Digest> {
+        let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let files = self.par_files().filter(|(id, file)| file.language.is_some() || inputs.contains(id));
+        files.map(|(id, file)| (file.path.as_str(), self.public_digest(id))).collect()
+    }
+
+    /// Reads a manifest or a config file with `parse`. A failure becomes a gap of `kind`.
+    pub(crate) fn read_input<T>(
+        &self,
+        id: FileId,
+        kind: GapKind,
+        parse: impl FnOnce(&str) -> Result<T, crate::data::Malformed>,
+    ) -> Option<T> {
+        self.rest_on(id);
+        let (line, cause) = match self.tree.read_text(&self[id].path).map(|text| parse(&text)) {
+            Ok(Ok(value)) => return Some(value),
+            Ok(Err(malformed)) => (malformed.line, malformed.cause),
+            Err(error) => (None, error.to_string()),
+        };
+        self.report(Gap { kind, file: self[id].path.clone(), line, cause: redact::clean(&cause).into_owned() });
+        None
+    }
+
+    pub(crate) fn report(&self, gap: Gap) {
+        self.gaps.lock().unwrap_or_else(PoisonError::into_inner).insert(gap);
+    }
+
+    pub fn gaps(&self) -> Vec<Gap> {
+        self.gaps.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}

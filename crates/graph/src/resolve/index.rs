@@ -1,0 +1,56 @@
+//! The names of one file, by the scope that holds them.
+
+use coderec_syntax::{DeclId, DeclKind, ItemForm, Name, Summary};
+use rustc_hash::FxHashMap;
+
+/// What gives a name its meaning.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Definition {
+    Decl(DeclId),
+    Item { import: u32, item: u32 },
+}
+
+#[derive(Debug, Default)]
+pub(super) struct FileIndex {
+    /// Declarations come before imports.
+    names: FxHashMap<(Option<DeclId>, Name), Vec<Definition>>,
+    /// The imports that bring every name of a module, each with its scope.
+    globs: Vec<(Option<DeclId>, usize)>,
+}
+
+impl FileIndex {
+    pub fn of(summary: &Summary) -> Self {
+        let mut index = Self::default();
+        // A Go method stands at the top level, but belongs to its type.
+        let is_method = |kind, has_subject| kind == DeclKind::Function && has_subject;
+        for (id, decl) in
+            summary.declared().filter(|(_, it)| !it.name.is_empty() && !is_method(it.kind, it.subject.is_some()))
+        {
+            index.names.entry((decl.parent, decl.name.clone())).or_default().push(Definition::Decl(id));
+        }
+        for (import, it) in summary.imports.iter().enumerate() {
+            for (item, imported) in it.items.iter().enumerate() {
+                if imported.form == ItemForm::Glob {
+                    index.globs.push((it.namespace, import));
+                } else if !it.is_local && !imported.local.is_empty() {
+                    let definition = Definition::Item { import: import as u32, item: item as u32 };
+                    index.names.entry((it.namespace, imported.local.clone())).or_default().push(definition);
+                }
+            }
+        }
+        index
+    }
+
+    pub fn get(&self, scope: Option<DeclId>, name: &str) -> impl Iterator<Item = Definition> + use<'_> {
+        self.names.get(&(scope, name.into())).into_iter().flatten().copied()
+    }
+
+    pub fn decls(&self, scope: Option<DeclId>, name: &str) -> impl Iterator<Item = DeclId> + use<'_> {
+        self.get(scope, name)
+            .filter_map(|definition| if let Definition::Decl(id) = definition { Some(id) } else { None })
+    }
+
+    pub fn globs(&self, scope: Option<DeclId>) -> impl DoubleEndedIterator<Item = usize> + use<'_> {
+        self.globs.iter().filter(move |(own, _)| *own == scope).map(|(_, import)| *import)
+    }
+}

@@ -1,0 +1,194 @@
+//! `tsconfig.json` and `jsconfig.json`, with `extends` and `references`.
+//!
+//! They are read here and not by `oxc_resolver`, which gives up on every import of a project whose
+//! config is malformed or extends a package that is not installed.
+
+use coderec_source::path;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rustc_hash::FxHashMap;
+
+use super::files::Layout;
+use crate::data::{self, Data};
+use crate::{FileId, GapKind, Project};
+
+/// No chain of `extends` is followed further, which also ends a cycle.
+const MAX_CHAIN: u8 = 12;
+
+/// A config with all that it inherits. Paths are from the root.
+#[derive(Clone, Default)]
+pub(super) struct Config {
+    pub base_url: Option<String>,
+    /// The patterns with their targets, and the folder that the targets start from without a base.
+    paths: Vec<(String, Vec<String>)>,
+    paths_dir: String,
+    root_dirs: Vec<String>,
+    root_dir: Option<String>,
+    out_dirs: Vec<String>,
+    conditions: Vec<String>,
+    include: Option<Vec<String>>,
+    files: Option<Vec<String>>,
+    exclude: Vec<String>,
+}
+
+impl Config {
+    /// The paths that `specifier` is mapped to, and whether only by the pattern `*`.
+    pub fn mapped(&self, specifier: &str) -> (Vec<String>, bool) {
+        let matches = self.paths.iter().filter_map(|(pattern, targets)| match pattern.split_once('*') {
+            Some((before, after)) => {
+                Some((before.len(), specifier.strip_prefix(before)?.strip_suffix(after)?, pattern, targets))
+            }
+            None => (pattern == specifier).then_some((usize::MAX, "", pattern, targets)),
+        });
+        let Some((_, star, pattern, targets)) = matches.rev().max_by_key(|(length, ..)| *length) else {
+            return Default::default();
+        };
+        let base = self.base_url.as_ref().unwrap_or(&self.paths_dir);
+        let stems = targets.iter().map(|target| target.replacen('*', star, 1));
+        let stems = stems.filter_map(|stem| {
+            stem.strip_prefix('/').map_or_else(|| path::join(base, &stem), |rooted| path::join("", rooted))
+        });
+        (stems.filter(|stem| !stem.contains("node_modules")).collect(), pattern == "*")
+    }
+
+    /// `stem` in each of the folders that `rootDirs` merges with its own.
+    pub fn in_other_roots<'a>(&'a self, stem: &'a str) -> impl Iterator<Item = String> {
+        let below = self.root_dirs.iter().filter_map(|root| path::below(stem, root)).min_by_key(|below| below.len());
+        below.into_iter().flat_map(|below| self.root_dirs.iter().map(move |root| path::child(root, below)))
+    }
+
+    /// Lays the file in `dir` over what it extends. `${configDir}` is `own_dir`.
+    fn apply(&mut self, data: &Data, dir: &str, own_dir: &str) {
+        let place = |text: &str| match text.strip_prefix("${configDir}") {
+            Some(rest) => path::join(own_dir, rest.trim_start_matches('/')),
+            None => path::join(dir, text),
+        };
+        let places = |list: &Data| list.exists().then(|| list.texts().filter_map(place).collect::<Vec<_>>());
+        let options = &data["compilerOptions"];
+        self.base_url = options["baseUrl"].text().and_then(place).or(self.base_url.take());
+        self.root_dir = options["rootDir"].text().and_then(place).or(self.root_dir.take());
+        self.out_dirs.extend(["outDir", "declarationDir"].iter().filter_map(|key| options[key].text().and_then(place)));
+        self.conditions.extend(options["customConditions"].texts().map(str::to_owned));
+        self.root_dirs = places(&options["rootDirs"]).unwrap_or(std::mem::take(&mut self.root_dirs));
+        self.include = places(&data["include"]).or(self.include.take());
+        self.files = places(&data["files"]).or(self.files.take());
+        self.exclude = places(&data["exclude"]).unwrap_or(std::mem::take(&mut self.exclude));
+        if options["paths"].exists() {
+            let targets = |list: &Data| {
+                list.texts().map(|it| it.replace("${configDir}", &format!("/{own_dir}")).replace("//", "/")).collect()
+            };
+            self.paths =
+                options["paths"].entries().map(|(pattern, list)| (pattern.to_owned(), targets(list))).collect();
+            self.paths_dir = dir.to_owned();
+        }
+    }
+}
+
+/// A config, and the files that it says are its own.
+struct Listed {
+    config: Config,
+    include: GlobSet,
+    exclude: GlobSet,
+}
+
+fn globs(patterns: impl Iterator<Item = String>) -> GlobSet {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns.flat_map(|pattern| [path::child(&pattern, "**"), pattern]) {
+        let literal = pattern.replace('[', "[[]").replace('{', "[{]").replace('}', "[}]");
+        GlobBuilder::new(&literal).literal_separator(true).build().into_iter().for_each(|glob| _ = set.add(glob));
+    }
+    set.build().unwrap_or_default()
+}
+
+/// For each folder with a config: that config, then those that it refers to.
+pub(super) struct Configs(FxHashMap<String, Vec<Listed>>);
+
+impl Configs {
+    pub fn read(project: &Project, layout: &Layout) -> Self {
+        let mut reader = Reader { project, layout, parsed: FxHashMap::default() };
+        let mut configs = FxHashMap::default();
+        for (id, file) in
+            project.files().filter(|(_, file)| ["jsconfig.json", "tsconfig.json"].contains(&path::name(&file.path)))
+        {
+            let dir = path::parent(&file.path);
+            // One in another folder has an entry of its own, unless it goes by another name.
+            let references = reader.data(id)["references"]
+                .items()
+                .iter()
+                .filter_map(|it| project.id(&path::join(dir, it["path"].text()?)?))
+                .collect::<Vec<_>>();
+            configs.insert(dir.to_owned(), [id].into_iter().chain(references).map(|id| reader.listed(id)).collect());
+        }
+        Self(configs)
+    }
+
+    /// The nearest config that lists `file`, or else the nearest that maps any path.
+    pub fn of(&self, file: &str) -> Option<&Config> {
+        let mut near = path::ancestors(file).filter_map(|dir| self.0.get(dir)).peekable();
+        let nearest = *near.peek()?;
+        let listed = near.flatten().find(|it| it.include.is_match(file) && !it.exclude.is_match(file));
+        Some(&listed.or(nearest.iter().find(|it| !it.config.paths.is_empty())).or(nearest.first())?.config)
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&String, &Config)> {
+        self.0.iter().flat_map(|(dir, listed)| listed.iter().map(move |it| (dir, &it.config)))
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = String> {
+        self.all().flat_map(|(_, config)| config.conditions.clone())
+    }
+
+    /// Each output folder with the folder of its sources, the innermost first.
+    pub fn outputs(&self) -> Vec<(String, String)> {
+        let pairs = self.all().flat_map(|(dir, config)| {
+            let included =
+                config.include.iter().flatten().map(|pattern| pattern.split("/*").next().unwrap_or_default());
+            let roots = config.root_dir.as_deref().into_iter().chain(included).chain([dir.as_str()]);
+            roots.flat_map(|root| config.out_dirs.iter().map(move |out| (out.clone(), root.to_owned())))
+        });
+        let mut pairs: Vec<_> = pairs.collect();
+        pairs.sort_by(|a, b| b.cmp(a));
+        pairs.dedup();
+        pairs
+    }
+}
+
+struct Reader<'p> {
+    project: &'p Project,
+    layout: &'p Layout,
+    parsed: FxHashMap<FileId, Data>,
+}
+
+impl Reader<'_> {
+    fn data(&mut self, id: FileId) -> &Data {
+        self.parsed
+            .entry(id)
+            .or_insert_with(|| self.project.read_input(id, GapKind::Config, data::json).unwrap_or_default())
+    }
+
+    fn listed(&mut self, id: FileId) -> Listed {
+        let (mut config, dir) = (Config::default(), path::parent(&self.project[id].path));
+        self.inherit(&mut config, id, dir, &mut { MAX_CHAIN });
+        let everything = (config.include.is_none() && config.files.is_none()).then(|| dir.to_owned());
+        let include = globs(config.include.iter().chain(&config.files).flatten().cloned().chain(everything));
+        Listed { include, exclude: globs(config.exclude.iter().cloned()), config }
+    }
+
+    fn inherit(&mut self, config: &mut Config, id: FileId, own_dir: &str, budget: &mut u8) {
+        let (data, dir) = (self.data(id).clone(), path::parent(&self.project[id].path));
+        for base in data["extends"].texts() {
+            let package = super::package_name(base);
+            let file = match self.layout.member(dir, package) {
+                Some(member) => path::below(base, package).map(|below| path::child(member, below)),
+                None => path::join(dir, base).filter(|_| base.starts_with('.')),
+            };
+            let found = file.and_then(|file| {
+                ["", ".json", "/tsconfig.json"].iter().find_map(|suffix| self.project.id(&format!("{file}{suffix}")))
+            });
+            if let (Some(found), 1..) = (found, *budget) {
+                *budget -= 1;
+                self.inherit(config, found, own_dir, budget);
+            }
+        }
+        config.apply(&data, dir, own_dir);
+    }
+}

@@ -1,0 +1,17 @@
+//! Renders an analysis as a Codebase Intelligence Document (CID) or as a graph, and puts a CID on disk.
+//!
+//! Nothing here analyses. Text from the repository reaches a page only through [`markdown`]'s escapes.
+
+mod cid;
+pub mod graphs;
+mod markdown;
+mod names;
+mod pages;
+mod store;
+pub mod terminal;
+mod triage;
+
+pub use cid::{Artifacts, CID_VERSION, Cid, Metadata, ModuleEntry, Ratified, Settings};
+pub use pages::{Report, status_page};
+pub use store::{Staged, Store, StoreError};
+pub use triage::{Triage, TriageError};

@@ -1,0 +1,57 @@
+//! What was not looked at, so that absence is never taken for a clean result.
+
+use coderec_graph::{FileRole, Gap, GapKind};
+use coderec_source::prose::{code, count, some_of};
+
+use super::Report;
+use crate::markdown::text;
+
+/// What no run of this version looks at.
+pub(super) const UNEXAMINED: &str = "Calls, routes, environment variables, data stores, links that only a framework makes, dead code, and commit history.";
+
+/// What this run could not read or resolve, in one line.
+pub(super) fn summary(report: &Report) -> Option<String> {
+    let gaps = |kinds: &[GapKind]| report.cid.gaps.iter().filter(|gap| kinds.contains(&gap.kind)).count();
+    let unparsed = report.outline.languages.iter().filter(|it| it.is_program && !it.is_parsed);
+    let unparsed = some_of(unparsed.map(|it| format!("{} ({})", it.name, count(it.files, "file"))), 4);
+    let unresolved = report.graph.imports.unresolved.iter().filter(|it| it.kind.is_fault()).count();
+    let counted = [
+        (gaps(&[GapKind::SyntaxError]), "file", "with syntax errors"),
+        (gaps(&[GapKind::Skipped]), "source file", "skipped"),
+        (gaps(&[GapKind::Manifest, GapKind::Config]), "manifest or config file", "not read"),
+        (unresolved, "import", "unresolved"),
+        (report.cid.metadata.left_out.len() + report.cid.metadata.ignored_files, "path", "left out"),
+    ];
+    let counted = counted
+        .into_iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, noun, rest)| format!("{} {rest}", count(number, noun)));
+    let parts: Vec<String> =
+        (!unparsed.is_empty()).then(|| format!("{unparsed} not parsed")).into_iter().chain(counted).collect();
+    (!parts.is_empty()).then(|| parts.join("; "))
+}
+
+pub(super) fn gap(gap: &Gap) -> String {
+    // The line may be the one after the last, so it is no anchor.
+    format!(
+        "{}{}: {}",
+        code(&gap.file),
+        gap.line.map(|line| format!(", line {line}")).unwrap_or_default(),
+        text(&gap.cause)
+    )
+}
+
+/// The source files that are counted but not quoted.
+pub(super) fn machine_made(report: &Report) -> Vec<String> {
+    let kinds = [
+        (FileRole::Generated, "Generated or copied in, so not quoted"),
+        (FileRole::Minified, "Minified, so not parsed"),
+    ];
+    let lines = kinds.into_iter().filter_map(|(role, what)| {
+        let files = report.graph.project.files().filter(|(_, file)| file.is_source() && file.role == role);
+        Some(some_of(files.map(|(_, file)| code(&file.path)), 20))
+            .filter(|list| !list.is_empty())
+            .map(|list| format!("{what}: {list}"))
+    });
+    lines.collect()
+}

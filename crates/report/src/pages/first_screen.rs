@@ -1,0 +1,132 @@
+//! `README.md`: the first screen.
+
+use coderec_findings::{EvidenceKind, Verdict};
+use coderec_gates::{STATUS_FILE, TRIAGE_FILE};
+use coderec_source::prose::{code, count, some_of, thousands};
+
+use super::{COHERENCE, INFERRED, MAP, REGISTER, Report, coverage, entry, evidence, finding_line, reading, system_map};
+use crate::markdown::{self, Page, link, text};
+
+const TOP_FINDINGS: usize = 5;
+const TOP_DECISIONS: usize = 3;
+
+pub(super) fn render(report: &Report) -> String {
+    let mut page = Page::new(&text(&report.cid.metadata.project_name));
+    page.paragraph(report.outline.purpose.as_ref().map(markdown::quote).unwrap_or_default());
+    let facts = [
+        ("Source", source(report)),
+        ("Size", size(report)),
+        ("Stack", stack(report)),
+        ("Starts at", starts(report)),
+        ("Areas", areas(report)),
+    ];
+    page.list(
+        facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("**{label}:** {fact}")),
+    );
+    page.list_section(&format!("Read first {INFERRED}"), report.outline.reading.iter().map(reading));
+    page.list_section("Findings", findings(report));
+    page.list_section("Why it is this way", decisions(report));
+    let gaps = coverage::summary(report)
+        .map(|summary| format!("{summary}: see the {}.", link("system map", &format!("{MAP}#not-read"))));
+    page.list_section("Not looked at", [coverage::UNEXAMINED.to_owned()].into_iter().chain(gaps));
+    page.section("Next");
+    let pages = [
+        ("System map and module cards", MAP),
+        ("Coherence report", COHERENCE),
+        ("Decision register", REGISTER),
+        ("Triage", TRIAGE_FILE),
+        ("Verification", STATUS_FILE),
+    ];
+    page.paragraph(pages.map(|(label, target)| link(label, target)).join(" · "));
+    page.paragraph("Run `coderec verify` to hold this document against the source as it is now. What is not marked *(inferred)* was observed in the source.");
+    page.finish()
+}
+
+fn source(report: &Report) -> String {
+    let metadata = &report.cid.metadata;
+    let Some(commit) = &metadata.state.commit_sha else {
+        return format!(
+            "a snapshot with no history, since {}.",
+            text(metadata.snapshot_reason.as_deref().unwrap_or("git was not used"))
+        );
+    };
+    let mut told = format!("commit {}", code(commit.get(..10).unwrap_or(commit)));
+    told += &match &metadata.history {
+        Some(history) if history.shallow => format!(" of {}, in a shallow clone", text(&history.last_date)),
+        Some(history) => format!(" of {}, the last of {}", text(&history.last_date), thousands(history.commits)),
+        None => ", whose history cannot be read".to_owned(),
+    };
+    told + if metadata.state.dirty_at_start { ", **with uncommitted changes**." } else { "." }
+}
+
+fn size(report: &Report) -> String {
+    let programs = || report.outline.languages.iter().filter(|language| language.is_program);
+    let (product, tests) =
+        programs().fold((0, 0), |(product, tests), it| (product + it.product_lines, tests + it.test_lines));
+    let main = programs().filter(|it| it.product_lines * 100 >= product && it.product_lines > 0);
+    let lines = main.enumerate().map(|(at, it)| {
+        format!(
+            "{} of {}",
+            if at == 0 { count(it.product_lines, "line") } else { thousands(it.product_lines) },
+            it.name
+        )
+    });
+    let lines =
+        Some(some_of(lines, 4)).filter(|lines| !lines.is_empty()).unwrap_or_else(|| "no product code".to_owned());
+    let tests = if tests == 0 { "no test files".to_owned() } else { format!("{} in test files", count(tests, "line")) };
+    format!("{lines}, in {}; {tests}.", count(report.modules.all().len(), "module"))
+}
+
+fn stack(report: &Report) -> String {
+    let used = report.outline.stack.iter().take(6).map(|(index, _)| {
+        let it = &report.cid.dependencies[*index];
+        format!("{} {}", code(&it.name), text(it.version.as_ref().unwrap_or(&it.specifier)))
+    });
+    let used = used.collect::<Vec<_>>().join(", ");
+    if used.is_empty() {
+        used
+    } else {
+        format!("{used} (the most imported {}).", link("dependencies", &format!("{MAP}#dependencies")))
+    }
+}
+
+fn starts(report: &Report) -> String {
+    some_of(report.outline.entries.iter().filter(|it| !it.is_auxiliary).map(entry), 3)
+}
+
+fn areas(report: &Report) -> String {
+    let total: usize = report.modules.areas.iter().map(|area| area.lines).sum();
+    let told = report
+        .modules
+        .areas
+        .iter()
+        .map(|area| format!("{} {}%", system_map::area_name(area), (area.lines * 100 + total / 2) / total.max(1)));
+    if report.modules.areas.len() > 1 { some_of(told, 6) + "." } else { String::new() }
+}
+
+fn findings(report: &Report) -> Vec<String> {
+    let all = &report.cid.findings;
+    let mut lines: Vec<String> = all.iter().filter(|it| it.is_open()).take(TOP_FINDINGS).map(finding_line).collect();
+    let with = |verdict| all.iter().filter(|it| it.verdict == verdict).count();
+    let (confirmed, downgraded, dropped) =
+        (with(Verdict::Confirmed), with(Verdict::Downgraded), with(Verdict::Dropped));
+    lines.push(match all.len() {
+        0 => "No import cycle between modules, and no version conflict.".to_owned(),
+        _ => format!("In all, of import cycles and version conflicts: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),
+    });
+    lines
+}
+
+fn decisions(report: &Report) -> Vec<String> {
+    let all = &report.cid.decisions;
+    let firsts = all
+        .iter()
+        .filter_map(|it| it.evidence.first())
+        .filter(|it| matches!(it.kind, EvidenceKind::Adr | EvidenceKind::Comment));
+    let mut lines: Vec<String> = firsts.filter(|it| it.text.len() < 240).take(TOP_DECISIONS).map(evidence).collect();
+    lines.extend(
+        (all.len() > lines.len())
+            .then(|| format!("The {} has {} in all.", link("decision register", REGISTER), thousands(all.len()))),
+    );
+    lines
+}

@@ -1,0 +1,117 @@
+//! Reads `triage.md` as people and editors leave it, or says on which line it cannot.
+
+use super::{COLUMNS, DECISIONS, Entry, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, TITLE, TOTALS, Triage};
+use crate::markdown::MARKER;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct TriageError {
+    pub line: usize,
+    pub cause: String,
+}
+
+/// The cells of a row, with their escaped bars restored.
+fn cells(line: &str) -> Vec<String> {
+    let line = line.trim().replace("\\|", "\0");
+    let inside = line.strip_prefix('|').unwrap_or(&line);
+    inside.strip_suffix('|').unwrap_or(inside).split('|').map(|cell| cell.trim().replace('\0', "|")).collect()
+}
+
+fn is_ours(line: &str) -> bool {
+    let heading = line.trim_start_matches('#').trim();
+    (line.starts_with('#') && [TITLE, OPEN, RESOLVED].contains(&heading))
+        || (line.starts_with(TOTALS) && line.ends_with("INVESTIGATE."))
+        || [INSTRUCTIONS, RESOLVED_NOTE].contains(&line)
+}
+
+impl Triage {
+    pub fn parse(text: &str) -> Result<Self, TriageError> {
+        let mut triage = Self::default();
+        let (mut columns, mut in_notes) = (None::<Vec<String>>, false);
+        for (line, written) in (1..).zip(text.lines()) {
+            let fault = |cause: String| TriageError { line, cause };
+            let (trimmed, row) = (written.trim(), cells(written));
+            let has = |name: &str| row.iter().any(|cell| cell.eq_ignore_ascii_case(name));
+            if ["<<<<<<<", ">>>>>>>"].iter().any(|marker| written.starts_with(marker)) {
+                return Err(fault("a merge conflict; settle it".to_owned()));
+            } else if trimmed == format!("## {NOTES}") || trimmed == MARKER {
+                in_notes = true;
+            } else if has("ID") && has("Decision") && !in_notes {
+                if let Some(unknown) =
+                    row.iter().find(|cell| !COLUMNS.iter().any(|known| known.eq_ignore_ascii_case(cell)))
+                {
+                    return Err(fault(format!(
+                        "the column \"{unknown}\" would be lost; move its text under Rationale"
+                    )));
+                }
+                columns = Some(row);
+            } else if let Some(columns) =
+                columns.as_ref().filter(|_| !in_notes && (trimmed.starts_with('|') || row.len() > 3))
+            {
+                if !trimmed.chars().all(|c| "|-: ".contains(c)) {
+                    triage.add_row(columns, &row).map_err(fault)?;
+                }
+            } else if in_notes || !is_ours(trimmed) {
+                triage.add_note(written);
+            }
+        }
+        triage.notes.pop_if(|last| last.is_empty());
+        Ok(triage)
+    }
+
+    fn add_note(&mut self, line: &str) {
+        if !line.trim().is_empty() {
+            self.notes.push(line.to_owned());
+        } else if self.notes.last().is_some_and(|last| !last.is_empty()) {
+            self.notes.push(String::new());
+        }
+    }
+
+    fn add_row(&mut self, columns: &[String], row: &[String]) -> Result<(), String> {
+        if row.len() != columns.len() {
+            return Err(format!(
+                "the row has {} cells, and its table {}; write a bar in a cell as \\|",
+                row.len(),
+                columns.len()
+            ));
+        }
+        let cell = |name: &str| columns.iter().position(|it| it.eq_ignore_ascii_case(name)).map_or("", |at| &row[at]);
+        let decision = cell("Decision").trim_matches(['*', '_', '`']).to_uppercase();
+        if !decision.is_empty() && !DECISIONS.contains(&decision.as_str()) {
+            return Err(format!("\"{}\" is no decision; use one of {}", cell("Decision"), DECISIONS.join(", ")));
+        }
+        let entry = Entry { finding: cell("Finding").to_owned(), decision, rationale: cell("Rationale").to_owned() };
+        let (id, is_blank) = (cell("ID").trim_matches('`'), entry.decision.is_empty() && entry.rationale.is_empty());
+        match is_blank || self.entries.insert(id.to_owned(), entry).is_none() {
+            true => Ok(()),
+            false => Err(format!("{id} is decided twice; keep one row")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEAD: &str = "## Findings\n\n| ID | Decision | Rationale |\n|:--|---|---|\n";
+
+    #[test]
+    fn what_people_wrote_survives_any_number_of_reruns() {
+        let typed =
+            format!("Ask ops.\n{HEAD}|  `IC-1`  | accept | a \\| *b* |\n| IC-2 | | |\n\n{MARKER}\n\n| my | table |\n");
+        let once = Triage::parse(&typed).unwrap().render(&[]);
+        assert!(
+            once.contains("| `IC-1` |  | ACCEPT | a \\| *b* |\n")
+                && once.contains("## Notes\n\nAsk ops.\n\n| my | table |\n"),
+            "{once}"
+        );
+        assert_eq!(Triage::parse(&once).unwrap().render(&[]), once);
+    }
+
+    #[test]
+    fn what_cannot_be_understood_has_its_line() {
+        for row in ["| IC-1 | maybe | |", "| IC-1 | FIX | a | b |", "<<<<<<< HEAD"] {
+            assert_eq!(Triage::parse(&format!("{HEAD}{row}\n")).unwrap_err().line, 5);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Binds a root as the source of truth, records its state, and checks that state again later.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::git::{Changes, Git};
+use crate::tree::{CommitTree, WorkingTree};
+use crate::{Error, Tree};
+
+/// What pins the source: a commit, or a hash of the files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Git,
+    Snapshot,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// With `None`, git where it can be used and a snapshot elsewhere.
+    pub mode: Option<Mode>,
+    /// Read what a symbolic link names, if that lies inside the root.
+    pub follow_symlinks: bool,
+    /// Let `.coderecignore` remove more than half of the source files.
+    pub accept_ignore: bool,
+}
+
+/// How the source differs from the state that was recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum StaleReason {
+    HeadMoved,
+    ContentChanged,
+    TreeDirtied,
+    DirtyContentChanged,
+}
+
+/// The commits behind the pinned one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct History {
+    pub commits: usize,
+    pub shallow: bool,
+    /// The first commit, which tells one repository from another. A shallow clone has none.
+    pub root_commit: Option<String>,
+    pub last_date: String,
+    pub last_subject: String,
+}
+
+/// The state of the source at one moment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RunState {
+    pub sot_root: String,
+    pub sot_mode: Mode,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit_sha: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub snapshot_hash: Option<String>,
+    pub dirty_at_start: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dirty_summary: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dirty_fingerprint_start: Option<String>,
+}
+
+impl RunState {
+    /// How `now` differs from this state, if it does.
+    pub fn change_to(&self, now: &Self) -> Option<StaleReason> {
+        if self.sot_mode != now.sot_mode || self.snapshot_hash != now.snapshot_hash {
+            Some(StaleReason::ContentChanged)
+        } else if self.commit_sha != now.commit_sha {
+            Some(StaleReason::HeadMoved)
+        } else if self.dirty_fingerprint_start == now.dirty_fingerprint_start {
+            None
+        } else {
+            Some(if self.dirty_at_start { StaleReason::DirtyContentChanged } else { StaleReason::TreeDirtied })
+        }
+    }
+
+    /// Refuses a tree with uncommitted changes.
+    pub fn require_clean(&self) -> Result<(), Error> {
+        self.dirty_summary.clone().map_or(Ok(()), |summary| Err(Error::Dirty(summary)))
+    }
+}
+
+/// A bound source root.
+#[derive(Debug)]
+pub struct Source {
+    root: PathBuf,
+    /// The repository, or the reason why this is a snapshot.
+    git: Result<Git, String>,
+    options: Options,
+}
+
+impl Source {
+    pub fn bind(root: &Path, options: Options) -> Result<Self, Error> {
+        let unreadable = |cause| Error::Unreadable { path: root.to_owned(), cause };
+        let real = dunce::canonicalize(root).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::MissingRoot(root.to_owned()),
+            _ => unreadable(cause),
+        })?;
+        if !real.is_dir() {
+            return Err(Error::NotAFolder(root.to_owned()));
+        }
+        fs::read_dir(&real).map_err(unreadable)?;
+        let git = match options.mode {
+            Some(Mode::Snapshot) => Err("a snapshot was asked for".to_owned()),
+            Some(Mode::Git) => Ok(usable_repository(&real).map_err(Error::NoGit)?),
+            None => usable_repository(&real),
+        };
+        Ok(Self { root: real, git, options })
+    }
+
+    /// Whether `dir` is in a git repository, usable or not.
+    pub fn is_in_repository(dir: &Path) -> bool {
+        dir.ancestors().any(|top| top.join(".git").exists())
+    }
+
+    /// The real path of the root.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Why git is not used, if it is not.
+    pub fn snapshot_reason(&self) -> Option<&str> {
+        self.git.as_ref().err().map(String::as_str)
+    }
+
+    /// Where the root lies in its repository: empty at the top, and for a snapshot.
+    pub fn prefix(&self) -> String {
+        self.git.as_ref().map(Git::prefix).unwrap_or_default()
+    }
+
+    /// The files on disk now.
+    pub fn working_tree(&self) -> Result<Arc<dyn Tree>, Error> {
+        Ok(Arc::new(WorkingTree::open(&self.root, self.git.as_ref().ok(), &self.options)?))
+    }
+
+    /// The files of the commit that `revision` names.
+    pub fn tree_at(&self, revision: &str) -> Result<Arc<dyn Tree>, Error> {
+        let git = self.git.as_ref().map_err(|reason| Error::NoGit(reason.clone()))?;
+        let commit = git.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))?;
+        Ok(Arc::new(CommitTree::open(git, &commit, self.options.accept_ignore)?))
+    }
+
+    /// Measures the state now. Take it before the tree is read and again after, and compare the two.
+    pub fn state(&self) -> Result<RunState, Error> {
+        let (sot_mode, commit_sha, snapshot_hash, changes) = match &self.git {
+            Ok(git) => (Mode::Git, git.commit("HEAD"), None, Some(Changes::of(git)?)),
+            Err(_) => {
+                let hash = WorkingTree::open(&self.root, None, &self.options)?.snapshot_hash();
+                (Mode::Snapshot, None, Some(hash), None)
+            }
+        };
+        let changes = changes.filter(|changes| !changes.is_empty());
+        Ok(RunState {
+            sot_root: self.root.to_string_lossy().into_owned(),
+            sot_mode,
+            commit_sha,
+            snapshot_hash,
+            dirty_at_start: changes.is_some(),
+            dirty_summary: changes.as_ref().map(Changes::summary),
+            dirty_fingerprint_start: changes.as_ref().map(Changes::fingerprint),
+        })
+    }
+
+    /// The history behind `state`. A snapshot has none, nor has a repository that lacks its commits.
+    pub fn history(&self, state: &RunState) -> Option<History> {
+        self.git.as_ref().ok()?.history(state.commit_sha.as_ref()?)
+    }
+}
+
+fn usable_repository(root: &Path) -> Result<Git, String> {
+    let git = Git::discover(root)?;
+    if git.commit("HEAD").is_none() {
+        git.run(&["rev-parse", "--git-dir"]).map_err(|_| "git cannot read the repository")?;
+        return Err("the repository has no commits".to_owned());
+    }
+    if !git.prefix().is_empty() && git.tracked().is_ok_and(|tracked| tracked.is_empty()) {
+        return Err("git tracks nothing in this folder".to_owned());
+    }
+    Ok(git)
+}

@@ -1,0 +1,27 @@
+//! Why a source could not be bound.
+
+use std::io;
+use std::path::PathBuf;
+
+/// Each message names the cause and the way out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the source root {} does not exist; give the folder that holds the code", .0.display())]
+    MissingRoot(PathBuf),
+    #[error("the source root {} is not a folder; give the folder that holds the code", .0.display())]
+    NotAFolder(PathBuf),
+    #[error("cannot read {}: {cause}; check its permissions", .path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("the working tree has uncommitted changes ({0}); commit them, or pass --allow-dirty")]
+    Dirty(String),
+    #[error("git mode is not possible: {0}; use --sot-mode snapshot")]
+    NoGit(String),
+    #[error("`git {command}` failed: {message}; repair the repository, or use --sot-mode snapshot")]
+    Git { command: String, message: String },
+    #[error("{0} names no commit of this repository; give a branch, a tag or a commit hash")]
+    UnknownRevision(String),
+    #[error(".coderecignore removes {removed} of {total} source files; narrow it, or pass --accept-ignore")]
+    IgnoresTooMuch { removed: usize, total: usize },
+    #[error(".coderecignore:{line}: {message}; correct or remove that pattern")]
+    BadIgnore { line: usize, message: String },
+}

@@ -1,0 +1,133 @@
+//! What differs between a working tree and its last commit.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+
+use super::{GITLINK, Git, fields};
+use crate::hash::Digest;
+use crate::tree::is_own_output;
+use crate::{Error, path, redact};
+
+#[derive(Debug)]
+struct Change {
+    /// Git's two letters for the index and the working tree, then the modes and the staged object.
+    state: String,
+    content: Option<Digest>,
+}
+
+/// The staged, unstaged and untracked changes under the root, submodules included.
+#[derive(Debug, Default)]
+pub(crate) struct Changes(BTreeMap<String, Change>);
+
+impl Changes {
+    pub fn of(git: &Git) -> Result<Self, Error> {
+        let mut changes = Self::default();
+        changes.add(git, "")?;
+        let copies: Vec<String> = changes.0.keys().filter_map(|file| cid_copy_around(git, file)).collect();
+        changes.0.retain(|file, _| !is_own_output(file) && !copies.iter().any(|copy| path::is_within(file, copy)));
+        Ok(changes)
+    }
+
+    fn add(&mut self, git: &Git, under: &str) -> Result<(), Error> {
+        // Git would enter submodules with their own filters on, so it only compares their commits.
+        let options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
+        let output = git.run(&[&["status"], &options[..], &["--", "."]].concat())?;
+        let prefix = git.prefix();
+        for field in fields(&output) {
+            let field = String::from_utf8_lossy(field);
+            let count = match field.as_bytes()[0] {
+                b'1' => 9,
+                b'u' => 11,
+                b'?' if !field.ends_with('/') => 2,
+                _ => continue,
+            };
+            let mut words: Vec<&str> = field.splitn(count, ' ').collect();
+            let Some(file) = words.pop().and_then(|file| path::below(file, &prefix)) else { continue };
+            let content = match words[..] {
+                [_, _, _, _, _, GITLINK, ..] => git.submodule(file).and_then(|git| git.commit("HEAD")).map(Digest::of),
+                _ => content(git, file),
+            };
+            if let ["1", ".M", _, _, staged_mode, mode, _, object] = words[..]
+                && staged_mode == mode
+                && is_only_filtered(git, file, object, content)
+            {
+                continue;
+            }
+            let state = words.get(1..).filter(|rest| !rest.is_empty()).map_or("??".to_owned(), |rest| rest.join(" "));
+            self.0.insert(path::child(under, file), Change { state, content });
+        }
+        for tracked in git.tracked()?.iter().filter(|tracked| tracked.is_submodule) {
+            let name = String::from_utf8_lossy(&tracked.path);
+            if let Some(submodule) = git.submodule(&name) {
+                self.add(&submodule, &path::child(under, &name))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// One line: how many changes of each kind, and the first paths.
+    pub fn summary(&self) -> String {
+        let mut counts = BTreeMap::new();
+        for change in self.0.values() {
+            let kind = match change.state.get(..2).unwrap_or_default() {
+                "??" => "untracked",
+                letters if letters.contains('U') => "unmerged",
+                letters if letters.contains('D') => "deleted",
+                letters if letters.contains('A') => "added",
+                _ => "modified",
+            };
+            *counts.entry(kind).or_insert(0) += 1;
+        }
+        let counts: Vec<String> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        let mut first: Vec<&str> = self.0.keys().take(3).map(String::as_str).collect();
+        first.extend((self.0.len() > 3).then_some("…"));
+        redact::clean(&format!("{}: {}", counts.join(", "), first.join(", "))).replace('\n', "\u{fffd}")
+    }
+
+    /// A hash that differs whenever any staged, unstaged or untracked content does.
+    pub fn fingerprint(&self) -> String {
+        let of = |change: &Change| Digest::of(format!("{} {}", change.state, change.content.unwrap_or_default()));
+        Digest::of_files(self.0.iter().map(|(file, change)| (file.as_str(), of(change)))).to_string()
+    }
+}
+
+fn content(git: &Git, file: &str) -> Option<Digest> {
+    let file = git.dir.join(file);
+    let kind = fs::symlink_metadata(&file).ok()?.file_type();
+    if kind.is_symlink() {
+        return Some(Digest::of(fs::read_link(file).ok()?.as_os_str().as_encoded_bytes()));
+    }
+    kind.is_file().then(|| Digest::of_reader(File::open(file).ok()?).ok())?
+}
+
+/// Whether `file` seems modified only because its filter was not run.
+///
+/// An LFS pointer holds the hash of the real content, which settles it. For any other filter, the
+/// size that the index recorded at checkout is all that can be compared without running it.
+fn is_only_filtered(git: &Git, file: &str, object: &str, content: Option<Digest>) -> bool {
+    if git.filters.is_empty() {
+        return false;
+    }
+    let attribute = git.run(&["check-attr", "-z", "filter", "--", file]).unwrap_or_default();
+    if !fields(&attribute).nth(2).is_some_and(|driver| git.filters.iter().any(|known| known.as_bytes() == driver)) {
+        return false;
+    }
+    let Ok(stored) = git.run(&["cat-file", "blob", object]) else { return false };
+    if stored.starts_with(b"version https://git-lfs") {
+        return content.is_some_and(|hash| String::from_utf8_lossy(&stored).contains(&format!("oid sha256:{hash}")));
+    }
+    let Ok(size) = fs::metadata(git.dir.join(file)).map(|file| file.len()) else { return false };
+    let recorded = git.text(&["ls-files", "--debug", "--", file]).unwrap_or_default();
+    // A filter that kept the size may as well have changed nothing, and then the difference is an edit.
+    stored.len() as u64 != size && recorded.contains(&format!("size: {size}\t"))
+}
+
+/// The folder of a copied CID, if `file` is one of that CID's own files.
+fn cid_copy_around(git: &Git, file: &str) -> Option<String> {
+    let holds = |dir: &str| crate::tree::CID_MARKERS.iter().all(|name| git.dir.join(dir).join(name).is_file());
+    path::ancestors(path::parent(file)).take(2).find(|dir| !dir.is_empty() && holds(dir)).map(str::to_owned)
+}

@@ -1,0 +1,24 @@
+//! The source of truth: binds a root, then lists, reads, decodes and hashes its files.
+//!
+//! Nothing else in coderec touches the analysed tree, and nothing here writes to it or runs a
+//! program that it names. Text that leaves for any output passes through [`redact`].
+
+mod anchor;
+mod binding;
+mod error;
+mod git;
+pub mod hash;
+mod ignored;
+mod language;
+pub mod path;
+pub mod prose;
+pub mod redact;
+pub mod text;
+mod tree;
+
+pub use anchor::Anchor;
+pub use binding::{History, Mode, Options, RunState, Source, StaleReason};
+pub use error::Error;
+pub use ignored::IgnoreRules;
+pub use language::Language;
+pub use tree::{LeftOut, Listing, MAX_FILE_BYTES, MemoryTree, Omission, Tree};

@@ -1,0 +1,87 @@
+//! Paths relative to the source root: `/` between names, and the empty string for the root.
+
+/// The folder that holds `path`.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(dir, _)| dir)
+}
+
+/// The last name of `path`.
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The last name of `path` without its last extension.
+pub fn stem(path: &str) -> &str {
+    let name = name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// What follows the last dot of the last name, or nothing.
+pub fn extension(path: &str) -> &str {
+    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// `dir/name`, for a `name` that has no `.` or `..` in it.
+pub fn child(dir: &str, name: &str) -> String {
+    match (dir, name) {
+        ("", only) | (only, "") => only.to_owned(),
+        _ => [dir, "/", name].concat(),
+    }
+}
+
+/// Follows `relative` from `dir`. Gives `None` for a path that is absolute or leaves the root.
+pub fn join(dir: &str, relative: &str) -> Option<String> {
+    if relative.starts_with(['/', '\\']) {
+        return None;
+    }
+    let mut names: Vec<&str> = dir.split('/').filter(|name| !name.is_empty()).collect();
+    for name in relative.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()?),
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}
+
+/// `path`, then each folder above it, ending with the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
+}
+
+/// `path` as seen from `dir`, if it is `dir` or lies below it.
+pub fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(dir)?;
+    if dir.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether `path` is `dir` or lies below it.
+pub fn is_within(path: &str, dir: &str) -> bool {
+    below(path, dir).is_some()
+}
+
+/// A folder as documents show it: the root is `.`.
+pub fn shown(dir: &str) -> &str {
+    if dir.is_empty() { "." } else { dir }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_never_leaves_the_root() {
+        assert_eq!(join("a/b", "../c/./d").as_deref(), Some("a/c/d"));
+        assert_eq!(join("a", "..").as_deref(), Some(""));
+        assert_eq!(join("a", "../../etc"), None);
+        assert_eq!(join("a", "/etc"), None);
+    }
+
+    #[test]
+    fn containment_is_by_whole_names() {
+        assert_eq!(below("src/app/x.ts", "src/app"), Some("x.ts"));
+        assert_eq!(below("src/apple/x.ts", "src/app"), None);
+        assert_eq!(ancestors("a/b").collect::<Vec<_>>(), ["a/b", "a", ""]);
+    }
+}

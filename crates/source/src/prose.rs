@@ -1,0 +1,106 @@
+//! Sentences in comments and documents, as they are quoted and as quotations are compared.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Link targets, which a quotation leaves out.
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"!?\[([^\[\]]*)\](?:\([^()\s]*\)|\[[^\[\]]*\])").expect("a valid pattern"));
+
+/// One line of a comment or docstring without its markers.
+pub fn uncomment(line: &str) -> &str {
+    let line = line.trim();
+    let line = ["*/", "\"\"\"", "'''"].iter().find_map(|end| line.strip_suffix(end)).unwrap_or(line);
+    let line = ["r\"\"\"", "\"\"\"", "'''", "//!", "/*!", "#:"]
+        .iter()
+        .find_map(|start| line.strip_prefix(start))
+        .unwrap_or_else(|| line.trim_start_matches(['/', '*', '#']));
+    line.trim()
+}
+
+/// `text` on one line, with links reduced to their labels.
+pub fn flatten(text: &str) -> String {
+    LINK.replace_all(&text.split_whitespace().collect::<Vec<_>>().join(" "), "$1").into_owned()
+}
+
+/// The words of `text` with single spaces around each, whatever stood between them.
+///
+/// A quotation holds when its words are found, as a run, among the words at its anchor.
+pub fn words(text: &str) -> String {
+    let text = flatten(text);
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.fold(String::from(" "), |all, word| all + word + " ")
+}
+
+/// `text` as a Markdown code span, whatever backticks it holds. Messages mark names and paths this way.
+pub fn code(text: impl std::fmt::Display) -> String {
+    let text = text.to_string().replace('\n', " ");
+    let fence = "`".repeat(longest_backticks(&text) + 1);
+    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// The length of the longest run of backticks in `text`.
+pub fn longest_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// `1 file`, `1,200 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = noun.strip_suffix("cy").map_or_else(|| format!("{noun}s"), |stem| format!("{stem}cies"));
+    format!("{} {}", thousands(number), if number == 1 { noun } else { &plural })
+}
+
+pub fn thousands(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+}
+
+/// The first `most` of `items` with commas between, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {} more", thousands(rest)),
+    }
+}
+
+/// The sentences of a paragraph, as ranges of its bytes.
+pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
+    const SHORT_FORMS: [&str; 7] = ["e.g.", "i.e.", "etc.", "vs.", "cf.", "...", "approx."];
+    let mut found = Vec::new();
+    let mut start = 0;
+    for (at, _) in paragraph.match_indices(['.', '!', '?']) {
+        let (head, tail) = paragraph.split_at(at + 1);
+        let in_code = head[start..].matches('`').count() % 2 == 1;
+        let next = tail.trim_start();
+        let ends = next.len() < tail.len() && !next.is_empty() && !in_code;
+        if ends && !SHORT_FORMS.iter().any(|form| head.ends_with(form)) {
+            found.push(start..at + 1);
+            start = paragraph.len() - next.len();
+        }
+    }
+    found.push(start..paragraph.trim_end().len().max(start));
+    found.retain(|range| !range.is_empty());
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sentences_survive_short_forms_and_code() {
+        let text = "Use e.g. `a. b` here. Then v1.2 runs.";
+        let found: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
+        assert_eq!(found, ["Use e.g. `a. b` here.", "Then v1.2 runs."]);
+    }
+
+    #[test]
+    fn words_ignore_markers_and_link_targets() {
+        assert_eq!(words("// Uses [the\n// cache](http://x/y), twice."), " Uses the cache twice ");
+        assert_eq!(uncomment("  /** Keeps state. */"), "Keeps state.");
+    }
+}

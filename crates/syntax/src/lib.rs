@@ -1,0 +1,24 @@
+//! Lowers a source file into one neutral [`Tree`], and derives from that tree what every language shares:
+//! its [`Scopes`], its [`Summary`] and a function's control [`Flow`].
+//!
+//! A lowered file is a pure function of its text and [`Dialect`]. Nothing here does I/O, knows
+//! another file, or knows a framework.
+
+mod dialect;
+mod flow;
+mod kind;
+mod literal;
+mod lower;
+mod scopes;
+mod summary;
+mod tree;
+
+pub use dialect::{Dialect, Family};
+pub use flow::Flow;
+pub use kind::{Flags, Kind, Role, Tag};
+pub use lower::{LowerError, STACK_BYTES, lower};
+pub use scopes::{Bound, Scopes};
+pub use summary::{
+    Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use,
+};
+pub use tree::{Node, NodeId, Span, Tree};

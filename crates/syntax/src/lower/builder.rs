@@ -1,0 +1,95 @@
+//! Appends nodes to a tree in preorder.
+
+use super::{LowerError, MAX_DEPTH};
+use crate::tree::Cell;
+use crate::{Flags, Kind, Role, Span, Tag, Tree};
+
+#[derive(Default)]
+pub(super) struct Builder {
+    tree: Tree,
+    /// The nodes that are still taking children.
+    open: Vec<usize>,
+    /// The role of the nodes that are added now.
+    role: Role,
+    too_deep: bool,
+}
+
+impl Builder {
+    /// Sets flags on the innermost open node.
+    pub fn flag(&mut self, flags: Flags) {
+        if let Some(&index) = self.open.last() {
+            self.tree.cells[index].flags |= flags;
+        }
+    }
+
+    pub fn comment(&mut self, span: Span) {
+        self.tree.comments.push(span);
+    }
+
+    pub fn error(&mut self, offset: u32) {
+        self.tree.errors.push(offset);
+    }
+
+    pub fn finish(mut self) -> Result<Tree, LowerError> {
+        if self.too_deep {
+            return Err(LowerError::TooDeep);
+        }
+        if self.tree.cells.is_empty() {
+            return Err(LowerError::ParserFailed);
+        }
+        self.tree.comments.sort_unstable();
+        self.tree.errors.sort_unstable();
+        self.tree.errors.dedup();
+        Ok(self.tree)
+    }
+}
+
+/// What every front end builds with.
+pub(super) trait Lower: Sized {
+    fn builder(&mut self) -> &mut Builder;
+
+    /// Adds a node, whose children are whatever `children` adds.
+    fn tagged(&mut self, kind: Kind, tag: Tag, span: impl Into<Span>, children: impl FnOnce(&mut Self)) {
+        let builder = self.builder();
+        if builder.open.len() >= MAX_DEPTH {
+            builder.too_deep = true;
+            return;
+        }
+        let (index, role) = (builder.tree.cells.len(), std::mem::take(&mut builder.role));
+        builder.tree.cells.push(Cell { kind, role, tag, flags: Flags::empty(), span: span.into(), descendants: 0 });
+        builder.open.push(index);
+        children(self);
+        let builder = self.builder();
+        builder.open.pop();
+        builder.role = role;
+        builder.tree.cells[index].descendants = (builder.tree.cells.len() - index - 1) as u32;
+    }
+
+    fn node(&mut self, kind: Kind, span: impl Into<Span>, children: impl FnOnce(&mut Self)) {
+        self.tagged(kind, Tag::None, span, children);
+    }
+
+    fn leaf(&mut self, kind: Kind, span: impl Into<Span>) {
+        self.node(kind, span, |_| {});
+    }
+
+    /// Gives `role` to the nodes that `nodes` adds at this level.
+    fn role(&mut self, role: Role, nodes: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.builder().role, role);
+        nodes(self);
+        self.builder().role = outer;
+    }
+
+    /// Lowers each of `items` under `role`.
+    fn each<T>(&mut self, role: Role, items: impl IntoIterator<Item = T>, mut lower: impl FnMut(&mut Self, T)) {
+        self.role(role, |this| items.into_iter().for_each(|item| lower(this, item)));
+    }
+
+    fn leaf_as(&mut self, role: Role, kind: Kind, span: impl Into<Span>) {
+        self.role(role, |this| this.leaf(kind, span));
+    }
+
+    fn flag(&mut self, flags: Flags) {
+        self.builder().flag(flags);
+    }
+}

@@ -1,0 +1,71 @@
+//! Go, through tree-sitter.
+
+mod declarations;
+mod expressions;
+mod statements;
+
+use super::builder::{Builder, Lower};
+use super::sitter::{self, Syntax};
+use crate::{Kind, Role, Span};
+
+struct Go<'s> {
+    builder: Builder,
+    text: &'s str,
+}
+
+impl Lower for Go<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+pub(super) fn lower(text: &str) -> Builder {
+    // The grammar wants a line break after the last declaration, and the compiler does not.
+    let ended = if text.ends_with('\n') { text.into() } else { std::borrow::Cow::from(format!("{text}\n")) };
+    sitter::parse(&ended, tree_sitter_go::LANGUAGE.into(), |builder, root| {
+        let mut go = Go { builder, text };
+        go.node(Kind::File, Span::new(0, text.len() as u32), |go| go.children(root));
+        go.builder
+    })
+}
+
+impl Go<'_> {
+    fn lower(&mut self, node: Syntax) {
+        if self.declaration(node) || self.statement(node) || self.expression(node) || self.type_(node) {
+            return;
+        }
+        match node.kind() {
+            // Wrappers that add nothing. An error is one too, so that what it holds is still declared.
+            "statement_list"
+            | "expression_list"
+            | "expression_statement"
+            | "parenthesized_expression"
+            | "parenthesized_type"
+            | "literal_element"
+            | "argument_list"
+            | "type_arguments"
+            | "type_elem"
+            | "type_constraint"
+            | "import_declaration"
+            | "import_spec_list"
+            | "var_spec_list"
+            | "ERROR" => {
+                self.children(node);
+            }
+            _ => self.node(Kind::Opaque, node, |this| this.children(node)),
+        }
+    }
+
+    fn children(&mut self, node: Syntax) {
+        node.children().for_each(|child| self.lower(child));
+    }
+
+    /// Lowers the children of `node` that are in `field`, under `role`.
+    fn field(&mut self, role: Role, node: Syntax, field: &'static str) {
+        self.each(role, node.fields(field), Self::lower);
+    }
+
+    fn written(&self, node: Syntax) -> &str {
+        node.span().of(self.text)
+    }
+}

@@ -1,0 +1,56 @@
+//! The front ends. Each turns one parser's tree into the neutral tree, and keeps that parser's types to itself.
+
+mod builder;
+mod go;
+mod python;
+mod rust;
+mod script;
+mod sitter;
+#[cfg(test)]
+mod tests;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use crate::{Dialect, Family, Tree};
+
+/// The stack that a thread needs to lower and analyse the deepest tree that [`lower`] accepts.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// No tree is deeper, which bounds every recursion over one.
+const MAX_DEPTH: usize = 4000;
+
+/// Why a file gave no tree at all. A syntax error is not such a reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LowerError {
+    #[error("nested more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    #[error("the parser failed on it")]
+    ParserFailed,
+}
+
+/// Lowers `text`. A file with syntax errors gives what can be had, and lists them in [`Tree::errors`].
+pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
+    if brackets_too_deep(text) {
+        return Err(LowerError::TooDeep);
+    }
+    let front_end = || match dialect.family() {
+        Family::Script => script::lower(text, dialect),
+        Family::Python => python::lower(text),
+        Family::Go => go::lower(text),
+        Family::Rust => rust::lower(text),
+    };
+    panic::catch_unwind(AssertUnwindSafe(front_end)).map_err(|_| LowerError::ParserFailed)?.finish()
+}
+
+/// The parsers recurse, so the usual cause of depth is ruled out before they run.
+fn brackets_too_deep(text: &str) -> bool {
+    let mut depth = 0usize;
+    text.bytes().any(|byte| {
+        match byte {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_DEPTH
+    })
+}

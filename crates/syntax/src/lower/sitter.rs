@@ -1,0 +1,109 @@
+//! Copies a tree-sitter tree into a flat list in one cursor walk.
+//!
+//! Each step through tree-sitter's own nodes crosses into C and searches the parent again. A front
+//! end looks at children several times and out of order, so it works on this copy.
+
+use super::builder::Builder;
+use crate::Span;
+
+struct Cell<'t> {
+    kind: &'t str,
+    field: &'t str,
+    span: Span,
+    is_named: bool,
+    descendants: usize,
+}
+
+/// A node of a grammar's own tree.
+#[derive(Clone, Copy)]
+pub(super) struct Syntax<'c> {
+    /// This node and all below it.
+    cells: &'c [Cell<'c>],
+}
+
+impl<'c> Syntax<'c> {
+    pub fn kind(self) -> &'c str {
+        self.cells[0].kind
+    }
+
+    pub fn span(self) -> Span {
+        self.cells[0].span
+    }
+
+    /// The children, tokens such as operators included.
+    fn parts(self) -> impl Iterator<Item = Self> + Clone {
+        let mut rest = &self.cells[1..];
+        std::iter::from_fn(move || {
+            let (cells, after) = rest.split_at(rest.first()?.descendants + 1);
+            rest = after;
+            Some(Self { cells })
+        })
+    }
+
+    /// The named children.
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.parts().filter(|child| child.cells[0].is_named)
+    }
+
+    /// The named children that are in no field.
+    pub fn loose(self) -> impl Iterator<Item = Self> + Clone {
+        self.fields("")
+    }
+
+    /// The named children in `field`.
+    pub fn fields(self, field: &'c str) -> impl Iterator<Item = Self> + Clone {
+        self.children().filter(move |child| child.cells[0].field == field)
+    }
+
+    /// The first child in `field`, named or not.
+    pub fn field(self, field: &str) -> Option<Self> {
+        self.parts().find(|child| child.cells[0].field == field)
+    }
+
+    pub fn has_token(self, token: &str) -> bool {
+        self.parts().any(|child| !child.cells[0].is_named && child.kind() == token)
+    }
+}
+
+impl From<Syntax<'_>> for Span {
+    fn from(syntax: Syntax) -> Self {
+        syntax.span()
+    }
+}
+
+/// Parses `text` and hands the root to `lower`, with a builder that has the comments and the errors.
+pub(super) fn parse(
+    text: &str,
+    grammar: tree_sitter::Language,
+    lower: impl FnOnce(Builder, Syntax) -> Builder,
+) -> Builder {
+    let mut builder = Builder::default();
+    let mut parser = tree_sitter::Parser::new();
+    let Some(tree) = parser.set_language(&grammar).ok().and_then(|()| parser.parse(text, None)) else { return builder };
+    let has_errors = tree.root_node().has_error();
+    let (mut cells, mut open) = (Vec::<Cell>::new(), Vec::new());
+    let mut cursor = tree.walk();
+    'walk: loop {
+        let node = cursor.node();
+        let (kind, is_named) = (node.kind(), node.is_named());
+        let span = Span::new(node.start_byte() as u32, node.end_byte() as u32);
+        if has_errors && (node.is_error() || node.is_missing()) {
+            builder.error(span.start);
+        }
+        if is_named && kind.ends_with("comment") {
+            builder.comment(span);
+        } else if !(has_errors && node.is_missing()) {
+            cells.push(Cell { kind, field: cursor.field_name().unwrap_or_default(), span, is_named, descendants: 0 });
+            if cursor.goto_first_child() {
+                open.push(cells.len() - 1);
+                continue;
+            }
+        }
+        while !cursor.goto_next_sibling() {
+            let Some(index) = open.pop() else { break 'walk };
+            cells[index].descendants = cells.len() - index - 1;
+            cursor.goto_parent();
+        }
+    }
+    lower(builder, Syntax { cells: &cells })
+}

@@ -1,0 +1,103 @@
+use super::*;
+use crate::{Kind, Summary};
+
+fn shape(dialect: Dialect, text: &str, kind: Kind) -> String {
+    let tree = lower(text, dialect).unwrap();
+    assert_eq!(tree.errors, [0u32; 0], "{text}");
+    format!("{:?}", tree.root(text).walk().find(|node| node.kind() == kind).unwrap())
+}
+
+#[test]
+fn a_method_call_has_one_shape_in_every_language() {
+    let expected = "Call(callee:Member(receiver:Name[a] name:Key[b]) arg:Number[1] arg:Binary.Add(Name[c] Str[\"d\"]))";
+    for (dialect, text) in [
+        (Dialect::TypeScript, "a.b(1, (c + \"d\"))"),
+        (Dialect::Python, "a.b(1, (c + \"d\"))"),
+        (Dialect::Go, "package p\nfunc f() { a.b(1, (c + \"d\")) }"),
+        (Dialect::Rust, "fn f() { a.b(1, (c + \"d\")); }"),
+    ] {
+        assert_eq!(shape(dialect, text, Kind::Call), expected);
+    }
+}
+
+#[test]
+fn a_generic_parameter_has_one_shape_in_every_language() {
+    let expected = "param:Param(type:Type.Apply(callee:Name[Box] typearg:Name[T]) target:Binding[a])";
+    for (dialect, text) in [
+        (Dialect::TypeScript, "function f(a: Box<T>) {}"),
+        (Dialect::Python, "def f(a: 'Box[T]'): pass"),
+        (Dialect::Go, "package p\nfunc f(a Box[T]) {}"),
+        (Dialect::Rust, "fn f(a: Box<T>) {}"),
+    ] {
+        assert_eq!(shape(dialect, text, Kind::Param), expected);
+    }
+}
+
+#[test]
+fn macro_arguments_are_parsed_or_else_scanned() {
+    assert_eq!(
+        shape(Dialect::Rust, "fn f() { say!(\"{n}\", a::b(c), n = 1); }", Kind::Macro),
+        "Macro(callee:Name[say] arg:Str[\"{n}\"] arg:Call(callee:Member.Path(receiver:Name[a] name:Key[b]) arg:Name[c]) \
+         arg:Pair(name:Key[n] value:Number[1]))"
+    );
+    assert_eq!(
+        shape(Dialect::Rust, "fn f() { route!(key: @ a::b(c)); }", Kind::Macro),
+        "Macro(callee:Name[route] arg:Key[key] arg:Call(callee:Member.Path(receiver:Name[a] name:Key[b]) arg:Name[c]))"
+    );
+}
+
+#[test]
+fn a_syntax_error_costs_only_what_it_touches() {
+    for (dialect, text, line) in [
+        (Dialect::TypeScript, "import a from 'a'\nfunction broken( {\n  ]\nexport function after() {}\n", 3),
+        (Dialect::Python, "import a\nx = = 1\n\ndef after(): pass\n", 2),
+        (Dialect::Go, "package p\nimport \"a\"\nfunc broken() { x := := }\nfunc after() {}\n", 3),
+        (Dialect::Rust, "use a;\nfn broken() { let = ; }\nfn after() {}\n", 2),
+    ] {
+        let summary = Summary::of(&lower(text, dialect).unwrap(), text, dialect.family());
+        assert_eq!(summary.error_line, Some(line), "{text}");
+        assert_eq!(summary.imports[0].source, "a");
+        assert!(summary.decls.iter().any(|decl| decl.name == "after"), "{text}");
+    }
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    let text = format!("x = {}{}", "[".repeat(50_000), "]".repeat(50_000));
+    assert_eq!(lower(&text, Dialect::Python), Err(LowerError::TooDeep));
+}
+
+#[test]
+fn damaged_text_never_panics() {
+    let samples = [
+        (
+            Dialect::Tsx,
+            "import {é} from 'a'\n@d export class A<T> extends B { x = <p a={`é${1}`}/>; async f(...b) { try {} catch {} } }\nmodule.exports = { a }\n",
+        ),
+        (
+            Dialect::Python,
+            "from .é import (b as c)\n@d\nclass A(B):\n  'é'\n  async def f(self, *a: 'é') -> int:\n    return [x for x in f'{a}é']\n",
+        ),
+        (
+            Dialect::Go,
+            "package p\nimport a \"é\"\n// é\ntype A struct{ B; é int }\nfunc (a *A) f() { for x := range y { switch { default: } } }\n",
+        ),
+        (
+            Dialect::Rust,
+            "use a::{é, c::*};\n/// é\n#[d(é)] pub struct A<T>(T);\nm! { static ref é: u8 = 1; }\nfn f() { p!(\"é\", a::b()); }\n",
+        ),
+    ];
+    let mut random = fastrand::Rng::with_seed(11);
+    for (dialect, sample) in samples {
+        for _ in 0..300 {
+            let mut chars: Vec<char> = sample.chars().collect();
+            let start = random.usize(..chars.len());
+            chars.drain(start..(start + random.usize(1..12)).min(chars.len()));
+            let text: String = chars.into_iter().collect();
+            let tree = lower(&text, dialect).unwrap_or_else(|error| panic!("{error}: {text}"));
+            assert!(
+                Summary::of(&tree, &text, dialect.family()).decls.iter().all(|decl| decl.span.contains(decl.signature))
+            );
+        }
+    }
+}
