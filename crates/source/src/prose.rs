@@ -20,18 +20,16 @@ pub fn uncomment(line: &str) -> &str {
     line.trim()
 }
 
-/// `text` on one line, with links reduced to their labels.
-pub fn flatten(text: &str) -> String {
-    LINK.replace_all(&text.split_whitespace().collect::<Vec<_>>().join(" "), "$1").into_owned()
+/// One line with single spaces, and with links reduced to their labels.
+pub fn flatten(line: &str) -> String {
+    LINK.replace_all(&line.split_whitespace().collect::<Vec<_>>().join(" "), "$1").into_owned()
 }
 
-/// The words of `text` with single spaces around each, whatever stood between them.
+/// The letters and digits of `text`, without whatever stands between them.
 ///
-/// A quotation holds when its words are found, as a run, among the words at its anchor.
-pub fn words(text: &str) -> String {
-    let text = flatten(text);
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.fold(String::from(" "), |all, word| all + word + " ")
+/// A quotation holds when its letters are found, as a run, among the letters at its anchor.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// `text` as a Markdown code span, whatever backticks it holds. Messages mark names and paths this way.
@@ -99,8 +97,8 @@ mod tests {
     }
 
     #[test]
-    fn words_ignore_markers_and_link_targets() {
-        assert_eq!(words("// Uses [the\n// cache](http://x/y), twice."), " Uses the cache twice ");
+    fn markup_is_no_part_of_a_quotation() {
+        assert_eq!(letters(&flatten("// Uses [the `Cache`s](http://x/y), twice.")), "UsestheCachestwice");
         assert_eq!(uncomment("  /** Keeps state. */"), "Keeps state.");
     }
 }

@@ -234,6 +234,8 @@ pub enum Tag {
     Root,
     /// An item that is every public name.
     Glob,
+    /// An item that is every macro.
+    Macros,
 
     /// The branch that runs when the file is the program.
     Main,

@@ -41,13 +41,16 @@ static HINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"because|\bso\b|otherwi
 /// Openings of a sentence that describes an outcome or instructs a caller.
 static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:[@:]|(?:\w+ )?(?:returns?|returned|raises?|raised|throws?|thrown|indicates?|occurs?|reports?)\b|(?:true|whether|copyright|you|an? error|the error)\b|(?u:.)*\b(?:is|be) (?:raised|returned|thrown)\b|(?u:.)*\byou(?:r|'re|'ll)?\b)",
+        r"^(?:[@:]|(?:\w+ )?(?:returns?|returned|raises?|raised|throws?|thrown|indicates?|occurs?|reports?)\b|(?:true|whether|copyright|you|it is recommended|an? error|the error)\b|(?u:.)*\b(?:is|be) (?:raised|returned|thrown)\b|this (?:might|may|can) (?:happen|occur)|(?u:.)*\byou(?:r|'re|'ll)?\b)",
     )
 });
 
 /// Openings that lean on the sentence before.
-static CONTINUATION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:this|that|it|these|otherwise|the reason|but|and|so|because|we do (?:this|so))\b"));
+static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:this|that|it|these|otherwise|the reason|but|and|so|because|we do (?:this|so)|to (?:avoid|prevent|work around) (?:this|that|it))\b",
+    )
+});
 
 /// Signs that a choice was weighed, or that getting it wrong has hurt.
 static STAKES: LazyLock<Regex> = LazyLock::new(|| {
@@ -93,7 +96,7 @@ fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision
             + (users + 1).ilog2().min(6)
             + 3 * u32::from(quote.text.len() > 70);
         let decision = Decision {
-            id: id("DEC", &[&prose::words(&quote.text)]),
+            id: id("DEC", &[&prose::letters(&quote.text)]),
             title: title.join(" ") + ellipsis,
             confidence: Confidence::Documented,
             anchor: quote.anchor.clone(),

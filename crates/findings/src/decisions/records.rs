@@ -58,7 +58,7 @@ fn read(graph: &Graph, file: FileId) -> Option<Decision> {
     let stated = lines
         .iter()
         .take(20)
-        .find(|line| prose::words(&line.text).to_lowercase().starts_with(" status ") && line.text.contains(':'));
+        .find(|line| prose::letters(&line.text).to_lowercase().starts_with("status") && line.text.contains(':'));
     let stated = stated.and_then(|line| {
         Some(Quote { text: line.text.split_once(':')?.1.trim_matches(['*', '"', ' ']).to_owned(), ..line.clone() })
     });

@@ -7,10 +7,8 @@ use coderec_graph::{Edge, FileId, Reference};
 use coderec_source::prose::{code, count};
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{DeclKind, Family, Flags, Timing};
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 
-use super::{Context, Draft, Judgement, Rule, shortest_path};
+use super::{Context, Draft, Judgement, Rule, cycles, shortest_path};
 use crate::{Kind, Severity};
 
 pub(super) const RULE: Rule = Rule { name: "load-order", kind: Kind::Coupling, check };
@@ -20,9 +18,7 @@ const TRACED: usize = 200;
 
 fn check(context: &Context) -> Vec<Draft> {
     let edges = context.graph.imports.edges.iter().filter(|edge| loads(context, edge));
-    let graph: DiGraphMap<FileId, (), rustc_hash::FxBuildHasher> = edges.map(|edge| (edge.from, edge.to)).collect();
-    let cycles = kosaraju_scc(&graph).into_iter().filter(|files| files.len() > 1);
-    cycles.filter_map(|files| draft(context, files)).collect()
+    cycles(edges.map(|edge| (edge.from, edge.to))).into_iter().filter_map(|files| draft(context, files)).collect()
 }
 
 fn loads(context: &Context, edge: &Edge) -> bool {
@@ -49,9 +45,8 @@ fn is_early_read(context: &Context, it: &Reference, files: &[FileId]) -> bool {
     it.timing == Timing::Load && decl.parent.is_none() && !is_ready && files.binary_search(&it.file).is_ok()
 }
 
-fn draft(context: &Context, mut files: Vec<FileId>) -> Option<Draft> {
+fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
     let (project, imports) = (&context.graph.project, &context.graph.imports);
-    files.sort_unstable();
     let reads: Vec<&Reference> = files
         .iter()
         .flat_map(|file| imports.references_into(*file))
@@ -89,17 +84,18 @@ fn draft(context: &Context, mut files: Vec<FileId>) -> Option<Draft> {
         code(owner),
         code(&site)
     );
-    let outside = imports.edges.iter().find(|edge| {
+    let is_outside = |edge: &&Edge| {
         edge.to == read.symbol.file && edge.timing != Timing::Types && files.binary_search(&edge.from).is_err()
-    });
-    let judgement = match outside {
+    };
+    // A program that entered the cycle here would not start, so the cost is fragility and never a present fault.
+    let judgement = match imports.edges.iter().filter(is_outside).min_by_key(|edge| edge.is_aside) {
         Some(edge) => {
             let steelman = format!(
-                "It works if the cycle is always entered elsewhere. Nothing enforces that: {} imports {} directly.",
+                "It works while the cycle is entered elsewhere first. Only the order of imports sees to that: {} imports {} directly.",
                 code(context.anchor(edge)),
                 code(owner)
             );
-            Judgement::confirmed(Severity::Medium, steelman, impact)
+            Judgement { severity: Severity::Medium, ..Judgement::downgraded(steelman, impact) }
         }
         None => Judgement::downgraded(
             format!("No file outside the cycle imports {}, so today it is never the first to load.", code(owner)),
@@ -119,8 +115,8 @@ fn draft(context: &Context, mut files: Vec<FileId>) -> Option<Draft> {
 
 #[cfg(test)]
 mod tests {
-    use crate::Verdict;
     use crate::fixture::{found, verdicts};
+    use crate::{Severity, Verdict};
 
     const BASE: &str =
         "-- base.ts --\nimport { Child } from './child'\nexport class Base { make() { return new Child() } }\n";
@@ -132,8 +128,8 @@ mod tests {
         assert_eq!(verdicts("load-order", &cycle), [Verdict::Downgraded]);
         let entered = found("load-order", &format!("{cycle}-- main.ts --\nimport './base'\n"));
         assert_eq!(
-            (entered[0].verdict, entered[0].anchor().to_string()),
-            (Verdict::Confirmed, "child.ts:L2".to_owned())
+            (entered[0].severity, entered[0].anchor().to_string()),
+            (Severity::Medium, "child.ts:L2".to_owned())
         );
     }
 
@@ -151,6 +147,13 @@ mod tests {
         }
         let late = "-- a.py --\nA = 1\nimport b\n-- b.py --\nfrom a import A\n";
         assert_eq!(verdicts("load-order", late), []);
+        assert_eq!(
+            verdicts(
+                "load-order",
+                "-- a.py --\nimport b\nA = 1\n-- b.py --\nif TYPE_CHECKING is True:\n  from a import A\n"
+            ),
+            []
+        );
         assert_eq!(verdicts("load-order", &late.replace("A = 1\nimport b", "import b\nA = 1")), [Verdict::Downgraded]);
     }
 }

@@ -2,20 +2,26 @@
 
 mod load_order;
 mod module_cycle;
+mod package_cycle;
 mod stale_lock;
 mod version_conflict;
 
 use std::collections::VecDeque;
 use std::hash::Hash;
 
+use coderec_graph::outline::is_auxiliary;
 use coderec_graph::{Edge, Graph, ModuleId, Modules};
 use coderec_source::Anchor;
-use rustc_hash::FxHashMap;
+use coderec_source::prose::code;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::finding::id;
 use crate::{Finding, Grade, Kind, Severity, Verdict};
 
-const RULES: [Rule; 4] = [load_order::RULE, module_cycle::RULE, stale_lock::RULE, version_conflict::RULE];
+const RULES: [Rule; 5] =
+    [load_order::RULE, module_cycle::RULE, package_cycle::RULE, stale_lock::RULE, version_conflict::RULE];
 
 const NO_IMPACT: &str = "None found.";
 
@@ -53,6 +59,15 @@ impl Judgement {
         Self { verdict: Verdict::Downgraded, severity: Severity::Low, steelman, impact: impact.into() }
     }
 
+    /// Lowers the verdict by one step, for a reason that holds whatever the rule.
+    fn excuse(&mut self, reason: String) {
+        let steelman = format!("{reason} {}", self.steelman);
+        *self = match self.verdict {
+            Verdict::Confirmed => Self::downgraded(steelman, self.impact.clone()),
+            _ => Self::dropped(steelman),
+        };
+    }
+
     fn dropped(steelman: String) -> Self {
         Self { verdict: Verdict::Dropped, severity: Severity::Low, steelman, impact: NO_IMPACT.to_owned() }
     }
@@ -75,6 +90,12 @@ struct Draft {
 pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
     let context = Context { graph, modules };
     let finish = |rule: &Rule, mut draft: Draft| {
+        if draft.anchors.iter().all(|anchor| is_auxiliary(&anchor.file)) {
+            draft.judgement.excuse(format!(
+                "{} is an example or a script, and no part of the product.",
+                code(&draft.anchors.first()?.file)
+            ));
+        }
         let mut anchors = draft.anchors.into_iter();
         let Anchor { file, line, .. } = anchors.next()?;
         let Judgement { verdict, severity, steelman, impact } = draft.judgement;
@@ -109,6 +130,14 @@ pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
         .collect();
     all.sort_by_cached_key(|it| (it.verdict, it.severity, std::cmp::Reverse(it.blast_radius), it.id.clone()));
     all
+}
+
+/// Each set of nodes that all reach each other, sorted.
+fn cycles<N: Copy + Ord + Hash>(edges: impl Iterator<Item = (N, N)>) -> Vec<Vec<N>> {
+    let graph: DiGraphMap<N, (), FxBuildHasher> = edges.collect();
+    let mut cycles: Vec<Vec<N>> = kosaraju_scc(&graph).into_iter().filter(|nodes| nodes.len() > 1).collect();
+    cycles.iter_mut().for_each(|nodes| nodes.sort_unstable());
+    cycles
 }
 
 /// The shortest run of steps from `start` to `goal`. `steps` gives each way on from a node, and where it leads.

@@ -1,14 +1,12 @@
 //! Modules that all reach each other through imports, so that none can be understood or moved alone.
 
-use coderec_graph::{Level, Link, ModuleId};
+use coderec_graph::{Link, ModuleId};
 use coderec_source::path;
 use coderec_source::prose::{code, count, some_of};
 use coderec_syntax::{Family, Timing};
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 
-use super::{Context, Draft, Judgement, NO_IMPACT, Rule, shortest_path};
-use crate::{Kind, Severity};
+use super::{Context, Draft, Judgement, NO_IMPACT, Rule, cycles, shortest_path};
+use crate::Kind;
 
 pub(super) const RULE: Rule = Rule { name: "module-cycle", kind: Kind::Coupling, check };
 
@@ -32,9 +30,16 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
             code(context.anchor(link.example()))
         )
     };
-    // The cuts that cost most are the ones that hold the cycle together.
+    // The cuts that cost most hold the cycle together. One between a folder and its subfolder says least.
+    let is_nested = |link: &Link| {
+        [(link.from, link.to), (link.to, link.from)]
+            .iter()
+            .any(|(a, b)| path::is_within(&modules[*a].dir, &modules[*b].dir))
+    };
     let mut cuts: Vec<&Link> = links.iter().copied().filter(|link| link.is_cut).collect();
-    cuts.sort_by_key(|link| (link.timing(), std::cmp::Reverse(link.imports)));
+    cuts.sort_by_key(|link| {
+        (link.timing() == Timing::Types, is_nested(link), link.timing(), std::cmp::Reverse(link.imports))
+    });
     let loops = cuts.iter().take(SHOWN_LOOPS).map(|cut| {
         let back = shortest_path(cut.to, cut.from, |module| {
             modules.links_from(module).iter().filter(inside).map(|link| (link, link.to))
@@ -71,12 +76,9 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
     }
 }
 
-/// The largest set of nodes that all reach each other, if there is one.
-fn knot<'n>(edges: impl Iterator<Item = (&'n str, &'n str)>) -> Option<Vec<&'n str>> {
-    let graph: DiGraphMap<&str, (), rustc_hash::FxBuildHasher> = edges.filter(|(from, to)| from != to).collect();
-    let mut largest = kosaraju_scc(&graph).into_iter().max_by_key(Vec::len).filter(|nodes| nodes.len() > 1)?;
-    largest.sort_unstable();
-    Some(largest)
+/// How many modules the largest cycle among `links` has, if there is one.
+fn knot<'n>(links: impl Iterator<Item = (&'n str, &'n str)>) -> Option<usize> {
+    cycles(links).iter().map(Vec::len).max()
 }
 
 fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link]) -> Judgement {
@@ -84,27 +86,11 @@ fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link])
     let example = cuts.first().map(|link| code(context.anchor(link.example()))).unwrap_or_default();
     let ends = |link: &&Link| (modules[link.from].dir.as_str(), modules[link.to].dir.as_str());
     let until = |timing| links.iter().filter(move |link| link.timing() <= timing).map(ends);
-    let packages: Vec<&str> =
-        modules.all().filter(|(_, it)| it.boundary.level == Level::Package).map(|(_, it)| it.dir.as_str()).collect();
-    let package_of = |dir| path::ancestors(dir).find(|above| packages.binary_search(above).is_ok()).unwrap_or_default();
     let is_all = |family| links.iter().all(|link| project[link.example().from].family() == Some(family));
     if is_all(Family::Go) {
         return Judgement::dropped(format!(
             "Go forbids cycles between packages. This one comes from counting several packages as one module, as at {example}."
         ));
-    }
-    if let Some(knot) =
-        knot(until(Timing::Load).map(|(from, to)| (package_of(from), package_of(to)))).filter(|_| !is_all(Family::Rust))
-    {
-        let names = some_of(knot.iter().map(|dir| code(path::shown(dir))), 4);
-        let steelman = format!(
-            "Folders of one package may lean on each other, but {names} each have a manifest, and the imports between them run at load time."
-        );
-        return Judgement::confirmed(
-            Severity::Medium,
-            steelman,
-            format!("None of {names} can be built, versioned or installed before the others."),
-        );
     }
     if is_all(Family::Rust) {
         return Judgement::dropped(format!(
@@ -135,14 +121,9 @@ fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link])
             NO_IMPACT,
         );
     };
-    let steelman = format!(
-        "The modules belong to one package and ship together, so imports such as {example} cross no release boundary."
-    );
-    let part = if eager.len() == cycle.len() {
-        "them".to_owned()
-    } else {
-        format!("the {} that loop at load time", eager.len())
-    };
+    let steelman =
+        format!("A cycle of modules need not be a cycle of files, and imports such as {example} work as they stand.");
+    let part = if eager == cycle.len() { "them".to_owned() } else { format!("the {eager} that loop at load time") };
     Judgement::downgraded(
         steelman,
         format!("None at run time. Moving one of {part} into a package of its own brings the others along."),
@@ -160,10 +141,8 @@ mod tests {
 
     #[test]
     fn the_verdict_follows_what_the_cycle_costs() {
-        let packages = "-- a/package.json --\n{\"name\": \"a\"}\n-- b/package.json --\n{\"name\": \"b\"}\n";
-        assert_eq!(verdicts("module-cycle", &(pair("import '../a/x'") + packages)), [Verdict::Confirmed]);
         assert_eq!(verdicts("module-cycle", &pair("import '../a/x'")), [Verdict::Downgraded]);
-        assert_eq!(verdicts("module-cycle", &(pair("import type { T } from '../a/x'") + packages)), [Verdict::Dropped]);
+        assert_eq!(verdicts("module-cycle", &pair("import type { T } from '../a/x'")), [Verdict::Dropped]);
         assert_eq!(verdicts("module-cycle", &(pair("") + "-- b/y.test.ts --\nimport '../a/x'\n")), []);
     }
 

@@ -9,10 +9,10 @@ use crate::TRIAGE_FILE;
 use crate::documents::Page;
 
 fn holds(source: &str, quoted: &str) -> bool {
-    let quoted = prose::words(quoted);
+    let (quoted, lines) = (prose::letters(quoted), source.lines().map(|line| prose::flatten(prose::uncomment(line))));
+    let joined = lines.collect::<Vec<_>>().join(" ");
     // Joining the lines of a comment may bring a name and its secret together.
-    let joined = || source.lines().map(prose::uncomment).collect::<Vec<_>>().join(" ");
-    prose::words(source).contains(&quoted) || prose::words(&redact::clean(&prose::flatten(&joined()))).contains(&quoted)
+    prose::letters(&joined).contains(&quoted) || prose::letters(&redact::clean(&joined)).contains(&quoted)
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {

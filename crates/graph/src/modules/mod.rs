@@ -64,11 +64,6 @@ pub struct Link {
 }
 
 impl Link {
-    /// How many files import across it.
-    pub fn files(&self) -> usize {
-        self.edges.chunk_by(|a, b| a.from == b.from).count()
-    }
-
     /// The first of the edges that take effect soonest.
     pub fn example(&self) -> &Edge {
         self.edges.iter().min_by_key(|edge| edge.timing).unwrap_or(&self.edges[0])

@@ -46,7 +46,8 @@ pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeCo
     let Some(text) = project.text(file) else { return Default::default() };
     let is_script = project[file].family() == Some(Family::Script);
     let (mut exports, mut types) = (Vec::new(), Vec::new());
-    for (id, decl) in summary.declared().filter(|(_, decl)| !decl.flags.contains(Flags::TEST) && !decl.name.is_empty())
+    for (id, decl) in
+        summary.declared().filter(|(_, decl)| !decl.flags.contains(Flags::TEST) && is_identifier(&decl.name))
     {
         let symbol = Symbol { file, decl: id };
         let Some(name) = exported_name(summary, decl) else { continue };
@@ -82,6 +83,11 @@ pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeCo
         });
     }
     (exports, types)
+}
+
+/// A config file's exports are any strings.
+fn is_identifier(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
 }
 
 /// The name under which a declaration is listed, if it is of a kind that is, and its owners are public.

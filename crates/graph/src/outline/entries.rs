@@ -15,7 +15,8 @@ pub struct Entry {
     pub is_auxiliary: bool,
 }
 
-pub(super) fn is_auxiliary(file: &str) -> bool {
+/// Whether a file is an example, a build step or a maintenance script, by its path.
+pub fn is_auxiliary(file: &str) -> bool {
     const FOLDERS: [&str; 16] = [
         "example",
         "examples",
@@ -34,7 +35,9 @@ pub(super) fn is_auxiliary(file: &str) -> bool {
         "samples",
         "playground",
     ];
-    let is_side = |name: &str| FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs");
+    let is_side = |name: &str| {
+        FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs") || name.starts_with("tests-")
+    };
     path::parent(file).split('/').any(is_side) || ["build.rs", "setup.py"].contains(&path::name(file))
 }
 
@@ -57,7 +60,7 @@ pub(super) fn find(graph: &Graph) -> Vec<Entry> {
     let mains = project.files().filter(|(_, file)| file.is_product()).filter_map(|(id, file)| {
         let line = file.summary()?.main.or((path::name(&file.path) == "__main__.py" && file.lines > 0).then_some(1))?;
         // A Rust module may have a function called `main` too.
-        (file.family() != Some(Family::Rust) || graph.names.is_crate_root(id)).then(|| entry(id, line, None))
+        (file.family() != Some(Family::Rust) || graph.names.is_binary_root(id)).then(|| entry(id, line, None))
     });
     let mut entries: Vec<Entry> = mains.chain(commands).collect();
     entries.sort_by_key(|it| (it.is_auxiliary, it.anchor.file.matches('/').count()));

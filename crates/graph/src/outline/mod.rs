@@ -10,11 +10,12 @@ use std::collections::BTreeMap;
 use coderec_source::hash::Digest;
 use coderec_source::{Anchor, path};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::contracts::{Contract, TypeContract};
-pub use self::entries::Entry;
+pub use self::entries::{Entry, is_auxiliary};
 pub use self::purpose::Purpose;
 pub use self::reading::{Reading, Reason};
 use crate::{Dependency, Ecosystem, FileId, FileRole, Graph, Group, ModuleId, Modules};
@@ -80,7 +81,12 @@ impl Outline {
         };
         let cards = modules.all().map(|(id, module)| {
             let (mut exports, mut types) = (Vec::new(), Vec::new());
-            for (its_exports, its_types) in module.files.iter().map(|file| std::mem::take(&mut quoted[file.index()])) {
+            // The files that the rest leans on most come first.
+            let mut files = module.files.clone();
+            files.sort_by_cached_key(|file| {
+                std::cmp::Reverse(graph.imports.references_into(*file).iter().filter(|it| !it.is_aside).count())
+            });
+            for (its_exports, its_types) in files.iter().map(|file| std::mem::take(&mut quoted[file.index()])) {
                 exports.extend(its_exports);
                 types.extend(its_types);
             }
@@ -168,15 +174,24 @@ impl Dependency {
 }
 
 fn stack(graph: &Graph) -> Vec<(usize, usize)> {
-    let all: Vec<FileId> = graph.project.files().map(|(id, _)| id).collect();
     let dependencies = &graph.packages.dependencies;
-    let in_product = |dependency: &Dependency| !matches!(dependency.group, Group::Indirect | Group::Build);
-    let used = externals(graph, &all).into_iter().take(40).filter_map(|(package, count)| {
-        let fitting = dependencies.iter().enumerate().filter(|(_, it)| in_product(it) && it.is_imported_as(&package));
-        let (index, best) = fitting.min_by_key(|(_, it)| {
-            (it.group, it.version.is_none(), it.workspace.matches('/').count(), it.workspace != ".")
-        })?;
-        (best.group != Group::Dev || best.ecosystem == Ecosystem::Npm && count > 5).then_some((index, count))
-    });
-    used.collect()
+    let mut candidates: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+    for import in graph.imports.externals.iter().filter(|it| !it.is_aside) {
+        let file = &graph.project[import.file].path;
+        let fitting =
+            || (0..dependencies.len()).filter(|at| dependencies[*at].is_imported_as(&import.package)).collect();
+        let fitting = candidates.entry(&import.package).or_insert_with(fitting).iter().copied();
+        // The manifest above the file says which version it gets.
+        let above = fitting
+            .filter(|at| dependencies[*at].workspace == "." || path::is_within(file, &dependencies[*at].workspace));
+        let nearest = above.max_by_key(|at| (dependencies[*at].version.is_some(), dependencies[*at].workspace.len()));
+        nearest.filter(|_| !is_auxiliary(file)).into_iter().for_each(|at| *counts.entry(at).or_default() += 1);
+    }
+    let mut used: Vec<(usize, usize)> =
+        counts.into_iter().filter(|(at, files)| dependencies[*at].group < Group::Build || *files > 5).collect();
+    used.sort_by_key(|(_, files)| std::cmp::Reverse(*files));
+    let mut seen = FxHashSet::default();
+    used.retain(|(at, _)| seen.insert(&dependencies[*at].name));
+    used
 }

@@ -87,7 +87,14 @@ fn is_telling(quote: &Quote) -> bool {
         ["copyright", "spdx-", "licensed under", "all rights reserved", "bootstrapped with", "was generated"]
             .iter()
             .any(|it| lower.contains(it));
-    quote.text.split(' ').count() >= 3 && quote.text.len() <= MAX_QUOTE && !is_legal && !quote.text.ends_with(':')
+    let is_instruction = ["open ", "run ", "install ", "first", "to ", "see ", "please ", "you ", "if ", "note"]
+        .iter()
+        .any(|it| lower.starts_with(it));
+    quote.text.split(' ').count() >= 3
+        && quote.text.len() <= MAX_QUOTE
+        && !is_legal
+        && !is_instruction
+        && !quote.text.ends_with(':')
 }
 
 fn first_sentence(graph: &Graph, file: FileId, doc: Span) -> Option<Quote> {
@@ -111,8 +118,8 @@ fn description(graph: &Graph, package: &Package) -> Option<Quote> {
     let source = graph.project.text(package.manifest)?;
     let mut seen = String::new();
     let end_line = (*line..line + 8).find(|line| {
-        seen.extend(source.line(*line).map(|it| it.text + "\n"));
-        prose::words(&seen).contains(&prose::words(&sentence))
+        seen.extend(source.line(*line).map(|it| prose::flatten(&it.text)));
+        prose::letters(&seen).contains(&prose::letters(&sentence))
     })?;
     Some(Quote { text: sentence, anchor: Anchor::new(&graph.project[package.manifest].path, *line, end_line) })
         .filter(is_telling)
@@ -127,12 +134,20 @@ fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
     let (mut in_fence, mut sections) = (false, 0);
     let paragraphs = text.paragraphs(text.whole(), |line| {
         let line = line.trim();
+        // A centred tagline is a paragraph of HTML on one line.
+        let line = line
+            .strip_prefix("<p")
+            .and_then(|rest| rest.strip_suffix("</p>")?.split_once('>'))
+            .map_or(line, |(_, inside)| inside.trim());
         in_fence ^= line.starts_with("```");
         sections += usize::from(!in_fence && line.starts_with("## "));
         let is_markup = line.starts_with(['#', '<', '!', '|', '>', '`', '=', '~', ':'])
             || ["[!", "..", "--", "- ", "* "].iter().any(|it| line.starts_with(it));
         // Past its first section, a README is about using the thing.
-        if in_fence || is_markup || sections > 1 || line.contains("](") && line.starts_with('[') && line.ends_with(')')
+        if in_fence
+            || is_markup
+            || sections > usize::from(dir.is_empty())
+            || line.contains("](") && line.starts_with('[') && line.ends_with(')')
         {
             ""
         } else {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use coderec_source::{Anchor, path, redact};
-use coderec_syntax::DeclKind;
+use coderec_syntax::{DeclKind, Flags};
 use rustc_hash::FxHashSet;
 
 use super::Entry;
@@ -56,7 +56,7 @@ impl Rank {
     }
 
     fn reach(&self) -> f64 {
-        self.imports.0 as f64 * (1.0 + self.imports.1 as f64).sqrt() * f64::from(self.lines.min(3000)).sqrt()
+        (self.imports.0 as f64 * (1.0 + self.imports.1 as f64)).sqrt() * f64::from(self.lines.min(3000)).sqrt()
     }
 }
 
@@ -81,12 +81,17 @@ impl<'g> Ranks<'g> {
                 .copied()
                 .filter(|file| graph.project[*file].is_product() && graph.project[*file].lines > 0)
             {
-                let users = graph.imports.references_into(file).iter().filter(|it| !it.is_aside).map(|it| it.file);
+                let users = graph
+                    .imports
+                    .references_into(file)
+                    .iter()
+                    .filter(|it| !it.is_aside && it.symbol.get(&graph.project).kind != DeclKind::Macro)
+                    .map(|it| it.file);
                 let imports = graph
                     .imports
                     .from(file)
                     .iter()
-                    .filter(|it| !it.is_aside && it.kind != EdgeKind::Reexport)
+                    .filter(|it| !it.is_aside && it.kind != EdgeKind::Reexport && graph.project[it.to].is_product())
                     .map(|it| it.to);
                 let entry = entries.iter().find(|it| it.file == file && it.command.is_none()).map(|it| it.anchor.line);
                 all.push(Rank {
@@ -124,7 +129,9 @@ impl<'g> Ranks<'g> {
         };
         let mut chosen: Vec<(&Rank, Reading)> = Vec::new();
         let depth = |it: &Rank| path::ancestors(&self.graph.project[it.file].path).count() as f64;
-        let entry = take(&|it| it.entry.map_or(0.0, |_| (1.0 + it.imports.0 as f64) / depth(it).powi(2)));
+        let entry = take(&|it| {
+            it.entry.filter(|_| self.is_program(it)).map_or(0.0, |_| (1.0 + it.imports.0 as f64) / depth(it).powi(2))
+        });
         chosen.extend(entry.map(|it| (it, self.reading(it, it.entry.unwrap_or(1), Reason::Entry))));
         while chosen.len() < count {
             // Each further file from one module counts for less, so that the list shows more of the whole.
@@ -134,18 +141,38 @@ impl<'g> Ranks<'g> {
                 .then(|| take(&|it| if it.imports.0 >= 5 { it.reach() } else { 0.0 }))
                 .flatten();
             let next = match gathers {
-                Some(it) => {
-                    Some((it, self.reading(it, 1, Reason::Gathers { files: it.imports.0, modules: it.imports.1 })))
-                }
+                Some(it) => Some((
+                    it,
+                    self.reading(
+                        it,
+                        self.main_line(it),
+                        Reason::Gathers { files: it.imports.0, modules: it.imports.1 },
+                    ),
+                )),
                 None => (take(&|it| it.weight() * fresh(it)).map(|it| (it, self.used(it)))).or_else(|| {
                     take(&|it| f64::from(it.lines))
-                        .map(|it| (it, self.reading(it, 1, Reason::Largest { lines: it.lines })))
+                        .map(|it| (it, self.reading(it, self.main_line(it), Reason::Largest { lines: it.lines })))
                 }),
             };
             let Some(next) = next else { break };
             chosen.push(next);
         }
         chosen.into_iter().map(|(_, reading)| reading).collect()
+    }
+
+    /// Whether an entry point is more than a launcher or a one-off script.
+    fn is_program(&self, rank: &Rank) -> bool {
+        rank.imports.0 >= 4
+            || ["main", "cli", "app", "server"].contains(&path::stem(&self.graph.project[rank.file].path))
+    }
+
+    /// The line of a file's largest declaration.
+    fn main_line(&self, rank: &Rank) -> u32 {
+        let decls = self.graph.project[rank.file].summary().into_iter().flat_map(|summary| &summary.decls);
+        decls
+            .filter(|it| !it.flags.contains(Flags::TEST))
+            .max_by_key(|it| it.span.range().len())
+            .map_or(1, |it| it.line)
     }
 
     fn reading(&self, rank: &Rank, line: u32, reason: Reason) -> Reading {

@@ -91,7 +91,8 @@ impl Locks<'_> {
     /// The locked versions of a requirement. A Python lock may have one for each platform.
     fn versions(&mut self, package: &Package, requirement: &Requirement) -> Vec<(String, Anchor)> {
         let project = self.project;
-        for dir in path::ancestors(&package.dir) {
+        // A member is installed from the lock file of its workspace, whatever lies in its own folder.
+        for dir in package.workspace.as_deref().into_iter().chain(path::ancestors(&package.dir)) {
             let mut formats: Vec<_> = FORMATS.iter().filter(|format| format.ecosystem == package.ecosystem).collect();
             let manager = package.data["packageManager"].text().and_then(|it| it.split('@').next());
             formats.sort_by_key(|format| {

@@ -28,7 +28,11 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str) -> (File,
     let gap = match language.map(|_| fill(&mut file, tree, cache)) {
         Some(Err(cause)) => Some(gap(GapKind::Skipped, None, cause)),
         _ => (file.summary().and_then(|summary| summary.error_line)).map(|line| {
-            gap(GapKind::SyntaxError, Some(line), "a syntax error; the rest of the file was read".to_owned())
+            gap(
+                GapKind::SyntaxError,
+                Some(line),
+                "syntax that the parser does not accept; the rest of the file was read".to_owned(),
+            )
         }),
     };
     (file, gap)

@@ -54,7 +54,9 @@ impl FileRole {
             Self::Test
         } else if is_numbered && in_folder(|name| ["migrations", "migrate", "Migrations", "alembic"].contains(&name)) {
             Self::Migration
-        } else if in_folder(|name| ["generated", "__generated__"].contains(&name)) {
+        } else if in_folder(|name| ["generated", "__generated__"].contains(&name))
+            || [".gen", ".pb", "_pb2", ".generated"].iter().any(|mark| path::stem(file).ends_with(mark))
+        {
             Self::Generated
         } else {
             Self::Product
@@ -71,7 +73,14 @@ impl FileRole {
         let header = head.lines().filter(|line| line.trim_start().starts_with(['/', '#', '*', '"', '-', '<']));
         let header =
             header.filter(|line| !line.starts_with("//!") && !line.starts_with("///")).collect::<Vec<_>>().join(" ");
-        let is_marked = header.contains("@generated")
+        let is_marked = [
+            "@generated",
+            "file is auto-generated",
+            "file was automatically generated",
+            "file is automatically generated",
+        ]
+        .iter()
+        .any(|it| header.contains(it))
             || (header.contains("generated")
                 && ["do not edit", "do not modify", "don't edit"].iter().any(|it| header.contains(it)));
         let is_built =

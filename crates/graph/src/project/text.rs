@@ -68,14 +68,14 @@ impl Text {
                 let quote = |range: Range<usize>| Quote {
                     anchor: Anchor::new(&self.path, line_at(range.start), line_at(range.end - 1)),
                     // Joining lines may bring a name and its secret together.
-                    text: redact::clean(&prose::flatten(&joined[range])).into_owned(),
+                    text: redact::clean(&joined[range]).into_owned(),
                 };
                 paragraphs.push(prose::sentences(&joined).into_iter().map(quote).collect());
                 (joined, starts) = Default::default();
             }
             if !line.is_empty() {
                 starts.push((joined.len(), number));
-                joined.extend([line.trim_start_matches("- ").trim_start_matches("* "), " "]);
+                joined.extend([&prose::flatten(line.trim_start_matches("- ").trim_start_matches("* ")), " "]);
             }
         }
         paragraphs

@@ -293,7 +293,7 @@ impl<'g> Linker<'g> {
         if targets.iter().any(|target| *target != Target::External) {
             self.count(false, site);
         }
-        for target in targets {
+        for target in targets.into_iter().flat_map(|target| self.search.with_twins(target)).collect::<Vec<_>>() {
             file_of(target).into_iter().for_each(|to| self.edge(to, Self::kind_of(import, site), site));
             self.refer(Some(target).filter(|_| !import.flags.contains(Flags::PUBLIC)), site);
         }
@@ -316,15 +316,17 @@ impl<'g> Linker<'g> {
             return self.go_use(it, site);
         }
         let Some((target, length)) = self.search.use_(self.file, it) else { return };
-        self.refer(Some(target), site);
-        match (self.family, file_of(target)) {
-            (Some(Family::Rust), Some(to))
-                if length == it.path.split('.').count() || matches!(target, Target::Decl(_)) =>
-            {
-                self.edge(to, EdgeKind::Name, site)
+        if self.family != Some(Family::Rust) {
+            return self.refer(Some(target), site);
+        }
+        if target == Target::External && length > 1 {
+            self.rust_crate(&it.path, site);
+        }
+        if length == it.path.split('.').count() || matches!(target, Target::Decl(_)) {
+            for target in self.search.with_twins(target) {
+                self.refer(Some(target), site);
+                file_of(target).into_iter().for_each(|to| self.edge(to, EdgeKind::Name, site));
             }
-            (Some(Family::Rust), None) if length > 1 => self.rust_crate(&it.path, site),
-            _ => {}
         }
     }
 

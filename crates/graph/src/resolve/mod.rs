@@ -212,8 +212,8 @@ impl Names {
         (length == path.len() || target == Target::External).then_some(target)
     }
 
-    pub(crate) fn is_crate_root(&self, file: FileId) -> bool {
-        self.rust.is_root(file)
+    pub(crate) fn is_binary_root(&self, file: FileId) -> bool {
+        self.rust.is_binary_root(file)
     }
 
     /// The files that are compiled for tests alone, whatever their names.

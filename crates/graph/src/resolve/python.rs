@@ -20,7 +20,7 @@ pub(super) struct Roots {
 }
 
 fn is_standard(name: &str) -> bool {
-    (8..=14).any(|minor| ruff_python_stdlib::sys::is_known_standard_library(minor, name))
+    name == "__future__" || (8..=14).any(|minor| ruff_python_stdlib::sys::is_known_standard_library(minor, name))
 }
 
 fn configured_roots(package: &Package) -> impl Iterator<Item = String> {
@@ -201,7 +201,7 @@ impl Search<'_> {
         match item.form {
             ItemForm::Named => self.member(Scope::top(file), module, &item.name, Space::Value),
             ItemForm::Root => self.names.python.locate(self.project, file, &item.local).ok(),
-            ItemForm::Whole | ItemForm::Glob => Some(module),
+            _ => Some(module),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! `modules/<name>.md`: a briefing of one page, then the reference.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use coderec_findings::Decision;
-use coderec_graph::{FileRole, Link, ModuleId, Symbol};
+use coderec_graph::{Area, FileRole, Link, ModuleId, Symbol};
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{COHERENCE, INFERRED, MAP, REGISTER, Report, entry, evidence, finding_line, reading};
 use crate::markdown::{Page, link};
@@ -118,7 +119,7 @@ impl Card<'_> {
         let files = &self.report.modules[self.id].files;
         let kinds = [
             (FileRole::Test, "test file"),
-            (FileRole::Migration, "migration"),
+            (FileRole::Migration, "migration file"),
             (FileRole::Generated, "generated file"),
             (FileRole::Minified, "minified file"),
         ];
@@ -131,9 +132,27 @@ impl Card<'_> {
     fn dependencies(&self) -> Vec<String> {
         let (report, modules) = (self.report, self.report.modules);
         let sibling = |id: ModuleId| link(&code(modules[id].path()), path::name(report.card_name(id)));
+        // A family of look-alike modules is one entry, unless this module is one of them.
+        let family = |id: ModuleId| {
+            let holds = |area: &Area, id| area.modules.binary_search(&id).is_ok();
+            modules.areas.iter().find(|area| area.family.is_some() && holds(area, id) && !holds(area, self.id))
+        };
         let ranked = |mut links: Vec<&Link>, end: fn(&Link) -> ModuleId| {
-            links.sort_by_key(|link| Reverse(link.files()));
-            some_of(links.into_iter().map(|link| format!("{} ({})", sibling(end(link)), link.files())), BRIEF)
+            let folder = |link: &Link| family(end(link)).map_or(&modules[end(link)].dir, |area| &area.dir);
+            links.sort_by_key(|link| folder(link));
+            let groups = links.chunk_by(|a, b| folder(a) == folder(b)).map(|group| {
+                let files: FxHashSet<_> = group.iter().flat_map(|link| &link.edges).map(|edge| edge.from).collect();
+                let name = if let [only] = group {
+                    sibling(end(only))
+                } else {
+                    format!("{} modules of {}", group.len(), code(folder(group[0])))
+                };
+                (Reverse(files.len()), name)
+            });
+            some_of(
+                groups.collect::<BTreeSet<_>>().into_iter().map(|(Reverse(files), name)| format!("{name} ({files})")),
+                BRIEF,
+            )
         };
         let mutual = modules.links_from(self.id).iter().filter(|link| modules.link(link.to, self.id).is_some());
         let outside =

@@ -80,7 +80,11 @@ fn size(report: &Report) -> String {
 fn stack(report: &Report) -> String {
     let used = report.outline.stack.iter().take(6).map(|(index, _)| {
         let it = &report.cid.dependencies[*index];
-        format!("{} {}", code(&it.name), text(it.version.as_ref().unwrap_or(&it.specifier)))
+        format!(
+            "{} {}",
+            code(&it.name),
+            it.version.as_deref().map_or_else(|| format!("(range {})", text(&it.specifier)), text)
+        )
     });
     let used = used.collect::<Vec<_>>().join(", ");
     if used.is_empty() {
@@ -112,7 +116,7 @@ fn findings(report: &Report) -> Vec<String> {
         (with(Verdict::Confirmed), with(Verdict::Downgraded), with(Verdict::Dropped));
     lines.push(match all.len() {
         0 => "No import cycle between modules, and no version conflict.".to_owned(),
-        _ => format!("In all, of import cycles and version conflicts: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),
+        _ => format!("Import cycles and version conflicts in all: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),
     });
     lines
 }

@@ -147,7 +147,7 @@ fn entry(entry: &Entry) -> String {
 
 fn finding_line(finding: &Finding) -> String {
     format!(
-        "{} {} ({}, {})",
+        "{}, at {} ({}, {})",
         message(&finding.title),
         code(finding.anchor()),
         names::word(finding.verdict),

@@ -62,6 +62,14 @@ fn a_syntax_error_costs_only_what_it_touches() {
 }
 
 #[test]
+fn go_takes_a_value_after_new() {
+    assert_eq!(
+        shape(Dialect::Go, "package p\nfunc f() { new(\"a\"); _ = \"\\new(\" }", Kind::Call),
+        "Call(callee:Name[new] arg:Str[\"a\"])"
+    );
+}
+
+#[test]
 fn nesting_past_the_limit_is_refused() {
     let text = format!("x = {}{}", "[".repeat(50_000), "]".repeat(50_000));
     assert_eq!(lower(&text, Dialect::Python), Err(LowerError::TooDeep));

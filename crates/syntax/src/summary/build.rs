@@ -397,6 +397,7 @@ fn item(node: Node) -> Item {
         Tag::Whole => (ItemForm::Whole, ""),
         Tag::Root => (ItemForm::Root, ""),
         Tag::Glob => (ItemForm::Glob, ""),
+        Tag::Macros => (ItemForm::Macros, ""),
         _ => (ItemForm::Named, node.name().unwrap_or_default()),
     };
     let local = node.get(Role::Target).map_or("", Node::identifier);

@@ -152,6 +152,8 @@ pub enum ItemForm {
     /// The first name of the source, as in `import a.b`.
     Root,
     Glob,
+    /// Every macro, as with `#[macro_use]`.
+    Macros,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ mod targets;
 use std::collections::VecDeque;
 
 use coderec_source::path;
-use coderec_syntax::{DeclId, DeclKind, Family, Flags, Import, ImportForm, Name, Summary};
+use coderec_syntax::{DeclId, DeclKind, Family, Flags, Import, ImportForm, ItemForm, Name, Summary};
 use rustc_hash::FxHashMap;
 
 use super::{Absences, Scope, Source, Symbol, Target, UnresolvedKind, real_path, summary};
@@ -19,7 +19,7 @@ struct Crate {
     /// In the 2015 edition the path of a `use` starts at the crate's root.
     is_2015: bool,
     /// Its `macro_rules`, which are found by name alone.
-    macros: FxHashMap<Name, Symbol>,
+    macros: FxHashMap<Name, Vec<Symbol>>,
 }
 
 /// A file's place among the modules. A file that several crates include has its place in the first.
@@ -30,6 +30,8 @@ struct Place {
     is_test: bool,
     /// Whether its submodules stand beside it, as for `mod.rs`, and not in a folder of its name.
     owns_folder: bool,
+    /// Whether `#[macro_use]` hands its macros to its parent.
+    shares_macros: bool,
 }
 
 #[derive(Default)]
@@ -89,12 +91,13 @@ impl Crates {
     /// Places `root` in the last crate, with every file that its `mod` lines lead to.
     fn grow(&mut self, project: &Project, root: FileId) {
         let krate = self.crates.len() - 1;
-        self.places.insert(root, Place { krate, parent: None, is_test: false, owns_folder: true });
+        self.places
+            .insert(root, Place { krate, parent: None, is_test: false, owns_folder: true, shares_macros: false });
         let mut waiting = VecDeque::from([root]);
         while let Some(file) = waiting.pop_front() {
             let (place, summary) = (self.places[&file], summary(project, file));
             for (decl, it) in summary.declared().filter(|(_, it)| it.kind == DeclKind::Macro) {
-                self.crates[krate].macros.entry(it.name.clone()).or_insert(Symbol { file, decl });
+                self.crates[krate].macros.entry(it.name.clone()).or_default().push(Symbol { file, decl });
             }
             for (index, import) in summary.imports.iter().enumerate().filter(|(_, it)| it.form == ImportForm::Module) {
                 let candidates = module_paths(&project[file].path, place.owns_folder, summary, import);
@@ -113,6 +116,7 @@ impl Crates {
                             parent: Some(Scope { file, inner: import.namespace }),
                             is_test,
                             owns_folder: *owns_folder,
+                            shares_macros: import.items.iter().any(|item| item.form == ItemForm::Macros),
                         }
                     });
                 }
@@ -135,8 +139,42 @@ impl Crates {
         }
     }
 
-    pub fn is_root(&self, file: FileId) -> bool {
-        self.places.get(&file).is_some_and(|place| place.parent.is_none())
+    pub fn is_binary_root(&self, file: FileId) -> bool {
+        self.of(file).is_some_and(|krate| krate.root == file && !krate.externs.values().any(|root| *root == Ok(file)))
+    }
+
+    /// The files that stand in for `file` under other configurations.
+    pub fn twins(&self, project: &Project, file: FileId) -> Vec<FileId> {
+        let Some(parent) = self.places.get(&file).and_then(|place| place.parent) else { return Vec::new() };
+        let modules = summary(project, parent.file)
+            .imports
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.form == ImportForm::Module && it.namespace == parent.inner);
+        let own = modules
+            .clone()
+            .find(|(index, _)| self.module_files(parent.file, *index).contains(&file))
+            .map(|(_, it)| &it.source);
+        let same = modules
+            .filter(|(_, it)| Some(&it.source) == own)
+            .flat_map(|(index, _)| self.module_files(parent.file, index));
+        same.copied().filter(|other| *other != file).collect()
+    }
+
+    /// The `macro_rules` of this name that is in scope in `file`: one of its own, or one that a module around it has.
+    fn macro_in(&self, project: &Project, file: FileId, name: &str) -> Option<Symbol> {
+        let parent = |file: &FileId| Some(self.places.get(file)?.parent?.file);
+        let reach = |symbol: &Symbol| {
+            std::iter::successors(Some(symbol.file), |file| parent(file).filter(|_| self.places[file].shares_macros))
+                .last()
+        };
+        let all = self.of(file)?.macros.get(name)?;
+        let is_top = |symbol: &&Symbol| symbol.get(project).parent.is_none();
+        let around = || {
+            std::iter::successors(Some(file), parent)
+                .find_map(|outer| all.iter().filter(is_top).find(|symbol| reach(symbol) == Some(outer)))
+        };
+        all.iter().find(|symbol| symbol.file == file).or_else(around).copied()
     }
 
     pub fn test_files(&self) -> impl Iterator<Item = FileId> {

@@ -1,6 +1,6 @@
 //! What a name means in a module: its items, its imports, its globs, then the crates.
 
-use coderec_syntax::{DeclKind, Flags, ImportForm, Space};
+use coderec_syntax::{DeclKind, Flags, ImportForm, ItemForm, Space};
 
 use crate::FileId;
 use crate::resolve::index::Definition;
@@ -44,9 +44,12 @@ impl Search<'_> {
             "crate" => Some(Target::File(krate.root)),
             "self" => Some(scope.target()),
             _ => self.rust_member(scope, name, space).or_else(|| match space {
-                Space::Macro => {
-                    krate.macros.get(name).copied().map(Target::Decl).or_else(|| self.macro_use(krate.root, name))
-                }
+                Space::Macro => self
+                    .names
+                    .rust
+                    .macro_in(self.project, scope.file, name)
+                    .map(Target::Decl)
+                    .or_else(|| self.macro_use(krate.root, name)),
                 // An `extern crate` at the root is seen everywhere, under the name that it gives.
                 Space::Type => self.extern_crate(scope.file, name).or_else(|| {
                     let is_crate =
@@ -64,7 +67,9 @@ impl Search<'_> {
 
     /// A macro that an `extern crate` at the root brings.
     fn macro_use(&mut self, root: FileId, name: &str) -> Option<Target> {
-        let crates = self.summary(root).imports.iter().filter(|import| import.form == ImportForm::Crate);
+        let crates = self.summary(root).imports.iter().filter(|import| {
+            import.form == ImportForm::Crate && import.items.iter().any(|item| item.form == ItemForm::Macros)
+        });
         crates.into_iter().find_map(|import| match self.extern_crate(root, &import.source)? {
             Target::File(other) => self.exported_macro(other, name),
             _ => None,
@@ -73,8 +78,8 @@ impl Search<'_> {
 
     /// A `#[macro_export]` macro, which stands at the root of its crate wherever it is written.
     fn exported_macro(&self, root: FileId, name: &str) -> Option<Target> {
-        let symbol = *self.names.rust.of(root).filter(|krate| krate.root == root)?.macros.get(name)?;
-        symbol.get(self.project).flags.contains(Flags::PUBLIC).then_some(Target::Decl(symbol))
+        let all = self.names.rust.of(root).filter(|krate| krate.root == root)?.macros.get(name)?;
+        all.iter().copied().find(|symbol| symbol.get(self.project).flags.contains(Flags::PUBLIC)).map(Target::Decl)
     }
 
     pub(in crate::resolve) fn rust_member(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
@@ -172,6 +177,24 @@ impl Search<'_> {
             }
         }
         Some((target, 0))
+    }
+
+    /// `target`, and what takes its place in the files that other configurations compile.
+    pub(in crate::resolve) fn with_twins(&self, target: Target) -> Vec<Target> {
+        let twins = match target {
+            Target::File(file) => self.names.rust.twins(self.project, file).into_iter().map(Target::File).collect(),
+            Target::Decl(symbol) if symbol.get(self.project).parent.is_none() => {
+                let namesake = |file| {
+                    Some(Target::Decl(Symbol {
+                        file,
+                        decl: self.index(file).decls(None, &symbol.get(self.project).name).next()?,
+                    }))
+                };
+                self.names.rust.twins(self.project, symbol.file).into_iter().filter_map(namesake).collect()
+            }
+            _ => Vec::new(),
+        };
+        [vec![target], twins].concat()
     }
 
     /// Where a name that a module seems to lack may come from: a glob, which may lead outside, or a macro that it calls.

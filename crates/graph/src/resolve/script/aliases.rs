@@ -61,19 +61,15 @@ impl Aliases {
         Self(found)
     }
 
-    /// The paths that the configs above `file` map `specifier` to.
-    pub fn apply(&self, file: &str, specifier: &str) -> Vec<String> {
-        let above = self.0.iter().filter(|(dir, _)| path::is_within(file, dir));
+    /// The paths that the configs above `file`, up to the folder `top`, map `specifier` to.
+    pub fn apply(&self, file: &str, specifier: &str, top: &str) -> Vec<String> {
+        let above = self.0.iter().filter(|(dir, _)| path::is_within(file, dir) && path::is_within(dir, top));
         let matching = above.flat_map(|(_, aliases)| aliases).filter(|alias| alias.find.is_match(specifier));
         matching
             .filter_map(|alias| {
                 path::join("", alias.find.replace(specifier, &alias.replacement).trim_start_matches('/'))
             })
             .collect()
-    }
-
-    pub fn claims(&self, file: &str, specifier: &str) -> bool {
-        !self.apply(file, specifier).is_empty()
     }
 }
 

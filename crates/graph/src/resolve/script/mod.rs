@@ -38,7 +38,8 @@ pub(super) struct Resolver<'p> {
     node: ResolverGeneric<Files>,
     configs: Configs,
     aliases: Aliases,
-    declared: FxHashSet<&'p str>,
+    /// Each package's folder with the name of an outside package that it needs.
+    declared: FxHashSet<(&'p str, &'p str)>,
 }
 
 /// The package of a bare specifier.
@@ -66,11 +67,13 @@ impl<'p> Resolver<'p> {
             ..ResolveOptions::default()
         };
         let node = ResolverGeneric::new_with_file_system(Files::of(layout.clone()), options);
-        let declared = packages
-            .of(Ecosystem::Npm)
-            .flat_map(|it| &it.requirements)
-            .filter(|it| it.local.is_none())
-            .map(|it| it.key.as_str());
+        let declared = packages.of(Ecosystem::Npm).flat_map(|package| {
+            package
+                .requirements
+                .iter()
+                .filter(|it| it.local.is_none())
+                .map(|it| (package.dir.as_str(), it.key.as_str()))
+        });
         Self { project, absences, layout, node, configs, aliases: Aliases::read(project), declared: declared.collect() }
     }
 
@@ -91,7 +94,9 @@ impl<'p> Resolver<'p> {
         let is_relative = [".", ".."].contains(&specifier.split('/').next().unwrap_or_default());
         let source = match specifier.strip_prefix('/') {
             _ if is_relative || import.form == ImportForm::Module => self.relative(file, specifier),
-            Some(rest) if !self.aliases.claims(&self.project[file].path, specifier) => self.from_site_root(file, rest),
+            Some(rest) if self.aliases.apply(&self.project[file].path, specifier, "").is_empty() => {
+                self.from_site_root(file, rest)
+            }
             _ => self.bare(file, specifier),
         };
         match source {
@@ -146,7 +151,9 @@ impl<'p> Resolver<'p> {
         let (dir, config) = (path::parent(from), self.configs.of(from));
         let (mut stems, is_catch_all) = config.map(|config| config.mapped(specifier)).unwrap_or_default();
         let mut is_alias = !stems.is_empty() && !is_catch_all;
-        let aliased = self.aliases.apply(from, specifier);
+        // A package that installs the name itself is not built by the bundler of a package around it.
+        let installer = path::ancestors(dir).find(|dir| self.declared.contains(&(*dir, package)));
+        let aliased = self.aliases.apply(from, specifier, installer.unwrap_or_default());
         is_alias |= !aliased.is_empty();
         stems.extend(aliased);
         let based = config.and_then(|config| path::join(config.base_url.as_ref()?, specifier));
@@ -157,7 +164,9 @@ impl<'p> Resolver<'p> {
         {
             return Source::Found { target: Target::File(found), by_alias: true };
         }
-        let found = match self.ask(dir, specifier) {
+        let answer = self.ask(dir, specifier);
+        let is_exported = !matches!(answer, Err(ResolveError::PackagePathNotExported { .. }));
+        let found = match answer {
             Err(ResolveError::Builtin { .. }) => return Source::Outside("".into()),
             found => found.ok().flatten().or_else(|| self.ask(&files::as_built(dir), specifier).ok().flatten()),
         };
@@ -176,7 +185,15 @@ impl<'p> Resolver<'p> {
             .chain(member.map(|dir| path::child(dir, path::below(specifier, package).unwrap_or_default())));
         let explained = stems.map(|stem| self.absent(&stem)).max();
         match explained {
-            _ if member.is_none() && self.declared.contains(package) => Source::Outside(package.into()),
+            _ if member.is_none() && installer.is_some() => Source::Outside(package.into()),
+            Some(UnresolvedKind::Missing)
+                if is_exported
+                    && member.is_some_and(|dir| {
+                        self.absent(&path::child(dir, "dist/index")) == UnresolvedKind::Generated
+                    }) =>
+            {
+                Source::Lost(UnresolvedKind::Generated)
+            }
             Some(UnresolvedKind::Missing) if member.is_some() => Source::Lost(UnresolvedKind::Missing),
             Some(kind) if kind != UnresolvedKind::Missing => Source::Lost(kind),
             _ if is_alias || looks_like_alias => Source::Lost(UnresolvedKind::Alias),

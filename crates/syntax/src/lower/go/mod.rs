@@ -20,13 +20,28 @@ impl Lower for Go<'_> {
 }
 
 pub(super) fn lower(text: &str) -> Builder {
-    // The grammar wants a line break after the last declaration, and the compiler does not.
-    let ended = if text.ends_with('\n') { text.into() } else { std::borrow::Cow::from(format!("{text}\n")) };
-    sitter::parse(&ended, tree_sitter_go::LANGUAGE.into(), |builder, root| {
+    sitter::parse(&for_the_grammar(text), tree_sitter_go::LANGUAGE.into(), |builder, root| {
         let mut go = Go { builder, text };
         go.node(Kind::File, Span::new(0, text.len() as u32), |go| go.children(root));
         go.builder
     })
+}
+
+/// `text` as the grammar accepts it, with every offset kept.
+///
+/// The grammar wants a last line break, and only a type after `new(`. The compiler needs neither, so where no
+/// type's own syntax follows, `new` is disguised as any other function.
+fn for_the_grammar(text: &str) -> String {
+    let mut mended = format!("{text}\n");
+    for (at, call) in text.match_indices("new(") {
+        let starts_type = ["[", "*", "(", "<-", "map[", "struct", "chan ", "func(", "interface"]
+            .iter()
+            .any(|it| text[at + call.len()..].starts_with(it));
+        if !starts_type && !text[..at].ends_with('\\') {
+            mended.replace_range(at..at + 1, "N");
+        }
+    }
+    mended
 }
 
 impl Go<'_> {

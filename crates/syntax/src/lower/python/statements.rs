@@ -132,7 +132,9 @@ impl Python<'_> {
             Tag::None
         };
         self.tagged(Kind::If, tag, span, |this| {
-            this.flag(Flags::TYPE_ONLY.when(last_name(test) == "TYPE_CHECKING"));
+            this.flag(
+                Flags::TYPE_ONLY.when(written.trim_end_matches(" is True").rsplit('.').next() == Some("TYPE_CHECKING")),
+            );
             this.each(Role::Cond, [test], Self::expression);
             this.block(Role::Then, body);
             match rest {

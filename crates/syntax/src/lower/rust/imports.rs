@@ -57,6 +57,9 @@ impl Rust<'_> {
             this.word(Role::Source, Kind::Key, node, name);
             this.path_attributes(node);
             this.bound_as(node, child(node, name).map(|name| this.span(&name)));
+            if this.attributes(node).any(|text| text.contains("macro_use")) {
+                this.tagged(Kind::ImportItem, Tag::Macros, this.span(node), |_| {});
+            }
         });
     }
 

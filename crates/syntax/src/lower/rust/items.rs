@@ -99,7 +99,7 @@ impl Rust<'_> {
         Span::new(first.map_or(self.span(node), |it| self.shifted(it.text_range())).start, self.span(node).end)
     }
 
-    fn attributes(&self, node: &SyntaxNode) -> impl Iterator<Item = &str> {
+    pub(super) fn attributes(&self, node: &SyntaxNode) -> impl Iterator<Item = &str> {
         node.children().filter(|child| child.kind() == S::ATTR).map(|attribute| self.written(&attribute))
     }
 

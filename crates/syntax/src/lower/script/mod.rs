@@ -16,7 +16,7 @@ use oxc_ast_visit::Visit;
 use oxc_syntax::scope::ScopeFlags;
 
 use super::builder::{Builder, Lower};
-use crate::{Dialect, Kind, Span};
+use crate::{Dialect, Flags, Kind, Span};
 
 struct Script<'s> {
     builder: Builder,
@@ -41,6 +41,7 @@ pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
     let mut script = Script { builder: Builder::default(), text };
     errors.into_iter().for_each(|offset| script.builder.error(offset));
     script.node(Kind::File, Span::new(0, text.len() as u32), |script| {
+        script.flag(Flags::TYPE_ONLY.when(dialect == Dialect::Declarations));
         for comment in &program.comments {
             script.builder.comment(comment.span.into());
             script.reference_directive(comment.span.into());
