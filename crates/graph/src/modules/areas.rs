@@ -112,9 +112,11 @@ fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize
             .iter()
             .filter(|id| modules.links_from(**id).iter().any(|link| members.binary_search(&link.to).is_ok()))
             .count();
+        let lines: usize = members.iter().map(|id| modules[*id].product_lines).sum();
         members.len() >= FAMILY
             && leaning * 3 <= members.len()
             && names.values().any(|count| count * 3 >= members.len() * 2)
+            && members.iter().map(|id| modules[*id].product_lines).max() <= Some(lines / 4)
     };
     siblings
         .into_iter()

@@ -1,1 +1,118 @@
+use crate::GapKind;
+use crate::tests::graph;
 
+/// Each dependency as `workspace name version state file:line`, where the line is that of its evidence.
+fn versions(archive: &str) -> Vec<String> {
+    let graph = graph(archive);
+    assert_eq!(graph.project.gaps(), []);
+    let all = graph.packages.dependencies.iter().map(|it| {
+        let evidence = it.evidence.as_ref().map_or("-".to_owned(), |at| format!("{}:{}", at.file, at.end_line));
+        format!("{} {} {} {:?} {evidence}", it.workspace, it.name, it.version.as_deref().unwrap_or("-"), it.state)
+    });
+    all.collect()
+}
+
+#[test]
+fn every_npm_lock_gives_the_version_that_is_installed() {
+    for (file, line, text) in [
+        (
+            "package-lock.json",
+            3,
+            "{\"lockfileVersion\": 3, \"packages\": {\n\"node_modules/b/node_modules/a\": {\"version\": \"9.0.0\"},\n\
+             \"node_modules/a\": {\"version\": \"1.2.3\"}}}",
+        ),
+        ("package-lock.json", 2, "{\"lockfileVersion\": 1, \"dependencies\": {\n\"a\": {\"version\": \"1.2.3\"}}}"),
+        ("yarn.lock", 5, "a@^9:\n  version \"9.0.0\"\n\n\"a@^1.1\", a@^1:\n  version \"1.2.3\""),
+        ("yarn.lock", 5, "__metadata:\n  version: 8\n\n\"a@npm:^1\":\n  version: 1.2.3"),
+        (
+            "pnpm-lock.yaml",
+            7,
+            "lockfileVersion: '9.0'\nimporters:\n  .:\n    dependencies:\n      a:\n        specifier: ^1\n        \
+             version: 1.2.3(b@2.0.0)",
+        ),
+        ("pnpm-lock.yaml", 3, "lockfileVersion: 5.4\ndependencies:\n  a: 1.2.3_b@2.0.0"),
+        ("bun.lock", 2, "{\"workspaces\": {\"\": {}}, \"packages\": {\n\"a\": [\"a@1.2.3\", \"\", {}],\n},}"),
+    ] {
+        let archive = format!("-- package.json --\n{{\"dependencies\": {{\"a\": \"^1\"}}}}\n-- {file} --\n{text}\n");
+        assert_eq!(versions(&archive), [format!(". a 1.2.3 Locked {file}:{line}")]);
+    }
+}
+
+#[test]
+fn a_member_is_installed_from_its_workspaces_lock_and_an_alias_has_its_real_name() {
+    let archive = r#"
+-- package.json --
+{ "workspaces": ["app"] }
+-- yarn.lock --
+"old@npm:real@^1":
+  version "1.5.0"
+-- app/package.json --
+{ "dependencies": { "old": "npm:real@^1" } }
+-- app/yarn.lock --
+"old@npm:real@^1":
+  version "1.0.0"
+"#;
+    assert_eq!(versions(archive), ["app real 1.5.0 Locked yarn.lock:2"]);
+}
+
+#[test]
+fn python_versions_come_from_a_lock_or_a_pin() {
+    for file in ["uv.lock", "poetry.lock", "pdm.lock"] {
+        let archive = format!(
+            "-- pyproject.toml --\n[project]\nname = \"m\"\ndependencies = [\"My_Lib[x]>=1; python_version > '3'\"]\n\
+             -- {file} --\n[[package]]\nname = \"my-lib\"\nversion = \"1.4\"\n"
+        );
+        assert_eq!(versions(&archive), [format!(". My_Lib 1.4 Locked {file}:3")]);
+    }
+    assert_eq!(
+        versions("-- requirements.txt --\n# note\na==1.0 \\\n  --hash=sha256:00\nb>=2  # why\nc==1.*\n-r other.txt\n"),
+        [". a 1.0 Pinned requirements.txt:2", ". b - Ranged -", ". c - Ranged -"]
+    );
+}
+
+#[test]
+fn go_and_cargo_versions_follow_replacements_and_workspaces() {
+    assert_eq!(
+        versions(
+            "-- go.mod --\nmodule m\nrequire (\n x.org/a v1.0.0\n x.org/b v1.0.0\n)\nreplace x.org/a => y.org/a v2.0.0\nreplace x.org/b => ./b\n"
+        ),
+        [". y.org/a v2.0.0 Pinned go.mod:6"]
+    );
+    let archive = r#"
+-- Cargo.toml --
+[workspace]
+members = ["m"]
+dependencies = { a = "2" }
+-- m/Cargo.toml --
+[package]
+name = "m"
+[dependencies]
+a.workspace = true
+-- Cargo.lock --
+[[package]]
+name = "a"
+version = "1.0.0"
+source = "registry"
+[[package]]
+name = "a"
+version = "2.1.0"
+source = "registry"
+[[package]]
+name = "m"
+version = "0.1.0"
+dependencies = ["a 2.1.0"]
+"#;
+    assert_eq!(versions(archive), ["m a 2.1.0 Locked Cargo.lock:7"]);
+}
+
+#[test]
+fn a_malformed_manifest_or_lock_is_a_gap() {
+    let graph = graph(
+        "-- package.json --\n{\"dependencies\": {\"a\": \"1.0.0\"}}\n-- package-lock.json --\n{\n<<<<<<< HEAD\n\
+         -- Cargo.toml --\n[package\n-- go.mod --\nmodule m\nrequire (\n",
+    );
+    let gaps: Vec<_> = graph.project.gaps().into_iter().map(|it| (it.kind, it.file, it.line)).collect();
+    let gap = |file: &str, line| (GapKind::Manifest, file.to_owned(), Some(line));
+    assert_eq!(gaps, [gap("Cargo.toml", 1), gap("go.mod", 2), gap("package-lock.json", 2)]);
+    assert_eq!(graph.packages.dependencies[0].version.as_deref(), Some("1.0.0"));
+}

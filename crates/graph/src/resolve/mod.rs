@@ -6,6 +6,8 @@ mod index;
 mod python;
 mod rust;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use coderec_source::{IgnoreRules, path};
 use coderec_syntax::{Decl, DeclId, DeclKind, Family, Import, Name, Space, Summary, Use};

@@ -12,6 +12,8 @@ use crate::{Body, FileId, Names, Project, Target};
 
 /// How many nodes one question may evaluate.
 const FUEL: u32 = 2000;
+/// How many evaluations may wait on each other, which ends a cycle of constants.
+const MAX_DEPTH: u32 = 200;
 const MAX_TEXT: usize = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,11 +57,12 @@ pub struct Values<'g> {
     names: Option<&'g Names>,
     bodies: RefCell<FxHashMap<FileId, Option<Rc<Body>>>>,
     fuel: Cell<u32>,
+    depth: Cell<u32>,
 }
 
 impl<'g> Values<'g> {
     pub(crate) fn new(project: &'g Project, names: Option<&'g Names>) -> Self {
-        Self { project, names, bodies: RefCell::default(), fuel: Cell::new(0) }
+        Self { project, names, bodies: RefCell::default(), fuel: Cell::new(0), depth: Cell::new(0) }
     }
 
     /// The value of the node `node` of `file`.
@@ -76,6 +79,13 @@ impl<'g> Values<'g> {
 
     fn evaluate(&self, node: Node, frame: Frame) -> Option<Value> {
         self.fuel.set(self.fuel.get().checked_sub(1)?);
+        let depth = self.depth.replace(self.depth.get() + 1);
+        let value = if depth < MAX_DEPTH { self.by_kind(node, frame) } else { None };
+        self.depth.set(depth);
+        value
+    }
+
+    fn by_kind(&self, node: Node, frame: Frame) -> Option<Value> {
         let value = || self.evaluate(node.get(Role::Value)?, frame);
         match (node.kind(), node.tag()) {
             (Kind::Str | Kind::Text, _) => Some(Value::Text(node.string()?.into_owned())),

@@ -55,6 +55,9 @@ struct Place {
     flags: Flags,
 }
 
+/// What sets two uses apart: path, space, local import, namespace, timing, and whether in a test.
+type UseKey = (Name, Space, Option<NodeId>, Option<DeclId>, Timing, bool);
+
 struct Walk<'t> {
     text: &'t str,
     family: Family,
@@ -63,7 +66,7 @@ struct Walk<'t> {
     comments: Comments<'t>,
     summary: Summary,
     imports: FxHashMap<NodeId, u32>,
-    used: FxHashSet<(Name, Space, Option<NodeId>, Option<DeclId>, Timing, bool)>,
+    used: FxHashSet<UseKey>,
     /// Uses of local imports, which may come before the import.
     local_uses: Vec<(usize, NodeId)>,
     tests: Vec<Span>,

@@ -95,7 +95,7 @@ impl<'p> Resolver<'p> {
         let source = match specifier.strip_prefix('/') {
             _ if is_relative || import.form == ImportForm::Module => self.relative(file, specifier),
             Some(rest) if self.aliases.apply(&self.project[file].path, specifier, "").is_empty() => {
-                self.from_site_root(file, rest)
+                self.at_site_root(file, rest)
             }
             _ => self.bare(file, specifier),
         };
@@ -134,12 +134,13 @@ impl<'p> Resolver<'p> {
         };
         let is_folder = specifier.ends_with(['/', '.']);
         let found = self.at(&if is_folder { format!("{stem}/") } else { stem.clone() });
-        let found = found.or_else(|| self.configs.of(from)?.in_other_roots(&stem).find_map(|other| self.at(&other)));
+        let found =
+            found.or_else(|| self.configs.of(from, "")?.in_other_roots(&stem).find_map(|other| self.at(&other)));
         found.map_or_else(|| Source::Lost(self.absent(&stem)), |found| Source::found(Target::File(found)))
     }
 
     /// `/src/x`, which a dev server looks up in the folder that it serves.
-    fn from_site_root(&self, file: FileId, rest: &str) -> Source {
+    fn at_site_root(&self, file: FileId, rest: &str) -> Source {
         let dirs = path::ancestors(path::parent(&self.project[file].path))
             .flat_map(|dir| [dir.to_owned(), path::child(dir, "public")]);
         let found = dirs.into_iter().find_map(|dir| self.at(&path::join(&dir, rest)?));
@@ -148,11 +149,12 @@ impl<'p> Resolver<'p> {
 
     fn bare(&self, file: FileId, specifier: &str) -> Source {
         let (from, package) = (&self.project[file].path, package_name(specifier));
-        let (dir, config) = (path::parent(from), self.configs.of(from));
+        let dir = path::parent(from);
+        // A package that installs the name itself is not built by the tools of a package around it.
+        let installer = path::ancestors(dir).find(|dir| self.declared.contains(&(*dir, package)));
+        let config = self.configs.of(from, installer.unwrap_or_default());
         let (mut stems, is_catch_all) = config.map(|config| config.mapped(specifier)).unwrap_or_default();
         let mut is_alias = !stems.is_empty() && !is_catch_all;
-        // A package that installs the name itself is not built by the bundler of a package around it.
-        let installer = path::ancestors(dir).find(|dir| self.declared.contains(&(*dir, package)));
         let aliased = self.aliases.apply(from, specifier, installer.unwrap_or_default());
         is_alias |= !aliased.is_empty();
         stems.extend(aliased);
@@ -163,6 +165,9 @@ impl<'p> Resolver<'p> {
             .find_map(|stem| self.at(stem).or_else(|| self.project.id(&self.layout.source_of(stem)?)))
         {
             return Source::Found { target: Target::File(found), by_alias: true };
+        }
+        if installer.is_some_and(|own| self.layout.member(dir, package) == self.layout.member(own, package)) {
+            return Source::Outside(package.into());
         }
         let answer = self.ask(dir, specifier);
         let is_exported = !matches!(answer, Err(ResolveError::PackagePathNotExported { .. }));
@@ -185,7 +190,6 @@ impl<'p> Resolver<'p> {
             .chain(member.map(|dir| path::child(dir, path::below(specifier, package).unwrap_or_default())));
         let explained = stems.map(|stem| self.absent(&stem)).max();
         match explained {
-            _ if member.is_none() && installer.is_some() => Source::Outside(package.into()),
             Some(UnresolvedKind::Missing)
                 if is_exported
                     && member.is_some_and(|dir| {

@@ -121,11 +121,11 @@ impl Configs {
         Self(configs)
     }
 
-    /// The nearest config that lists `file`, or else the nearest that maps any path.
-    pub fn of(&self, file: &str) -> Option<&Config> {
-        let mut near = path::ancestors(file).filter_map(|dir| self.0.get(dir)).peekable();
-        let nearest = *near.peek()?;
-        let listed = near.flatten().find(|it| it.include.is_match(file) && !it.exclude.is_match(file));
+    /// The nearest config that lists `file`, or else the nearest in the folder `within` that maps any path.
+    pub fn of(&self, file: &str, within: &str) -> Option<&Config> {
+        let near = || path::ancestors(file).filter_map(|dir| self.0.get_key_value(dir));
+        let nearest = near().next().filter(|(dir, _)| path::is_within(dir, within)).map_or(&[][..], |(_, all)| all);
+        let listed = near().flat_map(|(_, all)| all).find(|it| it.include.is_match(file) && !it.exclude.is_match(file));
         Some(&listed.or(nearest.iter().find(|it| !it.config.paths.is_empty())).or(nearest.first())?.config)
     }
 

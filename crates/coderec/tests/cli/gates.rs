@@ -1,0 +1,115 @@
+//! Each kind of claim is made false, in the CID or in the source, and the right gate has to say so.
+
+use std::fs;
+
+use crate::repo::{Repo, SHOP, edit, list, text};
+
+/// A status and its exit code.
+type Outcome = (&'static str, i32);
+
+const INVALID: Outcome = ("INVALID", 1);
+const DEGRADED: Outcome = ("DEGRADED", 0);
+const STALE: Outcome = ("STALE", 4);
+const CARD: &str = "modules/orders.md";
+
+/// A page, a true claim on it, a false one, the gate that must fail, and the status.
+const LIES: &[(&str, &str, &str, u64, Outcome)] = &[
+    (CARD, "| `orders/checkout.ts` | 15", "| `orders/gone.ts` | 15", 1, INVALID),
+    (CARD, "| `orders/checkout.ts` | 15", "| `../out/cid.json` | 15", 1, INVALID),
+    (CARD, "| `orders/checkout.ts` | 15", "| `orders/checkout.ts` | 16", 1, INVALID),
+    (CARD, "| `main.ts:L1` |", "| `main.ts:L99` |", 1, INVALID),
+    (CARD, "| `main.ts:L1` | `orders/checkout.ts`", "| `main.ts:L1` | `billing/charge.ts`", 1, INVALID),
+    (CARD, "by `main.ts:L3`", "by `billing/charge.ts:L3`", 1, INVALID),
+    ("system_map.md", "`2.4.1`", "`2.4.2`", 2, DEGRADED),
+    ("README.md", "2.4.1", "2.5.0", 2, DEGRADED),
+    ("cid.json", "\"2.4.1\"", "\"2.4.2\"", 2, DEGRADED),
+    (CARD, "(order: Order): void", "(order: Order): number", 3, INVALID),
+    (CARD, "ed3e3e7b3fb15ceb", "0000000000000000", 3, INVALID),
+    (CARD, "**`checkout`**", "**`refund`**", 3, INVALID),
+    ("decision_register.md", "cannot be taken back", "is slow", 3, INVALID),
+    ("triage.md", "# Triage", concat!("# Triage\n\nghp_", "Zx9Qm2Lk8Vb4Nc7Rt1Yw5Hs3Df6Gj0PaEuIo"), 3, INVALID),
+    (CARD, "  cents: number;", "  cents: string;", 4, DEGRADED),
+    (CARD, "mod_1c168adb00d208e4", "mod_0000000000000000", 7, INVALID),
+    ("system_map.md", "mod_1c168adb00d208e4", "mod_0000000000000000", 7, INVALID),
+    ("cid.json", "\"modules/orders.md\"", "\"modules/billing.md\"", 7, INVALID),
+    (CARD, "(billing.md)", "(invoices.md)", 7, INVALID),
+];
+
+#[test]
+fn a_false_claim_fails_its_gate() {
+    let repo = Repo::documented();
+    for (page, truth, lie, gate, expected) in LIES {
+        let before = edit(&repo.out.join(page), truth, lie);
+        let (status, code, failed) = repo.verify().verdict();
+        assert_eq!((status.as_str(), code), *expected, "{lie}");
+        assert!(failed.contains(gate), "{lie} failed {failed:?}");
+        fs::write(repo.out.join(page), before).unwrap();
+    }
+    assert_eq!(repo.verify().verdict(), ("VALID".into(), 0, vec![]));
+}
+
+#[test]
+fn a_missing_or_invented_card_fails_the_cross_references() {
+    let repo = Repo::documented();
+    fs::copy(repo.out.join(CARD), repo.out.join("modules/invented.md")).unwrap();
+    assert!(repo.verify().verdict().2.contains(&7));
+    fs::remove_file(repo.out.join("modules/invented.md")).unwrap();
+    fs::remove_file(repo.out.join(CARD)).unwrap();
+    assert_eq!(repo.verify().verdict(), ("INVALID".into(), 1, vec![7]));
+}
+
+#[test]
+fn a_changed_source_fails_the_gate_of_what_changed() {
+    let repo = Repo::documented();
+    for (file, old, new, gates, expected) in [
+        ("orders/checkout.ts", "import { send }", "\n\nimport { send }", &[][..], STALE),
+        ("orders/checkout.ts", "Order): void", "Order): number", &[3], INVALID),
+        ("orders/checkout.ts", "cents: number", "cents: bigint", &[4], STALE),
+        ("package-lock.json", "2.4.1", "2.9.9", &[2], STALE),
+        ("main.ts", "./orders/checkout", "checkout", &[1], INVALID),
+    ] {
+        let before = edit(&repo.root.join(file), old, new);
+        let (status, code, failed) = repo.verify().verdict();
+        assert_eq!(((status.as_str(), code), &failed[..]), (expected, gates), "{new}");
+        repo.write(file, before);
+    }
+    fs::remove_file(repo.root.join("billing/charge.ts")).unwrap();
+    let (status, _, failed) = repo.verify().verdict();
+    assert!(status == "INVALID" && failed.contains(&1), "{status} {failed:?}");
+}
+
+#[test]
+fn staleness_is_judged_by_content() {
+    let repo = Repo::documented();
+    repo.write("notes.txt", "Still nothing.");
+    repo.commit("Edit the notes");
+    assert_eq!(repo.verify().verdict(), ("VALID".into(), 0, vec![]));
+
+    edit(&repo.root.join("billing/charge.ts"), "${cents} ", "${cents}");
+    repo.commit("Drop a blank");
+    let reply = repo.verify().json();
+    let verification = &reply["verification"];
+    assert_eq!(
+        ["status", "gate_status", "stale_reason"].map(|key| text(&verification[key])),
+        ["STALE", "VALID", "HEAD_MOVED"]
+    );
+    assert!(list(&verification["stale_documents"]).contains(&"modules/billing.md".into()));
+    assert!(!list(&verification["stale_documents"]).contains(&"modules/root.md".into()));
+
+    assert!(repo.page("verification_status.md").contains("CID STATUS: VALID"));
+    assert_eq!(repo.run(&["verify", "--sot", "src", "--cid", "out", "--write", "--quiet"]).stdout, "RESULT=STALE\n");
+    assert!(
+        repo.page("verification_status.md").contains("CID STATUS: STALE | GATE_STATUS: VALID | STALENESS: HEAD_MOVED")
+    );
+    assert_eq!(repo.cid()["verification"]["status"], "STALE");
+}
+
+#[test]
+fn unresolved_imports_degrade_and_then_invalidate() {
+    for (lost, expected) in [(1, "DEGRADED"), (2, "INVALID")] {
+        let imports: String = (0..lost).map(|n| format!("import './gone{n}'\n")).collect();
+        let repo = Repo::folder(&format!("{SHOP}-- more.ts --\n{imports}"));
+        assert_eq!(repo.full(&[]).verdict().0, expected);
+        assert_eq!(repo.full(&["--strict"]).code, 1);
+    }
+}

@@ -1,0 +1,171 @@
+//! A repository in a scratch folder, and the program run on it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use coderec_source::{MemoryTree, Tree};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const SHOP: &str = include_str!("../shop.txtar");
+
+/// The source is in `src`, the CID in `out`, and all else that a run writes in `home`.
+pub struct Repo {
+    pub scratch: TempDir,
+    pub root: PathBuf,
+    pub out: PathBuf,
+}
+
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
+    }
+
+    /// The status, the exit code, and the numbers of the gates that failed.
+    pub fn verdict(&self) -> (String, i32, Vec<u64>) {
+        let reply = self.json();
+        let failed = list(&reply["verification"]["gates"]).iter().filter(|gate| gate["status"] == "FAIL");
+        (text(&reply["result"]).to_owned(), self.code, failed.filter_map(|gate| gate["gate"].as_u64()).collect())
+    }
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+impl Repo {
+    /// A plain folder with the files of a txtar archive.
+    pub fn folder(archive: &str) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let base = dunce::canonicalize(scratch.path()).unwrap();
+        let repo = Self { root: base.join("src"), out: base.join("out"), scratch };
+        fs::create_dir(&repo.root).unwrap();
+        let tree = MemoryTree::from_txtar(archive);
+        tree.listing().files().iter().for_each(|file| repo.write(file, tree.read(file).unwrap()));
+        repo
+    }
+
+    /// The same files, committed.
+    pub fn new(archive: &str) -> Self {
+        let repo = Self::folder(archive);
+        repo.git(&["init", "-q"]);
+        repo.commit("Add the sample");
+        repo
+    }
+
+    /// The shop, with a VALID CID.
+    pub fn documented() -> Self {
+        let repo = Self::new(SHOP);
+        assert_eq!(repo.full(&[]).verdict(), ("VALID".into(), 0, vec![]));
+        repo
+    }
+
+    pub fn write(&self, file: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.root.join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    /// A command that sees none of the user's own config, cache or data.
+    fn isolated(&self, program: &str) -> Command {
+        let (mut command, home) = (Command::new(program), self.scratch.path().join("home"));
+        for name in ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CODEREC_CACHE_DIR"] {
+            command.env(name, &home);
+        }
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env("SOURCE_DATE_EPOCH", "1700000000").current_dir(self.scratch.path());
+        command
+    }
+
+    pub fn git(&self, args: &[&str]) {
+        let settings = [
+            "user.name=test",
+            "user.email=test@example.com",
+            "protocol.file.allow=always",
+            "gc.auto=0",
+            "maintenance.auto=false",
+        ];
+        let mut git = self.isolated("git");
+        let run = Run::of(git.args(settings.iter().flat_map(|it| ["-c", it])).args(args).current_dir(&self.root));
+        assert_eq!(run.code, 0, "git {args:?}: {}", run.stderr);
+    }
+
+    pub fn commit(&self, message: &str) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", message, "--allow-empty"]);
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.isolated(env!("CARGO_BIN_EXE_coderec"));
+        command.args(args);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        Run::of(&mut self.command(args))
+    }
+
+    pub fn full(&self, more: &[&str]) -> Run {
+        self.run(&[&["full", "src", "--out", "out", "--json"], more].concat())
+    }
+
+    pub fn verify(&self) -> Run {
+        self.run(&["verify", "--sot", "src", "--cid", "out", "--json"])
+    }
+
+    pub fn graph(&self, of: &str, more: &[&str]) -> Value {
+        self.run(&[&["graph", of, "--sot", "src", "--json"], more].concat()).json()
+    }
+
+    /// The source files that the program sees.
+    pub fn files(&self, more: &[&str]) -> Vec<String> {
+        let graph = self.graph("modules", more);
+        let files = list(&graph["modules"]).iter().flat_map(|module| list(&module["files"]));
+        let mut files: Vec<String> = files.map(|file| text(file).to_owned()).collect();
+        files.sort();
+        files
+    }
+
+    pub fn page(&self, name: &str) -> String {
+        fs::read_to_string(self.out.join(name)).unwrap()
+    }
+
+    pub fn cid(&self) -> Value {
+        serde_json::from_str(&self.page("cid.json")).unwrap()
+    }
+}
+
+/// Replaces the first `old` in a file, which must have one. Gives the text as it was.
+pub fn edit(file: &Path, old: &str, new: &str) -> String {
+    let before = fs::read_to_string(file).unwrap();
+    assert!(before.contains(old), "{} lacks {old}", file.display());
+    fs::write(file, before.replacen(old, new, 1)).unwrap();
+    before
+}
+
+/// Every file below `dir`, with its bytes.
+pub fn contents(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
+    let below = |path: PathBuf| match path.is_dir() {
+        true => contents(&path),
+        false => BTreeMap::from([(path.clone(), fs::read(path).unwrap())]),
+    };
+    entries.flat_map(below).collect()
+}
