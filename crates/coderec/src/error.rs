@@ -17,6 +17,10 @@ pub enum Error {
     OtherRepository { out: PathBuf, other: String },
     #[error("there is no CID in {0}; run `coderec full` first, or give its folder with --cid")]
     NoCid(String),
+    #[error("{0} names nothing in the source; give a file, a folder, file:line, file::symbol or a declared name")]
+    UnknownTarget(String),
+    #[error("{target} may mean {} things; give one of {}", .candidates.len(), coderec_source::prose::some_of(.candidates.iter().cloned(), 12))]
+    AmbiguousTarget { target: String, candidates: Vec<String> },
     #[error("there is no data folder for this user; give a folder with --out")]
     NoDataFolder,
     #[error("SOURCE_DATE_EPOCH is \"{0}\"; set it to a number of seconds since 1970, or unset it")]

@@ -1,23 +1,25 @@
 //! Says what a codebase is, how it hangs together, why, and what is wrong with it.
 //!
 //! This is the API under the command line: start a [`Session`], then call [`Session::full`],
-//! [`Session::verify`], [`Session::imports`] or [`Session::modules`].
+//! [`Session::verify`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
 
 mod analysis;
 mod error;
 mod facts;
 mod full;
+mod graphs;
 mod places;
 mod session;
 mod verify;
 
 pub use coderec_gates::{Status, Verification};
 pub use coderec_graph::Progress;
-pub use coderec_report::graphs::{ImportGraph, ModuleGraph, Printable};
+pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
 pub use coderec_report::{Cid, Metadata, terminal};
 pub use coderec_source::{Mode, Options as SourceOptions};
 pub use error::Error;
 pub use full::{FullOptions, Written};
+pub use graphs::GraphOptions;
 pub use session::{Listener, Session, SessionOptions};
 pub use verify::{Verified, VerifyOptions};
 

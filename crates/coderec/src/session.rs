@@ -1,13 +1,12 @@
-//! The threads and the cache that every command shares, and the commands that only print.
+//! The threads and the cache that every command shares.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use coderec_graph::{Cache, Graph, Modules, Progress};
+use coderec_graph::{Cache, Graph, Progress};
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{BUILD, Error, ImportGraph, ModuleGraph, SourceOptions, places};
+use crate::{BUILD, Error, places};
 
 /// Hears how a run is going, and what it wants to warn of.
 pub trait Listener: Progress + Send {
@@ -65,24 +64,6 @@ impl Session {
 
     pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Graph {
         Graph::build(tree, self.cache(source), &*self.listener)
-    }
-
-    /// The graph of the working tree as it is, clean or not, or of the commit that `revision` names.
-    fn graph_at(&self, root: &Path, options: SourceOptions, revision: Option<&str>) -> Result<Graph, Error> {
-        let source = Source::bind(root, options)?;
-        let tree = revision.map_or_else(|| source.working_tree(), |revision| source.tree_at(revision))?;
-        require_source(&source, &*tree)?;
-        Ok(self.graph(&source, tree))
-    }
-
-    /// Which files import which.
-    pub fn imports(&self, root: &Path, options: SourceOptions, revision: Option<&str>) -> Result<ImportGraph, Error> {
-        self.run(|| Ok(ImportGraph::of(&self.graph_at(root, options, revision)?)))
-    }
-
-    /// The modules, and which depend on which.
-    pub fn modules(&self, root: &Path, options: SourceOptions, revision: Option<&str>) -> Result<ModuleGraph, Error> {
-        self.run(|| self.graph_at(root, options, revision).map(|graph| ModuleGraph::of(&graph, &Modules::draw(&graph))))
     }
 }
 

@@ -1,26 +1,31 @@
 //! From a tree of files to a graph: manifests and lock files, resolved imports and names, and modules.
 //!
-//! [`Graph::build`] does all that every command needs. [`Modules`] and [`outline`] build on it.
+//! [`Graph::build`] does all that every command needs. [`Calls`], [`Modules`] and [`outline`] build on it.
 //! Nothing here knows a parser's types, and nothing here fails: what cannot be read is a [`Gap`].
 
+mod calls;
 mod data;
 mod modules;
 pub mod outline;
 mod packages;
 mod project;
 mod resolve;
+mod selection;
 #[cfg(test)]
 mod tests;
+mod types;
 mod value;
 
 use std::sync::Arc;
 
 use coderec_source::Tree;
 
+pub use calls::{Call, Calls, Obstacle, UnresolvedCall, Via};
 pub use modules::{Area, Boundary, Confidence, Level, Link, Module, ModuleId, Modules};
 pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
 pub use project::{Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Text};
 pub use resolve::{Edge, EdgeKind, External, Imports, Names, Reference, Symbol, Target, Unresolved, UnresolvedKind};
+pub use selection::Selection;
 pub use value::{Value, Values};
 
 /// Everything that is known of a tree once its imports are resolved.

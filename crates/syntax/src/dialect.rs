@@ -22,6 +22,38 @@ pub enum Family {
     Python,
     Go,
     Rust,
+    Java,
+    Kotlin,
+    CSharp,
+    Ruby,
+    Php,
+    Elixir,
+    /// C and C++.
+    C,
+    /// Django, Jinja and Go templates, whose names belong to the program that renders them.
+    Template,
+}
+
+impl Family {
+    /// Whether names live in namespaces that span files, so that a file needs no import to name another's.
+    pub fn is_nominal(self) -> bool {
+        matches!(self, Self::Java | Self::Kotlin | Self::CSharp | Self::Ruby | Self::Php | Self::Elixir | Self::C)
+    }
+
+    /// Whether a bare name may be a member of the type around it.
+    pub fn has_implicit_receiver(self) -> bool {
+        self.is_nominal() && self != Self::Php
+    }
+
+    /// Whether the arguments choose among functions of one name.
+    pub fn has_overloads(self) -> bool {
+        matches!(self, Self::Java | Self::Kotlin | Self::CSharp | Self::C | Self::Rust | Self::Elixir)
+    }
+
+    /// Whether an assignment gives a variable a new type.
+    pub fn is_dynamic(self) -> bool {
+        matches!(self, Self::Script | Self::Python | Self::Ruby | Self::Php)
+    }
 }
 
 impl Dialect {

@@ -209,6 +209,8 @@ pub enum Tag {
     Constructor,
     /// A method that is read or written as a field.
     Accessor,
+    /// A function expression that has a `this` of its own.
+    OwnThis,
     /// A parameter that takes the remaining arguments.
     Variadic,
     /// A field with no name, whose members are promoted.
@@ -241,7 +243,7 @@ pub enum Tag {
     Main,
     /// A loop that tests after its body.
     DoWhile,
-    /// A loop over the items of a value.
+    /// A loop over the items of a value, or the variable of such a loop in a template.
     Each,
     /// A switch whose cases run on into the next, or the jump that makes one do so.
     FallThrough,
@@ -270,6 +272,8 @@ pub enum Tag {
     /// `Param`, `Type`.
     Function,
     Channel,
+    /// `Value`: the type of an expression.
+    TypeOf,
 }
 
 impl Tag {

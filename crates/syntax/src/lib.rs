@@ -1,5 +1,5 @@
 //! Lowers a source file into one neutral [`Tree`], and derives from that tree what every language shares:
-//! its [`Scopes`], its [`Summary`] and a function's control [`Flow`].
+//! its [`Scopes`], its [`Summary`] with the [`Terms`] of its calls, and a function's control [`Flow`].
 //!
 //! A lowered file is a pure function of its text and [`Dialect`]. Nothing here does I/O, knows
 //! another file, or knows a framework.
@@ -11,6 +11,7 @@ mod literal;
 mod lower;
 mod scopes;
 mod summary;
+mod terms;
 mod tree;
 
 pub use dialect::{Dialect, Family};
@@ -19,6 +20,7 @@ pub use kind::{Flags, Kind, Role, Tag};
 pub use lower::{LowerError, STACK_BYTES, lower};
 pub use scopes::{Bound, Scopes};
 pub use summary::{
-    Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use,
+    Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use, pascal_case,
 };
+pub use terms::{Access, Generic, List, Shape, Signature, Site, SiteKind, Term, TermId, Terms, Word};
 pub use tree::{Node, NodeId, Span, Tree};

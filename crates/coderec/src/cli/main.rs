@@ -12,6 +12,7 @@ use std::sync::Arc;
 use clap::Parser;
 use coderec::{Error, FullOptions, Listener, Session, SessionOptions, VerifyOptions};
 use coderec_graph::Gap;
+use coderec_source::prose::count;
 
 use self::args::{Cli, Command, Format, GraphKind};
 use self::console::Console;
@@ -75,21 +76,38 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
             let options = VerifyOptions { root: common.sot.clone(), cid: verify.cid.clone(), write: verify.write };
             replies::verify(&session.verify(&options)?, verify.strict, style)
         }
-        Command::Graph(graph) => {
-            let format = if style == Style::Json { Format::Json } else { graph.format };
-            let (options, revision) = (graph.source.options(), graph.rev.as_deref());
-            match graph.of {
-                GraphKind::Imports => replies::graph(
-                    &session.imports(root, options, revision).inspect(|it| warn_of(&it.gaps, console))?,
-                    format,
-                ),
-                GraphKind::Modules => replies::graph(
-                    &session.modules(root, options, revision).inspect(|it| warn_of(&it.gaps, console))?,
-                    format,
-                ),
-            }
-        }
+        Command::Graph(args) => graph(&session, root, args, style, console)?,
         Command::Schema { document } => replies::schema(*document),
+    })
+}
+
+fn graph(session: &Session, root: &Path, args: &args::Graph, style: Style, console: &Console) -> Result<Reply, Error> {
+    if let Some(conflict) = args.conflict() {
+        console::say("error", conflict);
+        return Ok(replies::refusal(conflict, style));
+    }
+    let (options, format) = (args.options(), if style == Style::Json { Format::Json } else { args.format });
+    let lists_unresolved = args.unresolved && format == Format::Tsv;
+    Ok(match args.of {
+        GraphKind::Imports => {
+            let imports = session.imports(root, &options)?;
+            warn_of(&imports.gaps, console);
+            if lists_unresolved { Reply::plain(imports.unresolved_tsv()) } else { replies::graph(&imports, format) }
+        }
+        GraphKind::Calls => {
+            let calls = session.calls(root, &options)?;
+            warn_of(&calls.gaps, console);
+            if calls.sites.unresolved > 0 && !args.unresolved && format != Format::Json {
+                let unresolved = count(calls.sites.unresolved, "call site");
+                console.warn(&format!("{unresolved} in the repository could not be resolved; --unresolved lists them"));
+            }
+            if lists_unresolved { Reply::plain(calls.unresolved_tsv()) } else { replies::graph(&calls, format) }
+        }
+        GraphKind::Modules => {
+            let modules = session.modules(root, &options)?;
+            warn_of(&modules.gaps, console);
+            replies::graph(&modules, format)
+        }
     })
 }
 

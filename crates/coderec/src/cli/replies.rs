@@ -1,7 +1,8 @@
 //! What each command prints, as text or as JSON, and its exit code.
 
 use coderec::{
-    Cid, Error, ImportGraph, Metadata, ModuleGraph, Printable, Status, Verification, Verified, Written, terminal,
+    CallGraph, Cid, Error, ImportGraph, Metadata, ModuleGraph, Printable, Status, Verification, Verified, Written,
+    terminal,
 };
 use coderec_source::redact;
 use schemars::{JsonSchema, schema_for};
@@ -19,6 +20,12 @@ const STALE: u8 = 4;
 pub struct Reply {
     pub text: String,
     pub code: u8,
+}
+
+impl Reply {
+    pub fn plain(text: String) -> Self {
+        Self { text, code: SUCCESS }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +130,7 @@ pub fn graph(graph: &impl Printable, format: Format) -> Reply {
         Format::Dot => graph.diagram().dot(),
         Format::Mermaid => graph.diagram().mermaid(),
     };
-    Reply { text, code: SUCCESS }
+    Reply::plain(text)
 }
 
 pub fn schema(document: Document) -> Reply {
@@ -132,10 +139,11 @@ pub fn schema(document: Document) -> Reply {
         Document::Full => schema_for!(FullReply),
         Document::Verify => schema_for!(VerifyReply),
         Document::Imports => schema_for!(ImportGraph),
+        Document::Calls => schema_for!(CallGraph),
         Document::Modules => schema_for!(ModuleGraph),
         Document::Error => schema_for!(ErrorReply),
     };
-    Reply { text: json(&schema), code: SUCCESS }
+    Reply::plain(json(&schema))
 }
 
 pub fn error(error: &Error, style: Style) -> Reply {

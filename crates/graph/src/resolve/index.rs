@@ -1,17 +1,17 @@
 //! The names of one file, by the scope that holds them.
 
-use coderec_syntax::{DeclId, DeclKind, ItemForm, Name, Summary};
+use coderec_syntax::{Decl, DeclId, ItemForm, Name, Summary};
 use rustc_hash::FxHashMap;
 
 /// What gives a name its meaning.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Definition {
+pub(crate) enum Definition {
     Decl(DeclId),
     Item { import: u32, item: u32 },
 }
 
 #[derive(Debug, Default)]
-pub(super) struct FileIndex {
+pub(crate) struct FileIndex {
     /// Declarations come before imports.
     names: FxHashMap<(Option<DeclId>, Name), Vec<Definition>>,
     /// The imports that bring every name of a module, each with its scope.
@@ -21,11 +21,11 @@ pub(super) struct FileIndex {
 impl FileIndex {
     pub fn of(summary: &Summary) -> Self {
         let mut index = Self::default();
-        // A Go method stands at the top level, but belongs to its type.
-        let is_method = |kind, has_subject| kind == DeclKind::Function && has_subject;
-        for (id, decl) in
-            summary.declared().filter(|(_, it)| !it.name.is_empty() && !is_method(it.kind, it.subject.is_some()))
-        {
+
+        // Of what is local, only the members of a local type are ever looked up by name.
+        let is_named =
+            |it: &Decl| !it.name.is_empty() && (!it.is_local || it.parent.is_some_and(|id| summary.decl(id).is_local));
+        for (id, decl) in summary.declared_anywhere().filter(|(_, it)| is_named(it) && !it.is_attached()) {
             index.names.entry((decl.parent, decl.name.clone())).or_default().push(Definition::Decl(id));
         }
         for (import, it) in summary.imports.iter().enumerate() {

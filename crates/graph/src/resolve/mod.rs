@@ -3,6 +3,7 @@
 mod go;
 mod imports;
 mod index;
+mod members;
 mod python;
 mod rust;
 mod script;
@@ -46,6 +47,8 @@ pub enum Target {
     },
     /// A Go package, by its position among them.
     Package(u32),
+    /// A namespace that spans files, by its position among them.
+    Namespace(u32),
     /// Something outside the repository.
     External,
 }
@@ -155,9 +158,12 @@ pub struct Names {
     python: python::Roots,
     go: go::Packages,
     rust: rust::Crates,
-    /// Members that are declared outside their type: Go's methods, and the items of Rust's `impl` blocks.
-    attached: FxHashMap<(Symbol, Name), Vec<Symbol>>,
+    attached: Attached,
 }
+
+/// Members that are declared outside their type, by their name and then their type: the methods of Go and C++, the
+/// items of Rust's `impl` blocks, and what a script assigns to a function or its prototype.
+type Attached = FxHashMap<Name, FxHashMap<Symbol, Vec<Symbol>>>;
 
 impl Names {
     pub(crate) fn build(project: &Project, packages: &Packages) -> Self {
@@ -169,7 +175,7 @@ impl Names {
             Some(Family::Script) => script.resolve(file, import),
             Some(Family::Python) => python.resolve(project, &absences, file, import),
             Some(Family::Go) => go.resolve(project, &absences, file, import),
-            Some(Family::Rust) | None => rust.module_source(&absences, file, index),
+            _ => rust.module_source(&absences, file, index),
         };
         let of_file = |(id, _)| {
             let imports = summary(project, id).imports.iter().enumerate();
@@ -181,16 +187,19 @@ impl Names {
         names
     }
 
-    fn attach(&self, project: &Project) -> FxHashMap<(Symbol, Name), Vec<Symbol>> {
-        let mut attached: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (file, summary) in project.summaries(Family::Go).chain(project.summaries(Family::Rust)) {
-            for (id, decl) in
-                summary.declared().filter(|(_, decl)| matches!(decl.kind, DeclKind::Impl | DeclKind::Function))
-            {
+    fn attach(&self, project: &Project) -> Attached {
+        let mut attached = Attached::default();
+        for (file, summary) in project.files().filter_map(|(id, file)| Some((id, file.summary()?))) {
+            for (id, decl) in summary.declared().filter(|(_, decl)| decl.kind == DeclKind::Impl || decl.is_attached()) {
                 let Some(owner) = self.subject(project, Symbol { file, decl: id }) else { continue };
-                let own = (decl.kind == DeclKind::Function).then_some((id, decl));
+                let own = decl.is_attached().then_some((id, decl));
                 for (member, decl) in summary.members(id).chain(own) {
-                    attached.entry((owner, decl.name.clone())).or_default().push(Symbol { file, decl: member });
+                    attached
+                        .entry(decl.name.clone())
+                        .or_default()
+                        .entry(owner)
+                        .or_default()
+                        .push(Symbol { file, decl: member });
                 }
             }
         }
@@ -226,19 +235,19 @@ impl Names {
 
 /// The top level of a file, or the inside of a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Scope {
-    file: FileId,
-    inner: Option<DeclId>,
+pub(crate) struct Scope {
+    pub file: FileId,
+    pub inner: Option<DeclId>,
 }
 
 impl Scope {
-    fn top(file: FileId) -> Self {
+    pub fn top(file: FileId) -> Self {
         Self { file, inner: None }
     }
 }
 
 /// Lookups, with the memory that ends cycles and saves repeats. Each language adds its rules in its own file.
-struct Search<'g> {
+pub(crate) struct Search<'g> {
     names: &'g Names,
     project: &'g Project,
     /// Each question that was asked. One that is still being answered has no answer yet.
@@ -261,15 +270,15 @@ struct Question {
 const MAX_CHAIN: u32 = 200;
 
 impl<'g> Search<'g> {
-    fn new(names: &'g Names, project: &'g Project) -> Self {
+    pub fn new(names: &'g Names, project: &'g Project) -> Self {
         Self { names, project, asked: FxHashMap::default(), unanswered: Vec::new(), depth: 0 }
     }
 
-    fn summary(&self, file: FileId) -> &'g Summary {
+    pub fn summary(&self, file: FileId) -> &'g Summary {
         summary(self.project, file)
     }
 
-    fn index(&self, file: FileId) -> &'g FileIndex {
+    pub fn index(&self, file: FileId) -> &'g FileIndex {
         &self.names.indexes[file.index()]
     }
 
@@ -313,7 +322,13 @@ impl<'g> Search<'g> {
     }
 
     /// Follows `path` as far as it leads. Gives the last target, and how many names led to it.
-    fn path(&mut self, scope: Scope, import: Option<usize>, path: &[&str], space: Space) -> Option<(Target, usize)> {
+    pub fn path(
+        &mut self,
+        scope: Scope,
+        import: Option<usize>,
+        path: &[&str],
+        space: Space,
+    ) -> Option<(Target, usize)> {
         let space_at = |at: usize| if at + 1 == path.len() { space } else { Space::Type };
         let first = *path.first()?;
         let mut target = match import {
@@ -335,12 +350,13 @@ impl<'g> Search<'g> {
     }
 
     /// What the first name of a path stands for in `scope`.
-    fn first(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
+    pub fn first(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
         match self.project[scope.file].family()? {
             Family::Script => self.script_local(scope, name, space),
             Family::Python => self.python_name(scope.file, name),
             Family::Go => self.go_name(scope.file, name),
             Family::Rust => self.rust_first(scope, name, space),
+            _ => None,
         }
     }
 
@@ -351,6 +367,7 @@ impl<'g> Search<'g> {
             Family::Python => self.python_item(file, import, item),
             Family::Go => self.source(file, import).target(),
             Family::Rust => self.rust_import(file, import, space),
+            _ => None,
         }
     }
 
@@ -362,20 +379,21 @@ impl<'g> Search<'g> {
     }
 
     /// The member `name` of `target`, as seen from the scope `from`.
-    fn member(&mut self, from: Scope, target: Target, name: &str, space: Space) -> Option<Target> {
+    pub fn member(&mut self, from: Scope, target: Target, name: &str, space: Space) -> Option<Target> {
         match target {
             Target::External => Some(Target::External),
             Target::Package(package) => {
                 self.names.go.declarations(package, name, self.project, from.file).next().map(Target::Decl)
             }
             Target::Folder { .. } => python::submodule(self.project, target, name),
+            Target::Namespace(_) => None,
             Target::File(file) => match self.project[file].family()? {
                 Family::Script => self.script_export(file, name, space),
                 Family::Python => {
                     self.python_name(file, name).or_else(|| python::submodule(self.project, target, name))
                 }
                 Family::Rust => self.rust_member(Scope::top(file), name, space),
-                Family::Go => None,
+                _ => None,
             },
             Target::Decl(symbol) => {
                 let inside = Scope { file: symbol.file, inner: Some(symbol.decl) };
@@ -392,7 +410,7 @@ impl<'g> Search<'g> {
     fn type_member(&mut self, from: Scope, symbol: Symbol, name: &str, space: Space) -> Option<Target> {
         let is_rust = self.project[symbol.file].family() == Some(Family::Rust);
         let own = self.index(symbol.file).decls(Some(symbol.decl), name).map(|decl| Symbol { file: symbol.file, decl });
-        let attached = self.names.attached.get(&(symbol, name.into())).into_iter().flatten().copied();
+        let attached = self.attached(symbol, name).iter().copied();
         // A path never names a field in Rust, and a method of the same name is common.
         if let Some(found) = own.chain(attached).find(|it| !is_rust || it.get(self.project).kind != DeclKind::Field) {
             return Some(Target::Decl(found));

@@ -38,6 +38,7 @@ pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
         Family::Python => python::lower(text),
         Family::Go => go::lower(text),
         Family::Rust => rust::lower(text),
+        _ => builder::Builder::default(),
     };
     panic::catch_unwind(AssertUnwindSafe(front_end)).map_err(|_| LowerError::ParserFailed)?.finish()
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments::Comments;
 use super::{Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use};
-use crate::{Family, Flags, Kind, Node, NodeId, Role, Scopes, Span, Tag, Tree};
+use crate::{Family, Flags, Kind, Node, NodeId, Role, Scopes, Span, Tag, TermId, Terms, Tree};
 
 /// A variable's signature includes its value up to this length.
 const SHORT_VALUE: usize = 160;
@@ -28,6 +28,7 @@ impl Summary {
         let place = Place {
             parent: None,
             declares: true,
+            in_type: false,
             namespace: None,
             timing: Timing::Load,
             flags: Flags::empty(),
@@ -35,9 +36,9 @@ impl Summary {
             in_function: false,
         };
         walk.visit(root, place);
-        let mut summary = walk.finish(root);
-        summary.error_line = tree.errors.first().map(|&offset| Lines::new(text).line_of(offset as usize));
-        summary
+        walk.summary.error_line = tree.errors.first().map(|&offset| walk.lines.line_of(offset as usize));
+        walk.summary.terms = Terms::of(root, family, &walk.scopes, &walk.lines, &walk.imports, &mut walk.summary.decls);
+        walk.finish(root)
     }
 }
 
@@ -47,6 +48,8 @@ struct Place {
     parent: Option<DeclId>,
     /// Whether a declaration here can be named from another file.
     declares: bool,
+    /// Whether it stands directly in the body of a type.
+    in_type: bool,
     in_function: bool,
     namespace: Option<DeclId>,
     timing: Timing,
@@ -95,7 +98,8 @@ impl<'t> Walk<'t> {
             Kind::If if node.tag() == Tag::Main && !place.in_function => self.summary.main = Some(self.line(node)),
             _ => {}
         }
-        let declared = if place.declares { self.declare(node, place) } else { None };
+        let declared =
+            if place.declares || place.in_type { self.declare(node, place) } else { self.local(node, place) };
         for child in node.children() {
             self.visit(child, self.place_of(child, node, declared, place));
         }
@@ -140,6 +144,8 @@ impl<'t> Walk<'t> {
             }
             _ => false,
         };
+        place.in_type =
+            matches!((kind, role), (Kind::Class | Kind::Impl, Role::Body)) || place.in_type && kind == Kind::Block;
         place.parent = declared.or(place.parent);
         if kind == Kind::Namespace {
             place.namespace = declared.or(place.namespace);
@@ -224,11 +230,25 @@ impl<'t> Walk<'t> {
         });
     }
 
+    /// Records a function or a type that stands in a function or an expression.
+    fn local(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
+        let name = match node.kind() {
+            Kind::Class | Kind::Function | Kind::Impl | Kind::Alias => return self.declare(node, place),
+            Kind::Var => node.get(Role::Target).filter(|name| name.kind() == Kind::Binding),
+            Kind::Pair if self.family == Family::Script => node.get(Role::Name).filter(|name| name.kind() == Kind::Key),
+            _ => None,
+        }?;
+        node.get(Role::Value).filter(|value| value.kind() == Kind::Lambda)?;
+        self.push(name.identifier(), DeclKind::Function, node, name, place);
+        None
+    }
+
     /// Records what `node` declares. Gives the declaration that its body's declarations belong to.
     fn declare(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let kind = match (node.kind(), node.tag()) {
             (Kind::Var, _) => return self.variables(node, place),
             (Kind::Export, _) => return self.export(node, place),
+            (Kind::Assign, Tag::None) if self.family == Family::Script => return self.assigned_member(node, place),
             (Kind::Namespace, _) => DeclKind::Namespace,
             (Kind::Class, Tag::Struct) => DeclKind::Struct,
             (Kind::Class, Tag::Interface) => DeclKind::Interface,
@@ -284,6 +304,22 @@ impl<'t> Walk<'t> {
         None
     }
 
+    /// Records `Owner.name = …` and `Owner.prototype.name = …`, where the file declares `Owner`.
+    fn assigned_member(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
+        let (target, value) = (node.get(Role::Target)?, node.get(Role::Value)?);
+        let (&[owner, name] | &[owner, "prototype", name]) = &target.path()?[..] else { return None };
+        let bound = self.scopes.get(target.walk().find(|it| it.kind() == Kind::Name)?.id())?;
+        let kind = match value.kind() {
+            _ if node.at(bound.declarer).kind() == Kind::Import => return None,
+            Kind::Lambda => DeclKind::Function,
+            Kind::Name | Kind::Member | Kind::Call => DeclKind::Field,
+            _ => return None,
+        };
+        self.push(name, kind, node, node, place);
+        self.summary.decls.last_mut()?.subject = Some(owner.into());
+        None
+    }
+
     fn export(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let name = node.name().unwrap_or("default");
         let value = node.get(Role::Value);
@@ -311,14 +347,12 @@ impl<'t> Walk<'t> {
         let docstring = node.get(Role::Body).and_then(|body| body.get(Role::Doc)).map(Node::span);
         let kept = [Flags::PUBLIC, Flags::ASYNC, Flags::STATIC, Flags::CONST, Flags::TYPE_ONLY];
         let flags = kept.into_iter().fold(place.flags & Flags::TEST, |all, flag| all | flag.when(node.has(flag)));
-        if self.family == Family::Script && place.parent.is_none() && node.has(Flags::PUBLIC) {
+        let is_top = place.declares && place.parent.is_none();
+        if self.family == Family::Script && is_top && node.has(Flags::PUBLIC) {
             let public = if node.has(Flags::DEFAULT) { "default" } else { name };
             self.summary.exports.push(Export { name: public.into(), local: name.into() });
         }
-        let is_entry = name == "main"
-            && kind == DeclKind::Function
-            && place.parent.is_none()
-            && node.get(Role::Receiver).is_none();
+        let is_entry = name == "main" && kind == DeclKind::Function && is_top && node.get(Role::Receiver).is_none();
         if is_entry && matches!(self.family, Family::Go | Family::Rust) {
             self.summary.main = Some(self.line(node));
         }
@@ -334,6 +368,8 @@ impl<'t> Walk<'t> {
             doc: docstring.or_else(|| self.comments.above(start).filter(|_| self.family != Family::Python)),
             subject: None,
             bases: Vec::new(),
+            is_local: !place.declares,
+            term: TermId::UNKNOWN,
         });
         id
     }
@@ -364,7 +400,7 @@ impl<'t> Walk<'t> {
             summary.uses[index].import = self.imports.get(&import).copied();
         }
         let listed: FxHashSet<&Name> = summary.exports.iter().map(|export| &export.local).collect();
-        for decl in summary.decls.iter_mut().filter(|decl| decl.parent.is_none()) {
+        for decl in summary.decls.iter_mut().filter(|decl| decl.parent.is_none() && !decl.is_local) {
             decl.flags |= Flags::PUBLIC.when(listed.contains(&decl.name));
         }
         // Without a star import, a free name in Python is a built-in.

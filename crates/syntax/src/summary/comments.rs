@@ -47,7 +47,7 @@ impl<'t> Comments<'t> {
             Family::Rust => text.starts_with("//!") || text.starts_with("/*!"),
             Family::Go => text.trim_start_matches(['/', '*', ' ', '\n']).starts_with("Package "),
             Family::Script => ["@file", "@module", "@packageDocumentation"].iter().any(|tag| text.contains(tag)),
-            Family::Python => false,
+            _ => false,
         };
         self.blocks.iter().take(4).copied().find(|block| is_doc(block.of(self.text)))
     }

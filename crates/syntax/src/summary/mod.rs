@@ -7,7 +7,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Flags, NodeId, Span};
+use crate::{Flags, NodeId, Span, TermId, Terms};
 
 /// An identifier, or a path of them with `.` between.
 pub type Name = compact_str::CompactString;
@@ -24,7 +24,7 @@ pub struct Summary {
     pub main: Option<u32>,
     /// Whether the file says that it is for tests alone.
     pub is_test: bool,
-    /// Everything declared outside function bodies, in order.
+    /// In order. Of what is local to a function, only its functions and types.
     pub decls: Vec<Decl>,
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
@@ -32,19 +32,30 @@ pub struct Summary {
     pub uses: Vec<Use>,
     /// Comments and docstrings outside tests. Lines that follow each other are one comment.
     pub comments: Vec<Span>,
+    pub terms: Terms,
 }
 
 /// A position in [`Summary::decls`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct DeclId(u32);
+pub struct DeclId(pub(crate) u32);
 
 impl Summary {
     pub fn decl(&self, id: DeclId) -> &Decl {
         &self.decls[id.0 as usize]
     }
 
+    /// What another file could name.
     pub fn declared(&self) -> impl Iterator<Item = (DeclId, &Decl)> {
+        self.declared_anywhere().filter(|(_, decl)| !decl.is_local)
+    }
+
+    pub fn declared_anywhere(&self) -> impl Iterator<Item = (DeclId, &Decl)> {
         (0..).map(DeclId).zip(&self.decls)
+    }
+
+    /// `id`, and then each declaration around it.
+    pub fn outward(&self, id: Option<DeclId>) -> impl Iterator<Item = DeclId> + Clone {
+        std::iter::successors(id, |id| self.decl(*id).parent)
     }
 
     /// What is declared directly in `parent`.
@@ -52,7 +63,7 @@ impl Summary {
         let after = (parent.0 + 1..).map(DeclId).zip(&self.decls[parent.0 as usize + 1..]);
         after
             .take_while(move |(_, decl)| decl.parent >= Some(parent))
-            .filter(move |(_, decl)| decl.parent == Some(parent))
+            .filter(move |(_, decl)| decl.parent == Some(parent) && decl.is_local == self.decl(parent).is_local)
     }
 }
 
@@ -93,11 +104,22 @@ pub struct Decl {
     /// What a caller needs: the header of a function or a type, or a variable with a short value.
     pub signature: Span,
     pub doc: Option<Span>,
-    /// The path of the type that a Go method or an `Impl` is for, or that an alias stands for.
+    /// The path of the type that an attached member or an `Impl` is for, or that an alias stands for.
     /// For a namespace, the folder that its `#[path]` names.
     pub subject: Option<Name>,
     /// The paths of what it extends or implements.
     pub bases: Vec<Name>,
+    /// Whether it stands in a function or an expression, where no other file can name it.
+    pub is_local: bool,
+    /// A function's signature, a type's bases, or the value or type of anything else.
+    pub term: TermId,
+}
+
+impl Decl {
+    /// Whether it stands outside the type that it is a member of, as a Go method does.
+    pub fn is_attached(&self) -> bool {
+        matches!(self.kind, DeclKind::Function | DeclKind::Field) && self.subject.is_some()
+    }
 }
 
 /// When a dependency takes effect, from the earliest.
@@ -192,4 +214,10 @@ pub struct Use {
     pub timing: Timing,
     pub is_test: bool,
     pub line: u32,
+}
+
+/// `LoanTable` for `loan-table` or `loan_table`.
+pub fn pascal_case(name: &str) -> String {
+    let words = name.split(['-', '_']).map(str::chars);
+    words.flat_map(|mut word| word.next().into_iter().flat_map(char::to_uppercase).chain(word)).collect()
 }

@@ -105,8 +105,8 @@ impl Script<'_> {
     }
 
     pub(super) fn function(&mut self, it: &ast::Function, head: Head) {
-        let kind = if it.is_expression() { Kind::Lambda } else { Kind::Function };
-        self.node(kind, head.span(it.span), |this| {
+        let (kind, tag) = if it.is_expression() { (Kind::Lambda, Tag::OwnThis) } else { (Kind::Function, Tag::None) };
+        self.tagged(kind, tag, head.span(it.span), |this| {
             this.flag(head.flags);
             this.own_name(it.id.as_ref());
             this.function_parts(it);

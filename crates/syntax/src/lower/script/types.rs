@@ -65,6 +65,18 @@ impl Script<'_> {
             }
             TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => return self.leaf(Kind::Null, span),
             TSType::TSThisType(_) => return self.leaf(Kind::This, span),
+            TSType::TSIndexedAccessType(it) => {
+                return self.node(Kind::Index, span, |this| {
+                    this.each(Role::Receiver, [&it.object_type], Self::type_);
+                    this.each(Role::Value, [&it.index_type], Self::type_);
+                });
+            }
+            TSType::TSTypeQuery(it) => {
+                return self.tagged(Kind::Type, Tag::TypeOf, span, |this| {
+                    this.role(Role::Value, |this| this.visit_ts_type_query_expr_name(&it.expr_name));
+                    this.type_arguments(it.type_arguments.as_deref());
+                });
+            }
             TSType::TSArrayType(_) => Tag::Array,
             TSType::TSTupleType(_) => Tag::Tuple,
             TSType::TSUnionType(_) => Tag::Union,

@@ -1,0 +1,235 @@
+//! The call graph: each site bound to the declaration that a compiler would choose.
+
+mod dispatch;
+#[cfg(test)]
+mod tests;
+
+use coderec_syntax::{DeclId, DeclKind, Family, Name, Site, SiteKind, Term};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::types::{Callee, Extensions, Found, Ty, Types};
+use crate::{FileId, FileRole, Graph, Symbol, run_of};
+
+/// This many files share an evaluator and what it remembers. A fixed number keeps the result the same on any threads.
+const FILES_PER_TASK: usize = 96;
+
+/// How a site reaches a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    /// Scopes and types bind it.
+    Binding,
+    /// The same, but its receiver may have another type too.
+    Possible,
+    /// It is passed as a value.
+    Value,
+    /// A variable, a parameter or a field that is called may hold it.
+    Held,
+    /// It overrides or implements the method that is bound.
+    Override,
+    /// Its receiver is unknown, and few methods have its name.
+    Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Call {
+    pub callee: Symbol,
+    pub from: FileId,
+    pub line: u32,
+    /// The declaration that the site stands in.
+    pub caller: Option<DeclId>,
+    pub via: Via,
+    /// Whether a test, a migration or any other code that is not the product's makes it.
+    pub is_aside: bool,
+    /// The type of its receiver, if a subtype may override the callee.
+    receiver: Option<Symbol>,
+}
+
+/// Why a site may hide a call into the repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Obstacle {
+    /// The repository declares its name, but its receiver is unknown or lacks it.
+    Receiver,
+    /// It calls a parameter, a variable or a field that may hold any function.
+    Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct UnresolvedCall {
+    pub from: FileId,
+    pub line: u32,
+    pub caller: Option<DeclId>,
+    pub name: Name,
+    pub obstacle: Obstacle,
+    pub is_aside: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Calls {
+    /// What the sites are bound to, may hold or pass on, in the order of their callees.
+    pub bound: Vec<Call>,
+    /// In the order of files and lines.
+    pub unresolved: Vec<UnresolvedCall>,
+    /// How many call sites there are, and how many of them lead out of the repository.
+    pub sites: usize,
+    pub outside: usize,
+    extensions: Extensions,
+}
+
+impl Calls {
+    pub fn of(graph: &Graph) -> Self {
+        let (extensions, names) = (Extensions::of(graph), callable_names(graph));
+        let files: Vec<FileId> =
+            graph.project.files().filter(|(_, it)| it.summary().is_some()).map(|(id, _)| id).collect();
+        let bind = |files: &[FileId]| {
+            let mut binder =
+                Binder { graph, names: &names, types: Types::new(graph, &extensions), found: Self::default() };
+            files.iter().for_each(|file| binder.file(*file));
+            binder.found
+        };
+        let parts: Vec<Self> = files.par_chunks(FILES_PER_TASK).map(bind).collect();
+        let mut all = Self { extensions, ..Self::default() };
+        for part in parts {
+            all.bound.extend(part.bound);
+            all.unresolved.extend(part.unresolved);
+            (all.sites, all.outside) = (all.sites + part.sites, all.outside + part.outside);
+        }
+        all.bound.par_sort_unstable();
+        all.bound.dedup_by_key(|it| (it.callee, it.from, it.line, it.caller, it.via == Via::Value));
+        all.unresolved.sort_by_key(|it| (it.from, it.line));
+        all
+    }
+
+    /// The sites that call `symbol` or pass it on.
+    pub fn to(&self, symbol: Symbol) -> &[Call] {
+        run_of(&self.bound, symbol, |call| call.callee)
+    }
+}
+
+/// Every name under which a member may lead into the repository.
+fn callable_names(graph: &Graph) -> FxHashSet<&str> {
+    let mut names = FxHashSet::from_iter(["call", "apply", "new", "default"]);
+    for summary in graph.project.files().filter_map(|(_, file)| file.summary()) {
+        names.extend(summary.decls.iter().map(|decl| decl.name.as_str()));
+        names.extend(summary.exports.iter().map(|export| export.name.as_str()));
+        names.extend(
+            summary
+                .imports
+                .iter()
+                .flat_map(|it| &it.items)
+                .filter(|it| it.local != it.name)
+                .map(|it| it.local.as_str()),
+        );
+        names.extend(summary.terms.member_names());
+    }
+    names
+}
+
+struct Binder<'g> {
+    graph: &'g Graph,
+    names: &'g FxHashSet<&'g str>,
+    types: Types<'g>,
+    found: Calls,
+}
+
+impl<'g> Binder<'g> {
+    fn file(&mut self, file: FileId) {
+        let Some(summary) = self.graph.project[file].summary() else { return };
+        for site in &summary.terms.sites {
+            let (term, name) = (summary.terms.get(site.callee), summary.terms.word(site.name));
+            let is_foreign = matches!(term, Term::Member { .. }) && !name.is_empty() && !self.names.contains(name);
+            match site.kind {
+                SiteKind::Value if is_foreign => {}
+                SiteKind::Value => self.value(file, site),
+                SiteKind::Call => {
+                    self.found.sites += 1;
+                    let is_inside = !is_foreign && self.call(file, site, term, name);
+                    self.found.outside += usize::from(!is_inside);
+                }
+            }
+        }
+    }
+
+    fn is_aside(&self, file: FileId, site: &Site) -> bool {
+        site.is_test || !matches!(self.graph.project[file].role, FileRole::Product | FileRole::Generated)
+    }
+
+    fn push(&mut self, from: FileId, site: &Site, callee: Symbol, via: Via, receiver: Option<Symbol>) {
+        let is_aside = self.is_aside(from, site);
+        self.found.bound.push(Call { callee, from, line: site.line, caller: site.caller, via, is_aside, receiver });
+    }
+
+    fn value(&mut self, file: FileId, site: &Site) {
+        for found in self.types.denoted(file, site.callee) {
+            if let Found::Members(members) = found
+                && members[0].symbol.get(&self.graph.project).kind != DeclKind::Variable
+                && self.types.signature(members[0].symbol).is_some_and(|it| !it.is_accessor)
+            {
+                self.push(file, site, members[0].symbol, Via::Value, None);
+            }
+        }
+    }
+
+    /// Binds a site, and says whether it leads into the repository, or may.
+    fn call(&mut self, file: FileId, site: &Site, term: Term, name: &str) -> bool {
+        let found = self.types.denoted(file, site.callee);
+        let family = self.graph.project[file].family();
+        // A constructor is reached through its type as a value. Python's `cls` alone is a parameter.
+        let is_made = matches!(term, Term::Static(_)) && family != Some(Family::Python)
+            || family == Some(Family::Ruby) && name == "new";
+        let callees = found.into_iter().map(|it| match self.types.callee(file, it, site.args) {
+            Callee::Held(member) if is_made => Callee::Declared(member),
+            callee => callee,
+        });
+        let callees: Vec<Callee> = callees.collect();
+        for callee in &callees {
+            if let Callee::Held(member) = callee {
+                self.push(file, site, member.symbol, Via::Held, None);
+            }
+        }
+        let declared =
+            || callees.iter().filter_map(|it| if let Callee::Declared(member) = it { Some(member) } else { None });
+        let first = declared().next().map(|it| it.symbol);
+        let is_agreed = declared().filter(|it| Some(it.symbol) == first).count() == callees.len();
+        for member in declared() {
+            let receiver = member.bindings.receiver.as_ref().and_then(|it| self.open_receiver(file, term, it));
+            let via = if is_agreed && member.is_sure { Via::Binding } else { Via::Possible };
+            self.push(file, site, member.symbol, via, receiver);
+        }
+        let obstacle = callees.iter().filter(|_| first.is_none()).find_map(|callee| match callee {
+            Callee::Unknown if self.names.contains(name) => Some(Obstacle::Receiver),
+            Callee::Value | Callee::Held(_) => Some(Obstacle::Value),
+            _ => None,
+        });
+        let is_aside = self.is_aside(file, site);
+        self.found.unresolved.extend(obstacle.map(|obstacle| UnresolvedCall {
+            from: file,
+            line: site.line,
+            caller: site.caller,
+            name: coderec_source::redact::clean(name).into(),
+            obstacle,
+            is_aside,
+        }));
+        first.is_some() || obstacle.is_some()
+    }
+
+    /// The declared type of a receiver whose value may be of a subtype.
+    fn open_receiver(&mut self, file: FileId, callee: Term, receiver: &Ty<'g>) -> Option<Symbol> {
+        let (terms, family) = (&self.graph.project[file].summary()?.terms, self.graph.project[file].family()?);
+        if let Term::Member { of, .. } = callee {
+            let written = if let Term::Static(inner) = terms.get(of) { inner } else { of };
+            let is_named_type = matches!(self.types.of(file, of), Ty::Static(it) if matches!(*it, Ty::Own(..)));
+            if is_named_type && family != Family::Rust || matches!(terms.get(written), Term::Super(_)) {
+                return None;
+            }
+        }
+        self.types
+            .lineage(receiver)
+            .iter()
+            .find_map(|it| if let Ty::Own(symbol, _) = it { Some(*symbol) } else { None })
+    }
+}

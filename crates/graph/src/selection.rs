@@ -1,0 +1,107 @@
+//! What a user's target names: a file, a folder, `file:line`, `file::symbol`, or a bare name.
+
+use coderec_source::{path, redact, text::Lines};
+use coderec_syntax::{DeclId, DeclKind};
+
+use crate::{FileId, Project, Symbol};
+
+#[derive(Debug)]
+pub enum Selection {
+    /// A file, or all below a folder.
+    Path(String),
+    /// A declaration with its overloads, and all that is declared in them.
+    Symbols(Vec<Symbol>),
+}
+
+impl Symbol {
+    /// Its name after those of the types and functions around it, fit to be shown.
+    pub fn qualified(self, project: &Project) -> String {
+        let Some(summary) = project[self.file].summary() else { return String::new() };
+        let around = summary.outward(Some(self.decl)).map(|id| summary.decl(id));
+        let around = around.filter(|it| {
+            it.kind != DeclKind::Namespace || !project[self.file].family().is_some_and(|it| it.is_nominal())
+        });
+        let mut names: Vec<&str> = around
+            .flat_map(|decl| {
+                let owner = decl.subject.as_ref().filter(|_| matches!(decl.kind, DeclKind::Function | DeclKind::Impl));
+                [Some(decl.name.as_str()), owner.and_then(|it| it.rsplit('.').next())]
+            })
+            .flatten()
+            .filter(|name| !name.is_empty())
+            .collect();
+        names.reverse();
+        redact::clean(&names.join(".")).replace(['\t', '\n'], " ")
+    }
+}
+
+impl Selection {
+    /// What `target` names. Otherwise the targets that it may mean, of which there are none or several.
+    pub fn of(project: &Project, target: &str) -> Result<Self, Vec<String>> {
+        let target = target.trim_start_matches("./").trim_end_matches('/');
+        if target == "." || project.id(target).is_some() || project.listing().has_folder(target) {
+            return Ok(Self::Path(if target == "." { "" } else { target }.to_owned()));
+        }
+        if let Some((file, line)) = target
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some((project.id(file)?, line.trim_start_matches('L').parse().ok()?)))
+        {
+            return Self::at_line(project, file, line).ok_or_else(Vec::new);
+        }
+        let (file, name) = match target.split_once("::").and_then(|(file, name)| Some((project.id(file)?, name))) {
+            Some((file, name)) => (Some(file), name),
+            None => (None, target),
+        };
+        let name = name.replace("::", ".");
+        let bare = name.rsplit('.').next().unwrap_or_default();
+        let files = project.files().filter(|(id, _)| file.is_none_or(|file| file == *id));
+        let declared = files.filter_map(|(id, it)| Some((id, it.summary()?))).flat_map(|(file, summary)| {
+            summary.declared_anywhere().filter(|(_, it)| it.name == bare).map(move |(decl, _)| Symbol { file, decl })
+        });
+        let mut found: Vec<(Symbol, String)> = declared.map(|it| (it, it.qualified(project))).collect();
+        found.retain(|(_, full)| *full == name || full.ends_with(&format!(".{name}")));
+        if found.iter().any(|(_, full)| *full == name)
+            && (file.is_some() || found.iter().all(|(it, _)| it.file == found[0].0.file))
+        {
+            found.retain(|(_, full)| *full == name);
+        }
+        let mut candidates: Vec<String> =
+            found.iter().map(|(it, full)| format!("{}::{full}", project[it.file].path)).collect();
+        candidates.dedup();
+        if candidates.len() == 1 {
+            Ok(Self::Symbols(found.into_iter().map(|(it, _)| it).collect()))
+        } else {
+            Err(candidates)
+        }
+    }
+
+    /// The innermost declaration around a line, or else its file.
+    fn at_line(project: &Project, file: FileId, line: u32) -> Option<Self> {
+        let bytes = Lines::new(&project.tree().read_text(&project[file].path).ok()?).bytes_of(line, line)?;
+        let around = project[file].summary().into_iter().flat_map(|it| it.declared_anywhere());
+        let around = around.filter(|(_, it)| {
+            it.span.range().start < bytes.end.max(bytes.start + 1) && bytes.start < it.span.range().end
+        });
+        Some(around.last().map_or_else(
+            || Self::Path(project[file].path.clone()),
+            |(decl, _)| Self::Symbols(vec![Symbol { file, decl }]),
+        ))
+    }
+
+    /// Whether any of it is in `file`.
+    pub fn touches(&self, project: &Project, file: &str) -> bool {
+        match self {
+            Self::Path(selected) => path::is_within(file, selected),
+            Self::Symbols(symbols) => symbols.iter().any(|it| project[it.file].path == file),
+        }
+    }
+
+    /// Whether it holds a declaration of `file` or, with none, its top level.
+    pub fn holds(&self, project: &Project, file: FileId, decl: Option<DeclId>) -> bool {
+        match (self, project[file].summary()) {
+            (Self::Symbols(symbols), Some(summary)) => {
+                summary.outward(decl).any(|decl| symbols.contains(&Symbol { file, decl }))
+            }
+            _ => self.touches(project, &project[file].path),
+        }
+    }
+}

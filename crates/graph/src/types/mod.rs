@@ -1,0 +1,268 @@
+//! The types of values, from declarations, constructors, fields, results and inheritance. Written once for all languages.
+//!
+//! It evaluates the [`Term`]s of the summaries, so it loads no file. What cannot be known is [`Ty::Unknown`], and
+//! what comes from outside the repository is [`Ty::Outside`], which is never taken for anything inside.
+
+mod containers;
+mod extensions;
+mod invoke;
+mod library;
+mod lineage;
+mod members;
+mod overloads;
+mod ty;
+
+use std::rc::Rc;
+
+use coderec_syntax::{Access, DeclKind, Family, List, Shape, Signature, Term, TermId, Terms};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::extensions::Extensions;
+pub(crate) use self::invoke::Callee;
+pub(crate) use self::library::is_common_method;
+use self::ty::{Args, Bindings};
+pub(crate) use self::ty::{Member, Ty};
+use crate::resolve::{Scope, Search};
+use crate::{FileId, Graph, Project, Symbol, Target};
+
+/// How many evaluations may wait on each other.
+const MAX_DEPTH: u32 = 120;
+
+/// What a name or a member stands for.
+#[derive(Clone, Debug)]
+pub(crate) enum Found<'g> {
+    /// A declaration, or the overloads of a function.
+    Members(Vec<Member<'g>>),
+    /// A member that is declared outside, with its receiver.
+    Library(Ty<'g>, &'g str),
+    /// A value that has no declaration.
+    Value(Ty<'g>),
+    /// Its receiver is unknown, or lacks it.
+    Nothing,
+}
+
+/// An evaluator. It remembers its answers, so use one for many questions.
+pub(crate) struct Types<'g> {
+    project: &'g Project,
+    search: Search<'g>,
+    extensions: &'g Extensions,
+    /// A term that is being evaluated is unknown meanwhile, which ends a cycle.
+    known: FxHashMap<(FileId, TermId), Ty<'g>>,
+    lineages: FxHashMap<Symbol, Args<'g>>,
+    depth: u32,
+}
+
+impl<'g> Types<'g> {
+    pub fn new(graph: &'g Graph, extensions: &'g Extensions) -> Self {
+        Self {
+            project: &graph.project,
+            search: Search::new(&graph.names, &graph.project),
+            extensions,
+            known: FxHashMap::default(),
+            lineages: FxHashMap::default(),
+            depth: 0,
+        }
+    }
+
+    fn terms(&self, file: FileId) -> &'g Terms {
+        &self.search.summary(file).terms
+    }
+
+    fn family(&self, file: FileId) -> Family {
+        self.project[file].family().unwrap_or(Family::Template)
+    }
+
+    fn term_of(&self, symbol: Symbol) -> Term {
+        self.terms(symbol.file).get(symbol.get(self.project).term)
+    }
+
+    pub fn signature(&self, symbol: Symbol) -> Option<Signature> {
+        if let Term::Signature(signature) = self.term_of(symbol) { Some(signature) } else { None }
+    }
+
+    /// Runs `work` one level deeper, unless that is too deep.
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.depth += 1;
+        let result = (self.depth <= MAX_DEPTH).then(|| work(self));
+        self.depth -= 1;
+        result
+    }
+
+    pub fn of(&mut self, file: FileId, id: TermId) -> Ty<'g> {
+        if id == TermId::UNKNOWN || self.depth >= MAX_DEPTH {
+            return Ty::Unknown;
+        }
+        if let Some(known) = self.known.get(&(file, id)) {
+            return known.clone();
+        }
+        self.known.insert((file, id), Ty::Unknown);
+        let ty = self.nested(|this| this.evaluate(file, id)).unwrap_or_default();
+        self.known.insert((file, id), ty.clone());
+        ty
+    }
+
+    fn each(&mut self, file: FileId, list: List) -> Args<'g> {
+        self.terms(file).list(list).iter().map(|id| self.of(file, *id)).collect()
+    }
+
+    /// The union of what `answer` gives for each type that a term may have.
+    fn over(&mut self, file: FileId, id: TermId, mut answer: impl FnMut(&mut Self, &Ty<'g>) -> Ty<'g>) -> Ty<'g> {
+        let ty = self.of(file, id);
+        Ty::union(ty.options().iter().map(|option| answer(self, option)))
+    }
+
+    fn evaluate(&mut self, file: FileId, id: TermId) -> Ty<'g> {
+        let (terms, family) = (self.terms(file), self.family(file));
+        match terms.get(id) {
+            Term::Unknown | Term::Class { .. } => Ty::Unknown,
+            Term::Decl(_) | Term::Free { .. } | Term::Imported { .. } | Term::Member { .. } => {
+                let found = self.denoted(file, id);
+                Ty::union(found.into_iter().map(|it| self.value_of(family, it)))
+            }
+            Term::Generic(index) => Ty::Generic((file, index)),
+            Term::This(decl) => self.this(Symbol { file, decl }),
+            Term::Super(decl) => {
+                let this = self.this(Symbol { file, decl });
+                Ty::Intersection(self.lineage(&this).iter().skip(1).cloned().collect())
+            }
+            Term::Static(of) => self.over(file, of, |_, ty| ty.clone().into_static()),
+            Term::Instance { of, args } => self.instance(file, of, args),
+            Term::Built(shape, args) => Ty::Outside(shape, "", self.each(file, args)),
+            Term::Union(options) => Ty::union(self.each(file, options).iter().cloned()),
+            Term::Intersection(parts) => Ty::Intersection(self.each(file, parts)),
+            Term::Object(members) => Ty::Object(file, members, Rc::default()),
+            Term::Named(_, value) => self.of(file, value),
+            Term::Signature(it) => Ty::Signature(self.each(file, it.params), self.of(file, it.result).into()),
+            Term::Call { callee, type_args, args } => self.call(invoke::Call { file, type_args, args }, callee),
+            Term::Expected { callee, type_args, args, position } => {
+                self.expected(invoke::Call { file, type_args, args }, callee, position.into())
+            }
+            Term::Input(of, at) => self.over(file, of, |this, ty| {
+                this.as_function(ty).map_or(Ty::Unknown, |it| it.0.get(usize::from(at)).cloned().unwrap_or_default())
+            }),
+            Term::Output(of) => self.over(file, of, |this, ty| this.as_function(ty).unwrap_or_default().1),
+            Term::Index(of) => self.over(file, of, |this, ty| this.indexed(family, ty)),
+            Term::Item(of) => self.over(file, of, |this, ty| this.item(family, ty)),
+            Term::Key(of) => self.over(file, of, Self::key),
+            Term::Part(of, at) => self.over(file, of, |this, ty| this.part(family, ty, at.into())),
+            Term::Unwrapped(of) => self.over(file, of, |this, ty| this.unwrapped(family, ty)),
+            Term::Entered(of) => self.over(file, of, |this, ty| this.entered(file, ty)),
+            Term::Payload { of, pattern, field } => self.payload(file, of, pattern, terms.word(field)),
+        }
+    }
+
+    /// What a term stands for: one answer for each type that its receiver may have.
+    pub fn denoted(&mut self, file: FileId, id: TermId) -> Vec<Found<'g>> {
+        let terms = self.terms(file);
+        vec![match terms.get(id) {
+            Term::Decl(decl) => Found::Members(vec![Member::plain(Symbol { file, decl })]),
+            Term::Free { name, scope, access } => self.free(Scope { file, inner: scope }, terms.word(name), access),
+            Term::Imported { name, import, access } => {
+                let found =
+                    self.search.path(Scope::top(file), Some(import as usize), &[terms.word(name)], access.space());
+                found.map_or(Found::Nothing, |(target, _)| self.targeted(target, terms.word(name)))
+            }
+            Term::Member { of, name, access } => {
+                if let Some(found) = self.assigned_member(file, of, terms.word(name)) {
+                    return vec![found];
+                }
+                let receiver = self.of(file, of);
+                return receiver.options().iter().map(|it| self.member(file, it, terms.word(name), access)).collect();
+            }
+            _ => return self.of(file, id).options().iter().cloned().map(Found::Value).collect(),
+        }]
+    }
+
+    fn free(&mut self, scope: Scope, name: &'g str, access: Access) -> Found<'g> {
+        let (file, family) = (scope.file, self.family(scope.file));
+        let is_constant = matches!(family, Family::Ruby | Family::Elixir) && name.starts_with(char::is_uppercase);
+        let mut inherited = None;
+        if family.has_implicit_receiver() && access != Access::Type && !is_constant {
+            for receiver in self.implicit_receivers(scope) {
+                match self.member(file, &receiver, name, access) {
+                    Found::Nothing => {}
+                    found @ Found::Library(..) => inherited = inherited.or(Some(found)),
+                    found => return found,
+                }
+            }
+        }
+        match self.search.first(scope, name, access.space()) {
+            Some(target) => self.targeted(target, self.search.imported_name(file, name)),
+            None if self.search.index(file).get(None, name).next().is_some() && !family.is_nominal() => Found::Nothing,
+            // A method may come from whatever includes a module, or renders a template.
+            None if family == Family::Template || family == Family::Ruby && !is_constant => Found::Nothing,
+            None => inherited
+                .filter(|_| !name.starts_with(char::is_uppercase))
+                .unwrap_or_else(|| self.targeted(Target::External, name)),
+        }
+    }
+
+    fn targeted(&mut self, target: Target, name: &'g str) -> Found<'g> {
+        match target {
+            Target::Decl(symbol) => {
+                Found::Members(self.search.overloads(symbol).into_iter().map(Member::plain).collect())
+            }
+            Target::External => Found::Value(Ty::Outside(Shape::Other, name, Args::default()).into_static()),
+            module => Found::Value(Ty::Module(module)),
+        }
+    }
+
+    /// The type of what was found, when it is read.
+    pub fn value_of(&mut self, family: Family, found: Found<'g>) -> Ty<'g> {
+        let members = match found {
+            Found::Members(members) => members,
+            Found::Library(receiver, name) => return self.library_property(family, &receiver, name),
+            Found::Value(ty) => return ty,
+            Found::Nothing => return Ty::Unknown,
+        };
+        let Member { symbol, bindings, .. } = &members[0];
+        let (file, decl) = (symbol.file, symbol.get(self.project));
+        let ty = match (decl.kind, self.term_of(*symbol)) {
+            (DeclKind::Namespace, _) => Ty::Module(Target::Decl(*symbol)),
+            (DeclKind::Variant, _) => {
+                decl.parent.map_or(Ty::Unknown, |decl| Ty::Own(Symbol { file, decl }, Args::default()))
+            }
+            (DeclKind::Alias, Term::Class { subject, bases: List::EMPTY, .. }) => self.of(file, subject).into_static(),
+            (DeclKind::Alias, Term::Intersection(_)) => self.of(file, decl.term).into_static(),
+            (_, Term::Class { .. }) => return Ty::Own(self.search.whole(*symbol), Args::default()).into_static(),
+            (_, Term::Signature(it)) if it.is_accessor => self.of(file, it.result),
+            (DeclKind::Function, Term::Signature(_)) => return Ty::Function(members.into()),
+            _ => self.of(file, decl.term),
+        };
+        bindings.apply(&ty)
+    }
+
+    /// A value of the type that the term `of` names.
+    fn instance(&mut self, file: FileId, of: TermId, args: List) -> Ty<'g> {
+        let (args, family) = (self.each(file, args), self.family(file));
+        let Some(found) = self.denoted(file, of).into_iter().next() else { return Ty::Unknown };
+        let named = if let Found::Members(members) = &found { Some(members[0].symbol) } else { None };
+        let Ty::Static(ty) = self.value_of(family, found) else { return Ty::Unknown };
+        match (&*ty, named) {
+            (Ty::Own(own, _), Some(symbol)) if *own == self.search.whole(symbol) => Ty::Own(*own, args),
+            (Ty::Outside(Shape::Other, "Self", _), _) if family == Family::Python => Ty::This(Ty::Unknown.into()),
+            (Ty::Outside(Shape::Other, "ReturnType", _), _) => {
+                args.first().and_then(|it| self.as_function(it)).unwrap_or_default().1
+            }
+            (Ty::Outside(Shape::Other, name, own), _) if own.is_empty() && !name.is_empty() => {
+                library::instance(family, name, args)
+            }
+            (_, Some(alias)) => self.bindings(alias, &args).apply(&ty),
+            _ => Ty::clone(&ty),
+        }
+    }
+
+    /// The type parameters of a declaration, each with its argument.
+    fn bindings(&self, symbol: Symbol, args: &[Ty<'g>]) -> Bindings<'g> {
+        let mut bindings = Bindings::default();
+        if let Term::Class { generics, .. } | Term::Signature(Signature { generics, .. }) = self.term_of(symbol) {
+            let terms = self.terms(symbol.file);
+            for (generic, arg) in terms.list(generics).iter().zip(args) {
+                if let Term::Generic(index) = terms.get(*generic) {
+                    bindings.bind((symbol.file, index), arg);
+                }
+            }
+        }
+        bindings
+    }
+}

@@ -1,0 +1,185 @@
+//! What is known of a value's type, and how type parameters are filled in.
+
+use std::rc::Rc;
+
+use coderec_syntax::{List, Shape};
+
+use crate::{FileId, Symbol, Target};
+
+/// Types are not looked into further than this, since they may share parts and so be exponentially wide.
+const MAX_NESTING: u8 = 5;
+/// A union of more types than this says nothing.
+const MAX_UNION: usize = 48;
+
+pub(crate) type Args<'g> = Rc<[Ty<'g>]>;
+
+/// A type parameter: its file, and its position among that file's.
+pub(crate) type GenericId = (FileId, u32);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Ty<'g> {
+    #[default]
+    Unknown,
+    Module(Target),
+    /// A value of a type of the repository.
+    Own(Symbol, Args<'g>),
+    /// A value of a type from outside, whose name may be unknown.
+    Outside(Shape, &'g str, Args<'g>),
+    Generic(GenericId),
+    /// The receiver of a method, which is at least this type.
+    This(Rc<Ty<'g>>),
+    /// A type itself. Any name from outside is one, since nothing tells what else it may be.
+    Static(Rc<Ty<'g>>),
+    /// A declared function, with its overloads.
+    Function(Rc<[Member<'g>]>),
+    /// Parameters, and the result.
+    Signature(Args<'g>, Rc<Ty<'g>>),
+    /// The members that a list of terms names.
+    Object(FileId, List, Rc<Bindings<'g>>),
+    Union(Args<'g>),
+    Intersection(Args<'g>),
+}
+
+/// A declaration as it is reached.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Member<'g> {
+    pub symbol: Symbol,
+    pub bindings: Bindings<'g>,
+    /// Whether nothing outside the repository could be meant instead.
+    pub is_sure: bool,
+}
+
+impl Member<'_> {
+    pub fn plain(symbol: Symbol) -> Self {
+        Self { symbol, bindings: Bindings::default(), is_sure: true }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Bindings<'g> {
+    pub generics: Vec<(GenericId, Ty<'g>)>,
+    pub receiver: Option<Ty<'g>>,
+}
+
+impl<'g> Bindings<'g> {
+    pub fn get(&self, id: GenericId) -> Option<&Ty<'g>> {
+        self.generics.iter().find(|(own, _)| *own == id).map(|(_, ty)| ty)
+    }
+
+    /// Keeps the first type that a parameter is given.
+    pub fn bind(&mut self, id: GenericId, ty: &Ty<'g>) {
+        if !matches!(ty, Ty::Unknown | Ty::Outside(Shape::Null, ..)) && self.get(id).is_none() {
+            self.generics.push((id, ty.clone()));
+        }
+    }
+
+    pub fn apply(&self, ty: &Ty<'g>) -> Ty<'g> {
+        if self.generics.is_empty() && self.receiver.is_none() { ty.clone() } else { self.within(ty, MAX_NESTING) }
+    }
+
+    fn within(&self, ty: &Ty<'g>, depth: u8) -> Ty<'g> {
+        let Some(depth) = depth.checked_sub(1) else { return Ty::Unknown };
+        let all = |args: &Args<'g>| match args.is_empty() {
+            true => args.clone(),
+            false => args.iter().map(|it| self.within(it, depth)).collect(),
+        };
+        match ty {
+            Ty::Generic(id) => self.get(*id).unwrap_or(ty).clone(),
+            Ty::This(_) => self.receiver.as_ref().unwrap_or(ty).clone(),
+            Ty::Own(symbol, args) => Ty::Own(*symbol, all(args)),
+            Ty::Outside(shape, name, args) => Ty::Outside(*shape, name, all(args)),
+            Ty::Static(of) => self.within(of, depth).into_static(),
+            Ty::Signature(params, result) => Ty::Signature(all(params), self.within(result, depth).into()),
+            Ty::Union(options) => Ty::union(all(options).iter().cloned()),
+            Ty::Intersection(parts) => Ty::Intersection(all(parts)),
+            Ty::Object(file, members, inner) if !self.generics.is_empty() => {
+                let own = inner.generics.iter().map(|(id, ty)| (*id, self.within(ty, depth)));
+                let outer = self.generics.iter().filter(|(id, _)| id.0 == *file && inner.get(*id).is_none());
+                let generics = own.chain(outer.cloned()).collect();
+                Ty::Object(*file, *members, Bindings { generics, receiver: None }.into())
+            }
+            _ => ty.clone(),
+        }
+    }
+}
+
+impl<'g> Ty<'g> {
+    pub fn shaped(shape: Shape, args: impl IntoIterator<Item = Self>) -> Self {
+        Self::Outside(shape, "", args.into_iter().collect())
+    }
+
+    /// Something from outside, of which no more is known.
+    pub fn foreign() -> Self {
+        Self::shaped(Shape::Other, [])
+    }
+
+    pub fn into_static(self) -> Self {
+        if self == Self::Unknown { self } else { Self::Static(self.into()) }
+    }
+
+    /// One of `types`. What is unknown stays an option, so that the others are not taken for certain.
+    pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
+        let mut options: Vec<Self> = Vec::new();
+        for ty in types {
+            for option in ty.options().iter().filter(|it| !matches!(it, Self::Outside(Shape::Null, ..))) {
+                if !options.iter().any(|known| known.is_same(option, MAX_NESTING)) {
+                    options.push(option.clone());
+                }
+            }
+        }
+        match options.len() {
+            1 => options.remove(0),
+            2..=MAX_UNION => Self::Union(options.into()),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Whether two types are alike as far as `depth` looks.
+    fn is_same(&self, other: &Self, depth: u8) -> bool {
+        let all = |a: &[Self], b: &[Self]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b, depth - 1));
+        match (self, other) {
+            _ if depth == 0 => true,
+            (Self::Own(a, x), Self::Own(b, y)) => a == b && all(x, y),
+            (Self::Outside(a, _, x), Self::Outside(b, _, y)) => a == b && all(x, y),
+            (Self::This(a), Self::This(b)) | (Self::Static(a), Self::Static(b)) => a.is_same(b, depth - 1),
+            (Self::Signature(x, a), Self::Signature(y, b)) => all(x, y) && a.is_same(b, depth - 1),
+            (Self::Union(x), Self::Union(y)) | (Self::Intersection(x), Self::Intersection(y)) => all(x, y),
+            (Self::Object(a, x, _), Self::Object(b, y, _)) => (a, x) == (b, y),
+            (Self::Function(a), Self::Function(b)) => a[0].symbol == b[0].symbol,
+            (Self::Module(a), Self::Module(b)) => a == b,
+            (Self::Generic(a), Self::Generic(b)) => a == b,
+            (Self::Unknown, Self::Unknown) => true,
+            _ => false,
+        }
+    }
+
+    /// The types of a union, or else this one.
+    pub fn options(&self) -> &[Self] {
+        if let Self::Union(options) = self { options } else { std::slice::from_ref(self) }
+    }
+
+    /// One of its type arguments.
+    pub fn arg(&self, at: usize) -> Self {
+        match self {
+            Self::Own(_, args) | Self::Outside(_, _, args) => args.get(at).cloned().unwrap_or_default(),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Whether it, or any type in it, is one that `is` accepts.
+    pub fn mentions(&self, is: fn(&Self) -> bool) -> bool {
+        self.holds(is, MAX_NESTING)
+    }
+
+    fn holds(&self, is: fn(&Self) -> bool, depth: u8) -> bool {
+        let any = |types: &[Self]| depth > 0 && types.iter().any(|it| it.holds(is, depth - 1));
+        is(self)
+            || match self {
+                Self::Own(_, args) | Self::Outside(_, _, args) | Self::Union(args) | Self::Intersection(args) => {
+                    any(args)
+                }
+                Self::This(of) | Self::Static(of) | Self::Signature(_, of) => any(std::slice::from_ref(of)),
+                _ => false,
+            }
+    }
+}

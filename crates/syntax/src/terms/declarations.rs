@@ -1,0 +1,147 @@
+//! The terms of declarations: signatures, the bases and attributes of types, and the values of fields.
+
+use super::build::Builder;
+use super::{List, Shape, Signature, Term, TermId};
+use crate::{Family, Flags, Kind, Node, Role, Tag};
+
+/// A function with more ways to return a value has no inferred result.
+const MAX_RETURNS: usize = 8;
+
+impl<'t> Builder<'t, '_> {
+    /// The term of the declaration whose own node is `node`.
+    pub fn declared(&mut self, node: Node<'t>) -> TermId {
+        let term = match (node.kind(), node.tag()) {
+            (Kind::Function, _) => self.signature(node),
+            (Kind::Class | Kind::Impl, _) | (Kind::Alias, Tag::Distinct) => self.class(node),
+            (Kind::Alias, _) if node.get(Role::Type).is_none() => {
+                Term::Intersection(self.each(node.all(Role::Base), Self::type_))
+            }
+            (Kind::Alias, _) => Term::Class {
+                generics: self.generics(node),
+                subject: self.declared_type(node).unwrap_or(TermId::UNKNOWN),
+                bases: List::EMPTY,
+                attributes: List::EMPTY,
+            },
+            (Kind::Variant, _) => Term::Object(self.fields(node)),
+            (Kind::Field | Kind::Export | Kind::Assign, _) => return self.held(node),
+            (Kind::Binding | Kind::Key, _) => match self.parent(node) {
+                Some(holder) if matches!(holder.kind(), Kind::Var | Kind::Pair) && is_function(holder) => {
+                    return self.held(holder);
+                }
+                _ => return self.every_value(node),
+            },
+            _ => return TermId::UNKNOWN,
+        };
+        self.add(term)
+    }
+
+    /// What a field or a variable holds: its declared type, unless its value is a function.
+    fn held(&mut self, node: Node<'t>) -> TermId {
+        let declared = if is_function(node) { None } else { self.declared_type(node) };
+        declared.unwrap_or_else(|| self.part(node, Role::Value))
+    }
+
+    pub fn signature(&mut self, node: Node<'t>) -> Term {
+        let params = node.all(Role::Param);
+        let is_variadic = params.clone().any(|it| it.tag() == Tag::Variadic);
+        let is_needed =
+            |it: &Node| it.tag() != Tag::Variadic && !it.has(Flags::OPTIONAL) && it.get(Role::Value).is_none();
+        let required = params.clone().filter(is_needed).count().min(255) as u8;
+        let receiver = node.get(Role::Receiver).and_then(|it| self.declared_type(it)).unwrap_or(TermId::UNKNOWN);
+        let (generics, params) = (self.generics(node), self.each(params, Self::type_));
+        let mut result = self.declared_type(node).unwrap_or_else(|| self.returned(node));
+        // Where the declared result is what `await` gives.
+        let is_wrapped = self.family == Family::Script && node.get(Role::Type).is_some();
+        if node.has(Flags::ASYNC)
+            && !is_wrapped
+            && matches!(self.family, Family::Script | Family::Python | Family::Rust)
+        {
+            result = self.built(Shape::Future, vec![result]);
+        }
+        let is_accessor = node.tag() == Tag::Accessor;
+        Term::Signature(Signature { generics, receiver, params, result, required, is_variadic, is_accessor })
+    }
+
+    /// The result of a function that declares none.
+    fn returned(&mut self, function: Node<'t>) -> TermId {
+        let Some(body) = function.get(Role::Body) else { return TermId::UNKNOWN };
+        if body.kind() != Kind::Block {
+            return self.value(body);
+        }
+        let exits: Vec<Node> = own_nodes(body).filter(|it| matches!(it.kind(), Kind::Return | Kind::Yield)).collect();
+        let yields = exits.iter().any(|it| it.kind() == Kind::Yield) && self.family != Family::Ruby;
+        let values =
+            exits.iter().filter(|it| (it.kind() == Kind::Yield) == yields).filter_map(|it| it.get(Role::Value));
+        let values: Vec<Node> = values.chain(body.get(Role::Value)).collect();
+        if values.len() > MAX_RETURNS {
+            return TermId::UNKNOWN;
+        }
+        let terms = values.into_iter().map(|value| self.value(value)).collect();
+        let result = self.union(terms);
+        if yields { self.built(Shape::List, vec![result]) } else { result }
+    }
+
+    fn class(&mut self, node: Node<'t>) -> Term {
+        let members = node.get(Role::Body).into_iter().flat_map(Node::children);
+        let embedded = members.filter(|it| it.tag() == Tag::Embedded).filter_map(|it| it.get(Role::Type));
+        let underlying = node.get(Role::Type).filter(|_| node.kind() == Kind::Alias);
+        let bases = self.each(node.all(Role::Base).chain(embedded).chain(underlying), Self::type_);
+        let subject = node.get(Role::Receiver).map_or(TermId::UNKNOWN, |it| self.type_(it));
+        let attributes = match self.family {
+            Family::Rust if node.tag() == Tag::Struct => self.fields(node),
+            _ => self.attributes(node),
+        };
+        Term::Class { generics: self.generics(node), subject, bases, attributes }
+    }
+
+    /// The fields that a constructor's parameters declare, and those that methods assign to.
+    fn attributes(&mut self, class: Node<'t>) -> List {
+        let methods =
+            class.get(Role::Body).into_iter().flat_map(Node::children).filter(|it| it.kind() == Kind::Function);
+        let mut found = Vec::new();
+        for param in methods.clone().flat_map(|method| method.all(Role::Param)).filter(|it| it.has(Flags::PUBLIC)) {
+            found.extend(
+                param
+                    .get(Role::Target)
+                    .map(|name| (name.identifier().trim_start_matches('$'), self.flowing_into(name))),
+            );
+        }
+        let is_dynamic = self.family.is_dynamic();
+        for target in methods
+            .filter(|_| is_dynamic)
+            .flat_map(Node::walk)
+            .filter(|it| it.role() == Role::Target && it.kind() == Kind::Member)
+        {
+            let is_this = |it: &Node| {
+                it.kind() == Kind::This
+                    || self.scopes.get(it.id()).is_some_and(|bound| it.at(bound.declarer).role() == Role::Receiver)
+            };
+            if let (Some(_), Some(name)) = (target.get(Role::Receiver).filter(is_this), target.name()) {
+                found.push((name, self.flowing_into(target)));
+            }
+        }
+        found.sort_by_key(|(name, _)| *name);
+        let named = found.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            let term =
+                Term::Named(self.word(same[0].0), self.union(same.iter().take(MAX_RETURNS).map(|it| it.1).collect()));
+            self.add(term)
+        });
+        let named = named.collect();
+        self.list(named)
+    }
+}
+
+fn is_function(holder: Node) -> bool {
+    holder.get(Role::Value).is_some_and(|value| value.kind() == Kind::Lambda)
+}
+
+/// The nodes of a function's body, without those of the functions and types in it.
+fn own_nodes(body: Node) -> impl Iterator<Item = Node> {
+    let next = move |node: &Node| match node.kind() {
+        Kind::Function | Kind::Lambda | Kind::Class => node.after(),
+        _ => crate::NodeId(node.id().0 + 1),
+    };
+    std::iter::successors(Some(body), move |node| {
+        Some(next(node)).filter(|id| *id < body.after()).map(|id| body.at(id))
+    })
+}

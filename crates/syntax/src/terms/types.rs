@@ -1,0 +1,113 @@
+//! The terms of types. Each stands for a value of its type.
+
+use super::build::Builder;
+use super::{Access, Generic, List, Shape, Term, TermId};
+use crate::{Family, Kind, Node, Role, Tag};
+
+impl<'t> Builder<'t, '_> {
+    /// The type that `node` says it has, if it says so.
+    pub fn declared_type(&mut self, node: Node<'t>) -> Option<TermId> {
+        node.get(Role::Type).map(|it| self.type_(it))
+    }
+
+    pub fn type_(&mut self, node: Node<'t>) -> TermId {
+        let mut parts = node.all(Role::Child);
+        let term = match (node.kind(), node.tag()) {
+            (Kind::Type, Tag::Apply) => {
+                let of = node.get(Role::Callee).map_or(TermId::UNKNOWN, |name| self.path(name, Access::Type));
+                Term::Instance { of, args: self.each(node.all(Role::TypeArg), Self::type_) }
+            }
+            (Kind::Type, Tag::Array) => Term::Built(Shape::List, self.each(parts.take(1), Self::type_)),
+            (Kind::Type, Tag::Dictionary) => Term::Built(Shape::Map, self.each(parts, Self::type_)),
+            (Kind::Type, Tag::Channel) => Term::Built(Shape::Channel, self.each(parts, Self::type_)),
+            // Go writes a single result in parentheses too.
+            (Kind::Type, Tag::Tuple) if self.family == Family::Go && parts.clone().count() == 1 => {
+                return parts.next().map_or(TermId::UNKNOWN, |only| self.type_(only));
+            }
+            (Kind::Type, Tag::Tuple) => Term::Built(Shape::Tuple, self.each(parts, Self::type_)),
+            (Kind::Type, Tag::Union) | (Kind::List, _) => {
+                let options = parts.map(|it| self.type_(it)).collect();
+                return self.union(options);
+            }
+            (Kind::Type, Tag::Intersection) => Term::Intersection(self.each(parts, Self::type_)),
+            (Kind::Type, Tag::Function) => self.signature(node),
+            (Kind::Type, Tag::TypeOf) => return self.part(node, Role::Value),
+            (Kind::Type, Tag::Struct | Tag::Interface) if node.get(Role::Body).is_some() => {
+                Term::Object(self.fields(node))
+            }
+            (Kind::Type, Tag::Ref | Tag::Interface) => {
+                return parts.next().map_or(TermId::UNKNOWN, |it| self.type_(it));
+            }
+            (Kind::Type, _) if node.children().all(|it| matches!(it.kind(), Kind::Str | Kind::Number | Kind::Bool)) => {
+                return keyword(node.text()).map_or(TermId::UNKNOWN, |shape| self.built(shape, Vec::new()));
+            }
+            (Kind::Index, _) => {
+                let of = node.get(Role::Receiver).map_or(TermId::UNKNOWN, |it| self.type_(it));
+                match node.get(Role::Value).and_then(|key| key.children().next()?.string()) {
+                    Some(name) => Term::Member { of, name: self.word(&name), access: Access::Value },
+                    None => Term::Index(of),
+                }
+            }
+            (Kind::Param, _) => return self.declared_type(node).unwrap_or(TermId::UNKNOWN),
+            (Kind::Pair, _) => return node.get(Role::Value).map_or(TermId::UNKNOWN, |it| self.type_(it)),
+            (Kind::This, _) => {
+                return self.owner(node).map_or(TermId::UNKNOWN, |(owner, _)| self.add(Term::This(owner)));
+            }
+            (Kind::Null, _) => Term::Built(Shape::Null, List::EMPTY),
+            (Kind::Name | Kind::Member | Kind::Call, _) => {
+                Term::Instance { of: self.path(node, Access::Type), args: List::EMPTY }
+            }
+            _ => return TermId::UNKNOWN,
+        };
+        self.add(term)
+    }
+
+    /// The members in the body of `node`, each by its name or else by its position.
+    pub fn fields(&mut self, node: Node<'t>) -> List {
+        let members = node.get(Role::Body).into_iter().flat_map(Node::children);
+        let members = members.filter(|it| matches!(it.kind(), Kind::Field | Kind::Function)).enumerate();
+        let named = members.map(|(at, member)| {
+            let name = self.word(&member.name().map_or_else(|| at.to_string(), str::to_owned));
+            let term = match self.decl_at(member).filter(|_| member.kind() == Kind::Function) {
+                Some(method) => self.add(Term::Decl(method)),
+                None => self.declared_type(member).unwrap_or(TermId::UNKNOWN),
+            };
+            self.add(Term::Named(name, term))
+        });
+        let named = named.collect();
+        self.list(named)
+    }
+
+    /// The type parameter that `param` declares. Later clauses of its owner may add to its bounds.
+    pub fn generic(&mut self, param: Node<'t>) -> TermId {
+        if let Some(&index) = self.generic_of.get(&param.id()) {
+            return self.add(Term::Generic(index));
+        }
+        let index = self.out.generics.len();
+        self.out.generics.push(Generic { bounds: List::EMPTY });
+        self.generic_of.insert(param.id(), index as u32);
+        let clauses = self.parent(param).into_iter().flat_map(|owner| owner.all(Role::TypeParam));
+        let bounds = clauses.filter(|clause| clause.name() == param.name()).flat_map(|clause| clause.all(Role::Base));
+        self.out.generics[index].bounds = self.each(bounds, Self::type_);
+        self.add(Term::Generic(index as u32))
+    }
+
+    pub fn generics(&mut self, owner: Node<'t>) -> List {
+        let declares = |param: &Node| param.get(Role::Name).is_some_and(|name| name.kind() == Kind::Binding);
+        self.each(owner.all(Role::TypeParam).filter(declares), Self::generic)
+    }
+}
+
+/// The shape of a type that is a keyword or a literal. One that allows any value has none.
+fn keyword(text: &str) -> Option<Shape> {
+    Some(match text {
+        "any" | "unknown" | "object" | "dynamic" | "mixed" | "var" | "auto" | "?" | "*" => return None,
+        "string" => Shape::Text,
+        "boolean" | "bool" | "true" | "false" => Shape::Bool,
+        "void" | "never" | "null" => Shape::Null,
+        "array" | "iterable" => Shape::List,
+        "callable" => Shape::Other,
+        _ if text.starts_with(['"', '\'']) => Shape::Text,
+        _ => Shape::Number,
+    })
+}
