@@ -23,7 +23,8 @@ impl Language {
             "java" => program("Java"),
             "kt" => program("Kotlin"),
             "cs" => program("C#"),
-            "rb" | "rake" => program("Ruby"),
+            "rb" | "rake" | "jbuilder" | "ru" => program("Ruby"),
+            "php" if path::stem(file).ends_with(".blade") => markup("Templates"),
             "php" => program("PHP"),
             "ex" | "exs" => program("Elixir"),
             "c" | "h" => program("C"),
@@ -58,9 +59,8 @@ impl Language {
             "proto" => markup("Protocol Buffers"),
             "prisma" => markup("Prisma"),
             "tf" => markup("Terraform"),
-            "erb" | "cshtml" | "razor" | "heex" | "eex" | "twig" | "jinja" | "j2" | "hbs" | "ejs" | "tmpl" => {
-                markup("Templates")
-            }
+            "erb" | "cshtml" | "razor" | "heex" | "eex" | "twig" | "jinja" | "jinja2" | "gohtml" | "j2" | "hbs"
+            | "ejs" | "tmpl" => markup("Templates"),
             _ => None,
         }
     }

@@ -13,6 +13,22 @@ pub enum Dialect {
     Python,
     Go,
     Rust,
+    Java,
+    Kotlin,
+    CSharp,
+    Ruby,
+    Php,
+    Elixir,
+    C,
+    /// C++, and any header.
+    Cpp,
+    Vue,
+    Svelte,
+    Erb,
+    Blade,
+    Razor,
+    /// Markup that may hold the tags of Django, Jinja or Go.
+    Template,
 }
 
 /// Dialects that share their rules for scopes and imports.
@@ -66,16 +82,40 @@ impl Dialect {
             "py" | "pyi" => Self::Python,
             "go" => Self::Go,
             "rs" => Self::Rust,
+            "java" => Self::Java,
+            "kt" => Self::Kotlin,
+            "cs" => Self::CSharp,
+            "rb" | "rake" | "jbuilder" | "ru" => Self::Ruby,
+            "php" if path::stem(file).ends_with(".blade") => Self::Blade,
+            "php" => Self::Php,
+            "ex" | "exs" => Self::Elixir,
+            "c" => Self::C,
+            "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => Self::Cpp,
+            "vue" => Self::Vue,
+            "svelte" => Self::Svelte,
+            "erb" => Self::Erb,
+            "cshtml" | "razor" => Self::Razor,
+            "html" | "htm" | "jinja" | "jinja2" | "j2" | "tmpl" | "gohtml" => Self::Template,
             _ => return None,
         })
     }
 
     pub fn family(self) -> Family {
         match self {
-            Self::JavaScript | Self::TypeScript | Self::Tsx | Self::Declarations => Family::Script,
+            Self::JavaScript | Self::TypeScript | Self::Tsx | Self::Declarations | Self::Vue | Self::Svelte => {
+                Family::Script
+            }
             Self::Python => Family::Python,
             Self::Go => Family::Go,
             Self::Rust => Family::Rust,
+            Self::Java => Family::Java,
+            Self::Kotlin => Family::Kotlin,
+            Self::CSharp | Self::Razor => Family::CSharp,
+            Self::Ruby | Self::Erb => Family::Ruby,
+            Self::Php | Self::Blade => Family::Php,
+            Self::Elixir => Family::Elixir,
+            Self::C | Self::Cpp => Family::C,
+            Self::Template => Family::Template,
         }
     }
 }

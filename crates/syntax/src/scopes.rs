@@ -115,6 +115,10 @@ impl Entry {
                     (Role::Receiver, Some((Kind::Member, Tag::Path)))
                         | (Role::Callee, Some((Kind::Macro | Kind::Throw, _)))
                 ),
+                // Where methods have names of their own, a call never means a variable.
+                Family::Java | Family::Ruby | Family::Elixir if self.is_value => {
+                    name.role() != Role::Callee || parent.is_some_and(|(kind, _)| kind == Kind::New)
+                }
                 _ => true,
             }
     }
@@ -141,9 +145,15 @@ struct Collector<'t> {
 impl<'t> Collector<'t> {
     fn collect(&mut self, node: Node<'t>, outside: Context<'t>) {
         let mut inside = outside;
-        let is_function = matches!(node.kind(), Kind::Function | Kind::Lambda | Kind::Class | Kind::Namespace);
+        // In Ruby and PHP only a named function has variables of its own.
+        let is_flat = matches!(self.family, Family::Ruby | Family::Php);
+        let is_function = matches!(node.kind(), Kind::Function | Kind::Class | Kind::Namespace)
+            || node.kind() == Kind::Lambda && !is_flat;
         let is_block = match node.kind() {
-            Kind::Comprehension | Kind::Alias | Kind::Impl | Kind::Type => true,
+            Kind::Comprehension | Kind::Alias | Kind::Impl | Kind::Type | Kind::Lambda => true,
+            _ if is_flat => false,
+            // What a pattern in a condition declares is seen after the `if` too.
+            Kind::If if matches!(self.family, Family::Java | Family::CSharp) => false,
             // A function's parameters and the top of its body are one scope.
             Kind::Block
                 if node.role() == Role::Body
@@ -198,14 +208,15 @@ impl<'t> Collector<'t> {
             Kind::Var => !declarer.has(Flags::STATIC),
             kind => matches!(kind, Kind::Param | Kind::Loop | Kind::Case | Kind::Switch | Kind::Catch),
         };
-        // In Rust a second `let` is a new variable, and one name may be both a function and a module.
-        if self.family != Family::Rust {
+        // Elsewhere a second declaration is a new variable, and one name may be both a function and a module.
+        if self.family.is_dynamic() || self.family == Family::Go {
             let first = *self.seen.entry((scope.id(), name)).or_insert(self.entries.len());
             if first < self.entries.len() {
                 return self.repeats.push((binding.id(), first));
             }
         }
         let from = match (self.family, scope.kind()) {
+            (family, _) if family.is_nominal() && is_variable => binding.id(),
             (_, Kind::File) => scope.id(),
             (Family::Python, Kind::Function | Kind::Lambda) if declarer.kind() != Kind::TypeParam => {
                 scope.get(Role::Body).map_or(scope.id(), Node::id)

@@ -46,14 +46,20 @@ fn claims(context: &Context) -> Vec<Claim> {
 }
 
 /// Whether `lines` name the package, and hold the version as a whole token.
+///
+/// Maven, Gradle and MSBuild may keep a version in a variable, whose line names no package.
 fn states(lines: &str, name: &str, version: &str) -> bool {
     let spelled = |text: &str| text.to_lowercase().replace(['_', '.'], "-");
     let continues = |c: char| c.is_ascii_digit() || c == '.';
+    // Bundler writes `name (1.2.3-platform)`.
+    let has_platform = |at: usize| lines[..at].ends_with(" (");
     let is_whole = |at: usize| {
         !lines[..at].ends_with(continues)
-            && !lines[at + version.len()..].starts_with(|c: char| continues(c) || c.is_alphabetic() || c == '-')
+            && !lines[at + version.len()..]
+                .starts_with(|c: char| continues(c) || c.is_alphabetic() || c == '-' && !has_platform(at))
     };
-    spelled(lines).contains(&spelled(name)) && lines.match_indices(version).any(|(at, _)| is_whole(at))
+    let is_variable = name.contains(':') || lines.contains(&format!(">{version}</"));
+    (is_variable || spelled(lines).contains(&spelled(name))) && lines.match_indices(version).any(|(at, _)| is_whole(at))
 }
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {

@@ -82,12 +82,17 @@ pub struct Calls {
 
 impl Calls {
     pub fn of(graph: &Graph) -> Self {
-        let (extensions, names) = (Extensions::of(graph), callable_names(graph));
+        let (extensions, names, declared) = (Extensions::of(graph), callable_names(graph), declared_names(graph));
         let files: Vec<FileId> =
             graph.project.files().filter(|(_, it)| it.summary().is_some()).map(|(id, _)| id).collect();
         let bind = |files: &[FileId]| {
-            let mut binder =
-                Binder { graph, names: &names, types: Types::new(graph, &extensions), found: Self::default() };
+            let mut binder = Binder {
+                graph,
+                names: &names,
+                declared: &declared,
+                types: Types::new(graph, &extensions),
+                found: Self::default(),
+            };
             files.iter().for_each(|file| binder.file(*file));
             binder.found
         };
@@ -108,6 +113,12 @@ impl Calls {
     pub fn to(&self, symbol: Symbol) -> &[Call] {
         run_of(&self.bound, symbol, |call| call.callee)
     }
+}
+
+/// The names of the repository's functions and types.
+fn declared_names(graph: &Graph) -> FxHashSet<&str> {
+    let decls = graph.project.files().filter_map(|(_, file)| file.summary()).flat_map(|summary| &summary.decls);
+    decls.filter(|it| it.kind == DeclKind::Function || it.kind.is_type()).map(|it| it.name.as_str()).collect()
 }
 
 /// Every name under which a member may lead into the repository.
@@ -132,6 +143,7 @@ fn callable_names(graph: &Graph) -> FxHashSet<&str> {
 struct Binder<'g> {
     graph: &'g Graph,
     names: &'g FxHashSet<&'g str>,
+    declared: &'g FxHashSet<&'g str>,
     types: Types<'g>,
     found: Calls,
 }
@@ -201,7 +213,7 @@ impl<'g> Binder<'g> {
             self.push(file, site, member.symbol, via, receiver);
         }
         let obstacle = callees.iter().filter(|_| first.is_none()).find_map(|callee| match callee {
-            Callee::Unknown if self.names.contains(name) => Some(Obstacle::Receiver),
+            Callee::Unknown if !name.is_empty() && self.declared.contains(name) => Some(Obstacle::Receiver),
             Callee::Value | Callee::Held(_) => Some(Obstacle::Value),
             _ => None,
         });

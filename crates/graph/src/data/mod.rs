@@ -1,13 +1,15 @@
-//! JSON, TOML and YAML as one kind of value, with the line of everything in it.
+//! JSON, TOML, YAML and XML as one kind of value, with the line of everything in it.
 
 mod json;
 mod toml;
+mod xml;
 mod yaml;
 
 use std::ops::Index;
 
 pub(crate) use self::json::parse as json;
 pub(crate) use self::toml::parse as toml;
+pub(crate) use self::xml::parse as xml;
 pub(crate) use self::yaml::parse as yaml;
 
 /// Why a file could not be parsed.
@@ -77,6 +79,11 @@ impl Data {
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Data)> {
         let entries = if let Shape::Table(entries) = &self.shape { &entries[..] } else { &[] };
         entries.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// The values under a key that may repeat, as an XML element may.
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &Data> {
+        self.entries().filter(move |(name, _)| *name == key).map(|(_, value)| value)
     }
 
     /// Refuses a document that is not a table, which is what every manifest and lock file is.

@@ -64,14 +64,11 @@ const NEVER: [&str; 12] = [
 ];
 
 /// Manifests of ecosystems that are not read further.
-const OTHER_MANIFESTS: [(&str, &str); 7] = [
-    ("pom.xml", "Maven project"),
-    ("build.gradle", "Gradle project"),
-    ("build.gradle.kts", "Gradle project"),
-    ("Gemfile", "Bundler project"),
-    ("composer.json", "Composer package"),
-    ("mix.exs", "Mix project"),
+const OTHER_MANIFESTS: [(&str, &str); 4] = [
     ("pubspec.yaml", "Dart package"),
+    ("Package.swift", "Swift package"),
+    ("build.sbt", "sbt project"),
+    ("configure.ac", "Autotools project"),
 ];
 
 /// The product's files in one folder.
@@ -123,6 +120,11 @@ impl Finder<'_> {
             Ecosystem::Python => &["py"],
             Ecosystem::Go => &["go"],
             Ecosystem::Cargo => &["rs"],
+            Ecosystem::Maven => &["java", "kt"],
+            Ecosystem::Nuget => &["cs"],
+            Ecosystem::Gem => &["rb"],
+            Ecosystem::Composer => &["php"],
+            Ecosystem::Hex => &["ex"],
         };
         // Of several manifests, the one whose language most of the files are in.
         let density = |package: &&&Package| {
@@ -140,6 +142,12 @@ impl Finder<'_> {
             Ecosystem::Python => "Python project",
             Ecosystem::Go => "Go module",
             Ecosystem::Cargo => "Cargo package",
+            Ecosystem::Maven if package.data.exists() => "Maven project",
+            Ecosystem::Maven => "Gradle project",
+            Ecosystem::Nuget => ".NET project",
+            Ecosystem::Gem => "Ruby project",
+            Ecosystem::Composer => "Composer package",
+            Ecosystem::Hex => "Mix project",
         };
         other().filter(|_| density(&package) * 2 < folder.total).or(boundary(
             Level::Package,
@@ -176,6 +184,13 @@ impl Finder<'_> {
             && matches!(owner.level, Level::Barrel | Level::Convention);
         if found.is_some() || is_claimed || below.split('/').any(|name| NEVER.contains(&name)) {
             return found;
+        }
+        // The folders down to a JVM project's own package are the project.
+        if below.starts_with("src/")
+            && self.packages.get(unit).is_some_and(|all| all.iter().any(|it| it.ecosystem == Ecosystem::Maven))
+            && !below.contains("/resources")
+        {
+            return None;
         }
         match below.strip_prefix("src/").unwrap_or(below).split('/').count() {
             1 => boundary(Level::Domain, "folder", None),
@@ -268,7 +283,36 @@ impl Finder<'_> {
             .or_else(|| found("Go package", own("go")))
             .or_else(|| found("Rust module", rust()))
             .or_else(|| found("Python package", self.file(dir, &["__init__.py"])))
+            .or_else(|| found("JVM package", own("java").or(own("kt")).filter(|file| self.is_past_prefix(*file, unit))))
             .or_else(|| self.web_folder(dir, unit))
+            .or_else(|| self.autoloaded_folder(dir, unit))
+    }
+
+    /// Whether a JVM file lies below the package that all of its project shares. That package is the project itself.
+    fn is_past_prefix(&self, file: FileId, unit: &str) -> bool {
+        let project = &self.graph.project;
+        let Some(own) = project[file].summary().and_then(|it| it.package.as_deref()) else { return false };
+        let mut packages = project
+            .files_under(unit)
+            .filter(|(_, it)| it.is_product())
+            .filter_map(|(_, it)| it.summary()?.package.as_deref());
+        packages.any(|other| other.strip_prefix(own).is_none_or(|rest| !rest.is_empty() && !rest.starts_with('.')))
+    }
+
+    /// The folders that Rails loads from, and those at the top of a namespace that Composer maps.
+    fn autoloaded_folder(&self, dir: &str, unit: &str) -> Option<Boundary> {
+        let above = path::below(path::parent(dir), unit)?;
+        self.packages.get(unit)?.iter().find_map(|package| {
+            let mut mapped = package.data["autoload"]["psr-4"].entries().flat_map(|(_, folders)| folders.texts());
+            let kind = match package.ecosystem {
+                Ecosystem::Gem if above == "app" && !["javascript", "assets"].contains(&path::name(dir)) => {
+                    "Rails folder"
+                }
+                Ecosystem::Composer if mapped.any(|folder| folder.trim_end_matches('/') == above) => "PHP namespace",
+                _ => return None,
+            };
+            boundary(Level::Convention, kind, Some(package.manifest))
+        })
     }
 
     /// The folders that Next.js and Express give a meaning.

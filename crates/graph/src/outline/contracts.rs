@@ -44,21 +44,24 @@ pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeCo
         return Default::default();
     };
     let Some(text) = project.text(file) else { return Default::default() };
-    let is_script = project[file].family() == Some(Family::Script);
+    let Some(family) = project[file].family() else { return Default::default() };
     let (mut exports, mut types) = (Vec::new(), Vec::new());
     for (id, decl) in
         summary.declared().filter(|(_, decl)| !decl.flags.contains(Flags::TEST) && is_identifier(&decl.name))
     {
+        if !is_listed(graph, Symbol { file, decl: id }) {
+            continue;
+        }
         let symbol = Symbol { file, decl: id };
-        let Some(name) = exported_name(summary, decl) else { continue };
+        let Some(name) = exported_name(summary, decl, family) else { continue };
         let is_used = graph.imports.references_to(symbol).iter().any(|it| !it.is_aside);
         // Go's and Rust's private names reach other files too, but only those of their own package.
-        if !(decl.flags.contains(Flags::PUBLIC) || is_used && project[file].family() == Some(Family::Python)) {
+        if !(decl.flags.contains(Flags::PUBLIC) || is_used && family == Family::Python) {
             continue;
         }
         if decl.kind.is_type() {
             let before = types.len();
-            types.extend(type_runs(summary, id, is_script).into_iter().enumerate().map(|(index, (span, fields))| {
+            types.extend(type_runs(summary, id, family).into_iter().enumerate().map(|(index, (span, fields))| {
                 type_contract(
                     &text,
                     symbol,
@@ -85,19 +88,41 @@ pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeCo
     (exports, types)
 }
 
+/// Whether a declaration says something that no other does.
+fn is_listed(graph: &Graph, symbol: Symbol) -> bool {
+    let (file, decl) = (&graph.project[symbol.file], symbol.get(&graph.project));
+    let (Some(summary), Some(family)) = (file.summary(), file.family()) else { return false };
+    let in_header = coderec_source::path::extension(&file.path).starts_with('h');
+    match (family, decl.kind) {
+        _ if decl.signature.start == decl.signature.end => false,
+        (_, DeclKind::Namespace) if family.is_nominal() => false,
+        // A header has the interface, and a source file the functions that it defines.
+        (Family::C, DeclKind::Function) if !in_header => summary.has_body(symbol.decl) && !decl.is_attached(),
+        (Family::C, _) => in_header,
+        // Of a function's clauses, the first.
+        (Family::Elixir, DeclKind::Function) => {
+            summary.decls.iter().find(|it| (it.parent, &it.name) == (decl.parent, &decl.name)) == Some(decl)
+        }
+        _ => true,
+    }
+}
+
 /// A config file's exports are any strings.
 fn is_identifier(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_$?!".contains(c))
 }
 
 /// The name under which a declaration is listed, if it is of a kind that is, and its owners are public.
-fn exported_name(summary: &Summary, decl: &Decl) -> Option<String> {
+fn exported_name(summary: &Summary, decl: &Decl, family: Family) -> Option<String> {
     let name = coderec_source::redact::clean(&decl.name);
     let Some(owner) = decl.parent.map(|id| summary.decl(id)) else {
         let receiver = decl.subject.as_ref().filter(|_| decl.kind == DeclKind::Function);
         return Some(receiver.map_or_else(|| name.to_string(), |receiver| format!("{receiver}.{name}")));
     };
     match (owner.kind, decl.kind) {
+        // The path of its file says which namespace it is in.
+        (DeclKind::Namespace, _) if family.is_nominal() => Some(name.to_string()),
+        (DeclKind::Interface, DeclKind::Function) if family == Family::Ruby => Some(format!("{}.{name}", owner.name)),
         (_, DeclKind::Field | DeclKind::Variant) | (DeclKind::Interface | DeclKind::Alias, _) => None,
         // What implements a trait has the trait's signature.
         (DeclKind::Impl, _) => owner
@@ -105,20 +130,20 @@ fn exported_name(summary: &Summary, decl: &Decl) -> Option<String> {
             .as_ref()
             .filter(|_| owner.bases.is_empty())
             .map(|it| format!("{}.{name}", it.rsplit('.').next().unwrap_or(it))),
-        (DeclKind::Class, kind) if kind != DeclKind::Function => None,
-        _ => exported_name(summary, owner)
+        (DeclKind::Class, kind) if kind != DeclKind::Function && !(family.is_nominal() && kind.is_type()) => None,
+        _ => exported_name(summary, owner, family)
             .filter(|_| owner.flags.contains(Flags::PUBLIC))
             .map(|owner| format!("{owner}.{name}")),
     }
 }
 
 /// The stretches of a type that give its shape, each with the spans of its fields.
-fn type_runs(summary: &Summary, id: DeclId, is_script: bool) -> Vec<(Span, Vec<Span>)> {
+fn type_runs(summary: &Summary, id: DeclId, family: Family) -> Vec<(Span, Vec<Span>)> {
     let decl = summary.decl(id);
     let members: Vec<&Decl> = summary.members(id).map(|(_, member)| member).collect();
     // A trait's default methods are bodies, not shape.
     let has_body = |member: &Decl| member.kind == DeclKind::Function && member.signature.end < member.span.end;
-    if decl.kind != DeclKind::Class && !members.iter().any(|member| has_body(member)) {
+    if decl.kind != DeclKind::Class && family != Family::Ruby && !members.iter().any(|member| has_body(member)) {
         let is_told = members.is_empty()
             && decl.signature.end == decl.span.end
             && decl.signature.start == decl.span.start
@@ -126,16 +151,20 @@ fn type_runs(summary: &Summary, id: DeclId, is_script: bool) -> Vec<(Span, Vec<S
         return if is_told { Vec::new() } else { vec![(decl.span, members.iter().map(|it| it.span).collect())] };
     }
     let is_shape = |member: &Decl| match member.kind {
-        // A script's field may hold a whole function or a long value.
-        DeclKind::Field if is_script => member.signature.end == member.span.end,
-        DeclKind::Field | DeclKind::Variable | DeclKind::Alias => true,
+        // A field may hold a whole function or a long value.
+        DeclKind::Field if family == Family::Script || family.is_nominal() => member.signature.end == member.span.end,
+        DeclKind::Field | DeclKind::Variable | DeclKind::Alias | DeclKind::Variant => true,
         kind => kind == DeclKind::Function && decl.kind == DeclKind::Interface && !has_body(member),
     };
     let runs = members.chunk_by(|a, b| is_shape(a) == is_shape(b)).enumerate().filter(|(_, run)| is_shape(run[0]));
     let is_shown = |run: &[&Decl]| run.iter().any(|member| member.flags.contains(Flags::PUBLIC));
     let runs = runs.filter(|(_, run)| is_shown(run)).map(|(index, run)| {
         let start = if index == 0 { decl.span.start } else { run[0].span.start };
-        (Span::new(start, run[run.len() - 1].span.end), run.iter().map(|member| member.span).collect())
+        // Fields may stand in the header, as the parameters of a constructor.
+        (
+            Span::new(start, run[run.len() - 1].span.end.max(decl.signature.end)),
+            run.iter().map(|member| member.span).collect(),
+        )
     });
     runs.collect()
 }

@@ -161,6 +161,17 @@ fn languages(graph: &Graph) -> Vec<LanguageSize> {
 impl Dependency {
     /// Whether `package`, as an import names it, is this dependency.
     pub fn is_imported_as(&self, package: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
+        match self.ecosystem {
+            Ecosystem::Maven => return self.name.split(':').next().is_some_and(|group| package.starts_with(group)),
+            Ecosystem::Nuget => {
+                return package.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+            }
+            Ecosystem::Composer | Ecosystem::Hex => {
+                return self.name.split('/').any(|part| plain(part) == plain(package));
+            }
+            _ => {}
+        }
         let key = self
             .ecosystem
             .key(self.alias.as_ref().filter(|_| self.ecosystem != Ecosystem::Cargo).unwrap_or(&self.name));

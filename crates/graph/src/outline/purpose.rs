@@ -64,7 +64,12 @@ pub(super) fn of_module(
     let is_named = |symbol: &Symbol| {
         let decl = symbol.get(project);
         let is_method = decl.kind == DeclKind::Function && decl.subject.is_some();
-        decl.parent.is_none() && !is_method && decl.flags.contains(Flags::PUBLIC) && decl.name != "default"
+        let is_nominal = project[symbol.file].family().is_some_and(Family::is_nominal);
+        let owner = decl.parent.map(|decl| Symbol { decl, ..*symbol }.get(project));
+        owner.is_none_or(|it| is_nominal && (it.kind == DeclKind::Namespace || decl.kind.is_type()))
+            && !is_method
+            && decl.flags.contains(Flags::PUBLIC)
+            && decl.name != "default"
     };
     let symbols = exports.iter().map(|it| it.symbol).chain(types.iter().map(|it| it.symbol)).filter(is_named);
     let mut ranked: Vec<(usize, &Decl)> = symbols.map(|symbol| (users(symbol), symbol.get(project))).collect();

@@ -21,6 +21,12 @@ pub enum Ecosystem {
     Python,
     Go,
     Cargo,
+    /// Maven and Gradle. A name is `group:artifact`.
+    Maven,
+    Nuget,
+    Gem,
+    Composer,
+    Hex,
 }
 
 impl Ecosystem {
@@ -28,7 +34,8 @@ impl Ecosystem {
     pub fn key(self, name: &str) -> String {
         match self {
             Self::Python | Self::Cargo => name.to_ascii_lowercase().replace(['_', '.'], "-"),
-            Self::Npm | Self::Go => name.to_owned(),
+            Self::Nuget | Self::Composer => name.to_ascii_lowercase(),
+            Self::Npm | Self::Go | Self::Maven | Self::Gem | Self::Hex => name.to_owned(),
         }
     }
 }
@@ -56,7 +63,7 @@ pub enum Pinning {
     Pinned,
     /// Nowhere: the manifest allows a range.
     Ranged,
-    /// The workspace's manifest or catalog, with no lock file.
+    /// The workspace's manifest, a parent's or a catalog, with no lock file.
     Inherited,
 }
 
@@ -121,6 +128,12 @@ pub struct Package {
 }
 
 impl Package {
+    /// The namespace of a .NET project's top folder.
+    pub(crate) fn root_namespace(&self) -> &str {
+        let mut groups = self.data.all("PropertyGroup");
+        groups.find_map(|it| it["RootNamespace"].text()).or(self.name.as_deref()).unwrap_or_default()
+    }
+
     /// Whether it lies inside a folder of tests, where it is test data.
     pub fn is_fixture(&self) -> bool {
         path::parent(&self.dir).split('/').any(is_test_folder)

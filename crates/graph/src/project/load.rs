@@ -51,10 +51,14 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     if text.len() > MAX_PARSED_BYTES {
         return Err(format!("larger than {} MB", MAX_PARSED_BYTES >> 20));
     }
-    let summary = match cache.and_then(|cache| cache.summary(digest, dialect)) {
+    let mut summary = match cache.and_then(|cache| cache.summary(digest, dialect)) {
         Some(summary) => summary,
         None => summarise(&text, digest, dialect, cache).map_err(|error| error.to_string())?,
     };
+    // A Razor file's class has the file's name, which its text does not hold.
+    if let Some(class) = summary.decls.first_mut().filter(|_| dialect == Dialect::Razor) {
+        class.name = coderec_source::path::stem(&file.path).into();
+    }
     if summary.is_test {
         file.role = FileRole::Test;
     }

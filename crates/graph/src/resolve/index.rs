@@ -1,6 +1,6 @@
 //! The names of one file, by the scope that holds them.
 
-use coderec_syntax::{Decl, DeclId, ItemForm, Name, Summary};
+use coderec_syntax::{Decl, DeclId, DeclKind, Family, ItemForm, Name, Summary};
 use rustc_hash::FxHashMap;
 
 /// What gives a name its meaning.
@@ -19,14 +19,27 @@ pub(crate) struct FileIndex {
 }
 
 impl FileIndex {
-    pub fn of(summary: &Summary) -> Self {
+    pub fn of(summary: &Summary, family: Option<Family>) -> Self {
         let mut index = Self::default();
 
         // Of what is local, only the members of a local type are ever looked up by name.
-        let is_named =
-            |it: &Decl| !it.name.is_empty() && (!it.is_local || it.parent.is_some_and(|id| summary.decl(id).is_local));
+        let is_named = |it: &Decl| {
+            !it.name.is_empty()
+                && (!it.is_local
+                    || it
+                        .parent
+                        .is_some_and(|id| summary.decl(id).is_local && summary.decl(id).kind != DeclKind::Function))
+        };
         for (id, decl) in summary.declared_anywhere().filter(|(_, it)| is_named(it) && !it.is_attached()) {
-            index.names.entry((decl.parent, decl.name.clone())).or_default().push(Definition::Decl(id));
+            // A constructor has the name of its type, which it must not hide.
+            let is_constructor = decl.kind == DeclKind::Function
+                && decl.parent.map(|id| summary.decl(id)).is_some_and(|it| it.kind.is_type() && it.name == decl.name);
+            let name = if is_constructor && family.is_some_and(Family::has_overloads) {
+                "constructor".into()
+            } else {
+                decl.name.clone()
+            };
+            index.names.entry((decl.parent, name)).or_default().push(Definition::Decl(id));
         }
         for (import, it) in summary.imports.iter().enumerate() {
             for (item, imported) in it.items.iter().enumerate() {

@@ -4,6 +4,7 @@ mod go;
 mod imports;
 mod index;
 mod members;
+mod nominal;
 mod python;
 mod rust;
 mod script;
@@ -158,10 +159,11 @@ pub struct Names {
     python: python::Roots,
     go: go::Packages,
     rust: rust::Crates,
+    nominal: nominal::Namespaces,
     attached: Attached,
 }
 
-/// Members that are declared outside their type, by their name and then their type: the methods of Go and C++, the
+/// Members that are declared outside their type, by their name and then their type: Go's methods, the
 /// items of Rust's `impl` blocks, and what a script assigns to a function or its prototype.
 type Attached = FxHashMap<Name, FxHashMap<Symbol, Vec<Symbol>>>;
 
@@ -171,25 +173,32 @@ impl Names {
         let script = script::Resolver::new(project, packages, &absences);
         let (python, go) = (python::Roots::new(project, packages), go::Packages::new(project, packages));
         let rust = rust::Crates::new(project, packages);
+        let (nominal, files) = (nominal::Namespaces::new(project, packages), nominal::Files::new(project, &absences));
         let source = |file: FileId, index: usize, import: &Import| match project[file].family() {
             Some(Family::Script) => script.resolve(file, import),
             Some(Family::Python) => python.resolve(project, &absences, file, import),
             Some(Family::Go) => go.resolve(project, &absences, file, import),
-            _ => rust.module_source(&absences, file, index),
+            Some(Family::Rust) | None => rust.module_source(&absences, file, index),
+            Some(family) => files.resolve(file, family, import),
         };
         let of_file = |(id, _)| {
             let imports = summary(project, id).imports.iter().enumerate();
-            (FileIndex::of(summary(project, id)), imports.map(|(index, import)| source(id, index, import)).collect())
+            (
+                FileIndex::of(summary(project, id), project[id].family()),
+                imports.map(|(index, import)| source(id, index, import)).collect(),
+            )
         };
         let (indexes, sources) = project.par_files().map(of_file).unzip();
-        let mut names = Self { indexes, sources, python, go, rust, attached: FxHashMap::default() };
+        let mut names = Self { indexes, sources, python, go, rust, nominal, attached: FxHashMap::default() };
         names.attached = names.attach(project);
         names
     }
 
     fn attach(&self, project: &Project) -> Attached {
         let mut attached = Attached::default();
-        for (file, summary) in project.files().filter_map(|(id, file)| Some((id, file.summary()?))) {
+        for (file, summary) in
+            [Family::Go, Family::Rust, Family::Script].into_iter().flat_map(|it| project.summaries(it))
+        {
             for (id, decl) in summary.declared().filter(|(_, decl)| decl.kind == DeclKind::Impl || decl.is_attached()) {
                 let Some(owner) = self.subject(project, Symbol { file, decl: id }) else { continue };
                 let own = decl.is_attached().then_some((id, decl));
@@ -356,7 +365,8 @@ impl<'g> Search<'g> {
             Family::Python => self.python_name(scope.file, name),
             Family::Go => self.go_name(scope.file, name),
             Family::Rust => self.rust_first(scope, name, space),
-            _ => None,
+            Family::Template => self.template_name(scope.file, name),
+            _ => self.nominal_first(scope, name, space),
         }
     }
 
@@ -386,7 +396,10 @@ impl<'g> Search<'g> {
                 self.names.go.declarations(package, name, self.project, from.file).next().map(Target::Decl)
             }
             Target::Folder { .. } => python::submodule(self.project, target, name),
-            Target::Namespace(_) => None,
+            Target::Namespace(_) => self.nominal_member(from, target, name, space),
+            Target::Decl(symbol) if self.family(symbol.file).is_nominal() => {
+                self.nominal_member(from, target, name, space)
+            }
             Target::File(file) => match self.project[file].family()? {
                 Family::Script => self.script_export(file, name, space),
                 Family::Python => {

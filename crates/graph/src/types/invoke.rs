@@ -54,7 +54,10 @@ impl<'g> Types<'g> {
             {
                 return Callee::Declared(member);
             }
-            (DeclKind::Function | DeclKind::Macro | DeclKind::Variant, _) => return Callee::Declared(member),
+            (DeclKind::Function | DeclKind::Macro | DeclKind::Variant, _) => {
+                return Callee::Declared(Member { symbol: self.search.definition(member.symbol, file), ..member });
+            }
+            (DeclKind::Field, _) if family == Family::Ruby => return Callee::Declared(member),
             (DeclKind::Field, _)
                 if family == Family::Script
                     && decl.subject.is_none()
@@ -122,7 +125,7 @@ impl<'g> Types<'g> {
                         let is_open = result.mentions(|it| matches!(it, Ty::Generic(_) | Ty::Object(..)));
                         return if is_open { self.inferred(call, &member).apply(&result) } else { result };
                     }
-                    None if member.symbol.get(self.project).kind == DeclKind::Variant => {
+                    None if member.symbol.get(self.project).kind == DeclKind::Variant || family == Family::Ruby => {
                         return self.value_of(family, Found::Members(vec![member]));
                     }
                     None => self.value_of(family, Found::Members(vec![member])),

@@ -97,10 +97,13 @@ impl<'g> Types<'g> {
             all.sort_by_key(|ty| !bases.contains(ty));
         }
         // An ancestor that two bases share comes after both.
-        let head = |ty: &Ty| if let Ty::Own(symbol, _) = ty { Some(*symbol) } else { None };
-        let is_last = |at: usize| {
-            head(&all[at]).is_none_or(|own| own != symbol && all[at + 1..].iter().all(|it| head(it) != Some(own)))
+        let is_same = |a: &Ty, b: &Ty| match (a, b) {
+            (Ty::Own(a, _), Ty::Own(b, _)) => a == b,
+            (Ty::Outside(_, a, _), Ty::Outside(_, b, _)) => a == b && !a.is_empty(),
+            _ => false,
         };
+        let own = Ty::Own(symbol, Args::default());
+        let is_last = |at: usize| !all[at + 1..].iter().chain([&own]).any(|later| is_same(&all[at], later));
         let ancestors: Args =
             (0..all.len()).filter(|at| is_last(*at)).take(MAX_ANCESTORS).map(|at| all[at].clone()).collect();
         self.lineages.insert(symbol, ancestors.clone());

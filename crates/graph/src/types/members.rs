@@ -1,6 +1,6 @@
 //! Finds the member of a value, a type or a module.
 
-use coderec_syntax::{Access, Decl, DeclKind, Family, Flags, List, Shape, Term, TermId};
+use coderec_syntax::{Access, Decl, DeclKind, Family, Flags, List, Shape, Space, Term, TermId};
 
 use super::ty::Bindings;
 use super::{Found, Member, Ty, Types};
@@ -18,6 +18,11 @@ pub(super) struct Wanted<'g> {
     pub is_static: bool,
 }
 
+/// Whether a base from outside is more than a marker.
+fn is_substantial(base: &Ty) -> bool {
+    !matches!(base, Ty::Outside(_, "Generic" | "Protocol" | "ABC", _))
+}
+
 impl<'g> Types<'g> {
     pub fn member(&mut self, from: FileId, of: &Ty<'g>, name: &'g str, access: Access) -> Found<'g> {
         let wanted = Wanted { from, name, access, is_static: matches!(of, Ty::Static(_)) };
@@ -27,6 +32,7 @@ impl<'g> Types<'g> {
             Ty::Static(instance) if name == "new" && this.family(from) == Family::Ruby => {
                 Found::Value(Ty::Static(instance.clone()))
             }
+            Ty::Static(_) if name == "Companion" => Found::Value(of.clone()),
             Ty::Static(instance) => this.type_member(of, instance, wanted),
             _ => this.type_member(of, of, wanted),
         });
@@ -51,7 +57,7 @@ impl<'g> Types<'g> {
     fn module_member(&mut self, module: Target, wanted: Wanted<'g>) -> Found<'g> {
         let Wanted { from, name, access, .. } = wanted;
         if let Some(target) = self.search.member(Scope::top(from), module, name, access.space()) {
-            return self.targeted(target, name);
+            return self.targeted(from, target, name);
         }
         // What CommonJS exports whole has the module's members.
         match self.default_export(module) {
@@ -59,7 +65,7 @@ impl<'g> Types<'g> {
                 let whole = self.value_of(Family::Script, found);
                 self.member(from, &whole, name, access)
             }
-            None if matches!(module, Target::Namespace(_)) => self.targeted(Target::External, name),
+            None if matches!(module, Target::Namespace(_)) => self.targeted(from, Target::External, name),
             None => Found::Nothing,
         }
     }
@@ -67,7 +73,7 @@ impl<'g> Types<'g> {
     pub(super) fn default_export(&mut self, module: Target) -> Option<Found<'g>> {
         let Target::File(file) = module else { return None };
         let target = self.search.member(Scope::top(file), module, "default", Access::Value.space())?;
-        (self.family(file) == Family::Script && target != module).then(|| self.targeted(target, ""))
+        (self.family(file) == Family::Script && target != module).then(|| self.targeted(file, target, ""))
     }
 
     /// `receiver` is `instance`, or its type.
@@ -104,6 +110,14 @@ impl<'g> Types<'g> {
             };
             match found {
                 Found::Nothing => {}
+                // What comes earlier in Python's order, from outside, is likely to have a name that is so common.
+                Found::Members(_)
+                    if family == Family::Python
+                        && outside.is_some_and(is_substantial)
+                        && super::is_common_method(wanted.name) =>
+                {
+                    break;
+                }
                 Found::Members(more)
                     if family.has_overloads() && family != Family::Rust && self.signature(more[0].symbol).is_some() =>
                 {
@@ -134,6 +148,12 @@ impl<'g> Types<'g> {
     /// What a type declares itself.
     fn own_member(&mut self, owner: Symbol, bindings: Bindings<'g>, wanted: Wanted<'g>) -> Found<'g> {
         let family = self.family(owner.file);
+        // A nested type may be declared in a file of its own.
+        if let Some(nested) =
+            self.search.nested(owner, wanted.name, Space::Type, wanted.from).filter(|_| wanted.is_static)
+        {
+            return self.targeted(wanted.from, nested, wanted.name);
+        }
         let mut symbols = self.search.declared_in(owner, wanted.name);
         symbols.retain(|symbol| self.suits(family, *symbol, wanted));
         // Of a static and an instance member, the one that is asked for; and of a getter and a setter, the first.
@@ -164,13 +184,12 @@ impl<'g> Types<'g> {
         )
     }
 
-    /// Kotlin's companion object, and Ruby's `ClassMethods`, hold what a type has as a type.
+    /// A Ruby module's `ClassMethods` holds what a class that includes it has as a class.
     fn companion_member(&mut self, owner: Symbol, wanted: Wanted<'g>) -> Found<'g> {
-        let holder = match self.family(owner.file) {
-            Family::Ruby if wanted.is_static => "ClassMethods",
-            _ => return Found::Nothing,
-        };
-        let holders = self.search.declared_in(owner, holder);
+        if self.family(owner.file) != Family::Ruby || !wanted.is_static {
+            return Found::Nothing;
+        }
+        let holders = self.search.declared_in(owner, "ClassMethods");
         let inner = Wanted { is_static: false, ..wanted };
         holders.first().map_or(Found::Nothing, |holder| self.own_member(*holder, Bindings::default(), inner))
     }
@@ -182,7 +201,9 @@ impl<'g> Types<'g> {
         match (family, wanted.access) {
             (_, Access::Type) if family.is_nominal() => decl.kind.is_type(),
             (Family::Java | Family::Php, Access::Call) => is_method,
-            (Family::Java | Family::Php, _) => !is_method || wanted.is_static,
+            (Family::Java | Family::Php, _) => !is_method,
+            (Family::Kotlin, _) if self.signature(symbol).is_some_and(|it| it.receiver != TermId::UNKNOWN) => false,
+            (Family::Kotlin, Access::Value) => !is_method,
             (Family::Rust, Access::Call) => decl.kind != DeclKind::Field,
             (Family::Ruby, _) if is_method => {
                 // What a module defines for instances is also what a class that extends it has.

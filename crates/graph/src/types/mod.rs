@@ -160,7 +160,7 @@ impl<'g> Types<'g> {
             Term::Imported { name, import, access } => {
                 let found =
                     self.search.path(Scope::top(file), Some(import as usize), &[terms.word(name)], access.space());
-                found.map_or(Found::Nothing, |(target, _)| self.targeted(target, terms.word(name)))
+                found.map_or(Found::Nothing, |(target, _)| self.targeted(file, target, terms.word(name)))
             }
             Term::Member { of, name, access } => {
                 if let Some(found) = self.assigned_member(file, of, terms.word(name)) {
@@ -187,20 +187,20 @@ impl<'g> Types<'g> {
             }
         }
         match self.search.first(scope, name, access.space()) {
-            Some(target) => self.targeted(target, self.search.imported_name(file, name)),
+            Some(target) => self.targeted(file, target, self.search.imported_name(file, name)),
             None if self.search.index(file).get(None, name).next().is_some() && !family.is_nominal() => Found::Nothing,
-            // A method may come from whatever includes a module, or renders a template.
-            None if family == Family::Template || family == Family::Ruby && !is_constant => Found::Nothing,
+            // A method may come from whatever includes a module, or renders a view.
+            None if family == Family::Ruby && !is_constant => Found::Nothing,
             None => inherited
                 .filter(|_| !name.starts_with(char::is_uppercase))
-                .unwrap_or_else(|| self.targeted(Target::External, name)),
+                .unwrap_or_else(|| self.targeted(file, Target::External, name)),
         }
     }
 
-    fn targeted(&mut self, target: Target, name: &'g str) -> Found<'g> {
+    fn targeted(&mut self, from: FileId, target: Target, name: &'g str) -> Found<'g> {
         match target {
             Target::Decl(symbol) => {
-                Found::Members(self.search.overloads(symbol).into_iter().map(Member::plain).collect())
+                Found::Members(self.search.overloads(symbol, from).into_iter().map(Member::plain).collect())
             }
             Target::External => Found::Value(Ty::Outside(Shape::Other, name, Args::default()).into_static()),
             module => Found::Value(Ty::Module(module)),
@@ -235,8 +235,12 @@ impl<'g> Types<'g> {
     /// A value of the type that the term `of` names.
     fn instance(&mut self, file: FileId, of: TermId, args: List) -> Ty<'g> {
         let (args, family) = (self.each(file, args), self.family(file));
-        let Some(found) = self.denoted(file, of).into_iter().next() else { return Ty::Unknown };
-        let named = if let Found::Members(members) = &found { Some(members[0].symbol) } else { None };
+        let Some(mut found) = self.denoted(file, of).into_iter().next() else { return Ty::Unknown };
+        let mut named = None;
+        if let Found::Members(members) = &mut found {
+            members[0].symbol = self.search.with_arity(members[0].symbol, args.len());
+            named = Some(members[0].symbol);
+        }
         let Ty::Static(ty) = self.value_of(family, found) else { return Ty::Unknown };
         match (&*ty, named) {
             (Ty::Own(own, _), Some(symbol)) if *own == self.search.whole(symbol) => Ty::Own(*own, args),

@@ -286,6 +286,12 @@ fn language(anchor: &Anchor) -> &str {
     match path::extension(&anchor.file) {
         "py" | "pyi" => "python",
         "rs" => "rust",
+        "rb" | "rake" => "ruby",
+        "kt" => "kotlin",
+        "cs" => "csharp",
+        "ex" | "exs" => "elixir",
+        "h" | "hh" | "hpp" | "cc" | "cxx" => "cpp",
+        "vue" | "svelte" => "ts",
         "mts" | "cts" => "ts",
         "mjs" | "cjs" => "js",
         other => other,

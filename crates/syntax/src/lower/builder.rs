@@ -12,6 +12,10 @@ pub(super) struct Builder {
     /// The role of the nodes that are added now.
     role: Role,
     too_deep: bool,
+    /// What to add to each span, while a piece of the file is lowered as a text of its own.
+    pub shift: i64,
+    /// Set while code is lowered that was cut out of markup by a guess, so that its errors may not be the file's.
+    pub is_lenient: bool,
 }
 
 impl Builder {
@@ -22,12 +26,18 @@ impl Builder {
         }
     }
 
+    fn shifted(&self, span: Span) -> Span {
+        let at = |offset: u32| (i64::from(offset) + self.shift).max(0) as u32;
+        Span::new(at(span.start), at(span.end))
+    }
+
     pub fn comment(&mut self, span: Span) {
-        self.tree.comments.push(span);
+        self.tree.comments.push(self.shifted(span));
     }
 
     pub fn error(&mut self, offset: u32) {
-        self.tree.errors.push(offset);
+        let offset = self.shifted(Span::new(offset, offset)).start;
+        self.tree.errors.extend((!self.is_lenient).then_some(offset));
     }
 
     pub fn finish(mut self) -> Result<Tree, LowerError> {
@@ -44,6 +54,12 @@ impl Builder {
     }
 }
 
+impl Lower for Builder {
+    fn builder(&mut self) -> &mut Builder {
+        self
+    }
+}
+
 /// What every front end builds with.
 pub(super) trait Lower: Sized {
     fn builder(&mut self) -> &mut Builder;
@@ -55,8 +71,9 @@ pub(super) trait Lower: Sized {
             builder.too_deep = true;
             return;
         }
+        let span = builder.shifted(span.into());
         let (index, role) = (builder.tree.cells.len(), std::mem::take(&mut builder.role));
-        builder.tree.cells.push(Cell { kind, role, tag, flags: Flags::empty(), span: span.into(), descendants: 0 });
+        builder.tree.cells.push(Cell { kind, role, tag, flags: Flags::empty(), span, descendants: 0 });
         builder.open.push(index);
         children(self);
         let builder = self.builder();

@@ -31,7 +31,7 @@ impl<'c> Syntax<'c> {
     }
 
     /// The children, tokens such as operators included.
-    fn parts(self) -> impl Iterator<Item = Self> + Clone {
+    pub fn parts(self) -> impl Iterator<Item = Self> + Clone {
         let mut rest = &self.cells[1..];
         std::iter::from_fn(move || {
             let (cells, after) = rest.split_at(rest.first()?.descendants + 1);
@@ -60,6 +60,22 @@ impl<'c> Syntax<'c> {
         self.parts().find(|child| child.cells[0].field == field)
     }
 
+    /// The first named child of this kind.
+    pub fn child(self, kind: &str) -> Option<Self> {
+        self.children().find(|child| child.kind() == kind)
+    }
+
+    /// The named children of this kind.
+    pub fn of_kind(self, kind: &'c str) -> impl Iterator<Item = Self> + Clone {
+        self.children().filter(move |child| child.kind() == kind)
+    }
+
+    /// The named nodes at any depth, this one included.
+    pub fn walk(self) -> impl Iterator<Item = Self> {
+        let node = move |at: usize| Self { cells: &self.cells[at..=at + self.cells[at].descendants] };
+        (0..self.cells.len()).filter(move |at| self.cells[*at].is_named).map(node)
+    }
+
     pub fn has_token(self, token: &str) -> bool {
         self.parts().any(|child| !child.cells[0].is_named && child.kind() == token)
     }
@@ -71,15 +87,28 @@ impl From<Syntax<'_>> for Span {
     }
 }
 
-/// Parses `text` and hands the root to `lower`, with a builder that has the comments and the errors.
-pub(super) fn parse(
-    text: &str,
-    grammar: tree_sitter::Language,
+pub(super) fn parse(text: &str, grammar: tree_sitter::Language) -> Option<tree_sitter::Tree> {
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&grammar).ok()?;
+    parser.parse(text, None)
+}
+
+/// `first`, unless it has errors and the tree that `second` gives has none.
+pub(super) fn or_else(
+    first: Option<tree_sitter::Tree>,
+    second: impl FnOnce() -> Option<tree_sitter::Tree>,
+) -> Option<tree_sitter::Tree> {
+    let is_clean = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
+    if first.as_ref().is_some_and(is_clean) { first } else { second().filter(is_clean).or(first) }
+}
+
+/// Hands the root of `tree` to `lower`, once `builder` has its comments and its errors.
+pub(super) fn walk(
+    mut builder: Builder,
+    tree: Option<tree_sitter::Tree>,
     lower: impl FnOnce(Builder, Syntax) -> Builder,
 ) -> Builder {
-    let mut builder = Builder::default();
-    let mut parser = tree_sitter::Parser::new();
-    let Some(tree) = parser.set_language(&grammar).ok().and_then(|()| parser.parse(text, None)) else { return builder };
+    let Some(tree) = tree else { return builder };
     let has_errors = tree.root_node().has_error();
     let (mut cells, mut open) = (Vec::<Cell>::new(), Vec::new());
     let mut cursor = tree.walk();

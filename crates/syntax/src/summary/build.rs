@@ -33,6 +33,7 @@ impl Summary {
             timing: Timing::Load,
             flags: Flags::empty(),
             space: Space::Value,
+            type_args: 0,
             in_function: false,
         };
         walk.visit(root, place);
@@ -54,12 +55,13 @@ struct Place {
     namespace: Option<DeclId>,
     timing: Timing,
     space: Space,
+    type_args: u8,
     /// `TEST` and `OPTIONAL`, which hold for everything below the node that has them.
     flags: Flags,
 }
 
-/// What sets two uses apart: path, space, local import, namespace, timing, and whether in a test.
-type UseKey = (Name, Space, Option<NodeId>, Option<DeclId>, Timing, bool);
+/// What sets two uses apart: path, space, local import, namespace, timing, whether in a test, and type arguments.
+type UseKey = (Name, Space, Option<NodeId>, Option<DeclId>, Timing, bool, u8);
 
 struct Walk<'t> {
     text: &'t str,
@@ -126,9 +128,22 @@ impl<'t> Walk<'t> {
         }
         place.space = match (kind, role) {
             (Kind::Macro | Kind::Throw, Role::Callee) => Space::Macro,
+            (Kind::New | Kind::Element, Role::Callee) | (Kind::Decorator, Role::Value) if self.family.is_nominal() => {
+                Space::Type
+            }
+            (Kind::Call, Role::Callee)
+                if self.family.is_nominal() && node.role() == Role::Value && place.space == Space::Type =>
+            {
+                Space::Type
+            }
             (_, Role::Type | Role::TypeArg | Role::Base) | (Kind::Impl, Role::Receiver) => Space::Type,
             (Kind::Type, Role::Child | Role::Callee | Role::Param) => place.space,
             _ => Space::Value,
+        };
+        place.type_args = if node.tag() == Tag::Apply && role == Role::Callee {
+            node.all(Role::TypeArg).take(255).count() as u8
+        } else {
+            0
         };
         let is_erased = matches!(role, Role::Type | Role::TypeArg | Role::TypeParam) || node.tag() == Tag::Interface;
         if self.family == Family::Script && (is_erased || (kind != Kind::Import && node.has(Flags::TYPE_ONLY))) {
@@ -147,7 +162,8 @@ impl<'t> Walk<'t> {
         place.in_type =
             matches!((kind, role), (Kind::Class | Kind::Impl, Role::Body)) || place.in_type && kind == Kind::Block;
         place.parent = declared.or(place.parent);
-        if kind == Kind::Namespace {
+        let is_inside = || node.get(Role::Body).is_some_and(|body| body.id() <= child.id());
+        if kind == Kind::Namespace || kind == Kind::Class && self.family.is_nominal() && is_inside() {
             place.namespace = declared.or(place.namespace);
         }
         place
@@ -182,14 +198,36 @@ impl<'t> Walk<'t> {
             // What a type declares may stand in another file, and each inline module has names of its own.
             (Some((_, Kind::File | Kind::Namespace)), Family::Rust)
             | (None, Family::Rust | Family::Go | Family::Python) => None,
+            (None, family) if family.is_nominal() && may_name_type(node, first, family, place) => None,
+            // A template writes `<loan-table>` for the component `LoanTable`.
+            (None, Family::Script) if first.text().contains('-') => None,
             _ => return,
         };
         let Some(path) = dotted(node) else { return };
+        let path =
+            if self.family == Family::Script && path.contains('-') { super::pascal_case(&path).into() } else { path };
         let is_test = place.flags.contains(Flags::TEST);
-        if self.used.insert((path.clone(), place.space, local_import, place.namespace, place.timing, is_test)) {
+        if self.used.insert((
+            path.clone(),
+            place.space,
+            local_import,
+            place.namespace,
+            place.timing,
+            is_test,
+            place.type_args,
+        )) {
             self.local_uses.extend(local_import.map(|import| (self.summary.uses.len(), import)));
             let (space, namespace, timing, line) = (place.space, place.namespace, place.timing, self.line(node));
-            self.summary.uses.push(Use { path, space, import: None, namespace, timing, is_test, line });
+            self.summary.uses.push(Use {
+                path,
+                space,
+                import: None,
+                namespace,
+                timing,
+                is_test,
+                type_args: place.type_args,
+                line,
+            });
         }
     }
 
@@ -222,9 +260,11 @@ impl<'t> Walk<'t> {
             form,
             items,
             paths: paths.collect(),
-            flags: place.flags | Flags::PUBLIC.when(node.has(Flags::PUBLIC)),
+            flags: place.flags
+                | Flags::PUBLIC.when(node.has(Flags::PUBLIC))
+                | Flags::STATIC.when(node.has(Flags::STATIC)),
             timing,
-            is_local: place.in_function,
+            is_local: place.in_function && !self.family.is_nominal(),
             namespace: place.namespace,
             line: self.line(node),
         });
@@ -234,7 +274,10 @@ impl<'t> Walk<'t> {
     fn local(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let name = match node.kind() {
             Kind::Class | Kind::Function | Kind::Impl | Kind::Alias => return self.declare(node, place),
-            Kind::Var => node.get(Role::Target).filter(|name| name.kind() == Kind::Binding),
+            // Elsewhere a variable with a declared type has the members of that type.
+            Kind::Var if self.family == Family::Script || node.get(Role::Type).is_none() => {
+                node.get(Role::Target).filter(|name| name.kind() == Kind::Binding)
+            }
             Kind::Pair if self.family == Family::Script => node.get(Role::Name).filter(|name| name.kind() == Kind::Key),
             _ => None,
         }?;
@@ -263,10 +306,14 @@ impl<'t> Walk<'t> {
             _ => return None,
         };
         let name = node.name().unwrap_or(if node.has(Flags::DEFAULT) { "default" } else { "" });
-        let id = self.push(name, kind, node, node, place);
+        let is_qualified = self.family.is_nominal() && matches!(node.kind(), Kind::Namespace | Kind::Class);
+        let path = if is_qualified { name.replace("::", ".").replace('\\', ".") } else { String::new() };
+        let qualifier = path.rsplit_once('.');
+        let id = self.push(qualifier.map_or(name, |(_, last)| last), kind, node, node, place);
         let subject = match kind {
-            DeclKind::Function => {
-                node.get(Role::Receiver).filter(|_| place.parent.is_none()).and_then(|it| dotted(it.get(Role::Type)?))
+            _ if is_qualified => qualifier.map(|(before, _)| before.into()),
+            DeclKind::Function if matches!(self.family, Family::Go | Family::C) => {
+                node.get(Role::Receiver).and_then(|it| dotted(it.get(Role::Type)?))
             }
             DeclKind::Impl => node.get(Role::Receiver).and_then(dotted),
             DeclKind::Alias if node.tag() != Tag::Distinct => node.get(Role::Type).and_then(dotted),
@@ -283,8 +330,11 @@ impl<'t> Walk<'t> {
     fn variables(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let in_class = place.parent.is_some_and(|parent| self.summary.decl(parent).kind == DeclKind::Class);
         for target in node.all(Role::Target) {
-            let is_own =
-                |name: &Node| name.kind() == Kind::Binding || name.id() == target.id() && name.kind() == Kind::Key;
+            // In a nominal language no other file sees a variable, but only a constant.
+            let shares = !self.family.is_nominal();
+            let is_own = |name: &Node| {
+                name.kind() == Kind::Binding && shares || name.id() == target.id() && name.kind() == Kind::Key
+            };
             for name in target.walk().filter(is_own) {
                 let bound = self.scopes.get(name.id());
                 // An assignment to a name that is declared already, or a parameter in a default value.
@@ -352,8 +402,13 @@ impl<'t> Walk<'t> {
             let public = if node.has(Flags::DEFAULT) { "default" } else { name };
             self.summary.exports.push(Export { name: public.into(), local: name.into() });
         }
-        let is_entry = name == "main" && kind == DeclKind::Function && is_top && node.get(Role::Receiver).is_none();
-        if is_entry && matches!(self.family, Family::Go | Family::Rust) {
+        let may_start = match self.family {
+            Family::Go | Family::Rust | Family::C => is_top && name == "main",
+            Family::Kotlin => name == "main" && (is_top || node.has(Flags::STATIC)),
+            Family::Java | Family::CSharp => name.eq_ignore_ascii_case("main") && node.has(Flags::STATIC),
+            _ => false,
+        };
+        if may_start && kind == DeclKind::Function && node.get(Role::Receiver).is_none() {
             self.summary.main = Some(self.line(node));
         }
         self.summary.decls.push(Decl {
@@ -412,7 +467,15 @@ impl<'t> Walk<'t> {
             summary.uses.retain(|it| bound.contains(it.path.split('.').next().unwrap_or_default()));
         }
         summary.package = root.name().map(Into::into);
-        summary.main = summary.main.filter(|_| summary.package.as_ref().is_none_or(|package| package == "main"));
+        summary.main = match self.family {
+            Family::Go => summary.main.filter(|_| summary.package.as_deref() == Some("main")),
+            // C# may have statements outside any type.
+            Family::CSharp => summary.main.or_else(|| {
+                let first = root.children().find(|it| matches!(it.kind(), Kind::Var | Kind::Call | Kind::Await))?;
+                Some(self.lines.line_of(first.span().start as usize))
+            }),
+            _ => summary.main,
+        };
         summary.doc = root.get(Role::Doc).map(Node::span).or_else(|| self.comments.of_file(self.family));
         summary.is_test = root.has(Flags::TEST);
         summary.comments.append(&mut self.comments.blocks);
@@ -427,6 +490,18 @@ impl<'t> Walk<'t> {
         };
         summary.comments.retain(|comment| !in_test(*comment));
         self.summary
+    }
+}
+
+/// Whether a free name of a nominal language may be a type or a constant, or else what Kotlin declares at its top level.
+fn may_name_type(node: Node, first: Node, family: Family, place: Place) -> bool {
+    let is_called = node.kind() == Kind::Name && node.role() == Role::Callee && place.space == Space::Value;
+    match family {
+        Family::Kotlin => true,
+        Family::Ruby | Family::Elixir => {
+            !is_called && !first.text().starts_with(|c: char| c.is_lowercase() || c == '_')
+        }
+        _ => !is_called && !first.text().starts_with('$'),
     }
 }
 

@@ -53,6 +53,11 @@ impl Summary {
         (0..).map(DeclId).zip(&self.decls)
     }
 
+    /// Whether a function is more than its signature.
+    pub fn has_body(&self, id: DeclId) -> bool {
+        self.decl(id).signature.end < self.decl(id).span.end
+    }
+
     /// `id`, and then each declaration around it.
     pub fn outward(&self, id: Option<DeclId>) -> impl Iterator<Item = DeclId> + Clone {
         std::iter::successors(id, |id| self.decl(*id).parent)
@@ -105,7 +110,7 @@ pub struct Decl {
     pub signature: Span,
     pub doc: Option<Span>,
     /// The path of the type that an attached member or an `Impl` is for, or that an alias stands for.
-    /// For a namespace, the folder that its `#[path]` names.
+    /// For a Rust module, the folder that its `#[path]` names. For `class A::B`, the path before its name.
     pub subject: Option<Name>,
     /// The paths of what it extends or implements.
     pub bases: Vec<Name>,
@@ -156,12 +161,13 @@ pub struct Import {
     pub items: Vec<Item>,
     /// The files that `#[path]` names, and whether it does so under every configuration.
     pub paths: Vec<(Name, bool)>,
-    /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, and `TEST`.
+    /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, `TEST`, and `STATIC` for a `global using` or an
+    /// `#include` in quotes.
     pub flags: Flags,
     pub timing: Timing,
     /// Whether it stands in a function, where its names are local.
     pub is_local: bool,
-    /// The inline module that it stands in.
+    /// The inline module that it stands in or, in a nominal language, the namespace or type.
     pub namespace: Option<DeclId>,
     pub line: u32,
 }
@@ -213,6 +219,8 @@ pub struct Use {
     pub namespace: Option<DeclId>,
     pub timing: Timing,
     pub is_test: bool,
+    /// How many type arguments follow it.
+    pub type_args: u8,
     pub line: u32,
 }
 

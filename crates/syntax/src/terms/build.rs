@@ -208,7 +208,8 @@ impl<'t> Builder<'t, '_> {
         let is_word = |it: &Node| matches!(it.kind(), Kind::Name | Kind::Key);
         let name = self.word(named.filter(is_word).map_or("", Node::identifier));
         let args = if self.family.has_overloads() { self.arguments(node) } else { List::EMPTY };
-        let line = lines.line_of(named.unwrap_or(node).span().start as usize);
+        let line =
+            lines.line_of(named.filter(|it| node.span().contains(it.span())).unwrap_or(node).span().start as usize);
         self.out.sites.push(Site { kind, callee: term, name, args, caller, line, is_test });
     }
 
@@ -223,7 +224,10 @@ impl<'t> Builder<'t, '_> {
     fn is_passed_on(&self, node: Node<'t>) -> bool {
         let Some(parent) = self.parent(node) else { return false };
         match (parent.kind(), node.role()) {
-            _ if self.family == Family::Template => node.role() != Role::Callee,
+            // These pass a function only by a syntax of its own.
+            _ if matches!(self.family, Family::Java | Family::Kotlin | Family::Php | Family::Elixir | Family::Ruby) => {
+                (parent.kind(), parent.tag()) == (Kind::Unary, Tag::Ref)
+            }
             (Kind::Call | Kind::New, Role::Arg) | (Kind::List, Role::Child) | (Kind::Record, Role::Child) => true,
             (Kind::Pair | Kind::Var | Kind::Assign | Kind::Return | Kind::Field | Kind::Param, Role::Value) => true,
             (Kind::Unary, Role::Value) => parent.tag() == Tag::Ref,

@@ -1,7 +1,7 @@
 //! The terms of declarations: signatures, the bases and attributes of types, and the values of fields.
 
 use super::build::Builder;
-use super::{List, Shape, Signature, Term, TermId};
+use super::{Access, List, Shape, Signature, Term, TermId};
 use crate::{Family, Flags, Kind, Node, Role, Tag};
 
 /// A function with more ways to return a value has no inferred result.
@@ -23,6 +23,11 @@ impl<'t> Builder<'t, '_> {
                 attributes: List::EMPTY,
             },
             (Kind::Variant, _) => Term::Object(self.fields(node)),
+            // What `attr_reader` declares reads the instance variable of its name.
+            (Kind::Field, _) if let (Family::Ruby, Some((owner, _))) = (self.family, self.owner(node)) => {
+                let name = self.word(&format!("@{}", node.name().unwrap_or_default()));
+                Term::Member { of: self.add(Term::This(owner)), name, access: Access::Value }
+            }
             (Kind::Field | Kind::Export | Kind::Assign, _) => return self.held(node),
             (Kind::Binding | Kind::Key, _) => match self.parent(node) {
                 Some(holder) if matches!(holder.kind(), Kind::Var | Kind::Pair) && is_function(holder) => {
@@ -85,7 +90,12 @@ impl<'t> Builder<'t, '_> {
         let members = node.get(Role::Body).into_iter().flat_map(Node::children);
         let embedded = members.filter(|it| it.tag() == Tag::Embedded).filter_map(|it| it.get(Role::Type));
         let underlying = node.get(Role::Type).filter(|_| node.kind() == Kind::Alias);
-        let bases = self.each(node.all(Role::Base).chain(embedded).chain(underlying), Self::type_);
+        let mut bases: Vec<Node> = node.all(Role::Base).chain(embedded).chain(underlying).collect();
+        if self.family == Family::Ruby {
+            // The last mixin comes first, and the superclass last.
+            bases.reverse();
+        }
+        let bases = self.each(bases.into_iter(), Self::type_);
         let subject = node.get(Role::Receiver).map_or(TermId::UNKNOWN, |it| self.type_(it));
         let attributes = match self.family {
             Family::Rust if node.tag() == Tag::Struct => self.fields(node),

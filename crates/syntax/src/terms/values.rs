@@ -33,7 +33,11 @@ impl<'t> Builder<'t, '_> {
             (Kind::Name, _) if self.is_bare_call(node) => {
                 Term::Call { callee: self.callee(node), type_args: List::EMPTY, args: List::EMPTY }
             }
-            (Kind::Name | Kind::Member, _) => return self.path(node, Access::Value),
+            (Kind::Name | Kind::Member, _) => {
+                let is_method = self.family.is_nominal()
+                    && self.parent(node).is_some_and(|it| (it.kind(), it.tag()) == (Kind::Unary, Tag::Ref));
+                return self.path(node, if is_method { Access::Call } else { Access::Value });
+            }
             (Kind::This | Kind::Super, _) => return self.this(node),
             (Kind::Call | Kind::New, _) => Term::Call {
                 callee: self.callee(node),
@@ -201,7 +205,7 @@ impl<'t> Builder<'t, '_> {
         let is_static = match self.family {
             Family::Rust | Family::Elixir => true,
             Family::Script | Family::Ruby => member.is_none_or(|member| member.has(Flags::STATIC)),
-            _ => node.tag() == Tag::Path,
+            _ => false,
         };
         if is_static { self.add(Term::Static(instance)) } else { instance }
     }

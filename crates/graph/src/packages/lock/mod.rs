@@ -1,6 +1,7 @@
 //! Lock files, each read into a table of versions with the lines that hold them.
 
 mod cargo;
+mod flat;
 mod npm;
 mod python;
 mod yarn;
@@ -45,7 +46,7 @@ pub(super) struct Format {
 }
 
 /// Where a folder has several, the first that answers counts.
-pub(super) const FORMATS: [Format; 10] = [
+pub(super) const FORMATS: [Format; 15] = [
     Format { file: "pnpm-lock.yaml", ecosystem: Ecosystem::Npm, parse: npm::pnpm, keys: npm::pnpm_keys },
     Format { file: "yarn.lock", ecosystem: Ecosystem::Npm, parse: yarn::parse, keys: yarn::keys },
     Format { file: "bun.lock", ecosystem: Ecosystem::Npm, parse: npm::bun, keys: npm::bun_keys },
@@ -56,4 +57,9 @@ pub(super) const FORMATS: [Format; 10] = [
     Format { file: "pdm.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
     Format { file: "Pipfile.lock", ecosystem: Ecosystem::Python, parse: python::pipenv, keys: python::keys },
     Format { file: "Cargo.lock", ecosystem: Ecosystem::Cargo, parse: cargo::parse, keys: cargo::keys },
+    Format { file: "Gemfile.lock", ecosystem: Ecosystem::Gem, parse: flat::bundler, keys: flat::keys },
+    Format { file: "composer.lock", ecosystem: Ecosystem::Composer, parse: flat::composer, keys: flat::keys },
+    Format { file: "mix.lock", ecosystem: Ecosystem::Hex, parse: flat::mix, keys: flat::keys },
+    Format { file: "gradle.lockfile", ecosystem: Ecosystem::Maven, parse: flat::gradle, keys: flat::keys },
+    Format { file: "packages.lock.json", ecosystem: Ecosystem::Nuget, parse: flat::nuget, keys: flat::keys },
 ];

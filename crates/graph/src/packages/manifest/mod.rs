@@ -1,9 +1,14 @@
 //! Finds and reads every manifest.
 
 mod cargo;
+mod composer;
 mod go;
+mod gradle;
+mod maven;
 mod npm;
+mod nuget;
 mod python;
+mod scripted;
 
 use coderec_source::{Anchor, path};
 
@@ -17,6 +22,7 @@ pub(super) fn read_all(project: &Project) -> Vec<Package> {
     npm::link_workspaces(project, &mut packages);
     cargo::read_dependencies(project, &mut packages);
     python::link_members(&mut packages);
+    maven::read_dependencies(project, &mut packages);
     packages
 }
 
@@ -47,6 +53,13 @@ fn read(project: &Project, id: FileId) -> Option<Package> {
         "Pipfile" => python::pipfile(file, parsed(Ecosystem::Python, data::toml)),
         "setup.py" => python::setup_script(project, plain(Ecosystem::Python))?,
         "setup.cfg" => python::setup_config(project, plain(Ecosystem::Python))?,
+        "pom.xml" => parsed(Ecosystem::Maven, data::xml),
+        "build.gradle" | "build.gradle.kts" => gradle::read(project, plain(Ecosystem::Maven)),
+        "composer.json" => composer::read(file, parsed(Ecosystem::Composer, data::json)),
+        "Gemfile" => scripted::gems(project, plain(Ecosystem::Gem)),
+        "mix.exs" => scripted::mix(project, plain(Ecosystem::Hex)),
+        _ if path::extension(file) == "gemspec" => scripted::gems(project, plain(Ecosystem::Gem)),
+        _ if path::extension(file) == "csproj" => nuget::read(project, parsed(Ecosystem::Nuget, data::xml)),
         _ if python::is_requirements(file) => python::requirements(project, plain(Ecosystem::Python)),
         _ => return None,
     })
@@ -74,6 +87,35 @@ impl Requirement {
             pin: None,
             local: None,
         }
+    }
+}
+
+/// A value with the line that it is written on.
+type Written = (String, Anchor);
+
+fn written(file: &str, data: &Data) -> Option<Written> {
+    Some((data.text()?.to_owned(), Anchor::line(file, data.line)))
+}
+
+/// Follows a value that is just a variable, such as `${name}`, to where that is given. Gives nothing if it is not.
+fn followed(mut value: Written, variable: impl Fn(&str) -> Option<Written>) -> Option<Written> {
+    for _ in 0..8 {
+        let Some(name) = value.0.strip_prefix('$') else { return Some(value).filter(|it| !it.0.contains('$')) };
+        value = variable(name.trim_matches(['{', '}', '(', ')']))?;
+    }
+    None
+}
+
+impl Requirement {
+    /// Takes a version of Maven or NuGet, where one that is no range is the one that is installed.
+    fn settle(&mut self, version: Option<Written>) {
+        let Some((version, at)) = version else { return };
+        let exact = version.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(&version);
+        self.pin = Some(exact.to_owned())
+            .filter(|it| it.starts_with(|c: char| c.is_ascii_digit()) && !it.contains([',', '*', '+']));
+        self.specifier = version;
+        let is_own = at.file == self.declared.file && (self.declared.line..=self.declared.end_line).contains(&at.line);
+        self.inherited = (!is_own).then_some(at);
     }
 }
 

@@ -147,6 +147,19 @@ impl<'p> Resolver<'p> {
         found.map_or(Source::Outside("".into()), |found| Source::found(Target::File(found)))
     }
 
+    /// The aliases of Nuxt and SvelteKit, whose configs only a build writes.
+    fn built_in_alias(&self, dir: &str, specifier: &str) -> Vec<String> {
+        let (alias, rest) = specifier.split_once('/').unwrap_or((specifier, ""));
+        let (framework, folders): (_, &[&str]) = match alias {
+            "~" | "@" => ("nuxt", &["app", "src", ""]),
+            "~~" | "@@" => ("nuxt", &[""]),
+            "$lib" => ("@sveltejs/kit", &["src/lib"]),
+            _ => return Vec::new(),
+        };
+        let root = path::ancestors(dir).find(|dir| self.declared.contains(&(*dir, framework)));
+        folders.iter().filter_map(|folder| path::join(&path::child(root?, folder), rest)).collect()
+    }
+
     fn bare(&self, file: FileId, specifier: &str) -> Source {
         let (from, package) = (&self.project[file].path, package_name(specifier));
         let dir = path::parent(from);
@@ -157,7 +170,7 @@ impl<'p> Resolver<'p> {
         let mut is_alias = !stems.is_empty() && !is_catch_all;
         let aliased = self.aliases.apply(from, specifier, installer.unwrap_or_default());
         is_alias |= !aliased.is_empty();
-        stems.extend(aliased);
+        stems.extend(aliased.into_iter().chain(self.built_in_alias(dir, specifier)));
         let based = config.and_then(|config| path::join(config.base_url.as_ref()?, specifier));
         if let Some(found) = stems
             .iter()

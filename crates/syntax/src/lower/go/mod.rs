@@ -20,7 +20,8 @@ impl Lower for Go<'_> {
 }
 
 pub(super) fn lower(text: &str) -> Builder {
-    sitter::parse(&for_the_grammar(text), tree_sitter_go::LANGUAGE.into(), |builder, root| {
+    let tree = sitter::parse(&for_the_grammar(text), tree_sitter_go::LANGUAGE.into());
+    sitter::walk(Builder::default(), tree, |builder, root| {
         let mut go = Go { builder, text };
         go.node(Kind::File, Span::new(0, text.len() as u32), |go| go.children(root));
         go.builder

@@ -21,6 +21,8 @@ use crate::{Dialect, Flags, Kind, Span};
 struct Script<'s> {
     builder: Builder,
     text: &'s str,
+    /// Whether `$name` reads the store `name`, as in Svelte.
+    has_stores: bool,
 }
 
 impl Lower for Script<'_> {
@@ -36,12 +38,26 @@ impl From<oxc_span::Span> for Span {
 }
 
 pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
+    let mut builder = Builder::default();
+    builder.node(Kind::File, Span::new(0, text.len() as u32), |builder| {
+        builder.flag(Flags::TYPE_ONLY.when(dialect == Dialect::Declarations));
+        program(builder, text, dialect, false);
+    });
+    builder
+}
+
+fn lend(builder: &mut Builder, text: &str, has_stores: bool, lower: impl FnOnce(&mut Script)) {
+    let mut script = Script { builder: std::mem::take(builder), text, has_stores };
+    lower(&mut script);
+    *builder = script.builder;
+}
+
+/// Adds the statements of `text`, and says whether one is a default export.
+pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_stores: bool) -> bool {
     let allocator = Allocator::default();
     let (program, errors) = recover::parse(&allocator, text, dialect);
-    let mut script = Script { builder: Builder::default(), text };
-    errors.into_iter().for_each(|offset| script.builder.error(offset));
-    script.node(Kind::File, Span::new(0, text.len() as u32), |script| {
-        script.flag(Flags::TYPE_ONLY.when(dialect == Dialect::Declarations));
+    errors.into_iter().for_each(|offset| builder.error(offset));
+    lend(builder, text, has_stores, |script| {
         for comment in &program.comments {
             script.builder.comment(comment.span.into());
             script.reference_directive(comment.span.into());
@@ -53,7 +69,20 @@ pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
             }
         }
     });
-    script.builder
+    program.body.iter().any(|it| matches!(it, ast::Statement::ExportDefaultDeclaration(_)))
+}
+
+/// Adds the expression, or else the statements, at `span` of a template.
+pub(super) fn fragment(builder: &mut Builder, text: &str, span: Span, has_stores: bool) {
+    let (allocator, code) = (Allocator::default(), span.of(text));
+    builder.shift = span.start.into();
+    match oxc_parser::Parser::new(&allocator, code, oxc_span::SourceType::ts()).parse_expression() {
+        Ok(expression) if !code.contains(';') || code.trim_start().starts_with(['(', '{', '[']) => {
+            lend(builder, code, has_stores, |script| script.expression(&expression));
+        }
+        _ => _ = program(builder, code, Dialect::TypeScript, has_stores),
+    }
+    builder.shift = 0;
 }
 
 impl<'a> Visit<'a> for Script<'_> {
@@ -147,7 +176,15 @@ impl<'a> Visit<'a> for Script<'_> {
     }
 
     fn visit_identifier_reference(&mut self, it: &ast::IdentifierReference<'a>) {
-        self.leaf(if it.name == "undefined" { Kind::Null } else { Kind::Name }, it.span);
+        const RUNES: [&str; 7] = ["state", "derived", "effect", "props", "bindable", "inspect", "host"];
+        match it.name.strip_prefix('$').filter(|name| self.has_stores && name.starts_with(char::is_alphabetic)) {
+            Some(name) if !RUNES.contains(&name) => {
+                self.node(Kind::Opaque, it.span, |this| {
+                    this.leaf(Kind::Name, Span::new(it.span.start + 1, it.span.end))
+                });
+            }
+            _ => self.leaf(if it.name == "undefined" { Kind::Null } else { Kind::Name }, it.span),
+        }
     }
 
     fn visit_binding_identifier(&mut self, it: &ast::BindingIdentifier<'a>) {

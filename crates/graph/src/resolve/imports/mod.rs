@@ -1,5 +1,7 @@
 //! The edges between files, and which declarations each file uses across them.
 
+mod nominal;
+
 use coderec_source::redact;
 use coderec_syntax::{Family, Flags, Import, ImportForm, ItemForm, Name, Space, Timing, Use};
 use rayon::prelude::*;
@@ -22,7 +24,7 @@ pub enum EdgeKind {
     Dynamic,
     /// Rust's `mod x;`, or a `/// <reference path>`.
     Module,
-    /// A name that needs no import: one of the same Go package, or a Rust path.
+    /// A name that needs no import: one of the same package or namespace, or a full path.
     Name,
     /// A module that is named in a string, for a library to look up.
     Convention,
@@ -165,6 +167,8 @@ impl<'g> Linker<'g> {
             }
             if family == Some(Family::Rust) && import.form != ImportForm::Module {
                 this.rust_use(index, import, site);
+            } else if family.is_some_and(Family::is_nominal) && !import.items.is_empty() {
+                this.nominal_import(index, import, site);
             } else {
                 this.import(index, import, site);
             }
@@ -231,8 +235,10 @@ impl<'g> Linker<'g> {
         self.found.resolved.1 += usize::from(!site.is_aside && by_alias);
     }
 
-    fn kind_of(import: &Import, site: Site) -> EdgeKind {
+    fn kind_of(&self, import: &Import, site: Site) -> EdgeKind {
         match import.form {
+            _ if self.family == Some(Family::Template) => EdgeKind::Convention,
+            ImportForm::Module if self.family.is_some_and(Family::is_nominal) => EdgeKind::Import,
             ImportForm::Module => EdgeKind::Module,
             ImportForm::Dynamic => EdgeKind::Dynamic,
             ImportForm::Located => EdgeKind::Convention,
@@ -249,7 +255,7 @@ impl<'g> Linker<'g> {
             Source::Lost(kind) => return self.lost(import, *kind, site),
         };
         self.count(by_alias, site);
-        let (project, kind) = (self.search.project, Self::kind_of(import, site));
+        let (project, kind) = (self.search.project, self.kind_of(import, site));
         let files: Vec<FileId> = match self.family {
             Some(Family::Rust) => self.search.names.rust.module_files(self.file, index).to_vec(),
             Some(Family::Python) if !import.items.is_empty() => {
@@ -294,7 +300,7 @@ impl<'g> Linker<'g> {
             self.count(false, site);
         }
         for target in targets.into_iter().flat_map(|target| self.search.with_twins(target)).collect::<Vec<_>>() {
-            file_of(target).into_iter().for_each(|to| self.edge(to, Self::kind_of(import, site), site));
+            file_of(target).into_iter().for_each(|to| self.edge(to, self.kind_of(import, site), site));
             self.refer(Some(target).filter(|_| !import.flags.contains(Flags::PUBLIC)), site);
         }
     }
@@ -314,6 +320,9 @@ impl<'g> Linker<'g> {
         let site = self.site(it.line, it.timing, it.is_test);
         if self.family == Some(Family::Go) {
             return self.go_use(it, site);
+        }
+        if self.family.is_some_and(Family::is_nominal) {
+            return self.nominal_use(it, site);
         }
         let Some((target, length)) = self.search.use_(self.file, it) else { return };
         if self.family != Some(Family::Rust) {

@@ -1,0 +1,132 @@
+//! Code that is embedded in markup. Each kind of file is scanned for its code, which a language's front end lowers.
+
+mod blade;
+mod component;
+mod razor;
+mod template;
+
+use std::ops::Range;
+
+pub(super) use self::blade::lower as blade;
+pub(super) use self::component::lower as component;
+pub(super) use self::razor::lower as razor;
+pub(super) use self::template::lower as template;
+use super::builder::{Builder, Lower};
+use crate::{Kind, Role, Span, Tag};
+
+/// No expression in markup is followed further.
+const MAX_FRAGMENT: usize = 1 << 16;
+
+/// A text as long as another, with its line breaks, and blank but for what is kept or put.
+struct Stencil<'t> {
+    text: &'t str,
+    bytes: Vec<u8>,
+}
+
+impl<'t> Stencil<'t> {
+    fn of(text: &'t str) -> Self {
+        Self { text, bytes: text.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect() }
+    }
+
+    fn keep(&mut self, range: Range<usize>) {
+        self.put(range.start, self.text.get(range).unwrap_or_default());
+    }
+
+    fn put(&mut self, at: usize, text: &str) {
+        self.bytes.iter_mut().skip(at).zip(text.bytes()).for_each(|(old, new)| *old = new);
+    }
+
+    fn finish(self) -> String {
+        String::from_utf8_lossy(&self.bytes).into_owned()
+    }
+}
+
+fn span(range: Range<usize>) -> Span {
+    Span::new(range.start as u32, range.end as u32)
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+fn span_of(text: &str, part: &str) -> Span {
+    let start = part.as_ptr() as usize - text.as_ptr() as usize;
+    span(start..start + part.len())
+}
+
+/// Where `needle` next starts, or else the end of the text.
+fn find(text: &str, from: usize, needle: &str) -> usize {
+    text.get(from..).and_then(|rest| rest.find(needle)).map_or(text.len(), |at| from + at)
+}
+
+/// The end of the run of word characters at `from`.
+fn word_end(text: &str, from: usize) -> usize {
+    from + text.as_bytes()[from..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count()
+}
+
+/// The place of the bracket that closes the one at `open`, with strings and comments skipped.
+fn closing(text: &str, open: usize) -> Option<usize> {
+    let (bytes, mut depth, mut at) = (text.as_bytes(), 0usize, open);
+    while at < open + MAX_FRAGMENT {
+        match *bytes.get(at)? {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' if depth <= 1 => return Some(at),
+            b')' | b']' | b'}' => depth -= 1,
+            b'/' if bytes.get(at + 1) == Some(&b'/') && bytes[at - 1].is_ascii_whitespace() => {
+                at = find(text, at, "\n")
+            }
+            // A quote that its line does not close is an apostrophe.
+            quote @ (b'"' | b'\'' | b'`') => {
+                let mut rest = (at + 1..bytes.len()).take(2000).take_while(|end| bytes[*end] != b'\n' || quote == b'`');
+                at = rest.find(|end| bytes[*end] == quote && bytes[end - 1] != b'\\').unwrap_or(at);
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    None
+}
+
+/// The identifiers in `part`, a slice of `text`.
+fn identifiers<'t>(text: &'t str, part: &'t str) -> impl Iterator<Item = Span> {
+    let words = part.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+    words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit())).map(|word| span_of(text, word))
+}
+
+/// The tag of a component: a call of what its name stands for.
+fn element(builder: &mut Builder, text: &str, name: &str) {
+    fn path(builder: &mut Builder, text: &str, name: &str) {
+        let Some((before, last)) = name.rsplit_once('.') else { return builder.leaf(Kind::Name, span_of(text, name)) };
+        builder.node(Kind::Member, span_of(text, name), |builder| {
+            builder.role(Role::Receiver, |builder| path(builder, text, before));
+            builder.leaf_as(Role::Name, Kind::Key, span_of(text, last));
+        });
+    }
+    builder.node(Kind::Element, span_of(text, name), |builder| {
+        builder.role(Role::Callee, |builder| path(builder, text, name))
+    });
+}
+
+/// Another template, named in a string.
+fn included(builder: &mut Builder, name: Span) {
+    builder.tagged(Kind::Import, Tag::Located, name, |builder| builder.leaf_as(Role::Source, Kind::Text, name));
+}
+
+/// The content of the string that `text` starts with.
+fn quoted(text: &str) -> Option<&str> {
+    let text = text.trim_start();
+    let quote = text.chars().next().filter(|c| ['"', '\''].contains(c))?;
+    Some(text[1..].split_once(quote)?.0)
+}
+
+/// ERB: the Ruby of all its tags is one program.
+pub(super) fn erb(text: &str) -> Builder {
+    let (mut code, mut at) = (Stencil::of(text), find(text, 0, "<%"));
+    while at < text.len() {
+        let end = find(text, at + 2, "%>");
+        if !text[at + 2..].starts_with(['#', '%']) {
+            let inside = text[at + 2..end].trim_start_matches(['=', '-']);
+            code.keep(end - inside.len()..end - usize::from(inside.ends_with('-')));
+            code.put(end, "\n");
+        }
+        at = find(text, end, "<%");
+    }
+    super::ruby::lower(text, &code.finish())
+}
