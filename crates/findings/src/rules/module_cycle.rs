@@ -107,6 +107,14 @@ fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link])
             "Each link joins a folder and one of its own subfolders, as at {example}, so they are parts of one thing."
         ));
     }
+    let is_compiled =
+        |link: &&Link| project[link.example().from].family().is_some_and(|it| it.is_nominal() && !it.is_dynamic());
+    if links.iter().all(is_compiled) {
+        let steelman = format!(
+            "The compiler resolves names such as that at {example} in any order, so the cycle cannot break a run."
+        );
+        return Judgement::downgraded(steelman, NO_IMPACT);
+    }
     let Some(eager) = knot(until(Timing::Load)) else {
         let late = cuts
             .iter()

@@ -23,8 +23,8 @@ fn check(context: &Context) -> Vec<Draft> {
         |module: ModuleId| path::ancestors(&modules[module].dir).find_map(|dir| packages.get(dir)).copied();
     let mut links: BTreeMap<(ModuleId, ModuleId), &Edge> = BTreeMap::new();
     for link in modules.links.iter().filter(|link| link.timing() == Timing::Load) {
-        // Cargo refuses such a cycle, and Go builds by package, not by module.
-        let is_checked = matches!(project[link.example().from].family(), Some(Family::Rust | Family::Go));
+        // The build tools of most languages refuse such a cycle, and Go builds by package, not by module.
+        let is_checked = !project[link.example().from].family().is_some_and(Family::is_dynamic);
         if let Some(ends) =
             package_of(link.from).zip(package_of(link.to)).filter(|(from, to)| from != to && !is_checked)
         {

@@ -3,6 +3,7 @@
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::Family;
 
+use crate::project::telling_folders;
 use crate::{FileId, Graph};
 
 #[derive(Debug)]
@@ -38,7 +39,7 @@ pub fn is_auxiliary(file: &str) -> bool {
     let is_side = |name: &str| {
         FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs") || name.starts_with("tests-")
     };
-    path::parent(file).split('/').any(is_side) || ["build.rs", "setup.py"].contains(&path::name(file))
+    telling_folders(file).any(is_side) || ["build.rs", "setup.py", "mix.exs"].contains(&path::name(file))
 }
 
 /// The product's own come first.

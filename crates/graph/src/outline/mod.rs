@@ -196,7 +196,11 @@ fn stack(graph: &Graph) -> Vec<(usize, usize)> {
         // The manifest above the file says which version it gets.
         let above = fitting
             .filter(|at| dependencies[*at].workspace == "." || path::is_within(file, &dependencies[*at].workspace));
-        let nearest = above.max_by_key(|at| (dependencies[*at].version.is_some(), dependencies[*at].workspace.len()));
+        let nearest = above.max_by_key(|at| {
+            // Of the artifacts of one Maven group, the plainest that the product needs.
+            let it = &dependencies[*at];
+            (it.version.is_some(), it.workspace.len(), std::cmp::Reverse((it.group, it.name.len())))
+        });
         nearest.filter(|_| !is_auxiliary(file)).into_iter().for_each(|at| *counts.entry(at).or_default() += 1);
     }
     let mut used: Vec<(usize, usize)> =

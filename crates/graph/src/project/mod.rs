@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use cache::Cache;
 pub use role::FileRole;
-pub(crate) use role::is_test_folder;
+pub(crate) use role::{is_test_folder, telling_folders};
 pub use text::Text;
 
 /// Hears how a long run is going.

@@ -33,6 +33,12 @@ pub(crate) fn is_test_folder(name: &str) -> bool {
     NAMES.contains(&name) || name.ends_with("Tests") || name.ends_with(".Test") || is_source_set
 }
 
+/// The folders above a file whose names may say what it is for. Those that spell a JVM package do not.
+pub(crate) fn telling_folders(file: &str) -> impl Iterator<Item = &str> {
+    let root = ["main/java/", "main/kotlin/", "Main/kotlin/"].iter().find_map(|root| file.find(root));
+    path::parent(&file[..root.unwrap_or(file.len())]).split('/')
+}
+
 fn is_test_name(file: &str) -> bool {
     let stem = path::stem(file);
     match path::extension(file) {
@@ -45,7 +51,7 @@ fn is_test_name(file: &str) -> bool {
 
 impl FileRole {
     pub(super) fn of_path(file: &str) -> Self {
-        let in_folder = |is: fn(&str) -> bool| path::parent(file).split('/').any(is);
+        let in_folder = |is: fn(&str) -> bool| telling_folders(file).any(is);
         // Migrations are numbered or dated. The code that runs them is part of the product.
         let is_numbered = path::name(file).starts_with(|c: char| c.is_ascii_digit()) || path::stem(file) == "__init__";
         if [".min", ".bundle", "-min"].iter().any(|mark| path::stem(file).ends_with(mark))
@@ -56,7 +62,7 @@ impl FileRole {
             Self::Test
         } else if is_numbered && in_folder(|name| ["migrations", "migrate", "Migrations", "alembic"].contains(&name)) {
             Self::Migration
-        } else if in_folder(|name| ["generated", "__generated__"].contains(&name))
+        } else if in_folder(|name| ["generated", "__generated__", "vendor", "third_party"].contains(&name))
             || [".gen", ".pb", "_pb2", ".generated", ".g", ".Designer"]
                 .iter()
                 .any(|mark| path::stem(file).ends_with(mark))
@@ -109,6 +115,9 @@ mod tests {
             ("app/migrations/0001_initial.py", FileRole::Migration),
             ("db/migrations/executor.py", FileRole::Product),
             ("static/lib.min.js", FileRole::Minified),
+            ("core/src/main/java/org/test/Runner.java", FileRole::Product),
+            ("app/src/androidTest/kotlin/Ui.kt", FileRole::Test),
+            ("vendor/javascript/editor.js", FileRole::Generated),
         ] {
             assert_eq!(FileRole::of_path(file), role, "{file}");
         }

@@ -59,6 +59,8 @@ impl<'g> Types<'g> {
             (_, Ty::Function(_)) => ty.clone(),
             (_, Ty::Static(of)) if matches!(**of, Ty::Own(..)) => ty.clone(),
             (Some((Shape::Map, map)), _) => map.arg(1),
+            // A pointer is not told from what it points to.
+            (None, Ty::Own(..)) if family == Family::C => ty.clone(),
             _ => self.item(family, ty),
         }
     }

@@ -174,7 +174,13 @@ impl<'g> Types<'g> {
         for &symbol in self.extensions.functions.get(name)? {
             let signature = self.signature(symbol)?;
             let extended = self.of(symbol.file, signature.receiver);
-            let fit = self.fit(&extended, receiver);
+            let fit = match (&extended, receiver) {
+                // A number is not widened to find an extension.
+                (Ty::Outside(Shape::Number, wanted, _), Ty::Outside(Shape::Number, given, _)) if wanted != given => {
+                    -i32::from(!given.is_empty())
+                }
+                _ => self.fit(&extended, receiver),
+            };
             let is_read_rightly = signature.is_accessor == (wanted.access != Access::Call) || wanted.is_static;
             if fit >= 0 && is_read_rightly && self.search.sees_extension(wanted.from, symbol) {
                 let mut bindings = Bindings::default();
@@ -183,8 +189,9 @@ impl<'g> Types<'g> {
             }
         }
         fitting.sort_by_key(|(misfit, _)| *misfit);
-        // On a receiver that is not known to fit, a name that libraries use too is likelier theirs.
-        fitting.retain(|(_, member)| member.is_sure || !super::is_common_method(name));
+        // On a receiver that is not known to fit, one word, or a name that libraries use too, is likelier theirs.
+        let is_distinct = name.chars().skip(1).any(char::is_uppercase) && !super::is_common_method(name);
+        fitting.retain(|(_, member)| member.is_sure || is_distinct);
         (!fitting.is_empty()).then(|| Found::Members(fitting.into_iter().map(|(_, member)| member).collect()))
     }
 }

@@ -32,7 +32,9 @@ impl<'g> Types<'g> {
             Ty::Static(instance) if name == "new" && this.family(from) == Family::Ruby => {
                 Found::Value(Ty::Static(instance.clone()))
             }
-            Ty::Static(_) if name == "Companion" => Found::Value(of.clone()),
+            Ty::Static(_) if matches!(name, "Companion" | "java") && this.family(from) == Family::Kotlin => {
+                Found::Value(of.clone())
+            }
             Ty::Static(instance) => this.type_member(of, instance, wanted),
             _ => this.type_member(of, of, wanted),
         });
@@ -79,7 +81,7 @@ impl<'g> Types<'g> {
     /// `receiver` is `instance`, or its type.
     fn type_member(&mut self, receiver: &Ty<'g>, instance: &Ty<'g>, wanted: Wanted<'g>) -> Found<'g> {
         let family = self.family(wanted.from);
-        let (mut members, mut outside) = (Vec::new(), None);
+        let (mut members, mut outside, mut property) = (Vec::new(), None, None);
         let lineage = self.lineage(instance);
         for ancestor in lineage.iter() {
             let found = match ancestor {
@@ -119,9 +121,19 @@ impl<'g> Types<'g> {
                     break;
                 }
                 Found::Members(more)
-                    if family.has_overloads() && family != Family::Rust && self.signature(more[0].symbol).is_some() =>
+                    if family.has_overloads()
+                        && family != Family::Rust
+                        && self.signature(more[0].symbol).is_some_and(|it| !it.is_accessor) =>
                 {
                     members.extend(more)
+                }
+                // Kotlin calls a property only where no function has its name.
+                Found::Members(more)
+                    if family == Family::Kotlin
+                        && wanted.access == Access::Call
+                        && !more[0].symbol.get(self.project).kind.is_type() =>
+                {
+                    property = property.or(Some(Found::Members(more)));
                 }
                 found if members.is_empty() => return found,
                 _ => {}
@@ -129,6 +141,9 @@ impl<'g> Types<'g> {
         }
         if !members.is_empty() {
             return Found::Members(members);
+        }
+        if let Some(property) = property {
+            return self.extension(receiver, wanted).unwrap_or(property);
         }
         let pointee = self.shaped(instance, &[Shape::Pointer]).filter(|_| !wanted.is_static).map(|(_, it)| it.arg(0));
         match pointee {
@@ -156,6 +171,10 @@ impl<'g> Types<'g> {
         }
         let mut symbols = self.search.declared_in(owner, wanted.name);
         symbols.retain(|symbol| self.suits(family, *symbol, wanted));
+        let is_method = |it: &Symbol| self.signature(*it).is_some_and(|it| !it.is_accessor);
+        if wanted.access == Access::Call && family.has_overloads() && symbols.iter().any(is_method) {
+            symbols.retain(is_method);
+        }
         // Of a static and an instance member, the one that is asked for; and of a getter and a setter, the first.
         if !family.has_overloads() {
             symbols.sort_by_key(|it| it.get(self.project).flags.contains(Flags::STATIC) != wanted.is_static);

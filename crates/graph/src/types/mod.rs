@@ -115,7 +115,7 @@ impl<'g> Types<'g> {
         let (terms, family) = (self.terms(file), self.family(file));
         match terms.get(id) {
             Term::Unknown | Term::Class { .. } => Ty::Unknown,
-            Term::Decl(_) | Term::Free { .. } | Term::Imported { .. } | Term::Member { .. } => {
+            Term::Decl(_) | Term::Free { .. } | Term::Imported { .. } | Term::Member { .. } | Term::Implicit { .. } => {
                 let found = self.denoted(file, id);
                 Ty::union(found.into_iter().map(|it| self.value_of(family, it)))
             }
@@ -168,6 +168,21 @@ impl<'g> Types<'g> {
                 }
                 let receiver = self.of(file, of);
                 return receiver.options().iter().map(|it| self.member(file, it, terms.word(name), access)).collect();
+            }
+            Term::Implicit { member, otherwise } => {
+                let found = self.denoted(file, member);
+                let is_found = found.iter().any(|it| matches!(it, Found::Members(_) | Found::Value(_)));
+                let is_outside = found.iter().all(|it| matches!(it, Found::Library(..)));
+                return match self.denoted(file, otherwise) {
+                    _ if is_found => found,
+                    // A receiver from outside may have a member that is not known.
+                    _ if is_outside
+                        && matches!(terms.get(member), Term::Member { name, .. } if is_common_method(terms.word(name))) =>
+                    {
+                        found
+                    }
+                    others => others,
+                };
             }
             _ => return self.of(file, id).options().iter().cloned().map(Found::Value).collect(),
         }]

@@ -135,11 +135,19 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
         {
             function(f, node, body)
         }
-        (verb @ ("alias" | "import"), _)
+        (verb @ ("alias" | "import" | "require"), _)
             if first.is_some_and(|it| f.written(it).starts_with(|c: char| c.is_uppercase() || c == '_')) =>
         {
             directive(f, node, first.unwrap_or(node), verb == "import");
         }
+        ("use", _) if first.is_some_and(|it| it.kind() == "alias") => {
+            f.node(Kind::Import, node, |f| {
+                f.words(Role::Source, Kind::Key, first.map(|it| f.segments(it)).unwrap_or_default());
+                f.tagged(Kind::ImportItem, Tag::Macros, node, |_| {});
+            });
+            f.all(Child, arguments(node).skip(1));
+        }
+        ("quote", Some(_)) => f.node(Kind::Block, node, |f| f.giving(Flags::STATIC, |f| f.all(Child, node.loose()))),
         ("case", Some(body)) => f.tagged(Kind::Switch, Tag::Match, node, |f| {
             f.all(Value, first);
             f.all(Child, body.children());
@@ -158,7 +166,7 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
             }
             f.all(otherwise, body.child("else_block").or(option(f, node, "else")));
         }),
-        ("with" | "for" | "try" | "quote" | "receive", Some(_)) => {
+        ("with" | "for" | "try" | "receive", Some(_)) => {
             f.node(Kind::Block, node, |f| f.all(Child, piped.into_iter().chain(node.loose())))
         }
         ("raise" | "throw", _) => f.node(Kind::Throw, node, |f| f.all(Value, piped.into_iter().chain(node.loose()))),
@@ -227,6 +235,8 @@ fn directive<'c>(f: &mut Front<'c>, node: Syntax<'c>, path: Syntax<'c>, is_glob:
         (Some(prefix), Some(group)) => {
             group.children().for_each(|it| f.import(it, &[f.segments(prefix), f.segments(it)].concat(), is_glob, None))
         }
+        // A plain `require` gives the module no shorter name.
+        _ if f.written(node).starts_with("require") && option(f, node, "as").is_none() => f.lower(path),
         _ => f.import(node, &f.segments(path), is_glob, option(f, node, "as").map(Syntax::span)),
     }
 }

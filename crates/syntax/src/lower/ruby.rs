@@ -9,8 +9,8 @@ use crate::{Flags, Kind, Role, Span, Tag};
 /// `code` is `text`, or else the Ruby in it with all else blanked.
 pub(super) fn lower(text: &str, code: &str) -> Builder {
     let parse = |code: &str| sitter::parse(code, tree_sitter_ruby::LANGUAGE.into());
-    // The grammar lacks the anonymous `&` before a closing parenthesis in some places.
-    front::file(text, sitter::or_else(parse(code), || parse(&code.replace("&)", "_)"))), rules)
+    // The grammar lacks the anonymous `&` at the end of a line.
+    front::file(text, sitter::or_else(parse(code), || parse(&code.replace(" &\n", " _\n"))), rules)
 }
 
 fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {

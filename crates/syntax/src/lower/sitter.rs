@@ -93,13 +93,30 @@ pub(super) fn parse(text: &str, grammar: tree_sitter::Language) -> Option<tree_s
     parser.parse(text, None)
 }
 
-/// `first`, unless it has errors and the tree that `second` gives has none.
+/// `first`, unless it has errors and the tree that `second` gives has less in its own.
 pub(super) fn or_else(
     first: Option<tree_sitter::Tree>,
     second: impl FnOnce() -> Option<tree_sitter::Tree>,
 ) -> Option<tree_sitter::Tree> {
-    let is_clean = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
-    if first.as_ref().is_some_and(is_clean) { first } else { second().filter(is_clean).or(first) }
+    match first.as_ref().map_or(usize::MAX, damage) {
+        0 => first,
+        before => second().filter(|tree| damage(tree) < before).or(first),
+    }
+}
+
+/// How many bytes lie in errors. What is missing counts as one.
+fn damage(tree: &tree_sitter::Tree) -> usize {
+    let (mut total, mut waiting, mut cursor) = (0, vec![tree.root_node()], tree.walk());
+    while let Some(node) = waiting.pop() {
+        if node.is_error() || node.is_missing() {
+            total += node.byte_range().len() + 1;
+        } else if node.has_error() {
+            let before = waiting.len();
+            waiting.extend(node.children(&mut cursor).filter(|child| child.has_error()));
+            total += usize::from(waiting.len() == before);
+        }
+    }
+    total
 }
 
 /// Hands the root of `tree` to `lower`, once `builder` has its comments and its errors.

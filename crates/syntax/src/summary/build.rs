@@ -96,6 +96,8 @@ impl<'t> Walk<'t> {
             Kind::Member if self.member(node, place) => return,
             Kind::Str if node.role() == Role::Doc => return self.summary.comments.push(node.span()),
             Kind::Key | Kind::Binding | Kind::Str | Kind::Number => return,
+            // A type in a comment is no use of its name.
+            Kind::Type if node.has(Flags::TYPE_ONLY) => return,
             Kind::Import => self.import(node, place),
             Kind::If if node.tag() == Tag::Main && !place.in_function => self.summary.main = Some(self.line(node)),
             _ => {}

@@ -161,8 +161,8 @@ pub struct Import {
     pub items: Vec<Item>,
     /// The files that `#[path]` names, and whether it does so under every configuration.
     pub paths: Vec<(Name, bool)>,
-    /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, `TEST`, and `STATIC` for a `global using` or an
-    /// `#include` in quotes.
+    /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, `TEST`, and `STATIC` for a `global using`, an
+    /// `#include` in quotes, or an import that Elixir quotes.
     pub flags: Flags,
     pub timing: Timing,
     /// Whether it stands in a function, where its names are local.
@@ -180,7 +180,7 @@ pub enum ItemForm {
     /// The first name of the source, as in `import a.b`.
     Root,
     Glob,
-    /// Every macro, as with `#[macro_use]`.
+    /// Every macro, as with `#[macro_use]`, or what Elixir's `use` expands to.
     Macros,
 }
 

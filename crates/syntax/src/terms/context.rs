@@ -131,7 +131,11 @@ impl<'t> Builder<'t, '_> {
                 };
                 Term::Member { of, name: self.word(parent.name().unwrap_or_default()), access: Access::Value }
             }
-            (Kind::List, _) => Term::Item(self.expected(parent)),
+            (Kind::List, _) => match self.parent(parent).filter(|it| it.kind() == Kind::New) {
+                // The items that a collection is made with.
+                Some(made) => Term::Item(self.value(made)),
+                None => Term::Item(self.expected(parent)),
+            },
             (Kind::Record, Role::Child) => Term::Item(self.value(parent)),
             (Kind::If, Role::Then | Role::Else) | (Kind::Binary, _) => return self.expected(parent),
             (Kind::Return, _) | (Kind::Lambda | Kind::Function, Role::Body) => {

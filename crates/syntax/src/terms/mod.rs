@@ -106,6 +106,11 @@ pub enum Term {
         scope: Option<DeclId>,
         access: Access,
     },
+    /// In Kotlin's `x.apply { … }`: the member of `x` if it has one, and else what the name means outside.
+    Implicit {
+        member: TermId,
+        otherwise: TermId,
+    },
     /// A name that an import inside a function binds.
     Imported {
         name: Word,

@@ -79,7 +79,7 @@ impl<'t> Builder<'t, '_> {
             (Kind::Str | Kind::Template, _) => Term::Built(Shape::Text, List::EMPTY),
             (Kind::Number, _) => Term::Built(Shape::Number, List::EMPTY),
             (Kind::Null, _) => Term::Built(Shape::Null, List::EMPTY),
-            (Kind::Element, _) => Term::Built(Shape::Other, List::EMPTY),
+            (Kind::Element | Kind::Key, _) => Term::Built(Shape::Other, List::EMPTY),
             (Kind::List, Tag::Tuple) => {
                 Term::Built(Shape::Tuple, self.each(node.children().take(MAX_PARTS), Self::value))
             }
@@ -162,6 +162,10 @@ impl<'t> Builder<'t, '_> {
                     Kind::Name | Kind::Member if is_path => {
                         self.once(receiver, |this| this.path(receiver, Access::Type))
                     }
+                    // `Type.class` is no way to the type's own members.
+                    Kind::Cast if receiver.tag() == Tag::Path && self.family.is_nominal() && name != "java" => {
+                        self.built(Shape::Other, Vec::new())
+                    }
                     _ => self.value(receiver),
                 };
                 let name = self.word(name);
@@ -183,8 +187,7 @@ impl<'t> Builder<'t, '_> {
                     return None;
                 }
                 (Kind::Function, _)
-                    if self.family.is_nominal()
-                        && self.decl_at(outer).is_some_and(|id| self.decls[id.0 as usize].subject.is_some()) =>
+                    if matches!(self.family, Family::C | Family::Kotlin) && outer.get(Role::Receiver).is_some() =>
                 {
                     return Some((self.decl_at(outer)?, Some(outer)));
                 }
@@ -200,6 +203,10 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn this(&mut self, node: Node<'t>) -> TermId {
+        let receiver = self.lambda_receivers(node).next();
+        if let Some(receiver) = receiver.filter(|_| node.kind() == Kind::This) {
+            return self.value(receiver);
+        }
         let Some((owner, member)) = self.owner(node) else { return self.this_of_object(node) };
         let instance = self.add(if node.kind() == Kind::This { Term::This(owner) } else { Term::Super(owner) });
         let is_static = match self.family {

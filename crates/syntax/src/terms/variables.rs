@@ -2,7 +2,7 @@
 
 use super::build::Builder;
 use super::{Access, Term, TermId};
-use crate::{Bound, DeclId, Family, Flags, Kind, Node, NodeId, Role, Tag};
+use crate::{Bound, DeclId, DeclKind, Family, Flags, Kind, Node, NodeId, Role, Tag};
 
 /// No more assignments than this are merged into one type.
 const MAX_MERGED: usize = 6;
@@ -33,9 +33,17 @@ impl<'t> Builder<'t, '_> {
             (Kind::Lambda, _) => return self.value(declarer),
             (_, Some(id)) if is_shared && !self.decls[id.0 as usize].is_local => return self.free(name, access),
             (_, Some(id)) => Term::Decl(id),
+            // Kotlin calls a variable only where no function has its name.
+            _ if self.family == Family::Kotlin && access == Access::Call && self.declares_function(name) => {
+                return self.free(name, access);
+            }
             _ => return self.variable(name, bound),
         };
         self.add(term)
+    }
+
+    fn declares_function(&self, name: Node) -> bool {
+        self.decls.iter().take(2000).any(|it| it.kind == DeclKind::Function && it.name == name.text())
     }
 
     fn free(&mut self, name: Node<'t>, access: Access) -> TermId {
@@ -45,7 +53,26 @@ impl<'t> Builder<'t, '_> {
             true => self.word(&crate::summary::pascal_case(name.text())),
             false => self.word(name.identifier()),
         };
-        self.add(Term::Free { name: word, scope, access })
+        let free = self.add(Term::Free { name: word, scope, access });
+        let receivers: Vec<Node> = self.lambda_receivers(name).filter(|_| access != Access::Type).take(3).collect();
+        receivers.into_iter().rev().fold(free, |otherwise, receiver| {
+            let of = self.value(receiver);
+            let member = self.add(Term::Member { of, name: word, access });
+            self.add(Term::Implicit { member, otherwise })
+        })
+    }
+
+    /// In Kotlin, the `x` of each `x.apply { … }`, `x.run { … }` and `with(x) { … }` around `node`.
+    pub fn lambda_receivers(&self, node: Node<'t>) -> impl Iterator<Item = Node<'t>> {
+        let around = self.around(node).take_while(|it| self.family == Family::Kotlin && it.kind() != Kind::Function);
+        around.filter(|it| it.kind() == Kind::Lambda && it.role() == Role::Arg).filter_map(|lambda| {
+            let call = self.parent(lambda)?;
+            let callee = call.get(Role::Callee)?;
+            match callee.name() {
+                Some("apply" | "run") => callee.get(Role::Receiver),
+                _ => call.get(Role::Arg).filter(|it| callee.text() == "with" && it.id() != lambda.id()),
+            }
+        })
     }
 
     /// The declaration from whose inside a free name is looked up.

@@ -3,7 +3,7 @@
 mod nominal;
 
 use coderec_source::redact;
-use coderec_syntax::{Family, Flags, Import, ImportForm, ItemForm, Name, Space, Timing, Use};
+use coderec_syntax::{DeclId, DeclKind, Family, Flags, Import, ImportForm, ItemForm, Name, Space, Timing, Use};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -195,10 +195,9 @@ impl<'g> Linker<'g> {
     fn refer(&mut self, target: Option<Target>, Site { line, timing, is_aside }: Site) {
         let Some(Target::Decl(symbol)) = target else { return };
         // A use of a member is a use of its type too.
-        let summary = self.search.summary(symbol.file);
-        for decl in
-            std::iter::successors(Some(symbol.decl), |id| summary.decl(*id).parent).filter(|_| symbol.file != self.file)
-        {
+        let (summary, is_nominal) = (self.search.summary(symbol.file), self.family.is_some_and(Family::is_nominal));
+        let is_owned = |id: &DeclId| !is_nominal || summary.decl(*id).kind != DeclKind::Namespace;
+        for decl in summary.outward(Some(symbol.decl)).filter(|id| symbol.file != self.file && is_owned(id)) {
             let new = Reference { symbol: Symbol { decl, ..symbol }, file: self.file, line, timing, is_aside };
             let kept = self.references.entry(new.symbol).or_insert(new);
             *kept = std::cmp::min_by_key(*kept, new, |it| (it.is_aside, it.timing, it.line));

@@ -3,6 +3,8 @@
 use coderec_source::path;
 use coderec_syntax::{DeclId, DeclKind, Family, Flags, ItemForm, Space};
 
+use rustc_hash::FxHashSet;
+
 use super::is_razor;
 use crate::resolve::index::Definition;
 use crate::resolve::{Scope, Search, Symbol, Target};
@@ -10,6 +12,7 @@ use crate::{FileId, FileRole};
 
 /// Of the files that declare one name, only this many on each side of the asking file are weighed.
 const NEIGHBOURS: usize = 32;
+const MAX_INCLUDED: usize = 1000;
 
 impl<'g> Search<'g> {
     pub(in crate::resolve) fn family(&self, file: FileId) -> Family {
@@ -44,9 +47,27 @@ impl<'g> Search<'g> {
         let shared =
             |it: &Symbol| self.project[it.file].path.split('/').zip(here.clone()).take_while(|(a, b)| a == b).count();
         if !is_ranked && near.len() > 1 {
-            near.sort_by_cached_key(|it| std::cmp::Reverse(shared(it)));
+            let is_header = |it: &&Symbol| path::extension(&self.project[it.file].path).starts_with('h');
+            let included = if near.iter().filter(is_header).any(|it| it.file != near[0].file) {
+                self.included(from)
+            } else {
+                FxHashSet::default()
+            };
+            near.sort_by_cached_key(|it| std::cmp::Reverse((included.contains(&it.file), shared(it))));
         }
         near
+    }
+
+    /// `file`, and the headers that it includes at any depth.
+    fn included(&self, file: FileId) -> FxHashSet<FileId> {
+        let (mut all, mut waiting) = (FxHashSet::from_iter([file]), vec![file]);
+        while let Some(next) = waiting.pop().filter(|_| all.len() < MAX_INCLUDED) {
+            let headers = self.names.sources[next.index()]
+                .iter()
+                .filter_map(|it| if let Some(Target::File(to)) = it.target() { Some(to) } else { None });
+            waiting.extend(headers.filter(|to| all.insert(*to)));
+        }
+        all
     }
 
     /// The child `name` of a node.
@@ -100,7 +121,8 @@ impl<'g> Search<'g> {
             Target::Decl(owner) => owner,
             _ => return None,
         };
-        if let Some(nested) = self.nested(owner, name, space, from.file) {
+        // What a Kotlin companion declares counts as declared by the type around it.
+        if let Some(nested) = self.nested(owner, name, space, from.file).or((name == "Companion").then_some(target)) {
             return Some(nested);
         }
         let suits = |it: &Symbol| space != Space::Type || it.get(self.project).kind.is_type();
@@ -202,13 +224,39 @@ impl<'g> Search<'g> {
             }
             (DeclKind::Function, _) | (_, Family::Php) => None,
             (_, Family::Ruby) => self.nested(owner, name, space, file),
-            // Only a module that is written inside another is known there by its last name.
-            (_, Family::Elixir) => self.imported(scope, name, space).or_else(|| {
-                self.index(file).decls(Some(owner.decl), name).next().map(|decl| Target::Decl(Symbol { file, decl }))
-            }),
+            (_, Family::Elixir) => self.aliased(owner, name),
             _ => self.nominal_member(scope, Target::Decl(owner), name, space),
         };
-        own.or_else(|| self.globbed(scope, file, name, space))
+        own.or_else(|| self.globbed(scope, file, name, space)).or_else(|| self.used(scope, name, space))
+    }
+
+    /// The module that an Elixir module knows by a short name: by an `alias`, or because it is written inside.
+    fn aliased(&mut self, module: Symbol, name: &str) -> Option<Target> {
+        let inside = self.index(module.file).decls(Some(module.decl), name).next();
+        let alias = self.imported(Scope { file: module.file, inner: Some(module.decl) }, name, Space::Type);
+        alias.or(inside.map(|decl| Target::Decl(Symbol { decl, ..module })))
+    }
+
+    /// What Elixir's `use` brings: the aliases and imports that the used module quotes.
+    fn used(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
+        let imports = self.summary(scope.file).imports.iter().enumerate();
+        let mut uses = imports
+            .filter(|(_, it)| it.namespace == scope.inner && it.items.iter().any(|item| item.form == ItemForm::Macros));
+        uses.find_map(|(import, _)| {
+            let Target::Decl(module) = self.nominal_import(scope.file, import, Space::Type)? else { return None };
+            let inside = Scope { file: module.file, inner: Some(module.decl) };
+            self.once(inside, &format!("use {name}"), space, true, |this| {
+                let quoted = this
+                    .summary(module.file)
+                    .imports
+                    .iter()
+                    .any(|it| it.flags.contains(Flags::STATIC) && it.items.iter().any(|item| item.local == name));
+                let aliased = if quoted { this.imported(inside, name, space) } else { None };
+                aliased
+                    .or_else(|| this.globbed(inside, scope.file, name, space))
+                    .or_else(|| this.used(inside, name, space))
+            })
+        })
     }
 
     /// What an import in `scope` calls `name`.
@@ -279,7 +327,9 @@ impl<'g> Search<'g> {
         let first = match self.family(file) {
             Family::Elixir if path[0] == "__MODULE__" => it.namespace.map(|decl| Target::Decl(Symbol { file, decl })),
             Family::Elixir if it.items.iter().all(|item| item.local != path[0]) => {
-                self.nominal_first(scope, path[0], Space::Type)
+                let mut around = self.summary(file).outward(it.namespace);
+                let aliased = around.find_map(|decl| self.aliased(Symbol { file, decl }, path[0]));
+                aliased.or_else(|| self.below(namespaces.root(file)?, path[0], Space::Type, file))
             }
             Family::CSharp | Family::C => around
                 .and_then(|node| namespaces.outward(node).find_map(|it| self.below(it, path[0], space_at(0), file))),
@@ -296,8 +346,15 @@ impl<'g> Search<'g> {
     /// Whether an extension function is in scope in `from`.
     pub fn sees_extension(&mut self, from: FileId, function: Symbol) -> bool {
         let (namespaces, decl) = (&self.names.nominal, function.get(self.project));
-        if function.file == from || self.family(from) == Family::Kotlin && decl.parent.is_some() {
-            return function.file == from;
+        if function.file == from {
+            return true;
+        }
+        if self.family(from) == Family::Kotlin && decl.parent.is_some() {
+            let imports =
+                self.summary(from).imports.iter().enumerate().filter(|(_, it)| it.source.ends_with(decl.name.as_str()));
+            return imports.into_iter().any(|(import, _)| {
+                matches!(self.nominal_import(from, import, Space::Value), Some(Target::Decl(named)) if named.file == function.file)
+            });
         }
         let holder = decl.parent.map_or(function, |decl| Symbol { decl, ..function });
         let Some(&node) = namespaces.of_decl.get(&holder).filter(|_| self.is_visible(function, from)) else {

@@ -1,6 +1,6 @@
-//! Java, Kotlin and C#.
+//! Java with Spring Data, Kotlin, and C# with Entity Framework.
 
-use coderec_syntax::Shape::{Bool, Cell, Future, List, Map, Number, Option, Other, Text, Tuple};
+use coderec_syntax::Shape::{Bool, Cell, Future, List, Map, Number, Option, Other, Query, Text, Tuple};
 
 use super::Gives::{Inside, Of, Returned, Same, TypeArgument};
 use super::{
@@ -18,6 +18,7 @@ pub(super) static JAVA: Table = Table {
         (Map, "Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap ImmutableMap"),
         (Tuple, "Entry"),
         (Option, "Optional"),
+        (Query, "JpaRepository CrudRepository ListCrudRepository PagingAndSortingRepository MongoRepository"),
         (Future, "Future CompletableFuture CompletionStage"),
         (Cell, "AtomicReference ThreadLocal WeakReference Provider"),
         (Text, "String CharSequence"),
@@ -45,6 +46,9 @@ pub(super) static JAVA: Table = Table {
         (Option, "filter or", Same),
         (Option, "map", Of(Option, &[Returned])),
         (Option, "flatMap", Returned),
+        (Query, "findById", MAYBE_FIRST),
+        (Query, "findAll findAllById saveAll", FIRSTS),
+        (Query, "save saveAndFlush getReferenceById", FIRST),
         (Future, "get join", FIRST),
         (Cell, "get", FIRST),
     ],

@@ -222,6 +222,10 @@ fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>, mut
         scopes.extend((name.kind() == "qualified_identifier").then(|| name.field("scope")));
         name = inner;
     }
+    // The body of `TEST_F(Fixture, Name)` is a method of the fixture.
+    if ["TEST_F", "TEST_P", "TYPED_TEST"].contains(&f.written(name)) {
+        scopes.push(declarator.field("parameters").and_then(|list| list.children().next()?.field("type")));
+    }
     let is_constructor =
         node.field("type").is_none() && name.kind() == "identifier" && (f.given.contains(MEMBER) || !scopes.is_empty());
     declare(f, Kind::Function, if is_constructor { Tag::Constructor } else { Tag::None }, node, Some(name), |f| {

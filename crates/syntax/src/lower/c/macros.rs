@@ -27,7 +27,9 @@ pub(super) fn for_the_grammar(text: &str) -> String {
         let after = arguments.map(|length| end + length + 2).filter(|after| !text[end + 1..*after].contains('('));
         let ends = |suffixes: &[&str]| suffixes.iter().any(|it| word.ends_with(it));
         let (replacement, until) = match after {
-            _ if text[end..].starts_with('(') && (word.contains("FOREACH") || word.contains("for_each_")) => {
+            _ if text[end..].trim_start_matches(' ').starts_with('(')
+                && (word.contains("FOREACH") || word.contains("for_each_")) =>
+            {
                 ("while", end)
             }
             Some(after) if ends(&ANNOTATIONS) => ("", after),
@@ -39,6 +41,7 @@ pub(super) fn for_the_grammar(text: &str) -> String {
             {
                 ("", end)
             }
+            None if is_class_mark(&text[..start], word, &text[end..]) => ("", end),
             _ => continue,
         };
         if !is_directive() {
@@ -46,5 +49,21 @@ pub(super) fn for_the_grammar(text: &str) -> String {
             code[start..start + replacement.len()].copy_from_slice(replacement.as_bytes());
         }
     }
+    // `extern "C" {` and its brace stand in conditions of their own.
+    for (start, _) in text.match_indices("#ifdef __cplusplus").chain(text.match_indices("#if defined(__cplusplus)")) {
+        let mut lines = text[start..].split_inclusive('\n').take(3).map(|line| (line.trim(), line.len()));
+        if let (Some(first), Some((inside, second)), Some((last, third))) = (lines.next(), lines.next(), lines.next())
+            && (inside.starts_with('}') || inside == "extern \"C\" {")
+            && last.starts_with("#endif")
+        {
+            code[start..start + first.1 + second + third - 1].fill(b' ');
+        }
+    }
     String::from_utf8_lossy(&code).into_owned() + "\n"
+}
+
+/// Whether `word` is a macro between `class` and the name.
+fn is_class_mark(before: &str, word: &str, after: &str) -> bool {
+    let is_name = after.starts_with(' ') && after[1..].starts_with(char::is_uppercase);
+    before.ends_with("class ") && is_name && word.contains('_') && !word.contains(char::is_lowercase)
 }

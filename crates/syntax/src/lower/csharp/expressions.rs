@@ -85,6 +85,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }
         "lambda_expression" | "anonymous_method_expression" => f.node(Kind::Lambda, node, |f| {
             f.flag(Flags::ASYNC.when(f.written(node).starts_with("async")));
+            f.all(crate::Role::Decorator, node.of_kind("attribute_list"));
             parameters(f, node);
             f.all(Body, node.field("body").or(node.child("block")));
         }),

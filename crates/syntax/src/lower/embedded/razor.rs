@@ -166,7 +166,9 @@ impl<'t> Scan<'t> {
             "inject" => self.fields.extend(line.rsplit_once(' ').map(|(of, name)| (of, Some(name)))),
             "page" | "attribute" | "typeparam" | "addTagHelper" | "section" | "rendermode" | "media" => {}
             "await" => {
-                return self.transition(text, span_of(text, line).start as usize).filter(|_| !line.starts_with("await"));
+                return self
+                    .transition(text, span_of(text, line).start as usize)
+                    .filter(|_| !line.starts_with("await"));
             }
             keyword @ ("if" | "foreach" | "for" | "while" | "switch" | "using") => {
                 return self.control(text, keyword, end);

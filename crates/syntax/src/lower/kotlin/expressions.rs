@@ -12,7 +12,7 @@ use crate::{Flags, Kind, Role, Tag};
 pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "identifier" => f.leaf(word(f.written(node)), node),
-        "this_expression" if node.child("identifier").is_some() => f.leaf(Kind::Opaque, node),
+        "this_expression" if node.child("identifier").is_some() => f.holding(Kind::Cast, Tag::None, Type, node),
         "this_expression" => f.leaf(Kind::This, node),
         "super_expression" => f.leaf(Kind::Super, node),
         "number_literal" | "float_literal" | "character_literal" => f.leaf(Kind::Number, node),
@@ -82,11 +82,13 @@ fn type_test<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     f.shape(Kind::Binary, Tag::Is, node, &[(Child, "left"), (Type, "right")]);
 }
 
-/// The grammar reads `f<T> { … }` as two comparisons.
+/// The grammar reads `f<T> { … }` and `f<T>(x)` as two comparisons.
 fn binary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match (node.field("left"), node.field("right")) {
         (Some(left), Some(right))
-            if f.operator(node) == ">" && f.operator(left) == "<" && right.kind() == "lambda_literal" =>
+            if f.operator(node) == ">"
+                && f.operator(left) == "<"
+                && ["lambda_literal", "parenthesized_expression"].contains(&right.kind()) =>
         {
             f.node(Kind::Call, node, |f| {
                 f.field(Callee, left, "left");

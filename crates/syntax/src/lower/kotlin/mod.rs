@@ -9,9 +9,23 @@ use super::sitter::{self, Syntax};
 
 pub(super) fn lower(text: &str) -> Builder {
     let parse = |text: String| sitter::parse(&text, tree_sitter_kotlin_ng::LANGUAGE.into());
-    // The grammar wants a line break after the last member of a body.
-    let tree = sitter::or_else(parse(format!("{text}\n")), || parse(format!("{}\n", text.replace(" }\n", "\n}\n"))));
+    let tree = sitter::or_else(parse(format!("{text}\n")), || parse(for_the_grammar(text)));
     front::file(text, tree, rules)
+}
+
+/// `text` with every offset kept, and without what the grammar is known to trip over: a last member with no line
+/// break after it, a primary constructor on a line of its own, and modifiers that are used as names.
+fn for_the_grammar(text: &str) -> String {
+    let mut code = format!("{text}\n").replace(" }\n", "\n}\n").replace(" open(", " Open(");
+    for (at, _) in text.match_indices("constructor(") {
+        let from = text.floor_char_boundary(at.saturating_sub(300));
+        let header = text[from..at]
+            .rfind("class ")
+            .map(|start| from + start)
+            .filter(|start| !text[*start..at].contains(['{', '}', '/']));
+        header.into_iter().for_each(|start| code.replace_range(start..at, &text[start..at].replace('\n', " ")));
+    }
+    code
 }
 
 fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {

@@ -1,5 +1,7 @@
 //! PHP, through tree-sitter. A variable's name keeps its `$`, and a property's does not.
 
+mod doc;
+
 use super::builder::{Builder, Lower};
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
@@ -98,7 +100,7 @@ fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }
         "property_declaration" => node.of_kind("property_element").for_each(|it| {
             declare(f, Kind::Field, Tag::None, node, it.field("name").and_then(|name| name.child("name")), |f| {
-                f.field(Type, node, "type");
+                doc::typed(f, node.field("type"), node, "@var", it.field("name").map_or("", |name| f.written(name)));
                 f.field(Value, it, "default_value");
             });
         }),
@@ -116,7 +118,8 @@ fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 |f| {
                     f.flag(Flags::PUBLIC.when(node.kind() == "property_promotion_parameter"));
                     f.field(Role::Decorator, node, "attributes");
-                    f.field(Type, node, "type");
+                    let function = f.pending.last().copied().unwrap_or(node);
+                    doc::typed(f, node.field("type"), function, "@param", name.map_or("", |it| f.written(it)));
                     f.field(Value, node, "default_value");
                     f.each(Target, name, target);
                 },
@@ -143,8 +146,10 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
 }
 
 fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
+    f.pending.push(node);
     f.field(Param, node, "parameters");
-    f.field(Type, node, "return_type");
+    f.pending.pop();
+    doc::typed(f, node.field("return_type"), node, "@return", "");
     f.field(Body, node, "body");
 }
 
@@ -301,6 +306,7 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 if declares { Tag::Hoisted } else { Tag::None },
                 node,
                 |f| {
+                    doc::typed(f, None, node, "@var", node.field("left").map_or("", |it| f.written(it)));
                     f.field(Value, node, "right");
                     f.each(Target, node.field("left"), target);
                 },
