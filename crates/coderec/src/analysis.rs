@@ -2,11 +2,12 @@
 
 use coderec_findings::{Decision, Finding};
 use coderec_graph::outline::Outline;
-use coderec_graph::{Graph, Modules, Progress};
+use coderec_graph::{Calls, Graph, Modules, Progress};
 use coderec_report::{Metadata, Report};
 
 pub struct Analysis {
     pub graph: Graph,
+    pub calls: Calls,
     pub modules: Modules,
     pub outline: Outline,
     pub findings: Vec<Finding>,
@@ -15,6 +16,8 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn of(graph: Graph, progress: &dyn Progress) -> Self {
+        progress.phase("Resolving calls", 0);
+        let calls = Calls::of(&graph);
         progress.phase("Describing modules", 0);
         let modules = Modules::draw(&graph);
         let outline = Outline::of(&graph, &modules);
@@ -22,10 +25,10 @@ impl Analysis {
             || coderec_findings::findings(&graph, &modules),
             || coderec_findings::decisions(&graph, &modules),
         );
-        Self { graph, modules, outline, findings, decisions }
+        Self { graph, calls, modules, outline, findings, decisions }
     }
 
     pub fn report(&self, metadata: Metadata) -> Report<'_> {
-        Report::new(&self.graph, &self.modules, &self.outline, &self.findings, &self.decisions, metadata)
+        Report::new(&self.graph, &self.calls, &self.modules, &self.outline, &self.findings, &self.decisions, metadata)
     }
 }

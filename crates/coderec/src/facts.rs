@@ -124,12 +124,13 @@ impl coderec_gates::Analysis for Facts<'_> {
             .is_some_and(|from| graph.imports.from(from).iter().any(|edge| graph.project[edge.to].path == to))
     }
 
-    fn uses(&self, user: &str, file: &str, name: &str) -> bool {
-        let graph = &self.analysis.graph;
-        self.named(file, name)
-            .iter()
-            .flat_map(|(_, symbol, _)| graph.imports.references_to(*symbol))
-            .any(|it| graph.project[it.file].path == user)
+    fn uses(&self, user: &str, file: &str, name: &str) -> Vec<u32> {
+        let (Analysis { graph, calls, .. }, user) = (self.analysis, self.analysis.graph.project.id(user));
+        let places = self.named(file, name).iter().flat_map(|(_, symbol, _)| {
+            let named = graph.imports.references_to(*symbol).iter().map(|it| (it.file, it.line));
+            named.chain(calls.to(graph, *symbol).map(|it| (it.from, it.line)))
+        });
+        places.filter(|(file, _)| Some(*file) == user).map(|(_, line)| line).collect()
     }
 
     fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool {

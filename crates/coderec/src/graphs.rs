@@ -59,7 +59,9 @@ impl Session {
     pub fn calls(&self, root: &Path, options: &GraphOptions) -> Result<CallGraph, Error> {
         self.with_graph(root, options, |graph, part| {
             self.listener.phase("Resolving calls", 0);
-            CallGraph::of(graph, &Calls::of(graph), part, options.unresolved)
+            let calls = Calls::of(graph);
+            self.listener.phase("Listing calls", 0);
+            CallGraph::of(graph, &calls, part, options.unresolved)
         })
     }
 

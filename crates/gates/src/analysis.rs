@@ -44,8 +44,8 @@ pub trait Analysis: Sync {
     /// Whether the file `from` imports the file `to`.
     fn imports(&self, from: &str, to: &str) -> bool;
 
-    /// Whether the file `user` names the export `name` of `file`.
-    fn uses(&self, user: &str, file: &str, name: &str) -> bool;
+    /// The lines on which the file `user` calls or first names the export `name` of `file`.
+    fn uses(&self, user: &str, file: &str, name: &str) -> Vec<u32>;
 
     /// Whether `file` has a contract under `name` with this hash.
     fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool;

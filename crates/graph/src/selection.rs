@@ -1,7 +1,7 @@
 //! What a user's target names: a file, a folder, `file:line`, `file::symbol`, or a bare name.
 
 use coderec_source::{path, redact, text::Lines};
-use coderec_syntax::{DeclId, DeclKind};
+use coderec_syntax::{DeclId, DeclKind, Family};
 
 use crate::{FileId, Project, Symbol};
 
@@ -63,6 +63,16 @@ impl Selection {
             && (file.is_some() || found.iter().all(|(it, _)| it.file == found[0].0.file))
         {
             found.retain(|(_, full)| *full == name);
+        }
+        // What a C header declares and one file defines is one thing.
+        let is_prototype = |it: &Symbol| {
+            let (file, decl) = (&project[it.file], it.get(project));
+            file.family() == Some(Family::C)
+                && decl.kind == DeclKind::Function
+                && file.summary().is_some_and(|summary| !summary.has_body(it.decl))
+        };
+        if !found.iter().all(|(it, _)| is_prototype(it)) {
+            found.retain(|(it, _)| !is_prototype(it));
         }
         let mut candidates: Vec<String> =
             found.iter().map(|(it, full)| format!("{}::{full}", project[it.file].path)).collect();

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::repo::{Repo, Run, SHOP, text};
+use crate::repo::{Repo, Run, SHOP, list, text};
 
 #[test]
 fn the_summary_fits_a_screen_and_ends_with_the_result() {
@@ -56,4 +56,64 @@ fn a_closed_pipe_ends_the_program_quietly() {
     drop(reader);
     let run = Run::of(Repo::folder("").command(&["schema", "cid"]).stdout(Stdio::from(writer)));
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
+}
+
+const CHAIN: &str = "-- a.py --\nfrom b import B\ndef top(unknown):\n  B().run()\n  unknown.end()\n\
+    -- b.py --\nimport c\nclass B:\n  def run(self): c.last()\n  def end(self): pass\n\
+    -- c.py --\ndef last(): pass\ndef run(): pass\n";
+
+#[test]
+fn a_call_edge_has_both_ends_a_kind_and_a_grade() {
+    let graph = Repo::folder(CHAIN).graph("calls", &["b.py:3", "--direction", "out"]);
+    let edge = json!({
+        "from": "b.py", "line": 3, "caller": "B.run", "to": "c.py", "callee": "last", "callee_line": 1, "symbol": "last",
+        "kind": "call", "grade": "observed", "via": "binding",
+    });
+    assert_eq!(
+        (&graph["edges"], &graph["sites"]),
+        (&json!([edge]), &json!({"bound": 3, "outside": 0, "unresolved": 1}))
+    );
+}
+
+#[test]
+fn every_graph_is_narrowed_to_what_lies_around_a_target() {
+    let repo = Repo::folder(CHAIN);
+    let ends = |of, more: &[&str], key| {
+        list(&repo.graph(of, more)["edges"]).iter().map(|it| text(&it[key]).to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(ends("calls", &["last"], "symbol"), ["last"]);
+    assert_eq!(ends("calls", &["last", "--depth", "2"], "symbol"), ["B.run", "last"]);
+    assert_eq!(ends("calls", &["b.py::B", "--direction", "in"], "kind"), ["call", "call", "dispatch"]);
+    assert_eq!(ends("imports", &[repo.root.join("c.py").to_str().unwrap()], "from"), ["b.py"]);
+    let shop = Repo::folder(SHOP).graph("modules", &["billing"]);
+    assert_eq!((&shop["order"], list(&shop["edges"]).len()), (&json!(["billing", "orders"]), 2));
+    let diagram = repo.run(&["graph", "calls", "last", "--sot", "src", "--format", "mermaid"]).stdout;
+    assert_eq!(diagram, "flowchart LR\n  n0[\"B.run (b.py)\"]\n  n1[\"last (c.py)\"]\n  n0 --> n1\n");
+}
+
+#[test]
+fn a_target_that_is_unknown_or_ambiguous_is_refused() {
+    let repo = Repo::folder(CHAIN);
+    let refusal = |target| text(&repo.graph("calls", &[target])["error"]).to_owned();
+    assert!(refusal("nothing").contains("names nothing") && refusal("a.py:99").contains("names nothing"));
+    assert!(refusal("run").ends_with("b.py::B.run, c.py::run"), "{}", refusal("run"));
+}
+
+#[test]
+fn unresolved_calls_are_counted_and_listed_on_request() {
+    let repo = Repo::folder(CHAIN);
+    assert!(repo.run(&["graph", "calls", "--sot", "src"]).stderr.contains("1 call site"));
+    let listed = repo.run(&["graph", "calls", "--sot", "src", "--unresolved"]).stdout;
+    assert_eq!(listed, "from\tline\tcaller\tname\tobstacle\na.py\t4\ttop\tend\treceiver\n");
+    assert_eq!(repo.run(&["graph", "modules", "--sot", "src", "--unresolved"]).code, 2);
+}
+
+#[test]
+fn a_language_that_is_not_parsed_is_sized_and_said_to_be_unread() {
+    let repo = Repo::folder(&format!("{SHOP}-- app/main.swift --\nprint(1)\n"));
+    repo.full(&[]);
+    assert!(
+        repo.page("README.md").contains("Swift (1 file) not parsed")
+            && repo.page("modules/app.md").contains("1 file not parsed")
+    );
 }

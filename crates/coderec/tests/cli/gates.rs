@@ -19,7 +19,15 @@ const LIES: &[(&str, &str, &str, u64, Outcome)] = &[
     (CARD, "| `orders/checkout.ts` | 15", "| `orders/checkout.ts` | 16", 1, INVALID),
     (CARD, "| `main.ts:L1` |", "| `main.ts:L99` |", 1, INVALID),
     (CARD, "| `main.ts:L1` | `orders/checkout.ts`", "| `main.ts:L1` | `billing/charge.ts`", 1, INVALID),
-    (CARD, "by `main.ts:L3`", "by `billing/charge.ts:L3`", 1, INVALID),
+    (CARD, "called by `main.ts:L3`", "called by `billing/charge.ts:L3`", 1, INVALID),
+    (CARD, "used by `billing/charge.ts:L3`", "used by `main.ts:L3`", 1, INVALID),
+    (
+        "modules/billing.md",
+        "`checkout` at `orders/checkout.ts:L13`",
+        "`checkout` at `orders/checkout.ts:L14`",
+        1,
+        INVALID,
+    ),
     ("system_map.md", "`2.4.1`", "`2.4.2`", 2, DEGRADED),
     ("README.md", "2.4.1", "2.5.0", 2, DEGRADED),
     ("cid.json", "\"2.4.1\"", "\"2.4.2\"", 2, DEGRADED),
@@ -67,6 +75,7 @@ fn a_changed_source_fails_the_gate_of_what_changed() {
         ("orders/checkout.ts", "cents: number", "cents: bigint", &[4], STALE),
         ("package-lock.json", "2.4.1", "2.9.9", &[2], STALE),
         ("main.ts", "./orders/checkout", "checkout", &[1], INVALID),
+        ("orders/checkout.ts", "charge(order.cents);", "", &[], STALE),
     ] {
         let before = edit(&repo.root.join(file), old, new);
         let (status, code, failed) = repo.verify().verdict();

@@ -53,7 +53,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
         }
         for claim in &claims {
             if let Some(file) = context.sources.get(&claim.anchor.file) {
-                check_place(context, tallies, claim, file);
+                check_place(context, tallies, &page.name, claim, file);
                 check_text(context, tallies, (kind, id), &page.name, claim, file);
             } else {
                 tallies[id].not_checked += 1;
@@ -63,7 +63,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
 }
 
 /// The part that belongs to gate 1: the name is in its file, and its users use it.
-fn check_place(context: &Context, tallies: &mut Tallies, claim: &Claim, file: &Redacted) {
+fn check_place(context: &Context, tallies: &mut Tallies, page: &str, claim: &Claim, file: &Redacted) {
     let Claim { place, name, anchor, .. } = claim;
     let bare = name.split(" (part").next().and_then(|name| name.rsplit('.').next()).unwrap_or_default();
     let is_there =
@@ -71,7 +71,12 @@ fn check_place(context: &Context, tallies: &mut Tallies, claim: &Claim, file: &R
     tallies[Id::Paths].check(is_there, || format!("{place}: {} is not in {}.", code(name), code(&anchor.file)));
     for user in &claim.users {
         let message = || format!("{place}: {} does not use {}.", code(&user.file), code(name));
-        tallies[Id::Paths].compare(context.analysis.uses(&user.file, &anchor.file, name), message);
+        let lines = context.analysis.uses(&user.file, &anchor.file, name);
+        tallies[Id::Paths].compare(!lines.is_empty(), message);
+        if !lines.is_empty() && !lines.contains(&user.line) {
+            let message = format!("{place}: {} is not used at {}.", code(name), code(user));
+            context.moved(tallies, Id::Paths, page, &user.file, message);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use coderec_syntax::{Access, DeclKind, Family, Flags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Call, Calls, Obstacle, Via};
-use crate::types::{Found, Ty, Types, is_common_method};
+use crate::types::{Extensions, Found, Ty, Types, is_common_method};
 use crate::{FileId, FileRole, Graph, Symbol};
 
 /// With more methods of one name than this, a match by name is noise.
@@ -20,26 +20,17 @@ struct Hierarchy<'g> {
 }
 
 /// The languages whose methods a call in `family` may reach.
-fn reach(family: Family) -> &'static [Family] {
+fn reach(family: Family) -> Vec<Family> {
     match family {
-        Family::Java | Family::Kotlin => &[Family::Java, Family::Kotlin],
-        Family::Template => &[Family::Python, Family::Go],
-        Family::Script => &[Family::Script],
-        Family::Python => &[Family::Python],
-        Family::Go => &[Family::Go],
-        Family::Rust => &[Family::Rust],
-        Family::CSharp => &[Family::CSharp],
-        Family::Ruby => &[Family::Ruby],
-        Family::Php => &[Family::Php],
-        Family::C => &[Family::C],
-        Family::Elixir => &[],
+        Family::Java | Family::Kotlin => vec![Family::Java, Family::Kotlin],
+        Family::Template => vec![Family::Python, Family::Go],
+        own => vec![own],
     }
 }
 
 impl Calls {
-    /// One for each caller and further target, in the order of their callees.
-    pub fn dispatches(&self, graph: &Graph) -> Vec<Call> {
-        let mut hierarchy = Hierarchy::of(graph, Types::new(graph, &self.extensions));
+    pub(super) fn dispatch(&self, graph: &Graph, extensions: &Extensions) -> Vec<Call> {
+        let mut hierarchy = Hierarchy::of(graph, Types::new(graph, extensions));
         let (mut all, mut overrides, mut seen) = (Vec::new(), FxHashMap::default(), FxHashSet::default());
         for (call, receiver) in self.bound.iter().filter_map(|call| Some((call, call.receiver?))) {
             if seen.insert((call.from, call.caller, call.callee, receiver)) {
@@ -149,7 +140,7 @@ impl<'g> Hierarchy<'g> {
     }
 
     fn namesakes(&self, from: FileId, name: &str) -> Vec<Symbol> {
-        let families = self.graph.project[from].family().map_or(&[][..], reach);
+        let families = self.graph.project[from].family().map(reach).unwrap_or_default();
         let all = families.iter().filter_map(|family| self.methods.get(&(*family, name))).flatten();
         let all: Vec<Symbol> = all.copied().take(MAX_NAMESAKES + 1).collect();
         if all.len() > MAX_NAMESAKES { Vec::new() } else { all }

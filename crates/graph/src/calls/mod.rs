@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::resolve::Search;
 use crate::types::{Callee, Extensions, Found, Ty, Types};
 use crate::{FileId, FileRole, Graph, Symbol, run_of};
 
@@ -72,12 +73,13 @@ pub struct UnresolvedCall {
 pub struct Calls {
     /// What the sites are bound to, may hold or pass on, in the order of their callees.
     pub bound: Vec<Call>,
+    /// Overrides and matches by name: one for each caller and further target, in the order of their callees.
+    pub dispatched: Vec<Call>,
     /// In the order of files and lines.
     pub unresolved: Vec<UnresolvedCall>,
     /// How many call sites there are, and how many of them lead out of the repository.
     pub sites: usize,
     pub outside: usize,
-    extensions: Extensions,
 }
 
 impl Calls {
@@ -97,7 +99,7 @@ impl Calls {
             binder.found
         };
         let parts: Vec<Self> = files.par_chunks(FILES_PER_TASK).map(bind).collect();
-        let mut all = Self { extensions, ..Self::default() };
+        let mut all = Self::default();
         for part in parts {
             all.bound.extend(part.bound);
             all.unresolved.extend(part.unresolved);
@@ -106,12 +108,14 @@ impl Calls {
         all.bound.par_sort_unstable();
         all.bound.dedup_by_key(|it| (it.callee, it.from, it.line, it.caller, it.via == Via::Value));
         all.unresolved.sort_by_key(|it| (it.from, it.line));
+        all.dispatched = all.dispatch(graph, &extensions);
         all
     }
 
-    /// The sites that call `symbol` or pass it on.
-    pub fn to(&self, symbol: Symbol) -> &[Call] {
-        run_of(&self.bound, symbol, |call| call.callee)
+    /// The sites that may reach `symbol` or, if that only declares a function, its definition.
+    pub fn to(&self, graph: &Graph, symbol: Symbol) -> impl Iterator<Item = &Call> + Clone + use<'_> {
+        let symbol = Search::new(&graph.names, &graph.project).definition(symbol, symbol.file);
+        [&self.bound, &self.dispatched].into_iter().flat_map(move |calls| run_of(calls, symbol, |call| call.callee))
     }
 }
 
@@ -157,7 +161,7 @@ impl<'g> Binder<'g> {
             match site.kind {
                 SiteKind::Value if is_foreign => {}
                 SiteKind::Value => self.value(file, site),
-                SiteKind::Call => {
+                SiteKind::Call | SiteKind::Indirect => {
                     self.found.sites += 1;
                     let is_inside = !is_foreign && self.call(file, site, term, name);
                     self.found.outside += usize::from(!is_inside);
@@ -194,6 +198,7 @@ impl<'g> Binder<'g> {
         let is_made = matches!(term, Term::Static(_)) && family != Some(Family::Python)
             || family == Some(Family::Ruby) && name == "new";
         let callees = found.into_iter().map(|it| match self.types.callee(file, it, site.args) {
+            Callee::Declared(member) if site.kind == SiteKind::Indirect => Callee::Held(member),
             Callee::Held(member) if is_made => Callee::Declared(member),
             callee => callee,
         });

@@ -123,6 +123,11 @@ mod tests {
     }
 
     #[test]
+    fn a_surrogate_pair_is_one_character() {
+        assert_eq!(json(r#"{"a": "\ud83d\ude00"}"#).unwrap()["a"].text(), Some("😀"));
+    }
+
+    #[test]
     fn a_fault_has_its_line() {
         for fault in [json("{\n\"a\": }"), toml("a = 1\nb = ="), yaml("a: 1\nb: ]")] {
             assert_eq!(fault.unwrap_err().line, Some(2));

@@ -61,3 +61,18 @@ fn areas_are_few_and_lookalikes_are_one() {
     assert_eq!(modules.areas.iter().map(|area| area.modules.len()).sum::<usize>(), 70);
     assert_eq!((modules.areas[0].dir.as_str(), modules.areas[0].family), ("plugins", Some(30)));
 }
+
+#[test]
+fn the_conventions_of_the_jvm_rails_and_composer_draw_boundaries() {
+    let java = |package: &str| {
+        format!("-- src/main/java/{}/A.java --\npackage {package};\nclass A {{}}\n", package.replace('.', "/"))
+    };
+    let archive = "-- pom.xml --\n<project/>\n".to_owned() + &java("org.samples.shop") + &java("org.samples.shop.cart");
+    assert_eq!(levels(&archive), [". 1", "src/main/java/org/samples/shop/cart 4"]);
+    assert_eq!(
+        levels(&("-- Gemfile --\n".to_owned() + &files(&["app/models/a.rb", "app/models/user/b.rb"]))),
+        ["app/models 4"]
+    );
+    let composer = "-- composer.json --\n{\"autoload\": {\"psr-4\": {\"App\\\\\": \"app/\"}}}\n".to_owned();
+    assert_eq!(levels(&(composer + &files(&["app/Users/Models/A.php"]))), ["app/Users 4"]);
+}

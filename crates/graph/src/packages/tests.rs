@@ -116,3 +116,99 @@ fn a_malformed_manifest_or_lock_is_a_gap() {
     assert_eq!(gaps, [gap("Cargo.toml", 1), gap("go.mod", 2), gap("package-lock.json", 2)]);
     assert_eq!(graph.packages.dependencies[0].version.as_deref(), Some("1.0.0"));
 }
+
+#[test]
+fn maven_versions_come_from_properties_and_parents() {
+    let archive = r#"
+-- pom.xml --
+<project><groupId>own</groupId><artifactId>parent</artifactId>
+<parent><groupId>boot</groupId><artifactId>starter</artifactId><version>3.0.0</version></parent>
+<properties><a.version>1.2</a.version></properties>
+<dependencyManagement><dependencies>
+<dependency><groupId>g</groupId><artifactId>a</artifactId><version>${a.version}</version></dependency>
+</dependencies></dependencyManagement></project>
+-- app/pom.xml --
+<project><parent><groupId>own</groupId><artifactId>parent</artifactId></parent><artifactId>app</artifactId>
+<dependencies><dependency><groupId>g</groupId><artifactId>a</artifactId></dependency>
+<dependency><groupId>g</groupId><artifactId>b</artifactId></dependency>
+<dependency><groupId>g</groupId><artifactId>c</artifactId><version>[1,2)</version></dependency>
+</dependencies></project>
+"#;
+    let expected = [
+        ". boot:starter 3.0.0 Pinned pom.xml:2",
+        "app g:a 1.2 Inherited pom.xml:3",
+        "app g:b - Inherited -",
+        "app g:c - Ranged -",
+    ];
+    assert_eq!(versions(archive), expected);
+}
+
+#[test]
+fn gradle_versions_come_from_strings_variables_and_the_catalog() {
+    let archive = r#"
+-- build.gradle.kts --
+dependencies {
+  implementation("g:a:1.0")
+  // implementation("g:old:1.0")
+  api("g:b:$bVersion")
+  testImplementation(libs.c.core)
+  implementation("g:d:1.+")
+}
+-- gradle.properties --
+bVersion=2.0
+-- gradle/libs.versions.toml --
+[versions]
+c = "3.0"
+[libraries]
+c-core = { module = "g:c", version.ref = "c" }
+"#;
+    let expected = [
+        ". g:a 1.0 Pinned build.gradle.kts:2",
+        ". g:b 2.0 Inherited gradle.properties:1",
+        ". g:d - Ranged -",
+        ". g:c 3.0 Inherited gradle/libs.versions.toml:2",
+    ];
+    assert_eq!(versions(archive), expected);
+}
+
+#[test]
+fn nuget_versions_may_be_central() {
+    let archive = r#"
+-- Directory.Packages.props --
+<Project><ItemGroup>
+<PackageVersion Include="a" Version="1.0.0" /></ItemGroup></Project>
+-- App/App.csproj --
+<Project><ItemGroup><PackageReference Include="A" />
+<PackageReference Include="B"><Version>2.0.0</Version></PackageReference></ItemGroup></Project>
+"#;
+    assert_eq!(
+        versions(archive),
+        ["App A 1.0.0 Inherited Directory.Packages.props:2", "App B 2.0.0 Pinned App/App.csproj:2"]
+    );
+}
+
+#[test]
+fn bundler_composer_and_mix_versions_are_locked() {
+    let archive = r#"
+-- Gemfile --
+gem "a", "~> 1.0"
+# gem "old"
+-- Gemfile.lock --
+GEM
+  specs:
+    a (1.5.0-x86_64-linux)
+      a (>= 0)
+-- composer.json --
+{"require": {"php": "^8", "v/b": "^2"}}
+-- composer.lock --
+{"packages": [{"name": "v/b", "version": "v2.1.0"}]}
+-- mix.exs --
+[{:c, "~> 3.0", only: :test}, {:own, in_umbrella: true}]
+-- mix.lock --
+%{"c": {:hex, :c, "3.0.1", "00", [:mix], [], "hexpm"}}
+"#;
+    assert_eq!(
+        versions(archive),
+        [". a 1.5.0 Locked Gemfile.lock:3", ". v/b v2.1.0 Locked composer.lock:1", ". c 3.0.1 Locked mix.lock:1"]
+    );
+}

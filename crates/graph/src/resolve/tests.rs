@@ -130,3 +130,48 @@ fn cyclic_reexports_end() {
     );
     assert_eq!(graph.imports.references_into(graph.project.id("b.ts").unwrap()).len(), 1);
 }
+
+#[test]
+fn a_header_is_found_beside_its_file_or_on_a_likely_include_path() {
+    let graph = graph(
+        "-- src/a.c --\n#include \"b.h\"\n#include <kit/c.h>\n#include <string.h>\n-- src/b.h --\n-- other/b.h --\n\
+         -- include/kit/c.h --\n-- compat/string.h --\n",
+    );
+    assert_eq!(edges(&graph), ["src/a.c > include/kit/c.h", "src/a.c > src/b.h"]);
+}
+
+#[test]
+fn a_ruby_constant_leads_to_its_home_and_a_wrapper_to_none() {
+    let graph = graph(
+        "-- app/models/user.rb --\nclass User; end\n-- app/models/user/role.rb --\nclass User\n  module Role; end\nend\n\
+         -- app/lib/kit/saw.rb --\nmodule Kit\n  class Saw; end\nend\n-- lib/ext.rb --\nclass String\n  def loud; end\nend\n\
+         -- use.rb --\nrequire_relative 'lib/ext'\nUser; Kit; String\n",
+    );
+    assert_eq!(edges(&graph), ["use.rb > app/models/user.rb", "use.rb > lib/ext.rb"]);
+}
+
+#[test]
+fn an_import_from_outside_hides_a_namesake_in_the_package() {
+    let graph = graph(
+        "-- a/List.java --\npackage a;\nclass List {}\n-- a/Set.java --\npackage a;\nclass Set {}\n\
+         -- a/Use.java --\npackage a;\nimport java.util.List;\nclass Use { List l; Set s; }\n",
+    );
+    assert_eq!(edges(&graph), ["a/Use.java > a/Set.java"]);
+}
+
+#[test]
+fn a_csharp_type_is_told_by_its_arity_and_an_attribute_by_its_suffix() {
+    let graph = graph(
+        "-- R.cs --\nclass R {}\n-- R1.cs --\nclass R<T> {}\n-- Tag.cs --\nclass TagAttribute {}\n-- User.cs --\nclass User {}\n\
+         -- Use.cs --\nclass Use : Controller { R<int> r; void M() => Map([Tag] () => User.Identity); }\n",
+    );
+    assert_eq!(edges(&graph), ["Use.cs > R1.cs", "Use.cs > Tag.cs"]);
+}
+
+#[test]
+fn an_elixir_module_is_no_home_of_those_that_share_its_prefix() {
+    let graph = graph(
+        "-- kit.ex --\ndefmodule Kit do\nend\n-- use.ex --\ndefmodule Use do\n  alias Kit.Crypto\n  def f, do: Kit.Other.g()\nend\n",
+    );
+    assert_eq!(edges(&graph), [""; 0]);
+}

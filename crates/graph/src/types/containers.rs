@@ -26,7 +26,7 @@ impl<'g> Types<'g> {
     }
 
     /// What is in a value that is no known container: nothing of the repository's, if nothing says that it may be.
-    fn opaque(ty: &Ty<'g>) -> Ty<'g> {
+    pub(super) fn opaque(ty: &Ty<'g>) -> Ty<'g> {
         if matches!(ty, Ty::Outside(_, _, args) if args.is_empty()) { Ty::foreign() } else { Ty::Unknown }
     }
 

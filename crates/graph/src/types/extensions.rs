@@ -90,6 +90,9 @@ impl<'g> Types<'g> {
                 Ty::Outside(_, name @ ("Iterator" | "IntoIterator"), _) => {
                     Ty::Outside(Shape::List, name, [associated(self, "Item")].into())
                 }
+                Ty::Outside(_, name @ "Future", _) => {
+                    Ty::Outside(Shape::Future, name, [associated(self, "Output")].into())
+                }
                 Ty::Outside(_, name @ "Deref", _) => {
                     Ty::Outside(Shape::Pointer, name, [associated(self, "Target")].into())
                 }

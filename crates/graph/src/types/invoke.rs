@@ -48,6 +48,7 @@ impl<'g> Types<'g> {
         let Some(member) = self.choose(&members, call).cloned() else { return Callee::Outside };
         let decl = member.symbol.get(self.project);
         match (decl.kind, self.signature(member.symbol)) {
+            _ if decl.name.is_empty() => return Callee::Value,
             (DeclKind::Function, Some(signature)) if signature.is_accessor && family != Family::Ruby => {}
             (DeclKind::Function | DeclKind::Macro, _) | (DeclKind::Variable | DeclKind::Class, _)
                 if family == Family::Script =>
@@ -78,8 +79,11 @@ impl<'g> Types<'g> {
             Ty::Module(module) => {
                 self.default_export(*module).map_or(Callee::Value, |found| self.callee(call.file, found, call.args))
             }
+            // What a library made, it implements too.
+            Ty::Outside(Shape::Other, "", _) => Callee::Outside,
             Ty::Static(_) if family == Family::Go => Callee::Outside,
             Ty::Static(made) if !matches!(**made, Ty::Generic(_)) => match self.lineage(made).first() {
+                Some(Ty::Own(symbol, _)) if symbol.get(self.project).name.is_empty() => Callee::Value,
                 Some(Ty::Own(symbol, _)) if symbol.get(self.project).kind != DeclKind::Interface => {
                     Callee::Declared(Member::plain(*symbol))
                 }
@@ -186,7 +190,18 @@ impl<'g> Types<'g> {
                 Ty::Outside(_, name, _) => return self.library_function_expects(call, name, position),
                 _ => return Ty::Unknown,
             },
-            _ => return self.as_function(&held).and_then(|it| it.0.get(position).cloned()).unwrap_or_default(),
+            Ty::Outside(Shape::Other, "", _) => return held,
+            _ => {
+                // Of an interface's call signatures, the first that takes as many arguments.
+                let count = self.terms(call.file).list(call.args).len();
+                let fitting = self
+                    .lineage(&held)
+                    .iter()
+                    .find(|it| matches!(it, Ty::Signature(params, _) if params.len() == count))
+                    .cloned();
+                let params = self.as_function(&fitting.unwrap_or(held)).unwrap_or_default().0;
+                return params.get(position).or(params.last()).cloned().unwrap_or_default();
+            }
         };
         let Some(member) = self.choose(&members, call) else { return Ty::Unknown };
         let params = self.signature(member.symbol).map_or(List::EMPTY, |it| it.params);
@@ -215,6 +230,7 @@ impl<'g> Types<'g> {
             let member = match ancestor {
                 Ty::Signature(params, result) => return Some((params.clone(), Ty::clone(result))),
                 Ty::Outside(Shape::Pointer, _, args) => return self.nested(|this| this.as_function(args.first()?))?,
+                Ty::Union(options) => return self.nested(|this| options.iter().find_map(|it| this.as_function(it)))?,
                 Ty::Static(made) => return Some((Args::default(), Ty::clone(made))),
                 Ty::Function(members) => Some(members[0].clone()),
                 Ty::Own(symbol, args) => self.sole_method(*symbol).map(|method| Member {

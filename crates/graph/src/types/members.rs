@@ -51,7 +51,11 @@ impl<'g> Types<'g> {
         if self.family(file) != Family::Script || !is_named || !self.search.is_attached_anywhere(name) {
             return None;
         }
-        let Found::Members(owners) = self.nested(|this| this.denoted(file, of))?.pop()? else { return None };
+        let owner = match self.nested(|this| this.denoted(file, of))?.pop()? {
+            Found::Value(Ty::Module(module)) => self.default_export(module)?,
+            found => found,
+        };
+        let Found::Members(owners) = owner else { return None };
         let assigned = self.search.attached(owners[0].symbol, name).first()?;
         Some(Found::Members(vec![Member::plain(*assigned)]))
     }
@@ -135,6 +139,14 @@ impl<'g> Types<'g> {
                 {
                     property = property.or(Some(Found::Members(more)));
                 }
+                // What is assigned to a field does not change the type that a base declares for it.
+                found @ Found::Value(_)
+                    if matches!(family, Family::Script | Family::Php)
+                        && matches!(ancestor, Ty::Own(..))
+                        && !wanted.is_static =>
+                {
+                    property = property.or(Some(found));
+                }
                 found if members.is_empty() => return found,
                 _ => {}
             }
@@ -150,7 +162,11 @@ impl<'g> Types<'g> {
             Some(pointee) if !matches!(wanted.name, "clone" | "as_ref" | "as_mut" | "borrow" | "get" if family != Family::Rust || wanted.name != "get") => {
                 self.member(wanted.from, &pointee, wanted.name, wanted.access)
             }
-            _ if outside.is_some() || family == Family::Rust && matches!(lineage.first(), Some(Ty::Own(..))) => {
+            // There every type has members that the repository does not declare: those of `Object`, or derived ones.
+            _ if outside.is_some()
+                || matches!(family, Family::Rust | Family::Java | Family::CSharp)
+                    && matches!(lineage.first(), Some(Ty::Own(..))) =>
+            {
                 Found::Library(receiver.clone(), wanted.name)
             }
             _ if super::library::has_rule(family, wanted.name) && !lineage.is_empty() && lineage[0] != Ty::Unknown => {
@@ -185,7 +201,7 @@ impl<'g> Types<'g> {
                 || !matches!(self.terms(owner.file).get(decl.term), Term::Unknown | Term::Built(Shape::Null, _))
         };
         if !symbols.first().is_some_and(|it| is_told(it.get(self.project)))
-            && (wanted.access != Access::Call || family.is_dynamic())
+            && (wanted.access != Access::Call && !wanted.is_static || family.is_dynamic())
         {
             for part in self.search.parts(owner) {
                 if let Term::Class { attributes, .. } = self.term_of(part)
@@ -223,7 +239,7 @@ impl<'g> Types<'g> {
             (Family::Java | Family::Php, _) => !is_method,
             (Family::Kotlin, _) if self.signature(symbol).is_some_and(|it| it.receiver != TermId::UNKNOWN) => false,
             (Family::Kotlin, Access::Value) => !is_method,
-            (Family::Rust, Access::Call) => decl.kind != DeclKind::Field,
+            (Family::Rust, access) if access == Access::Call || wanted.is_static => decl.kind != DeclKind::Field,
             (Family::Ruby, _) if is_method => {
                 // What a module defines for instances is also what a class that extends it has.
                 let in_module = decl

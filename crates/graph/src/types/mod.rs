@@ -137,9 +137,13 @@ impl<'g> Types<'g> {
             Term::Expected { callee, type_args, args, position } => {
                 self.expected(invoke::Call { file, type_args, args }, callee, position.into())
             }
-            Term::Input(of, at) => self.over(file, of, |this, ty| {
-                this.as_function(ty).map_or(Ty::Unknown, |it| it.0.get(usize::from(at)).cloned().unwrap_or_default())
-            }),
+            // A script declares its remaining parameters as their list.
+            Term::Input(of, at) => {
+                self.over(file, of, |this, ty| match this.as_function(ty).or_else(|| this.as_function(&ty.arg(0))) {
+                    Some((params, _)) => params.get(usize::from(at)).cloned().unwrap_or_default(),
+                    None => Self::opaque(ty),
+                })
+            }
             Term::Output(of) => self.over(file, of, |this, ty| this.as_function(ty).unwrap_or_default().1),
             Term::Index(of) => self.over(file, of, |this, ty| this.indexed(family, ty)),
             Term::Item(of) => self.over(file, of, |this, ty| this.item(family, ty)),

@@ -84,7 +84,7 @@ impl CallGraph {
     /// The whole graph, or the part around a selection.
     pub fn of(graph: &Graph, calls: &Calls, part: Option<(&Selection, Around)>, lists_unresolved: bool) -> Self {
         let project = &graph.project;
-        let mut all: Vec<Call> = [&calls.bound[..], &calls.dispatches(graph)].concat();
+        let mut all: Vec<Call> = [&calls.bound[..], &calls.dispatched].concat();
         let is_selected =
             |&(file, decl): &(FileId, Option<DeclId>)| part.is_none_or(|(it, _)| it.holds(project, file, decl));
         if let Some((_, around)) = part {

@@ -9,14 +9,13 @@ use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{COHERENCE, INFERRED, MAP, REGISTER, Report, entry, evidence, finding_line, reading};
+use super::{COHERENCE, INFERRED, MAP, REGISTER, Report, entry, evidence, finding_line, reading, users};
 use crate::markdown::{Page, link};
 use crate::names::word;
 
 /// The briefing names at most this many of anything.
 const BRIEF: usize = 8;
 const BRIEF_QUOTES: usize = 4;
-const SHOWN_USERS: usize = 3;
 
 /// What the cards need of the whole, gathered once.
 pub(super) struct Context<'r> {
@@ -110,7 +109,7 @@ impl Card<'_> {
             if unparsed == 0 { String::new() } else { format!("**{} not parsed.** ", count(unparsed, "file")) };
         let unseen = up("what was not looked at", &format!("{MAP}#not-read"));
         self.page.paragraph(format!(
-            "{unparsed}Users are the files that import or name something; tests are counted apart. See {unseen}."
+            "{unparsed}Callers and users are those that scopes and types show, so there may be more; tests are counted apart. See {unseen}."
         ));
     }
 
@@ -174,19 +173,7 @@ impl Card<'_> {
 
     /// The paragraph before a quotation of code. The gates read its code spans in this order.
     fn claim(&mut self, symbol: Symbol, name: &str, anchor: &Anchor, hash: &str, extra: &str) {
-        let graph = self.report.graph;
-        let (mut users, aside): (Vec<_>, Vec<_>) =
-            graph.imports.references_to(symbol).iter().partition(|it| !it.is_aside);
-        users.sort_by_key(|it: &&coderec_graph::Reference| self.report.modules.of(it.file) == Some(self.id));
-        let places =
-            some_of(users.iter().map(|it| code(Anchor::line(&graph.project[it.file].path, it.line))), SHOWN_USERS);
-        // Without receiver types, a count of a method's users would be far too low.
-        let used = match (users.len(), aside.len()) {
-            _ if name.contains('.') => String::new(),
-            (0, 0) => String::new(),
-            (0, tests) => format!(" · used only by {}", count(tests, "test or migration file")),
-            _ => format!(" · used by {places}"),
-        };
+        let used = users::of(self.report, symbol);
         let is_entry =
             self.report.outline.entries.iter().any(|it| it.anchor.line == anchor.line && it.file == symbol.file);
         let role = if is_entry { " · an entry point" } else { "" };

@@ -1,13 +1,15 @@
 //! What was not looked at, so that absence is never taken for a clean result.
 
 use coderec_graph::{FileRole, Gap, GapKind};
-use coderec_source::prose::{code, count, some_of};
+use coderec_source::prose::{code, count, some_of, thousands};
 
 use super::Report;
+use crate::graphs::SiteCounts;
 use crate::markdown::text;
 
 /// What no run of this version looks at.
-pub(super) const UNEXAMINED: &str = "Calls, routes, environment variables, data stores, links that only a framework makes, dead code, and commit history.";
+pub(super) const UNEXAMINED: &str =
+    "Routes, environment variables, data stores, links that only a framework makes, dead code, and commit history.";
 
 /// What this run could not read or resolve, in one line.
 pub(super) fn summary(report: &Report) -> Option<String> {
@@ -20,6 +22,7 @@ pub(super) fn summary(report: &Report) -> Option<String> {
         (gaps(&[GapKind::Skipped]), "source file", "skipped"),
         (gaps(&[GapKind::Manifest, GapKind::Config]), "manifest or config file", "not read"),
         (unresolved, "import", "unresolved"),
+        (report.calls.unresolved.iter().filter(|it| !it.is_aside).count(), "call", "in product code unresolved"),
         (report.cid.metadata.left_out.len() + report.cid.metadata.ignored_files, "path", "left out"),
     ];
     let counted = counted
@@ -29,6 +32,18 @@ pub(super) fn summary(report: &Report) -> Option<String> {
     let parts: Vec<String> =
         (!unparsed.is_empty()).then(|| format!("{unparsed} not parsed")).into_iter().chain(counted).collect();
     (!parts.is_empty()).then(|| parts.join("; "))
+}
+
+/// What became of the call sites.
+pub(super) fn calls(report: &Report) -> Option<String> {
+    let SiteCounts { bound, outside, unresolved } = SiteCounts::of(report.calls);
+    let (bound, outside, unresolved) = (thousands(bound), thousands(outside), thousands(unresolved));
+    (report.calls.sites > 0).then(|| {
+        format!(
+            "Of {}, tests included, {bound} are bound to the repository's own code, {outside} lead out of it, and {unresolved} are unresolved. `coderec graph calls --unresolved` lists those.",
+            count(report.calls.sites, "call site")
+        )
+    })
 }
 
 pub(super) fn gap(gap: &Gap) -> String {

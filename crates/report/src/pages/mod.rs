@@ -7,13 +7,14 @@ mod first_screen;
 mod register;
 mod status;
 mod system_map;
+mod users;
 
 use std::collections::BTreeMap;
 
 use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding};
 use coderec_gates::{DIGESTS_FILE, JSON_FILE};
 use coderec_graph::outline::{Entry, Outline, Purpose, Quote, Reading, Reason};
-use coderec_graph::{Graph, ModuleId, Modules};
+use coderec_graph::{Calls, Graph, ModuleId, Modules};
 use coderec_source::prose::{code, count, some_of};
 use rayon::prelude::*;
 
@@ -30,6 +31,7 @@ const INFERRED: &str = "*(inferred)*";
 /// An analysis, and all that follows from it for the pages.
 pub struct Report<'a> {
     graph: &'a Graph,
+    calls: &'a Calls,
     modules: &'a Modules,
     outline: &'a Outline,
     /// Its verification is empty until the gates have run.
@@ -39,6 +41,7 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     pub fn new(
         graph: &'a Graph,
+        calls: &'a Calls,
         modules: &'a Modules,
         outline: &'a Outline,
         findings: &[Finding],
@@ -79,7 +82,7 @@ impl<'a> Report<'a> {
             not_analysed: ["env", "routes"].map(str::to_owned).into(),
             metadata,
         };
-        Self { graph, modules, outline, cid }
+        Self { graph, calls, modules, outline, cid }
     }
 
     /// Every file but the two that people and the gates write, by its path in the CID.

@@ -217,12 +217,13 @@ fn not_read(report: &Report, page: &mut Page) {
     let left_out =
         metadata.left_out.iter().map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));
     let always = [
-        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('C', "c", 1)),
+        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('R', "r", 1)),
         "Files that git ignores are no part of the source.".to_owned(),
     ];
     page.list(
         always
             .into_iter()
+            .chain(coverage::calls(report))
             .chain(report.cid.gaps.iter().map(coverage::gap))
             .chain(coverage::machine_made(report))
             .chain(left_out),

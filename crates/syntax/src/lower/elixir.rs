@@ -147,7 +147,7 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
             });
             f.all(Child, arguments(node).skip(1));
         }
-        ("quote", Some(_)) => f.node(Kind::Block, node, |f| f.giving(Flags::STATIC, |f| f.all(Child, node.loose()))),
+        ("quote", Some(_)) => f.node(Kind::Lambda, node, |f| f.giving(Flags::STATIC, |f| f.all(Body, node.loose()))),
         ("case", Some(body)) => f.tagged(Kind::Switch, Tag::Match, node, |f| {
             f.all(Value, first);
             f.all(Child, body.children());

@@ -143,6 +143,16 @@ impl<'c> Front<'c> {
         );
     }
 
+    /// `while`, `do` or the `for` of three parts, which the grammars of C's family name alike.
+    pub fn c_loop(&mut self, node: Syntax<'c>) {
+        let (body, test) = ((Role::Body, "body"), (Role::Cond, "condition"));
+        let [short, long, php] = ["init", "initializer", "initialize"].map(|field| (Role::Init, field));
+        match node.kind() {
+            "do_statement" => self.shape(Kind::Loop, Tag::DoWhile, node, &[body, test]),
+            _ => self.shape(Kind::Loop, Tag::None, node, &[short, long, php, test, (Role::Step, "update"), body]),
+        }
+    }
+
     /// `receiver.name`, or a bare `name` if there is no receiver.
     pub fn member(&mut self, tag: Tag, receiver: Option<Syntax<'c>>, name: impl Into<Span>) {
         let name = name.into();

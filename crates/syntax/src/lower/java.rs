@@ -3,7 +3,7 @@
 use super::builder::{Builder, Lower};
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
-use crate::Role::{Arg, Base, Body, Callee, Child, Cond, Init, Name, Param, Receiver, Step, Target, Type, Value};
+use crate::Role::{Arg, Base, Body, Callee, Child, Cond, Init, Name, Param, Receiver, Target, Type, Value};
 use crate::{Flags, Kind, Role, Tag};
 
 pub(super) fn lower(text: &str) -> Builder {
@@ -180,14 +180,7 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "block" | "constructor_body" => f.holding(Kind::Block, Tag::None, Child, node),
         "if_statement" | "ternary_expression" => f.conditional(node),
-        "while_statement" => f.shape(Kind::Loop, Tag::None, node, &[(Cond, "condition"), (Body, "body")]),
-        "do_statement" => f.shape(Kind::Loop, Tag::DoWhile, node, &[(Body, "body"), (Cond, "condition")]),
-        "for_statement" => f.shape(
-            Kind::Loop,
-            Tag::None,
-            node,
-            &[(Init, "init"), (Cond, "condition"), (Step, "update"), (Body, "body")],
-        ),
+        "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "enhanced_for_statement" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
             typed(f, node, node);
             f.words(Target, Kind::Binding, node.field("name"));

@@ -4,11 +4,8 @@ use coderec_source::text::Lines;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments::Comments;
-use super::{Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use};
-use crate::{Family, Flags, Kind, Node, NodeId, Role, Scopes, Span, Tag, TermId, Terms, Tree};
-
-/// A variable's signature includes its value up to this length.
-const SHORT_VALUE: usize = 160;
+use super::{DeclId, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use};
+use crate::{Family, Flags, Kind, Node, NodeId, Role, Scopes, Span, Tag, Terms, Tree};
 
 impl Summary {
     pub fn of(tree: &Tree, text: &str, family: Family) -> Self {
@@ -45,10 +42,10 @@ impl Summary {
 
 /// Where in the file a node stands.
 #[derive(Clone, Copy)]
-struct Place {
-    parent: Option<DeclId>,
+pub(super) struct Place {
+    pub parent: Option<DeclId>,
     /// Whether a declaration here can be named from another file.
-    declares: bool,
+    pub declares: bool,
     /// Whether it stands directly in the body of a type.
     in_type: bool,
     in_function: bool,
@@ -57,19 +54,19 @@ struct Place {
     space: Space,
     type_args: u8,
     /// `TEST` and `OPTIONAL`, which hold for everything below the node that has them.
-    flags: Flags,
+    pub flags: Flags,
 }
 
 /// What sets two uses apart: path, space, local import, namespace, timing, whether in a test, and type arguments.
 type UseKey = (Name, Space, Option<NodeId>, Option<DeclId>, Timing, bool, u8);
 
-struct Walk<'t> {
-    text: &'t str,
-    family: Family,
+pub(super) struct Walk<'t> {
+    pub text: &'t str,
+    pub family: Family,
     lines: Lines,
-    scopes: Scopes,
-    comments: Comments<'t>,
-    summary: Summary,
+    pub scopes: Scopes,
+    pub comments: Comments<'t>,
+    pub summary: Summary,
     imports: FxHashMap<NodeId, u32>,
     used: FxHashSet<UseKey>,
     /// Uses of local imports, which may come before the import.
@@ -77,12 +74,12 @@ struct Walk<'t> {
     tests: Vec<Span>,
 }
 
-fn dotted(node: Node) -> Option<Name> {
+pub(super) fn dotted(node: Node) -> Option<Name> {
     node.path().map(|names| names.join(".").into())
 }
 
 impl<'t> Walk<'t> {
-    fn line(&self, node: Node) -> u32 {
+    pub fn line(&self, node: Node) -> u32 {
         self.lines.line_of(node.span().start as usize)
     }
 
@@ -154,6 +151,8 @@ impl<'t> Walk<'t> {
         place.declares &= match (kind, role) {
             (Kind::Namespace | Kind::Class | Kind::Impl, Role::Body) | (Kind::Alias, Role::Type) => declared.is_some(),
             (Kind::Type, Role::Body) => true,
+            // What a macro's block defines, its module has.
+            (Kind::Call | Kind::If | Kind::Block, _) if self.family == Family::Elixir => true,
             (Kind::Type, Role::Child) => matches!(node.tag(), Tag::Intersection),
             (Kind::File | Kind::Block | Kind::Macro, _) => child.kind() != Kind::Block || self.family == Family::Python,
             (Kind::If | Kind::Try | Kind::Catch | Kind::With, _) => {
@@ -270,185 +269,6 @@ impl<'t> Walk<'t> {
             namespace: place.namespace,
             line: self.line(node),
         });
-    }
-
-    /// Records a function or a type that stands in a function or an expression.
-    fn local(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let name = match node.kind() {
-            Kind::Class | Kind::Function | Kind::Impl | Kind::Alias => return self.declare(node, place),
-            // Elsewhere a variable with a declared type has the members of that type.
-            Kind::Var if self.family == Family::Script || node.get(Role::Type).is_none() => {
-                node.get(Role::Target).filter(|name| name.kind() == Kind::Binding)
-            }
-            Kind::Pair if self.family == Family::Script => node.get(Role::Name).filter(|name| name.kind() == Kind::Key),
-            _ => None,
-        }?;
-        node.get(Role::Value).filter(|value| value.kind() == Kind::Lambda)?;
-        self.push(name.identifier(), DeclKind::Function, node, name, place);
-        None
-    }
-
-    /// Records what `node` declares. Gives the declaration that its body's declarations belong to.
-    fn declare(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let kind = match (node.kind(), node.tag()) {
-            (Kind::Var, _) => return self.variables(node, place),
-            (Kind::Export, _) => return self.export(node, place),
-            (Kind::Assign, Tag::None) if self.family == Family::Script => return self.assigned_member(node, place),
-            (Kind::Namespace, _) => DeclKind::Namespace,
-            (Kind::Class, Tag::Struct) => DeclKind::Struct,
-            (Kind::Class, Tag::Interface) => DeclKind::Interface,
-            (Kind::Class, Tag::Enum) => DeclKind::Enum,
-            (Kind::Class, _) => DeclKind::Class,
-            (Kind::Alias, _) => DeclKind::Alias,
-            (Kind::Impl, _) => DeclKind::Impl,
-            (Kind::Function, _) => DeclKind::Function,
-            (Kind::Field, _) => DeclKind::Field,
-            (Kind::Variant, _) => DeclKind::Variant,
-            (Kind::MacroDef, _) => DeclKind::Macro,
-            _ => return None,
-        };
-        let name = node.name().unwrap_or(if node.has(Flags::DEFAULT) { "default" } else { "" });
-        let is_qualified = self.family.is_nominal() && matches!(node.kind(), Kind::Namespace | Kind::Class);
-        let path = if is_qualified { name.replace("::", ".").replace('\\', ".") } else { String::new() };
-        let qualifier = path.rsplit_once('.');
-        let id = self.push(qualifier.map_or(name, |(_, last)| last), kind, node, node, place);
-        let subject = match kind {
-            _ if is_qualified => qualifier.map(|(before, _)| before.into()),
-            DeclKind::Function if matches!(self.family, Family::Go | Family::C) => {
-                node.get(Role::Receiver).and_then(|it| dotted(it.get(Role::Type)?))
-            }
-            DeclKind::Impl => node.get(Role::Receiver).and_then(dotted),
-            DeclKind::Alias if node.tag() != Tag::Distinct => node.get(Role::Type).and_then(dotted),
-            DeclKind::Namespace => node.get(Role::Value).and_then(Node::string).map(Into::into),
-            _ => None,
-        };
-        let decl = self.summary.decls.last_mut()?;
-        decl.subject = subject;
-        decl.bases =
-            node.all(Role::Base).filter_map(|base| dotted(base).or_else(|| dotted(base.children().next()?))).collect();
-        Some(id)
-    }
-
-    fn variables(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let in_class = place.parent.is_some_and(|parent| self.summary.decl(parent).kind == DeclKind::Class);
-        for target in node.all(Role::Target) {
-            // In a nominal language no other file sees a variable, but only a constant.
-            let shares = !self.family.is_nominal();
-            let is_own = |name: &Node| {
-                name.kind() == Kind::Binding && shares || name.id() == target.id() && name.kind() == Kind::Key
-            };
-            for name in target.walk().filter(is_own) {
-                let bound = self.scopes.get(name.id());
-                // An assignment to a name that is declared already, or a parameter in a default value.
-                if bound.is_some_and(|bound| bound.binding != name.id() || name.at(bound.scope).kind() == Kind::Lambda)
-                {
-                    continue;
-                }
-                let is_function = node.get(Role::Value).is_some_and(|value| value.kind() == Kind::Lambda);
-                let kind = match (in_class, is_function) {
-                    (true, _) => DeclKind::Field,
-                    (_, true) => DeclKind::Function,
-                    _ => DeclKind::Variable,
-                };
-                self.push(name.identifier(), kind, node, name, place);
-            }
-        }
-        None
-    }
-
-    /// Records `Owner.name = …` and `Owner.prototype.name = …`, where the file declares `Owner`.
-    fn assigned_member(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let (target, value) = (node.get(Role::Target)?, node.get(Role::Value)?);
-        let (&[owner, name] | &[owner, "prototype", name]) = &target.path()?[..] else { return None };
-        let bound = self.scopes.get(target.walk().find(|it| it.kind() == Kind::Name)?.id())?;
-        let kind = match value.kind() {
-            _ if node.at(bound.declarer).kind() == Kind::Import => return None,
-            Kind::Lambda => DeclKind::Function,
-            Kind::Name | Kind::Member | Kind::Call => DeclKind::Field,
-            _ => return None,
-        };
-        self.push(name, kind, node, node, place);
-        self.summary.decls.last_mut()?.subject = Some(owner.into());
-        None
-    }
-
-    fn export(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let name = node.name().unwrap_or("default");
-        let value = node.get(Role::Value);
-        let local = match value.map(|value| (value, dotted(value))) {
-            None => name.into(),
-            Some((_, Some(path))) => path,
-            Some((value, None)) => {
-                let kind = match value.kind() {
-                    Kind::Lambda => DeclKind::Function,
-                    Kind::Class => DeclKind::Class,
-                    _ => DeclKind::Variable,
-                };
-                let own = value.name().filter(|_| kind != DeclKind::Variable && node.name().is_none()).unwrap_or(name);
-                self.push(own, kind, node, node, place);
-                own.into()
-            }
-        };
-        self.summary.exports.extend(place.parent.is_none().then(|| Export { name: name.into(), local }));
-        None
-    }
-
-    fn push(&mut self, name: &str, kind: DeclKind, node: Node, own: Node, place: Place) -> DeclId {
-        let id = DeclId(self.summary.decls.len() as u32);
-        let start = node.all(Role::Decorator).map(|it| it.span().start).fold(node.span().start, u32::min);
-        let docstring = node.get(Role::Body).and_then(|body| body.get(Role::Doc)).map(Node::span);
-        let kept = [Flags::PUBLIC, Flags::ASYNC, Flags::STATIC, Flags::CONST, Flags::TYPE_ONLY];
-        let flags = kept.into_iter().fold(place.flags & Flags::TEST, |all, flag| all | flag.when(node.has(flag)));
-        let is_top = place.declares && place.parent.is_none();
-        if self.family == Family::Script && is_top && node.has(Flags::PUBLIC) {
-            let public = if node.has(Flags::DEFAULT) { "default" } else { name };
-            self.summary.exports.push(Export { name: public.into(), local: name.into() });
-        }
-        let may_start = match self.family {
-            Family::Go | Family::Rust | Family::C => is_top && name == "main",
-            Family::Kotlin => name == "main" && (is_top || node.has(Flags::STATIC)),
-            Family::Java | Family::CSharp => name.eq_ignore_ascii_case("main") && node.has(Flags::STATIC),
-            _ => false,
-        };
-        if may_start && kind == DeclKind::Function && node.get(Role::Receiver).is_none() {
-            self.summary.main = Some(self.line(node));
-        }
-        self.summary.decls.push(Decl {
-            name: name.into(),
-            kind,
-            parent: place.parent,
-            node: own.id(),
-            flags,
-            line: self.line(node),
-            span: Span::new(start, node.span().end),
-            signature: self.signature(node),
-            doc: docstring.or_else(|| self.comments.above(start).filter(|_| self.family != Family::Python)),
-            subject: None,
-            bases: Vec::new(),
-            is_local: !place.declares,
-            term: TermId::UNKNOWN,
-        });
-        id
-    }
-
-    fn signature(&self, node: Node) -> Span {
-        let whole = node.span();
-        let value = node.get(Role::Value).or(node.get(Role::Type).filter(|_| node.kind() == Kind::Alias));
-        let is_short = node.text().len() <= SHORT_VALUE && node.text().lines().nth(3).is_none();
-        let end = match (node.get(Role::Body), value) {
-            (Some(body), _) => body.span().start,
-            (_, Some(value)) if matches!(value.kind(), Kind::Lambda | Kind::Class) && node.kind() != Kind::Alias => {
-                value.get(Role::Body).map_or(whole.end, |body| body.span().start)
-            }
-            // Of `x = make(…)` the callee says most.
-            (_, Some(value)) if !is_short => match value.get(Role::Callee).filter(|callee| callee.text().len() < 60) {
-                Some(callee) => callee.span().end,
-                None => value.span().start,
-            },
-            _ => whole.end,
-        };
-        let text = Span::new(whole.start, end).of(self.text).trim_end_matches([' ', '\t', '\n', '(', '\\']);
-        Span::new(whole.start, whole.start + text.len() as u32)
     }
 
     fn finish(mut self, root: Node) -> Summary {

@@ -2,6 +2,7 @@
 
 mod build;
 mod comments;
+mod declare;
 #[cfg(test)]
 mod tests;
 

@@ -9,7 +9,11 @@ fn summary(dialect: Dialect, text: &str) -> Summary {
 
 fn public_signatures(dialect: Dialect, text: &str) -> Vec<&str> {
     let decls = summary(dialect, text).decls;
-    decls.iter().filter(|decl| decl.flags.contains(Flags::PUBLIC)).map(|decl| decl.signature.of(text)).collect()
+    decls
+        .iter()
+        .filter(|decl| decl.flags.contains(Flags::PUBLIC) && !decl.is_local)
+        .map(|decl| decl.signature.of(text))
+        .collect()
 }
 
 #[test]

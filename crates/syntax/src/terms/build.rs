@@ -182,7 +182,9 @@ impl<'t> Builder<'t, '_> {
             Kind::Name | Kind::Member if self.is_passed_on(node) => (SiteKind::Value, Some(node)),
             _ => return,
         };
-        if callee.is_some_and(|callee| callee.kind() == Kind::Key) || callee.is_none() && node.kind() != Kind::New {
+        if callee.is_some_and(|callee| matches!(callee.kind(), Kind::Key | Kind::Lambda))
+            || callee.is_none() && node.kind() != Kind::New
+        {
             return;
         }
         let term = match callee {
@@ -203,6 +205,16 @@ impl<'t> Builder<'t, '_> {
         {
             return;
         }
+        let is_open = |callee: Node<'t>| {
+            let bound = self
+                .scopes
+                .get(callee.id())
+                .filter(|_| is_variable(callee) && !matches!(self.out.get(term), Term::Decl(_) | Term::Member { .. }));
+            bound.is_some_and(|it| it.is_reassigned || callee.at(it.declarer).kind() == Kind::Param)
+                || matches!(self.out.get(term), Term::Union(_))
+        };
+        let is_indirect = kind == SiteKind::Call && self.family != Family::Kotlin && callee.is_some_and(is_open);
+        let kind = if is_indirect { SiteKind::Indirect } else { kind };
         let named = callee.map(|it| if it.tag() == Tag::Apply { it.children().next().unwrap_or(it) } else { it });
         let named = named.map(|it| it.get(Role::Name).filter(|_| it.kind() == Kind::Member).unwrap_or(it));
         let is_word = |it: &Node| matches!(it.kind(), Kind::Name | Kind::Key);

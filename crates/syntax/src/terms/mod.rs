@@ -194,6 +194,8 @@ pub struct Generic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SiteKind {
     Call,
+    /// A call of a parameter, or of a variable that may hold several things.
+    Indirect,
     /// A name that is passed on as a value, and may be a function.
     Value,
 }

@@ -53,6 +53,17 @@ impl<'t> Builder<'t, '_> {
             (Kind::This, _) => {
                 return self.owner(node).map_or(TermId::UNKNOWN, |(owner, _)| self.add(Term::This(owner)));
             }
+            (Kind::Name, _) if let Some(variable) = self.type_variable(node) => {
+                // `def copy(self: T) -> T` gives what it is called on.
+                let function = self.around(node).find(|it| it.kind() == Kind::Function);
+                let of_self = function
+                    .and_then(|it| it.get(Role::Receiver)?.get(Role::Type))
+                    .is_some_and(|it| it.text() == node.text());
+                match self.owner(node).filter(|_| of_self) {
+                    Some((owner, _)) => Term::This(owner),
+                    None => return self.generic(variable),
+                }
+            }
             (Kind::Null, _) => Term::Built(Shape::Null, List::EMPTY),
             (Kind::Name | Kind::Member | Kind::Call, _) => {
                 Term::Instance { of: self.path(node, Access::Type), args: List::EMPTY }
@@ -78,6 +89,12 @@ impl<'t> Builder<'t, '_> {
         self.list(named)
     }
 
+    /// The `T = TypeVar(…)` that a Python name stands for.
+    fn type_variable(&self, name: Node<'t>) -> Option<Node<'t>> {
+        let variable = name.at(self.scopes.get(name.id()).filter(|_| self.family == Family::Python)?.declarer);
+        variable.get(Role::Value)?.get(Role::Callee)?.text().ends_with("TypeVar").then_some(variable)
+    }
+
     /// The type parameter that `param` declares. Later clauses of its owner may add to its bounds.
     pub fn generic(&mut self, param: Node<'t>) -> TermId {
         if let Some(&index) = self.generic_of.get(&param.id()) {
@@ -88,13 +105,22 @@ impl<'t> Builder<'t, '_> {
         self.generic_of.insert(param.id(), index as u32);
         let clauses = self.parent(param).into_iter().flat_map(|owner| owner.all(Role::TypeParam));
         let bounds = clauses.filter(|clause| clause.name() == param.name()).flat_map(|clause| clause.all(Role::Base));
-        self.out.generics[index].bounds = self.each(bounds, Self::type_);
+        let stated =
+            param.all(Role::Value).flat_map(|call| call.all(Role::Arg)).filter(|it| it.name() == Some("bound"));
+        self.out.generics[index].bounds = self.each(bounds.chain(stated), Self::type_);
         self.add(Term::Generic(index as u32))
     }
 
     pub fn generics(&mut self, owner: Node<'t>) -> List {
         let declares = |param: &Node| param.get(Role::Name).is_some_and(|name| name.kind() == Kind::Binding);
-        self.each(owner.all(Role::TypeParam).filter(declares), Self::generic)
+        let mut params: Vec<Node> = owner.all(Role::TypeParam).filter(declares).collect();
+        // A Python class takes the type variables that its bases mention, in the order of `Generic[…]` if it has one.
+        let mut bases: Vec<Node> = owner.all(Role::Base).collect();
+        bases.sort_by_key(|base| !base.text().contains("Generic["));
+        for variable in bases.into_iter().flat_map(Node::walk).filter_map(|name| self.type_variable(name)) {
+            params.extend(params.iter().all(|known| known.id() != variable.id()).then_some(variable));
+        }
+        self.each(params.into_iter(), Self::generic)
     }
 }
 

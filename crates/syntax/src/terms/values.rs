@@ -44,8 +44,10 @@ impl<'t> Builder<'t, '_> {
                 type_args: self.type_arguments(node),
                 args: self.arguments(node),
             },
-            (Kind::Macro, _) => match node.get(Role::Callee).map_or("", Node::text) {
+            (Kind::Macro, _) => match node.get(Role::Callee).map_or("", |it| it.name().unwrap_or(it.text())) {
                 "vec" => return self.list_of(node.all(Role::Arg)),
+                "pin" | "dbg" => return self.part(node, Role::Arg),
+                "ready" => Term::Unwrapped(self.part(node, Role::Arg)),
                 "format" => Term::Built(Shape::Text, List::EMPTY),
                 _ => return TermId::UNKNOWN,
             },
@@ -90,6 +92,7 @@ impl<'t> Builder<'t, '_> {
                 Some(entry) if entry.kind() == Kind::Pair => return self.map_of(Some(entry)),
                 item => return self.list_of(item.into_iter()),
             },
+            (Kind::Opaque, _) if self.family == Family::Rust && is_range(node) => return self.list_of(node.children()),
             (Kind::Spread, _) => Term::Item(self.part(node, Role::Value)),
             (Kind::Pair, _) => Term::Named(self.word(node.name().unwrap_or_default()), self.part(node, Role::Value)),
             (Kind::Lambda, _) => self.signature(node),

@@ -171,13 +171,12 @@ impl<'t> Builder<'t, '_> {
 
     /// The variable and the type of `x instanceof T`, `x is T` or `isinstance(x, T)`.
     fn type_test(&self, test: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
-        let mut operands = match (self.family, test.kind(), test.tag()) {
-            (Family::Python, Kind::Call, _) if test.get(Role::Callee)?.text() == "isinstance" => {
-                test.children().skip(1)
-            }
-            (Family::Script | Family::Php | Family::Kotlin, Kind::Binary, Tag::Is) => test.children().skip(0),
+        let callees = match (self.family, test.kind(), test.tag()) {
+            (Family::Python, Kind::Call, _) if test.get(Role::Callee)?.text() == "isinstance" => 1,
+            (Family::Script | Family::Php | Family::Kotlin, Kind::Binary, Tag::Is) => 0,
             _ => return None,
         };
+        let mut operands = test.children().skip(callees);
         operands.next().zip(operands.next())
     }
 

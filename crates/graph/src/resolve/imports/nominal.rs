@@ -25,6 +25,10 @@ impl Linker<'_> {
                     steps.len() + 1 == length && import.items.iter().any(|it| it.form != ItemForm::Glob) && length > 2;
                 self.outside(if is_near { "" } else { package }, site);
             }
+            // Elixir's modules do not nest, so one of the repository's may be a prefix of another's.
+            (_, Source::Outside(package)) if steps.len() < length && self.family == Some(Family::Elixir) => {
+                self.outside(package, site)
+            }
             _ => {
                 self.count(false, site);
                 self.named(&steps, None, EdgeKind::Import, site);

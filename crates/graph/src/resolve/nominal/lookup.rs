@@ -24,6 +24,8 @@ impl<'g> Search<'g> {
         let (file, decl) = (&self.project[symbol.file], symbol.get(self.project));
         let is_open = match self.family(symbol.file) {
             Family::C if path::extension(&file.path).starts_with('h') => true,
+            // A class may declare a type in its header and define it elsewhere.
+            Family::C if decl.kind.is_type() && decl.subject.is_some() && decl.kind != DeclKind::Alias => true,
             // What is not in a header is reached only through the linker.
             Family::C => {
                 decl.flags.contains(Flags::PUBLIC) && matches!(decl.kind, DeclKind::Function | DeclKind::Field)
@@ -225,7 +227,11 @@ impl<'g> Search<'g> {
             (DeclKind::Function, _) | (_, Family::Php) => None,
             (_, Family::Ruby) => self.nested(owner, name, space, file),
             (_, Family::Elixir) => self.aliased(owner, name),
-            _ => self.nominal_member(scope, Target::Decl(owner), name, space),
+            // A Java method hides no constant of its name.
+            (_, family) => self.nominal_member(scope, Target::Decl(owner), name, space).filter(|found| {
+                family != Family::Java
+                    || !matches!(found, Target::Decl(it) if it.get(self.project).kind == DeclKind::Function)
+            }),
         };
         own.or_else(|| self.globbed(scope, file, name, space)).or_else(|| self.used(scope, name, space))
     }

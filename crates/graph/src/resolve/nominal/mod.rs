@@ -121,7 +121,10 @@ impl Namespaces {
                 let first = qualifier.split('.').next().unwrap_or_default();
                 let holder = self.outward(around).find(|node| self.child(*node, first).is_some());
                 let opened = || self.opened(summary, symbol.file).find(|node| self.child(*node, first).is_some());
-                around = holder.or_else(opened).or(self.outward(around).last()).unwrap_or(around);
+                around = holder
+                    .or_else(opened)
+                    .or(self.outward(around).last().filter(|_| family == Family::Ruby))
+                    .unwrap_or(around);
             }
             around = self.descend(around, qualifier);
         }

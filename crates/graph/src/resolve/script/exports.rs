@@ -59,12 +59,21 @@ impl Search<'_> {
             if let Some(definition) = passed_on {
                 return this.define(file, definition, space);
             }
-            index.globs(None).filter(|_| name != "default").find_map(|import| {
+            // A name that no module here has may come from one outside.
+            let found = index.globs(None).filter(|_| name != "default").filter_map(|import| {
                 match this.source(file, import).target()? {
                     Target::File(from) => this.script_export(from, name, space),
-                    _ => None,
+                    outside => Some(outside),
                 }
-            })
+            });
+            let mut outside = None;
+            for target in found {
+                match target {
+                    Target::External => outside = Some(target),
+                    own => return Some(own),
+                }
+            }
+            outside
         })
     }
 }

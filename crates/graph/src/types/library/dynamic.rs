@@ -2,7 +2,7 @@
 
 use coderec_syntax::Shape::{Bool, Cell, Future, List, Map, Number, Other, Query, Text, Tuple};
 
-use super::Gives::{Argument, Both, Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument, Unknown};
+use super::Gives::{Argument, Both, Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument};
 use super::{
     ARGUMENT, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, Gives, MAPPED, NUMBERED, OF_CLASS, SECOND, SECONDS, Table,
 };
@@ -47,7 +47,7 @@ pub(super) static SCRIPT: Table = Table {
         ("useRef createRef createContext ref shallowRef", Of(Cell, &[TypeArgument(&ARGUMENT)])),
         ("computed", Of(Cell, &[Returned])),
         ("useContext", Inside(&ARGUMENT)),
-        ("useState", Of(Tuple, &[TypeArgument(&ARGUMENT), Unknown])),
+        ("useState", Of(Tuple, &[TypeArgument(&ARGUMENT), Of(Other, &[])])),
         ("inject", OF_CLASS),
     ],
 };

@@ -57,7 +57,7 @@ pub(super) static JAVA: Table = Table {
         ("List.copyOf Set.copyOf Arrays.stream unmodifiableList unmodifiableSet", COPIED),
         ("Optional.of Optional.ofNullable", Of(Option, &[ARGUMENT])),
         ("requireNonNull checkNotNull unmodifiableMap spy verify", ARGUMENT),
-        ("mock assertThrows", OF_CLASS),
+        ("mock assertThrows assertInstanceOf", OF_CLASS),
         (".values", Of(List, &[Same])),
         (".valueOf", Same),
     ],

@@ -215,7 +215,13 @@ impl<'g> Types<'g> {
                 other => other.clone(),
             },
             Ty::Static(of) if matches!(**of, Ty::Outside(..)) => self.library_function(call, name),
-            _ => untold(&[std::slice::from_ref(receiver), &self.each(call.file, call.type_args)].concat()),
+            _ => {
+                // Where types are declared, what a base from outside gives cannot depend on its subtype.
+                let is_open = family.is_dynamic() || family == Family::Rust;
+                let lineage = self.lineage(receiver);
+                let bases = lineage.iter().filter(|it| is_open || !matches!(it, Ty::Own(..)));
+                untold(&bases.chain(self.each(call.file, call.type_args).iter()).cloned().collect::<Vec<_>>())
+            }
         }
     }
 

@@ -6,7 +6,7 @@ mod macros;
 use super::builder::{Builder, Lower};
 use super::front::{self, Front, start_of};
 use super::sitter::{self, Syntax};
-use crate::Role::{Arg, Body, Callee, Child, Cond, Init, Name, Receiver, Step, Target, Type, Value};
+use crate::Role::{Arg, Body, Callee, Child, Init, Name, Receiver, Target, Type, Value};
 use crate::{Dialect, Flags, Kind, Tag};
 
 pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
@@ -40,6 +40,7 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
             }
             "linkage_specification" => f.field(Child, node, "body"),
             "preproc_call"
+            | "variadic_parameter"
             | "friend_declaration"
             | "placeholder_type_specifier"
             | "attribute_specifier"
@@ -57,14 +58,7 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.field(Init, node, "initializer");
             node.fields("value").for_each(|it| f.lower(it));
         }
-        "while_statement" => f.shape(Kind::Loop, Tag::None, node, &[(Cond, "condition"), (Body, "body")]),
-        "do_statement" => f.shape(Kind::Loop, Tag::DoWhile, node, &[(Body, "body"), (Cond, "condition")]),
-        "for_statement" => f.shape(
-            Kind::Loop,
-            Tag::None,
-            node,
-            &[(Init, "initializer"), (Cond, "condition"), (Step, "update"), (Body, "body")],
-        ),
+        "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "for_range_loop" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
             f.field(Type, node, "type");
             f.field(Value, node, "right");

@@ -6,7 +6,7 @@ mod expressions;
 use super::builder::{Builder, Lower};
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
-use crate::Role::{Body, Child, Cond, Init, Name, Step, Target, Type, Value};
+use crate::Role::{Body, Child, Cond, Init, Name, Target, Type, Value};
 use crate::{Flags, Kind, Role, Tag};
 
 pub(super) fn lower(text: &str) -> Builder {
@@ -57,16 +57,7 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "block" => f.holding(Kind::Block, Tag::None, Child, node),
         "if_statement" | "conditional_expression" => f.conditional(node),
-        "while_statement" => f.shape(Kind::Loop, Tag::None, node, &[(Cond, "condition"), (Body, "body")]),
-        "do_statement" => f.shape(Kind::Loop, Tag::DoWhile, node, &[(Body, "body"), (Cond, "condition")]),
-        "for_statement" => {
-            f.shape(
-                Kind::Loop,
-                Tag::None,
-                node,
-                &[(Init, "initializer"), (Cond, "condition"), (Step, "update"), (Body, "body")],
-            );
-        }
+        "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "foreach_statement" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
             f.field(Type, node, "type");
             f.field(Value, node, "right");

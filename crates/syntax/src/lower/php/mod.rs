@@ -5,9 +5,7 @@ mod doc;
 use super::builder::{Builder, Lower};
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
-use crate::Role::{
-    Arg, Base, Body, Callee, Child, Cond, Else, Init, Name, Param, Receiver, Step, Target, Then, Type, Value,
-};
+use crate::Role::{Arg, Base, Body, Callee, Child, Cond, Else, Name, Param, Receiver, Target, Then, Type, Value};
 use crate::{Flags, Kind, Role, Span, Tag};
 
 pub(super) fn lower(text: &str) -> Builder {
@@ -179,14 +177,7 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "compound_statement" | "colon_block" => f.holding(Kind::Block, Tag::None, Child, node),
         "if_statement" | "conditional_expression" => branch(f, node, &node.fields("alternative").collect::<Vec<_>>()),
-        "while_statement" => f.shape(Kind::Loop, Tag::None, node, &[(Cond, "condition"), (Body, "body")]),
-        "do_statement" => f.shape(Kind::Loop, Tag::DoWhile, node, &[(Body, "body"), (Cond, "condition")]),
-        "for_statement" => f.shape(
-            Kind::Loop,
-            Tag::None,
-            node,
-            &[(Init, "initialize"), (Cond, "condition"), (Step, "update"), (Body, "body")],
-        ),
+        "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "foreach_statement" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
             f.all(Value, node.children().next());
             f.each(Target, node.children().nth(1), target);

@@ -121,7 +121,21 @@ impl Script<'_> {
                     this.visit_ts_type_name(&base.type_name)
                 });
             });
-            this.members(it.body.span, &it.body.body, Self::type_member);
+            // What can be called is a function too.
+            let calls =
+                it.body.body.iter().filter_map(|it| {
+                    if let TSSignature::TSCallSignatureDeclaration(it) = it { Some(it) } else { None }
+                });
+            this.each(Role::Base, calls, |this, call| {
+                this.tagged(Kind::Type, Tag::Function, call.span, |this| {
+                    this.signature(call.type_parameters.as_deref(), &call.params, call.return_type.as_deref());
+                });
+            });
+            this.members(it.body.span, &it.body.body, |this, member| {
+                if !matches!(member, TSSignature::TSCallSignatureDeclaration(_)) {
+                    this.type_member(member);
+                }
+            });
         });
     }
 
