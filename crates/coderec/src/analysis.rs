@@ -1,34 +1,60 @@
 //! Every layer of analysis, in order.
 
 use coderec_findings::{Decision, Finding};
-use coderec_graph::outline::Outline;
 use coderec_graph::{Calls, Graph, Modules, Progress};
+use coderec_outline::{Inputs, Outline};
 use coderec_report::{Metadata, Report};
+use coderec_wiring::{Units, Wiring};
+
+/// The calls of a graph, and what its frameworks add.
+pub struct Wired {
+    pub calls: Calls,
+    pub wiring: Wiring,
+    units: Units,
+}
+
+impl Wired {
+    pub fn of(graph: &Graph, progress: &dyn Progress) -> Self {
+        progress.phase("Resolving calls", 0);
+        let (mut calls, units) = (Calls::of(graph), Units::new(&graph.project));
+        progress.phase("Following frameworks", 0);
+        Self { wiring: Wiring::of(graph, &mut calls, &units), calls, units }
+    }
+
+    fn inputs<'a>(&'a self, graph: &'a Graph, modules: &'a Modules) -> Inputs<'a> {
+        Inputs { graph, calls: &self.calls, wiring: &self.wiring, modules, units: &self.units }
+    }
+}
 
 pub struct Analysis {
     pub graph: Graph,
-    pub calls: Calls,
+    pub wired: Wired,
     pub modules: Modules,
     pub outline: Outline,
-    pub findings: Vec<Finding>,
+    findings: Vec<Finding>,
     decisions: Vec<Decision>,
 }
 
 impl Analysis {
     pub fn of(graph: Graph, progress: &dyn Progress) -> Self {
-        progress.phase("Resolving calls", 0);
-        let calls = Calls::of(&graph);
+        let wired = Wired::of(&graph, progress);
         progress.phase("Describing modules", 0);
         let modules = Modules::draw(&graph);
-        let outline = Outline::of(&graph, &modules);
+        let outline = Outline::of(wired.inputs(&graph, &modules));
         let (findings, decisions) = rayon::join(
             || coderec_findings::findings(&graph, &modules),
             || coderec_findings::decisions(&graph, &modules),
         );
-        Self { graph, calls, modules, outline, findings, decisions }
+        Self { graph, wired, modules, outline, findings, decisions }
     }
 
     pub fn report(&self, metadata: Metadata) -> Report<'_> {
-        Report::new(&self.graph, &self.calls, &self.modules, &self.outline, &self.findings, &self.decisions, metadata)
+        Report::new(
+            self.wired.inputs(&self.graph, &self.modules),
+            &self.outline,
+            &self.findings,
+            &self.decisions,
+            metadata,
+        )
     }
 }

@@ -9,6 +9,18 @@ pub enum Error {
     Source(#[from] coderec_source::Error),
     #[error(transparent)]
     Store(#[from] coderec_report::StoreError),
+    #[error(transparent)]
+    Config(#[from] coderec_packs::ConfigError),
+    #[error("cannot read the config file {}: {cause}; restore it, or give another with --config", .file.display())]
+    NoConfig { file: PathBuf, cause: std::io::Error },
+    #[error("{path} is no file or folder with source in it; the nearest is {nearest}")]
+    UnknownScope { path: String, nearest: String },
+    #[error("{0} is outside the source root; give a path inside it, or another root with --sot")]
+    ScopeOutside(String),
+    #[error(
+        "the scope and its neighbours are {closure} of {all} modules, which is over half; narrow it, lower --depth, run `coderec full`, or add --force-scope"
+    )]
+    WideScope { closure: usize, all: usize },
     #[error("{} holds no source files; give the folder that holds the code", .0.display())]
     NoSource(PathBuf),
     #[error("{} is inside the source root {}, which coderec never changes; give a folder outside it", .out.display(), .root.display())]

@@ -1,25 +1,27 @@
 //! Hands an analysis to the gates, in their terms.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use coderec_gates::{ContractKind, Documents, JSON_FILE, ModuleFacts, Quality, Verification};
-use coderec_graph::{FileRole, GapKind, Symbol};
+use coderec_graph::{Confidence, FileRole, GapKind, Symbol, run_of};
 use coderec_report::{Metadata, StoreError};
 use coderec_source::Omission;
 use coderec_source::prose::{code, count};
 
 use crate::Error;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Wired};
 
 /// The declarations that go by one name in one file, each with its kind of contract and its hash.
-type Contracts<'a> = HashMap<(&'a str, &'a str), Vec<(ContractKind, Symbol, &'a str)>>;
+type Contracts<'a> = HashMap<(&'a str, &'a str), Vec<(ContractKind, Option<Symbol>, &'a str)>>;
 
 struct Facts<'a> {
     analysis: &'a Analysis,
     metadata: &'a Metadata,
     documents: Option<&'a BTreeMap<String, String>>,
     contracts: Contracts<'a>,
+    /// The file, the name and the value of each.
+    tokens: HashSet<(&'a str, &'a str, &'a str)>,
 }
 
 /// Runs the gates on the CID in `dir`. `documents` are its files as `analysis` gives them.
@@ -31,21 +33,28 @@ pub fn run_gates(
 ) -> Result<Verification, Error> {
     let cid = Documents::read(dir)
         .map_err(|error| StoreError::Unreadable { path: dir.join(JSON_FILE), cause: error.to_string() })?;
-    let mut contracts = Contracts::new();
+    let (mut contracts, mut tokens) = (Contracts::new(), HashSet::new());
     for card in analysis.modules.all().map(|(id, _)| analysis.outline.card(id)) {
-        let exports =
-            card.exports.iter().map(|it| (&it.anchor, &it.name, (ContractKind::Export, it.symbol, it.hash.as_str())));
+        tokens.extend(card.tokens.iter().map(|it| (it.anchor.file.as_str(), it.name.as_str(), it.value.as_str())));
+        let exports = card
+            .exports
+            .iter()
+            .map(|it| (&it.anchor, &it.name, (ContractKind::Export, Some(it.symbol), it.hash.as_str())));
         let types =
             card.types.iter().map(|it| (&it.anchor, &it.name, (ContractKind::Type, it.symbol, it.hash.as_str())));
         exports
             .chain(types)
             .for_each(|(anchor, name, contract)| contracts.entry((&anchor.file, name)).or_default().push(contract));
     }
-    Ok(coderec_gates::run(&cid, &**analysis.graph.project.tree(), &Facts { analysis, metadata, documents, contracts }))
+    Ok(coderec_gates::run(
+        &cid,
+        &**analysis.graph.project.tree(),
+        &Facts { analysis, metadata, documents, contracts, tokens },
+    ))
 }
 
 impl<'a> Facts<'a> {
-    fn named<'s>(&'s self, file: &'s str, name: &'s str) -> &'s [(ContractKind, Symbol, &'s str)] {
+    fn named<'s>(&'s self, file: &'s str, name: &'s str) -> &'s [(ContractKind, Option<Symbol>, &'s str)] {
         let contracts: &Contracts<'s> = &self.contracts;
         contracts.get(&(file, name)).map_or(&[], Vec::as_slice)
     }
@@ -90,6 +99,10 @@ impl coderec_gates::Analysis for Facts<'_> {
             unparsed_lines: (unparsed, product().map(|file| file.lines as usize).sum()),
             unread_manifests: unread.collect(),
             boundary_notes: dropped.chain([rechecked]).collect(),
+            unsure_scope: self.metadata.extent.as_ref().filter(|it| it.confidence == Confidence::Low && !it.waived).map(|it| {
+                let place = it.lowered_at.as_ref().map(|at| format!(" at {}", code(at))).unwrap_or_default();
+                format!("Code is found by a computed name{place}, so the scope may lack callers. --waive-low-confidence accepts that.")
+            }),
             escaping_links: escaping.map(|it| it.path.clone()).collect(),
         }
     }
@@ -101,6 +114,7 @@ impl coderec_gates::Analysis for Facts<'_> {
                 path: module.path().to_owned(),
                 sources_hash: card.sources_hash.to_string(),
                 footprint_hash: card.footprint_hash.to_string(),
+                behaviours: card.behaviours.iter().map(|it| (it.anchor.file.clone(), it.text.clone())).collect(),
             }
         });
         facts.collect()
@@ -125,8 +139,9 @@ impl coderec_gates::Analysis for Facts<'_> {
     }
 
     fn uses(&self, user: &str, file: &str, name: &str) -> Vec<u32> {
-        let (Analysis { graph, calls, .. }, user) = (self.analysis, self.analysis.graph.project.id(user));
-        let places = self.named(file, name).iter().flat_map(|(_, symbol, _)| {
+        let (Analysis { graph, wired: Wired { calls, .. }, .. }, user) =
+            (self.analysis, self.analysis.graph.project.id(user));
+        let places = self.named(file, name).iter().filter_map(|(_, symbol, _)| symbol.as_ref()).flat_map(|symbol| {
             let named = graph.imports.references_to(*symbol).iter().map(|it| (it.file, it.line));
             named.chain(calls.to(graph, *symbol).map(|it| (it.from, it.line)))
         });
@@ -135,6 +150,21 @@ impl coderec_gates::Analysis for Facts<'_> {
 
     fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool {
         self.named(file, name).iter().any(|(its_kind, _, its_hash)| (*its_kind, *its_hash) == (kind, hash))
+    }
+
+    fn has_token(&self, file: &str, name: &str, value: &str) -> bool {
+        self.tokens.contains(&(file, name, value))
+    }
+
+    fn has_route(&self, method: &str, path: &str) -> bool {
+        let routes = &self.analysis.wired.wiring.routes;
+        [&routes.known, &routes.unknown, &routes.library]
+            .iter()
+            .any(|list| run_of(list, path, |it| &it.path).iter().any(|it| it.method == method))
+    }
+
+    fn has_variable(&self, name: &str) -> bool {
+        !run_of(&self.analysis.wired.wiring.env.variables, name, |it| &it.name).is_empty()
     }
 
     fn versions(&self, workspace: &str, name: &str) -> Vec<&str> {

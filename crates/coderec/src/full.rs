@@ -1,14 +1,15 @@
-//! `coderec full`: every layer, then the gates, then the CID on disk.
+//! Writes a CID, whole or in part: every layer, then the gates, then the files on disk.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use coderec_gates::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
 use coderec_report::{Cid, Metadata, Settings, Store, status_page};
-use coderec_source::{Mode, RunState, Source, Tree, redact};
+use coderec_source::{Mode, RunState, Source, StaleReason, Tree, redact};
 use jiff::Timestamp;
 
 use crate::analysis::Analysis;
+use crate::scope::{self, Wanted};
 use crate::session::require_source;
 use crate::{BUILD, Error, Session, SourceOptions, facts, places};
 
@@ -26,17 +27,19 @@ pub struct FullOptions {
 pub struct Written {
     pub dir: PathBuf,
     pub cid: Cid,
-    /// The text of its `README.md`.
+    /// The first screen, as Markdown.
     pub first_screen: String,
+    /// The paths of the modules whose stale cards were deleted.
+    pub deleted: Vec<String>,
 }
 
 impl Session {
     /// Writes and verifies the CID of `root`. If that fails, an earlier CID stays as it was.
     pub fn full(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
-        self.run(|| self.write(root, options))
+        self.run(|| self.write(root, options, &Wanted::All))
     }
 
-    fn write(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
+    pub(crate) fn write(&self, root: &Path, options: &FullOptions, wanted: &Wanted) -> Result<Written, Error> {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
         let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
@@ -49,36 +52,44 @@ impl Session {
         require_source(&source, &*tree)?;
         let mut metadata = metadata(&source, state, &*tree, &options.source)?;
         let mut staged = store.stage()?;
-        if let Some(earlier) = store.metadata()? {
+        let earlier = store.metadata()?;
+        if let Some(earlier) = earlier.clone() {
             continue_from(&mut metadata, earlier, store.dir())?;
         }
+        // A run that adds to a CID reads the source as the earlier runs did.
+        let recorded =
+            earlier.as_ref().and_then(|it| it.settings.config.as_deref()).filter(|_| !matches!(wanted, Wanted::All));
+        let given = self.config.as_deref().map(|file| places::resolved(file).to_string_lossy().into_owned());
+        metadata.settings.config = given.or(recorded.map(str::to_owned));
         let triage = store.triage()?;
         metadata.ratified = triage.ratified();
 
-        let analysis = Analysis::of(self.graph(&source, tree), &*self.listener);
+        let analysis = Analysis::of(self.graph(&source, tree, recorded)?, &*self.listener);
         self.listener.phase("Writing the CID", 0);
+        let plan = scope::plan(wanted, &analysis, source.root(), &store, earlier.as_ref(), triage.decided())?;
+        metadata.extent = plan.extent;
         let report = analysis.report(metadata);
-        let mut documents = report.documents();
+        let (documents, first_screen) = (report.documents(), report.first_screen());
         staged.write_all(&documents)?;
-        staged.write(TRIAGE_FILE, &triage.render(&analysis.findings))?;
+        staged.write_all(&plan.stale_cards)?;
+        if !report.is_map() {
+            staged.write(TRIAGE_FILE, &triage.render(&report.cid.findings))?;
+        }
 
         self.listener.phase("Running the gates", 0);
         let mut cid = report.cid;
         let state = &cid.metadata.state;
         cid.verification = facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
-        cid.verification.settle(state.dirty_at_start, state.change_to(&source.state()?));
+        let kept_stale = (!plan.stale_cards.is_empty()).then_some(StaleReason::ContentChanged);
+        cid.verification.settle(state.dirty_at_start, state.change_to(&source.state()?).or(kept_stale));
         staged.write(STATUS_FILE, &status_page(&cid.metadata, &cid.verification))?;
         staged.write(JSON_FILE, &cid.to_json())?;
         staged.publish(true)?;
-        Ok(Written {
-            dir: store.dir().to_owned(),
-            cid,
-            first_screen: documents.remove("README.md").unwrap_or_default(),
-        })
+        Ok(Written { dir: store.dir().to_owned(), cid, first_screen, deleted: plan.deleted })
     }
 }
 
-fn fixed_time() -> Result<Option<Timestamp>, Error> {
+pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
     let Some(epoch) = env::var("SOURCE_DATE_EPOCH").ok().filter(|epoch| !epoch.is_empty()) else { return Ok(None) };
     epoch
         .trim()
@@ -100,10 +111,15 @@ fn metadata(source: &Source, state: RunState, tree: &dyn Tree, options: &SourceO
         snapshot_reason: source.snapshot_reason().map(str::to_owned),
         repository_path: source.prefix(),
         history: source.history(&state),
-        settings: Settings { follow_symlinks: options.follow_symlinks, accept_ignore: options.accept_ignore },
+        settings: Settings {
+            follow_symlinks: options.follow_symlinks,
+            accept_ignore: options.accept_ignore,
+            config: None,
+        },
         left_out: tree.listing().left_out().to_vec(),
         ignored_files: tree.listing().ignored(),
         ratified: Vec::new(),
+        extent: None,
         state,
     })
 }

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use coderec_graph::{Calls, Graph, Modules, Selection};
+use coderec_graph::{Graph, Modules, Selection};
 use coderec_source::Source;
 
+use crate::analysis::Wired;
 use crate::session::require_source;
 use crate::{Around, CallGraph, Error, ImportGraph, ModuleGraph, Session, SourceOptions, places};
 
@@ -30,11 +31,9 @@ impl Session {
             let source = Source::bind(root, options.source.clone())?;
             let tree = options.revision.as_ref().map_or_else(|| source.working_tree(), |it| source.tree_at(it))?;
             require_source(&source, &*tree)?;
-            let graph = self.graph(&source, tree);
+            let graph = self.graph(&source, tree, None)?;
             let Some((target, around)) = &options.target else { return Ok(draw(&graph, None)) };
-            let absolute = Some(Path::new(target)).filter(|it| it.is_absolute()).map(places::resolved);
-            let inside =
-                absolute.and_then(|it| Some(it.strip_prefix(source.root()).ok()?.to_str()?.replace('\\', "/")));
+            let inside = places::inside(target, source.root());
             let selection =
                 Selection::of(&graph.project, inside.as_ref().unwrap_or(target)).map_err(
                     |candidates| match candidates.len() {
@@ -49,7 +48,7 @@ impl Session {
     /// Which files import which.
     pub fn imports(&self, root: &Path, options: &GraphOptions) -> Result<ImportGraph, Error> {
         self.with_graph(root, options, |graph, part| {
-            let mut imports = ImportGraph::of(graph);
+            let mut imports = ImportGraph::of(graph, &Wired::of(graph, &*self.listener).wiring.links);
             part.inspect(|(selection, around)| imports.narrow(*around, |file| selection.touches(&graph.project, file)));
             imports
         })
@@ -58,8 +57,7 @@ impl Session {
     /// Which functions call which.
     pub fn calls(&self, root: &Path, options: &GraphOptions) -> Result<CallGraph, Error> {
         self.with_graph(root, options, |graph, part| {
-            self.listener.phase("Resolving calls", 0);
-            let calls = Calls::of(graph);
+            let calls = Wired::of(graph, &*self.listener).calls;
             self.listener.phase("Listing calls", 0);
             CallGraph::of(graph, &calls, part, options.unresolved)
         })

@@ -1,14 +1,17 @@
 //! Says what a codebase is, how it hangs together, why, and what is wrong with it.
 //!
-//! This is the API under the command line: start a [`Session`], then call [`Session::full`],
+//! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
+//! [`Session::cartography`], [`Session::gc`],
 //! [`Session::verify`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
 
 mod analysis;
+mod config;
 mod error;
 mod facts;
 mod full;
 mod graphs;
 mod places;
+mod scope;
 mod session;
 mod verify;
 
@@ -20,6 +23,7 @@ pub use coderec_source::{Mode, Options as SourceOptions};
 pub use error::Error;
 pub use full::{FullOptions, Written};
 pub use graphs::GraphOptions;
+pub use scope::{GcOptions, ScopeOptions};
 pub use session::{Listener, Session, SessionOptions};
 pub use verify::{Verified, VerifyOptions};
 

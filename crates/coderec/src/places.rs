@@ -72,3 +72,9 @@ pub fn cache_folder() -> Option<PathBuf> {
         .map(PathBuf::from)
         .or_else(|| Some(dirs::cache_dir()?.join("coderec")))
 }
+
+/// An absolute path as seen from `root`, if it lies inside.
+pub fn inside(path: &str, root: &Path) -> Option<String> {
+    let real = resolved(Some(Path::new(path)).filter(|it| it.is_absolute())?);
+    Some(real.strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
+}

@@ -1,12 +1,14 @@
 //! The threads and the cache that every command shares.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coderec_graph::{Cache, Graph, Progress};
+use coderec_packs::CONFIG_FILE;
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{BUILD, Error, places};
+use crate::{BUILD, Error, config, places};
 
 /// Hears how a run is going, and what it wants to warn of.
 pub trait Listener: Progress + Send {
@@ -23,11 +25,14 @@ pub struct SessionOptions {
     /// With `None`, one for each core.
     pub threads: Option<usize>,
     pub no_cache: bool,
+    /// With `None`, `coderec.toml` at the source root, if there is one.
+    pub config: Option<PathBuf>,
 }
 
 pub struct Session {
     pool: ThreadPool,
     no_cache: bool,
+    pub(crate) config: Option<PathBuf>,
     pub(crate) listener: Arc<dyn Listener>,
 }
 
@@ -37,7 +42,7 @@ impl Session {
             .num_threads(options.threads.unwrap_or(0))
             .stack_size(coderec_syntax::STACK_BYTES)
             .build()?;
-        Ok(Self { pool, no_cache: options.no_cache, listener })
+        Ok(Self { pool, no_cache: options.no_cache, config: options.config, listener })
     }
 
     /// Runs `work` on the session's threads, which have the stack that deep trees need.
@@ -62,8 +67,15 @@ impl Session {
         opened.inspect_err(warn).ok()
     }
 
-    pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Graph {
-        Graph::build(tree, self.cache(source), &*self.listener)
+    /// `recorded` is the config file of an earlier run, for a session that has none of its own.
+    pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>, recorded: Option<&str>) -> Result<Graph, Error> {
+        let (config, digest) = config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
+        let inside: Vec<String> =
+            config.files.iter().cloned().chain([CONFIG_FILE.to_owned()]).filter(|_| digest.is_none()).collect();
+        let mut graph = Graph::configured(tree, config, self.cache(source), &*self.listener);
+        inside.iter().filter_map(|file| graph.project.id(file)).for_each(|file| graph.project.rest_on(file));
+        graph.project.config_digest = digest;
+        Ok(graph)
     }
 }
 

@@ -32,22 +32,17 @@ impl Session {
     }
 
     fn check(&self, options: &VerifyOptions) -> Result<Verified, Error> {
-        let here = places::resolved(Path::new("."));
-        let (store, metadata) = find(options, options.root.as_deref().unwrap_or(&here))?;
-        let recorded = || Some(PathBuf::from(&metadata.state.sot_root)).filter(|_| !Source::is_in_repository(&here));
-        let root = options.root.clone().or_else(recorded).unwrap_or(here);
-        let source_options = SourceOptions {
-            mode: Some(metadata.state.sot_mode).filter(|mode| *mode == Mode::Snapshot),
-            follow_symlinks: metadata.settings.follow_symlinks,
-            accept_ignore: metadata.settings.accept_ignore,
-        };
+        let (store, metadata, root, source_options) = locate(options.root.as_deref(), options.cid.as_deref())?;
         self.listener.phase("Listing files", 0);
         let source = Source::bind(&root, source_options)?;
         let staged = options
             .write
             .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage()?)))
             .transpose()?;
-        let analysis = Analysis::of(self.graph(&source, source.working_tree()?), &*self.listener);
+        let analysis = Analysis::of(
+            self.graph(&source, source.working_tree()?, metadata.settings.config.as_deref())?,
+            &*self.listener,
+        );
 
         self.listener.phase("Running the gates", 0);
         let documents = analysis.report(metadata.clone()).documents();
@@ -67,9 +62,26 @@ impl Session {
     }
 }
 
-fn find(options: &VerifyOptions, root: &Path) -> Result<(Store, Metadata), Error> {
-    let candidates: Vec<PathBuf> = match &options.cid {
-        Some(dir) => vec![dir.clone()],
+/// The CID to read, the root that it is about, and the options with which that was read.
+pub(crate) fn locate(
+    root: Option<&Path>,
+    cid: Option<&Path>,
+) -> Result<(Store, Metadata, PathBuf, SourceOptions), Error> {
+    let here = places::resolved(Path::new("."));
+    let (store, metadata) = find(cid, root.unwrap_or(&here))?;
+    let recorded = || Some(PathBuf::from(&metadata.state.sot_root)).filter(|_| !Source::is_in_repository(&here));
+    let root = root.map(Path::to_owned).or_else(recorded).unwrap_or(here);
+    let options = SourceOptions {
+        mode: Some(metadata.state.sot_mode).filter(|mode| *mode == Mode::Snapshot),
+        follow_symlinks: metadata.settings.follow_symlinks,
+        accept_ignore: metadata.settings.accept_ignore,
+    };
+    Ok((store, metadata, root, options))
+}
+
+fn find(cid: Option<&Path>, root: &Path) -> Result<(Store, Metadata), Error> {
+    let candidates: Vec<PathBuf> = match cid {
+        Some(dir) => vec![dir.to_owned()],
         None => [places::LOCAL_CID.into()].into_iter().chain(places::data_folder(&places::resolved(root))).collect(),
     };
     for store in candidates.iter().map(|dir| Store::at(places::resolved(dir))) {

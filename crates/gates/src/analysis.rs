@@ -13,6 +13,8 @@ pub struct ModuleFacts {
     pub path: String,
     pub sources_hash: String,
     pub footprint_hash: String,
+    /// The behaviour contracts that its card must have: the file and the text of each.
+    pub behaviours: Vec<(String, String)>,
 }
 
 /// How far the analysis itself can be trusted.
@@ -28,6 +30,8 @@ pub struct Quality {
     pub unread_manifests: Vec<String>,
     /// What the re-check of the module boundaries found.
     pub boundary_notes: Vec<String>,
+    /// Why the callers of the modules in scope may not all be known, unless that was waived.
+    pub unsure_scope: Option<String>,
     /// Symbolic links that were to be followed, but leave the root.
     pub escaping_links: Vec<String>,
 }
@@ -49,6 +53,14 @@ pub trait Analysis: Sync {
 
     /// Whether `file` has a contract under `name` with this hash.
     fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool;
+
+    /// Whether `file` sets the CSS token `name` to `value`.
+    fn has_token(&self, file: &str, name: &str, value: &str) -> bool;
+
+    fn has_route(&self, method: &str, path: &str) -> bool;
+
+    /// Whether the environment variable `name` is read or set anywhere.
+    fn has_variable(&self, name: &str) -> bool;
 
     /// The versions at which `workspace` depends on `name`.
     fn versions(&self, workspace: &str, name: &str) -> Vec<&str>;

@@ -52,6 +52,8 @@ pub struct Documents {
     dir: PathBuf,
     pub(crate) json: Value,
     pub(crate) pages: BTreeMap<String, Page>,
+    /// The cards that are marked as stale. Nothing that they say is claimed.
+    pub(crate) stale: Vec<String>,
     pub(crate) digests: Option<BTreeMap<String, String>>,
 }
 
@@ -67,7 +69,13 @@ impl Documents {
         let files = files
             .filter_map(|file| Some(path::child("modules", file.file_name().to_str()?)))
             .filter(|name| name.ends_with(".md"));
-        let names: Vec<String> = PAGES.map(str::to_owned).into_iter().chain(files).collect();
+        let stale: Vec<String> = array(&json["metadata"]["extent"]["stale"])
+            .iter()
+            .filter_map(|it| it["card"].as_str())
+            .map(str::to_owned)
+            .collect();
+        let names: Vec<String> =
+            PAGES.map(str::to_owned).into_iter().chain(files.filter(|name| !stale.contains(name))).collect();
         let pages = names.into_par_iter().filter_map(|name| {
             let text = read(&name).ok()?;
             let page = Page { statements: markdown::parse(&text), name: name.clone(), text };
@@ -82,7 +90,7 @@ impl Documents {
                 .map(|(file, digest)| (file.to_owned(), digest.to_owned()))
                 .collect()
         });
-        Ok(Self { dir: dir.to_owned(), json, pages, digests })
+        Ok(Self { dir: dir.to_owned(), json, pages, stale, digests })
     }
 
     /// Whether the CID has a file of this name.

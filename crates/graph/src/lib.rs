@@ -1,12 +1,12 @@
 //! From a tree of files to a graph: manifests and lock files, resolved imports and names, and modules.
 //!
-//! [`Graph::build`] does all that every command needs. [`Calls`], [`Modules`] and [`outline`] build on it.
+//! [`Graph::build`] does all that every command needs. [`Calls`] and [`Modules`] build on it.
 //! Nothing here knows a parser's types, and nothing here fails: what cannot be read is a [`Gap`].
 
 mod calls;
-mod data;
+pub mod data;
+mod frameworks;
 mod modules;
-pub mod outline;
 mod packages;
 mod project;
 mod resolve;
@@ -16,15 +16,20 @@ mod tests;
 mod types;
 mod value;
 
+use std::cmp::Ordering::{Greater, Less};
 use std::sync::Arc;
 
+use coderec_packs::Config;
 use coderec_source::Tree;
 
 pub use calls::{Call, Calls, Obstacle, UnresolvedCall, Via};
+pub use frameworks::Framework;
 pub use modules::{Area, Boundary, Confidence, Level, Link, Module, ModuleId, Modules};
 pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
-pub use project::{Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Text};
-pub use resolve::{Edge, EdgeKind, External, Imports, Names, Reference, Symbol, Target, Unresolved, UnresolvedKind};
+pub use project::{Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_auxiliary};
+pub use resolve::{
+    Edge, EdgeKind, External, Imports, Lookup, Meaning, Names, Reference, Symbol, Target, Unresolved, UnresolvedKind,
+};
 pub use selection::Selection;
 pub use value::{Value, Values};
 
@@ -32,6 +37,8 @@ pub use value::{Value, Values};
 pub struct Graph {
     pub project: Project,
     pub packages: Packages,
+    /// The packs that apply.
+    pub frameworks: Vec<Framework>,
     pub names: Names,
     pub imports: Imports,
 }
@@ -39,13 +46,19 @@ pub struct Graph {
 impl Graph {
     /// Call it on threads with [`coderec_syntax::STACK_BYTES`] of stack.
     pub fn build(tree: Arc<dyn Tree>, cache: Option<Cache>, progress: &dyn Progress) -> Self {
+        Self::configured(tree, Config::default(), cache, progress)
+    }
+
+    /// The same, with other packs than those that are built in.
+    pub fn configured(tree: Arc<dyn Tree>, config: Config, cache: Option<Cache>, progress: &dyn Progress) -> Self {
         let mut project = Project::load(tree, cache, progress);
         progress.phase("Resolving imports", 0);
         let packages = Packages::read(&project);
-        let names = Names::build(&project, &packages);
+        let frameworks = frameworks::find(&project, &packages, config.packs);
+        let names = Names::build(&project, &packages, &frameworks);
         project.mark_tests(names.test_files());
         let imports = Imports::build(&project, &names);
-        Self { project, packages, names, imports }
+        Self { project, packages, frameworks, names, imports }
     }
 
     /// An evaluator of constants that follows them across files.
@@ -55,7 +68,9 @@ impl Graph {
 }
 
 /// The items of `sorted` whose key is `wanted`.
-fn run_of<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
-    let rest = &sorted[sorted.partition_point(|item| key(item) < wanted)..];
-    &rest[..rest.partition_point(|item| key(item) == wanted)]
+pub fn run_of<'s, T, K: Ord>(sorted: &'s [T], wanted: K, key: impl Fn(&'s T) -> K) -> &'s [T] {
+    let boundary = |is_before: &dyn Fn(K) -> bool| {
+        sorted.binary_search_by(|item| if is_before(key(item)) { Less } else { Greater }).unwrap_or_else(|at| at)
+    };
+    &sorted[boundary(&|it| it < wanted)..boundary(&|it| it <= wanted)]
 }

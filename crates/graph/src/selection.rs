@@ -18,12 +18,17 @@ impl Symbol {
     pub fn qualified(self, project: &Project) -> String {
         let Some(summary) = project[self.file].summary() else { return String::new() };
         let around = summary.outward(Some(self.decl)).map(|id| summary.decl(id));
+        // `class Admin::Users` has its module in its own name.
+        let is_ruby = project[self.file].family() == Some(Family::Ruby);
         let around = around.filter(|it| {
             it.kind != DeclKind::Namespace || !project[self.file].family().is_some_and(|it| it.is_nominal())
         });
         let mut names: Vec<&str> = around
             .flat_map(|decl| {
-                let owner = decl.subject.as_ref().filter(|_| matches!(decl.kind, DeclKind::Function | DeclKind::Impl));
+                let owner = decl
+                    .subject
+                    .as_ref()
+                    .filter(|_| matches!(decl.kind, DeclKind::Function | DeclKind::Impl) || is_ruby);
                 [Some(decl.name.as_str()), owner.and_then(|it| it.rsplit('.').next())]
             })
             .flatten()

@@ -2,8 +2,9 @@
 
 use coderec_findings::{Decision, Finding};
 use coderec_gates::Verification;
-use coderec_graph::{Dependency, Gap};
-use coderec_source::{History, LeftOut, RunState};
+use coderec_graph::{Confidence, Dependency, Gap};
+use coderec_source::{Anchor, History, LeftOut, RunState};
+use coderec_wiring::{Flag, Process, Route, Store, UnknownVariable, Variable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,36 @@ pub const CID_VERSION: &str = "1.0.0";
 pub struct Settings {
     pub follow_symlinks: bool,
     pub accept_ignore: bool,
+    /// The file that was given with `--config`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
+}
+
+/// A card that an earlier run wrote, of a module whose sources or footprint have changed since.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StaleCard {
+    pub path: String,
+    pub card: String,
+    /// When it was last true.
+    pub written_at: String,
+}
+
+/// How much of the repository a CID covers, if that is not all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Extent {
+    /// Whether it is the system map alone.
+    pub map_only: bool,
+    /// The paths of the modules that have a current card, sorted.
+    pub covered: Vec<String>,
+    pub stale: Vec<StaleCard>,
+    /// How far it can be trusted that no caller of those modules was missed, and a place that lowers that.
+    pub confidence: Confidence,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lowered_at: Option<Anchor>,
+    /// Whether a Low confidence was accepted.
+    pub waived: bool,
+    /// The findings that someone has decided on, which stay whatever their modules.
+    pub decided: Vec<String>,
 }
 
 /// A finding that was accepted in triage.
@@ -53,6 +84,8 @@ pub struct Metadata {
     pub ignored_files: usize,
     #[serde(default)]
     pub ratified: Vec<Ratified>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extent: Option<Extent>,
 }
 
 impl Metadata {
@@ -77,6 +110,10 @@ pub struct ModuleEntry {
     pub module_id: String,
     pub path: String,
     pub card: String,
+    #[serde(default)]
+    pub sources_hash: String,
+    #[serde(default)]
+    pub footprint_hash: String,
 }
 
 /// Paths inside the CID.
@@ -95,10 +132,16 @@ pub struct Cid {
     pub artifacts: Artifacts,
     pub verification: Verification,
     pub dependencies: Vec<Dependency>,
-    /// Empty: see `not_analysed`.
-    pub env: Vec<serde_json::Value>,
-    /// Empty: see `not_analysed`.
-    pub routes: Vec<serde_json::Value>,
+    pub env: Vec<Variable>,
+    pub unknown_env: Vec<UnknownVariable>,
+    pub flags: Vec<Flag>,
+    pub routes: Vec<Route>,
+    /// Routes of whose path a part is computed, or that nothing is seen to mount.
+    pub unknown_routes: Vec<Route>,
+    /// Routes that a library answers.
+    pub library_routes: Vec<Route>,
+    pub processes: Vec<Process>,
+    pub stores: Vec<Store>,
     pub findings: Vec<Finding>,
     pub decisions: Vec<Decision>,
     /// Files that could not be read in full.

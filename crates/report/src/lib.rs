@@ -11,7 +11,8 @@ mod store;
 pub mod terminal;
 mod triage;
 
-pub use cid::{Artifacts, CID_VERSION, Cid, Metadata, ModuleEntry, Ratified, Settings};
-pub use pages::{Report, status_page};
+pub use cid::{Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Ratified, Settings, StaleCard};
+pub use names::cards;
+pub use pages::{Report, stale_card, status_page};
 pub use store::{Staged, Store, StoreError};
 pub use triage::{Triage, TriageError};

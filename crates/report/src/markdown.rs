@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use coderec_graph::outline::Quote;
+use coderec_graph::Quote;
 use coderec_source::prose::{self, code};
 use coderec_source::redact;
 
@@ -107,6 +107,22 @@ impl Page {
             self.row(headings.map(|heading| if heading.starts_with('>') { "--:" } else { "---" }.to_owned()));
             rows.for_each(|row| self.row(row));
             self.0.push('\n');
+        }
+    }
+
+    /// A section with a table, which is left out if that has no rows.
+    pub fn table_section<const N: usize>(
+        &mut self,
+        title: &str,
+        note: &str,
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        let mut rows = rows.into_iter().peekable();
+        if rows.peek().is_some() {
+            self.section(title);
+            self.paragraph(note);
+            self.table(headings, rows);
         }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 /// For each module, the path of its card. Names are safe on every file system, and differ in more than case.
-pub(crate) fn cards(modules: &Modules) -> Vec<String> {
+pub fn cards(modules: &Modules) -> Vec<String> {
     const RESERVED: [&str; 5] = ["", "con", "aux", "nul", "prn"];
     let plain = |dir: &str| {
         let words = dir.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());

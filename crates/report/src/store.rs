@@ -13,7 +13,7 @@ use coderec_source::text;
 use serde::Deserialize;
 
 use crate::markdown::MARKER;
-use crate::{Artifacts, Metadata, Triage, TriageError};
+use crate::{Artifacts, Metadata, ModuleEntry, Triage, TriageError};
 
 const STAGING: &str = ".coderec-staging";
 const CARDS: &str = "modules";
@@ -84,6 +84,17 @@ impl Store {
         Ok(self.earlier()?.map(|earlier| earlier.metadata))
     }
 
+    /// The current cards of the CID that is there.
+    pub fn cards(&self) -> Result<Vec<ModuleEntry>, StoreError> {
+        Ok(self.earlier()?.map(|earlier| earlier.artifacts.modules).unwrap_or_default())
+    }
+
+    /// The text of a card, if `name` is that of one and it is there.
+    pub fn card(&self, name: &str) -> Option<String> {
+        let is_card = name.strip_prefix("modules/").is_some_and(|file| !file.contains(['/', '\\']));
+        is_card.then(|| self.text(name).ok()?)?.filter(|text| text.contains(MARKER))
+    }
+
     pub fn triage(&self) -> Result<Triage, StoreError> {
         let text = self.text(TRIAGE_FILE)?.unwrap_or_default();
         Triage::parse(&text).map_err(|cause| StoreError::Triage { path: self.dir.join(TRIAGE_FILE), cause })
@@ -145,8 +156,10 @@ impl Staged<'_> {
     /// Puts the files in place. With `is_whole`, they are all of the CID, and cards that it no longer has are deleted.
     pub fn publish(mut self, is_whole: bool) -> Result<(), StoreError> {
         let (store, earlier) = (self.store, self.store.earlier()?);
+        let stale =
+            earlier.iter().flat_map(|it| &it.metadata.extent).flat_map(|it| &it.stale).map(|it| it.card.as_str());
         let listed: Vec<&str> =
-            earlier.iter().flat_map(|it| &it.artifacts.modules).map(|module| module.card.as_str()).collect();
+            earlier.iter().flat_map(|it| &it.artifacts.modules).map(|it| it.card.as_str()).chain(stale).collect();
         let is_marked = |name: &str| store.text(name).is_ok_and(|text| text.is_some_and(|text| text.contains(MARKER)));
         let is_ours = |name: &str| match name.starts_with(CARDS) {
             true => listed.contains(&name) || is_marked(name),

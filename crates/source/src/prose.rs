@@ -25,6 +25,16 @@ pub fn flatten(line: &str) -> String {
     LINK.replace_all(&line.split_whitespace().collect::<Vec<_>>().join(" "), "$1").into_owned()
 }
 
+/// Redacted code on one line, with single spaces. Joining lines may bring a name and its secret together.
+pub fn flat_code(code: &str) -> String {
+    crate::redact::clean(&code.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+/// `text`, or its first `most` bytes and an ellipsis.
+pub fn cut(text: &str, most: usize) -> String {
+    if text.len() > most { format!("{}…", &text[..text.floor_char_boundary(most)]) } else { text.to_owned() }
+}
+
 /// The letters and digits of `text`, without whatever stands between them.
 ///
 /// A quotation holds when its letters are found, as a run, among the letters at its anchor.

@@ -168,6 +168,18 @@ fn hint(name: &str) -> Option<Hint> {
     }
 }
 
+/// Whether the name of a setting says that its value is a secret, or may hold one.
+pub fn names_secret(name: &str) -> bool {
+    let words = name_words(name);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    match words[..] {
+        _ if words.contains(&"public") || words.contains(&"publishable") => false,
+        [.., "dsn" | "key" | "token" | "salt"] | [.., "database" | "db", "url" | "uri"] => true,
+        [first, .., "auth"] => !["disable", "enable", "use", "require", "skip"].contains(&first),
+        _ => hint(name) == Some(Hint::Strong),
+    }
+}
+
 /// The lower-case words of an identifier, in any naming style.
 fn name_words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];

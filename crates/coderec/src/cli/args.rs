@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use coderec::{Around, Direction, GraphOptions, Mode, SourceOptions};
+use coderec::{Around, Direction, FullOptions, GraphOptions, Mode, ScopeOptions, SourceOptions};
 
 /// Says what a codebase is, how it hangs together, why, and what is wrong with it.
 ///
@@ -25,6 +25,9 @@ pub struct Common {
     /// The source root [default: the current directory]
     #[arg(long, global = true, value_name = "DIR")]
     pub sot: Option<PathBuf>,
+    /// The config file [default: coderec.toml at the source root]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// Print exactly one JSON document, errors included
     #[arg(long, global = true)]
     pub json: bool,
@@ -44,6 +47,15 @@ pub enum Command {
     /// Write a Codebase Intelligence Document (CID), and check it against the source
     #[command(after_help = "Example:\n  coderec full ../shop --out shop-cid")]
     Full(Full),
+    /// Write the map, and the cards of some modules and their neighbours; runs add up in one CID
+    #[command(after_help = "Example:\n  coderec scope src/billing --sot ../shop --out shop-cid")]
+    Scope(Scope),
+    /// Write the system map alone, and check its paths
+    #[command(after_help = "Example:\n  coderec cartography ../shop --out shop-cid")]
+    Cartography(Full),
+    /// Delete the stale cards of a CID
+    #[command(after_help = "Example:\n  coderec gc --stale-days 30 --sot ../shop --cid shop-cid")]
+    Gc(Gc),
     /// Check an existing CID against the source as it is now
     #[command(after_help = "Example:\n  coderec verify --sot ../shop --cid shop-cid")]
     Verify(Verify),
@@ -62,6 +74,51 @@ pub struct Full {
     /// The source root; the same as --sot
     #[arg(conflicts_with = "sot")]
     pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Debug, Args)]
+pub struct Scope {
+    /// Files or folders, from the source root or absolute inside it
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<String>,
+    /// How many steps of neighbours to take, in both directions
+    #[arg(long, value_name = "N", default_value = "1")]
+    depth: usize,
+    /// Go on although the scope and its neighbours are over half of all modules
+    #[arg(long)]
+    force_scope: bool,
+    /// Accept that reflection may hide callers, which otherwise makes the CID DEGRADED
+    #[arg(long)]
+    waive_low_confidence: bool,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+impl Scope {
+    pub fn options(&self) -> ScopeOptions {
+        ScopeOptions {
+            paths: self.paths.clone(),
+            depth: self.depth,
+            force: self.force_scope,
+            waive_low_confidence: self.waive_low_confidence,
+        }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Gc {
+    /// Delete the stale cards that were last true at least this many days ago; 0 deletes all
+    #[arg(long, value_name = "N")]
+    pub stale_days: u32,
+    /// The CID's folder [default: ./CID, or else the one for this root in your data directory]
+    #[arg(long, value_name = "DIR")]
+    pub cid: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Writing {
     /// Where to write the CID, outside the root [default: ./CID or, from inside the root, your data directory]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -73,6 +130,12 @@ pub struct Full {
     /// Exit with 1 on DEGRADED too
     #[arg(long)]
     pub strict: bool,
+}
+
+impl Writing {
+    pub fn options(&self) -> FullOptions {
+        FullOptions { source: self.source.options(), allow_dirty: self.allow_dirty, out: self.out.clone() }
+    }
 }
 
 #[derive(Debug, Args)]
@@ -195,6 +258,7 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Document {
     Cid,
+    /// The reply of `full`, `scope`, `cartography` and `gc`.
     Full,
     Verify,
     Imports,

@@ -10,11 +10,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use coderec::{Error, FullOptions, Listener, Session, SessionOptions, VerifyOptions};
+use coderec::{Error, GcOptions, Listener, Session, SessionOptions, VerifyOptions, Written};
 use coderec_graph::Gap;
 use coderec_source::prose::count;
 
-use self::args::{Cli, Command, Format, GraphKind};
+use self::args::{Cli, Command, Format, Full, GraphKind, Writing};
 use self::console::Console;
 use self::replies::{Reply, Style};
 
@@ -60,18 +60,32 @@ fn answer(cli: &Cli) -> Reply {
 
 fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> Result<Reply, Error> {
     let session = Session::new(
-        SessionOptions { threads: common.threads.map(usize::from), no_cache: common.no_cache },
+        SessionOptions {
+            threads: common.threads.map(usize::from),
+            no_cache: common.no_cache,
+            config: common.config.clone(),
+        },
         console.clone(),
     )?;
     let root = common.sot.as_deref().unwrap_or(Path::new("."));
+    let reply = |written: Written, writing: &Writing| {
+        warn_of(&written.cid.gaps, console);
+        replies::full(&written, writing.strict, style)
+    };
     Ok(match command {
-        Command::Full(full) => {
-            let options =
-                FullOptions { source: full.source.options(), allow_dirty: full.allow_dirty, out: full.out.clone() };
-            let written = session.full(full.dir.as_deref().unwrap_or(root), &options)?;
-            warn_of(&written.cid.gaps, console);
-            replies::full(&written, full.strict, style)
+        Command::Full(Full { dir, writing }) => {
+            reply(session.full(dir.as_deref().unwrap_or(root), &writing.options())?, writing)
         }
+        Command::Cartography(Full { dir, writing }) => {
+            reply(session.cartography(dir.as_deref().unwrap_or(root), &writing.options())?, writing)
+        }
+        Command::Scope(scope) => {
+            reply(session.scope(root, &scope.writing.options(), &scope.options())?, &scope.writing)
+        }
+        Command::Gc(gc) => replies::gc(
+            &session.gc(&GcOptions { root: common.sot.clone(), cid: gc.cid.clone(), stale_days: gc.stale_days })?,
+            style,
+        ),
         Command::Verify(verify) => {
             let options = VerifyOptions { root: common.sot.clone(), cid: verify.cid.clone(), write: verify.write };
             replies::verify(&session.verify(&options)?, verify.strict, style)

@@ -4,6 +4,7 @@ use coderec::{
     CallGraph, Cid, Error, ImportGraph, Metadata, ModuleGraph, Printable, Status, Verification, Verified, Written,
     terminal,
 };
+use coderec_source::prose::{count, some_of};
 use coderec_source::redact;
 use schemars::{JsonSchema, schema_for};
 use serde::Serialize;
@@ -43,10 +44,13 @@ struct FullReply<'a> {
     out: String,
     metadata: &'a Metadata,
     verification: &'a Verification,
+    /// How many modules have a current card.
     modules: usize,
     /// How many findings are CONFIRMED or DOWNGRADED.
     findings: usize,
     decisions: usize,
+    /// The modules whose stale cards `gc` deleted.
+    deleted: &'a [String],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -82,34 +86,45 @@ fn verdict(status: Status, strict: bool, style: Style, text: impl FnOnce() -> St
     Reply { text, code }
 }
 
+impl<'a> FullReply<'a> {
+    fn of(Written { dir, cid, deleted, .. }: &'a Written) -> Self {
+        Self {
+            result: cid.verification.status,
+            out: dir.to_string_lossy().into_owned(),
+            metadata: &cid.metadata,
+            verification: &cid.verification,
+            modules: cid.artifacts.modules.len(),
+            findings: cid.findings.iter().filter(|it| it.is_open()).count(),
+            decisions: cid.decisions.len(),
+            deleted,
+        }
+    }
+}
+
 pub fn full(written: &Written, strict: bool, style: Style) -> Reply {
-    let Written { dir, cid: Cid { metadata, verification, artifacts, findings, decisions, .. }, first_screen } =
-        written;
+    let Written { dir, cid: Cid { metadata, verification, artifacts, .. }, first_screen, .. } = written;
     let text = || {
         let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
+        let first =
+            if metadata.extent.as_ref().is_some_and(|it| it.map_only) { &artifacts.system_map } else { "README.md" };
         format!(
             "{}\nRead {}\n{status}",
             terminal::first_screen(first_screen),
-            redact::clean(&dir.join("README.md").to_string_lossy())
+            redact::clean(&dir.join(first).to_string_lossy())
         )
     };
-    let (result, out, findings) =
-        (verification.status, dir.to_string_lossy().into_owned(), findings.iter().filter(|it| it.is_open()).count());
-    verdict(
-        result,
-        strict,
-        style,
-        text,
-        &FullReply {
-            result,
-            out,
-            metadata,
-            verification,
-            modules: artifacts.modules.len(),
-            findings,
-            decisions: decisions.len(),
-        },
-    )
+    verdict(verification.status, strict, style, text, &FullReply::of(written))
+}
+
+pub fn gc(written: &Written, style: Style) -> Reply {
+    let Written { cid: Cid { metadata, verification, .. }, deleted, .. } = written;
+    let text = || {
+        let names =
+            if deleted.is_empty() { String::new() } else { format!(": {}", some_of(deleted.iter().cloned(), 12)) };
+        let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
+        format!("Deleted {}{names}\n{status}", count(deleted.len(), "stale card"))
+    };
+    verdict(verification.status, false, style, text, &FullReply::of(written))
 }
 
 pub fn verify(Verified { dir, metadata, verification }: &Verified, strict: bool, style: Style) -> Reply {

@@ -167,7 +167,7 @@ fn a_change_during_the_run_makes_the_cid_stale() {
         [(Repo::new(SHOP), StaleReason::TreeDirtied), (Repo::folder(SHOP), StaleReason::ContentChanged)]
     {
         let meddler = Arc::new(Meddler(repo.root.join("late.ts")));
-        let session = Session::new(SessionOptions { threads: Some(1), no_cache: true }, meddler).unwrap();
+        let session = Session::new(SessionOptions { threads: Some(1), no_cache: true, config: None }, meddler).unwrap();
         let options = FullOptions { out: Some(repo.out.clone()), ..FullOptions::default() };
         let it = session.full(&repo.root, &options).unwrap().cid.verification;
         assert_eq!((it.status, it.gate_status, it.stale_reason), (Status::Stale, Status::Valid, Some(reason)));

@@ -10,10 +10,7 @@ use serde_json::Value;
 use crate::repo::{Repo, list, text};
 
 /// Verbs about what coderec does not look at.
-const UNCHECKED: [&str; 7] = ["route", "no-route", "dead-file", "live-file", "dead-export", "live-export", "env"];
-
-/// Expectations that only the knowledge of a framework could meet: Nuxt imports its composables unasked.
-const BY_FRAMEWORK: [&str; 1] = ["call pages/index.vue composables/usePlots.ts usePlots"];
+const UNCHECKED: [&str; 4] = ["dead-file", "live-file", "dead-export", "live-export"];
 
 fn encode(text: &str, encoding: &str) -> Vec<u8> {
     match encoding {
@@ -23,6 +20,11 @@ fn encode(text: &str, encoding: &str) -> Vec<u8> {
         "latin1" => text.chars().map(|c| c as u8).collect(),
         _ => panic!("an unknown encoding: {encoding}"),
     }
+}
+
+/// A path without the names of its parameters.
+fn shape(path: &str) -> String {
+    path.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}")
 }
 
 /// Go is judged from file to package.
@@ -51,13 +53,20 @@ fn run(trap: &Path) -> (Vec<String>, usize) {
     let cid = LazyCell::new(|| (repo.full(&[]), repo.cid()).1);
     let holds = |line: &[&str]| match *line {
         [] | ["encode", ..] => None,
-        [verb, ..] if UNCHECKED.contains(&verb) || BY_FRAMEWORK.contains(&line.join(" ").as_str()) => None,
+        [verb, ..] if UNCHECKED.contains(&verb) => None,
         [kind @ ("call" | "dispatch" | "reference"), from, to, name] => Some(has_edge(kind, [from, to, name])),
         ["no-call", from, to, name] => Some(!has_edge("call", [from, to, name])),
         ["import", from, to] => Some(list(&imports).iter().any(|edge| is_import(edge, from, to))),
         ["no-import", from, to] => {
             Some(!list(&imports).iter().any(|edge| is_import(edge, from, to) && edge["kind"] != "convention"))
         }
+        ["route", method, path, file] => Some(
+            list(&cid["routes"])
+                .iter()
+                .any(|it| it["method"] == method && shape(text(&it["path"])) == path && it["handler"]["file"] == file),
+        ),
+        ["no-route", path] => Some(list(&cid["routes"]).iter().all(|it| shape(text(&it["path"])) != path)),
+        ["env", name] => Some(list(&cid["env"]).iter().any(|it| it["name"] == name && !list(&it["reads"]).is_empty())),
         ["version", name, version] => {
             let mut named = list(&cid["dependencies"]).iter().filter(|it| it["name"] == name).peekable();
             Some(named.peek().is_some() && named.all(|it| it["version"] == version))

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use coderec_graph::outline::Quote;
+use coderec_graph::Quote;
 use coderec_graph::{FileId, Graph, Modules};
 use coderec_source::{Anchor, prose};
 use rayon::prelude::*;

@@ -1,6 +1,6 @@
 //! Architecture decision records, in the layouts of Nygard and MADR.
 
-use coderec_graph::outline::Quote;
+use coderec_graph::Quote;
 use coderec_graph::{FileId, FileRole, Graph};
 use coderec_source::{Anchor, path, prose};
 

@@ -9,7 +9,7 @@ mod version_conflict;
 use std::collections::VecDeque;
 use std::hash::Hash;
 
-use coderec_graph::outline::is_auxiliary;
+use coderec_graph::is_auxiliary;
 use coderec_graph::{Edge, Graph, ModuleId, Modules};
 use coderec_source::Anchor;
 use coderec_source::prose::code;

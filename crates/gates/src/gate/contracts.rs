@@ -119,7 +119,7 @@ fn check_text(
     }
     // The text may still be there as the start of a longer one, or in a comment.
     let is_whole = context.analysis.has_contract(kind, &anchor.file, name, hash);
-    if is_whole || context.analysis.documents().is_some() || context.changed.contains(&anchor.file) {
+    if is_whole || context.can_compare(&anchor.file) {
         tallies[id].compare(is_whole, || format!("{told} is not what the source declares under that name."));
     }
     if let (true, Some(Some(line))) = (is_whole, moved_to) {

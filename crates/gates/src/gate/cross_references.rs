@@ -1,6 +1,6 @@
 //! Gate 7: modules, cards, findings and decisions have the same ids and paths in every file, both ways.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use coderec_source::prose::code;
@@ -51,6 +51,9 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let (cid, tally) = (context.cid, &mut tallies[Id::CrossReferences]);
     PAGES.iter().for_each(|name| tally.check(cid.pages.contains_key(*name), || format!("{name} is missing.")));
+    cid.stale
+        .iter()
+        .for_each(|card| tally.check(cid.has(card), || format!("{card} is listed as stale, and is missing.")));
     tally.check(cid.digests.is_some(), || format!("{DIGESTS_FILE} is missing."));
 
     let listed = |key: &str, keep: fn(&Value) -> bool| {
@@ -98,10 +101,8 @@ fn check_modules(context: &Context, tallies: &mut Tallies) {
     agree(tally, (JSON_FILE, &listed), (MAP_FILE, &mapped));
     agree(tally, (JSON_FILE, &listed), ("the cards", &carded));
 
-    let now: BTreeMap<String, _> =
-        context.analysis.modules().into_iter().map(|module| (module.path.clone(), module)).collect();
     for card in cards() {
-        let is_current = now.get(&field(card, "Path")).is_some_and(|it| {
+        let is_current = context.modules.get(&field(card, "Path")).is_some_and(|it| {
             it.sources_hash == field(card, "Sources hash") && it.footprint_hash == field(card, "Footprint hash")
         });
         match (context.changed.is_empty(), context.analysis.documents()) {

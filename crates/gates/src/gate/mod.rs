@@ -1,15 +1,18 @@
 //! Runs the gates and adds up what they find.
 
+mod behaviour;
 mod contracts;
 mod cross_references;
+mod excerpts;
 mod paths;
 mod quotations;
 mod secrets;
 mod statements;
 mod tally;
+mod tokens;
 mod versions;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use coderec_source::Tree;
 use rayon::prelude::*;
@@ -17,7 +20,7 @@ use rayon::prelude::*;
 use self::tally::{Id, Tallies};
 use crate::documents::Page;
 use crate::sources::Sources;
-use crate::{Analysis, Documents, Verification};
+use crate::{Analysis, Documents, ModuleFacts, Verification};
 
 struct Context<'a> {
     cid: &'a Documents,
@@ -25,11 +28,16 @@ struct Context<'a> {
     analysis: &'a dyn Analysis,
     /// The files that were changed, added or removed since the CID was written.
     changed: BTreeSet<String>,
+    /// By their paths.
+    modules: BTreeMap<String, ModuleFacts>,
 }
 
 /// The checks that look at one page at a time.
-const PAGE_CHECKS: [fn(&Context, &Page, &mut Tallies); 6] = [
+const PAGE_CHECKS: [fn(&Context, &Page, &mut Tallies); 9] = [
     paths::check_page,
+    excerpts::check_page,
+    tokens::check_page,
+    behaviour::check_page,
     quotations::check_page,
     contracts::check_page,
     secrets::check_page,
@@ -47,7 +55,9 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
     let differing = then
         .into_iter()
         .flat_map(|then| then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)));
-    let context = Context { cid, sources: Sources::new(tree), analysis, changed: differing.cloned().collect() };
+    let modules = analysis.modules().into_iter().map(|module| (module.path.clone(), module)).collect();
+    let context =
+        Context { cid, sources: Sources::new(tree), analysis, modules, changed: differing.cloned().collect() };
     let of_page = |(_, page)| {
         let mut tallies = Tallies::default();
         PAGE_CHECKS.iter().for_each(|check| check(&context, page, &mut tallies));
@@ -55,8 +65,9 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
     };
     let mut tallies = cid.pages.par_iter().map(of_page).reduce(Tallies::default, Tallies::merge);
     CHECKS.iter().for_each(|check| check(&context, &mut tallies));
-    for id in [Id::Css, Id::Behaviour] {
-        tallies[id].note("Did not run: this version of coderec extracts nothing for it to check.");
+    cid.stale.iter().for_each(|card| tallies.stale(card));
+    if cid.json["metadata"]["extent"]["map_only"] == true {
+        tallies.keep_only(Id::Paths, "Not run: the CID is the system map alone.");
     }
     let (gates, stale_documents) = tallies.finish();
     let changed_files = if stale_documents.is_empty() { Vec::new() } else { context.changed.into_iter().collect() };
@@ -65,6 +76,11 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
 }
 
 impl Context<'_> {
+    /// Whether the analysis can be held against a claim about `file`. That of another build may differ though nothing is wrong.
+    fn can_compare(&self, file: &str) -> bool {
+        self.analysis.documents().is_some() || self.changed.contains(file)
+    }
+
     /// Records a claim that is true at another place in `file`. If the file has not changed, it was never true.
     fn moved(&self, tallies: &mut Tallies, id: Id, page: &str, file: &str, message: String) {
         if self.changed.contains(file) {

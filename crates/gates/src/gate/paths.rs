@@ -1,4 +1,4 @@
-//! Gate 1: every path and anchor exists inside the root, every import is made, and few are unresolved.
+//! Gate 1: every path and anchor exists inside the root, every import, route and variable is there, and few imports are unresolved.
 
 use coderec_source::Anchor;
 use coderec_source::prose::{code, count};
@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Context;
 use super::tally::{Id, Tallies};
 use crate::documents::Page;
-use crate::markdown::Inline;
+use crate::markdown::{Inline, Statement};
 use crate::{JSON_FILE, TRIAGE_FILE};
 
 /// The columns in which every code span is a path of the source.
@@ -29,11 +29,30 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
                 });
             }
         }
+        check_wiring(context, page, statement, tallies);
         if let (Some(importer), Some(imported)) = (anchors.first(), statement.cell("Imports")) {
             let message =
                 || format!("{}: {} does not import {}.", page.place(statement), code(&importer.file), code(&imported));
             tallies[Id::Paths].compare(context.analysis.imports(&importer.file, &imported), message);
         }
+    }
+}
+
+/// A route or a variable that the source no longer has is a false claim, as a lost export is.
+fn check_wiring(context: &Context, page: &Page, statement: &Statement, tallies: &mut Tallies) {
+    if !statement.anchors().iter().any(|anchor| context.can_compare(&anchor.file)) {
+        return;
+    }
+    if let Some((methods, path)) = statement.cell("Method").zip(statement.cell("Route")) {
+        for method in methods.split(", ") {
+            let message =
+                || format!("{}: the source has no route {}.", page.place(statement), code(format!("{method} {path}")));
+            tallies[Id::Paths].compare(context.analysis.has_route(method, &path), message);
+        }
+    }
+    if let Some(name) = statement.cell("Variable") {
+        let message = || format!("{}: the source has no variable {}.", page.place(statement), code(&name));
+        tallies[Id::Paths].compare(context.analysis.has_variable(&name), message);
     }
 }
 
@@ -64,7 +83,9 @@ fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let mut anchors = Vec::new();
-    ["dependencies", "findings", "decisions"].iter().for_each(|key| json_anchors(&context.cid.json[key], &mut anchors));
+    ["dependencies", "findings", "decisions", "env", "routes", "processes", "stores"]
+        .iter()
+        .for_each(|key| json_anchors(&context.cid.json[key], &mut anchors));
     anchors.iter().for_each(|anchor| check_anchor(context, tallies, JSON_FILE, anchor, || JSON_FILE.to_owned()));
 
     let (quality, tally) = (context.analysis.quality(), &mut tallies[Id::Paths]);
@@ -87,5 +108,6 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
             tally.warn(told(degraded));
         }
     }
+    quality.unsure_scope.into_iter().for_each(|why| tally.warn(why));
     quality.boundary_notes.into_iter().for_each(|note| tally.note(note));
 }

@@ -2,7 +2,7 @@
 //!
 //! A difference fails the gate that owns its section. If the source has changed, it marks the page stale instead.
 
-use coderec_source::prose::code;
+use coderec_source::prose::{code, cut};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -13,19 +13,28 @@ use crate::markdown::{self, Statement};
 use crate::{JSON_FILE, TRIAGE_FILE};
 
 /// The parts of `cid.json`, each with the gate that owns it.
-const JSON_PARTS: [(&str, Id); 6] = [
+const JSON_PARTS: [(&str, Id); 12] = [
     ("dependencies", Id::Versions),
     ("artifacts", Id::CrossReferences),
     ("findings", Id::CrossReferences),
     ("decisions", Id::CrossReferences),
     ("env", Id::Paths),
     ("routes", Id::Paths),
+    ("unknown_env", Id::Paths),
+    ("unknown_routes", Id::Paths),
+    ("library_routes", Id::Paths),
+    ("flags", Id::Paths),
+    ("processes", Id::Paths),
+    ("stores", Id::Paths),
 ];
 
 fn owner(page: &Page, statement: &Statement) -> Id {
     match (page.is_card(), &*statement.section) {
         (true, "Exports") => Id::Contracts,
         (true, "Types") => Id::Schemas,
+        (true, "CSS tokens") => Id::Css,
+        (true, "Behaviour contracts") => Id::Behaviour,
+        (true, "Assumptions" | "Quality flags") => Id::Contracts,
         (true, "Provenance") | (false, "Run state") => Id::CrossReferences,
         (false, "Dependencies") => Id::Versions,
         (false, _) if page.name == "README.md" && statement.text().starts_with("Stack") => Id::Versions,
@@ -33,9 +42,8 @@ fn owner(page: &Page, statement: &Statement) -> Id {
     }
 }
 
-fn brief(text: &str) -> String {
-    let text = coderec_source::redact::clean(text.trim());
-    code(if text.len() > 100 { format!("{}…", &text[..text.floor_char_boundary(100)]) } else { text.into_owned() })
+pub(super) fn brief(text: &str) -> String {
+    code(cut(&coderec_source::redact::clean(text.trim()), 100))
 }
 
 impl Context<'_> {

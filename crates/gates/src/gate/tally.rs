@@ -92,6 +92,13 @@ impl Tallies {
         self.stale.insert(document.to_owned());
     }
 
+    /// Forgets what the other gates found.
+    pub fn keep_only(&mut self, kept: Id, note: &str) {
+        for (_, tally) in self.gates.iter_mut().enumerate().filter(|(at, _)| *at != kept as usize) {
+            *tally = Tally { notes: vec![note.to_owned()], ..Tally::default() };
+        }
+    }
+
     pub fn merge(mut self, mut other: Self) -> Self {
         for (all, more) in self.gates.iter_mut().zip(other.gates) {
             all.against_source += more.against_source;

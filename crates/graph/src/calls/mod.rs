@@ -25,7 +25,7 @@ pub enum Via {
     Binding,
     /// The same, but its receiver may have another type too.
     Possible,
-    /// It is passed as a value.
+    /// It is passed as a value, or named by a string that a framework resolves.
     Value,
     /// A variable, a parameter or a field that is called may hold it.
     Held,
@@ -110,6 +110,22 @@ impl Calls {
         all.unresolved.sort_by_key(|it| (it.from, it.line));
         all.dispatched = all.dispatch(graph, &extensions);
         all
+    }
+
+    /// Adds the declarations that strings name: each with the file, the line and the declaration of its string.
+    pub fn add_named(&mut self, named: impl IntoIterator<Item = (Symbol, FileId, u32, Option<DeclId>)>) {
+        let call = |(callee, from, line, caller)| Call {
+            callee,
+            from,
+            line,
+            caller,
+            via: Via::Value,
+            is_aside: false,
+            receiver: None,
+        };
+        self.bound.extend(named.into_iter().map(call));
+        self.bound.sort();
+        self.bound.dedup();
     }
 
     /// The sites that may reach `symbol` or, if that only declares a function, its definition.

@@ -6,7 +6,7 @@ use jsonc_parser::common::Ranged;
 
 use super::{Data, Malformed, Shape};
 
-pub(crate) fn parse(text: &str) -> Result<Data, Malformed> {
+pub fn parse(text: &str) -> Result<Data, Malformed> {
     let lines = Lines::new(text);
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).map_err(|error| {
         Malformed::at(lines.line_of(error.range().start), format!("not valid JSON: {}", error.kind()))

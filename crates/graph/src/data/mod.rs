@@ -7,14 +7,14 @@ mod yaml;
 
 use std::ops::Index;
 
-pub(crate) use self::json::parse as json;
-pub(crate) use self::toml::parse as toml;
-pub(crate) use self::xml::parse as xml;
-pub(crate) use self::yaml::parse as yaml;
+pub use self::json::parse as json;
+pub use self::toml::parse as toml;
+pub use self::xml::parse as xml;
+pub use self::yaml::parse as yaml;
 
 /// Why a file could not be parsed.
 #[derive(Debug)]
-pub(crate) struct Malformed {
+pub struct Malformed {
     pub line: Option<u32>,
     pub cause: String,
 }
@@ -27,7 +27,7 @@ impl Malformed {
 
 /// A value. What is absent is an empty value too, so lookups chain: `data["a"]["b"].text()`.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Data {
+pub struct Data {
     /// The line of its key, or its own if it has none.
     pub line: u32,
     shape: Shape,

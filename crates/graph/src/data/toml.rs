@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Data, Malformed, Shape};
 
-pub(crate) fn parse(text: &str) -> Result<Data, Malformed> {
+pub fn parse(text: &str) -> Result<Data, Malformed> {
     let lines = Lines::new(text);
     let table = DeTable::parse(text).map_err(|error| Malformed {
         line: error.span().map(|span| lines.line_of(span.start)),

@@ -8,7 +8,7 @@ use super::{Data, Malformed, Shape};
 /// No manifest nests deeper.
 const MAX_DEPTH: usize = 64;
 
-pub(crate) fn parse(text: &str) -> Result<Data, Malformed> {
+pub fn parse(text: &str) -> Result<Data, Malformed> {
     // Editors leave blank lines before the declaration, and build tools put up with them.
     let skipped = text.len() - text.trim_start().len();
     let lines = Lines::new(text);

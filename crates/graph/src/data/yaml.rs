@@ -18,7 +18,7 @@ struct Open {
     items: Vec<Data>,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Data, Malformed> {
+pub fn parse(text: &str) -> Result<Data, Malformed> {
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: FxHashMap<usize, (Data, usize)> = FxHashMap::default();
     let (mut document, mut values) = (Data::default(), 0);

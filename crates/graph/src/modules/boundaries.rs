@@ -6,7 +6,7 @@ use coderec_source::path;
 use coderec_syntax::{Flags, ImportForm, ItemForm};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Ecosystem, FileId, Graph, Package};
 
@@ -20,7 +20,7 @@ pub enum Level {
     Folder,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub enum Confidence {
     High,
     Medium,

@@ -190,6 +190,12 @@ impl Modules {
         self.of_file.get(&file).copied()
     }
 
+    /// The module of any file. One that is not source has that of the nearest folder around it, or else the first.
+    pub fn around(&self, path: &str) -> Option<ModuleId> {
+        let position = |dir: &str| self.all.binary_search_by(|module| module.dir.as_str().cmp(dir)).ok();
+        path::ancestors(path).find_map(position).or((!self.all.is_empty()).then_some(0)).map(|at| ModuleId(at as u32))
+    }
+
     pub fn links_from(&self, module: ModuleId) -> &[Link] {
         run_of(&self.links, module, |link| link.from)
     }

@@ -92,6 +92,32 @@ pub struct Dependency {
     pub evidence: Option<Anchor>,
 }
 
+impl Dependency {
+    /// Whether `package`, as an import names it, is this dependency.
+    pub fn is_imported_as(&self, package: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
+        match self.ecosystem {
+            Ecosystem::Maven => return self.name.split(':').next().is_some_and(|group| package.starts_with(group)),
+            Ecosystem::Nuget => {
+                return package.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+            }
+            Ecosystem::Composer | Ecosystem::Hex => {
+                return self.name.split('/').any(|part| plain(part) == plain(package));
+            }
+            _ => {}
+        }
+        let key = self
+            .ecosystem
+            .key(self.alias.as_ref().filter(|_| self.ecosystem != Ecosystem::Cargo).unwrap_or(&self.name));
+        let imported = self.ecosystem.key(package);
+        let bare = ["python-", "py"]
+            .iter()
+            .find_map(|prefix| key.strip_prefix(prefix))
+            .filter(|_| self.ecosystem == Ecosystem::Python);
+        key == imported || bare == Some(&imported)
+    }
+}
+
 /// One line of a manifest's dependencies.
 #[derive(Clone, Debug)]
 pub(crate) struct Requirement {
@@ -124,7 +150,7 @@ pub struct Package {
     /// The folder of the workspace that it is a member of.
     pub(crate) workspace: Option<String>,
     pub(crate) requirements: Vec<Requirement>,
-    pub(crate) data: Data,
+    pub data: Data,
 }
 
 impl Package {

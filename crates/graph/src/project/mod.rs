@@ -11,16 +11,16 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use coderec_source::hash::Digest;
 use coderec_source::{Language, Listing, Tree, path, redact};
-use coderec_syntax::{Dialect, Family, Node, NodeId, Scopes, Summary};
+use coderec_syntax::{Dialect, Family, Node, NodeId, Scopes, Span, Summary};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use cache::Cache;
-pub use role::FileRole;
-pub(crate) use role::{is_test_folder, telling_folders};
-pub use text::Text;
+pub(crate) use role::is_test_folder;
+pub use role::{FileRole, is_auxiliary};
+pub use text::{Quote, Text};
 
 /// Hears how a long run is going.
 pub trait Progress: Sync {
@@ -89,8 +89,10 @@ pub enum GapKind {
     SyntaxError,
     /// A manifest or a lock file that gave nothing.
     Manifest,
-    /// A resolver's config file that gave nothing.
+    /// A config file that gave nothing.
     Config,
+    /// A source file whose routes and variables may not all have been found.
+    Wiring,
 }
 
 /// A file that could not be read in full.
@@ -114,6 +116,16 @@ impl Body {
         self.tree.root(&self.text)
     }
 
+    /// The whole text, with its secrets.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Every comment, in order.
+    pub fn comments(&self) -> &[Span] {
+        &self.tree.comments
+    }
+
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.tree.node(&self.text, id)
     }
@@ -127,6 +139,8 @@ pub struct Project {
     gaps: Mutex<BTreeSet<Gap>>,
     /// Files with no language that the analysis rests on all the same.
     inputs: Mutex<BTreeSet<FileId>>,
+    /// Of a config file that is given from outside the tree.
+    pub config_digest: Option<Digest>,
 }
 
 impl Index<FileId> for Project {
@@ -151,6 +165,7 @@ impl Project {
             ids,
             gaps: Mutex::new(gaps.into_iter().flatten().collect()),
             inputs: Mutex::default(),
+            config_digest: None,
         }
     }
 
@@ -242,11 +257,14 @@ impl Project {
     pub fn foundations(&self) -> BTreeMap<&str, Digest> {
         let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner).clone();
         let files = self.par_files().filter(|(id, file)| file.language.is_some() || inputs.contains(id));
-        files.map(|(id, file)| (file.path.as_str(), self.public_digest(id))).collect()
+        files
+            .map(|(id, file)| (file.path.as_str(), self.public_digest(id)))
+            .chain(self.config_digest.map(|it| ("--config", it)))
+            .collect()
     }
 
     /// Reads a manifest or a config file with `parse`. A failure becomes a gap of `kind`.
-    pub(crate) fn read_input<T>(
+    pub fn read_input<T>(
         &self,
         id: FileId,
         kind: GapKind,
@@ -262,7 +280,7 @@ impl Project {
         None
     }
 
-    pub(crate) fn report(&self, gap: Gap) {
+    pub fn report(&self, gap: Gap) {
         self.gaps.lock().unwrap_or_else(PoisonError::into_inner).insert(gap);
     }
 

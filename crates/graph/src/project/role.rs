@@ -34,9 +34,35 @@ pub(crate) fn is_test_folder(name: &str) -> bool {
 }
 
 /// The folders above a file whose names may say what it is for. Those that spell a JVM package do not.
-pub(crate) fn telling_folders(file: &str) -> impl Iterator<Item = &str> {
+fn telling_folders(file: &str) -> impl Iterator<Item = &str> {
     let root = ["main/java/", "main/kotlin/", "Main/kotlin/"].iter().find_map(|root| file.find(root));
     path::parent(&file[..root.unwrap_or(file.len())]).split('/')
+}
+
+/// Whether a file is an example, a build step or a maintenance script, by its path.
+pub fn is_auxiliary(file: &str) -> bool {
+    const FOLDERS: [&str; 16] = [
+        "example",
+        "examples",
+        "scripts",
+        "script",
+        "tools",
+        "docs",
+        "doc",
+        "contrib",
+        "demo",
+        "fuzz",
+        "xtask",
+        "hack",
+        "bench",
+        "benchmarks",
+        "samples",
+        "playground",
+    ];
+    let is_side = |name: &str| {
+        FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs") || name.starts_with("tests-")
+    };
+    telling_folders(file).any(is_side) || ["build.rs", "setup.py", "mix.exs"].contains(&path::name(file))
 }
 
 fn is_test_name(file: &str) -> bool {

@@ -6,8 +6,15 @@ use std::sync::Arc;
 use coderec_source::text::Lines;
 use coderec_source::{Anchor, prose, redact};
 use coderec_syntax::Span;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::outline::Quote;
+/// Redacted words of the source, and where they stand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Quote {
+    pub text: String,
+    pub anchor: Anchor,
+}
 
 pub struct Text {
     path: String,
@@ -26,12 +33,27 @@ impl Text {
         (!self.secrets.is_empty()).then(|| self.excerpt(self.whole()))
     }
 
+    /// The text to search in, with its secrets. Show what is found only through [`Self::excerpt`].
+    pub fn raw(&self) -> &str {
+        &self.text
+    }
+
     pub fn whole(&self) -> Span {
         Span::new(0, self.text.len() as u32)
     }
 
     pub fn excerpt(&self, span: Span) -> String {
         redact::excerpt(&self.text, &self.secrets, span.range())
+    }
+
+    /// The code of `span` on one line, with single spaces.
+    pub fn flat(&self, span: Span) -> Quote {
+        Quote { text: prose::flat_code(&self.excerpt(span)), anchor: self.anchor(span) }
+    }
+
+    /// The lines of `anchor`.
+    pub fn span_of(&self, anchor: &Anchor) -> Option<Span> {
+        self.lines.bytes_of(anchor.line, anchor.end_line).map(|it| Span::new(it.start as u32, it.end as u32))
     }
 
     pub fn anchor(&self, span: Span) -> Anchor {

@@ -3,6 +3,7 @@
 mod go;
 mod imports;
 mod index;
+mod lookup;
 mod members;
 mod nominal;
 mod python;
@@ -20,7 +21,8 @@ use serde::Serialize;
 
 pub use self::imports::{Edge, EdgeKind, External, Imports, Reference, Unresolved};
 use self::index::{Definition, FileIndex};
-use crate::{FileId, GapKind, Packages, Project};
+pub use self::lookup::{Lookup, Meaning};
+use crate::{FileId, Framework, GapKind, Packages, Project};
 
 /// A declaration in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -160,6 +162,7 @@ pub struct Names {
     go: go::Packages,
     rust: rust::Crates,
     nominal: nominal::Namespaces,
+    unasked: script::Unasked,
     attached: Attached,
 }
 
@@ -168,7 +171,7 @@ pub struct Names {
 type Attached = FxHashMap<Name, FxHashMap<Symbol, Vec<Symbol>>>;
 
 impl Names {
-    pub(crate) fn build(project: &Project, packages: &Packages) -> Self {
+    pub(crate) fn build(project: &Project, packages: &Packages, frameworks: &[Framework]) -> Self {
         let absences = Absences::new(project);
         let script = script::Resolver::new(project, packages, &absences);
         let (python, go) = (python::Roots::new(project, packages), go::Packages::new(project, packages));
@@ -189,7 +192,8 @@ impl Names {
             )
         };
         let (indexes, sources) = project.par_files().map(of_file).unzip();
-        let mut names = Self { indexes, sources, python, go, rust, nominal, attached: FxHashMap::default() };
+        let unasked = script::Unasked::new(project, frameworks);
+        let mut names = Self { indexes, sources, python, go, rust, nominal, unasked, attached: FxHashMap::default() };
         names.attached = names.attach(project);
         names
     }
@@ -232,7 +236,7 @@ impl Names {
         (length == path.len() || target == Target::External).then_some(target)
     }
 
-    pub(crate) fn is_binary_root(&self, file: FileId) -> bool {
+    pub fn is_binary_root(&self, file: FileId) -> bool {
         self.rust.is_binary_root(file)
     }
 
@@ -361,7 +365,7 @@ impl<'g> Search<'g> {
     /// What the first name of a path stands for in `scope`.
     pub fn first(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
         match self.project[scope.file].family()? {
-            Family::Script => self.script_local(scope, name, space),
+            Family::Script => self.script_local(scope, name, space).or_else(|| self.unasked(scope.file, name, space)),
             Family::Python => self.python_name(scope.file, name),
             Family::Go => self.go_name(scope.file, name),
             Family::Rust => self.rust_first(scope, name, space),

@@ -1,6 +1,7 @@
 //! The graph of files.
 
 use coderec_graph::{EdgeKind, Gap, Graph, UnresolvedKind};
+use coderec_wiring::Link;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,14 +33,16 @@ pub struct ImportGraph {
 }
 
 impl ImportGraph {
-    pub fn of(graph: &Graph) -> Self {
+    pub fn of(graph: &Graph, links: &[Link]) -> Self {
         let path = |file| graph.project[file].path.clone();
-        let edges = graph.imports.edges.iter().map(|it| ImportEdge {
-            from: path(it.from),
-            to: path(it.to),
-            line: it.line,
-            kind: it.kind,
-        });
+        // An import says all that a convention would.
+        let unasked = links.iter().filter(|it| !graph.imports.from(it.from).iter().any(|edge| edge.to == it.to));
+        let made = graph.imports.edges.iter().map(|it| (it.from, it.line, it.to, it.kind));
+        let mut edges: Vec<_> = made.chain(unasked.map(|it| (it.from, it.line, it.to, EdgeKind::Convention))).collect();
+        edges.sort_by_key(|(from, line, to, _)| (*from, *line, *to));
+        edges.dedup();
+        let edges =
+            edges.into_iter().map(|(from, line, to, kind)| ImportEdge { from: path(from), to: path(to), line, kind });
         let unresolved = graph.imports.unresolved.iter();
         let unresolved = unresolved.map(|it| UnresolvedImport {
             from: path(it.file),

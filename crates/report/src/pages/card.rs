@@ -1,32 +1,70 @@
 //! `modules/<name>.md`: a briefing of one page, then the reference.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-
 use coderec_findings::Decision;
-use coderec_graph::{Area, FileRole, Link, ModuleId, Symbol};
+use coderec_graph::{Link, ModuleId, Symbol};
+use coderec_outline::{BehaviourKind, Evidence, Note, NoteKind};
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
-use rustc_hash::{FxHashMap, FxHashSet};
+use coderec_wiring::Route;
+use rustc_hash::FxHashMap;
 
-use super::{COHERENCE, INFERRED, MAP, REGISTER, Report, entry, evidence, finding_line, reading, users};
-use crate::markdown::{Page, link};
+use super::{Report, routes, users};
+use crate::markdown::{self, Page, message};
 use crate::names::word;
 
-/// The briefing names at most this many of anything.
-const BRIEF: usize = 8;
-const BRIEF_QUOTES: usize = 4;
+const STALE: &str =
+    "> **Stale.** The sources or the footprint of this module have changed since this card was written.\n\n";
+
+/// The text of a card, marked as stale.
+pub fn stale_card(text: &str) -> String {
+    format!("{STALE}{}", text.trim_start_matches(STALE))
+}
 
 /// What the cards need of the whole, gathered once.
 pub(super) struct Context<'r> {
     /// By the module that they lead to.
-    links_to: Vec<Vec<&'r Link>>,
-    decisions: FxHashMap<&'r str, Vec<&'r Decision>>,
+    pub links_to: Vec<Vec<&'r Link>>,
+    pub decisions: FxHashMap<&'r str, Vec<&'r Decision>>,
+    /// By module, the routes that it handles, and the guards that every route of their frameworks has.
+    pub routes: Vec<Vec<&'r Route>>,
+    pub shared_terms: Vec<Vec<String>>,
+    /// The routes that each declaration handles.
+    handled: FxHashMap<Symbol, Vec<&'r Route>>,
 }
 
 impl<'r> Context<'r> {
     pub fn of(report: &'r Report) -> Self {
-        let mut this = Self { links_to: vec![Vec::new(); report.modules.all().len()], decisions: FxHashMap::default() };
+        let (count, all) = (report.modules.all().len(), &report.wiring.routes);
+        let (decisions, handled, shared_terms) = Default::default();
+        let mut this = Self {
+            links_to: vec![Vec::new(); count],
+            routes: vec![Vec::new(); count],
+            decisions,
+            handled,
+            shared_terms,
+        };
+        let all: Vec<&Route> = all.known.iter().chain(&all.unknown).filter(|it| !it.handler_missing).collect();
+        let mut shared: FxHashMap<&str, Vec<String>> = FxHashMap::default();
+        for route in &all {
+            report
+                .module_of(&route.handler.file)
+                .into_iter()
+                .for_each(|module| this.routes[module.index()].push(route));
+            route
+                .symbol
+                .filter(|_| !route.handler_name.is_empty())
+                .into_iter()
+                .for_each(|symbol| this.handled.entry(symbol).or_default().push(route));
+            let siblings = || {
+                routes::shared(&all.iter().copied().filter(|it| it.framework == route.framework).collect::<Vec<_>>())
+            };
+            shared.entry(&route.framework).or_insert_with(siblings);
+        }
+        this.shared_terms = this
+            .routes
+            .iter()
+            .map(|own| own.first().map(|it| shared[it.framework.as_str()].clone()).unwrap_or_default())
+            .collect();
         report.modules.links.iter().for_each(|link| this.links_to[link.to.index()].push(link));
         for (module, decision) in report.cid.decisions.iter().filter_map(|it| Some((it.module.as_deref()?, it))) {
             this.decisions.entry(module).or_default().push(decision);
@@ -35,11 +73,11 @@ impl<'r> Context<'r> {
     }
 }
 
-struct Card<'r> {
-    report: &'r Report<'r>,
-    context: &'r Context<'r>,
-    id: ModuleId,
-    page: Page,
+pub(super) struct Card<'r> {
+    pub report: &'r Report<'r>,
+    pub context: &'r Context<'r>,
+    pub id: ModuleId,
+    pub page: Page,
 }
 
 pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String {
@@ -53,131 +91,42 @@ pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String
     card.briefing();
     card.exports();
     card.types();
+    card.tokens();
+    card.behaviours();
+    card.notes();
     card.importers();
     card.files();
     card.provenance();
     card.page.finish()
 }
 
-fn up(label: &str, page: &str) -> String {
-    link(label, &format!("../{page}"))
-}
-
 impl Card<'_> {
-    fn briefing(&mut self) {
-        let (report, id) = (self.report, self.id);
-        let (module, outline) = (&report.modules[id], report.outline.card(id));
-        self.page.paragraph(report.purpose(id));
-        let others = some_of(self.other_files(), 4);
-        let others = if others.is_empty() { others } else { format!(", without {others}") };
-        let (kind, size) = (
-            module.boundary.kind,
-            format!("{} in {}", count(module.product_lines, "line"), count(module.product_files, "file")),
-        );
-        self.page.paragraph(format!("**{kind}** · {size}{others}"));
-        self.page.list_section(&format!("Read first {INFERRED}"), outline.reading.iter().map(reading));
-        let is_own = |file: &str| path::is_within(file, &module.dir);
-        let entries = report.outline.entries.iter().filter(|it| {
-            report.modules.of(it.file).map_or(path::parent(&it.anchor.file) == module.dir, |owner| owner == id)
-                && is_own(&it.anchor.file)
-        });
-        self.page.list_section("Entry points", entries.take(BRIEF).map(entry));
-        self.page.list_section("Dependencies", self.dependencies());
-        let findings: Vec<_> = report
-            .cid
-            .findings
-            .iter()
-            .filter(|it| it.is_open() && it.modules.iter().any(|path| path == module.path()))
-            .collect();
-        let lines = findings
-            .iter()
-            .take(BRIEF_QUOTES)
-            .map(|it| format!("{} {}", finding_line(it), up(&code(&it.id), COHERENCE)));
-        self.page.list_section("Findings", lines.chain(more(findings.len(), up("coherence report", COHERENCE))));
-        let decisions = self.context.decisions.get(module.path()).map_or(&[][..], Vec::as_slice);
-        let quotes = decisions.iter().take(BRIEF_QUOTES).filter_map(|it| it.evidence.first()).map(evidence);
-        self.page
-            .list_section("Why it is this way", quotes.chain(more(decisions.len(), up("decision register", REGISTER))));
-        let unparsed = module
-            .files
-            .iter()
-            .filter(|file| {
-                report.graph.project[**file].is_product() && report.graph.project[**file].summary().is_none()
-            })
-            .count();
-        let unparsed =
-            if unparsed == 0 { String::new() } else { format!("**{} not parsed.** ", count(unparsed, "file")) };
-        let unseen = up("what was not looked at", &format!("{MAP}#not-read"));
-        self.page.paragraph(format!(
-            "{unparsed}Callers and users are those that scopes and types show, so there may be more; tests are counted apart. See {unseen}."
-        ));
-    }
-
-    /// How many files the module has beside the product's own.
-    fn other_files(&self) -> impl Iterator<Item = String> {
-        let files = &self.report.modules[self.id].files;
-        let kinds = [
-            (FileRole::Test, "test file"),
-            (FileRole::Migration, "migration file"),
-            (FileRole::Generated, "generated file"),
-            (FileRole::Minified, "minified file"),
-        ];
-        let counts = kinds.map(|(role, noun)| {
-            (files.iter().filter(|file| self.report.graph.project[**file].role == role).count(), noun)
-        });
-        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun))
-    }
-
-    fn dependencies(&self) -> Vec<String> {
-        let (report, modules) = (self.report, self.report.modules);
-        let sibling = |id: ModuleId| link(&code(modules[id].path()), path::name(report.card_name(id)));
-        // A family of look-alike modules is one entry, unless this module is one of them.
-        let family = |id: ModuleId| {
-            let holds = |area: &Area, id| area.modules.binary_search(&id).is_ok();
-            modules.areas.iter().find(|area| area.family.is_some() && holds(area, id) && !holds(area, self.id))
-        };
-        let ranked = |mut links: Vec<&Link>, end: fn(&Link) -> ModuleId| {
-            let folder = |link: &Link| family(end(link)).map_or(&modules[end(link)].dir, |area| &area.dir);
-            links.sort_by_key(|link| folder(link));
-            let groups = links.chunk_by(|a, b| folder(a) == folder(b)).map(|group| {
-                let files: FxHashSet<_> = group.iter().flat_map(|link| &link.edges).map(|edge| edge.from).collect();
-                let name = if let [only] = group {
-                    sibling(end(only))
-                } else {
-                    format!("{} modules of {}", group.len(), code(folder(group[0])))
-                };
-                (Reverse(files.len()), name)
-            });
-            some_of(
-                groups.collect::<BTreeSet<_>>().into_iter().map(|(Reverse(files), name)| format!("{name} ({files})")),
-                BRIEF,
-            )
-        };
-        let mutual = modules.links_from(self.id).iter().filter(|link| modules.link(link.to, self.id).is_some());
-        let outside =
-            report.outline.card(self.id).externals.iter().map(|(name, files)| format!("{} ({files})", code(name)));
-        let lines = [
-            ("Used by", ranked(self.context.links_to[self.id.index()].clone(), |link| link.from)),
-            ("Uses", ranked(modules.links_from(self.id).iter().collect(), |link| link.to)),
-            ("Both ways with", some_of(mutual.map(|link| sibling(link.to)), BRIEF)),
-            ("Outside packages", some_of(outside, BRIEF)),
-        ];
-        let mut lines: Vec<String> = lines
-            .into_iter()
-            .filter(|(_, list)| !list.is_empty())
-            .map(|(label, list)| format!("**{label}:** {list}"))
-            .collect();
-        lines.extend((!lines.is_empty()).then(|| "A number counts the files that import.".to_owned()));
-        lines
-    }
-
     /// The paragraph before a quotation of code. The gates read its code spans in this order.
-    fn claim(&mut self, symbol: Symbol, name: &str, anchor: &Anchor, hash: &str, extra: &str) {
-        let used = users::of(self.report, symbol);
-        let is_entry =
-            self.report.outline.entries.iter().any(|it| it.anchor.line == anchor.line && it.file == symbol.file);
-        let role = if is_entry { " · an entry point" } else { "" };
+    fn claim(&mut self, symbol: Option<Symbol>, name: &str, anchor: &Anchor, hash: &str, extra: &str) {
+        let (role, used) =
+            symbol.map(|symbol| (self.role(symbol, anchor), users::of(self.report, symbol))).unwrap_or_default();
         self.page.paragraph(format!("**{}** {} · hash {}{extra}{role}{used}", code(name), code(anchor), code(hash)));
+    }
+
+    /// What calls or loads a declaration from outside the code.
+    fn role(&self, symbol: Symbol, anchor: &Anchor) -> String {
+        let mut registered = coderec_graph::run_of(&self.report.wiring.registered, symbol.file, |it| it.file).iter();
+        match (self.context.handled.get(&symbol), registered.find(|it| it.symbol == Some(symbol))) {
+            (Some(routes), _) => {
+                format!(" · handles {}", some_of(routes.iter().map(|it| code(format!("{} {}", it.method, it.path))), 2))
+            }
+            (_, Some(it)) => format!(" · registered by {} ({})", markdown::text(&it.framework), word(it.kind)),
+            _ if self
+                .report
+                .outline
+                .entries
+                .iter()
+                .any(|it| it.anchor.line == anchor.line && it.file == symbol.file) =>
+            {
+                " · an entry point".to_owned()
+            }
+            _ => String::new(),
+        }
     }
 
     fn exports(&mut self) {
@@ -186,7 +135,7 @@ impl Card<'_> {
             self.page.section("Exports");
         }
         for it in exports {
-            self.claim(it.symbol, &it.name, &it.anchor, &it.hash, "");
+            self.claim(Some(it.symbol), &it.name, &it.anchor, &it.hash, "");
             self.page.code(language(&it.anchor), &it.text);
         }
     }
@@ -204,6 +153,70 @@ impl Card<'_> {
             };
             self.claim(it.symbol, &it.name, &it.anchor, &it.hash, &extra);
             it.pieces.iter().for_each(|piece| self.page.code(language(&it.anchor), piece));
+        }
+    }
+
+    fn tokens(&mut self) {
+        let rows = self.report.outline.card(self.id).tokens.iter().map(|it| {
+            [
+                code(&it.name),
+                code(&it.value),
+                if it.selector.is_empty() { String::new() } else { code(&it.selector) },
+                code(&it.anchor),
+            ]
+        });
+        self.page.table_section("CSS tokens", "", ["Token", "Value", "Under", "Source"], rows);
+    }
+
+    /// The gates read a block's anchor from the paragraph before it, and a row's from its last cell.
+    fn behaviours(&mut self) {
+        let all = &self.report.outline.card(self.id).behaviours;
+        if !all.is_empty() {
+            self.page.section("Behaviour contracts");
+        }
+        let name = |kind| match kind {
+            BehaviourKind::RenderTree => "render tree",
+            BehaviourKind::Metadata => "metadata",
+            BehaviourKind::Document => "document",
+            BehaviourKind::Branch => "branch",
+            BehaviourKind::Guard => "guard",
+            BehaviourKind::Redirect => "redirect",
+        };
+        for it in all.iter().filter(|it| it.kind.is_block()) {
+            self.page.paragraph(format!("**{}** {} · {}", code(&it.owner), code(&it.anchor), name(it.kind)));
+            self.page.code(if it.kind == BehaviourKind::RenderTree { "text" } else { language(&it.anchor) }, &it.text);
+        }
+        let rows = all
+            .iter()
+            .filter(|it| !it.kind.is_block())
+            .map(|it| [code(&it.owner), name(it.kind).to_owned(), code(&it.text), code(&it.anchor)]);
+        self.page.table(["In", "Kind", "Code", "Source"], rows);
+    }
+
+    fn notes(&mut self) {
+        for (title, are_flags) in [("Assumptions", false), ("Quality flags", true)] {
+            let rows =
+                self.report.outline.card(self.id).notes.iter().filter(|it| it.kind.is_flag() == are_flags).map(|it| {
+                    let kind = match it.kind {
+                        NoteKind::Concurrency => "concurrency",
+                        NoteKind::Ordering => "ordering",
+                        NoteKind::Environment => "environment",
+                        NoteKind::State => "state",
+                        NoteKind::Precondition => "precondition",
+                        NoteKind::Security => "SECURITY",
+                        NoteKind::Inconsistency => "INCONSISTENCY",
+                        NoteKind::Smell => "SMELL",
+                        NoteKind::Debt => "DEBT",
+                    };
+                    let [what, code, source] = note(it);
+                    [kind.to_owned(), what, code, source]
+                });
+            self.page.table_section(
+                title,
+                "The kind of each is inferred from its evidence.",
+                ["Kind", "What", "Code", "Source"],
+                rows,
+            );
         }
     }
 
@@ -264,8 +277,12 @@ impl Card<'_> {
     }
 }
 
-fn more(total: usize, page: String) -> Option<String> {
-    (total > BRIEF_QUOTES).then(|| format!("The {page} has {} more.", total - BRIEF_QUOTES))
+/// What a note says, its code, and the anchor of that. A quotation has its anchor with it.
+pub(super) fn note(note: &Note) -> [String; 3] {
+    match &note.evidence {
+        Evidence::Words(quote) => [markdown::quote(quote), String::new(), String::new()],
+        Evidence::Code(quote) => [message(&note.statement), code(&quote.text), code(&quote.anchor)],
+    }
 }
 
 /// The info string of a code block.

@@ -11,8 +11,9 @@ use crate::names::word;
 pub(super) fn render(report: &Report) -> String {
     let (open, dropped): (Vec<&Finding>, Vec<&Finding>) = report.cid.findings.iter().partition(|it| it.is_open());
     let mut page = Page::new(&format!("Coherence report of {}", text(&report.cid.metadata.project_name)));
+    let share = report.cid.metadata.extent.as_ref().map_or("all".to_owned(), |it| format!("{} of", it.covered.len()));
     let covered =
-        format!("Import cycles and version conflicts, in all {}", count(report.modules.all().len(), "module"));
+        format!("Import cycles and version conflicts, in {share} {}", count(report.modules.all().len(), "module"));
     page.paragraph(match open.len() {
         0 => format!("{covered}: none that needs a decision."),
         open => format!(

@@ -1,15 +1,15 @@
 //! What was not looked at, so that absence is never taken for a clean result.
 
-use coderec_graph::{FileRole, Gap, GapKind};
+use coderec_graph::{Confidence, FileRole, Gap, GapKind};
 use coderec_source::prose::{code, count, some_of, thousands};
 
 use super::Report;
 use crate::graphs::SiteCounts;
 use crate::markdown::text;
+use crate::names::word;
 
 /// What no run of this version looks at.
-pub(super) const UNEXAMINED: &str =
-    "Routes, environment variables, data stores, links that only a framework makes, dead code, and commit history.";
+pub(super) const UNEXAMINED: &str = "Dead code, commit history, and what is wired up by a framework that has no pack.";
 
 /// What this run could not read or resolve, in one line.
 pub(super) fn summary(report: &Report) -> Option<String> {
@@ -21,7 +21,10 @@ pub(super) fn summary(report: &Report) -> Option<String> {
         (gaps(&[GapKind::SyntaxError]), "file", "with syntax errors"),
         (gaps(&[GapKind::Skipped]), "source file", "skipped"),
         (gaps(&[GapKind::Manifest, GapKind::Config]), "manifest or config file", "not read"),
+        (gaps(&[GapKind::Wiring]), "file", "too large to evaluate"),
         (unresolved, "import", "unresolved"),
+        (report.wiring.routes.unknown.len(), "route", "with a computed path"),
+        (report.wiring.env.unknown.len(), "variable", "with a computed name"),
         (report.calls.unresolved.iter().filter(|it| !it.is_aside).count(), "call", "in product code unresolved"),
         (report.cid.metadata.left_out.len() + report.cid.metadata.ignored_files, "path", "left out"),
     ];
@@ -32,6 +35,48 @@ pub(super) fn summary(report: &Report) -> Option<String> {
     let parts: Vec<String> =
         (!unparsed.is_empty()).then(|| format!("{unparsed} not parsed")).into_iter().chain(counted).collect();
     (!parts.is_empty()).then(|| parts.join("; "))
+}
+
+/// The packs that apply.
+pub(super) fn packs(report: &Report) -> String {
+    let packs = report.graph.frameworks.iter().map(|it| text(&it.pack.name));
+    format!("The packs that applied: {}.", packs.collect::<Vec<_>>().join(", "))
+}
+
+/// How much a CID covers, if that is not all.
+pub(super) fn extent(report: &Report) -> Vec<String> {
+    let Some(extent) = &report.cid.metadata.extent else { return Vec::new() };
+    if extent.map_only {
+        return vec![
+            "This is the map alone. `coderec scope PATH` or `coderec full` adds cards, findings and decisions."
+                .to_owned(),
+        ];
+    }
+    let why = match (extent.confidence, &extent.lowered_at) {
+        (Confidence::Low, Some(at)) => format!(", since code is found by a computed name at {}", code(at)),
+        (_, Some(at)) => format!(", since an event or a container hides who is called at {}", code(at)),
+        _ => String::new(),
+    };
+    let stale = if extent.stale.is_empty() {
+        String::new()
+    } else {
+        format!(
+            " Stale: {}; `coderec scope` renews a card, and `coderec gc` deletes it.",
+            count(extent.stale.len(), "card")
+        )
+    };
+    vec![
+        format!(
+            "{} of {} have a current card.{stale}",
+            thousands(extent.covered.len()),
+            count(report.modules.all().len(), "module")
+        ),
+        format!(
+            "Confidence that none of their callers was missed: {}{why}{}.",
+            word(extent.confidence),
+            if extent.waived { " (waived)" } else { "" }
+        ),
+    ]
 }
 
 /// What became of the call sites.

@@ -2,9 +2,14 @@
 
 use coderec_findings::{EvidenceKind, Verdict};
 use coderec_gates::{STATUS_FILE, TRIAGE_FILE};
-use coderec_source::prose::{code, count, some_of, thousands};
+use coderec_packs::EntryKind;
+use coderec_source::Anchor;
+use coderec_source::prose::{code, count, cut, some_of, thousands};
 
-use super::{COHERENCE, INFERRED, MAP, REGISTER, Report, coverage, entry, evidence, finding_line, reading, system_map};
+use super::{
+    COHERENCE, INFERRED, MAP, REGISTER, Report, chain, coverage, entry, evidence, finding_line, labelled, reading,
+    running, system_map,
+};
 use crate::markdown::{self, Page, link, text};
 
 const TOP_FINDINGS: usize = 5;
@@ -17,18 +22,26 @@ pub(super) fn render(report: &Report) -> String {
         ("Source", source(report)),
         ("Size", size(report)),
         ("Stack", stack(report)),
+        ("Runs as", processes(report)),
         ("Starts at", starts(report)),
+        ("Takes", intake(report)),
+        ("Keeps state in", running::store_names(report.wiring.stores.iter(), false, 5)),
+        ("Calls out to", running::store_names(report.wiring.stores.iter(), true, 3)),
+        ("Configured by", variables(report)),
         ("Areas", areas(report)),
     ];
-    page.list(
-        facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("**{label}:** {fact}")),
-    );
+    page.list(labelled(facts));
     page.list_section(&format!("Read first {INFERRED}"), report.outline.reading.iter().map(reading));
-    page.list_section("Findings", findings(report));
+    let write = Some(chain(&report.outline.write_path)).filter(|it| !it.is_empty());
+    page.list_section(&format!("Main write path {INFERRED}"), write);
+    page.list_section("Findings", findings(report).into_iter().filter(|_| !report.is_map()));
     page.list_section("Why it is this way", decisions(report));
     let gaps = coverage::summary(report)
         .map(|summary| format!("{summary}: see the {}.", link("system map", &format!("{MAP}#not-read"))));
-    page.list_section("Not looked at", [coverage::UNEXAMINED.to_owned()].into_iter().chain(gaps));
+    page.list_section(
+        "Not looked at",
+        coverage::extent(report).into_iter().take(1).chain([coverage::UNEXAMINED.to_owned()]).chain(gaps),
+    );
     page.section("Next");
     let pages = [
         ("System map and module cards", MAP),
@@ -95,7 +108,43 @@ fn stack(report: &Report) -> String {
 }
 
 fn starts(report: &Report) -> String {
-    some_of(report.outline.entries.iter().filter(|it| !it.is_auxiliary).map(entry), 3)
+    let is_told = |anchor: &Anchor| report.wiring.processes.iter().any(|it| it.anchor == *anchor);
+    let own = report.outline.entries.iter().filter(|it| !it.is_auxiliary && !is_told(&it.anchor)).map(entry);
+    let loaded =
+        running::arrivals(report, |it| it.kind == EntryKind::Start).into_iter().flat_map(|(_, entries)| entries);
+    some_of(own.chain(loaded.map(|it| code(Anchor::line(report.path(it.file), it.line)))), 3)
+}
+
+/// One program is often started in several ways, and those of the first way tell it.
+fn processes(report: &Report) -> String {
+    let all = &report.wiring.processes;
+    let first = all.iter().filter(|it| all.first().is_some_and(|first| first.source == it.source));
+    some_of(first.map(|it| format!("{} {}", code(cut(&it.command, 48)), code(&it.anchor))), 4)
+}
+
+fn intake(report: &Report) -> String {
+    let routes = &report.wiring.routes;
+    let answered = routes.known.iter().chain(&routes.unknown).filter(|it| !it.handler_missing).count();
+    let routes = (answered > 0).then(|| link(&count(answered, "route"), &format!("{MAP}#routes")));
+    let others = running::arrivals(report, |it| ![EntryKind::Start, EntryKind::Middleware].contains(&it.kind));
+    routes
+        .into_iter()
+        .chain(others.iter().map(|(noun, entries)| count(entries.len(), noun)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn variables(report: &Report) -> String {
+    let read: Vec<_> = report.wiring.env.variables.iter().filter(|it| !it.reads.is_empty()).collect();
+    let secrets = match read.iter().filter(|it| it.secret).count() {
+        0 => String::new(),
+        secrets => format!(", {secrets} of them secret"),
+    };
+    if read.is_empty() {
+        String::new()
+    } else {
+        link(&count(read.len(), "environment variable"), &format!("{MAP}#environment-variables")) + &secrets
+    }
 }
 
 fn areas(report: &Report) -> String {

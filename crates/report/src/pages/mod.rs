@@ -1,10 +1,14 @@
 //! The pages of a CID, one to a file.
 
+mod briefing;
 mod card;
 mod coherence;
 mod coverage;
 mod first_screen;
+mod habits;
 mod register;
+mod routes;
+mod running;
 mod status;
 mod system_map;
 mod users;
@@ -13,11 +17,13 @@ use std::collections::BTreeMap;
 
 use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding};
 use coderec_gates::{DIGESTS_FILE, JSON_FILE};
-use coderec_graph::outline::{Entry, Outline, Purpose, Quote, Reading, Reason};
-use coderec_graph::{Calls, Graph, ModuleId, Modules};
+use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
+use coderec_outline::{Entry, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
 use coderec_source::prose::{code, count, some_of};
+use coderec_wiring::Wiring;
 use rayon::prelude::*;
 
+pub use self::card::stale_card;
 pub(crate) use self::status::headline;
 pub use self::status::status_page;
 use crate::markdown::{self, link, message};
@@ -33,26 +39,45 @@ pub struct Report<'a> {
     graph: &'a Graph,
     calls: &'a Calls,
     modules: &'a Modules,
+    wiring: &'a Wiring,
     outline: &'a Outline,
+    /// By module, the path of its card if it has a current one.
+    cards: Vec<Option<String>>,
     /// Its verification is empty until the gates have run.
     pub cid: Cid,
 }
 
 impl<'a> Report<'a> {
     pub fn new(
-        graph: &'a Graph,
-        calls: &'a Calls,
-        modules: &'a Modules,
+        Inputs { graph, calls, wiring, modules, .. }: Inputs<'a>,
         outline: &'a Outline,
         findings: &[Finding],
         decisions: &[Decision],
         metadata: Metadata,
     ) -> Self {
-        let entries = modules.all().zip(names::cards(modules)).map(|((_, it), card)| ModuleEntry {
-            module_id: it.id(),
-            path: it.path().to_owned(),
-            card,
+        let extent = metadata.extent.as_ref();
+        let covers =
+            |path: &str| extent.is_none_or(|it| it.covered.binary_search_by(|own| own.as_str().cmp(path)).is_ok());
+        let cards: Vec<Option<String>> =
+            modules.all().zip(names::cards(modules)).map(|((_, it), card)| covers(it.path()).then_some(card)).collect();
+        let entries = modules.all().zip(&cards).filter_map(|((id, it), card)| {
+            let (sources_hash, footprint_hash) =
+                (outline.card(id).sources_hash.to_string(), outline.card(id).footprint_hash.to_string());
+            Some(ModuleEntry {
+                module_id: it.id(),
+                path: it.path().to_owned(),
+                card: card.clone()?,
+                sources_hash,
+                footprint_hash,
+            })
         });
+        let is_map = extent.is_some_and(|it| it.map_only);
+        let is_kept = |it: &&Finding| {
+            it.modules.iter().any(|path| covers(path))
+                || extent.is_none_or(|own| it.modules.is_empty() || own.decided.contains(&it.id))
+        };
+        let findings: Vec<Finding> = findings.iter().filter(|it| !is_map && is_kept(it)).cloned().collect();
+        let decisions = decisions.iter().filter(|it| !is_map && it.module.as_deref().is_none_or(covers));
         let ratified = metadata.ratified.iter().filter_map(|it| {
             let finding = findings.iter().find(|finding| finding.id == it.id && finding.is_open())?;
             Some(Decision {
@@ -74,43 +99,73 @@ impl<'a> Report<'a> {
             },
             verification: Default::default(),
             dependencies: graph.packages.dependencies.clone(),
-            env: Vec::new(),
-            routes: Vec::new(),
-            findings: findings.to_vec(),
-            decisions: decisions.iter().cloned().chain(ratified).collect(),
+            env: wiring.env.variables.clone(),
+            unknown_env: wiring.env.unknown.clone(),
+            flags: wiring.env.flags.clone(),
+            routes: wiring.routes.known.clone(),
+            unknown_routes: wiring.routes.unknown.clone(),
+            library_routes: wiring.routes.library.clone(),
+            processes: wiring.processes.clone(),
+            stores: wiring.stores.clone(),
+            decisions: decisions.cloned().chain(ratified).collect(),
+            findings,
             gaps: graph.project.gaps(),
-            not_analysed: ["env", "routes"].map(str::to_owned).into(),
+            not_analysed: ["findings", "decisions"].into_iter().filter(|_| is_map).map(str::to_owned).collect(),
             metadata,
         };
-        Self { graph, calls, modules, outline, cid }
+        Self { graph, calls, modules, wiring, outline, cards, cid }
     }
 
     /// Every file but the two that people and the gates write, by its path in the CID.
     pub fn documents(&self) -> BTreeMap<String, String> {
         let ids: Vec<ModuleId> = self.modules.all().map(|(id, _)| id).collect();
         let context = card::Context::of(self);
-        let mut documents: BTreeMap<String, String> =
-            ids.into_par_iter().map(|id| (self.card_name(id).to_owned(), card::render(self, &context, id))).collect();
+        let mut documents: BTreeMap<String, String> = ids
+            .into_par_iter()
+            .filter_map(|id| Some((self.card_name(id)?.to_owned(), card::render(self, &context, id))))
+            .collect();
         let pages = [
             ("README.md", first_screen::render(self)),
-            (MAP, system_map::render(self)),
             (COHERENCE, coherence::render(self)),
             (REGISTER, register::render(self)),
-            (JSON_FILE, self.cid.to_json()),
         ];
+        let pages = pages
+            .into_iter()
+            .filter(|_| !self.is_map())
+            .chain([(MAP, system_map::render(self)), (JSON_FILE, self.cid.to_json())]);
         documents.extend(pages.map(|(name, text)| (name.to_owned(), text)));
         let digests = self.graph.project.foundations().into_iter().map(|(file, digest)| format!("{file}\t{digest}\n"));
         documents.insert(DIGESTS_FILE.to_owned(), digests.collect());
         documents
     }
 
-    fn card_name(&self, module: ModuleId) -> &str {
-        &self.cid.artifacts.modules[module.index()].card
+    /// Whether the CID is the system map alone.
+    pub fn is_map(&self) -> bool {
+        self.cid.metadata.extent.as_ref().is_some_and(|it| it.map_only)
+    }
+
+    /// The first screen, which a CID that is only a map does not store.
+    pub fn first_screen(&self) -> String {
+        first_screen::render(self)
+    }
+
+    fn card_name(&self, module: ModuleId) -> Option<&str> {
+        self.cards[module.index()].as_deref()
+    }
+
+    fn path(&self, file: FileId) -> &str {
+        &self.graph.project[file].path
+    }
+
+    /// The module of a file of any kind.
+    fn module_of(&self, file: &str) -> Option<ModuleId> {
+        self.graph.project.id(file).and_then(|id| self.modules.of(id)).or_else(|| self.modules.around(file))
     }
 
     /// A module's path as a link to its card, from a page at the top of the CID.
     fn module_link(&self, module: ModuleId) -> String {
-        link(&code(self.modules[module].path()), self.card_name(module))
+        let name = code(self.modules[module].path());
+        self.card_name(module).map_or(name.clone(), |card| link(&name, card))
     }
 
     fn purpose(&self, module: ModuleId) -> String {
@@ -131,6 +186,8 @@ fn reading(reading: &Reading) -> String {
     };
     let reason = match &reading.reason {
         Reason::Entry => "a program starts here".to_owned(),
+        Reason::Routes(routes) => format!("declares {}", count(*routes, "route")),
+        Reason::Writes => "the main write".to_owned(),
         Reason::Used { files, modules, names } if names.is_empty() => format!("used by {}", spread(*files, *modules)),
         Reason::Used { files, modules, names } => {
             format!("{}; used by {}", some_of(names.iter().map(code), 3), spread(*files, *modules))
@@ -139,6 +196,28 @@ fn reading(reading: &Reading) -> String {
         Reason::Largest { lines } => count(*lines as usize, "line"),
     };
     format!("{}: {reason}", code(&reading.anchor))
+}
+
+/// The main write path as one chain.
+fn chain(steps: &[Step]) -> String {
+    let told = steps.iter().map(|it| {
+        let name = if it.name.is_empty() { String::new() } else { format!(" {}", code(&it.name)) };
+        let verb = match it.kind {
+            StepKind::Start | StepKind::Call => "",
+            StepKind::Transaction => return format!("a transaction at {}", code(&it.anchor)),
+            StepKind::Lock => return format!("a lock at {}", code(&it.anchor)),
+            StepKind::Write => "writes",
+            StepKind::Callback => "runs",
+            StepKind::Enqueue => "enqueues",
+        };
+        format!("{verb}{name} at {}", code(&it.anchor)).trim_start().to_owned()
+    });
+    told.collect::<Vec<_>>().join(" → ")
+}
+
+/// Facts with their labels, but for those that are empty.
+fn labelled<const N: usize>(facts: [(&str, String); N]) -> Vec<String> {
+    facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("**{label}:** {fact}")).collect()
 }
 
 fn entry(entry: &Entry) -> String {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use coderec_findings::{Confidence, Decision, EvidenceKind};
-use coderec_graph::outline::Quote;
+use coderec_graph::Quote;
 use coderec_source::prose::{code, count, some_of};
 
 use super::{Report, evidence};

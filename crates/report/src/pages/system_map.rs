@@ -7,7 +7,7 @@ use coderec_graph::{Area, Dependency, Group, ModuleId, Unresolved};
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
 
-use super::{COHERENCE, INFERRED, Report, coverage, entry, status};
+use super::{COHERENCE, INFERRED, Report, coverage, habits, routes, running, status};
 use crate::graphs::Diagram;
 use crate::markdown::{Page, link, text};
 use crate::names::word;
@@ -19,13 +19,17 @@ const MAX_UNRESOLVED: usize = 200;
 pub(super) fn render(report: &Report) -> String {
     let mut page = Page::new(&format!("System map of {}", text(&report.cid.metadata.project_name)));
     areas(report, &mut page);
-    let entries = |auxiliary| report.outline.entries.iter().filter(move |it| it.is_auxiliary == auxiliary).map(entry);
-    let side = Some(some_of(entries(true), 12))
-        .filter(|list| !list.is_empty())
-        .map(|list| format!("Examples, scripts and build steps: {list}"));
-    page.list_section("Entry points", entries(false).chain(side));
+    running::processes(report, &mut page);
+    running::stores(report, &mut page);
+    habits::tree(report, &mut page);
     modules(report, &mut page);
+    extent(report, &mut page);
+    habits::channels(report, &mut page);
     order(report, &mut page);
+    routes::section(report, &mut page);
+    running::environment(report, &mut page);
+    running::operations(report, &mut page);
+    habits::conventions(report, &mut page);
     languages(report, &mut page);
     dependencies(report, &mut page);
     unresolved(report, &mut page);
@@ -113,6 +117,14 @@ fn modules(report: &Report, page: &mut Page) {
     );
 }
 
+fn extent(report: &Report, page: &mut Page) {
+    let stale = report.cid.metadata.extent.iter().flat_map(|it| &it.stale);
+    let stale = stale.map(|it| {
+        format!("{} is stale: its card was last true at {}.", link(&code(&it.path), &it.card), text(&it.written_at))
+    });
+    page.list_section("Scope", coverage::extent(report).into_iter().chain(stale));
+}
+
 fn order(report: &Report, page: &mut Page) {
     let modules = report.modules;
     if modules.links.is_empty() {
@@ -132,10 +144,12 @@ fn order(report: &Report, page: &mut Page) {
     );
     if !modules.cycles.is_empty() {
         page.section("Cycles");
-        page.paragraph(format!(
-            "Each is a set of modules that all reach each other. The {} weighs them.",
-            link("coherence report", COHERENCE)
-        ));
+        let weighed = if report.is_map() {
+            String::new()
+        } else {
+            format!(" The {} weighs them.", link("coherence report", COHERENCE))
+        };
+        page.paragraph(format!("Each is a set of modules that all reach each other.{weighed}"));
         page.list(modules.cycles.iter().map(|cycle| format!("{}: {}", count(cycle.len(), "module"), names(cycle))));
         page.paragraph("These links were cut for the order, each the one with the fewest imports in a cycle:");
         let cut = modules.links.iter().filter(|link| link.is_cut).map(|link| {
@@ -217,7 +231,8 @@ fn not_read(report: &Report, page: &mut Page) {
     let left_out =
         metadata.left_out.iter().map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));
     let always = [
-        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('R', "r", 1)),
+        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('D', "d", 1)),
+        coverage::packs(report),
         "Files that git ignores are no part of the source.".to_owned(),
     ];
     page.list(

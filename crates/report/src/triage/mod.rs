@@ -50,6 +50,11 @@ impl Triage {
             .collect()
     }
 
+    /// The findings beside which something is written.
+    pub fn decided(&self) -> Vec<String> {
+        self.entries.keys().cloned().collect()
+    }
+
     pub fn render(&self, findings: &[Finding]) -> String {
         let open: Vec<&Finding> = findings.iter().filter(|it| it.is_open()).collect();
         let entry = |id: &str| self.entries.get(id).cloned().unwrap_or_default();

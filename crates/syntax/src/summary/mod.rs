@@ -59,6 +59,12 @@ impl Summary {
         self.decl(id).signature.end < self.decl(id).span.end
     }
 
+    /// The innermost declaration around `span`.
+    pub fn around(&self, span: Span) -> Option<DeclId> {
+        let last = self.decls.partition_point(|decl| decl.span.start <= span.start).checked_sub(1)?;
+        self.outward(Some(DeclId(last as u32))).find(|id| self.decl(*id).span.contains(span))
+    }
+
     /// `id`, and then each declaration around it.
     pub fn outward(&self, id: Option<DeclId>) -> impl Iterator<Item = DeclId> + Clone {
         std::iter::successors(id, |id| self.decl(*id).parent)

@@ -26,7 +26,7 @@ pub enum EdgeKind {
     Module,
     /// A name that needs no import: one of the same package or namespace, or a full path.
     Name,
-    /// A module that is named in a string, for a library to look up.
+    /// A framework makes it, from a string or from the place of a file.
     Convention,
 }
 
@@ -324,6 +324,10 @@ impl<'g> Linker<'g> {
             return self.nominal_use(it, site);
         }
         let Some((target, length)) = self.search.use_(self.file, it) else { return };
+        if self.family == Some(Family::Script) && it.import.is_none() {
+            let unasked = self.search.unasked(self.file, it.path.split('.').next().unwrap_or_default(), it.space);
+            unasked.and_then(file_of).into_iter().for_each(|to| self.edge(to, EdgeKind::Convention, site));
+        }
         if self.family != Some(Family::Rust) {
             return self.refer(Some(target), site);
         }

@@ -4,6 +4,7 @@ mod aliases;
 mod exports;
 mod files;
 mod tsconfig;
+mod unasked;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashSet;
 use self::aliases::Aliases;
 use self::files::{Files, Layout};
 use self::tsconfig::Configs;
+pub(super) use self::unasked::Unasked;
 use super::{Absences, Source, Target, UnresolvedKind};
 use crate::{Ecosystem, FileId, Packages, Project};
 

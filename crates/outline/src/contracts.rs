@@ -4,7 +4,7 @@ use coderec_source::Anchor;
 use coderec_source::hash::Digest;
 use coderec_syntax::{Decl, DeclId, DeclKind, Family, Flags, Span, Summary};
 
-use crate::{FileId, Graph, Symbol, Text};
+use coderec_graph::{FileId, Graph, Symbol, Text};
 
 /// A type with more fields than this shows only its first and last.
 const MAX_FIELDS: usize = 30;
@@ -28,7 +28,8 @@ pub struct Contract {
 /// A type as it is written. A class ends at its last field before a method; later fields are a further entry.
 #[derive(Debug)]
 pub struct TypeContract {
-    pub symbol: Symbol,
+    /// A schema outside the code has none.
+    pub symbol: Option<Symbol>,
     pub name: String,
     pub anchor: Anchor,
     /// Of the whole text, shown or not.
@@ -38,12 +39,11 @@ pub struct TypeContract {
     pub pieces: Vec<String>,
 }
 
-pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeContract>) {
+pub(crate) fn of_file(graph: &Graph, file: FileId, text: &Text) -> (Vec<Contract>, Vec<TypeContract>) {
     let project = &graph.project;
     let Some(summary) = project[file].summary().filter(|_| project[file].is_product()) else {
         return Default::default();
     };
-    let Some(text) = project.text(file) else { return Default::default() };
     let Some(family) = project[file].family() else { return Default::default() };
     let (mut exports, mut types) = (Vec::new(), Vec::new());
     for (id, decl) in
@@ -63,8 +63,8 @@ pub(super) fn of_file(graph: &Graph, file: FileId) -> (Vec<Contract>, Vec<TypeCo
             let before = types.len();
             types.extend(type_runs(summary, id, family).into_iter().enumerate().map(|(index, (span, fields))| {
                 type_contract(
-                    &text,
-                    symbol,
+                    text,
+                    Some(symbol),
                     if index == 0 { name.clone() } else { format!("{name} (part {})", index + 1) },
                     span,
                     &fields,
@@ -169,7 +169,13 @@ fn type_runs(summary: &Summary, id: DeclId, family: Family) -> Vec<(Span, Vec<Sp
     runs.collect()
 }
 
-fn type_contract(text: &Text, symbol: Symbol, name: String, span: Span, fields: &[Span]) -> TypeContract {
+pub(crate) fn type_contract(
+    text: &Text,
+    symbol: Option<Symbol>,
+    name: String,
+    span: Span,
+    fields: &[Span],
+) -> TypeContract {
     let span = text.with_indent(span);
     let whole = text.excerpt(span);
     let lines: Vec<&str> = whole.lines().collect();

@@ -3,8 +3,7 @@
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::Family;
 
-use crate::project::telling_folders;
-use crate::{FileId, Graph};
+use coderec_graph::{FileId, Graph, is_auxiliary};
 
 #[derive(Debug)]
 pub struct Entry {
@@ -16,34 +15,8 @@ pub struct Entry {
     pub is_auxiliary: bool,
 }
 
-/// Whether a file is an example, a build step or a maintenance script, by its path.
-pub fn is_auxiliary(file: &str) -> bool {
-    const FOLDERS: [&str; 16] = [
-        "example",
-        "examples",
-        "scripts",
-        "script",
-        "tools",
-        "docs",
-        "doc",
-        "contrib",
-        "demo",
-        "fuzz",
-        "xtask",
-        "hack",
-        "bench",
-        "benchmarks",
-        "samples",
-        "playground",
-    ];
-    let is_side = |name: &str| {
-        FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs") || name.starts_with("tests-")
-    };
-    telling_folders(file).any(is_side) || ["build.rs", "setup.py", "mix.exs"].contains(&path::name(file))
-}
-
 /// The product's own come first.
-pub(super) fn find(graph: &Graph) -> Vec<Entry> {
+pub(crate) fn find(graph: &Graph) -> Vec<Entry> {
     let project = &graph.project;
     let entry = |file: FileId, line, command| Entry {
         file,

@@ -6,13 +6,21 @@ use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{DeclKind, Flags};
 use rustc_hash::FxHashSet;
 
-use super::Entry;
-use super::entries::is_auxiliary;
-use crate::{EdgeKind, FileId, Graph, ModuleId, Modules, run_of};
+use coderec_packs::LinkKind;
+
+use crate::{Entry, Inputs};
+use coderec_graph::{EdgeKind, FileId, Graph, ModuleId, is_auxiliary, run_of};
+
+/// A file with fewer routes than this is no table of them.
+const LEAST_ROUTES: usize = 6;
 
 #[derive(Debug)]
 pub enum Reason {
     Entry,
+    /// It declares this many routes.
+    Routes(usize),
+    /// The main write happens in it.
+    Writes,
     /// Other files use its declarations. `names` are those that most of them use.
     Used {
         files: usize,
@@ -45,6 +53,10 @@ struct Rank {
     /// How many files, and how many other modules, it imports.
     imports: (usize, usize),
     entry: Option<u32>,
+    /// How many routes it declares, and the line of the first.
+    routes: (usize, u32),
+    /// The line of the main write.
+    write: Option<u32>,
 }
 
 impl Rank {
@@ -60,14 +72,20 @@ impl Rank {
     }
 }
 
-pub(super) struct Ranks<'g> {
+pub(crate) struct Ranks<'g> {
     graph: &'g Graph,
     /// Sorted by module.
     all: Vec<Rank>,
 }
 
 impl<'g> Ranks<'g> {
-    pub fn of(graph: &'g Graph, modules: &Modules, entries: &[Entry]) -> Self {
+    pub fn of(Inputs { graph, modules, wiring, .. }: Inputs<'g>, entries: &[Entry], write: Option<&Anchor>) -> Self {
+        let mut declared: Vec<&Anchor> =
+            wiring.routes.known.iter().chain(&wiring.routes.unknown).map(|it| &it.declared).collect();
+        declared.sort();
+        let mut linked: Vec<(FileId, FileId)> =
+            wiring.links.iter().filter(|it| it.kind == LinkKind::Association).map(|it| (it.to, it.from)).collect();
+        linked.sort_unstable();
         let mut all = Vec::new();
         for (module, it) in modules.all() {
             let spread = |files: FxHashSet<FileId>| {
@@ -94,11 +112,14 @@ impl<'g> Ranks<'g> {
                     .filter(|it| !it.is_aside && it.kind != EdgeKind::Reexport && graph.project[it.to].is_product())
                     .map(|it| it.to);
                 let entry = entries.iter().find(|it| it.file == file && it.command.is_none()).map(|it| it.anchor.line);
+                let own = run_of(&declared, &graph.project[file].path, |it| &it.file);
                 all.push(Rank {
                     file,
                     module,
                     lines: graph.project[file].lines,
-                    users: spread(users.collect()),
+                    users: spread(users.chain(run_of(&linked, file, |it| it.0).iter().map(|it| it.1)).collect()),
+                    routes: (own.len(), own.first().map_or(1, |it| it.line)),
+                    write: write.filter(|it| it.file == graph.project[file].path).map(|it| it.line),
                     imports: spread(imports.collect()),
                     entry,
                 });
@@ -133,11 +154,15 @@ impl<'g> Ranks<'g> {
             it.entry.filter(|_| self.is_program(it)).map_or(0.0, |_| (1.0 + it.imports.0 as f64) / depth(it).powi(2))
         });
         chosen.extend(entry.map(|it| (it, self.reading(it, it.entry.unwrap_or(1), Reason::Entry))));
+        let table = take(&|it| if it.routes.0 >= LEAST_ROUTES { it.routes.0 as f64 } else { 0.0 });
+        chosen.extend(table.map(|it| (it, self.reading(it, it.routes.1, Reason::Routes(it.routes.0)))));
+        let write = take(&|it| f64::from(it.write.unwrap_or(0)));
+        chosen.extend(write.map(|it| (it, self.reading(it, it.write.unwrap_or(1), Reason::Writes))));
         while chosen.len() < count {
             // Each further file from one module counts for less, so that the list shows more of the whole.
             let fresh =
                 |it: &Rank| 0.6f64.powi(chosen.iter().filter(|(other, _)| other.module == it.module).count() as i32);
-            let gathers = (chosen.len() == count - 1)
+            let gathers = (chosen.len() == count - 1 && table.is_none())
                 .then(|| take(&|it| if it.imports.0 >= 5 { it.reach() } else { 0.0 }))
                 .flatten();
             let next = match gathers {

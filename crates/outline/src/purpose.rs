@@ -3,8 +3,8 @@
 use coderec_source::{Anchor, path, prose, redact};
 use coderec_syntax::{Decl, DeclKind, Family, Flags, Span};
 
-use super::{Contract, Quote, TypeContract};
-use crate::{FileId, Graph, ModuleId, Modules, Package, Symbol};
+use crate::{Contract, TypeContract};
+use coderec_graph::{FileId, Graph, ModuleId, Modules, Package, Quote, Symbol};
 
 const MAX_QUOTE: usize = 300;
 
@@ -18,12 +18,12 @@ pub enum Purpose {
     Declares(Vec<String>),
 }
 
-pub(super) fn of_repository(graph: &Graph) -> Option<Quote> {
+pub(crate) fn of_repository(graph: &Graph) -> Option<Quote> {
     let described = graph.packages.all.iter().filter(|package| package.dir.is_empty());
     readme(graph, "").or_else(|| described.into_iter().find_map(|package| description(graph, package)))
 }
 
-pub(super) fn of_module(
+pub(crate) fn of_module(
     graph: &Graph,
     modules: &Modules,
     id: ModuleId,
@@ -71,7 +71,7 @@ pub(super) fn of_module(
             && decl.flags.contains(Flags::PUBLIC)
             && decl.name != "default"
     };
-    let symbols = exports.iter().map(|it| it.symbol).chain(types.iter().map(|it| it.symbol)).filter(is_named);
+    let symbols = exports.iter().map(|it| it.symbol).chain(types.iter().filter_map(|it| it.symbol)).filter(is_named);
     let mut ranked: Vec<(usize, &Decl)> = symbols.map(|symbol| (users(symbol), symbol.get(project))).collect();
     ranked.sort_by_key(|(users, decl)| std::cmp::Reverse((*users, decl.span.range().len())));
     let is_used = ranked.first().is_some_and(|(users, _)| *users > 0);

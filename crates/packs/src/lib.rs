@@ -1,0 +1,51 @@
+//! What coderec knows of frameworks and libraries, as data, and the `coderec.toml` that adds to it.
+//!
+//! This crate only reads and checks packs. `docs/packs.md` describes their format.
+
+mod config;
+mod format;
+mod names;
+mod patterns;
+mod routing;
+mod selector;
+
+pub use config::{CONFIG_FILE, Config, ConfigError};
+pub use format::{
+    AutoImport, Entry, EntryKind, Env, Language, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings, Store,
+    StoreKind,
+};
+pub use names::Names;
+pub use patterns::{Globs, Pattern};
+pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
+pub use selector::{Pick, Selector};
+
+macro_rules! built_in {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("built_in/", $name, ".toml")))),*] };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in![
+    "actix" "aspnet" "axum" "celery" "chi" "django" "dotnet" "echo" "elixir" "entity-framework" "express" "fastapi"
+    "fastify" "flask" "gin" "go" "gorilla" "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt"
+    "operations" "phoenix" "php" "prisma" "pytest" "python" "rails" "react" "ruby" "rust" "spring" "sqlalchemy"
+    "stores" "sveltekit" "tools"
+];
+
+/// The packs that ship in the binary.
+pub fn built_in() -> Vec<Pack> {
+    let parse = |(name, text): &(&str, &str)| Pack::parse(name, text).unwrap_or_else(|error| panic!("{error}"));
+    BUILT_IN.iter().map(parse).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_is_a_valid_pack_of_its_own_name_and_ships() {
+        let names: Vec<String> = built_in().into_iter().map(|pack| pack.name + ".toml").collect();
+        let files = std::fs::read_dir("src/built_in").unwrap();
+        let mut files: Vec<String> = files.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        files.sort_by_key(|file| file.trim_end_matches(".toml").to_owned());
+        assert_eq!(names, files);
+    }
+}

@@ -1,0 +1,191 @@
+//! How a framework declares routes: by calls and annotations, or by the places of files.
+
+use serde::Deserialize;
+
+use crate::{Globs, Names, Pattern, Selector};
+
+/// How a prefix and a path are put together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Join {
+    /// With one slash between, and none at the end.
+    #[default]
+    Slash,
+    /// The same, but a slash at the end counts.
+    Strict,
+    /// As they are written.
+    Plain,
+}
+
+/// Rules that no table can state, and that coderec has in code.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    Rails,
+    AspNet,
+}
+
+/// Which of a router's routes a guard that is added to it covers.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Applies {
+    Later,
+    Earlier,
+    All,
+}
+
+/// A kind of value that routes are added to.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Router {
+    pub name: String,
+    /// Whether `:id` and `*rest` are parameters. Braces and angle brackets always are.
+    pub colons: bool,
+    pub join: Join,
+    pub dialect: Option<Dialect>,
+    /// A parameter or a field of one of these types is such a router, under a prefix that is unknown.
+    pub types: Names,
+    /// The same, with no prefix.
+    pub root_types: Names,
+    /// Names that stand for the group whose block is running.
+    pub ambient: Names,
+    /// Files whose calls with no receiver are made on that group.
+    pub files: Globs,
+    /// Members that are the router again.
+    pub same: Vec<String>,
+    /// The variable in which a module lists its routes.
+    pub export: Option<String>,
+    /// The settings that name the module of the first routes, the guards of all, and the prefix of all.
+    pub root_setting: Option<String>,
+    pub guard_setting: Option<String>,
+    pub prefix_setting: Option<String>,
+    /// Only a class with one of these annotations or bases has annotated routes.
+    pub controllers: Names,
+    /// Calls that make the paths of annotated routes differ from what is written.
+    pub rewriters: Names,
+    /// Annotations, bases, fields and defaults of parameters that guard a handler.
+    pub guards: Names,
+    /// Annotations that let a handler in without the guards above it.
+    pub exemptions: Names,
+    /// Calls in a controller that add a guard to its actions, and that take one away.
+    pub filters: Vec<String>,
+    pub skips: Vec<String>,
+    /// The routes of a resource.
+    pub actions: Vec<Action>,
+    /// What a class answers because of an outside base.
+    pub views: Vec<View>,
+    pub steps: Vec<Step>,
+}
+
+/// Its name, its method, and its path below the resource, in which `{id}` is the resource's parameter.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Action(pub String, pub String, pub String);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct View {
+    pub base: Names,
+    /// Methods in lower case, or the actions of a resource.
+    pub answers: Vec<String>,
+}
+
+/// One way to make or extend a router. It adds a branch, which its other keys describe.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Step {
+    /// Functions that make a router.
+    pub new: Names,
+    /// Methods of the router.
+    pub call: Names,
+    /// Annotations that make a class or a function a route.
+    pub annotation: Names,
+    /// Annotations that limit the methods of a handler that is routed elsewhere.
+    pub narrows: Names,
+    /// Annotations that add an action to a resource.
+    pub extends: Names,
+
+    /// Whether what it makes is an application, so that no prefix can come before it.
+    pub root: bool,
+    /// Whether it changes the router that it is called on, in place of adding a branch.
+    pub changes: bool,
+    /// The kind of router as which the call gives the branch. Without it, the call gives its receiver.
+    pub gives: Option<String>,
+
+    /// A method, or `name` for the one in the name of the call, or `path` for one before the path.
+    pub method: Option<String>,
+    pub methods: Selector,
+    pub path: Selector,
+    /// A path that comes before `path`.
+    pub prefix: String,
+    /// Whether `path` is a regular expression.
+    pub regex: bool,
+    /// Whether `path` takes the place of the mounted router's own prefix.
+    pub replaces: bool,
+    /// Whether a router that is given as the handler sees the whole path.
+    pub whole: bool,
+    /// Whether the route takes every path that starts with its own.
+    pub open: bool,
+    pub handler: Selector,
+    /// The handler's method.
+    pub action: Selector,
+    /// Whether a library answers.
+    pub library: bool,
+    /// What comes before the names of the handlers below it.
+    pub namespace: Selector,
+    /// The class of the handlers below it.
+    pub controller: Selector,
+    pub guards: Selector,
+    /// Guards of the routers above that do not count here.
+    pub without: Selector,
+    /// With no router among its arguments, the call only adds its guards, to these routes.
+    pub applies: Option<Applies>,
+    /// What limits the requests that reach it, such as a host.
+    pub condition: Selector,
+    /// Routers that it takes in.
+    pub mount: Selector,
+    /// A function, a block or a file that is run on the branch.
+    pub body: Selector,
+    /// A folder whose files are each run on a branch of the same path.
+    pub folder: Selector,
+    /// Whether it stands for the router's `actions`: all but `omits`, and those that `only` and `except` leave.
+    pub resource: bool,
+    pub omits: Vec<String>,
+    pub only: Selector,
+    pub except: Selector,
+    /// The name of the resource's parameter.
+    pub parameter: Selector,
+    /// Whether the resource has no parameter.
+    pub singleton: Selector,
+    /// Whether its paths end with a slash.
+    pub slash: Selector,
+    /// Whether `path` is the template of the controllers that have none of their own.
+    pub template: bool,
+}
+
+/// Routes that the places of files declare.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct FileRoute {
+    /// The first of these that exists is the top of the paths.
+    pub folders: Vec<String>,
+    /// Whether `folders` are looked for in every package, and not only where the pack applies.
+    pub packages: bool,
+    pub files: Globs,
+    pub except: Globs,
+    /// What a file must hold to be a route. Its group `path` follows the file's own, or replaces it if it starts with `/`.
+    pub directive: Option<Pattern>,
+    /// What is added to the name of a file for that of the class which handles it.
+    pub behind: Option<String>,
+    /// Whether the name of a file is the last part of its path.
+    pub named: bool,
+    pub prefix: String,
+    /// A method, or `exports` for each that the file exports, or `suffix` for one before its extension.
+    pub method: String,
+    /// The export that handles the route. Without it the file has none.
+    pub export: Option<String>,
+    pub page: bool,
+    /// Files that run before each route, or before those of their `matcher`.
+    pub middleware: Globs,
+    /// A config file, and the key in it that holds a prefix for all routes.
+    pub base: Option<(Globs, String)>,
+}

@@ -1,0 +1,344 @@
+//! Walks down from each root, and gives every handler its full path and all that holds for it.
+
+use coderec_graph::Symbol;
+use coderec_packs::{Join, LinkKind};
+use coderec_source::{Anchor, redact};
+use coderec_syntax::{DeclKind, Family, Kind};
+
+use super::paths::{self, ANY};
+use super::steps::{methods, words};
+use super::tree::{Branch, Handler, Resource, UNMOUNTED};
+use super::{Guard, Route, guards};
+use crate::eval::{Item, Machine, Text, Val};
+use crate::inflect::singular;
+use crate::links::Link;
+use crate::units::Site;
+
+const MAX_DEPTH: usize = 64;
+const MAX_ROUTES: usize = 50_000;
+
+/// What the branches above say.
+#[derive(Clone, Default)]
+struct Trail {
+    path: Text,
+    /// The path must start with this, since the router above hands on no other.
+    start: Option<Text>,
+    methods: Vec<String>,
+    /// Each with the path below which it counts.
+    guards: Vec<(Guard, Option<Text>)>,
+    without: Vec<String>,
+    conditions: Vec<String>,
+    namespace: String,
+    controller: Option<Symbol>,
+    drops_prefix: bool,
+    is_open: bool,
+    slash: bool,
+    above: Vec<usize>,
+}
+
+impl<'g> Machine<'g> {
+    pub(super) fn flatten(&mut self) -> Vec<Route> {
+        let routing = self.routing();
+        let live: Vec<usize> = (0..routing.branches.len()).filter(|it| !routing.is_void(*it)).collect();
+        let mut is_below = vec![false; routing.branches.len()];
+        live.iter().flat_map(|it| &routing.branches[*it].children).for_each(|child| is_below[*child] = true);
+        let dangling: Vec<usize> =
+            live.iter().copied().filter(|it| routing.branches[*it].is_dangling).take(MAX_DEPTH).collect();
+        let mut routes = Vec::new();
+        for root in live.into_iter().filter(|it| !is_below[*it]) {
+            let (routing, world) = (&*self.routing.get_or_insert_default(), self.world);
+            let Branch { make, site: Site { unit, .. }, is_root, .. } = routing.branches[root];
+            // Where an application mounts what is not known, another router of its package may be that.
+            let rivals = || {
+                dangling.iter().filter(|it| {
+                    routing.branches[**it].make.is(make)
+                        && world.is_same_package(&routing.branches[**it].site.unit.path, &unit.path)
+                })
+            };
+            let is_root = is_root && (rivals().next().is_none() || rivals().any(|it| routing.holds(root, *it)));
+            let path = if is_root { Text::default() } else { Text::hole(UNMOUNTED).join(&Text::new("/")) };
+            self.fuelled(unit, |this| this.visit(root, &Trail { path, ..Trail::default() }, &mut routes));
+        }
+        routes
+    }
+
+    fn visit(&mut self, id: usize, above: &Trail, routes: &mut Vec<Route>) {
+        if routes.len() > MAX_ROUTES {
+            self.exhaust();
+        }
+        if !self.spend() || above.above.contains(&id) || above.above.len() > MAX_DEPTH || self.routing().is_void(id) {
+            return;
+        }
+        let branch = self.branch_at(id).clone();
+        let own_paths =
+            if above.drops_prefix || branch.paths.is_empty() { vec![Text::default()] } else { branch.paths.clone() };
+        for own in own_paths {
+            let mut trail = Trail { drops_prefix: branch.replaces, ..above.clone() };
+            // Laravel names a nested resource `photos.comments`.
+            let nested = own
+                .text
+                .rsplit_once('.')
+                .filter(|_| branch.resource.is_some() && branch.site.unit.family == Family::Php);
+            let outer = nested.map(|(outer, last)| {
+                outer.split('.').map(|it| format!("{it}/{{{}}}/", singular(it))).collect::<String>() + last
+            });
+            trail.path =
+                paths::join(&above.path, &outer.map_or(own.clone(), |it| own.derive(&it)), branch.make.router.join);
+            trail.above.push(id);
+            trail.guards.extend(branch.guards.iter().map(|it| (it.clone(), None)));
+            trail.without.extend(branch.without.iter().cloned());
+            trail.conditions.extend(branch.conditions.iter().filter(|it| !above.conditions.contains(it)).cloned());
+            trail.namespace.extend(branch.namespace.iter().flat_map(|it| [".", it]));
+            (trail.controller, trail.slash) = (branch.controller.or(above.controller), branch.slash || above.slash);
+            trail.is_open = branch.open || above.is_open && branch.paths.is_empty();
+            if !branch.methods.is_empty() {
+                trail.methods.clone_from(&branch.methods);
+            }
+            let with_added = |trail: &Trail, child: Option<usize>| {
+                let added = branch.added.iter().filter(|it| child.is_none_or(|child| it.covers.contains(&child)));
+                let below = |it: &Option<Text>| it.as_ref().map(|it| paths::join(&trail.path, it, Join::Slash));
+                let mut guarded = trail.clone();
+                guarded.guards.extend(added.map(|it| (it.guard.clone(), below(&it.below))));
+                guarded
+            };
+            match (&branch.handler, &branch.resource) {
+                (Some(handler), Some(resource)) => {
+                    self.resource(&branch, handler, resource, &with_added(&trail, None), routes)
+                }
+                (Some(handler), None) => self.emit(&branch, handler, &with_added(&trail, None), routes),
+                _ => {}
+            }
+            if branch.whole && branch.handler.is_none() {
+                trail.start = Some(std::mem::replace(&mut trail.path, above.path.clone()));
+            }
+            if let Some(parameter) = branch.resource.as_ref().and_then(|it| it.parameter.as_ref()) {
+                let name = singular(own.text.rsplit('/').next().unwrap_or_default());
+                trail.path = trail.path.join(&Text::new(&format!("/{{{name}_{parameter}}}")));
+            }
+            for (index, child) in branch.children.iter().enumerate() {
+                self.visit(*child, &with_added(&trail, Some(index)), routes);
+            }
+        }
+    }
+
+    fn class_of(&mut self, handler: &Handler<'g>, trail: &Trail, site: Site<'g>) -> Option<Symbol> {
+        match handler {
+            Handler::Class(class, _) => Some(*class),
+            Handler::Named(name, _) if name.is_empty() => trail.controller,
+            Handler::Named(name, _) => self.class_named(&trail.namespace, name, site),
+            _ => None,
+        }
+    }
+
+    fn resource(
+        &mut self,
+        branch: &Branch<'g>,
+        handler: &Handler<'g>,
+        resource: &Resource,
+        trail: &Trail,
+        routes: &mut Vec<Route>,
+    ) {
+        let (router, class) = (branch.make.router, self.class_of(handler, trail, branch.site));
+        let field = class
+            .and_then(|it| self.declaration(it, "lookup_url_kwarg").or_else(|| self.declaration(it, "lookup_field")));
+        let last = trail.path.text.rsplit('/').next().unwrap_or_default();
+        let parameter = match (&resource.parameter, branch.site.unit.family) {
+            (None, _) => String::new(),
+            (_, Family::Python) => {
+                format!("/{{{}}}", field.map(|it| self.symbol(it)).as_ref().and_then(Val::known).unwrap_or("pk"))
+            }
+            (_, Family::Php) => format!("/{{{}}}", singular(last).replace('-', "_")),
+            (Some(name), _) => format!("/{{{name}}}"),
+        };
+        let mut actions: Vec<(String, Vec<String>, String, Vec<Guard>)> = Vec::new();
+        for coderec_packs::Action(name, method, path) in &router.actions {
+            let is_wanted =
+                resource.only.as_ref().is_none_or(|only| only.contains(name)) && !resource.except.contains(name);
+            // Where bases give the actions, a resource has only those that its class has.
+            let is_there = router.views.is_empty() || class.is_none_or(|class| self.answers(router, class, name));
+            if is_wanted && is_there && !(parameter.is_empty() && name == "index") {
+                actions.push((name.clone(), vec![method.clone()], path.replace("/{id}", &parameter), Vec::new()));
+            }
+        }
+        for own in class
+            .filter(|_| router.steps.iter().any(|it| !it.extends.is_empty()))
+            .map(|it| self.own_lineage(it))
+            .unwrap_or_default()
+        {
+            for (decl, method) in self.world.summary(own.file).into_iter().flat_map(|it| it.members(own.decl)) {
+                for (name, call) in
+                    self.world.site(Symbol { decl, ..own }).map(|site| self.decorators(site)).unwrap_or_default()
+                {
+                    let Some(step) =
+                        router.steps.iter().find(|it| name.as_ref().is_some_and(|name| it.extends.has(name)))
+                    else {
+                        continue;
+                    };
+                    let is_detail = call.args.iter().any(
+                        |it| matches!(it, Item { val: Val::Bool(true), key, .. } if key.as_deref() == Some("detail")),
+                    );
+                    let last = words(&call, &step.path)
+                        .pop()
+                        .map_or_else(|| method.name.to_string(), |it| paths::of_regex(&it));
+                    let path = format!("{}/{last}", if is_detail { &parameter } else { "" });
+                    actions.push((method.name.to_string(), methods(step, &call), path, self.guards_of(step, &call)));
+                }
+            }
+        }
+        for (action, methods, path, guards) in actions {
+            let base = trail.path.text.trim_end_matches('/');
+            let path = trail.path.derive(&format!("{base}{path}{}", if trail.slash { "/" } else { "" }));
+            let mut trail = Trail { path, methods, ..trail.clone() };
+            trail.guards.extend(guards.into_iter().map(|it| (it, None)));
+            self.emit(
+                branch,
+                &class.map_or(handler.clone(), |class| Handler::Class(class, Some(action))),
+                &trail,
+                routes,
+            );
+        }
+    }
+
+    fn emit(&mut self, branch: &Branch<'g>, handler: &Handler<'g>, trail: &Trail, routes: &mut Vec<Route>) {
+        let router = branch.make.router;
+        if trail.start.as_ref().is_some_and(|start| start.is_known() && !paths::is_below(&trail.path.text, &start.text))
+        {
+            return;
+        }
+        let covering = trail.guards.iter().filter(|(it, below)| {
+            !trail.without.contains(&it.name)
+                && below.as_ref().is_none_or(|below| paths::is_below(&trail.path.text, &below.text))
+        });
+        let rest = if trail.is_open && !trail.path.text.ends_with(['*', '}']) { "*" } else { "" };
+        let declared = declared(branch.site);
+        let mut route = Route {
+            method: String::new(),
+            path: paths::finish(&format!("{}{rest}", trail.path.text)),
+            handler: declared.clone(),
+            declared,
+            handler_name: String::new(),
+            handler_missing: false,
+            framework: branch.make.framework.pack.name.clone(),
+            guards: Vec::new(),
+            conditions: trail.conditions.clone(),
+            prefix_setting: trail.path.setting.as_deref().map(|it| redact::clean(it).into_owned()),
+            is_page: false,
+            symbol: None,
+            is_library: false,
+        };
+        covering.for_each(|(it, _)| guards::extend(router, &mut route.guards, vec![it.clone()]));
+        let mut all = Vec::new();
+        match (handler, self.class_of(handler, trail, branch.site)) {
+            (Handler::Function(site), _) => all.push(self.handled_by(branch, *site, route, trail.methods.clone())),
+            (Handler::Class(_, action) | Handler::Named(_, action), Some(class)) => {
+                let answered = if action.is_none() { self.answered(router, class) } else { Vec::new() };
+                let each = answered.iter().map(|method| (Some(method.to_lowercase()), vec![method.clone()]));
+                for (action, methods) in
+                    each.chain(answered.is_empty().then(|| (action.clone(), trail.methods.clone())))
+                {
+                    all.push(self.handled_in(branch, class, action.as_deref(), route.clone(), methods));
+                }
+            }
+            (Handler::Library(name) | Handler::Named(name, _), _) => {
+                (route.handler_name, route.is_library) = (redact::clean(name).into_owned(), true);
+                all.push((route, trail.methods.clone()));
+            }
+            (Handler::Missing(name), _) => {
+                (route.handler_name, route.handler_missing) = (redact::clean(name).into_owned(), true);
+                all.push((route, trail.methods.clone()));
+            }
+            _ => all.push((route, trail.methods.clone())),
+        }
+        for (route, methods) in all {
+            let methods = if methods.is_empty() { vec![ANY.to_owned()] } else { methods };
+            routes.extend(methods.into_iter().map(|method| Route { method, ..route.clone() }));
+        }
+    }
+
+    /// `route` with a function for its handler, and the methods that then reach it.
+    fn handled_by(
+        &mut self,
+        branch: &Branch<'g>,
+        site: Site<'g>,
+        mut route: Route,
+        mut allowed: Vec<String>,
+    ) -> (Route, Vec<String>) {
+        let (router, project) = (branch.make.router, self.world.project());
+        for (name, call) in self.decorators(site).into_iter().filter(|_| allowed.is_empty()).collect::<Vec<_>>() {
+            let step = router.steps.iter().find(|it| name.as_ref().is_some_and(|name| it.narrows.has(name)));
+            allowed = step.map_or(allowed, |step| methods(step, &call));
+        }
+        let own = self.own_guards(router, site);
+        guards::extend(router, &mut route.guards, own);
+        route.symbol = self.world.around(site);
+        // A function with no name has that of the variable that it is given to.
+        let named = route.symbol.filter(|it| {
+            site.node.kind() == Kind::Function
+                || it.get(project).kind != DeclKind::Function && !it.get(project).kind.is_type()
+                || it.get(project).node == site.node.id()
+                || it.get(project).line == site.line()
+        });
+        route.handler_name = named.map(|it| it.qualified(project)).filter(|it| it != "default").unwrap_or_default();
+        route.handler = site.anchor();
+        (route, allowed)
+    }
+
+    /// The same for an action of a class.
+    fn handled_in(
+        &mut self,
+        branch: &Branch<'g>,
+        class: Symbol,
+        action: Option<&str>,
+        mut route: Route,
+        allowed: Vec<String>,
+    ) -> (Route, Vec<String>) {
+        let (router, project) = (branch.make.router, self.world.project());
+        let above = self.class_guards(router, class, action);
+        guards::extend(router, &mut route.guards, above);
+        let method = self.action(class, action);
+        if branch.site.unit.family != Family::Python {
+            self.link_route(branch.site, method.unwrap_or(class).file, Some(method.unwrap_or(class)));
+        }
+        let views = action.map(|action| self.views(class, action)).unwrap_or_default();
+        let link = |to| Link {
+            from: class.file,
+            line: method.unwrap_or(class).get(project).line,
+            to,
+            kind: LinkKind::Template,
+            symbol: None,
+            caller: None,
+        };
+        self.found
+            .links
+            .extend(views.iter().copied().filter(|_| method.is_none_or(|it| it.file == class.file)).map(link));
+        // A view that inherits its method is still the handler: its fields say what it does.
+        match method
+            .filter(|it| it.file == class.file || branch.site.unit.family != Family::Python)
+            .and_then(|it| self.world.site(it))
+        {
+            Some(site) => self.handled_by(branch, site, route, allowed),
+            None => {
+                let may_inherit = branch.site.unit.family == Family::Python
+                    || self.outside_lineage(class).iter().any(|it| it.contains("Devise") || it.contains("Auth."));
+                route.handler_missing = action.is_some() && views.is_empty() && !may_inherit;
+                route.handler_name = redact::clean(
+                    &[Some(class.qualified(project).as_str()), action]
+                        .into_iter()
+                        .flatten()
+                        .collect::<Vec<_>>()
+                        .join("."),
+                )
+                .into_owned();
+                route.handler = Anchor::line(&project[class.file].path, class.get(project).line);
+                route.symbol = Some(class);
+                (route, allowed)
+            }
+        }
+    }
+}
+
+/// The lines of a call from the name of its method on, since a chain of calls starts far above.
+fn declared(site: Site) -> Anchor {
+    let name = site.node.get(coderec_syntax::Role::Callee).and_then(|it| it.get(coderec_syntax::Role::Name));
+    Anchor::line(&site.unit.path, site.unit.line(name.unwrap_or(site.node).span()))
+}

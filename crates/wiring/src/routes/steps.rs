@@ -1,0 +1,434 @@
+//! Applies the steps of a pack: each call on a router adds a branch, or changes one.
+
+use coderec_graph::Target;
+use coderec_packs::{Applies, Join, Selector, Step};
+use coderec_source::path;
+use coderec_syntax::{Family, Kind, Space};
+
+use super::guards::{guard, wrapper};
+use super::tree::{Added, Branch, Handler, Resource};
+use super::{Guard, paths};
+use crate::eval::{Call, Item, Machine, Text, UNKNOWN, Val};
+use crate::rules::{Make, Rule};
+use crate::units::Site;
+
+const MAX_BRANCHES: usize = 200_000;
+/// A router is looked for this many wrappers deep.
+const MAX_WRAPPERS: u8 = 8;
+
+/// A test as it is shown, for the way on which it holds or for the other.
+pub(super) fn condition(test: Site, holds: bool) -> String {
+    if holds { test.brief(80) } else { format!("not ({})", test.brief(80)) }
+}
+
+/// The texts among what a selector picks.
+pub(super) fn words(call: &Call, selector: &Selector) -> Vec<String> {
+    call.all(selector).into_iter().filter_map(|it| it.val.known().map(str::to_owned)).collect()
+}
+
+/// The methods that a step gives to a call.
+pub(super) fn methods(step: &Step, call: &Call) -> Vec<String> {
+    let picked =
+        call.all(&step.methods).into_iter().filter_map(|it| paths::method_in(it.val.known().or(it.val.name())?));
+    let listed: Vec<String> = picked.collect();
+    match step.method.as_deref() {
+        _ if !listed.is_empty() => listed,
+        // Methods that are given, but computed, may be any.
+        _ if !call.first(&step.methods).is_empty() => Vec::new(),
+        Some("name") => paths::method_in(call.method).into_iter().collect(),
+        Some("path") | None => Vec::new(),
+        Some(fixed) => vec![fixed.to_owned()],
+    }
+}
+
+/// The paths that a step gives to a call, as they are written.
+pub(super) fn written_paths(step: &Step, call: &Call) -> Vec<Text> {
+    // Where a path may be left out, what stands in its place is a guard or a router.
+    let is_optional = step.applies.is_some() || !step.body.is_empty();
+    let is_path = |it: &&Item| match &it.val {
+        Val::Text(_) => true,
+        Val::Unknown | Val::Made(_) => {
+            !is_optional
+                || it.val.is_unknown()
+                    && call.positional().skip(1).any(|it| it.val.has_router(2) || matches!(it.val, Val::Function(_)))
+        }
+        _ => false,
+    };
+    let picks = step
+        .path
+        .0
+        .iter()
+        .map(|pick| call.picked(pick).into_iter().flat_map(Item::each).filter(is_path).collect::<Vec<_>>());
+    let texts = picks.into_iter().find(|it| !it.is_empty()).unwrap_or_default().into_iter().map(Item::as_text);
+    // A setting with no default adds no prefix.
+    texts.map(|it| if it.is_unset() && step.handler.is_empty() { it.derive("") } else { it }).collect()
+}
+
+impl<'g> Machine<'g> {
+    /// A new branch, below `parent` if there is one.
+    pub(super) fn sprout(&mut self, make: Make<'g>, site: Site<'g>, parent: Option<usize>) -> usize {
+        let tests = self.conditions.iter().filter_map(|it| it.test);
+        let conditions = tests.map(|(test, holds)| condition(test, holds)).collect();
+        if self.routing().branches.len() >= MAX_BRANCHES {
+            self.exhaust();
+        }
+        let routing = self.routing();
+        routing.branches.push(Branch {
+            make,
+            site,
+            run: routing.place.run,
+            is_root: false,
+            paths: Vec::new(),
+            methods: Vec::new(),
+            handler: None,
+            guards: Vec::new(),
+            added: Vec::new(),
+            without: Vec::new(),
+            conditions,
+            namespace: None,
+            controller: None,
+            resource: None,
+            children: Vec::new(),
+            is_dangling: false,
+            replaces: false,
+            whole: false,
+            open: false,
+            slash: false,
+        });
+        let branch = routing.branches.len() - 1;
+        parent.into_iter().for_each(|parent| routing.branches[parent].children.push(branch));
+        branch
+    }
+
+    /// In a scan there are no routers. It only notes where there would be.
+    fn is_routing(&mut self, site: Site<'g>) -> bool {
+        self.found.routing.extend((self.scanning == Some(site.unit.id)).then(|| site.line()));
+        self.routing.is_some()
+    }
+
+    /// The router that a parameter or a field holds, where nothing shows what it was given.
+    pub(crate) fn given_router(&mut self, make: Make<'g>, is_root: bool, site: Site<'g>) -> Option<Val<'g>> {
+        let branch = self.is_routing(site).then(|| self.sprout(make, site, None))?;
+        self.branch_at(branch).is_root = is_root;
+        Some(Val::Router(make, branch))
+    }
+
+    /// The group whose block is running, or else a root.
+    pub(crate) fn ambient(&mut self, make: Make<'g>, site: Site<'g>) -> Option<Val<'g>> {
+        let group = self.routing.as_ref().and_then(|it| it.place.groups.iter().rfind(|(own, _)| own.is(make)).copied());
+        group.map(|(_, branch)| Val::Router(make, branch)).or_else(|| self.given_router(make, true, site))
+    }
+
+    /// A call of a function that makes a router.
+    pub(crate) fn new_router(&mut self, name: &str, call: &Call<'g>) -> Option<Val<'g>> {
+        let world = self.world;
+        let steps = world
+            .rules
+            .at(call.site.unit.family, name)
+            .filter_map(|it| if let Rule::New(make, step) = it { Some((make, step)) } else { None });
+        let mut made = None;
+        for (make, step) in steps {
+            if self.is_routing(call.site) && (step.body.is_empty() || !call.first(&step.body).is_empty()) {
+                let branch = self.sprout(make, call.site, None);
+                self.branch_at(branch).is_root = step.root;
+                self.describe(branch, step, call);
+                made = Some(Val::Router(kind(make, step), branch));
+            }
+        }
+        made
+    }
+
+    /// A call on a router, or one with no receiver in a file of routes.
+    pub(crate) fn route_call(&mut self, call: &Call<'g>) -> Option<Val<'g>> {
+        let (make, parent) = match &call.receiver {
+            Some(Item { val: Val::Router(make, branch), .. }) => (*make, *branch),
+            Some(_) => return None,
+            None => {
+                let group = *self.routing.as_ref()?.place.groups.last()?;
+                Some(group).filter(|(make, _)| make.framework.has_file(&make.router.files, &call.site.unit.path))?
+            }
+        };
+        let step = make.router.steps.iter().find(|step| step.call.has(call.method))?;
+        let call = &self.with_decorated(step, call);
+        let itself = Val::Router(make, parent);
+        let mounts = call.all(&step.mount).into_iter().any(|it| !self.routers_in(make, it, MAX_WRAPPERS).is_empty());
+        if let Some(applies) = step.applies.filter(|_| !mounts) {
+            self.add_guards(parent, applies, step, call);
+            return Some(itself);
+        }
+        // `app.get("env")` reads a setting.
+        if !step.handler.is_empty() && call.one(&step.handler).is_none() && self.decorated.is_none() {
+            return Some(Val::Unknown);
+        }
+        let branch = if step.changes { parent } else { self.sprout(make, call.site, Some(parent)) };
+        self.describe(branch, step, call);
+        Some(if step.gives.is_some() { Val::Router(kind(make, step), branch) } else { itself })
+    }
+
+    /// `@app.before_request` is `app.before_request(function)`.
+    fn with_decorated(&self, step: &Step, call: &Call<'g>) -> Call<'g> {
+        match self.decorated.clone().filter(|_| step.applies.is_some()) {
+            Some(function) => Call { args: [function].into(), ..call.clone() },
+            None => call.clone(),
+        }
+    }
+
+    fn add_guards(&mut self, branch: usize, applies: Applies, step: &Step, call: &Call<'g>) {
+        let (make, count) = (self.branch_at(branch).make, self.branch_at(branch).children.len());
+        let covers = match applies {
+            Applies::Later => count..usize::MAX,
+            Applies::Earlier => 0..count,
+            Applies::All => 0..usize::MAX,
+        };
+        let below = written_paths(step, call).first().map(|it| it.derive(&paths::normal(&it.text, make.router.colons)));
+        let mut guards =
+            if step.guards.is_empty() { vec![super::guards::of_call(call)] } else { self.guards_of(step, call) };
+        let own = self.branch_at(branch).conditions.len();
+        if self.conditions.iter().filter(|it| it.test.is_some()).count() > own {
+            guards.iter_mut().for_each(|it| it.name += super::guards::CONDITIONAL);
+        }
+        let added = guards.into_iter().map(|guard| Added { guard, covers: covers.clone(), below: below.clone() });
+        self.branch_at(branch).added.extend(added);
+    }
+
+    pub(super) fn guards_of(&mut self, step: &Step, call: &Call<'g>) -> Vec<Guard> {
+        let paths: Vec<_> = call
+            .all(&step.path)
+            .into_iter()
+            .filter(|it| matches!(it.val, Val::Text(_)))
+            .map(|it| it.site.key())
+            .collect();
+        let is_guard = |it: &&Item| {
+            !paths.contains(&it.site.key()) && !it.val.has_router(2) && !matches!(it.val, Val::Map(_) | Val::Module(_))
+        };
+        call.all(&step.guards).into_iter().filter(is_guard).map(guard).collect()
+    }
+
+    /// Gives a branch what the call says of it.
+    fn describe(&mut self, branch: usize, step: &'g Step, call: &Call<'g>) {
+        let make = self.branch_at(branch).make;
+        let (mut written, mut methods) = (written_paths(step, call), methods(step, call));
+        for path in written.iter_mut().filter(|_| step.method.as_deref() == Some("path")) {
+            if let Some((method, rest)) =
+                path.clone().text.split_once(' ').and_then(|(it, rest)| Some((paths::method_in(it)?, rest)))
+            {
+                (methods, *path) = (vec![method], path.derive(rest.trim_start()));
+            }
+        }
+        let prefix = Text::new(if step.replaces && !written.is_empty() { "" } else { &step.prefix });
+        written.extend((written.is_empty() && !prefix.text.is_empty()).then(Text::default));
+        if step.template {
+            let templates = written.iter().map(|it| (prefix.join(it), call.site));
+            return self.routing().templates.extend(templates);
+        }
+        let normal = |it: &Text| {
+            if step.regex { paths::of_regex(&it.text) } else { paths::normal(&it.text, make.router.colons) }
+        };
+        let guards = self.guards_of(step, call);
+        let class =
+            call.one(&step.controller).and_then(|it| if let Val::Type(class) = it.val { Some(class) } else { None });
+        let is_name = |it: &&Item| matches!(it.site.node.kind(), Kind::Name | Kind::Member);
+        let namespace = call.one(&step.namespace).and_then(|it| match it.val.known() {
+            Some(name) => Some(name.trim_matches('\\').replace('\\', ".")),
+            None => Some(it)
+                .filter(is_name)
+                .filter(|it| it.site.unit.family == Family::Elixir)
+                .map(|it| it.site.node.text().to_owned()),
+        });
+        let it = self.branch_at(branch);
+        if !written.is_empty() {
+            it.paths = written.iter().map(|path| prefix.join(&path.derive(&normal(path)))).collect();
+        }
+        it.methods = if methods.is_empty() { std::mem::take(&mut it.methods) } else { methods };
+        it.guards.extend(guards);
+        it.without.extend(words(call, &step.without));
+        (it.controller, it.namespace) = (class.or(it.controller), namespace.or(it.namespace.take()));
+        (it.replaces, it.whole, it.open) = (
+            it.replaces || step.replaces && step.prefix.is_empty() && !written.is_empty(),
+            it.whole || step.whole,
+            it.open || step.open,
+        );
+        it.slash |=
+            !step.slash.is_empty() && !matches!(call.one(&step.slash), Some(Item { val: Val::Bool(false), .. }));
+        describe_resource(it, step, call);
+        self.attach_handler(branch, step, call);
+        call.all(&step.mount).into_iter().for_each(|item| _ = self.mount(branch, item));
+        let taken = call.one(&step.mount).or(call.one(&step.handler).filter(|_| step.open && !step.library));
+        let is_opaque = taken.is_some_and(|it| {
+            it.val.name().is_none_or(|name| name.starts_with(UNKNOWN)) && !matches!(it.val, Val::Function(_))
+        });
+        let it = self.branch_at(branch);
+        it.is_dangling = is_opaque
+            && it.children.is_empty()
+            && step.method.is_none()
+            && !step.path.is_empty()
+            && !matches!(it.handler, Some(Handler::Function(_)));
+        it.conditions.extend(call.all(&step.condition).into_iter().map(|it| format!("for {}", it.site.brief(60))));
+        if let Some(folder) = call.one(&step.folder).and_then(|it| it.val.known()) {
+            self.run_folder(make, branch, folder.trim_matches('/'));
+        }
+        call.all(&step.body).into_iter().for_each(|body| self.run_body(kind(make, step), branch, body));
+    }
+
+    fn attach_handler(&mut self, branch: usize, step: &Step, call: &Call<'g>) {
+        let given = call.one(&step.handler).or(self.decorated.as_ref().filter(|_| !step.handler.is_empty())).cloned();
+        let may_mount =
+            step.whole || step.open || self.branch_at(branch).make.router.export.is_some() && !step.resource;
+        let handler = match given {
+            Some(item) if may_mount && self.mount(branch, &item) => return,
+            Some(item) => {
+                let (handler, guards) = self.handler_of(&item, call.one(&step.action).and_then(|it| it.val.known()));
+                self.branch_at(branch).guards.extend(guards);
+                handler
+            }
+            None if step.library => Handler::Library(call.method.to_owned()),
+            None => return,
+        };
+        self.branch_at(branch).handler = Some(handler);
+    }
+
+    /// Puts the routers in `item` below `branch`, and says whether there are any.
+    pub(super) fn mount(&mut self, branch: usize, item: &Item<'g>) -> bool {
+        let make = self.branch_at(branch).make;
+        let mut routers = self.routers_in(make, item, MAX_WRAPPERS);
+        routers.retain(|(router, _)| !self.routing().holds(*router, branch));
+        for (router, guards) in &routers {
+            let inner = self.branch_at(*router).clone();
+            // A handler that is only wrapped to strip a prefix.
+            if self.branch_at(branch).whole && inner.children.is_empty() && inner.handler.is_some() {
+                (self.branch_at(branch).handler, self.branch_at(branch).open) =
+                    (self.branch_at(*router).handler.take(), true);
+                continue;
+            }
+            let parent = if guards.is_empty() { branch } else { self.sprout(make, item.site, Some(branch)) };
+            self.branch_at(parent).guards.extend(guards.iter().cloned());
+            self.branch_at(parent).children.push(*router);
+        }
+        !routers.is_empty() || matches!(item.val, Val::List(_)) && make.router.export.is_some()
+    }
+
+    /// The routers that a value is, holds or wraps, each with its wrappers.
+    fn routers_in(&mut self, make: Make<'g>, item: &Item<'g>, depth: u8) -> Vec<(usize, Vec<Guard>)> {
+        let Some(depth) = depth.checked_sub(1).filter(|_| self.spend()) else { return Vec::new() };
+        let within = |this: &mut Self, val| this.routers_in(make, &Item::new(val, item.site), depth);
+        match (&item.val, &make.router.export) {
+            (Val::Router(_, branch), _) => vec![(*branch, Vec::new())],
+            (Val::List(items), _) => items.iter().flat_map(|it| self.routers_in(make, it, depth)).collect(),
+            (Val::Text(dotted), Some(_)) => match self.lookup.dotted(item.site.unit.id, &dotted.text) {
+                Some(module @ Target::File(_)) => within(self, Val::Module(module)),
+                _ => Vec::new(),
+            },
+            (Val::Module(Target::File(file)), export) => {
+                if let Some(unit) = self.world.unit(*file).filter(|_| export.is_some()) {
+                    self.load(unit, true);
+                    self.link_route(item.site, *file, None);
+                }
+                let val = self.member(item.val.clone(), export.as_deref().unwrap_or("default"), item.site, true);
+                within(self, val)
+            }
+            (Val::Made(made), _) => {
+                let wrapped =
+                    made.args.iter().flat_map(|it| it.iter()).filter(|it| it.key.is_none() && it.val.has_router(depth));
+                let found: Vec<_> = wrapped.flat_map(|it| self.routers_in(make, it, depth)).collect();
+                found.into_iter().map(|(router, inner)| (router, [vec![wrapper(made)], inner].concat())).collect()
+            }
+            (Val::Object(object), _) => {
+                let fields = self.objects[*object].fields.iter().filter(|(_, val)| val.has_router(2));
+                fields.map(|(_, val)| val.clone()).next().map(|val| within(self, val)).unwrap_or_default()
+            }
+            (Val::Function(closure), _) => {
+                self.annotated_function(closure.site).map(|it| (it, Vec::new())).into_iter().collect()
+            }
+            (Val::Type(class), _)
+                if make.framework.has_file(&make.router.files, &self.world.project()[class.file].path) =>
+            {
+                let branch = self.sprout(make, item.site, None);
+                self.world
+                    .unit(class.file)
+                    .into_iter()
+                    .for_each(|unit| self.in_group(make, branch, |this| this.run_file(unit)));
+                vec![(branch, Vec::new())]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn in_group(&mut self, make: Make<'g>, branch: usize, work: impl FnOnce(&mut Self)) {
+        self.routing().place.groups.push((make, branch));
+        let decorated = self.decorated.take();
+        work(self);
+        self.decorated = decorated;
+        self.routing().place.groups.pop();
+    }
+
+    /// Runs a function, a block or a file on `branch`.
+    fn run_body(&mut self, make: Make<'g>, branch: usize, body: &Item<'g>) {
+        let val = self.default_export(body.val.clone(), body.site);
+        // A plugin may be wrapped.
+        let wrapped = if let Val::Made(made) = &val {
+            made.args.iter().flat_map(|it| it.first()).next().map(|it| &it.val)
+        } else {
+            None
+        };
+        match (wrapped.unwrap_or(&val), self.file_named(&val, body.site)) {
+            (Val::Function(closure), _) => self.in_group(make, branch, |this| {
+                _ = this.invoke(closure, Some(&[Item::new(Val::Router(make, branch), body.site)]))
+            }),
+            (_, Some(unit)) => {
+                self.link_route(body.site, unit.id, None);
+                self.in_group(make, branch, |this| this.run_file(unit));
+            }
+            _ => {}
+        }
+    }
+
+    /// Runs the default export of each file below `folder`, under the path of its own folder. A file of hooks guards that folder.
+    fn run_folder(&mut self, make: Make<'g>, branch: usize, folder: &str) {
+        let (project, site) = (self.world.project(), self.branch_at(branch).site);
+        let mut folders = std::collections::BTreeMap::from([(folder, branch)]);
+        for (file, it) in
+            project.files_under(folder).filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script))
+        {
+            let mut dirs: Vec<&str> =
+                path::ancestors(path::parent(&it.path)).take_while(|dir| path::is_within(dir, folder)).collect();
+            let mut parent = branch;
+            while let Some(dir) = dirs.pop() {
+                parent = *folders.entry(dir).or_insert_with(|| {
+                    let inner = self.sprout(make, site, Some(parent));
+                    let name = path::name(dir)
+                        .strip_prefix('_')
+                        .map_or_else(|| path::name(dir).to_owned(), |it| format!("{{{it}}}"));
+                    self.branch_at(inner).paths = vec![paths::join(&Text::default(), &Text::new(&name), Join::Slash)];
+                    inner
+                });
+            }
+            let own =
+                if path::stem(&it.path).contains("autohooks") { parent } else { self.sprout(make, site, Some(parent)) };
+            if let coderec_graph::Meaning::Own(Target::Decl(prefix)) =
+                self.lookup.member(file, Target::File(file), "autoPrefix", Space::Value)
+            {
+                self.branch_at(own).paths = vec![Item::new(self.symbol(prefix), site).as_text()];
+            }
+            self.link_route(site, file, None);
+            self.run_body(make, own, &Item::new(Val::Module(Target::File(file)), site));
+        }
+    }
+}
+
+/// The kind of router that a step gives.
+fn kind<'g>(make: Make<'g>, step: &Step) -> Make<'g> {
+    let named = make.framework.pack.router.iter().find(|it| Some(&it.name) == step.gives.as_ref());
+    Make { router: named.unwrap_or(make.router), ..make }
+}
+
+fn describe_resource(branch: &mut Branch, step: &Step, call: &Call) {
+    if step.resource {
+        let is_singleton = matches!(call.one(&step.singleton), Some(Item { val: Val::Bool(true), .. }));
+        let parameter = (!is_singleton).then(|| words(call, &step.parameter).pop().unwrap_or_else(|| "id".to_owned()));
+        branch.resource = Some(Resource { only: None, except: step.omits.clone(), parameter });
+    }
+    if let Some(resource) = &mut branch.resource {
+        resource.only = call.one(&step.only).map(|_| words(call, &step.only)).or(resource.only.take());
+        resource.except.extend(words(call, &step.except));
+    }
+}

@@ -1,0 +1,127 @@
+//! The branches that routers are made of, and the state of the machine that grows them.
+
+use std::ops::Range;
+
+use coderec_graph::{FileId, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Guard;
+use crate::eval::{Closure, FunctionId, Text};
+use crate::rules::Make;
+use crate::units::Site;
+
+/// What stands for the prefix of a router that nothing is seen to mount.
+pub(super) const UNMOUNTED: &str = "prefix";
+
+#[derive(Clone)]
+pub(super) enum Handler<'g> {
+    Function(Site<'g>),
+    /// A class, and the action of it if one is named.
+    Class(Symbol, Option<String>),
+    /// The same by its written name, which the namespaces above complete. An empty name is that of the group's class.
+    Named(String, Option<String>),
+    /// A class that the repository should have, and lacks.
+    Missing(String),
+    Library(String),
+    Unknown,
+}
+
+/// Which of a router's actions a branch stands for.
+#[derive(Clone, Default)]
+pub(super) struct Resource {
+    pub only: Option<Vec<String>>,
+    pub except: Vec<String>,
+    /// A singleton has none.
+    pub parameter: Option<String>,
+}
+
+/// A guard that was added to a router, for some of its branches and for the paths below one.
+#[derive(Clone)]
+pub(super) struct Added {
+    pub guard: Guard,
+    pub covers: Range<usize>,
+    pub below: Option<Text>,
+}
+
+/// A router, a group or a route. What it says holds for its own handler and for all below it.
+#[derive(Clone)]
+pub(super) struct Branch<'g> {
+    pub make: Make<'g>,
+    pub site: Site<'g>,
+    /// The run that made it.
+    pub run: Option<FunctionId>,
+    pub is_root: bool,
+    /// Any of them leads to it. With none, it adds nothing to the path.
+    pub paths: Vec<Text>,
+    pub methods: Vec<String>,
+    pub handler: Option<Handler<'g>>,
+    pub guards: Vec<Guard>,
+    pub added: Vec<Added>,
+    pub without: Vec<String>,
+    pub conditions: Vec<String>,
+    pub namespace: Option<String>,
+    pub controller: Option<Symbol>,
+    pub resource: Option<Resource>,
+    pub children: Vec<usize>,
+    /// Whether it takes in something under a prefix, which may be a router that is not known.
+    pub is_dangling: bool,
+    /// As the keys of a step say.
+    pub replaces: bool,
+    pub whole: bool,
+    pub open: bool,
+    pub slash: bool,
+}
+
+/// Where the machine is among runs and groups.
+#[derive(Default)]
+pub(crate) struct Place<'g> {
+    /// The function or the included file that is run although nothing was seen to call it.
+    pub(super) run: Option<FunctionId>,
+    /// The groups whose blocks are running.
+    pub(super) groups: Vec<(Make<'g>, usize)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Routing<'g> {
+    pub(super) branches: Vec<Branch<'g>>,
+    pub place: Place<'g>,
+    /// The lines that make routers or lead to those that do, sorted.
+    pub(super) hot: FxHashMap<FileId, Vec<u32>>,
+    /// The hot functions that were made inside others, and may never be seen to be called.
+    pub made: Vec<Closure<'g>>,
+    pub(super) loaded: FxHashSet<FileId>,
+    /// What another run has called. A run of its own then counts for nothing.
+    pub(super) reached: FxHashSet<FunctionId>,
+    /// The branch of each function that an annotation makes a route.
+    pub(super) annotated: FxHashMap<FunctionId, Option<usize>>,
+    /// The templates for controllers that have none, each with where it is given.
+    pub(super) templates: Vec<(Text, Site<'g>)>,
+    /// The files that each call a rewriter of a pack.
+    pub(super) rewrites: Vec<(FileId, String)>,
+}
+
+impl Routing<'_> {
+    pub fn is_hot(&self, site: Site) -> bool {
+        self.hot.get(&site.unit.id).is_some_and(|lines| {
+            let anchor = site.anchor();
+            lines.get(lines.partition_point(|line| *line < anchor.line)).is_some_and(|line| *line <= anchor.end_line)
+        })
+    }
+
+    pub fn is_in_group(&self) -> bool {
+        !self.place.groups.is_empty()
+    }
+
+    pub(super) fn is_void(&self, branch: usize) -> bool {
+        self.branches[branch].run.is_some_and(|run| self.reached.contains(&run))
+    }
+
+    /// Whether `inner` is `outer`, or lies below it.
+    pub(super) fn holds(&self, outer: usize, inner: usize) -> bool {
+        let (mut waiting, mut seen) = (vec![outer], FxHashSet::default());
+        while let Some(branch) = waiting.pop().filter(|_| !seen.contains(&inner)) {
+            waiting.extend(self.branches[branch].children.iter().filter(|child| seen.insert(**child)));
+        }
+        outer == inner || seen.contains(&inner)
+    }
+}
