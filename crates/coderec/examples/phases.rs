@@ -28,7 +28,7 @@ impl Listener for Clock {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(std::env::args_os().nth(1).ok_or("give the folder of a repository")?);
     let clock = Arc::new(Clock::default());
-    Session::new(SessionOptions { threads: Some(1), no_cache: true }, clock.clone())?
+    Session::new(SessionOptions { threads: Some(1), no_cache: true, config: None }, clock.clone())?
         .calls(&root, &GraphOptions::default())?;
     let starts = clock.0.lock().expect("no holder panics");
     let phases: Vec<(&str, f64)> =

@@ -191,7 +191,7 @@ impl Finder<'_> {
                 None => spans.push(decl.filter(|it| !it.span.range().is_empty()).map_or(root.span(), |it| it.span)),
             }
         }
-        for guard in &routed.guards {
+        for guard in routed.guards.iter().collect::<std::collections::BTreeSet<_>>() {
             if let Some((span, code)) = text.span_of(&guard.anchor).zip(guard.code.clone()) {
                 let start = span.start + (span.range().len() - span.of(text.raw()).trim_start().len()) as u32;
                 self.push(

@@ -188,12 +188,18 @@ fn module_type(
     };
     let workers =
         with(&[EntryKind::Job, EntryKind::Command, EntryKind::Listener, EntryKind::Schedule, EntryKind::Model]);
+    let is_script = module
+        .files
+        .first()
+        .is_some_and(|it| inputs.graph.project[*it].family() == Some(coderec_syntax::Family::Script));
     let has_tree = behaviours.iter().any(|it| it.kind == BehaviourKind::RenderTree);
     match () {
         () if is_share(with(&[EntryKind::Middleware]), 2) || name.starts_with("middleware") => ModuleType::Middleware,
         () if is_share(handlers + with(&[EntryKind::Operation]), 20) => ModuleType::ApiRoute,
         () if has_tree && is_share(with(&[EntryKind::Page, EntryKind::Layout]), 5) => ModuleType::Page,
-        () if is_share(components, 3) => ModuleType::Component,
+        () if is_share(components, 3) || is_script && is_share(with(&[EntryKind::Component]), 2) => {
+            ModuleType::Component
+        }
         () if has_program
             || is_share(workers + module.files.iter().filter(acts).count(), 10)
             || name.starts_with("service") =>

@@ -71,7 +71,8 @@ impl Walker<'_> {
                 holds,
                 more: if at + 1 == children.len() { more } else { 0 },
             });
-            if depth < MAX_DEPTH && self.lines(child) * SHARE > total {
+            let is_family = self.inputs.modules.areas.iter().any(|it| it.family.is_some() && it.dir == *child);
+            if depth < MAX_DEPTH && !is_family && self.lines(child) * SHARE > total {
                 self.open(child, depth + 1, total);
             }
         }

@@ -66,8 +66,8 @@ pub struct Outline {
     pub purpose: Option<Quote>,
     /// The largest first.
     pub languages: Vec<LanguageSize>,
-    /// Positions among the dependencies, each with how many of the product's files import it, the most first.
-    pub stack: Vec<(usize, usize)>,
+    /// Positions among the dependencies: the web frameworks, then those that most of the product's files import.
+    pub stack: Vec<usize>,
     pub entries: Vec<Entry>,
     pub reading: Vec<Reading>,
     /// From a request to the write that matters most. It is empty if none is found.

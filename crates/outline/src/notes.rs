@@ -126,10 +126,10 @@ impl Finder<'_> {
         for span in comments.filter(|it| ANY_TOPIC.is_match(it.of(self.text.raw()))) {
             let mut sentences = self
                 .text
-                .paragraphs(*span, prose::uncomment)
+                .paragraphs(*span, |line| prose::uncomment(line).trim_start_matches("<p>"))
                 .into_iter()
                 .flatten()
-                .filter(|it| it.text.len() <= MAX_WORDS);
+                .filter(|it| it.text.len() <= MAX_WORDS && !it.text.contains("</"));
             let found =
                 sentences.find_map(|it| Some((TOPICS.iter().find(|(_, topic)| topic.is_match(&it.text))?.0, it)));
             self.notes.extend(found.map(|(kind, quote)| Note {
@@ -147,9 +147,8 @@ impl Finder<'_> {
             let (kind, statement) = match mark.kind {
                 MarkKind::Transaction => (NoteKind::Concurrency, format!("{} works in one transaction", owner())),
                 MarkKind::Lock => (NoteKind::Concurrency, format!("{} relies on a lock", owner())),
-                MarkKind::Unsafe => {
-                    (NoteKind::Security, format!("{} turns off a protection, or runs data as code", owner()))
-                }
+                MarkKind::Unguarded => (NoteKind::Security, format!("{} turns off a protection", owner())),
+                MarkKind::Unsafe => (NoteKind::Security, format!("{} takes data for code, SQL or markup", owner())),
                 _ => continue,
             };
             if last.replace((mark.kind, mark.inside)) != Some((mark.kind, mark.inside)) {

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use coderec_source::{Anchor, path, redact};
-use coderec_syntax::{DeclKind, Flags};
+use coderec_syntax::{Decl, DeclKind, Flags};
 use rustc_hash::FxHashSet;
 
-use coderec_packs::LinkKind;
+use coderec_packs::{EntryKind, LinkKind, MarkKind};
 
 use crate::{Entry, Inputs};
 use coderec_graph::{EdgeKind, FileId, Graph, ModuleId, is_auxiliary, run_of};
@@ -57,18 +57,35 @@ struct Rank {
     routes: (usize, u32),
     /// The line of the main write.
     write: Option<u32>,
+    /// How much it says about this system, and not about any.
+    interest: f64,
 }
 
 impl Rank {
     /// Wide use counts only together with substance: everything imports a file of constants.
     fn weight(&self) -> f64 {
-        (self.users.0 as f64).sqrt()
+        self.interest
+            * (self.users.0 as f64).sqrt()
             * (1.0 + self.users.1 as f64).sqrt().sqrt()
             * f64::from(self.lines.min(3000)).sqrt()
     }
 
     fn reach(&self) -> f64 {
         (self.imports.0 as f64 * (1.0 + self.imports.1 as f64)).sqrt() * f64::from(self.lines.min(3000)).sqrt()
+    }
+}
+
+/// Models and what reads or writes them say more than their users show, and helpers and widgets less.
+fn interest(inputs: Inputs, file: FileId) -> f64 {
+    let name = &inputs.graph.project[file].path;
+    let is_generic = ["utils", "util", "helpers", "icons", "constants"].contains(&path::stem(name))
+        || name.contains("components/ui/");
+    let has_data = inputs.registered(file).iter().any(|it| it.kind == EntryKind::Model)
+        || inputs.marks(file).iter().any(|it| it.kind <= MarkKind::Write);
+    match (is_generic, has_data) {
+        (true, _) => 0.3,
+        (_, true) => 1.6,
+        _ => 1.0,
     }
 }
 
@@ -79,9 +96,16 @@ pub(crate) struct Ranks<'g> {
 }
 
 impl<'g> Ranks<'g> {
-    pub fn of(Inputs { graph, modules, wiring, .. }: Inputs<'g>, entries: &[Entry], write: Option<&Anchor>) -> Self {
-        let mut declared: Vec<&Anchor> =
-            wiring.routes.known.iter().chain(&wiring.routes.unknown).map(|it| &it.declared).collect();
+    pub fn of(inputs: Inputs<'g>, entries: &[Entry], write: Option<&Anchor>) -> Self {
+        let Inputs { graph, modules, wiring, .. } = inputs;
+        let mut declared: Vec<&Anchor> = wiring
+            .routes
+            .known
+            .iter()
+            .chain(&wiring.routes.unknown)
+            .filter(|it| !it.handler_missing)
+            .map(|it| &it.declared)
+            .collect();
         declared.sort();
         let mut linked: Vec<(FileId, FileId)> =
             wiring.links.iter().filter(|it| it.kind == LinkKind::Association).map(|it| (it.to, it.from)).collect();
@@ -118,6 +142,7 @@ impl<'g> Ranks<'g> {
                     module,
                     lines: graph.project[file].lines,
                     users: spread(users.chain(run_of(&linked, file, |it| it.0).iter().map(|it| it.1)).collect()),
+                    interest: interest(inputs, file),
                     routes: (own.len(), own.first().map_or(1, |it| it.line)),
                     write: write.filter(|it| it.file == graph.project[file].path).map(|it| it.line),
                     imports: spread(imports.collect()),
@@ -161,7 +186,7 @@ impl<'g> Ranks<'g> {
         while chosen.len() < count {
             // Each further file from one module counts for less, so that the list shows more of the whole.
             let fresh =
-                |it: &Rank| 0.6f64.powi(chosen.iter().filter(|(other, _)| other.module == it.module).count() as i32);
+                |it: &Rank| 0.4f64.powi(chosen.iter().filter(|(other, _)| other.module == it.module).count() as i32);
             let gathers = (chosen.len() == count - 1 && table.is_none())
                 .then(|| take(&|it| if it.imports.0 >= 5 { it.reach() } else { 0.0 }))
                 .flatten();
@@ -209,9 +234,11 @@ impl<'g> Ranks<'g> {
         let by_symbol = self.graph.imports.references_into(rank.file).chunk_by(|a, b| a.symbol == b.symbol);
         let counted =
             by_symbol.map(|uses| (uses.iter().filter(|it| !it.is_aside).count(), uses[0].symbol.get(project)));
-        let mut top: Vec<_> = counted
-            .filter(|(count, decl)| *count > 0 && decl.parent.is_none() && decl.kind != DeclKind::Impl)
-            .collect();
+        let is_top = |decl: &Decl| {
+            decl.parent.zip(project[rank.file].summary()).is_none_or(|(id, it)| it.decl(id).kind == DeclKind::Namespace)
+        };
+        let mut top: Vec<_> =
+            counted.filter(|(count, decl)| *count > 0 && is_top(decl) && decl.kind != DeclKind::Impl).collect();
         top.sort_by_key(|(count, _)| Reverse(*count));
         let names = top.iter().take(3).map(|(_, decl)| redact::clean(&decl.name).into_owned()).collect();
         self.reading(

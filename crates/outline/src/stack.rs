@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileRole, Graph, Group, is_auxiliary};
+use coderec_graph::{FileRole, Framework, Graph, Group, is_auxiliary};
 use coderec_source::path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,7 +35,7 @@ pub(crate) fn languages(graph: &Graph) -> Vec<LanguageSize> {
     sizes
 }
 
-pub(crate) fn stack(graph: &Graph) -> Vec<(usize, usize)> {
+pub(crate) fn stack(graph: &Graph) -> Vec<usize> {
     let dependencies = &graph.packages.dependencies;
     let mut candidates: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
@@ -57,7 +57,19 @@ pub(crate) fn stack(graph: &Graph) -> Vec<(usize, usize)> {
     let mut used: Vec<(usize, usize)> =
         counts.into_iter().filter(|(at, files)| dependencies[*at].group < Group::Build || *files > 5).collect();
     used.sort_by_key(|(_, files)| std::cmp::Reverse(*files));
+    // A web framework comes first, though its imports may have other names than it has.
+    for framework in
+        graph.frameworks.iter().rev().filter(|it| !it.pack.router.is_empty() || !it.pack.file_route.is_empty())
+    {
+        let own = (0..dependencies.len())
+            .filter(|at| Framework::names_package(&framework.pack.needs, &dependencies[*at].name));
+        let own =
+            own.filter(|at| dependencies[*at].group <= Group::Dev && !is_auxiliary(&dependencies[*at].declared.file));
+        let main = own.min_by_key(|at| {
+            (dependencies[*at].group, !dependencies[*at].name.contains("web"), dependencies[*at].name.len())
+        });
+        used.splice(0..0, main.map(|at| (at, 0)));
+    }
     let mut seen = FxHashSet::default();
-    used.retain(|(at, _)| seen.insert(&dependencies[*at].name));
-    used
+    used.into_iter().map(|(at, _)| at).filter(|at| seen.insert(&dependencies[*at].name)).collect()
 }

@@ -115,7 +115,8 @@ impl<'a> Finder<'a> {
             .map(|write| Way { score: self.weight(write), calls: Vec::new(), write })
             .collect();
         // A function that writes several things is the centre of something.
-        let breadth = (ways.len().min(4) as f64).powf(0.25);
+        let written: std::collections::BTreeSet<_> = ways.iter().map(|it| &it.write.subject).collect();
+        let breadth = (written.len().min(4) as f64).powf(0.25);
         ways.iter_mut().for_each(|it| it.score *= breadth);
         let calls = run_of(&self.calls, body.0, |it| it.from)
             .iter()
@@ -212,16 +213,15 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
             && it.callee.get(project).kind == DeclKind::Function
     };
     let mut calls: Vec<&Call> = inputs.calls.bound.iter().chain(&inputs.calls.dispatched).filter(is_followed).collect();
-    // A match by name counts only where it is the one.
+    // An override or a match by name counts only where it is the one.
     calls.sort_by_key(|it| (it.from, it.line, it.callee));
-    let is_sure = |it: &&Call| {
-        it.via != Via::Name
-            || run_of(&calls, (it.from, it.line), |other| (other.from, other.line))
-                .iter()
-                .filter(|other| other.via == Via::Name)
-                .count()
-                == 1
+    let rivals = |it: &Call| {
+        run_of(&calls, (it.from, it.line), |other| (other.from, other.line))
+            .iter()
+            .filter(|other| other.via == it.via)
+            .count()
     };
+    let is_sure = |it: &&Call| it.via <= Via::Possible || rivals(it) == 1;
     let calls = calls.iter().copied().filter(is_sure).collect();
     let mut finder = Finder { inputs, calls, nouns: nouns(inputs), ways: FxHashMap::default() };
     let scored = finder.starts().into_iter().filter_map(|(step, body, routes)| {
@@ -229,7 +229,9 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
         // A route that is named after what it writes is about that.
         let is_named = subject_name(inputs, way.write)
             .is_some_and(|it| snake_case(&step.name).contains(noun(&it).trim_end_matches('y')));
-        Some((way.score * (routes as f64).sqrt() * if is_named { 1.2 } else { 1.0 }, step, body, way))
+        let bonus = [is_named, !step.name.starts_with("PUT") && !step.name.starts_with("PATCH")]
+            .map(|it| if it { 1.2 } else { 1.0 });
+        Some((way.score * (routes as f64).sqrt() * bonus[0] * bonus[1], step, body, way))
     });
     let scored: Vec<_> = scored.collect();
     let Some((_, start, body, way)) = scored.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)) else {
@@ -267,6 +269,7 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
         .marks
         .iter()
         .filter(|it| it.kind == MarkKind::Callback && subject_name(inputs, it).map(|it| noun(&it)) == written);
+    let callbacks = callbacks.filter(|it| !it.call.contains("create") || way.write.call.contains("create"));
     steps.extend(callbacks.rev().take(1).map(|it| finder.step(StepKind::Callback, it)));
     steps.extend(
         bodies

@@ -201,7 +201,9 @@ pub enum MarkKind {
     Schema,
     /// It finds code by a name that is known only at run time.
     Reflection,
-    /// It turns off a protection, or runs data as code.
+    /// It turns off a protection.
+    Unguarded,
+    /// It takes data for code, SQL or markup.
     Unsafe,
 }
 
@@ -227,6 +229,8 @@ pub enum StoreKind {
     Files,
     Search,
     Queue,
+    /// In the browser.
+    Browser,
     Service,
 }
 

@@ -173,6 +173,8 @@ pub fn names_secret(name: &str) -> bool {
     let words = name_words(name);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     match words[..] {
+        // The working directory.
+        ["pwd"] => false,
         _ if words.contains(&"public") || words.contains(&"publishable") => false,
         [.., "dsn" | "key" | "token" | "salt"] | [.., "database" | "db", "url" | "uri"] => true,
         [first, .., "auth"] => !["disable", "enable", "use", "require", "skip"].contains(&first),

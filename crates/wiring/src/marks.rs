@@ -9,6 +9,7 @@ use coderec_syntax::{DeclId, Kind, Role, Span};
 use regex::Regex;
 
 use crate::eval::{Call, Item, Machine, Val};
+use crate::rules::Rule;
 use crate::units::{Site, Unit};
 
 /// SQL in capitals, since prose has the same words.
@@ -61,7 +62,12 @@ impl<'g> Machine<'g> {
         let subject = match picked {
             Some(item) => self.subject(item),
             None if rule.subject.is_empty() || call.receiver.is_some() => None,
-            None => self.world.around(call.site).and_then(|it| self.class_around(it)).map(Subject::Declared),
+            None => self.world.around(call.site).and_then(|it| self.class_around(it)).map(|class| {
+                // What Ruby's `module Message::Attachment` does, it does to a message.
+                let decl = class.get(self.world.project());
+                let owner = decl.subject.as_ref().filter(|_| decl.kind == coderec_syntax::DeclKind::Interface);
+                owner.map_or(Subject::Declared(class), |owner| Subject::Named(redact::clean(owner).into_owned()))
+            }),
         };
         self.push_mark(rule.kind, call.site.unit, call.site.node.span(), call.method, subject);
     }
@@ -75,7 +81,7 @@ impl<'g> Machine<'g> {
         // `self.owner.save()` is about the owner, and `Check.objects.filter().update()` about checks.
         let through_field = item.val.chain().count() > 1;
         let declared = item.val.chain().find_map(|val| match val {
-            Val::Type(class) => Some(*class),
+            Val::Type(class) if !through_field || self.is_loaded(*class) => Some(*class),
             Val::Object(object) if !through_field => Some(self.objects[*object].class),
             Val::Function(closure) if !through_field => self.world.around(closure.site),
             _ => None,
@@ -91,6 +97,14 @@ impl<'g> Machine<'g> {
             let name = node.name().or((node.kind() == Kind::Name).then(|| node.identifier()))?;
             Some(Subject::Named(redact::clean(name.trim_start_matches(['$', '@', '_'])).into_owned()))
         })
+    }
+
+    /// Whether a base makes a class a model, a job or the like.
+    fn is_loaded(&mut self, class: Symbol) -> bool {
+        let (world, Some(family)) = (self.world, self.world.project()[class.file].family()) else { return false };
+        self.outside_lineage(class)
+            .iter()
+            .any(|base| world.rules.at(family, base).any(|it| matches!(it, Rule::EntryBase(..))))
     }
 
     /// Marks the tables that a string of SQL reads and writes.

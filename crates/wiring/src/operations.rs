@@ -9,7 +9,7 @@ use regex::Regex;
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
     let runners = r"pytest|tox|phpunit|rspec|vitest|jest|manage\.py test|(?:go|cargo|mix|dotnet|rails|make|composer|deno|bun|cross) (?:\+\S+ )?(?:test|nextest)\b|(?:npm|yarn|pnpm)(?: run)? test|(?:mvnw?|gradlew?)\b.*\b(?:test|verify|check|build)\b";
     Regex::new(&format!(
-        r"^(?:- )?(?:(?:run|script|command): )?((?:[\w./$=-]+ ){{0,5}}[\w./]*\b(?:{runners})(?:[ :].*)?)$"
+        r"^(?:- )?(?:(?:run|script|command): )?((?:[\w./$={{}}-]+ ){{0,5}}[\w./]*\b(?:{runners})(?:[ :].*)?)$"
     ))
     .expect("a valid pattern")
 });
@@ -51,7 +51,7 @@ pub(crate) fn test_commands(graph: &Graph, operations: &[Operation]) -> Vec<Test
         for line in (1..).map_while(|number| text.line(number)) {
             let command = TEST
                 .captures(&line.text)
-                .map(|groups| groups[1].to_owned())
+                .map(|groups| groups[1].trim_end_matches([' ', '\\']).to_owned())
                 .filter(|it| !it.contains("install ") && it.len() < 160);
             let new = command.filter(|it| !commands.iter().any(|known| known.command == *it));
             commands.extend(new.map(|command| TestCommand { command, anchor: line.anchor }));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileRole, Framework, Graph, Group, is_auxiliary};
+use coderec_graph::{FileRole, Framework, Graph, Group, Lookup, Meaning, is_auxiliary};
 use coderec_packs::StoreKind;
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{Flags, ItemForm, Span};
@@ -63,7 +63,7 @@ fn is_config(file: &str) -> bool {
 }
 
 pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
-    let (graph, project) = (world.graph, world.project());
+    let (graph, project, lookup) = (world.graph, world.project(), Lookup::new(world.graph));
     let mut evidence: Vec<(String, Anchor, bool)> =
         found.iter().flat_map(|it| &it.stores).map(|(name, at)| (name.clone(), at.clone(), true)).collect();
     let mut clients: BTreeMap<String, Option<&str>> = BTreeMap::new();
@@ -73,14 +73,14 @@ pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
         *clients.entry(package.to_owned()).or_insert_with(find)
     };
     for (id, file) in project.files().filter(|(_, it)| it.role == FileRole::Product) {
-        let is_own = |line| graph.imports.from(id).iter().any(|edge| edge.line == line);
+        let is_own = |source: &str| matches!(lookup.module(id, source), Meaning::Own(_));
         for import in file.summary().into_iter().flat_map(|it| &it.imports).filter(|it| !it.flags.contains(Flags::TEST))
         {
             let mut items = import.items.iter().filter(|it| it.form == ItemForm::Named);
             let name = client(&import.source)
                 .or_else(|| items.find_map(|it| client(&format!("{}.{}", import.source, it.name))));
             evidence.extend(
-                name.filter(|_| !is_own(import.line))
+                name.filter(|_| !is_own(&import.source))
                     .map(|name| (name.to_owned(), Anchor::line(&file.path, import.line), true)),
             );
         }
@@ -108,11 +108,14 @@ pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
     for it in graph.packages.dependencies.iter().filter(|it| it.group <= Group::Optional) {
         evidence.extend(client(&it.name).map(|name| (name.to_owned(), it.declared.clone(), false)));
     }
+    // A file that is named after a store is where it is set up.
+    evidence.sort_by_cached_key(|(name, at, used)| {
+        (!used, at.file.contains(".env"), !path::stem(&at.file).to_lowercase().contains(&name.to_lowercase()))
+    });
     let mut stores: BTreeMap<(StoreKind, String), Store> = BTreeMap::new();
     for (name, anchor, used) in evidence.into_iter().filter(|(_, at, _)| !is_auxiliary(&at.file)) {
         let kind = rules(graph).find(|it| it.name == name).map_or(StoreKind::Service, |it| it.kind);
         let store = stores.entry((kind, name.clone())).or_insert(Store { name, kind, evidence: Vec::new(), used });
-        store.used |= used;
         let is_new = store.evidence.len() < MAX_EVIDENCE && !store.evidence.iter().any(|it| it.file == anchor.file);
         store.evidence.extend(is_new.then_some(anchor));
     }

@@ -62,7 +62,9 @@ pub fn is_auxiliary(file: &str) -> bool {
     let is_side = |name: &str| {
         FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs") || name.starts_with("tests-")
     };
-    telling_folders(file).any(is_side) || ["build.rs", "setup.py", "mix.exs"].contains(&path::name(file))
+    telling_folders(file).any(is_side)
+        || ["build.rs", "setup.py", "mix.exs"].contains(&path::name(file))
+        || path::stem(file).ends_with("Benchmark")
 }
 
 fn is_test_name(file: &str) -> bool {

@@ -62,7 +62,7 @@ impl Card<'_> {
         );
         let fragile: Vec<_> = outline.notes.iter().filter(|it| it.kind <= NoteKind::Ordering).collect();
         let rest = (fragile.len() > BRIEF_QUOTES + 1)
-            .then(|| format!("{} more are under Assumptions.", fragile.len() - BRIEF_QUOTES - 1));
+            .then(|| format!("The assumptions below have {} more.", fragile.len() - BRIEF_QUOTES - 1));
         let lines = fragile
             .iter()
             .take(BRIEF_QUOTES + 1)

@@ -91,19 +91,15 @@ fn size(report: &Report) -> String {
 }
 
 fn stack(report: &Report) -> String {
-    let used = report.outline.stack.iter().take(6).map(|(index, _)| {
-        let it = &report.cid.dependencies[*index];
-        format!(
-            "{} {}",
-            code(&it.name),
-            it.version.as_deref().map_or_else(|| format!("(range {})", text(&it.specifier)), text)
-        )
+    let used = report.outline.stack.iter().take(6).map(|index| &report.cid.dependencies[*index]).map(|it| {
+        let range = (!it.specifier.is_empty()).then(|| format!("(range {})", text(&it.specifier)));
+        code(&it.name) + &it.version.as_deref().map(text).or(range).map(|it| format!(" {it}")).unwrap_or_default()
     });
     let used = used.collect::<Vec<_>>().join(", ");
     if used.is_empty() {
         used
     } else {
-        format!("{used} (the most imported {}).", link("dependencies", &format!("{MAP}#dependencies")))
+        format!("{used} (the main {}).", link("dependencies", &format!("{MAP}#dependencies")))
     }
 }
 
@@ -126,7 +122,9 @@ fn intake(report: &Report) -> String {
     let routes = &report.wiring.routes;
     let answered = routes.known.iter().chain(&routes.unknown).filter(|it| !it.handler_missing).count();
     let routes = (answered > 0).then(|| link(&count(answered, "route"), &format!("{MAP}#routes")));
-    let others = running::arrivals(report, |it| ![EntryKind::Start, EntryKind::Middleware].contains(&it.kind));
+    let others = running::arrivals(report, |it| {
+        ![EntryKind::Start, EntryKind::Middleware, EntryKind::Component].contains(&it.kind)
+    });
     routes
         .into_iter()
         .chain(others.iter().map(|(noun, entries)| count(entries.len(), noun)))

@@ -12,8 +12,8 @@ use super::{INFERRED, Report, entry};
 use crate::markdown::{Page, text};
 use crate::names::word;
 
-/// The kinds of entry through which work arrives, each with its noun.
-const ARRIVALS: [(EntryKind, &str); 7] = [
+/// The kinds of entry that are listed, each with its noun.
+const ARRIVALS: [(EntryKind, &str); 8] = [
     (EntryKind::Start, "start"),
     (EntryKind::Operation, "API operation"),
     (EntryKind::Command, "command"),
@@ -21,6 +21,7 @@ const ARRIVALS: [(EntryKind, &str); 7] = [
     (EntryKind::Schedule, "timer"),
     (EntryKind::Listener, "listener"),
     (EntryKind::Middleware, "middleware"),
+    (EntryKind::Component, "component"),
 ];
 
 fn anchors(anchors: &[Anchor], most: usize) -> String {
@@ -55,6 +56,7 @@ pub(super) fn arrival(report: &Report, (noun, entries): (&str, Vec<&Registered>)
     let label = match noun {
         "start" => "Started by a framework or a server".to_owned(),
         "middleware" => "Middleware".to_owned(),
+        "component" => "Otherwise loaded by a framework".to_owned(),
         _ => count(entries.len(), noun),
     };
     format!("{label}: {}", some_of(entries.into_iter().map(|it| registered(report, it)), most))
@@ -83,7 +85,7 @@ pub(super) fn processes(report: &Report, page: &mut Page) {
 pub(super) fn store_names<'s>(stores: impl Iterator<Item = &'s Store>, are_services: bool, most: usize) -> String {
     let mut chosen: Vec<&Store> = stores.filter(|it| (it.kind == StoreKind::Service) == are_services).collect();
     // A host says less than a client library.
-    chosen.sort_by_key(|it| (!it.used, it.name.contains('.')));
+    chosen.sort_by_key(|it| (it.kind == StoreKind::Browser, !it.used, it.name.contains('.')));
     some_of(chosen.iter().map(|it| format!("{} {}", text(&it.name), code(&it.evidence[0]))), most)
 }
 

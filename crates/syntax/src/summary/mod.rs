@@ -62,7 +62,9 @@ impl Summary {
     /// The innermost declaration around `span`.
     pub fn around(&self, span: Span) -> Option<DeclId> {
         let last = self.decls.partition_point(|decl| decl.span.start <= span.start).checked_sub(1)?;
-        self.outward(Some(DeclId(last as u32))).find(|id| self.decl(*id).span.contains(span))
+        // What is local to the value of a variable does not have that variable for its parent.
+        let earlier = (0..=last as u32).rev().take(256).map(DeclId);
+        earlier.chain(self.outward(Some(DeclId(last as u32)))).find(|id| self.decl(*id).span.contains(span))
     }
 
     /// `id`, and then each declaration around it.

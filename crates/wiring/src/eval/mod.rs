@@ -27,7 +27,7 @@ use crate::scan::Found;
 use crate::units::{Site, Unit, Units};
 
 /// How many nodes one file, or one function that nothing calls, may cost.
-const FUEL: u32 = 3_000_000;
+const FUEL: u32 = 1_000_000;
 /// How many evaluations may wait on each other.
 const MAX_DEPTH: u32 = 400;
 

@@ -171,7 +171,7 @@ impl<'g> Machine<'g> {
             .body
             .root()
             .walk()
-            .find(|it: &Node| it.kind() == Kind::Pair && it.name() == Some(key))?
+            .find(|it: &Node| matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some(key))?
             .get(Role::Value)?;
         let at = self.top(unit);
         let item = self.item(value, at);

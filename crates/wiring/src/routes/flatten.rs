@@ -201,7 +201,14 @@ impl<'g> Machine<'g> {
 
     fn emit(&mut self, branch: &Branch<'g>, handler: &Handler<'g>, trail: &Trail, routes: &mut Vec<Route>) {
         let router = branch.make.router;
-        if trail.start.as_ref().is_some_and(|start| start.is_known() && !paths::is_below(&trail.path.text, &start.text))
+        let is_comparable = |start: &&Text| {
+            start.text.split('/').all(|part| Text::new(part).is_known() || trail.path.text.contains(part))
+        };
+        if trail
+            .start
+            .as_ref()
+            .filter(is_comparable)
+            .is_some_and(|start| !paths::is_below(&trail.path.text, &start.text))
         {
             return;
         }

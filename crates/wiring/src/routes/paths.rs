@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use coderec_packs::Join;
 use regex::{Captures, Regex};
 
-use crate::eval::{HOLE, Text};
+use crate::eval::Text;
 
 pub(super) const ANY: &str = "ANY";
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
@@ -95,9 +95,7 @@ pub(super) fn finish(path: &str) -> String {
 pub(super) fn is_below(path: &str, prefix: &str) -> bool {
     let parts = |text: &'_ str| text.split('/').filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>();
     let (path, prefix) = (parts(path), parts(prefix.trim_end_matches('*')));
-    let fits = |(part, start): (&String, &String)| {
-        part == start || start.starts_with('{') || start == "*" || part.contains(HOLE[0])
-    };
+    let fits = |(part, start): (&String, &String)| part == start || start.starts_with('{') || start == "*";
     path.len() >= prefix.len() && path.iter().zip(&prefix).all(fits)
 }
 

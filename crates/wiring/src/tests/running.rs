@@ -1,0 +1,98 @@
+//! Processes, stores, flags and what frameworks load.
+
+use super::{expect, wire};
+
+#[test]
+fn processes_come_from_every_file_that_starts_one() {
+    let archive = r#"
+Procfile web: gunicorn shop.wsgi (shop/wsgi.py)
+uWSGI send: ./manage.py send --loop (shop/management/commands/send.py)
+systemd shop: /usr/bin/shop --token=[REDACTED]
+Dockerfile server: node server.js --fast (server.js)
+compose worker: celery worker
+package script start: node server.js (server.js)
+-- Procfile --
+web: gunicorn shop.wsgi
+-- uwsgi.ini --
+attach-daemon = ./manage.py send --loop
+; attach-daemon = ./manage.py old
+-- deploy/shop.service --
+ExecStart=/usr/bin/shop --token=a8Hk29dLq0Zx71Pwa8Hk29dLq0
+-- Dockerfile --
+FROM node AS build
+CMD ["make"]
+FROM node
+ENTRYPOINT ["node", "server.js"]
+CMD ["--fast"]
+-- Dockerfile.dev --
+CMD ["nodemon"]
+-- compose.yml --
+services:
+  worker: { build: ., command: [celery, worker] }
+  db: { image: postgres, command: postgres }
+-- package.json --
+{ "scripts": { "start": "node server.js", "lint": "eslint" } }
+-- server.js --
+-- shop/wsgi.py --
+-- shop/management/commands/send.py --
+"#;
+    let processes = wire(archive).1.processes.into_iter();
+    let lines = processes.map(|it| {
+        format!(
+            "{} {}: {}{}",
+            it.source,
+            it.name,
+            it.command,
+            it.program.map(|it| format!(" ({it})")).unwrap_or_default()
+        )
+    });
+    expect(archive, lines.collect());
+}
+
+#[test]
+fn a_store_is_used_or_only_installed() {
+    let archive = r#"
+PostgreSQL false compose.yml:L2
+Redis true a.py:L1
+api.tides.org true a.py:L2
+-- a.py --
+import redis, stripe
+URLS = ["https://api.tides.org/v1", "https://tides.org/help", "mysql://"]
+-- stripe.py --
+-- compose.yml --
+services:
+  db: { image: "postgres:17" }
+"#;
+    expect(
+        archive,
+        wire(archive).1.stores.iter().map(|it| format!("{} {} {}", it.name, it.used, it.evidence[0])).collect(),
+    );
+}
+
+#[test]
+fn entries_are_matched_on_resolved_names() {
+    let archive = r#"
+Job tasks.py:3
+Listener tasks.py:7
+flag MAIL_ENABLED
+flag new-cart
+-- requirements.txt --
+celery
+django
+-- queue.py --
+from celery import Celery as Queue
+app = Queue()
+-- tasks.py --
+from .queue import app; from django.dispatch import receiver as on; import os, waffle
+@app.task
+def send(): os.getenv("MAIL_ENABLED", "true"); os.getenv("USE_HOST", "a.b")
+@other.task
+def plain(): waffle.switch_is_active("new-cart")
+@on(saved)
+def react(): pass
+"#;
+    let (graph, wiring) = wire(archive);
+    let entries =
+        wiring.registered.iter().map(|it| format!("{:?} {}:{}", it.kind, graph.project[it.file].path, it.line));
+    expect(archive, entries.chain(wiring.env.flags.iter().map(|it| format!("flag {}", it.name))).collect());
+}
