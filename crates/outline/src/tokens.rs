@@ -89,7 +89,7 @@ pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<Token> {
         _ if path::name(&project[file].path).starts_with("tailwind.config.") => {
             let nodes = inputs.units.get(project, file).into_iter().flat_map(|unit| unit.body.root().walk());
             let theme = nodes
-                .filter(|it| it.kind() == Kind::Pair && it.name() == Some("theme"))
+                .filter(|it| matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some("theme"))
                 .find_map(|it| it.get(Role::Value));
             theme.into_iter().for_each(|theme| of_theme(text, theme, "theme", &mut tokens));
         }

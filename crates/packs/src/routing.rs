@@ -70,6 +70,10 @@ pub struct Router {
     /// Calls in a controller that add a guard to its actions, and that take one away.
     pub filters: Vec<String>,
     pub skips: Vec<String>,
+    /// Bases from outside that give a controller actions of their own.
+    pub inherits: Names,
+    /// Wrappers that make a `body` run on the router above, with no prefix of its own.
+    pub shares: Names,
     /// The routes of a resource.
     pub actions: Vec<Action>,
     /// What a class answers because of an outside base.
@@ -145,8 +149,12 @@ pub struct Step {
     pub mount: Selector,
     /// A function, a block or a file that is run on the branch.
     pub body: Selector,
+    /// What `body` is given after the branch.
+    pub passes: Selector,
     /// A folder whose files are each run on a branch of the same path.
     pub folder: Selector,
+    /// If it is false, the folders below add nothing to the path.
+    pub nested: Selector,
     /// Whether it stands for the router's `actions`: all but `omits`, and those that `only` and `except` leave.
     pub resource: bool,
     pub omits: Vec<String>,

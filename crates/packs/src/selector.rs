@@ -10,8 +10,8 @@ pub enum Pick {
     Range(isize, Option<isize>),
     /// A named argument, or a key of a table among the arguments.
     Named(String),
-    /// A key of the table at a position.
-    Key(isize, String),
+    /// A key of the table at a position, and the keys below that.
+    Key(isize, Vec<String>),
     /// What the call is made on.
     Receiver,
     /// A type argument, by its position.
@@ -43,7 +43,7 @@ fn pick(part: &str) -> Option<Pick> {
         return Some(Pick::Range(from.parse().ok()?, if to.is_empty() { None } else { Some(to.parse().ok()?) }));
     }
     match (part.split_once('.'), part.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'))) {
-        (Some((at, key)), _) => Some(Pick::Key(at.parse().ok()?, name(key)?)),
+        (Some((at, key)), _) => Some(Pick::Key(at.parse().ok()?, key.split('.').map(name).collect::<Option<_>>()?)),
         (_, Some(at)) => at.parse().ok().map(Pick::Type),
         _ if part == "receiver" => Some(Pick::Receiver),
         _ => part.parse().ok().map(Pick::At).or_else(|| name(part).map(Pick::Named)),
@@ -63,7 +63,7 @@ mod tests {
     #[test]
     fn each_form_is_read() {
         let picks = Selector::try_from("-1|1..-1|2..|path|1.prefix|receiver|<1>".to_owned()).unwrap().0;
-        let (named, key) = (Pick::Named("path".into()), Pick::Key(1, "prefix".into()));
+        let (named, key) = (Pick::Named("path".into()), Pick::Key(1, vec!["prefix".into()]));
         let ranges = [Pick::At(-1), Pick::Range(1, Some(-1)), Pick::Range(2, None)];
         assert_eq!(picks, [&ranges[..], &[named, key, Pick::Receiver, Pick::Type(1)]].concat());
         assert!(Selector::try_from("0|a b".to_owned()).is_err());

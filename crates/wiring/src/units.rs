@@ -1,7 +1,8 @@
 //! The trees of the files that are looked into, each loaded once for all threads.
 
+use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use coderec_graph::{Body, FileId, Project};
 use coderec_source::text::Lines;
@@ -15,7 +16,7 @@ pub struct Unit {
     pub family: Family,
     pub body: Body,
     lines: Lines,
-    secrets: OnceLock<Vec<Range<usize>>>,
+    secrets: Arc<[Range<usize>]>,
 }
 
 impl Unit {
@@ -37,12 +38,20 @@ impl Unit {
 
     /// The text of `span`, fit to be shown.
     pub fn excerpt(&self, span: Span) -> String {
-        redact::excerpt(self.body.text(), self.secrets.get_or_init(|| redact::find(self.body.text())), span.range())
+        redact::excerpt(self.body.text(), &self.secrets, span.range())
     }
 
     /// The same on one line, and cut after `most` bytes.
     pub fn brief(&self, span: Span, most: usize) -> String {
         prose::cut(&prose::flat_code(&self.excerpt(span)), most)
+    }
+
+    /// The content of a literal, or a mask if it holds a secret. An escape that is not known stays as it is written.
+    pub(crate) fn string<'n>(&self, node: Node<'n>) -> Option<Cow<'n, str>> {
+        let (span, quotes) = (node.span().range(), ['"', '\'']);
+        let content = node.string().or_else(|| Some(node.text().strip_prefix(quotes)?.strip_suffix(quotes)?.into()))?;
+        let next = self.secrets.get(self.secrets.partition_point(|it| it.end <= span.start));
+        Some(if next.is_some_and(|it| it.start < span.end) { redact::MASK.into() } else { content })
     }
 
     pub fn is_comment(&self, at: u32) -> bool {
@@ -62,7 +71,7 @@ impl Units {
         let load = || {
             let (family, body) = (project[id].family()?, project.body(id)?);
             let (path, lines) = (project[id].path.clone(), Lines::new(body.text()));
-            Some(Box::new(Unit { id, path, family, body, lines, secrets: OnceLock::new() }))
+            Some(Box::new(Unit { secrets: project.secrets(id, body.text()), id, path, family, body, lines }))
         };
         self.0[id.index()].get_or_init(load).as_deref()
     }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::repo::{Repo, SHOP, edit, list, text};
+use crate::repo::{Repo, SHOP, SITE, edit, list, text};
 
 /// A status and its exit code.
 type Outcome = (&'static str, i32);
@@ -13,7 +13,9 @@ const STALE: Outcome = ("STALE", 4);
 const CARD: &str = "modules/orders.md";
 
 /// A page, a true claim on it, a false one, the gate that must fail, and the status.
-const LIES: &[(&str, &str, &str, u64, Outcome)] = &[
+type Lie = (&'static str, &'static str, &'static str, u64, Outcome);
+
+const LIES: &[Lie] = &[
     (CARD, "| `orders/checkout.ts` | 15", "| `orders/gone.ts` | 15", 1, INVALID),
     (CARD, "| `orders/checkout.ts` | 15", "| `../out/cid.json` | 15", 1, INVALID),
     (CARD, "| `orders/checkout.ts` | 15", "| `orders/checkout.ts` | 16", 1, INVALID),
@@ -43,10 +45,31 @@ const LIES: &[(&str, &str, &str, u64, Outcome)] = &[
     (CARD, "(billing.md)", "(invoices.md)", 7, INVALID),
 ];
 
+const LAYOUT: &str = "modules/app.md";
+const ROUTE: &str = "modules/app-api-bikes.md";
+
+const SITE_LIES: &[Lie] = &[
+    (LAYOUT, "`#123`", "`#1234`", 5, DEGRADED),
+    (LAYOUT, "`#123`", "`#12`", 5, DEGRADED),
+    (LAYOUT, "lang=\"en\"", "lang=\"fr\"", 6, INVALID),
+    (LAYOUT, "    <Banner>\n", "", 6, INVALID),
+    (LAYOUT, "| `Root` | branch | `banner` | `app/layout.tsx:L7` |\n", "", 6, INVALID),
+    (ROUTE, "status: 401", "status: 403", 6, INVALID),
+    (ROUTE, "## Behaviour contracts", "## Notes", 6, INVALID),
+    ("modules/auth.md", "`return eval(\"null\");`", "`return eval(input);`", 3, INVALID),
+    ("system_map.md", "| POST | `/api/bikes`", "| PUT | `/api/bikes`", 1, INVALID),
+    ("system_map.md", "| `DEPOT` | `north`", "| `DEPOT` | `south`", 1, INVALID),
+    ("cid.json", "\"/api/bikes\"", "\"/api/cars\"", 1, INVALID),
+];
+
 #[test]
 fn a_false_claim_fails_its_gate() {
-    let repo = Repo::documented();
-    for (page, truth, lie, gate, expected) in LIES {
+    tell(&Repo::documented(), LIES);
+    tell(&Repo::with_cid(SITE), SITE_LIES);
+}
+
+fn tell(repo: &Repo, lies: &[Lie]) {
+    for (page, truth, lie, gate, expected) in lies {
         let before = edit(&repo.out.join(page), truth, lie);
         let (status, code, failed) = repo.verify().verdict();
         assert_eq!((status.as_str(), code), *expected, "{lie}");
@@ -85,6 +108,26 @@ fn a_changed_source_fails_the_gate_of_what_changed() {
     fs::remove_file(repo.root.join("billing/charge.ts")).unwrap();
     let (status, _, failed) = repo.verify().verdict();
     assert!(status == "INVALID" && failed.contains(&1), "{status} {failed:?}");
+}
+
+#[test]
+fn a_changed_style_attribute_guard_or_route_fails_its_gate() {
+    let (repo, route) = (Repo::with_cid(SITE), "app/api/bikes/route.ts");
+    for (file, old, new, gates, expected) in [
+        ("app/theme.css", "#123", "#456", &[5][..], STALE),
+        ("app/theme.css", ":root", "\n:root", &[], STALE),
+        ("app/layout.tsx", "lang=\"en\"", "lang=\"en\" dir=\"rtl\"", &[6], INVALID),
+        ("app/layout.tsx", "banner &&", "banner && open &&", &[6], INVALID),
+        (route, "!user()", "user()", &[6], INVALID),
+        (route, "  if (!user())", "  user(); // if (!user())", &[6], INVALID),
+        (route, "  return Response", "  if (full) throw new Error();\n  return Response", &[], STALE),
+        (route, "env.DEPOT", "env.YARD", &[1], INVALID),
+    ] {
+        let before = edit(&repo.root.join(file), old, new);
+        let (status, code, failed) = repo.verify().verdict();
+        assert_eq!(((status.as_str(), code), &failed[..]), (expected, gates), "{new}");
+        repo.write(file, before);
+    }
 }
 
 #[test]

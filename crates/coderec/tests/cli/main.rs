@@ -2,8 +2,10 @@
 
 mod bad_input;
 mod commands;
+mod config;
 mod gates;
 mod outputs;
 mod repo;
+mod scopes;
 mod source;
 mod traps;

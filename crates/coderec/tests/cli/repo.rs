@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 pub const SHOP: &str = include_str!("../shop.txtar");
 
+pub const SITE: &str = include_str!("../site.txtar");
+
 /// The source is in `src`, the CID in `out`, and all else that a run writes in `home`.
 pub struct Repo {
     pub scratch: TempDir,
@@ -73,7 +75,11 @@ impl Repo {
 
     /// The shop, with a VALID CID.
     pub fn documented() -> Self {
-        let repo = Self::new(SHOP);
+        Self::with_cid(SHOP)
+    }
+
+    pub fn with_cid(archive: &str) -> Self {
+        let repo = Self::new(archive);
         assert_eq!(repo.full(&[]).verdict(), ("VALID".into(), 0, vec![]));
         repo
     }
@@ -124,6 +130,10 @@ impl Repo {
 
     pub fn full(&self, more: &[&str]) -> Run {
         self.run(&[&["full", "src", "--out", "out", "--json"], more].concat())
+    }
+
+    pub fn scope(&self, more: &[&str]) -> Run {
+        self.run(&[&["scope", "--sot", "src", "--out", "out", "--json"], more].concat())
     }
 
     pub fn verify(&self) -> Run {

@@ -232,8 +232,13 @@ impl Project {
     pub fn text(&self, id: FileId) -> Option<Text> {
         self.rest_on(id);
         let text = coderec_source::text::decode(self.bytes(id)?)?;
-        let secrets = self[id].secrets.get_or_init(|| redact::find(&text).into()).clone();
+        let secrets = self.secrets(id, &text);
         Some(Text::new(self[id].path.clone(), text, secrets))
+    }
+
+    /// Where the secrets are in `text`, which is that of the file.
+    pub fn secrets(&self, id: FileId, text: &str) -> Arc<[Range<usize>]> {
+        self[id].secrets.get_or_init(|| redact::find(text).into()).clone()
     }
 
     /// The hash of a file's bytes or, if it holds a secret, of its redacted text.

@@ -2,7 +2,7 @@
 
 use coderec_graph::Symbol;
 use coderec_packs::{Env, Pick};
-use coderec_source::Anchor;
+use coderec_source::{Anchor, redact};
 use coderec_syntax::{DeclKind, Kind, Role};
 
 use super::{Read, is_capitals};
@@ -23,6 +23,7 @@ impl<'g> Machine<'g> {
         if rule.capitals && !is_capitals(&name.text) || name.text.is_empty() {
             return None;
         }
+        let name = if name.text.contains(redact::MASK) { Text::hole(redact::MASK) } else { name };
         if self.scanning.is_some() {
             // The call that names the variable is where a reader looks for it.
             let sites = self.stack.iter().chain([&site]).map(|it| Anchor::line(&it.unit.path, it.line())).collect();
@@ -181,8 +182,10 @@ fn shown(item: &Item) -> Option<String> {
         // Ruby's `ENV.fetch("A") { 5 }`.
         Val::Function(closure) => {
             let result = closure.site.node.get(Role::Body)?.walk().last()?;
-            result
-                .string()
+            closure
+                .site
+                .unit
+                .string(result)
                 .map(Into::into)
                 .or(result.integer().map(|it| it.to_string()))
                 .filter(|_| closure.site.node.walk().count() < 5)

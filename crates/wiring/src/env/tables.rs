@@ -31,7 +31,7 @@ pub(super) fn options(world: &World, taken: &Anchor) -> Vec<Read> {
                             key.to_lowercase().starts_with("default") || key.to_lowercase().starts_with("raw")
                         })
                 };
-                let default = pair.walk().find(is_default).and_then(|it| it.get(Role::Value)?.string());
+                let default = pair.walk().find(is_default).and_then(|it| unit.string(it.get(Role::Value)?));
                 let sites = vec![Anchor::line(&unit.path, unit.line(pair.span()))];
                 Read { name, sites, default: default.map(Into::into), is_inferred: true, ..Read::default() }
             }));

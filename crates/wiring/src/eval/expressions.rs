@@ -11,7 +11,7 @@ impl<'g> Machine<'g> {
     pub(super) fn expression(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
         let value = |this: &mut Self| node.get(Role::Value).map(|it| this.eval(it, at)).unwrap_or_default();
         match (node.kind(), node.tag()) {
-            (Kind::Str | Kind::Text, _) => literal(node).map_or(Val::Unknown, |text| Val::text(&text)),
+            (Kind::Str | Kind::Text, _) => at.unit.string(node).map_or(Val::Unknown, |text| Val::text(&text)),
             (Kind::Key, _) => Val::text(word(node)),
             (Kind::Number, _) => node.integer().map_or(Val::Unknown, Val::Number),
             (Kind::Bool, _) => Val::Bool(node.text().eq_ignore_ascii_case("true")),
@@ -148,9 +148,4 @@ impl<'g> Machine<'g> {
 /// A symbol, an atom or a key, without its colon.
 pub(crate) fn word(node: Node<'_>) -> &str {
     node.identifier().trim_end().trim_matches([':', '"', '\''])
-}
-
-/// The content of a string. An escape that is not known stays as it is written.
-fn literal(node: Node<'_>) -> Option<std::borrow::Cow<'_, str>> {
-    node.string().or_else(|| Some(node.text().strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.into()))
 }

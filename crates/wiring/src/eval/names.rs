@@ -267,6 +267,11 @@ impl<'g> Machine<'g> {
 
     /// What the call graph binds a member to, where its receiver is not known here.
     fn bound_here(&mut self, receiver: &Val<'g>, name: &str, site: Site<'g>) -> Option<Val<'g>> {
+        // Only an extension method is the repository's own on something from outside.
+        let is_outside = receiver.name().is_some_and(|name| !name.starts_with(UNKNOWN));
+        if is_outside && !matches!(site.unit.family, Family::CSharp | Family::Kotlin) {
+            return None;
+        }
         let line = site.unit.line(site.node.get(Role::Name).filter(|_| site.node.kind() == Kind::Member)?.span());
         let project = self.world.project();
         let is_meant = |it: &&Symbol| it.get(project).name == name && it.get(project).kind == DeclKind::Function;

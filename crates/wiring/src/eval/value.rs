@@ -196,7 +196,10 @@ impl<'g> Call<'g> {
                 let named = self.args.iter().filter(|it| it.key.as_deref() == Some(name));
                 named.chain(self.positional().filter_map(|it| it.val.entry(name))).collect()
             }
-            Pick::Key(position, key) => at(*position).and_then(|it| it.val.entry(key)).into_iter().collect(),
+            Pick::Key(position, keys) => at(*position)
+                .and_then(|table| keys.iter().try_fold(table, |it, key| it.val.entry(key)))
+                .into_iter()
+                .collect(),
             Pick::Receiver => self.receiver.iter().collect(),
             Pick::Type(position) => self.types.get(*position).into_iter().collect(),
         }

@@ -80,7 +80,8 @@ impl<'g> Machine<'g> {
                 .rsplit_once('.')
                 .filter(|_| branch.resource.is_some() && branch.site.unit.family == Family::Php);
             let outer = nested.map(|(outer, last)| {
-                outer.split('.').map(|it| format!("{it}/{{{}}}/", singular(it))).collect::<String>() + last
+                outer.split('.').map(|it| format!("{it}/{{{}}}/", singular(it).replace('-', "_"))).collect::<String>()
+                    + last
             });
             trail.path =
                 paths::join(&above.path, &outer.map_or(own.clone(), |it| own.derive(&it)), branch.make.router.join);
@@ -326,7 +327,7 @@ impl<'g> Machine<'g> {
             Some(site) => self.handled_by(branch, site, route, allowed),
             None => {
                 let may_inherit = branch.site.unit.family == Family::Python
-                    || self.outside_lineage(class).iter().any(|it| it.contains("Devise") || it.contains("Auth."));
+                    || self.outside_lineage(class).iter().any(|it| router.inherits.has(it));
                 route.handler_missing = action.is_some() && views.is_empty() && !may_inherit;
                 route.handler_name = redact::clean(
                     &[Some(class.qualified(project).as_str()), action]

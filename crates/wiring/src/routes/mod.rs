@@ -1,10 +1,12 @@
 //! Routes, each with its full path, its method, its handler and the guards in effect.
 
 mod annotations;
+mod bodies;
 mod files;
 mod flatten;
 mod guards;
 mod handlers;
+mod mounts;
 mod paths;
 mod rails;
 mod run;

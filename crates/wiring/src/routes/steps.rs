@@ -1,11 +1,9 @@
 //! Applies the steps of a pack: each call on a router adds a branch, or changes one.
 
-use coderec_graph::Target;
-use coderec_packs::{Applies, Join, Selector, Step};
-use coderec_source::path;
-use coderec_syntax::{Family, Kind, Space};
+use coderec_packs::{Applies, Selector, Step};
+use coderec_syntax::{Family, Kind};
 
-use super::guards::{guard, wrapper};
+use super::guards::guard;
 use super::tree::{Added, Branch, Handler, Resource};
 use super::{Guard, paths};
 use crate::eval::{Call, Item, Machine, Text, UNKNOWN, Val};
@@ -13,8 +11,6 @@ use crate::rules::{Make, Rule};
 use crate::units::Site;
 
 const MAX_BRANCHES: usize = 200_000;
-/// A router is looked for this many wrappers deep.
-const MAX_WRAPPERS: u8 = 8;
 
 /// A test as it is shown, for the way on which it holds or for the other.
 pub(super) fn condition(test: Site, holds: bool) -> String {
@@ -151,7 +147,7 @@ impl<'g> Machine<'g> {
         let step = make.router.steps.iter().find(|step| step.call.has(call.method))?;
         let call = &self.with_decorated(step, call);
         let itself = Val::Router(make, parent);
-        let mounts = call.all(&step.mount).into_iter().any(|it| !self.routers_in(make, it, MAX_WRAPPERS).is_empty());
+        let mounts = call.all(&step.mount).into_iter().any(|it| self.has_routers(make, it));
         if let Some(applies) = step.applies.filter(|_| !mounts) {
             self.add_guards(parent, applies, step, call);
             return Some(itself);
@@ -264,10 +260,7 @@ impl<'g> Machine<'g> {
             && !step.path.is_empty()
             && !matches!(it.handler, Some(Handler::Function(_)));
         it.conditions.extend(call.all(&step.condition).into_iter().map(|it| format!("for {}", it.site.brief(60))));
-        if let Some(folder) = call.one(&step.folder).and_then(|it| it.val.known()) {
-            self.run_folder(make, branch, folder.trim_matches('/'));
-        }
-        call.all(&step.body).into_iter().for_each(|body| self.run_body(kind(make, step), branch, body));
+        self.run_bodies(kind(make, step), branch, step, call);
     }
 
     fn attach_handler(&mut self, branch: usize, step: &Step, call: &Call<'g>) {
@@ -285,133 +278,6 @@ impl<'g> Machine<'g> {
             None => return,
         };
         self.branch_at(branch).handler = Some(handler);
-    }
-
-    /// Puts the routers in `item` below `branch`, and says whether there are any.
-    pub(super) fn mount(&mut self, branch: usize, item: &Item<'g>) -> bool {
-        let make = self.branch_at(branch).make;
-        let mut routers = self.routers_in(make, item, MAX_WRAPPERS);
-        routers.retain(|(router, _)| !self.routing().holds(*router, branch));
-        for (router, guards) in &routers {
-            let inner = self.branch_at(*router).clone();
-            // A handler that is only wrapped to strip a prefix.
-            if self.branch_at(branch).whole && inner.children.is_empty() && inner.handler.is_some() {
-                (self.branch_at(branch).handler, self.branch_at(branch).open) =
-                    (self.branch_at(*router).handler.take(), true);
-                continue;
-            }
-            let parent = if guards.is_empty() { branch } else { self.sprout(make, item.site, Some(branch)) };
-            self.branch_at(parent).guards.extend(guards.iter().cloned());
-            self.branch_at(parent).children.push(*router);
-        }
-        !routers.is_empty() || matches!(item.val, Val::List(_)) && make.router.export.is_some()
-    }
-
-    /// The routers that a value is, holds or wraps, each with its wrappers.
-    fn routers_in(&mut self, make: Make<'g>, item: &Item<'g>, depth: u8) -> Vec<(usize, Vec<Guard>)> {
-        let Some(depth) = depth.checked_sub(1).filter(|_| self.spend()) else { return Vec::new() };
-        let within = |this: &mut Self, val| this.routers_in(make, &Item::new(val, item.site), depth);
-        match (&item.val, &make.router.export) {
-            (Val::Router(_, branch), _) => vec![(*branch, Vec::new())],
-            (Val::List(items), _) => items.iter().flat_map(|it| self.routers_in(make, it, depth)).collect(),
-            (Val::Text(dotted), Some(_)) => match self.lookup.dotted(item.site.unit.id, &dotted.text) {
-                Some(module @ Target::File(_)) => within(self, Val::Module(module)),
-                _ => Vec::new(),
-            },
-            (Val::Module(Target::File(file)), export) => {
-                if let Some(unit) = self.world.unit(*file).filter(|_| export.is_some()) {
-                    self.load(unit, true);
-                    self.link_route(item.site, *file, None);
-                }
-                let val = self.member(item.val.clone(), export.as_deref().unwrap_or("default"), item.site, true);
-                within(self, val)
-            }
-            (Val::Made(made), _) => {
-                let wrapped =
-                    made.args.iter().flat_map(|it| it.iter()).filter(|it| it.key.is_none() && it.val.has_router(depth));
-                let found: Vec<_> = wrapped.flat_map(|it| self.routers_in(make, it, depth)).collect();
-                found.into_iter().map(|(router, inner)| (router, [vec![wrapper(made)], inner].concat())).collect()
-            }
-            (Val::Object(object), _) => {
-                let fields = self.objects[*object].fields.iter().filter(|(_, val)| val.has_router(2));
-                fields.map(|(_, val)| val.clone()).next().map(|val| within(self, val)).unwrap_or_default()
-            }
-            (Val::Function(closure), _) => {
-                self.annotated_function(closure.site).map(|it| (it, Vec::new())).into_iter().collect()
-            }
-            (Val::Type(class), _)
-                if make.framework.has_file(&make.router.files, &self.world.project()[class.file].path) =>
-            {
-                let branch = self.sprout(make, item.site, None);
-                self.world
-                    .unit(class.file)
-                    .into_iter()
-                    .for_each(|unit| self.in_group(make, branch, |this| this.run_file(unit)));
-                vec![(branch, Vec::new())]
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn in_group(&mut self, make: Make<'g>, branch: usize, work: impl FnOnce(&mut Self)) {
-        self.routing().place.groups.push((make, branch));
-        let decorated = self.decorated.take();
-        work(self);
-        self.decorated = decorated;
-        self.routing().place.groups.pop();
-    }
-
-    /// Runs a function, a block or a file on `branch`.
-    fn run_body(&mut self, make: Make<'g>, branch: usize, body: &Item<'g>) {
-        let val = self.default_export(body.val.clone(), body.site);
-        // A plugin may be wrapped.
-        let wrapped = if let Val::Made(made) = &val {
-            made.args.iter().flat_map(|it| it.first()).next().map(|it| &it.val)
-        } else {
-            None
-        };
-        match (wrapped.unwrap_or(&val), self.file_named(&val, body.site)) {
-            (Val::Function(closure), _) => self.in_group(make, branch, |this| {
-                _ = this.invoke(closure, Some(&[Item::new(Val::Router(make, branch), body.site)]))
-            }),
-            (_, Some(unit)) => {
-                self.link_route(body.site, unit.id, None);
-                self.in_group(make, branch, |this| this.run_file(unit));
-            }
-            _ => {}
-        }
-    }
-
-    /// Runs the default export of each file below `folder`, under the path of its own folder. A file of hooks guards that folder.
-    fn run_folder(&mut self, make: Make<'g>, branch: usize, folder: &str) {
-        let (project, site) = (self.world.project(), self.branch_at(branch).site);
-        let mut folders = std::collections::BTreeMap::from([(folder, branch)]);
-        for (file, it) in
-            project.files_under(folder).filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script))
-        {
-            let mut dirs: Vec<&str> =
-                path::ancestors(path::parent(&it.path)).take_while(|dir| path::is_within(dir, folder)).collect();
-            let mut parent = branch;
-            while let Some(dir) = dirs.pop() {
-                parent = *folders.entry(dir).or_insert_with(|| {
-                    let inner = self.sprout(make, site, Some(parent));
-                    let name = path::name(dir)
-                        .strip_prefix('_')
-                        .map_or_else(|| path::name(dir).to_owned(), |it| format!("{{{it}}}"));
-                    self.branch_at(inner).paths = vec![paths::join(&Text::default(), &Text::new(&name), Join::Slash)];
-                    inner
-                });
-            }
-            let own =
-                if path::stem(&it.path).contains("autohooks") { parent } else { self.sprout(make, site, Some(parent)) };
-            if let coderec_graph::Meaning::Own(Target::Decl(prefix)) =
-                self.lookup.member(file, Target::File(file), "autoPrefix", Space::Value)
-            {
-                self.branch_at(own).paths = vec![Item::new(self.symbol(prefix), site).as_text()];
-            }
-            self.link_route(site, file, None);
-            self.run_body(make, own, &Item::new(Val::Module(Target::File(file)), site));
-        }
     }
 }
 

@@ -102,10 +102,12 @@ fn files_set_variables_and_no_value_of_theirs_is_kept() {
         r#"
 PORT a.js:L1 set Dockerfile:L2 set compose.yml:L3
 PLAIN=[REDACTED] a.js:L1
+WORD=[REDACTED] a.js:L2
 OLD_OPTION set .env.example:L2
 API_KEY secret set .env.example:L1
 -- a.js --
 process.env.PORT; process.env.PLAIN ?? "a8Hk29dLq0Zx71Pw"
+const password = "opensesame"; process.env.WORD || password
 -- .env.example --
 API_KEY=a8Hk29dLq0Zx71Pw
 # OLD_OPTION=1

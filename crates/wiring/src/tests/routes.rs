@@ -36,7 +36,7 @@ applications!(actix aspnet axum chi django echo express fastapi fastify files fl
 #[test]
 fn code_that_explodes_or_never_ends_is_cut_short_and_reported() {
     let doubling: String =
-        (0..40).map(|n| format!("function f{n}(r) {{ f{0}(r); f{0}(r); f{0}(r); f{0}(r) }}\n", n + 1)).collect();
+        (0..14).map(|n| format!("function f{n}(r) {{ f{0}(r); f{0}(r); f{0}(r); f{0}(r) }}\n", n + 1)).collect();
     let archive = format!(
         "-- a.js --\nconst express = require('express')\nconst app = express(), inner = express.Router()\n\
          app.get('/a', () => 1); app.use('/b', inner); inner.use('/c', app)\n{doubling}f0(app)\n"

@@ -1,0 +1,92 @@
+//! Runs the functions, blocks, files and folders that a group is given.
+
+use std::collections::BTreeMap;
+
+use coderec_graph::{Meaning, Target};
+use coderec_packs::Step;
+use coderec_source::path;
+use coderec_syntax::{Family, Space};
+
+use crate::eval::{Call, Item, Machine, Text, Val};
+use crate::rules::Make;
+
+/// What a body is run with.
+struct Given<'g> {
+    make: Make<'g>,
+    /// The router that the call was made on.
+    above: usize,
+    options: Option<Item<'g>>,
+}
+
+impl<'g> Machine<'g> {
+    pub(super) fn in_group(&mut self, make: Make<'g>, branch: usize, work: impl FnOnce(&mut Self)) {
+        self.routing().place.groups.push((make, branch));
+        let decorated = self.decorated.take();
+        work(self);
+        self.decorated = decorated;
+        self.routing().place.groups.pop();
+    }
+
+    /// Runs on `branch` all that a step takes from `call`.
+    pub(super) fn run_bodies(&mut self, make: Make<'g>, branch: usize, step: &Step, call: &Call<'g>) {
+        let above = if let Some(Item { val: Val::Router(_, above), .. }) = call.receiver { above } else { branch };
+        let given = Given { make, above, options: call.one(&step.passes).cloned() };
+        if let Some(folder) = call.one(&step.folder).and_then(|it| it.val.known()) {
+            let is_nested = !matches!(call.one(&step.nested), Some(Item { val: Val::Bool(false), .. }));
+            self.run_folder(&given, branch, folder.trim_matches('/'), is_nested);
+        }
+        call.all(&step.body).into_iter().for_each(|body| self.run_body(&given, branch, body));
+    }
+
+    fn run_body(&mut self, given: &Given<'g>, branch: usize, body: &Item<'g>) {
+        let (make, val) = (given.make, self.default_export(body.val.clone(), body.site));
+        // A plugin may be wrapped.
+        let wrapped = if let Val::Made(made) = &val { made.args.as_deref().and_then(<[_]>::first) } else { None };
+        let branch = if val.name().is_some_and(|name| make.router.shares.has(name)) { given.above } else { branch };
+        match (wrapped.map_or(&val, |it| &it.val), self.file_named(&val, body.site)) {
+            (Val::Function(closure), _) => {
+                let options = given.options.iter().map(|it| Item::new(it.val.clone(), it.site));
+                let args: Vec<Item> =
+                    [Item::new(Val::Router(make, branch), body.site)].into_iter().chain(options).collect();
+                self.in_group(make, branch, |this| _ = this.invoke(closure, Some(&args)));
+            }
+            (_, Some(unit)) => {
+                self.link_route(body.site, unit.id, None);
+                self.in_group(make, branch, |this| this.run_file(unit));
+            }
+            _ => {}
+        }
+    }
+
+    /// Runs the default export of each file below `folder`, under the path of its own folder. A file of hooks guards that folder.
+    fn run_folder(&mut self, given: &Given<'g>, branch: usize, folder: &str, is_nested: bool) {
+        let (project, make, site) = (self.world.project(), given.make, self.branch_at(branch).site);
+        let mut folders = BTreeMap::from([(folder, branch)]);
+        for (file, it) in
+            project.files_under(folder).filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script))
+        {
+            let mut dirs: Vec<&str> =
+                path::ancestors(path::parent(&it.path)).take_while(|dir| path::is_within(dir, folder)).collect();
+            let mut parent = branch;
+            while let Some(dir) = dirs.pop() {
+                parent = *folders.entry(dir).or_insert_with(|| {
+                    let inner = self.sprout(make, site, Some(parent));
+                    let name = path::name(dir)
+                        .strip_prefix('_')
+                        .map_or_else(|| path::name(dir).to_owned(), |it| format!("{{{it}}}"));
+                    self.branch_at(inner).paths = is_nested.then(|| Text::new(&name)).into_iter().collect();
+                    inner
+                });
+            }
+            let own =
+                if path::stem(&it.path).contains("autohooks") { parent } else { self.sprout(make, site, Some(parent)) };
+            if let Meaning::Own(Target::Decl(prefix)) =
+                self.lookup.member(file, Target::File(file), "autoPrefix", Space::Value)
+            {
+                self.branch_at(own).paths = vec![Item::new(self.symbol(prefix), site).as_text()];
+            }
+            self.link_route(site, file, None);
+            self.run_body(given, own, &Item::new(Val::Module(Target::File(file)), site));
+        }
+    }
+}
