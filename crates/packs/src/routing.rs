@@ -155,6 +155,8 @@ pub struct Step {
     pub folder: Selector,
     /// If it is false, the folders below add nothing to the path.
     pub nested: Selector,
+    /// If it is given, a file of hooks guards the folders below its own too.
+    pub cascades: Selector,
     /// Whether it stands for the router's `actions`: all but `omits`, and those that `only` and `except` leave.
     pub resource: bool,
     pub omits: Vec<String>,

@@ -1,7 +1,5 @@
 //! Runs the functions, blocks, files and folders that a group is given.
 
-use std::collections::BTreeMap;
-
 use coderec_graph::{Meaning, Target};
 use coderec_packs::Step;
 use coderec_source::path;
@@ -33,7 +31,7 @@ impl<'g> Machine<'g> {
         let given = Given { make, above, options: call.one(&step.passes).cloned() };
         if let Some(folder) = call.one(&step.folder).and_then(|it| it.val.known()) {
             let is_nested = !matches!(call.one(&step.nested), Some(Item { val: Val::Bool(false), .. }));
-            self.run_folder(&given, branch, folder.trim_matches('/'), is_nested);
+            self.run_folder(&given, branch, folder.trim_matches('/'), [is_nested, call.one(&step.cascades).is_some()]);
         }
         call.all(&step.body).into_iter().for_each(|body| self.run_body(&given, branch, body));
     }
@@ -58,35 +56,36 @@ impl<'g> Machine<'g> {
         }
     }
 
-    /// Runs the default export of each file below `folder`, under the path of its own folder. A file of hooks guards that folder.
-    fn run_folder(&mut self, given: &Given<'g>, branch: usize, folder: &str, is_nested: bool) {
+    /// Runs the default export of each file below `folder` under the path of its own folder, as Fastify's autoloader does.
+    fn run_folder(&mut self, given: &Given<'g>, branch: usize, folder: &str, [is_nested, cascades]: [bool; 2]) {
         let (project, make, site) = (self.world.project(), given.make, self.branch_at(branch).site);
-        let mut folders = BTreeMap::from([(folder, branch)]);
-        for (file, it) in
-            project.files_under(folder).filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script))
-        {
-            let mut dirs: Vec<&str> =
-                path::ancestors(path::parent(&it.path)).take_while(|dir| path::is_within(dir, folder)).collect();
-            let mut parent = branch;
-            while let Some(dir) = dirs.pop() {
-                parent = *folders.entry(dir).or_insert_with(|| {
-                    let inner = self.sprout(make, site, Some(parent));
-                    let name = path::name(dir)
-                        .strip_prefix('_')
-                        .map_or_else(|| path::name(dir).to_owned(), |it| format!("{{{it}}}"));
-                    self.branch_at(inner).paths = is_nested.then(|| Text::new(&name)).into_iter().collect();
-                    inner
-                });
-            }
-            let own =
-                if path::stem(&it.path).contains("autohooks") { parent } else { self.sprout(make, site, Some(parent)) };
-            if let Meaning::Own(Target::Decl(prefix)) =
-                self.lookup.member(file, Target::File(file), "autoPrefix", Space::Value)
+        let scripts =
+            project.files_under(folder).filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script));
+        let is_hooks = |file: &str| path::stem(file).replace(['_', '.'], "") == "autohooks";
+        for (file, it) in scripts.clone().filter(|(_, it)| !is_hooks(&it.path)) {
+            let dir = path::parent(&it.path);
+            // A folder with an index has no other plugin.
+            if scripts
+                .clone()
+                .any(|(other, it)| other != file && path::parent(&it.path) == dir && path::stem(&it.path) == "index")
             {
-                self.branch_at(own).paths = vec![Item::new(self.symbol(prefix), site).as_text()];
+                continue;
             }
-            self.link_route(site, file, None);
-            self.run_body(given, own, &Item::new(Val::Module(Target::File(file)), site));
+            let segment = |name: &str| name.strip_prefix('_').map_or_else(|| name.to_owned(), |it| format!("{{{it}}}"));
+            let names = path::below(dir, folder).filter(|_| is_nested).unwrap_or_default().split('/').map(segment);
+            let own = self.sprout(make, site, Some(branch));
+            self.branch_at(own).paths =
+                vec![match self.lookup.member(file, Target::File(file), "autoPrefix", Space::Value) {
+                    Meaning::Own(Target::Decl(prefix)) => Item::new(self.symbol(prefix), site).as_text(),
+                    _ => Text::new(&names.collect::<Vec<_>>().join("/")),
+                }];
+            let covers = |hooks: &str| {
+                is_hooks(hooks) && (path::parent(hooks) == dir || cascades && path::is_within(dir, path::parent(hooks)))
+            };
+            for body in scripts.clone().filter(|(_, it)| covers(&it.path)).map(|(hooks, _)| hooks).chain([file]) {
+                self.link_route(site, body, None);
+                self.run_body(given, own, &Item::new(Val::Module(Target::File(body)), site));
+            }
         }
     }
 }

@@ -42,7 +42,20 @@ pub(super) fn guard(item: &Item) -> Guard {
 
 /// The function that is wrapped around a handler or a router.
 pub(super) fn wrapper(made: &Made) -> Guard {
-    written(Site { node: made.site.node.get(Role::Callee).unwrap_or(made.site.node), ..made.site })
+    let callee = written(Site { node: made.site.node.get(Role::Callee).unwrap_or(made.site.node), ..made.site });
+    // What it is told beside the handler is often the right that it asks for.
+    let told = made
+        .args
+        .iter()
+        .flat_map(|it| it.iter())
+        .filter(|it| it.site.node.kind() == Kind::Str && it.val.known() != Some(""));
+    match told.map(|it| it.site.brief(MAX_NAME)).collect::<Vec<_>>().join(", ") {
+        words if words.is_empty() => callee,
+        words => {
+            let whole = named(&format!("{}(…, {words})", callee.name), made.site);
+            if whole.code.is_some() { whole } else { Guard { name: whole.name, ..callee } }
+        }
+    }
 }
 
 /// A call on a router that is itself the guard.

@@ -27,7 +27,7 @@ pub(super) fn rank(method: &str) -> usize {
 /// The method that a name such as `MapGet`, `require_POST` or `RequestMethod.PUT` holds.
 pub(super) fn method_in(name: &str) -> Option<String> {
     let words = crate::inflect::snake_case(name).to_uppercase();
-    words.split(|c: char| !c.is_alphabetic()).filter(|word| METHODS.contains(word)).last().map(str::to_owned)
+    words.split(|c: char| !c.is_alphabetic()).rfind(|word| METHODS.contains(word)).map(str::to_owned)
 }
 
 /// `written`, with each parameter as `{name}`.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::paths;
 use super::tree::Handler;
-use crate::eval::{At, Call, Item, Machine, Text, Val};
+use crate::eval::{At, Call, HOLE, Item, Machine, Text, Val};
 use crate::inflect::{plural, singular};
 use crate::rules::Make;
 use crate::units::{Site, Unit};
@@ -45,6 +45,18 @@ type Concerns<'g> = FxHashMap<String, Site<'g>>;
 
 fn join(prefix: &str, path: &str) -> String {
     [prefix, path.trim_matches('/')].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("/")
+}
+
+/// `path` with and without each part that is in parentheses.
+fn optional(path: &str) -> Vec<String> {
+    let innermost = path.split_once(')').and_then(|(head, after)| Some((head.rsplit_once('(')?, after)));
+    match innermost.filter(|_| path.matches('(').count() <= 4 && !path.contains(HOLE[0])) {
+        Some(((before, inside), after)) => [format!("{before}{after}"), format!("{before}{inside}{after}")]
+            .iter()
+            .flat_map(|it| optional(it))
+            .collect(),
+        None => vec![path.to_owned()],
+    }
 }
 
 fn option<'c, 'g>(call: &'c Call<'g>, key: &str) -> Option<&'c Item<'g>> {
@@ -337,8 +349,11 @@ impl<'g> Machine<'g> {
     fn rails_add(&mut self, scope: &Scope<'g>, site: Site<'g>, path: &str, methods: Vec<String>, handler: Handler<'g>) {
         let route = self.sprout(scope.make, site, Some(scope.branch));
         let it = self.branch_at(route);
-        (it.paths, it.methods, it.handler) =
-            (vec![Text::new(&paths::normal(&path.replace("(.:format)", ""), true))], methods, Some(handler));
+        (it.paths, it.methods, it.handler) = (
+            optional(&path.replace("(.:format)", "")).iter().map(|it| Text::new(&paths::normal(it, true))).collect(),
+            methods,
+            Some(handler),
+        );
     }
 
     /// The templates that Rails renders for an action unasked, those of its superclasses too.

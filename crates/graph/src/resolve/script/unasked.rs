@@ -1,14 +1,17 @@
 //! Names that a framework imports into every file, as Nuxt does with its composables and components.
 
 use coderec_source::path;
-use coderec_syntax::{Family, Name, Space, pascal_case};
+use coderec_syntax::{Family, Flags, Name, Space, pascal_case};
 use rustc_hash::FxHashMap;
 
 use crate::resolve::{Search, Target};
 use crate::{FileId, Framework, Project};
 
-/// By the folder of the application and the name: the file, and the export of it that is meant.
-pub(in crate::resolve) struct Unasked(Vec<(String, FxHashMap<Name, (FileId, Name)>)>);
+/// By name: the file, and the export of it that is meant.
+type Exports = FxHashMap<Name, (FileId, Name)>;
+
+/// By the folder of the application.
+pub(in crate::resolve) struct Unasked(Vec<(String, Exports)>);
 
 impl Unasked {
     pub fn new(project: &Project, frameworks: &[Framework]) -> Self {
@@ -27,10 +30,11 @@ impl Unasked {
             for (file, below, summary) in
                 rule.exports.iter().flat_map(|it| scripts(it)).filter(|it| !it.1.contains('/'))
             {
-                for export in &summary.exports {
-                    let name =
-                        if export.name == "default" { camel_case(path::stem(below)) } else { export.name.clone() };
-                    names.insert(name, (file, export.name.clone()));
+                let passed_on =
+                    summary.imports.iter().filter(|it| it.flags.contains(Flags::PUBLIC)).flat_map(|it| &it.items);
+                for export in summary.exports.iter().map(|it| &it.name).chain(passed_on.map(|it| &it.local)) {
+                    let name = if export == "default" { camel_case(path::stem(below)) } else { export.clone() };
+                    names.insert(name, (file, export.clone()));
                 }
             }
             for (file, below, _) in rule.components.iter().flat_map(|it| scripts(it)) {
