@@ -141,9 +141,7 @@ impl Source {
 
     /// The files of the commit that `revision` names.
     pub fn tree_at(&self, revision: &str) -> Result<Arc<dyn Tree>, Error> {
-        let git = self.git.as_ref().map_err(|reason| Error::NoGit(reason.clone()))?;
-        let commit = git.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))?;
-        Ok(Arc::new(CommitTree::open(git, &commit, self.options.accept_ignore)?))
+        Ok(Arc::new(CommitTree::open(self.git()?, &self.commit(revision)?, self.options.accept_ignore)?))
     }
 
     /// Measures the state now. Take it before the tree is read and again after, and compare the two.
@@ -165,6 +163,25 @@ impl Source {
             dirty_summary: changes.as_ref().map(Changes::summary),
             dirty_fingerprint_start: changes.as_ref().map(Changes::fingerprint),
         })
+    }
+
+    /// The full hash of the commit that `revision` names.
+    pub fn commit(&self, revision: &str) -> Result<String, Error> {
+        self.git()?.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
+    }
+
+    /// The hashes of the newest `most` commits behind `commit` that change something under the root, without merges.
+    pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
+        self.git()?.commit_ids(commit, most)
+    }
+
+    /// What the commits `ids` change under the root.
+    pub fn commits(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
+        self.git()?.commits(ids)
+    }
+
+    fn git(&self) -> Result<&Git, Error> {
+        self.git.as_ref().map_err(|reason| Error::NoGit(reason.clone()))
     }
 
     /// The history behind `state`. A snapshot has none, nor has a repository that lacks its commits.

@@ -19,6 +19,7 @@ mod tree;
 pub use anchor::Anchor;
 pub use binding::{History, Mode, Options, RunState, Source, StaleReason};
 pub use error::Error;
+pub use git::{Change, ChangeKind, Commit};
 pub use ignored::IgnoreRules;
 pub use language::Language;
 pub use tree::{LeftOut, Listing, MAX_FILE_BYTES, MemoryTree, Omission, Tree};

@@ -47,6 +47,11 @@ impl Cache {
         Ok(Self { dir })
     }
 
+    /// The folder of this version's entries, where others may keep theirs.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
     fn entry(&self, digest: Digest, dialect: Dialect) -> PathBuf {
         self.dir.join(format!("{digest}.{dialect:?}"))
     }

@@ -1,10 +1,12 @@
 //! Runs the git program so that it writes nothing and starts nothing that a repository names.
 
+mod log;
 mod status;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use log::{Change, ChangeKind, Commit};
 pub(crate) use status::Changes;
 
 use crate::{Error, History, redact};

@@ -1,0 +1,138 @@
+//! One pass over the log: each file's commits and former paths, and the files that change together.
+//!
+//! The window counts commits and never seconds, so one commit always has the same history.
+
+mod read;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use coderec_source::{ChangeKind, Commit, Error, Source};
+use rustc_hash::FxHashMap;
+
+pub use read::WINDOW;
+
+/// A commit that changes more files is a bulk edit, and ties none of them to another.
+const MAX_FILES_TOGETHER: usize = 15;
+
+#[derive(Debug, Default)]
+struct Life {
+    /// Positions in the log, the newest first.
+    commits: Vec<u32>,
+    /// The newest first.
+    former: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Log {
+    /// The newest first.
+    commits: Vec<Commit>,
+    /// By the last path of each file.
+    lives: FxHashMap<String, Life>,
+    /// For a path that a file left: the commit, and where that file is now unless it was deleted.
+    left: FxHashMap<String, (u32, Option<String>)>,
+}
+
+/// Two files that commits change together.
+#[derive(Debug, PartialEq)]
+pub struct Pair<'l> {
+    pub files: [&'l str; 2],
+    /// The newest first.
+    pub together: Vec<&'l Commit>,
+    /// How many commits change each, bulk edits aside.
+    pub each: [usize; 2],
+}
+
+impl Log {
+    /// Reads the last [`WINDOW`] commits behind `commit`. `cache` is a folder that exists.
+    pub fn read(source: &Source, commit: &str, cache: Option<&Path>) -> Result<Self, Error> {
+        read::window(source, commit, cache).map(Self::of)
+    }
+
+    /// `commits` has the newest first.
+    pub fn of(commits: Vec<Commit>) -> Self {
+        let mut log = Self::default();
+        // What a path of the commit at hand is called in the end. Nothing, if that file is deleted later.
+        let mut later: FxHashMap<&str, Option<&str>> = FxHashMap::default();
+        for (at, commit) in (0..).zip(&commits) {
+            let mut moves = Vec::new();
+            for change in &commit.changes {
+                let now = later.get(change.path.as_str()).copied().unwrap_or(Some(&change.path));
+                match &change.kind {
+                    ChangeKind::Deleted => moves.push((change.path.as_str(), None)),
+                    ChangeKind::Renamed(old) => moves.push((old, now)),
+                    _ => {}
+                }
+                if let Some(now) = now.filter(|_| change.kind != ChangeKind::Deleted) {
+                    let life = log.lives.entry(now.to_owned()).or_default();
+                    life.commits.push(at);
+                    if let ChangeKind::Renamed(old) = &change.kind {
+                        life.former.push(old.clone());
+                    }
+                }
+            }
+            for (old, now) in moves {
+                later.insert(old, now);
+                log.left.entry(old.to_owned()).or_insert((at, now.map(str::to_owned)));
+            }
+        }
+        Self { commits, ..log }
+    }
+
+    /// The newest first.
+    pub fn commits(&self) -> &[Commit] {
+        &self.commits
+    }
+
+    /// The commits that change `file`, under this path or a former one, the newest first.
+    pub fn of_file(&self, file: &str) -> impl Iterator<Item = &Commit> + Clone + use<'_> {
+        let positions = self.lives.get(file).map_or(&[][..], |life| &life.commits);
+        positions.iter().map(|at| &self.commits[*at as usize])
+    }
+
+    /// The commits that change any of `files`, the newest first.
+    pub fn of_files<'f>(&self, files: impl IntoIterator<Item = &'f str>) -> Vec<&Commit> {
+        let lives = files.into_iter().filter_map(|file| self.lives.get(file));
+        let mut positions: Vec<u32> = lives.flat_map(|life| life.commits.iter().copied()).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.into_iter().map(|at| &self.commits[at as usize]).collect()
+    }
+
+    /// The newest first.
+    pub fn former_paths(&self, file: &str) -> &[String] {
+        self.lives.get(file).map_or(&[], |life| &life.former)
+    }
+
+    /// The commit that took a file away from `path`, and where that file is now unless it was deleted.
+    pub fn departure(&self, path: &str) -> Option<(&Commit, Option<&str>)> {
+        self.left.get(path).map(|(at, now)| (&self.commits[*at as usize], now.as_deref()))
+    }
+
+    /// The pairs of `wanted` files that at least `least` commits of people change together, in the order of paths.
+    pub fn pairs(&self, least: usize, wanted: impl Fn(&str) -> bool) -> Vec<Pair<'_>> {
+        let counts = |at: &&u32| {
+            let commit = &self.commits[**at as usize];
+            commit.changes.len() <= MAX_FILES_TOGETHER && !commit.is_by_bot && !commit.is_root
+        };
+        let lives = self.lives.iter().filter(|(file, life)| life.commits.len() >= least && wanted(file));
+        let mut files: Vec<(&str, Vec<u32>)> =
+            lives.map(|(file, life)| (file.as_str(), life.commits.iter().filter(counts).copied().collect())).collect();
+        files.sort_unstable();
+        let mut by_commit = vec![Vec::new(); self.commits.len()];
+        let mut shared: FxHashMap<(usize, usize), Vec<&Commit>> = FxHashMap::default();
+        for (second, (_, commits)) in files.iter().enumerate() {
+            for at in commits.iter().map(|at| *at as usize) {
+                by_commit[at].iter().for_each(|first| shared.entry((*first, second)).or_default().push(&self.commits[at]));
+                by_commit[at].push(second);
+            }
+        }
+        let often = shared.into_iter().filter(|(_, together)| together.len() >= least);
+        let mut pairs: Vec<Pair> = often
+            .map(|((a, b), together)| Pair { files: [a, b].map(|at| files[at].0), each: [a, b].map(|at| files[at].1.len()), together })
+            .collect();
+        pairs.sort_unstable_by_key(|pair| pair.files);
+        pairs
+    }
+}

@@ -1,0 +1,89 @@
+//! Commits, and the files that each one changes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Git, fields};
+use crate::{Error, redact};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+    /// With the path that it had.
+    Renamed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: String,
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: String,
+    /// Whether it has no parent, or is where a shallow clone ends. It then adds every file.
+    pub is_root: bool,
+    pub is_by_bot: bool,
+    /// As `2026-01-31`.
+    pub date: String,
+    /// Redacted.
+    pub subject: String,
+    pub changes: Vec<Change>,
+}
+
+/// Starts the header of a commit. No status does.
+const HEADER: char = '\u{1}';
+
+impl Git {
+    /// The newest `most` commits behind `commit` that are no merges and that touch the folder.
+    pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
+        let most = format!("--max-count={most}");
+        let mut args = vec!["rev-list", "--no-merges", &most, "--end-of-options", commit, "--"];
+        args.extend((self.dir != self.top).then_some("."));
+        Ok(String::from_utf8_lossy(&self.run(&args)?).lines().map(str::to_owned).collect())
+    }
+
+    pub fn commits(&self, ids: &[&str]) -> Result<Vec<Commit>, Error> {
+        let read = |renames: &str| {
+            let format = "--format=%x01%H%n%P%n%cs%n%an%n%s";
+            let fixed = ["log", "--no-walk=unsorted", "--name-status", "-z", "--root", "--relative", "-O/dev/null"];
+            let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "-l400", renames, format];
+            self.run(&[&fixed, &plain[..], &["--end-of-options"], ids, &["--"]].concat())
+        };
+        // A partial clone lacks the old contents, which all but exact renames need.
+        Ok(parse(&read("-M").or_else(|_| read("-M100%"))?))
+    }
+}
+
+fn parse(output: &[u8]) -> Vec<Commit> {
+    let (mut commits, mut fields) = (Vec::<Commit>::new(), fields(output).map(String::from_utf8_lossy));
+    while let Some(field) = fields.next() {
+        let field = field.trim_start_matches('\n');
+        if let Some(header) = field.strip_prefix(HEADER) {
+            let mut lines = header.split('\n');
+            let [id, parents, date, author, subject] = [(); 5].map(|()| lines.next().unwrap_or_default());
+            commits.push(Commit {
+                id: id.to_owned(),
+                is_root: parents.is_empty(),
+                is_by_bot: author.ends_with("[bot]") || author.to_lowercase().ends_with(" bot"),
+                date: date.to_owned(),
+                subject: redact::clean(subject).into_owned(),
+                changes: Vec::new(),
+            });
+            continue;
+        }
+        let mut path = || fields.next().unwrap_or_default().into_owned();
+        let kind = match field.as_bytes().first() {
+            Some(b'A') => ChangeKind::Added,
+            Some(b'D') => ChangeKind::Deleted,
+            Some(b'R') => ChangeKind::Renamed(path()),
+            Some(_) => ChangeKind::Modified,
+            None => continue,
+        };
+        let change = Change { path: path(), kind };
+        commits.last_mut().into_iter().for_each(|commit| commit.changes.push(change.clone()));
+    }
+    commits
+}
