@@ -2,8 +2,10 @@
 
 use coderec_findings::{Decision, Finding};
 use coderec_graph::{Calls, Graph, Modules, Progress};
+use coderec_history::Log;
 use coderec_outline::{Inputs, Outline};
 use coderec_report::{Metadata, Report};
+use coderec_source::hash::Digest;
 use coderec_wiring::{Units, Wiring};
 
 /// The calls of a graph, and what its frameworks add.
@@ -21,6 +23,11 @@ impl Wired {
         Self { wiring: Wiring::of(graph, &mut calls, &units), calls, units }
     }
 
+    pub fn findings(&self, graph: &Graph, modules: &Modules, log: &Log) -> Vec<Finding> {
+        let Self { calls, wiring, units } = self;
+        coderec_findings::examine(coderec_findings::Inputs { graph, modules, calls, wiring, units, log })
+    }
+
     fn inputs<'a>(&'a self, graph: &'a Graph, modules: &'a Modules) -> Inputs<'a> {
         Inputs { graph, calls: &self.calls, wiring: &self.wiring, modules, units: &self.units }
     }
@@ -31,21 +38,23 @@ pub struct Analysis {
     pub wired: Wired,
     pub modules: Modules,
     pub outline: Outline,
-    findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
+    log: Log,
     decisions: Vec<Decision>,
 }
 
 impl Analysis {
-    pub fn of(graph: Graph, progress: &dyn Progress) -> Self {
+    pub fn of(mut graph: Graph, log: Log, progress: &dyn Progress) -> Self {
         let wired = Wired::of(&graph, progress);
         progress.phase("Describing modules", 0);
         let modules = Modules::draw(&graph);
         let outline = Outline::of(wired.inputs(&graph, &modules));
-        let (findings, decisions) = rayon::join(
-            || coderec_findings::findings(&graph, &modules),
-            || coderec_findings::decisions(&graph, &modules),
-        );
-        Self { graph, wired, modules, outline, findings, decisions }
+        progress.phase("Looking for what is wrong", 0);
+        let (findings, decisions) =
+            rayon::join(|| wired.findings(&graph, &modules, &log), || coderec_findings::decisions(&graph, &modules));
+        let searched = (&findings, log.commits().len(), log.commits().first());
+        graph.project.search_digest = serde_json::to_vec(&searched).ok().map(Digest::of);
+        Self { graph, wired, modules, outline, findings, log, decisions }
     }
 
     pub fn report(&self, metadata: Metadata) -> Report<'_> {
@@ -56,5 +65,6 @@ impl Analysis {
             &self.decisions,
             metadata,
         )
+        .with_log(&self.log)
     }
 }

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use coderec_packs::{CONFIG_FILE, Config};
+use coderec_findings::RULES;
+use coderec_packs::{CONFIG_FILE, Config, ConfigError, nearest};
 use coderec_source::hash::Digest;
-use coderec_source::{Tree, text};
+use coderec_source::{Tree, redact, text};
 
 use crate::Error;
 
@@ -19,11 +20,28 @@ pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Dig
     let Some(file) = given else {
         let text = tree.listing().has_file(CONFIG_FILE).then(|| tree.read_text(CONFIG_FILE)).transpose();
         let text = text.map_err(|cause| unreadable(Path::new(CONFIG_FILE), cause))?.unwrap_or_default();
-        return Ok((Config::parse(CONFIG_FILE, &text, |name| tree.read_text(name))?, None));
+        return Ok((checked(Config::parse(CONFIG_FILE, &text, |name| tree.read_text(name))?)?, None));
     };
     let text = read(file).map_err(|cause| unreadable(file, cause))?;
     let config = Config::parse(&file.to_string_lossy(), &text, |name| read(&file.with_file_name("").join(name)))?;
     let named = config.files.iter().filter_map(|name| read(&file.with_file_name("").join(name)).ok());
     let digest = Digest::of(named.fold(text, |all, next| all + &next));
-    Ok((config, Some(digest)))
+    Ok((checked(config)?, Some(digest)))
+}
+
+/// Refuses an exemption from a rule that does not exist, and a rule whose name is taken.
+fn checked(config: Config) -> Result<Config, ConfigError> {
+    let policy = &config.policy;
+    let built_in = || RULES.iter().map(|it| it.name);
+    let known = || built_in().map(|it| -> &str { it }).chain(policy.rules.iter().map(|(it, _)| it.name.as_str()));
+    let unknown = policy.exemptions.iter().filter_map(|(it, line)| {
+        let name = it.rule.as_deref().filter(|name| !known().any(|it| it == *name))?;
+        Some((*line, format!("there is no rule `{}`{}", redact::clean(name), nearest(name, known()))))
+    });
+    let taken = policy.rules.iter().filter(|(it, _)| known().filter(|name| *name == it.name).count() > 1);
+    let fault = unknown.chain(taken.map(|(it, line)| (*line, format!("there is another rule `{}`", it.name)))).next();
+    match fault {
+        Some((line, cause)) => Err(ConfigError { file: policy.file.clone(), line, cause }),
+        None => Ok(config),
+    }
 }

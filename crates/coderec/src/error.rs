@@ -13,6 +13,12 @@ pub enum Error {
     Config(#[from] coderec_packs::ConfigError),
     #[error("cannot read the config file {}: {cause}; restore it, or give another with --config", .file.display())]
     NoConfig { file: PathBuf, cause: std::io::Error },
+    #[error("{file}: {0}", file = coderec_report::TEAM_FILE)]
+    Team(String),
+    #[error(
+        "{0} is no open finding or group of the CID; `coderec triage` lists them, and `coderec full` brings the CID up to date"
+    )]
+    UnknownFinding(String),
     #[error("{path} is no file or folder with source in it; the nearest is {nearest}")]
     UnknownScope { path: String, nearest: String },
     #[error("{0} is outside the source root; give a path inside it, or another root with --sot")]

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use crate::analysis::Analysis;
 use crate::scope::{self, Wanted};
 use crate::session::require_source;
-use crate::{BUILD, Error, Session, SourceOptions, facts, places};
+use crate::{BUILD, Error, Session, SourceOptions, facts, places, triage};
 
 #[derive(Clone, Debug, Default)]
 pub struct FullOptions {
@@ -61,10 +61,12 @@ impl Session {
             earlier.as_ref().and_then(|it| it.settings.config.as_deref()).filter(|_| !matches!(wanted, Wanted::All));
         let given = self.config.as_deref().map(|file| places::resolved(file).to_string_lossy().into_owned());
         metadata.settings.config = given.or(recorded.map(str::to_owned));
-        let triage = store.triage()?;
-        metadata.ratified = triage.ratified();
+        let (mut triage, team) = (store.triage()?, triage::team(&source)?);
 
-        let analysis = Analysis::of(self.graph(&source, tree, recorded)?, &*self.listener);
+        let (graph, log) = self.graph_and_log(&source, tree, recorded, metadata.state.commit_sha.as_deref())?;
+        let analysis = Analysis::of(graph, log, &*self.listener);
+        triage.settle(&analysis.findings, team);
+        metadata.ratified = triage.ratified();
         self.listener.phase("Writing the CID", 0);
         let plan = scope::plan(wanted, &analysis, source.root(), &store, earlier.as_ref(), triage.decided())?;
         metadata.extent = plan.extent;

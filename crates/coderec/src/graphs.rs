@@ -31,7 +31,7 @@ impl Session {
             let source = Source::bind(root, options.source.clone())?;
             let tree = options.revision.as_ref().map_or_else(|| source.working_tree(), |it| source.tree_at(it))?;
             require_source(&source, &*tree)?;
-            let graph = self.graph(&source, tree, None)?;
+            let graph = self.graph(&source, tree)?;
             let Some((target, around)) = &options.target else { return Ok(draw(&graph, None)) };
             let inside = places::inside(target, source.root());
             let selection =

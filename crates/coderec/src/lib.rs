@@ -1,30 +1,35 @@
 //! Says what a codebase is, how it hangs together, why, and what is wrong with it.
 //!
 //! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
-//! [`Session::cartography`], [`Session::gc`],
-//! [`Session::verify`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
+//! [`Session::cartography`], [`Session::gc`], [`Session::verify`], [`Session::findings`], [`Session::triage`],
+//! [`Session::decide`], [`Session::export`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
 
 mod analysis;
 mod config;
 mod error;
 mod facts;
+mod findings;
 mod full;
 mod graphs;
 mod places;
 mod scope;
 mod session;
+mod triage;
 mod verify;
 
+pub use coderec_findings::{Finding, Severity};
 pub use coderec_gates::{Status, Verification};
 pub use coderec_graph::Progress;
 pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
-pub use coderec_report::{Cid, Metadata, terminal};
+pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, listing, rules_page, sarif, terminal};
 pub use coderec_source::{Mode, Options as SourceOptions};
 pub use error::Error;
+pub use findings::{FindingsOptions, Found};
 pub use full::{FullOptions, Written};
 pub use graphs::GraphOptions;
 pub use scope::{GcOptions, ScopeOptions};
 pub use session::{Listener, Session, SessionOptions};
+pub use triage::{Export, TriageOptions};
 pub use verify::{Verified, VerifyOptions};
 
 /// The version, and a hash of the code that it was built from.

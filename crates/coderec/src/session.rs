@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coderec_graph::{Cache, Graph, Progress};
+use coderec_history::Log;
 use coderec_packs::CONFIG_FILE;
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -67,12 +68,34 @@ impl Session {
         opened.inspect_err(warn).ok()
     }
 
+    /// The graph of `tree`, and the history behind `commit`.
+    pub(crate) fn graph_and_log(
+        &self,
+        source: &Source,
+        tree: Arc<dyn Tree>,
+        recorded: Option<&str>,
+        commit: Option<&str>,
+    ) -> Result<(Graph, Log), Error> {
+        let cache = self.cache(source);
+        let dir = cache.as_ref().map(|it| it.dir().to_owned());
+        let read = || commit.map(|commit| Log::read(source, commit, dir.as_deref())).transpose();
+        let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);
+        let warn =
+            |error: &coderec_source::Error| self.listener.warn(&format!("going on without the history: {error}"));
+        Ok((graph?, log.inspect_err(warn).ok().flatten().unwrap_or_default()))
+    }
+
+    pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Result<Graph, Error> {
+        self.cached_graph(tree, None, self.cache(source))
+    }
+
     /// `recorded` is the config file of an earlier run, for a session that has none of its own.
-    pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>, recorded: Option<&str>) -> Result<Graph, Error> {
-        let (config, digest) = config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
+    fn cached_graph(&self, tree: Arc<dyn Tree>, recorded: Option<&str>, cache: Option<Cache>) -> Result<Graph, Error> {
+        let (mut config, digest) = config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
+        config.policy.is_inside = digest.is_none();
         let inside: Vec<String> =
             config.files.iter().cloned().chain([CONFIG_FILE.to_owned()]).filter(|_| digest.is_none()).collect();
-        let mut graph = Graph::configured(tree, config, self.cache(source), &*self.listener);
+        let mut graph = Graph::configured(tree, config, cache, &*self.listener);
         inside.iter().filter_map(|file| graph.project.id(file)).for_each(|file| graph.project.rest_on(file));
         graph.project.config_digest = digest;
         Ok(graph)

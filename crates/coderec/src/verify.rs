@@ -39,10 +39,9 @@ impl Session {
             .write
             .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage()?)))
             .transpose()?;
-        let analysis = Analysis::of(
-            self.graph(&source, source.working_tree()?, metadata.settings.config.as_deref())?,
-            &*self.listener,
-        );
+        let (config, commit) = (metadata.settings.config.as_deref(), metadata.state.commit_sha.as_deref());
+        let (graph, log) = self.graph_and_log(&source, source.working_tree()?, config, commit)?;
+        let analysis = Analysis::of(graph, log, &*self.listener);
 
         self.listener.phase("Running the gates", 0);
         let documents = analysis.report(metadata.clone()).documents();
@@ -79,7 +78,7 @@ pub(crate) fn locate(
     Ok((store, metadata, root, options))
 }
 
-fn find(cid: Option<&Path>, root: &Path) -> Result<(Store, Metadata), Error> {
+pub(crate) fn find(cid: Option<&Path>, root: &Path) -> Result<(Store, Metadata), Error> {
     let candidates: Vec<PathBuf> = match cid {
         Some(dir) => vec![dir.to_owned()],
         None => [places::LOCAL_CID.into()].into_iter().chain(places::data_folder(&places::resolved(root))).collect(),

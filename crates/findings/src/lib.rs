@@ -3,12 +3,23 @@
 //! A rule argues against its own finding before it gives a verdict. Messages are plain text in which
 //! names, paths and anchors are code spans; nothing here renders a document.
 
+mod context;
+mod copies;
+mod cycles;
 mod decisions;
+mod draft;
+mod exemptions;
 mod finding;
 #[cfg(test)]
 mod fixture;
+mod keys;
+mod liveness;
 mod rules;
+mod run;
+mod words;
 
+pub use context::Inputs;
 pub use decisions::{Confidence, Decision, Evidence, EvidenceKind, decisions};
-pub use finding::{Finding, Grade, Kind, Severity, Verdict};
-pub use rules::findings;
+pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, rows};
+pub use rules::{RULES, Rule};
+pub use run::{examine, findings};

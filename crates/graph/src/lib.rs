@@ -19,7 +19,7 @@ mod value;
 use std::cmp::Ordering::{Greater, Less};
 use std::sync::Arc;
 
-use coderec_packs::Config;
+use coderec_packs::{Config, Policy};
 use coderec_source::Tree;
 
 pub use calls::{Call, Calls, Obstacle, UnresolvedCall, Via};
@@ -41,6 +41,8 @@ pub struct Graph {
     pub frameworks: Vec<Framework>,
     pub names: Names,
     pub imports: Imports,
+    /// What the config says about findings.
+    pub policy: Policy,
 }
 
 impl Graph {
@@ -58,7 +60,7 @@ impl Graph {
         let names = Names::build(&project, &packages, &frameworks);
         project.mark_tests(names.test_files());
         let imports = Imports::build(&project, &names);
-        Self { project, packages, frameworks, names, imports }
+        Self { project, packages, frameworks, names, imports, policy: config.policy }
     }
 
     /// An evaluator of constants that follows them across files.

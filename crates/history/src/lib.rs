@@ -124,13 +124,19 @@ impl Log {
         let mut shared: FxHashMap<(usize, usize), Vec<&Commit>> = FxHashMap::default();
         for (second, (_, commits)) in files.iter().enumerate() {
             for at in commits.iter().map(|at| *at as usize) {
-                by_commit[at].iter().for_each(|first| shared.entry((*first, second)).or_default().push(&self.commits[at]));
+                by_commit[at]
+                    .iter()
+                    .for_each(|first| shared.entry((*first, second)).or_default().push(&self.commits[at]));
                 by_commit[at].push(second);
             }
         }
         let often = shared.into_iter().filter(|(_, together)| together.len() >= least);
         let mut pairs: Vec<Pair> = often
-            .map(|((a, b), together)| Pair { files: [a, b].map(|at| files[at].0), each: [a, b].map(|at| files[at].1.len()), together })
+            .map(|((a, b), together)| Pair {
+                files: [a, b].map(|at| files[at].0),
+                each: [a, b].map(|at| files[at].1.len()),
+                together,
+            })
             .collect();
         pairs.sort_unstable_by_key(|pair| pair.files);
         pairs

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::{Entry, EntryKind, Globs, LinkKind, Pack};
+use crate::{Entry, EntryKind, Exemption, Globs, LinkKind, OwnRule, Pack, Policy, Thresholds, policy};
 
 pub const CONFIG_FILE: &str = "coderec.toml";
 
@@ -29,6 +29,9 @@ struct Written {
     packs: Vec<Spanned<String>>,
     without: Vec<Spanned<String>>,
     pack: Vec<Spanned<Pack>>,
+    exempt: Vec<Spanned<Exemption>>,
+    rule: Vec<Spanned<OwnRule>>,
+    thresholds: Thresholds,
 }
 
 #[derive(Debug)]
@@ -36,11 +39,12 @@ pub struct Config {
     pub packs: Vec<Pack>,
     /// The files of packs that it names, as seen from its own folder.
     pub files: Vec<String>,
+    pub policy: Policy,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { packs: crate::built_in(), files: Vec::new() }
+        Self { packs: crate::built_in(), files: Vec::new(), policy: Policy::default() }
     }
 }
 
@@ -61,6 +65,15 @@ impl Origin<'_> {
             .map_err(|error| self.error(error.span().unwrap_or_default(), &explain(error.message())))
     }
 
+    fn with_lines<T>(&self, entries: Vec<Spanned<T>>) -> Vec<(T, u32)> {
+        let lines = Lines::new(self.text);
+        entries
+            .into_iter()
+            .map(|it| (lines.line_of(it.span().start), it))
+            .map(|(line, it)| (it.into_inner(), line))
+            .collect()
+    }
+
     /// Refuses a pack, which starts at `start`, that has a rule which could never work.
     fn check(&self, pack: &Pack, start: usize) -> Result<(), ConfigError> {
         let Some((word, cause)) = fault(pack) else { return Ok(()) };
@@ -69,7 +82,8 @@ impl Origin<'_> {
     }
 }
 
-fn nearest<'k>(written: &str, known: impl Iterator<Item = &'k str>) -> String {
+/// Words for an error that suggest the nearest of `known`.
+pub fn nearest<'k>(written: &str, known: impl Iterator<Item = &'k str>) -> String {
     let best = known.min_by_key(|key| strsim::damerau_levenshtein(written, key));
     best.map(|key| format!(" (the nearest is `{key}`)")).unwrap_or_default()
 }
@@ -154,6 +168,16 @@ impl Config {
     pub fn parse(file: &str, text: &str, read: impl Fn(&str) -> std::io::Result<String>) -> Result<Self, ConfigError> {
         let (origin, mut config) = (Origin { file, text }, Self::default());
         let written: Written = origin.parse()?;
+        if let Some((at, cause)) = policy::fault(&written.exempt, &written.rule) {
+            return Err(origin.error(at..at, cause));
+        }
+        config.policy = Policy {
+            file: file.to_owned(),
+            is_inside: false,
+            exemptions: origin.with_lines(written.exempt),
+            rules: origin.with_lines(written.rule),
+            thresholds: written.thresholds,
+        };
         for name in &written.without {
             let known = || config.packs.iter().map(|pack| pack.name.as_str());
             if !known().any(|it| it == name.get_ref()) {

@@ -6,16 +6,18 @@ mod config;
 mod format;
 mod names;
 mod patterns;
+mod policy;
 mod routing;
 mod selector;
 
-pub use config::{CONFIG_FILE, Config, ConfigError};
+pub use config::{CONFIG_FILE, Config, ConfigError, nearest};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Language, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings, Store,
     StoreKind,
 };
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
+pub use policy::{Exemption, Level, OwnRule, Policy, Thresholds};
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};
 

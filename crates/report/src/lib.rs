@@ -4,15 +4,17 @@
 
 mod cid;
 pub mod graphs;
+pub mod listing;
 mod markdown;
 mod names;
 mod pages;
+pub mod sarif;
 mod store;
 pub mod terminal;
 mod triage;
 
 pub use cid::{Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Ratified, Settings, StaleCard};
 pub use names::cards;
-pub use pages::{Report, stale_card, status_page};
+pub use pages::{Report, rules_page, stale_card, status_page};
 pub use store::{Staged, Store, StoreError};
-pub use triage::{Triage, TriageError};
+pub use triage::{Ruling, SharedDecision, TEAM_FILE, Team, Triage, TriageError};

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use coderec_findings::Finding;
 use coderec_gates::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE, Verification};
 use coderec_source::text;
 use serde::Deserialize;
@@ -95,6 +96,18 @@ impl Store {
         is_card.then(|| self.text(name).ok()?)?.filter(|text| text.contains(MARKER))
     }
 
+    /// The findings of the CID that is there.
+    pub fn findings(&self) -> Result<Vec<Finding>, StoreError> {
+        #[derive(serde::Deserialize)]
+        struct Findings {
+            findings: Vec<Finding>,
+        }
+        let read = self.text(JSON_FILE)?.map(|text| serde_json::from_str::<Findings>(&text)).transpose();
+        let read =
+            read.map_err(|error| StoreError::Unreadable { path: self.dir.join(JSON_FILE), cause: error.to_string() })?;
+        Ok(read.map(|it| it.findings).unwrap_or_default())
+    }
+
     pub fn triage(&self) -> Result<Triage, StoreError> {
         let text = self.text(TRIAGE_FILE)?.unwrap_or_default();
         Triage::parse(&text).map_err(|cause| StoreError::Triage { path: self.dir.join(TRIAGE_FILE), cause })
@@ -178,7 +191,7 @@ impl Staged<'_> {
         }) {
             return Err(StoreError::Foreign(store.dir.join(name)));
         }
-        if is_whole && store.text(TRIAGE_FILE)? != self.triage {
+        if (is_whole || self.names.iter().any(|it| it == TRIAGE_FILE)) && store.text(TRIAGE_FILE)? != self.triage {
             return Err(StoreError::EditedMeanwhile(store.dir.join(TRIAGE_FILE)));
         }
         fs::create_dir_all(store.dir.join(CARDS)).map_err(unwritable(&store.dir))?;

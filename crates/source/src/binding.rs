@@ -165,6 +165,18 @@ impl Source {
         })
     }
 
+    /// The text of a file in coderec's own folder at the root, which no listing has. A link is not followed.
+    pub fn own_file(&self, name: &str) -> std::io::Result<Option<String>> {
+        let file = self.root.join(name);
+        if file.symlink_metadata().is_err() {
+            return Ok(None);
+        }
+        let is_plain = dunce::canonicalize(&file)? == file
+            && file.metadata().is_ok_and(|it| it.is_file() && it.len() <= crate::MAX_FILE_BYTES);
+        let text = if is_plain { crate::text::decode(std::fs::read(&file)?) } else { None };
+        text.map(Some).ok_or_else(|| std::io::Error::other("it is a link, or no text file"))
+    }
+
     /// The full hash of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String, Error> {
         self.git()?.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))

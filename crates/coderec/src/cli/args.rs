@@ -4,7 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use coderec::{Around, Direction, FullOptions, GraphOptions, Mode, ScopeOptions, SourceOptions};
+use coderec::{
+    Around, Direction, FindingsOptions, FullOptions, GraphOptions, Mode, Ruling, ScopeOptions, Severity, SourceOptions,
+};
 
 /// Says what a codebase is, how it hangs together, why, and what is wrong with it.
 ///
@@ -59,6 +61,20 @@ pub enum Command {
     /// Check an existing CID against the source as it is now
     #[command(after_help = "Example:\n  coderec verify --sot ../shop --cid shop-cid")]
     Verify(Verify),
+    /// Print what is wrong, in the tree as it is; it writes nothing
+    #[command(
+        after_help = "Examples:\n  coderec findings --sot ../shop\n  coderec findings --since origin/main --fail-on medium --format sarif"
+    )]
+    Findings(Findings),
+    /// List the findings of a CID with their decisions, or record one
+    #[command(after_help = "Example:\n  coderec triage D-1a2b3c4d accept --why \"loaded by the host\"")]
+    Triage(Triage),
+    /// Print the decisions that .coderec/decisions.jsonl lacks, for a team to commit
+    #[command(after_help = "Example:\n  mkdir -p .coderec && coderec export >> .coderec/decisions.jsonl")]
+    Export(Stored),
+    /// Print what each rule finds and what it spares, as Markdown
+    #[command(after_help = "Example:\n  coderec rules")]
+    Rules,
     /// Print which files, functions or modules depend on which
     #[command(
         after_help = "Examples:\n  coderec graph modules --sot ../shop --format mermaid\n  coderec graph calls Cart.total --direction in --depth 2"
@@ -149,6 +165,79 @@ pub struct Verify {
     /// Exit with 1 on DEGRADED too
     #[arg(long)]
     pub strict: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Stored {
+    /// The CID's folder [default: ./CID, or else the one for this root in your data directory]
+    #[arg(long, value_name = "DIR")]
+    pub cid: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Findings {
+    /// The source root; the same as --sot
+    #[arg(conflicts_with = "sot")]
+    pub dir: Option<PathBuf>,
+    /// Report only the findings that this commit does not have
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Exit with 1 if a finding is at least this grave, and neither accepted nor deferred
+    #[arg(long, value_name = "SEVERITY", ignore_case = true)]
+    fail_on: Option<Gravity>,
+    #[arg(long, value_enum, default_value_t = FindingsFormat::Text)]
+    pub format: FindingsFormat,
+    /// List every finding of a group, each with its evidence and its steelman
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    stored: Stored,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Findings {
+    pub fn options(&self) -> FindingsOptions {
+        FindingsOptions { source: self.source.options(), since: self.since.clone(), cid: self.stored.cid.clone() }
+    }
+
+    pub fn fail_on(&self) -> Option<Severity> {
+        self.fail_on.map(|it| match it {
+            Gravity::Critical => Severity::Critical,
+            Gravity::High => Severity::High,
+            Gravity::Medium => Severity::Medium,
+            Gravity::Low => Severity::Low,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Gravity {
+    Critical,
+    High,
+    Medium,
+    Low,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum FindingsFormat {
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(Debug, Args)]
+pub struct Triage {
+    /// The id of a finding or of a group
+    #[arg(requires = "decision")]
+    pub id: Option<String>,
+    /// FIX, ACCEPT, DEFER or INVESTIGATE, in any letter case
+    pub decision: Option<Ruling>,
+    /// The reason [default: the one that is there]
+    #[arg(long, value_name = "TEXT", requires = "id", allow_hyphen_values = true)]
+    pub why: Option<String>,
+    #[command(flatten)]
+    pub stored: Stored,
 }
 
 #[derive(Debug, Args)]
@@ -261,6 +350,9 @@ pub enum Document {
     /// The reply of `full`, `scope`, `cartography` and `gc`.
     Full,
     Verify,
+    Findings,
+    Triage,
+    Export,
     Imports,
     Calls,
     Modules,

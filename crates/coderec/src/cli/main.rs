@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod findings;
 mod replies;
 
 use std::io::{self, Write};
@@ -10,11 +11,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use coderec::{Error, GcOptions, Listener, Session, SessionOptions, VerifyOptions, Written};
+use coderec::{Error, GcOptions, Listener, Session, SessionOptions, TriageOptions, VerifyOptions, Written};
 use coderec_graph::Gap;
 use coderec_source::prose::count;
 
-use self::args::{Cli, Command, Format, Full, GraphKind, Writing};
+use self::args::{Cli, Command, FindingsFormat, Format, Full, GraphKind, Stored, Writing};
 use self::console::Console;
 use self::replies::{Reply, Style};
 
@@ -43,7 +44,12 @@ fn main() -> ExitCode {
 }
 
 fn answer(cli: &Cli) -> Reply {
-    let wants_json = cli.common.json || matches!(&cli.command, Command::Graph(graph) if graph.format == Format::Json);
+    let wants_json = cli.common.json
+        || match &cli.command {
+            Command::Graph(graph) => graph.format == Format::Json,
+            Command::Findings(findings) => findings.format == FindingsFormat::Json,
+            _ => false,
+        };
     let style = match (wants_json, cli.common.quiet) {
         (true, _) => Style::Json,
         (_, true) => Style::Quiet,
@@ -72,6 +78,7 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
         warn_of(&written.cid.gaps, console);
         replies::full(&written, writing.strict, style)
     };
+    let stored = |it: &Stored| TriageOptions { root: common.sot.clone(), cid: it.cid.clone() };
     Ok(match command {
         Command::Full(Full { dir, writing }) => {
             reply(session.full(dir.as_deref().unwrap_or(root), &writing.options())?, writing)
@@ -90,6 +97,20 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
             let options = VerifyOptions { root: common.sot.clone(), cid: verify.cid.clone(), write: verify.write };
             replies::verify(&session.verify(&options)?, verify.strict, style)
         }
+        Command::Findings(args) => {
+            let found = session.findings(args.dir.as_deref().unwrap_or(root), &args.options())?;
+            warn_of(&found.gaps, console);
+            findings::found(&found, args, style)
+        }
+        Command::Triage(args) => {
+            let listed = match args.id.as_deref().zip(args.decision) {
+                Some((id, decision)) => session.decide(&stored(&args.stored), id, decision, args.why.as_deref())?,
+                None => session.triage(&stored(&args.stored))?,
+            };
+            findings::triage(&listed, style)
+        }
+        Command::Export(args) => findings::export(&session.export(&stored(args))?, style),
+        Command::Rules => findings::rules(style),
         Command::Graph(args) => graph(&session, root, args, style, console)?,
         Command::Schema { document } => replies::schema(*document),
     })

@@ -10,9 +10,10 @@ use schemars::{JsonSchema, schema_for};
 use serde::Serialize;
 
 use crate::args::{Document, Format};
+use crate::findings::{ExportReply, FindingsReply, TriageReply};
 
 const SUCCESS: u8 = 0;
-const FAILED: u8 = 1;
+pub const FAILED: u8 = 1;
 pub const COULD_NOT_RUN: u8 = 2;
 const EMPTY: u8 = 3;
 const STALE: u8 = 4;
@@ -66,7 +67,7 @@ struct ErrorReply<'a> {
     error: &'a str,
 }
 
-fn json(value: &impl Serialize) -> String {
+pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("a reply has only strings for keys") + "\n"
 }
 
@@ -153,6 +154,9 @@ pub fn schema(document: Document) -> Reply {
         Document::Cid => schema_for!(Cid),
         Document::Full => schema_for!(FullReply),
         Document::Verify => schema_for!(VerifyReply),
+        Document::Findings => schema_for!(FindingsReply),
+        Document::Triage => schema_for!(TriageReply),
+        Document::Export => schema_for!(ExportReply),
         Document::Imports => schema_for!(ImportGraph),
         Document::Calls => schema_for!(CallGraph),
         Document::Modules => schema_for!(ModuleGraph),

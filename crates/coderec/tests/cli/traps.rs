@@ -9,9 +9,6 @@ use serde_json::Value;
 
 use crate::repo::{Repo, list, text};
 
-/// Verbs about what coderec does not look at.
-const UNCHECKED: [&str; 4] = ["dead-file", "live-file", "dead-export", "live-export"];
-
 fn encode(text: &str, encoding: &str) -> Vec<u8> {
     match encoding {
         "crlf" => text.replace('\n', "\r\n").into(),
@@ -51,9 +48,20 @@ fn run(trap: &Path) -> (Vec<String>, usize) {
         list(&calls).iter().any(|it| it["kind"] == kind && it["from"] == from && it["to"] == to && it["callee"] == name)
     };
     let cid = LazyCell::new(|| (repo.full(&[]), repo.cid()).1);
+    let is_found = |rule: &str, file: &str, name: Option<&str>| {
+        let mut open = list(&cid["findings"]).iter().filter(|it| it["verdict"] != "DROPPED");
+        open.any(|it| it["rule"] == rule && it["file"] == file && name.is_none_or(|name| it["symbol"] == name))
+    };
     let holds = |line: &[&str]| match *line {
         [] | ["encode", ..] => None,
-        [verb, ..] if UNCHECKED.contains(&verb) => None,
+        ["dead-file", file] => Some(is_found("unused-file", file, None)),
+        ["live-file", file] => Some(!is_found("unused-file", file, None)),
+        ["dead-export", file, name] => {
+            Some(["unused-export", "needless-export"].iter().any(|rule| is_found(rule, file, Some(name))))
+        }
+        ["live-export", file, name] => {
+            Some(!is_found("unused-export", file, Some(name)) && !is_found("unused-file", file, None))
+        }
         [kind @ ("call" | "dispatch" | "reference"), from, to, name] => Some(has_edge(kind, [from, to, name])),
         ["no-call", from, to, name] => Some(!has_edge("call", [from, to, name])),
         ["import", from, to] => Some(list(&imports).iter().any(|edge| is_import(edge, from, to))),

@@ -4,14 +4,15 @@
 //! at its top level, something that a file further round has not yet run far enough to define.
 
 use coderec_graph::{Edge, FileId, Reference};
-use coderec_source::prose::{code, count};
-use coderec_source::{Anchor, path, redact};
+use coderec_source::redact;
 use coderec_syntax::{DeclKind, Family, Flags, Timing};
 
-use super::{Context, Draft, Judgement, Rule, cycles, shortest_path};
-use crate::{Kind, Severity};
+use super::prelude::*;
+use crate::cycles::{cycles, shortest_path};
 
-pub(super) const RULE: Rule = Rule { name: "load-order", kind: Kind::Coupling, check };
+pub(super) const RULE: Rule = Rule::new("load-order", Kind::Coupling, check)
+.finds("Files that import each other as they load, where one reads a value of another before it can exist.")
+.spares("Cycles of types, of hoisted functions and of imports inside functions, and those whose order a package's `__init__.py` fixes.");
 
 /// So many reads of one cycle are traced, to find the shortest way round.
 const TRACED: usize = 200;
@@ -110,6 +111,7 @@ fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
         judgement,
         modules: [read.file, read.symbol.file].iter().filter_map(|file| context.modules.of(*file)).collect(),
         blast_radius: files.len(),
+        ..Draft::default()
     })
 }
 

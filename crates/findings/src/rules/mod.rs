@@ -1,164 +1,137 @@
 //! The rules, one to a file. To add one, write its file and add it to [`RULES`].
 
+mod absent;
+mod asserted_input;
+mod cache_key;
+mod co_change;
+mod copied_function;
+mod copied_type;
+mod deferred_import;
+mod derived_field;
+mod drifted_function;
+mod drifted_type;
+mod idle_statement;
+mod implied;
+mod keep_in_sync;
+mod limit_drift;
 mod load_order;
+mod missing_action;
+mod missing_key;
+mod missing_path;
 mod module_cycle;
+mod needless_export;
+mod own_rule;
 mod package_cycle;
+mod platform;
+mod replaced_filter;
+mod schema_drift;
+mod shared_secret;
+mod stale_doc_path;
+mod stale_doc_version;
 mod stale_lock;
+mod test_only;
+mod tool_version;
+mod trusted_markup;
+mod unchecked_file;
+mod undeclared_dependency;
+mod undocumented_variable;
+mod unguarded_sibling;
+mod unread_variable;
+mod unrouted_call;
+mod unused;
+mod unused_dependency;
+mod unused_export;
+mod unused_file;
+mod unused_key;
+mod unused_method;
 mod version_conflict;
 
-use std::collections::VecDeque;
-use std::hash::Hash;
+use crate::Kind;
+use crate::context::Context;
+use crate::draft::Draft;
 
-use coderec_graph::is_auxiliary;
-use coderec_graph::{Edge, Graph, ModuleId, Modules};
-use coderec_source::Anchor;
-use coderec_source::prose::code;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+/// What nearly every rule needs.
+mod prelude {
+    pub(super) use coderec_graph::FileId;
+    pub(super) use coderec_source::prose::{code, count, some_of};
+    pub(super) use coderec_source::{Anchor, path};
 
-use crate::finding::id;
-use crate::{Finding, Grade, Kind, Severity, Verdict};
-
-const RULES: [Rule; 5] =
-    [load_order::RULE, module_cycle::RULE, package_cycle::RULE, stale_lock::RULE, version_conflict::RULE];
-
-const NO_IMPACT: &str = "None found.";
-
-struct Rule {
-    name: &'static str,
-    kind: Kind,
-    check: fn(&Context) -> Vec<Draft>,
+    pub(super) use crate::context::{Context, called, commit, folder_of, is_core, listed, pattern, shape, shown};
+    pub(super) use crate::draft::{Draft, Judgement, NO_IMPACT};
+    pub(super) use crate::{Kind, Rule, Severity};
 }
 
-struct Context<'g> {
-    graph: &'g Graph,
-    modules: &'g Modules,
+pub const RULES: &[Rule] = &[
+    asserted_input::RULE,
+    cache_key::RULE,
+    co_change::RULE,
+    copied_function::RULE,
+    copied_type::RULE,
+    deferred_import::RULE,
+    derived_field::RULE,
+    drifted_function::RULE,
+    drifted_type::RULE,
+    idle_statement::RULE,
+    keep_in_sync::RULE,
+    limit_drift::RULE,
+    load_order::RULE,
+    missing_action::RULE,
+    missing_key::RULE,
+    missing_path::RULE,
+    module_cycle::RULE,
+    needless_export::RULE,
+    own_rule::RULE,
+    package_cycle::RULE,
+    replaced_filter::RULE,
+    schema_drift::RULE,
+    shared_secret::RULE,
+    stale_doc_path::RULE,
+    stale_doc_version::RULE,
+    stale_lock::RULE,
+    test_only::RULE,
+    tool_version::RULE,
+    trusted_markup::RULE,
+    unchecked_file::RULE,
+    undeclared_dependency::RULE,
+    undocumented_variable::RULE,
+    unguarded_sibling::RULE,
+    unread_variable::RULE,
+    unrouted_call::RULE,
+    unused_dependency::RULE,
+    unused_export::RULE,
+    unused_file::RULE,
+    unused_key::RULE,
+    unused_method::RULE,
+    version_conflict::RULE,
+    crate::exemptions::RULE,
+];
+
+pub struct Rule {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// What it reports, in Markdown.
+    pub finds: &'static str,
+    /// What its steelman excuses, in Markdown.
+    pub spares: &'static str,
+    /// Whether documents and samples are its subject, so that their place among the examples excuses nothing.
+    pub(crate) reads_docs: bool,
+    pub(crate) check: fn(&Context) -> Vec<Draft>,
 }
 
-impl Context<'_> {
-    fn anchor(&self, edge: &Edge) -> Anchor {
-        Anchor::line(&self.graph.project[edge.from].path, edge.line)
+impl Rule {
+    pub(crate) const fn new(name: &'static str, kind: Kind, check: fn(&Context) -> Vec<Draft>) -> Self {
+        Self { name, kind, finds: "", spares: "", reads_docs: false, check }
     }
-}
 
-/// The outcome of arguing against a finding.
-struct Judgement {
-    verdict: Verdict,
-    severity: Severity,
-    steelman: String,
-    impact: String,
-}
-
-impl Judgement {
-    fn confirmed(severity: Severity, steelman: String, impact: String) -> Self {
-        Self { verdict: Verdict::Confirmed, severity, steelman, impact }
+    pub(crate) const fn finds(self, finds: &'static str) -> Self {
+        Self { finds, ..self }
     }
 
-    fn downgraded(steelman: String, impact: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Downgraded, severity: Severity::Low, steelman, impact: impact.into() }
+    pub(crate) const fn spares(self, spares: &'static str) -> Self {
+        Self { spares, ..self }
     }
 
-    /// Lowers the verdict by one step, for a reason that holds whatever the rule.
-    fn excuse(&mut self, reason: String) {
-        let steelman = format!("{reason} {}", self.steelman);
-        *self = match self.verdict {
-            Verdict::Confirmed => Self::downgraded(steelman, self.impact.clone()),
-            _ => Self::dropped(steelman),
-        };
+    const fn reading_docs(self) -> Self {
+        Self { reads_docs: true, ..self }
     }
-
-    fn dropped(steelman: String) -> Self {
-        Self { verdict: Verdict::Dropped, severity: Severity::Low, steelman, impact: NO_IMPACT.to_owned() }
-    }
-}
-
-/// A finding as its rule gives it.
-struct Draft {
-    /// What it is about, with no line or count in it. The id is made from this.
-    subject: String,
-    title: String,
-    /// The first is where it is reported.
-    anchors: Vec<Anchor>,
-    evidence: Vec<String>,
-    judgement: Judgement,
-    modules: Vec<ModuleId>,
-    blast_radius: usize,
-}
-
-/// Every finding, the one of most consequence first.
-pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
-    let context = Context { graph, modules };
-    let finish = |rule: &Rule, mut draft: Draft| {
-        if draft.anchors.iter().all(|anchor| is_auxiliary(&anchor.file)) {
-            draft.judgement.excuse(format!(
-                "{} is an example or a script, and no part of the product.",
-                code(&draft.anchors.first()?.file)
-            ));
-        }
-        let mut anchors = draft.anchors.into_iter();
-        let Anchor { file, line, .. } = anchors.next()?;
-        let Judgement { verdict, severity, steelman, impact } = draft.judgement;
-        draft.modules.sort_unstable();
-        draft.modules.dedup();
-        let prefix = match rule.kind {
-            Kind::Coupling => "IC",
-            Kind::VersionConflict => "VC",
-        };
-        Some(Finding {
-            id: id(prefix, &[rule.name, &draft.subject]),
-            kind: rule.kind,
-            rule: rule.name.to_owned(),
-            severity,
-            grade: Grade::Structural,
-            verdict,
-            title: draft.title,
-            file,
-            line,
-            symbol: None,
-            related: anchors.collect(),
-            evidence: draft.evidence,
-            steelman,
-            impact,
-            modules: draft.modules.iter().map(|id| modules[*id].path().to_owned()).collect(),
-            blast_radius: draft.blast_radius,
-        })
-    };
-    let mut all: Vec<Finding> = RULES
-        .iter()
-        .flat_map(|rule| (rule.check)(&context).into_iter().filter_map(move |draft| finish(rule, draft)))
-        .collect();
-    all.sort_by_cached_key(|it| (it.verdict, it.severity, std::cmp::Reverse(it.blast_radius), it.id.clone()));
-    all
-}
-
-/// Each set of nodes that all reach each other, sorted.
-fn cycles<N: Copy + Ord + Hash>(edges: impl Iterator<Item = (N, N)>) -> Vec<Vec<N>> {
-    let graph: DiGraphMap<N, (), FxBuildHasher> = edges.collect();
-    let mut cycles: Vec<Vec<N>> = kosaraju_scc(&graph).into_iter().filter(|nodes| nodes.len() > 1).collect();
-    cycles.iter_mut().for_each(|nodes| nodes.sort_unstable());
-    cycles
-}
-
-/// The shortest run of steps from `start` to `goal`. `steps` gives each way on from a node, and where it leads.
-fn shortest_path<N: Copy + Eq + Hash, S: Copy, I: Iterator<Item = (S, N)>>(
-    start: N,
-    goal: N,
-    steps: impl Fn(N) -> I,
-) -> Option<Vec<S>> {
-    let mut reached: FxHashMap<N, (S, N)> = FxHashMap::default();
-    let mut waiting = VecDeque::from([start]);
-    while !reached.contains_key(&goal) {
-        let node = waiting.pop_front()?;
-        for (step, next) in steps(node).filter(|(_, next)| *next != start) {
-            reached.entry(next).or_insert_with(|| {
-                waiting.push_back(next);
-                (step, node)
-            });
-        }
-    }
-    let mut path: Vec<S> =
-        std::iter::successors(reached.get(&goal), |(_, before)| reached.get(before)).map(|(step, _)| *step).collect();
-    path.reverse();
-    Some(path)
 }

@@ -1,14 +1,14 @@
 //! Modules that all reach each other through imports, so that none can be understood or moved alone.
 
 use coderec_graph::{Link, ModuleId};
-use coderec_source::path;
-use coderec_source::prose::{code, count, some_of};
 use coderec_syntax::{Family, Timing};
 
-use super::{Context, Draft, Judgement, NO_IMPACT, Rule, cycles, shortest_path};
-use crate::Kind;
+use super::prelude::*;
+use crate::cycles::{cycles, shortest_path};
 
-pub(super) const RULE: Rule = Rule { name: "module-cycle", kind: Kind::Coupling, check };
+pub(super) const RULE: Rule = Rule::new("module-cycle", Kind::Coupling, check)
+    .finds("Modules that depend on each other in a circle.")
+    .spares("It is at most DOWNGRADED, since a cycle of folders fails nothing by itself.");
 
 const SHOWN_LOOPS: usize = 5;
 
@@ -73,6 +73,7 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
         judgement: judge(context, cycle, &links, &cuts),
         modules: cycle.to_vec(),
         blast_radius: cycle.iter().map(|module| modules[*module].product_files).sum(),
+        ..Draft::default()
     }
 }
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use coderec_graph::{Edge, Level, ModuleId};
-use coderec_source::path;
-use coderec_source::prose::{code, some_of};
 use coderec_syntax::{Family, Timing};
 
-use super::{Context, Draft, Judgement, Rule, cycles};
-use crate::{Kind, Severity};
+use super::prelude::*;
+use crate::cycles::cycles;
 
-pub(super) const RULE: Rule = Rule { name: "package-cycle", kind: Kind::Coupling, check };
+pub(super) const RULE: Rule = Rule::new("package-cycle", Kind::Coupling, check)
+    .finds("Packages, each with a manifest of its own, that need each other at run time.")
+    .spares("Imports of types alone, and languages whose build tools refuse such a cycle.");
 
 const SHOWN_LINKS: usize = 10;
 
@@ -63,6 +63,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 .map(|(_, it)| it.product_files)
                 .sum(),
             modules: cycle,
+            ..Draft::default()
         }
     };
     cycles(links.keys().copied()).into_iter().map(draft).collect()

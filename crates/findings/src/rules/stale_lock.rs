@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use coderec_graph::Dependency;
-use coderec_source::Anchor;
-use coderec_source::prose::{code, some_of};
 
+use super::prelude::*;
 use super::version_conflict::{module_of, users};
-use super::{Context, Draft, Judgement, Rule};
-use crate::{Kind, Severity};
 
-pub(super) const RULE: Rule = Rule { name: "stale-lock", kind: Kind::VersionConflict, check };
+pub(super) const RULE: Rule = Rule::new("stale-lock", Kind::VersionConflict, check)
+    .finds("A lock file that holds another version than the one that a manifest pins.")
+    .spares("Versions that an override forces.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut by_lock: BTreeMap<&str, Vec<Mismatch>> = BTreeMap::new();
@@ -91,6 +90,7 @@ fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
         judgement,
         modules: all.iter().filter_map(|it| module_of(context, it.dependency)).collect(),
         blast_radius: all.iter().flat_map(|it| users(context, it.dependency)).collect::<BTreeSet<_>>().len(),
+        ..Draft::default()
     }
 }
 

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use coderec_graph::{Dependency, Ecosystem, Edge, FileId, Group, ModuleId};
-use coderec_source::path;
-use coderec_source::prose::{code, some_of};
 use coderec_syntax::Timing;
 use rustc_hash::FxHashMap;
 
-use super::{Context, Draft, Judgement, NO_IMPACT, Rule};
-use crate::{Kind, Severity};
+use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule { name: "version-conflict", kind: Kind::VersionConflict, check };
+pub(super) const RULE: Rule = Rule::new("version-conflict", Kind::VersionConflict, check)
+    .finds("One package installed in several versions across a workspace.")
+    .spares("Packages between which no import passes, and tools for development.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut by_name: BTreeMap<(Ecosystem, String), Vec<&Dependency>> = BTreeMap::new();
@@ -96,6 +95,7 @@ fn draft(context: &Context, all: &[&Dependency], crossings: &FxHashMap<(&str, &s
         judgement: judge(context, all, &importing, crossings),
         modules: all.iter().filter_map(|it| module_of(context, it)).collect(),
         blast_radius: used.iter().sum(),
+        ..Draft::default()
     }
 }
 

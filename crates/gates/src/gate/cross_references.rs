@@ -68,12 +68,15 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         .filter_map(|row| row.cell("ID"))
         .collect();
     let registered = ids(cid.statements(REGISTER_FILE)).difference(&findings).cloned().collect();
-    agree(tally, (JSON_FILE, &findings), (COHERENCE_FILE, &ids(cid.statements(COHERENCE_FILE))));
+    let groups: Set =
+        array(&cid.json["findings"]).iter().filter_map(|it| it["group"]["id"].as_str()).map(str::to_owned).collect();
+    let reported = ids(cid.statements(COHERENCE_FILE)).difference(&groups).cloned().collect();
+    agree(tally, (JSON_FILE, &findings), (COHERENCE_FILE, &reported));
     agree(tally, (JSON_FILE, &open), (TRIAGE_FILE, &triaged));
     agree(tally, (JSON_FILE, &decisions), (REGISTER_FILE, &registered));
     for page in cid.pages.values().filter(|page| page.name != TRIAGE_FILE) {
         for id in ids(&page.statements) {
-            tally.check(findings.contains(&id) || decisions.contains(&id), || {
+            tally.check(findings.contains(&id) || decisions.contains(&id) || groups.contains(&id), || {
                 format!("{}: {} is no finding or decision.", page.name, code(&id))
             });
         }

@@ -70,7 +70,8 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
         tallies.keep_only(Id::Paths, "Not run: the CID is the system map alone.");
     }
     let (gates, stale_documents) = tallies.finish();
-    let changed_files = if stale_documents.is_empty() { Vec::new() } else { context.changed.into_iter().collect() };
+    let changed = context.changed.into_iter().filter(|file| file != "--search" && !stale_documents.is_empty());
+    let changed_files = changed.collect();
     let gate_status = gates.iter().map(|gate| gate.effect).max().unwrap_or_default();
     Verification { status: gate_status, gate_status, stale_reason: None, stale_documents, changed_files, gates }
 }

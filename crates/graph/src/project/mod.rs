@@ -10,7 +10,7 @@ use std::ops::{Index, Range};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use coderec_source::hash::Digest;
-use coderec_source::{Language, Listing, Tree, path, redact};
+use coderec_source::{IgnoreRules, Language, Listing, Tree, path, redact};
 use coderec_syntax::{Dialect, Family, Node, NodeId, Scopes, Span, Summary};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -141,6 +141,8 @@ pub struct Project {
     inputs: Mutex<BTreeSet<FileId>>,
     /// Of a config file that is given from outside the tree.
     pub config_digest: Option<Digest>,
+    /// Of what was drawn from a search of every file and from the log, which no list of files would pin.
+    pub search_digest: Option<Digest>,
 }
 
 impl Index<FileId> for Project {
@@ -166,6 +168,7 @@ impl Project {
             gaps: Mutex::new(gaps.into_iter().flatten().collect()),
             inputs: Mutex::default(),
             config_digest: None,
+            search_digest: None,
         }
     }
 
@@ -265,7 +268,22 @@ impl Project {
         files
             .map(|(id, file)| (file.path.as_str(), self.public_digest(id)))
             .chain(self.config_digest.map(|it| ("--config", it)))
+            .chain(self.search_digest.map(|it| ("--search", it)))
             .collect()
+    }
+
+    /// The rules of every `.gitignore`.
+    pub fn ignore_rules(&self) -> IgnoreRules {
+        let mut files: Vec<_> = self.files().filter(|(_, file)| path::name(&file.path) == ".gitignore").collect();
+        files.sort_by_key(|(_, file)| file.path.len());
+        let mut ignored = IgnoreRules::default();
+        for (id, file) in files {
+            self.read_input(id, GapKind::Config, |text| {
+                ignored.push(path::parent(&file.path), text);
+                Ok(())
+            });
+        }
+        ignored
     }
 
     /// Reads a manifest or a config file with `parse`. A failure becomes a gap of `kind`.

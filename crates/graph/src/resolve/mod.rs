@@ -22,7 +22,7 @@ use serde::Serialize;
 pub use self::imports::{Edge, EdgeKind, External, Imports, Reference, Unresolved};
 use self::index::{Definition, FileIndex};
 pub use self::lookup::{Lookup, Meaning};
-use crate::{FileId, Framework, GapKind, Packages, Project};
+use crate::{FileId, Framework, Packages, Project};
 
 /// A declaration in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -113,16 +113,7 @@ struct Absences<'p> {
 
 impl<'p> Absences<'p> {
     fn new(project: &'p Project) -> Self {
-        let mut files: Vec<_> = project.files().filter(|(_, file)| path::name(&file.path) == ".gitignore").collect();
-        files.sort_by_key(|(_, file)| file.path.len());
-        let mut ignored = IgnoreRules::default();
-        for (id, file) in files {
-            project.read_input(id, GapKind::Config, |text| {
-                ignored.push(path::parent(&file.path), text);
-                Ok(())
-            });
-        }
-        Self { project, ignored }
+        Self { project, ignored: project.ignore_rules() }
     }
 
     /// Why nothing is found at `stem`, with any of `suffixes`.

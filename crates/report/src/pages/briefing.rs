@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use coderec_findings::{heading, rows};
 use coderec_graph::{Area, Confidence, FileRole, Link, ModuleId, run_of};
 use coderec_outline::{ChannelKind, ModuleType, NoteKind};
 use coderec_source::prose::{code, count, some_of};
@@ -11,8 +12,8 @@ use rustc_hash::FxHashSet;
 
 use super::card::{Card, note};
 use super::{
-    COHERENCE, INFERRED, MAP, REGISTER, chain, entry, evidence, finding_line, habits, labelled, reading, routes,
-    running,
+    COHERENCE, INFERRED, MAP, REGISTER, chain, entry, evidence, finding_line, habits, history, labelled, reading,
+    routes, running,
 };
 use crate::markdown::link;
 
@@ -70,21 +71,17 @@ impl Card<'_> {
             .map(|[what, _, at]| format!("{what} {at}").trim_end().to_owned());
         self.page.list_section("Must not break", lines.chain(rest));
         self.page.list_section("Dependencies", self.dependencies());
-        let findings: Vec<_> = report
-            .cid
-            .findings
-            .iter()
-            .filter(|it| it.is_open() && it.modules.iter().any(|path| path == module.path()))
-            .collect();
+        let findings = rows(report.pending().filter(|it| it.modules.iter().any(|path| path == module.path())));
         let lines = findings
             .iter()
             .take(BRIEF_QUOTES)
-            .map(|it| format!("{} {}", finding_line(it), up(&code(&it.id), COHERENCE)));
+            .map(|it| format!("{} {}", finding_line(it), up(&code(heading(it).1), COHERENCE)));
         self.page.list_section("Findings", lines.chain(more(findings.len(), up("coherence report", COHERENCE))));
         let decisions = self.context.decisions.get(module.path()).map_or(&[][..], Vec::as_slice);
         let quotes = decisions.iter().take(BRIEF_QUOTES).filter_map(|it| it.evidence.first()).map(evidence);
         self.page
             .list_section("Why it is this way", quotes.chain(more(decisions.len(), up("decision register", REGISTER))));
+        self.page.list_section("History", history::of_module(report, module));
         let unparsed = module
             .files
             .iter()

@@ -9,7 +9,8 @@ use crate::markdown::text;
 use crate::names::word;
 
 /// What no run of this version looks at.
-pub(super) const UNEXAMINED: &str = "Dead code, commit history, and what is wired up by a framework that has no pack.";
+pub(super) const UNEXAMINED: &str =
+    "What is wired up by a framework that has no pack, and the reasons that only commits give.";
 
 /// What this run could not read or resolve, in one line.
 pub(super) fn summary(report: &Report) -> Option<String> {

@@ -1,6 +1,6 @@
 //! `README.md`: the first screen.
 
-use coderec_findings::{EvidenceKind, Verdict};
+use coderec_findings::{EvidenceKind, Verdict, rows};
 use coderec_gates::{STATUS_FILE, TRIAGE_FILE};
 use coderec_packs::EntryKind;
 use coderec_source::Anchor;
@@ -157,13 +157,13 @@ fn areas(report: &Report) -> String {
 
 fn findings(report: &Report) -> Vec<String> {
     let all = &report.cid.findings;
-    let mut lines: Vec<String> = all.iter().filter(|it| it.is_open()).take(TOP_FINDINGS).map(finding_line).collect();
+    let mut lines: Vec<String> = rows(report.pending()).iter().take(TOP_FINDINGS).map(|it| finding_line(it)).collect();
     let with = |verdict| all.iter().filter(|it| it.verdict == verdict).count();
     let (confirmed, downgraded, dropped) =
         (with(Verdict::Confirmed), with(Verdict::Downgraded), with(Verdict::Dropped));
     lines.push(match all.len() {
-        0 => "No import cycle between modules, and no version conflict.".to_owned(),
-        _ => format!("Import cycles and version conflicts in all: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),
+        0 => "No rule found anything.".to_owned(),
+        _ => format!("In all: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),
     });
     lines
 }

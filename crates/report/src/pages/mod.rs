@@ -6,8 +6,10 @@ mod coherence;
 mod coverage;
 mod first_screen;
 mod habits;
+mod history;
 mod register;
 mod routes;
+mod rules;
 mod running;
 mod status;
 mod system_map;
@@ -15,15 +17,18 @@ mod users;
 
 use std::collections::BTreeMap;
 
-use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding};
+use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, heading};
 use coderec_gates::{DIGESTS_FILE, JSON_FILE};
 use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
+use coderec_history::Log;
 use coderec_outline::{Entry, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
 use coderec_source::prose::{code, count, some_of};
 use coderec_wiring::Wiring;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use self::card::stale_card;
+pub use self::rules::rules_page;
 pub(crate) use self::status::headline;
 pub use self::status::status_page;
 use crate::markdown::{self, link, message};
@@ -41,6 +46,7 @@ pub struct Report<'a> {
     modules: &'a Modules,
     wiring: &'a Wiring,
     outline: &'a Outline,
+    log: Option<&'a Log>,
     /// By module, the path of its card if it has a current one.
     cards: Vec<Option<String>>,
     /// Its verification is empty until the gates have run.
@@ -113,7 +119,18 @@ impl<'a> Report<'a> {
             not_analysed: ["findings", "decisions"].into_iter().filter(|_| is_map).map(str::to_owned).collect(),
             metadata,
         };
-        Self { graph, calls, modules, wiring, outline, cards, cid }
+        Self { graph, calls, modules, wiring, outline, log: None, cards, cid }
+    }
+
+    /// The same, with each module's history in its card.
+    pub fn with_log(self, log: &'a Log) -> Self {
+        Self { log: Some(log), ..self }
+    }
+
+    /// The open findings that nobody has accepted.
+    fn pending(&self) -> impl Iterator<Item = &Finding> {
+        let accepted: FxHashSet<&str> = self.cid.metadata.ratified.iter().map(|it| it.id.as_str()).collect();
+        self.cid.findings.iter().filter(move |it| it.is_open() && !accepted.contains(it.id.as_str()))
     }
 
     /// Every file but the two that people and the gates write, by its path in the CID.
@@ -227,14 +244,11 @@ fn entry(entry: &Entry) -> String {
     }
 }
 
-fn finding_line(finding: &Finding) -> String {
-    format!(
-        "{}, at {} ({}, {})",
-        message(&finding.title),
-        code(finding.anchor()),
-        names::word(finding.verdict),
-        names::word(finding.severity)
-    )
+/// One line for findings of one cause.
+fn finding_line(row: &[&Finding]) -> String {
+    let (first, at) = (row[0], if row.len() > 1 { "as at" } else { "at" });
+    let (verdict, severity) = (names::word(first.verdict), names::word(first.severity));
+    format!("{}, {at} {} ({verdict}, {severity})", message(&heading(row).0), code(first.anchor()))
 }
 
 /// A piece of evidence as a quotation with its anchor, or as plain text if it has none.

@@ -231,7 +231,7 @@ fn not_read(report: &Report, page: &mut Page) {
     let left_out =
         metadata.left_out.iter().map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));
     let always = [
-        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('D', "d", 1)),
+        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('W', "w", 1)),
         coverage::packs(report),
         "Files that git ignores are no part of the source.".to_owned(),
     ];

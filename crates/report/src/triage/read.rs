@@ -1,6 +1,11 @@
 //! Reads `triage.md` as people and editors leave it, or says on which line it cannot.
 
-use super::{COLUMNS, DECISIONS, Entry, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, TITLE, TOTALS, Triage};
+use coderec_source::Anchor;
+
+use super::{
+    COLUMNS, Entry, GROUPS, GROUPS_NOTE, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, TITLE, TOTALS, Triage,
+    normal,
+};
 use crate::markdown::MARKER;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -19,9 +24,9 @@ fn cells(line: &str) -> Vec<String> {
 
 fn is_ours(line: &str) -> bool {
     let heading = line.trim_start_matches('#').trim();
-    (line.starts_with('#') && [TITLE, OPEN, RESOLVED].contains(&heading))
+    (line.starts_with('#') && [TITLE, GROUPS, OPEN, RESOLVED].contains(&heading))
         || (line.starts_with(TOTALS) && line.ends_with("INVESTIGATE."))
-        || [INSTRUCTIONS, RESOLVED_NOTE].contains(&line)
+        || [INSTRUCTIONS, GROUPS_NOTE, RESOLVED_NOTE].contains(&line)
 }
 
 impl Triage {
@@ -32,7 +37,7 @@ impl Triage {
             let fault = |cause: String| TriageError { line, cause };
             let (trimmed, row) = (written.trim(), cells(written));
             let has = |name: &str| row.iter().any(|cell| cell.eq_ignore_ascii_case(name));
-            if ["<<<<<<<", ">>>>>>>"].iter().any(|marker| written.starts_with(marker)) {
+            if ["<<<<<<<", ">>>>>>>", "||||||| "].iter().any(|marker| written.starts_with(marker)) {
                 return Err(fault("a merge conflict; settle it".to_owned()));
             } else if trimmed == format!("## {NOTES}") || trimmed == MARKER {
                 in_notes = true;
@@ -76,42 +81,21 @@ impl Triage {
             ));
         }
         let cell = |name: &str| columns.iter().position(|it| it.eq_ignore_ascii_case(name)).map_or("", |at| &row[at]);
-        let decision = cell("Decision").trim_matches(['*', '_', '`']).to_uppercase();
-        if !decision.is_empty() && !DECISIONS.contains(&decision.as_str()) {
-            return Err(format!("\"{}\" is no decision; use one of {}", cell("Decision"), DECISIONS.join(", ")));
+        let decision = Some(cell("Decision").trim_matches(['*', '_', '`']))
+            .filter(|it| !it.is_empty())
+            .map(str::parse)
+            .transpose()?;
+        let file = Anchor::parse(cell("Where").trim_matches('`')).map(|it| it.file).unwrap_or_default();
+        let [finding, seen, rationale] = ["Finding", "Team", "Rationale"].map(|it| cell(it).to_owned());
+        let (id, is_blank) =
+            (normal(cell("ID").trim_matches(['*', '_', '`'])), decision.is_none() && rationale.is_empty());
+        let entry = Entry { finding, file, seen, decision, rationale };
+        if id.is_empty() && !is_blank {
+            return Err("the row has no ID; restore it, or move the text under Notes".to_owned());
         }
-        let entry = Entry { finding: cell("Finding").to_owned(), decision, rationale: cell("Rationale").to_owned() };
-        let (id, is_blank) = (cell("ID").trim_matches('`'), entry.decision.is_empty() && entry.rationale.is_empty());
-        match is_blank || self.entries.insert(id.to_owned(), entry).is_none() {
+        match is_blank || self.entries.insert(id.clone(), entry).is_none() {
             true => Ok(()),
             false => Err(format!("{id} is decided twice; keep one row")),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const HEAD: &str = "## Findings\n\n| ID | Decision | Rationale |\n|:--|---|---|\n";
-
-    #[test]
-    fn what_people_wrote_survives_any_number_of_reruns() {
-        let typed =
-            format!("Ask ops.\n{HEAD}|  `IC-1`  | accept | a \\| *b* |\n| IC-2 | | |\n\n{MARKER}\n\n| my | table |\n");
-        let once = Triage::parse(&typed).unwrap().render(&[]);
-        assert!(
-            once.contains("| `IC-1` |  | ACCEPT | a \\| *b* |\n")
-                && once.contains("## Notes\n\nAsk ops.\n\n| my | table |\n"),
-            "{once}"
-        );
-        assert_eq!(Triage::parse(&once).unwrap().render(&[]), once);
-    }
-
-    #[test]
-    fn what_cannot_be_understood_has_its_line() {
-        for row in ["| IC-1 | maybe | |", "| IC-1 | FIX | a | b |", "<<<<<<< HEAD"] {
-            assert_eq!(Triage::parse(&format!("{HEAD}{row}\n")).unwrap_err().line, 5);
         }
     }
 }

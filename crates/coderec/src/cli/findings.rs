@@ -1,0 +1,67 @@
+//! What `findings`, `triage`, `export` and `rules` print.
+
+use coderec::listing::{self, Triaged};
+use coderec::{BUILD, Export, Found, SharedDecision, rules_page, sarif};
+use coderec_findings::RULES;
+use coderec_graph::Gap;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::args::{Findings, FindingsFormat};
+use crate::replies::{FAILED, Reply, Style, json};
+
+#[derive(Serialize, JsonSchema)]
+pub struct FindingsReply<'a> {
+    /// `FAIL` if a finding reaches `--fail-on`. Else `WARN` if any is open and neither accepted nor deferred. Else `PASS`.
+    result: &'a str,
+    findings: &'a [Triaged],
+    gaps: &'a [Gap],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TriageReply<'a> {
+    /// The open findings, or those that were just decided on.
+    findings: &'a [Triaged],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ExportReply<'a> {
+    entries: &'a [SharedDecision],
+}
+
+pub fn found(Found { findings, gaps, prefix }: &Found, args: &Findings, style: Style) -> Reply {
+    let fails = args.fail_on().is_some_and(|least| findings.iter().any(|it| it.fails(least)));
+    let result = match (fails, findings.iter().any(Triaged::is_pending)) {
+        (true, _) => "FAIL",
+        (_, true) => "WARN",
+        _ => "PASS",
+    };
+    let text = match style {
+        _ if args.format == FindingsFormat::Sarif => json(&sarif::log(findings, BUILD, prefix)),
+        Style::Json => json(&FindingsReply { result, findings, gaps }),
+        Style::Quiet => format!("RESULT={result}\n"),
+        Style::Text => format!("{}RESULT={result}\n", listing::text(findings, args.all)),
+    };
+    if fails { Reply { text, code: FAILED } } else { Reply::plain(text) }
+}
+
+pub fn triage(findings: &[Triaged], style: Style) -> Reply {
+    Reply::plain(if style == Style::Json { json(&TriageReply { findings }) } else { listing::table(findings) })
+}
+
+pub fn export(Export { decisions, needs_line_end }: &Export, style: Style) -> Reply {
+    let lines = decisions.iter().map(|it| format!("{}\n", json!(it)));
+    let start = (*needs_line_end && !decisions.is_empty()).then(|| "\n".to_owned());
+    Reply::plain(if style == Style::Json {
+        json(&ExportReply { entries: decisions })
+    } else {
+        start.into_iter().chain(lines).collect()
+    })
+}
+
+pub fn rules(style: Style) -> Reply {
+    let rules =
+        RULES.iter().map(|it| json!({"name": it.name, "kind": it.kind, "finds": it.finds, "spares": it.spares}));
+    Reply::plain(if style == Style::Json { json(&json!({"rules": rules.collect::<Vec<_>>()})) } else { rules_page() })
+}

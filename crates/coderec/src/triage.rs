@@ -1,0 +1,101 @@
+//! `coderec triage` and `coderec export`: decisions on the findings of a CID. Neither analyses the source.
+
+use std::path::{Path, PathBuf};
+
+use coderec_findings::Finding;
+use coderec_gates::TRIAGE_FILE;
+use coderec_report::listing::Triaged;
+use coderec_report::{Ruling, SharedDecision, Store, TEAM_FILE, Team, Triage};
+use coderec_source::{Source, redact};
+
+use crate::{Error, Session, places, verify};
+
+#[derive(Clone, Debug, Default)]
+pub struct TriageOptions {
+    /// With `None`: the current directory or, if that is in no repository, the root that the CID records.
+    pub root: Option<PathBuf>,
+    /// With `None`: `./CID`, or else the root's folder in the user's data directory.
+    pub cid: Option<PathBuf>,
+}
+
+/// What the team's file lacks.
+#[derive(Debug)]
+pub struct Export {
+    pub decisions: Vec<SharedDecision>,
+    /// Whether that file's last line has no line end.
+    pub needs_line_end: bool,
+}
+
+fn team_text(source: &Source) -> Result<String, Error> {
+    source
+        .own_file(TEAM_FILE)
+        .map(Option::unwrap_or_default)
+        .map_err(|cause| Error::Team(format!("{cause}; restore it, or take it out")))
+}
+
+/// The decisions that the repository holds.
+pub(crate) fn team(source: &Source) -> Result<Team, Error> {
+    Team::parse(&team_text(source)?).map_err(|cause| Error::Team(cause.to_string()))
+}
+
+/// The CID that is given, or else one in a usual place that was made from `source`.
+pub(crate) fn own_store(source: &Source, cid: Option<&Path>) -> Result<Store, Error> {
+    let is_own = |(_, metadata): &(Store, crate::Metadata)| {
+        cid.is_some() || Path::new(&metadata.state.sot_root) == source.root()
+    };
+    match verify::find(cid, source.root())? {
+        found if is_own(&found) => Ok(found.0),
+        _ => Ok(verify::find(Some(&places::data_folder(source.root()).unwrap_or_default()), source.root())?.0),
+    }
+}
+
+fn open(options: &TriageOptions) -> Result<(Store, Source), Error> {
+    let (store, _, root, settings) = verify::locate(options.root.as_deref(), options.cid.as_deref())?;
+    Ok((store, Source::bind(&root, settings)?))
+}
+
+fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
+    let (findings, mut triage) = (store.findings()?, store.triage()?);
+    triage.settle(&findings, team(source)?);
+    Ok((findings, triage))
+}
+
+impl Session {
+    /// The open findings of a CID, with the decisions on them.
+    pub fn triage(&self, options: &TriageOptions) -> Result<Vec<Triaged>, Error> {
+        let (store, source) = open(options)?;
+        let (findings, triage) = read(&store, &source)?;
+        Ok(findings.into_iter().filter(Finding::is_open).map(|it| Triaged::of(it, &triage)).collect())
+    }
+
+    /// Records a decision on a finding, or on each of a group, in `triage.md`.
+    pub fn decide(
+        &self,
+        options: &TriageOptions,
+        id: &str,
+        decision: Ruling,
+        why: Option<&str>,
+    ) -> Result<Vec<Triaged>, Error> {
+        let (store, source) = open(options)?;
+        places::outside(store.dir(), source.root())?;
+        let mut staged = store.stage()?;
+        let (findings, mut triage) = read(&store, &source)?;
+        let decided = triage.decide(&findings, id, decision, why);
+        if decided.is_empty() {
+            return Err(Error::UnknownFinding(redact::clean(id).into_owned()));
+        }
+        staged.write(TRIAGE_FILE, &triage.render(&findings))?;
+        staged.publish(false)?;
+        Ok(decided.into_iter().map(|it| Triaged::of(it.clone(), &triage)).collect())
+    }
+
+    /// The decisions of `triage.md` that the repository does not yet hold.
+    pub fn export(&self, options: &TriageOptions) -> Result<Export, Error> {
+        let (store, source) = open(options)?;
+        let (triage, text) = (read(&store, &source)?.1, team_text(&source)?);
+        Ok(Export {
+            decisions: triage.unshared(&source.root().to_string_lossy()),
+            needs_line_end: !text.is_empty() && !text.ends_with('\n'),
+        })
+    }
+}

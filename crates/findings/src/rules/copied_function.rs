@@ -1,0 +1,65 @@
+use coderec_syntax::Flags;
+
+use crate::copies::Function;
+use crate::liveness::Reach;
+
+use super::prelude::*;
+
+pub(super) const RULE: Rule = Rule::new("copied-function", Kind::Duplication, check)
+.finds("A function that is written again in another module, the same but for its own name and those of its variables.")
+.spares("Constructors, short functions, tests and generated code. Copies in packages that cannot import each other, and methods, which may need their own class, are DOWNGRADED.");
+
+fn check(context: &Context) -> Vec<Draft> {
+    let draft = |set: &Vec<Function>| {
+        let live: Vec<&Function> =
+            set.iter().filter(|it| context.liveness.reach(it.symbol.file) == Reach::Product).collect();
+        let [first, second, ..] = live[..] else { return None };
+        let sites: Vec<Anchor> = live.iter().map(|it| context.declared_at(it.symbol)).collect();
+        let decl = first.symbol.get(context.project());
+        let steelman = format!(
+            "They could be alike by chance, but all {} of {} and {} have the same calls, literals and structure.",
+            count(first.lines as usize, "line"),
+            code(&sites[0]),
+            code(&sites[1])
+        );
+        let impact = format!("A fix made at {} leaves the fault in {}.", code(&sites[0]), listed(&sites[1..]));
+        let is_method = decl.parent.is_some() && !decl.flags.contains(Flags::STATIC) || decl.is_attached();
+        let doubt = apart(context, first.symbol.file, second.symbol.file)
+            .or_else(|| is_method.then(|| "They are methods, and sharing them takes a common base.".to_owned()));
+        let severity = if first.lines * (live.len() as u32 - 1) >= 40 { Severity::Medium } else { Severity::Low };
+        let draft = Draft::new(
+            decl.name.as_str(),
+            format!("The function {} is written {} times", shown(&decl.name), live.len()),
+            sites[0].clone(),
+            Judgement::confirmed(severity, steelman, impact).unless(doubt),
+        );
+        let group = format!(
+            "functions that are copied between {} and {}",
+            context.module_of(&sites[0].file),
+            context.module_of(&sites[sites.len() - 1].file)
+        );
+        Some(
+            draft
+                .evidence([format!("The copies are at {}.", listed(&sites))])
+                .related(sites)
+                .symbol(decl.name.as_str())
+                .group(group),
+        )
+    };
+    context.copies.functions.iter().filter_map(draft).collect()
+}
+
+/// A reason why two files cannot share code.
+pub(super) fn apart(context: &Context, a: FileId, b: FileId) -> Option<String> {
+    let home = |file| {
+        path::ancestors(context.path(file))
+            .find(|dir| context.graph.packages.all.iter().any(|it| it.is_boundary && it.dir == *dir))
+    };
+    (home(a) != home(b)).then(|| {
+        format!(
+            "{} and {} are in different packages, which may be kept apart on purpose.",
+            code(context.path(a)),
+            code(context.path(b))
+        )
+    })
+}

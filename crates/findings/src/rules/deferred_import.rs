@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+
+use coderec_graph::{Edge, EdgeKind};
+use coderec_syntax::{Family, Timing};
+
+use super::prelude::*;
+
+pub(super) const RULE: Rule = Rule::new("deferred-import", Kind::Coupling, check)
+.finds("A Python import that stands inside a function because the module that it names imports this one as it loads.")
+.spares("Deferred imports that close no cycle, and imports for the type checker. It is at most DOWNGRADED, since the code works as it is.");
+
+fn check(context: &Context) -> Vec<Draft> {
+    let (project, imports) = (context.project(), &context.graph.imports);
+    let mut pairs: BTreeMap<(FileId, FileId), Vec<&Edge>> = BTreeMap::new();
+    let is_deferred = |it: &&Edge| {
+        it.timing == Timing::Deferred
+            && it.kind == EdgeKind::Import
+            && project[it.from].family() == Some(Family::Python)
+            && is_core(&project[it.from])
+    };
+    imports.edges.iter().filter(is_deferred).for_each(|it| pairs.entry((it.from, it.to)).or_default().push(it));
+    let loads =
+        |from: FileId, to: FileId| imports.from(from).iter().find(|it| it.to == to && it.timing == Timing::Load);
+    let draft = |((from, to), edges): ((FileId, FileId), Vec<&Edge>)| {
+        let back = context.anchor(
+            loads(to, from)
+                .filter(|_| loads(from, to).is_none() && context.modules.of(from) != context.modules.of(to))?,
+        );
+        let sites: Vec<Anchor> = edges.iter().map(|it| context.anchor(it)).collect();
+        let (here, there) = (code(context.path(from)), code(context.path(to)));
+        let steelman = format!(
+            "It works, because {} runs only once both files are loaded. But the top of {here} does not show that it needs {there}.",
+            code(&sites[0])
+        );
+        let impact = format!("Moving the import to the top of {here} makes the two fail as they load.");
+        let draft = Draft::new(
+            format!("{} {}", context.path(from), context.path(to)),
+            format!("An import inside a function hides a cycle between {here} and {there}"),
+            sites[0].clone(),
+            Judgement::downgraded(steelman, impact),
+        );
+        let draft = draft.evidence([format!(
+            "{} imports {here} as it loads, and the way back is deferred at {}.",
+            code(&back),
+            listed(&sites)
+        )]);
+        Some(
+            draft
+                .related([back])
+                .related(sites)
+                .group("import cycles that an import inside a function hides".to_owned()),
+        )
+    };
+    pairs.into_iter().filter_map(draft).collect()
+}

@@ -1,0 +1,156 @@
+use std::collections::BTreeMap;
+
+use coderec_graph::{Ecosystem, FileRole};
+use coderec_syntax::{Kind as Syntax, Node, Role};
+use coderec_wiring::Unit;
+
+use super::absent::{departure, exists, fixed, is_absent};
+
+use super::prelude::*;
+
+pub(super) const RULE: Rule = Rule::new("missing-path", Kind::Contradiction, check)
+.finds("A path or a glob in a script of `package.json`, a Dockerfile or a config file that matches nothing in the tree.")
+.spares("What git ignores, what a build or an install writes, and what the script itself writes. In config code a string counts as a path only where most strings beside it are paths that exist.");
+
+fn check(context: &Context) -> Vec<Draft> {
+    let mut all = scripts(context);
+    all.extend(
+        context
+            .project()
+            .files()
+            .filter(|(_, it)| pattern!(r"(^|/)Dockerfile[^/]*$").is_match(&it.path) && it.role != FileRole::Test)
+            .flat_map(|(id, _)| copies(context, id)),
+    );
+    let is_config = |file: &str| pattern!(r"(^|/)(config/[^/]+\.rb|[^/]+\.config\.[cm]?[jt]s)$").is_match(file);
+    all.extend(context.in_units(|unit| if is_config(&unit.path) { lists(context, unit) } else { Vec::new() }));
+    all
+}
+
+fn draft(context: &Context, at: Anchor, written: &str, target: &str, judgement: Judgement) -> Draft {
+    let group = format!("paths in {} that match nothing", code(&at.file));
+    Draft::new(written, format!("{} names {}, which does not exist", code(&at.file), shown(written)), at, judgement)
+        .evidence(
+            [format!("The tree has no file or folder {}.", shown(target))]
+                .into_iter()
+                .chain(departure(context, target)),
+        )
+        .group(group)
+}
+
+fn unexplained(target: &str) -> String {
+    format!("A build could write it, but no `.gitignore` covers {}, and it lies in no folder of output.", shown(target))
+}
+
+/// The files that the scripts of a `package.json` run.
+fn scripts(context: &Context) -> Vec<Draft> {
+    let run = pattern!(
+        r"(?:^|&& |; |\|\| )(?:\w+=\S+ )*(?:(?:node|tsx|ts-node|bun|sh|bash|python3?|zx|nodemon) (?:--?[\w-]+(?:=\S+)? )*([\w./-]+\.(?:[cm]?[jt]s|sh|py))|(\./[\w./-]+\.sh))(?: |$)"
+    );
+    let mut all = Vec::new();
+    for package in context
+        .graph
+        .packages
+        .all
+        .iter()
+        .filter(|it| it.ecosystem == Ecosystem::Npm && !it.is_fixture() && !it.dir.contains("template"))
+    {
+        for (name, script) in package.data["scripts"].entries() {
+            let command = script.text().filter(|it| !it.contains("cd ")).unwrap_or_default();
+            for written in run.captures_iter(command).filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str()) {
+                let is_built = |target: &str| {
+                    pattern!(r"(^|/)(lib|es|esm|cjs)/").is_match(target)
+                        || command.matches(path::name(written)).count() > 1
+                };
+                let Some(target) =
+                    path::join(&package.dir, written).filter(|it| is_absent(context, it) && !is_built(it))
+                else {
+                    continue;
+                };
+                let judgement = Judgement::confirmed(
+                    Severity::Medium,
+                    unexplained(&target),
+                    format!("The script {} fails as it starts.", shown(name)),
+                );
+                all.push(draft(context, context.at(package.manifest, script.line), written, &target, judgement));
+            }
+        }
+    }
+    all
+}
+
+/// What a Dockerfile copies. Its context may be any folder, so only a path that history shows to be gone counts.
+fn copies(context: &Context, file: FileId) -> Vec<Draft> {
+    let (text, mut all) = (context.read(file).unwrap_or_default(), Vec::new());
+    for (line, written) in (1..)
+        .zip(text.lines())
+        .filter(|(_, it)| it.starts_with("COPY ") && !it.contains("--from") && !it.contains(['$', '*', '[', '\\']))
+    {
+        let words: Vec<&str> = written.split_whitespace().skip(1).filter(|it| !it.starts_with("--")).collect();
+        for source in &words[..words.len().saturating_sub(1)] {
+            let targets: Vec<String> =
+                path::ancestors(path::parent(context.path(file))).filter_map(|dir| path::join(dir, source)).collect();
+            let Some(target) = targets
+                .iter()
+                .find(|it| context.log.departure(it).is_some())
+                .filter(|_| targets.iter().all(|it| is_absent(context, it)))
+            else {
+                continue;
+            };
+            let judgement = Judgement::confirmed(
+                Severity::High,
+                unexplained(target),
+                format!("A build of {} stops at this line.", code(context.path(file))),
+            );
+            all.push(draft(context, context.at(file, line), source, target, judgement));
+        }
+    }
+    all
+}
+
+/// Strings of config code that stand in one list, or are given to one function.
+fn lists(context: &Context, unit: &Unit) -> Vec<Draft> {
+    let mut sets: BTreeMap<String, Vec<Node>> = BTreeMap::new();
+    for node in unit.body.root().walk() {
+        match called(node) {
+            Some(name) => sets.entry(name.to_owned()).or_default().extend(node.get(Role::Arg)),
+            None if node.kind() == Syntax::List => {
+                sets.entry(node.id().index().to_string()).or_default().extend(node.children())
+            }
+            None => {}
+        }
+    }
+    let home = path::parent(&unit.path);
+    let home = if unit.path.ends_with(".rb") { path::parent(home) } else { home };
+    let mut all = Vec::new();
+    for nodes in sets.values() {
+        let place = |node: &Node| {
+            let written =
+                node.string().filter(|it| it.contains('/') && !it.contains([' ', ':', '!', '<', '@']))?.into_owned();
+            Some((unit.line(node.span()), path::join(home, fixed(&written)).filter(|it| !it.is_empty())?, written))
+        };
+        let (present, missing): (Vec<_>, Vec<_>) =
+            nodes.iter().filter_map(place).partition(|(_, target, _)| exists(context, target));
+        for (line, target, written) in missing
+            .iter()
+            .filter(|(_, target, _)| present.len() >= 2 && present.len() > missing.len() && is_absent(context, target))
+        {
+            let steelman = format!(
+                "It does no harm while it matches nothing, and may be kept for later. {} The {} beside it exist.",
+                unexplained(target),
+                count(present.len(), "path")
+            );
+            let impact = format!(
+                "If {} was meant to cover files that now lie elsewhere, it silently misses them.",
+                shown(written)
+            );
+            all.push(draft(
+                context,
+                context.at(unit.id, *line),
+                written,
+                target,
+                Judgement::downgraded(steelman, impact),
+            ));
+        }
+    }
+    all
+}

@@ -1,0 +1,128 @@
+use coderec_graph::FileRole;
+use coderec_syntax::pascal_case;
+use rustc_hash::FxHashSet;
+
+use super::platform::is_platforms;
+use crate::words::Place;
+
+use super::prelude::*;
+
+pub(super) const RULE: Rule = Rule::new("unread-variable", Kind::Contradiction, check)
+.finds("A variable that an example of the environment, a compose file or a sample config sets, and that nothing reads.")
+.spares("Blocks of which the code reads less than half, which configure another program; variables of systems, hosts and common libraries; and names that the code could assemble from a prefix, a suffix or another case.")
+.reading_docs();
+
+/// One `NAME=value` or `NAME: value`.
+struct Setting<'t> {
+    name: &'t str,
+    line: u32,
+}
+
+fn is_sample(file: &str) -> bool {
+    pattern!(r"(?i)(^|/)(\.env[^/]*(example|sample|template|dist)[^/]*|[^/]*(example|sample)\.env|env\.(example|sample)|[^/]*compose[^/]*\.ya?ml|[^/]*compose/[^/]+\.ya?ml|[^/]+\.conf)$").is_match(file)
+}
+
+/// The settings of a file: in YAML, each list by itself.
+fn blocks<'t>(file: &str, text: &'t str) -> Vec<Vec<Setting<'t>>> {
+    let form = pattern!(r#"^\s*(?:- |export |#\s?)?["']?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)(?:=|: )"#);
+    let mut all = vec![Vec::new()];
+    for (line, written) in (1..).zip(text.lines()) {
+        match form.captures(written).and_then(|it| it.get(1)) {
+            Some(name) => all.last_mut().into_iter().for_each(|it| it.push(Setting { name: name.as_str(), line })),
+            None if file.ends_with("ml") && written.trim_end().ends_with(':') => all.push(Vec::new()),
+            None => {}
+        }
+    }
+    all
+}
+
+fn check(context: &Context) -> Vec<Draft> {
+    let (project, variables) = (context.project(), &context.wiring.env.variables);
+    let read: FxHashSet<&str> = variables.iter().filter(|it| !it.reads.is_empty()).map(|it| it.name.as_str()).collect();
+    let samples: Vec<(FileId, String)> = project
+        .files()
+        .filter(|(_, it)| is_sample(&it.path) && it.role != FileRole::Test)
+        .filter_map(|(id, _)| Some((id, context.read(id)?)))
+        .collect();
+    let is_written = |word: &str| {
+        context.words.active(word).any(|it| {
+            !is_sample(context.path(it.file))
+                && project[it.file].role != FileRole::Test
+                && !is_list(context.path(it.file))
+        })
+    };
+    let may_be_read = |name: &str| {
+        let rests =
+            name.match_indices('_').flat_map(|(at, _)| [&name[at + 1..], &name[..at]]).filter(|it| read.contains(it));
+        let lower = name.to_lowercase();
+        // A library may fill a field of the same name, with or without a prefix.
+        let has_binder = [
+            "BaseSettings",
+            "envconfig",
+            "AutomaticEnv",
+            "koanf",
+            "kong",
+            "SpringApplication",
+            "Figment",
+            "Environment",
+            "nconf",
+            "Dynaconf",
+            "from_prefixed_env",
+            "yargs",
+        ]
+        .iter()
+        .any(|it| context.words.active(it).any(|it| it.place == Place::Code && is_core(&project[it.file])));
+        let is_expanded =
+            samples.iter().any(|(_, text)| text.contains(&format!("${{{name}")) || text.contains(&format!("${name}")));
+        is_platforms(name)
+            || is_written(name)
+            || rests.count() > 0 && name.ends_with("_FILE")
+            || is_expanded
+            || has_binder
+                && (!lower.contains('_')
+                    || lower.split('_').skip(1).all(|it| is_written(it) || is_written(&pascal_case(it)))
+                    || is_written(&lower)
+                    || lower.split_once('_').is_some_and(|(_, it)| is_written(it)))
+            || context
+                .words
+                .starts_of(name)
+                .chain(context.words.ends_of(name))
+                .any(|it| project[it.file].is_product() && it.text.contains('_'))
+    };
+    let mut all = Vec::new();
+    for (file, text) in &samples {
+        for block in blocks(context.path(*file), text) {
+            let known = block.iter().filter(|it| read.contains(it.name)).count();
+            let unread = block.iter().filter(|it| {
+                known >= 2 && known * 2 >= block.len() && !read.contains(it.name) && !may_be_read(it.name)
+            });
+            all.extend(unread.map(|it| draft(context, *file, it, known)));
+        }
+    }
+    all
+}
+
+/// Whether a file only passes settings on, or lists them.
+fn is_list(file: &str) -> bool {
+    path::name(file).starts_with(".env")
+        || pattern!(r"(?i)docs?/|ansible/").is_match(file) && !coderec_source::Language::is_source(file)
+}
+
+fn draft(context: &Context, file: FileId, it: &Setting, known: usize) -> Draft {
+    let (at, name) = (context.at(file, it.line), shown(it.name));
+    let steelman = format!(
+        "A library or a server could read it, but {name} is none that is known, and no code, script or server config has the name. The product does read {} beside it.",
+        count(known, "setting")
+    );
+    let impact = format!("Someone sets {name} as {} shows, and nothing changes.", code(&at.file));
+    let group = format!("settings in {} that nothing reads", code(&at.file));
+    Draft::new(
+        it.name,
+        format!("{} sets {name}, which nothing reads", code(&at.file)),
+        at.clone(),
+        Judgement::confirmed(Severity::Medium, steelman, impact),
+    )
+    .evidence([format!("{} sets it, and a search of {} found no read.", code(at), context.searched())])
+    .symbol(it.name)
+    .group(group)
+}

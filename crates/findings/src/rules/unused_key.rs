@@ -1,0 +1,77 @@
+use rustc_hash::FxHashSet;
+
+use crate::keys::{Catalog, singular};
+use crate::words::Place;
+
+use super::prelude::*;
+
+pub(super) const RULE: Rule = Rule::new("unused-key", Kind::DeadCode, check)
+.finds("A key of an English catalog of translations that nothing looks up.")
+.spares("Catalogs of which code spells out less than two thirds; keys whose start, end or parent is a string in the code, and so may be assembled; and sections of which no key is written anywhere, which a library may read.");
+
+fn check(context: &Context) -> Vec<Draft> {
+    context.catalogs.all.iter().flat_map(|it| unused(context, it)).collect()
+}
+
+fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
+    let home = path::parent(context.path(catalog.file));
+    let home = if path::name(home).starts_with("en") { path::parent(home) } else { home };
+    let is_user = |file: FileId| {
+        let own = &context.project()[file];
+        !path::is_within(&own.path, home)
+            || own.is_source() && path::extension(&own.path) != path::extension(context.path(catalog.file))
+    };
+    let is_written = |key: &str| context.words.active(key).any(|it| is_user(it.file));
+    let (used, rest): (Vec<_>, Vec<_>) =
+        catalog.keys.iter().partition(|(key, _)| is_written(key) || is_written(singular(key)));
+    let section = |key: &str| key.split('.').next().unwrap_or_default().to_owned();
+    let sections: FxHashSet<String> = used.iter().map(|(key, _)| section(key)).collect();
+    if used.len() < 5 || used.len() < rest.len() * 2 {
+        return Vec::new();
+    }
+    let may_be_assembled = |key: &str| {
+        let dots = || key.match_indices('.').map(|(at, _)| at);
+        let is_scope = |at: usize| {
+            context.words.active(&key[..at]).any(|it| is_user(it.file) && it.place == Place::Text)
+                && (key[..at].contains('.') || key[at + 1..].contains('.') && is_written(&key[at + 1..]))
+        };
+        let is_lazy = || context.path(catalog.file).ends_with("ml") && dots().any(|at| is_written(&key[at..]));
+        let has_context = || {
+            key.rsplit_once('_').is_some_and(|(stem, _)| {
+                context.words.active(stem).any(|it| context.words.has("context", it.file) && it.place == Place::Text)
+                    && catalog.keys.contains_key(stem)
+            })
+        };
+        context
+            .words
+            .starts_of(key)
+            .chain(context.words.ends_of(key))
+            .any(|it| is_user(it.file) && (it.text.contains('.') || it.text.len() > 5))
+            || dots().any(is_scope)
+            || is_lazy()
+            || has_context()
+    };
+    let is_plain = |key: &str| key.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+    let is_ours = |key: &str| {
+        (sections.contains(&section(key)) || !key.contains('.')) && !pattern!(r"^(validation|pagination|passwords|auth\.(failed|password|throttle)|typeMismatch|activerecord|activemodel|errors|devise|simple_form|doorkeeper)\b").is_match(key)
+    };
+    let draft = |(key, line): (&String, &u32)| {
+        let file = code(context.path(catalog.file));
+        let steelman = format!(
+            "It could be assembled, but no string in {} starts or ends it, while {} of {file} are spelled out.",
+            context.searched(),
+            count(used.len(), "key")
+        );
+        let impact = format!("Translators keep up a text in {} that nobody sees.", code(path::shown(home)));
+        Draft::new(
+            key,
+            format!("Nothing looks up the translation key {}", shown(key)),
+            context.at(catalog.file, *line),
+            Judgement::confirmed(Severity::Low, steelman, impact),
+        )
+        .evidence([format!("Outside {}, no file has {}.", code(path::shown(home)), shown(key))])
+        .symbol(key)
+        .group(format!("unused translation keys in {}", code(path::shown(home))))
+    };
+    rest.into_iter().filter(|(key, _)| is_plain(key) && is_ours(key) && !may_be_assembled(key)).map(draft).collect()
+}

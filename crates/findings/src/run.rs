@@ -1,0 +1,182 @@
+//! Runs the rules, and gives their findings ids, groups and an order.
+
+use std::cmp::Reverse;
+
+use coderec_graph::{Calls, FileRole, Graph, Modules, is_auxiliary};
+use coderec_history::Log;
+use coderec_source::prose::code;
+use coderec_source::{Anchor, path, redact};
+use coderec_wiring::{Units, Wiring};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::context::{Context, pattern};
+use crate::draft::Draft;
+use crate::finding::id;
+use crate::{Finding, Grade, Group, Inputs, RULES, Rule, Verdict, exemptions};
+
+const MAX_RELATED: usize = 20;
+
+/// Every finding that needs no history, the one of most consequence first.
+pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
+    let (mut calls, units) = (Calls::of(graph), Units::new(&graph.project));
+    let wiring = Wiring::of(graph, &mut calls, &units);
+    examine(Inputs { graph, modules, calls: &calls, wiring: &wiring, units: &units, log: &Log::default() })
+}
+
+/// Every finding, the one of most consequence first.
+pub fn examine(inputs: Inputs) -> Vec<Finding> {
+    let context = Context::of(inputs);
+    let of_rule = |rule: &Rule| {
+        (rule.check)(&context).into_iter().filter_map(|it| finish(&context, rule, it)).collect::<Vec<_>>()
+    };
+    let mut all: Vec<Finding> = RULES.par_iter().with_max_len(1).flat_map_iter(of_rule).collect();
+    tell_apart(&mut all);
+    let idle = exemptions::apply(&context, &mut all);
+    let mut idle: Vec<Finding> = idle.into_iter().filter_map(|it| finish(&context, &exemptions::RULE, it)).collect();
+    tell_apart(&mut idle);
+    all.extend(idle);
+    group(&mut all);
+    rank(&mut all);
+    all
+}
+
+fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
+    let mut seen = FxHashSet::default();
+    draft.anchors.retain(|it| seen.insert(it.to_string()));
+    let Anchor { file, line, .. } = draft.anchors.first()?.clone();
+    let project = context.project();
+    let is_side = |it: &Anchor| {
+        is_auxiliary(&it.file) && project.id(&it.file).is_some_and(|id| project[id].is_source() || !rule.reads_docs)
+    };
+    if draft.anchors.iter().all(is_side) && draft.own_rule.is_none() && rule.name != exemptions::RULE.name {
+        draft.judgement.excuse(format!("{} is an example or a script, and no part of the product.", code(&file)));
+    }
+    if draft.is_speculative {
+        draft.judgement.verdict = draft.judgement.verdict.max(Verdict::Downgraded);
+    }
+    let files: FxHashSet<&str> = draft.anchors.iter().map(|it| it.file.as_str()).collect();
+    if draft.modules.is_empty() {
+        let sources = files.iter().filter_map(|file| context.modules.of(project.id(file)?));
+        draft.modules = sources.collect();
+    }
+    draft.modules.sort_unstable();
+    draft.modules.dedup();
+    let blast_radius = if draft.blast_radius == 0 { files.len() } else { draft.blast_radius };
+    draft.anchors.truncate(MAX_RELATED + 1);
+    draft.anchors.iter().filter_map(|it| project.id(&it.file)).for_each(|file| project.rest_on(file));
+    let (prefix, name) = (rule.kind.prefix(), draft.own_rule.as_deref().unwrap_or(rule.name));
+    let subject = redact::clean(&draft.subject);
+    let paths = [&file].into_iter().chain(context.log.former_paths(&file));
+    let placed = paths.flat_map(|then| {
+        // A subject may be the file itself, or what is named after it.
+        let was = match subject.contains(&file) {
+            true => subject.replace(&file, then),
+            false if subject == path::stem(&file) => path::stem(then).to_owned(),
+            false => subject.to_string(),
+        };
+        let plain = (was != subject).then(|| id(prefix, &[name, &was]));
+        [id(prefix, &[name, &was, then])].into_iter().chain(plain)
+    });
+    let plain_id = id(prefix, &[name, &subject]);
+    Some(Finding {
+        id: plain_id.clone(),
+        placed_ids: placed.collect(),
+        plain_id,
+        kind: rule.kind,
+        rule: name.to_owned(),
+        severity: draft.judgement.severity,
+        grade: if draft.is_speculative { Grade::Speculative } else { Grade::Structural },
+        verdict: draft.judgement.verdict,
+        title: draft.title,
+        symbol: draft.symbol.map(|it| redact::clean(&it).into_owned()),
+        boundary: boundary(context, &draft.anchors),
+        related: draft.anchors.split_off(1),
+        evidence: draft.evidence,
+        steelman: draft.judgement.steelman,
+        impact: draft.judgement.impact,
+        modules: draft.modules.iter().map(|id| context.modules[*id].path().to_owned()).collect(),
+        blast_radius,
+        group: draft.group.map(|of| Group { id: String::new(), of }),
+        exemption: None,
+        file,
+        line,
+    })
+}
+
+/// The runtime or deploy boundary that a change at `anchors` would cross.
+fn boundary(context: &Context, anchors: &[Anchor]) -> Option<String> {
+    let (project, packages) = (context.project(), &context.graph.packages.all);
+    let files = || anchors.iter().filter_map(|it| Some((project.id(&it.file)?, it.file.as_str())));
+    let deploys =
+        pattern!(r"(?i)(^|/)(dockerfile|containerfile|procfile|[^/]*compose[^/]*\.ya?ml$|\.env|\.github/workflows/)");
+    let of_one = |(id, file): (_, &str)| {
+        let what = match project[id].role {
+            FileRole::Migration => "has run on databases that exist",
+            _ if file.contains("migrations/") => "has run on databases that exist",
+            _ if deploys.is_match(file) => "shapes how the program is built or deployed",
+            _ if packages.iter().any(|it| it.manifest == id) => "decides what every install gets",
+            _ => return None,
+        };
+        Some(format!("{} {what}.", code(file)))
+    };
+    let unit_of = |file| path::ancestors(file).find(|dir| packages.iter().any(|it| it.is_boundary && it.dir == *dir));
+    let sources: Vec<_> = files().filter(|(id, _)| project[*id].is_product()).collect();
+    files().find_map(of_one).or_else(|| {
+        let (first, file) = *sources.first()?;
+        let (other, path) = sources
+            .iter()
+            .find(|(id, path)| project[*id].family() != project[first].family() || unit_of(path) != unit_of(file))?;
+        let apart = if project[*other].family() == project[first].family() { "packages" } else { "languages" };
+        Some(format!("{} and {} are in different {apart}.", code(file), code(path)))
+    })
+}
+
+/// Gives findings of one subject ids of their own: by their files, and within a file by their order.
+fn tell_apart(all: &mut [Finding]) {
+    all.sort_by(|a, b| (&a.id, &a.file, a.line, &a.title).cmp(&(&b.id, &b.file, b.line, &b.title)));
+    for same in all.chunk_by_mut(|a, b| a.id == b.id).filter(|it| it.len() > 1) {
+        for (order, finding) in same.chunk_by_mut(|a, b| a.file == b.file).flat_map(|it| it.iter_mut().enumerate()) {
+            for placed in finding.placed_ids.iter_mut().filter(|_| order > 0) {
+                *placed = id(finding.kind.prefix(), &[placed, &order.to_string()]);
+            }
+            finding.id = finding.placed_ids[0].clone();
+        }
+    }
+}
+
+/// Keeps the groups that have several findings of one verdict.
+fn group(all: &mut [Finding]) {
+    let mut sizes: FxHashMap<String, usize> = FxHashMap::default();
+    for finding in all.iter_mut() {
+        if let Some(group) = &mut finding.group {
+            group.id = id("G", &[&finding.rule, &group.of, &format!("{:?}", finding.verdict)]);
+            *sizes.entry(group.id.clone()).or_default() += 1;
+        }
+    }
+    all.iter_mut().for_each(|it| drop(it.group.take_if(|group| sizes[&group.id] < 2)));
+}
+
+/// Orders by verdict and severity. Among equals each rule has a turn before any has its next, the widest row first.
+fn rank(all: &mut [Finding]) {
+    let row = |it: &Finding| it.group.as_ref().map_or(&it.id, |group| &group.id).clone();
+    let mut rows: FxHashMap<String, (Verdict, _, usize, String)> = FxHashMap::default();
+    for it in all.iter() {
+        let row = rows.entry(row(it)).or_insert((it.verdict, it.severity, 0, it.rule.clone()));
+        (row.1, row.2) = (row.1.min(it.severity), row.2 + it.blast_radius);
+    }
+    let mut rows: Vec<_> = rows
+        .into_iter()
+        .map(|(id, (verdict, severity, radius, rule))| (verdict, severity, Reverse(radius), id, rule))
+        .collect();
+    rows.sort_unstable();
+    let mut turns: FxHashMap<_, usize> = FxHashMap::default();
+    let place = |(at, (verdict, severity, _, id, rule))| {
+        let turn = turns.entry((verdict, severity, rule)).or_default();
+        *turn += 1;
+        (id, (verdict, severity, *turn, at))
+    };
+    let places: FxHashMap<String, (Verdict, crate::Severity, usize, usize)> =
+        rows.into_iter().enumerate().map(place).collect();
+    all.sort_by_cached_key(|it| (places[&row(it)], it.severity, it.file.clone(), it.line, it.id.clone()));
+}

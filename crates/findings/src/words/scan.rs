@@ -1,0 +1,169 @@
+//! Cuts one file into words.
+
+use coderec_graph::{FileId, FileRole};
+use coderec_source::path;
+use coderec_syntax::{Family, Kind, Role, Span};
+use coderec_wiring::Unit;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Mention, Phrase, Place, Words, base, is_doc, key};
+use crate::Inputs;
+
+/// A larger file that is no source is data.
+const MAX_DATA_BYTES: usize = 1 << 20;
+const MAX_PHRASE_BYTES: usize = 200;
+
+struct Scanner<'s> {
+    file: FileId,
+    family: Option<Family>,
+    /// The names of source files and their folders.
+    names: &'s FxHashSet<&'s str>,
+    seen: FxHashMap<(u64, Place), (u32, u32)>,
+    found: Words,
+}
+
+pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>) -> Option<Words> {
+    let file = &inputs.project()[id];
+    let family = file.family().filter(|it| *it != Family::Template);
+    let mut scanner = Scanner { file: id, family, names, seen: FxHashMap::default(), found: Words::default() };
+    if family.is_some() && file.role == FileRole::Product {
+        let unit = inputs.unit(id)?;
+        scanner.read(unit.body.text(), &regions(unit), Place::Code);
+    } else {
+        let text = inputs.read(id).filter(|text| file.language.is_some() || text.len() <= MAX_DATA_BYTES)?;
+        match (family, is_doc(&file.path)) {
+            (Some(_), _) => scanner.read(&text, &[], Place::Code),
+            // MDX imports components, and uses them as tags.
+            (_, true) if path::extension(&file.path) == "mdx" => {
+                scanner.read(&text, &lines(&text, &["import ", "<"], Place::Text), Place::Doc)
+            }
+            (_, true) => scanner.read(&text, &[], Place::Doc),
+            _ => scanner.read(&text, &lines(&text, &["# "], Place::Comment), Place::Text),
+        }
+    }
+    let mentions =
+        scanner.seen.into_iter().map(|((word, place), (line, count))| Mention { word, file: id, place, line, count });
+    Some(Words { files: usize::from(!is_doc(&file.path)), mentions: mentions.collect(), ..scanner.found })
+}
+
+/// The lines that start with one of `marks`.
+fn lines(text: &str, marks: &[&str], place: Place) -> Vec<(Span, Place)> {
+    let spans = text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len() as u32;
+        Some((Span::new(*end - line.len() as u32, *end), line))
+    });
+    spans
+        .filter(|(_, line)| marks.iter().any(|it| line.trim_start().starts_with(it)))
+        .map(|(span, _)| (span, place))
+        .collect()
+}
+
+/// The strings and comments of a parsed file, in order.
+fn regions(unit: &Unit) -> Vec<(Span, Place)> {
+    let strings =
+        unit.body.root().walk().filter(|it| matches!(it.kind(), Kind::Str | Kind::Text)).map(|it| match it.role() {
+            Role::Source => (it.span(), Place::Import),
+            Role::Doc => (it.span(), Place::Comment),
+            _ => (it.span(), Place::Text),
+        });
+    let mut all: Vec<_> = strings.chain(unit.body.comments().iter().map(|span| (*span, Place::Comment))).collect();
+    all.sort_unstable_by_key(|(span, _)| span.start);
+    all
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+}
+
+fn is_phrase(byte: u8) -> bool {
+    is_word(byte) || b"./-@*".contains(&byte)
+}
+
+impl Scanner<'_> {
+    fn read(&mut self, text: &str, mut regions: &[(Span, Place)], usual: Place) {
+        let (bytes, mut at, mut line) = (text.as_bytes(), 0, 1);
+        while at < bytes.len() {
+            let length = bytes[at..].iter().take_while(|it| is_phrase(**it)).count();
+            if length == 0 {
+                line += u32::from(bytes[at] == b'\n');
+                at += 1;
+                continue;
+            }
+            while regions.first().is_some_and(|(span, _)| span.end as usize <= at) {
+                regions = &regions[1..];
+            }
+            let place = regions.first().filter(|(span, _)| span.start as usize <= at).map_or(usual, |it| it.1);
+            let (before, run, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
+            self.identifiers(run, after, place, line);
+            if (place != Place::Code || before.ends_with(['"', '\'', '`'])) && length <= MAX_PHRASE_BYTES {
+                self.phrase(run, place, line);
+                if place < Place::Import {
+                    self.affix(before, run, after, line);
+                }
+            }
+            at += length;
+        }
+    }
+
+    fn note(&mut self, word: &str, place: Place, line: u32) {
+        self.seen.entry((key(word), place)).or_insert((line, 0)).1 += 1;
+    }
+
+    fn identifiers(&mut self, run: &str, after: &str, place: Place, line: u32) {
+        let is_macro = self.family == Some(Family::Rust) && after.starts_with('!') && !after.starts_with("!=");
+        let mut words = run.split(|c: char| c.is_ascii() && !is_word(c as u8)).peekable();
+        while let Some(word) = words.next() {
+            let is_name = word.starts_with(|c: char| !c.is_ascii_digit());
+            if is_name && !(is_macro && words.peek().is_none()) {
+                self.note(word, place, line);
+            }
+        }
+    }
+
+    fn phrase(&mut self, run: &str, place: Place, line: u32) {
+        let trimmed = run.trim_end_matches('.');
+        if trimmed.bytes().all(is_word) && !(place == Place::Text && self.names.contains(trimmed)) {
+            return;
+        }
+        let parts: Vec<&str> = trimmed.split('/').collect();
+        // A path holds the names of packages, with a scope or without.
+        let scoped = parts.windows(2).filter(|it| it[0].starts_with('@')).map(|it| it.join("/"));
+        let others = scoped.chain(parts.iter().map(|it| (*it).to_owned())).filter(|it| it != trimmed);
+        for word in others.chain([trimmed.to_owned()]).filter(|it| !it.bytes().all(is_word)) {
+            self.note(&word, place, line);
+        }
+        let last = parts.iter().rfind(|it| !it.is_empty() && !it.contains('*')).copied().unwrap_or_default();
+        let dotted = last.rsplit('.').take(if parts.len() == 1 { 2 } else { 0 }).filter(|it| *it != base(last));
+        for name in dotted.chain([base(last)]).filter(|it| self.names.contains(it) && place != Place::Comment) {
+            self.found.paths.push(Phrase { key: key(name), file: self.file, line, place, text: run.into() });
+        }
+    }
+
+    /// Keeps a string that is joined to something computed.
+    fn affix(&mut self, before: &str, run: &str, after: &str, line: u32) {
+        let (file, quotes) = (self.file, ['"', '\'', '`']);
+        let phrase = |text: &str| Phrase { key: key(text), file, line, place: Place::Text, text: text.into() };
+        let is_open = ["${", "#{", "{", "%s", "%d", "%v", "<%", "$"].iter().any(|it| after.starts_with(it))
+            || after.strip_prefix(quotes).is_some_and(|rest| {
+                run.ends_with(['_', '.'])
+                    || rest.trim_start_matches(' ').starts_with(['+', '~'])
+                    || rest.starts_with(" .")
+            });
+        if is_open && before.ends_with(quotes) {
+            self.found.starts.push(phrase(run));
+        }
+        let (run, follows) = match run.strip_prefix(['s', 'd', 'v']).filter(|_| before.ends_with('%')) {
+            Some(rest) => (rest, true),
+            None => (
+                run,
+                before.ends_with('}')
+                    || before
+                        .strip_suffix(quotes)
+                        .is_some_and(|it| it.ends_with(['+', '.']) || it.ends_with("+ ") || it.ends_with(". ")),
+            ),
+        };
+        if follows && after.starts_with(quotes) && run.len() > 2 {
+            self.found.ends.push(phrase(run));
+        }
+    }
+}
