@@ -13,6 +13,8 @@ pub enum Join {
     Slash,
     /// The same, but a slash at the end counts.
     Strict,
+    /// As `Strict`, but a path that is only a slash adds nothing.
+    Nested,
     /// As they are written.
     Plain,
 }
@@ -32,6 +34,8 @@ pub enum Applies {
     Later,
     Earlier,
     All,
+    /// All routes of the application that the router ends up in.
+    Application,
 }
 
 /// A kind of value that routes are added to.
@@ -41,6 +45,8 @@ pub struct Router {
     pub name: String,
     /// Whether `:id` and `*rest` are parameters. Braces and angle brackets always are.
     pub colons: bool,
+    /// What stands for a colon that starts no parameter.
+    pub colon_escape: Option<String>,
     pub join: Join,
     pub dialect: Option<Dialect>,
     /// A parameter or a field of one of these types is such a router, under a prefix that is unknown.
@@ -74,6 +80,10 @@ pub struct Router {
     pub inherits: Names,
     /// Wrappers that make a `body` run on the router above, with no prefix of its own.
     pub shares: Names,
+    /// Methods of a handler that give it back behind the guards that they take.
+    pub layers: Vec<String>,
+    /// A function with this many parameters handles errors, and is neither a guard nor a handler.
+    pub error_parameters: Option<usize>,
     /// The routes of a resource.
     pub actions: Vec<Action>,
     /// What a class answers because of an outside base.
@@ -107,6 +117,8 @@ pub struct Step {
     pub narrows: Names,
     /// Annotations that add an action to a resource.
     pub extends: Names,
+    /// The step is only for calls in which this argument fits: a text, a name from outside, or a function's code.
+    pub when: Option<(Selector, Pattern)>,
 
     /// Whether what it makes is an application, so that no prefix can come before it.
     pub root: bool,
@@ -125,7 +137,11 @@ pub struct Step {
     pub regex: bool,
     /// Whether `path` takes the place of the mounted router's own prefix.
     pub replaces: bool,
-    /// Whether a router that is given as the handler sees the whole path.
+    /// Whether a call with no path has the one that its receiver was last given.
+    pub repeats: bool,
+    /// Paths below it that do not get its own: texts, or tables with `path` and `method`.
+    pub spares: Selector,
+    /// Whether a router that is given as the handler sees the whole path. With `applies`, whether `path` is a whole one.
     pub whole: bool,
     /// Whether the route takes every path that starts with its own.
     pub open: bool,
@@ -138,11 +154,17 @@ pub struct Step {
     pub namespace: Selector,
     /// The class of the handlers below it.
     pub controller: Selector,
+    /// The class from which an application's controllers are reached.
+    pub module: Selector,
     pub guards: Selector,
     /// Guards of the routers above that do not count here.
     pub without: Selector,
     /// With no router among its arguments, the call only adds its guards, to these routes.
     pub applies: Option<Applies>,
+    /// Whether the guards cover `path` alone, unless it ends with `*`.
+    pub exact: bool,
+    /// Whether a handler that may hand a request on is a guard, and no route, if later routes fit its path.
+    pub falls_through: bool,
     /// What limits the requests that reach it, such as a host.
     pub condition: Selector,
     /// Routers that it takes in.

@@ -56,7 +56,7 @@ impl<'g> Machine<'g> {
     }
 
     /// A setting in the `application.properties` or `application.yml` of the project of `unit`.
-    fn property(&self, name: &str, unit: &Unit) -> Option<Text> {
+    pub(super) fn property(&self, name: &str, unit: &Unit) -> Option<Text> {
         let project = self.world.project();
         let dir = format!("{}src/main/resources", unit.path.split_once("src/main/")?.0);
         let listed = project.id_in(&dir, "application.properties").and_then(|id| {
@@ -130,7 +130,7 @@ impl<'g> Machine<'g> {
         let sites = lineage.iter().filter_map(|own| world.site(*own));
         let above = sites.map(|it| self.mappings(it)).find(|it| !it.is_empty()).unwrap_or_default();
         let prefixes: Vec<Text> = above.iter().flat_map(|it| it.paths.iter().cloned()).collect();
-        let root = self.application(make, site);
+        let roots = self.applications(make, class, site);
         let is_rewritten = self.routing().rewrites.iter().any(|(file, pack)| {
             *pack == make.framework.pack.name && world.is_same_package(&world.project()[*file].path, &site.unit.path)
         });
@@ -171,7 +171,8 @@ impl<'g> Machine<'g> {
                 };
                 let guards = self.class_guards(make.router, class, None);
                 for mapping in mappings {
-                    let route = self.sprout(make, mapping.site, Some(root));
+                    let route = self.sprout(make, mapping.site, None);
+                    roots.iter().for_each(|root| self.branch_at(*root).children.push(route));
                     let or_empty =
                         |paths: &[Text]| if paths.is_empty() { vec![Text::default()] } else { paths.to_vec() };
                     let pairs = or_empty(&prefixes).into_iter().flat_map(|prefix| {
@@ -212,26 +213,6 @@ impl<'g> Machine<'g> {
                 .replace("{action}", &token("action")),
         ))
     }
-
-    /// The branch that the controllers of the package of `site` go below: its application if that can have a prefix, or a new root.
-    fn application(&mut self, make: Make<'g>, site: Site<'g>) -> usize {
-        let world = self.world;
-        let routing = self.routing();
-        let is_it = |at: &usize| {
-            let it = &routing.branches[*at];
-            it.is_root
-                && it.make.is(make)
-                && !routing.is_void(*at)
-                && world.is_same_package(&it.site.unit.path, &site.unit.path)
-        };
-        let found = (0..routing.branches.len()).filter(|_| make.router.steps.iter().any(|it| it.changes)).find(is_it);
-        found.unwrap_or_else(|| {
-            let root = self.sprout(make, site, None);
-            let prefix = make.router.prefix_setting.as_ref().and_then(|name| self.property(name, site.unit));
-            (self.branch_at(root).is_root, self.branch_at(root).paths) = (true, prefix.into_iter().collect());
-            root
-        })
-    }
 }
 
 /// In ASP.NET a verb with no path takes those of `[Route]`, and a public method is an action even with no attribute.
@@ -259,7 +240,7 @@ fn full_path(make: Make, prefix: &Text, path: &Text, (class, method): (&str, &st
         Some(absolute) => path.derive(absolute),
         None => paths::join(prefix, path, make.router.join),
     };
-    let mut text = paths::normal(&joined.text, make.router.colons);
+    let mut text = paths::of_router(&joined.text, make.router);
     if is_asp_net {
         for (token, name) in
             [("[controller]", class.trim_end_matches("Controller")), ("[action]", method.trim_end_matches("Async"))]

@@ -129,6 +129,7 @@ impl<'g> Machine<'g> {
                     is_page: rule.page,
                     symbol,
                     is_library: false,
+                    branch: None,
                 });
             }
         }

@@ -1,11 +1,12 @@
 //! Walks down from each root, and gives every handler its full path and all that holds for it.
 
 use coderec_graph::Symbol;
-use coderec_packs::{Join, LinkKind};
+use coderec_packs::LinkKind;
 use coderec_source::{Anchor, redact};
 use coderec_syntax::{DeclKind, Family, Kind};
 
 use super::paths::{self, ANY};
+use super::reach::{Cover, Reach};
 use super::steps::{methods, words};
 use super::tree::{Branch, Handler, Resource, UNMOUNTED};
 use super::{Guard, Route, guards};
@@ -24,8 +25,9 @@ struct Trail {
     /// The path must start with this, since the router above hands on no other.
     start: Option<Text>,
     methods: Vec<String>,
-    /// Each with the path below which it counts.
-    guards: Vec<(Guard, Option<Text>)>,
+    /// The paths that do not get the last prefix, and what they get in its place.
+    spared: (Vec<(Reach, Option<String>)>, Text),
+    guards: Vec<Cover>,
     without: Vec<String>,
     conditions: Vec<String>,
     namespace: String,
@@ -34,6 +36,21 @@ struct Trail {
     is_open: bool,
     slash: bool,
     above: Vec<usize>,
+}
+
+impl Trail {
+    /// What comes before the path `own` of a branch just below.
+    fn prefix_for(&self, own: &Text, methods: &[String]) -> Text {
+        let (spared, bare) = &self.spared;
+        let mut fitting = spared.iter().filter(|(_, method)| method.as_ref().is_none_or(|it| methods.contains(it)));
+        if fitting.clone().any(|(reach, _)| reach.has(&own.text)) {
+            bare.clone()
+        } else if fitting.any(|(reach, _)| !reach.is_known()) {
+            Text::hole(&self.path.text)
+        } else {
+            self.path.clone()
+        }
+    }
 }
 
 impl<'g> Machine<'g> {
@@ -57,8 +74,10 @@ impl<'g> Machine<'g> {
             };
             let is_root = is_root && (rivals().next().is_none() || rivals().any(|it| routing.holds(root, *it)));
             let path = if is_root { Text::default() } else { Text::hole(UNMOUNTED).join(&Text::new("/")) };
-            self.fuelled(unit, |this| this.visit(root, &Trail { path, ..Trail::default() }, &mut routes));
+            let trail = Trail { path, guards: routing.global_guards(root), ..Trail::default() };
+            self.fuelled(unit, |this| this.visit(root, &trail, &mut routes));
         }
+        routes.retain(|route| route.branch.is_none_or(|it| !self.routing().guarding.contains(&it)));
         routes
     }
 
@@ -83,10 +102,14 @@ impl<'g> Machine<'g> {
                 outer.split('.').map(|it| format!("{it}/{{{}}}/", singular(it).replace('-', "_"))).collect::<String>()
                     + last
             });
-            trail.path =
-                paths::join(&above.path, &outer.map_or(own.clone(), |it| own.derive(&it)), branch.make.router.join);
+            trail.spared = (branch.spared.clone(), above.path.clone());
+            trail.path = paths::join(
+                &above.prefix_for(&own, &branch.methods),
+                &outer.map_or(own.clone(), |it| own.derive(&it)),
+                branch.make.router.join,
+            );
             trail.above.push(id);
-            trail.guards.extend(branch.guards.iter().map(|it| (it.clone(), None)));
+            trail.guards.extend(branch.guards.iter().cloned().map(Cover::of));
             trail.without.extend(branch.without.iter().cloned());
             trail.conditions.extend(branch.conditions.iter().filter(|it| !above.conditions.contains(it)).cloned());
             trail.namespace.extend(branch.namespace.iter().flat_map(|it| [".", it]));
@@ -97,9 +120,11 @@ impl<'g> Machine<'g> {
             }
             let with_added = |trail: &Trail, child: Option<usize>| {
                 let added = branch.added.iter().filter(|it| child.is_none_or(|child| it.covers.contains(&child)));
-                let below = |it: &Option<Text>| it.as_ref().map(|it| paths::join(&trail.path, it, Join::Slash));
                 let mut guarded = trail.clone();
-                guarded.guards.extend(added.map(|it| (it.guard.clone(), below(&it.below))));
+                guarded.guards.extend(branch.wrappers.iter().filter(|_| child.is_none()).cloned().map(Cover::of));
+                guarded
+                    .guards
+                    .extend(added.map(|it| it.cover.under(if it.is_whole { &above.path } else { &trail.path })));
                 guarded
             };
             match (&branch.handler, &branch.resource) {
@@ -190,7 +215,7 @@ impl<'g> Machine<'g> {
             let base = trail.path.text.trim_end_matches('/');
             let path = trail.path.derive(&format!("{base}{path}{}", if trail.slash { "/" } else { "" }));
             let mut trail = Trail { path, methods, ..trail.clone() };
-            trail.guards.extend(guards.into_iter().map(|it| (it, None)));
+            trail.guards.extend(guards.into_iter().map(Cover::of));
             self.emit(
                 branch,
                 &class.map_or(handler.clone(), |class| Handler::Class(class, Some(action))),
@@ -213,10 +238,9 @@ impl<'g> Machine<'g> {
         {
             return;
         }
-        let covering = trail.guards.iter().filter(|(it, below)| {
-            !trail.without.contains(&it.name)
-                && below.as_ref().is_none_or(|below| paths::is_below(&trail.path.text, &below.text))
-        });
+        let covering =
+            trail.guards.iter().filter(|it| !trail.without.contains(&it.guard.name) && it.has(&trail.path.text));
+        self.routing().guarding.extend(covering.clone().filter_map(|it| it.route));
         let rest = if trail.is_open && !trail.path.text.ends_with(['*', '}']) { "*" } else { "" };
         let declared = declared(branch.site);
         let mut route = Route {
@@ -233,8 +257,9 @@ impl<'g> Machine<'g> {
             is_page: false,
             symbol: None,
             is_library: false,
+            branch: trail.above.last().copied(),
         };
-        covering.for_each(|(it, _)| guards::extend(router, &mut route.guards, vec![it.clone()]));
+        covering.for_each(|it| guards::extend(router, &mut route.guards, vec![it.guard.clone()]));
         let mut all = Vec::new();
         match (handler, self.class_of(handler, trail, branch.site)) {
             (Handler::Function(site), _) => all.push(self.handled_by(branch, *site, route, trail.methods.clone())),

@@ -1,7 +1,7 @@
 //! What a route's argument stands for, and which methods a class answers.
 
 use coderec_graph::{FileId, Symbol, Target};
-use coderec_packs::{LinkKind, Router};
+use coderec_packs::{LinkKind, Names, Router};
 use coderec_syntax::{DeclKind, Family, Kind, Role, Space};
 
 use super::Guard;
@@ -170,4 +170,17 @@ fn may_be_handler(item: &Item) -> bool {
         },
         _ => false,
     }
+}
+
+/// A handler without the layers that its own methods put around it, and those, the outermost first.
+pub(super) fn peeled<'g>(router: &Router, mut item: Item<'g>) -> (Item<'g>, Vec<Guard>) {
+    let mut layers = Vec::new();
+    while let Val::Made(call) = item.val.clone()
+        && let (Some(args), Val::Made(method)) = (&call.args, &call.from)
+        && router.layers.iter().any(|it| it == Names::last(&method.name))
+    {
+        layers.extend(args.iter().map(guard));
+        item.val = method.from.clone();
+    }
+    (item, layers)
 }

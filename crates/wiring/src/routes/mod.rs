@@ -1,6 +1,8 @@
 //! Routes, each with its full path, its method, its handler and the guards in effect.
 
 mod annotations;
+mod applications;
+mod arguments;
 mod bodies;
 mod files;
 mod flatten;
@@ -9,6 +11,7 @@ mod handlers;
 mod mounts;
 mod paths;
 mod rails;
+mod reach;
 mod run;
 mod steps;
 mod tree;
@@ -64,6 +67,8 @@ pub struct Route {
     pub symbol: Option<Symbol>,
     #[serde(skip)]
     is_library: bool,
+    #[serde(skip)]
+    branch: Option<usize>,
 }
 
 /// Each list is in the order of paths.

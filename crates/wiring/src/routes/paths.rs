@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use coderec_packs::Join;
+use coderec_packs::{Join, Router};
 use regex::{Captures, Regex};
 
 use crate::eval::Text;
@@ -16,9 +16,9 @@ fn pattern(source: &str) -> Regex {
 
 /// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
 static BRACED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
-/// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}` and `*rest`.
+/// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
 static COLON: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[:*]([A-Za-z_]\w*)(?:\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?"));
+    LazyLock::new(|| pattern(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?"));
 
 pub(super) fn rank(method: &str) -> usize {
     METHODS.iter().position(|it| *it == method).unwrap_or(METHODS.len())
@@ -37,6 +37,14 @@ pub(super) fn normal(written: &str, has_colons: bool) -> String {
     let plain = written.replace("{$}", "");
     let plain = if has_colons { COLON.replace_all(&plain, name).into_owned() } else { plain };
     BRACED.replace_all(&plain, name).into_owned()
+}
+
+/// The same for a path of `router`, in which a colon may be escaped.
+pub(super) fn of_router(written: &str, router: &Router) -> String {
+    match router.colon_escape.as_deref().filter(|it| !it.is_empty()) {
+        Some(escape) => written.split(escape).map(|it| normal(it, router.colons)).collect::<Vec<_>>().join(":"),
+        None => normal(written, router.colons),
+    }
 }
 
 /// The path that a regular expression matches. A part that is neither plain nor a group is a hole.
@@ -78,6 +86,7 @@ pub(super) fn of_regex(written: &str) -> String {
 pub(super) fn join(prefix: &Text, path: &Text, rule: Join) -> Text {
     let between = match rule {
         _ if path.text.is_empty() || rule == Join::Plain => return prefix.join(path),
+        Join::Nested if &*path.text == "/" => return prefix.join(&path.derive("")),
         Join::Slash => path.text.trim_matches('/'),
         _ => path.text.trim_start_matches('/'),
     };
@@ -112,6 +121,7 @@ mod tests {
             (r"a/:id(\d+)?/b", true),
             ("a/:id{[0-9]+}/b", true),
             ("a/*id/b", true),
+            ("a/{*id}/b", true),
         ] {
             assert_eq!(normal(written, has_colons), "a/{id}/b", "{written}");
         }

@@ -4,8 +4,9 @@ use coderec_packs::{Applies, Selector, Step};
 use coderec_syntax::{Family, Kind};
 
 use super::guards::guard;
+use super::reach::{Cover, Reach};
 use super::tree::{Added, Branch, Handler, Resource};
-use super::{Guard, paths};
+use super::{Guard, arguments, paths};
 use crate::eval::{Call, Item, Machine, Text, UNKNOWN, Val};
 use crate::rules::{Make, Rule};
 use crate::units::Site;
@@ -72,17 +73,22 @@ impl<'g> Machine<'g> {
         routing.branches.push(Branch {
             make,
             site,
+            step: None,
             run: routing.place.run,
             is_root: false,
             paths: Vec::new(),
+            spared: Vec::new(),
+            last_path: None,
             methods: Vec::new(),
             handler: None,
             guards: Vec::new(),
+            wrappers: Vec::new(),
             added: Vec::new(),
             without: Vec::new(),
             conditions,
             namespace: None,
             controller: None,
+            module: None,
             resource: None,
             children: Vec::new(),
             is_dangling: false,
@@ -123,7 +129,7 @@ impl<'g> Machine<'g> {
             .at(call.site.unit.family, name)
             .filter_map(|it| if let Rule::New(make, step) = it { Some((make, step)) } else { None });
         let mut made = None;
-        for (make, step) in steps {
+        for (make, step) in steps.filter(|(_, step)| arguments::fits(step, call)) {
             if self.is_routing(call.site) && (step.body.is_empty() || !call.first(&step.body).is_empty()) {
                 let branch = self.sprout(make, call.site, None);
                 self.branch_at(branch).is_root = step.root;
@@ -144,12 +150,25 @@ impl<'g> Machine<'g> {
                 Some(group).filter(|(make, _)| make.framework.has_file(&make.router.files, &call.site.unit.path))?
             }
         };
-        let step = make.router.steps.iter().find(|step| step.call.has(call.method))?;
-        let call = &self.with_decorated(step, call);
+        let step = make.router.steps.iter().find(|step| step.call.has(call.method) && arguments::fits(step, call))?;
+        let mut call = arguments::without_error_handlers(make.router, self.with_decorated(step, call));
+        if step.repeats {
+            call = arguments::with_path(call, self.branch_at(parent).last_path.clone());
+        }
+        if !step.handler.is_empty() || step.applies.is_some() {
+            let path = call.one(&step.path).filter(|it| matches!(it.val, Val::Text(_)));
+            self.branch_at(parent).last_path = path.cloned();
+        }
+        self.take_step(make, parent, step, &call)
+    }
+
+    fn take_step(&mut self, make: Make<'g>, parent: usize, step: &'g Step, call: &Call<'g>) -> Option<Val<'g>> {
         let itself = Val::Router(make, parent);
         let mounts = call.all(&step.mount).into_iter().any(|it| self.has_routers(make, it));
         if let Some(applies) = step.applies.filter(|_| !mounts) {
-            self.add_guards(parent, applies, step, call);
+            let guards =
+                if step.guards.is_empty() { vec![super::guards::of_call(call)] } else { self.guards_of(step, call) };
+            self.add_guards(parent, applies, step, call, guards, None);
             return Some(itself);
         }
         // `app.get("env")` reads a setting.
@@ -158,6 +177,11 @@ impl<'g> Machine<'g> {
         }
         let branch = if step.changes { parent } else { self.sprout(make, call.site, Some(parent)) };
         self.describe(branch, step, call);
+        let handlers = call.one(&step.handler).filter(|_| step.falls_through).map(Item::each).unwrap_or_default();
+        if handlers.last().is_some_and(arguments::may_hand_on) {
+            let guards = self.guards_of(step, call).into_iter().chain(handlers.iter().map(guard)).collect();
+            self.add_guards(parent, Applies::Later, step, call, guards, Some(branch));
+        }
         Some(if step.gives.is_some() { Val::Router(kind(make, step), branch) } else { itself })
     }
 
@@ -169,21 +193,42 @@ impl<'g> Machine<'g> {
         }
     }
 
-    fn add_guards(&mut self, branch: usize, applies: Applies, step: &Step, call: &Call<'g>) {
-        let (make, count) = (self.branch_at(branch).make, self.branch_at(branch).children.len());
+    /// `route` is the branch that the guards are too, unless they cover another.
+    fn add_guards(
+        &mut self,
+        branch: usize,
+        applies: Applies,
+        step: &Step,
+        call: &Call<'g>,
+        mut guards: Vec<Guard>,
+        route: Option<usize>,
+    ) {
+        let (router, count) = (self.branch_at(branch).make.router, self.branch_at(branch).children.len());
         let covers = match applies {
             Applies::Later => count..usize::MAX,
             Applies::Earlier => 0..count,
             Applies::All => 0..usize::MAX,
+            Applies::Application => 0..0,
         };
-        let below = written_paths(step, call).first().map(|it| it.derive(&paths::normal(&it.text, make.router.colons)));
-        let mut guards =
-            if step.guards.is_empty() { vec![super::guards::of_call(call)] } else { self.guards_of(step, call) };
+        let reach_of = |path: &Text| match route.is_some() || step.exact && !path.text.ends_with('*') {
+            true => Reach::pattern(path, router),
+            false => Reach::prefix(path, router),
+        };
+        let reach: Vec<Reach> = written_paths(step, call).iter().map(reach_of).collect();
+        // A route whose path is not seen is no guard of all.
+        if route.is_some() && reach.is_empty() && !step.path.is_empty() {
+            return;
+        }
         let own = self.branch_at(branch).conditions.len();
         if self.conditions.iter().filter(|it| it.test.is_some()).count() > own {
             guards.iter_mut().for_each(|it| it.name += super::guards::CONDITIONAL);
         }
-        let added = guards.into_iter().map(|guard| Added { guard, covers: covers.clone(), below: below.clone() });
+        let added = guards.into_iter().map(|guard| Added {
+            cover: Cover { reach: reach.clone(), route, ..Cover::of(guard) },
+            covers: covers.clone(),
+            is_whole: step.whole,
+            is_global: applies == Applies::Application,
+        });
         self.branch_at(branch).added.extend(added);
     }
 
@@ -218,11 +263,12 @@ impl<'g> Machine<'g> {
             return self.routing().templates.extend(templates);
         }
         let normal = |it: &Text| {
-            if step.regex { paths::of_regex(&it.text) } else { paths::normal(&it.text, make.router.colons) }
+            if step.regex { paths::of_regex(&it.text) } else { paths::of_router(&it.text, make.router) }
         };
         let guards = self.guards_of(step, call);
-        let class =
-            call.one(&step.controller).and_then(|it| if let Val::Type(class) = it.val { Some(class) } else { None });
+        let [class, module] = [&step.controller, &step.module].map(|selector| {
+            call.one(selector).and_then(|it| if let Val::Type(class) = it.val { Some(class) } else { None })
+        });
         let is_name = |it: &&Item| matches!(it.site.node.kind(), Kind::Name | Kind::Member);
         let namespace = call.one(&step.namespace).and_then(|it| match it.val.known() {
             Some(name) => Some(name.trim_matches('\\').replace('\\', ".")),
@@ -237,6 +283,11 @@ impl<'g> Machine<'g> {
         }
         it.methods = if methods.is_empty() { std::mem::take(&mut it.methods) } else { methods };
         it.guards.extend(guards);
+        (it.step, it.module) = (it.step.or(Some(step)), module.or(it.module));
+        it.spared.extend(call.all(&step.spares).into_iter().map(|it| {
+            let method = it.val.entry("method").and_then(|it| paths::method_in(it.site.node.text()));
+            (Reach::pattern(&it.val.entry("path").unwrap_or(it).as_text(), make.router), method)
+        }));
         it.without.extend(words(call, &step.without));
         (it.controller, it.namespace) = (class.or(it.controller), namespace.or(it.namespace.take()));
         (it.replaces, it.whole, it.open) = (
@@ -265,13 +316,16 @@ impl<'g> Machine<'g> {
 
     fn attach_handler(&mut self, branch: usize, step: &Step, call: &Call<'g>) {
         let given = call.one(&step.handler).or(self.decorated.as_ref().filter(|_| !step.handler.is_empty())).cloned();
-        let may_mount =
-            step.whole || step.open || self.branch_at(branch).make.router.export.is_some() && !step.resource;
+        let router = self.branch_at(branch).make.router;
+        // A router of another kind, such as one of methods, is never the handler itself.
+        let is_router = matches!(&given, Some(Item { val: Val::Router(it, _), .. }) if it.router.name != router.name);
+        let may_mount = step.whole || step.open || is_router || router.export.is_some() && !step.resource;
         let handler = match given {
             Some(item) if may_mount && self.mount(branch, &item) => return,
             Some(item) => {
+                let (item, layers) = super::handlers::peeled(router, item);
                 let (handler, guards) = self.handler_of(&item, call.one(&step.action).and_then(|it| it.val.known()));
-                self.branch_at(branch).guards.extend(guards);
+                self.branch_at(branch).wrappers = [layers, guards].concat();
                 handler
             }
             None if step.library => Handler::Library(call.method.to_owned()),

@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use coderec_graph::{FileId, Symbol};
+use coderec_packs::Step;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Guard;
-use crate::eval::{Closure, FunctionId, Text};
+use super::guards::CONDITIONAL;
+use super::reach::{Cover, Reach};
+use crate::eval::{Closure, FunctionId, Item, Text};
 use crate::rules::Make;
 use crate::units::Site;
 
@@ -38,9 +41,12 @@ pub(super) struct Resource {
 /// A guard that was added to a router, for some of its branches and for the paths below one.
 #[derive(Clone)]
 pub(super) struct Added {
-    pub guard: Guard,
+    pub cover: Cover,
     pub covers: Range<usize>,
-    pub below: Option<Text>,
+    /// Whether its paths start above the router's own.
+    pub is_whole: bool,
+    /// Whether it is for all routes of the application.
+    pub is_global: bool,
 }
 
 /// A router, a group or a route. What it says holds for its own handler and for all below it.
@@ -48,19 +54,28 @@ pub(super) struct Added {
 pub(super) struct Branch<'g> {
     pub make: Make<'g>,
     pub site: Site<'g>,
+    /// The step that made it.
+    pub step: Option<&'g Step>,
     /// The run that made it.
     pub run: Option<FunctionId>,
     pub is_root: bool,
     /// Any of them leads to it. With none, it adds nothing to the path.
     pub paths: Vec<Text>,
+    /// The paths below it that do not get its own, each with the method for which that holds.
+    pub spared: Vec<(Reach, Option<String>)>,
+    /// The path of the last call that gave it a route or a guard.
+    pub last_path: Option<Item<'g>>,
     pub methods: Vec<String>,
     pub handler: Option<Handler<'g>>,
     pub guards: Vec<Guard>,
+    /// The guards of its own handler alone.
+    pub wrappers: Vec<Guard>,
     pub added: Vec<Added>,
     pub without: Vec<String>,
     pub conditions: Vec<String>,
     pub namespace: Option<String>,
     pub controller: Option<Symbol>,
+    pub module: Option<Symbol>,
     pub resource: Option<Resource>,
     pub children: Vec<usize>,
     /// Whether it takes in something under a prefix, which may be a router that is not known.
@@ -96,6 +111,10 @@ pub(crate) struct Routing<'g> {
     pub(super) annotated: FxHashMap<FunctionId, Option<usize>>,
     /// The templates for controllers that have none, each with where it is given.
     pub(super) templates: Vec<(Text, Site<'g>)>,
+    /// The classes that are reached from the module of each application.
+    pub(super) modules: FxHashMap<Symbol, FxHashSet<Symbol>>,
+    /// The routes that turned out to be guards of others.
+    pub(super) guarding: FxHashSet<usize>,
     /// The files that each call a rewriter of a pack.
     pub(super) rewrites: Vec<(FileId, String)>,
 }
@@ -114,6 +133,24 @@ impl Routing<'_> {
 
     pub(super) fn is_void(&self, branch: usize) -> bool {
         self.branches[branch].run.is_some_and(|run| self.reached.contains(&run))
+    }
+
+    /// The guards that `root` and the routers below it add to the whole application.
+    pub(super) fn global_guards(&self, root: usize) -> Vec<Cover> {
+        let (mut waiting, mut seen, mut found) = (vec![(root, false)], FxHashSet::default(), Vec::new());
+        while let Some((id, is_conditional)) = waiting.pop() {
+            let branch = &self.branches[id];
+            let is_conditional = is_conditional || branch.conditions.len() > self.branches[root].conditions.len();
+            for mut cover in branch.added.iter().filter(|it| it.is_global).map(|it| it.cover.clone()) {
+                if is_conditional && !cover.guard.name.ends_with(CONDITIONAL) {
+                    cover.guard.name += CONDITIONAL;
+                }
+                found.push(cover);
+            }
+            let children = branch.children.iter().rev().filter(|it| !self.is_void(**it) && seen.insert(**it));
+            waiting.extend(children.map(|it| (*it, is_conditional)));
+        }
+        found
     }
 
     /// Whether `inner` is `outer`, or lies below it.
