@@ -84,6 +84,16 @@ pub struct Router {
     pub layers: Vec<String>,
     /// A function with this many parameters handles errors, and is neither a guard nor a handler.
     pub error_parameters: Option<usize>,
+    /// Methods of a class that make a handler of it. Their named arguments replace fields, and a table maps methods to actions.
+    pub makers: Vec<String>,
+    /// The field of a class that limits its methods.
+    pub methods_field: Option<String>,
+    /// A decorator of a class that is for one action, and the argument that names it. `dispatch` is every action.
+    pub for_action: Option<(Names, Selector)>,
+    /// Sets of `guards`. Of each, only those nearest to the handler count.
+    pub rivals: Vec<Names>,
+    /// Actions that a resource has only if it asks for them, where one of these files holds the pattern.
+    pub omits: Option<(Globs, Pattern, Vec<String>)>,
     /// The routes of a resource.
     pub actions: Vec<Action>,
     /// What a class answers because of an outside base.
@@ -119,6 +129,8 @@ pub struct Step {
     pub extends: Names,
     /// The step is only for calls in which this argument fits: a text, a name from outside, or a function's code.
     pub when: Option<(Selector, Pattern)>,
+    /// Whether the first argument is a table, of which each key and value are the first two arguments of a call.
+    pub table: bool,
 
     /// Whether what it makes is an application, so that no prefix can come before it.
     pub root: bool,
@@ -133,6 +145,8 @@ pub struct Step {
     pub path: Selector,
     /// A path that comes before `path`.
     pub prefix: String,
+    /// A path that comes before all of a route's own, prefixes too. For a `body` it is a prefix like another.
+    pub lead: Selector,
     /// Whether `path` is a regular expression.
     pub regex: bool,
     /// Whether `path` takes the place of the mounted router's own prefix.
@@ -159,6 +173,12 @@ pub struct Step {
     pub guards: Selector,
     /// Guards of the routers above that do not count here.
     pub without: Selector,
+    /// Whether it has only those guards of the routers above that a step with `applies` added.
+    pub bare: bool,
+    /// If it is given, `guards` count only for the routes that these calls make.
+    pub guarded: Names,
+    /// Whether the call, with its arguments, is the guard.
+    pub is_guard: bool,
     /// With no router among its arguments, the call only adds its guards, to these routes.
     pub applies: Option<Applies>,
     /// Whether the guards cover `path` alone, unless it ends with `*`.
@@ -186,6 +206,10 @@ pub struct Step {
     pub except: Selector,
     /// The name of the resource's parameter.
     pub parameter: Selector,
+    /// What comes before that name in the paths below the resource. Without it, the name of the controller does.
+    pub noun: Selector,
+    /// Whether the members of a nested resource are without the resources above.
+    pub shallow: bool,
     /// Whether the resource has no parameter.
     pub singleton: Selector,
     /// Whether its paths end with a slash.

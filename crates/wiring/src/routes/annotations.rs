@@ -4,6 +4,7 @@ use coderec_graph::Symbol;
 use coderec_packs::Dialect;
 use coderec_syntax::{DeclKind, Flags, Node, Role};
 
+use super::guards::Asked;
 use super::steps::{methods, written_paths};
 use super::tree::Handler;
 use super::{Guard, paths};
@@ -169,7 +170,8 @@ impl<'g> Machine<'g> {
                 } else {
                     self.action(class, Some(&method.name)).and_then(|it| world.site(it))
                 };
-                let guards = self.class_guards(make.router, class, None);
+                let asked = Asked { method: handler.or(Some(at)), ..Asked::default() };
+                let guards = self.class_guards(make.router, class, asked);
                 for mapping in mappings {
                     let route = self.sprout(make, mapping.site, None);
                     roots.iter().for_each(|root| self.branch_at(*root).children.push(route));

@@ -1,7 +1,7 @@
 //! Which step a call is for, and its arguments in the places where the step's selectors look.
 
 use coderec_packs::{Router, Step};
-use coderec_syntax::{Kind, Node, Role};
+use coderec_syntax::{Kind, Node, Role, Span};
 
 use crate::eval::{Call, Item, UNKNOWN, Val};
 
@@ -47,4 +47,21 @@ pub(super) fn may_hand_on(handler: &Item) -> bool {
     let is_next = |it: &Node| it.kind() == Kind::Name && it.text() == next.text();
     let fails = |it: &Node| it.get(Role::Callee).is_some_and(|it| is_next(&it)) && it.get(Role::Arg).is_some();
     function.walk().filter(is_next).count() > function.walk().filter(fails).count()
+}
+
+/// A call for each entry of the table that `call` starts with, with the key and the value in the table's place.
+pub(super) fn entries<'g>(call: &Call<'g>) -> Vec<Call<'g>> {
+    let Some((Item { val: Val::Map(entries), .. }, rest)) = call.args.split_first() else { return Vec::new() };
+    let of_entry = |it: &Item<'g>| {
+        let pair = [Val::text(it.key.as_deref()?), it.val.clone()].map(|val| Item::new(val, it.site));
+        Some(Call { args: [&pair, rest].concat().into(), ..call.clone() })
+    };
+    entries.iter().filter_map(of_entry).collect()
+}
+
+/// A call as it is written, without its receiver.
+pub(super) fn shown(call: &Call) -> String {
+    let (node, whole) = (call.site.node, call.site.node.span());
+    let name = node.get(Role::Callee).and_then(|it| it.get(Role::Name));
+    call.site.unit.brief(Span::new(name.unwrap_or(node).span().start, whole.end), 60)
 }

@@ -161,7 +161,7 @@ impl<'g> Machine<'g> {
         let file = self.world.project().id(file)?;
         let (decl, _) = self.world.summary(file)?.declared().find(|(_, it)| it.kind.is_type())?;
         let class = Symbol { file, decl };
-        let guards = framework.pack.router.first().map(|router| self.class_guards(router, class, None));
+        let guards = framework.pack.router.first().map(|router| self.class_guards(router, class, Default::default()));
         Some((self.world.site(class)?.anchor(), Some(class), guards.unwrap_or_default()))
     }
 

@@ -3,15 +3,15 @@
 use coderec_graph::Symbol;
 use coderec_packs::LinkKind;
 use coderec_source::{Anchor, redact};
-use coderec_syntax::{DeclKind, Family, Kind};
+use coderec_syntax::{DeclKind, Family, Kind, Role};
 
+use super::guards::Asked;
 use super::paths::{self, ANY};
 use super::reach::{Cover, Reach};
-use super::steps::{methods, words};
-use super::tree::{Branch, Handler, Resource, UNMOUNTED};
-use super::{Guard, Route, guards};
-use crate::eval::{Item, Machine, Text, Val};
-use crate::inflect::singular;
+use super::steps::methods;
+use super::tree::{Branch, Handler, UNMOUNTED};
+use super::{Route, guards, resources};
+use crate::eval::{Machine, Text};
 use crate::links::Link;
 use crate::units::Site;
 
@@ -20,25 +20,27 @@ const MAX_ROUTES: usize = 50_000;
 
 /// What the branches above say.
 #[derive(Clone, Default)]
-struct Trail {
-    path: Text,
+pub(super) struct Trail<'g> {
+    pub path: Text,
+    /// What comes before `path`, unless a body takes it for its prefix.
+    lead: Option<Text>,
     /// The path must start with this, since the router above hands on no other.
     start: Option<Text>,
-    methods: Vec<String>,
+    pub methods: Vec<String>,
     /// The paths that do not get the last prefix, and what they get in its place.
     spared: (Vec<(Reach, Option<String>)>, Text),
-    guards: Vec<Cover>,
+    pub guards: Vec<Cover<'g>>,
     without: Vec<String>,
     conditions: Vec<String>,
     namespace: String,
     controller: Option<Symbol>,
     drops_prefix: bool,
     is_open: bool,
-    slash: bool,
+    pub slash: bool,
     above: Vec<usize>,
 }
 
-impl Trail {
+impl Trail<'_> {
     /// What comes before the path `own` of a branch just below.
     fn prefix_for(&self, own: &Text, methods: &[String]) -> Text {
         let (spared, bare) = &self.spared;
@@ -81,7 +83,7 @@ impl<'g> Machine<'g> {
         routes
     }
 
-    fn visit(&mut self, id: usize, above: &Trail, routes: &mut Vec<Route>) {
+    fn visit(&mut self, id: usize, above: &Trail<'g>, routes: &mut Vec<Route>) {
         if routes.len() > MAX_ROUTES {
             self.exhaust();
         }
@@ -93,23 +95,26 @@ impl<'g> Machine<'g> {
             if above.drops_prefix || branch.paths.is_empty() { vec![Text::default()] } else { branch.paths.clone() };
         for own in own_paths {
             let mut trail = Trail { drops_prefix: branch.replaces, ..above.clone() };
-            // Laravel names a nested resource `photos.comments`.
-            let nested = own
-                .text
-                .rsplit_once('.')
-                .filter(|_| branch.resource.is_some() && branch.site.unit.family == Family::Php);
-            let outer = nested.map(|(outer, last)| {
-                outer.split('.').map(|it| format!("{it}/{{{}}}/", singular(it).replace('-', "_"))).collect::<String>()
-                    + last
-            });
+            let (join, mut prefix) = (branch.make.router.join, above.prefix_for(&own, &branch.methods));
+            if let Some(lead) = trail.lead.take_if(|_| branch.step.is_some_and(|it| it.resource || !it.body.is_empty()))
+            {
+                // A lead is not known to count for a resource.
+                let lead = if branch.resource.is_some() { Text::hole(&lead.text) } else { lead };
+                prefix = paths::join(&prefix, &lead, join);
+            }
+            if let Some(lead) = &branch.lead {
+                trail.lead = Some(paths::join(lead, &trail.lead.unwrap_or_default(), join));
+            }
+            let [path, members] = resources::own_paths(&branch, &own).map(|it| paths::join(&prefix, &it, join));
+            trail.path = match trail.lead.take_if(|_| branch.handler.is_some()) {
+                Some(lead) => paths::join(&lead, &path, join),
+                None => path,
+            };
             trail.spared = (branch.spared.clone(), above.path.clone());
-            trail.path = paths::join(
-                &above.prefix_for(&own, &branch.methods),
-                &outer.map_or(own.clone(), |it| own.derive(&it)),
-                branch.make.router.join,
-            );
             trail.above.push(id);
-            trail.guards.extend(branch.guards.iter().cloned().map(Cover::of));
+            trail.guards.retain(|it| it.is_added || branch.step.is_none_or(|step| !step.bare));
+            let calls = branch.step.map(|it| &it.guarded).filter(|it| !it.is_empty());
+            trail.guards.extend(branch.guards.iter().map(|it| Cover { calls, ..Cover::of(it.clone()) }));
             trail.without.extend(branch.without.iter().cloned());
             trail.conditions.extend(branch.conditions.iter().filter(|it| !above.conditions.contains(it)).cloned());
             trail.namespace.extend(branch.namespace.iter().flat_map(|it| [".", it]));
@@ -118,7 +123,7 @@ impl<'g> Machine<'g> {
             if !branch.methods.is_empty() {
                 trail.methods.clone_from(&branch.methods);
             }
-            let with_added = |trail: &Trail, child: Option<usize>| {
+            let with_added = |trail: &Trail<'g>, child: Option<usize>| {
                 let added = branch.added.iter().filter(|it| child.is_none_or(|child| it.covers.contains(&child)));
                 let mut guarded = trail.clone();
                 guarded.guards.extend(branch.wrappers.iter().filter(|_| child.is_none()).cloned().map(Cover::of));
@@ -129,7 +134,7 @@ impl<'g> Machine<'g> {
             };
             match (&branch.handler, &branch.resource) {
                 (Some(handler), Some(resource)) => {
-                    self.resource(&branch, handler, resource, &with_added(&trail, None), routes)
+                    self.resource(&branch, (handler, resource), (&with_added(&trail, None), &members), routes)
                 }
                 (Some(handler), None) => self.emit(&branch, handler, &with_added(&trail, None), routes),
                 _ => {}
@@ -137,9 +142,8 @@ impl<'g> Machine<'g> {
             if branch.whole && branch.handler.is_none() {
                 trail.start = Some(std::mem::replace(&mut trail.path, above.path.clone()));
             }
-            if let Some(parameter) = branch.resource.as_ref().and_then(|it| it.parameter.as_ref()) {
-                let name = singular(own.text.rsplit('/').next().unwrap_or_default());
-                trail.path = trail.path.join(&Text::new(&format!("/{{{name}_{parameter}}}")));
+            if let Some(parameter) = resources::nested_parameter(&branch, &own) {
+                trail.path = trail.path.join(&parameter);
             }
             for (index, child) in branch.children.iter().enumerate() {
                 self.visit(*child, &with_added(&trail, Some(index)), routes);
@@ -147,7 +151,7 @@ impl<'g> Machine<'g> {
         }
     }
 
-    fn class_of(&mut self, handler: &Handler<'g>, trail: &Trail, site: Site<'g>) -> Option<Symbol> {
+    pub(super) fn class_of(&mut self, handler: &Handler<'g>, trail: &Trail<'g>, site: Site<'g>) -> Option<Symbol> {
         match handler {
             Handler::Class(class, _) => Some(*class),
             Handler::Named(name, _) if name.is_empty() => trail.controller,
@@ -156,76 +160,13 @@ impl<'g> Machine<'g> {
         }
     }
 
-    fn resource(
+    pub(super) fn emit(
         &mut self,
         branch: &Branch<'g>,
         handler: &Handler<'g>,
-        resource: &Resource,
-        trail: &Trail,
+        trail: &Trail<'g>,
         routes: &mut Vec<Route>,
     ) {
-        let (router, class) = (branch.make.router, self.class_of(handler, trail, branch.site));
-        let field = class
-            .and_then(|it| self.declaration(it, "lookup_url_kwarg").or_else(|| self.declaration(it, "lookup_field")));
-        let last = trail.path.text.rsplit('/').next().unwrap_or_default();
-        let parameter = match (&resource.parameter, branch.site.unit.family) {
-            (None, _) => String::new(),
-            (_, Family::Python) => {
-                format!("/{{{}}}", field.map(|it| self.symbol(it)).as_ref().and_then(Val::known).unwrap_or("pk"))
-            }
-            (_, Family::Php) => format!("/{{{}}}", singular(last).replace('-', "_")),
-            (Some(name), _) => format!("/{{{name}}}"),
-        };
-        let mut actions: Vec<(String, Vec<String>, String, Vec<Guard>)> = Vec::new();
-        for coderec_packs::Action(name, method, path) in &router.actions {
-            let is_wanted =
-                resource.only.as_ref().is_none_or(|only| only.contains(name)) && !resource.except.contains(name);
-            // Where bases give the actions, a resource has only those that its class has.
-            let is_there = router.views.is_empty() || class.is_none_or(|class| self.answers(router, class, name));
-            if is_wanted && is_there && !(parameter.is_empty() && name == "index") {
-                actions.push((name.clone(), vec![method.clone()], path.replace("/{id}", &parameter), Vec::new()));
-            }
-        }
-        for own in class
-            .filter(|_| router.steps.iter().any(|it| !it.extends.is_empty()))
-            .map(|it| self.own_lineage(it))
-            .unwrap_or_default()
-        {
-            for (decl, method) in self.world.summary(own.file).into_iter().flat_map(|it| it.members(own.decl)) {
-                for (name, call) in
-                    self.world.site(Symbol { decl, ..own }).map(|site| self.decorators(site)).unwrap_or_default()
-                {
-                    let Some(step) =
-                        router.steps.iter().find(|it| name.as_ref().is_some_and(|name| it.extends.has(name)))
-                    else {
-                        continue;
-                    };
-                    let is_detail = call.args.iter().any(
-                        |it| matches!(it, Item { val: Val::Bool(true), key, .. } if key.as_deref() == Some("detail")),
-                    );
-                    let last = words(&call, &step.path)
-                        .pop()
-                        .map_or_else(|| method.name.to_string(), |it| paths::of_regex(&it));
-                    let path = format!("{}/{last}", if is_detail { &parameter } else { "" });
-                    actions.push((method.name.to_string(), methods(step, &call), path, self.guards_of(step, &call)));
-                }
-            }
-        }
-        for (action, methods, path, guards) in actions {
-            let base = trail.path.text.trim_end_matches('/');
-            let path = trail.path.derive(&format!("{base}{path}{}", if trail.slash { "/" } else { "" }));
-            let mut trail = Trail { path, methods, ..trail.clone() };
-            trail.guards.extend(guards.into_iter().map(Cover::of));
-            self.emit(
-                branch,
-                &class.map_or(handler.clone(), |class| Handler::Class(class, Some(action))),
-                &trail,
-                routes,
-            );
-        }
-    }
-
-    fn emit(&mut self, branch: &Branch<'g>, handler: &Handler<'g>, trail: &Trail, routes: &mut Vec<Route>) {
         let router = branch.make.router;
         let is_comparable = |start: &&Text| {
             start.text.split('/').all(|part| Text::new(part).is_known() || trail.path.text.contains(part))
@@ -238,8 +179,7 @@ impl<'g> Machine<'g> {
         {
             return;
         }
-        let covering =
-            trail.guards.iter().filter(|it| !trail.without.contains(&it.guard.name) && it.has(&trail.path.text));
+        let covering = trail.guards.iter().filter(|it| it.has(&trail.path.text, branch.call));
         self.routing().guarding.extend(covering.clone().filter_map(|it| it.route));
         let rest = if trail.is_open && !trail.path.text.ends_with(['*', '}']) { "*" } else { "" };
         let declared = declared(branch.site);
@@ -264,11 +204,11 @@ impl<'g> Machine<'g> {
         match (handler, self.class_of(handler, trail, branch.site)) {
             (Handler::Function(site), _) => all.push(self.handled_by(branch, *site, route, trail.methods.clone())),
             (Handler::Class(_, action) | Handler::Named(_, action), Some(class)) => {
-                let answered = if action.is_none() { self.answered(router, class) } else { Vec::new() };
-                let each = answered.iter().map(|method| (Some(method.to_lowercase()), vec![method.clone()]));
-                for (action, methods) in
-                    each.chain(answered.is_empty().then(|| (action.clone(), trail.methods.clone())))
-                {
+                let each = match action {
+                    Some(_) => vec![(action.clone(), trail.methods.clone())],
+                    None => self.dispatched(branch, class, &trail.methods),
+                };
+                for (action, methods) in each {
                     all.push(self.handled_in(branch, class, action.as_deref(), route.clone(), methods));
                 }
             }
@@ -282,7 +222,8 @@ impl<'g> Machine<'g> {
             }
             _ => all.push((route, trail.methods.clone())),
         }
-        for (route, methods) in all {
+        for (mut route, methods) in all {
+            route.guards.retain(|it| !trail.without.contains(&it.name));
             let methods = if methods.is_empty() { vec![ANY.to_owned()] } else { methods };
             routes.extend(methods.into_iter().map(|method| Route { method, ..route.clone() }));
         }
@@ -301,7 +242,14 @@ impl<'g> Machine<'g> {
             let step = router.steps.iter().find(|it| name.as_ref().is_some_and(|name| it.narrows.has(name)));
             allowed = step.map_or(allowed, |step| methods(step, &call));
         }
-        let own = self.own_guards(router, site);
+        // A decorator above the one that makes the route wraps what the router never calls.
+        let is_below = |it: &Site| {
+            site.unit.family != Family::Python
+                || branch.site.unit.id != site.unit.id
+                || !site.node.all(Role::Decorator).any(|own| own.span().contains(branch.site.node.span()))
+                || it.node.span().start > branch.site.node.span().start
+        };
+        let own = self.own_guards(router, site, |_, call| is_below(&call.site));
         guards::extend(router, &mut route.guards, own);
         route.symbol = self.world.around(site);
         // A function with no name has that of the variable that it is given to.
@@ -326,7 +274,7 @@ impl<'g> Machine<'g> {
         allowed: Vec<String>,
     ) -> (Route, Vec<String>) {
         let (router, project) = (branch.make.router, self.world.project());
-        let above = self.class_guards(router, class, action);
+        let above = self.class_guards(router, class, Asked { action, given: &branch.given, method: None });
         guards::extend(router, &mut route.guards, above);
         let method = self.action(class, action);
         if branch.site.unit.family != Family::Python {

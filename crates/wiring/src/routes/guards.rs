@@ -13,6 +13,16 @@ pub(super) const CONDITIONAL: &str = " (conditional)";
 const MAX_NAME: usize = 60;
 const MAX_CODE: usize = 240;
 
+/// The action for which the guards of a class are wanted.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Asked<'a, 'g> {
+    pub action: Option<&'a str>,
+    /// What takes the place of the fields of the class.
+    pub given: &'a [Item<'g>],
+    /// The method, if its own annotations may take the place of those of the class.
+    pub method: Option<Site<'g>>,
+}
+
 fn named(name: &str, site: Site) -> Guard {
     let code = Some(site.brief(MAX_CODE)).filter(|it| !it.ends_with('…'));
     Guard { name: redact::clean(name).replace(['\n', '\t'], " "), anchor: site.anchor(), code }
@@ -95,8 +105,13 @@ impl<'g> Machine<'g> {
         all
     }
 
-    /// The guards that stand on a function or a class.
-    pub(super) fn own_guards(&mut self, router: &Router, site: Site<'g>) -> Vec<Guard> {
+    /// The guards that stand on a function or a class, less the decorators that `counts` refuses by name or by call.
+    pub(super) fn own_guards(
+        &mut self,
+        router: &Router,
+        site: Site<'g>,
+        counts: impl Fn(&str, &Call<'g>) -> bool,
+    ) -> Vec<Guard> {
         let is_routing = |name: &str| {
             router.steps.iter().any(|it| it.narrows.has(name) || it.extends.has(name) || it.annotation.has(name))
         };
@@ -107,7 +122,10 @@ impl<'g> Machine<'g> {
             }
             _ => name.is_some_and(|it| router.guards.has(it) || router.exemptions.has(it)),
         };
-        let decorators = self.decorators(site).into_iter().filter(|(name, _)| is_guard(name.as_deref()));
+        let decorators = self
+            .decorators(site)
+            .into_iter()
+            .filter(|(name, call)| is_guard(name.as_deref()) && counts(name.as_deref().unwrap_or_default(), call));
         let mut guards: Vec<Guard> = decorators.map(|(_, call)| written(call.site)).collect();
         for param in site.node.all(Role::Param).filter(|_| site.unit.family == Family::Python) {
             guards.extend(self.dependencies(router, Site { node: param, ..site }, true));
@@ -135,11 +153,22 @@ impl<'g> Machine<'g> {
         found
     }
 
-    /// The guards that a class and its bases put before `action`.
-    pub(super) fn class_guards(&mut self, router: &Router, class: Symbol, action: Option<&str>) -> Vec<Guard> {
+    /// The guards that a class and its bases put before an action.
+    pub(super) fn class_guards(&mut self, router: &Router, class: Symbol, asked: Asked<'_, 'g>) -> Vec<Guard> {
         let (world, lineage, mut guards) = (self.world, self.own_lineage(class), Vec::new());
-        for site in self.in_order_of_inheritance(class).into_iter().filter_map(|own| world.site(own)) {
-            let own = self.own_guards(router, site);
+        let sites: Vec<Site> =
+            self.in_order_of_inheritance(class).into_iter().filter_map(|own| world.site(own)).collect();
+        for (index, &site) in sites.iter().enumerate() {
+            let nearer = sites[index + 1..].iter().chain(&asked.method).filter(|_| !router.rivals.is_empty());
+            let nearer: Vec<_> = nearer.flat_map(|it| self.decorators(*it)).filter_map(|(name, _)| name).collect();
+            let own = self.own_guards(router, site, |name, call| {
+                let is_replaced = router.rivals.iter().any(|set| set.has(name) && nearer.iter().any(|it| set.has(it)));
+                let named =
+                    router.for_action.as_ref().filter(|(names, _)| names.has(name)).and_then(|(_, it)| call.one(it));
+                !is_replaced
+                    && named
+                        .is_none_or(|it| it.val.known().is_some_and(|it| it == "dispatch" || Some(it) == asked.action))
+            });
             extend(router, &mut guards, own);
             let at = self.beside(site);
             for base in site.node.all(Role::Base).filter(|_| site.unit.family == Family::Python) {
@@ -147,17 +176,11 @@ impl<'g> Machine<'g> {
                 guards.extend(is_guard.then(|| written(at.site(base))));
             }
             for statement in statements(site.node).into_iter().filter(|_| !router.filters.is_empty()) {
-                self.filter(router, &lineage, at.site(statement), action, &mut guards);
+                self.filter(router, &lineage, at.site(statement), asked.action, &mut guards);
             }
         }
-        for field in router
-            .guards
-            .iter()
-            .filter(|it| !it.contains('.'))
-            .filter_map(|name| self.declaration(class, name))
-            .collect::<Vec<_>>()
-        {
-            if let Val::List(items) = self.symbol(field) {
+        for name in router.guards.iter().filter(|it| !it.contains('.')) {
+            if let Some(Val::List(items)) = self.class_field(class, name, asked.given) {
                 guards.extend(items.iter().map(guard));
             }
         }

@@ -7,13 +7,16 @@ use coderec_syntax::{DeclKind, Family, Kind, Role, Space};
 use super::Guard;
 use super::guards::{guard, wrapper};
 use super::paths::method_in;
-use super::tree::Handler;
+use super::tree::{Branch, Handler};
 use crate::eval::{Item, Machine, UNKNOWN, Val};
 use crate::links::Link;
 use crate::units::Site;
 
 /// The method that makes an object a handler, in one language or another.
 const ENTRY_METHODS: [&str; 4] = ["__invoke", "ServeHTTP", "call", "__call__"];
+
+/// The methods that are listed for a class. It answers `HEAD` and `OPTIONS` unasked.
+const USUAL: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 
 impl<'g> Machine<'g> {
     /// The handler in `item`, and what is wrapped around it.
@@ -125,7 +128,7 @@ impl<'g> Machine<'g> {
     }
 
     /// The methods that a class answers, unless a base that is not known may answer more.
-    pub(super) fn answered(&mut self, router: &Router, class: Symbol) -> Vec<String> {
+    fn answered(&mut self, router: &Router, class: Symbol) -> Vec<String> {
         let is_known =
             |base: &std::rc::Rc<str>| &**base == "object" || router.views.iter().any(|view| view.base.has(base));
         if router.views.is_empty()
@@ -134,11 +137,56 @@ impl<'g> Machine<'g> {
         {
             return Vec::new();
         }
-        ["get", "post", "put", "patch", "delete"]
-            .into_iter()
-            .filter(|it| self.answers(router, class, it))
-            .filter_map(method_in)
-            .collect()
+        USUAL.into_iter().filter(|it| self.answers(router, class, it)).filter_map(method_in).collect()
+    }
+
+    /// The value of a field of a class, or what is `given` in its place.
+    pub(super) fn class_field(&mut self, class: Symbol, name: &str, given: &[Item<'g>]) -> Option<Val<'g>> {
+        let given = given.iter().find(|it| it.key.as_deref() == Some(name)).map(|it| it.val.clone());
+        given.or_else(|| self.declaration(class, name).map(|it| self.symbol(it)))
+    }
+
+    /// The methods to which a field limits a class.
+    pub(super) fn allowed_methods(
+        &mut self,
+        router: &Router,
+        class: Symbol,
+        given: &[Item<'g>],
+    ) -> Option<Vec<String>> {
+        let Val::List(items) = self.class_field(class, router.methods_field.as_ref()?, given)? else { return None };
+        items.iter().map(|it| it.val.known().map(str::to_uppercase)).collect()
+    }
+
+    /// The actions of a class that a route reaches without naming one, each with its methods.
+    pub(super) fn dispatched(
+        &mut self,
+        branch: &Branch<'g>,
+        class: Symbol,
+        methods: &[String],
+    ) -> Vec<(Option<String>, Vec<String>)> {
+        let router = branch.make.router;
+        let listed = Some(methods.to_vec()).filter(|it| branch.lists_methods && !it.is_empty());
+        let allowed = listed.clone().or_else(|| self.allowed_methods(router, class, &branch.given));
+        let is_table = |it: &&Item| matches!(it.key.as_deref(), None | Some("actions"));
+        let tables = branch
+            .given
+            .iter()
+            .filter(is_table)
+            .filter_map(|it| if let Val::Map(it) = &it.val { Some(it) } else { None });
+        let entries = tables.flat_map(|it| it.iter());
+        let mut each: Vec<(Option<String>, String)> = entries
+            .filter_map(|it| Some((it.val.known().map(str::to_owned), method_in(it.key.as_deref()?)?)))
+            .collect();
+        if each.is_empty() {
+            each.extend(self.answered(router, class).into_iter().map(|it| (Some(it.to_lowercase()), it)));
+        }
+        if each.is_empty() {
+            let is_usual = |it: &String| USUAL.contains(&&*it.to_lowercase());
+            let usual = allowed.map(|all| all.into_iter().filter(is_usual).collect::<Vec<_>>());
+            return vec![(None, listed.or(usual.filter(|it| !it.is_empty())).unwrap_or_else(|| methods.to_vec()))];
+        }
+        each.retain(|(_, method)| allowed.as_ref().is_none_or(|it| it.contains(method)));
+        each.into_iter().map(|(action, method)| (action, vec![method])).collect()
     }
 
     /// Records that a route names a file or a declaration in a string.
@@ -183,4 +231,14 @@ pub(super) fn peeled<'g>(router: &Router, mut item: Item<'g>) -> (Item<'g>, Vec<
         item.val = method.from.clone();
     }
     (item, layers)
+}
+
+/// The arguments of the call in `val` that makes a handler of a class.
+pub(super) fn given_to_class<'g>(router: &Router, val: &Val<'g>, depth: u8) -> Vec<Item<'g>> {
+    let Val::Made(call) = val else { return Vec::new() };
+    let args = call.args.as_deref().filter(|_| depth > 0 && !router.makers.is_empty()).unwrap_or_default();
+    if router.makers.iter().any(|it| it == Names::last(&call.name)) {
+        return args.to_vec();
+    }
+    args.first().map(|it| given_to_class(router, &it.val, depth - 1)).unwrap_or_default()
 }

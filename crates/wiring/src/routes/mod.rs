@@ -12,6 +12,7 @@ mod mounts;
 mod paths;
 mod rails;
 mod reach;
+mod resources;
 mod run;
 mod steps;
 mod tree;

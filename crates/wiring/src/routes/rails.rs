@@ -24,6 +24,29 @@ struct Resource {
     is_singular: bool,
 }
 
+/// The options `only` and `except`.
+#[derive(Clone, Default)]
+struct Choice {
+    only: Option<Vec<String>>,
+    except: Option<Vec<String>>,
+}
+
+impl Choice {
+    /// Those of `call`, and for each that it lacks, this one's.
+    fn with(&self, call: &Call) -> Self {
+        Self { only: list(call, "only").or(self.only.clone()), except: list(call, "except").or(self.except.clone()) }
+    }
+
+    fn or(self, other: &Self) -> Self {
+        if self.only.is_some() || self.except.is_some() { self } else { other.clone() }
+    }
+
+    fn has(&self, action: &String, omitted: &[String]) -> bool {
+        self.only.as_ref().map_or(!omitted.contains(action), |only| only.contains(action))
+            && self.except.as_ref().is_none_or(|except| !except.contains(action))
+    }
+}
+
 #[derive(Clone)]
 struct Scope<'g> {
     make: Make<'g>,
@@ -37,8 +60,27 @@ struct Scope<'g> {
     controller: Option<String>,
     /// The resource whose block this is, unless a scope of another kind came after it.
     resource: Option<Resource>,
-    only: Option<Vec<String>>,
+    /// What a resource takes if it has neither `only` nor `except`, and what `with_options` gives to each.
+    choice: Choice,
+    options: Choice,
+    /// The actions that a resource has only if it asks for them.
+    omitted: &'g [String],
+    /// What stands in a path for an action. The last for a name counts.
+    path_names: Vec<(String, String)>,
     depth: u8,
+}
+
+impl Scope<'_> {
+    fn name_paths(&mut self, call: &Call) {
+        if let Some(Item { val: Val::Map(entries), .. }) = option(call, "path_names") {
+            let pair = |it: &Item| Some((it.key.as_deref()?.to_owned(), it.as_text().text.to_string()));
+            self.path_names.extend(entries.iter().filter_map(pair));
+        }
+    }
+
+    fn path_name<'a>(&'a self, action: &'a str) -> &'a str {
+        self.path_names.iter().rfind(|(name, _)| name == action).map_or(action, |(_, path)| path)
+    }
 }
 
 type Concerns<'g> = FxHashMap<String, Site<'g>>;
@@ -79,6 +121,15 @@ fn names(call: &Call) -> Vec<String> {
 impl<'g> Machine<'g> {
     pub(super) fn rails_file(&mut self, make: Make<'g>, unit: &'g Unit) {
         let at = self.top(unit);
+        let (project, root) = (self.world.project(), make.framework.root_of(&unit.path));
+        let omits = make.router.omits.as_ref().filter(|(globs, pattern, _)| {
+            project.files_under(root.unwrap_or_default()).any(|(id, it)| {
+                make.framework.has_file(globs, &it.path)
+                    && make.framework.root_of(&it.path) == root
+                    && project.text(id).is_some_and(|text| pattern.0.is_match(text.raw()))
+            })
+        });
+        let omitted = omits.map_or(&[][..], |(.., actions)| actions);
         let is_draw = |it: &Node| {
             it.kind() == Kind::Call && it.get(Role::Callee).is_some_and(|it| it.text().ends_with("routes.draw"))
         };
@@ -96,7 +147,10 @@ impl<'g> Machine<'g> {
                 module,
                 controller: None,
                 resource: None,
-                only: None,
+                choice: Choice::default(),
+                options: Choice::default(),
+                omitted,
+                path_names: Vec::new(),
                 depth: 0,
             };
             self.rails_block(draw, at, &scope, &mut Concerns::default());
@@ -169,7 +223,7 @@ impl<'g> Machine<'g> {
             }
             ("member", Some(it)) => (inner.path, inner.resource) = (it.member.clone(), None),
             ("collection", Some(it)) => (inner.path, inner.resource) = (it.collection.clone(), None),
-            ("new", Some(it)) => (inner.path, inner.resource) = (join(&it.collection, "new"), None),
+            ("new", Some(it)) => (inner.path, inner.resource) = (join(&it.collection, scope.path_name("new")), None),
             ("nested", _) => inner.resource = None,
             ("shallow", _) => inner.is_shallow = true,
             ("controller", _) => inner.controller = first,
@@ -179,8 +233,12 @@ impl<'g> Machine<'g> {
                 (inner.path, inner.shallow_path) = (join(&scope.path, &own), join(&scope.shallow_path, &own));
                 inner.module = join(&scope.module, &text(call, "module").or(name).unwrap_or_default());
                 inner.resource = inner.resource.filter(|_| own.is_empty());
-                (inner.controller, inner.only) =
-                    (text(call, "controller").or(inner.controller), list(call, "only").or(inner.only));
+                inner.controller = text(call, "controller").or(inner.controller);
+                match call.method {
+                    "with_options" => inner.options = scope.options.with(call),
+                    _ => inner.choice = Choice::default().with(call).or(&scope.choice),
+                }
+                inner.name_paths(call);
                 inner.is_shallow |= option(call, "shallow").is_some();
             }
             ("constraints" | "authenticate" | "authenticated" | "unauthenticated", _) => {
@@ -221,7 +279,7 @@ impl<'g> Machine<'g> {
         let controller =
             text(call, "controller").unwrap_or_else(|| if is_singular { plural(name) } else { name.to_owned() });
         let module = join(&scope.module, &text(call, "module").unwrap_or_default());
-        let inner = Scope {
+        let mut inner = Scope {
             path: resource.nested.clone(),
             module,
             controller: Some(controller),
@@ -229,15 +287,15 @@ impl<'g> Machine<'g> {
             is_shallow,
             ..scope.clone()
         };
-        let (only, except) = (list(call, "only").or(scope.only.clone()), list(call, "except").unwrap_or_default());
+        inner.name_paths(call);
+        let choice = scope.options.with(call).or(&scope.choice);
         for Action(action, method, path) in &scope.make.router.actions {
-            if only.as_ref().is_none_or(|only| only.contains(action))
-                && !except.contains(action)
-                && !(resource.is_singular && action == "index")
-            {
+            if choice.has(action, scope.omitted) && !(resource.is_singular && action == "index") {
+                let path =
+                    path.strip_suffix(action).map_or(path.clone(), |head| head.to_owned() + inner.path_name(action));
                 let path = path
                     .strip_prefix("/{id}")
-                    .map_or_else(|| join(&resource.collection, path), |rest| join(&resource.member, rest));
+                    .map_or_else(|| join(&resource.collection, &path), |rest| join(&resource.member, rest));
                 let handler = self.rails_handler(&inner, None, action, call.site);
                 self.rails_add(&inner, call.site, &path, vec![method.clone()], handler);
             }
@@ -279,9 +337,12 @@ impl<'g> Machine<'g> {
         let base = match (&scope.resource, text(call, "on").as_deref()) {
             (Some(it), Some("member")) => it.member.clone(),
             (Some(it), Some("collection")) => it.collection.clone(),
-            (Some(it), Some("new")) => join(&it.collection, "new"),
+            (Some(it), Some("new")) => join(&it.collection, scope.path_name("new")),
             _ => scope.path.clone(),
         };
+        // A string is a path as it stands, and a symbol is an action.
+        let is_action =
+            |name: &str| call.positional().any(|it| it.site.node.kind() == Kind::Key && it.val.known() == Some(name));
         for name in written {
             let named = target.map(|it| {
                 it.val
@@ -303,7 +364,11 @@ impl<'g> Machine<'g> {
                 }
                 _ => self.rails_handler(scope, controller.as_deref(), &plain, call.site),
             };
-            let path = join(&base, &text(call, "path").unwrap_or(name));
+            let path = join(
+                &base,
+                &text(call, "path")
+                    .unwrap_or_else(|| if is_action(&name) { scope.path_name(&name).to_owned() } else { name.clone() }),
+            );
             self.rails_add(
                 scope,
                 call.site,

@@ -1,6 +1,6 @@
 //! Which routes a guard, or an exception from a prefix, is for.
 
-use coderec_packs::{Join, Router};
+use coderec_packs::{Join, Names, Router};
 
 use super::{Guard, paths};
 use crate::eval::Text;
@@ -60,24 +60,29 @@ impl Reach {
 
 /// A guard, with the routes that it counts for.
 #[derive(Clone)]
-pub(super) struct Cover {
+pub(super) struct Cover<'g> {
     pub guard: Guard,
     /// With none, it counts for any path.
     pub reach: Vec<Reach>,
+    /// The calls that make the routes which it counts for, if not all do.
+    pub calls: Option<&'g Names>,
+    /// Whether it was added to a router after that was made.
+    pub is_added: bool,
     /// The route that it would be, if it covered no other.
     pub route: Option<usize>,
 }
 
-impl Cover {
+impl Cover<'_> {
     pub fn of(guard: Guard) -> Self {
-        Self { guard, reach: Vec::new(), route: None }
+        Self { guard, reach: Vec::new(), calls: None, is_added: false, route: None }
     }
 
     pub fn under(&self, prefix: &Text) -> Self {
         Self { reach: self.reach.iter().map(|it| it.under(prefix)).collect(), ..self.clone() }
     }
 
-    pub fn has(&self, path: &str) -> bool {
-        self.reach.is_empty() || self.reach.iter().any(|it| it.has(path))
+    /// Whether it counts for the route of `path` that `call` makes.
+    pub fn has(&self, path: &str, call: &str) -> bool {
+        self.calls.is_none_or(|it| it.has(call)) && (self.reach.is_empty() || self.reach.iter().any(|it| it.has(path)))
     }
 }

@@ -1,7 +1,7 @@
 //! Applies the steps of a pack: each call on a router adds a branch, or changes one.
 
 use coderec_packs::{Applies, Selector, Step};
-use coderec_syntax::{Family, Kind};
+use coderec_syntax::{Family, Kind, Role, Tag};
 
 use super::guards::guard;
 use super::reach::{Cover, Reach};
@@ -15,7 +15,10 @@ const MAX_BRANCHES: usize = 200_000;
 
 /// A test as it is shown, for the way on which it holds or for the other.
 pub(super) fn condition(test: Site, holds: bool) -> String {
-    if holds { test.brief(80) } else { format!("not ({})", test.brief(80)) }
+    // The negation of `unless` has no text of its own.
+    let is_unwritten =
+        test.node.tag() == Tag::Not && test.node.get(Role::Value).is_some_and(|it| it.span() == test.node.span());
+    if holds != is_unwritten { test.brief(80) } else { format!("not ({})", test.brief(80)) }
 }
 
 /// The texts among what a selector picks.
@@ -74,12 +77,16 @@ impl<'g> Machine<'g> {
             make,
             site,
             step: None,
+            call: "",
             run: routing.place.run,
             is_root: false,
             paths: Vec::new(),
             spared: Vec::new(),
             last_path: None,
+            lead: None,
             methods: Vec::new(),
+            lists_methods: false,
+            given: Vec::new(),
             handler: None,
             guards: Vec::new(),
             wrappers: Vec::new(),
@@ -159,6 +166,10 @@ impl<'g> Machine<'g> {
             let path = call.one(&step.path).filter(|it| matches!(it.val, Val::Text(_)));
             self.branch_at(parent).last_path = path.cloned();
         }
+        if step.table {
+            arguments::entries(&call).iter().for_each(|call| _ = self.take_step(make, parent, step, call));
+            return Some(Val::Unknown);
+        }
         self.take_step(make, parent, step, &call)
     }
 
@@ -224,7 +235,7 @@ impl<'g> Machine<'g> {
             guards.iter_mut().for_each(|it| it.name += super::guards::CONDITIONAL);
         }
         let added = guards.into_iter().map(|guard| Added {
-            cover: Cover { reach: reach.clone(), route, ..Cover::of(guard) },
+            cover: Cover { reach: reach.clone(), route, is_added: true, ..Cover::of(guard) },
             covers: covers.clone(),
             is_whole: step.whole,
             is_global: applies == Applies::Application,
@@ -233,6 +244,9 @@ impl<'g> Machine<'g> {
     }
 
     pub(super) fn guards_of(&mut self, step: &Step, call: &Call<'g>) -> Vec<Guard> {
+        if step.is_guard {
+            return vec![Guard { name: arguments::shown(call), ..super::guards::of_call(call) }];
+        }
         let paths: Vec<_> = call
             .all(&step.path)
             .into_iter()
@@ -282,13 +296,19 @@ impl<'g> Machine<'g> {
             it.paths = written.iter().map(|path| prefix.join(&path.derive(&normal(path)))).collect();
         }
         it.methods = if methods.is_empty() { std::mem::take(&mut it.methods) } else { methods };
+        it.lists_methods |= !call.first(&step.methods).is_empty();
+        it.call = if it.step.is_none() { call.method } else { it.call };
+        if let Some(lead) = call.one(&step.lead).map(Item::as_text) {
+            it.lead =
+                Some(paths::join(&lead.derive(&normal(&lead)), &it.lead.take().unwrap_or_default(), make.router.join));
+        }
         it.guards.extend(guards);
         (it.step, it.module) = (it.step.or(Some(step)), module.or(it.module));
         it.spared.extend(call.all(&step.spares).into_iter().map(|it| {
             let method = it.val.entry("method").and_then(|it| paths::method_in(it.site.node.text()));
             (Reach::pattern(&it.val.entry("path").unwrap_or(it).as_text(), make.router), method)
         }));
-        it.without.extend(words(call, &step.without));
+        it.without.extend(call.all(&step.without).into_iter().map(|it| guard(it).name));
         (it.controller, it.namespace) = (class.or(it.controller), namespace.or(it.namespace.take()));
         (it.replaces, it.whole, it.open) = (
             it.replaces || step.replaces && step.prefix.is_empty() && !written.is_empty(),
@@ -323,6 +343,7 @@ impl<'g> Machine<'g> {
         let handler = match given {
             Some(item) if may_mount && self.mount(branch, &item) => return,
             Some(item) => {
+                self.branch_at(branch).given = super::handlers::given_to_class(router, &item.val, 8);
                 let (item, layers) = super::handlers::peeled(router, item);
                 let (handler, guards) = self.handler_of(&item, call.one(&step.action).and_then(|it| it.val.known()));
                 self.branch_at(branch).wrappers = [layers, guards].concat();
@@ -345,10 +366,12 @@ fn describe_resource(branch: &mut Branch, step: &Step, call: &Call) {
     if step.resource {
         let is_singleton = matches!(call.one(&step.singleton), Some(Item { val: Val::Bool(true), .. }));
         let parameter = (!is_singleton).then(|| words(call, &step.parameter).pop().unwrap_or_else(|| "id".to_owned()));
-        branch.resource = Some(Resource { only: None, except: step.omits.clone(), parameter });
+        let noun = words(call, &step.noun).pop();
+        branch.resource = Some(Resource { except: step.omits.clone(), parameter, noun, ..Resource::default() });
     }
     if let Some(resource) = &mut branch.resource {
         resource.only = call.one(&step.only).map(|_| words(call, &step.only)).or(resource.only.take());
+        resource.is_shallow |= step.shallow;
         resource.except.extend(words(call, &step.except));
     }
 }

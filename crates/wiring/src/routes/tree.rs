@@ -36,12 +36,14 @@ pub(super) struct Resource {
     pub except: Vec<String>,
     /// A singleton has none.
     pub parameter: Option<String>,
+    pub noun: Option<String>,
+    pub is_shallow: bool,
 }
 
 /// A guard that was added to a router, for some of its branches and for the paths below one.
 #[derive(Clone)]
-pub(super) struct Added {
-    pub cover: Cover,
+pub(super) struct Added<'g> {
+    pub cover: Cover<'g>,
     pub covers: Range<usize>,
     /// Whether its paths start above the router's own.
     pub is_whole: bool,
@@ -56,6 +58,8 @@ pub(super) struct Branch<'g> {
     pub site: Site<'g>,
     /// The step that made it.
     pub step: Option<&'g Step>,
+    /// The last name of that call.
+    pub call: &'g str,
     /// The run that made it.
     pub run: Option<FunctionId>,
     pub is_root: bool,
@@ -65,12 +69,18 @@ pub(super) struct Branch<'g> {
     pub spared: Vec<(Reach, Option<String>)>,
     /// The path of the last call that gave it a route or a guard.
     pub last_path: Option<Item<'g>>,
+    /// As the key of a step says.
+    pub lead: Option<Text>,
     pub methods: Vec<String>,
+    /// Whether `methods` are given, and no default.
+    pub lists_methods: bool,
+    /// What the class of its handler is given as it is made one.
+    pub given: Vec<Item<'g>>,
     pub handler: Option<Handler<'g>>,
     pub guards: Vec<Guard>,
     /// The guards of its own handler alone.
     pub wrappers: Vec<Guard>,
-    pub added: Vec<Added>,
+    pub added: Vec<Added<'g>>,
     pub without: Vec<String>,
     pub conditions: Vec<String>,
     pub namespace: Option<String>,
@@ -119,7 +129,7 @@ pub(crate) struct Routing<'g> {
     pub(super) rewrites: Vec<(FileId, String)>,
 }
 
-impl Routing<'_> {
+impl<'g> Routing<'g> {
     pub fn is_hot(&self, site: Site) -> bool {
         self.hot.get(&site.unit.id).is_some_and(|lines| {
             let anchor = site.anchor();
@@ -136,7 +146,7 @@ impl Routing<'_> {
     }
 
     /// The guards that `root` and the routers below it add to the whole application.
-    pub(super) fn global_guards(&self, root: usize) -> Vec<Cover> {
+    pub(super) fn global_guards(&self, root: usize) -> Vec<Cover<'g>> {
         let (mut waiting, mut seen, mut found) = (vec![(root, false)], FxHashSet::default(), Vec::new());
         while let Some((id, is_conditional)) = waiting.pop() {
             let branch = &self.branches[id];
