@@ -6,7 +6,7 @@ use crate::Role::{Arg, Body, Callee, Child, Cond, Else, Name, Param, Receiver, T
 use crate::lower::builder::Lower;
 use crate::lower::front::Front;
 use crate::lower::sitter::Syntax;
-use crate::{Flags, Kind, Role, Tag};
+use crate::{Flags, Kind, Role, Span, Tag};
 
 /// Lowers `node` if it is an expression, a statement or a type, and says whether it was.
 pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
@@ -16,13 +16,16 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "this_expression" => f.leaf(Kind::This, node),
         "super_expression" => f.leaf(Kind::Super, node),
         "number_literal" | "float_literal" | "character_literal" => f.leaf(Kind::Number, node),
+        "escape_sequence" if f.written(node) == "\\$" => {
+            f.leaf(Kind::Text, Span::new(node.span().start + 1, node.span().end))
+        }
         "string_content" | "escape_sequence" => f.leaf(Kind::Text, node),
         "string_literal" | "multiline_string_literal" if !f.written(node).contains('$') => f.leaf(Kind::Str, node),
-        "string_literal" | "multiline_string_literal" => f.holding(Kind::Template, Tag::None, Child, node),
+        "string_literal" | "multiline_string_literal" => template(f, node),
         "user_type" => {
             let names: Vec<Syntax> = node.of_kind("identifier").collect();
             let (Some(first), Some(last)) = (names.first(), names.last()) else { return false };
-            let span = crate::Span::new(first.span().start, last.span().end);
+            let span = Span::new(first.span().start, last.span().end);
             let plain = if f.written(span).contains('<') { first.span() } else { span };
             f.applied(node, node.of_kind("type_arguments").last(), |f| f.path(plain));
         }
@@ -47,6 +50,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.all(Value, node.children().last());
         }),
         "value_argument" => f.all(Arg, node.children().last()),
+        "collection_literal" => f.holding(Kind::List, Tag::None, Child, node),
         "lambda_literal" => lambda(f, node),
         "infix_expression" => f.node(Kind::Call, node, |f| {
             f.each(Callee, node.children().nth(1), |f, name| f.member(Tag::None, node.children().next(), name));
@@ -76,6 +80,27 @@ fn word(text: &str) -> Kind {
         "continue" => Kind::Continue,
         _ => Kind::Name,
     }
+}
+
+/// The grammar reads `$name` as a dollar and a text.
+fn template<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
+    f.node(Kind::Template, node, |f| {
+        let mut parts = node.children().peekable();
+        while let Some(part) = parts.next() {
+            let is_name = |it: &Syntax| {
+                it.kind() == "string_content" && f.written(*it).starts_with(|c: char| c.is_alphabetic() || c == '_')
+            };
+            let Some(next) = parts.next_if(|it| f.written(part) == "$" && is_name(it)) else {
+                f.all(Child, [part]);
+                continue;
+            };
+            let (span, rest) =
+                (next.span(), f.written(next).trim_start_matches(|c: char| c.is_alphanumeric() || c == '_'));
+            let end = span.end - rest.len() as u32;
+            f.words(Child, Kind::Name, [Span::new(span.start, end)]);
+            f.words(Child, Kind::Text, (end < span.end).then(|| Span::new(end, span.end)));
+        }
+    });
 }
 
 fn type_test<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
