@@ -1,5 +1,7 @@
 //! How a framework declares routes: by calls and annotations, or by the places of files.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::{Globs, Names, Pattern, Selector};
@@ -61,10 +63,10 @@ pub struct Router {
     pub same: Vec<String>,
     /// The variable in which a module lists its routes.
     pub export: Option<String>,
-    /// The settings that name the module of the first routes, the guards of all, and the prefix of all.
+    /// The settings that name the module of the first routes, the guards of all, and the parts of the prefix of all.
     pub root_setting: Option<String>,
     pub guard_setting: Option<String>,
-    pub prefix_setting: Option<String>,
+    pub prefix_setting: Names,
     /// Only a class with one of these annotations or bases has annotated routes.
     pub controllers: Names,
     /// Calls that make the paths of annotated routes differ from what is written.
@@ -94,6 +96,8 @@ pub struct Router {
     pub rivals: Vec<Names>,
     /// Actions that a resource has only if it asks for them, where one of these files holds the pattern.
     pub omits: Option<(Globs, Pattern, Vec<String>)>,
+    /// For each token of a template, such as `action`, the annotations that give it another value.
+    pub tokens: BTreeMap<String, Names>,
     /// The routes of a resource.
     pub actions: Vec<Action>,
     /// What a class answers because of an outside base.
@@ -149,6 +153,8 @@ pub struct Step {
     pub lead: Selector,
     /// Whether `path` is a regular expression.
     pub regex: bool,
+    /// Whether a host may stand before `path`.
+    pub host: bool,
     /// Whether `path` takes the place of the mounted router's own prefix.
     pub replaces: bool,
     /// Whether a call with no path has the one that its receiver was last given.
@@ -216,6 +222,10 @@ pub struct Step {
     pub slash: Selector,
     /// Whether `path` is the template of the controllers that have none of their own.
     pub template: bool,
+    /// The area whose controllers the template is for.
+    pub area: Selector,
+    /// Whether the controllers that have paths of their own go below it.
+    pub adopts: bool,
 }
 
 /// Routes that the places of files declare.
@@ -234,6 +244,10 @@ pub struct FileRoute {
     pub behind: Option<String>,
     /// Whether the name of a file is the last part of its path.
     pub named: bool,
+    /// Words before the extension that are no part of the name, as in `about.client.vue`.
+    pub modes: Vec<String>,
+    /// A call in a file, and its argument that takes the place of the file's path.
+    pub own_path: Option<(Names, Selector)>,
     pub prefix: String,
     /// A method, or `exports` for each that the file exports, or `suffix` for one before its extension.
     pub method: String,
@@ -242,6 +256,10 @@ pub struct FileRoute {
     pub page: bool,
     /// Files that run before each route, or before those of their `matcher`.
     pub middleware: Globs,
+    /// What such a file must export to count.
+    pub middleware_export: Option<String>,
     /// A config file, and the key in it that holds a prefix for all routes.
     pub base: Option<(Globs, String)>,
+    /// The key in that file which lists the endings that a file must have. Each counts as one extension.
+    pub extensions: Option<String>,
 }

@@ -3,10 +3,10 @@
 use coderec_graph::Symbol;
 use coderec_packs::{Env, Pick};
 use coderec_source::{Anchor, redact};
-use coderec_syntax::{DeclKind, Kind, Role};
+use coderec_syntax::{DeclKind, Kind, Node, Role};
 
 use super::{Read, is_capitals};
-use crate::eval::{Call, FunctionId, Item, Machine, Text, Val};
+use crate::eval::{At, Call, FunctionId, Item, Machine, Text, Val};
 use crate::rules::Rule;
 use crate::units::Site;
 
@@ -95,7 +95,8 @@ impl<'g> Machine<'g> {
         let rule = world
             .rules
             .at(call.site.unit.family, name)
-            .find_map(|it| if let Rule::EnvCall(env) = it { Some(env) } else { None })?;
+            .find_map(|it| if let Rule::EnvCall(env) = it { Some(env) } else { None })
+            .filter(|it| it.base.is_empty())?;
         // `#[arg(env)]` takes the name of its field.
         let is_bare =
             |it: &Item| rule.name.0.iter().any(|pick| matches!(pick, Pick::Named(key) if key == it.site.node.text()));
@@ -142,11 +143,26 @@ impl<'g> Machine<'g> {
             .any(|base| world.rules.at(family, base).any(|it| matches!(it, Rule::EnvBase)))
     }
 
+    /// The default in the value of a field. `...` is none.
+    fn field_default(&mut self, value: Node<'g>, at: At<'g>) -> Option<Item<'g>> {
+        let Some(callee) = value.get(Role::Callee).filter(|_| value.kind() == Kind::Call) else {
+            return (value.text() != "...").then(|| self.item(value, at));
+        };
+        let (world, callee) = (self.world, self.eval(callee, at));
+        let describing = world.rules.at(at.unit.family, callee.name().unwrap_or_default()).find_map(|it| match it {
+            Rule::EnvCall(env) if !env.base.is_empty() => Some(env),
+            _ => None,
+        });
+        let Some(rule) = describing else { return Some(Item::new(Val::Unknown, at.site(value))) };
+        let given = self.parts(value, at).1.one(&rule.default).filter(|it| it.site.node.text() != "...")?.clone();
+        // What a function makes is not known.
+        Some(if matches!(given.val, Val::Function(_)) { Item::new(Val::Unknown, given.site) } else { given })
+    }
+
     pub(crate) fn read_fields(&mut self, class: Symbol, site: Site<'g>) {
         let Some(summary) = self.world.summary(class.file) else { return };
         let at = self.beside(site);
-        let is_prefix =
-            |it: &coderec_syntax::Node| it.name().or(it.get(Role::Target).map(|it| it.text())) == Some("env_prefix");
+        let is_prefix = |it: &Node| it.name().or(it.get(Role::Target).map(|it| it.text())) == Some("env_prefix");
         let prefix = site.node.walk().find(is_prefix).and_then(|it| it.get(Role::Value));
         let prefix = prefix.map(|it| self.item(it, at).as_text()).unwrap_or_default();
         for (_, field) in
@@ -158,9 +174,7 @@ impl<'g> Machine<'g> {
             if declarer.get(Role::Type).is_none() || field.name.starts_with('_') || field.name == "model_config" {
                 continue;
             }
-            let default = declarer.get(Role::Value).map(|it| {
-                if it.kind() == Kind::Call { Item::new(Val::Unknown, at.site(it)) } else { self.item(it, at) }
-            });
+            let default = declarer.get(Role::Value).and_then(|it| self.field_default(it, at));
             let alias = declarer
                 .walk()
                 .find(|it| matches!(it.name(), Some("alias" | "validation_alias" | "env")) && it.kind() == Kind::Pair);

@@ -81,21 +81,6 @@ impl<'g> Machine<'g> {
         items.into()
     }
 
-    fn record(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
-        let items = self.items(node.children().filter(|it| it.role() != Role::Type), at);
-        let class = match self.type_of(node.get(Role::Type), at) {
-            Val::Type(class) if items.iter().all(|it| it.key.is_some()) => class,
-            Val::Object(object) => self.objects[object].class,
-            _ if items.iter().any(|it| it.key.is_some()) => return Val::Map(items),
-            _ => return Val::List(items),
-        };
-        let object = self.object(class);
-        for Item { key, val, .. } in items.iter().cloned() {
-            self.set_field(object, &key.unwrap_or_default(), val);
-        }
-        Val::Object(object)
-    }
-
     fn index(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
         let Some((receiver, key)) = node.get(Role::Receiver).zip(node.get(Role::Value)) else {
             return self.children(node, at);

@@ -7,6 +7,7 @@ mod calls;
 mod expressions;
 mod library;
 mod names;
+mod records;
 mod statements;
 mod types;
 mod value;

@@ -6,9 +6,9 @@ use coderec_syntax::{DeclKind, Flags, Node, Role};
 
 use super::guards::Asked;
 use super::steps::{methods, written_paths};
-use super::tree::Handler;
+use super::tree::{Handler, Template};
 use super::{Guard, paths};
-use crate::eval::{HOLE, Machine, Text};
+use crate::eval::{HOLE, Item, Machine, Text};
 use crate::rules::{Make, Rule};
 use crate::units::{Site, Unit};
 
@@ -128,8 +128,9 @@ impl<'g> Machine<'g> {
             .flat_map(|node| self.mappings(Site { node, ..site }))
             .find(|it| it.make.router.dialect == Some(Dialect::AspNet));
         let Some(make) = declared.or(mapped.map(|it| it.make)) else { return };
-        let sites = lineage.iter().filter_map(|own| world.site(*own));
-        let above = sites.map(|it| self.mappings(it)).find(|it| !it.is_empty()).unwrap_or_default();
+        let sites: Vec<Site> = lineage.iter().filter_map(|own| world.site(*own)).collect();
+        let area = self.token(make, "area", &sites);
+        let above = sites.iter().map(|it| self.mappings(*it)).find(|it| !it.is_empty()).unwrap_or_default();
         let prefixes: Vec<Text> = above.iter().flat_map(|it| it.paths.iter().cloned()).collect();
         let roots = self.applications(make, class, site);
         let is_rewritten = self.routing().rewrites.iter().any(|(file, pack)| {
@@ -150,7 +151,7 @@ impl<'g> Machine<'g> {
                     continue;
                 };
                 let mut mappings = self.mappings(at);
-                let mut prefixes = prefixes.clone();
+                let (mut prefixes, mut roots) = (prefixes.clone(), roots.clone());
                 if make.router.dialect == Some(Dialect::AspNet) {
                     let is_action = declared.is_some()
                         && method.flags.contains(Flags::PUBLIC)
@@ -159,7 +160,7 @@ impl<'g> Machine<'g> {
                         && !method.signature.of(at.unit.body.text()).contains("override ");
                     mappings = combined(mappings, is_action.then_some((make, at)));
                     if prefixes.is_empty() && mappings.iter().all(|it| it.paths.is_empty()) {
-                        prefixes = self.conventional(site).into_iter().collect();
+                        (prefixes, roots) = self.conventional(site, area.as_ref()).into_iter().unzip();
                         mappings.retain(|_| !prefixes.is_empty());
                     }
                 }
@@ -172,6 +173,12 @@ impl<'g> Machine<'g> {
                 };
                 let asked = Asked { method: handler.or(Some(at)), ..Asked::default() };
                 let guards = self.class_guards(make.router, class, asked);
+                let action = self.token(make, "action", &[at]);
+                let tokens = [
+                    ("[area]", area.clone().unwrap_or_else(|| Text::hole("area"))),
+                    ("[controller]", Text::new(class.get(world.project()).name.trim_end_matches("Controller"))),
+                    ("[action]", action.unwrap_or_else(|| Text::new(method.name.trim_end_matches("Async")))),
+                ];
                 for mapping in mappings {
                     let route = self.sprout(make, mapping.site, None);
                     roots.iter().for_each(|root| self.branch_at(*root).children.push(route));
@@ -180,10 +187,9 @@ impl<'g> Machine<'g> {
                     let pairs = or_empty(&prefixes).into_iter().flat_map(|prefix| {
                         or_empty(&mapping.paths).into_iter().map(move |path| (prefix.clone(), path))
                     });
-                    let tokens = (class.get(world.project()).name.as_str(), method.name.as_str());
                     let it = self.branch_at(route);
                     it.paths =
-                        pairs.map(|(prefix, path)| full_path(make, &prefix, &path, tokens, is_rewritten)).collect();
+                        pairs.map(|(prefix, path)| full_path(make, &prefix, &path, &tokens, is_rewritten)).collect();
                     it.methods = if mapping.methods.is_empty() {
                         above.iter().flat_map(|it| it.methods.clone()).collect()
                     } else {
@@ -195,24 +201,40 @@ impl<'g> Machine<'g> {
         }
     }
 
-    /// The template that the project of `site` gives to controllers without one.
-    fn conventional(&mut self, site: Site<'g>) -> Option<Text> {
-        let world = self.world;
-        let mut templates =
-            self.routing().templates.iter().filter(|(_, at)| world.is_same_package(&at.unit.path, &site.unit.path));
-        let area = site.unit.path.contains("/Areas/");
-        let (template, _) = templates.find(|(it, _)| {
-            it.text.contains("{controller") && it.text.contains("{action") && it.text.contains("{area") == area
+    /// The value that an annotation on one of `sites` gives to a token.
+    fn token(&mut self, make: Make<'g>, name: &str, sites: &[Site<'g>]) -> Option<Text> {
+        let names = make.router.tokens.get(name)?;
+        let mut all = sites.iter().flat_map(|site| self.decorators(*site));
+        let (_, call) = all.find(|(name, _)| name.as_ref().is_some_and(|it| names.has(it)))?;
+        call.args.first().map(Item::as_text)
+    }
+
+    /// The template that the project of `site` gives to the controllers of `area` without one, and its branch.
+    fn conventional(&mut self, site: Site<'g>, area: Option<&Text>) -> Option<(Text, usize)> {
+        let (world, routing) = (self.world, &*self.routing());
+        let Template { path: template, branch, .. } = routing.templates.iter().find(|it| {
+            let is_for_area = match (&it.area, area) {
+                (Some(own), Some(area)) => own.text.eq_ignore_ascii_case(&area.text),
+                (own, _) => own.is_none() && it.path.text.contains("{area") == area.is_some(),
+            };
+            is_for_area
+                && ["{controller", "{action"].iter().all(|token| it.path.text.contains(token))
+                && !routing.is_void(it.branch)
+                && world.is_same_package(&routing.branches[it.branch].site.unit.path, &site.unit.path)
         })?;
         let optional = |part: &&str| part.ends_with("?}");
         let kept: Vec<&str> = template.text.split('/').filter(|part| !optional(part)).collect();
         let is_transformed = kept.iter().any(|part| part.starts_with("{controller:") || part.starts_with("{action:"));
         let token =
             |name: &str| if is_transformed { format!("{}[{name}]{}", HOLE[0], HOLE[1]) } else { format!("[{name}]") };
-        Some(Text::new(
-            &paths::normal(&kept.join("/"), false)
-                .replace("{controller}", &token("controller"))
-                .replace("{action}", &token("action")),
+        Some((
+            Text::new(
+                &paths::normal(&kept.join("/"), false)
+                    .replace("{area}", "[area]")
+                    .replace("{controller}", &token("controller"))
+                    .replace("{action}", &token("action")),
+            ),
+            *branch,
         ))
     }
 }
@@ -236,7 +258,7 @@ fn combined<'g>(mappings: Vec<Mapping<'g>>, action: Option<(Make<'g>, Site<'g>)>
     placed.into_iter().chain(bare).collect()
 }
 
-fn full_path(make: Make, prefix: &Text, path: &Text, (class, method): (&str, &str), is_rewritten: bool) -> Text {
+fn full_path(make: Make, prefix: &Text, path: &Text, tokens: &[(&str, Text)], is_rewritten: bool) -> Text {
     let is_asp_net = make.router.dialect == Some(Dialect::AspNet);
     let joined = match path.text.trim_start_matches('~').strip_prefix('/').filter(|_| is_asp_net) {
         Some(absolute) => path.derive(absolute),
@@ -244,11 +266,9 @@ fn full_path(make: Make, prefix: &Text, path: &Text, (class, method): (&str, &st
     };
     let mut text = paths::of_router(&joined.text, make.router);
     if is_asp_net {
-        for (token, name) in
-            [("[controller]", class.trim_end_matches("Controller")), ("[action]", method.trim_end_matches("Async"))]
-        {
-            let is_hole = is_rewritten && !text.contains(&format!("{}{token}", HOLE[0]));
-            text = text.replace(token, &if is_hole { Text::hole(name).text } else { name.into() });
+        for (token, name) in tokens {
+            let is_hole = is_rewritten && name.is_known() && !text.contains(&format!("{}{token}", HOLE[0]));
+            text = text.replace(token, &if is_hole { Text::hole(&name.text).text } else { name.text.clone() });
         }
     } else if is_rewritten {
         text = format!("{}/{}", Text::hole("rewritten").text, text.trim_start_matches('/'));

@@ -1,9 +1,11 @@
 //! Which application a controller belongs to.
 
 use coderec_graph::Symbol;
+use coderec_packs::Join;
 use coderec_syntax::{Kind, Role};
 use rustc_hash::FxHashSet;
 
+use super::paths;
 use crate::eval::{Machine, Val};
 use crate::rules::Make;
 use crate::units::Site;
@@ -17,6 +19,13 @@ impl<'g> Machine<'g> {
             let it = &routing.branches[*at];
             it.is_root && it.make.is(make) && !routing.is_void(*at)
         };
+        let adopts = |at: &usize| {
+            let it = &routing.branches[*at];
+            it.step.is_some_and(|step| step.adopts) && it.make.is(make) && !routing.is_void(*at) && is_near(at)
+        };
+        if let [only] = (0..routing.branches.len()).filter(adopts).collect::<Vec<_>>()[..] {
+            return vec![only];
+        }
         let can_change = make.router.steps.iter().any(|it| it.changes);
         let (made, given): (Vec<usize>, Vec<usize>) = (0..routing.branches.len())
             .filter(|it| can_change && is_application(it))
@@ -30,7 +39,8 @@ impl<'g> Machine<'g> {
         if owners.is_empty() {
             owners.push(given.unwrap_or_else(|| {
                 let root = self.sprout(make, site, None);
-                let prefix = make.router.prefix_setting.as_ref().and_then(|name| self.property(name, site.unit));
+                let parts = make.router.prefix_setting.iter().filter_map(|name| self.property(name, site.unit));
+                let prefix = parts.reduce(|all, part| paths::join(&all, &part, Join::Slash));
                 let is_root = near.iter().all(|it| self.branch_at(*it).paths.is_empty());
                 (self.branch_at(root).is_root, self.branch_at(root).paths) = (is_root, prefix.into_iter().collect());
                 root

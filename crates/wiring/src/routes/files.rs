@@ -1,9 +1,9 @@
 //! Routes that the places of files declare.
 
-use coderec_graph::{FileId, Framework, Symbol, Target, is_auxiliary};
+use coderec_graph::{File, FileId, Framework, Symbol, Target, is_auxiliary};
 use coderec_packs::{FileRoute, Join};
 use coderec_source::{Anchor, path};
-use coderec_syntax::{Kind, Node, Role, Space};
+use coderec_syntax::{Flags, Kind, Node, Role, Space};
 
 use super::paths::{self, ANY};
 use super::{Guard, Route};
@@ -15,6 +15,27 @@ fn segment(name: &str) -> Option<String> {
     let parameter = |part: &str| format!("{{{}}}", part.trim_start_matches('.').split('=').next().unwrap_or_default());
     let written = parts.map(|part| if name.contains(&format!("[{part}]")) { parameter(part) } else { part.to_owned() });
     (!name.starts_with('(') || !name.ends_with(')')).then(|| written.collect())
+}
+
+/// A file's path with one plain extension, if it has one of `endings`.
+fn plain_name(file: &str, endings: Option<&[&str]>, modes: &[String]) -> Option<String> {
+    let (stem, extension) = file.rsplit_once('.')?;
+    let stem = match endings {
+        Some(endings) => {
+            endings.iter().filter_map(|it| file.strip_suffix(it)?.strip_suffix('.')).min_by_key(|it| it.len())?
+        }
+        None => stem,
+    };
+    let stem = modes.iter().find_map(|it| stem.strip_suffix(it)?.strip_suffix('.')).unwrap_or(stem);
+    Some(format!("{stem}.{extension}"))
+}
+
+/// The names that a file exports, its own and those of others.
+fn exports(file: &File) -> impl Iterator<Item = &str> {
+    file.summary().into_iter().flat_map(|it| {
+        let passed_on = it.imports.iter().filter(|it| it.flags.contains(Flags::PUBLIC)).flat_map(|it| &it.items);
+        it.exports.iter().map(|it| it.name.as_str()).chain(passed_on.map(|it| it.local.as_str()))
+    })
 }
 
 impl<'g> Machine<'g> {
@@ -47,21 +68,32 @@ impl<'g> Machine<'g> {
         else {
             return;
         };
-        let matching = |globs| {
-            project
-                .files_under(root)
-                .filter(move |(_, it)| framework.has_file(globs, &it.path) && framework.root_of(&it.path) == Some(root))
+        let own_files = || project.files_under(root).filter(|(_, it)| framework.root_of(&it.path) == Some(root));
+        let config =
+            rule.base.as_ref().map(|(globs, _)| own_files().filter(|(_, it)| framework.has_file(globs, &it.path)));
+        let config: Vec<FileId> = config.into_iter().flatten().map(|(id, _)| id).collect();
+        let [base, endings] = [rule.base.as_ref().map(|(_, key)| key), rule.extensions.as_ref()]
+            .map(|key| config.iter().find_map(|file| self.config_value(*file, key?)));
+        let base =
+            base.map(|it| it.as_text()).map(|it| if it.is_unset() { it.derive("") } else { it }).unwrap_or_default();
+        let listed =
+            endings.as_ref().and_then(|it| it.each().iter().map(|it| it.val.known()).collect::<Option<Vec<_>>>());
+        // With endings that are computed, no file is sure to be a route.
+        let base = match rule.extensions.as_ref().filter(|_| endings.is_some() && listed.is_none()) {
+            Some(key) => base.join(&Text::new("/")).join(&Text::hole(key)),
+            None => base,
         };
-        let base = rule
-            .base
-            .as_ref()
-            .and_then(|(globs, key)| matching(globs).find_map(|(file, _)| self.config_value(file, key)))
-            .unwrap_or_default();
-        let middleware: Vec<(Guard, Vec<String>)> =
-            matching(&rule.middleware).map(|(file, _)| self.middleware(file)).collect();
+        let is_middleware = |file: &File| {
+            plain_name(&file.path, listed.as_deref(), &[]).is_some_and(|it| framework.has_file(&rule.middleware, &it))
+                && rule.middleware_export.as_ref().is_none_or(|wanted| exports(file).any(|it| it == wanted))
+        };
+        let middleware: Vec<(Guard, Vec<String>)> = own_files()
+            .filter(|(_, it)| !rule.middleware.is_empty() && is_middleware(it))
+            .map(|(file, _)| self.middleware(file))
+            .collect();
         for (id, file) in project.files_under(&folder).filter(|(_, it)| it.role == coderec_graph::FileRole::Product) {
-            let Some(below) = path::below(&file.path, &folder).filter(|it| rule.files.has(it) && !rule.except.has(it))
-            else {
+            let below = path::below(&file.path, &folder).and_then(|it| plain_name(it, listed.as_deref(), &rule.modes));
+            let Some(below) = below.as_deref().filter(|it| rule.files.has(it) && !rule.except.has(it)) else {
                 continue;
             };
             let (stem, suffix) =
@@ -80,25 +112,16 @@ impl<'g> Machine<'g> {
                     let written = paths::normal(groups.name("path").map_or("", |it| it.as_str()), false);
                     if written.starts_with('/') { written } else { format!("{own}/{written}") }
                 }
-                None => own,
+                None => self.own_path(id, rule).unwrap_or(own),
             };
             let full = paths::join(&base, &Text::new(&own.replace("//", "/")), Join::Slash);
-            let exports = file.summary().into_iter().flat_map(|it| {
-                it.exports.iter().map(|it| &it.name).chain(
-                    it.imports
-                        .iter()
-                        .filter(|it| it.flags.contains(coderec_syntax::Flags::PUBLIC))
-                        .flat_map(|it| &it.items)
-                        .map(|it| &it.local),
-                )
-            });
             let handlers: Vec<(String, &str)> = match (rule.method.as_str(), rule.export.as_deref()) {
-                ("exports", _) => exports
-                    .filter_map(|name| Some((paths::method_in(name).filter(|it| it == name)?, name.as_str())))
+                ("exports", _) => exports(file)
+                    .filter_map(|name| Some((paths::method_in(name).filter(|it| it == name)?, name)))
                     .collect(),
                 ("suffix", _) => vec![(suffix.unwrap_or_else(|| ANY.to_owned()), "default")],
                 (method, Some(export)) => {
-                    exports.filter(|name| *name == export).take(1).map(|_| (method.to_owned(), export)).collect()
+                    exports(file).filter(|name| *name == export).take(1).map(|_| (method.to_owned(), export)).collect()
                 }
                 (method, None) => vec![(method.to_owned(), "default")],
             };
@@ -165,19 +188,23 @@ impl<'g> Machine<'g> {
         Some((self.world.site(class)?.anchor(), Some(class), guards.unwrap_or_default()))
     }
 
-    /// The text under `key` in a config file.
-    fn config_value(&mut self, file: FileId, key: &str) -> Option<Text> {
+    /// The first value under `key` in a config file that is no switch, as that of a rule inside the file may be.
+    fn config_value(&mut self, file: FileId, key: &str) -> Option<Item<'g>> {
         let unit = self.world.unit(file)?;
-        let value = unit
-            .body
-            .root()
-            .walk()
-            .find(|it: &Node| matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some(key))?
-            .get(Role::Value)?;
         let at = self.top(unit);
-        let item = self.item(value, at);
-        let text = Some(item.as_text()).filter(|_| !matches!(item.val, Val::Bool(_)))?;
-        Some(if text.is_unset() { text.derive("") } else { text })
+        let has_key = |it: &Node| matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some(key);
+        let values = unit.body.root().walk().filter(has_key).filter_map(|it| it.get(Role::Value));
+        values.map(|it| self.item(it, at)).find(|it| !matches!(it.val, Val::Bool(_)))
+    }
+
+    /// The path that a call in `file` gives it. One that is not from the top is not known.
+    fn own_path(&mut self, file: FileId, rule: &FileRoute) -> Option<String> {
+        let (names, selector) = rule.own_path.as_ref()?;
+        let unit = self.world.unit(file)?;
+        let is_it = |it: &Node| it.kind() == Kind::Call && it.get(Role::Callee).is_some_and(|it| names.has(it.text()));
+        let (node, at) = (unit.body.root().walk().find(is_it)?, self.top(unit));
+        let written = self.parts(node, at).1.one(selector)?.as_text().text;
+        Some(if written.starts_with('/') { paths::normal(&written, true) } else { Text::hole("path").text.to_string() })
     }
 
     /// A file of middleware as a guard, with the paths that its `config.matcher` limits it to.

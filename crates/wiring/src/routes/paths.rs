@@ -17,8 +17,9 @@ fn pattern(source: &str) -> Regex {
 /// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
 static BRACED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
 /// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
-static COLON: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?"));
+static COLON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?")
+});
 
 pub(super) fn rank(method: &str) -> usize {
     METHODS.iter().position(|it| *it == method).unwrap_or(METHODS.len())
@@ -121,6 +122,7 @@ mod tests {
             (r"a/:id(\d+)?/b", true),
             ("a/:id{[0-9]+}/b", true),
             ("a/*id/b", true),
+            ("a/:id(.*)*/b", true),
             ("a/{*id}/b", true),
         ] {
             assert_eq!(normal(written, has_colons), "a/{id}/b", "{written}");

@@ -1,11 +1,12 @@
 //! Applies the steps of a pack: each call on a router adds a branch, or changes one.
 
-use coderec_packs::{Applies, Selector, Step};
+use coderec_packs::{Applies, Pick, Selector, Step};
+use coderec_source::redact;
 use coderec_syntax::{Family, Kind, Role, Tag};
 
 use super::guards::guard;
 use super::reach::{Cover, Reach};
-use super::tree::{Added, Branch, Handler, Resource};
+use super::tree::{Added, Branch, Handler, Resource, Template};
 use super::{Guard, arguments, paths};
 use crate::eval::{Call, Item, Machine, Text, UNKNOWN, Val};
 use crate::rules::{Make, Rule};
@@ -147,11 +148,30 @@ impl<'g> Machine<'g> {
         made
     }
 
+    /// The router that a receiver embeds. A scan notes a call on that, or on a field of a router's type.
+    fn router_behind(&mut self, receiver: &Val<'g>, call: &Call<'g>) -> Option<(Make<'g>, usize)> {
+        let (rules, family) = (&self.world.rules, call.site.unit.family);
+        let has_step = |make: &Make| make.router.steps.iter().any(|it| it.call.has(call.method));
+        if family != Family::Go || !rules.routers.iter().any(has_step) {
+            return None;
+        }
+        let held =
+            if let Val::Object(it) = receiver { self.embedded(*it, call.method) } else { vec![receiver.clone()] };
+        let is_router =
+            |name| rules.at(family, name).any(|it| matches!(it, Rule::RouterType(make, _) if has_step(&make)));
+        if held.iter().filter_map(Val::name).any(is_router) {
+            self.is_routing(call.site);
+        }
+        held.iter().find_map(|it| {
+            if let Val::Router(make, branch) = it { has_step(make).then_some((*make, *branch)) } else { None }
+        })
+    }
+
     /// A call on a router, or one with no receiver in a file of routes.
     pub(crate) fn route_call(&mut self, call: &Call<'g>) -> Option<Val<'g>> {
         let (make, parent) = match &call.receiver {
             Some(Item { val: Val::Router(make, branch), .. }) => (*make, *branch),
-            Some(_) => return None,
+            Some(receiver) => self.router_behind(&receiver.val, call)?,
             None => {
                 let group = *self.routing.as_ref()?.place.groups.last()?;
                 Some(group).filter(|(make, _)| make.framework.has_file(&make.router.files, &call.site.unit.path))?
@@ -270,10 +290,22 @@ impl<'g> Machine<'g> {
                 (methods, *path) = (vec![method], path.derive(rest.trim_start()));
             }
         }
+        for path in written.iter_mut().filter(|_| step.host) {
+            let text = path.text.clone();
+            let (host, rest) = text.split_at(text.find('/').unwrap_or_default());
+            if !host.is_empty() && Text::new(host).is_known() {
+                self.branch_at(branch).conditions.push(format!("for \"{}\"", redact::clean(host)));
+                *path = path.derive(rest);
+            }
+        }
         let prefix = Text::new(if step.replaces && !written.is_empty() { "" } else { &step.prefix });
         written.extend((written.is_empty() && !prefix.text.is_empty()).then(Text::default));
         if step.template {
-            let templates = written.iter().map(|it| (prefix.join(it), call.site));
+            let templates = written.iter().map(|it| Template {
+                path: prefix.join(it),
+                branch,
+                area: call.one(&step.area).map(Item::as_text),
+            });
             return self.routing().templates.extend(templates);
         }
         let normal = |it: &Text| {
@@ -330,7 +362,13 @@ impl<'g> Machine<'g> {
             && step.method.is_none()
             && !step.path.is_empty()
             && !matches!(it.handler, Some(Handler::Function(_)));
-        it.conditions.extend(call.all(&step.condition).into_iter().map(|it| format!("for {}", it.site.brief(60))));
+        // Where all the arguments make the condition, only the call says what they mean.
+        match step.condition.0[..] {
+            [Pick::Range(0, None)] => it.conditions.push(format!("for {}", arguments::shown(call))),
+            _ => it
+                .conditions
+                .extend(call.all(&step.condition).into_iter().map(|it| format!("for {}", it.site.brief(60)))),
+        }
         self.run_bodies(kind(make, step), branch, step, call);
     }
 

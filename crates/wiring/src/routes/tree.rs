@@ -97,6 +97,14 @@ pub(super) struct Branch<'g> {
     pub slash: bool,
 }
 
+/// A path for the controllers that have none.
+pub(super) struct Template {
+    pub path: Text,
+    /// The branch of the call that gives it.
+    pub branch: usize,
+    pub area: Option<Text>,
+}
+
 /// Where the machine is among runs and groups.
 #[derive(Default)]
 pub(crate) struct Place<'g> {
@@ -119,8 +127,8 @@ pub(crate) struct Routing<'g> {
     pub(super) reached: FxHashSet<FunctionId>,
     /// The branch of each function that an annotation makes a route.
     pub(super) annotated: FxHashMap<FunctionId, Option<usize>>,
-    /// The templates for controllers that have none, each with where it is given.
-    pub(super) templates: Vec<(Text, Site<'g>)>,
+    /// The templates for controllers that have none.
+    pub(super) templates: Vec<Template>,
     /// The classes that are reached from the module of each application.
     pub(super) modules: FxHashMap<Symbol, FxHashSet<Symbol>>,
     /// The routes that turned out to be guards of others.

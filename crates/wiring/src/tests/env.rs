@@ -121,3 +121,36 @@ services:
 "#,
     );
 }
+
+#[test]
+fn only_a_placeholder_names_a_variable_and_only_a_default_makes_it_optional() {
+    check(
+        r#"
+MAIL_HOST=local A.kt:L3
+HOST required b.py:L4
+PORT=80 b.py:L5
+TAGS b.py:L6
+REGION required b.py:L7
+DATABASE_URL required secret prisma.config.ts:L2
+-- A.kt --
+import org.springframework.beans.factory.annotation.Value
+val path = "/${VERSION}/a"
+class A(@Value("\${MAIL_HOST:local}") val host: String)
+-- b.py --
+from pydantic import BaseModel, Field
+from pydantic_settings import BaseSettings
+class Settings(BaseSettings):
+    host: str = Field(..., min_length=1)
+    port: int = Field(80)
+    tags: list = Field(default_factory=list)
+    zone: str = Field(alias="REGION")
+class Body(BaseModel):
+    name: str = Field(alias="NAME")
+-- package.json --
+{ "devDependencies": { "prisma": "7" } }
+-- prisma.config.ts --
+import { env } from "prisma/config";
+export default { datasource: { url: env("DATABASE_URL") } };
+"#,
+    );
+}

@@ -96,3 +96,22 @@ def react(): pass
         wiring.registered.iter().map(|it| format!("{:?} {}:{}", it.kind, graph.project[it.file].path, it.line));
     expect(archive, entries.chain(wiring.env.flags.iter().map(|it| format!("flag {}", it.name))).collect());
 }
+
+#[test]
+fn a_request_that_deletes_is_no_write() {
+    let archive = r#"
+Request 4
+Write 5
+Write 6
+-- Orders.cs --
+interface IOrders : IRepositoryBase<Order> {}
+class Orders {
+    async Task Drop(HttpClient client, IOrders orders, DbContext db, Order order) {
+        await client.DeleteAsync("/orders/1");
+        await orders.DeleteAsync(order);
+        await db.SaveChangesAsync();
+    }
+}
+"#;
+    expect(archive, wire(archive).1.marks.iter().map(|it| format!("{:?} {}", it.kind, it.line)).collect());
+}
