@@ -54,6 +54,12 @@ impl<'g> Inputs<'g> {
         self.project().tree().read_text(self.path(file)).ok()
     }
 
+    /// Whether `form` is found within two lines of `line`.
+    pub(crate) fn is_near(&self, file: FileId, line: u32, form: &regex::Regex) -> bool {
+        let near = |unit: &'g Unit| unit.body.text().lines().skip(line.saturating_sub(3) as usize).take(5);
+        self.unit(file).into_iter().flat_map(near).any(|it| form.is_match(it))
+    }
+
     /// What `find` gives for each parsed file of the product proper, in the order of files.
     pub(crate) fn in_units<T: Send>(&self, find: impl Fn(&'g Unit) -> Vec<T> + Sync + Send) -> Vec<T> {
         let files = self.project().par_files().filter(|(_, file)| is_core(file));

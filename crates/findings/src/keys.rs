@@ -46,11 +46,17 @@ pub(crate) fn singular(key: &str) -> &str {
         .map_or(key, |it| &key[..it.start()])
 }
 
+/// Whether a table is a text with notes for its translators.
+fn is_one_text(table: &Data) -> bool {
+    table["description"].exists()
+        && table.entries().all(|(key, _)| ["defaultMessage", "message", "description", "placeholders"].contains(&key))
+}
+
 fn flatten(data: &Data, prefix: &str, keys: &mut BTreeMap<String, u32>) {
     for (name, value) in data.entries() {
         let key = if prefix.is_empty() { name.to_owned() } else { format!("{prefix}.{name}") };
         match value.entries().next() {
-            Some(_) if !value["defaultMessage"].exists() && !value["message"].exists() => flatten(value, &key, keys),
+            Some(_) if !is_one_text(value) => flatten(value, &key, keys),
             _ => drop(keys.insert(key, value.line)),
         }
     }
@@ -91,7 +97,7 @@ fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
 impl Catalogs {
     pub fn of(inputs: &Inputs, words: &Words) -> Self {
         let form = pattern!(
-            r"(?i)(^|/)(_?locales?|translations?|i18n|l10n|langs?|languages|messages)/(.*/)?(([\w-]+\.)?en([_-](US|GB))?(/[^/]+)?\.(json|ya?ml|php)|messages(_en)?\.properties)$"
+            r"(?i)(^|/)(_?locales?|translations?|i18n|l10n|langs?|languages|messages)/(.*/)?(([\w-]+\.)?en([_-]US)?(/[^/]+)?\.(json|ya?ml|php)|messages(_en)?\.properties)$"
         );
         let files = inputs
             .project()
@@ -139,11 +145,13 @@ fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
     let text = inputs.read(file).unwrap_or_default();
     let (lines, unit) = (Lines::new(&text), inputs.unit(file));
     let call = pattern!(
-        r#"([A-Za-z_$][\w$]*)(?:\(\s*| )["']([A-Za-z][\w-]*(?:\.[\w-]+)*[A-Za-z0-9])["']\s*([+.~|]|,\s*["'`]|,[^)\n]*default)?"#
+        r#"([A-Za-z_$][\w$]*)(?:\(\s*(?:[\w$.]+, *)?| )["']([A-Za-z][\w-]*(?:\.[\w-]+)*[A-Za-z0-9])["']\s*([+.~|]|,\s*["'`]|,[^)\n]*default)?"#
     );
     let read = |found: regex::Captures| {
         let (at, after) = (found.get(2)?.start(), found.get(3).map_or("", |it| it.as_str()));
-        let is_plain = !after.starts_with(['+', '.', '~']) && unit.is_none_or(|it| !it.is_comment(at as u32));
+        let is_plain = !after.starts_with(['+', '~'])
+            && !(after == "." && inputs.path(file).ends_with(".php"))
+            && unit.is_none_or(|it| !it.is_comment(at as u32));
         is_plain.then(|| Lookup {
             function: found[1].to_owned(),
             key: found[2].to_owned(),

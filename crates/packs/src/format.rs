@@ -91,7 +91,7 @@ pub struct Env {
     pub otherwise: Option<String>,
     /// A function that gives all the variables, for a table of options to look up.
     pub all: Names,
-    /// A class whose subclasses read a variable for each field.
+    /// A class whose subclasses read a variable for each field. `call` then names the function that describes a field.
     pub base: Names,
     /// Files in which `pattern` finds a read, by its groups `name` and `default`.
     pub files: Globs,

@@ -22,6 +22,8 @@ pub(crate) struct Shape {
     pub hidden: Vec<String>,
     /// Whether it has fields from elsewhere too.
     pub inherits: bool,
+    /// Whether it may be sent or stored. Go and Rust say so in the type.
+    pub is_data: bool,
 }
 
 fn plain(name: &str) -> String {
@@ -37,6 +39,8 @@ fn shape(unit: &Unit, symbol: Symbol, decl: &Decl, members: Vec<&Decl>) -> Shape
         fields: BTreeMap::new(),
         hidden: Vec::new(),
         inherits: !decl.bases.is_empty(),
+        is_data: !matches!(unit.family, Family::Go | Family::Rust)
+            || pattern!(r#"json:"|erialize"#).is_match(decl.span.of(text)),
     };
     let mut fields: Vec<(&str, u32)> = members
         .iter()

@@ -83,7 +83,10 @@ fn is_library(inputs: &Inputs, words: &Words, package: &Package, starts: &[FileI
             is_packaged
                 && !is_served
                 && !says(&["package-mode"])
-                && (package.commands.is_empty() || offers || says(&["Libraries"]))
+                && (package.commands.is_empty()
+                    && !project.files_under(&package.dir).any(|(_, it)| it.path.ends_with("/__main__.py"))
+                    || offers
+                    || says(&["Libraries"]))
         }
         Ecosystem::Go => true,
         Ecosystem::Cargo => {
@@ -195,6 +198,7 @@ pub(super) fn entries(inputs: &Inputs) -> Vec<FileId> {
     let plain = |file: &str| {
         let built = pattern!(r"^(\./)?((dist|build|lib|out|esm|cjs|es|umd|types|typings|src|source|dev|prod)/)*");
         let ending = pattern!(r"(\.(esm|cjs|umd|min|es|d))*(\.[cm]?[jt]sx?|\.vue|\.svelte)?$");
+        let file = file.rsplit_once("/src/").filter(|_| file.starts_with("./")).map_or(file, |(_, rest)| rest);
         let stem = ending.replace(&built.replace(file, ""), "").into_owned();
         stem.strip_suffix("/index").map_or(stem.clone(), str::to_owned)
     };
@@ -257,11 +261,12 @@ pub(super) fn expose(inputs: &Inputs, liveness: &mut Liveness) {
     let located = inputs.graph.imports.edges.iter().filter(|it| it.kind == EdgeKind::Convention).filter(|edge| {
         project[edge.from].summary().is_some_and(|it| it.imports.iter().any(|import| import.line == edge.line))
     });
-    let links = inputs
-        .wiring
-        .links
-        .iter()
-        .filter(|it| it.symbol.is_none() && it.kind != LinkKind::Route && project[it.from].is_product());
+    let links = inputs.wiring.links.iter().filter(|it| {
+        it.symbol.is_none()
+            && it.kind != LinkKind::Route
+            && project[it.from].is_product()
+            && path::name(inputs.path(it.from)) != "importmap.rb"
+    });
     let mut waiting: Vec<FileId> =
         dynamic.chain(located).map(|it| it.to).chain(links.map(|it| it.to)).chain(liveness.exposed.drain()).collect();
     let binders = project

@@ -17,7 +17,8 @@ pub(crate) struct Lineage {
 
 impl Lineage {
     pub fn of(inputs: &Inputs, class: Symbol) -> Self {
-        const INERT: [&str; 18] = [
+        const INERT: [&str; 19] = [
+            "self",
             "object",
             "Object",
             "ABC",

@@ -5,6 +5,7 @@ use coderec_source::path;
 use coderec_syntax::{DeclKind, Family};
 
 use crate::Inputs;
+use crate::context::pattern;
 use crate::words::{Mention, Phrase, Place, Words, base};
 
 const OUTPUTS: [&str; 8] = ["dist", "build", "out", "lib", "src", "esm", "cjs", "js"];
@@ -62,26 +63,15 @@ fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId) -> bool {
             || own.len() > 1 && written.ends_with(&own))
 }
 
+/// Matches code that lists a folder, or loads a module whose name is computed.
+pub(super) fn lister() -> &'static regex::Regex {
+    pattern!(
+        r"(?i)readdir|glob|require\.context|listdir|scandir|iterdir|import_module|import_string|__import__|\bDir[.\[]|walk_packages|iter_modules|require_?(dir|all)|autoload|Finder|File::(all)?files|DirectoryIterator|\bimport\(|\brequire\("
+    )
+}
+
 /// Whether a program may load the files of the folder that `phrase` names.
-fn is_folder_of(inputs: &Inputs, words: &Words, phrase: &Phrase, dir: &str) -> bool {
-    const LISTERS: [&str; 16] = [
-        "readdir",
-        "readdirSync",
-        "glob",
-        "globSync",
-        "globby",
-        "context",
-        "listdir",
-        "scandir",
-        "iterdir",
-        "import_module",
-        "__import__",
-        "Dir",
-        "walk_packages",
-        "iter_modules",
-        "requireDir",
-        "autoload",
-    ];
+fn is_folder_of(inputs: &Inputs, phrase: &Phrase, dir: &str) -> bool {
     let from = &inputs.project()[phrase.file];
     let written = phrase.text.split('*').next().unwrap_or_default();
     let dotted = written.replace('.', "/");
@@ -91,15 +81,15 @@ fn is_folder_of(inputs: &Inputs, words: &Words, phrase: &Phrase, dir: &str) -> b
         && !written.is_empty()
         && (names(dir).ends_with(&written) || is_glob && written.len() > 1 && names(dir).ends_with(&written[1..]))
         && !["src", "app", "lib"].contains(&path::name(dir))
-        && (is_glob || LISTERS.iter().any(|it| words.has(it, phrase.file)))
+        && (is_glob || inputs.is_near(phrase.file, phrase.line, lister()))
 }
 
-/// The files that name `file` by its path, or list its folder.
-pub(super) fn of_path(inputs: &Inputs, words: &Words, file: FileId) -> Vec<FileId> {
+/// The files that name `file` by its path, or list its folder, and whether each does so in an import.
+pub(super) fn of_path(inputs: &Inputs, words: &Words, file: FileId) -> Vec<(FileId, bool)> {
     let (target, imports) = (inputs.path(file), &inputs.graph.imports);
     let is_open = |it: &&Phrase| {
         // An import counts only if it was not resolved, or names a package that is not declared.
-        let is_resolved = imports.from(it.file).iter().any(|edge| edge.to == file || edge.line.abs_diff(it.line) == 0)
+        let is_resolved = imports.from(it.file).iter().any(|edge| edge.to == file || edge.line == it.line)
             || coderec_graph::run_of(&inputs.wiring.links, it.file, |link| link.from)
                 .iter()
                 .any(|link| link.to == file);
@@ -115,12 +105,9 @@ pub(super) fn of_path(inputs: &Inputs, words: &Words, file: FileId) -> Vec<FileI
     let direct = own.flat_map(|name| words.paths_to(name)).filter(|it| is_path_of(inputs, it, file));
     let folders = path::ancestors(target).skip(1).take(3);
     let listed = folders.flat_map(|dir| {
-        words
-            .paths_to(base(dir))
-            .iter()
-            .filter(move |it| it.place == Place::Text && is_folder_of(inputs, words, it, dir))
+        words.paths_to(base(dir)).iter().filter(move |it| it.place == Place::Text && is_folder_of(inputs, it, dir))
     });
-    let mut all: Vec<FileId> = direct.chain(listed).filter(is_open).map(|it| it.file).collect();
+    let mut all: Vec<_> = direct.chain(listed).filter(is_open).map(|it| (it.file, it.place == Place::Import)).collect();
     all.sort_unstable();
     all.dedup();
     all
@@ -149,8 +136,13 @@ pub(super) fn is_namesake(inputs: &Inputs, mention: &Mention, symbol: Symbol) ->
             .is_some_and(|it| symbol.get(project).signature.of(it.body.text()).contains("partial"));
     let is_imported = summary.imports.iter().flat_map(|it| &it.items).any(|it| it.name == name || it.local == name);
     let is_elsewhere = is_imported || imports.from(mention.file).iter().any(|it| declares(it.to));
+    let refers = |to: FileId| {
+        imports.references_into(to).iter().any(|it| it.file == mention.file && it.symbol.get(project).name == name)
+    };
+    let is_resolved = is_imported && imports.from(mention.file).iter().any(|it| it.to != symbol.file && refers(it.to));
     !is_partial
-        && (declares(mention.file) && family != Some(Family::Ruby)
+        && (is_resolved
+            || declares(mention.file) && family != Some(Family::Ruby)
             || !leads_there && (is_elsewhere || declares(mention.file)))
 }
 

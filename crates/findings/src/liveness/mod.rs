@@ -84,12 +84,22 @@ fn edges(inputs: &Inputs) -> Vec<Vec<FileId>> {
 impl Liveness {
     pub fn of(inputs: &Inputs, words: &Words) -> Self {
         let (project, mut next) = (inputs.project(), edges(inputs));
-        let named: Vec<(FileId, FileId)> = project
-            .par_files()
-            .filter(|(_, it)| it.is_product())
-            .flat_map_iter(|(id, _)| mentions::of_path(inputs, words, id).into_iter().map(move |from| (from, id)))
+        let files = project.par_files().filter(|(_, it)| it.is_product());
+        let named: Vec<_> = files
+            .flat_map_iter(|(id, _)| {
+                mentions::of_path(inputs, words, id).into_iter().map(move |(from, is_import)| (from, id, is_import))
+            })
             .collect();
-        named.iter().for_each(|(from, to)| next[from.index()].push(*to));
+        // What a string names in a Python module that is also imported, it names outright.
+        let imported: FxHashSet<FileId> = inputs
+            .graph
+            .imports
+            .edges
+            .iter()
+            .filter(|it| !it.is_aside && project[it.to].family() == Some(Family::Python))
+            .map(|it| it.to)
+            .collect();
+        named.iter().for_each(|(from, to, _)| next[from.index()].push(*to));
         let mut users = vec![Vec::new(); next.len()];
         project.files().for_each(|(from, _)| next[from.index()].iter().for_each(|to| users[to.index()].push(from)));
         let tests = roots::tests(inputs);
@@ -98,7 +108,11 @@ impl Liveness {
             audience: api::audiences(inputs, words),
             users,
             roots: Vec::new(),
-            exposed: named.iter().filter(|(from, _)| !tests.contains(from)).map(|(_, to)| *to).collect(),
+            exposed: named
+                .iter()
+                .filter(|(from, to, is_import)| !tests.contains(from) && !is_import && !imported.contains(to))
+                .map(|it| it.1)
+                .collect(),
             exposed_symbols: FxHashSet::default(),
             idle: Vec::new(),
         };

@@ -47,6 +47,7 @@ pub(super) fn of_product(
             {
                 exposed.push(id)
             }
+            Some((summary, Family::Go)) if is_plugin(inputs, id, summary) => exposed.push(id),
             Some(_) if liveness.audience(id) == Audience::World => plain.push(id),
             Some((summary, family)) if summary.main.is_some() && family != Family::Rust => plain.push(id),
             Some(_) if inputs.graph.names.is_binary_root(id) => plain.push(id),
@@ -56,7 +57,15 @@ pub(super) fn of_product(
             Some(_) => {}
         }
     }
+    let known: FxHashSet<FileId> = exposed.iter().chain(&plain).copied().collect();
+    orphans.retain(|it| !known.contains(it));
     exposed.extend(by_convention(inputs, &orphans));
+    exposed.extend(
+        self_listing(inputs, words)
+            .flat_map(|dir| project.files_under(dir))
+            .map(|(id, _)| id)
+            .filter(|it| is_orphan(*it)),
+    );
     exposed.extend(plain.iter().filter(|it| is_script(**it) && is_orphan(**it)));
     liveness.exposed.extend(&exposed);
     plain.extend(exposed);
@@ -66,16 +75,36 @@ pub(super) fn of_product(
     plain
 }
 
+/// The folders in which a file lists what lies beside it.
+fn self_listing<'g>(inputs: &Inputs<'g>, words: &Words) -> impl Iterator<Item = &'g str> {
+    let here = ["__DIR__", "__dirname", "__dir__", "__file__", "__path__"].into_iter().flat_map(|it| words.active(it));
+    let lists = pattern!(
+        r"(?i)(readdir\w*|glob|listdir|scandir|iter_modules|\bDir|Iterator|files|->in)[(\[][^\n]*__(dir|file|path)|__(dir|file)__\W*(parent\W*)?(glob|iterdir)"
+    );
+    let files = here.filter(|it| {
+        inputs.project()[it.file].is_product()
+            && inputs.unit(it.file).is_some_and(|unit| lists.is_match(unit.body.text()))
+    });
+    files.map(|it| path::parent(inputs.path(it.file))).filter(|dir| dir.contains('/'))
+}
+
 /// Whether a file's path says that a tool, a browser or a person picks it up.
 fn is_special(file: &str) -> bool {
     let form = pattern!(
         r"(?x) (^|/) ( \.[^/]* | __main__\.py | lib\.rs | (manage|wsgi|asgi|conf|fabfile|tasks|dodo|_?version|hook-[^/]*)\.py
           | (package|module)-info\.java | (Global[^/]*|AssemblyInfo)\.cs | doc\.go | tools\.go | [^/]*\.pyi | [^/]*\.(exs|rake|ru|jbuilder|astro)
           | [^/]*([.-]config|\.conf|rc|\.setup|\.dist|\.example|\.sample|\.template|\.worker|\.(ios|android|native|web))\.[^/]+ | [^/]*settings[^/]*\.py ) $
-        | (^|/) (public|static|assets|wwwroot|bin|templates?|stubs|fixtures|mocks|seeds?|seeders|migrations?|snippets|generators|settings|environments|typings|@types) /"
+        | (^|/) (public|static|assets|wwwroot|bin|templates?|stubs|fixtures|mocks|seeds?|seeders|migrations?|snippets|generators|settings|environments|typings|@types|playwright|testing) /"
     );
     // A package of a JVM project may have any name.
     form.is_match(if matches!(path::extension(file), "java" | "kt" | "go") { path::name(file) } else { file })
+}
+
+/// Whether a Go file is in a `main` package that has no `main`, from which a host takes symbols by name.
+fn is_plugin(inputs: &Inputs, file: FileId, summary: &Summary) -> bool {
+    let mut package = inputs.project().files_under(path::parent(inputs.path(file)));
+    summary.package.as_deref() == Some("main")
+        && !package.any(|(_, it)| it.summary().is_some_and(|it| it.main.is_some()))
 }
 
 /// Whether a file does something when it is run, rather than only offer declarations.
@@ -162,7 +191,10 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
             _ => summary
                 .decls
                 .iter()
-                .filter(|it| it.parent.is_none() && it.kind != DeclKind::Namespace)
+                .filter(|it| {
+                    it.parent.is_none_or(|it| summary.decl(it).kind == DeclKind::Namespace)
+                        && it.kind != DeclKind::Namespace
+                })
                 .flat_map(|it| it.bases.iter().chain([&it.name]))
                 .map(|it| it.as_str())
                 .collect(),

@@ -119,20 +119,6 @@ impl Search<'_> {
 
     /// Whether a decorator may register the declaration, a comment keeps it on purpose, or its name may be assembled.
     fn is_excused(&self, unit: &Unit, symbol: Symbol) -> bool {
-        const REFLECTION: [&str; 12] = [
-            "getattr",
-            "hasattr",
-            "globals",
-            "send",
-            "public_send",
-            "respond_to",
-            "method_exists",
-            "call_user_func",
-            "getMethod",
-            "GetMethod",
-            "MethodByName",
-            "apply",
-        ];
         let (decl, text) = (symbol.get(self.inputs.project()), unit.body.text());
         let line_end =
             text[decl.span.start as usize..].find('\n').map_or(text.len(), |it| decl.span.start as usize + it);
@@ -145,17 +131,25 @@ impl Search<'_> {
                 || self.liveness.users(unit.id).contains(&file)
                 || self.liveness.users(file).contains(&unit.id)
         };
-        let reflects = |file| {
-            matches!(unit.family, Family::Script | Family::Php) || REFLECTION.iter().any(|it| self.words.has(it, file))
+        let reflection = pattern!(
+            r"attr\(|globals\(|send\b|respond_to|method\(|method_exists|call_user_func|[gG]etMethod|MethodByName|->[{$]|::\$|\w\[[^\]]*[`+]"
+        );
+        let may_call = |it: &crate::words::Phrase| {
+            let is_dispatch =
+                !self.tests.contains(&it.file) && self.inputs.project()[it.file].family() == Some(unit.family);
+            let is_own = it.file == unit.id && matches!(unit.family, Family::Script | Family::Php);
+            is_dispatch
+                && (is_own
+                    || (is_near(it.file) || decl.parent.is_some()) && self.inputs.is_near(it.file, it.line, reflection))
         };
         let mut affixes = self.words.starts_of(word(&decl.name)).chain(self.words.ends_of(word(&decl.name)));
-        let is_assembled = (decl.parent.is_some() || unit.family != Family::Script)
-            && affixes.any(|it| {
-                !self.tests.contains(&it.file)
-                    && reflects(it.file)
-                    && (is_near(it.file) || decl.parent.is_some() && unit.family != Family::Script)
-            });
-        is_kept || is_assembled || unit.family != Family::Script && !self.inputs.decorators(symbol).is_empty()
+        let is_assembled = (decl.parent.is_some() || unit.family != Family::Script) && affixes.any(may_call);
+        is_kept
+            || unit.family == Family::Rust
+                && decl.kind == DeclKind::Variable
+                && (head.contains("#[") || decl.span.of(text).starts_with("#["))
+            || is_assembled
+            || unit.family != Family::Script && !self.inputs.decorators(symbol).is_empty()
     }
 
     fn note(&self, uses: &mut Uses, file: FileId, line: u32, is_aside: bool) {
@@ -249,7 +243,14 @@ impl Search<'_> {
                 own.by_product || self.liveness.exposed_symbols.contains(&twin) || self.registered.contains_key(&twin);
             uses.by_test = uses.by_test.or(own.by_test);
         }
-        if uses.by_product || is_wrapped && exports.len() < summary.exports.len() && exports[0].name == "default" {
+        // An import that was not resolved may give a default export any name.
+        let is_linked = |user: &FileId| self.inputs.graph.imports.from(*user).iter().any(|it| it.to == unit.id);
+        let is_guessed =
+            exports.iter().any(|it| it.name == "default") && !self.liveness.users(unit.id).iter().all(is_linked);
+        if uses.by_product
+            || is_guessed
+            || is_wrapped && exports.len() < summary.exports.len() && exports[0].name == "default"
+        {
             return None;
         }
         let name = &exports.iter().find(|it| it.name != "default").unwrap_or(&exports[0]).name;
@@ -365,7 +366,7 @@ impl Search<'_> {
         let decl = symbol.get(self.inputs.project());
         let is_kind =
             decl.kind.is_type() || matches!(decl.kind, DeclKind::Function | DeclKind::Variable | DeclKind::Field);
-        let is_exposed = self.liveness.exposed.contains(&unit.id) && unit.family == Family::Python
+        let is_exposed = self.liveness.exposed.contains(&unit.id) && matches!(unit.family, Family::Python | Family::Go)
             || self.liveness.exposed_symbols.contains(&symbol);
         if !is_kind
             || is_exposed
@@ -410,6 +411,25 @@ impl Search<'_> {
         self.verdict(symbol, &decl.name, None, uses).filter(|_| !may_act)
     }
 
+    /// Whether a Go file has `name` only as a function of a package, which no method is.
+    fn is_function_of_package(&self, mention: &Mention, name: &str) -> bool {
+        let file = &self.inputs.project()[mention.file];
+        let Some((summary, unit)) = file
+            .summary()
+            .filter(|_| file.family() == Some(Family::Go) && mention.place == Place::Code)
+            .and_then(|it| Some((it, self.inputs.unit(mention.file)?)))
+        else {
+            return false;
+        };
+        let is_package = |it: coderec_syntax::Node| {
+            unit.body.scopes.get(it.id()).is_none_or(|it| it.scope == unit.body.root().id())
+                && summary.imports.iter().any(|import| path::name(&import.source) == it.text())
+        };
+        let mut members = unit.body.root().walk().filter(|it| it.kind() == Kind::Member && it.name() == Some(name));
+        !summary.decls.iter().any(|it| it.name == name && it.parent.is_some())
+            && members.all(|it| it.get(coderec_syntax::Role::Receiver).is_some_and(is_package))
+    }
+
     fn method(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> Option<Idle> {
         let (project, decl) = (self.inputs.project(), symbol.get(self.inputs.project()));
         let is_plain = decl.kind == DeclKind::Function
@@ -423,7 +443,7 @@ impl Search<'_> {
         {
             return None;
         }
-        let uses = self.uses(symbol, |it| it.place != Place::Import);
+        let uses = self.uses(symbol, |it| it.place != Place::Import && !self.is_function_of_package(it, &decl.name));
         if uses.by_product {
             return None;
         }
@@ -437,7 +457,10 @@ impl Search<'_> {
         let kind = self.registered.get(&owner).copied();
         let may_be_called = is_impl && !holder?.get(project).bases.is_empty()
             || self.liveness.exposed_symbols.contains(&owner)
-            || self.liveness.exposed.contains(&unit.id) && unit.family != Family::Ruby
+            || self.liveness.exposed.contains(&unit.id)
+                && (unit.family == Family::Script
+                    || self.liveness.users(unit.id).iter().all(|it| !project[*it].is_product())
+                        && unit.family != Family::Ruby)
             || super::hooks::may_be_called(self.inputs, self.words, owner, kind, decl);
         self.verdict(symbol, &decl.name, Some(owner.get(project).name.to_string()), uses).filter(|_| !may_be_called)
     }

@@ -25,6 +25,7 @@ fn check(context: &Context) -> Vec<Draft> {
         let impact = format!("A fix made at {} leaves the fault in {}.", code(&sites[0]), listed(&sites[1..]));
         let is_method = decl.parent.is_some() && !decl.flags.contains(Flags::STATIC) || decl.is_attached();
         let doubt = apart(context, first.symbol.file, second.symbol.file)
+            .or_else(|| parallel(context, first.symbol.file, second.symbol.file))
             .or_else(|| is_method.then(|| "They are methods, and sharing them takes a common base.".to_owned()));
         let severity = if first.lines * (live.len() as u32 - 1) >= 40 { Severity::Medium } else { Severity::Low };
         let draft = Draft::new(
@@ -47,6 +48,22 @@ fn check(context: &Context) -> Vec<Draft> {
         )
     };
     context.copies.functions.iter().filter_map(draft).collect()
+}
+
+/// Says so if two files have one name in folders side by side, as the drivers behind one interface do.
+pub(super) fn parallel(context: &Context, a: FileId, b: FileId) -> Option<String> {
+    let [a, b] = [a, b].map(|it| context.path(it));
+    let is_parallel = path::name(a) == path::name(b) && path::parent(path::parent(a)) == path::parent(path::parent(b));
+    let names = |file: &str| {
+        context.project().listing().files_under(path::parent(file)).iter().map(|it| path::name(it)).collect::<Vec<_>>()
+    };
+    (is_parallel && names(a).iter().filter(|it| names(b).contains(it)).count() * 3 >= names(a).len() * 2).then(|| {
+        format!(
+            "{} and {} are parallel implementations, which may be kept whole on purpose.",
+            folder_of(a),
+            folder_of(b)
+        )
+    })
 }
 
 /// A reason why two files cannot share code.

@@ -1,5 +1,6 @@
 use coderec_syntax::Span;
 
+use super::copied_function::parallel;
 use crate::copies::Function;
 use crate::liveness::Reach;
 
@@ -7,7 +8,7 @@ use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("drifted-function", Kind::Duplication, check)
 .finds("Two functions in different modules that share at least three quarters of their code and their name, or nine tenths under different names.")
-.spares("Families of three or more that look alike, which follow a pattern. It is at most DOWNGRADED, since the difference may be meant.");
+.spares("Families of three or more that look alike, which follow a pattern, and parallel implementations in folders side by side. It is at most DOWNGRADED, since the difference may be meant.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let draft = |(a, b, share): &(Function, Function, f32)| {
@@ -35,7 +36,7 @@ fn check(context: &Context) -> Vec<Draft> {
             listed(&differences)
         )]);
         let is_live = [a, b].iter().all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
-        is_live.then(|| {
+        (is_live && parallel(context, a.symbol.file, b.symbol.file).is_none()).then(|| {
             draft
                 .related([second])
                 .related(differences)

@@ -6,7 +6,7 @@ use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("drifted-type", Kind::Duplication, check)
 .finds("Two types of one name in different modules, such as a client's and a server's, that share at least four fifths of their fields but not all.")
-.spares("Fields that one side keeps off the wire, types that inherit, and a type that has every field of some other type. It is at most DOWNGRADED, since a side may leave a field out on purpose.");
+.spares("Fields that one side keeps off the wire, types that inherit or are never serialised, and fields that a type around it adds. It is at most DOWNGRADED, since a side may leave a field out on purpose.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let pairs = context
@@ -31,7 +31,14 @@ fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
     let both = richer.fields.len() - missing.len();
     let is_apart = context.modules.of(a.symbol.file) != context.modules.of(b.symbol.file)
         && [a, b].iter().all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
-    if missing.is_empty() || both < (missing.len() + extra.len()) * 4 || a.inherits || b.inherits || !is_apart {
+    if missing.is_empty()
+        || both < (missing.len() + extra.len()) * 4
+        || a.inherits
+        || b.inherits
+        || !is_apart
+        || !a.is_data
+        || !b.is_data
+    {
         return None;
     }
     // A type of another name may be what the poorer one stands for, and add the rest.

@@ -57,8 +57,10 @@ fn scripts(context: &Context) -> Vec<Draft> {
         for (name, script) in package.data["scripts"].entries() {
             let command = script.text().filter(|it| !it.contains("cd ")).unwrap_or_default();
             for written in run.captures_iter(command).filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str()) {
+                // A file at the top that never was there is what some build leaves behind.
                 let is_built = |target: &str| {
-                    pattern!(r"(^|/)(lib|es|esm|cjs)/").is_match(target)
+                    !written.contains('/') && context.log.departure(target).is_none()
+                        || pattern!(r"(^|/)(lib|es|esm|cjs)/").is_match(target)
                         || command.matches(path::name(written)).count() > 1
                 };
                 let Some(target) =

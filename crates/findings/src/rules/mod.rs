@@ -26,6 +26,7 @@ mod platform;
 mod replaced_filter;
 mod schema_drift;
 mod shared_secret;
+mod stale_default;
 mod stale_doc_path;
 mod stale_doc_version;
 mod stale_lock;
@@ -44,6 +45,7 @@ mod unused_export;
 mod unused_file;
 mod unused_key;
 mod unused_method;
+mod unused_template;
 mod version_conflict;
 
 use crate::Kind;
@@ -85,6 +87,7 @@ pub const RULES: &[Rule] = &[
     replaced_filter::RULE,
     schema_drift::RULE,
     shared_secret::RULE,
+    stale_default::RULE,
     stale_doc_path::RULE,
     stale_doc_version::RULE,
     stale_lock::RULE,
@@ -102,6 +105,7 @@ pub const RULES: &[Rule] = &[
     unused_file::RULE,
     unused_key::RULE,
     unused_method::RULE,
+    unused_template::RULE,
     version_conflict::RULE,
     crate::exemptions::RULE,
 ];

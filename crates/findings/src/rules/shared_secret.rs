@@ -54,5 +54,16 @@ fn check(context: &Context) -> Vec<Draft> {
                 .symbol(&variable.name),
         )
     };
-    context.wiring.env.variables.iter().filter(|it| it.secret).filter_map(draft).collect()
+    context
+        .wiring
+        .env
+        .variables
+        .iter()
+        .filter(|it| {
+            it.secret
+                && pattern!(r"SECRET(_KEY\w*)?$|APP_KEY|SIGNING|ENCRYPTION").is_match(&it.name)
+                && !pattern!("CLIENT|WEBHOOK|S3|AWS").is_match(&it.name)
+        })
+        .filter_map(draft)
+        .collect()
 }

@@ -44,6 +44,7 @@ fn of_document(context: &Context, file: FileId) -> Vec<Draft> {
         if !pattern!(r"^[\w./@-]+\.[A-Za-z]\w{0,5}$").is_match(&written)
             || !is_link && !written.contains('/')
             || written.starts_with("www.")
+            || written.contains('@') && !written.contains('/')
         {
             return None;
         }

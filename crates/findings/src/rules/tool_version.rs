@@ -45,6 +45,17 @@ fn pins(context: &Context, id: FileId) -> Vec<Pin> {
     (1..).zip(context.read(id).unwrap_or_default().lines()).filter_map(read).collect()
 }
 
+/// Whether some workflow lists the version among several that it tests.
+fn is_in_matrix(context: &Context, pin: &Pin) -> bool {
+    let lists =
+        |line: &str| line.contains('[') && line.contains(&pin.tool.to_lowercase()) && line.contains(&pin.version);
+    context
+        .project()
+        .files_under(".github/workflows")
+        .filter_map(|(id, _)| context.read(id))
+        .any(|text| text.lines().any(lists))
+}
+
 fn check(context: &Context) -> Vec<Draft> {
     let files = context
         .project()
@@ -70,6 +81,9 @@ fn check(context: &Context) -> Vec<Draft> {
                     .iter()
                     .any(|other| other.tool == it.tool && other.at.file == it.at.file && differs(other).is_none()))
         {
+            return None;
+        }
+        if it.rank == 2 && is_in_matrix(context, it) {
             return None;
         }
         let (tool, here, there) = (it.tool, code(&it.at), code(&main.at));

@@ -55,7 +55,8 @@ fn check(context: &Context) -> Vec<Draft> {
             lines.map(|(line, _)| context.at(file, line)).collect::<Vec<_>>()
         };
         let assumed: Vec<Anchor> = files.into_iter().flat_map(emits).collect();
-        let (at, name) = (assumed.first()?.clone(), shown(&field));
+        let (at, name) =
+            (assumed.iter().find(|it| enforced.iter().all(|own| own.file != it.file))?.clone(), shown(&field));
         let steelman = format!(
             "Every path that writes {name} may sanitise it today, as {} does. No type tells clean text from raw.",
             code(&enforced[0])

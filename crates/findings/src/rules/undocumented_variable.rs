@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule::new("undocumented-variable", Kind::Contradic
 
 fn check(context: &Context) -> Vec<Draft> {
     let project = context.project();
-    let is_core_read = |at: &&Anchor| project.id(&at.file).is_some_and(|id| is_core(&project[id]));
+    let is_core_read =
+        |at: &&Anchor| project.id(&at.file).is_some_and(|id| is_core(&project[id])) && !at.file.contains(".config.");
     let own = context
         .wiring
         .env

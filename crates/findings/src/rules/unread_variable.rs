@@ -27,7 +27,8 @@ fn blocks<'t>(file: &str, text: &'t str) -> Vec<Vec<Setting<'t>>> {
     let form = pattern!(r#"^\s*(?:- |export |#\s?)?["']?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)(?:=|: )"#);
     let mut all = vec![Vec::new()];
     for (line, written) in (1..).zip(text.lines()) {
-        match form.captures(written).and_then(|it| it.get(1)) {
+        let is_setting = |it: &regex::Captures| it[0].ends_with('=') || file.ends_with("ml");
+        match form.captures(written).filter(is_setting).and_then(|it| it.get(1)) {
             Some(name) => all.last_mut().into_iter().for_each(|it| it.push(Setting { name: name.as_str(), line })),
             None if file.ends_with("ml") && written.trim_end().ends_with(':') => all.push(Vec::new()),
             None => {}
@@ -75,6 +76,7 @@ fn check(context: &Context) -> Vec<Draft> {
         let is_expanded =
             samples.iter().any(|(_, text)| text.contains(&format!("${{{name}")) || text.contains(&format!("${name}")));
         is_platforms(name)
+            || is_of_library(context, name)
             || is_written(name)
             || rests.count() > 0 && name.ends_with("_FILE")
             || is_expanded
@@ -100,6 +102,18 @@ fn check(context: &Context) -> Vec<Draft> {
         }
     }
     all
+}
+
+/// Whether `name` starts as a dependency's name does, or as those that Laravel's own config reads.
+fn is_of_library(context: &Context, name: &str) -> bool {
+    let first = name.split('_').next().unwrap_or_default().to_lowercase();
+    let has_part = |it: &coderec_graph::Dependency| {
+        it.name.to_lowercase().split(['/', '-', '_', '@', ':', '.']).any(|part| part == first)
+    };
+    let of_laravel =
+        pattern!(r"^(APP|DB|CACHE|QUEUE|SESSION|MAIL|LOG|BROADCAST|FILESYSTEM|REDIS|MEMCACHED|PUSHER|BCRYPT|SQS)_");
+    name.contains('_') && context.graph.packages.dependencies.iter().any(has_part)
+        || of_laravel.is_match(name) && context.graph.frameworks.iter().any(|it| it.pack.name == "laravel")
 }
 
 /// Whether a file only passes settings on, or lists them.

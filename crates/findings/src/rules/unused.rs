@@ -28,11 +28,11 @@ pub(super) fn subject(context: &Context, it: &Idle) -> String {
 /// A reason to think that someone outside the repository uses it.
 pub(super) fn doubt(context: &Context, file: FileId, name: &str) -> Option<String> {
     let is_rare = name.len() > 7 && (name.contains('_') || name[1..].contains(char::is_uppercase));
-    let documented = context
-        .words
-        .all(name)
-        .iter()
-        .find(|it| is_rare && it.place == Place::Doc && !is_chronicle(context.path(it.file)));
+    let documented = context.words.all(name).iter().find(|it| {
+        is_rare
+            && (it.place == Place::Doc || !context.project()[it.file].is_source())
+            && !is_chronicle(context.path(it.file))
+    });
     match (documented, context.liveness.audience(file)) {
         (Some(it), _) => {
             Some(format!("{} names it, so someone may use it by hand.", code(context.at(it.file, it.line))))

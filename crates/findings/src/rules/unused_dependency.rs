@@ -37,9 +37,9 @@ impl Lock {
             around.truncate(around.partition_point(|(outer, _)| *outer < depth));
             match around.last().map(|(_, outer)| *outer) {
                 Some("peerDependencies" | "peerDependenciesMeta" | "optionalDependencies") => {
-                    drop(lock.peers.insert(key.to_owned()))
+                    lock.peers.extend([key.to_owned()])
                 }
-                Some(outer) if ["bin", "hasBin"].contains(&key) => drop(lock.programs.insert(outer.to_owned())),
+                Some(outer) if ["bin", "hasBin"].contains(&key) => lock.programs.extend([outer.to_owned()]),
                 _ => {}
             }
             if line.contains("\"bin\": ") && line.contains("\": [\"") {
@@ -73,7 +73,11 @@ fn check(context: &Context) -> Vec<Draft> {
     for dependencies in manifests.values() {
         let is_imported = |it: &Dependency| {
             importers.iter().any(|(package, files)| {
-                it.is_imported_as(package) && files.iter().any(|file| is_within(context, *file, it))
+                (it.is_imported_as(package)
+                    || it.ecosystem == Ecosystem::Python
+                        && package.len() > 3
+                        && it.name.to_lowercase().contains(*package))
+                    && files.iter().any(|file| is_within(context, *file, it))
             })
         };
         let unnamed: Vec<_> = dependencies

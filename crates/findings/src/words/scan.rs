@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mention, Phrase, Place, Words, base, is_doc, key};
 use crate::Inputs;
+use crate::context::pattern;
 
 /// A larger file that is no source is data.
 const MAX_DATA_BYTES: usize = 1 << 20;
@@ -38,6 +39,9 @@ pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>) -> Opti
                 scanner.read(&text, &lines(&text, &["import ", "<"], Place::Text), Place::Doc)
             }
             (_, true) => scanner.read(&text, &[], Place::Doc),
+            _ if file.language.is_some_and(|it| !it.is_program) => {
+                scanner.read(&text, &markup_comments(&text).collect::<Vec<_>>(), Place::Text)
+            }
             _ => scanner.read(&text, &lines(&text, &["# "], Place::Comment), Place::Text),
         }
     }
@@ -58,6 +62,12 @@ fn lines(text: &str, marks: &[&str], place: Place) -> Vec<(Span, Place)> {
         .collect()
 }
 
+/// The comments of a template that no program sees.
+fn markup_comments(text: &str) -> impl Iterator<Item = (Span, Place)> {
+    let comments = pattern!(r"(?s)<%#.*?%>|\{# .*?#\}|\{\{--.*?--\}\}").find_iter(text);
+    comments.map(|it| (Span::new(it.start() as u32, it.end() as u32), Place::Comment))
+}
+
 /// The strings and comments of a parsed file, in order.
 fn regions(unit: &Unit) -> Vec<(Span, Place)> {
     let strings =
@@ -67,6 +77,7 @@ fn regions(unit: &Unit) -> Vec<(Span, Place)> {
             _ => (it.span(), Place::Text),
         });
     let mut all: Vec<_> = strings.chain(unit.body.comments().iter().map(|span| (*span, Place::Comment))).collect();
+    all.extend(markup_comments(if unit.path.ends_with(".erb") { unit.body.text() } else { "" }));
     all.sort_unstable_by_key(|(span, _)| span.start);
     all
 }
