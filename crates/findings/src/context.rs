@@ -187,11 +187,16 @@ pub(crate) fn shape(node: Node) -> Option<String> {
     }
 }
 
+/// Words are those of ASCII, which keeps the search fast in text that is not.
+pub(crate) fn compile(form: &str) -> regex::Regex {
+    regex::Regex::new(&form.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]")).expect("the pattern is valid")
+}
+
 /// A regular expression that is compiled once.
 macro_rules! pattern {
     ($text:expr) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("the pattern is valid"));
+            std::sync::LazyLock::new(|| $crate::context::compile($text));
         &*PATTERN
     }};
 }

@@ -117,6 +117,7 @@ impl Catalogs {
             file.language.is_some()
                 && file.role == FileRole::Product
                 && !users.is_empty()
+                && !pattern!(r"(^|/)lang/.*\.php$").is_match(&file.path)
                 && (users.contains(id) || file.summary().is_some())
         };
         let mut lookups: Vec<Lookup> =

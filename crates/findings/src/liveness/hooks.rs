@@ -1,6 +1,6 @@
 //! Methods that a language, a library or a framework may call without anyone writing their name.
 
-use coderec_graph::Symbol;
+use coderec_graph::{File, FileId, Symbol, Via};
 use coderec_packs::EntryKind;
 use coderec_source::path;
 use coderec_syntax::{Decl, DeclKind, Family};
@@ -53,7 +53,7 @@ pub(super) fn may_be_called(
     let (project, decl) = (inputs.project(), owner.get(inputs.project()));
     let (file, family) = (inputs.path(owner.file), project[owner.file].family());
     if family == Some(Family::Go) {
-        return method.name.starts_with(char::is_uppercase) && may_satisfy(inputs, words, owner);
+        return method.name.starts_with(char::is_uppercase) && may_satisfy(inputs, owner);
     }
     if family == Some(Family::Ruby) && file.contains("app/helpers/") {
         return false;
@@ -79,20 +79,42 @@ pub(super) fn may_be_called(
     let inherits = !is_model
         && (!Lineage::of(inputs, owner).outside.is_empty()
             || !inputs.decorators(owner).is_empty() && family != Some(Family::Rust));
-    is_mixin || is_dispatched || is_open || inherits || registered.is_some() && !is_model
+    // A type none of whose methods is called stands in for one of a library.
+    let methods = || {
+        project[owner.file]
+            .summary()
+            .into_iter()
+            .flat_map(|it| it.members(owner.decl))
+            .filter(|(_, it)| it.kind == DeclKind::Function && !it.name.starts_with("__"))
+    };
+    let is_duck = methods().count() > 1
+        && !is_model
+        && methods().all(|(_, it)| words.active(it.name.trim_matches(['?', '!'])).map(|it| it.count).sum::<u32>() == 1);
+    let picks =
+        pattern!(r"\bthis\[\w|this as \w+\)?\[|getattr\((self|cls), \w|(^|[^.\w])(public_)?send[( ][a-z]|\$this->[{$]");
+    let is_picked = inputs.unit(owner.file).is_some_and(|it| picks.is_match(decl.span.of(it.body.text())));
+    is_picked || is_duck || is_mixin || is_dispatched || is_open || inherits || registered.is_some() && !is_model
 }
 
 /// Whether a Go type may be there to satisfy a library's interface: its package uses one, and several of its methods have no caller.
-fn may_satisfy(inputs: &Inputs, words: &Words, owner: Symbol) -> bool {
+fn may_satisfy<'g>(inputs: &Inputs<'g>, owner: Symbol) -> bool {
     let (project, dir) = (inputs.project(), path::parent(inputs.path(owner.file)));
     let files = || project.files_under(dir).filter(|(_, it)| it.is_product() && path::parent(&it.path) == dir);
     let uses_library =
         files().any(|(id, _)| inputs.graph.imports.externals_of(id).iter().any(|it| it.package.contains('.')));
-    let decls = files().filter_map(|(_, it)| it.summary()).flat_map(|it| &it.decls);
-    let methods: Vec<&Decl> = decls
-        .filter(|it| it.subject.as_ref() == Some(&owner.get(project).name) && it.kind == DeclKind::Function)
-        .collect();
-    let uncalled = methods.iter().filter(|it| words.active(&it.name).map(|it| it.count).sum::<u32>() == 1).count();
+    let own = |(file, it): (FileId, &'g File)| {
+        it.summary().into_iter().flat_map(|it| it.declared()).map(move |(decl, _)| Symbol { file, decl })
+    };
+    let is_method = |it: &Decl| {
+        it.subject.as_ref() == Some(&owner.get(project).name)
+            && it.kind == DeclKind::Function
+            && it.name.starts_with(char::is_uppercase)
+    };
+    let methods: Vec<Symbol> = files().flat_map(own).filter(|it| is_method(it.get(project))).collect();
+    let called = methods
+        .iter()
+        .filter(|it| inputs.calls.to(inputs.graph, **it).any(|call| call.via == Via::Binding && !call.is_aside))
+        .count();
     let is_asserted = files().any(|(id, _)| {
         inputs.unit(id).is_some_and(|it| {
             it.body.text().lines().any(|line| {
@@ -100,5 +122,5 @@ fn may_satisfy(inputs: &Inputs, words: &Words, owner: Symbol) -> bool {
             })
         })
     });
-    is_asserted || uses_library && uncalled * 2 >= methods.len()
+    is_asserted || uses_library && (called * 4 < methods.len() * 3 || called < 4)
 }

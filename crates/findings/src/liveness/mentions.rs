@@ -66,7 +66,7 @@ fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId) -> bool {
 /// Matches code that lists a folder, or loads a module whose name is computed.
 pub(super) fn lister() -> &'static regex::Regex {
     pattern!(
-        r"(?i)readdir|glob|require\.context|listdir|scandir|iterdir|import_module|import_string|__import__|\bDir[.\[]|walk_packages|iter_modules|require_?(dir|all)|autoload|Finder|File::(all)?files|DirectoryIterator|\bimport\(|\brequire\("
+        r"(?i)readdir|glob(Sync|by)?[(<]|require\.context|listdir|scandir|iterdir|import_module|import_string|__import__|(?-i:\bDir[.\[])|walk_packages|iter_modules|require_?(dir|all)|autoload|(?-i:Finder)|File::(all)?files|DirectoryIterator|\b(import|require)\(.*(\$\{|\+)"
     )
 }
 

@@ -50,7 +50,7 @@ pub(super) fn of_product(
             Some((summary, Family::Go)) if is_plugin(inputs, id, summary) => exposed.push(id),
             Some(_) if liveness.audience(id) == Audience::World => plain.push(id),
             Some((summary, family)) if summary.main.is_some() && family != Family::Rust => plain.push(id),
-            Some(_) if inputs.graph.names.is_binary_root(id) => plain.push(id),
+            Some((summary, _)) if inputs.graph.names.is_binary_root(id) && summary.main.is_some() => plain.push(id),
             Some((summary, family)) if is_found_by_scan(inputs, words, id, summary, family) => plain.push(id),
             Some((summary, family)) if is_orphan(id) && is_program(inputs, id, summary, family) => plain.push(id),
             Some(_) if is_orphan(id) => orphans.push(id),
@@ -79,7 +79,7 @@ pub(super) fn of_product(
 fn self_listing<'g>(inputs: &Inputs<'g>, words: &Words) -> impl Iterator<Item = &'g str> {
     let here = ["__DIR__", "__dirname", "__dir__", "__file__", "__path__"].into_iter().flat_map(|it| words.active(it));
     let lists = pattern!(
-        r"(?i)(readdir\w*|glob|listdir|scandir|iter_modules|\bDir|Iterator|files|->in)[(\[][^\n]*__(dir|file|path)|__(dir|file)__\W*(parent\W*)?(glob|iterdir)"
+        r"(?i)(readdir\w*|glob|listdir|scandir|iter_modules|\bDir|Iterator|files|->in)[(\[][^\n]*__(dir|file|path)|(dir|load|require|scan)\w*(<.*>)?\(\s*__dirname\s*[,)]|__(dir|file)__\W*(parent\W*)?(glob|iterdir)"
     );
     let files = here.filter(|it| {
         inputs.project()[it.file].is_product()
@@ -93,8 +93,8 @@ fn is_special(file: &str) -> bool {
     let form = pattern!(
         r"(?x) (^|/) ( \.[^/]* | __main__\.py | lib\.rs | (manage|wsgi|asgi|conf|fabfile|tasks|dodo|_?version|hook-[^/]*)\.py
           | (package|module)-info\.java | (Global[^/]*|AssemblyInfo)\.cs | doc\.go | tools\.go | [^/]*\.pyi | [^/]*\.(exs|rake|ru|jbuilder|astro)
-          | [^/]*([.-]config|\.conf|rc|\.setup|\.dist|\.example|\.sample|\.template|\.worker|\.(ios|android|native|web))\.[^/]+ | [^/]*settings[^/]*\.py ) $
-        | (^|/) (public|static|assets|wwwroot|bin|templates?|stubs|fixtures|mocks|seeds?|seeders|migrations?|snippets|generators|settings|environments|typings|@types|playwright|testing) /"
+          | [^/]*([.-]config|\.conf|rc|\.setup|\.dist|\.example|\.sample|\.template|\.worker|\.(ios|android|native|web))\.[^/]+ | [^/]*settings[^/]*(/[^/]+)?\.py ) $
+        | (^|/) (public|static|wwwroot|bin|templates?|stubs|fixtures|mocks|seeds?|seeders|migrations?|snippets|generators|environments|typings|@types|playwright|testing) /"
     );
     // A package of a JVM project may have any name.
     form.is_match(if matches!(path::extension(file), "java" | "kt" | "go") { path::name(file) } else { file })
@@ -186,7 +186,13 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
         let Some(summary) = project[file].summary() else { return Vec::new() };
         match project[file].family() {
             Some(Family::Script) if matches!(path::extension(inputs.path(file)), "vue" | "svelte") => vec!["default"],
-            Some(Family::Script) => summary.exports.iter().map(|it| it.name.as_str()).collect(),
+            Some(Family::Script) => summary
+                .exports
+                .iter()
+                .map(|it| &it.name)
+                .chain(summary.decls.iter().filter(|it| it.kind == DeclKind::Class).flat_map(|it| &it.bases))
+                .map(|it| it.as_str())
+                .collect(),
             Some(Family::Go | Family::Rust) => Vec::new(),
             _ => summary
                 .decls
@@ -213,7 +219,7 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
         .filter(|(_, it)| it.is_product())
         .for_each(|(_, it)| *sizes.entry(path::parent(&it.path)).or_default() += 1);
     let loaded = pattern!(
-        r"(^|/)(pages|routes|layouts|theme|functions|plugins|commands|middlewares?|workers?|emails|locales?|i18n|lang|dags|initializers|entrypoints|packs|api)/"
+        r"(^|/)(pages|routes|layouts|theme|functions|plugins|commands|middlewares?|workers?|emails|locales?|i18n|lang|dags|initializers|entrypoints|packs|api)/|[_-]controller\.[jt]s$"
     );
     let is_routed = |file: &str| {
         inputs.graph.frameworks.iter().any(|it| !it.pack.file_route.is_empty() && it.root_of(file).is_some())
@@ -221,7 +227,10 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
     let is_conventional = |file: &&FileId| {
         let (path, names, family) = (inputs.path(**file), names(**file), project[**file].family());
         let (dir, has_default) = (path::parent(path), names.contains(&"default") || names.contains(&"handler"));
-        let fills = |name: &&str| shared[&(dir, *name)] >= 2 && shared[&(dir, *name)] * 2 > sizes[dir];
+        let fills = |name: &&str| {
+            shared[&(dir, *name)] >= 2 && shared[&(dir, *name)] * 2 > sizes[dir]
+                || shared[&(dir, *name)] >= 4 && *name != "default"
+        };
         let is_decorated =
             || {
                 project[**file].summary().into_iter().flat_map(Summary::declared).any(|(decl, it)| {

@@ -142,7 +142,12 @@ impl Search<'_> {
                 && (is_own
                     || (is_near(it.file) || decl.parent.is_some()) && self.inputs.is_near(it.file, it.line, reflection))
         };
-        let mut affixes = self.words.starts_of(word(&decl.name)).chain(self.words.ends_of(word(&decl.name)));
+        let snake = coderec_wiring::snake_case(&decl.name);
+        let mut affixes = self
+            .words
+            .starts_of(word(&decl.name))
+            .chain(self.words.starts_of(&snake))
+            .chain(self.words.ends_of(word(&decl.name)));
         let is_assembled = (decl.parent.is_some() || unit.family != Family::Script) && affixes.any(may_call);
         is_kept
             || unit.family == Family::Rust

@@ -67,7 +67,8 @@ fn check(context: &Context) -> Vec<Draft> {
         let rules = |main: &&Pin| {
             main.tool == it.tool
                 && main.rank < it.rank
-                && (path::is_within(&it.at.file, path::parent(&main.at.file)) || main.rank == 1 && it.rank == 2)
+                && (path::is_within(&it.at.file, path::parent(&main.at.file))
+                    || main.rank == 1 && it.rank == 2 && main.at.file.matches('/').count() < 2)
         };
         let main = all.iter().filter(rules).min_by_key(|main| {
             (main.rank, std::cmp::Reverse(if main.rank == 0 { path::parent(&main.at.file).len() } else { 0 }))

@@ -72,6 +72,12 @@ fn check(context: &Context) -> Vec<Draft> {
         let is_part = pattern!(r"^(vue|vue-router|h3|ofetch|starlette|pydantic|werkzeug|jinja2|markupsafe|click|asgiref|botocore|kombu|typing_extensions|pkg_resources|setuptools)$").is_match(name);
         if let Some(at) = forms.iter().find_map(|it| text.find(it)).filter(|_| !is_part) {
             let locked = Anchor::line(lock, text[..=at].matches('\n').count() as u32 + 1);
+            let family = |name: &str| name.split(['/', '-', '_']).next().unwrap_or_default().to_owned();
+            let is_kin = |it: &&coderec_graph::Dependency| {
+                it.name.starts_with(&format!("{name}-"))
+                    || family(&it.name) == family(name) && (name.starts_with('@') || it.name == family(name))
+            };
+            let kin = own().find(is_kin).map(|it| format!("It comes with {}, which is asked for.", shown(&it.name)));
             let sites: Vec<Anchor> = users.iter().map(|it| context.at(it.file, it.line)).collect();
             let (package, manifest) = (shown(name), code(context.path(manifest)));
             let steelman = format!(
@@ -86,7 +92,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 name,
                 format!("{package} is imported, but {manifest} does not ask for it"),
                 sites[0].clone(),
-                Judgement::confirmed(Severity::Medium, steelman, impact),
+                Judgement::confirmed(Severity::Medium, steelman, impact).unless(kin),
             );
             all.push(
                 draft

@@ -52,7 +52,8 @@ fn check(context: &Context) -> Vec<Draft> {
         let near: String = text.lines().skip(at.line.saturating_sub(3) as usize).take(6).collect();
         let searched =
             format!("{reference} lists {number} other variables, and no document, example or config has {name}.");
-        let judgement = match it.required {
+        let judgement = // A field of a class of settings may be given its value by code.
+        match it.required && !near.contains(&format!(" {}:", it.name)) {
             true => Judgement::confirmed(
                 Severity::Medium,
                 format!("It could be internal, but {} fails without it. {searched}", code(at)),

@@ -51,18 +51,8 @@ fn is_named(context: &Context, file: FileId) -> bool {
     let (full, name) = (context.path(file), name(context, file));
     let folder = path::name(path::parent(full));
     let forms = [name.to_owned(), base(full).to_owned(), path::name(full).to_owned(), format!("{folder}.{name}")];
-    // Blade joins folders with dots, so the name may be only the end of a word.
-    let is_in_dotted = || {
-        name.rsplit('-').next().is_some_and(|last| {
-            context
-                .words
-                .active(last)
-                .any(|it| it.file != file && context.read(it.file).is_some_and(|text| text.contains(name)))
-        })
-    };
     context.liveness.users(file).iter().any(|it| *it != file)
         || forms.iter().any(|it| context.words.active(it).any(|it| it.file != file))
-        || name.contains('-') && is_in_dotted()
 }
 
 /// Whether its name may be made from a model's, or from parts.

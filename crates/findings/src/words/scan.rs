@@ -139,7 +139,10 @@ impl Scanner<'_> {
         let parts: Vec<&str> = trimmed.split('/').collect();
         // A path holds the names of packages, with a scope or without.
         let scoped = parts.windows(2).filter(|it| it[0].starts_with('@')).map(|it| it.join("/"));
-        let others = scoped.chain(parts.iter().map(|it| (*it).to_owned())).filter(|it| it != trimmed);
+        let others = scoped
+            .chain(parts.iter().map(|it| (*it).to_owned()))
+            .chain(trimmed.rsplit('.').next().map(str::to_owned))
+            .filter(|it| it != trimmed);
         for word in others.chain([trimmed.to_owned()]).filter(|it| !it.bytes().all(is_word)) {
             self.note(&word, place, line);
         }
