@@ -142,7 +142,7 @@ impl<'g> Context<'g> {
 
     /// What a search for a name covers.
     pub fn searched(&self) -> String {
-        format!("{} of code, templates, scripts and config", count(self.words.files, "file"))
+        format!("the config, the scripts and {}", count(self.words.files, "source file"))
     }
 }
 

@@ -150,8 +150,7 @@ fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
     );
     let read = |found: regex::Captures| {
         let (at, after) = (found.get(2)?.start(), found.get(3).map_or("", |it| it.as_str()));
-        let is_plain = !after.starts_with(['+', '~'])
-            && !(after == "." && inputs.path(file).ends_with(".php"))
+        let is_plain = !(after.starts_with(['+', '~']) || after == "." && inputs.path(file).ends_with(".php"))
             && unit.is_none_or(|it| !it.is_comment(at as u32));
         is_plain.then(|| Lookup {
             function: found[1].to_owned(),

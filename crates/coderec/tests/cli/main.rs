@@ -3,9 +3,11 @@
 mod bad_input;
 mod commands;
 mod config;
+mod findings;
 mod gates;
 mod outputs;
 mod repo;
 mod scopes;
 mod source;
 mod traps;
+mod triage;

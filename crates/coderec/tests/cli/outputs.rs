@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::repo::{Repo, SHOP, contents, edit, text};
+use crate::repo::{Repo, SHOP, contents, edit, list, text};
 
 #[test]
 fn no_secret_reaches_any_output() {
@@ -79,7 +79,8 @@ fn decisions_and_foreign_files_survive_reruns() {
 
     repo.write("billing/charge.ts", "export function charge(cents: number) {}\n");
     repo.commit("Break the cycle");
-    assert_eq!(repo.full(&[]).json()["findings"], 0);
+    repo.full(&[]);
+    assert!(list(&repo.cid()["findings"]).iter().all(|it| it["id"] != id));
     let triage = repo.page("triage.md");
     let resolved = triage.split_once("## Resolved").unwrap().1;
     assert!(resolved.contains(&id) && resolved.contains("Only main.ts loads it."), "{triage}");

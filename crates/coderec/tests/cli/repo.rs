@@ -13,6 +13,9 @@ pub const SHOP: &str = include_str!("../shop.txtar");
 
 pub const SITE: &str = include_str!("../site.txtar");
 
+/// Has one unused function, `discount`, and two unused files in one folder.
+pub const TOOL: &str = include_str!("../tool.txtar");
+
 /// The source is in `src`, the CID in `out`, and all else that a run writes in `home`.
 pub struct Repo {
     pub scratch: TempDir,
@@ -35,6 +38,16 @@ impl Run {
 
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
+    }
+
+    /// The symbol or else the file of each finding that is not dropped, sorted.
+    pub fn subjects(&self) -> Vec<String> {
+        let reply = self.json();
+        let open = list(&reply["findings"]).iter().filter(|it| it["verdict"] != "DROPPED");
+        let mut all: Vec<String> =
+            open.map(|it| it["symbol"].as_str().unwrap_or(text(&it["file"])).to_owned()).collect();
+        all.sort();
+        all
     }
 
     /// The status, the exit code, and the numbers of the gates that failed.
@@ -134,6 +147,10 @@ impl Repo {
 
     pub fn scope(&self, more: &[&str]) -> Run {
         self.run(&[&["scope", "--sot", "src", "--out", "out", "--json"], more].concat())
+    }
+
+    pub fn findings(&self, more: &[&str]) -> Run {
+        self.run(&[&["findings", "--sot", "src", "--json"], more].concat())
     }
 
     pub fn verify(&self) -> Run {

@@ -25,7 +25,7 @@ fn scopes_that_cover_every_module_add_up_to_a_full_run() {
     fs::remove_dir_all(&repo.out).unwrap();
     assert_eq!(repo.scope(&["auth/user.ts"]).verdict(), ("VALID".into(), 0, vec![]));
     assert_eq!(cards(&repo), ["app-api-bikes.md", "auth.md"]);
-    assert!(repo.page("coherence_report.md").contains("in 2 of 6 modules"));
+    assert!(repo.page("coherence_report.md").contains("In 2 of 6 modules"));
     assert_eq!(repo.verify().verdict(), ("VALID".into(), 0, vec![]));
     let absolute = repo.root.join("maps");
     for path in ["./billing/", "docks", absolute.to_str().unwrap(), "app/theme.css"] {

@@ -22,6 +22,9 @@ pub(crate) struct Function {
     pub lines: u32,
 }
 
+/// Two functions that are nearly the same, and the share that they have in common.
+pub(crate) type Drift = (Function, Function, f32);
+
 struct Print<'g> {
     function: Function,
     name: &'g str,
@@ -98,7 +101,7 @@ fn shared(a: &Print, b: &Print) -> f32 {
     both as f32 / (a.shingles.len() + b.shingles.len() - both) as f32
 }
 
-pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<(Function, Function, f32)>) {
+pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
     let mut all = inputs.in_units(|unit| prints(inputs, unit));
     all.sort_by_key(|it| (it.whole, it.function));
     let sets: Vec<&[Print]> = all.chunk_by(|a, b| a.whole == b.whole).collect();

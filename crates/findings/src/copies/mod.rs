@@ -5,15 +5,14 @@
 mod functions;
 mod types;
 
-pub(crate) use self::functions::Function;
+pub(crate) use self::functions::{Drift, Function};
 pub(crate) use self::types::Shape;
 use crate::Inputs;
 
 pub(crate) struct Copies {
     /// Sets that differ in nothing but their own names and those of their variables.
     pub functions: Vec<Vec<Function>>,
-    /// Pairs that are nearly the same, with the share that they have in common.
-    pub drifted: Vec<(Function, Function, f32)>,
+    pub drifted: Vec<Drift>,
     /// Types with fields, by name.
     pub types: Vec<Vec<Shape>>,
 }

@@ -1,7 +1,7 @@
 use coderec_syntax::Span;
 
 use super::copied_function::parallel;
-use crate::copies::Function;
+use crate::copies::{Drift, Function};
 use crate::liveness::Reach;
 
 use super::prelude::*;
@@ -11,7 +11,7 @@ pub(super) const RULE: Rule = Rule::new("drifted-function", Kind::Duplication, c
 .spares("Families of three or more that look alike, which follow a pattern, and parallel implementations in folders side by side. It is at most DOWNGRADED, since the difference may be meant.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    let draft = |(a, b, share): &(Function, Function, f32)| {
+    let draft = |(a, b, share): &Drift| {
         let [first, second] = [a, b].map(|it| context.declared_at(it.symbol));
         let [name, other] = [a, b].map(|it| &it.symbol.get(context.project()).name);
         let differences: Vec<Anchor> =

@@ -54,7 +54,7 @@ pub(crate) struct Phrase {
 
 #[derive(Default)]
 pub(crate) struct Words {
-    /// How many files other than documents were read.
+    /// How many files of code or markup were read.
     pub files: usize,
     mentions: Vec<Mention>,
     /// By the stem of their last name.

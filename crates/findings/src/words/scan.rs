@@ -47,7 +47,7 @@ pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>) -> Opti
     }
     let mentions =
         scanner.seen.into_iter().map(|((word, place), (line, count))| Mention { word, file: id, place, line, count });
-    Some(Words { files: usize::from(!is_doc(&file.path)), mentions: mentions.collect(), ..scanner.found })
+    Some(Words { files: usize::from(file.language.is_some()), mentions: mentions.collect(), ..scanner.found })
 }
 
 /// The lines that start with one of `marks`.

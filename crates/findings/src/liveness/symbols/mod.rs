@@ -1,9 +1,12 @@
 //! Which declarations of live files are used: top-level ones by resolved references and names, methods by names.
 
+mod exports;
+mod methods;
+
 use coderec_graph::{FileId, Symbol, Via};
 use coderec_packs::EntryKind;
 use coderec_source::{Anchor, path};
-use coderec_syntax::{Decl, DeclKind, Family, Flags, Kind, Summary, Tag};
+use coderec_syntax::{Decl, DeclKind, Family, Flags, Summary};
 use coderec_wiring::Unit;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +15,7 @@ use super::mentions::is_namesake;
 use super::{Audience, Lineage, Liveness, Reach};
 use crate::Inputs;
 use crate::context::{is_core, pattern};
-use crate::words::{Mention, Place, Words};
+use crate::words::{Mention, Words};
 
 pub(crate) enum Usage {
     None,
@@ -200,113 +203,6 @@ impl Search<'_> {
         (!uses.by_product).then(|| Idle { symbol, name: name.to_owned(), owner, usage })
     }
 
-    fn export(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> Option<Idle> {
-        let (project, decl) = (self.inputs.project(), symbol.get(self.inputs.project()));
-        let exports: Vec<_> = summary.exports.iter().filter(|it| it.local == decl.name).collect();
-        let is_component = matches!(path::extension(&unit.path), "vue" | "svelte" | "astro");
-        if exports.is_empty() || is_component || self.liveness.exposed.contains(&unit.id) {
-            return None;
-        }
-        // A type and a value may share the name, and so may the overloads of a function.
-        let twins = summary
-            .declared()
-            .filter(|(_, it)| it.name == decl.name && it.parent.is_none())
-            .map(|(decl, _)| Symbol { decl, ..symbol });
-        let is_wrapped = summary.exports.iter().any(|it| it.name == "default") && !unit.body.text().contains("export ");
-        let may_take = |it: &Mention| {
-            let Some(other) = project[it.file].summary() else {
-                return project[it.file].language.is_some() && self.liveness.users(unit.id).contains(&it.file);
-            };
-            let is_on_line = |line| {
-                self.inputs.graph.imports.from(it.file).iter().any(|edge| edge.line == line && edge.to == unit.id)
-            };
-            // Members that are taken from a whole module, or from an import that was not resolved.
-            let takes_whole = other.imports.iter().any(|import| {
-                is_on_line(import.line)
-                    && !import.flags.contains(Flags::PUBLIC)
-                    && import.items.iter().any(|item| {
-                        item.form != coderec_syntax::ItemForm::Named
-                            || item.name == "default" && !summary.exports.iter().any(|it| it.name == "default")
-                            || item.name == "default" && is_wrapped
-                    })
-            });
-            let is_lost = other.imports.iter().any(|import| {
-                import.items.iter().any(|item| item.name == decl.name)
-                    && !self.inputs.graph.imports.from(it.file).iter().any(|edge| edge.line == import.line)
-                    && !self.is_package(it.file, import)
-            });
-            takes_whole
-                || is_lost
-                || other.error_line.is_some()
-                || self.liveness.users(unit.id).contains(&it.file)
-                    && !self.inputs.graph.imports.from(it.file).iter().any(|edge| edge.to == unit.id)
-        };
-        let mut uses = Uses::default();
-        for twin in twins {
-            let own = self.uses(twin, may_take);
-            uses.by_product |=
-                own.by_product || self.liveness.exposed_symbols.contains(&twin) || self.registered.contains_key(&twin);
-            uses.by_test = uses.by_test.or(own.by_test);
-        }
-        // An import that was not resolved may give a default export any name.
-        let is_linked = |user: &FileId| self.inputs.graph.imports.from(*user).iter().any(|it| it.to == unit.id);
-        let is_guessed =
-            exports.iter().any(|it| it.name == "default") && !self.liveness.users(unit.id).iter().all(is_linked);
-        if uses.by_product
-            || is_guessed
-            || is_wrapped && exports.len() < summary.exports.len() && exports[0].name == "default"
-        {
-            return None;
-        }
-        let name = &exports.iter().find(|it| it.name != "default").unwrap_or(&exports[0]).name;
-        if !self.is_read_at_home(unit, decl) {
-            return self.verdict(symbol, name, None, uses);
-        }
-        uses.by_test.is_none().then(|| Idle { symbol, name: name.to_string(), owner: None, usage: Usage::OwnFile })
-    }
-
-    /// Whether an import is of a package that is declared or built in.
-    fn is_package(&self, file: FileId, import: &coderec_syntax::Import) -> bool {
-        let graph = self.inputs.graph;
-        let mut named = graph
-            .imports
-            .externals_of(file)
-            .iter()
-            .filter(|it| import.source.starts_with(it.package.as_str()))
-            .peekable();
-        let is_lost = graph.imports.unresolved.iter().any(|it| it.file == file && it.line == import.line);
-        !is_lost
-            && (named.peek().is_none()
-                || named.any(|it| graph.packages.dependencies.iter().any(|own| own.is_imported_as(&it.package))))
-    }
-
-    /// Whether a script reads its own declaration, other than to export it or to set a property on it.
-    fn is_read_at_home(&self, unit: &Unit, decl: &Decl) -> bool {
-        let root = unit.body.root();
-        let names = |node: coderec_syntax::Node| match node.kind() {
-            Kind::Name => {
-                node.identifier() == decl.name && unit.body.scopes.get(node.id()).is_none_or(|it| it.scope == root.id())
-            }
-            Kind::Member => {
-                node.name() == Some(&decl.name)
-                    && node.path().is_some_and(|it| ["exports", "module", "this"].contains(&it[0]))
-            }
-            _ => false,
-        };
-        let is_bare_export = |node: coderec_syntax::Node| {
-            node.kind() == Kind::Export && node.children().all(|it| matches!(it.kind(), Kind::Name | Kind::Key))
-        };
-        let is_label = |node: coderec_syntax::Node| {
-            node.kind() == Kind::Assign
-                && node
-                    .get(coderec_syntax::Role::Target)
-                    .and_then(|it| it.path())
-                    .is_some_and(|it| it[0] == decl.name && it.len() > 1)
-        };
-        let statements = root.children().filter(|it| !is_bare_export(*it) && !is_label(*it));
-        statements.flat_map(|it| it.walk()).any(|it| names(it) && !decl.span.contains(it.span()))
-    }
-
     fn is_offered(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> bool {
         let decl = symbol.get(self.inputs.project());
         let signature = decl.signature.of(unit.body.text());
@@ -414,59 +310,5 @@ impl Search<'_> {
             _ => false,
         };
         self.verdict(symbol, &decl.name, None, uses).filter(|_| !may_act)
-    }
-
-    /// Whether a Go file has `name` only as a function of a package, which no method is.
-    fn is_function_of_package(&self, mention: &Mention, name: &str) -> bool {
-        let file = &self.inputs.project()[mention.file];
-        let Some((summary, unit)) = file
-            .summary()
-            .filter(|_| file.family() == Some(Family::Go) && mention.place == Place::Code)
-            .and_then(|it| Some((it, self.inputs.unit(mention.file)?)))
-        else {
-            return false;
-        };
-        let is_package = |it: coderec_syntax::Node| {
-            unit.body.scopes.get(it.id()).is_none_or(|it| it.scope == unit.body.root().id())
-                && summary.imports.iter().any(|import| path::name(&import.source) == it.text())
-        };
-        let mut members = unit.body.root().walk().filter(|it| it.kind() == Kind::Member && it.name() == Some(name));
-        !summary.decls.iter().any(|it| it.name == name && it.parent.is_some())
-            && members.all(|it| it.get(coderec_syntax::Role::Receiver).is_some_and(is_package))
-    }
-
-    fn method(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> Option<Idle> {
-        let (project, decl) = (self.inputs.project(), symbol.get(self.inputs.project()));
-        let is_plain = decl.kind == DeclKind::Function
-            && summary.has_body(symbol.decl)
-            && unit.body.node(decl.node).tag() != Tag::Constructor;
-        if !is_plain
-            || unit.family == Family::Elixir
-            || self.is_used_at_home(unit, decl)
-            || self.is_offered(unit, summary, symbol)
-            || super::hooks::is_hook(unit, decl)
-        {
-            return None;
-        }
-        let uses = self.uses(symbol, |it| it.place != Place::Import && !self.is_function_of_package(it, &decl.name));
-        if uses.by_product {
-            return None;
-        }
-        let holder = decl.parent.map(|decl| Symbol { decl, ..symbol });
-        let is_impl = holder.is_some_and(|it| it.get(project).kind == DeclKind::Impl);
-        let owner = if is_impl || decl.is_attached() {
-            self.inputs.graph.names.subject(project, holder.filter(|_| is_impl).unwrap_or(symbol))?
-        } else {
-            holder?
-        };
-        let kind = self.registered.get(&owner).copied();
-        let may_be_called = is_impl && !holder?.get(project).bases.is_empty()
-            || self.liveness.exposed_symbols.contains(&owner)
-            || self.liveness.exposed.contains(&unit.id)
-                && (unit.family == Family::Script
-                    || self.liveness.users(unit.id).iter().all(|it| !project[*it].is_product())
-                        && unit.family != Family::Ruby)
-            || super::hooks::may_be_called(self.inputs, self.words, owner, kind, decl);
-        self.verdict(symbol, &decl.name, Some(owner.get(project).name.to_string()), uses).filter(|_| !may_be_called)
     }
 }
