@@ -39,6 +39,14 @@ pub(crate) struct Catalogs {
     known: FxHashSet<String>,
 }
 
+/// Whether a framework has `key` in a catalog of its own, and looks it up itself.
+pub(crate) fn is_frameworks(key: &str) -> bool {
+    let form = pattern!(
+        r"^(activerecord|activemodel|attributes|date|time|datetime|number|support|helpers|devise|doorkeeper|simple_form|views\.pagination|validation|pagination|passwords|errors\.(messages|format|attributes|template)|auth\.(failed|password|throttle)|typeMismatch)(\.|$)"
+    );
+    form.is_match(key)
+}
+
 /// `key` without the ending that picks a plural or a variant.
 pub(crate) fn singular(key: &str) -> &str {
     pattern!(r"[._](zero|one|two|few|many|other|plural|male|female|\d+)$")
@@ -99,10 +107,12 @@ impl Catalogs {
         let form = pattern!(
             r"(?i)(^|/)(_?locales?|translations?|i18n|l10n|langs?|languages|messages)/(.*/)?(([\w-]+\.)?en([_-]US)?(/[^/]+)?\.(json|ya?ml|php)|messages(_en)?\.properties)$"
         );
-        let files = inputs
-            .project()
-            .files()
-            .filter(|(_, it)| it.role != FileRole::Test && !is_auxiliary(&it.path) && form.is_match(&it.path));
+        let files = inputs.project().files().filter(|(_, it)| {
+            it.role != FileRole::Test
+                && !is_auxiliary(&it.path)
+                && form.is_match(&it.path)
+                && !pattern!(r"/(\w+Bundle|validators|security)\.en\.").is_match(&it.path)
+        });
         let all: Vec<Catalog> = files.filter_map(|(id, _)| read(inputs, id)).filter(|it| !it.keys.is_empty()).collect();
         let keys = || all.iter().flat_map(|it| it.keys.keys());
         let parts = keys()
@@ -142,11 +152,22 @@ impl Catalogs {
     }
 }
 
+/// `rest` up to the end of the call that it starts in.
+fn arguments(rest: &str) -> &str {
+    let mut depth = 0;
+    let ends = |(at, c): &(usize, char)| {
+        depth += i32::from("([{".contains(*c)) - i32::from(")]}".contains(*c));
+        depth < 0 || *at > 600 || *c == '\n' && depth == 0 && !rest[..*at].trim_end().ends_with([',', '\\'])
+    };
+    let end = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
+    rest[..end].split_once(',').map_or("", |(_, others)| others)
+}
+
 fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
     let text = inputs.read(file).unwrap_or_default();
     let (lines, unit) = (Lines::new(&text), inputs.unit(file));
     let call = pattern!(
-        r#"([A-Za-z_$][\w$]*)(?:\(\s*(?:[\w$.]+, *)?| )["']([A-Za-z][\w-]*(?:\.[\w-]+)*[A-Za-z0-9])["']\s*([+.~|]|,\s*["'`]|,[^)\n]*default)?"#
+        r#"([A-Za-z_$][\w$]*)(?:\(\s*(?:[\w$.]+, *)?| )["']([A-Za-z][\w-]*(?:\.[\w-]+)*[A-Za-z0-9])["']\s*([+.~|]|,\s*["'`])?"#
     );
     let read = |found: regex::Captures| {
         let (at, after) = (found.get(2)?.start(), found.get(3).map_or("", |it| it.as_str()));
@@ -157,7 +178,7 @@ fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
             key: found[2].to_owned(),
             file,
             line: lines.line_of(at),
-            has_default: after.starts_with(','),
+            has_default: after.starts_with(',') || arguments(&text[at..]).contains("default"),
         })
     };
     call.captures_iter(&text).filter_map(read).collect()

@@ -64,7 +64,10 @@ fn tokens(unit: &Unit, function: Node, body: Node, is_exact: bool) -> Vec<u64> {
 }
 
 fn prints<'g>(inputs: &Inputs<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
-    let Some(summary) = inputs.project()[unit.id].summary() else { return Vec::new() };
+    // What is served as it is may be the output of a build.
+    let Some(summary) = inputs.project()[unit.id].summary().filter(|_| !unit.path.starts_with("public/")) else {
+        return Vec::new();
+    };
     let functions = summary.declared().filter(|(id, it)| {
         it.kind == DeclKind::Function
             && !summary.outward(Some(*id)).any(|it| summary.decl(it).flags.contains(Flags::TEST))

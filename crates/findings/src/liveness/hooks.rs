@@ -21,7 +21,7 @@ pub(super) fn is_hook(unit: &Unit, method: &Decl) -> bool {
             r"^(_.*_|(visit|depart|do|on|handle|process|resolve|clean|validate|pytest|test)_.*|has_\w*perm\w*|model_post_init|get_absolute_url|natural_key|get_by_natural_key|get_queryset|save|delete|clean|full_clean|from_db|refresh_from_db|deconstruct|to_python|to_url|authenticate|get_(user|full_name|short_name|username|session_auth_hash)|db_for_(read|write)|allow_(relation|migrate)|read\w*|write\w*|flush|close|seek|tell|fileno|isatty|keys|filter)$"
         ),
         Family::Ruby => pattern!(
-            r"^(initialize\w*|to_\w+|as_json|inspect|hash|eql\?|each|call|coerce|method_missing|respond_to_missing\?|const_missing|included|extended|inherited|prepended|perform|deconstruct\w*|marshal_\w+|table_name\w*|model_name|cache_\w+|default_\w+|readonly\?|persisted\?|serializable_hash|serialize|deserialize|dump|load|matches\?|validate\w*|attachable_\w+|\w+_for_authentication\??|inactive_message|(password|email)_required\?|ransack\w+|should_\w+\?|deliver(ing|ed)_email|\w+=)$"
+            r"^(initialize\w*|to_\w+|as_json|inspect|hash|eql\?|each|call|coerce|method_missing|respond_to_missing\?|const_missing|included|extended|inherited|prepended|perform|deconstruct\w*|marshal_\w+|table_name\w*|model_name|cache_\w+|default_\w+|readonly\?|persisted\?|serializable_hash|serialize|deserialize|dump|load|matches\?|validate\w*|attachable_\w+|\w+_for_authentication\??|inactive_message|(password|email)_required\?|ransack\w+|should_\w+\?|deliver(ing|ed)_email|\w+=|\w+_(path|url))$"
         ),
         Family::Php => pattern!(
             r"^(scope[A-Z]\w*|[gs]et\w+|is[A-Z]\w*|boot\w*|initialize\w+|handle|failed|casts|rules|authorize|jsonSerialize|newFactory|new\w+|route\w+|resolve\w+|to[A-Z]\w*|via|broadcast\w+|prunable|pruning|subscribe|compose|render|report)$"
@@ -33,7 +33,7 @@ pub(super) fn is_hook(unit: &Unit, method: &Decl) -> bool {
             r"^(Main|Dispose\w*|Deconstruct|Get\w*Enumerator|GetAwaiter|Invoke\w*|Configure\w*|On[A-Z]\w*|ShouldSerialize\w+|Handle\w*|TryParse|BindAsync|Create\w*Builder|Add|Start|Update|Awake)$"
         ),
         _ => pattern!(
-            r"^(constructor|toString|toJSON|valueOf|then|handleEvent|render|(ng|on|component|before|after)[A-Z]\w*|\w+Callback|observedAttributes|formAssociated|getDerivedState\w+|next|return|throw|transform|_(read|write|transform|flush|final|destroy))$"
+            r"^(constructor|toString|toJSON|valueOf|then|handleEvent|render|(ng|on|component|before|after)[A-Z]\w*|\w+Callback|observedAttributes|formAssociated|getDerivedState\w+|(de)?selectNode|stopEvent|ignoreMutation|destroy|dispose|next|return|throw|transform|_(read|write|transform|flush|final|destroy))$"
         ),
     };
     let text = unit.body.text();
@@ -55,8 +55,18 @@ pub(super) fn may_be_called(
     if family == Some(Family::Go) {
         return method.name.starts_with(char::is_uppercase) && may_satisfy(inputs, owner);
     }
+    if family == Some(Family::Ruby) && is_reopened(inputs, owner) {
+        return true;
+    }
     if family == Some(Family::Ruby) && file.contains("app/helpers/") {
-        return false;
+        // A helper may take the place of one that a gem calls.
+        return inputs
+            .graph
+            .packages
+            .dependencies
+            .iter()
+            .filter_map(|it| it.name.split('-').next())
+            .any(|gem| gem.len() > 5 && method.name.contains(gem));
     }
     let is_mixin = match family {
         Some(Family::Ruby) => {
@@ -94,6 +104,18 @@ pub(super) fn may_be_called(
         pattern!(r"\bthis\[\w|this as \w+\)?\[|getattr\((self|cls), \w|(^|[^.\w])(public_)?send[( ][a-z]|\$this->[{$]");
     let is_picked = inputs.unit(owner.file).is_some_and(|it| picks.is_match(decl.span.of(it.body.text())));
     is_picked || is_duck || is_mixin || is_dispatched || is_open || inherits || registered.is_some() && !is_model
+}
+
+/// Whether a Ruby class stands in a file that is not named after it, as one of a library does when it is patched.
+fn is_reopened(inputs: &Inputs, class: Symbol) -> bool {
+    let (decl, plain) = (class.get(inputs.project()), |name: &str| name.to_lowercase().replace('_', ""));
+    let file = inputs.path(class.file);
+    let mut around = inputs.project()[class.file]
+        .summary()
+        .into_iter()
+        .flat_map(|it| it.outward(Some(class.decl)).map(|id| it.decl(id)));
+    let is_own = around.any(|it| plain(&it.name) == plain(path::stem(file)));
+    decl.bases.is_empty() && (!is_own || pattern!(r"patch|_ext\b|initializers/").is_match(file))
 }
 
 /// Whether a Go type may be there to satisfy a library's interface: its package uses one, and several of its methods have no caller.

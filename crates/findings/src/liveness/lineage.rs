@@ -52,8 +52,10 @@ impl Lineage {
                     other => other,
                 });
                 match found {
-                    Meaning::Own(Target::Decl(it)) if lineage.own.contains(&it) => {}
-                    Meaning::Own(Target::Decl(it)) if it.get(project).kind != coderec_syntax::DeclKind::Variable => {
+                    Meaning::Own(Target::Decl(it)) if it != next && lineage.own.contains(&it) => {}
+                    Meaning::Own(Target::Decl(it))
+                        if it != next && it.get(project).kind != coderec_syntax::DeclKind::Variable =>
+                    {
                         lineage.own.push(it)
                     }
                     _ if INERT.contains(&base.rsplit('.').next().unwrap_or_default()) => {}

@@ -89,7 +89,10 @@ pub(super) fn of_path(inputs: &Inputs, words: &Words, file: FileId) -> Vec<(File
     let (target, imports) = (inputs.path(file), &inputs.graph.imports);
     let is_open = |it: &&Phrase| {
         // An import counts only if it was not resolved, or names a package that is not declared.
-        let is_resolved = imports.from(it.file).iter().any(|edge| edge.to == file || edge.line == it.line)
+        let is_resolved = imports
+            .from(it.file)
+            .iter()
+            .any(|edge| edge.to == file && it.place == Place::Import || edge.line == it.line)
             || coderec_graph::run_of(&inputs.wiring.links, it.file, |link| link.from)
                 .iter()
                 .any(|link| link.to == file);
@@ -146,6 +149,16 @@ pub(super) fn is_namesake(inputs: &Inputs, mention: &Mention, symbol: Symbol) ->
             || !leads_there && (is_elsewhere || declares(mention.file)))
 }
 
+/// Whether a framework may hand the exports of `file` to scripts that do not import them.
+pub(super) fn is_auto_imported(inputs: &Inputs, file: FileId) -> bool {
+    let graph = inputs.graph;
+    let is_on = || {
+        graph.frameworks.iter().any(|it| !it.pack.auto_import.is_empty() && it.root_of(inputs.path(file)).is_some())
+            || graph.packages.dependencies.iter().any(|it| it.name == "unplugin-auto-import")
+    };
+    pattern!(r"(^|/)(composables|utils|stores?|hooks|constants|logic)/").is_match(inputs.path(file)) && is_on()
+}
+
 /// The files that name something that `file` declares, and may mean it.
 pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<FileId> {
     let project = inputs.project();
@@ -164,6 +177,13 @@ pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<File
             is_above && !is_known && inputs.read(it.file).is_some_and(|text| text.contains(&format!("mod {name};")))
         };
         return words.active(name).filter(may_declare).map(|it| it.file).collect();
+    }
+    if family == Family::Script && is_auto_imported(inputs, file) {
+        let named = summary.exports.iter().filter(|it| it.name != "default").flat_map(|it| words.active(&it.name));
+        return named
+            .filter(|it| it.file != file && project[it.file].family() == Some(family))
+            .map(|it| it.file)
+            .collect();
     }
     if family == Family::Script && matches!(path::extension(inputs.path(file)), "vue") {
         // A plugin may register components by their names.
@@ -221,6 +241,13 @@ pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<File
         let plain =
             (family == Family::Ruby).then(|| coderec_wiring::snake_case(&it.name)).filter(|it| it.contains('_'));
         let by_plain = plain.into_iter().flat_map(|name| words.active(&name)).filter(|it| it.place == Place::Text);
+        let plural = (family == Family::Ruby).then(|| format!("{}s", coderec_wiring::snake_case(&it.name)));
+        let is_symbol = move |name: &str, it: &Mention| {
+            project[it.file].is_product()
+                && inputs.unit(it.file).is_some_and(|unit| unit.body.text().contains(&format!(" :{name}")))
+        };
+        let by_plain = by_plain
+            .chain(plural.into_iter().flat_map(move |name| words.active(&name).filter(move |it| is_symbol(&name, it))));
         let assembled = words
             .ends_of(&it.name)
             .filter(move |it| family.is_nominal() && project[it.file].family() == Some(family))

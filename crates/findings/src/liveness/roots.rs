@@ -47,6 +47,7 @@ pub(super) fn of_product(
             {
                 exposed.push(id)
             }
+            Some((summary, Family::Script)) if is_route_module(&file.path, summary) => exposed.push(id),
             Some((summary, Family::Go)) if is_plugin(inputs, id, summary) => exposed.push(id),
             Some(_) if liveness.audience(id) == Audience::World => plain.push(id),
             Some((summary, family)) if summary.main.is_some() && family != Family::Rust => plain.push(id),
@@ -98,6 +99,14 @@ fn is_special(file: &str) -> bool {
     );
     // A package of a JVM project may have any name.
     form.is_match(if matches!(path::extension(file), "java" | "kt" | "go") { path::name(file) } else { file })
+}
+
+/// Whether a script lies among routes, and exports what routers that go by files ask for.
+fn is_route_module(file: &str, summary: &Summary) -> bool {
+    let asked = pattern!(
+        r"^(loader|action|client(Loader|Action)|meta|links|ErrorBoundary|Route|getStaticPaths|prerender|GET|POST|on(Get|Post|Request))$"
+    );
+    pattern!(r"(^|/)(routes|pages)/").is_match(file) && summary.exports.iter().any(|it| asked.is_match(&it.name))
 }
 
 /// Whether a Go file is in a `main` package that has no `main`, from which a host takes symbols by name.

@@ -1,10 +1,11 @@
 use coderec_history::Pair;
 
 use super::prelude::*;
+use crate::liveness::is_for_tests;
 
 pub(super) const RULE: Rule = Rule::new("co-change", Kind::Coupling, check)
 .finds("Two source files in different modules that nearly always change together, with no import, call or route between them.")
-.spares("Tests, bulk edits, commits by bots, and files that a third joins by importing both or being imported by both. It is at most DOWNGRADED, and needs history.");
+.spares("Tests, bulk edits, commits by bots, types with a common base, and files that a third joins by importing both or being imported by both. It is at most DOWNGRADED, and needs history.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let project = context.project();
@@ -18,6 +19,11 @@ fn check(context: &Context) -> Vec<Draft> {
         let users = |file| context.liveness.users(file).iter().filter(|it| project[**it].is_product());
         let leads = |from: FileId, to: FileId| users(to).any(|it| *it == from || users(*it).any(|it| *it == from));
         if together * 5 < most * 3 || context.modules.of(a) == context.modules.of(b) || leads(a, b) || leads(b, a) {
+            return None;
+        }
+        let bases =
+            |file: FileId| project[file].summary().into_iter().flat_map(|it| &it.decls).flat_map(|it| &it.bases);
+        if bases(a).any(|base| bases(b).any(|it| it == base)) || pair.files.iter().any(|it| is_for_tests(it)) {
             return None;
         }
         // Both may follow a third file, which then changes with them.

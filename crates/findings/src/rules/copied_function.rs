@@ -1,4 +1,4 @@
-use coderec_syntax::Flags;
+use coderec_syntax::{Flags, Role};
 
 use crate::copies::Function;
 use crate::liveness::Reach;
@@ -26,11 +26,12 @@ fn check(context: &Context) -> Vec<Draft> {
         let is_method = decl.parent.is_some() && !decl.flags.contains(Flags::STATIC) || decl.is_attached();
         let doubt = apart(context, first.symbol.file, second.symbol.file)
             .or_else(|| parallel(context, first.symbol.file, second.symbol.file))
+            .or_else(|| retyped(context, first, second))
             .or_else(|| is_method.then(|| "They are methods, and sharing them takes a common base.".to_owned()));
         let severity = if first.lines * (live.len() as u32 - 1) >= 40 { Severity::Medium } else { Severity::Low };
         let draft = Draft::new(
-            decl.name.as_str(),
-            format!("The function {} is written {} times", shown(&decl.name), live.len()),
+            name(context, first),
+            format!("The function {} is written {} times", shown(&name(context, first)), live.len()),
             sites[0].clone(),
             Judgement::confirmed(severity, steelman, impact).unless(doubt),
         );
@@ -50,6 +51,17 @@ fn check(context: &Context) -> Vec<Draft> {
     context.copies.functions.iter().filter_map(draft).collect()
 }
 
+/// Says so if the parameters of two functions have different types.
+fn retyped(context: &Context, a: &Function, b: &Function) -> Option<String> {
+    let types = |it: &Function| {
+        let node = context.unit(it.symbol.file)?.body.node(it.symbol.get(context.project()).node);
+        Some(node.all(Role::Param).filter_map(|it| it.get(Role::Type)).map(|it| it.text()).collect::<Vec<_>>())
+    };
+    (types(a) != types(b)).then(|| {
+        format!("{} takes other types, so sharing the code may not be simple.", code(context.declared_at(b.symbol)))
+    })
+}
+
 /// Says so if two files have one name in folders side by side, as the drivers behind one interface do.
 pub(super) fn parallel(context: &Context, a: FileId, b: FileId) -> Option<String> {
     let [a, b] = [a, b].map(|it| context.path(it));
@@ -64,6 +76,12 @@ pub(super) fn parallel(context: &Context, a: FileId, b: FileId) -> Option<String
             folder_of(b)
         )
     })
+}
+
+/// Its name or, if it has none, its file's.
+pub(super) fn name(context: &Context, function: &Function) -> String {
+    let own = &function.symbol.get(context.project()).name;
+    if own == "default" { path::name(context.path(function.symbol.file)).to_owned() } else { own.to_string() }
 }
 
 /// A reason why two files cannot share code.

@@ -1,6 +1,6 @@
 use coderec_syntax::Span;
 
-use super::copied_function::parallel;
+use super::copied_function::{name, parallel};
 use crate::copies::{Drift, Function};
 use crate::liveness::Reach;
 
@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule::new("drifted-function", Kind::Duplication, c
 fn check(context: &Context) -> Vec<Draft> {
     let draft = |(a, b, share): &Drift| {
         let [first, second] = [a, b].map(|it| context.declared_at(it.symbol));
-        let [name, other] = [a, b].map(|it| &it.symbol.get(context.project()).name);
+        let [name, other] = &[a, b].map(|it| name(context, it));
         let differences: Vec<Anchor> =
             [(a, b), (b, a)].into_iter().filter_map(|(own, other)| first_difference(context, own, other)).collect();
         let steelman = format!(

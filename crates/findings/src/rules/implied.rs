@@ -8,7 +8,7 @@ use crate::context::pattern;
 pub(super) fn is_loaded_unasked(ecosystem: Ecosystem, name: &str) -> bool {
     let form = match ecosystem {
         Ecosystem::Npm => pattern!(
-            r"(?x) ^@(types|babel|swc|tsconfig|typescript-eslint|vitest|storybook|commitlint|semantic-release|docusaurus|angular[^/]*|nestjs|nuxt[^/]*|iconify[^/]*|capacitor|react-native[^/]*|parcel|rollup|esbuild|img|opentelemetry|size-limit|changesets|graphql-codegen|emotion|popperjs|netlify|nx|vue)/
+            r"(?x) ^@(types|babel|swc|tsconfig|typescript-eslint|vitest|storybook|commitlint|semantic-release|docusaurus|angular[^/]*|nestjs|nuxt[^/]*|iconify[^/]*|capacitor|react-native[^/]*|parcel|rollup|esbuild|img|opentelemetry|size-limit|changesets|graphql-codegen|emotion|popperjs|netlify|nx|vue|vueuse)/
             | ^(typescript|tslib|react|react-dom|react-is|vue|svelte|sharp|sass[^/]*|less|stylus|postcss|autoprefixer|core-js|terser|lightningcss|regenerator-runtime|jsdom|happy-dom|canvas|encoding|bufferutil|utf-8-validate|fsevents|pg[^/]*|mysql2?|sqlite3|better-sqlite3|mongodb|rxjs|reflect-metadata|zone\.js|class-(validator|transformer)|graphql|nodemailer|ts-node|jiti|@prisma/client|prisma|buffer|process|util|events|assert|url|punycode|husky|postinstall-postinstall|react-refresh|pino-pretty|critters|hbs|ejs|pug|handlebars|caniuse-lite|browserslist|[^/]*-in-the-middle)$
             | ^(expo|react-native|gatsby|karma|grunt|jest|babel|webpack|stylelint|hexo|ember|metro)(-|$) | eslint | prettier | -loader$ | -cli$ | /cli$ | (linux|darwin|win32)-"
         ),

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use coderec_graph::{FileRole, is_auxiliary};
-use coderec_source::prose::cut;
+use coderec_source::prose::{cut, uncomment};
 use rayon::prelude::*;
 
 use crate::words::Place;
@@ -36,7 +36,13 @@ fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
     let lines: Vec<u32> =
         (1..).zip(raw.lines()).filter(|(_, it)| it.len() < 400 && plea.is_match(it)).map(|(line, _)| line).collect();
     let draft = |line: u32| {
-        let written = context.project().text(file)?.line(line)?.text;
+        let text = context.project().text(file)?;
+        let first = text.line(line)?.text;
+        // The sentence may go on in the next line of the comment.
+        let next = text.line(line + 1).map(|it| it.text).filter(|it| {
+            it.get(..1) == first.get(..1) && !first.ends_with(['.', '>', '}', '/']) && !it.starts_with('<')
+        });
+        let written = format!("{first} {}", next.as_deref().map_or("", uncomment));
         let said = cut(written.trim_matches(|c: char| !c.is_alphanumeric() && !"`.)".contains(c)), 160);
         let named = pattern!(r"[\w./-]+\.\w{1,5}\b")
             .find_iter(&said)

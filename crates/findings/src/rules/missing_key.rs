@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::keys::Lookup;
+use crate::keys::{Lookup, is_frameworks};
 
 use super::prelude::*;
 
@@ -37,9 +37,5 @@ fn check(context: &Context) -> Vec<Draft> {
         .symbol(key)
         .group("translation keys that no catalog has".to_owned())
     };
-    // Rails and Laravel bring catalogs of their own for these.
-    let is_built_in = |key: &str| {
-        pattern!(r"^(activerecord|activemodel|errors|date|time|datetime|number|support|helpers|devise|doorkeeper|validation|pagination|passwords)\.").is_match(key)
-    };
-    missing.into_iter().filter(|(key, _)| !catalogs.has_ending(key) && !is_built_in(key)).map(draft).collect()
+    missing.into_iter().filter(|(key, _)| !catalogs.has_ending(key) && !is_frameworks(key)).map(draft).collect()
 }

@@ -8,7 +8,7 @@ use crate::cycles::{cycles, shortest_path};
 
 pub(super) const RULE: Rule = Rule::new("module-cycle", Kind::Coupling, check)
     .finds("Modules that depend on each other in a circle.")
-    .spares("It is at most DOWNGRADED, since a cycle of folders fails nothing by itself.");
+    .spares("Go and Rust, cycles of types alone, and a module with those below it. It is at most DOWNGRADED, since a cycle of folders fails nothing by itself.");
 
 const SHOWN_LOOPS: usize = 5;
 

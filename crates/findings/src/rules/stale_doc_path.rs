@@ -21,7 +21,7 @@ fn check(context: &Context) -> Vec<Draft> {
         it.path.ends_with(".md")
             && it.role == FileRole::Product
             && !is_chronicle(&it.path)
-            && !it.path.contains("template")
+            && !it.path.to_lowercase().contains("template")
     });
     documents.flat_map_iter(|(id, _)| of_document(context, id)).collect()
 }
@@ -59,7 +59,7 @@ fn of_document(context: &Context, file: FileId) -> Vec<Draft> {
             || !is_sure
             || !targets.iter().all(|it| is_absent(context, it))
             || is_elsewhere()
-            || !seen.insert(written.clone())
+            || !seen.insert((lines.line_of(range.start), path::name(&written).to_owned()))
         {
             return None;
         }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use coderec_graph::{Ecosystem, External};
-use coderec_syntax::{Family, Flags, Timing};
+use coderec_syntax::{Family, Flags, Item, Timing};
 
 use crate::liveness::Reach;
 
@@ -28,11 +28,13 @@ fn check(context: &Context) -> Vec<Draft> {
         let around =
             || packages.all.iter().filter(|own| own.ecosystem == ecosystem && path::is_within(&file.path, &own.dir));
         let imports = file.summary().into_iter().flat_map(|it| &it.imports).filter(|import| import.line == it.line);
+        let uses = || file.summary().into_iter().flat_map(|it| &it.uses).filter(|it| it.timing != Timing::Types);
+        let is_value = |item: &Item| !item.is_type && uses().any(|it| it.path.split('.').next() == Some(&item.local));
         let is_needed = imports.into_iter().any(|it| {
             !it.flags.contains(Flags::OPTIONAL)
                 && it.timing != Timing::Types
                 && !it.source.starts_with("node:")
-                && (it.items.is_empty() || it.items.iter().any(|item| !item.is_type))
+                && (it.items.is_empty() || it.flags.contains(Flags::PUBLIC) || it.items.iter().any(is_value))
         });
         let is_known = || {
             around().any(|own| {

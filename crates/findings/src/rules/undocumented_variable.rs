@@ -14,8 +14,11 @@ pub(super) const RULE: Rule = Rule::new("undocumented-variable", Kind::Contradic
 
 fn check(context: &Context) -> Vec<Draft> {
     let project = context.project();
-    let is_core_read =
-        |at: &&Anchor| project.id(&at.file).is_some_and(|id| is_core(&project[id])) && !at.file.contains(".config.");
+    let is_core_read = |at: &&Anchor| {
+        project.id(&at.file).is_some_and(|id| is_core(&project[id]))
+            && !at.file.contains(".config.")
+            && !at.file.ends_with(".rake")
+    };
     let own = context
         .wiring
         .env
@@ -66,7 +69,15 @@ fn check(context: &Context) -> Vec<Draft> {
         };
         let draft = Draft::new(&it.name, format!("{name} is read, but documented nowhere"), at.clone(), judgement)
             .evidence([format!("It is read at {}.", listed(&it.reads))]);
-        let is_old = pattern!(r"(?i)deprecat|legacy|backward|no longer").is_match(&near);
+        // The build may set it, or it may only be the start of other names.
+        let is_set = context.words.active(&it.name).any(|found| {
+            project[found.file].is_source()
+                && (!is_core(&project[found.file]) && project[found.file].is_product()
+                    || project[found.file].path.contains(".config."))
+        });
+        let is_old = is_set
+            || text.contains(&format!("\"{}_\"", it.name.to_lowercase()))
+            || pattern!(r"(?i)deprecat|legacy|backward|no longer").is_match(&near);
         (!is_old).then(|| draft.symbol(&it.name).group(format!("environment variables that {reference} lacks")))
     };
     untold.into_iter().filter_map(draft).collect()

@@ -27,6 +27,7 @@ pub(super) fn subject(context: &Context, it: &Idle) -> String {
 
 /// A reason to think that someone outside the repository uses it.
 pub(super) fn doubt(context: &Context, file: FileId, name: &str) -> Option<String> {
+    let name = name.trim_end_matches(['!', '?']);
     let is_rare = name.len() > 7 && (name.contains('_') || name[1..].contains(char::is_uppercase));
     let documented = context.words.all(name).iter().find(|it| {
         is_rare
@@ -55,7 +56,7 @@ pub(super) fn draft(context: &Context, it: &Idle, checked: String, plural: &str)
     let (file, at) = (it.symbol.file, context.declared_at(it.symbol));
     let size = lines(context, it);
     let steelman = format!(
-        "{checked} A search of {} found no other use of {}, and no string near {} that the name could be built from.",
+        "{checked} A search of {} found no live use of {}, and no string near {} that the name could be built from.",
         context.searched(),
         shown(&it.symbol.get(context.project()).name),
         code(&at.file)
@@ -66,6 +67,9 @@ pub(super) fn draft(context: &Context, it: &Idle, checked: String, plural: &str)
         context.module_of(&at.file)
     );
     let judgement = Judgement::confirmed(if size >= 40 { Severity::Medium } else { Severity::Low }, steelman, impact);
+    let users: Vec<&str> =
+        context.graph.imports.references_to(it.symbol).iter().map(|it| context.path(it.file)).collect();
+    let dead_users = (!users.is_empty()).then(|| format!("Only unused files refer to it: {}.", listed(users)));
     let group = format!("{plural} in {}", context.module_of(&at.file));
     Draft::new(
         subject(context, it),
@@ -74,6 +78,7 @@ pub(super) fn draft(context: &Context, it: &Idle, checked: String, plural: &str)
         judgement.unless(doubt(context, file, &it.name)),
     )
     .evidence([format!("It is declared at {}, and no live file or test refers to it.", code(at))])
+    .evidence(dead_users)
     .symbol(&it.name)
     .group(group)
 }

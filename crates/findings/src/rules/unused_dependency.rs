@@ -130,14 +130,31 @@ fn is_named(context: &Context, it: &Dependency) -> bool {
                     .is_some_and(|short| has(&short[1]))
         }
         Ecosystem::Cargo => {
-            has(&name.replace('-', "_"))
+            // A library may be named by a part of its package's name, and generated code may need its generator's runtime.
+            let parts: Vec<&str> = name.split(['-', '_']).collect();
+            let is_root = |word: &str| {
+                context.words.active(word).any(|found| {
+                    is_within(context, found.file, it)
+                        && context.unit(found.file).is_some_and(|unit| unit.body.text().contains(&format!("{word}::")))
+                })
+            };
+            let is_generated = ["build", "codegen"]
+                .iter()
+                .any(|tool| manifest.is_some_and(|file| context.words.has(&format!("{name}-{tool}"), file)));
+            is_generated
+                || parts.len() > 1
+                    && [&parts[1..], &parts[..parts.len() - 1]].iter().any(|run| {
+                        is_root(&run.join("_"))
+                            && !context
+                                .graph
+                                .packages
+                                .dependencies
+                                .iter()
+                                .any(|other| other.name.replace('-', "_") == run.join("_"))
+                    })
+                || has(&name.replace('-', "_"))
                 || has(name)
                 || has(&name.replace('-', ""))
-                || name.split('-').any(|part| {
-                    name.contains('-')
-                        && ["rust", "rs"].iter().any(|mark| name.split('-').any(|it| it == *mark))
-                        && has(part)
-                })
         }
         Ecosystem::Python => {
             let lower = name.to_lowercase();

@@ -1,6 +1,7 @@
+use coderec_syntax::Family;
 use rustc_hash::FxHashSet;
 
-use crate::keys::{Catalog, singular};
+use crate::keys::{Catalog, is_frameworks, singular};
 use crate::words::Place;
 
 use super::prelude::*;
@@ -11,6 +12,30 @@ pub(super) const RULE: Rule = Rule::new("unused-key", Kind::DeadCode, check)
 
 fn check(context: &Context) -> Vec<Draft> {
     context.catalogs.all.iter().flat_map(|it| unused(context, it)).collect()
+}
+
+/// Whether a script reads the catalog as an object, and takes `key` or any member of a section around it.
+fn is_read_as_member(context: &Context, key: &str) -> bool {
+    let sections = key.match_indices('.').skip(1).map(|(at, _)| format!("{}[", &key[..at]));
+    sections.chain(key.contains('.').then(|| key.to_owned())).any(|written| {
+        let last = written.trim_end_matches('[').rsplit('.').next().unwrap_or_default();
+        let units = context
+            .words
+            .active(last)
+            .filter(|it| it.place == Place::Code && context.project()[it.file].family() == Some(Family::Script));
+        let is_whole = |text: &str| {
+            text.split(&written).skip(1).any(|rest| {
+                written.ends_with('[') || !rest.starts_with(|c: char| c.is_alphanumeric() || "_-.".contains(c))
+            })
+        };
+        units
+            .filter(|it| {
+                context.words.has("readFile", it.file)
+                    || context.graph.imports.from(it.file).iter().any(|edge| context.path(edge.to).ends_with(".json"))
+            })
+            .filter_map(|it| context.unit(it.file))
+            .any(|unit| is_whole(unit.body.text()))
+    })
 }
 
 fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
@@ -51,9 +76,13 @@ fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
             || is_lazy()
             || has_context()
     };
+    // A text of the catalog may tell users to pick the key.
+    let is_told = |key: &str| {
+        key.contains('.') && context.words.active(key).any(|it| it.count > 1 || context.path(it.file).ends_with(".php"))
+    };
     let is_plain = |key: &str| key.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
     let is_ours = |key: &str| {
-        (sections.contains(&section(key)) || !key.contains('.')) && !pattern!(r"^(validation|pagination|passwords|auth\.(failed|password|throttle)|typeMismatch|activerecord|activemodel|errors|devise|simple_form|doorkeeper)\b").is_match(key)
+        (sections.contains(&section(key)) || !key.contains('.')) && !is_frameworks(key) && !key.contains("needle")
     };
     let draft = |(key, line): (&String, &u32)| {
         let file = code(context.path(catalog.file));
@@ -73,5 +102,10 @@ fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
         .symbol(key)
         .group(format!("unused translation keys in {}", code(path::shown(home))))
     };
-    rest.into_iter().filter(|(key, _)| is_plain(key) && is_ours(key) && !may_be_assembled(key)).map(draft).collect()
+    rest.into_iter()
+        .filter(|(key, _)| {
+            is_plain(key) && is_ours(key) && !may_be_assembled(key) && !is_read_as_member(context, key) && !is_told(key)
+        })
+        .map(draft)
+        .collect()
 }

@@ -10,7 +10,7 @@ use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("version-conflict", Kind::VersionConflict, check)
     .finds("One package installed in several versions across a workspace.")
-    .spares("Packages between which no import passes, and tools for development.");
+    .spares("Go, which picks one version, and versions that no code imports. It is CONFIRMED only where an import joins two packages whose versions are of different series.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut by_name: BTreeMap<(Ecosystem, String), Vec<&Dependency>> = BTreeMap::new();

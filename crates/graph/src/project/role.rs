@@ -91,7 +91,7 @@ impl FileRole {
         } else if is_numbered && in_folder(|name| ["migrations", "migrate", "Migrations", "alembic"].contains(&name)) {
             Self::Migration
         } else if in_folder(|name| ["generated", "__generated__", "vendor", "third_party"].contains(&name))
-            || [".gen", ".pb", "_pb2", ".generated", ".g", ".Designer"]
+            || [".gen", ".pb", "_pb", "_pb2", ".generated", ".g", ".Designer"]
                 .iter()
                 .any(|mark| path::stem(file).ends_with(mark))
         {
@@ -122,6 +122,8 @@ impl FileRole {
         .any(|it| header.contains(it))
             || (header.contains("generated")
                 && ["do not edit", "do not modify", "don't edit"].iter().any(|it| header.contains(it)));
+        // A licence may stand before the mark.
+        let is_marked = is_marked || text[..text.floor_char_boundary(2000)].contains("\n// @generated");
         let is_built =
             is_web && text.trim_end().rsplit('\n').next().is_some_and(|last| last.contains("# sourceMappingURL="));
         // A banner that minifiers keep marks a library as it was released.

@@ -58,6 +58,7 @@ struct Scope<'g> {
     is_shallow: bool,
     module: String,
     controller: Option<String>,
+    action: Option<String>,
     /// The resource whose block this is, unless a scope of another kind came after it.
     resource: Option<Resource>,
     /// What a resource takes if it has neither `only` nor `except`, and what `with_options` gives to each.
@@ -146,6 +147,7 @@ impl<'g> Machine<'g> {
                 is_shallow: false,
                 module,
                 controller: None,
+                action: None,
                 resource: None,
                 choice: Choice::default(),
                 options: Choice::default(),
@@ -234,6 +236,7 @@ impl<'g> Machine<'g> {
                 inner.module = join(&scope.module, &text(call, "module").or(name).unwrap_or_default());
                 inner.resource = inner.resource.filter(|_| own.is_empty());
                 inner.controller = text(call, "controller").or(inner.controller);
+                inner.action = text(call, "action").or(inner.action);
                 match call.method {
                     "with_options" => inner.options = scope.options.with(call),
                     _ => inner.choice = Choice::default().with(call).or(&scope.choice),
@@ -350,7 +353,7 @@ impl<'g> Machine<'g> {
                     .map(|to| to.split_once('#').map_or((None, to), |(controller, action)| (Some(controller), action)))
             });
             let (controller, plain) = (text(call, "controller"), name.trim_matches('/').replace('-', "_"));
-            let handler = match (named, text(call, "action"), plain.rsplit_once('/')) {
+            let handler = match (named, text(call, "action").or_else(|| scope.action.clone()), plain.rsplit_once('/')) {
                 (Some(Some((own, action))), ..) => {
                     self.rails_handler(scope, own.or(controller.as_deref()), action, call.site)
                 }

@@ -6,6 +6,7 @@ use coderec_syntax::{Decl, Flags, Import, ItemForm, Kind, Node, Role, Summary};
 use coderec_wiring::Unit;
 
 use super::{Idle, Search, Usage, Uses};
+use crate::liveness::mentions::is_auto_imported;
 use crate::words::Mention;
 
 impl Search<'_> {
@@ -22,6 +23,7 @@ impl Search<'_> {
             .filter(|(_, it)| it.name == decl.name && it.parent.is_none())
             .map(|(decl, _)| Symbol { decl, ..symbol });
         let is_wrapped = summary.exports.iter().any(|it| it.name == "default") && !unit.body.text().contains("export ");
+        let is_auto = is_auto_imported(self.inputs, unit.id);
         let may_take = |it: &Mention| {
             let Some(other) = project[it.file].summary() else {
                 return project[it.file].language.is_some() && self.liveness.users(unit.id).contains(&it.file);
@@ -44,7 +46,8 @@ impl Search<'_> {
                     && !self.inputs.graph.imports.from(it.file).iter().any(|edge| edge.line == import.line)
                     && !self.is_package(it.file, import)
             });
-            takes_whole
+            is_auto && !other.imports.iter().flat_map(|it| &it.items).any(|it| it.local == decl.name)
+                || takes_whole
                 || is_lost
                 || other.error_line.is_some()
                 || self.liveness.users(unit.id).contains(&it.file)

@@ -17,6 +17,8 @@ use crate::Inputs;
 use crate::context::{is_core, pattern};
 use crate::words::{Mention, Words};
 
+const MAX_IDLE_METHODS: usize = 20;
+
 pub(crate) enum Usage {
     None,
     /// With the first test that uses it.
@@ -117,6 +119,10 @@ impl Search<'_> {
             let found = found.filter(|it| is_new(it) && !self.is_excused(unit, symbol));
             all.extend(found);
         }
+        // So many are the work of a generator, or an API that is offered whole.
+        if all.iter().filter(|it| it.owner.is_some()).count() > MAX_IDLE_METHODS {
+            all.retain(|it| it.owner.is_none());
+        }
         all
     }
 
@@ -157,7 +163,7 @@ impl Search<'_> {
                 && decl.kind == DeclKind::Variable
                 && (head.contains("#[") || decl.span.of(text).starts_with("#["))
             || is_assembled
-            || unit.family != Family::Script && !self.inputs.decorators(symbol).is_empty()
+            || (unit.family != Family::Script || decl.parent.is_some()) && !self.inputs.decorators(symbol).is_empty()
     }
 
     fn note(&self, uses: &mut Uses, file: FileId, line: u32, is_aside: bool) {

@@ -122,7 +122,13 @@ impl<'t> Scan<'t> {
             return at;
         }
         let end = find(text, at, &format!("</{name}"));
-        if name == "script" && !text[start..at].contains("json") && (start == 0 || text[..start].ends_with('\n')) {
+        // An indented one is the component's own if no template is open around it.
+        let before = &text[..start];
+        let is_top = start == 0
+            || before.ends_with('\n')
+            || before.trim_end().ends_with("</template>")
+                && before.matches("<template").count() == before.matches("</template").count();
+        if name == "script" && !text[start..at].contains("json") && is_top {
             self.scripts.keep(at + 1..end);
             self.scripts.put(end, "\n;");
         }
