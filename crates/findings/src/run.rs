@@ -47,7 +47,9 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     let Anchor { file, line, .. } = draft.anchors.first()?.clone();
     let project = context.project();
     let is_side = |it: &Anchor| {
-        is_auxiliary(&it.file) && project.id(&it.file).is_some_and(|id| project[id].is_source() || !rule.reads_docs)
+        is_auxiliary(&it.file)
+            && !it.file.starts_with(".github/workflows/")
+            && project.id(&it.file).is_some_and(|id| project[id].is_source() || !rule.reads_docs)
     };
     if draft.anchors.iter().all(is_side) && draft.own_rule.is_none() && rule.name != exemptions::RULE.name {
         draft.judgement.excuse(format!("{} is an example or a script, and no part of the product.", code(&file)));

@@ -82,7 +82,7 @@ pub(super) fn may_be_called(
         }
         _ => decl.name.contains("Mixin"),
     };
-    let is_dispatched = pattern!(r"(Controller|Policy|Resolver|Listener|Observer|Subscriber|Visitor|Plugin|Middleware|Channel|Hub|Page|Component|Meta|Config)s?$").is_match(&decl.name);
+    let is_dispatched = pattern!(r"(Controller|Policy|Resolver|Listener|Observer|Subscriber|Visitor|Plugin|Middleware|Channel|Hub|Page|Component|Meta|Config)s?$|^Generated").is_match(&decl.name);
     let is_open = !decl.kind.is_type() && family != Some(Family::Ruby) || decl.kind == DeclKind::Interface;
     let is_model = registered == Some(EntryKind::Model) && family != Some(Family::Php);
     // The hooks of a model are few, and known by name.

@@ -106,7 +106,9 @@ fn is_route_module(file: &str, summary: &Summary) -> bool {
     let asked = pattern!(
         r"^(loader|action|client(Loader|Action)|meta|links|ErrorBoundary|Route|getStaticPaths|prerender|GET|POST|on(Get|Post|Request))$"
     );
-    pattern!(r"(^|/)(routes|pages)/").is_match(file) && summary.exports.iter().any(|it| asked.is_match(&it.name))
+    let passed = summary.imports.iter().filter(|it| it.flags.contains(Flags::PUBLIC)).flat_map(|it| &it.items);
+    pattern!(r"(^|/)(routes|pages)/").is_match(file)
+        && summary.exports.iter().map(|it| &it.name).chain(passed.map(|it| &it.local)).any(|it| asked.is_match(it))
 }
 
 /// Whether a Go file is in a `main` package that has no `main`, from which a host takes symbols by name.

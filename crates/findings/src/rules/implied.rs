@@ -16,7 +16,7 @@ pub(super) fn is_loaded_unasked(ecosystem: Ecosystem, name: &str) -> bool {
             r"(?xi) ^(types-|pytest|sphinx|mkdocs|flake8|opentelemetry|psycopg|mysql|jaraco|backports|importlib|typing) | -stubs$
             | ^(gunicorn|uvicorn|uwsgi|daphne|hypercorn|granian|waitress|gevent|eventlet|greenlet|uvloop|httptools|websockets|wsproto|watchfiles|watchdog|pymysql|asyncpg|aiosqlite|aiomysql|pyodbc|redis|hiredis|pylibmc|pymemcache|pillow|tzdata|pytz|cryptography|pyopenssl|cffi|bcrypt|argon2-cffi|certifi|lxml|html5lib|openpyxl|xlrd|xlsxwriter|pyarrow|tabulate|brotli|zstandard|h2|pysocks|socksio|python-multipart|email-validator|python-dotenv|jinja2|itsdangerous|setuptools|wheel|pip|colorama|pygments|boto3|botocore|orjson|ujson|protobuf|grpcio|pycurl|setproctitle|urllib3|idna|six|numpy|scipy|pydantic|sentencepiece|accelerate|ipython|pywin32|werkzeug|asgiref|sqlparse|markupsafe|flower|supervisor)$"
         ),
-        _ => pattern!(r"-sys$|^(getrandom|openssl|serde|workspace-hack)$"),
+        _ => pattern!(r"-sys$|^(prost|prost-types|getrandom|openssl|serde|workspace-hack)$"),
     };
     form.is_match(name)
 }

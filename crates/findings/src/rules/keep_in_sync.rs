@@ -30,7 +30,7 @@ fn check(context: &Context) -> Vec<Draft> {
 
 fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
     let plea = pattern!(
-        r"(?i)^\s*(?://+|#+|/?\*+|<%#|\{#|<!--|--)\s.*?(\b(?:(?:must|should|needs? to|has to|have to) (?:be kept|stay|remain|be) in sync|keep (?:this|these|it|them)?[\w ]{0,24}in sync with|(?:if|when(?:ever)?) (?:you )?(?:chang|updat|modif|edit|add)\w* [^.]{0,60}\b(?:also|make sure to|be sure to|remember to|must) (?:update|change|add|bump)|(?:be sure|make sure|remember|don't forget) to (?:also )?(?:check/)?(?:update|change|bump)|bump (?:this|the)\b[^.]{0,40}\bwhen))"
+        r"(?i)^\s*(?://+|#+|/?\*+|<%#|\{#|<!--|--)\s.*?(\b(?:(?:must|should|needs? to|has to|have to) (?:be kept|stay|remain|be) in sync|keep (?:(?:this|these|it|them)[\w ]{0,24})?in sync with|(?:if|when(?:ever)?) (?:you )?(?:chang|updat|modif|edit|add)\w* [^.]{0,60}\b(?:also|make sure to|be sure to|remember to|must) (?:update|change|add|bump)|(?:be sure|make sure|remember|don't forget) to (?:also )?(?:check/)?(?:update|change|bump)|bump (?:this|the)\b[^.]{0,40}\bwhen))"
     );
     let raw = context.read(file).unwrap_or_default();
     let lines: Vec<u32> =

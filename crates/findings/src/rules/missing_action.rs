@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use coderec_wiring::Route;
 
 use super::prelude::*;
+use crate::liveness::Lineage;
 
 pub(super) const RULE: Rule = Rule::new("missing-action", Kind::Contradiction, check)
 .finds("A route whose controller, or whose action in that controller, does not exist.")
@@ -58,7 +59,14 @@ fn check(context: &Context) -> Vec<Draft> {
             code(at),
             listed(&names)
         )]);
-        (!is_brought).then(|| {
+        let may_inherit = first.symbol.is_some_and(|it| {
+            it.get(context.project()).kind.is_type()
+                && Lineage::of(context, it)
+                    .outside
+                    .iter()
+                    .any(|base| base.ends_with("Controller") && base.contains('.') && !base.contains("Illuminate"))
+        });
+        (!is_brought && !may_inherit).then(|| {
             draft
                 .related([first.handler.clone()])
                 .group(format!("declarations in {} with routes that have no handler", code(&at.file)))

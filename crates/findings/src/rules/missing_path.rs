@@ -9,8 +9,8 @@ use super::absent::{departure, exists, fixed, is_absent};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("missing-path", Kind::Contradiction, check)
-.finds("A path or a glob in a script of `package.json`, a Dockerfile or a config file that matches nothing in the tree.")
-.spares("What git ignores, what a build or an install writes, and what the script itself writes. In config code a string counts as a path only where most strings beside it are paths that exist.");
+.finds("A path or a glob in a script of `package.json`, a Dockerfile, a workflow, a Makefile or a config file that matches nothing in the tree.")
+.spares("What git ignores, what a build or an install writes, and what the script itself writes. Outside `package.json` and config code, history must show that the file is gone. In config code a string counts as a path only where most strings beside it are paths that exist.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut all = scripts(context);
@@ -20,6 +20,11 @@ fn check(context: &Context) -> Vec<Draft> {
             .files()
             .filter(|(_, it)| pattern!(r"(^|/)Dockerfile[^/]*$").is_match(&it.path) && it.role != FileRole::Test)
             .flat_map(|(id, _)| copies(context, id)),
+    );
+    let runs =
+        pattern!(r"^(\.github/workflows/[^/]+|Makefile|Procfile[^/]*|\.gitlab-ci\.yml|[^/]*compose[^/]*\.ya?ml)$");
+    all.extend(
+        context.project().files().filter(|(_, it)| runs.is_match(&it.path)).flat_map(|(id, _)| departed(context, id)),
     );
     let is_config = |file: &str| pattern!(r"(^|/)(config/[^/]+\.rb|[^/]+\.config\.[cm]?[jt]s)$").is_match(file);
     all.extend(context.in_units(|unit| if is_config(&unit.path) { lists(context, unit) } else { Vec::new() }));
@@ -74,6 +79,36 @@ fn scripts(context: &Context) -> Vec<Draft> {
                     format!("The script {} fails as it starts.", shown(name)),
                 );
                 all.push(draft(context, context.at(package.manifest, script.line), written, &target, judgement));
+            }
+        }
+    }
+    all
+}
+
+/// The files that a workflow, a Makefile or the like names, and that history shows to be gone.
+fn departed(context: &Context, file: FileId) -> Vec<Draft> {
+    let (text, mut all) = (context.read(file).unwrap_or_default(), Vec::new());
+    for (line, written) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim_start().starts_with('#')) {
+        for source in pattern!(r#"(?:^|[\s"'=])((?:\./)?[\w-]+(?:/[\w.-]+)+\.\w+)"#)
+            .captures_iter(written)
+            .filter_map(|it| it.get(1))
+            .map(|it| it.as_str())
+        {
+            let target = source.trim_start_matches("./");
+            // The file may be written first, or be seen from another folder.
+            let is_made = written.contains('>')
+                || written.contains("rm ")
+                || written.contains(" -o")
+                || text.matches(target).count() > 1;
+            let is_elsewhere =
+                || context.project().listing().files().iter().any(|it| it.ends_with(&format!("/{target}")));
+            if context.log.departure(target).is_some() && is_absent(context, target) && !is_made && !is_elsewhere() {
+                let judgement = Judgement::confirmed(
+                    Severity::Medium,
+                    unexplained(target),
+                    format!("What {} does with it fails, or never happens.", code(context.at(file, line))),
+                );
+                all.push(draft(context, context.at(file, line), source, target, judgement));
             }
         }
     }

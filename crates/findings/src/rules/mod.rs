@@ -18,6 +18,7 @@ mod load_order;
 mod missing_action;
 mod missing_key;
 mod missing_path;
+mod missing_script;
 mod module_cycle;
 mod needless_export;
 mod own_rule;
@@ -37,9 +38,11 @@ mod unchecked_file;
 mod undeclared_dependency;
 mod undocumented_variable;
 mod unguarded_sibling;
+mod unreachable_code;
 mod unread_variable;
 mod unrouted_call;
 mod unused;
+mod unused_constant;
 mod unused_dependency;
 mod unused_export;
 mod unused_file;
@@ -80,6 +83,7 @@ pub const RULES: &[Rule] = &[
     missing_action::RULE,
     missing_key::RULE,
     missing_path::RULE,
+    missing_script::RULE,
     module_cycle::RULE,
     needless_export::RULE,
     own_rule::RULE,
@@ -98,8 +102,10 @@ pub const RULES: &[Rule] = &[
     undeclared_dependency::RULE,
     undocumented_variable::RULE,
     unguarded_sibling::RULE,
+    unreachable_code::RULE,
     unread_variable::RULE,
     unrouted_call::RULE,
+    unused_constant::RULE,
     unused_dependency::RULE,
     unused_export::RULE,
     unused_file::RULE,

@@ -66,7 +66,11 @@ fn check(context: &Context) -> Vec<Draft> {
     let draft = |it: &Pin| {
         let rules = |main: &&Pin| {
             main.tool == it.tool
-                && main.rank < it.rank
+                && (main.rank < it.rank
+                    || it.rank == 0
+                        && main.rank == 0
+                        && main.at.file > it.at.file
+                        && path::parent(&main.at.file) == path::parent(&it.at.file))
                 && (path::is_within(&it.at.file, path::parent(&main.at.file))
                     || main.rank == 1 && it.rank == 2 && main.at.file.matches('/').count() < 2)
         };

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use coderec_wiring::Route;
+use coderec_syntax::{Kind as Syntax, Node};
+use coderec_wiring::{Route, Unit};
 
 use super::prelude::*;
 
@@ -64,7 +65,14 @@ fn is_public(context: &Context, route: &Route) -> bool {
     let by_name = pattern!(
         r"(?i)log_?-?(in|out)|sign|regist|session|password|reset|recover|hook|callback|public|verif|confirm|token|auth|invit|join|subscri|ping|search|contact|setup|install|private|^/(api/)?(v\d/)?(users?|accounts?)/?$"
     );
-    let body = route.symbol.and_then(|it| Some(it.get(context.project()).span.of(context.unit(it.file)?.body.text())));
+    let file = context.project().id(&route.handler.file).and_then(|it| context.unit(it));
+    let is_handler = |unit: &Unit, it: &Node| {
+        matches!(it.kind(), Syntax::Function | Syntax::Lambda) && unit.line(it.span()) == route.handler.line
+    };
+    let inline = file.and_then(|unit| unit.body.root().walk().find(|it| is_handler(unit, it))).map(|it| it.text());
+    let body = inline.or_else(|| {
+        route.symbol.and_then(|it| Some(it.get(context.project()).span.of(context.unit(it.file)?.body.text())))
+    });
     by_name.is_match(&route.path)
         || by_name.is_match(&route.handler_name)
         || body

@@ -78,7 +78,13 @@ fn check(context: &Context) -> Vec<Draft> {
     }
     let draft = |it: &Request| {
         let last = names(&it.path).into_iter().rfind(|it| !it.contains('{'))?;
-        let may_be_served = last.contains('.')
+        // A library's router may be mounted at the first name of the path.
+        let mount = format!("/{}", names(&it.path).first()?);
+        let is_mount = |file: FileId| routes.known.iter().any(|route| route.declared.file == context.path(file));
+        let is_mounted = !routes.known.iter().any(|route| path::is_within(&route.path, &mount))
+            && context.words.active(&mount).any(|found| is_mount(found.file));
+        let may_be_served = is_mounted
+            || last.contains('.')
             || routes.unknown.iter().any(|route| names(&route.path).contains(&last))
             || context.words.active(&it.path).chain(context.words.active(last)).any(|found| {
                 context.path(found.file).contains("config") || context.path(found.file).ends_with("vercel.json")

@@ -11,7 +11,8 @@ use crate::words::{Place, is_chronicle};
 pub(super) fn described(context: &Context, it: &Idle) -> String {
     let decl = it.symbol.get(context.project());
     let noun = match decl.kind {
-        _ if it.owner.is_some() => "method",
+        DeclKind::Function if it.owner.is_some() => "method",
+        _ if it.owner.is_some() => "constant",
         DeclKind::Function => "function",
         DeclKind::Class => "class",
         kind if kind.is_type() => "type",

@@ -40,7 +40,7 @@ impl Search<'_> {
             || self.liveness.exposed.contains(&unit.id)
                 && (unit.family == Family::Script
                     || self.liveness.users(unit.id).iter().all(|it| !project[*it].is_product())
-                        && unit.family != Family::Ruby)
+                        && !matches!(unit.family, Family::Ruby | Family::Rust))
             || hooks::may_be_called(self.inputs, self.words, owner, kind, decl);
         self.verdict(symbol, &decl.name, Some(owner.get(project).name.to_string()), uses).filter(|_| !may_be_called)
     }
