@@ -1,6 +1,6 @@
 //! Exemptions in the config and suppressions in comments. Each needs a reason, and one that does nothing is a finding.
 
-use coderec_graph::FileId;
+use coderec_graph::{FileId, FileRole};
 use coderec_source::prose::{code, cut};
 use coderec_source::{Anchor, redact};
 
@@ -97,7 +97,7 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
     let mut files: Vec<FileId> = [MARK, "coderec-ignore-file"]
         .iter()
         .flat_map(|it| context.words.all(it))
-        .filter(|it| it.place != Place::Doc)
+        .filter(|it| it.place != Place::Doc && context.project()[it.file].role != FileRole::Test)
         .map(|it| it.file)
         .collect();
     files.sort_unstable();

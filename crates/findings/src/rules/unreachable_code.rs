@@ -25,7 +25,8 @@ fn draft(context: &Context, unit: &Unit, block: Node) -> Option<Draft> {
         matches!(it.kind(), Syntax::Return | Syntax::Throw) && pattern!(r"^(return|throw|raise)\b").is_match(it.text())
     };
     let mut rest = block.children().skip_while(|it| !ends(it));
-    let end = rest.next()?;
+    // What a here document interpolates stands after its statement.
+    let end = rest.next().filter(|it| !it.text().contains("<<"))?;
     let acts = |it: &Node| {
         matches!(it.kind(), Syntax::Call | Syntax::Assign | Syntax::If | Syntax::Loop | Syntax::Await | Syntax::Try)
             && it.span().start > end.span().end

@@ -41,8 +41,7 @@ fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Draft> {
     let stands_alone = |it: &Decl| constants().filter(|(_, other)| series(&other.name) == series(&it.name)).count() < 3;
     let is_read_by_library = |it: &Decl| {
         ["CREATED_AT", "UPDATED_AT", "DELETED_AT"].contains(&it.name.as_str())
-            || context.project()[class.file].family() != Some(Family::Ruby)
-                && !Lineage::of(context, class).outside.is_empty()
+            || Lineage::of(context, class).outside.iter().any(|base| !pattern!(r"^(Active|Action)[A-Z]").is_match(base))
     };
     let draft = |(decl, it): (_, &Decl)| {
         let idle = Idle {
