@@ -56,8 +56,9 @@ impl<'g> Inputs<'g> {
 
     /// Whether `form` is found within two lines of `line`.
     pub(crate) fn is_near(&self, file: FileId, line: u32, form: &regex::Regex) -> bool {
-        let near = |unit: &'g Unit| unit.body.text().lines().skip(line.saturating_sub(3) as usize).take(5);
-        self.unit(file).into_iter().flat_map(near).any(|it| form.is_match(it))
+        let Some(unit) = self.unit(file) else { return false };
+        let starts = (line.saturating_sub(2)..=line + 2).filter_map(|it| unit.span_of(it));
+        starts.filter_map(|it| unit.body.text()[it.start as usize..].lines().next()).any(|it| form.is_match(it))
     }
 
     /// What `find` gives for each parsed file of the product proper, in the order of files.

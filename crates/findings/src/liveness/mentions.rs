@@ -4,6 +4,9 @@ use coderec_graph::{FileId, Symbol};
 use coderec_source::path;
 use coderec_syntax::{DeclKind, Family};
 
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::Inputs;
 use crate::context::pattern;
 use crate::words::{Mention, Phrase, Place, Words, base};
@@ -84,8 +87,27 @@ fn is_folder_of(inputs: &Inputs, phrase: &Phrase, dir: &str) -> bool {
         && (is_glob || inputs.is_near(phrase.file, phrase.line, lister()))
 }
 
+/// For each folder, the strings with which a program may list it.
+pub(super) type Listings<'w> = FxHashMap<&'w str, Vec<&'w Phrase>>;
+
+pub(super) fn listings<'w>(inputs: &Inputs<'w>, words: &'w Words) -> Listings<'w> {
+    let files = inputs.project().files().filter(|(_, it)| it.is_product());
+    let folders: FxHashSet<&str> = files.flat_map(|(_, it)| path::ancestors(&it.path).skip(1)).collect();
+    let of_folder = |dir: &'w str| {
+        (
+            dir,
+            words
+                .paths_to(base(dir))
+                .iter()
+                .filter(|it| it.place == Place::Text && is_folder_of(inputs, it, dir))
+                .collect(),
+        )
+    };
+    folders.into_par_iter().map(of_folder).collect()
+}
+
 /// The files that name `file` by its path, or list its folder, and whether each does so in an import.
-pub(super) fn of_path(inputs: &Inputs, words: &Words, file: FileId) -> Vec<(FileId, bool)> {
+pub(super) fn of_path(inputs: &Inputs, words: &Words, listings: &Listings, file: FileId) -> Vec<(FileId, bool)> {
     let (target, imports) = (inputs.path(file), &inputs.graph.imports);
     let is_open = |it: &&Phrase| {
         // An import counts only if it was not resolved, or names a package that is not declared.
@@ -106,10 +128,7 @@ pub(super) fn of_path(inputs: &Inputs, words: &Words, file: FileId) -> Vec<(File
     let is_index = ["index", "__init__"].contains(&base(target));
     let own = [base(target)].into_iter().chain(is_index.then(|| base(path::parent(target))));
     let direct = own.flat_map(|name| words.paths_to(name)).filter(|it| is_path_of(inputs, it, file));
-    let folders = path::ancestors(target).skip(1).take(3);
-    let listed = folders.flat_map(|dir| {
-        words.paths_to(base(dir)).iter().filter(move |it| it.place == Place::Text && is_folder_of(inputs, it, dir))
-    });
+    let listed = path::ancestors(target).skip(1).take(3).filter_map(|dir| listings.get(dir)).flatten().copied();
     let mut all: Vec<_> = direct.chain(listed).filter(is_open).map(|it| (it.file, it.place == Place::Import)).collect();
     all.sort_unstable();
     all.dedup();

@@ -84,10 +84,13 @@ fn edges(inputs: &Inputs) -> Vec<Vec<FileId>> {
 impl Liveness {
     pub fn of(inputs: &Inputs, words: &Words) -> Self {
         let (project, mut next) = (inputs.project(), edges(inputs));
-        let files = project.par_files().filter(|(_, it)| it.is_product());
+        let (files, listings) =
+            (project.par_files().filter(|(_, it)| it.is_product()), mentions::listings(inputs, words));
         let named: Vec<_> = files
             .flat_map_iter(|(id, _)| {
-                mentions::of_path(inputs, words, id).into_iter().map(move |(from, is_import)| (from, id, is_import))
+                mentions::of_path(inputs, words, &listings, id)
+                    .into_iter()
+                    .map(move |(from, is_import)| (from, id, is_import))
             })
             .collect();
         // What a string names in a Python module that is also imported, it names outright.

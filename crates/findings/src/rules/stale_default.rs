@@ -21,7 +21,7 @@ fn plain(written: &str) -> Option<i64> {
 /// The default that `text` states for `name`, on the line that starts with the name or in the few below it.
 fn stated<'t>(text: &'t str, name: &str) -> Option<(u32, &'t str)> {
     let (subject, default) = (
-        pattern!(r"^[\s#*`|-]*([A-Z][A-Z0-9]*_\w+|[A-Z]{4,})\b"),
+        pattern!(r"^\s*[#*`|-][\s#*`|\[-]*([A-Z][A-Z0-9]*_\w+|[A-Z]{4,})\b"),
         pattern!(
             r#"(?i)\bdefaults?(?: value)?(?:\W{0,2}:\W{0,2}| is | to |=) ?[`"']?(\w+)[`"']?(?:\.?\)?\.?\s*(?:$|\|))"#
         ),
@@ -50,7 +50,9 @@ fn check(context: &Context) -> Vec<Draft> {
             let is_set = it.declared.first().map(|at| format!("{} sets it, so few may meet the default.", code(at)));
             let draft = Draft::new(&it.name, format!("{} says that {name} defaults to {}, but it is {}", code(&at.file), shown(said), shown(default)), at, judgement.unless(is_set));
             let draft = draft.evidence([format!("The default is at {}.", code(read))]).related([read.clone()]).symbol(&it.name);
-            (plain(said)? != plain(default)?).then(|| draft.group("documented defaults that are not the code's".to_owned()))
+            // A switch and a larger number are not about the same thing.
+            let is_alike = said.parse::<i64>().is_ok() == default.parse::<i64>().is_ok() || plain(said)?.max(plain(default)?) == 1;
+            (is_alike && plain(said)? != plain(default)?).then(|| draft.group("documented defaults that are not the code's".to_owned()))
         })
     };
     context.wiring.env.variables.iter().filter_map(of_variable).collect()

@@ -29,7 +29,7 @@ pub(super) fn subject(context: &Context, it: &Idle) -> String {
 /// A reason to think that someone outside the repository uses it.
 pub(super) fn doubt(context: &Context, file: FileId, name: &str) -> Option<String> {
     let name = name.trim_end_matches(['!', '?']);
-    let is_rare = name.len() > 7 && (name.contains('_') || name[1..].contains(char::is_uppercase));
+    let is_rare = name.len() > 7 && (name.contains('_') || name.chars().skip(1).any(char::is_uppercase));
     let documented = context.words.all(name).iter().find(|it| {
         is_rare
             && (it.place == Place::Doc || !context.project()[it.file].is_source())
