@@ -10,10 +10,10 @@ use coderec_wiring::{Units, Wiring};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::context::{Context, pattern};
+use crate::context::{Context, folder_of, pattern};
 use crate::draft::Draft;
 use crate::finding::id;
-use crate::{Finding, Grade, Group, Inputs, RULES, Rule, Verdict, exemptions};
+use crate::{Finding, Grade, Group, Inputs, Kind, RULES, Rule, Verdict, exemptions};
 
 const MAX_RELATED: usize = 20;
 
@@ -53,6 +53,12 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     };
     if draft.anchors.iter().all(is_side) && draft.own_rule.is_none() && rule.name != exemptions::RULE.name {
         draft.judgement.excuse(format!("{} is an example or a script, and no part of the product.", code(&file)));
+    }
+    if let Some(licence) = foreign_licence(context, &file)
+        .filter(|_| rule.kind == Kind::DeadCode && draft.judgement.verdict == Verdict::Confirmed)
+    {
+        draft.judgement.excuse(format!("{} marks a copy of another project, which may be kept whole.", code(licence)));
+        draft.group = Some(format!("unused parts of the copied project in {}", folder_of(licence)));
     }
     if draft.is_speculative {
         draft.judgement.verdict = draft.judgement.verdict.max(Verdict::Downgraded);
@@ -106,6 +112,20 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     })
 }
 
+/// The licence of a folder around `file` that is no package of the repository's own.
+fn foreign_licence<'g>(context: &Context<'g>, file: &str) -> Option<&'g str> {
+    let is_package = |dir: &str| context.graph.packages.all.iter().any(|it| path::is_within(&it.dir, dir));
+    let mut folders = path::ancestors(file).skip(1).filter(|dir| dir.contains('/'));
+    let is_licence = pattern!(r"^[\w-]*(LICEN[CS]E|COPYING)[\w.-]*$");
+    let in_folder =
+        |dir: &str| {
+            context.project().listing().files_under(dir).iter().find(|it| {
+                it.contains(['L', 'C']) && path::below(it, dir).is_some_and(|name| is_licence.is_match(name))
+            })
+        };
+    folders.find_map(|dir| in_folder(dir).filter(|_| !is_package(dir))).map(String::as_str)
+}
+
 /// The runtime or deploy boundary that a change at `anchors` would cross.
 fn boundary(context: &Context, anchors: &[Anchor]) -> Option<String> {
     let (project, packages) = (context.project(), &context.graph.packages.all);
@@ -152,7 +172,7 @@ fn group(all: &mut [Finding]) {
     let mut sizes: FxHashMap<String, usize> = FxHashMap::default();
     for finding in all.iter_mut() {
         if let Some(group) = &mut finding.group {
-            group.id = id("G", &[&finding.rule, &group.of, &format!("{:?}", finding.verdict)]);
+            group.id = id("G", &[&group.of, &format!("{:?}", finding.verdict)]);
             *sizes.entry(group.id.clone()).or_default() += 1;
         }
     }

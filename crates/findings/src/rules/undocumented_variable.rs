@@ -75,7 +75,14 @@ fn check(context: &Context) -> Vec<Draft> {
                 && (!is_core(&project[found.file]) && project[found.file].is_product()
                     || project[found.file].path.contains(".config."))
         });
+        let assigns = |found: &Mention| {
+            it.reads.iter().all(|at| at.file != project[found.file].path)
+                && context.unit(found.file).is_some_and(|unit| {
+                    [" = ", ": "].iter().any(|mark| unit.body.text().contains(&format!("{}{mark}", it.name)))
+                })
+        };
         let is_old = is_set
+            || context.words.active(&it.name).filter(|it| project[it.file].is_product()).any(assigns)
             || text.contains(&format!("\"{}_\"", it.name.to_lowercase()))
             || pattern!(r"(?i)deprecat|legacy|backward|no longer").is_match(&near);
         (!is_old).then(|| draft.symbol(&it.name).group(format!("environment variables that {reference} lacks")))

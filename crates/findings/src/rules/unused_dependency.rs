@@ -77,7 +77,7 @@ fn check(context: &Context) -> Vec<Draft> {
                     || it.ecosystem == Ecosystem::Python
                         && package.len() > 3
                         && it.name.to_lowercase().contains(*package))
-                    && files.iter().any(|file| is_within(context, *file, it))
+                    && files.iter().any(|file| is_within(context, *file, it) || !has_own(context, *file, it))
             })
         };
         let unnamed: Vec<_> = dependencies
@@ -96,6 +96,11 @@ fn check(context: &Context) -> Vec<Draft> {
         }
     }
     all
+}
+
+/// Whether the package of `file` asks for the dependency itself. If it does not, it relies on another's entry.
+fn has_own(context: &Context, file: FileId, it: &Dependency) -> bool {
+    context.graph.packages.dependencies.iter().any(|own| own.name == it.name && is_within(context, file, own))
 }
 
 fn is_within(context: &Context, file: FileId, it: &Dependency) -> bool {

@@ -2,7 +2,7 @@ use coderec_syntax::Family;
 use rustc_hash::FxHashSet;
 
 use crate::keys::{Catalog, is_frameworks, singular};
-use crate::words::Place;
+use crate::words::{Place, is_chronicle};
 
 use super::prelude::*;
 
@@ -91,14 +91,21 @@ fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
             context.searched(),
             count(used.len(), "key")
         );
+        let documented = context
+            .words
+            .all(key)
+            .iter()
+            .find(|it| it.place == Place::Doc && key.contains(['.', '_']) && !is_chronicle(context.path(it.file)));
+        let documented =
+            documented.map(|it| format!("{} names it, so users may look it up.", code(context.at(it.file, it.line))));
         let impact = format!("Translators keep up a text in {} that nobody sees.", code(path::shown(home)));
         Draft::new(
             key,
             format!("Nothing looks up the translation key {}", shown(key)),
             context.at(catalog.file, *line),
-            Judgement::confirmed(Severity::Low, steelman, impact),
+            Judgement::confirmed(Severity::Low, steelman, impact).unless(documented),
         )
-        .evidence([format!("Outside {}, no file has {}.", code(path::shown(home)), shown(key))])
+        .evidence([format!("Outside {}, no code, template or config has {}.", code(path::shown(home)), shown(key))])
         .symbol(key)
         .group(format!("unused translation keys in {}", code(path::shown(home))))
     };

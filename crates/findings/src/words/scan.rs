@@ -124,7 +124,7 @@ impl Scanner<'_> {
         let is_macro = self.family == Some(Family::Rust) && after.starts_with('!') && !after.starts_with("!=");
         let mut words = run.split(|c: char| c.is_ascii() && !is_word(c as u8)).peekable();
         while let Some(word) = words.next() {
-            let is_name = word.starts_with(|c: char| !c.is_ascii_digit());
+            let is_name = word.starts_with(|c: char| !c.is_ascii_digit() || place == Place::Text);
             if is_name && !(is_macro && words.peek().is_none()) {
                 self.note(word, place, line);
             }

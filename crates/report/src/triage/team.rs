@@ -59,10 +59,10 @@ impl Team {
             if !["", "decision"].contains(&field("type").as_str()) {
                 continue;
             }
-            let id = Some(normal(&field("id")))
+            let id = Some(normal(field("id").trim()))
                 .filter(|it| !it.is_empty())
                 .ok_or_else(|| fault("a decision needs an `id`; correct it, or take it out"))?;
-            let decision = field("decision").parse().map_err(|cause: String| fault(&cause))?;
+            let decision = field("decision").trim().parse().map_err(|cause: String| fault(&cause))?;
             let shared = SharedDecision {
                 id: id.clone(),
                 decision,
