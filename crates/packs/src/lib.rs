@@ -26,7 +26,7 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[(&str, &str)] = built_in![
-    "actix" "aspnet" "axum" "celery" "chi" "django" "dotnet" "echo" "elixir" "entity-framework" "express" "fastapi"
+    "actix" "aspnet" "axum" "celery" "chi" "django" "dotnet" "echo" "elixir" "entity-framework" "expo" "express" "fastapi"
     "fastify" "flask" "gin" "go" "gorilla" "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt"
     "operations" "phoenix" "php" "prisma" "pytest" "python" "rails" "react" "remix" "ruby" "rust" "spring" "sqlalchemy"
     "stores" "sveltekit" "tools"
