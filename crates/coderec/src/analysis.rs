@@ -24,8 +24,17 @@ impl Wired {
     }
 
     pub fn findings(&self, graph: &Graph, modules: &Modules, log: &Log) -> Vec<Finding> {
+        coderec_findings::examine(self.with_log(graph, modules, log))
+    }
+
+    pub fn with_log<'a>(
+        &'a self,
+        graph: &'a Graph,
+        modules: &'a Modules,
+        log: &'a Log,
+    ) -> coderec_findings::Inputs<'a> {
         let Self { calls, wiring, units } = self;
-        coderec_findings::examine(coderec_findings::Inputs { graph, modules, calls, wiring, units, log })
+        coderec_findings::Inputs { graph, modules, calls, wiring, units, log }
     }
 
     fn inputs<'a>(&'a self, graph: &'a Graph, modules: &'a Modules) -> Inputs<'a> {

@@ -19,6 +19,20 @@ pub enum Error {
         "{0} is no open finding or group of the CID; `coderec triage` lists them, and `coderec full` brings the CID up to date"
     )]
     UnknownFinding(String),
+    #[error("the MCP server stopped: {0}; start it from an MCP client")]
+    Server(String),
+    #[error(transparent)]
+    Target(#[from] coderec_query::TargetError),
+    #[error(transparent)]
+    SpecConfig(#[from] coderec_codemap::SpecConfigError),
+    #[error("cannot read {}: {cause}; restore it, or take it out", .file.display())]
+    NoSpecConfig { file: PathBuf, cause: std::io::Error },
+    #[error(transparent)]
+    Map(#[from] coderec_codemap::store::Unwritable),
+    #[error("{} is a link, and could lead anywhere; delete it, or give a folder with --out", .0.display())]
+    LinkedMap(PathBuf),
+    #[error("{} is a home directory, lies above one or is the root of a file system; give a project's folder with --sot", .0.display())]
+    WideRoot(PathBuf),
     #[error("{path} is no file or folder with source in it; the nearest is {nearest}")]
     UnknownScope { path: String, nearest: String },
     #[error("{0} is outside the source root; give a path inside it, or another root with --sot")]

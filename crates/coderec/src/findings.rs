@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use coderec_findings::Finding;
-use coderec_graph::{Gap, Modules};
+use coderec_graph::{Gap, Graph, Modules};
+use coderec_history::Log;
 use coderec_report::Triage;
 use coderec_report::listing::Triaged;
-use coderec_source::{Source, Tree};
+use coderec_source::Source;
 
 use crate::analysis::Wired;
 use crate::session::require_source;
@@ -32,40 +32,58 @@ pub struct Found {
     pub prefix: String,
 }
 
+/// Findings before triage.
+#[derive(Clone)]
+pub(crate) struct Examined {
+    findings: Vec<Finding>,
+    gaps: Vec<Gap>,
+}
+
 impl Session {
     pub fn findings(&self, root: &Path, options: &FindingsOptions) -> Result<Found, Error> {
         self.run(|| {
             self.listener.phase("Listing files", 0);
             let source = Source::bind(root, options.source.clone())?;
-            let since = options.since.as_deref().map(|it| source.commit(it)).transpose()?;
-            let store = match triage::own_store(&source, options.cid.as_deref()) {
-                Err(Error::NoCid(_)) if options.cid.is_none() => None,
-                found => Some(found?),
-            };
-            let (mut triage, team) = (store.map_or(Ok(Triage::default()), |it| it.triage())?, triage::team(&source)?);
-            let tree = source.working_tree()?;
-            require_source(&source, &*tree)?;
-            let (mut findings, gaps) = self.examine(&source, tree, source.commit("HEAD").ok().as_deref())?;
-            triage.settle(&findings, team);
-            if let Some(commit) = since {
-                let (earlier, _) = self.examine(&source, source.tree_at(&commit)?, Some(&commit))?;
-                keep_added(&mut findings, &earlier);
-            }
-            let findings = findings.into_iter().map(|it| Triaged::of(it, &triage)).collect();
-            Ok(Found { findings, gaps, prefix: source.prefix() })
+            self.triaged(&source, options.since.as_deref(), options.cid.as_deref(), || {
+                let tree = source.working_tree()?;
+                require_source(&source, &*tree)?;
+                let (graph, log) = self.graph_and_log(&source, tree, None, source.commit("HEAD").ok().as_deref())?;
+                Ok(self.examine(&graph, &log))
+            })
         })
     }
 
-    fn examine(
+    /// Joins the decisions to what `examine` finds. Bad input is refused before that runs.
+    pub(crate) fn triaged(
         &self,
         source: &Source,
-        tree: Arc<dyn Tree>,
-        commit: Option<&str>,
-    ) -> Result<(Vec<Finding>, Vec<Gap>), Error> {
-        let (graph, log) = self.graph_and_log(source, tree, None, commit)?;
-        let wired = Wired::of(&graph, &*self.listener);
+        since: Option<&str>,
+        cid: Option<&Path>,
+        examine: impl FnOnce() -> Result<Examined, Error>,
+    ) -> Result<Found, Error> {
+        let since = since.map(|it| source.commit(it)).transpose()?;
+        let store = match triage::own_store(source, cid) {
+            Err(Error::NoCid(_)) if cid.is_none() => None,
+            found => Some(found?),
+        };
+        let (mut triage, team) = (store.map_or(Ok(Triage::default()), |it| it.triage())?, triage::team(source)?);
+        let Examined { mut findings, gaps } = examine()?;
+        triage.settle(&findings, team);
+        if let Some(commit) = since {
+            let (graph, log) = self.graph_and_log(source, source.tree_at(&commit)?, None, Some(&commit))?;
+            keep_added(&mut findings, &self.examine(&graph, &log).findings);
+        }
+        Ok(Found {
+            findings: findings.into_iter().map(|it| Triaged::of(it, &triage)).collect(),
+            gaps,
+            prefix: source.prefix(),
+        })
+    }
+
+    pub(crate) fn examine(&self, graph: &Graph, log: &Log) -> Examined {
+        let wired = Wired::of(graph, &*self.listener);
         self.listener.phase("Looking for what is wrong", 0);
-        Ok((wired.findings(&graph, &Modules::draw(&graph), &log), graph.project.gaps()))
+        Examined { findings: wired.findings(graph, &Modules::draw(graph), log), gaps: graph.project.gaps() }
     }
 }
 

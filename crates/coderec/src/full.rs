@@ -91,6 +91,10 @@ impl Session {
     }
 }
 
+pub(crate) fn now() -> Result<String, Error> {
+    Ok(fixed_time()?.unwrap_or_else(Timestamp::now).strftime("%Y-%m-%dT%H:%M:%SZ").to_string())
+}
+
 pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
     let Some(epoch) = env::var("SOURCE_DATE_EPOCH").ok().filter(|epoch| !epoch.is_empty()) else { return Ok(None) };
     epoch
@@ -102,8 +106,13 @@ pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
         .ok_or(Error::BadEpoch(epoch))
 }
 
-fn metadata(source: &Source, state: RunState, tree: &dyn Tree, options: &SourceOptions) -> Result<Metadata, Error> {
-    let now = fixed_time()?.unwrap_or_else(Timestamp::now).strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+pub(crate) fn metadata(
+    source: &Source,
+    state: RunState,
+    tree: &dyn Tree,
+    options: &SourceOptions,
+) -> Result<Metadata, Error> {
+    let now = now()?;
     let name = source.root().file_name().unwrap_or(source.root().as_os_str()).to_string_lossy();
     Ok(Metadata {
         project_name: redact::clean(&name).into_owned(),

@@ -2,7 +2,8 @@
 //!
 //! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
 //! [`Session::cartography`], [`Session::gc`], [`Session::verify`], [`Session::findings`], [`Session::triage`],
-//! [`Session::decide`], [`Session::export`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
+//! [`Session::decide`], [`Session::export`], [`Session::map`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
+//! For queries, [`Session::open`] gives a [`Workspace`].
 
 mod analysis;
 mod config;
@@ -11,15 +12,18 @@ mod facts;
 mod findings;
 mod full;
 mod graphs;
+mod map;
 mod places;
 mod scope;
 mod session;
 mod triage;
 mod verify;
+mod workspace;
 
 pub use coderec_findings::{Finding, Severity};
 pub use coderec_gates::{Status, Verification};
 pub use coderec_graph::Progress;
+pub use coderec_query::{FindKind, Found as Matches, Impact, Shown, Walk};
 pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
 pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, listing, rules_page, sarif, terminal};
 pub use coderec_source::{Mode, Options as SourceOptions};
@@ -27,10 +31,12 @@ pub use error::Error;
 pub use findings::{FindingsOptions, Found};
 pub use full::{FullOptions, Written};
 pub use graphs::GraphOptions;
+pub use map::{MapOptions, Mapped};
 pub use scope::{GcOptions, ScopeOptions};
 pub use session::{Listener, Session, SessionOptions};
 pub use triage::{Export, TriageOptions};
 pub use verify::{Verified, VerifyOptions};
+pub use workspace::Workspace;
 
 /// The version, and a hash of the code that it was built from.
 pub const BUILD: &str = env!("CODEREC_BUILD");

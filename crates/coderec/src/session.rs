@@ -51,7 +51,7 @@ impl Session {
         self.pool.install(work)
     }
 
-    fn cache(&self, source: &Source) -> Option<Cache> {
+    pub(crate) fn cache(&self, source: &Source) -> Option<Cache> {
         let dir = places::cache_folder().filter(|_| !self.no_cache)?;
         let is_inside = places::resolved(&dir.join("lowered")).starts_with(source.root());
         let opened = if is_inside {
@@ -80,9 +80,13 @@ impl Session {
         let dir = cache.as_ref().map(|it| it.dir().to_owned());
         let read = || commit.map(|commit| Log::read(source, commit, dir.as_deref())).transpose();
         let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);
+        Ok((graph?, self.or_no_history(log)))
+    }
+
+    pub(crate) fn or_no_history(&self, read: Result<Option<Log>, coderec_source::Error>) -> Log {
         let warn =
             |error: &coderec_source::Error| self.listener.warn(&format!("going on without the history: {error}"));
-        Ok((graph?, log.inspect_err(warn).ok().flatten().unwrap_or_default()))
+        read.inspect_err(warn).ok().flatten().unwrap_or_default()
     }
 
     pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Result<Graph, Error> {

@@ -28,7 +28,7 @@ pub struct Export {
 
 fn team_text(source: &Source) -> Result<String, Error> {
     source
-        .own_file(TEAM_FILE)
+        .file(TEAM_FILE)
         .map(Option::unwrap_or_default)
         .map_err(|cause| Error::Team(format!("{cause}; restore it, or take it out")))
 }

@@ -2,6 +2,7 @@
 
 use coderec_graph::{Calls, Edge, File, FileId, Graph, Modules, Project, Symbol, is_auxiliary};
 use coderec_history::Log;
+pub(crate) use coderec_source::pattern;
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{Anchor, Commit, IgnoreRules, path, redact};
 use coderec_syntax::{Kind, Node, Role};
@@ -187,18 +188,3 @@ pub(crate) fn shape(node: Node) -> Option<String> {
         _ => None,
     }
 }
-
-/// Words are those of ASCII, which keeps the search fast in text that is not.
-pub(crate) fn compile(form: &str) -> regex::Regex {
-    regex::Regex::new(&form.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]")).expect("the pattern is valid")
-}
-
-/// A regular expression that is compiled once.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::context::compile($text));
-        &*PATTERN
-    }};
-}
-pub(crate) use pattern;

@@ -21,5 +21,6 @@ mod words;
 pub use context::Inputs;
 pub use decisions::{Confidence, Decision, Evidence, EvidenceKind, decisions};
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, rows};
+pub use liveness::{Reach, reach};
 pub use rules::{RULES, Rule};
 pub use run::{examine, findings};

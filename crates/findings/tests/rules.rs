@@ -42,7 +42,15 @@ fn commit((at, paths): (usize, &str)) -> Commit {
         _ => Change { path: written.into(), kind: ChangeKind::Modified },
     };
     let (id, changes) = (format!("{at:040x}"), paths.split_whitespace().map(change).collect());
-    Commit { id, is_root: false, is_by_bot: false, date: "2026-01-31".into(), subject: "Change".into(), changes }
+    Commit {
+        id,
+        is_root: false,
+        is_by_bot: false,
+        time: 0,
+        date: "2026-01-31".into(),
+        subject: "Change".into(),
+        changes,
+    }
 }
 
 fn findings(archive: &str) -> Vec<Finding> {

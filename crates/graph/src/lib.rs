@@ -43,6 +43,8 @@ pub struct Graph {
     pub imports: Imports,
     /// What the config says about findings.
     pub policy: Policy,
+    /// The files of packs that the config names, from its own folder.
+    pub config_files: Vec<String>,
 }
 
 impl Graph {
@@ -60,7 +62,7 @@ impl Graph {
         let names = Names::build(&project, &packages, &frameworks);
         project.mark_tests(names.test_files());
         let imports = Imports::build(&project, &names);
-        Self { project, packages, frameworks, names, imports, policy: config.policy }
+        Self { project, packages, frameworks, names, imports, policy: config.policy, config_files: config.files }
     }
 
     /// An evaluator of constants that follows them across files.

@@ -18,9 +18,9 @@ pub const WINDOW: usize = 2000;
 /// How many commits one git process reads.
 const BATCH: usize = 250;
 
-pub(crate) fn window(source: &Source, commit: &str, cache: Option<&Path>) -> Result<Vec<Commit>, Error> {
-    let ids = source.commit_ids(commit, WINDOW)?;
-    let name = format!("{}.log", Digest::of(source.root().as_os_str().as_encoded_bytes()));
+pub(crate) fn window(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Vec<Commit>, Error> {
+    let ids = source.commit_ids(commit, most)?;
+    let name = format!("{}-{most}.log", Digest::of(source.root().as_os_str().as_encoded_bytes()));
     let file = cache.map(|dir| dir.join(name));
     let cached = file.as_deref().and_then(load).unwrap_or_default();
     let mut known: FxHashMap<String, Commit> = cached.into_iter().map(|it| (it.id.clone(), it)).collect();

@@ -29,7 +29,7 @@ pub use self::conventions::Convention;
 pub use self::entries::Entry;
 pub use self::folders::Folder;
 pub use self::notes::{Evidence, Note, NoteKind};
-pub use self::purpose::Purpose;
+pub use self::purpose::{Purpose, summary_of};
 pub use self::reading::{Reading, Reason};
 pub use self::stack::LanguageSize;
 pub use self::tokens::Token;

@@ -103,7 +103,12 @@ fn is_telling(quote: &Quote) -> bool {
 }
 
 fn first_sentence(graph: &Graph, file: FileId, doc: Span) -> Option<Quote> {
-    let paragraphs = graph.project.text(file)?.paragraphs(doc, |line| {
+    summary_of(&graph.project.text(file)?, doc)
+}
+
+/// The first sentence of the doc comment or the document at `doc`, if it says what its subject is.
+pub fn summary_of(text: &coderec_graph::Text, doc: Span) -> Option<Quote> {
+    let paragraphs = text.paragraphs(doc, |line| {
         let line = prose::uncomment(line);
         let tag = ["@fileoverview", "@file", "@packageDocumentation"].iter().find_map(|tag| line.strip_prefix(tag));
         if line.starts_with(['#', '=', '~', '`', '<']) || line.starts_with("[!") {

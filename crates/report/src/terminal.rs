@@ -13,8 +13,21 @@ const MAX_DETAIL: usize = 200;
 
 /// The first screen without its quotations of reasons and its links.
 pub fn first_screen(readme: &str) -> String {
+    sections(readme)
+        .split('\x0c')
+        .filter(|section| !section.starts_with("Why ") && !section.starts_with("Next"))
+        .collect()
+}
+
+/// A page of paragraphs and lists as plain text.
+pub fn plain(page: &str) -> String {
+    sections(page).replace('\x0c', "")
+}
+
+/// The same with a form feed before each section.
+fn sections(page: &str) -> String {
     let mut text = String::new();
-    for event in Parser::new(readme) {
+    for event in Parser::new(page) {
         match event {
             Event::Start(Tag::Heading { level: HeadingLevel::H2, .. }) => text.push('\x0c'),
             Event::Start(Tag::Item) => text.push_str("  "),
@@ -23,7 +36,7 @@ pub fn first_screen(readme: &str) -> String {
             _ => {}
         }
     }
-    text.split('\x0c').filter(|section| !section.starts_with("Why ") && !section.starts_with("Next")).collect()
+    text
 }
 
 /// The status, and what keeps it from being VALID. With `every_gate`, a line for each gate too.

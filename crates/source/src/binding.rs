@@ -165,8 +165,8 @@ impl Source {
         })
     }
 
-    /// The text of a file in coderec's own folder at the root, which no listing has. A link is not followed.
-    pub fn own_file(&self, name: &str) -> std::io::Result<Option<String>> {
+    /// The text of one file, listed or not, if it exists. A link is not followed.
+    pub fn file(&self, name: &str) -> std::io::Result<Option<String>> {
         let file = self.root.join(name);
         if file.symlink_metadata().is_err() {
             return Ok(None);

@@ -11,8 +11,10 @@ pub mod hash;
 mod ignored;
 mod language;
 pub mod path;
+pub mod pattern;
 pub mod prose;
 pub mod redact;
+mod stamp;
 pub mod text;
 mod tree;
 
@@ -22,4 +24,5 @@ pub use error::Error;
 pub use git::{Change, ChangeKind, Commit};
 pub use ignored::IgnoreRules;
 pub use language::Language;
+pub use stamp::Stamp;
 pub use tree::{LeftOut, Listing, MAX_FILE_BYTES, MemoryTree, Omission, Tree};

@@ -8,6 +8,8 @@ use coderec::{
     Around, Direction, FindingsOptions, FullOptions, GraphOptions, Mode, Ruling, ScopeOptions, Severity, SourceOptions,
 };
 
+use crate::query_args;
+
 /// Says what a codebase is, how it hangs together, why, and what is wrong with it.
 ///
 /// It needs no build, install or API key, and never changes the repository that it reads.
@@ -75,6 +77,23 @@ pub enum Command {
     /// Print what each rule finds and what it spares, as Markdown
     #[command(after_help = "Example:\n  coderec rules")]
     Rules,
+    /// Build or refresh the codemap, five JSON files for agents and tools
+    #[command(after_help = "Example:\n  coderec map ../shop --watch")]
+    Map(query_args::Map),
+    /// Find files, symbols, routes and variables
+    #[command(
+        after_help = "Examples:\n  coderec find cart total\n  coderec find POST /orders/7\n  coderec find --tag auth"
+    )]
+    Find(query_args::Find),
+    /// Print a file's outline, a module's briefing, or a symbol with its callers and callees
+    #[command(after_help = "Example:\n  coderec show Cart.total")]
+    Show(query_args::Show),
+    /// Print what a change reaches, or what something rests on
+    #[command(after_help = "Examples:\n  coderec impact src/cart.ts::Cart.total\n  coderec impact --diff main")]
+    Impact(query_args::Impact),
+    /// Serve the queries to a coding agent, over standard input and output
+    #[command(after_help = "Example:\n  coderec mcp ../shop")]
+    Mcp(query_args::Mcp),
     /// Print which files, functions or modules depend on which
     #[command(
         after_help = "Examples:\n  coderec graph modules --sot ../shop --format mermaid\n  coderec graph calls Cart.total --direction in --depth 2"
@@ -353,6 +372,10 @@ pub enum Document {
     Findings,
     Triage,
     Export,
+    Map,
+    Find,
+    Show,
+    Impact,
     Imports,
     Calls,
     Modules,

@@ -3,6 +3,9 @@
 mod args;
 mod console;
 mod findings;
+mod mcp;
+mod queries;
+mod query_args;
 mod replies;
 
 use std::io::{self, Write};
@@ -17,6 +20,7 @@ use coderec_source::prose::count;
 
 use self::args::{Cli, Command, FindingsFormat, Format, Full, GraphKind, Stored, Writing};
 use self::console::Console;
+use self::query_args::ImpactFormat;
 use self::replies::{Reply, Style};
 
 #[global_allocator]
@@ -48,6 +52,7 @@ fn answer(cli: &Cli) -> Reply {
         || match &cli.command {
             Command::Graph(graph) => graph.format == Format::Json,
             Command::Findings(findings) => findings.format == FindingsFormat::Json,
+            Command::Impact(impact) => impact.format == ImpactFormat::Json,
             _ => false,
         };
     let style = match (wants_json, cli.common.quiet) {
@@ -111,6 +116,36 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
         }
         Command::Export(args) => findings::export(&session.export(&stored(args))?, style),
         Command::Rules => findings::rules(style),
+        Command::Map(args) if args.watch => {
+            queries::watch(&session, args.dir.as_deref().unwrap_or(root), args.options(), style, console)?
+        }
+        Command::Map(args) => {
+            let mapped = session.map(args.dir.as_deref().unwrap_or(root), &args.options())?;
+            warn_of(&mapped.gaps, console);
+            queries::map(&mapped, style)
+        }
+        Command::Find(args) => {
+            let found =
+                session.open(root, &args.source.options())?.find(&args.query(), args.kind(), args.limit.get())?;
+            queries::answer(&found, found.lines(), style)
+        }
+        Command::Show(args) => {
+            let shown = session.open(root, &args.source.options())?.show(&args.target)?;
+            queries::answer(&shown, shown.lines(), style)
+        }
+        Command::Impact(args) => {
+            let mut workspace = session.open(root, &args.source.options())?;
+            let impact = match &args.diff {
+                Some(base) => workspace.impact_of_diff(base, args.walk())?,
+                None => workspace.impact(args.target.as_deref().unwrap_or_default(), args.walk())?,
+            };
+            match args.format == ImpactFormat::Mermaid && style != Style::Json {
+                true => Reply::plain(queries::mermaid(&impact)),
+                false => queries::answer(&impact, impact.lines(), style),
+            }
+        }
+        Command::Mcp(args) => mcp::serve(session, args.dir.as_deref().unwrap_or(root), args.source.options())
+            .map(|()| Reply::plain(String::new()))?,
         Command::Graph(args) => graph(&session, root, args, style, console)?,
         Command::Schema { document } => replies::schema(*document),
     })

@@ -21,8 +21,9 @@ pub(crate) use self::symbols::{Idle, Usage, is_for_tests};
 use crate::Inputs;
 use crate::words::Words;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reach {
+/// What leads to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub enum Reach {
     Product,
     Tests,
     Nothing,
@@ -40,6 +41,11 @@ pub(crate) struct Liveness {
     exposed_symbols: FxHashSet<Symbol>,
     /// The declarations of live files that the product does not use, or not from outside their file.
     pub idle: Vec<Idle>,
+}
+
+/// For each file of the tree, what leads to it.
+pub fn reach(inputs: Inputs) -> Vec<Reach> {
+    Liveness::of_files(&inputs, &Words::of(&inputs)).0.reach
 }
 
 /// For each file, those that it leads to.
@@ -83,6 +89,14 @@ fn edges(inputs: &Inputs) -> Vec<Vec<FileId>> {
 
 impl Liveness {
     pub fn of(inputs: &Inputs, words: &Words) -> Self {
+        let (mut this, tests) = Self::of_files(inputs, words);
+        api::expose(inputs, &mut this);
+        this.idle = symbols::idle(inputs, words, &this, &tests);
+        this
+    }
+
+    /// All but what is known of declarations, and the files of tests.
+    fn of_files(inputs: &Inputs, words: &Words) -> (Self, FxHashSet<FileId>) {
         let (project, mut next) = (inputs.project(), edges(inputs));
         let (files, listings) =
             (project.par_files().filter(|(_, it)| it.is_product()), mentions::listings(inputs, words));
@@ -136,9 +150,7 @@ impl Liveness {
         this.roots.extend(unknown);
         this.spread(&next, &tests);
         api::widen_go(inputs, &next, &mut this.audience);
-        api::expose(inputs, &mut this);
-        this.idle = symbols::idle(inputs, words, &this, &tests);
-        this
+        (this, tests)
     }
 
     fn spread(&mut self, next: &[Vec<FileId>], tests: &FxHashSet<FileId>) {

@@ -22,7 +22,7 @@ pub struct Diagram {
 }
 
 impl Diagram {
-    fn between<'a>(
+    pub fn between<'a>(
         nodes: impl Iterator<Item = &'a str>,
         arrows: impl Iterator<Item = (&'a str, &'a str, String)>,
     ) -> Self {

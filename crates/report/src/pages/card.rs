@@ -80,7 +80,12 @@ pub(super) struct Card<'r> {
     pub page: Page,
 }
 
-pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String {
+/// The first page of a card.
+pub(super) fn briefing(report: &Report, context: &Context, id: ModuleId) -> String {
+    started(report, context, id).page.finish()
+}
+
+fn started<'r>(report: &'r Report, context: &'r Context, id: ModuleId) -> Card<'r> {
     let module = &report.modules[id];
     let mut card = Card {
         report,
@@ -89,6 +94,11 @@ pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String
         page: Page::new(&(code(module.path()) + if module.dir.is_empty() { " (the root)" } else { "" })),
     };
     card.briefing();
+    card
+}
+
+pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String {
+    let mut card = started(report, context, id);
     card.exports();
     card.types();
     card.tokens();

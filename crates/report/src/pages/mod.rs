@@ -156,6 +156,12 @@ impl<'a> Report<'a> {
         documents
     }
 
+    /// The briefing of each module, by its path.
+    pub fn briefings(&self) -> BTreeMap<String, String> {
+        let (context, all) = (card::Context::of(self), self.modules.all().collect::<Vec<_>>());
+        all.into_par_iter().map(|(id, it)| (it.path().to_owned(), card::briefing(self, &context, id))).collect()
+    }
+
     /// Whether the CID is the system map alone.
     pub fn is_map(&self) -> bool {
         self.cid.metadata.extent.as_ref().is_some_and(|it| it.map_only)

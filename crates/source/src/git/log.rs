@@ -28,6 +28,8 @@ pub struct Commit {
     pub is_by_bot: bool,
     /// As `2026-01-31`.
     pub date: String,
+    /// The same, in seconds since 1970.
+    pub time: i64,
     /// Redacted.
     pub subject: String,
     pub changes: Vec<Change>,
@@ -47,7 +49,7 @@ impl Git {
 
     pub fn commits(&self, ids: &[&str]) -> Result<Vec<Commit>, Error> {
         let read = |renames: &str| {
-            let format = "--format=%x01%H%n%P%n%cs%n%an%n%s";
+            let format = "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s";
             let fixed = ["log", "--no-walk=unsorted", "--name-status", "-z", "--root", "--relative", "-O/dev/null"];
             let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "-l400", renames, format];
             self.run(&[&fixed, &plain[..], &["--end-of-options"], ids, &["--"]].concat())
@@ -63,12 +65,13 @@ fn parse(output: &[u8]) -> Vec<Commit> {
         let field = field.trim_start_matches('\n');
         if let Some(header) = field.strip_prefix(HEADER) {
             let mut lines = header.split('\n');
-            let [id, parents, date, author, subject] = [(); 5].map(|()| lines.next().unwrap_or_default());
+            let [id, parents, date, time, author, subject] = [(); 6].map(|()| lines.next().unwrap_or_default());
             commits.push(Commit {
                 id: id.to_owned(),
                 is_root: parents.is_empty(),
                 is_by_bot: author.ends_with("[bot]") || author.to_lowercase().ends_with(" bot"),
                 date: date.to_owned(),
+                time: time.parse().unwrap_or_default(),
                 subject: redact::clean(subject).into_owned(),
                 changes: Vec::new(),
             });

@@ -1,0 +1,328 @@
+//! Flattens an analysis into an index.
+
+use std::hash::BuildHasher;
+
+use coderec_findings::Inputs;
+use coderec_graph::{EdgeKind, FileId, FileRole, Symbol, Via as Binding};
+use coderec_outline::summary_of;
+use coderec_packs::EntryKind;
+use coderec_source::{Anchor, path, pattern, prose, redact};
+use coderec_syntax::DeclId;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::roles::{self, Facts};
+use crate::symbols::{self, Declared};
+use crate::{
+    DocClass, Edge, FileEntry, FileKind, Index, Node, RouteEntry, SpecConfig, Unresolved, VariableEntry, Via, spec,
+    tags, warnings,
+};
+
+/// Where the graph's files and declarations are in the index.
+struct Places {
+    files: FxHashMap<FileId, u32>,
+    /// By file: its first symbol, and its declarations counted from there.
+    declarations: Vec<(u32, FxHashMap<DeclId, u32>)>,
+}
+
+impl Places {
+    fn node(&self, file: FileId, decl: Option<DeclId>) -> Option<Node> {
+        let file = *self.files.get(&file)?;
+        let (first, own) = &self.declarations[file as usize];
+        Some(Node { file, symbol: decl.and_then(|it| own.get(&it)).map(|it| first + it) })
+    }
+
+    fn symbol(&self, symbol: Symbol) -> Option<Node> {
+        self.node(symbol.file, Some(symbol.decl))
+    }
+}
+
+impl Index {
+    pub fn of(inputs: Inputs, config: &SpecConfig) -> Self {
+        let (graph, project) = (inputs.graph, &inputs.graph.project);
+        let ids: Vec<FileId> =
+            project.par_files().filter(|(_, it)| roles::is_indexed(graph, &it.path)).map(|(id, _)| id).collect();
+        let read =
+            || ids.par_iter().enumerate().map(|(at, id)| file(&inputs, config, *id, at as u32)).collect::<Vec<_>>();
+        let (files, reach) = rayon::join(read, || coderec_findings::reach(inputs));
+        let (mut index, mut shared) = (Self::default(), Vec::new());
+        let mut places = Places { files: ids.iter().copied().zip(0..).collect(), declarations: Vec::new() };
+        for (id, (entry, declared)) in ids.iter().zip(files) {
+            let first = index.symbols.len() as u32;
+            index.files.push(FileEntry { reach: reach[id.index()], ..entry });
+            index.symbols.extend(
+                declared
+                    .symbols
+                    .into_iter()
+                    .map(|it| crate::SymbolEntry { parent: it.parent.map(|it| first + it), ..it }),
+            );
+            places.declarations.push((first, declared.places));
+            shared.push(declared.spec_refs);
+        }
+        index.join(&inputs, &places);
+        index.wire(&inputs, &places);
+        index.describe(&inputs, &ids);
+        index.notes = config.settle(&mut index.files, |file| project.tree().read_text(file).unwrap_or_default());
+        for at in 0..index.symbols.len() {
+            let (it, file) = (&index.symbols[at], index.symbols[at].file as usize);
+            let inferred = index.files[file].spec_refs.iter().filter(|it| it.source != "explicit");
+            let outer = it.parent.iter().flat_map(|it| &index.symbols[*it as usize].spec_refs);
+            index.symbols[at].spec_refs =
+                spec::distinct(it.spec_refs.iter().chain(outer).chain(&shared[file]).chain(inferred).cloned());
+        }
+        let version = |it: &coderec_graph::Dependency| it.version.clone().unwrap_or_else(|| it.specifier.clone());
+        index.dependencies = graph
+            .packages
+            .dependencies
+            .iter()
+            .map(|it| [it.name.clone(), version(it), it.declared.file.clone()])
+            .collect();
+        index.module_edges = inputs
+            .modules
+            .links
+            .iter()
+            .map(|it| [it.from, it.to].map(|id| inputs.modules[id].path().to_owned()))
+            .collect();
+        index.gaps = project
+            .gaps()
+            .into_iter()
+            .map(|it| (it.line.map_or(it.file.clone(), |line| format!("{}:{line}", it.file)), it.cause))
+            .collect();
+        index.warnings = warnings::detect(&index, &inputs);
+        index
+    }
+
+    fn join(&mut self, inputs: &Inputs, places: &Places) {
+        let (graph, calls) = (inputs.graph, inputs.calls);
+        let called = calls.bound.iter().chain(&calls.dispatched).filter_map(|it| {
+            let via = match it.via {
+                Binding::Binding => Via::Call,
+                Binding::Value => Via::Reference,
+                Binding::Possible | Binding::Held | Binding::Override => Via::Dispatch,
+                Binding::Name => Via::Name,
+            };
+            Some(Edge { to: places.symbol(it.callee)?, from: places.node(it.from, it.caller)?, via, line: it.line })
+        });
+        let mut edges: Vec<Edge> = called.collect();
+        // To make an object is to call its constructor.
+        let constructors: FxHashMap<u32, u32> = (0..)
+            .zip(&self.symbols)
+            .filter(|(_, it)| it.is_constructor)
+            .filter_map(|(at, it)| Some((it.parent?, at)))
+            .collect();
+        let made: Vec<Edge> = edges
+            .iter()
+            .filter(|it| it.via == Via::Call)
+            .filter_map(|it| Some(Edge { to: self.node(*constructors.get(&it.to.symbol?)?), ..*it }))
+            .collect();
+        let imported = graph.imports.edges.iter().map(|it| {
+            (it.from, it.line, it.to, if it.kind == EdgeKind::Convention { Via::Convention } else { Via::Import })
+        });
+        let imported = imported.filter_map(|(from, line, to, via)| {
+            Some(Edge { to: places.node(to, None)?, from: places.node(from, None)?, via, line })
+        });
+        let linked = inputs.wiring.links.iter().filter_map(|it| {
+            Some(Edge {
+                to: places.node(it.to, it.symbol.map(|it| it.decl))?,
+                from: places.node(it.from, it.caller)?,
+                via: Via::Convention,
+                line: it.line,
+            })
+        });
+        edges.extend(made.into_iter().chain(imported).chain(linked));
+        let files: Vec<(&FileId, &u32)> = places.files.iter().collect();
+        edges.par_extend(files.into_par_iter().flat_map_iter(|(id, file)| self.named(inputs, places, *id, *file)));
+        edges.retain(|it| it.from != it.to);
+        edges.par_sort_unstable();
+        edges.dedup_by_key(|it| (it.to, it.from));
+        self.edges = edges;
+        let unresolved = calls.unresolved.iter().filter_map(|it| {
+            Some(Unresolved {
+                from: places.node(it.from, it.caller)?,
+                line: it.line,
+                name: redact::clean(&it.name).into_owned(),
+            })
+        });
+        self.unresolved = unresolved.collect();
+        self.unresolved.sort_by_key(|it| (it.from, it.line));
+    }
+
+    /// The edges to the types and values of one file. The graph knows which files name each, and their text says which symbols do.
+    fn named(&self, inputs: &Inputs, places: &Places, id: FileId, file: u32) -> Vec<Edge> {
+        let project = &inputs.graph.project;
+        let references = inputs
+            .graph
+            .imports
+            .references_into(id)
+            .iter()
+            .filter_map(|it| Some((places.symbol(it.symbol)?, it.file, Some(it.line))));
+        let at_home = self
+            .symbols_in(file)
+            .filter(|(_, it)| it.kind != crate::SymbolKind::Function)
+            .map(|(at, _)| (self.node(at), id, None));
+        let mut edges = Vec::new();
+        for (to, user, line) in references.chain(at_home) {
+            let (Some(from), Some(symbol)) = (places.files.get(&user), self.symbol(to)) else { continue };
+            let unit = Some(user)
+                .filter(|it| symbol.kind != crate::SymbolKind::Function && project[*it].role == FileRole::Product)
+                .and_then(|it| inputs.units.get(project, it));
+            let lines = unit.into_iter().flat_map(|unit| {
+                let (text, name, is_part) =
+                    (unit.body.text(), symbol.bare(), |c: char| c.is_alphanumeric() || "_\"'".contains(c));
+                let is_whole = move |at: &usize| {
+                    !text[..*at].ends_with(is_part)
+                        && !text[at + name.len()..].starts_with(is_part)
+                        && !unit.is_comment(*at as u32)
+                };
+                text.match_indices(name)
+                    .map(|it| it.0)
+                    .filter(is_whole)
+                    .map(|at| unit.line(coderec_syntax::Span::new(at as u32, at as u32)))
+            });
+            let sites =
+                lines.chain(line).map(|line| Edge { to, from: self.around(*from, line), via: Via::Reference, line });
+            let mut sites: Vec<Edge> =
+                sites.filter(|it| !self.outward(it.from).any(|outer| Some(outer) == to.symbol)).collect();
+            // The line that imports or exports a name is no use of it, unless there is no other.
+            let has_inner = user == id || sites.iter().any(|it| it.from.symbol.is_some());
+            sites.retain(|it| it.from.symbol.is_some() || !has_inner);
+            edges.extend(sites.into_iter().filter(|it| {
+                it.from.symbol.is_some()
+                    || self.files[*from as usize].kind != FileKind::Test
+                    || symbol.kind != crate::SymbolKind::Function
+            }));
+        }
+        edges
+    }
+
+    fn wire(&mut self, inputs: &Inputs, places: &Places) {
+        let wiring = inputs.wiring;
+        let at = |index: &Self, it: &Anchor| Some((index.file(&it.file)?, it.line));
+        let routes =
+            wiring.routes.known.iter().chain(&wiring.routes.unknown).filter(|it| !it.handler_missing).filter_map(
+                |it| {
+                    let (file, line) = at(self, &it.handler)?;
+                    let handler = it.symbol.and_then(|it| places.symbol(it)).unwrap_or_else(|| self.around(file, line));
+                    Some(RouteEntry {
+                        name: format!("{} {}", it.method, it.path),
+                        handler,
+                        declared: at(self, &it.declared)?,
+                        guards: it.guards.iter().map(|it| it.name.clone()).collect(),
+                    })
+                },
+            );
+        self.routes = routes.collect();
+        let variables = wiring.env.variables.iter().map(|it| VariableEntry {
+            name: it.name.clone(),
+            reads: it.reads.iter().filter_map(|it| at(self, it)).collect(),
+        });
+        self.variables = variables.filter(|it| !it.reads.is_empty()).collect();
+        for it in wiring.registered.iter().filter(|it| it.kind != EntryKind::Test) {
+            let Some(node) = places.node(it.file, it.symbol.map(|it| it.decl)) else { continue };
+            self.files[node.file as usize].is_entry |= it.kind != EntryKind::Model;
+            node.symbol
+                .into_iter()
+                .for_each(|symbol| self.symbols[symbol as usize].role = Some(format!("{:?}", it.kind).to_lowercase()));
+        }
+        let programs = wiring.processes.iter().filter_map(|it| self.file(it.program.as_ref()?));
+        let entries: Vec<u32> = programs.chain(self.routes.iter().map(|it| it.declared.0)).collect();
+        entries.into_iter().for_each(|file| self.files[file as usize].is_entry = true);
+    }
+
+    /// Gives each file its tags, and its purpose if its own doc did not.
+    fn describe(&mut self, inputs: &Inputs, ids: &[FileId]) {
+        let (project, wired) = (&inputs.graph.project, tags::of_wiring(inputs));
+        let mut handled: FxHashMap<u32, Vec<&str>> = FxHashMap::default();
+        self.routes.iter().for_each(|it| handled.entry(it.handler.file).or_default().push(&it.name));
+        let describe = |(at, id): (usize, &FileId)| {
+            let (entry, mut tags) = (&self.files[at], wired.get(id).cloned().unwrap_or_default());
+            tags::complete(inputs, *id, &mut tags);
+            tags.extend((entry.kind == FileKind::Config).then_some("config"));
+            tags.extend(
+                entry
+                    .doc
+                    .iter()
+                    .flat_map(|it| [Some("documentation"), (it.doc_class == DocClass::Spec).then_some("spec")])
+                    .flatten(),
+            );
+            let mut tops: Vec<_> = self
+                .symbols_in(at as u32)
+                .map(|it| it.1)
+                .filter(|it| it.parent.is_none() && !it.name.contains('#') && it.name != "default")
+                .collect();
+            tops.sort_by_key(|it| (it.role.is_none(), !it.is_exported, it.kind == crate::SymbolKind::Value));
+            let mut roles: Vec<&str> = tops.iter().filter_map(|it| it.role.as_deref()).collect();
+            roles.sort_unstable();
+            roles.dedup();
+            let facts = Facts {
+                kind: entry.kind,
+                is_migration: project[*id].role == FileRole::Migration,
+                routes: handled.get(&(at as u32)).cloned().unwrap_or_default(),
+                roles,
+                names: tops.iter().map(|it| it.name.as_str()).collect(),
+                imports: inputs.graph.imports.from(*id).iter().map(|it| project[it.to].path.as_str()).collect(),
+            };
+            (tags, entry.purpose.is_empty().then(|| facts.purpose(&entry.path)))
+        };
+        let described: Vec<_> = ids.par_iter().enumerate().map(describe).collect();
+        for (entry, (tags, purpose)) in self.files.iter_mut().zip(described) {
+            entry.tags = tags.into_iter().map(str::to_owned).collect();
+            entry.purpose.extend(purpose);
+        }
+    }
+}
+
+fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry, Declared) {
+    let (project, own) = (&inputs.graph.project, &inputs.graph.project[id]);
+    let kind = if config.names(&own.path) { FileKind::Documentation } else { roles::kind(own) };
+    let bytes = project.tree().read(&own.path).unwrap_or_default();
+    let text = (own.language.is_some() && kind != FileKind::Generated
+        || own.summary().is_some()
+        || kind == FileKind::Documentation)
+        .then(|| project.text(id))
+        .flatten();
+    let declared =
+        text.as_ref().filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it));
+    let title = |text: &coderec_graph::Text| {
+        let heading = pattern!(r"(?m)^(?:# |title: *)(.+)$").captures(text.raw())?.get(1)?;
+        Some(prose::cut(
+            &prose::flatten(&text.excerpt(coderec_syntax::Span::new(heading.start() as u32, heading.end() as u32))),
+            160,
+        ))
+    };
+    let stated = text.as_ref().and_then(|text| match own.summary() {
+        Some(summary) => summary_of(text, summary.doc?).map(|it| it.text),
+        None => title(text).filter(|_| kind == FileKind::Documentation),
+    });
+    let is_program = own.summary().is_some_and(|it| it.main.is_some())
+        || path::name(&own.path) == "__main__.py"
+        || bytes.starts_with(b"#!");
+    let is_text = !bytes.iter().take(1024).any(|it| *it == 0);
+    let (own_hash, declared) = (
+        declared.as_ref().map_or_else(|| FxBuildHasher.hash_one(&bytes), |it| it.own_hash),
+        declared.unwrap_or_default(),
+    );
+    let entry = FileEntry {
+        path: own.path.clone(),
+        kind,
+        language: roles::language(own),
+        lines: if own.language.is_some() || !is_text {
+            own.lines
+        } else {
+            bytes.split_inclusive(|it| *it == b'\n').count() as u32
+        },
+        bytes: bytes.len(),
+        purpose: stated.unwrap_or_default(),
+        tags: Vec::new(),
+        spec_refs: spec::distinct(
+            declared.spec_refs.iter().chain(declared.symbols.iter().flat_map(|it| &it.spec_refs)).cloned(),
+        ),
+        is_entry: is_program && kind != FileKind::Test,
+        is_parsed: own.summary().is_some(),
+        reach: coderec_findings::Reach::Product,
+        module: inputs.modules.of(id).map(|it| inputs.modules[it].path().to_owned()),
+        doc: text.as_ref().filter(|_| kind == FileKind::Documentation).map(|it| config.doc(&own.path, it.raw())),
+        own_hash,
+    };
+    (entry, declared)
+}

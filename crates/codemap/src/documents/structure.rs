@@ -1,0 +1,117 @@
+//! `structure.json`: where every file is, and what it is for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use coderec_source::path;
+use coderec_source::prose::count;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{Doc, FileEntry, FileKind, Index, SpecRef};
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+struct Directory {
+    purpose: String,
+    files_direct: usize,
+    files_recursive: usize,
+    subdirs: BTreeSet<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct File {
+    kind: FileKind,
+    language: Option<String>,
+    loc: u32,
+    size_bytes: usize,
+    purpose: String,
+    tags: Vec<String>,
+    spec_refs: Vec<SpecRef>,
+    entry_point: bool,
+    test_file: bool,
+    #[serde(flatten)]
+    doc: Option<Doc>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Structure {
+    root: &'static str,
+    pub languages_detected: BTreeSet<String>,
+    pub files_count: usize,
+    directories: BTreeMap<String, Directory>,
+    files: BTreeMap<String, File>,
+}
+
+/// What its README or its head file says, or else what it holds.
+fn purpose(dir: &str, files: &[&FileEntry]) -> String {
+    let heads = ["__init__.py", "mod.rs", "lib.rs", "doc.go", "README.md"];
+    let is_stated = |it: &&&FileEntry| {
+        path::parent(&it.path) == dir
+            && heads.contains(&path::name(&it.path))
+            && it.purpose.split(' ').count() > 3
+            && !["Defines ", "Declares ", "Source that", "Belongs to", "Handles ", "A migration"]
+                .iter()
+                .any(|start| it.purpose.starts_with(start))
+    };
+    let mut tags: BTreeMap<&str, usize> = BTreeMap::new();
+    files.iter().flat_map(|it| &it.tags).for_each(|tag| *tags.entry(tag).or_default() += 1);
+    let common: Vec<&str> = tags.into_iter().filter(|(_, number)| number * 3 >= files.len()).map(|it| it.0).collect();
+    let tagged = if common.is_empty() { String::new() } else { format!(", many of them tagged {}", common.join(", ")) };
+    files
+        .iter()
+        .find(is_stated)
+        .map_or_else(|| format!("Holds {}{tagged}.", count(files.len(), "file")), |it| it.purpose.clone())
+}
+
+impl Structure {
+    pub(super) fn of(index: &Index) -> Self {
+        let mut below: BTreeMap<&str, Vec<&FileEntry>> = BTreeMap::new();
+        index
+            .files
+            .iter()
+            .for_each(|it| path::ancestors(&it.path).skip(1).for_each(|dir| below.entry(dir).or_default().push(it)));
+        let shown = |dir: &str| format!("{}/", path::shown(dir));
+        let directory = |(dir, files): (&&str, &Vec<&FileEntry>)| {
+            let subdirs = files
+                .iter()
+                .filter_map(|it| path::below(&it.path, dir)?.split_once('/'))
+                .map(|it| shown(&path::child(dir, it.0)))
+                .collect();
+            let files_direct = files.iter().filter(|it| path::parent(&it.path) == *dir).count();
+            (
+                shown(dir),
+                Directory { purpose: purpose(dir, files), files_direct, files_recursive: files.len(), subdirs },
+            )
+        };
+        let file = |it: &FileEntry| {
+            let FileEntry { path, kind, language, lines, bytes, purpose, tags, spec_refs, is_entry, doc, .. } =
+                it.clone();
+            (
+                path,
+                File {
+                    kind,
+                    language,
+                    loc: lines,
+                    size_bytes: bytes,
+                    purpose,
+                    tags,
+                    spec_refs,
+                    entry_point: is_entry,
+                    test_file: kind == FileKind::Test,
+                    doc,
+                },
+            )
+        };
+        Self {
+            root: ".",
+            languages_detected: index
+                .files
+                .iter()
+                .filter(|it| matches!(it.kind, FileKind::Source | FileKind::Test))
+                .filter_map(|it| it.language.clone())
+                .collect(),
+            files_count: index.files.len(),
+            directories: below.iter().map(directory).collect(),
+            files: index.files.iter().map(file).collect(),
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! What is known of every file and symbol, and the edges between them.
+
+use coderec_findings::Reach;
+use coderec_graph::run_of;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::warnings::Warnings;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FileKind {
+    Source,
+    Test,
+    Config,
+    Documentation,
+    Generated,
+    Asset,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DocClass {
+    Spec,
+    Operational,
+    Informational,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Doc {
+    pub doc_class: DocClass,
+    pub is_canonical_spec: bool,
+    pub spec_version: Option<String>,
+    pub section_count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SpecRef {
+    /// Such as `§8.1`.
+    #[serde(rename = "ref")]
+    pub section: String,
+    /// `explicit` or `inferred`.
+    pub source: String,
+    pub confidence: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileEntry {
+    pub path: String,
+    pub kind: FileKind,
+    pub language: Option<String>,
+    pub lines: u32,
+    pub bytes: usize,
+    pub purpose: String,
+    pub tags: Vec<String>,
+    pub spec_refs: Vec<SpecRef>,
+    pub is_entry: bool,
+    pub is_parsed: bool,
+    pub reach: Reach,
+    pub module: Option<String>,
+    pub doc: Option<Doc>,
+    /// Of its text outside its symbols. It is never shown.
+    pub own_hash: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SymbolKind {
+    Function,
+    Type,
+    Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SymbolEntry {
+    pub file: u32,
+    /// After those of the types and functions around it. A namesake in its file has `#2` after it.
+    pub name: String,
+    pub kind: SymbolKind,
+    pub parent: Option<u32>,
+    /// The line of its name. Then its first and last.
+    pub line: u32,
+    pub lines: (u32, u32),
+    pub signature: String,
+    /// The first sentence of its doc.
+    pub summary: Option<String>,
+    pub is_exported: bool,
+    pub is_test: bool,
+    pub is_constructor: bool,
+    /// What a framework takes it for, such as `job`.
+    pub role: Option<String>,
+    pub spec_refs: Vec<SpecRef>,
+    /// Of its text outside the symbols in it. It is never shown.
+    pub own_hash: u64,
+}
+
+impl SymbolEntry {
+    /// Its name as it is declared.
+    pub fn bare(&self) -> &str {
+        let last = self.name.rsplit('.').next().unwrap_or_default();
+        last.rsplit_once('#')
+            .filter(|(name, order)| !name.is_empty() && order.parse::<u32>().is_ok())
+            .map_or(last, |it| it.0)
+    }
+}
+
+/// A symbol or, with none, the top level of a file. Both are positions in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Node {
+    pub file: u32,
+    pub symbol: Option<u32>,
+}
+
+/// How one node depends on another, the surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Call,
+    /// It names the other as a value or a type.
+    Reference,
+    Import,
+    /// A framework joins them.
+    Convention,
+    /// It may call the other: an override, or what a variable holds.
+    Dispatch,
+    /// It calls a method of the same name on a receiver that is unknown.
+    Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Edge {
+    pub to: Node,
+    pub from: Node,
+    pub via: Via,
+    pub line: u32,
+}
+
+/// A call that may lead into the repository, but was not bound.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unresolved {
+    pub from: Node,
+    pub line: u32,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RouteEntry {
+    /// The method and the path.
+    pub name: String,
+    pub handler: Node,
+    /// The file and the line that declare it.
+    pub declared: (u32, u32),
+    pub guards: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VariableEntry {
+    pub name: String,
+    /// Files and lines.
+    pub reads: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    /// By path.
+    pub files: Vec<FileEntry>,
+    /// By file, then in the order of the text.
+    pub symbols: Vec<SymbolEntry>,
+    /// By where they lead. Of two nodes, the surest edge alone.
+    pub edges: Vec<Edge>,
+    /// By where they stand.
+    pub unresolved: Vec<Unresolved>,
+    pub routes: Vec<RouteEntry>,
+    pub variables: Vec<VariableEntry>,
+    /// Each as its name, its version and its manifest.
+    pub dependencies: Vec<[String; 3]>,
+    pub module_edges: Vec<[String; 2]>,
+    pub warnings: Warnings,
+    /// The files that could not be read in full, each with the cause.
+    pub gaps: Vec<(String, String)>,
+    /// What the user should know of how the canonical spec was chosen.
+    pub notes: Vec<String>,
+}
+
+impl Index {
+    pub fn file(&self, path: &str) -> Option<u32> {
+        self.files.binary_search_by(|it| it.path.as_str().cmp(path)).ok().map(|at| at as u32)
+    }
+
+    pub fn path(&self, file: u32) -> &str {
+        &self.files[file as usize].path
+    }
+
+    pub fn symbol(&self, node: Node) -> Option<&SymbolEntry> {
+        node.symbol.map(|it| &self.symbols[it as usize])
+    }
+
+    pub fn node(&self, symbol: u32) -> Node {
+        Node { file: self.symbols[symbol as usize].file, symbol: Some(symbol) }
+    }
+
+    /// The symbols of a file.
+    pub fn symbols_in(&self, file: u32) -> impl DoubleEndedIterator<Item = (u32, &SymbolEntry)> + Clone {
+        let [start, end] = [file, file + 1].map(|at| self.symbols.partition_point(|it| it.file < at));
+        (start as u32..end as u32).zip(&self.symbols[start..end])
+    }
+
+    /// The innermost symbol around a line.
+    pub fn around(&self, file: u32, line: u32) -> Node {
+        Node {
+            file,
+            symbol: self.symbols_in(file).rfind(|(_, it)| (it.lines.0..=it.lines.1).contains(&line)).map(|it| it.0),
+        }
+    }
+
+    /// `node`, and each symbol around it.
+    pub fn outward(&self, node: Node) -> impl Iterator<Item = u32> {
+        std::iter::successors(node.symbol, |it| self.symbols[*it as usize].parent)
+    }
+
+    pub fn edges_to(&self, node: Node) -> &[Edge] {
+        run_of(&self.edges, node, |it| it.to)
+    }
+
+    /// As `path::Type.method`, or as a path.
+    pub fn name(&self, node: Node) -> String {
+        self.symbol(node)
+            .map_or_else(|| self.path(node.file).to_owned(), |it| format!("{}::{}", self.path(node.file), it.name))
+    }
+
+    pub fn is_test(&self, node: Node) -> bool {
+        self.files[node.file as usize].kind == FileKind::Test || self.symbol(node).is_some_and(|it| it.is_test)
+    }
+}

@@ -1,0 +1,141 @@
+//! `coderec map`: builds or refreshes the codemap, the one thing that is ever written under the root.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use coderec_codemap::documents::{Codemap, Counts};
+use coderec_codemap::store::{self, Changes, Run};
+use coderec_codemap::warnings::{self, Level};
+use coderec_codemap::{Index, SPEC_CONFIG, SpecConfig};
+use coderec_graph::{Gap, Modules};
+use coderec_history::Log;
+use coderec_source::hash::Digest;
+use coderec_source::{Source, Stamp, text};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::analysis::Wired;
+use crate::session::require_source;
+use crate::{Error, Session, SourceOptions, full, places};
+
+pub(crate) const FOLDER: &str = ".codemap";
+
+/// A file that none of so many commits changes has no last commit.
+const COMMITS: usize = 50_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct MapOptions {
+    pub source: SourceOptions,
+    /// With `None`, `.codemap` at the root.
+    pub out: Option<PathBuf>,
+    /// Disregard the earlier map.
+    pub full: bool,
+    pub without_calls: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Mapped {
+    /// The folder of the codemap.
+    pub out: PathBuf,
+    pub files: usize,
+    #[serde(flatten)]
+    pub changes: Changes,
+    pub stages_run: &'static [&'static str],
+    pub warnings: Counts,
+    /// The concern and the suggested action of each high warning.
+    pub high: Vec<[String; 2]>,
+    pub notes: Vec<String>,
+    pub gaps: Vec<Gap>,
+    #[serde(skip)]
+    stamp: Stamp,
+}
+
+/// Binds a root that is a project, and not everything that a user or a machine has.
+pub(crate) fn bind(root: &Path, options: &SourceOptions) -> Result<Source, Error> {
+    let real = places::resolved(root);
+    if real.parent().is_none() || dirs::home_dir().is_some_and(|home| places::resolved(&home).starts_with(&real)) {
+        return Err(Error::WideRoot(real));
+    }
+    Ok(Source::bind(root, options.clone())?)
+}
+
+/// The text of the `spec-config.yml` in `dir`, if there is one. A link is not followed.
+pub(crate) fn spec_config(dir: &Path) -> Result<Option<String>, Error> {
+    let file = dir.join(SPEC_CONFIG);
+    let Ok(found) = file.symlink_metadata() else { return Ok(None) };
+    let bytes = if found.is_file() && !dir.is_symlink() {
+        fs::read(&file)
+    } else {
+        Err(std::io::Error::other("it is a link, or no file"))
+    };
+    let text = bytes.and_then(|it| text::decode(it).ok_or_else(|| std::io::Error::other("a binary file")));
+    text.map(Some).map_err(|cause| Error::NoSpecConfig { file, cause })
+}
+
+impl Session {
+    pub fn map(&self, root: &Path, options: &MapOptions) -> Result<Mapped, Error> {
+        self.run(|| self.write_map(root, options))
+    }
+
+    /// Whether the source is as it was when `mapped` was made.
+    pub fn is_mapped(&self, root: &Path, options: &MapOptions, mapped: &Mapped) -> Result<bool, Error> {
+        self.run(|| Ok(mapped.stamp.holds(&bind(root, &options.source)?)))
+    }
+
+    fn write_map(&self, root: &Path, options: &MapOptions) -> Result<Mapped, Error> {
+        self.listener.phase("Listing files", 0);
+        let (began, source) = (SystemTime::now(), bind(root, &options.source)?);
+        let own = source.root().join(FOLDER);
+        let out = match options.out.as_deref().map(places::resolved).filter(|it| *it != own) {
+            Some(given) => places::outside(&given, source.root())?,
+            None if own.is_symlink() => return Err(Error::LinkedMap(own)),
+            None => own.clone(),
+        };
+        let written = spec_config(&out)?.map_or_else(|| spec_config(&own), |it| Ok(Some(it)))?;
+        let config = SpecConfig::parse(written.as_deref().unwrap_or_default())?;
+        let (commit, tree) = (source.commit("HEAD").ok(), source.working_tree()?);
+        require_source(&source, &*tree)?;
+        let cache = self.cache(&source);
+        let read = || {
+            commit
+                .as_ref()
+                .map(|it| Log::read_last(&source, it, COMMITS, cache.as_ref().map(|it| it.dir())))
+                .transpose()
+        };
+        let (graph, log) = rayon::join(|| self.graph(&source, tree), read);
+        let (graph, log) = (graph?, self.or_no_history(log));
+        let stamp =
+            self.stamp(&source, &graph, &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)], began).at(commit.clone());
+        let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
+        self.listener.phase("Writing the codemap", 0);
+        let inputs = wired.with_log(&graph, &modules, &log);
+        let mut index = Index::of(inputs, &config);
+        index.warnings.stale_build_output = warnings::stale_output(&index, &source);
+        let map = Codemap::of(&index, &inputs, !options.without_calls);
+        let spec_config_hash = written.map(|it| format!("sha256:{}", Digest::of(it)));
+        let changes = store::write(
+            &out,
+            &map,
+            &Run { now: &full::now()?, commit: commit.as_deref(), spec_config_hash, is_full: options.full },
+        )?;
+        let high = index
+            .warnings
+            .all()
+            .into_iter()
+            .filter(|it| it.0 == Level::High)
+            .map(|it| [it.1, it.2].map(str::to_owned))
+            .collect();
+        Ok(Mapped {
+            out,
+            files: index.files.len(),
+            changes,
+            stages_run: map.stages,
+            warnings: map.warnings.summary,
+            high,
+            notes: index.notes,
+            gaps: graph.project.gaps(),
+            stamp,
+        })
+    }
+}

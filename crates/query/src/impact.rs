@@ -1,0 +1,269 @@
+//! What a change reaches, or what something rests on, level by level.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use coderec_codemap::{Edge, Index, Node, Via};
+use coderec_source::prose::{count, some_of};
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Target;
+use crate::diff::{self, Surface};
+
+const LOWER_BOUND: &str =
+    "This is a lower bound: reflection, injection, events and names built at run time are not followed.";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Walk {
+    pub depth: usize,
+    /// Whether to follow what the start depends on, and not what depends on it.
+    pub is_backward: bool,
+}
+
+/// One end of an edge.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Reached {
+    pub file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    pub via: Via,
+    /// Where the edge is written, in the file that depends on the other.
+    pub line: u32,
+    /// The other end, as a target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    pub is_test: bool,
+}
+
+pub(crate) fn word(via: Via) -> &'static str {
+    match via {
+        Via::Call => "call",
+        Via::Reference => "reference",
+        Via::Import => "import",
+        Via::Convention => "convention",
+        Via::Dispatch => "possible call",
+        Via::Name => "call by name alone",
+    }
+}
+
+impl Reached {
+    pub(crate) fn of(index: &Index, node: Node, edge: &Edge, from: Option<String>) -> Self {
+        let symbol = index.symbol(node).map(|it| it.name.clone());
+        Self {
+            file: index.path(node.file).to_owned(),
+            symbol,
+            via: edge.via,
+            line: edge.line,
+            from,
+            is_test: index.is_test(node),
+        }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.symbol.as_ref().map_or(self.file.clone(), |it| format!("{}::{it}", self.file))
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Hidden {
+    file: String,
+    line: u32,
+    name: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Impact {
+    /// The target, or all that a diff changes.
+    pub targets: Vec<String>,
+    pub backward: bool,
+    pub depth: usize,
+    pub levels: Vec<Vec<Reached>>,
+    /// Whether a greater depth would reach more.
+    pub has_more: bool,
+    pub routes: Vec<String>,
+    pub tests: Vec<String>,
+    pub spec_sections: Vec<String>,
+    /// The calls that were not resolved, and that could hide more.
+    pub unresolved: Vec<Hidden>,
+    /// It is always given.
+    pub lower_bound: &'static str,
+    /// What a diff adds and removes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Surface>,
+}
+
+impl Impact {
+    pub fn of(index: &Index, target: &Target, walk: Walk) -> Self {
+        Self { targets: vec![target.name(index)], ..Self::from(index, target.nodes(index), Vec::new(), walk) }
+    }
+
+    /// The impact of all that differs between `before` and `index`.
+    pub fn of_diff(index: &Index, before: &Index, walk: Walk) -> Self {
+        let diff::Diff { changed, removed, orphaned } = diff::between(before, index);
+        let targets =
+            changed.iter().map(|it| index.name(*it)).chain(removed.into_iter().map(|it| it + " (removed)")).collect();
+        Self {
+            targets,
+            changes: Some(Surface::between(before, index)),
+            ..Self::from(index, changed, if walk.is_backward { Vec::new() } else { orphaned }, walk)
+        }
+    }
+
+    /// `orphaned` are the edges to what no longer exists, each with its name.
+    fn from(index: &Index, start: Vec<Node>, orphaned: Vec<(Edge, String)>, walk: Walk) -> Self {
+        let ends = |it: &Edge| if walk.is_backward { (it.from, it.to) } else { (it.to, it.from) };
+        let mut seen: FxHashSet<Node> = start.iter().copied().collect();
+        let (mut front, mut expanded, mut levels): (FxHashSet<Node>, Vec<Node>, Vec<Vec<Reached>>) =
+            (seen.clone(), Vec::new(), Vec::new());
+        let mut has_more = false;
+        for level in 0..=walk.depth {
+            let mut edges: Vec<(&Edge, Option<&String>)> = match walk.is_backward {
+                true => index.edges.iter().filter(|it| front.contains(&it.from)).map(|it| (it, None)).collect(),
+                false => front.iter().flat_map(|it| index.edges_to(*it)).map(|it| (it, None)).collect(),
+            };
+            edges.extend(orphaned.iter().filter(|_| level == 0).map(|(it, name)| (it, Some(name))));
+            edges.retain(|(it, _)| !seen.contains(&ends(it).1));
+            edges.sort_by_key(|(it, _)| (index.is_test(ends(it).1), ends(it).1, it.via, ends(it).0));
+            edges.dedup_by_key(|(it, _)| ends(it).1);
+            // An import says no more than a use in the same file does.
+            let precise: FxHashSet<u32> = edges
+                .iter()
+                .map(|it| ends(it.0).1)
+                .chain(seen.iter().copied())
+                .filter(|it| it.symbol.is_some())
+                .map(|it| it.file)
+                .collect();
+            edges.retain(|(it, _)| !(it.via == Via::Import && precise.contains(&ends(it).1.file)));
+            has_more = !edges.is_empty();
+            if level == walk.depth {
+                break;
+            }
+            expanded.extend(front.drain());
+            if !has_more {
+                break;
+            }
+            front.extend(edges.iter().map(|it| ends(it.0).1));
+            seen.extend(&front);
+            let reached = |(it, gone): &(&Edge, Option<&String>)| {
+                Reached::of(
+                    index,
+                    ends(it).1,
+                    it,
+                    Some(gone.map_or_else(|| index.name(ends(it).0), |name| format!("{name} (removed)"))),
+                )
+            };
+            levels.push(edges.iter().map(reached).collect());
+        }
+        let is_reached = |node: Node| seen.contains(&node);
+        let sections = seen
+            .iter()
+            .flat_map(|it| index.symbol(*it).map_or(&index.files[it.file as usize].spec_refs, |it| &it.spec_refs));
+        let names: FxHashSet<&str> = expanded
+            .iter()
+            .filter_map(|it| index.symbol(*it))
+            .filter(|it| !it.is_constructor)
+            .map(|it| it.bare())
+            .collect();
+        let expanded: FxHashSet<Node> = expanded.into_iter().collect();
+        let hides = |it: &&coderec_codemap::Unresolved| {
+            if walk.is_backward {
+                expanded.contains(&it.from)
+            } else {
+                names.contains(it.name.as_str()) && !is_reached(it.from)
+            }
+        };
+        let mut unresolved: Vec<_> = index.unresolved.iter().filter(hides).collect();
+        unresolved.sort_by_key(|it| index.is_test(it.from));
+        let sorted = |all: BTreeSet<&str>| all.into_iter().map(str::to_owned).collect();
+        Self {
+            targets: Vec::new(),
+            backward: walk.is_backward,
+            depth: walk.depth,
+            levels,
+            has_more,
+            routes: sorted(
+                index.routes.iter().filter(|it| is_reached(it.handler)).map(|it| it.name.as_str()).collect(),
+            ),
+            tests: sorted(seen.iter().filter(|it| index.is_test(**it)).map(|it| index.path(it.file)).collect()),
+            spec_sections: sorted(sections.map(|it| it.section.as_str()).collect()),
+            unresolved: unresolved
+                .into_iter()
+                .map(|it| Hidden { file: index.path(it.from.file).to_owned(), line: it.line, name: it.name.clone() })
+                .collect(),
+            lower_bound: LOWER_BOUND,
+            changes: None,
+        }
+    }
+
+    /// The totals come first, since a reader may see only the start.
+    pub fn lines(&self) -> Vec<String> {
+        let all = || self.levels.iter().flatten();
+        let files: BTreeSet<&str> = all().map(|it| it.file.as_str()).collect();
+        let subject = if self.changes.is_some() { "The change".to_owned() } else { self.targets.concat() };
+        let reach = format!(
+            "{} in {}",
+            count(all().filter(|it| it.symbol.is_some()).count(), "symbol"),
+            count(files.len(), "file")
+        );
+        let mut lines = vec![
+            match (self.targets.is_empty(), self.levels.is_empty(), self.backward) {
+                (true, ..) => "Nothing has changed.".to_owned(),
+                (_, true, true) => format!("{subject} rests on nothing else in the repository that the graph shows."),
+                (_, true, false) => format!("{subject} reaches nothing else that the graph shows."),
+                (.., true) => format!("{subject} rests on {reach}, at depth {}.", self.depth),
+                _ => format!("{subject} reaches {reach}, at depth {}.", self.depth),
+            } + if self.has_more { " A greater depth has more." } else { "" },
+        ];
+        lines.push(self.lower_bound.to_owned());
+        let hidden = self.unresolved.iter().map(|it| format!("{} at {}:{}", it.name, it.file, it.line));
+        lines.extend((!self.unresolved.is_empty()).then(|| {
+            format!("{} could hide more: {}.", count(self.unresolved.len(), "unresolved call"), some_of(hidden, 5))
+        }));
+        let changed = self.targets.iter().filter(|_| self.changes.is_some());
+        lines.extend(
+            self.changes
+                .iter()
+                .flat_map(Surface::lines)
+                .chain(changed.clone().next().map(|_| format!("Changed: {}", some_of(changed.cloned(), 20)))),
+        );
+        for (number, level) in (1..).zip(&self.levels) {
+            let (tests, product): (Vec<&Reached>, Vec<&Reached>) = level.iter().partition(|it| it.is_test);
+            lines.push(format!("Level {number}"));
+            lines.extend(product.iter().map(|it| {
+                let from = it.from.as_deref().unwrap_or_default();
+                let short = from.rsplit("::").next().unwrap_or(from);
+                match self.backward {
+                    true => format!("  {}  via {} from {short}, line {}", it.name(), word(it.via), it.line),
+                    false => format!(
+                        "  {}:{}  {}  via {} to {short}",
+                        it.file,
+                        it.line,
+                        it.symbol.as_deref().unwrap_or("top level"),
+                        word(it.via)
+                    ),
+                }
+            }));
+            lines.extend((!tests.is_empty()).then(|| format!("  {} in tests", count(tests.len(), "place"))));
+        }
+        for (label, all) in [("Routes", &self.routes), ("Tests", &self.tests), ("Spec sections", &self.spec_sections)] {
+            lines.extend(
+                (!all.is_empty())
+                    .then(|| format!("{label} ({})", all.len()))
+                    .into_iter()
+                    .chain(all.iter().map(|it| format!("  {it}"))),
+            );
+        }
+        lines
+    }
+
+    /// The edges that were taken, each from what depends to what it depends on.
+    pub fn arrows(&self) -> Vec<(String, String, &'static str)> {
+        let arrow = |it: &Reached| {
+            let (own, other) = (it.name(), it.from.clone().unwrap_or_default());
+            if self.backward { ((other, own), word(it.via)) } else { ((own, other), word(it.via)) }
+        };
+        let all: BTreeMap<_, _> = self.levels.iter().flatten().map(arrow).collect();
+        all.into_iter().map(|((from, to), label)| (from, to, label)).collect()
+    }
+}

@@ -1,0 +1,20 @@
+//! Answers from an index: where something is, what it is, and what a change to it reaches.
+//!
+//! Each answer is data for JSON, and has `lines` for people and agents.
+
+mod diff;
+mod find;
+mod impact;
+mod show;
+mod target;
+
+pub use diff::Surface;
+pub use find::{FindKind, Found, find};
+pub use impact::{Impact, Walk};
+pub use show::{Shown, show};
+pub use target::{Target, TargetError};
+
+/// `text` with nothing in it that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.replace(|c| c != '\t' && coderec_source::redact::is_unprintable(c), "\u{fffd}")
+}

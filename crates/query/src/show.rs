@@ -1,0 +1,271 @@
+//! A file's outline, a folder's briefing, or a symbol's source with its callers and callees.
+
+use coderec_codemap::{Edge, Index, Node, SpecRef, SymbolKind, Via};
+use coderec_source::prose::{count, cut, some_of};
+use coderec_source::text::Lines;
+use coderec_source::{path, redact};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Target;
+use crate::impact::{Reached, word};
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Outlined {
+    name: String,
+    kind: SymbolKind,
+    line: u32,
+    end_line: u32,
+    signature: String,
+    exported: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Shown {
+    File {
+        file: String,
+        purpose: String,
+        lines: u32,
+        tags: Vec<String>,
+        spec_refs: Vec<SpecRef>,
+        /// Whether it runs, and the copies that it could be mistaken for.
+        cautions: Vec<String>,
+        routes: Vec<String>,
+        symbols: Vec<Outlined>,
+        imports: Vec<String>,
+        imported_by: Vec<String>,
+    },
+    Folder {
+        path: String,
+        /// Of the module that it is, as plain text.
+        briefing: Option<String>,
+        /// Each file and folder in it, with its purpose or its size.
+        entries: Vec<[String; 2]>,
+    },
+    Symbol {
+        file: String,
+        symbol: String,
+        line: u32,
+        end_line: u32,
+        spec_refs: Vec<SpecRef>,
+        cautions: Vec<String>,
+        routes: Vec<String>,
+        callers: Vec<Reached>,
+        callees: Vec<Reached>,
+        /// The calls of this name that could not be resolved, as `file:line`. Each may be a further caller.
+        unresolved: Vec<String>,
+        source: String,
+    },
+}
+
+fn cautions(index: &Index, file: u32) -> Vec<String> {
+    let (entry, warnings) = (&index.files[file as usize], &index.warnings);
+    let clusters = warnings.canonical_designations.iter().filter(|it| it.cluster.contains(&entry.path));
+    let copies = clusters.map(|it| {
+        format!(
+            "{} {}",
+            if it.canonical == entry.path { "It has copies." } else { "This may not be the copy that runs." },
+            it.concern
+        )
+    });
+    let unreached = match entry.reach {
+        coderec_codemap::Reach::Nothing => Some("No entry point and no test leads to this file."),
+        coderec_codemap::Reach::Tests if entry.kind == coderec_codemap::FileKind::Source => {
+            Some("Only tests lead to this file.")
+        }
+        _ => None,
+    };
+    let gaps = index
+        .gaps
+        .iter()
+        .filter(|it| it.0.strip_prefix(&entry.path).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')))
+        .map(|it| format!("{}: {}.", it.0, it.1));
+    copies.chain(unreached.map(str::to_owned)).chain(gaps).collect()
+}
+
+/// `read` gives the text of a file, and `briefing` that of a module.
+pub fn show(
+    index: &Index,
+    target: &Target,
+    read: impl Fn(&str) -> String,
+    briefing: impl Fn(&str) -> Option<String>,
+) -> Shown {
+    let mut nodes = target.nodes(index);
+    nodes.sort_unstable();
+    let is_inside = |node: &Node| nodes.binary_search(node).is_ok();
+    let routes = index.routes.iter().filter(|it| is_inside(&it.handler)).map(|it| it.name.clone()).collect();
+    let inward = || nodes.iter().flat_map(|it| index.edges_to(*it)).filter(|it| !is_inside(&it.from));
+    let outward = || index.edges.iter().filter(|it| is_inside(&it.from) && !is_inside(&it.to));
+    match target {
+        Target::Folder(dir) => folder(index, dir, briefing(path::shown(dir))),
+        Target::File(file) => {
+            let entry = index.files[*file as usize].clone();
+            let files = |all: &mut dyn Iterator<Item = Node>| {
+                let mut all: Vec<(bool, u32)> =
+                    all.map(|it| (index.is_test(Node { symbol: None, ..it }), it.file)).collect();
+                all.sort_unstable();
+                all.dedup();
+                all.into_iter().map(|it| index.path(it.1).to_owned()).collect()
+            };
+            let is_import = |it: &&Edge| matches!(it.via, Via::Import | Via::Convention);
+            let is_listed = |it: &&coderec_codemap::SymbolEntry| {
+                it.parent.is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
+            };
+            let outlined = |it: &coderec_codemap::SymbolEntry| Outlined {
+                name: it.name.clone(),
+                kind: it.kind,
+                line: it.line,
+                end_line: it.lines.1,
+                signature: it.signature.clone(),
+                exported: it.is_exported,
+            };
+            Shown::File {
+                cautions: cautions(index, *file),
+                symbols: index.symbols_in(*file).map(|it| it.1).filter(is_listed).map(outlined).collect(),
+                imports: files(&mut outward().filter(is_import).map(|it| it.to)),
+                imported_by: files(&mut inward().filter(is_import).map(|it| it.from)),
+                file: entry.path,
+                purpose: entry.purpose,
+                lines: entry.lines,
+                tags: entry.tags,
+                spec_refs: entry.spec_refs,
+                routes,
+            }
+        }
+        Target::Symbols(all) => {
+            let (first, last) = (&index.symbols[all[0] as usize], &index.symbols[all[all.len() - 1] as usize]);
+            let (file, (line, end_line)) = (index.path(first.file), (first.lines.0, last.lines.1));
+            let ends = |edges: &mut dyn Iterator<Item = &Edge>, end: fn(&Edge) -> Node| {
+                let mut edges: Vec<&Edge> = edges.collect();
+                edges.sort_by_key(|it| (index.is_test(end(it)), end(it), it.via));
+                edges.dedup_by_key(|it| end(it));
+                edges.into_iter().map(|it| Reached::of(index, end(it), it, None)).collect()
+            };
+            let unresolved = index.unresolved.iter().filter(|it| it.name == first.bare());
+            Shown::Symbol {
+                file: file.to_owned(),
+                symbol: first.name.clone(),
+                line,
+                end_line,
+                spec_refs: first.spec_refs.clone(),
+                cautions: cautions(index, first.file),
+                routes,
+                callers: ends(&mut inward(), |it| it.from),
+                callees: ends(&mut outward(), |it| it.to),
+                unresolved: unresolved.map(|it| format!("{}:{}", index.path(it.from.file), it.line)).collect(),
+                source: excerpt(&read(file), line, end_line),
+            }
+        }
+    }
+}
+
+/// Whole lines of `text`, without its secrets.
+fn excerpt(text: &str, first: u32, last: u32) -> String {
+    Lines::new(text)
+        .bytes_of(first, last)
+        .map(|range| redact::excerpt(text, &redact::find(text), range))
+        .unwrap_or_default()
+}
+
+fn folder(index: &Index, dir: &str, briefing: Option<String>) -> Shown {
+    let below: Vec<_> = index.files.iter().filter_map(|it| Some((path::below(&it.path, dir)?, it))).collect();
+    let first = |rest: &'_ str| rest.split_inclusive('/').next().unwrap_or_default().to_owned();
+    let entry = |same: &[(&str, &coderec_codemap::FileEntry)]| match first(same[0].0) {
+        name if name.ends_with('/') => [name, count(same.len(), "file")],
+        name => [name, same[0].1.purpose.clone()],
+    };
+    Shown::Folder {
+        path: format!("{}/", path::shown(dir)),
+        briefing,
+        entries: below.chunk_by(|a, b| first(a.0) == first(b.0)).map(entry).collect(),
+    }
+}
+
+fn labelled(label: &str, all: impl IntoIterator<Item = String>, most: usize) -> Option<String> {
+    Some(some_of(all, most)).filter(|it| !it.is_empty()).map(|it| format!("{label}: {it}"))
+}
+
+impl Shown {
+    pub fn lines(&self) -> Vec<String> {
+        let sections = |all: &[SpecRef]| labelled("Implements", all.iter().map(|it| it.section.clone()), 12);
+        let warned = |all: &[String]| all.iter().map(|it| format!("Caution: {it}")).collect::<Vec<_>>();
+        match self {
+            Self::Folder { path, briefing, entries } => {
+                let told = briefing.iter().flat_map(|it| it.lines()).map(str::to_owned);
+                told.chain([format!("In {path}")])
+                    .chain(entries.iter().map(|[name, about]| format!("  {name}  {}", cut(about, 100))))
+                    .collect()
+            }
+            Self::File { file, purpose, lines, tags, spec_refs, cautions, routes, symbols, imports, imported_by } => {
+                let facts = [
+                    labelled("Tags", tags.clone(), 20),
+                    sections(spec_refs),
+                    labelled("Handles", routes.clone(), 8),
+                    labelled("Imports", imports.clone(), 12),
+                    labelled("Imported by", imported_by.clone(), 12),
+                ];
+                let outline = symbols.iter().map(|it| {
+                    format!(
+                        "{:>5}  {}{}",
+                        it.line,
+                        "  ".repeat(it.name.matches('.').count()),
+                        cut(if it.signature.is_empty() { &it.name } else { &it.signature }, 160)
+                    )
+                });
+                [format!("{file}, {}. {purpose}", count(*lines as usize, "line"))]
+                    .into_iter()
+                    .chain(warned(cautions))
+                    .chain(facts.into_iter().flatten())
+                    .chain(outline)
+                    .collect()
+            }
+            Self::Symbol {
+                file,
+                symbol,
+                line,
+                end_line,
+                spec_refs,
+                cautions,
+                routes,
+                callers,
+                callees,
+                unresolved,
+                source,
+            } => {
+                let mut all = vec![format!(
+                    "{file}:{line}-{end_line}  {symbol}; {}, {}",
+                    count(callers.len(), "known user"),
+                    count(callees.len(), "callee")
+                )];
+                all.extend(
+                    warned(cautions)
+                        .into_iter()
+                        .chain([sections(spec_refs), labelled("Handles", routes.clone(), 8)].into_iter().flatten()),
+                );
+                all.extend((*line..).zip(source.lines()).map(|(line, text)| format!("{line:>5}  {text}")));
+                all.push(
+                    if callers.is_empty() {
+                        "Used by nothing that the graph shows. Reflection, templates and frameworks may still use it."
+                    } else {
+                        "Used by"
+                    }
+                    .to_owned(),
+                );
+                all.extend(callers.iter().map(|it| {
+                    format!(
+                        "  {}:{}  {}  ({})",
+                        it.file,
+                        it.line,
+                        it.symbol.as_deref().unwrap_or("top level"),
+                        word(it.via)
+                    )
+                }));
+                all.extend(labelled("Unresolved calls of this name, which may be more", unresolved.clone(), 8));
+                all.extend((!callees.is_empty()).then(|| "Uses".to_owned()));
+                all.extend(callees.iter().map(|it| format!("  {}  ({} on line {})", it.name(), word(it.via), it.line)));
+                all
+            }
+        }
+    }
+}

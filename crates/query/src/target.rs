@@ -1,0 +1,149 @@
+//! What a target names: a file, a folder, `file:line`, `file::symbol`, or a bare name.
+
+use coderec_codemap::{Index, Node};
+use coderec_source::prose::some_of;
+use coderec_source::{path, redact};
+
+const SUGGESTIONS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TargetError {
+    #[error("{target} names nothing in the source; {}", advice(.near))]
+    Unknown { target: String, near: Vec<String> },
+    #[error("{target} may mean {} things; give one of {}", .candidates.len(), some_of(.candidates.iter().cloned(), 12))]
+    Ambiguous { target: String, candidates: Vec<String> },
+    #[error("{file} has {lines} lines, and no line {line}; give one that it has")]
+    NoLine { file: String, line: u32, lines: u32 },
+}
+
+fn advice(near: &[String]) -> String {
+    match near {
+        [] => {
+            "give a file, a folder, file:line, file::symbol or a declared name, or look for it with `find`".to_owned()
+        }
+        _ => format!("the nearest: {}", near.join(", ")),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Folder(String),
+    File(u32),
+    /// One symbol, with its overloads.
+    Symbols(Vec<u32>),
+}
+
+/// A symbol's name without the mark that tells it from a namesake in its file.
+fn plain(name: &str) -> &str {
+    name.rsplit_once('#').filter(|(_, order)| order.parse::<u32>().is_ok()).map_or(name, |it| it.0)
+}
+
+/// The files and symbols that are spelled most like `written`.
+pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<String> {
+    let last = written.rsplit(['/', ':']).next().unwrap_or(written).to_lowercase();
+    let bare = last.rsplit('.').next().unwrap_or(&last);
+    let distance = |a: &str, b: &str| {
+        Some(b)
+            .filter(|b| a.len().abs_diff(b.len()) <= 3)
+            .map(|b| strsim::damerau_levenshtein(a, &b.to_lowercase()))
+            .filter(|it| *it <= 1 + a.len() / 5)
+    };
+    let files = (0..).zip(&index.files).filter(|_| within.is_none()).filter_map(|(file, it)| {
+        Some((
+            distance(&last, path::name(&it.path)).or_else(|| distance(&last, path::stem(&it.path)))?,
+            Node { file, symbol: None },
+        ))
+    });
+    let symbols = (0..).zip(&index.symbols).filter(|(_, it)| {
+        within.is_none_or(|file| file == it.file) && !written.contains('/') || within == Some(it.file)
+    });
+    let mut all: Vec<(usize, Node)> =
+        files.chain(symbols.filter_map(|(at, it)| Some((distance(bare, it.bare())?, index.node(at))))).collect();
+    all.sort_by_key(|(distance, node)| (*distance, index.is_test(*node), *node));
+    all.into_iter().take(SUGGESTIONS).map(|it| index.name(it.1)).collect()
+}
+
+impl Target {
+    pub fn of(index: &Index, written: &str) -> Result<Self, TargetError> {
+        let target = written.trim().trim_start_matches("./").trim_end_matches('/');
+        let shown = || crate::printable(&redact::clean(written));
+        if let Some(file) = index.file(target) {
+            return Ok(Self::File(file));
+        }
+        let dir = if target == "." { "" } else { target };
+        if !written.is_empty() && index.files.iter().any(|it| path::is_within(&it.path, dir)) {
+            return Ok(Self::Folder(dir.to_owned()));
+        }
+        if let Some((file, line)) = target.rsplit_once(':').and_then(|(file, line)| {
+            Some((index.file(file)?, line.trim_start_matches('L').split('-').next()?.parse().ok()?))
+        }) {
+            let lines = index.files[file as usize].lines;
+            return match index.around(file, line).symbol {
+                _ if line == 0 || line > lines => {
+                    Err(TargetError::NoLine { file: index.path(file).to_owned(), line, lines })
+                }
+                symbol => Ok(symbol.map_or(Self::File(file), |it| Self::Symbols(vec![it]))),
+            };
+        }
+        let (within, name) = target
+            .split_once("::")
+            .and_then(|(file, name)| Some((Some(index.file(file)?), name)))
+            .unwrap_or((None, target));
+        let name = name.replace("::", ".");
+        let ends_in = |full: &str| full.strip_suffix(&name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let symbols = (0..).zip(&index.symbols).filter(|(_, it)| {
+            within.is_none_or(|file| file == it.file) && (ends_in(plain(&it.name)) || it.name == name)
+        });
+        let mut found: Vec<_> = symbols.collect();
+        if found.iter().all(|it| it.1.file == found[0].1.file) && found.iter().any(|it| plain(&it.1.name) == name) {
+            found.retain(|it| plain(&it.1.name) == name);
+        }
+        let mut candidates: Vec<(bool, String)> = found
+            .iter()
+            .map(|(at, it)| (index.is_test(index.node(*at)), format!("{}::{}", index.path(it.file), plain(&it.name))))
+            .collect();
+        let files: Vec<u32> = (0..)
+            .zip(&index.files)
+            .filter(|(_, it)| it.path.strip_suffix(target).is_some_and(|rest| rest.ends_with('/')))
+            .map(|it| it.0)
+            .collect();
+        candidates.extend(files.iter().map(|it| (false, index.path(*it).to_owned())));
+        candidates.sort();
+        candidates.dedup();
+        match (candidates.len(), files.first()) {
+            (0, _) => Err(TargetError::Unknown { target: shown(), near: near(index, target, within) }),
+            (1, Some(file)) => Ok(Self::File(*file)),
+            (1, None) => Ok(Self::Symbols(found.into_iter().map(|it| it.0).collect())),
+            _ => Err(TargetError::Ambiguous {
+                target: shown(),
+                candidates: candidates.into_iter().map(|it| it.1).collect(),
+            }),
+        }
+    }
+
+    /// It, and all that is declared in it.
+    pub(crate) fn nodes(&self, index: &Index) -> Vec<Node> {
+        let of_file = |file: u32| {
+            [Node { file, symbol: None }].into_iter().chain(index.symbols_in(file).map(|it| index.node(it.0)))
+        };
+        match self {
+            Self::Folder(dir) => (0..)
+                .zip(&index.files)
+                .filter(|(_, it)| path::is_within(&it.path, dir))
+                .flat_map(|it| of_file(it.0))
+                .collect(),
+            Self::File(file) => of_file(*file).collect(),
+            Self::Symbols(all) => of_file(index.node(all[0]).file)
+                .filter(|it| index.outward(*it).any(|outer| all.contains(&outer)))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn name(&self, index: &Index) -> String {
+        match self {
+            Self::Folder(dir) => format!("{}/", path::shown(dir)),
+            Self::File(file) => index.path(*file).to_owned(),
+            Self::Symbols(all) => index.name(index.node(all[0])),
+        }
+    }
+}
