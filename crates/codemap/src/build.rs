@@ -3,11 +3,11 @@
 use std::hash::BuildHasher;
 
 use coderec_findings::Inputs;
-use coderec_graph::{EdgeKind, FileId, FileRole, Symbol, Via as Binding};
+use coderec_graph::{EdgeKind, FileId, FileRole, Reference, Symbol, Via as Binding};
 use coderec_outline::summary_of;
 use coderec_packs::EntryKind;
 use coderec_source::{Anchor, path, pattern, prose, redact};
-use coderec_syntax::DeclId;
+use coderec_syntax::{DeclId, DeclKind};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -150,11 +150,17 @@ impl Index {
     /// The edges to the types and values of one file. The graph knows which files name each, and their text says which symbols do.
     fn named(&self, inputs: &Inputs, places: &Places, id: FileId, file: u32) -> Vec<Edge> {
         let project = &inputs.graph.project;
+        // A file that calls a function has its edges already.
+        let is_called = |it: &Reference| {
+            it.symbol.get(project).kind == DeclKind::Function
+                && inputs.calls.to(inputs.graph, it.symbol).any(|call| call.from == it.file)
+        };
         let references = inputs
             .graph
             .imports
             .references_into(id)
             .iter()
+            .filter(|it| !is_called(it))
             .filter_map(|it| Some((places.symbol(it.symbol)?, it.file, Some(it.line))));
         let at_home = self
             .symbols_in(file)

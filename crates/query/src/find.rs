@@ -1,7 +1,7 @@
 //! Finds files, symbols, routes and variables, and ranks them.
 
 use coderec_codemap::{FileKind, Index, Node, SpecRef, TAGS};
-use coderec_source::prose::{count, cut, thousands};
+use coderec_source::prose::{count, cut, some_of, thousands};
 use coderec_source::{path, redact};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,9 +38,10 @@ pub struct Found {
 
 #[derive(Default)]
 struct Query {
-    /// What is left once the filters are taken out, in lower case.
+    /// What is left once the filters are taken out.
     text: String,
     words: Vec<String>,
+    joined: String,
     tags: Vec<String>,
     sections: Vec<String>,
 }
@@ -48,7 +49,12 @@ struct Query {
 /// Whether `word`, which is in lower case, starts a word of `text`.
 fn has_word(text: &str, word: &str) -> bool {
     let (bytes, wanted) = (text.as_bytes(), word.as_bytes());
-    let starts = |at: usize| at == 0 || !bytes[at - 1].is_ascii_alphabetic() || bytes[at].is_ascii_uppercase();
+    let starts = |at: usize| {
+        at == 0
+            || !bytes[at - 1].is_ascii_alphabetic()
+            || bytes[at].is_ascii_uppercase()
+                && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
+    };
     bytes.windows(wanted.len().max(1)).enumerate().any(|(at, it)| it.eq_ignore_ascii_case(wanted) && starts(at))
 }
 
@@ -67,6 +73,7 @@ impl Query {
         query.words = words
             .flat_map(|it| it.split('_').filter(|it| !it.is_empty()).map(str::to_lowercase).collect::<Vec<_>>())
             .collect();
+        query.joined = query.words.concat();
         query.text = rest.join(" ").replace("::", ".");
         query
     }
@@ -84,6 +91,10 @@ impl Query {
     fn score(&self, names: [&str; 2], place: &str, doc: &str) -> Option<i32> {
         if self.words.is_empty() {
             return self.text.is_empty().then_some(0);
+        }
+        // `sendalerts` is two words, though nothing in it says so.
+        if self.words.len() > 1 && names[1].eq_ignore_ascii_case(&self.joined) && !names.contains(&self.text.as_str()) {
+            return Some(100);
         }
         let worth = |word: &String| {
             [(names[1], 30), (names[0], 22), (place, 10), (doc, 8)]
@@ -205,8 +216,11 @@ fn describe(index: &Index, kind: FindKind, at: usize) -> Match {
         ),
         FindKind::Route => {
             let it = &index.routes[at];
-            let guards =
-                if it.guards.is_empty() { String::new() } else { format!(", behind {}", it.guards.join(", ")) };
+            let guards = if it.guards.is_empty() {
+                String::new()
+            } else {
+                format!(", behind {}", some_of(it.guards.iter().rev().cloned(), 3))
+            };
             (&it.name, it.declared, format!("handled by {}{guards}", index.name(it.handler)))
         }
         FindKind::Variable => {
@@ -218,7 +232,7 @@ fn describe(index: &Index, kind: FindKind, at: usize) -> Match {
                 if it.reads.len() == 1 {
                     "read here alone".to_owned()
                 } else {
-                    format!("also read at {}", coderec_source::prose::some_of(others, 5))
+                    format!("also read at {}", some_of(others, 5))
                 },
             )
         }

@@ -100,7 +100,8 @@ impl Impact {
 
     /// The impact of all that differs between `before` and `index`.
     pub fn of_diff(index: &Index, before: &Index, walk: Walk) -> Self {
-        let diff::Diff { changed, removed, orphaned } = diff::between(before, index);
+        let diff::Diff { mut changed, removed, orphaned } = diff::between(before, index);
+        changed.sort_by_key(|it| (index.is_test(*it), it.symbol.is_none()));
         let targets =
             changed.iter().map(|it| index.name(*it)).chain(removed.into_iter().map(|it| it + " (removed)")).collect();
         Self {
@@ -161,6 +162,7 @@ impl Impact {
             .flat_map(|it| index.symbol(*it).map_or(&index.files[it.file as usize].spec_refs, |it| &it.spec_refs));
         let names: FxHashSet<&str> = expanded
             .iter()
+            .filter(|it| !index.is_test(**it))
             .filter_map(|it| index.symbol(*it))
             .filter(|it| !it.is_constructor)
             .map(|it| it.bare())

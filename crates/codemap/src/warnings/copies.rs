@@ -83,8 +83,9 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             .collect();
         lines.sort_unstable();
         let is_live = |user: &u32| index.files[*user as usize].reach == Reach::Product && !in_backup(index.path(*user));
-        let runs =
-            it.reach == Reach::Product && (users(index, file).iter().any(is_live) || it.is_entry && !is_leftover);
+        // Go builds every file of a package that it builds.
+        let runs = it.reach == Reach::Product
+            && (users(index, file).iter().any(is_live) || (it.is_entry || it.path.ends_with(".go")) && !is_leftover);
         let names = index
             .symbols_in(file)
             .map(|it| it.1)

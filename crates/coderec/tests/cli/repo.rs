@@ -16,6 +16,9 @@ pub const SITE: &str = include_str!("../site.txtar");
 /// Has one unused function, `discount`, and two unused files in one folder.
 pub const TOOL: &str = include_str!("../tool.txtar");
 
+/// A route that calls a cart and signs in, with a spec.
+pub const TILL: &str = include_str!("../till.txtar");
+
 /// The source is in `src`, the CID in `out`, and all else that a run writes in `home`.
 pub struct Repo {
     pub scratch: TempDir,
@@ -151,6 +154,16 @@ impl Repo {
 
     pub fn findings(&self, more: &[&str]) -> Run {
         self.run(&[&["findings", "--sot", "src", "--json"], more].concat())
+    }
+
+    /// A command on the source, with JSON for its reply.
+    pub fn ask(&self, args: &[&str]) -> Run {
+        self.run(&[args, &["--sot", "src", "--json"]].concat())
+    }
+
+    /// A file of the codemap.
+    pub fn mapped(&self, name: &str) -> Value {
+        serde_json::from_str(&fs::read_to_string(self.root.join(format!(".codemap/{name}.json"))).unwrap()).unwrap()
     }
 
     pub fn verify(&self) -> Run {

@@ -1,0 +1,83 @@
+//! The server, as the official client sees it.
+
+use std::process::Stdio;
+
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::RunningService;
+use rmcp::transport::TokioChildProcess;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::{Value, json};
+
+use crate::repo::{Repo, Run, TILL, edit};
+
+type Client = RunningService<RoleClient, ()>;
+
+async fn connect(repo: &Repo) -> Client {
+    ().serve(TokioChildProcess::new(tokio::process::Command::from(repo.command(&["mcp", "src"]))).unwrap())
+        .await
+        .unwrap()
+}
+
+async fn call(client: &Client, tool: &'static str, arguments: Value) -> Result<String, String> {
+    let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
+    let reply = client.call_tool(request).await.unwrap();
+    let text = reply.content[0].as_text().unwrap().text.clone();
+    if reply.is_error == Some(true) { Err(text) } else { Ok(text) }
+}
+
+#[tokio::test]
+async fn a_client_sees_an_edit_between_two_calls() {
+    let repo = Repo::new(TILL);
+    let client = connect(&repo).await;
+    let tools = client.list_all_tools().await.unwrap();
+    assert!(
+        tools.len() <= 10
+            && tools.iter().all(|it| it.annotations.as_ref().unwrap().read_only_hint == Some(true)
+                && it.input_schema["type"] == "object")
+    );
+
+    let show = || call(&client, "show", json!({"target": "signOut"}));
+    assert!(show().await.unwrap().contains("Used by nothing that the graph shows"));
+    assert!(call(&client, "findings", json!({"path": "src"})).await.unwrap().contains("signOut is never used"));
+    edit(&repo.root.join("src/orders.ts"), "{ signIn }", "{ signIn, signOut }");
+    edit(&repo.root.join("src/orders.ts"), "  return new", "  signOut(\"\");\n  return new");
+    assert!(show().await.unwrap().contains("src/orders.ts:7  checkOut  (call)"));
+    assert!(!call(&client, "findings", json!({})).await.unwrap().contains("signOut"));
+    assert!(call(&client, "impact", json!({})).await.unwrap().contains("POST /orders/{id}"));
+    assert!(call(&client, "overview", json!({})).await.unwrap().contains("1 route"));
+    assert!(call(&client, "stale_copies", json!({})).await.unwrap().contains("found nothing"));
+
+    assert!(
+        call(&client, "show", json!({"target": "signOt"}))
+            .await
+            .unwrap_err()
+            .contains("the nearest: src/auth.ts::signOut")
+    );
+    assert!(call(&client, "find", json!({"querry": "x"})).await.unwrap_err().contains("the nearest is `query`"));
+    client.cancel().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_long_reply_comes_in_pages_that_add_up() {
+    let many: String = (0..500).map(|it| format!("export function step{it}() {{}}\n")).collect();
+    let repo = Repo::new(&format!("-- many.ts --\n{many}"));
+    let (client, mut seen) = (connect(&repo).await, Vec::new());
+    while seen.len() < 500 {
+        let page =
+            call(&client, "find", json!({"query": "step", "kind": "symbol", "offset": seen.len()})).await.unwrap();
+        let (body, footer) = page.rsplit_once('\n').unwrap();
+        seen.extend(body.lines().map(str::to_owned));
+        assert!(page.len() <= 6000 && footer.contains(&format!("to {} of 500.", seen.len())), "{footer}");
+    }
+    seen.sort();
+    seen.dedup();
+    assert_eq!(seen.len(), 500);
+    client.cancel().await.unwrap();
+}
+
+#[test]
+fn it_ends_when_its_input_closes() {
+    let repo = Repo::new(TILL);
+    let run = Run::of(repo.command(&["mcp", "src"]).stdin(Stdio::null()));
+    assert_eq!((run.code, run.stdout.as_str()), (0, ""));
+}

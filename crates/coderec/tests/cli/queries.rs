@@ -1,0 +1,156 @@
+//! `find`, `show` and `impact`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::repo::{Repo, TILL, contents, edit, list, text};
+
+fn names(all: &Value, key: &str) -> Vec<String> {
+    list(all).iter().map(|it| it[key].as_str().unwrap_or(text(&it["file"])).to_owned()).collect()
+}
+
+#[test]
+fn find_ranks_names_words_routes_variables_tags_and_sections() {
+    let repo = Repo::folder(TILL);
+    let before = contents(&repo.root);
+    let cases: [(&[&str], &str); 8] = [
+        (&["total"], "Cart.total"),
+        (&["check", "out"], "checkOut"),
+        (&["prices", "cents"], "Cart.total"),
+        (&["cart.ts"], "src/cart/cart.ts"),
+        (&["POST", "/orders/7"], "POST /orders/{id}"),
+        (&["TILL_PORT"], "TILL_PORT"),
+        (&["--tag", "crypto"], "src/auth.ts"),
+        (&["--spec", "3", "--kind", "symbol"], "signIn"),
+    ];
+    for (query, best) in cases {
+        assert_eq!(repo.ask(&[&["find"], query].concat()).json()["results"][0]["name"], best, "{query:?}");
+    }
+    let few = repo.ask(&["find", "sign", "--limit", "1"]).json();
+    assert_eq!((&few["total"], list(&few["results"]).len()), (&json!(3), 1));
+    assert_eq!(contents(&repo.root), before);
+}
+
+#[test]
+fn an_unknown_name_has_near_ones_and_an_ambiguous_one_its_candidates() {
+    let repo = Repo::new(&format!("{TILL}-- src/tax.ts --\nexport function total() {{}}\n"));
+    let cases: [(&[&str], &str); 6] = [
+        (&["impact", "sigIn"], "the nearest: src/auth.ts::signIn"),
+        (&["show", "src/order.ts"], "the nearest: src/orders.ts"),
+        (&["find", "chekOut"], "the nearest: src/orders.ts::checkOut"),
+        (&["find", "tag:cripto"], "the nearest: tag:crypto"),
+        (&["show", "total"], "give one of src/cart/cart.ts::Cart.total, src/tax.ts::total"),
+        (&["show", "src/tax.ts:9"], "no line 9"),
+    ];
+    for (args, advice) in cases {
+        let run = repo.ask(args);
+        assert!(run.code == 2 && text(&run.json()["error"]).contains(advice), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn show_gives_a_symbol_a_file_or_a_module_without_secrets() {
+    let repo = Repo::new(TILL);
+    let symbol = repo.ask(&["show", "src/cart/cart.ts:6"]).json();
+    assert_eq!(names(&symbol["callers"], "symbol"), ["checkOut", "sumsUp"]);
+    assert!(text(&symbol["source"]).starts_with("  total(): number {\n    return this.prices"));
+    assert_eq!(
+        names(&repo.ask(&["show", "checkOut"]).json()["callees"], "symbol"),
+        ["signIn", "Cart", "Cart.constructor", "Cart.total"]
+    );
+    let file = repo.ask(&["show", repo.root.join("src/auth.ts").to_str().unwrap()]);
+    assert_eq!(names(&file.json()["symbols"], "name"), ["PEPPER_KEY", "signIn", "signOut"]);
+    let secret = repo.ask(&["show", "PEPPER_KEY"]);
+    assert!(
+        !file.stdout.contains("sk_live") && text(&secret.json()["source"]).contains("[REDACTED]"),
+        "{}",
+        secret.stdout
+    );
+    assert_eq!(names(&secret.json()["callers"], "symbol"), ["signIn"]);
+    assert!(text(&repo.ask(&["show", "."]).json()["briefing"]).contains("POST /orders/{id}"));
+}
+
+#[test]
+fn impact_has_levels_routes_tests_and_sections_and_owns_up_to_its_limits() {
+    let repo = Repo::new(&format!("{TILL}-- src/loose.js --\nexport const sum = (it) => it.signIn();\n"));
+    let impact = repo.ask(&["impact", "Cart.total"]).json();
+    assert_eq!(
+        [names(&impact["levels"][0], "symbol"), names(&impact["levels"][1], "symbol")],
+        [vec!["checkOut", "sumsUp"], vec!["src/main.ts"]]
+    );
+    assert_eq!(
+        [&impact["routes"], &impact["tests"], &impact["spec_sections"]],
+        [&json!(["POST /orders/{id}"]), &json!(["src/cart/cart.test.ts"]), &json!(["§2.1"])]
+    );
+    assert_eq!((&impact["depth"], &impact["levels"][0][0]["via"]), (&json!(2), &json!("call")));
+    assert_eq!(
+        repo.ask(&["impact", "signIn"]).json()["unresolved"],
+        json!([{"file": "src/loose.js", "line": 1, "name": "signIn"}])
+    );
+    let backward = repo.ask(&["impact", "checkOut", "--backward", "--depth", "1"]).json();
+    assert_eq!((list(&backward["levels"]).len(), &backward["has_more"]), (1, &json!(true)));
+    for format in ["text", "mermaid"] {
+        assert!(
+            repo.run(&["impact", "signOut", "--sot", "src", "--format", format])
+                .stdout
+                .contains("This is a lower bound")
+        );
+    }
+}
+
+#[test]
+fn a_diff_starts_from_what_changed_and_lists_what_it_adds_and_removes() {
+    let repo = Repo::new(TILL);
+    assert_eq!(repo.ask(&["impact", "--diff"]).json()["targets"], json!([]));
+    edit(&repo.root.join("src/auth.ts"), "function signIn", "function logIn");
+    edit(&repo.root.join("src/cart/cart.ts"), "export", "\n\nexport");
+    edit(&repo.root.join("package.json"), "^4.19.0", "^5.0.0");
+    edit(
+        &repo.root.join("src/main.ts"),
+        "app.listen(process.env.TILL_PORT)",
+        "app.get(\"/up\", () => process.env.TILL_NAME)",
+    );
+    let impact = repo.ask(&["impact", "--diff", "HEAD"]).json();
+    assert_eq!(
+        impact["targets"],
+        json!(["src/auth.ts::logIn", "package.json", "src/main.ts", "src/auth.ts::signIn (removed)"])
+    );
+    assert_eq!(
+        [&impact["levels"][0][0]["symbol"], &impact["levels"][0][0]["from"]],
+        ["checkOut", "src/auth.ts::signIn (removed)"]
+    );
+    let changes = &impact["changes"];
+    assert_eq!(changes["routes"], json!({"added": ["GET /up"], "removed": []}));
+    assert_eq!(changes["variables"], json!({"added": ["TILL_NAME"], "removed": ["TILL_PORT"]}));
+    assert_eq!(changes["exports"], json!({"added": ["src/auth.ts::logIn"], "removed": ["src/auth.ts::signIn"]}));
+    assert_eq!(changes["dependencies"]["added"], json!(["express ^5.0.0 (package.json)"]));
+}
+
+#[test]
+fn a_cached_answer_gives_way_to_any_change() {
+    let repo = Repo::new(TILL);
+    fs::create_dir_all(repo.root.join("empty/inside")).unwrap();
+    let settle = || std::thread::sleep(std::time::Duration::from_millis(50));
+    let knows = |name: &str| (settle(), repo.ask(&["show", name]).code == 0).1;
+    assert!(knows("signOut"));
+    let file = repo.root.join("src/auth.ts");
+    let time = file.metadata().unwrap().modified().unwrap();
+    edit(&file, "signOut", "signOff");
+    fs::File::options().write(true).open(&file).unwrap().set_modified(time).unwrap();
+    assert!(knows("signOff") || cfg!(not(unix)), "the size and the time of writing are as they were");
+    repo.write("empty/inside/new.ts", "export function fresh() {}\n");
+    assert!(knows("fresh"));
+    repo.write(".gitignore", "empty\n");
+    assert!(!knows("fresh"));
+}
+
+#[test]
+fn a_home_directory_and_the_root_of_a_file_system_are_refused() {
+    let repo = Repo::new(TILL);
+    for (command, root) in [("map", "home"), ("mcp", "home"), ("map", "/")] {
+        let run = repo.run(&[command, root]);
+        assert!(run.code == 2 && run.stderr.contains("give a project's folder"), "{}", run.stderr);
+    }
+    assert_eq!(repo.run(&["find", "x", "--sot", "/"]).code, 2);
+}

@@ -1,0 +1,112 @@
+//! Whatever is done to a tree, a refreshed codemap equals a full build, and keeps its invariants.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::repo::{Repo, list, text};
+
+const FILES: [&str; 5] = ["structure", "dependencies", "functions", "warnings", "state"];
+
+fn path(rng: &mut Rng) -> String {
+    format!(
+        "{}m{}{}.ts",
+        ["", "a/", "a_old/"][rng.usize(..3)],
+        rng.usize(..4),
+        ["", ".old"][usize::from(rng.u8(..5) == 0)]
+    )
+}
+
+/// A module that imports and calls some of `others`.
+fn module(rng: &mut Rng, own: &str, others: &[String]) -> String {
+    let up = if own.contains('/') { "../" } else { "./" };
+    let chosen: Vec<&String> = others.iter().filter(|_| rng.bool()).collect();
+    let imports = chosen
+        .iter()
+        .enumerate()
+        .map(|(at, it)| format!("import {{ run as run{at} }} from \"{up}{}\";\n", it.trim_end_matches(".ts")));
+    let calls: String = (0..chosen.len()).map(|at| format!("  run{at}();\n")).collect();
+    imports.collect::<String>() + &format!("export function run() {{\n{calls}  return {};\n}}\n", rng.u8(..3))
+}
+
+/// Without its times, the counters of its run and the commits of `state.json` itself.
+fn timeless(dir: &std::path::Path, name: &str) -> Value {
+    let mut all: Value = serde_json::from_str(&fs::read_to_string(dir.join(format!("{name}.json"))).unwrap()).unwrap();
+    all.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_at") && !key.ends_with("_commit"));
+    all["build_metadata"]
+        .as_object_mut()
+        .into_iter()
+        .for_each(|it| it.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str())));
+    all
+}
+
+fn assert_invariants([structure, dependencies, functions, _, state]: &[Value; 5]) {
+    let entries = |it: &Value| it.as_object().unwrap().clone();
+    let keys = |it: &Value| entries(it).keys().cloned().collect::<Vec<_>>();
+    assert_eq!(
+        [keys(&dependencies["graph"]), keys(&state["per_file_state"])],
+        [(); 2].map(|()| keys(&structure["files"]))
+    );
+    let imports = |key: &str, is_reversed: bool| -> BTreeSet<String> {
+        let ends = |own: &str, it: &Value| {
+            if is_reversed { [text(&it["path"]), own].join(" ") } else { [own, text(&it["path"])].join(" ") }
+        };
+        entries(&dependencies["graph"])
+            .iter()
+            .flat_map(|(own, it)| {
+                list(&it[key])
+                    .iter()
+                    .map(|it| format!("{} {} {}", ends(own, it), it["symbols"], it["kind"]))
+                    .collect::<Vec<_>>()
+            })
+            .collect()
+    };
+    assert_eq!(imports("imports_from", false), imports("imported_by", true));
+    let all: Vec<Value> =
+        entries(&functions["files"]).values().flat_map(|it| list(&it["functions"]).to_vec()).collect();
+    let calls = |key: &'static str| {
+        all.iter().flat_map(move |own| list(&own[key]).iter().map(move |it| (text(&own["qualified_name"]), text(it))))
+    };
+    assert_eq!(calls("calls").collect::<BTreeSet<_>>(), calls("called_by").map(|(a, b)| (b, a)).collect());
+}
+
+#[test]
+fn a_refreshed_map_equals_a_full_build() {
+    (0..3).into_par_iter().for_each(|seed| {
+        let (mut rng, repo) =
+            (Rng::with_seed(seed), Repo::new("-- main.ts --\nimport { run } from \"./m0\";\nrun();\n"));
+        let mut files: Vec<String> = Vec::new();
+        for step in 0..8 {
+            for _ in 0..rng.usize(1..4) {
+                let (new, old) = (path(&mut rng), (!files.is_empty()).then(|| rng.usize(..files.len())));
+                match (rng.u8(..5), old) {
+                    (0, Some(at)) => fs::remove_file(repo.root.join(files.remove(at))).unwrap(),
+                    (1, Some(at)) if !files.contains(&new) => {
+                        repo.write(&new, fs::read(repo.root.join(&files[at])).unwrap());
+                        fs::remove_file(repo.root.join(std::mem::replace(&mut files[at], new))).unwrap();
+                    }
+                    (2, Some(at)) => repo.write(&files[at], module(&mut rng, &files[at], &files)),
+                    _ => {
+                        repo.write(&new, module(&mut rng, &new, &files));
+                        files.extend((!files.contains(&new)).then_some(new));
+                    }
+                }
+            }
+            if rng.bool() {
+                repo.commit("Change some files");
+            }
+            assert_eq!(
+                [repo.ask(&["map"]).code, repo.ask(&["map", "--full", "--no-cache", "--out", "out"]).code],
+                [0, 0]
+            );
+            let [refreshed, built] =
+                [repo.root.join(".codemap"), repo.out.clone()].map(|dir| FILES.map(|name| timeless(&dir, name)));
+            assert_eq!(refreshed, built, "seed {seed}, step {step}");
+            assert_invariants(&refreshed);
+            fs::remove_dir_all(&repo.out).unwrap();
+        }
+    });
+}
