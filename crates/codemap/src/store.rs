@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::documents::{Codemap, FileState};
+use crate::documents::{Capabilities, Codemap, FileState};
 
 const STATE: &str = "state.json";
 const NAMES: [&str; 5] = ["structure.json", "dependencies.json", "functions.json", "warnings.json", STATE];
@@ -92,40 +92,63 @@ fn changes(before: &BTreeMap<String, FileState>, now: &BTreeMap<String, FileStat
     Changes { deleted: deleted.into_iter().cloned().collect(), ..changes }
 }
 
-/// `body` after the fields that every file has.
-fn headed(version: u32, time: &Value, body: Value) -> Value {
-    let mut all = json!({"schema_version": version, "generated_at": time});
-    if let (Some(all), Value::Object(body)) = (all.as_object_mut(), body) {
-        all.extend(body);
-    }
-    all
+/// A file of a codemap.
+#[derive(Serialize, JsonSchema)]
+pub struct Headed<'h, T> {
+    schema_version: u32,
+    generated_at: &'h str,
+    #[serde(flatten)]
+    body: T,
 }
 
-fn state(map: &Codemap, run: &Run, changes: &Changes, old: Option<&Value>) -> Value {
-    let kept = |key: &str, new: Value| {
-        old.filter(|_| !changes.is_full_build || key == "created_at").map_or(new, |it| it[key].clone())
-    };
-    let analyzed = if changes.is_full_build { map.files.len() } else { changes.added.len() + changes.modified.len() };
-    let languages: &BTreeSet<String> = &map.structure.languages_detected;
-    json!({
-        "cartographer_version": concat!("coderec ", env!("CARGO_PKG_VERSION")),
-        "created_at": kept("created_at", json!(run.now)),
-        "last_full_build_at": kept("last_full_build_at", json!(run.now)),
-        "last_full_build_commit": kept("last_full_build_commit", json!(run.commit)),
-        "last_refresh_at": run.now,
-        "last_refresh_commit": run.commit,
-        "spec_config_hash": run.spec_config_hash,
-        "build_metadata": {
-            "files_processed": map.files.len(),
-            "files_analyzed": analyzed,
-            "files_reused": map.files.len() - analyzed,
-            "languages_detected": languages,
-            "build_method": METHOD,
-            "stages_run": map.stages,
+#[derive(Serialize, JsonSchema)]
+struct BuildMetadata<'m> {
+    files_processed: usize,
+    /// How many were new or had changed, and how many were not.
+    files_analyzed: usize,
+    files_reused: usize,
+    languages_detected: &'m BTreeSet<String>,
+    build_method: &'m str,
+    stages_run: &'m [&'m str],
+}
+
+/// `state.json`.
+#[derive(Serialize, JsonSchema)]
+pub struct State<'s> {
+    cartographer_version: &'s str,
+    created_at: &'s str,
+    last_full_build_at: &'s str,
+    last_full_build_commit: Option<&'s str>,
+    last_refresh_at: &'s str,
+    last_refresh_commit: Option<&'s str>,
+    spec_config_hash: Option<&'s str>,
+    build_metadata: BuildMetadata<'s>,
+    capabilities: &'s Capabilities,
+    per_file_state: &'s BTreeMap<String, FileState>,
+}
+
+fn state<'s>(map: &'s Codemap, run: &'s Run, changes: &Changes, old: Option<&'s Value>) -> State<'s> {
+    let (files, refreshed) = (map.files.len(), old.filter(|_| !changes.is_full_build));
+    let files_analyzed = if changes.is_full_build { files } else { changes.added.len() + changes.modified.len() };
+    State {
+        cartographer_version: concat!("coderec ", env!("CARGO_PKG_VERSION")),
+        created_at: old.and_then(|it| it["created_at"].as_str()).unwrap_or(run.now),
+        last_full_build_at: refreshed.and_then(|it| it["last_full_build_at"].as_str()).unwrap_or(run.now),
+        last_full_build_commit: refreshed.map_or(run.commit, |it| it["last_full_build_commit"].as_str()),
+        last_refresh_at: run.now,
+        last_refresh_commit: run.commit,
+        spec_config_hash: run.spec_config_hash.as_deref(),
+        build_metadata: BuildMetadata {
+            files_processed: files,
+            files_analyzed,
+            files_reused: files - files_analyzed,
+            languages_detected: &map.structure.languages_detected,
+            build_method: METHOD,
+            stages_run: map.stages,
         },
-        "capabilities": map.capabilities,
-        "per_file_state": map.files,
-    })
+        capabilities: &map.capabilities,
+        per_file_state: &map.files,
+    }
 }
 
 /// The entries of `codemap_drift`, which another tool appends, whose files are as they were.
@@ -153,13 +176,14 @@ pub fn write(dir: &Path, map: &Codemap, run: &Run) -> Result<Changes, Unwritable
     let bodies = [json!(map.structure), json!(map.dependencies), json!(map.functions), warnings];
     let mut due: Vec<(&'static str, Value)> = Vec::new();
     for (at, body) in bodies.into_iter().enumerate() {
-        let mut new = headed(1, old.get(at).map_or(&Value::Null, |it| &it["generated_at"]), body);
+        let generated_at = old.get(at).and_then(|it| it["generated_at"].as_str()).unwrap_or(run.now);
+        let mut new = json!(Headed { schema_version: 1, generated_at, body });
         if old.get(at) != Some(&new) {
             new["generated_at"] = json!(run.now);
             due.push((NAMES[at], new));
         }
     }
-    let new = headed(2, &json!(run.now), state(map, run, &changes, old.get(4)));
+    let new = json!(Headed { schema_version: 2, generated_at: run.now, body: state(map, run, &changes, old.get(4)) });
     let is_same = |key: &str| old.get(4).is_some_and(|it| it[key] == new[key]);
     if run.is_full
         || !due.is_empty()

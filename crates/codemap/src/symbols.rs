@@ -37,11 +37,11 @@ fn kind(summary: &Summary, decl: &Decl, family: Option<Family>) -> Option<Symbol
     }
 }
 
-/// A hash of the words of `whole` outside `inner`, which a change of layout leaves as it is.
+/// A hash of the lines of `whole` outside `inner`. Blank lines do not count; indentation does, since it may be syntax.
 fn own_hash(text: &str, whole: Span, inner: impl Iterator<Item = Span>) -> u64 {
     let (mut at, mut words) = (whole.start, Vec::new());
     for span in inner.chain([Span::new(whole.end, whole.end)]) {
-        words.extend(Span::new(at, span.start.max(at)).of(text).split_whitespace());
+        words.extend(Span::new(at, span.start.max(at)).of(text).lines().map(str::trim_end).filter(|it| !it.is_empty()));
         at = at.max(span.end);
     }
     FxBuildHasher.hash_one(words)

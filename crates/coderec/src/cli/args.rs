@@ -362,7 +362,7 @@ pub enum Format {
     Mermaid,
 }
 
-/// `cid.json`, or what a command prints with `--json`.
+/// `cid.json`, a file of a codemap, or what a command prints with `--json`.
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Document {
     Cid,
@@ -373,6 +373,12 @@ pub enum Document {
     Triage,
     Export,
     Map,
+    /// The five files of a codemap.
+    Structure,
+    Dependencies,
+    Functions,
+    Warnings,
+    State,
     Find,
     Show,
     Impact,

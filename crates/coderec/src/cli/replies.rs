@@ -4,6 +4,8 @@ use coderec::{
     CallGraph, Cid, Error, ImportGraph, Metadata, ModuleGraph, Printable, Status, Verification, Verified, Written,
     terminal,
 };
+use coderec_codemap::documents::{Dependencies, Functions, Structure, WarningsFile};
+use coderec_codemap::store::{Headed, State};
 use coderec_source::prose::{count, some_of};
 use coderec_source::redact;
 use schemars::{JsonSchema, schema_for};
@@ -158,6 +160,11 @@ pub fn schema(document: Document) -> Reply {
         Document::Triage => schema_for!(TriageReply),
         Document::Export => schema_for!(ExportReply),
         Document::Map => schema_for!(coderec::Mapped),
+        Document::Structure => schema_for!(Headed<Structure>),
+        Document::Dependencies => schema_for!(Headed<Dependencies>),
+        Document::Functions => schema_for!(Headed<Functions>),
+        Document::Warnings => schema_for!(Headed<WarningsFile>),
+        Document::State => schema_for!(Headed<State>),
         Document::Find => schema_for!(coderec::Matches),
         Document::Show => schema_for!(coderec::Shown),
         Document::Impact => schema_for!(coderec::Impact),

@@ -154,3 +154,15 @@ fn a_home_directory_and_the_root_of_a_file_system_are_refused() {
     }
     assert_eq!(repo.run(&["find", "x", "--sot", "/"]).code, 2);
 }
+
+#[test]
+fn a_diff_sees_indentation_and_a_new_edge_between_modules() {
+    let repo = Repo::new(
+        "-- a/__init__.py --\ndef run(x):\n    if x:\n        print(1)\n        print(2)\n-- b/__init__.py --\nRATE = 1\n",
+    );
+    edit(&repo.root.join("a/__init__.py"), "        print(2)", "    print(2)");
+    edit(&repo.root.join("b/__init__.py"), "RATE", "import a\nRATE");
+    let impact = repo.ask(&["impact", "--diff"]).json();
+    assert_eq!(impact["targets"], json!(["a/__init__.py::run", "b/__init__.py"]));
+    assert_eq!(impact["changes"]["module_edges"]["added"], json!(["b -> a"]));
+}
