@@ -6,7 +6,7 @@ use coderec_findings::Inputs;
 use coderec_graph::{EdgeKind, FileId, FileRole, Reference, Symbol, Via as Binding};
 use coderec_outline::summary_of;
 use coderec_packs::EntryKind;
-use coderec_source::{Anchor, path, pattern, prose, redact};
+use coderec_source::{Anchor, path, pattern, prose, redact, text};
 use coderec_syntax::{DeclId, DeclKind};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,8 +14,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::roles::{self, Facts};
 use crate::symbols::{self, Declared};
 use crate::{
-    DocClass, Edge, FileEntry, FileKind, Index, Node, RouteEntry, SpecConfig, Unresolved, VariableEntry, Via, spec,
-    tags, warnings,
+    DocClass, Edge, FileEntry, FileKind, Index, Node, RouteEntry, SpecConfig, Unresolved, VariableEntry, Via, indirect,
+    spec, tags, warnings,
 };
 
 /// Where the graph's files and declarations are in the index.
@@ -132,6 +132,11 @@ impl Index {
         edges.extend(made.into_iter().chain(imported).chain(linked));
         let files: Vec<(&FileId, &u32)> = places.files.iter().collect();
         edges.par_extend(files.into_par_iter().flat_map_iter(|(id, file)| self.named(inputs, places, *id, *file)));
+        edges.extend(
+            indirect::enqueued(self, inputs, |it| places.symbol(it))
+                .into_iter()
+                .chain(indirect::by_symbol(self, inputs)),
+        );
         edges.retain(|it| it.from != it.to);
         edges.par_sort_unstable();
         edges.dedup_by_key(|it| (it.to, it.from));
@@ -214,6 +219,7 @@ impl Index {
                         handler,
                         declared: at(self, &it.declared)?,
                         guards: it.guards.iter().map(|it| it.name.clone()).collect(),
+                        guard_files: it.guards.iter().filter_map(|it| self.file(&it.anchor.file)).collect(),
                     })
                 },
             );
@@ -305,7 +311,10 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
         || bytes.starts_with(b"#!");
     let is_text = !bytes.iter().take(1024).any(|it| *it == 0);
     let (own_hash, declared) = (
-        declared.as_ref().map_or_else(|| FxBuildHasher.hash_one(&bytes), |it| it.own_hash),
+        declared.as_ref().map_or_else(
+            || FxBuildHasher.hash_one(text::decode(bytes.clone()).map_or_else(|| bytes.clone(), String::into_bytes)),
+            |it| it.own_hash,
+        ),
         declared.unwrap_or_default(),
     );
     let entry = FileEntry {

@@ -152,6 +152,8 @@ pub struct RouteEntry {
     /// The file and the line that declare it.
     pub declared: (u32, u32),
     pub guards: Vec<String>,
+    /// The files that put those guards there.
+    pub guard_files: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

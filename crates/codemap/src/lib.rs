@@ -5,6 +5,7 @@
 mod build;
 pub mod documents;
 mod index;
+mod indirect;
 mod roles;
 mod spec;
 pub mod store;

@@ -3,6 +3,7 @@
 use coderec_codemap::{FileKind, Index, Node, SpecRef, TAGS};
 use coderec_source::prose::{count, cut, some_of, thousands};
 use coderec_source::{path, redact};
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -141,6 +142,8 @@ pub fn find(index: &Index, written: &str, only: Option<FindKind>, most: usize) -
             |it| it == kind,
         )
     };
+    let stale: FxHashSet<&str> =
+        index.warnings.canonical_designations.iter().flat_map(|it| &it.stale_candidates).map(String::as_str).collect();
     let standing = |node: Node| {
         let file = &index.files[node.file as usize];
         let aside = if index.is_test(node) || file.kind == FileKind::Generated {
@@ -148,7 +151,9 @@ pub fn find(index: &Index, written: &str, only: Option<FindKind>, most: usize) -
         } else {
             12 * i32::from(file.kind != FileKind::Source)
         };
-        ((index.edges_to(node).len() + 1).ilog2() as i32 * 2).min(12) - aside
+        ((index.edges_to(node).len() + 1).ilog2() as i32 * 2).min(12)
+            - aside
+            - 30 * i32::from(stale.contains(file.path.as_str()))
     };
     let admits = |node: Node| {
         let file = &index.files[node.file as usize];

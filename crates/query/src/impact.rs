@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_codemap::{Edge, Index, Node, Via};
+use coderec_codemap::{Edge, Index, Node, RouteEntry, SymbolKind, Via};
 use coderec_source::prose::{count, some_of};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -117,7 +117,8 @@ impl Impact {
         let mut seen: FxHashSet<Node> = start.iter().copied().collect();
         let (mut front, mut expanded, mut levels): (FxHashSet<Node>, Vec<Node>, Vec<Vec<Reached>>) =
             (seen.clone(), Vec::new(), Vec::new());
-        let mut has_more = false;
+        let (mut has_more, whole): (_, FxHashSet<u32>) =
+            (false, start.iter().filter(|it| it.symbol.is_none()).map(|it| it.file).collect());
         for level in 0..=walk.depth {
             let mut edges: Vec<(&Edge, Option<&String>)> = match walk.is_backward {
                 true => index.edges.iter().filter(|it| front.contains(&it.from)).map(|it| (it, None)).collect(),
@@ -144,8 +145,13 @@ impl Impact {
             if !has_more {
                 break;
             }
-            front.extend(edges.iter().map(|it| ends(it.0).1));
-            seen.extend(&front);
+            seen.extend(edges.iter().map(|it| ends(it.0).1));
+            // A class that names a callback is not changed for all who name the class.
+            let is_end = |it: &Edge| {
+                matches!(it.via, Via::Convention | Via::Name)
+                    && index.symbol(ends(it).1).is_some_and(|it| it.kind == SymbolKind::Type)
+            };
+            front.extend(edges.iter().filter(|it| walk.is_backward || !is_end(it.0)).map(|it| ends(it.0).1));
             let reached = |(it, gone): &(&Edge, Option<&String>)| {
                 Reached::of(
                     index,
@@ -177,6 +183,19 @@ impl Impact {
         };
         let mut unresolved: Vec<_> = index.unresolved.iter().filter(hides).collect();
         unresolved.sort_by_key(|it| index.is_test(it.from));
+        let functions = seen.iter().filter(|it| !index.is_test(**it)).filter_map(|it| index.symbol(*it));
+        let functions: FxHashSet<&str> =
+            functions.filter(|it| it.kind != SymbolKind::Value).map(|it| it.bare()).collect();
+        let is_guarded = |it: &RouteEntry| {
+            let is_named = |guard: &String| {
+                guard
+                    .split('(')
+                    .next()
+                    .and_then(|it| it.rsplit(['.', ' ']).next())
+                    .is_some_and(|it| functions.contains(it))
+            };
+            it.guards.iter().any(is_named) || it.guard_files.iter().any(|file| whole.contains(file))
+        };
         let sorted = |all: BTreeSet<&str>| all.into_iter().map(str::to_owned).collect();
         Self {
             targets: Vec::new(),
@@ -185,7 +204,12 @@ impl Impact {
             levels,
             has_more,
             routes: sorted(
-                index.routes.iter().filter(|it| is_reached(it.handler)).map(|it| it.name.as_str()).collect(),
+                index
+                    .routes
+                    .iter()
+                    .filter(|it| is_reached(it.handler) || !walk.is_backward && is_guarded(it))
+                    .map(|it| it.name.as_str())
+                    .collect(),
             ),
             tests: sorted(seen.iter().filter(|it| index.is_test(**it)).map(|it| index.path(it.file)).collect()),
             spec_sections: sorted(sections.map(|it| it.section.as_str()).collect()),

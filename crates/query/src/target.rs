@@ -8,6 +8,8 @@ const SUGGESTIONS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
+    #[error("the target is empty; give a file, a folder, file:line, file::symbol or a declared name")]
+    Empty,
     #[error("{target} names nothing in the source; {}", advice(.near))]
     Unknown { target: String, near: Vec<String> },
     #[error("{target} may mean {} things; give one of {}", .candidates.len(), some_of(.candidates.iter().cloned(), 12))]
@@ -18,9 +20,7 @@ pub enum TargetError {
 
 fn advice(near: &[String]) -> String {
     match near {
-        [] => {
-            "give a file, a folder, file:line, file::symbol or a declared name, or look for it with `find`".to_owned()
-        }
+        [] => "nothing is spelled like it; try a shorter name, or other words".to_owned(),
         _ => format!("the nearest: {}", near.join(", ")),
     }
 }
@@ -67,11 +67,14 @@ impl Target {
     pub fn of(index: &Index, written: &str) -> Result<Self, TargetError> {
         let target = written.trim().trim_start_matches("./").trim_end_matches('/');
         let shown = || crate::printable(&redact::clean(written));
+        if written.trim().is_empty() {
+            return Err(TargetError::Empty);
+        }
         if let Some(file) = index.file(target) {
             return Ok(Self::File(file));
         }
         let dir = if target == "." { "" } else { target };
-        if !written.is_empty() && index.files.iter().any(|it| path::is_within(&it.path, dir)) {
+        if index.files.iter().any(|it| path::is_within(&it.path, dir)) {
             return Ok(Self::Folder(dir.to_owned()));
         }
         if let Some((file, line)) = target.rsplit_once(':').and_then(|(file, line)| {
@@ -89,7 +92,13 @@ impl Target {
             .split_once("::")
             .and_then(|(file, name)| Some((Some(index.file(file)?), name)))
             .unwrap_or((None, target));
-        let name = name.replace("::", ".");
+        // Ruby writes `Type#method`.
+        let name = if plain(name) == name && !name.contains(".#") && !name.starts_with('#') {
+            name.replace('#', ".")
+        } else {
+            name.to_owned()
+        }
+        .replace("::", ".");
         let ends_in = |full: &str| full.strip_suffix(&name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
         let symbols = (0..).zip(&index.symbols).filter(|(_, it)| {
             within.is_none_or(|file| file == it.file) && (ends_in(plain(&it.name)) || it.name == name)

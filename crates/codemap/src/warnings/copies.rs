@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::names::mark;
 use super::{Designation, DuplicateBasename, Level, NearDuplicate, Reason, Warnings, users};
-use crate::{FileKind, Index};
+use crate::{FileKind, Index, SymbolKind};
 
 const NEAR: f64 = 0.85;
 
@@ -29,6 +29,11 @@ struct Print<'i> {
     lines: Vec<u64>,
     names: BTreeSet<&'i str>,
     is_leftover: bool,
+    is_in_backup: bool,
+    /// Whether its language names a file after its class, and it is named after none of its own.
+    is_misnamed: bool,
+    /// Whether it is built only for some platforms or features.
+    is_conditional: bool,
     /// Whether live code outside any backup uses it, or it is an entry point.
     runs: bool,
 }
@@ -86,6 +91,14 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
         // Go builds every file of a package that it builds.
         let runs = it.reach == Reach::Product
             && (users(index, file).iter().any(is_live) || (it.is_entry || it.path.ends_with(".go")) && !is_leftover);
+        let plain = |name: &str| name.to_lowercase().replace('_', "");
+        let mut types = index.symbols_in(file).map(|it| it.1).filter(|it| it.kind == SymbolKind::Type).peekable();
+        let is_misnamed = ["java", "cs", "php", "rb"].contains(&path::extension(&it.path))
+            && types.peek().is_some()
+            && !types.any(|own| plain(own.bare()) == plain(path::stem(&it.path)));
+        let is_conditional = it.path.ends_with(".rs")
+            || text.contains("//go:build")
+            || pattern!(r"_(linux|darwin|windows|\w*bsd|js|wasm|amd64|arm\w*|386)\.go$").is_match(&it.path);
         let names = index
             .symbols_in(file)
             .map(|it| it.1)
@@ -97,6 +110,9 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             lines,
             names: names.filter(|it| !["default", "Command", "GET", "POST", "main"].contains(it)).collect(),
             is_leftover,
+            is_in_backup: in_backup(&it.path),
+            is_misnamed,
+            is_conditional,
             runs,
         })
     };
@@ -148,7 +164,7 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
                 is_near
                     && a.shares_names(b)
                     && home(a.path) == home(b.path)
-                    && (is_namesake || !matches!(path::extension(a.path), "go" | "rs"))
+                    && (is_namesake || !a.is_conditional && !b.is_conditional)
                     && !is_parallel(all, a, b)
             }
             false => {
@@ -201,7 +217,8 @@ pub(super) fn add(index: &Index, inputs: &Inputs, warnings: &mut Warnings) {
             warnings.near_duplicates.push(NearDuplicate {
                 files: vec![a.path.to_owned(), b.path.to_owned()],
                 similarity: (similarity * 100.0).round() / 100.0,
-                severity: if is_mistakable { Level::High } else { Level::Low },
+                // The warning on a backup folder stands for all that is in it.
+                severity: if is_mistakable && !a.is_in_backup && !b.is_in_backup { Level::High } else { Level::Low },
                 concern: format!("{} and {} have {:.0}% of their lines in common.", a.path, b.path, similarity * 100.0),
                 suggested_action: if is_mistakable {
                     "Keep one, and point the other's users at it."
@@ -241,24 +258,48 @@ pub(super) fn add(index: &Index, inputs: &Inputs, warnings: &mut Warnings) {
 
 fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designation {
     let changed = |it: &Print| inputs.log.of_file(it.path).next().map(|it| it.time);
+    // A name that two files declare may be resolved to either, but the language loads the one that is named after it.
+    let runs = |it: &Print| {
+        it.runs && !(it.is_misnamed && cluster.iter().any(|other| !other.is_misnamed && other.shares_names(it)))
+            || !it.is_misnamed
+                && !it.is_leftover
+                && cluster.iter().any(|other| other.runs && other.is_misnamed && other.shares_names(it))
+    };
+    let is_numbered = |it: &Print| {
+        cluster.iter().any(|other| {
+            other.file != it.file
+                && path::stem(other.path) == path::stem(it.path).trim_end_matches(char::is_numeric)
+                && path::stem(other.path) != path::stem(it.path)
+        })
+    };
+    // Of several that run, the one with the longer history is the one that was copied.
+    let history = |it: &Print| inputs.log.of_file(it.path).filter(|_| runs(it)).count();
     let mut ranked = cluster.clone();
     // A leftover is often the later commit, since making it is a change too. So a plain name outranks a date.
     ranked.sort_by_key(|it| {
-        std::cmp::Reverse((it.runs, !it.is_leftover, changed(it), index.files[it.file as usize].lines))
+        std::cmp::Reverse((
+            runs(it),
+            !it.is_leftover,
+            !is_numbered(it),
+            history(it),
+            changed(it),
+            index.files[it.file as usize].lines,
+        ))
     });
     let (first, second) = (ranked[0], ranked[1]);
     let user = |it: &Print| {
         users(index, it.file)
-            .first()
-            .map_or("is an entry point".to_owned(), |user| format!("is used by {}", index.path(*user)))
+            .iter()
+            .find(|user| cluster.iter().all(|own| own.file != **user))
+            .map_or("is loaded".to_owned(), |user| format!("is used by {}", index.path(*user)))
     };
     let others = some_of(ranked[1..].iter().map(|it| it.path.to_owned()), 3);
     let (reason, why) = match () {
-        () if second.runs => (
+        () if runs(second) => (
             Reason::Ambiguous,
             format!("Two copies run: {} {}, and {} {}.", first.path, user(first), second.path, user(second)),
         ),
-        () if first.runs => (
+        () if runs(first) => (
             Reason::ImportGraphReachability,
             format!(
                 "{} {}. Nothing that runs uses {others}, so an edit there changes nothing.",
@@ -291,7 +332,9 @@ fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designatio
         canonical: first.path.to_owned(),
         stale_candidates: cluster.iter().filter(|it| it.file != first.file).map(|it| it.path.to_owned()).collect(),
         designation_reason: reason,
-        severity: if matches!(reason, Reason::MostRecentCommit | Reason::LocAndNaming) {
+        severity: if matches!(reason, Reason::MostRecentCommit | Reason::LocAndNaming)
+            || reason == Reason::ImportGraphReachability && ranked[1..].iter().all(|it| it.is_in_backup)
+        {
             Level::Medium
         } else {
             Level::High

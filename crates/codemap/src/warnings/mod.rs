@@ -79,8 +79,8 @@ impl Warnings {
             ($($list:ident),*) => { [$(self.$list.iter().map(|it| (it.severity, it.concern.as_str(), it.suggested_action.as_str())).collect::<Vec<_>>()),*].concat() };
         }
         let mut all = each!(
-            canonical_designations,
             backup_directories,
+            canonical_designations,
             near_duplicates,
             duplicate_basenames,
             stale_build_output,

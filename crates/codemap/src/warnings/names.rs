@@ -108,11 +108,11 @@ pub(super) fn backups(index: &Index) -> Vec<BackupDirectory> {
         } else if is_built {
             "It lies among the source, where builds and searches find it."
         } else {
-            "Nothing outside it uses it."
+            "Nothing outside it uses it, so an edit there changes nothing."
         };
         all.push(BackupDirectory {
             path: format!("{dir}/"),
-            severity: if is_built { Level::High } else { Level::Medium },
+            severity: if is_built || twins > 0 { Level::High } else { Level::Medium },
             concern: format!("{dir}/ looks like a backup of {}. {state}", count(inside.len(), "source file")),
             suggested_action: if is_used {
                 "Point its users at the current code, then delete it."

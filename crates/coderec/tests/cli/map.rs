@@ -218,3 +218,24 @@ fn the_manual_has_every_tag() {
     let manual = fs::read_to_string("../../docs/codemap.md").unwrap();
     assert!(coderec_codemap::TAGS.iter().all(|(tag, meaning)| manual.contains(&format!("| `{tag}` | {meaning} |"))));
 }
+
+#[test]
+fn of_twins_that_declare_the_same_the_original_is_canonical() {
+    let lines = |form: &str| (0..10).map(|it| form.replace('N', &it.to_string())).collect::<String>();
+    let (class, funcs) = (
+        format!("package p;\npublic class Pet {{\n{}}}\n", lines("  int stepN() { return N; }\n")),
+        format!("package main\n{}", lines("func StepN() int { return N }\n")),
+    );
+    let main = "-- p/App.java --\npackage p;\npublic class App { public static void main(String[] a) { new Pet(); } }\n-- go.mod --\nmodule m\n-- main.go --\npackage main\nfunc main() { Step1() }\n";
+    let repo = Repo::new(&format!("{main}-- p/Pet.java --\n{class}-- feed.go --\n{funcs}"));
+    repo.write("p/Animal.java", &class);
+    repo.write("feed2.go", funcs + "// More.\n");
+    repo.commit("Copy two files");
+    repo.ask(&["map"]);
+    let warnings = repo.mapped("warnings");
+    let all: Vec<_> = list(&warnings["canonical_designations"])
+        .iter()
+        .map(|it| [text(&it["canonical"]), text(&it["designation_reason"])])
+        .collect();
+    assert_eq!(all, [["feed.go", "ambiguous"], ["p/Pet.java", "import_graph_reachability"]]);
+}

@@ -53,7 +53,12 @@ async fn a_client_sees_an_edit_between_two_calls() {
             .unwrap_err()
             .contains("the nearest: src/auth.ts::signOut")
     );
-    assert!(call(&client, "find", json!({"querry": "x"})).await.unwrap_err().contains("the nearest is `query`"));
+    assert!(
+        call(&client, "find", json!({"querry": "x"}))
+            .await
+            .unwrap_err()
+            .contains("takes query, kind, offset, max_tokens")
+    );
     client.cancel().await.unwrap();
 }
 

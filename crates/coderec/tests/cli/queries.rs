@@ -166,3 +166,28 @@ fn a_diff_sees_indentation_and_a_new_edge_between_modules() {
     assert_eq!(impact["targets"], json!(["a/__init__.py::run", "b/__init__.py"]));
     assert_eq!(impact["changes"]["module_edges"]["added"], json!(["b -> a"]));
 }
+
+#[test]
+fn callbacks_jobs_and_guards_are_reached() {
+    let repo = Repo::new(
+        "-- Gemfile --\ngem \"rails\"\n-- config/routes.rb --\nRails.application.routes.draw do\n  resources :notes, only: [:index, :create]\nend\n\
+         -- app/controllers/notes_controller.rb --\nclass NotesController < ActionController::Base\n  before_action :sign_in, only: :create\n\
+         \x20 def index; end\n  def create\n    PushJob.perform_later\n  end\n  def sign_in; end\nend\n\
+         -- app/jobs/push_job.rb --\nclass PushJob < ActiveJob::Base\n  def perform; end\nend\n",
+    );
+    for target in ["NotesController#sign_in", "PushJob.perform"] {
+        let impact = repo.ask(&["impact", target]).json();
+        assert_eq!(
+            [&impact["levels"][0][0]["via"], &impact["routes"]],
+            [&json!("convention"), &json!(["POST /notes"])],
+            "{target}"
+        );
+    }
+}
+
+#[test]
+fn line_ends_that_git_converts_are_no_change() {
+    let repo = Repo::new(&format!("{TILL}-- .gitattributes --\n*.bat eol=crlf\n-- run.bat --\necho 1\n"));
+    repo.write("run.bat", "echo 1\r\n");
+    assert_eq!(repo.ask(&["impact", "--diff"]).json()["targets"], json!([]));
+}

@@ -156,7 +156,10 @@ pub fn call(workspace: &mut Workspace, name: &str, arguments: JsonObject) -> Res
     };
     let mut answer = || {
         if let Some(unknown) = arguments.keys().find(|key| !known().any(|it| it == *key)) {
-            return Err(format!("unknown argument `{unknown}`{}", coderec_packs::nearest(unknown, known())));
+            return Err(format!(
+                "unknown argument `{unknown}`; the tool takes {}",
+                known().collect::<Vec<_>>().join(", ")
+            ));
         }
         let paging: Paging = parse(&arguments)?;
         paging.page(&lines(workspace, name, &arguments)?.map_err(|error| error.to_string())?)
