@@ -21,6 +21,8 @@ pub enum Error {
     UnknownFinding(String),
     #[error("the MCP server stopped: {0}; start it from an MCP client")]
     Server(String),
+    #[error("{0} is a folder, which has no one reason; give a file, file:line or a symbol")]
+    WhyFolder(String),
     #[error(transparent)]
     Target(#[from] coderec_query::TargetError),
     #[error(transparent)]

@@ -18,6 +18,7 @@ mod scope;
 mod session;
 mod triage;
 mod verify;
+mod why;
 mod workspace;
 
 pub use coderec_findings::{Finding, Severity};
@@ -36,6 +37,7 @@ pub use scope::{GcOptions, ScopeOptions};
 pub use session::{Listener, Session, SessionOptions};
 pub use triage::{Export, TriageOptions};
 pub use verify::{Verified, VerifyOptions};
+pub use why::{Clue, ClueKind, Why};
 pub use workspace::Workspace;
 
 /// The version, and a hash of the code that it was built from.

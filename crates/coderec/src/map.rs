@@ -22,7 +22,7 @@ use crate::{Error, Session, SourceOptions, full, places};
 pub(crate) const FOLDER: &str = ".codemap";
 
 /// A file that none of so many commits changes has no last commit.
-const COMMITS: usize = 50_000;
+pub(crate) const COMMITS: usize = 50_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct MapOptions {

@@ -34,8 +34,8 @@ struct Pages {
 type Kept<T> = Option<(Stamp, Arc<T>)>;
 
 pub struct Workspace<'s> {
-    session: &'s Session,
-    source: Source,
+    pub(crate) session: &'s Session,
+    pub(crate) source: Source,
     options: SourceOptions,
     index: Kept<Index>,
     pages: Kept<Pages>,
@@ -154,7 +154,7 @@ impl Workspace<'_> {
         Ok(coderec_query::find(&*self.index()?, query, only, most)?)
     }
 
-    fn target(&mut self, written: &str) -> Result<(Arc<Index>, Target), Error> {
+    pub(crate) fn target(&mut self, written: &str) -> Result<(Arc<Index>, Target), Error> {
         let (index, inside) = (self.index()?, places::inside(written, self.source.root()));
         let target = Target::of(&index, inside.as_deref().map_or(written, coderec_source::path::shown))?;
         Ok((index, target))

@@ -19,7 +19,7 @@ mod run;
 mod words;
 
 pub use context::Inputs;
-pub use decisions::{Confidence, Decision, Evidence, EvidenceKind, decisions};
+pub use decisions::{Confidence, Decision, Evidence, EvidenceKind, decisions, gives_reason};
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, rows};
 pub use liveness::{Reach, reach};
 pub use rules::{RULES, Rule};

@@ -5,6 +5,7 @@
 mod read;
 #[cfg(test)]
 mod tests;
+mod trace;
 
 use std::path::Path;
 
@@ -12,6 +13,7 @@ use coderec_source::{ChangeKind, Commit, Error, Source};
 use rustc_hash::FxHashMap;
 
 pub use read::WINDOW;
+pub use trace::Part;
 
 /// A commit that changes more files is a bulk edit, and ties none of them to another.
 const MAX_FILES_TOGETHER: usize = 15;

@@ -192,7 +192,7 @@ impl Source {
         self.git()?.commits(ids)
     }
 
-    fn git(&self) -> Result<&Git, Error> {
+    pub(crate) fn git(&self) -> Result<&Git, Error> {
         self.git.as_ref().map_err(|reason| Error::NoGit(reason.clone()))
     }
 

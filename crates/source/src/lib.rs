@@ -21,7 +21,7 @@ mod tree;
 pub use anchor::Anchor;
 pub use binding::{History, Mode, Options, RunState, Source, StaleReason};
 pub use error::Error;
-pub use git::{Change, ChangeKind, Commit};
+pub use git::{Change, ChangeKind, Commit, Patch};
 pub use ignored::IgnoreRules;
 pub use language::Language;
 pub use stamp::Stamp;

@@ -91,6 +91,9 @@ pub enum Command {
     /// Print what a change reaches, or what something rests on
     #[command(after_help = "Examples:\n  coderec impact src/cart.ts::Cart.total\n  coderec impact --diff main")]
     Impact(query_args::Impact),
+    /// Print the comments, commits, documents and tests that explain a line, a symbol or a file
+    #[command(after_help = "Example:\n  coderec why src/cart.ts:42")]
+    Why(query_args::Show),
     /// Serve the queries to a coding agent, over standard input and output
     #[command(after_help = "Example:\n  coderec mcp ../shop")]
     Mcp(query_args::Mcp),
@@ -382,6 +385,7 @@ pub enum Document {
     Find,
     Show,
     Impact,
+    Why,
     Imports,
     Calls,
     Modules,

@@ -133,6 +133,10 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
             let shown = session.open(root, &args.source.options())?.show(&args.target)?;
             queries::answer(&shown, shown.lines(), style)
         }
+        Command::Why(args) => {
+            let why = session.open(root, &args.source.options())?.why(&args.target)?;
+            queries::answer(&why, why.lines(), style)
+        }
         Command::Impact(args) => {
             let mut workspace = session.open(root, &args.source.options())?;
             let impact = match &args.diff {

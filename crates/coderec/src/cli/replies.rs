@@ -168,6 +168,7 @@ pub fn schema(document: Document) -> Reply {
         Document::Find => schema_for!(coderec::Matches),
         Document::Show => schema_for!(coderec::Shown),
         Document::Impact => schema_for!(coderec::Impact),
+        Document::Why => schema_for!(coderec::Why),
         Document::Imports => schema_for!(ImportGraph),
         Document::Calls => schema_for!(CallGraph),
         Document::Modules => schema_for!(ModuleGraph),

@@ -15,3 +15,4 @@ mod scopes;
 mod source;
 mod traps;
 mod triage;
+mod why;

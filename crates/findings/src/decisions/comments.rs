@@ -28,6 +28,7 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
         r"otherwise,? (?:[\w'`.()-]+ ){0,6}(?:would|could|might|fails?|breaks?|crash(?:es)?)",
         r"to (?:avoid|prevent|work around)",
         r"(?:this|which) (?:avoids|prevents)",
+        r"without (?:it|this|that|\w+ing), (?:[\w'`.(),-]+ ){0,8}(?:can|could|would|will|may|might)",
         r"work-?around for",
         r"since (?:we|it|it's|they|there|this)",
         r"the reason (?:is|for|we)",
@@ -110,13 +111,18 @@ fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision
 
 /// The first sentence of a paragraph that gives a reason, with the one before if it leans on that.
 fn reason(sentences: &[Quote]) -> Option<Quote> {
-    let at = sentences.iter().position(|it| REASON.is_match(&it.text) && !DESCRIPTION.is_match(&it.text))?;
+    let at = sentences.iter().position(|it| gives_reason(&it.text))?;
     let first = if CONTINUATION.is_match(&sentences[at].text) { at.saturating_sub(1) } else { at };
     let candidates = [first, at].into_iter().map(|first| joined(&sentences[first..=at]));
     candidates
         .into_iter()
         .find(|quote| quote.text.len() <= MAX_QUOTE)
         .filter(|quote| quote.text.split(' ').count() >= 5)
+}
+
+/// Whether a sentence says why, and does not only describe.
+pub fn gives_reason(sentence: &str) -> bool {
+    REASON.is_match(sentence) && !DESCRIPTION.is_match(sentence)
 }
 
 #[cfg(test)]
@@ -134,6 +140,7 @@ mod tests {
             quoted("// Sorts. We lock the row\n// because two workers race."),
             ["a.go:L2-L3 We lock the row because two workers race."]
         );
+        assert_eq!(quoted("// Without locking, two pings can lead to a deadlock.").len(), 1);
         assert_eq!(
             quoted("/* Copy first. Otherwise the caller would see it change. */"),
             ["a.go:L2 Copy first. Otherwise the caller would see it change."]

@@ -3,6 +3,7 @@
 mod comments;
 mod records;
 
+pub use self::comments::gives_reason;
 use coderec_graph::{Graph, Modules};
 use coderec_source::Anchor;
 use rustc_hash::FxHashMap;

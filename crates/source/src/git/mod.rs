@@ -1,11 +1,13 @@
 //! Runs the git program so that it writes nothing and starts nothing that a repository names.
 
+mod lines;
 mod log;
 mod status;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use lines::Patch;
 pub use log::{Change, ChangeKind, Commit};
 pub(crate) use status::Changes;
 

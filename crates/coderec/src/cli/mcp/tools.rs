@@ -87,6 +87,10 @@ pub fn all() -> Vec<Tool> {
             "impact",
             "What a change reaches: callers level by level, then routes, tests and spec sections. A lower bound.",
         ),
+        tool::<Show>(
+            "why",
+            "The comments, commits, documents and tests that explain a line, a symbol or a file. Use it before you remove something odd.",
+        ),
         tool::<Findings>(
             "findings",
             "What is wrong: dead code, contradictions, hidden coupling, copies and version conflicts, the gravest first.",
@@ -115,6 +119,7 @@ fn lines(
             workspace.find(&query, kind, usize::MAX).map(|it| it.lines())
         }
         "show" => workspace.show(&parse::<Show>(arguments)?.target).map(|it| it.lines()),
+        "why" => workspace.why(&parse::<Show>(arguments)?.target).map(|it| it.lines()),
         "impact" => {
             let Impact { target, diff, backward, depth } = parse(arguments)?;
             let walk = Walk { depth: depth.map_or(2, usize::from), is_backward: backward };
