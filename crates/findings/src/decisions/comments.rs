@@ -37,7 +37,8 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Cheap enough to run on every comment. Each cue has one of these in it.
-static HINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason"));
+static HINT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason|without"));
 
 /// Openings of a sentence that describes an outcome or instructs a caller.
 static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
