@@ -9,7 +9,6 @@ use coderec_codemap::store::{self, Changes, Run};
 use coderec_codemap::warnings::{self, Level};
 use coderec_codemap::{Index, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Gap, Modules};
-use coderec_history::Log;
 use coderec_source::hash::Digest;
 use coderec_source::{Source, Stamp, text};
 use schemars::JsonSchema;
@@ -96,15 +95,7 @@ impl Session {
         let config = SpecConfig::parse(written.as_deref().unwrap_or_default())?;
         let (commit, tree) = (source.commit("HEAD").ok(), source.working_tree()?);
         require_source(&source, &*tree)?;
-        let cache = self.cache(&source);
-        let read = || {
-            commit
-                .as_ref()
-                .map(|it| Log::read_last(&source, it, COMMITS, cache.as_ref().map(|it| it.dir())))
-                .transpose()
-        };
-        let (graph, log) = rayon::join(|| self.graph(&source, tree), read);
-        let (graph, log) = (graph?, self.or_no_history(log));
+        let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), COMMITS)?;
         let stamp =
             self.stamp(&source, &graph, &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)], began).at(commit.clone());
         let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));

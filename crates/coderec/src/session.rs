@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coderec_graph::{Cache, Graph, Progress};
-use coderec_history::Log;
+use coderec_history::{Log, WINDOW};
 use coderec_packs::CONFIG_FILE;
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -76,17 +76,25 @@ impl Session {
         recorded: Option<&str>,
         commit: Option<&str>,
     ) -> Result<(Graph, Log), Error> {
-        let cache = self.cache(source);
-        let dir = cache.as_ref().map(|it| it.dir().to_owned());
-        let read = || commit.map(|commit| Log::read(source, commit, dir.as_deref())).transpose();
-        let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);
-        Ok((graph?, self.or_no_history(log)))
+        self.graph_and_commits(source, tree, recorded, commit, WINDOW)
     }
 
-    pub(crate) fn or_no_history(&self, read: Result<Option<Log>, coderec_source::Error>) -> Log {
+    /// The same for a window of `most` commits.
+    pub(crate) fn graph_and_commits(
+        &self,
+        source: &Source,
+        tree: Arc<dyn Tree>,
+        recorded: Option<&str>,
+        commit: Option<&str>,
+        most: usize,
+    ) -> Result<(Graph, Log), Error> {
+        let cache = self.cache(source);
+        let dir = cache.as_ref().map(|it| it.dir().to_owned());
+        let read = || commit.map(|commit| Log::read(source, commit, most, dir.as_deref())).transpose();
+        let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);
         let warn =
             |error: &coderec_source::Error| self.listener.warn(&format!("going on without the history: {error}"));
-        read.inspect_err(warn).ok().flatten().unwrap_or_default()
+        Ok((graph?, log.inspect_err(warn).ok().flatten().unwrap_or_default()))
     }
 
     pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Result<Graph, Error> {

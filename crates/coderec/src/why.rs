@@ -5,7 +5,6 @@ use coderec_findings::gives_reason;
 use coderec_history::{Log, Part};
 use coderec_query::Target;
 use coderec_source::prose::{count, cut, flatten, sentences, uncomment};
-use coderec_source::text::Lines;
 use coderec_source::{Anchor, Commit, path, pattern, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -80,7 +79,7 @@ fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
         ))
     };
     let (first, last) = opening().or(above)?;
-    let quoted = redact::excerpt(text, &redact::find(text), Lines::new(text).bytes_of(first, last)?);
+    let quoted = redact::lines(text, first, last)?;
     let clue = Clue::quoting(
         ClueKind::Comment,
         &quoted.lines().map(uncomment).collect::<Vec<_>>().join(" "),
@@ -146,7 +145,7 @@ impl Workspace<'_> {
         if source.is_shallow() {
             return absent("the clone is shallow");
         }
-        let log = Log::read_last(source, &head, map::COMMITS, self.session.cache(source).as_ref().map(|it| it.dir()))?;
+        let log = Log::read(source, &head, map::COMMITS, self.session.cache(source).as_ref().map(|it| it.dir()))?;
         if log.commits().len() < MIN_COMMITS {
             return absent(&format!("it has only {}", count(log.commits().len(), "commit")));
         }
@@ -209,7 +208,7 @@ impl Workspace<'_> {
         let clue = |it: &coderec_codemap::FileEntry| {
             let text = self.source.file(&it.path).ok()??;
             let (line, _) = (1..).zip(text.lines()).find(|(_, line)| names.iter().any(|name| line.contains(name)))?;
-            let quoted = redact::excerpt(&text, &redact::find(&text), Lines::new(&text).bytes_of(line, line)?);
+            let quoted = redact::lines(&text, line, line)?;
             Some(Clue {
                 anchor: Some(Anchor::line(&it.path, line)),
                 ..Clue::quoting(ClueKind::Doc, &quoted, "names it")

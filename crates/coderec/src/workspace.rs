@@ -1,8 +1,6 @@
 //! One repository that is asked many questions. What it has derived is kept, in memory and in the cache, while no file changes.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -13,7 +11,7 @@ use coderec_history::Log;
 use coderec_query::{FindKind, Impact, Shown, Target, Walk};
 use coderec_report::terminal;
 use coderec_source::hash::Digest;
-use coderec_source::{Source, Stamp, Tree};
+use coderec_source::{Source, Stamp, Tree, stored};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -59,20 +57,6 @@ impl Session {
     }
 }
 
-fn load<T: DeserializeOwned>(file: &Path) -> Option<(Stamp, T)> {
-    let bytes = fs::read(file).ok()?;
-    let (sum, body) = bytes.split_first_chunk()?;
-    (u32::from_le_bytes(*sum) == crc32fast::hash(body)).then(|| postcard::from_bytes(body).ok())?
-}
-
-/// The file appears by a rename, so processes need no lock. A failure costs only time.
-fn store<T: Serialize>(file: &Path, stamp: &Stamp, value: &T) -> Option<()> {
-    let body = postcard::to_stdvec(&(stamp, value)).ok()?;
-    let mut staged = tempfile::NamedTempFile::new_in(file.parent()?).ok()?;
-    staged.write_all(&crc32fast::hash(&body).to_le_bytes()).and_then(|()| staged.write_all(&body)).ok()?;
-    staged.persist(file).ok().map(drop)
-}
-
 impl Workspace<'_> {
     /// Derives something from the tree as it is.
     fn derive<T>(&self, from: impl FnOnce(Graph, Log) -> Result<T, Error>) -> Result<(Stamp, T), Error> {
@@ -101,11 +85,13 @@ impl Workspace<'_> {
             (self.source.root(), &self.options, self.session.config.as_deref().map(places::resolved))
         ));
         let file = self.session.cache(&self.source).map(|it| it.dir().join(format!("{key}.{name}")));
-        if let Some((stamp, value)) = file.as_deref().and_then(load::<T>).filter(|it| it.0.holds(&self.source)) {
+        if let Some((stamp, value)) =
+            file.as_deref().and_then(stored::load::<(Stamp, T)>).filter(|it| it.0.holds(&self.source))
+        {
             return Ok(Some((stamp, Arc::new(value))));
         }
         let (stamp, value) = self.derive(from)?;
-        file.iter().for_each(|file| _ = store(file, &stamp, &value));
+        file.iter().for_each(|file| _ = stored::store(file, &(&stamp, &value)));
         Ok(Some((stamp, Arc::new(value))))
     }
 

@@ -142,7 +142,7 @@ fn boundary(context: &Context, anchors: &[Anchor]) -> Option<String> {
         };
         Some(format!("{} {what}.", code(file)))
     };
-    let unit_of = |file| path::ancestors(file).find(|dir| packages.iter().any(|it| it.is_boundary && it.dir == *dir));
+    let unit_of = |file| context.graph.packages.home_of(file);
     let sources: Vec<_> = files().filter(|(id, _)| project[*id].is_product()).collect();
     files().find_map(of_one).or_else(|| {
         let (first, file) = *sources.first()?;

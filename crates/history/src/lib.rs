@@ -47,13 +47,8 @@ pub struct Pair<'l> {
 }
 
 impl Log {
-    /// Reads the last [`WINDOW`] commits behind `commit`. `cache` is a folder that exists.
-    pub fn read(source: &Source, commit: &str, cache: Option<&Path>) -> Result<Self, Error> {
-        Self::read_last(source, commit, WINDOW, cache)
-    }
-
-    /// The same for a window of `most` commits.
-    pub fn read_last(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
+    /// Reads the last `most` commits behind `commit`. `cache` is a folder that exists.
+    pub fn read(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
         read::window(source, commit, most, cache).map(Self::of)
     }
 

@@ -32,7 +32,7 @@ impl Repo {
 
     fn log(&self, folder: &str, cache: Option<&Path>) -> Log {
         let source = Source::bind(&self.0.path().join(folder), Options::default()).unwrap();
-        Log::read(&source, &source.commit("HEAD").unwrap(), cache).unwrap()
+        Log::read(&source, &source.commit("HEAD").unwrap(), WINDOW, cache).unwrap()
     }
 }
 

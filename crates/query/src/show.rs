@@ -2,7 +2,6 @@
 
 use coderec_codemap::{Edge, Index, Node, SpecRef, SymbolKind, Via};
 use coderec_source::prose::{count, cut, some_of};
-use coderec_source::text::Lines;
 use coderec_source::{path, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -154,18 +153,10 @@ pub fn show(
                 callers: ends(&mut inward(), |it| it.from),
                 callees: ends(&mut outward(), |it| it.to),
                 unresolved: unresolved.map(|it| format!("{}:{}", index.path(it.from.file), it.line)).collect(),
-                source: excerpt(&read(file), line, end_line),
+                source: redact::lines(&read(file), line, end_line).unwrap_or_default(),
             }
         }
     }
-}
-
-/// Whole lines of `text`, without its secrets.
-fn excerpt(text: &str, first: u32, last: u32) -> String {
-    Lines::new(text)
-        .bytes_of(first, last)
-        .map(|range| redact::excerpt(text, &redact::find(text), range))
-        .unwrap_or_default()
 }
 
 fn folder(index: &Index, dir: &str, briefing: Option<String>) -> Shown {

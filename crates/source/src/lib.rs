@@ -15,6 +15,7 @@ pub mod pattern;
 pub mod prose;
 pub mod redact;
 mod stamp;
+pub mod stored;
 pub mod text;
 mod tree;
 

@@ -305,6 +305,11 @@ pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> Str
     if shown.contains(is_unprintable) { shown.replace(is_unprintable, "\u{fffd}") } else { shown }
 }
 
+/// The lines `first..=last` of `text`, fit for output, if it has them.
+pub fn lines(text: &str, first: u32, last: u32) -> Option<String> {
+    crate::text::Lines::new(text).bytes_of(first, last).map(|range| excerpt(text, &find(text), range))
+}
+
 /// All of `text`, fit for output.
 pub fn clean(text: &str) -> Cow<'_, str> {
     let secrets = find(text);

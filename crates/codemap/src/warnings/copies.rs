@@ -148,9 +148,7 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
             candidates.extend(near.map(|b| [*a.min(b), *a.max(b)]));
         }
     }
-    let home = |file| {
-        path::ancestors(file).find(|dir| inputs.graph.packages.all.iter().any(|it| it.is_boundary && it.dir == *dir))
-    };
+    let home = |file| inputs.graph.packages.home_of(file);
     let judge = |ends: [usize; 2]| {
         let [a, b] = ends.map(|it| &all[it]);
         let (similarity, is_namesake, has_leftover) =

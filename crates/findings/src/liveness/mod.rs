@@ -32,6 +32,7 @@ pub enum Reach {
 pub(crate) struct Liveness {
     reach: Vec<Reach>,
     audience: Vec<Audience>,
+    tests: FxHashSet<FileId>,
     /// For each file, those that lead to it.
     users: Vec<Vec<FileId>>,
     /// The product's entry points.
@@ -45,7 +46,7 @@ pub(crate) struct Liveness {
 
 /// For each file of the tree, what leads to it.
 pub fn reach(inputs: Inputs) -> Vec<Reach> {
-    Liveness::of_files(&inputs, &Words::of(&inputs)).0.reach
+    Liveness::of_files(&inputs, &Words::of(&inputs)).reach
 }
 
 /// For each file, those that it leads to.
@@ -89,14 +90,14 @@ fn edges(inputs: &Inputs) -> Vec<Vec<FileId>> {
 
 impl Liveness {
     pub fn of(inputs: &Inputs, words: &Words) -> Self {
-        let (mut this, tests) = Self::of_files(inputs, words);
+        let mut this = Self::of_files(inputs, words);
         api::expose(inputs, &mut this);
-        this.idle = symbols::idle(inputs, words, &this, &tests);
+        this.idle = symbols::idle(inputs, words, &this, &this.tests);
         this
     }
 
-    /// All but what is known of declarations, and the files of tests.
-    fn of_files(inputs: &Inputs, words: &Words) -> (Self, FxHashSet<FileId>) {
+    /// All but what is known of declarations.
+    fn of_files(inputs: &Inputs, words: &Words) -> Self {
         let (project, mut next) = (inputs.project(), edges(inputs));
         let (files, listings) =
             (project.par_files().filter(|(_, it)| it.is_product()), mentions::listings(inputs, words));
@@ -122,6 +123,7 @@ impl Liveness {
         let tests = roots::tests(inputs);
         let mut this = Self {
             reach: Vec::new(),
+            tests: FxHashSet::default(),
             audience: api::audiences(inputs, words),
             users,
             roots: Vec::new(),
@@ -150,7 +152,7 @@ impl Liveness {
         this.roots.extend(unknown);
         this.spread(&next, &tests);
         api::widen_go(inputs, &next, &mut this.audience);
-        (this, tests)
+        Self { tests, ..this }
     }
 
     fn spread(&mut self, next: &[Vec<FileId>], tests: &FxHashSet<FileId>) {
@@ -182,11 +184,10 @@ impl Liveness {
 
     /// The product's files that have `reach`, and that can be spoken of.
     pub fn files<'s>(&'s self, inputs: &'s Inputs, reach: Reach) -> impl Iterator<Item = FileId> + 's {
-        let tests = roots::tests(inputs);
         let files = inputs
             .project()
             .files()
-            .filter(move |(id, file)| self.reach(*id) == reach && file.is_product() && !tests.contains(id));
+            .filter(move |(id, file)| self.reach(*id) == reach && file.is_product() && !self.tests.contains(id));
         files
             .filter(|(_, file)| {
                 path::name(&file.path) != "__init__.py"

@@ -86,10 +86,7 @@ pub(super) fn name(context: &Context, function: &Function) -> String {
 
 /// A reason why two files cannot share code.
 pub(super) fn apart(context: &Context, a: FileId, b: FileId) -> Option<String> {
-    let home = |file| {
-        path::ancestors(context.path(file))
-            .find(|dir| context.graph.packages.all.iter().any(|it| it.is_boundary && it.dir == *dir))
-    };
+    let home = |file| context.graph.packages.home_of(context.path(file));
     (home(a) != home(b)).then(|| {
         format!(
             "{} and {} are in different packages, which may be kept apart on purpose.",

@@ -182,6 +182,11 @@ impl Packages {
         Self { all, dependencies, go_workspaces: manifest::go_workspaces(project) }
     }
 
+    /// The folder of the innermost package around `file`.
+    pub fn home_of<'f>(&self, file: &'f str) -> Option<&'f str> {
+        coderec_source::path::ancestors(file).find(|dir| self.all.iter().any(|it| it.is_boundary && it.dir == *dir))
+    }
+
     /// The entry that forces a version of `name` on a whole workspace, if there is one.
     pub fn override_of(&self, project: &Project, name: &str) -> Option<Anchor> {
         self.all.iter().find_map(|package| {

@@ -49,7 +49,7 @@ impl Git {
 
 impl Source {
     pub fn is_shallow(&self) -> bool {
-        self.git().is_ok_and(|git| git.text(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("true"))
+        self.git().is_ok_and(|git| git.is_shallow() == Some(true))
     }
 
     /// The commit that last changed a line of `file` as `commit` has it, looking past the commits `ignored`.

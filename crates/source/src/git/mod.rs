@@ -159,13 +159,17 @@ impl Git {
         Ok(fields(&output).filter_map(|path| Some(str::from_utf8(path).ok()?.strip_suffix('/')?.to_owned())).collect())
     }
 
+    fn is_shallow(&self) -> Option<bool> {
+        Some(self.text(&["rev-parse", "--is-shallow-repository"])? == "true")
+    }
+
     /// What can be said of the history behind `commit`, or nothing if objects are missing.
     pub fn history(&self, commit: &str) -> Option<History> {
         let commits = self.text(&["rev-list", "--parents", commit, "--"])?;
         let last = self.text(&["log", "-1", "--format=%cs%n%B", commit, "--"])?;
         let last = redact::clean(&last);
         let mut last = last.lines();
-        let shallow = self.text(&["rev-parse", "--is-shallow-repository"])? == "true";
+        let shallow = self.is_shallow()?;
         Some(History {
             commits: commits.lines().count(),
             shallow,

@@ -36,7 +36,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::all()))
+        Ok(ListToolsResult::with_all_items(tools::ALL.clone()))
     }
 
     async fn call_tool(
@@ -44,7 +44,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if !tools::all().iter().any(|it| it.name == request.name) {
+        if !tools::ALL.iter().any(|it| it.name == request.name) {
             return Err(ErrorData::invalid_params("there is no such tool; tools/list has them", None));
         }
         let (sender, answer) = oneshot::channel();

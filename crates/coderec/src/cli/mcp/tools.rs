@@ -1,6 +1,7 @@
 //! The tools: their schemas, and what each answers.
 
 use std::num::NonZeroUsize;
+use std::sync::LazyLock;
 
 use coderec::{FindKind, Walk, Workspace, listing};
 use coderec_source::{path, redact};
@@ -72,7 +73,7 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
         .annotate(ToolAnnotations::new().read_only(true).idempotent(true).open_world(false))
 }
 
-pub fn all() -> Vec<Tool> {
+pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     vec![
         tool::<Nothing>(
             "overview",
@@ -100,7 +101,7 @@ pub fn all() -> Vec<Tool> {
             "Backups, near-duplicates, orphans and stale build output, and which copy runs. Use it when an edit seems to have no effect.",
         ),
     ]
-}
+});
 
 fn parse<T: DeserializeOwned>(arguments: &JsonObject) -> Result<T, String> {
     serde_json::from_value(arguments.clone().into()).map_err(|cause| format!("{cause}; see the tool's schema"))
@@ -153,9 +154,9 @@ fn lines(
     })
 }
 
-/// The reply of a tool of [`all`], or what is wrong with the call.
+/// The reply of a tool of [`ALL`], or what is wrong with the call.
 pub fn call(workspace: &mut Workspace, name: &str, arguments: JsonObject) -> Result<String, String> {
-    let schema = all().into_iter().find(|it| it.name == name).map(|it| it.input_schema).unwrap_or_default();
+    let schema = ALL.iter().find(|it| it.name == name).map(|it| it.input_schema.clone()).unwrap_or_default();
     let known = || {
         schema.get("properties").and_then(|it| it.as_object()).into_iter().flat_map(|it| it.keys().map(String::as_str))
     };
