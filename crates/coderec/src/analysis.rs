@@ -2,7 +2,8 @@
 
 use coderec_findings::{Decision, Finding};
 use coderec_graph::{Calls, Graph, Modules, Progress};
-use coderec_history::Log;
+use coderec_history::{Log, Tracer};
+use coderec_mechanisms::{Ledger, Options};
 use coderec_outline::{Inputs, Outline};
 use coderec_report::{Metadata, Report};
 use coderec_source::hash::Digest;
@@ -24,7 +25,7 @@ impl Wired {
     }
 
     pub fn findings(&self, graph: &Graph, modules: &Modules, log: &Log) -> Vec<Finding> {
-        coderec_findings::examine(self.with_log(graph, modules, log))
+        coderec_findings::examine(self.with_log(graph, modules, log.recent().as_ref().unwrap_or(log)))
     }
 
     pub fn with_log<'a>(
@@ -49,21 +50,26 @@ pub struct Analysis {
     pub outline: Outline,
     pub findings: Vec<Finding>,
     log: Log,
+    ledger: Ledger,
     decisions: Vec<Decision>,
 }
 
 impl Analysis {
-    pub fn of(mut graph: Graph, log: Log, progress: &dyn Progress) -> Self {
+    pub fn of(mut graph: Graph, log: Log, tracer: &Tracer, progress: &dyn Progress) -> Self {
         let wired = Wired::of(&graph, progress);
         progress.phase("Describing modules", 0);
         let modules = Modules::draw(&graph);
         let outline = Outline::of(wired.inputs(&graph, &modules));
         progress.phase("Looking for what is wrong", 0);
-        let (findings, decisions) =
-            rayon::join(|| wired.findings(&graph, &modules, &log), || coderec_findings::decisions(&graph, &modules));
-        let searched = (&findings, log.commits().len(), log.commits().first());
+        let findings = wired.findings(&graph, &modules, &log);
+        progress.phase("Looking for reasons", 0);
+        let layers = wired.with_log(&graph, &modules, &log);
+        let inputs = coderec_mechanisms::Inputs { layers, findings: &findings, tracer: Some(tracer) };
+        let ledger = Ledger::of(inputs, &Options::default());
+        let decisions = coderec_findings::register(&graph, &modules, &log, ledger.decisions());
+        let searched = (&findings, &decisions, &ledger, log.commits().first());
         graph.project.search_digest = serde_json::to_vec(&searched).ok().map(Digest::of);
-        Self { graph, wired, modules, outline, findings, log, decisions }
+        Self { graph, wired, modules, outline, findings, log, ledger, decisions }
     }
 
     pub fn report(&self, metadata: Metadata) -> Report<'_> {
@@ -75,5 +81,6 @@ impl Analysis {
             metadata,
         )
         .with_log(&self.log)
+        .with_ledger(&self.ledger)
     }
 }

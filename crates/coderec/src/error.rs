@@ -19,6 +19,10 @@ pub enum Error {
         "{0} is no open finding or group of the CID; `coderec triage` lists them, and `coderec full` brings the CID up to date"
     )]
     UnknownFinding(String),
+    #[error(transparent)]
+    Probe(#[from] coderec_mechanisms::UnknownKind),
+    #[error("cannot read the target {given}: {cause}; give `elixir`, or the file of a knowledge base")]
+    NoTarget { given: String, cause: String },
     #[error("the MCP server stopped: {0}; start it from an MCP client")]
     Server(String),
     #[error("{0} is a folder, which has no one reason; give a file, file:line or a symbol")]

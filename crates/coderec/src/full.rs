@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use crate::analysis::Analysis;
 use crate::scope::{self, Wanted};
-use crate::session::require_source;
+use crate::session::{Reading, require_source};
 use crate::{BUILD, Error, Session, SourceOptions, facts, places, triage};
 
 #[derive(Clone, Debug, Default)]
@@ -61,10 +61,14 @@ impl Session {
             earlier.as_ref().and_then(|it| it.settings.config.as_deref()).filter(|_| !matches!(wanted, Wanted::All));
         let given = self.config.as_deref().map(|file| places::resolved(file).to_string_lossy().into_owned());
         metadata.settings.config = given.or(recorded.map(str::to_owned));
+        let blamed = earlier.as_ref().and_then(|it| it.settings.blame).filter(|_| !matches!(wanted, Wanted::All));
+        metadata.settings.blame = self.blame.or(blamed);
         let (mut triage, team) = (store.triage()?, triage::team(&source)?);
 
-        let (graph, log) = self.graph_and_log(&source, tree, recorded, metadata.state.commit_sha.as_deref())?;
-        let analysis = Analysis::of(graph, log, &*self.listener);
+        let commit = metadata.state.commit_sha.as_deref();
+        let (graph, log) = self.graph_and_commits(&source, tree, recorded, commit, Reading::REASONS)?;
+        let tracer = self.tracer(&source, &graph, metadata.settings.blame);
+        let analysis = Analysis::of(graph, log, &tracer, &*self.listener);
         triage.settle(&analysis.findings, team);
         metadata.ratified = triage.ratified();
         self.listener.phase("Writing the CID", 0);
@@ -126,6 +130,7 @@ pub(crate) fn metadata(
             follow_symlinks: options.follow_symlinks,
             accept_ignore: options.accept_ignore,
             config: None,
+            blame: None,
         },
         left_out: tree.listing().left_out().to_vec(),
         ignored_files: tree.listing().ignored(),

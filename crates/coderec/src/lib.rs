@@ -2,7 +2,8 @@
 //!
 //! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
 //! [`Session::cartography`], [`Session::gc`], [`Session::verify`], [`Session::findings`], [`Session::triage`],
-//! [`Session::decide`], [`Session::export`], [`Session::map`], [`Session::imports`], [`Session::calls`] or [`Session::modules`].
+//! [`Session::decide`], [`Session::export`], [`Session::mechanisms`], [`Session::map`],
+//! [`Session::imports`], [`Session::calls`] or [`Session::modules`].
 //! For queries, [`Session::open`] gives a [`Workspace`].
 
 mod analysis;
@@ -13,6 +14,7 @@ mod findings;
 mod full;
 mod graphs;
 mod map;
+mod mechanisms;
 mod places;
 mod scope;
 mod session;
@@ -26,13 +28,14 @@ pub use coderec_gates::{Status, Verification};
 pub use coderec_graph::Progress;
 pub use coderec_query::{FindKind, Found as Matches, Impact, Shown, Walk};
 pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
-pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, listing, rules_page, sarif, terminal};
+pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, ledger, listing, rules_page, sarif, terminal};
 pub use coderec_source::{Mode, Options as SourceOptions};
 pub use error::Error;
 pub use findings::{FindingsOptions, Found};
 pub use full::{FullOptions, Written};
 pub use graphs::GraphOptions;
 pub use map::{MapOptions, Mapped};
+pub use mechanisms::{Mechanisms, MechanismsOptions};
 pub use scope::{GcOptions, ScopeOptions};
 pub use session::{Listener, Session, SessionOptions};
 pub use triage::{Export, TriageOptions};

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::Wired;
-use crate::session::require_source;
+use crate::session::{Reading, require_source};
 use crate::{Error, Session, SourceOptions, full, places};
 
 pub(crate) const FOLDER: &str = ".codemap";
@@ -95,7 +95,7 @@ impl Session {
         let config = SpecConfig::parse(written.as_deref().unwrap_or_default())?;
         let (commit, tree) = (source.commit("HEAD").ok(), source.working_tree()?);
         require_source(&source, &*tree)?;
-        let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), COMMITS)?;
+        let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), Reading::Last(COMMITS))?;
         let stamp =
             self.stamp(&source, &graph, &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)], began).at(commit.clone());
         let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use coderec_graph::{Confidence, ModuleId};
+use coderec_graph::{Confidence, ModuleId, Project};
 use coderec_report::{Extent, Metadata, StaleCard, Store, stale_card};
 use coderec_source::path;
 use jiff::Timestamp;
@@ -73,32 +73,39 @@ impl Session {
 /// The modules that have source under `given`.
 fn under(analysis: &Analysis, root: &Path, given: &str) -> Result<Vec<ModuleId>, Error> {
     let (project, modules) = (&analysis.graph.project, &analysis.modules);
-    let inside = places::inside(given, root)
-        .or_else(|| path::join("", given))
-        .ok_or_else(|| Error::ScopeOutside(given.to_owned()))?;
+    let inside = existing(project, root, given)?;
     let files = project.files_under(&inside).map(|(id, _)| id).chain(project.id(&inside));
     let mut found: Vec<ModuleId> = files.filter_map(|file| modules.of(file)).collect();
     // Styles and templates are on the card of the module around them.
-    let is_there = project.id(&inside).is_some() || project.listing().has_folder(&inside);
-    found.extend(modules.around(&inside).filter(|_| found.is_empty() && is_there));
-    if !found.is_empty() {
-        return Ok(found);
-    }
+    found.extend(modules.around(&inside).filter(|_| found.is_empty()));
+    if found.is_empty() { Err(unknown(project, given, &inside)) } else { Ok(found) }
+}
+
+/// The file or folder `given`, as seen from the root.
+pub(crate) fn existing(project: &Project, root: &Path, given: &str) -> Result<String, Error> {
+    let inside = places::inside(given, root)
+        .or_else(|| path::join("", given))
+        .ok_or_else(|| Error::ScopeOutside(given.to_owned()))?;
+    let is_there = inside.is_empty() || project.id(&inside).is_some() || project.listing().has_folder(&inside);
+    if is_there { Ok(inside) } else { Err(unknown(project, given, &inside)) }
+}
+
+fn unknown(project: &Project, given: &str, inside: &str) -> Error {
     let sources = project.files().filter(|(_, file)| file.is_source());
     let known: BTreeSet<&str> =
         sources.flat_map(|(_, file)| path::ancestors(&file.path)).filter(|it| !it.is_empty()).collect();
     // The right name in the wrong folder is nearer than a name that is a few letters off.
     let distance = |it: &&str| {
         (
-            strsim::damerau_levenshtein(&inside, it)
-                .min(2 + 2 * strsim::damerau_levenshtein(path::name(&inside), path::name(it))),
+            strsim::damerau_levenshtein(inside, it)
+                .min(2 + 2 * strsim::damerau_levenshtein(path::name(inside), path::name(it))),
             it.len(),
         )
     };
-    Err(Error::UnknownScope {
+    Error::UnknownScope {
         path: given.to_owned(),
         nearest: known.into_iter().min_by_key(distance).unwrap_or(".").to_owned(),
-    })
+    }
 }
 
 fn closure(analysis: &Analysis, root: &Path, options: &ScopeOptions) -> Result<BTreeSet<ModuleId>, Error> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coderec_graph::{Cache, Graph, Progress};
-use coderec_history::{Log, WINDOW};
+use coderec_history::{BLAMED_FILES, DEPTH, Log, Tracer, WINDOW};
 use coderec_packs::CONFIG_FILE;
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -30,9 +30,23 @@ pub struct SessionOptions {
     pub config: Option<PathBuf>,
 }
 
+/// How many commits to read, and for what.
+#[derive(Clone, Copy)]
+pub(crate) enum Reading {
+    Last(usize),
+    /// For reasons, which may lie far back.
+    Deep(usize),
+}
+
+impl Reading {
+    pub const REASONS: Self = Self::Deep(DEPTH);
+}
+
 pub struct Session {
     pool: ThreadPool,
     no_cache: bool,
+    /// How many files may be blamed, if that was said.
+    pub(crate) blame: Option<usize>,
     pub(crate) config: Option<PathBuf>,
     pub(crate) listener: Arc<dyn Listener>,
 }
@@ -43,7 +57,17 @@ impl Session {
             .num_threads(options.threads.unwrap_or(0))
             .stack_size(coderec_syntax::STACK_BYTES)
             .build()?;
-        Ok(Self { pool, no_cache: options.no_cache, config: options.config, listener })
+        Ok(Self { pool, no_cache: options.no_cache, blame: None, config: options.config, listener })
+    }
+
+    /// The same, with another budget for the files whose lines are traced through history.
+    pub fn blaming(self, files: Option<usize>) -> Self {
+        Self { blame: files, ..self }
+    }
+
+    /// `budget` is `None` for the default.
+    pub(crate) fn tracer<'s>(&self, source: &'s Source, graph: &Graph, budget: Option<usize>) -> Tracer<'s> {
+        Tracer { source, cache: graph.project.cache_dir().map(Path::to_owned), budget: budget.unwrap_or(BLAMED_FILES) }
     }
 
     /// Runs `work` on the session's threads, which have the stack that deep trees need.
@@ -76,25 +100,29 @@ impl Session {
         recorded: Option<&str>,
         commit: Option<&str>,
     ) -> Result<(Graph, Log), Error> {
-        self.graph_and_commits(source, tree, recorded, commit, WINDOW)
+        self.graph_and_commits(source, tree, recorded, commit, Reading::Last(WINDOW))
     }
 
-    /// The same for a window of `most` commits.
+    /// The same for another window.
     pub(crate) fn graph_and_commits(
         &self,
         source: &Source,
         tree: Arc<dyn Tree>,
         recorded: Option<&str>,
         commit: Option<&str>,
-        most: usize,
+        reading: Reading,
     ) -> Result<(Graph, Log), Error> {
         let cache = self.cache(source);
         let dir = cache.as_ref().map(|it| it.dir().to_owned());
-        let read = || commit.map(|commit| Log::read(source, commit, most, dir.as_deref())).transpose();
+        let read = || match (commit, reading) {
+            (None, _) => Ok(Log::lacking(source.snapshot_reason().unwrap_or("there is no commit"))),
+            (Some(commit), Reading::Last(most)) => Log::read(source, commit, most, dir.as_deref()),
+            (Some(commit), Reading::Deep(most)) => Log::read_deep(source, commit, most, dir.as_deref()),
+        };
         let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);
         let warn =
             |error: &coderec_source::Error| self.listener.warn(&format!("going on without the history: {error}"));
-        Ok((graph?, log.inspect_err(warn).ok().flatten().unwrap_or_default()))
+        Ok((graph?, log.inspect_err(warn).unwrap_or_else(|_| Log::lacking("git cannot read it"))))
     }
 
     pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Result<Graph, Error> {
@@ -104,6 +132,7 @@ impl Session {
     /// `recorded` is the config file of an earlier run, for a session that has none of its own.
     fn cached_graph(&self, tree: Arc<dyn Tree>, recorded: Option<&str>, cache: Option<Cache>) -> Result<Graph, Error> {
         let (mut config, digest) = config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
+        coderec_mechanisms::check(&config.packs)?;
         config.policy.is_inside = digest.is_none();
         let inside: Vec<String> =
             config.files.iter().cloned().chain([CONFIG_FILE.to_owned()]).filter(|_| digest.is_none()).collect();

@@ -7,6 +7,7 @@ use coderec_report::{Metadata, Store, status_page};
 use coderec_source::{Mode, Source, StaleReason};
 
 use crate::analysis::Analysis;
+use crate::session::Reading;
 use crate::{BUILD, Error, Session, SourceOptions, facts, places};
 
 #[derive(Clone, Debug, Default)]
@@ -40,8 +41,9 @@ impl Session {
             .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage()?)))
             .transpose()?;
         let (config, commit) = (metadata.settings.config.as_deref(), metadata.state.commit_sha.as_deref());
-        let (graph, log) = self.graph_and_log(&source, source.working_tree()?, config, commit)?;
-        let analysis = Analysis::of(graph, log, &*self.listener);
+        let (graph, log) = self.graph_and_commits(&source, source.working_tree()?, config, commit, Reading::REASONS)?;
+        let tracer = self.tracer(&source, &graph, metadata.settings.blame);
+        let analysis = Analysis::of(graph, log, &tracer, &*self.listener);
 
         self.listener.phase("Running the gates", 0);
         let documents = analysis.report(metadata.clone()).documents();

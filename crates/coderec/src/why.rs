@@ -2,7 +2,7 @@
 
 use coderec_codemap::{FileKind, Index, Node};
 use coderec_findings::gives_reason;
-use coderec_history::{Log, Part};
+use coderec_history::{Log, Part, message};
 use coderec_query::Target;
 use coderec_source::prose::{count, cut, flatten, sentences, uncomment};
 use coderec_source::{Anchor, Commit, path, pattern, redact};
@@ -11,8 +11,6 @@ use serde::Serialize;
 
 use crate::{Error, Workspace, map};
 
-/// A shorter history is mostly the import of the code.
-const MIN_COMMITS: usize = 20;
 const MAX_QUOTE: usize = 500;
 const MAX_EACH: usize = 3;
 
@@ -146,8 +144,8 @@ impl Workspace<'_> {
             return absent("the clone is shallow");
         }
         let log = Log::read(source, &head, map::COMMITS, self.session.cache(source).as_ref().map(|it| it.dir()))?;
-        if log.commits().len() < MIN_COMMITS {
-            return absent(&format!("it has only {}", count(log.commits().len(), "commit")));
+        if let Some(reason) = log.absence() {
+            return absent(&reason);
         }
         // The file may have changed since, so the line is looked for by its text.
         let committed = source.tree_at(&head)?.read_text(file).unwrap_or_default();
@@ -177,16 +175,7 @@ impl Workspace<'_> {
                     continue;
                 }
             };
-            let message = source.message(&commit.id)?;
-            let lines = message.lines().filter(|it| !pattern!(r"^[\w-]+-(by|Id): |^git-svn-id").is_match(it));
-            let ended = lines.enumerate().map(|(at, it)| {
-                if at == 0 && !it.ends_with(['.', '!', '?']) { format!("{it}.") } else { it.to_owned() }
-            });
-            let clue = Clue::quoting(
-                ClueKind::Commit,
-                &ended.collect::<Vec<_>>().join(" "),
-                format!("{verb} on {}", commit.date),
-            );
+            let clue = Clue::quoting(ClueKind::Commit, &message(commit), format!("{verb} on {}", commit.date));
             why.evidence.push(Clue {
                 commit: Some(commit.id.clone()),
                 gives_reason: clue.gives_reason && !commit.is_by_bot,

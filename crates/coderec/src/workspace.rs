@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use coderec_codemap::{Index, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Graph, Modules};
-use coderec_history::Log;
+use coderec_history::{Log, WINDOW};
 use coderec_query::{FindKind, Impact, Shown, Target, Walk};
 use coderec_report::terminal;
 use coderec_source::hash::Digest;
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, Wired};
 use crate::findings::Examined;
-use crate::session::require_source;
+use crate::session::{Reading, require_source};
 use crate::{Error, Found, Session, SourceOptions, full, map, places};
 
 /// What takes a whole analysis, as plain text.
@@ -59,12 +59,16 @@ impl Session {
 
 impl Workspace<'_> {
     /// Derives something from the tree as it is.
-    fn derive<T>(&self, from: impl FnOnce(Graph, Log) -> Result<T, Error>) -> Result<(Stamp, T), Error> {
+    fn derive<T>(
+        &self,
+        reading: Reading,
+        from: impl FnOnce(Graph, Log) -> Result<T, Error>,
+    ) -> Result<(Stamp, T), Error> {
         let (began, commit) = (SystemTime::now(), self.source.commit("HEAD").ok());
         self.session.listener.phase("Listing files", 0);
         let tree = self.source.working_tree()?;
         require_source(&self.source, &*tree)?;
-        let (graph, log) = self.session.graph_and_log(&self.source, tree, None, commit.as_deref())?;
+        let (graph, log) = self.session.graph_and_commits(&self.source, tree, None, commit.as_deref(), reading)?;
         let spec_config = self.source.root().join(map::FOLDER).join(SPEC_CONFIG);
         let stamp = self.session.stamp(&self.source, &graph, &[spec_config], began).at(commit);
         Ok((stamp, from(graph, log)?))
@@ -75,6 +79,7 @@ impl Workspace<'_> {
         &self,
         kept: &Kept<T>,
         name: &str,
+        reading: Reading,
         from: impl FnOnce(Graph, Log) -> Result<T, Error>,
     ) -> Result<Kept<T>, Error> {
         if kept.as_ref().is_some_and(|it| it.0.holds(&self.source)) {
@@ -90,7 +95,7 @@ impl Workspace<'_> {
         {
             return Ok(Some((stamp, Arc::new(value))));
         }
-        let (stamp, value) = self.derive(from)?;
+        let (stamp, value) = self.derive(reading, from)?;
         file.iter().for_each(|file| _ = stored::store(file, &(&stamp, &value)));
         Ok(Some((stamp, Arc::new(value))))
     }
@@ -104,7 +109,9 @@ impl Workspace<'_> {
 
     /// The index of the tree as it is now.
     pub fn index(&mut self) -> Result<Arc<Index>, Error> {
-        let new = self.session.run(|| self.fresh(&self.index, "index", |graph, log| self.flatten(&graph, &log)))?;
+        let new = self
+            .session
+            .run(|| self.fresh(&self.index, "index", Reading::Last(WINDOW), |graph, log| self.flatten(&graph, &log)))?;
         Ok(renew(&mut self.index, new))
     }
 
@@ -112,12 +119,13 @@ impl Workspace<'_> {
         let render = |graph: Graph, log| {
             let tree: Arc<dyn Tree> = graph.project.tree().clone();
             let metadata = full::metadata(&self.source, self.source.state()?, &*tree, &self.options)?;
-            let analysis = Analysis::of(graph, log, &*self.session.listener);
+            let tracer = self.session.tracer(&self.source, &graph, None);
+            let analysis = Analysis::of(graph, log, &tracer, &*self.session.listener);
             let report = analysis.report(metadata);
             let briefings = report.briefings().into_iter().map(|(path, page)| (path, terminal::plain(&page))).collect();
             Ok(Pages { overview: terminal::first_screen(&report.first_screen()), briefings })
         };
-        let new = self.session.run(|| self.fresh(&self.pages, "pages", render))?;
+        let new = self.session.run(|| self.fresh(&self.pages, "pages", Reading::REASONS, render))?;
         Ok(renew(&mut self.pages, new))
     }
 
@@ -130,7 +138,9 @@ impl Workspace<'_> {
     pub fn findings(&mut self, since: Option<&str>) -> Result<Found, Error> {
         let is_current = || self.findings.as_ref().is_some_and(|it| it.0.holds(&self.source));
         let new = self.session.run(|| {
-            (!is_current()).then(|| self.derive(|graph, log| Ok(self.session.examine(&graph, &log)))).transpose()
+            (!is_current())
+                .then(|| self.derive(Reading::Last(WINDOW), |graph, log| Ok(self.session.examine(&graph, &log))))
+                .transpose()
         })?;
         let examined = renew(&mut self.findings, new.map(|(stamp, it)| (stamp, Arc::new(it))));
         self.session.run(|| self.session.triaged(&self.source, since, None, || Ok(Examined::clone(&examined))))

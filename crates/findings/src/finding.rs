@@ -154,7 +154,7 @@ impl Finding {
 }
 
 /// An id made of `prefix` and a hash of `parts`.
-pub(crate) fn id(prefix: &str, parts: &[&str]) -> String {
+pub fn id(prefix: &str, parts: &[&str]) -> String {
     format!("{prefix}-{}", &Digest::of(parts.join("\n")).short()[..8])
 }
 

@@ -19,8 +19,10 @@ mod run;
 mod words;
 
 pub use context::Inputs;
-pub use decisions::{Confidence, Decision, Evidence, EvidenceKind, decisions, gives_reason};
-pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, rows};
+pub use decisions::{
+    Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason, rationale, register,
+};
+pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};
 pub use liveness::{Reach, reach};
 pub use rules::{RULES, Rule};
 pub use run::{examine, findings};

@@ -42,15 +42,7 @@ fn commit((at, paths): (usize, &str)) -> Commit {
         _ => Change { path: written.into(), kind: ChangeKind::Modified },
     };
     let (id, changes) = (format!("{at:040x}"), paths.split_whitespace().map(change).collect());
-    Commit {
-        id,
-        is_root: false,
-        is_by_bot: false,
-        time: 0,
-        date: "2026-01-31".into(),
-        subject: "Change".into(),
-        changes,
-    }
+    Commit { id, date: "2026-01-31".into(), subject: "Change".into(), changes, ..Commit::default() }
 }
 
 fn findings(archive: &str) -> Vec<Finding> {

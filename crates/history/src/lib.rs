@@ -2,21 +2,30 @@
 //!
 //! The window counts commits and never seconds, so one commit always has the same history.
 
+mod kinds;
+mod origins;
 mod read;
 #[cfg(test)]
 mod tests;
 mod trace;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
+use coderec_source::prose::count;
 use coderec_source::{ChangeKind, Commit, Error, Source};
 use rustc_hash::FxHashMap;
 
-pub use read::WINDOW;
+pub use kinds::{Hotspot, is_evidence, is_fix, is_race_fix, is_revert, message};
+pub use origins::{BLAMED_FILES, Origins, Tracer, Wanted};
+pub use read::{DEPTH, WINDOW};
 pub use trace::Part;
 
 /// A commit that changes more files is a bulk edit, and ties none of them to another.
 const MAX_FILES_TOGETHER: usize = 15;
+
+/// A shorter history is mostly the import of the code.
+const MIN_COMMITS: usize = 20;
 
 #[derive(Debug, Default)]
 struct Life {
@@ -34,6 +43,11 @@ pub struct Log {
     lives: FxHashMap<String, Life>,
     /// For a path that a file left: the commit, and where that file is now unless it was deleted.
     left: FxHashMap<String, (u32, Option<String>)>,
+    /// Why no commits could be read, or not the first ones.
+    lack: Option<String>,
+    is_cut: bool,
+    /// For each commit, whether it is a fix.
+    are_fixes: OnceLock<Vec<bool>>,
 }
 
 /// Two files that commits change together.
@@ -49,7 +63,35 @@ pub struct Pair<'l> {
 impl Log {
     /// Reads the last `most` commits behind `commit`. `cache` is a folder that exists.
     pub fn read(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
-        read::window(source, commit, most, cache).map(Self::of)
+        read::window(source, commit, most, most, cache).map(Self::of)
+    }
+
+    /// The same for a reader of reasons. Beyond the last [`WINDOW`] commits, it follows only exact renames.
+    pub fn read_deep(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
+        let log = Self::of(read::window(source, commit, most, WINDOW, cache)?);
+        let is_cut = log.commits.len() == most && log.commits.last().is_none_or(|it| !it.is_root);
+        Ok(Self { lack: source.is_shallow().then(|| "the clone is shallow".to_owned()), is_cut, ..log })
+    }
+
+    /// No commits, for `reason`.
+    pub fn lacking(reason: &str) -> Self {
+        Self { lack: Some(reason.to_owned()), ..Self::default() }
+    }
+
+    /// The log of the last [`WINDOW`] commits, if this one has more.
+    pub fn recent(&self) -> Option<Self> {
+        (self.commits.len() > WINDOW).then(|| Self::of(self.commits[..WINDOW].to_vec()))
+    }
+
+    /// Why the history is no evidence of any reason, if it is none.
+    pub fn absence(&self) -> Option<String> {
+        let short = || format!("it has only {}", count(self.commits.len(), "commit"));
+        self.lack.clone().or_else(|| (self.commits.len() < MIN_COMMITS && !self.is_cut).then(short))
+    }
+
+    /// Whether the history goes back further than [`Self::read_deep`] read it.
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     /// `commits` has the newest first.

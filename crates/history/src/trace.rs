@@ -8,9 +8,7 @@ use std::collections::BTreeSet;
 use coderec_source::{Commit, Error, Patch, Source};
 
 use crate::Log;
-
-/// A commit that changes more files is an import or a sweep, and no evidence for one line.
-const MAX_FILES: usize = 60;
+use crate::kinds::MAX_FILES;
 
 /// A line that shares less of its words with another is not an earlier form of it.
 const MIN_LIKENESS: f32 = 0.45;
@@ -29,7 +27,7 @@ fn words(line: &str) -> BTreeSet<&str> {
 }
 
 /// The greatest share of words that any of `lines` has in common with `line`.
-fn likeness(line: &str, lines: &[String]) -> f32 {
+pub(crate) fn likeness(line: &str, lines: &[String]) -> f32 {
     let own = words(line);
     let with = |other: &String| {
         (own.intersection(&words(other)).count() * 2) as f32 / (own.len() + words(other).len()).max(1) as f32
@@ -37,7 +35,7 @@ fn likeness(line: &str, lines: &[String]) -> f32 {
     lines.iter().map(with).fold(0.0, f32::max)
 }
 
-fn weighed(commit: &Commit, part: Part) -> (&Commit, Part) {
+pub(crate) fn weighed(commit: &Commit, part: Part) -> (&Commit, Part) {
     (commit, if commit.is_root || commit.changes.len() > MAX_FILES { Part::Bulk } else { part })
 }
 

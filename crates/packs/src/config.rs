@@ -151,8 +151,18 @@ fn fault(pack: &Pack) -> Option<(String, String)> {
             "mark",
             "a `mark` needs `call` or `pattern`",
         ),
+        (
+            pack.mechanism.iter().any(|it| it.kind.is_empty() || it.finds_nothing()),
+            "mechanism",
+            "a `mechanism` needs `kind`, and `call`, `base`, `declares`, `lists` or `pattern`",
+        ),
     ];
     rules.into_iter().find(|(is_broken, ..)| *is_broken).map(|(_, word, cause)| (word.to_owned(), cause.to_owned()))
+}
+
+/// Reads a file that a user wrote, with errors like those of a pack.
+pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, ConfigError> {
+    Origin { file, text }.parse()
 }
 
 impl Pack {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{FileRoute, Globs, Names, Pattern, Router, Selector};
+use crate::{FileRoute, Globs, Names, Pattern, Probe, Router, Selector};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +54,8 @@ pub struct Pack {
     pub store: Vec<Store>,
     #[serde(default)]
     pub operation: Vec<Operation>,
+    #[serde(default)]
+    pub mechanism: Vec<Probe>,
 }
 
 /// An outside object whose members are the variables of one of the repository's files.

@@ -7,10 +7,11 @@ mod format;
 mod names;
 mod patterns;
 mod policy;
+mod probe;
 mod routing;
 mod selector;
 
-pub use config::{CONFIG_FILE, Config, ConfigError, nearest};
+pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Language, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings, Store,
     StoreKind,
@@ -18,6 +19,7 @@ pub use format::{
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
 pub use policy::{Exemption, Level, OwnRule, Policy, Thresholds};
+pub use probe::{Per, Probe};
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};
 

@@ -19,6 +19,9 @@ pub struct Settings {
     /// The file that was given with `--config`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub config: Option<String>,
+    /// The number that was given with `--blame`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blame: Option<usize>,
 }
 
 /// A card that an earlier run wrote, of a module whose sources or footprint have changed since.

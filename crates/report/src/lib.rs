@@ -4,6 +4,7 @@
 
 mod cid;
 pub mod graphs;
+pub mod ledger;
 pub mod listing;
 mod markdown;
 mod names;

@@ -60,6 +60,11 @@ pub(crate) fn quote(quote: &Quote) -> String {
     format!("“{}” {}", message(&quote.text), code(&quote.anchor))
 }
 
+/// The words of a commit. Curly quotes are kept for what stands in the source.
+pub(crate) fn said(words: &str, commit: &str, date: &str) -> String {
+    format!("\"{}\" (commit {}, {})", text(words), code(commit.get(..8).unwrap_or(commit)), text(date))
+}
+
 pub(crate) fn link(label: &str, target: &str) -> String {
     format!("[{label}]({target})")
 }

@@ -27,6 +27,8 @@ pub enum StoreError {
     Unreadable { path: PathBuf, cause: String },
     #[error("{} was not written by coderec and would be replaced; move it, or give another folder with --out", .0.display())]
     Foreign(PathBuf),
+    #[error("{} is the ledger of another repository, {other}; give another folder with --out", .path.display())]
+    OtherLedger { path: PathBuf, other: String },
     #[error("{} has the format {version}, which this coderec does not know; upgrade coderec", .path.display())]
     Newer { path: PathBuf, version: String },
     #[error("{}, {cause}, then run again. Nothing was overwritten", .path.display())]

@@ -189,7 +189,12 @@ impl Source {
 
     /// What the commits `ids` change under the root.
     pub fn commits(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
-        self.git()?.commits(ids)
+        self.git()?.commits(ids, false)
+    }
+
+    /// The same, but only a file whose content stays the same counts as renamed. It costs far less.
+    pub fn commits_roughly(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
+        self.git()?.commits(ids, true)
     }
 
     pub(crate) fn git(&self) -> Result<&Git, Error> {

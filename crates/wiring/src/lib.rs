@@ -28,6 +28,7 @@ pub use marks::{Mark, Subject};
 pub use operations::{Operation, TestCommand};
 pub use processes::Process;
 pub use routes::{Guard, Route, Routes};
+pub use scan::Outside;
 pub use stores::Store;
 pub use units::{Unit, Units};
 
@@ -37,10 +38,11 @@ use crate::eval::World;
 pub struct Wiring {
     pub routes: Routes,
     pub env: Environment,
-    /// In the order of their files and lines, as are the next two.
+    /// In the order of their files and lines, as are the next three.
     pub links: Vec<Link>,
     pub registered: Vec<Registered>,
     pub marks: Vec<Mark>,
+    pub outside: Vec<Outside>,
     pub processes: Vec<Process>,
     pub stores: Vec<Store>,
     pub operations: Vec<Operation>,
@@ -60,6 +62,7 @@ impl Wiring {
         let operations = operations::find(graph);
         let (processes, test_commands) = (processes::find(graph), operations::test_commands(graph, &operations));
         calls.add_named(links.iter().filter_map(|it| Some((it.symbol?, it.from, it.line, it.caller))));
-        Self { routes, env, links, registered, marks, processes, stores, operations, test_commands }
+        let outside = found.into_iter().flat_map(|it| it.outside).collect();
+        Self { routes, env, links, registered, marks, outside, processes, stores, operations, test_commands }
     }
 }

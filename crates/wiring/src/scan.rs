@@ -3,7 +3,7 @@
 use coderec_graph::{FileId, Symbol};
 use coderec_packs::EntryKind;
 use coderec_source::Anchor;
-use coderec_syntax::Family;
+use coderec_syntax::{Family, NodeId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -20,6 +20,16 @@ const FILES_PER_TASK: usize = 48;
 /// A variable is followed through this many of the repository's own wrappers.
 const MAX_WRAPPERS: usize = 3;
 
+/// A use of something from outside the repository: a call, an annotation, or a class that inherits from it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outside {
+    pub file: FileId,
+    /// The call, the annotation's value or the class.
+    pub node: NodeId,
+    /// As packs match it. It is not redacted.
+    pub name: Box<str>,
+}
+
 /// What one file has.
 #[derive(Default)]
 pub(crate) struct Found {
@@ -32,6 +42,7 @@ pub(crate) struct Found {
     pub associations: Vec<(String, u32, Option<Symbol>)>,
     pub registered: Vec<Registered>,
     pub marks: Vec<Mark>,
+    pub outside: Vec<Outside>,
     /// The names of stores, each with where it is used.
     pub stores: Vec<(String, Anchor)>,
     /// The lines on which it makes or takes a router.
@@ -96,11 +107,20 @@ impl<'g> Machine<'g> {
         let mut found = std::mem::take(&mut self.found);
         found.marks.sort_by_key(|it| (it.span, it.kind));
         found.marks.dedup();
+        found.outside.sort_unstable();
+        found.outside.dedup();
         Found { file: Some(file), ..found }
+    }
+
+    fn note_outside(&mut self, name: &str, site: Site) {
+        if self.scanning == Some(site.unit.id) {
+            self.found.outside.push(Outside { file: site.unit.id, node: site.node.id(), name: name.into() });
+        }
     }
 
     pub fn survey_call(&mut self, name: &str, call: &Call<'g>) {
         let world = self.world;
+        self.note_outside(name, call.site);
         for rule in world.rules.at(call.site.unit.family, name) {
             match rule {
                 Rule::Mark(mark) => self.mark(mark, call),
@@ -131,6 +151,7 @@ impl<'g> Machine<'g> {
     pub fn survey_class(&mut self, class: Symbol, site: Site<'g>) {
         let world = self.world;
         let bases = self.outside_lineage(class);
+        bases.iter().for_each(|base| self.note_outside(base, site));
         for rule in bases.iter().flat_map(|base| world.rules.at(site.unit.family, base)) {
             match rule {
                 Rule::EntryBase(framework, entry) if entry.kind == EntryKind::Model || !is_abstract(site) => {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use coderec::{
-    Around, Direction, FindingsOptions, FullOptions, GraphOptions, Mode, Ruling, ScopeOptions, Severity, SourceOptions,
+    Around, Direction, FindingsOptions, FullOptions, GraphOptions, MechanismsOptions, Mode, Ruling, ScopeOptions,
+    Severity, SourceOptions,
 };
 
 use crate::query_args;
@@ -77,6 +78,9 @@ pub enum Command {
     /// Print what each rule finds and what it spares, as Markdown
     #[command(after_help = "Example:\n  coderec rules")]
     Rules,
+    /// Write the ledger of what happens indirectly: hooks, jobs, caches, locks and the like, with their purposes
+    #[command(after_help = "Example:\n  coderec mechanisms ../shop --target elixir --out shop-cid")]
+    Mechanisms(Mechanisms),
     /// Build or refresh the codemap, five JSON files for agents and tools
     #[command(after_help = "Example:\n  coderec map ../shop --watch")]
     Map(query_args::Map),
@@ -168,6 +172,63 @@ pub struct Writing {
     /// Exit with 1 on DEGRADED too
     #[arg(long)]
     pub strict: bool,
+    /// In how many files to trace lines through history for their reasons [default: 50]
+    #[arg(long, value_name = "N")]
+    pub blame: Option<usize>,
+}
+
+#[derive(Debug, Args)]
+pub struct Mechanisms {
+    /// The source root; the same as --sot
+    #[arg(conflicts_with = "sot")]
+    pub dir: Option<PathBuf>,
+    /// Where to write the ledger, outside the root [default: where a CID would go]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Give candidate verdicts for a rewrite: `elixir`, or the file of another knowledge base
+    #[arg(long, value_name = "TARGET")]
+    target: Option<String>,
+    /// Look only at this file or folder; may be repeated
+    #[arg(long, value_name = "PATH")]
+    scope: Vec<String>,
+    /// Search at most this many files, those with the most fixes first
+    #[arg(long, value_name = "N")]
+    max_files: Option<usize>,
+    /// Search at most this many bytes
+    #[arg(long, value_name = "N")]
+    max_bytes: Option<u64>,
+    /// Keep at most this many mechanisms, the riskiest first
+    #[arg(long, value_name = "N")]
+    max_rows: Option<usize>,
+    /// How many commits to read [default: 10000]
+    #[arg(long, value_name = "N")]
+    history_depth: Option<usize>,
+    /// In how many files to trace lines through history for their reasons [default: 50]
+    #[arg(long, value_name = "N")]
+    pub blame: Option<usize>,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Mechanisms {
+    pub fn options(&self) -> MechanismsOptions {
+        let Self { max_files, max_bytes, max_rows, history_depth, .. } = *self;
+        let (source, out, target, scope) =
+            (self.source.options(), self.out.clone(), self.target.clone(), self.scope.clone());
+        MechanismsOptions { source, out, target, scope, max_files, max_bytes, max_rows, history_depth }
+    }
+}
+
+impl Command {
+    pub fn blame(&self) -> Option<usize> {
+        match self {
+            Self::Full(Full { writing, .. })
+            | Self::Cartography(Full { writing, .. })
+            | Self::Scope(Scope { writing, .. }) => writing.blame,
+            Self::Mechanisms(it) => it.blame,
+            _ => None,
+        }
+    }
 }
 
 impl Writing {
@@ -375,6 +436,8 @@ pub enum Document {
     Findings,
     Triage,
     Export,
+    Mechanisms,
+    Inventory,
     Map,
     /// The five files of a codemap.
     Structure,

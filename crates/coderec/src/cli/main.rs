@@ -77,7 +77,8 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
             config: common.config.clone(),
         },
         console.clone(),
-    )?;
+    )?
+    .blaming(command.blame());
     let root = common.sot.as_deref().unwrap_or(Path::new("."));
     let reply = |written: Written, writing: &Writing| {
         warn_of(&written.cid.gaps, console);
@@ -116,6 +117,15 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
         }
         Command::Export(args) => findings::export(&session.export(&stored(args))?, style),
         Command::Rules => findings::rules(style),
+        Command::Mechanisms(args) => {
+            let written = session.mechanisms(args.dir.as_deref().unwrap_or(root), &args.options())?;
+            warn_of(&written.gaps, console);
+            let lines = match style {
+                Style::Quiet => vec![written.page.display().to_string()],
+                _ => coderec::ledger::summary(&written.file.ledger, &written.page),
+            };
+            queries::answer(&written.file, lines, style)
+        }
         Command::Map(args) if args.watch => {
             queries::watch(&session, args.dir.as_deref().unwrap_or(root), args.options(), style, console)?
         }

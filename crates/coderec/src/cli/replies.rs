@@ -159,6 +159,8 @@ pub fn schema(document: Document) -> Reply {
         Document::Findings => schema_for!(FindingsReply),
         Document::Triage => schema_for!(TriageReply),
         Document::Export => schema_for!(ExportReply),
+        Document::Mechanisms => schema_for!(coderec::ledger::LedgerFile),
+        Document::Inventory => schema_for!(coderec::ledger::InventoryFile),
         Document::Map => schema_for!(coderec::Mapped),
         Document::Structure => schema_for!(Headed<Structure>),
         Document::Dependencies => schema_for!(Headed<Dependencies>),

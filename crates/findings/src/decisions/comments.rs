@@ -91,27 +91,29 @@ fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision
         text.paragraphs(*comment, |line| Some(prose::uncomment(line)).filter(|line| !is_code(line)).unwrap_or_default())
     });
     let decision = |quote: Quote| {
-        let mut title: Vec<&str> = quote.text.split(' ').collect();
-        let ellipsis = if title.len() > MAX_TITLE_WORDS { "…" } else { "" };
-        title.truncate(MAX_TITLE_WORDS);
         let weight = 4 * STAKES.find_iter(&quote.text).take(3).count() as u32
             + (users + 1).ilog2().min(6)
             + 3 * u32::from(quote.text.len() > 70);
         let decision = Decision {
             id: id("DEC", &[&prose::letters(&quote.text)]),
-            title: title.join(" ") + ellipsis,
+            title: title(&quote.text),
             confidence: Confidence::Documented,
             anchor: quote.anchor.clone(),
             module: modules.of(file).map(|module| modules[module].path().to_owned()),
-            evidence: vec![Evidence { kind: EvidenceKind::Comment, text: quote.text, anchor: Some(quote.anchor) }],
+            evidence: vec![Evidence::at(EvidenceKind::Comment, quote.text, quote.anchor)],
         };
         (weight, decision)
     };
     paragraphs.filter_map(|sentences| reason(&sentences)).map(decision).collect()
 }
 
+pub(super) fn title(text: &str) -> String {
+    let words: Vec<&str> = text.split(' ').collect();
+    words[..words.len().min(MAX_TITLE_WORDS)].join(" ") + if words.len() > MAX_TITLE_WORDS { "…" } else { "" }
+}
+
 /// The first sentence of a paragraph that gives a reason, with the one before if it leans on that.
-fn reason(sentences: &[Quote]) -> Option<Quote> {
+pub(super) fn reason(sentences: &[Quote]) -> Option<Quote> {
     let at = sentences.iter().position(|it| gives_reason(&it.text))?;
     let first = if CONTINUATION.is_match(&sentences[at].text) { at.saturating_sub(1) } else { at };
     let candidates = [first, at].into_iter().map(|first| joined(&sentences[first..=at]));

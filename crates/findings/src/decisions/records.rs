@@ -12,7 +12,7 @@ pub(super) fn find(graph: &Graph) -> Vec<Decision> {
     candidates.filter_map(|(id, _)| read(graph, id)).collect()
 }
 
-fn is_record(file: &str) -> bool {
+pub(super) fn is_record(file: &str) -> bool {
     const FOLDERS: [&str; 7] =
         ["adr", "adrs", "decisions", "decision-records", "decision_records", "architecture-decisions", "decision-log"];
     let (lower, name) = (file.to_lowercase(), path::stem(file).to_lowercase());
@@ -66,9 +66,8 @@ fn read(graph: &Graph, file: FileId) -> Option<Decision> {
     let decision = section(&["decision", "decision outcome", "decisions"]);
     let context = section(&["context", "context and problem statement", "rationale"]);
     let &(line, title) = headings.first().filter(|_| status.is_some() || decision.is_some())?;
-    let evidence = |kind, quote: Option<Quote>| {
-        quote.map(|quote| Evidence { kind, text: prose::flatten(&quote.text), anchor: Some(quote.anchor) })
-    };
+    let evidence =
+        |kind, quote: Option<Quote>| quote.map(|quote| Evidence::at(kind, prose::flatten(&quote.text), quote.anchor));
     let path = &graph.project[file].path;
     Some(Decision {
         id: id("DEC", &[path]),

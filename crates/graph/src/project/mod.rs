@@ -176,6 +176,11 @@ impl Project {
         &self.tree
     }
 
+    /// The folder of the cache, if one is used.
+    pub fn cache_dir(&self) -> Option<&std::path::Path> {
+        self.cache.as_ref().map(Cache::dir)
+    }
+
     pub fn listing(&self) -> &Listing {
         self.tree.listing()
     }

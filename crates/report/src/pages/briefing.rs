@@ -5,16 +5,18 @@ use std::collections::BTreeSet;
 
 use coderec_findings::{heading, rows};
 use coderec_graph::{Area, Confidence, FileRole, Link, ModuleId, run_of};
-use coderec_outline::{ChannelKind, ModuleType, NoteKind};
+use coderec_mechanisms::Mechanism;
+use coderec_outline::{ChannelKind, Evidence, ModuleType, NoteKind};
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashSet;
 
 use super::card::{Card, note};
 use super::{
-    COHERENCE, INFERRED, MAP, REGISTER, chain, entry, evidence, finding_line, habits, history, labelled, reading,
+    COHERENCE, INFERRED, MAP, REGISTER, chain, entry, finding_line, habits, history, labelled, reading, register,
     routes, running,
 };
+use crate::ledger;
 use crate::markdown::link;
 
 /// The briefing names at most this many of anything.
@@ -61,15 +63,11 @@ impl Card<'_> {
             &format!("Main write path {INFERRED}"),
             is_on_path.then(|| chain(&report.outline.write_path)),
         );
-        let fragile: Vec<_> = outline.notes.iter().filter(|it| it.kind <= NoteKind::Ordering).collect();
-        let rest = (fragile.len() > BRIEF_QUOTES + 1)
-            .then(|| format!("The assumptions below have {} more.", fragile.len() - BRIEF_QUOTES - 1));
-        let lines = fragile
-            .iter()
-            .take(BRIEF_QUOTES + 1)
-            .map(|it| note(it))
-            .map(|[what, _, at]| format!("{what} {at}").trim_end().to_owned());
-        self.page.list_section("Must not break", lines.chain(rest));
+        let mechanisms = report.ledger.map(|it| it.foremost(|own| own.module.as_deref() == Some(module.path())));
+        let mechanisms = mechanisms.unwrap_or_default();
+        let shown = &mechanisms[..mechanisms.len().min(BRIEF_QUOTES + 2)];
+        let is_told = |anchor: &Anchor| shown.iter().any(|it| ledger::quotes(it, anchor));
+        self.page.list_section("Must not break", self.fragile(shown, mechanisms.len(), is_told));
         self.page.list_section("Dependencies", self.dependencies());
         let findings = rows(report.pending().filter(|it| it.modules.iter().any(|path| path == module.path())));
         let lines = findings
@@ -78,7 +76,8 @@ impl Card<'_> {
             .map(|it| format!("{} {}", finding_line(it), up(&code(heading(it).1), COHERENCE)));
         self.page.list_section("Findings", lines.chain(more(findings.len(), up("coherence report", COHERENCE))));
         let decisions = self.context.decisions.get(module.path()).map_or(&[][..], Vec::as_slice);
-        let quotes = decisions.iter().take(BRIEF_QUOTES).filter_map(|it| it.evidence.first()).map(evidence);
+        let decisions: Vec<_> = decisions.iter().filter(|it| !is_told(&it.anchor)).collect();
+        let quotes = decisions.iter().take(BRIEF_QUOTES).map(|it| register::reason(it));
         self.page
             .list_section("Why it is this way", quotes.chain(more(decisions.len(), up("decision register", REGISTER))));
         self.page.list_section("History", history::of_module(report, module));
@@ -99,6 +98,25 @@ impl Card<'_> {
         self.page.paragraph(format!(
             "{unparsed}Callers and users are those that scopes and types show, so there may be more; tests are counted apart.{hidden} See {unseen}."
         ));
+    }
+
+    /// The riskiest of the module's `total` mechanisms, and then what its comments say of order and concurrency.
+    fn fragile(&self, shown: &[&Mechanism], total: usize, is_told: impl Fn(&Anchor) -> bool) -> Vec<String> {
+        let notes = self.report.outline.card(self.id).notes.iter().filter(|it| {
+            let (Evidence::Words(quote) | Evidence::Code(quote)) = &it.evidence;
+            // The ledger has every lock and transaction.
+            let is_repeat = matches!(it.evidence, Evidence::Code(_)) && it.kind == NoteKind::Concurrency && total > 0;
+            it.kind <= NoteKind::Ordering && !is_repeat && !is_told(&quote.anchor)
+        });
+        let notes: Vec<String> =
+            notes.map(note).map(|[what, _, at]| format!("{what} {at}").trim_end().to_owned()).collect();
+        let room = (BRIEF_QUOTES + 1).saturating_sub(shown.len()).max(2);
+        let rest = [
+            (total > shown.len()).then(|| format!("`coderec mechanisms` has {} more.", total - shown.len())),
+            (notes.len() > room).then(|| format!("The assumptions below have {} more.", notes.len() - room)),
+        ];
+        let lines = shown.iter().map(|it| ledger::line(it)).chain(notes.into_iter().take(room));
+        lines.chain(rest.into_iter().flatten()).collect()
     }
 
     /// How many files the module has beside the product's own.

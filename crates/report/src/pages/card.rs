@@ -66,7 +66,9 @@ impl<'r> Context<'r> {
             .map(|own| own.first().map(|it| shared[it.framework.as_str()].clone()).unwrap_or_default())
             .collect();
         report.modules.links.iter().for_each(|link| this.links_to[link.to.index()].push(link));
-        for (module, decision) in report.cid.decisions.iter().filter_map(|it| Some((it.module.as_deref()?, it))) {
+        let documented =
+            report.cid.decisions.iter().filter(|it| it.confidence == coderec_findings::Confidence::Documented);
+        for (module, decision) in documented.filter_map(|it| Some((it.module.as_deref()?, it))) {
             this.decisions.entry(module).or_default().push(decision);
         }
         this

@@ -10,7 +10,7 @@ use crate::names::word;
 
 /// What no run of this version looks at.
 pub(super) const UNEXAMINED: &str =
-    "What is wired up by a framework that has no pack, and the reasons that only commits give.";
+    "What is wired up by a framework that has no pack, and the reasons that only issues and pull requests give.";
 
 /// What this run could not read or resolve, in one line.
 pub(super) fn summary(report: &Report) -> Option<String> {

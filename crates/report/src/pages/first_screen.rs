@@ -1,6 +1,6 @@
 //! `README.md`: the first screen.
 
-use coderec_findings::{EvidenceKind, Verdict, rows};
+use coderec_findings::{Confidence, EvidenceKind, Verdict, rows};
 use coderec_gates::{STATUS_FILE, TRIAGE_FILE};
 use coderec_packs::EntryKind;
 use coderec_source::Anchor;
@@ -14,6 +14,7 @@ use crate::markdown::{self, Page, link, text};
 
 const TOP_FINDINGS: usize = 5;
 const TOP_DECISIONS: usize = 3;
+const TOP_MECHANISMS: usize = 3;
 
 pub(super) fn render(report: &Report) -> String {
     let mut page = Page::new(&text(&report.cid.metadata.project_name));
@@ -35,6 +36,7 @@ pub(super) fn render(report: &Report) -> String {
     let write = Some(chain(&report.outline.write_path)).filter(|it| !it.is_empty());
     page.list_section(&format!("Main write path {INFERRED}"), write);
     page.list_section("Findings", findings(report).into_iter().filter(|_| !report.is_map()));
+    page.list_section("Most easily lost in a rewrite", mechanisms(report));
     page.list_section("Why it is this way", decisions(report));
     let gaps = coverage::summary(report)
         .map(|summary| format!("{summary}: see the {}.", link("system map", &format!("{MAP}#not-read"))));
@@ -168,12 +170,28 @@ fn findings(report: &Report) -> Vec<String> {
     lines
 }
 
+fn mechanisms(report: &Report) -> Vec<String> {
+    let Some(ledger) = report.ledger.filter(|it| !report.is_map() && !it.mechanisms.is_empty()) else {
+        return Vec::new();
+    };
+    let foremost = ledger.foremost(|_| true).into_iter().take(TOP_MECHANISMS);
+    let lines = foremost.map(|it| format!("{} {}", markdown::message(&it.name), code(&it.anchors[0])));
+    let history = match ledger.coverage.history.as_str() {
+        "present" => format!("lines were blamed in {}", count(ledger.coverage.blamed_files, "file")),
+        absent => format!("history: {}", text(absent)),
+    };
+    lines
+        .chain([format!("`coderec mechanisms` lists all {}; {history}.", thousands(ledger.mechanisms.len()))])
+        .collect()
+}
+
 fn decisions(report: &Report) -> Vec<String> {
     let all = &report.cid.decisions;
     let firsts = all
         .iter()
+        .filter(|it| it.confidence == Confidence::Documented)
         .filter_map(|it| it.evidence.first())
-        .filter(|it| matches!(it.kind, EvidenceKind::Adr | EvidenceKind::Comment));
+        .filter(|it| matches!(it.kind, EvidenceKind::Adr | EvidenceKind::Comment | EvidenceKind::Commit));
     let mut lines: Vec<String> = firsts.filter(|it| it.text.len() < 240).take(TOP_DECISIONS).map(evidence).collect();
     lines.extend(
         (all.len() > lines.len())

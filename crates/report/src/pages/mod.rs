@@ -21,6 +21,7 @@ use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, he
 use coderec_gates::{DIGESTS_FILE, JSON_FILE};
 use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
 use coderec_history::Log;
+use coderec_mechanisms::Ledger;
 use coderec_outline::{Entry, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
 use coderec_source::prose::{code, count, some_of};
 use coderec_wiring::Wiring;
@@ -47,6 +48,7 @@ pub struct Report<'a> {
     wiring: &'a Wiring,
     outline: &'a Outline,
     log: Option<&'a Log>,
+    ledger: Option<&'a Ledger>,
     /// By module, the path of its card if it has a current one.
     cards: Vec<Option<String>>,
     /// Its verification is empty until the gates have run.
@@ -91,7 +93,7 @@ impl<'a> Report<'a> {
                 title: finding.title.clone(),
                 confidence: Confidence::Ratified,
                 anchor: finding.anchor(),
-                evidence: vec![Evidence { kind: EvidenceKind::Triage, text: it.rationale.clone(), anchor: None }],
+                evidence: vec![Evidence::new(EvidenceKind::Triage, &it.rationale)],
                 module: None,
             })
         });
@@ -119,12 +121,17 @@ impl<'a> Report<'a> {
             not_analysed: ["findings", "decisions"].into_iter().filter(|_| is_map).map(str::to_owned).collect(),
             metadata,
         };
-        Self { graph, calls, modules, wiring, outline, log: None, cards, cid }
+        Self { graph, calls, modules, wiring, outline, log: None, ledger: None, cards, cid }
     }
 
     /// The same, with each module's history in its card.
     pub fn with_log(self, log: &'a Log) -> Self {
         Self { log: Some(log), ..self }
+    }
+
+    /// The same, with the mechanisms that must not break.
+    pub fn with_ledger(self, ledger: &'a Ledger) -> Self {
+        Self { ledger: Some(ledger), ..self }
     }
 
     /// The open findings that nobody has accepted.
@@ -239,7 +246,7 @@ fn chain(steps: &[Step]) -> String {
 }
 
 /// Facts with their labels, but for those that are empty.
-fn labelled<const N: usize>(facts: [(&str, String); N]) -> Vec<String> {
+pub(crate) fn labelled<const N: usize>(facts: [(&str, String); N]) -> Vec<String> {
     facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("**{label}:** {fact}")).collect()
 }
 
@@ -257,10 +264,14 @@ fn finding_line(row: &[&Finding]) -> String {
     format!("{}, {at} {} ({verdict}, {severity})", message(&heading(row).0), code(first.anchor()))
 }
 
-/// A piece of evidence as a quotation with its anchor, or as plain text if it has none.
+/// A piece of evidence as a quotation with its anchor or its commit, or as plain text.
 fn evidence(evidence: &Evidence) -> String {
-    match &evidence.anchor {
-        Some(anchor) => markdown::quote(&Quote { text: evidence.text.clone(), anchor: anchor.clone() }),
-        None => markdown::text(&evidence.text),
+    match (&evidence.anchor, evidence.commit.as_ref().zip(evidence.date.as_ref())) {
+        (Some(anchor), _) if evidence.kind == EvidenceKind::Pattern => {
+            format!("{} {}", message(&evidence.text), code(anchor)).trim_start().to_owned()
+        }
+        (Some(anchor), _) => markdown::quote(&Quote { text: evidence.text.clone(), anchor: anchor.clone() }),
+        (_, Some((commit, date))) => markdown::said(&evidence.text, commit, date),
+        _ => markdown::text(&evidence.text),
     }
 }

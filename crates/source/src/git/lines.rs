@@ -1,7 +1,7 @@
 //! The history of lines: who last wrote them, and which commits add or remove some text.
 
 use super::Git;
-use crate::{Error, Source, redact};
+use crate::{Error, Source};
 
 /// What one commit does to some files.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,38 +12,42 @@ pub struct Patch {
     pub removed: Vec<String>,
 }
 
+/// A run of changed lines among their neighbours. Each has its mark, which is `+`, `-` or a space, and its secrets.
+pub type Hunk = Vec<(char, String)>;
+
 impl Git {
+    /// The hunks of each commit that `selection` gives, as far as they lie in `files`.
+    fn hunks(&self, selection: &[&str], files: &[&str]) -> Result<Vec<(String, Vec<Hunk>)>, Error> {
+        let fixed = ["log", "-p", "-U3", "--root", "--no-merges", "-M", "-O/dev/null", "--format=%x01%H"];
+        let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "--diff-algorithm=myers"];
+        let output = self.run(&[&fixed, &plain[..], selection, &["--"], files].concat())?;
+        let (mut all, mut is_inside) = (Vec::<(String, Vec<Hunk>)>::new(), false);
+        for line in String::from_utf8_lossy(&output).split('\n') {
+            match (line.chars().next(), all.last_mut()) {
+                (Some('\u{1}'), _) => {
+                    all.push((line[1..].to_owned(), Vec::new()));
+                    is_inside = false;
+                }
+                (Some('d'), _) => is_inside = false,
+                (Some('@'), Some((_, hunks))) => {
+                    hunks.push(Vec::new());
+                    is_inside = true;
+                }
+                (Some(mark @ ('+' | '-' | ' ')), Some((_, hunks))) if is_inside => {
+                    hunks.last_mut().into_iter().for_each(|it| it.push((mark, line[1..].trim_end().to_owned())))
+                }
+                _ => {}
+            }
+        }
+        Ok(all)
+    }
+
     fn patches(&self, selection: &[&str], files: &[&str]) -> Result<Vec<Patch>, Error> {
-        let fixed = [
-            "log",
-            "-p",
-            "-U0",
-            "--root",
-            "--no-merges",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-notes",
-            "--no-color",
-            "-M",
-            "-O/dev/null",
-            "--format=%x01%H",
-        ];
-        let output = self.run(&[&fixed, selection, &["--"], files].concat())?;
-        let read = |text: &str| {
-            let side = |mark: char, header: &str| {
-                text.lines()
-                    .filter(|it| !it.starts_with(header))
-                    .filter_map(|it| it.strip_prefix(mark))
-                    .map(str::to_owned)
-                    .collect()
-            };
-            Some(Patch {
-                commit: text.lines().next()?.to_owned(),
-                added: side('+', "+++ "),
-                removed: side('-', "--- "),
-            })
+        let patch = |(commit, hunks): (String, Vec<Hunk>)| {
+            let side = |mark| hunks.iter().flatten().filter(|it| it.0 == mark).map(|it| it.1.clone()).collect();
+            Patch { commit, added: side('+'), removed: side('-') }
         };
-        Ok(format!("\n{}", String::from_utf8_lossy(&output)).split("\n\u{1}").skip(1).filter_map(read).collect())
+        Ok(self.hunks(selection, files)?.into_iter().map(patch).collect())
     }
 }
 
@@ -72,9 +76,8 @@ impl Source {
         Ok(self.git()?.patches(&["--no-walk", "--end-of-options", commit], files)?.pop().unwrap_or_default())
     }
 
-    /// The whole message of `commit`, redacted.
-    pub fn message(&self, commit: &str) -> Result<String, Error> {
-        let output = self.git()?.run(&["log", "-1", "--no-notes", "--format=%B", "--end-of-options", commit, "--"])?;
-        Ok(redact::clean(&String::from_utf8_lossy(&output)).into_owned())
+    /// The hunks in `files` of each of the commits `ids`, in their order.
+    pub fn hunks(&self, ids: &[&str], files: &[&str]) -> Result<Vec<(String, Vec<Hunk>)>, Error> {
+        self.git()?.hunks(&[&["--no-walk=unsorted", "--end-of-options"], ids].concat(), files)
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Git, fields};
-use crate::{Error, redact};
+use crate::{Error, prose, redact};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ChangeKind {
@@ -20,7 +20,7 @@ pub struct Change {
     pub kind: ChangeKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     pub id: String,
     /// Whether it has no parent, or is where a shallow clone ends. It then adds every file.
@@ -32,11 +32,15 @@ pub struct Commit {
     pub time: i64,
     /// Redacted.
     pub subject: String,
+    /// The start of the rest of its message, without trailers. Redacted, as is the next.
+    pub body: String,
+    pub author: String,
     pub changes: Vec<Change>,
 }
 
 /// Starts the header of a commit. No status does.
 const HEADER: char = '\u{1}';
+const MAX_BODY: usize = 900;
 
 impl Git {
     /// The newest `most` commits behind `commit` that are no merges and that touch the folder.
@@ -47,16 +51,27 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(&args)?).lines().map(str::to_owned).collect())
     }
 
-    pub fn commits(&self, ids: &[&str]) -> Result<Vec<Commit>, Error> {
+    /// With `is_exact`, a file counts as renamed only if its content stays the same, which costs far less.
+    pub fn commits(&self, ids: &[&str], is_exact: bool) -> Result<Vec<Commit>, Error> {
         let read = |renames: &str| {
-            let format = "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s";
+            let format = "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s%n%b";
             let fixed = ["log", "--no-walk=unsorted", "--name-status", "-z", "--root", "--relative", "-O/dev/null"];
             let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "-l400", renames, format];
             self.run(&[&fixed, &plain[..], &["--end-of-options"], ids, &["--"]].concat())
         };
         // A partial clone lacks the old contents, which all but exact renames need.
-        Ok(parse(&read("-M").or_else(|_| read("-M100%"))?))
+        let alike = if is_exact { None } else { read("-M").ok() };
+        Ok(parse(&alike.map_or_else(|| read("-M100%"), Ok)?))
     }
+}
+
+fn body<'l>(lines: impl Iterator<Item = &'l str>) -> String {
+    let is_trailer = |line: &&str| {
+        let key = line.split_once(": ").map_or("", |it| it.0);
+        !key.contains(' ') && ["-by", "-By", "-Id", "-id", "-on", "cc"].iter().any(|end| key.ends_with(end))
+    };
+    let kept: Vec<&str> = lines.filter(|it| !is_trailer(it)).map(str::trim_end).take(40).collect();
+    prose::cut(redact::clean(&kept.join("\n")).trim(), MAX_BODY)
 }
 
 fn parse(output: &[u8]) -> Vec<Commit> {
@@ -73,6 +88,8 @@ fn parse(output: &[u8]) -> Vec<Commit> {
                 date: date.to_owned(),
                 time: time.parse().unwrap_or_default(),
                 subject: redact::clean(subject).into_owned(),
+                body: body(lines),
+                author: redact::clean(author).into_owned(),
                 changes: Vec::new(),
             });
             continue;

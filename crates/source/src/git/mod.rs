@@ -7,7 +7,7 @@ mod status;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use lines::Patch;
+pub use lines::{Hunk, Patch};
 pub use log::{Change, ChangeKind, Commit};
 pub(crate) use status::Changes;
 

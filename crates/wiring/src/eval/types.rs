@@ -170,9 +170,9 @@ impl<'g> Machine<'g> {
             _ => None,
         });
         // A `string` is no more known for its type.
-        router
-            .flatten()
-            .unwrap_or_else(|| if rules.knows(name) || name.contains('.') { val.clone() } else { Val::Unknown })
+        let is_interface = name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let is_known = rules.knows(name) || name.contains('.') || is_interface && at.unit.family == Family::CSharp;
+        router.flatten().unwrap_or_else(|| if is_known { val.clone() } else { Val::Unknown })
     }
 
     pub(super) fn this(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {

@@ -1,0 +1,91 @@
+//! `coderec mechanisms`: writes the ledger and its inventory.
+
+use std::path::{Path, PathBuf};
+
+use coderec_graph::Modules;
+use coderec_history::DEPTH;
+use coderec_mechanisms::{Inputs, Inventory, Ledger, Options, Target};
+use coderec_report::ledger::{self, Header, InventoryFile, LedgerFile};
+use coderec_source::{Source, redact, text};
+
+use crate::analysis::Wired;
+use crate::session::{Reading, require_source};
+use crate::{BUILD, Error, Session, SourceOptions, full, places, scope};
+
+#[derive(Clone, Debug, Default)]
+pub struct MechanismsOptions {
+    pub source: SourceOptions,
+    /// With `None`, where a CID would go.
+    pub out: Option<PathBuf>,
+    /// `elixir`, or the file of a knowledge base.
+    pub target: Option<String>,
+    /// Files or folders, from the root or absolute inside it.
+    pub scope: Vec<String>,
+    pub max_files: Option<usize>,
+    pub max_bytes: Option<u64>,
+    pub max_rows: Option<usize>,
+    pub history_depth: Option<usize>,
+}
+
+/// A ledger that is on disk.
+#[derive(Debug)]
+pub struct Mechanisms {
+    /// The path of `mechanisms.md`. The other files lie beside it.
+    pub page: PathBuf,
+    pub file: LedgerFile,
+    pub gaps: Vec<coderec_graph::Gap>,
+}
+
+fn target(given: &str) -> Result<Target, Error> {
+    let read = || {
+        let unread = |cause: String| Error::NoTarget { given: redact::clean(given).into_owned(), cause };
+        let bytes = std::fs::read(given).map_err(|error| unread(error.to_string()))?;
+        Ok(Target::parse(given, &text::decode(bytes).ok_or_else(|| unread("it is not text".to_owned()))?)?)
+    };
+    Target::built_in(given).map_or_else(read, Ok)
+}
+
+impl Session {
+    /// Reads the tree as it is, uncommitted changes included.
+    pub fn mechanisms(&self, root: &Path, options: &MechanismsOptions) -> Result<Mechanisms, Error> {
+        self.run(|| self.ledger(root, options))
+    }
+
+    fn ledger(&self, root: &Path, options: &MechanismsOptions) -> Result<Mechanisms, Error> {
+        let target = options.target.as_deref().map(target).transpose()?;
+        self.listener.phase("Listing files", 0);
+        let source = Source::bind(root, options.source.clone())?;
+        let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
+        let (out, tree) = (places::outside(&out, source.root())?, source.working_tree()?);
+        require_source(&source, &*tree)?;
+        let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
+        let (commit, reading) =
+            (metadata.state.commit_sha.as_deref(), Reading::Deep(options.history_depth.unwrap_or(DEPTH)));
+        let (graph, log) = self.graph_and_commits(&source, tree, None, commit, reading)?;
+        let scope = options
+            .scope
+            .iter()
+            .map(|it| scope::existing(&graph.project, source.root(), it))
+            .collect::<Result<_, _>>()?;
+        let MechanismsOptions { max_files, max_bytes, max_rows, .. } = *options;
+        let options = Options { scope, target, max_files, max_bytes, max_rows };
+
+        let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
+        self.listener.phase("Looking for mechanisms", 0);
+        let (findings, tracer) = (wired.findings(&graph, &modules, &log), self.tracer(&source, &graph, self.blame));
+        let layers = wired.with_log(&graph, &modules, &log);
+        let ledger = Ledger::of(Inputs { layers, findings: &findings, tracer: Some(&tracer) }, &options);
+        let inventory = Inventory::of(layers, &ledger, &coderec_findings::decisions(&graph, &modules), &options);
+        let header = Header {
+            coderec: BUILD.to_owned(),
+            project_name: metadata.project_name,
+            sot_root: metadata.state.sot_root,
+            commit_sha: metadata.state.commit_sha,
+            root_commit: metadata.history.and_then(|it| it.root_commit),
+            is_dirty: metadata.state.dirty_at_start,
+        };
+        let file = LedgerFile { header: header.clone(), ledger };
+        let page = ledger::write(&out, &file, &InventoryFile { header, inventory })?;
+        Ok(Mechanisms { page, file, gaps: graph.project.gaps() })
+    }
+}
