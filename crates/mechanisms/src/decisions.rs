@@ -29,8 +29,10 @@ impl Ledger {
             }
             _ => None,
         });
-        let shared =
-            self.mechanisms.iter().filter(|it| it.name.contains('`') && !matches!(it.basis, Some(Basis::Commit(_))));
+        let shared = self
+            .mechanisms
+            .iter()
+            .filter(|it| it.name.contains('`') && it.kind != "thread" && !matches!(it.basis, Some(Basis::Commit(_))));
         let patterns = shared.filter_map(|it| {
             let mut seen = BTreeSet::from([&it.anchors[0].file]);
             let files: Vec<&Anchor> = it.anchors.iter().filter(|at| seen.insert(&at.file)).collect();

@@ -55,7 +55,7 @@ fn beside(inputs: Inputs, file: FileId, text: &Text, line: u32) -> Option<Span> 
     let fits = |it: &&Span| text.anchor(**it).end_line == above && is_alone(it) || text.anchor(**it).line == line;
     // A docstring is about the function, and not about its first statement.
     let is_doc = |span: &Span| text.raw()[span.range()].starts_with(['"', '\'']);
-    summary.comments.iter().find(fits).filter(|it| !is_doc(it)).copied()
+    summary.comments.iter().find(fits).filter(|it| !is_doc(it) && summary.doc != Some(**it)).copied()
 }
 
 /// The comment that says most of why a row is there.

@@ -137,6 +137,16 @@ pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<
         })
     };
     places.retain(|it| it.kind.name != "decorator" || it.definition.is_some_and(wraps));
+    // What a probe knows is no filter as well, though it guards a route.
+    let known: FxHashSet<_> =
+        places.iter().filter(|it| it.rank != usize::MAX).map(|it| (it.file, it.line, it.subject.clone())).collect();
+    places.retain(|it| {
+        it.rank != usize::MAX || it.kind.name != "filter" || !known.contains(&(it.file, it.line, it.subject.clone()))
+    });
+    // The first argument of these may be a period or a payload.
+    let is_loose =
+        |it: &&mut Place| it.definition.is_none() && ["poll", "timer", "webhook"].contains(&it.kind.name.as_str());
+    places.iter_mut().filter(is_loose).for_each(|it| it.subject = None);
     let places = distinct(places);
     let aliases: FxHashMap<String, (Option<String>, Option<Symbol>)> =
         places.iter().filter_map(|it| Some((it.alias.clone()?, (it.subject.clone(), it.definition)))).collect();

@@ -7,7 +7,7 @@ use coderec_findings::{Finding, Kind as Fault, Verdict as Ruling, id};
 use coderec_graph::{File, FileId, FileRole, Quote, is_auxiliary};
 use coderec_history::{Origins, Part, Tracer, Wanted, is_race_fix};
 use coderec_source::prose::{code, cut, flat_code};
-use coderec_source::{Commit, path};
+use coderec_source::{Commit, path, pattern};
 use coderec_syntax::Family;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -46,7 +46,11 @@ impl Options {
 
 /// Whether the probes of its language apply to a file.
 pub(crate) fn is_source(file: &File) -> bool {
-    file.is_product() && !is_auxiliary(&file.path) && file.family().is_some_and(|it| it != Family::Template)
+    let is_fixture = pattern!(r"(?:^|/)(?:setup-?[tT]ests\.|(?:jest|vitest)\.setup\.|seeders/)").is_match(&file.path);
+    file.is_product()
+        && !is_auxiliary(&file.path)
+        && !is_fixture
+        && file.family().is_some_and(|it| it != Family::Template)
 }
 
 /// The files to search: those with the most fixes first, as far as the budgets go.

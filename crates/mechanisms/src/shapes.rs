@@ -2,7 +2,7 @@
 
 use coderec_findings::Inputs;
 use coderec_packs::Per;
-use coderec_source::pattern;
+use coderec_source::{pattern, redact};
 use coderec_syntax::{DeclKind, Family, Flags, Kind as Syntax, Node, Role, Summary, Tag};
 use rustc_hash::FxHashMap;
 
@@ -191,11 +191,16 @@ impl<'s> Shapes<'s> {
     }
 
     fn global(&mut self, name: &str, node: Node) {
-        let definition = self.shared.get(name).map(|it| self.sheet.symbol(*it));
-        if definition.is_some() {
-            let place = self.add("global", node);
-            (place.definition, place.per) = (definition, Per::Subject);
+        let Some(decl) = self.shared.get(name).copied() else { return };
+        // A script keeps the state of its module in many small variables, which are one mechanism.
+        if self.family == Family::Script {
+            let (place, subject) =
+                (self.sheet.declared(Kind::of("global"), decl), Some(redact::clean(name).into_owned()));
+            return self.found.extend(place.map(|it| Place { definition: None, per: Per::File, subject, ..it }));
         }
+        let definition = Some(self.sheet.symbol(decl));
+        let place = self.add("global", node);
+        (place.definition, place.per) = (definition, Per::Subject);
     }
 
     fn assignment(&mut self, node: Node<'s>, around: Around<'s>) {

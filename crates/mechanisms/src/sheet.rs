@@ -3,6 +3,7 @@
 use coderec_findings::Inputs;
 use coderec_graph::{FileId, Symbol, Text};
 use coderec_packs::Per;
+use coderec_source::pattern;
 use coderec_syntax::{DeclId, Family, Kind as Syntax, Node, Role, Span, Summary};
 use coderec_wiring::Unit;
 
@@ -115,6 +116,9 @@ impl<'g> Sheet<'g> {
     /// What an argument or an item of a list names: a path, a class, a symbol or a short string.
     pub fn named(&self, node: Node) -> Option<String> {
         let name = match node.kind() {
+            _ if pattern!(r"\A[\w\\]+::class\z").is_match(node.text()) => {
+                self.excerpt(node.span()).trim_end_matches("::class").trim_start_matches('\\').replace('\\', ".")
+            }
             Syntax::Str | Syntax::Key => self.excerpt(node.span()).trim_matches(['"', '\'', ':', '`']).to_owned(),
             Syntax::Call | Syntax::New | Syntax::Record => {
                 return self.named(node.get(Role::Callee).or(node.get(Role::Type))?);

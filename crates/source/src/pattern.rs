@@ -16,3 +16,24 @@ macro_rules! pattern {
         &*PATTERN
     }};
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    fn compiled_below(path: &Path) -> usize {
+        if path.is_dir() {
+            return std::fs::read_dir(path).unwrap().map(|it| compiled_below(&it.unwrap().path())).sum();
+        }
+        let text = std::fs::read_to_string(path).unwrap_or_default();
+        let literal = pattern!(r##"(?s)pattern!\(\s*r(?:"(?<plain>[^"]*)"|#"(?<marked>.*?)"#)"##);
+        let forms = literal.captures_iter(&text).filter_map(|it| it.name("plain").or(it.name("marked")));
+        forms.map(|it| super::compile(it.as_str())).count()
+    }
+
+    /// A pattern is compiled when it is first used, which may be on rare input.
+    #[test]
+    fn every_pattern_in_the_workspace_compiles() {
+        assert!(compiled_below(Path::new("..")) > 100);
+    }
+}

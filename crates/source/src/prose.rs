@@ -77,14 +77,16 @@ pub fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> String {
 
 /// The sentences of a paragraph, as ranges of its bytes.
 pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
-    const SHORT_FORMS: [&str; 7] = ["e.g.", "i.e.", "etc.", "vs.", "cf.", "...", "approx."];
+    const SHORT_FORMS: [&str; 9] = ["e.g.", "i.e.", "(eg.", "(ie.", "etc.", "vs.", "cf.", "...", "approx."];
     let mut found = Vec::new();
     let mut start = 0;
     for (at, _) in paragraph.match_indices(['.', '!', '?']) {
         let (head, tail) = paragraph.split_at(at + 1);
         let in_code = head[start..].matches('`').count() % 2 == 1;
         let next = tail.trim_start();
-        let ends = next.len() < tail.len() && !next.is_empty() && !in_code;
+        // `name!` before a small letter is a macro or a method.
+        let is_name = head.ends_with('!') && next.starts_with(char::is_lowercase);
+        let ends = next.len() < tail.len() && !next.is_empty() && !in_code && !is_name;
         if ends && !SHORT_FORMS.iter().any(|form| head.ends_with(form)) {
             found.push(start..at + 1);
             start = paragraph.len() - next.len();
@@ -104,6 +106,7 @@ mod tests {
         let text = "Use e.g. `a. b` here. Then v1.2 runs.";
         let found: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
         assert_eq!(found, ["Use e.g. `a. b` here.", "Then v1.2 runs."]);
+        assert_eq!(sentences("Call save! first (eg. here). Go!").len(), 2);
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod findings;
 mod gates;
 mod map;
 mod mcp;
+mod mechanisms;
 mod outputs;
 mod queries;
 mod refresh;

@@ -17,6 +17,8 @@ pub const MODULE_WINDOW: usize = 200;
 /// Choices with no reason say little, so only the newest are kept.
 const MAX_UNEXPLAINED: usize = 25;
 const MAX_QUOTE: usize = 420;
+/// A reason that comes later in a message is most often that of a detail.
+const MAX_SENTENCES: usize = 5;
 
 /// The subject of a commit and the sentence that says why it was made, if it has one.
 pub fn rationale(commit: &Commit) -> Option<String> {
@@ -30,7 +32,13 @@ pub fn rationale(commit: &Commit) -> Option<String> {
     let is_form = pattern!(
         r"(?i-u)want to merge this|\[[ x]\]|<!--|\b(?:lint\w*|mypy|flake8|clippy|phpstan|compiler?) (?:warning|error|complain)"
     );
-    let at = all.iter().position(|it| (gives_reason(it) || purpose.is_match(it)) && !is_form.is_match(it))?;
+    // These speak of the making of the commit, and not of what it chose.
+    let is_aside = pattern!(
+        r"(?i-u)^(?:tested|currently|also|oh|compared|note|ps|unfortunately)\b|\btests? (?:still )?(?:pass|cover|fail)|still passes|backport|breaking change|\bjust because|haven't had"
+    );
+    let is_reason =
+        |it: &&str| (gives_reason(it) || purpose.is_match(it)) && !is_form.is_match(it) && !is_aside.is_match(it);
+    let at = all.iter().take(MAX_SENTENCES).position(is_reason)?;
     let leans =
         pattern!(r"(?i-u)^(?:this|that|it|these|otherwise|but|so|because|to \w+ (?:this|that|it))\b").is_match(all[at]);
     let with = |first: usize| {
@@ -50,7 +58,7 @@ fn gist(commit: &Commit) -> &str {
 /// Whether a subject says that one way was taken over another, whatever the reason.
 fn is_turn(commit: &Commit) -> bool {
     let turn = pattern!(
-        r"(?i-u)^(?:(?:switch|migrat|port)\w* (?:[!-~]+ ){0,3}(?:from|to) |replac\w+ (?:[!-~]+ ){1,4}(?:with|by) |us(?:e|ing) (?:[!-~]+ ){1,4}(?:instead of|rather than) |drop\w* (?:support for |[!-~]+ (?:[!-~]+ )?support)|adopt|(?:add )?(?:a )?work.?around )"
+        r"(?i-u)^(?:(?:switch|migrat|port)\w* (?:[!-~]+ ){0,3}(?:from|to) |replac\w+ (?:[!-~]+ ){1,4}(?:with|by) |us(?:e|ing) (?:[!-~]+ ){1,4}(?:instead of|rather than) |drop\w* (?:support for |[!-~]+ (?:[!-~]+ )?support)|adopt|(?:add )?(?:a )?work[ -]?around )"
     );
     turn.is_match(gist(commit)) || is_revert(commit)
 }
@@ -75,7 +83,8 @@ pub(super) fn find(graph: &Graph, modules: &Modules, log: &Log) -> Vec<Decision>
     // For each commit in a window: the files of the product that it changes, by module.
     let mut touched: FxHashMap<&str, BTreeMap<ModuleId, Vec<FileId>>> = FxHashMap::default();
     for (module, own) in modules.all() {
-        let files = || own.files.iter().copied().filter(|it| graph.project[*it].is_product());
+        let files =
+            || own.files.iter().copied().filter(|it| graph.project[*it].is_product() && graph.project[*it].lines > 0);
         let window = log.of_files(files().map(|it| graph.project[it].path.as_str()));
         let window: rustc_hash::FxHashSet<&str> =
             window.into_iter().take(MODULE_WINDOW).map(|it| it.id.as_str()).collect();
@@ -152,5 +161,6 @@ mod tests {
         assert_eq!(told("Add taxes", "I want to merge this change because it adds taxes"), None);
         assert_eq!(told("Add taxes", "* Start\n\n* Rename it because the name is taken"), None);
         assert_eq!(told("Fix race", ""), None);
+        assert_eq!(told("Keep the order", "Tested with LDAP to ensure that flows work."), None);
     }
 }
