@@ -30,13 +30,22 @@ pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Dig
 }
 
 /// Refuses an exemption from a rule that does not exist, and a rule whose name is taken.
-fn checked(config: Config) -> Result<Config, ConfigError> {
+fn checked(mut config: Config) -> Result<Config, ConfigError> {
+    config.policy.other_rules = coderec_hunt::RULES.iter().filter(|it| !it.is_coherence()).map(|it| it.name).collect();
     let policy = &config.policy;
     let built_in = || RULES.iter().map(|it| it.name);
     let known = || built_in().map(|it| -> &str { it }).chain(policy.rules.iter().map(|(it, _)| it.name.as_str()));
     let unknown = policy.exemptions.iter().filter_map(|(it, line)| {
-        let name = it.rule.as_deref().filter(|name| !known().any(|it| it == *name))?;
-        Some((*line, format!("there is no rule `{}`{}", redact::clean(name), nearest(name, known()))))
+        let name =
+            it.rule.as_deref().filter(|name| !known().any(|it| it == *name) && !policy.other_rules.contains(name))?;
+        Some((
+            *line,
+            format!(
+                "there is no rule `{}`{}",
+                redact::clean(name),
+                nearest(name, known().chain(policy.other_rules.iter().copied()))
+            ),
+        ))
     });
     let taken = policy.rules.iter().filter(|(it, _)| known().filter(|name| *name == it.name).count() > 1);
     let fault = unknown.chain(taken.map(|(it, line)| (*line, format!("there is another rule `{}`", it.name)))).next();

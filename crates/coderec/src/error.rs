@@ -23,6 +23,14 @@ pub enum Error {
     Probe(#[from] coderec_mechanisms::UnknownKind),
     #[error("cannot read the target {given}: {cause}; give `elixir`, or the file of a knowledge base")]
     NoTarget { given: String, cause: String },
+    #[error(transparent)]
+    Model(#[from] coderec_models::SpecError),
+    #[error("nothing was written, since tasks wait for their answers; answer them, and run again")]
+    Waiting,
+    #[error("cannot use {}: {cause}", .file.display())]
+    Input { file: PathBuf, cause: String },
+    #[error(transparent)]
+    Browser(#[from] coderec_browser::Error),
     #[error("the MCP server stopped: {0}; start it from an MCP client")]
     Server(String),
     #[error("{0} is a folder, which has no one reason; give a file, file:line or a symbol")]

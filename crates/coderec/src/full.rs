@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use coderec_gates::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
+use coderec_report::ledger::Header;
 use coderec_report::{Cid, Metadata, Settings, Store, status_page};
 use coderec_source::{Mode, RunState, Source, StaleReason, Tree, redact};
 use jiff::Timestamp;
@@ -11,7 +12,7 @@ use jiff::Timestamp;
 use crate::analysis::Analysis;
 use crate::scope::{self, Wanted};
 use crate::session::{Reading, require_source};
-use crate::{BUILD, Error, Session, SourceOptions, facts, places, triage};
+use crate::{BUILD, Error, Session, SourceOptions, facts, inferred, places, triage};
 
 #[derive(Clone, Debug, Default)]
 pub struct FullOptions {
@@ -74,12 +75,13 @@ impl Session {
         self.listener.phase("Writing the CID", 0);
         let plan = scope::plan(wanted, &analysis, source.root(), &store, earlier.as_ref(), triage.decided())?;
         metadata.extent = plan.extent;
-        let report = analysis.report(metadata);
+        let mut report = analysis.report(metadata);
+        self.consult(|models| report.cid.metadata.inferred = inferred::notes(models, &analysis, &report.cid))?;
         let (documents, first_screen) = (report.documents(), report.first_screen());
         staged.write_all(&documents)?;
         staged.write_all(&plan.stale_cards)?;
         if !report.is_map() {
-            staged.write(TRIAGE_FILE, &triage.render(&report.cid.findings))?;
+            staged.write(TRIAGE_FILE, &triage.render(&[report.cid.findings.clone(), store.hunt().filed()].concat()))?;
         }
 
         self.listener.phase("Running the gates", 0);
@@ -110,6 +112,17 @@ pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
         .ok_or(Error::BadEpoch(epoch))
 }
 
+pub(crate) fn header(metadata: Metadata) -> Header {
+    Header {
+        coderec: BUILD.to_owned(),
+        project_name: metadata.project_name,
+        sot_root: metadata.state.sot_root,
+        commit_sha: metadata.state.commit_sha,
+        root_commit: metadata.history.and_then(|it| it.root_commit),
+        is_dirty: metadata.state.dirty_at_start,
+    }
+}
+
 pub(crate) fn metadata(
     source: &Source,
     state: RunState,
@@ -135,6 +148,7 @@ pub(crate) fn metadata(
         left_out: tree.listing().left_out().to_vec(),
         ignored_files: tree.listing().ignored(),
         ratified: Vec::new(),
+        inferred: Vec::new(),
         extent: None,
         state,
     })

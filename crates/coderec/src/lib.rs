@@ -2,7 +2,7 @@
 //!
 //! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
 //! [`Session::cartography`], [`Session::gc`], [`Session::verify`], [`Session::findings`], [`Session::triage`],
-//! [`Session::decide`], [`Session::export`], [`Session::mechanisms`], [`Session::map`],
+//! [`Session::decide`], [`Session::export`], [`Session::mechanisms`], [`Session::hunt`], [`Session::map`],
 //! [`Session::imports`], [`Session::calls`] or [`Session::modules`].
 //! For queries, [`Session::open`] gives a [`Workspace`].
 
@@ -13,6 +13,8 @@ mod facts;
 mod findings;
 mod full;
 mod graphs;
+mod hunt;
+mod inferred;
 mod map;
 mod mechanisms;
 mod places;
@@ -26,6 +28,8 @@ mod workspace;
 pub use coderec_findings::{Finding, Severity};
 pub use coderec_gates::{Status, Verification};
 pub use coderec_graph::Progress;
+pub use coderec_hunt::{Answer, Layer, Reply};
+pub use coderec_models::{Models, Options as ModelOptions};
 pub use coderec_query::{FindKind, Found as Matches, Impact, Shown, Walk};
 pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
 pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, ledger, listing, rules_page, sarif, terminal};
@@ -34,6 +38,7 @@ pub use error::Error;
 pub use findings::{FindingsOptions, Found};
 pub use full::{FullOptions, Written};
 pub use graphs::GraphOptions;
+pub use hunt::{HuntOptions, Hunted, User};
 pub use map::{MapOptions, Mapped};
 pub use mechanisms::{Mechanisms, MechanismsOptions};
 pub use scope::{GcOptions, ScopeOptions};

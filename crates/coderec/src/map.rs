@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::analysis::Wired;
 use crate::session::{Reading, require_source};
-use crate::{Error, Session, SourceOptions, full, places};
+use crate::{Error, Session, SourceOptions, full, inferred, places};
 
 pub(crate) const FOLDER: &str = ".codemap";
 
@@ -103,7 +103,8 @@ impl Session {
         let inputs = wired.with_log(&graph, &modules, &log);
         let mut index = Index::of(inputs, &config);
         index.warnings.stale_build_output = warnings::stale_output(&index, &source);
-        let map = Codemap::of(&index, &inputs, !options.without_calls);
+        let mut map = Codemap::of(&index, &inputs, !options.without_calls);
+        self.consult(|models| inferred::describe_files(models, &graph.project, &mut map.structure))?;
         let spec_config_hash = written.map(|it| format!("sha256:{}", Digest::of(it)));
         let changes = store::write(
             &out,

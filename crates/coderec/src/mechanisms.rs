@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use coderec_graph::Modules;
 use coderec_history::DEPTH;
 use coderec_mechanisms::{Inputs, Inventory, Ledger, Options, Target};
-use coderec_report::ledger::{self, Header, InventoryFile, LedgerFile};
+use coderec_report::ledger::{self, InventoryFile, LedgerFile};
 use coderec_source::{Source, redact, text};
 
 use crate::analysis::Wired;
 use crate::session::{Reading, require_source};
-use crate::{BUILD, Error, Session, SourceOptions, full, places, scope};
+use crate::{Error, Session, SourceOptions, full, inferred, places, scope};
 
 #[derive(Clone, Debug, Default)]
 pub struct MechanismsOptions {
@@ -74,16 +74,10 @@ impl Session {
         self.listener.phase("Looking for mechanisms", 0);
         let (findings, tracer) = (wired.findings(&graph, &modules, &log), self.tracer(&source, &graph, self.blame));
         let layers = wired.with_log(&graph, &modules, &log);
-        let ledger = Ledger::of(Inputs { layers, findings: &findings, tracer: Some(&tracer) }, &options);
+        let mut ledger = Ledger::of(Inputs { layers, findings: &findings, tracer: Some(&tracer) }, &options);
+        self.consult(|models| inferred::explain(models, &graph.project, &mut ledger))?;
         let inventory = Inventory::of(layers, &ledger, &coderec_findings::decisions(&graph, &modules), &options);
-        let header = Header {
-            coderec: BUILD.to_owned(),
-            project_name: metadata.project_name,
-            sot_root: metadata.state.sot_root,
-            commit_sha: metadata.state.commit_sha,
-            root_commit: metadata.history.and_then(|it| it.root_commit),
-            is_dirty: metadata.state.dirty_at_start,
-        };
+        let header = full::header(metadata);
         let file = LedgerFile { header: header.clone(), ledger };
         let page = ledger::write(&out, &file, &InventoryFile { header, inventory })?;
         Ok(Mechanisms { page, file, gaps: graph.project.gaps() })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use coderec_graph::{Cache, Graph, Progress};
 use coderec_history::{BLAMED_FILES, DEPTH, Log, Tracer, WINDOW};
+use coderec_models::Models;
 use coderec_packs::CONFIG_FILE;
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -42,8 +43,10 @@ impl Reading {
     pub const REASONS: Self = Self::Deep(DEPTH);
 }
 
+#[derive(Clone)]
 pub struct Session {
-    pool: ThreadPool,
+    pool: Arc<ThreadPool>,
+    pub(crate) models: Arc<Models>,
     no_cache: bool,
     /// How many files may be blamed, if that was said.
     pub(crate) blame: Option<usize>,
@@ -57,12 +60,39 @@ impl Session {
             .num_threads(options.threads.unwrap_or(0))
             .stack_size(coderec_syntax::STACK_BYTES)
             .build()?;
-        Ok(Self { pool, no_cache: options.no_cache, blame: None, config: options.config, listener })
+        Ok(Self {
+            pool: pool.into(),
+            models: Arc::default(),
+            no_cache: options.no_cache,
+            blame: None,
+            config: options.config,
+            listener,
+        })
     }
 
     /// The same, with another budget for the files whose lines are traced through history.
     pub fn blaming(self, files: Option<usize>) -> Self {
         Self { blame: files, ..self }
+    }
+
+    /// The same, with models for what is written of `root`.
+    pub fn with_models(self, root: &Path, options: crate::ModelOptions) -> Result<Self, Error> {
+        let cache = places::cache_folder().map(|it| it.join("answers"));
+        let cache = cache.filter(|it| !self.no_cache && !places::resolved(it).starts_with(places::resolved(root)));
+        Ok(Self { models: Models::new(options, cache)?.into(), ..self })
+    }
+
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
+    /// Runs `ask` if there are models. It fails while tasks are only collected, so that nothing is written without their answers.
+    pub(crate) fn consult(&self, ask: impl FnOnce(&Models)) -> Result<(), Error> {
+        if !self.models.names().is_empty() {
+            self.listener.phase("Asking the model", 0);
+            ask(&self.models);
+        }
+        if self.models.is_waiting() { Err(Error::Waiting) } else { Ok(()) }
     }
 
     /// `budget` is `None` for the default.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use coderec_findings::Finding;
 use coderec_gates::TRIAGE_FILE;
+use coderec_hunt::Answer;
 use coderec_report::listing::Triaged;
 use coderec_report::{Ruling, SharedDecision, Store, TEAM_FILE, Team, Triage};
 use coderec_source::{Source, redact};
@@ -22,11 +23,12 @@ pub struct TriageOptions {
 #[derive(Debug)]
 pub struct Export {
     pub decisions: Vec<SharedDecision>,
+    pub answers: Vec<Answer>,
     /// Whether that file's last line has no line end.
     pub needs_line_end: bool,
 }
 
-fn team_text(source: &Source) -> Result<String, Error> {
+pub(crate) fn team_text(source: &Source) -> Result<String, Error> {
     source
         .file(TEAM_FILE)
         .map(Option::unwrap_or_default)
@@ -36,6 +38,11 @@ fn team_text(source: &Source) -> Result<String, Error> {
 /// The decisions that the repository holds.
 pub(crate) fn team(source: &Source) -> Result<Team, Error> {
     Team::parse(&team_text(source)?).map_err(|cause| Error::Team(cause.to_string()))
+}
+
+/// The entries of one `type` that the repository holds.
+pub(crate) fn shared<T: serde::de::DeserializeOwned>(source: &Source, kind: &str) -> Result<Vec<T>, Error> {
+    coderec_report::entries(&team_text(source)?, kind, false).map_err(|cause| Error::Team(cause.to_string()))
 }
 
 /// The CID that is given, or else one in a usual place that was made from `source`.
@@ -54,8 +61,15 @@ fn open(options: &TriageOptions) -> Result<(Store, Source), Error> {
     Ok((store, Source::bind(&root, settings)?))
 }
 
-fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
-    let (findings, mut triage) = (store.findings()?, store.triage()?);
+/// The folder of a root that has been hunted, and has no CID.
+fn without_cid(options: &TriageOptions) -> Option<(Store, Source)> {
+    let source = Source::bind(options.root.as_deref().unwrap_or(Path::new(".")), Default::default()).ok()?;
+    let store = Store::at(options.cid.clone().or_else(|| places::default_out(source.root()).ok())?);
+    (store.hunt().dir().is_dir() && store.metadata().is_ok_and(|it| it.is_none())).then_some((store, source))
+}
+
+pub(crate) fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
+    let (findings, mut triage) = ([store.findings()?, store.hunt().filed()].concat(), store.triage()?);
     triage.settle(&findings, team(source)?);
     Ok((findings, triage))
 }
@@ -89,12 +103,19 @@ impl Session {
         Ok(decided.into_iter().map(|it| Triaged::of(it.clone(), &triage)).collect())
     }
 
-    /// The decisions of `triage.md` that the repository does not yet hold.
+    /// The decisions of `triage.md` and the answers to hunts that the repository does not yet hold.
     pub fn export(&self, options: &TriageOptions) -> Result<Export, Error> {
-        let (store, source) = open(options)?;
-        let (triage, text) = (read(&store, &source)?.1, team_text(&source)?);
+        let (store, source) = open(options).or_else(|error| without_cid(options).ok_or(error))?;
+        let (triage, text, root) = (read(&store, &source)?.1, team_text(&source)?, source.root().to_string_lossy());
+        let (own, known) = (store.hunt().answers()?, shared::<Answer>(&source, "answer")?);
+        let latest = own.iter().enumerate().filter(|(at, it)| own[at + 1..].iter().all(|later| later.id != it.id));
+        let portable = |it: &Answer| Answer {
+            why: redact::clean(&it.why.replace(&format!("{root}/"), "")).into_owned(),
+            ..it.clone()
+        };
         Ok(Export {
-            decisions: triage.unshared(&source.root().to_string_lossy()),
+            answers: latest.map(|it| portable(it.1)).filter(|it| !known.contains(it)).collect(),
+            decisions: triage.unshared(&root),
             needs_line_end: !text.is_empty() && !text.ends_with('\n'),
         })
     }

@@ -62,7 +62,9 @@ fn excuse(all: &mut [Finding], excuse: &Excuse, matches: impl Fn(&Finding) -> bo
 /// Drops what is exempt, and gives a finding for each exemption that does nothing.
 pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
     let (policy, mut idle) = (&context.graph.policy, Vec::new());
-    let is_unseen = |rule: &str| rule == "co-change" && context.log.commits().len() < 2;
+    let is_unseen =
+        |rule: &str| rule == "co-change" && context.log.commits().len() < 2 || policy.other_rules.contains(&rule);
+    let is_of_hunt = |id: &str| id.to_uppercase().starts_with("H-");
     let unmatched = |subject: &str, at: Anchor| {
         let steelman = format!("What {} excused may come back, and until then it hides nothing.", code(&at));
         let impact =
@@ -90,7 +92,9 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
         idle.extend(
             given
                 .anchor
-                .filter(|_| !is_used && !it.rule.as_deref().is_some_and(is_unseen))
+                .filter(|_| {
+                    !is_used && !it.rule.as_deref().is_some_and(is_unseen) && !it.id.as_deref().is_some_and(is_of_hunt)
+                })
                 .map(|at| unmatched(&given.reason, at)),
         );
     }

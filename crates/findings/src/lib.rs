@@ -23,6 +23,6 @@ pub use decisions::{
     Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason, rationale, register,
 };
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};
-pub use liveness::{Reach, reach};
+pub use liveness::{Lineage, Reach, reach};
 pub use rules::{RULES, Rule};
 pub use run::{examine, findings};

@@ -14,4 +14,5 @@ mod verdict;
 pub use analysis::{Analysis, ContractKind, ModuleFacts, Quality};
 pub use documents::{DIGESTS_FILE, Documents, JSON_FILE, STATUS_FILE, TRIAGE_FILE};
 pub use gate::run;
+pub use markdown::MODEL_MARK;
 pub use verdict::{Gate, GateStatus, Status, Verification};

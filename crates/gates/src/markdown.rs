@@ -6,6 +6,9 @@ use coderec_source::Anchor;
 use coderec_source::text::Lines;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+/// Starts a paragraph that a model wrote. It is no claim of the CID, so that no model can change a gate's result.
+pub const MODEL_MARK: &str = "Inferred by a model";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Inline {
     Text(String),
@@ -120,7 +123,8 @@ impl Reader {
 
     fn end(&mut self) {
         let statement = std::mem::take(&mut self.current);
-        if statement.line != 0 {
+        let is_models = matches!(statement.cells.first().and_then(|it| it.first()), Some(Inline::Text(text)) if text.starts_with(MODEL_MARK));
+        if statement.line != 0 && !is_models {
             self.statements.push(Statement {
                 section: self.section.clone(),
                 columns: self.columns.clone(),

@@ -117,6 +117,7 @@ pub enum Basis {
     Comment { anchor: Anchor },
     Commit(Change),
     Test { name: String, anchor: Anchor },
+    Model { model: String, quote: String, anchor: Anchor },
 }
 
 /// What uses a mechanism today.

@@ -32,6 +32,7 @@ struct Written {
     exempt: Vec<Spanned<Exemption>>,
     rule: Vec<Spanned<OwnRule>>,
     thresholds: Thresholds,
+    commands: policy::Commands,
 }
 
 #[derive(Debug)]
@@ -187,6 +188,8 @@ impl Config {
             exemptions: origin.with_lines(written.exempt),
             rules: origin.with_lines(written.rule),
             thresholds: written.thresholds,
+            commands: written.commands,
+            other_rules: Vec::new(),
         };
         for name in &written.without {
             let known = || config.packs.iter().map(|pack| pack.name.as_str());

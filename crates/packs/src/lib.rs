@@ -18,7 +18,7 @@ pub use format::{
 };
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
-pub use policy::{Exemption, Level, OwnRule, Policy, Thresholds};
+pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};
 pub use probe::{Per, Probe};
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};

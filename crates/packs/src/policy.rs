@@ -14,6 +14,17 @@ pub struct Policy {
     pub exemptions: Vec<(Exemption, u32)>,
     pub rules: Vec<(OwnRule, u32)>,
     pub thresholds: Thresholds,
+    pub commands: Commands,
+    /// The rules of other commands, whose exemptions the coherence rules must not call idle.
+    pub other_rules: Vec<&'static str>,
+}
+
+/// The project's own checks, each as a program and its arguments. None runs without the user's approval.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Commands {
+    pub test: Vec<String>,
+    pub lint: Vec<String>,
 }
 
 /// Drops the findings that match all that it names.

@@ -58,6 +58,24 @@ pub struct Ratified {
     pub rationale: String,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum NoteKind {
+    Purpose,
+    Assumption,
+    Steelman,
+}
+
+/// What a model says of a module or a finding. It changes no verdict, and the gates pass over it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Note {
+    pub kind: NoteKind,
+    /// The module's path, or the finding's id.
+    pub of: String,
+    #[serde(flatten)]
+    pub statement: coderec_models::Statement,
+}
+
 /// All that a CID says and the source's files do not: from this and those files, it can be written again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Metadata {
@@ -87,6 +105,8 @@ pub struct Metadata {
     pub ignored_files: usize,
     #[serde(default)]
     pub ratified: Vec<Ratified>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inferred: Vec<Note>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extent: Option<Extent>,
 }

@@ -3,7 +3,9 @@
 //! Nothing here analyses. Text from the repository reaches a page only through [`markdown`]'s escapes.
 
 mod cid;
+mod folder;
 pub mod graphs;
+pub mod hunt;
 pub mod ledger;
 pub mod listing;
 mod markdown;
@@ -14,8 +16,10 @@ mod store;
 pub mod terminal;
 mod triage;
 
-pub use cid::{Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Ratified, Settings, StaleCard};
+pub use cid::{
+    Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Note, NoteKind, Ratified, Settings, StaleCard,
+};
 pub use names::cards;
 pub use pages::{Report, rules_page, stale_card, status_page};
 pub use store::{Staged, Store, StoreError};
-pub use triage::{Ruling, SharedDecision, TEAM_FILE, Team, Triage, TriageError};
+pub use triage::{Ruling, SharedDecision, TEAM_FILE, Team, Triage, TriageError, entries};

@@ -65,6 +65,11 @@ pub(crate) fn said(words: &str, commit: &str, date: &str) -> String {
     format!("\"{}\" (commit {}, {})", text(words), code(commit.get(..8).unwrap_or(commit)), text(date))
 }
 
+/// A model's words, with what it cites.
+pub(crate) fn cited(words: &str, cited: &coderec_models::Cited) -> String {
+    format!("{} It cites {} at {}.", text(words), code(&cited.quote), code(&cited.anchor))
+}
+
 pub(crate) fn link(label: &str, target: &str) -> String {
     format!("[{label}]({target})")
 }

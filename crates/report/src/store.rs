@@ -25,6 +25,8 @@ pub enum StoreError {
     Unwritable { path: PathBuf, cause: io::Error },
     #[error("cannot read {}: {cause}; restore it, or delete it and run `coderec full`", .path.display())]
     Unreadable { path: PathBuf, cause: String },
+    #[error("cannot read {}: {cause}; restore it, or move it away", .path.display())]
+    Stored { path: PathBuf, cause: String },
     #[error("{} was not written by coderec and would be replaced; move it, or give another folder with --out", .0.display())]
     Foreign(PathBuf),
     #[error("{} is the ledger of another repository, {other}; give another folder with --out", .path.display())]
@@ -108,6 +110,11 @@ impl Store {
         let read =
             read.map_err(|error| StoreError::Unreadable { path: self.dir.join(JSON_FILE), cause: error.to_string() })?;
         Ok(read.map(|it| it.findings).unwrap_or_default())
+    }
+
+    /// The folder of its hunts.
+    pub fn hunt(&self) -> crate::hunt::Folder {
+        crate::hunt::Folder::at(self.dir.join(crate::hunt::FOLDER))
     }
 
     pub fn triage(&self) -> Result<Triage, StoreError> {

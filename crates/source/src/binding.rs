@@ -182,6 +182,18 @@ impl Source {
         self.git()?.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
     }
 
+    /// The files that changed since the branch left `base`, committed or not. With no `base`, the main branch.
+    pub fn changed_since(&self, base: Option<&str>) -> Result<Vec<String>, Error> {
+        let git = self.git()?;
+        let main =
+            || ["origin/HEAD", "main", "master", "origin/main", "origin/master"].iter().find_map(|it| git.commit(it));
+        let base = match base {
+            Some(base) => self.commit(base)?,
+            None => main().ok_or_else(|| Error::UnknownRevision("main".to_owned()))?,
+        };
+        Ok(git.changed_since(&base)?.into_iter().chain(Changes::of(git)?.paths()).collect())
+    }
+
     /// The hashes of the newest `most` commits behind `commit` that change something under the root, without merges.
     pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
         self.git()?.commit_ids(commit, most)

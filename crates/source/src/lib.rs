@@ -5,6 +5,7 @@
 
 mod anchor;
 mod binding;
+mod copy;
 mod error;
 mod git;
 pub mod hash;

@@ -75,14 +75,27 @@ static GIVEN_WORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"\A(?:[ \t]*[=:][ \t]*| (?:is|was|to) | )([0-9A-Za-z_+/@!#%^*~-][0-9A-Za-z_+/@!#$%^&*~=.-]{5,})"#)
 });
 
+/// The tokens in a provider's format, and the first line of each private key.
+pub fn credentials(text: &str) -> Vec<Range<usize>> {
+    let keys = PRIVATE_KEY.captures_iter(text).filter_map(|groups| {
+        let body = groups.get(1).filter(|it| it.end() < text.len())?;
+        let run = KEY_MATERIAL.find_iter(body.as_str()).find(|run| run.len() >= 60)?;
+        Some(body.start() + run.start()..body.start() + run.end())
+    });
+    tokens(text).chain(keys).collect()
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let starts_word = |at: usize| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    TOKEN
+        .find_iter(text)
+        .filter(move |token| starts_word(token.start()) && !is_phrase(token.as_str()))
+        .map(|token| token.range())
+}
+
 /// The byte ranges of the secrets in `text`, in order and apart.
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let starts_word = |at: usize| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
-    let mut found: Vec<Range<usize>> = TOKEN
-        .find_iter(text)
-        .filter(|token| starts_word(token.start()) && !is_phrase(token.as_str()))
-        .map(|token| token.range())
-        .collect();
+    let mut found: Vec<Range<usize>> = tokens(text).collect();
     for (index, framed) in FRAMED.iter().enumerate() {
         let secrets = framed.captures_iter(text).filter_map(|groups| groups.get(1));
         let is_secret = |value: &str| !is_placeholder(value) && (index == 0 || !is_phrase(value));

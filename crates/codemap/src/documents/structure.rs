@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use coderec_models::Description;
 use coderec_source::path;
 use coderec_source::prose::count;
 use schemars::JsonSchema;
@@ -30,6 +31,8 @@ struct File {
     test_file: bool,
     #[serde(flatten)]
     doc: Option<Doc>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inferred: Option<Description>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -63,6 +66,11 @@ fn purpose(dir: &str, files: &[&FileEntry]) -> String {
 }
 
 impl Structure {
+    /// Adds what a model says of `file`.
+    pub fn describe(&mut self, file: &str, description: Description) {
+        self.files.entry(file.to_owned()).and_modify(|it| it.inferred = Some(description));
+    }
+
     pub(super) fn of(index: &Index) -> Self {
         let mut below: BTreeMap<&str, Vec<&FileEntry>> = BTreeMap::new();
         index
@@ -98,6 +106,7 @@ impl Structure {
                     entry_point: is_entry,
                     test_file: kind == FileKind::Test,
                     doc,
+                    inferred: None,
                 },
             )
         };

@@ -9,6 +9,7 @@ use coderec::{
     Severity, SourceOptions,
 };
 
+use crate::models::ModelArgs;
 use crate::query_args;
 
 /// Says what a codebase is, how it hangs together, why, and what is wrong with it.
@@ -72,7 +73,7 @@ pub enum Command {
     /// List the findings of a CID with their decisions, or record one
     #[command(after_help = "Example:\n  coderec triage D-1a2b3c4d accept --why \"loaded by the host\"")]
     Triage(Triage),
-    /// Print the decisions that .coderec/decisions.jsonl lacks, for a team to commit
+    /// Print the decisions and answers that .coderec/decisions.jsonl lacks, for a team to commit
     #[command(after_help = "Example:\n  mkdir -p .coderec && coderec export >> .coderec/decisions.jsonl")]
     Export(Stored),
     /// Print what each rule finds and what it spares, as Markdown
@@ -81,6 +82,11 @@ pub enum Command {
     /// Write the ledger of what happens indirectly: hooks, jobs, caches, locks and the like, with their purposes
     #[command(after_help = "Example:\n  coderec mechanisms ../shop --target elixir --out shop-cid")]
     Mechanisms(Mechanisms),
+    /// Find bugs, verify each, and write a report; it never changes code
+    #[command(
+        after_help = "Examples:\n  coderec hunt --sot ../shop\n  coderec hunt --diff --fail-on high\n  coderec hunt src/billing --model anthropic:NAME"
+    )]
+    Hunt(crate::hunt::Hunt),
     /// Build or refresh the codemap, five JSON files for agents and tools
     #[command(after_help = "Example:\n  coderec map ../shop --watch")]
     Map(query_args::Map),
@@ -175,6 +181,8 @@ pub struct Writing {
     /// In how many files to trace lines through history for their reasons [default: 50]
     #[arg(long, value_name = "N")]
     pub blame: Option<usize>,
+    #[command(flatten)]
+    models: ModelArgs,
 }
 
 #[derive(Debug, Args)]
@@ -208,6 +216,8 @@ pub struct Mechanisms {
     pub blame: Option<usize>,
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    models: ModelArgs,
 }
 
 impl Mechanisms {
@@ -220,6 +230,18 @@ impl Mechanisms {
 }
 
 impl Command {
+    /// The flags for models, and the root if the command names one itself.
+    pub fn models(&self) -> Option<(&ModelArgs, Option<&PathBuf>)> {
+        match self {
+            Self::Full(it) | Self::Cartography(it) => Some((&it.writing.models, it.dir.as_ref())),
+            Self::Scope(it) => Some((&it.writing.models, None)),
+            Self::Mechanisms(it) => Some((&it.models, it.dir.as_ref())),
+            Self::Map(it) => Some((&it.models, it.dir.as_ref())),
+            Self::Hunt(it) => Some((&it.models, None)),
+            _ => None,
+        }
+    }
+
     pub fn blame(&self) -> Option<usize> {
         match self {
             Self::Full(Full { writing, .. })
@@ -285,17 +307,23 @@ impl Findings {
     }
 
     pub fn fail_on(&self) -> Option<Severity> {
-        self.fail_on.map(|it| match it {
-            Gravity::Critical => Severity::Critical,
-            Gravity::High => Severity::High,
-            Gravity::Medium => Severity::Medium,
-            Gravity::Low => Severity::Low,
-        })
+        self.fail_on.map(Severity::from)
+    }
+}
+
+impl From<Gravity> for Severity {
+    fn from(gravity: Gravity) -> Self {
+        match gravity {
+            Gravity::Critical => Self::Critical,
+            Gravity::High => Self::High,
+            Gravity::Medium => Self::Medium,
+            Gravity::Low => Self::Low,
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Gravity {
+pub enum Gravity {
     Critical,
     High,
     Medium,
@@ -438,6 +466,7 @@ pub enum Document {
     Export,
     Mechanisms,
     Inventory,
+    Hunt,
     Map,
     /// The five files of a codemap.
     Structure,

@@ -28,6 +28,7 @@ pub struct TriageReply<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct ExportReply<'a> {
     entries: &'a [SharedDecision],
+    answers: &'a [coderec::Answer],
 }
 
 pub fn found(Found { findings, gaps, prefix }: &Found, args: &Findings, style: Style) -> Reply {
@@ -50,11 +51,12 @@ pub fn triage(findings: &[Triaged], style: Style) -> Reply {
     Reply::plain(if style == Style::Json { json(&TriageReply { findings }) } else { listing::table(findings) })
 }
 
-pub fn export(Export { decisions, needs_line_end }: &Export, style: Style) -> Reply {
-    let lines = decisions.iter().map(|it| format!("{}\n", json!(it)));
-    let start = (*needs_line_end && !decisions.is_empty()).then(|| "\n".to_owned());
+pub fn export(Export { decisions, answers, needs_line_end }: &Export, style: Style) -> Reply {
+    let entries = decisions.iter().map(|it| json!(it)).chain(answers.iter().map(|it| json!(it)));
+    let lines: Vec<String> = entries.map(|it| format!("{it}\n")).collect();
+    let start = (*needs_line_end && !lines.is_empty()).then(|| "\n".to_owned());
     Reply::plain(if style == Style::Json {
-        json(&ExportReply { entries: decisions })
+        json(&ExportReply { entries: decisions, answers })
     } else {
         start.into_iter().chain(lines).collect()
     })

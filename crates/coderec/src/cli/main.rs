@@ -3,7 +3,9 @@
 mod args;
 mod console;
 mod findings;
+mod hunt;
 mod mcp;
+mod models;
 mod queries;
 mod query_args;
 mod replies;
@@ -52,6 +54,7 @@ fn answer(cli: &Cli) -> Reply {
         || match &cli.command {
             Command::Graph(graph) => graph.format == Format::Json,
             Command::Findings(findings) => findings.format == FindingsFormat::Json,
+            Command::Hunt(hunt) => hunt.format == FindingsFormat::Json,
             Command::Impact(impact) => impact.format == ImpactFormat::Json,
             _ => false,
         };
@@ -69,7 +72,7 @@ fn answer(cli: &Cli) -> Reply {
     })
 }
 
-fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> Result<Reply, Error> {
+fn run(cli @ Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> Result<Reply, Error> {
     let session = Session::new(
         SessionOptions {
             threads: common.threads.map(usize::from),
@@ -80,6 +83,23 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
     )?
     .blaming(command.blame());
     let root = common.sot.as_deref().unwrap_or(Path::new("."));
+    let Some((flags, dir)) = command.models() else { return dispatch(session, cli, root, style, console) };
+    let session = session.with_models(dir.map_or(root, |it| it), flags.options())?;
+    let outcome = dispatch(session.clone(), cli, root, style, console);
+    // A hunt has them among its own gaps.
+    if !matches!((command, &outcome), (Command::Hunt(_), Ok(_))) {
+        session.models().usage().gaps.iter().for_each(|it| console.warn(it));
+    }
+    if matches!(outcome, Err(Error::Waiting)) { Ok(models::dry_run(session.models(), style)) } else { outcome }
+}
+
+fn dispatch(
+    session: Session,
+    Cli { command, common }: &Cli,
+    root: &Path,
+    style: Style,
+    console: &Arc<Console>,
+) -> Result<Reply, Error> {
     let reply = |written: Written, writing: &Writing| {
         warn_of(&written.cid.gaps, console);
         replies::full(&written, writing.strict, style)
@@ -125,6 +145,11 @@ fn run(Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> R
                 _ => coderec::ledger::summary(&written.file.ledger, &written.page),
             };
             queries::answer(&written.file, lines, style)
+        }
+        Command::Hunt(args) => {
+            let hunted = session.hunt(root, &args.options(style, console))?;
+            hunted.file.gaps.iter().take(SHOWN_GAPS).for_each(|it| console.warn(it));
+            args.reply(&hunted, style)
         }
         Command::Map(args) if args.watch => {
             queries::watch(&session, args.dir.as_deref().unwrap_or(root), args.options(), style, console)?

@@ -36,6 +36,8 @@ pub struct Map {
     non_interactive: bool,
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    pub models: crate::models::ModelArgs,
 }
 
 impl Map {

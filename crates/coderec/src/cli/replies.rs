@@ -14,10 +14,10 @@ use serde::Serialize;
 use crate::args::{Document, Format};
 use crate::findings::{ExportReply, FindingsReply, TriageReply};
 
-const SUCCESS: u8 = 0;
+pub const SUCCESS: u8 = 0;
 pub const FAILED: u8 = 1;
 pub const COULD_NOT_RUN: u8 = 2;
-const EMPTY: u8 = 3;
+pub const EMPTY: u8 = 3;
 const STALE: u8 = 4;
 
 /// Standard output, and the exit code.
@@ -161,6 +161,7 @@ pub fn schema(document: Document) -> Reply {
         Document::Export => schema_for!(ExportReply),
         Document::Mechanisms => schema_for!(coderec::ledger::LedgerFile),
         Document::Inventory => schema_for!(coderec::ledger::InventoryFile),
+        Document::Hunt => schema_for!(crate::hunt::HuntReply),
         Document::Map => schema_for!(coderec::Mapped),
         Document::Structure => schema_for!(Headed<Structure>),
         Document::Dependencies => schema_for!(Headed<Dependencies>),

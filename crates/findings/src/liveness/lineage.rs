@@ -8,7 +8,7 @@ use crate::Inputs;
 const MAX_ANCESTORS: usize = 64;
 
 #[derive(Default)]
-pub(crate) struct Lineage {
+pub struct Lineage {
     /// The nearest first.
     pub own: Vec<Symbol>,
     /// As they are written. Those that call no method of a subtype by a name of their choice are left out.

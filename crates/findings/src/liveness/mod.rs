@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::api::Audience;
-pub(crate) use self::lineage::Lineage;
+pub use self::lineage::Lineage;
 pub(crate) use self::symbols::{Idle, Usage, is_for_tests};
 use crate::Inputs;
 use crate::words::Words;

@@ -28,7 +28,8 @@ fn draft(context: &Context, unit: &Unit, block: Node) -> Option<Draft> {
     // What a here document interpolates stands after its statement.
     let end = rest.next().filter(|it| !it.text().contains("<<"))?;
     let acts = |it: &Node| {
-        matches!(it.kind(), Syntax::Call | Syntax::Assign | Syntax::If | Syntax::Loop | Syntax::Await | Syntax::Try)
+        (matches!(it.kind(), Syntax::Call | Syntax::Assign | Syntax::If | Syntax::Loop | Syntax::Await | Syntax::Try)
+            || matches!(it.kind(), Syntax::List | Syntax::Binary) && unit.family == Family::Python)
             && it.span().start > end.span().end
     };
     let first = rest.take_while(|it| it.kind() != Syntax::Labeled).find(acts)?;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{inventory, page};
 use crate::StoreError;
+use crate::folder::{json, replace};
 use crate::markdown::MARKER;
 
 /// What both JSON files start with.
@@ -40,10 +41,6 @@ pub struct InventoryFile {
     pub inventory: Inventory,
 }
 
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
-}
-
 /// Replaces only what coderec wrote of the same repository. Gives the path of the page.
 pub fn write(dir: &Path, ledger: &LedgerFile, listed: &InventoryFile) -> Result<PathBuf, StoreError> {
     let header = &ledger.header;
@@ -67,10 +64,6 @@ pub fn write(dir: &Path, ledger: &LedgerFile, listed: &InventoryFile) -> Result<
             _ => {}
         }
     }
-    let unwritable = |cause| StoreError::Unwritable { path: dir.to_owned(), cause };
-    fs::create_dir_all(dir).map_err(unwritable)?;
-    let staging = tempfile::Builder::new().prefix(".coderec-").tempdir_in(dir).map_err(unwritable)?;
-    files.iter().try_for_each(|(name, text)| fs::write(staging.path().join(name), text)).map_err(unwritable)?;
-    files.iter().try_for_each(|(name, _)| fs::rename(staging.path().join(name), dir.join(name))).map_err(unwritable)?;
+    replace(dir, &files)?;
     Ok(dir.join(files[0].0))
 }

@@ -25,6 +25,10 @@ fn purpose(it: &Mechanism) -> String {
         Some(Basis::Test { name, anchor }) => {
             format!("{} Tested by {} {}", message(&it.purpose), code(name), code(anchor))
         }
+        Some(Basis::Model { model, quote, anchor }) => {
+            let cited = coderec_models::Cited { quote: quote.clone(), anchor: anchor.clone() };
+            format!("By {}: {}", code(model), markdown::cited(&it.purpose, &cited))
+        }
         None => message(&it.purpose),
     }
 }

@@ -48,6 +48,7 @@ impl Card<'_> {
         let (report, id) = (self.report, self.id);
         let (module, outline) = (&report.modules[id], report.outline.card(id));
         self.page.paragraph(report.purpose(id));
+        report.inferred(&mut self.page, module.path());
         let others = some_of(self.other_files(), 4);
         let others = if others.is_empty() { others } else { format!(", without {others}") };
         let (kind, size) = (

@@ -36,7 +36,7 @@ pub(super) fn render(report: &Report) -> String {
         page.section("Findings");
         page.paragraph("The evidence is observed. The steelman, the failure and the verdict are inferred, by the rule that is named. A group shows the argument for its first finding, and `cid.json` has each one's own.");
     }
-    causes.iter().for_each(|row| cause(&mut page, row));
+    causes.iter().for_each(|row| cause(report, &mut page, row));
 
     let (exempt, dropped): (Vec<&Finding>, Vec<&Finding>) = closed.into_iter().partition(|it| it.exemption.is_some());
     let excused = |it: &&Finding| {
@@ -68,7 +68,7 @@ pub(super) fn render(report: &Report) -> String {
     page.finish()
 }
 
-fn cause(page: &mut Page, row: &[&Finding]) {
+fn cause(report: &Report, page: &mut Page, row: &[&Finding]) {
     let ((title, id), it) = (heading(row), row[0]);
     page.subsection(&message(&title));
     let (verdict, severity, grade) = (word(it.verdict), word(it.severity), word(it.grade));
@@ -80,6 +80,7 @@ fn cause(page: &mut Page, row: &[&Finding]) {
     ));
     page.list(it.evidence.iter().map(|fact| message(fact)));
     page.paragraph(format!("**Steelman.** {}", message(&it.steelman)));
+    report.inferred(page, &it.id);
     page.paragraph(format!("**Failure.** {}", message(&it.impact)));
     page.paragraph(format!(
         "**Boundary.** {}",

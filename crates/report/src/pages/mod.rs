@@ -18,7 +18,7 @@ mod users;
 use std::collections::BTreeMap;
 
 use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, heading};
-use coderec_gates::{DIGESTS_FILE, JSON_FILE};
+use coderec_gates::{DIGESTS_FILE, JSON_FILE, MODEL_MARK};
 use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
 use coderec_history::Log;
 use coderec_mechanisms::Ledger;
@@ -177,6 +177,18 @@ impl<'a> Report<'a> {
     /// The first screen, which a CID that is only a map does not store.
     pub fn first_screen(&self) -> String {
         first_screen::render(self)
+    }
+
+    /// What a model says of the module or the finding `of`, one paragraph for each statement.
+    fn inferred(&self, page: &mut markdown::Page, of: &str) {
+        for it in self.cid.metadata.inferred.iter().filter(|it| it.of == of) {
+            let (kind, said) = (names::word(it.kind), &it.statement);
+            page.paragraph(format!(
+                "**{MODEL_MARK}** ({kind}, {}): {}",
+                code(&said.model),
+                markdown::cited(&said.text, &said.cited)
+            ));
+        }
     }
 
     fn card_name(&self, module: ModuleId) -> Option<&str> {

@@ -19,5 +19,35 @@ pub fn rules_page() -> String {
                 .map(|it| format!("| `{}` | {} | {} |\n", it.name, it.finds, it.spares)),
         );
     }
+    page += "\n# Rules of `hunt`\n\nBy finder, with the severity that a rule gives unless it says otherwise. [Hunt](hunt.md) explains the rest.\n";
+    for finder in coderec_hunt::Finder::of_source() {
+        page += &format!(
+            "\n## {}\n\n| Rule | Severity | Languages | Finds | Spares |\n|---|---|---|---|---|\n",
+            finder.name()
+        );
+        let (shared, own): (Vec<_>, Vec<_>) =
+            coderec_hunt::RULES.iter().filter(|it| it.finder == finder).partition(|it| it.is_coherence());
+        for it in own {
+            let names: Vec<String> = it
+                .languages()
+                .iter()
+                .map(|it| format!("{it:?}").replace("Script", "JS, TS").replace("Php", "PHP").replace("CSharp", "C#"))
+                .collect();
+            let languages = if names.is_empty() { "any".to_owned() } else { names.join(", ") };
+            page += &format!(
+                "| `{}` | {} | {languages} | {} | {} |\n",
+                it.name,
+                crate::names::word(it.severity),
+                it.finds.replace('|', "\\|"),
+                it.spares
+            );
+        }
+        if !shared.is_empty() {
+            page += &format!(
+                "\nAnd from above: {}.\n",
+                shared.iter().map(|it| format!("`{}`", it.name)).collect::<Vec<_>>().join(", ")
+            );
+        }
+    }
     page
 }

@@ -14,13 +14,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::TriageError;
-pub use self::team::{SharedDecision, TEAM_FILE, Team};
+pub use self::team::{SharedDecision, TEAM_FILE, Team, entries};
 use crate::Ratified;
 use crate::markdown::message;
 
 const TITLE: &str = "Triage";
 const GROUPS: &str = "Groups";
 const OPEN: &str = "Findings";
+const HUNT: &str = "Filed by hunt";
 const RESOLVED: &str = "Resolved";
 const NOTES: &str = "Notes";
 const TOTALS: &str = "**Totals:**";

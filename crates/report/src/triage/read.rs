@@ -3,8 +3,8 @@
 use coderec_source::Anchor;
 
 use super::{
-    COLUMNS, Entry, GROUPS, GROUPS_NOTE, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, TITLE, TOTALS, Triage,
-    normal,
+    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, TITLE, TOTALS,
+    Triage, normal,
 };
 use crate::markdown::MARKER;
 
@@ -24,7 +24,7 @@ fn cells(line: &str) -> Vec<String> {
 
 fn is_ours(line: &str) -> bool {
     let heading = line.trim_start_matches('#').trim();
-    (line.starts_with('#') && [TITLE, GROUPS, OPEN, RESOLVED].contains(&heading))
+    (line.starts_with('#') && [TITLE, GROUPS, OPEN, HUNT, RESOLVED].contains(&heading))
         || (line.starts_with(TOTALS) && line.ends_with("INVESTIGATE."))
         || [INSTRUCTIONS, GROUPS_NOTE, RESOLVED_NOTE].contains(&line)
 }

@@ -6,8 +6,8 @@ use coderec_findings::{Finding, heading, rows};
 use coderec_source::prose::{code, count};
 
 use super::{
-    COLUMNS, Entry, GROUPS, GROUPS_NOTE, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, Ruling, TITLE, TOTALS,
-    Triage,
+    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, Ruling, TITLE,
+    TOTALS, Triage,
 };
 use crate::markdown::{Page, message};
 use crate::names::word;
@@ -17,18 +17,11 @@ fn written(entry: Option<&Entry>) -> [String; 2] {
 }
 
 impl Triage {
-    pub fn render(&self, findings: &[Finding]) -> String {
-        let open: Vec<&Finding> = findings.iter().filter(|it| it.is_open()).collect();
-        let mut page = Page::new(TITLE);
-        page.paragraph(INSTRUCTIONS);
-        let ruling = |it: &Finding| self.ruling(&it.id).map(|it| it.0);
-        let with = |decision| open.iter().filter(|it| ruling(it) == decision).count();
-        let totals = Ruling::ALL.map(|it| format!("{} {it}", with(Some(it)))).join(", ");
-        page.paragraph(format!("{TOTALS} {}: {} undecided, {totals}.", count(open.len(), "finding"), with(None)));
-        if !open.is_empty() {
-            page.section(OPEN);
+    fn section(&self, page: &mut Page, title: &str, findings: Vec<&Finding>) {
+        if !findings.is_empty() {
+            page.section(title);
         }
-        let cells = open.iter().map(|it| {
+        let cells = findings.iter().map(|it| {
             let [decision, rationale] = written(self.entries.get(&it.id));
             let radius = format!("{}, {}", count(it.blast_radius, "file"), count(it.modules.len(), "module"));
             let verdict = format!("{}, {}", word(it.verdict), word(it.severity));
@@ -50,6 +43,23 @@ impl Triage {
                 [a, b, c, d, e, f, g]
             }
             page.table(alone(COLUMNS), cells.map(alone));
+        }
+    }
+
+    pub fn render(&self, findings: &[Finding]) -> String {
+        let open: Vec<&Finding> = findings.iter().filter(|it| it.is_open()).collect();
+        let mut page = Page::new(TITLE);
+        page.paragraph(INSTRUCTIONS);
+        let ruling = |it: &Finding| self.ruling(&it.id).map(|it| it.0);
+        let with = |decision| open.iter().filter(|it| ruling(it) == decision).count();
+        let totals = Ruling::ALL.map(|it| format!("{} {it}", with(Some(it)))).join(", ");
+        page.paragraph(format!("{TOTALS} {}: {} undecided, {totals}.", count(open.len(), "finding"), with(None)));
+        for (title, is_filed) in [(OPEN, false), (HUNT, true)] {
+            self.section(
+                &mut page,
+                title,
+                open.iter().copied().filter(|it| it.id.starts_with("H-") == is_filed).collect(),
+            );
         }
 
         let undecided = rows(open.iter().copied().filter(|it| ruling(it).is_none()));

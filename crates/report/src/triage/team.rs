@@ -38,6 +38,33 @@ impl SharedDecision {
     }
 }
 
+/// The object on each line that is not blank.
+fn objects(text: &str) -> Result<Vec<(usize, Value)>, TriageError> {
+    let read = |(line, written): (usize, &str)| {
+        let fault = |cause: &str| TriageError { line, cause: cause.to_owned() };
+        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| written.starts_with(it)) {
+            return Err(fault("a merge conflict; keep the lines of both sides"));
+        }
+        let entry = serde_json::from_str(written).ok().filter(Value::is_object);
+        Ok((line, entry.ok_or_else(|| fault("it is no JSON object; correct it, or take it out"))?))
+    };
+    (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty()).map(read).collect()
+}
+
+/// The lines whose `type` is `kind`. With `is_default`, those that have none too.
+pub fn entries<T: serde::de::DeserializeOwned>(
+    text: &str,
+    kind: &str,
+    is_default: bool,
+) -> Result<Vec<T>, TriageError> {
+    let wanted = objects(text)?.into_iter().filter(|(_, it)| it["type"] == kind || is_default && it["type"].is_null());
+    let read = |(line, entry)| {
+        serde_json::from_value(entry)
+            .map_err(|cause| TriageError { line, cause: format!("{}; correct it", redact::clean(&cause.to_string())) })
+    };
+    wanted.map(read).collect()
+}
+
 /// For each finding its decisions, the latest last.
 #[derive(Debug, Default, PartialEq)]
 pub struct Team(BTreeMap<String, Vec<(usize, SharedDecision)>>);
@@ -46,15 +73,8 @@ impl Team {
     /// Lines of another `type` are left to whatever reads those.
     pub fn parse(text: &str) -> Result<Self, TriageError> {
         let mut team = Self::default();
-        for (line, written) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty()) {
+        for (line, entry) in objects(text)? {
             let fault = |cause: &str| TriageError { line, cause: cause.to_owned() };
-            if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| written.starts_with(it)) {
-                return Err(fault("a merge conflict; keep the lines of both sides"));
-            }
-            let entry: Value = serde_json::from_str(written)
-                .ok()
-                .filter(Value::is_object)
-                .ok_or_else(|| fault("it is no JSON object; correct it, or take it out"))?;
             let field = |key: &str| redact::clean(entry[key].as_str().unwrap_or_default()).into_owned();
             if !["", "decision"].contains(&field("type").as_str()) {
                 continue;

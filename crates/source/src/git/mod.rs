@@ -138,6 +138,14 @@ impl Git {
         self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
 
+    /// The files under the root that differ between `HEAD` and where it left `base`.
+    pub fn changed_since(&self, base: &str) -> Result<Vec<String>, Error> {
+        let fork = self.text(&["merge-base", base, "HEAD"]).unwrap_or(base.to_owned());
+        let options = ["-r", "-z", "--name-only", "--relative", "--no-renames", "-O/dev/null"];
+        let output = self.run(&[&["diff-tree"], &options[..], &[&fork, "HEAD"]].concat())?;
+        Ok(fields(&output).map(|it| String::from_utf8_lossy(it).into_owned()).collect())
+    }
+
     pub fn tracked(&self) -> Result<Vec<Tracked>, Error> {
         let output = self.run(&["ls-files", "-z", "--stage", "-t"])?;
         let entries = fields(&output).filter_map(entry).map(|(words, path)| Tracked {

@@ -65,6 +65,10 @@ impl Changes {
         Ok(())
     }
 
+    pub fn paths(self) -> impl Iterator<Item = String> {
+        self.0.into_keys()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -3,6 +3,7 @@
 //! One thread owns the workspace and answers calls in turn, so the protocol never waits for an analysis.
 
 mod page;
+mod tasks;
 mod tools;
 
 use std::path::Path;
@@ -63,13 +64,19 @@ impl ServerHandler for Server {
 /// Serves until standard input closes. An analysis that is still going is then abandoned, which leaves nothing half written.
 pub fn serve(session: Session, root: &Path, options: SourceOptions) -> Result<(), Error> {
     session.open(root, &options)?;
+    let mut desk = tasks::Desk::new(session.clone(), root, options.clone())?;
     let ((jobs, queue), root) = (mpsc::channel::<Job>(), root.to_owned());
     std::thread::spawn(move || {
         let Ok(mut workspace) = session.open(&root, &options) else { return };
         // The first call then finds the index ready. If this fails, that call says why.
         let _ = workspace.index();
         for (request, answer) in queue.into_iter().filter(|job| !job.1.is_closed()) {
-            let _ = answer.send(tools::call(&mut workspace, &request.name, request.arguments.unwrap_or_default()));
+            let _ = answer.send(tools::call(
+                &mut workspace,
+                &mut desk,
+                &request.name,
+                request.arguments.unwrap_or_default(),
+            ));
         }
     });
     let runtime = tokio::runtime::Builder::new_current_thread()

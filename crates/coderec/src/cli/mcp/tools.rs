@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::page::Paging;
+use super::tasks::{Desk, Job, Submission};
 
 #[derive(Deserialize, JsonSchema)]
 struct Find {
@@ -63,14 +64,20 @@ struct Paged<T> {
     paging: Paging,
 }
 
+/// A tool that only reads, and whose reply comes in pages.
 fn tool<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
+    writer::<Paged<T>>(name, description)
+        .annotate(ToolAnnotations::new().read_only(true).idempotent(true).open_world(false))
+}
+
+/// A tool that writes coderec's own output, and never the source.
+fn writer<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
     let settings = SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
-    let mut schema =
-        settings.into_generator().into_root_schema_for::<Paged<T>>().as_object().cloned().unwrap_or_default();
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().as_object().cloned().unwrap_or_default();
     schema.remove("title");
     schema.insert("additionalProperties".to_owned(), false.into());
     Tool::new(name, description, schema)
-        .annotate(ToolAnnotations::new().read_only(true).idempotent(true).open_world(false))
+        .annotate(ToolAnnotations::new().read_only(false).destructive(false).open_world(false))
 }
 
 pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
@@ -99,6 +106,14 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         tool::<Nothing>(
             "stale_copies",
             "Backups, near-duplicates, orphans and stale build output, and which copy runs. Use it when an edit seems to have no effect.",
+        ),
+        writer::<Job>(
+            "next_task",
+            "Lends you to coderec as its model: gives the next task of a job, with its evidence and the schema of the answer. With none left, it writes the job's output. For a hunt by the rules alone, set finish.",
+        ),
+        writer::<Submission>(
+            "submit_answer",
+            "Answers a task from next_task. Each citation is checked against the source.",
         ),
     ]
 });
@@ -155,7 +170,7 @@ fn lines(
 }
 
 /// The reply of a tool of [`ALL`], or what is wrong with the call.
-pub fn call(workspace: &mut Workspace, name: &str, arguments: JsonObject) -> Result<String, String> {
+pub fn call(workspace: &mut Workspace, desk: &mut Desk, name: &str, arguments: JsonObject) -> Result<String, String> {
     let schema = ALL.iter().find(|it| it.name == name).map(|it| it.input_schema.clone()).unwrap_or_default();
     let known = || {
         schema.get("properties").and_then(|it| it.as_object()).into_iter().flat_map(|it| it.keys().map(String::as_str))
@@ -167,8 +182,12 @@ pub fn call(workspace: &mut Workspace, name: &str, arguments: JsonObject) -> Res
                 known().collect::<Vec<_>>().join(", ")
             ));
         }
-        let paging: Paging = parse(&arguments)?;
-        paging.page(&lines(workspace, name, &arguments)?.map_err(|error| error.to_string())?)
+        match name {
+            "next_task" => desk.next(parse(&arguments)?),
+            "submit_answer" => desk.submit(parse(&arguments)?),
+            _ => parse::<Paging>(&arguments)?
+                .page(&lines(workspace, name, &arguments)?.map_err(|error| error.to_string())?),
+        }
     };
     answer().map_err(|cause| coderec_source::prose::cut(&redact::clean(&cause), 3000))
 }

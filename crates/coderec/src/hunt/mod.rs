@@ -1,0 +1,176 @@
+//! `coderec hunt`: gathers what a hunt needs, runs it, and writes its report.
+
+mod filing;
+mod questions;
+mod signals;
+mod targets;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use coderec_codemap::{Index, SpecConfig};
+use coderec_graph::Modules;
+use coderec_hunt::{Answer, Finding, Layer, Request, Verdict};
+use coderec_report::hunt::{FOLDER, Folder, HuntFile, Status};
+use coderec_report::{Ruling, Store};
+use coderec_source::{Source, redact};
+
+use crate::analysis::Wired;
+use crate::session::require_source;
+use crate::{Error, Session, SourceOptions, full, places, triage};
+
+/// The name by which an outer workflow knows the report of this stage.
+const STAGE_REPORT: &str = "03-hunt.md";
+
+/// A person who can be asked.
+pub trait User: Send + Sync {
+    /// Whether a command that `file` of the repository names may run.
+    fn approves(&self, command: &str, file: &str) -> bool;
+
+    /// The answers to some of at most four questions. `None` defers these and all the rest.
+    fn answers(&self, questions: &[&Finding]) -> Option<Vec<Answer>>;
+}
+
+#[derive(Clone, Default)]
+pub struct HuntOptions {
+    pub source: SourceOptions,
+    /// With `None`, where a CID would go.
+    pub out: Option<PathBuf>,
+    /// Files or folders, from the root or absolute inside it. With none, all.
+    pub paths: Vec<String>,
+    /// Only what changed since the branch left this commit or, with none inside, the main branch.
+    pub diff: Option<Option<String>>,
+    pub layers: Vec<Layer>,
+    /// The address of the running application.
+    pub browser: Option<String>,
+    pub allow_commands: bool,
+    /// For each of the project's commands. With `None`, ten minutes.
+    pub command_limit: Option<Duration>,
+    /// A file of answers to the questions of an earlier hunt.
+    pub answers: Option<PathBuf>,
+    pub candidates: bool,
+    /// The folder of an outer workflow's run, which gets the report.
+    pub run_dir: Option<PathBuf>,
+    pub user: Option<Arc<dyn User>>,
+}
+
+/// A hunt that is on disk.
+#[derive(Debug)]
+pub struct Hunted {
+    pub report: PathBuf,
+    pub file: HuntFile,
+    /// The fingerprints that were deferred in triage, which fail no check.
+    pub deferred: Vec<String>,
+    /// Where the root lies in its repository.
+    pub prefix: String,
+}
+
+/// `dir` as a real path, unless a file of a hunt in it would land inside the root.
+fn folder(dir: &Path, source: &Source) -> Result<Folder, Error> {
+    places::outside(&dir.join("findings"), source.root())?;
+    Ok(Folder::at(places::outside(dir, source.root())?))
+}
+
+impl Session {
+    /// Reads the tree as it is, uncommitted changes included.
+    pub fn hunt(&self, root: &Path, options: &HuntOptions) -> Result<Hunted, Error> {
+        self.run(|| self.hunt_in(root, options))
+    }
+
+    fn hunt_in(&self, root: &Path, options: &HuntOptions) -> Result<Hunted, Error> {
+        self.listener.phase("Listing files", 0);
+        let source = Source::bind(root, options.source.clone())?;
+        let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
+        let (store, own) = (Store::at(places::outside(&out, source.root())?), folder(&out.join(FOLDER), &source)?);
+        let staged = options.run_dir.as_deref().map(|it| folder(it, &source)).transpose()?;
+        let (output, name) = staged.as_ref().map_or((&own, "report.md"), |it| (it, STAGE_REPORT));
+        output.check(name)?;
+        let tree = source.working_tree()?;
+        require_source(&source, &*tree)?;
+        let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
+        let cid = store.metadata()?;
+        if let Some(other) = cid.as_ref().filter(|it| !metadata.is_same_repository(it)) {
+            return Err(Error::OtherRepository { out, other: other.state.sot_root.clone() });
+        }
+        let (mut decided, team) = (store.triage()?, triage::team(&source)?);
+        let answers = questions::known(&source, &own, output, options.answers.as_deref())?;
+
+        let (graph, log) = self.graph_and_log(&source, tree, None, metadata.state.commit_sha.as_deref())?;
+        let (files, target) = targets::of(&graph.project, &source, options)?;
+        let mut gaps: Vec<String> = Vec::new();
+        let signals = signals::gather(self, &source, &graph.policy, options, &mut gaps);
+        self.listener.phase("Loading the page", 0);
+        let seen = match options.browser.as_deref().map(coderec_browser::inspect).transpose() {
+            Err(error @ coderec_browser::Error::Address(_)) => return Err(error.into()),
+            seen => seen.unwrap_or_else(|error| {
+                gaps.push(format!("The browser finder did not run: {}.", redact::clean(&error.to_string())));
+                None
+            }),
+        };
+        let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
+        let (coherence, inputs) = (wired.findings(&graph, &modules, &log), wired.with_log(&graph, &modules, &log));
+        decided.settle(&coherence, team);
+        let copies = Index::of(inputs, &SpecConfig::default()).warnings.canonical_designations;
+        let request = Request {
+            files,
+            layers: options.layers.clone(),
+            stamp: metadata.generated_at.replace(|c: char| !c.is_ascii_digit(), ""),
+            coherence: &coherence,
+            stale: copies.into_iter().flat_map(|it| it.stale_candidates).collect(),
+            accepted: decided.ratified().into_iter().map(|it| (it.id, it.rationale)).collect(),
+            answers: &answers,
+            signals: &signals,
+            browser: seen.as_ref(),
+        };
+        let mut hunt = coderec_hunt::hunt(inputs, &request, &self.models, &*self.listener);
+        self.consult(|_| {})?;
+        if let Some(user) = &options.user {
+            questions::ask(&**user, &mut hunt.findings, &own)?;
+        }
+
+        let (project, models) = (&graph.project, self.models.usage());
+        let read: Vec<_> = request.files.iter().map(|it| &project[*it]).filter(|it| it.is_source()).collect();
+        let unread = project
+            .gaps()
+            .into_iter()
+            .filter(|it| project.id(&it.file).is_some_and(|id| request.files.binary_search(&id).is_ok()));
+        gaps.extend(
+            models.gaps.iter().cloned().chain(unread.map(|it| format!("{}: {}", redact::clean(&it.file), it.cause))),
+        );
+        let status =
+            if models.answered.is_empty() && !models.gaps.is_empty() || options.browser.is_some() && seen.is_none() {
+                Status::Failed
+            } else if hunt.findings.iter().any(|it| it.verdict == Verdict::Open) {
+                Status::NeedsInput
+            } else if request.files.is_empty() && seen.is_none() {
+                Status::Skipped
+            } else {
+                Status::Ok
+            };
+        if cid.is_some_and(|it| !it.extent.is_some_and(|it| it.map_only)) {
+            filing::file(&store, &source, inputs, &request, &hunt.findings)?;
+        }
+        let candidates = std::mem::take(&mut hunt.candidates);
+        let is_deferred = |id: &String| decided.ruling(id).is_some_and(|it| it.0 == Ruling::Defer);
+        let deferred = hunt.findings.iter().map(|it| it.fingerprint.clone()).filter(is_deferred).collect();
+        let file = HuntFile {
+            generated_at: metadata.generated_at.clone(),
+            header: full::header(metadata),
+            status,
+            target,
+            layers: options.layers.clone(),
+            files: read.len(),
+            lines: read.iter().map(|it| it.lines as usize).sum(),
+            signals: signals.clone(),
+            models,
+            browser: seen.as_ref().map(|it| it.load.clone()),
+            hunt,
+            candidate_count: candidates.len(),
+            candidates: if options.candidates { candidates } else { Vec::new() },
+            gaps,
+        };
+        let report = output.write(name, &file, &source.prefix(), seen.as_ref().map(|it| it.screenshot.as_slice()))?;
+        Ok(Hunted { report, file, deferred, prefix: source.prefix() })
+    }
+}

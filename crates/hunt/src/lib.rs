@@ -1,0 +1,30 @@
+//! Finds bugs by rules and by models, and verifies each before it is reported.
+//!
+//! [`hunt`] is the pipeline: finders, the merge, a sweep of what they left quiet, the mechanical skeptic, the
+//! judges. Nothing here renders a document or starts a program.
+
+mod answers;
+mod code;
+mod finder;
+mod finding;
+mod judges;
+mod members;
+mod merge;
+mod model_finders;
+mod passages;
+mod pipeline;
+mod repo;
+mod rule;
+mod rules;
+mod runtime;
+mod schema;
+mod skeptic;
+mod statics;
+mod tree;
+
+pub use answers::{Answer, Reply};
+pub use finder::{Finder, Layer};
+pub use finding::{Finding, Grade, Judgement, Locus, Ruling, Verdict};
+pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt};
+pub use rule::Rule;
+pub use rules::RULES;

@@ -1,0 +1,37 @@
+use coderec_source::redact;
+use coderec_source::text::Lines;
+
+use crate::rules::prelude::*;
+
+pub(crate) const RULE: Rule = Rule::new("committed-secret", Finder::Security, High, Check::Text(check))
+    .finds("A token in a provider's format, or a private key, in a file of the repository.")
+    .spares("Tests, samples and documents, keys for a provider's test mode, and keys that are made to be public.")
+    .known_as("S105 G101 gitleaks");
+
+fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
+    let path = &repo.project[file].path;
+    if pattern!(r"(?i-u)test|spec|fixture|example|sample|mock|demo|dummy|docs?/|\.(md|mdx|rst|txt|lock)$")
+        .is_match(path)
+    {
+        return Vec::new();
+    }
+    let is_live = |token: &str| {
+        let mut letters: Vec<char> = token.chars().collect();
+        letters.sort_unstable();
+        letters.dedup();
+        letters.len() > 12
+            && !pattern!(r"^(AIza|eyJ|[sr]k_test)|(?i-u:example|xxxx|123456|abcdef|your)").is_match(token)
+    };
+    let lines = Lines::new(text);
+    let hit = |secret: std::ops::Range<usize>| {
+        let fix =
+            "Revoke it, and read the new one from the environment. Taking it out of the file leaves it in the history.";
+        Hit::new(
+            lines.line_of(secret.start),
+            "A credential is in the source",
+            "Whoever can read the repository can use it.",
+            fix,
+        )
+    };
+    redact::credentials(text).into_iter().filter(|it| is_live(&text[it.clone()])).map(hit).collect()
+}

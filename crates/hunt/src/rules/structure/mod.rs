@@ -1,0 +1,3 @@
+//! Code that is built many times over.
+
+pub(super) mod repeated_literal;

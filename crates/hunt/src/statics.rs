@@ -1,0 +1,100 @@
+//! Runs the static rules over the files in scope.
+
+use coderec_findings::{Finding as Coherence, Severity};
+use coderec_graph::FileId;
+use coderec_source::prose::{cut, flat_code};
+use coderec_source::{Anchor, redact};
+use coderec_syntax::Kind;
+use rayon::prelude::*;
+
+use crate::code::Code;
+use crate::repo::Repo;
+use crate::rule::{Check, Hit, OnNode};
+use crate::{Finding, Grade, RULES, Rule, Verdict};
+
+/// Puts `finding` at a line: gives it its evidence, and the fingerprint that `key` and that line make.
+pub(crate) fn place(repo: &Repo, finding: &mut Finding, file: FileId, line: u32, key: &str) -> Option<()> {
+    let (path, summary) = (&repo.project[file].path, repo.project[file].summary());
+    let (text, around) = match repo.unit(file).zip(summary) {
+        Some((unit, summary)) => {
+            let start = unit.span_of(line)?;
+            let length = unit.body.text()[start.start as usize..].lines().next()?.len() as u32;
+            let names = summary.outward(summary.around(start)).map(|it| summary.decl(it).name.as_str());
+            (
+                unit.excerpt(coderec_syntax::Span::new(start.start, start.start + length)),
+                names.collect::<Vec<_>>().join("."),
+            )
+        }
+        None => (redact::lines(&repo.project.tree().read_text(path).ok()?, line, line)?, String::new()),
+    };
+    (finding.file, finding.line, finding.evidence) = (Some(path.clone()), Some(line), cut(text.trim(), 240));
+    finding.fingerprint = coderec_findings::id("H", &[key, path, &around, &flat_code(&text)]);
+    Some(())
+}
+
+fn finding(repo: &Repo, rule: &Rule, file: FileId, hit: Hit) -> Option<Finding> {
+    let severity = hit.severity.unwrap_or(rule.severity);
+    let mut finding = Finding::new(rule.name, rule.finder, severity, "rules", [hit.title, hit.impact, hit.fix]);
+    place(repo, &mut finding, file, hit.line, rule.name)?;
+    finding.related =
+        hit.related.into_iter().filter(|it| *it != Anchor::line(&repo.project[file].path, hit.line)).collect();
+    if !hit.is_candidate {
+        finding.grade = Grade::Observed;
+        finding.settle(Verdict::Confirmed, "A rule decides it, and the mechanical checks found nothing against it.");
+    }
+    Some(finding)
+}
+
+fn in_tree(code: &Code) -> Vec<(&'static Rule, Hit)> {
+    let mut by_kind: Vec<Vec<(&Rule, OnNode)>> = vec![Vec::new(); Kind::Type as usize + 1];
+    for rule in RULES {
+        if let Check::Nodes(kinds, families, check) = rule.check
+            && (families.is_empty() || families.contains(&code.family))
+        {
+            kinds.iter().for_each(|kind| by_kind[*kind as usize].push((rule, check)));
+        }
+    }
+    let of_node = |node| {
+        by_kind[coderec_syntax::Node::kind(node) as usize]
+            .iter()
+            .filter_map(move |(rule, check)| Some((*rule, check(code, node)?)))
+    };
+    code.root.walk().flat_map(of_node).collect()
+}
+
+fn in_file(repo: &Repo, file: FileId) -> Vec<Finding> {
+    let unit = repo.unit(file);
+    let mut hits = unit.and_then(|unit| Code::of(repo, unit)).map(|code| in_tree(&code)).unwrap_or_default();
+    let read = unit.is_none().then(|| repo.project.tree().read_text(&repo.project[file].path).ok()).flatten();
+    if let Some(text) = unit.map(|it| it.body.text()).or(read.as_deref()) {
+        for rule in RULES {
+            if let Check::Text(check) = rule.check {
+                hits.extend(check(repo, file, text).into_iter().map(|it| (rule, it)));
+            }
+        }
+    }
+    hits.sort_by_key(|(rule, hit)| (rule.name, hit.line));
+    hits.dedup_by_key(|(rule, hit)| (rule.name, hit.line));
+    hits.into_iter().filter_map(|(rule, hit)| finding(repo, rule, file, hit)).collect()
+}
+
+/// A coherence finding as one of a hunt, if its rule is among hunt's.
+fn adopted(repo: &Repo, it: &Coherence, files: &[FileId]) -> Option<Finding> {
+    let rule = RULES.iter().find(|rule| rule.name == it.rule)?;
+    let Check::Coherence { fix, is_candidate } = rule.check else { return None };
+    let file = repo.project.id(&it.file).filter(|id| files.binary_search(id).is_ok())?;
+    let is_sure = it.verdict == coderec_findings::Verdict::Confirmed;
+    let hit = Hit { related: it.related.clone(), ..Hit::new(it.line, &it.title, &it.impact, fix) };
+    let hit = hit.at(it.severity.max(rule.severity)).candidate_if(is_candidate);
+    let found = finding(repo, rule, file, hit)
+        .filter(|_| is_sure || is_candidate && it.is_open() && it.severity < Severity::Low)?;
+    // It has one id everywhere, so that one decision counts for both commands.
+    Some(Finding { fingerprint: it.id.clone(), ..found })
+}
+
+/// `files` are sorted. A finding that is not confirmed is a candidate.
+pub(crate) fn find(repo: &Repo, files: &[FileId], coherence: &[Coherence]) -> Vec<Finding> {
+    let mut all: Vec<Finding> = files.par_iter().flat_map_iter(|file| in_file(repo, *file)).collect();
+    all.extend(coherence.iter().filter_map(|it| adopted(repo, it, files)));
+    all
+}

@@ -1,0 +1,16 @@
+//! Asks language models, and keeps only the answers whose citations hold.
+//!
+//! A [`Task`] is a question with the passages that it may be answered from. [`Models`] sends tasks to a back end,
+//! under a budget and through a cache. No command needs it: with no model, every answer is `None`.
+
+mod backend;
+mod http;
+mod pool;
+mod prose;
+mod spec;
+mod task;
+
+pub use pool::{Models, Options, Pending, Usage};
+pub use prose::{Description, Subject};
+pub use spec::{KEY_VARIABLES, SpecError};
+pub use task::{Citation, Cited, Passage, Prompt, Statement, Task};

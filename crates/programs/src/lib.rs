@@ -1,0 +1,164 @@
+//! Runs other programs under a time limit, and leaves none of them running.
+//!
+//! On Unix each program leads a process group, which is ended whole: when its handle is dropped, and when coderec is
+//! interrupted. A process that leaves its group is out of reach.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+/// How much of the end of each output is kept.
+const KEPT_BYTES: u64 = 4 << 20;
+/// A program that writes more than this is ended.
+const MOST_BYTES: u64 = 256 << 20;
+
+/// What has to go if coderec is interrupted.
+struct Live {
+    groups: Vec<u32>,
+    folders: Vec<PathBuf>,
+}
+
+fn live() -> MutexGuard<'static, Live> {
+    static LIVE: Mutex<Live> = Mutex::new(Live { groups: Vec::new(), folders: Vec::new() });
+    static HANDLER: Once = Once::new();
+    // A host program that has a handler of its own keeps it.
+    HANDLER.call_once(|| {
+        let _ = ctrlc::try_set_handler(|| {
+            let all = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
+            all.groups.iter().copied().for_each(end_group);
+            all.folders.iter().for_each(|it| _ = std::fs::remove_dir_all(it));
+            std::process::exit(130);
+        });
+    });
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn end_group(leader: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    Pid::from_raw(leader as i32).into_iter().for_each(|it| _ = kill_process_group(it, Signal::KILL));
+}
+
+#[cfg(not(unix))]
+fn end_group(leader: u32) {
+    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
+}
+
+/// An empty private folder, which is deleted when it is dropped.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let dir = tempfile::Builder::new().prefix("coderec-").tempdir()?;
+        live().folders.push(dir.path().to_owned());
+        Ok(Self(dir))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        live().folders.retain(|it| it != self.path());
+    }
+}
+
+/// A program that runs until it is dropped.
+pub struct Running(Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        let mut all = live();
+        let child = command.spawn()?;
+        all.groups.push(child.id());
+        Ok(Self(child))
+    }
+
+    /// How it ended, if it has.
+    pub fn status(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.0.try_wait()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        end_group(self.0.id());
+        let _ = self.0.wait();
+        live().groups.retain(|it| *it != self.0.id());
+    }
+}
+
+pub struct Outcome {
+    /// `None` if it was ended for taking too long, or for writing too much.
+    pub status: Option<ExitStatus>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+fn end_of(mut file: File) -> io::Result<String> {
+    let (mut bytes, length) = (Vec::new(), file.metadata()?.len());
+    file.seek(SeekFrom::Start(length.saturating_sub(KEPT_BYTES)))?;
+    file.take(KEPT_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Runs `command` with `input` on its standard input, for at most `limit`.
+pub fn run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Outcome> {
+    // Files, unlike pipes, cannot fill up, and cannot be held open by a child that lingers.
+    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input.as_bytes())?;
+    stdin.rewind()?;
+    let began = Instant::now();
+    let mut running = Running::start(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?))?;
+    let status = loop {
+        let status = running.status()?;
+        if status.is_some()
+            || began.elapsed() > limit
+            || stdout.metadata()?.len() + stderr.metadata()?.len() > MOST_BYTES
+        {
+            break status;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    };
+    drop(running);
+    Ok(Outcome { status, stdout: end_of(stdout)?, stderr: end_of(stderr)? })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, limit: Duration) -> Outcome {
+        run(Command::new("sh").args(["-c", script]), "in", limit).unwrap()
+    }
+
+    /// A process that was killed may wait a moment to be reaped, or for good where nothing reaps orphans.
+    fn is_gone(pid: &str) -> bool {
+        let state = || Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+        (0..200).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            state().first().is_none_or(|it| *it == b'Z')
+        })
+    }
+
+    #[test]
+    fn a_program_gets_its_input_and_gives_its_status() {
+        let outcome = shell("cat; echo no >&2; exit 3", Duration::from_secs(60));
+        assert_eq!((outcome.status.unwrap().code(), &*outcome.stdout, &*outcome.stderr), (Some(3), "in", "no\n"));
+    }
+
+    #[test]
+    fn what_a_program_started_is_ended_with_it() {
+        let finished = shell("sleep 600 & echo $!", Duration::from_secs(60));
+        let stalled = shell("sleep 600 & echo $!; wait", Duration::from_secs(1));
+        assert!(finished.status.is_some() && stalled.status.is_none());
+        assert!(is_gone(&finished.stdout) && is_gone(&stalled.stdout));
+    }
+}
