@@ -31,7 +31,12 @@ pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Dig
 
 /// Refuses an exemption from a rule that does not exist, and a rule whose name is taken.
 fn checked(mut config: Config) -> Result<Config, ConfigError> {
-    config.policy.other_rules = coderec_hunt::RULES.iter().filter(|it| !it.is_coherence()).map(|it| it.name).collect();
+    config.policy.other_rules = coderec_hunt::RULES
+        .iter()
+        .filter(|it| !it.is_coherence())
+        .map(|it| it.name)
+        .chain(coderec_check::GATES.iter().map(|it| it.name))
+        .collect();
     let policy = &config.policy;
     let built_in = || RULES.iter().map(|it| it.name);
     let known = || built_in().map(|it| -> &str { it }).chain(policy.rules.iter().map(|(it, _)| it.name.as_str()));

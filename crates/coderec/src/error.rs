@@ -31,6 +31,10 @@ pub enum Error {
     Input { file: PathBuf, cause: String },
     #[error(transparent)]
     Browser(#[from] coderec_browser::Error),
+    #[error("there is no gate {0}; the gates are {names}", names = coderec_check::GATES.iter().map(|it| it.name).collect::<Vec<_>>().join(", "))]
+    UnknownGate(String),
+    #[error("{0}")]
+    Claim(String),
     #[error("the MCP server stopped: {0}; start it from an MCP client")]
     Server(String),
     #[error("{0} is a folder, which has no one reason; give a file, file:line or a symbol")]

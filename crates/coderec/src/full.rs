@@ -86,6 +86,12 @@ impl Session {
 
         self.listener.phase("Running the gates", 0);
         let mut cid = report.cid;
+        cid.claims = self.stage_claims(
+            (&store, &mut staged),
+            &source,
+            &**analysis.graph.project.tree(),
+            &cid.artifacts.modules,
+        )?;
         let state = &cid.metadata.state;
         cid.verification = facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
         let kept_stale = (!plan.stale_cards.is_empty()).then_some(StaleReason::ContentChanged);

@@ -2,11 +2,13 @@
 //!
 //! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
 //! [`Session::cartography`], [`Session::gc`], [`Session::verify`], [`Session::findings`], [`Session::triage`],
-//! [`Session::decide`], [`Session::export`], [`Session::mechanisms`], [`Session::hunt`], [`Session::map`],
+//! [`Session::decide`], [`Session::export`], [`Session::mechanisms`], [`Session::hunt`], [`Session::check`], [`Session::add_claim`], [`Session::map`],
 //! [`Session::imports`], [`Session::calls`] or [`Session::modules`].
 //! For queries, [`Session::open`] gives a [`Workspace`].
 
 mod analysis;
+mod check;
+mod claim_ledger;
 mod config;
 mod error;
 mod facts;
@@ -25,6 +27,8 @@ mod verify;
 mod why;
 mod workspace;
 
+pub use check::Checked;
+pub use claim_ledger::{NewClaim, NewDowngrade};
 pub use coderec_findings::{Finding, Severity};
 pub use coderec_gates::{Status, Verification};
 pub use coderec_graph::Progress;
@@ -32,7 +36,7 @@ pub use coderec_hunt::{Answer, Layer, Reply};
 pub use coderec_models::{Models, Options as ModelOptions};
 pub use coderec_query::{FindKind, Found as Matches, Impact, Shown, Walk};
 pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
-pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, ledger, listing, rules_page, sarif, terminal};
+pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, claims, ledger, listing, rules_page, sarif, terminal};
 pub use coderec_source::{Mode, Options as SourceOptions};
 pub use error::Error;
 pub use findings::{FindingsOptions, Found};

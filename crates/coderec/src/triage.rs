@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use coderec_findings::Finding;
 use coderec_gates::TRIAGE_FILE;
 use coderec_hunt::Answer;
+use coderec_report::claims::Entry;
 use coderec_report::listing::Triaged;
 use coderec_report::{Ruling, SharedDecision, Store, TEAM_FILE, Team, Triage};
 use coderec_source::{Source, redact};
@@ -24,6 +25,8 @@ pub struct TriageOptions {
 pub struct Export {
     pub decisions: Vec<SharedDecision>,
     pub answers: Vec<Answer>,
+    /// Claims, and the downgrades that people made.
+    pub claims: Vec<Entry>,
     /// Whether that file's last line has no line end.
     pub needs_line_end: bool,
 }
@@ -56,7 +59,7 @@ pub(crate) fn own_store(source: &Source, cid: Option<&Path>) -> Result<Store, Er
     }
 }
 
-fn open(options: &TriageOptions) -> Result<(Store, Source), Error> {
+pub(crate) fn open(options: &TriageOptions) -> Result<(Store, Source), Error> {
     let (store, _, root, settings) = verify::locate(options.root.as_deref(), options.cid.as_deref())?;
     Ok((store, Source::bind(&root, settings)?))
 }
@@ -103,7 +106,7 @@ impl Session {
         Ok(decided.into_iter().map(|it| Triaged::of(it.clone(), &triage)).collect())
     }
 
-    /// The decisions of `triage.md` and the answers to hunts that the repository does not yet hold.
+    /// The decisions of `triage.md`, the claims and the answers to hunts that the repository does not yet hold.
     pub fn export(&self, options: &TriageOptions) -> Result<Export, Error> {
         let (store, source) = open(options).or_else(|error| without_cid(options).ok_or(error))?;
         let (triage, text, root) = (read(&store, &source)?.1, team_text(&source)?, source.root().to_string_lossy());
@@ -113,7 +116,12 @@ impl Session {
             why: redact::clean(&it.why.replace(&format!("{root}/"), "")).into_owned(),
             ..it.clone()
         };
+        let [theirs, ours] = self.claim_entries(&store, &source)?;
         Ok(Export {
+            claims: ours
+                .into_iter()
+                .filter(|it| !theirs.contains(it) && !matches!(it, Entry::Downgrade(it) if it.automatic))
+                .collect(),
             answers: latest.map(|it| portable(it.1)).filter(|it| !known.contains(it)).collect(),
             decisions: triage.unshared(&root),
             needs_line_end: !text.is_empty() && !text.ends_with('\n'),

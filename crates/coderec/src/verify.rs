@@ -29,10 +29,10 @@ pub struct Verified {
 
 impl Session {
     pub fn verify(&self, options: &VerifyOptions) -> Result<Verified, Error> {
-        self.run(|| self.check(options))
+        self.run(|| self.verified(options))
     }
 
-    fn check(&self, options: &VerifyOptions) -> Result<Verified, Error> {
+    fn verified(&self, options: &VerifyOptions) -> Result<Verified, Error> {
         let (store, metadata, root, source_options) = locate(options.root.as_deref(), options.cid.as_deref())?;
         self.listener.phase("Listing files", 0);
         let source = Source::bind(&root, source_options)?;
@@ -49,6 +49,7 @@ impl Session {
         let documents = analysis.report(metadata.clone()).documents();
         let mut verification =
             facts::run_gates(store.dir(), &analysis, &metadata, (metadata.generator == BUILD).then_some(&documents))?;
+        self.verify_claims(&store, &source, &**analysis.graph.project.tree(), &mut verification)?;
         let stale_reason = match verification.stale_documents.is_empty() {
             true => None,
             false => metadata.state.change_to(&source.state()?).or(Some(StaleReason::ContentChanged)),

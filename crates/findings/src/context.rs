@@ -4,7 +4,7 @@ use coderec_graph::{Calls, Edge, File, FileId, Graph, Modules, Project, Symbol, 
 use coderec_history::Log;
 pub(crate) use coderec_source::pattern;
 use coderec_source::prose::{code, count, some_of};
-use coderec_source::{Anchor, Commit, IgnoreRules, path, redact};
+use coderec_source::{Anchor, Commit, path, redact};
 use coderec_syntax::{Kind, Node, Role};
 use coderec_wiring::{Unit, Units, Wiring};
 use rayon::prelude::*;
@@ -121,7 +121,9 @@ pub(crate) struct Context<'g> {
     pub liveness: Liveness,
     pub catalogs: Catalogs,
     pub copies: Copies,
-    pub ignored: IgnoreRules,
+    pub documents: coderec_check::Context<'g>,
+    /// What the gates `refs`, `commands` and `routing` find, and nothing exempts.
+    pub drift: Vec<coderec_check::Problem>,
 }
 
 impl<'g> std::ops::Deref for Context<'g> {
@@ -139,7 +141,10 @@ impl<'g> Context<'g> {
             || rayon::join(|| Liveness::of(&inputs, &words), || Catalogs::of(&inputs, &words)),
             || Copies::of(&inputs),
         );
-        Self { inputs, words, liveness, catalogs, copies, ignored: inputs.project().ignore_rules() }
+        let documents = coderec_check::Context::of(inputs.graph, inputs.log);
+        let gates = coderec_check::GATES.iter().filter(|it| ["refs", "commands", "routing"].contains(&it.name));
+        let drift = gates.flat_map(|it| it.run(&documents).findings).collect();
+        Self { inputs, words, liveness, catalogs, copies, documents, drift }
     }
 
     /// What a search for a name covers.

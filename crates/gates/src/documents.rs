@@ -16,6 +16,17 @@ pub const TRIAGE_FILE: &str = "triage.md";
 /// Lines of `<path>\t<digest>` for the files that the CID rests on.
 pub const DIGESTS_FILE: &str = "sources.tsv";
 
+/// Around what a page shows of the ledger of claims, which is held against the ledger and not by these gates.
+pub const CLAIMS_START: &str = "<!-- claims -->";
+pub const CLAIMS_END: &str = "<!-- /claims -->";
+
+pub fn without_claims(page: &str) -> String {
+    let block = page
+        .split_once(&format!("\n{CLAIMS_START}"))
+        .and_then(|(before, rest)| Some((before, rest.rsplit_once(CLAIMS_END)?.1)));
+    block.map_or(page.to_owned(), |(before, after)| format!("{before}\n{}", after.trim_start()))
+}
+
 pub(crate) const MAP_FILE: &str = "system_map.md";
 pub(crate) const COHERENCE_FILE: &str = "coherence_report.md";
 pub(crate) const REGISTER_FILE: &str = "decision_register.md";
@@ -77,7 +88,7 @@ impl Documents {
         let names: Vec<String> =
             PAGES.map(str::to_owned).into_iter().chain(files.filter(|name| !stale.contains(name))).collect();
         let pages = names.into_par_iter().filter_map(|name| {
-            let text = read(&name).ok()?;
+            let text = without_claims(&read(&name).ok()?);
             let page = Page { statements: markdown::parse(&text), name: name.clone(), text };
             // A user's own notes beside the cards are no part of the CID.
             (!page.is_card() || listed.contains(name.as_str()) || page.provenance("Module id").is_some())

@@ -12,7 +12,9 @@ mod sources;
 mod verdict;
 
 pub use analysis::{Analysis, ContractKind, ModuleFacts, Quality};
-pub use documents::{DIGESTS_FILE, Documents, JSON_FILE, STATUS_FILE, TRIAGE_FILE};
+pub use documents::{
+    CLAIMS_END, CLAIMS_START, DIGESTS_FILE, Documents, JSON_FILE, STATUS_FILE, TRIAGE_FILE, without_claims,
+};
 pub use gate::run;
 pub use markdown::MODEL_MARK;
 pub use verdict::{Gate, GateStatus, Status, Verification};

@@ -56,6 +56,9 @@ pub struct Verification {
     /// If it is stale, the files of the source that were changed, added or removed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_files: Vec<String>,
+    /// A sentence for each recorded claim whose source has changed. The next `full` downgrades it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_claims: Vec<String>,
     pub gates: Vec<Gate>,
 }
 

@@ -28,3 +28,4 @@ pub use finding::{Finding, Grade, Judgement, Locus, Ruling, Verdict};
 pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt};
 pub use rule::Rule;
 pub use rules::RULES;
+pub use skeptic::is_copied;

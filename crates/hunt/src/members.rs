@@ -3,7 +3,7 @@
 use coderec_findings::Lineage;
 use coderec_graph::{Lookup, Symbol};
 use coderec_source::pattern;
-use coderec_syntax::{Flags, Kind, Name, Node, Role};
+use coderec_syntax::{Family, Flags, Kind, Name, Node, Role};
 use rustc_hash::FxHashSet;
 
 use crate::repo::Repo;
@@ -50,7 +50,9 @@ impl Members {
                 && node.all(Role::Decorator).all(|it| it.text().contains("dataclass"))
                 && repo.project[symbol.file].summary().is_some_and(|it| it.error_line.is_none());
             let doc = decl.doc.map_or("", |it| it.of(unit.body.text()));
-            all.is_closed &= !doc.contains("@mixin");
+            // A Ruby base with a path may be a library's class that the repository only adds to.
+            all.is_closed &= !doc.contains("@mixin")
+                && (unit.family != Family::Ruby || decl.bases.iter().all(|it| !it.contains('.')));
             all.names.extend(pattern!(r"\w+").find_iter(doc).map(|it| it.as_str().into()));
             node.walk().for_each(|it| all.add(it));
         }
@@ -61,14 +63,17 @@ impl Members {
     }
 
     fn add(&mut self, node: Node) {
-        let mut declare = |name: &str| _ = self.names.insert(name.trim_matches(['$', ':', '@', '=']).into());
+        let mut declare = |name: &str| _ = self.names.insert(name.trim_matches([':', '@', '=']).into());
         match node.kind() {
             Kind::Function | Kind::Field | Kind::Class | Kind::Variant => node.name().into_iter().for_each(declare),
-            Kind::Param if node.has(Flags::PUBLIC) => node.binding().into_iter().for_each(|it| declare(it.text())),
+            Kind::Param if node.has(Flags::PUBLIC) => {
+                node.binding().into_iter().for_each(|it| declare(it.text().trim_start_matches('$')))
+            }
             Kind::Str | Kind::Key if node.role() != Role::Name => declare(node.identifier()),
             _ => {}
         }
-        let targets = node.all(Role::Target).flat_map(Node::walk).filter(|it| it.is(Kind::Member));
+        let is_own = |it: Node| it.is(Kind::This) || among(it.text(), "self cls instance obj that");
+        let targets = node.all(Role::Target).flat_map(Node::walk).filter(|it| it.is(Kind::Member) && is_own(it.root()));
         self.names.extend(targets.filter_map(Node::name).map(Name::from));
         if matches!(node.kind(), Kind::Name | Kind::Key | Kind::Binding) && among(node.text(), DYNAMIC) {
             self.is_closed = false;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::schema::Schemas;
-use crate::tree::{Syntax, among};
+use crate::tree::{Syntax, among, occurrences};
 
 /// The names that the product's code uses, by how it uses them.
 #[derive(Default)]
@@ -114,9 +114,11 @@ impl<'g> Repo<'g> {
     pub fn of(inputs: Inputs<'g>) -> Self {
         let project = &inputs.graph.project;
         let (mut declared, mut extended) = (FxHashMap::<&str, Vec<Symbol>>::default(), FxHashSet::default());
-        for (file, it) in project.files().filter(|(_, it)| it.role != FileRole::Test) {
-            for (decl, it) in it.summary().into_iter().flat_map(|it| it.declared_anywhere()) {
-                declared.entry(it.name.as_str()).or_default().push(Symbol { file, decl });
+        for (file, source) in project.files() {
+            for (decl, it) in source.summary().into_iter().flat_map(|it| it.declared_anywhere()) {
+                if source.role != FileRole::Test {
+                    declared.entry(it.name.as_str()).or_default().push(Symbol { file, decl });
+                }
                 extended.extend(it.bases.iter().filter_map(|base| base.rsplit('.').next()));
             }
         }
@@ -189,8 +191,7 @@ impl<'g> Repo<'g> {
         let first = named.next().filter(|first| named.all(|it| it == *first))?;
         // The graph knows a site by its line, which a namesake may share.
         let text = unit.body.text()[unit.span_of(line)?.start as usize..].lines().next()?;
-        (callee.is(Kind::Name) && !text.contains(&format!(".{name}(")) || text.matches(&format!("{name}(")).count() < 2)
-            .then_some(first)
+        (callee.is(Kind::Name) && !text.contains(&format!(".{name}")) || occurrences(text, name) < 2).then_some(first)
     }
 
     /// The product's certain calls of `symbol`, each with the node above it.

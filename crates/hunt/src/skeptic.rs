@@ -58,6 +58,11 @@ fn says_it_is_meant(comment: &str) -> bool {
         && !pattern!(r"TODO|FIXME|(?i-u:not (intentional|on purpose|deliberate))").is_match(comment)
 }
 
+/// Whether `file` lies where pages keep the libraries that they load, or in a folder with a version in its name.
+pub fn is_copied(file: &str) -> bool {
+    pattern!(r"(^|/)(static|public|assets|wwwroot)/(.*/)?(libs?|plugins|vendors?)/.*\.js$|[a-z][-_.]v?[0-9]+\.[0-9]+\.[0-9]+[^/]*(/|\.js$)").is_match(file)
+}
+
 /// Why the statement at `start` never runs, if it does not.
 fn dead_end(unit: &Unit, start: Span) -> Option<&'static str> {
     let inner = |it: &Node<'_>| it.children().find(|it| it.span().contains(start)).map(Node::id);
@@ -107,8 +112,9 @@ impl<'a> Skeptic<'a> {
             return Some(format!("The config exempts it: \"{}\"", flat_code(&it.reason)));
         }
         let unit = self.repo.unit(file)?;
+        // What turns a whole linter off for a file says nothing of one fault in it.
         let for_file = unit.body.comments().iter().take(20).copied().filter(|it| {
-            pattern!(r"coderec-ignore-file|^/\*\s*eslint-disable\s|(flake8|ruff): noqa")
+            pattern!(r"coderec-ignore-file|^/\*\s*eslint-disable\s+[\w@]|(flake8|ruff): noqa: *\w")
                 .is_match(it.of(unit.body.text()))
         });
         let comment = comments_at(unit, line).into_iter().chain(for_file).find(|it| {
@@ -184,6 +190,7 @@ impl<'a> Skeptic<'a> {
         let refutation = match it.role {
             _ if finding.rule.starts_with("committed-") || is_adopted => None,
             FileRole::Generated | FileRole::Minified => Some("Its file is generated, or copied from another project."),
+            _ if is_copied(&it.path) => Some("Its file is a copy of a library."),
             _ if self.request.stale.contains(&it.path) => Some("Its file is a stale copy, and another one runs."),
             _ => dead_end(),
         };

@@ -74,11 +74,20 @@ pub struct Thresholds {
     pub duplicate_fields: usize,
     /// The fewest commits that must change two files together.
     pub co_change_commits: usize,
+    /// The soft and the hard limit of a file that an agent always loads.
+    pub budget_lines: [usize; 2],
+    pub budget_tokens: [usize; 2],
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { duplicate_lines: 10, duplicate_fields: 5, co_change_commits: 6 }
+        Self {
+            duplicate_lines: 10,
+            duplicate_fields: 5,
+            co_change_commits: 6,
+            budget_lines: [460, 560],
+            budget_tokens: [13_000, 16_000],
+        }
     }
 }
 

@@ -171,6 +171,8 @@ pub struct Cid {
     pub gaps: Vec<Gap>,
     /// The lists above that are empty because nothing looked for their entries.
     pub not_analysed: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<crate::claims::Graded>,
 }
 
 impl Cid {

@@ -2,7 +2,9 @@
 //!
 //! Nothing here analyses. Text from the repository reaches a page only through [`markdown`]'s escapes.
 
+pub mod check;
 mod cid;
+pub mod claims;
 mod folder;
 pub mod graphs;
 pub mod hunt;

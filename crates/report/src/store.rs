@@ -59,7 +59,8 @@ impl Store {
         &self.dir
     }
 
-    fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
+    /// The text of one of its files, if that is there.
+    pub fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
         let unreadable = |cause: String| StoreError::Unreadable { path: self.dir.join(name), cause };
         match fs::read(self.dir.join(name)) {
             Ok(bytes) => text::decode(bytes).map(Some).ok_or_else(|| unreadable("it is not text".to_owned())),
@@ -117,6 +118,10 @@ impl Store {
         crate::hunt::Folder::at(self.dir.join(crate::hunt::FOLDER))
     }
 
+    pub fn add_claims(&self, entries: &[crate::claims::Entry]) -> Result<(), StoreError> {
+        crate::folder::append(&self.dir.join(crate::claims::FILE), entries.iter().map(|it| serde_json::json!(it)))
+    }
+
     pub fn triage(&self) -> Result<Triage, StoreError> {
         let text = self.text(TRIAGE_FILE)?.unwrap_or_default();
         Triage::parse(&text).map_err(|cause| StoreError::Triage { path: self.dir.join(TRIAGE_FILE), cause })
@@ -170,8 +175,13 @@ impl Staged<'_> {
 
     /// Writes the earlier `cid.json` again with another verification, and all else as it is.
     pub fn record(&mut self, verification: &Verification) -> Result<(), StoreError> {
+        self.amend("verification", verification)
+    }
+
+    /// The same for any one field.
+    pub fn amend(&mut self, field: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
         let mut json = self.store.json()?.unwrap_or_default();
-        json["verification"] = serde_json::json!(verification);
+        json[field] = serde_json::json!(value);
         self.write(JSON_FILE, &format!("{json:#}\n"))
     }
 
@@ -185,6 +195,8 @@ impl Staged<'_> {
         let is_marked = |name: &str| store.text(name).is_ok_and(|text| text.is_some_and(|text| text.contains(MARKER)));
         let is_ours = |name: &str| match name.starts_with(CARDS) {
             true => listed.contains(&name) || is_marked(name),
+            // An earlier CID need not have had these, so a file of the name may be the user's.
+            false if name == crate::claims::PAGE => is_marked(name),
             false => {
                 earlier.is_some()
                     || is_marked(name)

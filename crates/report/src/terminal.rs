@@ -61,6 +61,7 @@ pub fn verdict(verification: &Verification, was_dirty: bool, every_gate: bool) -
     for (label, files) in [("Changed", &verification.changed_files), ("Stale", &verification.stale_documents)] {
         lines.extend((!files.is_empty()).then(|| format!("{label}: {}", some_of(files.iter().cloned(), 8))));
     }
+    lines.extend(verification.changed_claims.iter().map(|it| format!("Claim {it}")));
     lines.extend(was_dirty.then(|| "The tree had uncommitted changes, so the status is at best DEGRADED.".to_owned()));
     let checked = verification.gates.iter().map(|gate| gate.checked).sum();
     lines.push(format!("{} ({})", headline(verification), count(checked, "check")));

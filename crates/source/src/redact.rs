@@ -75,14 +75,20 @@ static GIVEN_WORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"\A(?:[ \t]*[=:][ \t]*| (?:is|was|to) | )([0-9A-Za-z_+/@!#%^*~-][0-9A-Za-z_+/@!#$%^&*~=.-]{5,})"#)
 });
 
-/// The tokens in a provider's format, and the first line of each private key.
+/// The tokens in a provider's format, and the first line of each private key. Plain samples are left out, as are
+/// the kinds that are made to be public, to expire or to work in a test mode alone.
 pub fn credentials(text: &str) -> Vec<Range<usize>> {
     let keys = PRIVATE_KEY.captures_iter(text).filter_map(|groups| {
         let body = groups.get(1).filter(|it| it.end() < text.len())?;
         let run = KEY_MATERIAL.find_iter(body.as_str()).find(|run| run.len() >= 60)?;
         Some(body.start() + run.start()..body.start() + run.end())
     });
-    tokens(text).chain(keys).collect()
+    let is_real = |token: &str| {
+        let letters: std::collections::BTreeSet<char> = token.chars().collect();
+        letters.len() > 12
+            && !crate::pattern!(r"^(AIza|eyJ|[sr]k_test)|(?i-u:example|xxxx|123456|abcdef|your)").is_match(token)
+    };
+    tokens(text).chain(keys).filter(|it| is_real(&text[it.clone()])).collect()
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {

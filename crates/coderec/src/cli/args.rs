@@ -73,7 +73,7 @@ pub enum Command {
     /// List the findings of a CID with their decisions, or record one
     #[command(after_help = "Example:\n  coderec triage D-1a2b3c4d accept --why \"loaded by the host\"")]
     Triage(Triage),
-    /// Print the decisions and answers that .coderec/decisions.jsonl lacks, for a team to commit
+    /// Print the decisions, claims and answers that .coderec/decisions.jsonl lacks, for a team to commit
     #[command(after_help = "Example:\n  mkdir -p .coderec && coderec export >> .coderec/decisions.jsonl")]
     Export(Stored),
     /// Print what each rule finds and what it spares, as Markdown
@@ -87,6 +87,14 @@ pub enum Command {
         after_help = "Examples:\n  coderec hunt --sot ../shop\n  coderec hunt --diff --fail-on high\n  coderec hunt src/billing --model anthropic:NAME"
     )]
     Hunt(crate::hunt::Hunt),
+    /// Check the repository's own documents and agent files against the source; it writes nothing
+    #[command(after_help = "Examples:\n  coderec check --sot ../shop\n  coderec check refs commands --strict")]
+    Check(crate::check::Check),
+    /// Record, downgrade or list graded claims in a CID
+    #[command(
+        after_help = "Example:\n  coderec claims add \"Totals are in cents\" --grade observed --anchor src/cart.ts:12"
+    )]
+    Claims(crate::claims::Claims),
     /// Build or refresh the codemap, five JSON files for agents and tools
     #[command(after_help = "Example:\n  coderec map ../shop --watch")]
     Map(query_args::Map),
@@ -267,6 +275,8 @@ pub struct Verify {
     /// Record the outcome in the CID
     #[arg(long)]
     pub write: bool,
+    #[arg(long, value_enum, default_value_t = FindingsFormat::Text)]
+    pub format: FindingsFormat,
     /// Exit with 1 on DEGRADED too
     #[arg(long)]
     pub strict: bool,
@@ -467,6 +477,8 @@ pub enum Document {
     Mechanisms,
     Inventory,
     Hunt,
+    Check,
+    Claims,
     Map,
     /// The five files of a codemap.
     Structure,

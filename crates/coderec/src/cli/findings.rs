@@ -29,6 +29,7 @@ pub struct TriageReply<'a> {
 pub struct ExportReply<'a> {
     entries: &'a [SharedDecision],
     answers: &'a [coderec::Answer],
+    claims: &'a [coderec::claims::Entry],
 }
 
 pub fn found(Found { findings, gaps, prefix }: &Found, args: &Findings, style: Style) -> Reply {
@@ -51,12 +52,16 @@ pub fn triage(findings: &[Triaged], style: Style) -> Reply {
     Reply::plain(if style == Style::Json { json(&TriageReply { findings }) } else { listing::table(findings) })
 }
 
-pub fn export(Export { decisions, answers, needs_line_end }: &Export, style: Style) -> Reply {
-    let entries = decisions.iter().map(|it| json!(it)).chain(answers.iter().map(|it| json!(it)));
+pub fn export(Export { decisions, answers, claims, needs_line_end }: &Export, style: Style) -> Reply {
+    let entries = decisions
+        .iter()
+        .map(|it| json!(it))
+        .chain(answers.iter().map(|it| json!(it)))
+        .chain(claims.iter().map(|it| json!(it)));
     let lines: Vec<String> = entries.map(|it| format!("{it}\n")).collect();
     let start = (*needs_line_end && !lines.is_empty()).then(|| "\n".to_owned());
     Reply::plain(if style == Style::Json {
-        json(&ExportReply { entries: decisions, answers })
+        json(&ExportReply { entries: decisions, answers, claims })
     } else {
         start.into_iter().chain(lines).collect()
     })

@@ -1,6 +1,8 @@
 //! The command line: flags in, one reply out.
 
 mod args;
+mod check;
+mod claims;
 mod console;
 mod findings;
 mod hunt;
@@ -54,6 +56,8 @@ fn answer(cli: &Cli) -> Reply {
         || match &cli.command {
             Command::Graph(graph) => graph.format == Format::Json,
             Command::Findings(findings) => findings.format == FindingsFormat::Json,
+            Command::Check(check) => check.format == FindingsFormat::Json,
+            Command::Verify(verify) => verify.format == FindingsFormat::Json,
             Command::Hunt(hunt) => hunt.format == FindingsFormat::Json,
             Command::Impact(impact) => impact.format == ImpactFormat::Json,
             _ => false,
@@ -121,7 +125,10 @@ fn dispatch(
         ),
         Command::Verify(verify) => {
             let options = VerifyOptions { root: common.sot.clone(), cid: verify.cid.clone(), write: verify.write };
-            replies::verify(&session.verify(&options)?, verify.strict, style)
+            let verified = session.verify(&options)?;
+            let reply = replies::verify(&verified, verify.strict, style);
+            let log = || replies::json(&coderec_report::check::cid_log(&verified.verification, coderec::BUILD));
+            if verify.format == FindingsFormat::Sarif { Reply { text: log(), ..reply } } else { reply }
         }
         Command::Findings(args) => {
             let found = session.findings(args.dir.as_deref().unwrap_or(root), &args.options())?;
@@ -146,6 +153,8 @@ fn dispatch(
             };
             queries::answer(&written.file, lines, style)
         }
+        Command::Check(args) => args.reply(&session.check(root, &args.source.options(), &args.gates)?, style),
+        Command::Claims(args) => args.run(&session, common.sot.clone(), style)?,
         Command::Hunt(args) => {
             let hunted = session.hunt(root, &args.options(style, console))?;
             hunted.file.gaps.iter().take(SHOWN_GAPS).for_each(|it| console.warn(it));

@@ -162,6 +162,8 @@ pub fn schema(document: Document) -> Reply {
         Document::Mechanisms => schema_for!(coderec::ledger::LedgerFile),
         Document::Inventory => schema_for!(coderec::ledger::InventoryFile),
         Document::Hunt => schema_for!(crate::hunt::HuntReply),
+        Document::Check => schema_for!(crate::check::CheckReply),
+        Document::Claims => schema_for!(crate::claims::ClaimsReply),
         Document::Map => schema_for!(coderec::Mapped),
         Document::Structure => schema_for!(Headed<Structure>),
         Document::Dependencies => schema_for!(Headed<Dependencies>),

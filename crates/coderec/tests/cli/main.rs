@@ -1,18 +1,24 @@
 //! The program as its users run it. One binary holds every such test, so that it is linked once.
 
 mod bad_input;
+mod browser;
+mod check;
+mod claims;
 mod commands;
 mod config;
 mod findings;
 mod gates;
+mod hunt;
 mod map;
 mod mcp;
 mod mechanisms;
+mod models;
 mod outputs;
 mod queries;
 mod refresh;
 mod repo;
 mod scopes;
+mod server;
 mod source;
 mod traps;
 mod triage;

@@ -8,7 +8,7 @@ use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
-use crate::repo::{Repo, Run, TILL, edit};
+use crate::repo::{BANK, Repo, Run, TILL, edit};
 
 type Client = RunningService<RoleClient, ()>;
 
@@ -32,7 +32,8 @@ async fn a_client_sees_an_edit_between_two_calls() {
     let tools = client.list_all_tools().await.unwrap();
     assert!(
         tools.len() <= 10
-            && tools.iter().all(|it| it.annotations.as_ref().unwrap().read_only_hint == Some(true)
+            && tools.iter().all(|it| it.annotations.as_ref().unwrap().read_only_hint
+                == Some(!["next_task", "submit_answer", "claims"].contains(&&*it.name))
                 && it.input_schema["type"] == "object")
     );
 
@@ -85,4 +86,49 @@ fn it_ends_when_its_input_closes() {
     let repo = Repo::new(TILL);
     let run = Run::of(repo.command(&["mcp", "src"]).stdin(Stdio::null()));
     assert_eq!((run.code, run.stdout.as_str()), (0, ""));
+}
+
+#[tokio::test]
+async fn the_calling_agent_serves_as_the_model_of_a_hunt() {
+    let repo = Repo::new(BANK);
+    let (client, mut refusals) = (connect(&repo).await, Vec::new());
+    let cite = |file: &str, line: u32, quote: &str| json!({"file": file, "line": line, "quote": quote});
+    let judged = |citation| json!({"argument": "It is so.", "citation": citation, "verdict": "CONFIRMED", "severity": "high", "breaks_decision": false});
+    let last = loop {
+        let task = call(&client, "next_task", json!({"job": "hunt", "path": "bank.py"})).await.unwrap();
+        let Some(id) = task.strip_prefix("Task ").and_then(|it| it.split(' ').next()) else { break task };
+        let mut answer = crate::models::play(&task, judged(cite("bank.py", 2, "cents // 100")));
+        if let Err(refusal) = call(&client, "submit_answer", json!({"task": id, "answer": answer})).await {
+            refusals.push(refusal);
+            refusals.extend(call(&client, "submit_answer", json!({"task": id, "answer": {}})).await.err());
+            answer["findings"].as_array_mut().unwrap().truncate(1);
+            call(&client, "submit_answer", json!({"task": id, "answer": answer})).await.unwrap();
+        }
+    };
+    assert!(last.contains("The fee is rounded down") && last.contains("Hunt complete: 2 confirmed"), "{last}");
+    assert!(refusals[0].contains("not at gone.py:2, bank.py:90") && refusals[1].contains("missing field `findings`"));
+    assert!(
+        call(&client, "next_task", json!({"job": "hunt", "finish": true}))
+            .await
+            .unwrap()
+            .contains("`missing` is not defined")
+    );
+    client.cancel().await.unwrap();
+}
+
+#[tokio::test]
+async fn an_agent_records_and_downgrades_a_claim() {
+    let repo = Repo::new(BANK);
+    let mut command = repo.command(&["mcp"]);
+    command.current_dir(&repo.root);
+    let client: Client = ().serve(TokioChildProcess::new(tokio::process::Command::from(command)).unwrap()).await.unwrap();
+    let claim = |anchor: &str| json!({"add": {"text": "Fees round down", "grade": "observed", "anchors": [anchor]}});
+    assert!(call(&client, "claims", claim("bank.py:2")).await.unwrap_err().contains("no CID"));
+    call(&client, "next_task", json!({"job": "cid", "finish": true})).await.unwrap();
+    assert!(call(&client, "claims", claim("bank.py:20")).await.is_err());
+    let added = call(&client, "claims", claim("bank.py:2")).await.unwrap();
+    let lowered = json!({"id": added.split(' ').next(), "weak_link": "signs", "command": "pytest", "output": "1 failed", "tool_version": "9"});
+    call(&client, "claims", json!({"downgrade": lowered})).await.unwrap();
+    assert!(call(&client, "claims", json!({})).await.unwrap().contains("[unverified; recorded as observed]"));
+    client.cancel().await.unwrap();
 }

@@ -19,6 +19,9 @@ pub const TOOL: &str = include_str!("../tool.txtar");
 /// A route that calls a cart and signs in, with a spec.
 pub const TILL: &str = include_str!("../till.txtar");
 
+/// Has a high bug in `app.py`, a medium one in `bank.py`, and one that no rule finds.
+pub const BANK: &str = include_str!("../bank.txtar");
+
 /// The source is in `src`, the CID in `out`, and all else that a run writes in `home`.
 pub struct Repo {
     pub scratch: TempDir,
@@ -51,6 +54,14 @@ impl Run {
             open.map(|it| it["symbol"].as_str().unwrap_or(text(&it["file"])).to_owned()).collect();
         all.sort();
         all
+    }
+
+    /// The rule and the verdict of each finding of a hunt.
+    pub fn hunted(&self) -> Vec<String> {
+        list(&self.json()["findings"])
+            .iter()
+            .map(|it| format!("{} {}", text(&it["rule"]), text(&it["verdict"])))
+            .collect()
     }
 
     /// The status, the exit code, and the numbers of the gates that failed.
@@ -112,6 +123,12 @@ impl Repo {
         for name in ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CODEREC_CACHE_DIR"] {
             command.env(name, &home);
         }
+        for name in ["CODEREC_MODEL", "CODEREC_SECOND_MODEL", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"]
+            .iter()
+            .chain(&coderec_models::KEY_VARIABLES)
+        {
+            command.env_remove(name);
+        }
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("SOURCE_DATE_EPOCH", "1700000000").current_dir(self.scratch.path());
         command
     }
@@ -150,6 +167,10 @@ impl Repo {
 
     pub fn scope(&self, more: &[&str]) -> Run {
         self.run(&[&["scope", "--sot", "src", "--out", "out", "--json"], more].concat())
+    }
+
+    pub fn hunt(&self, more: &[&str]) -> Run {
+        self.ask(&[&["hunt", "--out", "out"], more].concat())
     }
 
     pub fn findings(&self, more: &[&str]) -> Run {

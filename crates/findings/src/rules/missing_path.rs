@@ -4,13 +4,16 @@ use coderec_graph::{Ecosystem, FileRole};
 use coderec_syntax::{Kind as Syntax, Node, Role};
 use coderec_wiring::Unit;
 
-use super::absent::{departure, exists, fixed, is_absent};
-
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("missing-path", Kind::Contradiction, check)
 .finds("A path or a glob in a script of `package.json`, a Dockerfile, a workflow, a Makefile or a config file that matches nothing in the tree.")
 .spares("What git ignores, what a build or an install writes, and what the script itself writes. Outside `package.json` and config code, history must show that the file is gone. In config code a string counts as a path only where most strings beside it are paths that exist.");
+
+/// The part of a path or a glob that is fixed.
+fn fixed(written: &str) -> &str {
+    written.find(['*', '{', '?']).map_or(written, |at| path::parent(&written[..=at])).trim_end_matches('/')
+}
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut all = scripts(context);
@@ -37,7 +40,7 @@ fn draft(context: &Context, at: Anchor, written: &str, target: &str, judgement: 
         .evidence(
             [format!("The tree has no file or folder {}.", shown(target))]
                 .into_iter()
-                .chain(departure(context, target)),
+                .chain(context.documents.paths.departure(target)),
         )
         .group(group)
 }
@@ -68,8 +71,8 @@ fn scripts(context: &Context) -> Vec<Draft> {
                         || pattern!(r"(^|/)(lib|es|esm|cjs)/").is_match(target)
                         || command.matches(path::name(written)).count() > 1
                 };
-                let Some(target) =
-                    path::join(&package.dir, written).filter(|it| is_absent(context, it) && !is_built(it))
+                let Some(target) = path::join(&package.dir, written)
+                    .filter(|it| context.documents.paths.is_absent(it) && !is_built(it))
                 else {
                     continue;
                 };
@@ -102,7 +105,11 @@ fn departed(context: &Context, file: FileId) -> Vec<Draft> {
                 || text.matches(target).count() > 1;
             let is_elsewhere =
                 || context.project().listing().files().iter().any(|it| it.ends_with(&format!("/{target}")));
-            if context.log.departure(target).is_some() && is_absent(context, target) && !is_made && !is_elsewhere() {
+            if context.log.departure(target).is_some()
+                && context.documents.paths.is_absent(target)
+                && !is_made
+                && !is_elsewhere()
+            {
                 let judgement = Judgement::confirmed(
                     Severity::Medium,
                     unexplained(target),
@@ -129,7 +136,7 @@ fn copies(context: &Context, file: FileId) -> Vec<Draft> {
             let Some(target) = targets
                 .iter()
                 .find(|it| context.log.departure(it).is_some())
-                .filter(|_| targets.iter().all(|it| is_absent(context, it)))
+                .filter(|_| targets.iter().all(|it| context.documents.paths.is_absent(it)))
             else {
                 continue;
             };
@@ -166,11 +173,10 @@ fn lists(context: &Context, unit: &Unit) -> Vec<Draft> {
             Some((unit.line(node.span()), path::join(home, fixed(&written)).filter(|it| !it.is_empty())?, written))
         };
         let (present, missing): (Vec<_>, Vec<_>) =
-            nodes.iter().filter_map(place).partition(|(_, target, _)| exists(context, target));
-        for (line, target, written) in missing
-            .iter()
-            .filter(|(_, target, _)| present.len() >= 2 && present.len() > missing.len() && is_absent(context, target))
-        {
+            nodes.iter().filter_map(place).partition(|(_, target, _)| context.documents.paths.exists(target));
+        for (line, target, written) in missing.iter().filter(|(_, target, _)| {
+            present.len() >= 2 && present.len() > missing.len() && context.documents.paths.is_absent(target)
+        }) {
             let steelman = format!(
                 "It does no harm while it matches nothing, and may be kept for later. {} The {} beside it exist.",
                 unexplained(target),

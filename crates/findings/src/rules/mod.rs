@@ -1,6 +1,5 @@
 //! The rules, one to a file. To add one, write its file and add it to [`RULES`].
 
-mod absent;
 mod asserted_input;
 mod cache_key;
 mod co_change;
@@ -8,6 +7,7 @@ mod copied_function;
 mod copied_type;
 mod deferred_import;
 mod derived_field;
+mod doc_drift;
 mod drifted_function;
 mod drifted_type;
 mod idle_statement;
@@ -28,6 +28,8 @@ mod replaced_filter;
 mod schema_drift;
 mod shared_secret;
 mod stale_default;
+mod stale_doc_index;
+mod stale_doc_name;
 mod stale_doc_path;
 mod stale_doc_version;
 mod stale_lock;
@@ -92,6 +94,8 @@ pub const RULES: &[Rule] = &[
     schema_drift::RULE,
     shared_secret::RULE,
     stale_default::RULE,
+    stale_doc_index::RULE,
+    stale_doc_name::RULE,
     stale_doc_path::RULE,
     stale_doc_version::RULE,
     stale_lock::RULE,

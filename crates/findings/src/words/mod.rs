@@ -6,6 +6,7 @@ mod scan;
 
 use std::hash::BuildHasher;
 
+pub(crate) use coderec_check::is_chronicle;
 use coderec_graph::{File, FileId, FileRole, run_of};
 use coderec_source::path;
 use rayon::prelude::*;
@@ -79,14 +80,6 @@ pub(crate) fn is_doc(file: &str) -> bool {
     ["md", "mdx", "markdown", "rst", "adoc", "1", "5", "8"].contains(&extension)
         || (extension == "txt" && !is_list && !file.contains("templates/"))
         || ["README", "CHANGELOG", "ChangeLog", "NEWS", "CHANGES", "LICENSE"].contains(&path::name(file))
-}
-
-/// Whether a document tells of the past or of plans, and so may name what is not there.
-pub(crate) fn is_chronicle(file: &str) -> bool {
-    let words = crate::context::pattern!(
-        r"(?i)change_?-?log|changes|history|news|releas|upgrad|migrat|\badrs?\b|decision|rfcs?\b|proposal|\bplans?\b|blog|posts/|archive|version|todo|\bspecs?/|\d{4}-\d\d|\bv\d"
-    );
-    words.is_match(file)
 }
 
 /// Whether the words of a file could say anything about the code. Lock files and lists of what to skip name much that nothing uses.

@@ -73,7 +73,15 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
     let changed = context.changed.into_iter().filter(|file| file != "--search" && !stale_documents.is_empty());
     let changed_files = changed.collect();
     let gate_status = gates.iter().map(|gate| gate.effect).max().unwrap_or_default();
-    Verification { status: gate_status, gate_status, stale_reason: None, stale_documents, changed_files, gates }
+    Verification {
+        status: gate_status,
+        gate_status,
+        stale_reason: None,
+        stale_documents,
+        changed_files,
+        changed_claims: Vec::new(),
+        gates,
+    }
 }
 
 impl Context<'_> {

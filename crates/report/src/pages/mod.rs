@@ -118,6 +118,7 @@ impl<'a> Report<'a> {
             decisions: decisions.cloned().chain(ratified).collect(),
             findings,
             gaps: graph.project.gaps(),
+            claims: Vec::new(),
             not_analysed: ["findings", "decisions"].into_iter().filter(|_| is_map).map(str::to_owned).collect(),
             metadata,
         };

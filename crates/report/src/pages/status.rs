@@ -58,6 +58,7 @@ pub fn status_page(metadata: &Metadata, verification: &Verification) -> String {
             gate.details.iter().map(|detail| message(detail)),
         );
     }
+    page.list_section("Claims whose source has changed", verification.changed_claims.iter().map(|it| text(it)));
     page.list_section("Stale files", verification.stale_documents.iter().map(code));
     if !verification.changed_files.is_empty() {
         page.paragraph(format!("Changed in the source: {}", some_of(verification.changed_files.iter().map(code), 50)));

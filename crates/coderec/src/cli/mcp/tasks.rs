@@ -1,11 +1,14 @@
-//! Lets the calling agent be the model: it takes a task, and submits its answer.
+//! What the calling agent contributes: its claims, and its answers as coderec's model.
 //!
 //! A job runs with the answers so far, and collects the tasks that it lacks. Once those are answered it runs again,
 //! which may bring the tasks of its next stage. It writes its output when none is left.
 
 use std::path::{Path, PathBuf};
 
-use coderec::{Error, FullOptions, HuntOptions, MapOptions, MechanismsOptions, ModelOptions, Session, SourceOptions};
+use coderec::{
+    Error, FullOptions, HuntOptions, MapOptions, MechanismsOptions, ModelOptions, NewClaim, NewDowngrade, Session,
+    SourceOptions, TriageOptions,
+};
 use coderec_report::hunt::{closing_line, listing};
 use coderec_source::prose::count;
 use schemars::JsonSchema;
@@ -46,7 +49,34 @@ pub struct Desk {
     current: Option<Job>,
 }
 
+/// With neither, the claims are listed.
+#[derive(Deserialize, JsonSchema)]
+pub struct Claims {
+    /// A claim to record.
+    add: Option<NewClaim>,
+    /// A measurement that disagrees with a claim.
+    downgrade: Option<NewDowngrade>,
+}
+
 impl Desk {
+    pub fn claims(&self, Claims { add, downgrade }: Claims) -> Result<String, String> {
+        let (options, by) = (TriageOptions { root: Some(self.root.clone()), cid: None }, |by: Option<String>| {
+            by.or(Some("an agent".to_owned()))
+        });
+        let claims = match (add, downgrade) {
+            (Some(_), Some(_)) => return Err("give `add` or `downgrade`, and not both".to_owned()),
+            (Some(it), _) => self.session.add_claim(&options, &NewClaim { by: by(it.by.clone()), ..it }),
+            (_, Some(it)) => self.session.downgrade(&options, &NewDowngrade { by: by(it.by.clone()), ..it }),
+            _ => self.session.claims(&options),
+        };
+        claims.map(|it| coderec::claims::listing(&it)).map_err(|error| match error {
+            Error::NoCid(_) => {
+                "there is no CID to keep claims in; write one with next_task, job cid and finish".to_owned()
+            }
+            error => error.to_string(),
+        })
+    }
+
     pub fn new(session: Session, root: &Path, source: SourceOptions) -> Result<Self, Error> {
         let options = ModelOptions { specs: vec!["agent".to_owned()], collect: true, ..ModelOptions::default() };
         Ok(Self { session: session.with_models(root, options)?, root: root.to_owned(), source, current: None })

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::page::Paging;
-use super::tasks::{Desk, Job, Submission};
+use super::tasks::{Claims, Desk, Job, Submission};
 
 #[derive(Deserialize, JsonSchema)]
 struct Find {
@@ -111,6 +111,10 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "next_task",
             "Lends you to coderec as its model: gives the next task of a job, with its evidence and the schema of the answer. With none left, it writes the job's output. For a hunt by the rules alone, set finish.",
         ),
+        writer::<Claims>(
+            "claims",
+            "Records what you have established about the code, with its anchors and its grade, so that later readers can rely on it; or downgrades a claim that a measurement contradicts; or lists them.",
+        ),
         writer::<Submission>(
             "submit_answer",
             "Answers a task from next_task. Each citation is checked against the source.",
@@ -183,6 +187,7 @@ pub fn call(workspace: &mut Workspace, desk: &mut Desk, name: &str, arguments: J
             ));
         }
         match name {
+            "claims" => desk.claims(parse(&arguments)?),
             "next_task" => desk.next(parse(&arguments)?),
             "submit_answer" => desk.submit(parse(&arguments)?),
             _ => parse::<Paging>(&arguments)?

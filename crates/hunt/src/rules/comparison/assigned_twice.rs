@@ -13,13 +13,22 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
             && code.family != Family::C
             && first.all(Role::Target).count() == 1,
     )?;
-    let (target, value) = (first.get(Role::Target).filter(|it| !it.has_effect() && it.text() != "_")?, first.value()?);
+    let (target, value) = (
+        first.get(Role::Target).filter(|it| !it.has_effect() && it.text() != "_" && !it.text().ends_with("[]"))?,
+        first.value()?,
+    );
     let acts = pattern!(
         r"\b(style|location|cookie|src|href|value|innerHTML|textContent|width|height|length|scroll\w+|font|\w+Style|className|currentTime|lastIndex)\b"
     );
     need(code.family != Script || !acts.is_match(target.text()))?;
     if target.is_same(value) {
-        need(target.is(Kind::Member) || code.family == Java || code.family == CSharp)?;
+        // Where a field may be a property, assigning it to itself is a way to run its setter.
+        need(
+            matches!(code.family, Java | CSharp)
+                || target.is(Kind::Member)
+                    && matches!(code.family, Go | Script | Php)
+                    && !first.text().contains("clone"),
+        )?;
         let title = format!("{} is assigned to itself", code.show(target));
         return Some(
             code.hit(first, title, "It keeps its old value.", "Assign the value that was meant.")

@@ -28,7 +28,17 @@ fn key_of<'t>(entry: Node<'t>, family: Family) -> Option<&'t str> {
     let is_fixed = matches!(key.kind(), Kind::Key | Kind::Str | Kind::Number | Kind::Binding)
         || key.is(Kind::Member) && !key.has_effect();
     // Ruby tells a symbol from a string, and Python a number from one.
-    is_fixed.then(|| if family == Script && entry.is(Kind::Pair) { key.identifier() } else { key.text() })
+    is_fixed.then(|| {
+        if family == Script
+            && entry.is(Kind::Pair)
+            && key.identifier().contains(char::is_alphanumeric)
+            && !key.identifier().contains('\\')
+        {
+            key.identifier()
+        } else {
+            key.text()
+        }
+    })
 }
 
 fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Hit> {

@@ -13,6 +13,7 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
     )?;
     need(
         code.family != Family::Template
+            && !branch.text().contains("clone ")
             && !then.statements().is_empty()
             && !branch.get(Role::Cond)?.walk().any(|it| it.is(Kind::Binding)),
     )?;

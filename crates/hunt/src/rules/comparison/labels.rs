@@ -27,8 +27,8 @@ pub(super) fn source(value: Node<'_>) -> Option<&str> {
 
 /// Whether two things of these names are often exchanged on purpose.
 pub(super) fn is_reversible(name: &str) -> bool {
-    const WORDS: &str = "x y a b i j w h width height from to src dst source target start end left right top bottom old new first second last
+    const WORDS: &str = "x y a b width height from to src dst source target start end left right top bottom old new first second last
         min max before after next prev previous current key value row col column sender receiver in out input output expected actual
         inserted deleted added removed undo redo local remote rows cols up down 1 2";
-    words(name).iter().any(|it| among(it, WORDS))
+    name.len() < 3 || words(name).iter().any(|it| among(it, WORDS))
 }

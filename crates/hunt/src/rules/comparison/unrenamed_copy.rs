@@ -47,6 +47,11 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
     let leaf = kept.next().filter(|_| kept.next().is_none())?;
     // `Math.max` is a function, and no side of anything.
     need(leaf.role() != Role::Callee && code.parent(leaf).role() != Role::Callee && !leaf.is(Kind::Str))?;
+    // The end of a thing is often its start plus a length.
+    need(
+        !among(old, "start min left top first")
+            || !code.above(leaf).take(3).any(|it| matches!(it.tag(), Tag::Add | Tag::Subtract)),
+    )?;
     let meant =
         words(leaf.text()).into_iter().map(|it| if it == old { new.to_owned() } else { it }).collect::<Vec<_>>();
     let is_lookup = leaf.text().ends_with(&format!("__{old}"));

@@ -38,7 +38,7 @@ fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
     let is_harmless = |it: Node<'g>| {
         code.held(it).is_literal()
             || pattern!(
-                r"^[A-Z_.:$]+$|(?i-u:quote|escape|sanitize|placeholder|table|column|\blen\(|\bint\(|to_i\b|id\)?$)"
+                r"(^|[.:$])[A-Z_]+$|[?]|(?i-u:quote|escape|sanitize|placeholder|table|column|\blen\(|\bint\(|to_i\b|id\)?$)"
             )
             .is_match(it.text())
     };

@@ -64,7 +64,7 @@ fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
             .of(Kind::Name)
             .filter(|_| code.family == Python && member.role() != Role::Target)?,
     );
-    let (rows, variable) = round(code, member).filter(|it| it.1.text() == row.text())?;
+    let (rows, _) = round(code, member).filter(|it| it.1.text() == row.text())?;
     let query = code
         .held(rows)
         .of(Kind::Call)
@@ -74,13 +74,10 @@ fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
         it.called().is_some_and(|it| among(it, "all filter exclude order_by iterator using distinct annotate"))
     }))?;
     need(code.members(code.type_named(model_of(query)?)?).relations.contains(name))?;
-    need(
-        code.uses(variable)
-            .map(|it| code.parent(it))
-            .find(|it| it.id() > variable.id() && it.name() == Some(name))?
-            .id()
-            == member.id(),
-    )?;
+    // A row keeps what it has loaded, so only the first read costs.
+    let earlier =
+        code.function(member).unwrap_or(code.root).walk().filter(|it| it.id() > query.id() && it.id() < member.id());
+    need(!earlier.into_iter().any(|it| it.text() == member.text()))?;
     let fix = format!("Add {} to the query.", shown(&format!("select_related(\"{name}\")")));
     let hit =
         code.hit(member, format!("{} is loaded row by row", code.show(member)), "Each row costs one more query.", fix);

@@ -73,7 +73,7 @@ fn in_prisma<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)
 }
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    need(code.repo.project[code.unit.id].is_product())?;
+    need(code.repo.project[code.unit.id].is_product() && !code.unit.path.contains("migrat"))?;
     let (model, pair) = match code.family {
         Python => in_django(code, call),
         Ruby => in_rails(code, call),

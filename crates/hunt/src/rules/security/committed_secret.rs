@@ -15,13 +15,6 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
     {
         return Vec::new();
     }
-    let is_live = |token: &str| {
-        let mut letters: Vec<char> = token.chars().collect();
-        letters.sort_unstable();
-        letters.dedup();
-        letters.len() > 12
-            && !pattern!(r"^(AIza|eyJ|[sr]k_test)|(?i-u:example|xxxx|123456|abcdef|your)").is_match(token)
-    };
     let lines = Lines::new(text);
     let hit = |secret: std::ops::Range<usize>| {
         let fix =
@@ -33,5 +26,5 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
             fix,
         )
     };
-    redact::credentials(text).into_iter().filter(|it| is_live(&text[it.clone()])).map(hit).collect()
+    redact::credentials(text).into_iter().map(hit).collect()
 }

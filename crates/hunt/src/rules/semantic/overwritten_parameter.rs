@@ -25,7 +25,12 @@ fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
         assignment.is(Kind::Assign) && assignment.tag() == Tag::None
             || assignment.is(Kind::Var) && !assignment.text().contains("||="),
     )?;
-    need(!pattern!(r"&|^(out|ref)\b").is_match(param.text()) && !is_reflective(function) && !param.has(Flags::PUBLIC))?;
+    need(
+        !pattern!(r"&|^(out|ref)\b").is_match(param.text())
+            && !is_reflective(function)
+            && !param.has(Flags::PUBLIC)
+            && param.tag() != Tag::Variadic,
+    )?;
     let before = &code.text()[function.get(Role::Body)?.span().start as usize..assignment.span().end as usize];
     need(code.family != Ruby || occurrences(before, "super") == 0)?;
     need(

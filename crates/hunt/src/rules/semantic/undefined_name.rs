@@ -133,8 +133,10 @@ fn in_php<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
             && (code.parent(it).arg(0).is_some_and(|first| first.id() != it.id())
                 && code.parent(it).receiver().is_none()
                 || code
-                    .target(code.parent(it))
-                    .is_some_and(|(_, to)| to.all(Role::Param).any(|it| it.text().contains('&'))));
+                    .repo
+                    .functions(code.parent(it).called().unwrap_or_default(), Php)
+                    .filter_map(|it| code.repo.node(it))
+                    .any(|to| to.all(Role::Param).any(|it| it.text().contains('&'))));
         it.is(Kind::Binding)
             || is_probe(it)
             || is_passed

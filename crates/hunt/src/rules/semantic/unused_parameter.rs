@@ -36,11 +36,15 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
     let (first, symbol, repo) = (*unread.first()?, code.symbol(function)?, code.repo);
     need(!is_reflective(body) && (code.family != Ruby || occurrences(body.text(), "super") == 0))?;
     need(
-        repo.functions(function.name()?, code.family).count() == 1
+        (function.has(Flags::STATIC) && code.family.has_overloads()
+            || repo.functions(function.name()?, code.family).count() == 1)
             && repo.uses(symbol).iter().all(|it| it.via == Via::Binding),
     )?;
-    let may_override =
-        function.has(Flags::PUBLIC) && code.class(function).is_some_and(|it| it.get(Role::Base).is_some());
+    let may_override = function.has(Flags::PUBLIC)
+        && code
+            .class(function)
+            .is_some_and(|it| it.get(Role::Base).is_some() || it.tag() == Tag::Interface && code.family != Ruby);
+    need(!function.all(Role::Param).any(|it| it.text().contains("ResponseWriter")))?;
     need(!may_override && !function.name()?.starts_with("__") && !function.text().starts_with("override"))?;
     let names = some_of(unread.iter().map(|it| code.show(*it)), 4);
     let impact = format!("Whatever a caller passes for {names} has no effect.");

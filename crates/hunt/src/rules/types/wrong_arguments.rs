@@ -2,7 +2,7 @@ use crate::rules::prelude::*;
 use crate::rules::semantic::unused_local::is_reflective;
 
 pub(crate) const RULE: Rule = Rule::new("wrong-arguments", Finder::TypeSafety, High, Check::Nodes(&[Kind::Call, Kind::New], &[Python, Php, Ruby, Script], check))
-    .finds("A call of the repository's own function with too few arguments, too many, or a keyword that it does not take. Surplus arguments are low where the language drops them.")
+    .finds("A call of the repository's own function with too few arguments, too many, or a keyword that it does not take. A surplus argument is low in PHP, and a candidate in JavaScript.")
     .spares("Spread arguments, decorated functions, TypeScript, and methods of which a namesake would accept the call.")
     .known_as("call-arg unexpected-keyword-arg no-value-for-parameter too-many-function-args arguments.count");
 
@@ -106,5 +106,5 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         .unwrap_or(call);
     let hit =
         code.hit(at, format!("{} {what}", code.show_callee(call)), impact, "Make the call agree with the signature.");
-    Some(hit.see(repo.anchor(symbol)).low_if(is_tolerated))
+    Some(hit.see(repo.anchor(symbol)).low_if(is_tolerated).candidate_if(code.family == Script))
 }

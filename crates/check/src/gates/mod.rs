@@ -1,0 +1,57 @@
+//! The gates, one to a file.
+
+mod budget;
+mod commands;
+mod frontmatter;
+mod leaks;
+mod refs;
+mod routing;
+
+use crate::outcome::Look;
+use crate::{Context, Exempt, Level, Outcome, Verdict, exemptions};
+
+pub const GATES: &[Gate] = &[refs::GATE, commands::GATE, frontmatter::GATE, routing::GATE, budget::GATE, leaks::GATE];
+
+pub struct Gate {
+    pub name: &'static str,
+    /// What must hold, in Markdown.
+    pub holds: &'static str,
+    /// What it leaves alone, in Markdown.
+    pub spares: &'static str,
+    look: fn(&Context) -> Vec<Look>,
+}
+
+impl Gate {
+    pub fn run(&self, context: &Context) -> Outcome {
+        let mut outcome = Outcome { name: self.name, ..(self.look)(context).into_iter().collect() };
+        let mut found = std::mem::take(&mut outcome.findings);
+        found.extend(context.unread.iter().cloned());
+        found.sort();
+        found.dedup();
+        for mut problem in found {
+            match exemptions::reason(context, self.name, &mut problem) {
+                Some(reason) => outcome.exempt.push(Exempt { problem, reason }),
+                None => outcome.findings.push(problem),
+            }
+        }
+        outcome.result = match outcome.findings.iter().map(|it| it.level).min() {
+            Some(Level::Fail) => Verdict::Fail,
+            Some(_) => Verdict::Warn,
+            None if outcome.checked == 0 => Verdict::Empty,
+            None => Verdict::Pass,
+        };
+        outcome
+    }
+}
+
+/// What nearly every gate needs.
+mod prelude {
+    pub(super) use coderec_source::prose::{code, count, thousands};
+    pub(super) use coderec_source::{path, pattern};
+
+    pub(super) use super::Gate;
+    pub(super) use crate::context::{is_hypothetical, is_placeholder};
+    pub(super) use crate::document::{Document, Piece};
+    pub(super) use crate::outcome::Look::{self, Holds, Unchecked, Wrong};
+    pub(super) use crate::{Context, Kind, Level, Problem};
+}

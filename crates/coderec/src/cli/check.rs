@@ -1,0 +1,49 @@
+//! The flags of `check`, and what it prints.
+
+use clap::Args;
+use coderec::{BUILD, Checked};
+use coderec_check::{Outcome, Verdict};
+use coderec_report::check;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::args::{FindingsFormat, Source};
+use crate::replies::{EMPTY, FAILED, Reply, SUCCESS, Style, json};
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// The gates to run [default: all]
+    #[arg(value_name = "GATE", value_parser = coderec_check::GATES.iter().map(|it| it.name).collect::<Vec<_>>())]
+    pub gates: Vec<String>,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    strict: bool,
+    #[arg(long, value_enum, default_value_t = FindingsFormat::Text)]
+    pub format: FindingsFormat,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct CheckReply<'a> {
+    result: Verdict,
+    gates: &'a [Outcome],
+}
+
+impl Check {
+    pub fn reply(&self, Checked { result, gates, prefix }: &Checked, style: Style) -> Reply {
+        let (token, code) = match result {
+            Verdict::Empty => ("EMPTY", EMPTY),
+            Verdict::Pass => ("PASS", SUCCESS),
+            Verdict::Warn => ("WARN", if self.strict { FAILED } else { SUCCESS }),
+            Verdict::Fail => ("FAIL", FAILED),
+        };
+        let text = match style {
+            _ if self.format == FindingsFormat::Sarif => json(&check::log(gates, BUILD, prefix)),
+            Style::Json => json(&CheckReply { result: *result, gates }),
+            Style::Quiet => format!("RESULT={token}\n"),
+            Style::Text => format!("{}RESULT={token}\n", check::text(gates)),
+        };
+        Reply { text, code }
+    }
+}

@@ -1,0 +1,95 @@
+//! The ledger of claims.
+
+use crate::repo::{BANK, Repo, Run, contents, edit, list, text};
+
+fn claims(repo: &Repo, args: &[&str]) -> Run {
+    repo.ask(&[&["claims"], args, &["--cid", "out"]].concat())
+}
+
+fn add(repo: &Repo, args: &[&str]) -> String {
+    text(&claims(repo, &[&["add"], args].concat()).json()["claims"][0]["id"]).to_owned()
+}
+
+fn grades(repo: &Repo) -> Vec<String> {
+    let listed = claims(repo, &["list"]).json()["claims"].clone();
+    assert_eq!(listed, repo.cid()["claims"]);
+    list(&listed).iter().map(|it| text(&it["grade"]).to_owned()).collect()
+}
+
+/// Three claims, each of which rests on the one before.
+fn chain(repo: &Repo) -> [String; 3] {
+    let first = add(repo, &["Fees round <down>", "--grade", "observed", "--anchor", "bank.py:1-2", "--quote", "cents // 100"]);
+    let second = add(repo, &["No fee is too high", "--grade", "inferred", "--rests-on", &first]);
+    let third = add(repo, &["The app prints a fair fee", "--grade", "observed", "--anchor", "app.py:L5", "--rests-on", &second]);
+    [first, second, third]
+}
+
+#[test]
+fn a_downgrade_reaches_all_that_rests_on_a_claim_in_every_file() {
+    let repo = Repo::with_cid(BANK);
+    let [first, second, _] = chain(&repo);
+    assert_eq!(grades(&repo), ["observed", "inferred", "inferred"]);
+    let before = repo.page("claims.jsonl");
+    let measured = ["--command", "pytest -k fee", "--output", "1 failed", "--tool-version", "pytest 9"];
+    let run = claims(&repo, &[&["downgrade", &second, "--weak-link", &first, "--text", "Positive fees are fair"], &measured[..]].concat());
+    assert_eq!((list(&run.json()["claims"]).len(), grades(&repo)), (3, vec!["unverified".to_owned(); 3]));
+    let (page, card) = (repo.page("claims.md"), repo.page("modules/root.md"));
+    assert!(["Positive fees are fair", "**It first said:** No fee is too high", "1 failed", "pytest 9", "**Digest:**"].iter().all(|it| page.contains(it)));
+    assert!(card.contains("Fees round \\<down> `bank.py:L1-L2` *(unverified; recorded as observed)*") && card.matches("## Claims").count() == 1, "{card}");
+    assert!(repo.page("README.md").contains("0 observed, 0 inferred, 3 unverified") && repo.page("claims.jsonl").starts_with(&before));
+
+    let written = contents(&repo.out);
+    assert_eq!((repo.verify().verdict().0, repo.full(&[]).verdict().0), ("VALID".to_owned(), "VALID".to_owned()));
+    assert!(contents(&repo.out) == written);
+    edit(&repo.out.join("modules/root.md"), "(unverified; recorded as observed)", "(observed)");
+    assert_eq!(repo.verify().verdict().0, "STALE");
+}
+
+#[test]
+fn a_claim_that_the_source_does_not_bear_out_is_refused() {
+    let repo = Repo::with_cid(BANK);
+    let refused: [(&[&str], &str); 6] = [
+        (&["--anchor", "gone.py:1"], "names no text file"),
+        (&["--anchor", "../out/cid.json:1"], "names no text file"),
+        (&["--anchor", "bank.py:5-9"], "not within the 6 lines"),
+        (&["--anchor", "bank.py:1", "--quote", "cents // 100"], "stands at none of the anchors"),
+        (&["--rests-on", "CL-00000000"], "there is no claim"),
+        (&[], "needs an anchor"),
+    ];
+    for (args, cause) in refused {
+        let run = claims(&repo, &[&["add", "It is so", "--grade", "observed"], args].concat());
+        assert!(run.code == 2 && run.stderr.contains(cause) && !repo.out.join("claims.jsonl").exists(), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_claim_whose_source_changes_is_reported_and_then_downgraded_once() {
+    let repo = Repo::with_cid(BANK);
+    let [first, ..] = chain(&repo);
+    edit(&repo.root.join("bank.py"), "def round_fee", "import os\n\n\ndef round_fee");
+    repo.commit("Move the lines");
+    assert!(repo.verify().json()["verification"]["changed_claims"].is_null());
+    edit(&repo.root.join("bank.py"), "// 100", "// 10");
+    repo.commit("Change the fee");
+    assert!(text(&repo.verify().json()["verification"]["changed_claims"][0]).starts_with(&format!("{first} rests on bank.py:L1-L2")));
+    for _ in 0..2 {
+        assert_eq!((repo.full(&[]).verdict().0, grades(&repo)), ("VALID".to_owned(), vec!["unverified".to_owned(); 3]));
+    }
+    assert_eq!((repo.page("claims.jsonl").lines().count(), repo.verify().verdict().0), (4, "VALID".to_owned()));
+}
+
+#[test]
+fn a_torn_line_is_named_and_kept_and_claims_are_shared() {
+    let repo = Repo::with_cid(BANK);
+    chain(&repo);
+    let torn = repo.page("claims.jsonl") + "{\"type\":\"claim\",\"id\":\"CL-";
+    std::fs::write(repo.out.join("claims.jsonl"), &torn).unwrap();
+    let run = claims(&repo, &["add", "A guess", "--grade", "unverified"]);
+    assert!(run.code == 0 && run.stderr.contains("claims.jsonl:4: it breaks off") && repo.page("claims.jsonl").starts_with(&(torn + "\n")));
+
+    let export = || repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout;
+    repo.write(".coderec/decisions.jsonl", export());
+    assert_eq!(export(), "");
+    std::fs::remove_dir_all(&repo.out).unwrap();
+    assert_eq!((repo.full(&[]).verdict().0, grades(&repo).len()), ("VALID".to_owned(), 4));
+}
