@@ -23,7 +23,9 @@ fn each_case_fails_where_it_is_marked() {
         }
         let (graph, log) = (Graph::build(Arc::new(MemoryTree::from_txtar(&archive)), None, &()), Default::default());
         let (context, mut found) = (Context::of(&graph, &log), BTreeSet::new());
-        for (gate, it) in GATES.iter().flat_map(|gate| gate.run(&context).findings.into_iter().map(|it| (gate.name, it))) {
+        for (gate, it) in
+            GATES.iter().flat_map(|gate| gate.run(&context).findings.into_iter().map(|it| (gate.name, it)))
+        {
             let mark = format!("{}:{} {gate}{}", it.file, it.line, if it.level == Level::Warn { ":warn" } else { "" });
             differences.extend((!wanted.contains(&mark)).then(|| format!("surplus {mark}: {}", it.message)));
             found.insert(mark);

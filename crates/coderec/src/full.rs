@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use coderec_gates::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
 use coderec_report::ledger::Header;
-use coderec_report::{Cid, Metadata, Settings, Store, status_page};
-use coderec_source::{Mode, RunState, Source, StaleReason, Tree, redact};
+use coderec_report::{Cid, Metadata, Settings, Store, html, status_page};
+use coderec_source::{Mode, RunState, Source, StaleReason, Tree, redact, remote};
 use jiff::Timestamp;
 
 use crate::analysis::Analysis;
@@ -35,8 +35,14 @@ pub struct Written {
 }
 
 impl Session {
-    /// Writes and verifies the CID of `root`. If that fails, an earlier CID stays as it was.
+    /// Writes and verifies the CID of `root`, which may be the address of a git repository. If that fails, an earlier CID stays as it was.
     pub fn full(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
+        if let Some(address) = root.to_str().filter(|it| remote::is_address(it)) {
+            self.listener.phase("Cloning", 0);
+            let (root, _lock) =
+                remote::fetch(address, &places::cache_folder().ok_or(Error::NoDataFolder)?.join("clones"))?;
+            return self.full(&root, options);
+        }
         self.run(|| self.write(root, options, &Wanted::All))
     }
 
@@ -85,7 +91,7 @@ impl Session {
         }
 
         self.listener.phase("Running the gates", 0);
-        let mut cid = report.cid;
+        let cid = &mut report.cid;
         cid.claims = self.stage_claims(
             (&store, &mut staged),
             &source,
@@ -96,6 +102,9 @@ impl Session {
         cid.verification = facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
         let kept_stale = (!plan.stale_cards.is_empty()).then_some(StaleReason::ContentChanged);
         cid.verification.settle(state.dirty_at_start, state.change_to(&source.state()?).or(kept_stale));
+        self.listener.phase("Writing the page", 0);
+        staged.write(html::FILE, &report.html(&documents, &triage, forge(&source, &report.cid.metadata.state)))?;
+        let cid = report.cid;
         staged.write(STATUS_FILE, &status_page(&cid.metadata, &cid.verification))?;
         staged.write(JSON_FILE, &cid.to_json())?;
         staged.publish(true)?;
@@ -116,6 +125,12 @@ pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
         .and_then(|seconds| Timestamp::from_second(seconds).ok())
         .map(Some)
         .ok_or(Error::BadEpoch(epoch))
+}
+
+/// The lines of a tree with uncommitted changes are not those that a forge has.
+pub(crate) fn forge(source: &Source, state: &RunState) -> Option<html::Forge> {
+    let (base, line) = source.forge(state.commit_sha.as_ref().filter(|_| !state.dirty_at_start)?)?;
+    Some(html::Forge { base, line, prefix: source.prefix() })
 }
 
 pub(crate) fn header(metadata: Metadata) -> Header {

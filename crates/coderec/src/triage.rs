@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use coderec_findings::Finding;
-use coderec_gates::TRIAGE_FILE;
 use coderec_hunt::Answer;
 use coderec_report::claims::Entry;
 use coderec_report::listing::Triaged;
@@ -101,9 +100,38 @@ impl Session {
         if decided.is_empty() {
             return Err(Error::UnknownFinding(redact::clean(id).into_owned()));
         }
-        staged.write(TRIAGE_FILE, &triage.render(&findings))?;
+        staged.decide(&triage, &findings)?;
         staged.publish(false)?;
         Ok(decided.into_iter().map(|it| Triaged::of(it.clone(), &triage)).collect())
+    }
+
+    /// Records the decisions in `file`, which has the lines of `export` or of the page's triage view. Gives the open findings among them.
+    pub fn import(&self, options: &TriageOptions, file: &Path) -> Result<Vec<Triaged>, Error> {
+        let refuse = |cause: String| Error::Input { file: file.to_owned(), cause };
+        let bytes =
+            std::fs::read(file).map_err(|cause| refuse(format!("{cause}; give the file that the page exported")))?;
+        let text =
+            coderec_source::text::decode(bytes).ok_or_else(|| refuse("it is not text; export it again".to_owned()))?;
+        let (decisions, (store, source)) =
+            (Team::parse(&text).map_err(|cause| refuse(cause.to_string()))?, open(options)?);
+        places::outside(store.dir(), source.root())?;
+        let mut staged = store.stage()?;
+        let (findings, mut triage) = read(&store, &source)?;
+        let ids = triage.import(&findings, decisions);
+        staged.decide(&triage, &findings)?;
+        staged.publish(false)?;
+        let decided: Vec<Triaged> = findings
+            .into_iter()
+            .filter(|it| it.is_open() && ids.contains(&it.id))
+            .map(|it| Triaged::of(it, &triage))
+            .collect();
+        if decided.len() < ids.len() {
+            self.listener.warn(&format!(
+                "{} of the decisions are on no open finding of this CID; triage.md keeps them under Resolved",
+                ids.len() - decided.len()
+            ));
+        }
+        Ok(decided)
     }
 
     /// The decisions of `triage.md`, the claims and the answers to hunts that the repository does not yet hold.

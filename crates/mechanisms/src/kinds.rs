@@ -88,7 +88,7 @@ mod tests {
     #[test]
     fn a_kind_has_a_purpose_or_a_question_and_its_patterns_compile() {
         for kind in KINDS.values() {
-            assert!(kind.settle.is_some() != !kind.tags.is_empty() || kind.name == "model-callback", "{}", kind.name);
+            assert!(kind.settle.is_some() == kind.tags.is_empty() || kind.name == "model-callback", "{}", kind.name);
             assert!(!kind.is_topic_of(""), "{}", kind.name);
             assert_eq!(kind.named.is_some(), NAMED.contains(&kind.name.as_str()), "{}", kind.name);
         }

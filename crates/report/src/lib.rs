@@ -7,6 +7,7 @@ mod cid;
 pub mod claims;
 mod folder;
 pub mod graphs;
+pub mod html;
 pub mod hunt;
 pub mod ledger;
 pub mod listing;

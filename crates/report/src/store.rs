@@ -14,7 +14,7 @@ use coderec_source::text;
 use serde::Deserialize;
 
 use crate::markdown::MARKER;
-use crate::{Artifacts, Metadata, ModuleEntry, Triage, TriageError};
+use crate::{Artifacts, Metadata, ModuleEntry, Triage, TriageError, html};
 
 const STAGING: &str = ".coderec-staging";
 const CARDS: &str = "modules";
@@ -182,7 +182,19 @@ impl Staged<'_> {
     pub fn amend(&mut self, field: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
         let mut json = self.store.json()?.unwrap_or_default();
         json[field] = serde_json::json!(value);
-        self.write(JSON_FILE, &format!("{json:#}\n"))
+        self.write(JSON_FILE, &format!("{json:#}\n"))?;
+        self.amend_page(field, value)
+    }
+
+    fn amend_page(&mut self, part: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
+        let page = self.store.text(html::FILE)?.filter(|it| it.contains(MARKER));
+        page.and_then(|it| html::amended(&it, part, value)).map_or(Ok(()), |it| self.write(html::FILE, &it))
+    }
+
+    /// Writes the decisions on `findings` into a CID that is there.
+    pub fn decide(&mut self, triage: &Triage, findings: &[Finding]) -> Result<(), StoreError> {
+        self.write(TRIAGE_FILE, &triage.render(findings))?;
+        self.amend_page("decisions", &triage.rulings())
     }
 
     /// Puts the files in place. With `is_whole`, they are all of the CID, and cards that it no longer has are deleted.
@@ -196,7 +208,7 @@ impl Staged<'_> {
         let is_ours = |name: &str| match name.starts_with(CARDS) {
             true => listed.contains(&name) || is_marked(name),
             // An earlier CID need not have had these, so a file of the name may be the user's.
-            false if name == crate::claims::PAGE => is_marked(name),
+            false if name == crate::claims::PAGE || name == html::FILE => is_marked(name),
             false => {
                 earlier.is_some()
                     || is_marked(name)

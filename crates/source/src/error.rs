@@ -24,4 +24,8 @@ pub enum Error {
     IgnoresTooMuch { removed: usize, total: usize },
     #[error(".coderecignore:{line}: {message}; correct or remove that pattern")]
     BadIgnore { line: usize, message: String },
+    #[error(
+        "cannot clone {address}: {cause}; check the address and your access, or clone it yourself and give the folder"
+    )]
+    Clone { address: String, cause: String },
 }

@@ -15,6 +15,7 @@ pub mod path;
 pub mod pattern;
 pub mod prose;
 pub mod redact;
+pub mod remote;
 mod stamp;
 pub mod stored;
 pub mod text;

@@ -28,7 +28,7 @@ mod tests {
         let text = std::fs::read_to_string(path).unwrap_or_default();
         let literal = pattern!(r##"(?s)pattern!\(\s*r(?:"(?<plain>[^"]*)"|#"(?<marked>.*?)"#)"##);
         let forms = literal.captures_iter(&text).filter_map(|it| it.name("plain").or(it.name("marked")));
-        forms.map(|it| super::compile(it.as_str())).count()
+        forms.inspect(|it| drop(super::compile(it.as_str()))).count()
     }
 
     /// A pattern is compiled when it is first used, which may be on rare input.

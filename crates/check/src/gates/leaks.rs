@@ -49,10 +49,13 @@ fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
             || is_placeholder(&name)
             || name.contains("user")
             || accounts.contains(&name);
+        // A manual for a server makes its accounts up.
+        let may_be_made_up = place.as_str() == "/home/" && context.document(file).is_some_and(|it| context.is_page(it));
         looks.extend((!is_stand_in).then(|| {
             Wrong(
                 problem(place.start(), "home", "has a path in a person's home folder")
-                    .detail("Write `~`, or a path from the repository's root."),
+                    .detail("Write `~`, or a path from the repository's root.")
+                    .sure_if(!may_be_made_up),
             )
         }));
     }

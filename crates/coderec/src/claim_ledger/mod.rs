@@ -252,7 +252,9 @@ impl Session {
                 new.rests_on.iter().map(|id| Ok(find(claims, id)?.id.clone())).collect::<Result<_, Error>>()?;
             match new.grade {
                 Grade::Observed if pinned.is_empty() => {
-                    return Err(Error::Claim("what is observed needs an anchor; give one, or a lower grade".to_owned()));
+                    return Err(Error::Claim(
+                        "what is observed needs an anchor; give one, or a lower grade".to_owned(),
+                    ));
                 }
                 Grade::Inferred if pinned.is_empty() && rests_on.is_empty() => {
                     return Err(Error::Claim(

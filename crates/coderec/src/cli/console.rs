@@ -9,17 +9,20 @@ use coderec::{Listener, Progress};
 use coderec_source::redact;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::timings::Timings;
+
 /// A run that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
 
 pub struct Console {
     bar: ProgressBar,
     is_quiet: bool,
+    timings: Option<Timings>,
 }
 
 impl Console {
-    pub fn new(is_quiet: bool) -> Arc<Self> {
-        let console = Arc::new(Self { bar: ProgressBar::hidden(), is_quiet });
+    pub fn new(is_quiet: bool, is_timed: bool) -> Arc<Self> {
+        let console = Arc::new(Self { bar: ProgressBar::hidden(), is_quiet, timings: is_timed.then(Timings::default) });
         if !is_quiet && io::stderr().is_terminal() {
             let weak = Arc::downgrade(&console);
             thread::spawn(move || show_later(&weak));
@@ -30,6 +33,11 @@ impl Console {
     /// Takes the bar off the screen, for good.
     pub fn clear(&self) {
         self.bar.finish_and_clear();
+    }
+
+    pub fn finish(&self) {
+        self.clear();
+        self.timings.iter().flat_map(Timings::lines).for_each(|it| say("timing", &it));
     }
 }
 
@@ -48,6 +56,7 @@ pub fn say(label: &str, message: &str) {
 
 impl Progress for Console {
     fn phase(&self, name: &str, steps: usize) {
+        self.timings.iter().for_each(|it| it.begin(name));
         let template = if steps == 0 { "{spinner} {msg}" } else { "{spinner} {msg} {bar:30} {human_pos}/{human_len}" };
         self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
         self.bar.set_length(steps as u64);

@@ -47,6 +47,9 @@ pub struct Hunt {
     /// Exit with 1 if a confirmed finding is at least this grave
     #[arg(long, value_name = "SEVERITY", ignore_case = true)]
     fail_on: Option<Gravity>,
+    /// Open the report in your browser
+    #[arg(long)]
+    pub open: bool,
     /// Exit with 1 on WARN too
     #[arg(long)]
     strict: bool,

@@ -6,11 +6,12 @@ mod claims;
 mod console;
 mod findings;
 mod hunt;
+mod manual;
 mod mcp;
 mod models;
 mod queries;
-mod query_args;
 mod replies;
+mod timings;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -22,9 +23,9 @@ use coderec::{Error, GcOptions, Listener, Session, SessionOptions, TriageOptions
 use coderec_graph::Gap;
 use coderec_source::prose::count;
 
+use self::args::queries::ImpactFormat;
 use self::args::{Cli, Command, FindingsFormat, Format, Full, GraphKind, Stored, Writing};
 use self::console::Console;
-use self::query_args::ImpactFormat;
 use self::replies::{Reply, Style};
 
 #[global_allocator]
@@ -35,6 +36,7 @@ const SHOWN_GAPS: usize = 5;
 fn main() -> ExitCode {
     let reply = match Cli::try_parse() {
         Ok(cli) => answer(&cli),
+        Err(_) if std::env::args_os().len() == 1 => Reply::plain(manual::WELCOME.to_owned()),
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
             let _ = usage.print();
             replies::refusal(usage.render().to_string().trim_start_matches("error: ").trim_end(), Style::Json)
@@ -67,9 +69,9 @@ fn answer(cli: &Cli) -> Reply {
         (_, true) => Style::Quiet,
         _ => Style::Text,
     };
-    let console = Console::new(cli.common.quiet);
+    let console = Console::new(cli.common.quiet, cli.common.timings);
     let outcome = run(cli, style, &console);
-    console.clear();
+    console.finish();
     outcome.unwrap_or_else(|error| {
         console::say("error", &error.to_string());
         replies::error(&error, style)
@@ -106,6 +108,9 @@ fn dispatch(
 ) -> Result<Reply, Error> {
     let reply = |written: Written, writing: &Writing| {
         warn_of(&written.cid.gaps, console);
+        if writing.open {
+            open_page(&written.dir, console);
+        }
         replies::full(&written, writing.strict, style)
     };
     let stored = |it: &Stored| TriageOptions { root: common.sot.clone(), cid: it.cid.clone() };
@@ -138,6 +143,7 @@ fn dispatch(
         Command::Triage(args) => {
             let listed = match args.id.as_deref().zip(args.decision) {
                 Some((id, decision)) => session.decide(&stored(&args.stored), id, decision, args.why.as_deref())?,
+                None if let Some(file) = &args.import => session.import(&stored(&args.stored), file)?,
                 None => session.triage(&stored(&args.stored))?,
             };
             findings::triage(&listed, style)
@@ -158,6 +164,7 @@ fn dispatch(
         Command::Hunt(args) => {
             let hunted = session.hunt(root, &args.options(style, console))?;
             hunted.file.gaps.iter().take(SHOWN_GAPS).for_each(|it| console.warn(it));
+            hunted.report.parent().filter(|_| args.open).into_iter().for_each(|dir| open_page(dir, console));
             args.reply(&hunted, style)
         }
         Command::Map(args) if args.watch => {
@@ -195,6 +202,8 @@ fn dispatch(
         Command::Mcp(args) => mcp::serve(session, args.dir.as_deref().unwrap_or(root), args.source.options())
             .map(|()| Reply::plain(String::new()))?,
         Command::Graph(args) => graph(&session, root, args, style, console)?,
+        Command::Completions { shell } => Reply::plain(manual::completions(*shell)),
+        Command::Man => Reply::plain(manual::man_page()),
         Command::Schema { document } => replies::schema(*document),
     })
 }
@@ -227,6 +236,13 @@ fn graph(session: &Session, root: &Path, args: &args::Graph, style: Style, conso
             replies::graph(&modules, format)
         }
     })
+}
+
+fn open_page(dir: &Path, console: &Console) {
+    let page = dir.join(coderec_report::html::FILE);
+    if let Err(cause) = open::that_detached(&page) {
+        console.warn(&format!("no browser opens here: {cause}; open {} yourself", page.display()));
+    }
 }
 
 fn warn_of(gaps: &[Gap], console: &Console) {

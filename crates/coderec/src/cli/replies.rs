@@ -111,7 +111,7 @@ pub fn full(written: &Written, strict: bool, style: Style) -> Reply {
         let first =
             if metadata.extent.as_ref().is_some_and(|it| it.map_only) { &artifacts.system_map } else { "README.md" };
         format!(
-            "{}\nRead {}\n{status}",
+            "{}\nRead {}, or open report.html beside it\n{status}",
             terminal::first_screen(first_screen),
             redact::clean(&dir.join(first).to_string_lossy())
         )

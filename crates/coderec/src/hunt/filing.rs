@@ -1,7 +1,6 @@
 //! Files the gravest findings of a hunt in the CID's triage.
 
 use coderec_findings::{Grade, Inputs, Kind, Severity, Verdict};
-use coderec_gates::TRIAGE_FILE;
 use coderec_hunt::{Finding, Request};
 use coderec_report::Store;
 use coderec_source::Source;
@@ -82,6 +81,6 @@ pub(super) fn file(
     }
     folder.file(&filed)?;
     let (all, decided) = triage::read(store, source)?;
-    staged.write(TRIAGE_FILE, &decided.render(&all))?;
+    staged.decide(&decided, &all)?;
     Ok(staged.publish(false)?)
 }

@@ -13,7 +13,7 @@ use coderec_codemap::{Index, SpecConfig};
 use coderec_graph::Modules;
 use coderec_hunt::{Answer, Finding, Layer, Request, Verdict};
 use coderec_report::hunt::{FOLDER, Folder, HuntFile, Status};
-use coderec_report::{Ruling, Store};
+use coderec_report::{Ruling, Store, html};
 use coderec_source::{Source, redact};
 
 use crate::analysis::Wired;
@@ -154,6 +154,8 @@ impl Session {
         let candidates = std::mem::take(&mut hunt.candidates);
         let is_deferred = |id: &String| decided.ruling(id).is_some_and(|it| it.0 == Ruling::Defer);
         let deferred = hunt.findings.iter().map(|it| it.fingerprint.clone()).filter(is_deferred).collect();
+        let (forge, screenshot) =
+            (full::forge(&source, &metadata.state), seen.as_ref().map(|it| it.screenshot.as_slice()));
         let file = HuntFile {
             generated_at: metadata.generated_at.clone(),
             header: full::header(metadata),
@@ -170,7 +172,13 @@ impl Session {
             candidates: if options.candidates { candidates } else { Vec::new() },
             gaps,
         };
-        let report = output.write(name, &file, &source.prefix(), seen.as_ref().map(|it| it.screenshot.as_slice()))?;
+        let report = output.write(
+            name,
+            &file,
+            &source.prefix(),
+            html::of_hunt(&file, project, forge, screenshot),
+            screenshot,
+        )?;
         Ok(Hunted { report, file, deferred, prefix: source.prefix() })
     }
 }

@@ -3,7 +3,9 @@
 use crate::repo::{Repo, TOOL, contents, edit, list, text};
 
 fn skill(name: &str) -> String {
-    format!("-- skills/a/SKILL.md --\n---\nname: {name}\ndescription: Reads a ledger of sales, and says which were refunded.\n---\n")
+    format!(
+        "-- skills/a/SKILL.md --\n---\nname: {name}\ndescription: Reads a ledger of sales, and says which were refunded.\n---\n"
+    )
 }
 
 #[test]
@@ -23,14 +25,26 @@ fn every_gate_keeps_one_convention() {
     for (gate, good, bad) in cases {
         for (archive, token, code) in [("-- main.py --\n", "EMPTY", 3), (&good, "PASS", 0), (&bad, "FAIL", 1)] {
             let repo = Repo::folder(archive);
-            let (before, run, reply) = (contents(&repo.root), repo.run(&["check", gate, "--sot", "src"]), repo.ask(&["check", gate]));
-            assert!(run.stdout.ends_with(&format!("\nRESULT={token}\n")) && (run.code, reply.code) == (code, code), "{gate}: {}", run.stdout);
+            let (before, run, reply) =
+                (contents(&repo.root), repo.run(&["check", gate, "--sot", "src"]), repo.ask(&["check", gate]));
+            assert!(
+                run.stdout.ends_with(&format!("\nRESULT={token}\n")) && (run.code, reply.code) == (code, code),
+                "{gate}: {}",
+                run.stdout
+            );
             let (reply, log) = (reply.json(), repo.run(&["check", gate, "--sot", "src", "--format", "sarif"]).json());
-            assert_eq!([&reply["result"], &reply["gates"][0]["result"], &reply["gates"][0]["name"]].map(text), [token, token, gate]);
-            assert_eq!([list(&reply["gates"][0]["findings"]).len(), list(&log["runs"][0]["results"]).len()], [usize::from(code == 1); 2]);
+            assert_eq!(
+                [&reply["result"], &reply["gates"][0]["result"], &reply["gates"][0]["name"]].map(text),
+                [token, token, gate]
+            );
+            assert_eq!(
+                [list(&reply["gates"][0]["findings"]).len(), list(&log["runs"][0]["results"]).len()],
+                [usize::from(code == 1); 2]
+            );
             assert!(contents(&repo.root) == before && !run.stdout.contains("zq7"));
         }
-        let repo = Repo::folder(&format!("{bad}-- coderec.toml --\n[[exempt]]\nrule = '{gate}'\nreason = 'it is known'\n"));
+        let repo =
+            Repo::folder(&format!("{bad}-- coderec.toml --\n[[exempt]]\nrule = '{gate}'\nreason = 'it is known'\n"));
         let reply = repo.ask(&["check", gate]).json();
         assert_eq!([&reply["result"], &reply["gates"][0]["exempt"][0]["reason"]].map(text), ["PASS", "it is known"]);
     }
@@ -43,15 +57,24 @@ fn a_soft_limit_warns_and_strict_makes_that_fatal() {
     let repo = Repo::folder(&format!("-- CLAUDE.md --\n@rules.md\n-- rules.md --\n{}\n", " word".repeat(13_100)));
     let (lenient, strict) = (repo.ask(&["check", "budget"]), repo.ask(&["check", "budget", "--strict"]));
     assert_eq!((lenient.code, strict.code, text(&strict.json()["result"])), (0, 1, "WARN"));
-    assert!(lenient.stdout.contains("has 13,105 tokens with what it imports, over the soft limit of 13,000"), "{}", lenient.stdout);
+    assert!(
+        lenient.stdout.contains("has 13,105 tokens with what it imports, over the soft limit of 13,000"),
+        "{}",
+        lenient.stdout
+    );
 }
 
 #[test]
 fn drift_in_a_document_is_a_contradiction_in_the_cid() {
-    let repo = Repo::new("-- README.md --\nRun `python sync.py --force`.\n\n[Use](#use)\n-- sync.py --\nimport argparse\nargparse.ArgumentParser().add_argument('--all')\n");
+    let repo = Repo::new(
+        "-- README.md --\nRun `python sync.py --force`.\n\n[Use](#use)\n-- sync.py --\nimport argparse\nargparse.ArgumentParser().add_argument('--all')\n",
+    );
     assert_eq!(repo.full(&[]).verdict().0, "VALID");
     let report = repo.page("coherence_report.md");
-    assert!(report.contains("gives `sync.py` the flag `--force`, which its parser does not declare") && report.contains("which is no heading"));
+    assert!(
+        report.contains("gives `sync.py` the flag `--force`, which its parser does not declare")
+            && report.contains("which is no heading")
+    );
 }
 
 #[test]

@@ -18,9 +18,13 @@ fn grades(repo: &Repo) -> Vec<String> {
 
 /// Three claims, each of which rests on the one before.
 fn chain(repo: &Repo) -> [String; 3] {
-    let first = add(repo, &["Fees round <down>", "--grade", "observed", "--anchor", "bank.py:1-2", "--quote", "cents // 100"]);
+    let first =
+        add(repo, &["Fees round <down>", "--grade", "observed", "--anchor", "bank.py:1-2", "--quote", "cents // 100"]);
     let second = add(repo, &["No fee is too high", "--grade", "inferred", "--rests-on", &first]);
-    let third = add(repo, &["The app prints a fair fee", "--grade", "observed", "--anchor", "app.py:L5", "--rests-on", &second]);
+    let third = add(
+        repo,
+        &["The app prints a fair fee", "--grade", "observed", "--anchor", "app.py:L5", "--rests-on", &second],
+    );
     [first, second, third]
 }
 
@@ -31,12 +35,26 @@ fn a_downgrade_reaches_all_that_rests_on_a_claim_in_every_file() {
     assert_eq!(grades(&repo), ["observed", "inferred", "inferred"]);
     let before = repo.page("claims.jsonl");
     let measured = ["--command", "pytest -k fee", "--output", "1 failed", "--tool-version", "pytest 9"];
-    let run = claims(&repo, &[&["downgrade", &second, "--weak-link", &first, "--text", "Positive fees are fair"], &measured[..]].concat());
+    let run = claims(
+        &repo,
+        &[&["downgrade", &second, "--weak-link", &first, "--text", "Positive fees are fair"], &measured[..]].concat(),
+    );
     assert_eq!((list(&run.json()["claims"]).len(), grades(&repo)), (3, vec!["unverified".to_owned(); 3]));
     let (page, card) = (repo.page("claims.md"), repo.page("modules/root.md"));
-    assert!(["Positive fees are fair", "**It first said:** No fee is too high", "1 failed", "pytest 9", "**Digest:**"].iter().all(|it| page.contains(it)));
-    assert!(card.contains("Fees round \\<down> `bank.py:L1-L2` *(unverified; recorded as observed)*") && card.matches("## Claims").count() == 1, "{card}");
-    assert!(repo.page("README.md").contains("0 observed, 0 inferred, 3 unverified") && repo.page("claims.jsonl").starts_with(&before));
+    assert!(
+        ["Positive fees are fair", "**It first said:** No fee is too high", "1 failed", "pytest 9", "**Digest:**"]
+            .iter()
+            .all(|it| page.contains(it))
+    );
+    assert!(
+        card.contains("Fees round \\<down> `bank.py:L1-L2` *(unverified; recorded as observed)*")
+            && card.matches("## Claims").count() == 1,
+        "{card}"
+    );
+    assert!(
+        repo.page("README.md").contains("0 observed, 0 inferred, 3 unverified")
+            && repo.page("claims.jsonl").starts_with(&before)
+    );
 
     let written = contents(&repo.out);
     assert_eq!((repo.verify().verdict().0, repo.full(&[]).verdict().0), ("VALID".to_owned(), "VALID".to_owned()));
@@ -58,7 +76,11 @@ fn a_claim_that_the_source_does_not_bear_out_is_refused() {
     ];
     for (args, cause) in refused {
         let run = claims(&repo, &[&["add", "It is so", "--grade", "observed"], args].concat());
-        assert!(run.code == 2 && run.stderr.contains(cause) && !repo.out.join("claims.jsonl").exists(), "{}", run.stderr);
+        assert!(
+            run.code == 2 && run.stderr.contains(cause) && !repo.out.join("claims.jsonl").exists(),
+            "{}",
+            run.stderr
+        );
     }
 }
 
@@ -71,7 +93,10 @@ fn a_claim_whose_source_changes_is_reported_and_then_downgraded_once() {
     assert!(repo.verify().json()["verification"]["changed_claims"].is_null());
     edit(&repo.root.join("bank.py"), "// 100", "// 10");
     repo.commit("Change the fee");
-    assert!(text(&repo.verify().json()["verification"]["changed_claims"][0]).starts_with(&format!("{first} rests on bank.py:L1-L2")));
+    assert!(
+        text(&repo.verify().json()["verification"]["changed_claims"][0])
+            .starts_with(&format!("{first} rests on bank.py:L1-L2"))
+    );
     for _ in 0..2 {
         assert_eq!((repo.full(&[]).verdict().0, grades(&repo)), ("VALID".to_owned(), vec!["unverified".to_owned(); 3]));
     }
@@ -85,7 +110,11 @@ fn a_torn_line_is_named_and_kept_and_claims_are_shared() {
     let torn = repo.page("claims.jsonl") + "{\"type\":\"claim\",\"id\":\"CL-";
     std::fs::write(repo.out.join("claims.jsonl"), &torn).unwrap();
     let run = claims(&repo, &["add", "A guess", "--grade", "unverified"]);
-    assert!(run.code == 0 && run.stderr.contains("claims.jsonl:4: it breaks off") && repo.page("claims.jsonl").starts_with(&(torn + "\n")));
+    assert!(
+        run.code == 0
+            && run.stderr.contains("claims.jsonl:4: it breaks off")
+            && repo.page("claims.jsonl").starts_with(&(torn + "\n"))
+    );
 
     let export = || repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout;
     repo.write(".coderec/decisions.jsonl", export());

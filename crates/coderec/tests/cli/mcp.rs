@@ -121,7 +121,8 @@ async fn an_agent_records_and_downgrades_a_claim() {
     let repo = Repo::new(BANK);
     let mut command = repo.command(&["mcp"]);
     command.current_dir(&repo.root);
-    let client: Client = ().serve(TokioChildProcess::new(tokio::process::Command::from(command)).unwrap()).await.unwrap();
+    let client: Client =
+        ().serve(TokioChildProcess::new(tokio::process::Command::from(command)).unwrap()).await.unwrap();
     let claim = |anchor: &str| json!({"add": {"text": "Fees round down", "grade": "observed", "anchors": [anchor]}});
     assert!(call(&client, "claims", claim("bank.py:2")).await.unwrap_err().contains("no CID"));
     call(&client, "next_task", json!({"job": "cid", "finish": true})).await.unwrap();

@@ -105,7 +105,7 @@ impl Folder {
         let is_ours = |name: &str, text: &str| {
             if name == DATA { text.starts_with("{\n  \"coderec\"") } else { text.trim_end().ends_with(MARKER) }
         };
-        for name in [report, DATA] {
+        for name in [report, crate::html::FILE, DATA] {
             if self.text(name)?.is_some_and(|text| !is_ours(name, &text)) {
                 return Err(StoreError::Foreign(self.0.join(name)));
             }
@@ -119,11 +119,12 @@ impl Folder {
         report: &str,
         file: &HuntFile,
         prefix: &str,
+        html: String,
         screenshot: Option<&[u8]>,
     ) -> Result<PathBuf, StoreError> {
         self.check(report)?;
         let log = json(&sarif::hunt_log(&file.hunt.findings, &file.header.coderec, prefix));
-        let texts = [(report, page::render(file)), ("hunt.sarif", log), (DATA, json(file))]
+        let texts = [(report, page::render(file)), (crate::html::FILE, html), ("hunt.sarif", log), (DATA, json(file))]
             .map(|(name, text)| (name.to_owned(), text));
         let mut files: Vec<(String, Vec<u8>)> = shards(&file.hunt.findings)
             .into_iter()

@@ -62,7 +62,7 @@ impl HuntFile {
     }
 
     /// The counts on which a reader decides.
-    fn tally(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         let (number, confirmed) = (|verdict| self.with(verdict).len(), self.with(Verdict::Confirmed));
         let at = |severity| confirmed.iter().filter(|it| it.severity == severity).count();
         let drift = Some(number(Verdict::DocDrift))

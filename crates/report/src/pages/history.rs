@@ -48,8 +48,7 @@ pub(super) fn of_module(report: &Report, module: &Module) -> Vec<String> {
     let hot = some_of(hot, BUSIEST_FILES);
     lines.extend((!hot.is_empty()).then(|| format!("Fixed most often: {hot}.")));
 
-    let kinds: [(fn(&Commit) -> bool, &str); 2] =
-        [(is_race_fix, "About races, deadlocks or concurrency"), (is_revert, "Reverts")];
+    let kinds = [(is_race_fix as fn(&Commit) -> bool, "About races, deadlocks or concurrency"), (is_revert, "Reverts")];
     for (is_one, label) in kinds {
         let all: Vec<&&Commit> = commits.iter().filter(|it| is_one(it)).collect();
         lines.extend(

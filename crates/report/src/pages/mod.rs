@@ -42,13 +42,13 @@ const INFERRED: &str = "*(inferred)*";
 
 /// An analysis, and all that follows from it for the pages.
 pub struct Report<'a> {
-    graph: &'a Graph,
+    pub(crate) graph: &'a Graph,
     calls: &'a Calls,
-    modules: &'a Modules,
+    pub(crate) modules: &'a Modules,
     wiring: &'a Wiring,
     outline: &'a Outline,
-    log: Option<&'a Log>,
-    ledger: Option<&'a Ledger>,
+    pub(crate) log: Option<&'a Log>,
+    pub(crate) ledger: Option<&'a Ledger>,
     /// By module, the path of its card if it has a current one.
     cards: Vec<Option<String>>,
     /// Its verification is empty until the gates have run.
@@ -192,7 +192,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn card_name(&self, module: ModuleId) -> Option<&str> {
+    pub(crate) fn card_name(&self, module: ModuleId) -> Option<&str> {
         self.cards[module.index()].as_deref()
     }
 

@@ -177,6 +177,31 @@ impl Triage {
         own.or_else(|| self.team.latest(id).map(|it| (it.decision, it.why.as_str())))
     }
 
+    /// By the id of each finding that is decided, the decision and its reason.
+    pub fn rulings(&self) -> BTreeMap<&str, (Ruling, String)> {
+        let ids = self.entries.keys().map(String::as_str).chain(self.team.ids());
+        ids.filter_map(|id| Some((id, self.ruling(id).map(|(ruling, why)| (ruling, redact::clean(why).into_owned()))?)))
+            .collect()
+    }
+
+    /// Takes over the latest of each of `decisions`, and gives their ids. One whose finding is gone is kept as resolved.
+    pub fn import(&mut self, findings: &[Finding], mut decisions: Team) -> Vec<String> {
+        decisions.follow(&Heirs::of(findings));
+        for (id, it) in decisions.ids().filter_map(|id| Some((id, decisions.latest(id)?))) {
+            let (why, seen) = (it.why.split_whitespace().collect::<Vec<_>>().join(" "), self.team.cell(id));
+            let entry = self.entries.entry(id.to_owned()).or_insert_with(|| Entry {
+                finding: message(&it.finding),
+                file: it.file.clone(),
+                ..Entry::default()
+            });
+            (entry.decision, entry.seen) = (Some(it.decision), seen);
+            if !why.is_empty() {
+                entry.rationale = why;
+            }
+        }
+        decisions.ids().map(str::to_owned).collect()
+    }
+
     pub fn ratified(&self) -> Vec<Ratified> {
         let ids: std::collections::BTreeSet<&str> =
             self.entries.keys().map(String::as_str).chain(self.team.ids()).collect();

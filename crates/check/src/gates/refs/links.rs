@@ -85,7 +85,9 @@ fn link<'c>(context: &'c Context, document: &Document, link: &Piece, known: &mut
     let is_page_link =
         !written.ends_with(".md") && !written.ends_with(".mdx") || paths.ending_in(&written).next().is_some();
     let is_word = !written.contains(['/', '.']) && !written.starts_with(char::is_uppercase);
-    if is_rooted && paths.departure(&target).is_none()
+    // A text that an application shows may lead to one of its routes.
+    let is_route = !context.is_guide(document) && pattern!(r"^(\.\./)+[a-z-]+$").is_match(&written);
+    if (is_rooted || is_route) && paths.departure(&target).is_none()
         || context.is_page(document) && is_page_link
         || written.ends_with(".html") && paths.exists(&target.replace(".html", ""))
     {
@@ -99,9 +101,9 @@ fn link<'c>(context: &'c Context, document: &Document, link: &Piece, known: &mut
         Unchecked("a file that a build or the reader makes")
     } else {
         let message = format!("points to {}, which does not exist", code(&written));
-        Wrong(
-            Problem::new(&document.path, link.line, Kind::Link, &written, message).detail(paths.whereabouts(&[target])),
-        )
+        let is_host = pattern!(r"^[a-z0-9.-]+\.(com|org|net|io|dev)/").is_match(&written);
+        let hint = if is_host { "An address needs its `https://`.".to_owned() } else { paths.whereabouts(&[target]) };
+        Wrong(Problem::new(&document.path, link.line, Kind::Link, &written, message).detail(hint))
     }
 }
 

@@ -66,6 +66,8 @@ pub(super) fn look(context: &Context, document: &Document, span: &Piece) -> Opti
             || pattern!(r"(?i-u)example").is_match(document.heading_at(span.line)))
     {
         Unchecked("an example")
+    } else if pattern!(r"(?i-u)\b(no longer|any ?more|used to)\b").is_match(words) {
+        Unchecked("what is said to be gone")
     } else {
         let is_sure = if was_there {
             !pattern!(r"(?i-u)\b(was|were|removed|deleted|former|old|moved|renamed|create|your)\b").is_match(words)

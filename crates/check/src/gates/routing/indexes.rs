@@ -109,7 +109,10 @@ fn reachable(context: &Context, skill: &Document) -> Vec<Look> {
             it.path != *file
                 && (it.text.contains(path::name(file)) || folder.matches('/').count() > 1 && it.text.contains(&folder))
         };
-        match files.iter().filter_map(|it| context.document(it)).any(names_it) {
+        let whole = format!("{}/{}", path::name(skill.dir()), path::below(file, skill.dir()).unwrap_or_default());
+        let loads_it = |it: &Document| it.text.contains(&whole) && context.excuse(it).is_none();
+        match files.iter().filter_map(|it| context.document(it)).any(names_it) || context.documents.iter().any(loads_it)
+        {
             true => Holds,
             false => Wrong(Problem::new(
                 &skill.path,

@@ -20,11 +20,14 @@ fn tables(context: &Context, document: &Document) -> Vec<Look> {
             "has a table whose heading and rule differ in their cells, so it is shown as text".to_owned(),
         ))
     });
+    let lines: Vec<&str> = document.text.lines().collect();
+    let is_heading =
+        &|line: u32| lines.get(line as usize - 1).is_some_and(|it| pattern!(r"^[ |]*\*\*[^|]*\*\*[ |]*$").is_match(it));
     let rows = document.listings.iter().filter_map(|it| Some((it.head.as_ref()?.cells.len(), &it.rows))).flat_map(
         |(width, rows)| {
             let broken = rows.iter().filter(move |it| {
                 it.cells.iter().skip(width).any(|it| !it.is_empty() && !it.starts_with("<!--"))
-                    || it.cells.len() < width
+                    || it.cells.len() < width && !is_heading(it.line)
             });
             broken.map(move |it| {
                 let (found, is_long) = (

@@ -17,7 +17,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         .get(Role::Body)?
         .own()
         .find(starts)
-        .filter(|it| !it.arg(2).is_some_and(|it| it.pair("once").or(it.pair("signal")).is_some()))?;
+        .filter(|it| it.arg(2).is_none_or(|it| it.pair("once").or(it.pair("signal")).is_none()))?;
     need(
         effect.results().iter().all(|it| it.holds(start))
             && !pattern!(r"clearInterval|removeEventListener").is_match(code.function(call)?.text()),

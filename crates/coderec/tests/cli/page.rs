@@ -1,0 +1,140 @@
+//! `report.html`, in a real Chromium.
+
+use coderec_browser::Tab;
+use serde_json::{Value, json};
+
+use crate::repo::{BANK, Repo, TILL, TOOL, list, text};
+
+const MARKUP: &str = "</script><img src=x onerror=alert(1)><b id=hostile>[a](javascript:alert(1))";
+
+struct Page(Tab);
+
+impl Page {
+    fn of(repo: &Repo, file: &str) -> Self {
+        let mut tab = Tab::open(None).unwrap();
+        tab.go(&format!("file://{}", repo.out.join(file).display())).unwrap();
+        Self(tab)
+    }
+
+    /// Runs `script`, lets the page answer, and gives the text of what `selector` finds.
+    fn after(&mut self, script: &str, selector: &str) -> String {
+        let wait = "await new Promise((done) => setTimeout(done, 80))";
+        let read = format!("[...document.querySelectorAll({})].map((it) => it.textContent).join('|')", json!(selector));
+        let all = format!(
+            "(async () => {{ const $ = (it) => document.querySelector(it); {script}; {wait}; return {read} }})()"
+        );
+        text(&self.0.evaluate(&all).unwrap()).to_owned()
+    }
+
+    fn click(&mut self, target: &str, selector: &str) -> String {
+        self.after(
+            &format!("$({}).dispatchEvent(new MouseEvent('click', {{ bubbles: true }}))", json!(target)),
+            selector,
+        )
+    }
+
+    /// Opens every view and every row, and gives all of the text. Each anchor must have its lines.
+    fn tour(&mut self) -> String {
+        let mut seen = String::new();
+        for view in
+            list(&self.0.evaluate("[...document.querySelectorAll('nav a[data-view]')].map((it) => it.hash)").unwrap())
+        {
+            self.after(&format!("location.hash = {view}"), "main");
+            seen += &self.after("document.querySelectorAll('details').forEach((it) => (it.open = true))", "main");
+            let each = "for (const it of new Set([...document.querySelectorAll('main a.anchor')].map((it) => it.hash))) {
+                await new Promise((done) => { addEventListener('hashchange', done, { once: true }); location.hash = it });
+                if (!$('dialog[open] .marked')) throw new Error(it);
+            }";
+            seen += &self.after(each, "dialog");
+            assert_eq!(
+                self.0.evaluate("document.querySelectorAll('#hostile, img, a[href^=javascript]').length").unwrap(),
+                0
+            );
+        }
+        seen
+    }
+
+    fn assert_quiet(&self) {
+        let requests: Vec<&Value> = self.0.all("Network.requestWillBeSent").map(|it| &it["request"]["url"]).collect();
+        let others = requests.iter().filter(|it| !text(it).starts_with("data:") && !text(it).ends_with("report.html"));
+        assert_eq!(
+            (self.0.errors(), others.count(), self.0.all("Page.javascriptDialogOpening").count()),
+            (vec![], 0, 0)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_is_searched_and_opened_and_hostile_text_stays_text() {
+    let repo = Repo::new(TILL);
+    let token = ["ghp_", "Zq8kT2mXw4Lr9Vb7Nc5Hd3Jf6Gs1Ay0PeUiO"].concat();
+    let code = format!(
+        "// We keep this {MARKUP} because the host needs it, and it fails without.\nexport function odd() {{ return '{token}'; }}\n"
+    );
+    repo.write("src/<b id=hostile>.ts", code);
+    repo.write("README.md", format!("# Till\n\nThe till is a program that sells `{MARKUP}` to all.\n"));
+    repo.commit(&format!("Fix {MARKUP}"));
+    repo.git(&["remote", "add", "origin", "git@github.com:shop/till.git"]);
+    assert_eq!(repo.full(&[]).code, 0);
+    assert!(!repo.page("report.html").contains(&token));
+
+    let mut page = Page::of(&repo, "report.html");
+    let search = "$('header input').value = 'total'; $('header input').dispatchEvent(new Event('input'))";
+    assert!(page.after(search, "main .title").split('|').any(|it| it == "Cart.total"));
+    assert!(page.after("$('main a.anchor').click()", "dialog[open] .marked").contains("total("));
+    assert!(
+        page.after("", "dialog a[href^='https://github.com/shop/till/blob/'][href*='/src/cart/cart.ts#L']")
+            .contains("github.com")
+    );
+
+    let areas = page.after("location.hash = '#/map'", "svg .box text:not(.size)");
+    assert!(areas.contains("cart"), "{areas}");
+    assert!(page.click("[data-key$=cart]", "aside").contains("src/orders.ts → src/cart/cart.ts"));
+    assert_eq!(page.click("[data-key$=cart]", "main [data-key]"), "cart.ts");
+
+    let seen = page.tour();
+    assert!(seen.contains(MARKUP) && seen.contains("src/<b id=hostile>.ts"), "{seen}");
+    page.assert_quiet();
+    // The policy holds even against a fault in the script.
+    assert!(page.0.evaluate("document.body.innerHTML = '<b>'").is_err());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn decisions_go_from_the_page_to_the_cid_and_back() {
+    let repo = Repo::with_cid(TOOL);
+    let mut page = Page::of(&repo, "report.html");
+    page.after("location.hash = '#/triage'", "main");
+    let decide = "$('.decide select').value = 'ACCEPT'; $('.decide input').value = 'The host | loads it';
+        $('.decide input').dispatchEvent(new Event('input'));
+        const original = URL.createObjectURL; URL.createObjectURL = (it) => original(window.exported = it); $('button.main').click()";
+    assert_eq!(page.after(decide, "button.main"), "Export 1 decision");
+    let file = repo.scratch.path().join("decisions.jsonl");
+    std::fs::write(&file, text(&page.0.evaluate("exported.text()").unwrap())).unwrap();
+    let imported = repo.run(&["triage", "--cid", "out", "--import", "decisions.jsonl"]);
+    assert!(imported.code == 0 && repo.page("triage.md").contains("The host \\| loads it"), "{}", imported.stderr);
+    let mut page = Page::of(&repo, "report.html");
+    assert_eq!(page.after("location.hash = '#/triage'", ".decide option[selected][value=ACCEPT]"), "accept");
+    page.assert_quiet();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_hunt_has_a_page_too() {
+    let repo = Repo::new(BANK);
+    let title = text(&repo.hunt(&[]).json()["findings"][0]["file"]).to_owned();
+    let mut page = Page::of(&repo, "hunt/report.html");
+    assert!(!title.is_empty() && page.tour().contains(&title));
+    page.assert_quiet();
+}
+
+#[test]
+fn a_broken_export_is_refused_with_its_line_and_changes_nothing() {
+    let repo = Repo::with_cid(TOOL);
+    let (before, id) = (repo.page("triage.md"), repo.cid()["findings"][0]["id"].clone());
+    std::fs::write(repo.scratch.path().join("d.jsonl"), format!("{{\"id\":{id},\"decision\":\"FIX\"}}\n{{\"id\"\n"))
+        .unwrap();
+    let run = repo.run(&["triage", "--cid", "out", "--import", "d.jsonl"]);
+    assert!(run.code == 2 && run.stderr.contains("line 2") && repo.page("triage.md") == before, "{}", run.stderr);
+}

@@ -1,0 +1,3 @@
+// The two libraries under ../vendor.
+declare const dagre: any;
+declare const d3: any;

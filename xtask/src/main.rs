@@ -1,0 +1,55 @@
+//! `cargo xtask`: what a maintainer runs.
+
+mod bench;
+mod dist;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+enum Task {
+    /// Build the release archive of this platform in target/dist
+    Dist,
+    /// Measure coderec beside CodeGraph, in one run
+    Bench(bench::Bench),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Dist => dist::run(),
+        Task::Bench(bench) => bench.run(),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
+}
+
+/// What a command prints, if it succeeds.
+fn output(command: &mut Command) -> Result<String> {
+    let done = command.stderr(Stdio::inherit()).output();
+    let done = done.map_err(|cause| format!("{} does not run: {cause}", command.get_program().display()))?;
+    if !done.status.success() {
+        return Err(format!("{command:?} ended with {}", done.status).into());
+    }
+    Ok(String::from_utf8(done.stdout)?)
+}
+
+/// Builds the program for release, and gives its path.
+fn build() -> Result<PathBuf> {
+    let flags = ["build", "--release", "--locked", "--bin", "coderec", "--message-format", "json-render-diagnostics"];
+    let messages = output(Command::new(env!("CARGO")).args(flags).current_dir(workspace()))?;
+    let executable = |line| Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into());
+    Ok(messages.lines().rev().find_map(executable).ok_or("cargo built no program")?)
+}
