@@ -1,7 +1,9 @@
 //! `cargo xtask`: what a maintainer runs.
 
 mod bench;
+mod cost;
 mod dist;
+mod scale;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -16,12 +18,15 @@ enum Task {
     Dist,
     /// Measure coderec beside CodeGraph, in one run
     Bench(bench::Bench),
+    /// Measure how the cost grows with the input
+    Scale(scale::Scale),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Dist => dist::run(),
         Task::Bench(bench) => bench.run(),
+        Task::Scale(scale) => scale.run(),
     };
     outcome.map_or_else(
         |error| {
@@ -52,4 +57,13 @@ fn build() -> Result<PathBuf> {
     let messages = output(Command::new(env!("CARGO")).args(flags).current_dir(workspace()))?;
     let executable = |line| Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into());
     Ok(messages.lines().rev().find_map(executable).ok_or("cargo built no program")?)
+}
+
+/// What starts a comment in `file`, if it is in one of the languages that the measures edit.
+fn comment(file: &str) -> Option<&'static str> {
+    match file.rsplit_once('.')?.1 {
+        "py" => Some("#"),
+        "ts" | "tsx" | "js" | "go" | "rs" | "java" => Some("//"),
+        _ => None,
+    }
 }

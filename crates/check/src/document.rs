@@ -54,6 +54,9 @@ pub(crate) struct Document {
     pub unrendered: Vec<u32>,
 }
 
+/// A list inside so many others is no index.
+const MAX_LISTS: usize = 16;
+
 /// The cells of a row, by the bars that are not escaped.
 fn cells(row: &str) -> Vec<String> {
     let row = row.trim().replace("\\|", "\0");
@@ -139,7 +142,8 @@ impl Document {
                     lists += 1;
                 }
                 Event::End(TagEnd::List(_)) => lists -= 1,
-                Event::Start(Tag::Item) => {
+                // Each item of `- - - a` holds the rest of the line.
+                Event::Start(Tag::Item) if lists <= MAX_LISTS => {
                     let first = text[range.clone()].lines().next().unwrap_or_default();
                     let item =
                         Row { line, bytes: range.start..range.start + first.len(), cells: vec![first.to_owned()] };

@@ -185,8 +185,7 @@ impl Index {
                         && !text[at + name.len()..].starts_with(is_part)
                         && !unit.is_comment(*at as u32)
                 };
-                text.match_indices(name)
-                    .map(|it| it.0)
+                memchr::memmem::find_iter(text.as_bytes(), name)
                     .filter(is_whole)
                     .map(|at| unit.line(coderec_syntax::Span::new(at as u32, at as u32)))
             });
@@ -310,23 +309,22 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
         || path::name(&own.path) == "__main__.py"
         || bytes.starts_with(b"#!");
     let is_text = !bytes.iter().take(1024).any(|it| *it == 0);
-    let (own_hash, declared) = (
-        declared.as_ref().map_or_else(
-            || FxBuildHasher.hash_one(text::decode(bytes.clone()).map_or_else(|| bytes.clone(), String::into_bytes)),
-            |it| it.own_hash,
-        ),
-        declared.unwrap_or_default(),
+    let (size, lines) = (
+        bytes.len(),
+        memchr::memchr_iter(b'\n', &bytes).count() + usize::from(bytes.last().is_some_and(|it| *it != b'\n')),
     );
+    let own_hash = match &declared {
+        Some(declared) => declared.own_hash,
+        None if is_text => FxBuildHasher.hash_one(text::decode(bytes.clone()).map_or(bytes, String::into_bytes)),
+        None => FxBuildHasher.hash_one(bytes),
+    };
+    let declared = declared.unwrap_or_default();
     let entry = FileEntry {
         path: own.path.clone(),
         kind,
         language: roles::language(own),
-        lines: if own.language.is_some() || !is_text {
-            own.lines
-        } else {
-            bytes.split_inclusive(|it| *it == b'\n').count() as u32
-        },
-        bytes: bytes.len(),
+        lines: if own.language.is_some() || !is_text { own.lines } else { lines as u32 },
+        bytes: size,
         purpose: stated.unwrap_or_default(),
         tags: Vec::new(),
         spec_refs: spec::distinct(

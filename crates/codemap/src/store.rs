@@ -1,6 +1,6 @@
 //! A codemap on disk. Each file is replaced by a rename, `state.json` last, and only if it has changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,13 +9,13 @@ use std::time::Duration;
 use coderec_source::text;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::documents::{Capabilities, Codemap, FileState};
 
 const STATE: &str = "state.json";
-const NAMES: [&str; 5] = ["structure.json", "dependencies.json", "functions.json", "warnings.json", STATE];
+pub const NAMES: [&str; 5] = ["structure.json", "dependencies.json", "functions.json", "warnings.json", STATE];
 const METHOD: &str = "coderec";
 
 /// What the names of files start with until they are in place.
@@ -52,44 +52,98 @@ pub struct Changes {
     pub written: Vec<&'static str>,
 }
 
-/// The earlier files, or why they cannot be built on. With no map at all there is no reason.
-fn earlier(dir: &Path) -> Result<Vec<Value>, Option<String>> {
+/// A file of the earlier map.
+struct Old {
+    text: String,
+    generated_at: Option<String>,
+}
+
+/// The earlier files and their state, or why they cannot be built on. With no map at all there is no reason.
+fn earlier(dir: &Path) -> Result<(Vec<Old>, Value), Option<String>> {
+    #[derive(Deserialize)]
+    struct Head {
+        generated_at: Option<String>,
+    }
     if NAMES.iter().all(|it| dir.join(it).symlink_metadata().is_err()) {
         return Err(None);
     }
     let read = |name: &&str| {
-        let is_plain = dir.join(name).symlink_metadata().is_ok_and(|it| it.is_file());
-        let text = is_plain
-            .then(|| text::decode(fs::read(dir.join(name)).ok()?))
-            .flatten()
-            .ok_or_else(|| format!("{name} is missing or unreadable"))?;
-        let cause = if text.contains("\n<<<<<<< ") || text.starts_with("<<<<<<< ") {
-            "has a merge conflict"
-        } else {
-            "is corrupt"
-        };
-        serde_json::from_str(&text).ok().filter(Value::is_object).ok_or_else(|| format!("{name} {cause}"))
+        let text = plain_text(&dir.join(name)).ok_or_else(|| format!("{name} is missing or unreadable"))?;
+        match serde_json::from_str::<Head>(&text).ok().filter(|_| text.trim_start().starts_with('{')) {
+            Some(Head { generated_at }) => Ok(Old { text, generated_at }),
+            None if text.contains("\n<<<<<<< ") || text.starts_with("<<<<<<< ") => {
+                Err(format!("{name} has a merge conflict"))
+            }
+            None => Err(format!("{name} is corrupt")),
+        }
     };
-    let all: Vec<Result<Value, String>> = NAMES.par_iter().map(read).collect();
-    let all: Vec<Value> = all.into_iter().collect::<Result<_, _>>().map_err(Some)?;
-    match (&all[4]["build_metadata"]["build_method"], &all[4]["schema_version"]) {
+    let all: Vec<Result<Old, String>> = NAMES.par_iter().map(read).collect();
+    let all: Vec<Old> = all.into_iter().collect::<Result<_, _>>().map_err(Some)?;
+    let state: Value = serde_json::from_str(&all[4].text).unwrap_or_default();
+    match (&state["build_metadata"]["build_method"], &state["schema_version"]) {
         (method, _) if method != METHOD => Err(Some("another tool wrote it".to_owned())),
         (_, version) if version != 2 => Err(Some("it has another version of the schema".to_owned())),
-        _ => Ok(all),
+        _ => Ok((all, state)),
     }
 }
 
+fn plain_text(file: &Path) -> Option<String> {
+    file.symlink_metadata().ok().filter(|it| it.is_file()).and_then(|_| text::decode(fs::read(file).ok()?))
+}
+
+/// Whether two JSON texts differ only in their layout, which a formatter may have changed.
+fn is_same_json(one: &[u8], other: &[u8]) -> bool {
+    fn tokens(text: &[u8]) -> impl Iterator<Item = &u8> {
+        let (mut in_string, mut is_escaped) = (false, false);
+        text.iter().filter(move |it| {
+            (in_string, is_escaped) = (in_string != (**it == b'"' && !is_escaped), **it == b'\\' && !is_escaped);
+            in_string || !it.is_ascii_whitespace()
+        })
+    }
+    // Most of a large file is the same up to the first change, and no string spans lines.
+    let same = one.chunks(4096).zip(other.chunks(4096)).take_while(|(a, b)| a == b).map(|it| it.0.len()).sum();
+    let start = memchr::memrchr(b'\n', &one[..same]).unwrap_or(0);
+    tokens(&one[start..]).eq(tokens(&other[start..]))
+}
+
+fn pretty(value: &impl Serialize) -> Vec<u8> {
+    let mut text = serde_json::to_vec_pretty(value).expect("every key is a string");
+    text.push(b'\n');
+    text
+}
+
+/// The new text of a file, unless it says what the old one does.
+fn renewed(body: &impl Serialize, old: Option<&Old>, now: &str) -> Option<Vec<u8>> {
+    let then = old.and_then(|it| it.generated_at.as_deref()).filter(|it| !it.is_empty());
+    let mut text = pretty(&Headed { schema_version: 1, generated_at: then.unwrap_or(now), body });
+    if old.is_some_and(|it| is_same_json(it.text.as_bytes(), &text)) {
+        return None;
+    }
+    let [then, now] = [then.unwrap_or(now), now].map(|it| format!(": {}", json!(it)));
+    let start = memchr::memmem::find(&text, then.as_bytes()).expect("the time was just written");
+    text.splice(start..start + then.len(), now.bytes());
+    Some(text)
+}
+
 fn changes(before: &BTreeMap<String, FileState>, now: &BTreeMap<String, FileState>) -> Changes {
-    let mut deleted: Vec<&String> = before.keys().filter(|it| !now.contains_key(*it)).collect();
+    let mut gone: BTreeMap<&str, VecDeque<&String>> = BTreeMap::new();
+    before
+        .iter()
+        .filter(|it| !now.contains_key(it.0))
+        .for_each(|(path, it)| gone.entry(&it.content_hash).or_default().push_back(path));
     let mut changes = Changes::default();
     for (path, state) in now {
-        match (before.get(path), deleted.iter().position(|it| before[*it].content_hash == state.content_hash)) {
-            (Some(old), _) => changes.modified.extend((old.content_hash != state.content_hash).then(|| path.clone())),
-            (None, Some(at)) => changes.renamed.push([deleted.remove(at).clone(), path.clone()]),
-            (None, None) => changes.added.push(path.clone()),
+        match before.get(path) {
+            Some(old) => changes.modified.extend((old.content_hash != state.content_hash).then(|| path.clone())),
+            None => match gone.get_mut(state.content_hash.as_str()).and_then(VecDeque::pop_front) {
+                Some(old) => changes.renamed.push([old.clone(), path.clone()]),
+                None => changes.added.push(path.clone()),
+            },
         }
     }
-    Changes { deleted: deleted.into_iter().cloned().collect(), ..changes }
+    changes.deleted = gone.into_values().flatten().cloned().collect();
+    changes.deleted.sort();
+    changes
 }
 
 /// A file of a codemap.
@@ -153,8 +207,9 @@ fn state<'s>(map: &'s Codemap, run: &'s Run, changes: &Changes, old: Option<&'s 
 
 /// The entries of `codemap_drift`, which another tool appends, whose files are as they were.
 fn drift(dir: &Path, map: &Codemap) -> Option<Vec<Value>> {
-    let read = |name: &str| serde_json::from_str::<Value>(&text::decode(fs::read(dir.join(name)).ok()?)?).ok();
-    let (warnings, state) = (read("warnings.json")?, read(STATE).unwrap_or_default());
+    let read = |name: &str| serde_json::from_str::<Value>(&plain_text(&dir.join(name))?).ok();
+    let warnings = read("warnings.json").filter(|it| it["codemap_drift"].is_array())?;
+    let state = read(STATE).unwrap_or_default();
     let is_current = |it: &&Value| {
         let file = it["path"].as_str().or(it["file"].as_str());
         file.is_none_or(|file| {
@@ -166,36 +221,34 @@ fn drift(dir: &Path, map: &Codemap) -> Option<Vec<Value>> {
 
 pub fn write(dir: &Path, map: &Codemap, run: &Run) -> Result<Changes, Unwritable> {
     let old = earlier(dir);
-    let before = old.as_ref().ok().and_then(|it| serde_json::from_value(it[4]["per_file_state"].clone()).ok());
+    let before = old.as_ref().ok().and_then(|it| BTreeMap::deserialize(&it.1["per_file_state"]).ok());
     let mut changes = before.as_ref().map(|it| changes(it, &map.files)).unwrap_or_default();
     (changes.is_full_build, changes.rebuilt_because) =
         (run.is_full || before.is_none(), old.as_ref().err().cloned().flatten());
-    let old = old.unwrap_or_default();
+    let (old, old_state) = old.unwrap_or_default();
     let mut warnings = json!(map.warnings);
     drift(dir, map).into_iter().for_each(|it| warnings["codemap_drift"] = json!(it));
-    let bodies = [json!(map.structure), json!(map.dependencies), json!(map.functions), warnings];
-    let mut due: Vec<(&'static str, Value)> = Vec::new();
-    for (at, body) in bodies.into_iter().enumerate() {
-        let generated_at = old.get(at).and_then(|it| it["generated_at"].as_str()).unwrap_or(run.now);
-        let mut new = json!(Headed { schema_version: 1, generated_at, body });
-        if old.get(at) != Some(&new) {
-            new["generated_at"] = json!(run.now);
-            due.push((NAMES[at], new));
-        }
-    }
-    let new = json!(Headed { schema_version: 2, generated_at: run.now, body: state(map, run, &changes, old.get(4)) });
-    let is_same = |key: &str| old.get(4).is_some_and(|it| it[key] == new[key]);
-    if run.is_full
-        || !due.is_empty()
-        || !["cartographer_version", "spec_config_hash", "capabilities", "per_file_state"].into_iter().all(is_same)
-    {
-        due.push((STATE, new));
+    let text = |at| match at {
+        0 => renewed(&map.structure, old.get(at), run.now),
+        1 => renewed(&map.dependencies, old.get(at), run.now),
+        2 => renewed(&map.functions, old.get(at), run.now),
+        _ => renewed(&warnings, old.get(at), run.now),
+    };
+    let mut due: Vec<(&'static str, Vec<u8>)> =
+        (0..4).into_par_iter().filter_map(|at| Some((NAMES[at], text(at)?))).collect();
+    let new = state(map, run, &changes, Some(&old_state).filter(|it| it.is_object()));
+    let is_same = before.as_ref() == Some(&map.files)
+        && old_state["cartographer_version"] == new.cartographer_version
+        && old_state["spec_config_hash"] == json!(new.spec_config_hash)
+        && old_state["capabilities"] == json!(new.capabilities);
+    if run.is_full || !due.is_empty() || !is_same {
+        due.push((STATE, pretty(&Headed { schema_version: 2, generated_at: run.now, body: new })));
     }
     changes.written = due.iter().map(|it| it.0).collect();
     publish(dir, &due).map_err(|cause| Unwritable { path: dir.to_owned(), cause }).map(|()| changes)
 }
 
-fn publish(dir: &Path, files: &[(&str, Value)]) -> io::Result<()> {
+fn publish(dir: &Path, files: &[(&str, Vec<u8>)]) -> io::Result<()> {
     fs::create_dir_all(dir)?;
     // A run that was killed leaves these. One that is still going is younger.
     let is_abandoned = |it: &fs::DirEntry| {
@@ -206,18 +259,27 @@ fn publish(dir: &Path, files: &[(&str, Value)]) -> io::Result<()> {
                 .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > Duration::from_secs(600)))
     };
     fs::read_dir(dir)?.flatten().filter(is_abandoned).for_each(|it| drop(fs::remove_file(it.path())));
-    let texts: Vec<Vec<u8>> =
-        files.par_iter().map(|(_, it)| serde_json::to_vec_pretty(it)).collect::<Result<_, _>>()?;
-    let stage = |text: &Vec<u8>| {
+    let stage = |(_, text): &(&str, Vec<u8>)| {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut file = builder.prefix(STAGED).tempfile_in(dir)?;
-        file.write_all(text).and_then(|()| file.write_all(b"\n")).map(|()| file)
+        file.write_all(text).map(|()| file)
     };
-    let staged: Vec<_> = texts.iter().map(stage).collect::<io::Result<_>>()?;
+    let staged: Vec<_> = files.par_iter().map(stage).collect::<io::Result<_>>()?;
     staged
         .into_iter()
         .zip(files)
         .try_for_each(|(file, (name, _))| file.persist(dir.join(name)).map(drop).map_err(|it| it.error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn layout_is_no_change_but_a_blank_in_a_string_is() {
+        assert!(is_same_json(b"{\"a\\\"\": [1, 2]}", b"{\n\t\"a\\\"\": [\n1,\n2\n]\n}\n"));
+        assert!(!is_same_json(b"[\"a\\\" b\"]", b"[\"a\\\"b\"]") && !is_same_json(b"[1]", b"[1, 2]"));
+    }
 }

@@ -23,6 +23,7 @@ mod places;
 mod scope;
 mod session;
 mod triage;
+mod unchanged;
 mod verify;
 mod why;
 mod workspace;

@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::analysis::Wired;
 use crate::session::{Reading, require_source};
+use crate::unchanged::Memo;
 use crate::{Error, Session, SourceOptions, full, inferred, places};
 
 pub(crate) const FOLDER: &str = ".codemap";
@@ -47,7 +48,7 @@ pub struct Mapped {
     pub notes: Vec<String>,
     pub gaps: Vec<Gap>,
     #[serde(skip)]
-    stamp: Stamp,
+    pub(crate) stamp: Stamp,
 }
 
 /// Binds a root that is a project, and not everything that a user or a machine has.
@@ -91,18 +92,23 @@ impl Session {
             None if own.is_symlink() => return Err(Error::LinkedMap(own)),
             None => own.clone(),
         };
+        let memo = Memo::of(self, &source, &out, options);
+        if let Some(mapped) = memo.as_ref().and_then(Memo::recall) {
+            return Ok(mapped);
+        }
         let written = spec_config(&out)?.map_or_else(|| spec_config(&own), |it| Ok(Some(it)))?;
         let config = SpecConfig::parse(written.as_deref().unwrap_or_default())?;
         let (commit, tree) = (source.commit("HEAD").ok(), source.working_tree()?);
         require_source(&source, &*tree)?;
-        let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), Reading::Last(COMMITS))?;
+        let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), Reading::Bare(COMMITS))?;
         let stamp =
             self.stamp(&source, &graph, &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)], began).at(commit.clone());
         let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
-        self.listener.phase("Writing the codemap", 0);
+        self.listener.phase("Indexing", 0);
         let inputs = wired.with_log(&graph, &modules, &log);
         let mut index = Index::of(inputs, &config);
         index.warnings.stale_build_output = warnings::stale_output(&index, &source);
+        self.listener.phase("Writing the codemap", 0);
         let mut map = Codemap::of(&index, &inputs, !options.without_calls);
         self.consult(|models| inferred::describe_files(models, &graph.project, &mut map.structure))?;
         let spec_config_hash = written.map(|it| format!("sha256:{}", Digest::of(it)));
@@ -118,8 +124,9 @@ impl Session {
             .filter(|it| it.0 == Level::High)
             .map(|it| [it.1, it.2].map(str::to_owned))
             .collect();
-        Ok(Mapped {
-            out,
+        let outputs = warnings::output_folders(&index);
+        let mapped = Mapped {
+            out: out.clone(),
             files: index.files.len(),
             changes,
             stages_run: map.stages,
@@ -128,6 +135,8 @@ impl Session {
             notes: index.notes,
             gaps: graph.project.gaps(),
             stamp,
-        })
+        };
+        memo.inspect(|it| it.keep(&mapped, outputs));
+        Ok(mapped)
     }
 }

@@ -37,6 +37,8 @@ pub(crate) enum Reading {
     Last(usize),
     /// For reasons, which may lie far back.
     Deep(usize),
+    /// For their times alone.
+    Bare(usize),
 }
 
 impl Reading {
@@ -105,21 +107,28 @@ impl Session {
         self.pool.install(work)
     }
 
-    pub(crate) fn cache(&self, source: &Source) -> Option<Cache> {
+    /// The cache or, with its folder, why it cannot be used.
+    fn open_cache(&self, source: &Source) -> Option<Result<Cache, (PathBuf, String)>> {
         let dir = places::cache_folder().filter(|_| !self.no_cache)?;
-        let is_inside = places::resolved(&dir.join("lowered")).starts_with(source.root());
-        let opened = if is_inside {
-            Err("it is inside the source root".to_owned())
-        } else {
-            Cache::open(&dir, BUILD).map_err(|error| error.to_string())
-        };
-        let warn = |cause: &String| {
+        if places::resolved(&dir.join("lowered")).starts_with(source.root()) {
+            return Some(Err((dir, "it is inside the source root".to_owned())));
+        }
+        Some(Cache::open(&dir, BUILD).map_err(|error| (dir, error.to_string())))
+    }
+
+    pub(crate) fn cache(&self, source: &Source) -> Option<Cache> {
+        let warn = |(dir, cause): &(PathBuf, String)| {
             self.listener.warn(&format!(
                 "not using the cache in {}: {cause}; set CODEREC_CACHE_DIR to another folder",
                 dir.display()
             ))
         };
-        opened.inspect_err(warn).ok()
+        self.open_cache(source)?.inspect_err(warn).ok()
+    }
+
+    /// Its folder, with no warning.
+    pub(crate) fn cache_dir(&self, source: &Source) -> Option<PathBuf> {
+        Some(self.open_cache(source)?.ok()?.dir().to_owned())
     }
 
     /// The graph of `tree`, and the history behind `commit`.
@@ -147,6 +156,7 @@ impl Session {
         let read = || match (commit, reading) {
             (None, _) => Ok(Log::lacking(source.snapshot_reason().unwrap_or("there is no commit"))),
             (Some(commit), Reading::Last(most)) => Log::read(source, commit, most, dir.as_deref()),
+            (Some(commit), Reading::Bare(most)) => Log::read_bare(source, commit, most, dir.as_deref()),
             (Some(commit), Reading::Deep(most)) => Log::read_deep(source, commit, most, dir.as_deref()),
         };
         let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);

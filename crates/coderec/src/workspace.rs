@@ -89,7 +89,7 @@ impl Workspace<'_> {
             "{:?}",
             (self.source.root(), &self.options, self.session.config.as_deref().map(places::resolved))
         ));
-        let file = self.session.cache(&self.source).map(|it| it.dir().join(format!("{key}.{name}")));
+        let file = self.session.cache_dir(&self.source).map(|it| it.join(format!("{key}.{name}")));
         if let Some((stamp, value)) =
             file.as_deref().and_then(stored::load::<(Stamp, T)>).filter(|it| it.0.holds(&self.source))
         {

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 pub use kinds::{Hotspot, is_evidence, is_fix, is_race_fix, is_revert, message};
 pub use origins::{BLAMED_FILES, Origins, Tracer, Wanted};
+use read::Detail;
 pub use read::{DEPTH, WINDOW};
 pub use trace::Part;
 
@@ -63,12 +64,17 @@ pub struct Pair<'l> {
 impl Log {
     /// Reads the last `most` commits behind `commit`. `cache` is a folder that exists.
     pub fn read(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
-        read::window(source, commit, most, most, cache).map(Self::of)
+        read::window(source, commit, most, (most, Detail::Whole), cache).map(Self::of)
+    }
+
+    /// The same for a reader of times alone. Its commits have no messages, and it follows only exact renames.
+    pub fn read_bare(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
+        read::window(source, commit, most, (0, Detail::Bare), cache).map(Self::of)
     }
 
     /// The same for a reader of reasons. Beyond the last [`WINDOW`] commits, it follows only exact renames.
     pub fn read_deep(source: &Source, commit: &str, most: usize, cache: Option<&Path>) -> Result<Self, Error> {
-        let log = Self::of(read::window(source, commit, most, WINDOW, cache)?);
+        let log = Self::of(read::window(source, commit, most, (WINDOW, Detail::Rough), cache)?);
         let is_cut = log.commits.len() == most && log.commits.last().is_none_or(|it| !it.is_root);
         Ok(Self { lack: source.is_shallow().then(|| "the clone is shallow".to_owned()), is_cut, ..log })
     }
@@ -99,6 +105,7 @@ impl Log {
         let mut log = Self::default();
         // What a path of the commit at hand is called in the end. Nothing, if that file is deleted later.
         let mut later: FxHashMap<&str, Option<&str>> = FxHashMap::default();
+        let mut lives: FxHashMap<&str, Life> = FxHashMap::default();
         for (at, commit) in (0..).zip(&commits) {
             let mut moves = Vec::new();
             for change in &commit.changes {
@@ -109,7 +116,7 @@ impl Log {
                     _ => {}
                 }
                 if let Some(now) = now.filter(|_| change.kind != ChangeKind::Deleted) {
-                    let life = log.lives.entry(now.to_owned()).or_default();
+                    let life = lives.entry(now).or_default();
                     life.commits.push(at);
                     if let ChangeKind::Renamed(old) = &change.kind {
                         life.former.push(old.clone());
@@ -121,6 +128,7 @@ impl Log {
                 log.left.entry(old.to_owned()).or_insert((at, now.map(str::to_owned)));
             }
         }
+        log.lives = lives.into_iter().map(|(file, life)| (file.to_owned(), life)).collect();
         Self { commits, ..log }
     }
 

@@ -9,6 +9,7 @@ use coderec_source::hash::Digest;
 use coderec_source::{Commit, Error, Source, stored};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// How many commits the rules that look for findings read.
 pub const WINDOW: usize = 2000;
@@ -19,36 +20,42 @@ pub const DEPTH: usize = 10_000;
 /// How many commits one git process reads.
 const BATCH: usize = 500;
 
-/// The head, and its commits. With each, whether only exact renames were looked for.
-type Cached = (String, Vec<(Commit, bool)>);
+/// How much is read of a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Detail {
+    Whole,
+    /// Only a file that stays the same counts as renamed.
+    Rough,
+    /// The same, with no message.
+    Bare,
+}
 
-/// The last `most` commits behind `head`. Beyond the first `close`, only a file that stays the same counts as renamed.
+/// The head, and its commits.
+type Cached = (String, Vec<(Commit, Detail)>);
+
+/// The last `most` commits behind `head`: the first `close` of them whole, and the others with the detail `far`.
 pub(crate) fn window(
     source: &Source,
     head: &str,
     most: usize,
-    close: usize,
+    (close, far): (usize, Detail),
     cache: Option<&Path>,
 ) -> Result<Vec<Commit>, Error> {
-    let name = format!("{}-{most}-{close}.log", Digest::of(source.root().as_os_str().as_encoded_bytes()));
+    let name = format!("{}-{most}-{close}-{far:?}.log", Digest::of(source.root().as_os_str().as_encoded_bytes()));
     let file = cache.map(|dir| dir.join(name));
     let (earlier, cached): Cached = file.as_deref().and_then(stored::load).unwrap_or_default();
     if earlier == head {
         return Ok(cached.into_iter().map(|it| it.0).collect());
     }
-    let ids = source.commit_ids(head, most)?;
-    let mut known: FxHashMap<(String, bool), Commit> =
-        cached.into_iter().map(|(it, is_rough)| ((it.id.clone(), is_rough), it)).collect();
-    let keys: Vec<(String, bool)> = ids.into_iter().enumerate().map(|(at, id)| (id, at >= close)).collect();
-    let missing: Vec<&(String, bool)> = keys.iter().filter(|key| !known.contains_key(key)).collect();
-    let batches: Vec<_> = missing.chunk_by(|a, b| a.1 == b.1).flat_map(|it| it.chunks(BATCH)).collect();
-    let read = |batch: &&[&(String, bool)]| {
-        let (ids, is_rough): (Vec<&str>, _) = (batch.iter().map(|it| it.0.as_str()).collect(), batch[0].1);
-        let commits = if is_rough { source.commits_roughly(&ids) } else { source.commits(&ids) };
-        Ok(commits?.into_iter().map(|it| ((it.id.clone(), is_rough), it)).collect::<Vec<_>>())
+    let commits = match (close, far) {
+        (0, Detail::Bare) if cached.is_empty() => {
+            source.bare_log(head, most)?.into_iter().map(|it| (it, far)).collect()
+        }
+        _ => {
+            let ids = source.commit_ids(head, most)?.into_iter().enumerate();
+            completed(source, ids.map(|(at, id)| (id, if at < close { Detail::Whole } else { far })).collect(), cached)?
+        }
     };
-    known.extend(batches.par_iter().map(read).collect::<Result<Vec<_>, Error>>()?.into_iter().flatten());
-    let commits: Vec<(Commit, bool)> = keys.iter().filter_map(|key| Some((known.remove(key)?, key.1))).collect();
     if let Some(file) = file {
         // The end of a shallow clone changes when the clone is deepened, and so does the list.
         let is_shallow = source.is_shallow();
@@ -56,4 +63,27 @@ pub(crate) fn window(
         stored::store(&file, &(if is_shallow { "" } else { head }, kept));
     }
     Ok(commits.into_iter().map(|it| it.0).collect())
+}
+
+/// The commits of `keys`, of which git reads those that are not `cached`.
+fn completed(
+    source: &Source,
+    keys: Vec<(String, Detail)>,
+    cached: Vec<(Commit, Detail)>,
+) -> Result<Vec<(Commit, Detail)>, Error> {
+    let mut known: FxHashMap<(String, Detail), Commit> =
+        cached.into_iter().map(|(it, detail)| ((it.id.clone(), detail), it)).collect();
+    let missing: Vec<&(String, Detail)> = keys.iter().filter(|key| !known.contains_key(key)).collect();
+    let batches: Vec<_> = missing.chunk_by(|a, b| a.1 == b.1).flat_map(|it| it.chunks(BATCH)).collect();
+    let read = |batch: &&[&(String, Detail)]| {
+        let (ids, detail): (Vec<&str>, _) = (batch.iter().map(|it| it.0.as_str()).collect(), batch[0].1);
+        let commits = match detail {
+            Detail::Whole => source.commits(&ids),
+            Detail::Rough => source.commits_roughly(&ids),
+            Detail::Bare => source.bare_commits(&ids),
+        };
+        Ok(commits?.into_iter().map(|it| ((it.id.clone(), detail), it)).collect::<Vec<_>>())
+    };
+    known.extend(batches.par_iter().map(read).collect::<Result<Vec<_>, Error>>()?.into_iter().flatten());
+    Ok(keys.iter().filter_map(|key| Some((known.remove(key)?, key.1))).collect())
 }

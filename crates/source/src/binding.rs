@@ -209,6 +209,16 @@ impl Source {
         self.git()?.commits(ids, true)
     }
 
+    /// The same with no message, author or date.
+    pub fn bare_commits(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
+        self.git()?.bare_commits(ids)
+    }
+
+    /// The same for all of [`Self::commit_ids`].
+    pub fn bare_log(&self, commit: &str, most: usize) -> Result<Vec<crate::Commit>, Error> {
+        self.git()?.bare_log(commit, most)
+    }
+
     pub(crate) fn git(&self) -> Result<&Git, Error> {
         self.git.as_ref().map_err(|reason| Error::NoGit(reason.clone()))
     }

@@ -22,6 +22,10 @@ pub enum Error {
     UnknownRevision(String),
     #[error(".coderecignore removes {removed} of {total} source files; narrow it, or pass --accept-ignore")]
     IgnoresTooMuch { removed: usize, total: usize },
+    #[error(
+        "the source has {found} files, and the limit is {most}; give a folder of it, or narrow it in .coderecignore"
+    )]
+    TooManyFiles { found: usize, most: usize },
     #[error(".coderecignore:{line}: {message}; correct or remove that pattern")]
     BadIgnore { line: usize, message: String },
     #[error(

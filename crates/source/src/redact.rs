@@ -101,13 +101,18 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The byte ranges of the secrets in `text`, in order and apart.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    if text.is_empty() {
+        return Vec::new();
+    }
     let mut found: Vec<Range<usize>> = tokens(text).collect();
-    for (index, framed) in FRAMED.iter().enumerate() {
+    // A search for groups allocates, even where it finds nothing.
+    for (index, framed) in FRAMED.iter().enumerate().filter(|it| it.1.is_match(text)) {
         let secrets = framed.captures_iter(text).filter_map(|groups| groups.get(1));
         let is_secret = |value: &str| !is_placeholder(value) && (index == 0 || !is_phrase(value));
         found.extend(secrets.filter(|secret| is_secret(secret.as_str())).map(|secret| secret.range()));
     }
-    for body in PRIVATE_KEY.captures_iter(text).filter_map(|groups| groups.get(1)) {
+    let keys = PRIVATE_KEY.is_match(text).then(|| PRIVATE_KEY.captures_iter(text));
+    for body in keys.into_iter().flatten().filter_map(|groups| groups.get(1)) {
         // A header with no end is usually a parser's constant, and what follows it is code.
         let is_closed = body.end() < text.len();
         let runs = KEY_MATERIAL.find_iter(body.as_str()).filter(|run| is_closed || run.len() >= 60);

@@ -39,7 +39,23 @@ fn sign(found: &Metadata) -> u64 {
     hasher.finish()
 }
 
+/// The root goes by the names in it, since its own time changes when the first codemap is written.
+fn sign_names(root: &Path) -> u64 {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten().filter(|it| it.file_name() != ".codemap");
+    let mut hasher = DefaultHasher::new();
+    entries
+        .map(|it| (it.file_name(), it.file_type().is_ok_and(|it| it.is_symlink())))
+        .collect::<BTreeSet<_>>()
+        .hash(&mut hasher);
+    hasher.finish()
+}
+
 impl Stamp {
+    /// A number that changes when `file` does, if it exists.
+    pub fn of_file(file: &Path) -> Option<u64> {
+        fs::symlink_metadata(file).ok().map(|it| sign(&it))
+    }
+
     /// `began` is when the listing was started. `ignored` are its rules, and `others` further files that the caller rests on.
     pub fn of(
         source: &Source,
@@ -68,7 +84,7 @@ impl Stamp {
             folders.extend(unseen.iter().cloned());
             waiting.extend(unseen);
         }
-        let steering = [".git/index", ".git/info/exclude"].map(str::to_owned);
+        let steering = [".git/index", ".git/info/exclude", ".git/shallow"].map(str::to_owned);
         let others = others.iter().map(|it| it.to_string_lossy().into_owned());
         let paths: Vec<String> = listing.files().iter().cloned().chain(folders).chain(steering).chain(others).collect();
         let began = began.duration_since(UNIX_EPOCH).unwrap_or_default();
@@ -88,6 +104,7 @@ impl Stamp {
 
     fn sum(root: &Path, paths: &[String], is_settled: impl Fn(&Metadata) -> bool + Sync) -> Option<u64> {
         let of_path = |(at, path): (usize, &String)| match fs::metadata(root.join(path)) {
+            Ok(found) if path.is_empty() => is_settled(&found).then(|| sign_names(root)),
             Ok(found) => is_settled(&found).then(|| sign(&found).rotate_left(at as u32)),
             Err(_) => Some(0),
         };

@@ -11,15 +11,19 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 pub fn decode(bytes: Vec<u8>) -> Option<String> {
     let text = match Encoding::for_bom(&bytes).or_else(|| unmarked_utf16(&bytes)) {
         Some((encoding, mark)) => encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned(),
-        None => String::from_utf8(bytes)
-            .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()),
+        None => match String::from_utf8(bytes).map_err(|error| error.into_bytes()) {
+            Ok(text) => text,
+            // What is compressed has few zeros, but its header has some.
+            Err(bytes) if memchr::memchr_iter(0, &bytes[..bytes.len().min(8192)]).count() > 2 => return None,
+            Err(bytes) => WINDOWS_1252.decode_without_bom_handling(&bytes).0.into_owned(),
+        },
     };
     // One zero in a string literal is still source.
     let head = &text.as_bytes()[..text.len().min(8192)];
     if memchr::memchr_iter(0, head).count() * 200 > head.len() {
         return None;
     }
-    if !text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return Some(text);
     }
     Some(if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") })
@@ -89,6 +93,7 @@ mod tests {
             assert_eq!(decode(bytes).as_deref(), Some(clean));
         }
         assert_eq!(decode(b"\x7fELF\0\0\0\0\0\x01".to_vec()), None);
+        assert_eq!(decode([&b"\x89PNG\0\0\0"[..], &[0xe9; 2000]].concat()), None);
     }
 
     #[test]

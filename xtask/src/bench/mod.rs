@@ -1,6 +1,5 @@
 //! Runs coderec and CodeGraph in turns on a copy of each repository, so that a ratio holds whatever the machine.
 
-mod cost;
 mod tables;
 
 use std::collections::BTreeMap;
@@ -11,7 +10,7 @@ use std::process::Command;
 
 use clap::Args;
 
-use self::cost::Cost;
+use crate::cost::Cost;
 use crate::{Result, build, output};
 
 const PEER_SETTINGS: [(&str, &str); 6] = [
@@ -22,10 +21,6 @@ const PEER_SETTINGS: [(&str, &str); 6] = [
     ("CODEGRAPH_NO_DAEMON", "1"),
     ("CODEGRAPH_NO_INSTALL_REFRESH", "1"),
 ];
-
-/// The languages of which a file is edited, and what starts a comment in each.
-const COMMENTS: [(&str, &str); 7] =
-    [("py", "#"), ("ts", "//"), ("tsx", "//"), ("js", "//"), ("go", "//"), ("rs", "//"), ("java", "//")];
 
 #[derive(Args)]
 pub struct Bench {
@@ -59,7 +54,7 @@ enum Work {
 
 type Costs = BTreeMap<Work, Cost>;
 
-/// A clone, and a home folder for each program.
+/// A copy of a repository, and a home folder for each program.
 struct Copy {
     scratch: tempfile::TempDir,
     root: PathBuf,
@@ -69,9 +64,10 @@ impl Copy {
     fn of(repository: &Path) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         let root = scratch.path().join("source");
-        output(
-            Command::new("git").args(["-c", "advice.detachedHead=false", "clone", "-q"]).arg(repository).arg(&root),
-        )?;
+        output(Command::new("cp").arg("-a").arg(fs::canonicalize(repository)?).arg(&root))?;
+        if !root.join(".git").is_dir() {
+            return Err(format!("{} has no .git folder of its own; give a clone", repository.display()).into());
+        }
         Ok(Self { scratch, root })
     }
 
@@ -97,8 +93,7 @@ impl Copy {
     /// Puts a line at the top of the source file of median size.
     fn edit(&self, files: &str) -> Result<()> {
         let candidate = |file: &str| {
-            let (comment, path) =
-                (COMMENTS.iter().find(|it| file.ends_with(&format!(".{}", it.0)))?.1, self.root.join(file));
+            let (comment, path) = (crate::comment(file)?, self.root.join(file));
             Some((path.metadata().ok()?.len(), path, comment))
         };
         let mut all: Vec<_> = files.lines().filter(|it| !it.contains("test")).filter_map(candidate).collect();

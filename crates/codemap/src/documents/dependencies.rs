@@ -6,6 +6,7 @@ use coderec_findings::Inputs;
 use coderec_graph::{EdgeKind, FileId, run_of};
 use coderec_source::{path, redact};
 use coderec_syntax::ItemForm;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -69,16 +70,12 @@ fn imports(inputs: &Inputs, id: FileId) -> BTreeMap<FileId, (Form, BTreeSet<Stri
         *kind = form.min(*kind);
         // One statement may take names from several files.
         let is_alone = graph.imports.from(id).iter().filter(|it| it.line == edge.line).count() == 1;
-        let used = graph
-            .imports
-            .references_into(edge.to)
+        let is_asked = !is_alone || named.is_empty();
+        let used = if is_asked { graph.imports.references_into(edge.to) } else { &[] }
             .iter()
             .filter(|it| it.file == id)
             .map(|it| it.symbol.get(&graph.project));
-        let used = used
-            .filter(|it| it.parent.is_none() || edge.kind == EdgeKind::Name)
-            .map(|it| it.name.as_str())
-            .filter(|_| !is_alone || named.is_empty());
+        let used = used.filter(|it| it.parent.is_none() || edge.kind == EdgeKind::Name).map(|it| it.name.as_str());
         symbols.extend(named.iter().copied().filter(|_| is_alone).chain(used).map(|it| redact::clean(it).into_owned()));
     }
     for link in run_of(&inputs.wiring.links, id, |it| it.from).iter().filter(|it| it.to != id) {
@@ -96,8 +93,9 @@ impl Dependencies {
         let mut graph: BTreeMap<String, Entry> =
             index.files.iter().map(|it| (it.path.clone(), Entry::default())).collect();
         let mut declared = BTreeMap::new();
-        for (id, file) in project.files().filter(|(_, it)| index.file(&it.path).is_some()) {
-            for (to, (kind, symbols)) in imports(inputs, id) {
+        let indexed = project.par_files().filter(|(_, it)| index.file(&it.path).is_some());
+        for (id, file, taken) in indexed.map(|(id, file)| (id, file, imports(inputs, id))).collect::<Vec<_>>() {
+            for (to, (kind, symbols)) in taken {
                 let Some(target) = graph.get_mut(&project[to].path) else { continue };
                 target.imported_by.push(Import { path: file.path.clone(), symbols: symbols.clone(), kind });
                 graph.entry(file.path.clone()).or_default().imports_from.push(Import {

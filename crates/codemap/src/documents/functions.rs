@@ -1,8 +1,11 @@
 //! `functions.json`: every function, with what it calls and what calls it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use coderec_graph::run_of;
 use coderec_source::prose::some_of;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -10,19 +13,22 @@ use serde::Serialize;
 use super::FileState;
 use crate::{Index, Node, SpecRef, SymbolEntry, SymbolKind, Via};
 
+/// Sorted, and each once.
+type Names = Vec<Arc<str>>;
+
 #[derive(Debug, Serialize, JsonSchema)]
 struct Function {
     name: String,
-    qualified_name: String,
+    qualified_name: Arc<str>,
     signature: String,
     loc_range: [u32; 2],
     purpose: String,
-    calls: BTreeSet<String>,
-    called_by: BTreeSet<String>,
-    tags: Vec<String>,
+    calls: Names,
+    called_by: Names,
+    tags: Arc<[String]>,
     spec_refs: Vec<SpecRef>,
     exported: bool,
-    last_modified_commit: Option<String>,
+    last_modified_commit: Option<Arc<str>>,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -56,37 +62,48 @@ fn role(index: &Index, node: Node, it: &SymbolEntry, routes: Option<&Vec<&str>>)
 impl Functions {
     pub(super) fn of(index: &Index, states: &BTreeMap<String, FileState>, with_calls: bool) -> Self {
         let is_function = |at: &u32| index.symbols[*at as usize].kind == SymbolKind::Function;
-        let mut arrows: FxHashMap<u32, [BTreeSet<String>; 2]> = FxHashMap::default();
-        for edge in index.edges.iter().filter(|it| with_calls && matches!(it.via, Via::Call | Via::Dispatch)) {
-            if let Some((from, to)) = index.outward(edge.from).find(is_function).zip(edge.to.symbol.filter(is_function))
-            {
-                arrows.entry(from).or_default()[0].insert(index.name(index.node(to)));
-                arrows.entry(to).or_default()[1].insert(index.name(index.node(from)));
-            }
-        }
+        let names: Vec<Arc<str>> =
+            (0..index.symbols.len() as u32).into_par_iter().map(|at| index.name(index.node(at)).into()).collect();
+        let calls = index.edges.iter().filter(|it| with_calls && matches!(it.via, Via::Call | Via::Dispatch));
+        let mut outward: Vec<(u32, u32)> = calls
+            .filter_map(|it| index.outward(it.from).find(is_function).zip(it.to.symbol.filter(is_function)))
+            .collect();
+        outward.par_sort_unstable();
+        outward.dedup();
+        let mut inward: Vec<(u32, u32)> = outward.iter().map(|it| (it.1, it.0)).collect();
+        inward.par_sort_unstable();
+        let ends = |arrows: &[(u32, u32)], at: u32| {
+            let mut all: Names = run_of(arrows, at, |it| it.0).iter().map(|it| names[it.1 as usize].clone()).collect();
+            all.sort_unstable();
+            all
+        };
         let mut routes: FxHashMap<Node, Vec<&str>> = FxHashMap::default();
         index.routes.iter().for_each(|it| routes.entry(it.handler).or_default().push(&it.name));
-        let mut files: BTreeMap<String, File> = BTreeMap::new();
-        for (at, it) in (0..).zip(&index.symbols).filter(|(at, _)| is_function(at)) {
-            let (file, node) = (&index.files[it.file as usize], index.node(at));
-            let [calls, called_by] = arrows.remove(&at).unwrap_or_default();
-            files.entry(file.path.clone()).or_default().functions.push(Function {
+        let of_file = |(id, file): (usize, &crate::FileEntry)| {
+            let tags: Arc<[String]> = file.tags.as_slice().into();
+            let commit: Option<Arc<str>> =
+                states.get(&file.path).and_then(|it| Some(it.last_commit.as_deref()?.into()));
+            let function = |(at, it): (u32, &SymbolEntry)| Function {
                 name: it.bare().to_owned(),
-                qualified_name: index.name(node),
+                qualified_name: names[at as usize].clone(),
                 signature: it.signature.clone(),
                 loc_range: it.lines.into(),
-                purpose: it.summary.clone().unwrap_or_else(|| role(index, node, it, routes.get(&node))),
-                calls,
-                called_by,
-                tags: file.tags.clone(),
+                purpose: it
+                    .summary
+                    .clone()
+                    .unwrap_or_else(|| role(index, index.node(at), it, routes.get(&index.node(at)))),
+                calls: ends(&outward, at),
+                called_by: ends(&inward, at),
+                tags: tags.clone(),
                 spec_refs: it.spec_refs.clone(),
                 exported: it.is_exported,
-                last_modified_commit: states.get(&file.path).and_then(|it| it.last_commit.clone()),
-            });
-        }
-        files.values_mut().for_each(|it| {
-            it.functions.sort_by(|a, b| (&a.name, &a.qualified_name).cmp(&(&b.name, &b.qualified_name)))
-        });
-        Self { files }
+                last_modified_commit: commit.clone(),
+            };
+            let mut functions: Vec<Function> =
+                index.symbols_in(id as u32).filter(|it| is_function(&it.0)).map(function).collect();
+            functions.sort_by(|a, b| (&a.name, &a.qualified_name).cmp(&(&b.name, &b.qualified_name)));
+            (!functions.is_empty()).then(|| (file.path.clone(), File { functions }))
+        };
+        Self { files: index.files.par_iter().enumerate().filter_map(of_file).collect() }
     }
 }

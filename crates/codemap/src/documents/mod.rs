@@ -19,7 +19,11 @@ use crate::warnings::{DETECTORS, Level, Warnings};
 
 const STAGES: [&str; 4] = ["1_tags", "2_spec_refs", "3_qualified_names", "4_call_graph"];
 
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+pub fn stages(with_calls: bool) -> &'static [&'static str] {
+    &STAGES[..if with_calls { 4 } else { 3 }]
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     pub high: usize,
     pub medium: usize,
@@ -87,10 +91,14 @@ impl Codemap {
             [Level::High, Level::Medium, Level::Low].map(|level| all.iter().filter(|it| it.0 == level).count());
         let parsed: BTreeSet<String> =
             index.files.iter().filter(|it| it.is_parsed).filter_map(|it| it.language.clone()).collect();
+        let ((structure, dependencies), functions) = rayon::join(
+            || (Structure::of(index), Dependencies::of(index, inputs)),
+            || Functions::of(index, &files, with_calls),
+        );
         Self {
-            structure: Structure::of(index),
-            dependencies: Dependencies::of(index, inputs),
-            functions: Functions::of(index, &files, with_calls),
+            structure,
+            dependencies,
+            functions,
             warnings: WarningsFile {
                 summary: Counts { high, medium, low, total: all.len() },
                 detectors_run: DETECTORS,
@@ -112,7 +120,7 @@ impl Codemap {
                 ),
                 last_modified_commit: "the last commit of the function's file",
             },
-            stages: &STAGES[..if with_calls { 4 } else { 3 }],
+            stages: stages(with_calls),
             files,
         }
     }

@@ -25,6 +25,8 @@ const NEIGHBOURS: usize = 40;
 struct Print<'i> {
     file: u32,
     path: &'i str,
+    /// Its name without the mark of a leftover.
+    plain_name: String,
     /// Sorted hashes of its lines.
     lines: Vec<u64>,
     names: BTreeSet<&'i str>,
@@ -43,7 +45,7 @@ impl Print<'_> {
     fn similarity(&self, other: &Self) -> f64 {
         let (mut rest, mut both) = (&other.lines[..], 0);
         for line in &self.lines {
-            rest = &rest[rest.partition_point(|it| it < line)..];
+            rest = &rest[rest.iter().take_while(|it| *it < line).count()..];
             if rest.first() == Some(line) {
                 (rest, both) = (&rest[1..], both + 1);
             }
@@ -54,20 +56,17 @@ impl Print<'_> {
     fn shares_names(&self, other: &Self) -> bool {
         self.names.intersection(&other.names).count() * 2 > self.names.len().max(other.names.len())
     }
-
-    fn plain_name(&self) -> String {
-        mark(path::name(self.path)).map_or_else(|| path::name(self.path).to_owned(), |it| it.1)
-    }
 }
 
 fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<'i>> {
     let project = &inputs.graph.project;
     let in_backup = |file: &str| backups.iter().any(|dir| file.starts_with(dir));
     let print = |(at, it): (usize, &'i crate::FileEntry)| {
+        let marked = mark(path::name(&it.path));
         let (file, is_marked) = (
             at as u32,
-            mark(path::name(&it.path)).is_some_and(|(_, plain, is_ordinary)| {
-                !is_ordinary || index.file(&path::child(path::parent(&it.path), &plain)).is_some()
+            marked.as_ref().is_some_and(|(_, plain, is_ordinary)| {
+                !is_ordinary || index.file(&path::child(path::parent(&it.path), plain)).is_some()
             }),
         );
         let own = &project[project.id(&it.path)?];
@@ -107,6 +106,7 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
         Some(Print {
             file,
             path: &it.path,
+            plain_name: marked.map_or_else(|| path::name(&it.path).to_owned(), |it| it.1),
             lines,
             names: names.filter(|it| !["default", "Command", "GET", "POST", "main"].contains(it)).collect(),
             is_leftover,
@@ -129,10 +129,10 @@ struct Pair {
 fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
     let mut buckets: BTreeMap<(bool, String), Vec<usize>> = BTreeMap::new();
     for (at, it) in all.iter().enumerate() {
-        buckets.entry((true, it.plain_name())).or_default().push(at);
+        buckets.entry((true, it.plain_name.clone())).or_default().push(at);
         buckets.entry((false, path::parent(it.path).to_owned())).or_default().push(at);
     }
-    let mut candidates = BTreeSet::new();
+    let mut candidates = Vec::new();
     for ((is_by_name, name), mut files) in buckets {
         files.sort_by_key(|at| all[*at].lines.len());
         // A name that every folder has says nothing of its file.
@@ -148,12 +148,18 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
             candidates.extend(near.map(|b| [*a.min(b), *a.max(b)]));
         }
     }
+    candidates.par_sort_unstable();
+    candidates.dedup();
     let home = |file| inputs.graph.packages.home_of(file);
     let judge = |ends: [usize; 2]| {
         let [a, b] = ends.map(|it| &all[it]);
-        let (similarity, is_namesake, has_leftover) =
-            (a.similarity(b), a.plain_name() == b.plain_name(), a.is_leftover != b.is_leftover);
-        let is_long = a.lines.len().min(b.lines.len()) >= MIN_LINES;
+        let (is_namesake, has_leftover) = (a.plain_name == b.plain_name, a.is_leftover != b.is_leftover);
+        let (shorter, both) = (a.lines.len().min(b.lines.len()), a.lines.len() + b.lines.len());
+        if !is_namesake && (shorter < MIN_LINES || ((shorter * 2) as f64) < NEAR * both as f64) {
+            return None;
+        }
+        let similarity = a.similarity(b);
+        let is_long = shorter >= MIN_LINES;
         let is_near = similarity >= NEAR && (is_long || has_leftover && is_namesake);
         let is_original = has_leftover && is_namesake && (a.shares_names(b) || similarity >= 0.5);
         // Files that both run may be platforms, drivers or packages side by side. They mislead only if they are the same.

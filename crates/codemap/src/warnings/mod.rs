@@ -8,7 +8,7 @@ use coderec_findings::{Inputs, Reach};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::output::stale_output;
+pub use self::output::{built_files, output_folders, stale_output};
 use crate::{FileKind, Index, Node};
 
 pub const DETECTORS: [&str; 7] = [

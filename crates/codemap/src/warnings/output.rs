@@ -16,17 +16,10 @@ const SLACK_SECONDS: u64 = 5;
 
 /// The folders of output beside a manifest, or at the root, whose newest file is older than the newest source beside them.
 pub fn stale_output(index: &Index, source: &Source) -> Vec<StaleOutput> {
-    let manifests = ["package.json", "pyproject.toml", "setup.py", "build.gradle", "build.gradle.kts"];
-    let homes: BTreeSet<&str> = index
-        .files
-        .iter()
-        .filter(|it| manifests.contains(&path::name(&it.path)))
-        .map(|it| path::parent(&it.path))
-        .chain([""])
-        .collect();
+    let homes = homes(index);
     let warning = |(home, dir): (&str, String)| {
-        let built = Some(source.times_under(&dir, MAX_OUTPUT_FILES))
-            .filter(|_| !index.files.iter().any(|it| path::is_within(&it.path, &dir)))?;
+        let built = Some(built_files(source, &dir))
+            .filter(|it| !it.is_empty() && !index.files.iter().any(|it| path::is_within(&it.path, &dir)))?;
         let newest = built.iter().max_by_key(|it| it.1)?;
         let is_own = |file: &str| {
             path::ancestors(file).find(|dir| homes.contains(dir)) == Some(home) && !coderec_graph::is_auxiliary(file)
@@ -51,4 +44,26 @@ pub fn stale_output(index: &Index, source: &Source) -> Vec<StaleOutput> {
         })
     };
     homes.iter().flat_map(|home| OUTPUTS.map(|name| (*home, path::child(home, name)))).filter_map(warning).collect()
+}
+
+/// The folders of the packages.
+fn homes(index: &Index) -> BTreeSet<&str> {
+    let manifests = ["package.json", "pyproject.toml", "setup.py", "build.gradle", "build.gradle.kts"];
+    index
+        .files
+        .iter()
+        .filter(|it| manifests.contains(&path::name(&it.path)))
+        .map(|it| path::parent(&it.path))
+        .chain([""])
+        .collect()
+}
+
+/// Every folder that [`stale_output`] looks into.
+pub fn output_folders(index: &Index) -> Vec<String> {
+    homes(index).iter().flat_map(|home| OUTPUTS.map(|name| path::child(home, name))).collect()
+}
+
+/// The files in one of them, with their times.
+pub fn built_files(source: &Source, dir: &str) -> Vec<(String, u64)> {
+    source.times_under(dir, MAX_OUTPUT_FILES)
 }

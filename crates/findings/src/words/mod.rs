@@ -105,16 +105,19 @@ impl Words {
         let sources = project.files().filter(|(_, file)| file.is_source());
         let names: FxHashSet<&str> = sources.flat_map(|(_, file)| path::ancestors(&file.path).map(base)).collect();
         let files = project.par_files().filter(|(_, file)| is_telling(file));
-        let mut all =
-            files.filter_map(|(id, _)| scan::file(inputs, id, &names)).reduce(Self::default, |mut all, next| {
-                all.files += next.files;
-                all.mentions.extend(next.mentions);
-                all.paths.extend(next.paths);
-                all.starts.extend(next.starts);
-                all.ends.extend(next.ends);
-                all
-            });
-        all.mentions.par_sort_unstable();
+        let each: Vec<Self> = files.filter_map(|(id, _)| scan::file(inputs, id, &names)).collect();
+        let mut all = Self::default();
+        all.mentions.reserve_exact(each.iter().map(|it| it.mentions.len()).sum());
+        for next in each {
+            all.files += next.files;
+            all.mentions.extend(next.mentions);
+            all.paths.extend(next.paths);
+            all.starts.extend(next.starts);
+            all.ends.extend(next.ends);
+        }
+        all.mentions.par_sort_unstable_by_key(|it| {
+            u128::from(it.word) << 64 | (it.file.index() as u128) << 8 | it.place as u128
+        });
         [&mut all.paths, &mut all.starts, &mut all.ends].into_iter().for_each(|it| it.par_sort_unstable());
         all
     }

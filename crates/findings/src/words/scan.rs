@@ -82,37 +82,56 @@ fn regions(unit: &Unit) -> Vec<(Span, Place)> {
     all
 }
 
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
-}
+const WORD: u8 = 1;
+/// What may join the words of a phrase.
+const JOINT: u8 = 2;
 
-fn is_phrase(byte: u8) -> bool {
-    is_word(byte) || b"./-@*".contains(&byte)
+const CLASSES: [u8; 256] = {
+    let (mut all, mut byte) = ([WORD; 256], 0u8);
+    while byte < 0x80 {
+        all[byte as usize] = match byte {
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => WORD,
+            b'.' | b'/' | b'-' | b'@' | b'*' => JOINT,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    all
+};
+
+fn is_word(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] == WORD
 }
 
 impl Scanner<'_> {
     fn read(&mut self, text: &str, mut regions: &[(Span, Place)], usual: Place) {
         let (bytes, mut at, mut line) = (text.as_bytes(), 0, 1);
-        while at < bytes.len() {
-            let length = bytes[at..].iter().take_while(|it| is_phrase(**it)).count();
-            if length == 0 {
-                line += u32::from(bytes[at] == b'\n');
+        self.seen.reserve((text.len() / 48).min(4096));
+        while let Some(&first) = bytes.get(at) {
+            if CLASSES[usize::from(first)] == 0 {
+                line += u32::from(first == b'\n');
                 at += 1;
                 continue;
+            }
+            let (mut end, mut classes) = (at, 0);
+            while let Some(class @ 1..) = bytes.get(end).map(|it| CLASSES[usize::from(*it)]) {
+                (end, classes) = (end + 1, classes | class);
             }
             while regions.first().is_some_and(|(span, _)| span.end as usize <= at) {
                 regions = &regions[1..];
             }
             let place = regions.first().filter(|(span, _)| span.start as usize <= at).map_or(usual, |it| it.1);
-            let (before, run, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
-            self.identifiers(run, after, place, line);
-            if (place != Place::Code || before.ends_with(['"', '\'', '`'])) && length <= MAX_PHRASE_BYTES {
-                self.phrase(run, place, line);
-                if place < Place::Import {
-                    self.affix(before, run, after, line);
+            let (run, is_quoted) = (&text[at..end], at > 0 && b"\"'`".contains(&bytes[at - 1]));
+            self.identifiers(run, classes == WORD, &bytes[end..], place, line);
+            if (place != Place::Code || is_quoted) && run.len() <= MAX_PHRASE_BYTES {
+                if classes != WORD || place == Place::Text {
+                    self.phrase(run, place, line);
+                }
+                if place < Place::Import && (is_quoted || bytes.get(end).is_some_and(|it| b"\"'`".contains(it))) {
+                    self.affix(&text[..at], run, &text[end..], line);
                 }
             }
-            at += length;
+            at = end;
         }
     }
 
@@ -120,14 +139,17 @@ impl Scanner<'_> {
         self.seen.entry((key(word), place)).or_insert((line, 0)).1 += 1;
     }
 
-    fn identifiers(&mut self, run: &str, after: &str, place: Place, line: u32) {
-        let is_macro = self.family == Some(Family::Rust) && after.starts_with('!') && !after.starts_with("!=");
-        let mut words = run.split(|c: char| c.is_ascii() && !is_word(c as u8)).peekable();
-        while let Some(word) = words.next() {
-            let is_name = word.starts_with(|c: char| !c.is_ascii_digit() || place == Place::Text);
-            if is_name && !(is_macro && words.peek().is_none()) {
+    fn identifiers(&mut self, mut run: &str, is_one: bool, after: &[u8], place: Place, line: u32) {
+        let is_macro = self.family == Some(Family::Rust) && after.starts_with(b"!") && !after.starts_with(b"!=");
+        loop {
+            let end = if is_one { None } else { run.bytes().position(|it| !is_word(it)) };
+            let word = &run[..end.unwrap_or(run.len())];
+            let is_name = word.bytes().next().is_some_and(|it| !it.is_ascii_digit() || place == Place::Text);
+            if is_name && !(is_macro && end.is_none()) {
                 self.note(word, place, line);
             }
+            let Some(end) = end else { return };
+            run = &run[end + 1..];
         }
     }
 
@@ -136,19 +158,24 @@ impl Scanner<'_> {
         if trimmed.bytes().all(is_word) && !(place == Place::Text && self.names.contains(trimmed)) {
             return;
         }
-        let parts: Vec<&str> = trimmed.split('/').collect();
+        let is_path = trimmed.bytes().any(|it| it == b'/');
         // A path holds the names of packages, with a scope or without.
-        let scoped = parts.windows(2).filter(|it| it[0].starts_with('@')).map(|it| it.join("/"));
-        let others = scoped
-            .chain(parts.iter().map(|it| (*it).to_owned()))
-            .chain(trimmed.rsplit('.').next().map(str::to_owned))
-            .filter(|it| it != trimmed);
-        for word in others.chain([trimmed.to_owned()]).filter(|it| !it.bytes().all(is_word)) {
-            self.note(&word, place, line);
+        let tails = std::iter::successors(is_path.then_some(trimmed), |it| Some(it.split_once('/')?.1));
+        let parts = tails.flat_map(|tail| {
+            let mut ends = tail.bytes().enumerate().filter(|it| it.1 == b'/').map(|it| it.0).chain([tail.len()]);
+            [ends.next(), ends.next().filter(|_| tail.starts_with('@'))].into_iter().flatten().map(|end| &tail[..end])
+        });
+        let others = parts.chain(trimmed.rsplit('.').next()).filter(|it| it.len() < trimmed.len());
+        for word in others.chain([trimmed]).filter(|it| !it.bytes().all(is_word)) {
+            self.note(word, place, line);
         }
-        let last = parts.iter().rfind(|it| !it.is_empty() && !it.contains('*')).copied().unwrap_or_default();
-        let dotted = last.rsplit('.').take(if parts.len() == 1 { 2 } else { 0 }).filter(|it| *it != base(last));
-        for name in dotted.chain([base(last)]).filter(|it| self.names.contains(it) && place != Place::Comment) {
+        if place == Place::Comment {
+            return;
+        }
+        let last = trimmed.rsplit('/').find(|it| !it.is_empty() && !it.contains('*')).unwrap_or_default();
+        let stem = base(last);
+        let dotted = last.rsplit('.').take(if is_path { 0 } else { 2 }).filter(|it| *it != stem);
+        for name in dotted.chain([stem]).filter(|it| self.names.contains(it)) {
             self.found.paths.push(Phrase { key: key(name), file: self.file, line, place, text: run.into() });
         }
     }

@@ -1,8 +1,8 @@
 //! Lowered files on disk, by content hash, dialect and extractor version.
 //!
-//! An entry is two sections, the summary and then the tree, so that the first can be read alone.
-//! Each has its length and checksum in front. An entry appears by a rename, so processes share the
-//! cache with no lock, and one that does not check out is a miss.
+//! An entry is the summary and then, for a file whose tree is likely to be asked for, the tree. Each has its length and
+//! checksum in front, and one that does not check out is a miss. All who write an entry write the same bytes, so
+//! processes share the cache with no lock.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -68,19 +68,20 @@ impl Cache {
     }
 
     /// A failure to store costs only time, so it is not reported.
-    pub(super) fn store(&self, digest: Digest, dialect: Dialect, summary: &Summary, tree: &Tree) -> Option<()> {
-        let bytes = write_section(write_section(Vec::new(), summary)?, tree)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.dir).ok()?;
-        file.write_all(&bytes).ok()?;
-        file.persist(self.entry(digest, dialect)).ok().map(drop)
+    pub(super) fn store(&self, digest: Digest, dialect: Dialect, summary: &Summary, tree: Option<&Tree>) -> Option<()> {
+        let bytes = tree.into_iter().try_fold(write_section(Vec::new(), summary)?, write_section)?;
+        let mut file =
+            File::options().write(true).create(true).truncate(false).open(self.entry(digest, dialect)).ok()?;
+        file.write_all(&bytes).ok()
     }
 }
 
 fn write_section(mut bytes: Vec<u8>, value: &impl Serialize) -> Option<Vec<u8>> {
-    let section = postcard::to_stdvec(value).ok()?;
-    bytes.extend(u32::try_from(section.len()).ok()?.to_le_bytes());
-    bytes.extend(crc32fast::hash(&section).to_le_bytes());
-    bytes.extend(section);
+    let start = bytes.len() + 8;
+    bytes.resize(start, 0);
+    let mut bytes = postcard::to_extend(value, bytes).ok()?;
+    let header = [u32::try_from(bytes.len() - start).ok()?, crc32fast::hash(&bytes[start..])];
+    bytes[start - 8..start].copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
     Some(bytes)
 }
 

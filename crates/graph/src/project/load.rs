@@ -53,7 +53,7 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     }
     let mut summary = match cache.and_then(|cache| cache.summary(digest, dialect)) {
         Some(summary) => summary,
-        None => summarise(&text, digest, dialect, cache).map_err(|error| error.to_string())?,
+        None => summarise(&text, digest, dialect, file.role, cache).map_err(|error| error.to_string())?,
     };
     // A Razor file's class has the file's name, which its text does not hold.
     if let Some(class) = summary.decls.first_mut().filter(|_| dialect == Dialect::Razor) {
@@ -66,11 +66,17 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     Ok(())
 }
 
-fn summarise(text: &str, digest: Digest, dialect: Dialect, cache: Option<&Cache>) -> Result<Summary, LowerError> {
+fn summarise(
+    text: &str,
+    digest: Digest,
+    dialect: Dialect,
+    role: FileRole,
+    cache: Option<&Cache>,
+) -> Result<Summary, LowerError> {
     let tree = coderec_syntax::lower(text, dialect)?;
     let summary = Summary::of(&tree, text, dialect.family());
     if let Some(cache) = cache {
-        cache.store(digest, dialect, &summary, &tree);
+        cache.store(digest, dialect, &summary, (role == FileRole::Product).then_some(&tree));
     }
     Ok(summary)
 }

@@ -253,8 +253,16 @@ impl Project {
     pub fn public_digest(&self, id: FileId) -> Digest {
         *self[id].public_digest.get_or_init(|| {
             let is_known_clean = self[id].secrets.get().is_some_and(|secrets| secrets.is_empty());
-            let redacted = (!is_known_clean).then(|| self.text(id)?.redacted()).flatten();
-            redacted.map(Digest::of).or(self[id].digest).or_else(|| self.bytes(id).map(Digest::of)).unwrap_or_default()
+            let Some(bytes) = (!is_known_clean || self[id].digest.is_none()).then(|| self.bytes(id)).flatten() else {
+                return self[id].digest.unwrap_or_default();
+            };
+            self.rest_on(id);
+            let plain = self[id].digest.unwrap_or_else(|| Digest::of(&bytes));
+            let redacted = coderec_source::text::decode(bytes).and_then(|text| {
+                let secrets = self.secrets(id, &text);
+                (!secrets.is_empty()).then(|| redact::excerpt(&text, &secrets, 0..text.len()))
+            });
+            redacted.map_or(plain, Digest::of)
         })
     }
 

@@ -28,11 +28,6 @@ impl Text {
         Self { path, lines: Lines::new(&text), text, secrets }
     }
 
-    /// The whole text with its secrets masked, if it has any.
-    pub(super) fn redacted(&self) -> Option<String> {
-        (!self.secrets.is_empty()).then(|| self.excerpt(self.whole()))
-    }
-
     /// The text to search in, with its secrets. Show what is found only through [`Self::excerpt`].
     pub fn raw(&self) -> &str {
         &self.text

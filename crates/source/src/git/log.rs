@@ -40,6 +40,7 @@ pub struct Commit {
 
 /// Starts the header of a commit. No status does.
 const HEADER: char = '\u{1}';
+const BARE: &str = "--format=%x01%H%n%P%n%n%ct";
 const MAX_BODY: usize = 900;
 
 impl Git {
@@ -51,17 +52,31 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(&args)?).lines().map(str::to_owned).collect())
     }
 
+    fn log(&self, options: &[&str], revisions: &[&str]) -> Result<Vec<Commit>, Error> {
+        let fixed = ["log", "--name-status", "-z", "--root", "--relative", "-O/dev/null", "-l400"];
+        let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color"];
+        Ok(parse(&self.run(&[&fixed, &plain[..], options, &["--end-of-options"], revisions].concat())?))
+    }
+
     /// With `is_exact`, a file counts as renamed only if its content stays the same, which costs far less.
     pub fn commits(&self, ids: &[&str], is_exact: bool) -> Result<Vec<Commit>, Error> {
-        let read = |renames: &str| {
-            let format = "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s%n%b";
-            let fixed = ["log", "--no-walk=unsorted", "--name-status", "-z", "--root", "--relative", "-O/dev/null"];
-            let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "-l400", renames, format];
-            self.run(&[&fixed, &plain[..], &["--end-of-options"], ids, &["--"]].concat())
-        };
+        let format = "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s%n%b";
+        let read = |renames: &str| self.log(&["--no-walk=unsorted", renames, format], &[ids, &["--"]].concat());
         // A partial clone lacks the old contents, which all but exact renames need.
         let alike = if is_exact { None } else { read("-M").ok() };
-        Ok(parse(&alike.map_or_else(|| read("-M100%"), Ok)?))
+        alike.map_or_else(|| read("-M100%"), Ok)
+    }
+
+    /// The commits `ids`, with only their times and their changes.
+    pub fn bare_commits(&self, ids: &[&str]) -> Result<Vec<Commit>, Error> {
+        self.log(&["--no-walk=unsorted", "-M100%", BARE], &[ids, &["--"]].concat())
+    }
+
+    /// The same for those of [`Self::commit_ids`], in one pass.
+    pub fn bare_log(&self, commit: &str, most: usize) -> Result<Vec<Commit>, Error> {
+        let revisions = [commit, "--", "."];
+        let options = ["--no-merges", "--no-follow", &format!("--max-count={most}"), "-M100%", BARE];
+        self.log(&options, &revisions[..if self.dir == self.top { 2 } else { 3 }])
     }
 }
 
@@ -103,7 +118,9 @@ fn parse(output: &[u8]) -> Vec<Commit> {
             None => continue,
         };
         let change = Change { path: path(), kind };
-        commits.last_mut().into_iter().for_each(|commit| commit.changes.push(change.clone()));
+        if let Some(commit) = commits.last_mut() {
+            commit.changes.push(change);
+        }
     }
     commits
 }

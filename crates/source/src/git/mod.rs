@@ -113,6 +113,8 @@ impl Git {
             .env("GIT_CONFIG_COUNT", settings.len().to_string())
             .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
             .envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")])
+            // Into a pipe, git would write each commit with a call of its own.
+            .env("GIT_FLUSH", "0")
             // Naming both keeps `core.worktree` from pointing git at another folder.
             .env("GIT_DIR", self.top.join(".git"))
             .env("GIT_WORK_TREE", &self.top)

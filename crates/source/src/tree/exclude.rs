@@ -8,6 +8,9 @@ use crate::{Error, Language, path};
 
 pub(super) const IGNORE_FILE: &str = ".coderecignore";
 
+/// More would take more memory than a machine is likely to have.
+const MAX_FILES: usize = 500_000;
+
 /// A folder that holds all of these is a CID.
 pub(crate) const CID_MARKERS: [&str; 3] = ["cid.json", "system_map.md", "verification_status.md"];
 
@@ -36,6 +39,9 @@ impl Listing {
         }
         if let Some(patterns) = patterns {
             self.apply_patterns(patterns, accept)?;
+        }
+        if self.files.len() > MAX_FILES {
+            return Err(Error::TooManyFiles { found: self.files.len(), most: MAX_FILES });
         }
         self.sort();
         Ok(())

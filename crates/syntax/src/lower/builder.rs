@@ -1,8 +1,8 @@
 //! Appends nodes to a tree in preorder.
 
-use super::{LowerError, MAX_DEPTH};
+use super::{LowerError, MAX_DEPTH, depth};
 use crate::tree::Cell;
-use crate::{Flags, Kind, Role, Span, Tag, Tree};
+use crate::{Family, Flags, Kind, Role, Span, Tag, Tree};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -38,6 +38,13 @@ impl Builder {
     pub fn error(&mut self, offset: u32) {
         let offset = self.shifted(Span::new(offset, offset)).start;
         self.tree.errors.extend((!self.is_lenient).then_some(offset));
+    }
+
+    /// Whether a parser that recurses can take `text`. If it cannot, the file is too deep.
+    pub fn admits(&mut self, text: &str, family: Family) -> bool {
+        // The parser of Rust frees its tree on a small stack of its own.
+        self.too_deep |= depth::has_long_chain(text, family, if family == Family::Rust { 6000 } else { 30_000 });
+        !self.too_deep
     }
 
     pub fn finish(mut self) -> Result<Tree, LowerError> {

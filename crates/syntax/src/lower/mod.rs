@@ -3,6 +3,7 @@
 mod builder;
 mod c;
 mod csharp;
+mod depth;
 mod elixir;
 mod embedded;
 mod front;
@@ -39,7 +40,7 @@ pub enum LowerError {
 
 /// Lowers `text`. A file with syntax errors gives what can be had, and lists them in [`Tree::errors`].
 pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
-    if brackets_too_deep(text) {
+    if depth::has_deep_brackets(text) {
         return Err(LowerError::TooDeep);
     }
     let front_end = || match dialect {
@@ -63,17 +64,4 @@ pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
         Dialect::Template => embedded::template(text),
     };
     panic::catch_unwind(AssertUnwindSafe(front_end)).map_err(|_| LowerError::ParserFailed)?.finish()
-}
-
-/// The parsers recurse, so the usual cause of depth is ruled out before they run.
-fn brackets_too_deep(text: &str) -> bool {
-    let mut depth = 0usize;
-    text.bytes().any(|byte| {
-        match byte {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > MAX_DEPTH
-    })
 }

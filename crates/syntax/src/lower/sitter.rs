@@ -3,6 +3,8 @@
 //! Each step through tree-sitter's own nodes crosses into C and searches the parent again. A front
 //! end looks at children several times and out of order, so it works on this copy.
 
+use rustc_hash::FxHashMap;
+
 use super::builder::Builder;
 use crate::Span;
 
@@ -129,9 +131,12 @@ pub(super) fn walk(
     let has_errors = tree.root_node().has_error();
     let (mut cells, mut open) = (Vec::<Cell>::new(), Vec::new());
     let mut cursor = tree.walk();
+    // Each name that tree-sitter gives is measured and checked anew.
+    let (mut kinds, mut fields) = (FxHashMap::default(), FxHashMap::default());
+    cells.reserve(tree.root_node().descendant_count());
     'walk: loop {
         let node = cursor.node();
-        let (kind, is_named) = (node.kind(), node.is_named());
+        let (kind, is_named) = *kinds.entry(node.kind_id()).or_insert_with(|| (node.kind(), node.is_named()));
         let span = Span::new(node.start_byte() as u32, node.end_byte() as u32);
         if has_errors && (node.is_error() || node.is_missing()) {
             builder.error(span.start);
@@ -139,7 +144,8 @@ pub(super) fn walk(
         if is_named && kind.ends_with("comment") {
             builder.comment(span);
         } else if !(has_errors && node.is_missing()) {
-            cells.push(Cell { kind, field: cursor.field_name().unwrap_or_default(), span, is_named, descendants: 0 });
+            let field = *fields.entry(cursor.field_id()).or_insert_with(|| cursor.field_name().unwrap_or_default());
+            cells.push(Cell { kind, field, span, is_named, descendants: 0 });
             if cursor.goto_first_child() {
                 open.push(cells.len() - 1);
                 continue;

@@ -89,7 +89,7 @@ fn link<'c>(context: &'c Context, document: &Document, link: &Piece, known: &mut
     let is_route = !context.is_guide(document) && pattern!(r"^(\.\./)+[a-z-]+$").is_match(&written);
     if (is_rooted || is_route) && paths.departure(&target).is_none()
         || context.is_page(document) && is_page_link
-        || written.ends_with(".html") && paths.exists(&target.replace(".html", ""))
+        || written.ends_with(".html") && paths.departure(&target).is_none()
     {
         Unchecked("a link that a site generator resolves")
     } else if is_word

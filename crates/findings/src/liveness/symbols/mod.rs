@@ -19,6 +19,9 @@ use crate::words::{Mention, Words};
 
 const MAX_IDLE_METHODS: usize = 20;
 
+/// A name that more files have counts as used. To rule each out for each declaration would be quadratic.
+const MAX_MENTIONS: usize = 1000;
+
 pub(crate) enum Usage {
     None,
     /// With the first test that uses it.
@@ -182,7 +185,9 @@ impl Search<'_> {
         graph.imports.references_to(symbol).iter().for_each(|it| self.note(&mut uses, it.file, it.line, it.is_aside));
         let calls = self.inputs.calls.to(graph, symbol).filter(|it| it.from != symbol.file && it.via != Via::Name);
         calls.for_each(|it| self.note(&mut uses, it.from, it.line, it.is_aside));
-        for it in self.words.active(word(&symbol.get(&graph.project).name)) {
+        let name = word(&symbol.get(&graph.project).name);
+        uses.by_product |= self.words.all(name).len() > MAX_MENTIONS;
+        for it in self.words.active(name) {
             if uses.by_product {
                 break;
             }

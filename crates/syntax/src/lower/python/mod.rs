@@ -30,8 +30,12 @@ impl From<TextRange> for Span {
 }
 
 pub(super) fn lower(text: &str) -> Builder {
+    let mut builder = Builder::default();
+    if !builder.admits(text, crate::Family::Python) {
+        return builder;
+    }
     let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
-    let mut python = Python { builder: Builder::default(), text, in_class: false };
+    let mut python = Python { builder, text, in_class: false };
     for token in parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment) {
         python.builder.comment(token.range().into());
     }

@@ -6,7 +6,7 @@ mod items;
 mod macros;
 mod types;
 
-use ra_ap_syntax::{Edition, SourceFile, SyntaxKind as S, SyntaxNode, TextRange};
+use ra_ap_syntax::{Edition, NodeOrToken, SourceFile, SyntaxKind as S, SyntaxNode, TextRange};
 
 use super::builder::{Builder, Lower};
 use crate::{Kind, Role, Span};
@@ -26,6 +26,10 @@ impl Lower for Rust<'_> {
 }
 
 pub(super) fn lower(text: &str) -> Builder {
+    let mut builder = Builder::default();
+    if !builder.admits(text, crate::Family::Rust) {
+        return builder;
+    }
     // The edition is in the manifest, which a front end does not see. Each later one reserves more words.
     let mut parse = SourceFile::parse(text, Edition::Edition2021);
     let mut errors = parse.errors();
@@ -37,11 +41,24 @@ pub(super) fn lower(text: &str) -> Builder {
             }
         }
     }
-    let mut rust = Rust { builder: Builder::default(), text, shift: 0, macro_depth: 0 };
+    let mut rust = Rust { builder, text, shift: 0, macro_depth: 0 };
     errors.iter().for_each(|error| rust.builder.error(error.range().start().into()));
     let root = parse.syntax_node();
-    for comment in root.descendants_with_tokens().filter(|element| element.kind() == S::COMMENT) {
-        rust.builder.comment(rust.shifted(comment.text_range()));
+    // The green tree is walked with no allocation for each token.
+    let (green, mut offset) = (root.green(), 0);
+    let mut open = vec![green.children()];
+    while let Some(children) = open.last_mut() {
+        match children.next() {
+            Some(NodeOrToken::Node(node)) => open.push(node.children()),
+            Some(NodeOrToken::Token(token)) => {
+                let span = Span::new(offset, offset + u32::from(token.text_len()));
+                offset = span.end;
+                if token.kind().0 == S::COMMENT as u16 {
+                    rust.builder.comment(span);
+                }
+            }
+            None => drop(open.pop()),
+        }
     }
     rust.node(Kind::File, Span::new(0, text.len() as u32), |rust| rust.container(&root));
     rust.builder

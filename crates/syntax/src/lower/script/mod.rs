@@ -54,6 +54,9 @@ fn lend(builder: &mut Builder, text: &str, has_stores: bool, lower: impl FnOnce(
 
 /// Adds the statements of `text`, and says whether one is a default export.
 pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_stores: bool) -> bool {
+    if !builder.admits(text, crate::Family::Script) {
+        return false;
+    }
     let allocator = Allocator::default();
     let (program, errors) = recover::parse(&allocator, text, dialect);
     errors.into_iter().for_each(|offset| builder.error(offset));
@@ -75,6 +78,9 @@ pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_s
 /// Adds the expression, or else the statements, at `span` of a template.
 pub(super) fn fragment(builder: &mut Builder, text: &str, span: Span, has_stores: bool) {
     let (allocator, code) = (Allocator::default(), span.of(text));
+    if !builder.admits(code, crate::Family::Script) {
+        return;
+    }
     builder.shift = span.start.into();
     match oxc_parser::Parser::new(&allocator, code, oxc_span::SourceType::ts()).parse_expression() {
         Ok(expression) if !code.contains(';') || code.trim_start().starts_with(['(', '{', '[']) => {
