@@ -6,7 +6,7 @@ use coderec_findings::Inputs;
 use coderec_graph::{EdgeKind, FileId, FileRole, Reference, Symbol, Via as Binding};
 use coderec_outline::summary_of;
 use coderec_packs::EntryKind;
-use coderec_source::{Anchor, path, pattern, prose, redact, text};
+use coderec_source::{Anchor, path, pattern, prose, redact};
 use coderec_syntax::{DeclId, DeclKind};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -287,13 +287,15 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
     let (project, own) = (&inputs.graph.project, &inputs.graph.project[id]);
     let kind = if config.names(&own.path) { FileKind::Documentation } else { roles::kind(own) };
     let bytes = project.tree().read(&own.path).unwrap_or_default();
-    let text = (own.language.is_some() && kind != FileKind::Generated
-        || own.summary().is_some()
-        || kind == FileKind::Documentation)
-        .then(|| project.text(id))
-        .flatten();
-    let declared =
-        text.as_ref().filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it));
+    let (is_script, is_text) = (bytes.starts_with(b"#!"), !bytes.iter().take(1024).any(|it| *it == 0));
+    let size = bytes.len();
+    let breaks =
+        || memchr::memchr_iter(b'\n', &bytes).count() + usize::from(bytes.last().is_some_and(|it| *it != b'\n'));
+    let lines = if own.language.is_some() || !is_text { own.lines } else { breaks() as u32 };
+    let whole = project.text_of(id, bytes);
+    let is_read = own.language.is_some() && kind != FileKind::Generated || own.summary().is_some();
+    let text = whole.as_ref().filter(|_| is_read || kind == FileKind::Documentation);
+    let declared = text.filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it));
     let title = |text: &coderec_graph::Text| {
         let heading = pattern!(r"(?m)^(?:# |title: *)(.+)$").captures(text.raw())?.get(1)?;
         Some(prose::cut(
@@ -301,29 +303,23 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
             160,
         ))
     };
-    let stated = text.as_ref().and_then(|text| match own.summary() {
+    let stated = text.and_then(|text| match own.summary() {
         Some(summary) => summary_of(text, summary.doc?).map(|it| it.text),
         None => title(text).filter(|_| kind == FileKind::Documentation),
     });
-    let is_program = own.summary().is_some_and(|it| it.main.is_some())
-        || path::name(&own.path) == "__main__.py"
-        || bytes.starts_with(b"#!");
-    let is_text = !bytes.iter().take(1024).any(|it| *it == 0);
-    let (size, lines) = (
-        bytes.len(),
-        memchr::memchr_iter(b'\n', &bytes).count() + usize::from(bytes.last().is_some_and(|it| *it != b'\n')),
-    );
-    let own_hash = match &declared {
-        Some(declared) => declared.own_hash,
-        None if is_text => FxBuildHasher.hash_one(text::decode(bytes.clone()).map_or(bytes, String::into_bytes)),
-        None => FxBuildHasher.hash_one(bytes),
+    let is_program =
+        own.summary().is_some_and(|it| it.main.is_some()) || path::name(&own.path) == "__main__.py" || is_script;
+    let own_hash = match (&declared, &whole) {
+        (Some(declared), _) => declared.own_hash,
+        (None, Some(whole)) => FxBuildHasher.hash_one(whole.raw()),
+        (None, None) => FxBuildHasher.hash_one(project.public_digest(id)),
     };
     let declared = declared.unwrap_or_default();
     let entry = FileEntry {
         path: own.path.clone(),
         kind,
         language: roles::language(own),
-        lines: if own.language.is_some() || !is_text { own.lines } else { lines as u32 },
+        lines,
         bytes: size,
         purpose: stated.unwrap_or_default(),
         tags: Vec::new(),
@@ -334,7 +330,7 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
         is_parsed: own.summary().is_some(),
         reach: coderec_findings::Reach::Product,
         module: inputs.modules.of(id).map(|it| inputs.modules[it].path().to_owned()),
-        doc: text.as_ref().filter(|_| kind == FileKind::Documentation).map(|it| config.doc(&own.path, it.raw())),
+        doc: text.filter(|_| kind == FileKind::Documentation).map(|it| config.doc(&own.path, it.raw())),
         own_hash,
     };
     (entry, declared)

@@ -108,7 +108,7 @@ fn first_sentence(graph: &Graph, file: FileId, doc: Span) -> Option<Quote> {
 
 /// The first sentence of the doc comment or the document at `doc`, if it says what its subject is.
 pub fn summary_of(text: &coderec_graph::Text, doc: Span) -> Option<Quote> {
-    let paragraphs = text.paragraphs(doc, |line| {
+    let paragraphs = text.openings(doc, [2, 1], |line| {
         let line = prose::uncomment(line);
         let tag = ["@fileoverview", "@file", "@packageDocumentation"].iter().find_map(|tag| line.strip_prefix(tag));
         if line.starts_with(['#', '=', '~', '`', '<']) || line.starts_with("[!") {
@@ -117,7 +117,7 @@ pub fn summary_of(text: &coderec_graph::Text, doc: Span) -> Option<Quote> {
             tag.map_or(line, str::trim)
         }
     });
-    paragraphs.into_iter().take(2).filter_map(|sentences| sentences.into_iter().next()).find(is_telling)
+    paragraphs.into_iter().flatten().find(is_telling)
 }
 
 fn description(graph: &Graph, package: &Package) -> Option<Quote> {

@@ -1,24 +1,29 @@
 //! Paths relative to the source root: `/` between names, and the empty string for the root.
 
+/// `text` around its last `mark`. Names are short, so a plain loop beats the library's search.
+fn split_last(text: &str, mark: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|it| it == mark).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// The folder that holds `path`.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(dir, _)| dir)
+    split_last(path, b'/').map_or("", |(dir, _)| dir)
 }
 
 /// The last name of `path`.
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// The last name of `path` without its last extension.
 pub fn stem(path: &str) -> &str {
     let name = name(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    split_last(name, b'.').map_or(name, |(stem, _)| stem)
 }
 
 /// What follows the last dot of the last name, or nothing.
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    split_last(name(path), b'.').map_or("", |(_, extension)| extension)
 }
 
 /// `dir/name`, for a `name` that has no `.` or `..` in it.

@@ -19,6 +19,8 @@ mod page;
 mod queries;
 mod refresh;
 mod repo;
+#[cfg(unix)]
+mod robustness;
 mod scopes;
 mod server;
 mod source;

@@ -155,8 +155,10 @@ impl Scanner<'_> {
 
     fn phrase(&mut self, run: &str, place: Place, line: u32) {
         let trimmed = run.trim_end_matches('.');
-        if trimmed.bytes().all(is_word) && !(place == Place::Text && self.names.contains(trimmed)) {
-            return;
+        if trimmed.bytes().all(is_word) {
+            let is_path = place == Place::Text && self.names.contains(trimmed);
+            let phrase = || Phrase { key: key(trimmed), file: self.file, line, place, text: run.into() };
+            return self.found.paths.extend(is_path.then(phrase));
         }
         let is_path = trimmed.bytes().any(|it| it == b'/');
         // A path holds the names of packages, with a scope or without.
@@ -172,7 +174,8 @@ impl Scanner<'_> {
         if place == Place::Comment {
             return;
         }
-        let last = trimmed.rsplit('/').find(|it| !it.is_empty() && !it.contains('*')).unwrap_or_default();
+        let last =
+            trimmed.rsplit('/').find(|it| !it.is_empty() && !it.bytes().any(|it| it == b'*')).unwrap_or_default();
         let stem = base(last);
         let dotted = last.rsplit('.').take(if is_path { 0 } else { 2 }).filter(|it| *it != stem);
         for name in dotted.chain([stem]).filter(|it| self.names.contains(it)) {

@@ -239,9 +239,19 @@ impl Project {
     /// Loads a file in order to quote from it.
     pub fn text(&self, id: FileId) -> Option<Text> {
         self.rest_on(id);
-        let text = coderec_source::text::decode(self.bytes(id)?)?;
-        let secrets = self.secrets(id, &text);
-        Some(Text::new(self[id].path.clone(), text, secrets))
+        self.text_of(id, self.tree.read(&self[id].path).ok()?)
+    }
+
+    /// The same from bytes that were just read. It settles the file's public digest too.
+    pub fn text_of(&self, id: FileId, bytes: Vec<u8>) -> Option<Text> {
+        self.rest_on(id);
+        let digest = Some(Digest::of(&bytes)).filter(|it| self[id].digest.is_none_or(|known| known == *it))?;
+        let text = coderec_source::text::decode(bytes).map(|text| (self.secrets(id, &text), text));
+        self[id].public_digest.get_or_init(|| match &text {
+            Some((secrets, text)) if !secrets.is_empty() => Digest::of(redact::excerpt(text, secrets, 0..text.len())),
+            _ => digest,
+        });
+        text.map(|(secrets, text)| Text::new(self[id].path.clone(), text, secrets))
     }
 
     /// Where the secrets are in `text`, which is that of the file.
@@ -251,19 +261,12 @@ impl Project {
 
     /// The hash of a file's bytes or, if it holds a secret, of its redacted text.
     pub fn public_digest(&self, id: FileId) -> Digest {
-        *self[id].public_digest.get_or_init(|| {
-            let is_known_clean = self[id].secrets.get().is_some_and(|secrets| secrets.is_empty());
-            let Some(bytes) = (!is_known_clean || self[id].digest.is_none()).then(|| self.bytes(id)).flatten() else {
-                return self[id].digest.unwrap_or_default();
-            };
-            self.rest_on(id);
-            let plain = self[id].digest.unwrap_or_else(|| Digest::of(&bytes));
-            let redacted = coderec_source::text::decode(bytes).and_then(|text| {
-                let secrets = self.secrets(id, &text);
-                (!secrets.is_empty()).then(|| redact::excerpt(&text, &secrets, 0..text.len()))
-            });
-            redacted.map_or(plain, Digest::of)
-        })
+        let file = &self[id];
+        let is_known_clean = file.digest.is_some() && file.secrets.get().is_some_and(|secrets| secrets.is_empty());
+        if file.public_digest.get().is_none() && !is_known_clean {
+            self.text(id);
+        }
+        file.public_digest.get().copied().or(file.digest).unwrap_or_default()
     }
 
     /// Records that the analysis rests on a file that is not source.

@@ -73,7 +73,17 @@ impl Text {
     /// The paragraphs of the comment or document at `span`, each as its sentences.
     ///
     /// `strip` takes the markers off a line, or gives nothing for a line that is not prose.
-    pub fn paragraphs(&self, span: Span, mut strip: impl FnMut(&str) -> &str) -> Vec<Vec<Quote>> {
+    pub fn paragraphs(&self, span: Span, strip: impl FnMut(&str) -> &str) -> Vec<Vec<Quote>> {
+        self.openings(span, [usize::MAX; 2], strip)
+    }
+
+    /// The same for only so many paragraphs, and so many sentences of each.
+    pub fn openings(
+        &self,
+        span: Span,
+        [most, each]: [usize; 2],
+        mut strip: impl FnMut(&str) -> &str,
+    ) -> Vec<Vec<Quote>> {
         let mut paragraphs = Vec::new();
         let (mut joined, mut starts) = (String::new(), Vec::<(usize, u32)>::new());
         let excerpt = self.excerpt(span);
@@ -87,7 +97,10 @@ impl Text {
                     // Joining lines may bring a name and its secret together.
                     text: redact::clean(&joined[range]).into_owned(),
                 };
-                paragraphs.push(prose::sentences(&joined).into_iter().map(quote).collect());
+                paragraphs.push(prose::sentences(&joined).into_iter().take(each).map(quote).collect());
+                if paragraphs.len() == most {
+                    break;
+                }
                 (joined, starts) = Default::default();
             }
             if !line.is_empty() {

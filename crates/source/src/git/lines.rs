@@ -21,25 +21,7 @@ impl Git {
         let fixed = ["log", "-p", "-U3", "--root", "--no-merges", "-M", "-O/dev/null", "--format=%x01%H"];
         let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "--diff-algorithm=myers"];
         let output = self.run(&[&fixed, &plain[..], selection, &["--"], files].concat())?;
-        let (mut all, mut is_inside) = (Vec::<(String, Vec<Hunk>)>::new(), false);
-        for line in String::from_utf8_lossy(&output).split('\n') {
-            match (line.chars().next(), all.last_mut()) {
-                (Some('\u{1}'), _) => {
-                    all.push((line[1..].to_owned(), Vec::new()));
-                    is_inside = false;
-                }
-                (Some('d'), _) => is_inside = false,
-                (Some('@'), Some((_, hunks))) => {
-                    hunks.push(Vec::new());
-                    is_inside = true;
-                }
-                (Some(mark @ ('+' | '-' | ' ')), Some((_, hunks))) if is_inside => {
-                    hunks.last_mut().into_iter().for_each(|it| it.push((mark, line[1..].trim_end().to_owned())))
-                }
-                _ => {}
-            }
-        }
-        Ok(all)
+        Ok(super::output::hunks(&output))
     }
 
     fn patches(&self, selection: &[&str], files: &[&str]) -> Result<Vec<Patch>, Error> {

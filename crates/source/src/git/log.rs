@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Git, fields};
-use crate::{Error, prose, redact};
+use super::{Git, output};
+use crate::Error;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ChangeKind {
@@ -38,10 +38,7 @@ pub struct Commit {
     pub changes: Vec<Change>,
 }
 
-/// Starts the header of a commit. No status does.
-const HEADER: char = '\u{1}';
 const BARE: &str = "--format=%x01%H%n%P%n%n%ct";
-const MAX_BODY: usize = 900;
 
 impl Git {
     /// The newest `most` commits behind `commit` that are no merges and that touch the folder.
@@ -55,7 +52,7 @@ impl Git {
     fn log(&self, options: &[&str], revisions: &[&str]) -> Result<Vec<Commit>, Error> {
         let fixed = ["log", "--name-status", "-z", "--root", "--relative", "-O/dev/null", "-l400"];
         let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color"];
-        Ok(parse(&self.run(&[&fixed, &plain[..], options, &["--end-of-options"], revisions].concat())?))
+        Ok(output::commits(&self.run(&[&fixed, &plain[..], options, &["--end-of-options"], revisions].concat())?))
     }
 
     /// With `is_exact`, a file counts as renamed only if its content stays the same, which costs far less.
@@ -78,49 +75,4 @@ impl Git {
         let options = ["--no-merges", "--no-follow", &format!("--max-count={most}"), "-M100%", BARE];
         self.log(&options, &revisions[..if self.dir == self.top { 2 } else { 3 }])
     }
-}
-
-fn body<'l>(lines: impl Iterator<Item = &'l str>) -> String {
-    let is_trailer = |line: &&str| {
-        let key = line.split_once(": ").map_or("", |it| it.0);
-        !key.contains(' ') && ["-by", "-By", "-Id", "-id", "-on", "cc"].iter().any(|end| key.ends_with(end))
-    };
-    let kept: Vec<&str> = lines.filter(|it| !is_trailer(it)).map(str::trim_end).take(40).collect();
-    prose::cut(redact::clean(&kept.join("\n")).trim(), MAX_BODY)
-}
-
-fn parse(output: &[u8]) -> Vec<Commit> {
-    let (mut commits, mut fields) = (Vec::<Commit>::new(), fields(output).map(String::from_utf8_lossy));
-    while let Some(field) = fields.next() {
-        let field = field.trim_start_matches('\n');
-        if let Some(header) = field.strip_prefix(HEADER) {
-            let mut lines = header.split('\n');
-            let [id, parents, date, time, author, subject] = [(); 6].map(|()| lines.next().unwrap_or_default());
-            commits.push(Commit {
-                id: id.to_owned(),
-                is_root: parents.is_empty(),
-                is_by_bot: author.ends_with("[bot]") || author.to_lowercase().ends_with(" bot"),
-                date: date.to_owned(),
-                time: time.parse().unwrap_or_default(),
-                subject: redact::clean(subject).into_owned(),
-                body: body(lines),
-                author: redact::clean(author).into_owned(),
-                changes: Vec::new(),
-            });
-            continue;
-        }
-        let mut path = || fields.next().unwrap_or_default().into_owned();
-        let kind = match field.as_bytes().first() {
-            Some(b'A') => ChangeKind::Added,
-            Some(b'D') => ChangeKind::Deleted,
-            Some(b'R') => ChangeKind::Renamed(path()),
-            Some(_) => ChangeKind::Modified,
-            None => continue,
-        };
-        let change = Change { path: path(), kind };
-        if let Some(commit) = commits.last_mut() {
-            commit.changes.push(change);
-        }
-    }
-    commits
 }

@@ -2,6 +2,8 @@
 
 mod lines;
 mod log;
+pub mod output;
+mod outside;
 mod status;
 
 use std::path::{Path, PathBuf};
@@ -13,8 +15,10 @@ pub(crate) use status::Changes;
 
 use crate::{Error, History, redact};
 
-/// Settings through which a repository's config could start a program or cause a write.
-const DISARMED: [(&str, &str); 10] = [
+/// Settings through which a repository's config could start a program, cause a write, or have a file read.
+const DISARMED: [(&str, &str); 12] = [
+    ("diff.orderFile", "/dev/null"),
+    ("mailmap.file", "/dev/null"),
     ("core.fsmonitor", "false"),
     ("core.hooksPath", "/dev/null"),
     ("core.untrackedCache", "false"),
@@ -37,6 +41,8 @@ pub(crate) struct Git {
     dir: PathBuf,
     /// The filter drivers that the config defines. Every command runs with them off.
     filters: Vec<String>,
+    /// The user's own values of the settings for which the repository names a file outside itself.
+    restored: Vec<(String, String)>,
 }
 
 /// A path in the index.
@@ -62,16 +68,31 @@ impl Git {
     /// The repository that holds `dir`, or the reason why there is none to use.
     pub fn discover(dir: &Path) -> Result<Self, String> {
         let top = dir.ancestors().find(|top| top.join(".git").exists()).ok_or("the folder is in no git repository")?;
-        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), filters: Vec::new() };
-        let listed = git.command(&["config", "--list", "--name-only", "-z"]).output();
+        if !outside::is_self_contained(top) {
+            return Err("its git config includes a file outside the repository".to_owned());
+        }
+        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), filters: Vec::new(), restored: Vec::new() };
+        let listed = git.command(&["config", "--list", "--show-scope", "-z"]).output();
         let listed = listed.map_err(|error| format!("the git program cannot be run ({error})"))?;
         if !listed.status.success() {
             return Err(format!("git cannot read the repository ({})", first_line(&listed.stderr)));
         }
-        for key in fields(&listed.stdout).filter_map(|key| key.strip_prefix(b"filter.")) {
-            // A driver that cannot be named cannot be switched off.
-            let key = str::from_utf8(key).map_err(|_| "the git config has a filter whose name is not UTF-8")?;
-            git.filters.extend(key.rsplit_once('.').map(|(driver, _)| driver.to_owned()));
+        let (listed, mut users): (Vec<&[u8]>, Vec<(String, String)>) = (fields(&listed.stdout).collect(), Vec::new());
+        for [scope, setting] in listed.as_chunks().0 {
+            let (key, value) = setting.split_at(memchr::memchr(b'\n', setting).unwrap_or(setting.len()));
+            if let Some(key) = key.strip_prefix(b"filter.") {
+                // A driver that cannot be named cannot be switched off.
+                let key = str::from_utf8(key).map_err(|_| "the git config has a filter whose name is not UTF-8")?;
+                git.filters.extend(key.rsplit_once('.').map(|(driver, _)| driver.to_owned()));
+            } else if let Some(key) = outside::FILE_SETTINGS.iter().find(|it| it.as_bytes() == key) {
+                let value = String::from_utf8_lossy(value.get(1..).unwrap_or_default()).into_owned();
+                if matches!(*scope, b"global" | b"system") {
+                    users.push(((*key).to_owned(), value));
+                } else if value.starts_with(['~', '%', ':']) || !outside::is_inside(&top.join(value), top) {
+                    let own = users.iter().rfind(|it| it.0 == *key).cloned();
+                    git.restored.push(own.unwrap_or(((*key).to_owned(), "/dev/null".to_owned())));
+                }
+            }
         }
         git.filters.dedup();
         Ok(git)
@@ -105,7 +126,9 @@ impl Git {
             [("clean", ""), ("smudge", ""), ("process", ""), ("required", "false")]
                 .map(|(key, value)| (format!("filter.{driver}.{key}"), value))
         });
-        let settings: Vec<_> = DISARMED.iter().map(|&(key, value)| (key.to_owned(), value)).chain(filters).collect();
+        let restored = self.restored.iter().map(|(key, value)| (key.clone(), value.as_str()));
+        let settings: Vec<_> =
+            DISARMED.iter().map(|&(key, value)| (key.to_owned(), value)).chain(filters).chain(restored).collect();
         for (index, (key, value)) in settings.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }

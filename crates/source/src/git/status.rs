@@ -33,16 +33,9 @@ impl Changes {
         let options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
         let output = git.run(&[&["status"], &options[..], &["--", "."]].concat())?;
         let prefix = git.prefix();
-        for field in fields(&output) {
-            let field = String::from_utf8_lossy(field);
-            let count = match field.as_bytes()[0] {
-                b'1' => 9,
-                b'u' => 11,
-                b'?' if !field.ends_with('/') => 2,
-                _ => continue,
-            };
-            let mut words: Vec<&str> = field.splitn(count, ' ').collect();
-            let Some(file) = words.pop().and_then(|file| path::below(file, &prefix)) else { continue };
+        for (words, file) in super::output::status(&output) {
+            let words: Vec<&str> = words.iter().map(String::as_str).collect();
+            let Some(file) = path::below(&file, &prefix) else { continue };
             let content = match words[..] {
                 [_, _, _, _, _, GITLINK, ..] => git.submodule(file).and_then(|git| git.commit("HEAD")).map(Digest::of),
                 _ => content(git, file),

@@ -55,18 +55,14 @@ pub(super) fn has_long_chain(text: &str, family: Family, most: usize) -> bool {
             continue;
         }
         let ends_value = is_word(last) || b")]}\"'`".contains(&last) || last == b':' && family == Family::Python;
-        let follows_statement = b";}".contains(&last) || is_new_line && ends_value && family != Family::Rust;
-        if follows_statement && (word > 0 || b"#@".contains(&byte)) && token != b"else" || last == b',' {
+        let may_start = (last == b'}' || is_new_line && ends_value && family != Family::Rust) && (word > 0 || b"#@".contains(&byte));
+        if last == b',' || (last == b';' || may_start) && token != b"else" {
             open = start;
         }
         match byte {
             b'(' | b'[' | b'{' => outer.push(open),
             b')' | b']' | b'}' => open = outer.pop().unwrap_or(open),
             _ => {}
-        }
-        // Whatever starts a statement after a `;`, only `else` goes on with the one before.
-        if last == b';' && word == 0 && !b"([{)]}".contains(&byte) {
-            open = start;
         }
         (open, last, is_new_line) = (open + 1, byte, false);
     }
