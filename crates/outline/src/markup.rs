@@ -2,24 +2,21 @@
 
 use std::sync::LazyLock;
 
+use coderec_source::pattern::compile;
 use coderec_syntax::{Kind, Node, Role, Span};
 use regex::Regex;
 
 const MAX_DEPTH: usize = 24;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
-
 /// What may stand in a tag, where a `>` in quotes or in a template's code does not end it.
 const INSIDE: &str = r#"(?:<%.*?%>|\{\{.*?\}\}|\{[^{}]*\}|"[^"]*"|[^>"])"#;
 
-static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?s)<!--.*?-->|<(?:html|body)\s{INSIDE}+>")));
+static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| compile(&format!(r"(?s)<!--.*?-->|<(?:html|body)\s{INSIDE}+>")));
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?s)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<(/?)([A-Za-z][\w.:-]*){INSIDE}*>"))
+    compile(&format!(r"(?s)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<(/?)([A-Za-z][\w.:-]*){INSIDE}*>"))
 });
 static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?s)<!--.*?-->|\bv-(?:if|else-if|show)="[^"]*"|\{(?:#|:else )if\s(?:[^{}]|\{[^{}]*\})*\}"#)
+    compile(r#"(?s)<!--.*?-->|\bv-(?:if|else-if|show)="[^"]*"|\{(?:#|:else )if\s(?:[^{}]|\{[^{}]*\})*\}"#)
 });
 
 fn spans(pattern: &Regex, text: &str) -> Vec<Span> {

@@ -10,12 +10,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::pattern::compile;
+
 /// What stands in for a secret.
 pub const MASK: &str = "[REDACTED]";
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
 
 /// Tokens that say what they are. Each alternative starts with a literal, which keeps the search fast.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,7 +36,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         r"SG\.[0-9A-Za-z_-]{16,}\.[0-9A-Za-z_-]{16,}",
         r"eyJ[0-9A-Za-z_-]{8,}\.eyJ[0-9A-Za-z_-]{8,}\.[0-9A-Za-z_-]*",
     ];
-    pattern(&formats.join("|"))
+    compile(&formats.join("|"))
 });
 
 /// Secrets known by what surrounds them. The first group is the secret.
@@ -49,17 +47,17 @@ static FRAMED: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         r"hooks\.slack\.com/services/([0-9A-Za-z/]{20,})",
         r"discord(?:app)?\.com/api/webhooks/([0-9A-Za-z/_-]{30,})",
     ]
-    .map(pattern)
+    .map(compile)
 });
 
 static PRIVATE_KEY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.)*?)(?:-----END |\z)"));
+    LazyLock::new(|| compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.)*?)(?:-----END |\z)"));
 
 /// The body of a private key, as opposed to the quotes and comment markers around its lines.
-static KEY_MATERIAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9A-Za-z+/]{16,}=*|[0-9A-Za-z+/]{2,}=+"));
+static KEY_MATERIAL: LazyLock<Regex> = LazyLock::new(|| compile(r"[0-9A-Za-z+/]{16,}=*|[0-9A-Za-z+/]{2,}=+"));
 
 static SECRET_WORD: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i-u)secret|pass|pwd|token|credential|key|salt|pepper"));
+    LazyLock::new(|| compile(r"(?i-u)secret|pass|pwd|token|credential|key|salt|pepper"));
 
 /// What may stand between a name and the opening quote of its literal.
 static GIVEN_LITERAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -67,12 +65,12 @@ static GIVEN_LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     let assigned = format!(r#"["'`]?\]?{annotation}[ \t]*(?::=|=>|={{1,3}}|!==?|:)"#);
     let fallback = r#"["']\]?\)?[ ]*(?:,|\|\||\?\?|or)|[ ]*(?:\|\||\?\?)"#;
     let wrapper = r"(?:\(\s*)?(?:[0-9A-Za-z_.:\[\]]*(?:Str|String|from|new|byte|Secret)\()?(?:default=)?";
-    pattern(&format!(r#"(?-u)\A(?:{assigned}|({fallback}))\s{{0,40}}{wrapper}(?:[brfu]{{1,2}}#*)?("""|'''|["'`])"#))
+    compile(&format!(r#"(?-u)\A(?:{assigned}|({fallback}))\s{{0,40}}{wrapper}(?:[brfu]{{1,2}}#*)?("""|'''|["'`])"#))
 });
 
 /// A value with no quotes, as in config files, command lines and prose.
 static GIVEN_WORD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"\A(?:[ \t]*[=:][ \t]*| (?:is|was|to) | )([0-9A-Za-z_+/@!#%^*~-][0-9A-Za-z_+/@!#$%^&*~=.-]{5,})"#)
+    compile(r#"\A(?:[ \t]*[=:][ \t]*| (?:is|was|to) | )([0-9A-Za-z_+/@!#%^*~-][0-9A-Za-z_+/@!#$%^&*~=.-]{5,})"#)
 });
 
 /// The tokens in a provider's format, and the first line of each private key. Plain samples are left out, as are

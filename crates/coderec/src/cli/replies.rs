@@ -54,6 +54,8 @@ struct FullReply<'a> {
     decisions: usize,
     /// The modules whose stale cards `gc` deleted.
     deleted: &'a [String],
+    /// The files that were not read in full.
+    gaps: &'a [coderec_graph::Gap],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -100,6 +102,7 @@ impl<'a> FullReply<'a> {
             findings: cid.findings.iter().filter(|it| it.is_open()).count(),
             decisions: cid.decisions.len(),
             deleted,
+            gaps: &cid.gaps,
         }
     }
 }

@@ -55,7 +55,8 @@ pub(super) fn has_long_chain(text: &str, family: Family, most: usize) -> bool {
             continue;
         }
         let ends_value = is_word(last) || b")]}\"'`".contains(&last) || last == b':' && family == Family::Python;
-        let may_start = (last == b'}' || is_new_line && ends_value && family != Family::Rust) && (word > 0 || b"#@".contains(&byte));
+        let may_start = (last == b'}' || is_new_line && ends_value && family != Family::Rust)
+            && (word > 0 || b"#@".contains(&byte));
         if last == b',' || (last == b';' || may_start) && token != b"else" {
             open = start;
         }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use coderec_packs::{Join, Router};
+use coderec_source::pattern::compile;
 use regex::{Captures, Regex};
 
 use crate::eval::Text;
@@ -10,15 +11,11 @@ use crate::eval::Text;
 pub(super) const ANY: &str = "ANY";
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
-
 /// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
-static BRACED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
+static BRACED: LazyLock<Regex> = LazyLock::new(|| compile(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
 /// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?")
+    compile(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?")
 });
 
 pub(super) fn rank(method: &str) -> usize {
