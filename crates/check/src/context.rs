@@ -23,7 +23,7 @@ pub(crate) fn is_hypothetical(words: &str) -> bool {
 /// Whether a name is one that people use for "any".
 pub(crate) fn is_placeholder(written: &str) -> bool {
     pattern!(r"(?i)(^|[^a-z])(foo|bar|baz|my|your|xx+|xyz|some|example|sample|path/to|name|filename|yyyy|nnn+)([^a-z]|$)|\.\.\.|(^|/)(my|your)[a-z]").is_match(written)
-        || pattern!(r"[<>{}*$|\[\]]|(^|/)([A-Z_]{3,}/|[a-zA-Z]\.\w+$)").is_match(written)
+        || pattern!(r"[<>{}*$|\[\]]|(^|/)([A-Z_]{3,}/|[a-zA-Z]\.\w+$|[A-Z]+_[A-Z_]+\.(?:[jt]sx?|py|rb|go|rs|vue)$)").is_match(written)
         || written.contains('…')
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct Flags {
 impl Flags {
     /// argparse, optparse, click, commander and those of the same form.
     fn add_script(&mut self, text: &str) {
-        for call in pattern!(r#"\b(?:add_argument|add_option|option|requiredOption|helpOption|Option|createOption)\(\s*((?:["'`][^"'`\n]*["'`]\s*,?\s*)*)(\S?)"#).captures_iter(text) {
+        for call in pattern!(r#"\b(?:add_argument|add_option|option|requiredOption|helpOption|Option|createOption)\(\s*[\[(]?\s*((?:["'`][^"'`\n]*["'`]\s*,?\s*)*)(\S?)"#).captures_iter(text) {
             let flags: Vec<&str> = pattern!(r"(?:^|[^\w-])(--?[A-Za-z0-9][\w-]*)").captures_iter(&call[1]).filter_map(|it| Some(it.get(1)?.as_str())).collect();
             // What has a name and no dashes is a positional argument, or else another library's option.
             self.is_open |= flags.is_empty() && (call[1].is_empty() && call[0].starts_with("add_") || !call[1].is_empty() && !call[0].starts_with("add_argument"));

@@ -1,6 +1,8 @@
 //! Each file under `cases` is a small repository. A line that ends in `<<gate` must fail that gate, one that ends in
 //! `<<gate:warn` must warn, and no other line may do either.
 
+mod marks;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,16 +13,8 @@ use coderec_source::MemoryTree;
 #[test]
 fn each_case_fails_where_it_is_marked() {
     let mut differences = Vec::new();
-    for case in std::fs::read_dir("tests/cases").unwrap() {
-        let (mut archive, mut wanted, mut place) = (String::new(), BTreeSet::new(), (String::new(), 0));
-        // A token in a provider's format is split in the file, so that no scanner takes it for a leak.
-        for line in std::fs::read_to_string(case.unwrap().path()).unwrap().replace('…', "").lines() {
-            let name = line.strip_prefix("-- ").and_then(|it| it.strip_suffix(" --"));
-            place = name.map_or((place.0, place.1 + 1), |name| (name.to_owned(), 0));
-            let mut parts = line.split("  <<");
-            archive += &format!("{}\n", parts.next().unwrap());
-            wanted.extend(parts.map(|mark| format!("{}:{} {mark}", place.0, place.1)));
-        }
+    for (archive, marks) in marks::cases() {
+        let wanted: BTreeSet<String> = marks.iter().map(|(file, line, mark)| format!("{file}:{line} {mark}")).collect();
         let (graph, log) = (Graph::build(Arc::new(MemoryTree::from_txtar(&archive)), None, &()), Default::default());
         let (context, mut found) = (Context::of(&graph, &log), BTreeSet::new());
         for (gate, it) in

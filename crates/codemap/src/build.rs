@@ -286,12 +286,10 @@ impl Index {
 fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry, Declared) {
     let (project, own) = (&inputs.graph.project, &inputs.graph.project[id]);
     let kind = if config.names(&own.path) { FileKind::Documentation } else { roles::kind(own) };
-    let bytes = project.tree().read(&own.path).unwrap_or_default();
+    let bytes = project.read(id).unwrap_or_default();
     let (is_script, is_text) = (bytes.starts_with(b"#!"), !bytes.iter().take(1024).any(|it| *it == 0));
     let size = bytes.len();
-    let breaks =
-        || memchr::memchr_iter(b'\n', &bytes).count() + usize::from(bytes.last().is_some_and(|it| *it != b'\n'));
-    let lines = if own.language.is_some() || !is_text { own.lines } else { breaks() as u32 };
+    let lines = if own.language.is_some() || !is_text { own.lines } else { coderec_source::text::count_lines(&bytes) };
     let whole = project.text_of(id, bytes);
     let is_read = own.language.is_some() && kind != FileKind::Generated || own.summary().is_some();
     let text = whole.as_ref().filter(|_| is_read || kind == FileKind::Documentation);

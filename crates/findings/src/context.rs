@@ -52,7 +52,7 @@ impl<'g> Inputs<'g> {
 
     /// The text of any file, with its secrets.
     pub(crate) fn read(&self, file: FileId) -> Option<String> {
-        self.project().tree().read_text(self.path(file)).ok()
+        coderec_source::text::decode(self.project().read(file)?)
     }
 
     /// Whether `form` is found within two lines of `line`.

@@ -13,12 +13,11 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use coderec_source::prose::count;
-use coderec_source::{ChangeKind, Commit, Error, Source};
+use coderec_source::{ChangeKind, Commit, Detail, Error, Source};
 use rustc_hash::FxHashMap;
 
 pub use kinds::{Hotspot, is_evidence, is_fix, is_race_fix, is_revert, message};
 pub use origins::{BLAMED_FILES, Origins, Tracer, Wanted};
-use read::Detail;
 pub use read::{DEPTH, WINDOW};
 pub use trace::Part;
 

@@ -6,10 +6,9 @@
 use std::path::Path;
 
 use coderec_source::hash::Digest;
-use coderec_source::{Commit, Error, Source, stored};
+use coderec_source::{Commit, Detail, Error, Source, stored};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 /// How many commits the rules that look for findings read.
 pub const WINDOW: usize = 2000;
@@ -19,16 +18,6 @@ pub const DEPTH: usize = 10_000;
 
 /// How many commits one git process reads.
 const BATCH: usize = 500;
-
-/// How much is read of a commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Detail {
-    Whole,
-    /// Only a file that stays the same counts as renamed.
-    Rough,
-    /// The same, with no message.
-    Bare,
-}
 
 /// The head, and its commits.
 type Cached = (String, Vec<(Commit, Detail)>);
@@ -47,10 +36,8 @@ pub(crate) fn window(
     if earlier == head {
         return Ok(cached.into_iter().map(|it| it.0).collect());
     }
-    let commits = match (close, far) {
-        (0, Detail::Bare) if cached.is_empty() => {
-            source.bare_log(head, most)?.into_iter().map(|it| (it, far)).collect()
-        }
+    let commits = match cached.is_empty().then(|| walked(source, head, most, (close, far))) {
+        Some(Ok(commits)) => commits,
         _ => {
             let ids = source.commit_ids(head, most)?.into_iter().enumerate();
             completed(source, ids.map(|(at, id)| (id, if at < close { Detail::Whole } else { far })).collect(), cached)?
@@ -65,6 +52,22 @@ pub(crate) fn window(
     Ok(commits.into_iter().map(|it| it.0).collect())
 }
 
+/// With nothing cached, a walk for each detail spares git the listing.
+fn walked(
+    source: &Source,
+    head: &str,
+    most: usize,
+    (close, far): (usize, Detail),
+) -> Result<Vec<(Commit, Detail)>, Error> {
+    let mut all = Vec::new();
+    for (places, detail) in [(0..close.min(most), Detail::Whole), (close..most, far)] {
+        if !places.is_empty() && all.len() == places.start {
+            all.extend(source.commits_behind(head, places, detail)?.into_iter().map(|it| (it, detail)));
+        }
+    }
+    Ok(all)
+}
+
 /// The commits of `keys`, of which git reads those that are not `cached`.
 fn completed(
     source: &Source,
@@ -77,12 +80,7 @@ fn completed(
     let batches: Vec<_> = missing.chunk_by(|a, b| a.1 == b.1).flat_map(|it| it.chunks(BATCH)).collect();
     let read = |batch: &&[&(String, Detail)]| {
         let (ids, detail): (Vec<&str>, _) = (batch.iter().map(|it| it.0.as_str()).collect(), batch[0].1);
-        let commits = match detail {
-            Detail::Whole => source.commits(&ids),
-            Detail::Rough => source.commits_roughly(&ids),
-            Detail::Bare => source.bare_commits(&ids),
-        };
-        Ok(commits?.into_iter().map(|it| ((it.id.clone(), detail), it)).collect::<Vec<_>>())
+        Ok(source.commits_with(&ids, detail)?.into_iter().map(|it| ((it.id.clone(), detail), it)).collect::<Vec<_>>())
     };
     known.extend(batches.par_iter().map(read).collect::<Result<Vec<_>, Error>>()?.into_iter().flatten());
     Ok(keys.iter().filter_map(|key| Some((known.remove(key)?, key.1))).collect())

@@ -1,6 +1,9 @@
 //! Each file under `cases` is a small repository. A line that ends in `<<rule` must have that finding, and no other line
 //! may have any. `<<rule:low` says that it is low, and `<<rule:candidate` or a verdict says what else becomes of it.
 
+#[path = "../../check/tests/marks/mod.rs"]
+mod marks;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -48,19 +51,10 @@ fn found(archive: &str) -> BTreeSet<String> {
 #[test]
 fn each_case_has_the_findings_that_it_marks_and_every_rule_has_a_case() {
     let (mut differences, mut covered) = (Vec::new(), BTreeSet::new());
-    for case in std::fs::read_dir("tests/cases").unwrap() {
-        let (mut archive, mut wanted, mut place) = (String::new(), BTreeSet::new(), (String::new(), 0));
-        // A token in a provider's format is split in the file, so that no scanner takes it for a leak.
-        for line in std::fs::read_to_string(case.unwrap().path()).unwrap().replace('…', "").lines() {
-            let name = line.strip_prefix("-- ").and_then(|it| it.strip_suffix(" --"));
-            place = name.map_or((place.0, place.1 + 1), |name| (name.to_owned(), 0));
-            let mut parts = line.split("  <<");
-            archive += &format!("{}\n", parts.next().unwrap());
-            for mark in parts {
-                wanted.insert(format!("{}:L{} {mark}", place.0, place.1));
-                covered.insert(mark.split(':').next().unwrap().to_owned());
-            }
-        }
+    for (archive, marks) in marks::cases() {
+        let wanted: BTreeSet<String> =
+            marks.iter().map(|(file, line, mark)| format!("{file}:L{line} {mark}")).collect();
+        covered.extend(marks.iter().map(|it| it.2.split(':').next().unwrap().to_owned()));
         let found = found(&archive);
         differences.extend(wanted.difference(&found).map(|it| format!("missing {it}")));
         differences.extend(found.difference(&wanted).map(|it| format!("surplus {it}")));

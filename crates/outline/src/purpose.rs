@@ -135,6 +135,16 @@ fn description(graph: &Graph, package: &Package) -> Option<Quote> {
         .filter(is_telling)
 }
 
+/// Whether a sentence of a README calls on its reader, or has news.
+fn is_banner(sentence: &str) -> bool {
+    let lower = sentence.trim_start_matches(|it: char| !it.is_alphabetic()).to_lowercase();
+    let calls =
+        ["check out ", "join us", "join our ", "join the ", "follow us", "visit ", "try it", "please ", "note:"];
+    let news =
+        ["we're hiring", "we are hiring", "looking for maintainers", "announcing ", "news:", "update:", "warning:"];
+    calls.iter().chain(&news).any(|it| lower.starts_with(it))
+}
+
 /// The first sentence of prose in a folder's README.
 fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
     let file = ["README.md", "readme.md", "Readme.md", "README.rst", "README.txt", "README"]
@@ -166,7 +176,7 @@ fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
     });
     let firsts = paragraphs.into_iter().take(4).filter_map(|sentences| sentences.into_iter().next());
     let mut quote = firsts
-        .filter(|quote| !quote.text.contains(['<', '|', '=']))
+        .filter(|quote| !quote.text.contains(['<', '|', '=']) && !is_banner(&quote.text))
         .find(|quote| is_telling(quote) && quote.text.split(' ').count() >= 5)?;
     quote.text = quote.text.replace("**", "");
     Some(quote)

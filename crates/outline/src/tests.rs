@@ -192,3 +192,11 @@ fn modules_have_types_and_talk_through_queues_and_tables() {
         outline.channels.iter().map(|it| (it.kind, modules[it.from].path(), modules[it.to].path())).collect();
     assert_eq!(channels, [(ChannelKind::Queue, "web", "mail"), (ChannelKind::SharedTable, "web", "orders")]);
 }
+
+#[test]
+fn a_banner_in_a_readme_is_not_the_purpose() {
+    let readme =
+        "# Shop\n\n**Check out our latest [news](https://example.com) today**\n\nShop sells bikes by the hour.\n";
+    let purpose = outline(&format!("-- README.md --\n{readme}-- a.py --\nx = 1\n")).1.purpose;
+    assert_eq!(purpose.unwrap().text, "Shop sells bikes by the hour.");
+}

@@ -14,13 +14,15 @@ fn told(it: &Problem) -> String {
 }
 
 pub fn text(outcomes: &[Outcome]) -> String {
-    let line = |label: String, it: &Problem| format!("{}:{}: {label}: {}", it.file, it.line, told(it));
-    let mut lines: Vec<String> = outcomes
-        .iter()
-        .flat_map(|gate| {
-            gate.findings.iter().chain(&gate.notes).map(|it| line(format!("{} {}", gate.name, word(it.level)), it))
-        })
-        .collect();
+    let mut lines = Vec::new();
+    for gate in outcomes {
+        let is_repeat = |a: &Problem, b: &Problem| (&a.file, a.level, told(a)) == (&b.file, b.level, told(b));
+        for run in gate.findings.chunk_by(is_repeat).chain(gate.notes.chunks(1)) {
+            let (it, others) = (&run[0], some_of(run[1..].iter().map(|it| it.line.to_string()), 6));
+            let also = if others.is_empty() { others } else { format!(" Also on line {others}.") };
+            lines.push(format!("{}:{}: {} {}: {}{also}", it.file, it.line, gate.name, word(it.level), told(it)));
+        }
+    }
     lines.extend((!lines.is_empty()).then(String::new));
     for it in outcomes {
         let with = |level| it.findings.iter().filter(|it| it.level == level).count();

@@ -7,6 +7,7 @@ use std::{fs, io};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Detail;
 use crate::git::{Changes, Git};
 use crate::tree::{CommitTree, WorkingTree};
 use crate::{Error, Tree};
@@ -201,22 +202,21 @@ impl Source {
 
     /// What the commits `ids` change under the root.
     pub fn commits(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
-        self.git()?.commits(ids, false)
+        self.commits_with(ids, Detail::Whole)
     }
 
-    /// The same, but only a file whose content stays the same counts as renamed. It costs far less.
-    pub fn commits_roughly(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
-        self.git()?.commits(ids, true)
+    pub fn commits_with(&self, ids: &[&str], detail: Detail) -> Result<Vec<crate::Commit>, Error> {
+        self.git()?.commits(ids, detail)
     }
 
-    /// The same with no message, author or date.
-    pub fn bare_commits(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
-        self.git()?.bare_commits(ids)
-    }
-
-    /// The same for all of [`Self::commit_ids`].
-    pub fn bare_log(&self, commit: &str, most: usize) -> Result<Vec<crate::Commit>, Error> {
-        self.git()?.bare_log(commit, most)
+    /// Those at `places` among [`Self::commit_ids`], in one pass. It fails if an object that it needs is missing.
+    pub fn commits_behind(
+        &self,
+        commit: &str,
+        places: std::ops::Range<usize>,
+        detail: Detail,
+    ) -> Result<Vec<crate::Commit>, Error> {
+        self.git()?.commits_behind(commit, places, detail)
     }
 
     pub(crate) fn git(&self) -> Result<&Git, Error> {

@@ -24,7 +24,7 @@ mod tree;
 pub use anchor::Anchor;
 pub use binding::{History, Mode, Options, RunState, Source, StaleReason};
 pub use error::Error;
-pub use git::{Change, ChangeKind, Commit, Hunk, Patch, output as git_output};
+pub use git::{Change, ChangeKind, Commit, Detail, Hunk, Patch, output as git_output};
 pub use ignored::IgnoreRules;
 pub use language::Language;
 pub use stamp::Stamp;

@@ -16,48 +16,49 @@ use crate::pattern::compile;
 pub const MASK: &str = "[REDACTED]";
 
 /// Tokens that say what they are. Each alternative starts with a literal, which keeps the search fast.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let formats = [
-        r"(?:AKIA|ASIA)[0-9A-Z]{16}",
-        r"gh[pousr]_[0-9A-Za-z]{20,}",
-        r"github_pat_[0-9A-Za-z_]{20,}",
-        r"glpat-[0-9A-Za-z_-]{20,}",
-        r"xox[abeprs]-[0-9A-Za-z-]{10,}",
-        r"[sr]k_(?:live|test)_[0-9A-Za-z]{10,}",
-        r"whsec_[0-9A-Za-z+/=]{16,}",
-        r"sk-[0-9A-Za-z_-]{20,}",
-        r"AIza[0-9A-Za-z_-]{30,}",
-        r"GOCSPX-[0-9A-Za-z_-]{20,}",
-        r"npm_[0-9A-Za-z]{30,}",
-        r"pypi-AgE[0-9A-Za-z_-]{30,}",
-        r"hf_[0-9A-Za-z]{30,}",
-        r"shp(?:at|ss|ca)_[0-9a-f]{32}",
-        r"dop_v1_[0-9a-f]{40,}",
-        r"SG\.[0-9A-Za-z_-]{16,}\.[0-9A-Za-z_-]{16,}",
-        r"eyJ[0-9A-Za-z_-]{8,}\.eyJ[0-9A-Za-z_-]{8,}\.[0-9A-Za-z_-]*",
-    ];
-    compile(&formats.join("|"))
-});
+const FORMATS: [&str; 17] = [
+    r"(?:AKIA|ASIA)[0-9A-Z]{16}",
+    r"gh[pousr]_[0-9A-Za-z]{20,}",
+    r"github_pat_[0-9A-Za-z_]{20,}",
+    r"glpat-[0-9A-Za-z_-]{20,}",
+    r"xox[abeprs]-[0-9A-Za-z-]{10,}",
+    r"[sr]k_(?:live|test)_[0-9A-Za-z]{10,}",
+    r"whsec_[0-9A-Za-z+/=]{16,}",
+    r"sk-[0-9A-Za-z_-]{20,}",
+    r"AIza[0-9A-Za-z_-]{30,}",
+    r"GOCSPX-[0-9A-Za-z_-]{20,}",
+    r"npm_[0-9A-Za-z]{30,}",
+    r"pypi-AgE[0-9A-Za-z_-]{30,}",
+    r"hf_[0-9A-Za-z]{30,}",
+    r"shp(?:at|ss|ca)_[0-9a-f]{32}",
+    r"dop_v1_[0-9a-f]{40,}",
+    r"SG\.[0-9A-Za-z_-]{16,}\.[0-9A-Za-z_-]{16,}",
+    r"eyJ[0-9A-Za-z_-]{8,}\.eyJ[0-9A-Za-z_-]{8,}\.[0-9A-Za-z_-]*",
+];
 
 /// Secrets known by what surrounds them. The first group is the secret.
-static FRAMED: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    [
-        r#"://[^\s/:@'"`]*:([^\s/'"`]+)@"#,
-        r"(?:Bearer|Basic) ([0-9A-Za-z_.+/=-]{16,})",
-        r"hooks\.slack\.com/services/([0-9A-Za-z/]{20,})",
-        r"discord(?:app)?\.com/api/webhooks/([0-9A-Za-z/_-]{30,})",
-    ]
-    .map(compile)
-});
+const FRAMES: [&str; 4] = [
+    r#"://[^\s/:@'"`]*:([^\s/'"`]+)@"#,
+    r"(?:Bearer|Basic) ([0-9A-Za-z_.+/=-]{16,})",
+    r"hooks\.slack\.com/services/([0-9A-Za-z/]{20,})",
+    r"discord(?:app)?\.com/api/webhooks/([0-9A-Za-z/_-]{30,})",
+];
+
+const WORDS: &str = r"(?i-u:secret|pass|pwd|token|credential|key|salt|pepper)";
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| compile(&FORMATS.join("|")));
+static FRAMED: LazyLock<[Regex; 4]> = LazyLock::new(|| FRAMES.map(compile));
+static SECRET_WORD: LazyLock<Regex> = LazyLock::new(|| compile(WORDS));
+
+/// For a name or a line, one search for everything costs less than a search for each. A private key has the word.
+static MAY_HOLD: LazyLock<Regex> = LazyLock::new(|| compile(&[&FORMATS[..], &FRAMES, &[WORDS]].concat().join("|")));
+const MAX_SHORT: usize = 200;
 
 static PRIVATE_KEY: LazyLock<Regex> =
     LazyLock::new(|| compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.)*?)(?:-----END |\z)"));
 
 /// The body of a private key, as opposed to the quotes and comment markers around its lines.
 static KEY_MATERIAL: LazyLock<Regex> = LazyLock::new(|| compile(r"[0-9A-Za-z+/]{16,}=*|[0-9A-Za-z+/]{2,}=+"));
-
-static SECRET_WORD: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"(?i-u)secret|pass|pwd|token|credential|key|salt|pepper"));
 
 /// What may stand between a name and the opening quote of its literal.
 static GIVEN_LITERAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -99,7 +100,7 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The byte ranges of the secrets in `text`, in order and apart.
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    if text.is_empty() {
+    if text.len() <= MAX_SHORT && !MAY_HOLD.is_match(text) {
         return Vec::new();
     }
     let mut found: Vec<Range<usize>> = tokens(text).collect();

@@ -35,6 +35,11 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
     [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|(side, _)| zero_at(*side)).map(|(_, encoding)| (encoding, 0))
 }
 
+/// The last line counts whether or not a break ends it.
+pub fn count_lines(text: &[u8]) -> u32 {
+    memchr::memchr_iter(b'\n', text).count() as u32 + u32::from(text.last().is_some_and(|it| *it != b'\n'))
+}
+
 /// Where each line of a text starts.
 #[derive(Clone, Debug)]
 pub struct Lines {

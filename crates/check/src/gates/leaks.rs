@@ -50,7 +50,8 @@ fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
             || name.contains("user")
             || accounts.contains(&name);
         // A manual for a server makes its accounts up.
-        let may_be_made_up = place.as_str() == "/home/" && context.document(file).is_some_and(|it| context.is_page(it));
+        let is_manual = context.document(file).map_or(path::parent(file).contains("doc"), |it| context.is_page(it));
+        let may_be_made_up = place.as_str() == "/home/" && is_manual;
         looks.extend((!is_stand_in).then(|| {
             Wrong(
                 problem(place.start(), "home", "has a path in a person's home folder")

@@ -78,7 +78,7 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
         if !(is_code && (is_leftover || !is_auxiliary(&it.path)) || is_marked && it.kind == FileKind::Other) {
             return None;
         }
-        let text = project.tree().read_text(&it.path).ok()?;
+        let text = coderec_source::text::decode(project.read(project.id(&it.path)?)?)?;
         let mut lines: Vec<u64> = text
             .lines()
             .map(str::trim)

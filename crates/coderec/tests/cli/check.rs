@@ -87,3 +87,11 @@ fn the_gates_of_a_cid_speak_sarif_too() {
     assert_eq!((log().code, text(&result["level"])), (1, "error"));
     assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "system_map.md");
 }
+
+#[test]
+fn a_fault_that_a_file_repeats_is_one_line_of_text_and_all_in_json() {
+    let repo = Repo::folder(&format!("-- README.md --\n{}", "cd /Users/zq7/code\n".repeat(3)));
+    let said = repo.run(&["check", "leaks", "--sot", "src"]).stdout;
+    assert!(said.matches("README.md:").count() == 1 && said.contains("Also on line 2"), "{said}");
+    assert_eq!(list(&repo.ask(&["check", "leaks"]).json()["gates"][0]["findings"]).len(), 3);
+}

@@ -121,6 +121,20 @@ fn decisions_go_from_the_page_to_the_cid_and_back() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_way_through_the_rest_of_a_folder_is_no_cycle() {
+    let module = |at: usize, uses: usize| {
+        let padding = "# more\n".repeat(if (1..25).contains(&at) { 9 } else { 0 });
+        format!("-- app/m{at}/__init__.py --\n-- app/m{at}/f{at}.py --\nimport app.m{uses}.f{uses}\n{padding}")
+    };
+    for (last, has_cycle) in [(25, false), (0, true)] {
+        let repo = Repo::with_cid(&((0..25).map(|at| module(at, at + 1)).collect::<String>() + &module(25, last)));
+        let said = Page::of(&repo, "report.html").after("location.hash = '#/map'", "main");
+        assert!(said.contains("(the rest)") && said.contains("in a cycle") == has_cycle, "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_hunt_has_a_page_too() {
     let repo = Repo::new(BANK);
     let title = text(&repo.hunt(&[]).json()["findings"][0]["file"]).to_owned();

@@ -16,6 +16,10 @@ use crate::finding::id;
 const MAX_QUOTE: usize = 420;
 const MAX_TITLE_WORDS: usize = 14;
 
+fn in_any_case(form: &str) -> Regex {
+    compile(&format!("(?i-u){form}"))
+}
+
 /// A word that opens a reason, and at least two words after it.
 static REASON: LazyLock<Regex> = LazyLock::new(|| {
     let cues = [
@@ -30,30 +34,30 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
         r"since (?:we|it|it's|they|there|this)",
         r"the reason (?:is|for|we)",
     ];
-    compile(&format!(r"\b(?:{})\b[ ,:]+[!-~]+ [!-~]+", cues.join("|")))
+    in_any_case(&format!(r"\b(?:{})\b[ ,:]+[!-~]+ [!-~]+", cues.join("|")))
 });
 
 /// Cheap enough to run on every comment. Each cue has one of these in it.
 static HINT: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason|without"));
+    LazyLock::new(|| in_any_case(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason|without"));
 
 /// Openings of a sentence that describes an outcome or instructs a caller.
 static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
+    in_any_case(
         r"^(?:[@:]|(?:\w+ )?(?:returns?|returned|raises?|raised|throws?|thrown|indicates?|occurs?|reports?)\b|(?:true|whether|copyright|you|it is recommended|an? error|the error)\b|(?u:.)*\b(?:is|be) (?:raised|returned|thrown)\b|this (?:might|may|can) (?:happen|occur)|(?u:.)*\byou(?:r|'re|'ll)?\b)",
     )
 });
 
 /// Openings that lean on the sentence before.
 static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
+    in_any_case(
         r"^(?:this|that|it|these|otherwise|the reason|but|and|so|because|we do (?:this|so)|to (?:avoid|prevent|work around) (?:this|that|it))\b",
     )
 });
 
 /// Signs that a choice was weighed, or that getting it wrong has hurt.
 static STAKES: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
+    in_any_case(
         r"\b(?:instead of|rather than|on purpose|intentionally|deliberately|must|never|deadlocks?|races?|concurren\w+|security|attacks?|atomic\w*|transaction|lock|leaks?|corrupt\w*|backwards?|compatib\w+|data loss)\b",
     )
 });

@@ -46,7 +46,7 @@ pub(crate) struct Liveness {
 
 /// For each file of the tree, what leads to it.
 pub fn reach(inputs: Inputs) -> Vec<Reach> {
-    Liveness::of_files(&inputs, &Words::of(&inputs)).reach
+    Liveness::of_files(&inputs, &Words::of_active(&inputs)).reach
 }
 
 /// For each file, those that it leads to.

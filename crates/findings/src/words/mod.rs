@@ -101,11 +101,20 @@ pub(crate) fn is_telling(file: &File) -> bool {
 
 impl Words {
     pub fn of(inputs: &Inputs) -> Self {
+        Self::up_to(inputs, Place::Doc)
+    }
+
+    /// Without comments and documents, for a reader that passes over them anyway.
+    pub fn of_active(inputs: &Inputs) -> Self {
+        Self::up_to(inputs, Place::Import)
+    }
+
+    fn up_to(inputs: &Inputs, last: Place) -> Self {
         let project = inputs.project();
         let sources = project.files().filter(|(_, file)| file.is_source());
         let names: FxHashSet<&str> = sources.flat_map(|(_, file)| path::ancestors(&file.path).map(base)).collect();
         let files = project.par_files().filter(|(_, file)| is_telling(file));
-        let each: Vec<Self> = files.filter_map(|(id, _)| scan::file(inputs, id, &names)).collect();
+        let each: Vec<Self> = files.filter_map(|(id, _)| scan::file(inputs, id, &names, last)).collect();
         let mut all = Self::default();
         all.mentions.reserve_exact(each.iter().map(|it| it.mentions.len()).sum());
         for next in each {

@@ -19,14 +19,16 @@ struct Scanner<'s> {
     family: Option<Family>,
     /// The names of source files and their folders.
     names: &'s FxHashSet<&'s str>,
+    /// What stands in a later place is passed over.
+    last: Place,
     seen: FxHashMap<(u64, Place), (u32, u32)>,
     found: Words,
 }
 
-pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>) -> Option<Words> {
+pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>, last: Place) -> Option<Words> {
     let file = &inputs.project()[id];
     let family = file.family().filter(|it| *it != Family::Template);
-    let mut scanner = Scanner { file: id, family, names, seen: FxHashMap::default(), found: Words::default() };
+    let mut scanner = Scanner { file: id, family, names, last, seen: FxHashMap::default(), found: Words::default() };
     if family.is_some() && file.role == FileRole::Product {
         let unit = inputs.unit(id)?;
         scanner.read(unit.body.text(), &regions(unit), Place::Code);
@@ -38,6 +40,7 @@ pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>) -> Opti
             (_, true) if path::extension(&file.path) == "mdx" => {
                 scanner.read(&text, &lines(&text, &["import ", "<"], Place::Text), Place::Doc)
             }
+            (_, true) if last < Place::Doc => {}
             (_, true) => scanner.read(&text, &[], Place::Doc),
             _ if file.language.is_some_and(|it| !it.is_program) => {
                 scanner.read(&text, &markup_comments(&text).collect::<Vec<_>>(), Place::Text)
@@ -121,6 +124,10 @@ impl Scanner<'_> {
                 regions = &regions[1..];
             }
             let place = regions.first().filter(|(span, _)| span.start as usize <= at).map_or(usual, |it| it.1);
+            if place > self.last {
+                at = end;
+                continue;
+            }
             let (run, is_quoted) = (&text[at..end], at > 0 && b"\"'`".contains(&bytes[at - 1]));
             self.identifiers(run, classes == WORD, &bytes[end..], place, line);
             if (place != Place::Code || is_quoted) && run.len() <= MAX_PHRASE_BYTES {

@@ -81,8 +81,12 @@ fn heaviest_part<'m>(
     for (head, members) in areas {
         let dir = common_folder(modules, members);
         let depth = path::ancestors(head).filter(|above| areas.contains_key(above)).count() as i32;
+        // A package's `src` is the package, and no part of it.
+        let is_package = !dir.is_empty() && members.iter().any(|id| modules[*id].dir == dir);
+        let top = Some(path::child(dir, "src")).filter(|_| is_package);
         for module in members.iter().map(|id| &modules[*id]).filter(|it| it.dir != dir && !families.contains_key(dir)) {
-            let part = path::ancestors(&module.dir).find(|part| path::parent(part) == dir)?;
+            let is_part = |part: &&str| path::parent(part) == dir || Some(path::parent(part)) == top.as_deref();
+            let part = path::ancestors(&module.dir).find(is_part)?;
             parts.entry(part).or_insert((0, depth)).0 += module.product_lines;
         }
     }

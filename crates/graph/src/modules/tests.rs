@@ -63,6 +63,18 @@ fn areas_are_few_and_lookalikes_are_one() {
 }
 
 #[test]
+fn an_area_is_a_package_or_a_part_of_it_and_never_its_src() {
+    let package = |name| {
+        let sources = ["index", "x/index", "x/a", "y/index", "y/a"]
+            .map(|it| format!("-- {name}/src/{it}.ts --\nexport * from './a'\n"));
+        format!("-- {name}/package.json --\n{{\"name\": \"{name}\"}}\n{}", sources.concat())
+    };
+    let modules = Modules::draw(&graph(&(0..16).map(|n| package(format!("p{n}"))).collect::<String>()));
+    assert_eq!(modules.areas.len(), 20);
+    assert!(modules.areas.iter().all(|it| !it.dir.ends_with("src")), "{:?}", modules.areas);
+}
+
+#[test]
 fn the_conventions_of_the_jvm_rails_and_composer_draw_boundaries() {
     let java = |package: &str| {
         format!("-- src/main/java/{}/A.java --\npackage {package};\nclass A {{}}\n", package.replace('.', "/"))

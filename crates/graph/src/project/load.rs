@@ -3,8 +3,7 @@
 use std::sync::OnceLock;
 
 use coderec_source::hash::Digest;
-use coderec_source::text::{self, Lines};
-use coderec_source::{Language, Tree};
+use coderec_source::{Language, Tree, text};
 use coderec_syntax::{Dialect, LowerError, Summary};
 
 use super::{Cache, File, FileRole, Gap, GapKind};
@@ -21,6 +20,7 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str) -> (File,
         lines: 0,
         parsed: None,
         digest: None,
+        kept: None,
         secrets: OnceLock::new(),
         public_digest: OnceLock::new(),
     };
@@ -41,11 +41,12 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str) -> (File,
 fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), String> {
     let bytes = tree.read(&file.path).map_err(|error| format!("unreadable: {error}"))?;
     let digest = *file.digest.insert(Digest::of(&bytes));
+    let kept = file.is_product().then(|| bytes.clone());
     let text = text::decode(bytes).ok_or("a binary file")?;
     if text.starts_with("version https://git-lfs") {
         return Err("a Git LFS pointer".to_owned());
     }
-    file.lines = Lines::new(&text).count();
+    file.lines = text::count_lines(text.as_bytes());
     file.role = file.role.given_text(&file.path, &text, file.lines);
     let Some(dialect) = Dialect::of(&file.path).filter(|_| file.role != FileRole::Minified) else { return Ok(()) };
     if text.len() > MAX_PARSED_BYTES {
@@ -62,6 +63,7 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     if summary.is_test {
         file.role = FileRole::Test;
     }
+    file.kept = kept.filter(|_| file.is_product());
     file.parsed = Some((dialect, summary));
     Ok(())
 }

@@ -56,6 +56,8 @@ pub struct File {
     parsed: Option<(Dialect, Summary)>,
     /// Of its bytes, if it was read.
     digest: Option<Digest>,
+    /// The bytes themselves, if it is the product's, which every later stage reads again.
+    kept: Option<Vec<u8>>,
     secrets: OnceLock<Arc<[Range<usize>]>>,
     public_digest: OnceLock<Digest>,
 }
@@ -220,16 +222,24 @@ impl Project {
         files.for_each(|id| self.files[id.index()].role = FileRole::Test);
     }
 
-    /// The bytes of a file, unless they are no longer those that were summarised.
-    fn bytes(&self, id: FileId) -> Option<Vec<u8>> {
-        let bytes = self.tree.read(&self[id].path).ok()?;
-        self[id].digest.is_none_or(|digest| digest == Digest::of(&bytes)).then_some(bytes)
+    /// The bytes of any file, with its secrets.
+    pub fn read(&self, id: FileId) -> Option<Vec<u8>> {
+        self[id].kept.clone().or_else(|| self.tree.read(&self[id].path).ok())
+    }
+
+    /// The hash of `bytes`, unless they are no longer those that were summarised.
+    fn checked(&self, id: FileId, bytes: &[u8]) -> Option<Digest> {
+        let File { digest, kept, .. } = &self[id];
+        if kept.as_deref() == Some(bytes) {
+            return *digest;
+        }
+        Some(Digest::of(bytes)).filter(|it| digest.is_none_or(|known| known == *it))
     }
 
     /// Loads the neutral tree of a parsed file.
     pub fn body(&self, id: FileId) -> Option<Body> {
         let (dialect, digest) = (self[id].parsed.as_ref()?.0, self[id].digest?);
-        let text = coderec_source::text::decode(self.bytes(id)?)?;
+        let text = coderec_source::text::decode(self.read(id).filter(|it| self.checked(id, it).is_some())?)?;
         let cached = self.cache.as_ref().and_then(|cache| cache.tree(digest, dialect));
         let tree = cached.or_else(|| coderec_syntax::lower(&text, dialect).ok())?;
         let scopes = Scopes::of(tree.root(&text), dialect.family());
@@ -239,13 +249,13 @@ impl Project {
     /// Loads a file in order to quote from it.
     pub fn text(&self, id: FileId) -> Option<Text> {
         self.rest_on(id);
-        self.text_of(id, self.tree.read(&self[id].path).ok()?)
+        self.text_of(id, self.read(id)?)
     }
 
     /// The same from bytes that were just read. It settles the file's public digest too.
     pub fn text_of(&self, id: FileId, bytes: Vec<u8>) -> Option<Text> {
         self.rest_on(id);
-        let digest = Some(Digest::of(&bytes)).filter(|it| self[id].digest.is_none_or(|known| known == *it))?;
+        let digest = self.checked(id, &bytes)?;
         let text = coderec_source::text::decode(bytes).map(|text| (self.secrets(id, &text), text));
         self[id].public_digest.get_or_init(|| match &text {
             Some((secrets, text)) if !secrets.is_empty() => Digest::of(redact::excerpt(text, secrets, 0..text.len())),

@@ -104,7 +104,7 @@ impl Report<'_> {
                 path::shown(&it.dir),
                 if it.is_remainder && !it.dir.is_empty() { " (the rest)" } else { "" }
             );
-            json!({"name": redact::clean(&name), "modules": it.modules.iter().map(|it| it.index()).collect::<Vec<_>>()})
+            json!({"name": redact::clean(&name), "rest": it.is_remainder, "modules": it.modules.iter().map(|it| it.index()).collect::<Vec<_>>()})
         };
         let (symbols, symbol_count) = self.symbols();
         let mut data = json!({

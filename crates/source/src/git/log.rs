@@ -1,5 +1,7 @@
 //! Commits, and the files that each one changes.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Git, output};
@@ -38,7 +40,15 @@ pub struct Commit {
     pub changes: Vec<Change>,
 }
 
-const BARE: &str = "--format=%x01%H%n%P%n%n%ct";
+/// How much is read of a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Detail {
+    Whole,
+    /// Only a file that stays the same counts as renamed, which costs far less.
+    Rough,
+    /// The same, with no message, author or date.
+    Bare,
+}
 
 impl Git {
     /// The newest `most` commits behind `commit` that are no merges and that touch the folder.
@@ -49,30 +59,28 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(&args)?).lines().map(str::to_owned).collect())
     }
 
-    fn log(&self, options: &[&str], revisions: &[&str]) -> Result<Vec<Commit>, Error> {
+    fn log(&self, detail: Detail, options: &[&str], revisions: &[&str]) -> Result<Vec<Commit>, Error> {
         let fixed = ["log", "--name-status", "-z", "--root", "--relative", "-O/dev/null", "-l400"];
         let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color"];
-        Ok(output::commits(&self.run(&[&fixed, &plain[..], options, &["--end-of-options"], revisions].concat())?))
+        let renames = if detail == Detail::Whole { "-M" } else { "-M100%" };
+        let format = match detail {
+            Detail::Bare => "--format=%x01%H%n%P%n%n%ct",
+            _ => "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s%n%b",
+        };
+        let args = [&fixed, &plain[..], options, &[renames, format, "--end-of-options"], revisions].concat();
+        Ok(output::commits(&self.run(&args)?))
     }
 
-    /// With `is_exact`, a file counts as renamed only if its content stays the same, which costs far less.
-    pub fn commits(&self, ids: &[&str], is_exact: bool) -> Result<Vec<Commit>, Error> {
-        let format = "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s%n%b";
-        let read = |renames: &str| self.log(&["--no-walk=unsorted", renames, format], &[ids, &["--"]].concat());
+    pub fn commits(&self, ids: &[&str], detail: Detail) -> Result<Vec<Commit>, Error> {
+        let read = |detail| self.log(detail, &["--no-walk=unsorted"], &[ids, &["--"]].concat());
         // A partial clone lacks the old contents, which all but exact renames need.
-        let alike = if is_exact { None } else { read("-M").ok() };
-        alike.map_or_else(|| read("-M100%"), Ok)
+        read(detail).or_else(|error| if detail == Detail::Whole { read(Detail::Rough) } else { Err(error) })
     }
 
-    /// The commits `ids`, with only their times and their changes.
-    pub fn bare_commits(&self, ids: &[&str]) -> Result<Vec<Commit>, Error> {
-        self.log(&["--no-walk=unsorted", "-M100%", BARE], &[ids, &["--"]].concat())
-    }
-
-    /// The same for those of [`Self::commit_ids`], in one pass.
-    pub fn bare_log(&self, commit: &str, most: usize) -> Result<Vec<Commit>, Error> {
-        let revisions = [commit, "--", "."];
-        let options = ["--no-merges", "--no-follow", &format!("--max-count={most}"), "-M100%", BARE];
-        self.log(&options, &revisions[..if self.dir == self.top { 2 } else { 3 }])
+    /// Those at `places` among [`Self::commit_ids`], in one pass.
+    pub fn commits_behind(&self, commit: &str, places: Range<usize>, detail: Detail) -> Result<Vec<Commit>, Error> {
+        let (skip, most) = (format!("--skip={}", places.start), format!("--max-count={}", places.len()));
+        let revisions = &[commit, "--", "."][..if self.dir == self.top { 2 } else { 3 }];
+        self.log(detail, &["--no-merges", "--no-follow", &skip, &most], revisions)
     }
 }

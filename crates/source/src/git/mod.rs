@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use lines::{Hunk, Patch};
-pub use log::{Change, ChangeKind, Commit};
+pub use log::{Change, ChangeKind, Commit, Detail};
 pub(crate) use status::Changes;
 
 use crate::{Error, History, redact};

@@ -2,7 +2,7 @@
 
 import { counted, crumbs, data, h, number, to } from "./dom.js";
 
-/** @typedef {{ key: string, label: string, files: number[], lines: number, inner?: Record<string, string>, cycle?: number }} Box */
+/** @typedef {{ key: string, label: string, files: number[], lines: number, inner?: Record<string, string>, isRest?: boolean, cycle?: number }} Box */
 /** @typedef {{ from: Box, into: Box, pairs: number[][], runs: boolean }} Arrow */
 
 const MOST_BOXES = 36;
@@ -26,7 +26,7 @@ function level(params) {
   /** @type {(key: string, files: number[], inner?: Record<string, string>) => Box} */
   const box = (key, files, inner) => ({ key, label: key === "." ? "(root)" : key, files, inner, lines: files.reduce((sum, it) => sum + data.files[it][2], 0) });
   const module = params.module || data.modules.length > 1 ? data.modules.findIndex((/** @type {any} */ it) => it.path === params.module) : 0;
-  /** @type {{ name: string, modules: number[] }[]} */
+  /** @type {{ name: string, modules: number[], rest: boolean }[]} */
   const areas = data.areas;
   const area = areas.length === 1 ? areas[0] : areas.find((it) => it.name === params.area || it.modules.includes(module));
   /** @type {[string, string][]} */
@@ -38,7 +38,7 @@ function level(params) {
   }
   if (area) return { boxes: area.modules.map((it) => box(data.modules[it].path, filesOf[it], { module: data.modules[it].path })), noun: "module", path };
   const inner = (/** @type {(typeof areas)[0]} */ it) => /** @type {Record<string, string>} */ (it.modules.length === 1 ? { module: data.modules[it.modules[0]].path } : { area: it.name });
-  return { boxes: areas.map((it) => box(it.name, it.modules.flatMap((at) => filesOf[at]), inner(it))), noun: "area", path };
+  return { boxes: areas.map((it) => ({ ...box(it.name, it.modules.flatMap((at) => filesOf[at]), inner(it)), isRest: it.rest })), noun: "area", path };
 }
 
 /**
@@ -50,21 +50,30 @@ function connect(boxes) {
   /** @type {Map<string, Arrow>} */
   const arrows = new Map();
   const running = new dagre.graphlib.Graph();
+  // The rest of a folder is no one thing: a way into one of its modules and out of another is no cycle.
+  const node = (/** @type {Box} */ box, /** @type {number} */ file) => {
+    const name = box.isRest ? `m${data.files[file][1]}` : `f${box.files[0]}`;
+    running.setNode(name, box);
+    return name;
+  };
   for (const edge of data.edges) {
     const [from, into] = [owner.get(edge[0]), owner.get(edge[1])];
-    if (!from || !into || from === into) continue;
+    if (!from || !into) continue;
+    if (edge[2] && (from !== into || from.isRest)) running.setEdge(node(from, edge[0]), node(into, edge[1]));
+    if (from === into) continue;
     const key = `${from.key}\0${into.key}`;
     const arrow = arrows.get(key) ?? { from, into, pairs: /** @type {number[][]} */ ([]), runs: false };
     arrows.set(key, arrow);
     arrow.pairs.push(edge);
-    if (edge[2] && !arrow.runs) running.setEdge(`f${from.files[0]}`, `f${into.files[0]}`);
     arrow.runs ||= Boolean(edge[2]);
   }
   // The search for cycles is recursive, and a very long chain would overflow the stack.
+  const isSearched = running.nodeCount() < 3000;
   /** @type {string[][]} */
-  const cycles = boxes.length < 3000 ? dagre.graphlib.alg.tarjan(running).filter((/** @type {string[]} */ it) => it.length > 1) : [];
-  cycles.forEach((cycle, at) => cycle.forEach((it) => Object.assign(owner.get(Number(it.slice(1))) ?? {}, { cycle: at + 1 })));
-  return [...arrows.values()].sort((a, b) => b.pairs.length - a.pairs.length);
+  const groups = isSearched ? dagre.graphlib.alg.tarjan(running) : [];
+  const cycles = groups.map((group) => new Set(group.map((it) => running.node(it)))).filter((it) => it.size > 1);
+  cycles.forEach((cycle, at) => cycle.forEach((box) => (box.cycle = at + 1)));
+  return { arrows: [...arrows.values()].sort((a, b) => b.pairs.length - a.pairs.length), isSearched };
 }
 
 /**
@@ -184,7 +193,7 @@ export function mapView(params) {
   if (!all.length) return [h("h1", {}, "Map"), crumbs(path), h("p.quiet", {}, "It has no source files of the product.")];
   const shared = noun === "area" ? "" : sharedFolder(all.map((it) => it.key));
   all.forEach((it) => (it.label = it.label.slice(shared.length).replace(/^.+(.{33})$/s, "…$1")));
-  const [arrows, chosen] = [connect(all), all.find((it) => it.key === params.pick)];
+  const [{ arrows, isSearched }, chosen] = [connect(all), all.find((it) => it.key === params.pick)];
   const weight = new Map();
   arrows.forEach((it) => [it.from, it.into].forEach((box) => weight.set(box, (weight.get(box) ?? 0) + it.pairs.length)));
   const central = new Set(all.filter((it) => weight.has(it)).sort((a, b) => weight.get(b) - weight.get(a)).slice(0, MOST_BOXES));
@@ -211,7 +220,7 @@ export function mapView(params) {
         h("h2", {}, counted(all.length, noun)),
         h("p", {}, `An arrow leads to what is used. Select a box to see all that it depends on and all that depends on it${noun === "file" ? "" : ", and again to open it"}.`),
         drawn.length < arrows.length && h("p.quiet", {}, `The ${drawn.length} strongest of ${counted(arrows.length, "link")} are drawn.`),
-        h("p.quiet", {}, cycle.length ? [h("span.chip.cycle", {}, "↻"), ` marks the ${counted(cycle.length, noun)} in a cycle. A dashed arrow is the weaker way of two that use each other.`] : "There is no cycle at this level."),
+        h("p.quiet", {}, cycle.length ? [h("span.chip.cycle", {}, "↻"), ` marks the ${counted(cycle.length, noun)} in a cycle. A dashed arrow is the weaker way of two that use each other.`] : isSearched ? "There is no cycle at this level." : "There are too many here to look for cycles."),
       ];
   const canvas = h("div.card", {}, boxes.length > 0 && picture(boxes, drawn, about, chosen), rest.length > 0 && [h("p.quiet", {}, boxes.length ? "With few links here, or none:" : "They do not use each other:"), h("div.chips", {}, chips)]);
   return [h("h1", {}, "Map"), crumbs(path), h("div.map", {}, canvas, h("aside.card", { "aria-live": "polite" }, side))];
