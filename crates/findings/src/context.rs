@@ -8,6 +8,7 @@ use coderec_source::{Anchor, Commit, path, redact};
 use coderec_syntax::{Kind, Node, Role};
 use coderec_wiring::{Unit, Units, Wiring};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::copies::Copies;
 use crate::keys::Catalogs;
@@ -124,6 +125,8 @@ pub(crate) struct Context<'g> {
     pub documents: coderec_check::Context<'g>,
     /// What the gates `refs`, `commands` and `routing` find, and nothing exempts.
     pub drift: Vec<coderec_check::Problem>,
+    /// By folder, its first licence file.
+    pub licences: FxHashMap<&'g str, &'g str>,
 }
 
 impl<'g> std::ops::Deref for Context<'g> {
@@ -144,7 +147,10 @@ impl<'g> Context<'g> {
         let documents = coderec_check::Context::of(inputs.graph, inputs.log);
         let gates = coderec_check::GATES.iter().filter(|it| ["refs", "commands", "routing"].contains(&it.name));
         let drift = gates.flat_map(|it| it.run(&documents).findings).collect();
-        Self { inputs, words, liveness, catalogs, copies, documents, drift }
+        let is_licence = |file: &&String| pattern!(r"^[\w-]*(LICEN[CS]E|COPYING)[\w.-]*$").is_match(path::name(file));
+        let files = inputs.graph.project.listing().files().iter().rev();
+        let licences = files.filter(is_licence).map(|it| (path::parent(it), it.as_str())).collect();
+        Self { inputs, words, liveness, catalogs, copies, documents, drift, licences }
     }
 
     /// What a search for a name covers.

@@ -54,8 +54,9 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     if draft.anchors.iter().all(is_side) && draft.own_rule.is_none() && rule.name != exemptions::RULE.name {
         draft.judgement.excuse(format!("{} is an example or a script, and no part of the product.", code(&file)));
     }
-    if let Some(licence) = foreign_licence(context, &file)
-        .filter(|_| rule.kind == Kind::DeadCode && draft.judgement.verdict == Verdict::Confirmed)
+    if rule.kind == Kind::DeadCode
+        && draft.judgement.verdict == Verdict::Confirmed
+        && let Some(licence) = foreign_licence(context, &file)
     {
         draft.judgement.excuse(format!("{} marks a copy of another project, which may be kept whole.", code(licence)));
         draft.group = Some(format!("unused parts of the copied project in {}", folder_of(licence)));
@@ -116,14 +117,7 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
 fn foreign_licence<'g>(context: &Context<'g>, file: &str) -> Option<&'g str> {
     let is_package = |dir: &str| context.graph.packages.all.iter().any(|it| path::is_within(&it.dir, dir));
     let mut folders = path::ancestors(file).skip(1).filter(|dir| dir.contains('/'));
-    let is_licence = pattern!(r"^[\w-]*(LICEN[CS]E|COPYING)[\w.-]*$");
-    let in_folder =
-        |dir: &str| {
-            context.project().listing().files_under(dir).iter().find(|it| {
-                it.contains(['L', 'C']) && path::below(it, dir).is_some_and(|name| is_licence.is_match(name))
-            })
-        };
-    folders.find_map(|dir| in_folder(dir).filter(|_| !is_package(dir))).map(String::as_str)
+    folders.find_map(|dir| context.licences.get(dir).copied().filter(|_| !is_package(dir)))
 }
 
 /// The runtime or deploy boundary that a change at `anchors` would cross.

@@ -22,12 +22,19 @@ fn names(written: &str) -> Vec<&str> {
     names
 }
 
-/// Whether `phrase` may be the path, the dotted name or the built output of `file`.
-fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId) -> bool {
+/// Whether `phrase` may be the path, the dotted name or the built output of `file`, which has the names `own`.
+fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId, own: &[&str]) -> bool {
     let (project, target) = (inputs.project(), inputs.path(file));
-    let mut own = names(target);
     let is_index = ["index", "__init__"].contains(&base(target)) && base(&phrase.text) != base(target);
-    own.truncate(own.len() - usize::from(is_index));
+    let own = &own[..own.len() - usize::from(is_index)];
+    // Most phrases are the dotted names of namesakes in other packages.
+    if let [.., package, _] = own
+        && project[file].family() == Some(Family::Python)
+        && !phrase.text.starts_with('.')
+        && ["/", ".py", package].iter().all(|it| !phrase.text.contains(it))
+    {
+        return false;
+    }
     let language = coderec_source::Language::of(&phrase.text);
     if project[file].family() == Some(Family::Python) && !phrase.text.contains('/') && language.is_none() {
         let written: Vec<&str> = phrase.text.split('.').filter(|it| !it.is_empty()).collect();
@@ -63,7 +70,7 @@ fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId) -> bool {
         && !phrase.text.contains('*')
         && (own.ends_with(&written)
             || language.is_some() && own.ends_with(rest) && rest.len() < written.len()
-            || own.len() > 1 && written.ends_with(&own))
+            || own.len() > 1 && written.ends_with(own))
 }
 
 /// Matches code that lists a folder, or loads a module whose name is computed.
@@ -76,12 +83,14 @@ pub(super) fn lister() -> &'static regex::Regex {
 /// Whether a program may load the files of the folder that `phrase` names.
 fn is_folder_of(inputs: &Inputs, phrase: &Phrase, dir: &str) -> bool {
     let from = &inputs.project()[phrase.file];
+    if !from.is_product() {
+        return false;
+    }
     let written = phrase.text.split('*').next().unwrap_or_default();
     let dotted = written.replace('.', "/");
     let written = names(if written.contains('/') { written } else { &dotted });
     let is_glob = phrase.text.contains('*') && !from.path.contains("config");
-    from.is_product()
-        && !written.is_empty()
+    !written.is_empty()
         && (names(dir).ends_with(&written) || is_glob && written.len() > 1 && names(dir).ends_with(&written[1..]))
         && !["src", "app", "lib"].contains(&path::name(dir))
         && (is_glob || inputs.is_near(phrase.file, phrase.line, lister()))
@@ -127,7 +136,8 @@ pub(super) fn of_path(inputs: &Inputs, words: &Words, listings: &Listings, file:
     };
     let is_index = ["index", "__init__"].contains(&base(target));
     let own = [base(target)].into_iter().chain(is_index.then(|| base(path::parent(target))));
-    let direct = own.flat_map(|name| words.paths_to(name)).filter(|it| is_path_of(inputs, it, file));
+    let path = names(target);
+    let direct = own.flat_map(|name| words.paths_to(name)).filter(|it| is_path_of(inputs, it, file, &path));
     let listed = path::ancestors(target).skip(1).take(3).filter_map(|dir| listings.get(dir)).flatten().copied();
     let mut all: Vec<_> = direct.chain(listed).filter(is_open).map(|it| (it.file, it.place == Place::Import)).collect();
     all.sort_unstable();

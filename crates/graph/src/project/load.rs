@@ -1,10 +1,10 @@
 //! Reads, classes and summarises one file.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use coderec_source::hash::Digest;
 use coderec_source::{Language, Tree, text};
-use coderec_syntax::{Dialect, LowerError, Summary};
+use coderec_syntax::{Dialect, Summary};
 
 use super::{Cache, File, FileRole, Gap, GapKind};
 
@@ -21,6 +21,7 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str) -> (File,
         parsed: None,
         digest: None,
         kept: None,
+        lowered: Mutex::default(),
         secrets: OnceLock::new(),
         public_digest: OnceLock::new(),
     };
@@ -54,7 +55,14 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     }
     let mut summary = match cache.and_then(|cache| cache.summary(digest, dialect)) {
         Some(summary) => summary,
-        None => summarise(&text, digest, dialect, file.role, cache).map_err(|error| error.to_string())?,
+        None => {
+            let tree = coderec_syntax::lower(&text, dialect).map_err(|error| error.to_string())?;
+            let summary = Summary::of(&tree, &text, dialect.family());
+            let tree = (file.role == FileRole::Product).then_some(tree);
+            cache.inspect(|cache| _ = cache.store(digest, dialect, &summary, tree.as_ref()));
+            file.lowered = Mutex::new(tree);
+            summary
+        }
     };
     // A Razor file's class has the file's name, which its text does not hold.
     if let Some(class) = summary.decls.first_mut().filter(|_| dialect == Dialect::Razor) {
@@ -66,19 +74,4 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     file.kept = kept.filter(|_| file.is_product());
     file.parsed = Some((dialect, summary));
     Ok(())
-}
-
-fn summarise(
-    text: &str,
-    digest: Digest,
-    dialect: Dialect,
-    role: FileRole,
-    cache: Option<&Cache>,
-) -> Result<Summary, LowerError> {
-    let tree = coderec_syntax::lower(text, dialect)?;
-    let summary = Summary::of(&tree, text, dialect.family());
-    if let Some(cache) = cache {
-        cache.store(digest, dialect, &summary, (role == FileRole::Product).then_some(&tree));
-    }
-    Ok(summary)
 }

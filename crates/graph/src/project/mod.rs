@@ -58,6 +58,8 @@ pub struct File {
     digest: Option<Digest>,
     /// The bytes themselves, if it is the product's, which every later stage reads again.
     kept: Option<Vec<u8>>,
+    /// Its tree, if it is the product's and was parsed in this run, until its body is first asked for.
+    lowered: Mutex<Option<coderec_syntax::Tree>>,
     secrets: OnceLock<Arc<[Range<usize>]>>,
     public_digest: OnceLock<Digest>,
 }
@@ -240,7 +242,8 @@ impl Project {
     pub fn body(&self, id: FileId) -> Option<Body> {
         let (dialect, digest) = (self[id].parsed.as_ref()?.0, self[id].digest?);
         let text = coderec_source::text::decode(self.read(id).filter(|it| self.checked(id, it).is_some())?)?;
-        let cached = self.cache.as_ref().and_then(|cache| cache.tree(digest, dialect));
+        let lowered = self[id].lowered.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let cached = lowered.or_else(|| self.cache.as_ref()?.tree(digest, dialect));
         let tree = cached.or_else(|| coderec_syntax::lower(&text, dialect).ok())?;
         let scopes = Scopes::of(tree.root(&text), dialect.family());
         Some(Body { text, tree, scopes })

@@ -44,7 +44,7 @@ pub(super) fn arrivals<'r>(
     let is_own = |it: &&Registered| {
         !it.is_detail && report.graph.project[it.file].role == FileRole::Product && !is_auxiliary(report.path(it.file))
     };
-    let all: Vec<&Registered> = report.wiring.registered.iter().filter(is_own).filter(|it| keep(it)).collect();
+    let all: Vec<&Registered> = report.wiring.registered.iter().filter(|it| keep(it)).filter(is_own).collect();
     let kinds = ARRIVALS
         .iter()
         .map(|(kind, noun)| (*noun, all.iter().copied().filter(|it| it.kind == *kind).collect::<Vec<_>>()));

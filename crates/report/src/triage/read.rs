@@ -22,6 +22,11 @@ fn cells(line: &str) -> Vec<String> {
     inside.strip_suffix('|').unwrap_or(inside).split('|').map(|cell| cell.trim().replace('\0', "|")).collect()
 }
 
+/// A word without its emphasis, or its code span and the blanks in that.
+fn bare(cell: &str) -> &str {
+    cell.trim_matches(|it: char| "*_`".contains(it) || it.is_whitespace())
+}
+
 fn is_ours(line: &str) -> bool {
     let heading = line.trim_start_matches('#').trim();
     (line.starts_with('#') && [TITLE, GROUPS, OPEN, HUNT, RESOLVED].contains(&heading))
@@ -81,14 +86,10 @@ impl Triage {
             ));
         }
         let cell = |name: &str| columns.iter().position(|it| it.eq_ignore_ascii_case(name)).map_or("", |at| &row[at]);
-        let decision = Some(cell("Decision").trim_matches(['*', '_', '`']))
-            .filter(|it| !it.is_empty())
-            .map(str::parse)
-            .transpose()?;
+        let decision = Some(bare(cell("Decision"))).filter(|it| !it.is_empty()).map(str::parse).transpose()?;
         let file = Anchor::parse(cell("Where").trim_matches('`')).map(|it| it.file).unwrap_or_default();
         let [finding, seen, rationale] = ["Finding", "Team", "Rationale"].map(|it| cell(it).to_owned());
-        let (id, is_blank) =
-            (normal(cell("ID").trim_matches(['*', '_', '`'])), decision.is_none() && rationale.is_empty());
+        let (id, is_blank) = (normal(bare(cell("ID"))), decision.is_none() && rationale.is_empty());
         let entry = Entry { finding, file, seen, decision, rationale };
         if id.is_empty() && !is_blank {
             return Err("the row has no ID; restore it, or move the text under Notes".to_owned());

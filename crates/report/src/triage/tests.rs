@@ -22,3 +22,9 @@ fn what_cannot_be_understood_has_its_line() {
         assert_eq!(Triage::parse(&format!("{HEAD}{row}\n")).unwrap_err().line, 5);
     }
 }
+
+#[test]
+fn blanks_inside_a_code_span_are_no_part_of_an_id() {
+    let triage = Triage::parse(&format!("{HEAD}| ` IC-1 ` | ` defer` | |\n")).unwrap();
+    assert_eq!(triage.ruling("IC-1"), Some((Ruling::Defer, "")));
+}
