@@ -61,6 +61,7 @@ fn skill(context: &Context, document: &Document) -> Vec<Look> {
             ),
         ),
         _ if folder.is_empty() => Unchecked("the folder of a skill at the root"),
+        _ if name != folder && folder.trim_matches(['_', '.']) == "template" => Unchecked("the folder of a template"),
         _ => test(
             name == folder,
             data["name"].line,
