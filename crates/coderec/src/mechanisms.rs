@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use coderec_graph::Modules;
 use coderec_history::DEPTH;
 use coderec_mechanisms::{Inputs, Inventory, Ledger, Options, Target};
+use coderec_report::Store;
 use coderec_report::ledger::{self, InventoryFile, LedgerFile};
 use coderec_source::{Source, redact, text};
 
@@ -59,6 +60,9 @@ impl Session {
         let (out, tree) = (places::outside(&out, source.root())?, source.working_tree()?);
         require_source(&source, &*tree)?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
+        if let Some(other) = Store::at(out.clone()).metadata()?.filter(|it| !metadata.is_same_repository(it)) {
+            return Err(Error::OtherRepository { out, other: other.state.sot_root });
+        }
         let (commit, reading) =
             (metadata.state.commit_sha.as_deref(), Reading::Deep(options.history_depth.unwrap_or(DEPTH)));
         let (graph, log) = self.graph_and_commits(&source, tree, None, commit, reading)?;

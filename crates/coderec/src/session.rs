@@ -151,6 +151,9 @@ impl Session {
         commit: Option<&str>,
         reading: Reading,
     ) -> Result<(Graph, Log), Error> {
+        if !source.prefix().is_empty() && places::resolved(Path::new(".")) == source.root() {
+            self.listener.warn("this folder is only a part of its repository, and what the rest uses may seem unused; run from the top for all of it");
+        }
         let cache = self.cache(source);
         let dir = cache.as_ref().map(|it| it.dir().to_owned());
         let read = || match (commit, reading) {

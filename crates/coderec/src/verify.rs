@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use coderec_gates::{STATUS_FILE, Verification};
 use coderec_report::{Metadata, Store, status_page};
-use coderec_source::{Mode, Source, StaleReason};
+use coderec_source::{History, Mode, Source, StaleReason};
 
 use crate::analysis::Analysis;
 use crate::session::Reading;
@@ -36,6 +36,14 @@ impl Session {
         let (store, metadata, root, source_options) = locate(options.root.as_deref(), options.cid.as_deref())?;
         self.listener.phase("Listing files", 0);
         let source = Source::bind(&root, source_options)?;
+        let first = |history: Option<&History>| history?.root_commit.clone();
+        if let Some((ours, theirs)) =
+            first(source.history(&source.state()?).as_ref()).zip(first(metadata.history.as_ref()))
+            && ours != theirs
+        {
+            let other = &metadata.state.sot_root;
+            self.listener.warn(&format!("the CID is of another repository, {other}; check --sot and --cid"));
+        }
         let staged = options
             .write
             .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage()?)))

@@ -162,8 +162,10 @@ impl Workspace<'_> {
             None => log.first_of(file).into_iter().collect(),
         };
         why.coverage.extend(found.is_empty().then(|| "No commit has it yet.".to_owned()));
+        let first = found.iter().filter(|it| it.1 != Part::Changed).map(|it| it.0.time).min();
         for (commit, part) in found.into_iter().take(MAX_EACH + 1) {
             let verb = match part {
+                Part::Introduced if first < Some(commit.time) => "added it, or a part of it,",
                 Part::Introduced => "introduced it",
                 Part::Changed => "last changed it",
                 Part::Bulk => {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use coderec_source::{Commit, Error, Patch, Source};
+use coderec_source::{ChangeKind, Commit, Error, Patch, Source};
 
 use crate::Log;
 use crate::kinds::MAX_FILES;
@@ -45,6 +45,20 @@ impl Log {
         self.of_file(file).last().map(|it| weighed(it, Part::Introduced))
     }
 
+    /// `file`, and each path from which a file came to it or to one of these. Another file may have stood there before.
+    fn paths_into<'l>(&'l self, file: &'l str) -> Vec<&'l str> {
+        let mut paths = vec![file];
+        for change in self.commits().iter().flat_map(|it| &it.changes) {
+            if let ChangeKind::Renamed(old) = &change.kind
+                && paths.contains(&&*change.path)
+                && !paths.contains(&&**old)
+            {
+                paths.push(old);
+            }
+        }
+        paths
+    }
+
     /// The commits behind `head` that explain line `number` of `text`, which is `file` as `head` has it. The best comes first.
     pub fn trace(
         &self,
@@ -55,7 +69,7 @@ impl Log {
         number: u32,
     ) -> Result<Vec<(&Commit, Part)>, Error> {
         let line = text.lines().nth(number.saturating_sub(1) as usize).unwrap_or_default().trim();
-        let paths: Vec<&str> = [file].into_iter().chain(self.former_paths(file).iter().map(String::as_str)).collect();
+        let paths = self.paths_into(file);
         let commit = |id: &str| self.commits().iter().find(|it| it.id == id);
         let listed = source.file(".git-blame-ignore-revs").ok().flatten().unwrap_or_default();
         let ignored: Vec<&str> =

@@ -52,9 +52,17 @@ fn procfile(text: &Text) -> Vec<Started> {
         .collect()
 }
 
-/// What the last stage runs.
+/// A stage of a Dockerfile, with what it runs and where that is said.
+#[derive(Clone, Default)]
+struct Stage {
+    name: String,
+    entry: Option<(String, u32)>,
+    command: Option<(String, u32)>,
+}
+
+/// What the last stage runs or, if that is nothing, the one that is named as the release.
 fn dockerfile(text: &Text) -> Vec<Started> {
-    let (mut entry, mut command) = (None, None);
+    let (mut earlier, mut stage) = (Vec::<Stage>::new(), Stage::default());
     for (written, line) in lines(text) {
         let (word, rest) = written.split_once(' ').unwrap_or_default();
         let run = Some((
@@ -62,12 +70,24 @@ fn dockerfile(text: &Text) -> Vec<Started> {
             line,
         ));
         match word {
-            "FROM" => (entry, command) = (None, None),
-            "ENTRYPOINT" => entry = run,
-            "CMD" if !text.line(line - 1).is_some_and(|before| before.text.ends_with('\\')) => command = run,
+            "FROM" => {
+                let words: Vec<&str> = rest.split_whitespace().filter(|it| !it.starts_with("--")).collect();
+                earlier.push(stage);
+                let base = earlier.iter().find(|it| words.first() == Some(&&*it.name)).cloned().unwrap_or_default();
+                stage = Stage { name: words.get(2).copied().unwrap_or_default().to_owned(), ..base };
+            }
+            "ENTRYPOINT" => {
+                // It clears the command of the stage that this one starts from.
+                stage.command.take_if(|it| earlier.iter().any(|base| base.command.as_ref() == Some(it)));
+                stage.entry = run;
+            }
+            "CMD" if !text.line(line - 1).is_some_and(|before| before.text.ends_with('\\')) => stage.command = run,
             _ => {}
         }
     }
+    let released = earlier.into_iter().filter(|it| ["release", "production", "prod", "runtime"].contains(&&*it.name));
+    let Stage { entry, command, .. } =
+        [stage].into_iter().chain(released).find(|it| it.entry.is_some() || it.command.is_some()).unwrap_or_default();
     let line = command.as_ref().or(entry.as_ref()).map(|(_, line)| *line);
     let run = entry.into_iter().chain(command).map(|(run, _)| run).collect::<Vec<_>>().join(" ");
     line.map(|line| (String::new(), run, line)).into_iter().collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use coderec_graph::{FileRole, Framework, Graph, Group, Lookup, Meaning, is_auxiliary};
 use coderec_packs::StoreKind;
-use coderec_source::{Anchor, path, redact};
+use coderec_source::{Anchor, path, pattern, redact};
 use coderec_syntax::{Flags, ItemForm, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -38,9 +38,10 @@ impl<'g> Machine<'g> {
         if !text.contains([':', '.']) || text.contains(' ') {
             return;
         }
-        // A bare scheme is something that code tests for.
-        let chosen = rules(self.world.graph)
-            .find(|it| it.strings.iter().any(|start| text.starts_with(start) && !text.ends_with("://")));
+        // A bare scheme is something that code tests for, and the host `host` is a sample in a form.
+        let is_real = || !text.ends_with("://") && !pattern!(r"(?://|@)<?host(?:name)?>?(?:[:/]|$)").is_match(text);
+        let chosen =
+            rules(self.world.graph).find(|it| it.strings.iter().any(|start| text.starts_with(start) && is_real()));
         let name = chosen.map(|it| it.name.clone()).or_else(|| api_host(text).map(|it| redact::clean(it).into_owned()));
         self.found.stores.extend(name.map(|name| (name, Anchor::line(&site.unit.path, site.line()))));
     }
@@ -68,8 +69,14 @@ pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
         found.iter().flat_map(|it| &it.stores).map(|(name, at)| (name.clone(), at.clone(), true)).collect();
     let mut clients: BTreeMap<String, Option<&str>> = BTreeMap::new();
     let mut client = |package: &str| {
-        let find =
-            || rules(graph).find(|it| Framework::names_package(&it.packages, package)).map(|it| it.name.as_str());
+        // A fork keeps the name of a driver, under a scope of its own.
+        let forked = package.split_once('/').filter(|it| it.0.starts_with('@') && it.0 != "@types").map(|it| it.1);
+        let is_client = |it: &&coderec_packs::Store| {
+            Framework::names_package(&it.packages, package)
+                || it.kind == StoreKind::Database
+                    && forked.is_some_and(|name| Framework::names_package(&it.packages, name))
+        };
+        let find = || rules(graph).find(is_client).map(|it| it.name.as_str());
         *clients.entry(package.to_owned()).or_insert_with(find)
     };
     for (id, file) in project.files().filter(|(_, it)| it.role == FileRole::Product) {

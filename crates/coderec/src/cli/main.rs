@@ -19,6 +19,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue};
 use coderec::{Error, GcOptions, Listener, Session, SessionOptions, TriageOptions, VerifyOptions, Written};
 use coderec_graph::Gap;
 use coderec_source::prose::count;
@@ -41,7 +42,17 @@ fn main() -> ExitCode {
             let _ = usage.print();
             replies::refusal(usage.render().to_string().trim_start_matches("error: ").trim_end(), Style::Json)
         }
-        Err(usage) => usage.exit(),
+        Err(mut usage) => {
+            let given = usage.get(ContextKind::InvalidValue).or(usage.get(ContextKind::InvalidArg));
+            if given.is_some_and(|it| Path::new(&it.to_string()).is_dir()) {
+                usage.remove(ContextKind::SuggestedValue);
+                usage.insert(
+                    ContextKind::Suggested,
+                    ContextValue::StyledStrs(vec!["give the source folder with --sot".into()]),
+                );
+            }
+            usage.exit()
+        }
     };
     let mut stdout = io::stdout().lock();
     match stdout.write_all(reply.text.as_bytes()).and_then(|()| stdout.flush()) {

@@ -81,6 +81,13 @@ impl Session {
     fn hunt_in(&self, root: &Path, options: &HuntOptions) -> Result<Hunted, Error> {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
+        let mut named = options.paths.iter().map(|it| source.root().join(it));
+        if let Some(file) = named.find(|it| it.join(".git").exists() && !Source::is_in_repository(source.root())) {
+            return Err(Error::Input {
+                file,
+                cause: "it is a repository, and no part of this one; give it with --sot".to_owned(),
+            });
+        }
         let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
         let (store, own) = (Store::at(places::outside(&out, source.root())?), folder(&out.join(FOLDER), &source)?);
         let staged = options.run_dir.as_deref().map(|it| folder(it, &source)).transpose()?;

@@ -13,6 +13,7 @@ mod manual;
 mod map;
 mod mcp;
 mod mechanisms;
+mod mistakes;
 mod models;
 mod outputs;
 mod page;

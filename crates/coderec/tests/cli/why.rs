@@ -39,6 +39,25 @@ fn the_commit_that_brought_a_line_outranks_those_that_moved_it() {
 }
 
 #[test]
+fn a_move_introduces_nothing_though_the_path_has_since_held_another_file() {
+    let repo = Repo::new("-- count.txt --\n");
+    for round in 0..20 {
+        repo.write("count.txt", round.to_string());
+        repo.commit("Count");
+    }
+    let code = format!("def pay(table, key):\n{LOCK}");
+    repo.write("old.py", &code);
+    repo.commit("Lock the row");
+    for (from, to) in [("old.py", "pay.py"), ("pay.py", "base.py")] {
+        repo.git(&["mv", from, to]);
+        repo.commit("Move");
+    }
+    repo.write("pay.py", &code);
+    repo.commit("Split");
+    assert_eq!(quotes(&repo.ask(&["why", "pay.py:2"]).json(), "commit"), ["Split.", "Lock the row."]);
+}
+
+#[test]
 fn without_history_comments_documents_and_tests_remain() {
     let repo = Repo::folder(
         "-- pay.py --\n# We round down because the bank does.\ndef pay():\n    pass\n\n# Sends a receipt.\ndef send():\n    pass\n\

@@ -63,6 +63,7 @@ pub fn is_auxiliary(file: &str) -> bool {
         FOLDERS.contains(&name) || name.starts_with('.') || name.ends_with("-docs") || name.starts_with("tests-")
     };
     telling_folders(file).any(is_side)
+        || file.starts_with("extra/")
         || ["build.rs", "setup.py", "mix.exs"].contains(&path::name(file))
         || path::stem(file).ends_with("Benchmark")
 }

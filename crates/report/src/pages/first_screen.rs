@@ -2,7 +2,7 @@
 
 use coderec_findings::{Confidence, EvidenceKind, Verdict, rows};
 use coderec_gates::{STATUS_FILE, TRIAGE_FILE};
-use coderec_packs::EntryKind;
+use coderec_packs::{EntryKind, StoreKind};
 use coderec_source::Anchor;
 use coderec_source::prose::{code, count, cut, some_of, thousands};
 
@@ -26,7 +26,7 @@ pub(super) fn render(report: &Report) -> String {
         ("Runs as", processes(report)),
         ("Starts at", starts(report)),
         ("Takes", intake(report)),
-        ("Keeps state in", running::store_names(report.wiring.stores.iter(), false, 5)),
+        (stores_label(report), running::store_names(report.wiring.stores.iter(), false, 5)),
         ("Calls out to", running::store_names(report.wiring.stores.iter(), true, 3)),
         ("Configured by", variables(report)),
         ("Areas", areas(report)),
@@ -103,6 +103,12 @@ fn stack(report: &Report) -> String {
     } else {
         format!("{used} (the main {}).", link("dependencies", &format!("{MAP}#dependencies")))
     }
+}
+
+/// A program with so many databases works on those of others, and nothing says which is its own.
+fn stores_label(report: &Report) -> &'static str {
+    let databases = report.wiring.stores.iter().filter(|it| it.used && it.kind == StoreKind::Database);
+    if databases.count() > 3 { "Has clients for" } else { "Keeps state in" }
 }
 
 fn starts(report: &Report) -> String {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use coderec_source::pattern;
 use coderec_syntax::{Family, Kind, Node, Role, Tag};
 
 use super::{At, Condition, Item, Machine, Text, Val};
@@ -75,6 +76,9 @@ impl<'g> Machine<'g> {
     fn branch(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
         node.all(Role::Init).for_each(|init| _ = self.eval(init, at));
         let Some(test) = node.get(Role::Cond) else { return self.children(node, at) };
+        if self.routing.is_some() && is_lazy_start(node, test) {
+            return self.children(node, at);
+        }
         let val = self.eval(test, at);
         // A flag that a caller passes settles the branch. A constant does not, since people edit those.
         let is_argument = test.kind() == Kind::Name
@@ -209,8 +213,14 @@ impl<'g> Machine<'g> {
             }
             Kind::Member => {
                 let Some((receiver, name)) = target.get(Role::Receiver).zip(target.name()) else { return };
-                if let Val::Object(object) = self.eval(receiver, at) {
-                    self.set_field(object, name, val);
+                match (self.eval(receiver, at), &val) {
+                    (Val::Object(object), _) => self.set_field(object, name, val),
+                    // A class keeps its one instance in a static field.
+                    (Val::Type(class), Val::Object(_)) => {
+                        let field = self.declaration(class, name);
+                        self.constants.extend(field.map(|it| (it, val)));
+                    }
+                    _ => {}
                 }
             }
             _ => {}
@@ -268,4 +278,17 @@ pub(super) fn add<'g>(left: &Item<'g>, right: &Item<'g>) -> Val<'g> {
         }
         _ => Val::Unknown,
     }
+}
+
+/// Whether a branch only fills the field that it finds empty. After it, the field is there in any case.
+fn is_lazy_start(branch: Node, test: Node) -> bool {
+    let empty = pattern!(r"^\(?(?:(?:!|not )([\w.]+)|([\w.]+) (?:===?|is) (?:null|undefined|None|nil))\)?$");
+    let tested = empty.captures(test.text()).and_then(|it| it.get(1).or(it.get(2)));
+    let fills = |field: &str, then: Node| {
+        let assignments: Vec<Node> = then.walk().filter(|it| it.kind() == Kind::Assign).collect();
+        matches!(assignments[..], [only] if only.get(Role::Target).is_some_and(|it| it.text() == field)
+            && then.walk().filter(|it| it.kind() == Kind::Call).all(|it| only.span().contains(it.span())))
+    };
+    branch.get(Role::Else).is_none()
+        && tested.zip(branch.get(Role::Then)).is_some_and(|(field, then)| fills(field.as_str(), then))
 }

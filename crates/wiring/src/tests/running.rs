@@ -50,6 +50,24 @@ services:
 }
 
 #[test]
+fn a_stage_runs_what_its_base_does_and_the_release_counts_where_the_last_runs_nothing() {
+    let commands = |stages: &str| {
+        let archive = format!("-- dockerfile --\nFROM node AS release\nCMD serve\n{stages}");
+        wire(&archive).1.processes.into_iter().map(|it| it.command).collect::<Vec<_>>()
+    };
+    assert_eq!(commands("FROM release AS small\nCMD less\nFROM small\nUSER app\n"), ["less"]);
+    assert_eq!(commands("FROM release\nENTRYPOINT other\n"), ["other"]);
+    assert_eq!(commands("FROM node AS check\nCMD check\nFROM node AS upload\n"), ["serve"]);
+}
+
+#[test]
+fn a_fork_of_a_driver_is_a_store_and_a_sample_address_is_none() {
+    let code = "require('@shop/sqlite3');\nconst hint = 'postgres://name:word@host:port/database';\n";
+    let stores = wire(&format!("-- a.js --\n{code}")).1.stores;
+    assert_eq!(stores.iter().map(|it| &it.name).collect::<Vec<_>>(), ["SQLite"]);
+}
+
+#[test]
 fn a_store_is_used_or_only_installed() {
     let archive = r#"
 PostgreSQL false compose.yml:L2

@@ -1,0 +1,37 @@
+//! What a new user gets wrong, and what coderec then says.
+
+use crate::repo::{Repo, Run, SHOP, TOOL};
+
+#[test]
+fn a_folder_in_the_wrong_place_leads_to_the_flag() {
+    let repo = Repo::new(TOOL);
+    for command in ["check", "verify", "hunt"] {
+        let run = repo.run(&[command, "src"]);
+        assert!(run.code == 2 && run.stderr.contains("with --sot"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn the_cid_of_another_repository_is_named_as_such() {
+    let (ours, theirs) = (Repo::new(TOOL), Repo::with_cid(SHOP));
+    let cid = theirs.out.to_str().unwrap();
+    let refused = ours.run(&["mechanisms", "src", "--out", cid]);
+    assert!(refused.code == 2 && !theirs.out.join("mechanisms.md").exists(), "{}", refused.stderr);
+    assert!(ours.run(&["verify", "--sot", "src", "--cid", cid]).stderr.contains("of another repository"));
+}
+
+#[test]
+fn a_run_from_a_folder_below_the_top_says_so() {
+    let repo = Repo::new(TOOL);
+    let warns = |dir: &str| {
+        Run::of(repo.command(&["findings"]).current_dir(repo.root.join(dir))).stderr.contains("only a part")
+    };
+    assert_eq!([warns("."), warns("src")], [false, true]);
+}
+
+#[test]
+fn with_many_databases_none_is_called_its_own() {
+    let said = |drivers: &str| Repo::with_cid(&format!("-- a.py --\nimport {drivers}\n")).page("README.md");
+    assert!(said("sqlite3, psycopg2").contains("Keeps state in"));
+    assert!(said("sqlite3, psycopg2, pymongo, pymysql").contains("Has clients for"));
+}
