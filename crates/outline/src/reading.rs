@@ -240,7 +240,10 @@ impl<'g> Ranks<'g> {
         let mut top: Vec<_> =
             counted.filter(|(count, decl)| *count > 0 && is_top(decl) && decl.kind != DeclKind::Impl).collect();
         top.sort_by_key(|(count, _)| Reverse(*count));
-        let names = top.iter().take(3).map(|(_, decl)| redact::clean(&decl.name).into_owned()).collect();
+        // A default export with no name goes by that of its file.
+        let stem = path::stem(&project[rank.file].path);
+        let named = top.iter().take(3).map(|(_, decl)| if decl.name == "default" { stem } else { &decl.name });
+        let names = named.map(|it| redact::clean(it).into_owned()).collect();
         self.reading(
             rank,
             top.first().map_or(1, |(_, decl)| decl.line),

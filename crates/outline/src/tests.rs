@@ -200,3 +200,10 @@ fn a_banner_in_a_readme_is_not_the_purpose() {
     let purpose = outline(&format!("-- README.md --\n{readme}-- a.py --\nx = 1\n")).1.purpose;
     assert_eq!(purpose.unwrap().text, "Shop sells bikes by the hour.");
 }
+
+#[test]
+fn a_nameless_default_export_is_read_by_the_name_of_its_file() {
+    let users = ["a", "b", "c"].map(|it| format!("-- {it}/index.js --\nimport till from '../till';\ntill();\n"));
+    let reading = outline(&format!("-- till.js --\nexport default function () {{}}\n{}", users.concat())).1.reading;
+    assert!(format!("{reading:?}").contains(r#"names: ["till"]"#), "{reading:?}");
+}
