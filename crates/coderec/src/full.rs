@@ -60,8 +60,9 @@ impl Session {
         let mut metadata = metadata(&source, state, &*tree, &options.source)?;
         let mut staged = store.stage()?;
         let earlier = store.metadata()?;
+        require_own(&metadata, earlier.as_ref(), store.dir())?;
         if let Some(earlier) = earlier.clone() {
-            continue_from(&mut metadata, earlier, store.dir())?;
+            continue_from(&mut metadata, earlier)?;
         }
         // A run that adds to a CID reads the source as the earlier runs did.
         let recorded =
@@ -175,11 +176,16 @@ pub(crate) fn metadata(
     })
 }
 
-/// Refuses another repository's CID. Of the same source, keeps the times, so that a rerun changes no byte.
-fn continue_from(metadata: &mut Metadata, earlier: Metadata, out: &Path) -> Result<(), Error> {
-    if !metadata.is_same_repository(&earlier) {
-        return Err(Error::OtherRepository { out: out.to_owned(), other: earlier.state.sot_root });
+/// Refuses to write into `out` if the CID there, `earlier`, is another repository's.
+pub(crate) fn require_own(metadata: &Metadata, earlier: Option<&Metadata>, out: &Path) -> Result<(), Error> {
+    match earlier.filter(|it| !metadata.is_same_repository(it)) {
+        Some(other) => Err(Error::OtherRepository { out: out.to_owned(), other: other.state.sot_root.clone() }),
+        None => Ok(()),
     }
+}
+
+/// Of the same source, keeps the times, so that a rerun changes no byte.
+fn continue_from(metadata: &mut Metadata, earlier: Metadata) -> Result<(), Error> {
     if (&earlier.state, &earlier.generator) == (&metadata.state, &metadata.generator) && fixed_time()?.is_none() {
         (metadata.generated_at, metadata.snapshot_date) = (earlier.generated_at, earlier.snapshot_date);
     }

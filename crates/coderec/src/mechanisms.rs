@@ -60,9 +60,7 @@ impl Session {
         let (out, tree) = (places::outside(&out, source.root())?, source.working_tree()?);
         require_source(&source, &*tree)?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
-        if let Some(other) = Store::at(out.clone()).metadata()?.filter(|it| !metadata.is_same_repository(it)) {
-            return Err(Error::OtherRepository { out, other: other.state.sot_root });
-        }
+        full::require_own(&metadata, Store::at(out.clone()).metadata()?.as_ref(), &out)?;
         let (commit, reading) =
             (metadata.state.commit_sha.as_deref(), Reading::Deep(options.history_depth.unwrap_or(DEPTH)));
         let (graph, log) = self.graph_and_commits(&source, tree, None, commit, reading)?;

@@ -37,9 +37,10 @@ impl Session {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(&root, source_options)?;
         let first = |history: Option<&History>| history?.root_commit.clone();
-        if let Some((ours, theirs)) =
-            first(source.history(&source.state()?).as_ref()).zip(first(metadata.history.as_ref()))
-            && ours != theirs
+        // Finding the first commit walks all of history, which the same HEAD makes needless.
+        if let Some(theirs) = first(metadata.history.as_ref())
+            && source.commit("HEAD").ok() != metadata.state.commit_sha
+            && first(source.history(&source.state()?).as_ref()).is_some_and(|ours| ours != theirs)
         {
             let other = &metadata.state.sot_root;
             self.listener.warn(&format!("the CID is of another repository, {other}; check --sot and --cid"));

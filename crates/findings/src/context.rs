@@ -53,7 +53,7 @@ impl<'g> Inputs<'g> {
 
     /// The text of any file, with its secrets.
     pub(crate) fn read(&self, file: FileId) -> Option<String> {
-        coderec_source::text::decode(self.project().read(file)?)
+        self.project().read_text(file)
     }
 
     /// Whether `form` is found within two lines of `line`.

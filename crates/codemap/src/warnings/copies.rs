@@ -69,7 +69,8 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
                 !is_ordinary || index.file(&path::child(path::parent(&it.path), plain)).is_some()
             }),
         );
-        let own = &project[project.id(&it.path)?];
+        let id = project.id(&it.path)?;
+        let own = &project[id];
         let is_code = it.kind == FileKind::Source
             && own.is_source()
             && own.role == FileRole::Product
@@ -78,7 +79,7 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
         if !(is_code && (is_leftover || !is_auxiliary(&it.path)) || is_marked && it.kind == FileKind::Other) {
             return None;
         }
-        let text = coderec_source::text::decode(project.read(project.id(&it.path)?)?)?;
+        let text = project.read_text(id)?;
         let mut lines: Vec<u64> = text
             .lines()
             .map(str::trim)

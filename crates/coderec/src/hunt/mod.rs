@@ -97,9 +97,7 @@ impl Session {
         require_source(&source, &*tree)?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
         let cid = store.metadata()?;
-        if let Some(other) = cid.as_ref().filter(|it| !metadata.is_same_repository(it)) {
-            return Err(Error::OtherRepository { out, other: other.state.sot_root.clone() });
-        }
+        full::require_own(&metadata, cid.as_ref(), &out)?;
         let (mut decided, team) = (store.triage()?, triage::team(&source)?);
         let answers = questions::known(&source, &own, output, options.answers.as_deref())?;
 

@@ -229,6 +229,11 @@ impl Project {
         self[id].kept.clone().or_else(|| self.tree.read(&self[id].path).ok())
     }
 
+    /// The same as text, unless it is binary.
+    pub fn read_text(&self, id: FileId) -> Option<String> {
+        coderec_source::text::decode(self.read(id)?)
+    }
+
     /// The hash of `bytes`, unless they are no longer those that were summarised.
     fn checked(&self, id: FileId, bytes: &[u8]) -> Option<Digest> {
         let File { digest, kept, .. } = &self[id];
