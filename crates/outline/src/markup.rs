@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use coderec_source::pattern::compile;
+use coderec_source::pattern::in_any_script;
 use coderec_syntax::{Kind, Node, Role, Span};
 use regex::Regex;
 
@@ -11,12 +11,15 @@ const MAX_DEPTH: usize = 24;
 /// What may stand in a tag, where a `>` in quotes or in a template's code does not end it.
 const INSIDE: &str = r#"(?:<%.*?%>|\{\{.*?\}\}|\{[^{}]*\}|"[^"]*"|[^>"])"#;
 
-static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| compile(&format!(r"(?s)<!--.*?-->|<(?:html|body)\s{INSIDE}+>")));
+static DOCUMENT: LazyLock<Regex> =
+    LazyLock::new(|| in_any_script(&format!(r"(?s)<!--.*?-->|<(?:html|body)\s{INSIDE}+>")));
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(r"(?s)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<(/?)([A-Za-z][\w.:-]*){INSIDE}*>"))
+    in_any_script(&format!(
+        r"(?s)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<(/?)([A-Za-z][\w.:-]*){INSIDE}*>"
+    ))
 });
 static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r#"(?s)<!--.*?-->|\bv-(?:if|else-if|show)="[^"]*"|\{(?:#|:else )if\s(?:[^{}]|\{[^{}]*\})*\}"#)
+    in_any_script(r#"(?s)<!--.*?-->|\bv-(?:if|else-if|show)="[^"]*"|\{(?:#|:else )if\s(?:[^{}]|\{[^{}]*\})*\}"#)
 });
 
 fn spans(pattern: &Regex, text: &str) -> Vec<Span> {

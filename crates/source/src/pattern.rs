@@ -4,7 +4,12 @@ pub use regex::Regex;
 
 /// Words are those of ASCII, which keeps the search fast in text that is not.
 pub fn compile(form: &str) -> Regex {
-    Regex::new(&form.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]")).expect("the pattern is valid")
+    in_any_script(&form.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]"))
+}
+
+/// For a pattern that takes names out of a text, which must not end at their first letter outside ASCII.
+pub fn in_any_script(form: &str) -> Regex {
+    Regex::new(form).expect("the pattern is valid")
 }
 
 /// A regular expression that is compiled once.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use coderec_packs::{Join, Router};
-use coderec_source::pattern::compile;
+use coderec_source::pattern::in_any_script;
 use regex::{Captures, Regex};
 
 use crate::eval::Text;
@@ -12,10 +12,11 @@ pub(super) const ANY: &str = "ANY";
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 
 /// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
-static BRACED: LazyLock<Regex> = LazyLock::new(|| compile(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
+static BRACED: LazyLock<Regex> =
+    LazyLock::new(|| in_any_script(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
 /// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?")
+    in_any_script(r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?")
 });
 
 pub(super) fn rank(method: &str) -> usize {

@@ -133,3 +133,11 @@ class Orders {
 "#;
     expect(archive, wire(archive).1.marks.iter().map(|it| format!("{:?} {}", it.kind, it.line)).collect());
 }
+
+#[test]
+fn a_source_file_named_after_docker_is_no_container_and_an_extra_is_no_process() {
+    let (graph, wiring) = wire("-- dockerfile --\n-- dockerfile.py --\n-- extra/push/Dockerfile --\nCMD push\n");
+    let listed: Vec<_> = wiring.operations[0].files.iter().map(|it| &graph.project[*it].path).collect();
+    assert_eq!(listed, ["dockerfile", "extra/push/Dockerfile"]);
+    assert!(wiring.processes.is_empty());
+}
