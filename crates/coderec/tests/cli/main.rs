@@ -22,6 +22,7 @@ mod refresh;
 mod repo;
 #[cfg(unix)]
 mod robustness;
+mod sarif;
 mod scopes;
 mod server;
 mod source;
