@@ -83,11 +83,11 @@ impl Index {
             .iter()
             .map(|it| [it.from, it.to].map(|id| inputs.modules[id].path().to_owned()))
             .collect();
-        index.gaps = project
-            .gaps()
-            .into_iter()
-            .map(|it| (it.line.map_or(it.file.clone(), |line| format!("{}:{line}", it.file)), it.cause))
-            .collect();
+        index.gaps = project.gaps();
+        index.is_partial = project.listing().is_partial();
+        if index.is_partial {
+            index.notes.push("This is only a part of its repository, so no file is called an orphan.".to_owned());
+        }
         index.warnings = warnings::detect(&index, &inputs);
         index
     }

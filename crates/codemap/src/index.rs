@@ -1,7 +1,7 @@
 //! What is known of every file and symbol, and the edges between them.
 
 use coderec_findings::Reach;
-use coderec_graph::run_of;
+use coderec_graph::{Gap, run_of};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -179,8 +179,10 @@ pub struct Index {
     pub dependencies: Vec<[String; 3]>,
     pub module_edges: Vec<[String; 2]>,
     pub warnings: Warnings,
-    /// The files that could not be read in full, each with the cause.
-    pub gaps: Vec<(String, String)>,
+    /// The files that could not be read in full.
+    pub gaps: Vec<Gap>,
+    /// Whether the root is only a part of its repository.
+    pub is_partial: bool,
     /// What the user should know of how the canonical spec was chosen.
     pub notes: Vec<String>,
 }

@@ -9,6 +9,8 @@ use coderec_report::{Metadata, Report};
 use coderec_source::hash::Digest;
 use coderec_wiring::{Units, Wiring};
 
+use crate::Session;
+
 /// The calls of a graph, and what its frameworks add.
 pub struct Wired {
     pub calls: Calls,
@@ -22,10 +24,6 @@ impl Wired {
         let (mut calls, units) = (Calls::of(graph), Units::new(&graph.project));
         progress.phase("Following frameworks", 0);
         Self { wiring: Wiring::of(graph, &mut calls, &units), calls, units }
-    }
-
-    pub fn findings(&self, graph: &Graph, modules: &Modules, log: &Log) -> Vec<Finding> {
-        coderec_findings::examine(self.with_log(graph, modules, log.recent().as_ref().unwrap_or(log)))
     }
 
     pub fn with_log<'a>(
@@ -55,15 +53,15 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn of(mut graph: Graph, log: Log, tracer: &Tracer, progress: &dyn Progress) -> Self {
+    pub fn of(session: &Session, mut graph: Graph, log: Log, tracer: &Tracer) -> Self {
+        let progress = &*session.listener;
         let wired = Wired::of(&graph, progress);
         progress.phase("Describing modules", 0);
         let modules = Modules::draw(&graph);
         let outline = Outline::of(wired.inputs(&graph, &modules));
-        progress.phase("Looking for what is wrong", 0);
-        let findings = wired.findings(&graph, &modules, &log);
-        progress.phase("Looking for reasons", 0);
         let layers = wired.with_log(&graph, &modules, &log);
+        let findings = session.examine(tracer.source, layers, None).findings;
+        progress.phase("Looking for reasons", 0);
         let inputs = coderec_mechanisms::Inputs { layers, findings: &findings, tracer: Some(tracer) };
         let ledger = Ledger::of(inputs, &Options::default());
         let decisions = coderec_findings::register(&graph, &modules, &log, ledger.decisions());

@@ -19,6 +19,12 @@ pub enum Error {
         "{0} is no open finding or group of the CID; `coderec triage` lists them, and `coderec full` brings the CID up to date"
     )]
     UnknownFinding(String),
+    #[error(
+        "whether the check fails cannot be known: something in {0} seems unused or missing, and the rest of the repository could not be read to settle it; use a clone that has every file"
+    )]
+    Unsettled(String),
+    #[error("{cause}. {caveats}")]
+    TargetUnread { cause: coderec_query::TargetError, caveats: String },
     #[error(transparent)]
     Probe(#[from] coderec_mechanisms::UnknownKind),
     #[error("cannot read the target {given}: {cause}; give `elixir`, or the file of a knowledge base")]

@@ -3,21 +3,22 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use coderec_findings::Finding;
+use coderec_findings::{Finding, Severity};
 use coderec_graph::{Gap, Graph, Modules};
 use coderec_history::Log;
 use coderec_report::Triage;
 use coderec_report::listing::Triaged;
-use coderec_source::Source;
+use coderec_source::{Base, Source};
 
 use crate::analysis::Wired;
+use crate::examine::Examined;
 use crate::session::require_source;
 use crate::{Error, Session, SourceOptions, triage};
 
 #[derive(Clone, Debug, Default)]
 pub struct FindingsOptions {
     pub source: SourceOptions,
-    /// Leave out the findings that this commit has too.
+    /// Leave out the findings that were there when the current branch left this revision.
     pub since: Option<String>,
     /// The CID whose `triage.md` counts. With `None`, the root's own, if it has one in a usual place.
     pub cid: Option<PathBuf>,
@@ -27,63 +28,75 @@ pub struct FindingsOptions {
 pub struct Found {
     /// The one of most consequence first.
     pub findings: Vec<Triaged>,
+    /// What seems unused or missing in this part of a repository, where the rest could not be read to settle it.
+    pub unsettled: Vec<Triaged>,
     pub gaps: Vec<Gap>,
     /// Where the root lies in its repository.
     pub prefix: String,
 }
 
-/// Findings before triage.
-#[derive(Clone)]
-pub(crate) struct Examined {
-    findings: Vec<Finding>,
-    gaps: Vec<Gap>,
+impl Found {
+    /// Whether a finding is at least as grave as `least`. It is an error if only an unsettled one may be.
+    pub fn fails(&self, least: Severity) -> Result<bool, Error> {
+        let fails = self.findings.iter().any(|finding| finding.fails(least));
+        match self.unsettled.iter().find(|finding| finding.fails(least)) {
+            Some(unsettled) if !fails => Err(Error::Unsettled(unsettled.finding.file.clone())),
+            _ => Ok(fails),
+        }
+    }
 }
+
+/// The findings of one tree before triage, and what could not be read of it.
+pub(crate) type Examination = (Examined, Vec<Gap>);
 
 impl Session {
     pub fn findings(&self, root: &Path, options: &FindingsOptions) -> Result<Found, Error> {
         self.run(|| {
             self.listener.phase("Listing files", 0);
             let source = Source::bind(root, options.source.clone())?;
-            self.triaged(&source, options.since.as_deref(), options.cid.as_deref(), || {
-                let tree = source.working_tree()?;
-                require_source(&source, &*tree)?;
+            let tree = source.working_tree()?;
+            require_source(&source, &*tree)?;
+            let base = options.since.as_deref().map(|since| source.base(Some(since), &*tree)).transpose()?;
+            self.triaged(&source, base, options.cid.as_deref(), || {
                 let (graph, log) = self.graph_and_log(&source, tree, None, source.commit("HEAD").ok().as_deref())?;
-                Ok(self.examine(&graph, &log))
+                Ok(self.examine_graph(&source, &graph, &log, None))
             })
         })
     }
 
-    /// Joins the decisions to what `examine` finds. Bad input is refused before that runs.
+    /// Joins the decisions to what `examine` finds, and leaves out what `base` has too. Bad input is refused first.
     pub(crate) fn triaged(
         &self,
         source: &Source,
-        since: Option<&str>,
+        base: Option<Base>,
         cid: Option<&Path>,
-        examine: impl FnOnce() -> Result<Examined, Error>,
+        examine: impl FnOnce() -> Result<Examination, Error>,
     ) -> Result<Found, Error> {
-        let since = since.map(|it| source.commit(it)).transpose()?;
         let store = match triage::own_store(source, cid) {
             Err(Error::NoCid(_)) if cid.is_none() => None,
             found => Some(found?),
         };
         let (mut triage, team) = (store.map_or(Ok(Triage::default()), |it| it.triage())?, triage::team(source)?);
-        let Examined { mut findings, gaps } = examine()?;
-        triage.settle(&findings, team);
-        if let Some(commit) = since {
-            let (graph, log) = self.graph_and_log(source, source.tree_at(&commit)?, None, Some(&commit))?;
-            keep_added(&mut findings, &self.examine(&graph, &log).findings);
+        let (Examined { mut findings, mut unsettled }, gaps) = examine()?;
+        triage.settle(&[findings.clone(), unsettled.clone()].concat(), team);
+        if let Some(base) = base.filter(|base| base.commit.is_some()) {
+            let commit = base.commit.as_deref();
+            let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, commit)?;
+            let (earlier, _) = self.examine_graph(source, &graph, &log, commit);
+            base.require_complete()?;
+            let earlier = [earlier.findings, earlier.unsettled].concat();
+            keep_added(&mut findings, &earlier);
+            keep_added(&mut unsettled, &earlier);
         }
-        Ok(Found {
-            findings: findings.into_iter().map(|it| Triaged::of(it, &triage)).collect(),
-            gaps,
-            prefix: source.prefix(),
-        })
+        let triaged = |all: Vec<Finding>| all.into_iter().map(|finding| Triaged::of(finding, &triage)).collect();
+        Ok(Found { findings: triaged(findings), unsettled: triaged(unsettled), gaps, prefix: source.prefix() })
     }
 
-    pub(crate) fn examine(&self, graph: &Graph, log: &Log) -> Examined {
+    /// `commit` is the one whose files `graph` has, or `None` for the working tree.
+    pub(crate) fn examine_graph(&self, source: &Source, graph: &Graph, log: &Log, commit: Option<&str>) -> Examination {
         let wired = Wired::of(graph, &*self.listener);
-        self.listener.phase("Looking for what is wrong", 0);
-        Examined { findings: wired.findings(graph, &Modules::draw(graph), log), gaps: graph.project.gaps() }
+        let examined = self.examine(source, wired.with_log(graph, &Modules::draw(graph), log), commit);
+        (examined, graph.project.gaps())
     }
 }
 

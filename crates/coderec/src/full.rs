@@ -76,7 +76,7 @@ impl Session {
         let commit = metadata.state.commit_sha.as_deref();
         let (graph, log) = self.graph_and_commits(&source, tree, recorded, commit, Reading::REASONS)?;
         let tracer = self.tracer(&source, &graph, metadata.settings.blame);
-        let analysis = Analysis::of(graph, log, &tracer, &*self.listener);
+        let analysis = Analysis::of(self, graph, log, &tracer);
         triage.settle(&analysis.findings, team);
         metadata.ratified = triage.ratified();
         self.listener.phase("Writing the CID", 0);
@@ -164,6 +164,7 @@ pub(crate) fn metadata(
         settings: Settings {
             follow_symlinks: options.follow_symlinks,
             accept_ignore: options.accept_ignore,
+            tracked_only: options.tracked_only,
             config: None,
             blame: None,
         },

@@ -73,9 +73,10 @@ impl Session {
         let options = Options { scope, target, max_files, max_bytes, max_rows };
 
         let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
-        self.listener.phase("Looking for mechanisms", 0);
-        let (findings, tracer) = (wired.findings(&graph, &modules, &log), self.tracer(&source, &graph, self.blame));
         let layers = wired.with_log(&graph, &modules, &log);
+        let findings = self.examine(&source, layers, None).findings;
+        self.listener.phase("Looking for mechanisms", 0);
+        let tracer = self.tracer(&source, &graph, self.blame);
         let mut ledger = Ledger::of(Inputs { layers, findings: &findings, tracer: Some(&tracer) }, &options);
         self.consult(|models| inferred::explain(models, &graph.project, &mut ledger))?;
         let inventory = Inventory::of(layers, &ledger, &coderec_findings::decisions(&graph, &modules), &options);

@@ -151,9 +151,6 @@ impl Session {
         commit: Option<&str>,
         reading: Reading,
     ) -> Result<(Graph, Log), Error> {
-        if !source.prefix().is_empty() && places::resolved(Path::new(".")) == source.root() {
-            self.listener.warn("this folder is only a part of its repository, and what the rest uses may seem unused; run from the top for all of it");
-        }
         let cache = self.cache(source);
         let dir = cache.as_ref().map(|it| it.dir().to_owned());
         let read = || match (commit, reading) {
@@ -162,7 +159,15 @@ impl Session {
             (Some(commit), Reading::Bare(most)) => Log::read_bare(source, commit, most, dir.as_deref()),
             (Some(commit), Reading::Deep(most)) => Log::read_deep(source, commit, most, dir.as_deref()),
         };
-        let (graph, log) = rayon::join(|| self.cached_graph(tree, recorded, cache), read);
+        // A file that has been moved keeps its history, and with it its decisions, before the move is committed.
+        let renames = || match (commit, reading) {
+            (None, _) | (_, Reading::Bare(_)) => Vec::new(),
+            (Some(commit), _) => tree.renamed_since(commit),
+        };
+        let (graph, log) = rayon::join(
+            || self.cached_graph(tree.clone(), recorded, cache),
+            || read().map(|log| log.with_renames(renames())),
+        );
         let warn =
             |error: &coderec_source::Error| self.listener.warn(&format!("going on without the history: {error}"));
         Ok((graph?, log.inspect_err(warn).unwrap_or_else(|_| Log::lacking("git cannot read it"))))

@@ -18,6 +18,8 @@ pub struct VerifyOptions {
     pub cid: Option<PathBuf>,
     /// Record the outcome in the CID.
     pub write: bool,
+    /// Leave out the files that git does not track, whether or not the CID did.
+    pub tracked_only: bool,
 }
 
 #[derive(Debug)]
@@ -33,7 +35,8 @@ impl Session {
     }
 
     fn verified(&self, options: &VerifyOptions) -> Result<Verified, Error> {
-        let (store, metadata, root, source_options) = locate(options.root.as_deref(), options.cid.as_deref())?;
+        let (store, metadata, root, mut source_options) = locate(options.root.as_deref(), options.cid.as_deref())?;
+        source_options.tracked_only |= options.tracked_only;
         self.listener.phase("Listing files", 0);
         let source = Source::bind(&root, source_options)?;
         let first = |history: Option<&History>| history?.root_commit.clone();
@@ -52,7 +55,7 @@ impl Session {
         let (config, commit) = (metadata.settings.config.as_deref(), metadata.state.commit_sha.as_deref());
         let (graph, log) = self.graph_and_commits(&source, source.working_tree()?, config, commit, Reading::REASONS)?;
         let tracer = self.tracer(&source, &graph, metadata.settings.blame);
-        let analysis = Analysis::of(graph, log, &tracer, &*self.listener);
+        let analysis = Analysis::of(self, graph, log, &tracer);
 
         self.listener.phase("Running the gates", 0);
         let documents = analysis.report(metadata.clone()).documents();
@@ -83,9 +86,13 @@ pub(crate) fn locate(
     let recorded = || Some(PathBuf::from(&metadata.state.sot_root)).filter(|_| !Source::is_in_repository(&here));
     let root = root.map(Path::to_owned).or_else(recorded).unwrap_or(here);
     let options = SourceOptions {
-        mode: Some(metadata.state.sot_mode).filter(|mode| *mode == Mode::Snapshot),
+        // Before its first commit a repository is a snapshot too, but only git can say which files it tracks.
+        mode: (metadata.state.sot_mode == Mode::Snapshot && !metadata.settings.tracked_only).then_some(Mode::Snapshot),
         follow_symlinks: metadata.settings.follow_symlinks,
         accept_ignore: metadata.settings.accept_ignore,
+        tracked_only: metadata.settings.tracked_only,
+        snapshot_reason: metadata.snapshot_reason.clone(),
+        fills_sparse: false,
     };
     Ok((store, metadata, root, options))
 }

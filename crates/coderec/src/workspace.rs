@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use coderec_codemap::{Index, SPEC_CONFIG, SpecConfig};
+use coderec_codemap::{Index, Node, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Graph, Modules};
 use coderec_history::{Log, WINDOW};
-use coderec_query::{FindKind, Impact, Shown, Target, Walk};
+use coderec_query::{FindKind, Impact, Shown, Target, TargetError, Walk};
 use coderec_report::terminal;
 use coderec_source::hash::Digest;
-use coderec_source::{Source, Stamp, Tree, stored};
+use coderec_source::{IgnoreRules, Source, Stamp, Tree, path, stored};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, Wired};
-use crate::findings::Examined;
+use crate::findings::Examination;
 use crate::session::{Reading, require_source};
+use crate::unread::{self, Answered, Unread};
 use crate::{Error, Found, Session, SourceOptions, full, map, places};
 
 /// What takes a whole analysis, as plain text.
@@ -26,6 +27,13 @@ struct Pages {
     overview: String,
     /// By the path of each module.
     briefings: BTreeMap<String, String>,
+}
+
+/// Which files can change something derived. Findings are checked against the whole repository.
+#[derive(Clone, Copy, PartialEq)]
+enum RestsOn {
+    Root,
+    Repository,
 }
 
 /// Something derived, and the state of the tree that it was derived from.
@@ -37,7 +45,7 @@ pub struct Workspace<'s> {
     options: SourceOptions,
     index: Kept<Index>,
     pages: Kept<Pages>,
-    findings: Kept<Examined>,
+    findings: Kept<Examination>,
 }
 
 impl Session {
@@ -62,6 +70,7 @@ impl Workspace<'_> {
     fn derive<T>(
         &self,
         reading: Reading,
+        rests_on: RestsOn,
         from: impl FnOnce(Graph, Log) -> Result<T, Error>,
     ) -> Result<(Stamp, T), Error> {
         let (began, commit) = (SystemTime::now(), self.source.commit("HEAD").ok());
@@ -69,8 +78,14 @@ impl Workspace<'_> {
         let tree = self.source.working_tree()?;
         require_source(&self.source, &*tree)?;
         let (graph, log) = self.session.graph_and_commits(&self.source, tree, None, commit.as_deref(), reading)?;
-        let spec_config = self.source.root().join(map::FOLDER).join(SPEC_CONFIG);
-        let stamp = self.session.stamp(&self.source, &graph, &[spec_config], began).at(commit);
+        let mut others = vec![self.source.root().join(map::FOLDER).join(SPEC_CONFIG)];
+        if rests_on == RestsOn::Repository
+            && let Some(whole) = self.source.whole().filter(|_| graph.project.listing().is_partial())
+        {
+            let stamp = Stamp::of(&whole, whole.working_tree()?.listing(), &IgnoreRules::default(), &[], began);
+            others.extend(stamp.watched(&whole));
+        }
+        let stamp = self.session.stamp(&self.source, &graph, &others, began).at(commit);
         Ok((stamp, from(graph, log)?))
     }
 
@@ -80,6 +95,7 @@ impl Workspace<'_> {
         kept: &Kept<T>,
         name: &str,
         reading: Reading,
+        rests_on: RestsOn,
         from: impl FnOnce(Graph, Log) -> Result<T, Error>,
     ) -> Result<Kept<T>, Error> {
         if kept.as_ref().is_some_and(|it| it.0.holds(&self.source)) {
@@ -95,7 +111,7 @@ impl Workspace<'_> {
         {
             return Ok(Some((stamp, Arc::new(value))));
         }
-        let (stamp, value) = self.derive(reading, from)?;
+        let (stamp, value) = self.derive(reading, rests_on, from)?;
         file.iter().for_each(|file| _ = stored::store(file, &(&stamp, &value)));
         Ok(Some((stamp, Arc::new(value))))
     }
@@ -109,9 +125,11 @@ impl Workspace<'_> {
 
     /// The index of the tree as it is now.
     pub fn index(&mut self) -> Result<Arc<Index>, Error> {
-        let new = self
-            .session
-            .run(|| self.fresh(&self.index, "index", Reading::Last(WINDOW), |graph, log| self.flatten(&graph, &log)))?;
+        let new = self.session.run(|| {
+            self.fresh(&self.index, "index", Reading::Last(WINDOW), RestsOn::Root, |graph, log| {
+                self.flatten(&graph, &log)
+            })
+        })?;
         Ok(renew(&mut self.index, new))
     }
 
@@ -120,12 +138,13 @@ impl Workspace<'_> {
             let tree: Arc<dyn Tree> = graph.project.tree().clone();
             let metadata = full::metadata(&self.source, self.source.state()?, &*tree, &self.options)?;
             let tracer = self.session.tracer(&self.source, &graph, None);
-            let analysis = Analysis::of(graph, log, &tracer, &*self.session.listener);
+            let analysis = Analysis::of(self.session, graph, log, &tracer);
             let report = analysis.report(metadata);
             let briefings = report.briefings().into_iter().map(|(path, page)| (path, terminal::plain(&page))).collect();
             Ok(Pages { overview: terminal::first_screen(&report.first_screen()), briefings })
         };
-        let new = self.session.run(|| self.fresh(&self.pages, "pages", Reading::REASONS, render))?;
+        let new =
+            self.session.run(|| self.fresh(&self.pages, "pages", Reading::REASONS, RestsOn::Repository, render))?;
         Ok(renew(&mut self.pages, new))
     }
 
@@ -137,23 +156,56 @@ impl Workspace<'_> {
     /// The findings, with the decisions on them. With `since`, those that this commit does not have.
     pub fn findings(&mut self, since: Option<&str>) -> Result<Found, Error> {
         let is_current = || self.findings.as_ref().is_some_and(|it| it.0.holds(&self.source));
+        let examine = |graph, log| Ok(self.session.examine_graph(&self.source, &graph, &log, None));
         let new = self.session.run(|| {
-            (!is_current())
-                .then(|| self.derive(Reading::Last(WINDOW), |graph, log| Ok(self.session.examine(&graph, &log))))
-                .transpose()
+            (!is_current()).then(|| self.derive(Reading::Last(WINDOW), RestsOn::Repository, examine)).transpose()
         })?;
         let examined = renew(&mut self.findings, new.map(|(stamp, it)| (stamp, Arc::new(it))));
-        self.session.run(|| self.session.triaged(&self.source, since, None, || Ok(Examined::clone(&examined))))
+        self.session.run(|| {
+            let base = since.map(|since| self.source.base(Some(since), &*self.source.working_tree()?)).transpose()?;
+            self.session.triaged(&self.source, base, None, || Ok(Examination::clone(&examined)))
+        })
     }
 
-    pub fn find(&mut self, query: &str, only: Option<FindKind>, most: usize) -> Result<coderec_query::Found, Error> {
-        Ok(coderec_query::find(&*self.index()?, query, only, most)?)
+    pub fn find(
+        &mut self,
+        query: &str,
+        only: Option<FindKind>,
+        most: usize,
+    ) -> Result<Answered<coderec_query::Found>, Error> {
+        let index = self.index()?;
+        let answer =
+            coderec_query::find(&index, query, only, most).map_err(|cause| self.not_found(&index, query, cause))?;
+        Ok(Answered { answer, unread: unread::with_words(&index, &self.source, query), is_partial: index.is_partial })
     }
 
     pub(crate) fn target(&mut self, written: &str) -> Result<(Arc<Index>, Target), Error> {
         let (index, inside) = (self.index()?, places::inside(written, self.source.root()));
-        let target = Target::of(&index, inside.as_deref().map_or(written, coderec_source::path::shown))?;
+        let name = written.rsplit([':', '.', '#']).next().unwrap_or(written);
+        let target = Target::of(&index, inside.as_deref().map_or(written, path::shown))
+            .map_err(|cause| self.not_found(&index, name, cause))?;
         Ok((index, target))
+    }
+
+    /// "It is nowhere" would be a wrong claim while a file that has `words` is not parsed.
+    fn not_found(&self, index: &Index, words: &str, cause: TargetError) -> Error {
+        let caveats = unread::caveats(&unread::with_words(index, &self.source, words), index.is_partial);
+        match cause {
+            TargetError::Unknown { .. } if !caveats.is_empty() => {
+                Error::TargetUnread { cause, caveats: caveats.join(" ") }
+            }
+            _ => cause.into(),
+        }
+    }
+
+    /// `answer`, with the unparsed files that name any of `nodes` and so may use them.
+    fn answered<T>(&self, index: &Index, nodes: &[Node], answer: T) -> Answered<T> {
+        let name = |node: &Node| match index.symbol(*node) {
+            Some(symbol) => symbol.bare(),
+            None => path::stem(index.path(node.file)),
+        };
+        let unread = unread::with_names(index, &self.source, nodes.iter().map(name));
+        Answered { answer, unread, is_partial: index.is_partial }
     }
 
     /// The file or the folder that `target` names, or that it is declared in.
@@ -166,25 +218,40 @@ impl Workspace<'_> {
         })
     }
 
-    pub fn show(&mut self, target: &str) -> Result<Shown, Error> {
+    pub fn show(&mut self, target: &str) -> Result<Answered<Shown>, Error> {
         let (index, target) = self.target(target)?;
         let is_module =
             |dir: &str| index.files.iter().any(|it| it.module.as_deref() == Some(coderec_source::path::shown(dir)));
         let pages = matches!(&target, Target::Folder(dir) if is_module(dir)).then(|| self.pages()).transpose()?;
-        let read = |file: &str| self.source.file(file).ok().flatten().unwrap_or_default();
-        Ok(coderec_query::show(&index, &target, read, |dir| pages.as_ref()?.briefings.get(dir).cloned()))
+        let read = |file: &str| self.source.listed_text(file).unwrap_or_default();
+        let shown = coderec_query::show(&index, &target, read, |dir| pages.as_ref()?.briefings.get(dir).cloned());
+        Ok(self.answered(&index, &target.named(&index), shown))
     }
 
-    pub fn impact(&mut self, target: &str, walk: Walk) -> Result<Impact, Error> {
+    pub fn impact(&mut self, target: &str, walk: Walk) -> Result<Answered<Impact>, Error> {
         let (index, target) = self.target(target)?;
-        Ok(Impact::of(&index, &target, walk))
+        let impact = Impact::of(&index, &target, walk);
+        let followed = [target.named(&index), impact.followed.clone()].concat();
+        Ok(self.answered(&index, &followed, impact))
     }
 
-    /// The impact of what differs between the commit `base` and the tree as it is.
-    pub fn impact_of_diff(&mut self, base: &str, walk: Walk) -> Result<Impact, Error> {
-        let (tree, index) = (self.source.tree_at(base)?, self.index()?);
-        let before = self.session.run(|| self.flatten(&self.session.graph(&self.source, tree)?, &Log::default()))?;
-        Ok(Impact::of_diff(&index, &before, walk))
+    /// The impact of what has changed since the current branch left `revision`, committed or not.
+    pub fn impact_of_diff(&mut self, revision: &str, walk: Walk) -> Result<Answered<Impact>, Error> {
+        let base = self.source.base(Some(revision), &*self.source.working_tree()?)?;
+        let index = self.index()?;
+        let before = self
+            .session
+            .run(|| self.flatten(&self.session.graph(&self.source, base.tree.clone())?, &Log::default()))?;
+        base.require_complete()?;
+        let impact = Impact::of_diff(&index, &before, walk);
+        let mut answered = self.answered(&index, &impact.followed.clone(), impact);
+        // What a file seems to have lost may only be hidden by a syntax error that the change brought.
+        for gap in index.gaps.iter().filter(|gap| !before.gaps.contains(gap)) {
+            if answered.unread.iter().all(|unread| unread.file != gap.file) {
+                answered.unread.push(Unread { file: gap.file.clone(), cause: gap.cause.clone() });
+            }
+        }
+        Ok(answered)
     }
 
     /// The warnings of the codemap.

@@ -25,4 +25,4 @@ pub use decisions::{
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};
 pub use liveness::{Lineage, Reach, reach};
 pub use rules::{RULES, Rule};
-pub use run::{examine, findings};
+pub use run::{examine, examine_part, findings};

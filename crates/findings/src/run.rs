@@ -26,6 +26,12 @@ pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
 
 /// Every finding, the one of most consequence first.
 pub fn examine(inputs: Inputs) -> Vec<Finding> {
+    examine_part(inputs, |_| true)
+}
+
+/// The same for a tree that may be only a part of its repository. A finding that claims that something is nowhere is
+/// kept only if it `holds` in the whole.
+pub fn examine_part(inputs: Inputs, mut holds: impl FnMut(&Finding) -> bool) -> Vec<Finding> {
     let context = Context::of(inputs);
     let of_rule = |rule: &Rule| {
         (rule.check)(&context).into_iter().filter_map(|it| finish(&context, rule, it)).collect::<Vec<_>>()
@@ -36,6 +42,11 @@ pub fn examine(inputs: Inputs) -> Vec<Finding> {
     let mut idle: Vec<Finding> = idle.into_iter().filter_map(|it| finish(&context, &exemptions::RULE, it)).collect();
     tell_apart(&mut idle);
     all.extend(idle);
+    if inputs.project().listing().is_partial() {
+        let claims_absence =
+            |finding: &Finding| RULES.iter().any(|rule| rule.claims_absence && rule.name == finding.rule);
+        all.retain(|finding| !claims_absence(finding) || holds(finding));
+    }
     group(&mut all);
     rank(&mut all);
     all

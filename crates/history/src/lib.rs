@@ -46,6 +46,8 @@ pub struct Log {
     /// Why no commits could be read, or not the first ones.
     lack: Option<String>,
     is_cut: bool,
+    /// The old and the new path of each file that was renamed after the last commit.
+    uncommitted: Vec<(String, String)>,
     /// For each commit, whether it is a fix.
     are_fixes: OnceLock<Vec<bool>>,
 }
@@ -78,6 +80,17 @@ impl Log {
         Ok(Self { lack: source.is_shallow().then(|| "the clone is shallow".to_owned()), is_cut, ..log })
     }
 
+    /// The same log, in which each file of `renames` has moved from its old path to its new one after the last commit.
+    pub fn with_renames(mut self, renames: Vec<(String, String)>) -> Self {
+        for (old, new) in &renames {
+            let mut life = self.lives.remove(old).unwrap_or_default();
+            life.former.insert(0, old.clone());
+            self.lives.insert(new.clone(), life);
+        }
+        self.uncommitted = renames;
+        self
+    }
+
     /// No commits, for `reason`.
     pub fn lacking(reason: &str) -> Self {
         Self { lack: Some(reason.to_owned()), ..Self::default() }
@@ -85,7 +98,8 @@ impl Log {
 
     /// The log of the last [`WINDOW`] commits, if this one has more.
     pub fn recent(&self) -> Option<Self> {
-        (self.commits.len() > WINDOW).then(|| Self::of(self.commits[..WINDOW].to_vec()))
+        (self.commits.len() > WINDOW)
+            .then(|| Self::of(self.commits[..WINDOW].to_vec()).with_renames(self.uncommitted.clone()))
     }
 
     /// Why the history is no evidence of any reason, if it is none.
@@ -154,6 +168,14 @@ impl Log {
     /// The newest first.
     pub fn former_paths(&self, file: &str) -> &[String] {
         self.lives.get(file).map_or(&[], |life| &life.former)
+    }
+
+    /// Where the file that was once at `path` is now, if it has been renamed.
+    pub fn renamed<'l>(&'l self, path: &'l str) -> Option<&'l str> {
+        let committed = self.departure(path).and_then(|(_, now)| now);
+        let last = committed.unwrap_or(path);
+        let uncommitted = self.uncommitted.iter().find(|(old, _)| old == last || old == path);
+        uncommitted.map(|(_, new)| new.as_str()).or(committed)
     }
 
     /// The commit that took a file away from `path`, and where that file is now unless it was deleted.

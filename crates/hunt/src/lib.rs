@@ -25,7 +25,7 @@ mod tree;
 pub use answers::{Answer, Reply};
 pub use finder::{Finder, Layer};
 pub use finding::{Finding, Grade, Judgement, Locus, Ruling, Verdict};
-pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt};
+pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt, run_rules};
 pub use rule::Rule;
 pub use rules::RULES;
 pub use skeptic::is_copied;

@@ -43,6 +43,8 @@ pub struct Signal {
 pub struct Request<'a> {
     /// Sorted.
     pub files: Vec<FileId>,
+    /// What [`run_rules`] found in other files, and a change has brought about.
+    pub broken: Vec<Finding>,
     /// With none, every rule runs, and each file's code chooses its model finders.
     pub layers: Vec<Layer>,
     /// The time of the run, as it goes into ids.
@@ -127,10 +129,18 @@ fn decide(finding: &mut Finding) {
     finding.settle(verdict, format!("{how}{by}."));
 }
 
+/// What the rules alone find in `files`, which are sorted, before anything is verified.
+pub fn run_rules(inputs: Inputs, files: &[FileId], coherence: &[coderec_findings::Finding]) -> Vec<Finding> {
+    let mut all = statics::find(&Repo::of(inputs), files, coherence);
+    tell_apart(&mut all);
+    all
+}
+
 pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
     progress.phase("Running the rules", 0);
     let (repo, mut hunt) = (Repo::of(inputs), Hunt::default());
     let mut all = statics::find(&repo, &request.files, request.coherence);
+    all.extend(request.broken.iter().cloned());
     all.retain(|it| request.wants(it.category) || it.severity == Severity::Critical && it.is_confirmed());
     all.iter_mut().for_each(|it| it.out_of_scope = !request.wants(it.category));
     all.extend(

@@ -91,6 +91,9 @@ pub struct Impact {
     /// What a diff adds and removes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Surface>,
+    /// The symbols whose users were looked for.
+    #[serde(skip)]
+    pub followed: Vec<Node>,
 }
 
 impl Impact {
@@ -173,6 +176,8 @@ impl Impact {
             .filter(|it| !it.is_constructor)
             .map(|it| it.bare())
             .collect();
+        let is_followed = |node: &&Node| !walk.is_backward && node.symbol.is_some() && !index.is_test(**node);
+        let followed = expanded.iter().filter(is_followed).copied().collect();
         let expanded: FxHashSet<Node> = expanded.into_iter().collect();
         let hides = |it: &&coderec_codemap::Unresolved| {
             if walk.is_backward {
@@ -219,6 +224,7 @@ impl Impact {
                 .collect(),
             lower_bound: LOWER_BOUND,
             changes: None,
+            followed,
         }
     }
 

@@ -75,11 +75,10 @@ fn cautions(index: &Index, file: u32) -> Vec<String> {
         }
         _ => None,
     };
-    let gaps = index
-        .gaps
-        .iter()
-        .filter(|it| it.0.strip_prefix(&entry.path).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')))
-        .map(|it| format!("{}: {}.", it.0, it.1));
+    let gaps = index.gaps.iter().filter(|gap| gap.file == entry.path).map(|gap| match gap.line {
+        Some(line) => format!("{}:{line}: {}.", gap.file, gap.cause),
+        None => format!("{}: {}.", gap.file, gap.cause),
+    });
     copies.chain(unreached.map(str::to_owned)).chain(gaps).collect()
 }
 

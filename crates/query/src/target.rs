@@ -148,6 +148,20 @@ impl Target {
         }
     }
 
+    /// What other code would name in order to use it: the symbol, or the files and what they export.
+    pub fn named(&self, index: &Index) -> Vec<Node> {
+        match self {
+            Self::Symbols(all) => vec![index.node(all[0])],
+            _ => {
+                let mut nodes = self.nodes(index);
+                nodes.retain(|node| {
+                    index.symbol(*node).is_none_or(|symbol| symbol.is_exported && symbol.parent.is_none())
+                });
+                nodes
+            }
+        }
+    }
+
     pub(crate) fn name(&self, index: &Index) -> String {
         match self {
             Self::Folder(dir) => format!("{}/", path::shown(dir)),

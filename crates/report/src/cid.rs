@@ -16,6 +16,8 @@ pub const CID_VERSION: &str = "1.0.0";
 pub struct Settings {
     pub follow_symlinks: bool,
     pub accept_ignore: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub tracked_only: bool,
     /// The file that was given with `--config`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub config: Option<String>,

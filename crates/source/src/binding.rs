@@ -28,6 +28,12 @@ pub struct Options {
     pub follow_symlinks: bool,
     /// Let `.coderecignore` remove more than half of the source files.
     pub accept_ignore: bool,
+    /// Leave out the files that git does not track.
+    pub tracked_only: bool,
+    /// Why `mode` is a snapshot, if an earlier run found a reason. Reading the source again must give the same words.
+    pub snapshot_reason: Option<String>,
+    /// Read from git's index the files that a sparse checkout leaves off the disk.
+    pub fills_sparse: bool,
 }
 
 /// How the source differs from the state that was recorded.
@@ -93,7 +99,9 @@ pub struct Source {
     root: PathBuf,
     /// The repository, or the reason why this is a snapshot.
     git: Result<Git, String>,
-    options: Options,
+    /// A repository that has no commit yet. It cannot pin the source, but its index says what is tracked.
+    unborn: Option<Git>,
+    pub(crate) options: Options,
 }
 
 impl Source {
@@ -107,12 +115,41 @@ impl Source {
             return Err(Error::NotAFolder(root.to_owned()));
         }
         fs::read_dir(&real).map_err(unreadable)?;
-        let git = match options.mode {
-            Some(Mode::Snapshot) => Err("a snapshot was asked for".to_owned()),
-            Some(Mode::Git) => Ok(usable_repository(&real).map_err(Error::NoGit)?),
-            None => usable_repository(&real),
+        let mut git = match options.mode {
+            Some(Mode::Snapshot) => {
+                Err(options.snapshot_reason.clone().unwrap_or("a snapshot was asked for".to_owned()))
+            }
+            _ => Git::discover(&real),
         };
-        Ok(Self { root: real, git, options })
+        let mut unborn = None;
+        if let Ok(found) = &git {
+            match has_commits(found) {
+                Ok(true) => {}
+                Ok(false) => unborn = std::mem::replace(&mut git, Err("the repository has no commits".to_owned())).ok(),
+                Err(reason) => git = Err(reason),
+            }
+        }
+        if let (Some(Mode::Git), Err(reason)) = (options.mode, &git) {
+            return Err(Error::NoGit(reason.clone()));
+        }
+        Ok(Self { root: real, git, unborn, options })
+    }
+
+    /// The whole of the repository that this source is a part of: from its top, and with what a sparse checkout leaves
+    /// out.
+    pub fn whole(&self) -> Option<Self> {
+        let git = self.listing_git()?.at_top();
+        let options = Options { accept_ignore: true, fills_sparse: true, ..self.options.clone() };
+        Some(Self { root: git.top().to_owned(), git: Ok(git), unborn: None, options })
+    }
+
+    pub(crate) fn is_unborn(&self) -> bool {
+        self.unborn.is_some()
+    }
+
+    /// The repository that lists the files, unless a walk of the folder does.
+    pub(crate) fn listing_git(&self) -> Option<&Git> {
+        self.git.as_ref().ok().or(self.unborn.as_ref().filter(|_| self.options.tracked_only))
     }
 
     /// Whether `dir` is in a git repository, usable or not.
@@ -132,12 +169,12 @@ impl Source {
 
     /// Where the root lies in its repository: empty at the top, and for a snapshot.
     pub fn prefix(&self) -> String {
-        self.git.as_ref().map(Git::prefix).unwrap_or_default()
+        self.listing_git().map(Git::prefix).unwrap_or_default()
     }
 
     /// The files on disk now.
     pub fn working_tree(&self) -> Result<Arc<dyn Tree>, Error> {
-        Ok(Arc::new(WorkingTree::open(&self.root, self.git.as_ref().ok(), &self.options)?))
+        Ok(Arc::new(WorkingTree::open(&self.root, self.listing_git(), &self.options)?))
     }
 
     /// The files of the commit that `revision` names.
@@ -148,9 +185,9 @@ impl Source {
     /// Measures the state now. Take it before the tree is read and again after, and compare the two.
     pub fn state(&self) -> Result<RunState, Error> {
         let (sot_mode, commit_sha, snapshot_hash, changes) = match &self.git {
-            Ok(git) => (Mode::Git, git.commit("HEAD"), None, Some(Changes::of(git)?)),
+            Ok(git) => (Mode::Git, git.commit("HEAD"), None, Some(Changes::of(git, self.options.tracked_only)?)),
             Err(_) => {
-                let hash = WorkingTree::open(&self.root, None, &self.options)?.snapshot_hash();
+                let hash = WorkingTree::open(&self.root, self.listing_git(), &self.options)?.snapshot_hash();
                 (Mode::Snapshot, None, Some(hash), None)
             }
         };
@@ -178,21 +215,27 @@ impl Source {
         text.map(Some).ok_or_else(|| std::io::Error::other("it is a link, or no text file"))
     }
 
+    /// The text of one file as the working tree gives it, without listing that tree.
+    pub fn listed_text(&self, name: &str) -> Option<String> {
+        if let Some(git) = self.listing_git()
+            && let [tracked] = &git.tracked_at(&[name]).ok()?[..]
+            && tracked.is_assumed
+        {
+            return crate::text::decode(git.run(&["cat-file", "blob", &tracked.object]).ok()?);
+        }
+        self.file(name).ok()?
+    }
+
+    /// Whether the repository has a file at `name`, on the disk or outside a sparse checkout.
+    pub fn has_file(&self, name: &str) -> bool {
+        let is_assumed = |git: &Git| git.tracked_at(&[name]).is_ok_and(|found| found.iter().any(|it| it.is_assumed));
+        crate::path::join("", name).is_some_and(|inside| self.root.join(inside).symlink_metadata().is_ok())
+            || self.listing_git().is_some_and(is_assumed)
+    }
+
     /// The full hash of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String, Error> {
         self.git()?.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
-    }
-
-    /// The files that changed since the branch left `base`, committed or not. With no `base`, the main branch.
-    pub fn changed_since(&self, base: Option<&str>) -> Result<Vec<String>, Error> {
-        let git = self.git()?;
-        let main =
-            || ["origin/HEAD", "main", "master", "origin/main", "origin/master"].iter().find_map(|it| git.commit(it));
-        let base = match base {
-            Some(base) => self.commit(base)?,
-            None => main().ok_or_else(|| Error::UnknownRevision("main".to_owned()))?,
-        };
-        Ok(git.changed_since(&base)?.into_iter().chain(Changes::of(git)?.paths()).collect())
     }
 
     /// The hashes of the newest `most` commits behind `commit` that change something under the root, without merges.
@@ -229,14 +272,15 @@ impl Source {
     }
 }
 
-fn usable_repository(root: &Path) -> Result<Git, String> {
-    let git = Git::discover(root)?;
+/// Whether `HEAD` names a commit. It fails with the reason if the repository is of no use for this folder.
+fn has_commits(git: &Git) -> Result<bool, String> {
     if git.commit("HEAD").is_none() {
+        git.require_version()?;
         git.run(&["rev-parse", "--git-dir"]).map_err(|_| "git cannot read the repository")?;
-        return Err("the repository has no commits".to_owned());
+        return Ok(false);
     }
     if !git.prefix().is_empty() && git.tracked().is_ok_and(|tracked| tracked.is_empty()) {
         return Err("git tracks nothing in this folder".to_owned());
     }
-    Ok(git)
+    Ok(true)
 }

@@ -20,6 +20,24 @@ pub enum Error {
     Git { command: String, message: String },
     #[error("{0} names no commit of this repository; give a branch, a tag or a commit hash")]
     UnknownRevision(String),
+    #[error(
+        "the clone is shallow, and does not show where this branch left {0}; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+    )]
+    NoMergeBase(String),
+    #[error(
+        "what is new cannot be known, since this partial clone lacks {files} as of commit {short}; fetch them with `git diff --stat {short}`",
+        short = &.commit[..12]
+    )]
+    MissingObjects { commit: String, files: String },
+    #[error(
+        "what is new cannot be known, since the submodule {submodule} lacks its state as of commit {short}; fetch its history",
+        short = &.commit[..12]
+    )]
+    MissingSubmodule { commit: String, submodule: String },
+    #[error(
+        "what the change does cannot be known, since it touches {0}, outside the sparse checkout; use `git sparse-checkout add`, or give one folder with --sot"
+    )]
+    SparseChange(String),
     #[error(".coderecignore removes {removed} of {total} source files; narrow it, or pass --accept-ignore")]
     IgnoresTooMuch { removed: usize, total: usize },
     #[error(

@@ -4,6 +4,7 @@
 //! program that it names. Text that leaves for any output passes through [`redact`].
 
 mod anchor;
+mod base;
 mod binding;
 mod copy;
 mod error;
@@ -22,6 +23,7 @@ pub mod text;
 mod tree;
 
 pub use anchor::Anchor;
+pub use base::Base;
 pub use binding::{History, Mode, Options, RunState, Source, StaleReason};
 pub use error::Error;
 pub use git::{Change, ChangeKind, Commit, Detail, Hunk, Patch, output as git_output};

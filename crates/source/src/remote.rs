@@ -92,8 +92,7 @@ fn blob_page(remote: &str, commit: &str) -> Option<(String, &'static str)> {
 impl Source {
     /// The same for the files under the root, if its `origin` is a forge whose addresses are known.
     pub fn forge(&self, commit: &str) -> Option<(String, &'static str)> {
-        let remote = self.git().ok()?.run(&["config", "--local", "--get", "remote.origin.url"]).ok()?;
-        blob_page(&String::from_utf8_lossy(&remote), commit)
+        blob_page(self.git().ok()?.origin()?, commit)
     }
 }
 

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::git::Git;
 use crate::{IgnoreRules, Listing, Source, path};
 
 /// So many folders that hold no listed file are watched for one.
@@ -84,9 +85,16 @@ impl Stamp {
             folders.extend(unseen.iter().cloned());
             waiting.extend(unseen);
         }
-        let steering = [".git/index", ".git/info/exclude", ".git/shallow"].map(str::to_owned);
-        let others = others.iter().map(|it| it.to_string_lossy().into_owned());
-        let paths: Vec<String> = listing.files().iter().cloned().chain(folders).chain(steering).chain(others).collect();
+        // A `.gitignore` that ignores itself is not listed, and still counts.
+        let ignore_files: Vec<String> = folders
+            .iter()
+            .map(|dir| path::child(dir, ".gitignore"))
+            .filter(|file| !listing.has_file(file) && source.root().join(file).exists())
+            .collect();
+        let steering = source.listing_git().map(Git::steering_files).unwrap_or_default();
+        let others = steering.iter().chain(others).map(|file| file.to_string_lossy().into_owned());
+        let paths: Vec<String> =
+            listing.files().iter().cloned().chain(folders).chain(ignore_files).chain(others).collect();
         let began = began.duration_since(UNIX_EPOCH).unwrap_or_default();
         let is_settled = |found: &Metadata| {
             let changed = since_epoch(found);
@@ -95,6 +103,11 @@ impl Stamp {
             changed + grain < began || changed > began + Duration::from_secs(3600)
         };
         Self { sum: Self::sum(source.root(), &paths, is_settled), commit: None, paths }
+    }
+
+    /// The files and folders that it watches, as absolute paths. Another stamp can take them as its `others`.
+    pub fn watched(&self, source: &Source) -> impl Iterator<Item = PathBuf> {
+        self.paths.iter().map(|path| source.root().join(path))
     }
 
     /// The same, for a tree that was listed at `commit`.

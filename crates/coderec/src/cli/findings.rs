@@ -1,7 +1,7 @@
 //! What `findings`, `triage`, `export` and `rules` print.
 
 use coderec::listing::{self, Triaged};
-use coderec::{BUILD, Export, Found, SharedDecision, rules_page, sarif};
+use coderec::{BUILD, Error, Export, Found, SharedDecision, rules_page, sarif};
 use coderec_findings::RULES;
 use coderec_graph::Gap;
 use schemars::JsonSchema;
@@ -32,9 +32,10 @@ pub struct ExportReply<'a> {
     claims: &'a [coderec::claims::Entry],
 }
 
-pub fn found(Found { findings, gaps, prefix }: &Found, args: &Findings, style: Style) -> Reply {
-    let fails = args.fail_on().is_some_and(|least| findings.iter().any(|it| it.fails(least)));
-    let result = match (fails, findings.iter().any(Triaged::is_pending)) {
+pub fn found(found: &Found, args: &Findings, style: Style) -> Result<Reply, Error> {
+    let Found { findings, unsettled, gaps, prefix } = found;
+    let fails = args.fail_on().map_or(Ok(false), |least| found.fails(least))?;
+    let result = match (fails, findings.iter().chain(unsettled).any(Triaged::is_pending)) {
         (true, _) => "FAIL",
         (_, true) => "WARN",
         _ => "PASS",
@@ -45,7 +46,7 @@ pub fn found(Found { findings, gaps, prefix }: &Found, args: &Findings, style: S
         Style::Quiet => format!("RESULT={result}\n"),
         Style::Text => format!("{}RESULT={result}\n", listing::text(findings, args.all)),
     };
-    if fails { Reply { text, code: FAILED } } else { Reply::plain(text) }
+    Ok(if fails { Reply { text, code: FAILED } } else { Reply::plain(text) })
 }
 
 pub fn triage(findings: &[Triaged], style: Style) -> Reply {

@@ -20,7 +20,9 @@ use std::sync::Arc;
 
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue};
-use coderec::{Error, GcOptions, Listener, Session, SessionOptions, TriageOptions, VerifyOptions, Written};
+use coderec::{
+    Error, GcOptions, Impact, Listener, Matches, Session, SessionOptions, Shown, TriageOptions, VerifyOptions, Written,
+};
 use coderec_graph::Gap;
 use coderec_source::prose::count;
 
@@ -140,7 +142,12 @@ fn dispatch(
             style,
         ),
         Command::Verify(verify) => {
-            let options = VerifyOptions { root: common.sot.clone(), cid: verify.cid.clone(), write: verify.write };
+            let options = VerifyOptions {
+                root: common.sot.clone(),
+                cid: verify.cid.clone(),
+                write: verify.write,
+                tracked_only: verify.tracked_only,
+            };
             let verified = session.verify(&options)?;
             let reply = replies::verify(&verified, verify.strict, style);
             let log = || replies::json(&coderec_report::check::cid_log(&verified.verification, coderec::BUILD));
@@ -149,7 +156,7 @@ fn dispatch(
         Command::Findings(args) => {
             let found = session.findings(args.dir.as_deref().unwrap_or(root), &args.options())?;
             warn_of(&found.gaps, console);
-            findings::found(&found, args, style)
+            findings::found(&found, args, style)?
         }
         Command::Triage(args) => {
             let listed = match args.id.as_deref().zip(args.decision) {
@@ -189,11 +196,11 @@ fn dispatch(
         Command::Find(args) => {
             let found =
                 session.open(root, &args.source.options())?.find(&args.query(), args.kind(), args.limit.get())?;
-            queries::answer(&found, found.lines(), style)
+            queries::answer(&found, found.lines(Matches::lines), style)
         }
         Command::Show(args) => {
             let shown = session.open(root, &args.source.options())?.show(&args.target)?;
-            queries::answer(&shown, shown.lines(), style)
+            queries::answer(&shown, shown.lines(Shown::lines), style)
         }
         Command::Why(args) => {
             let why = session.open(root, &args.source.options())?.why(&args.target)?;
@@ -207,7 +214,7 @@ fn dispatch(
             };
             match args.format == ImpactFormat::Mermaid && style != Style::Json {
                 true => Reply::plain(queries::mermaid(&impact)),
-                false => queries::answer(&impact, impact.lines(), style),
+                false => queries::answer(&impact, impact.lines(Impact::lines), style),
             }
         }
         Command::Mcp(args) => mcp::serve(session, args.dir.as_deref().unwrap_or(root), args.source.options())

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use coderec::{Error, Impact, Listener, MapOptions, Mapped, Session};
+use coderec::{Answered, Error, Impact, Listener, MapOptions, Mapped, Session};
 use coderec_query::printable;
 use coderec_report::graphs::Diagram;
 use coderec_source::prose::{count, thousands};
@@ -24,7 +24,10 @@ pub fn answer(data: &impl Serialize, lines: Vec<String>, style: Style) -> Reply 
     Reply::plain(if style == Style::Json { json(data) } else { text(lines) })
 }
 
-pub fn mermaid(impact: &Impact) -> String {
+pub fn mermaid(answered: &Answered<Impact>) -> String {
+    let impact = &answered.answer;
+    let caveats = answered.lines(|_| Vec::new());
+    let caveats: String = caveats.iter().map(|line| format!("  %% {}\n", printable(line))).collect();
     let arrows = impact.arrows();
     let nodes = arrows
         .iter()
@@ -35,7 +38,7 @@ pub fn mermaid(impact: &Impact) -> String {
         arrows.iter().map(|(from, to, label)| (from.as_str(), to.as_str(), (*label).to_owned())),
     );
     format!(
-        "{}  %% {} {} could hide more.\n",
+        "{}  %% {} {} could hide more.\n{caveats}",
         diagram.mermaid(),
         impact.lower_bound,
         count(impact.unresolved.len(), "unresolved call")

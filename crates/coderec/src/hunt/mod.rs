@@ -1,5 +1,6 @@
 //! `coderec hunt`: gathers what a hunt needs, runs it, and writes its report.
 
+mod broken;
 mod filing;
 mod questions;
 mod signals;
@@ -16,6 +17,7 @@ use coderec_report::hunt::{FOLDER, Folder, HuntFile, Status};
 use coderec_report::{Ruling, Store, html};
 use coderec_source::{Source, redact};
 
+use self::targets::Targets;
 use crate::analysis::Wired;
 use crate::session::require_source;
 use crate::{Error, Session, SourceOptions, full, places, triage};
@@ -95,6 +97,7 @@ impl Session {
         output.check(name)?;
         let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
+        let base = options.diff.as_ref().map(|revision| source.base(revision.as_deref(), &*tree)).transpose()?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
         let cid = store.metadata()?;
         full::require_own(&metadata, cid.as_ref(), &out)?;
@@ -102,7 +105,7 @@ impl Session {
         let answers = questions::known(&source, &own, output, options.answers.as_deref())?;
 
         let (graph, log) = self.graph_and_log(&source, tree, None, metadata.state.commit_sha.as_deref())?;
-        let (files, target) = targets::of(&graph.project, &source, options)?;
+        let Targets { files, untouched, description } = targets::of(&graph.project, &source, base.as_ref(), options)?;
         let mut gaps: Vec<String> = Vec::new();
         let signals = signals::gather(self, &source, &graph.policy, options, &mut gaps);
         self.listener.phase("Loading the page", 0);
@@ -114,11 +117,17 @@ impl Session {
             }),
         };
         let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
-        let (coherence, inputs) = (wired.findings(&graph, &modules, &log), wired.with_log(&graph, &modules, &log));
+        let inputs = wired.with_log(&graph, &modules, &log);
+        let coherence = self.examine(&source, inputs, None).findings;
+        let broken = match &base {
+            Some(base) => self.broken_since(&source, base, inputs, &coherence, &untouched)?,
+            None => Vec::new(),
+        };
         decided.settle(&coherence, team);
         let copies = Index::of(inputs, &SpecConfig::default()).warnings.canonical_designations;
         let request = Request {
             files,
+            broken,
             layers: options.layers.clone(),
             stamp: metadata.generated_at.replace(|c: char| !c.is_ascii_digit(), ""),
             coherence: &coherence,
@@ -148,7 +157,7 @@ impl Session {
                 Status::Failed
             } else if hunt.findings.iter().any(|it| it.verdict == Verdict::Open) {
                 Status::NeedsInput
-            } else if request.files.is_empty() && seen.is_none() {
+            } else if request.files.is_empty() && hunt.findings.is_empty() && seen.is_none() {
                 Status::Skipped
             } else {
                 Status::Ok
@@ -165,7 +174,7 @@ impl Session {
             generated_at: metadata.generated_at.clone(),
             header: full::header(metadata),
             status,
-            target,
+            target: description,
             layers: options.layers.clone(),
             files: read.len(),
             lines: read.iter().map(|it| it.lines as usize).sum(),

@@ -6,7 +6,7 @@ use std::path::Path;
 use coderec_graph::{File, FileId, FileRole, Project};
 use coderec_hunt::Layer;
 use coderec_source::prose::some_of;
-use coderec_source::{Source, path, pattern, redact, text};
+use coderec_source::{Base, Source, path, pattern, redact, text};
 
 use crate::{Error, HuntOptions, places, scope};
 
@@ -46,8 +46,21 @@ fn named_in(run_dir: &Path, project: &Project, root: &Path) -> Result<BTreeSet<F
     Ok(named)
 }
 
-/// The files in order, and what was asked for in words.
-pub(super) fn of(project: &Project, source: &Source, options: &HuntOptions) -> Result<(Vec<FileId>, String), Error> {
+pub(super) struct Targets {
+    /// Sorted, as is the next.
+    pub files: Vec<FileId>,
+    /// The files that would be read, had the change since `base` touched them.
+    pub untouched: Vec<FileId>,
+    /// What was asked for, in words.
+    pub description: String,
+}
+
+pub(super) fn of(
+    project: &Project,
+    source: &Source,
+    base: Option<&Base>,
+    options: &HuntOptions,
+) -> Result<Targets, Error> {
     let given: Vec<String> =
         options.paths.iter().map(|it| scope::existing(project, source.root(), it)).collect::<Result<_, _>>()?;
     let mut target =
@@ -67,11 +80,16 @@ pub(super) fn of(project: &Project, source: &Source, options: &HuntOptions) -> R
             given.iter().flat_map(|dir| project.files_under(dir)).filter(|(_, it)| it.is_source()).map(|(id, _)| id),
         );
     }
-    if let Some(base) = &options.diff {
-        let changed: BTreeSet<FileId> =
-            source.changed_since(base.as_deref())?.iter().filter_map(|it| project.id(it)).collect();
-        files.retain(|it| changed.contains(it));
-        target = format!("changes to {target} since {}", base.as_deref().unwrap_or("the main branch"));
+    let mut untouched = Vec::new();
+    if let Some(base) = base {
+        let paths = source.changed_since(base, &**project.tree())?;
+        let changed: BTreeSet<FileId> = paths.iter().filter_map(|path| project.id(path)).collect();
+        if !paths.is_empty() {
+            untouched.extend(files.difference(&changed));
+        }
+        files.retain(|file| changed.contains(file));
+        let revision = options.diff.clone().flatten();
+        target = format!("changes to {target} since {}", revision.as_deref().unwrap_or("the main branch"));
     } else if let Some(dir) = options.run_dir.as_deref().filter(|_| given.is_empty()) {
         let named = named_in(dir, project, source.root())?;
         if !named.is_empty() {
@@ -80,6 +98,7 @@ pub(super) fn of(project: &Project, source: &Source, options: &HuntOptions) -> R
     }
     if options.layers == [Layer::Browser] {
         (files, target) = (BTreeSet::new(), "the running page".to_owned());
+        untouched.clear();
     }
-    Ok((files.into_iter().collect(), redact::clean(&target).into_owned()))
+    Ok(Targets { files: files.into_iter().collect(), untouched, description: redact::clean(&target).into_owned() })
 }

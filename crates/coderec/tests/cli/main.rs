@@ -8,6 +8,7 @@ mod commands;
 mod config;
 mod findings;
 mod gates;
+mod git;
 mod hunt;
 mod manual;
 mod map;

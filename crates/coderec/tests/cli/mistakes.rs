@@ -1,6 +1,6 @@
 //! What a new user gets wrong, and what coderec then says.
 
-use crate::repo::{Repo, Run, SHOP, TOOL};
+use crate::repo::{Repo, SHOP, TOOL};
 
 #[test]
 fn a_folder_in_the_wrong_place_leads_to_the_flag() {
@@ -18,15 +18,6 @@ fn the_cid_of_another_repository_is_named_as_such() {
     let refused = ours.run(&["mechanisms", "src", "--out", cid]);
     assert!(refused.code == 2 && !theirs.out.join("mechanisms.md").exists(), "{}", refused.stderr);
     assert!(ours.run(&["verify", "--sot", "src", "--cid", cid]).stderr.contains("of another repository"));
-}
-
-#[test]
-fn a_run_from_a_folder_below_the_top_says_so() {
-    let repo = Repo::new(TOOL);
-    let warns = |dir: &str| {
-        Run::of(repo.command(&["findings"]).current_dir(repo.root.join(dir))).stderr.contains("only a part")
-    };
-    assert_eq!([warns("."), warns("src")], [false, true]);
 }
 
 #[test]

@@ -11,6 +11,9 @@ use tempfile::TempDir;
 
 pub const SHOP: &str = include_str!("../shop.txtar");
 
+/// Two files and a manifest, with no finding.
+pub const APP: &str = include_str!("../app.txtar");
+
 pub const SITE: &str = include_str!("../site.txtar");
 
 /// Has one unused function, `discount`, and two unused files in one folder.
@@ -95,9 +98,18 @@ impl Repo {
     /// The same files, committed.
     pub fn new(archive: &str) -> Self {
         let repo = Self::folder(archive);
-        repo.git(&["init", "-q"]);
+        repo.git(&["init", "-q", "-b", "main"]);
         repo.commit("Add the sample");
         repo
+    }
+
+    /// A clone in a scratch folder of its own, made with `flags`.
+    pub fn clone_with(&self, flags: &[&str]) -> Self {
+        let clone = Self::folder("");
+        self.git(&["config", "uploadpack.allowFilter", "true"]);
+        let address = format!("file://{}", self.root.display());
+        self.git(&[&["clone", "-q"], flags, &[&address, clone.root.to_str().unwrap()]].concat());
+        clone
     }
 
     /// The shop, with a VALID CID.

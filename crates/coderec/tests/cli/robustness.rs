@@ -106,19 +106,13 @@ fn every_state_of_a_clone_is_read() {
 
 #[test]
 fn a_config_leads_to_no_file_outside_the_root() {
-    let repo = Repo::new("-- a.py --\n-- own.cfg --\n");
+    let repo = Repo::new("-- a.py --\n");
     repo.write("b.py", "");
     fs::write(repo.scratch.path().join("outside"), "b.py\n").unwrap();
     for key in ["core.excludesFile", "core.attributesFile", "mailmap.file", "diff.orderFile", "blame.ignoreRevsFile"] {
         repo.git(&["config", key, "../outside"]);
     }
     assert_eq!(repo.files(&[]), ["a.py", "b.py"]);
-    for (included, mode) in [("../own.cfg", "git"), ("../../gone/../outside.cfg", "git"), ("../../outside", "snapshot")]
-    {
-        repo.git(&["config", "--file", ".git/config", "include.path", included]);
-        let reply = repo.run(&["full", "src", "--out", mode, "--allow-dirty", "--json"]).json();
-        assert_eq!(reply["metadata"]["sot_mode"], mode, "{reply}");
-    }
 }
 
 /// A CID with a decision, and a source that has changed since.

@@ -27,6 +27,8 @@ pub enum Reach {
     Product,
     Tests,
     Nothing,
+    /// Nothing of the product does in this part of the repository, and the rest was not read.
+    Unknown,
 }
 
 pub(crate) struct Liveness {
@@ -46,7 +48,13 @@ pub(crate) struct Liveness {
 
 /// For each file of the tree, what leads to it.
 pub fn reach(inputs: Inputs) -> Vec<Reach> {
-    Liveness::of_files(&inputs, &Words::of_active(&inputs)).reach
+    let mut reach = Liveness::of_files(&inputs, &Words::of_active(&inputs)).reach;
+    if inputs.project().listing().is_partial() {
+        for unreached in reach.iter_mut().filter(|reach| **reach != Reach::Product) {
+            *unreached = Reach::Unknown;
+        }
+    }
+    reach
 }
 
 /// For each file, those that it leads to.

@@ -7,6 +7,7 @@ use coderec_wiring::Unit;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("missing-path", Kind::Contradiction, check)
+.claiming_absence()
 .finds("A path or a glob in a script of `package.json`, a Dockerfile, a workflow, a Makefile or a config file that matches nothing in the tree.")
 .spares("What git ignores, what a build or an install writes, and what the script itself writes. Outside `package.json` and config code, history must show that the file is gone. In config code a string counts as a path only where most strings beside it are paths that exist.");
 

@@ -7,6 +7,7 @@ use super::doc_drift::drafts;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("missing-script", Kind::Contradiction, check)
+.claiming_absence()
 .finds("A document, a workflow or a script that runs a package script, a Make target or a just recipe that none defines, or a document that runs a script which is not there.")
 .spares("Changelogs, tutorials and other documents that may be about the reader's own project; Makefiles whose targets cannot be listed; and `--if-present`.")
 .reading_docs();

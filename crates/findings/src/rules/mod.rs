@@ -129,12 +129,14 @@ pub struct Rule {
     pub spares: &'static str,
     /// Whether documents and samples are its subject, so that their place among the examples excuses nothing.
     pub(crate) reads_docs: bool,
+    /// Whether it says that something is nowhere, which a part of a repository cannot show.
+    pub(crate) claims_absence: bool,
     pub(crate) check: fn(&Context) -> Vec<Draft>,
 }
 
 impl Rule {
     pub(crate) const fn new(name: &'static str, kind: Kind, check: fn(&Context) -> Vec<Draft>) -> Self {
-        Self { name, kind, finds: "", spares: "", reads_docs: false, check }
+        Self { name, kind, finds: "", spares: "", reads_docs: false, claims_absence: false, check }
     }
 
     pub(crate) const fn finds(self, finds: &'static str) -> Self {
@@ -143,6 +145,10 @@ impl Rule {
 
     pub(crate) const fn spares(self, spares: &'static str) -> Self {
         Self { spares, ..self }
+    }
+
+    const fn claiming_absence(self) -> Self {
+        Self { claims_absence: true, ..self }
     }
 
     const fn reading_docs(self) -> Self {

@@ -4,6 +4,7 @@ use crate::liveness::{Idle, Usage};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("needless-export", Kind::DeadCode, check)
+    .claiming_absence()
     .finds("In TypeScript and JavaScript, something that is exported but used in its own file alone.")
     .spares("What a test imports, and all that `unused-export` spares. It is at most DOWNGRADED.");
 

@@ -4,6 +4,7 @@ use super::doc_drift::drafts;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("stale-doc-index", Kind::Contradiction, check)
+    .claiming_absence()
     .finds("An index that lacks a file of its folder, or a table that differs from its mirror.")
     .spares("All that the gate [`routing`](check.md) spares, or only warns of.")
     .reading_docs();

@@ -4,6 +4,7 @@ use super::doc_drift::drafts;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("stale-doc-path", Kind::Contradiction, check)
+.claiming_absence()
 .finds("A Markdown document that links to a file which is not there, or names one.")
 .spares("All that the gate [`refs`](check.md) spares: changelogs, plans, examples, links that a site generator resolves, and what git ignores.")
 .reading_docs();

@@ -8,6 +8,7 @@ use super::prelude::*;
 use super::version_conflict::{module_of, users};
 
 pub(super) const RULE: Rule = Rule::new("stale-lock", Kind::VersionConflict, check)
+    .claiming_absence()
     .finds("A lock file that holds another version than the one that a manifest pins.")
     .spares("Versions that an override forces.");
 

@@ -4,6 +4,7 @@ use crate::liveness::{Idle, Reach, Usage, is_for_tests};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("test-only", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A file, function or method of the product that only tests use.")
 .spares("What is named or placed as a helper for tests, and all that the rules for unused code spare. It is at most DOWNGRADED.");
 

@@ -8,6 +8,7 @@ use crate::liveness::Reach;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("undeclared-dependency", Kind::Contradiction, check)
+.claiming_absence()
 .finds("A package of npm or Python that the product imports, that no manifest asks for, and that the lock file has only because another package needs it.")
 .spares("Imports inside a `try`, imports of types, packages that a manifest further up or a workspace provides, and names that the lock file lacks, which may be aliases.");
 

@@ -8,6 +8,7 @@ use crate::words::Place;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unread-variable", Kind::Contradiction, check)
+.claiming_absence()
 .finds("A variable that an example of the environment, a compose file or a sample config sets, and that nothing reads.")
 .spares("Blocks of which the code reads less than half, which configure another program; variables of systems, hosts and common libraries; and names that the code could assemble from a prefix, a suffix or another case.")
 .reading_docs();

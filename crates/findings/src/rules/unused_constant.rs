@@ -7,6 +7,7 @@ use crate::liveness::{Audience, Idle, Lineage, Reach, Usage};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-constant", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A constant of a class in Ruby, PHP, Java, Kotlin or C# whose name is written nowhere else.")
 .spares("Members of enums, and of classes that list their constants by reflection or inherit from outside; a library's public constants; and one of a series of three or more, which documents the whole.");
 

@@ -11,6 +11,7 @@ use crate::words::Place;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-dependency", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A package that a manifest of npm, Python, Cargo or Bundler asks for, and that nothing imports or names.")
 .spares("Peers and programs according to the lock file; packages that a script, a config file or a string names; drivers, plugins and types that tools load on their own; lists of requirements that pin what other packages need; and every gem that works without its name being written.");
 

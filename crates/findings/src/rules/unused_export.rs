@@ -4,6 +4,7 @@ use crate::liveness::{Idle, Usage};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-export", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A top-level function, type or value of a live file that nothing uses.")
 .spares("A library's public API; what a decorator, a base class or a pack registers; names that a template, a string or a config file has; names that could be assembled at run time; and every export of a module that is loaded or passed on as a whole.");
 

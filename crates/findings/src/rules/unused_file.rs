@@ -6,6 +6,7 @@ use crate::liveness::Reach;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-file", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A source file that no entry point and no test reaches.")
 .spares("A library's public files; files that a pack, a manifest, a script or a string names; files that act when they are run; files that look loaded by their place, annotation or base class; and a package of which most is unreached, since its entry points must then be unknown.");
 

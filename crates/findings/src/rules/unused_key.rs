@@ -7,6 +7,7 @@ use crate::words::{Place, is_chronicle};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-key", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A key of an English catalog of translations that nothing looks up.")
 .spares("Catalogs of which code spells out less than two thirds; keys whose start, end or parent is a string in the code, and so may be assembled; and sections of which no key is written anywhere, which a library may read.");
 

@@ -4,6 +4,7 @@ use crate::liveness::{Idle, Usage};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-method", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A method whose name is written nowhere else.")
 .spares("Overrides; hooks that a language or a framework calls by name; methods of types with a base from outside, of mixins, and of Go types that may satisfy a library's interface; a library's public methods; and names that could be assembled at run time.");
 

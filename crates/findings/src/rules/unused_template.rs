@@ -8,6 +8,7 @@ use crate::words::{Place, base};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unused-template", Kind::DeadCode, check)
+.claiming_absence()
 .finds("A template or a partial that nothing renders, in a folder whose other templates are named outright.")
 .spares("Views that Rails finds by their action or their model, templates that override a library's, names that could be assembled at run time, and folders of which less than three quarters is named.");
 

@@ -97,6 +97,8 @@ pub enum GapKind {
     Config,
     /// A source file whose routes and variables may not all have been found.
     Wiring,
+    /// The rest of the repository, of which the root is only a part.
+    Partial,
 }
 
 /// A file that could not be read in full.

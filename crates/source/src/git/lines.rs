@@ -42,8 +42,8 @@ impl Source {
     pub fn blame(&self, commit: &str, file: &str, line: u32, ignored: &[&str]) -> Result<String, Error> {
         let (range, ignored) =
             (format!("-L{line},{line}"), ignored.iter().map(|it| format!("--ignore-rev={it}")).collect::<Vec<_>>());
-        // The empty name clears any file that the repository's config names.
-        let mut args = vec!["blame", "--porcelain", "--no-textconv", "-w", "--ignore-revs-file=", &range];
+        // A file that any config names in `blame.ignoreRevsFile` would end the command where it is missing.
+        let mut args = vec!["blame", "--porcelain", "--no-textconv", "-w", "--no-ignore-revs-file", &range];
         args.extend(ignored.iter().map(String::as_str).chain([commit, "--", file]));
         Ok(String::from_utf8_lossy(&self.git()?.run(&args)?).split(' ').next().unwrap_or_default().to_owned())
     }

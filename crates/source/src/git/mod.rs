@@ -1,35 +1,24 @@
 //! Runs the git program so that it writes nothing and starts nothing that a repository names.
 
+mod config;
 mod lines;
 mod log;
 pub mod output;
-mod outside;
+mod renames;
 mod status;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use lines::{Hunk, Patch};
-pub use log::{Change, ChangeKind, Commit, Detail};
-pub(crate) use status::Changes;
-
+use self::config::Config;
+pub use self::lines::{Hunk, Patch};
+pub use self::log::{Change, ChangeKind, Commit, Detail};
+pub(crate) use self::status::Changes;
 use crate::{Error, History, redact};
 
-/// Settings through which a repository's config could start a program, cause a write, or have a file read.
-const DISARMED: [(&str, &str); 12] = [
-    ("diff.orderFile", "/dev/null"),
-    ("mailmap.file", "/dev/null"),
-    ("core.fsmonitor", "false"),
-    ("core.hooksPath", "/dev/null"),
-    ("core.untrackedCache", "false"),
-    ("core.alternateRefsCommand", ""),
-    ("log.showSignature", "false"),
-    ("log.mailmap", "false"),
-    ("protocol.allow", "never"),
-    ("status.submoduleSummary", "false"),
-    ("submodule.recurse", "false"),
-    ("i18n.logOutputEncoding", "UTF-8"),
-];
+/// The oldest git that has every option we use. The latest of them is `rev-parse --end-of-options`.
+const MIN_VERSION: (u32, u32) = (2, 30);
 
 /// The mode of a submodule in an index or a tree.
 pub(crate) const GITLINK: &str = "160000";
@@ -39,18 +28,17 @@ pub(crate) const GITLINK: &str = "160000";
 pub(crate) struct Git {
     top: PathBuf,
     dir: PathBuf,
-    /// The filter drivers that the config defines. Every command runs with them off.
-    filters: Vec<String>,
-    /// The user's own values of the settings for which the repository names a file outside itself.
-    restored: Vec<(String, String)>,
+    config: Config,
 }
 
 /// A path in the index.
 pub(crate) struct Tracked {
     pub path: Vec<u8>,
-    pub is_submodule: bool,
-    /// A sparse checkout leaves it off the disk.
-    pub is_sparse: bool,
+    pub mode: String,
+    pub object: String,
+    /// Whether git takes it to be as the index has it, whatever the disk holds: it is outside a sparse checkout, or
+    /// marked `skip-worktree` or `assume-unchanged`.
+    pub is_assumed: bool,
 }
 
 /// The fields of output that was asked for with `-z`.
@@ -68,34 +56,57 @@ impl Git {
     /// The repository that holds `dir`, or the reason why there is none to use.
     pub fn discover(dir: &Path) -> Result<Self, String> {
         let top = dir.ancestors().find(|top| top.join(".git").exists()).ok_or("the folder is in no git repository")?;
-        if !outside::is_self_contained(top) {
-            return Err("its git config includes a file outside the repository".to_owned());
-        }
-        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), filters: Vec::new(), restored: Vec::new() };
+        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), config: Config::default() };
         let listed = git.command(&["config", "--list", "--show-scope", "-z"]).output();
         let listed = listed.map_err(|error| format!("the git program cannot be run ({error})"))?;
         if !listed.status.success() {
+            git.require_version()?;
             return Err(format!("git cannot read the repository ({})", first_line(&listed.stderr)));
         }
-        let (listed, mut users): (Vec<&[u8]>, Vec<(String, String)>) = (fields(&listed.stdout).collect(), Vec::new());
-        for [scope, setting] in listed.as_chunks().0 {
-            let (key, value) = setting.split_at(memchr::memchr(b'\n', setting).unwrap_or(setting.len()));
-            if let Some(key) = key.strip_prefix(b"filter.") {
-                // A driver that cannot be named cannot be switched off.
-                let key = str::from_utf8(key).map_err(|_| "the git config has a filter whose name is not UTF-8")?;
-                git.filters.extend(key.rsplit_once('.').map(|(driver, _)| driver.to_owned()));
-            } else if let Some(key) = outside::FILE_SETTINGS.iter().find(|it| it.as_bytes() == key) {
-                let value = String::from_utf8_lossy(value.get(1..).unwrap_or_default()).into_owned();
-                if matches!(*scope, b"global" | b"system") {
-                    users.push(((*key).to_owned(), value));
-                } else if value.starts_with(['~', '%', ':']) || !outside::is_inside(&top.join(value), top) {
-                    let own = users.iter().rfind(|it| it.0 == *key).cloned();
-                    git.restored.push(own.unwrap_or(((*key).to_owned(), "/dev/null".to_owned())));
-                }
-            }
-        }
-        git.filters.dedup();
+        git.config = Config::parse(&listed.stdout, top)?;
         Ok(git)
+    }
+
+    /// Fails if git is too old. It costs a process, so ask only once something else has failed.
+    pub fn require_version(&self) -> Result<(), String> {
+        let printed = self.text(&["version"]).unwrap_or_default();
+        let mut numbers = printed.split([' ', '.']).filter_map(|word| word.parse::<u32>().ok());
+        match numbers.next().zip(numbers.next()) {
+            Some((major, minor)) if (major, minor) < MIN_VERSION => {
+                Err(format!("git is version {major}.{minor}, and coderec needs {}.{}", MIN_VERSION.0, MIN_VERSION.1))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The same repository, seen from the top of its working tree.
+    pub fn at_top(&self) -> Self {
+        Self { dir: self.top.clone(), ..self.clone() }
+    }
+
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// The address of the remote `origin`, with any credentials that it holds.
+    pub fn origin(&self) -> Option<&str> {
+        self.config.origin.as_deref()
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.config.is_sparse
+    }
+
+    /// The files outside the folder that decide what git lists in it, whether or not they exist.
+    pub fn steering_files(&self) -> Vec<PathBuf> {
+        let own = git_dir(&self.top);
+        let shared = common_dir(&self.top);
+        let mut files = self.config.users_files(&self.top);
+        files.extend(["index", "config.worktree"].map(|name| own.join(name)));
+        files.extend(["config", "info/exclude", "shallow"].map(|name| shared.join(name)));
+        let above = self.dir.ancestors().skip(1).take_while(|dir| dir.starts_with(&self.top));
+        files.extend(above.map(|dir| dir.join(".gitignore")));
+        files
     }
 
     /// The checked-out submodule at `path`.
@@ -122,18 +133,10 @@ impl Git {
                 command.env_remove(name);
             }
         }
-        let filters = self.filters.iter().flat_map(|driver| {
-            [("clean", ""), ("smudge", ""), ("process", ""), ("required", "false")]
-                .map(|(key, value)| (format!("filter.{driver}.{key}"), value))
-        });
-        let restored = self.restored.iter().map(|(key, value)| (key.clone(), value.as_str()));
-        let settings: Vec<_> =
-            DISARMED.iter().map(|&(key, value)| (key.to_owned(), value)).chain(filters).chain(restored).collect();
-        for (index, (key, value)) in settings.iter().enumerate() {
-            command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        for setting in self.config.overrides() {
+            command.args(["-c", &setting]);
         }
         command
-            .env("GIT_CONFIG_COUNT", settings.len().to_string())
             .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
             .envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")])
             // Into a pipe, git would write each commit with a call of its own.
@@ -154,7 +157,8 @@ impl Git {
         if output.status.success() { Ok(output.stdout) } else { Err(failure(first_line(&output.stderr))) }
     }
 
-    fn text(&self, args: &[&str]) -> Option<String> {
+    /// What a command prints, if it succeeds.
+    pub fn text(&self, args: &[&str]) -> Option<String> {
         Some(String::from_utf8_lossy(&self.run(args).ok()?).trim().to_owned())
     }
 
@@ -163,22 +167,25 @@ impl Git {
         self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
 
-    /// The files under the root that differ between `HEAD` and where it left `base`.
-    pub fn changed_since(&self, base: &str) -> Result<Vec<String>, Error> {
-        let fork = self.text(&["merge-base", base, "HEAD"]).unwrap_or(base.to_owned());
-        let options = ["-r", "-z", "--name-only", "--relative", "--no-renames", "-O/dev/null"];
-        let output = self.run(&[&["diff-tree"], &options[..], &[&fork, "HEAD"]].concat())?;
-        Ok(fields(&output).map(|it| String::from_utf8_lossy(it).into_owned()).collect())
+    pub fn tracked(&self) -> Result<Vec<Tracked>, Error> {
+        self.tracked_at(&[])
     }
 
-    pub fn tracked(&self) -> Result<Vec<Tracked>, Error> {
-        let output = self.run(&["ls-files", "-z", "--stage", "-t"])?;
-        let entries = fields(&output).filter_map(entry).map(|(words, path)| Tracked {
-            path: path.to_vec(),
-            is_submodule: words.get(1) == Some(&GITLINK),
-            is_sparse: words.first() == Some(&"S"),
-        });
-        Ok(entries.collect())
+    /// The entries of the index at or below `paths`.
+    pub fn tracked_at(&self, paths: &[&str]) -> Result<Vec<Tracked>, Error> {
+        let output = self.run(&[&["ls-files", "-z", "--stage", "-v", "--"], paths].concat())?;
+        let mut entries = Vec::new();
+        for (words, path) in fields(&output).filter_map(entry) {
+            let [tag, mode, object, _stage] = words[..] else { continue };
+            entries.push(Tracked {
+                path: path.to_vec(),
+                mode: mode.to_owned(),
+                object: object.to_owned(),
+                // `S` marks skip-worktree, and a small letter marks assume-unchanged.
+                is_assumed: tag == "S" || tag.starts_with(char::is_lowercase),
+            });
+        }
+        Ok(entries)
     }
 
     /// Files that are neither tracked nor ignored. A nested repository is one entry that ends in `/`.
@@ -192,7 +199,7 @@ impl Git {
         Ok(fields(&output).filter_map(|path| Some(str::from_utf8(path).ok()?.strip_suffix('/')?.to_owned())).collect())
     }
 
-    fn is_shallow(&self) -> Option<bool> {
+    pub fn is_shallow(&self) -> Option<bool> {
         Some(self.text(&["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
@@ -211,6 +218,23 @@ impl Git {
             last_subject: last.next().unwrap_or_default().to_owned(),
         })
     }
+}
+
+/// The folder that holds the index of the working tree at `top`. In a linked worktree or a submodule, `.git` is a file
+/// that names it.
+fn git_dir(top: &Path) -> PathBuf {
+    let marker = top.join(".git");
+    let pointer = marker.is_file().then(|| fs::read_to_string(&marker).ok()).flatten().unwrap_or_default();
+    pointer.trim().strip_prefix("gitdir: ").map_or(marker, |dir| top.join(dir))
+}
+
+/// The folder that all worktrees of the repository at `top` share.
+pub(crate) fn common_dir(top: &Path) -> PathBuf {
+    let own = git_dir(top);
+    let marker = own.join("commondir");
+    let pointer = marker.is_file().then(|| fs::read_to_string(&marker).ok()).flatten().unwrap_or_default();
+    let shared = own.join(pointer.trim());
+    dunce::canonicalize(&shared).unwrap_or(shared)
 }
 
 fn first_line(stderr: &[u8]) -> String {

@@ -20,17 +20,19 @@ struct Change {
 pub(crate) struct Changes(BTreeMap<String, Change>);
 
 impl Changes {
-    pub fn of(git: &Git) -> Result<Self, Error> {
+    /// With `tracked_only`, an untracked file is no change.
+    pub fn of(git: &Git, tracked_only: bool) -> Result<Self, Error> {
         let mut changes = Self::default();
-        changes.add(git, "")?;
+        changes.add(git, "", tracked_only)?;
         let copies: Vec<String> = changes.0.keys().filter_map(|file| cid_copy_around(git, file)).collect();
         changes.0.retain(|file, _| !is_own_output(file) && !copies.iter().any(|copy| path::is_within(file, copy)));
         Ok(changes)
     }
 
-    fn add(&mut self, git: &Git, under: &str) -> Result<(), Error> {
+    fn add(&mut self, git: &Git, under: &str, tracked_only: bool) -> Result<(), Error> {
+        let untracked = if tracked_only { "--untracked-files=no" } else { "--untracked-files=all" };
         // Git would enter submodules with their own filters on, so it only compares their commits.
-        let options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
+        let options = ["--porcelain=v2", "-z", "--no-renames", untracked, "--ignore-submodules=dirty"];
         let output = git.run(&[&["status"], &options[..], &["--", "."]].concat())?;
         let prefix = git.prefix();
         for (words, file) in super::output::status(&output) {
@@ -49,10 +51,10 @@ impl Changes {
             let state = words.get(1..).filter(|rest| !rest.is_empty()).map_or("??".to_owned(), |rest| rest.join(" "));
             self.0.insert(path::child(under, file), Change { state, content });
         }
-        for tracked in git.tracked()?.iter().filter(|tracked| tracked.is_submodule) {
+        for tracked in git.tracked()?.iter().filter(|tracked| tracked.mode == GITLINK) {
             let name = String::from_utf8_lossy(&tracked.path);
             if let Some(submodule) = git.submodule(&name) {
-                self.add(&submodule, &path::child(under, &name))?;
+                self.add(&submodule, &path::child(under, &name), tracked_only)?;
             }
         }
         Ok(())
@@ -106,11 +108,14 @@ fn content(git: &Git, file: &str) -> Option<Digest> {
 /// An LFS pointer holds the hash of the real content, which settles it. For any other filter, the
 /// size that the index recorded at checkout is all that can be compared without running it.
 fn is_only_filtered(git: &Git, file: &str, object: &str, content: Option<Digest>) -> bool {
-    if git.filters.is_empty() {
+    if git.config.filters.is_empty() {
         return false;
     }
     let attribute = git.run(&["check-attr", "-z", "filter", "--", file]).unwrap_or_default();
-    if !fields(&attribute).nth(2).is_some_and(|driver| git.filters.iter().any(|known| known.as_bytes() == driver)) {
+    if !fields(&attribute)
+        .nth(2)
+        .is_some_and(|driver| git.config.filters.iter().any(|known| known.as_bytes() == driver))
+    {
         return false;
     }
     let Ok(stored) = git.run(&["cat-file", "blob", object]) else { return false };

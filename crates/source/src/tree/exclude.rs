@@ -17,9 +17,9 @@ pub(crate) const CID_MARKERS: [&str; 3] = ["cid.json", "system_map.md", "verific
 /// Folders that only a package manager fills.
 pub(super) const INSTALLED: [&str; 5] = ["node_modules", "bower_components", "site-packages", ".yarn", ".pnpm-store"];
 
-/// Whether `file` lies in a folder at the root that belongs to coderec.
+/// Whether `file` lies in a folder that belongs to coderec. In a monorepo, each project may have its own.
 pub(crate) fn is_own_output(file: &str) -> bool {
-    path::is_within(file, ".codemap") || path::is_within(file, ".coderec")
+    file.contains(".code") && file.split('/').any(|name| name == ".codemap" || name == ".coderec")
 }
 
 impl Listing {

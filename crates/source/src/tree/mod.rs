@@ -2,6 +2,7 @@
 
 mod commit;
 mod exclude;
+mod objects;
 mod working;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,16 @@ pub trait Tree: Send + Sync {
     /// A listed file, decoded by [`text::decode`].
     fn read_text(&self, path: &str) -> io::Result<String> {
         text::decode(self.read(path)?).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a binary file"))
+    }
+
+    /// The files that could not be read so far because the clone lacks their objects.
+    fn missing(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The old and the new path of each file that has been renamed since `commit`. Only a working tree has any.
+    fn renamed_since(&self, _commit: &str) -> Vec<(String, String)> {
+        Vec::new()
     }
 }
 
@@ -89,6 +100,7 @@ pub struct Listing {
     left_out: Vec<LeftOut>,
     /// How many files `.coderecignore` removed.
     ignored: usize,
+    is_partial: bool,
 }
 
 fn under<'a>(sorted: &'a [String], dir: &str) -> &'a [String] {
@@ -140,6 +152,21 @@ impl Listing {
     /// How many files `.coderecignore` removed.
     pub fn ignored(&self) -> usize {
         self.ignored
+    }
+
+    /// Whether the repository has more than this: the root is one of its folders, or the checkout is sparse. What
+    /// seems unused or missing here may then be used or present there.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
+    /// Whether a sparse checkout leaves out `file`, or a folder above it.
+    pub fn is_sparse(&self, file: &str) -> bool {
+        path::ancestors(file).any(|path| {
+            let found =
+                self.left_out.binary_search_by(|left| (left.path.as_str(), left.reason).cmp(&(path, Omission::Sparse)));
+            found.is_ok()
+        })
     }
 
     /// The name as text, or `None` and an entry in the left-out list if it cannot be shown as it is.

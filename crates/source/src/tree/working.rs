@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::exclude::{IGNORE_FILE, INSTALLED};
+use super::objects::{LINK, Objects};
 use super::{Listing, MAX_FILE_BYTES, Omission, Tree, too_large};
-use crate::git::Git;
+use crate::git::{GITLINK, Git};
 use crate::hash::Digest;
 use crate::{Error, IgnoreRules, Options, path, text};
 
@@ -38,15 +39,24 @@ const MANIFESTS: [&str; 7] =
 
 pub(crate) struct WorkingTree {
     root: PathBuf,
+    git: Option<Git>,
     listing: Listing,
     /// The text of every symbolic link, which is its content in a snapshot hash.
     link_texts: BTreeMap<String, PathBuf>,
+    /// The files that are read from git's index, and not from the disk.
+    objects: Objects,
 }
 
 impl WorkingTree {
     pub fn open(root: &Path, git: Option<&Git>, options: &Options) -> Result<Self, Error> {
-        let tree = Self { root: root.to_owned(), listing: Listing::default(), link_texts: BTreeMap::new() };
-        let mut lister = Lister { tree, follow: options.follow_symlinks, real_folders: FxHashMap::default() };
+        let tree = Self {
+            root: root.to_owned(),
+            git: git.cloned(),
+            listing: Listing { is_partial: git.is_some_and(|git| !git.prefix().is_empty()), ..Listing::default() },
+            link_texts: BTreeMap::new(),
+            objects: Objects::default(),
+        };
+        let mut lister = Lister { tree, options, real_folders: FxHashMap::default() };
         match git {
             Some(git) => lister.add_repository(git, "")?,
             None => lister.walk("", &mut IgnoreRules::default()),
@@ -92,37 +102,58 @@ impl Tree for WorkingTree {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if self.listing.has_file(path) {
-            read_capped(&self.root.join(path))
-        } else {
+        if !self.listing.has_file(path) {
             Err(io::ErrorKind::NotFound.into())
+        } else if self.objects.has(path) {
+            self.objects.read(path)
+        } else {
+            read_capped(&self.root.join(path))
         }
+    }
+
+    fn missing(&self) -> Vec<String> {
+        self.objects.missing()
+    }
+
+    fn renamed_since(&self, commit: &str) -> Vec<(String, String)> {
+        self.git.as_ref().map(|git| git.renames(commit, self)).unwrap_or_default()
     }
 }
 
-struct Lister {
+struct Lister<'o> {
     tree: WorkingTree,
-    follow: bool,
+    options: &'o Options,
     /// Whether a folder is reached without passing a link.
     real_folders: FxHashMap<String, bool>,
 }
 
-impl Lister {
+impl Lister<'_> {
     fn add_repository(&mut self, git: &Git, under: &str) -> Result<(), Error> {
+        let store = self.tree.objects.add_store(git);
         for tracked in git.tracked()? {
             let Some(file) = self.tree.listing.checked_name(under, &tracked.path) else { continue };
-            if tracked.is_submodule {
+            if tracked.mode == GITLINK {
                 match git.submodule(&String::from_utf8_lossy(&tracked.path)) {
                     Some(submodule) => self.add_repository(&submodule, &file)?,
                     None => self.tree.listing.omit(file, Omission::AbsentSubmodule),
                 }
-            } else if tracked.is_sparse && !self.tree.root.join(&file).exists() {
+            } else if !tracked.is_assumed {
+                self.add_known(file);
+            } else if git.is_sparse() && !self.options.fills_sparse && !self.tree.root.join(&file).exists() {
                 let absent = path::ancestors(&file).take_while(|dir| !self.tree.root.join(dir).exists()).last();
                 self.tree.listing.omit(absent.unwrap_or(&file), Omission::Sparse);
                 self.tree.listing.hidden.push(file);
-            } else {
+                self.tree.listing.is_partial = true;
+            } else if tracked.mode == LINK {
                 self.add_known(file);
+            } else {
+                // What is on the disk is a private edit that no commit will have, so the repository's version counts.
+                self.tree.objects.insert(file.clone(), store, &tracked.object);
+                self.tree.listing.files.push(file);
             }
+        }
+        if self.options.tracked_only {
+            return Ok(());
         }
         for name in git.untracked()? {
             let folder = name.strip_suffix(b"/");
@@ -246,7 +277,7 @@ impl Lister {
             return self.tree.listing.omit(link, Omission::SymlinkBroken);
         }
         match fs::metadata(&real) {
-            Ok(found) if self.follow => self.add_entry(link, found.file_type(), ignores),
+            Ok(found) if self.options.follow_symlinks => self.add_entry(link, found.file_type(), ignores),
             _ => {
                 self.tree.listing.omit(link.as_str(), Omission::Symlink);
                 self.tree.listing.links.insert(link, target);

@@ -137,6 +137,9 @@ pub struct Verify {
     /// Record the outcome in the CID
     #[arg(long)]
     pub write: bool,
+    /// Leave out the files that git does not track
+    #[arg(long)]
+    pub tracked_only: bool,
     #[arg(long, value_enum, default_value_t = FindingsFormat::Text)]
     pub format: FindingsFormat,
     /// Exit with 1 on DEGRADED too

@@ -19,7 +19,7 @@ pub struct Findings {
     /// The source root; the same as --sot
     #[arg(conflicts_with = "sot")]
     pub dir: Option<PathBuf>,
-    /// Report only the findings that this commit does not have
+    /// Report only the findings that are new since the branch left REV
     #[arg(long, value_name = "REV")]
     since: Option<String>,
     /// Exit with 1 if a finding is at least this grave, and neither accepted nor deferred

@@ -175,6 +175,9 @@ pub struct Source {
     /// Let .coderecignore remove more than half of the source files
     #[arg(long)]
     accept_ignore: bool,
+    /// Leave out the files that git does not track
+    #[arg(long)]
+    tracked_only: bool,
 }
 
 impl Source {
@@ -183,7 +186,13 @@ impl Source {
             SotMode::Git => Mode::Git,
             SotMode::Snapshot => Mode::Snapshot,
         });
-        SourceOptions { mode, follow_symlinks: self.follow_symlinks, accept_ignore: self.accept_ignore }
+        SourceOptions {
+            mode,
+            follow_symlinks: self.follow_symlinks,
+            accept_ignore: self.accept_ignore,
+            tracked_only: self.tracked_only,
+            ..SourceOptions::default()
+        }
     }
 }
 

@@ -110,7 +110,7 @@ pub struct Impact {
     /// A file, a folder, file:line, file::symbol or a name
     #[arg(required_unless_present = "diff", conflicts_with = "diff")]
     pub target: Option<String>,
-    /// Start from what differs between this commit and the tree as it is [default: HEAD]
+    /// Start from what has changed since the branch left BASE, committed or not [default: HEAD]
     #[arg(long, value_name = "BASE", num_args = 0..=1, default_missing_value = "HEAD")]
     pub diff: Option<String>,
     /// Follow what it depends on, and not what depends on it

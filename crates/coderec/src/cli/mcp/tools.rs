@@ -136,9 +136,9 @@ fn lines(
         "overview" => workspace.overview().map(split),
         "find" => {
             let Find { query, kind } = parse(arguments)?;
-            workspace.find(&query, kind, usize::MAX).map(|it| it.lines())
+            workspace.find(&query, kind, usize::MAX).map(|found| found.lines(coderec::Matches::lines))
         }
-        "show" => workspace.show(&parse::<Show>(arguments)?.target).map(|it| it.lines()),
+        "show" => workspace.show(&parse::<Show>(arguments)?.target).map(|shown| shown.lines(coderec::Shown::lines)),
         "why" => workspace.why(&parse::<Show>(arguments)?.target).map(|it| it.lines()),
         "impact" => {
             let Impact { target, diff, backward, depth } = parse(arguments)?;
@@ -148,7 +148,7 @@ fn lines(
                 (Some(target), _) => workspace.impact(&target, walk),
                 (_, base) => workspace.impact_of_diff(base.as_deref().unwrap_or("HEAD"), walk),
             };
-            impact.map(|it| it.lines())
+            impact.map(|impact| impact.lines(coderec::Impact::lines))
         }
         "findings" => {
             let Findings { path, since, detailed } = parse(arguments)?;

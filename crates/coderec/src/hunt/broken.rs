@@ -1,0 +1,48 @@
+//! What a change broke in the files that it did not touch.
+
+use std::collections::HashSet;
+
+use coderec_findings::Inputs;
+use coderec_graph::{FileId, Modules};
+use coderec_hunt::Finding;
+use coderec_source::{Base, Source};
+
+use crate::analysis::Wired;
+use crate::{Error, Session};
+
+/// A file that did not change has its findings on the same lines. A suspicion that has become certain is new.
+fn key(finding: &Finding) -> (&str, &Option<String>, Option<u32>, bool) {
+    (&finding.rule, &finding.file, finding.line, finding.is_confirmed())
+}
+
+impl Session {
+    /// What the rules find in `untouched` now, and did not find there at `base`.
+    pub(super) fn broken_since(
+        &self,
+        source: &Source,
+        base: &Base,
+        inputs: Inputs,
+        coherence: &[coderec_findings::Finding],
+        untouched: &[FileId],
+    ) -> Result<Vec<Finding>, Error> {
+        let mut found = coderec_hunt::run_rules(inputs, untouched, coherence);
+        if found.is_empty() {
+            return Ok(found);
+        }
+        let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, base.commit.as_deref())?;
+        let wired = Wired::of(&graph, &*self.listener);
+        let modules = Modules::draw(&graph);
+        let earlier_inputs = wired.with_log(&graph, &modules, &log);
+        let examined = self.examine(source, earlier_inputs, base.commit.as_deref());
+        let mut files: Vec<FileId> =
+            found.iter().filter_map(|finding| graph.project.id(finding.file.as_ref()?)).collect();
+        files.sort_unstable();
+        files.dedup();
+        let earlier =
+            coderec_hunt::run_rules(earlier_inputs, &files, &[examined.findings, examined.unsettled].concat());
+        base.require_complete()?;
+        let known: HashSet<_> = earlier.iter().map(key).collect();
+        found.retain(|finding| !known.contains(&key(finding)));
+        Ok(found)
+    }
+}
