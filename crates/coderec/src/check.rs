@@ -6,15 +6,14 @@ use coderec_check::{Context, GATES, Outcome, Verdict};
 use coderec_source::{Source, redact};
 use rayon::prelude::*;
 
-use crate::{Error, Session, SourceOptions};
+use crate::{Error, Session, SourceOptions, sarif};
 
 #[derive(Debug)]
 pub struct Checked {
     /// The worst of the gates'. It is EMPTY only if all of theirs are.
     pub result: Verdict,
     pub gates: Vec<Outcome>,
-    /// Where the root lies in its repository.
-    pub prefix: String,
+    pub root: sarif::Root,
 }
 
 impl Session {
@@ -38,7 +37,7 @@ impl Session {
             Ok(Checked {
                 result: gates.iter().map(|it| it.result).max().unwrap_or_default(),
                 gates,
-                prefix: source.prefix(),
+                root: sarif::Root::of(&source),
             })
         })
     }

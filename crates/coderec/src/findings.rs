@@ -13,7 +13,7 @@ use coderec_source::{Base, Source};
 use crate::analysis::Wired;
 use crate::examine::Examined;
 use crate::session::require_source;
-use crate::{Error, Session, SourceOptions, triage};
+use crate::{Error, Session, SourceOptions, sarif, triage};
 
 #[derive(Clone, Debug, Default)]
 pub struct FindingsOptions {
@@ -31,8 +31,7 @@ pub struct Found {
     /// What seems unused or missing in this part of a repository, where the rest could not be read to settle it.
     pub unsettled: Vec<Triaged>,
     pub gaps: Vec<Gap>,
-    /// Where the root lies in its repository.
-    pub prefix: String,
+    pub root: sarif::Root,
 }
 
 impl Found {
@@ -89,7 +88,7 @@ impl Session {
             keep_added(&mut unsettled, &earlier);
         }
         let triaged = |all: Vec<Finding>| all.into_iter().map(|finding| Triaged::of(finding, &triage)).collect();
-        Ok(Found { findings: triaged(findings), unsettled: triaged(unsettled), gaps, prefix: source.prefix() })
+        Ok(Found { findings: triaged(findings), unsettled: triaged(unsettled), gaps, root: sarif::Root::of(source) })
     }
 
     /// `commit` is the one whose files `graph` has, or `None` for the working tree.

@@ -1,14 +1,15 @@
 //! The flags of `check`, and what it prints.
 
 use clap::Args;
-use coderec::{BUILD, Checked};
+use coderec::{BUILD, Checked, sarif};
 use coderec_check::{Outcome, Verdict};
 use coderec_report::check;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::args::{FindingsFormat, Source};
-use crate::replies::{EMPTY, FAILED, Reply, SUCCESS, Style, json};
+use crate::console::Console;
+use crate::replies::{self, EMPTY, FAILED, Reply, SUCCESS, Style, json};
 
 #[derive(Debug, Args)]
 pub struct Check {
@@ -31,7 +32,7 @@ pub struct CheckReply<'a> {
 }
 
 impl Check {
-    pub fn reply(&self, Checked { result, gates, prefix }: &Checked, style: Style) -> Reply {
+    pub fn reply(&self, Checked { result, gates, root }: &Checked, style: Style, console: &Console) -> Reply {
         let (token, code) = match result {
             Verdict::Empty => ("EMPTY", EMPTY),
             Verdict::Pass => ("PASS", SUCCESS),
@@ -39,7 +40,7 @@ impl Check {
             Verdict::Fail => ("FAIL", FAILED),
         };
         let text = match style {
-            _ if self.format == FindingsFormat::Sarif => json(&check::log(gates, BUILD, prefix)),
+            _ if self.format == FindingsFormat::Sarif => replies::sarif(&sarif::check_log(gates, root, BUILD), console),
             Style::Json => json(&CheckReply { result: *result, gates }),
             Style::Quiet => format!("RESULT={token}\n"),
             Style::Text => format!("{}RESULT={token}\n", check::text(gates)),

@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::args::{Findings, FindingsFormat};
-use crate::replies::{FAILED, Reply, Style, json};
+use crate::console::Console;
+use crate::replies::{self, FAILED, Reply, Style, json};
 
 #[derive(Serialize, JsonSchema)]
 pub struct FindingsReply<'a> {
@@ -32,8 +33,8 @@ pub struct ExportReply<'a> {
     claims: &'a [coderec::claims::Entry],
 }
 
-pub fn found(found: &Found, args: &Findings, style: Style) -> Result<Reply, Error> {
-    let Found { findings, unsettled, gaps, prefix } = found;
+pub fn found(found: &Found, args: &Findings, style: Style, console: &Console) -> Result<Reply, Error> {
+    let Found { findings, unsettled, gaps, root } = found;
     let fails = args.fail_on().map_or(Ok(false), |least| found.fails(least))?;
     let result = match (fails, findings.iter().chain(unsettled).any(Triaged::is_pending)) {
         (true, _) => "FAIL",
@@ -41,7 +42,9 @@ pub fn found(found: &Found, args: &Findings, style: Style) -> Result<Reply, Erro
         _ => "PASS",
     };
     let text = match style {
-        _ if args.format == FindingsFormat::Sarif => json(&sarif::log(findings, BUILD, prefix)),
+        _ if args.format == FindingsFormat::Sarif => {
+            replies::sarif(&sarif::findings_log(findings, root, BUILD), console)
+        }
         Style::Json => json(&FindingsReply { result, findings, gaps }),
         Style::Quiet => format!("RESULT={result}\n"),
         Style::Text => format!("{}RESULT={result}\n", listing::text(findings, args.all)),

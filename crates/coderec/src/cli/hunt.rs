@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use coderec::{Answer, BUILD, HuntOptions, Hunted, Layer, Reply as Said, User, sarif};
+use coderec::{Answer, HuntOptions, Hunted, Layer, Reply as Said, User};
 use coderec_hunt::{Finding, SignalStatus};
 use coderec_report::hunt::{HuntFile, Status, closing_line, listing};
 use coderec_source::redact;
@@ -172,7 +172,7 @@ impl Hunt {
         }
     }
 
-    pub fn reply(&self, Hunted { report, file, deferred, prefix }: &Hunted, style: Style) -> Reply {
+    pub fn reply(&self, Hunted { report, file, deferred, sarif }: &Hunted, style: Style) -> Reply {
         let pending = || file.hunt.findings.iter().filter(|it| it.is_pending() && !deferred.contains(&it.fingerprint));
         let (result, code) =
             if self.fail_on.is_some_and(|least| pending().any(|it| it.is_confirmed() && it.severity <= least.into())) {
@@ -188,7 +188,7 @@ impl Hunt {
                 ("PASS", SUCCESS)
             };
         let text = match style {
-            _ if self.format == FindingsFormat::Sarif => json(&sarif::hunt_log(&file.hunt.findings, BUILD, prefix)),
+            _ if self.format == FindingsFormat::Sarif => json(&sarif.json),
             Style::Json => json(&HuntReply { result, report: report.to_string_lossy().into_owned(), file }),
             Style::Quiet => format!("RESULT={result}\n"),
             Style::Text => format!("{}{}\nRESULT={result}\n", listing(file), closing_line(file, report)),

@@ -149,14 +149,18 @@ fn dispatch(
                 tracked_only: verify.tracked_only,
             };
             let verified = session.verify(&options)?;
-            let reply = replies::verify(&verified, verify.strict, style);
-            let log = || replies::json(&coderec_report::check::cid_log(&verified.verification, coderec::BUILD));
-            if verify.format == FindingsFormat::Sarif { Reply { text: log(), ..reply } } else { reply }
+            let mut reply = replies::verify(&verified, verify.strict, style);
+            if verify.format == FindingsFormat::Sarif {
+                let coderec::Verified { dir, metadata, verification } = &verified;
+                let log = coderec::sarif::verify_log(verification, metadata, dir, coderec::BUILD);
+                reply.text = replies::sarif(&log, console);
+            }
+            reply
         }
         Command::Findings(args) => {
             let found = session.findings(args.dir.as_deref().unwrap_or(root), &args.options())?;
             warn_of(&found.gaps, console);
-            findings::found(&found, args, style)?
+            findings::found(&found, args, style, console)?
         }
         Command::Triage(args) => {
             let listed = match args.id.as_deref().zip(args.decision) {
@@ -177,7 +181,7 @@ fn dispatch(
             };
             queries::answer(&written.file, lines, style)
         }
-        Command::Check(args) => args.reply(&session.check(root, &args.source.options(), &args.gates)?, style),
+        Command::Check(args) => args.reply(&session.check(root, &args.source.options(), &args.gates)?, style, console),
         Command::Claims(args) => args.run(&session, common.sot.clone(), style)?,
         Command::Hunt(args) => {
             let hunted = session.hunt(root, &args.options(style, console))?;

@@ -1,17 +1,19 @@
 //! What each command prints, as text or as JSON, and its exit code.
 
 use coderec::{
-    CallGraph, Cid, Error, ImportGraph, Metadata, ModuleGraph, Printable, Status, Verification, Verified, Written,
-    terminal,
+    CallGraph, Cid, Error, ImportGraph, Listener, Metadata, ModuleGraph, Printable, Status, Verification, Verified,
+    Written, terminal,
 };
 use coderec_codemap::documents::{Dependencies, Functions, Structure, WarningsFile};
 use coderec_codemap::store::{Headed, State};
 use coderec_source::prose::{count, some_of};
 use coderec_source::redact;
+use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, schema_for};
 use serde::Serialize;
 
 use crate::args::{Document, Format};
+use crate::console::Console;
 use crate::findings::{ExportReply, FindingsReply, TriageReply};
 
 pub const SUCCESS: u8 = 0;
@@ -154,8 +156,16 @@ pub fn graph(graph: &impl Printable, format: Format) -> Reply {
     Reply::plain(text)
 }
 
+/// The text of a SARIF log. If results were left out of it, standard error says so.
+pub fn sarif(log: &coderec::sarif::Log, console: &Console) -> String {
+    if let Some(warning) = &log.warning {
+        console.warn(warning);
+    }
+    json(&log.json)
+}
+
 pub fn schema(document: Document) -> Reply {
-    let schema = match document {
+    let mut schema = match document {
         Document::Cid => schema_for!(Cid),
         Document::Full => schema_for!(FullReply),
         Document::Verify => schema_for!(VerifyReply),
@@ -182,6 +192,8 @@ pub fn schema(document: Document) -> Reply {
         Document::Modules => schema_for!(ModuleGraph),
         Document::Error => schema_for!(ErrorReply),
     };
+    // Formats such as `uint` are the generator's own, and a strict validator refuses them.
+    RestrictFormats::default().transform(&mut schema);
     Reply::plain(json(&schema))
 }
 

@@ -20,7 +20,7 @@ use coderec_source::{Source, redact};
 use self::targets::Targets;
 use crate::analysis::Wired;
 use crate::session::require_source;
-use crate::{Error, Session, SourceOptions, full, places, triage};
+use crate::{Error, Session, SourceOptions, full, places, sarif, triage};
 
 /// The name by which an outer workflow knows the report of this stage.
 const STAGE_REPORT: &str = "03-hunt.md";
@@ -64,8 +64,8 @@ pub struct Hunted {
     pub file: HuntFile,
     /// The fingerprints that were deferred in triage, which fail no check.
     pub deferred: Vec<String>,
-    /// Where the root lies in its repository.
-    pub prefix: String,
+    /// What was written to `hunt.sarif`.
+    pub sarif: sarif::Log,
 }
 
 /// `dir` as a real path, unless a file of a hunt in it would land inside the root.
@@ -167,7 +167,7 @@ impl Session {
         }
         let candidates = std::mem::take(&mut hunt.candidates);
         let is_deferred = |id: &String| decided.ruling(id).is_some_and(|it| it.0 == Ruling::Defer);
-        let deferred = hunt.findings.iter().map(|it| it.fingerprint.clone()).filter(is_deferred).collect();
+        let deferred: Vec<String> = hunt.findings.iter().map(|it| it.fingerprint.clone()).filter(is_deferred).collect();
         let (forge, screenshot) =
             (full::forge(&source, &metadata.state), seen.as_ref().map(|it| it.screenshot.as_slice()));
         let file = HuntFile {
@@ -186,13 +186,12 @@ impl Session {
             candidates: if options.candidates { candidates } else { Vec::new() },
             gaps,
         };
-        let report = output.write(
-            name,
-            &file,
-            &source.prefix(),
-            html::of_hunt(&file, project, forge, screenshot),
-            screenshot,
-        )?;
-        Ok(Hunted { report, file, deferred, prefix: source.prefix() })
+        let log =
+            sarif::hunt_log(&file, &targets::paths(project, &source, options)?, &deferred, &sarif::Root::of(&source));
+        if let Some(warning) = &log.warning {
+            self.listener.warn(warning);
+        }
+        let report = output.write(name, &file, &log, html::of_hunt(&file, project, forge, screenshot), screenshot)?;
+        Ok(Hunted { report, file, deferred, sarif: log })
     }
 }

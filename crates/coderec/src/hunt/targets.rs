@@ -55,14 +55,18 @@ pub(super) struct Targets {
     pub description: String,
 }
 
+/// The paths that were asked for, relative to the root.
+pub(super) fn paths(project: &Project, source: &Source, options: &HuntOptions) -> Result<Vec<String>, Error> {
+    options.paths.iter().map(|path| scope::existing(project, source.root(), path)).collect()
+}
+
 pub(super) fn of(
     project: &Project,
     source: &Source,
     base: Option<&Base>,
     options: &HuntOptions,
 ) -> Result<Targets, Error> {
-    let given: Vec<String> =
-        options.paths.iter().map(|it| scope::existing(project, source.root(), it)).collect::<Result<_, _>>()?;
+    let given = paths(project, source, options)?;
     let mut target =
         if given.is_empty() { ".".to_owned() } else { some_of(given.iter().map(|it| path::shown(it).to_owned()), 5) };
     let under = |dir: &String| {

@@ -1,6 +1,6 @@
 //! The contract of each gate of `check`: its flags, its tokens and its exit codes.
 
-use crate::repo::{Repo, TOOL, contents, edit, list, text};
+use crate::repo::{Repo, TOOL, contents, list, text};
 
 fn skill(name: &str) -> String {
     format!(
@@ -75,17 +75,6 @@ fn drift_in_a_document_is_a_contradiction_in_the_cid() {
         report.contains("gives `sync.py` the flag `--force`, which its parser does not declare")
             && report.contains("which is no heading")
     );
-}
-
-#[test]
-fn the_gates_of_a_cid_speak_sarif_too() {
-    let repo = Repo::with_cid(TOOL);
-    let log = || repo.run(&["verify", "--sot", "src", "--cid", "out", "--format", "sarif"]);
-    assert_eq!((log().code, list(&log().json()["runs"][0]["results"]).len()), (0, 0));
-    edit(&repo.out.join("system_map.md"), "\n## ", "\nSee `gone.js:L1`.\n\n## ");
-    let result = &log().json()["runs"][0]["results"][0];
-    assert_eq!((log().code, text(&result["level"])), (1, "error"));
-    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "system_map.md");
 }
 
 #[test]

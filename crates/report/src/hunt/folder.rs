@@ -118,12 +118,12 @@ impl Folder {
         &self,
         report: &str,
         file: &HuntFile,
-        prefix: &str,
+        log: &sarif::Log,
         html: String,
         screenshot: Option<&[u8]>,
     ) -> Result<PathBuf, StoreError> {
         self.check(report)?;
-        let log = json(&sarif::hunt_log(&file.hunt.findings, &file.header.coderec, prefix));
+        let log = json(&log.json);
         let texts = [(report, page::render(file)), (crate::html::FILE, html), ("hunt.sarif", log), (DATA, json(file))]
             .map(|(name, text)| (name.to_owned(), text));
         let mut files: Vec<(String, Vec<u8>)> = shards(&file.hunt.findings)
