@@ -39,21 +39,25 @@ fn failed(cause: impl ToString) -> Error {
 }
 
 fn program() -> Result<PathBuf, Error> {
-    const NAMES: [&str; 6] =
-        ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome.exe", "msedge.exe"];
-    const PLACES: [&str; 2] = [
+    const CANDIDATES: [&str; 10] = [
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        "google-chrome-stable",
+        "chrome",
+        "msedge",
+        // On macOS and Windows the installers put no browser on the `PATH`.
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        "/Applications/Chromium.app/Contents/MacOS/Chromium",
         r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+        r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
     ];
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = |name: PathBuf| {
-        std::env::split_paths(&path).filter(|it| it.is_absolute()).map(|dir| dir.join(&name)).find(|it| it.is_file())
+    let user_dir = std::env::current_dir().unwrap_or_default();
+    let found = match std::env::var_os("CODEREC_BROWSER").filter(|given| !given.is_empty()) {
+        Some(given) => coderec_programs::find(given, &user_dir),
+        None => CANDIDATES.iter().find_map(|name| coderec_programs::find(name, &user_dir)),
     };
-    match std::env::var_os("CODEREC_BROWSER").filter(|it| !it.is_empty()) {
-        Some(given) => Some(PathBuf::from(&given)).filter(|it| it.is_file()).or_else(|| on_path(given.into())),
-        None => NAMES.iter().chain(&PLACES).find_map(|it| on_path(it.into())),
-    }
-    .ok_or(Error::NoBrowser)
+    found.ok_or(Error::NoBrowser)
 }
 
 /// Chromium refuses to run as root with its sandbox on.

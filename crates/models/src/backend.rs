@@ -1,11 +1,9 @@
 //! The ways to reach a model, and how a call can fail.
 
-use std::process::Command;
 use std::time::Duration;
 
-use coderec_programs::Scratch;
-
-use crate::http::Endpoint;
+use crate::command;
+use crate::endpoint::Endpoint;
 use crate::task::Prompt;
 
 pub(crate) enum Backend {
@@ -14,6 +12,16 @@ pub(crate) enum Backend {
     Command(Vec<String>),
     /// The agent that calls coderec, whose answers come in through [`crate::Models::submit`].
     Agent,
+}
+
+/// One question to a model.
+pub(crate) struct Call<'a> {
+    pub prompt: &'a Prompt,
+    /// By our own tokenizer. The model's count differs.
+    pub prompt_tokens: usize,
+    /// The cap on the reply.
+    pub reply_tokens: usize,
+    pub timeout: Duration,
 }
 
 pub(crate) struct Reply {
@@ -29,42 +37,27 @@ pub(crate) enum Fault {
     Stall,
     /// Another task may still work.
     Task(String),
+    /// The prompt was not sent, because the model's context of this many tokens cannot hold it.
+    TooLong(usize),
 }
 
 impl Backend {
     /// What tells its answers from those of another, in the cache.
     pub fn identity(&self) -> String {
         match self {
-            Self::Http(it) => format!("{} {}", it.base, it.model),
+            Self::Http(endpoint) => format!("{} {}", endpoint.base, endpoint.model),
             Self::Command(words) => words.join("\n"),
             Self::Agent => "agent".to_owned(),
         }
     }
 
-    pub fn ask(&self, prompt: &Prompt, most_tokens: usize, limit: Duration) -> Result<Reply, Fault> {
+    pub fn ask(&self, call: &Call) -> Result<Reply, Fault> {
         match self {
-            Self::Http(endpoint) => endpoint.ask(prompt, most_tokens, limit),
-            Self::Command(words) => run(words, prompt, limit),
+            Self::Http(endpoint) => endpoint.ask(call),
+            Self::Command(words) => command::run(words, call.prompt, call.timeout),
             Self::Agent => {
                 Err(Fault::Task("it has not answered; it takes its tasks with `next_task` over MCP".to_owned()))
             }
         }
-    }
-}
-
-/// It runs in an empty folder, so that it finds neither the docs nor the repository's instructions for agents.
-fn run(words: &[String], prompt: &Prompt, limit: Duration) -> Result<Reply, Fault> {
-    let input = format!("{}\n\n{}\n", prompt.system, prompt.user);
-    let outcome = Scratch::new()
-        .and_then(|dir| {
-            coderec_programs::run(Command::new(&words[0]).args(&words[1..]).current_dir(dir.path()), &input, limit)
-        })
-        .map_err(|cause| Fault::Fatal(format!("it cannot be started: {cause}; check the command")))?;
-    match outcome.status.ok_or(Fault::Stall)? {
-        status if status.success() => Ok(Reply { text: outcome.stdout, tokens: None }),
-        status => Err(Fault::Task(format!(
-            "it ended with {status}: {}",
-            outcome.stderr.trim().lines().last().unwrap_or("no message")
-        ))),
     }
 }

@@ -4,11 +4,17 @@
 //! under a budget and through a cache. No command needs it: with no model, every answer is `None`.
 
 mod backend;
+mod command;
+mod completion;
+mod endpoint;
 mod http;
+mod ollama;
 mod pool;
 mod prose;
+mod proxy;
 mod spec;
 mod task;
+mod tls;
 
 pub use pool::{Models, Options, Pending, Usage};
 pub use prose::{Description, Subject};

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::backend::{Backend, Fault};
+use crate::backend::{Backend, Call, Fault};
 use crate::task::{self, Prompt};
 use crate::{SpecError, Task, spec};
 
@@ -221,11 +221,12 @@ impl Models {
         input: usize,
         output: usize,
     ) -> Result<T, String> {
-        let send = || self.all[model].1.ask(prompt, output, self.options.timeout);
+        let call = Call { prompt, prompt_tokens: input, reply_tokens: output, timeout: self.options.timeout };
+        let send = || self.all[model].1.ask(&call);
         let reply = send().or_else(|fault| if matches!(fault, Fault::Stall) { send() } else { Err(fault) });
         let used = match &reply {
             Ok(it) => it.tokens.unwrap_or_else(|| input + tokens(&it.text)),
-            Err(Fault::Fatal(_)) => 0,
+            Err(Fault::Fatal(_) | Fault::TooLong(_)) => 0,
             Err(_) => input + output,
         };
         let answer = reply.and_then(|it| {
@@ -238,13 +239,21 @@ impl Models {
         });
         let mut state = self.state();
         state.usage.tokens = state.usage.tokens + used - input - output;
-        state.usage.calls += 1;
-        *if answer.is_ok() { &mut state.answers[model] } else { &mut state.failures[model] } += 1;
+        // A prompt that was too long to send says nothing about how the model does with the others.
+        if !matches!(answer, Err(Fault::TooLong(_))) {
+            state.usage.calls += 1;
+            state.answers[model] += usize::from(answer.is_ok());
+            state.failures[model] += usize::from(answer.is_err());
+        }
         answer.map_err(|fault| {
             let is_fatal =
                 matches!(fault, Fault::Fatal(_)) || state.failures[model] >= PATIENCE && state.answers[model] == 0;
             let cause = match fault {
                 Fault::Stall => format!("it stalled twice for {} s; raise --timeout", self.options.timeout.as_secs()),
+                Fault::TooLong(context) => format!(
+                    "the prompt does not fit its context of {} tokens; use a model with a longer one",
+                    thousands(context)
+                ),
                 Fault::Fatal(cause) | Fault::Task(cause) => Task::plain(&without_keys(cause)),
             };
             if is_fatal {

@@ -6,7 +6,9 @@ use coderec_source::redact;
 use ureq::http::Uri;
 
 use crate::backend::Backend;
-use crate::http::{Api, Endpoint};
+use crate::endpoint::{Api, Endpoint, ServerKind};
+use crate::http::Client;
+use crate::{command, proxy};
 
 /// Keys are read from these, and from nowhere else, so that none is ever among the arguments of a process.
 pub const KEY_VARIABLES: [&str; 3] = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "CODEREC_API_KEY"];
@@ -23,61 +25,108 @@ pub enum SpecError {
     Address(String, &'static str),
     #[error("the key in {0} would cross the network unencrypted; use an https address, or unset it")]
     Unencrypted(&'static str),
+    #[error("{0} is not the address of an http, https, socks4 or socks5 proxy; correct it, or unset it")]
+    Proxy(&'static str),
     #[error("at most two models can be used; leave the others out")]
     TooMany,
 }
 
+struct Provider {
+    api: Api,
+    host: &'static str,
+    address: &'static str,
+    address_variable: &'static str,
+    key_variable: &'static str,
+}
+
+const OPENAI: Provider = Provider {
+    api: Api::OpenAi,
+    host: "api.openai.com",
+    address: "https://api.openai.com/v1",
+    address_variable: "OPENAI_BASE_URL",
+    key_variable: KEY_VARIABLES[0],
+};
+
+const ANTHROPIC: Provider = Provider {
+    api: Api::Anthropic,
+    host: "api.anthropic.com",
+    address: "https://api.anthropic.com",
+    address_variable: "ANTHROPIC_BASE_URL",
+    key_variable: KEY_VARIABLES[1],
+};
+
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
 }
 
 /// The name by which outputs know the model, and its back end.
 pub(crate) fn parse(spec: &str) -> Result<(String, Backend), SpecError> {
     let malformed = || SpecError::Form(redact::clean(spec).into_owned());
     let (kind, rest) = spec.split_once(':').unwrap_or((spec, ""));
-    let (api, default, address_variable, own_key) = match kind {
+    let provider = match kind {
         "agent" if rest.is_empty() => return Ok(("agent".to_owned(), Backend::Agent)),
         "command" => {
-            let mut words = shlex::split(rest).filter(|it| !it.is_empty()).ok_or_else(malformed)?;
+            let mut words = command::split(rest).filter(|words| !words.is_empty()).ok_or_else(malformed)?;
             let name = format!("command:{}", Path::new(&words[0]).file_name().unwrap_or_default().to_string_lossy());
-            // It runs in another folder.
-            if words[0].contains(['/', '\\']) {
-                words[0] = std::path::absolute(&words[0]).map_err(|_| malformed())?.to_string_lossy().into_owned();
-            }
+            command::resolve(&mut words, &std::env::current_dir().unwrap_or_default());
             return Ok((name, Backend::Command(words)));
         }
-        "openai" => (Api::OpenAi, "https://api.openai.com/v1", "OPENAI_BASE_URL", KEY_VARIABLES[0]),
-        "anthropic" => (Api::Anthropic, "https://api.anthropic.com", "ANTHROPIC_BASE_URL", KEY_VARIABLES[1]),
+        "openai" => OPENAI,
+        "anthropic" => ANTHROPIC,
         _ => return Err(malformed()),
     };
-    // A provider's key goes only to the address that is configured for that provider.
-    let (model, base, key_variable) = match rest.find("@http") {
-        Some(at) => (&rest[..at], rest[at + 1..].to_owned(), KEY_VARIABLES[2]),
-        None => (rest, variable(address_variable).unwrap_or(default.to_owned()), own_key),
+    let (model, address) = match rest.find("@http") {
+        Some(at) => (&rest[..at], Some(&rest[at + 1..])),
+        None => (rest, None),
     };
-    let (name, key) = (redact::clean(&format!("{kind}:{model}")).into_owned(), variable(key_variable));
-    let uri =
-        base.parse::<Uri>().ok().filter(|it| matches!(it.scheme_str(), Some("http" | "https")) && it.query().is_none());
-    let uri = uri.filter(|it| it.authority().is_some_and(|it| !it.as_str().contains('@')));
-    let uri = uri.ok_or_else(|| SpecError::Address(name.clone(), key_variable))?;
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|it| it.is_loopback());
-    match &key {
-        _ if model.is_empty() => Err(malformed()),
-        None if base == default => Err(SpecError::NoKey(name, key_variable)),
-        Some(_) if uri.scheme_str() == Some("http") && !is_local => Err(SpecError::Unencrypted(key_variable)),
-        _ => {
-            let base = base.trim_end_matches('/').to_owned();
-            let endpoint = Endpoint {
-                api,
-                model: model.to_owned(),
-                is_provider: base == default,
-                base,
-                key,
-                key_variable,
-                is_local,
-            };
-            Ok((name, Backend::Http(endpoint)))
+    if model.is_empty() {
+        return Err(malformed());
+    }
+    let name = redact::clean(&format!("{kind}:{model}")).into_owned();
+    let endpoint = endpoint(&provider, &name, model, address)?;
+    Ok((name, Backend::Http(endpoint)))
+}
+
+fn parse_address(address: &str) -> Option<Uri> {
+    let uri: Uri = address.parse().ok()?;
+    let has_password = uri.authority()?.as_str().contains('@');
+    let is_valid = matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none() && !has_password;
+    is_valid.then_some(uri)
+}
+
+fn endpoint(provider: &Provider, name: &str, model: &str, address: Option<&str>) -> Result<Endpoint, SpecError> {
+    // A provider's key goes only to the address that is configured for that provider.
+    let key_variable = if address.is_some() { KEY_VARIABLES[2] } else { provider.key_variable };
+    let key = variable(key_variable);
+    let configured = variable(provider.address_variable);
+    let base = address.or(configured.as_deref()).unwrap_or(provider.address).trim_end_matches('/');
+    let uri = parse_address(base).ok_or_else(|| SpecError::Address(name.to_owned(), key_variable))?;
+    // A provider's regional hosts are below its main one.
+    let host = proxy::host(&uri);
+    let is_provider = host == provider.host || host.ends_with(&format!(".{}", provider.host));
+    if key.is_none() && is_provider {
+        return Err(SpecError::NoKey(name.to_owned(), key_variable));
+    }
+    if key.is_some() && uri.scheme_str() == Some("http") && !proxy::is_loopback(&uri) {
+        return Err(SpecError::Unencrypted(key_variable));
+    }
+
+    let mut headers = Vec::new();
+    match provider.api {
+        Api::OpenAi => headers.extend(key.as_ref().map(|key| ("authorization", format!("Bearer {key}")))),
+        Api::Anthropic => {
+            headers.push(("anthropic-version", "2023-06-01".to_owned()));
+            headers.extend(key.clone().map(|key| ("x-api-key", key)));
         }
     }
+    Ok(Endpoint {
+        api: provider.api,
+        model: model.to_owned(),
+        base: base.to_owned(),
+        client: Client { headers, key, proxy: proxy::for_address(&uri, variable)? },
+        key_variable,
+        server: if is_provider { ServerKind::Other } else { ServerKind::Unknown }.into(),
+        needs_max_completion_tokens: is_provider.into(),
+    })
 }

@@ -3,12 +3,16 @@
 //! On Unix each program leads a process group, which is ended whole: when its handle is dropped, and when coderec is
 //! interrupted. A process that leaves its group is out of reach.
 
+mod lookup;
+
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
+
+pub use lookup::find;
 
 /// How much of the end of each output is kept.
 const KEPT_BYTES: u64 = 4 << 20;

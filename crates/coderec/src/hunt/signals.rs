@@ -1,5 +1,6 @@
 //! The project's own test and lint commands. They run only once approved, and only in a scratch copy.
 
+use std::path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -44,8 +45,13 @@ fn configured(source: &Source, policy: &Policy, gaps: &mut Vec<String>) -> Vec<(
 fn run(source: &Source, words: &[String], limit: Duration) -> std::io::Result<(SignalStatus, String)> {
     let copy = Scratch::new()?;
     source.copy_to(copy.path())?;
-    let mut command =
-        Command::new(if words[0].contains('/') { copy.path().join(&words[0]) } else { words[0].clone().into() });
+    let program = match coderec_programs::find(&words[0], copy.path()) {
+        Some(found) => found,
+        // Starting it gives the reason, such as a missing permission.
+        None if words[0].contains(path::is_separator) => copy.path().join(&words[0]),
+        None => words[0].clone().into(),
+    };
+    let mut command = Command::new(program);
     // An editable install would write its bytecode beside the real source, and git's variables would lead back to it.
     command.args(&words[1..]).current_dir(copy.path()).envs([
         ("PYTHONDONTWRITEBYTECODE", "1"),
@@ -60,7 +66,8 @@ fn run(source: &Source, words: &[String], limit: Duration) -> std::io::Result<(S
     let status = outcome
         .status
         .map_or(SignalStatus::TimedOut, |it| if it.success() { SignalStatus::Passed } else { SignalStatus::Failed });
-    let output = (outcome.stdout + &outcome.stderr).replace(&format!("{}/", copy.path().display()), "");
+    let output =
+        (outcome.stdout + &outcome.stderr).replace(&format!("{}{}", copy.path().display(), path::MAIN_SEPARATOR), "");
     let output = redact::clean(&pattern!(r"\x1b\[[0-9;]*m|\r").replace_all(&output, "")).into_owned();
     let lines: Vec<String> = output.lines().map(|it| coderec_source::prose::cut(it, 300)).collect();
     Ok((status, lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n")))

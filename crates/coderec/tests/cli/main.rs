@@ -15,6 +15,7 @@ mod map;
 mod mcp;
 mod mechanisms;
 mod mistakes;
+mod model_servers;
 mod models;
 mod outputs;
 mod page;

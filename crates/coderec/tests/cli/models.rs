@@ -34,7 +34,7 @@ pub fn play(prompt: &str, of_fee: Value) -> Value {
     answers.into_iter().find(|it| prompt.contains(it.0)).map_or(json!({"findings": []}), |it| it.1)
 }
 
-fn openai(answer: impl ToString, stop: &str) -> Option<String> {
+pub fn openai(answer: impl ToString, stop: &str) -> Option<String> {
     reply(
         "200 OK",
         json!({"choices": [{"message": {"content": answer.to_string()}, "finish_reason": stop}], "usage": {"prompt_tokens": 900, "completion_tokens": 100}}),
@@ -43,7 +43,7 @@ fn openai(answer: impl ToString, stop: &str) -> Option<String> {
 
 /// Speaks both APIs, each with its own word on the rounding.
 fn provider(first: Value, second: Value) -> Server {
-    Server::start(move |request: &Request, _| match request.head.starts_with("post /v1/messages ") {
+    Server::provider(move |request: &Request, _| match request.head.starts_with("post /v1/messages ") {
         false => openai(play(&request.body.to_string(), first.clone()), "stop"),
         true => {
             let content = json!([{"type": "thinking", "thinking": "…"}, {"type": "text", "text": play(&request.body.to_string(), second.clone()).to_string()}]);
@@ -182,7 +182,7 @@ fn a_fault_of_the_server_is_a_gap_and_what_the_rules_found_is_kept() {
         (|| None, "stalled twice"),
     ];
     for (fault, told) in faults {
-        let (repo, server) = (Repo::new(BANK), Server::start(move |_, _| fault()));
+        let (repo, server) = (Repo::new(BANK), Server::provider(move |_, _| fault()));
         let hunted = run(&repo, &server, &["hunt", "--timeout", if told.starts_with("stalled") { "1" } else { "60" }]);
         assert!(
             hunted.stderr.contains(told) && hunted.json()["status"] == "failed" && hunted.hunted().len() == 2,
@@ -201,7 +201,7 @@ fn a_fault_of_the_server_is_a_gap_and_what_the_rules_found_is_kept() {
 
 #[test]
 fn a_rate_limit_is_waited_out_and_a_budget_is_kept() {
-    let server = Server::start(|request, before| match before {
+    let server = Server::provider(|request, before| match before {
         0 => reply("429 Too Many Requests\r\nretry-after-ms: 20", "{}"),
         1 => reply("529 Overloaded", "{}"),
         _ => openai(play(&request.body.to_string(), verdict("CONFIRMED", fee())), "stop"),
@@ -226,18 +226,20 @@ fn a_command_serves_as_a_model_away_from_the_source() {
     let repo = Repo::new(BANK);
     let (found, judged) = (play("off by one", Value::Null), verdict("CONFIRMED", fee()));
     let script = format!(
-        "test -z \"$(ls)\" || exit 1\necho Thinking\nif grep -q 'You judge'; then echo '{judged}'; else echo '{found}'; fi"
+        "test -z \"$(ls)\" -a $1 = run -a -f ${{2#--config=}} || exit 1\necho Thinking\nif grep -q 'You judge'; then echo '{judged}'; else echo '{found}'; fi"
     );
     std::fs::write(repo.scratch.path().join("model.sh"), script).unwrap();
-    let model = format!("command:sh '{}'", repo.scratch.path().join("model.sh").display());
-    assert!(repo.hunt(&["--model", &model]).hunted().contains(&"model-semantic confirmed".to_owned()));
+    // The script is named from the user's directory. A subcommand stays a word, though a file there has its name.
+    std::fs::write(repo.scratch.path().join("run"), "").unwrap();
+    let hunted = repo.hunt(&["--model", "command:sh model.sh run --config=./run"]);
+    assert!(hunted.hunted().contains(&"model-semantic confirmed".to_owned()), "{}", hunted.stderr);
     assert!(repo.hunt(&["--model", "command:no-such-program"]).stderr.contains("check the command"));
 }
 
 #[test]
 fn a_model_adds_to_cards_maps_and_ledgers_and_changes_no_gate() {
     let sentence = |text: &str, citation| json!({"text": text, "citation": citation});
-    let server = Server::start(move |request, _| {
+    let server = Server::provider(move |request, _| {
         let said = sentence("Rounds `nothing.py:L9` “down” <b>.", fee());
         let described = json!({"purpose": said, "assumptions": [sentence("Invented.", cite("bank.py", 2, "made up"))]});
         openai(if request.body.to_string().contains("new to this code") { described } else { said }, "stop")
