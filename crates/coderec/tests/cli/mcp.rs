@@ -8,7 +8,7 @@ use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
-use crate::repo::{BANK, Repo, Run, TILL, edit};
+use crate::repo::{BANK, Repo, Run, TILL, edit, text};
 
 type Client = RunningService<RoleClient, ()>;
 
@@ -132,4 +132,61 @@ async fn an_agent_records_and_downgrades_a_claim() {
     call(&client, "claims", json!({"downgrade": lowered})).await.unwrap();
     assert!(call(&client, "claims", json!({})).await.unwrap().contains("[unverified; recorded as observed]"));
     client.cancel().await.unwrap();
+}
+
+#[test]
+fn a_malformed_line_gets_an_error_and_the_server_goes_on() {
+    let repo = Repo::new(TILL);
+    let client =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    let initialize = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client}).to_string();
+    let too_long = vec![b' '; 17 << 20];
+    let lines: [&[u8]; 10] = [
+        b"not json",
+        initialize.as_bytes(),
+        br#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#,
+        br#"{"jsonrpc": "2.0", "id": 2, "method": "#,
+        b"\"\xff\"",
+        b"\r",
+        br#"{"jsonrpc": "2.0", "id": null, "error": {"code": -32700, "message": "An echo"}}"#,
+        br#"{"jsonrpc": "2.0", "id": 3}"#,
+        &too_long,
+        br#"{"jsonrpc": "2.0", "id": 4, "method": "ping"}"#,
+    ];
+    let input = repo.scratch.path().join("input");
+    std::fs::write(&input, lines.join(&b'\n')).unwrap();
+    let run = Run::of(repo.command(&["mcp", "src"]).stdin(std::fs::File::open(input).unwrap()));
+
+    let mut replies = Vec::new();
+    for line in run.stdout.lines() {
+        let reply: Value = serde_json::from_str(line).unwrap();
+        replies.push(format!("{} {}", reply.get("id").unwrap(), reply["error"]["code"].as_i64().unwrap_or(0)));
+    }
+    replies.sort();
+    assert_eq!(replies, ["1 0", "3 -32600", "4 0", "null -32600", "null -32700", "null -32700", "null -32700"]);
+    assert_eq!(run.code, 0);
+}
+
+/// The value of every `format` keyword in a schema.
+fn formats(schema: &Value) -> Vec<&str> {
+    match schema {
+        Value::Array(items) => items.iter().flat_map(formats).collect(),
+        Value::Object(fields) => {
+            schema["format"].as_str().into_iter().chain(fields.values().flat_map(formats)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[tokio::test]
+async fn no_schema_has_a_format_of_the_generators_own() {
+    let repo = Repo::new(TILL);
+    let client = connect(&repo).await;
+    let tools = json!(client.list_all_tools().await.unwrap());
+    client.cancel().await.unwrap();
+    let depth = &tools[3]["inputSchema"]["properties"]["depth"];
+    assert_eq!((text(&depth["type"][0]), depth["minimum"].as_u64()), ("integer", Some(1)));
+    for schema in [tools, repo.run(&["schema", "cid"]).json(), repo.run(&["schema", "hunt"]).json()] {
+        assert_eq!(formats(&schema), [""; 0]);
+    }
 }

@@ -3,6 +3,7 @@
 //! One thread owns the workspace and answers calls in turn, so the protocol never waits for an analysis.
 
 mod page;
+mod stdio;
 mod tasks;
 mod tools;
 
@@ -84,7 +85,7 @@ pub fn serve(session: Session, root: &Path, options: SourceOptions) -> Result<()
         .build()
         .map_err(|cause| Error::Server(cause.to_string()))?;
     let outcome = runtime.block_on(async {
-        match Server(jobs).serve(rmcp::transport::stdio()).await {
+        match Server(jobs).serve(stdio::Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|cause| cause.to_string()),
             Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(cause.to_string()),

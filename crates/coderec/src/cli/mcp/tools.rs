@@ -8,6 +8,7 @@ use coderec_source::{path, redact};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::transform::{RestrictFormats, Transform};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -72,8 +73,13 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
 
 /// A tool that writes coderec's own output, and never the source.
 fn writer<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
-    let settings = SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().as_object().cloned().unwrap_or_default();
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.inline_subschemas = true;
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    // Formats such as `uint` are the generator's own, and a client's validator warns of them or refuses the tool.
+    RestrictFormats::default().transform(&mut schema);
+    let mut schema = schema.as_object().cloned().unwrap_or_default();
+    schema.remove("$schema");
     schema.remove("title");
     schema.insert("additionalProperties".to_owned(), false.into());
     Tool::new(name, description, schema)
