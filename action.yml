@@ -8,7 +8,7 @@ inputs:
     description: The gates of `coderec check` and its flags, `all`, or nothing to skip it.
     default: all
   since:
-    description: Report the findings that this commit lacks, or nothing to skip them. It must have been fetched.
+    description: Report the findings added since the merge base with this commit, or nothing to skip them. It needs a checkout with `fetch-depth` 0.
     default: ${{ github.event.pull_request.base.sha }}
   fail-on:
     description: The least severity of a new finding that fails.
@@ -30,7 +30,7 @@ runs:
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/coderec/bin" >> "$GITHUB_PATH"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/coderec
         key: coderec-${{ runner.os }}-${{ runner.arch }}-${{ steps.build.outputs.hash }}
@@ -38,6 +38,12 @@ runs:
       shell: bash
       # Not from the workspace, whose cargo config could name a program.
       run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path crates/coderec --root "$RUNNER_TEMP/coderec"
+    # `actions/cache` would save only at the end of a job that passed, and the next step exists to fail jobs.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/coderec
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
       env:

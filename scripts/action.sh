@@ -11,15 +11,16 @@ step() {
     echo "::stop-commands::$token"
     coderec "$@" --sot "$SOURCE" 2>&1
     code=$?
+    # Standard error says if results were left out of the log.
+    if [ -n "$SARIF" ] && [ $code != 2 ] && [ $code != 3 ]; then
+        mkdir -p "$SARIF" && { coderec "$@" --sot "$SOURCE" --format sarif > "$SARIF/$1.sarif"; } 2>&1
+    fi
     echo "::$token::"
     echo "::endgroup::"
     # 3 says that there was nothing to check.
     if [ $code != 0 ] && [ $code != 3 ]; then
         echo "::error::coderec $1 ended with $code"
         failed=1
-    fi
-    if [ -n "$SARIF" ] && [ $code != 2 ] && [ $code != 3 ]; then
-        mkdir -p "$SARIF" && coderec "$@" --sot "$SOURCE" --format sarif --quiet > "$SARIF/$1.sarif"
     fi
 }
 
