@@ -1,20 +1,21 @@
 # Each hook reads the whole tree. pre-commit builds the wheel, so Rust must be installed.
+# pre-commit hides unstaged edits but not untracked files. `--tracked-only` is in `entry`, where a user's `args` keep it.
 - id: coderec-check
   name: documents agree with the source
-  entry: coderec check
+  entry: coderec check --tracked-only
   language: python
   pass_filenames: false
   always_run: true
 - id: coderec-findings
   name: no new findings
-  entry: coderec findings
+  entry: coderec findings --tracked-only
   args: [--since, HEAD, --fail-on, medium]
   language: python
   pass_filenames: false
   always_run: true
 - id: coderec-verify
   name: the CID still holds
-  entry: coderec verify
+  entry: coderec verify --tracked-only
   language: python
   pass_filenames: false
   always_run: true

@@ -3,6 +3,7 @@
 mod bad_input;
 mod browser;
 mod check;
+mod ci;
 mod claims;
 mod commands;
 mod config;

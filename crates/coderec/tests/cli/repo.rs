@@ -130,7 +130,7 @@ impl Repo {
     }
 
     /// A command that sees none of the user's own config, cache or data.
-    fn isolated(&self, program: &str) -> Command {
+    pub fn isolated(&self, program: &str) -> Command {
         let (mut command, home) = (Command::new(program), self.scratch.path().join("home"));
         for name in ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CODEREC_CACHE_DIR"] {
             command.env(name, &home);
