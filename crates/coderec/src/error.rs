@@ -69,8 +69,11 @@ pub enum Error {
     NoSource(PathBuf),
     #[error("{} is inside the source root {}, which coderec never changes; give a folder outside it", .out.display(), .root.display())]
     OutInsideRoot { out: PathBuf, root: PathBuf },
-    #[error("{} holds the CID of another repository, {other}; give another folder with --out", .out.display())]
-    OtherRepository { out: PathBuf, other: String },
+    #[error(
+        "{} holds the output of another repository, {other}; check --sot, or give another folder. If it is this repository's after all, `coderec full --adopt` takes it over",
+        .dir.display()
+    )]
+    OtherRepository { dir: PathBuf, other: String },
     #[error("there is no CID in {0}; run `coderec full` first, or give its folder with --cid")]
     NoCid(String),
     #[error("{0} names nothing in the source; give a file, a folder, file:line, file::symbol or a declared name")]

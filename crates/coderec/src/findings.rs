@@ -1,9 +1,9 @@
 //! `coderec findings`: the findings alone, of the tree as it is. It writes nothing.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use coderec_findings::{Finding, Severity};
+use coderec_findings::{Exists, Finding, Severity, Tracked, Tracker};
 use coderec_graph::{Gap, Graph, Modules};
 use coderec_history::Log;
 use coderec_report::Triage;
@@ -13,7 +13,7 @@ use coderec_source::{Base, Source};
 use crate::analysis::Wired;
 use crate::examine::Examined;
 use crate::session::require_source;
-use crate::{Error, Session, SourceOptions, sarif, triage};
+use crate::{Error, Session, SourceOptions, sarif, stores, triage};
 
 #[derive(Clone, Debug, Default)]
 pub struct FindingsOptions {
@@ -71,21 +71,22 @@ impl Session {
         cid: Option<&Path>,
         examine: impl FnOnce() -> Result<Examination, Error>,
     ) -> Result<Found, Error> {
-        let store = match triage::own_store(source, cid) {
-            Err(Error::NoCid(_)) if cid.is_none() => None,
-            found => Some(found?),
-        };
+        let store = stores::find(source, cid, stores::has_cid)?;
+        if store.is_none() && cid.is_some() {
+            return Err(stores::not_found(source, cid));
+        }
+        let exists = |file: &str| source.has_file(file);
         let (mut triage, team) = (store.map_or(Ok(Triage::default()), |it| it.triage())?, triage::team(source)?);
         let (Examined { mut findings, mut unsettled }, gaps) = examine()?;
-        triage.settle(&[findings.clone(), unsettled.clone()].concat(), team);
+        triage.settle(&[findings.clone(), unsettled.clone()].concat(), team, &exists);
         if let Some(base) = base.filter(|base| base.commit.is_some()) {
             let commit = base.commit.as_deref();
             let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, commit)?;
             let (earlier, _) = self.examine_graph(source, &graph, &log, commit);
             base.require_complete()?;
             let earlier = [earlier.findings, earlier.unsettled].concat();
-            keep_added(&mut findings, &earlier);
-            keep_added(&mut unsettled, &earlier);
+            keep_added(&mut findings, &earlier, &exists);
+            keep_added(&mut unsettled, &earlier, &exists);
         }
         let triaged = |all: Vec<Finding>| all.into_iter().map(|finding| Triaged::of(finding, &triage)).collect();
         Ok(Found { findings: triaged(findings), unsettled: triaged(unsettled), gaps, root: sarif::Root::of(source) })
@@ -100,14 +101,12 @@ impl Session {
 }
 
 /// Leaves out each finding that was there before, unless it was dropped then and is open now.
-fn keep_added(findings: &mut Vec<Finding>, earlier: &[Finding]) {
-    let mut by_id: HashMap<&str, Vec<&Finding>> = HashMap::new();
-    for it in earlier {
-        [&it.id].into_iter().chain(it.placed_ids.first()).for_each(|id| by_id.entry(id).or_default().push(it));
-    }
-    findings.retain(|it| {
-        let mut candidates =
-            [&it.id].into_iter().chain(&it.placed_ids).filter_map(|id| by_id.get(id.as_str())).flatten();
-        !candidates.any(|old| it.continues(old) && (old.is_open() || !it.is_open()))
+fn keep_added(findings: &mut Vec<Finding>, earlier: &[Finding], exists: Exists) {
+    let tracker = Tracker::new(findings, exists);
+    let continued = earlier.iter().filter_map(|old| {
+        let now = tracker.get(old.reference())?;
+        (old.is_open() || !now.is_open()).then(|| now.id.clone())
     });
+    let continued: HashSet<String> = continued.collect();
+    findings.retain(|finding| !continued.contains(&finding.id));
 }

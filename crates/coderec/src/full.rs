@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use coderec_gates::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
 use coderec_report::ledger::Header;
-use coderec_report::{Cid, Metadata, Settings, Store, html, status_page};
-use coderec_source::{Mode, RunState, Source, StaleReason, Tree, redact, remote};
+use coderec_report::{Cid, Metadata, Settings, html, status_page};
+use coderec_source::{Identity, Mode, RunState, Source, StaleReason, Tree, redact, remote};
 use jiff::Timestamp;
 
 use crate::analysis::Analysis;
@@ -49,18 +49,16 @@ impl Session {
     pub(crate) fn write(&self, root: &Path, options: &FullOptions, wanted: &Wanted) -> Result<Written, Error> {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
-        let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
-        let store = Store::at(places::outside(&out, source.root())?);
         let state = source.state()?;
         if !options.allow_dirty {
             state.require_clean()?;
         }
         let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
+        let store = self.output(&source, options.out.as_deref())?;
         let mut metadata = metadata(&source, state, &*tree, &options.source)?;
-        let mut staged = store.stage()?;
+        let mut staged = store.stage(Some(&identity(&source, &metadata)))?;
         let earlier = store.metadata()?;
-        require_own(&metadata, earlier.as_ref(), store.dir())?;
         if let Some(earlier) = earlier.clone() {
             continue_from(&mut metadata, earlier)?;
         }
@@ -77,7 +75,8 @@ impl Session {
         let (graph, log) = self.graph_and_commits(&source, tree, recorded, commit, Reading::REASONS)?;
         let tracer = self.tracer(&source, &graph, metadata.settings.blame);
         let analysis = Analysis::of(self, graph, log, &tracer);
-        triage.settle(&analysis.findings, team);
+        let findings = [analysis.findings.clone(), store.hunt().filed()].concat();
+        triage.settle(&findings, team, &|file| source.has_file(file));
         metadata.ratified = triage.ratified();
         self.listener.phase("Writing the CID", 0);
         let plan = scope::plan(wanted, &analysis, source.root(), &store, earlier.as_ref(), triage.decided())?;
@@ -104,11 +103,12 @@ impl Session {
         let kept_stale = (!plan.stale_cards.is_empty()).then_some(StaleReason::ContentChanged);
         cid.verification.settle(state.dirty_at_start, state.change_to(&source.state()?).or(kept_stale));
         self.listener.phase("Writing the page", 0);
-        staged.write(html::FILE, &report.html(&documents, &triage, forge(&source, &report.cid.metadata.state)))?;
+        let page = report.html(&documents, &triage, staged.key(), forge(&source, &report.cid.metadata.state));
+        staged.write(html::FILE, &page)?;
         let cid = report.cid;
         staged.write(STATUS_FILE, &status_page(&cid.metadata, &cid.verification))?;
         staged.write(JSON_FILE, &cid.to_json())?;
-        staged.publish(true)?;
+        self.warn_of_kept(staged.publish(true)?);
         Ok(Written { dir: store.dir().to_owned(), cid, first_screen, deleted: plan.deleted })
     }
 }
@@ -177,12 +177,8 @@ pub(crate) fn metadata(
     })
 }
 
-/// Refuses to write into `out` if the CID there, `earlier`, is another repository's.
-pub(crate) fn require_own(metadata: &Metadata, earlier: Option<&Metadata>, out: &Path) -> Result<(), Error> {
-    match earlier.filter(|it| !metadata.is_same_repository(it)) {
-        Some(other) => Err(Error::OtherRepository { out: out.to_owned(), other: other.state.sot_root.clone() }),
-        None => Ok(()),
-    }
+pub(crate) fn identity(source: &Source, metadata: &Metadata) -> Identity {
+    source.identity(&metadata.state, metadata.history.as_ref())
 }
 
 /// Of the same source, keeps the times, so that a rerun changes no byte.

@@ -23,6 +23,7 @@ mod mechanisms;
 mod places;
 mod scope;
 mod session;
+mod stores;
 mod triage;
 mod unchanged;
 mod unread;

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use coderec_graph::Modules;
 use coderec_history::DEPTH;
 use coderec_mechanisms::{Inputs, Inventory, Ledger, Options, Target};
-use coderec_report::Store;
 use coderec_report::ledger::{self, InventoryFile, LedgerFile};
 use coderec_source::{Source, redact, text};
 
 use crate::analysis::Wired;
 use crate::session::{Reading, require_source};
-use crate::{Error, Session, SourceOptions, full, inferred, places, scope};
+use crate::{Error, Session, SourceOptions, full, inferred, scope};
 
 #[derive(Clone, Debug, Default)]
 pub struct MechanismsOptions {
@@ -56,11 +55,11 @@ impl Session {
         let target = options.target.as_deref().map(target).transpose()?;
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
-        let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
-        let (out, tree) = (places::outside(&out, source.root())?, source.working_tree()?);
+        let store = self.output(&source, options.out.as_deref())?;
+        let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
-        full::require_own(&metadata, Store::at(out.clone()).metadata()?.as_ref(), &out)?;
+        let owner = full::identity(&source, &metadata);
         let (commit, reading) =
             (metadata.state.commit_sha.as_deref(), Reading::Deep(options.history_depth.unwrap_or(DEPTH)));
         let (graph, log) = self.graph_and_commits(&source, tree, None, commit, reading)?;
@@ -82,7 +81,8 @@ impl Session {
         let inventory = Inventory::of(layers, &ledger, &coderec_findings::decisions(&graph, &modules), &options);
         let header = full::header(metadata);
         let file = LedgerFile { header: header.clone(), ledger };
-        let page = ledger::write(&out, &file, &InventoryFile { header, inventory })?;
+        let (page, kept) = ledger::write(store.dir(), &owner, &file, &InventoryFile { header, inventory })?;
+        self.warn_of_kept(kept);
         Ok(Mechanisms { page, file, gaps: graph.project.gaps() })
     }
 }

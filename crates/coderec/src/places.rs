@@ -58,14 +58,6 @@ pub fn data_folder(root: &Path) -> Option<PathBuf> {
     )
 }
 
-pub fn default_out(root: &Path) -> Result<PathBuf, Error> {
-    if resolved(Path::new(".")).starts_with(root) {
-        data_folder(root).ok_or(Error::NoDataFolder)
-    } else {
-        Ok(LOCAL_CID.into())
-    }
-}
-
 pub fn cache_folder() -> Option<PathBuf> {
     env::var_os("CODEREC_CACHE_DIR")
         .filter(|dir| !dir.is_empty())

@@ -10,7 +10,8 @@ use jiff::Timestamp;
 
 use crate::analysis::Analysis;
 use crate::full::fixed_time;
-use crate::{Error, FullOptions, Session, Written, places, verify};
+use crate::stores::{self, Opened};
+use crate::{Error, FullOptions, Session, Written, places};
 
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 
@@ -64,9 +65,10 @@ impl Session {
 
     /// Deletes old stale cards, and brings the rest of the CID up to date.
     pub fn gc(&self, options: &GcOptions) -> Result<Written, Error> {
-        let (store, _, root, source) = verify::locate(options.root.as_deref(), options.cid.as_deref())?;
-        let full = FullOptions { source, allow_dirty: true, out: Some(store.dir().to_owned()) };
-        self.run(|| self.write(&root, &full, &Wanted::None(Some(options.stale_days))))
+        let Opened { store, source, .. } = stores::open(options.root.as_deref(), options.cid.as_deref())?;
+        let full =
+            FullOptions { source: source.options().clone(), allow_dirty: true, out: Some(store.dir().to_owned()) };
+        self.run(|| self.write(source.root(), &full, &Wanted::None(Some(options.stale_days))))
     }
 }
 

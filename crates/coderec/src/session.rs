@@ -52,6 +52,8 @@ pub struct Session {
     no_cache: bool,
     /// How many files may be blamed, if that was said.
     pub(crate) blame: Option<usize>,
+    /// Whether an output folder is taken over although it was written for another repository.
+    pub(crate) adopts: bool,
     pub(crate) config: Option<PathBuf>,
     pub(crate) listener: Arc<dyn Listener>,
 }
@@ -67,6 +69,7 @@ impl Session {
             models: Arc::default(),
             no_cache: options.no_cache,
             blame: None,
+            adopts: false,
             config: options.config,
             listener,
         })
@@ -75,6 +78,11 @@ impl Session {
     /// The same, with another budget for the files whose lines are traced through history.
     pub fn blaming(self, files: Option<usize>) -> Self {
         Self { blame: files, ..self }
+    }
+
+    /// The same, taking over the output folder whoever it was written for.
+    pub fn adopting(self, adopts: bool) -> Self {
+        Self { adopts, ..self }
     }
 
     /// The same, with models for what is written of `root`.

@@ -6,10 +6,11 @@ use coderec_findings::Finding;
 use coderec_hunt::Answer;
 use coderec_report::claims::Entry;
 use coderec_report::listing::Triaged;
-use coderec_report::{Ruling, SharedDecision, Store, TEAM_FILE, Team, Triage};
+use coderec_report::{Imported, Ruling, SharedDecision, Store, TEAM_FILE, Team, Triage};
 use coderec_source::{Source, redact};
 
-use crate::{Error, Session, places, verify};
+use crate::stores::{self, Opened};
+use crate::{Error, Session, places};
 
 #[derive(Clone, Debug, Default)]
 pub struct TriageOptions {
@@ -17,6 +18,12 @@ pub struct TriageOptions {
     pub root: Option<PathBuf>,
     /// With `None`: `./CID`, or else the root's folder in the user's data directory.
     pub cid: Option<PathBuf>,
+}
+
+impl TriageOptions {
+    pub(crate) fn open(&self) -> Result<Opened, Error> {
+        stores::open(self.root.as_deref(), self.cid.as_deref())
+    }
 }
 
 /// What the team's file lacks.
@@ -44,42 +51,19 @@ pub(crate) fn team(source: &Source) -> Result<Team, Error> {
 
 /// The entries of one `type` that the repository holds.
 pub(crate) fn shared<T: serde::de::DeserializeOwned>(source: &Source, kind: &str) -> Result<Vec<T>, Error> {
-    coderec_report::entries(&team_text(source)?, kind, false).map_err(|cause| Error::Team(cause.to_string()))
-}
-
-/// The CID that is given, or else one in a usual place that was made from `source`.
-pub(crate) fn own_store(source: &Source, cid: Option<&Path>) -> Result<Store, Error> {
-    let is_own = |(_, metadata): &(Store, crate::Metadata)| {
-        cid.is_some() || Path::new(&metadata.state.sot_root) == source.root()
-    };
-    match verify::find(cid, source.root())? {
-        found if is_own(&found) => Ok(found.0),
-        _ => Ok(verify::find(Some(&places::data_folder(source.root()).unwrap_or_default()), source.root())?.0),
-    }
-}
-
-pub(crate) fn open(options: &TriageOptions) -> Result<(Store, Source), Error> {
-    let (store, _, root, settings) = verify::locate(options.root.as_deref(), options.cid.as_deref())?;
-    Ok((store, Source::bind(&root, settings)?))
-}
-
-/// The folder of a root that has been hunted, and has no CID.
-fn without_cid(options: &TriageOptions) -> Option<(Store, Source)> {
-    let source = Source::bind(options.root.as_deref().unwrap_or(Path::new(".")), Default::default()).ok()?;
-    let store = Store::at(options.cid.clone().or_else(|| places::default_out(source.root()).ok())?);
-    (store.hunt().dir().is_dir() && store.metadata().is_ok_and(|it| it.is_none())).then_some((store, source))
+    coderec_report::entries(&team_text(source)?, kind).map_err(|cause| Error::Team(cause.to_string()))
 }
 
 pub(crate) fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
     let (findings, mut triage) = ([store.findings()?, store.hunt().filed()].concat(), store.triage()?);
-    triage.settle(&findings, team(source)?);
+    triage.settle(&findings, team(source)?, &|file| source.has_file(file));
     Ok((findings, triage))
 }
 
 impl Session {
     /// The open findings of a CID, with the decisions on them.
     pub fn triage(&self, options: &TriageOptions) -> Result<Vec<Triaged>, Error> {
-        let (store, source) = open(options)?;
+        let Opened { store, source, .. } = options.open()?;
         let (findings, triage) = read(&store, &source)?;
         Ok(findings.into_iter().filter(Finding::is_open).map(|it| Triaged::of(it, &triage)).collect())
     }
@@ -92,16 +76,16 @@ impl Session {
         decision: Ruling,
         why: Option<&str>,
     ) -> Result<Vec<Triaged>, Error> {
-        let (store, source) = open(options)?;
+        let Opened { store, source, .. } = options.open()?;
         places::outside(store.dir(), source.root())?;
-        let mut staged = store.stage()?;
+        let mut staged = store.stage(None)?;
         let (findings, mut triage) = read(&store, &source)?;
         let decided = triage.decide(&findings, id, decision, why);
         if decided.is_empty() {
             return Err(Error::UnknownFinding(redact::clean(id).into_owned()));
         }
         staged.decide(&triage, &findings)?;
-        staged.publish(false)?;
+        self.warn_of_kept(staged.publish(false)?);
         Ok(decided.into_iter().map(|it| Triaged::of(it.clone(), &triage)).collect())
     }
 
@@ -112,19 +96,25 @@ impl Session {
             std::fs::read(file).map_err(|cause| refuse(format!("{cause}; give the file that the page exported")))?;
         let text =
             coderec_source::text::decode(bytes).ok_or_else(|| refuse("it is not text; export it again".to_owned()))?;
-        let (decisions, (store, source)) =
-            (Team::parse(&text).map_err(|cause| refuse(cause.to_string()))?, open(options)?);
+        let decisions = Team::parse(&text).map_err(|cause| refuse(cause.to_string()))?;
+        let Opened { store, source, .. } = options.open()?;
         places::outside(store.dir(), source.root())?;
-        let mut staged = store.stage()?;
+        let mut staged = store.stage(None)?;
         let (findings, mut triage) = read(&store, &source)?;
-        let ids = triage.import(&findings, decisions);
+        let Imported { recorded: ids, outdated } = triage.import(&findings, decisions, &|file| source.has_file(file));
         staged.decide(&triage, &findings)?;
-        staged.publish(false)?;
+        self.warn_of_kept(staged.publish(false)?);
         let decided: Vec<Triaged> = findings
             .into_iter()
             .filter(|it| it.is_open() && ids.contains(&it.id))
             .map(|it| Triaged::of(it, &triage))
             .collect();
+        if !outdated.is_empty() {
+            self.listener.warn(&format!(
+                "not importing the decision on {}: a different one has been recorded since the page was loaded; reload it, and decide again",
+                outdated.join(", ")
+            ));
+        }
         if decided.len() < ids.len() {
             self.listener.warn(&format!(
                 "{} of the decisions are on no open finding of this CID; triage.md keeps them under Resolved",
@@ -136,10 +126,17 @@ impl Session {
 
     /// The decisions of `triage.md`, the claims and the answers to hunts that the repository does not yet hold.
     pub fn export(&self, options: &TriageOptions) -> Result<Export, Error> {
-        let (store, source) = open(options).or_else(|error| without_cid(options).ok_or(error))?;
+        let cid = options.cid.as_deref();
+        let source = stores::bind(options.root.as_deref(), cid)?;
+        // A repository that has only been hunted has answers, and no CID.
+        let has_output = |store: &Store| Ok(stores::has_cid(store)? || store.hunt().dir().is_dir());
+        let store = stores::find(&source, cid, has_output)?.ok_or_else(|| stores::not_found(&source, cid))?;
         let (triage, text, root) = (read(&store, &source)?.1, team_text(&source)?, source.root().to_string_lossy());
         let (own, known) = (store.hunt().answers()?, shared::<Answer>(&source, "answer")?);
-        let latest = own.iter().enumerate().filter(|(at, it)| own[at + 1..].iter().all(|later| later.id != it.id));
+        let latest = own
+            .iter()
+            .enumerate()
+            .filter(|(at, it)| own[at + 1..].iter().all(|later| (&later.id, &later.file) != (&it.id, &it.file)));
         let portable = |it: &Answer| Answer {
             why: redact::clean(&it.why.replace(&format!("{root}/"), "")).into_owned(),
             ..it.clone()

@@ -77,10 +77,7 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
         let given =
             Excuse { reason: reason(&it.reason), anchor: policy.is_inside.then(|| Anchor::line(&policy.file, *line)) };
         let has_id = |finding: &Finding, id: &str| {
-            [&finding.id, &finding.plain_id]
-                .into_iter()
-                .chain(&finding.placed_ids)
-                .any(|own| own.eq_ignore_ascii_case(id))
+            finding.tracking.aliases.iter().chain([&finding.id]).any(|own| own.eq_ignore_ascii_case(id))
         };
         let is_used = excuse(all, &given, |finding| {
             it.id.as_ref().is_none_or(|id| has_id(finding, id))

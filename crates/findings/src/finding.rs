@@ -8,6 +8,8 @@ use coderec_source::prose::thousands;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{Tracked, Tracking};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -113,12 +115,8 @@ pub struct Finding {
     /// Why the repository wants it dropped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exemption: Option<Excuse>,
-    /// Its id where it is told from a namesake by its file. Then the ids that it had under its file's former paths.
-    #[serde(skip)]
-    pub placed_ids: Vec<String>,
-    /// The id that it has while it has no namesake.
-    #[serde(skip)]
-    pub plain_id: String,
+    #[serde(default)]
+    pub tracking: Tracking,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -142,14 +140,27 @@ impl Finding {
         Anchor::line(&self.file, self.line)
     }
 
-    /// Whether `earlier`, a finding of an earlier state of the source, is this one.
-    pub fn continues(&self, earlier: &Self) -> bool {
-        self.id == earlier.id || earlier.placed_ids.first().is_some_and(|id| self.placed_ids.contains(id))
-    }
-
     /// Whether a person is asked to decide on it.
     pub fn is_open(&self) -> bool {
         self.verdict != Verdict::Dropped
+    }
+}
+
+impl Tracked for Finding {
+    fn stable_id(&self) -> &str {
+        &self.id
+    }
+
+    fn file(&self) -> &str {
+        &self.file
+    }
+
+    fn tracking(&self) -> &Tracking {
+        &self.tracking
+    }
+
+    fn involves(&self, file: &str) -> bool {
+        self.related.iter().any(|anchor| anchor.file == file)
     }
 }
 

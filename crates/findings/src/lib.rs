@@ -16,6 +16,7 @@ mod keys;
 mod liveness;
 mod rules;
 mod run;
+mod tracking;
 mod words;
 
 pub use context::Inputs;
@@ -26,3 +27,4 @@ pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, headin
 pub use liveness::{Lineage, Reach, reach};
 pub use rules::{RULES, Rule};
 pub use run::{examine, examine_part, findings};
+pub use tracking::{Exists, Reference, Tracked, Tracker, Tracking, normal_id};

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::context::{Context, folder_of, pattern};
 use crate::draft::Draft;
 use crate::finding::id;
-use crate::{Finding, Grade, Group, Inputs, Kind, RULES, Rule, Verdict, exemptions};
+use crate::{Finding, Grade, Group, Inputs, Kind, RULES, Rule, Tracking, Verdict, exemptions};
 
 const MAX_RELATED: usize = 20;
 
@@ -47,6 +47,7 @@ pub fn examine_part(inputs: Inputs, mut holds: impl FnMut(&Finding) -> bool) -> 
             |finding: &Finding| RULES.iter().any(|rule| rule.claims_absence && rule.name == finding.rule);
         all.retain(|finding| !claims_absence(finding) || holds(finding));
     }
+    Tracking::clear_shared_digests(all.iter_mut().map(|finding| &mut finding.tracking));
     group(&mut all);
     rank(&mut all);
     all
@@ -87,6 +88,7 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     draft.anchors.iter().filter_map(|it| project.id(&it.file)).for_each(|file| project.rest_on(file));
     let (prefix, name) = (rule.kind.prefix(), draft.own_rule.as_deref().unwrap_or(rule.name));
     let subject = redact::clean(&draft.subject);
+    // The first alias is the id that it takes if it has a namesake. The others are those under its former paths.
     let paths = [&file].into_iter().chain(context.log.former_paths(&file));
     let placed = paths.flat_map(|then| {
         // A subject may be the file itself, or what is named after it.
@@ -98,11 +100,15 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
         let plain = (was != subject).then(|| id(prefix, &[name, &was]));
         [id(prefix, &[name, &was, then])].into_iter().chain(plain)
     });
-    let plain_id = id(prefix, &[name, &subject]);
+    let tracking = Tracking {
+        aliases: placed.collect(),
+        former_files: context.log.former_paths(&file).to_vec(),
+        digest: project.id(&file).map(|id| Tracking::digest(project, id, line, &[name, &subject])).unwrap_or_default(),
+        is_project_wide: rule.is_project_wide,
+    };
     Some(Finding {
-        id: plain_id.clone(),
-        placed_ids: placed.collect(),
-        plain_id,
+        id: id(prefix, &[name, &subject]),
+        tracking,
         kind: rule.kind,
         rule: name.to_owned(),
         severity: draft.judgement.severity,
@@ -164,10 +170,11 @@ fn tell_apart(all: &mut [Finding]) {
     all.sort_by(|a, b| (&a.id, &a.file, a.line, &a.title).cmp(&(&b.id, &b.file, b.line, &b.title)));
     for same in all.chunk_by_mut(|a, b| a.id == b.id).filter(|it| it.len() > 1) {
         for (order, finding) in same.chunk_by_mut(|a, b| a.file == b.file).flat_map(|it| it.iter_mut().enumerate()) {
-            for placed in finding.placed_ids.iter_mut().filter(|_| order > 0) {
+            let aliases = &mut finding.tracking.aliases;
+            for placed in aliases.iter_mut().filter(|_| order > 0) {
                 *placed = id(finding.kind.prefix(), &[placed, &order.to_string()]);
             }
-            finding.id = finding.placed_ids[0].clone();
+            std::mem::swap(&mut finding.id, &mut aliases[0]);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a person says of a finding. It settles that finding in every later run.
 
+use coderec_findings::{Reference, Tracked};
 use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,9 +30,24 @@ pub struct Answer {
     /// The finding's title when it was answered.
     #[serde(default)]
     pub question: String,
+    /// The finding's file and digest then, which tell it from a namesake and find it after a rename.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub file: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub digest: String,
 }
 
 impl Answer {
+    pub fn new(finding: &Finding, answer: Reply, why: String) -> Self {
+        let Reference { id, file, digest } = finding.reference();
+        let question = finding.title.clone();
+        Self { id: id.to_owned(), answer, why, question, file: file.to_owned(), digest: digest.to_owned() }
+    }
+
+    pub fn reference(&self) -> Reference<'_> {
+        Reference { id: &self.id, file: &self.file, digest: &self.digest }
+    }
+
     pub fn settle(&self, finding: &mut Finding) {
         let (verdict, said) = match self.answer {
             Reply::Bug => (Verdict::Confirmed, "it is a bug"),

@@ -1,6 +1,6 @@
 //! One finding of a hunt, and what was said of it.
 
-use coderec_findings::Severity;
+use coderec_findings::{Severity, Tracked, Tracking};
 use coderec_models::Statement;
 use coderec_source::Anchor;
 use schemars::JsonSchema;
@@ -97,6 +97,25 @@ pub struct Finding {
     pub is_question: bool,
     /// Whether it is of a layer that was not asked for, and is noted since it is critical.
     pub out_of_scope: bool,
+    pub tracking: Tracking,
+}
+
+impl Tracked for Finding {
+    fn stable_id(&self) -> &str {
+        &self.fingerprint
+    }
+
+    fn file(&self) -> &str {
+        self.file.as_deref().unwrap_or_default()
+    }
+
+    fn tracking(&self) -> &Tracking {
+        &self.tracking
+    }
+
+    fn involves(&self, file: &str) -> bool {
+        self.related.iter().any(|anchor| anchor.file == file)
+    }
 }
 
 impl Finding {
@@ -146,6 +165,7 @@ impl Finding {
             judgements: Vec::new(),
             is_question: false,
             out_of_scope: false,
+            tracking: Tracking::default(),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The steps of a hunt, in order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use coderec_browser::Inspection;
-use coderec_findings::{Inputs, Severity};
+use coderec_findings::{Inputs, Reference, Severity, Tracking};
 use coderec_graph::{File, FileId, FileRole, Progress};
 use coderec_models::Models;
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model_finders::ModelFinders;
+use crate::recorded::{Recorded, Triaged};
 use crate::repo::Repo;
 use crate::skeptic::Skeptic;
 use crate::{Answer, Finder, Finding, Grade, Layer, Ruling, Verdict, judges, merge, runtime, statics};
@@ -52,9 +53,8 @@ pub struct Request<'a> {
     pub coherence: &'a [coderec_findings::Finding],
     /// The files that are stale copies of others.
     pub stale: BTreeSet<String>,
-    /// By fingerprint, the reason for each finding that was accepted in triage.
-    pub accepted: BTreeMap<String, String>,
-    /// Later ones win.
+    /// Of two on one finding the later counts, here and in the next.
+    pub decisions: Vec<(Reference<'a>, Triaged<'a>)>,
     pub answers: &'a [Answer],
     pub signals: &'a [Signal],
     pub browser: Option<&'a Inspection>,
@@ -79,6 +79,9 @@ pub struct Hunt {
     /// What a rule suspects, and no judge has heard.
     #[serde(skip)]
     pub candidates: Vec<Finding>,
+    /// The fingerprints that were deferred in triage, which fail no check.
+    #[serde(skip)]
+    pub deferred: Vec<String>,
     /// How many findings of models cited something that is not there.
     pub discarded: usize,
     /// How many findings of models were left out, since no judge gave a verdict that holds.
@@ -107,8 +110,11 @@ fn tell_apart(all: &mut [Finding]) {
     for (order, finding) in
         all.chunk_by_mut(|a, b| a.fingerprint == b.fingerprint).flat_map(|it| it.iter_mut().enumerate().skip(1))
     {
-        finding.fingerprint = coderec_findings::id("H", &[&finding.fingerprint, &order.to_string()]);
+        for id in finding.tracking.aliases.iter_mut().chain([&mut finding.fingerprint]) {
+            *id = coderec_findings::id("H", &[id, &order.to_string()]);
+        }
     }
+    Tracking::clear_shared_digests(all.iter_mut().map(|finding| &mut finding.tracking));
 }
 
 fn decide(finding: &mut Finding) {
@@ -160,7 +166,10 @@ pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn P
     }
     tell_apart(&mut all);
 
-    let skeptic = Skeptic::new(&repo, request);
+    let recorded = Recorded::of(repo.project, request, &all);
+    let deferred = recorded.decisions.iter().filter(|(_, decision)| **decision == Triaged::Deferred);
+    hunt.deferred = deferred.map(|(fingerprint, _)| fingerprint.clone()).collect();
+    let skeptic = Skeptic::new(&repo, request, &recorded);
     let is_undecided = |it: &Finding| it.grade == Grade::Inferred;
     let closed: Vec<bool> = all.par_iter_mut().map(|it| skeptic.examine(it)).collect();
     let mut all: Vec<(Finding, bool)> = all.into_iter().zip(closed).collect();
@@ -174,7 +183,7 @@ pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn P
     }
     for (mut finding, is_closed) in all {
         decide(&mut finding);
-        let is_answered = request.answers.iter().any(|it| it.id == finding.fingerprint);
+        let is_answered = recorded.answers.contains_key(&finding.fingerprint);
         match (is_undecided(&finding) && finding.judgements.is_empty() && !is_answered, finding.found_by[0] == "rules")
         {
             (true, true) if is_closed => {}

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::passages::addresses_a_model;
 use crate::pipeline::Request;
+use crate::recorded::{Recorded, Triaged};
 use crate::repo::Repo;
 use crate::tree::{Syntax, occurrences};
 use crate::{Finder, Finding, RULES, Verdict};
@@ -17,6 +18,7 @@ use crate::{Finder, Finding, RULES, Verdict};
 pub(crate) struct Skeptic<'a> {
     repo: &'a Repo<'a>,
     request: &'a Request<'a>,
+    said: &'a Recorded<'a>,
     /// Each file that nothing uses with an empty name, and each such declaration with its own.
     unused: FxHashSet<(&'a str, &'a str)>,
 }
@@ -85,7 +87,7 @@ fn dead_end(unit: &Unit, start: Span) -> Option<&'static str> {
 }
 
 impl<'a> Skeptic<'a> {
-    pub fn new(repo: &'a Repo<'a>, request: &'a Request<'a>) -> Self {
+    pub fn new(repo: &'a Repo<'a>, request: &'a Request<'a>, said: &'a Recorded<'a>) -> Self {
         let is_unused = |it: &&Coherence| {
             it.verdict == coderec_findings::Verdict::Confirmed
                 && matches!(it.rule.as_str(), "unused-file" | "unused-export" | "unused-method" | "test-only")
@@ -93,17 +95,19 @@ impl<'a> Skeptic<'a> {
         let name = |it: &'a Coherence| {
             (it.file.as_str(), it.symbol.as_deref().and_then(|it| it.rsplit('.').next()).unwrap_or_default())
         };
-        Self { repo, request, unused: request.coherence.iter().filter(is_unused).map(name).collect() }
+        Self { repo, request, said, unused: request.coherence.iter().filter(is_unused).map(name).collect() }
     }
 
     /// The words by which the repository or a person has chosen what `finding` reports.
     fn recorded(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
-        if let Some(why) = self.request.accepted.get(&finding.fingerprint) {
+        if let Some(Triaged::Accepted(why)) = self.said.decisions.get(&finding.fingerprint) {
             return Some(format!("It was accepted in triage: \"{}\"", flat_code(why)));
         }
         let (policy, path) = (&self.repo.inputs.graph.policy, &self.repo.project[file].path);
+        let ids = || finding.tracking.aliases.iter().chain([&finding.fingerprint]);
+        let has_id = |id: &String| ids().any(|own| own.eq_ignore_ascii_case(id));
         let exemption = policy.exemptions.iter().map(|it| &it.0).find(|it| {
-            it.id.as_ref().is_none_or(|id| id.eq_ignore_ascii_case(&finding.fingerprint))
+            it.id.as_ref().is_none_or(has_id)
                 && it.rule.as_ref().is_none_or(|rule| *rule == finding.rule)
                 && it.symbol.is_none()
                 && (it.paths.is_empty() || path::ancestors(path).any(|path| it.paths.has(path)))
@@ -177,7 +181,7 @@ impl<'a> Skeptic<'a> {
 
     /// Says whether the matter is closed, so that no judge needs to hear it.
     pub fn examine(&self, finding: &mut Finding) -> bool {
-        if let Some(answer) = self.request.answers.iter().rfind(|it| it.id == finding.fingerprint) {
+        if let Some(answer) = self.said.answers.get(&finding.fingerprint) {
             answer.settle(finding);
             return true;
         }

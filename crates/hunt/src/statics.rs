@@ -1,6 +1,6 @@
 //! Runs the static rules over the files in scope.
 
-use coderec_findings::{Finding as Coherence, Severity};
+use coderec_findings::{Finding as Coherence, Severity, Tracking};
 use coderec_graph::FileId;
 use coderec_source::prose::{cut, flat_code};
 use coderec_source::{Anchor, redact};
@@ -28,7 +28,16 @@ pub(crate) fn place(repo: &Repo, finding: &mut Finding, file: FileId, line: u32,
         None => (redact::lines(&repo.project.tree().read_text(path).ok()?, line, line)?, String::new()),
     };
     (finding.file, finding.line, finding.evidence) = (Some(path.clone()), Some(line), cut(text.trim(), 240));
-    finding.fingerprint = coderec_findings::id("H", &[key, path, &around, &flat_code(&text)]);
+    let code = flat_code(&text);
+    let fingerprint_in = |path: &String| coderec_findings::id("H", &[key, path, &around, &code]);
+    let former_files = repo.inputs.log.former_paths(path);
+    finding.fingerprint = fingerprint_in(path);
+    finding.tracking = Tracking {
+        aliases: former_files.iter().map(fingerprint_in).collect(),
+        former_files: former_files.to_vec(),
+        digest: Tracking::digest(repo.project, file, line, &[key, &around]),
+        is_project_wide: false,
+    };
     Some(())
 }
 
@@ -89,7 +98,7 @@ fn adopted(repo: &Repo, it: &Coherence, files: &[FileId]) -> Option<Finding> {
     let found = finding(repo, rule, file, hit)
         .filter(|_| is_sure || is_candidate && it.is_open() && it.severity < Severity::Low)?;
     // It has one id everywhere, so that one decision counts for both commands.
-    Some(Finding { fingerprint: it.id.clone(), ..found })
+    Some(Finding { fingerprint: it.id.clone(), tracking: it.tracking.clone(), ..found })
 }
 
 /// `files` are sorted. A finding that is not confirmed is a candidate.

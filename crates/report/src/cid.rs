@@ -113,23 +113,6 @@ pub struct Metadata {
     pub extent: Option<Extent>,
 }
 
-impl Metadata {
-    /// Whether both are about one repository: they share their first commit, their pinned commit or their place.
-    pub fn is_same_repository(&self, other: &Self) -> bool {
-        match [self, other].map(|it| it.history.as_ref().and_then(|history| history.root_commit.as_ref())) {
-            [Some(ours), Some(theirs)] if ours == theirs => self.repository_path == other.repository_path,
-            _ => {
-                self.state.sot_root == other.state.sot_root
-                    || (self.state.commit_sha.is_some() && self.pin() == other.pin())
-            }
-        }
-    }
-
-    fn pin(&self) -> (&Option<String>, &str) {
-        (&self.state.commit_sha, &self.repository_path)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ModuleEntry {
     pub module_id: String,

@@ -5,14 +5,15 @@
 pub mod check;
 mod cid;
 pub mod claims;
-mod folder;
 pub mod graphs;
 pub mod html;
 pub mod hunt;
+mod json_lines;
 pub mod ledger;
 pub mod listing;
 mod markdown;
 mod names;
+mod output;
 mod pages;
 pub mod sarif;
 mod store;
@@ -22,7 +23,9 @@ mod triage;
 pub use cid::{
     Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Note, NoteKind, Ratified, Settings, StaleCard,
 };
+pub use json_lines::entries;
 pub use names::cards;
+pub use output::{Kept, owners};
 pub use pages::{Report, rules_page, stale_card, status_page};
 pub use store::{Staged, Store, StoreError};
-pub use triage::{Ruling, SharedDecision, TEAM_FILE, Team, Triage, TriageError, entries};
+pub use triage::{Imported, Ruling, SharedDecision, TEAM_FILE, Team, Triage, TriageError};

@@ -1,22 +1,19 @@
 //! The folder of a CID on disk.
-//!
-//! A new CID is written in full to a staging folder inside it, and only then renamed into place, file by
-//! file. So a failure leaves the earlier CID whole, and files that coderec did not write stay where they are.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use coderec_findings::Finding;
-use coderec_gates::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE, Verification};
-use coderec_source::text;
+use coderec_gates::{JSON_FILE, TRIAGE_FILE, Verification};
+use coderec_source::{Identity, text};
 use serde::Deserialize;
 
 use crate::markdown::MARKER;
+use crate::output::{self, Kept, Staging};
 use crate::{Artifacts, Metadata, ModuleEntry, Triage, TriageError, html};
 
-const STAGING: &str = ".coderec-staging";
 const CARDS: &str = "modules";
 
 #[derive(Debug, thiserror::Error)]
@@ -29,8 +26,6 @@ pub enum StoreError {
     Stored { path: PathBuf, cause: String },
     #[error("{} was not written by coderec and would be replaced; move it, or give another folder with --out", .0.display())]
     Foreign(PathBuf),
-    #[error("{} is the ledger of another repository, {other}; give another folder with --out", .path.display())]
-    OtherLedger { path: PathBuf, other: String },
     #[error("{} has the format {version}, which this coderec does not know; upgrade coderec", .path.display())]
     Newer { path: PathBuf, version: String },
     #[error("{}, {cause}, then run again. Nothing was overwritten", .path.display())]
@@ -97,8 +92,7 @@ impl Store {
 
     /// The text of a card, if `name` is that of one and it is there.
     pub fn card(&self, name: &str) -> Option<String> {
-        let is_card = name.strip_prefix("modules/").is_some_and(|file| !file.contains(['/', '\\']));
-        is_card.then(|| self.text(name).ok()?)?.filter(|text| text.contains(MARKER))
+        is_card(name).then(|| self.text(name).ok()?)?.filter(|text| text.contains(MARKER))
     }
 
     /// The findings of the CID that is there.
@@ -115,58 +109,55 @@ impl Store {
 
     /// The folder of its hunts.
     pub fn hunt(&self) -> crate::hunt::Folder {
-        crate::hunt::Folder::at(self.dir.join(crate::hunt::FOLDER))
+        crate::hunt::Folder::inside(&self.dir)
     }
 
     pub fn add_claims(&self, entries: &[crate::claims::Entry]) -> Result<(), StoreError> {
-        crate::folder::append(&self.dir.join(crate::claims::FILE), entries.iter().map(|it| serde_json::json!(it)))
+        output::append(&self.dir.join(crate::claims::FILE), entries.iter().map(|it| serde_json::json!(it)))
     }
 
     pub fn triage(&self) -> Result<Triage, StoreError> {
         let text = self.text(TRIAGE_FILE)?.unwrap_or_default();
-        Triage::parse(&text).map_err(|cause| StoreError::Triage { path: self.dir.join(TRIAGE_FILE), cause })
+        let mut triage =
+            Triage::parse(&text).map_err(|cause| StoreError::Triage { path: self.dir.join(TRIAGE_FILE), cause })?;
+        if !triage.decided().is_empty() {
+            triage.recall(&[self.findings()?, self.hunt().filed()].concat());
+        }
+        Ok(triage)
     }
 
-    /// Creates the folder if need be, waits until no other run is writing to it, and starts a new CID.
-    pub fn stage(&self) -> Result<Staged<'_>, StoreError> {
-        let (cards, dir) = (self.dir.join(CARDS), self.dir.join(STAGING));
+    /// Creates the folder if need be, waits until no other run is writing to it, and starts on new files. With an
+    /// `owner`, the folder becomes that repository's.
+    pub fn stage(&self, owner: Option<&Identity>) -> Result<Staged<'_>, StoreError> {
+        let cards = self.dir.join(CARDS);
         if cards.is_symlink() || cards.is_file() {
             return Err(StoreError::Foreign(cards));
         }
-        fs::create_dir_all(&self.dir).map_err(unwritable(&self.dir))?;
-        // Not every platform can lock a folder. There, runs do not wait for each other.
-        let lock = File::open(&self.dir).ok().filter(|folder| folder.lock().is_ok());
-        // A run that was killed leaves its staging folder behind.
-        if dir.symlink_metadata().is_ok() {
-            fs::remove_dir_all(&dir).map_err(unwritable(&dir))?;
-        }
-        fs::create_dir_all(dir.join(CARDS)).map_err(unwritable(&self.dir))?;
-        Ok(Staged { store: self, dir, names: Vec::new(), triage: self.text(TRIAGE_FILE).ok().flatten(), _lock: lock })
+        let files = Staging::begin(&self.dir, owner)?;
+        Ok(Staged { store: self, files, triage: self.text(TRIAGE_FILE).ok().flatten() })
     }
 }
 
-fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
-    move |cause| StoreError::Unwritable { path: path.to_owned(), cause }
-}
-
-/// Files that are written but not yet in place. Dropping it discards them.
+/// Files of a CID that are written but not yet in place. Dropping it discards them.
 pub struct Staged<'s> {
     store: &'s Store,
-    dir: PathBuf,
-    names: Vec<String>,
+    files: Staging,
     /// The text of `triage.md` when staging began.
     triage: Option<String>,
-    _lock: Option<File>,
 }
 
 impl Staged<'_> {
     pub fn dir(&self) -> &Path {
-        &self.dir
+        self.files.dir()
+    }
+
+    /// Tells this project from others in a browser's storage.
+    pub fn key(&self) -> &str {
+        self.files.key()
     }
 
     pub fn write(&mut self, name: &str, text: &str) -> Result<(), StoreError> {
-        self.names.push(name.to_owned());
-        fs::write(self.dir.join(name), text).map_err(unwritable(&self.store.dir))
+        self.files.write(name, text)
     }
 
     pub fn write_all(&mut self, documents: &BTreeMap<String, String>) -> Result<(), StoreError> {
@@ -198,56 +189,27 @@ impl Staged<'_> {
     }
 
     /// Puts the files in place. With `is_whole`, they are all of the CID, and cards that it no longer has are deleted.
-    pub fn publish(mut self, is_whole: bool) -> Result<(), StoreError> {
-        let (store, earlier) = (self.store, self.store.earlier()?);
-        let stale =
-            earlier.iter().flat_map(|it| &it.metadata.extent).flat_map(|it| &it.stale).map(|it| it.card.as_str());
-        let listed: Vec<&str> =
-            earlier.iter().flat_map(|it| &it.artifacts.modules).map(|it| it.card.as_str()).chain(stale).collect();
-        let is_marked = |name: &str| store.text(name).is_ok_and(|text| text.is_some_and(|text| text.contains(MARKER)));
-        let is_ours = |name: &str| match name.starts_with(CARDS) {
-            true => listed.contains(&name) || is_marked(name),
-            // An earlier CID need not have had these, so a file of the name may be the user's.
-            false if name == crate::claims::PAGE || name == html::FILE => is_marked(name),
-            false => {
-                earlier.is_some()
-                    || is_marked(name)
-                    || name == TRIAGE_FILE
-                    || (name == DIGESTS_FILE && is_marked("README.md"))
-            }
-        };
-        // `cid.json` goes last, so that a run that is killed half way still finds the old list of cards.
-        self.names.sort_by_cached_key(|name| (name == JSON_FILE, name.clone()));
-        self.names.dedup();
-        if let Some(name) = self.names.iter().find(|name| {
-            store.dir.join(name).is_dir() || (store.dir.join(name).symlink_metadata().is_ok() && !is_ours(name))
-        }) {
-            return Err(StoreError::Foreign(store.dir.join(name)));
-        }
-        if (is_whole || self.names.iter().any(|it| it == TRIAGE_FILE)) && store.text(TRIAGE_FILE)? != self.triage {
+    pub fn publish(self, is_whole: bool) -> Result<Vec<Kept>, StoreError> {
+        let store = self.store;
+        if (is_whole || self.files.has(TRIAGE_FILE)) && store.text(TRIAGE_FILE)? != self.triage {
             return Err(StoreError::EditedMeanwhile(store.dir.join(TRIAGE_FILE)));
         }
-        fs::create_dir_all(store.dir.join(CARDS)).map_err(unwritable(&store.dir))?;
-        let present = fs::read_dir(store.dir.join(CARDS)).map_err(unwritable(&store.dir))?.flatten();
-        let present: Vec<String> =
-            present.map(|file| format!("{CARDS}/{}", file.file_name().to_string_lossy())).collect();
-        for gone in
-            present.iter().filter(|name| is_whole && listed.contains(&name.as_str()) && !self.names.contains(name))
-        {
-            fs::remove_file(store.dir.join(gone)).map_err(unwritable(&store.dir))?;
+        let mut old_cards = Vec::new();
+        if is_whole && let Some(earlier) = store.earlier()? {
+            old_cards.extend(earlier.artifacts.modules.into_iter().map(|module| module.card));
+            old_cards
+                .extend(earlier.metadata.extent.into_iter().flat_map(|extent| extent.stale).map(|stale| stale.card));
         }
-        for name in &self.names {
-            let (new, old) = (self.dir.join(name), store.dir.join(name));
-            if fs::read(&old).ok() != Some(fs::read(&new).map_err(unwritable(&new))?) {
-                fs::rename(&new, &old).map_err(unwritable(&old))?;
-            }
+        // The list comes from a file, which must not be able to name a path elsewhere for deletion.
+        old_cards.retain(|name| is_card(name));
+        if is_whole {
+            let cards = store.dir.join(CARDS);
+            fs::create_dir_all(&cards).map_err(|cause| StoreError::Unwritable { path: cards, cause })?;
         }
-        Ok(())
+        self.files.publish(&old_cards)
     }
 }
 
-impl Drop for Staged<'_> {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.dir);
-    }
+fn is_card(name: &str) -> bool {
+    name.strip_prefix("modules/").is_some_and(|file| file.ends_with(".md") && !file.contains(['/', '\\']))
 }

@@ -36,6 +36,12 @@ pub struct Options {
     pub fills_sparse: bool,
 }
 
+impl Options {
+    fn reason_for_snapshot(&self) -> String {
+        self.snapshot_reason.clone().unwrap_or("a snapshot was asked for".to_owned())
+    }
+}
+
 /// How the source differs from the state that was recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -116,9 +122,7 @@ impl Source {
         }
         fs::read_dir(&real).map_err(unreadable)?;
         let mut git = match options.mode {
-            Some(Mode::Snapshot) => {
-                Err(options.snapshot_reason.clone().unwrap_or("a snapshot was asked for".to_owned()))
-            }
+            Some(Mode::Snapshot) => Err(options.reason_for_snapshot()),
             _ => Git::discover(&real),
         };
         let mut unborn = None;
@@ -133,6 +137,20 @@ impl Source {
             return Err(Error::NoGit(reason.clone()));
         }
         Ok(Self { root: real, git, unborn, options })
+    }
+
+    /// The same root, read in another way. Git is used only if it was before.
+    pub fn with_options(self, options: Options) -> Self {
+        match options.mode {
+            Some(Mode::Snapshot) => {
+                Self { root: self.root, git: Err(options.reason_for_snapshot()), unborn: None, options }
+            }
+            _ => Self { options, ..self },
+        }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// The whole of the repository that this source is a part of: from its top, and with what a sparse checkout leaves
@@ -186,10 +204,7 @@ impl Source {
     pub fn state(&self) -> Result<RunState, Error> {
         let (sot_mode, commit_sha, snapshot_hash, changes) = match &self.git {
             Ok(git) => (Mode::Git, git.commit("HEAD"), None, Some(Changes::of(git, self.options.tracked_only)?)),
-            Err(_) => {
-                let hash = WorkingTree::open(&self.root, self.listing_git(), &self.options)?.snapshot_hash();
-                (Mode::Snapshot, None, Some(hash), None)
-            }
+            Err(_) => (Mode::Snapshot, None, Some(self.snapshot_hash()?), None),
         };
         let changes = changes.filter(|changes| !changes.is_empty());
         Ok(RunState {
@@ -201,6 +216,10 @@ impl Source {
             dirty_summary: changes.as_ref().map(Changes::summary),
             dirty_fingerprint_start: changes.as_ref().map(Changes::fingerprint),
         })
+    }
+
+    pub(crate) fn snapshot_hash(&self) -> Result<String, Error> {
+        Ok(WorkingTree::open(&self.root, self.listing_git(), &self.options)?.snapshot_hash())
     }
 
     /// The text of one file, listed or not, if it exists. A link is not followed.

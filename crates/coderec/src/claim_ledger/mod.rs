@@ -1,19 +1,23 @@
 //! `coderec claims`: the ledger of what people and agents claim of the source.
 
+mod context;
 mod pins;
+mod standing;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use coderec_gates::Verification;
-use coderec_report::claims::{self, Claim, Downgrade, Entry, Grade, Graded, Measurement};
+use coderec_report::claims::{self, Claim, Downgrade, Entry, Grade, Graded, Measurement, Pin};
 use coderec_report::{ModuleEntry, Staged, Store, TEAM_FILE};
 use coderec_source::hash::Digest;
 use coderec_source::{Source, Tree, prose, redact};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{BUILD, Error, Session, TriageOptions, full, places, triage};
+use self::standing::Standing;
+use crate::stores::Opened;
+use crate::{Error, Session, TriageOptions, full, places, triage};
 
 const MOST_OUTPUT: usize = 16_000;
 
@@ -97,18 +101,6 @@ fn patched(
     names.filter_map(changed).collect()
 }
 
-/// Each claim that is not yet unverified by itself and whose source has changed, with the anchor and what stands there now.
-fn overtaken<'c>(claims: &'c [Graded], tree: &dyn Tree) -> Vec<(&'c Graded, String, String)> {
-    let standing = claims.iter().filter(|it| {
-        it.recorded.grade != Grade::Unverified && it.downgrades.iter().all(|it| it.grade != Grade::Unverified)
-    });
-    standing
-        .filter_map(|it| {
-            it.recorded.anchors.iter().find_map(|pin| Some((it, pin.anchor.to_string(), pins::change(tree, pin)?)))
-        })
-        .collect()
-}
-
 impl Session {
     /// The team's entries, and then the CID's own. A line that cannot be read stays in its file, and is warned of.
     pub(crate) fn claim_entries(&self, store: &Store, source: &Source) -> Result<[Vec<Entry>; 2], Error> {
@@ -134,34 +126,16 @@ impl Session {
         tree: &dyn Tree,
         modules: &[ModuleEntry],
     ) -> Result<Vec<Graded>, Error> {
-        let (mut entries, at) = (self.claim_entries(store, source)?.concat(), full::now()?);
-        let downgrade = |(it, anchor, now): (&Graded, String, String)| {
-            let (weak_link, measurement) = (
-                format!("The source at {anchor} has changed."),
-                measurement("coderec full".to_owned(), &now, None, format!("coderec {BUILD}")),
-            );
-            Entry::Downgrade(Downgrade {
-                claim: it.id.clone(),
-                grade: Grade::Unverified,
-                weak_link,
-                text: None,
-                measurement,
-                automatic: true,
-                by: "coderec".to_owned(),
-                at: at.clone(),
-            })
-        };
-        let new: Vec<Entry> = overtaken(&claims::graded(&entries), tree).into_iter().map(downgrade).collect();
-        if !new.is_empty() {
+        let Standing { claims, new_downgrades, .. } =
+            self.standing(source, tree, self.claim_entries(store, source)?.concat())?;
+        if !new_downgrades.is_empty() {
             self.listener.warn(&format!(
                 "downgraded {} whose source has changed; see {}",
-                prose::count(new.len(), "claim"),
+                prose::count(new_downgrades.len(), "claim"),
                 claims::PAGE
             ));
         }
-        store.add_claims(&new)?;
-        entries.extend(new);
-        let claims = claims::graded(&entries);
+        store.add_claims(&new_downgrades)?;
         if !claims.is_empty() || store.text(claims::PAGE)?.is_some_and(|it| it.contains("`coderec claims`")) {
             let read = |name: &str| {
                 if name == claims::PAGE {
@@ -183,11 +157,9 @@ impl Session {
         tree: &dyn Tree,
         verification: &mut Verification,
     ) -> Result<(), Error> {
-        let claims = claims::graded(&self.claim_entries(store, source)?.concat());
-        let told = |(it, anchor, _): (&Graded, String, String)| {
-            redact::clean(&format!("{} rests on {anchor}, which has changed: {}", it.id, it.text)).into_owned()
-        };
-        verification.changed_claims = overtaken(&claims, tree).into_iter().map(told).collect();
+        let Standing { claims, changes, .. } =
+            self.standing(source, tree, self.claim_entries(store, source)?.concat())?;
+        verification.changed_claims = changes.iter().map(|change| redact::clean(change).into_owned()).collect();
         let read = |name: &str| {
             store.text(name).ok().flatten().filter(|it| name != claims::PAGE || it.contains("`coderec claims`"))
         };
@@ -201,27 +173,29 @@ impl Session {
     }
 
     pub fn claims(&self, options: &TriageOptions) -> Result<Vec<Graded>, Error> {
-        let (store, source) = triage::open(options)?;
-        Ok(claims::graded(&self.claim_entries(&store, &source)?.concat()))
+        let Opened { store, source, .. } = options.open()?;
+        let entries = self.claim_entries(&store, &source)?.concat();
+        Ok(self.standing(&source, &*source.working_tree()?, entries)?.claims)
     }
 
     /// Appends what `make` gives, and regrades every file of the CID. Gives the claims whose grade or words that changed.
     fn append(
         &self,
         options: &TriageOptions,
-        make: impl FnOnce(&Source, &[Graded]) -> Result<Vec<Entry>, Error>,
+        make: impl FnOnce(&Source, &dyn Tree, &[Graded]) -> Result<Vec<Entry>, Error>,
     ) -> Result<Vec<Graded>, Error> {
-        let (store, source) = triage::open(options)?;
+        let Opened { store, source, .. } = options.open()?;
         places::outside(store.dir(), source.root())?;
-        let mut staged = store.stage()?;
+        let mut staged = store.stage(None)?;
+        let tree = source.working_tree()?;
         let entries = self.claim_entries(&store, &source)?.concat();
-        let before = claims::graded(&entries);
-        let new = make(&source, &before)?;
+        let Standing { claims: before, new_downgrades, .. } = self.standing(&source, &*tree, entries.clone())?;
+        let new = [new_downgrades, make(&source, &*tree, &before)?].concat();
         store.add_claims(&new)?;
-        let after = claims::graded(&[entries, new.clone()].concat());
+        let after = self.standing(&source, &*tree, [entries, new].concat())?.claims;
         staged.write_all(&patched(&after, &store.cards()?, |name| store.text(name).ok().flatten()))?;
         staged.amend("claims", &after)?;
-        staged.publish(false)?;
+        self.warn_of_kept(staged.publish(false)?);
         let is_touched = |it: &Graded| {
             before
                 .iter()
@@ -233,12 +207,11 @@ impl Session {
 
     /// Records a claim, unless an anchor or a quotation does not match the source.
     pub fn add_claim(&self, options: &TriageOptions, new: &NewClaim) -> Result<Vec<Graded>, Error> {
-        self.append(options, |source, claims| {
-            let tree = source.working_tree()?;
+        self.append(options, |source, tree, claims| {
             let pinned = new
                 .anchors
                 .iter()
-                .map(|it| pins::pin(source, &*tree, it))
+                .map(|it| self.run(|| pins::pin(source, tree, it)))
                 .collect::<Result<Vec<_>, _>>()
                 .map_err(Error::Claim)?;
             if let Some(quote) =
@@ -269,8 +242,10 @@ impl Session {
                 pinned.into_iter().map(|it| it.0).collect(),
             );
             let is_same = |it: &&Graded| {
-                (&it.recorded.text, &it.recorded.anchors, &it.recorded.rests_on, it.recorded.grade)
-                    == (&text, &anchors, &rests_on, new.grade)
+                // An edit elsewhere in a file changes its digest, and makes no new claim.
+                let lines = |pin: &Pin| (pin.anchor.clone(), pin.digest.clone(), pin.context.clone());
+                (&it.recorded.text, &it.recorded.rests_on, it.recorded.grade) == (&text, &rests_on, new.grade)
+                    && it.recorded.anchors.iter().map(lines).eq(anchors.iter().map(lines))
             };
             if let Some(known) = claims.iter().filter(is_same).find(|it| it.downgrades.is_empty()) {
                 return Err(Error::Claim(format!("that is recorded already, as {}", known.id)));
@@ -295,7 +270,7 @@ impl Session {
 
     /// Freezes a measurement that disagrees with a claim, and lowers that claim and all that rests on it.
     pub fn downgrade(&self, options: &TriageOptions, new: &NewDowngrade) -> Result<Vec<Graded>, Error> {
-        self.append(options, |source, claims| {
+        self.append(options, |source, _, claims| {
             let (claim, grade) = (find(claims, &new.id)?, new.to.unwrap_or(Grade::Unverified));
             let own = claim.downgrades.iter().map(|it| it.grade).fold(claim.recorded.grade, Grade::max);
             if grade < own || grade == Grade::Observed || grade == own && own != Grade::Unverified {

@@ -124,12 +124,7 @@ impl User for Terminal {
                 'w' => Said::Wrong,
                 _ => return None,
             };
-            Some(Answer {
-                id: it.fingerprint.clone(),
-                answer,
-                why: self.ask("Why? ").unwrap_or_default(),
-                question: it.title.clone(),
-            })
+            Some(Answer::new(it, answer, self.ask("Why? ").unwrap_or_default()))
         };
         Some(questions.iter().filter_map(answer).collect())
     }
@@ -172,8 +167,9 @@ impl Hunt {
         }
     }
 
-    pub fn reply(&self, Hunted { report, file, deferred, sarif }: &Hunted, style: Style) -> Reply {
-        let pending = || file.hunt.findings.iter().filter(|it| it.is_pending() && !deferred.contains(&it.fingerprint));
+    pub fn reply(&self, Hunted { report, file, sarif }: &Hunted, style: Style) -> Reply {
+        let pending =
+            || file.hunt.findings.iter().filter(|it| it.is_pending() && !file.hunt.deferred.contains(&it.fingerprint));
         let (result, code) =
             if self.fail_on.is_some_and(|least| pending().any(|it| it.is_confirmed() && it.severity <= least.into())) {
                 ("FAIL", FAILED)

@@ -100,7 +100,8 @@ fn run(cli @ Cli { command, common }: &Cli, style: Style, console: &Arc<Console>
         },
         console.clone(),
     )?
-    .blaming(command.blame());
+    .blaming(command.blame())
+    .adopting(matches!(command, Command::Full(full) | Command::Cartography(full) if full.adopt));
     let root = common.sot.as_deref().unwrap_or(Path::new("."));
     let Some((flags, dir)) = command.models() else { return dispatch(session, cli, root, style, console) };
     let session = session.with_models(dir.map_or(root, |it| it), flags.options())?;
@@ -128,10 +129,10 @@ fn dispatch(
     };
     let stored = |it: &Stored| TriageOptions { root: common.sot.clone(), cid: it.cid.clone() };
     Ok(match command {
-        Command::Full(Full { dir, writing }) => {
+        Command::Full(Full { dir, writing, .. }) => {
             reply(session.full(dir.as_deref().unwrap_or(root), &writing.options())?, writing)
         }
-        Command::Cartography(Full { dir, writing }) => {
+        Command::Cartography(Full { dir, writing, .. }) => {
             reply(session.cartography(dir.as_deref().unwrap_or(root), &writing.options())?, writing)
         }
         Command::Scope(scope) => {

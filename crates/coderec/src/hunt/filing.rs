@@ -1,8 +1,10 @@
 //! Files the gravest findings of a hunt in the CID's triage.
 
-use coderec_findings::{Grade, Inputs, Kind, Severity, Verdict};
+use std::collections::HashSet;
+
+use coderec_findings::{Grade, Inputs, Kind, Severity, Tracked, Tracker, Verdict};
 use coderec_hunt::{Finding, Request};
-use coderec_report::Store;
+use coderec_report::{Kept, Store};
 use coderec_source::Source;
 
 use crate::{Error, triage};
@@ -28,25 +30,33 @@ fn as_filed(it: &Finding, inputs: Inputs) -> Option<coderec_findings::Finding> {
         boundary: None,
         group: None,
         exemption: None,
-        placed_ids: Vec::new(),
-        plain_id: String::new(),
+        tracking: it.tracking.clone(),
         file,
     })
 }
 
 /// What an earlier hunt filed stays, unless this one ran the same rule on the same file and did not find it.
+/// Gives the edited files that were moved aside.
 pub(super) fn file(
     store: &Store,
     source: &Source,
     inputs: Inputs,
     request: &Request,
     findings: &[Finding],
-) -> Result<(), Error> {
-    let (mut staged, folder) = (store.stage()?, store.hunt());
-    let earlier = folder.filed();
+) -> Result<Vec<Kept>, Error> {
+    let mut staged = store.stage(None)?;
+    let earlier = store.hunt().filed();
+    let exists = |file: &str| source.has_file(file);
+    let tracker = Tracker::new(findings, &exists);
+    let found_again = |old: &coderec_findings::Finding| tracker.get(old.reference());
+    let was_filed: HashSet<&str> = earlier.iter().filter_map(found_again).map(Tracked::stable_id).collect();
+    let decided = request.decisions.iter().filter_map(|(reference, _)| tracker.get(*reference));
+    let decided: HashSet<&str> = decided.map(Tracked::stable_id).collect();
     let is_grave = |it: &&Finding| {
-        let is_accepted =
-            request.accepted.contains_key(&it.fingerprint) && earlier.iter().any(|old| old.id == it.fingerprint);
+        // Accepting a finding documents it. Its row stays, so that the decision can be changed.
+        let is_accepted = it.verdict == coderec_hunt::Verdict::Documented
+            && was_filed.contains(it.stable_id())
+            && decided.contains(it.stable_id());
         it.fingerprint.starts_with("H-") && (it.is_confirmed() && it.severity <= Severity::High || is_accepted)
     };
     let is_unseen = |old: &&coderec_findings::Finding| {
@@ -61,7 +71,7 @@ pub(super) fn file(
                 .is_ok_and(|text| old.evidence.iter().all(|it| text.contains(it.trim_matches(['`', ' ', '…']))))
         };
         // No run is sure to find again what a model found once, so that goes only with its line.
-        findings.iter().all(|it| it.fingerprint != old.id)
+        found_again(old).is_none()
             && (!is_read
                 || if old.grade == Grade::Speculative {
                     stands()
@@ -77,10 +87,12 @@ pub(super) fn file(
         .collect();
     filed.sort_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));
     if filed.is_empty() && earlier.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    folder.file(&filed)?;
-    let (all, decided) = triage::read(store, source)?;
+    store.hunt().file(&mut staged, &filed)?;
+    let all = [store.findings()?, filed].concat();
+    let mut decided = store.triage()?;
+    decided.settle(&all, triage::team(source)?, &exists);
     staged.decide(&decided, &all)?;
     Ok(staged.publish(false)?)
 }

@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use coderec_codemap::{Index, SpecConfig};
 use coderec_graph::Modules;
-use coderec_hunt::{Answer, Finding, Layer, Request, Verdict};
-use coderec_report::hunt::{FOLDER, Folder, HuntFile, Status};
-use coderec_report::{Ruling, Store, html};
+use coderec_hunt::{Answer, Finding, Layer, Request, Triaged, Verdict};
+use coderec_report::hunt::{Folder, HuntFile, Rendered, Status};
+use coderec_report::{Ruling, html};
 use coderec_source::{Source, redact};
 
 use self::targets::Targets;
@@ -62,16 +62,22 @@ pub struct HuntOptions {
 pub struct Hunted {
     pub report: PathBuf,
     pub file: HuntFile,
-    /// The fingerprints that were deferred in triage, which fail no check.
-    pub deferred: Vec<String>,
     /// What was written to `hunt.sarif`.
     pub sarif: sarif::Log,
 }
 
-/// `dir` as a real path, unless a file of a hunt in it would land inside the root.
-fn folder(dir: &Path, source: &Source) -> Result<Folder, Error> {
-    places::outside(&dir.join("findings"), source.root())?;
-    Ok(Folder::at(places::outside(dir, source.root())?))
+/// Refuses a folder of which a file of a hunt would land inside the root.
+fn require_outside(folder: &Folder, source: &Source) -> Result<(), Error> {
+    places::outside(&folder.dir(), source.root())?;
+    places::outside(&folder.dir().join("findings"), source.root()).map(drop)
+}
+
+fn triaged(ruling: Ruling, why: &str) -> Triaged<'_> {
+    match ruling {
+        Ruling::Accept => Triaged::Accepted(why),
+        Ruling::Defer => Triaged::Deferred,
+        Ruling::Fix | Ruling::Investigate | Ruling::Undecided => Triaged::Pending,
+    }
 }
 
 impl Session {
@@ -90,19 +96,22 @@ impl Session {
                 cause: "it is a repository, and no part of this one; give it with --sot".to_owned(),
             });
         }
-        let out = options.out.clone().map_or_else(|| places::default_out(source.root()), Ok)?;
-        let (store, own) = (Store::at(places::outside(&out, source.root())?), folder(&out.join(FOLDER), &source)?);
-        let staged = options.run_dir.as_deref().map(|it| folder(it, &source)).transpose()?;
+        let store = self.output(&source, options.out.as_deref())?;
+        let own = store.hunt();
+        let run_dir = options.run_dir.as_deref().map(|dir| self.output(&source, Some(dir))).transpose()?;
+        let staged = run_dir.map(|run_dir| Folder::at(run_dir.dir()));
         let (output, name) = staged.as_ref().map_or((&own, "report.md"), |it| (it, STAGE_REPORT));
+        require_outside(&own, &source)?;
+        require_outside(output, &source)?;
         output.check(name)?;
         let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
         let base = options.diff.as_ref().map(|revision| source.base(revision.as_deref(), &*tree)).transpose()?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
         let cid = store.metadata()?;
-        full::require_own(&metadata, cid.as_ref(), &out)?;
+        let owner = full::identity(&source, &metadata);
         let (mut decided, team) = (store.triage()?, triage::team(&source)?);
-        let answers = questions::known(&source, &own, output, options.answers.as_deref())?;
+        let answers = questions::known(&source, &owner, &own, output, options.answers.as_deref())?;
 
         let (graph, log) = self.graph_and_log(&source, tree, None, metadata.state.commit_sha.as_deref())?;
         let Targets { files, untouched, description } = targets::of(&graph.project, &source, base.as_ref(), options)?;
@@ -123,7 +132,7 @@ impl Session {
             Some(base) => self.broken_since(&source, base, inputs, &coherence, &untouched)?,
             None => Vec::new(),
         };
-        decided.settle(&coherence, team);
+        decided.settle(&coherence, team, &|file| source.has_file(file));
         let copies = Index::of(inputs, &SpecConfig::default()).warnings.canonical_designations;
         let request = Request {
             files,
@@ -132,7 +141,7 @@ impl Session {
             stamp: metadata.generated_at.replace(|c: char| !c.is_ascii_digit(), ""),
             coherence: &coherence,
             stale: copies.into_iter().flat_map(|it| it.stale_candidates).collect(),
-            accepted: decided.ratified().into_iter().map(|it| (it.id, it.rationale)).collect(),
+            decisions: decided.decisions().into_iter().map(|(on, ruling, why)| (on, triaged(ruling, why))).collect(),
             answers: &answers,
             signals: &signals,
             browser: seen.as_ref(),
@@ -140,7 +149,7 @@ impl Session {
         let mut hunt = coderec_hunt::hunt(inputs, &request, &self.models, &*self.listener);
         self.consult(|_| {})?;
         if let Some(user) = &options.user {
-            questions::ask(&**user, &mut hunt.findings, &own)?;
+            questions::ask(&**user, &mut hunt.findings, &owner, &own)?;
         }
 
         let (project, models) = (&graph.project, self.models.usage());
@@ -163,11 +172,9 @@ impl Session {
                 Status::Ok
             };
         if cid.is_some_and(|it| !it.extent.is_some_and(|it| it.map_only)) {
-            filing::file(&store, &source, inputs, &request, &hunt.findings)?;
+            self.warn_of_kept(filing::file(&store, &source, inputs, &request, &hunt.findings)?);
         }
         let candidates = std::mem::take(&mut hunt.candidates);
-        let is_deferred = |id: &String| decided.ruling(id).is_some_and(|it| it.0 == Ruling::Defer);
-        let deferred: Vec<String> = hunt.findings.iter().map(|it| it.fingerprint.clone()).filter(is_deferred).collect();
         let (forge, screenshot) =
             (full::forge(&source, &metadata.state), seen.as_ref().map(|it| it.screenshot.as_slice()));
         let file = HuntFile {
@@ -186,12 +193,18 @@ impl Session {
             candidates: if options.candidates { candidates } else { Vec::new() },
             gaps,
         };
-        let log =
-            sarif::hunt_log(&file, &targets::paths(project, &source, options)?, &deferred, &sarif::Root::of(&source));
+        let log = sarif::hunt_log(
+            &file,
+            &targets::paths(project, &source, options)?,
+            &file.hunt.deferred,
+            &sarif::Root::of(&source),
+        );
         if let Some(warning) = &log.warning {
             self.listener.warn(warning);
         }
-        let report = output.write(name, &file, &log, html::of_hunt(&file, project, forge, screenshot), screenshot)?;
-        Ok(Hunted { report, file, deferred, sarif: log })
+        let rendered = Rendered { sarif: &log, html: html::of_hunt(&file, project, forge, screenshot), screenshot };
+        let (report, kept) = output.write(&owner, name, &file, rendered)?;
+        self.warn_of_kept(kept);
+        Ok(Hunted { report, file, sarif: log })
     }
 }

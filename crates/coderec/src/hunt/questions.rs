@@ -4,7 +4,7 @@ use std::path::Path;
 
 use coderec_hunt::{Answer, Finding, Verdict};
 use coderec_report::hunt::Folder;
-use coderec_source::{Source, pattern, redact, text};
+use coderec_source::{Identity, Source, pattern, redact, text};
 
 use super::User;
 use crate::{Error, triage};
@@ -15,41 +15,46 @@ const AT_A_TIME: usize = 4;
 fn given(file: &Path, last: &Folder) -> Result<Vec<Answer>, Error> {
     let refuse = |cause: String| Error::Input { file: file.to_owned(), cause: redact::clean(&cause).into_owned() };
     let bytes = std::fs::read(file).map_err(|cause| refuse(format!("{cause}; give the file that has the answers")))?;
-    let (text, findings) = (
-        text::decode(bytes).ok_or_else(|| refuse("it is not text; save it as UTF-8".to_owned()))?,
-        last.last_findings(),
-    );
-    let answers: Vec<Answer> = match text.trim_start().starts_with('[') {
+    let text = text::decode(bytes).ok_or_else(|| refuse("it is not text; save it as UTF-8".to_owned()))?;
+    let mut answers: Vec<Answer> = match text.trim_start().starts_with('[') {
         true => serde_json::from_str(&text).map_err(|cause| refuse(format!("{cause}; correct it")))?,
-        false => coderec_report::entries(&text, "answer", true).map_err(|cause| refuse(cause.to_string()))?,
+        false => coderec_report::entries(&text, "answer").map_err(|cause| refuse(cause.to_string()))?,
     };
-    let place = |it: Answer| match findings.get(it.id.trim()).cloned() {
-        Some((id, question)) => Ok(Answer { id, question, ..it }),
-        None if pattern!(r"^[A-Z]{1,2}-[0-9a-f]{8}$").is_match(&it.id) => Ok(it),
-        None => {
-            Err(refuse(format!("{} is no finding of the last hunt; use the fingerprint that its report gives", it.id)))
+    last.place(&mut answers);
+    match answers.iter().find(|answer| !pattern!(r"^[A-Z]{1,2}-[0-9a-f]{8}$").is_match(&answer.id)) {
+        Some(Answer { id, .. }) => {
+            Err(refuse(format!("{id} is no finding of the last hunt; use the fingerprint that its report gives")))
         }
-    };
-    answers.into_iter().map(place).collect()
+        None => Ok(answers),
+    }
 }
 
 /// Stores the answers in `file`, and gives all that count. The team's come last for a finding on which it has heard the user's.
-pub(super) fn known(source: &Source, own: &Folder, last: &Folder, file: Option<&Path>) -> Result<Vec<Answer>, Error> {
+pub(super) fn known(
+    source: &Source,
+    owner: &Identity,
+    own: &Folder,
+    last: &Folder,
+    file: Option<&Path>,
+) -> Result<Vec<Answer>, Error> {
     let mut all: Vec<Answer> = triage::shared(source, "answer")?;
-    own.record(&file.map(|it| given(it, last)).transpose()?.unwrap_or_default())?;
+    own.record(owner, &file.map(|it| given(it, last)).transpose()?.unwrap_or_default())?;
     let mut mine = own.answers()?;
     let latest = mine.clone();
-    mine.retain(|it| latest.iter().rfind(|last| last.id == it.id).is_some_and(|last| !all.contains(last)));
+    mine.retain(|it| {
+        let last = latest.iter().rfind(|last| (&last.id, &last.file) == (&it.id, &it.file));
+        last.is_some_and(|last| !all.contains(last))
+    });
     all.extend(mine);
     Ok(all)
 }
 
 /// Each answer is stored as soon as its round is over.
-pub(super) fn ask(user: &dyn User, findings: &mut [Finding], own: &Folder) -> Result<(), Error> {
+pub(super) fn ask(user: &dyn User, findings: &mut [Finding], owner: &Identity, own: &Folder) -> Result<(), Error> {
     let mut open: Vec<&mut Finding> = findings.iter_mut().filter(|it| it.verdict == Verdict::Open).collect();
     for round in open.chunks_mut(AT_A_TIME) {
         let Some(answers) = user.answers(&round.iter().map(|it| &**it).collect::<Vec<_>>()) else { break };
-        own.record(&answers)?;
+        own.record(owner, &answers)?;
         for finding in round {
             answers
                 .iter()

@@ -35,14 +35,6 @@ fn a_refusal_is_one_line_and_leaves_the_cid_whole() {
 }
 
 #[test]
-fn a_file_that_coderec_did_not_write_is_never_replaced() {
-    let repo = Repo::folder(SHOP);
-    fs::create_dir(&repo.out).unwrap();
-    fs::write(repo.out.join("README.md"), "Mine.").unwrap();
-    assert_eq!((repo.full(&[]).code, repo.page("README.md").as_str()), (2, "Mine."));
-}
-
-#[test]
 fn a_repository_with_no_commit_is_a_snapshot() {
     let repo = Repo::folder(SHOP);
     repo.git(&["init", "-q"]);

@@ -122,3 +122,74 @@ fn a_torn_line_is_named_and_kept_and_claims_are_shared() {
     std::fs::remove_dir_all(&repo.out).unwrap();
     assert_eq!((repo.full(&[]).verdict().0, grades(&repo).len()), ("VALID".to_owned(), 4));
 }
+
+/// The grade of a claim on `anchor`, and where its lines are, once `file` has changed from `before` to `after`.
+fn after_edit(file: &str, before: &str, anchor: &str, after: &str) -> String {
+    let repo = Repo::new(&format!("-- other.py --\n-- {file} --\n{before}"));
+    repo.full(&[]);
+    add(&repo, &["It is so", "--grade", "observed", "--anchor", &format!("{file}:{anchor}")]);
+    repo.write(file, after);
+    let claim = claims(&repo, &["list"]).json()["claims"][0].take();
+    format!("{} {}", text(&claim["grade"]), claim["anchors"][0]["line"])
+}
+
+#[test]
+fn a_claim_holds_only_while_its_own_lines_stand_in_their_blocks() {
+    let two = "def a(u):\n    check(u)\n    return 1\ndef b(u):\n    check(u)\n    return 2\n";
+    let twice = "def a(u):\n    check(u)\n    load(u)\n    check(u)\n";
+    let pay = "def f(x):\n    if x:\n        print(x)\n        pay(x)\n    else:\n        pass\n";
+    let braces = "function f(x) {\nif (x) {\nlog();\npay(x);\n}\n}\n";
+    let yaml = "web:\n  restart: always\ndb:\n  image: pg\n";
+    for (file, before, anchor, after, expected) in [
+        ("a.py", two, "2", two.replacen("    check(u)\n", "", 1), "unverified 2"),
+        ("a.py", two, "5", two.replacen("    check(u)\n", "", 1), "observed 4"),
+        (
+            "a.py",
+            two,
+            "2",
+            format!("import os\n{}", two.replace("a(u)", "a(u, v)").replace("    ", "\t")),
+            "observed 3",
+        ),
+        ("a.py", twice, "2", twice.replacen("    check(u)\n", "", 1), "unverified 2"),
+        ("a.py", pay, "2-4", pay.replace("        pay(x)\n    else:\n        pass", "    pay(x)"), "unverified 2"),
+        ("a.py", pay, "4", pay.replace("        pay(x)\n", "").replace("pass", "pay(x)"), "unverified 4"),
+        ("a.js", braces, "4", braces.replace("pay(x);\n}", "}\npay(x);"), "unverified 4"),
+        ("a.js", braces, "4", braces.replace("log();\n", ""), "observed 3"),
+        ("a.yml", yaml, "2", "web:\ndb:\n  restart: always\n".to_owned(), "unverified 2"),
+    ] {
+        assert_eq!(after_edit(file, before, anchor, &after), expected, "{after}");
+    }
+}
+
+#[test]
+fn a_claim_is_observed_again_on_its_branch_and_follows_its_file() {
+    let repo = Repo::with_cid(BANK);
+    add(&repo, &["Fees round down", "--grade", "observed", "--anchor", "bank.py:2"]);
+    repo.git(&["checkout", "-qb", "wip"]);
+    edit(&repo.root.join("bank.py"), "// 100", "// 10");
+    repo.commit("Change the fee");
+    repo.full(&[]);
+    assert_eq!(grades(&repo), ["unverified"]);
+    repo.git(&["checkout", "-q", "main"]);
+    repo.full(&[]);
+    assert_eq!(grades(&repo), ["observed"]);
+
+    repo.git(&["mv", "bank.py", "fees.py"]);
+    edit(&repo.root.join("fees.py"), "def round_fee", "import os\ndef round_fee");
+    edit(&repo.root.join("app.py"), "bank", "fees");
+    assert_eq!(claims(&repo, &["list"]).json()["claims"][0]["grade"], "observed");
+    repo.commit("Rename the bank");
+    repo.full(&[]);
+    assert_eq!((grades(&repo), repo.verify().code), (vec!["observed".to_owned()], 0));
+    assert!(repo.page("claims.md").contains("`fees.py:L3`"));
+}
+
+#[test]
+fn without_git_a_claim_follows_a_file_that_moved_unchanged() {
+    let repo = Repo::folder(BANK);
+    repo.full(&[]);
+    add(&repo, &["Fees round down", "--grade", "observed", "--anchor", "bank.py:2"]);
+    std::fs::rename(repo.root.join("bank.py"), repo.root.join("fees.py")).unwrap();
+    let claim = claims(&repo, &["list"]).json()["claims"][0].take();
+    assert_eq!([&claim["grade"], &claim["anchors"][0]["file"]], ["observed", "fees.py"]);
+}

@@ -1,6 +1,6 @@
 //! What a new user gets wrong, and what coderec then says.
 
-use crate::repo::{Repo, SHOP, TOOL};
+use crate::repo::{Repo, TOOL};
 
 #[test]
 fn a_folder_in_the_wrong_place_leads_to_the_flag() {
@@ -9,15 +9,6 @@ fn a_folder_in_the_wrong_place_leads_to_the_flag() {
         let run = repo.run(&[command, "src"]);
         assert!(run.code == 2 && run.stderr.contains("with --sot"), "{}", run.stderr);
     }
-}
-
-#[test]
-fn the_cid_of_another_repository_is_named_as_such() {
-    let (ours, theirs) = (Repo::new(TOOL), Repo::with_cid(SHOP));
-    let cid = theirs.out.to_str().unwrap();
-    let refused = ours.run(&["mechanisms", "src", "--out", cid]);
-    assert!(refused.code == 2 && !theirs.out.join("mechanisms.md").exists(), "{}", refused.stderr);
-    assert!(ours.run(&["verify", "--sot", "src", "--cid", cid]).stderr.contains("of another repository"));
 }
 
 #[test]

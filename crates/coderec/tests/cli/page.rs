@@ -26,6 +26,29 @@ impl Page {
         text(&self.0.evaluate(&all).unwrap()).to_owned()
     }
 
+    /// Loads the triage view of `repo` in the same browser, so with the same storage.
+    fn triage(&mut self, repo: &Repo) {
+        self.0.go("about:blank").unwrap();
+        self.0.go(&format!("file://{}#/triage", repo.out.join("report.html").display())).unwrap();
+    }
+
+    /// Sets the decision in a row of the triage view, and gives the label of the button that exports.
+    fn decide(&mut self, row: usize, decision: &str) -> String {
+        let select = format!("document.querySelectorAll('.decide select')[{row}]");
+        self.after(&format!("{select}.value = '{decision}'; {select}.dispatchEvent(new Event('input'))"), "button.main")
+    }
+
+    /// Exports the drafts, and imports them into the CID of `repo`. Gives what that says on standard error.
+    fn export_to(&mut self, repo: &Repo) -> String {
+        let click = "const make = URL.createObjectURL; URL.createObjectURL = (it) => make(window.exported = it); $('button.main').click()";
+        self.after(click, "main");
+        let lines = self.0.evaluate("exported.text()").unwrap();
+        std::fs::write(repo.scratch.path().join("decisions.jsonl"), text(&lines)).unwrap();
+        let imported = repo.run(&["triage", "--cid", "out", "--import", "decisions.jsonl"]);
+        assert_eq!(imported.code, 0, "{}", imported.stderr);
+        imported.stderr
+    }
+
     fn click(&mut self, target: &str, selector: &str) -> String {
         self.after(
             &format!("$({}).dispatchEvent(new MouseEvent('click', {{ bubbles: true }}))", json!(target)),
@@ -107,16 +130,61 @@ fn decisions_go_from_the_page_to_the_cid_and_back() {
     let mut page = Page::of(&repo, "report.html");
     page.after("location.hash = '#/triage'", "main");
     let decide = "$('.decide select').value = 'ACCEPT'; $('.decide input').value = 'The host | loads it';
-        $('.decide input').dispatchEvent(new Event('input'));
-        const original = URL.createObjectURL; URL.createObjectURL = (it) => original(window.exported = it); $('button.main').click()";
+        $('.decide input').dispatchEvent(new Event('input'))";
     assert_eq!(page.after(decide, "button.main"), "Export 1 decision");
-    let file = repo.scratch.path().join("decisions.jsonl");
-    std::fs::write(&file, text(&page.0.evaluate("exported.text()").unwrap())).unwrap();
-    let imported = repo.run(&["triage", "--cid", "out", "--import", "decisions.jsonl"]);
-    assert!(imported.code == 0 && repo.page("triage.md").contains("The host \\| loads it"), "{}", imported.stderr);
+    page.export_to(&repo);
+    assert!(repo.page("triage.md").contains("The host \\| loads it"));
     let mut page = Page::of(&repo, "report.html");
     assert_eq!(page.after("location.hash = '#/triage'", ".decide option[selected][value=ACCEPT]"), "accept");
     page.assert_quiet();
+}
+
+/// The decisions that the CID has, in the order of the page's rows.
+fn recorded(repo: &Repo) -> Vec<String> {
+    let reply = repo.run(&["triage", "--cid", "out", "--json"]).json();
+    list(&reply["findings"]).iter().map(|it| it["decision"].as_str().unwrap_or("-").to_owned()).collect()
+}
+
+fn decide_first(repo: &Repo, decision: &str) {
+    assert_eq!(repo.run(&["triage", text(&repo.cid()["findings"][0]["id"]), decision, "--cid", "out"]).code, 0);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn drafts_belong_to_one_project_and_survive_another_tab() {
+    let (repo, namesake) = (Repo::with_cid(TOOL), Repo::with_cid(TOOL));
+    let mut page = Page::of(&repo, "report.html");
+    page.triage(&repo);
+    page.decide(0, "ACCEPT");
+    // Another tab is a second script on the same storage. This one has never seen the draft that is put back here.
+    let saved = page.0.evaluate("{ const all = { ...localStorage }; localStorage.clear(); all }").unwrap();
+    page.triage(&repo);
+    page.after(&format!("Object.assign(localStorage, {saved})"), "main");
+    assert_eq!(page.decide(1, "DEFER"), "Export 2 decisions");
+    page.triage(&namesake);
+    assert_eq!(page.after("", "button.main"), "Export 0 decisions");
+    page.triage(&repo);
+    page.export_to(&repo);
+    assert_eq!(recorded(&repo), ["ACCEPT", "DEFER", "-"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_old_draft_gives_way_and_a_decision_can_be_taken_back() {
+    let repo = Repo::with_cid(TOOL);
+    let mut page = Page::of(&repo, "report.html");
+    page.triage(&repo);
+    page.decide(0, "ACCEPT");
+    decide_first(&repo, "fix");
+    assert!(page.export_to(&repo).contains("a different one has been recorded since"));
+    assert_eq!(recorded(&repo), ["FIX", "-", "-"]);
+
+    page.triage(&repo);
+    assert_eq!(page.after("", "li:first-child option[selected], button.main"), "Export 0 decisions|fix");
+    assert!(page.after("", ".outdated").contains("(accept)"));
+    assert_eq!(page.decide(0, "UNDECIDED"), "Export 1 decision");
+    page.export_to(&repo);
+    assert_eq!(recorded(&repo), ["-", "-", "-"]);
 }
 
 #[test]

@@ -123,6 +123,18 @@ impl Repo {
         repo
     }
 
+    /// Gives the root's folder another name.
+    pub fn rename(&mut self, name: &str) {
+        let renamed = self.root.with_file_name(name);
+        fs::rename(&self.root, &renamed).unwrap();
+        self.root = renamed;
+    }
+
+    /// The root, as seen from the scratch folder.
+    fn name(&self) -> &str {
+        self.root.file_name().unwrap().to_str().unwrap()
+    }
+
     pub fn write(&self, file: &str, bytes: impl AsRef<[u8]>) {
         let path = self.root.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -174,11 +186,11 @@ impl Repo {
     }
 
     pub fn full(&self, more: &[&str]) -> Run {
-        self.run(&[&["full", "src", "--out", "out", "--json"], more].concat())
+        self.run(&[&["full", self.name(), "--out", "out", "--json"], more].concat())
     }
 
     pub fn scope(&self, more: &[&str]) -> Run {
-        self.run(&[&["scope", "--sot", "src", "--out", "out", "--json"], more].concat())
+        self.run(&[&["scope", "--sot", self.name(), "--out", "out", "--json"], more].concat())
     }
 
     pub fn hunt(&self, more: &[&str]) -> Run {
@@ -186,12 +198,12 @@ impl Repo {
     }
 
     pub fn findings(&self, more: &[&str]) -> Run {
-        self.run(&[&["findings", "--sot", "src", "--json"], more].concat())
+        self.run(&[&["findings", "--sot", self.name(), "--json"], more].concat())
     }
 
     /// A command on the source, with JSON for its reply.
     pub fn ask(&self, args: &[&str]) -> Run {
-        self.run(&[args, &["--sot", "src", "--json"]].concat())
+        self.run(&[args, &["--sot", self.name(), "--json"]].concat())
     }
 
     /// A file of the codemap.
@@ -200,11 +212,11 @@ impl Repo {
     }
 
     pub fn verify(&self) -> Run {
-        self.run(&["verify", "--sot", "src", "--cid", "out", "--json"])
+        self.run(&["verify", "--sot", self.name(), "--cid", "out", "--json"])
     }
 
     pub fn graph(&self, of: &str, more: &[&str]) -> Value {
-        self.run(&[&["graph", of, "--sot", "src", "--json"], more].concat()).json()
+        self.run(&[&["graph", of, "--sot", self.name(), "--json"], more].concat()).json()
     }
 
     /// The source files that the program sees.

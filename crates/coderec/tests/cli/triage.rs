@@ -155,3 +155,20 @@ fn what_cannot_be_understood_stops_every_command_and_stays() {
         assert!(run.code == 2 && run.stderr.contains("decisions.jsonl: line 2: "), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_shared_decision_can_be_taken_back() {
+    let repo = Repo::with_cid(TOOL);
+    let id = discount(&repo);
+    stored(&repo, &["triage", &id, "accept"]);
+    stored(&repo, &["triage", &id, "undecided"]);
+    assert_eq!((decisions(&repo)[0].as_str(), share(&repo).as_str()), ("src/cart.js ", ""));
+
+    stored(&repo, &["triage", &id, "accept"]);
+    share(&repo);
+    stored(&repo, &["triage", &id, "undecided"]);
+    assert!(share(&repo).contains("UNDECIDED"));
+    fs::remove_dir_all(&repo.out).unwrap();
+    repo.full(&[]);
+    assert_eq!(decisions(&repo)[0], "src/cart.js ");
+}

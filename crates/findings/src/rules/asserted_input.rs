@@ -6,6 +6,7 @@ use coderec_wiring::Route;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("asserted-input", Kind::TypeGap, check)
+.project_wide()
 .finds("The body of a request that a TypeScript handler gives a type by a cast or an annotation, with nothing to check it.")
 .spares("Files that validate with a schema, routes with a guard that validates, and the types `any` and `unknown`, which claim nothing. It is at most DOWNGRADED.");
 

@@ -7,6 +7,7 @@ use coderec_wiring::Unit;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("cache-key", Kind::Contradiction, check)
+.project_wide()
 .finds("A cache key that is deleted or read but never set, or set but never read.")
 .spares("Keys whose fixed text is written anywhere else in the repository, and keys that start with something computed. Since another program may share the cache, it is CONFIRMED only where a key that is set is spelled nearly alike.");
 

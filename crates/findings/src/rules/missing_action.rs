@@ -6,6 +6,7 @@ use super::prelude::*;
 use crate::liveness::Lineage;
 
 pub(super) const RULE: Rule = Rule::new("missing-action", Kind::Contradiction, check)
+.project_wide()
 .claiming_absence()
 .finds("A route whose controller, or whose action in that controller, does not exist.")
 .spares("Actions that a view or a base class from outside may provide. Spare routes of a resource that has other actions are at most DOWNGRADED.");

@@ -5,6 +5,7 @@ use crate::keys::{Lookup, is_frameworks};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("missing-key", Kind::Contradiction, check)
+.project_wide()
 .claiming_absence()
 .finds("A translation key that code or a template looks up, and that no English catalog has.")
 .spares("Keys that are joined to something computed or that come with a default; keys that a scope could complete; and keys of a section that the catalogs lack altogether, which a library may bring. A function counts as a lookup only if most of its keys are in a catalog.");

@@ -131,12 +131,23 @@ pub struct Rule {
     pub(crate) reads_docs: bool,
     /// Whether it says that something is nowhere, which a part of a repository cannot show.
     pub(crate) claims_absence: bool,
+    /// Whether its subject belongs to the whole project, so that a decision holds in whichever file it is reported.
+    pub(crate) is_project_wide: bool,
     pub(crate) check: fn(&Context) -> Vec<Draft>,
 }
 
 impl Rule {
     pub(crate) const fn new(name: &'static str, kind: Kind, check: fn(&Context) -> Vec<Draft>) -> Self {
-        Self { name, kind, finds: "", spares: "", reads_docs: false, claims_absence: false, check }
+        Self {
+            name,
+            kind,
+            finds: "",
+            spares: "",
+            reads_docs: false,
+            claims_absence: false,
+            is_project_wide: false,
+            check,
+        }
     }
 
     pub(crate) const fn finds(self, finds: &'static str) -> Self {
@@ -149,6 +160,10 @@ impl Rule {
 
     const fn claiming_absence(self) -> Self {
         Self { claims_absence: true, ..self }
+    }
+
+    const fn project_wide(self) -> Self {
+        Self { is_project_wide: true, ..self }
     }
 
     const fn reading_docs(self) -> Self {

@@ -7,6 +7,7 @@ use super::prelude::*;
 use crate::cycles::{cycles, shortest_path};
 
 pub(super) const RULE: Rule = Rule::new("module-cycle", Kind::Coupling, check)
+.project_wide()
     .finds("Modules that depend on each other in a circle.")
     .spares("Go and Rust, cycles of types alone, and a module with those below it. It is at most DOWNGRADED, since a cycle of folders fails nothing by itself.");
 

@@ -9,6 +9,7 @@ use super::prelude::*;
 use crate::cycles::cycles;
 
 pub(super) const RULE: Rule = Rule::new("package-cycle", Kind::Coupling, check)
+    .project_wide()
     .finds("Packages, each with a manifest of its own, that need each other at run time.")
     .spares("Imports of types alone, and languages whose build tools refuse such a cycle.");
 

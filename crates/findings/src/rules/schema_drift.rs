@@ -7,6 +7,7 @@ use coderec_syntax::DeclKind;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("schema-drift", Kind::Contradiction, check)
+.project_wide()
 .claiming_absence()
 .finds("A schema that its migrations do not build: Prisma relations whose foreign keys the migrations drop, Prisma or Django fields that no migration has, and a Rails schema that is older than a migration.")
 .spares("Prisma schemas that emulate relations, Django models that are abstract, unmanaged or in an app with no migrations, and fields that any migration names.");

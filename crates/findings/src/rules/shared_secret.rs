@@ -6,6 +6,7 @@ use coderec_wiring::{Unit, Variable};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("shared-secret", Kind::Coupling, check)
+    .project_wide()
     .finds("One secret from the environment with which several modules sign, hash or encrypt.")
     .spares(
         "Secrets that are only passed to a client or compared, and readers in one module. It is at most DOWNGRADED.",

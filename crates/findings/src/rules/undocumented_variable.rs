@@ -9,6 +9,7 @@ use crate::words::{Mention, Place, is_chronicle};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("undocumented-variable", Kind::Contradiction, check)
+.project_wide()
 .claiming_absence()
 .finds("An environment variable that the product reads, and that no document or example names, where they name most of the others.")
 .spares("Variables of systems, hosts and common libraries, and those that are read only to warn that they are deprecated. One that has a default is at most DOWNGRADED.");

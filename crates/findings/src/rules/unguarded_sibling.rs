@@ -6,6 +6,7 @@ use coderec_wiring::{Route, Unit};
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unguarded-sibling", Kind::Contradiction, check)
+.project_wide()
 .finds("A route that changes something and has no guard of access, where at least four fifths of the routes beside it have the same one.")
 .spares("Routes for signing in, webhooks and other paths that are public by their name, and handlers whose own code checks a user, a token or a signature. It is SPECULATIVE, since guards are told by their names and a lower bound.");
 

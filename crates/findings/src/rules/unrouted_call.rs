@@ -6,6 +6,7 @@ use crate::liveness::Reach;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("unrouted-call", Kind::Contradiction, check)
+.project_wide()
 .claiming_absence()
 .finds("A request from the repository's own scripts to a path, or with a method, that no route answers.")
 .spares("Repositories in which fewer than three quarters of such requests match a route, where another server must answer; paths below which a route is unknown or a library's; files that are served as they are; and paths that a config rewrites.");

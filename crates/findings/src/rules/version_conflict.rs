@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("version-conflict", Kind::VersionConflict, check)
+.project_wide()
     .finds("One package installed in several versions across a workspace.")
     .spares("Go, which picks one version, and versions that no code imports. It is CONFIRMED only where an import joins two packages whose versions are of different series.");
 

@@ -32,6 +32,19 @@ pub struct Pin {
     pub digest: String,
     /// Their start.
     pub quote: String,
+    /// A digest of the blocks that they stand in. Without it, only the lines themselves are compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    /// At how many other places of the file the same lines stand in the same blocks.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub twins: usize,
+    /// Of the whole file, by which it is known after a rename that history does not show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file_digest: Option<String>,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -67,7 +80,7 @@ pub struct Downgrade {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     pub measurement: Measurement,
-    /// Whether coderec made it, since the source changed. That holds for one checkout, so it is not exported.
+    /// Whether coderec made it, since the source changed. It counts only while the source differs, and is not exported.
     #[serde(default)]
     pub automatic: bool,
     pub by: String,
@@ -90,6 +103,8 @@ pub struct Graded {
     pub grade: Grade,
     /// The claim that gives it that grade, if that is another.
     pub weakest_link: Option<String>,
+    /// Where the lines of each of its anchors are now, or where they were if they have changed.
+    pub anchors: Vec<Anchor>,
     /// The claim as it was made.
     pub recorded: Claim,
     pub downgrades: Vec<Downgrade>,
@@ -100,18 +115,17 @@ pub struct Graded {
 pub fn parse(text: &str, is_shared: bool) -> (Vec<Entry>, Vec<(usize, String)>) {
     let (mut entries, mut faults) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty()) {
-        let is_other = || {
-            is_shared
-                && serde_json::from_str::<serde_json::Value>(line)
-                    .is_ok_and(|it| it["type"] != "claim" && it["type"] != "downgrade")
+        let describe = |cause: serde_json::Error| match cause.is_eof() {
+            true => "it breaks off".to_owned(),
+            false => cause.to_string().split(" at line").next().unwrap_or_default().to_owned(),
         };
-        match serde_json::from_str(line) {
-            Ok(entry) => entries.push(entry),
-            Err(_) if is_other() => {}
-            Err(cause) if cause.is_eof() => faults.push((number, "it breaks off".to_owned())),
-            Err(cause) => {
-                faults.push((number, cause.to_string().split(" at line").next().unwrap_or_default().to_owned()))
-            }
+        match serde_json::from_str(line).map_err(describe).and_then(crate::json_lines::normalised) {
+            Ok(entry) if is_shared && entry["type"] != "claim" && entry["type"] != "downgrade" => {}
+            Ok(entry) => match serde_json::from_value(entry) {
+                Ok(entry) => entries.push(entry),
+                Err(cause) => faults.push((number, describe(cause))),
+            },
+            Err(cause) => faults.push((number, cause)),
         }
     }
     (entries, faults)
@@ -129,6 +143,7 @@ pub fn graded(entries: &[Entry]) -> Vec<Graded> {
                 text: it.text.clone(),
                 grade: it.grade,
                 weakest_link: None,
+                anchors: it.anchors.iter().map(|pin| pin.anchor.clone()).collect(),
                 recorded: it.clone(),
                 downgrades: Vec::new(),
             });

@@ -13,7 +13,7 @@ use crate::pages::labelled;
 pub const PAGE: &str = "claims.md";
 
 fn anchors(it: &Graded) -> String {
-    some_of(it.recorded.anchors.iter().map(|it| code(&it.anchor)), 6)
+    some_of(it.anchors.iter().map(code), 6)
 }
 
 /// Its grade, and the one that it was recorded with if that was another.
@@ -82,8 +82,7 @@ pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) 
             })
         }
         _ => {
-            let here =
-                claims.iter().filter(|it| it.recorded.anchors.iter().any(|it| card_of(&it.anchor.file) == Some(name)));
+            let here = claims.iter().filter(|it| it.anchors.iter().any(|anchor| card_of(&anchor.file) == Some(name)));
             let lines: Vec<String> = here
                 .map(|it| {
                     format!(
@@ -109,13 +108,8 @@ pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) 
 /// Claims as a terminal shows them.
 pub fn listing(claims: &[Graded]) -> String {
     let entry = |it: &Graded| {
-        let places: Vec<String> = it
-            .recorded
-            .anchors
-            .iter()
-            .map(|it| it.anchor.to_string())
-            .chain(it.recorded.rests_on.iter().cloned())
-            .collect();
+        let places: Vec<String> =
+            it.anchors.iter().map(ToString::to_string).chain(it.recorded.rests_on.iter().cloned()).collect();
         let was = (it.text != it.recorded.text).then(|| format!("  It first said: {}", it.recorded.text));
         let downgrades = it
             .downgrades

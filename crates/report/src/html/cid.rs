@@ -58,8 +58,15 @@ impl Report<'_> {
         (all, total)
     }
 
-    /// `documents` are the CID's Markdown files, from which the first screen and the briefings are taken.
-    pub fn html(&self, documents: &BTreeMap<String, String>, triage: &Triage, forge: Option<Forge>) -> String {
+    /// `documents` are the CID's Markdown files, from which the first screen and the briefings are taken. `key`
+    /// tells this project's drafts from those of others in a browser's storage.
+    pub fn html(
+        &self,
+        documents: &BTreeMap<String, String>,
+        triage: &Triage,
+        key: &str,
+        forge: Option<Forge>,
+    ) -> String {
         let (project, cid) = (&self.graph.project, &self.cid);
         let files: Vec<FileId> = project
             .files()
@@ -110,6 +117,7 @@ impl Report<'_> {
         let mut data = json!({
             "kind": "cid",
             "name": cid.metadata.project_name,
+            "key": key,
             "commit": cid.metadata.state.commit_sha,
             "forge": forge,
             "first_screen": documents.get("README.md").map(|it| prose::tree(it, &["Next"])),

@@ -25,11 +25,12 @@ const LIBRARIES: [&str; 3] = [
     include_str!("vendor/dagre.min.js"),
     include_str!("vendor/d3-hierarchy.min.js"),
 ];
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 9] = [
     include_str!("page/dom.js"),
     include_str!("page/source.js"),
     include_str!("page/lists.js"),
     include_str!("page/cid.js"),
+    include_str!("page/triage.js"),
     include_str!("page/map.js"),
     include_str!("page/treemap.js"),
     include_str!("page/hunt.js"),

@@ -5,17 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use coderec_hunt::{Answer, Finding, Verdict};
-use coderec_source::{pattern, text};
+use coderec_source::{Identity, path, pattern, text};
 use serde_json::{Value, json};
 
 use super::{HuntFile, page};
-use crate::folder::{json, replace};
-use crate::markdown::MARKER;
+use crate::json_lines::entries;
 use crate::names::word;
-use crate::triage::entries;
-use crate::{StoreError, sarif};
+use crate::output::{self, Kept, Staging, json};
+use crate::{Staged, StoreError, sarif};
 
-pub const FOLDER: &str = "hunt";
+const FOLDER: &str = "hunt";
 pub(super) const SCREENSHOT: &str = "screenshot.png";
 const DATA: &str = "hunt.json";
 const ANSWERS: &str = "answers.jsonl";
@@ -44,51 +43,88 @@ fn shards(findings: &[Finding]) -> Vec<(String, String)> {
     all.into_iter().flat_map(named).collect()
 }
 
-pub struct Folder(PathBuf);
+/// What a hunt writes beside its data.
+pub struct Rendered<'r> {
+    pub sarif: &'r sarif::Log,
+    pub html: String,
+    pub screenshot: Option<&'r [u8]>,
+}
+
+pub struct Folder {
+    /// The output folder, whose manifest lists the files.
+    output: PathBuf,
+    /// Where they are in it.
+    prefix: &'static str,
+}
 
 impl Folder {
+    /// A folder that gets the files of a hunt directly.
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self(dir.into())
+        Self { output: dir.into(), prefix: "" }
     }
 
-    pub fn dir(&self) -> &Path {
-        &self.0
+    /// The folder `hunt` of an output folder.
+    pub(crate) fn inside(output: &Path) -> Self {
+        Self { output: output.to_owned(), prefix: FOLDER }
+    }
+
+    pub fn dir(&self) -> PathBuf {
+        self.output.join(self.prefix)
+    }
+
+    fn name(&self, file: &str) -> String {
+        path::child(self.prefix, file)
     }
 
     fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
-        let unreadable = |cause: String| StoreError::Stored { path: self.0.join(name), cause };
-        match fs::read(self.0.join(name)) {
+        let file = self.dir().join(name);
+        let unreadable = |cause: String| StoreError::Stored { path: file.clone(), cause };
+        match fs::read(&file) {
             Ok(bytes) => text::decode(bytes).map(Some).ok_or_else(|| unreadable("it is not text".to_owned())),
-            Err(_) if self.0.join(name).symlink_metadata().is_err() => Ok(None),
+            Err(_) if file.symlink_metadata().is_err() => Ok(None),
             Err(error) => Err(unreadable(error.to_string())),
         }
     }
 
     /// The answers that the user has given here, the latest last.
     pub fn answers(&self) -> Result<Vec<Answer>, StoreError> {
-        let read = entries(&self.text(ANSWERS)?.unwrap_or_default(), "answer", true);
-        read.map_err(|cause| StoreError::Triage { path: self.0.join(ANSWERS), cause })
+        let read = entries(&self.text(ANSWERS)?.unwrap_or_default(), "answer");
+        read.map_err(|cause| StoreError::Triage { path: self.dir().join(ANSWERS), cause })
     }
 
-    /// Adds those of `answers` that say something new.
-    pub fn record(&self, answers: &[Answer]) -> Result<(), StoreError> {
+    /// Adds those of `answers` that say something new. They are about the repository `owner`.
+    pub fn record(&self, owner: &Identity, answers: &[Answer]) -> Result<(), StoreError> {
         let known = self.answers()?;
-        let new = answers.iter().filter(|it| {
-            known.iter().rfind(|old| old.id == it.id).is_none_or(|old| (old.answer, &old.why) != (it.answer, &it.why))
-        });
-        crate::folder::append(&self.0.join(ANSWERS), new.map(|it| json!(it)))
+        let is_new = |answer: &&Answer| {
+            let latest = known.iter().rfind(|old| (&old.id, &old.file) == (&answer.id, &answer.file));
+            latest.is_none_or(|old| (old.answer, &old.why) != (answer.answer, &answer.why))
+        };
+        let new: Vec<Value> = answers.iter().filter(is_new).map(|answer| json!(answer)).collect();
+        if !new.is_empty() {
+            // The hunt may yet fail, and must not leave answers in a folder that belongs to nobody.
+            Staging::begin(&self.output, Some(owner))?.publish(&[])?;
+        }
+        output::append(&self.dir().join(ANSWERS), new.into_iter())
     }
 
-    /// By id and by fingerprint, the fingerprint and the title of each finding of the last hunt.
-    pub fn last_findings(&self) -> BTreeMap<String, (String, String)> {
+    /// Gives each answer the fingerprint, the title and the file of the finding of the last hunt that it names, if it
+    /// names one.
+    pub fn place(&self, answers: &mut [Answer]) {
         let last: Value =
-            self.text(DATA).ok().flatten().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
-        let field = |it: &Value, key: &str| it[key].as_str().unwrap_or_default().to_owned();
-        let all = last["findings"].as_array().into_iter().flatten();
-        all.flat_map(|it| {
-            ["id", "fingerprint"].map(|key| (field(it, key), (field(it, "fingerprint"), field(it, "title"))))
-        })
-        .collect()
+            self.text(DATA).ok().flatten().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let findings = || ["findings", "candidates"].into_iter().filter_map(|key| last[key].as_array()).flatten();
+        for answer in answers.iter_mut().filter(|answer| !answer.id.trim().is_empty()) {
+            let is_named = |finding: &&Value| {
+                ["id", "fingerprint"].iter().any(|key| text(&finding[key]).eq_ignore_ascii_case(answer.id.trim()))
+            };
+            if let Some(finding) = findings().find(is_named) {
+                answer.id = text(&finding["fingerprint"]);
+                answer.question = text(&finding["title"]);
+                answer.file = text(&finding["file"]);
+                answer.digest = text(&finding["tracking"]["digest"]);
+            }
+        }
     }
 
     /// The findings that are filed in the CID's triage. They are derived, so a file that cannot be read has none.
@@ -96,57 +132,47 @@ impl Folder {
         self.text(FILED).ok().flatten().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default()
     }
 
-    pub fn file(&self, findings: &[coderec_findings::Finding]) -> Result<(), StoreError> {
-        replace(&self.0, &[(FILED, json(&findings))])
+    pub fn file(&self, staged: &mut Staged, findings: &[coderec_findings::Finding]) -> Result<(), StoreError> {
+        staged.write(&self.name(FILED), &json(&findings))
     }
 
-    /// Refuses to go on if a hunt would replace what someone else wrote.
+    /// Refuses to go on if a hunt would replace a page that someone else wrote.
     pub fn check(&self, report: &str) -> Result<(), StoreError> {
-        let is_ours = |name: &str, text: &str| {
-            if name == DATA { text.starts_with("{\n  \"coderec\"") } else { text.trim_end().ends_with(MARKER) }
-        };
-        for name in [report, crate::html::FILE, DATA] {
-            if self.text(name)?.is_some_and(|text| !is_ours(name, &text)) {
-                return Err(StoreError::Foreign(self.0.join(name)));
-            }
-        }
-        Ok(())
+        output::require_replaceable(&self.output, &[report, crate::html::FILE].map(|file| self.name(file)))
     }
 
-    /// Replaces the output of the last hunt. Gives the path of the report.
+    /// Replaces the output of the last hunt. Gives the path of the report, and the edited files that were moved aside.
     pub fn write(
         &self,
+        owner: &Identity,
         report: &str,
         file: &HuntFile,
-        log: &sarif::Log,
-        html: String,
-        screenshot: Option<&[u8]>,
-    ) -> Result<PathBuf, StoreError> {
-        self.check(report)?;
-        let log = json(&log.json);
-        let texts = [(report, page::render(file)), (crate::html::FILE, html), ("hunt.sarif", log), (DATA, json(file))]
-            .map(|(name, text)| (name.to_owned(), text));
-        let mut files: Vec<(String, Vec<u8>)> = shards(&file.hunt.findings)
-            .into_iter()
-            .chain(texts)
-            .map(|(name, text)| (name, text.into_bytes()))
-            .collect();
-        files.extend(screenshot.map(|it| (SCREENSHOT.to_owned(), it.to_vec())));
-        let had_screenshot = self.text(report)?.is_some_and(|it| it.contains(&format!("]({SCREENSHOT})\n")));
-        replace(&self.0, &files)?;
-        let old = fs::read_dir(self.0.join(SHARDS))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|it| format!("{SHARDS}/{}", it.file_name().to_string_lossy()));
-        let old = old.filter(|it| {
-            pattern!(r"/findings-(confirmed-(critical|high|medium|low)|disputed|other)(-[0-9]+)?\.jsonl$").is_match(it)
-        });
-        for gone in
-            old.chain(had_screenshot.then(|| SCREENSHOT.to_owned())).filter(|name| files.iter().all(|it| it.0 != *name))
-        {
-            let _ = fs::remove_file(self.0.join(gone));
+        rendered: Rendered,
+    ) -> Result<(PathBuf, Vec<Kept>), StoreError> {
+        let mut staging = Staging::begin(&self.output, Some(owner))?;
+        staging.write(&self.name(report), page::render(file))?;
+        staging.write(&self.name(crate::html::FILE), rendered.html)?;
+        staging.write(&self.name("hunt.sarif"), json(&rendered.sarif.json))?;
+        staging.write(&self.name(DATA), json(file))?;
+        for (name, lines) in shards(&file.hunt.findings) {
+            staging.write(&self.name(&name), lines)?;
         }
-        Ok(self.0.join(report))
+        if let Some(screenshot) = rendered.screenshot {
+            staging.write(&self.name(SCREENSHOT), screenshot)?;
+        }
+        Ok((self.dir().join(report), staging.publish(&self.optional_files(report)?)?))
+    }
+
+    /// The files of the last hunt that the next need not have.
+    fn optional_files(&self, report: &str) -> Result<Vec<String>, StoreError> {
+        let shard = pattern!(r"^findings-(confirmed-(critical|high|medium|low)|disputed|other)(-[0-9]+)?\.jsonl$");
+        let present = fs::read_dir(self.dir().join(SHARDS)).into_iter().flatten().flatten();
+        let names = present.filter_map(|entry| entry.file_name().into_string().ok());
+        let mut files: Vec<String> =
+            names.filter(|name| shard.is_match(name)).map(|name| self.name(&format!("{SHARDS}/{name}"))).collect();
+        if self.text(report)?.is_some_and(|page| page.contains(&format!("]({SCREENSHOT})\n"))) {
+            files.push(self.name(SCREENSHOT));
+        }
+        Ok(files)
     }
 }

@@ -11,7 +11,7 @@ use coderec_source::prose::count;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::folder::{FOLDER, Folder};
+pub use self::folder::{Folder, Rendered};
 pub use self::terminal::{closing_line, listing};
 use crate::ledger::Header;
 

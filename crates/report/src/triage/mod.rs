@@ -6,15 +6,16 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_findings::Finding;
+use coderec_findings::{Exists, Finding, Reference, Tracker, normal_id};
 use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::TriageError;
-pub use self::team::{SharedDecision, TEAM_FILE, Team, entries};
+use self::team::Choice;
+pub use self::team::{SharedDecision, TEAM_FILE, Team};
 use crate::Ratified;
 use crate::markdown::message;
 
@@ -41,6 +42,8 @@ pub enum Ruling {
     Accept,
     Defer,
     Investigate,
+    /// Takes an earlier decision back. It is recorded only where a shared decision would count otherwise.
+    Undecided,
 }
 
 impl Ruling {
@@ -62,9 +65,13 @@ impl std::str::FromStr for Ruling {
     type Err = String;
 
     fn from_str(written: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|it| it.to_string().eq_ignore_ascii_case(written));
+        let found =
+            Self::ALL.into_iter().chain([Self::Undecided]).find(|it| it.to_string().eq_ignore_ascii_case(written));
         found.ok_or_else(|| {
-            format!("\"{}\" is no decision; use one of FIX, ACCEPT, DEFER, INVESTIGATE", redact::clean(written))
+            format!(
+                "\"{}\" is no decision; use one of FIX, ACCEPT, DEFER, INVESTIGATE, UNDECIDED",
+                redact::clean(written)
+            )
         })
     }
 }
@@ -74,6 +81,8 @@ impl std::str::FromStr for Ruling {
 struct Entry {
     finding: String,
     file: String,
+    /// That of the finding when the page was written, if the CID still has it. The page does not show it.
+    digest: String,
     /// The team's decision, as the row showed it.
     seen: String,
     decision: Option<Ruling>,
@@ -84,49 +93,67 @@ struct Entry {
 #[derive(Debug, Default, PartialEq)]
 pub struct Triage {
     entries: BTreeMap<String, Entry>,
+    /// Entries on findings that are gone, and whose id a namesake has now.
+    displaced: Vec<(String, Entry)>,
     /// Every line that is neither coderec's nor a row.
     notes: Vec<String>,
     team: Team,
 }
 
-/// An id as coderec writes it, from one in any letter case.
-fn normal(id: &str) -> String {
-    id.split_once('-')
-        .map_or(id.to_owned(), |(prefix, hash)| format!("{}-{}", prefix.to_uppercase(), hash.to_lowercase()))
+impl Entry {
+    fn reference<'e>(&'e self, id: &'e str) -> Reference<'e> {
+        Reference { id, file: &self.file, digest: &self.digest }
+    }
 }
 
-/// Finds the finding that an id of an earlier run stood for.
-struct Heirs<'f>(HashMap<&'f str, Vec<&'f Finding>>);
+/// What became of the decisions in an imported file.
+#[derive(Debug, Default)]
+pub struct Imported {
+    /// The ids of those that were recorded.
+    pub recorded: Vec<String>,
+    /// The ids of those that were made before a different decision was recorded, which stays.
+    pub outdated: Vec<String>,
+}
 
-impl<'f> Heirs<'f> {
-    fn of(findings: &'f [Finding]) -> Self {
-        let mut all: HashMap<&str, Vec<&Finding>> = HashMap::new();
-        for it in findings {
-            let mut ids: Vec<&String> = [&it.id, &it.plain_id].into_iter().chain(&it.placed_ids).collect();
-            ids.sort_unstable();
-            ids.dedup();
-            ids.into_iter().for_each(|id| all.entry(id).or_default().push(it));
-        }
-        Self(all)
-    }
-
-    /// `file` is where the finding was, and tells namesakes apart.
-    fn get(&self, id: &str, file: &str) -> Option<&'f Finding> {
-        let all = self.0.get(id)?;
-        let only = all.first().filter(|_| all.len() == 1);
-        all.iter().find(|it| it.id == id).or(only).or_else(|| all.iter().find(|it| it.file == file)).copied()
-    }
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Triage {
+    fn add(&mut self, id: String, entry: Entry) {
+        match self.entries.get(&id) {
+            Some(_) => self.displaced.push((id, entry)),
+            None => _ = self.entries.insert(id, entry),
+        }
+    }
+
+    /// Gives each entry the digest of its finding among `earlier`, the findings for which the page was written.
+    pub(crate) fn recall(&mut self, earlier: &[Finding]) {
+        for finding in earlier {
+            if let Some(entry) = self.entries.get_mut(&finding.id).filter(|entry| entry.file == finding.file) {
+                entry.digest = finding.tracking.digest.clone();
+            }
+        }
+    }
+
     /// Joins what is written to `findings`, whose files may have moved, and to what the team has committed.
-    pub fn settle(&mut self, findings: &[Finding], mut team: Team) {
-        let heirs = Heirs::of(findings);
-        team.follow(&heirs);
-        for id in self.decided() {
-            let heir = heirs.get(&id, &self.entries[&id].file).filter(|it| !self.entries.contains_key(&it.id));
-            if let Some((heir, entry)) = heir.and_then(|it| Some((it, self.entries.remove(&id)?))) {
-                self.entries.insert(heir.id.clone(), entry);
+    pub fn settle(&mut self, findings: &[Finding], mut team: Team, exists: Exists) {
+        let tracker = Tracker::new(findings, exists);
+        team.follow(&tracker);
+        let written = std::mem::take(&mut self.entries).into_iter().chain(std::mem::take(&mut self.displaced));
+        let mut written: Vec<_> = written.map(|(id, entry)| (tracker.get(entry.reference(&id)), id, entry)).collect();
+        // Where two rows lead to one finding, the one that already has its id and its file chooses first.
+        written
+            .sort_by_key(|(finding, id, entry)| finding.map(|finding| (finding.id != *id, finding.file != entry.file)));
+        for (finding, id, mut entry) in written {
+            match finding {
+                Some(finding) if !self.entries.contains_key(&finding.id) => {
+                    entry.file = finding.file.clone();
+                    entry.digest = finding.tracking.digest.clone();
+                    self.entries.insert(finding.id.clone(), entry);
+                }
+                _ if tracker.is_taken(&id) => self.displaced.push((id, entry)),
+                _ => self.add(id, entry),
             }
         }
         // What was exported is kept in the team's file, where a later line overrules it.
@@ -148,11 +175,15 @@ impl Triage {
     }
 
     fn write(&mut self, finding: &Finding, decision: Option<Ruling>, rationale: Option<&str>) {
+        let is_shared = self.team.latest(&finding.id).is_some_and(|shared| shared.decision != Ruling::Undecided);
         let entry = self.entries.entry(finding.id.clone()).or_default();
-        (entry.finding, entry.file, entry.decision) = (message(&finding.title), finding.file.clone(), decision);
+        entry.finding = message(&finding.title);
+        entry.file = finding.file.clone();
+        entry.digest = finding.tracking.digest.clone();
+        entry.decision = decision.filter(|decision| *decision != Ruling::Undecided || is_shared);
         entry.seen = self.team.cell(&finding.id);
         if let Some(rationale) = rationale {
-            entry.rationale = rationale.split_whitespace().collect::<Vec<_>>().join(" ");
+            entry.rationale = on_one_line(rationale);
         }
     }
 
@@ -164,7 +195,7 @@ impl Triage {
         decision: Ruling,
         why: Option<&str>,
     ) -> Vec<&'f Finding> {
-        let id = normal(id);
+        let id = normal_id(id);
         let named = findings
             .iter()
             .filter(|it| it.is_open() && (it.id == id || it.group.as_ref().is_some_and(|group| group.id == id)));
@@ -174,7 +205,18 @@ impl Triage {
     /// The decision that counts, and its reason: the user's own, or else the team's.
     pub fn ruling(&self, id: &str) -> Option<(Ruling, &str)> {
         let own = self.entries.get(id).and_then(|it| Some((it.decision?, it.rationale.as_str())));
-        own.or_else(|| self.team.latest(id).map(|it| (it.decision, it.why.as_str())))
+        let counting = own.or_else(|| self.team.latest(id).map(|it| (it.decision, it.why.as_str())));
+        counting.filter(|(ruling, _)| *ruling != Ruling::Undecided)
+    }
+
+    /// Every decision with its reason and the finding that it is on. Of two on one finding, the later counts.
+    pub fn decisions(&self) -> Vec<(Reference<'_>, Ruling, &str)> {
+        let shared = self.team.lines().into_iter().map(|line| (line.reference(), line.decision, line.why.as_str()));
+        let own = self
+            .entries
+            .iter()
+            .filter_map(|(id, entry)| Some((entry.reference(id), entry.decision?, entry.rationale.as_str())));
+        shared.chain(own).collect()
     }
 
     /// By the id of each finding that is decided, the decision and its reason.
@@ -184,27 +226,37 @@ impl Triage {
             .collect()
     }
 
-    /// Takes over the latest of each of `decisions`, and gives their ids. One whose finding is gone is kept as resolved.
-    pub fn import(&mut self, findings: &[Finding], mut decisions: Team) -> Vec<String> {
-        decisions.follow(&Heirs::of(findings));
-        for (id, it) in decisions.ids().filter_map(|id| Some((id, decisions.latest(id)?))) {
-            let (why, seen) = (it.why.split_whitespace().collect::<Vec<_>>().join(" "), self.team.cell(id));
-            let entry = self.entries.entry(id.to_owned()).or_insert_with(|| Entry {
-                finding: message(&it.finding),
-                file: it.file.clone(),
-                ..Entry::default()
-            });
-            (entry.decision, entry.seen) = (Some(it.decision), seen);
-            if !why.is_empty() {
-                entry.rationale = why;
+    /// Takes over the latest of each of `decisions`. One whose finding is gone is kept as resolved.
+    pub fn import(&mut self, findings: &[Finding], mut decisions: Team, exists: Exists) -> Imported {
+        let tracker = Tracker::new(findings, exists);
+        decisions.follow(&tracker);
+        let mut imported = Imported::default();
+        for (id, line) in decisions.ids().filter_map(|id| Some((id, decisions.latest(id)?))) {
+            let (decision, why) = self.ruling(id).unwrap_or((Ruling::Undecided, ""));
+            let recorded = Choice { decision, why: redact::clean(why).into_owned() };
+            let wanted = Choice { decision: line.decision, why: on_one_line(&line.why) };
+            if line.replaces.as_ref().is_some_and(|seen| !seen.is(&recorded) && !wanted.is(&recorded)) {
+                imported.outdated.push(id.to_owned());
+                continue;
             }
+            // The page sends the reason as it stands, so there an empty one is meant. Elsewhere it was only left out.
+            let why = (!wanted.why.is_empty() || line.replaces.is_some()).then_some(wanted.why.as_str());
+            match tracker.get(line.reference()) {
+                Some(finding) => self.write(finding, Some(line.decision), why),
+                None => _ = self.entries.insert(id.to_owned(), line.entry(self.team.cell(id))),
+            }
+            imported.recorded.push(id.to_owned());
         }
-        decisions.ids().map(str::to_owned).collect()
+        for line in decisions.displaced() {
+            self.displaced.retain(|(id, entry)| (id, &entry.file) != (&line.id, &line.file));
+            self.displaced.push((line.id.clone(), line.entry(String::new())));
+            imported.recorded.push(format!("{} in {}", line.id, line.file));
+        }
+        imported
     }
 
     pub fn ratified(&self) -> Vec<Ratified> {
-        let ids: std::collections::BTreeSet<&str> =
-            self.entries.keys().map(String::as_str).chain(self.team.ids()).collect();
+        let ids: BTreeSet<&str> = self.entries.keys().map(String::as_str).chain(self.team.ids()).collect();
         let accepted =
             ids.into_iter().filter_map(|id| Some((id, self.ruling(id).filter(|it| it.0 == Ruling::Accept)?.1)));
         accepted.map(|(id, why)| Ratified { id: id.to_owned(), rationale: redact::clean(why).into_owned() }).collect()
@@ -222,8 +274,9 @@ impl Triage {
             .iter()
             .filter(|(id, _)| !id.starts_with("G-"))
             .filter_map(|(id, it)| SharedDecision::of(id, it, root));
-        own.filter(|it| {
-            self.team.latest(&it.id).is_none_or(|known| (known.decision, &known.why) != (it.decision, &it.why))
+        own.filter(|it| match self.team.latest(&it.id) {
+            Some(known) => (known.decision, &known.why) != (it.decision, &it.why),
+            None => it.decision != Ruling::Undecided,
         })
         .collect()
     }

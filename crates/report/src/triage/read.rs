@@ -1,10 +1,13 @@
 //! Reads `triage.md` as people and editors leave it, or says on which line it cannot.
+//!
+//! A decision that is not understood must never become a note, since it would then stop counting with no word.
 
-use coderec_source::Anchor;
+use coderec_findings::normal_id;
+use coderec_source::{Anchor, pattern};
 
 use super::{
-    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, TITLE, TOTALS,
-    Triage, normal,
+    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, Ruling, TITLE,
+    TOTALS, Triage,
 };
 use crate::markdown::MARKER;
 
@@ -24,7 +27,12 @@ fn cells(line: &str) -> Vec<String> {
 
 /// A word without its emphasis, or its code span and the blanks in that.
 fn bare(cell: &str) -> &str {
-    cell.trim_matches(|it: char| "*_`".contains(it) || it.is_whitespace())
+    cell.trim_matches(|c: char| "*_`".contains(c) || c.is_whitespace())
+}
+
+/// The column of ours that a cell of a header names.
+fn column(cell: &str) -> Option<&'static str> {
+    COLUMNS.into_iter().find(|known| known.eq_ignore_ascii_case(bare(cell)))
 }
 
 fn is_ours(line: &str) -> bool {
@@ -34,50 +42,92 @@ fn is_ours(line: &str) -> bool {
         || [INSTRUCTIONS, GROUPS_NOTE, RESOLVED_NOTE].contains(&line)
 }
 
-impl Triage {
-    pub fn parse(text: &str) -> Result<Self, TriageError> {
-        let mut triage = Self::default();
-        let (mut columns, mut in_notes) = (None::<Vec<String>>, false);
-        for (line, written) in (1..).zip(text.lines()) {
-            let fault = |cause: String| TriageError { line, cause };
-            let (trimmed, row) = (written.trim(), cells(written));
-            let has = |name: &str| row.iter().any(|cell| cell.eq_ignore_ascii_case(name));
-            if ["<<<<<<<", ">>>>>>>", "||||||| "].iter().any(|marker| written.starts_with(marker)) {
-                return Err(fault("a merge conflict; settle it".to_owned()));
-            } else if trimmed == format!("## {NOTES}") || trimmed == MARKER {
-                in_notes = true;
-            } else if has("ID") && has("Decision") && !in_notes {
-                if let Some(unknown) =
-                    row.iter().find(|cell| !COLUMNS.iter().any(|known| known.eq_ignore_ascii_case(cell)))
-                {
-                    return Err(fault(format!(
-                        "the column \"{unknown}\" would be lost; move its text under Rationale"
-                    )));
+/// Whether a row has the id of a finding and a decision, wherever it stands.
+fn is_decision(row: &[String]) -> bool {
+    let is_id = |cell: &String| pattern!(r"^(?i-u:[a-z]{1,2}-[0-9a-f]{8})$").is_match(bare(cell));
+    row.iter().any(is_id) && row.iter().any(|cell| bare(cell).parse::<Ruling>().is_ok())
+}
+
+/// The columns of a header, which must all be ours and include the two that a decision needs.
+fn header(row: &[String]) -> Result<Vec<&'static str>, String> {
+    let columns: Vec<&str> = row.iter().filter_map(|cell| column(cell)).collect();
+    if let Some(lacking) = ["ID", "Decision"].into_iter().find(|needed| !columns.contains(needed)) {
+        return Err(format!("the table has no column \"{lacking}\"; give that column its name back"));
+    }
+    match row.iter().find(|cell| column(cell).is_none()) {
+        Some(unknown) => Err(format!("the column \"{unknown}\" would be lost; move its text under Rationale")),
+        None => Ok(columns),
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    triage: Triage,
+    /// Those of the table of decisions that rows belong to, if there is one.
+    columns: Option<Vec<&'static str>>,
+    /// The id and the file of each row of that table in which something is written.
+    written: Vec<(String, String)>,
+    in_notes: bool,
+}
+
+impl Reader {
+    /// `next` is the first line after `line` that is not blank.
+    fn read(&mut self, line: &str, next: &str) -> Result<(), String> {
+        let trimmed = line.trim();
+        let row = cells(line);
+        if ["<<<<<<<", ">>>>>>>", "||||||| "].iter().any(|marker| line.starts_with(marker)) {
+            return Err("a merge conflict; settle it".to_owned());
+        }
+        if trimmed == format!("## {NOTES}") || trimmed == MARKER {
+            self.in_notes = true;
+            self.columns = None;
+            return Ok(());
+        }
+        // Notes may stand above our sections, and end where one of those begins.
+        if is_ours(trimmed) && (!self.in_notes || is_ours(next) || next.starts_with('|')) {
+            self.in_notes = false;
+            return Ok(());
+        }
+
+        // A row of data has at most one cell that reads like the name of a column.
+        if row.iter().filter(|cell| column(cell).is_some()).count() > 1 {
+            match header(&row) {
+                Ok(columns) => {
+                    self.columns = Some(columns);
+                    self.written.clear();
+                    return Ok(());
                 }
-                columns = Some(row);
-            } else if let Some(columns) =
-                columns.as_ref().filter(|_| !in_notes && (trimmed.starts_with('|') || row.len() > 3))
-            {
-                if !trimmed.chars().all(|c| "|-: ".contains(c)) {
-                    triage.add_row(columns, &row).map_err(fault)?;
-                }
-            } else if in_notes || !is_ours(trimmed) {
-                triage.add_note(written);
+                Err(cause) if !self.in_notes => return Err(cause),
+                Err(_) => self.columns = None,
             }
         }
-        triage.notes.pop_if(|last| last.is_empty());
-        Ok(triage)
+        let is_row = trimmed.starts_with('|') || row.len() > 3;
+        match self.columns.clone() {
+            Some(_) if is_row && trimmed.chars().all(|c| "|-: ".contains(c)) => Ok(()),
+            Some(columns) if is_row => self.add_row(&columns, &row),
+            _ if is_decision(&row) => {
+                Err("this decision is in no table with the columns ID and Decision; move its row to one".to_owned())
+            }
+            _ => {
+                if self.in_notes {
+                    self.columns = None;
+                }
+                self.add_note(line);
+                Ok(())
+            }
+        }
     }
 
     fn add_note(&mut self, line: &str) {
+        let notes = &mut self.triage.notes;
         if !line.trim().is_empty() {
-            self.notes.push(line.to_owned());
-        } else if self.notes.last().is_some_and(|last| !last.is_empty()) {
-            self.notes.push(String::new());
+            notes.push(line.to_owned());
+        } else if notes.last().is_some_and(|last| !last.is_empty()) {
+            notes.push(String::new());
         }
     }
 
-    fn add_row(&mut self, columns: &[String], row: &[String]) -> Result<(), String> {
+    fn add_row(&mut self, columns: &[&str], row: &[String]) -> Result<(), String> {
         if row.len() != columns.len() {
             return Err(format!(
                 "the row has {} cells, and its table {}; write a bar in a cell as \\|",
@@ -85,18 +135,46 @@ impl Triage {
                 columns.len()
             ));
         }
-        let cell = |name: &str| columns.iter().position(|it| it.eq_ignore_ascii_case(name)).map_or("", |at| &row[at]);
-        let decision = Some(bare(cell("Decision"))).filter(|it| !it.is_empty()).map(str::parse).transpose()?;
-        let file = Anchor::parse(cell("Where").trim_matches('`')).map(|it| it.file).unwrap_or_default();
-        let [finding, seen, rationale] = ["Finding", "Team", "Rationale"].map(|it| cell(it).to_owned());
-        let (id, is_blank) = (normal(bare(cell("ID"))), decision.is_none() && rationale.is_empty());
-        let entry = Entry { finding, file, seen, decision, rationale };
-        if id.is_empty() && !is_blank {
+        let cell = |name: &str| columns.iter().position(|column| *column == name).map_or("", |at| &row[at]);
+        let decision = match bare(cell("Decision")) {
+            "" => None,
+            written => Some(written.parse()?),
+        };
+        if decision.is_none() && cell("Rationale").is_empty() {
+            return Ok(());
+        }
+        let id = normal_id(bare(cell("ID")));
+        if id.is_empty() {
             return Err("the row has no ID; restore it, or move the text under Notes".to_owned());
         }
-        match is_blank || self.entries.insert(id.clone(), entry).is_none() {
-            true => Ok(()),
-            false => Err(format!("{id} is decided twice; keep one row")),
+        let place = cell("Where").trim_matches(['`', ' ']);
+        let file = Anchor::parse(place).map_or(place.to_owned(), |anchor| anchor.file);
+        if self.written.contains(&(id.clone(), file.clone())) {
+            return Err(format!("{id} is decided twice; keep one row"));
         }
+        self.written.push((id.clone(), file.clone()));
+        let entry = Entry {
+            finding: cell("Finding").to_owned(),
+            file,
+            digest: String::new(),
+            seen: cell("Team").to_owned(),
+            decision,
+            rationale: cell("Rationale").to_owned(),
+        };
+        self.triage.add(id, entry);
+        Ok(())
+    }
+}
+
+impl Triage {
+    pub fn parse(text: &str) -> Result<Self, TriageError> {
+        let mut reader = Reader::default();
+        let lines: Vec<&str> = text.lines().collect();
+        for (at, line) in lines.iter().enumerate() {
+            let next = lines[at + 1..].iter().map(|line| line.trim()).find(|line| !line.is_empty());
+            reader.read(line, next.unwrap_or_default()).map_err(|cause| TriageError { line: at + 1, cause })?;
+        }
+        reader.triage.notes.pop_if(|last| last.is_empty());
+        Ok(reader.triage)
     }
 }

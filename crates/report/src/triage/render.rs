@@ -78,12 +78,21 @@ impl Triage {
         );
 
         let shown: HashSet<&str> = open.iter().map(|it| it.id.as_str()).chain(groups.iter().map(|it| it.1)).collect();
-        let mut gone = self.entries.iter().filter(|(id, _)| !shown.contains(id.as_str())).peekable();
-        if gone.peek().is_some() {
+        let gone = self.entries.iter().filter(|(id, _)| !shown.contains(id.as_str()));
+        let mut gone: Vec<(&String, &Entry)> =
+            gone.chain(self.displaced.iter().map(|(id, entry)| (id, entry))).collect();
+        gone.sort_by_key(|(id, entry)| (*id, &entry.file));
+        if !gone.is_empty() {
             page.section(RESOLVED);
             page.paragraph(RESOLVED_NOTE);
         }
-        page.table(["ID", "Finding", "Decision", "Rationale"], gone.map(|(id, it)| row(id, it.finding.clone())));
+        // The file tells a finding that returns from a namesake.
+        let resolved = gone.into_iter().map(|(id, entry)| {
+            let [decision, rationale] = written(Some(entry));
+            let file = if entry.file.is_empty() { String::new() } else { code(&entry.file) };
+            [code(id), entry.finding.clone(), file, decision, rationale]
+        });
+        page.table(["ID", "Finding", "Where", "Decision", "Rationale"], resolved);
         if !self.notes.is_empty() {
             page.section(NOTES);
             page.paragraph(self.notes.join("\n"));

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use coderec_findings::{Finding, Reference, Tracker, normal_id};
 use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Entry, Heirs, Ruling, TriageError, normal};
-use crate::markdown::text;
+use super::{Entry, Ruling, TriageError, on_one_line};
+use crate::json_lines::objects;
+use crate::markdown::{message, text};
 
 pub const TEAM_FILE: &str = ".coderec/decisions.jsonl";
 
@@ -22,9 +23,45 @@ pub struct SharedDecision {
     /// The finding's title and file when it was decided on.
     pub finding: String,
     pub file: String,
+    /// That of the finding, by which it is known after a rename that history does not show.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub digest: String,
+    /// In a line that the page exported, what was recorded when the decision was made.
+    #[serde(skip)]
+    pub(super) replaces: Option<Choice>,
+}
+
+/// A decision and its reason.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub(super) struct Choice {
+    pub decision: Ruling,
+    pub why: String,
+}
+
+impl Choice {
+    /// A reason with no decision makes no difference.
+    pub fn is(&self, other: &Self) -> bool {
+        self.decision == other.decision && (self.why == other.why || self.decision == Ruling::Undecided)
+    }
 }
 
 impl SharedDecision {
+    pub(super) fn reference(&self) -> Reference<'_> {
+        Reference { id: &self.id, file: &self.file, digest: &self.digest }
+    }
+
+    /// The same as a row of `triage.md`. `seen` is the team's decision as that row shows it.
+    pub(super) fn entry(&self, seen: String) -> Entry {
+        Entry {
+            finding: message(&self.finding),
+            file: self.file.clone(),
+            digest: self.digest.clone(),
+            seen,
+            decision: Some(self.decision),
+            rationale: on_one_line(&self.why),
+        }
+    }
+
     pub(super) fn of(id: &str, entry: &Entry, root: &str) -> Option<Self> {
         let why = entry.rationale.replace(&format!("{root}/"), "");
         Some(Self {
@@ -34,83 +71,79 @@ impl SharedDecision {
                 .into_owned(),
             finding: redact::clean(&entry.finding).into_owned(),
             file: entry.file.clone(),
+            digest: entry.digest.clone(),
+            replaces: None,
         })
     }
 }
 
-/// The object on each line that is not blank.
-fn objects(text: &str) -> Result<Vec<(usize, Value)>, TriageError> {
-    let read = |(line, written): (usize, &str)| {
-        let fault = |cause: &str| TriageError { line, cause: cause.to_owned() };
-        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| written.starts_with(it)) {
-            return Err(fault("a merge conflict; keep the lines of both sides"));
-        }
-        let entry = serde_json::from_str(written).ok().filter(Value::is_object);
-        Ok((line, entry.ok_or_else(|| fault("it is no JSON object; correct it, or take it out"))?))
-    };
-    (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty()).map(read).collect()
-}
+/// A decision, after the number of its line.
+type Line = (usize, SharedDecision);
 
-/// The lines whose `type` is `kind`. With `is_default`, those that have none too.
-pub fn entries<T: serde::de::DeserializeOwned>(
-    text: &str,
-    kind: &str,
-    is_default: bool,
-) -> Result<Vec<T>, TriageError> {
-    let wanted = objects(text)?.into_iter().filter(|(_, it)| it["type"] == kind || is_default && it["type"].is_null());
-    let read = |(line, entry)| {
-        serde_json::from_value(entry)
-            .map_err(|cause| TriageError { line, cause: format!("{}; correct it", redact::clean(&cause.to_string())) })
-    };
-    wanted.map(read).collect()
-}
-
-/// For each finding its decisions, the latest last.
 #[derive(Debug, Default, PartialEq)]
-pub struct Team(BTreeMap<String, Vec<(usize, SharedDecision)>>);
+pub struct Team {
+    /// For each finding its decisions, the latest last.
+    by_id: BTreeMap<String, Vec<Line>>,
+    /// Decisions on findings that are gone, and whose id a namesake has now.
+    displaced: Vec<Line>,
+}
 
 impl Team {
     /// Lines of another `type` are left to whatever reads those.
     pub fn parse(text: &str) -> Result<Self, TriageError> {
         let mut team = Self::default();
-        for (line, entry) in objects(text)? {
+        for (line, entry) in objects(text, "decision")? {
             let fault = |cause: &str| TriageError { line, cause: cause.to_owned() };
-            let field = |key: &str| redact::clean(entry[key].as_str().unwrap_or_default()).into_owned();
-            if !["", "decision"].contains(&field("type").as_str()) {
-                continue;
+            let written = |key: &str| entry[key].as_str().unwrap_or_default().trim();
+            let cleaned = |key: &str| redact::clean(written(key)).into_owned();
+            let id = normal_id(&cleaned("id"));
+            if id.is_empty() {
+                return Err(fault("a decision needs an `id`; correct it, or take it out"));
             }
-            let id = Some(normal(field("id").trim()))
-                .filter(|it| !it.is_empty())
-                .ok_or_else(|| fault("a decision needs an `id`; correct it, or take it out"))?;
-            let decision = field("decision").trim().parse().map_err(|cause: String| fault(&cause))?;
             let shared = SharedDecision {
                 id: id.clone(),
-                decision,
-                why: field("why"),
-                finding: field("finding"),
-                file: field("file"),
+                decision: written("decision").parse().map_err(|cause: String| fault(&cause))?,
+                why: cleaned("why"),
+                finding: cleaned("finding"),
+                file: cleaned("file").trim_start_matches("./").replace('\\', "/"),
+                digest: written("digest").chars().filter(char::is_ascii_hexdigit).take(16).collect(),
+                replaces: serde_json::from_value(entry["replaces"].clone()).ok(),
             };
-            team.0.entry(id).or_default().push((line, shared));
+            team.by_id.entry(id).or_default().push((line, shared));
         }
         Ok(team)
     }
 
     /// Files each decision under the id that its finding has now.
-    pub(super) fn follow(&mut self, heirs: &Heirs) {
-        let mut all: Vec<_> = std::mem::take(&mut self.0).into_values().flatten().collect();
-        all.sort_by_key(|(line, _)| *line);
-        for (line, it) in all {
-            let id = heirs.get(&it.id, &it.file).map_or(&it.id, |heir| &heir.id);
-            self.0.entry(id.clone()).or_default().push((line, it));
+    pub(super) fn follow(&mut self, tracker: &Tracker<Finding>) {
+        let mut all: Vec<Line> = std::mem::take(&mut self.by_id).into_values().flatten().collect();
+        all.sort_by_key(|(number, _)| *number);
+        for line in all {
+            match tracker.get(line.1.reference()) {
+                Some(finding) => self.by_id.entry(finding.id.clone()).or_default().push(line),
+                None if tracker.is_taken(&line.1.id) => self.displaced.push(line),
+                None => self.by_id.entry(line.1.id.clone()).or_default().push(line),
+            }
         }
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.by_id.keys().map(String::as_str)
+    }
+
+    /// The decisions that may count, in the order of the file.
+    pub(super) fn lines(&self) -> Vec<&SharedDecision> {
+        let mut all: Vec<&Line> = self.by_id.values().flatten().collect();
+        all.sort_by_key(|(number, _)| *number);
+        all.into_iter().map(|(_, decision)| decision).collect()
+    }
+
+    pub(super) fn displaced(&self) -> impl Iterator<Item = &SharedDecision> {
+        self.displaced.iter().map(|(_, decision)| decision)
     }
 
     pub(super) fn latest(&self, id: &str) -> Option<&SharedDecision> {
-        self.0.get(id)?.last().map(|(_, it)| it)
+        self.by_id.get(id)?.last().map(|(_, decision)| decision)
     }
 
     /// The latest decision, as a row of `triage.md` shows it.
@@ -122,9 +155,8 @@ impl Team {
 
     /// Whether the user's `entry` is an earlier line, and they have not seen the latest.
     pub(super) fn overrules(&self, id: &str, entry: &Entry) -> bool {
-        let is_it =
-            |(_, it): &(usize, SharedDecision)| Some(it.decision) == entry.decision && it.why == entry.rationale;
-        let Some((latest, earlier)) = self.0.get(id).and_then(|it| it.split_last()) else { return false };
+        let is_it = |(_, it): &Line| Some(it.decision) == entry.decision && it.why == entry.rationale;
+        let Some((latest, earlier)) = self.by_id.get(id).and_then(|it| it.split_last()) else { return false };
         earlier.iter().any(is_it) && !is_it(latest) && entry.seen != self.cell(id)
     }
 }

@@ -13,6 +13,9 @@ pub struct Full {
     /// The source root; the same as --sot. For `full`, also the address of a git repository
     #[arg(conflicts_with = "sot")]
     pub dir: Option<PathBuf>,
+    /// Take over an output folder that was written for another repository, with its decisions, claims and answers
+    #[arg(long)]
+    pub adopt: bool,
     #[command(flatten)]
     pub writing: Writing,
 }

@@ -77,7 +77,7 @@ pub struct Triage {
     /// The id of a finding or of a group
     #[arg(requires = "decision")]
     pub id: Option<String>,
-    /// FIX, ACCEPT, DEFER or INVESTIGATE, in any letter case
+    /// FIX, ACCEPT, DEFER or INVESTIGATE, in any letter case; UNDECIDED takes a decision back
     pub decision: Option<Ruling>,
     /// The reason [default: the one that is there]
     #[arg(long, value_name = "TEXT", requires = "id", allow_hyphen_values = true)]

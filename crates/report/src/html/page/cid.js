@@ -1,7 +1,6 @@
-// The first screen, the lists, the gates and the triage of a CID.
+// The first screen, the lists and the gates of a CID.
 
-import { anchor, badge, code, counted, data, facts, fill, h, joined, message, number, part, store, stored, table, to } from "./dom.js";
-import { listView } from "./lists.js";
+import { anchor, badge, code, counted, data, facts, h, joined, message, number, part, table, to } from "./dom.js";
 import { excerpt } from "./source.js";
 
 /** @type {Record<string, string>} */
@@ -78,6 +77,8 @@ const gravestFirst = () => [...data.findings].sort((a, b) => rank(a) - rank(b));
 /** @param {any} finding */
 const isOpen = (finding) => finding.verdict !== "DROPPED";
 
+export const openFindings = () => gravestFirst().filter(isOpen);
+
 /**
  * @param {import("./dom.js").Child} lead
  * @param {import("./dom.js").Child} title
@@ -103,7 +104,7 @@ function findingBody(it) {
 }
 
 /** @param {any} it */
-const findingRow = (it) => ({
+export const findingRow = (it) => ({
   id: it.id,
   name: it.title,
   words: `${it.id} ${it.file} ${it.rule} ${it.kind} ${it.severity} ${it.verdict}`,
@@ -183,11 +184,11 @@ const claimRow = (it) => ({
   id: it.id,
   name: it.text,
   words: `${it.id} ${it.grade}`,
-  head: () => rowHead(badge(it.grade), message(it.text), it.recorded.anchors[0] && anchor(it.recorded.anchors[0])),
+  head: () => rowHead(badge(it.grade), message(it.text), it.anchors[0] && anchor(it.anchors[0])),
   body: () => facts({
     Recorded: `${it.id}, as ${it.recorded.grade}, by ${it.recorded.by}, ${it.recorded.at}`,
     "It first said": it.text !== it.recorded.text && it.recorded.text,
-    Anchors: it.recorded.anchors.map((/** @type {any} */ at) => h("div", {}, anchor(at), " ", h("code", {}, at.quote))),
+    Anchors: it.anchors.map((/** @type {any} */ at, /** @type {number} */ index) => h("div", {}, anchor(at), " ", h("code", {}, it.recorded.anchors[index].quote))),
     "Rests on": it.recorded.rests_on.join(", "),
     "Weakest link": it.weakest_link,
     Downgrades: it.downgrades.map((/** @type {any} */ by) => h("div", {}, `${by.weak_link} `, h("code", {}, by.measurement.command), h("pre", {}, by.measurement.output))),
@@ -228,46 +229,4 @@ export function gates() {
     table(["Gate", "Status", "Checked against source", "Re-derived", "Not checked"], rows),
     details.filter((it) => it[1].length).map(([title, lines]) => [h("h2", {}, title), h("ul", {}, lines.map((it) => h("li", {}, it)))]),
   ];
-}
-
-/** @type {Record<string, [string, string]> | undefined} */
-let drafts;
-
-/** @param {Record<string, string>} params */
-export function triage(params) {
-  const recorded = part("decisions");
-  const key = `${data.name}:decisions`;
-  const mine = (drafts ??= stored(key) ?? {});
-  const open = gravestFirst().filter(isOpen);
-  // What the CID has taken over is a draft no longer, so a later decision there is not hidden by it.
-  Object.keys(mine).filter((id) => String(mine[id]) === String(recorded[id])).forEach((id) => delete mine[id]);
-  const changed = () => open.filter((it) => mine[it.id]?.[0]);
-  const download = () => {
-    const lines = changed().map((it) => `${JSON.stringify({ type: "decision", id: it.id, decision: mine[it.id][0], why: mine[it.id][1], finding: it.title, file: it.file })}\n`);
-    h("a", { href: URL.createObjectURL(new Blob(lines, { type: "application/jsonl" })), download: "decisions.jsonl" }).click();
-  };
-  const button = h("button.main", { onclick: download });
-  const warning = h("span.quiet", { role: "status" });
-  const update = () => {
-    button.disabled = !changed().length;
-    button.textContent = `Export ${counted(changed().length, "decision")}`;
-    fill(warning, !store(key, mine) && "This browser does not keep them: export before you leave.");
-  };
-  /** @param {any} it */
-  const form = (it) => {
-    const [ruling, why] = mine[it.id] ?? recorded[it.id] ?? ["", ""];
-    const oninput = () => {
-      mine[it.id] = [select.value, reason.value.trim().replace(/\s+/g, " ")];
-      update();
-    };
-    const options = ["", "FIX", "ACCEPT", "DEFER", "INVESTIGATE"].map((value) => h("option", { value, selected: value === ruling }, value.toLowerCase() || "undecided"));
-    const select = h("select", { "aria-label": `Decision on ${it.id}`, oninput }, options);
-    const reason = h("input", { value: why, placeholder: "Why", "aria-label": `Reason for ${it.id}`, oninput });
-    return h("div.decide", {}, select, reason, h("a", { href: to("findings", { id: it.id }) }, "Evidence"));
-  };
-  update();
-  const rows = open.map((it) => ({ ...findingRow(it), head: () => [findingRow(it).head(), form(it)], body: undefined }));
-  const note = message("Decide here, export, and then run `coderec triage --import decisions.jsonl`.");
-  const [title, lead, ...rest] = listView({ view: "triage", title: "Triage", rows, note }, params);
-  return [title, lead, h("div.tools", {}, button, warning), rest];
 }

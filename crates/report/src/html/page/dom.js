@@ -146,13 +146,14 @@ export function stored(key) {
 }
 
 /**
- * Says whether it could: a browser may give a local file no storage.
+ * Says whether it could: a browser may give a local file no storage. With `null`, the key is deleted.
  * @param {string} key
  * @param {unknown} value
  */
 export function store(key, value) {
   try {
-    localStorage.setItem(`coderec:${key}`, JSON.stringify(value));
+    if (value === null) localStorage.removeItem(`coderec:${key}`);
+    else localStorage.setItem(`coderec:${key}`, JSON.stringify(value));
     return true;
   } catch {
     return false;

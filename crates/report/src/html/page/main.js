@@ -1,12 +1,13 @@
 // The frame of the page, and the view that its address asks for.
 
-import { cidLists, gates, overview, triage } from "./cid.js";
+import { cidLists, gates, overview } from "./cid.js";
 import { badge, data, fill, h, here, number, part, place, store, stored, to } from "./dom.js";
 import { huntLists, huntSummary } from "./hunt.js";
 import { listView, searchView } from "./lists.js";
 import { mapView } from "./map.js";
 import { showSource, viewer } from "./source.js";
 import { treemapView } from "./treemap.js";
+import { triage } from "./triage.js";
 
 /** @typedef {{ view: string, title: string, aside?: import("./dom.js").Child, render: (params: Record<string, string>) => import("./dom.js").Child }} View */
 
@@ -77,6 +78,8 @@ const pinned = data.commit && h("code", {}, data.commit.slice(0, 8));
 const foot = h("footer", {}, h("span.quiet", {}, "coderec", pinned && [" read ", pinned]), h("button", { onclick: switchTheme }, "Light or dark"));
 document.body.append(skip, h("header.side", {}, h("a.name", { href: to("") }, data.name), search, h("nav", { "aria-label": "Views" }, links), foot), main, viewer);
 addEventListener("hashchange", route);
+// Another tab has changed a draft.
+addEventListener("storage", () => place().view === "triage" && draw());
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || /** @type {Element} */ (event.target).matches("input, select") || viewer.open) return;
   event.preventDefault();

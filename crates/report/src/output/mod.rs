@@ -1,31 +1,19 @@
-//! Puts files into a folder that may hold others.
+//! Writes to an output folder, which may hold files that are not ours.
+
+mod manifest;
+mod staging;
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use self::manifest::owners;
+pub(crate) use self::staging::require_replaceable;
+pub use self::staging::{Kept, Staging};
 use crate::StoreError;
 
 pub(crate) fn json(value: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
-}
-
-/// Writes all of `files` before any takes its place, so that a failure leaves the earlier ones whole.
-pub(crate) fn replace(dir: &Path, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Result<(), StoreError> {
-    let unwritable = |cause| StoreError::Unwritable { path: dir.to_owned(), cause };
-    fs::create_dir_all(dir).map_err(unwritable)?;
-    let staging = tempfile::Builder::new().prefix(".coderec-").tempdir_in(dir).map_err(unwritable)?;
-    let staged = |at: usize| staging.path().join(at.to_string());
-    files.iter().enumerate().try_for_each(|(at, (_, bytes))| fs::write(staged(at), bytes)).map_err(unwritable)?;
-    for (at, (name, _)) in files.iter().enumerate() {
-        let place = dir.join(name.as_ref());
-        place
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::rename(staged(at), &place))
-            .map_err(unwritable)?;
-    }
-    Ok(())
 }
 
 /// Adds lines to a file of JSON objects, and leaves all that it has as it is.

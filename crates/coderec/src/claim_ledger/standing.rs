@@ -1,0 +1,90 @@
+//! The grade that each claim has now, given the source as it is.
+//!
+//! A downgrade that coderec made for a changed source stays in the ledger, but counts only while the source differs.
+//! So a claim is observed again once its branch is checked out again.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use coderec_history::{DEPTH, Log};
+use coderec_report::claims::{self, Downgrade, Entry, Grade, Graded};
+use coderec_source::{Anchor, Source, Tree};
+
+use super::{measurement, pins};
+use crate::{BUILD, Error, Session, full};
+
+pub(super) struct Standing {
+    pub claims: Vec<Graded>,
+    /// For the claims whose source has changed since the ledger was last written.
+    pub new_downgrades: Vec<Entry>,
+    /// A sentence on each of those.
+    pub changes: Vec<String>,
+}
+
+fn automatic_downgrade(claim: &str, anchor: &Anchor, lines_now: &str) -> Result<Entry, Error> {
+    Ok(Entry::Downgrade(Downgrade {
+        claim: claim.to_owned(),
+        grade: Grade::Unverified,
+        weak_link: format!("The source at {anchor} has changed."),
+        text: None,
+        measurement: measurement("coderec full".to_owned(), lines_now, None, format!("coderec {BUILD}")),
+        automatic: true,
+        by: "coderec".to_owned(),
+        at: full::now()?,
+    }))
+}
+
+impl Session {
+    pub(super) fn standing(
+        &self,
+        source: &Source,
+        tree: &dyn Tree,
+        mut entries: Vec<Entry>,
+    ) -> Result<Standing, Error> {
+        // History is read only once a claim's file turns out to be gone.
+        let log = OnceLock::new();
+        let read_log = || {
+            let head = source.commit("HEAD").ok()?;
+            let log = Log::read_deep(source, &head, DEPTH, self.cache_dir(source).as_deref()).ok()?;
+            Some(log.with_renames(tree.renamed_since(&head)))
+        };
+        let renamed = |file: &str| Some(log.get_or_init(read_log).as_ref()?.renamed(file)?.to_owned());
+
+        let mut places = Vec::new();
+        let mut holding = HashSet::new();
+        let mut new_downgrades = Vec::new();
+        let mut changes = Vec::new();
+        for claim in claims::graded(&entries) {
+            let mut anchors = Vec::new();
+            let mut first_change = None;
+            for pin in &claim.recorded.anchors {
+                match self.run(|| pins::locate(tree, pin, renamed)) {
+                    Ok(anchor) => anchors.push(anchor),
+                    Err(lines_now) => {
+                        anchors.push(pin.anchor.clone());
+                        first_change.get_or_insert((&pin.anchor, lines_now));
+                    }
+                }
+            }
+            let is_unverified = claim.recorded.grade == Grade::Unverified
+                || claim.downgrades.iter().any(|downgrade| downgrade.grade == Grade::Unverified);
+            match first_change {
+                None => _ = holding.insert(claim.id.clone()),
+                Some((anchor, lines_now)) if !is_unverified => {
+                    new_downgrades.push(automatic_downgrade(&claim.id, anchor, &lines_now)?);
+                    changes.push(format!("{} rests on {anchor}, which has changed: {}", claim.id, claim.text));
+                }
+                Some(_) => {}
+            }
+            places.push(anchors);
+        }
+
+        entries.retain(|entry| !matches!(entry, Entry::Downgrade(it) if it.automatic && holding.contains(&it.claim)));
+        entries.extend(new_downgrades.iter().cloned());
+        let mut claims = claims::graded(&entries);
+        for (claim, anchors) in claims.iter_mut().zip(places) {
+            claim.anchors = anchors;
+        }
+        Ok(Standing { claims, new_downgrades, changes })
+    }
+}

@@ -1,0 +1,143 @@
+//! Finds the finding that a decision, an answer or an earlier run was about.
+//!
+//! An id alone is not enough. It changes when a namesake appears, and an unused `validate` in another file has the same
+//! id as the one that was accepted. So a reference also has the file, and a digest of the code.
+
+use std::collections::HashMap;
+
+use coderec_graph::{FileId, Project};
+use coderec_source::hash::Digest;
+use coderec_syntax::Span;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// How many lines, from that of the finding, go into its digest. One line is often the same in two namesakes, and
+/// many would change with every edit nearby.
+const DIGEST_LINES: u32 = 8;
+
+/// What a finding is known by, beside its id and its file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Tracking {
+    /// The other ids under which a decision on it may have been recorded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    /// The paths that its file has had, the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_files: Vec<String>,
+    /// Of its rule, its subject and its first lines. It is empty if another finding has the same.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub digest: String,
+    /// Whether its subject belongs to the whole project, as a variable does, so that it can have no namesake.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_project_wide: bool,
+}
+
+impl Tracking {
+    /// The digest of a finding at `line` of `file`. `subject` names its rule and what it is about.
+    pub fn digest(project: &Project, file: FileId, line: u32, subject: &[&str]) -> String {
+        let Some(text) = project.text(file) else { return String::new() };
+        let lines = text.raw().split_inclusive('\n').map(|line| line.len() as u32);
+        let start: u32 = lines.clone().take(line.saturating_sub(1) as usize).sum();
+        let end: u32 = lines.take((line + DIGEST_LINES - 1) as usize).sum();
+        let code: String = text.excerpt(Span::new(start, end)).split_whitespace().collect();
+        Digest::of(format!("{}\n{code}", subject.join("\n"))).short()
+    }
+
+    /// Clears each digest that several findings share, since it cannot tell them apart.
+    pub fn clear_shared_digests<'t>(all: impl Iterator<Item = &'t mut Self>) {
+        let mut by_digest: HashMap<String, Vec<&mut Self>> = HashMap::new();
+        for tracking in all {
+            by_digest.entry(tracking.digest.clone()).or_default().push(tracking);
+        }
+        for tracking in by_digest.into_values().filter(|same| same.len() > 1).flatten() {
+            tracking.digest.clear();
+        }
+    }
+}
+
+/// A finding as it was when something was recorded about it. What was not recorded is empty.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference<'r> {
+    pub id: &'r str,
+    pub file: &'r str,
+    pub digest: &'r str,
+}
+
+/// A finding that decisions can refer to.
+pub trait Tracked {
+    /// The id that decisions go by.
+    fn stable_id(&self) -> &str;
+    fn file(&self) -> &str;
+    fn tracking(&self) -> &Tracking;
+
+    /// Whether it also involves `file`, as a finding on two copies involves both.
+    fn involves(&self, _file: &str) -> bool {
+        false
+    }
+
+    fn reference(&self) -> Reference<'_> {
+        Reference { id: self.stable_id(), file: self.file(), digest: &self.tracking().digest }
+    }
+}
+
+/// An id as coderec writes it, from one in any letter case.
+pub fn normal_id(id: &str) -> String {
+    match id.trim().split_once('-') {
+        Some((prefix, hash)) => format!("{}-{}", prefix.to_uppercase(), hash.to_lowercase()),
+        None => id.trim().to_owned(),
+    }
+}
+
+/// Says whether the source has a file.
+pub type Exists<'e> = &'e (dyn Fn(&str) -> bool + Sync);
+
+/// The present findings, indexed by all that an earlier reference may call them.
+pub struct Tracker<'f, T> {
+    by_id: HashMap<&'f str, Vec<&'f T>>,
+    by_digest: HashMap<&'f str, &'f T>,
+    exists: Exists<'f>,
+}
+
+impl<'f, T: Tracked> Tracker<'f, T> {
+    pub fn new(findings: &'f [T], exists: Exists<'f>) -> Self {
+        let mut tracker = Self { by_id: HashMap::new(), by_digest: HashMap::new(), exists };
+        for finding in findings {
+            let Tracking { aliases, digest, .. } = finding.tracking();
+            for id in aliases.iter().map(String::as_str).chain([finding.stable_id()]) {
+                tracker.by_id.entry(id).or_default().push(finding);
+            }
+            if !digest.is_empty() {
+                tracker.by_digest.insert(digest, finding);
+            }
+        }
+        tracker
+    }
+
+    /// Whether a present finding has `id` as its own.
+    pub fn is_taken(&self, id: &str) -> bool {
+        self.by_id.get(id).is_some_and(|found| found.iter().any(|finding| finding.stable_id() == id))
+    }
+
+    /// The present finding that `reference` is about, if there is one.
+    pub fn get(&self, reference: Reference) -> Option<&'f T> {
+        let id = normal_id(reference.id);
+        let candidates = self.by_id.get(id.as_str()).map_or(&[][..], Vec::as_slice);
+        let first = |is_it: &dyn Fn(&T) -> bool| candidates.iter().copied().find(|finding| is_it(finding));
+        if reference.file.is_empty() {
+            return first(&|finding| finding.stable_id() == id).or_else(|| first(&|_| candidates.len() == 1));
+        }
+        let is_there = |finding: &T| finding.file() == reference.file;
+        let was_there = |finding: &T| finding.tracking().former_files.iter().any(|former| former == reference.file);
+        let same_code = self.by_digest.get(reference.digest).copied();
+        same_code
+            .filter(|finding| is_there(finding) || was_there(finding))
+            .or_else(|| first(&|finding| is_there(finding) && finding.stable_id() == id))
+            .or_else(|| first(&is_there))
+            .or_else(|| first(&was_there))
+            .or_else(|| first(&|finding| finding.tracking().is_project_wide && finding.stable_id() == id))
+            .or_else(|| first(&|finding| finding.involves(reference.file) && finding.stable_id() == id))
+            // A shallow clone or a folder without git shows no rename, but the same code in place of a file that is gone does.
+            .or_else(|| same_code.filter(|_| !(self.exists)(reference.file)))
+    }
+}

@@ -1,0 +1,144 @@
+//! Tells whether stored output is about this repository or another.
+//!
+//! No one fact settles it. A folder is renamed, a CI system puts every project at one path, two projects from one
+//! template share their first commit, and a shallow clone lacks most commits. Where the facts leave it open, the answer
+//! is "another": a refusal costs a flag, and an inherited waiver lets a bug pass.
+
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use crate::git::{Git, common_dir};
+use crate::hash::Digest;
+use crate::{History, RunState, Source, pattern};
+
+/// What is recorded of a source so that it is known again. A fact that was not recorded is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Identity {
+    /// The real path of the root.
+    pub root: String,
+    /// Where the root lies in its repository.
+    pub prefix: Option<String>,
+    pub commit: Option<String>,
+    pub root_commit: Option<String>,
+    pub snapshot_hash: Option<String>,
+    /// A hash of the address of the remote `origin`.
+    pub origin: Option<String>,
+    /// A hash of what the file system knows the root by, which a rename keeps and a copy does not.
+    pub folder: Option<String>,
+}
+
+impl Identity {
+    /// Whether the recorded path no longer leads to the folder that it led to.
+    pub fn has_moved(&self) -> bool {
+        let root = Path::new(&self.root);
+        !root.is_dir() || self.folder.is_some() && folder_id(root) != self.folder
+    }
+
+    /// The top of its working tree.
+    fn top(&self) -> PathBuf {
+        let depth = self.prefix.iter().flat_map(|prefix| prefix.split_terminator('/')).count();
+        Path::new(&self.root).ancestors().nth(depth).unwrap_or(Path::new("")).to_owned()
+    }
+}
+
+fn folder_id(dir: &Path) -> Option<String> {
+    let found = dir.metadata().ok()?;
+    // The number of an inode is soon used again, so it counts only with the time of its birth.
+    let born = found.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    #[cfg(unix)]
+    let born = (born, std::os::unix::fs::MetadataExt::ino(&found));
+    Some(Digest::of(format!("{born:?}")).short())
+}
+
+/// A hash that is the same for every spelling of one repository's address, and holds no credentials.
+fn address_id(address: &str) -> String {
+    let bare = pattern!(r"^[\w+]+://([^/]*@)?|^[\w.-]+@").replace(address.trim(), "");
+    let bare = pattern!(r":([0-9]+/)?").replace(&bare, "/");
+    let bare = bare.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/');
+    Digest::of(bare.to_lowercase()).short()
+}
+
+impl Source {
+    pub fn identity(&self, state: &RunState, history: Option<&History>) -> Identity {
+        Identity {
+            root: state.sot_root.clone(),
+            prefix: Some(self.prefix()),
+            commit: state.commit_sha.clone(),
+            root_commit: history.and_then(|history| history.root_commit.clone()),
+            snapshot_hash: state.snapshot_hash.clone(),
+            origin: self.git().ok().and_then(Git::origin).map(address_id),
+            folder: folder_id(self.root()),
+        }
+    }
+
+    /// Whether `recorded` is this source: in the same place, renamed, or in another clone or worktree.
+    pub fn is(&self, recorded: &Identity) -> bool {
+        let recorded_root = Path::new(&recorded.root);
+        let is_same_place = recorded_root == self.root();
+        if !is_same_place && recorded.folder.is_some() && recorded.folder == folder_id(self.root()) {
+            return true;
+        }
+        let has_same_name = recorded_root.file_name() == self.root().file_name();
+        let (Ok(git), Some(commit)) = (self.git(), &recorded.commit) else {
+            let has_same_files =
+                || recorded.snapshot_hash.is_some() && self.snapshot_hash().ok() == recorded.snapshot_hash;
+            return is_same_place || (has_same_name || recorded.has_moved()) && has_same_files();
+        };
+
+        let has_commit = git.commit(commit).is_some();
+        let first_commit = || git.history(&git.commit("HEAD")?)?.root_commit;
+        let our_origin = git.origin().map(address_id);
+        let is_same_origin = |theirs: &Option<String>| Some(theirs.as_ref()? == our_origin.as_ref()?);
+        if is_same_place {
+            let has_other_start = || recorded.root_commit.clone().zip(first_commit()).is_some_and(|(a, b)| a != b);
+            return has_commit || is_same_origin(&recorded.origin) != Some(false) && !has_other_start();
+        }
+
+        if recorded.prefix.as_ref().map_or(!has_same_name && !self.prefix().is_empty(), |it| *it != self.prefix()) {
+            return false;
+        }
+        let their_top = recorded.top();
+        let their_git = (!recorded.has_moved()).then(|| Git::discover(recorded_root).ok()).flatten();
+        if their_git.as_ref().is_some_and(|theirs| common_dir(theirs.top()) == common_dir(git.top())) {
+            return true;
+        }
+        let their_origin = recorded.origin.clone().or_else(|| their_git?.origin().map(address_id));
+        let id_of = |top: &Path| Some(address_id(&top.to_string_lossy()));
+        if our_origin == id_of(&their_top) || their_origin == id_of(git.top()) {
+            // One was cloned from the other.
+            return has_commit;
+        }
+        let has_same_name = their_top.file_name() == git.top().file_name();
+        match is_same_origin(&their_origin) {
+            Some(false) => false,
+            // Projects that were cloned from one template and still point to it have neither the commit nor the name.
+            Some(true) => has_commit || has_same_name || git.is_shallow() == Some(true),
+            None if recorded.has_moved() => {
+                has_commit || has_same_name && recorded.root_commit.is_some() && recorded.root_commit == first_commit()
+            }
+            None => has_commit && has_same_name,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_an_address_has_one_id() {
+        let id = address_id("https://example.com/acme/shop");
+        for address in [
+            "https://ci:hush@example.com/Acme/shop.git",
+            "git@example.com:acme/shop.git",
+            "ssh://git@example.com:2222/acme/shop/",
+        ] {
+            assert_eq!(address_id(address), id, "{address}");
+        }
+        assert_ne!(address_id("https://example.com/acme/till"), id);
+        assert_eq!(address_id("file:///srv/shop/.git"), address_id("/srv/shop"));
+    }
+}
