@@ -85,10 +85,14 @@ fn answer(cli: &Cli) -> Reply {
     let console = Console::new(cli.common.quiet, cli.common.timings);
     let outcome = run(cli, style, &console);
     console.finish();
-    outcome.unwrap_or_else(|error| {
+    let mut reply = outcome.unwrap_or_else(|error| {
         console::say("error", &error.to_string());
         replies::error(&error, style)
-    })
+    });
+    if cli.common.allow_empty && reply.code == replies::EMPTY {
+        reply.code = replies::SUCCESS;
+    }
+    reply
 }
 
 fn run(cli @ Cli { command, common }: &Cli, style: Style, console: &Arc<Console>) -> Result<Reply, Error> {

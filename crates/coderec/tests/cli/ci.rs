@@ -40,6 +40,17 @@ fn the_hooks_judge_a_first_commit() {
 }
 
 #[test]
+fn the_hooks_pass_when_there_is_nothing_to_check() {
+    let repo = Repo::folder("-- .gitignore --\n*.log\n");
+    repo.git(&["init", "-q"]);
+    repo.git(&["add", "-A"]);
+    for id in ["coderec-check", "coderec-findings"] {
+        let run = run_hook(&repo, id, &[]);
+        assert!(run.code == 0 && run.stdout.ends_with("RESULT=EMPTY\n"), "{id}: {}{}", run.stdout, run.stderr);
+    }
+}
+
+#[test]
 fn an_untracked_file_neither_fails_a_hook_nor_hides_a_finding() {
     let repo = Repo::with_cid(APP);
     let findings = || run_hook(&repo, "coderec-findings", &["--since", "HEAD", "--fail-on", "low"]);

@@ -44,6 +44,9 @@ pub struct Common {
     /// Print no progress, warnings or summary; only the result
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// Exit with 0, and not 3, when there is no source or nothing to check
+    #[arg(long, global = true)]
+    pub allow_empty: bool,
     /// Neither read nor write the cache
     #[arg(long, global = true)]
     pub no_cache: bool,
