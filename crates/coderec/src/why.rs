@@ -77,7 +77,7 @@ fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
         ))
     };
     let (first, last) = opening().or(above)?;
-    let quoted = redact::lines(text, first, last)?;
+    let quoted = redact::lines_in(file, text, first, last)?;
     let clue = Clue::quoting(
         ClueKind::Comment,
         &quoted.lines().map(uncomment).collect::<Vec<_>>().join(" "),
@@ -199,7 +199,7 @@ impl Workspace<'_> {
         let clue = |it: &coderec_codemap::FileEntry| {
             let text = self.source.file(&it.path).ok()??;
             let (line, _) = (1..).zip(text.lines()).find(|(_, line)| names.iter().any(|name| line.contains(name)))?;
-            let quoted = redact::lines(&text, line, line)?;
+            let quoted = redact::lines_in(&it.path, &text, line, line)?;
             Some(Clue {
                 anchor: Some(Anchor::line(&it.path, line)),
                 ..Clue::quoting(ClueKind::Doc, &quoted, "names it")

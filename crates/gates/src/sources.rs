@@ -31,7 +31,7 @@ impl<'t> Sources<'t> {
     /// A listed text file. No path outside the root is listed.
     pub fn get(&self, file: &str) -> Option<&Redacted> {
         let read = || {
-            let text = redact::clean(&self.tree.read_text(file).ok()?).into_owned();
+            let text = redact::clean_in(file, &self.tree.read_text(file).ok()?).into_owned();
             Some(Redacted { lines: Lines::new(&text), text })
         };
         self.files[self.tree.listing().position(file)?].get_or_init(read).as_ref()

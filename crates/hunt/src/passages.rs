@@ -21,8 +21,8 @@ pub(crate) fn is_document(file: &str) -> bool {
 /// The redacted text of a file, without the comments that `hides`. Its lines stay where they are.
 pub(crate) fn text(repo: &Repo, file: FileId, hides: fn(&str) -> bool) -> String {
     let Some(unit) = repo.unit(file) else {
-        return redact::clean(&repo.project.tree().read_text(&repo.project[file].path).unwrap_or_default())
-            .into_owned();
+        let path = &repo.project[file].path;
+        return redact::clean_in(path, &repo.project.tree().read_text(path).unwrap_or_default()).into_owned();
     };
     let docstrings = unit.body.root().walk().filter(|it| it.role() == Role::Doc).map(|it| it.span());
     let mut comments: Vec<Span> = unit.body.comments().iter().copied().chain(docstrings).collect();

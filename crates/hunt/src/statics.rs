@@ -25,7 +25,7 @@ pub(crate) fn place(repo: &Repo, finding: &mut Finding, file: FileId, line: u32,
                 names.collect::<Vec<_>>().join("."),
             )
         }
-        None => (redact::lines(&repo.project.tree().read_text(path).ok()?, line, line)?, String::new()),
+        None => (redact::lines_in(path, &repo.project.tree().read_text(path).ok()?, line, line)?, String::new()),
     };
     (finding.file, finding.line, finding.evidence) = (Some(path.clone()), Some(line), cut(text.trim(), 240));
     let code = flat_code(&text);

@@ -152,7 +152,7 @@ pub fn show(
                 callers: ends(&mut inward(), |it| it.from),
                 callees: ends(&mut outward(), |it| it.to),
                 unresolved: unresolved.map(|it| format!("{}:{}", index.path(it.from.file), it.line)).collect(),
-                source: redact::lines(&read(file), line, end_line).unwrap_or_default(),
+                source: redact::lines_in(file, &read(file), line, end_line).unwrap_or_default(),
             }
         }
     }

@@ -177,7 +177,7 @@ pub(crate) fn find(graph: &Graph) -> Vec<Process> {
     for (id, file) in files.filter(|(_, it)| !is_auxiliary(&it.path) && !is_for_development(&it.path)) {
         let Some((source, started)) = of_file(graph, id) else { continue };
         for (name, run, line) in started.into_iter().filter(|(_, run, _)| !run.trim().is_empty()) {
-            let command = prose::flat_code(&run);
+            let command = prose::flat_code(&redact::clean_in(&file.path, &run));
             let program = program(project, &file.path, &command).map(|it| project[it].path.clone());
             let first = command.split(' ').find(|word| !word.contains('=')).unwrap_or_default();
             let own = program

@@ -46,12 +46,18 @@ impl Unit {
         prose::cut(&prose::flat_code(&self.excerpt(span)), most)
     }
 
-    /// The content of a literal, or a mask if it holds a secret. An escape that is not known stays as it is written.
+    /// The content of a literal, with its secrets masked. An escape that is not known stays as it is written.
     pub(crate) fn string<'n>(&self, node: Node<'n>) -> Option<Cow<'n, str>> {
         let (span, quotes) = (node.span().range(), ['"', '\'']);
         let content = node.string().or_else(|| Some(node.text().strip_prefix(quotes)?.strip_suffix(quotes)?.into()))?;
         let next = self.secrets.get(self.secrets.partition_point(|it| it.end <= span.start));
-        Some(if next.is_some_and(|it| it.start < span.end) { redact::MASK.into() } else { content })
+        if next.is_none_or(|secret| secret.start >= span.end) {
+            return Some(content);
+        }
+        // With escapes, the content is not a part of the text, and the secret's place in it is not known.
+        let Some(offset) = node.text().find(&*content) else { return Some(redact::MASK.into()) };
+        let start = span.start + offset;
+        Some(redact::excerpt(self.body.text(), &self.secrets, start..start + content.len()).into())
     }
 
     pub fn is_comment(&self, at: u32) -> bool {

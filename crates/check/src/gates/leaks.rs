@@ -36,7 +36,8 @@ fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
     let revoke = "Revoke it: taking it out of the file leaves it in the history.";
     let mut looks: Vec<Look> =
         credentials.iter().map(|it| Wrong(problem(it.start, "secret", "has a credential").detail(revoke))).collect();
-    let doubtful = redact::find(&text).into_iter().filter(|it| is_random(&text[it.clone()]) && credentials.is_empty());
+    let doubtful =
+        redact::evident(&text).into_iter().filter(|it| is_random(&text[it.clone()]) && credentials.is_empty());
     looks.extend(
         doubtful.map(|it| Wrong(problem(it.start, "secret", "has a value that may be a real secret").at(Level::Warn))),
     );

@@ -43,6 +43,78 @@ fn no_secret_reaches_any_output() {
 }
 
 #[test]
+fn secrets_known_by_position_file_or_randomness_reach_no_output() {
+    let random = concat!("Rk4Wz8Qv1Xn6", "Tj3Hb9Yc5Fd2");
+    let hex = concat!("7c1e9b04d5a3f682", "0e4b7d19c6a2f853");
+    let repo = Repo::new(&format!(
+        r#"-- package.json --
+{{"private": true, "scripts": {{"start": "node src/index.js --token quokkaone"}},
+"dependencies": {{"a": "git+https://{hex}@github.com/acme/a.git"}}}}
+-- package-lock.json --
+{{"lockfileVersion": 3, "packages": {{"": {{}}, "node_modules/a": {{"version": "1.0.0",
+"resolved": "git+https://{hex}@github.com/acme/a.git"}}}}}}
+-- src/index.js --
+export const API_KEY_PROD = 'quokkatwo';
+export const API_KEYS = ['quokkathree', 'quokka.four'];
+export const DSN = 'root:quokkafive@tcp(db:3306)/shop';
+export const COLLECTOR = process.env.COLLECTOR ?? 'localhost:4317';
+// We keep the password quokka66 here because the vault is not reachable from the build.
+export function connect() {{ return open('{random}', process.env.LOGIN); }}
+-- .env --
+LOGIN=quokkaseven
+-- .env.example --
+COLLECTOR=localhost:4317
+-- config/secrets.yml --
+mailer: quokkaeight
+-- docker-compose.yml --
+services:
+  web:
+    build: .
+    command: ["node", "src/index.js", "--db-password", "quokkanine"]
+-- crontab --
+0 3 * * * mysqldump -uroot -pquokkaten shop
+"#
+    ));
+    assert_eq!(repo.full(&[]).json()["result"], "VALID");
+    let runs = [
+        repo.hunt(&[]),
+        repo.run(&["mechanisms", "src", "--out", "out"]),
+        repo.run(&["hunt", "--sot", "src", "--out", "out", "--model", "command:true", "--dry-run"]),
+        repo.ask(&["show", "src/index.js"]),
+        repo.ask(&["show", "connect"]),
+        repo.ask(&["why", "connect"]),
+    ];
+    let mut shown: String = runs.into_iter().map(|run| run.stdout + &run.stderr).collect();
+    shown.extend(contents(&repo.out).into_values().map(|bytes| String::from_utf8(bytes).unwrap()));
+    for kept in ["BEGIN DATA", "LOGIN=[REDACTED]", "COLLECTOR=localhost:4317", "@tcp(db:3306)/shop", "--db-password"] {
+        assert!(shown.contains(kept), "{kept}");
+    }
+    for secret in ["quokka", random, hex] {
+        assert!(!shown.contains(secret), "{:?}", shown.lines().find(|line| line.contains(secret)));
+    }
+}
+
+#[test]
+fn committed_secrets_are_spared_by_whole_names_in_a_path() {
+    let token = concat!("ghp_", "Zx9Qm2Lk8Vb4Nc7Rt1Yw5Hs3Df6Gj0PaEuIo");
+    let reported = ["devices/.env", "src/attestation.js", "src/inspector.js", "src/latest/config.js"];
+    let spared = ["dev/.env", "docs/setup.js", "examples/a.js", "src/a.spec.js", "src/fixtures/a.js", "tests/a.js"];
+    let mut archive = "-- src/build.js --\nexport const BUILD = 'Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2';\n".to_owned();
+    archive += "-- web/.env --\nRELEASE=Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2\nCOLLECTOR=collector.internal:4317\n";
+    for file in reported.iter().chain(&spared) {
+        archive += &match file.ends_with(".env") {
+            true => format!("-- {file} --\nDB_PASSWORD=q8Zr2Lm7Xv4Tn9Kc\n"),
+            false => format!("-- {file} --\nexport const hook = '{token}';\n"),
+        };
+    }
+    let reply = Repo::new(&archive).hunt(&[]).json();
+    let findings = list(&reply["findings"]).iter().filter(|finding| text(&finding["rule"]).starts_with("committed-"));
+    let mut files: Vec<&str> = findings.map(|finding| text(&finding["file"])).collect();
+    files.sort_unstable();
+    assert_eq!(files, reported);
+}
+
+#[test]
 fn text_of_the_repository_stays_text() {
     let repo = Repo::folder(
         "-- README.md --\nA tool that prints \u{1b}[31mred and \\<script>alert(1)\\</script> for its users.\n\

@@ -8,11 +8,16 @@ use super::tally::{Id, Tallies};
 use crate::TRIAGE_FILE;
 use crate::documents::Page;
 
+/// Whether `source` has the words of `quoted`. A mask stands for anything, since a sentence is redacted once more
+/// when its lines are joined.
 fn holds(source: &str, quoted: &str) -> bool {
-    let (quoted, lines) = (prose::letters(quoted), source.lines().map(|line| prose::flatten(prose::uncomment(line))));
-    let joined = lines.collect::<Vec<_>>().join(" ");
-    // Joining the lines of a comment may bring a name and its secret together.
-    prose::letters(&joined).contains(&quoted) || prose::letters(&redact::clean(&joined)).contains(&quoted)
+    let source: String = source.lines().map(|line| prose::letters(&prose::flatten(prose::uncomment(line)))).collect();
+    let mut rest = source.as_str();
+    for piece in prose::letters(quoted).split(&prose::letters(redact::MASK)) {
+        let Some((_, after)) = rest.split_once(piece) else { return false };
+        rest = after;
+    }
+    true
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
@@ -39,5 +44,17 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
                 );
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds;
+
+    #[test]
+    fn a_mask_stands_for_anything_and_the_words_around_it_must_hold() {
+        let source = "// We keep the password\n// quokka66 here.";
+        assert!(holds(source, "We keep the password [REDACTED] here."));
+        assert!(!holds(source, "We keep the password [REDACTED] elsewhere."));
     }
 }

@@ -9,8 +9,9 @@ use crate::JSON_FILE;
 use crate::documents::Page;
 use crate::markdown::Inline;
 
+/// A piece of a CID has lost the file and the line that made it harmless, so only an evident secret counts.
 fn has_secret(text: &str) -> bool {
-    !redact::find(text).is_empty()
+    !redact::evident(text).is_empty()
 }
 
 pub(super) fn check_page(_: &Context, page: &Page, tallies: &mut Tallies) {

@@ -276,7 +276,7 @@ impl Project {
 
     /// Where the secrets are in `text`, which is that of the file.
     pub fn secrets(&self, id: FileId, text: &str) -> Arc<[Range<usize>]> {
-        self[id].secrets.get_or_init(|| redact::find(text).into()).clone()
+        self[id].secrets.get_or_init(|| redact::find_in(&self[id].path, text).into()).clone()
     }
 
     /// The hash of a file's bytes or, if it holds a secret, of its redacted text.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use coderec_graph::{FileId, Project};
-use coderec_source::{Anchor, path, pattern, prose, redact};
+use coderec_source::{Anchor, prose, redact};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -32,9 +32,6 @@ fn anchors(value: &Value, found: &mut Vec<Anchor>) {
 fn of_file(project: &Project, file: FileId, mut ranges: Vec<(u32, u32)>) -> Option<(String, Value)> {
     let (path, text) = (&project[file].path, project.tree().read_text(&project[file].path).ok()?);
     let (secrets, lines) = (project.secrets(file, &text), coderec_source::text::Lines::new(&text));
-    // Any value of a real environment file may be a secret, whatever its name.
-    let is_private = pattern!(r"^\.env|\.env$").is_match(path::name(path))
-        && !pattern!(r"example|sample|template|dist").is_match(path::name(path));
     ranges.sort_unstable();
     ranges.dedup_by(|next, kept| {
         let joins = next.0 <= kept.1.saturating_add(1);
@@ -43,12 +40,7 @@ fn of_file(project: &Project, file: FileId, mut ranges: Vec<(u32, u32)>) -> Opti
     });
     let run = |(first, last): (u32, u32)| {
         let shown = redact::excerpt(&text, &secrets, lines.bytes_of(first, last.min(lines.count()))?);
-        let hidden = |line: &str| {
-            pattern!(r"^[\w ]+=").find(line).map(|it| format!("{}{}", it.as_str(), redact::MASK)).unwrap_or_default()
-        };
-        let shown = shown
-            .lines()
-            .map(|it| if is_private { hidden(it) } else { prose::cut(it.trim_end(), MOST_BYTES_OF_A_LINE) });
+        let shown = shown.lines().map(|line| prose::cut(line.trim_end(), MOST_BYTES_OF_A_LINE));
         Some(json!([first, shown.collect::<Vec<_>>().join("\n")]))
     };
     Some((redact::clean(path).into_owned(), ranges.into_iter().filter_map(run).collect()))

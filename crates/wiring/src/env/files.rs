@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use coderec_graph::{File, FileId, FileRole, Graph};
-use coderec_source::{Anchor, path};
+use coderec_source::{Anchor, path, redact};
 use coderec_syntax::Span;
 use rayon::prelude::*;
 use regex::Regex;
@@ -42,7 +42,8 @@ pub(super) fn reads(graph: &Graph) -> Vec<Read> {
                 let default = groups.name("default").map(|it| text.excerpt(span(it)).trim_matches('"').to_owned());
                 let is_required = rule.required && default.is_none();
                 let read = Read {
-                    name: text.excerpt(name),
+                    // A file of credentials has its lookups masked with its values, but a variable's name is no secret.
+                    name: redact::clean(name.of(text.raw())).into_owned(),
                     sites: vec![text.anchor(name)],
                     default,
                     is_required,

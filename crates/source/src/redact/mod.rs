@@ -1,0 +1,134 @@
+//! The one redactor of secrets.
+//!
+//! A secret is known by the kind of its file ([`credential_files`]), by its format ([`tokens`]), by its position
+//! ([`assignments`], [`calls`], [`commands`], [`urls`]) or by looking random ([`random`]). The functions that end in
+//! `_in` take the path of the file, and are the ones to call for a file's text. The others are for text of any origin,
+//! coderec's own messages included.
+//!
+//! Redaction keeps every line break, so anchors hold for the redacted text, and redacted text has nothing left to
+//! redact. Every search from a match is bounded, so the time is linear in the text.
+
+mod assignments;
+mod calls;
+mod commands;
+mod credential_files;
+mod expressions;
+mod file_kind;
+mod literals;
+mod names;
+mod random;
+mod scanner;
+mod tokens;
+mod urls;
+mod values;
+mod yaml;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use file_kind::{FileKind, Syntax};
+pub use names::names_secret;
+use scanner::Scanner;
+pub use tokens::credentials;
+
+/// What stands in for a secret.
+pub const MASK: &str = "[REDACTED]";
+
+fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
+    let mut scanner = Scanner::new(text, syntax);
+    tokens::find(&mut scanner);
+    urls::find(&mut scanner);
+    assignments::find(&mut scanner);
+    calls::find(&mut scanner);
+    calls::find_in_sql(&mut scanner);
+    commands::find(&mut scanner);
+    scanner
+}
+
+/// The byte ranges of the secrets in `text`, which may come from anywhere. They are in order and apart.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut scanner = scan_positions(text, Syntax::Unknown);
+    // One word alone is a name or a path. Those are often hashed, and must come out as they went in.
+    if text.contains([' ', '\t', '\n', '"', '\'', '=']) {
+        random::find(&mut scanner);
+    }
+    scanner.finish()
+}
+
+/// The byte ranges of the secrets in `text`, which is the whole of the file at `path`. They are in order and apart.
+pub fn find_in(path: &str, text: &str) -> Vec<Range<usize>> {
+    let kind = FileKind::of(path);
+    let mut scanner = scan_positions(text, kind.syntax);
+    if !kind.is_full_of_hashes {
+        random::find(&mut scanner);
+    }
+    credential_files::find(&mut scanner, kind.credentials);
+    scanner.finish()
+}
+
+/// The secrets of [`find`] that are known by their format or their position, and not by looking random alone.
+pub fn by_position(text: &str) -> Vec<Range<usize>> {
+    scan_positions(text, Syntax::Unknown).finish()
+}
+
+/// The few secrets of [`find`] that someone may be told about: tokens of a known format, private keys, and values
+/// that both stand in a credential's position and look made by a machine.
+pub fn evident(text: &str) -> Vec<Range<usize>> {
+    let mut scanner = scan_positions(text, Syntax::Unknown);
+    scanner.keep_evident();
+    scanner.finish()
+}
+
+/// Whether `c` could move the cursor, reorder text or hide in a terminal or a document.
+pub fn is_unprintable(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The bytes `range` of `text`, fit for output: `secrets` masked and unprintable characters replaced.
+pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> String {
+    let mut shown = String::with_capacity(range.len());
+    let mut at = range.start;
+    let first = secrets.partition_point(|secret| secret.end <= range.start);
+    for secret in secrets[first..].iter().take_while(|secret| secret.start < range.end) {
+        let hidden = secret.start.max(at)..secret.end.min(range.end);
+        shown.push_str(&text[at..hidden.start]);
+        shown.push_str(MASK);
+        shown.extend(text[hidden.clone()].matches('\n'));
+        at = hidden.end;
+    }
+    shown.push_str(&text[at..range.end]);
+    if shown.contains(is_unprintable) { shown.replace(is_unprintable, "\u{fffd}") } else { shown }
+}
+
+/// The lines `first..=last` of the file at `path`, fit for output, if its `text` has them.
+pub fn lines_in(path: &str, text: &str, first: u32, last: u32) -> Option<String> {
+    let range = crate::text::Lines::new(text).bytes_of(first, last)?;
+    Some(excerpt(text, &find_in(path, text), range))
+}
+
+/// The lines `first..=last` of `text`, which may come from anywhere, fit for output, if it has them.
+pub fn lines(text: &str, first: u32, last: u32) -> Option<String> {
+    let range = crate::text::Lines::new(text).bytes_of(first, last)?;
+    Some(excerpt(text, &find(text), range))
+}
+
+/// All of `text`, which may come from anywhere, fit for output.
+pub fn clean(text: &str) -> Cow<'_, str> {
+    masked(text, &find(text))
+}
+
+/// All of the `text` of the file at `path`, fit for output.
+pub fn clean_in<'t>(path: &str, text: &'t str) -> Cow<'t, str> {
+    masked(text, &find_in(path, text))
+}
+
+fn masked<'t>(text: &'t str, secrets: &[Range<usize>]) -> Cow<'t, str> {
+    if secrets.is_empty() && !text.contains(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(excerpt(text, secrets, 0..text.len()))
+}
+
+#[cfg(test)]
+mod tests;
