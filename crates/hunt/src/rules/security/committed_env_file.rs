@@ -1,5 +1,6 @@
 use coderec_source::redact;
 
+use super::is_test_or_sample;
 use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::new("committed-env-file", Finder::Security, Medium, Check::Text(check))
@@ -7,10 +8,11 @@ pub(crate) const RULE: Rule = Rule::new("committed-env-file", Finder::Security, 
     .spares("Samples, files for development or tests, and variables that a bundler makes public.");
 
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
-    let path = &repo.project[file].path;
-    if !pattern!(r"(^|/)\.env(\.(local|prod|production|staging))?$").is_match(path)
-        || pattern!(r"test|example|sample|demo|dev").is_match(path)
-    {
+    let file = &repo.project[file];
+    let is_deployed = pattern!(r"^\.env(\.(prod|production|staging))?(\.local)?$").is_match(path::name(&file.path));
+    let is_for_development =
+        path::parent(&file.path).split('/').any(|folder| among(folder, "dev development .devcontainer"));
+    if !is_deployed || is_for_development || is_test_or_sample(file) {
         return Vec::new();
     }
     let is_secret = |line: &str| {
@@ -21,7 +23,7 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
         .is_match(line)
             && value.len() > 11
             && value.contains(|c: char| c.is_ascii_digit())
-            && !redact::find(line).is_empty()
+            && !redact::by_position(line).is_empty()
     };
     let fix = "Change the secrets, add the file to `.gitignore`, and commit a sample without values.";
     let hit = |at: usize| {

@@ -1,6 +1,7 @@
 use coderec_source::redact;
 use coderec_source::text::Lines;
 
+use super::is_test_or_sample;
 use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::new("committed-secret", Finder::Security, High, Check::Text(check))
@@ -9,10 +10,10 @@ pub(crate) const RULE: Rule = Rule::new("committed-secret", Finder::Security, Hi
     .known_as("S105 G101 gitleaks");
 
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
-    let path = &repo.project[file].path;
-    if pattern!(r"(?i-u)test|spec|fixture|example|sample|mock|demo|dummy|docs?/|\.(md|mdx|rst|txt|lock)$")
-        .is_match(path)
-    {
+    let file = &repo.project[file];
+    let is_document = among(path::extension(&file.path), "md mdx rst txt lock")
+        || path::parent(&file.path).split('/').any(|folder| among(folder, "doc docs"));
+    if is_document || is_test_or_sample(file) {
         return Vec::new();
     }
     let lines = Lines::new(text);
