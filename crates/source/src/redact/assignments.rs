@@ -50,7 +50,7 @@ pub(super) fn find(scanner: &mut Scanner) {
     let text = scanner.text;
     // A short list of literals is searched many times faster than a pattern that ignores case.
     let words = pattern!(
-        r#"ecret|ECRET|[Pp]ass|PASS|[Pp]w[d :"=]|PWD|[_td]pw|_PW|oken|OKEN|[Cc]red|CRED|[Kk]ey|KEY|[Ss]alt|SALT|epper|EPPER|[Aa]uth|AUTH|psk|PSK|nemonic|NEMONIC|sig=|nature=|Pin|PIN|_pin"#
+        r#"ecret|ECRET|[Pp]ass|PASS|[Pp]w[d :"=]|PWD|[_td]pw|_PW|oken|OKEN|[Cc]red|CRED|[Kk]ey|KEY|[Ss]alt|SALT|epper|EPPER|[Aa]uth|AUTH|psk|PSK|nemonic|NEMONIC|sig=|nature=|Pin|PIN|_pin|_PAT"#
     );
     let has_dotted_names = scanner.syntax != Syntax::Code;
     let in_name = |c: char| is_identifier_char(c) || c == '-' || c == '.' && has_dotted_names;
@@ -62,6 +62,7 @@ pub(super) fn find(scanner: &mut Scanner) {
         if end - start <= MAX_NAME && may_have_value(&text[end..]) {
             let name = Name::at(scanner, start..end);
             read_value(scanner, &name);
+            read_value_above(scanner, &name, start);
         }
     }
     for clause in
@@ -76,7 +77,7 @@ pub(super) fn find(scanner: &mut Scanner) {
 
 /// A cheap look at what follows a name, which settles most of those in code.
 fn may_have_value(after: &str) -> bool {
-    after.starts_with([' ', '\t', '=', ':', '"', '\'', '`', '\\', '(', '[', '>', '?', '|', '\n', '*'])
+    after.starts_with([' ', '\t', '=', ':', '"', '\'', '`', '\\', '(', '[', '>', '?', '|', '\n', '*', ',', '<'])
         && !after.starts_with("()")
         && !after.starts_with("::")
 }
@@ -129,6 +130,11 @@ impl<'t> Name<'t> {
         if self.is_option() && !rest.starts_with(['=', ':']) {
             return Some(Link::Option);
         }
+        if rest.starts_with("</")
+            && let Some(tags) = pattern!(r"(?i-u)^</[\w-]*(?:name|key)>\s{0,80}<[\w-]*(?:value|string)>").find(rest)
+        {
+            return Some(Link::Element(self.end + tags.end()));
+        }
         if !self.is_quoted && rest.starts_with('(') {
             return Some(Link::Call(self.end));
         }
@@ -172,7 +178,7 @@ impl<'t> Name<'t> {
         if !self.is_quoted {
             return (sign > self.end).then_some(Link::Blank(sign));
         }
-        if rest.starts_with(',') && self.before.trim_end().ends_with('(') {
+        if rest.starts_with(',') && self.before.contains('(') && self.before.trim_end().ends_with(['(', ',']) {
             return Some(Link::NextArgument(sign + 1));
         }
         // Ruby's `ENV.fetch("NAME") { value }`, and Terraform's `variable "name" { default = value }`.
@@ -251,12 +257,16 @@ fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
         }
         Link::NextArgument(value) => {
             // `only("password", "username")` lists fields, and `getenv("DB_PASSWORD", "x")` gives a default.
-            let callee = dotted_prefix(name.before.trim_end().trim_end_matches('(')).to_ascii_lowercase();
+            let (call, earlier_arguments) = name.before.rsplit_once('(').unwrap_or_default();
+            let callee = dotted_prefix(call).to_ascii_lowercase();
             let stores = ["set", "put", "env", "header", "conf", "prop", "option", "define"];
-            let is_value = name.is_constant()
-                || callee.starts_with("flag")
-                || callee.ends_with("add")
-                || stores.iter().any(|word| callee.contains(word));
+            let is_value = if earlier_arguments.trim().is_empty() {
+                let is_store = callee.ends_with("add") || stores.iter().any(|word| callee.contains(word));
+                name.is_constant() || is_store || callee.starts_with("flag")
+            } else {
+                // `config.set("section", "password", value)`.
+                callee.ends_with(".set") && !earlier_arguments.contains(['[', '{', ')'])
+            };
             let strength = if is_value { strength } else { Strength::Weak };
             let value =
                 value + pattern!(r"^\s*default\w* ?[=:]").find(&text[value..]).map_or(0, |keyword| keyword.end());
@@ -270,11 +280,14 @@ fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
             Reader::new(scanner, text, name.written, strength, parenthesis).read_arguments(|_| strength);
         }
         Link::Element(start) => {
-            let end = skip(text, start, |c| c != '<');
+            let is_raw = text[start..].starts_with("<![CDATA[");
+            let start = if is_raw { start + "<![CDATA[".len() } else { start };
+            let end = if is_raw { text[start..].find("]]>") } else { text[start..].find("</") };
+            let end = end.map_or(start, |length| start + length);
             let content = text[start..end].trim();
             // In `<label for="password">`, the content is for people.
             let is_setting = !name.is_quoted || name.follows_name_key() && !name.before.contains("<param ");
-            if is_setting && text[end..].starts_with("</") && !content.contains('\n') {
+            if is_setting && !content.contains('\n') && (is_raw || !content.contains('<')) {
                 let start = skip(text, start, char::is_whitespace).min(end);
                 scanner.offer(start..start + content.len(), strength, name.written);
             }
@@ -338,7 +351,7 @@ fn read_assigned<'t>(
     let is_collection = text[start..].starts_with(['[', '{', '(']);
     if literals::starting_at(text, start).is_some() || is_collection {
         Reader::new(scanner, text, name.written, strength, start).read();
-    } else if is_setting {
+    } else if is_setting && !name.before.contains('{') {
         read_setting(scanner, name, after_sign, is_colon, strength);
     } else if scanner.syntax == Syntax::Settings && is_colon && is_in_braces(name) {
         let end = skip(within_word(text, start), start, |c| !",}\n".contains(c));
@@ -355,9 +368,23 @@ fn read_assigned<'t>(
     }
 }
 
+/// An item of a YAML list whose `value` comes before its `name`, which starts at `at`.
+fn read_value_above(scanner: &mut Scanner, name: &Name, at: usize) {
+    if name.before.trim() != "name:" {
+        return;
+    }
+    let Some(line_break) = name.text[..at].rfind('\n') else { return };
+    let Some(value) = scanner.line_before(line_break).trim_start().strip_prefix("- value: ") else { return };
+    if let Some(strength) = names::strength(name.written) {
+        scanner.offer(yaml::scalar(name.text, line_break - value.len()), strength, name.written);
+    }
+}
+
 /// Whether `name` is a key of a map on one line of YAML.
 fn is_in_braces(name: &Name) -> bool {
-    !name.is_in_string && name.before.contains('{') && name.before.trim_end().ends_with(['{', ','])
+    !name.is_in_string
+        && name.before.contains('{')
+        && (name.before.trim_end().ends_with(['{', ',']) || name.follows_name_key())
 }
 
 /// A value that runs to the end of its line, or the block of YAML below it.
@@ -411,7 +438,7 @@ fn read_bare_word(
     {
         end = commands::word_end(text, end + 1, false);
     }
-    if let Some(next_setting) = pattern!(r"[,&]\w+=").find(&text[start..end]) {
+    if let Some(next_setting) = pattern!(r"[,&][\w.]+=").find(&text[start..end]) {
         end = start + next_setting.start();
     }
     let written = text[start..end].trim_end_matches(['.', '\\']);

@@ -7,7 +7,8 @@ use regex::Regex;
 use super::expressions::Reader;
 use super::literals;
 use super::names::{self, Strength};
-use super::scanner::Scanner;
+use super::scanner::{Scanner, skip};
+use super::values;
 use crate::pattern;
 
 /// How the name of a function ends, and the position of the credential among its arguments.
@@ -18,6 +19,7 @@ const CALLEES: &[(&str, usize)] = &[
     ("HMAC512", 0),
     ("SecretKeySpec", 0),
     ("btoa", 0),
+    ("SecurityKey", 0),
     ("login", 1),
     ("Login", 1),
     ("logIn", 1),
@@ -45,6 +47,7 @@ const CALLEES: &[(&str, usize)] = &[
     ("JWT.encode", 1),
     ("JWT.decode", 1),
     ("createHmac", 1),
+    ("AuthenticationHeaderValue", 1),
     ("simple_bind_s", 1),
     ("getConnection", 2),
     ("PDO", 2),
@@ -75,6 +78,18 @@ pub(super) fn find(scanner: &mut Scanner) {
         let strength = if starts_with_literal { Strength::Certain } else { Strength::Likely };
         let strength_of = |index: usize| if index == credential { strength } else { Strength::Weak };
         Reader::new(scanner, text, "", Strength::Weak, parenthesis).read_arguments(strength_of);
+    }
+}
+
+/// A literal that looks like a password, right after the name of a well-known account or an e-mail address.
+pub(super) fn find_after_users(scanner: &mut Scanner) {
+    for user in pattern!(r#"(?:root|admin|postgres|guest|["']sa|\.com)["'],"#).find_iter(scanner.text) {
+        let text = scanner.within_reach(user.end());
+        if let Some(literal) = literals::starting_at(text, skip(text, user.end(), char::is_whitespace))
+            && values::is_password_in_prose(&text[literal.content.clone()], "")
+        {
+            scanner.offer(literal.content, Strength::Possible, "");
+        }
     }
 }
 

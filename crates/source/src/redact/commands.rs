@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names::Strength;
 use super::scanner::{Scanner, is_among, skip, within_word};
-use super::{MASK, literals};
+use super::{MASK, literals, values};
 use crate::pattern;
 
 /// How many arguments of a command are read.
@@ -52,6 +52,16 @@ pub(super) fn find(scanner: &mut Scanner) {
         let arguments: Vec<Range<usize>> = arguments(scanner, end).take(MAX_ARGUMENTS).collect();
         if let Some(password) = password(text, &arguments, &place(program)) {
             scanner.offer(password, Strength::Certain, "");
+        }
+    }
+    // With any program, `-p` after a user is a password if it looks like one. It may also be a port.
+    for user in pattern!(r" -u | --user | --username ").find_iter(text) {
+        let arguments: Vec<Range<usize>> = arguments(scanner, user.end() - 1).take(MAX_ARGUMENTS).collect();
+        if let Some(password) = value_of(text, &arguments, "-p")
+            && values::is_password_in_prose(&text[password.clone()], "")
+            && !scanner.line_before(user.start()).contains("mysql")
+        {
+            scanner.offer(password, Strength::Possible, "");
         }
     }
     for reader in pattern!(r"sudo -S|chpasswd|--password-stdin").find_iter(text) {

@@ -253,12 +253,16 @@ impl<'s, 't> Reader<'s, 't> {
 ///
 /// `PASSWORDS` maps users to passwords, but the entries of `password` may as well describe a field of a form.
 pub(super) fn element_strength(name: &str, strength: Strength) -> Strength {
-    if name.ends_with(['s', 'S']) { strength } else { strength.min(Strength::Likely) }
+    let is_plural =
+        names::words(name).iter().any(|word| is_among(word, "passwords secrets credentials creds keys tokens"));
+    if is_plural { strength } else { strength.min(Strength::Likely) }
 }
 
 fn arguments_of(callee: &str, strength: Strength) -> Items {
     let words = names::words(callee);
-    if words.last().is_some_and(|last| is_among(last, WRAPPERS)) && !is_among(&words[0], "get to") {
+    // `getString("name")` looks a value up, and `toString("hex")` is given a format.
+    let takes_no_value = words.first().is_some_and(|first| is_among(first, "get to")) && callee != "GetBytes";
+    if words.last().is_some_and(|last| is_among(last, WRAPPERS)) && !takes_no_value {
         // The second argument of `Buffer.from(…, "hex")` is an encoding, and that of `List.of(…)` an element.
         let is_list = words.iter().any(|word| is_among(word, "of list set array"));
         Items { first: strength, rest: if is_list { strength } else { Strength::Weak } }

@@ -40,6 +40,7 @@ fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     urls::find(&mut scanner);
     assignments::find(&mut scanner);
     calls::find(&mut scanner);
+    calls::find_after_users(&mut scanner);
     calls::find_in_sql(&mut scanner);
     commands::find(&mut scanner);
     scanner

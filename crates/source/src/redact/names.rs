@@ -85,7 +85,7 @@ fn strength_of_word(words: &[String], index: usize, is_constant: bool) -> Option
         ("token" | "pass" | "salt", _) | ("pw", Some(_)) if is_constant => Strength::Certain,
         ("token" | "salt", Some(_)) | ("pass" | "pw", _) => Strength::Likely,
         ("key" | "keys" | "token" | "tokens" | "salt" | "pin", _) => Strength::Possible,
-        ("auth", Some(_)) => Strength::Possible,
+        ("auth" | "pat", Some(_)) => Strength::Possible,
         ("auth" | "sig" | "signature", _) => Strength::Weak,
         _ => return None,
     })
@@ -97,8 +97,10 @@ pub(super) fn strength(name: &str) -> Option<Strength> {
     let is_constant = !name.contains(|c: char| c.is_ascii_lowercase());
     let of_word = |index: usize| {
         let own = strength_of_word(&words, index, is_constant)?;
-        let mut later = words[index + 1..].iter().filter(|word| !is_among_in_any_number(word, QUALIFIERS));
-        Some(match later.next_back() {
+        // What follows the `by` of `secretsByEnv` does not say what the value is.
+        let own_phrase = words[index + 1..].iter().take_while(|word| *word != "by");
+        let later = own_phrase.filter(|word| !is_among_in_any_number(word, QUALIFIERS));
+        Some(match later.last() {
             None => own,
             Some(last) if is_among_in_any_number(last, DESCRIPTORS) => Strength::Weak,
             Some(_) if own == Strength::Certain => Strength::Likely,
