@@ -1,6 +1,7 @@
 //! `cargo xtask`: what a maintainer runs.
 
 mod bench;
+mod compare;
 mod cost;
 mod dist;
 mod scale;
@@ -18,6 +19,8 @@ enum Task {
     Dist,
     /// Measure coderec beside CodeGraph, in one run
     Bench(bench::Bench),
+    /// Print what two builds say differently about real repositories
+    Compare(compare::Compare),
     /// Measure how the cost grows with the input
     Scale(scale::Scale),
 }
@@ -26,6 +29,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Dist => dist::run(),
         Task::Bench(bench) => bench.run(),
+        Task::Compare(compare) => compare.run(),
         Task::Scale(scale) => scale.run(),
     };
     outcome.map_or_else(

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::repo::{Repo, SHOP, contents, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, SHOP, contents};
 
 #[test]
 fn a_refusal_is_one_line_and_leaves_the_cid_whole() {

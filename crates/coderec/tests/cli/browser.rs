@@ -1,6 +1,7 @@
 //! The browser finder, in a real Chromium.
 
-use crate::repo::{BANK, Repo, Run, list, text};
+use crate::json::{list, text};
+use crate::repo::{BANK, Repo, Run};
 use crate::server::{Server, reply};
 
 #[test]

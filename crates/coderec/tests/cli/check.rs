@@ -1,6 +1,7 @@
 //! The contract of each gate of `check`: its flags, its tokens and its exit codes.
 
-use crate::repo::{Repo, TOOL, contents, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, TOOL, contents};
 
 fn skill(name: &str) -> String {
     format!(

@@ -2,6 +2,7 @@
 
 use coderec_graph::data;
 
+use crate::json::Json;
 use crate::repo::{Repo, Run};
 
 const HOOKS: &str = include_str!("../../../../.pre-commit-hooks.yaml");
@@ -105,7 +106,29 @@ fn the_actions_script_fails_and_still_leaves_a_log_of_each_step() {
     assert_eq!(run.code, 1, "{}", run.stdout);
     for step in ["check", "findings"] {
         assert!(run.stdout.contains(&format!("::error::coderec {step} ended with 1")), "{}", run.stdout);
-        let log: serde_json::Value = serde_json::from_str(&repo.page(&format!("{step}.sarif"))).unwrap();
+        let log = Json::parse(&repo.page(&format!("{step}.sarif")));
         assert_eq!(log["runs"][0]["automationDetails"]["id"], format!("coderec/{step}/"));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_judges_only_the_files_of_a_partial_commit() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let repo = Repo::new(APP);
+    let hook = repo.root.join(".git/hooks/pre-commit");
+    let program = env!("CARGO_BIN_EXE_coderec");
+    repo.write(
+        ".git/hooks/pre-commit",
+        format!("#!/bin/sh\n'{program}' findings --tracked-only --since HEAD --fail-on low\n"),
+    );
+    std::fs::set_permissions(&hook, std::fs::Permissions::from_mode(0o755)).unwrap();
+    repo.write("draft.py", "def later():\n    return 3\n");
+    repo.git(&["add", "draft.py"]);
+    repo.write("tax.py", "def rate():\n    return 2\n");
+    repo.git(&["commit", "-qm", "Raise the rate", "tax.py"]);
+
+    let whole = Run::of(repo.isolated(hook.to_str().unwrap()).current_dir(&repo.root));
+    assert!(whole.code == 1 && whole.stdout.contains("draft.py"), "{}", whole.stdout);
 }

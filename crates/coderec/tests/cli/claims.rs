@@ -1,6 +1,7 @@
 //! The ledger of claims.
 
-use crate::repo::{BANK, Repo, Run, contents, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{BANK, Repo, Run, contents, edit};
 
 fn claims(repo: &Repo, args: &[&str]) -> Run {
     repo.ask(&[&["claims"], args, &["--cid", "out"]].concat())
@@ -90,7 +91,7 @@ fn a_claim_whose_source_changes_is_reported_and_then_downgraded_once() {
     let [first, ..] = chain(&repo);
     edit(&repo.root.join("bank.py"), "def round_fee", "import os\n\n\ndef round_fee");
     repo.commit("Move the lines");
-    assert!(repo.verify().json()["verification"]["changed_claims"].is_null());
+    assert!(repo.verify().json()["verification"].get("changed_claims").is_none());
     edit(&repo.root.join("bank.py"), "// 100", "// 10");
     repo.commit("Change the fee");
     assert!(
@@ -129,7 +130,7 @@ fn after_edit(file: &str, before: &str, anchor: &str, after: &str) -> String {
     repo.full(&[]);
     add(&repo, &["It is so", "--grade", "observed", "--anchor", &format!("{file}:{anchor}")]);
     repo.write(file, after);
-    let claim = claims(&repo, &["list"]).json()["claims"][0].take();
+    let claim = claims(&repo, &["list"]).json()["claims"][0].clone();
     format!("{} {}", text(&claim["grade"]), claim["anchors"][0]["line"])
 }
 
@@ -190,6 +191,6 @@ fn without_git_a_claim_follows_a_file_that_moved_unchanged() {
     repo.full(&[]);
     add(&repo, &["Fees round down", "--grade", "observed", "--anchor", "bank.py:2"]);
     std::fs::rename(repo.root.join("bank.py"), repo.root.join("fees.py")).unwrap();
-    let claim = claims(&repo, &["list"]).json()["claims"][0].take();
+    let claim = claims(&repo, &["list"]).json()["claims"][0].clone();
     assert_eq!([&claim["grade"], &claim["anchors"][0]["file"]], ["observed", "fees.py"]);
 }

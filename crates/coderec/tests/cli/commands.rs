@@ -2,9 +2,8 @@
 
 use std::process::Stdio;
 
-use serde_json::json;
-
-use crate::repo::{Repo, Run, SHOP, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, Run, SHOP};
 
 #[test]
 fn the_summary_fits_a_screen_and_ends_with_the_result() {

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::repo::{Repo, edit, list};
+use crate::json::list;
+use crate::repo::{Repo, edit};
 
 const PACK: &str = r#"
 name = "tiny"

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::repo::{Repo, TOOL, contents, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, TOOL, contents, edit};
 
 const KIT: [&str; 2] = ["src/kit/knob.js", "src/kit/lever [old].js"];
 

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::repo::{Repo, SHOP, SITE, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, SHOP, SITE, edit};
 
 /// A status and its exit code.
 type Outcome = (&'static str, i32);

@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use serde_json::json;
-
-use crate::repo::{APP, Repo, Run, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{APP, Repo, Run, edit};
 
 const UNUSED: &str = "export function legacy() { return 1; }\n";
 

@@ -1,8 +1,7 @@
 //! `hunt` with no model.
 
-use serde_json::Value;
-
-use crate::repo::{BANK, Repo, contents, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{BANK, Repo, contents, edit};
 
 const BOTH: [&str; 2] = ["undefined-name confirmed", "stripped-word confirmed"];
 
@@ -20,12 +19,12 @@ fn a_hunt_writes_its_report_shards_and_log_and_leaves_the_source_alone() {
     assert!(
         report.starts_with("---\nskill: hunt\nstatus: ok\n") && report.contains("| Confirmed | 0 | 1 | 1 | 0 | 2 |")
     );
-    let high: Value = serde_json::from_str(&repo.page("hunt/findings/findings-confirmed-high.jsonl")).unwrap();
+    let high = Json::parse(&repo.page("hunt/findings/findings-confirmed-high.jsonl"));
     assert_eq!(
         (text(&high["id"]), text(&high["file"]), &high["line"]),
         ("HNT-20231114221320-001", "app.py", &5.into())
     );
-    let log: Value = serde_json::from_str(&repo.page("hunt/hunt.sarif")).unwrap();
+    let log = Json::parse(&repo.page("hunt/hunt.sarif"));
     assert_eq!(log["runs"][0]["results"][0]["partialFingerprints"]["coderecId/v1"], high["fingerprint"]);
     let written = contents(&repo.out);
     repo.hunt(&["--threads", "1", "--no-cache"]);
@@ -113,10 +112,10 @@ fn the_projects_commands_run_only_once_approved_and_in_a_copy() {
     let test = format!("touch {} made; rm app.py; echo bank.py fails $OPENAI_API_KEY; exit 1", mark.display());
     repo.write(
         "skills.config.json",
-        format!("\u{feff}{}", serde_json::json!({"commands": {"test": ["sh", "-c", test], "lint": ["sleep", "600"]}})),
+        format!("\u{feff}{}", json!({"commands": {"test": ["sh", "-c", test], "lint": ["sleep", "600"]}})),
     );
     let statuses =
-        |reply: &Value| list(&reply["signals"]).iter().map(|it| text(&it["status"]).to_owned()).collect::<Vec<_>>();
+        |reply: &Json| list(&reply["signals"]).iter().map(|it| text(&it["status"]).to_owned()).collect::<Vec<_>>();
     let (before, run) = (contents(&repo.root), repo.hunt(&[]));
     assert!(statuses(&run.json()) == ["not-approved"; 2] && run.stderr.contains("--allow-commands") && !mark.exists());
     let mut command =

@@ -1,5 +1,8 @@
 //! The program as its users run it. One binary holds every such test, so that it is linked once.
 
+#[macro_use]
+mod json;
+
 mod bad_input;
 mod browser;
 mod check;
@@ -31,6 +34,5 @@ mod scopes;
 mod server;
 mod source;
 mod tracking;
-mod traps;
 mod triage;
 mod why;

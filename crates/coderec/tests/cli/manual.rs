@@ -1,6 +1,7 @@
 //! First contact: the bare command, the help, the manual, and an address in place of a folder.
 
-use crate::repo::{Repo, TOOL, text};
+use crate::json::text;
+use crate::repo::{Repo, TOOL};
 
 #[test]
 fn the_bare_command_says_what_to_run() {

@@ -5,9 +5,8 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
-
-use crate::repo::{Repo, TILL, contents, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{Repo, TILL, contents, edit};
 
 fn mapped() -> Repo {
     let repo = Repo::new(TILL);
@@ -15,7 +14,7 @@ fn mapped() -> Repo {
     repo
 }
 
-fn function(repo: &Repo, file: &str, name: &str) -> Value {
+fn function(repo: &Repo, file: &str, name: &str) -> Json {
     list(&repo.mapped("functions")["files"][file]["functions"]).iter().find(|it| it["name"] == name).unwrap().clone()
 }
 
@@ -50,7 +49,7 @@ fn the_files_have_their_shapes_and_no_secret_or_absolute_path() {
 #[test]
 fn documents_have_classes_and_code_has_its_sections() {
     let repo = mapped();
-    let files = || repo.mapped("structure")["files"].take();
+    let files = || repo.mapped("structure")["files"].clone();
     assert_eq!([&files()["DESIGN.md"]["doc_class"], &files()["AGENTS.md"]["doc_class"]], ["spec", "operational"]);
     assert_eq!(files()["DESIGN.md"]["is_canonical_spec"], true);
     assert_eq!(
@@ -101,7 +100,7 @@ fn a_refresh_with_no_change_writes_nothing_even_after_the_map_is_committed() {
 fn a_broken_or_foreign_map_is_rebuilt_and_what_others_added_is_kept() {
     let repo = mapped();
     let file = |name: &str| repo.root.join(".codemap").join(name);
-    let because = || text(&repo.ask(&["map"]).json()["rebuilt_because"]).to_owned();
+    let because = || repo.ask(&["map"]).json()["rebuilt_because"].as_str().unwrap_or_default().to_owned();
     fs::write(file("notes.txt"), "Mine.").unwrap();
     edit(&file("functions.json"), "\n", "\n<<<<<<< HEAD\n");
     assert_eq!(because(), "functions.json has a merge conflict");
@@ -142,7 +141,7 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
     assert!(printed.contains("High: src/auth.ts is used by src/orders.ts. Nothing that runs uses"), "{printed}");
 
     let warnings = repo.mapped("warnings");
-    let all = |detector: &str, key: &str| list(&warnings[detector]).iter().map(|it| it[key].clone()).collect::<Value>();
+    let all = |detector: &str, key: &str| list(&warnings[detector]).iter().map(|it| it[key].clone()).collect::<Json>();
     assert_eq!(all("suspicious_names", "path"), json!(["src/auth.old.ts", "src/cart_DELETE.ts"]));
     assert_eq!(all("backup_directories", "path"), json!(["src_2026_04_01/"]));
     assert_eq!(all("duplicate_basenames", "basename"), json!(["orders.ts"]));

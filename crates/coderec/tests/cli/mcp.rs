@@ -6,9 +6,9 @@ use rmcp::model::CallToolRequestParams;
 use rmcp::service::RunningService;
 use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
-use serde_json::{Value, json};
 
-use crate::repo::{BANK, Repo, Run, TILL, edit, text};
+use crate::json::{Json, entries, list, text};
+use crate::repo::{BANK, Repo, Run, TILL, edit};
 
 type Client = RunningService<RoleClient, ()>;
 
@@ -18,7 +18,7 @@ async fn connect(repo: &Repo) -> Client {
         .unwrap()
 }
 
-async fn call(client: &Client, tool: &'static str, arguments: Value) -> Result<String, String> {
+async fn call(client: &Client, tool: &'static str, arguments: Json) -> Result<String, String> {
     let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
     let reply = client.call_tool(request).await.unwrap();
     let text = reply.content[0].as_text().unwrap().text.clone();
@@ -97,7 +97,7 @@ async fn the_calling_agent_serves_as_the_model_of_a_hunt() {
     let last = loop {
         let task = call(&client, "next_task", json!({"job": "hunt", "path": "bank.py"})).await.unwrap();
         let Some(id) = task.strip_prefix("Task ").and_then(|it| it.split(' ').next()) else { break task };
-        let mut answer = crate::models::play(&task, judged(cite("bank.py", 2, "cents // 100")));
+        let mut answer = serde_json::json!(crate::models::play(&task, judged(cite("bank.py", 2, "cents // 100"))));
         if let Err(refusal) = call(&client, "submit_answer", json!({"task": id, "answer": answer})).await {
             refusals.push(refusal);
             refusals.extend(call(&client, "submit_answer", json!({"task": id, "answer": {}})).await.err());
@@ -159,8 +159,9 @@ fn a_malformed_line_gets_an_error_and_the_server_goes_on() {
 
     let mut replies = Vec::new();
     for line in run.stdout.lines() {
-        let reply: Value = serde_json::from_str(line).unwrap();
-        replies.push(format!("{} {}", reply.get("id").unwrap(), reply["error"]["code"].as_i64().unwrap_or(0)));
+        let reply = Json::parse(line);
+        let code = if reply.get("result").is_some() { &json!(0) } else { &reply["error"]["code"] };
+        replies.push(format!("{} {code}", reply["id"]));
     }
     replies.sort();
     assert_eq!(replies, ["1 0", "3 -32600", "4 0", "null -32600", "null -32700", "null -32700", "null -32700"]);
@@ -168,14 +169,15 @@ fn a_malformed_line_gets_an_error_and_the_server_goes_on() {
 }
 
 /// The value of every `format` keyword in a schema.
-fn formats(schema: &Value) -> Vec<&str> {
-    match schema {
-        Value::Array(items) => items.iter().flat_map(formats).collect(),
-        Value::Object(fields) => {
-            schema["format"].as_str().into_iter().chain(fields.values().flat_map(formats)).collect()
-        }
-        _ => Vec::new(),
+fn formats(schema: &Json) -> Vec<&str> {
+    if schema.is_array() {
+        return list(schema).iter().flat_map(formats).collect();
     }
+    if !schema.is_object() {
+        return Vec::new();
+    }
+    let own = schema.get("format").and_then(|format| format.as_str());
+    own.into_iter().chain(entries(schema).values().flat_map(formats)).collect()
 }
 
 #[tokio::test]

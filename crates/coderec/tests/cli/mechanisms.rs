@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use serde_json::Value;
-
-use crate::repo::{Repo, Run, contents, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{Repo, Run, contents, edit};
 
 const APP: &str = "-- requirements.txt --\ndjango==5.0\nrequests==2.0\n-- manage.py --\nimport pay.charge, mail.send\n\
     -- pay/__init__.py --\n-- pay/charge.py --\nimport requests\n\ndef pay(orders):\n    print(orders)\n    return orders\n\
@@ -16,11 +15,11 @@ fn ledger(repo: &Repo, more: &[&str]) -> Run {
     repo.run(&[&["mechanisms", "src", "--out", "out", "--json"], more].concat())
 }
 
-fn row<'v>(ledger: &'v Value, kind: &str) -> &'v Value {
+fn row<'v>(ledger: &'v Json, kind: &str) -> &'v Json {
     list(&ledger["mechanisms"]).iter().find(|it| it["kind"] == kind).unwrap_or_else(|| panic!("no {kind}: {ledger}"))
 }
 
-fn files(ledger: &Value) -> Vec<&str> {
+fn files(ledger: &Json) -> Vec<&str> {
     list(&ledger["mechanisms"]).iter().map(|it| text(&it["anchors"][0]["file"])).collect()
 }
 
@@ -50,7 +49,7 @@ fn a_purpose_comes_from_the_commit_that_brought_the_line() {
     assert_eq!(lock["introduced"]["subject"], "Lock the order");
     assert_eq!(list(&lock["failures"]).iter().map(|it| &it["subject"]).collect::<Vec<_>>(), ["Fix a crash on payment"]);
     assert_eq!(row(&reply, "lock")["evidence"], "inferred");
-    assert_eq!(reply, serde_json::from_str::<Value>(&repo.page("mechanisms.json")).unwrap());
+    assert_eq!(reply, Json::parse(&repo.page("mechanisms.json")));
     let cold = contents(&repo.out);
     ledger(&repo, &["--target", "elixir", "--threads", "1"]);
     assert_eq!(contents(&repo.out), cold);

@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
-
+use crate::json::{Json, text};
 use crate::models::openai;
-use crate::repo::{Repo, Run, text};
+use crate::repo::{Repo, Run};
 use crate::server::{Request, Server, reply, reset};
 
 const NOTHING_FOUND: &str = r#"{"findings": []}"#;
@@ -127,7 +126,7 @@ fn a_proxy_is_used_or_the_call_fails_but_it_is_never_bypassed() {
 }
 
 /// Plays Ollama with a model that was trained for `max_context` tokens. `count` gives the tokens of a chat's prompt.
-fn ollama(max_context: u64, count: fn(&Value) -> u64) -> Server {
+fn ollama(max_context: u64, count: fn(&Json) -> u64) -> Server {
     Server::start(move |Request { head, body }, _| {
         let answer = match head.split(' ').nth(1) {
             Some("/api/version") => json!({"version": "0.24.0"}),
@@ -147,7 +146,7 @@ fn ollama(max_context: u64, count: fn(&Value) -> u64) -> Server {
 /// The prompt for a script of this many lines is longer than Ollama's default context of 4,096 tokens.
 const LONG: usize = 600;
 
-fn chats(server: &Server) -> Vec<Value> {
+fn chats(server: &Server) -> Vec<Json> {
     let requests = server.requests().into_iter();
     requests.filter(|request| request.head.starts_with("post /api/chat ")).map(|request| request.body).collect()
 }
@@ -162,7 +161,7 @@ fn ollama_is_asked_for_a_context_that_holds_the_prompt_and_the_reply() {
         // No token of this source is shorter than two bytes on average.
         let prompt_tokens = text(&chat["messages"][1]["content"]).len() as u64 / 2;
         assert!(chat["options"]["num_ctx"].as_u64() > Some(prompt_tokens + 8000), "{}", chat["options"]);
-        assert_eq!([&chat["truncate"], &chat["shift"], &chat["stream"]], [false; 3]);
+        assert_eq!([&chat["truncate"], &chat["shift"], &chat["stream"]], [&json!(false); 3]);
         assert_eq!(chat["format"]["type"], "object");
     }
 }

@@ -1,26 +1,25 @@
 //! Models, as servers and commands that the tests play.
 
-use serde_json::{Value, json};
-
-use crate::repo::{BANK, Repo, Run, contents, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{BANK, Repo, Run, contents};
 use crate::server::{Request, Server, reply};
 
 const KEY: &str = "a-key-that-no-pattern-knows";
 
-fn cite(file: &str, line: u32, quote: &str) -> Value {
+fn cite(file: &str, line: u32, quote: &str) -> Json {
     json!({"file": file, "line": line, "quote": quote})
 }
 
-fn fee() -> Value {
+fn fee() -> Json {
     cite("bank.py", 2, "cents // 100")
 }
 
-fn verdict(verdict: &str, citation: Value) -> Value {
+fn verdict(verdict: &str, citation: Json) -> Json {
     json!({"argument": format!("I say {verdict}."), "citation": citation, "verdict": verdict, "severity": "low", "breaks_decision": false})
 }
 
 /// A finder reports the rounding and two things that are not there. `of_fee` is what a judge says of the rounding.
-pub fn play(prompt: &str, of_fee: Value) -> Value {
+pub fn play(prompt: &str, of_fee: Json) -> Json {
     let found = |citation| json!({"citation": citation, "title": "The fee is rounded down", "impact": "Cents are lost.", "fix": "Round.", "severity": "high", "question": true});
     let answers = [
         ("line 2 of bank.py", of_fee),
@@ -42,7 +41,7 @@ pub fn openai(answer: impl ToString, stop: &str) -> Option<String> {
 }
 
 /// Speaks both APIs, each with its own word on the rounding.
-fn provider(first: Value, second: Value) -> Server {
+fn provider(first: Json, second: Json) -> Server {
     Server::provider(move |request: &Request, _| match request.head.starts_with("post /v1/messages ") {
         false => openai(play(&request.body.to_string(), first.clone()), "stop"),
         true => {
@@ -69,7 +68,7 @@ fn run(repo: &Repo, server: &Server, args: &[&str]) -> Run {
 
 #[test]
 fn a_models_finding_needs_its_citation_and_a_judge_and_a_rerun_is_free() {
-    let (repo, server) = (Repo::new(BANK), provider(verdict("OVERSTATED", fee()), Value::Null));
+    let (repo, server) = (Repo::new(BANK), provider(verdict("OVERSTATED", fee()), json!(null)));
     repo.write("keys.py", format!("def key():\n    return 'ghp_{}'\n", "aB3dE5".repeat(6)));
     assert!(
         run(&repo, &server, &["hunt", "--dry-run"]).json()["tokens"].as_u64() > Some(1000)
@@ -139,7 +138,7 @@ fn two_judges_are_merged_and_quoted() {
 
 #[test]
 fn an_open_question_waits_for_an_answer_which_is_kept_and_shared() {
-    let (repo, server) = (Repo::new(BANK), provider(verdict("OPEN", fee()), Value::Null));
+    let (repo, server) = (Repo::new(BANK), provider(verdict("OPEN", fee()), json!(null)));
     let asked = run(&repo, &server, &["hunt"]).json();
     assert!(asked["status"] == "needs-input" && repo.page("hunt/report.md").contains("questions: [\"H-"));
     let answers = repo.scratch.path().join("answers.jsonl");
@@ -224,7 +223,7 @@ fn a_rate_limit_is_waited_out_and_a_budget_is_kept() {
 #[test]
 fn a_command_serves_as_a_model_away_from_the_source() {
     let repo = Repo::new(BANK);
-    let (found, judged) = (play("off by one", Value::Null), verdict("CONFIRMED", fee()));
+    let (found, judged) = (play("off by one", json!(null)), verdict("CONFIRMED", fee()));
     let script = format!(
         "test -z \"$(ls)\" -a $1 = run -a -f ${{2#--config=}} || exit 1\necho Thinking\nif grep -q 'You judge'; then echo '{judged}'; else echo '{found}'; fi"
     );
@@ -264,6 +263,6 @@ fn a_model_adds_to_cards_maps_and_ledgers_and_changes_no_gate() {
         ["inferred", "openai:one"]
     );
     run(&repo, &server, &["map"]);
-    let structure: Value = serde_json::from_str(&repo.page("structure.json")).unwrap();
+    let structure = Json::parse(&repo.page("structure.json"));
     assert_eq!(structure["files"]["bank.py"]["inferred"]["purpose"]["grade"], "inferred");
 }

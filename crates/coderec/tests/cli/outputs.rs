@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::repo::{Repo, SHOP, contents, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, SHOP, contents, edit};
 
 #[test]
 fn no_secret_reaches_any_output() {

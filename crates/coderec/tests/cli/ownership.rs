@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use crate::repo::{BANK, Repo, Run, TOOL, contents, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{BANK, Repo, Run, TOOL, contents, edit};
 
 /// Every command that reads or writes an output folder, with the flag that names it.
 const COMMANDS: [&[&str]; 13] = [
@@ -60,7 +61,7 @@ fn every_command_refuses_the_output_of_another_repository() {
 fn a_cid_of_another_repository_in_the_current_folder_is_not_read_and_can_be_adopted() {
     let (repo, other) = (Repo::new(TOOL), Repo::new(&format!("{TOOL}-- more.txt --\n")));
     let theirs = |args: &[&str]| repo.run(&[args, &["--sot", other.root.to_str().unwrap(), "--json"]].concat());
-    let id = repo.findings(&[]).json()["findings"][0]["id"].take();
+    let id = repo.findings(&[]).json()["findings"][0]["id"].clone();
     repo.ask(&["full"]);
     repo.ask(&["triage", text(&id), "accept"]);
     assert!(theirs(&["findings"]).json()["findings"][0].get("decision").is_none());
@@ -116,15 +117,15 @@ fn from_inside(repo: &Repo, args: &[&str]) -> Run {
     Run::of(repo.command(&[args, &["--json"]].concat()).current_dir(&repo.root))
 }
 
-fn first_decision(repo: &Repo) -> serde_json::Value {
-    from_inside(repo, &["findings"]).json()["findings"][0]["decision"].take()
+fn first_decision(repo: &Repo) -> String {
+    from_inside(repo, &["findings"]).json()["findings"][0].optional_text("decision").unwrap_or("undecided").to_owned()
 }
 
 #[test]
 fn a_renamed_folder_keeps_its_decisions_and_claims() {
     for mut repo in [Repo::new(TOOL), Repo::folder(TOOL)] {
         from_inside(&repo, &["full"]);
-        let id = from_inside(&repo, &["triage"]).json()["findings"][0]["id"].take();
+        let id = from_inside(&repo, &["triage"]).json()["findings"][0]["id"].clone();
         from_inside(&repo, &["triage", text(&id), "accept"]);
         from_inside(&repo, &["claims", "add", "It is so", "--grade", "observed", "--anchor", "src/cart.js:1"]);
         repo.rename("renamed");
@@ -138,14 +139,14 @@ fn a_renamed_folder_keeps_its_decisions_and_claims() {
 #[test]
 fn another_repository_at_the_same_path_starts_afresh() {
     let repo = Repo::new(TOOL);
-    let first = from_inside(&repo, &["full"]).json()["out"].take();
-    let id = from_inside(&repo, &["triage"]).json()["findings"][0]["id"].take();
+    let first = from_inside(&repo, &["full"]).json()["out"].clone();
+    let id = from_inside(&repo, &["triage"]).json()["findings"][0]["id"].clone();
     from_inside(&repo, &["triage", text(&id), "accept"]);
     fs::remove_dir_all(repo.root.join(".git")).unwrap();
     repo.git(&["init", "-q"]);
     repo.commit("Start another project");
     assert_ne!(from_inside(&repo, &["full"]).json()["out"], first);
-    assert!(first_decision(&repo).is_null());
+    assert_eq!(first_decision(&repo), "undecided");
 }
 
 #[test]

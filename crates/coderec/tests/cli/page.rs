@@ -1,9 +1,9 @@
 //! `report.html`, in a real Chromium.
 
 use coderec_browser::Tab;
-use serde_json::{Value, json};
 
-use crate::repo::{BANK, Repo, TILL, TOOL, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{BANK, Repo, TILL, TOOL};
 
 const MARKUP: &str = "</script><img src=x onerror=alert(1)><b id=hostile>[a](javascript:alert(1))";
 
@@ -16,6 +16,10 @@ impl Page {
         Self(tab)
     }
 
+    fn evaluate(&mut self, script: &str) -> Json {
+        self.0.evaluate(script).unwrap().into()
+    }
+
     /// Runs `script`, lets the page answer, and gives the text of what `selector` finds.
     fn after(&mut self, script: &str, selector: &str) -> String {
         let wait = "await new Promise((done) => setTimeout(done, 80))";
@@ -23,7 +27,7 @@ impl Page {
         let all = format!(
             "(async () => {{ const $ = (it) => document.querySelector(it); {script}; {wait}; return {read} }})()"
         );
-        text(&self.0.evaluate(&all).unwrap()).to_owned()
+        text(&self.evaluate(&all)).to_owned()
     }
 
     /// Loads the triage view of `repo` in the same browser, so with the same storage.
@@ -42,7 +46,7 @@ impl Page {
     fn export_to(&mut self, repo: &Repo) -> String {
         let click = "const make = URL.createObjectURL; URL.createObjectURL = (it) => make(window.exported = it); $('button.main').click()";
         self.after(click, "main");
-        let lines = self.0.evaluate("exported.text()").unwrap();
+        let lines = self.evaluate("exported.text()");
         std::fs::write(repo.scratch.path().join("decisions.jsonl"), text(&lines)).unwrap();
         let imported = repo.run(&["triage", "--cid", "out", "--import", "decisions.jsonl"]);
         assert_eq!(imported.code, 0, "{}", imported.stderr);
@@ -59,9 +63,7 @@ impl Page {
     /// Opens every view and every row, and gives all of the text. Each anchor must have its lines.
     fn tour(&mut self) -> String {
         let mut seen = String::new();
-        for view in
-            list(&self.0.evaluate("[...document.querySelectorAll('nav a[data-view]')].map((it) => it.hash)").unwrap())
-        {
+        for view in list(&self.evaluate("[...document.querySelectorAll('nav a[data-view]')].map((it) => it.hash)")) {
             self.after(&format!("location.hash = {view}"), "main");
             seen += &self.after("document.querySelectorAll('details').forEach((it) => (it.open = true))", "main");
             let each = "for (const it of new Set([...document.querySelectorAll('main a.anchor')].map((it) => it.hash))) {
@@ -78,7 +80,8 @@ impl Page {
     }
 
     fn assert_quiet(&self) {
-        let requests: Vec<&Value> = self.0.all("Network.requestWillBeSent").map(|it| &it["request"]["url"]).collect();
+        let requests: Vec<Json> =
+            self.0.all("Network.requestWillBeSent").map(|it| it["request"]["url"].clone().into()).collect();
         let others = requests.iter().filter(|it| !text(it).starts_with("data:") && !text(it).ends_with("report.html"));
         assert_eq!(
             (self.0.errors(), others.count(), self.0.all("Page.javascriptDialogOpening").count()),
@@ -142,7 +145,7 @@ fn decisions_go_from_the_page_to_the_cid_and_back() {
 /// The decisions that the CID has, in the order of the page's rows.
 fn recorded(repo: &Repo) -> Vec<String> {
     let reply = repo.run(&["triage", "--cid", "out", "--json"]).json();
-    list(&reply["findings"]).iter().map(|it| it["decision"].as_str().unwrap_or("-").to_owned()).collect()
+    list(&reply["findings"]).iter().map(|it| it.optional_text("decision").unwrap_or("-").to_owned()).collect()
 }
 
 fn decide_first(repo: &Repo, decision: &str) {

@@ -2,12 +2,11 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use crate::json::{Json, list, text};
+use crate::repo::{Repo, TILL, contents, edit};
 
-use crate::repo::{Repo, TILL, contents, edit, list, text};
-
-fn names(all: &Value, key: &str) -> Vec<String> {
-    list(all).iter().map(|it| it[key].as_str().unwrap_or(text(&it["file"])).to_owned()).collect()
+fn names(all: &Json, key: &str) -> Vec<String> {
+    list(all).iter().map(|it| it.optional_text(key).unwrap_or_else(|| text(&it["file"])).to_owned()).collect()
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::fs;
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use serde_json::Value;
 
-use crate::repo::{Repo, list, text};
+use crate::json::{Json, entries, list, text};
+use crate::repo::Repo;
 
 const FILES: [&str; 5] = ["structure", "dependencies", "functions", "warnings", "state"];
 
@@ -33,25 +33,25 @@ fn module(rng: &mut Rng, own: &str, others: &[String]) -> String {
 }
 
 /// Without its times, the counters of its run and the commits of `state.json` itself.
-fn timeless(dir: &std::path::Path, name: &str) -> Value {
-    let mut all: Value = serde_json::from_str(&fs::read_to_string(dir.join(format!("{name}.json"))).unwrap()).unwrap();
+fn timeless(dir: &std::path::Path, name: &str) -> Json {
+    let mut all: serde_json::Value =
+        serde_json::from_str(&fs::read_to_string(dir.join(format!("{name}.json"))).unwrap()).unwrap();
     all.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_at") && !key.ends_with("_commit"));
     all["build_metadata"]
         .as_object_mut()
         .into_iter()
         .for_each(|it| it.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str())));
-    all
+    all.into()
 }
 
-fn assert_invariants([structure, dependencies, functions, _, state]: &[Value; 5]) {
-    let entries = |it: &Value| it.as_object().unwrap().clone();
-    let keys = |it: &Value| entries(it).keys().cloned().collect::<Vec<_>>();
+fn assert_invariants([structure, dependencies, functions, _, state]: &[Json; 5]) {
+    let keys = |it: &Json| entries(it).keys().cloned().collect::<Vec<_>>();
     assert_eq!(
         [keys(&dependencies["graph"]), keys(&state["per_file_state"])],
         [(); 2].map(|()| keys(&structure["files"]))
     );
     let imports = |key: &str, is_reversed: bool| -> BTreeSet<String> {
-        let ends = |own: &str, it: &Value| {
+        let ends = |own: &str, it: &Json| {
             if is_reversed { [text(&it["path"]), own].join(" ") } else { [own, text(&it["path"])].join(" ") }
         };
         entries(&dependencies["graph"])
@@ -65,8 +65,7 @@ fn assert_invariants([structure, dependencies, functions, _, state]: &[Value; 5]
             .collect()
     };
     assert_eq!(imports("imports_from", false), imports("imported_by", true));
-    let all: Vec<Value> =
-        entries(&functions["files"]).values().flat_map(|it| list(&it["functions"]).to_vec()).collect();
+    let all: Vec<Json> = entries(&functions["files"]).values().flat_map(|it| list(&it["functions"]).to_vec()).collect();
     let calls = |key: &'static str| {
         all.iter().flat_map(move |own| list(&own[key]).iter().map(move |it| (text(&own["qualified_name"]), text(it))))
     };

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use coderec_source::{MemoryTree, Tree};
-use serde_json::Value;
 use tempfile::TempDir;
+
+use crate::json::{Json, list, text};
 
 pub const SHOP: &str = include_str!("../shop.txtar");
 
@@ -45,16 +46,18 @@ impl Run {
         Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
+    pub fn json(&self) -> Json {
+        assert!(!self.stdout.is_empty(), "no reply: {}", self.stderr);
+        Json::parse(&self.stdout)
     }
 
     /// The symbol or else the file of each finding that is not dropped, sorted.
     pub fn subjects(&self) -> Vec<String> {
         let reply = self.json();
         let open = list(&reply["findings"]).iter().filter(|it| it["verdict"] != "DROPPED");
-        let mut all: Vec<String> =
-            open.map(|it| it["symbol"].as_str().unwrap_or(text(&it["file"])).to_owned()).collect();
+        let mut all: Vec<String> = open
+            .map(|it| it.optional_text("symbol").unwrap_or(text(&it["file"])).to_owned())
+            .collect();
         all.sort();
         all
     }
@@ -73,14 +76,6 @@ impl Run {
         let failed = list(&reply["verification"]["gates"]).iter().filter(|gate| gate["status"] == "FAIL");
         (text(&reply["result"]).to_owned(), self.code, failed.filter_map(|gate| gate["gate"].as_u64()).collect())
     }
-}
-
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 impl Repo {
@@ -207,15 +202,15 @@ impl Repo {
     }
 
     /// A file of the codemap.
-    pub fn mapped(&self, name: &str) -> Value {
-        serde_json::from_str(&fs::read_to_string(self.root.join(format!(".codemap/{name}.json"))).unwrap()).unwrap()
+    pub fn mapped(&self, name: &str) -> Json {
+        Json::parse(&fs::read_to_string(self.root.join(format!(".codemap/{name}.json"))).unwrap())
     }
 
     pub fn verify(&self) -> Run {
         self.run(&["verify", "--sot", self.name(), "--cid", "out", "--json"])
     }
 
-    pub fn graph(&self, of: &str, more: &[&str]) -> Value {
+    pub fn graph(&self, of: &str, more: &[&str]) -> Json {
         self.run(&[&["graph", of, "--sot", self.name(), "--json"], more].concat()).json()
     }
 
@@ -232,8 +227,8 @@ impl Repo {
         fs::read_to_string(self.out.join(name)).unwrap()
     }
 
-    pub fn cid(&self) -> Value {
-        serde_json::from_str(&self.page("cid.json")).unwrap()
+    pub fn cid(&self) -> Json {
+        Json::parse(&self.page("cid.json"))
     }
 }
 

@@ -5,7 +5,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, Stdio};
 
-use crate::repo::{Repo, Run, SHOP, TOOL, contents, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, Run, SHOP, TOOL, contents};
 
 const VALID: (&str, i32) = ("VALID", 0);
 

@@ -1,21 +1,20 @@
 //! The SARIF logs of `findings`, `hunt`, `check` and `verify`, as GitHub code scanning reads them.
 
-use serde_json::{Value, json};
-
-use crate::repo::{BANK, Repo, TOOL, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{BANK, Repo, TOOL, edit};
 
 /// The one run in the log of a command.
-fn sarif_run(repo: &Repo, args: &[&str]) -> Value {
-    let mut log = repo.run(&[args, &["--format", "sarif"]].concat()).json();
+fn sarif_run(repo: &Repo, args: &[&str]) -> Json {
+    let log = repo.run(&[args, &["--format", "sarif"]].concat()).json();
     assert_eq!((text(&log["version"]), list(&log["runs"]).len()), ("2.1.0", 1));
-    log["runs"][0].take()
+    log["runs"][0].clone()
 }
 
-fn location(result: &Value) -> &Value {
+fn location(result: &Json) -> &Json {
     &result["locations"][0]["physicalLocation"]
 }
 
-fn files(run: &Value) -> Vec<&str> {
+fn files(run: &Json) -> Vec<&str> {
     let mut files: Vec<&str> =
         list(&run["results"]).iter().map(|result| text(&location(result)["artifactLocation"]["uri"])).collect();
     files.sort_unstable();
@@ -102,7 +101,7 @@ fn a_hunt_leaves_what_is_waived_out_of_its_reply_and_its_file() {
         assert_eq!(repo.ask(&["triage", id, decision, "--why", "It is known.", "--cid", "out"]).code, 0);
         let after = sarif_run(&repo, &args);
         assert_eq!(files(&after), ["bank.py"]);
-        assert_eq!(serde_json::from_str::<Value>(&repo.page("hunt/hunt.sarif")).unwrap()["runs"][0], after);
+        assert_eq!(Json::parse(&repo.page("hunt/hunt.sarif"))["runs"][0], after);
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::repo::{Repo, Run, SHOP, SITE, contents, edit, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, Run, SHOP, SITE, contents, edit};
 
 fn cards(repo: &Repo) -> Vec<String> {
     let mut names: Vec<_> = fs::read_dir(repo.out.join("modules"))
@@ -43,10 +44,7 @@ fn a_card_whose_source_changed_is_kept_as_stale_until_it_is_renewed_or_collected
     let reply = repo.scope(&["billing"]);
     assert_eq!(reply.verdict(), ("STALE".into(), 4, vec![]));
     // The route's card rests on the file too.
-    assert_eq!(
-        reply.json()["verification"]["stale_documents"],
-        serde_json::json!(["modules/app-api-bikes.md", "modules/auth.md"])
-    );
+    assert_eq!(reply.json()["verification"]["stale_documents"], json!(["modules/app-api-bikes.md", "modules/auth.md"]));
     assert!(repo.page("modules/auth.md").starts_with("> **Stale.**") && !cards(&repo).contains(&"maps.md".into()));
     assert_eq!(repo.verify().verdict(), ("STALE".into(), 4, vec![]));
 
@@ -54,12 +52,9 @@ fn a_card_whose_source_changed_is_kept_as_stale_until_it_is_renewed_or_collected
     assert!(repo.page("modules/auth.md").starts_with("# ") && repo.page("modules/auth.md").contains("user(role)"));
     assert_eq!(repo.page("modules/app-api-bikes.md").matches("**Stale.**").count(), 1);
     let nine_days_on = "1700777600";
-    assert_eq!(gc(&repo, "10", nine_days_on).json()["deleted"], serde_json::json!([]));
+    assert_eq!(gc(&repo, "10", nine_days_on).json()["deleted"], json!([]));
     let reply = gc(&repo, "9", nine_days_on);
-    assert_eq!(
-        (reply.verdict().0.as_str(), &reply.json()["deleted"]),
-        ("VALID", &serde_json::json!(["app/api/bikes"]))
-    );
+    assert_eq!((reply.verdict().0.as_str(), &reply.json()["deleted"]), ("VALID", &json!(["app/api/bikes"])));
     assert_eq!(cards(&repo), ["app.md", "auth.md", "billing.md", "docks.md"]);
 }
 

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
-use serde_json::Value;
+
+use crate::json::Json;
 
 #[derive(Clone)]
 pub struct Request {
     /// The first line and the headers, in lower case.
     pub head: String,
-    pub body: Value,
+    pub body: Json,
 }
 
 pub struct Server {
@@ -42,7 +43,7 @@ fn read(stream: &mut dyn Read) -> Option<Request> {
         .collect();
     let mut body = vec![0; head.lines().find_map(|it| it.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0)];
     reader.read_exact(&mut body).ok().filter(|()| !head.is_empty())?;
-    Some(Request { head, body: serde_json::from_slice(&body).unwrap_or_default() })
+    Some(Request { head, body: serde_json::from_slice::<serde_json::Value>(&body).unwrap_or_default().into() })
 }
 
 struct Handler<A> {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use coderec::{FullOptions, Listener, Progress, Session, SessionOptions, Status};
 use coderec_source::StaleReason;
 
-use crate::repo::{Repo, Run, SHOP, contents, list, text};
+use crate::json::{list, text};
+use crate::repo::{Repo, Run, SHOP, contents};
 
 #[test]
 fn a_folder_is_a_snapshot_whose_hash_follows_its_bytes() {
     let repo = Repo::folder("-- a.py --\n");
-    let metadata = repo.full(&[]).json()["metadata"].take();
+    let metadata = repo.full(&[]).json()["metadata"].clone();
     let line = format!("a.py\t{}\n", coderec_source::hash::Digest::of(""));
     assert_eq!(metadata["sot_mode"], "snapshot");
     assert_eq!(metadata["snapshot_hash"], coderec_source::hash::Digest::of(line).to_string());

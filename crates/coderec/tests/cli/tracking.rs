@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use serde_json::json;
-
-use crate::repo::{APP, Repo, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{APP, Repo, edit};
 
 const VALIDATE: &str = "export function validate() { return 5; }\n";
 const TEAM: &str = ".coderec/decisions.jsonl";
@@ -13,7 +12,7 @@ const TEAM: &str = ".coderec/decisions.jsonl";
 fn accepted(make: fn(&str) -> Repo) -> Repo {
     let repo = make(&format!("{APP}{VALIDATE}"));
     repo.full(&[]);
-    let id = repo.cid()["findings"][0]["id"].take();
+    let id = repo.cid()["findings"][0]["id"].clone();
     assert_eq!(repo.ask(&["triage", text(&id), "accept", "--why", "Host", "--cid", "out"]).code, 0);
     repo
 }
@@ -27,9 +26,8 @@ fn share(repo: &Repo) {
 /// Each finding's file and decision.
 fn decisions(repo: &Repo, flags: &[&str]) -> Vec<String> {
     let reply = repo.findings(flags).json();
-    let told = |finding: &serde_json::Value| {
-        format!("{} {}", text(&finding["file"]), finding["decision"].as_str().unwrap_or("undecided"))
-    };
+    let told =
+        |finding: &Json| format!("{} {}", text(&finding["file"]), finding.optional_text("decision").unwrap_or("undecided"));
     list(&reply["findings"]).iter().map(told).collect()
 }
 
@@ -63,7 +61,7 @@ fn a_namesake_gets_a_row_of_its_own_and_the_first_decision_returns_with_its_find
     add_namesake(&repo);
     assert_eq!(repo.full(&[]).verdict().0, "VALID");
     assert_eq!(decisions(&repo, &["--cid", "out"]), ["src/pay.js undecided"]);
-    let id = repo.cid()["findings"][0]["id"].take();
+    let id = repo.cid()["findings"][0]["id"].clone();
     repo.ask(&["triage", text(&id), "fix", "--cid", "out"]);
     assert_eq!(decisions(&repo, &["--cid", "out"]), ["src/pay.js FIX"]);
     repo.git(&["revert", "--no-edit", "HEAD"]);
@@ -120,7 +118,7 @@ fn what_was_said_of_a_bug_follows_a_rename_and_not_a_copy() {
     for said in ["intended", "accept", "defer"] {
         let repo = Repo::new(SERVER);
         repo.full(&[]);
-        let id = repo.hunt(&[]).json()["findings"][0]["fingerprint"].take();
+        let id = repo.hunt(&[]).json()["findings"][0]["fingerprint"].clone();
         if said == "intended" {
             fs::write(repo.scratch.path().join("answers"), json!({"id": id, "answer": said}).to_string()).unwrap();
             repo.hunt(&["--answers", "answers"]);

@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use serde_json::Value;
-
-use crate::repo::{Repo, Run, TOOL, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{Repo, Run, TOOL, edit};
 
 const TEAM: &str = ".coderec/decisions.jsonl";
 
@@ -12,19 +11,19 @@ fn stored(repo: &Repo, args: &[&str]) -> Run {
     repo.run(&[args, &["--sot", "src", "--cid", "out"]].concat())
 }
 
-fn finding(all: &Value, is: impl Fn(&Value) -> bool) -> Value {
+fn finding(all: &Json, is: impl Fn(&Json) -> bool) -> Json {
     list(&all["findings"]).iter().find(|it| is(it)).unwrap().clone()
 }
 
 fn discount(repo: &Repo) -> String {
-    text(&finding(&repo.cid(), |it| it["symbol"] == "discount")["id"]).to_owned()
+    text(&finding(&repo.cid(), |it| it.optional_text("symbol") == Some("discount"))["id"]).to_owned()
 }
 
 /// Each open finding's file and decision, in the order of files.
 fn decisions(repo: &Repo) -> Vec<String> {
     let reply = stored(repo, &["triage", "--json"]).json();
     let mut all: Vec<_> =
-        list(&reply["findings"]).iter().map(|it| format!("{} {}", text(&it["file"]), text(&it["decision"]))).collect();
+        list(&reply["findings"]).iter().map(|it| format!("{} {}", text(&it["file"]), it.optional_text("decision").unwrap_or_default())).collect();
     all.sort();
     all
 }

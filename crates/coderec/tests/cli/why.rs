@@ -1,12 +1,11 @@
 //! `coderec why`.
 
-use serde_json::Value;
-
-use crate::repo::{Repo, edit, list, text};
+use crate::json::{Json, list, text};
+use crate::repo::{Repo, edit};
 
 const LOCK: &str = "    row = table.select_for_update(key)\n";
 
-fn quotes(why: &Value, kind: &str) -> Vec<String> {
+fn quotes(why: &Json, kind: &str) -> Vec<String> {
     list(&why["evidence"]).iter().filter(|it| it["kind"] == kind).map(|it| text(&it["text"]).to_owned()).collect()
 }
 

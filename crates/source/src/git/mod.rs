@@ -29,6 +29,7 @@ pub(crate) struct Git {
     top: PathBuf,
     dir: PathBuf,
     config: Config,
+    index: PathBuf,
 }
 
 /// A path in the index.
@@ -52,11 +53,24 @@ pub(crate) fn entry(field: &[u8]) -> Option<(Vec<&str>, &[u8])> {
     Some((str::from_utf8(&field[..tab]).ok()?.split_whitespace().collect(), &field[tab + 1..]))
 }
 
+/// The index of the repository at `top`. For `git commit FILE` or `git commit -a`, git gives its hooks a temporary one
+/// that holds what will be committed. It lies beside the usual index, which tells it from that of another repository.
+fn index(top: &Path) -> PathBuf {
+    let own = git_dir(top);
+    if let Some(given) = std::env::var_os("GIT_INDEX_FILE")
+        && let Ok(given) = dunce::canonicalize(given)
+        && given.parent() == dunce::canonicalize(&own).ok().as_deref()
+    {
+        return given;
+    }
+    own.join("index")
+}
+
 impl Git {
     /// The repository that holds `dir`, or the reason why there is none to use.
     pub fn discover(dir: &Path) -> Result<Self, String> {
         let top = dir.ancestors().find(|top| top.join(".git").exists()).ok_or("the folder is in no git repository")?;
-        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), config: Config::default() };
+        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), config: Config::default(), index: index(top) };
         let listed = git.command(&["config", "--list", "--show-scope", "-z"]).output();
         let listed = listed.map_err(|error| format!("the git program cannot be run ({error})"))?;
         if !listed.status.success() {
@@ -102,7 +116,7 @@ impl Git {
         let own = git_dir(&self.top);
         let shared = common_dir(&self.top);
         let mut files = self.config.users_files(&self.top);
-        files.extend(["index", "config.worktree"].map(|name| own.join(name)));
+        files.extend([self.index.clone(), own.join("config.worktree")]);
         files.extend(["config", "info/exclude", "shallow"].map(|name| shared.join(name)));
         let above = self.dir.ancestors().skip(1).take_while(|dir| dir.starts_with(&self.top));
         files.extend(above.map(|dir| dir.join(".gitignore")));
@@ -124,7 +138,7 @@ impl Git {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
-        // A hook that starts coderec passes on GIT_DIR and GIT_INDEX_FILE, which name another repository.
+        // A hook that starts coderec passes on GIT_DIR and GIT_INDEX_FILE, which may name another repository.
         let is_users = |name: &str| {
             ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"].contains(&name)
         };
@@ -144,6 +158,7 @@ impl Git {
             // Naming both keeps `core.worktree` from pointing git at another folder.
             .env("GIT_DIR", self.top.join(".git"))
             .env("GIT_WORK_TREE", &self.top)
+            .env("GIT_INDEX_FILE", &self.index)
             .current_dir(&self.dir)
             .stdin(Stdio::null())
             .arg("--no-pager")

@@ -1,37 +1,6 @@
-//! Each file in `tests/routes` lists its routes: method, path, handler, then `[guards]`, `if conditions` and `by setting`.
+//! The bounds on following routers. The routes of each framework are cases in `crates/coderec/tests/cases/routes`.
 
-use super::{expect, wire};
-use crate::Route;
-
-fn line(mark: &str, it: &Route) -> String {
-    let guards: Vec<&str> = it.guards.iter().map(|guard| guard.name.as_str()).collect();
-    let parts = [
-        Some(format!("{mark}{} {}", it.method, it.path)),
-        Some(it.handler_name.clone() + if it.handler_missing { " (missing)" } else { "" })
-            .filter(|name| !name.is_empty()),
-        (!guards.is_empty()).then(|| format!("[{}]", guards.join(", "))),
-        (!it.conditions.is_empty()).then(|| format!("if {}", it.conditions.join(" and "))),
-        it.prefix_setting.as_ref().map(|name| format!("by {name}")),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-}
-
-fn check(archive: &str) {
-    let routes = wire(archive).1.routes;
-    let lists = [("", &routes.known), ("unknown ", &routes.unknown), ("library ", &routes.library)];
-    expect(archive, lists.iter().flat_map(|(mark, list)| list.iter().map(|it| line(mark, it))).collect());
-}
-
-macro_rules! applications {
-    ($($name:ident)*) => {
-        $(#[test]
-        fn $name() {
-            check(include_str!(concat!("../../tests/routes/", stringify!($name), ".txtar")));
-        })*
-    };
-}
-
-applications!(actix aspnet axum chi django echo express fastapi fastify files flask gorilla hono laravel nest phoenix rails servemux spring);
+use super::wire;
 
 #[test]
 fn code_that_explodes_or_never_ends_is_cut_short_and_reported() {

@@ -1,0 +1,46 @@
+//! Analyses the repository of a case in memory.
+
+use std::sync::Arc;
+
+use coderec_findings::Inputs;
+use coderec_graph::{Calls, Graph, Modules};
+use coderec_history::Log;
+use coderec_packs::{CONFIG_FILE, Config};
+use coderec_source::{Change, ChangeKind, Commit, MemoryTree, Tree};
+use coderec_wiring::{Units, Wiring};
+
+use crate::fixture::Fixture;
+
+pub fn analyse<T>(fixture: &Fixture, read: impl FnOnce(Inputs<'_>) -> T) -> T {
+    let tree = Arc::new(MemoryTree::from_txtar(&fixture.archive));
+    let graph = match tree.read_text(CONFIG_FILE) {
+        Ok(text) => {
+            let mut config = Config::parse(CONFIG_FILE, &text, |name| tree.read_text(name)).unwrap();
+            config.policy.is_inside = true;
+            Graph::configured(tree, config, None, &())
+        }
+        Err(_) => Graph::build(tree, None, &()),
+    };
+    let log = Log::of(fixture.setup("commit").into_iter().enumerate().map(commit).collect());
+    let modules = Modules::draw(&graph);
+    let mut calls = Calls::of(&graph);
+    let units = Units::new(&graph.project);
+    let wiring = Wiring::of(&graph, &mut calls, &units);
+    read(Inputs { graph: &graph, modules: &modules, calls: &calls, wiring: &wiring, units: &units, log: &log })
+}
+
+/// A line `commit PATH…`, where `-PATH` is a deletion and `OLD>NEW` a rename. The newest commit comes first.
+fn commit((position, paths): (usize, &str)) -> Commit {
+    let change = |written: &str| match (written.strip_prefix('-'), written.split_once('>')) {
+        (Some(path), _) => Change { path: path.into(), kind: ChangeKind::Deleted },
+        (_, Some((old, new))) => Change { path: new.into(), kind: ChangeKind::Renamed(old.into()) },
+        _ => Change { path: written.into(), kind: ChangeKind::Modified },
+    };
+    Commit {
+        id: format!("{position:040x}"),
+        date: "2026-01-31".into(),
+        subject: "Change".into(),
+        changes: paths.split_whitespace().map(change).collect(),
+        ..Commit::default()
+    }
+}

@@ -1,0 +1,108 @@
+//! What each folder of cases compares, as rows.
+
+use coderec_check::{Context, GATES, Level};
+use coderec_findings::{RULES, Severity, examine};
+use coderec_mechanisms::{Ledger, Options};
+use coderec_wiring::Route;
+
+use crate::analysis::analyse;
+use crate::fixture::{Fixture, Row};
+
+/// `VERDICT title` for each finding of one rule. The folder `own-rule` stands for the rules of `coderec.toml`.
+pub fn findings(rule: &str, fixture: &Fixture) -> Vec<Row> {
+    let is_built_in = |name: &str| RULES.iter().any(|rule| rule.name == name);
+    assert!(is_built_in(rule), "{rule} is no rule");
+    let mut rows = Vec::new();
+    for finding in analyse(fixture, examine) {
+        if finding.rule == rule || (rule == "own-rule" && !is_built_in(&finding.rule)) {
+            let verdict = format!("{:?}", finding.verdict).to_uppercase();
+            rows.push(Row::at(&finding.file, finding.line, format!("{verdict} {}", finding.title)));
+        }
+    }
+    rows
+}
+
+/// The rule of each confirmed bug. `:low`, `:candidate` or a verdict follows it if the bug is anything less.
+pub fn hunt(fixture: &Fixture) -> Vec<Row> {
+    let hunt = analyse(fixture, |inputs| {
+        assert_eq!(inputs.graph.project.gaps(), []);
+        // Nothing uses the functions of a case, which would lower every finding.
+        let mut coherence = examine(inputs);
+        coherence.retain(|finding| finding.rule == "unreachable-code");
+        let files = inputs.graph.project.files().map(|(id, _)| id).collect();
+        let request = coderec_hunt::Request { files, coherence: &coherence, ..Default::default() };
+        coderec_hunt::hunt(inputs, &request, &Default::default(), &())
+    });
+    let mut rows = Vec::new();
+    for bug in hunt.findings.iter().chain(&hunt.candidates) {
+        let outcome = match (bug.is_confirmed(), bug.severity) {
+            (true, Severity::Low) => ":low".to_owned(),
+            (true, _) => String::new(),
+            (false, _) if bug.id.is_empty() => ":candidate".to_owned(),
+            (false, _) => format!(":{:?}", bug.verdict).to_lowercase(),
+        };
+        let anchor = bug.anchor().unwrap();
+        rows.push(Row::at(&anchor.file, anchor.line, format!("{}{outcome}", bug.rule)));
+    }
+    rows
+}
+
+/// The name of each gate that fails, with `:warn` if it only warns.
+pub fn check(fixture: &Fixture) -> Vec<Row> {
+    analyse(fixture, |inputs| {
+        let context = Context::of(inputs.graph, inputs.log);
+        let mut rows = Vec::new();
+        for gate in GATES {
+            for finding in gate.run(&context).findings {
+                let level = if finding.level == Level::Warn { ":warn" } else { "" };
+                rows.push(Row::at(&finding.file, finding.line, format!("{}{level}", gate.name)));
+            }
+        }
+        rows
+    })
+}
+
+/// `kind evidence name` for each row of the ledger, at its first anchor.
+pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
+    let ledger = analyse(fixture, |layers| {
+        Ledger::of(coderec_mechanisms::Inputs { layers, findings: &[], tracer: None }, &Options::default())
+    });
+    let row = |mechanism: &coderec_mechanisms::Mechanism| {
+        let anchor = &mechanism.anchors[0];
+        Row::at(&anchor.file, anchor.line, format!("{} {:?} {}", mechanism.kind, mechanism.evidence, mechanism.name))
+    };
+    ledger.mechanisms.iter().map(row).collect()
+}
+
+/// Method, path and handler of each route, then `[guards]`, `if conditions` and `by setting`.
+pub fn routes(fixture: &Fixture) -> Vec<Row> {
+    analyse(fixture, |inputs| {
+        let routes = &inputs.wiring.routes;
+        let mut rows = Vec::new();
+        for (prefix, list) in [("", &routes.known), ("unknown ", &routes.unknown), ("library ", &routes.library)] {
+            rows.extend(list.iter().map(|route| Row::new(format!("{prefix}{}", describe(route)))));
+        }
+        rows
+    })
+}
+
+fn describe(route: &Route) -> String {
+    let mut parts = vec![route.method.to_string(), route.path.clone()];
+    if !route.handler_name.is_empty() {
+        parts.push(route.handler_name.clone());
+    }
+    if route.handler_missing {
+        parts.push("(missing)".into());
+    }
+    if !route.guards.is_empty() {
+        let names: Vec<&str> = route.guards.iter().map(|guard| guard.name.as_str()).collect();
+        parts.push(format!("[{}]", names.join(", ")));
+    }
+    if !route.conditions.is_empty() {
+        parts.push(format!("if {}", route.conditions.join(" and ")));
+    }
+    if let Some(setting) = &route.prefix_setting {
+        parts.push(format!("by {setting}"));
+    }
+    parts.join(" ")
+}
