@@ -107,7 +107,8 @@ impl Session {
         let own = (store.dir().join(claims::FILE).display().to_string(), store.text(claims::FILE)?.unwrap_or_default());
         Ok([((TEAM_FILE.to_owned(), triage::team_text(source)?), true), (own, false)].map(
             |((file, text), is_shared)| {
-                let (entries, faults) = claims::parse(&text, is_shared);
+                let (mut entries, faults) = claims::parse(&text, is_shared);
+                pins::mask_quotes(&mut entries);
                 faults.iter().for_each(|(line, cause)| {
                     self.listener.warn(&format!(
                         "{file}:{line}: {cause}. The line is kept and does not count; complete it, or take it out"

@@ -1,6 +1,8 @@
 //! Pins a claim to lines of the source, and tells whether those are still there.
 
-use coderec_report::claims::Pin;
+use std::collections::HashMap;
+
+use coderec_report::claims::{Entry, Pin};
 use coderec_source::hash::Digest;
 use coderec_source::{Anchor, Source, Tree, path, pattern, prose, redact};
 
@@ -24,7 +26,7 @@ struct File {
 impl File {
     fn read(tree: &dyn Tree, path: &str) -> Option<Self> {
         let text = tree.read_text(path).ok()?;
-        Some(Self { path: path.to_owned(), redacted: redact::clean(&text).into_owned(), text })
+        Some(Self { path: path.to_owned(), redacted: redact::clean_in(path, &text).into_owned(), text })
     }
 
     fn outline(&self) -> Outline<'_> {
@@ -39,7 +41,8 @@ impl File {
     fn places(&self, outline: &Outline, pin: &Pin) -> Vec<usize> {
         // Lines that held no secret when they were pinned may be masked by a later release, and are still the same.
         let unmasked: Vec<&str> = self.text.lines().collect();
-        let start = pin.quote.split(' ').next().unwrap_or_default().trim_end_matches('…');
+        let first_word = pin.quote.split([' ', '…']).next().unwrap_or_default();
+        let start = first_word.split(redact::MASK).next().unwrap_or_default();
         let has_lines = |all: &[&str], first: usize| {
             all.get(first..first + height(pin)).is_some_and(|lines| {
                 (lines[0].trim().is_empty() || lines[0].contains(start)) && digest(lines) == pin.digest
@@ -95,6 +98,29 @@ pub(super) fn pin(source: &Source, tree: &dyn Tree, written: &str) -> Result<(Pi
     };
     pin.twins = file.places(&outline, &pin).len().saturating_sub(1);
     Ok((pin, flat))
+}
+
+/// Masks what `entries` quote from the source. The release that wrote them may have known fewer secrets.
+pub(super) fn mask_quotes(entries: &mut [Entry]) {
+    let mut files: HashMap<String, Vec<String>> = HashMap::new();
+    for entry in entries {
+        match entry {
+            Entry::Claim(claim) => {
+                for pin in &mut claim.anchors {
+                    pin.quote = redact::clean_in(&pin.anchor.file, &pin.quote).into_owned();
+                    files.entry(claim.id.clone()).or_default().push(pin.anchor.file.clone());
+                }
+            }
+            // An automatic downgrade quotes what stood at the anchor.
+            Entry::Downgrade(downgrade) if downgrade.automatic => {
+                let output = &mut downgrade.measurement.output;
+                for file in files.get(&downgrade.claim).into_iter().flatten() {
+                    *output = redact::clean_in(file, output).into_owned();
+                }
+            }
+            Entry::Downgrade(_) => {}
+        }
+    }
 }
 
 /// Where the pinned lines are now. If they are gone or have left their block, it fails with what stands at the anchor.

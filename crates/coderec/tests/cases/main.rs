@@ -8,7 +8,7 @@
 mod analysis;
 mod fixture;
 #[path = "../cli/json.rs"]
-#[expect(dead_code, unused_macros, reason = "the tests of the command line use the rest")]
+#[expect(unused_macros, reason = "the tests of the command line use it")]
 mod json;
 #[path = "../cli/repo.rs"]
 #[expect(dead_code, reason = "the tests of the command line use the rest")]

@@ -194,3 +194,16 @@ fn without_git_a_claim_follows_a_file_that_moved_unchanged() {
     let claim = claims(&repo, &["list"]).json()["claims"][0].clone();
     assert_eq!([&claim["grade"], &claim["anchors"][0]["file"]], ["observed", "fees.py"]);
 }
+
+#[test]
+fn a_claim_shows_no_secret_of_its_lines_even_if_an_earlier_release_stored_one() {
+    let repo = Repo::with_cid(&format!("{BANK}-- .env --\nLOGIN=quokkaone\n"));
+    add(&repo, &["The login is set", "--grade", "observed", "--anchor", ".env:1"]);
+    assert!(!repo.page("claims.jsonl").contains("quokka"));
+
+    edit(&repo.out.join("claims.jsonl"), "LOGIN=[REDACTED]", "LOGIN=quokkaone");
+    let listed = claims(&repo, &["list"]);
+    assert_eq!(listed.json()["claims"][0]["grade"], "observed");
+    let shown = listed.stdout + &repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout;
+    assert_eq!((shown.matches("LOGIN=[REDACTED]").count(), shown.contains("quokka")), (2, false));
+}

@@ -55,9 +55,8 @@ impl Run {
     pub fn subjects(&self) -> Vec<String> {
         let reply = self.json();
         let open = list(&reply["findings"]).iter().filter(|it| it["verdict"] != "DROPPED");
-        let mut all: Vec<String> = open
-            .map(|it| it.optional_text("symbol").unwrap_or(text(&it["file"])).to_owned())
-            .collect();
+        let mut all: Vec<String> =
+            open.map(|it| it.optional_text("symbol").unwrap_or(text(&it["file"])).to_owned()).collect();
         all.sort();
         all
     }

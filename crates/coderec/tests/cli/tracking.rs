@@ -26,8 +26,9 @@ fn share(repo: &Repo) {
 /// Each finding's file and decision.
 fn decisions(repo: &Repo, flags: &[&str]) -> Vec<String> {
     let reply = repo.findings(flags).json();
-    let told =
-        |finding: &Json| format!("{} {}", text(&finding["file"]), finding.optional_text("decision").unwrap_or("undecided"));
+    let told = |finding: &Json| {
+        format!("{} {}", text(&finding["file"]), finding.optional_text("decision").unwrap_or("undecided"))
+    };
     list(&reply["findings"]).iter().map(told).collect()
 }
 

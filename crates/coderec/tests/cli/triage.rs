@@ -22,8 +22,10 @@ fn discount(repo: &Repo) -> String {
 /// Each open finding's file and decision, in the order of files.
 fn decisions(repo: &Repo) -> Vec<String> {
     let reply = stored(repo, &["triage", "--json"]).json();
-    let mut all: Vec<_> =
-        list(&reply["findings"]).iter().map(|it| format!("{} {}", text(&it["file"]), it.optional_text("decision").unwrap_or_default())).collect();
+    let mut all: Vec<_> = list(&reply["findings"])
+        .iter()
+        .map(|it| format!("{} {}", text(&it["file"]), it.optional_text("decision").unwrap_or_default()))
+        .collect();
     all.sort();
     all
 }

@@ -108,12 +108,6 @@ pub fn lines_in(path: &str, text: &str, first: u32, last: u32) -> Option<String>
     Some(excerpt(text, &find_in(path, text), range))
 }
 
-/// The lines `first..=last` of `text`, which may come from anywhere, fit for output, if it has them.
-pub fn lines(text: &str, first: u32, last: u32) -> Option<String> {
-    let range = crate::text::Lines::new(text).bytes_of(first, last)?;
-    Some(excerpt(text, &find(text), range))
-}
-
 /// All of `text`, which may come from anywhere, fit for output.
 pub fn clean(text: &str) -> Cow<'_, str> {
     masked(text, &find(text))
