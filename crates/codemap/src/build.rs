@@ -3,38 +3,34 @@
 use std::hash::BuildHasher;
 
 use coderec_findings::Inputs;
-use coderec_graph::{EdgeKind, FileId, FileRole, Reference, Symbol, Via as Binding};
+use coderec_graph::{FileId, FileRole, Occurrences};
 use coderec_outline::summary_of;
 use coderec_packs::EntryKind;
-use coderec_source::{Anchor, path, pattern, prose, redact};
-use coderec_syntax::{DeclId, DeclKind};
+use coderec_source::{Anchor, path, pattern, prose};
+use coderec_wiring::{Closure, Route};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::edges::{Places, Positions};
 use crate::roles::{self, Facts};
-use crate::symbols::{self, Declared};
-use crate::{
-    DocClass, Edge, FileEntry, FileKind, Index, Node, RouteEntry, SpecConfig, Unresolved, VariableEntry, Via, indirect,
-    spec, tags, warnings,
-};
+use crate::symbols::{self, Declared, Undeclared};
+use crate::{DocClass, FileEntry, FileKind, Index, RouteEntry, SpecConfig, VariableEntry, spec, tags, warnings};
 
-/// Where the graph's files and declarations are in the index.
-struct Places {
-    files: FxHashMap<FileId, u32>,
-    /// By file: its first symbol, and its declarations counted from there.
-    declarations: Vec<(u32, FxHashMap<DeclId, u32>)>,
+fn route_name(route: &Route) -> String {
+    format!("{} {}", route.method, route.path)
 }
 
-impl Places {
-    fn node(&self, file: FileId, decl: Option<DeclId>) -> Option<Node> {
-        let file = *self.files.get(&file)?;
-        let (first, own) = &self.declarations[file as usize];
-        Some(Node { file, symbol: decl.and_then(|it| own.get(&it)).map(|it| first + it) })
+/// By file, each closure that handles routes, with the name of the first of them.
+fn closures<'g>(inputs: &Inputs<'g>) -> FxHashMap<FileId, Vec<(&'g Closure, String)>> {
+    let mut by_file: FxHashMap<FileId, Vec<(&Closure, String)>> = FxHashMap::default();
+    for route in inputs.wiring.routes.known.iter().chain(&inputs.wiring.routes.unknown) {
+        let Some(closure) = &route.closure else { continue };
+        let in_file = by_file.entry(closure.file).or_default();
+        if in_file.iter().all(|(other, _)| *other != closure) {
+            in_file.push((closure, route_name(route)));
+        }
     }
-
-    fn symbol(&self, symbol: Symbol) -> Option<Node> {
-        self.node(symbol.file, Some(symbol.decl))
-    }
+    by_file
 }
 
 impl Index {
@@ -42,11 +38,17 @@ impl Index {
         let (graph, project) = (inputs.graph, &inputs.graph.project);
         let ids: Vec<FileId> =
             project.par_files().filter(|(_, it)| roles::is_indexed(graph, &it.path)).map(|(id, _)| id).collect();
-        let read =
-            || ids.par_iter().enumerate().map(|(at, id)| file(&inputs, config, *id, at as u32)).collect::<Vec<_>>();
+        let occurrences = Occurrences::of(graph);
+        let undeclared = Undeclared { attributes: &occurrences.attributes, closures: closures(&inputs) };
+        let read = || {
+            ids.par_iter()
+                .enumerate()
+                .map(|(at, id)| file(&inputs, config, &undeclared, *id, at as u32))
+                .collect::<Vec<_>>()
+        };
         let (files, reach) = rayon::join(read, || coderec_findings::reach(inputs));
         let (mut index, mut shared) = (Self::default(), Vec::new());
-        let mut places = Places { files: ids.iter().copied().zip(0..).collect(), declarations: Vec::new() };
+        let mut places = Places { files: ids.iter().copied().zip(0..).collect(), positions: Vec::new() };
         for (id, (entry, declared)) in ids.iter().zip(files) {
             let first = index.symbols.len() as u32;
             index.files.push(FileEntry { reach: reach[id.index()], ..entry });
@@ -56,10 +58,10 @@ impl Index {
                     .into_iter()
                     .map(|it| crate::SymbolEntry { parent: it.parent.map(|it| first + it), ..it }),
             );
-            places.declarations.push((first, declared.places));
+            places.positions.push(Positions { first, ..declared.positions });
             shared.push(declared.spec_refs);
         }
-        index.join(&inputs, &places);
+        index.join(&inputs, &occurrences, &places);
         index.wire(&inputs, &places);
         index.describe(&inputs, &ids);
         index.notes = config.settle(&mut index.files, |file| project.tree().read_text(file).unwrap_or_default());
@@ -92,119 +94,6 @@ impl Index {
         index
     }
 
-    fn join(&mut self, inputs: &Inputs, places: &Places) {
-        let (graph, calls) = (inputs.graph, inputs.calls);
-        let called = calls.bound.iter().chain(&calls.dispatched).filter_map(|it| {
-            let via = match it.via {
-                Binding::Binding => Via::Call,
-                Binding::Value => Via::Reference,
-                Binding::Possible | Binding::Held | Binding::Override => Via::Dispatch,
-                Binding::Name => Via::Name,
-            };
-            Some(Edge { to: places.symbol(it.callee)?, from: places.node(it.from, it.caller)?, via, line: it.line })
-        });
-        let mut edges: Vec<Edge> = called.collect();
-        // To make an object is to call its constructor.
-        let constructors: FxHashMap<u32, u32> = (0..)
-            .zip(&self.symbols)
-            .filter(|(_, it)| it.is_constructor)
-            .filter_map(|(at, it)| Some((it.parent?, at)))
-            .collect();
-        let made: Vec<Edge> = edges
-            .iter()
-            .filter(|it| it.via == Via::Call)
-            .filter_map(|it| Some(Edge { to: self.node(*constructors.get(&it.to.symbol?)?), ..*it }))
-            .collect();
-        let imported = graph.imports.edges.iter().map(|it| {
-            (it.from, it.line, it.to, if it.kind == EdgeKind::Convention { Via::Convention } else { Via::Import })
-        });
-        let imported = imported.filter_map(|(from, line, to, via)| {
-            Some(Edge { to: places.node(to, None)?, from: places.node(from, None)?, via, line })
-        });
-        let linked = inputs.wiring.links.iter().filter_map(|it| {
-            Some(Edge {
-                to: places.node(it.to, it.symbol.map(|it| it.decl))?,
-                from: places.node(it.from, it.caller)?,
-                via: Via::Convention,
-                line: it.line,
-            })
-        });
-        edges.extend(made.into_iter().chain(imported).chain(linked));
-        let files: Vec<(&FileId, &u32)> = places.files.iter().collect();
-        edges.par_extend(files.into_par_iter().flat_map_iter(|(id, file)| self.named(inputs, places, *id, *file)));
-        edges.extend(
-            indirect::enqueued(self, inputs, |it| places.symbol(it))
-                .into_iter()
-                .chain(indirect::by_symbol(self, inputs)),
-        );
-        edges.retain(|it| it.from != it.to);
-        edges.par_sort_unstable();
-        edges.dedup_by_key(|it| (it.to, it.from));
-        self.edges = edges;
-        let unresolved = calls.unresolved.iter().filter_map(|it| {
-            Some(Unresolved {
-                from: places.node(it.from, it.caller)?,
-                line: it.line,
-                name: redact::clean(&it.name).into_owned(),
-            })
-        });
-        self.unresolved = unresolved.collect();
-        self.unresolved.sort_by_key(|it| (it.from, it.line));
-    }
-
-    /// The edges to the types and values of one file. The graph knows which files name each, and their text says which symbols do.
-    fn named(&self, inputs: &Inputs, places: &Places, id: FileId, file: u32) -> Vec<Edge> {
-        let project = &inputs.graph.project;
-        // A file that calls a function has its edges already.
-        let is_called = |it: &Reference| {
-            it.symbol.get(project).kind == DeclKind::Function
-                && inputs.calls.to(inputs.graph, it.symbol).any(|call| call.from == it.file)
-        };
-        let references = inputs
-            .graph
-            .imports
-            .references_into(id)
-            .iter()
-            .filter(|it| !is_called(it))
-            .filter_map(|it| Some((places.symbol(it.symbol)?, it.file, Some(it.line))));
-        let at_home = self
-            .symbols_in(file)
-            .filter(|(_, it)| it.kind != crate::SymbolKind::Function)
-            .map(|(at, _)| (self.node(at), id, None));
-        let mut edges = Vec::new();
-        for (to, user, line) in references.chain(at_home) {
-            let (Some(from), Some(symbol)) = (places.files.get(&user), self.symbol(to)) else { continue };
-            let unit = Some(user)
-                .filter(|it| symbol.kind != crate::SymbolKind::Function && project[*it].role == FileRole::Product)
-                .and_then(|it| inputs.units.get(project, it));
-            let lines = unit.into_iter().flat_map(|unit| {
-                let (text, name, is_part) =
-                    (unit.body.text(), symbol.bare(), |c: char| c.is_alphanumeric() || "_\"'".contains(c));
-                let is_whole = move |at: &usize| {
-                    !text[..*at].ends_with(is_part)
-                        && !text[at + name.len()..].starts_with(is_part)
-                        && !unit.is_comment(*at as u32)
-                };
-                memchr::memmem::find_iter(text.as_bytes(), name)
-                    .filter(is_whole)
-                    .map(|at| unit.line(coderec_syntax::Span::new(at as u32, at as u32)))
-            });
-            let sites =
-                lines.chain(line).map(|line| Edge { to, from: self.around(*from, line), via: Via::Reference, line });
-            let mut sites: Vec<Edge> =
-                sites.filter(|it| !self.outward(it.from).any(|outer| Some(outer) == to.symbol)).collect();
-            // The line that imports or exports a name is no use of it, unless there is no other.
-            let has_inner = user == id || sites.iter().any(|it| it.from.symbol.is_some());
-            sites.retain(|it| it.from.symbol.is_some() || !has_inner);
-            edges.extend(sites.into_iter().filter(|it| {
-                it.from.symbol.is_some()
-                    || self.files[*from as usize].kind != FileKind::Test
-                    || symbol.kind != crate::SymbolKind::Function
-            }));
-        }
-        edges
-    }
-
     fn wire(&mut self, inputs: &Inputs, places: &Places) {
         let wiring = inputs.wiring;
         let at = |index: &Self, it: &Anchor| Some((index.file(&it.file)?, it.line));
@@ -212,9 +101,14 @@ impl Index {
             wiring.routes.known.iter().chain(&wiring.routes.unknown).filter(|it| !it.handler_missing).filter_map(
                 |it| {
                     let (file, line) = at(self, &it.handler)?;
-                    let handler = it.symbol.and_then(|it| places.symbol(it)).unwrap_or_else(|| self.around(file, line));
+                    let closure =
+                        it.closure.as_ref().and_then(|closure| places.closure(closure.file, closure.nodes.start));
+                    let declared = it.symbol.and_then(|symbol| places.symbol(symbol));
+                    let declared =
+                        declared.filter(|node| !self.symbol(*node).is_some_and(|symbol| symbol.kind.is_member()));
+                    let handler = closure.or(declared).unwrap_or_else(|| self.around(file, line));
                     Some(RouteEntry {
-                        name: format!("{} {}", it.method, it.path),
+                        name: route_name(it),
                         handler,
                         declared: at(self, &it.declared)?,
                         guards: it.guards.iter().map(|it| it.name.clone()).collect(),
@@ -259,7 +153,7 @@ impl Index {
             let mut tops: Vec<_> = self
                 .symbols_in(at as u32)
                 .map(|it| it.1)
-                .filter(|it| it.parent.is_none() && !it.name.contains('#') && it.name != "default")
+                .filter(|it| it.is_top_level() && !it.name.contains('#') && it.name != "default")
                 .collect();
             tops.sort_by_key(|it| (it.role.is_none(), !it.is_exported, it.kind == crate::SymbolKind::Value));
             let mut roles: Vec<&str> = tops.iter().filter_map(|it| it.role.as_deref()).collect();
@@ -283,7 +177,7 @@ impl Index {
     }
 }
 
-fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry, Declared) {
+fn file(inputs: &Inputs, config: &SpecConfig, undeclared: &Undeclared, id: FileId, at: u32) -> (FileEntry, Declared) {
     let (project, own) = (&inputs.graph.project, &inputs.graph.project[id]);
     let kind = if config.names(&own.path) { FileKind::Documentation } else { roles::kind(own) };
     let bytes = project.read(id).unwrap_or_default();
@@ -293,7 +187,8 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
     let whole = project.text_of(id, bytes);
     let is_read = own.language.is_some() && kind != FileKind::Generated || own.summary().is_some();
     let text = whole.as_ref().filter(|_| is_read || kind == FileKind::Documentation);
-    let declared = text.filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it));
+    let declared =
+        text.filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it, undeclared));
     let title = |text: &coderec_graph::Text| {
         let heading = pattern!(r"(?m)^(?:# |title: *)(.+)$").captures(text.raw())?.get(1)?;
         Some(prose::cut(
@@ -328,6 +223,7 @@ fn file(inputs: &Inputs, config: &SpecConfig, id: FileId, at: u32) -> (FileEntry
         is_parsed: own.summary().is_some(),
         reach: coderec_findings::Reach::Product,
         module: inputs.modules.of(id).map(|it| inputs.modules[it].path().to_owned()),
+        module_name: if own.summary().is_some() { inputs.graph.module_name(id) } else { String::new() },
         doc: text.filter(|_| kind == FileKind::Documentation).map(|it| config.doc(&own.path, it.raw())),
         own_hash,
     };

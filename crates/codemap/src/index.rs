@@ -1,7 +1,10 @@
 //! What is known of every file and symbol, and the edges between them.
 
+use std::collections::BTreeMap;
+
 use coderec_findings::Reach;
 use coderec_graph::{Gap, run_of};
+use coderec_syntax::Usage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,24 +62,43 @@ pub struct FileEntry {
     pub is_parsed: bool,
     pub reach: Reach,
     pub module: Option<String>,
+    /// As code would import it, with dots: `shop.orders.cart`. Empty unless it is parsed.
+    pub module_name: String,
     pub doc: Option<Doc>,
     /// Of its text outside its symbols. It is never shown.
     pub own_hash: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SymbolKind {
     Function,
     Type,
+    /// A variable or a constant outside any type.
+    #[default]
     Value,
+    /// A field, a property or a constant of a type.
+    Field,
+    /// A member of an enum.
+    Variant,
+    /// A function with no name, which a framework runs.
+    Closure,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+impl SymbolKind {
+    /// Whether it is data of a type.
+    pub fn is_member(self) -> bool {
+        matches!(self, Self::Field | Self::Variant)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SymbolEntry {
     pub file: u32,
     /// After those of the types and functions around it. A namesake in its file has `#2` after it.
     pub name: String,
+    /// With its package and namespaces, where its language has them and they add to `name`.
+    pub namespaced: Option<String>,
     pub kind: SymbolKind,
     pub parent: Option<u32>,
     /// The line of its name. Then its first and last.
@@ -96,12 +118,29 @@ pub struct SymbolEntry {
 }
 
 impl SymbolEntry {
+    /// Its name without the mark that tells it from a namesake in its file.
+    pub fn plain(&self) -> &str {
+        match self.name.rsplit_once('#') {
+            Some((name, order)) if order.parse::<u32>().is_ok() => name,
+            _ => &self.name,
+        }
+    }
+
     /// Its name as it is declared.
     pub fn bare(&self) -> &str {
-        let last = self.name.rsplit('.').next().unwrap_or_default();
-        last.rsplit_once('#')
-            .filter(|(name, order)| !name.is_empty() && order.parse::<u32>().is_ok())
-            .map_or(last, |it| it.0)
+        match self.kind {
+            SymbolKind::Closure => self.plain(),
+            _ => self.plain().rsplit('.').next().unwrap_or_default(),
+        }
+    }
+
+    /// Whether it is declared by its name at the top of its file.
+    pub fn is_top_level(&self) -> bool {
+        self.parent.is_none() && !self.kind.is_member() && self.kind != SymbolKind::Closure
+    }
+
+    pub fn has_line(&self, line: u32) -> bool {
+        (self.lines.0..=self.lines.1).contains(&line)
     }
 }
 
@@ -132,8 +171,9 @@ pub enum Via {
 pub struct Edge {
     pub to: Node,
     pub from: Node,
-    pub via: Via,
     pub line: u32,
+    pub via: Via,
+    pub usage: Usage,
 }
 
 /// A call that may lead into the repository, but was not bound.
@@ -171,8 +211,12 @@ pub struct Index {
     pub symbols: Vec<SymbolEntry>,
     /// By where they lead. Of two nodes, the surest edge alone.
     pub edges: Vec<Edge>,
+    /// Every use of a symbol, by where it leads.
+    pub sites: Vec<Edge>,
     /// By where they stand.
     pub unresolved: Vec<Unresolved>,
+    /// By the name of a field: the files and lines at which a value of an unknown type has a member of that name.
+    pub unresolved_fields: BTreeMap<String, Vec<(u32, u32)>>,
     pub routes: Vec<RouteEntry>,
     pub variables: Vec<VariableEntry>,
     /// Each as its name, its version and its manifest.
@@ -210,12 +254,10 @@ impl Index {
         (start as u32..end as u32).zip(&self.symbols[start..end])
     }
 
-    /// The innermost symbol around a line.
+    /// The innermost symbol around a line, other than a field.
     pub fn around(&self, file: u32, line: u32) -> Node {
-        Node {
-            file,
-            symbol: self.symbols_in(file).rfind(|(_, it)| (it.lines.0..=it.lines.1).contains(&line)).map(|it| it.0),
-        }
+        let found = self.symbols_in(file).rfind(|(_, symbol)| !symbol.kind.is_member() && symbol.has_line(line));
+        Node { file, symbol: found.map(|(position, _)| position) }
     }
 
     /// `node`, and each symbol around it.
@@ -225,6 +267,15 @@ impl Index {
 
     pub fn edges_to(&self, node: Node) -> &[Edge] {
         run_of(&self.edges, node, |it| it.to)
+    }
+
+    /// The files and lines that may use `symbol`, if it is a field, on a value whose type is not known.
+    pub fn unresolved_accesses(&self, symbol: &SymbolEntry) -> &[(u32, u32)] {
+        self.unresolved_fields.get(symbol.bare()).filter(|_| symbol.kind.is_member()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn sites_of(&self, node: Node) -> &[Edge] {
+        run_of(&self.sites, node, |site| site.to)
     }
 
     /// As `path::Type.method`, or as a path.

@@ -3,7 +3,7 @@
 use coderec_findings::Inputs;
 use coderec_graph::Symbol;
 use coderec_packs::MarkKind;
-use coderec_syntax::{Family, Role};
+use coderec_syntax::{Family, Role, Usage};
 use coderec_wiring::Subject;
 use rustc_hash::FxHashMap;
 
@@ -19,10 +19,16 @@ pub(crate) fn enqueued(index: &Index, inputs: &Inputs, place: impl Fn(Symbol) ->
             return None;
         };
         let (job, from) = (place(*job)?, index.around(index.file(&inputs.graph.project[it.file].path)?, it.line));
-        let work = index
-            .symbols_in(job.file)
-            .find(|(_, it)| it.parent == job.symbol && ["perform", "handle", "run"].contains(&it.bare()));
-        Some(Edge { to: work.map_or(job, |it| index.node(it.0)), from, via: Via::Convention, line: it.line })
+        let work = index.symbols_in(job.file).find(|(_, it)| {
+            it.parent == job.symbol && !it.kind.is_member() && ["perform", "handle", "run"].contains(&it.bare())
+        });
+        Some(Edge {
+            to: work.map_or(job, |it| index.node(it.0)),
+            from,
+            via: Via::Convention,
+            usage: Usage::Call,
+            line: it.line,
+        })
     };
     inputs.wiring.marks.iter().filter_map(edge).collect()
 }
@@ -53,11 +59,12 @@ pub(crate) fn by_symbol(index: &Index, inputs: &Inputs) -> Vec<Edge> {
             let (all, line) = (methods.get(&node.text()[1..]).map_or(&[][..], Vec::as_slice), unit.line(node.span()));
             let (own, from) = (all.iter().find(|it| it.file == file), index.around(file, line));
             match own {
-                Some(to) => edges.push(Edge { to: *to, from, via: Via::Convention, line }),
+                Some(to) => edges.push(Edge { to: *to, from, via: Via::Convention, usage: Usage::Call, line }),
                 None => edges.extend(all.iter().filter(|_| all.len() <= MAX_NAMESAKES).map(|to| Edge {
                     to: *to,
                     from,
                     via: Via::Name,
+                    usage: Usage::Call,
                     line,
                 })),
             }

@@ -4,6 +4,7 @@
 
 mod build;
 pub mod documents;
+mod edges;
 mod index;
 mod indirect;
 mod roles;

@@ -34,13 +34,12 @@ impl Session {
             let graph = self.graph(&source, tree)?;
             let Some((target, around)) = &options.target else { return Ok(draw(&graph, None)) };
             let inside = places::inside(target, source.root());
-            let selection =
-                Selection::of(&graph.project, inside.as_ref().unwrap_or(target)).map_err(
-                    |candidates| match candidates.len() {
-                        0 => Error::UnknownTarget(target.clone()),
-                        _ => Error::AmbiguousTarget { target: target.clone(), candidates },
-                    },
-                )?;
+            let selection = Selection::of(&graph, inside.as_ref().unwrap_or(target)).map_err(|candidates| {
+                match candidates.len() {
+                    0 => Error::UnknownTarget(target.clone()),
+                    _ => Error::AmbiguousTarget { target: target.clone(), candidates },
+                }
+            })?;
             Ok(draw(&graph, Some((&selection, *around))))
         })
     }

@@ -181,7 +181,7 @@ impl Workspace<'_> {
 
     pub(crate) fn target(&mut self, written: &str) -> Result<(Arc<Index>, Target), Error> {
         let (index, inside) = (self.index()?, places::inside(written, self.source.root()));
-        let name = written.rsplit([':', '.', '#']).next().unwrap_or(written);
+        let name = written.rsplit([':', '.', '#', '\\']).next().unwrap_or(written);
         let target = Target::of(&index, inside.as_deref().map_or(written, path::shown))
             .map_err(|cause| self.not_found(&index, name, cause))?;
         Ok((index, target))
@@ -223,8 +223,12 @@ impl Workspace<'_> {
         let is_module =
             |dir: &str| index.files.iter().any(|it| it.module.as_deref() == Some(coderec_source::path::shown(dir)));
         let pages = matches!(&target, Target::Folder(dir) if is_module(dir)).then(|| self.pages()).transpose()?;
-        let read = |file: &str| self.source.listed_text(file).unwrap_or_default();
-        let shown = coderec_query::show(&index, &target, read, |dir| pages.as_ref()?.briefings.get(dir).cloned());
+        // Only the target's own file is worth asking git for, in case the disk has another version.
+        let own = index.path(target.named(&index).first().map_or(0, |node| node.file));
+        let read =
+            |file: &str| if file == own { self.source.listed_text(file) } else { self.source.file(file).ok()? };
+        let briefing = |dir: &str| pages.as_ref()?.briefings.get(dir).cloned();
+        let shown = self.session.run(|| coderec_query::show(&index, &target, read, briefing));
         Ok(self.answered(&index, &target.named(&index), shown))
     }
 

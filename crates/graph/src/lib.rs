@@ -1,12 +1,14 @@
 //! From a tree of files to a graph: manifests and lock files, resolved imports and names, and modules.
 //!
-//! [`Graph::build`] does all that every command needs. [`Calls`] and [`Modules`] build on it.
+//! [`Graph::build`] does all that every command needs. [`Calls`], [`Occurrences`] and [`Modules`] build on it.
 //! Nothing here knows a parser's types, and nothing here fails: what cannot be read is a [`Gap`].
 
 mod calls;
 pub mod data;
 mod frameworks;
 mod modules;
+mod naming;
+mod occurrences;
 mod packages;
 mod project;
 mod resolve;
@@ -25,6 +27,8 @@ use coderec_source::Tree;
 pub use calls::{Call, Calls, Obstacle, UnresolvedCall, Via};
 pub use frameworks::Framework;
 pub use modules::{Area, Boundary, Confidence, Level, Link, Module, ModuleId, Modules};
+pub use naming::TypedName;
+pub use occurrences::{Occurrence, Occurrences, Referent, UnresolvedField};
 pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
 pub use project::{Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_auxiliary};
 pub use resolve::{

@@ -1,9 +1,9 @@
 //! What a user's target names: a file, a folder, `file:line`, `file::symbol`, or a bare name.
 
-use coderec_source::{path, redact, text::Lines};
+use coderec_source::{path, text::Lines};
 use coderec_syntax::{DeclId, DeclKind, Family};
 
-use crate::{FileId, Project, Symbol};
+use crate::{FileId, Graph, Project, Symbol, TypedName};
 
 #[derive(Debug)]
 pub enum Selection {
@@ -13,35 +13,10 @@ pub enum Selection {
     Symbols(Vec<Symbol>),
 }
 
-impl Symbol {
-    /// Its name after those of the types and functions around it, fit to be shown.
-    pub fn qualified(self, project: &Project) -> String {
-        let Some(summary) = project[self.file].summary() else { return String::new() };
-        let around = summary.outward(Some(self.decl)).map(|id| summary.decl(id));
-        // `class Admin::Users` has its module in its own name.
-        let is_ruby = project[self.file].family() == Some(Family::Ruby);
-        let around = around.filter(|it| {
-            it.kind != DeclKind::Namespace || !project[self.file].family().is_some_and(|it| it.is_nominal())
-        });
-        let mut names: Vec<&str> = around
-            .flat_map(|decl| {
-                let owner = decl
-                    .subject
-                    .as_ref()
-                    .filter(|_| matches!(decl.kind, DeclKind::Function | DeclKind::Impl) || is_ruby);
-                [Some(decl.name.as_str()), owner.and_then(|it| it.rsplit('.').next())]
-            })
-            .flatten()
-            .filter(|name| !name.is_empty())
-            .collect();
-        names.reverse();
-        redact::clean(&names.join(".")).replace(['\t', '\n'], " ")
-    }
-}
-
 impl Selection {
     /// What `target` names. Otherwise the targets that it may mean, of which there are none or several.
-    pub fn of(project: &Project, target: &str) -> Result<Self, Vec<String>> {
+    pub fn of(graph: &Graph, target: &str) -> Result<Self, Vec<String>> {
+        let project = &graph.project;
         let target = target.trim_start_matches("./").trim_end_matches('/');
         if target == "." || project.id(target).is_some() || project.listing().has_folder(target) {
             return Ok(Self::Path(if target == "." { "" } else { target }.to_owned()));
@@ -56,18 +31,25 @@ impl Selection {
             Some((file, name)) => (Some(file), name),
             None => (None, target),
         };
-        let name = name.replace("::", ".");
-        let bare = name.rsplit('.').next().unwrap_or_default();
+        let name = TypedName::new(name);
         let files = project.files().filter(|(id, _)| file.is_none_or(|file| file == *id));
         let declared = files.filter_map(|(id, it)| Some((id, it.summary()?))).flat_map(|(file, summary)| {
-            summary.declared_anywhere().filter(|(_, it)| it.name == bare).map(move |(decl, _)| Symbol { file, decl })
+            let named = summary.declared_anywhere().filter(|(_, it)| !it.name.is_empty() && name.ends_with(&it.name));
+            named.map(move |(decl, _)| Symbol { file, decl })
         });
-        let mut found: Vec<(Symbol, String)> = declared.map(|it| (it, it.qualified(project))).collect();
-        found.retain(|(_, full)| *full == name || full.ends_with(&format!(".{name}")));
-        if found.iter().any(|(_, full)| *full == name)
+        let declared: Vec<(Symbol, String)> = declared.map(|it| (it, it.qualified(project))).collect();
+        let (mut found, others): (Vec<_>, Vec<_>) = declared.into_iter().partition(|(_, full)| name.is_tail_of(full));
+        if found.is_empty() {
+            found = others;
+            found.retain(|(symbol, qualified)| {
+                let full = symbol.namespaced(project);
+                name.is_tail_of(&full.unwrap_or_else(|| format!("{}.{qualified}", graph.module_name(symbol.file))))
+            });
+        }
+        if found.iter().any(|(_, full)| name.is(full))
             && (file.is_some() || found.iter().all(|(it, _)| it.file == found[0].0.file))
         {
-            found.retain(|(_, full)| *full == name);
+            found.retain(|(_, full)| name.is(full));
         }
         // What a C header declares and one file defines is one thing.
         let is_prototype = |it: &Symbol| {

@@ -197,20 +197,13 @@ impl<'g> Repo<'g> {
     /// The product's certain calls of `symbol`, each with the node above it.
     pub fn sites(&self, symbol: Symbol) -> Vec<(&'g Unit, Node<'g>, Node<'g>)> {
         const MOST: usize = 40;
-        let name = symbol.get(self.project).name.as_str();
         let site = |call: &Call| {
             let unit = self.unit(call.from)?;
-            let around =
-                call.caller.and_then(|decl| self.node(Symbol { file: call.from, decl })).filter(|it| it.is_function());
-            let is_it = |it: &Node| {
-                it.is(Kind::Call)
-                    && it.called() == Some(name)
-                    && (unit.line(it.span())..=unit.anchor(it.span()).end_line).contains(&call.line)
-            };
-            around
-                .unwrap_or(unit.body.root())
-                .walk()
-                .find_map(|above| Some((unit, above.children().find(is_it)?, above)))
+            let node = unit.body.node(call.node?);
+            let inward =
+                |outer: &Node<'g>| outer.children().find(|inner| inner.id() < node.id() && node.id() < inner.after());
+            let above = std::iter::successors(Some(unit.body.root()), inward).last()?;
+            node.is(Kind::Call).then_some((unit, node, above))
         };
         self.uses(symbol)
             .iter()

@@ -1,6 +1,6 @@
 //! Finds files, symbols, routes and variables, and ranks them.
 
-use coderec_codemap::{FileKind, Index, Node, SpecRef, TAGS};
+use coderec_codemap::{FileKind, Index, Node, SpecRef, SymbolKind, TAGS};
 use coderec_source::prose::{count, cut, some_of, thousands};
 use coderec_source::{path, redact};
 use rustc_hash::FxHashSet;
@@ -8,6 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::target::{TargetError, near};
+
+/// More than the most that being used adds to a score, so that a field ranks below a function or type that matches as well.
+const FIELD_PENALTY: i32 = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -170,11 +173,12 @@ pub fn find(index: &Index, written: &str, only: Option<FindKind>, most: usize) -
                 .map(|score| (score - 6 + standing(Node { file: at, symbol: None }), FindKind::File, at)),
         );
     }
-    for (at, it) in (0..).zip(&index.symbols).filter(|(at, _)| wants(FindKind::Symbol) && admits(index.node(*at))) {
+    // A closure is found as the route that it handles.
+    let named = (0..).zip(&index.symbols).filter(|(_, symbol)| symbol.kind != SymbolKind::Closure);
+    for (at, it) in named.filter(|(at, _)| wants(FindKind::Symbol) && admits(index.node(*at))) {
         let score = query.score([&it.name, it.bare()], index.path(it.file), it.summary.as_deref().unwrap_or_default());
-        scored.extend(
-            score.map(|score| (score + standing(index.node(at)) + i32::from(it.is_exported), FindKind::Symbol, at)),
-        );
+        let bonus = i32::from(it.is_exported) - if it.kind.is_member() { FIELD_PENALTY } else { 0 };
+        scored.extend(score.map(|score| (score + standing(index.node(at)) + bonus, FindKind::Symbol, at)));
     }
     let (method, asked) = query.text.rsplit_once(' ').unwrap_or(("", &query.text));
     for (at, it) in (0..).zip(&index.routes).filter(|(_, it)| wants(FindKind::Route) && admits(it.handler)) {

@@ -84,7 +84,7 @@ pub struct Impact {
     pub routes: Vec<String>,
     pub tests: Vec<String>,
     pub spec_sections: Vec<String>,
-    /// The calls that were not resolved, and that could hide more.
+    /// The calls, and the accesses to a field, that were not resolved and that could hide more.
     pub unresolved: Vec<Hidden>,
     /// It is always given.
     pub lower_bound: &'static str,
@@ -98,7 +98,20 @@ pub struct Impact {
 
 impl Impact {
     pub fn of(index: &Index, target: &Target, walk: Walk) -> Self {
-        Self { targets: vec![target.name(index)], ..Self::from(index, target.nodes(index), Vec::new(), walk) }
+        let mut impact = Self::from(index, target.nodes(index), Vec::new(), walk);
+        impact.targets = vec![target.name(index)];
+        if let Target::Symbols(all) = target
+            && !walk.is_backward
+        {
+            let field = &index.symbols[all[0] as usize];
+            let hidden = |&(file, line): &(u32, u32)| Hidden {
+                file: index.path(file).to_owned(),
+                line,
+                name: field.bare().to_owned(),
+            };
+            impact.unresolved.splice(..0, index.unresolved_accesses(field).iter().map(hidden));
+        }
+        impact
     }
 
     /// The impact of all that differs between `before` and `index`.
@@ -173,7 +186,7 @@ impl Impact {
             .iter()
             .filter(|it| !index.is_test(**it))
             .filter_map(|it| index.symbol(*it))
-            .filter(|it| !it.is_constructor)
+            .filter(|it| !it.is_constructor && !it.kind.is_member())
             .map(|it| it.bare())
             .collect();
         let is_followed = |node: &&Node| !walk.is_backward && node.symbol.is_some() && !index.is_test(**node);
@@ -189,8 +202,10 @@ impl Impact {
         let mut unresolved: Vec<_> = index.unresolved.iter().filter(hides).collect();
         unresolved.sort_by_key(|it| index.is_test(it.from));
         let functions = seen.iter().filter(|it| !index.is_test(**it)).filter_map(|it| index.symbol(*it));
-        let functions: FxHashSet<&str> =
-            functions.filter(|it| it.kind != SymbolKind::Value).map(|it| it.bare()).collect();
+        let functions: FxHashSet<&str> = functions
+            .filter(|it| matches!(it.kind, SymbolKind::Function | SymbolKind::Type))
+            .map(|it| it.bare())
+            .collect();
         let is_guarded = |it: &RouteEntry| {
             let is_named = |guard: &String| {
                 guard
@@ -250,7 +265,7 @@ impl Impact {
         lines.push(self.lower_bound.to_owned());
         let hidden = self.unresolved.iter().map(|it| format!("{} at {}:{}", it.name, it.file, it.line));
         lines.extend((!self.unresolved.is_empty()).then(|| {
-            format!("{} could hide more: {}.", count(self.unresolved.len(), "unresolved call"), some_of(hidden, 5))
+            format!("{} could hide more: {}.", count(self.unresolved.len(), "unresolved use"), some_of(hidden, 5))
         }));
         let changed = self.targets.iter().filter(|_| self.changes.is_some());
         lines.extend(

@@ -6,6 +6,7 @@ mod diff;
 mod find;
 mod impact;
 mod show;
+mod sites;
 mod target;
 
 pub use diff::Surface;

@@ -1,6 +1,6 @@
 //! A file's outline, a folder's briefing, or a symbol's source with its callers and callees.
 
-use coderec_codemap::{Edge, Index, Node, SpecRef, SymbolKind, Via};
+use coderec_codemap::{Edge, Index, Node, SpecRef, SymbolEntry, SymbolKind, Via};
 use coderec_source::prose::{count, cut, some_of};
 use coderec_source::{path, redact};
 use schemars::JsonSchema;
@@ -8,6 +8,10 @@ use serde::Serialize;
 
 use crate::Target;
 use crate::impact::{Reached, word};
+use crate::sites::{self, Site, Spelling};
+
+/// So many strings that spell a name are printed. JSON has all.
+const STRINGS_SHOWN: usize = 20;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Outlined {
@@ -50,9 +54,14 @@ pub enum Shown {
         spec_refs: Vec<SpecRef>,
         cautions: Vec<String>,
         routes: Vec<String>,
+        /// Each symbol that uses it, once.
         callers: Vec<Reached>,
+        /// Each line outside it that uses it, or a symbol in it.
+        sites: Vec<Site>,
+        /// The strings that spell its name. They are not among its callers or sites.
+        strings: Vec<Spelling>,
         callees: Vec<Reached>,
-        /// The calls of this name that could not be resolved, as `file:line`. Each may be a further caller.
+        /// The uses of this name that could not be resolved, as `file:line`. Each may be a further site.
         unresolved: Vec<String>,
         source: String,
     },
@@ -82,11 +91,12 @@ fn cautions(index: &Index, file: u32) -> Vec<String> {
     copies.chain(unreached.map(str::to_owned)).chain(gaps).collect()
 }
 
-/// `read` gives the text of a file, and `briefing` that of a module.
+/// `read` gives the text of a file, and `briefing` that of a module. It parses files, so call it on threads with
+/// [`coderec_syntax::STACK_BYTES`] of stack.
 pub fn show(
     index: &Index,
     target: &Target,
-    read: impl Fn(&str) -> String,
+    read: impl Fn(&str) -> Option<String> + Sync,
     briefing: impl Fn(&str) -> Option<String>,
 ) -> Shown {
     let mut nodes = target.nodes(index);
@@ -107,10 +117,11 @@ pub fn show(
                 all.into_iter().map(|it| index.path(it.1).to_owned()).collect()
             };
             let is_import = |it: &&Edge| matches!(it.via, Via::Import | Via::Convention);
-            let is_listed = |it: &&coderec_codemap::SymbolEntry| {
-                it.parent.is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
+            let is_listed = |it: &&SymbolEntry| {
+                it.kind != SymbolKind::Closure
+                    && it.parent.is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
             };
-            let outlined = |it: &coderec_codemap::SymbolEntry| Outlined {
+            let outlined = |it: &SymbolEntry| Outlined {
                 name: it.name.clone(),
                 kind: it.kind,
                 line: it.line,
@@ -140,19 +151,31 @@ pub fn show(
                 edges.dedup_by_key(|it| end(it));
                 edges.into_iter().map(|it| Reached::of(index, end(it), it, None)).collect()
             };
-            let unresolved = index.unresolved.iter().filter(|it| it.name == first.bare());
+            let calls = index.unresolved.iter().filter(|call| call.name == first.bare() && !first.kind.is_member());
+            let unresolved =
+                calls.map(|call| (call.from.file, call.line)).chain(index.unresolved_accesses(first).iter().copied());
+            let sites = nodes.iter().flat_map(|node| index.sites_of(*node)).filter(|site| !is_inside(&site.from));
+            let mut cautions = cautions(index, first.file);
+            let is_namesake = |other: &SymbolEntry| {
+                other.kind.is_member() && other.kind != first.kind && other.plain() == first.plain()
+            };
+            for (position, _) in index.symbols_in(first.file).filter(|(_, other)| is_namesake(other)) {
+                cautions.push(format!("A field has this name too: {}.", index.name(index.node(position))));
+            }
             Shown::Symbol {
                 file: file.to_owned(),
                 symbol: first.name.clone(),
                 line,
                 end_line,
                 spec_refs: first.spec_refs.clone(),
-                cautions: cautions(index, first.file),
+                cautions,
                 routes,
                 callers: ends(&mut inward(), |it| it.from),
+                sites: Site::all(index, sites.collect()),
+                strings: sites::spellings(index, first.bare(), &read),
                 callees: ends(&mut outward(), |it| it.to),
-                unresolved: unresolved.map(|it| format!("{}:{}", index.path(it.from.file), it.line)).collect(),
-                source: redact::lines_in(file, &read(file), line, end_line).unwrap_or_default(),
+                unresolved: unresolved.map(|(file, line)| format!("{}:{line}", index.path(file))).collect(),
+                source: redact::lines_in(file, &read(file).unwrap_or_default(), line, end_line).unwrap_or_default(),
             }
         }
     }
@@ -219,6 +242,8 @@ impl Shown {
                 cautions,
                 routes,
                 callers,
+                sites,
+                strings,
                 callees,
                 unresolved,
                 source,
@@ -235,23 +260,24 @@ impl Shown {
                 );
                 all.extend((*line..).zip(source.lines()).map(|(line, text)| format!("{line:>5}  {text}")));
                 all.push(
-                    if callers.is_empty() {
+                    if sites.is_empty() {
                         "Used by nothing that the graph shows. Reflection, templates and frameworks may still use it."
                     } else {
                         "Used by"
                     }
                     .to_owned(),
                 );
-                all.extend(callers.iter().map(|it| {
-                    format!(
-                        "  {}:{}  {}  ({})",
-                        it.file,
-                        it.line,
-                        it.symbol.as_deref().unwrap_or("top level"),
-                        word(it.via)
-                    )
-                }));
-                all.extend(labelled("Unresolved calls of this name, which may be more", unresolved.clone(), 8));
+                all.extend(Site::lines(sites));
+                all.extend(labelled("Unresolved uses of this name, which may be more", unresolved.clone(), 8));
+                if !strings.is_empty() {
+                    all.push("Strings that spell its name, and may mean something else".to_owned());
+                }
+                for string in strings.iter().take(STRINGS_SHOWN) {
+                    all.push(format!("  {}:{}  {}", string.file, string.line, string.text));
+                }
+                if strings.len() > STRINGS_SHOWN {
+                    all.push(format!("  and {} more", strings.len() - STRINGS_SHOWN));
+                }
                 all.extend((!callees.is_empty()).then(|| "Uses".to_owned()));
                 all.extend(callees.iter().map(|it| format!("  {}  ({} on line {})", it.name(), word(it.via), it.line)));
                 all

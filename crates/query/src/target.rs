@@ -1,6 +1,7 @@
-//! What a target names: a file, a folder, `file:line`, `file::symbol`, or a bare name.
+//! What a target names: a file, a folder, `file:line`, `file::symbol`, or a name as its language writes it.
 
-use coderec_codemap::{Index, Node};
+use coderec_codemap::{Index, Node, SymbolEntry};
+use coderec_graph::TypedName;
 use coderec_source::prose::some_of;
 use coderec_source::{path, redact};
 
@@ -33,14 +34,9 @@ pub enum Target {
     Symbols(Vec<u32>),
 }
 
-/// A symbol's name without the mark that tells it from a namesake in its file.
-fn plain(name: &str) -> &str {
-    name.rsplit_once('#').filter(|(_, order)| order.parse::<u32>().is_ok()).map_or(name, |it| it.0)
-}
-
 /// The files and symbols that are spelled most like `written`.
 pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<String> {
-    let last = written.rsplit(['/', ':']).next().unwrap_or(written).to_lowercase();
+    let last = written.rsplit(['/', ':', '\\', '#']).next().unwrap_or(written).to_lowercase();
     let bare = last.rsplit('.').next().unwrap_or(&last);
     let distance = |a: &str, b: &str| {
         Some(b)
@@ -63,6 +59,52 @@ pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<Str
     all.into_iter().take(SUGGESTIONS).map(|it| index.name(it.1)).collect()
 }
 
+/// The innermost symbol around a line. That is a field only where the line is in no method.
+fn at_line(index: &Index, file: u32, line: u32) -> Option<u32> {
+    let around = index.around(file, line).symbol;
+    let is_first_line = around.is_some_and(|outer| index.symbols[outer as usize].line == line);
+    let field = index.symbols_in(file).find(|(_, symbol)| {
+        symbol.kind.is_member() && symbol.parent == around && symbol.has_line(line) && !is_first_line
+    });
+    field.map(|(position, _)| position).or(around)
+}
+
+/// The symbols that `name` may mean, in one file or in all.
+fn symbols<'i>(index: &'i Index, name: &TypedName, within: Option<u32>) -> Vec<(u32, &'i SymbolEntry)> {
+    let all = || (0..).zip(&index.symbols).filter(|(_, symbol)| within.is_none_or(|file| file == symbol.file));
+    let mut found: Vec<_> =
+        all().filter(|(_, symbol)| name.is_tail_of(symbol.plain()) || name.is(&symbol.name)).collect();
+    if found.is_empty() {
+        let is_full_name = |symbol: &SymbolEntry| match &symbol.namespaced {
+            Some(namespaced) => name.is_tail_of(namespaced),
+            None => name.is_tail_of(&format!("{}.{}", index.files[symbol.file as usize].module_name, symbol.plain())),
+        };
+        found = all().filter(|(_, symbol)| name.ends_with(symbol.bare()) && is_full_name(symbol)).collect();
+    }
+    // Fields share their names with many other things, and would make most names ambiguous.
+    if found.iter().any(|(_, symbol)| !symbol.kind.is_member()) {
+        found.retain(|(_, symbol)| !symbol.kind.is_member());
+    }
+    let is_in_one_file = found.iter().all(|(_, symbol)| symbol.file == found[0].1.file);
+    if is_in_one_file && found.iter().any(|(_, symbol)| name.is(symbol.plain())) {
+        found.retain(|(_, symbol)| name.is(symbol.plain()));
+    }
+    found
+}
+
+/// The file that code imports as `name`, or the folder if its files are one package.
+fn module(index: &Index, name: &TypedName) -> Option<Target> {
+    let mut files =
+        (0..).zip(&index.files).filter(|(_, file)| name.is_qualified() && name.is_tail_of(&file.module_name));
+    let (position, first) = files.next()?;
+    let folder = path::parent(&first.path);
+    let others: Vec<_> = files.collect();
+    if others.is_empty() {
+        return Some(Target::File(position));
+    }
+    others.iter().all(|(_, file)| path::parent(&file.path) == folder).then(|| Target::Folder(folder.to_owned()))
+}
+
 impl Target {
     pub fn of(index: &Index, written: &str) -> Result<Self, TargetError> {
         let target = written.trim().trim_start_matches("./").trim_end_matches('/');
@@ -81,7 +123,7 @@ impl Target {
             Some((index.file(file)?, line.trim_start_matches('L').split('-').next()?.parse().ok()?))
         }) {
             let lines = index.files[file as usize].lines;
-            return match index.around(file, line).symbol {
+            return match at_line(index, file, line) {
                 _ if line == 0 || line > lines => {
                     Err(TargetError::NoLine { file: index.path(file).to_owned(), line, lines })
                 }
@@ -92,24 +134,11 @@ impl Target {
             .split_once("::")
             .and_then(|(file, name)| Some((Some(index.file(file)?), name)))
             .unwrap_or((None, target));
-        // Ruby writes `Type#method`.
-        let name = if plain(name) == name && !name.contains(".#") && !name.starts_with('#') {
-            name.replace('#', ".")
-        } else {
-            name.to_owned()
-        }
-        .replace("::", ".");
-        let ends_in = |full: &str| full.strip_suffix(&name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
-        let symbols = (0..).zip(&index.symbols).filter(|(_, it)| {
-            within.is_none_or(|file| file == it.file) && (ends_in(plain(&it.name)) || it.name == name)
-        });
-        let mut found: Vec<_> = symbols.collect();
-        if found.iter().all(|it| it.1.file == found[0].1.file) && found.iter().any(|it| plain(&it.1.name) == name) {
-            found.retain(|it| plain(&it.1.name) == name);
-        }
+        let name = TypedName::new(name);
+        let found = symbols(index, &name, within);
         let mut candidates: Vec<(bool, String)> = found
             .iter()
-            .map(|(at, it)| (index.is_test(index.node(*at)), format!("{}::{}", index.path(it.file), plain(&it.name))))
+            .map(|(at, it)| (index.is_test(index.node(*at)), format!("{}::{}", index.path(it.file), it.plain())))
             .collect();
         let files: Vec<u32> = (0..)
             .zip(&index.files)
@@ -120,7 +149,9 @@ impl Target {
         candidates.sort();
         candidates.dedup();
         match (candidates.len(), files.first()) {
-            (0, _) => Err(TargetError::Unknown { target: shown(), near: near(index, target, within) }),
+            (0, _) => module(index, &name)
+                .filter(|_| within.is_none())
+                .ok_or_else(|| TargetError::Unknown { target: shown(), near: near(index, target, within) }),
             (1, Some(file)) => Ok(Self::File(*file)),
             (1, None) => Ok(Self::Symbols(found.into_iter().map(|it| it.0).collect())),
             _ => Err(TargetError::Ambiguous {
@@ -155,7 +186,7 @@ impl Target {
             _ => {
                 let mut nodes = self.nodes(index);
                 nodes.retain(|node| {
-                    index.symbol(*node).is_none_or(|symbol| symbol.is_exported && symbol.parent.is_none())
+                    index.symbol(*node).is_none_or(|symbol| symbol.is_exported && symbol.is_top_level())
                 });
                 nodes
             }

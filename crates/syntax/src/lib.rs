@@ -22,5 +22,7 @@ pub use scopes::{Bound, Scopes};
 pub use summary::{
     Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use, pascal_case,
 };
-pub use terms::{Access, Generic, List, Shape, Signature, Site, SiteKind, Term, TermId, Terms, Word};
+pub use terms::{
+    Access, Attribute, Generic, List, Mention, Shape, Signature, Site, SiteKind, Term, TermId, Terms, Usage, Word,
+};
 pub use tree::{Node, NodeId, Span, Tree};

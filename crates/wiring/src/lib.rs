@@ -27,7 +27,7 @@ pub use links::Link;
 pub use marks::{Mark, Subject};
 pub use operations::{Operation, TestCommand};
 pub use processes::Process;
-pub use routes::{Guard, Route, Routes};
+pub use routes::{Closure, Guard, Route, Routes};
 pub use scan::Outside;
 pub use stores::Store;
 pub use units::{Unit, Units};

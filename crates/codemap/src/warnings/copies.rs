@@ -102,7 +102,7 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
         let names = index
             .symbols_in(file)
             .map(|it| it.1)
-            .filter(|it| it.parent.is_none() && it.is_exported)
+            .filter(|it| it.is_top_level() && it.is_exported)
             .map(|it| it.name.as_str());
         Some(Print {
             file,

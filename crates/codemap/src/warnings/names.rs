@@ -85,7 +85,13 @@ pub(super) fn backups(index: &Index) -> Vec<BackupDirectory> {
     }) {
         let (inside, outside): (Vec<_>, Vec<_>) =
             sources().partition(|(_, it): &(u32, _)| path::is_within(&it.path, dir));
-        let names = |at: u32| index.symbols_in(at).map(|it| it.1.name.as_str()).collect::<BTreeSet<_>>();
+        let names = |at: u32| {
+            index
+                .symbols_in(at)
+                .filter(|it| !it.1.kind.is_member())
+                .map(|it| it.1.name.as_str())
+                .collect::<BTreeSet<_>>()
+        };
         let is_twin = |a: u32, b: u32| {
             path::name(index.path(a)) == path::name(index.path(b))
                 && names(a).intersection(&names(b)).count() * 2 > names(a).len()

@@ -63,6 +63,7 @@ fn found(name: &str, fixture: &Fixture) -> Vec<Row> {
         ["check", _] => suites::check(fixture),
         ["mechanisms", _] => suites::mechanisms(fixture),
         ["routes", _] => suites::routes(fixture),
+        ["sites", _] => suites::sites(fixture),
         ["traps", _] => traps::run(fixture),
         _ => panic!("{name} is in no folder that has a suite"),
     }

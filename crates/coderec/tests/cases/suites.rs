@@ -1,6 +1,7 @@
 //! What each folder of cases compares, as rows.
 
 use coderec_check::{Context, GATES, Level};
+use coderec_codemap::{Index, SpecConfig};
 use coderec_findings::{RULES, Severity, examine};
 use coderec_mechanisms::{Ledger, Options};
 use coderec_wiring::Route;
@@ -72,6 +73,22 @@ pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
         Row::at(&anchor.file, anchor.line, format!("{} {:?} {}", mechanism.kind, mechanism.evidence, mechanism.name))
     };
     ledger.mechanisms.iter().map(row).collect()
+}
+
+/// `usage symbol in user` for each site of a symbol, and `unresolved name` for each access that may be one of a field.
+pub fn sites(fixture: &Fixture) -> Vec<Row> {
+    let index = analyse(fixture, |inputs| Index::of(inputs, &SpecConfig::default()));
+    let mut rows = Vec::new();
+    for site in &index.sites {
+        let usage = format!("{:?}", site.usage).to_lowercase();
+        let user = index.symbol(site.from).map(|user| format!(" in {}", user.name)).unwrap_or_default();
+        let symbol = &index.symbol(site.to).unwrap().name;
+        rows.push(Row::at(index.path(site.from.file), site.line, format!("{usage} {symbol}{user}")));
+    }
+    for (name, accesses) in &index.unresolved_fields {
+        rows.extend(accesses.iter().map(|&(file, line)| Row::at(index.path(file), line, format!("unresolved {name}"))));
+    }
+    rows
 }
 
 /// Method, path and handler of each route, then `[guards]`, `if conditions` and `by setting`.

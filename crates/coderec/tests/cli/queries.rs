@@ -113,7 +113,7 @@ fn a_diff_starts_from_what_changed_and_lists_what_it_adds_and_removes() {
     let impact = repo.ask(&["impact", "--diff", "HEAD"]).json();
     assert_eq!(
         impact["targets"],
-        json!(["src/auth.ts::logIn", "package.json", "src/main.ts", "src/auth.ts::signIn (removed)"])
+        json!(["src/auth.ts::logIn", "src/main.ts::<GET /up>", "package.json", "src/main.ts", "src/auth.ts::signIn (removed)"])
     );
     assert_eq!(
         [&impact["levels"][0][0]["symbol"], &impact["levels"][0][0]["from"]],
@@ -189,4 +189,121 @@ fn line_ends_that_git_converts_are_no_change() {
     let repo = Repo::new(&format!("{TILL}-- .gitattributes --\n*.bat eol=crlf\n-- run.bat --\necho 1\n"));
     repo.write("run.bat", "echo 1\r\n");
     assert_eq!(repo.ask(&["impact", "--diff"]).json()["targets"], json!([]));
+}
+
+const NOTATIONS: &str = r#"-- pyproject.toml --
+[project]
+name = "press"
+-- src/press/__init__.py --
+-- src/press/foil.py --
+def emboss(text): pass
+-- src/press/ink.py --
+def emboss(text): pass
+-- app/Vat.php --
+<?php
+namespace App\Services;
+class Vat { public $rate; function due() {} }
+-- lib/syncer.rb --
+class Billing::Account::Syncer
+  def create; end
+end
+-- tool/Cargo.toml --
+[package]
+name = "my-tool"
+-- tool/src/cart/mod.rs --
+pub fn total() {}
+-- till/go.mod --
+module example.com/till
+-- till/store/db.go --
+package store
+type DB struct{}
+func (db *DB) Get() {}
+-- till/store/doc.go --
+package store
+-- java/Rate.java --
+package com.acme;
+class Rate { int cents; int cents() { return cents; } }
+"#;
+
+#[test]
+fn a_target_may_be_written_as_its_language_writes_it() {
+    let repo = Repo::new(NOTATIONS);
+    for (written, meant) in [
+        ("press.foil.emboss", "src/press/foil.py::emboss"),
+        ("press.ink:emboss", "src/press/ink.py::emboss"),
+        ("press.ink", "src/press/ink.py"),
+        (r"\App\Services\Vat", "app/Vat.php::Vat"),
+        (r"App\Services\Vat::due()", "app/Vat.php::Vat.due"),
+        ("Vat::$rate", "app/Vat.php::Vat.rate"),
+        ("Billing::Account::Syncer#create", "lib/syncer.rb::Account.Syncer.create"),
+        ("crate::cart::total", "tool/src/cart/mod.rs::total"),
+        ("my_tool::cart::total", "tool/src/cart/mod.rs::total"),
+        ("example.com/till/store.(*DB).Get", "till/store/db.go::DB.Get"),
+        ("example.com/till/store", "till/store/"),
+        ("com.acme.Rate#cents", "java/Rate.java::Rate.cents"),
+        ("Rate.cents#2", "java/Rate.java::Rate.cents#2"),
+    ] {
+        assert_eq!(repo.ask(&["impact", written]).json()["targets"], json!([meant]), "{written}");
+    }
+    assert_eq!(repo.ask(&["impact", "other.emboss"]).code, 2);
+    assert_eq!(repo.ask(&["graph", "calls", "press.foil.emboss"]).code, 0);
+}
+
+#[test]
+fn a_field_is_found_and_shown_with_its_sites_and_with_what_may_be_more() {
+    let repo = Repo::new(
+        r#"-- cart.py --
+class Cart:
+    def __init__(self):
+        self.total = 0
+-- till.py --
+from cart import Cart
+
+def ring(cart: Cart, other):
+    cart.total += 1
+    print(cart.total)
+    print(cart.total, other.total)
+    # "total" in a comment is no string.
+    return getattr(cart, "total"), "the total"
+-- jobs.yml --
+total: 1
+field: cart.Cart.total
+-- .env --
+LOGIN=cart.total
+"#,
+    );
+    assert_eq!(repo.ask(&["find", "total"]).json()["results"][0]["name"], "Cart.total");
+    let shown = repo.run(&["show", "Cart.total", "--sot", "src"]).stdout;
+    let expected = "Used by
+  cart.py:3  Cart.__init__  (write)
+  till.py:4  ring  (write)
+  till.py:5, 6  ring  (read)
+Unresolved uses of this name, which may be more: till.py:6
+Strings that spell its name, and may mean something else
+  jobs.yml:2  cart.Cart.total
+  till.py:8  total
+";
+    assert!(shown.ends_with(expected), "{shown}");
+    let impact = repo.ask(&["impact", "Cart.total"]).json();
+    assert_eq!(names(&impact["levels"][0], "symbol"), ["Cart.__init__", "ring"]);
+    assert_eq!(impact["unresolved"], json!([{"file": "till.py", "line": 6, "name": "total"}]));
+}
+
+#[test]
+fn a_change_reaches_only_the_route_whose_closure_uses_it() {
+    let repo = Repo::new(
+        r#"-- package.json --
+{"dependencies": {"express": "^4"}}
+-- app.js --
+const app = require("express")();
+function load() {}
+app.get("/a", (req, res) => {
+  load();
+});
+app.get("/b", (req, res) => res.end());
+"#,
+    );
+    assert_eq!(repo.ask(&["impact", "load"]).json()["routes"], json!(["GET /a"]));
+    let shown = repo.ask(&["show", "app.js:4"]).json();
+    assert_eq!([&shown["symbol"], &shown["line"], &shown["end_line"]], [&json!("<GET /a>"), &json!(3), &json!(5)]);
 }

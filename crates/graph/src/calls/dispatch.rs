@@ -43,7 +43,16 @@ impl Calls {
         for site in self.unresolved.iter().filter(|it| it.obstacle == Obstacle::Receiver && !is_common_method(&it.name))
         {
             let (from, line, caller, is_aside) = (site.from, site.line, site.caller, site.is_aside);
-            let call = |callee| Call { callee, from, line, caller, via: Via::Name, is_aside, receiver: None };
+            let call = |callee| Call {
+                callee,
+                from,
+                line,
+                caller,
+                via: Via::Name,
+                is_aside,
+                receiver: None,
+                node: Some(site.node),
+            };
             all.extend(hierarchy.namesakes(from, &site.name).into_iter().map(call));
         }
         // The product never runs what its tests declare.

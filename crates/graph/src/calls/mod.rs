@@ -4,7 +4,7 @@ mod dispatch;
 #[cfg(test)]
 mod tests;
 
-use coderec_syntax::{DeclId, DeclKind, Family, Name, Site, SiteKind, Term};
+use coderec_syntax::{DeclId, DeclKind, Family, Name, NodeId, Site, SiteKind, Term};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ use crate::types::{Callee, Extensions, Found, Ty, Types};
 use crate::{FileId, FileRole, Graph, Symbol, run_of};
 
 /// This many files share an evaluator and what it remembers. A fixed number keeps the result the same on any threads.
-const FILES_PER_TASK: usize = 96;
+pub(crate) const FILES_PER_TASK: usize = 96;
 
 /// How a site reaches a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -47,6 +47,8 @@ pub struct Call {
     pub is_aside: bool,
     /// The type of its receiver, if a subtype may override the callee.
     receiver: Option<Symbol>,
+    /// The call in the tree of its file, unless a string names the callee.
+    pub node: Option<NodeId>,
 }
 
 /// Why a site may hide a call into the repository.
@@ -64,6 +66,7 @@ pub struct UnresolvedCall {
     pub from: FileId,
     pub line: u32,
     pub caller: Option<DeclId>,
+    pub node: NodeId,
     pub name: Name,
     pub obstacle: Obstacle,
     pub is_aside: bool,
@@ -122,10 +125,11 @@ impl Calls {
             via: Via::Value,
             is_aside: false,
             receiver: None,
+            node: None,
         };
         self.bound.extend(named.into_iter().map(call));
         self.bound.sort();
-        self.bound.dedup();
+        self.bound.dedup_by_key(|call| Call { node: None, ..*call });
     }
 
     /// The sites that may reach `symbol` or, if that only declares a function, its definition.
@@ -192,7 +196,16 @@ impl<'g> Binder<'g> {
 
     fn push(&mut self, from: FileId, site: &Site, callee: Symbol, via: Via, receiver: Option<Symbol>) {
         let is_aside = self.is_aside(from, site);
-        self.found.bound.push(Call { callee, from, line: site.line, caller: site.caller, via, is_aside, receiver });
+        self.found.bound.push(Call {
+            callee,
+            from,
+            line: site.line,
+            caller: site.caller,
+            via,
+            is_aside,
+            receiver,
+            node: Some(site.node),
+        });
     }
 
     fn value(&mut self, file: FileId, site: &Site) {
@@ -243,6 +256,7 @@ impl<'g> Binder<'g> {
             from: file,
             line: site.line,
             caller: site.caller,
+            node: site.node,
             name: coderec_source::redact::clean(name).into(),
             obstacle,
             is_aside,

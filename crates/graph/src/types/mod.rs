@@ -10,11 +10,12 @@ mod library;
 mod lineage;
 mod members;
 mod overloads;
+mod referents;
 mod ty;
 
 use std::rc::Rc;
 
-use coderec_syntax::{Access, DeclKind, Family, List, Shape, Signature, Term, TermId, Terms};
+use coderec_syntax::{Access, DeclId, DeclKind, Family, List, Shape, Signature, Term, TermId, Terms};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::extensions::Extensions;
@@ -49,6 +50,8 @@ pub(crate) struct Types<'g> {
     /// A term that is being evaluated is unknown meanwhile, which ends a cycle.
     known: FxHashMap<(FileId, TermId), Ty<'g>>,
     lineages: FxHashMap<Symbol, Args<'g>>,
+    /// By file: the members of each object type that an alias stands for, with that alias. Sorted.
+    object_aliases: FxHashMap<FileId, Vec<(List, DeclId)>>,
     depth: u32,
 }
 
@@ -60,6 +63,7 @@ impl<'g> Types<'g> {
             extensions,
             known: FxHashMap::default(),
             lineages: FxHashMap::default(),
+            object_aliases: FxHashMap::default(),
             depth: 0,
         }
     }

@@ -8,7 +8,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Flags, NodeId, Span, TermId, Terms};
+use crate::{Flags, NodeId, Span, Term, TermId, Terms};
 
 /// An identifier, or a path of them with `.` between.
 pub type Name = compact_str::CompactString;
@@ -57,6 +57,11 @@ impl Summary {
     /// Whether a function is more than its signature.
     pub fn has_body(&self, id: DeclId) -> bool {
         self.decl(id).signature.end < self.decl(id).span.end
+    }
+
+    /// Whether a field is given a function as its value, as in `onClick = () => …`.
+    pub fn is_function_field(&self, id: DeclId) -> bool {
+        self.has_body(id) && matches!(self.terms.get(self.decl(id).term), Term::Signature(_))
     }
 
     /// The innermost declaration around `span`.

@@ -3,6 +3,7 @@
 use coderec_source::text::Lines;
 use rustc_hash::FxHashMap;
 
+use super::mentions::Position;
 use super::variables::Event;
 use super::{Access, List, Site, SiteKind, Term, TermId, Terms, Word};
 use crate::{Decl, DeclId, DeclKind, Family, Flags, Kind, Name, Node, NodeId, Role, Scopes, Tag};
@@ -60,10 +61,12 @@ impl Terms {
         builder.find_events(root);
         builder.sites(root, lines, None, false);
         let own: Vec<TermId> = builder.decls.iter().map(|decl| builder.declared(root.at(decl.node))).collect();
+        builder.mentions(root, lines, Position::default());
         let mut terms = builder.out;
         decls.iter_mut().zip(own).for_each(|(decl, term)| decl.term = term);
         terms.terms.shrink_to_fit();
         terms.sites.shrink_to_fit();
+        terms.mentions.shrink_to_fit();
         terms
     }
 }
@@ -167,13 +170,18 @@ impl<'t> Builder<'t, '_> {
         self.decl_of.get(&own.id()).copied()
     }
 
+    /// The same, unless that is a namespace, to which no code belongs.
+    pub fn caller_at(&self, node: Node) -> Option<DeclId> {
+        self.decl_at(node).filter(|id| self.decls[id.0 as usize].kind != DeclKind::Namespace)
+    }
+
     fn sites(&mut self, node: Node<'t>, lines: &Lines, caller: Option<DeclId>, is_test: bool) {
         let is_applied = matches!(self.family, Family::Script | Family::Python);
         if node.kind() == Kind::Decorator && !is_applied {
             return;
         }
         let is_test = is_test || node.has(Flags::TEST);
-        let inner = self.decl_at(node).filter(|id| self.decls[id.0 as usize].kind != DeclKind::Namespace).or(caller);
+        let inner = self.caller_at(node).or(caller);
         node.children().for_each(|child| self.sites(child, lines, inner, is_test));
         let (kind, callee) = match node.kind() {
             Kind::Call | Kind::New | Kind::Macro | Kind::Element => (SiteKind::Call, node.get(Role::Callee)),
@@ -222,7 +230,7 @@ impl<'t> Builder<'t, '_> {
         let args = if self.family.has_overloads() { self.arguments(node) } else { List::EMPTY };
         let line =
             lines.line_of(named.filter(|it| node.span().contains(it.span())).unwrap_or(node).span().start as usize);
-        self.out.sites.push(Site { kind, callee: term, name, args, caller, line, is_test });
+        self.out.sites.push(Site { kind, callee: term, name, args, caller, node: node.id(), line, is_test });
     }
 
     /// In Ruby, a name that is no variable is a call.

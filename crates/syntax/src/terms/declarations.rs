@@ -1,7 +1,7 @@
 //! The terms of declarations: signatures, the bases and attributes of types, and the values of fields.
 
 use super::build::Builder;
-use super::{Access, List, Shape, Signature, Term, TermId};
+use super::{Access, Attribute, List, Shape, Signature, Term, TermId};
 use crate::{Family, Flags, Kind, Node, Role, Tag};
 
 /// A function with more ways to return a value has no inferred result.
@@ -108,36 +108,42 @@ impl<'t> Builder<'t, '_> {
     fn attributes(&mut self, class: Node<'t>) -> List {
         let methods =
             class.get(Role::Body).into_iter().flat_map(Node::children).filter(|it| it.kind() == Kind::Function);
-        let mut found = Vec::new();
+        // Each name, with a target that gives it a value.
+        let mut found: Vec<(&str, Node)> = Vec::new();
         for param in methods.clone().flat_map(|method| method.all(Role::Param)).filter(|it| it.has(Flags::PUBLIC)) {
-            found.extend(
-                param
-                    .get(Role::Target)
-                    .map(|name| (name.identifier().trim_start_matches('$'), self.flowing_into(name))),
-            );
+            if let Some(target) = param.get(Role::Target) {
+                found.push((target.identifier().trim_start_matches('$'), target));
+            }
         }
-        let is_dynamic = self.family.is_dynamic();
-        for target in methods
-            .filter(|_| is_dynamic)
-            .flat_map(Node::walk)
-            .filter(|it| it.role() == Role::Target && it.kind() == Kind::Member)
-        {
-            let is_this = |it: &Node| {
-                it.kind() == Kind::This
-                    || self.scopes.get(it.id()).is_some_and(|bound| it.at(bound.declarer).role() == Role::Receiver)
-            };
-            if let (Some(_), Some(name)) = (target.get(Role::Receiver).filter(is_this), target.name()) {
-                found.push((name, self.flowing_into(target)));
+        if self.family.is_dynamic() {
+            for target in methods.flat_map(Node::walk).filter(|it| it.role() == Role::Target) {
+                if target.kind() == Kind::Member
+                    && target.get(Role::Receiver).is_some_and(|receiver| self.is_this(receiver))
+                    && let Some(name) = target.name()
+                {
+                    found.push((name, target));
+                }
             }
         }
         found.sort_by_key(|(name, _)| *name);
-        let named = found.chunk_by(|a, b| a.0 == b.0).map(|same| {
-            let term =
-                Term::Named(self.word(same[0].0), self.union(same.iter().take(MAX_RETURNS).map(|it| it.1).collect()));
-            self.add(term)
-        });
-        let named = named.collect();
+
+        let mut named = Vec::new();
+        for same in found.chunk_by(|a, b| a.0 == b.0) {
+            let (name, first) = (self.word(same[0].0), same[0].1);
+            let values = same.iter().take(MAX_RETURNS).map(|(_, target)| self.flowing_into(*target)).collect();
+            let value = self.union(values);
+            named.push(self.add(Term::Named(name, value)));
+            if let Some(owner) = self.decl_at(class) {
+                let span = self.parent(first).unwrap_or(first).span();
+                self.out.attributes.push(Attribute { owner, name, node: first.id(), span });
+            }
+        }
         self.list(named)
+    }
+
+    fn is_this(&self, node: Node) -> bool {
+        node.kind() == Kind::This
+            || self.scopes.get(node.id()).is_some_and(|bound| node.at(bound.declarer).role() == Role::Receiver)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What it takes to resolve the calls of one file, without its tree or its text.
+//! What it takes to resolve the calls and the other names of one file, without its tree or its text.
 //!
 //! Each callee is a [`Term`]: an expression from which local variables are gone, each replaced by its declared
 //! type or by the values that reach it. Types and values share their terms, so the type `Foo[]` and the value
@@ -7,13 +7,15 @@
 mod build;
 mod context;
 mod declarations;
+mod mentions;
 mod types;
 mod values;
 mod variables;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{DeclId, Name, Space};
+use crate::{DeclId, Name, NodeId, Space, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TermId(u32);
@@ -31,7 +33,7 @@ impl TermId {
 pub struct Word(u32);
 
 /// Several terms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct List(u32);
 
 impl List {
@@ -209,8 +211,49 @@ pub struct Site {
     /// Kept only where they choose among overloads.
     pub args: List,
     pub caller: Option<DeclId>,
+    /// The call, or the name that is passed on.
+    pub node: NodeId,
     pub line: u32,
     pub is_test: bool,
+}
+
+/// What a place does with the symbol that it names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Usage {
+    Call,
+    Read,
+    Write,
+    /// It names a type, or a module.
+    Type,
+    /// It imports or exports the name.
+    Import,
+}
+
+/// A name or a member that may refer to a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    pub term: TermId,
+    pub name: Word,
+    pub usage: Usage,
+    /// Whether it is written as a member of a value, and not as a bare name or the key of a literal.
+    pub is_access: bool,
+    /// The innermost declaration around it.
+    pub within: Option<DeclId>,
+    /// The identifier.
+    pub node: NodeId,
+    pub line: u32,
+}
+
+/// A field with no declaration of its own: a constructor's parameter makes it, or a method assigns to it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attribute {
+    pub owner: DeclId,
+    pub name: Word,
+    /// The parameter, or the target of the first assignment.
+    pub node: NodeId,
+    /// Of that parameter or assignment.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -222,6 +265,9 @@ pub struct Terms {
     pub generics: Vec<Generic>,
     /// An inner call comes before the call around it.
     pub sites: Vec<Site>,
+    pub mentions: Vec<Mention>,
+    /// In the order of their owners.
+    pub attributes: Vec<Attribute>,
 }
 
 impl Terms {

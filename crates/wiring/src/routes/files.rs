@@ -151,6 +151,7 @@ impl<'g> Machine<'g> {
                     prefix_setting: full.setting.as_deref().map(str::to_owned),
                     is_page: rule.page,
                     symbol,
+                    closure: None,
                     is_library: false,
                     branch: None,
                 });

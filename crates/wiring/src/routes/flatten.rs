@@ -196,6 +196,7 @@ impl<'g> Machine<'g> {
             prefix_setting: trail.path.setting.as_deref().map(|it| redact::clean(it).into_owned()),
             is_page: false,
             symbol: None,
+            closure: None,
             is_library: false,
             branch: trail.above.last().copied(),
         };
@@ -261,6 +262,16 @@ impl<'g> Machine<'g> {
         });
         route.handler_name = named.map(|it| it.qualified(project)).filter(|it| it != "default").unwrap_or_default();
         route.handler = site.anchor();
+        let is_declared = route.symbol.is_some_and(|symbol| {
+            let decl = symbol.get(project);
+            let body = site.node.get(Role::Body).map(|body| body.span().start);
+            // The signature of `const show = () => …` runs up to the body of its function.
+            decl.signature.end > site.node.span().start && body.is_some_and(|body| decl.signature.end <= body)
+        });
+        if site.node.kind() == Kind::Lambda && !is_declared {
+            let nodes = site.node.id()..site.node.after();
+            route.closure = Some(super::Closure { file: site.unit.id, nodes, span: site.node.span() });
+        }
         (route, allowed)
     }
 

@@ -38,6 +38,15 @@ pub struct Guard {
     pub code: Option<String>,
 }
 
+/// A function that is written in the place where it is passed on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Closure {
+    pub file: coderec_graph::FileId,
+    /// It, and all that is in it.
+    pub nodes: std::ops::Range<coderec_syntax::NodeId>,
+    pub span: coderec_syntax::Span,
+}
+
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Route {
     /// In capitals. `ANY` where nothing but the handler's own code limits it.
@@ -66,6 +75,9 @@ pub struct Route {
     /// The declaration that is the handler, or that holds it.
     #[serde(skip)]
     pub symbol: Option<Symbol>,
+    /// The handler, if it is a function with no name of its own.
+    #[serde(skip)]
+    pub closure: Option<Closure>,
     #[serde(skip)]
     is_library: bool,
     #[serde(skip)]

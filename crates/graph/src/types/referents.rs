@@ -1,0 +1,120 @@
+//! Which declaration a name or a member refers to, where that may be a field.
+
+use coderec_syntax::{DeclId, DeclKind, List, Shape, Term, TermId};
+
+use super::{Found, Ty, Types};
+use crate::resolve::Scope;
+use crate::{FileId, Referent, Symbol, run_of};
+
+/// What a term refers to.
+#[derive(Default)]
+pub(crate) struct Referents {
+    /// One for each type that its receiver may have.
+    pub found: Vec<Referent>,
+    /// Whether its receiver may be of a type that is not known.
+    pub is_open: bool,
+}
+
+impl<'g> Types<'g> {
+    pub fn referents(&mut self, file: FileId, id: TermId) -> Referents {
+        let mut referents = Referents::default();
+        for found in self.denoted(file, id) {
+            match found {
+                Found::Members(members) => referents.found.push(Referent::Decl(members[0].symbol)),
+                Found::Nothing => referents.is_open = true,
+                Found::Library(receiver, _) => referents.is_open |= is_opaque(&receiver),
+                Found::Value(_) => {}
+            }
+        }
+        if referents.found.is_empty() {
+            // The evaluator gives the value of an attribute, or of a member of an object type, and not its declaration.
+            referents.found = self.fields(file, id);
+        }
+        referents
+    }
+
+    fn fields(&mut self, file: FileId, id: TermId) -> Vec<Referent> {
+        let terms = self.terms(file);
+        match terms.get(id) {
+            Term::Member { of, name, .. } => {
+                let receiver = self.of(file, of);
+                receiver.options().iter().filter_map(|option| self.field(option, terms.word(name))).collect()
+            }
+            Term::Free { name, scope, .. } if self.family(file).has_implicit_receiver() => {
+                let receivers = self.implicit_receivers(Scope { file, inner: scope });
+                receivers.iter().find_map(|receiver| self.field(receiver, terms.word(name))).into_iter().collect()
+            }
+            Term::Implicit { member, otherwise } => {
+                let found = self.fields(file, member);
+                if found.is_empty() { self.fields(file, otherwise) } else { found }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The field `name` of a value. A subclass that assigns to what its base has already makes no new field.
+    pub fn field(&mut self, receiver: &Ty<'g>, name: &str) -> Option<Referent> {
+        let mut attribute = None;
+        for ancestor in self.lineage(receiver).iter() {
+            let declared = match ancestor {
+                Ty::Own(owner, _) => {
+                    attribute = self.attribute(*owner, name).or(attribute);
+                    self.search.declared_in(*owner, name).into_iter().find(|member| self.is_field(*member))
+                }
+                Ty::Object(file, members, _) => self.field_of_alias(*file, *members, name),
+                _ => None,
+            };
+            if let Some(symbol) = declared {
+                return Some(Referent::Decl(symbol));
+            }
+        }
+        attribute
+    }
+
+    fn is_field(&self, member: Symbol) -> bool {
+        member.get(self.project).kind == DeclKind::Field || self.signature(member).is_some_and(|it| it.is_accessor)
+    }
+
+    fn attribute(&mut self, owner: Symbol, name: &str) -> Option<Referent> {
+        self.search.parts(owner).into_iter().find_map(|part| {
+            let terms = self.terms(part.file);
+            let own = run_of(&terms.attributes, part.decl, |attribute| attribute.owner);
+            let found = own.iter().find(|attribute| terms.word(attribute.name) == name)?;
+            Some(Referent::Attribute(part.file, found.node))
+        })
+    }
+
+    /// The field of the alias that stands for an object type, as in `type Props = { title: string }`.
+    fn field_of_alias(&mut self, file: FileId, members: List, name: &str) -> Option<Symbol> {
+        let summary = self.search.summary(file);
+        let aliases = self.object_aliases.entry(file).or_insert_with(|| {
+            let mut aliases: Vec<(List, DeclId)> = Vec::new();
+            for (id, decl) in summary.declared_anywhere().filter(|(_, decl)| decl.kind == DeclKind::Alias) {
+                let Term::Class { subject, .. } = summary.terms.get(decl.term) else { continue };
+                let parts = match summary.terms.get(subject) {
+                    Term::Intersection(parts) => summary.terms.list(parts),
+                    _ => &[subject],
+                };
+                for part in parts {
+                    if let Term::Object(members) = summary.terms.get(*part) {
+                        aliases.push((members, id));
+                    }
+                }
+            }
+            aliases.sort_unstable();
+            aliases
+        });
+        // Equal terms are stored once, so two aliases with the same members cannot be told apart.
+        let [(_, alias)] = run_of(aliases, members, |(members, _)| *members) else { return None };
+        let (decl, _) = summary.members(*alias).find(|(_, member)| member.name == name)?;
+        Some(Symbol { file, decl })
+    }
+}
+
+/// Whether a value came from outside with no known type. It may be an object of the repository that was handed back.
+fn is_opaque(receiver: &Ty) -> bool {
+    match receiver {
+        Ty::Static(inner) => is_opaque(inner),
+        _ => matches!(receiver, Ty::Outside(Shape::Other, "", _)),
+    }
+}

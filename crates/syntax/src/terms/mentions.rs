@@ -1,0 +1,180 @@
+//! Records each name that is read, written or used as a type. What is called is a [`Site`](super::Site) instead.
+
+use coderec_source::text::Lines;
+
+use super::build::Builder;
+use super::{Access, List, Mention, Term, TermId, Usage};
+use crate::{DeclId, Family, Kind, Node, Role, Tag};
+
+/// Where in the file a node stands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    /// The innermost declaration around it.
+    within: Option<DeclId>,
+    is_type: bool,
+    /// Whether it takes a value: the target of an assignment, or a part of a pattern.
+    is_target: bool,
+}
+
+impl<'t> Builder<'t, '_> {
+    pub fn mentions(&mut self, node: Node<'t>, lines: &Lines, mut position: Position) {
+        match node.kind() {
+            Kind::Import => return self.imported_names(node, lines, position),
+            Kind::Key | Kind::Str | Kind::Number => return,
+            // The attributes of these languages are free-form tokens, whose words only look like names.
+            Kind::Decorator if matches!(self.family, Family::Rust | Family::C) => return,
+            _ => {}
+        }
+        position.within = self.caller_at(node).or(position.within);
+        for child in node.children() {
+            let is_type = self.is_type_position(child, node, position);
+            let is_target = match child.role() {
+                Role::Target => true,
+                // In a pattern, these are the value of a default and the type that is matched.
+                Role::Value if node.kind() == Kind::Param => false,
+                Role::Type => false,
+                _ => position.is_target && !matches!(node.kind(), Kind::Member | Kind::Index | Kind::Call),
+            };
+            self.mentions(child, lines, Position { within: position.within, is_type, is_target });
+        }
+
+        let found = match node.kind() {
+            Kind::Name | Kind::Member | Kind::Binding => self.mentioned_name(node, position),
+            Kind::Pair => self.mentioned_key(node, position),
+            _ => None,
+        };
+        if let Some((name, term, usage)) = found {
+            let mention = self.mention(name, term, usage, lines, position);
+            self.out.mentions.push(Mention { is_access: node.kind() == Kind::Member, ..mention });
+        }
+    }
+
+    fn mention(&mut self, name: Node, term: TermId, usage: Usage, lines: &Lines, position: Position) -> Mention {
+        Mention {
+            term,
+            name: self.word(name.identifier()),
+            usage,
+            is_access: false,
+            within: position.within,
+            node: name.id(),
+            line: lines.line_of(name.span().start as usize),
+        }
+    }
+
+    fn imported_names(&mut self, import: Node<'t>, lines: &Lines, position: Position) {
+        // One `use` of Rust brings in the value and the type of a name, which are looked up apart.
+        let accesses = match self.family {
+            Family::Rust => &[Access::Value, Access::Type][..],
+            _ => &[Access::Value],
+        };
+        let names = import.children().filter_map(|item| item.get(Role::Target));
+        for name in names.filter(|name| name.kind() == Kind::Binding) {
+            for access in accesses {
+                let term = self.name(name, *access);
+                let mention = self.mention(name, term, Usage::Import, lines, position);
+                self.out.mentions.push(mention);
+            }
+        }
+    }
+
+    fn is_type_position(&self, child: Node, parent: Node, position: Position) -> bool {
+        match (parent.kind(), child.role()) {
+            (_, Role::Type | Role::TypeArg | Role::Base) | (Kind::Impl, Role::Receiver) => true,
+            (Kind::Type, role) => parent.tag() != Tag::TypeOf && role != Role::Body,
+            (Kind::Member | Kind::List, _) => position.is_type,
+            // There an annotation names a type, where a decorator of Python or a script is called.
+            (Kind::Decorator, Role::Value) => self.family.is_nominal(),
+            (Kind::Call, Role::Callee) => position.is_type && self.family.is_nominal(),
+            _ => false,
+        }
+    }
+
+    /// The identifier, the term and the usage of a name or a member, unless it is a local variable or is called.
+    fn mentioned_name(&mut self, node: Node<'t>, position: Position) -> Option<(Node<'t>, TermId, Usage)> {
+        let parent = self.parent(node)?;
+        let is_called = node.role() == Role::Callee && !position.is_type;
+        if is_called || node.kind() == Kind::Name && self.is_bare_call(node) {
+            return None;
+        }
+        let name = if node.kind() == Kind::Member { node.get(Role::Name)? } else { node };
+        if node.kind() != Kind::Member && !self.may_name_declaration(node) {
+            return None;
+        }
+
+        // In Elixir, `Shop.Cart` is one name, which says nothing of a module `Shop`.
+        let is_prefix =
+            parent.kind() == Kind::Member && parent.name().is_some_and(|last| last.starts_with(char::is_uppercase));
+        if self.family == Family::Elixir && is_prefix {
+            return None;
+        }
+        // A case of Java names a member of the enum that is switched on, without the enum's name.
+        if self.family == Family::Java
+            && (parent.kind(), node.kind(), node.role()) == (Kind::Case, Kind::Name, Role::Value)
+        {
+            let switched = self.part(self.parent(parent)?, Role::Value);
+            let (of, word) = (self.add(Term::Static(switched)), self.word(name.identifier()));
+            let member = self.add(Term::Member { of, name: word, access: Access::Value });
+            let otherwise = self.name(node, Access::Value);
+            return Some((name, self.add(Term::Implicit { member, otherwise }), Usage::Read));
+        }
+
+        let is_path = parent.kind() == Kind::Member && parent.tag() == Tag::Path;
+        let access = if position.is_type || is_path { Access::Type } else { Access::Value };
+        let term = if node.kind() == Kind::Member { self.path(node, access) } else { self.name(node, access) };
+        let usage = if parent.kind() == Kind::Export {
+            Usage::Import
+        } else if position.is_type {
+            Usage::Type
+        } else if position.is_target || is_increment(parent) {
+            Usage::Write
+        } else {
+            Usage::Read
+        };
+        Some((name, term, usage))
+    }
+
+    /// Whether a `Name` or a `Binding` is neither a local variable nor the declaration itself.
+    fn may_name_declaration(&self, name: Node) -> bool {
+        let Some(bound) = self.scopes.get(name.id()) else { return name.kind() == Kind::Name };
+        let is_declared = self.decl_of.contains_key(&bound.binding) || self.decl_of.contains_key(&bound.declarer);
+        match name.kind() {
+            Kind::Binding => bound.binding != name.id() && is_declared && name.role() == Role::Target,
+            _ => is_declared || name.at(bound.declarer).kind() == Kind::Import,
+        }
+    }
+
+    /// The field that the key of a pair stands for: in a literal or a pattern of a type, or in a call of a type.
+    fn mentioned_key(&mut self, pair: Node<'t>, position: Position) -> Option<(Node<'t>, TermId, Usage)> {
+        let key = pair.get(Role::Name).filter(|key| matches!(key.kind(), Kind::Key | Kind::Name))?;
+        let holder = self.parent(pair)?;
+        let of = match holder.kind() {
+            Kind::Record => self.value(holder),
+            // The initialiser of a new object, as in C#'s `new Cart { Total = 1 }`.
+            Kind::List => self.value(self.parent(holder).filter(|made| made.kind() == Kind::New)?),
+            Kind::Map if self.family != Family::Script => return None,
+            Kind::Map if position.is_target => self.flowing_into(holder),
+            Kind::Map => self.expected(holder),
+            Kind::Element if holder.get(Role::Callee).is_some() => {
+                let callee = self.callee(holder);
+                self.add(Term::Expected { callee, type_args: List::EMPTY, args: List::EMPTY, position: 0 })
+            }
+            // This is unknown unless the callee is a type, so the parameter of a function is not taken for a field.
+            Kind::Call | Kind::New => {
+                let of = self.callee(holder);
+                self.add(Term::Instance { of, args: List::EMPTY })
+            }
+            _ => return None,
+        };
+        if of == TermId::UNKNOWN {
+            return None;
+        }
+        let name = self.word(key.identifier());
+        let term = self.add(Term::Member { of, name, access: Access::Value });
+        Some((key, term, if position.is_target { Usage::Read } else { Usage::Write }))
+    }
+}
+
+fn is_increment(node: Node) -> bool {
+    node.kind() == Kind::Unary
+        && ["++", "--"].iter().any(|sign| node.text().starts_with(sign) || node.text().ends_with(sign))
+}
