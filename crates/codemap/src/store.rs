@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use coderec_source::hash::Digest;
 use coderec_source::text;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -217,6 +218,25 @@ fn drift(dir: &Path, map: &Codemap) -> Option<Vec<Value>> {
         })
     };
     Some(warnings["codemap_drift"].as_array()?.iter().filter(is_current).cloned().collect())
+}
+
+/// Moves each file that has a name of the map but is no part of one into `edited/`. Gives its old and its new path.
+pub fn keep_foreign_files(dir: &Path) -> Result<Vec<[PathBuf; 2]>, Unwritable> {
+    let mut moved = Vec::new();
+    for name in NAMES {
+        let file = dir.join(name);
+        let Some(text) = plain_text(&file) else { continue };
+        if text.trim().is_empty() || text.contains("\"schema_version\"") && text.contains("\"generated_at\"") {
+            continue;
+        }
+        let folder = dir.join("edited");
+        let copy = folder.join(format!("{}-{name}", &Digest::of(&text).short()[..8]));
+        let is_link = || io::Error::other("it is a link");
+        let made = if folder.is_symlink() { Err(is_link()) } else { fs::create_dir_all(&folder) };
+        made.and_then(|()| fs::rename(&file, &copy)).map_err(|cause| Unwritable { path: folder, cause })?;
+        moved.push([file, copy]);
+    }
+    Ok(moved)
 }
 
 pub fn write(dir: &Path, map: &Codemap, run: &Run) -> Result<Changes, Unwritable> {

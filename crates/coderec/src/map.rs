@@ -9,6 +9,7 @@ use coderec_codemap::store::{self, Changes, Run};
 use coderec_codemap::warnings::{self, Level};
 use coderec_codemap::{Index, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Gap, Modules};
+use coderec_report::Kept;
 use coderec_source::hash::Digest;
 use coderec_source::{Source, Stamp, text};
 use schemars::JsonSchema;
@@ -17,7 +18,7 @@ use serde::Serialize;
 use crate::analysis::Wired;
 use crate::session::{Reading, require_source};
 use crate::unchanged::Memo;
-use crate::{Error, Session, SourceOptions, full, inferred, places};
+use crate::{Error, Session, SourceOptions, full, inferred, places, stores};
 
 pub(crate) const FOLDER: &str = ".codemap";
 
@@ -92,6 +93,7 @@ impl Session {
             None if own.is_symlink() => return Err(Error::LinkedMap(own)),
             None => own.clone(),
         };
+        stores::require_own(&out, &source)?;
         let memo = Memo::of(self, &source, &out, options);
         if let Some(mapped) = memo.as_ref().and_then(Memo::recall) {
             return Ok(mapped);
@@ -112,6 +114,8 @@ impl Session {
         let mut map = Codemap::of(&index, &inputs, !options.without_calls);
         self.consult(|models| inferred::describe_files(models, &graph.project, &mut map.structure))?;
         let spec_config_hash = written.map(|it| format!("sha256:{}", Digest::of(it)));
+        let kept = store::keep_foreign_files(&out)?.into_iter().map(|[file, copy]| Kept::Edited { file, copy });
+        self.warn_of_kept(kept.collect());
         let changes = store::write(
             &out,
             &map,

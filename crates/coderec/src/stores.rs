@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use coderec_report::{Kept, Metadata, Store, StoreError};
-use coderec_source::{Mode, Source};
+use coderec_source::{Mode, Omission, Source};
 
 use crate::{Error, Session, SourceOptions, places};
 
@@ -31,7 +31,7 @@ fn owner(dir: &Path, source: &Source) -> Result<Owner, Error> {
     })
 }
 
-fn require_own(dir: &Path, source: &Source) -> Result<(), Error> {
+pub(crate) fn require_own(dir: &Path, source: &Source) -> Result<(), Error> {
     match owner(dir, source)? {
         Owner::Other(other) => Err(Error::OtherRepository { dir: dir.to_owned(), other }),
         _ => Ok(()),
@@ -101,8 +101,16 @@ impl Session {
 
     /// Tells the user of each edited file that a run has replaced.
     pub(crate) fn warn_of_kept(&self, kept: Vec<Kept>) {
-        for Kept { file, copy } in kept {
-            self.listener.warn(&format!("{} had been edited; that version is now {}", file.display(), copy.display()));
+        for kept in kept {
+            self.listener.warn(&match kept {
+                Kept::Edited { file, copy } => {
+                    format!("{} had been edited; that version is now {}", file.display(), copy.display())
+                }
+                Kept::Unrecorded(folder) => format!(
+                    "nothing records whether the earlier pages were edited, so they are kept in {}; delete it if they were not",
+                    folder.display()
+                ),
+            });
         }
     }
 }
@@ -183,7 +191,8 @@ pub(crate) fn open(root: Option<&Path>, cid: Option<&Path>) -> Result<Opened, Er
         accept_ignore: settings.accept_ignore,
         tracked_only: settings.tracked_only,
         snapshot_reason: metadata.snapshot_reason.clone(),
-        fills_sparse: false,
+        // A checkout that has become sparse since has not lost the files that the CID covers.
+        fills_sparse: metadata.left_out.iter().all(|left| left.reason != Omission::Sparse),
     });
     Ok(Opened { store, metadata, source })
 }

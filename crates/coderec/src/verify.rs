@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use coderec_gates::{STATUS_FILE, Verification};
 use coderec_report::{Metadata, status_page};
-use coderec_source::StaleReason;
+use coderec_source::{StaleReason, prose};
 
 use crate::analysis::Analysis;
 use crate::session::Reading;
@@ -47,6 +47,10 @@ impl Session {
             .transpose()?;
         let (config, commit) = (metadata.settings.config.as_deref(), metadata.state.commit_sha.as_deref());
         let (graph, log) = self.graph_and_commits(&source, source.working_tree()?, config, commit, Reading::REASONS)?;
+        let missing = graph.project.tree().missing();
+        if !missing.is_empty() {
+            return Err(coderec_source::Error::SparseAndPartial(prose::some_of(missing, 3)).into());
+        }
         let tracer = self.tracer(&source, &graph, metadata.settings.blame);
         let analysis = Analysis::of(self, graph, log, &tracer);
 

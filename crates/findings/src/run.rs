@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use coderec_graph::{Calls, FileRole, Graph, Modules, is_auxiliary};
 use coderec_history::Log;
 use coderec_source::prose::code;
-use coderec_source::{Anchor, path, redact};
+use coderec_source::{Anchor, Omission, path, redact};
 use coderec_wiring::{Units, Wiring};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,6 +72,13 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     {
         draft.judgement.excuse(format!("{} marks a copy of another project, which may be kept whole.", code(licence)));
         draft.group = Some(format!("unused parts of the copied project in {}", folder_of(licence)));
+    }
+    if rule.kind == Kind::DeadCode
+        && rule.claims_absence
+        && draft.judgement.verdict == Verdict::Confirmed
+        && let Some(absent) = project.listing().left_out().iter().find(|left| left.reason == Omission::AbsentSubmodule)
+    {
+        draft.judgement.excuse(format!("The submodule {} is not checked out, and may use it.", code(&absent.path)));
     }
     if draft.is_speculative {
         draft.judgement.verdict = draft.judgement.verdict.max(Verdict::Downgraded);

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use coderec_graph::{FileId, Project};
 use coderec_source::hash::Digest;
+use coderec_source::path;
 use coderec_syntax::Span;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,9 @@ use serde::{Deserialize, Serialize};
 /// How many lines, from that of the finding, go into its digest. One line is often the same in two namesakes, and
 /// many would change with every edit nearby.
 const DIGEST_LINES: u32 = 8;
+
+/// Stands in a digest before the hash of the closure that the finding is in.
+const CLOSURE_MARK: char = '.';
 
 /// What a finding is known by, beside its id and its file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +46,12 @@ impl Tracking {
         let end: u32 = lines.take((line + DIGEST_LINES - 1) as usize).sum();
         let code: String = text.excerpt(Span::new(start, end)).split_whitespace().collect();
         Digest::of(format!("{}\n{code}", subject.join("\n"))).short()
+    }
+
+    /// Records the closure that the finding is in. An id has only the names of the functions around it, so equal lines
+    /// in the handlers of two routes would otherwise be one finding.
+    pub fn set_closure(&mut self, label: &str) {
+        self.digest = format!("{}{CLOSURE_MARK}{}", self.digest, Digest::of(label).short());
     }
 
     /// Clears each digest that several findings share, since it cannot tell them apart.
@@ -89,6 +99,19 @@ pub fn normal_id(id: &str) -> String {
     }
 }
 
+/// Whether two paths differ in their extension alone.
+fn is_converted(old: &str, new: &str) -> bool {
+    (path::parent(old), path::stem(old)) == (path::parent(new), path::stem(new))
+}
+
+/// Whether `finding` is in the closure that `reference` was in, as far as that was recorded.
+fn is_in_closure(finding: &impl Tracked, reference: Reference) -> bool {
+    match (reference.digest.split_once(CLOSURE_MARK), finding.tracking().digest.split_once(CLOSURE_MARK)) {
+        (Some((_, then)), Some((_, now))) => then == now,
+        _ => true,
+    }
+}
+
 /// Says whether the source has a file.
 pub type Exists<'e> = &'e (dyn Fn(&str) -> bool + Sync);
 
@@ -123,7 +146,9 @@ impl<'f, T: Tracked> Tracker<'f, T> {
     pub fn get(&self, reference: Reference) -> Option<&'f T> {
         let id = normal_id(reference.id);
         let candidates = self.by_id.get(id.as_str()).map_or(&[][..], Vec::as_slice);
-        let first = |is_it: &dyn Fn(&T) -> bool| candidates.iter().copied().find(|finding| is_it(finding));
+        let first = |is_it: &dyn Fn(&T) -> bool| {
+            candidates.iter().copied().find(|finding| is_in_closure(*finding, reference) && is_it(finding))
+        };
         if reference.file.is_empty() {
             return first(&|finding| finding.stable_id() == id).or_else(|| first(&|_| candidates.len() == 1));
         }
@@ -137,6 +162,10 @@ impl<'f, T: Tracked> Tracker<'f, T> {
             .or_else(|| first(&was_there))
             .or_else(|| first(&|finding| finding.tracking().is_project_wide && finding.stable_id() == id))
             .or_else(|| first(&|finding| finding.involves(reference.file) && finding.stable_id() == id))
+            // Git sees no rename in a small file that is converted to another language.
+            .or_else(|| {
+                first(&|finding| is_converted(reference.file, finding.file()) && !(self.exists)(reference.file))
+            })
             // A shallow clone or a folder without git shows no rename, but the same code in place of a file that is gone does.
             .or_else(|| same_code.filter(|_| !(self.exists)(reference.file)))
     }

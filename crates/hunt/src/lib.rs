@@ -26,7 +26,7 @@ mod tree;
 pub use answers::{Answer, Reply};
 pub use finder::{Finder, Layer};
 pub use finding::{Finding, Grade, Judgement, Locus, Ruling, Verdict};
-pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt, run_rules};
+pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt, run_change_rules, run_rules};
 pub use recorded::Triaged;
 pub use rule::Rule;
 pub use rules::RULES;

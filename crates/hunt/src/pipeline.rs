@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use coderec_browser::Inspection;
 use coderec_findings::{Inputs, Reference, Severity, Tracking};
-use coderec_graph::{File, FileId, FileRole, Progress};
+use coderec_graph::{File, FileId, FileRole, Graph, Progress};
 use coderec_models::Models;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -44,7 +44,7 @@ pub struct Signal {
 pub struct Request<'a> {
     /// Sorted.
     pub files: Vec<FileId>,
-    /// What [`run_rules`] found in other files, and a change has brought about.
+    /// What a change has brought about, by [`run_rules`] in other files and by [`run_change_rules`].
     pub broken: Vec<Finding>,
     /// With none, every rule runs, and each file's code chooses its model finders.
     pub layers: Vec<Layer>,
@@ -140,6 +140,11 @@ pub fn run_rules(inputs: Inputs, files: &[FileId], coherence: &[coderec_findings
     let mut all = statics::find(&Repo::of(inputs), files, coherence);
     tell_apart(&mut all);
     all
+}
+
+/// The same for the rules that compare the tree with the graph from `before` a change.
+pub fn run_change_rules(inputs: Inputs, before: &Graph, files: &[FileId]) -> Vec<Finding> {
+    statics::find_in_change(&Repo::of(inputs), before, files)
 }
 
 pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {

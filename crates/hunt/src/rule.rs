@@ -1,7 +1,7 @@
 //! A static rule, and what it gives when it fires.
 
 use coderec_findings::Severity;
-use coderec_graph::FileId;
+use coderec_graph::{FileId, Graph};
 use coderec_source::Anchor;
 use coderec_syntax::{Family, Kind, Node};
 
@@ -17,6 +17,8 @@ pub(crate) enum Check {
     Nodes(&'static [Kind], &'static [Family], OnNode),
     /// Is given the text of each file, parsed or not.
     Text(fn(&Repo, FileId, &str) -> Vec<Hit>),
+    /// Is given each file, with the graphs from before and after a change. It runs only on a diff.
+    Change(fn(&Graph, &Graph, FileId) -> Vec<Hit>),
     /// Is the coherence rule of the same name.
     Coherence { fix: &'static str, is_candidate: bool },
 }
@@ -55,6 +57,11 @@ impl Rule {
     /// The languages that it reads. With none, all in which it makes sense.
     pub fn languages(&self) -> &'static [Family] {
         if let Check::Nodes(_, families, _) = self.check { families } else { &[] }
+    }
+
+    /// Whether it runs only on a diff.
+    pub fn needs_change(&self) -> bool {
+        matches!(self.check, Check::Change(_))
     }
 
     /// Whether `coderec findings` has it too.

@@ -1,10 +1,11 @@
 //! Runs the static rules over the files in scope.
 
 use coderec_findings::{Finding as Coherence, Severity, Tracking};
-use coderec_graph::FileId;
+use coderec_graph::{FileId, Graph};
 use coderec_source::prose::{cut, flat_code};
 use coderec_source::{Anchor, redact};
-use coderec_syntax::Kind;
+use coderec_syntax::{Kind, Node, Role};
+use coderec_wiring::Unit;
 use rayon::prelude::*;
 
 use crate::code::Code;
@@ -38,7 +39,31 @@ pub(crate) fn place(repo: &Repo, finding: &mut Finding, file: FileId, line: u32,
         digest: Tracking::digest(repo.project, file, line, &[key, &around]),
         is_project_wide: false,
     };
+    if let Some(label) = repo.unit(file).and_then(|unit| closure_label(unit, line)) {
+        finding.tracking.set_closure(&label);
+    }
     Some(())
+}
+
+/// What names the closures around a line: each call that takes one after a string, as `get '/orders'`.
+fn closure_label(unit: &Unit, line: u32) -> Option<String> {
+    let start = unit.span_of(line)?;
+    let inward = |outer: &Node<'_>| outer.children().find(|inner| inner.span().contains(start)).map(Node::id);
+    let root = unit.body.root();
+    let around: Vec<Node> = std::iter::successors(Some(root), |outer| inward(outer).map(|id| root.at(id))).collect();
+    let mut labels = Vec::new();
+    for call in around.iter().filter(|node| node.kind() == Kind::Call) {
+        let is_in_closure = around.iter().any(|node| node.kind() == Kind::Lambda && node.id() > call.id());
+        if let (Some(callee), Some(name)) = (call.get(Role::Callee), call.get(Role::Arg))
+            && is_in_closure
+            && name.kind() == Kind::Str
+            && name.span().end <= start.start
+        {
+            let name = unit.excerpt(name.span());
+            labels.push(format!("{} {}", callee.name().unwrap_or(callee.text()), name.trim_matches(['"', '\'', '`'])));
+        }
+    }
+    (!labels.is_empty()).then(|| labels.join("\n"))
 }
 
 fn finding(repo: &Repo, rule: &Rule, file: FileId, hit: Hit) -> Option<Finding> {
@@ -64,9 +89,7 @@ fn in_tree(code: &Code) -> Vec<(&'static Rule, Hit)> {
         }
     }
     let of_node = |node| {
-        by_kind[coderec_syntax::Node::kind(node) as usize]
-            .iter()
-            .filter_map(move |(rule, check)| Some((*rule, check(code, node)?)))
+        by_kind[Node::kind(node) as usize].iter().filter_map(move |(rule, check)| Some((*rule, check(code, node)?)))
     };
     code.root.walk().flat_map(of_node).collect()
 }
@@ -105,5 +128,18 @@ fn adopted(repo: &Repo, it: &Coherence, files: &[FileId]) -> Option<Finding> {
 pub(crate) fn find(repo: &Repo, files: &[FileId], coherence: &[Coherence]) -> Vec<Finding> {
     let mut all: Vec<Finding> = files.par_iter().flat_map_iter(|file| in_file(repo, *file)).collect();
     all.extend(coherence.iter().filter_map(|it| adopted(repo, it, files)));
+    all
+}
+
+/// What the rules that compare two states find in `files`, given the graph from `before` a change.
+pub(crate) fn find_in_change(repo: &Repo, before: &Graph, files: &[FileId]) -> Vec<Finding> {
+    let mut all = Vec::new();
+    for rule in RULES {
+        let Check::Change(check) = rule.check else { continue };
+        for &file in files {
+            let hits = check(before, repo.inputs.graph, file);
+            all.extend(hits.into_iter().filter_map(|hit| finding(repo, rule, file, hit)));
+        }
+    }
     all
 }

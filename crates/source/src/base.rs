@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::git::{Changes, Git, fields};
 use crate::tree::CommitTree;
-use crate::{Error, MemoryTree, Omission, Source, Tree, prose};
+use crate::{Error, MemoryTree, Omission, Source, Tree, path, prose};
 
 /// Where the main branch usually is, in the order in which we look.
 const MAIN_BRANCHES: [&str; 5] = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
@@ -49,6 +49,11 @@ impl Source {
         let commit = merge_base(git, named, &self.commit(named)?)?;
         let mut tree = CommitTree::open(git, &commit, self.options.accept_ignore)?;
 
+        if tree.listing().files().is_empty()
+            && let Some(moved) = moved_in(git, &commit)
+        {
+            return Err(Error::MovedRoot(moved));
+        }
         let absent_then = tree.listing().left_out().iter().filter(|left| left.reason == Omission::AbsentSubmodule);
         if let Some(submodule) = absent_then.map(|left| &left.path).find(|path| now.listing().has_folder(path)) {
             return Err(Error::MissingSubmodule { commit, submodule: submodule.clone() });
@@ -92,6 +97,16 @@ fn merge_base(git: &Git, named: &str, commit: &str) -> Result<String, Error> {
     }
     // Otherwise the two histories are unrelated, and the commit itself is all that there is to compare with.
     Ok(commit.to_owned())
+}
+
+/// A file of `commit` that is now under the root and was not, if the root is a folder of its repository.
+fn moved_in(git: &Git, commit: &str) -> Option<String> {
+    let prefix = git.prefix();
+    // Exact renames are found by their ids, with no need for blobs that a partial clone may lack.
+    let args = ["diff-index", "--cached", "-z", "-M100%", "--diff-filter=R", "--name-status", "-O/dev/null", commit];
+    let output = git.at_top().run(&args).ok().filter(|_| !prefix.is_empty())?;
+    let words: Vec<_> = fields(&output).map(String::from_utf8_lossy).collect();
+    words.chunks_exact(3).find_map(|rename| Some(path::below(&rename[2], &prefix)?.to_owned()))
 }
 
 /// The files under the root that differ between `commit` and `HEAD`.

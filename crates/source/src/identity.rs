@@ -4,6 +4,7 @@
 //! template share their first commit, and a shallow clone lacks most commits. Where the facts leave it open, the answer
 //! is "another": a refusal costs a flag, and an inherited waiver lets a bug pass.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -11,7 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::git::{Git, common_dir};
 use crate::hash::Digest;
-use crate::{History, RunState, Source, pattern};
+use crate::{History, RunState, Source, pattern, redact};
+
+/// How many files stand for a source that has no commit.
+const SAMPLE_FILES: usize = 15;
 
 /// What is recorded of a source so that it is known again. A fact that was not recorded is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +32,11 @@ pub struct Identity {
     pub origin: Option<String>,
     /// A hash of what the file system knows the root by, which a rename keeps and a copy does not.
     pub folder: Option<String>,
+    /// The same for git's own folder, which a new clone into the same place does not keep.
+    pub git_folder: Option<String>,
+    /// Without a commit to go by: some of its files, each with a hash of its text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sample: BTreeMap<String, String>,
 }
 
 impl Identity {
@@ -61,6 +70,10 @@ fn address_id(address: &str) -> String {
     Digest::of(bare.to_lowercase()).short()
 }
 
+fn first_commit(git: &Git) -> Option<String> {
+    git.history(&git.commit("HEAD")?)?.root_commit
+}
+
 impl Source {
     pub fn identity(&self, state: &RunState, history: Option<&History>) -> Identity {
         Identity {
@@ -71,31 +84,65 @@ impl Source {
             snapshot_hash: state.snapshot_hash.clone(),
             origin: self.git().ok().and_then(Git::origin).map(address_id),
             folder: folder_id(self.root()),
+            git_folder: self.git_folder_id(),
+            sample: if state.commit_sha.is_none() { self.sample() } else { BTreeMap::new() },
         }
+    }
+
+    fn git_folder_id(&self) -> Option<String> {
+        folder_id(&common_dir(self.git().ok()?.top()))
+    }
+
+    fn text_id(&self, file: &str) -> Option<String> {
+        Some(Digest::of(&*redact::clean_in(file, &self.file(file).ok()??)).short())
+    }
+
+    fn sample(&self) -> BTreeMap<String, String> {
+        let Ok(tree) = self.working_tree() else { return BTreeMap::new() };
+        let mut files: Vec<&String> = tree.listing().files().iter().collect();
+        files.retain(|file| redact::clean(file) == **file);
+        // The order of their hashes spreads the choice over all folders, and keeps it as files come and go.
+        files.sort_by_cached_key(|file| Digest::of(file.as_str()).short());
+        files.into_iter().filter_map(|file| Some((file.clone(), self.text_id(file)?))).take(SAMPLE_FILES).collect()
+    }
+
+    /// Whether `recorded`, which has this root's path, was this source. A CI system puts every project at one path.
+    fn is_in_same_place(&self, recorded: &Identity) -> bool {
+        let our_origin = self.git().ok().and_then(Git::origin).map(address_id);
+        let is_same_origin = recorded.origin.as_ref().zip(our_origin).map(|(theirs, ours)| *theirs == ours);
+        let (Ok(git), Some(commit)) = (self.git(), &recorded.commit) else {
+            // Where the file system cannot tell a new folder from the old one, the path is all there is to go by.
+            let is_same_folder = recorded.folder.is_none() || recorded.folder == folder_id(self.root());
+            let unchanged = recorded.sample.iter().filter(|(file, id)| self.text_id(file).as_ref() == Some(id));
+            return is_same_origin.unwrap_or_else(|| is_same_folder || 2 * unchanged.count() > recorded.sample.len());
+        };
+        if is_same_origin == Some(false) {
+            // Only in the very same checkout is another origin a new address, and not a sibling from one template.
+            return recorded.git_folder.is_some() && recorded.git_folder == self.git_folder_id();
+        }
+        let has_other_start = || recorded.root_commit.clone().zip(first_commit(git)).is_some_and(|(a, b)| a != b);
+        git.commit(commit).is_some() || !has_other_start()
     }
 
     /// Whether `recorded` is this source: in the same place, renamed, or in another clone or worktree.
     pub fn is(&self, recorded: &Identity) -> bool {
         let recorded_root = Path::new(&recorded.root);
-        let is_same_place = recorded_root == self.root();
-        if !is_same_place && recorded.folder.is_some() && recorded.folder == folder_id(self.root()) {
+        if recorded_root == self.root() {
+            return self.is_in_same_place(recorded);
+        }
+        if recorded.folder.is_some() && recorded.folder == folder_id(self.root()) {
             return true;
         }
         let has_same_name = recorded_root.file_name() == self.root().file_name();
         let (Ok(git), Some(commit)) = (self.git(), &recorded.commit) else {
             let has_same_files =
                 || recorded.snapshot_hash.is_some() && self.snapshot_hash().ok() == recorded.snapshot_hash;
-            return is_same_place || (has_same_name || recorded.has_moved()) && has_same_files();
+            return (has_same_name || recorded.has_moved()) && has_same_files();
         };
 
         let has_commit = git.commit(commit).is_some();
-        let first_commit = || git.history(&git.commit("HEAD")?)?.root_commit;
         let our_origin = git.origin().map(address_id);
         let is_same_origin = |theirs: &Option<String>| Some(theirs.as_ref()? == our_origin.as_ref()?);
-        if is_same_place {
-            let has_other_start = || recorded.root_commit.clone().zip(first_commit()).is_some_and(|(a, b)| a != b);
-            return has_commit || is_same_origin(&recorded.origin) != Some(false) && !has_other_start();
-        }
 
         if recorded.prefix.as_ref().map_or(!has_same_name && !self.prefix().is_empty(), |it| *it != self.prefix()) {
             return false;
@@ -117,7 +164,8 @@ impl Source {
             // Projects that were cloned from one template and still point to it have neither the commit nor the name.
             Some(true) => has_commit || has_same_name || git.is_shallow() == Some(true),
             None if recorded.has_moved() => {
-                has_commit || has_same_name && recorded.root_commit.is_some() && recorded.root_commit == first_commit()
+                has_commit
+                    || has_same_name && recorded.root_commit.is_some() && recorded.root_commit == first_commit(git)
             }
             None => has_commit && has_same_name,
         }

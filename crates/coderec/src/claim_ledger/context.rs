@@ -52,6 +52,9 @@ impl<'t> Outline<'t> {
             }
             node = child;
         }
+        if tree.comments.iter().any(|comment| comment.range().contains(&offset)) {
+            steps.push("a comment".to_owned());
+        }
         steps.join("\n")
     }
 

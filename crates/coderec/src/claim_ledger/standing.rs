@@ -58,6 +58,12 @@ impl Session {
             let mut anchors = Vec::new();
             let mut first_change = None;
             for pin in &claim.recorded.anchors {
+                // A file outside a sparse checkout is not gone, and cannot have been edited here.
+                let file = &pin.anchor.file;
+                if tree.listing().is_sparse(file) || tree.read(file).is_err() && tree.missing().contains(file) {
+                    anchors.push(pin.anchor.clone());
+                    continue;
+                }
                 match self.run(|| pins::locate(tree, pin, renamed)) {
                     Ok(anchor) => anchors.push(anchor),
                     Err(lines_now) => {

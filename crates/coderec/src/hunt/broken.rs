@@ -16,20 +16,26 @@ fn key(finding: &Finding) -> (&str, &Option<String>, Option<u32>, bool) {
 }
 
 impl Session {
-    /// What the rules find in `untouched` now, and did not find there at `base`.
+    /// What the rules find in the untouched files now and did not find there at `base`, and what the rules that compare
+    /// the two states find in any target.
     pub(super) fn broken_since(
         &self,
         source: &Source,
         base: &Base,
         inputs: Inputs,
         coherence: &[coderec_findings::Finding],
-        untouched: &[FileId],
+        (changed, untouched): (&[FileId], &[FileId]),
     ) -> Result<Vec<Finding>, Error> {
-        let mut found = coderec_hunt::run_rules(inputs, untouched, coherence);
-        if found.is_empty() {
-            return Ok(found);
+        if changed.is_empty() && untouched.is_empty() {
+            return Ok(Vec::new());
         }
         let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, base.commit.as_deref())?;
+        let compared = coderec_hunt::run_change_rules(inputs, &graph, &[changed, untouched].concat());
+        let mut found = coderec_hunt::run_rules(inputs, untouched, coherence);
+        if found.is_empty() {
+            base.require_complete()?;
+            return Ok(compared);
+        }
         let wired = Wired::of(&graph, &*self.listener);
         let modules = Modules::draw(&graph);
         let earlier_inputs = wired.with_log(&graph, &modules, &log);
@@ -43,6 +49,7 @@ impl Session {
         base.require_complete()?;
         let known: HashSet<_> = earlier.iter().map(key).collect();
         found.retain(|finding| !known.contains(&key(finding)));
+        found.extend(compared);
         Ok(found)
     }
 }

@@ -129,7 +129,7 @@ impl Session {
         let inputs = wired.with_log(&graph, &modules, &log);
         let coherence = self.examine(&source, inputs, None).findings;
         let broken = match &base {
-            Some(base) => self.broken_since(&source, base, inputs, &coherence, &untouched)?,
+            Some(base) => self.broken_since(&source, base, inputs, &coherence, (&files, &untouched))?,
             None => Vec::new(),
         };
         decided.settle(&coherence, team, &|file| source.has_file(file));

@@ -7,7 +7,7 @@ use coderec_report::hunt::Folder;
 use coderec_source::{Identity, Source, pattern, redact, text};
 
 use super::User;
-use crate::{Error, triage};
+use crate::{Error, places, stores, triage};
 
 const AT_A_TIME: usize = 4;
 
@@ -37,6 +37,12 @@ pub(super) fn known(
     last: &Folder,
     file: Option<&Path>,
 ) -> Result<Vec<Answer>, Error> {
+    // An output folder keeps its answers in `hunt/answers.jsonl`.
+    if let Some(stored) = file.map(places::resolved).filter(|file| file.ends_with("hunt/answers.jsonl"))
+        && let Some(folder) = stored.ancestors().nth(2)
+    {
+        stores::require_own(folder, source)?;
+    }
     let mut all: Vec<Answer> = triage::shared(source, "answer")?;
     own.record(owner, &file.map(|it| given(it, last)).transpose()?.unwrap_or_default())?;
     let mut mine = own.answers()?;

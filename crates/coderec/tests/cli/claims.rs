@@ -207,3 +207,11 @@ fn a_claim_shows_no_secret_of_its_lines_even_if_an_earlier_release_stored_one() 
     let shown = listed.stdout + &repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout;
     assert_eq!((shown.matches("LOGIN=[REDACTED]").count(), shown.contains("quokka")), (2, false));
 }
+
+#[test]
+fn a_claim_stops_being_observed_when_its_line_is_inside_a_comment() {
+    let repo = Repo::with_cid("-- main.js --\nfunction total(a) {\n  return a * 100;\n}\ntotal(1);\n");
+    add(&repo, &["Totals are in cents", "--grade", "observed", "--anchor", "main.js:2"]);
+    edit(&repo.root.join("main.js"), "  return a * 100;\n", "  /*\n  return a * 100;\n  */\n");
+    assert_eq!(claims(&repo, &["list"]).json()["claims"][0]["grade"], "unverified");
+}

@@ -286,3 +286,57 @@ fn a_query_names_the_unparsed_files_that_have_its_words() {
     }
     assert!(unread(&["impact", "--diff"]).contains(&"src/cart.js".to_owned()));
 }
+
+#[test]
+fn a_hunt_of_a_diff_reports_the_imports_of_what_it_removed() {
+    let repo = Repo::new(
+        "-- a.js --\nimport { total } from './cart.js';\nimport { tax } from './tax.js';\nimport { fee } from './fee.js';\n\
+         total(tax, fee);\n-- cart.js --\nexport function total() {}\n-- tax.js --\nexport const tax = 1;\n\
+         -- fee.js --\nexport const fee = 1;\n-- main.py --\nfrom lib import f, g\nf(g)\n-- lib.py --\ndef f(x): pass\ndef g(): pass\n",
+    );
+    repo.git(&["rm", "-q", "tax.js"]);
+    repo.write("cart.js", "export function sum() {}\n");
+    repo.git(&["mv", "fee.js", "fees.js"]);
+    repo.write("fee.js", "export * from './fees.js';\n");
+    repo.write("lib.py", "def f(x): pass\n");
+    let run = repo.hunt(&["--diff", "HEAD", "--fail-on", "high"]);
+    let reply = run.json();
+    let broken = list(&reply["findings"]).iter().filter(|finding| finding["rule"] == "broken-import");
+    let titles: Vec<&str> = broken.map(|finding| text(&finding["title"]).split(' ').next().unwrap()).collect();
+    assert_eq!((run.code, titles), (1, vec!["`total`", "`tax.js`", "`g`"]));
+}
+
+#[test]
+fn a_checkout_that_becomes_sparse_keeps_its_cid_and_its_claims() {
+    let repo = Repo::with_cid(MONOREPO);
+    let file = repo.files(&[]).into_iter().rfind(|file| file.contains('/')).unwrap();
+    repo.ask(&["claims", "add", "It is so", "--grade", "observed", "--anchor", &format!("{file}:1"), "--cid", "out"]);
+    repo.git(&["sparse-checkout", "set", "nothing"]);
+    assert!(!repo.root.join(file).exists());
+    assert_eq!(repo.verify().verdict(), ("VALID".into(), 0, vec![]));
+    assert_eq!(repo.ask(&["claims", "list", "--cid", "out"]).json()["claims"][0]["grade"], "observed");
+}
+
+#[test]
+fn a_submodule_that_is_not_checked_out_may_use_what_seems_unused() {
+    let (repo, library) = (Repo::new(crate::repo::TOOL), Repo::new("-- a.js --\n"));
+    repo.git(&["submodule", "add", "-q", library.root.to_str().unwrap(), "lib"]);
+    repo.commit("Add a submodule");
+    let verdicts = |repo: &Repo| {
+        let reply = repo.findings(&[]).json();
+        let unused = list(&reply["findings"]).iter().filter(|finding| finding["rule"] == "unused-export");
+        unused.map(|finding| text(&finding["verdict"]).to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!([verdicts(&repo), verdicts(&repo.clone_with(&[]))], [["CONFIRMED"], ["DOWNGRADED"]]);
+}
+
+#[test]
+fn nothing_is_called_new_because_the_root_was_renamed() {
+    let repo = Repo::new(&format!("-- old/a.js --\n{UNUSED}"));
+    repo.git(&["mv", "old", "new"]);
+    repo.commit("Rename the folder");
+    for [command, flag] in COMPARISONS {
+        let run = repo.run(&[command, flag, "HEAD~1", "--sot", "src/new"]);
+        assert_cannot_be_known(&run, "moves files such as a.js");
+    }
+}

@@ -7,7 +7,8 @@ use crate::json::{list, text};
 use crate::repo::{BANK, Repo, Run, TOOL, contents, edit};
 
 /// Every command that reads or writes an output folder, with the flag that names it.
-const COMMANDS: [&[&str]; 13] = [
+const COMMANDS: [&[&str]; 14] = [
+    &["map", "--out"],
     &["full", "--out"],
     &["cartography", "--out"],
     &["scope", ".", "--force-scope", "--out"],
@@ -175,4 +176,64 @@ fn an_edited_file_is_kept_and_named_but_other_line_ends_are_no_edit() {
         assert!(fs::read_to_string(copy).unwrap().contains(&format!("My note on {file}")));
         assert!(!repo.page(file).contains("My note"));
     }
+}
+
+/// Deletes the root of `repo`, and moves that of `other` to its path.
+fn replace(repo: &Repo, other: &Repo) {
+    fs::remove_dir_all(&repo.root).unwrap();
+    fs::rename(&other.root, &repo.root).unwrap();
+}
+
+#[test]
+fn a_sibling_from_one_template_at_the_same_path_is_another_repository_but_a_new_address_is_not() {
+    let template = Repo::new(BANK);
+    let [shop, billing] = ["shop", "billing"].map(|name| {
+        let clone = template.clone_with(&[]);
+        clone.git(&["remote", "set-url", "origin", &format!("git@example.com:acme/{name}.git")]);
+        clone
+    });
+    shop.full(&[]);
+    shop.git(&["remote", "set-url", "origin", "git@example.org:acme/shop.git"]);
+    assert!(accepts(&shop, &shop));
+    replace(&shop, &billing);
+    assert!(!accepts(&shop, &shop));
+}
+
+#[test]
+fn without_git_a_folder_that_is_made_anew_is_known_by_its_files() {
+    let repo = Repo::folder(TOOL);
+    repo.full(&[]);
+    replace(&repo, &Repo::folder(&format!("{TOOL}-- notes.md --\n")));
+    assert!(accepts(&repo, &repo));
+    replace(&repo, &Repo::folder(BANK));
+    assert!(!accepts(&repo, &repo));
+}
+
+#[test]
+fn the_answers_in_another_repositorys_folder_are_refused() {
+    let [theirs, ours] = ["", "-- own.py --\n"].map(|more| Repo::new(&format!("{BANK}{more}")));
+    let id = theirs.hunt(&[]).json()["findings"][0]["fingerprint"].clone();
+    let answers = theirs.out.join("hunt/answers.jsonl");
+    fs::write(&answers, json!({"type": "answer", "id": id, "answer": "intended"}).to_string()).unwrap();
+    assert!(is_refused(&ours.hunt(&["--answers", answers.to_str().unwrap()])));
+}
+
+#[test]
+fn pages_of_which_no_digest_was_recorded_are_kept_once() {
+    let repo = Repo::with_cid(TOOL);
+    fs::remove_file(repo.out.join(".coderec-output.json")).unwrap();
+    edit(&repo.out.join("system_map.md"), "\n", "\nMy note.\n");
+    assert!(repo.full(&[]).stderr.contains("edited/earlier"));
+    assert!(repo.page("edited/earlier/system_map.md").contains("My note."));
+    assert!(!repo.full(&[]).stderr.contains("edited"));
+}
+
+#[test]
+fn a_map_keeps_a_file_of_the_users_own_that_has_one_of_its_names() {
+    let repo = Repo::new(TOOL);
+    repo.write(".codemap/warnings.json", "{\"mine\": 1}");
+    let run = repo.ask(&["map"]);
+    let kept: Vec<Vec<u8>> = contents(&repo.root.join(".codemap/edited")).into_values().collect();
+    assert_eq!(kept, [b"{\"mine\": 1}"]);
+    assert!(run.stderr.contains("warnings.json had been edited"), "{}", run.stderr);
 }

@@ -113,7 +113,13 @@ fn a_diff_starts_from_what_changed_and_lists_what_it_adds_and_removes() {
     let impact = repo.ask(&["impact", "--diff", "HEAD"]).json();
     assert_eq!(
         impact["targets"],
-        json!(["src/auth.ts::logIn", "src/main.ts::<GET /up>", "package.json", "src/main.ts", "src/auth.ts::signIn (removed)"])
+        json!([
+            "src/auth.ts::logIn",
+            "src/main.ts::<GET /up>",
+            "package.json",
+            "src/main.ts",
+            "src/auth.ts::signIn (removed)"
+        ])
     );
     assert_eq!(
         [&impact["levels"][0][0]["symbol"], &impact["levels"][0][0]["from"]],

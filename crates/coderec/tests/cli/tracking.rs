@@ -144,3 +144,35 @@ fn what_was_said_of_a_bug_follows_a_rename_and_not_a_copy() {
         assert!(fails(&repo), "{said}");
     }
 }
+
+#[test]
+fn a_decision_follows_a_small_file_that_is_converted_to_another_language() {
+    let repo = Repo::with_cid(&format!("{}-- src/old.js --\nexport const f = (x) => x;\n", crate::repo::APP));
+    let id = repo.cid()["findings"][0]["id"].clone();
+    repo.ask(&["triage", text(&id), "accept", "--cid", "out"]);
+    repo.git(&["mv", "src/old.js", "src/old.ts"]);
+    repo.write("src/old.ts", "export const f = (x: number): number => x;\n");
+    repo.commit("Convert it");
+    assert_eq!(decisions(&repo, &["--cid", "out"]), ["src/old.ts ACCEPT"]);
+}
+
+#[test]
+fn an_answer_does_not_pass_to_the_same_line_in_the_handler_of_another_route() {
+    let server = |route: &str, more: &str| {
+        format!(
+            "import express from 'express';\nimport {{ Pool }} from 'pg';\nconst db = new Pool(), app = express();\n\
+             app.get({route}, async (req, res) => {{\n  await db.query(`SELECT * FROM t WHERE n = '${{req.query.n}}'`);\n\
+             {more}}});\napp.listen(1);\n"
+        )
+    };
+    let manifest = r#"{"main": "app.js", "dependencies": {"express": "4", "pg": "8"}}"#;
+    let repo = Repo::new(&format!("-- package.json --\n{manifest}\n-- app.js --\n{}", server("'/internal'", "")));
+    let id = repo.hunt(&[]).json()["findings"][0]["fingerprint"].clone();
+    std::fs::write(repo.scratch.path().join("said.jsonl"), json!({"id": id, "answer": "intended"}).to_string())
+        .unwrap();
+    repo.hunt(&["--answers", "said.jsonl"]);
+    repo.write("app.js", server("\"/internal\"", "  res.end();\n"));
+    assert_eq!(repo.hunt(&[]).hunted(), ["interpolated-sql documented"]);
+    repo.write("app.js", server("'/public'", ""));
+    assert_eq!(repo.hunt(&[]).hunted(), ["interpolated-sql confirmed"]);
+}

@@ -58,6 +58,7 @@ pub const RULES: &[Rule] = &[
     semantic::stripped_word::RULE,
     semantic::typing_only_import::RULE,
     semantic::undefined_name::RULE,
+    semantic::broken_import::RULE,
     semantic::unread_option::RULE,
     semantic::unused_local::RULE,
     semantic::unused_parameter::RULE,

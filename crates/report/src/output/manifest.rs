@@ -32,6 +32,8 @@ pub(super) enum Author {
     Coderec,
     /// Someone has changed what coderec wrote.
     Editor,
+    /// It has the look of one of our pages, but there is no record to tell whether it was edited.
+    Unknown,
     /// It is a page of someone's own.
     Stranger,
 }
@@ -69,7 +71,7 @@ impl Manifest {
         if ["md", "html"].contains(&path::extension(name)) && !text.contains(MARKER) {
             Author::Stranger
         } else if written.is_none() && has_own_shape(name, &text) {
-            Author::Coderec
+            if path::extension(name) == "md" { Author::Unknown } else { Author::Coderec }
         } else {
             Author::Editor
         }

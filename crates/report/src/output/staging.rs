@@ -22,11 +22,16 @@ const STAGING: &str = ".coderec-staging";
 /// Where edited files are moved to.
 const EDITED: &str = "edited";
 
-/// A file that someone had edited, and where their version is now.
+/// Where the pages are copied to of which no digest was recorded.
+const UNRECORDED: &str = "edited/earlier";
+
+/// What a run has saved before it replaced it.
 #[derive(Debug)]
-pub struct Kept {
-    pub file: PathBuf,
-    pub copy: PathBuf,
+pub enum Kept {
+    /// A file that someone had edited, and where their version is now.
+    Edited { file: PathBuf, copy: PathBuf },
+    /// The folder that now holds the pages which may or may not have been edited.
+    Unrecorded(PathBuf),
 }
 
 /// Files that are written but not yet in place. Dropping it discards them.
@@ -115,6 +120,7 @@ impl Staging {
         let mut replaced = Vec::new();
         let mut deleted = Vec::new();
         let mut edited = Vec::new();
+        let mut unrecorded = Vec::new();
         for name in self.files.keys().chain(retired.iter().filter(|name| !self.files.contains_key(*name))) {
             let new = self.files.get(name);
             match inspect(&self.target, name, &self.manifest)? {
@@ -124,8 +130,10 @@ impl Staging {
                 Some((Author::Stranger, _)) => {}
                 Some((_, old)) if new.is_some() && fs::read(self.dir.join(name)).is_ok_and(|new| new == old) => {}
                 Some((author, old)) => {
-                    if author == Author::Editor {
-                        edited.push((name.clone(), old));
+                    match author {
+                        Author::Editor => edited.push((name.clone(), old)),
+                        Author::Unknown => unrecorded.push((self.target.join(UNRECORDED).join(name), old)),
+                        Author::Coderec | Author::Stranger => {}
                     }
                     if new.is_some() { replaced.push(name.clone()) } else { deleted.push(name.clone()) }
                 }
@@ -133,7 +141,15 @@ impl Staging {
                 None => {}
             }
         }
-        let kept = edited.iter().map(|(name, bytes)| self.keep(name, bytes)).collect::<Result<_, _>>()?;
+        let mut kept: Vec<Kept> =
+            edited.iter().map(|(name, bytes)| self.keep(name, bytes)).collect::<Result<_, _>>()?;
+        for (copy, bytes) in &unrecorded {
+            create_parent(copy)?;
+            fs::write(copy, bytes).map_err(unwritable(copy))?;
+        }
+        if !unrecorded.is_empty() {
+            kept.push(Kept::Unrecorded(self.target.join(UNRECORDED)));
+        }
 
         // A run that is killed half way leaves some old files and some new ones, and the next must know both as ours.
         self.files.remove(TRIAGE_FILE);
@@ -171,7 +187,7 @@ impl Staging {
             self.target.join(EDITED).join(format!("{}-{}", &Digest::of(bytes).short()[..8], name.replace('/', "-")));
         create_parent(&copy)?;
         fs::write(&copy, bytes).map_err(unwritable(&copy))?;
-        Ok(Kept { file: self.target.join(name), copy })
+        Ok(Kept::Edited { file: self.target.join(name), copy })
     }
 
     fn write_manifest(&self, manifest: &Manifest) -> Result<(), StoreError> {

@@ -106,7 +106,7 @@ impl Team {
                 why: cleaned("why"),
                 finding: cleaned("finding"),
                 file: cleaned("file").trim_start_matches("./").replace('\\', "/"),
-                digest: written("digest").chars().filter(char::is_ascii_hexdigit).take(16).collect(),
+                digest: written("digest").chars().filter(|c| c.is_ascii_hexdigit() || *c == '.').take(33).collect(),
                 replaces: serde_json::from_value(entry["replaces"].clone()).ok(),
             };
             team.by_id.entry(id).or_default().push((line, shared));

@@ -1,5 +1,6 @@
 //! Code that does not do what it reads as.
 
+pub(super) mod broken_import;
 pub(super) mod constant_condition;
 pub(super) mod dropped_result;
 pub(super) mod fall_through;
