@@ -41,12 +41,11 @@ pub struct Context<'g> {
 impl<'g> Context<'g> {
     pub fn of(graph: &'g Graph, log: &'g Log) -> Self {
         let project = &graph.project;
-        let is_fixture = |file: &str| {
-            pattern!(r"(^|/)(fixtures?|testdata|__snapshots__|node_modules|vendor|third[_-]party)/").is_match(file)
-        };
+        let is_fixture = |file: &str| pattern!(r"(^|/)(fixtures?|testdata|__snapshots__)/").is_match(file);
         let files = project.par_files().map(|it| it.1).filter(|it| {
             let is_own = it.role == FileRole::Product
-                || ["SKILL.md", "README.md", "AGENTS.md", "CLAUDE.md"].contains(&path::name(&it.path));
+                || it.role != FileRole::Vendored
+                    && ["SKILL.md", "README.md", "AGENTS.md", "CLAUDE.md"].contains(&path::name(&it.path));
             ["md", "mdx", "markdown"].contains(&path::extension(&it.path)) && is_own && !is_fixture(&it.path)
         });
         let read = |file: &coderec_graph::File| match project.tree().read_text(&file.path) {

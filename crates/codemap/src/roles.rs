@@ -39,7 +39,7 @@ pub(crate) fn kind(file: &File) -> FileKind {
     );
     match file.role {
         FileRole::Test => FileKind::Test,
-        FileRole::Generated | FileRole::Minified => FileKind::Generated,
+        role if role.is_foreign() => FileKind::Generated,
         _ if is_config.is_match(name) => FileKind::Config,
         _ if file.language.is_some() => FileKind::Source,
         _ if ["md", "mdx", "markdown", "rst", "adoc", "txt"].contains(&extension)
@@ -47,13 +47,7 @@ pub(crate) fn kind(file: &File) -> FileKind {
         {
             FileKind::Documentation
         }
-        _ if pattern!(
-            r"^(png|jpe?g|gif|svg|ico|webp|avif|bmp|woff2?|ttf|otf|eot|mp[34]|ogg|wav|webm|pdf|wasm|po|mo)$"
-        )
-        .is_match(extension) =>
-        {
-            FileKind::Asset
-        }
+        _ if path::is_media(&file.path) || ["wasm", "po", "mo"].contains(&extension) => FileKind::Asset,
         _ => FileKind::Other,
     }
 }

@@ -147,9 +147,9 @@ impl<'g> Context<'g> {
         let documents = coderec_check::Context::of(inputs.graph, inputs.log);
         let gates = coderec_check::GATES.iter().filter(|it| ["refs", "commands", "routing"].contains(&it.name));
         let drift = gates.flat_map(|it| it.run(&documents).findings).collect();
-        let is_licence = |file: &&String| pattern!(r"^[\w-]*(LICEN[CS]E|COPYING)[\w.-]*$").is_match(path::name(file));
         let files = inputs.graph.project.listing().files().iter().rev();
-        let licences = files.filter(is_licence).map(|it| (path::parent(it), it.as_str())).collect();
+        let licences =
+            files.filter(|file| coderec_graph::is_licence(file)).map(|it| (path::parent(it), it.as_str())).collect();
         Self { inputs, words, liveness, catalogs, copies, documents, drift, licences }
     }
 

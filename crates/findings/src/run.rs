@@ -58,6 +58,10 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     draft.anchors.retain(|it| seen.insert(it.to_string()));
     let Anchor { file, line, .. } = draft.anchors.first()?.clone();
     let project = context.project();
+    let is_foreign = |anchor: &Anchor| project.id(&anchor.file).is_some_and(|id| project[id].role.is_foreign());
+    if draft.anchors.iter().all(is_foreign) && draft.own_rule.is_none() {
+        return None;
+    }
     let is_side = |it: &Anchor| {
         is_auxiliary(&it.file)
             && !it.file.starts_with(".github/workflows/")

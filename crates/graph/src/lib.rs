@@ -30,7 +30,9 @@ pub use modules::{Area, Boundary, Confidence, Level, Link, Module, ModuleId, Mod
 pub use naming::TypedName;
 pub use occurrences::{Occurrence, Occurrences, Referent, UnresolvedField};
 pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
-pub use project::{Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_auxiliary};
+pub use project::{
+    Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_auxiliary, is_licence,
+};
 pub use resolve::{
     Edge, EdgeKind, External, Imports, Lookup, Meaning, Names, Reference, Symbol, Target, Unresolved, UnresolvedKind,
 };

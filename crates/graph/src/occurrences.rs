@@ -1,11 +1,11 @@
 //! Each place that reads, writes or names a declaration. Calls of functions are bound by [`Calls`](crate::Calls).
 
-use coderec_syntax::{DeclId, DeclKind, Family, Mention, NodeId, SiteKind, Term, Terms, Usage};
+use coderec_syntax::{Access, DeclId, DeclKind, Family, Mention, NodeId, SiteKind, Term, Terms, Usage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::calls::FILES_PER_TASK;
-use crate::types::{Extensions, Ty, Types};
+use crate::types::{Extensions, Found, Ty, Types};
 use crate::{FileId, Graph, Symbol};
 
 /// What an occurrence refers to.
@@ -114,11 +114,14 @@ impl<'g> Occurrences<'g> {
         all
     }
 
-    fn add_attributes(&mut self, types: &mut Types, file: FileId, terms: &Terms) {
+    fn add_attributes<'t>(&mut self, types: &mut Types<'t>, file: FileId, terms: &'t Terms) {
         for attribute in &terms.attributes {
             let own = Referent::Attribute(file, attribute.node);
             let instance = Ty::Own(Symbol { file, decl: attribute.owner }, [].into());
-            if types.field(&instance, terms.word(attribute.name)) == Some(own) {
+            let name = terms.word(attribute.name);
+            // `this.save = this.save.bind(this)` makes no field beside the method.
+            let is_declared = matches!(types.member(file, &instance, name, Access::Value), Found::Members(_));
+            if !is_declared && types.field(&instance, name) == Some(own) {
                 self.attributes.insert(own);
             }
         }
@@ -145,10 +148,13 @@ impl<'g> Occurrences<'g> {
         if referents.found.is_empty() && referents.is_open && is_access && names.fields.contains(name) {
             self.unresolved.push(UnresolvedField { name, file, line: mention.line });
         }
+        let is_nominal = graph.project[file].family().is_some_and(Family::is_nominal);
         for referent in referents.found {
-            let kind = match referent {
-                Referent::Decl(symbol) => symbol.get(&graph.project).kind,
-                Referent::Attribute(..) => DeclKind::Field,
+            let (kind, is_accessor) = match referent {
+                Referent::Decl(symbol) => {
+                    (symbol.get(&graph.project).kind, types.signature(symbol).is_some_and(|it| it.is_accessor))
+                }
+                Referent::Attribute(..) => (DeclKind::Field, false),
             };
             let usage = match (mention.usage, kind) {
                 // `Calls` chooses among overloads, and knows constructors.
@@ -157,6 +163,8 @@ impl<'g> Occurrences<'g> {
                 // Ruby has no syntax for reading a field other than a call.
                 (Usage::Call, _) if graph.project[file].family() == Some(Family::Ruby) => Usage::Read,
                 (Usage::Import, _) => Usage::Import,
+                // These languages pass a function by a syntax of its own, so a bare name that matches one is a variable.
+                (Usage::Read | Usage::Write, DeclKind::Function) if is_nominal && !is_accessor => continue,
                 // A pattern that names a variant or a type assigns nothing to it.
                 (Usage::Type | Usage::Write, DeclKind::Variant) => Usage::Read,
                 _ if kind.is_type() || kind == DeclKind::Namespace => Usage::Type,

@@ -30,4 +30,3 @@ pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt, run_change_rules, 
 pub use recorded::Triaged;
 pub use rule::Rule;
 pub use rules::RULES;
-pub use skeptic::is_copied;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use coderec_browser::Inspection;
 use coderec_findings::{Inputs, Reference, Severity, Tracking};
-use coderec_graph::{File, FileId, FileRole, Graph, Progress};
+use coderec_graph::{File, FileId, Graph, Progress};
 use coderec_models::Models;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -66,9 +66,7 @@ impl Request<'_> {
     }
 
     pub(crate) fn is_read_by_models(&self, file: &File) -> bool {
-        file.is_source()
-            && !matches!(file.role, FileRole::Generated | FileRole::Minified)
-            && !self.stale.contains(&file.path)
+        file.is_source() && !file.role.is_foreign() && !self.stale.contains(&file.path)
     }
 }
 

@@ -92,7 +92,7 @@ impl Vocabulary {
             inputs.units.get(project, id).into_iter().for_each(|unit| all.add(unit));
             all
         };
-        let files = project.par_files().filter(|(_, it)| matches!(it.role, FileRole::Product | FileRole::Generated));
+        let files = project.par_files().filter(|(_, it)| it.role.ships());
         files.fold(Self::default, add).reduce(Self::default, Self::merge)
     }
 }

@@ -60,11 +60,6 @@ fn says_it_is_meant(comment: &str) -> bool {
         && !pattern!(r"TODO|FIXME|(?i-u:not (intentional|on purpose|deliberate))").is_match(comment)
 }
 
-/// Whether `file` lies where pages keep the libraries that they load, or in a folder with a version in its name.
-pub fn is_copied(file: &str) -> bool {
-    pattern!(r"(^|/)(static|public|assets|wwwroot)/(.*/)?(libs?|plugins|vendors?)/.*\.js$|[a-z][-_.]v?[0-9]+\.[0-9]+\.[0-9]+[^/]*(/|\.js$)").is_match(file)
-}
-
 /// Why the statement at `start` never runs, if it does not.
 fn dead_end(unit: &Unit, start: Span) -> Option<&'static str> {
     let inner = |it: &Node<'_>| it.children().find(|it| it.span().contains(start)).map(Node::id);
@@ -193,8 +188,7 @@ impl<'a> Skeptic<'a> {
         let dead_end = || self.repo.unit(file).and_then(|unit| dead_end(unit, unit.span_of(line)?));
         let refutation = match it.role {
             _ if finding.rule.starts_with("committed-") || is_adopted => None,
-            FileRole::Generated | FileRole::Minified => Some("Its file is generated, or copied from another project."),
-            _ if is_copied(&it.path) => Some("Its file is a copy of a library."),
+            role if role.is_foreign() => Some("Its file is generated, or copied from another project."),
             _ if self.request.stale.contains(&it.path) => Some("Its file is a stale copy, and another one runs."),
             _ => dead_end(),
         };

@@ -46,7 +46,7 @@ impl Walker<'_> {
                 (_, _, Some(kind)) => kind,
                 (_, None, _) => return None,
                 (FileRole::Test, ..) => "tests",
-                (FileRole::Generated | FileRole::Minified, ..) => "generated or copied in",
+                (FileRole::Generated | FileRole::Vendored | FileRole::Minified, ..) => "generated or copied in",
                 (_, Some(language), _) => language.name,
             };
             Some((file.path.as_str(), sort))

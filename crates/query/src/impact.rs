@@ -163,10 +163,17 @@ impl Impact {
             }
             seen.extend(edges.iter().map(|it| ends(it.0).1));
             // A class that names a callback is not changed for all who name the class.
-            let is_end = |it: &Edge| {
+            let names_callback = |it: &Edge| {
                 matches!(it.via, Via::Convention | Via::Name)
                     && index.symbol(ends(it).1).is_some_and(|it| it.kind == SymbolKind::Type)
             };
+            // Nor is a file for all who import it, if its top level only names one of its own types or values.
+            let names_own = |it: &Edge| {
+                it.via == Via::Reference
+                    && it.from == Node { file: it.to.file, symbol: None }
+                    && index.symbol(it.to).is_some_and(|symbol| symbol.kind != SymbolKind::Function)
+            };
+            let is_end = |it: &Edge| names_callback(it) || names_own(it);
             front.extend(edges.iter().filter(|it| walk.is_backward || !is_end(it.0)).map(|it| ends(it.0).1));
             let reached = |(it, gone): &(&Edge, Option<&String>)| {
                 Reached::of(

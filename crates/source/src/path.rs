@@ -71,6 +71,15 @@ pub fn shown(dir: &str) -> &str {
     if dir.is_empty() { "." } else { dir }
 }
 
+/// Whether a file is an image, a font, a sound, a film or a PDF, which names no code.
+pub fn is_media(path: &str) -> bool {
+    const EXTENSIONS: [&str; 20] = [
+        "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "avif", "bmp", "woff", "woff2", "ttf", "otf", "eot", "mp3",
+        "mp4", "ogg", "wav", "webm", "pdf",
+    ];
+    EXTENSIONS.contains(&extension(path))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

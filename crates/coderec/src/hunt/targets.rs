@@ -16,9 +16,7 @@ fn is_wanted(file: &File) -> bool {
         pattern!(r"(^|/)\.env|\.(ya?ml|toml|json|ini|cfg|conf|properties|xml|tf|tfvars|pem|key|sh|html)$|Dockerfile")
             .is_match(&file.path);
     let is_tooling = pattern!(r"^\.[^/]+/").is_match(&file.path);
-    matches!(file.role, FileRole::Product | FileRole::Migration)
-        && !coderec_hunt::is_copied(&file.path)
-        && (file.is_source() && !is_tooling || is_settings)
+    matches!(file.role, FileRole::Product | FileRole::Migration) && (file.is_source() && !is_tooling || is_settings)
 }
 
 /// The files of the source that the reports of earlier stages name.

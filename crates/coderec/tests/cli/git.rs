@@ -340,3 +340,11 @@ fn nothing_is_called_new_because_the_root_was_renamed() {
         assert_cannot_be_known(&run, "moves files such as a.js");
     }
 }
+
+#[test]
+fn a_checkout_that_lacks_only_images_is_whole() {
+    let repo = Repo::new(&format!("{}-- art/logo.png --\n", crate::repo::APP));
+    repo.git(&["sparse-checkout", "set", "src"]);
+    assert!(!repo.root.join("art").exists());
+    assert_eq!(repo.ask(&["find", "src"]).json()["is_partial"], false);
+}

@@ -84,10 +84,9 @@ pub(crate) fn is_doc(file: &str) -> bool {
 
 /// Whether the words of a file could say anything about the code. Lock files and lists of what to skip name much that nothing uses.
 pub(crate) fn is_telling(file: &File) -> bool {
-    const DATA: [&str; 33] = [
-        "lock", "lockb", "sum", "map", "snap", "svg", "png", "jpg", "jpeg", "gif", "ico", "webp", "avif", "woff",
-        "woff2", "ttf", "otf", "eot", "pdf", "zip", "gz", "jar", "wasm", "mp3", "mp4", "ogg", "po", "pot", "mo", "csv",
-        "tsv", "patch", "log",
+    const DATA: [&str; 16] = [
+        "lock", "lockb", "sum", "map", "snap", "zip", "gz", "jar", "wasm", "po", "pot", "mo", "csv", "tsv", "patch",
+        "log",
     ];
     let name = path::name(&file.path);
     let is_list = ["-lock.", ".lock.", "shrinkwrap", "baseline", "CODEOWNERS", "_todo.", "coderec.toml"]
@@ -96,7 +95,11 @@ pub(crate) fn is_telling(file: &File) -> bool {
         || (name.starts_with('.') && name.ends_with("ignore"));
     let is_fixture =
         file.role == FileRole::Test && file.language.is_none() && !name.contains("config") && name != "package.json";
-    !DATA.contains(&path::extension(name)) && !is_list && !is_fixture && file.role != FileRole::Minified
+    !DATA.contains(&path::extension(name))
+        && !path::is_media(name)
+        && !is_list
+        && !is_fixture
+        && file.role != FileRole::Minified
 }
 
 impl Words {

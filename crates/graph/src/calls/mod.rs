@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::resolve::Search;
 use crate::types::{Callee, Extensions, Found, Ty, Types};
-use crate::{FileId, FileRole, Graph, Symbol, run_of};
+use crate::{FileId, Graph, Symbol, run_of};
 
 /// This many files share an evaluator and what it remembers. A fixed number keeps the result the same on any threads.
 pub(crate) const FILES_PER_TASK: usize = 96;
@@ -191,7 +191,7 @@ impl<'g> Binder<'g> {
     }
 
     fn is_aside(&self, file: FileId, site: &Site) -> bool {
-        site.is_test || !matches!(self.graph.project[file].role, FileRole::Product | FileRole::Generated)
+        site.is_test || !self.graph.project[file].role.ships()
     }
 
     fn push(&mut self, from: FileId, site: &Site, callee: Symbol, via: Via, receiver: Option<Symbol>) {

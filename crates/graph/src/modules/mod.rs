@@ -154,7 +154,10 @@ impl Modules {
         let of_file: FxHashMap<FileId, ModuleId> =
             (0..).map(ModuleId).zip(&all).flat_map(|(id, it)| it.files.iter().map(move |file| (*file, id))).collect();
         let mut edges: BTreeMap<(ModuleId, ModuleId), Vec<Edge>> = BTreeMap::new();
-        for edge in graph.imports.edges.iter().filter(|edge| !edge.is_aside) {
+        let is_vendored = |file: FileId| graph.project[file].role == crate::FileRole::Vendored;
+        // A copied library was written without this project, so a name of ours in it is a namesake or a header to fill in.
+        let is_backward = |edge: &Edge| is_vendored(edge.from) && !is_vendored(edge.to);
+        for edge in graph.imports.edges.iter().filter(|edge| !edge.is_aside && !is_backward(edge)) {
             if let (Some(from), Some(to)) = (of_file.get(&edge.from), of_file.get(&edge.to))
                 && from != to
             {

@@ -11,8 +11,8 @@ use super::{Cache, File, FileRole, Gap, GapKind};
 /// No larger file is parsed.
 const MAX_PARSED_BYTES: usize = 8 << 20;
 
-pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str) -> (File, Option<Gap>) {
-    let (language, role) = (Language::of(path), FileRole::of_path(path));
+pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: FileRole) -> (File, Option<Gap>) {
+    let language = Language::of(path);
     let mut file = File {
         path: path.to_owned(),
         language,
@@ -68,7 +68,7 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), S
     if let Some(class) = summary.decls.first_mut().filter(|_| dialect == Dialect::Razor) {
         class.name = coderec_source::path::stem(&file.path).into();
     }
-    if summary.is_test {
+    if summary.is_test && file.role != FileRole::Vendored {
         file.role = FileRole::Test;
     }
     file.kept = kept.filter(|_| file.is_product());

@@ -4,6 +4,7 @@ mod cache;
 mod load;
 mod role;
 mod text;
+mod vendored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, Range};
@@ -21,6 +22,7 @@ pub use cache::Cache;
 pub(crate) use role::is_test_folder;
 pub use role::{FileRole, is_auxiliary};
 pub use text::{Quote, Text};
+pub use vendored::is_licence;
 
 /// Hears how a long run is going.
 pub trait Progress: Sync {
@@ -163,7 +165,9 @@ impl Project {
     pub(crate) fn load(tree: Arc<dyn Tree>, cache: Option<Cache>, progress: &dyn Progress) -> Self {
         let paths = tree.listing().files();
         progress.phase("Reading files", paths.len());
-        let loaded = paths.par_iter().map(|path| load::file(&*tree, cache.as_ref(), path));
+        let vendored = vendored::Vendored::find(&*tree);
+        let load = |path: &String| load::file(&*tree, cache.as_ref(), path, FileRole::of_path(path, &vendored));
+        let loaded = paths.par_iter().map(load);
         let (files, gaps): (Vec<File>, Vec<Option<Gap>>) = loaded.inspect(|_| progress.step()).unzip();
         let ids = paths.iter().cloned().zip((0..).map(FileId)).collect();
         Self {

@@ -127,6 +127,7 @@ impl Card<'_> {
             (FileRole::Test, "test file"),
             (FileRole::Migration, "migration file"),
             (FileRole::Generated, "generated file"),
+            (FileRole::Vendored, "vendored file"),
             (FileRole::Minified, "minified file"),
         ];
         let counts = kinds.map(|(role, noun)| {

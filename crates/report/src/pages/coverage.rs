@@ -106,7 +106,8 @@ pub(super) fn gap(gap: &Gap) -> String {
 /// The source files that are counted but not quoted.
 pub(super) fn machine_made(report: &Report) -> Vec<String> {
     let kinds = [
-        (FileRole::Generated, "Generated or copied in, so not quoted"),
+        (FileRole::Generated, "Generated, so not quoted"),
+        (FileRole::Vendored, "Copied from another project, so not quoted"),
         (FileRole::Minified, "Minified, so not parsed"),
     ];
     let lines = kinds.into_iter().filter_map(|(role, what)| {

@@ -27,7 +27,7 @@ impl CommitTree {
     pub fn hide(&mut self, is_hidden: impl Fn(&str) -> bool) {
         let listing = &mut self.listing;
         listing.hidden.extend(listing.files.extract_if(.., |file| is_hidden(file)));
-        listing.is_partial = true;
+        listing.is_partial |= listing.hidden.iter().any(|file| !crate::path::is_media(file));
         listing.sort();
     }
 

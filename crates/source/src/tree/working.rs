@@ -142,8 +142,8 @@ impl Lister<'_> {
             } else if git.is_sparse() && !self.options.fills_sparse && !self.tree.root.join(&file).exists() {
                 let absent = path::ancestors(&file).take_while(|dir| !self.tree.root.join(dir).exists()).last();
                 self.tree.listing.omit(absent.unwrap_or(&file), Omission::Sparse);
+                self.tree.listing.is_partial |= !path::is_media(&file);
                 self.tree.listing.hidden.push(file);
-                self.tree.listing.is_partial = true;
             } else if tracked.mode == LINK {
                 self.add_known(file);
             } else {

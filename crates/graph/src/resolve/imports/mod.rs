@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Names, Search, Source, Symbol, Target, UnresolvedKind, python};
-use crate::{FileId, FileRole, Project, run_of};
+use crate::{FileId, Project, run_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -183,7 +183,7 @@ impl<'g> Linker<'g> {
 
     fn site(&self, line: u32, timing: Timing, is_test: bool) -> Site {
         let role = self.search.project[self.file].role;
-        Site { line, timing, is_aside: is_test || !matches!(role, FileRole::Product | FileRole::Generated) }
+        Site { line, timing, is_aside: is_test || !role.ships() }
     }
 
     fn edge(&mut self, to: FileId, kind: EdgeKind, Site { line, timing, is_aside }: Site) {
