@@ -5,12 +5,15 @@ use std::ops::Range;
 use super::expressions::{Reader, element_strength};
 use super::file_kind::Syntax;
 use super::names::{self, Strength};
-use super::scanner::{Scanner, is_among, is_identifier_char, skip, skip_blanks, within_word};
+use super::scanner::{Scanner, is_among, is_identifier_char, line_end, skip, skip_blanks, within_word};
 use super::{commands, literals, random, values, yaml};
 use crate::pattern;
 
 /// A longer word is data, and no name.
 const MAX_NAME: usize = 100;
+
+/// How many bytes before a name are read for what encloses it.
+const MAX_CONTEXT: usize = 240;
 
 /// A name in the text, and what is around it.
 struct Name<'t> {
@@ -50,7 +53,7 @@ pub(super) fn find(scanner: &mut Scanner) {
     let text = scanner.text;
     // A short list of literals is searched many times faster than a pattern that ignores case.
     let words = pattern!(
-        r#"ecret|ECRET|[Pp]ass|PASS|[Pp]w[d :"=]|PWD|[_td]pw|_PW|oken|OKEN|[Cc]red|CRED|[Kk]ey|KEY|[Ss]alt|SALT|epper|EPPER|[Aa]uth|AUTH|psk|PSK|nemonic|NEMONIC|sig=|nature=|Pin|PIN|_pin|_PAT"#
+        r#"ecret|ECRET|[Pp]ass|PASS|[Pp]w[d :"=]|PWD|[_td]pw|_PW|oken|OKEN|[Cc]red|CRED|[Kk]ey|KEY|[Ss]alt|SALT|epper|EPPER|[Aa]uth|AUTH|psk|PSK|nemonic|NEMONIC|sig=|nature=|Pin|PIN|_pin|_PAT|users[:"']"#
     );
     let has_dotted_names = scanner.syntax != Syntax::Code;
     let in_name = |c: char| is_identifier_char(c) || c == '-' || c == '.' && has_dotted_names;
@@ -193,12 +196,49 @@ impl<'t> Name<'t> {
         key.len() < self.before.len() && is_among(dotted_prefix(key), "name Name key Key ParameterKey")
     }
 
-    /// The key of the map whose first entry this is: the `jwt` of `jwt: { key: … }`.
-    fn parent(&self) -> Option<&'t str> {
+    /// The text before it, as far back as what encloses it is looked for.
+    fn context(&self) -> &'t str {
         let start = self.end.saturating_sub(self.written.len() + 2 * usize::from(self.is_quoted));
-        let window = self.text.get(self.text.ceil_char_boundary(start.saturating_sub(MAX_NAME))..start)?;
-        let key = window.trim_end_matches([' ', '\n', '{', '[']).strip_suffix([':', '=', '>'])?;
-        Some(dotted_prefix(key.trim_end_matches([' ', '"', '\'', '='])))
+        self.text.get(self.text.ceil_char_boundary(start.saturating_sub(MAX_CONTEXT))..start).unwrap_or_default()
+    }
+
+    /// The key, the section or the call that encloses it: the `jwt` of `jwt: { issuer: …, key: … }`.
+    fn parent(&self, syntax: Syntax) -> Option<&'t str> {
+        let context = self.context();
+        let head = if syntax != Syntax::Code && self.starts_line() && !context.trim_end().ends_with(['{', ',']) {
+            let is_outer = |line: &str| line.ends_with(':') && line.len() - line.trim_start().len() < self.before.len();
+            context.lines().rev().find(|line| is_outer(line) || line.starts_with('['))?.trim_end_matches(']')
+        } else if self.written == "keys" && context.ends_with('.') {
+            &context[..context.len() - 1]
+        } else {
+            let mut depth = 0;
+            let opening = context.bytes().rposition(|byte| {
+                depth += i32::from(matches!(byte, b')' | b']' | b'}')) - i32::from(matches!(byte, b'(' | b'[' | b'{'));
+                depth < 0
+            })?;
+            &context[..opening]
+        };
+        Some(dotted_prefix(head.trim_end_matches([' ', '\n', '{', '[', '(', ':', '=', '>', '"', '\''])))
+    }
+
+    /// What a name with several meanings says about the value at `value`, given what is around it.
+    fn strength_in_context(&self, syntax: Syntax, value: usize) -> Option<Strength> {
+        if syntax == Syntax::Code && !self.text[skip_blanks(self.text, value)..].starts_with(['"', '\'', '`', '[', '{'])
+        {
+            return None;
+        }
+        let name = self.written.to_ascii_lowercase();
+        if is_among(&name, "key keys users") {
+            return names::strength_under(self.parent(syntax)?, &name);
+        }
+        // Beside an account or a server, `pass` is no verdict of a test.
+        let account = pattern!(r"(?i-u)user|auth|login|mail|smtp|host|db");
+        let is_password = (name.ends_with("pass") || name.ends_with("pw"))
+            && names::strength(self.written) == Some(Strength::Likely)
+            && (syntax == Syntax::Settings && name.contains('_')
+                || account.is_match(self.written)
+                || account.is_match(self.context()));
+        is_password.then_some(Strength::Certain)
     }
 }
 
@@ -233,13 +273,11 @@ fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
         Link::Call(_) => name.written.rsplit('.').next().unwrap_or_default(),
         _ => name.written,
     };
-    let Some(mut strength) = names::strength(telling) else { return };
-    if name.written.eq_ignore_ascii_case("key")
-        && let Some(parent) = name.parent()
-        && names::strength(&format!("{parent}_key")) == Some(Strength::Certain)
-    {
-        strength = Strength::Likely;
-    }
+    let in_context = match link {
+        Link::Assignment { value, .. } => name.strength_in_context(scanner.syntax, value),
+        _ => None,
+    };
+    let Some(mut strength) = in_context.or_else(|| names::strength(telling)) else { return };
     let is_token = name.written.to_ascii_lowercase().ends_with("token");
     if scanner.syntax == Syntax::Translations {
         strength = Strength::Weak;
@@ -274,8 +312,11 @@ fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
         }
         Link::Call(parenthesis) => {
             // The arguments before the last may say whose password it is, so only a lone one is sure to be it.
-            let first = literals::starting_at(text, parenthesis + 1);
-            let is_alone = first.is_some_and(|literal| text[literal.end..].starts_with(')'));
+            // It may be wrapped in another call, as in `password(encoder.encode("…"))`.
+            let wrapper = skip(within_word(text, parenthesis), parenthesis + 1, |c| is_identifier_char(c) || c == '.');
+            let opening = if text[wrapper..].starts_with('(') { wrapper } else { parenthesis };
+            let first = literals::starting_at(text, opening + 1);
+            let is_alone = first.is_some_and(|literal| text[literal.end..].starts_with([')', '.']));
             let strength = if is_alone { strength } else { strength.min(Strength::Possible) };
             Reader::new(scanner, text, name.written, strength, parenthesis).read_arguments(|_| strength);
         }
@@ -348,6 +389,13 @@ fn read_assigned<'t>(
     }
     let is_entry = name.starts_line() || name.follows_name_key() && is_colon;
     let is_setting = scanner.syntax == Syntax::Settings && is_entry && !name.is_in_string;
+    if !is_colon && !is_tight && name.before.ends_with(", ") && pattern!(r"^\s*(?:\w+, )+$").is_match(name.before) {
+        // `user, password = "…", "…"` gives each name the value at its own position.
+        let position = name.before.matches(',').count();
+        let line = &text[..line_end(within_word(text, start), start)];
+        let strength_of = |index| if index == position { strength } else { Strength::Weak };
+        Reader::new(scanner, line, name.written, strength, start - 1).read_arguments(strength_of);
+    }
     let is_collection = text[start..].starts_with(['[', '{', '(']);
     if literals::starting_at(text, start).is_some() || is_collection {
         Reader::new(scanner, text, name.written, strength, start).read();
@@ -524,7 +572,9 @@ fn read_after_blank(scanner: &mut Scanner, name: &Name, start: usize, strength: 
     if let Some(literal) = literals::starting_at(text, start) {
         // In a sentence, `the secret "name"` says which secret is meant, and so does any name in a code span.
         let is_statement = name.is_constant() || name.starts_line() || takes_name_and_value(name.before);
-        let is_sure = (is_statement || verb.is_some()) && !text[start..].starts_with('`');
+        let is_given = verb.is_some()
+            || name.written == "password" && (scanner.syntax == Syntax::Shell || name.before.ends_with(" with "));
+        let is_sure = (is_statement || is_given) && !text[start..].starts_with('`');
         if is_sure {
             scanner.offer(literal.content, strength, name.written);
         } else {
@@ -534,8 +584,11 @@ fn read_after_blank(scanner: &mut Scanner, name: &Name, start: usize, strength: 
     }
     let end = commands::word_end(text, start, false);
     let is_last = text[end..].trim_start_matches([' ', ';']).chars().next().is_none_or(|next| next == '\n');
-    let is_directive = scanner.syntax == Syntax::Settings && name.before.trim().is_empty() && is_last && verb.is_none();
     let before = name.before.trim();
+    // A keyword such as `insecure-password` may follow others on its line. A plain word there may be in a sentence.
+    let is_keyword = (name.written.contains('-') || name.written == "auth") && !before.contains([':', '=', '#']);
+    let is_directive =
+        scanner.syntax == Syntax::Settings && (before.is_empty() || is_keyword) && is_last && verb.is_none();
     let is_command = scanner.syntax != Syntax::Prose && takes_name_and_value(before) && is_last;
     if before == "ENV" || is_command || is_directive {
         let value = if before == "ENV" { yaml::scalar(text, start) } else { start..end };

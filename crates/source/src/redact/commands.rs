@@ -16,17 +16,18 @@ enum Place {
     Option(&'static str),
     /// Joined to `-p`. The argument after a bare `-p` is something else.
     Joined,
-    /// After the user's name and a colon, in the argument of one of these options.
-    Login(&'static str),
+    /// After the user's name and this sign, in the argument of one of these options.
+    Login(char, &'static str),
     /// In the last argument, if this one is among those before it.
     LastAfter(&'static str),
 }
 
 fn place(program: &str) -> Place {
     match program {
-        "curl" => Place::Login("-u --user -U --proxy-user"),
+        "curl" => Place::Login(':', "-u --user -U --proxy-user"),
+        _ if program.starts_with("smb") || program == "rpcclient" => Place::Login('%', "-U --user"),
         "redis-cli" | "valkey-cli" => Place::Option("-a"),
-        "sqlcmd" | "mosquitto_pub" | "mosquitto_sub" | "zip" | "unzip" => Place::Option("-P"),
+        "sqlcmd" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" | "zip" | "unzip" => Place::Option("-P"),
         "htpasswd" => Place::LastAfter("-b -bc -cb -nb -bn -Bb -bB -nbB -Bbn -Bbc"),
         "rabbitmqctl" => Place::LastAfter("add_user change_password"),
         _ if program.starts_with("ldap") => Place::Option("-w"),
@@ -38,7 +39,7 @@ fn place(program: &str) -> Place {
 pub(super) fn find(scanner: &mut Scanner) {
     let text = scanner.text;
     let programs = pattern!(
-        r"curl|redis-cli|valkey-cli|sqlcmd|mosquitto_|unzip |zip |htpasswd|rabbitmqctl|ldap|mysql|mariadb|mongo|sshpass|cqlsh|login"
+        r"curl|redis-cli|valkey-cli|sqlcmd|mosquitto_|unzip |zip |htpasswd|rabbitmqctl|ldap|mysql|mariadb|mongo|sshpass|cqlsh|login|smb|rpcclient|ipmitool"
     );
     for found in programs.find_iter(text) {
         if text[..found.start()].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
@@ -83,11 +84,11 @@ fn password(text: &str, arguments: &[Range<usize>], place: &Place) -> Option<Ran
             let option = arguments.iter().find(|argument| written(argument).starts_with("-p"))?;
             Some(unquoted(text, option.start + 2..option.end))
         }
-        Place::Login(options) => {
+        Place::Login(sign, options) => {
             let login = value_of(text, arguments, options)?;
-            let colon = login.start + written(&login).find(':')?;
+            let user_end = login.start + written(&login).find(sign)?;
             // With no password, the user is an API key.
-            Some(if colon + 1 == login.end { login.start..colon } else { colon + 1..login.end })
+            Some(if user_end + 1 == login.end && sign == ':' { login.start..user_end } else { user_end + 1..login.end })
         }
         Place::LastAfter(signs) => {
             let sign = arguments.iter().position(|argument| is_among(written(argument), signs))?;

@@ -14,9 +14,9 @@ const MAX_DEPTH: usize = 4;
 /// How many tokens of one operand are read, not counting those in its brackets.
 const MAX_TOKENS: usize = 32;
 
-/// The last words of the names of functions that give back what they are given, in another type.
+/// The last words of the names of functions that give back what they are given, in another type or as a hash.
 const WRAPPERS: &str = "str string from new byte bytes secret some of list set array vec tuple frozenset decode encode \
-    fromhex or else";
+    fromhex or else crypt md";
 
 /// Words in the names of functions that take a key and then a default.
 const LOOKUPS: &str = "get getenv env fetch config property setting coalesce";
@@ -58,9 +58,10 @@ impl<'s, 't> Reader<'s, 't> {
     }
 
     /// Masks the secrets among the arguments of the call whose parenthesis opens here. `strength_of` is given the
-    /// position of each.
-    pub fn read_arguments(mut self, strength_of: impl Fn(usize) -> Strength) {
-        self.items(strength_of, 0, false);
+    /// position of each. Returns the position after the call, unless the search was given up.
+    pub fn read_arguments(mut self, strength_of: impl Fn(usize) -> Strength) -> Option<usize> {
+        self.items(strength_of, 0, false)?;
+        Some(self.at)
     }
 
     fn rest(&self) -> &'t str {

@@ -1,9 +1,9 @@
 //! The one redactor of secrets.
 //!
 //! A secret is known by the kind of its file ([`credential_files`]), by its format ([`tokens`]), by its position
-//! ([`assignments`], [`calls`], [`commands`], [`urls`]) or by looking random ([`random`]). The functions that end in
-//! `_in` take the path of the file, and are the ones to call for a file's text. The others are for text of any origin,
-//! coderec's own messages included.
+//! ([`assignments`], [`calls`], [`commands`], [`tables`], [`urls`]), by looking like a password near a word for one
+//! ([`nearby`]) or by looking random ([`random`]). The functions that end in `_in` take the path of the file, and are
+//! the ones to call for a file's text. The others are for text of any origin, coderec's own messages included.
 //!
 //! Redaction keeps every line break, so anchors hold for the redacted text, and redacted text has nothing left to
 //! redact. Every search from a match is bounded, so the time is linear in the text.
@@ -16,8 +16,10 @@ mod expressions;
 mod file_kind;
 mod literals;
 mod names;
+mod nearby;
 mod random;
 mod scanner;
+mod tables;
 mod tokens;
 mod urls;
 mod values;
@@ -40,8 +42,8 @@ fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     urls::find(&mut scanner);
     assignments::find(&mut scanner);
     calls::find(&mut scanner);
-    calls::find_after_users(&mut scanner);
-    calls::find_in_sql(&mut scanner);
+    tables::find(&mut scanner);
+    nearby::find(&mut scanner);
     commands::find(&mut scanner);
     scanner
 }

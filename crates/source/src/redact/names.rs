@@ -46,10 +46,10 @@ const DESCRIPTORS: &str = "name field label title placeholder hint help message 
     storage source manager helper handler service factory encoder hasher validator validation policy rule pattern regex \
     regexp format encoding algorithm algo alg length len size count limit min max ttl age expiry expire expiration \
     lifetime timeout duration interval at time date day hour minute second ms version enabled disabled required \
-    reset change changed update updated confirm confirmation mismatch invalid strength status state event action \
+    reset change changed update updated mismatch invalid strength status state event action \
     scope issuer audience region project location stdin command cmd option flag char character selector cookie claim \
     user username email login in from usage permission request response result tag code setting config alias \
-    target query mutation";
+    target query mutation realm";
 
 /// A name that starts with one of these is a switch, an event or a lookup.
 const LEADING_VERBS: &str = "is has have can should use show hide enable disable require allow skip no with without \
@@ -64,7 +64,10 @@ fn is_among_in_any_number(word: &str, list: &str) -> bool {
 pub(super) fn is_secret_word(word: &str) -> bool {
     let singular = word.strip_suffix('s').unwrap_or(word);
     let has_ending = |ending| word.ends_with(ending) || singular.ends_with(ending);
-    is_among(singular, SECRET_WORDS) || SECRET_ENDINGS.split_ascii_whitespace().any(has_ending)
+    // No ending is shorter than this, and few words share even their last letters with one.
+    let last_letters = singular.get(singular.len().saturating_sub(5)..).filter(|letters| letters.len() == 5);
+    let may_have_ending = last_letters.is_some_and(|letters| SECRET_ENDINGS.contains(letters));
+    is_among(singular, SECRET_WORDS) || may_have_ending && SECRET_ENDINGS.split_ascii_whitespace().any(has_ending)
 }
 
 /// Whether a value under `key`, in a map that is given to a secret's name, only describes the secret.
@@ -95,6 +98,10 @@ fn strength_of_word(words: &[String], index: usize, is_constant: bool) -> Option
 pub(super) fn strength(name: &str) -> Option<Strength> {
     let words = words(name);
     let is_constant = !name.contains(|c: char| c.is_ascii_lowercase());
+    if words.last().is_some_and(|last| last == "users") && words.iter().any(|word| word == "auth") {
+        // Basic authentication maps each user to a password. Elsewhere, this may be a list of names or a table.
+        return Some(if words.iter().any(|word| word == "basic") { Strength::Likely } else { Strength::Weak });
+    }
     let of_word = |index: usize| {
         let own = strength_of_word(&words, index, is_constant)?;
         // What follows the `by` of `secretsByEnv` does not say what the value is.
@@ -115,6 +122,17 @@ pub(super) fn strength(name: &str) -> Option<Strength> {
         (true, false) if words[0] != "with" => Strength::Weak,
         _ => strongest,
     })
+}
+
+/// What `key`, `keys` or `users` says as an entry of `parent`, if that gives it a meaning.
+pub(super) fn strength_under(parent: &str, name: &str) -> Option<Strength> {
+    // `COOKIE_KEY` names a cookie, but a list of keys signs it.
+    if name == "keys" && words(parent).iter().any(|word| is_among_in_any_number(word, "cookie session")) {
+        return Some(Strength::Certain);
+    }
+    let joined = strength(&format!("{parent}_{name}"))?;
+    let least = if name == "users" { Strength::Likely } else { Strength::Certain };
+    (joined >= least).then_some(Strength::Likely)
 }
 
 /// Whether the name of a setting says that its value is a secret, or may hold one.

@@ -139,5 +139,6 @@ pub(super) fn is_identifier_char(c: char) -> bool {
 
 /// Whether `word` is one of those in `list`, which has spaces between them.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    // Most words are in no list, and a search for a substring finds that out much faster than splitting does.
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }

@@ -25,7 +25,22 @@ pub(super) fn secret_part(value: &str, strength: Strength, name: &str) -> Option
         part.start += scheme.len() + 1;
         unless_placeholder(credentials)?;
     }
+    if let Some(length) = user_of_login(&value[part.clone()], strength, name) {
+        return Some(part.start + length + 1..part.end);
+    }
     is_secret(value[part.clone()].trim(), strength, name).then_some(part)
+}
+
+/// The length of the user, if `name` ends in `auth` and its value is `user:password` or `user/password`.
+fn user_of_login(value: &str, strength: Strength, name: &str) -> Option<usize> {
+    if !["auth", "Auth", "AUTH"].iter().any(|ending| name.ends_with(ending)) {
+        return None;
+    }
+    // A bare `auth` is often given the path of a module.
+    let (user, password) = value.split_once(|c| c == ':' || c == '/' && strength > Strength::Weak)?;
+    let is_login = pattern!(r"^\w[\w.@-]*.[^/\s]{4,}$").is_match(value) && !user.contains(' ');
+    let is_harmless = is_location(value) || is_setting(value) || is_placeholder(password) || shares_word(value, "auth");
+    (is_login && !is_harmless).then_some(user.len())
 }
 
 /// All of `value`, or only the default if it is `${NAME:-default}`, or nothing if it is a placeholder.
@@ -81,7 +96,7 @@ fn has_digit(value: &str) -> bool {
 /// A URL, a host with its port, a path, a media type or a file's name. The credentials in a URL are found apart.
 fn is_location(value: &str) -> bool {
     let form = pattern!(
-        r"^[a-z][a-z0-9+:]*://|^(?:localhost|[a-z0-9.-]+\.[a-z0-9]+):[0-9]{2,5}$|^(?:[.~]{0,2}/|classpath:|file:)[\w./:{}<>*-]*$|^(?:application|text|image)/[\w.+*-]+$|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|html|[jt]sx?|py|php|rb)$"
+        r"^[a-z][a-z0-9+:]*://|^(?:localhost|[a-z0-9.-]+\.[a-z0-9]+):[0-9]{2,5}$|^(?:[.~]{0,2}/|classpath:|file:)[\w./:{}<>*-]*$|^(?:application|text|image)/[\w.+*-]+$|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|html|[jt]sx?|py|php|rb|png|jpg)$"
     );
     // Base64 may start with a slash.
     value.contains([':', '/', '.']) && form.is_match(value) && !(value.starts_with('/') && random::looks_random(value))
