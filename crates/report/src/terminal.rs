@@ -43,11 +43,14 @@ fn sections(page: &str) -> String {
 pub fn verdict(verification: &Verification, was_dirty: bool, every_gate: bool) -> String {
     let mut lines = Vec::new();
     for gate in verification.gates.iter().filter(|gate| every_gate || gate.effect != Status::Valid) {
-        let counts = match (gate.status, gate.not_checked) {
+        let mut counts = match (gate.status, gate.not_checked) {
             (GateStatus::Unverifiable, 0) => "nothing checked".to_owned(),
-            (_, 0) => format!("{} checked", thousands(gate.checked)),
-            (_, unchecked) => format!("{} checked, {} not", thousands(gate.checked), thousands(unchecked)),
+            (_, 0) => format!("{} checked", thousands(gate.against_source)),
+            (_, unchecked) => format!("{} checked, {} not", thousands(gate.against_source), thousands(unchecked)),
         };
+        if gate.rederived > 0 {
+            counts += &format!("; {} derived again", thousands(gate.rederived));
+        }
         lines.push(format!("Gate {} {:<17}{:<13}{counts}", gate.gate, gate.name, word(gate.status)));
         let details = if gate.effect == Status::Valid { &[][..] } else { &gate.details };
         lines.extend(
@@ -63,8 +66,9 @@ pub fn verdict(verification: &Verification, was_dirty: bool, every_gate: bool) -
     }
     lines.extend(verification.changed_claims.iter().map(|it| format!("Claim {it}")));
     lines.extend(was_dirty.then(|| "The tree had uncommitted changes, so the status is at best DEGRADED.".to_owned()));
-    let checked = verification.gates.iter().map(|gate| gate.checked).sum();
-    lines.push(format!("{} ({})", headline(verification), count(checked, "check")));
+    // To derive a statement again only compares the analysis with itself, so those are not counted as checks.
+    let checked = verification.gates.iter().map(|gate| gate.against_source).sum();
+    lines.push(format!("{} ({} against the source)", headline(verification), count(checked, "check")));
     lines.iter().map(|line| line.replace(redact::is_unprintable, "\u{fffd}") + "\n").collect()
 }
 
