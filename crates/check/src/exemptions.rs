@@ -1,22 +1,21 @@
 //! Exemptions in the config, and suppressions in a document. Neither counts without its reason.
 
+use coderec_packs::Suppression;
 use coderec_source::prose::flat_code;
-use coderec_source::{path, pattern};
 
 use crate::{Context, Problem};
 
 /// `<!-- coderec-ignore refs: the reader makes this file -->`.
-struct Suppression<'d> {
+struct Suppressed<'d> {
     /// It covers its own line and the block after it, or else the file.
     lines: std::ops::RangeInclusive<u32>,
     reason: &'d str,
 }
 
-fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppression<'d>> {
+fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppressed<'d>> {
     let Some(document) = context.document(file) else { return Vec::new() };
     let read = |it: &'d crate::document::Piece| {
-        let found = pattern!(r"^<!--\s*coderec-ignore(-file)?\s*([\w, -]*?)\s*(?::(.*?))?\s*-->").captures(&it.text)?;
-        let is_named = found[2].is_empty() || found[2].split([',', ' ']).any(|it| it == gate);
+        let found = Suppression::parse(&it.text)?;
         let after = (it.line + 1..).zip(document.text.lines().skip(it.line as usize));
         let block: Vec<u32> = after
             .skip_while(|it| it.1.trim().is_empty())
@@ -30,8 +29,8 @@ fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppres
             .map(|it| it.line + it.text.lines().count() as u32);
         let stands_alone = document.words(it).trim_start().starts_with("<!--");
         let last = code.or(block.last().copied()).filter(|_| stands_alone).unwrap_or(it.line);
-        let lines = if found.get(1).is_some() { 1..=u32::MAX } else { it.line..=last };
-        is_named.then(|| Suppression { lines, reason: found.get(3).map_or("", |it| it.as_str().trim()) })
+        let lines = if found.is_for_file { 1..=u32::MAX } else { it.line..=last };
+        found.is_for(&[gate]).then_some(Suppressed { lines, reason: found.reason })
     };
     document.comments.iter().filter_map(read).collect()
 }
@@ -39,9 +38,8 @@ fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppres
 /// Why `problem` does not count, if it does not. A suppression of it that has no reason is told in its detail.
 pub(crate) fn reason(context: &Context, gate: &str, problem: &mut Problem) -> Option<String> {
     let exemption = context.graph.policy.exemptions.iter().map(|it| &it.0).find(|it| {
-        it.rule.as_deref() == Some(gate)
-            && it.symbol.as_ref().is_none_or(|symbol| *symbol == problem.subject)
-            && (it.paths.is_empty() || path::ancestors(&problem.file).any(|path| it.paths.has(path)))
+        // An exemption that names no rule is for findings, and does not turn a gate off.
+        it.rule.is_some() && it.is_for(gate, &[], &problem.file, Some(&problem.subject))
     });
     let inline = suppressions(context, &problem.file, gate)
         .into_iter()

@@ -1,52 +1,62 @@
 //! Exemptions in the config and suppressions in comments. Each needs a reason, and one that does nothing is a finding.
 
+use std::ops::RangeInclusive;
+
 use coderec_graph::{FileId, FileRole};
+use coderec_packs::Suppression;
 use coderec_source::prose::{code, cut};
 use coderec_source::{Anchor, redact};
+use coderec_wiring::Unit;
 
-use crate::context::{Context, pattern, shown};
+use crate::context::{Context, shown};
 use crate::draft::{Draft, Judgement};
 use crate::words::Place;
-use crate::{Excuse, Finding, Kind, Rule, Verdict};
+use crate::{Excuse, Finding, Kind, Rule, Tracked, Verdict};
 
 pub(crate) const RULE: Rule = Rule::new("idle-exemption", Kind::Contradiction, |_| Vec::new())
     .finds("An exemption or a suppression that matches no finding, or a suppression that gives no reason.")
     .spares("An exemption in a config outside the source, and one for a rule that needs history when there is none.");
 
-const MARK: &str = "coderec-ignore";
-
-/// A comment such as `coderec-ignore unused-export: loaded by the host`.
-struct Suppression {
-    at: Anchor,
-    /// The last line that it covers.
-    until: u32,
-    rules: Vec<String>,
-    reason: String,
+/// A suppression in a file, with the lines that it covers.
+pub struct Suppressed<'t> {
+    pub comment: Suppression<'t>,
+    pub line: u32,
+    pub covered: RangeInclusive<u32>,
 }
 
-fn suppressions(context: &Context, file: FileId) -> Vec<Suppression> {
-    let form = pattern!(
-        r"(?://+|#+|/\*+|--|<!--|;|\{#|<%#)\s*coderec-ignore(-file)?(?:\s+([\w, -]*?))?\s*(?::(.*?))?\s*(?:\*/\}?|-->|#\}|%>)?\s*$"
-    );
-    let text = context.read(file).unwrap_or_default();
-    let lines: Vec<&str> = text.lines().collect();
-    let unit = context.unit(file).filter(|_| context.project()[file].is_source());
-    let read = |(index, line): (usize, &&str)| {
-        let found = form.captures(line)?;
-        let (part, number) = (|at| found.get(at).map_or("", |it| it.as_str()), index as u32 + 1);
-        let offset = line.as_ptr() as usize - text.as_ptr() as usize + found.get(0)?.start();
-        let in_string = unit.is_some_and(|it| !it.is_comment(offset as u32) && !part(0).starts_with('<'));
-        let is_alone = line[..found.get(0)?.start()].trim().len() < 2;
-        // Comments and decorators may stand between it and what it is about.
-        let between = lines[index + 1..]
-            .iter()
-            .take_while(|it| ["@", "#", "//", "/*", "*", "["].iter().any(|mark| it.trim_start().starts_with(mark)));
-        let until =
-            if part(1).is_empty() { number + u32::from(is_alone) * (between.count() as u32 + 1) } else { u32::MAX };
-        let rules = part(2).split([',', ' ']).filter(|it| !it.is_empty()).map(str::to_lowercase).collect();
-        (!in_string).then(|| Suppression { at: context.at(file, number), until, rules, reason: reason(part(3)) })
-    };
-    lines.iter().enumerate().filter_map(read).collect()
+/// The suppressions in `text`. `unit` tells its comments from its strings, if the file was parsed.
+pub fn suppressions<'t>(text: &'t str, unit: Option<&Unit>) -> Vec<Suppressed<'t>> {
+    if !text.contains(Suppression::MARK) {
+        return Vec::new();
+    }
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let mut found = Vec::new();
+    let mut next_offset = 0;
+    for (index, text) in lines.iter().enumerate() {
+        let offset = next_offset;
+        next_offset += text.len();
+        let Some(comment) = Suppression::parse(text.trim_end()) else { continue };
+        // The parser of a component sees only its script, and not the comments of its markup.
+        let is_markup = text[comment.start..].starts_with('<');
+        if !is_markup && unit.is_some_and(|unit| !unit.is_comment((offset + comment.start) as u32)) {
+            continue;
+        }
+        let line = index as u32 + 1;
+        // A brace may stand before a comment in JSX.
+        let stands_alone = text[..comment.start].trim().len() < 2;
+        let covered = if comment.is_for_file {
+            1..=u32::MAX
+        } else if stands_alone {
+            // Comments and decorators may stand between it and what it is about.
+            let is_between =
+                |line: &&&str| ["@", "#", "//", "/*", "*", "["].iter().any(|mark| line.trim_start().starts_with(mark));
+            line..=line + 1 + lines[index + 1..].iter().take_while(is_between).count() as u32
+        } else {
+            line..=line
+        };
+        found.push(Suppressed { comment, line, covered });
+    }
+    found
 }
 
 fn reason(written: &str) -> String {
@@ -76,15 +86,8 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
     for (it, line) in &policy.exemptions {
         let given =
             Excuse { reason: reason(&it.reason), anchor: policy.is_inside.then(|| Anchor::line(&policy.file, *line)) };
-        let has_id = |finding: &Finding, id: &str| {
-            finding.tracking.aliases.iter().chain([&finding.id]).any(|own| own.eq_ignore_ascii_case(id))
-        };
         let is_used = excuse(all, &given, |finding| {
-            it.id.as_ref().is_none_or(|id| has_id(finding, id))
-                && it.rule.as_ref().is_none_or(|rule| *rule == finding.rule)
-                && (it.symbol.is_none() || it.symbol == finding.symbol)
-                && (it.paths.is_empty()
-                    || coderec_source::path::ancestors(&finding.file).any(|path| it.paths.has(path)))
+            it.is_for(&finding.rule, &finding.ids(), &finding.file, finding.symbol.as_deref())
         });
         idle.extend(
             given
@@ -95,7 +98,7 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
                 .map(|at| unmatched(&given.reason, at)),
         );
     }
-    let mut files: Vec<FileId> = [MARK, "coderec-ignore-file"]
+    let mut files: Vec<FileId> = [Suppression::MARK, "coderec-ignore-file"]
         .iter()
         .flat_map(|it| context.words.all(it))
         .filter(|it| it.place != Place::Doc && context.project()[it.file].role != FileRole::Test)
@@ -103,30 +106,36 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
         .collect();
     files.sort_unstable();
     files.dedup();
-    for it in files.into_iter().flat_map(|file| suppressions(context, file)) {
-        if it.reason.is_empty() {
-            let steelman =
-                format!("Whoever wrote {} may have had a reason, but the next reader cannot check it.", code(&it.at));
-            let judgement = Judgement::downgraded(steelman, "The finding that it is meant to drop stays open.");
-            let form = format!("The form is {}.", code(format!("{MARK} RULE: REASON")));
-            idle.push(
-                Draft::new(MARK, "A suppression gives no reason, and does not count".to_owned(), it.at, judgement)
-                    .evidence([form]),
-            );
-            continue;
+    for file in files {
+        let text = context.read(file).unwrap_or_default();
+        let unit = context.unit(file).filter(|_| context.project()[file].is_source());
+        for Suppressed { comment, line, covered } in suppressions(&text, unit) {
+            let at = context.at(file, line);
+            if comment.reason.is_empty() {
+                idle.push(without_reason(at));
+                continue;
+            }
+            let given = Excuse { reason: reason(comment.reason), anchor: Some(at.clone()) };
+            let is_used = excuse(all, &given, |finding| {
+                // A finding about a whole file is at its first line, where no comment can stand above it.
+                let is_of_file = finding.line == 1 && finding.symbol.is_none() && !comment.names.is_empty();
+                finding.file == at.file
+                    && (covered.contains(&finding.line) || is_of_file)
+                    && comment.is_for(&[&[&*finding.rule], &finding.ids()[..]].concat())
+            });
+            let may_be_of_other = comment.names.iter().any(|name| is_unseen(&name.to_lowercase()) || is_of_hunt(name));
+            if !is_used && !may_be_of_other {
+                idle.push(unmatched(&given.reason, at));
+            }
         }
-        let first = if it.until == u32::MAX { 1 } else { it.at.line };
-        let covers = |file: &str, line| file == it.at.file && (first..=it.until).contains(&line);
-        let is_used = excuse(all, &Excuse { reason: it.reason.clone(), anchor: Some(it.at.clone()) }, |finding| {
-            let is_named = it.rules.is_empty()
-                || it.rules.iter().any(|name| *name == finding.rule || name.eq_ignore_ascii_case(&finding.id));
-            let is_of_file =
-                finding.line == 1 && finding.symbol.is_none() && !it.rules.is_empty() && finding.file == it.at.file;
-            is_named && (covers(&finding.file, finding.line) || is_of_file)
-        });
-        idle.extend(
-            (!is_used && !it.rules.iter().any(|rule| is_unseen(rule))).then(|| unmatched(&it.reason, it.at.clone())),
-        );
     }
     idle
+}
+
+fn without_reason(at: Anchor) -> Draft {
+    let steelman = format!("Whoever wrote {} may have had a reason, but the next reader cannot check it.", code(&at));
+    let judgement = Judgement::downgraded(steelman, "The finding that it is meant to drop stays open.");
+    let form = format!("The form is {}.", code(format!("{} RULE: REASON", Suppression::MARK)));
+    Draft::new(Suppression::MARK, "A suppression gives no reason, and does not count".to_owned(), at, judgement)
+        .evidence([form])
 }

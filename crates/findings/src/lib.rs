@@ -23,6 +23,7 @@ pub use context::Inputs;
 pub use decisions::{
     Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason, rationale, register,
 };
+pub use exemptions::{Suppressed, suppressions};
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};
 pub use liveness::{Lineage, Reach, reach};
 pub use rules::{RULES, Rule};

@@ -33,10 +33,7 @@ pub fn examine(inputs: Inputs) -> Vec<Finding> {
 /// kept only if it `holds` in the whole.
 pub fn examine_part(inputs: Inputs, mut holds: impl FnMut(&Finding) -> bool) -> Vec<Finding> {
     let context = Context::of(inputs);
-    let of_rule = |rule: &Rule| {
-        (rule.check)(&context).into_iter().filter_map(|it| finish(&context, rule, it)).collect::<Vec<_>>()
-    };
-    let mut all: Vec<Finding> = RULES.par_iter().with_max_len(1).flat_map_iter(of_rule).collect();
+    let mut all = run(&context, RULES);
     tell_apart(&mut all);
     let idle = exemptions::apply(&context, &mut all);
     let mut idle: Vec<Finding> = idle.into_iter().filter_map(|it| finish(&context, &exemptions::RULE, it)).collect();
@@ -51,6 +48,14 @@ pub fn examine_part(inputs: Inputs, mut holds: impl FnMut(&Finding) -> bool) -> 
     group(&mut all);
     rank(&mut all);
     all
+}
+
+fn run(context: &Context, rules: &[Rule]) -> Vec<Finding> {
+    let of_rule = |rule: &Rule| {
+        let findings = || (rule.check)(context).into_iter().filter_map(|draft| finish(context, rule, draft)).collect();
+        context.project().run_rule::<Vec<Finding>>(rule.name, ".", findings).unwrap_or_default()
+    };
+    rules.par_iter().with_max_len(1).flat_map_iter(of_rule).collect()
 }
 
 fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
@@ -224,4 +229,30 @@ fn rank(all: &mut [Finding]) {
     let places: FxHashMap<String, (Verdict, crate::Severity, usize, usize)> =
         rows.into_iter().enumerate().map(place).collect();
     all.sort_by_cached_key(|it| (places[&row(it)], it.severity, it.file.clone(), it.line, it.id.clone()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::draft::Judgement;
+
+    #[test]
+    fn a_rule_that_panics_is_a_gap_and_the_others_run() {
+        let (graph, modules) = crate::fixture::analyse("-- a.py --\n");
+        let mut calls = Calls::of(&graph);
+        let units = Units::new(&graph.project);
+        let wiring = Wiring::of(&graph, &mut calls, &units);
+        let log = Log::default();
+        let inputs =
+            Inputs { graph: &graph, modules: &modules, calls: &calls, wiring: &wiring, units: &units, log: &log };
+        let rules = [
+            Rule::new("broken", Kind::Coupling, |_| panic!("a fault")),
+            Rule::new("sound", Kind::Coupling, |_| {
+                vec![Draft::new("a", "A".to_owned(), Anchor::line("a.py", 1), Judgement::default())]
+            }),
+        ];
+        let found = run(&Context::of(inputs), &rules);
+        assert_eq!(found.iter().map(|finding| &finding.rule).collect::<Vec<_>>(), ["sound"]);
+        assert!(graph.project.gaps()[0].cause.starts_with("the rule broken failed"));
+    }
 }

@@ -86,6 +86,11 @@ pub trait Tracked {
         false
     }
 
+    /// Its id, and the others that it has had.
+    fn ids(&self) -> Vec<&str> {
+        self.tracking().aliases.iter().map(String::as_str).chain([self.stable_id()]).collect()
+    }
+
     fn reference(&self) -> Reference<'_> {
         Reference { id: self.stable_id(), file: self.file(), digest: &self.tracking().digest }
     }

@@ -1,9 +1,9 @@
 //! The mechanical skeptic. It can refute a finding, document it or lower it, and never confirms one.
 
-use coderec_findings::{Finding as Coherence, Severity};
+use coderec_findings::{Finding as Coherence, Severity, Tracked, suppressions};
 use coderec_graph::{FileId, FileRole, is_auxiliary};
 use coderec_source::prose::{code, cut, flat_code};
-use coderec_source::{Anchor, path, pattern};
+use coderec_source::{Anchor, pattern, redact};
 use coderec_syntax::{Flags, Flow, Kind, Node, Role, Span};
 use coderec_wiring::Unit;
 use rustc_hash::FxHashSet;
@@ -39,12 +39,9 @@ fn comments_at(unit: &Unit, line: u32) -> Vec<Span> {
     found
 }
 
-/// Whether `comment` turns off the rule `name`, by that name, by a linter's name for it, or by naming no rule.
+/// Whether `comment` turns off a linter's counterpart of the rule `name`, or all of a linter's rules.
 fn suppresses(comment: &str, name: &str) -> bool {
     let aliases = RULES.iter().find(|it| it.name == name).map_or("", |it| it.aliases);
-    if let Some(own) = pattern!(r"coderec-ignore(?:-file)?\s*([\w, -]*):\s*\S").captures(comment) {
-        return own[1].trim().is_empty() || own[1].split([',', ' ']).any(|it| it == name);
-    }
     let mark = pattern!(
         r"(?i-u:noqa|nolint|nosec|eslint-disable(?:-next-line|-line)?|biome-ignore|rubocop:disable|pylint: ?disable|type: ?ignore|lint:ignore|phpstan-ignore(?:-next-line|-line)?|noinspection)(.*)"
     );
@@ -99,22 +96,18 @@ impl<'a> Skeptic<'a> {
             return Some(format!("It was accepted in triage: \"{}\"", flat_code(why)));
         }
         let (policy, path) = (&self.repo.inputs.graph.policy, &self.repo.project[file].path);
-        let ids = || finding.tracking.aliases.iter().chain([&finding.fingerprint]);
-        let has_id = |id: &String| ids().any(|own| own.eq_ignore_ascii_case(id));
-        let exemption = policy.exemptions.iter().map(|it| &it.0).find(|it| {
-            it.id.as_ref().is_none_or(has_id)
-                && it.rule.as_ref().is_none_or(|rule| *rule == finding.rule)
-                && it.symbol.is_none()
-                && (it.paths.is_empty() || path::ancestors(path).any(|path| it.paths.has(path)))
-        });
+        let ids = finding.ids();
+        let exemption = policy.exemptions.iter().map(|it| &it.0).find(|it| it.is_for(&finding.rule, &ids, path, None));
         if let Some(it) = exemption {
             return Some(format!("The config exempts it: \"{}\"", flat_code(&it.reason)));
+        }
+        if let Some(said) = self.suppression(file, line, &[&[&*finding.rule], &ids[..]].concat()) {
+            return Some(said);
         }
         let unit = self.repo.unit(file)?;
         // What turns a whole linter off for a file says nothing of one fault in it.
         let for_file = unit.body.comments().iter().take(20).copied().filter(|it| {
-            pattern!(r"coderec-ignore-file|^/\*\s*eslint-disable\s+[\w@]|(flake8|ruff): noqa: *\w")
-                .is_match(it.of(unit.body.text()))
+            pattern!(r"^/\*\s*eslint-disable\s+[\w@]|(flake8|ruff): noqa: *\w").is_match(it.of(unit.body.text()))
         });
         let comment = comments_at(unit, line).into_iter().chain(for_file).find(|it| {
             let text = it.of(unit.body.text());
@@ -126,6 +119,18 @@ impl<'a> Skeptic<'a> {
             code(unit.anchor(comment)),
             code(cut(&flat_code(&unit.excerpt(comment)), 200))
         ))
+    }
+
+    /// What a `coderec-ignore` comment says of a finding at `line` whose rule and ids are `names`.
+    fn suppression(&self, file: FileId, line: u32, names: &[&str]) -> Option<String> {
+        let (path, unit) = (&self.repo.project[file].path, self.repo.unit(file));
+        let read = if unit.is_none() { self.repo.project.tree().read_text(path).ok() } else { None };
+        let text = unit.map(|unit| unit.body.text()).or(read.as_deref())?;
+        let found = suppressions(text, unit).into_iter().find(|found| {
+            found.covered.contains(&line) && found.comment.is_for(names) && !found.comment.reason.is_empty()
+        })?;
+        let reason = cut(&flat_code(&redact::clean(found.comment.reason)), 200);
+        Some(format!("A comment at {} says so: {}", code(Anchor::line(path, found.line)), code(reason)))
     }
 
     /// Why a fault at this place does little harm, if it does.

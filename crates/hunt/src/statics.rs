@@ -79,29 +79,38 @@ fn finding(repo: &Repo, rule: &Rule, file: FileId, hit: Hit) -> Option<Finding> 
     Some(finding)
 }
 
-fn in_tree(code: &Code) -> Vec<(&'static Rule, Hit)> {
+fn in_tree<'r>(code: &Code, rules: &'r [Rule]) -> Vec<(&'r Rule, Hit)> {
     let mut by_kind: Vec<Vec<(&Rule, OnNode)>> = vec![Vec::new(); Kind::Type as usize + 1];
-    for rule in RULES {
+    for rule in rules {
         if let Check::Nodes(kinds, families, check) = rule.check
             && (families.is_empty() || families.contains(&code.family))
         {
-            kinds.iter().for_each(|kind| by_kind[*kind as usize].push((rule, check)));
+            for kind in kinds {
+                by_kind[*kind as usize].push((rule, check));
+            }
         }
     }
-    let of_node = |node| {
-        by_kind[Node::kind(node) as usize].iter().filter_map(move |(rule, check)| Some((*rule, check(code, node)?)))
-    };
-    code.root.walk().flat_map(of_node).collect()
+    let mut hits = Vec::new();
+    for node in code.root.walk() {
+        by_kind[node.kind() as usize].retain(|(rule, check)| {
+            let outcome = code.repo.project.run_rule(rule.name, &code.unit.path, || check(code, node));
+            let has_failed = outcome.is_none();
+            hits.extend(outcome.flatten().map(|hit| (*rule, hit)));
+            !has_failed
+        });
+    }
+    hits
 }
 
-fn in_file(repo: &Repo, file: FileId) -> Vec<Finding> {
-    let unit = repo.unit(file);
-    let mut hits = unit.and_then(|unit| Code::of(repo, unit)).map(|code| in_tree(&code)).unwrap_or_default();
-    let read = unit.is_none().then(|| repo.project.tree().read_text(&repo.project[file].path).ok()).flatten();
+fn in_file(repo: &Repo, file: FileId, rules: &[Rule]) -> Vec<Finding> {
+    let (path, unit) = (&repo.project[file].path, repo.unit(file));
+    let mut hits = unit.and_then(|unit| Code::of(repo, unit)).map(|code| in_tree(&code, rules)).unwrap_or_default();
+    let read = unit.is_none().then(|| repo.project.tree().read_text(path).ok()).flatten();
     if let Some(text) = unit.map(|it| it.body.text()).or(read.as_deref()) {
-        for rule in RULES {
+        for rule in rules {
             if let Check::Text(check) = rule.check {
-                hits.extend(check(repo, file, text).into_iter().map(|it| (rule, it)));
+                let found = repo.project.run_rule(rule.name, path, || check(repo, file, text));
+                hits.extend(found.into_iter().flatten().map(|hit| (rule, hit)));
             }
         }
     }
@@ -126,7 +135,7 @@ fn adopted(repo: &Repo, it: &Coherence, files: &[FileId]) -> Option<Finding> {
 
 /// `files` are sorted. A finding that is not confirmed is a candidate.
 pub(crate) fn find(repo: &Repo, files: &[FileId], coherence: &[Coherence]) -> Vec<Finding> {
-    let mut all: Vec<Finding> = files.par_iter().flat_map_iter(|file| in_file(repo, *file)).collect();
+    let mut all: Vec<Finding> = files.par_iter().flat_map_iter(|file| in_file(repo, *file, RULES)).collect();
     all.extend(coherence.iter().filter_map(|it| adopted(repo, it, files)));
     all
 }
@@ -137,9 +146,52 @@ pub(crate) fn find_in_change(repo: &Repo, before: &Graph, files: &[FileId]) -> V
     for rule in RULES {
         let Check::Change(check) = rule.check else { continue };
         for &file in files {
-            let hits = check(before, repo.inputs.graph, file);
-            all.extend(hits.into_iter().filter_map(|hit| finding(repo, rule, file, hit)));
+            let hits =
+                repo.project.run_rule(rule.name, &repo.project[file].path, || check(before, repo.inputs.graph, file));
+            all.extend(hits.into_iter().flatten().filter_map(|hit| finding(repo, rule, file, hit)));
         }
     }
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use coderec_findings::Inputs;
+    use coderec_graph::{Calls, Modules};
+    use coderec_source::MemoryTree;
+    use coderec_wiring::{Units, Wiring};
+
+    use super::*;
+    use crate::Finder;
+
+    #[test]
+    fn a_panic_costs_one_rule_on_one_file() {
+        let graph = Graph::build(Arc::new(MemoryTree::new([("a.py", "bad\n"), ("b.py", "good\n")])), None, &());
+        let mut calls = Calls::of(&graph);
+        let (units, modules, log) = (Units::new(&graph.project), Modules::draw(&graph), Default::default());
+        let wiring = Wiring::of(&graph, &mut calls, &units);
+        let repo = Repo::of(Inputs {
+            graph: &graph,
+            modules: &modules,
+            calls: &calls,
+            wiring: &wiring,
+            units: &units,
+            log: &log,
+        });
+        let rule =
+            |name, check| Rule::new(name, Finder::Semantic, Severity::Low, Check::Nodes(&[Kind::Name], &[], check));
+        let rules = [
+            rule("brittle", |code, name| {
+                assert_ne!(name.text(), "bad");
+                Some(code.hit(name, "", "", ""))
+            }),
+            rule("sound", |code, name| Some(code.hit(name, "", "", ""))),
+        ];
+        let fired =
+            |path| in_file(&repo, graph.project.id(path).unwrap(), &rules).into_iter().map(|finding| finding.rule);
+        assert!(fired("a.py").eq(["sound"]) && fired("b.py").eq(["brittle", "sound"]));
+        assert_eq!(graph.project.gaps().iter().map(|gap| &gap.file).collect::<Vec<_>>(), ["a.py"]);
+    }
 }

@@ -10,6 +10,7 @@ mod policy;
 mod probe;
 mod routing;
 mod selector;
+mod suppression;
 
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use format::{
@@ -22,6 +23,7 @@ pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};
 pub use probe::{Per, Probe};
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};
+pub use suppression::Suppression;
 
 macro_rules! built_in {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("built_in/", $name, ".toml")))),*] };

@@ -39,6 +39,16 @@ pub struct Exemption {
     pub reason: String,
 }
 
+impl Exemption {
+    /// Whether it is for a finding of `rule` in `file`, which has any of `ids` and is about `symbol`.
+    pub fn is_for(&self, rule: &str, ids: &[&str], file: &str, symbol: Option<&str>) -> bool {
+        self.id.as_ref().is_none_or(|id| ids.iter().any(|own| own.eq_ignore_ascii_case(id)))
+            && self.rule.as_ref().is_none_or(|own| own == rule)
+            && self.symbol.as_deref().is_none_or(|own| Some(own) == symbol)
+            && (self.paths.is_empty() || coderec_source::path::ancestors(file).any(|path| self.paths.has(path)))
+    }
+}
+
 /// Forbids some text, or some imports, in some files.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

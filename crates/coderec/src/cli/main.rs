@@ -37,6 +37,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const SHOWN_GAPS: usize = 5;
 
 fn main() -> ExitCode {
+    // The message of a panic may quote the source, with its secrets.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+        let _ = writeln!(io::stderr(), "error: a bug in coderec{place}");
+    }));
     let reply = match Cli::try_parse() {
         Ok(cli) => answer(&cli),
         Err(_) if std::env::args_os().len() == 1 => Reply::plain(manual::WELCOME.to_owned()),

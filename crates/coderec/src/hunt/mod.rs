@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use coderec_codemap::{Index, SpecConfig};
-use coderec_graph::Modules;
+use coderec_graph::{GapKind, Modules};
 use coderec_hunt::{Answer, Finding, Layer, Request, Triaged, Verdict};
 use coderec_report::hunt::{Folder, HuntFile, Rendered, Status};
 use coderec_report::{Ruling, html};
@@ -154,10 +154,9 @@ impl Session {
 
         let (project, models) = (&graph.project, self.models.usage());
         let read: Vec<_> = request.files.iter().map(|it| &project[*it]).filter(|it| it.is_source()).collect();
-        let unread = project
-            .gaps()
-            .into_iter()
-            .filter(|it| project.id(&it.file).is_some_and(|id| request.files.binary_search(&id).is_ok()));
+        let unread = project.gaps().into_iter().filter(|it| {
+            it.kind == GapKind::Rule || project.id(&it.file).is_some_and(|id| request.files.binary_search(&id).is_ok())
+        });
         gaps.extend(
             models.gaps.iter().cloned().chain(unread.map(|it| format!("{}: {}", redact::clean(&it.file), it.cause))),
         );

@@ -8,6 +8,7 @@ mod vendored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, Range};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use coderec_source::hash::Digest;
@@ -101,6 +102,8 @@ pub enum GapKind {
     Wiring,
     /// The rest of the repository, of which the root is only a part.
     Partial,
+    /// A rule failed, on one file or on the whole source.
+    Rule,
 }
 
 /// A file that could not be read in full.
@@ -345,6 +348,17 @@ impl Project {
 
     pub fn report(&self, gap: Gap) {
         self.gaps.lock().unwrap_or_else(PoisonError::into_inner).insert(gap);
+    }
+
+    /// Runs the rule `name` on `file`, which is `.` for the whole source. If it panics, that is reported as a gap, and the
+    /// run goes on without its result.
+    pub fn run_rule<T>(&self, name: &str, file: &str, rule: impl FnOnce() -> T) -> Option<T> {
+        let result = panic::catch_unwind(AssertUnwindSafe(rule)).ok();
+        if result.is_none() {
+            let cause = format!("the rule {name} failed, which is a bug in coderec; its findings are missing");
+            self.report(Gap { kind: GapKind::Rule, file: file.to_owned(), line: None, cause });
+        }
+        result
     }
 
     pub fn gaps(&self) -> Vec<Gap> {

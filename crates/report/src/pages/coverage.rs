@@ -23,6 +23,7 @@ pub(super) fn summary(report: &Report) -> Option<String> {
         (gaps(&[GapKind::Skipped]), "source file", "skipped"),
         (gaps(&[GapKind::Manifest, GapKind::Config]), "manifest or config file", "not read"),
         (gaps(&[GapKind::Wiring]), "file", "too large to evaluate"),
+        (gaps(&[GapKind::Rule]), "rule", "that failed"),
         (gaps(&[GapKind::Partial]), "file", "that the rest of the repository may use"),
         (unresolved, "import", "unresolved"),
         (report.wiring.routes.unknown.len(), "route", "with a computed path"),
