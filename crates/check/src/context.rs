@@ -48,13 +48,20 @@ impl<'g> Context<'g> {
                     && ["SKILL.md", "README.md", "AGENTS.md", "CLAUDE.md"].contains(&path::name(&it.path));
             ["md", "mdx", "markdown"].contains(&path::extension(&it.path)) && is_own && !is_fixture(&it.path)
         });
-        let read = |file: &coderec_graph::File| match project.tree().read_text(&file.path) {
-            Ok(text) => rayon::iter::Either::Left(Document::parse(&file.path, text)),
-            Err(cause) => rayon::iter::Either::Right(
-                Problem::new(&file.path, 1, Kind::Input, "", format!("cannot be read: {cause}")).at(Level::Warn),
-            ),
+        let read = |file: &coderec_graph::File| {
+            let warning = |line, message| Problem::new(&file.path, line, Kind::Input, "", message).at(Level::Warn);
+            match project.decode(&file.path) {
+                Ok(decoded) => {
+                    let message = format!("has bytes that are not valid {}", decoded.encoding.name());
+                    let problem = decoded.malformed_line.map(|line| warning(line, message));
+                    (Some(Document::parse(&file.path, decoded.text)), problem)
+                }
+                Err(cause) => (None, Some(warning(1, format!("cannot be read: {cause}")))),
+            }
         };
-        let (documents, unread) = files.partition_map(read);
+        let (documents, unread): (Vec<_>, Vec<_>) = files.map(read).unzip();
+        let documents = documents.into_iter().flatten().collect();
+        let unread = unread.into_iter().flatten().collect();
         let generators = pattern!(
             r"(^|/)(mkdocs\.ya?ml|docusaurus\.config\.\w+|_config\.yml|hugo\.\w+|book\.toml|conf\.py|astro\.config\.\w+|docs\.json|mint\.json|_sidebar\.md|docfx\.json|contentlayer\.config\.\w+|\.vitepress/config\.\w+|\.vuepress/config\.\w+)$"
         );

@@ -70,7 +70,7 @@ pub(crate) fn spec_config(dir: &Path) -> Result<Option<String>, Error> {
     } else {
         Err(std::io::Error::other("it is a link, or no file"))
     };
-    let text = bytes.and_then(|it| text::decode(it).ok_or_else(|| std::io::Error::other("a binary file")));
+    let text = bytes.and_then(|bytes| Ok(text::decode_exactly(&bytes)?));
     text.map(Some).map_err(|cause| Error::NoSpecConfig { file, cause })
 }
 

@@ -40,7 +40,7 @@ fn target(given: &str) -> Result<Target, Error> {
     let read = || {
         let unread = |cause: String| Error::NoTarget { given: redact::clean(given).into_owned(), cause };
         let bytes = std::fs::read(given).map_err(|error| unread(error.to_string()))?;
-        Ok(Target::parse(given, &text::decode(bytes).ok_or_else(|| unread("it is not text".to_owned()))?)?)
+        Ok(Target::parse(given, &text::decode_exactly(&bytes).map_err(|cause| unread(cause.to_string()))?)?)
     };
     Target::built_in(given).map_or_else(read, Ok)
 }

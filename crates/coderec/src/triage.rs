@@ -39,7 +39,7 @@ pub struct Export {
 
 pub(crate) fn team_text(source: &Source) -> Result<String, Error> {
     source
-        .file(TEAM_FILE)
+        .exact_file(TEAM_FILE)
         .map(Option::unwrap_or_default)
         .map_err(|cause| Error::Team(format!("{cause}; restore it, or take it out")))
 }
@@ -94,8 +94,8 @@ impl Session {
         let refuse = |cause: String| Error::Input { file: file.to_owned(), cause };
         let bytes =
             std::fs::read(file).map_err(|cause| refuse(format!("{cause}; give the file that the page exported")))?;
-        let text =
-            coderec_source::text::decode(bytes).ok_or_else(|| refuse("it is not text; export it again".to_owned()))?;
+        let text = coderec_source::text::decode_exactly(&bytes)
+            .map_err(|cause| refuse(format!("{cause}; export it again")))?;
         let decisions = Team::parse(&text).map_err(|cause| refuse(cause.to_string()))?;
         let Opened { store, source, .. } = options.open()?;
         places::outside(store.dir(), source.root())?;

@@ -87,12 +87,11 @@ fn an_encoded_file_reads_as_its_clean_twin() {
         ("a.go", "package a // café\nimport \"b\"\n\nfunc f() {}\n"),
         ("a.rs", "// café\nuse b;\n\nfn f() {}\n"),
     ];
-    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.chars().map(|c| c as u8).collect(),
     ];
     for (path, text) in samples {
         let summary = |bytes: Vec<u8>| {
@@ -103,6 +102,20 @@ fn an_encoded_file_reads_as_its_clean_twin() {
         assert_eq!((clean.imports[0].line, clean.decls[0].line), (2, 4));
         encodings.iter().for_each(|encode| assert_eq!(summary(encode(text)), clean, "{path}"));
     }
+}
+
+#[test]
+fn a_file_with_malformed_bytes_is_analysed_and_is_a_gap() {
+    let files =
+        [("a.py", &b"import b\n# caf\xe9\n"[..]), ("b.py", b""), ("requirements.txt", b"# \xe9t\xe9\nflask==3.0\n")];
+    let graph = Graph::build(Arc::new(MemoryTree::new(files)), None, &());
+    let gaps: Vec<_> = graph.project.gaps().into_iter().map(|gap| (gap.kind, gap.file, gap.line)).collect();
+    assert_eq!(
+        gaps,
+        [(GapKind::Encoding, "a.py".into(), Some(2)), (GapKind::Encoding, "requirements.txt".into(), Some(1))]
+    );
+    assert_eq!(edges(&graph), ["a.py > b.py"]);
+    assert_eq!(graph.packages.dependencies[0].name, "flask");
 }
 
 #[test]

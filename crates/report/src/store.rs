@@ -24,6 +24,8 @@ pub enum StoreError {
     Unreadable { path: PathBuf, cause: String },
     #[error("cannot read {}: {cause}; restore it, or move it away", .path.display())]
     Stored { path: PathBuf, cause: String },
+    #[error("cannot read {}: {cause}; save it as UTF-8, then run again. Nothing was overwritten", .path.display())]
+    NotText { path: PathBuf, cause: text::NotText },
     #[error("{} was not written by coderec and would be replaced; move it, or give another folder with --out", .0.display())]
     Foreign(PathBuf),
     #[error("{} has the format {version}, which this coderec does not know; upgrade coderec", .path.display())]
@@ -58,7 +60,12 @@ impl Store {
     pub fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
         let unreadable = |cause: String| StoreError::Unreadable { path: self.dir.join(name), cause };
         match fs::read(self.dir.join(name)) {
-            Ok(bytes) => text::decode(bytes).map(Some).ok_or_else(|| unreadable("it is not text".to_owned())),
+            Ok(bytes) => match text::decode_exactly(&bytes) {
+                Ok(text) => Ok(Some(text)),
+                // Nobody edits this one, so it is damaged, and not saved in another encoding.
+                Err(cause) if name == JSON_FILE => Err(unreadable(cause.to_string())),
+                Err(cause) => Err(StoreError::NotText { path: self.dir.join(name), cause }),
+            },
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
             Err(error) => Err(unreadable(error.to_string())),
         }

@@ -224,13 +224,22 @@ impl Source {
 
     /// The text of one file, listed or not, if it exists. A link is not followed.
     pub fn file(&self, name: &str) -> std::io::Result<Option<String>> {
+        Ok(self.decoded_file(name)?.map(|decoded| decoded.text))
+    }
+
+    /// The same, but malformed bytes are an error.
+    pub fn exact_file(&self, name: &str) -> std::io::Result<Option<String>> {
+        Ok(self.decoded_file(name)?.map(crate::text::Decoded::exact).transpose()?)
+    }
+
+    fn decoded_file(&self, name: &str) -> std::io::Result<Option<crate::text::Decoded>> {
         let file = self.root.join(name);
         if file.symlink_metadata().is_err() {
             return Ok(None);
         }
         let is_plain = dunce::canonicalize(&file)? == file
             && file.metadata().is_ok_and(|it| it.is_file() && it.len() <= crate::MAX_FILE_BYTES);
-        let text = if is_plain { crate::text::decode(std::fs::read(&file)?) } else { None };
+        let text = if is_plain { crate::text::Decoded::of(&std::fs::read(&file)?).ok() } else { None };
         text.map(Some).ok_or_else(|| std::io::Error::other("it is a link, or no text file"))
     }
 

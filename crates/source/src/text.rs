@@ -1,38 +1,88 @@
 //! Bytes to text, and offsets to lines.
 
+use std::io;
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
-/// Decodes a file so that it equals its clean twin: UTF-8, no byte-order mark, `\n` line ends.
-///
-/// UTF-16 is known by its mark or by its zero bytes. What is not UTF-8 is read as Latin-1.
-/// Gives `None` for a binary file.
-pub fn decode(bytes: Vec<u8>) -> Option<String> {
-    let text = match Encoding::for_bom(&bytes).or_else(|| unmarked_utf16(&bytes)) {
-        Some((encoding, mark)) => encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned(),
-        None => match String::from_utf8(bytes).map_err(|error| error.into_bytes()) {
-            Ok(text) => text,
-            // What is compressed has few zeros, but its header has some.
-            Err(bytes) if memchr::memchr_iter(0, &bytes[..bytes.len().min(8192)]).count() > 2 => return None,
-            Err(bytes) => WINDOWS_1252.decode_without_bom_handling(&bytes).0.into_owned(),
-        },
-    };
-    // One zero in a string literal is still source.
-    let head = &text.as_bytes()[..text.len().min(8192)];
-    if memchr::memchr_iter(0, head).count() * 200 > head.len() {
-        return None;
-    }
-    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
-        return Some(text);
-    }
-    Some(if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") })
+/// How much of a file's start decides whether it is binary.
+const SNIFFED_BYTES: usize = 8192;
+
+/// Why bytes cannot be taken as text without loss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotText {
+    #[error("a binary file")]
+    Binary,
+    #[error("line {line} is not valid {encoding}")]
+    Malformed { line: u32, encoding: &'static str },
 }
 
-fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    let head = bytes.get(..8)?;
-    let zero_at = |side| head.iter().enumerate().all(|(at, &byte)| (byte == 0) == (at % 2 == side));
-    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|(side, _)| zero_at(*side)).map(|(_, encoding)| (encoding, 0))
+impl From<NotText> for io::Error {
+    fn from(cause: NotText) -> Self {
+        Self::new(io::ErrorKind::InvalidData, cause)
+    }
+}
+
+/// The text of a file, with no byte-order mark and with `\n` line ends.
+#[derive(Debug)]
+pub struct Decoded {
+    /// Each malformed sequence of bytes is U+FFFD here.
+    pub text: String,
+    pub encoding: &'static Encoding,
+    /// The first line that had malformed bytes.
+    pub malformed_line: Option<u32>,
+}
+
+impl Decoded {
+    /// Reads UTF-8, or UTF-16 where a byte-order mark says so. No other encoding is guessed at, since a wrong guess
+    /// cannot be told from a right one.
+    pub fn of(bytes: &[u8]) -> Result<Self, NotText> {
+        let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+        if is_binary(&text, is_malformed) {
+            return Err(NotText::Binary);
+        }
+        let text = if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+            text.into_owned()
+        } else if text.contains('\n') {
+            text.replace("\r\n", "\n")
+        } else {
+            text.replace('\r', "\n")
+        };
+        let mut malformed_line = None;
+        if is_malformed && let Some(offset) = text.find(char::REPLACEMENT_CHARACTER) {
+            malformed_line = Some(count_lines(&text.as_bytes()[..=offset]));
+        }
+        Ok(Self { text, encoding, malformed_line })
+    }
+
+    /// The text, unless decoding lost a part of it.
+    pub fn exact(self) -> Result<String, NotText> {
+        match self.malformed_line {
+            Some(line) => Err(NotText::Malformed { line, encoding: self.encoding.name() }),
+            None => Ok(self.text),
+        }
+    }
+
+    pub fn is_utf8(&self) -> bool {
+        self.encoding == UTF_8
+    }
+}
+
+fn is_binary(text: &str, is_malformed: bool) -> bool {
+    let head = &text.as_bytes()[..text.len().min(SNIFFED_BYTES)];
+    let zeros = memchr::memchr_iter(0, head).count();
+    // One zero in a string literal is still source. What is compressed has few zeros, but its header has some.
+    zeros * 200 > head.len() || is_malformed && zeros > 2
+}
+
+/// The text of a file that is only looked at, with U+FFFD for malformed bytes. Gives `None` for a binary file.
+pub fn decode(bytes: Vec<u8>) -> Option<String> {
+    Decoded::of(&bytes).ok().map(|decoded| decoded.text)
+}
+
+/// The text of a file whose words are obeyed or written again, and so must not be altered by reading.
+pub fn decode_exactly(bytes: &[u8]) -> Result<String, NotText> {
+    Decoded::of(bytes)?.exact()
 }
 
 /// The last line counts whether or not a break ends it.
@@ -83,7 +133,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_encoding_gives_the_clean_text() {
+    fn utf8_and_marked_utf16_give_the_clean_text() {
         let clean = "# café\nx = 1\n";
         let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
         for bytes in [
@@ -92,13 +142,19 @@ mod tests {
             clean.replace('\n', "\r").into_bytes(),
             utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
             utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
-            utf16(clean, u16::to_le_bytes),
-            b"# caf\xe9\nx = 1\n".to_vec(),
         ] {
-            assert_eq!(decode(bytes).as_deref(), Some(clean));
+            assert_eq!(decode_exactly(&bytes).as_deref(), Ok(clean));
         }
         assert_eq!(decode(b"\x7fELF\0\0\0\0\0\x01".to_vec()), None);
         assert_eq!(decode([&b"\x89PNG\0\0\0"[..], &[0xe9; 2000]].concat()), None);
+    }
+
+    #[test]
+    fn no_other_encoding_is_guessed_at() {
+        let latin1 = b"x = 1\r\n\xe9t\xe9 = 2\r\n";
+        assert_eq!(decode(latin1.to_vec()).as_deref(), Some("x = 1\n\u{fffd}t\u{fffd} = 2\n"));
+        assert_eq!(decode_exactly(latin1), Err(NotText::Malformed { line: 2, encoding: "UTF-8" }));
+        assert_eq!(decode_exactly(b"x\0 \0=\0 \x001\0"), Err(NotText::Binary));
     }
 
     #[test]

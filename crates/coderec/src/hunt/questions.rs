@@ -15,7 +15,7 @@ const AT_A_TIME: usize = 4;
 fn given(file: &Path, last: &Folder) -> Result<Vec<Answer>, Error> {
     let refuse = |cause: String| Error::Input { file: file.to_owned(), cause: redact::clean(&cause).into_owned() };
     let bytes = std::fs::read(file).map_err(|cause| refuse(format!("{cause}; give the file that has the answers")))?;
-    let text = text::decode(bytes).ok_or_else(|| refuse("it is not text; save it as UTF-8".to_owned()))?;
+    let text = text::decode_exactly(&bytes).map_err(|cause| refuse(format!("{cause}; save it as UTF-8")))?;
     let mut answers: Vec<Answer> = match text.trim_start().starts_with('[') {
         true => serde_json::from_str(&text).map_err(|cause| refuse(format!("{cause}; correct it")))?,
         false => coderec_report::entries(&text, "answer").map_err(|cause| refuse(cause.to_string()))?,

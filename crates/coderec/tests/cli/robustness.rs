@@ -188,3 +188,17 @@ fn an_unchanged_map_is_recalled_until_anything_that_it_rests_on_changes() {
     repo.commit("Commit it all");
     assert!(!is_recalled());
 }
+
+#[test]
+fn a_document_with_malformed_bytes_is_a_gap() {
+    let repo = Repo::new("-- main.py --\nprint(1)\n");
+    repo.write("README.md", b"# Menu\n\nThe caf\xe9 opens at nine.\n");
+    repo.commit("Add a document in Latin-1");
+    let reply: serde_json::Value = serde_json::from_str(&repo.full(&[]).stdout).unwrap();
+    assert_eq!(reply["result"], "VALID");
+    let cause = "bytes that are not valid UTF-8; the rest of the file was read";
+    assert_eq!(
+        reply["gaps"],
+        serde_json::json!([{"kind": "encoding", "file": "README.md", "line": 3, "cause": cause}])
+    );
+}

@@ -173,3 +173,22 @@ fn a_shared_decision_can_be_taken_back() {
     repo.full(&[]);
     assert_eq!(decisions(&repo)[0], "src/cart.js ");
 }
+
+#[test]
+fn a_file_that_would_be_rewritten_is_refused_if_it_has_malformed_bytes() {
+    let repo = Repo::with_cid(TOOL);
+    let id = discount(&repo);
+    let deciding = ["triage", &id, "accept", "--why", "For the sale."];
+    let claiming = ["claims", "add", "A guess", "--grade", "unverified"];
+    for (name, args) in [("triage.md", deciding), ("claims.jsonl", claiming)] {
+        let file = repo.out.join(name);
+        let sound = fs::read(&file).unwrap_or_default();
+        let latin1 = [b"caf\xe9\n", &sound[..]].concat();
+        fs::write(&file, &latin1).unwrap();
+        let run = stored(&repo, &args);
+        assert_eq!(run.code, 2);
+        assert!(run.stderr.contains(&format!("{name}: line 1 is not valid UTF-8; save it as UTF-8")), "{}", run.stderr);
+        assert_eq!(fs::read(&file).unwrap(), latin1);
+        fs::write(&file, sound).unwrap();
+    }
+}

@@ -11,7 +11,7 @@ use super::{Cache, File, FileRole, Gap, GapKind};
 /// No larger file is parsed.
 const MAX_PARSED_BYTES: usize = 8 << 20;
 
-pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: FileRole) -> (File, Option<Gap>) {
+pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: FileRole) -> (File, Vec<Gap>) {
     let language = Language::of(path);
     let mut file = File {
         path: path.to_owned(),
@@ -26,7 +26,8 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: Fil
         public_digest: OnceLock::new(),
     };
     let gap = |kind, line, cause| Gap { kind, file: path.to_owned(), line, cause };
-    let gap = match language.map(|_| fill(&mut file, tree, cache)) {
+    let mut gaps = Vec::new();
+    let gap = match language.map(|_| fill(&mut file, tree, cache, &mut gaps)) {
         Some(Err(cause)) => Some(gap(GapKind::Skipped, None, cause)),
         _ => (file.summary().and_then(|summary| summary.error_line)).map(|line| {
             gap(
@@ -36,14 +37,17 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: Fil
             )
         }),
     };
-    (file, gap)
+    gaps.extend(gap);
+    (file, gaps)
 }
 
-fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>) -> Result<(), String> {
+fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>, gaps: &mut Vec<Gap>) -> Result<(), String> {
     let bytes = tree.read(&file.path).map_err(|error| format!("unreadable: {error}"))?;
     let digest = *file.digest.insert(Digest::of(&bytes));
-    let kept = file.is_product().then(|| bytes.clone());
-    let text = text::decode(bytes).ok_or("a binary file")?;
+    let decoded = text::Decoded::of(&bytes).map_err(|cause| cause.to_string())?;
+    gaps.extend(Gap::of_encoding(&file.path, &decoded));
+    let text = decoded.text;
+    let kept = file.is_product().then_some(bytes);
     if text.starts_with("version https://git-lfs") {
         return Err("a Git LFS pointer".to_owned());
     }

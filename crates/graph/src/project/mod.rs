@@ -12,6 +12,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use coderec_source::hash::Digest;
+use coderec_source::text::Decoded;
 use coderec_source::{IgnoreRules, Language, Listing, Tree, path, redact};
 use coderec_syntax::{Dialect, Family, Node, NodeId, Scopes, Span, Summary};
 use rayon::prelude::*;
@@ -104,6 +105,8 @@ pub enum GapKind {
     Partial,
     /// A rule failed, on one file or on the whole source.
     Rule,
+    /// A file that was analysed, but in which some bytes could not be decoded.
+    Encoding,
 }
 
 /// A file that could not be read in full.
@@ -113,6 +116,15 @@ pub struct Gap {
     pub file: String,
     pub line: Option<u32>,
     pub cause: String,
+}
+
+impl Gap {
+    /// The gap that malformed bytes leave in `file`, if it has any.
+    fn of_encoding(file: &str, decoded: &Decoded) -> Option<Self> {
+        let line = decoded.malformed_line?;
+        let cause = format!("bytes that are not valid {}; the rest of the file was read", decoded.encoding.name());
+        Some(Self { kind: GapKind::Encoding, file: file.to_owned(), line: Some(line), cause })
+    }
 }
 
 /// A parsed file's text, neutral tree and scopes.
@@ -171,7 +183,7 @@ impl Project {
         let vendored = vendored::Vendored::find(&*tree);
         let load = |path: &String| load::file(&*tree, cache.as_ref(), path, FileRole::of_path(path, &vendored));
         let loaded = paths.par_iter().map(load);
-        let (files, gaps): (Vec<File>, Vec<Option<Gap>>) = loaded.inspect(|_| progress.step()).unzip();
+        let (files, gaps): (Vec<File>, Vec<Vec<Gap>>) = loaded.inspect(|_| progress.step()).unzip();
         let ids = paths.iter().cloned().zip((0..).map(FileId)).collect();
         Self {
             tree,
@@ -241,6 +253,15 @@ impl Project {
     /// The same as text, unless it is binary.
     pub fn read_text(&self, id: FileId) -> Option<String> {
         coderec_source::text::decode(self.read(id)?)
+    }
+
+    /// Decodes a manifest, a config file or a document. Malformed bytes become a gap.
+    pub fn decode(&self, path: &str) -> std::io::Result<Decoded> {
+        let decoded = Decoded::of(&self.tree.read(path)?)?;
+        if let Some(gap) = Gap::of_encoding(path, &decoded) {
+            self.report(gap);
+        }
+        Ok(decoded)
     }
 
     /// The hash of `bytes`, unless they are no longer those that were summarised.
@@ -337,7 +358,7 @@ impl Project {
         parse: impl FnOnce(&str) -> Result<T, crate::data::Malformed>,
     ) -> Option<T> {
         self.rest_on(id);
-        let (line, cause) = match self.tree.read_text(&self[id].path).map(|text| parse(&text)) {
+        let (line, cause) = match self.decode(&self[id].path).map(|decoded| parse(&decoded.text)) {
             Ok(Ok(value)) => return Some(value),
             Ok(Err(malformed)) => (malformed.line, malformed.cause),
             Err(error) => (None, error.to_string()),

@@ -80,7 +80,9 @@ impl Folder {
         let file = self.dir().join(name);
         let unreadable = |cause: String| StoreError::Stored { path: file.clone(), cause };
         match fs::read(&file) {
-            Ok(bytes) => text::decode(bytes).map(Some).ok_or_else(|| unreadable("it is not text".to_owned())),
+            Ok(bytes) => {
+                text::decode_exactly(&bytes).map(Some).map_err(|cause| StoreError::NotText { path: file, cause })
+            }
             Err(_) if file.symlink_metadata().is_err() => Ok(None),
             Err(error) => Err(unreadable(error.to_string())),
         }

@@ -7,6 +7,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use coderec_source::text::Decoded;
+
 pub use self::manifest::owners;
 pub(crate) use self::staging::require_replaceable;
 pub use self::staging::{Kept, Staging};
@@ -25,9 +27,11 @@ pub(crate) fn append(file: &Path, entries: impl Iterator<Item = serde_json::Valu
         // Not every file system has locks. There, one write is still one piece.
         let _ = open.lock();
         let old = fs::read(file)?;
-        if old.contains(&0) {
+        let decoded = Decoded::of(&old)?;
+        if !decoded.is_utf8() {
             return Err(io::Error::other("it is not UTF-8, so lines cannot be added to it"));
         }
+        decoded.exact()?;
         let start = if old.last().is_some_and(|it| *it != b'\n') { "\n" } else { "" };
         open.write_all(format!("{start}{lines}").as_bytes())?;
         open.sync_all()

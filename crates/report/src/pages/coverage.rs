@@ -20,6 +20,7 @@ pub(super) fn summary(report: &Report) -> Option<String> {
     let unresolved = report.graph.imports.unresolved.iter().filter(|it| it.kind.is_fault()).count();
     let counted = [
         (gaps(&[GapKind::SyntaxError]), "file", "with syntax errors"),
+        (gaps(&[GapKind::Encoding]), "file", "with bytes that could not be decoded"),
         (gaps(&[GapKind::Skipped]), "source file", "skipped"),
         (gaps(&[GapKind::Manifest, GapKind::Config]), "manifest or config file", "not read"),
         (gaps(&[GapKind::Wiring]), "file", "too large to evaluate"),

@@ -29,7 +29,7 @@ pub trait Tree: Send + Sync {
 
     /// A listed file, decoded by [`text::decode`].
     fn read_text(&self, path: &str) -> io::Result<String> {
-        text::decode(self.read(path)?).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a binary file"))
+        Ok(text::Decoded::of(&self.read(path)?)?.text)
     }
 
     /// The files that could not be read so far because the clone lacks their objects.
