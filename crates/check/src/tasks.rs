@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use coderec_formats::Format;
 use coderec_graph::Graph;
 use coderec_source::{path, pattern};
 
@@ -58,15 +59,15 @@ impl Tasks {
         }
         for (_, file) in project.files() {
             let (name, text) = (path::name(&file.path), || project.tree().read_text(&file.path).unwrap_or_default());
-            if pattern!(r"^(GNUm|M|m)akefile(\.\w+)?$|\.mk$").is_match(name) {
+            if Format::Makefile.matches(&file.path) {
                 all.make.add_makefile(&text(), |it| {
                     path::join(path::parent(&file.path), it)
-                        .is_some_and(|it| project.id(&it).is_some() && pattern!(r"akefile|\.mk$").is_match(&it))
+                        .is_some_and(|it| project.id(&it).is_some() && Format::Makefile.matches(&it))
                 });
                 all.make.is_open |= name.ends_with(".am") || name.ends_with(".in");
             } else if name == "CMakeLists.txt" {
                 all.make.is_open = true;
-            } else if pattern!(r"^\.?[Jj]ustfile$|\.just$").is_match(name) {
+            } else if Format::Justfile.matches(&file.path) {
                 let (text, heads) =
                     (text(), pattern!(r"(?m)^(?:alias +([\w-]+)|mod\?? +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?:$|[^=]))"));
                 all.just.names.extend(

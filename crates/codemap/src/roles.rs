@@ -1,5 +1,6 @@
 //! What kind of file a path is, and what it is for where it does not say so itself.
 
+use coderec_formats::Format;
 use coderec_graph::{File, FileRole, Graph};
 use coderec_source::prose::{count, some_of};
 use coderec_source::{path, pattern};
@@ -35,12 +36,14 @@ pub(crate) fn is_indexed(graph: &Graph, file: &str) -> bool {
 pub(crate) fn kind(file: &File) -> FileKind {
     let (name, extension) = (path::name(&file.path), path::extension(&file.path));
     let is_config = pattern!(
-        r"^(\..+|Dockerfile.*|Makefile|Procfile.*|Gemfile|Rakefile|go\.(mod|work)|requirements.*\.txt|.+\.(json[c5]?|ya?ml|toml|ini|cfg|conf|xml|properties|env|gradle|kts|csproj|props|sln|gemspec|tf|service)|.+\.config\.\w+)$"
+        r"^(\..+|Gemfile|Rakefile|go\.(mod|work)|.+\.(json[c5]?|ya?ml|toml|ini|cfg|conf|xml|properties|env|gradle|kts|csproj|props|sln|gemspec|tf)|.+\.config\.\w+)$"
     );
     match file.role {
         FileRole::Test => FileKind::Test,
         role if role.is_foreign() => FileKind::Generated,
-        _ if is_config.is_match(name) => FileKind::Config,
+        _ if is_config.is_match(name) || Format::of(&file.path).is_some_and(|format| !format.is_schema()) => {
+            FileKind::Config
+        }
         _ if file.language.is_some() => FileKind::Source,
         _ if ["md", "mdx", "markdown", "rst", "adoc", "txt"].contains(&extension)
             || pattern!("^(README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS|COPYING)").is_match(name) =>

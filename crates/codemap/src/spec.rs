@@ -1,6 +1,6 @@
 //! Documents by class, the canonical spec, and which of its sections code implements.
 
-use coderec_graph::data;
+use coderec_formats::data;
 use coderec_packs::nearest;
 use coderec_source::prose::some_of;
 use coderec_source::{path, pattern, redact};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::data::{self, Data};
+use coderec_formats::data::{self, Data};
+use coderec_formats::ini::{self, Continuation};
 use coderec_graph::{FileId, FileRole, is_auxiliary};
 use coderec_source::path;
 use coderec_source::text::Lines;
@@ -94,9 +95,11 @@ fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
             flatten_code(map, base(name), &|it| unit.line(it.span()), &mut keys);
         }
         _ => {
-            let entries = inputs.read(file)?;
-            let key = |(line, text)| Some((pattern!(r"^([\w.-]+)\s*=").captures(text)?[1].to_owned(), line));
-            keys.extend((1..).zip(entries.lines()).filter_map(key));
+            let text = inputs.read(file)?;
+            let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+            for entry in ini::parse(&text, Continuation::Backslash).iter().filter(|entry| is_key(entry.key)) {
+                keys.insert(entry.key.to_owned(), entry.line);
+            }
         }
     }
     Some(Catalog { file, keys })

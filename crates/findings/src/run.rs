@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use coderec_formats::Format;
 use coderec_graph::{Calls, FileRole, Graph, Modules, is_auxiliary};
 use coderec_history::Log;
 use coderec_source::prose::code;
@@ -10,7 +11,7 @@ use coderec_wiring::{Units, Wiring};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::context::{Context, folder_of, pattern};
+use crate::context::{Context, folder_of};
 use crate::draft::Draft;
 use crate::finding::id;
 use crate::{Finding, Grade, Group, Inputs, Kind, RULES, Rule, Tracking, Verdict, exemptions};
@@ -69,7 +70,7 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     }
     let is_side = |it: &Anchor| {
         is_auxiliary(&it.file)
-            && !it.file.starts_with(".github/workflows/")
+            && !Format::Workflow.matches(&it.file)
             && project.id(&it.file).is_some_and(|id| project[id].is_source() || !rule.reads_docs)
     };
     if draft.anchors.iter().all(is_side) && draft.own_rule.is_none() && rule.name != exemptions::RULE.name {
@@ -157,13 +158,15 @@ fn foreign_licence<'g>(context: &Context<'g>, file: &str) -> Option<&'g str> {
 fn boundary(context: &Context, anchors: &[Anchor]) -> Option<String> {
     let (project, packages) = (context.project(), &context.graph.packages.all);
     let files = || anchors.iter().filter_map(|it| Some((project.id(&it.file)?, it.file.as_str())));
-    let deploys =
-        pattern!(r"(?i)(^|/)(dockerfile|containerfile|procfile|[^/]*compose[^/]*\.ya?ml$|\.env|\.github/workflows/)");
+    let deploys = |file: &str| {
+        use Format::{Compose, Dockerfile, Dotenv, Procfile, Workflow};
+        matches!(Format::of(file), Some(Dockerfile | Procfile | Compose | Dotenv | Workflow))
+    };
     let of_one = |(id, file): (_, &str)| {
         let what = match project[id].role {
             FileRole::Migration => "has run on databases that exist",
             _ if file.contains("migrations/") => "has run on databases that exist",
-            _ if deploys.is_match(file) => "shapes how the program is built or deployed",
+            _ if deploys(file) => "shapes how the program is built or deployed",
             _ if packages.iter().any(|it| it.manifest == id) => "decides what every install gets",
             _ => return None,
         };

@@ -4,7 +4,6 @@
 //! Nothing here knows a parser's types, and nothing here fails: what cannot be read is a [`Gap`].
 
 mod calls;
-pub mod data;
 mod frameworks;
 mod modules;
 mod naming;

@@ -1,7 +1,8 @@
 //! The columns that a repository's schema files declare.
 
+use coderec_formats::{Format, prisma};
 use coderec_graph::Project;
-use coderec_source::{path, pattern};
+use coderec_wiring::RailsSchema;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The names of the columns, by table or model.
@@ -18,25 +19,33 @@ pub(crate) struct Schemas {
 impl Schemas {
     pub fn of(project: &Project) -> Self {
         let mut all = Self::default();
-        for (_, file) in project.files() {
-            let text = || project.tree().read_text(&file.path).unwrap_or_default();
-            if file.path.ends_with("db/schema.rb") {
-                for table in pattern!(r#"(?s)create_table "(\w+)"(.*?)\n\s*end\b"#).captures_iter(&text()) {
-                    let columns = pattern!(r#""(\w+)""#).captures_iter(&table[2]).map(|it| it[1].to_owned());
-                    let model = coderec_wiring::singular(&table[1]).replace('_', "");
-                    all.rails.entry(model).or_default().extend(columns.chain(["id".to_owned()]));
+        for (id, file) in project.files() {
+            match Format::of(&file.path) {
+                Some(Format::RailsSchema) => {
+                    for table in RailsSchema::read(project, id).tables {
+                        let model = coderec_wiring::singular(&table.name).replace('_', "");
+                        all.rails.entry(model).or_default().extend(table.columns);
+                    }
                 }
-            } else if path::extension(&file.path) == "prisma" {
-                for model in pattern!(r"(?s)\bmodel\s+(\w+)\s*\{(.*?)\n\s*\}").captures_iter(&text()) {
-                    let fields = pattern!(r#"(?m)^\s*(\w+)\s|name:\s*"(\w+)""#).captures_iter(&model[2]);
-                    let fields = fields.filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str().to_owned()));
-                    // A key of several fields goes by their names joined.
-                    let joined = pattern!(r"@@(?:unique|id)\([^\[]*\[([^\]]*)\]").captures_iter(&model[2]);
-                    let joined = joined.map(|it| it[1].split(',').map(str::trim).collect::<Vec<_>>().join("_"));
-                    all.prisma.entry(model[1].to_lowercase()).or_default().extend(fields.chain(joined));
+                Some(Format::Prisma) => {
+                    let text = project.read_text(id).unwrap_or_default();
+                    for model in prisma::parse(&text).iter().filter(|block| block.keyword == "model") {
+                        all.prisma.entry(model.name.to_lowercase()).or_default().extend(queried_names(model));
+                    }
                 }
+                _ => {}
             }
         }
         all
     }
+}
+
+/// The names that a query may use: the model's fields and its keys.
+fn queried_names(model: &prisma::Block) -> Vec<String> {
+    let mut names: Vec<String> = model.fields.iter().map(|field| field.name.to_owned()).collect();
+    for key in model.attributes.iter().filter(|attribute| matches!(attribute.name, "id" | "unique")) {
+        // A key of several fields goes by their names joined, unless it has a name of its own.
+        names.push(key.argument("name").map_or_else(|| key.fields().join("_"), str::to_owned));
+    }
+    names
 }

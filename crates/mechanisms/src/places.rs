@@ -1,6 +1,7 @@
 //! Applies the probes to one file.
 
 use coderec_findings::Inputs;
+use coderec_formats::sql::{self, StatementKind};
 use coderec_graph::run_of;
 use coderec_packs::{Names, Per};
 use coderec_syntax::{DeclKind, Family, Flags, Kind as Syntax, Node, Role, Span};
@@ -10,6 +11,9 @@ use crate::sheet::{Place, Sheet};
 
 /// A probe's `with` and `without` see no more of a call.
 const MAX_CALL: usize = 600;
+
+/// The name in a `CREATE` statement ends within this many bytes.
+const MAX_HEADER: usize = 300;
 
 struct Search<'s, 'p> {
     sheet: &'s Sheet<'s>,
@@ -40,6 +44,20 @@ pub(crate) fn find<'p>(inputs: Inputs, probes: &'p Probes, sheet: &Sheet, is_sou
     found
 }
 
+/// The name of what the SQL statement at `start` creates. The statement may stand in a string of code.
+fn created_name(sheet: &Sheet, start: usize) -> Option<String> {
+    let end = sheet.raw().floor_char_boundary(start + MAX_HEADER);
+    let header = sheet.excerpt(Span::new(start as u32, end as u32)).replace("\\\"", "\"").replace("\\`", "`");
+    let statement = sql::parse(&header).value.into_iter().find(|statement| statement.place.bytes.start == 0)?;
+    let name = match statement.kind {
+        StatementKind::CreateTrigger { name, .. } | StatementKind::CreateView(name) => name,
+        StatementKind::CreateTable(table) => table.name,
+        StatementKind::CreateIndex(index) => index.name?,
+        _ => return None,
+    };
+    Some(name.name)
+}
+
 impl<'p> Search<'_, 'p> {
     fn admits(&self, code: &str) -> bool {
         let probe = &self.applied.probe;
@@ -66,7 +84,10 @@ impl<'p> Search<'_, 'p> {
         let places = pattern.0.captures_iter(sheet.raw()).filter_map(|groups| {
             let found = groups.name("at").unwrap_or(groups.get_match());
             let span = Span::new((found.end() - found.as_str().trim_start().len()) as u32, found.end() as u32);
-            let subject = groups.name("name").map(|it| sheet.excerpt(Span::new(it.start() as u32, it.end() as u32)));
+            let subject = match groups.name("sql") {
+                Some(statement) => Some(created_name(sheet, statement.start())?),
+                None => groups.name("name").map(|it| sheet.excerpt(Span::new(it.start() as u32, it.end() as u32))),
+            };
             let is_place = !span.range().is_empty() && self.admits(sheet.lines(span).of(sheet.raw()));
             (is_place && !sheet.is_aside(span.start)).then(|| {
                 let place = self.at(span, subject);

@@ -1,33 +1,58 @@
 //! Schemas that are no types of the code: tables in SQL, Prisma and Rails, and what validators are given.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use coderec_graph::{FileId, Symbol, Text};
+use coderec_formats::sql::{self, StatementKind};
+use coderec_formats::{Format, prisma};
+use coderec_graph::{FileId, Project, Symbol, Text};
 use coderec_packs::MarkKind;
 use coderec_source::{path, redact};
 use coderec_syntax::{DeclKind, Span};
-use coderec_wiring::Subject;
-use regex::Regex;
+use coderec_wiring::{RailsSchema, Subject};
 
 use crate::contracts::type_contract;
 use crate::{Inputs, TypeContract};
 
-/// For each kind of file, a definition. Its group is the name.
-static FORMS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
-    let forms = [
-        (
-            ".sql",
-            r#"(?ims)^[ \t]*CREATE\s+(?:VIRTUAL\s+)?TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?(?:["`\[]?\w+["`\]]?\.)?["`\[]?(\w+)[^;]*;"#,
-        ),
-        (".prisma", r"(?ms)^(?:model|enum|type|view)\s+(\w+)\s*\{.*?^\}"),
-        ("db/schema.rb", r#"(?ms)^  create_table "(\w+)".*?^  end"#),
-    ];
-    forms.map(|(ending, form)| (ending, Regex::new(form).expect("a valid pattern")))
-});
-
 pub(crate) fn is_schema(file: &str) -> bool {
     // A migration says how a table once was.
-    FORMS.iter().any(|(ending, _)| file.ends_with(ending)) && !path::parent(file).to_lowercase().contains("migrat")
+    Format::of(file).is_some_and(Format::is_schema) && !path::parent(file).to_lowercase().contains("migrat")
+}
+
+/// The tables and models that a schema file defines.
+fn definitions(project: &Project, file: FileId, text: &Text) -> Vec<TypeContract> {
+    let span = |bytes: &Range<usize>| Span::new(bytes.start as u32, bytes.end as u32);
+    let mut all = Vec::new();
+    let mut define = |name: &str, whole: Span, fields: Vec<Span>| {
+        all.push(type_contract(text, None, redact::clean(name).into_owned(), whole, &fields));
+    };
+    match Format::of(&project[file].path) {
+        Some(Format::Sql) => {
+            for statement in project.salvage(file, sql::parse(text.raw())) {
+                if let StatementKind::CreateTable(table) = statement.kind {
+                    let columns = table.columns.iter().map(|column| span(&column.place.bytes));
+                    define(&table.name.name, span(&statement.place.bytes), columns.collect());
+                }
+            }
+        }
+        Some(Format::Prisma) => {
+            for block in prisma::parse(text.raw()) {
+                if matches!(block.keyword, "model" | "enum" | "type" | "view") {
+                    define(
+                        block.name,
+                        span(&block.bytes),
+                        block.fields.iter().map(|field| span(&field.bytes)).collect(),
+                    );
+                }
+            }
+        }
+        Some(Format::RailsSchema) => {
+            for table in RailsSchema::read(project, file).tables {
+                define(&table.name, table.span, table.members);
+            }
+        }
+        _ => {}
+    }
+    all
 }
 
 /// Each line between the first and the last is taken for a field.
@@ -47,11 +72,7 @@ fn contract(text: &Text, symbol: Option<Symbol>, name: &str, span: Span) -> Type
 
 pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<TypeContract> {
     let it = &inputs.graph.project[file];
-    let forms = FORMS.iter().filter(|(ending, _)| it.path.ends_with(ending) && is_schema(&it.path));
-    let defined = forms.flat_map(|(_, form)| form.captures_iter(text.raw())).map(|groups| {
-        contract(text, None, &groups[1], Span::new(groups.get_match().start() as u32, groups.get_match().end() as u32))
-    });
-    let mut all: Vec<TypeContract> = defined.collect();
+    let mut all = if is_schema(&it.path) { definitions(&inputs.graph.project, file, text) } else { Vec::new() };
     for mark in inputs.marks(file).iter().filter(|it| it.kind == MarkKind::Schema) {
         let held = mark.inside.zip(it.summary()).map(|(id, summary)| (id, summary.decl(id)));
         let new = match (held.filter(|(_, decl)| decl.kind == DeclKind::Variable && !decl.is_local), &mark.subject) {

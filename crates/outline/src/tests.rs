@@ -102,6 +102,16 @@ fn schemas_are_quoted_and_migrations_are_not() {
 }
 
 #[test]
+fn a_table_is_quoted_whatever_its_layout_and_one_in_a_comment_is_not() {
+    let archive = "-- a.py --\n-- schema.sql --\n/*\nCREATE TABLE old (a int);\n*/\n\
+        create table notes (a text default ';', b int, primary key (b));\n\
+        -- db/schema.rb --\ncreate_table :rooms,\n    force: true do |t|\n  t.string :name\nend\n";
+    let mut types = lines(archive, |card| card.types.iter().map(|it| format!("{} {}", it.name, it.fields)).collect());
+    types.sort();
+    assert_eq!(types, ["notes 2", "rooms 1"]);
+}
+
+#[test]
 fn assumptions_and_flags_each_have_their_evidence() {
     let archive = r#"
 -- a.py --

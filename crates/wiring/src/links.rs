@@ -69,7 +69,7 @@ impl<'g> Machine<'g> {
                 matches!(node.kind(), Kind::Str | Kind::Text) && !matches!(node.role(), Role::Doc | Role::Source);
             let Some(text) = node.string().filter(|_| is_string) else { continue };
             let site = Site { unit, node };
-            self.mark_sql(site);
+            self.mark_sql(site, &text);
             self.note_store(&text, site);
             if text.len() > 200 || text.contains(char::is_whitespace) {
                 continue;

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use coderec_formats::sql;
 use coderec_graph::{FileId, Symbol};
 use coderec_packs::MarkKind;
 use coderec_source::redact;
@@ -12,7 +13,7 @@ use crate::eval::{Call, Item, Machine, Val};
 use crate::rules::Rule;
 use crate::units::{Site, Unit};
 
-/// SQL in capitals, since prose has the same words.
+/// The tables of SQL in capitals.
 static SQL: LazyLock<Regex> = LazyLock::new(|| {
     let table = r#"\s+["`]?([A-Za-z_][A-Za-z0-9_]*)["`]?"#;
     Regex::new(&format!(r"(?:INSERT INTO|DELETE FROM){table}|UPDATE{table}(?:\s+\w+)?\s+SET\b|\b(?:FROM|JOIN){table}"))
@@ -108,21 +109,25 @@ impl<'g> Machine<'g> {
     }
 
     /// Marks the tables that a string of SQL reads and writes.
-    pub(crate) fn mark_sql(&mut self, site: Site<'g>) {
+    pub(crate) fn mark_sql(&mut self, site: Site<'g>, value: &str) {
         let text = site.node.text();
-        if !["SELECT", "INSERT", "UPDATE", "DELETE"].iter().any(|word| text.contains(word)) {
+        // Prose has the same words as SQL, so a string in lower case must parse as a query. One in capitals may be a fragment.
+        let capitals = if ["SELECT", "INSERT", "UPDATE", "DELETE"].iter().any(|word| text.contains(word)) {
+            text.to_owned()
+        } else if sql::is_query(value) {
+            text.to_ascii_uppercase()
+        } else {
             return;
-        }
-        for groups in SQL.captures_iter(text) {
-            let Some(table) =
-                groups.iter().skip(1).flatten().next().filter(|it| it.as_str().contains(char::is_lowercase))
-            else {
+        };
+        for groups in SQL.captures_iter(&capitals) {
+            let table = groups.iter().skip(1).flatten().next().map_or("", |name| &text[name.range()]);
+            if !table.contains(char::is_lowercase) {
                 continue;
-            };
+            }
             let kind = if groups.get(3).is_some() { MarkKind::Read } else { MarkKind::Write };
             let start = site.node.span().start + groups.get_match().start() as u32;
             let verb = groups[0].split_whitespace().next().unwrap_or_default();
-            let subject = Subject::Table(redact::clean(table.as_str()).into_owned());
+            let subject = Subject::Table(redact::clean(table).into_owned());
             self.push_mark(kind, site.unit, Span::new(start, start + groups[0].len() as u32), verb, Some(subject));
         }
     }

@@ -1,7 +1,10 @@
 //! The programs that run in production, from the files that start them.
 
-use coderec_graph::data::{self, Data};
-use coderec_graph::{FileId, FileRole, GapKind, Graph, Project, Text, is_auxiliary};
+use coderec_formats::Format;
+use coderec_formats::data::{self, Data};
+use coderec_formats::dockerfile::{Dockerfile, Stage};
+use coderec_formats::ini::{self, Continuation};
+use coderec_graph::{FileId, FileRole, GapKind, Graph, Project, is_auxiliary};
 use coderec_source::{Anchor, path, prose, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,18 +23,6 @@ pub struct Process {
     pub program: Option<String>,
 }
 
-pub(crate) fn is_compose(file: &str) -> bool {
-    let name = path::name(file);
-    ["yml", "yaml"].contains(&path::extension(file))
-        && (name.starts_with("docker-compose") || name.starts_with("compose"))
-}
-
-pub(crate) fn is_dockerfile(file: &str) -> bool {
-    let name = path::name(file).to_lowercase();
-    ["dockerfile", "containerfile"].iter().any(|it| name.split(['.', '-']).any(|part| part == *it))
-        && !name.ends_with("ignore")
-}
-
 pub(crate) fn compose(project: &Project, id: FileId) -> Option<Data> {
     project.read_input(id, GapKind::Config, data::yaml)
 }
@@ -39,73 +30,37 @@ pub(crate) fn compose(project: &Project, id: FileId) -> Option<Data> {
 /// A name, a command and its line.
 type Started = (String, String, u32);
 
-fn lines(text: &Text) -> impl Iterator<Item = (String, u32)> {
-    (1..)
-        .map_while(|number| text.line(number))
-        .map(|it| (it.text, it.anchor.line))
-        .filter(|(it, _)| !it.starts_with(['#', ';']))
-}
-
-fn procfile(text: &Text) -> Vec<Started> {
-    lines(text)
-        .filter_map(|(it, line)| it.split_once(':').map(|(name, run)| (name.to_owned(), run.to_owned(), line)))
-        .collect()
-}
-
-/// A stage of a Dockerfile, with what it runs and where that is said.
-#[derive(Clone, Default)]
-struct Stage {
-    name: String,
-    entry: Option<(String, u32)>,
-    command: Option<(String, u32)>,
+fn procfile(text: &str) -> Vec<Started> {
+    let mut started = Vec::new();
+    for (line, written) in (1..).zip(text.lines()) {
+        if !written.trim_start().starts_with('#')
+            && let Some((name, run)) = written.split_once(':')
+        {
+            started.push((name.to_owned(), run.to_owned(), line));
+        }
+    }
+    started
 }
 
 /// What the last stage runs or, if that is nothing, the one that is named as the release.
-fn dockerfile(text: &Text) -> Vec<Started> {
-    let (mut earlier, mut stage) = (Vec::<Stage>::new(), Stage::default());
-    for (written, line) in lines(text) {
-        let (word, rest) = written.split_once(' ').unwrap_or_default();
-        let run = Some((
-            rest.trim().trim_matches(['[', ']']).replace("\", \"", " ").replace("\",\"", " ").replace('"', ""),
-            line,
-        ));
-        match word {
-            "FROM" => {
-                let words: Vec<&str> = rest.split_whitespace().filter(|it| !it.starts_with("--")).collect();
-                earlier.push(stage);
-                let base = earlier.iter().find(|it| words.first() == Some(&&*it.name)).cloned().unwrap_or_default();
-                stage = Stage { name: words.get(2).copied().unwrap_or_default().to_owned(), ..base };
-            }
-            "ENTRYPOINT" => {
-                // It clears the command of the stage that this one starts from.
-                stage.command.take_if(|it| earlier.iter().any(|base| base.command.as_ref() == Some(it)));
-                stage.entry = run;
-            }
-            "CMD" if !text.line(line - 1).is_some_and(|before| before.text.ends_with('\\')) => stage.command = run,
-            _ => {}
-        }
-    }
-    let released = earlier.into_iter().filter(|it| ["release", "production", "prod", "runtime"].contains(&&*it.name));
-    let Stage { entry, command, .. } =
-        [stage].into_iter().chain(released).find(|it| it.entry.is_some() || it.command.is_some()).unwrap_or_default();
-    let line = command.as_ref().or(entry.as_ref()).map(|(_, line)| *line);
-    let run = entry.into_iter().chain(command).map(|(run, _)| run).collect::<Vec<_>>().join(" ");
-    line.map(|line| (String::new(), run, line)).into_iter().collect()
+fn image_command(file: &Dockerfile) -> Option<Started> {
+    let is_release =
+        |stage: &&Stage| matches!(stage.name.as_deref(), Some("release" | "production" | "prod" | "runtime"));
+    let mut candidates = file.stages.last().into_iter().chain(file.stages.iter().filter(is_release));
+    let stage = candidates.find(|stage| stage.entrypoint.is_some() || stage.command.is_some())?;
+    let parts: Vec<&str> = stage.entrypoint.iter().chain(&stage.command).map(|part| part.text.as_str()).collect();
+    let line = stage.command.as_ref().or(stage.entrypoint.as_ref())?.line;
+    Some((String::new(), parts.join(" "), line))
 }
 
 /// The values of `keys` in a file of sections. Each is named after its section if that starts with `program:`.
-fn ini(text: &Text, keys: &[&str]) -> Vec<Started> {
-    let mut name = String::new();
-    let started = lines(text).filter_map(|(written, line)| {
-        if let Some(section) = written.strip_prefix('[') {
-            name = section.strip_prefix("program:").unwrap_or_default().trim_end_matches(']').to_owned();
-        }
-        written
-            .split_once('=')
-            .filter(|(key, _)| keys.contains(&key.trim()))
-            .map(|(_, run)| (name.clone(), run.to_owned(), line))
-    });
-    started.collect()
+fn ini_commands(text: &str, continuation: Continuation, keys: &[&str]) -> Vec<Started> {
+    let mut started = Vec::new();
+    for entry in ini::parse(text, continuation).iter().filter(|entry| keys.contains(&entry.key)) {
+        let name = entry.section.strip_prefix("program:").unwrap_or_default();
+        started.push((name.to_owned(), entry.value(), entry.line));
+    }
+    started
 }
 
 fn words(data: &Data) -> String {
@@ -114,34 +69,36 @@ fn words(data: &Data) -> String {
 
 fn of_file(graph: &Graph, id: FileId) -> Option<(&'static str, Vec<Started>)> {
     let (project, file) = (&graph.project, graph.project[id].path.as_str());
-    let (name, extension) = (path::name(file), path::extension(file));
-    Some(match name {
-        "Procfile" => ("Procfile", procfile(&project.text(id)?)),
-        "fly.toml" => {
+    Some(match (Format::of(file), path::name(file)) {
+        // A host starts only this one. The others, such as `Procfile.windows`, are for local runs.
+        (Some(Format::Procfile), "Procfile") => ("Procfile", procfile(&project.redacted_input(id)?)),
+        (_, "fly.toml") => {
             let data = project.read_input(id, GapKind::Config, data::toml)?;
             ("Fly", data["processes"].entries().map(|(name, run)| (name.to_owned(), words(run), run.line)).collect())
         }
-        "package.json" => {
+        (_, "package.json") => {
             let scripts = &graph.packages.all.iter().find(|it| it.manifest == id)?.data["scripts"];
             let started =
                 scripts.entries().filter(|(name, _)| ["start", "start:prod", "worker", "start:worker"].contains(name));
             ("package script", started.map(|(name, run)| (name.to_owned(), words(run), run.line)).collect())
         }
-        _ if is_dockerfile(file) => ("Dockerfile", dockerfile(&project.text(id)?)),
-        _ if is_compose(file) => {
+        (Some(Format::Dockerfile), _) => ("Dockerfile", Vec::from_iter(image_command(&project.dockerfile(id)?))),
+        (Some(Format::Compose), _) => {
             let data = compose(project, id)?;
             let own = data["services"].entries().filter(|(_, it)| it["build"].exists() && it["command"].exists());
             ("compose", own.map(|(name, it)| (name.to_owned(), words(&it["command"]), it["command"].line)).collect())
         }
-        _ if extension == "service" => {
-            let started = ini(&project.text(id)?, &["ExecStart"]).into_iter();
+        (Some(Format::SystemdService), _) => {
+            let started =
+                ini_commands(&project.redacted_input(id)?, Continuation::Backslash, &["ExecStart"]).into_iter();
             ("systemd", started.map(|(_, run, line)| (path::stem(file).to_owned(), run, line)).collect())
         }
-        _ if extension == "ini" && name.contains("uwsgi") => {
-            ("uWSGI", ini(&project.text(id)?, &["module", "wsgi-file", "attach-daemon", "smart-attach-daemon"]))
+        (Some(Format::Uwsgi), _) => {
+            let keys = ["module", "wsgi-file", "attach-daemon", "smart-attach-daemon"];
+            ("uWSGI", ini_commands(&project.redacted_input(id)?, Continuation::None, &keys))
         }
-        _ if name.starts_with("supervisor") && ["conf", "ini"].contains(&extension) => {
-            ("supervisord", ini(&project.text(id)?, &["command"]))
+        (Some(Format::Supervisord), _) => {
+            ("supervisord", ini_commands(&project.redacted_input(id)?, Continuation::Indent, &["command"]))
         }
         _ => return None,
     })

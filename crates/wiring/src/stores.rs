@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use coderec_formats::Format;
 use coderec_graph::{FileRole, Framework, Graph, Group, Lookup, Meaning, is_auxiliary};
 use coderec_packs::StoreKind;
 use coderec_source::{Anchor, path, pattern, redact};
@@ -10,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::eval::{Machine, World};
-use crate::processes::{compose, is_compose};
+use crate::processes::compose;
 use crate::scan::Found;
 use crate::units::Site;
 
@@ -101,7 +102,8 @@ pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
                 evidence.extend(live.take(1).map(|at| (rule.name.clone(), at, true)));
             }
         }
-        for (_, service) in is_compose(&file.path)
+        for (_, service) in Format::Compose
+            .matches(&file.path)
             .then(|| compose(project, id))
             .flatten()
             .iter()

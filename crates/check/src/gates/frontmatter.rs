@@ -1,6 +1,6 @@
 //! An installer can load each skill.
 
-use coderec_graph::data::{self, Data};
+use coderec_formats::data::{self, Data};
 
 use super::prelude::*;
 use crate::document::front_matter;

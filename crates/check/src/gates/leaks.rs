@@ -1,5 +1,6 @@
 //! No document gives away a secret, or the layout of someone's machine.
 
+use coderec_formats::Format;
 use coderec_graph::FileRole;
 use coderec_source::redact;
 use coderec_source::text::Lines;
@@ -67,8 +68,9 @@ fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
 fn look(context: &Context) -> Vec<Look> {
     let project = context.project;
     // An account that the repository sets up, or that is named after it, is a service's.
-    let setups =
-        project.files().filter(|(_, it)| pattern!(r"Dockerfile|\.service$|compose.*\.ya?ml$").is_match(&it.path));
+    let setups = project.files().filter(|(_, file)| {
+        matches!(Format::of(&file.path), Some(Format::Dockerfile | Format::SystemdService | Format::Compose))
+    });
     let texts = setups.filter_map(|(_, it)| project.tree().read_text(&it.path).ok());
     let accounts: Vec<String> = texts
         .flat_map(|text| {

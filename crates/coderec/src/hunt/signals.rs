@@ -4,7 +4,7 @@ use std::path;
 use std::process::Command;
 use std::time::Duration;
 
-use coderec_graph::data;
+use coderec_formats::data;
 use coderec_hunt::{Signal, SignalStatus};
 use coderec_packs::Policy;
 use coderec_programs::Scratch;

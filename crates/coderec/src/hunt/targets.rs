@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use coderec_formats::Format;
 use coderec_graph::{File, FileId, FileRole, Project};
 use coderec_hunt::Layer;
 use coderec_source::prose::some_of;
@@ -10,11 +11,12 @@ use coderec_source::{Base, Source, path, pattern, redact, text};
 
 use crate::{Error, HuntOptions, places, scope};
 
+const SETTINGS_EXTENSIONS: &str = "yml yaml toml json ini cfg conf properties xml tf tfvars pem key sh html";
+
 /// Tests and generated code are read only where they are named outright.
 fn is_wanted(file: &File) -> bool {
-    let is_settings =
-        pattern!(r"(^|/)\.env|\.(ya?ml|toml|json|ini|cfg|conf|properties|xml|tf|tfvars|pem|key|sh|html)$|Dockerfile")
-            .is_match(&file.path);
+    let is_settings = SETTINGS_EXTENSIONS.split(' ').any(|extension| extension == path::extension(&file.path))
+        || matches!(Format::of(&file.path), Some(Format::Dotenv | Format::Dockerfile));
     let is_tooling = pattern!(r"^\.[^/]+/").is_match(&file.path);
     matches!(file.role, FileRole::Product | FileRole::Migration) && (file.is_source() && !is_tooling || is_settings)
 }

@@ -1,6 +1,6 @@
 //! The pre-commit hooks and the GitHub Action, as their own files define them.
 
-use coderec_graph::data;
+use coderec_formats::data;
 
 use crate::json::Json;
 use crate::repo::{Repo, Run};

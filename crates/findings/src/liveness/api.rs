@@ -1,6 +1,6 @@
 //! Tells a library's public API, which strangers may use, from an application's insides.
 
-use coderec_graph::data::Data;
+use coderec_formats::data::Data;
 use coderec_graph::{Ecosystem, EdgeKind, FileId, Lookup, Meaning, Package, Target, is_auxiliary};
 use coderec_packs::{EntryKind, LinkKind};
 use coderec_source::path;

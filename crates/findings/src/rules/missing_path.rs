@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use coderec_formats::Format;
 use coderec_graph::{Ecosystem, FileRole};
 use coderec_syntax::{Kind as Syntax, Node, Role};
 use coderec_wiring::Unit;
@@ -18,18 +19,18 @@ fn fixed(written: &str) -> &str {
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut all = scripts(context);
-    all.extend(
-        context
-            .project()
-            .files()
-            .filter(|(_, it)| pattern!(r"(^|/)Dockerfile[^/]*$").is_match(&it.path) && it.role != FileRole::Test)
-            .flat_map(|(id, _)| copies(context, id)),
-    );
-    let runs =
-        pattern!(r"^(\.github/workflows/[^/]+|Makefile|Procfile[^/]*|\.gitlab-ci\.yml|[^/]*compose[^/]*\.ya?ml)$");
-    all.extend(
-        context.project().files().filter(|(_, it)| runs.is_match(&it.path)).flat_map(|(id, _)| departed(context, id)),
-    );
+    for (id, file) in context.project().files().filter(|(_, file)| file.role != FileRole::Test) {
+        // The paths in the other formats are taken from the root, which holds only for a file that is run there.
+        let is_at_root = path::parent(&file.path).is_empty();
+        match Format::of(&file.path) {
+            Some(Format::Dockerfile) => all.extend(copies(context, id)),
+            Some(Format::Workflow) => all.extend(departed(context, id)),
+            Some(Format::Makefile | Format::Procfile | Format::GitlabCi | Format::Compose) if is_at_root => {
+                all.extend(departed(context, id));
+            }
+            _ => {}
+        }
+    }
     let is_config = |file: &str| pattern!(r"(^|/)(config/[^/]+\.rb|[^/]+\.config\.[cm]?[jt]s)$").is_match(file);
     all.extend(context.in_units(|unit| if is_config(&unit.path) { lists(context, unit) } else { Vec::new() }));
     all
@@ -125,13 +126,10 @@ fn departed(context: &Context, file: FileId) -> Vec<Draft> {
 
 /// What a Dockerfile copies. Its context may be any folder, so only a path that history shows to be gone counts.
 fn copies(context: &Context, file: FileId) -> Vec<Draft> {
-    let (text, mut all) = (context.read(file).unwrap_or_default(), Vec::new());
-    for (line, written) in (1..)
-        .zip(text.lines())
-        .filter(|(_, it)| it.starts_with("COPY ") && !it.contains("--from") && !it.contains(['$', '*', '[', '\\']))
-    {
-        let words: Vec<&str> = written.split_whitespace().skip(1).filter(|it| !it.starts_with("--")).collect();
-        for source in &words[..words.len().saturating_sub(1)] {
+    let mut all = Vec::new();
+    for stage in context.project().dockerfile(file).unwrap_or_default().stages {
+        for copied in stage.copied.iter().filter(|copied| !copied.text.contains(['$', '*', '[', '?'])) {
+            let source = &copied.text;
             let targets: Vec<String> =
                 path::ancestors(path::parent(context.path(file))).filter_map(|dir| path::join(dir, source)).collect();
             let Some(target) = targets
@@ -146,7 +144,7 @@ fn copies(context: &Context, file: FileId) -> Vec<Draft> {
                 unexplained(target),
                 format!("A build of {} stops at this line.", code(context.path(file))),
             );
-            all.push(draft(context, context.at(file, line), source, target, judgement));
+            all.push(draft(context, context.at(file, copied.line), source, target, judgement));
         }
     }
     all

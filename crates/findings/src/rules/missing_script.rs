@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use coderec_check::{Kind as Drift, Tasks};
+use coderec_formats::Format;
 use coderec_graph::FileRole;
 
 use super::doc_drift::drafts;
@@ -20,14 +21,16 @@ fn judgement(name: &str, at: &Anchor) -> Judgement {
 fn check(context: &Context) -> Vec<Draft> {
     let (tasks, mut all) =
         (Tasks::of(context.graph), drafts(context, &[Drift::Script], "", |it, at| judgement(&it.subject, at)));
-    let is_read = pattern!(r"^\.github/workflows/|(^|/)(package\.json|Dockerfile)$");
+    let is_read = |file: &str| {
+        path::name(file) == "package.json" || matches!(Format::of(file), Some(Format::Workflow | Format::Dockerfile))
+    };
     let run = pattern!(
         r#"(?:^\s*(?:- )?|run: |RUN |&& |": ")(npm run|pnpm run|make) ([a-z][\w:.-]*\w)(?:\s*(?:$|["\#&]|-- ))"#
     );
     for (id, file) in context
         .project()
         .files()
-        .filter(|(_, it)| is_read.is_match(&it.path) && it.role != FileRole::Test && !it.path.contains("template"))
+        .filter(|(_, it)| is_read(&it.path) && it.role != FileRole::Test && !it.path.contains("template"))
     {
         let text = context.read(id).unwrap_or_default();
         // Such a file may run the scripts of a project that it has just made or fetched.

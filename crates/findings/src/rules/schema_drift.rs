@@ -1,8 +1,11 @@
 use std::collections::BTreeMap;
 
+use coderec_formats::sql::{self, ChangeKind, StatementKind};
+use coderec_formats::{Format, prisma};
 use coderec_graph::{File, FileRole};
 use coderec_source::text::Lines;
 use coderec_syntax::DeclKind;
+use coderec_wiring::RailsSchema;
 
 use super::prelude::*;
 
@@ -15,8 +18,8 @@ pub(super) const RULE: Rule = Rule::new("schema-drift", Kind::Contradiction, che
 fn check(context: &Context) -> Vec<Draft> {
     let of_file = |(id, file): (FileId, &File)| match path::name(&file.path) {
         _ if file.role == FileRole::Test => Vec::new(),
-        "schema.prisma" => prisma(context, id),
-        "schema.rb" => Vec::from_iter(rails(context, id)),
+        "schema.prisma" => prisma_drift(context, id),
+        _ if Format::RailsSchema.matches(&file.path) => Vec::from_iter(rails(context, id)),
         "models.py" => django(context, id),
         _ => Vec::new(),
     };
@@ -40,86 +43,105 @@ fn unmigrated(name: String, at: Anchor, folder: &str, migrations: usize) -> Draf
         .group(format!("fields that no migration in {} adds", code(folder)))
 }
 
-fn prisma(context: &Context, schema: FileId) -> Vec<Draft> {
-    let (text, folder) =
-        (context.read(schema).unwrap_or_default(), path::child(path::parent(context.path(schema)), "migrations"));
-    let migrations: Vec<(FileId, String)> = context
-        .project()
-        .files_under(&folder)
-        .filter(|(_, it)| it.path.ends_with(".sql"))
-        .filter_map(|(id, _)| Some((id, context.read(id)?)))
-        .collect();
-    // By the names that Prisma gives them: a table, its columns, and `fkey`.
-    let mut dropped: BTreeMap<String, Anchor> = BTreeMap::new();
-    for (file, line, sql) in
-        migrations.iter().flat_map(|(file, text)| (1..).zip(text.lines()).map(move |(line, sql)| (*file, line, sql)))
-    {
-        match pattern!(r#"(DROP FOREIGN KEY|DROP CONSTRAINT|CONSTRAINT) [`"](\w+)_fkey"#).captures(sql) {
-            Some(it) if &it[1] == "CONSTRAINT" => drop(dropped.remove(&it[2])),
-            Some(it) => drop(dropped.insert(it[2].to_owned(), context.at(file, line))),
-            None => {}
+/// The constraints that a migration drops and no later one adds again, by name.
+fn dropped_constraints(context: &Context, migrations: &[FileId]) -> BTreeMap<String, Anchor> {
+    let mut dropped = BTreeMap::new();
+    for &file in migrations {
+        let text = context.read(file).unwrap_or_default();
+        let parsed = sql::parse(&text);
+        let is_whole = parsed.faults.is_empty();
+        for statement in context.project().salvage(file, parsed) {
+            let mut added = Vec::new();
+            match statement.kind {
+                StatementKind::CreateTable(table) => added.extend(table.constraints.into_iter().map(|key| key.name)),
+                StatementKind::AlterTable { changes, .. } => {
+                    for change in changes {
+                        match change.kind {
+                            ChangeKind::DropConstraint(name) => {
+                                dropped.insert(name, context.at(file, change.place.line));
+                            }
+                            ChangeKind::AddConstraint(constraint) => added.push(constraint.name),
+                            ChangeKind::RenameConstraint { to, .. } => added.push(Some(to)),
+                            _ => {}
+                        }
+                    }
+                }
+                _ => {}
+            }
+            for name in added.into_iter().flatten() {
+                dropped.remove(&name);
+            }
+        }
+        // The part that could not be read may be the one that adds a constraint again.
+        if !is_whole {
+            dropped.retain(|name, _| !text.contains(name.as_str()));
         }
     }
-    let (lines, mut all) = (Lines::new(&text), Vec::new());
-    let is_emulated = pattern!(r#"(relationMode|referentialIntegrity)\s*=\s*"prisma""#).is_match(&text);
-    for model in pattern!(r"(?ms)^model (\w+) \{(.*?)^\}")
-        .captures_iter(&text)
-        .filter(|it| !migrations.is_empty() && !it[2].contains("@@ignore"))
-    {
-        let table = pattern!(r#"@@map\((?:name: *)?"(\w+)""#)
-            .captures(&model[2])
-            .map_or(model[1].to_owned(), |it| it[1].to_owned());
-        for field in pattern!(r"(?m)^ +(\w+) +(\w+)(.*)$").captures_iter(&model[2]) {
-            let at = context.at(
-                schema,
-                lines.line_of(model.get(2).map_or(0, |it| it.start()) + field.get(1).map_or(0, |it| it.start())),
-            );
-            let (name, column) = (
-                format!("{}.{}", &model[1], &field[1]),
-                pattern!(r#"@map\((?:name: *)?"(\w+)""#)
-                    .captures(&field[3])
-                    .map_or(field[1].to_owned(), |it| it[1].to_owned()),
-            );
-            let is_scalar = ["String", "Int", "BigInt", "Boolean", "DateTime", "Float", "Decimal", "Json", "Bytes"]
-                .contains(&&field[2]);
-            if is_scalar && !migrations.iter().any(|(file, _)| context.words.has(&column, *file)) {
+    dropped
+}
+
+fn prisma_drift(context: &Context, schema: FileId) -> Vec<Draft> {
+    let folder = path::child(path::parent(context.path(schema)), "migrations");
+    let files = context.project().files_under(&folder);
+    let migrations: Vec<FileId> = files.filter(|(_, file)| Format::Sql.matches(&file.path)).map(|(id, _)| id).collect();
+    if migrations.is_empty() {
+        return Vec::new();
+    }
+    let text = context.read(schema).unwrap_or_default();
+    let blocks = prisma::parse(&text);
+    let emulates_relations = blocks
+        .iter()
+        .flat_map(|block| &block.fields)
+        .any(|setting| matches!(setting.name, "relationMode" | "referentialIntegrity") && setting.value == "prisma");
+    let dropped = if emulates_relations { BTreeMap::new() } else { dropped_constraints(context, &migrations) };
+    let mut all = Vec::new();
+    for model in blocks.iter().filter(|block| block.keyword == "model" && block.attribute("ignore").is_none()) {
+        for field in &model.fields {
+            let at = context.at(schema, field.line);
+            let name = format!("{}.{}", model.name, field.name);
+            if field.is_scalar() && !migrations.iter().any(|file| context.words.has(field.column(), *file)) {
                 all.push(unmigrated(name, at, &folder, migrations.len()));
-            } else if let Some(key) = pattern!(r"fields: *\[(\w+)\]").captures(&field[3]).filter(|_| !is_emulated)
-                && let Some(drop) = dropped.get(&format!("{table}_{}", &key[1]))
-            {
-                let steelman = format!(
-                    "Prisma could enforce the relation itself, but {} does not set `relationMode`, and no later migration adds the key again.",
-                    code(&at.file)
-                );
-                let judgement = Judgement::confirmed(
-                    Severity::High,
-                    steelman,
-                    format!(
-                        "On a migrated database, deleting a {} leaves rows of {} that point at nothing.",
-                        shown(&field[2]),
-                        shown(&table)
-                    ),
-                );
-                let draft = Draft::new(
-                    &name,
-                    format!("The migrations drop the foreign key of {}", shown(&name)),
-                    drop.clone(),
-                    judgement,
-                );
-                let draft =
-                    draft.evidence([format!("{} declares the relation, and {} drops its key.", code(&at), code(drop))]);
-                all.push(draft.related([at]).group("relations whose foreign keys the migrations drop".to_owned()));
+            } else if let Some(dropped_at) = foreign_key_name(model, field).and_then(|key| dropped.get(&key)) {
+                all.push(unenforced(&name, at, dropped_at, field.value, model.table()));
             }
         }
     }
     all
 }
 
+/// Prisma names a foreign key after its table and its columns, unless the relation gives it a name.
+fn foreign_key_name(model: &prisma::Block, field: &prisma::Field) -> Option<String> {
+    let relation = field.attribute("relation")?;
+    if let Some(name) = relation.argument("map") {
+        return Some(name.to_owned());
+    }
+    let column = |name| model.fields.iter().find(|own| own.name == name).map(prisma::Field::column);
+    let columns: Vec<&str> = relation.fields().into_iter().map(column).collect::<Option<_>>()?;
+    Some(format!("{}_{}_fkey", model.table(), columns.join("_")))
+}
+
+fn unenforced(name: &str, at: Anchor, dropped_at: &Anchor, target: &str, table: &str) -> Draft {
+    let steelman = format!(
+        "Prisma could enforce the relation itself, but {} does not set `relationMode`, and no later migration adds the key again.",
+        code(&at.file)
+    );
+    let impact = format!(
+        "On a migrated database, deleting a {} leaves rows of {} that point at nothing.",
+        shown(target),
+        shown(table)
+    );
+    let title = format!("The migrations drop the foreign key of {}", shown(name));
+    Draft::new(name, title, dropped_at.clone(), Judgement::confirmed(Severity::High, steelman, impact))
+        .evidence([format!("{} declares the relation, and {} drops its key.", code(&at), code(dropped_at))])
+        .related([at])
+        .group("relations whose foreign keys the migrations drop".to_owned())
+}
+
 fn rails(context: &Context, schema: FileId) -> Option<Draft> {
-    let text = context.read(schema)?;
-    let found = pattern!(r"define\(version: ([\d_]{14,})\)").captures(&text)?;
-    let (version, at) =
-        (found[1].replace('_', ""), context.at(schema, Lines::new(&text).line_of(found.get(0)?.start())));
+    // A migration's number is a timestamp of 14 digits.
+    let (version, span) =
+        RailsSchema::read(context.project(), schema).version.filter(|(number, _)| number.len() == 14)?;
+    let at = context.at(schema, Lines::new(&context.read(schema)?).line_of(span.start as usize));
     let folder = path::child(path::parent(context.path(schema)), "migrate");
     let is_later = |name: &str| {
         name.split('_').next().is_some_and(|it| it.len() == 14 && *it > *version && it.parse::<u64>().is_ok())

@@ -1,4 +1,6 @@
-use coderec_graph::{FileRole, is_auxiliary};
+use coderec_formats::Format;
+use coderec_formats::data::{self, Data};
+use coderec_graph::{FileRole, GapKind, is_auxiliary};
 
 use super::prelude::*;
 
@@ -15,45 +17,99 @@ struct Pin {
     rank: u8,
 }
 
+const TOOLS: [&str; 5] = ["Node", "Python", "Ruby", "Go", "Rust"];
+
+/// A tool's name as some file spells it, what it says of the version, and the line.
+type Written = (String, String, u32);
+
+fn tool_named(name: &str) -> Option<&'static str> {
+    let name = match name {
+        "nodejs" => "node",
+        "golang" => "go",
+        other => other,
+    };
+    TOOLS.into_iter().find(|tool| tool.eq_ignore_ascii_case(name))
+}
+
+/// The digits and dots that `text` starts with.
+fn leading_number(text: &str) -> &str {
+    text.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default()
+}
+
 fn pins(context: &Context, id: FileId) -> Vec<Pin> {
     let file = context.path(id);
-    let (form, rank) = match path::name(file) {
-        ".nvmrc" | ".node-version" | ".python-version" | ".ruby-version" | ".go-version" => {
-            (pattern!(r"^()(?:v|ruby-)?(\d[\d.]*)\s*$"), 0)
-        }
-        ".tool-versions" => (pattern!(r"^(\w+) +(\d[\d.]*)\s*$"), 0),
-        name if name.starts_with("Dockerfile") || name.ends_with(".Dockerfile") => (
-            pattern!(
-                r"^(?:FROM +(?:--\S+ +)?(?:\S+/)?(node|python|ruby|golang|rust):|ARG +(NODE|PYTHON|RUBY|GO|RUST)_VERSION=)(\d[\d.]*)"
-            ),
-            1,
-        ),
-        _ if file.starts_with(".github/workflows/") => {
-            (pattern!(r#"^\s*(node|python|ruby|go)-version: *["']?(\d[\d.]*?)(?:\.x)?["']?\s*$"#), 2)
-        }
+    let (written, rank) = match (Format::of(file), path::name(file)) {
+        (Some(Format::Dockerfile), _) => (in_dockerfile(context, id), 1),
+        (Some(Format::Workflow), _) => (in_workflow(context, id), 2),
+        (_, ".nvmrc" | ".node-version") => (in_version_file(context, id, Some("node")), 0),
+        (_, ".python-version") => (in_version_file(context, id, Some("python")), 0),
+        (_, ".ruby-version") => (in_version_file(context, id, Some("ruby")), 0),
+        (_, ".go-version") => (in_version_file(context, id, Some("go")), 0),
+        (_, ".tool-versions") => (in_version_file(context, id, None), 0),
         _ => return Vec::new(),
     };
-    let read = |(line, text)| {
-        let found = form.captures(text)?;
-        let parts: Vec<&str> = found.iter().skip(1).flatten().map(|it| it.as_str()).collect();
-        let named = if parts[0].is_empty() { path::name(file).replace("nvm", "node") } else { parts[0].to_lowercase() };
-        let tool = ["Node", "Python", "Ruby", "Go", "Rust"]
-            .into_iter()
-            .find(|it| named.trim_start_matches('.').starts_with(&it.to_lowercase()))?;
-        Some(Pin { tool, version: parts.last()?.trim_end_matches('.').to_owned(), at: context.at(id, line), rank })
-    };
-    (1..).zip(context.read(id).unwrap_or_default().lines()).filter_map(read).collect()
+    let mut pins = Vec::new();
+    for (name, version, line) in written {
+        let is_number = version.starts_with(|c: char| c.is_ascii_digit()) && leading_number(&version) == version;
+        if is_number && let Some(tool) = tool_named(&name) {
+            pins.push(Pin { tool, version: version.trim_end_matches('.').to_owned(), at: context.at(id, line), rank });
+        }
+    }
+    // An alias repeats the lines of its anchor.
+    pins.sort_by_key(|pin| pin.at.line);
+    pins.dedup_by_key(|pin| (pin.at.line, pin.tool));
+    pins
+}
+
+/// Where the file is not for one `tool`, each line starts with the name of its own.
+fn in_version_file(context: &Context, id: FileId, tool: Option<&str>) -> Vec<Written> {
+    let mut found = Vec::new();
+    for (line, written) in (1..).zip(context.read(id).unwrap_or_default().lines()) {
+        let Some((name, version)) = tool.map(|name| (name, written)).or(written.split_once(' ')) else { continue };
+        let version = version.trim().trim_start_matches('v').trim_start_matches("ruby-");
+        found.push((name.to_owned(), version.to_owned(), line));
+    }
+    found
+}
+
+fn in_dockerfile(context: &Context, id: FileId) -> Vec<Written> {
+    let file = context.project().dockerfile(id).unwrap_or_default();
+    let mut found = Vec::new();
+    for argument in &file.arguments {
+        if let (Some(name), Some(version)) = (argument.name.strip_suffix("_VERSION"), &argument.value) {
+            found.push((name.to_owned(), leading_number(version).to_owned(), argument.line));
+        }
+    }
+    for stage in &file.stages {
+        if let Some((image, tag)) = path::name(&stage.base).split_once(':') {
+            found.push((image.to_owned(), leading_number(tag).to_owned(), stage.line));
+        }
+    }
+    found
+}
+
+fn workflow(context: &Context, id: FileId) -> Data {
+    context.project().read_input(id, GapKind::Config, data::yaml).unwrap_or_default()
+}
+
+fn in_workflow(context: &Context, id: FileId) -> Vec<Written> {
+    let mut found = Vec::new();
+    for (key, value) in workflow(context, id).descendants() {
+        if let (Some(name), Some(version)) = (key.strip_suffix("-version"), value.text()) {
+            found.push((name.to_owned(), version.trim_end_matches(".x").to_owned(), value.line));
+        }
+    }
+    found
 }
 
 /// Whether some workflow lists the version among several that it tests.
 fn is_in_matrix(context: &Context, pin: &Pin) -> bool {
-    let lists =
-        |line: &str| line.contains('[') && line.contains(&pin.tool.to_lowercase()) && line.contains(&pin.version);
-    context
-        .project()
-        .files_under(".github/workflows")
-        .filter_map(|(id, _)| context.read(id))
-        .any(|text| text.lines().any(lists))
+    let tool = pin.tool.to_lowercase();
+    let lists_it = |(key, value): (&str, &Data)| {
+        key.contains(&tool) && value.items().iter().filter_map(Data::text).any(|item| item.contains(&pin.version))
+    };
+    let mut workflows = context.project().files().filter(|(_, file)| Format::Workflow.matches(&file.path));
+    workflows.any(|(id, _)| workflow(context, id).descendants().into_iter().any(lists_it))
 }
 
 fn check(context: &Context) -> Vec<Draft> {

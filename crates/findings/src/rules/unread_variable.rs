@@ -1,4 +1,5 @@
-use coderec_graph::FileRole;
+use coderec_formats::{Format, data, dotenv};
+use coderec_graph::{FileRole, GapKind};
 use coderec_syntax::pascal_case;
 use rustc_hash::FxHashSet;
 
@@ -14,26 +15,41 @@ pub(super) const RULE: Rule = Rule::new("unread-variable", Kind::Contradiction, 
 .reading_docs();
 
 /// One `NAME=value` or `NAME: value`.
-struct Setting<'t> {
-    name: &'t str,
+struct Setting {
+    name: String,
     line: u32,
 }
 
-fn is_sample(file: &str) -> bool {
-    pattern!(r"(?i)(^|/)(\.env[^/]*(example|sample|template|dist)[^/]*|[^/]*(example|sample)\.env|env\.(example|sample)|[^/]*compose[^/]*\.ya?ml|[^/]*compose/[^/]+\.ya?ml|[^/]+\.conf)$").is_match(file)
+impl Setting {
+    /// Gives `None` unless `name` is written as a variable of the environment is.
+    fn new(name: &str, line: u32) -> Option<Self> {
+        let is_variable = name.starts_with(|c: char| c.is_ascii_uppercase())
+            && name
+                .split('_')
+                .all(|word| !word.is_empty() && word.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()));
+        is_variable.then(|| Self { name: name.to_owned(), line })
+    }
 }
 
-/// The settings of a file: in YAML, each list by itself.
-fn blocks<'t>(file: &str, text: &'t str) -> Vec<Vec<Setting<'t>>> {
-    let form = pattern!(r#"^\s*(?:- |export |#\s?)?["']?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)(?:=|: )"#);
-    let mut all = vec![Vec::new()];
-    for (line, written) in (1..).zip(text.lines()) {
-        let is_setting = |it: &regex::Captures| it[0].ends_with('=') || file.ends_with("ml");
-        match form.captures(written).filter(is_setting).and_then(|it| it.get(1)) {
-            Some(name) => all.last_mut().into_iter().for_each(|it| it.push(Setting { name: name.as_str(), line })),
-            None if file.ends_with("ml") && written.trim_end().ends_with(':') => all.push(Vec::new()),
-            None => {}
-        }
+fn is_sample(file: &str) -> bool {
+    match Format::of(file) {
+        Some(Format::Dotenv) => dotenv::is_sample(file),
+        Some(Format::Compose) => true,
+        _ => path::extension(file) == "conf",
+    }
+}
+
+/// The settings of a file: in a compose file, each list or table by itself.
+fn blocks(context: &Context, file: FileId, text: &str) -> Vec<Vec<Setting>> {
+    if !Format::Compose.matches(context.path(file)) {
+        return vec![dotenv::parse(text).iter().filter_map(|entry| Setting::new(entry.name, entry.line)).collect()];
+    }
+    let compose = context.project().read_input(file, GapKind::Config, data::yaml).unwrap_or_default();
+    let mut all = Vec::new();
+    for (_, holder) in compose.descendants() {
+        let listed = holder.items().iter().filter_map(|item| Some((item.text()?.split_once('=')?.0, item)));
+        let settings = holder.entries().chain(listed).filter_map(|(name, value)| Setting::new(name, value.line));
+        all.push(settings.collect());
     }
     all
 }
@@ -94,12 +110,19 @@ fn check(context: &Context) -> Vec<Draft> {
     };
     let mut all = Vec::new();
     for (file, text) in &samples {
-        for block in blocks(context.path(*file), text) {
-            let known = block.iter().filter(|it| read.contains(it.name)).count();
-            let unread = block.iter().filter(|it| {
-                known >= 2 && known * 2 >= block.len() && !read.contains(it.name) && !may_be_read(it.name)
-            });
-            all.extend(unread.map(|it| draft(context, *file, it, known)));
+        // A setting under an anchor is in the block of each service that uses the anchor.
+        let mut reported = FxHashSet::default();
+        for block in blocks(context, *file, text) {
+            let known = block.iter().filter(|setting| read.contains(setting.name.as_str())).count();
+            if known < 2 || known * 2 < block.len() {
+                continue;
+            }
+            for setting in &block {
+                let is_unread = !read.contains(setting.name.as_str()) && !may_be_read(&setting.name);
+                if is_unread && reported.insert((setting.name.clone(), setting.line)) {
+                    all.push(draft(context, *file, setting, known));
+                }
+            }
         }
     }
     all
@@ -119,12 +142,12 @@ fn is_of_library(context: &Context, name: &str) -> bool {
 
 /// Whether a file only passes settings on, or lists them.
 fn is_list(file: &str) -> bool {
-    path::name(file).starts_with(".env")
+    Format::Dotenv.matches(file)
         || pattern!(r"(?i)docs?/|ansible/").is_match(file) && !coderec_source::Language::is_source(file)
 }
 
 fn draft(context: &Context, file: FileId, it: &Setting, known: usize) -> Draft {
-    let (at, name) = (context.at(file, it.line), shown(it.name));
+    let (at, name) = (context.at(file, it.line), shown(&it.name));
     let steelman = format!(
         "A library or a server could read it, but {name} is none that is known, and no code, script or server config has the name. The product does read {} beside it.",
         count(known, "setting")
@@ -132,12 +155,12 @@ fn draft(context: &Context, file: FileId, it: &Setting, known: usize) -> Draft {
     let impact = format!("Someone sets {name} as {} shows, and nothing changes.", code(&at.file));
     let group = format!("settings in {} that nothing reads", code(&at.file));
     Draft::new(
-        it.name,
+        &it.name,
         format!("{} sets {name}, which nothing reads", code(&at.file)),
         at.clone(),
         Judgement::confirmed(Severity::Medium, steelman, impact),
     )
     .evidence([format!("{} sets it, and a search of {} found no read.", code(at), context.searched())])
-    .symbol(it.name)
+    .symbol(&it.name)
     .group(group)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use coderec_formats::Format;
 use coderec_source::path;
 use coderec_syntax::{Flags, ImportForm, ItemForm};
 use rustc_hash::FxHashMap;
@@ -210,17 +211,12 @@ impl Finder<'_> {
             .flatten()
             .find(|it| it.ecosystem == Ecosystem::Python)
             .map(|it| it.manifest);
-        let names = [
-            "Dockerfile",
-            "Containerfile",
-            "serverless.yml",
-            "serverless.yaml",
-            "Procfile",
-            "fly.toml",
-            "wrangler.toml",
-            "app.yaml",
-        ];
-        let descriptor = self.file(dir, &names);
+        let names = ["serverless.yml", "serverless.yaml", "fly.toml", "wrangler.toml", "app.yaml"];
+        let starts_program = |file: &str| {
+            path::parent(file) == dir && matches!(Format::of(file), Some(Format::Dockerfile | Format::Procfile))
+        };
+        let starter = project.files_under(dir).find(|(_, file)| starts_program(&file.path)).map(|(id, _)| id);
+        let descriptor = starter.inspect(|id| project.rest_on(*id)).or_else(|| self.file(dir, &names));
         let has_entry = folder.own.iter().any(|id| {
             project[*id].summary().is_some_and(|it| it.main.is_some())
                 || ["main", "server", "app", "index", "handler", "__main__"].contains(&path::stem(&project[*id].path))

@@ -6,11 +6,11 @@ mod manifest;
 mod tests;
 mod versions;
 
+use coderec_formats::data::Data;
 use coderec_source::{Anchor, path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::data::Data;
 use crate::project::is_test_folder;
 use crate::{FileId, Project};
 

@@ -212,3 +212,48 @@ GEM
         [". a 1.5.0 Locked Gemfile.lock:3", ". v/b v2.1.0 Locked composer.lock:1", ". c 3.0.1 Locked mix.lock:1"]
     );
 }
+
+#[test]
+fn gems_and_hex_packages_may_be_wrapped() {
+    let graph = graph(
+        r#"
+-- Gemfile --
+gem "a",
+    "1.2.3",
+    group: [:test]
+group(:development) { gem 'b' }
+gem "c", # Not in a group for tests.
+    path: "vendor/c"
+gem "d", require: "devise"
+-- mix.exs --
+[
+  {:e,
+   "== 2.0.0",
+   only: :test},
+  {:f,
+   github: "own/f"}
+]
+"#,
+    );
+    let shown = |found: &crate::Dependency| {
+        format!("{} {:?} {:?} {}", found.name, found.pin.as_deref(), found.group, found.declared)
+    };
+    assert_eq!(
+        graph.packages.dependencies.iter().map(shown).collect::<Vec<_>>(),
+        [
+            "d None Runtime Gemfile:L7",
+            "a Some(\"1.2.3\") Dev Gemfile:L1-L2",
+            "b None Dev Gemfile:L4",
+            "f None Runtime mix.exs:L5",
+            "e Some(\"2.0.0\") Dev mix.exs:L2-L3",
+        ]
+    );
+}
+
+#[test]
+fn a_line_that_is_no_requirement_is_a_gap_and_the_others_are_read() {
+    let graph = graph("-- requirements.txt --\nnot one\na==1.0\n");
+    let gaps: Vec<_> = graph.project.gaps().into_iter().map(|gap| (gap.kind, gap.line)).collect();
+    assert_eq!(gaps, [(GapKind::SyntaxError, Some(1))]);
+    assert_eq!(graph.packages.dependencies[0].version.as_deref(), Some("1.0"));
+}

@@ -1,11 +1,11 @@
 //! Settles the version of each requirement: from a lock file, else from an exact pin.
 
+use coderec_formats::Malformed;
 use coderec_source::{Anchor, path, redact};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lock::{FORMATS, Table, Wanted};
 use super::{Dependency, Ecosystem, Package, Pinning, Requirement};
-use crate::data::Malformed;
 use crate::{FileId, GapKind, Project};
 
 pub(super) fn dependencies(project: &Project, packages: &[Package]) -> Vec<Dependency> {

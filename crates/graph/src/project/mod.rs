@@ -1,6 +1,7 @@
 //! The files of a tree, each read, classed and summarised.
 
 mod cache;
+mod inputs;
 mod load;
 mod role;
 mod text;
@@ -93,7 +94,7 @@ impl File {
 pub enum GapKind {
     /// A source file that gave nothing.
     Skipped,
-    /// A source file that gave only a part.
+    /// A file that gave only a part.
     SyntaxError,
     /// A manifest or a lock file that gave nothing.
     Manifest,
@@ -355,7 +356,7 @@ impl Project {
         &self,
         id: FileId,
         kind: GapKind,
-        parse: impl FnOnce(&str) -> Result<T, crate::data::Malformed>,
+        parse: impl FnOnce(&str) -> Result<T, coderec_formats::Malformed>,
     ) -> Option<T> {
         self.rest_on(id);
         let (line, cause) = match self.decode(&self[id].path).map(|decoded| parse(&decoded.text)) {

@@ -1,22 +1,15 @@
 //! Variables in files that are not evaluated: those that config files read, and those that examples and containers declare.
 
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
 
-use coderec_graph::{File, FileId, FileRole, Graph};
-use coderec_source::{Anchor, path, redact};
+use coderec_formats::{Format, dotenv};
+use coderec_graph::{File, FileId, FileRole, GapKind, Graph};
+use coderec_source::{Anchor, redact};
 use coderec_syntax::Span;
 use rayon::prelude::*;
-use regex::Regex;
 
 use super::{Read, is_capitals};
-use crate::processes::{compose, is_compose, is_dockerfile};
-
-/// A line of an example may be commented out.
-static ASSIGNED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^(?:# ?)?(?:export )?([A-Z][A-Za-z0-9_]*)=").expect("a valid pattern"));
-static DOCKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^ENV\s(?:.*\\\n)*.*").expect("a valid pattern"));
-static DOCKER_NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\A(?:ENV\s+)([A-Za-z_]\w*)|\s([A-Za-z_]\w*)=").expect("a valid pattern"));
+use crate::processes::compose;
 
 fn is_product(file: &File) -> bool {
     file.role == FileRole::Product
@@ -57,43 +50,42 @@ pub(super) fn reads(graph: &Graph) -> Vec<Read> {
     graph.project.par_files().filter(|(_, file)| is_product(file)).flat_map_iter(of_file).collect()
 }
 
-fn is_dotenv(file: &str) -> bool {
-    let name = path::name(file);
-    name == ".env"
-        || name.starts_with(".env.")
-        || name.starts_with("env.") && !name.ends_with('s') && name.contains("ample")
-        || name.ends_with(".env")
-        || name.contains(".env.")
-}
-
 /// Each name that a file sets, with the place, and whether that file is an example for whoever configures the product.
 pub(super) fn declared(graph: &Graph) -> Vec<(String, Anchor, bool)> {
     let (project, mut all) = (&graph.project, Vec::new());
     for (id, file) in project.files().filter(|(_, file)| is_product(file) && file.language.is_none()) {
-        let is_example = is_dotenv(&file.path);
-        if is_compose(&file.path) {
-            let data = compose(project, id).unwrap_or_default();
-            for environment in data["services"].entries().map(|(_, service)| &service["environment"]) {
-                let listed = environment.items().iter().filter_map(|it| Some((it.text()?.split('=').next()?, it)));
-                all.extend(
-                    environment
-                        .entries()
-                        .chain(listed)
-                        .map(|(name, it)| (name.to_owned(), Anchor::line(&file.path, it.line), false)),
-                );
+        let mut declare = |name: &str, line, is_example| {
+            all.push((redact::clean(name).into_owned(), Anchor::line(&file.path, line), is_example));
+        };
+        match Format::of(&file.path) {
+            Some(Format::Compose) => {
+                let data = compose(project, id).unwrap_or_default();
+                for environment in data["services"].entries().map(|(_, service)| &service["environment"]) {
+                    let listed =
+                        environment.items().iter().filter_map(|item| Some((item.text()?.split('=').next()?, item)));
+                    for (name, setting) in environment.entries().chain(listed) {
+                        declare(name, setting.line, false);
+                    }
+                }
             }
-        } else if let Some(text) = (is_example || is_dockerfile(&file.path)).then(|| project.text(id)).flatten() {
-            let (blocks, names): (Vec<_>, _) = match is_example {
-                true => (vec![(0, text.raw())], &*ASSIGNED),
-                false => (DOCKER.find_iter(text.raw()).map(|it| (it.start(), it.as_str())).collect(), &*DOCKER_NAME),
-            };
-            for (start, name) in blocks.iter().flat_map(|(start, block)| {
-                names.captures_iter(block).filter_map(move |it| Some((start, it.iter().skip(1).flatten().next()?)))
-            }) {
-                let span = Span::new((start + name.start()) as u32, (start + name.end()) as u32);
-                all.push((text.excerpt(span), text.anchor(span), is_example && is_capitals(name.as_str())));
+            Some(Format::Dockerfile) => {
+                let stages = project.dockerfile(id).unwrap_or_default().stages;
+                for variable in stages.iter().flat_map(|stage| &stage.environment) {
+                    declare(&variable.name, variable.line, false);
+                }
             }
+            Some(Format::Dotenv) => {
+                let Some(text) = project.read_input(id, GapKind::Config, |text| Ok(text.to_owned())) else { continue };
+                let secrets = project.secrets(id, &text);
+                for entry in dotenv::parse(&text) {
+                    declare(&redact::excerpt(&text, &secrets, entry.name_bytes), entry.line, is_capitals(entry.name));
+                }
+            }
+            _ => {}
         }
     }
+    // Services that share an anchor share its lines.
+    let mut seen = BTreeSet::new();
+    all.retain(|(name, anchor, _)| seen.insert((name.clone(), anchor.clone())));
     all
 }

@@ -1,5 +1,6 @@
 //! Routes that annotations declare, on a controller and its methods or on a function alone.
 
+use coderec_formats::data::yaml_documents;
 use coderec_graph::Symbol;
 use coderec_packs::Dialect;
 use coderec_syntax::{DeclKind, Flags, Node, Role};
@@ -68,10 +69,10 @@ impl<'g> Machine<'g> {
         });
         let nested = || {
             let id = project.id_in(&dir, "application.yml").or(project.id_in(&dir, "application.yaml"))?;
-            let data = project.read_input(id, coderec_graph::GapKind::Config, |text| {
-                Ok(coderec_graph::data::yaml(text.split("\n---").next().unwrap_or(text)).unwrap_or_default())
-            })?;
-            name.split('.').fold(&data, |table, key| &table[key]).text().map(str::to_owned)
+            let parsed = project.read_input(id, coderec_graph::GapKind::Config, |text| Ok(yaml_documents(text)))?;
+            // The later documents are for profiles, which may not be active.
+            let documents = project.salvage(id, parsed);
+            name.split('.').fold(documents.first()?, |table, key| &table[key]).text().map(str::to_owned)
         };
         let value = listed.or_else(nested)?;
         let default =

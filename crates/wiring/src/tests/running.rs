@@ -141,3 +141,32 @@ fn a_source_file_named_after_docker_is_no_container_and_an_extra_is_no_process()
     assert_eq!(listed, ["dockerfile", "extra/push/Dockerfile"]);
     assert!(wiring.processes.is_empty());
 }
+
+#[test]
+fn a_command_may_be_wrapped_or_merged_in() {
+    let archive = r#"
+-- Containerfile --
+FROM node
+CMD ["node", \
+     "server.js"]
+-- shop.service --
+[Service]
+ExecStart=/usr/bin/shop \
+  --fast
+-- compose.yml --
+x-own: &own { build: . }
+services:
+  worker:
+    <<: *own
+    command: work
+"#;
+    let commands: Vec<String> = wire(archive).1.processes.into_iter().map(|process| process.command).collect();
+    assert_eq!(commands, ["/usr/bin/shop --fast", "node server.js", "work"]);
+}
+
+#[test]
+fn sql_in_lower_case_is_marked_and_prose_is_not() {
+    let code = "-- a.py --\nrun('insert into notes (a) values (%s)')\nsay('select a file from disk')\n";
+    let marks: Vec<_> = wire(code).1.marks.into_iter().map(|mark| (mark.kind, mark.subject)).collect();
+    assert_eq!(marks, [(coderec_packs::MarkKind::Write, Some(crate::Subject::Table("notes".into())))]);
+}

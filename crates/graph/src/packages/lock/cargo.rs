@@ -1,7 +1,8 @@
 //! `Cargo.lock`. Keys are `<member> <dependency>`.
 
+use coderec_formats::{Malformed, data};
+
 use super::{Locked, Table, Wanted};
-use crate::data::{self, Malformed};
 
 pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
     let data = data::toml(text)?;

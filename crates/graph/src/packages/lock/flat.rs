@@ -1,7 +1,8 @@
 //! Lock files with one version for each name: Bundler, Composer, Mix, Gradle and NuGet. Keys are names in lower case.
 
+use coderec_formats::{Malformed, data};
+
 use super::{Locked, Table, Wanted};
-use crate::data::{self, Malformed};
 
 pub(super) fn keys(_: &Table, wanted: &Wanted) -> Vec<String> {
     vec![wanted.requirement.name.to_lowercase()]

@@ -6,10 +6,11 @@ mod npm;
 mod python;
 mod yarn;
 
+use coderec_formats::Malformed;
+use coderec_formats::data::Data;
 use rustc_hash::FxHashMap;
 
 use super::{Ecosystem, Package, Requirement};
-use crate::data::{Data, Malformed};
 
 /// A version, and the lines from its package's name to the version itself.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,10 @@
 //! The lock files of npm, pnpm and bun.
 
+use coderec_formats::Malformed;
+use coderec_formats::data::{self, Data};
 use coderec_source::path;
 
 use super::{Locked, Table, Wanted};
-use crate::data::{self, Data, Malformed};
 
 /// What follows the name in `name@1.2.3`.
 fn after_name(text: &str) -> &str {

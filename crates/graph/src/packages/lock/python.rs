@@ -1,7 +1,8 @@
 //! The lock files of uv, Poetry, PDM and Pipenv. Keys are normalised names.
 
+use coderec_formats::{Malformed, data};
+
 use super::{Ecosystem, Locked, Table, Wanted};
-use crate::data::{self, Malformed};
 
 pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
     let mut table = Table::default();

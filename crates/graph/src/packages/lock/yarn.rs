@@ -1,7 +1,8 @@
 //! `yarn.lock`, in the first format and in the YAML of later ones. Both are read by their lines.
 
+use coderec_formats::Malformed;
+
 use super::{Locked, Table, Wanted};
-use crate::data::Malformed;
 
 /// Keys are `name@range`, and the bare name for all of its versions.
 pub(super) fn parse(text: &str) -> Result<Table, Malformed> {

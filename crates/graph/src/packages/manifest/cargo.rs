@@ -1,11 +1,11 @@
 //! `Cargo.toml`, with what members inherit from their workspace.
 
+use coderec_formats::data::Data;
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashMap;
 
 use super::{Ecosystem, Group, Package, Requirement, whole_version};
 use crate::Project;
-use crate::data::Data;
 
 const GROUPS: [(&str, Group); 3] =
     [("dependencies", Group::Runtime), ("build-dependencies", Group::Build), ("dev-dependencies", Group::Dev)];

@@ -1,9 +1,9 @@
 //! `go.mod` and `go.work`.
 
+use coderec_formats::Malformed;
 use coderec_source::{Anchor, path};
 
 use super::{Group, Package, Requirement};
-use crate::data::Malformed;
 use crate::{GapKind, Project};
 
 /// One line, with the verb of the block that it stands in.

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use coderec_formats::data::{self, Data};
 use coderec_source::{Anchor, path};
 use regex::Regex;
 
 use super::{Group, Package, Requirement, Written, followed, written};
-use crate::data::{self, Data};
 use crate::{GapKind, Project};
 
 /// A configuration, then coordinates or an entry of the catalog.

@@ -1,11 +1,11 @@
 //! `pom.xml`, with the properties and managed versions of the parents that are in the repository.
 
+use coderec_formats::data::Data;
 use coderec_source::Anchor;
 use rustc_hash::FxHashMap;
 
 use super::{Ecosystem, Group, Package, Requirement, Written, followed, written};
 use crate::Project;
-use crate::data::Data;
 
 fn coordinates(entry: &Data, group: Option<&str>) -> Option<String> {
     let own = entry["groupId"].text().filter(|it| !it.starts_with('$'));

@@ -10,11 +10,12 @@ mod nuget;
 mod python;
 mod scripted;
 
+use coderec_formats::Format;
+use coderec_formats::data::{self, Data};
 use coderec_source::{Anchor, path};
 
 pub(super) use self::go::workspaces as go_workspaces;
 use super::{Ecosystem, Group, Package, Requirement};
-use crate::data::{self, Data};
 use crate::{FileId, GapKind, Project};
 
 pub(super) fn read_all(project: &Project) -> Vec<Package> {
@@ -60,7 +61,7 @@ fn read(project: &Project, id: FileId) -> Option<Package> {
         "mix.exs" => scripted::mix(project, plain(Ecosystem::Hex)),
         _ if path::extension(file) == "gemspec" => scripted::gems(project, plain(Ecosystem::Gem)),
         _ if path::extension(file) == "csproj" => nuget::read(project, parsed(Ecosystem::Nuget, data::xml)),
-        _ if python::is_requirements(file) => python::requirements(project, plain(Ecosystem::Python)),
+        _ if Format::Requirements.matches(file) => python::requirements(project, plain(Ecosystem::Python)),
         _ => return None,
     })
 }

@@ -1,11 +1,11 @@
 //! `package.json`, with the workspaces and catalogs of npm, yarn, pnpm and bun.
 
+use coderec_formats::data::{self, Data};
 use coderec_source::{Anchor, path};
 use globset::GlobBuilder;
 use rustc_hash::FxHashMap;
 
 use super::{Ecosystem, Group, Package, Requirement, whole_version};
-use crate::data::{self, Data};
 use crate::{GapKind, Project};
 
 const GROUPS: [(&str, Group); 4] = [

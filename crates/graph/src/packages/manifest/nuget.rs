@@ -1,9 +1,9 @@
 //! `.csproj`, with the properties and central package versions of the folders above it.
 
+use coderec_formats::data::{self, Data};
 use coderec_source::{Anchor, path};
 
 use super::{Group, Package, Requirement, followed, written};
-use crate::data::{self, Data};
 use crate::{GapKind, Project};
 
 fn items<'d>(data: &'d Data, name: &'d str) -> impl Iterator<Item = &'d Data> {

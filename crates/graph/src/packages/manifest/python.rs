@@ -1,27 +1,25 @@
 //! `pyproject.toml`, `Pipfile`, `setup.py`, `setup.cfg` and requirements files.
 
+use coderec_formats::data::Data;
+use coderec_formats::ini::{self, Continuation};
+use coderec_formats::requirements;
 use coderec_source::path;
 use coderec_syntax::{Kind, Role};
 use rustc_hash::FxHashMap;
 
 use super::{Ecosystem, Group, Package, Requirement};
-use crate::data::{Data, Malformed};
 use crate::{GapKind, Project, Value, Values};
 
-/// Reads `name[extras] specifier ; markers`. Gives `None` for anything else.
+/// Gives `None` if `text` is not in the form of PEP 508.
 fn requirement(text: &str, group: Group, file: &str, line: u32) -> Option<Requirement> {
-    let text = text.split([';']).next()?.split(" --").next()?.trim().trim_end_matches('\\');
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).unwrap_or(text.len());
-    let (name, rest) = text.split_at(end);
-    let rest = rest.trim_start();
-    let specifier =
-        if rest.starts_with('[') { rest.split_once(']')?.1 } else { rest }.trim_matches([' ', '\t', '(', ')']);
-    let is_valid = name.starts_with(char::is_alphanumeric)
-        && (specifier.is_empty() || specifier.starts_with(['=', '<', '>', '~', '!', '@']));
-    let mut found = is_valid
-        .then(|| Requirement::new(name, if specifier.is_empty() { "*" } else { specifier }, group, file, line))?;
+    Some(declared(&requirements::Requirement::parse(text)?, group, file, line))
+}
+
+fn declared(written: &requirements::Requirement, group: Group, file: &str, line: u32) -> Requirement {
+    let specifier = if written.specifier.is_empty() { "*" } else { &written.specifier };
+    let mut found = Requirement::new(&written.name, specifier, group, file, line);
     found.pin = specifier.strip_prefix("==").and_then(exact);
-    Some(found)
+    found
 }
 
 fn exact(version: &str) -> Option<String> {
@@ -106,25 +104,15 @@ pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Pa
 
 pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Package> {
     let text = project.read_input(package.manifest, GapKind::Manifest, |text| Ok(text.to_owned()))?;
-    let (mut section, mut key) = ("", "");
-    for (line, written) in (1..).zip(text.lines()).filter(|(_, written)| !written.trim_start().starts_with(['#', ';']))
-    {
-        let value = match written.split_once('=') {
-            _ if written.starts_with('[') => {
-                (section, key) = (written.trim(), "");
-                continue;
-            }
-            Some((name, value)) if !written.starts_with(char::is_whitespace) => {
-                key = name.trim();
-                value
-            }
-            _ => written,
-        };
-        match (section, key) {
-            ("[metadata]", "name") if package.name.is_none() => package.name = Some(value.trim().to_owned()),
-            ("[options]", "install_requires") => {
-                let value = value.split(" #").next().unwrap_or_default();
-                package.requirements.extend(requirement(value, Group::Runtime, &project[package.manifest].path, line));
+    let file = &project[package.manifest].path;
+    for entry in ini::parse(&text, Continuation::Indent) {
+        match (entry.section, entry.key) {
+            ("metadata", "name") => package.name = Some(entry.value()),
+            ("options", "install_requires") => {
+                for (line, written) in entry.lines {
+                    let (code, _) = requirements::split_comment(written);
+                    package.requirements.extend(requirement(code, Group::Runtime, file, line));
+                }
             }
             _ => {}
         }
@@ -133,33 +121,18 @@ pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Pa
     package.name.is_some().then_some(package)
 }
 
-pub(super) fn is_requirements(file: &str) -> bool {
-    let is_named = path::stem(file).split(['-', '_', '.']).any(|word| word == "requirements");
-    matches!(path::extension(file), "txt" | "in" | "pip")
-        && (is_named || path::name(path::parent(file)) == "requirements")
-}
-
 pub(super) fn requirements(project: &Project, mut package: Package) -> Package {
     let file = &project[package.manifest].path;
     let is_dev =
         ["dev", "test", "lint", "doc", "local", "ci", "typing"].iter().any(|word| path::stem(file).contains(word));
     let group = if is_dev { Group::Dev } else { Group::Runtime };
-    let parse = |text: &str| {
-        let mut found = Vec::new();
-        for (line, written) in (1..).zip(text.lines()) {
-            let written = written.split(" #").next().unwrap_or_default().split("\t#").next().unwrap_or_default().trim();
-            match requirement(written, group, file, line) {
-                Some(it) => found.push(it),
-                // Comments, options, paths and URLs name no version.
-                None if written.is_empty()
-                    || written.starts_with(['#', '-', '.', '/', '$', ';'])
-                    || written.contains('/') => {}
-                None => return Err(Malformed::at(line, "not a requirement")),
-            }
-        }
-        Ok(found)
-    };
-    package.requirements = project.read_input(package.manifest, GapKind::Manifest, parse).unwrap_or_default();
+    let parsed = project.read_input(package.manifest, GapKind::Manifest, |text| Ok(requirements::parse(text)));
+    for entry in project.salvage(package.manifest, parsed.unwrap_or_default()) {
+        let group = if entry.is_transitive() { Group::Indirect } else { group };
+        let mut found = declared(&entry.requirement, group, file, entry.line);
+        found.declared.end_line = entry.end_line;
+        package.requirements.push(found);
+    }
     if path::name(&package.dir) == "requirements" {
         package.dir = path::parent(&package.dir).to_owned();
     }

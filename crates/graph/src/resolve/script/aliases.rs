@@ -1,10 +1,10 @@
 //! The aliases in bundlers' config files. The files are evaluated as constants, never run.
 
+use coderec_formats::data;
 use coderec_source::path;
 use coderec_syntax::{Family, Kind, Node, Role};
 use regex::Regex;
 
-use crate::data;
 use crate::{FileId, GapKind, Project, Value, Values};
 
 const TOOLS: [&str; 16] = [

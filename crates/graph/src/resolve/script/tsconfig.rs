@@ -3,12 +3,12 @@
 //! They are read here and not by `oxc_resolver`, which gives up on every import of a project whose
 //! config is malformed or extends a package that is not installed.
 
+use coderec_formats::data::{self, Data};
 use coderec_source::path;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxHashMap;
 
 use super::files::Layout;
-use crate::data::{self, Data};
 use crate::{FileId, GapKind, Project};
 
 /// No chain of `extends` is followed further, which also ends a cycle.

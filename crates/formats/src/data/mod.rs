@@ -10,20 +10,8 @@ use std::ops::Index;
 pub use self::json::parse as json;
 pub use self::toml::parse as toml;
 pub use self::xml::parse as xml;
-pub use self::yaml::parse as yaml;
-
-/// Why a file could not be parsed.
-#[derive(Debug)]
-pub struct Malformed {
-    pub line: Option<u32>,
-    pub cause: String,
-}
-
-impl Malformed {
-    pub fn at(line: u32, cause: impl Into<String>) -> Self {
-        Self { line: Some(line), cause: cause.into() }
-    }
-}
+pub use self::yaml::{documents as yaml_documents, parse as yaml};
+use crate::Malformed;
 
 /// A value. What is absent is an empty value too, so lookups chain: `data["a"]["b"].text()`.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +74,16 @@ impl Data {
         self.entries().filter(move |(name, _)| *name == key).map(|(_, value)| value)
     }
 
+    /// Every value below this one with its key, each before those that it holds. An item of a list has an empty key.
+    pub fn descendants(&self) -> Vec<(&str, &Data)> {
+        let mut found = Vec::new();
+        for (key, value) in self.entries().chain(self.items().iter().map(|item| ("", item))) {
+            found.push((key, value));
+            found.extend(value.descendants());
+        }
+        found
+    }
+
     /// Refuses a document that is not a table, which is what every manifest and lock file is.
     fn into_table(self) -> Result<Self, Malformed> {
         match self.shape {
@@ -120,6 +118,24 @@ mod tests {
             assert_eq!((data["a"].line, data["a"]["b"].line), (2, 3));
             assert!(!data["a"]["c"]["d"].exists());
         }
+    }
+
+    #[test]
+    fn a_merge_key_gives_way_to_own_keys_and_to_earlier_merges() {
+        let data = yaml("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  <<: [*a, *b]\n  x: 3\nd:\n  <<: *b").unwrap();
+        let entries: Vec<_> =
+            data["c"].entries().map(|(key, value)| (key, value.text().unwrap(), value.line)).collect();
+        assert_eq!(entries, [("y", "1", 1), ("z", "2", 2), ("x", "3", 5)]);
+        assert_eq!(data["d"]["y"].text(), Some("2"));
+    }
+
+    #[test]
+    fn every_document_is_read_and_the_later_one_wins() {
+        let data = yaml("---\na: {x: 1, y: 1}\n---\na: {y: 2}\nb: 3\n---\n").unwrap();
+        assert_eq!(data.to_json(), serde_json::json!({"a": {"x": "1", "y": "2"}, "b": "3"}));
+        let parsed = yaml_documents("a: 1\n---\na: 2\n---\na: ]");
+        assert_eq!(parsed.value.iter().map(|document| document["a"].line).collect::<Vec<_>>(), [1, 3]);
+        assert_eq!(parsed.faults[0].line, Some(5));
     }
 
     #[test]

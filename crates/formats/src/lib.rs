@@ -1,0 +1,62 @@
+//! Everything that is not a programming language: what kind a file is, and a reader for each kind.
+//!
+//! A reader is a pure function of a text. It does no I/O, and gives each thing that it finds with its line. What it
+//! gives may hold secrets, so callers either pass it redacted text or redact what they show.
+
+pub mod data;
+pub mod dockerfile;
+pub mod dotenv;
+mod format;
+pub mod ini;
+pub mod prisma;
+pub mod requirements;
+pub mod sql;
+
+pub use format::Format;
+
+/// Why a file, or a part of one, could not be parsed.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Malformed {
+    pub line: Option<u32>,
+    pub cause: String,
+}
+
+impl Malformed {
+    pub fn at(line: u32, cause: impl Into<String>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+}
+
+/// What a reader made of a text in which a fault costs only the part that has it.
+#[derive(Debug, Default)]
+#[must_use]
+pub struct Parsed<T> {
+    pub value: T,
+    /// The parts that were left out, in the order of the text.
+    pub faults: Vec<Malformed>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every reader is given every other format too, cut off at each character.
+    #[test]
+    fn a_text_that_breaks_off_anywhere_gives_places_inside_it() {
+        let whole = "\u{feff}FROM é AS b\nENV É=\"é \\\n ü\" B=\nRUN a <<É\né\nÉ\nCOPY [\"é\",\n\
+            model É {\n é É @map(\"é\\\"\") // é\n}\n[é]\nA='é\n a==1 \\\n # via é\n\
+            DO $é$ create table é.\"é\" (é é[], primary key (é)); $é$;\n\
+            COPY é FROM stdin;\né\n\\.\n/*! create index on é (é(1)) */ alter table é add 'é";
+        for (end, _) in whole.char_indices() {
+            let text = &whole[..end];
+            let line_count = text.lines().count() as u32;
+            let statements = sql::parse(text);
+            assert!(statements.value.iter().all(|statement| text.get(statement.place.bytes.clone()).is_some()));
+            assert!(prisma::parse(text).iter().all(|block| text[block.bytes.clone()].ends_with('}')));
+            assert!(dotenv::parse(text).iter().all(|entry| &text[entry.name_bytes.clone()] == entry.name));
+            assert!(ini::parse(text, ini::Continuation::Backslash).iter().all(|entry| entry.line <= line_count));
+            let faults = [statements.faults, dockerfile::parse(text).faults, requirements::parse(text).faults];
+            assert!(faults.iter().flatten().all(|fault| fault.line <= Some(line_count)), "{text}");
+        }
+    }
+}
