@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::edges::{Places, Positions};
 use crate::roles::{self, Facts};
-use crate::symbols::{self, Declared, Undeclared};
+use crate::symbols::{self, Declared, Scope};
 use crate::{DocClass, FileEntry, FileKind, Index, RouteEntry, SpecConfig, VariableEntry, spec, tags, warnings};
 
 fn route_name(route: &Route) -> String {
@@ -33,18 +33,24 @@ fn closures<'g>(inputs: &Inputs<'g>) -> FxHashMap<FileId, Vec<(&'g Closure, Stri
     by_file
 }
 
+/// How much of an index is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Files, symbols, imports and calls, which is what the codemap and its warnings are made from.
+    Calls,
+    /// Also each read, write and use as a type, and the full names that a target may be written with.
+    Uses,
+}
+
 impl Index {
-    pub fn of(inputs: Inputs, config: &SpecConfig) -> Self {
+    pub fn of(inputs: Inputs, config: &SpecConfig, detail: Detail) -> Self {
         let (graph, project) = (inputs.graph, &inputs.graph.project);
         let ids: Vec<FileId> =
             project.par_files().filter(|(_, it)| roles::is_indexed(graph, &it.path)).map(|(id, _)| id).collect();
-        let occurrences = Occurrences::of(graph);
-        let undeclared = Undeclared { attributes: &occurrences.attributes, closures: closures(&inputs) };
+        let occurrences = if detail == Detail::Uses { Occurrences::of(graph) } else { Occurrences::default() };
+        let scope = Scope { detail, attributes: &occurrences.attributes, closures: closures(&inputs) };
         let read = || {
-            ids.par_iter()
-                .enumerate()
-                .map(|(at, id)| file(&inputs, config, &undeclared, *id, at as u32))
-                .collect::<Vec<_>>()
+            ids.par_iter().enumerate().map(|(at, id)| file(&inputs, config, &scope, *id, at as u32)).collect::<Vec<_>>()
         };
         let (files, reach) = rayon::join(read, || coderec_findings::reach(inputs));
         let (mut index, mut shared) = (Self::default(), Vec::new());
@@ -177,7 +183,7 @@ impl Index {
     }
 }
 
-fn file(inputs: &Inputs, config: &SpecConfig, undeclared: &Undeclared, id: FileId, at: u32) -> (FileEntry, Declared) {
+fn file(inputs: &Inputs, config: &SpecConfig, scope: &Scope, id: FileId, at: u32) -> (FileEntry, Declared) {
     let (project, own) = (&inputs.graph.project, &inputs.graph.project[id]);
     let kind = if config.names(&own.path) { FileKind::Documentation } else { roles::kind(own) };
     let bytes = project.read(id).unwrap_or_default();
@@ -188,7 +194,7 @@ fn file(inputs: &Inputs, config: &SpecConfig, undeclared: &Undeclared, id: FileI
     let is_read = own.language.is_some() && kind != FileKind::Generated || own.summary().is_some();
     let text = whole.as_ref().filter(|_| is_read || kind == FileKind::Documentation);
     let declared =
-        text.filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it, undeclared));
+        text.filter(|_| kind != FileKind::Documentation).map(|it| symbols::of_file(project, id, at, it, scope));
     let title = |text: &coderec_graph::Text| {
         let heading = pattern!(r"(?m)^(?:# |title: *)(.+)$").captures(text.raw())?.get(1)?;
         Some(prose::cut(
@@ -223,7 +229,11 @@ fn file(inputs: &Inputs, config: &SpecConfig, undeclared: &Undeclared, id: FileI
         is_parsed: own.summary().is_some(),
         reach: coderec_findings::Reach::Product,
         module: inputs.modules.of(id).map(|it| inputs.modules[it].path().to_owned()),
-        module_name: if own.summary().is_some() { inputs.graph.module_name(id) } else { String::new() },
+        module_name: if own.summary().is_some() && scope.detail == Detail::Uses {
+            inputs.graph.module_name(id)
+        } else {
+            String::new()
+        },
         doc: text.filter(|_| kind == FileKind::Documentation).map(|it| config.doc(&own.path, it.raw())),
         own_hash,
     };

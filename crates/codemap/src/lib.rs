@@ -14,6 +14,7 @@ mod symbols;
 mod tags;
 pub mod warnings;
 
+pub use build::Detail;
 pub use coderec_findings::Reach;
 pub use index::{
     Doc, DocClass, Edge, FileEntry, FileKind, Index, Node, RouteEntry, SpecRef, SymbolEntry, SymbolKind, Unresolved,

@@ -11,7 +11,7 @@ use coderec_wiring::Closure;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::edges::Positions;
-use crate::{SpecRef, SymbolEntry, SymbolKind, spec};
+use crate::{Detail, SpecRef, SymbolEntry, SymbolKind, spec};
 
 const MAX_SIGNATURE: usize = 400;
 
@@ -28,8 +28,9 @@ pub(crate) struct Declared {
     pub own_hash: u64,
 }
 
-/// The symbols of a repository that are not among the declarations of their files.
-pub(crate) struct Undeclared<'a> {
+/// What is wanted of each file, beside its declarations.
+pub(crate) struct Scope<'a> {
+    pub detail: Detail,
     pub attributes: &'a FxHashSet<Referent>,
     /// Each closure that handles a route, with the name of that route.
     pub closures: FxHashMap<FileId, Vec<(&'a Closure, String)>>,
@@ -44,6 +45,7 @@ enum Origin<'a> {
 
 struct Collector<'a> {
     project: &'a Project,
+    detail: Detail,
     file: FileId,
     /// The position of the file in the index.
     position: u32,
@@ -54,22 +56,30 @@ struct Collector<'a> {
     spans: Vec<Span>,
 }
 
-pub(crate) fn of_file(project: &Project, file: FileId, position: u32, text: &Text, more: &Undeclared) -> Declared {
+pub(crate) fn of_file(project: &Project, file: FileId, position: u32, text: &Text, scope: &Scope) -> Declared {
     let empty = Summary::default();
     let summary = project[file].summary().unwrap_or(&empty);
     let mut origins: Vec<(u32, Origin)> = Vec::new();
     for attribute in &summary.terms.attributes {
-        if more.attributes.contains(&Referent::Attribute(file, attribute.node)) {
+        if scope.attributes.contains(&Referent::Attribute(file, attribute.node)) {
             origins.push((attribute.span.start, Origin::Attribute(attribute)));
         }
     }
-    for (closure, route) in more.closures.get(&file).into_iter().flatten() {
+    for (closure, route) in scope.closures.get(&file).into_iter().flatten() {
         origins.push((closure.span.start, Origin::Closure(closure, route)));
     }
     origins.sort_by_key(|(start, _)| *start);
 
-    let mut collector =
-        Collector { project, file, position, summary, text, found: Declared::default(), spans: Vec::new() };
+    let mut collector = Collector {
+        project,
+        detail: scope.detail,
+        file,
+        position,
+        summary,
+        text,
+        found: Declared::default(),
+        spans: Vec::new(),
+    };
     // The declarations keep their own order, in which each follows its parent, and the others are put between them.
     let mut origins = origins.into_iter().peekable();
     for (id, decl) in summary.declared_anywhere() {
@@ -123,11 +133,10 @@ impl Collector<'_> {
         };
 
         let symbol = Symbol { file: self.file, decl: id };
-        let namespaced = symbol.namespaced(self.project);
-        let name = match &namespaced {
-            Some(name) if decl.kind == DeclKind::Namespace => name.clone(),
-            _ => symbol.qualified(self.project),
-        };
+        let name = symbol.qualified(self.project);
+        let namespaced = if self.detail == Detail::Uses { symbol.namespaced(self.project) } else { None };
+        // Only queries show a field, and to quote one takes a pass of the redactor over its file.
+        let is_shown = self.detail == Detail::Uses || !kind.is_member();
         let is_listed = decl.parent.is_none() && summary.exports.iter().any(|export| export.local == decl.name);
         let is_public = decl.flags.contains(Flags::PUBLIC)
             && parent.is_none_or(|parent| self.found.symbols[parent as usize].is_exported);
@@ -145,8 +154,8 @@ impl Collector<'_> {
             parent,
             line: decl.line,
             lines: (lines.line.min(decl.line), lines.end_line),
-            signature: cut(&self.text.flat(decl.signature).text, MAX_SIGNATURE),
-            summary: decl.doc.and_then(|doc| summary_of(self.text, doc)).map(|quote| quote.text),
+            signature: if is_shown { cut(&self.text.flat(decl.signature).text, MAX_SIGNATURE) } else { String::new() },
+            summary: decl.doc.filter(|_| is_shown).and_then(|doc| summary_of(self.text, doc)).map(|quote| quote.text),
             is_exported: !decl.is_local && (is_public || is_listed),
             is_test: summary.outward(Some(id)).any(|outer| summary.decl(outer).flags.contains(Flags::TEST)),
             is_constructor,

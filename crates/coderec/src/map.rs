@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use coderec_codemap::documents::{Codemap, Counts};
 use coderec_codemap::store::{self, Changes, Run};
 use coderec_codemap::warnings::{self, Level};
-use coderec_codemap::{Index, SPEC_CONFIG, SpecConfig};
+use coderec_codemap::{Detail, Index, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Gap, Modules};
 use coderec_report::Kept;
 use coderec_source::hash::Digest;
@@ -108,7 +108,7 @@ impl Session {
         let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
         self.listener.phase("Indexing", 0);
         let inputs = wired.with_log(&graph, &modules, &log);
-        let mut index = Index::of(inputs, &config);
+        let mut index = Index::of(inputs, &config, Detail::Calls);
         index.warnings.stale_build_output = warnings::stale_output(&index, &source);
         self.listener.phase("Writing the codemap", 0);
         let mut map = Codemap::of(&index, &inputs, !options.without_calls);

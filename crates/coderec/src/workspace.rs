@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use coderec_codemap::{Index, Node, SPEC_CONFIG, SpecConfig};
+use coderec_codemap::{Detail, Index, Node, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Graph, Modules};
 use coderec_history::{Log, WINDOW};
 use coderec_query::{FindKind, Impact, Shown, Target, TargetError, Walk};
@@ -120,7 +120,7 @@ impl Workspace<'_> {
         let config = SpecConfig::parse(&map::spec_config(&self.source.root().join(map::FOLDER))?.unwrap_or_default())?;
         let wired = Wired::of(graph, &*self.session.listener);
         self.session.listener.phase("Indexing", 0);
-        Ok(Index::of(wired.with_log(graph, &Modules::draw(graph), log), &config))
+        Ok(Index::of(wired.with_log(graph, &Modules::draw(graph), log), &config, Detail::Uses))
     }
 
     /// The index of the tree as it is now.

@@ -94,7 +94,9 @@ impl Warnings {
 
 /// The other files that import or use `file`, tests aside.
 fn users(index: &Index, file: u32) -> Vec<u32> {
-    let nodes = [Node { file, symbol: None }].into_iter().chain(index.symbols_in(file).map(|(at, _)| index.node(at)));
+    // The codemap is made without the uses of fields, and its warnings must be those that a query gives.
+    let symbols = index.symbols_in(file).filter(|(_, symbol)| !symbol.kind.is_member());
+    let nodes = [Node { file, symbol: None }].into_iter().chain(symbols.map(|(at, _)| index.node(at)));
     let edges = nodes
         .flat_map(|it| index.edges_to(it))
         .filter(|it| it.via < crate::Via::Dispatch && it.from.file != file && !index.is_test(it.from));

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use coderec_codemap::{Index, SpecConfig};
+use coderec_codemap::{Detail, Index, SpecConfig};
 use coderec_graph::{GapKind, Modules};
 use coderec_hunt::{Answer, Finding, Layer, Request, Triaged, Verdict};
 use coderec_report::hunt::{Folder, HuntFile, Rendered, Status};
@@ -133,7 +133,7 @@ impl Session {
             None => Vec::new(),
         };
         decided.settle(&coherence, team, &|file| source.has_file(file));
-        let copies = Index::of(inputs, &SpecConfig::default()).warnings.canonical_designations;
+        let copies = Index::of(inputs, &SpecConfig::default(), Detail::Calls).warnings.canonical_designations;
         let request = Request {
             files,
             broken,

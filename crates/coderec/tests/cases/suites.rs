@@ -1,7 +1,7 @@
 //! What each folder of cases compares, as rows.
 
 use coderec_check::{Context, GATES, Level};
-use coderec_codemap::{Index, SpecConfig};
+use coderec_codemap::{Detail, Index, SpecConfig};
 use coderec_findings::{RULES, Severity, examine};
 use coderec_mechanisms::{Ledger, Options};
 use coderec_wiring::Route;
@@ -77,7 +77,7 @@ pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
 
 /// `usage symbol in user` for each site of a symbol, and `unresolved name` for each access that may be one of a field.
 pub fn sites(fixture: &Fixture) -> Vec<Row> {
-    let index = analyse(fixture, |inputs| Index::of(inputs, &SpecConfig::default()));
+    let index = analyse(fixture, |inputs| Index::of(inputs, &SpecConfig::default(), Detail::Uses));
     let mut rows = Vec::new();
     for site in &index.sites {
         let usage = format!("{:?}", site.usage).to_lowercase();

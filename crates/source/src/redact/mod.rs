@@ -39,6 +39,10 @@ pub const MASK: &str = "[REDACTED]";
 fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     let mut scanner = Scanner::new(text, syntax);
     tokens::find(&mut scanner);
+    // Most texts are the names of symbols. A dotted name has no room for a key beside a value.
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.') {
+        return scanner;
+    }
     urls::find(&mut scanner);
     assignments::find(&mut scanner);
     calls::find(&mut scanner);
