@@ -83,6 +83,10 @@ impl Index {
         self.edges = self.strongest(&sites);
         sites.retain(|site| site.to.symbol.is_some());
         self.sites = sites;
+        for (own, base) in &occurrences.redeclared {
+            let [own, base] = [own, base].map(|field| places.referent(*field).and_then(|node| node.symbol));
+            self.redeclared.extend(own.zip(base));
+        }
         self.add_unresolved(inputs, occurrences, places);
     }
 
@@ -169,7 +173,7 @@ impl Index {
             let in_file = run_of(known, (to, file), |site| (site.to, site.from.file));
             let is_import = imports.any(|import| import.line == reference.line);
             let usage = if is_import && in_file.iter().all(|site| site.usage != Usage::Import) {
-                // A re-export binds no name, so it has no occurrence.
+                // The import names it in a way that has no term, as a glob does.
                 Usage::Import
             } else if in_file.is_empty() {
                 // The resolver of imports knows a few names that have no term, such as `[Audit]` for `AuditAttribute`.

@@ -213,6 +213,8 @@ pub struct Index {
     pub edges: Vec<Edge>,
     /// Every use of a symbol, by where it leads.
     pub sites: Vec<Edge>,
+    /// Each field that a base or an interface has too, and that other field.
+    pub redeclared: Vec<(u32, u32)>,
     /// By where they stand.
     pub unresolved: Vec<Unresolved>,
     /// By the name of a field: the files and lines at which a value of an unknown type has a member of that name.
@@ -272,6 +274,12 @@ impl Index {
     /// The files and lines that may use `symbol`, if it is a field, on a value whose type is not known.
     pub fn unresolved_accesses(&self, symbol: &SymbolEntry) -> &[(u32, u32)] {
         self.unresolved_fields.get(symbol.bare()).filter(|_| symbol.kind.is_member()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The fields above and below `field` in its type's hierarchy that are the same field of a value.
+    pub fn same_fields(&self, field: u32) -> Vec<Node> {
+        let other = |&(own, base): &(u32, u32)| if own == field { Some(base) } else { (base == field).then_some(own) };
+        self.redeclared.iter().filter_map(other).map(|symbol| self.node(symbol)).collect()
     }
 
     pub fn sites_of(&self, node: Node) -> &[Edge] {

@@ -1,6 +1,6 @@
 //! Each place that reads, writes or names a declaration. Calls of functions are bound by [`Calls`](crate::Calls).
 
-use coderec_syntax::{Access, DeclId, DeclKind, Family, Mention, NodeId, SiteKind, Term, Terms, Usage};
+use coderec_syntax::{Access, DeclId, DeclKind, Family, Mention, MentionForm, NodeId, SiteKind, Term, Terms, Usage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,6 +42,8 @@ pub struct Occurrences<'g> {
     pub unresolved: Vec<UnresolvedField<'g>>,
     /// The attributes that are fields of their own, and not those of a base or of a declaration.
     pub attributes: FxHashSet<Referent>,
+    /// Each field that a base or an interface has too, and that other field. A value has one field for both.
+    pub redeclared: Vec<(Referent, Referent)>,
 }
 
 /// The names that the repository declares. Most members in a file have none of them, and need no evaluation.
@@ -50,6 +52,7 @@ struct DeclaredNames<'g> {
     /// With the names under which imports and exports pass declarations on.
     all: FxHashSet<&'g str>,
     fields: FxHashSet<&'g str>,
+    aliases: FxHashSet<&'g str>,
     /// The members of the enums of C, which are named without their enum.
     enumerators: FxHashMap<&'g str, Vec<Symbol>>,
 }
@@ -62,6 +65,8 @@ impl<'g> DeclaredNames<'g> {
                 names.all.insert(&decl.name);
                 if matches!(decl.kind, DeclKind::Field | DeclKind::Variant) {
                     names.fields.insert(&decl.name);
+                } else if decl.kind == DeclKind::Alias {
+                    names.aliases.insert(&decl.name);
                 }
             }
             names.all.extend(summary.exports.iter().map(|export| export.name.as_str()));
@@ -96,7 +101,8 @@ impl<'g> Occurrences<'g> {
             let mut found = Self::default();
             let mut types = Types::new(graph, &extensions);
             for &(file, terms) in files {
-                found.add_attributes(&mut types, file, terms);
+                found.add_attributes(graph, &mut types, file, terms);
+                found.add_redeclared(graph, &mut types, file);
                 for mention in terms.mentions.iter().copied().chain(called_fields(graph, file, terms, &names)) {
                     found.add(graph, &mut types, &names, (file, terms), mention);
                 }
@@ -110,19 +116,39 @@ impl<'g> Occurrences<'g> {
             all.resolved.extend(part.resolved);
             all.unresolved.extend(part.unresolved);
             all.attributes.extend(part.attributes);
+            all.redeclared.extend(part.redeclared);
         }
         all
     }
 
-    fn add_attributes<'t>(&mut self, types: &mut Types<'t>, file: FileId, terms: &'t Terms) {
+    fn add_attributes<'t>(&mut self, graph: &Graph, types: &mut Types<'t>, file: FileId, terms: &'t Terms) {
         for attribute in &terms.attributes {
             let own = Referent::Attribute(file, attribute.node);
             let instance = Ty::Own(Symbol { file, decl: attribute.owner }, [].into());
             let name = terms.word(attribute.name);
             // `this.save = this.save.bind(this)` makes no field beside the method.
-            let is_declared = matches!(types.member(file, &instance, name, Access::Value), Found::Members(_));
-            if !is_declared && types.field(&instance, name) == Some(own) {
+            let is_method = match types.member(file, &instance, name, Access::Value) {
+                Found::Members(members) => members[0].symbol.get(&graph.project).kind == DeclKind::Function,
+                _ => false,
+            };
+            if !is_method && types.field(&instance, name) == Some(own) {
                 self.attributes.insert(own);
+                let inherited = types.inherited_fields(Symbol { file, decl: attribute.owner }, name);
+                self.redeclared.extend(inherited.into_iter().map(|base| (own, base)));
+            }
+        }
+    }
+
+    fn add_redeclared(&mut self, graph: &Graph, types: &mut Types, file: FileId) {
+        // In the other languages a field of the same name hides that of the base, and is another.
+        let overrides = |family: Family| family.is_dynamic() || matches!(family, Family::Kotlin | Family::CSharp);
+        let source = &graph.project[file];
+        let Some(summary) = source.summary().filter(|_| source.family().is_some_and(overrides)) else { return };
+        for (decl, field) in summary.declared().filter(|(_, decl)| decl.kind == DeclKind::Field) {
+            if let Some(owner) = field.parent.filter(|owner| !summary.decl(*owner).bases.is_empty()) {
+                let own = Referent::Decl(Symbol { file, decl });
+                let inherited = types.inherited_fields(Symbol { file, decl: owner }, &field.name);
+                self.redeclared.extend(inherited.into_iter().map(|base| (own, base)));
             }
         }
     }
@@ -144,12 +170,15 @@ impl<'g> Occurrences<'g> {
         if referents.found.is_empty() && is_free && graph.project[file].family() == Some(Family::C) {
             referents.found.extend(names.enumerator(file, name).map(Referent::Decl));
         }
-        let is_access = matches!(terms.get(mention.term), Term::Member { .. }) && mention.is_access;
+        let is_access = matches!(terms.get(mention.term), Term::Member { .. }) && mention.form == MentionForm::Access;
         if referents.found.is_empty() && referents.is_open && is_access && names.fields.contains(name) {
             self.unresolved.push(UnresolvedField { name, file, line: mention.line });
         }
         let is_nominal = graph.project[file].family().is_some_and(Family::is_nominal);
         for referent in referents.found {
+            if mention.form == MentionForm::Argument && !is_set_by_argument(graph, referent) {
+                continue;
+            }
             let (kind, is_accessor) = match referent {
                 Referent::Decl(symbol) => {
                     (symbol.get(&graph.project).kind, types.signature(symbol).is_some_and(|it| it.is_accessor))
@@ -159,6 +188,8 @@ impl<'g> Occurrences<'g> {
             let usage = match (mention.usage, kind) {
                 // `Calls` chooses among overloads, and knows constructors.
                 (Usage::Call, DeclKind::Function | DeclKind::Macro) => continue,
+                // A call of an alias is a conversion, which calls nothing.
+                (Usage::Call, DeclKind::Alias) => Usage::Type,
                 (Usage::Call, _) if kind.is_type() => continue,
                 // Ruby has no syntax for reading a field other than a call.
                 (Usage::Call, _) if graph.project[file].family() == Some(Family::Ruby) => Usage::Read,
@@ -176,18 +207,36 @@ impl<'g> Occurrences<'g> {
     }
 }
 
-/// The calls of a file that may call what a field holds, or construct a variant.
+/// Whether an argument of a field's name is that field, and not a parameter of a constructor that is written by hand.
+fn is_set_by_argument(graph: &Graph, field: Referent) -> bool {
+    let is_python = |file: FileId| graph.project[file].family() == Some(Family::Python);
+    match field {
+        // Python makes a constructor from the fields of a class that has none, and other languages do the reverse.
+        Referent::Attribute(file, _) => !is_python(file),
+        Referent::Decl(symbol) => {
+            let field = symbol.get(&graph.project);
+            let Some((summary, class)) = graph.project[symbol.file].summary().zip(field.parent) else { return false };
+            if is_python(symbol.file) {
+                summary.members(class).all(|(_, member)| member.name != "__init__")
+            } else {
+                summary.decl(class).signature.contains(field.span)
+            }
+        }
+    }
+}
+
+/// The calls of a file that may call what a field holds, construct a variant, or convert to a type.
 fn called_fields(graph: &Graph, file: FileId, terms: &Terms, names: &DeclaredNames) -> Vec<Mention> {
     let is_ruby = graph.project[file].family() == Some(Family::Ruby);
     let calls = terms.sites.iter().filter(|site| site.kind != SiteKind::Value);
     calls
-        .filter(|site| names.fields.contains(terms.word(site.name)))
+        .filter(|site| [&names.fields, &names.aliases].iter().any(|names| names.contains(terms.word(site.name))))
         .map(|site| Mention {
             term: site.callee,
             name: site.name,
             usage: Usage::Call,
             // In other languages, a call on an unknown receiver is far more likely that of a method.
-            is_access: is_ruby,
+            form: if is_ruby { MentionForm::Access } else { MentionForm::Name },
             within: site.caller,
             node: site.node,
             line: site.line,

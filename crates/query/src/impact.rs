@@ -98,7 +98,11 @@ pub struct Impact {
 
 impl Impact {
     pub fn of(index: &Index, target: &Target, walk: Walk) -> Self {
-        let mut impact = Self::from(index, target.nodes(index), Vec::new(), walk);
+        let mut start = target.nodes(index);
+        if let Target::Symbols(all) = target {
+            start.extend(index.same_fields(all[0]));
+        }
+        let mut impact = Self::from(index, start, Vec::new(), walk);
         impact.targets = vec![target.name(index)];
         if let Target::Symbols(all) = target
             && !walk.is_backward

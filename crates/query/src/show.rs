@@ -1,5 +1,7 @@
 //! A file's outline, a folder's briefing, or a symbol's source with its callers and callees.
 
+use std::collections::HashSet;
+
 use coderec_codemap::{Edge, Index, Node, SpecRef, SymbolEntry, SymbolKind, Via};
 use coderec_source::prose::{count, cut, some_of};
 use coderec_source::{path, redact};
@@ -54,9 +56,9 @@ pub enum Shown {
         spec_refs: Vec<SpecRef>,
         cautions: Vec<String>,
         routes: Vec<String>,
-        /// Each symbol that uses it, once.
+        /// Each symbol that uses it or a symbol in it, once.
         callers: Vec<Reached>,
-        /// Each line outside it that uses it, or a symbol in it.
+        /// Each line outside it that names it.
         sites: Vec<Site>,
         /// The strings that spell its name. They are not among its callers or sites.
         strings: Vec<Spelling>,
@@ -154,13 +156,27 @@ pub fn show(
             let calls = index.unresolved.iter().filter(|call| call.name == first.bare() && !first.kind.is_member());
             let unresolved =
                 calls.map(|call| (call.from.file, call.line)).chain(index.unresolved_accesses(first).iter().copied());
-            let sites = nodes.iter().flat_map(|node| index.sites_of(*node)).filter(|site| !is_inside(&site.from));
+            // To make an object is to name its type, and to use any other member is not.
+            let is_named = |node: &&Node| {
+                node.symbol.is_some_and(|own| all.contains(&own))
+                    || index.symbol(**node).is_some_and(|it| it.is_constructor)
+            };
+            let own = nodes.iter().filter(is_named).flat_map(|node| index.sites_of(*node)).copied();
+            let same_fields = index.same_fields(all[0]);
+            let shared = same_fields.iter().flat_map(|field| index.sites_of(*field));
+            let sites = own
+                .chain(shared.map(|site| Edge { via: Via::Dispatch, ..*site }))
+                .filter(|site| !is_inside(&site.from));
             let mut cautions = cautions(index, first.file);
             let is_namesake = |other: &SymbolEntry| {
                 other.kind.is_member() && other.kind != first.kind && other.plain() == first.plain()
             };
             for (position, _) in index.symbols_in(first.file).filter(|(_, other)| is_namesake(other)) {
                 cautions.push(format!("A field has this name too: {}.", index.name(index.node(position))));
+            }
+            if !same_fields.is_empty() {
+                let names = some_of(same_fields.iter().map(|field| index.name(*field)), 8);
+                cautions.push(format!("A base or a subtype declares it too: {names}."));
             }
             Shown::Symbol {
                 file: file.to_owned(),
@@ -260,7 +276,7 @@ impl Shown {
                 );
                 all.extend((*line..).zip(source.lines()).map(|(line, text)| format!("{line:>5}  {text}")));
                 all.push(
-                    if sites.is_empty() {
+                    if sites.is_empty() && callers.is_empty() {
                         "Used by nothing that the graph shows. Reflection, templates and frameworks may still use it."
                     } else {
                         "Used by"
@@ -268,6 +284,11 @@ impl Shown {
                     .to_owned(),
                 );
                 all.extend(Site::lines(sites));
+                let named: HashSet<_> = sites.iter().map(|site| (&site.file, &site.symbol)).collect();
+                for caller in callers.iter().filter(|caller| !named.contains(&(&caller.file, &caller.symbol))) {
+                    let user = caller.symbol.as_deref().unwrap_or("top level");
+                    all.push(format!("  {}:{}  {user}  ({} to a member)", caller.file, caller.line, word(caller.via)));
+                }
                 all.extend(labelled("Unresolved uses of this name, which may be more", unresolved.clone(), 8));
                 if !strings.is_empty() {
                     all.push("Strings that spell its name, and may mean something else".to_owned());

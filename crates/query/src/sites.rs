@@ -17,11 +17,11 @@ const MAX_STRING: usize = 120;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Site {
-    file: String,
+    pub(crate) file: String,
     line: u32,
     /// The symbol that it stands in.
     #[serde(skip_serializing_if = "Option::is_none")]
-    symbol: Option<String>,
+    pub(crate) symbol: Option<String>,
     usage: Usage,
     via: Via,
     is_test: bool,
@@ -37,7 +37,7 @@ pub struct Spelling {
 
 impl Site {
     /// The product's first, and then by file and line.
-    pub(crate) fn all(index: &Index, mut edges: Vec<&Edge>) -> Vec<Self> {
+    pub(crate) fn all(index: &Index, mut edges: Vec<Edge>) -> Vec<Self> {
         edges.sort_by_key(|edge| (index.is_test(edge.from), edge.from.file, edge.line, edge.usage, edge.via));
         edges.dedup_by_key(|edge| (edge.from.file, edge.line, edge.usage));
         let site = |edge: &Edge| Self {
@@ -48,7 +48,7 @@ impl Site {
             via: edge.via,
             is_test: index.is_test(edge.from),
         };
-        edges.into_iter().map(site).collect()
+        edges.iter().map(site).collect()
     }
 
     fn label(&self) -> &'static str {
@@ -57,6 +57,8 @@ impl Site {
             (Via::Reference, Usage::Write) => "write",
             (Via::Reference, Usage::Type) => "type",
             (Via::Reference, Usage::Import) => "import",
+            (Via::Dispatch, Usage::Read) => "possible read",
+            (Via::Dispatch, Usage::Write) => "possible write",
             (via, _) => word(via),
         }
     }

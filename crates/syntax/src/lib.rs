@@ -23,6 +23,7 @@ pub use summary::{
     Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use, pascal_case,
 };
 pub use terms::{
-    Access, Attribute, Generic, List, Mention, Shape, Signature, Site, SiteKind, Term, TermId, Terms, Usage, Word,
+    Access, Attribute, Generic, List, Mention, MentionForm, Shape, Signature, Site, SiteKind, Term, TermId, Terms,
+    Usage, Word,
 };
 pub use tree::{Node, NodeId, Span, Tree};

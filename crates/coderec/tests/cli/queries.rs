@@ -313,3 +313,27 @@ app.get("/b", (req, res) => res.end());
     let shown = repo.ask(&["show", "app.js:4"]).json();
     assert_eq!([&shown["symbol"], &shown["line"], &shown["end_line"]], [&json!("<GET /a>"), &json!(3), &json!(5)]);
 }
+
+#[test]
+fn a_field_has_the_sites_of_its_other_declarations_and_a_type_only_those_that_name_it() {
+    let repo = Repo::new(
+        "-- a.ts --
+export interface Closer { closing: boolean }
+export class Base implements Closer {
+  closing = false;
+  stop() { this.closing = true; }
+}
+export function wait(closer: Closer) {
+  return closer.closing;
+}
+",
+    );
+    let sites = |target: &str| {
+        let shown = repo.ask(&["show", target]).json();
+        list(&shown["sites"]).iter().map(|site| format!("{} {}", site["line"], text(&site["via"]))).collect::<Vec<_>>()
+    };
+    assert_eq!(sites("Closer.closing"), ["4 dispatch", "7 reference"]);
+    assert_eq!(sites("Base.closing"), ["4 reference", "7 dispatch"]);
+    assert_eq!(sites("Closer"), ["2 reference", "6 reference"]);
+    assert_eq!(names(&repo.ask(&["impact", "Base.closing"]).json()["levels"][0], "symbol"), ["Base.stop", "wait"]);
+}

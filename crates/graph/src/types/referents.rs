@@ -26,9 +26,13 @@ impl<'g> Types<'g> {
                 Found::Value(_) => {}
             }
         }
-        if referents.found.is_empty() {
-            // The evaluator gives the value of an attribute, or of a member of an object type, and not its declaration.
-            referents.found = self.fields(file, id);
+        // For an attribute, or a member of an object type, the evaluator gives only a value or what an interface says of it.
+        if referents.found.iter().all(|found| matches!(found, Referent::Decl(symbol) if self.is_in_interface(*symbol)))
+        {
+            let fields = self.fields(file, id);
+            if !fields.is_empty() {
+                referents.found = fields;
+            }
         }
         referents
     }
@@ -64,11 +68,29 @@ impl<'g> Types<'g> {
                 Ty::Object(file, members, _) => self.field_of_alias(*file, *members, name),
                 _ => None,
             };
-            if let Some(symbol) = declared {
+            // An interface only says that there is such a field, and the attribute is what makes it.
+            if let Some(symbol) = declared.filter(|symbol| attribute.is_none() || !self.is_in_interface(*symbol)) {
                 return Some(Referent::Decl(symbol));
             }
         }
         attribute
+    }
+
+    /// The fields called `name` of all that `owner` inherits from or implements.
+    pub fn inherited_fields(&mut self, owner: Symbol, name: &str) -> Vec<Referent> {
+        let mut found = Vec::new();
+        for ancestor in self.lineage(&Ty::Own(owner, [].into())).iter().skip(1) {
+            if let Ty::Own(base, _) = ancestor {
+                let declared = self.search.declared_in(*base, name).into_iter().find(|member| self.is_field(*member));
+                found.extend(declared.map(Referent::Decl).or_else(|| self.attribute(*base, name)));
+            }
+        }
+        found
+    }
+
+    fn is_in_interface(&self, member: Symbol) -> bool {
+        let owner = member.get(self.project).parent.map(|decl| Symbol { decl, ..member });
+        owner.is_some_and(|owner| owner.get(self.project).kind == DeclKind::Interface) && self.is_field(member)
     }
 
     fn is_field(&self, member: Symbol) -> bool {

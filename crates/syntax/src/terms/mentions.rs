@@ -3,7 +3,7 @@
 use coderec_source::text::Lines;
 
 use super::build::Builder;
-use super::{Access, List, Mention, Term, TermId, Usage};
+use super::{Access, List, Mention, MentionForm, Term, TermId, Usage};
 use crate::{DeclId, Family, Kind, Node, Role, Tag};
 
 /// Where in the file a node stands.
@@ -14,6 +14,8 @@ pub(super) struct Position {
     is_type: bool,
     /// Whether it takes a value: the target of an assignment, or a part of a pattern.
     is_target: bool,
+    /// Whether it is in the pattern of a case, where a name that binds nothing is compared with.
+    is_matched: bool,
 }
 
 impl<'t> Builder<'t, '_> {
@@ -35,7 +37,8 @@ impl<'t> Builder<'t, '_> {
                 Role::Type => false,
                 _ => position.is_target && !matches!(node.kind(), Kind::Member | Kind::Index | Kind::Call),
             };
-            self.mentions(child, lines, Position { within: position.within, is_type, is_target });
+            let is_matched = is_target && (position.is_matched || node.kind() == Kind::Case);
+            self.mentions(child, lines, Position { within: position.within, is_type, is_target, is_matched });
         }
 
         let found = match node.kind() {
@@ -45,7 +48,16 @@ impl<'t> Builder<'t, '_> {
         };
         if let Some((name, term, usage)) = found {
             let mention = self.mention(name, term, usage, lines, position);
-            self.out.mentions.push(Mention { is_access: node.kind() == Kind::Member, ..mention });
+            let form = match node.kind() {
+                Kind::Member => MentionForm::Access,
+                Kind::Pair
+                    if node.role() == Role::Arg && self.parent(node).is_some_and(|it| it.kind() != Kind::Element) =>
+                {
+                    MentionForm::Argument
+                }
+                _ => MentionForm::Name,
+            };
+            self.out.mentions.push(Mention { form, ..mention });
         }
     }
 
@@ -54,7 +66,7 @@ impl<'t> Builder<'t, '_> {
             term,
             name: self.word(name.identifier()),
             usage,
-            is_access: false,
+            form: MentionForm::Name,
             within: position.within,
             node: name.id(),
             line: lines.line_of(name.span().start as usize),
@@ -68,9 +80,17 @@ impl<'t> Builder<'t, '_> {
             _ => &[Access::Value],
         };
         let names = import.children().filter_map(|item| item.get(Role::Target));
-        for name in names.filter(|name| name.kind() == Kind::Binding) {
-            for access in accesses {
-                let term = self.name(name, *access);
+        for name in names {
+            for &access in accesses {
+                let term = match self.imports.get(&import.id()) {
+                    _ if name.kind() == Kind::Binding => self.name(name, access),
+                    // A re-export binds no name in its own file.
+                    Some(&import) => {
+                        let name = self.word(name.identifier());
+                        self.add(Term::Imported { name, import, access })
+                    }
+                    None => continue,
+                };
                 let mention = self.mention(name, term, Usage::Import, lines, position);
                 self.out.mentions.push(mention);
             }
@@ -125,7 +145,7 @@ impl<'t> Builder<'t, '_> {
             Usage::Import
         } else if position.is_type {
             Usage::Type
-        } else if position.is_target || is_increment(parent) {
+        } else if position.is_target && !position.is_matched || is_increment(parent) {
             Usage::Write
         } else {
             Usage::Read

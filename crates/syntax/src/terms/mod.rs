@@ -230,14 +230,24 @@ pub enum Usage {
     Import,
 }
 
+/// How a mention is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MentionForm {
+    /// A bare name, or the key of a literal or a pattern.
+    Name,
+    /// A member of a value.
+    Access,
+    /// The name of an argument in a call of a type.
+    Argument,
+}
+
 /// A name or a member that may refer to a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mention {
     pub term: TermId,
     pub name: Word,
     pub usage: Usage,
-    /// Whether it is written as a member of a value, and not as a bare name or the key of a literal.
-    pub is_access: bool,
+    pub form: MentionForm,
     /// The innermost declaration around it.
     pub within: Option<DeclId>,
     /// The identifier.
