@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
 
-use coderec_gates::{Analysis, ContractKind, Documents, ModuleFacts, Quality, Status};
 use coderec_graph::Graph;
-use coderec_history::Log;
 use coderec_packs::Config;
 use coderec_report::{Team, Triage, claims};
+use coderec_source::history::Log;
 use coderec_source::{MemoryTree, Tree, git_output, redact, text};
+use coderec_verify::{Analysis, ContractKind, Documents, ModuleFacts, Quality, Status};
 
 /// `input` is a txtar archive of manifests and lock files. Each dependency stands on a line that its manifest has.
 pub fn locks(input: &[u8]) {
@@ -74,7 +74,7 @@ pub fn cid(input: &[u8]) {
     }
     let tree = MemoryTree::from_txtar(include_str!("../../crates/coderec/tests/site.txtar"));
     let documents = Documents::read(dir.path()).expect("cid.json is whole");
-    assert_eq!(coderec_gates::run(&documents, &tree, &Empty).status, Status::Invalid);
+    assert_eq!(coderec_verify::run(&documents, &tree, &Empty).status, Status::Invalid);
 }
 
 /// `input` is a `triage.md`, or lines of decisions and claims. What is accepted survives being written and read again.

@@ -2,10 +2,10 @@
 
 use std::hash::BuildHasher;
 
-use coderec_findings::Inputs;
+use coderec_explain::outline::summary_of;
 use coderec_graph::{FileId, FileRole, Occurrences};
-use coderec_outline::summary_of;
 use coderec_packs::EntryKind;
+use coderec_rules::findings::Inputs;
 use coderec_source::{Anchor, path, pattern, prose};
 use coderec_wiring::{Closure, Route};
 use rayon::prelude::*;
@@ -52,7 +52,7 @@ impl Index {
         let read = || {
             ids.par_iter().enumerate().map(|(at, id)| file(&inputs, config, &scope, *id, at as u32)).collect::<Vec<_>>()
         };
-        let (files, reach) = rayon::join(read, || coderec_findings::reach(inputs));
+        let (files, reach) = rayon::join(read, || coderec_rules::findings::reach(inputs));
         let (mut index, mut shared) = (Self::default(), Vec::new());
         let mut places = Places { files: ids.iter().copied().zip(0..).collect(), positions: Vec::new() };
         for (id, (entry, declared)) in ids.iter().zip(files) {
@@ -227,7 +227,7 @@ fn file(inputs: &Inputs, config: &SpecConfig, scope: &Scope, id: FileId, at: u32
         ),
         is_entry: is_program && kind != FileKind::Test,
         is_parsed: own.summary().is_some(),
-        reach: coderec_findings::Reach::Product,
+        reach: coderec_rules::findings::Reach::Product,
         module: inputs.modules.of(id).map(|it| inputs.modules[it].path().to_owned()),
         module_name: if own.summary().is_some() && scope.detail == Detail::Uses {
             inputs.graph.module_name(id)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use coderec_findings::Inputs;
 use coderec_graph::{EdgeKind, FileId, Occurrences, Referent, Symbol, Via as Binding, run_of};
+use coderec_rules::findings::Inputs;
 use coderec_syntax::{DeclId, NodeId, Usage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use coderec_findings::Reach;
 use coderec_graph::{Gap, run_of};
+use coderec_rules::findings::Reach;
 use coderec_syntax::Usage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

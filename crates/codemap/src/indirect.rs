@@ -1,8 +1,8 @@
 //! Uses that are no calls: a job that is enqueued, and a method that Ruby names by a symbol.
 
-use coderec_findings::Inputs;
 use coderec_graph::Symbol;
 use coderec_packs::MarkKind;
+use coderec_rules::findings::Inputs;
 use coderec_syntax::{Family, Role, Usage};
 use coderec_wiring::Subject;
 use rustc_hash::FxHashMap;

@@ -15,7 +15,7 @@ mod tags;
 pub mod warnings;
 
 pub use build::Detail;
-pub use coderec_findings::Reach;
+pub use coderec_rules::findings::Reach;
 pub use index::{
     Doc, DocClass, Edge, FileEntry, FileKind, Index, Node, RouteEntry, SpecRef, SymbolEntry, SymbolKind, Unresolved,
     VariableEntry, Via,

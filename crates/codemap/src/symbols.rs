@@ -2,8 +2,8 @@
 
 use std::hash::BuildHasher;
 
+use coderec_explain::outline::summary_of;
 use coderec_graph::{FileId, Project, Referent, Symbol, Text};
-use coderec_outline::summary_of;
 use coderec_source::prose::cut;
 use coderec_source::redact;
 use coderec_syntax::{Attribute, DeclId, DeclKind, Family, Flags, Span, Summary};

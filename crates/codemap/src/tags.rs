@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use coderec_findings::Inputs;
 use coderec_graph::{FileId, FileRole};
 use coderec_packs::{EntryKind, MarkKind, StoreKind};
+use coderec_rules::findings::Inputs;
 use coderec_source::{Anchor, path, pattern};
 use rustc_hash::FxHashMap;
 

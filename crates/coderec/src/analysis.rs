@@ -1,12 +1,12 @@
 //! Every layer of analysis, in order.
 
-use coderec_findings::{Decision, Finding};
+use coderec_explain::mechanisms::{Ledger, Options};
+use coderec_explain::outline::{Inputs, Outline};
 use coderec_graph::{Calls, Graph, Modules, Progress};
-use coderec_history::{Log, Tracer};
-use coderec_mechanisms::{Ledger, Options};
-use coderec_outline::{Inputs, Outline};
 use coderec_report::{Metadata, Report};
+use coderec_rules::findings::{Decision, Finding};
 use coderec_source::hash::Digest;
+use coderec_source::history::{Log, Tracer};
 use coderec_wiring::{Units, Wiring};
 
 use crate::Session;
@@ -31,9 +31,9 @@ impl Wired {
         graph: &'a Graph,
         modules: &'a Modules,
         log: &'a Log,
-    ) -> coderec_findings::Inputs<'a> {
+    ) -> coderec_rules::findings::Inputs<'a> {
         let Self { calls, wiring, units } = self;
-        coderec_findings::Inputs { graph, modules, calls, wiring, units, log }
+        coderec_rules::findings::Inputs { graph, modules, calls, wiring, units, log }
     }
 
     fn inputs<'a>(&'a self, graph: &'a Graph, modules: &'a Modules) -> Inputs<'a> {
@@ -62,9 +62,9 @@ impl Analysis {
         let layers = wired.with_log(&graph, &modules, &log);
         let findings = session.examine(tracer.source, layers, None).findings;
         progress.phase("Looking for reasons", 0);
-        let inputs = coderec_mechanisms::Inputs { layers, findings: &findings, tracer: Some(tracer) };
+        let inputs = coderec_explain::mechanisms::Inputs { layers, findings: &findings, tracer: Some(tracer) };
         let ledger = Ledger::of(inputs, &Options::default());
-        let decisions = coderec_findings::register(&graph, &modules, &log, ledger.decisions());
+        let decisions = coderec_rules::findings::register(&graph, &modules, &log, ledger.decisions());
         let searched = (&findings, &decisions, &ledger, log.commits().first());
         graph.project.search_digest = serde_json::to_vec(&searched).ok().map(Digest::of);
         Self { graph, wired, modules, outline, findings, log, ledger, decisions }

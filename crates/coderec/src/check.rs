@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use coderec_check::{Context, GATES, Outcome, Verdict};
+use coderec_rules::check::{Context, GATES, Outcome, Verdict};
 use coderec_source::{Source, redact};
 use rayon::prelude::*;
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use coderec_findings::RULES;
 use coderec_packs::{CONFIG_FILE, Config, ConfigError, nearest};
+use coderec_rules::findings::RULES;
 use coderec_source::hash::Digest;
 use coderec_source::{Tree, redact, text};
 
@@ -32,11 +32,11 @@ pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Dig
 
 /// Refuses an exemption from a rule that does not exist, and a rule whose name is taken.
 fn checked(mut config: Config) -> Result<Config, ConfigError> {
-    config.policy.other_rules = coderec_hunt::RULES
+    config.policy.other_rules = coderec_rules::hunt::RULES
         .iter()
         .filter(|it| !it.is_coherence())
         .map(|it| it.name)
-        .chain(coderec_check::GATES.iter().map(|it| it.name))
+        .chain(coderec_rules::check::GATES.iter().map(|it| it.name))
         .collect();
     let policy = &config.policy;
     let built_in = || RULES.iter().map(|it| it.name);

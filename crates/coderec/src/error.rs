@@ -26,18 +26,18 @@ pub enum Error {
     #[error("{cause}. {caveats}")]
     TargetUnread { cause: coderec_query::TargetError, caveats: String },
     #[error(transparent)]
-    Probe(#[from] coderec_mechanisms::UnknownKind),
+    Probe(#[from] coderec_explain::mechanisms::UnknownKind),
     #[error("cannot read the target {given}: {cause}; give `elixir`, or the file of a knowledge base")]
     NoTarget { given: String, cause: String },
     #[error(transparent)]
-    Model(#[from] coderec_models::SpecError),
+    Model(#[from] coderec_assist::models::SpecError),
     #[error("nothing was written, since tasks wait for their answers; answer them, and run again")]
     Waiting,
     #[error("cannot use {}: {cause}", .file.display())]
     Input { file: PathBuf, cause: String },
     #[error(transparent)]
-    Browser(#[from] coderec_browser::Error),
-    #[error("there is no gate {0}; the gates are {names}", names = coderec_check::GATES.iter().map(|it| it.name).collect::<Vec<_>>().join(", "))]
+    Browser(#[from] coderec_assist::browser::Error),
+    #[error("there is no gate {0}; the gates are {names}", names = coderec_rules::check::GATES.iter().map(|it| it.name).collect::<Vec<_>>().join(", "))]
     UnknownGate(String),
     #[error("{0}")]
     Claim(String),

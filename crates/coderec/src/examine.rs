@@ -6,8 +6,8 @@
 
 use std::collections::HashSet;
 
-use coderec_findings::{Finding, Inputs};
 use coderec_graph::{Gap, GapKind, Modules};
+use coderec_rules::findings::{Finding, Inputs};
 use coderec_source::{Source, path, prose};
 
 use crate::analysis::Wired;
@@ -43,7 +43,7 @@ impl Session {
         let inputs = Inputs { log: recent.as_ref().unwrap_or(inputs.log), ..inputs };
         let mut whole = None;
         let mut unsettled = Vec::new();
-        let findings = coderec_findings::examine_part(inputs, |finding| {
+        let findings = coderec_rules::findings::examine_part(inputs, |finding| {
             match whole.get_or_insert_with(|| self.examine_whole(source, commit)) {
                 Ok(whole) => whole.has(finding),
                 Err(cause) => {
@@ -80,7 +80,7 @@ impl Session {
         let head = whole.commit(commit.unwrap_or("HEAD")).ok();
         let (graph, log) = session.graph_and_log(&whole, tree.clone(), None, head.as_deref()).map_err(unreadable)?;
         let wired = Wired::of(&graph, &*self.listener);
-        let findings = coderec_findings::examine(wired.with_log(&graph, &Modules::draw(&graph), &log));
+        let findings = coderec_rules::findings::examine(wired.with_log(&graph, &Modules::draw(&graph), &log));
         let missing = tree.missing();
         if !missing.is_empty() {
             return Err(format!("this partial clone lacks {} of the repository", prose::count(missing.len(), "file")));

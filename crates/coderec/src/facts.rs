@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use coderec_gates::{ContractKind, Documents, JSON_FILE, ModuleFacts, Quality, Verification};
 use coderec_graph::{Confidence, FileRole, GapKind, Symbol, run_of};
 use coderec_report::{Metadata, StoreError};
 use coderec_source::Omission;
 use coderec_source::prose::{code, count};
+use coderec_verify::{ContractKind, Documents, JSON_FILE, ModuleFacts, Quality, Verification};
 
 use crate::Error;
 use crate::analysis::{Analysis, Wired};
@@ -46,7 +46,7 @@ pub fn run_gates(
             .chain(types)
             .for_each(|(anchor, name, contract)| contracts.entry((&anchor.file, name)).or_default().push(contract));
     }
-    Ok(coderec_gates::run(
+    Ok(coderec_verify::run(
         &cid,
         &**analysis.graph.project.tree(),
         &Facts { analysis, metadata, documents, contracts, tokens },
@@ -60,7 +60,7 @@ impl<'a> Facts<'a> {
     }
 }
 
-impl coderec_gates::Analysis for Facts<'_> {
+impl coderec_verify::Analysis for Facts<'_> {
     fn quality(&self) -> Quality {
         let Analysis { graph, modules, .. } = self.analysis;
         let product = || {

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use coderec_findings::{Exists, Finding, Severity, Tracked, Tracker};
 use coderec_graph::{Gap, Graph, Modules};
-use coderec_history::Log;
 use coderec_report::Triage;
 use coderec_report::listing::Triaged;
+use coderec_rules::findings::{Exists, Finding, Severity, Tracked, Tracker};
+use coderec_source::history::Log;
 use coderec_source::{Base, Source};
 
 use crate::analysis::Wired;

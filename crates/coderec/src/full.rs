@@ -3,10 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use coderec_gates::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
 use coderec_report::ledger::Header;
 use coderec_report::{Cid, Metadata, Settings, html, status_page};
 use coderec_source::{Identity, Mode, RunState, Source, StaleReason, Tree, redact, remote};
+use coderec_verify::{JSON_FILE, STATUS_FILE, TRIAGE_FILE};
 use jiff::Timestamp;
 
 use crate::analysis::Analysis;

@@ -1,11 +1,11 @@
 //! What models add to a CID, a codemap and a ledger: this picks what they are shown, and files what they say.
 
+use coderec_assist::models::{Models, Passage, Subject};
 use coderec_codemap::documents::Structure;
-use coderec_findings::Severity;
+use coderec_explain::mechanisms::{Basis, Label, Ledger};
 use coderec_graph::Project;
-use coderec_mechanisms::{Basis, Label, Ledger};
-use coderec_models::{Models, Passage, Subject};
 use coderec_report::{Cid, Note, NoteKind};
+use coderec_rules::findings::Severity;
 use coderec_source::Anchor;
 
 use crate::analysis::Analysis;
@@ -51,8 +51,8 @@ pub(crate) fn notes(models: &Models, analysis: &Analysis, cid: &Cid) -> Vec<Note
             .chain(it.assumptions.into_iter().map(|it| (NoteKind::Assumption, it)));
         notes.extend(said.map(|(kind, statement)| Note { kind, of: of.clone(), statement }));
     }
-    let causes = coderec_findings::rows(cid.findings.iter().filter(|it| it.is_open()));
-    let of_finding = |it: &coderec_findings::Finding| {
+    let causes = coderec_rules::findings::rows(cid.findings.iter().filter(|it| it.is_open()));
+    let of_finding = |it: &coderec_rules::findings::Finding| {
         let passages =
             [it.anchor()].iter().chain(&it.related).take(3).filter_map(|at| passage(project, at, 20, 40)).collect();
         Subject { name: it.id.clone(), facts: format!("The report: {}. {}", it.title, it.evidence.join(" ")), passages }
@@ -91,7 +91,7 @@ pub(crate) fn describe_files(models: &Models, project: &Project, structure: &mut
 
 /// Gives the mechanisms whose purpose is unknown an inferred one. Their questions stay, since only a person can settle those.
 pub(crate) fn explain(models: &Models, project: &Project, ledger: &mut Ledger) {
-    let subject = |it: &coderec_mechanisms::Mechanism| {
+    let subject = |it: &coderec_explain::mechanisms::Mechanism| {
         let places = it.anchors.iter().take(2).chain(it.consumers.iter().take(2).map(|it| &it.anchor));
         Subject {
             name: it.name.clone(),

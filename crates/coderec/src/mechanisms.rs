@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use coderec_explain::mechanisms::{Inputs, Inventory, Ledger, Options, Target};
 use coderec_graph::Modules;
-use coderec_history::DEPTH;
-use coderec_mechanisms::{Inputs, Inventory, Ledger, Options, Target};
 use coderec_report::ledger::{self, InventoryFile, LedgerFile};
+use coderec_source::history::DEPTH;
 use coderec_source::{Source, redact, text};
 
 use crate::analysis::Wired;
@@ -78,7 +78,7 @@ impl Session {
         let tracer = self.tracer(&source, &graph, self.blame);
         let mut ledger = Ledger::of(Inputs { layers, findings: &findings, tracer: Some(&tracer) }, &options);
         self.consult(|models| inferred::explain(models, &graph.project, &mut ledger))?;
-        let inventory = Inventory::of(layers, &ledger, &coderec_findings::decisions(&graph, &modules), &options);
+        let inventory = Inventory::of(layers, &ledger, &coderec_rules::findings::decisions(&graph, &modules), &options);
         let header = full::header(metadata);
         let file = LedgerFile { header: header.clone(), ledger };
         let (page, kept) = ledger::write(store.dir(), &owner, &file, &InventoryFile { header, inventory })?;

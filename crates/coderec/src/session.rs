@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use coderec_assist::models::Models;
 use coderec_graph::{Cache, Graph, Progress};
-use coderec_history::{BLAMED_FILES, DEPTH, Log, Tracer, WINDOW};
-use coderec_models::Models;
 use coderec_packs::CONFIG_FILE;
+use coderec_source::history::{BLAMED_FILES, DEPTH, Log, Tracer, WINDOW};
 use coderec_source::{Language, Source, Tree};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -188,7 +188,7 @@ impl Session {
     /// `recorded` is the config file of an earlier run, for a session that has none of its own.
     fn cached_graph(&self, tree: Arc<dyn Tree>, recorded: Option<&str>, cache: Option<Cache>) -> Result<Graph, Error> {
         let (mut config, digest) = config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
-        coderec_mechanisms::check(&config.packs)?;
+        coderec_explain::mechanisms::check(&config.packs)?;
         config.policy.is_inside = digest.is_none();
         let inside: Vec<String> =
             config.files.iter().cloned().chain([CONFIG_FILE.to_owned()]).filter(|_| digest.is_none()).collect();

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use coderec_findings::Finding;
-use coderec_hunt::Answer;
 use coderec_report::claims::Entry;
 use coderec_report::listing::Triaged;
 use coderec_report::{Imported, Ruling, SharedDecision, Store, TEAM_FILE, Team, Triage};
+use coderec_rules::findings::Finding;
+use coderec_rules::hunt::Answer;
 use coderec_source::{Source, redact};
 
 use crate::stores::{self, Opened};

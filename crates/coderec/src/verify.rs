@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use coderec_gates::{STATUS_FILE, Verification};
 use coderec_report::{Metadata, status_page};
 use coderec_source::{StaleReason, prose};
+use coderec_verify::{STATUS_FILE, Verification};
 
 use crate::analysis::Analysis;
 use crate::session::Reading;

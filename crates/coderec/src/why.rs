@@ -1,9 +1,9 @@
 //! `coderec why`: the comments, commits, documents and tests that explain a line, a symbol or a file.
 
 use coderec_codemap::{FileKind, Index, Node};
-use coderec_findings::gives_reason;
-use coderec_history::{Log, Part, message};
 use coderec_query::Target;
+use coderec_rules::findings::gives_reason;
+use coderec_source::history::{Log, Part, message};
 use coderec_source::prose::{count, cut, flatten, sentences, uncomment};
 use coderec_source::{Anchor, Commit, path, pattern, redact};
 use schemars::JsonSchema;

@@ -7,10 +7,10 @@ use std::time::SystemTime;
 
 use coderec_codemap::{Detail, Index, Node, SPEC_CONFIG, SpecConfig};
 use coderec_graph::{Graph, Modules};
-use coderec_history::{Log, WINDOW};
 use coderec_query::{FindKind, Impact, Shown, Target, TargetError, Walk};
 use coderec_report::terminal;
 use coderec_source::hash::Digest;
+use coderec_source::history::{Log, WINDOW};
 use coderec_source::{IgnoreRules, Source, Stamp, Tree, path, stored};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

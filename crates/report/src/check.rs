@@ -1,6 +1,6 @@
 //! What the gates of `check` found, as text.
 
-use coderec_check::{Level, Outcome, Problem};
+use coderec_rules::check::{Level, Outcome, Problem};
 use coderec_source::prose::{count, some_of, thousands};
 use coderec_source::redact;
 

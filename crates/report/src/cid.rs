@@ -1,9 +1,9 @@
 //! `cid.json`.
 
-use coderec_findings::{Decision, Finding};
-use coderec_gates::Verification;
 use coderec_graph::{Confidence, Dependency, Gap};
+use coderec_rules::findings::{Decision, Finding};
 use coderec_source::{Anchor, History, LeftOut, RunState};
+use coderec_verify::Verification;
 use coderec_wiring::{Flag, Process, Route, Store, UnknownVariable, Variable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,7 @@ pub struct Note {
     /// The module's path, or the finding's id.
     pub of: String,
     #[serde(flatten)]
-    pub statement: coderec_models::Statement,
+    pub statement: coderec_assist::models::Statement,
 }
 
 /// All that a CID says and the source's files do not: from this and those files, it can be written again.

@@ -1,6 +1,6 @@
 //! Findings with the decisions on them, as `findings` and `triage` print them.
 
-use coderec_findings::{Finding, Severity, Verdict, heading, rows};
+use coderec_rules::findings::{Finding, Severity, Verdict, heading, rows};
 use coderec_source::prose::{count, thousands};
 use coderec_source::redact;
 use schemars::JsonSchema;

@@ -66,7 +66,7 @@ pub(crate) fn said(words: &str, commit: &str, date: &str) -> String {
 }
 
 /// A model's words, with what it cites.
-pub(crate) fn cited(words: &str, cited: &coderec_models::Cited) -> String {
+pub(crate) fn cited(words: &str, cited: &coderec_assist::models::Cited) -> String {
     format!("{} It cites {} at {}.", text(words), code(&cited.quote), code(&cited.anchor))
 }
 

@@ -5,9 +5,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use coderec_findings::Finding;
-use coderec_gates::{JSON_FILE, TRIAGE_FILE, Verification};
+use coderec_rules::findings::Finding;
 use coderec_source::{Identity, text};
+use coderec_verify::{JSON_FILE, TRIAGE_FILE, Verification};
 use serde::Deserialize;
 
 use crate::markdown::MARKER;

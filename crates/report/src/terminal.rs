@@ -1,8 +1,8 @@
 //! Summaries that fit a screen, as plain text.
 
-use coderec_gates::{GateStatus, Status, Verification};
 use coderec_source::prose::{count, some_of, thousands};
 use coderec_source::redact;
+use coderec_verify::{GateStatus, Status, Verification};
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
 use crate::names::word;

@@ -10,6 +10,7 @@ mod copy;
 mod error;
 mod git;
 pub mod hash;
+pub mod history;
 mod identity;
 mod ignored;
 mod language;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_findings::Inputs;
 use coderec_graph::{EdgeKind, FileId, run_of};
+use coderec_rules::findings::Inputs;
 use coderec_source::{path, redact};
 use coderec_syntax::ItemForm;
 use rayon::prelude::*;

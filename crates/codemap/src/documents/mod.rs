@@ -6,7 +6,7 @@ mod structure;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_findings::Inputs;
+use coderec_rules::findings::Inputs;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_models::Description;
+use coderec_assist::models::Description;
 use coderec_source::path;
 use coderec_source::prose::count;
 use schemars::JsonSchema;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
-use coderec_findings::{Inputs, Reach};
 use coderec_graph::{FileRole, is_auxiliary};
+use coderec_rules::findings::{Inputs, Reach};
 use coderec_source::prose::some_of;
 use coderec_source::{path, pattern};
 use rayon::prelude::*;

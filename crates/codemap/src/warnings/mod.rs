@@ -4,7 +4,7 @@ mod copies;
 mod names;
 mod output;
 
-use coderec_findings::{Inputs, Reach};
+use coderec_rules::findings::{Inputs, Reach};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use coderec_findings::Reach;
+use coderec_rules::findings::Reach;
 use coderec_source::{Source, path};
 
 use super::{Level, StaleOutput};

@@ -7,11 +7,11 @@ mod standing;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use coderec_gates::Verification;
 use coderec_report::claims::{self, Claim, Downgrade, Entry, Grade, Graded, Measurement, Pin};
 use coderec_report::{ModuleEntry, Staged, Store, TEAM_FILE};
 use coderec_source::hash::Digest;
 use coderec_source::{Source, Tree, prose, redact};
+use coderec_verify::Verification;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -252,7 +252,7 @@ impl Session {
                 return Err(Error::Claim(format!("that is recorded already, as {}", known.id)));
             }
             // A claim that is made again after a downgrade is a new one.
-            let id = coderec_findings::id(
+            let id = coderec_rules::findings::id(
                 "CL",
                 &[&serde_json::json!([text, anchors, rests_on, new.grade, claims.iter().filter(is_same).count()])
                     .to_string()],

@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use coderec_history::{DEPTH, Log};
 use coderec_report::claims::{self, Downgrade, Entry, Grade, Graded};
+use coderec_source::history::{DEPTH, Log};
 use coderec_source::{Anchor, Source, Tree};
 
 use super::{measurement, pins};

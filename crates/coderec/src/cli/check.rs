@@ -2,8 +2,8 @@
 
 use clap::Args;
 use coderec::{BUILD, Checked, sarif};
-use coderec_check::{Outcome, Verdict};
 use coderec_report::check;
+use coderec_rules::check::{Outcome, Verdict};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -14,7 +14,7 @@ use crate::replies::{self, EMPTY, FAILED, Reply, SUCCESS, Style, json};
 #[derive(Debug, Args)]
 pub struct Check {
     /// The gates to run [default: all]
-    #[arg(value_name = "GATE", value_parser = coderec_check::GATES.iter().map(|it| it.name).collect::<Vec<_>>())]
+    #[arg(value_name = "GATE", value_parser = coderec_rules::check::GATES.iter().map(|it| it.name).collect::<Vec<_>>())]
     pub gates: Vec<String>,
     /// Exit with 1 on a warning too
     #[arg(long)]

@@ -2,8 +2,8 @@
 
 use coderec::listing::{self, Triaged};
 use coderec::{BUILD, Error, Export, Found, SharedDecision, rules_page, sarif};
-use coderec_findings::RULES;
 use coderec_graph::Gap;
+use coderec_rules::findings::RULES;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use clap::Args;
 use coderec::{Answer, HuntOptions, Hunted, Layer, Reply as Said, User};
-use coderec_hunt::{Finding, SignalStatus};
 use coderec_report::hunt::{HuntFile, Status, closing_line, listing};
+use coderec_rules::hunt::{Finding, SignalStatus};
 use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use coderec_findings::Inputs;
 use coderec_graph::{FileId, Modules};
-use coderec_hunt::Finding;
+use coderec_rules::findings::Inputs;
+use coderec_rules::hunt::Finding;
 use coderec_source::{Base, Source};
 
 use crate::analysis::Wired;
@@ -23,15 +23,15 @@ impl Session {
         source: &Source,
         base: &Base,
         inputs: Inputs,
-        coherence: &[coderec_findings::Finding],
+        coherence: &[coderec_rules::findings::Finding],
         (changed, untouched): (&[FileId], &[FileId]),
     ) -> Result<Vec<Finding>, Error> {
         if changed.is_empty() && untouched.is_empty() {
             return Ok(Vec::new());
         }
         let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, base.commit.as_deref())?;
-        let compared = coderec_hunt::run_change_rules(inputs, &graph, &[changed, untouched].concat());
-        let mut found = coderec_hunt::run_rules(inputs, untouched, coherence);
+        let compared = coderec_rules::hunt::run_change_rules(inputs, &graph, &[changed, untouched].concat());
+        let mut found = coderec_rules::hunt::run_rules(inputs, untouched, coherence);
         if found.is_empty() {
             base.require_complete()?;
             return Ok(compared);
@@ -45,7 +45,7 @@ impl Session {
         files.sort_unstable();
         files.dedup();
         let earlier =
-            coderec_hunt::run_rules(earlier_inputs, &files, &[examined.findings, examined.unsettled].concat());
+            coderec_rules::hunt::run_rules(earlier_inputs, &files, &[examined.findings, examined.unsettled].concat());
         base.require_complete()?;
         let known: HashSet<_> = earlier.iter().map(key).collect();
         found.retain(|finding| !known.contains(&key(finding)));

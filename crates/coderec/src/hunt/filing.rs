@@ -2,21 +2,21 @@
 
 use std::collections::HashSet;
 
-use coderec_findings::{Grade, Inputs, Kind, Severity, Tracked, Tracker, Verdict};
-use coderec_hunt::{Finding, Request};
 use coderec_report::{Kept, Store};
+use coderec_rules::findings::{Grade, Inputs, Kind, Severity, Tracked, Tracker, Verdict};
+use coderec_rules::hunt::{Finding, Request};
 use coderec_source::Source;
 
 use crate::{Error, triage};
 
-fn as_filed(it: &Finding, inputs: Inputs) -> Option<coderec_findings::Finding> {
+fn as_filed(it: &Finding, inputs: Inputs) -> Option<coderec_rules::findings::Finding> {
     let file = it.file.clone()?;
-    Some(coderec_findings::Finding {
+    Some(coderec_rules::findings::Finding {
         id: it.fingerprint.clone(),
         kind: Kind::Contradiction,
         rule: it.rule.clone(),
         severity: it.severity,
-        grade: if it.grade == coderec_hunt::Grade::Observed { Grade::Structural } else { Grade::Speculative },
+        grade: if it.grade == coderec_rules::hunt::Grade::Observed { Grade::Structural } else { Grade::Speculative },
         verdict: Verdict::Confirmed,
         title: it.title.clone(),
         line: it.line?,
@@ -48,19 +48,19 @@ pub(super) fn file(
     let earlier = store.hunt().filed();
     let exists = |file: &str| source.has_file(file);
     let tracker = Tracker::new(findings, &exists);
-    let found_again = |old: &coderec_findings::Finding| tracker.get(old.reference());
+    let found_again = |old: &coderec_rules::findings::Finding| tracker.get(old.reference());
     let was_filed: HashSet<&str> = earlier.iter().filter_map(found_again).map(Tracked::stable_id).collect();
     let decided = request.decisions.iter().filter_map(|(reference, _)| tracker.get(*reference));
     let decided: HashSet<&str> = decided.map(Tracked::stable_id).collect();
     let is_grave = |it: &&Finding| {
         // Accepting a finding documents it. Its row stays, so that the decision can be changed.
-        let is_accepted = it.verdict == coderec_hunt::Verdict::Documented
+        let is_accepted = it.verdict == coderec_rules::hunt::Verdict::Documented
             && was_filed.contains(it.stable_id())
             && decided.contains(it.stable_id());
         it.fingerprint.starts_with("H-") && (it.is_confirmed() && it.severity <= Severity::High || is_accepted)
     };
-    let is_unseen = |old: &&coderec_findings::Finding| {
-        let rule = coderec_hunt::RULES.iter().find(|it| it.name == old.rule);
+    let is_unseen = |old: &&coderec_rules::findings::Finding| {
+        let rule = coderec_rules::hunt::RULES.iter().find(|it| it.name == old.rule);
         let is_read = inputs.graph.project.id(&old.file).is_none_or(|id| request.files.binary_search(&id).is_ok());
         let stands = || {
             inputs

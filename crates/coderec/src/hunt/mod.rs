@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use coderec_codemap::{Detail, Index, SpecConfig};
 use coderec_graph::{GapKind, Modules};
-use coderec_hunt::{Answer, Finding, Layer, Request, Triaged, Verdict};
 use coderec_report::hunt::{Folder, HuntFile, Rendered, Status};
 use coderec_report::{Ruling, html};
+use coderec_rules::hunt::{Answer, Finding, Layer, Request, Triaged, Verdict};
 use coderec_source::{Source, redact};
 
 use self::targets::Targets;
@@ -118,8 +118,8 @@ impl Session {
         let mut gaps: Vec<String> = Vec::new();
         let signals = signals::gather(self, &source, &graph.policy, options, &mut gaps);
         self.listener.phase("Loading the page", 0);
-        let seen = match options.browser.as_deref().map(coderec_browser::inspect).transpose() {
-            Err(error @ coderec_browser::Error::Address(_)) => return Err(error.into()),
+        let seen = match options.browser.as_deref().map(coderec_assist::browser::inspect).transpose() {
+            Err(error @ coderec_assist::browser::Error::Address(_)) => return Err(error.into()),
             seen => seen.unwrap_or_else(|error| {
                 gaps.push(format!("The browser finder did not run: {}.", redact::clean(&error.to_string())));
                 None
@@ -146,7 +146,7 @@ impl Session {
             signals: &signals,
             browser: seen.as_ref(),
         };
-        let mut hunt = coderec_hunt::hunt(inputs, &request, &self.models, &*self.listener);
+        let mut hunt = coderec_rules::hunt::hunt(inputs, &request, &self.models, &*self.listener);
         self.consult(|_| {})?;
         if let Some(user) = &options.user {
             questions::ask(&**user, &mut hunt.findings, &owner, &own)?;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use coderec_hunt::{Answer, Finding, Verdict};
 use coderec_report::hunt::Folder;
+use coderec_rules::hunt::{Answer, Finding, Verdict};
 use coderec_source::{Identity, Source, pattern, redact, text};
 
 use super::User;

@@ -4,10 +4,10 @@ use std::path;
 use std::process::Command;
 use std::time::Duration;
 
+use coderec_assist::programs::Scratch;
 use coderec_formats::data;
-use coderec_hunt::{Signal, SignalStatus};
 use coderec_packs::Policy;
-use coderec_programs::Scratch;
+use coderec_rules::hunt::{Signal, SignalStatus};
 use coderec_source::{Source, pattern, redact};
 
 use crate::{HuntOptions, Session};
@@ -45,7 +45,7 @@ fn configured(source: &Source, policy: &Policy, gaps: &mut Vec<String>) -> Vec<(
 fn run(source: &Source, words: &[String], limit: Duration) -> std::io::Result<(SignalStatus, String)> {
     let copy = Scratch::new()?;
     source.copy_to(copy.path())?;
-    let program = match coderec_programs::find(&words[0], copy.path()) {
+    let program = match coderec_assist::programs::find(&words[0], copy.path()) {
         Some(found) => found,
         // Starting it gives the reason, such as a missing permission.
         None if words[0].contains(path::is_separator) => copy.path().join(&words[0]),
@@ -58,11 +58,11 @@ fn run(source: &Source, words: &[String], limit: Duration) -> std::io::Result<(S
         ("NO_COLOR", "1"),
         ("CI", "1"),
     ]);
-    coderec_models::KEY_VARIABLES
+    coderec_assist::models::KEY_VARIABLES
         .iter()
         .chain(&["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "OLDPWD"])
         .for_each(|it| _ = command.env_remove(it));
-    let outcome = coderec_programs::run(command.env("PWD", copy.path()), "", limit)?;
+    let outcome = coderec_assist::programs::run(command.env("PWD", copy.path()), "", limit)?;
     let status = outcome
         .status
         .map_or(SignalStatus::TimedOut, |it| if it.success() { SignalStatus::Passed } else { SignalStatus::Failed });

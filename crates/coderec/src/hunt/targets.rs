@@ -5,7 +5,7 @@ use std::path::Path;
 
 use coderec_formats::Format;
 use coderec_graph::{File, FileId, FileRole, Project};
-use coderec_hunt::Layer;
+use coderec_rules::hunt::Layer;
 use coderec_source::prose::some_of;
 use coderec_source::{Base, Source, path, pattern, redact, text};
 

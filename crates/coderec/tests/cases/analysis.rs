@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use coderec_findings::Inputs;
 use coderec_graph::{Calls, Graph, Modules};
-use coderec_history::Log;
 use coderec_packs::{CONFIG_FILE, Config};
+use coderec_rules::findings::Inputs;
+use coderec_source::history::Log;
 use coderec_source::{Change, ChangeKind, Commit, MemoryTree, Tree};
 use coderec_wiring::{Units, Wiring};
 

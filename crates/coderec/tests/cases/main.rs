@@ -95,9 +95,11 @@ fn every_rule_has_a_case_with_a_finding() -> Result<(), Failed> {
             };
         }
     }
-    let findings = coderec_findings::RULES.iter().map(|rule| rule.name);
-    let bugs =
-        coderec_hunt::RULES.iter().filter(|rule| !rule.is_coherence() && !rule.needs_change()).map(|rule| rule.name);
+    let findings = coderec_rules::findings::RULES.iter().map(|rule| rule.name);
+    let bugs = coderec_rules::hunt::RULES
+        .iter()
+        .filter(|rule| !rule.is_coherence() && !rule.needs_change())
+        .map(|rule| rule.name);
     let untested: Vec<&str> = findings.chain(bugs).filter(|rule| !tested.contains(*rule)).collect();
     if untested.is_empty() { Ok(()) } else { Err(format!("these rules have no case: {untested:?}").into()) }
 }

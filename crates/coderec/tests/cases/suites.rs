@@ -1,9 +1,9 @@
 //! What each folder of cases compares, as rows.
 
-use coderec_check::{Context, GATES, Level};
 use coderec_codemap::{Detail, Index, SpecConfig};
-use coderec_findings::{RULES, Severity, examine};
-use coderec_mechanisms::{Ledger, Options};
+use coderec_explain::mechanisms::{Ledger, Options};
+use coderec_rules::check::{Context, GATES, Level};
+use coderec_rules::findings::{RULES, Severity, examine};
 use coderec_wiring::Route;
 
 use crate::analysis::analyse;
@@ -31,8 +31,8 @@ pub fn hunt(fixture: &Fixture) -> Vec<Row> {
         let mut coherence = examine(inputs);
         coherence.retain(|finding| finding.rule == "unreachable-code");
         let files = inputs.graph.project.files().map(|(id, _)| id).collect();
-        let request = coderec_hunt::Request { files, coherence: &coherence, ..Default::default() };
-        coderec_hunt::hunt(inputs, &request, &Default::default(), &())
+        let request = coderec_rules::hunt::Request { files, coherence: &coherence, ..Default::default() };
+        coderec_rules::hunt::hunt(inputs, &request, &Default::default(), &())
     });
     let mut rows = Vec::new();
     for bug in hunt.findings.iter().chain(&hunt.candidates) {
@@ -66,9 +66,9 @@ pub fn check(fixture: &Fixture) -> Vec<Row> {
 /// `kind evidence name` for each row of the ledger, at its first anchor.
 pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
     let ledger = analyse(fixture, |layers| {
-        Ledger::of(coderec_mechanisms::Inputs { layers, findings: &[], tracer: None }, &Options::default())
+        Ledger::of(coderec_explain::mechanisms::Inputs { layers, findings: &[], tracer: None }, &Options::default())
     });
-    let row = |mechanism: &coderec_mechanisms::Mechanism| {
+    let row = |mechanism: &coderec_explain::mechanisms::Mechanism| {
         let anchor = &mechanism.anchors[0];
         Row::at(&anchor.file, anchor.line, format!("{} {:?} {}", mechanism.kind, mechanism.evidence, mechanism.name))
     };

@@ -22,7 +22,7 @@ fn every_gate_keeps_one_convention() {
         ("budget", lines(460), lines(561)),
         ("leaks", "-- a.md --\nIn ~/code.\n".to_owned(), "-- a.md --\nIn /home/zq7/code.\n".to_owned()),
     ];
-    assert_eq!(cases.len(), coderec_check::GATES.len());
+    assert_eq!(cases.len(), coderec_rules::check::GATES.len());
     for (gate, good, bad) in cases {
         for (archive, token, code) in [("-- main.py --\n", "EMPTY", 3), (&good, "PASS", 0), (&bad, "FAIL", 1)] {
             let repo = Repo::folder(archive);

@@ -1,6 +1,6 @@
 //! `report.html`, in a real Chromium.
 
-use coderec_browser::Tab;
+use coderec_assist::browser::Tab;
 
 use crate::json::{Json, list, text};
 use crate::repo::{BANK, Repo, TILL, TOOL};

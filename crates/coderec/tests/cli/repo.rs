@@ -143,7 +143,7 @@ impl Repo {
         }
         for name in ["CODEREC_MODEL", "CODEREC_SECOND_MODEL", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"]
             .iter()
-            .chain(&coderec_models::KEY_VARIABLES)
+            .chain(&coderec_assist::models::KEY_VARIABLES)
         {
             command.env_remove(name);
         }

@@ -1,8 +1,8 @@
 //! Claims in the files of a CID. Each file has them in one block, which can be replaced with no analysis.
 
-use coderec_gates::{CLAIMS_END, CLAIMS_START, without_claims};
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{path, redact};
+use coderec_verify::{CLAIMS_END, CLAIMS_START, without_claims};
 
 use super::{Downgrade, Grade, Graded};
 use crate::ModuleEntry;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use coderec_hunt::{Answer, Finding, Verdict};
+use coderec_rules::hunt::{Answer, Finding, Verdict};
 use coderec_source::{Identity, path, pattern, text};
 use serde_json::{Value, json};
 
@@ -130,11 +130,11 @@ impl Folder {
     }
 
     /// The findings that are filed in the CID's triage. They are derived, so a file that cannot be read has none.
-    pub fn filed(&self) -> Vec<coderec_findings::Finding> {
+    pub fn filed(&self) -> Vec<coderec_rules::findings::Finding> {
         self.text(FILED).ok().flatten().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default()
     }
 
-    pub fn file(&self, staged: &mut Staged, findings: &[coderec_findings::Finding]) -> Result<(), StoreError> {
+    pub fn file(&self, staged: &mut Staged, findings: &[coderec_rules::findings::Finding]) -> Result<(), StoreError> {
         staged.write(&self.name(FILED), &json(&findings))
     }
 

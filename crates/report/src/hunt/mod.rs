@@ -4,9 +4,9 @@ mod folder;
 mod page;
 mod terminal;
 
-use coderec_findings::Severity;
-use coderec_hunt::{Finding, Hunt, Layer, Signal, Verdict};
-use coderec_models::Usage;
+use coderec_assist::models::Usage;
+use coderec_rules::findings::Severity;
+use coderec_rules::hunt::{Finding, Hunt, Layer, Signal, Verdict};
 use coderec_source::prose::count;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -44,7 +44,7 @@ pub struct HuntFile {
     pub lines: usize,
     pub signals: Vec<Signal>,
     pub models: Usage,
-    pub browser: Option<coderec_browser::Load>,
+    pub browser: Option<coderec_assist::browser::Load>,
     #[serde(flatten)]
     pub hunt: Hunt,
     pub candidate_count: usize,

@@ -1,7 +1,7 @@
 //! `report.md`.
 
-use coderec_findings::Severity;
-use coderec_hunt::{Finding, SignalStatus, Verdict};
+use coderec_rules::findings::Severity;
+use coderec_rules::hunt::{Finding, SignalStatus, Verdict};
 use coderec_source::prose::{code, count, some_of, thousands};
 use serde_json::json;
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use coderec_findings::Severity;
-use coderec_hunt::{Finding, Verdict};
+use coderec_rules::findings::Severity;
+use coderec_rules::hunt::{Finding, Verdict};
 use coderec_source::prose::{count, some_of};
 use coderec_source::redact;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use coderec_mechanisms::{Inventory, Ledger};
+use coderec_explain::mechanisms::{Inventory, Ledger};
 use coderec_source::Identity;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

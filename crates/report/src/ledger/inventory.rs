@@ -1,6 +1,6 @@
 //! `inventory.md`.
 
-use coderec_mechanisms::Inventory;
+use coderec_explain::mechanisms::Inventory;
 use coderec_source::prose::{code, some_of};
 
 use super::Header;

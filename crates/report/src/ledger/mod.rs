@@ -6,8 +6,8 @@ mod page;
 
 use std::collections::BTreeMap;
 
+use coderec_explain::mechanisms::{Basis, Label, Ledger, Mechanism};
 use coderec_graph::Quote;
-use coderec_mechanisms::{Basis, Label, Ledger, Mechanism};
 use coderec_source::prose::{code, count, cut, some_of};
 use coderec_source::{Anchor, redact};
 
@@ -26,7 +26,7 @@ fn purpose(it: &Mechanism) -> String {
             format!("{} Tested by {} {}", message(&it.purpose), code(name), code(anchor))
         }
         Some(Basis::Model { model, quote, anchor }) => {
-            let cited = coderec_models::Cited { quote: quote.clone(), anchor: anchor.clone() };
+            let cited = coderec_assist::models::Cited { quote: quote.clone(), anchor: anchor.clone() };
             format!("By {}: {}", code(model), markdown::cited(&it.purpose, &cited))
         }
         None => message(&it.purpose),

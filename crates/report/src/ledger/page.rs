@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_mechanisms::{Change, Coverage, Label, Ledger, Mechanism};
+use coderec_explain::mechanisms::{Change, Coverage, Label, Ledger, Mechanism};
 use coderec_source::prose::{code, count, cut, some_of, thousands};
 
 use super::{Header, purpose, tally};

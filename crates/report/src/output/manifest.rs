@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use coderec_gates::{DIGESTS_FILE, JSON_FILE};
 use coderec_source::hash::Digest;
 use coderec_source::{Identity, path, text};
+use coderec_verify::{DIGESTS_FILE, JSON_FILE};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -9,9 +9,9 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use coderec_gates::{JSON_FILE, TRIAGE_FILE};
 use coderec_source::Identity;
 use coderec_source::hash::Digest;
+use coderec_verify::{JSON_FILE, TRIAGE_FILE};
 
 use super::json;
 use super::manifest::{self, Author, Manifest};

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use coderec_findings::{heading, rows};
+use coderec_explain::mechanisms::Mechanism;
+use coderec_explain::outline::{ChannelKind, Evidence, ModuleType, NoteKind};
 use coderec_graph::{Area, Confidence, FileRole, Link, ModuleId, run_of};
-use coderec_mechanisms::Mechanism;
-use coderec_outline::{ChannelKind, Evidence, ModuleType, NoteKind};
+use coderec_rules::findings::{heading, rows};
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashSet;

@@ -1,8 +1,8 @@
 //! `modules/<name>.md`: a briefing of one page, then the reference.
 
-use coderec_findings::Decision;
+use coderec_explain::outline::{BehaviourKind, Evidence, Note, NoteKind};
 use coderec_graph::{Link, ModuleId, Symbol};
-use coderec_outline::{BehaviourKind, Evidence, Note, NoteKind};
+use coderec_rules::findings::Decision;
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
 use coderec_wiring::Route;
@@ -67,7 +67,7 @@ impl<'r> Context<'r> {
             .collect();
         report.modules.links.iter().for_each(|link| this.links_to[link.to.index()].push(link));
         let documented =
-            report.cid.decisions.iter().filter(|it| it.confidence == coderec_findings::Confidence::Documented);
+            report.cid.decisions.iter().filter(|it| it.confidence == coderec_rules::findings::Confidence::Documented);
         for (module, decision) in documented.filter_map(|it| Some((it.module.as_deref()?, it))) {
             this.decisions.entry(module).or_default().push(decision);
         }

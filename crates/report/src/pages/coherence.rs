@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use coderec_findings::{Finding, Kind, Verdict, heading, rows};
-use coderec_gates::TRIAGE_FILE;
+use coderec_rules::findings::{Finding, Kind, Verdict, heading, rows};
 use coderec_source::prose::{code, count, thousands};
+use coderec_verify::TRIAGE_FILE;
 
 use super::Report;
 use crate::markdown::{Page, link, message, text};

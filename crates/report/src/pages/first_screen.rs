@@ -1,10 +1,10 @@
 //! `README.md`: the first screen.
 
-use coderec_findings::{Confidence, EvidenceKind, Verdict, rows};
-use coderec_gates::{STATUS_FILE, TRIAGE_FILE};
 use coderec_packs::{EntryKind, StoreKind};
+use coderec_rules::findings::{Confidence, EvidenceKind, Verdict, rows};
 use coderec_source::Anchor;
 use coderec_source::prose::{code, count, cut, some_of, thousands};
+use coderec_verify::{STATUS_FILE, TRIAGE_FILE};
 
 use super::{
     COHERENCE, INFERRED, MAP, REGISTER, Report, chain, coverage, entry, evidence, finding_line, labelled, reading,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_outline::ChannelKind;
+use coderec_explain::outline::ChannelKind;
 use coderec_packs::LinkKind;
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};

@@ -17,13 +17,13 @@ mod users;
 
 use std::collections::BTreeMap;
 
-use coderec_findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, heading};
-use coderec_gates::{DIGESTS_FILE, JSON_FILE, MODEL_MARK};
+use coderec_explain::mechanisms::Ledger;
+use coderec_explain::outline::{Entry, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
 use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
-use coderec_history::Log;
-use coderec_mechanisms::Ledger;
-use coderec_outline::{Entry, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
+use coderec_rules::findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, heading};
+use coderec_source::history::Log;
 use coderec_source::prose::{code, count, some_of};
+use coderec_verify::{DIGESTS_FILE, JSON_FILE, MODEL_MARK};
 use coderec_wiring::Wiring;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;

@@ -1,6 +1,6 @@
 //! `docs/rules.md`, from the rules themselves.
 
-use coderec_findings::{Kind, RULES};
+use coderec_rules::findings::{Kind, RULES};
 
 /// The manual's page on the rules.
 pub fn rules_page() -> String {
@@ -20,13 +20,13 @@ pub fn rules_page() -> String {
         );
     }
     page += "\n# Rules of `hunt`\n\nBy finder, with the severity that a rule gives unless it says otherwise. [Hunt](hunt.md) explains the rest.\n";
-    for finder in coderec_hunt::Finder::of_source() {
+    for finder in coderec_rules::hunt::Finder::of_source() {
         page += &format!(
             "\n## {}\n\n| Rule | Severity | Languages | Finds | Spares |\n|---|---|---|---|---|\n",
             finder.name()
         );
         let (shared, own): (Vec<_>, Vec<_>) =
-            coderec_hunt::RULES.iter().filter(|it| it.finder == finder).partition(|it| it.is_coherence());
+            coderec_rules::hunt::RULES.iter().filter(|it| it.finder == finder).partition(|it| it.is_coherence());
         for it in own {
             let names: Vec<String> = it
                 .languages()

@@ -1,7 +1,7 @@
 //! `verification_status.md`: what the gates checked, and all that they found.
 
-use coderec_gates::Verification;
 use coderec_source::prose::{code, some_of, thousands};
+use coderec_verify::Verification;
 
 use crate::Metadata;
 use crate::markdown::{Page, message, text};

@@ -7,7 +7,7 @@ mod results;
 
 use std::path::PathBuf;
 
-use coderec_findings::Severity;
+use coderec_rules::findings::Severity;
 use coderec_source::prose::{cut, thousands};
 use coderec_source::{Anchor, Source, path};
 use serde::Serialize;

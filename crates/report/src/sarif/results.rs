@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use coderec_check::{GATES, Outcome};
-use coderec_findings::{Finding, RULES, Severity, Verdict};
-use coderec_gates::{GateStatus, Status, Verification};
+use coderec_rules::check::{GATES, Outcome};
+use coderec_rules::findings::{Finding, RULES, Severity, Verdict};
 use coderec_source::prose::code;
 use coderec_source::{Anchor, pattern};
+use coderec_verify::{GateStatus, Status, Verification};
 use serde_json::json;
 
 use super::{Alert, Description, Level, Log, Root, Run};
@@ -49,14 +49,14 @@ pub fn findings_log(findings: &[Triaged], root: &Root, version: &str) -> Log {
 }
 
 fn hunt_rule(name: &str) -> Description {
-    match coderec_hunt::RULES.iter().find(|rule| rule.name == name) {
+    match coderec_rules::hunt::RULES.iter().find(|rule| rule.name == name) {
         Some(rule) => Description { finds: rule.finds, spares: rule.spares },
         None => Description { finds: "What a model finds by its checklist.", spares: "What a judge refutes." },
     }
 }
 
-fn hunt_alert(finding: &coderec_hunt::Finding) -> Option<Alert<'_>> {
-    let coderec_hunt::Finding { id, title, impact, fix, category, severity, grade, verdict, .. } = finding;
+fn hunt_alert(finding: &coderec_rules::hunt::Finding) -> Option<Alert<'_>> {
+    let coderec_rules::hunt::Finding { id, title, impact, fix, category, severity, grade, verdict, .. } = finding;
     Some(Alert {
         rule: &finding.rule,
         level: match severity {
@@ -94,15 +94,15 @@ pub fn check_log(gates: &[Outcome], root: &Root, version: &str) -> Log {
             alerts.push(Alert {
                 rule: gate.name,
                 level: match problem.level {
-                    coderec_check::Level::Fail => Level::Error,
-                    coderec_check::Level::Warn => Level::Warning,
-                    coderec_check::Level::Note => Level::Note,
+                    coderec_rules::check::Level::Fail => Level::Error,
+                    coderec_rules::check::Level::Warn => Level::Warning,
+                    coderec_rules::check::Level::Note => Level::Note,
                 },
                 severity: None,
                 message: format!("{} {}", code(&problem.file), check::message(problem)),
                 anchor: Anchor::line(&problem.file, problem.line),
                 related: &[],
-                fingerprint: coderec_findings::id("K", &[gate.name, &problem.file, &problem.subject]),
+                fingerprint: coderec_rules::findings::id("K", &[gate.name, &problem.file, &problem.subject]),
                 properties: json!({"kind": problem.kind}),
             });
         }
@@ -121,9 +121,9 @@ pub fn check_log(gates: &[Outcome], root: &Root, version: &str) -> Log {
 fn cid_alert(rule: &str, level: Level, detail: String) -> Alert<'_> {
     let anchor = match pattern!(r"^([\w/.-]+\.(?:md|json|jsonl))(?::([0-9]+))?").captures(&detail) {
         Some(place) => Anchor::line(&place[1], place.get(2).and_then(|line| line.as_str().parse().ok()).unwrap_or(1)),
-        None => Anchor::line(coderec_gates::JSON_FILE, 1),
+        None => Anchor::line(coderec_verify::JSON_FILE, 1),
     };
-    let fingerprint = coderec_findings::id("K", &[rule, &detail]);
+    let fingerprint = coderec_rules::findings::id("K", &[rule, &detail]);
     Alert { rule, level, severity: None, message: detail, anchor, related: &[], fingerprint, properties: json!({}) }
 }
 

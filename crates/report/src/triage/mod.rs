@@ -8,7 +8,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_findings::{Exists, Finding, Reference, Tracker, normal_id};
+use coderec_rules::findings::{Exists, Finding, Reference, Tracker, normal_id};
 use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

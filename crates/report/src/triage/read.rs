@@ -2,7 +2,7 @@
 //!
 //! A decision that is not understood must never become a note, since it would then stop counting with no word.
 
-use coderec_findings::normal_id;
+use coderec_rules::findings::normal_id;
 use coderec_source::{Anchor, pattern};
 
 use super::{

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use coderec_findings::{Finding, heading, rows};
+use coderec_rules::findings::{Finding, heading, rows};
 use coderec_source::prose::{code, count};
 
 use super::{

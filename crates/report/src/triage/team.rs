@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_findings::{Finding, Reference, Tracker, normal_id};
+use coderec_rules::findings::{Finding, Reference, Tracker, normal_id};
 use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,23 @@
+//! A repository in one string, for tests.
+
+use std::sync::Arc;
+
+use coderec_graph::{Graph, Modules};
+use coderec_source::MemoryTree;
+
+use crate::findings::{Finding, Verdict};
+
+pub fn analyse(archive: &str) -> (Graph, Modules) {
+    let graph = Graph::build(Arc::new(MemoryTree::from_txtar(archive)), None, &());
+    let modules = Modules::draw(&graph);
+    (graph, modules)
+}
+
+pub fn found(rule: &str, archive: &str) -> Vec<Finding> {
+    let (graph, modules) = analyse(archive);
+    crate::findings::findings(&graph, &modules).into_iter().filter(|finding| finding.rule == rule).collect()
+}
+
+pub fn verdicts(rule: &str, archive: &str) -> Vec<Verdict> {
+    found(rule, archive).iter().map(|finding| finding.verdict).collect()
+}

@@ -1,0 +1,29 @@
+use crate::check::Kind as Drift;
+
+use super::doc_drift::drafts;
+use super::prelude::*;
+
+pub(super) const RULE: Rule = Rule::new("stale-doc-path", Kind::Contradiction, check)
+.claiming_absence()
+.finds("A Markdown document that links to a file which is not there, or names one.")
+.spares("All that the gate [`refs`](check.md) spares: changelogs, plans, examples, links that a site generator resolves, and what git ignores.")
+.reading_docs();
+
+fn check(context: &Context) -> Vec<Draft> {
+    drafts(context, &[Drift::Link, Drift::Path], "paths in documents that do not exist", |it, at| {
+        let steelman = format!(
+            "It could be an output or the reader's own file, but no `.gitignore` covers {}, and it is not found from {}.",
+            shown(&it.subject),
+            code(&it.file)
+        );
+        let judgement = Judgement::confirmed(
+            Severity::Low,
+            steelman,
+            format!("A reader of {} looks for a file that is not there.", code(at)),
+        );
+        judgement.unless(
+            (it.kind == Drift::Path && it.level == crate::check::Level::Fail)
+                .then(|| "It is named in passing, and not linked.".to_owned()),
+        )
+    })
+}
