@@ -95,7 +95,8 @@ pub fn triage(input: &[u8]) {
 
 /// `input` is what git printed. Nothing is made up, and no subject can move a cursor.
 pub fn git(input: &[u8]) {
-    let (commits, headers) = (git_output::commits(input), input.iter().filter(|it| **it == 1).count());
+    let commits = git_output::commits(input);
+    let headers = input.iter().filter(|it| **it == 1).count();
     assert!(commits.len() <= headers && git_output::hunks(input).len() <= headers);
     assert!(commits.iter().all(|it| !it.subject.contains(redact::is_unprintable)));
     let log = Log::of(commits);

@@ -26,15 +26,18 @@ fn phase(line: &str) -> Option<(String, f64)> {
 
 impl Cost {
     pub fn of(command: &mut Command) -> Result<Self> {
-        let (mut log, began) = (tempfile::tempfile()?, Instant::now());
+        let mut log = tempfile::tempfile()?;
+        let began = Instant::now();
         let used = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn()?.wait4()?;
-        let (wall, mut said) = (began.elapsed().as_secs_f64(), String::new());
+        let wall = began.elapsed().as_secs_f64();
+        let mut said = String::new();
         log.rewind()?;
         log.read_to_string(&mut said)?;
         if !used.status.success() {
             return Err(format!("{command:?} ended with {}: {said}", used.status).into());
         }
-        let (cpu, memory) = ((used.rusage.utime + used.rusage.stime).as_secs_f64(), used.rusage.maxrss as f64 / 1e6);
+        let cpu = (used.rusage.utime + used.rusage.stime).as_secs_f64();
+        let memory = used.rusage.maxrss as f64 / 1e6;
         Ok(Self { cpu, wall, memory, phases: said.lines().filter_map(phase).collect() })
     }
 

@@ -27,7 +27,8 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 }
 
 pub fn run() -> Result<()> {
-    let (program, staging) = (build()?, tempfile::tempdir()?);
+    let program = build()?;
+    let staging = tempfile::tempdir()?;
     let name = format!("coderec-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let dir = staging.path().join(&name);
     fs::create_dir_all(dir.join("completions"))?;
@@ -43,7 +44,8 @@ pub fn run() -> Result<()> {
     }
 
     // The archive is named without its folder: some builds of tar take `C:` for a host.
-    let (archive, out) = (format!("{name}.tar.gz"), workspace().join("target/dist"));
+    let archive = format!("{name}.tar.gz");
+    let out = workspace().join("target/dist");
     output(Command::new("tar").args(["-czf", &archive, &name]).current_dir(staging.path()))?;
     let bytes = fs::read(staging.path().join(&archive))?;
     fs::create_dir_all(&out)?;

@@ -30,7 +30,8 @@ struct History(Vec<u8>, usize);
 impl History {
     fn commit<T: AsRef<[u8]>>(&mut self, message: &str, files: impl IntoIterator<Item = (String, T)>) {
         self.1 += 1;
-        let (time, length) = (1_500_000_000 + self.1 * 60, message.len());
+        let time = 1_500_000_000 + self.1 * 60;
+        let length = message.len();
         self.0.extend(
             format!(
                 "commit refs/heads/main\ncommitter test <test@example.com> {time} +0000\ndata {length}\n{message}\n"
@@ -117,7 +118,9 @@ fn alike(size: usize) -> History {
 fn wide_commits(size: usize) -> History {
     let files = |round: usize| (0..size).map(move |at| linked(at, size, spread, &format!("// {round}\n")));
     let mut history = History::of(files(0));
-    (1..4).for_each(|round| history.commit("Fix a race everywhere, because it lost orders", files(round)));
+    for round in 1..4 {
+        history.commit("Fix a race everywhere, because it lost orders", files(round));
+    }
     history
 }
 
@@ -132,8 +135,8 @@ fn long_history(size: usize) -> History {
 
 /// `copies` of the files of `repository`. A last line makes each source file differ from its twins.
 fn copied(repository: &Path, copies: usize) -> Result<History> {
-    let (files, mut history) =
-        (output(Command::new("git").args(["ls-files", "-z"]).current_dir(repository))?, History::default());
+    let files = output(Command::new("git").args(["ls-files", "-z"]).current_dir(repository))?;
+    let mut history = History::default();
     let copy = |at: usize, file: &str| {
         let mut bytes = fs::read(repository.join(file)).ok()?;
         bytes.extend(crate::comment(file).map(|mark| format!("\n{mark} copy {at}\n")).unwrap_or_default().bytes());
@@ -172,7 +175,8 @@ impl Scale {
             if let Some(dir) = &self.keep {
                 return make(size)?.check_out(&dir.join(name.replace(' ', "-")));
             }
-            let (small, large) = (measure(make(size / 10)?)?, measure(make(size)?)?);
+            let small = measure(make(size / 10)?)?;
+            let large = measure(make(size)?)?;
             println!("| {size} {name} | {:.1} | {:.1} | {:.0} |", large.cpu, large.cpu / small.cpu, large.memory);
             Ok(())
         };

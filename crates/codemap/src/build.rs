@@ -44,7 +44,8 @@ pub enum Detail {
 
 impl Index {
     pub fn of(inputs: Inputs, config: &SpecConfig, detail: Detail) -> Self {
-        let (graph, project) = (inputs.graph, &inputs.graph.project);
+        let graph = inputs.graph;
+        let project = &inputs.graph.project;
         let ids: Vec<FileId> =
             project.par_files().filter(|(_, it)| roles::is_indexed(graph, &it.path)).map(|(id, _)| id).collect();
         let occurrences = if detail == Detail::Uses { Occurrences::of(graph) } else { Occurrences::default() };
@@ -53,7 +54,8 @@ impl Index {
             ids.par_iter().enumerate().map(|(at, id)| file(&inputs, config, &scope, *id, at as u32)).collect::<Vec<_>>()
         };
         let (files, reach) = rayon::join(read, || coderec_rules::findings::reach(inputs));
-        let (mut index, mut shared) = (Self::default(), Vec::new());
+        let mut index = Self::default();
+        let mut shared = Vec::new();
         let mut places = Places { files: ids.iter().copied().zip(0..).collect(), positions: Vec::new() };
         for (id, (entry, declared)) in ids.iter().zip(files) {
             let first = index.symbols.len() as u32;
@@ -72,7 +74,8 @@ impl Index {
         index.describe(&inputs, &ids);
         index.notes = config.settle(&mut index.files, |file| project.tree().read_text(file).unwrap_or_default());
         for at in 0..index.symbols.len() {
-            let (it, file) = (&index.symbols[at], index.symbols[at].file as usize);
+            let it = &index.symbols[at];
+            let file = index.symbols[at].file as usize;
             let inferred = index.files[file].spec_refs.iter().filter(|it| it.source != "explicit");
             let outer = it.parent.iter().flat_map(|it| &index.symbols[*it as usize].spec_refs);
             index.symbols[at].spec_refs =
@@ -131,22 +134,28 @@ impl Index {
         for it in wiring.registered.iter().filter(|it| it.kind != EntryKind::Test) {
             let Some(node) = places.node(it.file, it.symbol.map(|it| it.decl)) else { continue };
             self.files[node.file as usize].is_entry |= it.kind != EntryKind::Model;
-            node.symbol
-                .into_iter()
-                .for_each(|symbol| self.symbols[symbol as usize].role = Some(format!("{:?}", it.kind).to_lowercase()));
+            if let Some(symbol) = node.symbol {
+                self.symbols[symbol as usize].role = Some(format!("{:?}", it.kind).to_lowercase());
+            }
         }
         let programs = wiring.processes.iter().filter_map(|it| self.file(it.program.as_ref()?));
         let entries: Vec<u32> = programs.chain(self.routes.iter().map(|it| it.declared.0)).collect();
-        entries.into_iter().for_each(|file| self.files[file as usize].is_entry = true);
+        for file in entries {
+            self.files[file as usize].is_entry = true;
+        }
     }
 
     /// Gives each file its tags, and its purpose if its own doc did not.
     fn describe(&mut self, inputs: &Inputs, ids: &[FileId]) {
-        let (project, wired) = (&inputs.graph.project, tags::of_wiring(inputs));
+        let project = &inputs.graph.project;
+        let wired = tags::of_wiring(inputs);
         let mut handled: FxHashMap<u32, Vec<&str>> = FxHashMap::default();
-        self.routes.iter().for_each(|it| handled.entry(it.handler.file).or_default().push(&it.name));
+        for it in self.routes.iter() {
+            handled.entry(it.handler.file).or_default().push(&it.name);
+        }
         let describe = |(at, id): (usize, &FileId)| {
-            let (entry, mut tags) = (&self.files[at], wired.get(id).cloned().unwrap_or_default());
+            let entry = &self.files[at];
+            let mut tags = wired.get(id).cloned().unwrap_or_default();
             tags::complete(inputs, *id, &mut tags);
             tags.extend((entry.kind == FileKind::Config).then_some("config"));
             tags.extend(
@@ -184,10 +193,12 @@ impl Index {
 }
 
 fn file(inputs: &Inputs, config: &SpecConfig, scope: &Scope, id: FileId, at: u32) -> (FileEntry, Declared) {
-    let (project, own) = (&inputs.graph.project, &inputs.graph.project[id]);
+    let project = &inputs.graph.project;
+    let own = &inputs.graph.project[id];
     let kind = if config.names(&own.path) { FileKind::Documentation } else { roles::kind(own) };
     let bytes = project.read(id).unwrap_or_default();
-    let (is_script, is_text) = (bytes.starts_with(b"#!"), !bytes.iter().take(1024).any(|it| *it == 0));
+    let is_script = bytes.starts_with(b"#!");
+    let is_text = !bytes.iter().take(1024).any(|it| *it == 0);
     let size = bytes.len();
     let lines = if own.language.is_some() || !is_text { own.lines } else { coderec_source::text::count_lines(&bytes) };
     let whole = project.text_of(id, bytes);

@@ -149,7 +149,8 @@ impl Index {
             if let Some(holder) =
                 closure.parent.filter(|parent| self.symbols[*parent as usize].kind == SymbolKind::Value)
             {
-                let (to, from) = (self.node(position), self.node(holder));
+                let to = self.node(position);
+                let from = self.node(holder);
                 sites.push(Edge { to, from, line: closure.line, via: Via::Reference, usage: Usage::Read });
             }
         }
@@ -195,7 +196,8 @@ impl Index {
     fn strongest(&self, sites: &[Edge]) -> Vec<Edge> {
         let mut edges = Vec::new();
         for in_one_file in sites.chunk_by(|a, b| (a.to, a.from.file) == (b.to, b.from.file)) {
-            let (to, file) = (in_one_file[0].to, in_one_file[0].from.file);
+            let to = in_one_file[0].to;
+            let file = in_one_file[0].from.file;
             // To import a symbol is no use of it, unless the file does nothing else with it and so passes it on.
             let is_test = self.files[file as usize].kind == FileKind::Test;
             let counts_imports = to.symbol.is_none()

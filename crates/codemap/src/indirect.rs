@@ -18,7 +18,8 @@ pub(crate) fn enqueued(index: &Index, inputs: &Inputs, place: impl Fn(Symbol) ->
         let Some(Subject::Declared(job)) = it.subject.as_ref().filter(|_| it.kind == MarkKind::Enqueue) else {
             return None;
         };
-        let (job, from) = (place(*job)?, index.around(index.file(&inputs.graph.project[it.file].path)?, it.line));
+        let job = place(*job)?;
+        let from = index.around(index.file(&inputs.graph.project[it.file].path)?, it.line);
         let work = index.symbols_in(job.file).find(|(_, it)| {
             it.parent == job.symbol && !it.kind.is_member() && ["perform", "handle", "run"].contains(&it.bare())
         });
@@ -35,7 +36,8 @@ pub(crate) fn enqueued(index: &Index, inputs: &Inputs, place: impl Fn(Symbol) ->
 
 /// From an argument such as that of `before_action :sign_in` to the methods of that name: the file's own, or else the few that there are.
 pub(crate) fn by_symbol(index: &Index, inputs: &Inputs) -> Vec<Edge> {
-    let (project, mut edges) = (&inputs.graph.project, Vec::new());
+    let project = &inputs.graph.project;
+    let mut edges = Vec::new();
     let mut methods: FxHashMap<&str, Vec<Node>> = FxHashMap::default();
     for (at, it) in (0..).zip(&index.symbols).filter(|(at, it)| {
         it.kind == SymbolKind::Function && index.path(it.file).ends_with(".rb") && !index.is_test(index.node(*at))
@@ -56,8 +58,10 @@ pub(crate) fn by_symbol(index: &Index, inputs: &Inputs) -> Vec<Edge> {
             .flat_map(|it| it.all(Role::Arg))
             .filter(|it| !["only", "except", "on"].iter().any(|key| it.text().starts_with(&format!("{key}:"))));
         for node in arguments.flat_map(|it| it.walk()).filter(|it| it.text().starts_with(':')) {
-            let (all, line) = (methods.get(&node.text()[1..]).map_or(&[][..], Vec::as_slice), unit.line(node.span()));
-            let (own, from) = (all.iter().find(|it| it.file == file), index.around(file, line));
+            let all = methods.get(&node.text()[1..]).map_or(&[][..], Vec::as_slice);
+            let line = unit.line(node.span());
+            let own = all.iter().find(|it| it.file == file);
+            let from = index.around(file, line);
             match own {
                 Some(to) => edges.push(Edge { to: *to, from, via: Via::Convention, usage: Usage::Call, line }),
                 None => edges.extend(all.iter().filter(|_| all.len() <= MAX_NAMESAKES).map(|to| Edge {

@@ -34,7 +34,8 @@ pub(crate) fn is_indexed(graph: &Graph, file: &str) -> bool {
 }
 
 pub(crate) fn kind(file: &File) -> FileKind {
-    let (name, extension) = (path::name(&file.path), path::extension(&file.path));
+    let name = path::name(&file.path);
+    let extension = path::extension(&file.path);
     let is_config = pattern!(
         r"^(\..+|Gemfile|Rakefile|go\.(mod|work)|.+\.(json[c5]?|ya?ml|toml|ini|cfg|conf|xml|properties|env|gradle|kts|csproj|props|sln|gemspec|tf)|.+\.config\.\w+)$"
     );

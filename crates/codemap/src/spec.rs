@@ -91,7 +91,8 @@ impl SpecConfig {
     }
 
     pub(crate) fn doc(&self, file: &str, text: &str) -> Doc {
-        let (name, is_in) = (path::name(file), |all: &[String]| all.iter().any(|it| it == file));
+        let name = path::name(file);
+        let is_in = |all: &[String]| all.iter().any(|it| it == file);
         let is_convention = pattern!(
             r"(?i)^(agents|claude|contributing|style\w*|code_of_conduct|security|.*principles|.*guidelines)\.\w+$"
         )
@@ -139,10 +140,9 @@ impl SpecConfig {
                 others.unwrap_or_default()
             );
             notes.extend(self.canonical.is_none().then_some(picked));
-            files[at]
-                .doc
-                .iter_mut()
-                .for_each(|it| (it.is_canonical_spec, it.spec_version) = (true, self.version.clone()));
+            for it in files[at].doc.iter_mut() {
+                (it.is_canonical_spec, it.spec_version) = (true, self.version.clone());
+            }
         }
         let named = named_paths(&text);
         for file in files.iter_mut().filter(|it| it.spec_refs.is_empty() && it.kind == crate::FileKind::Source) {
@@ -167,7 +167,8 @@ fn markers(text: &str) -> usize {
 
 /// The paths that the numbered sections of a spec name, each with its section.
 fn named_paths(text: &str) -> Vec<(&str, &str)> {
-    let (mut number, mut all) = (None, Vec::new());
+    let mut number = None;
+    let mut all = Vec::new();
     for line in text.lines() {
         if pattern!(r"^#+ ").is_match(line) {
             number =

@@ -95,7 +95,8 @@ fn plain_text(file: &Path) -> Option<String> {
 /// Whether two JSON texts differ only in their layout, which a formatter may have changed.
 fn is_same_json(one: &[u8], other: &[u8]) -> bool {
     fn tokens(text: &[u8]) -> impl Iterator<Item = &u8> {
-        let (mut in_string, mut is_escaped) = (false, false);
+        let mut in_string = false;
+        let mut is_escaped = false;
         text.iter().filter(move |it| {
             (in_string, is_escaped) = (in_string != (**it == b'"' && !is_escaped), **it == b'\\' && !is_escaped);
             in_string || !it.is_ascii_whitespace()
@@ -128,10 +129,9 @@ fn renewed(body: &impl Serialize, old: Option<&Old>, now: &str) -> Option<Vec<u8
 
 fn changes(before: &BTreeMap<String, FileState>, now: &BTreeMap<String, FileState>) -> Changes {
     let mut gone: BTreeMap<&str, VecDeque<&String>> = BTreeMap::new();
-    before
-        .iter()
-        .filter(|it| !now.contains_key(it.0))
-        .for_each(|(path, it)| gone.entry(&it.content_hash).or_default().push_back(path));
+    for (path, it) in before.iter().filter(|it| !now.contains_key(it.0)) {
+        gone.entry(&it.content_hash).or_default().push_back(path);
+    }
     let mut changes = Changes::default();
     for (path, state) in now {
         match before.get(path) {
@@ -183,7 +183,8 @@ pub struct State<'s> {
 }
 
 fn state<'s>(map: &'s Codemap, run: &'s Run, changes: &Changes, old: Option<&'s Value>) -> State<'s> {
-    let (files, refreshed) = (map.files.len(), old.filter(|_| !changes.is_full_build));
+    let files = map.files.len();
+    let refreshed = old.filter(|_| !changes.is_full_build);
     let files_analyzed = if changes.is_full_build { files } else { changes.added.len() + changes.modified.len() };
     State {
         cartographer_version: concat!("coderec ", env!("CARGO_PKG_VERSION")),
@@ -247,7 +248,9 @@ pub fn write(dir: &Path, map: &Codemap, run: &Run) -> Result<Changes, Unwritable
         (run.is_full || before.is_none(), old.as_ref().err().cloned().flatten());
     let (old, old_state) = old.unwrap_or_default();
     let mut warnings = json!(map.warnings);
-    drift(dir, map).into_iter().for_each(|it| warnings["codemap_drift"] = json!(it));
+    if let Some(it) = drift(dir, map) {
+        warnings["codemap_drift"] = json!(it);
+    }
     let text = |at| match at {
         0 => renewed(&map.structure, old.get(at), run.now),
         1 => renewed(&map.dependencies, old.get(at), run.now),
@@ -278,7 +281,9 @@ fn publish(dir: &Path, files: &[(&str, Vec<u8>)]) -> io::Result<()> {
                 .and_then(|it| it.modified())
                 .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > Duration::from_secs(600)))
     };
-    fs::read_dir(dir)?.flatten().filter(is_abandoned).for_each(|it| drop(fs::remove_file(it.path())));
+    for it in fs::read_dir(dir)?.flatten().filter(is_abandoned) {
+        drop(fs::remove_file(it.path()));
+    }
     let stage = |(_, text): &(&str, Vec<u8>)| {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]

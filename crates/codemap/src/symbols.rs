@@ -124,7 +124,8 @@ impl Collector<'_> {
     }
 
     fn add_decl(&mut self, id: DeclId) {
-        let (summary, decl) = (self.summary, self.summary.decl(id));
+        let summary = self.summary;
+        let decl = self.summary.decl(id);
         let outer = decl.parent.and_then(|parent| self.found.positions.decls.get(&parent).copied());
         let parent = if decl.is_local { outer.max(self.around(decl.span)) } else { outer };
         let Some(kind) = self.kind(id) else {

@@ -35,8 +35,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut server =
         Command::new(&program).args(["mcp", &root]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (mut input, mut output) =
-        (server.stdin.take().ok_or("no input")?, BufReader::new(server.stdout.take().ok_or("no output")?));
+    let mut input = server.stdin.take().ok_or("no input")?;
+    let mut output = BufReader::new(server.stdout.take().ok_or("no output")?);
     let mut ask = |method: &str, params| {
         let mut reply = String::new();
         writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))

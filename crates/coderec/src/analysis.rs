@@ -21,7 +21,8 @@ pub struct Wired {
 impl Wired {
     pub fn of(graph: &Graph, progress: &dyn Progress) -> Self {
         progress.phase("Resolving calls", 0);
-        let (mut calls, units) = (Calls::of(graph), Units::new(&graph.project));
+        let mut calls = Calls::of(graph);
+        let units = Units::new(&graph.project);
         progress.phase("Following frameworks", 0);
         Self { wiring: Wiring::of(graph, &mut calls, &units), calls, units }
     }

@@ -33,7 +33,8 @@ pub fn run_gates(
 ) -> Result<Verification, Error> {
     let cid = Documents::read(dir)
         .map_err(|error| StoreError::Unreadable { path: dir.join(JSON_FILE), cause: error.to_string() })?;
-    let (mut contracts, mut tokens) = (Contracts::new(), HashSet::new());
+    let mut contracts = Contracts::new();
+    let mut tokens = HashSet::new();
     for card in analysis.modules.all().map(|(id, _)| analysis.outline.card(id)) {
         tokens.extend(card.tokens.iter().map(|it| (it.anchor.file.as_str(), it.name.as_str(), it.value.as_str())));
         let exports = card
@@ -42,9 +43,9 @@ pub fn run_gates(
             .map(|it| (&it.anchor, &it.name, (ContractKind::Export, Some(it.symbol), it.hash.as_str())));
         let types =
             card.types.iter().map(|it| (&it.anchor, &it.name, (ContractKind::Type, it.symbol, it.hash.as_str())));
-        exports
-            .chain(types)
-            .for_each(|(anchor, name, contract)| contracts.entry((&anchor.file, name)).or_default().push(contract));
+        for (anchor, name, contract) in exports.chain(types) {
+            contracts.entry((&anchor.file, name)).or_default().push(contract);
+        }
     }
     Ok(coderec_verify::run(
         &cid,

@@ -76,7 +76,8 @@ impl Session {
             return Err(stores::not_found(source, cid));
         }
         let exists = |file: &str| source.has_file(file);
-        let (mut triage, team) = (store.map_or(Ok(Triage::default()), |it| it.triage())?, triage::team(source)?);
+        let mut triage = store.map_or(Ok(Triage::default()), |it| it.triage())?;
+        let team = triage::team(source)?;
         let (Examined { mut findings, mut unsettled }, gaps) = examine()?;
         triage.settle(&[findings.clone(), unsettled.clone()].concat(), team, &exists);
         if let Some(base) = base.filter(|base| base.commit.is_some()) {

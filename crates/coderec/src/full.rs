@@ -69,7 +69,8 @@ impl Session {
         metadata.settings.config = given.or(recorded.map(str::to_owned));
         let blamed = earlier.as_ref().and_then(|it| it.settings.blame).filter(|_| !matches!(wanted, Wanted::All));
         metadata.settings.blame = self.blame.or(blamed);
-        let (mut triage, team) = (store.triage()?, triage::team(&source)?);
+        let mut triage = store.triage()?;
+        let team = triage::team(&source)?;
 
         let commit = metadata.state.commit_sha.as_deref();
         let (graph, log) = self.graph_and_commits(&source, tree, recorded, commit, Reading::REASONS)?;
@@ -83,7 +84,8 @@ impl Session {
         metadata.extent = plan.extent;
         let mut report = analysis.report(metadata);
         self.consult(|models| report.cid.metadata.inferred = inferred::notes(models, &analysis, &report.cid))?;
-        let (documents, first_screen) = (report.documents(), report.first_screen());
+        let documents = report.documents();
+        let first_screen = report.first_screen();
         staged.write_all(&documents)?;
         staged.write_all(&plan.stale_cards)?;
         if !report.is_map() {

@@ -21,7 +21,8 @@ fn passage(project: &Project, at: &Anchor, before: u32, after: u32) -> Option<Pa
 
 /// Notes on the modules and the findings that `cid` covers.
 pub(crate) fn notes(models: &Models, analysis: &Analysis, cid: &Cid) -> Vec<Note> {
-    let (project, mut notes) = (&analysis.graph.project, Vec::new());
+    let project = &analysis.graph.project;
+    let mut notes = Vec::new();
     let covered = analysis
         .modules
         .all()
@@ -85,7 +86,9 @@ pub(crate) fn describe_files(models: &Models, project: &Project, structure: &mut
         passages: passage(project, &Anchor::line(*path, 1), 0, 200).into_iter().collect(),
     };
     for (path, description) in paths.iter().zip(models.describe(paths.iter().map(subject).collect(), 1.0)) {
-        description.into_iter().for_each(|it| structure.describe(path, it));
+        if let Some(it) = description {
+            structure.describe(path, it);
+        }
     }
 }
 

@@ -86,7 +86,8 @@ impl Session {
 
     fn write_map(&self, root: &Path, options: &MapOptions) -> Result<Mapped, Error> {
         self.listener.phase("Listing files", 0);
-        let (began, source) = (SystemTime::now(), bind(root, &options.source)?);
+        let began = SystemTime::now();
+        let source = bind(root, &options.source)?;
         let own = source.root().join(FOLDER);
         let out = match options.out.as_deref().map(places::resolved).filter(|it| *it != own) {
             Some(given) => places::outside(&given, source.root())?,
@@ -100,12 +101,14 @@ impl Session {
         }
         let written = spec_config(&out)?.map_or_else(|| spec_config(&own), |it| Ok(Some(it)))?;
         let config = SpecConfig::parse(written.as_deref().unwrap_or_default())?;
-        let (commit, tree) = (source.commit("HEAD").ok(), source.working_tree()?);
+        let commit = source.commit("HEAD").ok();
+        let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
         let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), Reading::Bare(COMMITS))?;
         let stamp =
             self.stamp(&source, &graph, &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)], began).at(commit.clone());
-        let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
+        let wired = Wired::of(&graph, &*self.listener);
+        let modules = Modules::draw(&graph);
         self.listener.phase("Indexing", 0);
         let inputs = wired.with_log(&graph, &modules, &log);
         let mut index = Index::of(inputs, &config, Detail::Calls);

@@ -60,8 +60,8 @@ impl Session {
         require_source(&source, &*tree)?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
         let owner = full::identity(&source, &metadata);
-        let (commit, reading) =
-            (metadata.state.commit_sha.as_deref(), Reading::Deep(options.history_depth.unwrap_or(DEPTH)));
+        let commit = metadata.state.commit_sha.as_deref();
+        let reading = Reading::Deep(options.history_depth.unwrap_or(DEPTH));
         let (graph, log) = self.graph_and_commits(&source, tree, None, commit, reading)?;
         let scope = options
             .scope
@@ -71,7 +71,8 @@ impl Session {
         let MechanismsOptions { max_files, max_bytes, max_rows, .. } = *options;
         let options = Options { scope, target, max_files, max_bytes, max_rows };
 
-        let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
+        let wired = Wired::of(&graph, &*self.listener);
+        let modules = Modules::draw(&graph);
         let layers = wired.with_log(&graph, &modules, &log);
         let findings = self.examine(&source, layers, None).findings;
         self.listener.phase("Looking for mechanisms", 0);

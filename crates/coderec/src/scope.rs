@@ -74,7 +74,8 @@ impl Session {
 
 /// The modules that have source under `given`.
 fn under(analysis: &Analysis, root: &Path, given: &str) -> Result<Vec<ModuleId>, Error> {
-    let (project, modules) = (&analysis.graph.project, &analysis.modules);
+    let project = &analysis.graph.project;
+    let modules = &analysis.modules;
     let inside = existing(project, root, given)?;
     let files = project.files_under(&inside).map(|(id, _)| id).chain(project.id(&inside));
     let mut found: Vec<ModuleId> = files.filter_map(|file| modules.of(file)).collect();
@@ -137,16 +138,20 @@ pub(crate) fn plan(
     earlier: Option<&Metadata>,
     decided: Vec<String>,
 ) -> Result<Plan, Error> {
-    let (modules, before) = (&analysis.modules, earlier.and_then(|it| it.extent.as_ref()));
+    let modules = &analysis.modules;
+    let before = earlier.and_then(|it| it.extent.as_ref());
     let (mut covered, waives, days) = match wanted {
         Wanted::All => return Ok(Plan::default()),
         Wanted::Around(options) => (closure(analysis, root, options)?, options.waive_low_confidence, None),
         Wanted::None(days) => (BTreeSet::new(), false, *days),
     };
-    let (now, cards, mut plan) = (fixed_time()?.unwrap_or_else(Timestamp::now), store.cards()?, Plan::default());
+    let now = fixed_time()?.unwrap_or_else(Timestamp::now);
+    let cards = store.cards()?;
+    let mut plan = Plan::default();
     let mut stale = Vec::new();
     for ((id, module), name) in modules.all().zip(coderec_report::cards(modules)) {
-        let (card, path) = (analysis.outline.card(id), module.path());
+        let card = analysis.outline.card(id);
+        let path = module.path();
         let hashes = (card.sources_hash.to_string(), card.footprint_hash.to_string());
         let old = match (
             cards.iter().find(|it| it.path == path),

@@ -193,7 +193,9 @@ impl Session {
         let inside: Vec<String> =
             config.files.iter().cloned().chain([CONFIG_FILE.to_owned()]).filter(|_| digest.is_none()).collect();
         let mut graph = Graph::configured(tree, config, cache, &*self.listener);
-        inside.iter().filter_map(|file| graph.project.id(file)).for_each(|file| graph.project.rest_on(file));
+        for file in inside.iter().filter_map(|file| graph.project.id(file)) {
+            graph.project.record_dependency(file);
+        }
         graph.project.config_digest = digest;
         Ok(graph)
     }

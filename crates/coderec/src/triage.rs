@@ -55,7 +55,8 @@ pub(crate) fn shared<T: serde::de::DeserializeOwned>(source: &Source, kind: &str
 }
 
 pub(crate) fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
-    let (findings, mut triage) = ([store.findings()?, store.hunt().filed()].concat(), store.triage()?);
+    let findings = [store.findings()?, store.hunt().filed()].concat();
+    let mut triage = store.triage()?;
     triage.settle(&findings, team(source)?, &|file| source.has_file(file));
     Ok((findings, triage))
 }
@@ -131,8 +132,11 @@ impl Session {
         // A repository that has only been hunted has answers, and no CID.
         let has_output = |store: &Store| Ok(stores::has_cid(store)? || store.hunt().dir().is_dir());
         let store = stores::find(&source, cid, has_output)?.ok_or_else(|| stores::not_found(&source, cid))?;
-        let (triage, text, root) = (read(&store, &source)?.1, team_text(&source)?, source.root().to_string_lossy());
-        let (own, known) = (store.hunt().answers()?, shared::<Answer>(&source, "answer")?);
+        let triage = read(&store, &source)?.1;
+        let text = team_text(&source)?;
+        let root = source.root().to_string_lossy();
+        let own = store.hunt().answers()?;
+        let known = shared::<Answer>(&source, "answer")?;
         let latest = own
             .iter()
             .enumerate()

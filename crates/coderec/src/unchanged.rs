@@ -53,13 +53,17 @@ impl<'m> Memo<'m> {
         let kept = stored::load::<Kept>(&self.file).filter(|_| !self.options.full);
         let Kept { stamp, files, warnings, high, notes, gaps, .. } =
             kept.filter(|it| it.others == self.others(&it.outputs) && it.stamp.holds(self.source))?;
-        let (out, stages_run) = (self.out.to_owned(), stages(!self.options.without_calls));
+        let out = self.out.to_owned();
+        let stages_run = stages(!self.options.without_calls);
         Some(Mapped { out, files, changes: Changes::default(), stages_run, warnings, high, notes, gaps, stamp })
     }
 
     pub fn keep(&self, mapped: &Mapped, outputs: Vec<String>) {
         let Mapped { stamp, files, warnings, high, notes, gaps, .. } = mapped;
-        let (stamp, high, notes, gaps) = (stamp.clone(), high.clone(), notes.clone(), gaps.clone());
+        let stamp = stamp.clone();
+        let high = high.clone();
+        let notes = notes.clone();
+        let gaps = gaps.clone();
         let others = self.others(&outputs);
         stored::store(
             &self.file,

@@ -45,7 +45,8 @@ impl Session {
             .write
             .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage(None)?)))
             .transpose()?;
-        let (config, commit) = (metadata.settings.config.as_deref(), metadata.state.commit_sha.as_deref());
+        let config = metadata.settings.config.as_deref();
+        let commit = metadata.state.commit_sha.as_deref();
         let (graph, log) = self.graph_and_commits(&source, source.working_tree()?, config, commit, Reading::REASONS)?;
         let missing = graph.project.tree().missing();
         if !missing.is_empty() {

@@ -96,7 +96,8 @@ impl Workspace<'_> {
         };
         let given =
             written.rsplit_once(':').and_then(|(_, line)| line.trim_start_matches('L').split('-').next()?.parse().ok());
-        let (file, line) = (index.path(node.file), given.or(index.symbol(node).map(|it| it.line)));
+        let file = index.path(node.file);
+        let line = given.or(index.symbol(node).map(|it| it.line));
         let text = self.source.listed_text(file).unwrap_or_default();
         let mut why = Why {
             target: Anchor::line(file, line.unwrap_or(1)),

@@ -73,7 +73,8 @@ impl Workspace<'_> {
         rests_on: RestsOn,
         from: impl FnOnce(Graph, Log) -> Result<T, Error>,
     ) -> Result<(Stamp, T), Error> {
-        let (began, commit) = (SystemTime::now(), self.source.commit("HEAD").ok());
+        let began = SystemTime::now();
+        let commit = self.source.commit("HEAD").ok();
         self.session.listener.phase("Listing files", 0);
         let tree = self.source.working_tree()?;
         require_source(&self.source, &*tree)?;
@@ -112,7 +113,9 @@ impl Workspace<'_> {
             return Ok(Some((stamp, Arc::new(value))));
         }
         let (stamp, value) = self.derive(reading, rests_on, from)?;
-        file.iter().for_each(|file| _ = stored::store(file, &(&stamp, &value)));
+        for file in file.iter() {
+            let _ = stored::store(file, &(&stamp, &value));
+        }
         Ok(Some((stamp, Arc::new(value))))
     }
 
@@ -180,7 +183,8 @@ impl Workspace<'_> {
     }
 
     pub(crate) fn target(&mut self, written: &str) -> Result<(Arc<Index>, Target), Error> {
-        let (index, inside) = (self.index()?, places::inside(written, self.source.root()));
+        let index = self.index()?;
+        let inside = places::inside(written, self.source.root());
         let name = written.rsplit([':', '.', '#', '\\']).next().unwrap_or(written);
         let target = Target::of(&index, inside.as_deref().map_or(written, path::shown))
             .map_err(|cause| self.not_found(&index, name, cause))?;

@@ -7,7 +7,7 @@ use coderec_source::path;
 use coderec_syntax::Family;
 use rustc_hash::FxHashSet;
 
-use crate::{Ecosystem, File, Packages, Project, is_auxiliary};
+use crate::{Ecosystem, File, Packages, Project, is_sample_or_script};
 
 /// A pack that applies.
 #[derive(Debug)]
@@ -78,7 +78,7 @@ pub(crate) fn find(project: &Project, packages: &Packages, packs: Vec<Pack>) -> 
     let product = || project.files().map(|(_, file)| file).filter(|file| file.is_product());
     let languages: FxHashSet<Language> = project.files().filter_map(|(_, file)| spoken(file)).collect();
     let mut imported: FxHashSet<(Option<Language>, &str)> = FxHashSet::default();
-    for file in product().filter(|file| !is_auxiliary(&file.path)) {
+    for file in product().filter(|file| !is_sample_or_script(&file.path)) {
         let imports = file.summary().into_iter().flat_map(|summary| &summary.imports);
         imported.extend(imports.map(|import| (spoken(file), import.source.as_str())));
     }

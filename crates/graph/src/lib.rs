@@ -30,10 +30,10 @@ pub use naming::TypedName;
 pub use occurrences::{Occurrence, Occurrences, Referent, UnresolvedField};
 pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
 pub use project::{
-    Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_auxiliary, is_licence,
+    Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_licence, is_sample_or_script,
 };
 pub use resolve::{
-    Edge, EdgeKind, External, Imports, Lookup, Meaning, Names, Reference, Symbol, Target, Unresolved, UnresolvedKind,
+    Edge, EdgeKind, External, Imports, Lookup, Names, Reference, Resolution, Symbol, Target, Unresolved, UnresolvedKind,
 };
 pub use selection::Selection;
 pub use value::{Value, Values};

@@ -53,7 +53,8 @@ impl Selection {
         }
         // What a C header declares and one file defines is one thing.
         let is_prototype = |it: &Symbol| {
-            let (file, decl) = (&project[it.file], it.get(project));
+            let file = &project[it.file];
+            let decl = it.get(project);
             file.family() == Some(Family::C)
                 && decl.kind == DeclKind::Function
                 && file.summary().is_some_and(|summary| !summary.has_body(it.decl))

@@ -100,7 +100,9 @@ fn an_encoded_file_reads_as_its_clean_twin() {
         };
         let clean = summary(text.into());
         assert_eq!((clean.imports[0].line, clean.decls[0].line), (2, 4));
-        encodings.iter().for_each(|encode| assert_eq!(summary(encode(text)), clean, "{path}"));
+        for encode in encodings.iter() {
+            assert_eq!(summary(encode(text)), clean, "{path}");
+        }
     }
 }
 

@@ -177,7 +177,8 @@ impl Pack {
 impl Config {
     /// Reads the config `text`. `read` gives a file by its path from the config's folder, which none may leave.
     pub fn parse(file: &str, text: &str, read: impl Fn(&str) -> std::io::Result<String>) -> Result<Self, ConfigError> {
-        let (origin, mut config) = (Origin { file, text }, Self::default());
+        let origin = Origin { file, text };
+        let mut config = Self::default();
         let written: Written = origin.parse()?;
         if let Some((at, cause)) = policy::fault(&written.exempt, &written.rule) {
             return Err(origin.error(at..at, cause));

@@ -30,7 +30,8 @@ impl TryFrom<Strings> for Names {
     type Error = String;
 
     fn try_from(written: Strings) -> Result<Self, String> {
-        let (mut waiting, mut names) = (written.into_list(), Vec::new());
+        let mut waiting = written.into_list();
+        let mut names = Vec::new();
         waiting.reverse();
         while let Some(name) = waiting.pop() {
             let group = name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));

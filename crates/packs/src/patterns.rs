@@ -38,7 +38,9 @@ impl Globs {
     pub fn has(&self, path: &str) -> bool {
         let build = || {
             let mut set = GlobSetBuilder::new();
-            self.globs.iter().for_each(|glob| _ = set.add(glob.clone()));
+            for glob in self.globs.iter() {
+                let _ = set.add(glob.clone());
+            }
             set.build().unwrap_or_default()
         };
         !self.is_empty() && self.set.get_or_init(build).is_match(path)

@@ -63,7 +63,8 @@ mod tests {
     #[test]
     fn each_form_is_read() {
         let picks = Selector::try_from("-1|1..-1|2..|path|1.prefix|receiver|<1>".to_owned()).unwrap().0;
-        let (named, key) = (Pick::Named("path".into()), Pick::Key(1, vec!["prefix".into()]));
+        let named = Pick::Named("path".into());
+        let key = Pick::Key(1, vec!["prefix".into()]);
         let ranges = [Pick::At(-1), Pick::Range(1, Some(-1)), Pick::Range(2, None)];
         assert_eq!(picks, [&ranges[..], &[named, key, Pick::Receiver, Pick::Type(1)]].concat());
         assert!(Selector::try_from("0|a b".to_owned()).is_err());

@@ -30,7 +30,8 @@ fn nodes(index: &Index) -> FxHashMap<(&str, &str), (Node, u64)> {
 }
 
 pub(crate) fn between(before: &Index, now: &Index) -> Diff {
-    let (old, new) = (nodes(before), nodes(now));
+    let old = nodes(before);
+    let new = nodes(now);
     let mut changed: Vec<Node> =
         new.iter().filter(|(key, it)| old.get(*key).is_none_or(|was| was.1 != it.1)).map(|(_, it)| it.0).collect();
     let mut gone: Vec<Node> = old.iter().filter(|(key, _)| !new.contains_key(*key)).map(|(_, it)| it.0).collect();
@@ -67,7 +68,8 @@ pub struct Surface {
 impl Surface {
     pub(crate) fn between(before: &Index, now: &Index) -> Self {
         let sides = |list: fn(&Index) -> BTreeSet<String>| {
-            let (old, new) = (list(before), list(now));
+            let old = list(before);
+            let new = list(now);
             Sides { added: new.difference(&old).cloned().collect(), removed: old.difference(&new).cloned().collect() }
         };
         let exports = |index: &Index| {

@@ -52,7 +52,8 @@ struct Query {
 
 /// Whether `word`, which is in lower case, starts a word of `text`.
 fn has_word(text: &str, word: &str) -> bool {
-    let (bytes, wanted) = (text.as_bytes(), word.as_bytes());
+    let bytes = text.as_bytes();
+    let wanted = word.as_bytes();
     let starts = |at: usize| {
         at == 0
             || !bytes[at - 1].is_ascii_alphabetic()
@@ -125,7 +126,8 @@ impl Query {
 /// Whether `route` answers the path `asked`, in which parameters may have values.
 fn answers(route: &str, asked: &str) -> bool {
     let names = |path: &'_ str| path.split('/').filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>();
-    let (own, asked) = (names(route), names(asked));
+    let own = names(route);
+    let asked = names(asked);
     own.len() == asked.len() && own.iter().zip(&asked).all(|(a, b)| a == b || a.contains('{'))
 }
 

@@ -318,7 +318,8 @@ impl Impact {
     /// The edges that were taken, each from what depends to what it depends on.
     pub fn arrows(&self) -> Vec<(String, String, &'static str)> {
         let arrow = |it: &Reached| {
-            let (own, other) = (it.name(), it.from.clone().unwrap_or_default());
+            let own = it.name();
+            let other = it.from.clone().unwrap_or_default();
             if self.backward { ((other, own), word(it.via)) } else { ((own, other), word(it.via)) }
         };
         let all: BTreeMap<_, _> = self.levels.iter().flatten().map(arrow).collect();

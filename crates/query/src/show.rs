@@ -70,7 +70,8 @@ pub enum Shown {
 }
 
 fn cautions(index: &Index, file: u32) -> Vec<String> {
-    let (entry, warnings) = (&index.files[file as usize], &index.warnings);
+    let entry = &index.files[file as usize];
+    let warnings = &index.warnings;
     let clusters = warnings.canonical_designations.iter().filter(|it| it.cluster.contains(&entry.path));
     let copies = clusters.map(|it| {
         format!(
@@ -145,7 +146,8 @@ pub fn show(
             }
         }
         Target::Symbols(all) => {
-            let (first, last) = (&index.symbols[all[0] as usize], &index.symbols[all[all.len() - 1] as usize]);
+            let first = &index.symbols[all[0] as usize];
+            let last = &index.symbols[all[all.len() - 1] as usize];
             let (file, (line, end_line)) = (index.path(first.file), (first.lines.0, last.lines.1));
             let ends = |edges: &mut dyn Iterator<Item = &Edge>, end: fn(&Edge) -> Node| {
                 let mut edges: Vec<&Edge> = edges.collect();

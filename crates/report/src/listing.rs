@@ -96,17 +96,16 @@ pub fn text(all: &[Triaged], in_full: bool) -> String {
 
 /// A line for each finding, with its id and its decision. A line for a group stands before its findings.
 pub fn table(all: &[Triaged]) -> String {
-    let (mut lines, mut group) = (Vec::new(), None);
+    let mut lines = Vec::new();
+    let mut group = None;
     for Triaged { finding: it, decision, why } in all {
         if let Some(own) = it.group.as_ref().filter(|own| group != Some(*own)) {
             let size = all.iter().filter(|other| other.finding.group.as_ref() == Some(own)).count();
             lines.extend((size > 1).then(|| format!("{:<11} {:<11} {} {}:", own.id, "", thousands(size), own.of)));
         }
         group = it.group.as_ref();
-        let (decision, why) = (
-            decision.map_or("-".to_owned(), |it| it.to_string()),
-            why.iter().filter(|it| !it.is_empty()).map(|it| format!("  ({it})")),
-        );
+        let decision = decision.map_or("-".to_owned(), |it| it.to_string());
+        let why = why.iter().filter(|it| !it.is_empty()).map(|it| format!("  ({it})"));
         lines.push(format!(
             "{:<11} {decision:<11} {:<10} {:<8} {}  {}{}",
             it.id,

@@ -13,7 +13,8 @@ pub(crate) const MARKER: &str = "<!-- Written by coderec. -->";
 pub(crate) fn text(raw: &str) -> String {
     let mut escaped = String::with_capacity(raw.len());
     for (at, c) in raw.char_indices() {
-        let (before, after) = (raw[..at].chars().next_back(), raw[at + c.len_utf8()..].chars().next());
+        let before = raw[..at].chars().next_back();
+        let after = raw[at + c.len_utf8()..].chars().next();
         let is_word = |side: Option<char>| side.is_some_and(char::is_alphanumeric);
         let is_active = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '~' | '$' => true,
@@ -36,7 +37,8 @@ pub(crate) fn text(raw: &str) -> String {
 
 /// A message whose code spans are kept, and whose other text is escaped.
 pub(crate) fn message(raw: &str) -> String {
-    let (mut written, mut rest) = (String::new(), raw);
+    let mut written = String::new();
+    let mut rest = raw;
     let run = |text: &str| text.len() - text.trim_start_matches('`').len();
     while let Some(start) = rest.find('`') {
         let inside = start + run(&rest[start..]);
@@ -115,7 +117,9 @@ impl Page {
         if rows.peek().is_some() {
             self.row(headings.map(|heading| heading.trim_start_matches('>').to_owned()));
             self.row(headings.map(|heading| if heading.starts_with('>') { "--:" } else { "---" }.to_owned()));
-            rows.for_each(|row| self.row(row));
+            for row in rows {
+                self.row(row);
+            }
             self.0.push('\n');
         }
     }
@@ -137,7 +141,9 @@ impl Page {
     }
 
     fn row<const N: usize>(&mut self, cells: [String; N]) {
-        cells.iter().for_each(|cell| _ = write!(self.0, "| {} ", cell.replace('|', "\\|")));
+        for cell in cells.iter() {
+            let _ = write!(self.0, "| {} ", cell.replace('|', "\\|"));
+        }
         self.0.push_str("|\n");
     }
 

@@ -14,7 +14,9 @@ pub fn cards(modules: &Modules) -> Vec<String> {
     };
     let names: Vec<String> = modules.all().map(|(_, module)| plain(&module.dir)).collect();
     let mut uses: FxHashMap<String, usize> = RESERVED.iter().map(|name| ((*name).to_owned(), 1)).collect();
-    names.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
+    for name in names.iter() {
+        *uses.entry(name.to_lowercase()).or_default() += 1;
+    }
     let card = |(name, (_, module)): (&String, (_, &coderec_graph::Module))| {
         // Joining names with hyphens may happen to spell a token.
         let name = if coderec_source::redact::find(name).is_empty() { name.as_str() } else { "" };

@@ -59,7 +59,8 @@ mod tests {
     #[test]
     fn ids_and_file_lists_follow_their_recipes() {
         assert_eq!(module_id("."), "mod_cdb4ee2aea69cc6a");
-        let (a, b) = (Digest::of("1"), Digest::of("2"));
+        let a = Digest::of("1");
+        let b = Digest::of("2");
         let expected = Digest::of(format!("a.b\t{a}\na/b\t{b}\n"));
         assert_eq!(Digest::of_files([("a/b", b), ("a.b", a)]), expected);
     }

@@ -24,7 +24,9 @@ fn git(dir: &Path, args: &[&str], address: &str) -> Result<(), Error> {
         cause: redact::clean(&cause.replace(address, "it")).into_owned(),
     };
     let mut command = Command::new("git");
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().for_each(|it| _ = command.env_remove(it));
+    for it in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter() {
+        let _ = command.env_remove(it);
+    }
     command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]).args(args).current_dir(dir);
     command.envs([("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"), ("GIT_LFS_SKIP_SMUDGE", "1")]);
     if !std::io::IsTerminal::is_terminal(&std::io::stdin()) {
@@ -53,7 +55,8 @@ pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error
         cause: format!("{}: {cause}", home.display()),
     };
     fs::create_dir_all(&home).map_err(unwritable)?;
-    let (root, lock) = (home.join(&name), File::open(&home).ok().filter(|it| it.lock().is_ok()));
+    let root = home.join(&name);
+    let lock = File::open(&home).ok().filter(|it| it.lock().is_ok());
     let update = || {
         git(&root, &["fetch", "--quiet", "--", address, "HEAD"], address)
             .and_then(|()| git(&root, &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"], address))

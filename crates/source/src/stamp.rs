@@ -136,7 +136,8 @@ impl Source {
     /// When each file below `dir` was last written, in seconds since 1970, ignored files too. It gives up after `most`.
     pub fn times_under(&self, dir: &str, most: usize) -> Vec<(String, u64)> {
         let is_real = fs::symlink_metadata(self.root().join(dir)).is_ok_and(|it| it.is_dir());
-        let (mut waiting, mut all) = (Vec::from_iter(is_real.then(|| dir.to_owned())), Vec::new());
+        let mut waiting = Vec::from_iter(is_real.then(|| dir.to_owned()));
+        let mut all = Vec::new();
         while let Some(dir) = waiting.pop().filter(|_| all.len() < most) {
             for entry in fs::read_dir(self.root().join(&dir)).into_iter().flatten().flatten() {
                 match (entry.file_name().to_str().map(|it| path::child(&dir, it)), entry.metadata()) {

@@ -54,7 +54,9 @@ impl Flow {
         for &(id, point, block) in &self.statements {
             let follows = |(first, its_block): &(Node, NodeId)| id < first.at(*its_block).after();
             if self.reached[point] {
-                found.last_mut().into_iter().for_each(|(first, its_block)| *its_block = first.id());
+                if let Some((first, its_block)) = found.last_mut() {
+                    *its_block = first.id();
+                }
             } else if !found.last().is_some_and(follows) {
                 found.push((function.at(id), block));
             }
@@ -83,7 +85,9 @@ impl<'t> Tracer<'t> {
     fn point(&mut self, from: &[Point]) -> Point {
         let point = self.flow.next.len();
         self.flow.next.push(Vec::new());
-        from.iter().for_each(|&from| self.link(from, point));
+        for &from in from.iter() {
+            self.link(from, point);
+        }
         point
     }
 
@@ -196,7 +200,9 @@ impl<'t> Tracer<'t> {
 
     fn loop_(&mut self, node: Node<'t>, at: Point) -> Point {
         let at = self.in_order(node.all(Role::Init).chain(node.all(Role::Value)), at);
-        let (test, again, after) = (self.point(&[]), self.point(&[]), self.point(&[]));
+        let test = self.point(&[]);
+        let again = self.point(&[]);
+        let after = self.point(&[]);
         let tested = self.in_order(node.all(Role::Cond), test);
         let body = self.point(&[tested]);
         self.link(at, if node.tag() == Tag::DoWhile { body } else { test });
@@ -226,7 +232,8 @@ impl<'t> Tracer<'t> {
         if !node.has(Flags::DEFAULT) && !cases.iter().any(|case| case.has(Flags::DEFAULT)) {
             self.link(at, after);
         }
-        let (depth, outer) = (self.frames.len(), self.next_case);
+        let depth = self.frames.len();
+        let outer = self.next_case;
         self.frames.extend((node.tag() != Tag::Match).then_some(Frame { label: None, after, again: None }));
         for (index, case) in cases.iter().enumerate() {
             let next = starts.get(index + 1).copied().unwrap_or(after);

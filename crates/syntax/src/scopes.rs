@@ -20,13 +20,13 @@ pub struct Bound {
 /// The lexical scopes of one file.
 #[derive(Debug)]
 pub struct Scopes {
-    bindings: Vec<Entry>,
+    bindings: Vec<ScopedBinding>,
     /// For each node, one more than the index of its binding, or zero.
     of_node: Vec<u32>,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct ScopedBinding {
     bound: Bound,
     /// The nodes from which it can be seen.
     from: NodeId,
@@ -98,7 +98,7 @@ fn is_assigned(target: Node, above: &[Node]) -> bool {
         || above.last().is_some_and(|parent| matches!(parent.kind(), Kind::Assign | Kind::Loop | Kind::Opaque))
 }
 
-impl Entry {
+impl ScopedBinding {
     fn is_seen_by(&self, name: Node, above: &[Node], family: Family) -> bool {
         let parent = above.last().map(|parent| (parent.kind(), parent.tag()));
         self.to > name.id()
@@ -134,7 +134,7 @@ struct Context<'t> {
 
 struct Collector<'t> {
     family: Family,
-    entries: Vec<Entry>,
+    entries: Vec<ScopedBinding>,
     /// Names that a function says are not its own.
     outer: Vec<(NodeId, &'t str)>,
     /// Bindings of a name that their scope has already, with the index of the first.
@@ -231,7 +231,7 @@ impl<'t> Collector<'t> {
         };
         let bound = Bound { binding: binding.id(), declarer: declarer.id(), scope: scope.id(), is_reassigned: false };
         let is_value = matches!(declarer.kind(), Kind::Var | Kind::Function) || is_variable;
-        self.entries.push(Entry { bound, from, to: scope.after(), is_value });
+        self.entries.push(ScopedBinding { bound, from, to: scope.after(), is_value });
     }
 }
 

@@ -63,8 +63,10 @@ impl Statement {
 
     /// The code spans outside quotations, and the quotations.
     pub fn parts(&self) -> (Vec<&str>, Vec<Quotation>) {
-        let (mut codes, mut quotations) = (Vec::new(), Vec::<Quotation>::new());
-        let (mut open, mut just_closed) = (None::<String>, false);
+        let mut codes = Vec::new();
+        let mut quotations = Vec::<Quotation>::new();
+        let mut open = None::<String>;
+        let mut just_closed = false;
         for inline in self.cells.iter().flatten().filter(|_| !self.is_code_block) {
             match (inline, &mut open) {
                 (Inline::Code(code), Some(quoted)) => quoted.push_str(code),
@@ -135,7 +137,8 @@ impl Reader {
 }
 
 pub(crate) fn parse(text: &str) -> Vec<Statement> {
-    let (lines, mut reader) = (Lines::new(text), Reader::default());
+    let lines = Lines::new(text);
+    let mut reader = Reader::default();
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         let line = || lines.line_of(range.start);
         match event {

@@ -23,7 +23,8 @@ pub struct Registered {
 
 impl<'g> Machine<'g> {
     pub(crate) fn register(&mut self, framework: &Framework, kind: EntryKind, site: Site<'g>) {
-        let (symbol, framework) = (self.world.around(site), framework.pack.name.clone());
+        let symbol = self.world.around(site);
+        let framework = framework.pack.name.clone();
         self.found.registered.push(Registered {
             file: site.unit.id,
             line: site.line(),
@@ -47,7 +48,8 @@ impl<'g> Machine<'g> {
 
 /// What the place of `file` makes it. Of the rules of one pack, the first that fits counts.
 fn by_place(world: &World, file: FileId, framework: &Framework) -> Vec<Registered> {
-    let (project, name) = (world.project(), &world.project()[file].path);
+    let project = world.project();
+    let name = &world.project()[file].path;
     let Some(rule) = framework.pack.entry.iter().find(|it| framework.has_file(&it.files, name)) else {
         return Vec::new();
     };

@@ -30,7 +30,7 @@ pub use operations::{Operation, TestCommand};
 pub use processes::Process;
 pub use rails_schema::{RailsSchema, RailsTable};
 pub use routes::{Closure, Guard, Route, Routes};
-pub use scan::Outside;
+pub use scan::External;
 pub use stores::Store;
 pub use units::{Unit, Units};
 
@@ -44,7 +44,7 @@ pub struct Wiring {
     pub links: Vec<Link>,
     pub registered: Vec<Registered>,
     pub marks: Vec<Mark>,
-    pub outside: Vec<Outside>,
+    pub outside: Vec<External>,
     pub processes: Vec<Process>,
     pub stores: Vec<Store>,
     pub operations: Vec<Operation>,
@@ -60,9 +60,11 @@ impl Wiring {
         let links = links::gather(&world, &found, &routes);
         let registered = entries::gather(&world, &found);
         let marks: Vec<Mark> = found.iter().flat_map(|it| it.marks.iter().cloned()).collect();
-        let (env, stores) = (env::gather(&world, &found, &marks), stores::gather(&world, &found));
+        let env = env::gather(&world, &found, &marks);
+        let stores = stores::gather(&world, &found);
         let operations = operations::find(graph);
-        let (processes, test_commands) = (processes::find(graph), operations::test_commands(graph, &operations));
+        let processes = processes::find(graph);
+        let test_commands = operations::test_commands(graph, &operations);
         calls.add_named(links.iter().filter_map(|it| Some((it.symbol?, it.from, it.line, it.caller))));
         let outside = found.into_iter().flat_map(|it| it.outside).collect();
         Self { routes, env, links, registered, marks, outside, processes, stores, operations, test_commands }

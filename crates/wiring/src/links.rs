@@ -101,7 +101,7 @@ impl<'g> Machine<'g> {
 
     fn link_template(&mut self, folders: &[String], name: &str, site: Site<'g>) {
         if let Some(file) = template(self.world, folders, name, site.unit) {
-            self.world.project().rest_on(file);
+            self.world.project().record_dependency(file);
             self.push_link(LinkKind::Template, site, file, None);
         }
     }
@@ -109,16 +109,17 @@ impl<'g> Machine<'g> {
     fn link_glob(&mut self, item: &Item<'g>, is_folder: bool) {
         // `Rails.root.join("lib/*.rb")` and `"#{Rails.root}/lib/*.rb"` start at some folder above.
         let last =
-            if let Val::Made(made) = &item.val { made.args.as_deref().and_then(<[_]>::last) } else { Some(item) };
+            if let Val::CallResult(made) = &item.val { made.args.as_deref().and_then(<[_]>::last) } else { Some(item) };
         let Some(Val::Text(text)) = last.map(|it| &it.val) else { return };
         let tail = text.text.rsplit(HOLE[1]).next().unwrap_or_default();
         let written = if is_folder { format!("{tail}/**/*") } else { tail.to_owned() };
-        let (project, here) = (self.world.project(), path::parent(&item.site.unit.path));
+        let project = self.world.project();
+        let here = path::parent(&item.site.unit.path);
         let starts: Vec<&str> = if written.starts_with('.') { vec![here] } else { path::ancestors(here).collect() };
         let (fixed, _) =
             written.trim_start_matches('/').split_at(written.trim_start_matches('/').find(['*', '{']).unwrap_or(0));
-        let (folder, rest) =
-            (path::parent(fixed), &written.trim_start_matches('/')[fixed.rfind('/').map_or(0, |at| at + 1)..]);
+        let folder = path::parent(fixed);
+        let rest = &written.trim_start_matches('/')[fixed.rfind('/').map_or(0, |at| at + 1)..];
         let dir =
             starts.iter().filter_map(|start| path::join(start, folder)).find(|dir| project.listing().has_folder(dir));
         let Some((dir, globs)) = dir.filter(|_| !folder.is_empty()).zip(Globs::of(rest)) else { return };
@@ -133,7 +134,8 @@ impl<'g> Machine<'g> {
 
 /// The template `name` in the nearest of the folders called one of `folders`. A partial has a `_` before its name.
 fn template(world: &World, folders: &[String], name: &str, from: &Unit) -> Option<FileId> {
-    let (project, name) = (world.project(), name.trim_start_matches('/'));
+    let project = world.project();
+    let name = name.trim_start_matches('/');
     let own = path::stem(&from.path).strip_suffix("_controller").filter(|_| !name.contains('/'));
     let own = own.and_then(|own| Some(path::child(path::parent(from.path.split_once("controllers/")?.1), own)));
     let beside = folders
@@ -143,11 +145,13 @@ fn template(world: &World, folders: &[String], name: &str, from: &Unit) -> Optio
     let inner = own
         .or(beside.map(|(_, below)| path::parent(below).to_owned()))
         .unwrap_or_else(|| path::parent(name).to_owned());
-    let (base, partial) = (path::name(name), format!("_{}", path::name(name)));
+    let base = path::name(name);
+    let partial = format!("_{}", path::name(name));
     let candidates =
         world.templates.get(base.split('.').next()?).into_iter().chain(world.templates.get(partial.as_str())).flatten();
     let fitting = candidates.filter(|file| {
-        let (dir, file_name) = (path::parent(&project[**file].path), path::name(&project[**file].path));
+        let dir = path::parent(&project[**file].path);
+        let file_name = path::name(&project[**file].path);
         let is_named = [base, &partial]
             .iter()
             .any(|it| file_name.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
@@ -179,7 +183,8 @@ fn registration(world: &World, interface: Symbol, class: Symbol) -> Link {
 }
 
 pub(crate) fn gather(world: &World, found: &[Found], routes: &Routes) -> Vec<Link> {
-    let (project, wrappers) = (world.project(), FxHashSet::default());
+    let project = world.project();
+    let wrappers = FxHashSet::default();
     let mut machine = Machine::new(world, &wrappers);
     let mut links: Vec<Link> =
         found.iter().flat_map(|it| it.links.iter().copied()).chain(routes.links.iter().copied()).collect();

@@ -89,7 +89,7 @@ impl<'g> Machine<'g> {
         });
         // A signal is known by the variable that holds it.
         let held = match &item.val {
-            Val::Made(made) if made.args.is_some() && !is_direct(made.site) => self.world.around(made.site),
+            Val::CallResult(made) if made.args.is_some() && !is_direct(made.site) => self.world.around(made.site),
             _ => None,
         };
         let held = held.filter(|it| it.get(self.world.project()).kind == coderec_syntax::DeclKind::Variable);

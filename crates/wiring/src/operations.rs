@@ -37,7 +37,7 @@ pub(crate) fn find(graph: &Graph) -> Vec<Operation> {
         let files = files.filter(|(_, it)| it.language.is_none() || it.lines > 0).map(|(id, _)| id);
         Operation {
             kind: coderec_source::redact::clean(&rule.kind).into_owned(),
-            files: files.inspect(|id| graph.project.rest_on(*id)).collect(),
+            files: files.inspect(|id| graph.project.record_dependency(*id)).collect(),
         }
     };
     rules.map(operation).filter(|it| !it.files.is_empty()).collect()

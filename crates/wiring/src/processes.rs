@@ -4,7 +4,7 @@ use coderec_formats::Format;
 use coderec_formats::data::{self, Data};
 use coderec_formats::dockerfile::{Dockerfile, Stage};
 use coderec_formats::ini::{self, Continuation};
-use coderec_graph::{FileId, FileRole, GapKind, Graph, Project, is_auxiliary};
+use coderec_graph::{FileId, FileRole, GapKind, Graph, Project, is_sample_or_script};
 use coderec_source::{Anchor, path, prose, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -68,7 +68,8 @@ fn words(data: &Data) -> String {
 }
 
 fn of_file(graph: &Graph, id: FileId) -> Option<(&'static str, Vec<Started>)> {
-    let (project, file) = (&graph.project, graph.project[id].path.as_str());
+    let project = &graph.project;
+    let file = graph.project[id].path.as_str();
     Some(match (Format::of(file), path::name(file)) {
         // A host starts only this one. The others, such as `Procfile.windows`, are for local runs.
         (Some(Format::Procfile), "Procfile") => ("Procfile", procfile(&project.redacted_input(id)?)),
@@ -131,7 +132,7 @@ pub(crate) fn find(graph: &Graph) -> Vec<Process> {
     };
     let files = project.files().filter(|(_, it)| it.language.is_none() && it.role == FileRole::Product);
     let mut all = Vec::new();
-    for (id, file) in files.filter(|(_, it)| !is_auxiliary(&it.path) && !is_for_development(&it.path)) {
+    for (id, file) in files.filter(|(_, it)| !is_sample_or_script(&it.path) && !is_for_development(&it.path)) {
         let Some((source, started)) = of_file(graph, id) else { continue };
         for (name, run, line) in started.into_iter().filter(|(_, run, _)| !run.trim().is_empty()) {
             let command = prose::flat_code(&redact::clean_in(&file.path, &run));

@@ -52,7 +52,9 @@ pub(crate) struct Rules<'g> {
 impl<'g> Rules<'g> {
     pub fn of(graph: &'g Graph) -> Self {
         let mut rules = Self::default();
-        graph.frameworks.iter().for_each(|framework| rules.add_pack(framework));
+        for framework in graph.frameworks.iter() {
+            rules.add_pack(framework);
+        }
         rules
     }
 
@@ -93,9 +95,9 @@ impl<'g> Rules<'g> {
         }
         for (names, rule) in all {
             self.know(names);
-            names
-                .iter()
-                .for_each(|name| self.by_last.entry(Names::last(name)).or_default().push((name, framework, rule)));
+            for name in names.iter() {
+                self.by_last.entry(Names::last(name)).or_default().push((name, framework, rule));
+            }
         }
     }
 

@@ -22,7 +22,7 @@ const MAX_WRAPPERS: usize = 3;
 
 /// A use of something from outside the repository: a call, an annotation, or a class that inherits from it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Outside {
+pub struct External {
     pub file: FileId,
     /// The call, the annotation's value or the class.
     pub node: NodeId,
@@ -42,7 +42,7 @@ pub(crate) struct Found {
     pub associations: Vec<(String, u32, Option<Symbol>)>,
     pub registered: Vec<Registered>,
     pub marks: Vec<Mark>,
-    pub outside: Vec<Outside>,
+    pub outside: Vec<External>,
     /// The names of stores, each with where it is used.
     pub stores: Vec<(String, Anchor)>,
     /// The lines on which it makes or takes a router.
@@ -114,7 +114,7 @@ impl<'g> Machine<'g> {
 
     fn note_outside(&mut self, name: &str, site: Site) {
         if self.scanning == Some(site.unit.id) {
-            self.found.outside.push(Outside { file: site.unit.id, node: site.node.id(), name: name.into() });
+            self.found.outside.push(External { file: site.unit.id, node: site.node.id(), name: name.into() });
         }
     }
 
@@ -151,7 +151,9 @@ impl<'g> Machine<'g> {
     pub fn survey_class(&mut self, class: Symbol, site: Site<'g>) {
         let world = self.world;
         let bases = self.outside_lineage(class);
-        bases.iter().for_each(|base| self.note_outside(base, site));
+        for base in bases.iter() {
+            self.note_outside(base, site);
+        }
         for rule in bases.iter().flat_map(|base| world.rules.at(site.unit.family, base)) {
             match rule {
                 Rule::EntryBase(framework, entry) if entry.kind == EntryKind::Model || !is_abstract(site) => {

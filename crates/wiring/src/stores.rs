@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use coderec_formats::Format;
-use coderec_graph::{FileRole, Framework, Graph, Group, Lookup, Meaning, is_auxiliary};
+use coderec_graph::{FileRole, Framework, Graph, Group, Lookup, Resolution, is_sample_or_script};
 use coderec_packs::StoreKind;
 use coderec_source::{Anchor, path, pattern, redact};
 use coderec_syntax::{Flags, ItemForm, Span};
@@ -65,7 +65,9 @@ fn is_config(file: &str) -> bool {
 }
 
 pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
-    let (graph, project, lookup) = (world.graph, world.project(), Lookup::new(world.graph));
+    let graph = world.graph;
+    let project = world.project();
+    let lookup = Lookup::new(world.graph);
     let mut evidence: Vec<(String, Anchor, bool)> =
         found.iter().flat_map(|it| &it.stores).map(|(name, at)| (name.clone(), at.clone(), true)).collect();
     let mut clients: BTreeMap<String, Option<&str>> = BTreeMap::new();
@@ -81,7 +83,7 @@ pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
         *clients.entry(package.to_owned()).or_insert_with(find)
     };
     for (id, file) in project.files().filter(|(_, it)| it.role == FileRole::Product) {
-        let is_own = |source: &str| matches!(lookup.module(id, source), Meaning::Own(_));
+        let is_own = |source: &str| matches!(lookup.module(id, source), Resolution::Own(_));
         for import in file.summary().into_iter().flat_map(|it| &it.imports).filter(|it| !it.flags.contains(Flags::TEST))
         {
             let mut items = import.items.iter().filter(|it| it.form == ItemForm::Named);
@@ -122,7 +124,7 @@ pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
         (!used, at.file.contains(".env"), !path::stem(&at.file).to_lowercase().contains(&name.to_lowercase()))
     });
     let mut stores: BTreeMap<(StoreKind, String), Store> = BTreeMap::new();
-    for (name, anchor, used) in evidence.into_iter().filter(|(_, at, _)| !is_auxiliary(&at.file)) {
+    for (name, anchor, used) in evidence.into_iter().filter(|(_, at, _)| !is_sample_or_script(&at.file)) {
         let kind = rules(graph).find(|it| it.name == name).map_or(StoreKind::Service, |it| it.kind);
         let store = stores.entry((kind, name.clone())).or_insert(Store { name, kind, evidence: Vec::new(), used });
         let is_new = store.evidence.len() < MAX_EVIDENCE && !store.evidence.iter().any(|it| it.file == anchor.file);

@@ -48,7 +48,8 @@ impl Unit {
 
     /// The content of a literal, with its secrets masked. An escape that is not known stays as it is written.
     pub(crate) fn string<'n>(&self, node: Node<'n>) -> Option<Cow<'n, str>> {
-        let (span, quotes) = (node.span().range(), ['"', '\'']);
+        let span = node.span().range();
+        let quotes = ['"', '\''];
         let content = node.string().or_else(|| Some(node.text().strip_prefix(quotes)?.strip_suffix(quotes)?.into()))?;
         let next = self.secrets.get(self.secrets.partition_point(|it| it.end <= span.start));
         if next.is_none_or(|secret| secret.start >= span.end) {
@@ -75,8 +76,10 @@ impl Units {
 
     pub fn get(&self, project: &Project, id: FileId) -> Option<&Unit> {
         let load = || {
-            let (family, body) = (project[id].family()?, project.body(id)?);
-            let (path, lines) = (project[id].path.clone(), Lines::new(body.text()));
+            let family = project[id].family()?;
+            let body = project.body(id)?;
+            let path = project[id].path.clone();
+            let lines = Lines::new(body.text());
             Some(Box::new(Unit { secrets: project.secrets(id, body.text()), id, path, family, body, lines }))
         };
         self.0[id.index()].get_or_init(load).as_deref()

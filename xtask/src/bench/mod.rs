@@ -72,7 +72,8 @@ impl Copy {
     }
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
-        let (mut command, home) = (Command::new(program), self.scratch.path().join("home"));
+        let mut command = Command::new(program);
+        let home = self.scratch.path().join("home");
         command.args(args).current_dir(&self.root).env("HOME", &home).env("CODEREC_CACHE_DIR", home);
         command
     }
@@ -93,7 +94,8 @@ impl Copy {
     /// Puts a line at the top of the source file of median size.
     fn edit(&self, files: &str) -> Result<()> {
         let candidate = |file: &str| {
-            let (comment, path) = (crate::comment(file)?, self.root.join(file));
+            let comment = crate::comment(file)?;
+            let path = self.root.join(file);
             Some((path.metadata().ok()?.len(), path, comment))
         };
         let mut all: Vec<_> = files.lines().filter(|it| !it.contains("test")).filter_map(candidate).collect();

@@ -129,7 +129,8 @@ mod tests {
 
     #[test]
     fn a_line_that_a_page_repeats_is_counted() {
-        let (old, new) = (of_page("full", "modules/a.md", "x\n"), of_page("full", "modules/a.md", "x\n\nx\n"));
+        let old = of_page("full", "modules/a.md", "x\n");
+        let new = of_page("full", "modules/a.md", "x\n\nx\n");
         assert_eq!(described(&old, &new), "  full modules: -0 +1 ~0\n    + modules/a.md: x\n");
     }
 }

@@ -114,7 +114,8 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
         faults.extend(text(&tab.evaluate(expression)?).trim().is_empty().then(|| fault(FaultKind::Undescribed, lack)));
     }
     let timing = tab.evaluate("performance.getEntriesByType('navigation')[0].toJSON()")?;
-    let (heap, screenshot) = (tab.send("Runtime.getHeapUsage", json!({}))?, tab.screenshot()?);
+    let heap = tab.send("Runtime.getHeapUsage", json!({}))?;
+    let screenshot = tab.screenshot()?;
 
     let requests: HashMap<&str, &str> =
         tab.all("Network.requestWillBeSent").map(|it| (text(&it["requestId"]), text(&it["request"]["url"]))).collect();
@@ -126,7 +127,8 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
         .map(|(host, port)| format!("{host}:{port}"))
         .collect();
     for reply in tab.all("Network.responseReceived") {
-        let (status, url) = (reply["response"]["status"].as_u64().unwrap_or_default(), text(&reply["response"]["url"]));
+        let status = reply["response"]["status"].as_u64().unwrap_or_default();
+        let url = text(&reply["response"]["url"]);
         let kind = if status >= 500 || reply["type"] == "Document" {
             FaultKind::ServerError
         } else {

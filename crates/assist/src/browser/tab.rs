@@ -82,7 +82,8 @@ pub struct Tab {
 impl Tab {
     /// Starts a browser that can connect to `reachable`, a host and a port, and to nothing else.
     pub fn open(reachable: Option<(&str, u16)>) -> Result<Self, Error> {
-        let (mut command, profile) = (Command::new(program()?), Scratch::new().map_err(failed)?);
+        let mut command = Command::new(program()?);
+        let profile = Scratch::new().map_err(failed)?;
         let (exempt, resolved) = reachable.map_or_else(Default::default, |(host, port)| {
             (format!(";{host}:{port}"), format!(", EXCLUDE {}", host.trim_matches(['[', ']'])))
         });
@@ -100,7 +101,8 @@ impl Tab {
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(std::fs::File::create(&log).map_err(failed)?);
-        let (mut browser, began) = (Running::start(&mut command).map_err(failed)?, Instant::now());
+        let mut browser = Running::start(&mut command).map_err(failed)?;
+        let began = Instant::now();
         let (port, path) = loop {
             let written = std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap_or_default();
             match written
@@ -164,7 +166,8 @@ impl Tab {
 
     /// Calls a method of the protocol, and gives its result.
     pub fn send(&mut self, method: &str, params: Value) -> Result<Value, Error> {
-        let (id, began) = (self.write(method, params)?, Instant::now());
+        let id = self.write(method, params)?;
+        let began = Instant::now();
         while began.elapsed() < PATIENCE {
             if let Some(mut reply) = self.receive()?.filter(|it| it["id"] == id) {
                 return reply["error"]["message"].as_str().map(failed).map_or_else(|| Ok(reply["result"].take()), Err);
@@ -186,7 +189,9 @@ impl Tab {
                 if cause.contains("PROXY") { "it redirects to another address" } else { cause }.to_owned(),
             ));
         }
-        let (began, mut last, mut loaded) = (Instant::now(), (Instant::now(), self.events.len()), None);
+        let began = Instant::now();
+        let mut last = (Instant::now(), self.events.len());
+        let mut loaded = None;
         while loaded.is_none_or(|at: Instant| last.0.elapsed() < QUIET && at.elapsed() < 10 * QUIET) {
             self.receive()?;
             if self.events.len() > last.1 {

@@ -133,7 +133,9 @@ impl Models {
         if !self.options.dry_run && self.is_waiting() {
             return tasks.iter().map(|_| None).collect();
         }
-        let (schema, next, spent) = (task::schema_of::<T>(), AtomicUsize::new(0), self.state().usage.tokens);
+        let schema = task::schema_of::<T>();
+        let next = AtomicUsize::new(0);
+        let spent = self.state().usage.tokens;
         let most = spent + (self.options.max_tokens.saturating_sub(spent) as f64 * share) as usize;
         let work = || {
             let taken =
@@ -166,7 +168,8 @@ impl Models {
             if !self.state().collects {
                 return self.call(model, &prompt, &id, input, output).map(Some);
             }
-            let (mut state, fits) = (self.state(), |text: &str| task::parse::<T>(text).map(drop));
+            let mut state = self.state();
+            let fits = |text: &str| task::parse::<T>(text).map(drop);
             let label = redact::clean(&task.label).into_owned();
             state.usage.tokens -= output;
             state.pending.push(Pending {
@@ -281,7 +284,8 @@ impl Models {
 
     /// Takes an agent's answer to a pending task, if it fits the schema and its citations hold.
     pub fn submit(&self, id: &str, answer: &Value) -> Result<(), String> {
-        let (mut state, text) = (self.state(), answer.to_string());
+        let mut state = self.state();
+        let text = answer.to_string();
         let task = state
             .pending
             .iter()
@@ -308,7 +312,8 @@ impl Models {
     }
 
     pub fn usage(&self) -> Usage {
-        let (state, names) = (self.state(), || self.all.iter().map(|it| it.0.clone()));
+        let state = self.state();
+        let names = || self.all.iter().map(|it| it.0.clone());
         let gap = |((model, cause), (tasks, label)): (&(usize, String), &(usize, String))| {
             let told = format!(
                 "{} left {} unanswered, such as \"{label}\": {cause}.",

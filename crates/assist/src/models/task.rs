@@ -173,7 +173,9 @@ impl Task {
 /// The schema of `T` in the subset that the providers' strict modes share.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     let strict = RecursiveTransform(|schema: &mut schemars::Schema| {
-        ["format", "minimum", "title"].iter().for_each(|key| _ = schema.remove(*key));
+        for key in ["format", "minimum", "title"].iter() {
+            let _ = schema.remove(*key);
+        }
         if schema.get("properties").is_some() {
             schema.insert("additionalProperties".to_owned(), false.into());
         }

@@ -33,7 +33,9 @@ fn live() -> MutexGuard<'static, Live> {
         let _ = ctrlc::try_set_handler(|| {
             let all = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
             all.groups.iter().copied().for_each(end_group);
-            all.folders.iter().for_each(|it| _ = std::fs::remove_dir_all(it));
+            for it in all.folders.iter() {
+                let _ = std::fs::remove_dir_all(it);
+            }
             std::process::exit(130);
         });
     });
@@ -43,7 +45,9 @@ fn live() -> MutexGuard<'static, Live> {
 #[cfg(unix)]
 fn end_group(leader: u32) {
     use rustix::process::{Pid, Signal, kill_process_group};
-    Pid::from_raw(leader as i32).into_iter().for_each(|it| _ = kill_process_group(it, Signal::KILL));
+    if let Some(it) = Pid::from_raw(leader as i32) {
+        let _ = kill_process_group(it, Signal::KILL);
+    }
 }
 
 #[cfg(not(unix))]
@@ -107,7 +111,8 @@ pub struct Outcome {
 }
 
 fn end_of(mut file: File) -> io::Result<String> {
-    let (mut bytes, length) = (Vec::new(), file.metadata()?.len());
+    let mut bytes = Vec::new();
+    let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(KEPT_BYTES)))?;
     file.take(KEPT_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
@@ -116,7 +121,9 @@ fn end_of(mut file: File) -> io::Result<String> {
 /// Runs `command` with `input` on its standard input, for at most `limit`.
 pub fn run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Outcome> {
     // Files, unlike pipes, cannot fill up, and cannot be held open by a child that lingers.
-    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut stdin = tempfile::tempfile()?;
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     let began = Instant::now();

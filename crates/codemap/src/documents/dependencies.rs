@@ -89,7 +89,8 @@ fn imports(inputs: &Inputs, id: FileId) -> BTreeMap<FileId, (Form, BTreeSet<Stri
 
 impl Dependencies {
     pub(super) fn of(index: &Index, inputs: &Inputs) -> Self {
-        let (project, dependencies) = (&inputs.graph.project, &inputs.graph.packages.dependencies);
+        let project = &inputs.graph.project;
+        let dependencies = &inputs.graph.packages.dependencies;
         let mut graph: BTreeMap<String, Entry> =
             index.files.iter().map(|it| (it.path.clone(), Entry::default())).collect();
         let mut declared = BTreeMap::new();

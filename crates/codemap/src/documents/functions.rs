@@ -78,7 +78,9 @@ impl Functions {
             all
         };
         let mut routes: FxHashMap<Node, Vec<&str>> = FxHashMap::default();
-        index.routes.iter().for_each(|it| routes.entry(it.handler).or_default().push(&it.name));
+        for it in index.routes.iter() {
+            routes.entry(it.handler).or_default().push(&it.name);
+        }
         let of_file = |(id, file): (usize, &crate::FileEntry)| {
             let tags: Arc<[String]> = file.tags.as_slice().into();
             let commit: Option<Arc<str>> =

@@ -75,7 +75,8 @@ impl Codemap {
     pub fn of(index: &Index, inputs: &Inputs, with_calls: bool) -> Self {
         let project = &inputs.graph.project;
         let state = |it: &crate::FileEntry| {
-            let (digest, last) = (project.public_digest(project.id(&it.path)?), inputs.log.of_file(&it.path).next());
+            let digest = project.public_digest(project.id(&it.path)?);
+            let last = inputs.log.of_file(&it.path).next();
             Some((
                 it.path.clone(),
                 FileState {

@@ -56,7 +56,9 @@ fn purpose(dir: &str, files: &[&FileEntry]) -> String {
                 .any(|start| it.purpose.starts_with(start))
     };
     let mut tags: BTreeMap<&str, usize> = BTreeMap::new();
-    files.iter().flat_map(|it| &it.tags).for_each(|tag| *tags.entry(tag).or_default() += 1);
+    for tag in files.iter().flat_map(|it| &it.tags) {
+        *tags.entry(tag).or_default() += 1;
+    }
     let common: Vec<&str> = tags.into_iter().filter(|(_, number)| number * 3 >= files.len()).map(|it| it.0).collect();
     let tagged = if common.is_empty() { String::new() } else { format!(", many of them tagged {}", common.join(", ")) };
     files
@@ -73,10 +75,9 @@ impl Structure {
 
     pub(super) fn of(index: &Index) -> Self {
         let mut below: BTreeMap<&str, Vec<&FileEntry>> = BTreeMap::new();
-        index
-            .files
-            .iter()
-            .for_each(|it| path::ancestors(&it.path).skip(1).for_each(|dir| below.entry(dir).or_default().push(it)));
+        for it in index.files.iter() {
+            path::ancestors(&it.path).skip(1).for_each(|dir| below.entry(dir).or_default().push(it));
+        }
         let shown = |dir: &str| format!("{}/", path::shown(dir));
         let directory = |(dir, files): (&&str, &Vec<&FileEntry>)| {
             let subdirs = files

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
-use coderec_graph::{FileRole, is_auxiliary};
+use coderec_graph::{FileRole, is_sample_or_script};
 use coderec_rules::findings::{Inputs, Reach};
 use coderec_source::prose::some_of;
 use coderec_source::{path, pattern};
@@ -43,7 +43,8 @@ struct Print<'i> {
 impl Print<'_> {
     /// The share of the lines of two files that both have.
     fn similarity(&self, other: &Self) -> f64 {
-        let (mut rest, mut both) = (&other.lines[..], 0);
+        let mut rest = &other.lines[..];
+        let mut both = 0;
         for line in &self.lines {
             rest = &rest[rest.iter().take_while(|it| *it < line).count()..];
             if rest.first() == Some(line) {
@@ -63,12 +64,10 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
     let in_backup = |file: &str| backups.iter().any(|dir| file.starts_with(dir));
     let print = |(at, it): (usize, &'i crate::FileEntry)| {
         let marked = mark(path::name(&it.path));
-        let (file, is_marked) = (
-            at as u32,
-            marked.as_ref().is_some_and(|(_, plain, is_ordinary)| {
-                !is_ordinary || index.file(&path::child(path::parent(&it.path), plain)).is_some()
-            }),
-        );
+        let file = at as u32;
+        let is_marked = marked.as_ref().is_some_and(|(_, plain, is_ordinary)| {
+            !is_ordinary || index.file(&path::child(path::parent(&it.path), plain)).is_some()
+        });
         let id = project.id(&it.path)?;
         let own = &project[id];
         let is_code = it.kind == FileKind::Source
@@ -76,7 +75,7 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             && own.role == FileRole::Product
             && !pattern!(r"(^|/)(lang|locales?|i18n|translations)/").is_match(&it.path);
         let is_leftover = is_marked || in_backup(&it.path);
-        if !(is_code && (is_leftover || !is_auxiliary(&it.path)) || is_marked && it.kind == FileKind::Other) {
+        if !(is_code && (is_leftover || !is_sample_or_script(&it.path)) || is_marked && it.kind == FileKind::Other) {
             return None;
         }
         let text = project.read_text(id)?;
@@ -154,8 +153,10 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
     let home = |file| inputs.graph.packages.home_of(file);
     let judge = |ends: [usize; 2]| {
         let [a, b] = ends.map(|it| &all[it]);
-        let (is_namesake, has_leftover) = (a.plain_name == b.plain_name, a.is_leftover != b.is_leftover);
-        let (shorter, both) = (a.lines.len().min(b.lines.len()), a.lines.len() + b.lines.len());
+        let is_namesake = a.plain_name == b.plain_name;
+        let has_leftover = a.is_leftover != b.is_leftover;
+        let shorter = a.lines.len().min(b.lines.len());
+        let both = a.lines.len() + b.lines.len();
         if !is_namesake && (shorter < MIN_LINES || ((shorter * 2) as f64) < NEAR * both as f64) {
             return None;
         }
@@ -187,11 +188,9 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
     let pairs: Vec<Pair> = candidates.into_par_iter().filter_map(judge).collect();
     // Files that are near to several others follow a pattern.
     let mut twins = vec![0; all.len()];
-    pairs
-        .iter()
-        .filter(|it| it.ends.iter().all(|at| !all[*at].is_leftover))
-        .flat_map(|it| it.ends)
-        .for_each(|at| twins[at] += 1);
+    for at in pairs.iter().filter(|it| it.ends.iter().all(|at| !all[*at].is_leftover)).flat_map(|it| it.ends) {
+        twins[at] += 1;
+    }
     pairs
         .into_iter()
         .filter(|it| it.ends.iter().any(|at| all[*at].is_leftover) || it.ends.iter().all(|at| twins[*at] <= 2))
@@ -206,7 +205,8 @@ fn is_parallel(all: &[Print], a: &Print, b: &Print) -> bool {
             .map(|it| path::name(it.path))
             .collect::<BTreeSet<_>>()
     };
-    let (first, second) = (path::parent(a.path), path::parent(b.path));
+    let first = path::parent(a.path);
+    let second = path::parent(b.path);
     first != second
         && path::parent(first) == path::parent(second)
         && names(a.path).intersection(&names(b.path)).count() > 2
@@ -291,7 +291,8 @@ fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designatio
             index.files[it.file as usize].lines,
         ))
     });
-    let (first, second) = (ranked[0], ranked[1]);
+    let first = ranked[0];
+    let second = ranked[1];
     let user = |it: &Print| {
         users(index, it.file)
             .iter()

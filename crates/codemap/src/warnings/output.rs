@@ -22,7 +22,8 @@ pub fn stale_output(index: &Index, source: &Source) -> Vec<StaleOutput> {
             .filter(|it| !it.is_empty() && !index.files.iter().any(|it| path::is_within(&it.path, &dir)))?;
         let newest = built.iter().max_by_key(|it| it.1)?;
         let is_own = |file: &str| {
-            path::ancestors(file).find(|dir| homes.contains(dir)) == Some(home) && !coderec_graph::is_auxiliary(file)
+            path::ancestors(file).find(|dir| homes.contains(dir)) == Some(home)
+                && !coderec_graph::is_sample_or_script(file)
         };
         let sources = index
             .files

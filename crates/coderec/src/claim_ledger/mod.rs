@@ -67,10 +67,8 @@ fn portable(words: &str, source: &Source) -> String {
 }
 
 fn measurement(command: String, output: &str, digest: Option<Digest>, tool_version: String) -> Measurement {
-    let (digest, host) = (
-        digest.unwrap_or_else(|| Digest::of(output)).to_string(),
-        format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-    );
+    let digest = digest.unwrap_or_else(|| Digest::of(output)).to_string();
+    let host = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
     Measurement { command, output: prose::cut(output, MOST_OUTPUT), digest, tool_version, host }
 }
 
@@ -109,11 +107,11 @@ impl Session {
             |((file, text), is_shared)| {
                 let (mut entries, faults) = claims::parse(&text, is_shared);
                 pins::mask_quotes(&mut entries);
-                faults.iter().for_each(|(line, cause)| {
+                for (line, cause) in faults.iter() {
                     self.listener.warn(&format!(
                         "{file}:{line}: {cause}. The line is kept and does not count; complete it, or take it out"
-                    ))
-                });
+                    ));
+                }
                 entries
             },
         ))
@@ -272,7 +270,8 @@ impl Session {
     /// Freezes a measurement that disagrees with a claim, and lowers that claim and all that rests on it.
     pub fn downgrade(&self, options: &TriageOptions, new: &NewDowngrade) -> Result<Vec<Graded>, Error> {
         self.append(options, |source, _, claims| {
-            let (claim, grade) = (find(claims, &new.id)?, new.to.unwrap_or(Grade::Unverified));
+            let claim = find(claims, &new.id)?;
+            let grade = new.to.unwrap_or(Grade::Unverified);
             let own = claim.downgrades.iter().map(|it| it.grade).fold(claim.recorded.grade, Grade::max);
             if grade < own || grade == Grade::Observed || grade == own && own != Grade::Unverified {
                 return Err(Error::Claim(format!(
@@ -292,8 +291,9 @@ impl Session {
                     .flat_map(|it| &it.recorded.rests_on)
                     .filter_map(|id| find(claims, id).ok())
                     .collect();
-                next.into_iter()
-                    .for_each(|it| chain.extend((!chain.iter().any(|known| known.id == it.id)).then_some(it)));
+                for it in next {
+                    chain.extend((!chain.iter().any(|known| known.id == it.id)).then_some(it));
+                }
             }
             if let Some(link) = link.filter(|link| chain.iter().all(|it| it.id != link.id)) {
                 return Err(Error::Claim(format!(
@@ -314,10 +314,8 @@ impl Session {
                 new.artifact.as_ref().map(digest).transpose()?,
                 words("the tool's version", &new.tool_version)?,
             );
-            let (weak_link, text) = (
-                words("the weak link", &new.weak_link)?,
-                new.text.as_deref().map(|it| words("the new claim", it)).transpose()?,
-            );
+            let weak_link = words("the weak link", &new.weak_link)?;
+            let text = new.text.as_deref().map(|it| words("the new claim", it)).transpose()?;
             let made = Downgrade {
                 claim: claim.id.clone(),
                 grade,

@@ -73,7 +73,8 @@ pub(super) fn pin(source: &Source, tree: &dyn Tree, written: &str) -> Result<(Pi
         .captures(written)
         .ok_or_else(|| refuse("has no line; write file:12 or file:12-30".to_owned()))?;
     let number = |at| found.get(at).and_then(|it| it.as_str().parse::<u32>().ok());
-    let (first, last) = (number(2).unwrap_or(0), number(3).or(number(2)).unwrap_or(0));
+    let first = number(2).unwrap_or(0);
+    let last = number(3).or(number(2)).unwrap_or(0);
     let file = places::inside(&found[1], source.root()).or_else(|| path::join("", &found[1]));
     let file = file
         .and_then(|path| File::read(tree, &path))

@@ -124,8 +124,11 @@ impl Claims {
         let options = TriageOptions { root, cid: self.cid.clone() };
         let claims = match &self.action {
             Action::Add { text, grade, anchor, quote, rests_on, by } => {
-                let (text, anchors, quotes, rests_on, by) =
-                    (text.clone(), anchor.clone(), quote.clone(), rests_on.clone(), by.clone());
+                let text = text.clone();
+                let anchors = anchor.clone();
+                let quotes = quote.clone();
+                let rests_on = rests_on.clone();
+                let by = by.clone();
                 session
                     .add_claim(&options, &NewClaim { text, grade: (*grade).into(), anchors, quotes, rests_on, by })?
             }

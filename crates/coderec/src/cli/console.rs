@@ -37,7 +37,9 @@ impl Console {
 
     pub fn finish(&self) {
         self.clear();
-        self.timings.iter().flat_map(Timings::lines).for_each(|it| say("timing", &it));
+        for it in self.timings.iter().flat_map(Timings::lines) {
+            say("timing", &it);
+        }
     }
 }
 
@@ -56,7 +58,9 @@ pub fn say(label: &str, message: &str) {
 
 impl Progress for Console {
     fn phase(&self, name: &str, steps: usize) {
-        self.timings.iter().for_each(|it| it.begin(name));
+        for it in self.timings.iter() {
+            it.begin(name);
+        }
         let template = if steps == 0 { "{spinner} {msg}" } else { "{spinner} {msg} {bar:30} {human_pos}/{human_len}" };
         self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
         self.bar.set_length(steps as u64);

@@ -117,7 +117,9 @@ fn run(cli @ Cli { command, common }: &Cli, style: Style, console: &Arc<Console>
     let outcome = dispatch(session.clone(), cli, root, style, console);
     // A hunt has them among its own gaps.
     if !matches!((command, &outcome), (Command::Hunt(_), Ok(_))) {
-        session.models().usage().gaps.iter().for_each(|it| console.warn(it));
+        for it in session.models().usage().gaps.iter() {
+            console.warn(it);
+        }
     }
     if matches!(outcome, Err(Error::Waiting)) { Ok(models::dry_run(session.models(), style)) } else { outcome }
 }
@@ -195,8 +197,12 @@ fn dispatch(
         Command::Claims(args) => args.run(&session, common.sot.clone(), style)?,
         Command::Hunt(args) => {
             let hunted = session.hunt(root, &args.options(style, console))?;
-            hunted.file.gaps.iter().take(SHOWN_GAPS).for_each(|it| console.warn(it));
-            hunted.report.parent().filter(|_| args.open).into_iter().for_each(|dir| open_page(dir, console));
+            for it in hunted.file.gaps.iter().take(SHOWN_GAPS) {
+                console.warn(it);
+            }
+            if let Some(dir) = hunted.report.parent().filter(|_| args.open) {
+                open_page(dir, console);
+            }
             args.reply(&hunted, style)
         }
         Command::Map(args) if args.watch => {
@@ -245,7 +251,8 @@ fn graph(session: &Session, root: &Path, args: &args::Graph, style: Style, conso
         console::say("error", conflict);
         return Ok(replies::refusal(conflict, style));
     }
-    let (options, format) = (args.options(), if style == Style::Json { Format::Json } else { args.format });
+    let options = args.options();
+    let format = if style == Style::Json { Format::Json } else { args.format };
     let lists_unresolved = args.unresolved && format == Format::Tsv;
     Ok(match args.of {
         GraphKind::Imports => {

@@ -25,7 +25,8 @@ pub fn completions(shell: clap_complete::Shell) -> String {
 fn section(command: &clap::Command, path: &str, text: &mut Vec<u8>) -> std::io::Result<()> {
     let own =
         command.clone().mut_args(|it| if it.is_global_set() || it.get_id() == "help" { it.hide(true) } else { it });
-    let (man, mut body) = (Man::new(own), Vec::new());
+    let man = Man::new(own);
+    let mut body = Vec::new();
     man.render_description_section(&mut body)?;
     man.render_options_section(&mut body)?;
     man.render_extra_section(&mut body)?;
@@ -40,8 +41,8 @@ fn section(command: &clap::Command, path: &str, text: &mut Vec<u8>) -> std::io::
 
 /// One page, with a part for each command.
 pub fn man_page() -> String {
-    let (mut command, mut text) =
-        (Cli::command().version(env!("CARGO_PKG_VERSION")).disable_help_subcommand(true), Vec::new());
+    let mut command = Cli::command().version(env!("CARGO_PKG_VERSION")).disable_help_subcommand(true);
+    let mut text = Vec::new();
     command.build();
     let man = Man::new(command.clone());
     let mut write = || {

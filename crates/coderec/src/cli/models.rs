@@ -63,7 +63,8 @@ impl ModelArgs {
 }
 
 pub fn dry_run(models: &Models, style: Style) -> Reply {
-    let (tasks, usage) = (models.pending(), models.usage());
+    let tasks = models.pending();
+    let usage = models.usage();
     let tokens: usize = tasks.iter().map(|it| it.tokens).sum();
     let total = format!(
         "Would send {} with {} tokens; the cache answers {}. Replies count too, and may call for more tasks. Nothing was sent or written.\n",

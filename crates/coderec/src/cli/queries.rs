@@ -46,7 +46,8 @@ pub fn mermaid(answered: &Answered<Impact>) -> String {
 }
 
 pub fn map(mapped: &Mapped, style: Style) -> Reply {
-    let (changes, counts) = (&mapped.changes, mapped.warnings);
+    let changes = &mapped.changes;
+    let counts = mapped.warnings;
     let tally = [
         (changes.modified.len(), "modified"),
         (changes.added.len(), "added"),
@@ -92,8 +93,9 @@ pub fn watch(
         io::stdout().write_all(map(mapped, style).text.as_bytes()).is_ok()
     };
     let mut mapped = session.map(root, &options)?;
-    let (options, mut is_heard, mut last_error) =
-        (MapOptions { full: false, ..options }, print(&mapped), String::new());
+    let options = MapOptions { full: false, ..options };
+    let mut is_heard = print(&mapped);
+    let mut last_error = String::new();
     while is_heard {
         std::thread::sleep(POLL);
         if session.is_mapped(root, &options, &mapped)? {

@@ -19,7 +19,8 @@ impl Timings {
     pub fn lines(&self) -> Vec<String> {
         self.begin("");
         let line = |pair: &[(String, Instant, Duration)]| {
-            let (cpu, wall) = (pair[1].2.saturating_sub(pair[0].2), pair[1].1 - pair[0].1);
+            let cpu = pair[1].2.saturating_sub(pair[0].2);
+            let wall = pair[1].1 - pair[0].1;
             format!("{}: {:.3} s of CPU, {:.3} s", pair[0].0, cpu.as_secs_f64(), wall.as_secs_f64())
         };
         self.0.lock().expect("nothing fails under the lock").windows(2).map(line).collect()

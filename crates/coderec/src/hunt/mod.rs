@@ -110,7 +110,8 @@ impl Session {
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
         let cid = store.metadata()?;
         let owner = full::identity(&source, &metadata);
-        let (mut decided, team) = (store.triage()?, triage::team(&source)?);
+        let mut decided = store.triage()?;
+        let team = triage::team(&source)?;
         let answers = questions::known(&source, &owner, &own, output, options.answers.as_deref())?;
 
         let (graph, log) = self.graph_and_log(&source, tree, None, metadata.state.commit_sha.as_deref())?;
@@ -125,7 +126,8 @@ impl Session {
                 None
             }),
         };
-        let (wired, modules) = (Wired::of(&graph, &*self.listener), Modules::draw(&graph));
+        let wired = Wired::of(&graph, &*self.listener);
+        let modules = Modules::draw(&graph);
         let inputs = wired.with_log(&graph, &modules, &log);
         let coherence = self.examine(&source, inputs, None).findings;
         let broken = match &base {
@@ -152,7 +154,8 @@ impl Session {
             questions::ask(&**user, &mut hunt.findings, &owner, &own)?;
         }
 
-        let (project, models) = (&graph.project, self.models.usage());
+        let project = &graph.project;
+        let models = self.models.usage();
         let read: Vec<_> = request.files.iter().map(|it| &project[*it]).filter(|it| it.is_source()).collect();
         let unread = project.gaps().into_iter().filter(|it| {
             it.kind == GapKind::Rule || project.id(&it.file).is_some_and(|id| request.files.binary_search(&id).is_ok())
@@ -174,8 +177,8 @@ impl Session {
             self.warn_of_kept(filing::file(&store, &source, inputs, &request, &hunt.findings)?);
         }
         let candidates = std::mem::take(&mut hunt.candidates);
-        let (forge, screenshot) =
-            (full::forge(&source, &metadata.state), seen.as_ref().map(|it| it.screenshot.as_slice()));
+        let forge = full::forge(&source, &metadata.state);
+        let screenshot = seen.as_ref().map(|it| it.screenshot.as_slice());
         let file = HuntFile {
             generated_at: metadata.generated_at.clone(),
             header: full::header(metadata),

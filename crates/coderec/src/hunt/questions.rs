@@ -62,12 +62,9 @@ pub(super) fn ask(user: &dyn User, findings: &mut [Finding], owner: &Identity, o
         let Some(answers) = user.answers(&round.iter().map(|it| &**it).collect::<Vec<_>>()) else { break };
         own.record(owner, &answers)?;
         for finding in round {
-            answers
-                .iter()
-                .filter(|it| it.id == finding.fingerprint)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|it| it.settle(finding));
+            for it in answers.iter().filter(|it| it.id == finding.fingerprint).collect::<Vec<_>>() {
+                it.settle(finding);
+            }
         }
     }
     Ok(())

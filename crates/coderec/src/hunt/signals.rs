@@ -58,10 +58,11 @@ fn run(source: &Source, words: &[String], limit: Duration) -> std::io::Result<(S
         ("NO_COLOR", "1"),
         ("CI", "1"),
     ]);
-    coderec_assist::models::KEY_VARIABLES
-        .iter()
-        .chain(&["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "OLDPWD"])
-        .for_each(|it| _ = command.env_remove(it));
+    for it in
+        coderec_assist::models::KEY_VARIABLES.iter().chain(&["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "OLDPWD"])
+    {
+        let _ = command.env_remove(it);
+    }
     let outcome = coderec_assist::programs::run(command.env("PWD", copy.path()), "", limit)?;
     let status = outcome
         .status

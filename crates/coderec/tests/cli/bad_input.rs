@@ -7,8 +7,10 @@ use crate::repo::{Repo, SHOP, contents};
 
 #[test]
 fn a_refusal_is_one_line_and_leaves_the_cid_whole() {
-    let (repo, other) = (Repo::documented(), Repo::new("-- other.py --\n"));
-    let (cid, source) = (contents(&repo.out), contents(&repo.root));
+    let repo = Repo::documented();
+    let other = Repo::new("-- other.py --\n");
+    let cid = contents(&repo.out);
+    let source = contents(&repo.root);
     fs::create_dir(repo.scratch.path().join("empty")).unwrap();
     fs::write(repo.scratch.path().join("file"), "").unwrap();
     let mut cases = vec![

@@ -48,7 +48,8 @@ fn the_browser_reports_a_pages_faults_and_reaches_no_other_address() {
 
 #[test]
 fn a_missing_server_or_browser_is_said() {
-    let (repo, app) = (Repo::new(BANK), Server::start(|_, _| reply("200 OK", "")));
+    let repo = Repo::new(BANK);
+    let app = Server::start(|_, _| reply("200 OK", ""));
     let hunt = |url: &str| {
         Run::of(
             repo.command(&["hunt", "--sot", "src", "--out", "out", "--bugs", "--json", "--browser", url])

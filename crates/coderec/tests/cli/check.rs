@@ -26,14 +26,16 @@ fn every_gate_keeps_one_convention() {
     for (gate, good, bad) in cases {
         for (archive, token, code) in [("-- main.py --\n", "EMPTY", 3), (&good, "PASS", 0), (&bad, "FAIL", 1)] {
             let repo = Repo::folder(archive);
-            let (before, run, reply) =
-                (contents(&repo.root), repo.run(&["check", gate, "--sot", "src"]), repo.ask(&["check", gate]));
+            let before = contents(&repo.root);
+            let run = repo.run(&["check", gate, "--sot", "src"]);
+            let reply = repo.ask(&["check", gate]);
             assert!(
                 run.stdout.ends_with(&format!("\nRESULT={token}\n")) && (run.code, reply.code) == (code, code),
                 "{gate}: {}",
                 run.stdout
             );
-            let (reply, log) = (reply.json(), repo.run(&["check", gate, "--sot", "src", "--format", "sarif"]).json());
+            let reply = reply.json();
+            let log = repo.run(&["check", gate, "--sot", "src", "--format", "sarif"]).json();
             assert_eq!(
                 [&reply["result"], &reply["gates"][0]["result"], &reply["gates"][0]["name"]].map(text),
                 [token, token, gate]
@@ -56,7 +58,8 @@ fn every_gate_keeps_one_convention() {
 fn a_soft_limit_warns_and_strict_makes_that_fatal() {
     // Each of these words is one token, and the imported file counts too.
     let repo = Repo::folder(&format!("-- CLAUDE.md --\n@rules.md\n-- rules.md --\n{}\n", " word".repeat(13_100)));
-    let (lenient, strict) = (repo.ask(&["check", "budget"]), repo.ask(&["check", "budget", "--strict"]));
+    let lenient = repo.ask(&["check", "budget"]);
+    let strict = repo.ask(&["check", "budget", "--strict"]);
     assert_eq!((lenient.code, strict.code, text(&strict.json()["result"])), (0, 1, "WARN"));
     assert!(
         lenient.stdout.contains("has 13,105 tokens with what it imports, over the soft limit of 13,000"),

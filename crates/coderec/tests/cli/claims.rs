@@ -41,7 +41,8 @@ fn a_downgrade_reaches_all_that_rests_on_a_claim_in_every_file() {
         &[&["downgrade", &second, "--weak-link", &first, "--text", "Positive fees are fair"], &measured[..]].concat(),
     );
     assert_eq!((list(&run.json()["claims"]).len(), grades(&repo)), (3, vec!["unverified".to_owned(); 3]));
-    let (page, card) = (repo.page("claims.md"), repo.page("modules/root.md"));
+    let page = repo.page("claims.md");
+    let card = repo.page("modules/root.md");
     assert!(
         ["Positive fees are fair", "**It first said:** No fee is too high", "1 failed", "pytest 9", "**Digest:**"]
             .iter()

@@ -120,7 +120,8 @@ fn a_language_that_is_not_parsed_is_sized_and_said_to_be_unread() {
 #[test]
 fn what_a_string_names_is_in_both_graphs() {
     let repo = Repo::folder("-- app/settings.py --\nSENDER = 'app.mail.send'\n-- app/mail.py --\ndef send(): pass\n");
-    let (import, call) = (&repo.graph("imports", &[])["edges"][0], &repo.graph("calls", &[])["edges"][0]);
+    let import = &repo.graph("imports", &[])["edges"][0];
+    let call = &repo.graph("calls", &[])["edges"][0];
     assert!(import["to"] == "app/mail.py" && import["kind"] == "convention", "{import}");
     assert!(call["callee"] == "send" && call["kind"] == "reference", "{call}");
 }

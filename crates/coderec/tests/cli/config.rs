@@ -31,7 +31,8 @@ fn a_pack_in_the_repository_is_applied_and_the_cid_rests_on_it() {
 #[test]
 fn a_config_from_outside_is_used_again_by_verify() {
     let repo = Repo::new(APP);
-    let (config, pack) = (repo.scratch.path().join("own.toml"), repo.scratch.path().join("tiny.toml"));
+    let config = repo.scratch.path().join("own.toml");
+    let pack = repo.scratch.path().join("tiny.toml");
     fs::write(&pack, PACK).unwrap();
     fs::write(&config, "packs = ['tiny.toml']").unwrap();
     assert_eq!(repo.full(&["--config", "own.toml"]).verdict().0, "VALID");

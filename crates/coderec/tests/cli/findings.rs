@@ -109,11 +109,13 @@ fn a_faulty_policy_is_refused_with_its_line() {
 fn files_that_change_together_come_from_the_log_and_verify_keeps_to_its_commit() {
     let files = ["api/limits.py", "web/limits.js"];
     let repo = Repo::new("-- api/limits.py --\nprint(0)\n-- web/limits.js --\nconsole.log(0);\n");
-    (0..14).for_each(|_| repo.commit("Make the history long enough to count"));
+    for _ in 0..14 {
+        repo.commit("Make the history long enough to count");
+    }
     for round in 1..=6 {
-        files
-            .iter()
-            .for_each(|file| drop(edit(&repo.root.join(file), &format!("({})", round - 1), &format!("({round})"))));
+        for file in files.iter() {
+            drop(edit(&repo.root.join(file), &format!("({})", round - 1), &format!("({round})")));
+        }
         repo.commit("Raise the *limit*");
     }
     assert_eq!(repo.full(&[]).json()["result"], "VALID");

@@ -113,7 +113,8 @@ fn a_changed_source_fails_the_gate_of_what_changed() {
 
 #[test]
 fn a_changed_style_attribute_guard_or_route_fails_its_gate() {
-    let (repo, route) = (Repo::with_cid(SITE), "app/api/bikes/route.ts");
+    let repo = Repo::with_cid(SITE);
+    let route = "app/api/bikes/route.ts";
     for (file, old, new, gates, expected) in [
         ("app/theme.css", "#123", "#456", &[5][..], STALE),
         ("app/theme.css", ":root", "\n:root", &[], STALE),

@@ -319,7 +319,8 @@ fn a_checkout_that_becomes_sparse_keeps_its_cid_and_its_claims() {
 
 #[test]
 fn a_submodule_that_is_not_checked_out_may_use_what_seems_unused() {
-    let (repo, library) = (Repo::new(crate::repo::TOOL), Repo::new("-- a.js --\n"));
+    let repo = Repo::new(crate::repo::TOOL);
+    let library = Repo::new("-- a.js --\n");
     repo.git(&["submodule", "add", "-q", library.root.to_str().unwrap(), "lib"]);
     repo.commit("Add a submodule");
     let verdicts = |repo: &Repo| {

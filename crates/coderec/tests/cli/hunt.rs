@@ -116,7 +116,8 @@ fn the_projects_commands_run_only_once_approved_and_in_a_copy() {
     );
     let statuses =
         |reply: &Json| list(&reply["signals"]).iter().map(|it| text(&it["status"]).to_owned()).collect::<Vec<_>>();
-    let (before, run) = (contents(&repo.root), repo.hunt(&[]));
+    let before = contents(&repo.root);
+    let run = repo.hunt(&[]);
     assert!(statuses(&run.json()) == ["not-approved"; 2] && run.stderr.contains("--allow-commands") && !mark.exists());
     let mut command =
         repo.command(&["hunt", "--sot", "src", "--out", "out", "--json", "--allow-commands", "--command-timeout", "3"]);

@@ -13,10 +13,13 @@ fn the_bare_command_says_what_to_run() {
 fn every_command_has_an_example_a_part_of_the_manual_and_completions() {
     let repo = Repo::folder("");
     let help = |path: &[&str]| repo.run(&[path, &["--help"]].concat()).stdout;
-    let (manual, completions) = (repo.run(&["man"]).stdout, repo.run(&["completions", "fish"]).stdout);
-    let (mut left, mut seen) = (vec![Vec::<String>::new()], 0);
+    let manual = repo.run(&["man"]).stdout;
+    let completions = repo.run(&["completions", "fish"]).stdout;
+    let mut left = vec![Vec::<String>::new()];
+    let mut seen = 0;
     while let Some(path) = left.pop() {
-        let (said, written) = (help(&path.iter().map(String::as_str).collect::<Vec<_>>()), path.join(" "));
+        let said = help(&path.iter().map(String::as_str).collect::<Vec<_>>());
+        let written = path.join(" ");
         let example = said.split_once("\nExample").unwrap_or_default().1;
         assert!(example.contains(&format!("coderec {written}")), "{said}");
         assert!(path.last().is_none_or(|it| manual.contains(&format!(".SS {written}\n")) && completions.contains(it)));

@@ -21,7 +21,8 @@ fn function(repo: &Repo, file: &str, name: &str) -> Json {
 #[test]
 fn the_files_have_their_shapes_and_no_secret_or_absolute_path() {
     let repo = mapped();
-    let (structure, graph) = (repo.mapped("structure"), &repo.mapped("dependencies")["graph"]);
+    let structure = repo.mapped("structure");
+    let graph = &repo.mapped("dependencies")["graph"];
     assert_eq!(structure["directories"]["src/"]["subdirs"], json!(["src/cart/"]));
     assert_eq!(structure["files"]["src/auth.ts"]["tags"], json!(["crypto", "security-sensitive"]));
     assert_eq!(structure["files"]["src/main.ts"]["entry_point"], true);
@@ -221,10 +222,8 @@ fn the_manual_has_every_tag() {
 #[test]
 fn of_twins_that_declare_the_same_the_original_is_canonical() {
     let lines = |form: &str| (0..10).map(|it| form.replace('N', &it.to_string())).collect::<String>();
-    let (class, funcs) = (
-        format!("package p;\npublic class Pet {{\n{}}}\n", lines("  int stepN() { return N; }\n")),
-        format!("package main\n{}", lines("func StepN() int { return N }\n")),
-    );
+    let class = format!("package p;\npublic class Pet {{\n{}}}\n", lines("  int stepN() { return N; }\n"));
+    let funcs = format!("package main\n{}", lines("func StepN() int { return N }\n"));
     let main = "-- p/App.java --\npackage p;\npublic class App { public static void main(String[] a) { new Pet(); } }\n-- go.mod --\nmodule m\n-- main.go --\npackage main\nfunc main() { Step1() }\n";
     let repo = Repo::new(&format!("{main}-- p/Pet.java --\n{class}-- feed.go --\n{funcs}"));
     repo.write("p/Animal.java", &class);

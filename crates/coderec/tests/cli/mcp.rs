@@ -67,7 +67,8 @@ async fn a_client_sees_an_edit_between_two_calls() {
 async fn a_long_reply_comes_in_pages_that_add_up() {
     let many: String = (0..500).map(|it| format!("export function step{it}() {{}}\n")).collect();
     let repo = Repo::new(&format!("-- many.ts --\n{many}"));
-    let (client, mut seen) = (connect(&repo).await, Vec::new());
+    let client = connect(&repo).await;
+    let mut seen = Vec::new();
     while seen.len() < 500 {
         let page =
             call(&client, "find", json!({"query": "step", "kind": "symbol", "offset": seen.len()})).await.unwrap();
@@ -91,7 +92,8 @@ fn it_ends_when_its_input_closes() {
 #[tokio::test]
 async fn the_calling_agent_serves_as_the_model_of_a_hunt() {
     let repo = Repo::new(BANK);
-    let (client, mut refusals) = (connect(&repo).await, Vec::new());
+    let client = connect(&repo).await;
+    let mut refusals = Vec::new();
     let cite = |file: &str, line: u32, quote: &str| json!({"file": file, "line": line, "quote": quote});
     let judged = |citation| json!({"argument": "It is so.", "citation": citation, "verdict": "CONFIRMED", "severity": "high", "breaks_decision": false});
     let last = loop {

@@ -68,7 +68,8 @@ fn run(repo: &Repo, server: &Server, args: &[&str]) -> Run {
 
 #[test]
 fn a_models_finding_needs_its_citation_and_a_judge_and_a_rerun_is_free() {
-    let (repo, server) = (Repo::new(BANK), provider(verdict("OVERSTATED", fee()), json!(null)));
+    let repo = Repo::new(BANK);
+    let server = provider(verdict("OVERSTATED", fee()), json!(null));
     repo.write("keys.py", format!("def key():\n    return 'ghp_{}'\n", "aB3dE5".repeat(6)));
     assert!(
         run(&repo, &server, &["hunt", "--dry-run"]).json()["tokens"].as_u64() > Some(1000)
@@ -79,7 +80,8 @@ fn a_models_finding_needs_its_citation_and_a_judge_and_a_rerun_is_free() {
     let hunted = run(&repo, &server, &["hunt"]);
     // The judge that cites the comment has given no verdict.
     assert_eq!(hunted.hunted(), ["undefined-name confirmed", "model-semantic confirmed", "stripped-word confirmed"]);
-    let (reply, requests) = (hunted.json(), server.requests());
+    let reply = hunted.json();
+    let requests = server.requests();
     let own = &reply["findings"][1];
     assert_eq!(
         [&own["severity"], &own["grade"], &own["judgements"][0]["model"]].map(text),
@@ -114,7 +116,8 @@ fn two_judges_are_merged_and_quoted() {
         (verdict("REFUTED", cite("bank.py", 2, "made up")), verdict("DOCUMENTED", fee()), None),
     ];
     for (first, second, outcome) in cases {
-        let (repo, server) = (Repo::new(BANK), provider(second, first));
+        let repo = Repo::new(BANK);
+        let server = provider(second, first);
         let reply = run(&repo, &server, &["hunt", "--model", "anthropic:two"]).json();
         let own = list(&reply["findings"]).iter().find(|it| it["line"] == 2);
         assert_eq!(
@@ -138,7 +141,8 @@ fn two_judges_are_merged_and_quoted() {
 
 #[test]
 fn an_open_question_waits_for_an_answer_which_is_kept_and_shared() {
-    let (repo, server) = (Repo::new(BANK), provider(verdict("OPEN", fee()), json!(null)));
+    let repo = Repo::new(BANK);
+    let server = provider(verdict("OPEN", fee()), json!(null));
     let asked = run(&repo, &server, &["hunt"]).json();
     assert!(asked["status"] == "needs-input" && repo.page("hunt/report.md").contains("questions: [\"H-"));
     let answers = repo.scratch.path().join("answers.jsonl");
@@ -181,7 +185,8 @@ fn a_fault_of_the_server_is_a_gap_and_what_the_rules_found_is_kept() {
         (|| None, "stalled twice"),
     ];
     for (fault, told) in faults {
-        let (repo, server) = (Repo::new(BANK), Server::provider(move |_, _| fault()));
+        let repo = Repo::new(BANK);
+        let server = Server::provider(move |_, _| fault());
         let hunted = run(&repo, &server, &["hunt", "--timeout", if told.starts_with("stalled") { "1" } else { "60" }]);
         assert!(
             hunted.stderr.contains(told) && hunted.json()["status"] == "failed" && hunted.hunted().len() == 2,
@@ -223,7 +228,8 @@ fn a_rate_limit_is_waited_out_and_a_budget_is_kept() {
 #[test]
 fn a_command_serves_as_a_model_away_from_the_source() {
     let repo = Repo::new(BANK);
-    let (found, judged) = (play("off by one", json!(null)), verdict("CONFIRMED", fee()));
+    let found = play("off by one", json!(null));
+    let judged = verdict("CONFIRMED", fee());
     let script = format!(
         "test -z \"$(ls)\" -a $1 = run -a -f ${{2#--config=}} || exit 1\necho Thinking\nif grep -q 'You judge'; then echo '{judged}'; else echo '{found}'; fi"
     );

@@ -60,7 +60,8 @@ fn every_command_refuses_the_output_of_another_repository() {
 
 #[test]
 fn a_cid_of_another_repository_in_the_current_folder_is_not_read_and_can_be_adopted() {
-    let (repo, other) = (Repo::new(TOOL), Repo::new(&format!("{TOOL}-- more.txt --\n")));
+    let repo = Repo::new(TOOL);
+    let other = Repo::new(&format!("{TOOL}-- more.txt --\n"));
     let theirs = |args: &[&str]| repo.run(&[args, &["--sot", other.root.to_str().unwrap(), "--json"]].concat());
     let id = repo.findings(&[]).json()["findings"][0]["id"].clone();
     repo.ask(&["full"]);
@@ -83,7 +84,8 @@ fn project_from(template: &Repo, name: &str) -> Repo {
 #[test]
 fn two_projects_from_one_template_are_two_repositories() {
     let template = Repo::new(TOOL);
-    let (alpha, beta) = (project_from(&template, "alpha"), project_from(&template, "beta"));
+    let alpha = project_from(&template, "alpha");
+    let beta = project_from(&template, "beta");
     assert_eq!(alpha.full(&[]).code, 0);
     assert!(!accepts(&beta, &alpha));
     for project in [&alpha, &beta] {

@@ -155,7 +155,8 @@ fn decide_first(repo: &Repo, decision: &str) {
 #[test]
 #[ignore = "needs Chromium"]
 fn drafts_belong_to_one_project_and_survive_another_tab() {
-    let (repo, namesake) = (Repo::with_cid(TOOL), Repo::with_cid(TOOL));
+    let repo = Repo::with_cid(TOOL);
+    let namesake = Repo::with_cid(TOOL);
     let mut page = Page::of(&repo, "report.html");
     page.triage(&repo);
     page.decide(0, "ACCEPT");
@@ -217,7 +218,8 @@ fn a_hunt_has_a_page_too() {
 #[test]
 fn a_broken_export_is_refused_with_its_line_and_changes_nothing() {
     let repo = Repo::with_cid(TOOL);
-    let (before, id) = (repo.page("triage.md"), repo.cid()["findings"][0]["id"].clone());
+    let before = repo.page("triage.md");
+    let id = repo.cid()["findings"][0]["id"].clone();
     std::fs::write(repo.scratch.path().join("d.jsonl"), format!("{{\"id\":{id},\"decision\":\"FIX\"}}\n{{\"id\"\n"))
         .unwrap();
     let run = repo.run(&["triage", "--cid", "out", "--import", "d.jsonl"]);

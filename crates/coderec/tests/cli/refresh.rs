@@ -37,10 +37,9 @@ fn timeless(dir: &std::path::Path, name: &str) -> Json {
     let mut all: serde_json::Value =
         serde_json::from_str(&fs::read_to_string(dir.join(format!("{name}.json"))).unwrap()).unwrap();
     all.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_at") && !key.ends_with("_commit"));
-    all["build_metadata"]
-        .as_object_mut()
-        .into_iter()
-        .for_each(|it| it.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str())));
+    if let Some(it) = all["build_metadata"].as_object_mut() {
+        it.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str()));
+    }
     all.into()
 }
 
@@ -75,12 +74,13 @@ fn assert_invariants([structure, dependencies, functions, _, state]: &[Json; 5])
 #[test]
 fn a_refreshed_map_equals_a_full_build() {
     (0..3).into_par_iter().for_each(|seed| {
-        let (mut rng, repo) =
-            (Rng::with_seed(seed), Repo::new("-- main.ts --\nimport { run } from \"./m0\";\nrun();\n"));
+        let mut rng = Rng::with_seed(seed);
+        let repo = Repo::new("-- main.ts --\nimport { run } from \"./m0\";\nrun();\n");
         let mut files: Vec<String> = Vec::new();
         for step in 0..8 {
             for _ in 0..rng.usize(1..4) {
-                let (new, old) = (path(&mut rng), (!files.is_empty()).then(|| rng.usize(..files.len())));
+                let new = path(&mut rng);
+                let old = (!files.is_empty()).then(|| rng.usize(..files.len()));
                 match (rng.u8(..5), old) {
                     (0, Some(at)) => fs::remove_file(repo.root.join(files.remove(at))).unwrap(),
                     (1, Some(at)) if !files.contains(&new) => {

@@ -85,7 +85,9 @@ impl Repo {
         let repo = Self { root: base.join("src"), out: base.join("out"), scratch };
         fs::create_dir(&repo.root).unwrap();
         let tree = MemoryTree::from_txtar(archive);
-        tree.listing().files().iter().for_each(|file| repo.write(file, tree.read(file).unwrap()));
+        for file in tree.listing().files().iter() {
+            repo.write(file, tree.read(file).unwrap());
+        }
         repo
     }
 
@@ -137,7 +139,8 @@ impl Repo {
 
     /// A command that sees none of the user's own config, cache or data.
     pub fn isolated(&self, program: &str) -> Command {
-        let (mut command, home) = (Command::new(program), self.scratch.path().join("home"));
+        let mut command = Command::new(program);
+        let home = self.scratch.path().join("home");
         for name in ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CODEREC_CACHE_DIR"] {
             command.env(name, &home);
         }

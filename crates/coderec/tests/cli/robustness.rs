@@ -56,7 +56,8 @@ fn odd_files_are_counted_and_end_no_run() {
 #[cfg(target_os = "linux")]
 #[test]
 fn deep_nesting_is_a_gap_under_a_cap_on_memory_and_time() {
-    let (repo, deep) = (Repo::folder("-- main.js --\nexport const a = 1;\n"), |piece: &str| piece.repeat(100_000));
+    let repo = Repo::folder("-- main.js --\nexport const a = 1;\n");
+    let deep = |piece: &str| piece.repeat(100_000);
     let files = [
         ("a.ts", format!("type X = {}", deep("A<"))),
         ("b.ts", format!("x = {}", deep("(')',"))),
@@ -64,7 +65,9 @@ fn deep_nesting_is_a_gap_under_a_cap_on_memory_and_time() {
         ("d.rs", format!("fn f() {{ {} {{}} }}", deep("if a {} else "))),
         ("e.go", format!("package e\nvar x = {}a", "!".repeat(9000))),
     ];
-    files.iter().for_each(|(name, code)| repo.write(name, code));
+    for (name, code) in files.iter() {
+        repo.write(name, code);
+    }
     repo.write("README.md", format!("{}a", "- ".repeat(20_000)));
     let run = limited(
         &repo.command(&["full", "src", "--out", "out", "--json", "--threads", "2"]),
@@ -100,7 +103,8 @@ fn every_state_of_a_clone_is_read() {
     assert_eq!(outcome(&repo.full(&[])), VALID);
     let merge = ["-c", "user.name=test", "-c", "user.email=test@example.com", "merge", "main"];
     assert_eq!(Run::of(Command::new("git").args(merge).current_dir(&repo.root)).code, 1);
-    let (refused, merging) = (repo.full(&[]), repo.full(&["--allow-dirty"]));
+    let refused = repo.full(&[]);
+    let merging = repo.full(&["--allow-dirty"]);
     assert!(refused.code == 2 && refused.stderr.contains("--allow-dirty"));
     assert!(outcome(&merging) == ("DEGRADED", 0) && gaps(&merging)[0].starts_with("notes.py: syntax"));
 }

@@ -89,9 +89,9 @@ fn reflection_in_the_scope_degrades_it_unless_that_is_waived() {
 fn a_decision_stays_open_when_its_modules_leave_the_scope() {
     let repo = Repo::with_cid(&format!("{SHOP}-- extra/a.ts --\nexport const a = 1;\n"));
     edit(&repo.out.join("triage.md"), "|  |  |", "| DEFER | After the release. |");
-    ["orders/checkout.ts", "billing/charge.ts"]
-        .iter()
-        .for_each(|file| _ = edit(&repo.root.join(file), "import", "\nimport"));
+    for file in ["orders/checkout.ts", "billing/charge.ts"].iter() {
+        let _ = edit(&repo.root.join(file), "import", "\nimport");
+    }
     repo.commit("Add blank lines");
     assert_eq!(repo.scope(&["extra"]).verdict(), ("STALE".into(), 4, vec![]));
     let triage = repo.page("triage.md");

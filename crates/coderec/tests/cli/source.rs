@@ -50,7 +50,8 @@ fn no_byte_changes_and_no_configured_program_runs() {
     use std::os::unix::fs::PermissionsExt;
 
     let repo = Repo::new(&format!("{SHOP}-- .gitattributes --\n*.ts filter=spy diff=spy\n"));
-    let (spy, trace) = (repo.scratch.path().join("spy"), repo.scratch.path().join("trace"));
+    let spy = repo.scratch.path().join("spy");
+    let trace = repo.scratch.path().join("trace");
     let hook = repo.root.join(".git/hooks/post-index-change");
     fs::create_dir_all(hook.parent().unwrap()).unwrap();
     for program in [&spy, &hook] {
@@ -82,7 +83,8 @@ fn no_byte_changes_and_no_configured_program_runs() {
 
 #[test]
 fn submodules_are_entered_and_other_checkouts_are_listed() {
-    let (repo, library) = (Repo::new("-- a.py --\n-- .gitignore --\nclone/\ntree/\n"), Repo::new("-- b.py --\n"));
+    let repo = Repo::new("-- a.py --\n-- .gitignore --\nclone/\ntree/\n");
+    let library = Repo::new("-- b.py --\n");
     let url = library.root.to_str().unwrap();
     repo.git(&["submodule", "add", "-q", url, "library"]);
     repo.commit("Add a submodule");

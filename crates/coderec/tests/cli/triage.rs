@@ -132,9 +132,11 @@ fn a_later_line_overrules_a_decision_that_was_shared() {
 #[test]
 fn what_cannot_be_understood_stops_every_command_and_stays() {
     let repo = Repo::with_cid(TOOL);
-    let (id, file) = (discount(&repo), repo.out.join("triage.md"));
+    let id = discount(&repo);
+    let file = repo.out.join("triage.md");
     let good = edit(&file, "|  |  |", "| maybe |  |");
-    let (broken, line) = (repo.page("triage.md"), good.lines().position(|it| it.ends_with("|  |  |")).unwrap() + 1);
+    let broken = repo.page("triage.md");
+    let line = good.lines().position(|it| it.ends_with("|  |  |")).unwrap() + 1;
     for run in [
         repo.full(&[]),
         stored(&repo, &["triage", &id, "fix"]),

@@ -32,11 +32,12 @@ impl<'g> Consumers<'g> {
         let mut this = Self { inputs, guarded: Default::default(), handled: Default::default() };
         let routes = &inputs.wiring.routes;
         for route in routes.known.iter().chain(&routes.unknown).filter(|it| !it.handler_missing) {
-            route
-                .guards
-                .iter()
-                .for_each(|it| this.guarded.entry((&it.anchor.file, it.anchor.line)).or_default().push(route));
-            route.symbol.iter().for_each(|it| this.handled.entry(*it).or_default().push(route));
+            for it in route.guards.iter() {
+                this.guarded.entry((&it.anchor.file, it.anchor.line)).or_default().push(route);
+            }
+            for it in route.symbol.iter() {
+                this.handled.entry(*it).or_default().push(route);
+            }
         }
         this
     }
@@ -49,7 +50,8 @@ impl<'g> Consumers<'g> {
     /// The uses of `symbol` by the files of one role, in order.
     pub fn uses(&self, symbol: Symbol, role: FileRole) -> Vec<Use> {
         let Inputs { graph, calls, units, .. } = self.inputs;
-        let (decl, has_role) = (symbol.get(&graph.project), |file: FileId| graph.project[file].role == role);
+        let decl = symbol.get(&graph.project);
+        let has_role = |file: FileId| graph.project[file].role == role;
         let called = calls.to(graph, symbol).filter(|it| has_role(it.from));
         let mut all: Vec<Use> = called.map(|it| Use { file: it.from, line: it.line, inside: it.caller }).collect();
         let calling: FxHashSet<FileId> = all.iter().map(|it| it.file).collect();
@@ -104,7 +106,8 @@ impl<'g> Consumers<'g> {
 
     /// `uses` are those of the row's definition.
     pub fn of_row(&self, row: &Row, uses: &[Use]) -> Vec<Consumer> {
-        let (inputs, project) = (self.inputs, &self.inputs.graph.project);
+        let inputs = self.inputs;
+        let project = &self.inputs.graph.project;
         let route = |it: &&Route| Consumer { name: format!("{} {}", it.method, it.path), anchor: it.handler.clone() };
         let lines = row.places.iter().map(|it| (it.file, it.line)).chain(uses.iter().map(|it| (it.file, it.line)));
         let guarding = lines.filter(|_| row.kind.category == crate::mechanisms::Category::Filter);

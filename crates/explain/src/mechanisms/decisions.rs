@@ -14,7 +14,8 @@ const MAX_PATTERNS: usize = 12;
 const MAX_UNKNOWN: usize = 15;
 
 fn decision(it: &Mechanism, title: String, confidence: Confidence, evidence: Vec<Evidence>) -> Decision {
-    let (anchor, module) = (it.anchors[0].clone(), it.module.clone());
+    let anchor = it.anchors[0].clone();
+    let module = it.module.clone();
     Decision { id: id("DEC", &[&it.id]), title, confidence, anchor, evidence, module }
 }
 

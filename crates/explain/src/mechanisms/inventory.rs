@@ -49,7 +49,9 @@ impl Inventory {
     pub fn of(inputs: Inputs, ledger: &Ledger, decisions: &[Decision], options: &Options) -> Self {
         let mut counts: BTreeMap<(Category, &str), usize> = BTreeMap::new();
         for it in &ledger.mechanisms {
-            it.anchors.iter().for_each(|at| *counts.entry((it.category, &at.file)).or_default() += 1);
+            for at in it.anchors.iter() {
+                *counts.entry((it.category, &at.file)).or_default() += 1;
+            }
         }
         let mut mechanism_hints: BTreeMap<Category, Vec<Hint>> = BTreeMap::new();
         for ((category, file), places) in counts {
@@ -62,7 +64,8 @@ impl Inventory {
         let comments = decisions.iter().flat_map(|it| &it.evidence).filter(|it| it.kind == EvidenceKind::Comment);
         let quotes = comments.filter_map(|it| Some(Quote { text: it.text.clone(), anchor: it.anchor.clone()? }));
 
-        let (log, has_history) = (inputs.log, inputs.log.absence().is_none());
+        let log = inputs.log;
+        let has_history = inputs.log.absence().is_none();
         let files = inputs.graph.project.files().map(|it| it.1).filter(|it| has_history && is_source(it));
         let files: Vec<&str> = files.map(|it| it.path.as_str()).filter(|it| options.covers(it)).collect();
         let hotspots = log.hotspots(files.iter().copied()).into_iter().take(MAX_HOTSPOTS).map(|it| HotFile {

@@ -40,7 +40,9 @@ pub(crate) struct Kind {
 
 static KINDS: LazyLock<BTreeMap<String, Kind>> = LazyLock::new(|| {
     let mut all: BTreeMap<String, Kind> = toml::from_str(include_str!("kinds.toml")).expect("the kinds are valid");
-    all.iter_mut().for_each(|(name, kind)| kind.name = name.clone());
+    for (name, kind) in all.iter_mut() {
+        kind.name = name.clone();
+    }
     all
 });
 

@@ -38,7 +38,9 @@ pub(crate) fn find<'p>(inputs: Inputs, probes: &'p Probes, sheet: &Sheet, is_sou
     if let Some(unit) = sheet.unit() {
         for outside in run_of(&inputs.wiring.outside, sheet.id, |it| it.file) {
             let near = probes.near(&outside.name).iter().filter_map(|at| searches[*at].as_ref());
-            near.for_each(|it| found.extend(it.outside(&outside.name, unit.body.node(outside.node))));
+            for it in near {
+                found.extend(it.outside(&outside.name, unit.body.node(outside.node)));
+            }
         }
     }
     found
@@ -89,7 +91,7 @@ impl<'p> Search<'_, 'p> {
                 None => groups.name("name").map(|it| sheet.excerpt(Span::new(it.start() as u32, it.end() as u32))),
             };
             let is_place = !span.range().is_empty() && self.admits(sheet.lines(span).of(sheet.raw()));
-            (is_place && !sheet.is_aside(span.start)).then(|| {
+            (is_place && !sheet.is_auxiliary(span.start)).then(|| {
                 let place = self.at(span, subject);
                 Place { names_code: place.names_code || place.per == Per::Subject, ..place }
             })
@@ -117,15 +119,19 @@ impl<'p> Search<'_, 'p> {
         let mut found = Vec::new();
         for start in pattern.0.find_iter(unit.body.text()).map(|it| it.end().saturating_sub(1) as u32) {
             let list = unit.body.root().walk().find(|it| is_list(*it) && it.span().start == start);
-            list.into_iter().flat_map(Node::children).for_each(|item| self.item(item, &mut found));
+            for item in list.into_iter().flat_map(Node::children) {
+                self.item(item, &mut found);
+            }
         }
         found
     }
 
     fn item(&self, item: Node, found: &mut Vec<Place<'p>>) {
         let is_pair = item.kind() == Syntax::Pair;
-        let (key, value) = (item.get(Role::Name).filter(|_| is_pair), item.get(Role::Value).filter(|_| is_pair));
-        let (key, value) = (key.and_then(|it| self.sheet.named(it)), value.unwrap_or(item));
+        let key = item.get(Role::Name).filter(|_| is_pair);
+        let value = item.get(Role::Value).filter(|_| is_pair);
+        let key = key.and_then(|it| self.sheet.named(it));
+        let value = value.unwrap_or(item);
         let is_record = value.children().next().is_some_and(|it| it.kind() == Syntax::Pair) && key.is_some();
         if is_list(value) && !is_record {
             return value.children().for_each(|inner| self.item(inner, found));

@@ -60,7 +60,8 @@ fn beside(inputs: Inputs, file: FileId, text: &Text, line: u32) -> Option<Span> 
 
 /// The comment that says most of why a row is there.
 pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
-    let (project, kind) = (&inputs.graph.project, row.kind);
+    let project = &inputs.graph.project;
+    let kind = row.kind;
     let mut best: Option<(u32, Quote)> = None;
     // `grade` is given whether a paragraph has a reason, and whether it is on the topic.
     let mut weigh = |text: &Text, span: Span, grade: &dyn Fn(bool, bool) -> u32| {
@@ -82,14 +83,14 @@ pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
         let span = beside(inputs, place.file, &text, place.line);
         let is_doc = holder.is_some_and(|it| it.doc == span) && row.definition.is_none();
         let is_told = kind.category.is_handler() && !kind.is_inline || kind.category == Category::Global;
-        span.into_iter().for_each(|span| {
+        if let Some(span) = span {
             weigh(&text, span, &|reason, topic| match (reason, topic) {
                 (_, false) if is_doc => 0,
                 (true, _) => 6,
                 (_, true) => 3,
                 _ => u32::from(is_told),
-            })
-        });
+            });
+        }
         let function = holder.filter(|it| it.kind == DeclKind::Function);
         let comments = project[place.file].summary().into_iter().flat_map(|it| &it.comments);
         for span in
@@ -101,7 +102,9 @@ pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
     }
     if let Some((it, text)) = row.definition.and_then(|it| Some((it.get(project), project.text(it.file)?))) {
         let span = it.doc.or_else(|| beside(inputs, row.definition?.file, &text, it.line));
-        span.into_iter().for_each(|span| weigh(&text, span, &|reason, _| if reason { 5 } else { 2 }));
+        if let Some(span) = span {
+            weigh(&text, span, &|reason, _| if reason { 5 } else { 2 });
+        }
     }
     best.map(|it| it.1)
 }
@@ -136,7 +139,8 @@ pub(crate) fn commit(inputs: Inputs, row: &Row, trail: &[(&Commit, Part)]) -> Op
 
 /// The fixes and reverts that wrote a row's line, or that change its file and name it.
 pub(crate) fn failures<'l>(inputs: Inputs<'l>, row: &Row, trail: &[(&'l Commit, Part)]) -> Vec<&'l Commit> {
-    let (project, name) = (&inputs.graph.project, own_name(inputs, row));
+    let project = &inputs.graph.project;
+    let name = own_name(inputs, row);
     let holder = row.holder(inputs).map(|it| it.get(project)).filter(|it| it.kind == DeclKind::Function);
     let names = |commit: &Commit| {
         let has = |name: &str| commit.subject.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name);
@@ -157,7 +161,8 @@ pub(crate) fn test(inputs: Inputs, consumers: &Consumers, row: &Row) -> Option<B
     let uses = consumers.uses(row.definition.or_else(|| row.holder(inputs))?, FileRole::Test);
     uses.into_iter().find_map(|it| {
         let test = Symbol { file: it.file, decl: it.inside? };
-        let (name, is_function) = (test.qualified(project), test.get(project).kind == DeclKind::Function);
+        let name = test.qualified(project);
+        let is_function = test.get(project).kind == DeclKind::Function;
         let is_test = is_function && pattern!(r"(?i-u)test|spec|should").is_match(last(&name));
         let is_about = row.definition.is_some() && row.kind.category.is_handler()
             || row.kind.is_topic_of(&last(&name).replace('_', " "));
@@ -167,7 +172,8 @@ pub(crate) fn test(inputs: Inputs, consumers: &Consumers, row: &Row) -> Option<B
 
 /// What the code of a handler plainly does, as a sentence.
 pub(crate) fn effects(inputs: Inputs, row: &Row) -> Option<String> {
-    let (project, first) = (&inputs.graph.project, &row.places[0]);
+    let project = &inputs.graph.project;
+    let first = &row.places[0];
     let (file, span) = row.definition.map_or((first.file, first.span), |it| (it.file, it.get(project).span));
     let inside = run_of(&inputs.wiring.marks, file, |it| it.file).iter().filter(|it| span.contains(it.span));
     let mut told: Vec<String> = Vec::new();

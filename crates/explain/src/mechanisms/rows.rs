@@ -67,7 +67,8 @@ impl<'g> Definitions<'g> {
     }
 
     fn find(&self, place: &Place) -> Option<Symbol> {
-        let (graph, subject) = (self.inputs.graph, place.subject.as_deref().filter(|_| place.names_code)?);
+        let graph = self.inputs.graph;
+        let subject = place.subject.as_deref().filter(|_| place.names_code)?;
         let is_state = !place.kind.category.is_handler();
         let is_code = |it: &&Symbol| match it.get(&graph.project).kind {
             DeclKind::Variable | DeclKind::Field => is_state,
@@ -88,7 +89,8 @@ impl<'g> Definitions<'g> {
 
 /// Whether a function is there to run the code that it is given inside a mechanism, or to declare one for a class.
 fn is_wrapper(inputs: Inputs, function: Symbol, kind: &Kind) -> bool {
-    let (project, decl) = (&inputs.graph.project, function.get(&inputs.graph.project));
+    let project = &inputs.graph.project;
+    let decl = function.get(&inputs.graph.project);
     let Some(unit) = inputs.units.get(project, function.file).filter(|_| decl.kind == DeclKind::Function) else {
         return false;
     };
@@ -126,8 +128,11 @@ fn distinct(mut places: Vec<Place>) -> Vec<Place> {
 }
 
 pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<'p>> {
-    let (project, definitions) = (&inputs.graph.project, Definitions::of(inputs, &places));
-    places.iter_mut().for_each(|it| it.definition = it.definition.or_else(|| definitions.find(it)));
+    let project = &inputs.graph.project;
+    let definitions = Definitions::of(inputs, &places);
+    for it in places.iter_mut() {
+        it.definition = it.definition.or_else(|| definitions.find(it));
+    }
     // A decorator from outside counts only if a probe knows it. One of the repository counts if it wraps.
     let wraps = |it: Symbol| {
         let unit = inputs.units.get(project, it.file);
@@ -146,11 +151,14 @@ pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<
     // The first argument of these may be a period or a payload.
     let is_loose =
         |it: &&mut Place| it.definition.is_none() && ["poll", "timer", "webhook"].contains(&it.kind.name.as_str());
-    places.iter_mut().filter(is_loose).for_each(|it| it.subject = None);
+    for it in places.iter_mut().filter(is_loose) {
+        it.subject = None;
+    }
     let places = distinct(places);
     let aliases: FxHashMap<String, (Option<String>, Option<Symbol>)> =
         places.iter().filter_map(|it| Some((it.alias.clone()?, (it.subject.clone(), it.definition)))).collect();
-    let (mut rows, mut positions) = (Vec::<Row>::new(), FxHashMap::default());
+    let mut rows = Vec::<Row>::new();
+    let mut positions = FxHashMap::default();
     for (at, mut place) in places.into_iter().enumerate() {
         let alias = place
             .subject
@@ -160,7 +168,8 @@ pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<
         if let Some(meant) = alias {
             (place.subject, place.definition) = meant.clone();
         }
-        let (kind, holder) = (place.kind, holder(inputs, &place));
+        let kind = place.kind;
+        let holder = holder(inputs, &place);
         let wrapper =
             holder.filter(|it| place.per != Per::All && Some(*it) != place.definition && is_wrapper(inputs, *it, kind));
         let key = match (wrapper, place.per, place.definition, &place.subject) {
@@ -232,7 +241,9 @@ impl Row<'_> {
     }
 
     pub fn name(&self, inputs: Inputs) -> String {
-        let (project, first, noun) = (&inputs.graph.project, &self.places[0], &self.kind.noun);
+        let project = &inputs.graph.project;
+        let first = &self.places[0];
+        let noun = &self.kind.noun;
         if let Some(definition) = self.definition {
             return format!("{noun} {}", code(definition.qualified(project)));
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::{File, FileId, FileRole, Quote, is_auxiliary};
+use coderec_graph::{File, FileId, FileRole, Quote, is_sample_or_script};
 use coderec_rules::findings::{Finding, Kind as Fault, Verdict as Ruling, id};
 use coderec_source::history::{Origins, Part, Tracer, Wanted, is_race_fix};
 use coderec_source::prose::{code, cut, flat_code};
@@ -48,7 +48,7 @@ impl Options {
 pub(crate) fn is_source(file: &File) -> bool {
     let is_fixture = pattern!(r"(?:^|/)(?:setup-?[tT]ests\.|(?:jest|vitest)\.setup\.|seeders/)").is_match(&file.path);
     file.is_product()
-        && !is_auxiliary(&file.path)
+        && !is_sample_or_script(&file.path)
         && !is_fixture
         && file.family().is_some_and(|it| it != Family::Template)
 }
@@ -58,8 +58,8 @@ fn sheets<'a>(inputs: Inputs<'a>, probes: &Probes, options: &Options, coverage: 
     let coderec_rules::findings::Inputs { graph, log, .. } = inputs.layers;
     let naming: Vec<_> = probes.all.iter().filter(|it| !it.probe.files.is_empty()).collect();
     let is_named = |file: &File| {
-        let is_aside = file.role == FileRole::Test || is_auxiliary(&file.path);
-        !is_aside && naming.iter().any(|it| it.names_file(&file.path))
+        let is_auxiliary = file.role == FileRole::Test || is_sample_or_script(&file.path);
+        !is_auxiliary && naming.iter().any(|it| it.names_file(&file.path))
     };
     let all = graph.project.par_files().filter(|(_, it)| is_source(it) || is_named(it));
     let (mut files, outside): (Vec<(FileId, &File)>, Vec<_>) = all.partition(|(_, it)| options.covers(&it.path));
@@ -126,7 +126,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// The finding that says that a row's code is never reached.
     fn death(&self, row: &Row) -> Option<&Finding> {
-        let (layers, project) = (self.inputs.layers, &self.inputs.layers.graph.project);
+        let layers = self.inputs.layers;
+        let project = &self.inputs.layers.graph.project;
         // What a framework is told of is alive, whoever else calls it.
         let own = row.holder(layers).filter(|it| row.definition.is_none_or(|own| own == *it))?;
         let summary = project[own.file].summary()?;
@@ -146,7 +147,8 @@ impl Writer<'_> {
         trail: &[(&Commit, Part)],
         first_line: String,
     ) -> Mechanism {
-        let (layers, kind) = (self.inputs.layers, row.kind);
+        let layers = self.inputs.layers;
+        let kind = row.kind;
         let mut uses = row.definition.map(|it| self.consumers.uses(it, FileRole::Product)).unwrap_or_default();
         uses.extend(
             row.definition.filter(|_| row.is_registered).into_iter().flat_map(|it| self.consumers.macro_uses(it)),
@@ -154,7 +156,8 @@ impl Writer<'_> {
         let anchors = row.anchors(layers, &uses.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>());
         let consumers = self.consumers.of_row(row, &uses);
         let own = row.places.iter().find_map(|it| it.does).map(|it| coderec_source::redact::clean(it).into_owned());
-        let (is_plain, does) = (kind.settle.is_none() || own.is_some(), own.unwrap_or_else(|| kind.does.clone()));
+        let is_plain = kind.settle.is_none() || own.is_some();
+        let does = own.unwrap_or_else(|| kind.does.clone());
 
         let quoted = comment.map(|it| (it.text.clone(), Basis::Comment { anchor: it.anchor.clone() }));
         let has_reason = comment.is_some_and(|it| coderec_rules::findings::gives_reason(&it.text));
@@ -231,8 +234,10 @@ impl Writer<'_> {
 
 impl Ledger {
     pub fn of(inputs: Inputs, options: &Options) -> Self {
-        let (layers, log) = (inputs.layers, inputs.layers.log);
-        let (probes, guards) = (Probes::of(layers.graph), wrappers::guards(layers));
+        let layers = inputs.layers;
+        let log = inputs.layers.log;
+        let probes = Probes::of(layers.graph);
+        let guards = wrappers::guards(layers);
         let mut coverage = Coverage {
             scope: options.scope.clone(),
             packs: probes.packs.clone(),
@@ -257,7 +262,9 @@ impl Ledger {
 
         let mut writer = Writer { inputs, consumers: Consumers::of(layers), faults: FxHashMap::default() };
         let confirmed = inputs.findings.iter().filter(|it| it.verdict == Ruling::Confirmed);
-        confirmed.for_each(|it| writer.faults.entry(&it.file).or_default().push(it));
+        for it in confirmed {
+            writer.faults.entry(&it.file).or_default().push(it);
+        }
         let write = |(row, comment): (&Row, &Option<Quote>)| {
             let ((file, line), first) = (row.home(layers), &row.places[0]);
             let trail = origins.lines.get(&(layers.graph.project[file].path.clone(), line));
@@ -272,7 +279,9 @@ impl Ledger {
             let about = format!("{} {}", it.anchors[0].file, it.name);
             let earlier = namesakes.entry(about.clone()).and_modify(|it| *it += 1).or_default();
             it.id = id("M", &[&about, &earlier.to_string()]);
-            options.target.iter().for_each(|target| target.judge(it));
+            for target in options.target.iter() {
+                target.judge(it);
+            }
         }
         let implied = probes.implied(|kind| mechanisms.iter().any(|it| it.kind == kind));
         mechanisms.sort_by_key(|it| Reverse(it.risk));

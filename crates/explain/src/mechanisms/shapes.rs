@@ -103,7 +103,9 @@ impl<'s> Shapes<'s> {
             Syntax::Assign => self.assignment(node, around),
             _ => {}
         }
-        node.children().for_each(|child| self.visit(child, around));
+        for child in node.children() {
+            self.visit(child, around);
+        }
     }
 
     fn spawn(&mut self, node: Node) {
@@ -194,8 +196,8 @@ impl<'s> Shapes<'s> {
         let Some(decl) = self.shared.get(name).copied() else { return };
         // A script keeps the state of its module in many small variables, which are one mechanism.
         if self.family == Family::Script {
-            let (place, subject) =
-                (self.sheet.declared(Kind::of("global"), decl), Some(redact::clean(name).into_owned()));
+            let place = self.sheet.declared(Kind::of("global"), decl);
+            let subject = Some(redact::clean(name).into_owned());
             return self.found.extend(place.map(|it| Place { definition: None, per: Per::File, subject, ..it }));
         }
         let definition = Some(self.sheet.symbol(decl));

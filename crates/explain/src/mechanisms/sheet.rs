@@ -79,19 +79,20 @@ impl<'g> Sheet<'g> {
 
     /// The whole lines that `span` touches.
     pub fn lines(&self, span: Span) -> Span {
-        let (text, range) = (self.raw(), span.range());
+        let text = self.raw();
+        let range = span.range();
         let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
         Span::new(start as u32, text[range.end..].find('\n').map_or(text.len(), |at| range.end + at) as u32)
     }
 
     /// Whether `at` lies in a comment, a docstring or code that is compiled for tests alone.
-    pub fn is_aside(&self, at: u32) -> bool {
+    pub fn is_auxiliary(&self, at: u32) -> bool {
         let Some((unit, summary)) = self.unit().zip(self.summary) else {
             let line = self.lines(Span::new(at, at)).of(self.raw()).trim_start();
             return ["#", ";", "//", "--", "<%#", "{#", "<!--"].iter().any(|mark| line.starts_with(mark));
         };
-        let (point, is_test) =
-            (Span::new(at, at + 1), |it| summary.decl(it).flags.contains(coderec_syntax::Flags::TEST));
+        let point = Span::new(at, at + 1);
+        let is_test = |it| summary.decl(it).flags.contains(coderec_syntax::Flags::TEST);
         unit.is_comment(at)
             || summary.comments.iter().any(|it| it.contains(point))
             || summary.outward(summary.around(point)).any(is_test)

@@ -14,12 +14,16 @@ use crate::mechanisms::sheet::{Place, Sheet};
 pub(crate) type Guards<'g> = FxHashMap<FileId, Vec<(u32, &'g str)>>;
 
 pub(crate) fn guards(inputs: Inputs<'_>) -> Guards<'_> {
-    let (routes, mut all, mut seen) = (&inputs.wiring.routes, Guards::default(), FxHashSet::default());
+    let routes = &inputs.wiring.routes;
+    let mut all = Guards::default();
+    let mut seen = FxHashSet::default();
     let guards = routes.known.iter().chain(&routes.unknown).flat_map(|it| &it.guards);
     // A guard that is a whole file has no place in it.
     for guard in guards.filter(|it| it.name != it.anchor.file && seen.insert((&it.anchor, &it.name))) {
         let file = inputs.graph.project.id(&guard.anchor.file);
-        file.into_iter().for_each(|file| all.entry(file).or_default().push((guard.anchor.line, &guard.name)));
+        if let Some(file) = file {
+            all.entry(file).or_default().push((guard.anchor.line, &guard.name));
+        }
     }
     all
 }

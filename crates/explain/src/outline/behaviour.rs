@@ -108,9 +108,13 @@ impl Finder<'_> {
     }
 
     fn markup(&mut self, is_single_file: bool, is_page: bool) {
-        markup::documents(self.text.raw()).into_iter().for_each(|span| self.quote(BehaviourKind::Document, span));
+        for span in markup::documents(self.text.raw()) {
+            self.quote(BehaviourKind::Document, span);
+        }
         if is_single_file {
-            markup::branches(self.text.raw()).into_iter().for_each(|span| self.quote(BehaviourKind::Branch, span));
+            for span in markup::branches(self.text.raw()) {
+                self.quote(BehaviourKind::Branch, span);
+            }
         }
         if let Some((span, tree)) = (is_single_file && is_page).then(|| markup::tree(self.text.raw())).flatten() {
             self.push(BehaviourKind::RenderTree, span, Quote { text: tree, anchor: self.text.anchor(span) });
@@ -139,18 +143,21 @@ impl Finder<'_> {
                 {
                     let summary = self.inputs.graph.project[self.file].summary();
                     let owner = summary.and_then(|it| Some(it.decl(it.around(node.span())?)));
-                    if owner.is_some_and(|it| it.name.starts_with(char::is_uppercase) || it.name == "default") {
-                        node.get(Role::Cond).into_iter().for_each(|it| self.quote(BehaviourKind::Branch, it.span()));
+                    if owner.is_some_and(|it| it.name.starts_with(char::is_uppercase) || it.name == "default")
+                        && let Some(it) = node.get(Role::Cond)
+                    {
+                        self.quote(BehaviourKind::Branch, it.span());
                     }
                 }
                 (Kind::Binary, Tag::And | Tag::Or | Tag::Coalesce)
                     if node.children().last().is_some_and(|it| it.kind() == Kind::Element) =>
                 {
                     let tests = node.children().count() - 1;
-                    let (first, last) = (node.children().next(), node.children().take(tests).last());
-                    first.zip(last).into_iter().for_each(|(first, last)| {
-                        self.quote(BehaviourKind::Branch, Span::new(first.span().start, last.span().end))
-                    });
+                    let first = node.children().next();
+                    let last = node.children().take(tests).last();
+                    if let Some((first, last)) = first.zip(last) {
+                        self.quote(BehaviourKind::Branch, Span::new(first.span().start, last.span().end));
+                    }
                 }
                 (Kind::Element, _) => {
                     if node.get(Role::Callee).is_some_and(|it| ["html", "body", "Html"].contains(&it.text())) {
@@ -175,7 +182,8 @@ impl Finder<'_> {
 
     /// The guards and redirects of handlers, pages and middleware.
     fn requests(&mut self, root: Node, summary: &Summary, routed: &Routed, is_page: bool) {
-        let (inputs, text) = (self.inputs, self.text);
+        let inputs = self.inputs;
+        let text = self.text;
         let mut spans: Vec<Span> = routed.handled.iter().filter_map(|it| text.span_of(&it.handler)).collect();
         for entry in inputs.registered(self.file).iter().filter(|it| it.kind == EntryKind::Middleware || is_page) {
             let decl = entry.symbol.map(|it| summary.decl(it.decl));
@@ -232,9 +240,8 @@ impl Finder<'_> {
                 quoted.push(span);
             }
         }
-        redirects
-            .into_iter()
-            .filter(|it| !quoted.iter().any(|guard| guard.contains(*it)))
-            .for_each(|it| self.quote(BehaviourKind::Redirect, it));
+        for it in redirects.into_iter().filter(|it| !quoted.iter().any(|guard| guard.contains(*it))) {
+            self.quote(BehaviourKind::Redirect, it);
+        }
     }
 }

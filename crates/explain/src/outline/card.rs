@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::outline::reading::Ranks;
 use crate::outline::{
-    Behaviour, BehaviourKind, Contract, Entry, Inputs, Note, Purpose, Reading, Token, TypeContract, behaviour,
+    Behaviour, BehaviourKind, Contract, EntryPoint, Inputs, Note, Purpose, Reading, Token, TypeContract, behaviour,
     contracts, notes, purpose, schemas, tokens,
 };
 
@@ -76,13 +76,16 @@ fn routed<'a>(inputs: Inputs<'a>) -> FxHashMap<&'a str, Routed<'a>> {
     let (mut all, routes) = (FxHashMap::<&str, Routed>::default(), &inputs.wiring.routes);
     for route in routes.known.iter().chain(&routes.unknown) {
         all.entry(&route.handler.file).or_default().handled.push(route);
-        route.guards.iter().for_each(|guard| all.entry(&guard.anchor.file).or_default().guards.push(guard));
+        for guard in route.guards.iter() {
+            all.entry(&guard.anchor.file).or_default().guards.push(guard);
+        }
     }
     all
 }
 
 fn part(inputs: Inputs, id: FileId, routed: &Routed) -> Part {
-    let (graph, file) = (inputs.graph, &inputs.graph.project[id]);
+    let graph = inputs.graph;
+    let file = &inputs.graph.project[id];
     let is_schema = schemas::is_schema(&file.path) && file.role != FileRole::Test && file.role != FileRole::Migration;
     let text = (file.language.is_some() && (file.role == FileRole::Product || is_schema))
         .then(|| graph.project.text(id))
@@ -101,7 +104,7 @@ fn part(inputs: Inputs, id: FileId, routed: &Routed) -> Part {
     }
 }
 
-pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[Entry]) -> Vec<Card> {
+pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Card> {
     let (Inputs { graph, modules, .. }, routed, none) = (inputs, routed(inputs), Routed::default());
     let project = &graph.project;
     let mut parts: Vec<Part> =
@@ -114,7 +117,9 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[Entry]) -> Vec<Card>
     {
         let is_quoted =
             !(part.schemas.is_empty() && part.tokens.is_empty() && part.behaviours.is_empty() && part.notes.is_empty());
-        inputs.module_of(id).filter(|_| is_quoted).into_iter().for_each(|module| attached[module.index()].push(id));
+        if let Some(module) = inputs.module_of(id).filter(|_| is_quoted) {
+            attached[module.index()].push(id);
+        }
     }
     let hash = |files: &[FileId]| {
         Digest::of_files(files.iter().map(|id| (project[*id].path.as_str(), project.public_digest(*id))))
@@ -123,9 +128,10 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[Entry]) -> Vec<Card>
         // The files that the rest leans on most come first.
         let mut files = module.files.clone();
         files.sort_by_cached_key(|file| {
-            Reverse(graph.imports.references_into(*file).iter().filter(|it| !it.is_aside).count())
+            Reverse(graph.imports.references_into(*file).iter().filter(|it| !it.is_auxiliary).count())
         });
-        let (mut whole, mut components) = (Part::default(), 0);
+        let mut whole = Part::default();
+        let mut components = 0;
         for part in files.iter().chain(&attached[id.index()]).map(|file| std::mem::take(&mut parts[file.index()])) {
             whole.exports.extend(part.exports);
             whole.types.extend(part.types);
@@ -144,7 +150,7 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[Entry]) -> Vec<Card>
             routed.get(project[**file].path.as_str()).is_some_and(|it| it.handled.iter().any(|route| !route.is_page))
         });
         let has_program =
-            entries.iter().any(|it| !it.is_auxiliary && it.command.is_none() && modules.of(it.file) == Some(id));
+            entries.iter().any(|it| !it.is_sample_or_script && it.command.is_none() && modules.of(it.file) == Some(id));
         Card {
             kind: module_type(inputs, id, handlers.count(), components, has_program, &behaviours),
             reading: ranks.of_module(id),
@@ -243,7 +249,7 @@ fn callers(inputs: Inputs, files: &[FileId]) -> (Confidence, Option<Anchor>) {
 
 fn footprint(Inputs { graph, modules, wiring, .. }: Inputs, id: ModuleId, attached: &[FileId]) -> Vec<FileId> {
     let module = &modules[id];
-    let edges = module.files.iter().flat_map(|file| graph.imports.from(*file)).filter(|edge| !edge.is_aside);
+    let edges = module.files.iter().flat_map(|file| graph.imports.from(*file)).filter(|edge| !edge.is_auxiliary);
     let links = module.files.iter().flat_map(|file| run_of(&wiring.links, *file, |it| it.from));
     let packages = graph.packages.all.iter().filter(|package| path::is_within(&module.dir, &package.dir));
     let nearest = packages.clone().map(|package| package.dir.len()).max();
@@ -266,7 +272,7 @@ fn footprint(Inputs { graph, modules, wiring, .. }: Inputs, id: ModuleId, attach
 
 fn externals(graph: &Graph, files: &[FileId]) -> Vec<(String, usize)> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for external in files.iter().flat_map(|file| graph.imports.externals_of(*file)).filter(|it| !it.is_aside) {
+    for external in files.iter().flat_map(|file| graph.imports.externals_of(*file)).filter(|it| !it.is_auxiliary) {
         *counts.entry(&external.package).or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect();

@@ -32,16 +32,20 @@ pub struct Channel {
 /// Whether an address, in which a computed part may be any one name, has the shape of a route's path.
 fn leads_to(address: &str, route: &Route) -> bool {
     let parts = |path: &'_ str| path.trim_matches('/').split('/').map(str::to_owned).collect::<Vec<_>>();
-    let (asked, served) = (parts(address.split('?').next().unwrap_or_default()), parts(&route.path));
+    let asked = parts(address.split('?').next().unwrap_or_default());
+    let served = parts(&route.path);
     let fits = |(asked, served): (&String, &String)| asked == served || served.starts_with('{');
     asked.len() == served.len() && asked[0] == served[0] && !asked[0].is_empty() && asked.iter().zip(&served).all(fits)
 }
 
 pub(crate) fn find(inputs: Inputs) -> Vec<Channel> {
-    let (project, marks) = (&inputs.graph.project, &inputs.wiring.marks);
+    let project = &inputs.graph.project;
+    let marks = &inputs.wiring.marks;
     let mut first: BTreeMap<(MarkKind, &Subject), Vec<FileId>> = BTreeMap::new();
     for mark in marks.iter().filter(|it| matches!(it.kind, MarkKind::Listen | MarkKind::Write)) {
-        mark.subject.iter().for_each(|subject| first.entry((mark.kind, subject)).or_default().push(mark.file));
+        for subject in mark.subject.iter() {
+            first.entry((mark.kind, subject)).or_default().push(mark.file);
+        }
     }
     let ends = |mark: &Mark| -> Option<(ChannelKind, Vec<FileId>)> {
         let subject = mark.subject.as_ref()?;

@@ -45,7 +45,8 @@ pub(crate) fn of_file(graph: &Graph, file: FileId, text: &Text) -> (Vec<Contract
         return Default::default();
     };
     let Some(family) = project[file].family() else { return Default::default() };
-    let (mut exports, mut types) = (Vec::new(), Vec::new());
+    let mut exports = Vec::new();
+    let mut types = Vec::new();
     for (id, decl) in
         summary.declared().filter(|(_, decl)| !decl.flags.contains(Flags::TEST) && is_identifier(&decl.name))
     {
@@ -54,7 +55,7 @@ pub(crate) fn of_file(graph: &Graph, file: FileId, text: &Text) -> (Vec<Contract
         }
         let symbol = Symbol { file, decl: id };
         let Some(name) = exported_name(summary, decl, family) else { continue };
-        let is_used = graph.imports.references_to(symbol).iter().any(|it| !it.is_aside);
+        let is_used = graph.imports.references_to(symbol).iter().any(|it| !it.is_auxiliary);
         // Go's and Rust's private names reach other files too, but only those of their own package.
         if !(decl.flags.contains(Flags::PUBLIC) || is_used && family == Family::Python) {
             continue;
@@ -90,7 +91,8 @@ pub(crate) fn of_file(graph: &Graph, file: FileId, text: &Text) -> (Vec<Contract
 
 /// Whether a declaration says something that no other does.
 fn is_listed(graph: &Graph, symbol: Symbol) -> bool {
-    let (file, decl) = (&graph.project[symbol.file], symbol.get(&graph.project));
+    let file = &graph.project[symbol.file];
+    let decl = symbol.get(&graph.project);
     let (Some(summary), Some(family)) = (file.summary(), file.family()) else { return false };
     let in_header = coderec_source::path::extension(&file.path).starts_with('h');
     match (family, decl.kind) {

@@ -62,7 +62,9 @@ impl Walker<'_> {
         children.sort();
         for (at, child) in children.iter().enumerate() {
             let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-            self.sorts(child).for_each(|(_, sort)| *counts.entry(sort).or_default() += 1);
+            for (_, sort) in self.sorts(child) {
+                *counts.entry(sort).or_default() += 1;
+            }
             let mut holds: Vec<_> = counts.into_iter().map(|(sort, count)| (sort.to_owned(), count)).collect();
             holds.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
             self.folders.push(Folder {

@@ -49,7 +49,9 @@ fn line(depth: usize, name: &str) -> String {
 
 /// The render tree of a template, and where it stands.
 pub(crate) fn tree(text: &str) -> Option<(Span, String)> {
-    let (mut open, mut lines, mut span) = (Vec::<&str>::new(), Vec::new(), None::<Span>);
+    let mut open = Vec::<&str>::new();
+    let mut lines = Vec::new();
+    let mut span = None::<Span>;
     for groups in TAG.captures_iter(text) {
         let Some(name) = groups
             .get(2)
@@ -72,7 +74,8 @@ pub(crate) fn tree(text: &str) -> Option<(Span, String)> {
 
 /// The render tree of a JSX element.
 pub(crate) fn outline(element: Node) -> String {
-    let (mut open, mut lines) = (Vec::<Node>::new(), Vec::new());
+    let mut open = Vec::<Node>::new();
+    let mut lines = Vec::new();
     for node in element.walk().filter(|it| it.kind() == Kind::Element) {
         while open.pop_if(|it| it.after() <= node.id()).is_some() {}
         if let Some(name) = node.get(Role::Callee).map(Node::text).filter(|name| is_telling(name) || lines.is_empty()) {

@@ -26,7 +26,7 @@ pub use self::card::{Card, ModuleType};
 pub use self::channels::{Channel, ChannelKind};
 pub use self::contracts::{Contract, TypeContract};
 pub use self::conventions::Convention;
-pub use self::entries::Entry;
+pub use self::entries::EntryPoint;
 pub use self::folders::Folder;
 pub use self::notes::{Evidence, Note, NoteKind};
 pub use self::purpose::{Purpose, summary_of};
@@ -68,7 +68,7 @@ pub struct Outline {
     pub languages: Vec<LanguageSize>,
     /// Positions among the dependencies: the web frameworks, then those that most of the product's files import.
     pub stack: Vec<usize>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<EntryPoint>,
     pub reading: Vec<Reading>,
     /// From a request to the write that matters most. It is empty if none is found.
     pub write_path: Vec<Step>,
@@ -82,7 +82,8 @@ pub struct Outline {
 impl Outline {
     pub fn of(inputs: Inputs) -> Self {
         let graph = inputs.graph;
-        let (entries, write_path) = (entries::find(graph), write_path::find(inputs));
+        let entries = entries::find(graph);
+        let write_path = write_path::find(inputs);
         let write = write_path.iter().find(|it| it.kind == StepKind::Write).map(|it| &it.anchor);
         let ranks = reading::Ranks::of(inputs, &entries, write);
         Self {

@@ -80,7 +80,8 @@ struct Finder<'a> {
 }
 
 pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text, routed: &Routed) -> Vec<Note> {
-    let (project, mut finder) = (&inputs.graph.project, Finder { inputs, file, text, notes: Vec::new() });
+    let project = &inputs.graph.project;
+    let mut finder = Finder { inputs, file, text, notes: Vec::new() };
     if let Some(unit) = project[file].is_product().then(|| inputs.units.get(project, file)).flatten() {
         finder.comments();
         finder.marks();
@@ -107,10 +108,9 @@ impl Finder<'_> {
     }
 
     fn push_line(&mut self, kind: NoteKind, statement: String, line: u32) {
-        self.text
-            .span_of(&Anchor::line("", line))
-            .into_iter()
-            .for_each(|span| self.push(kind, statement.clone(), span));
+        if let Some(span) = self.text.span_of(&Anchor::line("", line)) {
+            self.push(kind, statement.clone(), span);
+        }
     }
 
     /// The name of the function around `span`, as a code span.
@@ -187,7 +187,9 @@ impl Finder<'_> {
 
     fn code(&mut self, unit: &Unit, routed: &Routed) {
         let Some(summary) = self.inputs.graph.project[self.file].summary() else { return };
-        let (mut function_end, mut skipped, mut shared) = (None, None, Vec::new());
+        let mut function_end = None;
+        let mut skipped = None;
+        let mut shared = Vec::new();
         for node in unit.body.root().walk() {
             skipped = if node.has(Flags::TEST) { skipped.max(Some(node.after())) } else { skipped };
             match node.kind() {

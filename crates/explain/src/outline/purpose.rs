@@ -30,7 +30,8 @@ pub(crate) fn of_module(
     exports: &[Contract],
     types: &[TypeContract],
 ) -> Purpose {
-    let (project, module) = (&graph.project, &modules[id]);
+    let project = &graph.project;
+    let module = &modules[id];
     let is_head = |file: &&FileId| {
         let below = path::below(&project[**file].path, &module.dir).unwrap_or_default();
         let stem = below.strip_prefix("src/").unwrap_or(below).rsplit_once('.').map_or("", |(stem, _)| stem);
@@ -59,7 +60,12 @@ pub(crate) fn of_module(
         return Purpose::Stated(quote);
     }
     let users = |symbol| {
-        graph.imports.references_to(symbol).iter().filter(|it| !it.is_aside && modules.of(it.file) != Some(id)).count()
+        graph
+            .imports
+            .references_to(symbol)
+            .iter()
+            .filter(|it| !it.is_auxiliary && modules.of(it.file) != Some(id))
+            .count()
     };
     let is_named = |symbol: &Symbol| {
         let decl = symbol.get(project);
@@ -151,7 +157,8 @@ fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
         .iter()
         .find_map(|name| graph.project.id_in(dir, name))?;
     let text = graph.project.text(file)?;
-    let (mut in_fence, mut sections) = (false, 0);
+    let mut in_fence = false;
+    let mut sections = 0;
     let paragraphs = text.paragraphs(text.whole(), |line| {
         let line = line.trim();
         // A centred tagline is a paragraph of HTML on one line.

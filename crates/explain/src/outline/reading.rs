@@ -8,15 +8,15 @@ use rustc_hash::FxHashSet;
 
 use coderec_packs::{EntryKind, LinkKind, MarkKind};
 
-use crate::outline::{Entry, Inputs};
-use coderec_graph::{EdgeKind, FileId, Graph, ModuleId, is_auxiliary, run_of};
+use crate::outline::{EntryPoint, Inputs};
+use coderec_graph::{EdgeKind, FileId, Graph, ModuleId, is_sample_or_script, run_of};
 
 /// A file with fewer routes than this is no table of them.
 const LEAST_ROUTES: usize = 6;
 
 #[derive(Debug)]
 pub enum Reason {
-    Entry,
+    EntryPoint,
     /// It declares this many routes.
     Routes(usize),
     /// The main write happens in it.
@@ -96,7 +96,7 @@ pub(crate) struct Ranks<'g> {
 }
 
 impl<'g> Ranks<'g> {
-    pub fn of(inputs: Inputs<'g>, entries: &[Entry], write: Option<&Anchor>) -> Self {
+    pub fn of(inputs: Inputs<'g>, entries: &[EntryPoint], write: Option<&Anchor>) -> Self {
         let Inputs { graph, modules, wiring, .. } = inputs;
         let mut declared: Vec<&Anchor> = wiring
             .routes
@@ -127,13 +127,13 @@ impl<'g> Ranks<'g> {
                     .imports
                     .references_into(file)
                     .iter()
-                    .filter(|it| !it.is_aside && it.symbol.get(&graph.project).kind != DeclKind::Macro)
+                    .filter(|it| !it.is_auxiliary && it.symbol.get(&graph.project).kind != DeclKind::Macro)
                     .map(|it| it.file);
                 let imports = graph
                     .imports
                     .from(file)
                     .iter()
-                    .filter(|it| !it.is_aside && it.kind != EdgeKind::Reexport && graph.project[it.to].is_product())
+                    .filter(|it| !it.is_auxiliary && it.kind != EdgeKind::Reexport && graph.project[it.to].is_product())
                     .map(|it| it.to);
                 let entry = entries.iter().find(|it| it.file == file && it.command.is_none()).map(|it| it.anchor.line);
                 let own = run_of(&declared, &graph.project[file].path, |it| &it.file);
@@ -154,7 +154,8 @@ impl<'g> Ranks<'g> {
     }
 
     pub fn of_repository(&self) -> Vec<Reading> {
-        let own: Vec<&Rank> = self.all.iter().filter(|it| !is_auxiliary(&self.graph.project[it.file].path)).collect();
+        let own: Vec<&Rank> =
+            self.all.iter().filter(|it| !is_sample_or_script(&self.graph.project[it.file].path)).collect();
         self.choose(if own.is_empty() { self.all.iter().collect() } else { own }, 5)
     }
 
@@ -178,7 +179,7 @@ impl<'g> Ranks<'g> {
         let entry = take(&|it| {
             it.entry.filter(|_| self.is_program(it)).map_or(0.0, |_| (1.0 + it.imports.0 as f64) / depth(it).powi(2))
         });
-        chosen.extend(entry.map(|it| (it, self.reading(it, it.entry.unwrap_or(1), Reason::Entry))));
+        chosen.extend(entry.map(|it| (it, self.reading(it, it.entry.unwrap_or(1), Reason::EntryPoint))));
         let table = take(&|it| if it.routes.0 >= LEAST_ROUTES { it.routes.0 as f64 } else { 0.0 });
         chosen.extend(table.map(|it| (it, self.reading(it, it.routes.1, Reason::Routes(it.routes.0)))));
         let write = take(&|it| f64::from(it.write.unwrap_or(0)));
@@ -233,7 +234,7 @@ impl<'g> Ranks<'g> {
         let project = &self.graph.project;
         let by_symbol = self.graph.imports.references_into(rank.file).chunk_by(|a, b| a.symbol == b.symbol);
         let counted =
-            by_symbol.map(|uses| (uses.iter().filter(|it| !it.is_aside).count(), uses[0].symbol.get(project)));
+            by_symbol.map(|uses| (uses.iter().filter(|it| !it.is_auxiliary).count(), uses[0].symbol.get(project)));
         let is_top = |decl: &Decl| {
             decl.parent.zip(project[rank.file].summary()).is_none_or(|(id, it)| it.decl(id).kind == DeclKind::Namespace)
         };

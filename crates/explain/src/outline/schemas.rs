@@ -57,7 +57,9 @@ fn definitions(project: &Project, file: FileId, text: &Text) -> Vec<TypeContract
 
 /// Each line between the first and the last is taken for a field.
 fn contract(text: &Text, symbol: Option<Symbol>, name: &str, span: Span) -> TypeContract {
-    let (written, mut start, mut fields) = (span.of(text.raw()), span.start, Vec::new());
+    let written = span.of(text.raw());
+    let mut start = span.start;
+    let mut fields = Vec::new();
     let span = Span::new(span.end - written.trim_start().len() as u32, span.end);
     let indent = |line: &str| line.len() - line.trim_start().len();
     let depth = written.lines().nth(1).map(indent);

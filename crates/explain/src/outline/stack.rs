@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileRole, Framework, Graph, Group, is_auxiliary};
+use coderec_graph::{FileRole, Framework, Graph, Group, is_sample_or_script};
 use coderec_source::path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,7 +39,7 @@ pub(crate) fn stack(graph: &Graph) -> Vec<usize> {
     let dependencies = &graph.packages.dependencies;
     let mut candidates: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
-    for import in graph.imports.externals.iter().filter(|it| !it.is_aside) {
+    for import in graph.imports.externals.iter().filter(|it| !it.is_auxiliary) {
         let file = &graph.project[import.file].path;
         let fitting =
             || (0..dependencies.len()).filter(|at| dependencies[*at].is_imported_as(&import.package)).collect();
@@ -52,7 +52,9 @@ pub(crate) fn stack(graph: &Graph) -> Vec<usize> {
             let it = &dependencies[*at];
             (it.version.is_some(), it.workspace.len(), std::cmp::Reverse((it.group, it.name.len())))
         });
-        nearest.filter(|_| !is_auxiliary(file)).into_iter().for_each(|at| *counts.entry(at).or_default() += 1);
+        if let Some(at) = nearest.filter(|_| !is_sample_or_script(file)) {
+            *counts.entry(at).or_default() += 1;
+        }
     }
     let mut used: Vec<(usize, usize)> =
         counts.into_iter().filter(|(at, files)| dependencies[*at].group < Group::Build || *files > 5).collect();
@@ -63,8 +65,9 @@ pub(crate) fn stack(graph: &Graph) -> Vec<usize> {
     {
         let own = (0..dependencies.len())
             .filter(|at| Framework::names_package(&framework.pack.needs, &dependencies[*at].name));
-        let own =
-            own.filter(|at| dependencies[*at].group <= Group::Dev && !is_auxiliary(&dependencies[*at].declared.file));
+        let own = own.filter(|at| {
+            dependencies[*at].group <= Group::Dev && !is_sample_or_script(&dependencies[*at].declared.file)
+        });
         let main = own.min_by_key(|at| {
             (dependencies[*at].group, !dependencies[*at].name.contains("web"), dependencies[*at].name.len())
         });

@@ -8,7 +8,9 @@ use super::*;
 
 fn outline(archive: &str) -> (Modules, Outline) {
     let graph = Graph::build(Arc::new(MemoryTree::from_txtar(archive)), None, &());
-    let (mut calls, units, modules) = (Calls::of(&graph), Units::new(&graph.project), Modules::draw(&graph));
+    let mut calls = Calls::of(&graph);
+    let units = Units::new(&graph.project);
+    let modules = Modules::draw(&graph);
     let wiring = Wiring::of(&graph, &mut calls, &units);
     let outline =
         Outline::of(Inputs { graph: &graph, calls: &calls, wiring: &wiring, modules: &modules, units: &units });

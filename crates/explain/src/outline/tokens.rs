@@ -31,12 +31,15 @@ pub struct Token {
 }
 
 fn token(text: &Text, name: String, start: u32, value: Span, selector: String) -> Option<Token> {
-    let (anchor, value) = (text.anchor(Span::new(start, value.end)), text.flat(value).text);
+    let anchor = text.anchor(Span::new(start, value.end));
+    let value = text.flat(value).text;
     (value.len() <= MAX_VALUE && !value.is_empty()).then_some(Token { name, value, selector, anchor })
 }
 
 fn of_styles(text: &Text, from: usize) -> Vec<Token> {
-    let (mut open, mut start, mut tokens) = (Vec::<Span>::new(), from, Vec::new());
+    let mut open = Vec::<Span>::new();
+    let mut start = from;
+    let mut tokens = Vec::new();
     let span = |start: usize, end: usize| Span::new((from + start) as u32, (from + end) as u32);
     for groups in PIECE.captures_iter(&text.raw()[from..]) {
         let whole = groups.get_match();
@@ -48,10 +51,8 @@ fn of_styles(text: &Text, from: usize) -> Vec<Token> {
                 let is_selector = text.raw()[from + whole.end()..].starts_with('{');
                 if starts_statement && !is_selector && (open.is_empty() || name.as_str().starts_with("--")) {
                     let selector = open.iter().map(|it| text.flat(*it).text).collect::<Vec<_>>().join(" ");
-                    let (name, value) = (
-                        span(name.start(), name.end()),
-                        span(value.start(), value.start() + value.as_str().trim_end().len()),
-                    );
+                    let name = span(name.start(), name.end());
+                    let value = span(value.start(), value.start() + value.as_str().trim_end().len());
                     tokens.extend(token(text, text.excerpt(name), name.start, value, prose::cut(&selector, 80)));
                 }
                 continue;
@@ -79,7 +80,8 @@ fn of_theme(text: &Text, table: Node, names: &str, tokens: &mut Vec<Token>) {
 }
 
 pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<Token> {
-    let (project, mut tokens) = (&inputs.graph.project, Vec::new());
+    let project = &inputs.graph.project;
+    let mut tokens = Vec::new();
     match path::extension(&project[file].path) {
         "css" | "scss" | "less" => return of_styles(text, 0),
         "vue" | "svelte" => {
@@ -91,7 +93,9 @@ pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<Token> {
             let theme = nodes
                 .filter(|it| matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some("theme"))
                 .find_map(|it| it.get(Role::Value));
-            theme.into_iter().for_each(|theme| of_theme(text, theme, "theme", &mut tokens));
+            if let Some(theme) = theme {
+                of_theme(text, theme, "theme", &mut tokens);
+            }
         }
         _ => {}
     }

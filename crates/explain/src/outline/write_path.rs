@@ -1,6 +1,6 @@
 //! The main write path: from a request, through the calls that lead there, to a write of the most used model.
 
-use coderec_graph::{Call, FileId, Symbol, Via, is_auxiliary, run_of};
+use coderec_graph::{Call, FileId, Symbol, Via, is_sample_or_script, run_of};
 use coderec_packs::{EntryKind, MarkKind};
 use coderec_source::Anchor;
 use coderec_syntax::DeclKind;
@@ -36,7 +36,7 @@ pub struct Step {
 
 /// How many of the product's files use a declaration, by name or by convention.
 pub(crate) fn users(inputs: Inputs, symbol: Symbol) -> usize {
-    let named = inputs.graph.imports.references_to(symbol).iter().filter(|it| !it.is_aside).count();
+    let named = inputs.graph.imports.references_to(symbol).iter().filter(|it| !it.is_auxiliary).count();
     named + inputs.wiring.links.iter().filter(|it| it.symbol == Some(symbol)).count()
 }
 
@@ -117,7 +117,9 @@ impl<'a> Finder<'a> {
         // A function that writes several things is the centre of something.
         let written: std::collections::BTreeSet<_> = ways.iter().map(|it| &it.write.subject).collect();
         let breadth = (written.len().min(4) as f64).powf(0.25);
-        ways.iter_mut().for_each(|it| it.score *= breadth);
+        for it in ways.iter_mut() {
+            it.score *= breadth;
+        }
         let calls = run_of(&self.calls, body.0, |it| it.from)
             .iter()
             .filter(|it| depth < MAX_CALLS && (body.1..=body.2).contains(&it.line));
@@ -180,7 +182,7 @@ impl<'a> Finder<'a> {
             let anchor = Anchor::line(&graph.project[entry.file].path, entry.line);
             starts.push((Step { kind: StepKind::Start, name: symbol.qualified(&graph.project), anchor }, body, 1));
         }
-        starts.retain(|(step, ..)| !is_auxiliary(&step.anchor.file));
+        starts.retain(|(step, ..)| !is_sample_or_script(&step.anchor.file));
         starts
     }
 }
@@ -208,7 +210,7 @@ fn nouns(inputs: Inputs) -> FxHashMap<String, (usize, Option<String>)> {
 pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
     let project = &inputs.graph.project;
     let is_followed = |it: &&Call| {
-        !it.is_aside
+        !it.is_auxiliary
             && matches!(it.via, Via::Binding | Via::Possible | Via::Override | Via::Name)
             && it.callee.get(project).kind == DeclKind::Function
     };

@@ -31,7 +31,9 @@ fn reach(family: Family) -> Vec<Family> {
 impl Calls {
     pub(super) fn dispatch(&self, graph: &Graph, extensions: &Extensions) -> Vec<Call> {
         let mut hierarchy = Hierarchy::of(graph, Types::new(graph, extensions));
-        let (mut all, mut overrides, mut seen) = (Vec::new(), FxHashMap::default(), FxHashSet::default());
+        let mut all = Vec::new();
+        let mut overrides = FxHashMap::default();
+        let mut seen = FxHashSet::default();
         for (call, receiver) in self.bound.iter().filter_map(|call| Some((call, call.receiver?))) {
             if seen.insert((call.from, call.caller, call.callee, receiver)) {
                 let targets = overrides
@@ -42,14 +44,17 @@ impl Calls {
         }
         for site in self.unresolved.iter().filter(|it| it.obstacle == Obstacle::Receiver && !is_common_method(&it.name))
         {
-            let (from, line, caller, is_aside) = (site.from, site.line, site.caller, site.is_aside);
+            let from = site.from;
+            let line = site.line;
+            let caller = site.caller;
+            let is_auxiliary = site.is_auxiliary;
             let call = |callee| Call {
                 callee,
                 from,
                 line,
                 caller,
                 via: Via::Name,
-                is_aside,
+                is_auxiliary,
                 receiver: None,
                 node: Some(site.node),
             };
@@ -59,7 +64,7 @@ impl Calls {
         let is_test = |it: Symbol| {
             graph.project[it.file].role == FileRole::Test || it.get(&graph.project).flags.contains(Flags::TEST)
         };
-        all.retain(|call| call.is_aside || !is_test(call.callee));
+        all.retain(|call| call.is_auxiliary || !is_test(call.callee));
         all.sort_unstable_by_key(|it| (it.callee, it.from, it.caller, it.via, it.line));
         all.dedup_by_key(|it| (it.callee, it.from, it.caller));
         all
@@ -111,7 +116,8 @@ impl<'g> Hierarchy<'g> {
 
     fn overrides(&mut self, receiver: Symbol, method: Symbol) -> Vec<Symbol> {
         let project = &self.graph.project;
-        let (decl, family) = (method.get(project), project[method.file].family());
+        let decl = method.get(project);
+        let family = project[method.file].family();
         let is_inherited =
             decl.flags.contains(Flags::PUBLIC) || family.is_some_and(|it| it.is_dynamic() || it == Family::Go);
         let subtypes = match family {
@@ -128,7 +134,8 @@ impl<'g> Hierarchy<'g> {
 
     /// The Go types that have every method of `interface`, among those that declare a namesake of `method`.
     fn implementers(&mut self, interface: Symbol, method: Symbol) -> Vec<Ty<'g>> {
-        let (graph, project) = (self.graph, &self.graph.project);
+        let graph = self.graph;
+        let project = &self.graph.project;
         if interface.get(project).kind != DeclKind::Interface {
             return Vec::new();
         }

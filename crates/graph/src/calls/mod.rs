@@ -44,7 +44,7 @@ pub struct Call {
     pub caller: Option<DeclId>,
     pub via: Via,
     /// Whether a test, a migration or any other code that is not the product's makes it.
-    pub is_aside: bool,
+    pub is_auxiliary: bool,
     /// The type of its receiver, if a subtype may override the callee.
     receiver: Option<Symbol>,
     /// The call in the tree of its file, unless a string names the callee.
@@ -69,7 +69,7 @@ pub struct UnresolvedCall {
     pub node: NodeId,
     pub name: Name,
     pub obstacle: Obstacle,
-    pub is_aside: bool,
+    pub is_auxiliary: bool,
 }
 
 #[derive(Debug, Default)]
@@ -87,7 +87,9 @@ pub struct Calls {
 
 impl Calls {
     pub fn of(graph: &Graph) -> Self {
-        let (extensions, names, declared) = (Extensions::of(graph), callable_names(graph), declared_names(graph));
+        let extensions = Extensions::of(graph);
+        let names = callable_names(graph);
+        let declared = declared_names(graph);
         let files: Vec<FileId> =
             graph.project.files().filter(|(_, it)| it.summary().is_some()).map(|(id, _)| id).collect();
         let bind = |files: &[FileId]| {
@@ -98,7 +100,9 @@ impl Calls {
                 types: Types::new(graph, &extensions),
                 found: Self::default(),
             };
-            files.iter().for_each(|file| binder.file(*file));
+            for file in files.iter() {
+                binder.file(*file);
+            }
             binder.found
         };
         let parts: Vec<Self> = files.par_chunks(FILES_PER_TASK).map(bind).collect();
@@ -123,7 +127,7 @@ impl Calls {
             line,
             caller,
             via: Via::Value,
-            is_aside: false,
+            is_auxiliary: false,
             receiver: None,
             node: None,
         };
@@ -176,7 +180,8 @@ impl<'g> Binder<'g> {
     fn file(&mut self, file: FileId) {
         let Some(summary) = self.graph.project[file].summary() else { return };
         for site in &summary.terms.sites {
-            let (term, name) = (summary.terms.get(site.callee), summary.terms.word(site.name));
+            let term = summary.terms.get(site.callee);
+            let name = summary.terms.word(site.name);
             let is_foreign = matches!(term, Term::Member { .. }) && !name.is_empty() && !self.names.contains(name);
             match site.kind {
                 SiteKind::Value if is_foreign => {}
@@ -190,19 +195,19 @@ impl<'g> Binder<'g> {
         }
     }
 
-    fn is_aside(&self, file: FileId, site: &Site) -> bool {
+    fn is_auxiliary(&self, file: FileId, site: &Site) -> bool {
         site.is_test || !self.graph.project[file].role.ships()
     }
 
     fn push(&mut self, from: FileId, site: &Site, callee: Symbol, via: Via, receiver: Option<Symbol>) {
-        let is_aside = self.is_aside(from, site);
+        let is_auxiliary = self.is_auxiliary(from, site);
         self.found.bound.push(Call {
             callee,
             from,
             line: site.line,
             caller: site.caller,
             via,
-            is_aside,
+            is_auxiliary,
             receiver,
             node: Some(site.node),
         });
@@ -251,7 +256,7 @@ impl<'g> Binder<'g> {
             Callee::Value | Callee::Held(_) => Some(Obstacle::Value),
             _ => None,
         });
-        let is_aside = self.is_aside(file, site);
+        let is_auxiliary = self.is_auxiliary(file, site);
         self.found.unresolved.extend(obstacle.map(|obstacle| UnresolvedCall {
             from: file,
             line: site.line,
@@ -259,14 +264,15 @@ impl<'g> Binder<'g> {
             node: site.node,
             name: coderec_source::redact::clean(name).into(),
             obstacle,
-            is_aside,
+            is_auxiliary,
         }));
         first.is_some() || obstacle.is_some()
     }
 
     /// The declared type of a receiver whose value may be of a subtype.
     fn open_receiver(&mut self, file: FileId, callee: Term, receiver: &Ty<'g>) -> Option<Symbol> {
-        let (terms, family) = (&self.graph.project[file].summary()?.terms, self.graph.project[file].family()?);
+        let terms = &self.graph.project[file].summary()?.terms;
+        let family = self.graph.project[file].family()?;
         if let Term::Member { of, .. } = callee {
             let written = if let Term::Static(inner) = terms.get(of) { inner } else { of };
             let is_named_type = matches!(self.types.of(file, of), Ty::Static(it) if matches!(*it, Ty::Own(..)));

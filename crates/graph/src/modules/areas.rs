@@ -98,10 +98,9 @@ fn heaviest_part<'m>(
 /// The folders whose modules are small and mostly look alike, with how many there are.
 fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize> {
     let mut siblings: BTreeMap<&str, Vec<ModuleId>> = BTreeMap::new();
-    modules
-        .all()
-        .filter(|(_, it)| !it.dir.is_empty())
-        .for_each(|(id, it)| siblings.entry(path::parent(&it.dir)).or_default().push(id));
+    for (id, it) in modules.all().filter(|(_, it)| !it.dir.is_empty()) {
+        siblings.entry(path::parent(&it.dir)).or_default().push(id);
+    }
     let is_family = |members: &Vec<ModuleId>| {
         let mut names: FxHashMap<String, usize> = FxHashMap::default();
         for module in members.iter().map(|id| &modules[*id]) {
@@ -109,7 +108,9 @@ fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize
                 module.files.iter().map(|id| &graph.project[*id]).filter(|file| file.is_product() && file.lines > 0);
             let own: BTreeSet<String> =
                 files.map(|file| path::name(&file.path).replace(path::name(&module.dir), "*")).collect();
-            own.into_iter().for_each(|name| *names.entry(name).or_default() += 1);
+            for name in own {
+                *names.entry(name).or_default() += 1;
+            }
         }
         // Siblings that lean on each other are the parts of a system, not variants of one thing.
         let leaning = members

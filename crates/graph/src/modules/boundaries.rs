@@ -90,10 +90,14 @@ pub(super) fn find(graph: &Graph) -> BTreeMap<String, Boundary> {
     let mut folders: BTreeMap<&str, Folder> = BTreeMap::from([("", Folder::default())]);
     for (id, file) in graph.project.files().filter(|(_, file)| file.is_product()) {
         folders.entry(path::parent(&file.path)).or_default().own.push(id);
-        path::ancestors(&file.path).skip(1).for_each(|dir| folders.entry(dir).or_default().total += 1);
+        for dir in path::ancestors(&file.path).skip(1) {
+            folders.entry(dir).or_default().total += 1;
+        }
     }
     let mut finder = Finder { graph, packages: FxHashMap::default(), found: BTreeMap::new() };
-    graph.packages.all.iter().for_each(|package| finder.packages.entry(&package.dir).or_default().push(package));
+    for package in graph.packages.all.iter() {
+        finder.packages.entry(&package.dir).or_default().push(package);
+    }
     // A folder comes after the folders above it, whose boundaries it may depend on.
     for (dir, folder) in folders.iter().filter(|(dir, _)| !NEVER.contains(&path::name(dir))) {
         if let Some(boundary) = finder.package(dir, folder).or_else(|| finder.inner(dir, folder)) {
@@ -110,7 +114,7 @@ fn boundary(level: Level, kind: &'static str, marker: Option<FileId>) -> Option<
 impl Finder<'_> {
     fn file(&self, dir: &str, names: &[&str]) -> Option<FileId> {
         let found = names.iter().find_map(|name| self.graph.project.id_in(dir, name))?;
-        self.graph.project.rest_on(found);
+        self.graph.project.record_dependency(found);
         Some(found)
     }
 
@@ -216,7 +220,7 @@ impl Finder<'_> {
             path::parent(file) == dir && matches!(Format::of(file), Some(Format::Dockerfile | Format::Procfile))
         };
         let starter = project.files_under(dir).find(|(_, file)| starts_program(&file.path)).map(|(id, _)| id);
-        let descriptor = starter.inspect(|id| project.rest_on(*id)).or_else(|| self.file(dir, &names));
+        let descriptor = starter.inspect(|id| project.record_dependency(*id)).or_else(|| self.file(dir, &names));
         let has_entry = folder.own.iter().any(|id| {
             project[*id].summary().is_some_and(|it| it.main.is_some())
                 || ["main", "server", "app", "index", "handler", "__main__"].contains(&path::stem(&project[*id].path))

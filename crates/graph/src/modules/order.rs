@@ -9,7 +9,9 @@ use super::{Link, ModuleId, Modules};
 
 fn graph<'l>(modules: &Modules, links: impl Iterator<Item = &'l Link>) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
-    modules.all.iter().for_each(|_| _ = graph.add_node(()));
+    for _ in modules.all.iter() {
+        let _ = graph.add_node(());
+    }
     graph.extend_with_edges(links.map(|link| (link.from.0, link.to.0)));
     graph
 }
@@ -18,7 +20,9 @@ pub(super) fn cycles(modules: &Modules) -> Vec<Vec<ModuleId>> {
     let components = kosaraju_scc(&graph(modules, modules.links.iter())).into_iter().filter(|it| it.len() > 1);
     let mut cycles: Vec<Vec<ModuleId>> =
         components.map(|it| it.into_iter().map(|node| ModuleId(node.index() as u32)).collect()).collect();
-    cycles.iter_mut().for_each(|cycle| cycle.sort_unstable());
+    for cycle in cycles.iter_mut() {
+        cycle.sort_unstable();
+    }
     cycles.sort_by_key(|cycle| (Reverse(cycle.len()), cycle[0]));
     cycles
 }
@@ -29,7 +33,9 @@ pub(super) fn cycles(modules: &Modules) -> Vec<Vec<ModuleId>> {
 pub(super) fn cut(modules: &mut Modules) {
     let mut cycle_of = vec![None; modules.all.len()];
     for (index, cycle) in modules.cycles.iter().enumerate() {
-        cycle.iter().for_each(|module| cycle_of[module.index()] = Some(index));
+        for module in cycle.iter() {
+            cycle_of[module.index()] = Some(index);
+        }
     }
     let in_cycle = |link: &&mut Link| {
         cycle_of[link.from.index()].is_some() && cycle_of[link.from.index()] == cycle_of[link.to.index()]
@@ -60,6 +66,8 @@ pub(super) fn steps(modules: &Modules) -> Vec<Vec<ModuleId>> {
             graph.neighbors(node).map(|next: NodeIndex| step_of[next.index()] + 1).max().unwrap_or(0);
     }
     let mut steps = vec![Vec::new(); step_of.iter().max().map_or(0, |last| last + 1)];
-    modules.all().for_each(|(id, _)| steps[step_of[id.index()]].push(id));
+    for (id, _) in modules.all() {
+        steps[step_of[id.index()]].push(id);
+    }
     steps
 }

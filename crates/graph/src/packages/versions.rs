@@ -61,7 +61,8 @@ fn unlocked(package: &Package, requirement: &Requirement) -> Dependency {
 }
 
 fn with_lock(dependency: Dependency, version: String, evidence: Anchor) -> Dependency {
-    let (version, lock_file) = (Some(redact::clean(&version).into_owned()), Some(evidence.file.clone()));
+    let version = Some(redact::clean(&version).into_owned());
+    let lock_file = Some(evidence.file.clone());
     Dependency { version, lock_file, state: Pinning::Locked, evidence: Some(evidence), ..dependency }
 }
 

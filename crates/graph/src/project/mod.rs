@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use cache::Cache;
 pub(crate) use role::is_test_folder;
-pub use role::{FileRole, is_auxiliary};
+pub use role::{FileRole, is_sample_or_script};
 pub use text::{Quote, Text};
 pub use vendored::is_licence;
 
@@ -243,7 +243,9 @@ impl Project {
     }
 
     pub(crate) fn mark_tests(&mut self, files: impl Iterator<Item = FileId>) {
-        files.for_each(|id| self.files[id.index()].role = FileRole::Test);
+        for id in files {
+            self.files[id.index()].role = FileRole::Test;
+        }
     }
 
     /// The bytes of any file, with its secrets.
@@ -276,7 +278,8 @@ impl Project {
 
     /// Loads the neutral tree of a parsed file.
     pub fn body(&self, id: FileId) -> Option<Body> {
-        let (dialect, digest) = (self[id].parsed.as_ref()?.0, self[id].digest?);
+        let dialect = self[id].parsed.as_ref()?.0;
+        let digest = self[id].digest?;
         let text = coderec_source::text::decode(self.read(id).filter(|it| self.checked(id, it).is_some())?)?;
         let lowered = self[id].lowered.lock().unwrap_or_else(PoisonError::into_inner).take();
         let cached = lowered.or_else(|| self.cache.as_ref()?.tree(digest, dialect));
@@ -287,13 +290,13 @@ impl Project {
 
     /// Loads a file in order to quote from it.
     pub fn text(&self, id: FileId) -> Option<Text> {
-        self.rest_on(id);
+        self.record_dependency(id);
         self.text_of(id, self.read(id)?)
     }
 
     /// The same from bytes that were just read. It settles the file's public digest too.
     pub fn text_of(&self, id: FileId, bytes: Vec<u8>) -> Option<Text> {
-        self.rest_on(id);
+        self.record_dependency(id);
         let digest = self.checked(id, &bytes)?;
         let text = coderec_source::text::decode(bytes).map(|text| (self.secrets(id, &text), text));
         self[id].public_digest.get_or_init(|| match &text {
@@ -319,7 +322,7 @@ impl Project {
     }
 
     /// Records that the analysis rests on a file that is not source.
-    pub fn rest_on(&self, id: FileId) {
+    pub fn record_dependency(&self, id: FileId) {
         if self[id].language.is_none() {
             self.inputs.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
         }
@@ -358,7 +361,7 @@ impl Project {
         kind: GapKind,
         parse: impl FnOnce(&str) -> Result<T, coderec_formats::Malformed>,
     ) -> Option<T> {
-        self.rest_on(id);
+        self.record_dependency(id);
         let (line, cause) = match self.decode(&self[id].path).map(|decoded| parse(&decoded.text)) {
             Ok(Ok(value)) => return Some(value),
             Ok(Err(malformed)) => (malformed.line, malformed.cause),

@@ -85,7 +85,8 @@ impl Text {
         mut strip: impl FnMut(&str) -> &str,
     ) -> Vec<Vec<Quote>> {
         let mut paragraphs = Vec::new();
-        let (mut joined, mut starts) = (String::new(), Vec::<(usize, u32)>::new());
+        let mut joined = String::new();
+        let mut starts = Vec::<(usize, u32)>::new();
         let excerpt = self.excerpt(span);
         for (number, line) in (self.anchor(span).line..).zip(excerpt.lines().chain([""])) {
             let line = strip(line);

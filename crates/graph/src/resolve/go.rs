@@ -97,11 +97,11 @@ impl Packages {
                 let found = self.of_folder.get(&dir).map(|package| Source::found(Target::Package(*package)));
                 found.unwrap_or_else(|| Source::Lost(absences.explain(&dir, &["/file.go", "/file.pb.go"])))
             }
-            Some((name, None, _)) => Source::Outside(name.as_str().into()),
+            Some((name, None, _)) => Source::External(name.as_str().into()),
             None if import.source.split('/').next().is_some_and(|host| host.contains('.')) => {
-                Source::Outside(import.source.clone())
+                Source::External(import.source.clone())
             }
-            None => Source::Outside(Name::default()),
+            None => Source::External(Name::default()),
         }
     }
 

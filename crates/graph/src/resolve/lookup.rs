@@ -10,10 +10,10 @@ use crate::{FileId, Graph};
 const MAX_RELAYS: u8 = 5;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Meaning {
+pub enum Resolution {
     Own(Target),
     /// Its package and its names, with `.` between. What no import explains is as it is written.
-    Outside(String),
+    External(String),
     Nothing,
 }
 
@@ -26,7 +26,7 @@ impl<'g> Lookup<'g> {
     }
 
     /// A name that no local variable binds, on `line` of `file` and inside the declaration `inner`.
-    pub fn name(&mut self, file: FileId, inner: Option<DeclId>, line: u32, name: &str, space: Space) -> Meaning {
+    pub fn name(&mut self, file: FileId, inner: Option<DeclId>, line: u32, name: &str, space: Space) -> Resolution {
         let imports = &self.0.summary(file).imports;
         let binds = |import: &Import| import.items.iter().any(|item| item.local == name);
         let local = imports.iter().rposition(|it| it.is_local && it.line <= line && binds(it));
@@ -39,61 +39,62 @@ impl<'g> Lookup<'g> {
         let local = local.filter(|_| !self.0.family(file).is_nominal());
         match self.0.path(scope, local, &[name], space) {
             Some((Target::External, _)) => self.imported(file, local.or(top), name, MAX_RELAYS),
-            Some((target, _)) => Meaning::Own(target),
-            None if local.or(top).is_some() && !self.0.family(file).is_nominal() => Meaning::Nothing,
+            Some((target, _)) => Resolution::Own(target),
+            None if local.or(top).is_some() && !self.0.family(file).is_nominal() => Resolution::Nothing,
             None => self.imported(file, top, name, MAX_RELAYS),
         }
     }
 
     /// The outside name that `import`, or else a Go import, gives to `name`.
-    fn imported(&mut self, file: FileId, import: Option<usize>, name: &str, relays: u8) -> Meaning {
-        let (family, imports) = (self.0.family(file), &self.0.summary(file).imports);
+    fn imported(&mut self, file: FileId, import: Option<usize>, name: &str, relays: u8) -> Resolution {
+        let family = self.0.family(file);
+        let imports = &self.0.summary(file).imports;
         let in_go = || {
             let names = |it: &Import| path::name(&source_name(family, it)).split(['-', '.']).any(|part| part == name);
             imports
                 .iter()
                 .position(|it| family == Family::Go && it.items.iter().any(|item| item.local.is_empty()) && names(it))
         };
-        let Some(index) = import.or_else(in_go) else { return Meaning::Outside(name.to_owned()) };
+        let Some(index) = import.or_else(in_go) else { return Resolution::External(name.to_owned()) };
         let source = source_name(family, &imports[index]);
         let item = imports[index].items.iter().find(|item| item.local == name);
         match (item, self.0.source(file, index).target()) {
             (Some(Item { form: ItemForm::Named, name, .. }), Some(Target::File(from))) if !family.is_nominal() => {
-                relays.checked_sub(1).map_or(Meaning::Nothing, |relays| self.relayed(from, name, relays))
+                relays.checked_sub(1).map_or(Resolution::Nothing, |relays| self.relayed(from, name, relays))
             }
             (Some(Item { form: ItemForm::Named, name, .. }), _) if name != "default" => {
-                Meaning::Outside(format!("{source}.{name}"))
+                Resolution::External(format!("{source}.{name}"))
             }
-            (Some(Item { form: ItemForm::Root, .. }), _) => Meaning::Outside(name.to_owned()),
-            _ => Meaning::Outside(source),
+            (Some(Item { form: ItemForm::Root, .. }), _) => Resolution::External(name.to_owned()),
+            _ => Resolution::External(source),
         }
     }
 
     /// The outside name that `file` passes on as `name`.
-    fn relayed(&mut self, file: FileId, name: &str, relays: u8) -> Meaning {
+    fn relayed(&mut self, file: FileId, name: &str, relays: u8) -> Resolution {
         let imports = &self.0.summary(file).imports;
         match imports.iter().position(|it| it.items.iter().any(|item| item.local == name)) {
             Some(import) => self.imported(file, Some(import), name, relays),
-            None => Meaning::Nothing,
+            None => Resolution::Nothing,
         }
     }
 
     /// A member of a module, a namespace or a type, as seen from `file`.
-    pub fn member(&mut self, file: FileId, target: Target, name: &str, space: Space) -> Meaning {
+    pub fn member(&mut self, file: FileId, target: Target, name: &str, space: Space) -> Resolution {
         match (self.0.member(Scope::top(file), target, name, space), target) {
             (Some(Target::External), Target::File(from)) => self.relayed(from, name, MAX_RELAYS),
-            (Some(Target::External) | None, _) => Meaning::Nothing,
-            (Some(found), _) => Meaning::Own(found),
+            (Some(Target::External) | None, _) => Resolution::Nothing,
+            (Some(found), _) => Resolution::Own(found),
         }
     }
 
     /// The module that an import which is an expression names by `specifier`.
-    pub fn module(&self, file: FileId, specifier: &str) -> Meaning {
+    pub fn module(&self, file: FileId, specifier: &str) -> Resolution {
         let imports = &self.0.summary(file).imports;
-        let Some(index) = imports.iter().position(|it| it.source == specifier) else { return Meaning::Nothing };
+        let Some(index) = imports.iter().position(|it| it.source == specifier) else { return Resolution::Nothing };
         match self.0.source(file, index).target() {
-            Some(Target::External) => Meaning::Outside(source_name(self.0.family(file), &imports[index])),
-            found => found.map_or(Meaning::Nothing, Meaning::Own),
+            Some(Target::External) => Resolution::External(source_name(self.0.family(file), &imports[index])),
+            found => found.map_or(Resolution::Nothing, Resolution::Own),
         }
     }
 

@@ -11,7 +11,8 @@ const MAX_PARTS: usize = 256;
 impl<'g> Search<'g> {
     /// The declarations that make up the type that `symbol` is a part of: C#'s partial types, and Ruby's open ones.
     pub fn parts(&self, symbol: Symbol) -> Vec<Symbol> {
-        let (family, namespaces) = (self.family(symbol.file), &self.names.nominal);
+        let family = self.family(symbol.file);
+        let namespaces = &self.names.nominal;
         if !matches!(family, Family::Ruby | Family::CSharp)
             || !symbol.get(self.project).kind.is_type()
             || namespaces.namesakes(symbol).len() < 2
@@ -103,7 +104,8 @@ impl<'g> Search<'g> {
 
     /// `symbol`, and the functions that share its name and its scope.
     pub fn overloads(&self, symbol: Symbol, from: FileId) -> Vec<Symbol> {
-        let (family, decl) = (self.family(symbol.file), symbol.get(self.project));
+        let family = self.family(symbol.file);
+        let decl = symbol.get(self.project);
         if !family.has_overloads() || family == Family::Rust || decl.kind != DeclKind::Function {
             return vec![symbol];
         }
@@ -120,7 +122,8 @@ impl<'g> Search<'g> {
     pub fn imported_name(&self, file: FileId, local: &'g str) -> &'g str {
         let renamed = self.index(file).get(None, local).find_map(|definition| {
             let super::Definition::Item { import, item } = definition else { return None };
-            let (import, item) = (&self.summary(file).imports[import as usize], item as usize);
+            let import = &self.summary(file).imports[import as usize];
+            let item = item as usize;
             match (import.items[item].form, self.project[file].family()?) {
                 (ItemForm::Named, _) => Some(import.items[item].name.as_str()).filter(|name| *name != "default"),
                 (_, Family::Script | Family::Python | Family::Go) => None,

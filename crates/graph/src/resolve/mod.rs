@@ -21,7 +21,7 @@ use serde::Serialize;
 
 pub use self::imports::{Edge, EdgeKind, External, Imports, Reference, Unresolved};
 use self::index::{Definition, FileIndex};
-pub use self::lookup::{Lookup, Meaning};
+pub use self::lookup::{Lookup, Resolution};
 use crate::{FileId, Framework, Packages, Project};
 
 /// A declaration in a file.
@@ -87,7 +87,7 @@ enum Source {
         by_alias: bool,
     },
     /// A package by its name, or with no name a part of the language.
-    Outside(Name),
+    External(Name),
     Lost(UnresolvedKind),
 }
 
@@ -99,7 +99,7 @@ impl Source {
     fn target(&self) -> Option<Target> {
         match self {
             Self::Found { target, .. } => Some(*target),
-            Self::Outside(_) => Some(Target::External),
+            Self::External(_) => Some(Target::External),
             Self::Lost(_) => None,
         }
     }
@@ -153,7 +153,7 @@ pub struct Names {
     go: go::Packages,
     rust: rust::Crates,
     nominal: nominal::Namespaces,
-    unasked: script::Unasked,
+    auto_imports: script::AutoImports,
     attached: Attached,
 }
 
@@ -165,9 +165,11 @@ impl Names {
     pub(crate) fn build(project: &Project, packages: &Packages, frameworks: &[Framework]) -> Self {
         let absences = Absences::new(project);
         let script = script::Resolver::new(project, packages, &absences);
-        let (python, go) = (python::Roots::new(project, packages), go::Packages::new(project, packages));
+        let python = python::Roots::new(project, packages);
+        let go = go::Packages::new(project, packages);
         let rust = rust::Crates::new(project, packages);
-        let (nominal, files) = (nominal::Namespaces::new(project, packages), nominal::Files::new(project, &absences));
+        let nominal = nominal::Namespaces::new(project, packages);
+        let files = nominal::Files::new(project, &absences);
         let source = |file: FileId, index: usize, import: &Import| match project[file].family() {
             Some(Family::Script) => script.resolve(file, import),
             Some(Family::Python) => python.resolve(project, &absences, file, import),
@@ -183,8 +185,9 @@ impl Names {
             )
         };
         let (indexes, sources) = project.par_files().map(of_file).unzip();
-        let unasked = script::Unasked::new(project, frameworks);
-        let mut names = Self { indexes, sources, python, go, rust, nominal, unasked, attached: FxHashMap::default() };
+        let auto_imports = script::AutoImports::new(project, frameworks);
+        let mut names =
+            Self { indexes, sources, python, go, rust, nominal, auto_imports, attached: FxHashMap::default() };
         names.attached = names.attach(project);
         names
     }
@@ -313,7 +316,9 @@ impl<'g> Search<'g> {
         self.asked.insert(question(), found);
         if self.depth == 0 {
             // What found nothing on the way may have done so only because of a cycle.
-            self.unanswered.drain(..).for_each(|question| _ = self.asked.remove(&question));
+            for question in self.unanswered.drain(..) {
+                let _ = self.asked.remove(&question);
+            }
         } else if found.is_none() {
             self.unanswered.push(question());
         }
@@ -356,7 +361,9 @@ impl<'g> Search<'g> {
     /// What the first name of a path stands for in `scope`.
     pub fn first(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
         match self.project[scope.file].family()? {
-            Family::Script => self.script_local(scope, name, space).or_else(|| self.unasked(scope.file, name, space)),
+            Family::Script => {
+                self.script_local(scope, name, space).or_else(|| self.auto_imported(scope.file, name, space))
+            }
             Family::Python => self.python_name(scope.file, name),
             Family::Go => self.go_name(scope.file, name),
             Family::Rust => self.rust_first(scope, name, space),

@@ -77,14 +77,14 @@ impl Roots {
             let roots = projects.entry(dir.to_owned()).or_default();
             roots.extend(configured.into_iter().chain(usual).filter(|root| !roots.contains(root)).collect::<Vec<_>>());
         };
-        packages.of(Ecosystem::Python).for_each(|package| add(&package.dir, configured_roots(package).collect()));
+        for package in packages.of(Ecosystem::Python) {
+            add(&package.dir, configured_roots(package).collect());
+        }
         let markers = project.files().filter(|(_, file)| ["manage.py", "setup.py"].contains(&path::name(&file.path)));
         let is_project = |dir: &&str| project.id_in(dir, "__init__.py").is_none();
-        markers
-            .map(|(_, file)| path::parent(&file.path))
-            .filter(is_project)
-            .chain([""])
-            .for_each(|dir| add(dir, Vec::new()));
+        for dir in markers.map(|(_, file)| path::parent(&file.path)).filter(is_project).chain([""]) {
+            add(dir, Vec::new());
+        }
         let published =
             packages.of(Ecosystem::Python).filter(|package| package.name.is_some() && !package.is_fixture());
         let installed = published.flat_map(|package| projects[&package.dir].clone()).collect();
@@ -125,7 +125,8 @@ impl Roots {
         }
         let top = names.split('.').next().unwrap_or_default();
         let is_known_outside = is_standard(top) || self.outside.contains(&top.to_lowercase());
-        let (mut folder, mut expected) = (None, None);
+        let mut folder = None;
+        let mut expected = None;
         for (root, _) in self.of(project, file).filter(|(_, is_sure)| *is_sure || !is_known_outside) {
             let stem = path::child(root, &below);
             match (probe(project, &path::child(root, top)), probe(project, &stem)) {
@@ -146,7 +147,7 @@ impl Roots {
     pub fn resolve(&self, project: &Project, absences: &Absences, file: FileId, import: &Import) -> Source {
         let top = import.source.split('.').next().unwrap_or_default();
         let stem = match self.locate(project, file, &import.source) {
-            Ok(Target::External) => return Source::Outside(if is_standard(top) { "".into() } else { top.into() }),
+            Ok(Target::External) => return Source::External(if is_standard(top) { "".into() } else { top.into() }),
             // A folder with none of the wanted modules is no package: it only shares the name of one outside.
             Ok(folder @ Target::Folder { file: inside, length }) => {
                 let is_named = |item: &&coderec_syntax::Item| item.form == ItemForm::Named;
@@ -154,7 +155,7 @@ impl Roots {
                 match named.peek().map(|first| first.name.clone()) {
                     Some(first) if !named.any(|item| submodule(project, folder, &item.name).is_some()) => match top {
                         "" => Some(path::child(&project[inside].path[..length as usize], &first)),
-                        _ => return Source::Outside(top.into()),
+                        _ => return Source::External(top.into()),
                     },
                     _ => return Source::found(folder),
                 }
@@ -197,7 +198,8 @@ impl Search<'_> {
     }
 
     pub(super) fn python_item(&mut self, file: FileId, import: usize, item: usize) -> Option<Target> {
-        let (module, item) = (self.source(file, import).target()?, &self.summary(file).imports[import].items[item]);
+        let module = self.source(file, import).target()?;
+        let item = &self.summary(file).imports[import].items[item];
         match item.form {
             ItemForm::Named => self.member(Scope::top(file), module, &item.name, Space::Value),
             ItemForm::Root => self.names.python.locate(self.project, file, &item.local).ok(),

@@ -11,7 +11,7 @@ impl<'g> Types<'g> {
     /// The first type in the lineage of `ty` that has one of `shapes`.
     pub(super) fn shaped(&mut self, ty: &Ty<'g>, shapes: &[Shape]) -> Option<(Shape, Ty<'g>)> {
         self.lineage(ty).iter().find_map(|it| match it {
-            Ty::Outside(shape, ..) if shapes.contains(shape) => Some((*shape, it.clone())),
+            Ty::External(shape, ..) if shapes.contains(shape) => Some((*shape, it.clone())),
             _ => None,
         })
     }
@@ -27,7 +27,7 @@ impl<'g> Types<'g> {
 
     /// What is in a value that is no known container: nothing of the repository's, if nothing says that it may be.
     pub(super) fn opaque(ty: &Ty<'g>) -> Ty<'g> {
-        if matches!(ty, Ty::Outside(_, _, args) if args.is_empty()) { Ty::foreign() } else { Ty::Unknown }
+        if matches!(ty, Ty::External(_, _, args) if args.is_empty()) { Ty::foreign() } else { Ty::Unknown }
     }
 
     pub(super) fn item(&mut self, family: Family, ty: &Ty<'g>) -> Ty<'g> {
@@ -35,7 +35,7 @@ impl<'g> Types<'g> {
             (Some((Shape::Map, map)), Family::Python) => map.arg(0),
             (Some((Shape::Map, map)), Family::Php | Family::Go) => map.arg(1),
             (Some((Shape::Map, map)), _) => Ty::shaped(Shape::Tuple, [map.arg(0), map.arg(1)]),
-            (Some((Shape::Tuple, Ty::Outside(_, _, parts))), _) => Ty::union(parts.iter().cloned()),
+            (Some((Shape::Tuple, Ty::External(_, _, parts))), _) => Ty::union(parts.iter().cloned()),
             (Some((_, list)), _) => list.arg(0),
             // A loop over an enum gives its members.
             (None, _) => match ty {
@@ -94,7 +94,8 @@ impl<'g> Types<'g> {
 
     /// A field of `of`, which has matched `pattern`: a struct, or a variant of an enum.
     pub(super) fn payload(&mut self, file: FileId, of: TermId, pattern: TermId, field: &'g str) -> Ty<'g> {
-        let (whole, family) = (self.of(file, of), self.family(file));
+        let whole = self.of(file, of);
+        let family = self.family(file);
         let Some(found) = self.denoted(file, pattern).into_iter().next() else { return Ty::Unknown };
         let wanted = Wanted { from: file, name: field, access: Access::Value, is_static: false };
         let found = match &found {
@@ -109,15 +110,15 @@ impl<'g> Types<'g> {
             }
             _ => match self.value_of(family, found) {
                 Ty::Static(made) => match &*made {
-                    Ty::Outside(_, name @ ("Some" | "Ok" | "Err" | "Ready" | "Borrowed" | "Owned"), _) => {
+                    Ty::External(_, name @ ("Some" | "Ok" | "Err" | "Ready" | "Borrowed" | "Owned"), _) => {
                         let inside = |ty: &Ty<'g>| match ty {
-                            Ty::Outside(Shape::Other, ..) => Self::opaque(ty),
-                            Ty::Outside(..) => ty.arg(usize::from(*name == "Err")),
+                            Ty::External(Shape::Other, ..) => Self::opaque(ty),
+                            Ty::External(..) => ty.arg(usize::from(*name == "Err")),
                             _ => Ty::Unknown,
                         };
                         return Ty::union(whole.options().iter().map(inside));
                     }
-                    Ty::Outside(..) => return Self::opaque(&whole),
+                    Ty::External(..) => return Self::opaque(&whole),
                     made => self.member(file, made, field, Access::Value),
                 },
                 _ => Found::Nothing,

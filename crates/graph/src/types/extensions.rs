@@ -14,7 +14,7 @@ use crate::{Graph, Symbol, Target};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Head {
     Own(Symbol),
-    Outside(Shape, Name),
+    External(Shape, Name),
     Any,
 }
 
@@ -22,10 +22,10 @@ impl Head {
     fn of(ty: &Ty) -> Option<Self> {
         match ty {
             Ty::Own(symbol, _) => Some(Self::Own(*symbol)),
-            Ty::Outside(Shape::Other, "", _) => None,
+            Ty::External(Shape::Other, "", _) => None,
             // Slices and strings lend their methods to vectors and owned strings.
-            Ty::Outside(shape @ (Shape::List | Shape::Text), ..) => Some(Self::Outside(*shape, Name::default())),
-            Ty::Outside(shape, name, _) => Some(Self::Outside(*shape, (*name).into())),
+            Ty::External(shape @ (Shape::List | Shape::Text), ..) => Some(Self::External(*shape, Name::default())),
+            Ty::External(shape, name, _) => Some(Self::External(*shape, (*name).into())),
             Ty::Intersection(parts) => Self::of(parts.first()?),
             Ty::Generic(_) => Some(Self::Any),
             _ => None,
@@ -44,7 +44,8 @@ pub(crate) struct Extensions {
 
 impl Extensions {
     pub fn of(graph: &Graph) -> Self {
-        let (none, mut this) = (Self::default(), Self::default());
+        let none = Self::default();
+        let mut this = Self::default();
         let mut types = Types::new(graph, &none);
         for (file, summary) in graph.project.summaries(Family::Rust) {
             for (decl, block) in summary.declared_anywhere().filter(|(_, it)| it.kind == DeclKind::Impl) {
@@ -87,19 +88,19 @@ impl<'g> Types<'g> {
                 if let Ty::Static(ty) = this.value_of(Family::Rust, found) { Ty::clone(&ty) } else { Ty::Unknown }
             };
             let implemented = match self.trait_of(block) {
-                Ty::Outside(_, name @ ("Iterator" | "IntoIterator"), _) => {
-                    Ty::Outside(Shape::List, name, [associated(self, "Item")].into())
+                Ty::External(_, name @ ("Iterator" | "IntoIterator"), _) => {
+                    Ty::External(Shape::List, name, [associated(self, "Item")].into())
                 }
-                Ty::Outside(_, name @ "Future", _) => {
-                    Ty::Outside(Shape::Future, name, [associated(self, "Output")].into())
+                Ty::External(_, name @ "Future", _) => {
+                    Ty::External(Shape::Future, name, [associated(self, "Output")].into())
                 }
-                Ty::Outside(_, name @ "Deref", _) => {
-                    Ty::Outside(Shape::Pointer, name, [associated(self, "Target")].into())
+                Ty::External(_, name @ "Deref", _) => {
+                    Ty::External(Shape::Pointer, name, [associated(self, "Target")].into())
                 }
-                Ty::Outside(_, name @ "Index", _) => {
-                    Ty::Outside(Shape::Map, name, [Ty::Unknown, associated(self, "Output")].into())
+                Ty::External(_, name @ "Index", _) => {
+                    Ty::External(Shape::Map, name, [Ty::Unknown, associated(self, "Output")].into())
                 }
-                Ty::Outside(_, name, _) => Ty::Outside(Shape::Other, name, [].into()),
+                Ty::External(_, name, _) => Ty::External(Shape::Other, name, [].into()),
                 other => other,
             };
             self.block_bindings(block, &own).apply(&implemented)
@@ -108,7 +109,8 @@ impl<'g> Types<'g> {
     }
 
     fn block_bindings(&mut self, block: Symbol, receiver: &Ty<'g>) -> Bindings<'g> {
-        let (subject, mut bindings) = (self.this(block), Bindings::default());
+        let subject = self.this(block);
+        let mut bindings = Bindings::default();
         self.infer(&subject, receiver, &mut bindings);
         bindings
     }
@@ -149,7 +151,7 @@ impl<'g> Types<'g> {
                 let bounds = self.lineage(subject);
                 bounds.iter().filter(|it| matches!(it, Ty::Own(..))).all(|bound| self.fit(bound, receiver) > 0)
             }
-            Ty::Own(_, args) | Ty::Outside(_, _, args) => {
+            Ty::Own(_, args) | Ty::External(_, _, args) => {
                 args.iter().enumerate().all(|(at, arg)| self.fit(arg, &receiver.arg(at)) != MISFIT)
             }
             _ => true,
@@ -161,7 +163,7 @@ impl<'g> Types<'g> {
         match self.family(wanted.from) {
             Family::Rust if wanted.access == Access::Call && *receiver != Ty::Unknown => {
                 let instance = if let Ty::Static(instance) = receiver { instance } else { receiver };
-                let head = Head::of(instance).filter(|head| matches!(head, Head::Outside(..)));
+                let head = Head::of(instance).filter(|head| matches!(head, Head::External(..)));
                 head.into_iter().chain([Head::Any]).find_map(|head| self.items(head, instance, wanted))
             }
             Family::Kotlin | Family::CSharp if !matches!(receiver, Ty::Module(_)) => {
@@ -179,7 +181,7 @@ impl<'g> Types<'g> {
             let extended = self.of(symbol.file, signature.receiver);
             let fit = match (&extended, receiver) {
                 // A number is not widened to find an extension.
-                (Ty::Outside(Shape::Number, wanted, _), Ty::Outside(Shape::Number, given, _)) if wanted != given => {
+                (Ty::External(Shape::Number, wanted, _), Ty::External(Shape::Number, given, _)) if wanted != given => {
                     -i32::from(!given.is_empty())
                 }
                 _ => self.fit(&extended, receiver),

@@ -21,7 +21,7 @@ pub(crate) enum Callee<'g> {
     /// What a variable, a parameter or a field is known to hold.
     Held(Member<'g>),
     /// Something outside, or a conversion.
-    Outside,
+    External,
     /// A value that may be any function.
     Value,
     Unknown,
@@ -30,7 +30,8 @@ pub(crate) enum Callee<'g> {
 impl<'g> Types<'g> {
     /// What calling `found` with `args` reaches.
     pub fn callee(&mut self, file: FileId, found: Found<'g>, args: List) -> Callee<'g> {
-        let (family, call) = (self.family(file), Call { file, type_args: List::EMPTY, args });
+        let family = self.family(file);
+        let call = Call { file, type_args: List::EMPTY, args };
         let members = match found {
             Found::Members(members) => members,
             Found::Value(ty) => {
@@ -42,10 +43,10 @@ impl<'g> Types<'g> {
                     callee => callee,
                 };
             }
-            Found::Library(..) => return Callee::Outside,
+            Found::Library(..) => return Callee::External,
             Found::Nothing => return Callee::Unknown,
         };
-        let Some(member) = self.choose(&members, call).cloned() else { return Callee::Outside };
+        let Some(member) = self.choose(&members, call).cloned() else { return Callee::External };
         let decl = member.symbol.get(self.project);
         match (decl.kind, self.signature(member.symbol)) {
             _ if decl.name.is_empty() => return Callee::Value,
@@ -80,14 +81,14 @@ impl<'g> Types<'g> {
                 self.default_export(*module).map_or(Callee::Value, |found| self.callee(call.file, found, call.args))
             }
             // What a library made, it implements too.
-            Ty::Outside(Shape::Other, "", _) => Callee::Outside,
-            Ty::Static(_) if family == Family::Go => Callee::Outside,
+            Ty::External(Shape::Other, "", _) => Callee::External,
+            Ty::Static(_) if family == Family::Go => Callee::External,
             Ty::Static(made) if !matches!(**made, Ty::Generic(_)) => match self.lineage(made).first() {
                 Some(Ty::Own(symbol, _)) if symbol.get(self.project).name.is_empty() => Callee::Value,
                 Some(Ty::Own(symbol, _)) if symbol.get(self.project).kind != DeclKind::Interface => {
                     Callee::Declared(Member::plain(*symbol))
                 }
-                Some(Ty::Own(..) | Ty::Outside(..)) | None => Callee::Outside,
+                Some(Ty::Own(..) | Ty::External(..)) | None => Callee::External,
                 _ => Callee::Value,
             },
             Ty::Own(..) | Ty::This(_) => match self.call_operator(call.file, ty) {
@@ -149,11 +150,11 @@ impl<'g> Types<'g> {
             Ty::Function(members) => self.result(call, Found::Members(members.to_vec())),
             Ty::Module(module) => self.default_export(*module).map_or(Ty::Unknown, |found| self.result(call, found)),
             Ty::Static(made) => match &**made {
-                Ty::Outside(Shape::Other, name, args) if args.is_empty() => self.library_function(call, name),
+                Ty::External(Shape::Other, name, args) if args.is_empty() => self.library_function(call, name),
                 Ty::Own(symbol, args) if args.is_empty() => Ty::Own(*symbol, self.each(call.file, call.type_args)),
                 made => made.clone(),
             },
-            Ty::Outside(Shape::Other, _, args) if args.is_empty() => Ty::foreign(),
+            Ty::External(Shape::Other, _, args) if args.is_empty() => Ty::foreign(),
             _ => match (self.as_function(ty), self.call_operator(call.file, ty)) {
                 (_, found @ Found::Members(_)) => self.result(call, found),
                 (function, _) => function.unwrap_or_default().1,
@@ -187,10 +188,10 @@ impl<'g> Types<'g> {
             Ty::Function(members) => members.to_vec(),
             Ty::Static(made) => match &**made {
                 Ty::Own(class, _) => self.constructors(*class),
-                Ty::Outside(_, name, _) => return self.library_function_expects(call, name, position),
+                Ty::External(_, name, _) => return self.library_function_expects(call, name, position),
                 _ => return Ty::Unknown,
             },
-            Ty::Outside(Shape::Other, "", _) => return held,
+            Ty::External(Shape::Other, "", _) => return held,
             _ => {
                 // Of an interface's call signatures, the first that takes as many arguments.
                 let count = self.terms(call.file).list(call.args).len();
@@ -229,7 +230,7 @@ impl<'g> Types<'g> {
         for ancestor in self.lineage(ty).iter() {
             let member = match ancestor {
                 Ty::Signature(params, result) => return Some((params.clone(), Ty::clone(result))),
-                Ty::Outside(Shape::Pointer, _, args) => return self.nested(|this| this.as_function(args.first()?))?,
+                Ty::External(Shape::Pointer, _, args) => return self.nested(|this| this.as_function(args.first()?))?,
                 Ty::Union(options) => return self.nested(|this| options.iter().find_map(|it| this.as_function(it)))?,
                 Ty::Static(made) => return Some((Args::default(), Ty::clone(made))),
                 Ty::Function(members) => Some(members[0].clone()),

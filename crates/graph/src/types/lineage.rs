@@ -26,11 +26,13 @@ impl<'g> Types<'g> {
 
     /// The values whose members a bare name may mean, the innermost first.
     pub(super) fn implicit_receivers(&mut self, scope: Scope) -> Vec<Ty<'g>> {
-        let (summary, family) = (self.search.summary(scope.file), self.family(scope.file));
+        let summary = self.search.summary(scope.file);
+        let family = self.family(scope.file);
         let mut is_static = true;
         let mut receivers = Vec::new();
         for decl in summary.outward(scope.inner) {
-            let (symbol, it) = (Symbol { file: scope.file, decl }, summary.decl(decl));
+            let symbol = Symbol { file: scope.file, decl };
+            let it = summary.decl(decl);
             let receiver = match self.term_of(symbol) {
                 Term::Signature(signature)
                     if signature.receiver == TermId::UNKNOWN && it.subject.is_none() || family == Family::CSharp =>
@@ -71,7 +73,8 @@ impl<'g> Types<'g> {
                 )
             }
             Ty::Own(symbol, args) => {
-                let (ancestors, bindings) = (self.ancestors(*symbol), self.bindings(*symbol, args));
+                let ancestors = self.ancestors(*symbol);
+                let bindings = self.bindings(*symbol, args);
                 [ty.clone()].into_iter().chain(ancestors.iter().map(|it| bindings.apply(it))).collect()
             }
             _ => [ty.clone()].into(),
@@ -99,7 +102,7 @@ impl<'g> Types<'g> {
         // An ancestor that two bases share comes after both.
         let is_same = |a: &Ty, b: &Ty| match (a, b) {
             (Ty::Own(a, _), Ty::Own(b, _)) => a == b,
-            (Ty::Outside(_, a, _), Ty::Outside(_, b, _)) => a == b && !a.is_empty(),
+            (Ty::External(_, a, _), Ty::External(_, b, _)) => a == b && !a.is_empty(),
             _ => false,
         };
         let own = Ty::Own(symbol, Args::default());

@@ -20,7 +20,7 @@ pub(super) struct Wanted<'g> {
 
 /// Whether a base from outside is more than a marker.
 fn is_substantial(base: &Ty) -> bool {
-    !matches!(base, Ty::Outside(_, "Generic" | "Protocol" | "ABC", _))
+    !matches!(base, Ty::External(_, "Generic" | "Protocol" | "ABC", _))
 }
 
 impl<'g> Types<'g> {
@@ -85,7 +85,9 @@ impl<'g> Types<'g> {
     /// `receiver` is `instance`, or its type.
     fn type_member(&mut self, receiver: &Ty<'g>, instance: &Ty<'g>, wanted: Wanted<'g>) -> Found<'g> {
         let family = self.family(wanted.from);
-        let (mut members, mut outside, mut property) = (Vec::new(), None, None);
+        let mut members = Vec::new();
+        let mut outside = None;
+        let mut property = None;
         let lineage = self.lineage(instance);
         for ancestor in lineage.iter() {
             let found = match ancestor {
@@ -101,7 +103,7 @@ impl<'g> Types<'g> {
                 Ty::Module(_) | Ty::Static(_) if ancestor != instance => {
                     self.member(wanted.from, ancestor, wanted.name, wanted.access)
                 }
-                Ty::Outside(..) | Ty::Function(_) | Ty::Signature(..) => {
+                Ty::External(..) | Ty::Function(_) | Ty::Signature(..) => {
                     outside = outside.or(Some(ancestor));
                     Found::Nothing
                 }

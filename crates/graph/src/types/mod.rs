@@ -1,7 +1,7 @@
 //! The types of values, from declarations, constructors, fields, results and inheritance. Written once for all languages.
 //!
 //! It evaluates the [`Term`]s of the summaries, so it loads no file. What cannot be known is [`Ty::Unknown`], and
-//! what comes from outside the repository is [`Ty::Outside`], which is never taken for anything inside.
+//! what comes from outside the repository is [`Ty::External`], which is never taken for anything inside.
 
 mod containers;
 mod extensions;
@@ -116,7 +116,8 @@ impl<'g> Types<'g> {
     }
 
     fn evaluate(&mut self, file: FileId, id: TermId) -> Ty<'g> {
-        let (terms, family) = (self.terms(file), self.family(file));
+        let terms = self.terms(file);
+        let family = self.family(file);
         match terms.get(id) {
             Term::Unknown | Term::Class { .. } => Ty::Unknown,
             Term::Decl(_) | Term::Free { .. } | Term::Imported { .. } | Term::Member { .. } | Term::Implicit { .. } => {
@@ -131,7 +132,7 @@ impl<'g> Types<'g> {
             }
             Term::Static(of) => self.over(file, of, |_, ty| ty.clone().into_static()),
             Term::Instance { of, args } => self.instance(file, of, args),
-            Term::Built(shape, args) => Ty::Outside(shape, "", self.each(file, args)),
+            Term::Built(shape, args) => Ty::External(shape, "", self.each(file, args)),
             Term::Union(options) => Ty::union(self.each(file, options).iter().cloned()),
             Term::Intersection(parts) => Ty::Intersection(self.each(file, parts)),
             Term::Object(members) => Ty::Object(file, members, Rc::default()),
@@ -197,7 +198,8 @@ impl<'g> Types<'g> {
     }
 
     fn free(&mut self, scope: Scope, name: &'g str, access: Access) -> Found<'g> {
-        let (file, family) = (scope.file, self.family(scope.file));
+        let file = scope.file;
+        let family = self.family(scope.file);
         let is_constant = matches!(family, Family::Ruby | Family::Elixir) && name.starts_with(char::is_uppercase);
         let mut inherited = None;
         if family.has_implicit_receiver() && access != Access::Type && !is_constant {
@@ -225,7 +227,7 @@ impl<'g> Types<'g> {
             Target::Decl(symbol) => {
                 Found::Members(self.search.overloads(symbol, from).into_iter().map(Member::plain).collect())
             }
-            Target::External => Found::Value(Ty::Outside(Shape::Other, name, Args::default()).into_static()),
+            Target::External => Found::Value(Ty::External(Shape::Other, name, Args::default()).into_static()),
             module => Found::Value(Ty::Module(module)),
         }
     }
@@ -239,7 +241,8 @@ impl<'g> Types<'g> {
             Found::Nothing => return Ty::Unknown,
         };
         let Member { symbol, bindings, .. } = &members[0];
-        let (file, decl) = (symbol.file, symbol.get(self.project));
+        let file = symbol.file;
+        let decl = symbol.get(self.project);
         let ty = match (decl.kind, self.term_of(*symbol)) {
             (DeclKind::Namespace, _) => Ty::Module(Target::Decl(*symbol)),
             (DeclKind::Variant, _) => {
@@ -257,7 +260,8 @@ impl<'g> Types<'g> {
 
     /// A value of the type that the term `of` names.
     fn instance(&mut self, file: FileId, of: TermId, args: List) -> Ty<'g> {
-        let (args, family) = (self.each(file, args), self.family(file));
+        let args = self.each(file, args);
+        let family = self.family(file);
         let Some(mut found) = self.denoted(file, of).into_iter().next() else { return Ty::Unknown };
         let mut named = None;
         if let Found::Members(members) = &mut found {
@@ -267,11 +271,11 @@ impl<'g> Types<'g> {
         let Ty::Static(ty) = self.value_of(family, found) else { return Ty::Unknown };
         match (&*ty, named) {
             (Ty::Own(own, _), Some(symbol)) if *own == self.search.whole(symbol) => Ty::Own(*own, args),
-            (Ty::Outside(Shape::Other, "Self", _), _) if family == Family::Python => Ty::This(Ty::Unknown.into()),
-            (Ty::Outside(Shape::Other, "ReturnType", _), _) => {
+            (Ty::External(Shape::Other, "Self", _), _) if family == Family::Python => Ty::This(Ty::Unknown.into()),
+            (Ty::External(Shape::Other, "ReturnType", _), _) => {
                 args.first().and_then(|it| self.as_function(it)).unwrap_or_default().1
             }
-            (Ty::Outside(Shape::Other, name, own), _) if own.is_empty() && !name.is_empty() => {
+            (Ty::External(Shape::Other, name, own), _) if own.is_empty() && !name.is_empty() => {
                 library::instance(family, name, args)
             }
             (_, Some(alias)) => self.bindings(alias, &args).apply(&ty),

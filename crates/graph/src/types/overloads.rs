@@ -15,7 +15,8 @@ const TOP: [&str; 4] = ["Object", "Any", "object", "Serializable"];
 impl<'g> Types<'g> {
     /// The overload that a call means, unless none takes as many arguments.
     pub(super) fn choose<'m>(&mut self, members: &'m [Member<'g>], call: Call) -> Option<&'m Member<'g>> {
-        let (family, terms) = (self.family(call.file), self.terms(call.file));
+        let family = self.family(call.file);
+        let terms = self.terms(call.file);
         let args = terms.list(call.args);
         let takes = |member: &&Member| {
             self.signature(member.symbol).is_none_or(|it| {
@@ -49,17 +50,17 @@ impl<'g> Types<'g> {
         match (param, arg) {
             (Ty::This(param), _) => self.fit(param, arg),
             (_, Ty::This(arg)) => self.fit(param, arg),
-            (Ty::Outside(_, name, _), _) if TOP.contains(name) => i32::from(*arg != Ty::Unknown),
+            (Ty::External(_, name, _), _) if TOP.contains(name) => i32::from(*arg != Ty::Unknown),
             (Ty::Generic(_), _) => i32::from(*arg != Ty::Unknown),
-            (Ty::Outside(Shape::Number | Shape::Bool, "", _), Ty::Outside(Shape::Null, ..)) => MISFIT,
-            (Ty::Unknown | Ty::Union(_), _) | (_, Ty::Unknown | Ty::Union(_) | Ty::Outside(Shape::Null, ..)) => 0,
+            (Ty::External(Shape::Number | Shape::Bool, "", _), Ty::External(Shape::Null, ..)) => MISFIT,
+            (Ty::Unknown | Ty::Union(_), _) | (_, Ty::Unknown | Ty::Union(_) | Ty::External(Shape::Null, ..)) => 0,
             (Ty::Static(_), Ty::Static(_)) | (Ty::Signature(..), Ty::Signature(..) | Ty::Function(_)) => 3,
             (Ty::Own(symbol, _), Ty::Signature(..) | Ty::Function(_)) => {
                 if symbol.get(self.project).kind == DeclKind::Interface { 1 } else { MISFIT }
             }
-            (Ty::Outside(Shape::Other, ..), Ty::Static(_) | Ty::Signature(..) | Ty::Function(_)) => 0,
-            (_, Ty::Outside(Shape::Other, "", _)) => 0,
-            (Ty::Own(..) | Ty::Outside(..), Ty::Own(..) | Ty::Generic(_) | Ty::Intersection(_)) => {
+            (Ty::External(Shape::Other, ..), Ty::Static(_) | Ty::Signature(..) | Ty::Function(_)) => 0,
+            (_, Ty::External(Shape::Other, "", _)) => 0,
+            (Ty::Own(..) | Ty::External(..), Ty::Own(..) | Ty::Generic(_) | Ty::Intersection(_)) => {
                 let lineage = self.lineage(arg);
                 let fits = lineage.iter().enumerate().map(|(at, it)| match like(param, it) {
                     4 if at > 0 => 3 - i32::from(at > 1),
@@ -67,11 +68,11 @@ impl<'g> Types<'g> {
                 });
                 fits.max().unwrap_or(0)
             }
-            (Ty::Outside(..), Ty::Outside(..)) => like(param, arg),
-            (Ty::Own(..), Ty::Outside(..)) | (Ty::Static(_) | Ty::Signature(..), Ty::Outside(..) | Ty::Own(..)) => {
+            (Ty::External(..), Ty::External(..)) => like(param, arg),
+            (Ty::Own(..), Ty::External(..)) | (Ty::Static(_) | Ty::Signature(..), Ty::External(..) | Ty::Own(..)) => {
                 MISFIT
             }
-            (Ty::Own(..) | Ty::Outside(..), Ty::Static(of)) if matches!(**of, Ty::Own(..)) => MISFIT,
+            (Ty::Own(..) | Ty::External(..), Ty::Static(of)) if matches!(**of, Ty::Own(..)) => MISFIT,
             _ => 0,
         }
     }
@@ -95,7 +96,7 @@ impl<'g> Types<'g> {
             (Ty::Signature(_, result), _) => {
                 self.as_function(arg).map(|it| (Ty::clone(result), it.1)).into_iter().collect()
             }
-            (Ty::Own(_, params) | Ty::Outside(_, _, params), _) => {
+            (Ty::Own(_, params) | Ty::External(_, _, params), _) => {
                 let same = self.lineage(arg).iter().find(|it| like(param, it) > 1).cloned().unwrap_or_default();
                 params.iter().enumerate().map(|(at, param)| (param.clone(), same.arg(at))).collect()
             }
@@ -112,7 +113,7 @@ fn like(param: &Ty, arg: &Ty) -> i32 {
     let is_plain = |shape| matches!(shape, Shape::Text | Shape::Number | Shape::Bool);
     match (param, arg) {
         (Ty::Own(a, _), Ty::Own(b, _)) if a == b => 4,
-        (Ty::Outside(a, x, _), Ty::Outside(b, y, _)) => match (*a, *b) {
+        (Ty::External(a, x, _), Ty::External(b, y, _)) => match (*a, *b) {
             (Shape::Other, Shape::Other) => 4 * i32::from(x == y && !x.is_empty()),
             (a, b) if a == b => 3 + i32::from(x == y),
             (Shape::Other, plain) | (plain, Shape::Other) if is_plain(plain) => -1,

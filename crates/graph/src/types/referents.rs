@@ -137,6 +137,6 @@ impl<'g> Types<'g> {
 fn is_opaque(receiver: &Ty) -> bool {
     match receiver {
         Ty::Static(inner) => is_opaque(inner),
-        _ => matches!(receiver, Ty::Outside(Shape::Other, "", _)),
+        _ => matches!(receiver, Ty::External(Shape::Other, "", _)),
     }
 }

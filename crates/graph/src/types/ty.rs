@@ -24,7 +24,7 @@ pub(crate) enum Ty<'g> {
     /// A value of a type of the repository.
     Own(Symbol, Args<'g>),
     /// A value of a type from outside, whose name may be unknown.
-    Outside(Shape, &'g str, Args<'g>),
+    External(Shape, &'g str, Args<'g>),
     Generic(GenericId),
     /// The receiver of a method, which is at least this type.
     This(Rc<Ty<'g>>),
@@ -68,7 +68,7 @@ impl<'g> Bindings<'g> {
 
     /// Keeps the first type that a parameter is given.
     pub fn bind(&mut self, id: GenericId, ty: &Ty<'g>) {
-        if !matches!(ty, Ty::Unknown | Ty::Outside(Shape::Null, ..)) && self.get(id).is_none() {
+        if !matches!(ty, Ty::Unknown | Ty::External(Shape::Null, ..)) && self.get(id).is_none() {
             self.generics.push((id, ty.clone()));
         }
     }
@@ -87,7 +87,7 @@ impl<'g> Bindings<'g> {
             Ty::Generic(id) => self.get(*id).unwrap_or(ty).clone(),
             Ty::This(_) => self.receiver.as_ref().unwrap_or(ty).clone(),
             Ty::Own(symbol, args) => Ty::Own(*symbol, all(args)),
-            Ty::Outside(shape, name, args) => Ty::Outside(*shape, name, all(args)),
+            Ty::External(shape, name, args) => Ty::External(*shape, name, all(args)),
             Ty::Static(of) => self.within(of, depth).into_static(),
             Ty::Signature(params, result) => Ty::Signature(all(params), self.within(result, depth).into()),
             Ty::Union(options) => Ty::union(all(options).iter().cloned()),
@@ -105,7 +105,7 @@ impl<'g> Bindings<'g> {
 
 impl<'g> Ty<'g> {
     pub fn shaped(shape: Shape, args: impl IntoIterator<Item = Self>) -> Self {
-        Self::Outside(shape, "", args.into_iter().collect())
+        Self::External(shape, "", args.into_iter().collect())
     }
 
     /// Something from outside, of which no more is known.
@@ -121,7 +121,7 @@ impl<'g> Ty<'g> {
     pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut options: Vec<Self> = Vec::new();
         for ty in types {
-            for option in ty.options().iter().filter(|it| !matches!(it, Self::Outside(Shape::Null, ..))) {
+            for option in ty.options().iter().filter(|it| !matches!(it, Self::External(Shape::Null, ..))) {
                 if !options.iter().any(|known| known.is_same(option, MAX_NESTING)) {
                     options.push(option.clone());
                 }
@@ -140,7 +140,7 @@ impl<'g> Ty<'g> {
         match (self, other) {
             _ if depth == 0 => true,
             (Self::Own(a, x), Self::Own(b, y)) => a == b && all(x, y),
-            (Self::Outside(a, _, x), Self::Outside(b, _, y)) => a == b && all(x, y),
+            (Self::External(a, _, x), Self::External(b, _, y)) => a == b && all(x, y),
             (Self::This(a), Self::This(b)) | (Self::Static(a), Self::Static(b)) => a.is_same(b, depth - 1),
             (Self::Signature(x, a), Self::Signature(y, b)) => all(x, y) && a.is_same(b, depth - 1),
             (Self::Union(x), Self::Union(y)) | (Self::Intersection(x), Self::Intersection(y)) => all(x, y),
@@ -161,7 +161,7 @@ impl<'g> Ty<'g> {
     /// One of its type arguments.
     pub fn arg(&self, at: usize) -> Self {
         match self {
-            Self::Own(_, args) | Self::Outside(_, _, args) => args.get(at).cloned().unwrap_or_default(),
+            Self::Own(_, args) | Self::External(_, _, args) => args.get(at).cloned().unwrap_or_default(),
             _ => Self::Unknown,
         }
     }
@@ -175,7 +175,7 @@ impl<'g> Ty<'g> {
         let any = |types: &[Self]| depth > 0 && types.iter().any(|it| it.holds(is, depth - 1));
         is(self)
             || match self {
-                Self::Own(_, args) | Self::Outside(_, _, args) | Self::Union(args) | Self::Intersection(args) => {
+                Self::Own(_, args) | Self::External(_, _, args) | Self::Union(args) | Self::Intersection(args) => {
                     any(args)
                 }
                 Self::This(of) | Self::Static(of) | Self::Signature(_, of) => any(std::slice::from_ref(of)),

@@ -23,7 +23,8 @@ pub(super) fn name(values: &Values, node: Node, frame: Frame) -> Option<Value> {
 }
 
 pub(super) fn member(values: &Values, node: Node, frame: Frame) -> Option<Value> {
-    let (file, receiver) = (own_file(values, frame)?, node.get(Role::Receiver)?);
+    let file = own_file(values, frame)?;
+    let receiver = node.get(Role::Receiver)?;
     match (receiver.text(), node.name()?) {
         ("import.meta", "dirname") => Some(absolute(path::parent(file))),
         ("import.meta", "url" | "filename") => Some(absolute(file)),

@@ -113,7 +113,8 @@ pub struct Graded {
 /// The entries of a ledger's text, and the line and the cause for each line that is none. With `is_shared`, the text is
 /// the team's file, which has other entries too.
 pub fn parse(text: &str, is_shared: bool) -> (Vec<Entry>, Vec<(usize, String)>) {
-    let (mut entries, mut faults) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut faults = Vec::new();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty()) {
         let describe = |cause: serde_json::Error| match cause.is_eof() {
             true => "it breaks off".to_owned(),
@@ -133,7 +134,8 @@ pub fn parse(text: &str, is_shared: bool) -> (Vec<Entry>, Vec<(usize, String)>) 
 
 /// Each claim, in the order of the ledger. One that rests on a claim which the ledger lacks is unverified.
 pub fn graded(entries: &[Entry]) -> Vec<Graded> {
-    let (mut all, mut places) = (Vec::<Graded>::new(), HashMap::new());
+    let mut all = Vec::<Graded>::new();
+    let mut places = HashMap::new();
     for entry in entries {
         if let Entry::Claim(it) = entry
             && *places.entry(it.id.as_str()).or_insert(all.len()) == all.len()

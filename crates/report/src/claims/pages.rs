@@ -49,7 +49,8 @@ fn whole(claims: &[Graded]) -> String {
     page.paragraph("People and agents recorded these with `coderec claims`. Their anchors are checked, and their words are not. Each has the grade of its weakest link.");
     for it in claims {
         page.section(&format!("{}: {}", text(&it.id), message(&it.text)));
-        let (made, old) = (&it.recorded, if it.text == it.recorded.text { "" } else { &it.recorded.text });
+        let made = &it.recorded;
+        let old = if it.text == it.recorded.text { "" } else { &it.recorded.text };
         let recorded = format!("by {}, {}", text(&made.by), text(&made.at));
         page.list(labelled([
             ("Grade", standing(it)),
@@ -58,7 +59,9 @@ fn whole(claims: &[Graded]) -> String {
             ("Rests on", text(&made.rests_on.join(", "))),
             ("Recorded", recorded),
         ]));
-        it.downgrades.iter().for_each(|it| downgrade(&mut page, it));
+        for it in it.downgrades.iter() {
+            downgrade(&mut page, it);
+        }
     }
     page.finish()
 }

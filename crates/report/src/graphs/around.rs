@@ -41,7 +41,9 @@ impl Around {
             let mut front: FxHashSet<&N> = steps.keys().copied().filter(|node| is_target(node)).collect();
             for _ in 0..self.depth.min(ends.len()) {
                 let taken: Vec<_> = front.drain().filter_map(|node| steps.remove(node)).flatten().collect();
-                taken.iter().for_each(|(at, _)| kept[*at] = true);
+                for (at, _) in taken.iter() {
+                    kept[*at] = true;
+                }
                 front.extend(taken.into_iter().map(|(_, far)| far));
             }
         }

@@ -64,7 +64,8 @@ pub struct SiteCounts {
 
 impl SiteCounts {
     pub fn of(calls: &Calls) -> Self {
-        let (outside, unresolved) = (calls.outside, calls.unresolved.len());
+        let outside = calls.outside;
+        let unresolved = calls.unresolved.len();
         Self { bound: calls.sites - outside - unresolved, outside, unresolved }
     }
 }
@@ -141,8 +142,9 @@ impl CallGraph {
 impl Printable for CallGraph {
     fn tsv(&self) -> String {
         let rows = self.edges.iter().map(|it| {
-            let (line, caller, callee_line) =
-                (it.line.to_string(), it.caller.clone().unwrap_or_default(), it.callee_line.to_string());
+            let line = it.line.to_string();
+            let caller = it.caller.clone().unwrap_or_default();
+            let callee_line = it.callee_line.to_string();
             [
                 it.from.clone(),
                 line,

@@ -36,9 +36,10 @@ impl ImportGraph {
     pub fn of(graph: &Graph, links: &[Link]) -> Self {
         let path = |file| graph.project[file].path.clone();
         // An import says all that a convention would.
-        let unasked = links.iter().filter(|it| !graph.imports.from(it.from).iter().any(|edge| edge.to == it.to));
+        let by_convention = links.iter().filter(|it| !graph.imports.from(it.from).iter().any(|edge| edge.to == it.to));
         let made = graph.imports.edges.iter().map(|it| (it.from, it.line, it.to, it.kind));
-        let mut edges: Vec<_> = made.chain(unasked.map(|it| (it.from, it.line, it.to, EdgeKind::Convention))).collect();
+        let mut edges: Vec<_> =
+            made.chain(by_convention.map(|it| (it.from, it.line, it.to, EdgeKind::Convention))).collect();
         edges.sort_by_key(|(from, line, to, _)| (*from, *line, *to));
         edges.dedup();
         let edges =

@@ -67,7 +67,8 @@ impl Report<'_> {
         key: &str,
         forge: Option<Forge>,
     ) -> String {
-        let (project, cid) = (&self.graph.project, &self.cid);
+        let project = &self.graph.project;
+        let cid = &self.cid;
         let files: Vec<FileId> = project
             .files()
             .filter(|(id, it)| it.is_product() && self.modules.of(*id).is_some())
@@ -75,7 +76,9 @@ impl Report<'_> {
             .collect();
         let place = |file: FileId| files.binary_search(&file).ok();
         let mut findings: FxHashMap<&str, usize> = FxHashMap::default();
-        cid.findings.iter().filter(|it| it.is_open()).for_each(|it| *findings.entry(&it.file).or_default() += 1);
+        for it in cid.findings.iter().filter(|it| it.is_open()) {
+            *findings.entry(&it.file).or_default() += 1;
+        }
         let file = |id: &FileId| {
             let (it, churn) = (
                 &project[*id],
@@ -90,7 +93,7 @@ impl Report<'_> {
             ])
         };
         // An edge that only a type checker or a framework makes closes no cycle.
-        let edges = self.graph.imports.edges.iter().filter(|it| !it.is_aside && it.kind != EdgeKind::Module);
+        let edges = self.graph.imports.edges.iter().filter(|it| !it.is_auxiliary && it.kind != EdgeKind::Module);
         let edges = edges.filter_map(|it| {
             Some([
                 place(it.from)?,

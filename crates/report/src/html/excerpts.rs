@@ -23,15 +23,19 @@ fn anchors(value: &Value, found: &mut Vec<Anchor>) {
             let number = |key: &str| u32::try_from(all.get(key)?.as_u64()?).ok();
             let place = all.get("file").and_then(Value::as_str).zip(number("line"));
             found.extend(place.map(|(file, line)| Anchor::new(file, line, number("end_line").unwrap_or(line))));
-            all.values().for_each(|it| anchors(it, found));
+            for it in all.values() {
+                anchors(it, found);
+            }
         }
         _ => {}
     }
 }
 
 fn of_file(project: &Project, file: FileId, mut ranges: Vec<(u32, u32)>) -> Option<(String, Value)> {
-    let (path, text) = (&project[file].path, project.tree().read_text(&project[file].path).ok()?);
-    let (secrets, lines) = (project.secrets(file, &text), coderec_source::text::Lines::new(&text));
+    let path = &project[file].path;
+    let text = project.tree().read_text(&project[file].path).ok()?;
+    let secrets = project.secrets(file, &text);
+    let lines = coderec_source::text::Lines::new(&text);
     ranges.sort_unstable();
     ranges.dedup_by(|next, kept| {
         let joins = next.0 <= kept.1.saturating_add(1);
@@ -61,11 +65,9 @@ pub(super) fn of(project: &Project, data: &Value, more: Vec<(FileId, (u32, u32))
             ),
         ))
     };
-    found
-        .into_iter()
-        .filter_map(around)
-        .chain(more)
-        .for_each(|(file, range)| files.entry(file).or_default().push(range));
+    for (file, range) in found.into_iter().filter_map(around).chain(more) {
+        files.entry(file).or_default().push(range);
+    }
     let all: Vec<(String, Value)> =
         files.into_par_iter().filter_map(|(file, ranges)| of_file(project, file, ranges)).collect();
     Value::Object(all.into_iter().collect())

@@ -69,8 +69,8 @@ pub(crate) fn amended(page: &str, id: &str, value: &impl Serialize) -> Option<St
 }
 
 fn page(data: &Value, parts: &[String]) -> String {
-    let (style, hash) =
-        (STYLE.replace('\r', ""), |text: &str| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text)));
+    let style = STYLE.replace('\r', "");
+    let hash = |text: &str| base64::engine::general_purpose::STANDARD.encode(Sha256::digest(text));
     let policy = format!(
         "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
         hash(&SCRIPT),

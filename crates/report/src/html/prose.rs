@@ -28,7 +28,9 @@ pub(super) fn tree(markdown: &str, until: &[&str]) -> Value {
             Event::SoftBreak => json!(" "),
             _ => continue,
         };
-        open.last_mut().into_iter().zip([child]).for_each(|(parent, child)| parent.push(child));
+        for (parent, child) in open.last_mut().into_iter().zip([child]) {
+            parent.push(child);
+        }
     }
     json!(open.pop())
 }

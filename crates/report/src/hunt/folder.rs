@@ -31,7 +31,8 @@ fn shards(findings: &[Finding]) -> Vec<(String, String)> {
             Verdict::Disputed => "disputed".to_owned(),
             _ => "other".to_owned(),
         };
-        let (parts, line) = (all.entry(name).or_default(), format!("{}\n", json!(it)));
+        let parts = all.entry(name).or_default();
+        let line = format!("{}\n", json!(it));
         let part = parts.pop_if(|last| last.len() + line.len() <= SHARD_BYTES).unwrap_or_default();
         parts.push(part + &line);
     }

@@ -63,7 +63,8 @@ impl HuntFile {
 
     /// The counts on which a reader decides.
     pub(crate) fn tally(&self) -> String {
-        let (number, confirmed) = (|verdict| self.with(verdict).len(), self.with(Verdict::Confirmed));
+        let number = |verdict| self.with(verdict).len();
+        let confirmed = self.with(Verdict::Confirmed);
         let at = |severity| confirmed.iter().filter(|it| it.severity == severity).count();
         let drift = Some(number(Verdict::DocDrift))
             .filter(|it| *it > 0)

@@ -68,7 +68,8 @@ fn summary(page: &mut Page, file: &HuntFile) {
 
 fn automated(page: &mut Page, file: &HuntFile) {
     page.section("Automated results");
-    let (usage, hunt) = (&file.models, &file.hunt);
+    let usage = &file.models;
+    let hunt = &file.hunt;
     let layers = if file.layers.is_empty() {
         "every rule".to_owned()
     } else {
@@ -206,7 +207,9 @@ pub(super) fn render(file: &HuntFile) -> String {
         }
         let (grave, low): (Vec<&Finding>, Vec<&Finding>) =
             all.into_iter().partition(|it| it.severity < Severity::Low || !it.judgements.is_empty());
-        grave.into_iter().for_each(|it| in_full(&mut page, it));
+        for it in grave {
+            in_full(&mut page, it);
+        }
         by_rules(&mut page, "Low", low);
     }
     if !file.candidates.is_empty() {

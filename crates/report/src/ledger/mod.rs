@@ -49,7 +49,9 @@ pub(crate) fn quotes(it: &Mechanism, anchor: &Anchor) -> bool {
 /// How often each value occurs, as `word 3`.
 fn tally<T: Ord + serde::Serialize>(values: impl Iterator<Item = T>) -> String {
     let mut counts: BTreeMap<T, usize> = BTreeMap::new();
-    values.for_each(|it| *counts.entry(it).or_default() += 1);
+    for it in values {
+        *counts.entry(it).or_default() += 1;
+    }
     some_of(counts.into_iter().map(|(value, number)| format!("{} {number}", word(value))), usize::MAX)
 }
 
@@ -80,7 +82,8 @@ pub fn summary(ledger: &Ledger, page: &std::path::Path) -> Vec<String> {
     lines.extend(labelled("Verdicts", tally(all.iter().filter_map(|it| it.verdict))));
     for (at, it) in ledger.foremost(|_| true).into_iter().take(RISKIEST).enumerate() {
         lines.extend((at == 0).then(|| "Highest risk:".to_owned()));
-        let (name, first) = (it.name.replace('`', ""), &it.anchors[0]);
+        let name = it.name.replace('`', "");
+        let first = &it.anchors[0];
         lines.push(format!("  {} {name}, {}:{}: {}", it.id, first.file, first.line, cut(&it.purpose, 110)));
     }
     lines.extend(labelled("Not investigated", gaps(ledger).join("; ")));

@@ -30,7 +30,8 @@ fn change(it: &Change) -> String {
 }
 
 pub(super) fn render(header: &Header, ledger: &Ledger) -> String {
-    let (all, mut page) = (&ledger.mechanisms, Page::new(&format!("Mechanisms of {}", text(&header.project_name))));
+    let all = &ledger.mechanisms;
+    let mut page = Page::new(&format!("Mechanisms of {}", text(&header.project_name)));
     let pin = header
         .commit_sha
         .as_deref()
@@ -64,9 +65,9 @@ pub(super) fn render(header: &Header, ledger: &Ledger) -> String {
     let implied = ledger.implied.iter().map(|it| format!("**{}:** {}", it.framework, message(&it.text)));
     page.list_section("Implicit Framework Behavior", implied);
     let mut questions: BTreeMap<&str, Vec<&Mechanism>> = BTreeMap::new();
-    all.iter()
-        .filter_map(|it| Some((it.question.as_deref()?, it)))
-        .for_each(|(own, it)| questions.entry(own).or_default().push(it));
+    for (own, it) in all.iter().filter_map(|it| Some((it.question.as_deref()?, it))) {
+        questions.entry(own).or_default().push(it);
+    }
     for (at, (question, rows)) in questions.into_iter().enumerate() {
         if at == 0 {
             page.section("Questions");

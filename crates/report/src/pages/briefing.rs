@@ -45,16 +45,16 @@ fn type_name(kind: ModuleType) -> &'static str {
 
 impl Card<'_> {
     pub fn briefing(&mut self) {
-        let (report, id) = (self.report, self.id);
-        let (module, outline) = (&report.modules[id], report.outline.card(id));
+        let report = self.report;
+        let id = self.id;
+        let module = &report.modules[id];
+        let outline = report.outline.card(id);
         self.page.paragraph(report.purpose(id));
         report.inferred(&mut self.page, module.path());
         let others = some_of(self.other_files(), 4);
         let others = if others.is_empty() { others } else { format!(", without {others}") };
-        let (kind, size) = (
-            module.boundary.kind,
-            format!("{} in {}", count(module.product_lines, "line"), count(module.product_files, "file")),
-        );
+        let kind = module.boundary.kind;
+        let size = format!("{} in {}", count(module.product_lines, "line"), count(module.product_files, "file"));
         self.page.paragraph(format!("**{kind}** · {} {INFERRED} · {size}{others}", type_name(outline.kind)));
         self.page.list_section(&format!("Read first {INFERRED}"), outline.reading.iter().map(reading));
         self.page.list_section("Entry points", self.entry_points());
@@ -137,7 +137,8 @@ impl Card<'_> {
     }
 
     fn dependencies(&self) -> Vec<String> {
-        let (report, modules) = (self.report, self.report.modules);
+        let report = self.report;
+        let modules = self.report.modules;
         let sibling = |id: ModuleId| {
             report
                 .card_name(id)
@@ -191,7 +192,8 @@ impl Card<'_> {
     }
 
     fn entry_points(&self) -> Vec<String> {
-        let (report, id) = (self.report, self.id);
+        let report = self.report;
+        let id = self.id;
         let own = report.outline.entries.iter().filter(|it| report.module_of(&it.anchor.file) == Some(id));
         let started = report
             .wiring
@@ -212,8 +214,10 @@ impl Card<'_> {
     }
 
     fn state(&self) -> Vec<String> {
-        let (report, project) = (self.report, &self.report.graph.project);
-        let (card, is_own) = (report.outline.card(self.id), |at: &&Anchor| report.module_of(&at.file) == Some(self.id));
+        let report = self.report;
+        let project = &self.report.graph.project;
+        let card = report.outline.card(self.id);
+        let is_own = |at: &&Anchor| report.module_of(&at.file) == Some(self.id);
         let models = card.owns.iter().map(|it| {
             format!(
                 "{} {}",

@@ -34,7 +34,8 @@ pub(super) struct Context<'r> {
 
 impl<'r> Context<'r> {
     pub fn of(report: &'r Report) -> Self {
-        let (count, all) = (report.modules.all().len(), &report.wiring.routes);
+        let count = report.modules.all().len();
+        let all = &report.wiring.routes;
         let (decisions, handled, shared_terms) = Default::default();
         let mut this = Self {
             links_to: vec![Vec::new(); count],
@@ -46,15 +47,12 @@ impl<'r> Context<'r> {
         let all: Vec<&Route> = all.known.iter().chain(&all.unknown).filter(|it| !it.handler_missing).collect();
         let mut shared: FxHashMap<&str, Vec<String>> = FxHashMap::default();
         for route in &all {
-            report
-                .module_of(&route.handler.file)
-                .into_iter()
-                .for_each(|module| this.routes[module.index()].push(route));
-            route
-                .symbol
-                .filter(|_| !route.handler_name.is_empty())
-                .into_iter()
-                .for_each(|symbol| this.handled.entry(symbol).or_default().push(route));
+            if let Some(module) = report.module_of(&route.handler.file) {
+                this.routes[module.index()].push(route);
+            }
+            if let Some(symbol) = route.symbol.filter(|_| !route.handler_name.is_empty()) {
+                this.handled.entry(symbol).or_default().push(route);
+            }
             let siblings = || {
                 routes::shared(&all.iter().copied().filter(|it| it.framework == route.framework).collect::<Vec<_>>())
             };
@@ -65,7 +63,9 @@ impl<'r> Context<'r> {
             .iter()
             .map(|own| own.first().map(|it| shared[it.framework.as_str()].clone()).unwrap_or_default())
             .collect();
-        report.modules.links.iter().for_each(|link| this.links_to[link.to.index()].push(link));
+        for link in report.modules.links.iter() {
+            this.links_to[link.to.index()].push(link);
+        }
         let documented =
             report.cid.decisions.iter().filter(|it| it.confidence == coderec_rules::findings::Confidence::Documented);
         for (module, decision) in documented.filter_map(|it| Some((it.module.as_deref()?, it))) {
@@ -164,7 +164,9 @@ impl Card<'_> {
                 (_, fields) => format!(" · the first and last of {}", count(fields, "field")),
             };
             self.claim(it.symbol, &it.name, &it.anchor, &it.hash, &extra);
-            it.pieces.iter().for_each(|piece| self.page.code(language(&it.anchor), piece));
+            for piece in it.pieces.iter() {
+                self.page.code(language(&it.anchor), piece);
+            }
         }
     }
 
@@ -247,7 +249,8 @@ impl Card<'_> {
     }
 
     fn files(&mut self) {
-        let (project, module) = (&self.report.graph.project, &self.report.modules[self.id]);
+        let project = &self.report.graph.project;
+        let module = &self.report.modules[self.id];
         if module.product_files > 0 {
             self.page.section("Files");
         }
@@ -256,11 +259,13 @@ impl Card<'_> {
     }
 
     fn provenance(&mut self) {
-        let (report, state) = (self.report, &self.report.cid.metadata.state);
-        let (module, outline, project) =
-            (&report.modules[self.id], report.outline.card(self.id), &report.graph.project);
-        let (level, marker) =
-            (module.boundary.level, module.boundary.marker.map(|file| format!(", by {}", code(&project[file].path))));
+        let report = self.report;
+        let state = &self.report.cid.metadata.state;
+        let module = &report.modules[self.id];
+        let outline = report.outline.card(self.id);
+        let project = &report.graph.project;
+        let level = module.boundary.level;
+        let marker = module.boundary.marker.map(|file| format!(", by {}", code(&project[file].path)));
         let pin = state
             .commit_sha
             .as_ref()

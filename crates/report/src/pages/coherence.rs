@@ -14,8 +14,8 @@ pub(super) fn render(report: &Report) -> String {
     let (open, closed): (Vec<&Finding>, Vec<&Finding>) = report.cid.findings.iter().partition(|it| it.is_open());
     let mut page = Page::new(&format!("Coherence report of {}", text(&report.cid.metadata.project_name)));
     let share = report.cid.metadata.extent.as_ref().map_or("all".to_owned(), |it| format!("{} of", it.covered.len()));
-    let (covered, causes) =
-        (format!("In {share} {}", count(report.modules.all().len(), "module")), rows(open.iter().copied()));
+    let covered = format!("In {share} {}", count(report.modules.all().len(), "module"));
+    let causes = rows(open.iter().copied());
     page.paragraph(match open.len() {
         0 => format!("{covered}: no finding that needs a decision."),
         open => format!(
@@ -26,7 +26,9 @@ pub(super) fn render(report: &Report) -> String {
         ),
     });
     let mut kinds: BTreeMap<Kind, Vec<Verdict>> = BTreeMap::new();
-    report.cid.findings.iter().for_each(|it| kinds.entry(it.kind).or_default().push(it.verdict));
+    for it in report.cid.findings.iter() {
+        kinds.entry(it.kind).or_default().push(it.verdict);
+    }
     let tally = |(kind, all): (Kind, Vec<Verdict>)| {
         let with = |verdict| thousands(all.iter().filter(|it| **it == verdict).count());
         [kind.label().to_owned(), with(Verdict::Confirmed), with(Verdict::Downgraded), with(Verdict::Dropped)]
@@ -36,7 +38,9 @@ pub(super) fn render(report: &Report) -> String {
         page.section("Findings");
         page.paragraph("The evidence is observed. The steelman, the failure and the verdict are inferred, by the rule that is named. A group shows the argument for its first finding, and `cid.json` has each one's own.");
     }
-    causes.iter().for_each(|row| cause(report, &mut page, row));
+    for row in causes.iter() {
+        cause(report, &mut page, row);
+    }
 
     let (exempt, dropped): (Vec<&Finding>, Vec<&Finding>) = closed.into_iter().partition(|it| it.exemption.is_some());
     let excused = |it: &&Finding| {
@@ -71,7 +75,9 @@ pub(super) fn render(report: &Report) -> String {
 fn cause(report: &Report, page: &mut Page, row: &[&Finding]) {
     let ((title, id), it) = (heading(row), row[0]);
     page.subsection(&message(&title));
-    let (verdict, severity, grade) = (word(it.verdict), word(it.severity), word(it.grade));
+    let verdict = word(it.verdict);
+    let severity = word(it.severity);
+    let grade = word(it.grade);
     page.paragraph(format!(
         "**{verdict}** · {severity} · {} · {grade} · rule {} · {}",
         code(it.anchor()),

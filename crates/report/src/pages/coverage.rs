@@ -29,7 +29,7 @@ pub(super) fn summary(report: &Report) -> Option<String> {
         (unresolved, "import", "unresolved"),
         (report.wiring.routes.unknown.len(), "route", "with a computed path"),
         (report.wiring.env.unknown.len(), "variable", "with a computed name"),
-        (report.calls.unresolved.iter().filter(|it| !it.is_aside).count(), "call", "in product code unresolved"),
+        (report.calls.unresolved.iter().filter(|it| !it.is_auxiliary).count(), "call", "in product code unresolved"),
         (report.cid.metadata.left_out.len() + report.cid.metadata.ignored_files, "path", "left out"),
     ];
     let counted = counted
@@ -86,7 +86,9 @@ pub(super) fn extent(report: &Report) -> Vec<String> {
 /// What became of the call sites.
 pub(super) fn calls(report: &Report) -> Option<String> {
     let SiteCounts { bound, outside, unresolved } = SiteCounts::of(report.calls);
-    let (bound, outside, unresolved) = (thousands(bound), thousands(outside), thousands(unresolved));
+    let bound = thousands(bound);
+    let outside = thousands(outside);
+    let unresolved = thousands(unresolved);
     (report.calls.sites > 0).then(|| {
         format!(
             "Of {}, tests included, {bound} are bound to the repository's own code, {outside} lead out of it, and {unresolved} are unresolved. `coderec graph calls --unresolved` lists those.",

@@ -113,7 +113,7 @@ fn stores_label(report: &Report) -> &'static str {
 
 fn starts(report: &Report) -> String {
     let is_told = |anchor: &Anchor| report.wiring.processes.iter().any(|it| it.anchor == *anchor);
-    let own = report.outline.entries.iter().filter(|it| !it.is_auxiliary && !is_told(&it.anchor)).map(entry);
+    let own = report.outline.entries.iter().filter(|it| !it.is_sample_or_script && !is_told(&it.anchor)).map(entry);
     let loaded =
         running::arrivals(report, |it| it.kind == EntryKind::Start).into_iter().flat_map(|(_, entries)| entries);
     some_of(own.chain(loaded.map(|it| code(Anchor::line(report.path(it.file), it.line)))), 3)
@@ -167,8 +167,9 @@ fn findings(report: &Report) -> Vec<String> {
     let all = &report.cid.findings;
     let mut lines: Vec<String> = rows(report.pending()).iter().take(TOP_FINDINGS).map(|it| finding_line(it)).collect();
     let with = |verdict| all.iter().filter(|it| it.verdict == verdict).count();
-    let (confirmed, downgraded, dropped) =
-        (with(Verdict::Confirmed), with(Verdict::Downgraded), with(Verdict::Dropped));
+    let confirmed = with(Verdict::Confirmed);
+    let downgraded = with(Verdict::Downgraded);
+    let dropped = with(Verdict::Dropped);
     lines.push(match all.len() {
         0 => "No rule found anything.".to_owned(),
         _ => format!("In all: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),

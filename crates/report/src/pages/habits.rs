@@ -27,7 +27,9 @@ pub(super) fn link_noun(kind: LinkKind) -> &'static str {
 /// For each kind of `links`: how many files they lead to, and the first from the file that has the most.
 pub(super) fn by_convention<'l>(report: &Report, links: impl Iterator<Item = &'l Link>) -> Vec<String> {
     let mut kinds: BTreeMap<LinkKind, Vec<&Link>> = BTreeMap::new();
-    links.for_each(|it| kinds.entry(it.kind).or_default().push(it));
+    for it in links {
+        kinds.entry(it.kind).or_default().push(it);
+    }
     let told = kinds.into_iter().filter_map(|(kind, links)| {
         let example = links.chunk_by(|a, b| a.from == b.from).rev().max_by_key(|run| run.len())?[0];
         let targets: std::collections::BTreeSet<_> = links.iter().map(|it| it.to).collect();
@@ -42,7 +44,8 @@ pub(super) fn by_convention<'l>(report: &Report, links: impl Iterator<Item = &'l
 }
 
 pub(super) fn channels(report: &Report, page: &mut Page) {
-    let (modules, all) = (report.modules, &report.outline.channels);
+    let modules = report.modules;
+    let all = &report.outline.channels;
     let imports: usize = modules.links.iter().map(|it| it.imports).sum();
     let imports = if imports == 0 {
         String::new()

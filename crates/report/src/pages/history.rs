@@ -28,7 +28,9 @@ pub(super) fn of_module(report: &Report, module: &Module) -> Vec<String> {
     let mut lines = vec![format!("Changed by {} of {of} {total}; last by {}", thousands(commits.len()), quoted(last))];
 
     let mut authors: BTreeMap<&str, usize> = BTreeMap::new();
-    commits.iter().filter(|it| !it.is_by_bot).for_each(|it| *authors.entry(&it.author).or_default() += 1);
+    for it in commits.iter().filter(|it| !it.is_by_bot) {
+        *authors.entry(&it.author).or_default() += 1;
+    }
     let mut authors: Vec<(&str, usize)> = authors.into_iter().collect();
     authors.sort_by_key(|it| Reverse(it.1));
     let shares = authors.iter().map(|(name, own)| format!("{} ({}%)", text(name), own * 100 / commits.len()));

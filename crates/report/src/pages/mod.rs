@@ -18,7 +18,7 @@ mod users;
 use std::collections::BTreeMap;
 
 use coderec_explain::mechanisms::Ledger;
-use coderec_explain::outline::{Entry, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
+use coderec_explain::outline::{EntryPoint, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind};
 use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
 use coderec_rules::findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, heading};
 use coderec_source::history::Log;
@@ -69,8 +69,8 @@ impl<'a> Report<'a> {
         let cards: Vec<Option<String>> =
             modules.all().zip(names::cards(modules)).map(|((_, it), card)| covers(it.path()).then_some(card)).collect();
         let entries = modules.all().zip(&cards).filter_map(|((id, it), card)| {
-            let (sources_hash, footprint_hash) =
-                (outline.card(id).sources_hash.to_string(), outline.card(id).footprint_hash.to_string());
+            let sources_hash = outline.card(id).sources_hash.to_string();
+            let footprint_hash = outline.card(id).footprint_hash.to_string();
             Some(ModuleEntry {
                 module_id: it.id(),
                 path: it.path().to_owned(),
@@ -166,7 +166,8 @@ impl<'a> Report<'a> {
 
     /// The briefing of each module, by its path.
     pub fn briefings(&self) -> BTreeMap<String, String> {
-        let (context, all) = (card::Context::of(self), self.modules.all().collect::<Vec<_>>());
+        let context = card::Context::of(self);
+        let all = self.modules.all().collect::<Vec<_>>();
         all.into_par_iter().map(|(id, it)| (it.path().to_owned(), card::briefing(self, &context, id))).collect()
     }
 
@@ -183,7 +184,8 @@ impl<'a> Report<'a> {
     /// What a model says of the module or the finding `of`, one paragraph for each statement.
     fn inferred(&self, page: &mut markdown::Page, of: &str) {
         for it in self.cid.metadata.inferred.iter().filter(|it| it.of == of) {
-            let (kind, said) = (names::word(it.kind), &it.statement);
+            let kind = names::word(it.kind);
+            let said = &it.statement;
             page.paragraph(format!(
                 "**{MODEL_MARK}** ({kind}, {}): {}",
                 code(&said.model),
@@ -228,7 +230,7 @@ fn reading(reading: &Reading) -> String {
         _ => format!("{}, across {}", count(files, "file"), count(modules, "other module")),
     };
     let reason = match &reading.reason {
-        Reason::Entry => "a program starts here".to_owned(),
+        Reason::EntryPoint => "a program starts here".to_owned(),
         Reason::Routes(routes) => format!("declares {}", count(*routes, "route")),
         Reason::Writes => "the main write".to_owned(),
         Reason::Used { files, modules, names } if names.is_empty() => format!("used by {}", spread(*files, *modules)),
@@ -263,7 +265,7 @@ pub(crate) fn labelled<const N: usize>(facts: [(&str, String); N]) -> Vec<String
     facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("**{label}:** {fact}")).collect()
 }
 
-fn entry(entry: &Entry) -> String {
+fn entry(entry: &EntryPoint) -> String {
     match &entry.command {
         Some((name, run)) => format!("{} (the command {} runs {})", code(&entry.anchor), code(name), code(run)),
         None => code(&entry.anchor),
@@ -272,8 +274,10 @@ fn entry(entry: &Entry) -> String {
 
 /// One line for findings of one cause.
 fn finding_line(row: &[&Finding]) -> String {
-    let (first, at) = (row[0], if row.len() > 1 { "as at" } else { "at" });
-    let (verdict, severity) = (names::word(first.verdict), names::word(first.severity));
+    let first = row[0];
+    let at = if row.len() > 1 { "as at" } else { "at" };
+    let verdict = names::word(first.verdict);
+    let severity = names::word(first.severity);
     format!("{}, {at} {} ({verdict}, {severity})", message(&heading(row).0), code(first.anchor()))
 }
 

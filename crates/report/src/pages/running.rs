@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileRole, is_auxiliary};
+use coderec_graph::{FileRole, is_sample_or_script};
 use coderec_packs::{EntryKind, StoreKind};
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{Anchor, path};
@@ -42,7 +42,9 @@ pub(super) fn arrivals<'r>(
     keep: impl Fn(&Registered) -> bool,
 ) -> Vec<(&'static str, Vec<&'r Registered>)> {
     let is_own = |it: &&Registered| {
-        !it.is_detail && report.graph.project[it.file].role == FileRole::Product && !is_auxiliary(report.path(it.file))
+        !it.is_detail
+            && report.graph.project[it.file].role == FileRole::Product
+            && !is_sample_or_script(report.path(it.file))
     };
     let all: Vec<&Registered> = report.wiring.registered.iter().filter(|it| keep(it)).filter(is_own).collect();
     let kinds = ARRIVALS
@@ -72,7 +74,8 @@ pub(super) fn processes(report: &Report, page: &mut Page) {
         ]
     });
     page.table_section("Processes", "", ["Process", "Command", "Started by", "File"], rows);
-    let entries = |auxiliary| report.outline.entries.iter().filter(move |it| it.is_auxiliary == auxiliary).map(entry);
+    let entries =
+        |auxiliary| report.outline.entries.iter().filter(move |it| it.is_sample_or_script == auxiliary).map(entry);
     let side = Some(some_of(entries(true), 12)).filter(|list| !list.is_empty());
     let loaded = arrivals(report, |_| true).into_iter().map(|kind| arrival(report, kind, 40));
     page.list_section(
@@ -134,10 +137,9 @@ pub(super) fn environment(report: &Report, page: &mut Page) {
 pub(super) fn operations(report: &Report, page: &mut Page) {
     let kinds = report.wiring.operations.iter().map(|it| {
         let mut folders: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        it.files
-            .iter()
-            .map(|file| report.path(*file))
-            .for_each(|file| folders.entry(path::parent(file)).or_default().push(file));
+        for file in it.files.iter().map(|file| report.path(*file)) {
+            folders.entry(path::parent(file)).or_default().push(file);
+        }
         let told = folders.into_iter().flat_map(|(folder, files)| {
             match files.len() > 8 || it.kind == "Migrations" && files.len() > 1 {
                 true => vec![format!("{} in {}", count(files.len(), "file"), code(path::shown(folder)))],

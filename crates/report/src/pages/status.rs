@@ -8,7 +8,8 @@ use crate::markdown::{Page, message, text};
 use crate::names::word;
 
 pub(super) fn run_state(metadata: &Metadata, page: &mut Page) {
-    let (state, history) = (&metadata.state, metadata.history.as_ref());
+    let state = &metadata.state;
+    let history = metadata.history.as_ref();
     let rows = [
         ("SOT_ROOT", Some(code(coderec_source::redact::clean(&state.sot_root)))),
         ("SOT_MODE", Some(word(state.sot_mode))),

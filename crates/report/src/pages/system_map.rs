@@ -52,7 +52,8 @@ pub(super) fn area_name(area: &Area) -> String {
 }
 
 fn areas(report: &Report, page: &mut Page) {
-    let (modules, areas) = (report.modules, &report.modules.areas);
+    let modules = report.modules;
+    let areas = &report.modules.areas;
     if areas.len() < 2 {
         return;
     }
@@ -91,7 +92,8 @@ fn modules(report: &Report, page: &mut Page) {
     page.section("Modules");
     page.paragraph(format!("A file belongs to the innermost module around it. Boundaries of levels 1 to 3 are marked in the source; those of levels 4 to 6 follow from conventions and folders {INFERRED}."));
     let rows = modules.all().map(|(id, module)| {
-        let (level, kind) = (module.boundary.level, module.boundary.kind);
+        let level = module.boundary.level;
+        let kind = module.boundary.kind;
         let sizes = [module.product_files, module.product_lines].map(thousands);
         [
             report.module_link(id),
@@ -212,7 +214,7 @@ fn unresolved(report: &Report, page: &mut Page) {
         count(total, "import")
     ));
     let mut all: Vec<&Unresolved> = imports.unresolved.iter().collect();
-    all.sort_by_key(|it| (it.kind, it.is_aside, &it.specifier));
+    all.sort_by_key(|it| (it.kind, it.is_auxiliary, &it.specifier));
     let groups: Vec<_> = all.chunk_by(|a, b| (a.kind, &a.specifier) == (b.kind, &b.specifier)).collect();
     let place = |it: &&Unresolved| code(Anchor::line(&report.graph.project[it.file].path, it.line));
     let rows = groups
@@ -226,7 +228,8 @@ fn unresolved(report: &Report, page: &mut Page) {
 }
 
 fn not_read(report: &Report, page: &mut Page) {
-    let (metadata, project) = (&report.cid.metadata, &report.graph.project);
+    let metadata = &report.cid.metadata;
+    let project = &report.graph.project;
     page.section("Not read");
     let left_out =
         metadata.left_out.iter().map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));

@@ -11,7 +11,8 @@ const SHOWN: usize = 3;
 
 /// Each part starts with a separator. Where nothing is known to use it, there is none.
 pub(super) fn of(report: &Report, symbol: Symbol) -> String {
-    let (graph, project) = (report.graph, &report.graph.project);
+    let graph = report.graph;
+    let project = &report.graph.project;
     let home = report.modules.of(symbol.file);
     // The further away, the more it says.
     let distance = |file: FileId| (report.modules.of(file) == home, file == symbol.file);
@@ -21,7 +22,7 @@ pub(super) fn of(report: &Report, symbol: Symbol) -> String {
         .to(graph, symbol)
         .filter(|it| it.via != Via::Name && (it.from, it.caller) != (symbol.file, Some(symbol.decl)));
     let sites = |vias: &[Via]| {
-        let mut sites: Vec<&Call> = calls.clone().filter(|it| !it.is_aside && vias.contains(&it.via)).collect();
+        let mut sites: Vec<&Call> = calls.clone().filter(|it| !it.is_auxiliary && vias.contains(&it.via)).collect();
         sites.sort_by_key(|it| (distance(it.from), it.from, it.caller, it.line));
         sites.dedup_by_key(|it| (it.from, it.caller));
         let caller = |it: &Call| {
@@ -35,7 +36,7 @@ pub(super) fn of(report: &Report, symbol: Symbol) -> String {
     };
     let calling: FxHashSet<FileId> = calls.clone().map(|it| it.from).collect();
     let references = graph.imports.references_to(symbol);
-    let mut others: Vec<_> = references.iter().filter(|it| !it.is_aside && !calling.contains(&it.file)).collect();
+    let mut others: Vec<_> = references.iter().filter(|it| !it.is_auxiliary && !calling.contains(&it.file)).collect();
     others.sort_by_key(|it| distance(it.file));
     let parts = [
         ("called by".to_owned(), sites(&[Via::Binding])),

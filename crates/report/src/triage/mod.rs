@@ -169,7 +169,9 @@ impl Triage {
             if let Some(entry) =
                 members.first().filter(|_| self.entries[&id].decision.is_some()).and_then(|_| self.entries.remove(&id))
             {
-                members.into_iter().for_each(|it| self.write(it, entry.decision, Some(&entry.rationale)));
+                for it in members {
+                    self.write(it, entry.decision, Some(&entry.rationale));
+                }
             }
         }
     }

@@ -71,14 +71,20 @@ pub(crate) fn front_matter(text: &str) -> Option<&str> {
 
 impl Document {
     pub fn parse(path: &str, text: String) -> Self {
-        let (mut all, lines) = (Self::default(), Lines::new(&text));
-        let (mut around, mut lists, mut links, mut is_heading, mut is_code) = (0..0, 0, 0, false, false);
+        let mut all = Self::default();
+        let lines = Lines::new(&text);
+        let mut around = 0..0;
+        let mut lists = 0;
+        let mut links = 0;
+        let mut is_heading = false;
+        let mut is_code = false;
         let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_FOOTNOTES;
         let comments: Vec<_> = pattern!(r"(?s)<!--.*?-->").find_iter(&text).map(|it| it.range()).collect();
         let is_hidden =
             |at: usize| comments[..comments.partition_point(|it| it.start <= at)].last().is_some_and(|it| at < it.end);
         for (event, range) in Parser::new_ext(&text, options).into_offset_iter() {
-            let (line, is_label) = (lines.line_of(range.start), links > 0);
+            let line = lines.line_of(range.start);
+            let is_label = links > 0;
             if matches!(
                 event,
                 Event::Start(Tag::Paragraph | Tag::Item | Tag::TableRow | Tag::Heading { .. } | Tag::HtmlBlock)
@@ -147,12 +153,9 @@ impl Document {
                     let first = text[range.clone()].lines().next().unwrap_or_default();
                     let item =
                         Row { line, bytes: range.start..range.start + first.len(), cells: vec![first.to_owned()] };
-                    all.listings
-                        .iter_mut()
-                        .rfind(|it| it.head.is_none())
-                        .into_iter()
-                        .zip([item])
-                        .for_each(|(list, item)| list.rows.push(item));
+                    for (list, item) in all.listings.iter_mut().rfind(|it| it.head.is_none()).into_iter().zip([item]) {
+                        list.rows.push(item);
+                    }
                 }
                 _ => {}
             }

@@ -99,8 +99,11 @@ impl Flags {
 
     /// Those of the program that starts in `entry`, wherever in what that imports its parser is.
     pub fn of(graph: &Graph, entry: FileId) -> Self {
-        let (project, mut flags) = (&graph.project, Self::default());
-        let (mut files, mut seen, mut done) = (vec![entry], FxHashSet::from_iter([entry]), 0);
+        let project = &graph.project;
+        let mut flags = Self::default();
+        let mut files = vec![entry];
+        let mut seen = FxHashSet::from_iter([entry]);
+        let mut done = 0;
         if project[entry].family() == Some(Family::Go) {
             // Each file of a package may add a command as it is loaded, so there all of the module counts.
             files = project.summaries(Family::Go).map(|it| it.0).filter(|it| project[*it].is_product()).collect();
@@ -128,7 +131,8 @@ impl Flags {
 
 /// By its name, the file in which each program starts.
 pub(crate) fn entries(graph: &Graph) -> FxHashMap<String, FileId> {
-    let (project, mut all) = (&graph.project, FxHashMap::default());
+    let project = &graph.project;
+    let mut all = FxHashMap::default();
     for package in &graph.packages.all {
         let file = |name: &str| project.id(&path::join(&package.dir, name)?);
         let module = |name: &str| {

@@ -48,7 +48,8 @@ impl Runner {
 
 impl Tasks {
     pub fn of(graph: &Graph) -> Self {
-        let (project, mut all) = (&graph.project, Self::default());
+        let project = &graph.project;
+        let mut all = Self::default();
         for package in &graph.packages.all {
             let runner = match path::name(&project[package.manifest].path) {
                 "package.json" => &mut all.npm,
@@ -58,7 +59,8 @@ impl Tasks {
             runner.names.extend(package.data["scripts"].entries().map(|it| it.0.to_owned()));
         }
         for (_, file) in project.files() {
-            let (name, text) = (path::name(&file.path), || project.tree().read_text(&file.path).unwrap_or_default());
+            let name = path::name(&file.path);
+            let text = || project.tree().read_text(&file.path).unwrap_or_default();
             if Format::Makefile.matches(&file.path) {
                 all.make.add_makefile(&text(), |it| {
                     path::join(path::parent(&file.path), it)
@@ -68,8 +70,8 @@ impl Tasks {
             } else if name == "CMakeLists.txt" {
                 all.make.is_open = true;
             } else if Format::Justfile.matches(&file.path) {
-                let (text, heads) =
-                    (text(), pattern!(r"(?m)^(?:alias +([\w-]+)|mod\?? +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?:$|[^=]))"));
+                let text = text();
+                let heads = pattern!(r"(?m)^(?:alias +([\w-]+)|mod\?? +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?:$|[^=]))");
                 all.just.names.extend(
                     heads
                         .captures_iter(&text)

@@ -1,6 +1,6 @@
 //! What every rule is given, and the questions that many of them ask.
 
-use coderec_graph::{Calls, Edge, File, FileId, Graph, Modules, Project, Symbol, is_auxiliary};
+use coderec_graph::{Calls, Edge, File, FileId, Graph, Modules, Project, Symbol, is_sample_or_script};
 use coderec_source::history::Log;
 pub(crate) use coderec_source::pattern;
 use coderec_source::prose::{code, count, some_of};
@@ -161,7 +161,7 @@ impl<'g> Context<'g> {
 
 /// Whether a file is the product's source, and no example or script.
 pub(crate) fn is_core(file: &File) -> bool {
-    file.is_product() && !is_auxiliary(&file.path)
+    file.is_product() && !is_sample_or_script(&file.path)
 }
 
 /// Text of the repository as a code span.

@@ -11,7 +11,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub(crate) fn cycles<N: Copy + Ord + Hash>(edges: impl Iterator<Item = (N, N)>) -> Vec<Vec<N>> {
     let graph: DiGraphMap<N, (), FxBuildHasher> = edges.collect();
     let mut cycles: Vec<Vec<N>> = kosaraju_scc(&graph).into_iter().filter(|nodes| nodes.len() > 1).collect();
-    cycles.iter_mut().for_each(|nodes| nodes.sort_unstable());
+    for nodes in cycles.iter_mut() {
+        nodes.sort_unstable();
+    }
     cycles
 }
 

@@ -49,7 +49,9 @@ impl Judgement {
 
     /// The same, one step lower if there is a `reason`.
     pub fn unless(mut self, reason: Option<String>) -> Self {
-        reason.into_iter().for_each(|reason| self.excuse(reason));
+        if let Some(reason) = reason {
+            self.excuse(reason);
+        }
         self
     }
 }

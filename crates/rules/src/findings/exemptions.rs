@@ -71,7 +71,8 @@ fn excuse(all: &mut [Finding], excuse: &Excuse, matches: impl Fn(&Finding) -> bo
 
 /// Drops what is exempt, and gives a finding for each exemption that does nothing.
 pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
-    let (policy, mut idle) = (&context.graph.policy, Vec::new());
+    let policy = &context.graph.policy;
+    let mut idle = Vec::new();
     let is_unseen =
         |rule: &str| rule == "co-change" && context.log.commits().len() < 2 || policy.other_rules.contains(&rule);
     let is_of_hunt = |id: &str| id.to_uppercase().starts_with("H-");

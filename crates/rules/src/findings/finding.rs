@@ -171,7 +171,8 @@ pub fn id(prefix: &str, parts: &[&str]) -> String {
 
 /// `findings` as a reader gets them: those of one cause together, in the place of the first.
 pub fn rows<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
-    let (mut rows, mut places) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
+    let mut rows = Vec::<Vec<&Finding>>::new();
+    let mut places = HashMap::new();
     for finding in findings {
         let at = finding.group.as_ref().map_or(rows.len(), |group| *places.entry(&group.id).or_insert(rows.len()));
         match rows.get_mut(at) {

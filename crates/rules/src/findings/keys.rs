@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use coderec_formats::data::{self, Data};
 use coderec_formats::ini::{self, Continuation};
-use coderec_graph::{FileId, FileRole, is_auxiliary};
+use coderec_graph::{FileId, FileRole, is_sample_or_script};
 use coderec_source::path;
 use coderec_source::text::Lines;
 use coderec_syntax::{Kind, Node, Role};
@@ -82,7 +82,8 @@ fn flatten_code(map: Node, prefix: &str, line: &dyn Fn(Node) -> u32, keys: &mut 
 }
 
 fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
-    let (name, mut keys) = (inputs.path(file), BTreeMap::new());
+    let name = inputs.path(file);
+    let mut keys = BTreeMap::new();
     match path::extension(name) {
         "json" => flatten(&data::json(&inputs.read(file)?).ok()?, "", &mut keys),
         "yml" | "yaml" => {
@@ -112,7 +113,7 @@ impl Catalogs {
         );
         let files = inputs.project().files().filter(|(_, it)| {
             it.role != FileRole::Test
-                && !is_auxiliary(&it.path)
+                && !is_sample_or_script(&it.path)
                 && form.is_match(&it.path)
                 && !pattern!(r"/(\w+Bundle|validators|security)\.en\.").is_match(&it.path)
         });
@@ -168,12 +169,14 @@ fn arguments(rest: &str) -> &str {
 
 fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
     let text = inputs.read(file).unwrap_or_default();
-    let (lines, unit) = (Lines::new(&text), inputs.unit(file));
+    let lines = Lines::new(&text);
+    let unit = inputs.unit(file);
     let call = pattern!(
         r#"([A-Za-z_$][\w$]*)(?:\(\s*(?:[\w$.]+, *)?| )["']([A-Za-z][\w-]*(?:\.[\w-]+)*[A-Za-z0-9])["']\s*([+.~|]|,\s*["'`])?"#
     );
     let read = |found: regex::Captures| {
-        let (at, after) = (found.get(2)?.start(), found.get(3).map_or("", |it| it.as_str()));
+        let at = found.get(2)?.start();
+        let after = found.get(3).map_or("", |it| it.as_str());
         let is_plain = !(after.starts_with(['+', '~']) || after == "." && inputs.path(file).ends_with(".php"))
             && unit.is_none_or(|it| !it.is_comment(at as u32));
         is_plain.then(|| Lookup {

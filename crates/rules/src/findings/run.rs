@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use coderec_formats::Format;
-use coderec_graph::{Calls, FileRole, Graph, Modules, is_auxiliary};
+use coderec_graph::{Calls, FileRole, Graph, Modules, is_sample_or_script};
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{Anchor, Omission, path, redact};
@@ -20,7 +20,8 @@ const MAX_RELATED: usize = 20;
 
 /// Every finding that needs no history, the one of most consequence first.
 pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
-    let (mut calls, units) = (Calls::of(graph), Units::new(&graph.project));
+    let mut calls = Calls::of(graph);
+    let units = Units::new(&graph.project);
     let wiring = Wiring::of(graph, &mut calls, &units);
     examine(Inputs { graph, modules, calls: &calls, wiring: &wiring, units: &units, log: &Log::default() })
 }
@@ -69,7 +70,7 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
         return None;
     }
     let is_side = |it: &Anchor| {
-        is_auxiliary(&it.file)
+        is_sample_or_script(&it.file)
             && !Format::Workflow.matches(&it.file)
             && project.id(&it.file).is_some_and(|id| project[id].is_source() || !rule.reads_docs)
     };
@@ -102,8 +103,11 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     draft.modules.dedup();
     let blast_radius = if draft.blast_radius == 0 { files.len() } else { draft.blast_radius };
     draft.anchors.truncate(MAX_RELATED + 1);
-    draft.anchors.iter().filter_map(|it| project.id(&it.file)).for_each(|file| project.rest_on(file));
-    let (prefix, name) = (rule.kind.prefix(), draft.own_rule.as_deref().unwrap_or(rule.name));
+    for file in draft.anchors.iter().filter_map(|it| project.id(&it.file)) {
+        project.record_dependency(file);
+    }
+    let prefix = rule.kind.prefix();
+    let name = draft.own_rule.as_deref().unwrap_or(rule.name);
     let subject = redact::clean(&draft.subject);
     // The first alias is the id that it takes if it has a namesake. The others are those under its former paths.
     let paths = [&file].into_iter().chain(context.log.former_paths(&file));
@@ -156,7 +160,8 @@ fn foreign_licence<'g>(context: &Context<'g>, file: &str) -> Option<&'g str> {
 
 /// The runtime or deploy boundary that a change at `anchors` would cross.
 fn boundary(context: &Context, anchors: &[Anchor]) -> Option<String> {
-    let (project, packages) = (context.project(), &context.graph.packages.all);
+    let project = context.project();
+    let packages = &context.graph.packages.all;
     let files = || anchors.iter().filter_map(|it| Some((project.id(&it.file)?, it.file.as_str())));
     let deploys = |file: &str| {
         use Format::{Compose, Dockerfile, Dotenv, Procfile, Workflow};
@@ -207,7 +212,9 @@ fn group(all: &mut [Finding]) {
             *sizes.entry(group.id.clone()).or_default() += 1;
         }
     }
-    all.iter_mut().for_each(|it| drop(it.group.take_if(|group| sizes[&group.id] < 2)));
+    for it in all.iter_mut() {
+        drop(it.group.take_if(|group| sizes[&group.id] < 2));
+    }
 }
 
 /// Orders by verdict and severity. Among equals each rule has a turn before any has its next, the widest row first.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use coderec_graph::{Lookup, Meaning, Symbol, Target};
+use coderec_graph::{Lookup, Resolution, Symbol, Target};
 use coderec_source::prose::code;
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Family, Kind, Node, NodeId, Role, Space, Span, Summary};
@@ -29,15 +29,19 @@ pub(crate) struct Code<'g> {
 
 impl<'g> Code<'g> {
     pub fn of(repo: &'g Repo<'g>, unit: &'g Unit) -> Option<Self> {
-        let (root, summary) = (unit.body.root(), repo.project[unit.id].summary()?);
+        let root = unit.body.root();
+        let summary = repo.project[unit.id].summary()?;
         let (mut parents, mut uses) = (vec![root.id(); root.after().index()], FxHashMap::<_, Vec<_>>::default());
         for node in root.walk() {
-            node.children().for_each(|child| parents[child.id().index()] = node.id());
+            for child in node.children() {
+                parents[child.id().index()] = node.id();
+            }
             if let Some(bound) = unit.body.scopes.get(node.id()).filter(|it| it.binding != node.id()) {
                 uses.entry(bound.binding).or_default().push(node.id());
             }
         }
-        let (lookup, members) = (Lookup::new(repo.inputs.graph).into(), RefCell::default());
+        let lookup = Lookup::new(repo.inputs.graph).into();
+        let members = RefCell::default();
         Some(Self { repo, unit, summary, family: unit.family, root, parents, uses, lookup, members })
     }
 
@@ -132,31 +136,36 @@ impl<'g> Code<'g> {
     }
 
     /// What a name or a path of names means.
-    pub fn meaning(&self, node: Node<'g>, space: Space) -> Meaning {
-        let (Some(path), start) = (node.path(), node.root()) else { return Meaning::Nothing };
+    pub fn meaning(&self, node: Node<'g>, space: Space) -> Resolution {
+        let (Some(path), start) = (node.path(), node.root()) else { return Resolution::Nothing };
         let is_local = |it: Node| !it.is(Kind::Import) && self.scope(start).is_some_and(|scope| !scope.is(Kind::File));
         if self.declarer(start).is_some_and(is_local) {
-            return Meaning::Nothing;
+            return Resolution::Nothing;
         }
-        let (mut lookup, file) = (self.lookup.borrow_mut(), self.unit.id);
+        let mut lookup = self.lookup.borrow_mut();
+        let file = self.unit.id;
         let inner = self.summary.around(node.span()).filter(|_| self.family.is_nominal());
         let first = lookup.name(file, inner, self.line(node), path[0], space);
         path[1..].iter().fold(first, |found, name| match found {
-            Meaning::Own(target) => lookup.member(file, target, name, space),
-            Meaning::Outside(outer) => Meaning::Outside(format!("{outer}.{name}")),
-            Meaning::Nothing => Meaning::Nothing,
+            Resolution::Own(target) => lookup.member(file, target, name, space),
+            Resolution::External(outer) => Resolution::External(format!("{outer}.{name}")),
+            Resolution::Nothing => Resolution::Nothing,
         })
     }
 
     /// The full name of what `call` calls, if that comes from outside the repository.
     pub fn outside(&self, call: Node<'g>) -> Option<String> {
-        if let Meaning::Outside(name) = self.meaning(call.get(Role::Callee)?, Space::Value) { Some(name) } else { None }
+        if let Resolution::External(name) = self.meaning(call.get(Role::Callee)?, Space::Value) {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// The type of the repository that `name` names.
     pub fn type_named(&self, name: Node<'g>) -> Option<Symbol> {
         let space = if self.family.is_nominal() { Space::Type } else { Space::Value };
-        let Meaning::Own(Target::Decl(symbol)) = self.meaning(name, space) else { return None };
+        let Resolution::Own(Target::Decl(symbol)) = self.meaning(name, space) else { return None };
         symbol.get(self.repo.project).kind.is_type().then_some(symbol)
     }
 

@@ -57,7 +57,7 @@ fn surroundings<'g>(repo: &Repo<'g>, finding: &'g Finding) -> Option<(Vec<Anchor
         .map_or((at.line, at.line), |(_, it)| (it.line.max(at.line.saturating_sub(80)), it.end_line.min(at.line + 60)));
     let mut places = vec![Anchor::new(&at.file, first.saturating_sub(12), last + 12)];
     places.extend(finding.related.iter().take(3).map(|it| near(it, 3, 25)));
-    let callers = function.iter().flat_map(|it| repo.uses(it.0)).filter(|it| !it.is_aside).take(3);
+    let callers = function.iter().flat_map(|it| repo.uses(it.0)).filter(|it| !it.is_auxiliary).take(3);
     places.extend(callers.map(|it| near(&Anchor::line(&repo.project[it.from].path, it.line), 12, 6)));
     let own = places[0].clone();
     places.retain(|it| *it == own || it.file != own.file || it.line < own.line || it.end_line > own.end_line + 12);
@@ -73,8 +73,8 @@ fn task(repo: &Repo, documents: &Documents, finding: &Finding, hides: fn(&str) -
     let code = places.iter().filter_map(|it| {
         Some(Passage::of(&it.file, &passages::text(repo, repo.project.id(&it.file)?, hides), it.line, it.end_line))
     });
-    let (kind, severity) =
-        (if finding.is_question { "question" } else { "report" }, format!("{:?}", finding.severity).to_lowercase());
+    let kind = if finding.is_question { "question" } else { "report" };
+    let severity = format!("{:?}", finding.severity).to_lowercase();
     Some(Task {
         label: format!("judge {at}"),
         instructions: format!("{BRIEF}\n{SEVERITIES}"),
@@ -106,7 +106,8 @@ fn checked(finding: &Finding, [shown, bare]: &[Task; 2], model: &str, said: Said
 
 /// Gives each of `findings` the judgements that hold.
 pub(crate) fn judge(repo: &Repo, models: &Models, findings: &mut [&mut Finding]) {
-    let (documents, names) = (Documents::of(repo), models.names());
+    let documents = Documents::of(repo);
+    let names = models.names();
     // The skeptic has read the comments around what a rule decides. A judge does not see them, and so cannot be told by one.
     let of = |it: &Finding| {
         let bare = task(repo, &documents, it, |_| true)?;

@@ -32,7 +32,8 @@ pub(crate) struct Members {
 
 impl Members {
     pub fn of(repo: &Repo, class: Symbol) -> Self {
-        let (lineage, lookup) = (Lineage::of(&repo.inputs, class), Lookup::new(repo.inputs.graph));
+        let lineage = Lineage::of(&repo.inputs, class);
+        let lookup = Lookup::new(repo.inputs.graph);
         let is_django_model = lineage.outside.iter().any(|it| it == "models.Model");
         let mut all = Self { is_closed: true, is_django_model, ..Self::default() };
         let classes: Vec<Symbol> = [class].iter().chain(&lineage.own).flat_map(|it| lookup.parts(*it)).collect();
@@ -54,7 +55,9 @@ impl Members {
             all.is_closed &= !doc.contains("@mixin")
                 && (unit.family != Family::Ruby || decl.bases.iter().all(|it| !it.contains('.')));
             all.names.extend(pattern!(r"\w+").find_iter(doc).map(|it| it.as_str().into()));
-            node.walk().for_each(|it| all.add(it));
+            for it in node.walk() {
+                all.add(it);
+            }
         }
         if is_django_model {
             all.names.extend(DJANGO_MODEL.split_ascii_whitespace().map(Name::from));

@@ -53,7 +53,8 @@ pub(crate) fn severity(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 
 /// The layers that the code of `file` calls for.
 fn layers(repo: &Repo, file: FileId) -> BTreeSet<Layer> {
-    let (it, wiring) = (&repo.project[file], repo.inputs.wiring);
+    let it = &repo.project[file];
+    let wiring = repo.inputs.wiring;
     let text = repo.unit(file).map_or("", |it| it.body.text());
     let queries = pattern!(
         r"\bSELECT\b|\bINSERT INTO\b|\.objects\.|\bprisma\.|ApplicationRecord|Eloquent|\bDB::|Repository\b|database/sql|sqlalchemy|pandas|polars|DbContext|\bEcto\."
@@ -87,8 +88,10 @@ struct Chunk {
 fn chunks(repo: &Repo, request: &Request) -> Vec<Chunk> {
     let mut all: Vec<Chunk> = Vec::new();
     for &file in request.files.iter().filter(|it| request.is_read_by_models(&repo.project[**it])) {
-        let (path, text) = (&repo.project[file].path, passages::text(repo, file, addresses_a_model));
-        let (mut starts, mut bytes) = (vec![1], 0);
+        let path = &repo.project[file].path;
+        let text = passages::text(repo, file, addresses_a_model);
+        let mut starts = vec![1];
+        let mut bytes = 0;
         for (number, line) in (1..).zip(text.lines()) {
             bytes += line.len().min(400) + 6;
             if bytes > CHUNK_BYTES || bytes > CHUNK_BYTES * 3 / 4 && line.trim().is_empty() {
@@ -147,7 +150,8 @@ impl<'a> ModelFinders<'a> {
     }
 
     fn run(&mut self, finders: &[Finder], tasks: &[(usize, Task)], share: f64) -> Vec<Finding> {
-        let (mut all, names) = (Vec::new(), self.models.names());
+        let mut all = Vec::new();
+        let names = self.models.names();
         for ((answer, (model, task)), finder) in
             self.models.ask::<Found>(tasks, share).into_iter().zip(tasks).zip(finders)
         {
@@ -176,7 +180,8 @@ impl<'a> ModelFinders<'a> {
 
     /// Each finder on each chunk. Half of the budget is left for the sweep and the judges.
     pub fn find(&mut self) -> Vec<Finding> {
-        let (mut finders, mut tasks) = (Vec::new(), Vec::new());
+        let mut finders = Vec::new();
+        let mut tasks = Vec::new();
         for chunk in &self.chunks {
             for finder in Finder::of_source().filter(|it| chunk.layers.contains(&it.layer())) {
                 let instructions =

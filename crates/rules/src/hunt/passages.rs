@@ -33,7 +33,8 @@ pub(crate) fn text(repo: &Repo, file: FileId, hides: fn(&str) -> bool) -> String
         kept.end = if joins { kept.end.max(next.end) } else { kept.end };
         joins
     });
-    let (mut kept, mut done) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut done = 0;
     for comment in comments.into_iter().filter(|it| hides(it.of(unit.body.text()))) {
         kept += &unit.excerpt(Span::new(done, comment.start));
         kept.extend(comment.of(unit.body.text()).matches('\n'));
@@ -70,7 +71,9 @@ impl Documents {
         let mut scores = vec![0.0; self.0.len()];
         for name in names {
             let having: Vec<usize> = (0..self.0.len()).filter(|at| occurrences(&self.0[*at].1, name) > 0).collect();
-            having.iter().for_each(|at| scores[*at] += name.len() as f64 / having.len() as f64);
+            for at in having.iter() {
+                scores[*at] += name.len() as f64 / having.len() as f64;
+            }
         }
         let mut best: Vec<usize> = (0..self.0.len()).filter(|at| scores[*at] >= 1.0).collect();
         best.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));

@@ -147,11 +147,14 @@ pub fn run_change_rules(inputs: Inputs, before: &Graph, files: &[FileId]) -> Vec
 
 pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
     progress.phase("Running the rules", 0);
-    let (repo, mut hunt) = (Repo::of(inputs), Hunt::default());
+    let repo = Repo::of(inputs);
+    let mut hunt = Hunt::default();
     let mut all = statics::find(&repo, &request.files, request.coherence);
     all.extend(request.broken.iter().cloned());
     all.retain(|it| request.wants(it.category) || it.severity == Severity::Critical && it.is_confirmed());
-    all.iter_mut().for_each(|it| it.out_of_scope = !request.wants(it.category));
+    for it in all.iter_mut() {
+        it.out_of_scope = !request.wants(it.category);
+    }
     all.extend(
         request
             .browser

@@ -68,7 +68,9 @@ impl Vocabulary {
                 _ => {}
             }
         }
-        free.into_iter().for_each(|name| *self.free.entry(name.into()).or_default() += 1);
+        for name in free {
+            *self.free.entry(name.into()).or_default() += 1;
+        }
     }
 
     fn merge(mut self, other: Self) -> Self {
@@ -77,8 +79,12 @@ impl Vocabulary {
         self.quoted.extend(other.quoted);
         self.annotated.extend(other.annotated);
         self.related.extend(other.related);
-        other.attached.into_iter().for_each(|(name, all)| self.attached.entry(name).or_default().extend(all));
-        other.free.into_iter().for_each(|(name, files)| *self.free.entry(name).or_default() += files);
+        for (name, all) in other.attached {
+            self.attached.entry(name).or_default().extend(all);
+        }
+        for (name, files) in other.free {
+            *self.free.entry(name).or_default() += files;
+        }
         self
     }
 
@@ -89,7 +95,9 @@ impl Vocabulary {
                 let text = project.tree().read_text(&file.path).unwrap_or_default();
                 all.read.extend(pattern!(r"[A-Za-z_]\w*").find_iter(&text).map(|it| it.as_str().into()));
             }
-            inputs.units.get(project, id).into_iter().for_each(|unit| all.add(unit));
+            if let Some(unit) = inputs.units.get(project, id) {
+                all.add(unit);
+            }
             all
         };
         let files = project.par_files().filter(|(_, it)| it.role.ships());
@@ -177,14 +185,16 @@ impl<'g> Repo<'g> {
 
     /// Whether a call of `symbol` can run no other function.
     pub fn is_final(&self, symbol: Symbol) -> bool {
-        let (name, family) = (&symbol.get(self.project).name, self.project[symbol.file].family());
+        let name = &symbol.get(self.project).name;
+        let family = self.project[symbol.file].family();
         let is_rival = |it: &Symbol| if self.is_method(symbol) { self.is_method(*it) } else { it.file == symbol.file };
         family.is_some_and(|family| self.functions(name, family).filter(is_rival).nth(1).is_none())
     }
 
     /// The declaration that `call`, a node of `unit`, is bound to for certain.
     pub fn target(&self, unit: &Unit, call: Node) -> Option<Symbol> {
-        let (callee, name) = (call.get(Role::Callee)?, call.called()?);
+        let callee = call.get(Role::Callee)?;
+        let name = call.called()?;
         let line = unit.line(callee.get(Role::Name).unwrap_or(callee).span());
         let on_line = run_of(&self.certain, (unit.id, line), |it| (it.from, it.line));
         let mut named = on_line.iter().map(|it| it.callee).filter(|it| it.get(self.project).name == name);
@@ -207,7 +217,7 @@ impl<'g> Repo<'g> {
         };
         self.uses(symbol)
             .iter()
-            .filter(|it| it.via == Via::Binding && !it.is_aside)
+            .filter(|it| it.via == Via::Binding && !it.is_auxiliary)
             .take(MOST)
             .filter_map(site)
             .collect()

@@ -84,7 +84,9 @@ pub(crate) struct Hit {
 
 impl Hit {
     pub fn new(line: u32, title: impl Into<String>, impact: impl Into<String>, fix: impl Into<String>) -> Self {
-        let (title, impact, fix) = (title.into(), impact.into(), fix.into());
+        let title = title.into();
+        let impact = impact.into();
+        let fix = fix.into();
         Self { line, title, impact, fix, severity: None, is_candidate: false, related: Vec::new() }
     }
 

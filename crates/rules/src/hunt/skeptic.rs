@@ -1,7 +1,7 @@
 //! The mechanical skeptic. It can refute a finding, document it or lower it, and never confirms one.
 
 use crate::findings::{Finding as Coherence, Severity, Tracked, suppressions};
-use coderec_graph::{FileId, FileRole, is_auxiliary};
+use coderec_graph::{FileId, FileRole, is_sample_or_script};
 use coderec_source::prose::{code, cut, flat_code};
 use coderec_source::{Anchor, pattern, redact};
 use coderec_syntax::{Flags, Flow, Kind, Node, Role, Span};
@@ -25,11 +25,13 @@ pub(crate) struct Skeptic<'a> {
 
 /// The comments on `line`, and those that stand alone right above it.
 fn comments_at(unit: &Unit, line: u32) -> Vec<Span> {
-    let (comments, text) = (unit.body.comments(), unit.body.text());
-    let (mut wanted, mut found) = (line, Vec::new());
+    let comments = unit.body.comments();
+    let text = unit.body.text();
+    let mut wanted = line;
+    let mut found = Vec::new();
     for comment in comments[..comments.partition_point(|it| unit.line(*it) <= line)].iter().rev() {
-        let (lines, before) =
-            (unit.anchor(*comment), text[..comment.start as usize].rsplit('\n').next().unwrap_or_default());
+        let lines = unit.anchor(*comment);
+        let before = text[..comment.start as usize].rsplit('\n').next().unwrap_or_default();
         if lines.end_line + 1 < wanted || lines.end_line < line && before.trim().len() > 1 {
             break;
         }
@@ -95,7 +97,8 @@ impl<'a> Skeptic<'a> {
         if let Some(Triaged::Accepted(why)) = self.said.decisions.get(&finding.fingerprint) {
             return Some(format!("It was accepted in triage: \"{}\"", flat_code(why)));
         }
-        let (policy, path) = (&self.repo.inputs.graph.policy, &self.repo.project[file].path);
+        let policy = &self.repo.inputs.graph.policy;
+        let path = &self.repo.project[file].path;
         let ids = finding.ids();
         let exemption = policy.exemptions.iter().map(|it| &it.0).find(|it| it.is_for(&finding.rule, &ids, path, None));
         if let Some(it) = exemption {
@@ -123,7 +126,8 @@ impl<'a> Skeptic<'a> {
 
     /// What a `coderec-ignore` comment says of a finding at `line` whose rule and ids are `names`.
     fn suppression(&self, file: FileId, line: u32, names: &[&str]) -> Option<String> {
-        let (path, unit) = (&self.repo.project[file].path, self.repo.unit(file));
+        let path = &self.repo.project[file].path;
+        let unit = self.repo.unit(file);
         let read = if unit.is_none() { self.repo.project.tree().read_text(path).ok() } else { None };
         let text = unit.map(|unit| unit.body.text()).or(read.as_deref())?;
         let found = suppressions(text, unit).into_iter().find(|found| {
@@ -135,7 +139,8 @@ impl<'a> Skeptic<'a> {
 
     /// Why a fault at this place does little harm, if it does.
     fn mitigation(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
-        let (it, summary) = (&self.repo.project[file], self.repo.project[file].summary());
+        let it = &self.repo.project[file];
+        let summary = self.repo.project[file].summary();
         let around = self.repo.unit(file).zip(summary).and_then(|(unit, summary)| {
             Some(summary.outward(summary.around(unit.span_of(line)?)).map(|it| summary.decl(it)))
         });
@@ -146,7 +151,7 @@ impl<'a> Skeptic<'a> {
             None
         } else if it.role == FileRole::Test || around.iter().any(|it| it.flags.contains(Flags::TEST)) {
             Some("It is in a test.".to_owned())
-        } else if is_auxiliary(&it.path) {
+        } else if is_sample_or_script(&it.path) {
             Some("It is in an example or a script, and no part of the product.".to_owned())
         } else if is_unused("") {
             Some("Nothing in the product uses its file.".to_owned())
@@ -169,7 +174,8 @@ impl<'a> Skeptic<'a> {
             .known
             .iter()
             .filter(|it| is_attack && finding.rule != "unguarded-sibling" && it.handler.file == at.file);
-        let (project, mut guard) = (self.repo.project, None);
+        let project = self.repo.project;
+        let mut guard = None;
         let start = self.repo.unit(project.id(&at.file)?)?.span_of(at.line)?;
         for route in routes.filter(|it| it.symbol.is_some_and(|it| it.get(project).span.contains(start))) {
             guard = Some(route.guards.iter().find(|it| pattern!(r"(?i-u)admin|staff|superuser").is_match(&it.name))?);
@@ -189,7 +195,8 @@ impl<'a> Skeptic<'a> {
         else {
             return true;
         };
-        let (it, is_adopted) = (&self.repo.project[file], !finding.fingerprint.starts_with("H-"));
+        let it = &self.repo.project[file];
+        let is_adopted = !finding.fingerprint.starts_with("H-");
         let dead_end = || self.repo.unit(file).and_then(|unit| dead_end(unit, unit.span_of(line)?));
         let refutation = match it.role {
             _ if finding.rule.starts_with("committed-") || is_adopted => None,

@@ -15,7 +15,8 @@ use crate::hunt::{Finding, Grade, RULES, Rule, Verdict};
 
 /// Puts `finding` at a line: gives it its evidence, and the fingerprint that `key` and that line make.
 pub(crate) fn place(repo: &Repo, finding: &mut Finding, file: FileId, line: u32, key: &str) -> Option<()> {
-    let (path, summary) = (&repo.project[file].path, repo.project[file].summary());
+    let path = &repo.project[file].path;
+    let summary = repo.project[file].summary();
     let (text, around) = match repo.unit(file).zip(summary) {
         Some((unit, summary)) => {
             let start = unit.span_of(line)?;
@@ -103,7 +104,8 @@ fn in_tree<'r>(code: &Code, rules: &'r [Rule]) -> Vec<(&'r Rule, Hit)> {
 }
 
 fn in_file(repo: &Repo, file: FileId, rules: &[Rule]) -> Vec<Finding> {
-    let (path, unit) = (&repo.project[file].path, repo.unit(file));
+    let path = &repo.project[file].path;
+    let unit = repo.unit(file);
     let mut hits = unit.and_then(|unit| Code::of(repo, unit)).map(|code| in_tree(&code, rules)).unwrap_or_default();
     let read = unit.is_none().then(|| repo.project.tree().read_text(path).ok()).flatten();
     if let Some(text) = unit.map(|it| it.body.text()).or(read.as_deref()) {
@@ -170,7 +172,9 @@ mod tests {
     fn a_panic_costs_one_rule_on_one_file() {
         let graph = Graph::build(Arc::new(MemoryTree::new([("a.py", "bad\n"), ("b.py", "good\n")])), None, &());
         let mut calls = Calls::of(&graph);
-        let (units, modules, log) = (Units::new(&graph.project), Modules::draw(&graph), Default::default());
+        let units = Units::new(&graph.project);
+        let modules = Modules::draw(&graph);
+        let log = Default::default();
         let wiring = Wiring::of(&graph, &mut calls, &units);
         let repo = Repo::of(Inputs {
             graph: &graph,

@@ -100,7 +100,8 @@ pub(crate) trait Syntax<'t>: Copy {
 
     /// The node and all below it, but for what is inside the functions and types that it declares.
     fn own(self) -> impl Iterator<Item = Node<'t>> {
-        let (top, mut skipped_until) = (self.node(), self.node().id());
+        let top = self.node();
+        let mut skipped_until = self.node().id();
         top.walk().filter(move |it| {
             let is_own = it.id() >= skipped_until;
             if is_own && it.id() != top.id() && (it.is_function() || it.is(Kind::Class)) {

@@ -40,8 +40,8 @@ impl Source {
 
     /// The commit that last changed a line of `file` as `commit` has it, looking past the commits `ignored`.
     pub fn blame(&self, commit: &str, file: &str, line: u32, ignored: &[&str]) -> Result<String, Error> {
-        let (range, ignored) =
-            (format!("-L{line},{line}"), ignored.iter().map(|it| format!("--ignore-rev={it}")).collect::<Vec<_>>());
+        let range = format!("-L{line},{line}");
+        let ignored = ignored.iter().map(|it| format!("--ignore-rev={it}")).collect::<Vec<_>>();
         // A file that any config names in `blame.ignoreRevsFile` would end the command where it is missing.
         let mut args = vec!["blame", "--porcelain", "--no-textconv", "-w", "--no-ignore-revs-file", &range];
         args.extend(ignored.iter().map(String::as_str).chain([commit, "--", file]));

@@ -79,7 +79,8 @@ impl Git {
 
     /// Those at `places` among [`Self::commit_ids`], in one pass.
     pub fn commits_behind(&self, commit: &str, places: Range<usize>, detail: Detail) -> Result<Vec<Commit>, Error> {
-        let (skip, most) = (format!("--skip={}", places.start), format!("--max-count={}", places.len()));
+        let skip = format!("--skip={}", places.start);
+        let most = format!("--max-count={}", places.len());
         let revisions = &[commit, "--", "."][..if self.dir == self.top { 2 } else { 3 }];
         self.log(detail, &["--no-merges", "--no-follow", &skip, &most], revisions)
     }

@@ -18,7 +18,8 @@ fn body<'l>(lines: impl Iterator<Item = &'l str>) -> String {
 
 /// The output of `git log --name-status -z`, in the formats that this crate asks for.
 pub fn commits(output: &[u8]) -> Vec<Commit> {
-    let (mut commits, mut fields) = (Vec::<Commit>::new(), fields(output).map(String::from_utf8_lossy));
+    let mut commits = Vec::<Commit>::new();
+    let mut fields = fields(output).map(String::from_utf8_lossy);
     while let Some(field) = fields.next() {
         let field = field.trim_start_matches('\n');
         if let Some(header) = field.strip_prefix(HEADER) {
@@ -55,7 +56,8 @@ pub fn commits(output: &[u8]) -> Vec<Commit> {
 
 /// The output of `git log -p`: each commit, with its hunks.
 pub fn hunks(output: &[u8]) -> Vec<(String, Vec<Hunk>)> {
-    let (mut all, mut is_inside) = (Vec::<(String, Vec<Hunk>)>::new(), false);
+    let mut all = Vec::<(String, Vec<Hunk>)>::new();
+    let mut is_inside = false;
     for line in String::from_utf8_lossy(output).split('\n') {
         match (line.chars().next(), all.last_mut()) {
             (Some(HEADER), _) => {

@@ -197,9 +197,9 @@ impl Log {
         let mut shared: FxHashMap<(usize, usize), Vec<&Commit>> = FxHashMap::default();
         for (second, (_, commits)) in files.iter().enumerate() {
             for at in commits.iter().map(|at| *at as usize) {
-                by_commit[at]
-                    .iter()
-                    .for_each(|first| shared.entry((*first, second)).or_default().push(&self.commits[at]));
+                for first in by_commit[at].iter() {
+                    shared.entry((*first, second)).or_default().push(&self.commits[at]);
+                }
                 by_commit[at].push(second);
             }
         }

@@ -162,9 +162,13 @@ impl Tracer<'_> {
                 let mut changed: FxHashMap<String, Vec<(usize, usize)>> = FxHashMap::default();
                 for (number, hunk) in hunks.iter().enumerate() {
                     let lines = hunk.iter().enumerate().filter(|(_, it)| it.0 != ' ');
-                    lines.for_each(|(at, it)| changed.entry(bare(&it.1)).or_default().push((number, at)));
+                    for (at, it) in lines {
+                        changed.entry(bare(&it.1)).or_default().push((number, at));
+                    }
                 }
-                all.iter_mut().filter(|it| !it.is_done()).for_each(|it| it.step(&commit, &hunks, &changed));
+                for it in all.iter_mut().filter(|it| !it.is_done()) {
+                    it.step(&commit, &hunks, &changed);
+                }
             }
         }
         (all.into_iter().map(|it| it.trail).collect(), is_whole)

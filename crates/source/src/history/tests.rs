@@ -72,8 +72,11 @@ fn pairs_leave_out_bulk_edits() {
 
 #[test]
 fn the_cache_changes_nothing_after_a_rewrite_or_damage() {
-    let (repo, cache) = (Repo::new(), tempfile::tempdir().unwrap());
-    ["one", "two", "three"].iter().for_each(|subject| repo.commit(subject, &["a"]));
+    let repo = Repo::new();
+    let cache = tempfile::tempdir().unwrap();
+    for subject in ["one", "two", "three"].iter() {
+        repo.commit(subject, &["a"]);
+    }
     repo.log("", Some(cache.path()));
     repo.git(&["reset", "-q", "--hard", "HEAD~"]);
     repo.commit("four", &["a"]);

@@ -247,7 +247,8 @@ impl Lister<'_> {
     }
 
     fn folder_omission(&self, dir: &str) -> Option<Omission> {
-        let (parent, name) = (path::parent(dir), path::name(dir));
+        let parent = path::parent(dir);
+        let name = path::name(dir);
         let on_disk = |dir: &str, name: &str| self.tree.root.join(dir).join(name).exists();
         let beside_manifest = || parent.is_empty() || MANIFESTS.iter().any(|manifest| on_disk(parent, manifest));
         if INSTALLED.contains(&name) || on_disk(dir, "pyvenv.cfg") {

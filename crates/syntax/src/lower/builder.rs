@@ -79,7 +79,8 @@ pub(super) trait Lower: Sized {
             return;
         }
         let span = builder.shifted(span.into());
-        let (index, role) = (builder.tree.cells.len(), std::mem::take(&mut builder.role));
+        let index = builder.tree.cells.len();
+        let role = std::mem::take(&mut builder.role);
         builder.tree.cells.push(Cell { kind, role, tag, flags: Flags::empty(), span, descendants: 0 });
         builder.open.push(index);
         children(self);

@@ -42,13 +42,17 @@ fn skipped(rest: &[u8], family: Family) -> Option<usize> {
 /// Whether more than `most` tokens are open at once: those of an expression or a type, and of all around it.
 /// `!!!x`, `A<A<A<` and `else if` nest with no bracket, and each token of them may cost a level.
 pub(super) fn has_long_chain(text: &str, family: Family, most: usize) -> bool {
-    let (mut rest, mut outer, mut open) = (text.as_bytes(), Vec::new(), 0);
-    let (mut last, mut is_new_line) = (b';', false);
+    let mut rest = text.as_bytes();
+    let mut outer = Vec::new();
+    let mut open = 0;
+    let mut last = b';';
+    let mut is_new_line = false;
     while open + rest.len() > most && open <= most {
         let (Some(&byte), start) = (rest.first(), outer.last().map_or(0, |it| it + 1)) else { break };
         let word = rest.iter().take_while(|it| is_word(**it)).count();
         let length = if word > 0 { word } else { skipped(rest, family).unwrap_or(1) };
-        let (token, is_comment) = (&rest[..length], length > 1 && b"#/".contains(&byte));
+        let token = &rest[..length];
+        let is_comment = length > 1 && b"#/".contains(&byte);
         rest = &rest[length..];
         if byte.is_ascii_whitespace() || is_comment {
             is_new_line |= byte == b'\n';

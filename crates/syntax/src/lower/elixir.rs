@@ -127,7 +127,8 @@ fn unary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 /// A call or a special form. `piped` is its first argument, from before a `|>`.
 fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
     let target = node.field("target").unwrap_or(node);
-    let (first, body) = (piped.or(arguments(node).next()), node.child("do_block").or(option(f, node, "do")));
+    let first = piped.or(arguments(node).next());
+    let body = node.child("do_block").or(option(f, node, "do"));
     match (if target.kind() == "identifier" { f.written(target) } else { "" }, body) {
         ("defmodule" | "defprotocol" | "defimpl", Some(body)) => module(f, node, body),
         ("def" | "defp" | "defmacro" | "defmacrop" | "defguard" | "defguardp" | "defdelegate", _)
@@ -153,7 +154,9 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
             f.all(Child, body.children());
         }),
         ("cond", Some(body)) => f.tagged(Kind::Switch, Tag::Match, node, |f| {
-            body.children().for_each(|it| f.shape(Kind::Case, Tag::None, it, &[(Cond, "left"), (Body, "right")]));
+            for it in body.children() {
+                f.shape(Kind::Case, Tag::None, it, &[(Cond, "left"), (Body, "right")]);
+            }
         }),
         (verb @ ("if" | "unless"), Some(body)) => f.node(Kind::If, node, |f| {
             let (then, otherwise) = if verb == "if" { (Then, Else) } else { (Else, Then) };
@@ -182,7 +185,8 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
 }
 
 fn module<'c>(f: &mut Front<'c>, node: Syntax<'c>, body: Syntax<'c>) {
-    let (verb, name) = (node.field("target").map_or("", |it| f.written(it)), arguments(node).next());
+    let verb = node.field("target").map_or("", |it| f.written(it));
+    let name = arguments(node).next();
     f.node(Kind::Class, node, |f| {
         f.flag(Flags::PUBLIC);
         match verb {

@@ -61,7 +61,9 @@ impl<'c> Front<'c> {
     }
 
     pub fn children(&mut self, node: Syntax<'c>) {
-        node.children().for_each(|child| self.lower(child));
+        for child in node.children() {
+            self.lower(child);
+        }
     }
 
     /// Lowers each of `nodes` under `role`.
@@ -91,7 +93,9 @@ impl<'c> Front<'c> {
     /// A node whose children take `roles` in order. Any further ones take the last.
     pub fn in_roles(&mut self, kind: Kind, tag: Tag, node: Syntax<'c>, roles: &[Role]) {
         self.tagged(kind, tag, node, |this| {
-            node.children().enumerate().for_each(|(at, child)| this.all(roles[at.min(roles.len() - 1)], [child]));
+            for (at, child) in node.children().enumerate() {
+                this.all(roles[at.min(roles.len() - 1)], [child]);
+            }
         });
     }
 
@@ -145,7 +149,8 @@ impl<'c> Front<'c> {
 
     /// `while`, `do` or the `for` of three parts, which the grammars of C's family name alike.
     pub fn c_loop(&mut self, node: Syntax<'c>) {
-        let (body, test) = ((Role::Body, "body"), (Role::Cond, "condition"));
+        let body = (Role::Body, "body");
+        let test = (Role::Cond, "condition");
         let [short, long, php] = ["init", "initializer", "initialize"].map(|field| (Role::Init, field));
         match node.kind() {
             "do_statement" => self.shape(Kind::Loop, Tag::DoWhile, node, &[body, test]),
@@ -166,9 +171,11 @@ impl<'c> Front<'c> {
     /// The spans of the names in `a.b`, `a::b` or `a\b`. A path from the root starts with an empty one.
     pub fn segments(&self, span: impl Into<Span>) -> Vec<Span> {
         let span = span.into();
-        let (text, mut start) = (self.written(span), span.start);
+        let text = self.written(span);
+        let mut start = span.start;
         let parts = text.split(['.', ':', '\\']).map(|part| {
-            let (from, name) = (start + (part.len() - part.trim_start().len()) as u32, part.trim());
+            let from = start + (part.len() - part.trim_start().len()) as u32;
+            let name = part.trim();
             start += part.len() as u32 + 1;
             Span::new(from, from + name.len() as u32)
         });

@@ -100,7 +100,9 @@ fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "enum_constant" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
             f.field(Arg, node, "arguments");
-            node.fields("body").for_each(|body| f.node(Kind::Class, body, |f| members(f, body, None)));
+            for body in node.fields("body") {
+                f.node(Kind::Class, body, |f| members(f, body, None));
+            }
         }),
         "local_variable_declaration" => node.fields("declarator").for_each(|it| variable(f, node, it)),
         "resource" if name.is_some() => variable(f, node, node),
@@ -130,7 +132,9 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
             ["superclass", "super_interfaces", "extends_interfaces"].into_iter().filter_map(|it| node.child(it)),
         );
         f.all(Role::TypeArg, node.child("permits"));
-        node.fields("body").for_each(|body| members(f, body, node.field("parameters")));
+        for body in node.fields("body") {
+            members(f, body, node.field("parameters"));
+        }
     });
 }
 

@@ -262,10 +262,11 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             let block = node.field("body").filter(|_| node.kind() == "lambda").unwrap_or(node);
             let implicit =
                 block.walk().take(200).find(|it| it.kind() == "identifier" && ["it", "_1"].contains(&f.written(*it)));
-            implicit
-                .filter(|_| node.field("parameters").is_none() && block.span().range().len() < 400)
-                .into_iter()
-                .for_each(|it| f.bare_parameter(it));
+            if let Some(it) =
+                implicit.filter(|_| node.field("parameters").is_none() && block.span().range().len() < 400)
+            {
+                f.bare_parameter(it);
+            }
             f.field(Body, block, "body");
         }),
         "assignment" | "operator_assignment" => {

@@ -108,7 +108,9 @@ pub(super) fn or_else(
 
 /// How many bytes lie in errors. What is missing counts as one.
 fn damage(tree: &tree_sitter::Tree) -> usize {
-    let (mut total, mut waiting, mut cursor) = (0, vec![tree.root_node()], tree.walk());
+    let mut total = 0;
+    let mut waiting = vec![tree.root_node()];
+    let mut cursor = tree.walk();
     while let Some(node) = waiting.pop() {
         if node.is_error() || node.is_missing() {
             total += node.byte_range().len() + 1;
@@ -129,10 +131,12 @@ pub(super) fn walk(
 ) -> Builder {
     let Some(tree) = tree else { return builder };
     let has_errors = tree.root_node().has_error();
-    let (mut cells, mut open) = (Vec::<Cell>::new(), Vec::new());
+    let mut cells = Vec::<Cell>::new();
+    let mut open = Vec::new();
     let mut cursor = tree.walk();
     // Each name that tree-sitter gives is measured and checked anew.
-    let (mut kinds, mut fields) = (FxHashMap::default(), FxHashMap::default());
+    let mut kinds = FxHashMap::default();
+    let mut fields = FxHashMap::default();
     cells.reserve(tree.root_node().descendant_count());
     'walk: loop {
         let node = cursor.node();

@@ -107,7 +107,8 @@ impl<'t> Walk<'t> {
     }
 
     fn place_of(&self, child: Node, node: Node, declared: Option<DeclId>, mut place: Place) -> Place {
-        let (kind, role) = (node.kind(), child.role());
+        let kind = node.kind();
+        let role = child.role();
         match (kind, role) {
             (Kind::Function | Kind::Lambda, Role::Body) => {
                 place = Place { in_function: true, timing: place.timing.max(Timing::Deferred), ..place };
@@ -218,7 +219,10 @@ impl<'t> Walk<'t> {
             place.type_args,
         )) {
             self.local_uses.extend(local_import.map(|import| (self.summary.uses.len(), import)));
-            let (space, namespace, timing, line) = (place.space, place.namespace, place.timing, self.line(node));
+            let space = place.space;
+            let namespace = place.namespace;
+            let timing = place.timing;
+            let line = self.line(node);
             self.summary.uses.push(Use {
                 path,
                 space,

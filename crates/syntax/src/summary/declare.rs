@@ -97,7 +97,8 @@ impl<'t> Walk<'t> {
 
     /// Records `Owner.name = …` and `Owner.prototype.name = …`, where the file declares `Owner`.
     fn assigned_member(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let (target, value) = (node.get(Role::Target)?, node.get(Role::Value)?);
+        let target = node.get(Role::Target)?;
+        let value = node.get(Role::Value)?;
         let (&[owner, name] | &[owner, "prototype", name]) = &target.path()?[..] else { return None };
         let bound = self.scopes.get(target.walk().find(|it| it.kind() == Kind::Name)?.id())?;
         let kind = match value.kind() {

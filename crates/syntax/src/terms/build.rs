@@ -41,7 +41,9 @@ impl Terms {
         decls: &mut [Decl],
     ) -> Self {
         let mut parents = vec![root.id(); root.after().index()];
-        root.walk().for_each(|node| node.children().for_each(|child| parents[child.id().index()] = node.id()));
+        for node in root.walk() {
+            node.children().for_each(|child| parents[child.id().index()] = node.id());
+        }
         let mut builder = Builder {
             family,
             scopes,
@@ -63,7 +65,9 @@ impl Terms {
         let own: Vec<TermId> = builder.decls.iter().map(|decl| builder.declared(root.at(decl.node))).collect();
         builder.mentions(root, lines, Position::default());
         let mut terms = builder.out;
-        decls.iter_mut().zip(own).for_each(|(decl, term)| decl.term = term);
+        for (decl, term) in decls.iter_mut().zip(own) {
+            decl.term = term;
+        }
         terms.terms.shrink_to_fit();
         terms.sites.shrink_to_fit();
         terms.mentions.shrink_to_fit();
@@ -182,7 +186,9 @@ impl<'t> Builder<'t, '_> {
         }
         let is_test = is_test || node.has(Flags::TEST);
         let inner = self.caller_at(node).or(caller);
-        node.children().for_each(|child| self.sites(child, lines, inner, is_test));
+        for child in node.children() {
+            self.sites(child, lines, inner, is_test);
+        }
         let (kind, callee) = match node.kind() {
             Kind::Call | Kind::New | Kind::Macro | Kind::Element => (SiteKind::Call, node.get(Role::Callee)),
             Kind::Decorator => (SiteKind::Call, node.get(Role::Value).filter(|it| it.kind() != Kind::Call)),

@@ -63,7 +63,8 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn assigned(&mut self, target: Node<'t>, assignment: Node<'t>) -> TermId {
-        let (at, values) = (position(target, assignment), assignment.all(Role::Value));
+        let at = position(target, assignment);
+        let values = assignment.all(Role::Value);
         let is_single = self.family != Family::Go || assignment.all(Role::Target).count() == 1;
         match values.clone().next() {
             None => TermId::UNKNOWN,
@@ -112,7 +113,8 @@ impl<'t> Builder<'t, '_> {
                 let is_plain = |it: Node| !matches!(it.kind(), Kind::Lambda | Kind::Map) && it.id() != value.id();
                 let args = parent.all(Role::Arg).take(MAX_PARTS);
                 let args = self.each(args, |this, it| if is_plain(it) { this.value(it) } else { TermId::UNKNOWN });
-                let (callee, type_args) = (self.callee(parent), self.type_arguments(parent));
+                let callee = self.callee(parent);
+                let type_args = self.type_arguments(parent);
                 Term::Expected { callee, type_args, args, position: position(value, parent) as u8 }
             }
             (Kind::Var | Kind::Field | Kind::Param | Kind::Cast, Role::Value) => {

@@ -53,7 +53,8 @@ impl<'t> Builder<'t, '_> {
             |it: &Node| it.tag() != Tag::Variadic && !it.has(Flags::OPTIONAL) && it.get(Role::Value).is_none();
         let required = params.clone().filter(is_needed).count().min(255) as u8;
         let receiver = node.get(Role::Receiver).and_then(|it| self.declared_type(it)).unwrap_or(TermId::UNKNOWN);
-        let (generics, params) = (self.generics(node), self.each(params, Self::type_));
+        let generics = self.generics(node);
+        let params = self.each(params, Self::type_);
         let mut result = self.declared_type(node).unwrap_or_else(|| self.returned(node));
         // Where the declared result is what `await` gives.
         let is_wrapped = self.family == Family::Script && node.get(Role::Type).is_some();
@@ -129,7 +130,8 @@ impl<'t> Builder<'t, '_> {
 
         let mut named = Vec::new();
         for same in found.chunk_by(|a, b| a.0 == b.0) {
-            let (name, first) = (self.word(same[0].0), same[0].1);
+            let name = self.word(same[0].0);
+            let first = same[0].1;
             let values = same.iter().take(MAX_RETURNS).map(|(_, target)| self.flowing_into(*target)).collect();
             let value = self.union(values);
             named.push(self.add(Term::Named(name, value)));

@@ -132,7 +132,8 @@ impl<'t> Builder<'t, '_> {
             && (parent.kind(), node.kind(), node.role()) == (Kind::Case, Kind::Name, Role::Value)
         {
             let switched = self.part(self.parent(parent)?, Role::Value);
-            let (of, word) = (self.add(Term::Static(switched)), self.word(name.identifier()));
+            let of = self.add(Term::Static(switched));
+            let word = self.word(name.identifier());
             let member = self.add(Term::Member { of, name: word, access: Access::Value });
             let otherwise = self.name(node, Access::Value);
             return Some((name, self.add(Term::Implicit { member, otherwise }), Usage::Read));

@@ -123,7 +123,8 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn index(&mut self, node: Node<'t>) -> TermId {
-        let (of, key) = (self.part(node, Role::Receiver), node.get(Role::Value));
+        let of = self.part(node, Role::Receiver);
+        let key = node.get(Role::Value);
         let term = match (key.and_then(Node::integer), key.and_then(Node::string)) {
             (Some(at @ 0..100), _) => Term::Part(of, at as u8),
             (_, Some(name)) if self.family == Family::Script => {

@@ -20,7 +20,8 @@ pub(super) struct Event<'t> {
 impl<'t> Builder<'t, '_> {
     pub fn name(&mut self, name: Node<'t>, access: Access) -> TermId {
         let Some(bound) = self.scopes.get(name.id()) else { return self.free(name, access) };
-        let (declarer, scope) = (name.at(bound.declarer), name.at(bound.scope));
+        let declarer = name.at(bound.declarer);
+        let scope = name.at(bound.scope);
         let is_shared = matches!(scope.kind(), Kind::File | Kind::Namespace);
         let decl = self.decl_of.get(&bound.binding).or(self.decl_of.get(&bound.declarer)).copied();
         let term = match (declarer.kind(), decl) {
@@ -134,7 +135,9 @@ impl<'t> Builder<'t, '_> {
                 _ => {}
             }
         }
-        self.events.values_mut().for_each(|events| events.sort_by_key(|it| it.from));
+        for events in self.events.values_mut() {
+            events.sort_by_key(|it| it.from);
+        }
     }
 
     fn assignment(&mut self, target: Node<'t>) {
@@ -213,7 +216,9 @@ impl<'t> Builder<'t, '_> {
         for case in
             switch.all(Role::Child).filter(|case| case.all(Role::Type).count() == 1 && !case.has(Flags::DEFAULT))
         {
-            case.all(Role::Type).for_each(|to_type| self.narrow(name, to_type, to_type.after(), case.after()));
+            for to_type in case.all(Role::Type) {
+                self.narrow(name, to_type, to_type.after(), case.after());
+            }
         }
     }
 }

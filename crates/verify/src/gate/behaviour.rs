@@ -29,7 +29,8 @@ impl Claim {
 }
 
 fn claims(page: &Page, tallies: &mut Tallies) -> Vec<Claim> {
-    let (mut claims, mut heading) = (Vec::new(), None);
+    let mut claims = Vec::new();
+    let mut heading = None;
     for statement in page.section("Behaviour contracts") {
         let place = page.place(statement);
         match (row(statement, "Code"), heading.take()) {
@@ -51,7 +52,9 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
     // How many times each contract is required, and not yet claimed.
     let mut open: FxHashMap<(&str, &str), usize> = FxHashMap::default();
     let required = module.map_or(&[][..], |it| &it.behaviours);
-    required.iter().for_each(|(file, text)| *open.entry((file, text)).or_default() += 1);
+    for (file, text) in required.iter() {
+        *open.entry((file, text)).or_default() += 1;
+    }
     let claims = claims(page, tallies);
     for claim in &claims {
         let Some(file) = context.sources.get(&claim.anchor.file) else {

@@ -49,17 +49,21 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
 }
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
-    let (cid, tally) = (context.cid, &mut tallies[Id::CrossReferences]);
-    PAGES.iter().for_each(|name| tally.check(cid.pages.contains_key(*name), || format!("{name} is missing.")));
-    cid.stale
-        .iter()
-        .for_each(|card| tally.check(cid.has(card), || format!("{card} is listed as stale, and is missing.")));
+    let cid = context.cid;
+    let tally = &mut tallies[Id::CrossReferences];
+    for name in PAGES.iter() {
+        tally.check(cid.pages.contains_key(*name), || format!("{name} is missing."));
+    }
+    for card in cid.stale.iter() {
+        tally.check(cid.has(card), || format!("{card} is listed as stale, and is missing."));
+    }
     tally.check(cid.digests.is_some(), || format!("{DIGESTS_FILE} is missing."));
 
     let listed = |key: &str, keep: fn(&Value) -> bool| {
         array(&cid.json[key]).iter().filter(|it| keep(it)).map(|it| text(&it["id"]).to_owned()).collect::<Set>()
     };
-    let (findings, decisions) = (listed("findings", |_| true), listed("decisions", |_| true));
+    let findings = listed("findings", |_| true);
+    let decisions = listed("decisions", |_| true);
     let open = listed("findings", |finding| finding["verdict"] != "DROPPED");
     let triaged = cid
         .statements(TRIAGE_FILE)
@@ -85,7 +89,8 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
 }
 
 fn check_modules(context: &Context, tallies: &mut Tallies) {
-    let (cid, tally) = (context.cid, &mut tallies[Id::CrossReferences]);
+    let cid = context.cid;
+    let tally = &mut tallies[Id::CrossReferences];
     let entry = |path: &str, id: &str, card: &str| format!("{path} ({id}, {card})");
     let modules = array(&cid.json["artifacts"]["modules"]);
     for (path, id) in modules.iter().map(|module| (text(&module["path"]), text(&module["module_id"]))) {

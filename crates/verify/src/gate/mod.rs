@@ -51,7 +51,8 @@ const CHECKS: [fn(&Context, &mut Tallies); 6] =
 
 /// Checks every claim of `cid`. The result is not yet settled: see [`Verification::settle`].
 pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verification {
-    let (now, then) = (analysis.digests(), cid.digests.as_ref());
+    let now = analysis.digests();
+    let then = cid.digests.as_ref();
     let differing = then
         .into_iter()
         .flat_map(|then| then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)));
@@ -60,12 +61,18 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
         Context { cid, sources: Sources::new(tree), analysis, modules, changed: differing.cloned().collect() };
     let of_page = |(_, page)| {
         let mut tallies = Tallies::default();
-        PAGE_CHECKS.iter().for_each(|check| check(&context, page, &mut tallies));
+        for check in PAGE_CHECKS.iter() {
+            check(&context, page, &mut tallies);
+        }
         tallies
     };
     let mut tallies = cid.pages.par_iter().map(of_page).reduce(Tallies::default, Tallies::merge);
-    CHECKS.iter().for_each(|check| check(&context, &mut tallies));
-    cid.stale.iter().for_each(|card| tallies.stale(card));
+    for check in CHECKS.iter() {
+        check(&context, &mut tallies);
+    }
+    for card in cid.stale.iter() {
+        tallies.stale(card);
+    }
     if cid.json["metadata"]["extent"]["map_only"] == true {
         tallies.keep_only(Id::Paths, "Not run: the CID is the system map alone.");
     }

@@ -21,7 +21,9 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
     // What people write in triage is theirs, and what it lists is in the coherence report too.
     for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
         let anchors = statement.anchors();
-        anchors.iter().for_each(|anchor| check_anchor(context, tallies, &page.name, anchor, || page.place(statement)));
+        for anchor in anchors.iter() {
+            check_anchor(context, tallies, &page.name, anchor, || page.place(statement));
+        }
         for inline in PATH_COLUMNS.iter().filter_map(|column| statement.inlines(column)).flatten() {
             if let Inline::Code(path) = inline {
                 tallies[Id::Paths].check(context.sources.exists(path), || {
@@ -78,17 +80,22 @@ fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
     }
     let children =
         value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|it| it.values()));
-    children.filter(|child| child.is_array() || child.is_object()).for_each(|child| json_anchors(child, found));
+    for child in children.filter(|child| child.is_array() || child.is_object()) {
+        json_anchors(child, found);
+    }
 }
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let mut anchors = Vec::new();
-    ["dependencies", "findings", "decisions", "env", "routes", "processes", "stores"]
-        .iter()
-        .for_each(|key| json_anchors(&context.cid.json[key], &mut anchors));
-    anchors.iter().for_each(|anchor| check_anchor(context, tallies, JSON_FILE, anchor, || JSON_FILE.to_owned()));
+    for key in ["dependencies", "findings", "decisions", "env", "routes", "processes", "stores"].iter() {
+        json_anchors(&context.cid.json[key], &mut anchors);
+    }
+    for anchor in anchors.iter() {
+        check_anchor(context, tallies, JSON_FILE, anchor, || JSON_FILE.to_owned());
+    }
 
-    let (quality, tally) = (context.analysis.quality(), &mut tallies[Id::Paths]);
+    let quality = context.analysis.quality();
+    let tally = &mut tallies[Id::Paths];
     for link in &quality.escaping_links {
         tally.check(false, || format!("{} is a symbolic link that leaves the root. It was not followed.", code(link)));
     }
@@ -108,6 +115,10 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
             tally.warn(told(degraded));
         }
     }
-    quality.unsure_scope.into_iter().for_each(|why| tally.warn(why));
-    quality.boundary_notes.into_iter().for_each(|note| tally.note(note));
+    if let Some(why) = quality.unsure_scope {
+        tally.warn(why);
+    }
+    for note in quality.boundary_notes {
+        tally.note(note);
+    }
 }

@@ -67,12 +67,11 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
     let parsed = (*text != page.text).then(|| markdown::parse(text));
     let expected = parsed.as_ref().unwrap_or(&page.statements);
     let mut missing: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    expected
-        .iter()
-        .enumerate()
-        .rev()
-        .for_each(|(at, it)| missing.entry((&it.section, &it.cells)).or_default().push(at));
-    let (mut last, mut is_exact) = (None, true);
+    for (at, it) in expected.iter().enumerate().rev() {
+        missing.entry((&it.section, &it.cells)).or_default().push(at);
+    }
+    let mut last = None;
+    let mut is_exact = true;
     let mut misplaced = None;
     for statement in &page.statements {
         let id = owner(page, statement);
@@ -116,7 +115,8 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     }
     let expected: Value = documents.get(JSON_FILE).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
     for (key, id) in JSON_PARTS {
-        let (ours, theirs) = (&context.cid.json[key], &expected[key]);
+        let ours = &context.cid.json[key];
+        let theirs = &expected[key];
         if ours != theirs {
             let at = array(ours).iter().zip(array(theirs)).take_while(|(a, b)| a == b).count();
             context.differs(tallies, id, JSON_FILE, || {

@@ -20,7 +20,8 @@ struct Claim {
 }
 
 fn claims(context: &Context) -> Vec<Claim> {
-    let (mut claims, mut workspace) = (Vec::new(), String::new());
+    let mut claims = Vec::new();
+    let mut workspace = String::new();
     for statement in context.cid.statements(MAP_FILE).iter().filter(|it| &*it.section == "Dependencies") {
         match statement.cell("Package") {
             Some(name) => claims.push(Claim {
@@ -70,10 +71,8 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
             continue;
         };
         let now = context.analysis.versions(&workspace, &name);
-        let (is_current, told) = (
-            now.contains(&version.as_str()),
-            format!("{document}: {} of {} is given as {}", code(&name), code(&workspace), code(&version)),
-        );
+        let is_current = now.contains(&version.as_str());
+        let told = format!("{document}: {} of {} is given as {}", code(&name), code(&workspace), code(&version));
         let found = now.first().map_or("no version".to_owned(), code);
         tallies[Id::Versions].compare(is_current, || format!("{told}, but the source has {found}."));
         let Some(anchor) = evidence else {
@@ -100,7 +99,9 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         (_, 0) => tally.warn(unlocked),
         _ => tally.note(unlocked),
     }
-    context.analysis.quality().unread_manifests.into_iter().for_each(|cause| tally.warn(cause));
+    for cause in context.analysis.quality().unread_manifests {
+        tally.warn(cause);
+    }
 }
 
 #[cfg(test)]

@@ -52,7 +52,8 @@ pub(super) fn reads(graph: &Graph) -> Vec<Read> {
 
 /// Each name that a file sets, with the place, and whether that file is an example for whoever configures the product.
 pub(super) fn declared(graph: &Graph) -> Vec<(String, Anchor, bool)> {
-    let (project, mut all) = (&graph.project, Vec::new());
+    let project = &graph.project;
+    let mut all = Vec::new();
     for (id, file) in project.files().filter(|(_, file)| is_product(file) && file.language.is_none()) {
         let mut declare = |name: &str, line, is_example| {
             all.push((redact::clean(name).into_owned(), Anchor::line(&file.path, line), is_example));

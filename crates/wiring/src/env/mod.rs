@@ -122,7 +122,7 @@ pub(crate) fn gather(world: &World, found: &[Found], marks: &[Mark]) -> Environm
     }
     let mut variables: Vec<Variable> = variables.into_values().collect();
     for it in &mut variables {
-        it.reads.sort_by_key(|read| (coderec_graph::is_auxiliary(&read.file), read.clone()));
+        it.reads.sort_by_key(|read| (coderec_graph::is_sample_or_script(&read.file), read.clone()));
         it.reads.dedup();
     }
     Environment { flags: flags(world, &variables, marks), unknown: unresolved(&known, &unknown), variables }

@@ -88,7 +88,8 @@ impl<'g> Machine<'g> {
     }
 
     pub(crate) fn env_call(&mut self, callee: &Val<'g>, call: &Call<'g>) -> Option<Val<'g>> {
-        let (world, name) = (self.world, callee.name()?);
+        let world = self.world;
+        let name = callee.name()?;
         if call.args.iter().any(|it| it.val.name().is_some_and(|name| self.env_table(name, call.site).is_some())) {
             return self.read_schema(callee, call);
         }
@@ -117,7 +118,8 @@ impl<'g> Machine<'g> {
 
     /// `schema.parse(process.env)` reads each variable that the schema has a key for.
     fn read_schema(&mut self, callee: &Val<'g>, call: &Call<'g>) -> Option<Val<'g>> {
-        let earlier = callee.chain().filter_map(|it| if let Val::Made(made) = it { made.args.clone() } else { None });
+        let earlier =
+            callee.chain().filter_map(|it| if let Val::CallResult(made) = it { made.args.clone() } else { None });
         let is_validator =
             ["parse", "safeParse", "validate", "validateSync", "cleanEnv", "Parse", "Decode"].contains(&call.method);
         let rule = Env { capitals: true, ..Env::default() };
@@ -125,7 +127,7 @@ impl<'g> Machine<'g> {
         for args in earlier.chain([call.args.clone()]).filter(|_| is_validator).collect::<Vec<_>>() {
             for entry in args.iter().flat_map(|it| if let Val::Map(entries) = &it.val { &entries[..] } else { &[] }) {
                 let default = entry.val.chain().find_map(|it| match it {
-                    Val::Made(made) if made.name.ends_with(".default") => made.args.as_ref()?.first(),
+                    Val::CallResult(made) if made.name.ends_with(".default") => made.args.as_ref()?.first(),
                     _ => None,
                 });
                 let val = self.read(&rule, Text::new(entry.key.as_deref().unwrap_or_default()), default, entry.site);
@@ -148,7 +150,8 @@ impl<'g> Machine<'g> {
         let Some(callee) = value.get(Role::Callee).filter(|_| value.kind() == Kind::Call) else {
             return (value.text() != "...").then(|| self.item(value, at));
         };
-        let (world, callee) = (self.world, self.eval(callee, at));
+        let world = self.world;
+        let callee = self.eval(callee, at);
         let describing = world.rules.at(at.unit.family, callee.name().unwrap_or_default()).find_map(|it| match it {
             Rule::EnvCall(env) if !env.base.is_empty() => Some(env),
             _ => None,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use coderec_syntax::{Family, Flags, Kind, Node, Role, Tag};
 
 use super::statements::either;
-use super::{At, Call, Closure, Item, Machine, Made, UNKNOWN, Val};
+use super::{At, Call, CallResult, Closure, Item, Machine, UNKNOWN, Val};
 
 /// How many calls may be followed at once.
 const MAX_CALLS: usize = 16;
@@ -128,8 +128,8 @@ impl<'g> Machine<'g> {
                 self.invoke(closure, None);
             }
         }
-        let name = if let Val::Made(made) = &callee { made.name.clone() } else { UNKNOWN.into() };
-        Val::Made(Rc::new(Made { name, from: callee, args: Some(call.args.clone()), site: call.site }))
+        let name = if let Val::CallResult(made) = &callee { made.name.clone() } else { UNKNOWN.into() };
+        Val::CallResult(Rc::new(CallResult { name, from: callee, args: Some(call.args.clone()), site: call.site }))
     }
 
     /// Runs a function of the repository, if it may matter. Gives its result, if that says more than the call does.
@@ -166,7 +166,8 @@ impl<'g> Machine<'g> {
             return Val::Unknown;
         }
         self.note_run(*site);
-        let (node, owner) = (site.node, self.world.around(*site));
+        let node = site.node;
+        let owner = self.world.around(*site);
         let frame = self.frame(Some(*frame), this.as_deref().cloned());
         let at = At { unit: site.unit, frame, inner: owner.map(|it| it.decl) };
         let mut params: Vec<Node> = node.all(Role::Param).collect();
@@ -176,10 +177,12 @@ impl<'g> Machine<'g> {
         let has_self = site.unit.family == Family::Python && is_method && !params.is_empty() && !is_static(node);
         if let Some(receiver) = if has_self { Some(params.remove(0)) } else { node.get(Role::Receiver) } {
             let val = match (this.as_deref().filter(|it| !it.is_unknown()), receiver.get(Role::Type)) {
-                (Some(Val::Made(_)) | None, Some(declared)) => self.typed(declared, at),
+                (Some(Val::CallResult(_)) | None, Some(declared)) => self.typed(declared, at),
                 _ => self.this(receiver, at),
             };
-            receiver.all(Role::Target).for_each(|target| self.bind(target, val.clone(), at));
+            for target in receiver.all(Role::Target) {
+                self.bind(target, val.clone(), at);
+            }
         }
         self.pass(&params, args, at);
 
@@ -209,7 +212,9 @@ impl<'g> Machine<'g> {
             let default = param.get(Role::Value).filter(|_| val.is_none()).map(|it| self.eval(it, at));
             let val = val.or(default.filter(|_| args.is_some())).filter(|it| !it.is_unknown());
             let val = val.or_else(|| Some(self.typed(param.get(Role::Type)?, at))).unwrap_or_default();
-            param.all(Role::Target).for_each(|target| self.bind(target, val.clone(), at));
+            for target in param.all(Role::Target) {
+                self.bind(target, val.clone(), at);
+            }
         }
     }
 }

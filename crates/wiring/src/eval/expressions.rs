@@ -55,7 +55,8 @@ impl<'g> Machine<'g> {
 
     /// Arguments, elements or entries, with those of what is spread in its place.
     pub(super) fn items(&mut self, nodes: impl Iterator<Item = Node<'g>>, at: At<'g>) -> Rc<[Item<'g>]> {
-        let (mut items, mut pending) = (Vec::new(), None);
+        let mut items = Vec::new();
+        let mut pending = None;
         for node in nodes {
             match (node.kind(), node.get(Role::Name)) {
                 (Kind::Pair, Some(key)) => {
@@ -85,7 +86,8 @@ impl<'g> Machine<'g> {
         let Some((receiver, key)) = node.get(Role::Receiver).zip(node.get(Role::Value)) else {
             return self.children(node, at);
         };
-        let (receiver, key) = (self.eval(receiver, at), self.item(key, at));
+        let receiver = self.eval(receiver, at);
+        let key = self.item(key, at);
         match (&receiver, &key.val) {
             (Val::List(items), Val::Number(index)) => usize::try_from(*index).ok().and_then(|it| items.get(it)),
             (Val::Map(_), name) => name.known().and_then(|name| receiver.entry(name)),

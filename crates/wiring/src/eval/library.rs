@@ -18,7 +18,9 @@ pub(super) fn format(pattern: &Text, args: &[Item]) -> Text {
 }
 
 fn fill(places: &Regex, pattern: &Text, args: &[Item]) -> Text {
-    let (mut all, mut done, mut positional) = (pattern.derive(""), 0, args.iter().filter(|it| it.key.is_none()));
+    let mut all = pattern.derive("");
+    let mut done = 0;
+    let mut positional = args.iter().filter(|it| it.key.is_none());
     for place in places.find_iter(&pattern.text) {
         let part = match (place.as_str(), place.as_str().trim_matches(['{', '}'])) {
             (escape @ ("{{" | "}}"), _) => Some(Text::new(&escape[..1])),
@@ -69,7 +71,8 @@ fn upper(text: &Text) -> Text {
 impl<'g> Machine<'g> {
     /// The result of a method of a text, a list or a table.
     pub(super) fn library_method(&mut self, call: &Call<'g>, at: At<'g>) -> Option<Val<'g>> {
-        let (receiver, first) = (call.receiver.as_ref()?, call.args.first());
+        let receiver = call.receiver.as_ref()?;
+        let first = call.args.first();
         Some(match (&receiver.val, call.method) {
             (Val::Text(text), _) => return self.text_method(text, call),
             (Val::List(items), "append" | "push" | "extend" | "insert" | "Add") if items.len() < MAX_ITEMS => {

@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::expressions::word;
 pub(crate) use self::types::Base;
-pub(crate) use self::value::{Call, Closure, HOLE, Item, Made, Text, UNKNOWN, Val};
+pub(crate) use self::value::{Call, CallResult, Closure, HOLE, Item, Text, UNKNOWN, Val};
 use crate::routes::Routing;
 use crate::rules::Rules;
 use crate::scan::Found;
@@ -49,7 +49,7 @@ pub(crate) struct World<'g> {
 impl<'g> World<'g> {
     pub fn new(graph: &'g Graph, calls: &'g Calls, units: &'g Units) -> Self {
         let mut bound: FxHashMap<_, Vec<Symbol>> = FxHashMap::default();
-        for call in calls.bound.iter().filter(|it| !it.is_aside) {
+        for call in calls.bound.iter().filter(|it| !it.is_auxiliary) {
             bound.entry((call.from, call.line)).or_default().push(call.callee);
         }
         Self { graph, calls, units, rules: Rules::of(graph), bound, templates: crate::links::templates(graph) }
@@ -132,7 +132,7 @@ pub(crate) struct Machine<'g> {
     pub objects: Vec<Object<'g>>,
     /// The one object that stands for any of a type.
     typical: FxHashMap<Symbol, usize>,
-    names: FxHashMap<(FileId, Option<DeclId>, &'g str, bool), coderec_graph::Meaning>,
+    names: FxHashMap<(FileId, Option<DeclId>, &'g str, bool), coderec_graph::Resolution>,
     /// The values of fields and exports. One that is being evaluated is unknown meanwhile.
     constants: FxHashMap<Symbol, Val<'g>>,
     lineages: FxHashMap<Symbol, Rc<[Base]>>,
@@ -235,11 +235,14 @@ impl<'g> Machine<'g> {
     /// Does `work` on `unit` as if no call and no branch had led to it.
     pub fn apart<T>(&mut self, unit: &Unit, work: impl FnOnce(&mut Self) -> T) -> T {
         let saved = (std::mem::take(&mut self.stack), std::mem::take(&mut self.conditions), self.scanning);
-        let (returned, decorated) = (std::mem::take(&mut self.returned), self.decorated.take());
+        let returned = std::mem::take(&mut self.returned);
+        let decorated = self.decorated.take();
         self.scanning = self.scanning.filter(|file| *file == unit.id);
         let place = self.routing.as_mut().map(|it| std::mem::take(&mut it.place));
         let result = work(self);
-        self.routing.iter_mut().zip(place).for_each(|(routing, place)| routing.place = place);
+        for (routing, place) in self.routing.iter_mut().zip(place) {
+            routing.place = place;
+        }
         ((self.stack, self.conditions, self.scanning), self.returned, self.decorated) = (saved, returned, decorated);
         result
     }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use coderec_graph::{FileId, Meaning, Symbol, Target};
+use coderec_graph::{FileId, Resolution, Symbol, Target};
 use coderec_source::path;
 use coderec_syntax::{Bound, DeclId, DeclKind, Family, ItemForm, Kind, Node, Role, Space};
 
-use super::{At, Closure, Machine, Made, Text, UNKNOWN, Val};
+use super::{At, CallResult, Closure, Machine, Text, UNKNOWN, Val};
 use crate::rules::Rule;
 use crate::units::Site;
 
@@ -61,15 +61,16 @@ impl<'g> Machine<'g> {
 
     /// A name that no variable binds.
     fn free(&mut self, name: &'g str, site: Site<'g>, inner: Option<DeclId>, space: Space) -> Val<'g> {
-        let (file, key) = (site.unit.id, (site.unit.id, inner, name, space == Space::Type));
+        let file = site.unit.id;
+        let key = (site.unit.id, inner, name, space == Space::Type);
         if !self.names.contains_key(&key) {
             let spaces = [space, if space == Space::Type { Space::Value } else { Space::Type }];
             let mut meaning = self.lookup.name(file, inner, site.line(), name, spaces[0]);
-            if matches!(&meaning, Meaning::Outside(bare) if bare == name) || meaning == Meaning::Nothing {
+            if matches!(&meaning, Resolution::External(bare) if bare == name) || meaning == Resolution::Nothing {
                 meaning = self.lookup.name(file, inner, site.line(), name, spaces[1]);
             }
-            let is_bare = matches!(&meaning, Meaning::Outside(bare) if bare == name);
-            self.names.insert(key, if is_bare { Meaning::Outside(self.globbed(file, name)) } else { meaning });
+            let is_bare = matches!(&meaning, Resolution::External(bare) if bare == name);
+            self.names.insert(key, if is_bare { Resolution::External(self.globbed(file, name)) } else { meaning });
         }
         self.meant(self.names[&key].clone(), site)
     }
@@ -91,22 +92,22 @@ impl<'g> Machine<'g> {
         rest.iter().fold(start, |val, name| self.member(val, name, site, true))
     }
 
-    fn meant(&mut self, meaning: Meaning, site: Site<'g>) -> Val<'g> {
+    fn meant(&mut self, meaning: Resolution, site: Site<'g>) -> Val<'g> {
         match meaning {
-            Meaning::Own(Target::Decl(symbol)) => self.symbol(symbol),
-            Meaning::Own(module) => Val::Module(module),
-            Meaning::Outside(name) => self.outside(&name, site),
-            Meaning::Nothing => Val::Unknown,
+            Resolution::Own(Target::Decl(symbol)) => self.symbol(symbol),
+            Resolution::Own(module) => Val::Module(module),
+            Resolution::External(name) => self.outside(&name, site),
+            Resolution::Nothing => Val::Unknown,
         }
     }
 
     pub(super) fn outside(&self, name: &str, site: Site<'g>) -> Val<'g> {
-        Val::Made(Rc::new(Made { name: name.into(), from: Val::Unknown, args: None, site }))
+        Val::CallResult(Rc::new(CallResult { name: name.into(), from: Val::Unknown, args: None, site }))
     }
 
     /// What a name from outside stands for here: the running group of routes, a variable, or itself.
     fn named(&mut self, val: Val<'g>, site: Site<'g>) -> Val<'g> {
-        let Val::Made(made) = &val else { return val };
+        let Val::CallResult(made) = &val else { return val };
         let ambient = self.world.rules.at(site.unit.family, &made.name).find(|it| matches!(it, Rule::Ambient(_)));
         if let Some(Rule::Ambient(make)) = ambient {
             return self.ambient(make, site).unwrap_or(val);
@@ -175,7 +176,7 @@ impl<'g> Machine<'g> {
         if at.unit.family == Family::Php {
             self.include(&source, at.site(node));
         }
-        let meaning = source.known().map_or(Meaning::Nothing, |it| self.lookup.module(at.unit.id, it));
+        let meaning = source.known().map_or(Resolution::Nothing, |it| self.lookup.module(at.unit.id, it));
         match self.meant(meaning, at.site(node)) {
             module @ Val::Module(_) if node.children().count() == 1 => self.default_export(module, at.site(node)),
             other => other,
@@ -186,7 +187,7 @@ impl<'g> Machine<'g> {
     pub fn default_export(&mut self, module: Val<'g>, site: Site<'g>) -> Val<'g> {
         let Val::Module(target) = module else { return module };
         match self.lookup.member(site.unit.id, target, "default", Space::Value) {
-            Meaning::Nothing => module,
+            Resolution::Nothing => module,
             found => self.meant(found, site),
         }
     }
@@ -196,8 +197,8 @@ impl<'g> Machine<'g> {
         let found = match &receiver {
             Val::Map(_) => receiver.entry(name).map(|it| it.val.clone()),
             Val::Module(target) => match self.lookup.member(site.unit.id, *target, name, Space::Value) {
-                Meaning::Nothing => match self.lookup.member(site.unit.id, *target, name, Space::Type) {
-                    Meaning::Nothing => None,
+                Resolution::Nothing => match self.lookup.member(site.unit.id, *target, name, Space::Type) {
+                    Resolution::Nothing => None,
                     found => Some(self.meant(found, site)),
                 },
                 found => Some(self.meant(found, site)),
@@ -205,10 +206,10 @@ impl<'g> Machine<'g> {
             Val::Type(class) => self.type_member(*class, name),
             Val::Object(object) => self.field(*object, name),
             Val::Router(make, _) if make.router.same.iter().any(|it| it == name) => Some(receiver.clone()),
-            Val::Made(made) if name == "ServeHTTP" && receiver.has_router(3) && made.args.is_some() => {
+            Val::CallResult(made) if name == "ServeHTTP" && receiver.has_router(3) && made.args.is_some() => {
                 Some(receiver.clone())
             }
-            Val::Made(made) if !is_called => self.outside_member(made, name, site),
+            Val::CallResult(made) if !is_called => self.outside_member(made, name, site),
             _ => None,
         };
         if let Some(found) = found.or_else(|| self.bound_here(&receiver, name, site)) {
@@ -216,7 +217,7 @@ impl<'g> Machine<'g> {
         }
         let written = || site.node.get(Role::Receiver).and_then(Node::path).map(|path| path.join("."));
         let owner = match &receiver {
-            Val::Made(made) if made.name.len() < MAX_NAME => Some(made.name.to_string()),
+            Val::CallResult(made) if made.name.len() < MAX_NAME => Some(made.name.to_string()),
             Val::Type(class) => self.outside_base(*class).or_else(written),
             Val::Object(object) => self.outside_base(self.objects[*object].class),
             Val::Module(Target::Namespace(_)) => written().map(|it| it.trim_start_matches('.').to_owned()),
@@ -230,12 +231,12 @@ impl<'g> Machine<'g> {
             format!("{UNKNOWN}.{}", last.unwrap_or(UNKNOWN))
         });
         let full = if owner.is_empty() { name.into() } else { format!("{owner}.{name}").into() };
-        let val = Val::Made(Rc::new(Made { name: full, from: receiver, args: None, site }));
+        let val = Val::CallResult(Rc::new(CallResult { name: full, from: receiver, args: None, site }));
         if is_called { val } else { self.named(val, site) }
     }
 
     /// A member of something outside whose value is known: a variable, a setting, a part of a URL.
-    fn outside_member(&mut self, made: &Made<'g>, name: &str, site: Site<'g>) -> Option<Val<'g>> {
+    fn outside_member(&mut self, made: &CallResult<'g>, name: &str, site: Site<'g>) -> Option<Val<'g>> {
         let rules = &self.world.rules;
         let settings = rules.at(site.unit.family, &made.name).find_map(|it| match it {
             Rule::Settings(settings) if self.routing.is_some() => Some(settings),

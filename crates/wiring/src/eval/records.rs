@@ -80,7 +80,8 @@ impl<'g> Machine<'g> {
 
     /// What the embedded fields of an object hold, unless it has a `method` of its own.
     pub(crate) fn embedded(&mut self, object: usize, method: &str) -> Vec<Val<'g>> {
-        let (world, class) = (self.world, self.objects[object].class);
+        let world = self.world;
+        let class = self.objects[object].class;
         let site =
             world.site(class).filter(|it| it.unit.family == Family::Go && self.declaration(class, method).is_none());
         let embedded = site.into_iter().flat_map(|it| fields(it.node)).filter(|it| it.tag() == Tag::Embedded);

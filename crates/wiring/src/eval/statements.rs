@@ -27,7 +27,9 @@ impl<'g> Machine<'g> {
             Kind::Var | Kind::Assign => self.assignment(node, at),
             Kind::Param => {
                 let val = node.get(Role::Value).map(|value| self.eval(value, at)).unwrap_or_default();
-                node.all(Role::Target).for_each(|target| self.bind(target, val.clone(), at));
+                for target in node.all(Role::Target) {
+                    self.bind(target, val.clone(), at);
+                }
                 val
             }
             Kind::If => self.branch(node, at),
@@ -56,7 +58,9 @@ impl<'g> Machine<'g> {
     }
 
     pub(super) fn children(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
-        node.children().for_each(|child| _ = self.eval(child, at));
+        for child in node.children() {
+            let _ = self.eval(child, at);
+        }
         Val::Unknown
     }
 
@@ -74,7 +78,9 @@ impl<'g> Machine<'g> {
     }
 
     fn branch(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
-        node.all(Role::Init).for_each(|init| _ = self.eval(init, at));
+        for init in node.all(Role::Init) {
+            let _ = self.eval(init, at);
+        }
         let Some(test) = node.get(Role::Cond) else { return self.children(node, at) };
         if self.routing.is_some() && is_lazy_start(node, test) {
             return self.children(node, at);
@@ -116,7 +122,9 @@ impl<'g> Machine<'g> {
         let targets: Vec<Node> = node.all(Role::Target).collect();
         let turn = |this: &mut Self, key: Val<'g>, val: Val<'g>| {
             let values = if targets.len() == 2 { vec![key, val] } else { vec![val] };
-            targets.iter().zip(values).for_each(|(target, val)| this.rebind(*target, val, at));
+            for (target, val) in targets.iter().zip(values) {
+                this.rebind(*target, val, at);
+            }
             body.iter().map(|part| this.item(*part, at)).last()
         };
         let (Val::List(items) | Val::Map(items)) = over.clone() else {
@@ -152,7 +160,9 @@ impl<'g> Machine<'g> {
     fn assignment(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
         let values: Vec<Item> = node.all(Role::Value).map(|value| self.item(value, at)).collect();
         let targets: Vec<Node> = node.all(Role::Target).collect();
-        node.all(Role::Else).for_each(|way| _ = self.eval(way, at));
+        for way in node.all(Role::Else) {
+            let _ = self.eval(way, at);
+        }
         for (index, target) in targets.iter().enumerate() {
             let val = match (&values[..], node.tag()) {
                 ([value], Tag::Add) => {
@@ -209,7 +219,9 @@ impl<'g> Machine<'g> {
             Kind::Param => {
                 let fallback = target.get(Role::Value).map(|value| self.item(value, at));
                 let val = fallback.map_or(val.clone(), |fallback| self.or_else(val, &fallback));
-                target.all(Role::Target).for_each(|inner| self.bind(inner, val.clone(), at));
+                for inner in target.all(Role::Target) {
+                    self.bind(inner, val.clone(), at);
+                }
             }
             Kind::Member => {
                 let Some((receiver, name)) = target.get(Role::Receiver).zip(target.name()) else { return };
@@ -232,7 +244,8 @@ impl<'g> Machine<'g> {
         let has_it = |frame: &usize| self.frames[*frame].variables.contains_key(&bound.binding);
         let is_new = name.id() == bound.binding;
         let frame = self.frames_from(at.frame).take(if is_new { 1 } else { usize::MAX }).find(has_it);
-        let (frame, condition) = (frame.unwrap_or(at.frame), self.conditions.last());
+        let frame = frame.unwrap_or(at.frame);
+        let condition = self.conditions.last();
         let val = match (self.frames[frame].variables.remove(&bound.binding), condition) {
             (Some((before, id)), Some(condition)) if id != condition.id && !is_new => {
                 merge(before, val, condition, name)

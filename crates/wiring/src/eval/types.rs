@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use coderec_graph::{Meaning, Symbol, Target};
+use coderec_graph::{Resolution, Symbol, Target};
 use coderec_syntax::{DeclKind, Family, Kind, Node, Role, Space, Tag};
 
 use super::{At, Closure, Machine, Object, Text, UNKNOWN, Val};
@@ -13,7 +13,7 @@ const MAX_BASES: usize = 64;
 #[derive(Clone, PartialEq)]
 pub(crate) enum Base {
     Own(Symbol),
-    Outside(Rc<str>),
+    External(Rc<str>),
 }
 
 impl<'g> Machine<'g> {
@@ -25,7 +25,9 @@ impl<'g> Machine<'g> {
             self.survey_class(class, at.site(node));
         }
         let inside = At { inner: symbol.map(|it| it.decl).or(at.inner), ..at };
-        node.all(Role::Body).for_each(|body| _ = self.eval(body, inside));
+        for body in node.all(Role::Body) {
+            let _ = self.eval(body, inside);
+        }
         class.map(Val::Type).unwrap_or_default()
     }
 
@@ -44,7 +46,7 @@ impl<'g> Machine<'g> {
                 let path: Vec<&str> = base.split('.').collect();
                 let found = match self.apart(site.unit, |this| this.path(&path, site, inner, Space::Type)) {
                     Val::Type(own) => self.lineage(own).to_vec(),
-                    other => other.name().map(|name| Base::Outside(name.into())).into_iter().collect(),
+                    other => other.name().map(|name| Base::External(name.into())).into_iter().collect(),
                 };
                 for base in found {
                     all.extend((all.len() < MAX_BASES && !all.contains(&base)).then_some(base));
@@ -62,7 +64,7 @@ impl<'g> Machine<'g> {
     pub fn outside_lineage(&mut self, class: Symbol) -> Vec<Rc<str>> {
         self.lineage(class)
             .iter()
-            .filter_map(|it| if let Base::Outside(name) = it { Some(name.clone()) } else { None })
+            .filter_map(|it| if let Base::External(name) = it { Some(name.clone()) } else { None })
             .collect()
     }
 
@@ -77,7 +79,7 @@ impl<'g> Machine<'g> {
     pub fn declaration(&mut self, class: Symbol, name: &str) -> Option<Symbol> {
         self.own_lineage(class).into_iter().find_map(|own| {
             match self.lookup.member(own.file, Target::Decl(own), name, Space::Value) {
-                Meaning::Own(Target::Decl(member)) => Some(member),
+                Resolution::Own(Target::Decl(member)) => Some(member),
                 _ => None,
             }
         })
@@ -87,7 +89,7 @@ impl<'g> Machine<'g> {
         let member = self.declaration(class, name)?;
         match self.symbol(member) {
             // A manager or a column stands for what the framework puts in its place.
-            Val::Made(_) | Val::Object(_) | Val::Unknown if name == "objects" => None,
+            Val::CallResult(_) | Val::Object(_) | Val::Unknown if name == "objects" => None,
             Val::Text(text) if self.reads_fields(class) => Some(Val::Text(Text { setting: Some(name.into()), ..text })),
             val => Some(val),
         }
@@ -106,7 +108,8 @@ impl<'g> Machine<'g> {
     }
 
     pub(super) fn set_field(&mut self, object: usize, name: &str, val: Val<'g>) {
-        let (typical, is_router) = (self.typical(self.objects[object].class), val.has_router(2));
+        let typical = self.typical(self.objects[object].class);
+        let is_router = val.has_router(2);
         // What one object was given says nothing of the others, unless it is a client or a router.
         let is_shared = is_router || val.name().is_some_and(|name| !name.starts_with(UNKNOWN));
         for object in [(object != typical).then_some(object), is_shared.then_some(typical)].into_iter().flatten() {
@@ -160,10 +163,11 @@ impl<'g> Machine<'g> {
         };
         let val = match self.type_of(Some(node), at) {
             Val::Type(class) => return Val::Object(self.typical(class)),
-            val @ Val::Made(_) => val,
+            val @ Val::CallResult(_) => val,
             _ => return Val::Unknown,
         };
-        let (name, rules) = (val.name().unwrap_or_default(), &self.world.rules);
+        let name = val.name().unwrap_or_default();
+        let rules = &self.world.rules;
         let router = rules.at(at.unit.family, name).find_map(|rule| match rule {
             Rule::RouterType(make, is_root) => Some(self.given_router(make, is_root, at.site(node))),
             Rule::Ambient(make) => Some(self.ambient(make, at.site(node))),
@@ -184,7 +188,7 @@ impl<'g> Machine<'g> {
         match (node.kind(), this) {
             (Kind::Super, Some(Val::Object(object))) => match self.lineage(self.objects[object].class).get(1) {
                 Some(Base::Own(base)) => Val::Object(self.typical(*base)),
-                Some(Base::Outside(name)) => self.outside(name, at.site(node)),
+                Some(Base::External(name)) => self.outside(name, at.site(node)),
                 None => Val::Unknown,
             },
             (_, this) => this.unwrap_or_default(),
@@ -193,7 +197,8 @@ impl<'g> Machine<'g> {
 
     /// The type that `symbol` is, or is a member of.
     pub fn class_around(&self, symbol: Symbol) -> Option<Symbol> {
-        let (graph, summary) = (self.world.graph, self.world.summary(symbol.file)?);
+        let graph = self.world.graph;
+        let summary = self.world.summary(symbol.file)?;
         summary.outward(Some(symbol.decl)).map(|decl| Symbol { decl, ..symbol }).find_map(|it| {
             match summary.decl(it.decl) {
                 decl if decl.kind.is_type() => Some(it),

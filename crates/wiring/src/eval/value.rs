@@ -85,7 +85,7 @@ impl<'g> Item<'g> {
 }
 
 /// A name from outside, a member of an unknown value, or the result of a call that is not followed.
-pub(crate) struct Made<'g> {
+pub(crate) struct CallResult<'g> {
     /// A call has the name of its callee.
     pub name: Rc<str>,
     /// The receiver of a member, or the callee of a call.
@@ -117,7 +117,7 @@ pub(crate) enum Val<'g> {
     /// A position among the machine's objects.
     Object(usize),
     Function(Closure<'g>),
-    Made(Rc<Made<'g>>),
+    CallResult(Rc<CallResult<'g>>),
     /// Its kind, and a position among the branches.
     Router(Make<'g>, usize),
 }
@@ -133,13 +133,13 @@ impl<'g> Val<'g> {
     }
 
     pub fn name(&self) -> Option<&str> {
-        if let Self::Made(made) = self { Some(&made.name) } else { None }
+        if let Self::CallResult(made) = self { Some(&made.name) } else { None }
     }
 
     /// Whether nothing is known of it, not even that it is the result of a call.
     pub fn is_unknown(&self) -> bool {
         match self {
-            Self::Made(made) => made.args.is_none() && made.name.starts_with(UNKNOWN),
+            Self::CallResult(made) => made.args.is_none() && made.name.starts_with(UNKNOWN),
             other => matches!(other, Self::Unknown),
         }
     }
@@ -151,7 +151,8 @@ impl<'g> Val<'g> {
 
     /// Itself, then what it is a member or a result of, and so on.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |it| if let Self::Made(made) = it { Some(&made.from) } else { None }).take(32)
+        std::iter::successors(Some(self), |it| if let Self::CallResult(made) = it { Some(&made.from) } else { None })
+            .take(32)
     }
 
     /// Whether a router is in it, no more than `depth` steps down.
@@ -160,7 +161,7 @@ impl<'g> Val<'g> {
         match self {
             Self::Router(..) => true,
             Self::List(items) | Self::Map(items) => any(items),
-            Self::Made(made) => made.args.as_deref().is_some_and(any),
+            Self::CallResult(made) => made.args.as_deref().is_some_and(any),
             _ => false,
         }
     }
@@ -189,7 +190,8 @@ impl<'g> Call<'g> {
         match pick {
             Pick::At(position) => at(*position).into_iter().collect(),
             Pick::Range(from, to) => {
-                let (from, to) = (index(*from).unwrap_or(0), to.map_or(count, |to| index(to).unwrap_or(0)));
+                let from = index(*from).unwrap_or(0);
+                let to = to.map_or(count, |to| index(to).unwrap_or(0));
                 self.positional().take(to).skip(from).collect()
             }
             Pick::Named(name) => {

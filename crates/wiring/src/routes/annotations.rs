@@ -24,7 +24,8 @@ struct Mapping<'g> {
 
 impl<'g> Machine<'g> {
     fn mappings(&mut self, site: Site<'g>) -> Vec<Mapping<'g>> {
-        let (world, mut all) = (self.world, Vec::new());
+        let world = self.world;
+        let mut all = Vec::new();
         for (name, call) in self.decorators(site) {
             for rule in world.rules.at(site.unit.family, name.as_deref().unwrap_or_default()) {
                 if let Rule::Annotation(make, step) = rule {
@@ -106,7 +107,8 @@ impl<'g> Machine<'g> {
     pub(super) fn annotated_routes(&mut self, unit: &'g Unit) {
         let world = self.world;
         for (id, decl) in world.summary(unit.id).into_iter().flat_map(|it| it.declared()) {
-            let (symbol, site) = (Symbol { file: unit.id, decl: id }, Site { unit, node: unit.body.node(decl.node) });
+            let symbol = Symbol { file: unit.id, decl: id };
+            let site = Site { unit, node: unit.body.node(decl.node) };
             match decl.kind {
                 DeclKind::Function if !decl.flags.contains(Flags::TEST) => _ = self.annotated_function(site),
                 DeclKind::Class if !decl.signature.of(unit.body.text()).contains("abstract ") => {
@@ -118,7 +120,8 @@ impl<'g> Machine<'g> {
     }
 
     fn controller(&mut self, class: Symbol, site: Site<'g>) {
-        let (world, lineage) = (self.world, self.own_lineage(class));
+        let world = self.world;
+        let lineage = self.own_lineage(class);
         let mut names = self.outside_lineage(class);
         names.extend(self.decorators(site).into_iter().filter_map(|(name, _)| name));
         let rules = names.iter().flat_map(|name| world.rules.at(site.unit.family, name));
@@ -152,7 +155,8 @@ impl<'g> Machine<'g> {
                     continue;
                 };
                 let mut mappings = self.mappings(at);
-                let (mut prefixes, mut roots) = (prefixes.clone(), roots.clone());
+                let mut prefixes = prefixes.clone();
+                let mut roots = roots.clone();
                 if make.router.dialect == Some(Dialect::AspNet) {
                     let is_action = declared.is_some()
                         && method.flags.contains(Flags::PUBLIC)
@@ -182,7 +186,9 @@ impl<'g> Machine<'g> {
                 ];
                 for mapping in mappings {
                     let route = self.sprout(make, mapping.site, None);
-                    roots.iter().for_each(|root| self.branch_at(*root).children.push(route));
+                    for root in roots.iter() {
+                        self.branch_at(*root).children.push(route);
+                    }
                     let or_empty =
                         |paths: &[Text]| if paths.is_empty() { vec![Text::default()] } else { paths.to_vec() };
                     let pairs = or_empty(&prefixes).into_iter().flat_map(|prefix| {
@@ -212,7 +218,8 @@ impl<'g> Machine<'g> {
 
     /// The template that the project of `site` gives to the controllers of `area` without one, and its branch.
     fn conventional(&mut self, site: Site<'g>, area: Option<&Text>) -> Option<(Text, usize)> {
-        let (world, routing) = (self.world, &*self.routing());
+        let world = self.world;
+        let routing = &*self.routing();
         let Template { path: template, branch, .. } = routing.templates.iter().find(|it| {
             let is_for_area = match (&it.area, area) {
                 (Some(own), Some(area)) => own.text.eq_ignore_ascii_case(&area.text),

@@ -13,7 +13,8 @@ use crate::units::Site;
 impl<'g> Machine<'g> {
     /// The branches that the routes of a controller go below: its applications if they can have a prefix, or a new root.
     pub(super) fn applications(&mut self, make: Make<'g>, class: Symbol, site: Site<'g>) -> Vec<usize> {
-        let (world, routing) = (self.world, &*self.routing());
+        let world = self.world;
+        let routing = &*self.routing();
         let is_near = |at: &usize| world.is_same_package(&routing.branches[*at].site.unit.path, &site.unit.path);
         let is_application = |at: &usize| {
             let it = &routing.branches[*at];
@@ -53,7 +54,8 @@ impl<'g> Machine<'g> {
     fn reaches(&mut self, application: usize, class: Symbol) -> bool {
         let Some(module) = self.branch_at(application).module else { return false };
         if !self.routing().modules.contains_key(&module) {
-            let (mut waiting, mut seen) = (vec![module], FxHashSet::default());
+            let mut waiting = vec![module];
+            let mut seen = FxHashSet::default();
             while let Some(own) = waiting.pop() {
                 let Some(site) = self.world.site(own).filter(|it| it.node.get(Role::Decorator).is_some()) else {
                     continue;

@@ -32,7 +32,7 @@ pub(super) fn with_path<'g>(call: Call<'g>, last: Option<Item<'g>>) -> Call<'g> 
     let lacks_path = call.args.first().is_some_and(|first| match &first.val {
         Val::Text(_) => false,
         Val::Function(_) => true,
-        Val::Made(made) if made.args.is_some() && !made.name.starts_with(UNKNOWN) => true,
+        Val::CallResult(made) if made.args.is_some() && !made.name.starts_with(UNKNOWN) => true,
         _ => call.args.len() == 1,
     });
     let path = last.unwrap_or_else(|| Item::new(Val::Text(crate::eval::Text::hole("path")), call.site));
@@ -61,7 +61,8 @@ pub(super) fn entries<'g>(call: &Call<'g>) -> Vec<Call<'g>> {
 
 /// A call as it is written, without its receiver.
 pub(super) fn shown(call: &Call) -> String {
-    let (node, whole) = (call.site.node, call.site.node.span());
+    let node = call.site.node;
+    let whole = call.site.node.span();
     let name = node.get(Role::Callee).and_then(|it| it.get(Role::Name));
     call.site.unit.brief(Span::new(name.unwrap_or(node).span().start, whole.end), 60)
 }

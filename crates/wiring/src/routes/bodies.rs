@@ -1,6 +1,6 @@
 //! Runs the functions, blocks, files and folders that a group is given.
 
-use coderec_graph::{Meaning, Target};
+use coderec_graph::{Resolution, Target};
 use coderec_packs::Step;
 use coderec_source::path;
 use coderec_syntax::{Family, Space};
@@ -33,13 +33,16 @@ impl<'g> Machine<'g> {
             let is_nested = !matches!(call.one(&step.nested), Some(Item { val: Val::Bool(false), .. }));
             self.run_folder(&given, branch, folder.trim_matches('/'), [is_nested, call.one(&step.cascades).is_some()]);
         }
-        call.all(&step.body).into_iter().for_each(|body| self.run_body(&given, branch, body));
+        for body in call.all(&step.body) {
+            self.run_body(&given, branch, body);
+        }
     }
 
     fn run_body(&mut self, given: &Given<'g>, branch: usize, body: &Item<'g>) {
-        let (make, val) = (given.make, self.default_export(body.val.clone(), body.site));
+        let make = given.make;
+        let val = self.default_export(body.val.clone(), body.site);
         // A plugin may be wrapped.
-        let wrapped = if let Val::Made(made) = &val { made.args.as_deref().and_then(<[_]>::first) } else { None };
+        let wrapped = if let Val::CallResult(made) = &val { made.args.as_deref().and_then(<[_]>::first) } else { None };
         let branch = if val.name().is_some_and(|name| make.router.shares.has(name)) { given.above } else { branch };
         match (wrapped.map_or(&val, |it| &it.val), self.file_named(&val, body.site)) {
             (Val::Function(closure), _) => {
@@ -58,7 +61,9 @@ impl<'g> Machine<'g> {
 
     /// Runs the default export of each file below `folder` under the path of its own folder, as Fastify's autoloader does.
     fn run_folder(&mut self, given: &Given<'g>, branch: usize, folder: &str, [is_nested, cascades]: [bool; 2]) {
-        let (project, make, site) = (self.world.project(), given.make, self.branch_at(branch).site);
+        let project = self.world.project();
+        let make = given.make;
+        let site = self.branch_at(branch).site;
         let scripts =
             project.files_under(folder).filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script));
         let is_hooks = |file: &str| path::stem(file).replace(['_', '.'], "") == "autohooks";
@@ -76,7 +81,7 @@ impl<'g> Machine<'g> {
             let own = self.sprout(make, site, Some(branch));
             self.branch_at(own).paths =
                 vec![match self.lookup.member(file, Target::File(file), "autoPrefix", Space::Value) {
-                    Meaning::Own(Target::Decl(prefix)) => Item::new(self.symbol(prefix), site).as_text(),
+                    Resolution::Own(Target::Decl(prefix)) => Item::new(self.symbol(prefix), site).as_text(),
                     _ => Text::new(&names.collect::<Vec<_>>().join("/")),
                 }];
             let covers = |hooks: &str| {

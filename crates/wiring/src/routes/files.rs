@@ -1,6 +1,6 @@
 //! Routes that the places of files declare.
 
-use coderec_graph::{File, FileId, Framework, Symbol, Target, is_auxiliary};
+use coderec_graph::{File, FileId, Framework, Symbol, Target, is_sample_or_script};
 use coderec_packs::{FileRoute, Join};
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Flags, Kind, Node, Role, Space};
@@ -40,13 +40,14 @@ fn exports(file: &File) -> impl Iterator<Item = &str> {
 
 impl<'g> Machine<'g> {
     pub(super) fn file_routes(&mut self) -> Vec<Route> {
-        let (world, mut routes) = (self.world, Vec::new());
+        let world = self.world;
+        let mut routes = Vec::new();
         for framework in &world.graph.frameworks {
             for rule in &framework.pack.file_route {
                 let packages =
                     world.graph.packages.all.iter().filter(|it| rule.packages && !it.is_fixture()).map(|it| &it.dir);
                 let roots: std::collections::BTreeSet<&String> = framework.roots.iter().chain(packages).collect();
-                for root in roots.into_iter().filter(|root| !is_auxiliary(&path::child(root, "file"))) {
+                for root in roots.into_iter().filter(|root| !is_sample_or_script(&path::child(root, "file"))) {
                     self.folder_routes(framework, root, rule, &mut routes);
                 }
             }
@@ -125,7 +126,7 @@ impl<'g> Machine<'g> {
                 }
                 (method, None) => vec![(method.to_owned(), "default")],
             };
-            project.rest_on(id);
+            project.record_dependency(id);
             for (method, export) in handlers.into_iter().filter(|_| file.language.is_none() || file.lines > 0) {
                 let behind = rule
                     .behind
@@ -161,7 +162,7 @@ impl<'g> Machine<'g> {
 
     fn export(&mut self, file: FileId, name: &str) -> Option<Symbol> {
         match self.lookup.member(file, Target::File(file), name, Space::Value) {
-            coderec_graph::Meaning::Own(Target::Decl(symbol)) => Some(symbol),
+            coderec_graph::Resolution::Own(Target::Decl(symbol)) => Some(symbol),
             _ => None,
         }
     }
@@ -203,7 +204,8 @@ impl<'g> Machine<'g> {
         let (names, selector) = rule.own_path.as_ref()?;
         let unit = self.world.unit(file)?;
         let is_it = |it: &Node| it.kind() == Kind::Call && it.get(Role::Callee).is_some_and(|it| names.has(it.text()));
-        let (node, at) = (unit.body.root().walk().find(is_it)?, self.top(unit));
+        let node = unit.body.root().walk().find(is_it)?;
+        let at = self.top(unit);
         let written = self.parts(node, at).1.one(selector)?.as_text().text;
         Some(if written.starts_with('/') { paths::normal(&written, true) } else { Text::hole("path").text.to_string() })
     }

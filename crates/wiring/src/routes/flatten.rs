@@ -60,12 +60,15 @@ impl<'g> Machine<'g> {
         let routing = self.routing();
         let live: Vec<usize> = (0..routing.branches.len()).filter(|it| !routing.is_void(*it)).collect();
         let mut is_below = vec![false; routing.branches.len()];
-        live.iter().flat_map(|it| &routing.branches[*it].children).for_each(|child| is_below[*child] = true);
+        for child in live.iter().flat_map(|it| &routing.branches[*it].children) {
+            is_below[*child] = true;
+        }
         let dangling: Vec<usize> =
             live.iter().copied().filter(|it| routing.branches[*it].is_dangling).take(MAX_DEPTH).collect();
         let mut routes = Vec::new();
         for root in live.into_iter().filter(|it| !is_below[*it]) {
-            let (routing, world) = (&*self.routing.get_or_insert_default(), self.world);
+            let routing = &*self.routing.get_or_insert_default();
+            let world = self.world;
             let Branch { make, site: Site { unit, .. }, is_root, .. } = routing.branches[root];
             // Where an application mounts what is not known, another router of its package may be that.
             let rivals = || {
@@ -95,7 +98,8 @@ impl<'g> Machine<'g> {
             if above.drops_prefix || branch.paths.is_empty() { vec![Text::default()] } else { branch.paths.clone() };
         for own in own_paths {
             let mut trail = Trail { drops_prefix: branch.replaces, ..above.clone() };
-            let (join, mut prefix) = (branch.make.router.join, above.prefix_for(&own, &branch.methods));
+            let join = branch.make.router.join;
+            let mut prefix = above.prefix_for(&own, &branch.methods);
             if let Some(lead) = trail.lead.take_if(|_| branch.step.is_some_and(|it| it.resource || !it.body.is_empty()))
             {
                 // A lead is not known to count for a resource.
@@ -200,7 +204,9 @@ impl<'g> Machine<'g> {
             is_library: false,
             branch: trail.above.last().copied(),
         };
-        covering.for_each(|it| guards::extend(router, &mut route.guards, vec![it.guard.clone()]));
+        for it in covering {
+            guards::extend(router, &mut route.guards, vec![it.guard.clone()]);
+        }
         let mut all = Vec::new();
         match (handler, self.class_of(handler, trail, branch.site)) {
             (Handler::Function(site), _) => all.push(self.handled_by(branch, *site, route, trail.methods.clone())),
@@ -238,7 +244,8 @@ impl<'g> Machine<'g> {
         mut route: Route,
         mut allowed: Vec<String>,
     ) -> (Route, Vec<String>) {
-        let (router, project) = (branch.make.router, self.world.project());
+        let router = branch.make.router;
+        let project = self.world.project();
         for (name, call) in self.decorators(site).into_iter().filter(|_| allowed.is_empty()).collect::<Vec<_>>() {
             let step = router.steps.iter().find(|it| name.as_ref().is_some_and(|name| it.narrows.has(name)));
             allowed = step.map_or(allowed, |step| methods(step, &call));
@@ -284,7 +291,8 @@ impl<'g> Machine<'g> {
         mut route: Route,
         allowed: Vec<String>,
     ) -> (Route, Vec<String>) {
-        let (router, project) = (branch.make.router, self.world.project());
+        let router = branch.make.router;
+        let project = self.world.project();
         let above = self.class_guards(router, class, Asked { action, given: &branch.given, method: None });
         guards::extend(router, &mut route.guards, above);
         let method = self.action(class, action);

@@ -6,7 +6,7 @@ use coderec_source::{Anchor, redact};
 use coderec_syntax::{DeclKind, Family, Kind, Node, Role, Tag};
 
 use super::Guard;
-use crate::eval::{Call, Item, Machine, Made, Val, word};
+use crate::eval::{Call, CallResult, Item, Machine, Val, word};
 use crate::units::Site;
 
 pub(super) const CONDITIONAL: &str = " (conditional)";
@@ -51,7 +51,7 @@ pub(super) fn guard(item: &Item) -> Guard {
 }
 
 /// The function that is wrapped around a handler or a router.
-pub(super) fn wrapper(made: &Made) -> Guard {
+pub(super) fn wrapper(made: &CallResult) -> Guard {
     let callee = written(Site { node: made.site.node.get(Role::Callee).unwrap_or(made.site.node), ..made.site });
     // What it is told beside the handler is often the right that it asks for.
     let told = made
@@ -97,8 +97,11 @@ impl<'g> Machine<'g> {
         for node in site.node.all(Role::Decorator).filter_map(|it| it.get(Role::Value)) {
             let (callee, call) = self.parts(node, at);
             if !matches!(call.receiver, Some(Item { val: Val::Router(..), .. })) {
-                let name =
-                    if let Val::Made(made) = self.callee(callee, &call, at) { Some(made.name.clone()) } else { None };
+                let name = if let Val::CallResult(made) = self.callee(callee, &call, at) {
+                    Some(made.name.clone())
+                } else {
+                    None
+                };
                 all.push((name, call));
             }
         }
@@ -135,7 +138,8 @@ impl<'g> Machine<'g> {
 
     /// The calls in a parameter that the pack takes for guards, and those in the alias that is its type.
     fn dependencies(&mut self, router: &Router, site: Site<'g>, follows_alias: bool) -> Vec<Guard> {
-        let (at, mut found) = (self.beside(site), Vec::new());
+        let at = self.beside(site);
+        let mut found = Vec::new();
         for call in site.node.walk().filter(|it| it.kind() == Kind::Call && it.get(Role::Arg).is_some()) {
             let callee = call.get(Role::Callee).map(|it| self.eval(it, at)).unwrap_or_default();
             found.extend(callee.name().filter(|name| router.guards.has(name)).map(|_| written(at.site(call))));
@@ -143,7 +147,8 @@ impl<'g> Machine<'g> {
         let alias = site.node.get(Role::Type).filter(|it| follows_alias && it.kind() == Kind::Name);
         let meaning =
             alias.map(|it| self.lookup.name(site.unit.id, None, site.line(), it.text(), coderec_syntax::Space::Value));
-        if let (Some(coderec_graph::Meaning::Own(coderec_graph::Target::Decl(symbol))), Some(alias)) = (meaning, alias)
+        if let (Some(coderec_graph::Resolution::Own(coderec_graph::Target::Decl(symbol))), Some(alias)) =
+            (meaning, alias)
             && let Some(declared) = self.world.site(symbol)
             && let Some(bound) = declared.unit.body.scopes.get(declared.node.id())
         {
@@ -155,7 +160,9 @@ impl<'g> Machine<'g> {
 
     /// The guards that a class and its bases put before an action.
     pub(super) fn class_guards(&mut self, router: &Router, class: Symbol, asked: Asked<'_, 'g>) -> Vec<Guard> {
-        let (world, lineage, mut guards) = (self.world, self.own_lineage(class), Vec::new());
+        let world = self.world;
+        let lineage = self.own_lineage(class);
+        let mut guards = Vec::new();
         let sites: Vec<Site> =
             self.in_order_of_inheritance(class).into_iter().filter_map(|own| world.site(own)).collect();
         for (index, &site) in sites.iter().enumerate() {

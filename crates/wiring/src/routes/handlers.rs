@@ -36,7 +36,7 @@ impl<'g> Machine<'g> {
             Val::Object(object) => Handler::Class(self.objects[*object].class, action),
             Val::Module(_) => {
                 let val = self.default_export(item.val.clone(), item.site);
-                return matches!(val, Val::Function(_) | Val::Made(_))
+                return matches!(val, Val::Function(_) | Val::CallResult(_))
                     .then(|| self.unwrap(&Item::new(val, item.site), None, depth))?;
             }
             Val::Text(text) if item.site.unit.family == Family::Php => match text.text.split_once('@') {
@@ -57,7 +57,7 @@ impl<'g> Machine<'g> {
                         .map(|(it, inner)| (it, before.iter().map(guard).chain(inner).collect())),
                 };
             }
-            Val::Made(made) => {
+            Val::CallResult(made) => {
                 let is_own = |it: &(Handler, Vec<Guard>)| matches!(it.0, Handler::Function(_) | Handler::Class(..));
                 let args = made.args.iter().flat_map(|it| it.iter().rev()).filter(|it| may_be_handler(it));
                 if let Some((handler, inner)) = args.filter_map(|it| self.unwrap(it, None, depth)).find(is_own) {
@@ -84,7 +84,8 @@ impl<'g> Machine<'g> {
 
     /// The class that a route names, inside `namespace`.
     pub(super) fn class_named(&mut self, namespace: &str, name: &str, site: Site<'g>) -> Option<Symbol> {
-        let (world, project) = (self.world, self.world.project());
+        let world = self.world;
+        let project = self.world.project();
         let full = format!("{namespace}.{name}");
         let paths = [full.trim_matches('.'), name.trim_matches('.')];
         let inner = world.around(site).map(|it| it.decl);
@@ -92,10 +93,10 @@ impl<'g> Machine<'g> {
             let mut names = path.split('.');
             let first = self.lookup.name(site.unit.id, inner, site.line(), names.next()?, Space::Type);
             match names.fold(first, |found, name| match found {
-                coderec_graph::Meaning::Own(target) => self.lookup.member(site.unit.id, target, name, Space::Type),
+                coderec_graph::Resolution::Own(target) => self.lookup.member(site.unit.id, target, name, Space::Type),
                 other => other,
             }) {
-                coderec_graph::Meaning::Own(Target::Decl(class)) if class.get(project).kind.is_type() => Some(class),
+                coderec_graph::Resolution::Own(Target::Decl(class)) if class.get(project).kind.is_type() => Some(class),
                 _ => None,
             }
         });
@@ -208,7 +209,7 @@ fn may_be_handler(item: &Item) -> bool {
         }),
         Val::Function(_) => true,
         Val::Object(_) => is_inline,
-        Val::Made(made) => match &made.from {
+        Val::CallResult(made) => match &made.from {
             Val::Function(maker) if is_go => maker
                 .site
                 .node
@@ -223,8 +224,8 @@ fn may_be_handler(item: &Item) -> bool {
 /// A handler without the layers that its own methods put around it, and those, the outermost first.
 pub(super) fn peeled<'g>(router: &Router, mut item: Item<'g>) -> (Item<'g>, Vec<Guard>) {
     let mut layers = Vec::new();
-    while let Val::Made(call) = item.val.clone()
-        && let (Some(args), Val::Made(method)) = (&call.args, &call.from)
+    while let Val::CallResult(call) = item.val.clone()
+        && let (Some(args), Val::CallResult(method)) = (&call.args, &call.from)
         && router.layers.iter().any(|it| it == Names::last(&method.name))
     {
         layers.extend(args.iter().map(guard));
@@ -235,7 +236,7 @@ pub(super) fn peeled<'g>(router: &Router, mut item: Item<'g>) -> (Item<'g>, Vec<
 
 /// The arguments of the call in `val` that makes a handler of a class.
 pub(super) fn given_to_class<'g>(router: &Router, val: &Val<'g>, depth: u8) -> Vec<Item<'g>> {
-    let Val::Made(call) = val else { return Vec::new() };
+    let Val::CallResult(call) = val else { return Vec::new() };
     let args = call.args.as_deref().filter(|_| depth > 0 && !router.makers.is_empty()).unwrap_or_default();
     if router.makers.iter().any(|it| it == Names::last(&call.name)) {
         return args.to_vec();

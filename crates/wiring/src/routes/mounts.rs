@@ -54,7 +54,7 @@ impl<'g> Machine<'g> {
                 let val = self.member(item.val.clone(), export.as_deref().unwrap_or("default"), item.site, true);
                 within(self, val)
             }
-            (Val::Made(made), _) => {
+            (Val::CallResult(made), _) => {
                 let wrapped =
                     made.args.iter().flat_map(|it| it.iter()).filter(|it| it.key.is_none() && it.val.has_router(depth));
                 let found: Vec<_> = wrapped.flat_map(|it| self.routers_in(make, it, depth)).collect();
@@ -71,10 +71,9 @@ impl<'g> Machine<'g> {
                 if make.framework.has_file(&make.router.files, &self.world.project()[class.file].path) =>
             {
                 let branch = self.sprout(make, item.site, None);
-                self.world
-                    .unit(class.file)
-                    .into_iter()
-                    .for_each(|unit| self.in_group(make, branch, |this| this.run_file(unit)));
+                if let Some(unit) = self.world.unit(class.file) {
+                    self.in_group(make, branch, |this| this.run_file(unit));
+                }
                 vec![(branch, Vec::new())]
             }
             _ => Vec::new(),

@@ -48,10 +48,8 @@ pub(super) fn of_router(written: &str, router: &Router) -> String {
 
 /// The path that a regular expression matches. A part that is neither plain nor a group is a hole.
 pub(super) fn of_regex(written: &str) -> String {
-    let (mut path, mut chars) = (
-        String::new(),
-        written.trim_start_matches('^').trim_end_matches("\\Z").trim_end_matches('$').chars().peekable(),
-    );
+    let mut path = String::new();
+    let mut chars = written.trim_start_matches('^').trim_end_matches("\\Z").trim_end_matches('$').chars().peekable();
     while let Some(c) = chars.next() {
         match c {
             '\\' if chars.peek().is_some_and(char::is_ascii_punctuation) => path.extend(chars.next()),
@@ -102,7 +100,8 @@ pub(super) fn finish(path: &str) -> String {
 /// Whether a guard for the paths below `prefix` covers `path`.
 pub(super) fn is_below(path: &str, prefix: &str) -> bool {
     let parts = |text: &'_ str| text.split('/').filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>();
-    let (path, prefix) = (parts(path), parts(prefix.trim_end_matches('*')));
+    let path = parts(path);
+    let prefix = parts(prefix.trim_end_matches('*'));
     let fits = |(part, start): (&String, &String)| part == start || start.starts_with('{') || start == "*";
     path.len() >= prefix.len() && path.iter().zip(&prefix).all(fits)
 }

@@ -122,7 +122,8 @@ fn names(call: &Call) -> Vec<String> {
 impl<'g> Machine<'g> {
     pub(super) fn rails_file(&mut self, make: Make<'g>, unit: &'g Unit) {
         let at = self.top(unit);
-        let (project, root) = (self.world.project(), make.framework.root_of(&unit.path));
+        let project = self.world.project();
+        let root = make.framework.root_of(&unit.path);
         let omits = make.router.omits.as_ref().filter(|(globs, pattern, _)| {
             project.files_under(root.unwrap_or_default()).any(|(id, it)| {
                 make.framework.has_file(globs, &it.path)
@@ -188,7 +189,9 @@ impl<'g> Machine<'g> {
                         for item in items.iter() {
                             let param =
                                 node.all(Role::Arg).filter_map(|it| it.get(Role::Param)?.get(Role::Target)).next();
-                            param.into_iter().for_each(|param| self.rebind(param, item.val.clone(), at));
+                            if let Some(param) = param {
+                                self.rebind(param, item.val.clone(), at);
+                            }
                             self.rails_block(node, at, scope, concerns);
                         }
                     }
@@ -200,7 +203,8 @@ impl<'g> Machine<'g> {
     }
 
     fn rails_call(&mut self, call: &Call<'g>, at: At<'g>, scope: &Scope<'g>, concerns: &mut Concerns<'g>) {
-        let (node, first) = (call.site.node, names(call).into_iter().next());
+        let node = call.site.node;
+        let first = names(call).into_iter().next();
         let mut inner = scope.clone();
         match (call.method, &scope.resource) {
             ("resources" | "resource", _) => {
@@ -268,9 +272,11 @@ impl<'g> Machine<'g> {
         scope: &Scope<'g>,
         concerns: &mut Concerns<'g>,
     ) {
-        let (is_singular, own) = (call.method == "resource", text(call, "path").unwrap_or_else(|| name.to_owned()));
+        let is_singular = call.method == "resource";
+        let own = text(call, "path").unwrap_or_else(|| name.to_owned());
         let is_shallow = option(call, "shallow").map_or(scope.is_shallow, |it| matches!(it.val, Val::Bool(true)));
-        let (collection, parameter) = (join(&scope.path, &own), text(call, "param").unwrap_or_else(|| "id".to_owned()));
+        let collection = join(&scope.path, &own);
+        let parameter = text(call, "param").unwrap_or_else(|| "id".to_owned());
         let base = if is_shallow && !is_singular { join(&scope.shallow_path, &own) } else { collection.clone() };
         let with = |parameter: String| if is_singular { base.clone() } else { join(&base, &format!(":{parameter}")) };
         let resource = Resource {
@@ -352,7 +358,8 @@ impl<'g> Machine<'g> {
                     .known()
                     .map(|to| to.split_once('#').map_or((None, to), |(controller, action)| (Some(controller), action)))
             });
-            let (controller, plain) = (text(call, "controller"), name.trim_matches('/').replace('-', "_"));
+            let controller = text(call, "controller");
+            let plain = name.trim_matches('/').replace('-', "_");
             let handler = match (named, text(call, "action").or_else(|| scope.action.clone()), plain.rsplit_once('/')) {
                 (Some(Some((own, action))), ..) => {
                     self.rails_handler(scope, own.or(controller.as_deref()), action, call.site)
@@ -391,7 +398,8 @@ impl<'g> Machine<'g> {
     ) -> Handler<'g> {
         let Some(controller) = controller.or(scope.controller.as_deref()) else { return Handler::Unknown };
         let full = controller.strip_prefix('/').map_or_else(|| join(&scope.module, controller), str::to_owned);
-        let (project, root) = (self.world.project(), scope.make.framework.root_of(&site.unit.path).unwrap_or_default());
+        let project = self.world.project();
+        let root = scope.make.framework.root_of(&site.unit.path).unwrap_or_default();
         let class = project.id_in(root, &format!("app/controllers/{full}_controller.rb")).and_then(|file| {
             let is_it = |it: &coderec_syntax::Decl| {
                 it.kind == coderec_syntax::DeclKind::Class && it.name.ends_with("Controller")

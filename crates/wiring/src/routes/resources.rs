@@ -55,7 +55,8 @@ impl<'g> Machine<'g> {
         (trail, members): (&Trail<'g>, &Text),
         routes: &mut Vec<Route>,
     ) {
-        let (router, class) = (branch.make.router, self.class_of(handler, trail, branch.site));
+        let router = branch.make.router;
+        let class = self.class_of(handler, trail, branch.site);
         let field = class
             .and_then(|it| self.declaration(it, "lookup_url_kwarg").or_else(|| self.declaration(it, "lookup_field")));
         let last = trail.path.text.rsplit('/').next().unwrap_or_default();
@@ -112,7 +113,9 @@ impl<'g> Machine<'g> {
 
     /// The actions that annotations add to a resource.
     fn extra_parts(&mut self, branch: &Branch<'g>, class: Symbol) -> Vec<Part<'g>> {
-        let (world, steps, mut parts) = (self.world, &branch.make.router.steps, Vec::new());
+        let world = self.world;
+        let steps = &branch.make.router.steps;
+        let mut parts = Vec::new();
         for own in self.own_lineage(class).into_iter().filter(|_| steps.iter().any(|it| !it.extends.is_empty())) {
             for (decl, method) in world.summary(own.file).into_iter().flat_map(|it| it.members(own.decl)) {
                 let decorators = world.site(Symbol { decl, ..own }).map(|site| self.decorators(site));

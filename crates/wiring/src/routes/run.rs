@@ -1,6 +1,6 @@
 //! Decides what to run: the files and functions that make routers, and whatever leads to them.
 
-use coderec_graph::{FileId, Symbol, is_auxiliary};
+use coderec_graph::{FileId, Symbol, is_sample_or_script};
 use coderec_packs::Dialect;
 use coderec_source::path;
 use coderec_syntax::{DeclKind, Family, Flags, Kind, Node};
@@ -29,12 +29,14 @@ fn hot_lines(world: &World, found: &[Found]) -> FxHashMap<FileId, Vec<u32>> {
                 let callers = world
                     .calls
                     .to(world.graph, symbol)
-                    .filter(|it| !it.is_aside && it.via <= coderec_graph::Via::Value);
+                    .filter(|it| !it.is_auxiliary && it.via <= coderec_graph::Via::Value);
                 new.extend(callers.map(|it| (it.from, it.line)));
             }
         }
     }
-    hot.values_mut().for_each(|lines| lines.sort_unstable());
+    for lines in hot.values_mut() {
+        lines.sort_unstable();
+    }
     hot
 }
 
@@ -60,12 +62,13 @@ impl<'g> Machine<'g> {
     }
 
     pub(super) fn run_routers(&mut self, found: &[Found]) {
-        let (world, project) = (self.world, self.world.project());
+        let world = self.world;
+        let project = self.world.project();
         self.routing().hot = hot_lines(world, found);
         self.routing().rewrites =
             found.iter().flat_map(|it| it.rewrites.iter().filter_map(|pack| Some((it.file?, pack.clone())))).collect();
         let mut waiting: Vec<FileId> =
-            self.routing().hot.keys().copied().filter(|it| !is_auxiliary(&project[*it].path)).collect();
+            self.routing().hot.keys().copied().filter(|it| !is_sample_or_script(&project[*it].path)).collect();
         waiting.sort_unstable();
         let mut done: FxHashSet<FileId> = waiting.iter().copied().collect();
         for &make in &world.rules.routers {
@@ -73,7 +76,9 @@ impl<'g> Machine<'g> {
             let files = project
                 .files()
                 .filter(|(_, it)| it.is_product() && make.framework.has_file(&make.router.files, &it.path));
-            files.filter_map(|(id, _)| world.unit(id)).for_each(|unit| self.run_own_file(make, unit));
+            for unit in files.filter_map(|(id, _)| world.unit(id)) {
+                self.run_own_file(make, unit);
+            }
         }
         let mut inner = FxHashSet::default();
         while !waiting.is_empty() {
@@ -126,7 +131,8 @@ impl<'g> Machine<'g> {
 
     /// Makes hot the lines that name a variable of `unit` which holds a router, and gives their files.
     fn router_users(&mut self, unit: &'g Unit) -> Vec<FileId> {
-        let (world, mut users) = (self.world, Vec::new());
+        let world = self.world;
+        let mut users = Vec::new();
         let variables = world
             .summary(unit.id)
             .into_iter()
@@ -134,8 +140,9 @@ impl<'g> Machine<'g> {
             .filter(|(_, it)| it.kind == DeclKind::Variable);
         for (symbol, decl) in variables.map(|(id, decl)| (Symbol { file: unit.id, decl: id }, decl)) {
             if matches!(self.symbol(symbol), Val::Router(..)) {
-                let references = world.graph.imports.references_to(symbol).iter().filter(|it| !it.is_aside);
-                for user in references.filter_map(|it| world.unit(it.file)).filter(|it| !is_auxiliary(&it.path)) {
+                let references = world.graph.imports.references_to(symbol).iter().filter(|it| !it.is_auxiliary);
+                for user in references.filter_map(|it| world.unit(it.file)).filter(|it| !is_sample_or_script(&it.path))
+                {
                     let named = user.body.root().walk().filter(|it| it.kind() == Kind::Name && it.text() == decl.name);
                     let lines = self.routing().hot.entry(user.id).or_default();
                     lines.extend(named.map(|it| user.line(it.span())));
@@ -170,8 +177,9 @@ impl<'g> Machine<'g> {
 
     /// The file that a path names: from the root if it starts with `/`, or else from a folder above `site`.
     pub(super) fn file_named(&self, val: &Val<'g>, site: Site<'g>) -> Option<&'g Unit> {
-        let given = if let Val::Made(made) = val { &made.args.as_ref()?.first()?.val } else { val };
-        let (written, project) = (given.known()?, self.world.project());
+        let given = if let Val::CallResult(made) = val { &made.args.as_ref()?.first()?.val } else { val };
+        let written = given.known()?;
+        let project = self.world.project();
         let mut dirs = path::ancestors(if written.starts_with('/') { "" } else { path::parent(&site.unit.path) });
         self.world.unit(dirs.find_map(|dir| project.id(&path::join(dir, written.trim_start_matches('/'))?))?)
     }
@@ -181,7 +189,9 @@ impl<'g> Machine<'g> {
         let unit = self
             .file_named(source, site)
             .filter(|it| self.routing.as_ref().is_some_and(|routing| routing.hot.contains_key(&it.id)));
-        unit.into_iter().for_each(|unit| self.run_file(unit));
+        if let Some(unit) = unit {
+            self.run_file(unit);
+        }
     }
 
     /// Runs a file that is all routes.
@@ -211,7 +221,7 @@ impl<'g> Machine<'g> {
             });
             found
                 .filter(|it| {
-                    !is_auxiliary(&project[it.file].path) && !path::name(&project[it.file].path).contains("test")
+                    !is_sample_or_script(&project[it.file].path) && !path::name(&project[it.file].path).contains("test")
                 })
                 .collect()
         };
@@ -229,7 +239,8 @@ impl<'g> Machine<'g> {
         for symbol in self.settings(&settings.declares, name) {
             let Some(site) = self.world.site(symbol) else { continue };
             self.fuelled(site.unit, |this| {
-                let (root, module) = (this.sprout(make, site, None), Item::new(this.symbol(symbol), site));
+                let root = this.sprout(make, site, None);
+                let module = Item::new(this.symbol(symbol), site);
                 this.branch_at(root).is_root = true;
                 this.mount(root, &module);
                 let listed = make.router.guard_setting.as_ref().and_then(|name| this.setting(&settings.declares, name));

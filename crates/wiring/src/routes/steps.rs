@@ -48,7 +48,7 @@ pub(super) fn written_paths(step: &Step, call: &Call) -> Vec<Text> {
     let is_optional = step.applies.is_some() || !step.body.is_empty();
     let is_path = |it: &&Item| match &it.val {
         Val::Text(_) => true,
-        Val::Unknown | Val::Made(_) => {
+        Val::Unknown | Val::CallResult(_) => {
             !is_optional
                 || it.val.is_unknown()
                     && call.positional().skip(1).any(|it| it.val.has_router(2) || matches!(it.val, Val::Function(_)))
@@ -106,7 +106,9 @@ impl<'g> Machine<'g> {
             slash: false,
         });
         let branch = routing.branches.len() - 1;
-        parent.into_iter().for_each(|parent| routing.branches[parent].children.push(branch));
+        if let Some(parent) = parent {
+            routing.branches[parent].children.push(branch);
+        }
         branch
     }
 
@@ -150,7 +152,8 @@ impl<'g> Machine<'g> {
 
     /// The router that a receiver embeds. A scan notes a call on that, or on a field of a router's type.
     fn router_behind(&mut self, receiver: &Val<'g>, call: &Call<'g>) -> Option<(Make<'g>, usize)> {
-        let (rules, family) = (&self.world.rules, call.site.unit.family);
+        let rules = &self.world.rules;
+        let family = call.site.unit.family;
         let has_step = |make: &Make| make.router.steps.iter().any(|it| it.call.has(call.method));
         if family != Family::Go || !rules.routers.iter().any(has_step) {
             return None;
@@ -187,7 +190,9 @@ impl<'g> Machine<'g> {
             self.branch_at(parent).last_path = path.cloned();
         }
         if step.table {
-            arguments::entries(&call).iter().for_each(|call| _ = self.take_step(make, parent, step, call));
+            for call in arguments::entries(&call).iter() {
+                let _ = self.take_step(make, parent, step, call);
+            }
             return Some(Val::Unknown);
         }
         self.take_step(make, parent, step, &call)
@@ -234,7 +239,8 @@ impl<'g> Machine<'g> {
         mut guards: Vec<Guard>,
         route: Option<usize>,
     ) {
-        let (router, count) = (self.branch_at(branch).make.router, self.branch_at(branch).children.len());
+        let router = self.branch_at(branch).make.router;
+        let count = self.branch_at(branch).children.len();
         let covers = match applies {
             Applies::Later => count..usize::MAX,
             Applies::Earlier => 0..count,
@@ -252,7 +258,9 @@ impl<'g> Machine<'g> {
         }
         let own = self.branch_at(branch).conditions.len();
         if self.conditions.iter().filter(|it| it.test.is_some()).count() > own {
-            guards.iter_mut().for_each(|it| it.name += super::guards::CONDITIONAL);
+            for it in guards.iter_mut() {
+                it.name += super::guards::CONDITIONAL;
+            }
         }
         let added = guards.into_iter().map(|guard| Added {
             cover: Cover { reach: reach.clone(), route, is_added: true, ..Cover::of(guard) },
@@ -282,7 +290,8 @@ impl<'g> Machine<'g> {
     /// Gives a branch what the call says of it.
     fn describe(&mut self, branch: usize, step: &'g Step, call: &Call<'g>) {
         let make = self.branch_at(branch).make;
-        let (mut written, mut methods) = (written_paths(step, call), methods(step, call));
+        let mut written = written_paths(step, call);
+        let mut methods = methods(step, call);
         for path in written.iter_mut().filter(|_| step.method.as_deref() == Some("path")) {
             if let Some((method, rest)) =
                 path.clone().text.split_once(' ').and_then(|(it, rest)| Some((paths::method_in(it)?, rest)))
@@ -351,7 +360,9 @@ impl<'g> Machine<'g> {
             !step.slash.is_empty() && !matches!(call.one(&step.slash), Some(Item { val: Val::Bool(false), .. }));
         describe_resource(it, step, call);
         self.attach_handler(branch, step, call);
-        call.all(&step.mount).into_iter().for_each(|item| _ = self.mount(branch, item));
+        for item in call.all(&step.mount) {
+            let _ = self.mount(branch, item);
+        }
         let taken = call.one(&step.mount).or(call.one(&step.handler).filter(|_| step.open && !step.library));
         let is_opaque = taken.is_some_and(|it| {
             it.val.name().is_none_or(|name| name.starts_with(UNKNOWN)) && !matches!(it.val, Val::Function(_))

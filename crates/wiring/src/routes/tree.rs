@@ -155,7 +155,9 @@ impl<'g> Routing<'g> {
 
     /// The guards that `root` and the routers below it add to the whole application.
     pub(super) fn global_guards(&self, root: usize) -> Vec<Cover<'g>> {
-        let (mut waiting, mut seen, mut found) = (vec![(root, false)], FxHashSet::default(), Vec::new());
+        let mut waiting = vec![(root, false)];
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
         while let Some((id, is_conditional)) = waiting.pop() {
             let branch = &self.branches[id];
             let is_conditional = is_conditional || branch.conditions.len() > self.branches[root].conditions.len();
@@ -173,7 +175,8 @@ impl<'g> Routing<'g> {
 
     /// Whether `inner` is `outer`, or lies below it.
     pub(super) fn holds(&self, outer: usize, inner: usize) -> bool {
-        let (mut waiting, mut seen) = (vec![outer], FxHashSet::default());
+        let mut waiting = vec![outer];
+        let mut seen = FxHashSet::default();
         while let Some(branch) = waiting.pop().filter(|_| !seen.contains(&inner)) {
             waiting.extend(self.branches[branch].children.iter().filter(|child| seen.insert(**child)));
         }

@@ -120,8 +120,10 @@ pub struct Mechanisms {
 impl Mechanisms {
     pub fn options(&self) -> MechanismsOptions {
         let Self { max_files, max_bytes, max_rows, history_depth, .. } = *self;
-        let (source, out, target, scope) =
-            (self.source.options(), self.out.clone(), self.target.clone(), self.scope.clone());
+        let source = self.source.options();
+        let out = self.out.clone();
+        let target = self.target.clone();
+        let scope = self.scope.clone();
         MechanismsOptions { source, out, target, scope, max_files, max_bytes, max_rows, history_depth }
     }
 }

@@ -23,14 +23,16 @@ pub struct Paging {
 
 impl Paging {
     pub fn page(&self, lines: &[String]) -> Result<String, String> {
-        let (start, total) = (self.offset.unwrap_or(0), lines.len());
+        let start = self.offset.unwrap_or(0);
+        let total = lines.len();
         if start > 0 && start >= total {
             return Err(format!(
                 "the reply has {total} lines, so offset {start} is past its end; start again with no offset"
             ));
         }
         let budget = self.max_tokens.unwrap_or(DEFAULT_TOKENS).clamp(200, 20_000) * BYTES_PER_TOKEN - FOOTER_BYTES;
-        let (mut text, mut end) = (String::new(), start);
+        let mut text = String::new();
+        let mut end = start;
         for line in lines[start..].iter().map(|it| cut(&printable(it), budget.min(2000) - 4)) {
             if text.len() + line.len() >= budget {
                 break;

@@ -60,9 +60,8 @@ pub struct Claims {
 
 impl Desk {
     pub fn claims(&self, Claims { add, downgrade }: Claims) -> Result<String, String> {
-        let (options, by) = (TriageOptions { root: Some(self.root.clone()), cid: None }, |by: Option<String>| {
-            by.or(Some("an agent".to_owned()))
-        });
+        let options = TriageOptions { root: Some(self.root.clone()), cid: None };
+        let by = |by: Option<String>| by.or(Some("an agent".to_owned()));
         let claims = match (add, downgrade) {
             (Some(_), Some(_)) => return Err("give `add` or `downgrade`, and not both".to_owned()),
             (Some(it), _) => self.session.add_claim(&options, &NewClaim { by: by(it.by.clone()), ..it }),
@@ -84,7 +83,9 @@ impl Desk {
 
     /// Gives what the job says of its output.
     fn run(&self, Job { job, path, finish }: &Job) -> Result<String, Error> {
-        let (session, source, paths) = (&self.session, self.source.clone(), Vec::from_iter(path.clone()));
+        let session = &self.session;
+        let source = self.source.clone();
+        let paths = Vec::from_iter(path.clone());
         session.models().restart(!finish);
         let written = |path: &Path| format!("No task is left. Written: {}", path.display());
         Ok(match job {

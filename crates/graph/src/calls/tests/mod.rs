@@ -16,7 +16,8 @@ use crate::tests::graph;
 fn check(archive: &str) {
     let graph = graph(archive);
     assert_eq!(graph.project.gaps(), []);
-    let (calls, project) = (Calls::of(&graph), &graph.project);
+    let calls = Calls::of(&graph);
+    let project = &graph.project;
     let mut found: BTreeMap<(&str, u32), Vec<String>> = BTreeMap::new();
     for call in calls.bound.iter().chain(&calls.dispatched) {
         let mark = match call.via {

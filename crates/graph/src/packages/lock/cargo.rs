@@ -15,7 +15,8 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
     for member in data["package"].items().iter().filter(|package| !package["source"].exists()) {
         // The version is written only where the name alone would be ambiguous.
         for mut words in member["dependencies"].texts().map(|dependency| dependency.split(' ')) {
-            let (name, version) = (words.next().unwrap_or_default(), words.next());
+            let name = words.next().unwrap_or_default();
+            let version = words.next();
             let locked = versions
                 .get(name)
                 .into_iter()

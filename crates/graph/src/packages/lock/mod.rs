@@ -22,7 +22,8 @@ pub(super) struct Locked {
 
 impl Locked {
     fn between(name: &Data, version: &Data) -> Option<Self> {
-        let (line, end_line) = (name.line.min(version.line), name.line.max(version.line));
+        let line = name.line.min(version.line);
+        let end_line = name.line.max(version.line);
         Some(Self { version: version.text()?.to_owned(), line, end_line })
     }
 }

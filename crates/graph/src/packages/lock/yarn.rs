@@ -36,7 +36,8 @@ pub(super) fn keys(table: &Table, wanted: &Wanted) -> Vec<String> {
     if !wanted.below.is_empty() && wanted.package.workspace.is_none() {
         return Vec::new();
     }
-    let (key, range) = (&wanted.requirement.key, &wanted.requirement.specifier);
+    let key = &wanted.requirement.key;
+    let range = &wanted.requirement.specifier;
     // A `resolutions` entry replaces the range in the key. The name settles it if there is one version.
     let only = table.get(key).filter(|versions| versions.len() == 1).map(|_| key.clone());
     [format!("{key}@{range}"), format!("{key}@npm:{range}")].into_iter().chain(only).collect()

@@ -17,7 +17,8 @@ struct Directive {
 fn directives(text: &str) -> Result<Vec<Directive>, Malformed> {
     const VERBS: [&str; 11] =
         ["module", "go", "toolchain", "godebug", "require", "replace", "exclude", "retract", "tool", "ignore", "use"];
-    let (mut found, mut block) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut block = None;
     for (line, written) in (1..).zip(text.lines()) {
         let (code, comment) = written.split_once("//").unwrap_or((written, ""));
         let code = code.replace('(', " ( ").replace(')', " ) ");

@@ -48,7 +48,8 @@ fn requirements(project: &Project, package: &Package, by_name: &FxHashMap<String
             written(file(it), &all.find(|entry| coordinates(entry, own_group(it)).as_deref() == Some(name))?["version"])
         })
     };
-    let (data, outermost) = (&package.data, lineage[lineage.len() - 1]);
+    let data = &package.data;
+    let outermost = lineage[lineage.len() - 1];
     let imported = data["dependencyManagement"]["dependencies"]
         .all("dependency")
         .filter(|it| it["scope"].text() == Some("import"));

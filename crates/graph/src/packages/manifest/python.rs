@@ -44,7 +44,8 @@ fn table(data: &Data, group: Group, file: &str, dir: &str) -> Vec<Requirement> {
 
 pub(super) fn pyproject(file: &str, mut package: Package) -> Package {
     let data = std::mem::take(&mut package.data);
-    let (project, poetry) = (&data["project"], &data["tool"]["poetry"]);
+    let project = &data["project"];
+    let poetry = &data["tool"]["poetry"];
     let groups = |table, group| Data::entries(table).map(move |(_, list)| (list, group));
     let lists =
         [(&project["dependencies"], Group::Runtime), (&data["tool"]["uv"]["dev-dependencies"], Group::Dev)].into_iter();
@@ -85,7 +86,8 @@ pub(super) fn pipfile(file: &str, mut package: Package) -> Package {
 
 /// Reads the constant arguments of the call to `setup`. The script is never run.
 pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Package> {
-    let (id, values) = (package.manifest, Values::new(project, None));
+    let id = package.manifest;
+    let values = Values::new(project, None);
     let body = project.body(id)?;
     let is_setup = |name: Vec<&str>| name == ["setup"] || name == ["setuptools", "setup"];
     let mut calls = body.root().walk().filter(|node| node.kind() == Kind::Call);

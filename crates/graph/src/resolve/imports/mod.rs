@@ -38,7 +38,7 @@ pub struct Edge {
     pub timing: Timing,
     pub kind: EdgeKind,
     /// Whether it is made by a test, a migration or any other code that is not the product's.
-    pub is_aside: bool,
+    pub is_auxiliary: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ pub struct Unresolved {
     pub line: u32,
     pub specifier: String,
     pub kind: UnresolvedKind,
-    pub is_aside: bool,
+    pub is_auxiliary: bool,
 }
 
 /// An import of a package outside the repository.
@@ -56,7 +56,7 @@ pub struct External {
     pub file: FileId,
     pub line: u32,
     pub package: Name,
-    pub is_aside: bool,
+    pub is_auxiliary: bool,
 }
 
 /// One file's use of a declaration in another.
@@ -67,7 +67,7 @@ pub struct Reference {
     /// The line that needs it soonest, and when that is.
     pub line: u32,
     pub timing: Timing,
-    pub is_aside: bool,
+    pub is_auxiliary: bool,
 }
 
 /// Each list is in the order of files, then of lines.
@@ -118,7 +118,7 @@ impl Imports {
     }
 
     fn faults(&self) -> impl Iterator<Item = &Unresolved> {
-        self.unresolved.iter().filter(|it| it.kind.is_fault() && !it.is_aside)
+        self.unresolved.iter().filter(|it| it.kind.is_fault() && !it.is_auxiliary)
     }
 
     /// Of the product's imports of its own files: how many are unresolved, and how many there are.
@@ -148,12 +148,13 @@ struct Linker<'g> {
 struct Site {
     line: u32,
     timing: Timing,
-    is_aside: bool,
+    is_auxiliary: bool,
 }
 
 impl<'g> Linker<'g> {
     fn link(search: Search<'g>, file: FileId) -> Imports {
-        let (summary, family) = (search.summary(file), search.project[file].family());
+        let summary = search.summary(file);
+        let family = search.project[file].family();
         let mut this = Self { search, file, family, found: Imports::default(), references: FxHashMap::default() };
         let values = summary.uses.iter().filter(|it| it.timing != Timing::Types);
         let values: FxHashSet<&str> = values.filter_map(|it| it.path.split('.').next()).collect();
@@ -173,7 +174,9 @@ impl<'g> Linker<'g> {
                 this.import(index, import, site);
             }
         }
-        summary.uses.iter().for_each(|it| this.use_(it));
+        for it in summary.uses.iter() {
+            this.use_(it);
+        }
         this.finish()
     }
 
@@ -183,24 +186,25 @@ impl<'g> Linker<'g> {
 
     fn site(&self, line: u32, timing: Timing, is_test: bool) -> Site {
         let role = self.search.project[self.file].role;
-        Site { line, timing, is_aside: is_test || !role.ships() }
+        Site { line, timing, is_auxiliary: is_test || !role.ships() }
     }
 
-    fn edge(&mut self, to: FileId, kind: EdgeKind, Site { line, timing, is_aside }: Site) {
+    fn edge(&mut self, to: FileId, kind: EdgeKind, Site { line, timing, is_auxiliary }: Site) {
         if to != self.file {
-            self.found.edges.push(Edge { from: self.file, line, to, timing, kind, is_aside });
+            self.found.edges.push(Edge { from: self.file, line, to, timing, kind, is_auxiliary });
         }
     }
 
-    fn refer(&mut self, target: Option<Target>, Site { line, timing, is_aside }: Site) {
+    fn refer(&mut self, target: Option<Target>, Site { line, timing, is_auxiliary }: Site) {
         let Some(Target::Decl(symbol)) = target else { return };
         // A use of a member is a use of its type too.
-        let (summary, is_nominal) = (self.search.summary(symbol.file), self.family.is_some_and(Family::is_nominal));
+        let summary = self.search.summary(symbol.file);
+        let is_nominal = self.family.is_some_and(Family::is_nominal);
         let is_owned = |id: &DeclId| !is_nominal || summary.decl(*id).kind != DeclKind::Namespace;
         for decl in summary.outward(Some(symbol.decl)).filter(|id| symbol.file != self.file && is_owned(id)) {
-            let new = Reference { symbol: Symbol { decl, ..symbol }, file: self.file, line, timing, is_aside };
+            let new = Reference { symbol: Symbol { decl, ..symbol }, file: self.file, line, timing, is_auxiliary };
             let kept = self.references.entry(new.symbol).or_insert(new);
-            *kept = std::cmp::min_by_key(*kept, new, |it| (it.is_aside, it.timing, it.line));
+            *kept = std::cmp::min_by_key(*kept, new, |it| (it.is_auxiliary, it.timing, it.line));
         }
     }
 
@@ -216,22 +220,31 @@ impl<'g> Linker<'g> {
             line: site.line,
             specifier,
             kind,
-            is_aside: site.is_aside,
+            is_auxiliary: site.is_auxiliary,
         });
     }
 
     fn outside(&mut self, package: &str, site: Site) {
         if !package.is_empty()
-            && !self.found.externals.iter().any(|known| known.package == package && known.is_aside <= site.is_aside)
+            && !self
+                .found
+                .externals
+                .iter()
+                .any(|known| known.package == package && known.is_auxiliary <= site.is_auxiliary)
         {
             let package = redact::clean(package).into();
-            self.found.externals.push(External { file: self.file, line: site.line, package, is_aside: site.is_aside });
+            self.found.externals.push(External {
+                file: self.file,
+                line: site.line,
+                package,
+                is_auxiliary: site.is_auxiliary,
+            });
         }
     }
 
     fn count(&mut self, by_alias: bool, site: Site) {
-        self.found.resolved.0 += usize::from(!site.is_aside);
-        self.found.resolved.1 += usize::from(!site.is_aside && by_alias);
+        self.found.resolved.0 += usize::from(!site.is_auxiliary);
+        self.found.resolved.1 += usize::from(!site.is_auxiliary && by_alias);
     }
 
     fn kind_of(&self, import: &Import, site: Site) -> EdgeKind {
@@ -250,11 +263,12 @@ impl<'g> Linker<'g> {
     fn import(&mut self, index: usize, import: &Import, site: Site) {
         let (module, by_alias) = match self.search.source(self.file, index) {
             Source::Found { target, by_alias } => (*target, *by_alias),
-            Source::Outside(package) => return self.outside(package, site),
+            Source::External(package) => return self.outside(package, site),
             Source::Lost(kind) => return self.lost(import, *kind, site),
         };
         self.count(by_alias, site);
-        let (project, kind) = (self.search.project, self.kind_of(import, site));
+        let project = self.search.project;
+        let kind = self.kind_of(import, site);
         let files: Vec<FileId> = match self.family {
             Some(Family::Rust) => self.search.names.rust.module_files(self.file, index).to_vec(),
             Some(Family::Python) if !import.items.is_empty() => {
@@ -269,7 +283,9 @@ impl<'g> Linker<'g> {
             }
             _ => file_of(module).into_iter().collect(),
         };
-        files.into_iter().for_each(|to| self.edge(to, kind, site));
+        for to in files {
+            self.edge(to, kind, site);
+        }
         // Python reads each name as it imports it. A script's import only binds, and its uses tell when.
         let timing = if self.family == Some(Family::Python) { site.timing } else { Timing::Types };
         for item in (0..import.items.len()).filter(|_| !import.flags.contains(Flags::PUBLIC)) {
@@ -299,7 +315,9 @@ impl<'g> Linker<'g> {
             self.count(false, site);
         }
         for target in targets.into_iter().flat_map(|target| self.search.with_twins(target)).collect::<Vec<_>>() {
-            file_of(target).into_iter().for_each(|to| self.edge(to, self.kind_of(import, site), site));
+            if let Some(to) = file_of(target) {
+                self.edge(to, self.kind_of(import, site), site);
+            }
             self.refer(Some(target).filter(|_| !import.flags.contains(Flags::PUBLIC)), site);
         }
     }
@@ -307,12 +325,9 @@ impl<'g> Linker<'g> {
     /// Records the outside crate that `path` starts with, if it starts with one.
     fn rust_crate(&mut self, path: &str, site: Site) {
         let first = path.split('.').next().unwrap_or_default();
-        self.search
-            .names
-            .rust
-            .outside_package(self.file, first)
-            .into_iter()
-            .for_each(|package| self.outside(package, site));
+        if let Some(package) = self.search.names.rust.outside_package(self.file, first) {
+            self.outside(package, site);
+        }
     }
 
     fn use_(&mut self, it: &Use) {
@@ -325,8 +340,11 @@ impl<'g> Linker<'g> {
         }
         let Some((target, length)) = self.search.use_(self.file, it) else { return };
         if self.family == Some(Family::Script) && it.import.is_none() {
-            let unasked = self.search.unasked(self.file, it.path.split('.').next().unwrap_or_default(), it.space);
-            unasked.and_then(file_of).into_iter().for_each(|to| self.edge(to, EdgeKind::Convention, site));
+            let imported =
+                self.search.auto_imported(self.file, it.path.split('.').next().unwrap_or_default(), it.space);
+            if let Some(to) = imported.and_then(file_of) {
+                self.edge(to, EdgeKind::Convention, site);
+            }
         }
         if self.family != Some(Family::Rust) {
             return self.refer(Some(target), site);
@@ -337,7 +355,9 @@ impl<'g> Linker<'g> {
         if length == it.path.split('.').count() || matches!(target, Target::Decl(_)) {
             for target in self.search.with_twins(target) {
                 self.refer(Some(target), site);
-                file_of(target).into_iter().for_each(|to| self.edge(to, EdgeKind::Name, site));
+                if let Some(to) = file_of(target) {
+                    self.edge(to, EdgeKind::Name, site);
+                }
             }
         }
     }
@@ -375,7 +395,7 @@ impl<'g> Linker<'g> {
         }
         let edges = &mut self.found.edges;
         // A name adds an edge only where no import, and no earlier name, has made one.
-        edges.sort_unstable_by_key(|edge| (edge.to, edge.is_aside, edge.kind == EdgeKind::Name, *edge));
+        edges.sort_unstable_by_key(|edge| (edge.to, edge.is_auxiliary, edge.kind == EdgeKind::Name, *edge));
         edges.dedup_by(|next, kept| next.to == kept.to && (next.kind == EdgeKind::Name || next.line == kept.line));
         edges.sort_unstable();
         self.found.externals.sort_by_key(|it| it.line);

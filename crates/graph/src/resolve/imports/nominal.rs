@@ -19,14 +19,14 @@ impl Linker<'_> {
             {
                 self.lost(import, UnresolvedKind::Missing, site);
             }
-            (None | Some(Target::Namespace(_)), Source::Outside(package)) if steps.len() < length => {
+            (None | Some(Target::Namespace(_)), Source::External(package)) if steps.len() < length => {
                 // A package of the repository may lack what a build generates.
                 let is_near =
                     steps.len() + 1 == length && import.items.iter().any(|it| it.form != ItemForm::Glob) && length > 2;
                 self.outside(if is_near { "" } else { package }, site);
             }
             // Elixir's modules do not nest, so one of the repository's may be a prefix of another's.
-            (_, Source::Outside(package)) if steps.len() < length && self.family == Some(Family::Elixir) => {
+            (_, Source::External(package)) if steps.len() < length && self.family == Some(Family::Elixir) => {
                 self.outside(package, site)
             }
             _ => {
@@ -37,7 +37,8 @@ impl Linker<'_> {
     }
 
     pub(super) fn nominal_use(&mut self, it: &Use, site: Site) {
-        let (scope, path) = (Scope { file: self.file, inner: it.namespace }, it.path.split('.').collect::<Vec<_>>());
+        let scope = Scope { file: self.file, inner: it.namespace };
+        let path = it.path.split('.').collect::<Vec<_>>();
         let family = self.search.family(self.file);
         // In an expression any name of a path may be a value, but in PHP only the last.
         let space_at = |at: usize| if at + 1 < path.len() && family == Family::Php { Space::Type } else { it.space };
@@ -61,7 +62,8 @@ impl Linker<'_> {
 
     /// Links what the names of a path stand for.
     fn named(&mut self, steps: &[Target], type_args: Option<u8>, kind: EdgeKind, site: Site) {
-        let (project, family) = (self.search.project, self.search.family(self.file));
+        let project = self.search.project;
+        let family = self.search.family(self.file);
         let mut symbols: Vec<Symbol> =
             steps.iter().filter_map(|it| if let Target::Decl(symbol) = it { Some(*symbol) } else { None }).collect();
         if let (Some(last), Some(count)) = (symbols.last_mut(), type_args) {

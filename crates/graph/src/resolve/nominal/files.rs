@@ -19,7 +19,9 @@ pub(in crate::resolve) struct Files<'p> {
 impl<'p> Files<'p> {
     pub fn new(project: &'p Project, absences: &'p Absences) -> Self {
         let mut by_name: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-        project.files().for_each(|(id, file)| by_name.entry(path::name(&file.path)).or_default().push(id));
+        for (id, file) in project.files() {
+            by_name.entry(path::name(&file.path)).or_default().push(id);
+        }
         Self { project, absences, by_name }
     }
 
@@ -47,7 +49,8 @@ impl<'p> Files<'p> {
 
     /// What an import without items names. Those with items name no file, but for a template's `load`.
     pub fn resolve(&self, file: FileId, family: Family, import: &Import) -> Source {
-        let (project, source) = (self.project, import.source.as_str());
+        let project = self.project;
+        let source = import.source.as_str();
         let named = |names: &'static [&str]| move |root: &str| names.contains(&path::name(root));
         let ruby = format!("{}.rb", source.trim_end_matches(".rb"));
         let (found, otherwise) = match (family, import.form) {
@@ -88,12 +91,12 @@ impl<'p> Files<'p> {
                 (beside.or_else(|| self.below_any(file, source, is_root)), None)
             }
         };
-        found.inspect(|it| project.rest_on(*it));
+        found.inspect(|it| project.record_dependency(*it));
         match (found, otherwise) {
             (Some(found), _) => Source::found(Target::File(found)),
             (_, Some(expected)) if expected.contains("vendor/") => Source::Lost(UnresolvedKind::Generated),
             (_, Some(expected)) => Source::Lost(self.absences.explain(&expected, &[""])),
-            _ => Source::Outside(outside_package(family, source)),
+            _ => Source::External(outside_package(family, source)),
         }
     }
 }

@@ -21,7 +21,8 @@ impl<'g> Search<'g> {
 
     /// Whether `from` can name `symbol` at all.
     pub(in crate::resolve) fn is_visible(&self, symbol: Symbol, from: FileId) -> bool {
-        let (file, decl) = (&self.project[symbol.file], symbol.get(self.project));
+        let file = &self.project[symbol.file];
+        let decl = symbol.get(self.project);
         let is_open = match self.family(symbol.file) {
             Family::C if path::extension(&file.path).starts_with('h') => true,
             // A class may declare a type in its header and define it elsewhere.
@@ -62,7 +63,8 @@ impl<'g> Search<'g> {
 
     /// `file`, and the headers that it includes at any depth.
     fn included(&self, file: FileId) -> FxHashSet<FileId> {
-        let (mut all, mut waiting) = (FxHashSet::from_iter([file]), vec![file]);
+        let mut all = FxHashSet::from_iter([file]);
+        let mut waiting = vec![file];
         while let Some(next) = waiting.pop().filter(|_| all.len() < MAX_INCLUDED) {
             let headers = self.names.sources[next.index()]
                 .iter()
@@ -175,8 +177,12 @@ impl<'g> Search<'g> {
     }
 
     fn in_scope(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
-        let (file, family, namespaces) = (scope.file, self.family(scope.file), &self.names.nominal);
-        let (summary, package, root) = (self.summary(file), *namespaces.of_file.get(&file)?, namespaces.root(file)?);
+        let file = scope.file;
+        let family = self.family(scope.file);
+        let namespaces = &self.names.nominal;
+        let summary = self.summary(file);
+        let package = *namespaces.of_file.get(&file)?;
+        let root = namespaces.root(file)?;
         for decl in summary.outward(scope.inner) {
             if let Some(found) = self.inside(Symbol { file, decl }, name, space) {
                 return Some(found);
@@ -204,7 +210,9 @@ impl<'g> Search<'g> {
 
     /// What one declaration around a name makes of it.
     fn inside(&mut self, owner: Symbol, name: &str, space: Space) -> Option<Target> {
-        let (file, decl, namespaces) = (owner.file, owner.get(self.project), &self.names.nominal);
+        let file = owner.file;
+        let decl = owner.get(self.project);
+        let namespaces = &self.names.nominal;
         let scope = Scope { file, inner: Some(owner.decl) };
         let node = namespaces.of_decl.get(&owner).copied();
         let own = match (decl.kind, self.family(file)) {
@@ -275,7 +283,8 @@ impl<'g> Search<'g> {
 
     /// What the imports of every name in `scope` bring to the file `to`.
     fn globbed(&mut self, scope: Scope, to: FileId, name: &str, space: Space) -> Option<Target> {
-        let (summary, is_razor) = (self.summary(scope.file), is_razor(self.project, scope.file));
+        let summary = self.summary(scope.file);
+        let is_razor = is_razor(self.project, scope.file);
         let holds =
             |import: &usize| scope.file == to || is_razor || summary.imports[*import].flags.contains(Flags::STATIC);
         self.index(scope.file).globs(scope.inner).filter(holds).find_map(|import| {
@@ -321,7 +330,8 @@ impl<'g> Search<'g> {
         import: usize,
         space: Space,
     ) -> (Vec<Target>, usize) {
-        let (it, namespaces) = (&self.summary(file).imports[import], &self.names.nominal);
+        let it = &self.summary(file).imports[import];
+        let namespaces = &self.names.nominal;
         let path: Vec<&str> = it.source.split('.').collect();
         let scope = Scope { file, inner: it.namespace };
         let space_at = |at: usize| if at + 1 == path.len() { space } else { Space::Type };
@@ -351,7 +361,8 @@ impl<'g> Search<'g> {
 
     /// Whether an extension function is in scope in `from`.
     pub fn sees_extension(&mut self, from: FileId, function: Symbol) -> bool {
-        let (namespaces, decl) = (&self.names.nominal, function.get(self.project));
+        let namespaces = &self.names.nominal;
+        let decl = function.get(self.project);
         if function.file == from {
             return true;
         }

@@ -61,17 +61,15 @@ impl Namespaces {
             let package = summary.package.as_deref().map(str::to_owned).or_else(implied).unwrap_or_default();
             let node = this.descend(root, &package);
             this.of_file.insert(file, node);
-            summary
-                .declared()
-                .filter(|(_, it)| !it.is_attached())
-                .for_each(|(decl, _)| this.add(summary, family, Symbol { file, decl }));
+            for (decl, _) in summary.declared().filter(|(_, it)| !it.is_attached()) {
+                this.add(summary, family, Symbol { file, decl });
+            }
         }
         // A C++ member that is defined outside its class needs the class, which a later file may declare.
         for &(file, summary, family) in &files {
-            summary
-                .declared()
-                .filter(|(_, it)| it.is_attached())
-                .for_each(|(decl, _)| this.add(summary, family, Symbol { file, decl }));
+            for (decl, _) in summary.declared().filter(|(_, it)| it.is_attached()) {
+                this.add(summary, family, Symbol { file, decl });
+            }
         }
         for at in 0..this.nodes.len() {
             let mut symbols = std::mem::take(&mut this.nodes[at].symbols);
@@ -171,7 +169,8 @@ impl Namespaces {
 
     /// For a Ruby constant: 0 in the file that Zeitwerk loads for it, 1 where it has content, and 2 where it only wraps others.
     pub fn ruby_rank(&self, project: &Project, symbol: Symbol) -> u8 {
-        let (file, decl) = (&project[symbol.file], symbol.get(project));
+        let file = &project[symbol.file];
+        let decl = symbol.get(project);
         if file.family() != Some(Family::Ruby) {
             return 0;
         }

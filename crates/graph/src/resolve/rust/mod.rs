@@ -57,12 +57,12 @@ impl Crates {
             }
         };
         // Libraries go first, so that a file which a binary includes too has its place in the library.
-        manifests().for_each(|package| {
-            targets::library(project, package).into_iter().for_each(|root| add(&mut this, root, Some(package)))
-        });
-        manifests().for_each(|package| {
-            targets::others(project, package).into_iter().for_each(|root| add(&mut this, root, Some(package)))
-        });
+        for package in manifests() {
+            targets::library(project, package).into_iter().for_each(|root| add(&mut this, root, Some(package)));
+        }
+        for package in manifests() {
+            targets::others(project, package).into_iter().for_each(|root| add(&mut this, root, Some(package)));
+        }
         // What no `mod` line names is read as a crate of its own, the likeliest roots first.
         let mut strays: Vec<FileId> = project.summaries(Family::Rust).map(|(file, _)| file).collect();
         strays.sort_by_key(|file| {
@@ -95,7 +95,8 @@ impl Crates {
             .insert(root, Place { krate, parent: None, is_test: false, owns_folder: true, shares_macros: false });
         let mut waiting = VecDeque::from([root]);
         while let Some(file) = waiting.pop_front() {
-            let (place, summary) = (self.places[&file], summary(project, file));
+            let place = self.places[&file];
+            let summary = summary(project, file);
             for (decl, it) in summary.declared().filter(|(_, it)| it.kind == DeclKind::Macro) {
                 self.crates[krate].macros.entry(it.name.clone()).or_default().push(Symbol { file, decl });
             }

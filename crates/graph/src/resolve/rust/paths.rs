@@ -91,7 +91,8 @@ impl Search<'_> {
 
     fn lookup(&mut self, scope: Scope, name: &str, space: Space, is_outside: bool) -> Option<Target> {
         self.once(scope, name, space, is_outside, |this| {
-            let (index, summary) = (this.index(scope.file), this.summary(scope.file));
+            let index = this.index(scope.file);
+            let summary = this.summary(scope.file);
             let is_seen = |flags: Flags| !is_outside || flags.contains(Flags::PUBLIC);
             let definitions = index.get(scope.inner, name).filter(|definition| match *definition {
                 Definition::Decl(id) => is_in(summary.decl(id).kind, space) && is_seen(summary.decl(id).flags),
@@ -148,7 +149,8 @@ impl Search<'_> {
         import: usize,
         space: Space,
     ) -> Option<(Target, usize)> {
-        let (it, krate) = (&self.summary(file).imports[import], self.names.rust.of(file)?);
+        let it = &self.summary(file).imports[import];
+        let krate = self.names.rust.of(file)?;
         let mut path: Vec<&str> = it.source.split('.').collect();
         let scope = Scope { file, inner: it.namespace };
         let start = match (it.form, path[0]) {

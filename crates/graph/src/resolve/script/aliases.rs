@@ -88,14 +88,17 @@ impl Reader<'_> {
             node.and_then(Node::name).is_some_and(|name| ["alias", "resolveAlias", "entries"].contains(&name))
         };
         for node in body.root().walk() {
-            let (target, value) = (node.get(Role::Target), node.get(Role::Value));
+            let target = node.get(Role::Target);
+            let value = node.get(Role::Value);
             match (node.kind(), value) {
                 (Kind::Pair, Some(value)) if is_alias(Some(node)) => self.table(value),
                 (Kind::Assign, Some(value)) if is_alias(target) => self.table(value),
                 (Kind::Assign, Some(value)) if is_alias(target.and_then(|it| it.get(Role::Receiver))) => {
                     let key =
                         target.and_then(|it| it.get(Role::Value).and_then(Node::string).or(it.name().map(Into::into)));
-                    key.into_iter().for_each(|key| self.add(&key, &self.values.of(self.id, value.id())));
+                    if let Some(key) = key {
+                        self.add(&key, &self.values.of(self.id, value.id()));
+                    }
                 }
                 (Kind::Map, _) => self.entry(node),
                 _ => {}
@@ -108,7 +111,9 @@ impl Reader<'_> {
             "docusaurus" => &[("@site", ".")],
             _ => &[],
         };
-        defaults.iter().for_each(|(key, target)| self.add(key, &Value::Text((*target).to_owned())));
+        for (key, target) in defaults.iter() {
+            self.add(key, &Value::Text((*target).to_owned()));
+        }
     }
 
     fn babelrc(&mut self) {
@@ -121,7 +126,9 @@ impl Reader<'_> {
 
     fn table(&mut self, table: Node) {
         if let Value::Map(entries) = self.values.of(self.id, table.id()) {
-            entries.iter().for_each(|(key, target)| self.add(key, target));
+            for (key, target) in entries.iter() {
+                self.add(key, target);
+            }
         }
     }
 

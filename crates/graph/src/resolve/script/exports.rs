@@ -34,7 +34,8 @@ impl Search<'_> {
         item: usize,
         space: Space,
     ) -> Option<Target> {
-        let (module, item) = (self.source(file, import).target()?, &self.summary(file).imports[import].items[item]);
+        let module = self.source(file, import).target()?;
+        let item = &self.summary(file).imports[import].items[item];
         match (item.form, module) {
             // The default import of a CommonJS module is the module.
             (ItemForm::Named, Target::File(from)) if item.name == "default" => {
@@ -47,7 +48,8 @@ impl Search<'_> {
 
     pub(in crate::resolve) fn script_export(&mut self, file: FileId, name: &str, space: Space) -> Option<Target> {
         self.once(Scope::top(file), name, space, true, |this| {
-            let (summary, index) = (this.summary(file), this.index(file));
+            let summary = this.summary(file);
+            let index = this.index(file);
             if let Some(export) = summary.exports.iter().find(|export| export.name == name) {
                 let path: Vec<&str> = export.local.split('.').collect();
                 return this.path(Scope::top(file), None, &path, space).map(|(target, _)| target);

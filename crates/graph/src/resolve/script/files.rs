@@ -39,7 +39,8 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(project: &Project, packages: &Packages) -> Self {
-        let (mut manifests, mut mounts) = (FxHashMap::default(), FxHashMap::default());
+        let mut manifests = FxHashMap::default();
+        let mut mounts = FxHashMap::default();
         let installed = |dir: &str, name: &str| path::child(dir, &format!("node_modules/{name}"));
         for package in packages.of(Ecosystem::Npm) {
             let keys = ["name", "main", "module", "types", "typings", "exports", "imports"];

@@ -1,10 +1,10 @@
 //! TypeScript and JavaScript: tsconfig paths and bundler aliases first, then Node's rules through `oxc_resolver`.
 
 mod aliases;
+mod auto_imports;
 mod exports;
 mod files;
 mod tsconfig;
-mod unasked;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,9 +15,9 @@ use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric};
 use rustc_hash::FxHashSet;
 
 use self::aliases::Aliases;
+pub(super) use self::auto_imports::AutoImports;
 use self::files::{Files, Layout};
 use self::tsconfig::Configs;
-pub(super) use self::unasked::Unasked;
 use super::{Absences, Source, Target, UnresolvedKind};
 use crate::{Ecosystem, FileId, Packages, Project};
 
@@ -106,7 +106,7 @@ impl<'p> Resolver<'p> {
                 Source::Lost(UnresolvedKind::Optional)
             }
             Source::Found { target: Target::File(found), .. } => {
-                self.project.rest_on(found);
+                self.project.record_dependency(found);
                 source
             }
             _ => source,
@@ -146,7 +146,7 @@ impl<'p> Resolver<'p> {
         let dirs = path::ancestors(path::parent(&self.project[file].path))
             .flat_map(|dir| [dir.to_owned(), path::child(dir, "public")]);
         let found = dirs.into_iter().find_map(|dir| self.at(&path::join(&dir, rest)?));
-        found.map_or(Source::Outside("".into()), |found| Source::found(Target::File(found)))
+        found.map_or(Source::External("".into()), |found| Source::found(Target::File(found)))
     }
 
     /// The aliases of Nuxt and SvelteKit, whose configs only a build writes.
@@ -163,7 +163,8 @@ impl<'p> Resolver<'p> {
     }
 
     fn bare(&self, file: FileId, specifier: &str) -> Source {
-        let (from, package) = (&self.project[file].path, package_name(specifier));
+        let from = &self.project[file].path;
+        let package = package_name(specifier);
         let dir = path::parent(from);
         // A package that installs the name itself is not built by the tools of a package around it.
         let installer = path::ancestors(dir).find(|dir| self.declared.contains(&(*dir, package)));
@@ -182,12 +183,12 @@ impl<'p> Resolver<'p> {
             return Source::Found { target: Target::File(found), by_alias: true };
         }
         if installer.is_some_and(|own| self.layout.member(dir, package) == self.layout.member(own, package)) {
-            return Source::Outside(package.into());
+            return Source::External(package.into());
         }
         let answer = self.ask(dir, specifier);
         let is_exported = !matches!(answer, Err(ResolveError::PackagePathNotExported { .. }));
         let found = match answer {
-            Err(ResolveError::Builtin { .. }) => return Source::Outside("".into()),
+            Err(ResolveError::Builtin { .. }) => return Source::External("".into()),
             found => found.ok().flatten().or_else(|| self.ask(&files::as_built(dir), specifier).ok().flatten()),
         };
         let member = self.layout.member(dir, package);
@@ -217,8 +218,8 @@ impl<'p> Resolver<'p> {
             Some(kind) if kind != UnresolvedKind::Missing => Source::Lost(kind),
             _ if is_alias || looks_like_alias => Source::Lost(UnresolvedKind::Alias),
             // Modules that a runtime or a bundler makes up, and URLs.
-            _ if specifier.contains(':') || specifier.starts_with(['#', '$']) => Source::Outside("".into()),
-            _ => Source::Outside(package.into()),
+            _ if specifier.contains(':') || specifier.starts_with(['#', '$']) => Source::External("".into()),
+            _ => Source::External(package.into()),
         }
     }
 }

@@ -94,7 +94,9 @@ fn globs(patterns: impl Iterator<Item = String>) -> GlobSet {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns.flat_map(|pattern| [path::child(&pattern, "**"), pattern]) {
         let literal = pattern.replace('[', "[[]").replace('{', "[{]").replace('}', "[}]");
-        GlobBuilder::new(&literal).literal_separator(true).build().into_iter().for_each(|glob| _ = set.add(glob));
+        if let Ok(glob) = GlobBuilder::new(&literal).literal_separator(true).build() {
+            let _ = set.add(glob);
+        }
     }
     set.build().unwrap_or_default()
 }
@@ -166,7 +168,8 @@ impl Reader<'_> {
     }
 
     fn listed(&mut self, id: FileId) -> Listed {
-        let (mut config, dir) = (Config::default(), path::parent(&self.project[id].path));
+        let mut config = Config::default();
+        let dir = path::parent(&self.project[id].path);
         self.inherit(&mut config, id, dir, &mut { MAX_CHAIN });
         let everything = (config.include.is_none() && config.files.is_none()).then(|| dir.to_owned());
         let include = globs(config.include.iter().chain(&config.files).flatten().cloned().chain(everything));
@@ -174,7 +177,8 @@ impl Reader<'_> {
     }
 
     fn inherit(&mut self, config: &mut Config, id: FileId, own_dir: &str, budget: &mut u8) {
-        let (data, dir) = (self.data(id).clone(), path::parent(&self.project[id].path));
+        let data = self.data(id).clone();
+        let dir = path::parent(&self.project[id].path);
         for base in data["extends"].texts() {
             let package = super::package_name(base);
             let file = match self.layout.member(dir, package) {

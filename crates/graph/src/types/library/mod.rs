@@ -141,7 +141,7 @@ pub(super) fn instance<'g>(family: Family, name: &'g str, args: Args<'g>) -> Ty<
             Ty::Static(arg(0).into())
         }
         (Family::Python, "Callable") => {
-            Ty::Signature(if let Ty::Outside(_, _, params) = arg(0) { params } else { Args::default() }, last.into())
+            Ty::Signature(if let Ty::External(_, _, params) = arg(0) { params } else { Args::default() }, last.into())
         }
         (Family::Script, "InstanceType") => {
             if let Ty::Static(of) = arg(0) {
@@ -157,7 +157,7 @@ pub(super) fn instance<'g>(family: Family, name: &'g str, args: Args<'g>) -> Ty<
         | (Family::CSharp, "Func") => signature(others, last),
         _ => match INDEXES.get(&family).and_then(|index| index.types.get(name)) {
             Some(None) => arg(0),
-            shape => Ty::Outside(shape.copied().flatten().unwrap_or(Shape::Other), name, args),
+            shape => Ty::External(shape.copied().flatten().unwrap_or(Shape::Other), name, args),
         },
     }
 }
@@ -174,7 +174,7 @@ impl<'g> Types<'g> {
         let index = INDEXES.get(&family)?;
         if let Ty::Static(of) = receiver {
             let of_type = match &**of {
-                Ty::Outside(_, owner, _) => {
+                Ty::External(_, owner, _) => {
                     index.functions.get(format!("{owner}.{name}").as_str()).or_else(|| index.functions.get(name))
                 }
                 _ => index.functions.get(format!(".{name}").as_str()),
@@ -182,7 +182,7 @@ impl<'g> Types<'g> {
             return Some((of_type?, Ty::clone(of)));
         }
         let shaped = self.lineage(receiver).iter().find_map(|it| match it {
-            Ty::Outside(shape, ..) if *shape != Shape::Other => {
+            Ty::External(shape, ..) if *shape != Shape::Other => {
                 Some((*index.members.get(&(*shape, name))?, it.clone()))
             }
             _ => None,
@@ -192,9 +192,9 @@ impl<'g> Types<'g> {
 
     pub(super) fn library_property(&mut self, family: Family, receiver: &Ty<'g>, name: &'g str) -> Ty<'g> {
         match (receiver, name.parse::<usize>()) {
-            (Ty::Outside(Shape::Tuple, ..), Ok(at)) => receiver.arg(at),
-            (Ty::Static(of), _) if matches!(**of, Ty::Outside(..)) => {
-                Ty::Outside(Shape::Other, name, Args::default()).into_static()
+            (Ty::External(Shape::Tuple, ..), Ok(at)) => receiver.arg(at),
+            (Ty::Static(of), _) if matches!(**of, Ty::External(..)) => {
+                Ty::External(Shape::Other, name, Args::default()).into_static()
             }
             _ => match self.rule(family, receiver, name) {
                 Some((gives, holder)) => self.give(family, gives, &holder, None),
@@ -211,10 +211,10 @@ impl<'g> Types<'g> {
         match receiver {
             // `Type::new()` gives a `Type`, and so does `module.Type()`.
             Ty::Static(of) if matches!(name, "new" | "default" | "from" | "with_capacity") => match &**of {
-                Ty::Outside(Shape::Other, owner, args) => instance(family, owner, args.clone()),
+                Ty::External(Shape::Other, owner, args) => instance(family, owner, args.clone()),
                 other => other.clone(),
             },
-            Ty::Static(of) if matches!(**of, Ty::Outside(..)) => self.library_function(call, name),
+            Ty::Static(of) if matches!(**of, Ty::External(..)) => self.library_function(call, name),
             _ => {
                 // Where types are declared, what a base from outside gives cannot depend on its subtype.
                 let is_open = family.is_dynamic() || family == Family::Rust;
@@ -267,7 +267,7 @@ impl<'g> Types<'g> {
             }
             (Gives::Instance(of), _) => over(of, |_, _, ty| match ty {
                 Ty::Static(of) => Ty::clone(of),
-                Ty::Outside(Shape::Query, ..) => ty.arg(0),
+                Ty::External(Shape::Query, ..) => ty.arg(0),
                 _ => Ty::Unknown,
             }),
             (Gives::Item(of), _) => over(of, Self::item),

@@ -20,7 +20,8 @@ fn problem(document: &Document, line: u32, subject: &str, level: Level, message:
 
 /// The document, and those that are loaded with it.
 fn with_imports<'c>(context: &'c Context, document: &'c Document) -> Vec<&'c Document> {
-    let (mut all, mut done) = (vec![document], 0);
+    let mut all = vec![document];
+    let mut done = 0;
     while let Some(&next) = all.get(done).filter(|_| !document.is_skill()) {
         done += 1;
         let imports = pattern!(r"(?:^|\s)@([\w./-]+\.md)")
@@ -34,7 +35,8 @@ fn with_imports<'c>(context: &'c Context, document: &'c Document) -> Vec<&'c Doc
 }
 
 fn size(context: &Context, document: &Document) -> [Look; 2] {
-    let (all, limits) = (with_imports(context, document), &context.graph.policy.thresholds);
+    let all = with_imports(context, document);
+    let limits = &context.graph.policy.thresholds;
     let lines = all.iter().map(|it| it.text.lines().count()).sum();
     // The tokenizer is slow on one long run, and no text that size could pass.
     let tokens = |text: &str| {
@@ -113,7 +115,8 @@ fn of_skill(context: &Context, skill: &Document) -> Vec<Look> {
     let references: Vec<&Document> = files.filter_map(|it| context.document(&it.path)).collect();
     let mut looks: Vec<Look> = references.iter().filter_map(|it| head(it)).collect();
     looks.extend(references.iter().filter(|it| path::stem(&it.path) == "routing").flat_map(|it| index_rows(it)));
-    let (number, total) = (lines.len(), lines.iter().sum());
+    let number = lines.len();
+    let total = lines.iter().sum();
     if number >= CORPUS.0 || total >= CORPUS.1 {
         looks.push(problem(
             skill,

@@ -27,7 +27,8 @@ fn commands(document: &Document) -> Vec<(u32, Vec<String>)> {
             .contains(&language)
     };
     for block in document.blocks.iter().filter(|it| is_shell(&it.language)) {
-        let (has_prompts, mut goes_on) = (block.text.lines().any(|it| it.starts_with("$ ")), false);
+        let has_prompts = block.text.lines().any(|it| it.starts_with("$ "));
+        let mut goes_on = false;
         for (number, line) in (block.line..).zip(block.text.lines().map(str::trim)) {
             match lines.last_mut().filter(|_| goes_on) {
                 Some(last) => last.1 += &format!(" {}", line.trim_end_matches('\\')),
@@ -131,10 +132,13 @@ impl Checker<'_> {
     }
 
     fn script(&self, command: &Command, written: &str, words: &[String]) -> Vec<Look> {
-        let (context, document, paths) = (self.context, command.document, &self.context.paths);
+        let context = self.context;
+        let document = command.document;
+        let paths = &self.context.paths;
         // A skill may start a path with a variable for its own folder.
         let written = &*pattern!(r"^\$\{?\w*(?:SKILL|PLUGIN)\w*\}?/|^\{baseDir\}/").replace(written, "");
-        let (targets, skill) = (context.targets(document, written), context.skill_of(&document.path));
+        let targets = context.targets(document, written);
+        let skill = context.skill_of(&document.path);
         let near = targets.iter().find_map(|it| context.project.id(it));
         let mut elsewhere = paths
             .ending_in(written)

@@ -15,7 +15,9 @@ pub(super) const GATE: Gate = Gate {
 /// Every text below `data`, with its line.
 fn texts<'d>(data: &'d Data, found: &mut Vec<(u32, &'d str)>) {
     found.extend(data.text().map(|it| (data.line, it)));
-    data.items().iter().chain(data.entries().map(|it| it.1)).for_each(|it| texts(it, found));
+    for it in data.items().iter().chain(data.entries().map(|it| it.1)) {
+        texts(it, found);
+    }
 }
 
 fn skill(context: &Context, document: &Document) -> Vec<Look> {

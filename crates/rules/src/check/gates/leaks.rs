@@ -30,7 +30,8 @@ fn is_random(value: &str) -> bool {
 
 fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
     let Ok(text) = context.project.tree().read_text(file) else { return vec![Unchecked("a file that is not text")] };
-    let (lines, credentials) = (Lines::new(&text), redact::credentials(&text));
+    let lines = Lines::new(&text);
+    let credentials = redact::credentials(&text);
     let problem = |at: usize, subject: &str, message: &str| {
         Problem::new(file, lines.line_of(at), Kind::Leak, subject, message.to_owned())
     };

@@ -116,7 +116,9 @@ pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
     let mut buckets: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
     for (at, set) in sets.iter().enumerate() {
         let keys = set[0].shingles.iter().take(6).copied().chain([FxBuildHasher.hash_one(set[0].name)]);
-        keys.for_each(|key| buckets.entry(key).or_default().push(at));
+        for key in keys {
+            buckets.entry(key).or_default().push(at);
+        }
     }
     let pairs = buckets
         .values()
@@ -129,9 +131,12 @@ pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
         .filter(|it| it.2 >= MIN_SHARED)
         .collect();
     let mut twins = vec![0; sets.len()];
-    near.iter().flat_map(|it| [it.0, it.1]).for_each(|at| twins[at] += 1);
+    for at in near.iter().flat_map(|it| [it.0, it.1]) {
+        twins[at] += 1;
+    }
     let is_pair = |(a, b, share): &&(usize, usize, f32)| {
-        let (first, second) = (&sets[*a][0], &sets[*b][0]);
+        let first = &sets[*a][0];
+        let second = &sets[*b][0];
         twins[*a] == 1
             && twins[*b] == 1
             && module(first) != module(second)

@@ -84,7 +84,9 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Vec<Shape>> {
         shapes.filter(|it| it.fields.len() >= least).collect()
     });
     let mut named: BTreeMap<String, Vec<Shape>> = BTreeMap::new();
-    all.into_iter().for_each(|it| named.entry(it.name.clone()).or_default().push(it));
+    for it in all {
+        named.entry(it.name.clone()).or_default().push(it);
+    }
     let is_convention = |name: &str| ["Props", "State", "Options", "Config", "Params", "Args"].contains(&name);
     named.into_values().filter(|it| (2..=MAX_NAMESAKES).contains(&it.len()) && !is_convention(&it[0].name)).collect()
 }

@@ -71,7 +71,8 @@ pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
 
 /// Sentences that follow each other, as one quotation.
 pub(super) fn joined(sentences: &[Quote]) -> Quote {
-    let (first, last) = (&sentences[0].anchor, &sentences[sentences.len() - 1].anchor);
+    let first = &sentences[0].anchor;
+    let last = &sentences[sentences.len() - 1].anchor;
     let text = sentences.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ");
     Quote { text, anchor: Anchor { end_line: last.end_line, ..first.clone() } }
 }
@@ -86,7 +87,7 @@ fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision
     else {
         return Vec::new();
     };
-    let users = graph.imports.references_into(file).iter().filter(|it| !it.is_aside).count() as u32;
+    let users = graph.imports.references_into(file).iter().filter(|it| !it.is_auxiliary).count() as u32;
     let hinted = summary.comments.iter().filter(|comment| HINT.is_match(&text.excerpt(**comment)));
     let paragraphs = hinted.flat_map(|comment| {
         text.paragraphs(*comment, |line| Some(prose::uncomment(line)).filter(|line| !is_code(line)).unwrap_or_default())

@@ -33,11 +33,11 @@ pub fn rationale(commit: &Commit) -> Option<String> {
         r"(?i-u)want to merge this|\[[ x]\]|<!--|\b(?:lint\w*|mypy|flake8|clippy|phpstan|compiler?) (?:warning|error|complain)"
     );
     // These speak of the making of the commit, and not of what it chose.
-    let is_aside = pattern!(
+    let is_auxiliary = pattern!(
         r"(?i-u)^(?:tested|currently|also|oh|compared|note|ps|unfortunately)\b|\btests? (?:still )?(?:pass|cover|fail)|still passes|backport|breaking change|\bjust because|haven't had"
     );
     let is_reason =
-        |it: &&str| (gives_reason(it) || purpose.is_match(it)) && !is_form.is_match(it) && !is_aside.is_match(it);
+        |it: &&str| (gives_reason(it) || purpose.is_match(it)) && !is_form.is_match(it) && !is_auxiliary.is_match(it);
     let at = all.iter().take(MAX_SENTENCES).position(is_reason)?;
     let leans =
         pattern!(r"(?i-u)^(?:this|that|it|these|otherwise|but|so|because|to \w+ (?:this|that|it))\b").is_match(all[at]);
@@ -96,12 +96,12 @@ pub(super) fn find(graph: &Graph, modules: &Modules, log: &Log) -> Vec<Decision>
     }
     let reverts: FxHashMap<&str, &Commit> =
         log.commits().iter().filter(|it| is_revert(it)).filter_map(|it| Some((reverted(it)?, it))).collect();
-    let is_aside = pattern!(
+    let is_auxiliary = pattern!(
         r"(?i-u)^(?:tests?|docs?|ci|style|chore|build)\b|\b(?:tests?|typos?|comments?|unused|dead code|warnings?)\b"
     );
     let decision = |commit: &Commit| {
         let by_module = touched.get(commit.id.as_str())?;
-        if !is_evidence(commit) || !is_choice(commit) || is_aside.is_match(&commit.subject) {
+        if !is_evidence(commit) || !is_choice(commit) || is_auxiliary.is_match(&commit.subject) {
             return None;
         }
         let (module, files) = by_module.iter().max_by_key(|it| it.1.len())?;

@@ -1,6 +1,6 @@
 //! Decisions to give up a package that the product still imports.
 
-use coderec_graph::{Graph, is_auxiliary};
+use coderec_graph::{Graph, is_sample_or_script};
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{Anchor, pattern};
@@ -20,7 +20,8 @@ fn given_up(text: &str) -> impl Iterator<Item = &str> {
 pub(super) fn mark(graph: &Graph, log: &Log, all: &mut [Decision]) {
     let still_used = |name: &str| {
         let dependency = graph.packages.dependencies.iter().find(|it| it.name.eq_ignore_ascii_case(name))?;
-        let is_own = |it: &&coderec_graph::External| !it.is_aside && !is_auxiliary(&graph.project[it.file].path);
+        let is_own =
+            |it: &&coderec_graph::External| !it.is_auxiliary && !is_sample_or_script(&graph.project[it.file].path);
         let import = graph.imports.externals.iter().filter(is_own).find(|it| dependency.is_imported_as(&it.package))?;
         Some((dependency, Anchor::line(&graph.project[import.file].path, import.line)))
     };

@@ -23,7 +23,8 @@ fn in_file(graph: &Graph, file: FileId) -> Vec<Decision> {
     let is_design = pattern!(r"(?i-u)(?:^|/|[-_])(?:architecture|design|designdocument|internals|hacking|rationale|rfcs?|proposals?)(?:[-_./]|$)").is_match(name);
     let is_guide = pattern!(r"(?i-u)^(?:docs?/)?(?:readme|contributing|faq|development)\.\w+$").is_match(name);
     let Some(text) = (is_design || is_guide).then(|| graph.project.text(file)).flatten() else { return Vec::new() };
-    let (mut is_fenced, mut is_wanted) = (false, is_design);
+    let mut is_fenced = false;
+    let mut is_wanted = is_design;
     let paragraphs = text.paragraphs(text.whole(), |line| {
         let line = line.trim();
         is_fenced ^= line.starts_with("```");

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::{FileId, Graph, Modules, Symbol, is_auxiliary};
+use coderec_graph::{FileId, Graph, Modules, Symbol, is_sample_or_script};
 use coderec_source::prose::{code, count, letters};
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashMap;
@@ -47,7 +47,7 @@ pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
 }
 
 fn is_own(graph: &Graph, file: FileId) -> bool {
-    graph.project[file].is_product() && !is_auxiliary(&graph.project[file].path)
+    graph.project[file].is_product() && !is_sample_or_script(&graph.project[file].path)
 }
 
 fn bases(graph: &Graph) -> Vec<Pattern> {
@@ -56,10 +56,9 @@ fn bases(graph: &Graph) -> Vec<Pattern> {
     for (file, it) in graph.project.files().filter(|it| is_own(graph, it.0)) {
         for (decl, own) in it.summary().into_iter().flat_map(|it| it.declared()).filter(|it| it.1.kind.is_type()) {
             types.entry(&own.name).or_default().push(Symbol { file, decl });
-            own.bases
-                .iter()
-                .filter_map(|it| it.rsplit('.').next())
-                .for_each(|base| heirs.entry(base).or_default().push((file, own.line)));
+            for base in own.bases.iter().filter_map(|it| it.rsplit('.').next()) {
+                heirs.entry(base).or_default().push((file, own.line));
+            }
         }
     }
     let pattern = |(name, heirs): (&str, Vec<(FileId, u32)>)| {
@@ -77,7 +76,7 @@ fn bases(graph: &Graph) -> Vec<Pattern> {
 /// The packages that one file alone imports, if that file is named after the package.
 fn wrapped(graph: &Graph) -> Vec<Pattern> {
     let mut importers: BTreeMap<&str, BTreeMap<FileId, u32>> = BTreeMap::new();
-    for it in graph.imports.externals.iter().filter(|it| !it.is_aside && is_own(graph, it.file)) {
+    for it in graph.imports.externals.iter().filter(|it| !it.is_auxiliary && is_own(graph, it.file)) {
         importers.entry(&it.package).or_default().entry(it.file).or_insert(it.line);
     }
     let pattern = |(package, files): (&str, BTreeMap<FileId, u32>)| {
@@ -86,8 +85,11 @@ fn wrapped(graph: &Graph) -> Vec<Pattern> {
         let stem = letters(path::stem(own)).to_lowercase();
         let is_named = stem.len() > 2 && package.to_lowercase().contains(&stem);
         let is_declared = || graph.packages.dependencies.iter().any(|it| it.is_imported_as(package));
-        let users =
-            graph.imports.references_into(*file).iter().filter(|it| !it.is_aside && is_named && is_own(graph, it.file));
+        let users = graph
+            .imports
+            .references_into(*file)
+            .iter()
+            .filter(|it| !it.is_auxiliary && is_named && is_own(graph, it.file));
         let files: BTreeMap<FileId, u32> = users.map(|it| (it.file, it.line)).collect();
         let title =
             format!("Only {} imports {}, and {} go through it", code(own), code(package), count(files.len(), "file"));

@@ -15,7 +15,8 @@ pub(super) fn find(graph: &Graph) -> Vec<Decision> {
 pub(super) fn is_record(file: &str) -> bool {
     const FOLDERS: [&str; 7] =
         ["adr", "adrs", "decisions", "decision-records", "decision_records", "architecture-decisions", "decision-log"];
-    let (lower, name) = (file.to_lowercase(), path::stem(file).to_lowercase());
+    let lower = file.to_lowercase();
+    let name = path::stem(file).to_lowercase();
     let is_placed = path::parent(&lower).split('/').any(|folder| FOLDERS.contains(&folder))
         || name.starts_with("adr-")
         || name.starts_with("adr_");

@@ -1,7 +1,7 @@
 //! Tells a library's public API, which strangers may use, from an application's insides.
 
 use coderec_formats::data::Data;
-use coderec_graph::{Ecosystem, EdgeKind, FileId, Lookup, Meaning, Package, Target, is_auxiliary};
+use coderec_graph::{Ecosystem, EdgeKind, FileId, Lookup, Package, Resolution, Target, is_sample_or_script};
 use coderec_packs::{EntryKind, LinkKind};
 use coderec_source::path;
 use coderec_syntax::{Family, Flags, Import, ItemForm, Kind, Role, Space};
@@ -39,7 +39,8 @@ fn ecosystem(family: Family) -> Option<Ecosystem> {
 
 /// The files in which a program of the product starts, or a server takes requests.
 fn starts(inputs: &Inputs) -> Vec<FileId> {
-    let (project, wiring) = (inputs.project(), inputs.wiring);
+    let project = inputs.project();
+    let wiring = inputs.wiring;
     let mains = project
         .files()
         .filter(|(_, it)| it.summary().is_some_and(|it| it.main.is_some()) && it.family() != Some(Family::Python));
@@ -50,7 +51,8 @@ fn starts(inputs: &Inputs) -> Vec<FileId> {
 
 /// Whether a package is made to be installed by others.
 fn is_library(inputs: &Inputs, words: &Words, package: &Package, starts: &[FileId]) -> bool {
-    let (project, data) = (inputs.project(), &package.data);
+    let project = inputs.project();
+    let data = &package.data;
     let around = || {
         inputs
             .graph
@@ -129,7 +131,8 @@ fn is_library(inputs: &Inputs, words: &Words, package: &Package, starts: &[FileI
 
 /// For each file, who can use it.
 pub(super) fn audiences(inputs: &Inputs, words: &Words) -> Vec<Audience> {
-    let (project, starts) = (inputs.project(), starts(inputs));
+    let project = inputs.project();
+    let starts = starts(inputs);
     let packages =
         inputs.graph.packages.all.par_iter().filter(|it| it.is_boundary || it.ecosystem != Ecosystem::Python);
     let packages: Vec<(&Package, bool)> = packages.map(|it| (it, is_library(inputs, words, it, &starts))).collect();
@@ -189,12 +192,15 @@ pub(super) fn widen_go(inputs: &Inputs, next: &[Vec<FileId>], audience: &mut [Au
 
 fn strings<'d>(data: &'d Data, all: &mut Vec<&'d str>) {
     all.extend(data.text());
-    data.items().iter().chain(data.entries().map(|(_, it)| it)).for_each(|it| strings(it, all));
+    for it in data.items().iter().chain(data.entries().map(|(_, it)| it)) {
+        strings(it, all);
+    }
 }
 
 /// The sources of what each `package.json` offers, and the roots of crates.
 pub(super) fn entries(inputs: &Inputs) -> Vec<FileId> {
-    let (project, mut all) = (inputs.project(), Vec::new());
+    let project = inputs.project();
+    let mut all = Vec::new();
     let plain = |file: &str| {
         let built = pattern!(r"^(\./)?((dist|build|lib|out|esm|cjs|es|umd|types|typings|src|source|dev|prod)/)*");
         let ending = pattern!(r"(\.(esm|cjs|umd|min|es|d))*(\.[cm]?[jt]sx?|\.vue|\.svelte)?$");
@@ -207,12 +213,14 @@ pub(super) fn entries(inputs: &Inputs) -> Vec<FileId> {
         .packages
         .all
         .iter()
-        .filter(|it| it.ecosystem == Ecosystem::Npm && !is_auxiliary(inputs.path(it.manifest)))
+        .filter(|it| it.ecosystem == Ecosystem::Npm && !is_sample_or_script(inputs.path(it.manifest)))
     {
         let mut written = Vec::new();
-        ["main", "module", "browser", "types", "typings", "exports", "bin", "source", "svelte", "imports"]
-            .iter()
-            .for_each(|key| strings(&package.data[key], &mut written));
+        for key in
+            ["main", "module", "browser", "types", "typings", "exports", "bin", "source", "svelte", "imports"].iter()
+        {
+            strings(&package.data[key], &mut written);
+        }
         let mut wanted: Vec<String> = written.iter().map(|it| plain(it)).collect();
         wanted.extend((!written.is_empty() || !package.data["private"].is_true()).then(|| "index".to_owned()));
         let is_offered = |file: &str| {
@@ -256,7 +264,8 @@ fn escapes(inputs: &Inputs, file: FileId, import: &Import) -> bool {
 
 /// Adds what exposed files pass on, and the modules that are handed around whole.
 pub(super) fn expose(inputs: &Inputs, liveness: &mut Liveness) {
-    let (project, mut lookup) = (inputs.project(), Lookup::new(inputs.graph));
+    let project = inputs.project();
+    let mut lookup = Lookup::new(inputs.graph);
     let dynamic = inputs.graph.imports.edges.iter().filter(|it| it.kind == EdgeKind::Dynamic);
     let located = inputs.graph.imports.edges.iter().filter(|it| it.kind == EdgeKind::Convention).filter(|edge| {
         project[edge.from].summary().is_some_and(|it| it.imports.iter().any(|import| import.line == edge.line))
@@ -286,7 +295,7 @@ pub(super) fn expose(inputs: &Inputs, liveness: &mut Liveness) {
         .flat_map(|(id, it)| it.uses.iter().filter(move |_| project[id].is_product()).map(move |it| (id, it)));
     waiting.extend(passed.filter(|(_, it)| !it.path.contains('.')).filter_map(|(id, it)| {
         match lookup.name(id, None, it.line, &it.path, Space::Value) {
-            Meaning::Own(Target::File(file)) => Some(file),
+            Resolution::Own(Target::File(file)) => Some(file),
             _ => None,
         }
     }));
@@ -297,15 +306,15 @@ pub(super) fn expose(inputs: &Inputs, liveness: &mut Liveness) {
             it.flags.contains(Flags::PUBLIC) || is_python && it.items.iter().any(|item| item.form == ItemForm::Glob)
         };
         for import in summary.imports.iter().filter(passes_on) {
-            let Meaning::Own(module) = lookup.module(file, &import.source) else { continue };
+            let Resolution::Own(module) = lookup.module(file, &import.source) else { continue };
             for (item, space) in import.items.iter().flat_map(|it| [(it, Space::Value), (it, Space::Type)]) {
                 match if item.form == ItemForm::Named {
                     lookup.member(file, module, &item.name, space)
                 } else {
-                    Meaning::Own(module)
+                    Resolution::Own(module)
                 } {
-                    Meaning::Own(Target::File(whole)) => waiting.push(whole),
-                    Meaning::Own(Target::Decl(symbol)) => drop(liveness.exposed_symbols.insert(symbol)),
+                    Resolution::Own(Target::File(whole)) => waiting.push(whole),
+                    Resolution::Own(Target::Decl(symbol)) => drop(liveness.exposed_symbols.insert(symbol)),
                     _ => {}
                 }
             }

@@ -50,8 +50,10 @@ pub(super) fn may_be_called(
     registered: Option<EntryKind>,
     method: &Decl,
 ) -> bool {
-    let (project, decl) = (inputs.project(), owner.get(inputs.project()));
-    let (file, family) = (inputs.path(owner.file), project[owner.file].family());
+    let project = inputs.project();
+    let decl = owner.get(inputs.project());
+    let file = inputs.path(owner.file);
+    let family = project[owner.file].family();
     if family == Some(Family::Go) {
         return method.name.starts_with(char::is_uppercase) && may_satisfy(inputs, owner);
     }
@@ -108,7 +110,8 @@ pub(super) fn may_be_called(
 
 /// Whether a Ruby class stands in a file that is not named after it, as one of a library does when it is patched.
 fn is_reopened(inputs: &Inputs, class: Symbol) -> bool {
-    let (decl, plain) = (class.get(inputs.project()), |name: &str| name.to_lowercase().replace('_', ""));
+    let decl = class.get(inputs.project());
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
     let file = inputs.path(class.file);
     let mut around = inputs.project()[class.file]
         .summary()
@@ -120,7 +123,8 @@ fn is_reopened(inputs: &Inputs, class: Symbol) -> bool {
 
 /// Whether a Go type may be there to satisfy a library's interface: its package uses one, and several of its methods have no caller.
 fn may_satisfy<'g>(inputs: &Inputs<'g>, owner: Symbol) -> bool {
-    let (project, dir) = (inputs.project(), path::parent(inputs.path(owner.file)));
+    let project = inputs.project();
+    let dir = path::parent(inputs.path(owner.file));
     let files = || project.files_under(dir).filter(|(_, it)| it.is_product() && path::parent(&it.path) == dir);
     let uses_library =
         files().any(|(id, _)| inputs.graph.imports.externals_of(id).iter().any(|it| it.package.contains('.')));
@@ -135,7 +139,7 @@ fn may_satisfy<'g>(inputs: &Inputs<'g>, owner: Symbol) -> bool {
     let methods: Vec<Symbol> = files().flat_map(own).filter(|it| is_method(it.get(project))).collect();
     let called = methods
         .iter()
-        .filter(|it| inputs.calls.to(inputs.graph, **it).any(|call| call.via == Via::Binding && !call.is_aside))
+        .filter(|it| inputs.calls.to(inputs.graph, **it).any(|call| call.via == Via::Binding && !call.is_auxiliary))
         .count();
     let is_asserted = files().any(|(id, _)| {
         inputs.unit(id).is_some_and(|it| {

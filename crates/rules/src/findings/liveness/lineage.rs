@@ -1,6 +1,6 @@
 //! What a type inherits from, inside the repository and outside it.
 
-use coderec_graph::{Lookup, Meaning, Symbol, Target};
+use coderec_graph::{Lookup, Resolution, Symbol, Target};
 use coderec_syntax::Space;
 
 use crate::findings::Inputs;
@@ -38,8 +38,10 @@ impl Lineage {
             "IntEnum",
             "str",
         ];
-        let (project, mut lookup) = (inputs.project(), Lookup::new(inputs.graph));
-        let (mut lineage, mut done) = (Self { own: vec![class], outside: Vec::new() }, 0);
+        let project = inputs.project();
+        let mut lookup = Lookup::new(inputs.graph);
+        let mut lineage = Self { own: vec![class], outside: Vec::new() };
+        let mut done = 0;
         while let Some(next) = lineage.own.get(done).copied().filter(|_| done < MAX_ANCESTORS) {
             done += 1;
             let decl = next.get(project);
@@ -48,12 +50,12 @@ impl Lineage {
                 let first =
                     lookup.name(next.file, decl.parent, decl.line, names.next().unwrap_or_default(), Space::Type);
                 let found = names.fold(first, |found, name| match found {
-                    Meaning::Own(target) => lookup.member(next.file, target, name, Space::Type),
+                    Resolution::Own(target) => lookup.member(next.file, target, name, Space::Type),
                     other => other,
                 });
                 match found {
-                    Meaning::Own(Target::Decl(it)) if it != next && lineage.own.contains(&it) => {}
-                    Meaning::Own(Target::Decl(it))
+                    Resolution::Own(Target::Decl(it)) if it != next && lineage.own.contains(&it) => {}
+                    Resolution::Own(Target::Decl(it))
                         if it != next && it.get(project).kind != coderec_syntax::DeclKind::Variable =>
                     {
                         lineage.own.push(it)

@@ -24,7 +24,8 @@ fn names(written: &str) -> Vec<&str> {
 
 /// Whether `phrase` may be the path, the dotted name or the built output of `file`, which has the names `own`.
 fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId, own: &[&str]) -> bool {
-    let (project, target) = (inputs.project(), inputs.path(file));
+    let project = inputs.project();
+    let target = inputs.path(file);
     let is_index = ["index", "__init__"].contains(&base(target)) && base(&phrase.text) != base(target);
     let own = &own[..own.len() - usize::from(is_index)];
     // Most phrases are the dotted names of namesakes in other packages.
@@ -117,7 +118,8 @@ pub(super) fn listings<'w>(inputs: &Inputs<'w>, words: &'w Words) -> Listings<'w
 
 /// The files that name `file` by its path, or list its folder, and whether each does so in an import.
 pub(super) fn of_path(inputs: &Inputs, words: &Words, listings: &Listings, file: FileId) -> Vec<(FileId, bool)> {
-    let (target, imports) = (inputs.path(file), &inputs.graph.imports);
+    let target = inputs.path(file);
+    let imports = &inputs.graph.imports;
     let is_open = |it: &&Phrase| {
         // An import counts only if it was not resolved, or names a package that is not declared.
         let is_resolved = imports
@@ -147,8 +149,10 @@ pub(super) fn of_path(inputs: &Inputs, words: &Words, listings: &Listings, file:
 
 /// Whether a mention of the name of `symbol` is known to mean something else.
 pub(super) fn is_namesake(inputs: &Inputs, mention: &Mention, symbol: Symbol) -> bool {
-    let (project, imports) = (inputs.project(), &inputs.graph.imports);
-    let (name, family) = (&symbol.get(project).name, project[symbol.file].family());
+    let project = inputs.project();
+    let imports = &inputs.graph.imports;
+    let name = &symbol.get(project).name;
+    let family = project[symbol.file].family();
     let Some(summary) = project[mention.file].summary().filter(|_| mention.place != Place::Text) else { return false };
     let other = project[mention.file].family();
     if other != family {

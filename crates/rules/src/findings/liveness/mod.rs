@@ -85,7 +85,9 @@ fn edges(inputs: &Inputs) -> Vec<Vec<FileId>> {
         packages.entry(path::parent(inputs.path(id))).or_default().push(id);
     }
     for files in packages.values() {
-        files.iter().zip(files.iter().cycle().skip(1)).for_each(|(from, to)| all[from.index()].push(*to));
+        for (from, to) in files.iter().zip(files.iter().cycle().skip(1)) {
+            all[from.index()].push(*to);
+        }
     }
     for (id, _) in project.files() {
         let next = &mut all[id.index()];
@@ -106,9 +108,10 @@ impl Liveness {
 
     /// All but what is known of declarations.
     fn of_files(inputs: &Inputs, words: &Words) -> Self {
-        let (project, mut next) = (inputs.project(), edges(inputs));
-        let (files, listings) =
-            (project.par_files().filter(|(_, it)| it.is_product()), mentions::listings(inputs, words));
+        let project = inputs.project();
+        let mut next = edges(inputs);
+        let files = project.par_files().filter(|(_, it)| it.is_product());
+        let listings = mentions::listings(inputs, words);
         let named: Vec<_> = files
             .flat_map_iter(|(id, _)| {
                 mentions::of_path(inputs, words, &listings, id)
@@ -122,12 +125,16 @@ impl Liveness {
             .imports
             .edges
             .iter()
-            .filter(|it| !it.is_aside && project[it.to].family() == Some(Family::Python))
+            .filter(|it| !it.is_auxiliary && project[it.to].family() == Some(Family::Python))
             .map(|it| it.to)
             .collect();
-        named.iter().for_each(|(from, to, _)| next[from.index()].push(*to));
+        for (from, to, _) in named.iter() {
+            next[from.index()].push(*to);
+        }
         let mut users = vec![Vec::new(); next.len()];
-        project.files().for_each(|(from, _)| next[from.index()].iter().for_each(|to| users[to.index()].push(from)));
+        for (from, _) in project.files() {
+            next[from.index()].iter().for_each(|to| users[to.index()].push(from));
+        }
         let tests = roots::tests(inputs);
         let mut this = Self {
             reach: Vec::new(),

@@ -1,6 +1,6 @@
 //! Where execution may start.
 
-use coderec_graph::{FileId, FileRole, Symbol, is_auxiliary};
+use coderec_graph::{FileId, FileRole, Symbol, is_sample_or_script};
 use coderec_packs::EntryKind;
 use coderec_source::path;
 use coderec_syntax::{DeclKind, Family, Flags, ItemForm, Kind, Role, Summary};
@@ -26,7 +26,8 @@ pub(super) fn of_product(
     tests: &FxHashSet<FileId>,
     liveness: &mut Liveness,
 ) -> Vec<FileId> {
-    let (project, wiring) = (inputs.project(), inputs.wiring);
+    let project = inputs.project();
+    let wiring = inputs.wiring;
     let is_orphan = |file: FileId| liveness.users(file).iter().all(|it| tests.contains(it));
     let is_script = |file: FileId| project[file].family() == Some(Family::Script);
     let mut exposed: Vec<FileId> = api::entries(inputs);
@@ -43,7 +44,7 @@ pub(super) fn of_product(
         match file.summary().zip(file.family()).filter(|_| file.is_product()) {
             None | Some((_, Family::C | Family::Template)) => exposed.push(id),
             Some((summary, _))
-                if summary.error_line.is_some() || is_auxiliary(&file.path) || is_special(&file.path) =>
+                if summary.error_line.is_some() || is_sample_or_script(&file.path) || is_special(&file.path) =>
             {
                 exposed.push(id)
             }
@@ -221,14 +222,15 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
         (FxHashMap::<(&str, &str), usize>::default(), FxHashMap::<&str, usize>::default());
     for file in orphans {
         let names: FxHashSet<&str> = names(*file).into_iter().collect();
-        names.into_iter().for_each(|name| *shared.entry((path::parent(inputs.path(*file)), name)).or_default() += 1);
+        for name in names {
+            *shared.entry((path::parent(inputs.path(*file)), name)).or_default() += 1;
+        }
         *namesakes.entry(path::name(inputs.path(*file))).or_default() += 1;
     }
     let mut sizes: FxHashMap<&str, usize> = FxHashMap::default();
-    project
-        .files()
-        .filter(|(_, it)| it.is_product())
-        .for_each(|(_, it)| *sizes.entry(path::parent(&it.path)).or_default() += 1);
+    for (_, it) in project.files().filter(|(_, it)| it.is_product()) {
+        *sizes.entry(path::parent(&it.path)).or_default() += 1;
+    }
     let loaded = pattern!(
         r"(^|/)(pages|routes|layouts|theme|functions|plugins|commands|middlewares?|workers?|emails|locales?|i18n|lang|dags|initializers|entrypoints|packs|api)/|[_-]controller\.[jt]s$"
     );
@@ -236,8 +238,11 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
         inputs.graph.frameworks.iter().any(|it| !it.pack.file_route.is_empty() && it.root_of(file).is_some())
     };
     let is_conventional = |file: &&FileId| {
-        let (path, names, family) = (inputs.path(**file), names(**file), project[**file].family());
-        let (dir, has_default) = (path::parent(path), names.contains(&"default") || names.contains(&"handler"));
+        let path = inputs.path(**file);
+        let names = names(**file);
+        let family = project[**file].family();
+        let dir = path::parent(path);
+        let has_default = names.contains(&"default") || names.contains(&"handler");
         let fills = |name: &&str| {
             shared[&(dir, *name)] >= 2 && shared[&(dir, *name)] * 2 > sizes[dir]
                 || shared[&(dir, *name)] >= 4 && *name != "default"

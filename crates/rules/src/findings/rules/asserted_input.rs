@@ -13,22 +13,20 @@ pub(super) const RULE: Rule = Rule::new("asserted-input", Kind::TypeGap, check)
 fn check(context: &Context) -> Vec<Draft> {
     let validates = pattern!(r"(?i)valid|schema|\.(safe)?parse\(|\bzod\b|celebrate");
     let mut handlers: BTreeMap<&str, Vec<&Route>> = BTreeMap::new();
-    context
-        .wiring
-        .routes
-        .known
-        .iter()
-        .filter(|it| it.handler.file.ends_with(".ts"))
-        .for_each(|it| handlers.entry(&it.handler.file).or_default().push(it));
+    for it in context.wiring.routes.known.iter().filter(|it| it.handler.file.ends_with(".ts")) {
+        handlers.entry(&it.handler.file).or_default().push(it);
+    }
     context.in_units(|unit| {
         let is_open = |routes: &&Vec<&Route>| !routes.iter().flat_map(|it| &it.guards).any(|it| validates.is_match(&it.name)) && !validates.is_match(unit.body.text());
         let Some(routes) = handlers.get(unit.path.as_str()).filter(is_open) else { return Vec::new() };
         let draft = |node: Node| {
-            let (claimed, value) = (node.get(Role::Type).filter(|_| matches!(node.kind(), Syntax::Cast | Syntax::Var))?, node.get(Role::Value)?);
+let claimed = node.get(Role::Type).filter(|_| matches!(node.kind(), Syntax::Cast | Syntax::Var))?;
+let value = node.get(Role::Value)?;
             let is_body = pattern!(r"^\(?(await )?(req|request|c\.req|ctx\.request)\.(body|json\(\))\)?$").is_match(value.text());
             let at = context.at(unit.id, unit.line(node.span()));
             let route = routes.iter().filter(|it| it.handler.line <= at.line).max_by_key(|it| it.handler.line).filter(|_| is_body && !pattern!(r"\b(any|unknown)\b").is_match(claimed.text()))?;
-            let (request, name) = (shown(&format!("{} {}", route.method, route.path)), code(unit.brief(claimed.span(), 40)));
+let request = shown(&format!("{} {}", route.method, route.path));
+let name = code(unit.brief(claimed.span(), 40));
             let steelman = format!("Its only caller may be a client with the same types, and the handler may test single fields. But {} has no schema, and no guard of the route validates.", code(&unit.path));
             let judgement = Judgement::downgraded(steelman, format!("A request with a missing or mistyped field reaches the code after {} as if it were {name}.", code(&at)));
             let draft = Draft::new(&request, format!("{request} takes its body to be {name} without a check"), at.clone(), judgement);

@@ -14,8 +14,10 @@ fn check(context: &Context) -> Vec<Draft> {
             && !pattern!(r"(?i)version|(^|/)(lang|locales?|i18n)/").is_match(file)
     };
     let draft = |pair: Pair| {
-        let (a, b) = (project.id(pair.files[0])?, project.id(pair.files[1])?);
-        let (together, most) = (pair.together.len(), pair.each[0].max(pair.each[1]));
+        let a = project.id(pair.files[0])?;
+        let b = project.id(pair.files[1])?;
+        let together = pair.together.len();
+        let most = pair.each[0].max(pair.each[1]);
         let users = |file| context.liveness.users(file).iter().filter(|it| project[**it].is_product());
         let leads = |from: FileId, to: FileId| users(to).any(|it| *it == from || users(*it).any(|it| *it == from));
         if together * 5 < most * 3 || context.modules.of(a) == context.modules.of(b) || leads(a, b) || leads(b, a) {

@@ -13,7 +13,8 @@ pub(super) const RULE: Rule = Rule::new("copied-type", Kind::Duplication, check)
 fn check(context: &Context) -> Vec<Draft> {
     let draft = |all: &Vec<Shape>| {
         let is_copy = |a: &Shape, b: &Shape| {
-            let (first, second) = (a.symbol.file, b.symbol.file);
+            let first = a.symbol.file;
+            let second = b.symbol.file;
             let is_inside = [first, second].iter().all(|it| {
                 context.liveness.audience(*it) != Audience::World && context.liveness.reach(*it) == Reach::Product
             });

@@ -10,7 +10,8 @@ pub(super) const RULE: Rule = Rule::new("deferred-import", Kind::Coupling, check
 .spares("Deferred imports that close no cycle, and imports for the type checker. It is at most DOWNGRADED, since the code works as it is.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    let (project, imports) = (context.project(), &context.graph.imports);
+    let project = context.project();
+    let imports = &context.graph.imports;
     let mut pairs: BTreeMap<(FileId, FileId), Vec<&Edge>> = BTreeMap::new();
     let is_deferred = |it: &&Edge| {
         it.timing == Timing::Deferred
@@ -18,7 +19,9 @@ fn check(context: &Context) -> Vec<Draft> {
             && project[it.from].family() == Some(Family::Python)
             && is_core(&project[it.from])
     };
-    imports.edges.iter().filter(is_deferred).for_each(|it| pairs.entry((it.from, it.to)).or_default().push(it));
+    for it in imports.edges.iter().filter(is_deferred) {
+        pairs.entry((it.from, it.to)).or_default().push(it);
+    }
     let loads =
         |from: FileId, to: FileId| imports.from(from).iter().find(|it| it.to == to && it.timing == Timing::Load);
     let draft = |((from, to), edges): ((FileId, FileId), Vec<&Edge>)| {
@@ -27,7 +30,8 @@ fn check(context: &Context) -> Vec<Draft> {
                 .filter(|_| loads(from, to).is_none() && context.modules.of(from) != context.modules.of(to))?,
         );
         let sites: Vec<Anchor> = edges.iter().map(|it| context.anchor(it)).collect();
-        let (here, there) = (code(context.path(from)), code(context.path(to)));
+        let here = code(context.path(from));
+        let there = code(context.path(to));
         let steelman = format!(
             "It works, because {} runs only once both files are loaded. But the top of {here} does not show that it needs {there}.",
             code(&sites[0])

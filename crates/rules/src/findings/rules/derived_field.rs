@@ -10,14 +10,10 @@ pub(super) const RULE: Rule = Rule::new("derived-field", Kind::Invariant, check)
 
 /// The field and the method of `it.field = it.method()`.
 fn refresh(node: Node<'_>) -> Option<(&str, &str)> {
-    let (target, value) = (
-        node.get(Role::Target).filter(|_| node.kind() == Syntax::Assign && node.tag() == Tag::None)?,
-        node.get(Role::Value)?,
-    );
-    let (method, owner) = (
-        called(value).filter(|_| value.get(Role::Arg).is_none())?,
-        target.get(Role::Receiver).filter(|_| target.kind() == Syntax::Member)?,
-    );
+    let target = node.get(Role::Target).filter(|_| node.kind() == Syntax::Assign && node.tag() == Tag::None)?;
+    let value = node.get(Role::Value)?;
+    let method = called(value).filter(|_| value.get(Role::Arg).is_none())?;
+    let owner = target.get(Role::Receiver).filter(|_| target.kind() == Syntax::Member)?;
     (value.get(Role::Callee)?.get(Role::Receiver)?.text() == owner.text()).then_some((target.name()?, method))
 }
 
@@ -26,7 +22,9 @@ fn check(context: &Context) -> Vec<Draft> {
         unit.body.root().walk().filter_map(|it| Some((refresh(it)?, unit.id, unit.line(it.span())))).collect()
     });
     let mut fields: BTreeMap<(&str, &str), Vec<(FileId, u32)>> = BTreeMap::new();
-    found.into_iter().for_each(|(key, file, line)| fields.entry(key).or_default().push((file, line)));
+    for (key, file, line) in found {
+        fields.entry(key).or_default().push((file, line));
+    }
     let draft = |((field, method), sites): ((&str, &str), Vec<(FileId, u32)>)| {
         let declares = |file: FileId| {
             let summary = context.project()[file].summary().filter(|_| is_core(&context.project()[file]))?;

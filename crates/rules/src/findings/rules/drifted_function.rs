@@ -49,7 +49,8 @@ fn check(context: &Context) -> Vec<Draft> {
 
 /// The first line of the body of `own` that `other` lacks.
 fn first_difference(context: &Context, own: &Function, other: &Function) -> Option<Anchor> {
-    let (unit, decl) = (context.unit(own.symbol.file)?, own.symbol.get(context.project()));
+    let unit = context.unit(own.symbol.file)?;
+    let decl = own.symbol.get(context.project());
     let theirs = other.symbol.get(context.project()).span.of(context.unit(other.symbol.file)?.body.text());
     let body = Span::new(decl.signature.end.max(decl.span.start), decl.span.end);
     let is_code = |line: u32| unit.span_of(line).is_some_and(|it| !unit.is_comment(it.start));

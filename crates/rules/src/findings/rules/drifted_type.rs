@@ -27,7 +27,8 @@ fn lacking<'s>(own: &Shape, other: &'s Shape) -> Vec<&'s (String, u32)> {
 
 fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
     let (poorer, richer) = if lacking(a, b).len() >= lacking(b, a).len() { (a, b) } else { (b, a) };
-    let (missing, extra) = (lacking(poorer, richer), lacking(richer, poorer));
+    let missing = lacking(poorer, richer);
+    let extra = lacking(richer, poorer);
     let both = richer.fields.len() - missing.len();
     let is_apart = context.modules.of(a.symbol.file) != context.modules.of(b.symbol.file)
         && [a, b].iter().all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
@@ -62,11 +63,9 @@ fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
     if missing.iter().all(|(name, _)| beside(name)) {
         return None;
     }
-    let (at, other, names) = (
-        context.declared_at(poorer.symbol),
-        context.declared_at(richer.symbol),
-        listed(missing.iter().map(|it| &it.0)),
-    );
+    let at = context.declared_at(poorer.symbol);
+    let other = context.declared_at(richer.symbol);
+    let names = listed(missing.iter().map(|it| &it.0));
     let steelman = format!(
         "{} may leave {names} out on purpose. But it has {both} other fields of {}, and neither side marks the difference.",
         code(&at),

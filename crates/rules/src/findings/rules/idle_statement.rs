@@ -25,8 +25,8 @@ fn check(context: &Context) -> Vec<Draft> {
                 .any(|outer| matches!(outer.kind(), Syntax::With | Syntax::Try) && outer.span().contains(it.span()))
         };
         let stands_alone = |it: &Node| {
-            let (before, after) =
-                (&unit.body.text()[..it.span().start as usize], &unit.body.text()[it.span().end as usize..]);
+            let before = &unit.body.text()[..it.span().start as usize];
+            let after = &unit.body.text()[it.span().end as usize..];
             before.trim_end_matches([' ', '\t']).ends_with('\n')
                 && after.trim_start_matches([' ', ';']).starts_with('\n')
                 && !before.trim_end().ends_with(['(', '>'])
@@ -39,7 +39,8 @@ fn check(context: &Context) -> Vec<Draft> {
 }
 
 fn draft(context: &Context, unit: &Unit, node: Node) -> Draft {
-    let (at, text) = (context.at(unit.id, unit.line(node.span())), unit.brief(node.span(), 60));
+    let at = context.at(unit.id, unit.line(node.span()));
+    let text = unit.brief(node.span(), 60);
     let meant = if node.kind() == Syntax::Binary { "an assignment or an assertion" } else { "a `return`" };
     let steelman =
         format!("It could be a result, but {} is a statement of its own, and nothing receives its value.", code(&at));

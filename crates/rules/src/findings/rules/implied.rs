@@ -5,7 +5,7 @@ use coderec_graph::Ecosystem;
 use crate::findings::context::pattern;
 
 /// Whether a tool, a runtime or another package commonly loads `name` on its own.
-pub(super) fn is_loaded_unasked(ecosystem: Ecosystem, name: &str) -> bool {
+pub(super) fn is_loaded_implicitly(ecosystem: Ecosystem, name: &str) -> bool {
     let form = match ecosystem {
         Ecosystem::Npm => pattern!(
             r"(?x) ^@(types|babel|swc|tsconfig|typescript-eslint|vitest|storybook|commitlint|semantic-release|docusaurus|angular[^/]*|nestjs|nuxt[^/]*|iconify[^/]*|capacitor|react-native[^/]*|parcel|rollup|esbuild|img|opentelemetry|size-limit|changesets|graphql-codegen|emotion|popperjs|netlify|nx|vue|vueuse)/

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use coderec_graph::{FileRole, is_auxiliary};
+use coderec_graph::{FileRole, is_sample_or_script};
 use coderec_source::prose::{cut, uncomment};
 use rayon::prelude::*;
 
@@ -23,7 +23,7 @@ fn check(context: &Context) -> Vec<Draft> {
     let is_read = |it: &FileId| {
         context.project()[*it].role == FileRole::Product
             && context.project()[*it].language.is_some()
-            && !is_auxiliary(context.path(*it))
+            && !is_sample_or_script(context.path(*it))
     };
     files.into_par_iter().filter(is_read).flat_map_iter(|file| of_file(context, file)).collect()
 }
@@ -51,7 +51,8 @@ fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
         let others = named.filter_map(|name| {
             context.project().files().find(|(id, it)| *id != file && it.path.ends_with(name)).map(|(id, _)| id)
         });
-        let (at, other) = (context.at(file, line), others.into_iter().next());
+        let at = context.at(file, line);
+        let other = others.into_iter().next();
         let steelman =
             format!("The comment at {} warns whoever edits this side. Nothing checks that it is obeyed.", code(&at));
         let impact = format!(

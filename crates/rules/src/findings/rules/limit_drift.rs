@@ -48,10 +48,8 @@ fn subject(owner: &str) -> String {
 }
 
 fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
-    let (text, most) = (
-        unit.body.text(),
-        pattern!(r"(?:max_length *= *|\.max\(|@Size\([^)]*max *= *|(?:MaxLength|StringLength)\()(\d+)"),
-    );
+    let text = unit.body.text();
+    let most = pattern!(r"(?:max_length *= *|\.max\(|@Size\([^)]*max *= *|(?:MaxLength|StringLength)\()(\d+)");
     let Some(summary) =
         context.project()[unit.id].summary().filter(|_| text.contains("z.string") || most.is_match(text))
     else {
@@ -64,7 +62,8 @@ fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
             pattern!(r"^\w+: z\.string\(\)(\.(min\(\d+\)|optional\(\)|nullable\(\)|trim\(\)))*$").is_match(written);
         let is_text = !written.contains("z.")
             || written.contains("z.string") && !written.contains("z.object") && !written.contains("array");
-        let (subject, at) = (subject(owner), context.at(unit.id, unit.line(span)));
+        let subject = subject(owner);
+        let at = context.at(unit.id, unit.line(span));
         (is_text && (found.is_some() || is_open) && !subject.is_empty()).then(|| Limit {
             subject,
             owner: owner.to_owned(),
@@ -92,7 +91,9 @@ fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
 fn check(context: &Context) -> Vec<Draft> {
     let all = context.in_units(|unit| limits(context, unit));
     let mut fields: BTreeMap<(&str, &str), Vec<&Limit>> = BTreeMap::new();
-    all.iter().for_each(|it| fields.entry((&it.subject, &it.field)).or_default().push(it));
+    for it in all.iter() {
+        fields.entry((&it.subject, &it.field)).or_default().push(it);
+    }
     let draft = |same: Vec<&Limit>| {
         let is_looser = |a: &Limit, b: &Limit| {
             a.owner != b.owner
@@ -105,7 +106,8 @@ fn check(context: &Context) -> Vec<Draft> {
         };
         let (loose, strict) =
             same.iter().filter(|it| is_input(it)).find_map(|a| Some((a, same.iter().find(|b| is_looser(a, b))?)))?;
-        let (field, most) = (shown(&loose.field), strict.most?);
+        let field = shown(&loose.field);
+        let most = strict.most?;
         let allowed = loose.most.map_or("any length".to_owned(), |it| format!("{it} characters"));
         let steelman = format!(
             "{} and {} may be about different things, or differ on purpose. Their names have the same subject, and both have {field}.",

@@ -30,7 +30,8 @@ fn loads(context: &Context, edge: &Edge) -> bool {
 /// Whether a use needs the file that declares its symbol to have run.
 fn is_early_read(context: &Context, it: &Reference, files: &[FileId]) -> bool {
     let project = &context.graph.project;
-    let (decl, file) = (it.symbol.get(project), &project[it.symbol.file]);
+    let decl = it.symbol.get(project);
+    let file = &project[it.symbol.file];
     let is_ready = match file.family() {
         // A function declaration exists before its module runs, and an enum may be inlined.
         Some(Family::Script) => {
@@ -47,7 +48,8 @@ fn is_early_read(context: &Context, it: &Reference, files: &[FileId]) -> bool {
 }
 
 fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
-    let (project, imports) = (&context.graph.project, &context.graph.imports);
+    let project = &context.graph.project;
+    let imports = &context.graph.imports;
     let reads: Vec<&Reference> = files
         .iter()
         .flat_map(|file| imports.references_into(*file))
@@ -67,9 +69,11 @@ fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
     };
     let traced = reads.iter().take(TRACED).filter_map(|read| Some((*read, way_round(read)?)));
     let (read, way) = traced.min_by_key(|(_, way)| way.len())?;
-    let (owner, reader) = (&project[read.symbol.file].path, &project[read.file].path);
+    let owner = &project[read.symbol.file].path;
+    let reader = &project[read.file].path;
     let decl = read.symbol.get(project);
-    let (name, site) = (code(redact::clean(&decl.name)), Anchor::line(reader, read.line));
+    let name = code(redact::clean(&decl.name));
+    let site = Anchor::line(reader, read.line);
     let mut evidence: Vec<String> = way
         .iter()
         .map(|edge| format!("{} imports {}.", code(context.anchor(edge)), code(&project[edge.to].path)))
@@ -89,7 +93,7 @@ fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
         edge.to == read.symbol.file && edge.timing != Timing::Types && files.binary_search(&edge.from).is_err()
     };
     // A program that entered the cycle here would not start, so the cost is fragility and never a present fault.
-    let judgement = match imports.edges.iter().filter(is_outside).min_by_key(|edge| edge.is_aside) {
+    let judgement = match imports.edges.iter().filter(is_outside).min_by_key(|edge| edge.is_auxiliary) {
         Some(edge) => {
             let steelman = format!(
                 "It works while the cycle is entered elsewhere first. Only the order of imports sees to that: {} imports {} directly.",

@@ -13,12 +13,9 @@ pub(super) const RULE: Rule = Rule::new("missing-action", Kind::Contradiction, c
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut lines: BTreeMap<(&str, u32), Vec<&Route>> = BTreeMap::new();
-    context
-        .wiring
-        .routes
-        .known
-        .iter()
-        .for_each(|it| lines.entry((&it.declared.file, it.declared.line)).or_default().push(it));
+    for it in context.wiring.routes.known.iter() {
+        lines.entry((&it.declared.file, it.declared.line)).or_default().push(it);
+    }
     let draft = |routes: Vec<&Route>| {
         let missing: Vec<&Route> = routes.iter().copied().filter(|it| it.handler_missing).collect();
         let first = missing.first()?;
@@ -30,7 +27,8 @@ fn check(context: &Context) -> Vec<Draft> {
                 it.name.replace(['-', '_'], "").eq_ignore_ascii_case(&owner.replace('_', ""))
                     || owner.eq_ignore_ascii_case("rails")
             });
-        let (request, at) = (shown(&format!("{} {}", first.method, first.path)), &first.declared);
+        let request = shown(&format!("{} {}", first.method, first.path));
+        let at = &first.declared;
         let names: BTreeSet<&str> = missing.iter().map(|it| it.handler_name.as_str()).collect();
         let impact = format!("{request} is routed, and then fails for want of {}.", shown(&first.handler_name));
         let searched = match first.symbol {

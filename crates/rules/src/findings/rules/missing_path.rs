@@ -92,7 +92,8 @@ fn scripts(context: &Context) -> Vec<Draft> {
 
 /// The files that a workflow, a Makefile or the like names, and that history shows to be gone.
 fn departed(context: &Context, file: FileId) -> Vec<Draft> {
-    let (text, mut all) = (context.read(file).unwrap_or_default(), Vec::new());
+    let text = context.read(file).unwrap_or_default();
+    let mut all = Vec::new();
     for (line, written) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim_start().starts_with('#')) {
         for source in pattern!(r#"(?:^|[\s"'=])((?:\./)?[\w-]+(?:/[\w.-]+)+\.\w+)"#)
             .captures_iter(written)

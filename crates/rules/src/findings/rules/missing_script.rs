@@ -19,8 +19,8 @@ fn judgement(name: &str, at: &Anchor) -> Judgement {
 }
 
 fn check(context: &Context) -> Vec<Draft> {
-    let (tasks, mut all) =
-        (Tasks::of(context.graph), drafts(context, &[Drift::Script], "", |it, at| judgement(&it.subject, at)));
+    let tasks = Tasks::of(context.graph);
+    let mut all = drafts(context, &[Drift::Script], "", |it, at| judgement(&it.subject, at));
     let is_read = |file: &str| {
         path::name(file) == "package.json" || matches!(Format::of(file), Some(Format::Workflow | Format::Dockerfile))
     };
@@ -40,7 +40,9 @@ fn check(context: &Context) -> Vec<Draft> {
             .filter(|_| !is_elsewhere)
             .flat_map(|(line, it)| run.captures_iter(it).map(move |it| (line, it)))
         {
-            let (runner, name, at) = (found[1].trim_end_matches(" run"), &found[2], context.at(id, line));
+            let runner = found[1].trim_end_matches(" run");
+            let name = &found[2];
+            let at = context.at(id, line);
             // pnpm also runs the programs of dependencies, and an image may build a library with its own Makefile.
             let is_others = runner == "pnpm"
                 && context.graph.packages.dependencies.iter().any(|it| it.name.ends_with(name))

@@ -84,7 +84,8 @@ fn knot<'n>(links: impl Iterator<Item = (&'n str, &'n str)>) -> Option<usize> {
 }
 
 fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link]) -> Judgement {
-    let (modules, project) = (context.modules, &context.graph.project);
+    let modules = context.modules;
+    let project = &context.graph.project;
     let example = cuts.first().map(|link| code(context.anchor(link.example()))).unwrap_or_default();
     let ends = |link: &&Link| (modules[link.from].dir.as_str(), modules[link.to].dir.as_str());
     let until = |timing| links.iter().filter(move |link| link.timing() <= timing).map(ends);

@@ -15,7 +15,8 @@ fn check(context: &Context) -> Vec<Draft> {
 }
 
 fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
-    let (policy, name) = (&context.graph.policy, shown(&rule.name));
+    let policy = &context.graph.policy;
+    let name = shown(&rule.name);
     let severity = match rule.severity {
         Level::Critical => Severity::Critical,
         Level::High => Severity::High,

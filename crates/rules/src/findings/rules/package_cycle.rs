@@ -16,7 +16,8 @@ pub(super) const RULE: Rule = Rule::new("package-cycle", Kind::Coupling, check)
 const SHOWN_LINKS: usize = 10;
 
 fn check(context: &Context) -> Vec<Draft> {
-    let (modules, project) = (context.modules, &context.graph.project);
+    let modules = context.modules;
+    let project = &context.graph.project;
     // The root's own files build and test the packages below it, and are no package among them.
     let packages = modules.all().filter(|(_, it)| it.boundary.level == Level::Package && !it.dir.is_empty());
     let packages: BTreeMap<&str, ModuleId> = packages.map(|(id, it)| (it.dir.as_str(), id)).collect();

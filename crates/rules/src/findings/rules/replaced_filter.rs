@@ -52,12 +52,15 @@ fn check(context: &Context) -> Vec<Draft> {
 }
 
 fn draft(context: &Context, class: Symbol, own: &Filter) -> Option<Draft> {
-    let (project, only, lineage) = (context.project(), own.only.as_ref()?, Lineage::of(context, class));
+    let project = context.project();
+    let only = own.only.as_ref()?;
+    let lineage = Lineage::of(context, class);
     let (parent, earlier) = lineage
         .own
         .iter()
         .find_map(|it| Some((*it, filters(context, *it).into_iter().find(|it| it.name == own.name)?)))?;
-    let (unit, summary) = (context.unit(parent.file)?, project[parent.file].summary()?);
+    let unit = context.unit(parent.file)?;
+    let summary = project[parent.file].summary()?;
     let method = |name: &str| {
         summary.members(parent.decl).find(|(_, it)| it.name == name).map(|(_, it)| it.span.of(unit.body.text()))
     };
@@ -76,11 +79,10 @@ fn draft(context: &Context, class: Symbol, own: &Filter) -> Option<Draft> {
             && method(action).is_some_and(|text| set.iter().any(|it| text.contains(it)))
     };
     let route = context.wiring.routes.known.iter().find(lost)?;
-    let (at, before) = (
-        context.at(class.file, context.unit(class.file)?.line(own.node.span())),
-        context.at(parent.file, unit.line(earlier.node.span())),
-    );
-    let (name, request) = (shown(&own.name), shown(&format!("{} {}", route.method, route.path)));
+    let at = context.at(class.file, context.unit(class.file)?.line(own.node.span()));
+    let before = context.at(parent.file, unit.line(earlier.node.span()));
+    let name = shown(&own.name);
+    let request = shown(&format!("{} {}", route.method, route.path));
     let steelman = format!(
         "It reads as if it added to {}, but Rails keeps one entry for each filter. {} still routes the inherited action.",
         code(&before),

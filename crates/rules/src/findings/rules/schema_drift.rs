@@ -162,7 +162,8 @@ fn rails(context: &Context, schema: FileId) -> Option<Draft> {
 }
 
 fn django(context: &Context, file: FileId) -> Vec<Draft> {
-    let (project, folder) = (context.project(), path::child(path::parent(context.path(file)), "migrations"));
+    let project = context.project();
+    let folder = path::child(path::parent(context.path(file)), "migrations");
     let migrations: Vec<FileId> = project
         .files_under(&folder)
         .filter(|(_, it)| it.role == FileRole::Migration && it.lines > 3)

@@ -36,7 +36,8 @@ fn check(context: &Context) -> Vec<Draft> {
         };
         let sites: Vec<Anchor> = files.into_iter().filter_map(|it| in_file(context.unit(it)?)).flatten().collect();
         let modules: BTreeSet<String> = sites.iter().map(|it| context.module_of(&it.file)).collect();
-        let (name, first) = (shown(&variable.name), sites.first().filter(|_| modules.len() > 1)?);
+        let name = shown(&variable.name);
+        let first = sites.first().filter(|_| modules.len() > 1)?;
         let steelman = format!(
             "One key is simpler to keep than several, and whoever rotates {name} may expect this. But it is read apart in {}.",
             some_of(modules.iter().cloned(), 4)

@@ -20,11 +20,9 @@ fn plain(written: &str) -> Option<i64> {
 
 /// The default that `text` states for `name`, on the line that starts with the name or in the few below it.
 fn stated<'t>(text: &'t str, name: &str) -> Option<(u32, &'t str)> {
-    let (subject, default) = (
-        pattern!(r"^\s*[#*`|-][\s#*`|\[-]*([A-Z][A-Z0-9]*_\w+|[A-Z]{4,})\b"),
-        pattern!(
-            r#"(?i)\bdefaults?(?: value)?(?:\W{0,2}:\W{0,2}| is | to |=) ?[`"']?(\w+)[`"']?(?:\.?\)?\.?\s*(?:$|\|))"#
-        ),
+    let subject = pattern!(r"^\s*[#*`|-][\s#*`|\[-]*([A-Z][A-Z0-9]*_\w+|[A-Z]{4,})\b");
+    let default = pattern!(
+        r#"(?i)\bdefaults?(?: value)?(?:\W{0,2}:\W{0,2}| is | to |=) ?[`"']?(\w+)[`"']?(?:\.?\)?\.?\s*(?:$|\|))"#
     );
     let about = |line: &'t str| subject.captures(line).and_then(|it| it.get(1)).map(|it| it.as_str());
     let from = (1..).zip(text.lines()).skip_while(|(_, it)| about(it) != Some(name));
@@ -44,7 +42,8 @@ fn check(context: &Context) -> Vec<Draft> {
         documents.into_iter().find_map(|found| {
             let text = context.read(found.file)?;
             let (line, said) = stated(&text, &it.name)?;
-            let (at, name) = (context.at(found.file, line), shown(&it.name));
+let at = context.at(found.file, line);
+let name = shown(&it.name);
             let steelman = format!("An image or an example could set the documented value, but {} is the only read, and it falls back on {}.", code(read), shown(default));
             let judgement = Judgement::confirmed(Severity::Medium, steelman, format!("Someone who leaves {name} unset, trusting {}, gets {}.", code(&at.file), shown(default)));
             let is_set = it.declared.first().map(|at| format!("{} sets it, so few may meet the default.", code(at)));

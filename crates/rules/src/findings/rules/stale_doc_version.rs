@@ -15,14 +15,16 @@ fn check(context: &Context) -> Vec<Draft> {
     let mut installed: FxHashMap<String, Vec<&Dependency>> = FxHashMap::default();
     let direct =
         context.graph.packages.dependencies.iter().filter(|it| it.version.is_some() && it.group == Group::Runtime);
-    direct.for_each(|it| installed.entry(plain(&it.name)).or_default().push(it));
+    for it in direct {
+        installed.entry(plain(&it.name)).or_default().push(it);
+    }
     // These are also the names of servers.
     installed.retain(|name, _| {
         !["redis", "mysql", "mongodb", "sqlite", "sqlite3", "postgres", "elasticsearch", "node", "python", "docker"]
             .contains(&name.as_str())
     });
-    let (item, mut all) =
-        (pattern!(r"^\s*[*-] +\**\[?([A-Za-z][\w.-]+)(?:\]\([^)]*\))?\** +v?(\d+(?:\.\d+)*)\**\s*$"), Vec::new());
+    let item = pattern!(r"^\s*[*-] +\**\[?([A-Za-z][\w.-]+)(?:\]\([^)]*\))?\** +v?(\d+(?:\.\d+)*)\**\s*$");
+    let mut all = Vec::new();
     for (file, _) in context
         .project()
         .files()
@@ -45,8 +47,9 @@ fn check(context: &Context) -> Vec<Draft> {
             else {
                 continue;
             };
-            let (at, name, version) =
-                (context.at(file, *line), shown(&own.name), shown(own.version.as_deref().unwrap_or_default()));
+            let at = context.at(file, *line);
+            let name = shown(&own.name);
+            let version = shown(own.version.as_deref().unwrap_or_default());
             let steelman = format!("It could be a minimum, but {} gives the version with no sign of one.", code(&at));
             let judgement = Judgement::confirmed(
                 Severity::Low,

@@ -34,8 +34,9 @@ fn release(version: &str) -> &str {
 
 impl<'d> Mismatch<'d> {
     fn of(dependency: &'d Dependency) -> Option<Self> {
-        let (pin, version, locked) =
-            (dependency.pin.as_deref()?, dependency.version.as_deref()?, dependency.evidence.as_ref()?);
+        let pin = dependency.pin.as_deref()?;
+        let version = dependency.version.as_deref()?;
+        let locked = dependency.evidence.as_ref()?;
         // Letters and leading zeros have several spellings in Python's versions.
         let is_plain = |version: &str| {
             release(version).split('.').all(|part| part.parse::<u32>().is_ok_and(|number| number.to_string() == part))
@@ -54,7 +55,8 @@ fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
     if all.iter().any(|it| overridden(it).is_none()) {
         all.retain(|it| overridden(it).is_none());
     }
-    let (first, names) = (&all[0], some_of(all.iter().map(|it| code(&it.dependency.name)), 3));
+    let first = &all[0];
+    let names = some_of(all.iter().map(|it| code(&it.dependency.name)), 3);
     let impact = format!(
         "An install that trusts {} gives {} {} or refuses to run; one that does not gives {}.",
         code(lock),

@@ -1,6 +1,6 @@
 use coderec_formats::Format;
 use coderec_formats::data::{self, Data};
-use coderec_graph::{FileRole, GapKind, is_auxiliary};
+use coderec_graph::{FileRole, GapKind, is_sample_or_script};
 
 use super::prelude::*;
 
@@ -113,10 +113,9 @@ fn is_in_matrix(context: &Context, pin: &Pin) -> bool {
 }
 
 fn check(context: &Context) -> Vec<Draft> {
-    let files = context
-        .project()
-        .files()
-        .filter(|(_, it)| it.role != FileRole::Test && (it.path.starts_with(".github/") || !is_auxiliary(&it.path)));
+    let files = context.project().files().filter(|(_, it)| {
+        it.role != FileRole::Test && (it.path.starts_with(".github/") || !is_sample_or_script(&it.path))
+    });
     let mut all: Vec<Pin> = files.flat_map(|(id, _)| pins(context, id)).collect();
     all.sort_by_key(|it| (it.rank, it.at.file.len()));
     let draft = |it: &Pin| {
@@ -147,7 +146,9 @@ fn check(context: &Context) -> Vec<Draft> {
         if it.rank == 2 && is_in_matrix(context, it) {
             return None;
         }
-        let (tool, here, there) = (it.tool, code(&it.at), code(&main.at));
+        let tool = it.tool;
+        let here = code(&it.at);
+        let there = code(&main.at);
         let impact = format!(
             "What works on {tool} {} may fail on {}, and only {} would show it.",
             main.version,

@@ -26,10 +26,9 @@ fn check(context: &Context) -> Vec<Draft> {
         }
     });
     let mut fields: BTreeMap<String, Vec<Anchor>> = BTreeMap::new();
-    cleaned
-        .into_iter()
-        .filter(|(field, _)| field != "innerHTML")
-        .for_each(|(field, at)| fields.entry(field).or_default().push(at));
+    for (field, at) in cleaned.into_iter().filter(|(field, _)| field != "innerHTML") {
+        fields.entry(field).or_default().push(at);
+    }
     let raw = pattern!(
         r"\|\s*(safe|raw)\b|safeHTML|noescape|\.html_safe|\braw[ (]|\{!!|v-html|\{@html|dangerouslySetInnerHTML|Html\.Raw|th:utext"
     );
@@ -55,8 +54,8 @@ fn check(context: &Context) -> Vec<Draft> {
             lines.map(|(line, _)| context.at(file, line)).collect::<Vec<_>>()
         };
         let assumed: Vec<Anchor> = files.into_iter().flat_map(emits).collect();
-        let (at, name) =
-            (assumed.iter().find(|it| enforced.iter().all(|own| own.file != it.file))?.clone(), shown(&field));
+        let at = assumed.iter().find(|it| enforced.iter().all(|own| own.file != it.file))?.clone();
+        let name = shown(&field);
         let steelman = format!(
             "Every path that writes {name} may sanitise it today, as {} does. No type tells clean text from raw.",
             code(&enforced[0])

@@ -16,8 +16,9 @@ fn check(context: &Context) -> Vec<Draft> {
             let found = switch
                 .captures(span.of(unit.body.text()).lines().next()?)
                 .filter(|_| span.start < first && path::extension(&unit.path) != "js")?;
-            let (at, mark) = (context.at(unit.id, unit.line(*span)), code(found.get(1).or(found.get(3))?.as_str()));
-            let uses = context.graph.imports.references_into(unit.id).iter().filter(|it| !it.is_aside);
+            let at = context.at(unit.id, unit.line(*span));
+            let mark = code(found.get(1).or(found.get(3))?.as_str());
+            let uses = context.graph.imports.references_into(unit.id).iter().filter(|it| !it.is_auxiliary);
             let assumed: BTreeSet<Anchor> = uses.map(|it| context.at(it.file, it.line)).collect();
             let steelman = format!(
                 "The file could be left over or stand alone, but {} trusts the types that it declares.",

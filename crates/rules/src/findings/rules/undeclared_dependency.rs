@@ -13,14 +13,14 @@ pub(super) const RULE: Rule = Rule::new("undeclared-dependency", Kind::Contradic
 .spares("Imports inside a `try`, imports of types, packages that a manifest further up or a workspace provides, and names that the lock file lacks, which may be aliases.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    let (project, packages) = (context.project(), &context.graph.packages);
+    let project = context.project();
+    let packages = &context.graph.packages;
     let mut users: BTreeMap<(FileId, &str), Vec<&External>> = BTreeMap::new();
-    for it in
-        context.graph.imports.externals.iter().filter(|it| {
-            !it.is_aside && is_core(&project[it.file]) && context.liveness.reach(it.file) == Reach::Product
-        })
-    {
-        let (file, name) = (&project[it.file], it.package.as_str());
+    for it in context.graph.imports.externals.iter().filter(|it| {
+        !it.is_auxiliary && is_core(&project[it.file]) && context.liveness.reach(it.file) == Reach::Product
+    }) {
+        let file = &project[it.file];
+        let name = it.package.as_str();
         let ecosystem = match file.family() {
             Some(Family::Script) => Ecosystem::Npm,
             Some(Family::Python) => Ecosystem::Python,
@@ -82,7 +82,8 @@ fn check(context: &Context) -> Vec<Draft> {
             };
             let kin = own().find(is_kin).map(|it| format!("It comes with {}, which is asked for.", shown(&it.name)));
             let sites: Vec<Anchor> = users.iter().map(|it| context.at(it.file, it.line)).collect();
-            let (package, manifest) = (shown(name), code(context.path(manifest)));
+            let package = shown(name);
+            let manifest = code(context.path(manifest));
             let steelman = format!(
                 "It is installed today, as {} shows. But that is for another package, and neither {manifest} nor a manifest above it names it.",
                 code(&locked)

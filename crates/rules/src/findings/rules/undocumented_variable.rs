@@ -44,15 +44,18 @@ fn check(context: &Context) -> Vec<Draft> {
     };
     let (told, untold): (Vec<_>, Vec<_>) = own.map(|it| (it, telling(it))).partition(|(_, files)| !files.is_empty());
     let mut counts: BTreeMap<FileId, usize> = BTreeMap::new();
-    told.iter().flat_map(|(_, files)| files).for_each(|file| *counts.entry(*file).or_default() += 1);
+    for file in told.iter().flat_map(|(_, files)| files) {
+        *counts.entry(*file).or_default() += 1;
+    }
     let best = counts.into_iter().max_by_key(|(file, number)| (*number, std::cmp::Reverse(*file)));
     let Some((reference, number)) = best.filter(|(_, number)| *number >= 4 && *number >= untold.len() * 2) else {
         return Vec::new();
     };
-    project.rest_on(reference);
+    project.record_dependency(reference);
     let draft = |(it, _): (&Variable, _)| {
-        let (at, name, reference) =
-            (it.reads.iter().find(is_core_read)?, shown(&it.name), code(context.path(reference)));
+        let at = it.reads.iter().find(is_core_read)?;
+        let name = shown(&it.name);
+        let reference = code(context.path(reference));
         let text = context.read(project.id(&at.file)?)?;
         let near: String = text.lines().skip(at.line.saturating_sub(3) as usize).take(6).collect();
         let searched =

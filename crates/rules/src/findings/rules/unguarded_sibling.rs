@@ -35,7 +35,8 @@ fn check(context: &Context) -> Vec<Draft> {
             .iter()
             .filter(|it| ["POST", "PUT", "PATCH", "DELETE"].contains(&it.method.as_str()) && !is_public(context, it))
         {
-            let (request, name) = (shown(&format!("{} {}", it.method, it.path)), shown(&guard.name));
+            let request = shown(&format!("{} {}", it.method, it.path));
+            let name = shown(&guard.name);
             let steelman = format!(
                 "It may be public on purpose, or guarded further out. But its path does not say so, and {} checks no user, token or signature.",
                 code(&it.handler)

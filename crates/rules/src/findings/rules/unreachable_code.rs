@@ -33,7 +33,8 @@ fn draft(context: &Context, unit: &Unit, block: Node) -> Option<Draft> {
             && it.span().start > end.span().end
     };
     let first = rest.take_while(|it| it.kind() != Syntax::Labeled).find(acts)?;
-    let (at, exit) = (context.at(unit.id, unit.line(first.span())), context.at(unit.id, unit.line(end.span())));
+    let at = context.at(unit.id, unit.line(first.span()));
+    let exit = context.at(unit.id, unit.line(end.span()));
     let steelman = format!("It may be switched off for now, but {} leaves the block under no condition.", code(&exit));
     let impact = format!("A reader takes {} to run, and a change to it has no effect.", code(&at));
     let name = context.around(unit, block);

@@ -55,7 +55,8 @@ fn blocks(context: &Context, file: FileId, text: &str) -> Vec<Vec<Setting>> {
 }
 
 fn check(context: &Context) -> Vec<Draft> {
-    let (project, variables) = (context.project(), &context.wiring.env.variables);
+    let project = context.project();
+    let variables = &context.wiring.env.variables;
     let read: FxHashSet<&str> = variables.iter().filter(|it| !it.reads.is_empty()).map(|it| it.name.as_str()).collect();
     let samples: Vec<(FileId, String)> = project
         .files()
@@ -147,7 +148,8 @@ fn is_list(file: &str) -> bool {
 }
 
 fn draft(context: &Context, file: FileId, it: &Setting, known: usize) -> Draft {
-    let (at, name) = (context.at(file, it.line), shown(&it.name));
+    let at = context.at(file, it.line);
+    let name = shown(&it.name);
     let steelman = format!(
         "A library or a server could read it, but {name} is none that is known, and no code, script or server config has the name. The product does read {} beside it.",
         count(known, "setting")

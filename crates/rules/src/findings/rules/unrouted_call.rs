@@ -49,7 +49,8 @@ fn names(path: &str) -> Vec<&str> {
 
 /// A parameter at the end of a route may take all that is left, and what is computed may hold anything.
 fn answers(route: &Route, path: &str, is_strict: bool) -> bool {
-    let (own, asked) = (names(&route.path), names(path));
+    let own = names(&route.path);
+    let asked = names(path);
     let is_open = |names: &[&str]| names.last().is_some_and(|it| it.contains(['{', '‹', '*']));
     let fits = own.len() == asked.len()
         || !is_strict

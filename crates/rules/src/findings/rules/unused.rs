@@ -54,7 +54,8 @@ pub(super) fn lines(context: &Context, it: &Idle) -> usize {
 
 /// The finding for a declaration that nothing uses. `checked` says what else could have used it.
 pub(super) fn draft(context: &Context, it: &Idle, checked: String, plural: &str) -> Draft {
-    let (file, at) = (it.symbol.file, context.declared_at(it.symbol));
+    let file = it.symbol.file;
+    let at = context.declared_at(it.symbol);
     let size = lines(context, it);
     let steelman = format!(
         "{checked} A search of {} found no live use of {}, and no string near {} that the name could be built from.",

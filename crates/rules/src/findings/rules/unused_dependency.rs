@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::{Dependency, Ecosystem, Group, is_auxiliary};
+use coderec_graph::{Dependency, Ecosystem, Group, is_sample_or_script};
 use coderec_syntax::Family;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::implied::{is_loaded_unasked, module_of, signs_of_gem};
+use super::implied::{is_loaded_implicitly, module_of, signs_of_gem};
 use crate::findings::liveness::is_for_tests;
 use crate::findings::words::Place;
 
@@ -56,20 +56,18 @@ impl Lock {
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut importers: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-    context.graph.imports.externals.iter().for_each(|it| importers.entry(&it.package).or_default().push(it.file));
+    for it in context.graph.imports.externals.iter() {
+        importers.entry(&it.package).or_default().push(it.file);
+    }
     let mut manifests: BTreeMap<&str, Vec<&Dependency>> = BTreeMap::new();
     let is_direct = |it: &&Dependency| {
         matches!(it.group, Group::Runtime | Group::Dev)
-            && !is_auxiliary(&it.declared.file)
+            && !is_sample_or_script(&it.declared.file)
             && !is_for_tests(path::parent(&it.declared.file))
     };
-    context
-        .graph
-        .packages
-        .dependencies
-        .iter()
-        .filter(is_direct)
-        .for_each(|it| manifests.entry(&it.declared.file).or_default().push(it));
+    for it in context.graph.packages.dependencies.iter().filter(is_direct) {
+        manifests.entry(&it.declared.file).or_default().push(it);
+    }
     let (mut locks, mut all) = (FxHashMap::<&str, Lock>::default(), Vec::new());
     for dependencies in manifests.values() {
         let is_imported = |it: &Dependency| {
@@ -83,7 +81,7 @@ fn check(context: &Context) -> Vec<Draft> {
         };
         let unnamed: Vec<_> = dependencies
             .iter()
-            .filter(|it| !is_loaded_unasked(it.ecosystem, &it.name) && !is_named(context, it) && !is_imported(it))
+            .filter(|it| !is_loaded_implicitly(it.ecosystem, &it.name) && !is_named(context, it) && !is_imported(it))
             .collect();
         // So many are a frozen list, or belong to code that is not here.
         if unnamed.len() > 2

@@ -16,7 +16,8 @@ fn check(context: &Context) -> Vec<Draft> {
 }
 
 fn draft(context: &Context, id: FileId, starts: usize) -> Draft {
-    let (file, users) = (&context.project()[id], context.liveness.users(id));
+    let file = &context.project()[id];
+    let users = context.liveness.users(id);
     let is_beside =
         |it: &&FileId| file.path.ends_with(".go") && path::parent(context.path(**it)) == path::parent(&file.path);
     let users: Vec<&str> = users.iter().filter(|it| !is_beside(it)).map(|it| context.path(*it)).collect();

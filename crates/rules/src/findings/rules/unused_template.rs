@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::{File, FileRole, is_auxiliary};
+use coderec_graph::{File, FileRole, is_sample_or_script};
 use coderec_syntax::pascal_case;
 
 use crate::findings::words::{Place, base};
@@ -16,13 +16,11 @@ fn check(context: &Context) -> Vec<Draft> {
     let is_template = |file: &File| {
         file.role == FileRole::Product
             && file.language.is_some_and(|it| ["HTML", "Templates"].contains(&it.name))
-            && !is_auxiliary(&file.path)
+            && !is_sample_or_script(&file.path)
     };
-    let (own, overriding) = (
-        pattern!(r"(^|/)(templates|views)/"),
-        pattern!(
-            r"/(admin|registration|account|socialaccount|vendor|errors|layouts|devise|kaminari|doorkeeper|rest_framework|django\w*|active_\w+|action_\w+|components|livewire)/|/\d{3}\.|\.(cshtml|razor|heex|eex)$"
-        ),
+    let own = pattern!(r"(^|/)(templates|views)/");
+    let overriding = pattern!(
+        r"/(admin|registration|account|socialaccount|vendor|errors|layouts|devise|kaminari|doorkeeper|rest_framework|django\w*|active_\w+|action_\w+|components|livewire)/|/\d{3}\.|\.(cshtml|razor|heex|eex)$"
     );
     let mut folders: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
     for (id, file) in context
@@ -49,7 +47,8 @@ fn name<'g>(context: &Context<'g>, file: FileId) -> &'g str {
 }
 
 fn is_named(context: &Context, file: FileId) -> bool {
-    let (full, name) = (context.path(file), name(context, file));
+    let full = context.path(file);
+    let name = name(context, file);
     let folder = path::name(path::parent(full));
     let forms = [name.to_owned(), base(full).to_owned(), path::name(full).to_owned(), format!("{folder}.{name}")];
     context.liveness.users(file).iter().any(|it| *it != file)
@@ -58,7 +57,8 @@ fn is_named(context: &Context, file: FileId) -> bool {
 
 /// Whether its name may be made from a model's, or from parts.
 fn may_be_implied(context: &Context, file: FileId) -> bool {
-    let (full, name) = (context.path(file), name(context, file));
+    let full = context.path(file);
+    let name = name(context, file);
     let folder = path::name(path::parent(full));
     let is_generic = pattern!(r"_(list|detail|form|confirm_delete|archive\w*)$").is_match(name)
         || context.words.active(&pascal_case(name)).next().is_some();
@@ -88,7 +88,8 @@ fn may_be_implied(context: &Context, file: FileId) -> bool {
 }
 
 fn draft(context: &Context, file: FileId, named: usize) -> Draft {
-    let (full, lines) = (context.path(file), context.project()[file].lines as usize);
+    let full = context.path(file);
+    let lines = context.project()[file].lines as usize;
     let steelman = format!(
         "Its name could be assembled, but no string leaves a path into {} open, and {} there are named outright.",
         folder_of(full),

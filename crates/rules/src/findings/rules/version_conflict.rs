@@ -22,7 +22,9 @@ fn check(context: &Context) -> Vec<Draft> {
         .dependencies
         .iter()
         .filter(|it| it.version.is_some() && it.alias.is_none() && it.group != Group::Indirect);
-    direct.for_each(|it| by_name.entry((it.ecosystem, it.ecosystem.key(&it.name))).or_default().push(it));
+    for it in direct {
+        by_name.entry((it.ecosystem, it.ecosystem.key(&it.name))).or_default().push(it);
+    }
     // One manifest may ask for a version for each platform.
     let differ = |all: &Vec<&Dependency>| {
         all.iter().any(|a| all.iter().any(|b| a.version != b.version && a.declared.file != b.declared.file))
@@ -59,7 +61,7 @@ pub(super) fn users(context: &Context, dependency: &Dependency) -> Vec<FileId> {
             .imports
             .externals_of(*file)
             .iter()
-            .any(|it| !it.is_aside && dependency.is_imported_as(&it.package))
+            .any(|it| !it.is_auxiliary && dependency.is_imported_as(&it.package))
     };
     files.filter(|file| imports(file) && workspace_of(context, *file) == dependency.workspace).collect()
 }
@@ -149,7 +151,8 @@ fn judge(
         );
     }
     if let Some((a, b)) = pairs(all).find(|(a, b)| a.workspace == b.workspace && a.declared.file != b.declared.file) {
-        let (a, b) = (code(&a.declared.file), code(&b.declared.file));
+        let a = code(&a.declared.file);
+        let b = code(&b.declared.file);
         return Judgement::downgraded(
             format!("{a} and {b} may be meant for different environments."),
             format!("Installing from both {a} and {b} fails, or leaves the later version."),

@@ -130,7 +130,9 @@ impl Words {
         all.mentions.par_sort_unstable_by_key(|it| {
             u128::from(it.word) << 64 | (it.file.index() as u128) << 8 | it.place as u128
         });
-        [&mut all.paths, &mut all.starts, &mut all.ends].into_iter().for_each(|it| it.par_sort_unstable());
+        for it in [&mut all.paths, &mut all.starts, &mut all.ends] {
+            it.par_sort_unstable();
+        }
         all
     }
 

@@ -90,7 +90,8 @@ const WORD: u8 = 1;
 const JOINT: u8 = 2;
 
 const CLASSES: [u8; 256] = {
-    let (mut all, mut byte) = ([WORD; 256], 0u8);
+    let mut all = [WORD; 256];
+    let mut byte = 0u8;
     while byte < 0x80 {
         all[byte as usize] = match byte {
             b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => WORD,
@@ -108,7 +109,9 @@ fn is_word(byte: u8) -> bool {
 
 impl Scanner<'_> {
     fn read(&mut self, text: &str, mut regions: &[(Span, Place)], usual: Place) {
-        let (bytes, mut at, mut line) = (text.as_bytes(), 0, 1);
+        let bytes = text.as_bytes();
+        let mut at = 0;
+        let mut line = 1;
         self.seen.reserve((text.len() / 48).min(4096));
         while let Some(&first) = bytes.get(at) {
             if CLASSES[usize::from(first)] == 0 {
@@ -116,7 +119,8 @@ impl Scanner<'_> {
                 at += 1;
                 continue;
             }
-            let (mut end, mut classes) = (at, 0);
+            let mut end = at;
+            let mut classes = 0;
             while let Some(class @ 1..) = bytes.get(end).map(|it| CLASSES[usize::from(*it)]) {
                 (end, classes) = (end + 1, classes | class);
             }
@@ -128,7 +132,8 @@ impl Scanner<'_> {
                 at = end;
                 continue;
             }
-            let (run, is_quoted) = (&text[at..end], at > 0 && b"\"'`".contains(&bytes[at - 1]));
+            let run = &text[at..end];
+            let is_quoted = at > 0 && b"\"'`".contains(&bytes[at - 1]);
             self.identifiers(run, classes == WORD, &bytes[end..], place, line);
             if (place != Place::Code || is_quoted) && run.len() <= MAX_PHRASE_BYTES {
                 if classes != WORD || place == Place::Text {
@@ -192,7 +197,8 @@ impl Scanner<'_> {
 
     /// Keeps a string that is joined to something computed.
     fn affix(&mut self, before: &str, run: &str, after: &str, line: u32) {
-        let (file, quotes) = (self.file, ['"', '\'', '`']);
+        let file = self.file;
+        let quotes = ['"', '\'', '`'];
         let phrase = |text: &str| Phrase { key: key(text), file, line, place: Place::Text, text: text.into() };
         let is_open = ["${", "#{", "{", "%s", "%d", "%v", "<%", "$"].iter().any(|it| after.starts_with(it))
             || after.strip_prefix(quotes).is_some_and(|rest| {

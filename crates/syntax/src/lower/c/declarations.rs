@@ -23,7 +23,8 @@ struct Declared<'c> {
 }
 
 fn declared(declarator: Syntax) -> Declared {
-    let (mut found, mut next) = (Declared { name: None, function: None, is_array: false }, Some(declarator));
+    let mut found = Declared { name: None, function: None, is_array: false };
+    let mut next = Some(declarator);
     while let Some(node) = next {
         next = node.field("declarator").or(node.loose().last()).filter(|_| node.kind().ends_with("declarator"));
         match node.kind() {
@@ -88,7 +89,9 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "access_specifier" => f.given.set(HIDDEN, f.written(node) == "private"),
         "function_definition" | "declaration" | "field_declaration" => {
             f.all(Child, node.field("type").filter(|it| it.field("body").is_some()));
-            node.fields("declarator").for_each(|it| declarator(f, node, it));
+            for it in node.fields("declarator") {
+                declarator(f, node, it);
+            }
         }
         "parameter_declaration" | "optional_parameter_declaration" | "variadic_parameter_declaration" => {
             let is_variadic = node.kind().starts_with("variadic");
@@ -147,7 +150,9 @@ fn class<'c>(f: &mut Front<'c>, node: Syntax<'c>, name: Option<Syntax<'c>>) {
             Base,
             node.of_kind("base_class_clause").flat_map(Syntax::children).filter(|it| it.kind() != "access_specifier"),
         );
-        node.fields("body").for_each(|body| f.body(body, MEMBER | HIDDEN.when(tag == Tag::None), |f| f.children(body)));
+        for body in node.fields("body") {
+            f.body(body, MEMBER | HIDDEN.when(tag == Tag::None), |f| f.children(body));
+        }
     });
 }
 

@@ -13,9 +13,11 @@ const LINKS: [&str; 2] = ["_ENTRY", "_HEAD"];
 /// `text` as the grammars accept it, with every offset kept.
 pub(super) fn for_the_grammar(text: &str) -> String {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let (mut code, mut at) = (text.as_bytes().to_vec(), 0);
+    let mut code = text.as_bytes().to_vec();
+    let mut at = 0;
     for run in text.as_bytes().chunk_by(|a, b| is_word(a) == is_word(b)) {
-        let (start, end) = (at, at + run.len());
+        let start = at;
+        let end = at + run.len();
         at = end;
         if !is_word(&run[0]) || run.len() < 5 {
             continue;

@@ -56,7 +56,9 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "if_statement" | "conditional_expression" => f.conditional(node),
         "condition_clause" => {
             f.field(Init, node, "initializer");
-            node.fields("value").for_each(|it| f.lower(it));
+            for it in node.fields("value") {
+                f.lower(it);
+            }
         }
         "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "for_range_loop" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
@@ -136,7 +138,9 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.field(Value, node, "value");
         }),
         "lambda_expression" => f.node(Kind::Lambda, node, |f| {
-            node.fields("declarator").for_each(|it| f.field(crate::Role::Param, it, "parameters"));
+            for it in node.fields("declarator") {
+                f.field(crate::Role::Param, it, "parameters");
+            }
             f.field(Body, node, "body");
         }),
         "co_await_expression" => f.holding(Kind::Await, Tag::None, Value, node),

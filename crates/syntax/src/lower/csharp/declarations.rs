@@ -60,7 +60,9 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "type_parameter" => f.node(Kind::TypeParam, node, |f| f.words(Name, Kind::Binding, name)),
         "type_parameter_constraints_clause" => f.node(Kind::TypeParam, node, |f| {
             f.words(Name, Kind::Key, node.child("identifier"));
-            node.children().skip(1).for_each(|it| f.field(Base, it, "type"));
+            for it in node.children().skip(1) {
+                f.field(Base, it, "type");
+            }
         }),
         "constructor_initializer" => f.node(Kind::Call, node, |f| {
             f.leaf_as(Callee, if node.has_token("base") { Kind::Super } else { Kind::This }, node);
@@ -82,7 +84,8 @@ fn using<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     let skipped = if written.starts_with("global::") { 8 } else { 0 };
     let plain =
         Span::new(path.span().start + skipped, path.span().start + written.find('<').unwrap_or(written.len()) as u32);
-    let (names, alias) = (f.segments(plain), node.field("name").map(Syntax::span));
+    let names = f.segments(plain);
+    let alias = node.field("name").map(Syntax::span);
     f.giving(Flags::STATIC.when(node.has_token("global")), |f| f.import(node, &names, alias.is_none(), alias));
 }
 

@@ -37,7 +37,9 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "conditional_access_expression" => {
             let depth = f.pending.len();
             f.pending.extend(node.field("condition"));
-            node.loose().for_each(|rest| f.lower(rest));
+            for rest in node.loose() {
+                f.lower(rest);
+            }
             f.pending.truncate(depth);
         }
         "member_binding_expression" => {
@@ -66,7 +68,13 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             pair(f, node)
         }
         "initializer_expression" | "collection_expression" => f.node(Kind::List, node, |f| {
-            node.children().for_each(|it| if it.kind() == "assignment_expression" { pair(f, it) } else { f.lower(it) });
+            for it in node.children() {
+                if it.kind() == "assignment_expression" {
+                    pair(f, it)
+                } else {
+                    f.lower(it)
+                };
+            }
         }),
         "anonymous_object_creation_expression" => f.node(Kind::Opaque, node, |f| {
             let is_key = |it: &Syntax| f.text[it.span().end as usize..].trim_start().starts_with('=');

@@ -9,7 +9,9 @@ use crate::lower::{front, php, sitter};
 const SKIPPED: [&str; 7] = ["media", "supports", "import", "container", "layer", "for", "forelse"];
 
 pub(in crate::lower) fn lower(text: &str) -> Builder {
-    let (mut code, mut views, mut at) = (Stencil::of(text), Vec::new(), 0);
+    let mut code = Stencil::of(text);
+    let mut views = Vec::new();
+    let mut at = 0;
     while let Some(found) = text.get(at..).and_then(|rest| rest.find(['{', '@', '<'])) {
         let start = at + found;
         let rest = &text[start..];
@@ -57,7 +59,9 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
     front::piece(builder, text, tree, php::rules, |f, root| {
         f.node(Kind::File, span(0..text.len()), |f| {
             f.lower(root);
-            views.into_iter().for_each(|view| included(f.builder(), view));
+            for view in views {
+                included(f.builder(), view);
+            }
         });
     })
 }

@@ -66,9 +66,11 @@ fn add(builder: &mut Builder, text: &str, piece: &Piece, is_svelte: bool) {
 
 impl<'t> Scan<'t> {
     fn markup(&mut self) {
-        let (text, mut at) = (self.text, 0);
+        let text = self.text;
+        let mut at = 0;
         while let Some(found) = text.get(at..).and_then(|rest| rest.find(['<', '{'])) {
-            let (start, rest) = (at + found, &text[at + found..]);
+            let start = at + found;
+            let rest = &text[at + found..];
             at = match rest.as_bytes() {
                 [b'<', b'!', b'-', b'-', ..] => find(text, start, "-->"),
                 [b'<', first, ..] if first.is_ascii_alphabetic() => self.tag(start),
@@ -93,7 +95,8 @@ impl<'t> Scan<'t> {
         if name.starts_with(char::is_uppercase) || name.contains('.') || name.contains('-') && !self.is_svelte {
             self.pieces.push(Piece::Component(name));
         }
-        let (mut at, mut key) = (start + 1 + name.len(), "");
+        let mut at = start + 1 + name.len();
+        let mut key = "";
         while let Some(next) = text.get(at..).and_then(|rest| rest.chars().next()).filter(|c| *c != '>') {
             at = match next {
                 '{' if self.is_svelte => self.braces(at),
@@ -141,7 +144,8 @@ impl<'t> Scan<'t> {
                 self.grammar = if value == "tsx" { Dialect::Tsx } else { Dialect::TypeScript };
             }
             _ if self.is_svelte => {
-                let (mut at, end) = (span_of(self.text, value).start as usize, span_of(self.text, value).end as usize);
+                let mut at = span_of(self.text, value).start as usize;
+                let end = span_of(self.text, value).end as usize;
                 while let Some(open) = self.text.get(at..end).and_then(|rest| rest.find('{')) {
                     at = self.braces(at + open);
                 }

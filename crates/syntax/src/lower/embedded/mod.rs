@@ -33,7 +33,9 @@ impl<'t> Stencil<'t> {
     }
 
     fn put(&mut self, at: usize, text: &str) {
-        self.bytes.iter_mut().skip(at).zip(text.bytes()).for_each(|(old, new)| *old = new);
+        for (old, new) in self.bytes.iter_mut().skip(at).zip(text.bytes()) {
+            *old = new;
+        }
     }
 
     fn finish(self) -> String {
@@ -63,7 +65,9 @@ fn word_end(text: &str, from: usize) -> usize {
 
 /// The place of the bracket that closes the one at `open`, with strings and comments skipped.
 fn closing(text: &str, open: usize) -> Option<usize> {
-    let (bytes, mut depth, mut at) = (text.as_bytes(), 0usize, open);
+    let bytes = text.as_bytes();
+    let mut depth = 0usize;
+    let mut at = open;
     while at < open + MAX_FRAGMENT {
         match *bytes.get(at)? {
             b'(' | b'[' | b'{' => depth += 1,
@@ -118,7 +122,8 @@ fn quoted(text: &str) -> Option<&str> {
 
 /// ERB: the Ruby of all its tags is one program.
 pub(super) fn erb(text: &str) -> Builder {
-    let (mut code, mut at) = (Stencil::of(text), find(text, 0, "<%"));
+    let mut code = Stencil::of(text);
+    let mut at = find(text, 0, "<%");
     while at < text.len() {
         let end = find(text, at + 2, "%>");
         if !text[at + 2..].starts_with(['#', '%']) {

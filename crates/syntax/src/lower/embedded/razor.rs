@@ -34,7 +34,8 @@ struct Scan<'t> {
 }
 
 pub(in crate::lower) fn lower(text: &str) -> Builder {
-    let (scan, whole) = (Scan::of(text), span(0..text.len()));
+    let scan = Scan::of(text);
+    let whole = span(0..text.len());
     let code = |builder: &mut Builder, frame: Frame, piece: &str| {
         let framed = [frame.0, piece, frame.1].concat();
         builder.shift = i64::from(span_of(text, piece).start) - frame.0.len() as i64;
@@ -44,7 +45,9 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
             csharp::parse(&framed),
             csharp::rules,
             |f: &mut Front, root: Syntax| {
-                root.walk().find(|it| it.kind() == frame.2).into_iter().for_each(|holder| f.children(holder));
+                if let Some(holder) = root.walk().find(|it| it.kind() == frame.2) {
+                    f.children(holder);
+                }
             },
         );
         builder.shift = 0;
@@ -64,7 +67,9 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
     builder.is_lenient = true;
     builder.node(Kind::File, whole, |builder| {
         builder.each(Role::Name, scan.namespace, |builder, name| builder.leaf(Kind::Key, span_of(text, name)));
-        scan.usings.iter().for_each(|line| code(builder, LINE, line));
+        for line in scan.usings.iter() {
+            code(builder, LINE, line);
+        }
         builder.node(Kind::Class, whole, |builder| {
             builder.flag(Flags::PUBLIC | Flags::DEFAULT);
             builder.each(Role::Base, &scan.bases, |builder, base| code(builder, TYPE, base));
@@ -77,7 +82,9 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
                             builder.role(Role::Type, |builder| code(builder, TYPE, of));
                         });
                     }
-                    scan.members.iter().for_each(|members| code(builder, MEMBERS, members));
+                    for members in scan.members.iter() {
+                        code(builder, MEMBERS, members);
+                    }
                     builder.node(Kind::Function, Span::default(), |builder| {
                         builder.role(Role::Body, |builder| {
                             builder.node(Kind::Block, whole, |builder| builder.each(Role::Child, &scan.pieces, markup))
@@ -92,10 +99,12 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
 
 impl<'t> Scan<'t> {
     fn of(text: &'t str) -> Self {
-        let (mut scan, mut at) = (Self::default(), 0);
+        let mut scan = Self::default();
+        let mut at = 0;
         let mut script_end = 0;
         while let Some(found) = text.get(at..).and_then(|rest| rest.find(['@', '<', '\n'])) {
-            let (start, rest) = (at + found, &text[at + found + 1..]);
+            let start = at + found;
+            let rest = &text[at + found + 1..];
             at = start + 1;
             match text.as_bytes()[start] {
                 b'<' if rest.starts_with("script") => script_end = find(text, start, "</script"),

@@ -65,7 +65,8 @@ fn tag(builder: &mut Builder, text: &str, inside: &str, is_statement: bool) {
     // Every other part between quotes is a string.
     for code in inside.split(['"', '\'', '`']).step_by(2) {
         for name in identifiers(text, code) {
-            let (before, after) = (&text[..name.start as usize], &text[name.end as usize..]);
+            let before = &text[..name.start as usize];
+            let after = &text[name.end as usize..];
             let is_first = is_statement && name.start == span_of(text, inside).start;
             if before.ends_with('.') {
                 call(builder, name, true);

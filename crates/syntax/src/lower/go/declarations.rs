@@ -21,7 +21,9 @@ impl Go<'_> {
                 });
                 // A declaration with no parentheses is quoted with its keyword.
                 let is_alone = |spec: Syntax| spec.span().end == node.span().end;
-                specs.for_each(|spec| self.spec(spec, if is_alone(spec) { node } else { spec }));
+                for spec in specs {
+                    self.spec(spec, if is_alone(spec) { node } else { spec });
+                }
             }
             "field_declaration" => self.struct_field(node),
             "parameter_declaration" | "variadic_parameter_declaration" => self.parameter(node),
@@ -58,7 +60,9 @@ impl Go<'_> {
 
     fn function(&mut self, kind: Kind, name_kind: Kind, node: Syntax) {
         self.node(kind, node, |this| {
-            node.fields("name").for_each(|name| this.declared(Role::Name, name_kind, name));
+            for name in node.fields("name") {
+                this.declared(Role::Name, name_kind, name);
+            }
             this.field(Role::TypeParam, node, "type_parameters");
             this.field(Role::Receiver, node, "receiver");
             this.signature(node);
@@ -114,7 +118,9 @@ impl Go<'_> {
                     this.flag(Flags::CONST.when(spec.kind() == "const_spec"));
                     this.field(Role::Type, spec, "type");
                     this.field(Role::Value, spec, "value");
-                    spec.fields("name").for_each(|name| this.declared(Role::Target, Kind::Binding, name));
+                    for name in spec.fields("name") {
+                        this.declared(Role::Target, Kind::Binding, name);
+                    }
                 });
             }
             ("type_spec", Some("struct_type")) => (Kind::Class, Tag::Struct),
@@ -124,7 +130,9 @@ impl Go<'_> {
             _ => return self.lower(spec),
         };
         self.tagged(kind, tag, whole, |this| {
-            spec.fields("name").for_each(|name| this.declared(Role::Name, Kind::Binding, name));
+            for name in spec.fields("name") {
+                this.declared(Role::Name, Kind::Binding, name);
+            }
             this.field(Role::TypeParam, spec, "type_parameters");
             match spec.field("type") {
                 Some(body) if kind == Kind::Class => this.members(body),

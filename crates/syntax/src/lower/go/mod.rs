@@ -73,7 +73,9 @@ impl Go<'_> {
     }
 
     fn children(&mut self, node: Syntax) {
-        node.children().for_each(|child| self.lower(child));
+        for child in node.children() {
+            self.lower(child);
+        }
     }
 
     /// Lowers the children of `node` that are in `field`, under `role`.

@@ -179,7 +179,9 @@ fn property<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
             match accessor.kind() {
                 "getter" if kind == Kind::Function => f.all(Body, accessor.child("function_body")),
                 _ => f.node(Kind::Lambda, accessor, |f| {
-                    accessor.of_kind("identifier").for_each(|it| f.bare_parameter(it));
+                    for it in accessor.of_kind("identifier") {
+                        f.bare_parameter(it);
+                    }
                     f.all(Body, accessor.child("function_body"));
                 }),
             }

@@ -94,8 +94,8 @@ fn template<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
                 f.all(Child, [part]);
                 continue;
             };
-            let (span, rest) =
-                (next.span(), f.written(next).trim_start_matches(|c: char| c.is_alphanumeric() || c == '_'));
+            let span = next.span();
+            let rest = f.written(next).trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
             let end = span.end - rest.len() as u32;
             f.words(Child, Kind::Name, [Span::new(span.start, end)]);
             f.words(Child, Kind::Text, (end < span.end).then(|| Span::new(end, span.end)));
@@ -135,7 +135,8 @@ fn postfix<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         f.pending.push(prefixed);
         return f.tagged(Kind::Unary, Tag::of_prefix(f.operator(prefixed)), node, |f| f.all(Value, [node]));
     }
-    let (receiver, last) = (node.children().next(), node.children().last().unwrap_or(node));
+    let receiver = node.children().next();
+    let last = node.children().last().unwrap_or(node);
     match node.kind() {
         "index_expression" => f.in_roles(Kind::Index, Tag::None, node, &[Receiver, Value]),
         "navigation_expression" if f.written(last) == "class" => {
@@ -167,7 +168,9 @@ fn lambda<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
             }),
             None => {
                 let implicit = node.walk().take(2000).find(|it| it.kind() == "identifier" && f.written(*it) == "it");
-                implicit.into_iter().for_each(|it| f.bare_parameter(it));
+                if let Some(it) = implicit {
+                    f.bare_parameter(it);
+                }
             }
         }
         f.body(node, Flags::OPTIONAL, |f| f.valued(node.children().filter(|it| it.kind() != "lambda_parameters")));

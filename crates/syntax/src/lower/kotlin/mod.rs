@@ -51,7 +51,9 @@ fn for_the_grammar(text: &str) -> String {
             .rfind("class ")
             .map(|start| from + start)
             .filter(|start| !text[*start..at].contains(['{', '}', '/']));
-        header.into_iter().for_each(|start| code.replace_range(start..at, &text[start..at].replace('\n', " ")));
+        if let Some(start) = header {
+            code.replace_range(start..at, &text[start..at].replace('\n', " "));
+        }
     }
     code
 }

@@ -16,7 +16,8 @@ fn written(f: &Front, node: Syntax, tag: &str, variable: &str) -> Option<Span> {
     before[start..].match_indices(tag).find_map(|(at, _)| {
         let rest = before[start + at + tag.len()..].trim_start_matches(' ');
         let mut words = rest.lines().next()?.split_whitespace();
-        let (written, named) = (words.next()?, words.next().filter(|it| it.starts_with('$')));
+        let written = words.next()?;
+        let named = words.next().filter(|it| it.starts_with('$'));
         let begin = (before.len() - rest.len()) as u32;
         (named == Some(variable) || named.is_none() && tag != "@param")
             .then(|| Span::new(begin, begin + written.len() as u32))

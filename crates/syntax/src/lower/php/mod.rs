@@ -46,7 +46,8 @@ pub(super) fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 fn program<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     let statements: Vec<Syntax> = node.children().collect();
     for run in statements.chunk_by(|_, next| next.kind() != "namespace_definition") {
-        let (first, end) = (run[0], run[run.len() - 1].span().end);
+        let first = run[0];
+        let end = run[run.len() - 1].span().end;
         let inside = first.fields("body").flat_map(Syntax::children).chain(run[1..].iter().copied());
         match first.field("name").filter(|_| first.kind() == "namespace_definition") {
             Some(name) => f.node(Kind::Namespace, Span::new(first.span().start, end), |f| {

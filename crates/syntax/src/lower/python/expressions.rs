@@ -36,7 +36,9 @@ impl Python<'_> {
             Expr::Call(it) => self.call(it),
             Expr::StringLiteral(it) if it.value.is_implicit_concatenated() => {
                 self.tagged(Kind::Template, Tag::Fused, span, |this| {
-                    it.value.iter().for_each(|part| this.leaf(Kind::Str, part.range));
+                    for part in it.value.iter() {
+                        this.leaf(Kind::Str, part.range);
+                    }
                 });
             }
             Expr::StringLiteral(_) => self.leaf(Kind::Str, span),
@@ -62,7 +64,9 @@ impl Python<'_> {
             }
             Expr::Tuple(it) => self.group(Kind::List, Tag::Tuple, span, &it.elts),
             Expr::Dict(it) => self.node(Kind::Map, span, |this| {
-                it.items.iter().for_each(|item| this.entry(item.range(), item.key.as_ref(), &item.value));
+                for item in it.items.iter() {
+                    this.entry(item.range(), item.key.as_ref(), &item.value);
+                }
             }),
             Expr::BoolOp(it) => self.group(Kind::Binary, Tag::of_operator(it.op.as_str()), span, &it.values),
             Expr::BinOp(it) => {
@@ -85,7 +89,9 @@ impl Python<'_> {
                 this.each(Role::Else, [&*it.orelse], Self::expression);
             }),
             Expr::Lambda(it) => self.node(Kind::Lambda, span, |this| {
-                it.parameters.iter().for_each(|parameters| this.parameters(parameters, false));
+                for parameters in it.parameters.iter() {
+                    this.parameters(parameters, false);
+                }
                 this.each(Role::Body, [&*it.body], Self::expression);
             }),
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
@@ -147,7 +153,9 @@ impl Python<'_> {
                 }
                 self.node(Kind::Opaque, it.range, |this| {
                     this.expression(&it.expression);
-                    it.format_spec.iter().flat_map(|spec| spec.elements.iter()).for_each(|it| this.interpolated(it));
+                    for it in it.format_spec.iter().flat_map(|spec| spec.elements.iter()) {
+                        this.interpolated(it);
+                    }
                 });
             }
         }

@@ -109,7 +109,9 @@ impl Python<'_> {
             this.each(Role::Value, value, Self::expression);
             this.each(Role::Target, targets, Self::expression);
         });
-        targets.iter().for_each(|target| self.listed_exports(target, value));
+        for target in targets.iter() {
+            self.listed_exports(target, value);
+        }
     }
 
     /// An `Export` for each string that is given to `__all__`.

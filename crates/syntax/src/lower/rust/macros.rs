@@ -79,7 +79,8 @@ impl Rust<'_> {
         let kind = |at: usize| parts.get(at).map_or(S::EOF, SyntaxElement::kind);
         let mut at = 0;
         while let Some(part) = parts.get(at) {
-            let (span, before) = (self.shifted(part.text_range()), kind(at.wrapping_sub(1)));
+            let span = self.shifted(part.text_range());
+            let before = kind(at.wrapping_sub(1));
             at += 1;
             match (part.kind(), before) {
                 (S::STRING, _) => self.leaf(Kind::Str, span),

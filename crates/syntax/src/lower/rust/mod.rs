@@ -42,10 +42,13 @@ pub(super) fn lower(text: &str) -> Builder {
         }
     }
     let mut rust = Rust { builder, text, shift: 0, macro_depth: 0 };
-    errors.iter().for_each(|error| rust.builder.error(error.range().start().into()));
+    for error in errors.iter() {
+        rust.builder.error(error.range().start().into());
+    }
     let root = parse.syntax_node();
     // The green tree is walked with no allocation for each token.
-    let (green, mut offset) = (root.green(), 0);
+    let green = root.green();
+    let mut offset = 0;
     let mut open = vec![green.children()];
     while let Some(children) = open.last_mut() {
         match children.next() {
@@ -134,7 +137,9 @@ impl Rust<'_> {
     }
 
     fn children(&mut self, node: &SyntaxNode) {
-        node.children().for_each(|child| self.lower(child));
+        for child in node.children() {
+            self.lower(child);
+        }
     }
 
     /// Lowers the child of `node` that has `kind`, under `role`.

@@ -59,7 +59,9 @@ pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_s
     }
     let allocator = Allocator::default();
     let (program, errors) = recover::parse(&allocator, text, dialect);
-    errors.into_iter().for_each(|offset| builder.error(offset));
+    for offset in errors {
+        builder.error(offset);
+    }
     lend(builder, text, has_stores, |script| {
         for comment in &program.comments {
             script.builder.comment(comment.span.into());
@@ -77,7 +79,8 @@ pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_s
 
 /// Adds the expression, or else the statements, at `span` of a template.
 pub(super) fn fragment(builder: &mut Builder, text: &str, span: Span, has_stores: bool) {
-    let (allocator, code) = (Allocator::default(), span.of(text));
+    let allocator = Allocator::default();
+    let code = span.of(text);
     if !builder.admits(code, crate::Family::Script) {
         return;
     }

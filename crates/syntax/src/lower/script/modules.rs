@@ -80,7 +80,9 @@ impl Script<'_> {
         match declaration {
             ModuleDeclaration::ImportDeclaration(it) => {
                 self.import(Tag::None, typed(it.import_kind), span, it.source.span, |this| {
-                    it.specifiers.iter().flatten().for_each(|specifier| this.specifier(specifier));
+                    for specifier in it.specifiers.iter().flatten() {
+                        this.specifier(specifier);
+                    }
                 });
             }
             ModuleDeclaration::ExportAllDeclaration(it) => {
@@ -209,7 +211,8 @@ impl Script<'_> {
     pub(super) fn common_js_export(&mut self, statement: &ast::Statement) -> bool {
         let ast::Statement::ExpressionStatement(statement) = statement else { return false };
         let Expression::AssignmentExpression(assignment) = &statement.expression else { return false };
-        let (mut left, mut value) = (&assignment.left, &assignment.right);
+        let mut left = &assignment.left;
+        let mut value = &assignment.right;
         // `exports = module.exports = x` and its mirror image.
         if let Expression::AssignmentExpression(inner) = value
             && let Some(bare) = [left, &inner.left].iter().position(|it| it.span().source_text(self.text) == "exports")

@@ -73,7 +73,9 @@ impl Script<'_> {
             this.role(Role::Value, items);
             this.role(Role::Target, |this| match left {
                 ast::ForStatementLeft::VariableDeclaration(it) => {
-                    it.declarations.iter().for_each(|declarator| this.pattern(&declarator.id));
+                    for declarator in it.declarations.iter() {
+                        this.pattern(&declarator.id);
+                    }
                 }
                 _ => this.visit_for_statement_left(left),
             });

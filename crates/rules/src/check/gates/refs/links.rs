@@ -39,11 +39,10 @@ fn anchor<'c>(
     let Some(target) = context.document(file).or_else(|| context.document(&path::child(file, "README.md"))) else {
         return Unchecked("an anchor in a file that is no Markdown");
     };
-    let (all, wanted) = (
-        known.entry(&target.path).or_insert_with(|| target.anchors()),
-        wanted.trim_start_matches("user-content-").to_lowercase(),
-    );
-    let (is_page, alike) = (context.is_page(target), all.iter().find(|it| letters(it) == letters(&wanted)));
+    let all = known.entry(&target.path).or_insert_with(|| target.anchors());
+    let wanted = wanted.trim_start_matches("user-content-").to_lowercase();
+    let is_page = context.is_page(target);
+    let alike = all.iter().find(|it| letters(it) == letters(&wanted));
     if all.contains(&wanted) || ["top", "readme"].contains(&wanted.as_str()) || is_page && alike.is_some() {
         Holds
     } else if is_page && pattern!(r"(?m)^:::|\{%|\{\{|--8<--|^import |<[A-Z]").is_match(&target.text)
@@ -64,7 +63,8 @@ fn anchor<'c>(
 
 fn link<'c>(context: &'c Context, document: &Document, link: &Piece, known: &mut Anchors<'c>) -> Look {
     let Some((written, wanted)) = parts(&link.text) else { return Unchecked("an address on the web") };
-    let (paths, is_rooted) = (&context.paths, written.starts_with('/'));
+    let paths = &context.paths;
+    let is_rooted = written.starts_with('/');
     let target = if written.is_empty() {
         Some(document.path.clone())
     } else {

@@ -48,8 +48,10 @@ pub(super) fn look(context: &Context, document: &Document, span: &Piece) -> Opti
     if targets.iter().any(|it| paths.exists(it)) || paths.ending_in(written).next().is_some() {
         return Some(if rest.is_empty() { Holds } else { inside(context, document, span, written, rest) });
     }
-    let (folder, words) = (path::parent(written.trim_end_matches('/')).trim_start_matches("./"), document.words(span));
-    let (skill, was_there) = (context.skill_of(&document.path), targets.iter().any(|it| paths.departure(it).is_some()));
+    let folder = path::parent(written.trim_end_matches('/')).trim_start_matches("./");
+    let words = document.words(span);
+    let skill = context.skill_of(&document.path);
+    let was_there = targets.iter().any(|it| paths.departure(it).is_some());
     // A bare name, or a path whose folder is not in the tree, may be anything.
     let starts_here = |target: &String| context.project.listing().has_folder(path::parent(target));
     let is_own = |target: &&String| skill.is_none_or(|dir| path::is_within(target, dir)) && starts_here(target);

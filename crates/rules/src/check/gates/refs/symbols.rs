@@ -35,7 +35,9 @@ fn is_closed(context: &Context, declared: &Declared, (file, decl): (FileId, &Dec
 fn examine(context: &Context, declared: &Declared, document: &Document, span: &Piece) -> Option<Result<Look, Suspect>> {
     let found =
         pattern!(r"^(?:([A-Z]\w*[a-z]\w*)(?:\.|::|#|->))?([A-Za-z_]\w{2,})(\([^()]*\))?$").captures(&span.text)?;
-    let (owner, name, is_call) = (found.get(1).map(|it| it.as_str()), &found[2], found.get(3).is_some());
+    let owner = found.get(1).map(|it| it.as_str());
+    let name = &found[2];
+    let is_call = found.get(3).is_some();
     // `Cargo.toml` has the same form.
     if !is_call && (owner.is_none() || name.len() < 6 || context.paths.ending_in(&span.text).next().is_some()) {
         return None;
@@ -81,12 +83,12 @@ fn examine(context: &Context, declared: &Declared, document: &Document, span: &P
 }
 
 pub(super) fn look(context: &Context) -> Vec<Look> {
-    let (project, mut declared) = (context.project, Declared::default());
+    let project = context.project;
+    let mut declared = Declared::default();
     for (id, file) in project.files() {
-        file.summary()
-            .into_iter()
-            .flat_map(|it| &it.decls)
-            .for_each(|it| declared.entry(&it.name).or_default().push((id, it)));
+        for it in file.summary().into_iter().flat_map(|it| &it.decls) {
+            declared.entry(&it.name).or_default().push((id, it));
+        }
     }
     let all = context
         .each(|document| document.spans.iter().filter_map(|it| examine(context, &declared, document, it)).collect());

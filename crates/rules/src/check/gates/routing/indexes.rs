@@ -80,10 +80,8 @@ fn indexes(context: &Context, document: &Document) -> BTreeMap<(String, String),
             .iter()
             .flat_map(|row| named(context, document, row).into_iter().map(|it| (row.line, it)))
             .collect();
-        let (folder, leads_to_files) = (
-            declared(document, listing),
-            entries.iter().map(|it| it.0).collect::<BTreeSet<_>>().len() * 3 >= listing.rows.len() * 2,
-        );
+        let folder = declared(document, listing);
+        let leads_to_files = entries.iter().map(|it| it.0).collect::<BTreeSet<_>>().len() * 3 >= listing.rows.len() * 2;
         for (line, (dir, extension, member)) in entries
             .into_iter()
             .filter(|_| leads_to_files || folder.is_some())
@@ -134,7 +132,8 @@ pub(super) fn look(context: &Context, document: &Document) -> Vec<Look> {
         .into_iter()
         .filter(|_| context.excuse(document).is_none() || path::name(&document.path) == "README.md")
     {
-        let (all, first) = (members(context, &folder, &extension), index.members.values().min().copied().unwrap_or(1));
+        let all = members(context, &folder, &extension);
+        let first = index.members.values().min().copied().unwrap_or(1);
         let listed = all.iter().filter(|it| index.members.contains_key(*it)).count();
         let is_named_index = pattern!(r"(?i-u)^(index|routing|summary|toc)\.").is_match(path::name(&document.path))
             || pattern!(r"(?i-u)\b(index|contents|documentation|references?|skills|scripts|pages|guides)\b")

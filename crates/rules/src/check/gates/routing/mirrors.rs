@@ -38,7 +38,8 @@ impl<'d> Table<'d> {
 }
 
 fn compare(context: &Context, first: &Table, second: &Table) -> Vec<Look> {
-    let (ours, theirs) = (first.rows(), second.rows());
+    let ours = first.rows();
+    let theirs = second.rows();
     let is_same = |a: &Row, b: &Row| a.cells.iter().map(|it| plain(it)).eq(b.cells.iter().map(|it| plain(it)));
     let equal = ours.iter().filter(|(key, row)| theirs.get(*key).is_some_and(|it| is_same(row, it))).count();
     let skill =

@@ -30,10 +30,9 @@ fn tables(context: &Context, document: &Document) -> Vec<Look> {
                     || it.cells.len() < width && !is_heading(it.line)
             });
             broken.map(move |it| {
-                let (found, is_long) = (
-                    problem(it.line, format!("has a row of {} in a table of {width}", count(it.cells.len(), "cell"))),
-                    it.cells.len() > width,
-                );
+                let found =
+                    problem(it.line, format!("has a row of {} in a table of {width}", count(it.cells.len(), "cell")));
+                let is_long = it.cells.len() > width;
                 Wrong(if is_long {
                     found
                         .detail("The rest is not shown. Write a bar in a cell as `\\|`.")

@@ -11,7 +11,8 @@ use crate::findings::words::Mention;
 
 impl Search<'_> {
     pub(super) fn export(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> Option<Idle> {
-        let (project, decl) = (self.inputs.project(), symbol.get(self.inputs.project()));
+        let project = self.inputs.project();
+        let decl = symbol.get(self.inputs.project());
         let exports: Vec<_> = summary.exports.iter().filter(|it| it.local == decl.name).collect();
         let is_component = matches!(path::extension(&unit.path), "vue" | "svelte" | "astro");
         if exports.is_empty() || is_component || self.liveness.exposed.contains(&unit.id) {

@@ -11,7 +11,8 @@ use crate::findings::words::{Mention, Place};
 
 impl Search<'_> {
     pub(super) fn method(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> Option<Idle> {
-        let (project, decl) = (self.inputs.project(), symbol.get(self.inputs.project()));
+        let project = self.inputs.project();
+        let decl = symbol.get(self.inputs.project());
         let is_plain = decl.kind == DeclKind::Function
             && summary.has_body(symbol.decl)
             && unit.body.node(decl.node).tag() != Tag::Constructor;

@@ -131,7 +131,8 @@ impl Search<'_> {
 
     /// Whether a decorator may register the declaration, a comment keeps it on purpose, or its name may be assembled.
     fn is_excused(&self, unit: &Unit, symbol: Symbol) -> bool {
-        let (decl, text) = (symbol.get(self.inputs.project()), unit.body.text());
+        let decl = symbol.get(self.inputs.project());
+        let text = unit.body.text();
         let line_end =
             text[decl.span.start as usize..].find('\n').map_or(text.len(), |it| decl.span.start as usize + it);
         let before =
@@ -169,9 +170,9 @@ impl Search<'_> {
             || (unit.family != Family::Script || decl.parent.is_some()) && !self.inputs.decorators(symbol).is_empty()
     }
 
-    fn note(&self, uses: &mut Uses, file: FileId, line: u32, is_aside: bool) {
+    fn note(&self, uses: &mut Uses, file: FileId, line: u32, is_auxiliary: bool) {
         let is_test = self.liveness.reach(file) == Reach::Tests
-            || is_aside && self.inputs.project()[file].family() == Some(Family::Rust);
+            || is_auxiliary && self.inputs.project()[file].family() == Some(Family::Rust);
         if is_test {
             uses.by_test.get_or_insert_with(|| self.inputs.at(file, line));
         } else {
@@ -181,10 +182,15 @@ impl Search<'_> {
 
     /// The resolved uses in other files, and those mentions there that `counts`.
     fn uses(&self, symbol: Symbol, counts: impl Fn(&Mention) -> bool) -> Uses {
-        let (graph, mut uses) = (self.inputs.graph, Uses::default());
-        graph.imports.references_to(symbol).iter().for_each(|it| self.note(&mut uses, it.file, it.line, it.is_aside));
+        let graph = self.inputs.graph;
+        let mut uses = Uses::default();
+        for it in graph.imports.references_to(symbol).iter() {
+            self.note(&mut uses, it.file, it.line, it.is_auxiliary);
+        }
         let calls = self.inputs.calls.to(graph, symbol).filter(|it| it.from != symbol.file && it.via != Via::Name);
-        calls.for_each(|it| self.note(&mut uses, it.from, it.line, it.is_aside));
+        for it in calls {
+            self.note(&mut uses, it.from, it.line, it.is_auxiliary);
+        }
         let name = word(&symbol.get(&graph.project).name);
         uses.by_product |= self.words.all(name).len() > MAX_MENTIONS;
         for it in self.words.active(name) {
@@ -200,7 +206,8 @@ impl Search<'_> {
 
     /// Whether its own file has the name outside the declaration.
     fn is_used_at_home(&self, unit: &Unit, decl: &Decl) -> bool {
-        let (name, text) = (word(&decl.name), unit.body.text());
+        let name = word(&decl.name);
+        let text = unit.body.text();
         let all: u32 = self.words.in_file(name, unit.id).map(|it| it.count).sum();
         let comments = unit.body.comments().iter().copied().chain(decl.doc.filter(|_| unit.family == Family::Python));
         let quiet: u32 = comments.filter(|it| decl.span.contains(*it)).map(|it| occurrences(it.of(text), name)).sum();

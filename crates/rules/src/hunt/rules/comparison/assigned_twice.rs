@@ -13,10 +13,9 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
             && code.family != Family::C
             && first.all(Role::Target).count() == 1,
     )?;
-    let (target, value) = (
-        first.get(Role::Target).filter(|it| !it.has_effect() && it.text() != "_" && !it.text().ends_with("[]"))?,
-        first.value()?,
-    );
+    let target =
+        first.get(Role::Target).filter(|it| !it.has_effect() && it.text() != "_" && !it.text().ends_with("[]"))?;
+    let value = first.value()?;
     let acts = pattern!(
         r"\b(style|location|cookie|src|href|value|innerHTML|textContent|width|height|length|scroll\w+|font|\w+Style|className|currentTime|lastIndex)\b"
     );

@@ -47,8 +47,8 @@ fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Hit> {
             && !code.is_embedded()
             && (code.family != Ruby || !holder.is(Kind::Class) || !holder.text().contains("alias")),
     )?;
-    let (entries, mut seen) =
-        (if holder.is(Kind::Class) { holder.get(Role::Body)? } else { holder }, FxHashMap::default());
+    let entries = if holder.is(Kind::Class) { holder.get(Role::Body)? } else { holder };
+    let mut seen = FxHashMap::default();
     let (first, second, key) = entries.children().find_map(|entry| {
         let key = key_of(entry, code.family)?;
         Some((seen.insert(key, entry)?, entry, key))

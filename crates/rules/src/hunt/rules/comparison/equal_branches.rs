@@ -7,7 +7,8 @@ pub(crate) const RULE: Rule =
         .known_as("RUF034 if_same_then_else");
 
 fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
-    let (then, other) = (branch.get(Role::Then)?, branch.get(Role::Else)?);
+    let then = branch.get(Role::Then)?;
+    let other = branch.get(Role::Else)?;
     need(
         branch.role() != Role::Else && then.is_same(other) && !code.has_comment(branch.span()) && !code.is_embedded(),
     )?;

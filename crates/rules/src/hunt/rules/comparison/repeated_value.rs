@@ -34,7 +34,8 @@ fn repeated_call<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Opti
 fn repeated_member<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Option<()> {
     let ((label, value), (other, again)) = (labelled(first)?, labelled(second)?);
     need(value.is_same(again) && is_named_after(label, value) && !is_named_after(other, value))?;
-    let (ours, theirs) = (words(label), words(other));
+    let ours = words(label);
+    let theirs = words(other);
     let differing: Vec<_> = ours.iter().zip(&theirs).filter(|(a, b)| a != b).collect();
     need(
         ours.len() == theirs.len()

@@ -36,7 +36,8 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         (code.is_statement(first) || first.is(Kind::Pair))
             && first.walk().zip(second.walk()).all(|(a, b)| a.kind() == b.kind()),
     )?;
-    let (ours, theirs) = (tokens(first), tokens(second));
+    let ours = tokens(first);
+    let theirs = tokens(second);
     let changes: Vec<(&str, &str)> =
         ours.iter().zip(&theirs).map(|(a, b)| (a.0.as_str(), b.0.as_str())).filter(|(a, b)| a != b).collect();
     let (old, new) = *changes

@@ -54,7 +54,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     let parent = code.parent(call);
     need(!matches!(parent.kind(), Kind::Await | Kind::Return) && !code.is_embedded())?;
     let (symbol, function) = async_target(code, call)?;
-    let (callee, defined) = (code.show_callee(call), code.repo.anchor(symbol));
+    let callee = code.show_callee(call);
+    let defined = code.repo.anchor(symbol);
     if code.is_statement(call) {
         need(
             code.family == Python

@@ -8,7 +8,8 @@ pub(crate) const RULE: Rule = Rule::new("query-in-loop", Finder::DataIntegrity, 
 
 /// Whether `call` reads from a database.
 fn reads<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
-    let (name, receiver) = (call.called()?, call.receiver()?);
+    let name = call.called()?;
+    let receiver = call.receiver()?;
     let is_model = |bases: &str| {
         code.type_named(call.root())
             .is_some_and(|it| Lineage::of(&code.repo.inputs, it).outside.iter().any(|it| among(it, bases)))
@@ -57,13 +58,11 @@ fn round<'g>(code: &Code<'g>, node: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
 }
 
 fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
-    let (name, row) = (
-        member.name()?,
-        member
-            .get(Role::Receiver)?
-            .of(Kind::Name)
-            .filter(|_| code.family == Python && member.role() != Role::Target)?,
-    );
+    let name = member.name()?;
+    let row = member
+        .get(Role::Receiver)?
+        .of(Kind::Name)
+        .filter(|_| code.family == Python && member.role() != Role::Target)?;
     let (rows, _) = round(code, member).filter(|it| it.1.text() == row.text())?;
     let query = code
         .held(rows)

@@ -19,7 +19,8 @@ fn in_django<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)
     let model = model_of(call).filter(|_| {
         std::iter::successors(call.receiver(), |it| it.receiver()).last().and_then(Node::name) == Some("objects")
     })?;
-    let (members, names) = (code.members(code.type_named(model)?), &code.repo.vocabulary);
+    let members = code.members(code.type_named(model)?);
+    let names = &code.repo.vocabulary;
     need(members.is_django_model && members.is_closed)?;
     let is_reverse = |name: &str| code.repo.may_be_reverse(name) || among(name, "logentry defaults create_defaults");
     let is_unknown = |it: &Node| {
@@ -35,7 +36,8 @@ fn in_rails<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)>
         .receiver()
         .filter(|_| call.called().is_some_and(|it| among(it, "where find_by find_by! exists? find_or_create_by")))?
         .of(Kind::Name)?;
-    let (columns, class) = (code.repo.schemas.rails.get(&model.text().to_lowercase())?, code.type_named(model)?);
+    let columns = code.repo.schemas.rails.get(&model.text().to_lowercase())?;
+    let class = code.type_named(model)?;
     let node = code.repo.node(class)?;
     need(
         node.get(Role::Base)?.text() == "ApplicationRecord"

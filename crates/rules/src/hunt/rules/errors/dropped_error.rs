@@ -7,7 +7,8 @@ pub(crate) const RULE: Rule = Rule::new("dropped-error", Finder::ErrorHandling, 
     .known_as("errcheck G104 ineffassign SA4006");
 
 fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
-    let (error, next) = (go::assigned(statement)?, code.next(statement).filter(|_| code.is_statement(statement))?);
+    let error = go::assigned(statement)?;
+    let next = code.next(statement).filter(|_| code.is_statement(statement))?;
     need(go::assigned(next)?.text() == error.text() && !next.value()?.mentions(error.text()))?;
     let title = format!("The error of {} is overwritten unread", code.show_callee(statement.value()?));
     Some(

@@ -7,7 +7,9 @@ pub(crate) const RULE: Rule = Rule::new("nil-on-error", Finder::ErrorHandling, M
     .known_as("nilerr");
 
 fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
-    let (tested, then, function) = (go::tested(branch)?, branch.get(Role::Then)?, code.function(branch)?);
+    let tested = go::tested(branch)?;
+    let then = branch.get(Role::Then)?;
+    let function = code.function(branch)?;
     let [exit] = then.statements()[..] else { return None };
     need(
         exit.is(Kind::Return)

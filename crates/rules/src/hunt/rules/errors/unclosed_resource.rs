@@ -14,9 +14,8 @@ enum Resource {
 }
 
 fn acquired<'g>(code: &Code<'g>, call: Node<'g>, name: Option<Node<'g>>) -> Option<Resource> {
-    let (called, has) = (call.called()?, |member: &str| {
-        name.is_some_and(|it| code.uses(it).any(|it| code.parent(it).name() == Some(member)))
-    });
+    let called = call.called()?;
+    let has = |member: &str| name.is_some_and(|it| code.uses(it).any(|it| code.parent(it).name() == Some(member)));
     Some(match code.family {
         Go if among(call.callee(), "os.Open os.Create os.OpenFile") => Resource::File,
         Go if among(called, "Query QueryContext") && has("Next") && code.target(call).is_none() => Resource::Rows,
@@ -73,7 +72,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     let name = statement.get(Role::Target).filter(|it| {
         matches!(statement.kind(), Kind::Var | Kind::Assign) && matches!(it.kind(), Kind::Binding | Kind::Name)
     });
-    let (resource, callee) = (acquired(code, call, name)?, code.show_callee(call));
+    let resource = acquired(code, call, name)?;
+    let callee = code.show_callee(call);
     let fix = match code.family {
         Go => "Defer `Close` as soon as the error is tested.",
         Python => "Open it in a `with` block.",

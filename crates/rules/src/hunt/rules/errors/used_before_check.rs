@@ -7,7 +7,8 @@ pub(crate) const RULE: Rule = Rule::new("used-before-check", Finder::ErrorHandli
     .known_as("SA5001 httpresponse");
 
 fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
-    let (error, value) = (go::assigned(statement)?, statement.get(Role::Target).filter(|it| !go::is_error(*it))?);
+    let error = go::assigned(statement)?;
+    let value = statement.get(Role::Target).filter(|it| !go::is_error(*it))?;
     let guard = code
         .following(statement)
         .take(4)

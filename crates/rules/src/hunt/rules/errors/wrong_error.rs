@@ -14,7 +14,8 @@ pub(crate) const RULE: Rule = Rule::new(
 .known_as("nilnesserr");
 
 fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
-    let (tested, then) = (go::tested(branch)?, branch.get(Role::Then)?);
+    let tested = go::tested(branch)?;
+    let then = branch.get(Role::Then)?;
     let before = || code.parent(branch).children().take_while(|it| it.id() < branch.id()).last();
     let taken = branch.get(Role::Init).or_else(before).and_then(go::assigned).filter(|it| it.text() != tested.text());
     if let Some(taken) = taken.filter(|it| code.parent(*it).role() == Role::Init || go::is_known_nil(code, tested)) {

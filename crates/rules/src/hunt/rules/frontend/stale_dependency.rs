@@ -10,8 +10,9 @@ pub(crate) const RULE: Rule = Rule::new("stale-dependency", Finder::Frontend, Me
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     let hook = call.called().filter(|it| among(it, "useCallback useMemo useEffect useLayoutEffect"))?;
-    let (callback, listed, component) =
-        (call.arg(0)?.of(Kind::Lambda)?, call.arg(1)?.of(Kind::List)?, code.function(call)?);
+    let callback = call.arg(0)?.of(Kind::Lambda)?;
+    let listed = call.arg(1)?.of(Kind::List)?;
+    let component = code.function(call)?;
     need(!listed.has_spread() && react::is_used(code))?;
     let is_state = |it: Node<'g>| matches!(react::hook_of(code, it), Some(("useState" | "useReducer", 0)));
     let is_prop = |it: Node<'g>| {

@@ -7,9 +7,10 @@ pub(crate) const RULE: Rule =
         .known_as("no-accumulating-spread noAccumulatingSpread");
 
 fn check<'g>(code: &Code<'g>, spread: Node<'g>) -> Option<Hit> {
-    let (name, copy) = (spread.value()?.of(Kind::Name)?, code.parent(spread));
-    let (declarer, holder) =
-        (code.declarer(name).filter(|_| copy.is(Kind::List) || copy.is(Kind::Map))?, code.parent(copy));
+    let name = spread.value()?.of(Kind::Name)?;
+    let copy = code.parent(spread);
+    let declarer = code.declarer(name).filter(|_| copy.is(Kind::List) || copy.is(Kind::Map))?;
+    let holder = code.parent(copy);
     let callback = code.parent(declarer);
     let is_reduced = code.parent(callback).called() == Some("reduce")
         && callback.get(Role::Param)?.id() == declarer.id()

@@ -15,7 +15,8 @@ pub(crate) fn operands(chain: Node<'_>) -> Vec<Node<'_>> {
 /// The subject and the literal of a comparison by `operator`.
 fn compared(test: Node<'_>, operator: Tag) -> Option<(Node<'_>, Node<'_>)> {
     let mut sides = test.of(Kind::Binary).filter(|it| it.tag() == operator)?.children();
-    let (subject, literal) = (sides.next()?, sides.next()?);
+    let subject = sides.next()?;
+    let literal = sides.next()?;
     (!subject.has_effect() && matches!(literal.kind(), Kind::Str | Kind::Number)).then_some((subject, literal))
 }
 
@@ -36,7 +37,8 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
             ("false", "Use `Number.isNaN`.")
         }
         (Kind::Binary, Tag::Or | Tag::And) if code.parent(node).tag() != node.tag() => {
-            let (parts, is_or) = (operands(node), node.tag() == Tag::Or);
+            let parts = operands(node);
+            let is_or = node.tag() == Tag::Or;
             let operator = if is_or { Tag::NotEqual } else { Tag::Equal };
             let tests: Vec<_> = parts.iter().take(32).filter_map(|it| compared(*it, operator)).collect();
             let differs = |a: Node, b: Node| a.kind() == b.kind() && a.identifier() != b.identifier();

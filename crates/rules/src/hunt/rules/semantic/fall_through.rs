@@ -28,7 +28,8 @@ fn is_php_assignment(statement: Node) -> bool {
 }
 
 fn check<'g>(code: &Code<'g>, case: Node<'g>) -> Option<Hit> {
-    let (switch, last) = (code.parent(case), case.all(Role::Body).flat_map(Syntax::statements).last()?);
+    let switch = code.parent(case);
+    let last = case.all(Role::Body).flat_map(Syntax::statements).last()?;
     need(switch.tag() == Tag::FallThrough && !ends(case) && !code.is_embedded())?;
     let next = code.following(case).find(|it| it.get(Role::Body).is_some())?;
     need(

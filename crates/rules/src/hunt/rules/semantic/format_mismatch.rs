@@ -38,14 +38,16 @@ pub(super) fn is_logging(call: Node) -> bool {
 fn counts<'g>(code: &Code<'g>, node: Node<'g>) -> Option<(usize, usize)> {
     if node.is(Kind::Binary) {
         need(code.family == Python && node.tag() == Tag::Remainder)?;
-        let (format, values) = (node.children().next()?, node.children().nth(1)?);
+        let format = node.children().next()?;
+        let values = node.children().nth(1)?;
         need(values.tag() == Tag::Tuple && !values.has_spread() || matches!(values.kind(), Kind::Str | Kind::Number))?;
         return Some((
             verbs(&text_of(format)?, Python)?,
             values.children().count().max(usize::from(values.is_literal())),
         ));
     }
-    let (name, args) = (node.called().filter(|_| !node.has_spread())?, node.args());
+    let name = node.called().filter(|_| !node.has_spread())?;
+    let args = node.args();
     let printed = |at: usize| Some((verbs(&text_of(*args.get(at)?)?, code.family)?, args.len() - at - 1));
     match code.family {
         Python if name == "format" => {

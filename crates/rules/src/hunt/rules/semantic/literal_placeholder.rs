@@ -21,7 +21,8 @@ fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Hit> {
             && !(code.family == Ruby && string.text().starts_with('"')),
     )?;
     let whole = Some(code.parent(string)).filter(|it| it.is(Kind::Template) && code.family == Python).unwrap_or(string);
-    let (call, function) = (code.parent(whole), code.function(string)?);
+    let call = code.parent(whole);
+    let function = code.function(string)?;
     let is_message = call.is(Kind::Throw)
         || whole.role() == Role::Arg
             && (code.parent(call).is(Kind::Throw) && call.arg(0)?.id() == whole.id()

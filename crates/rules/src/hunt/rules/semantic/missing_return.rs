@@ -16,7 +16,8 @@ fn last_of(block: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
-    let (name, body) = (function.name()?, function.get(Role::Body)?.of(Kind::Block)?);
+    let name = function.name()?;
+    let body = function.get(Role::Body)?.of(Kind::Block)?;
     let last = last_of(body)?.of(Kind::Call).filter(|it| code.is_statement(*it) && !it.leaves())?;
     need(function.tag() != Tag::Constructor && !function.has(Flags::ASYNC) && gives_nothing(function))?;
     let title = format!("{} drops the value of {}, and returns nothing", shown(name), code.show_callee(last));

@@ -7,7 +7,8 @@ pub(crate) const RULE: Rule =
         .known_as("B006 dangerous-default-value");
 
 fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
-    let (name, default) = (param.binding().filter(|_| param.role() == Role::Param)?, param.value()?);
+    let name = param.binding().filter(|_| param.role() == Role::Param)?;
+    let default = param.value()?;
     need(
         default.is(Kind::Map)
             || default.is(Kind::List) && default.tag() != Tag::Tuple

@@ -12,8 +12,8 @@ pub(crate) const RULE: Rule = Rule::new(
 .known_as("SA4009 no-param-reassign");
 
 fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
-    let (name, function) =
-        (param.binding()?, code.parent(param).of(Kind::Function).filter(|_| param.role() == Role::Param)?);
+    let name = param.binding()?;
+    let function = code.parent(param).of(Kind::Function).filter(|_| param.role() == Role::Param)?;
     let first = code.uses(name).next().filter(|it| it.role() == Role::Target)?;
     let assignment = code.parent(first);
     need(

@@ -14,7 +14,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         _ => return None,
     };
     let given = call.arg(at)?;
-    let (text, is_ascending) = (given.string()?, |run: &str| run.as_bytes().is_sorted());
+    let text = given.string()?;
+    let is_ascending = |run: &str| run.as_bytes().is_sorted();
     let word = pattern!(r"[A-Z]?[a-z]{2,}").find(&text).filter(|it| it.len() > 2 || text.starts_with('.'))?.as_str();
     need(
         (word.len() < 3 || !is_ascending(word))

@@ -53,7 +53,8 @@ fn in_python<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
 }
 
 fn in_script<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
-    let (word, repo) = (name.text(), code.repo);
+    let word = name.text();
+    let repo = code.repo;
     need(!code.is_typescript() && name.role() != Role::Target && !is_shared(code, word))?;
     need(!code.parent(name).is(Kind::Element) || word.starts_with(char::is_uppercase))?;
     need(!GLOBALS.entries().any(|(_, all)| all.contains_key(word)) && !among(word, "arguments define"))?;
@@ -151,7 +152,8 @@ fn in_php<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
 }
 
 fn in_ruby<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
-    let (word, class) = (name.text(), code.class(name).filter(|it| it.tag() != Tag::Interface)?);
+    let word = name.text();
+    let class = code.class(name).filter(|it| it.tag() != Tag::Interface)?;
     need(
         name.role() != Role::Callee && word.starts_with(char::is_lowercase) && code.function(name)?.is(Kind::Function),
     )?;

@@ -6,7 +6,9 @@ pub(crate) const RULE: Rule =
         .spares("Fields with tags or annotations, and names that a string or a template has.");
 
 fn check<'g>(code: &Code<'g>, field: Node<'g>) -> Option<Hit> {
-    let (name, owner, names) = (field.name()?, code.class(field)?, &code.repo.vocabulary);
+    let name = field.name()?;
+    let owner = code.class(field)?;
+    let names = &code.repo.vocabulary;
     need(
         !names.read.contains(name)
             && names.written.contains(name)

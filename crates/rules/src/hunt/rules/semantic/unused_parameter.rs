@@ -33,7 +33,9 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
     };
     let unread: Vec<Node> =
         function.all(Role::Param).filter(is_unread).filter_map(Syntax::binding).filter(is_absent).collect();
-    let (first, symbol, repo) = (*unread.first()?, code.symbol(function)?, code.repo);
+    let first = *unread.first()?;
+    let symbol = code.symbol(function)?;
+    let repo = code.repo;
     need(!is_reflective(body) && (code.family != Ruby || occurrences(body.text(), "super") == 0))?;
     need(
         (function.has(Flags::STATIC) && code.family.has_overloads()
@@ -54,5 +56,5 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
         impact,
         "Use it, or take it out of the signature and the calls.",
     );
-    Some(hit.candidate_if(repo.uses(symbol).iter().all(|it| it.is_aside)))
+    Some(hit.candidate_if(repo.uses(symbol).iter().all(|it| it.is_auxiliary)))
 }

@@ -9,9 +9,11 @@ pub(crate) const RULE: Rule =
         .known_as("bad-super-call");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let (named, class) = (call.children().next()?, code.class(call)?);
+    let named = call.children().next()?;
+    let class = code.class(call)?;
     need(call.children().nth(1).and_then(|it| code.declarer(it))?.role() == Role::Receiver)?;
-    let (other, own) = (code.type_named(named)?, code.symbol(class)?);
+    let other = code.type_named(named)?;
+    let own = code.symbol(class)?;
     let is_below = |lower, upper| Lineage::of(&code.repo.inputs, lower).own.contains(&upper);
     need(named.last_name() != class.name() && other != own && !is_below(own, other) && !is_below(other, own))?;
     need(!code.repo.extended.contains(class.name()?))?;

@@ -14,7 +14,8 @@ fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
     }) {
         let mut keys: Vec<&str> = literal.pairs().filter_map(Syntax::key).collect();
         keys.sort_unstable();
-        let (all, function) = (shapes.entry(keys).or_default(), code.function(literal).map(Node::id));
+        let all = shapes.entry(keys).or_default();
+        let function = code.function(literal).map(Node::id);
         if function.is_some() && all.last().is_none_or(|it| code.function(*it).map(Node::id) != function) {
             all.push(literal);
         }

@@ -1,4 +1,4 @@
-use coderec_graph::{Meaning, Target};
+use coderec_graph::{Resolution, Target};
 use coderec_syntax::{DeclKind, Name, Space};
 
 use crate::hunt::rules::prelude::*;
@@ -12,7 +12,8 @@ pub(crate) const RULE: Rule = Rule::new("missing-member", Finder::TypeSafety, Hi
 fn class_of<'g>(code: &Code<'g>, value: Node<'g>) -> Option<Symbol> {
     let declarer = code.declarer(value).filter(|_| !code.is_reassigned(value));
     if value.is(Kind::This) || code.family == Python && declarer.is_some_and(|it| it.role() == Role::Receiver) {
-        let (class, mut between) = (code.class(value)?, code.above(value).take_while(|it| !it.is(Kind::Class)));
+        let class = code.class(value)?;
+        let mut between = code.above(value).take_while(|it| !it.is(Kind::Class));
         // A closure may be bound to another object.
         need(!between.any(|it| {
             it.tag() == Tag::OwnThis
@@ -38,8 +39,11 @@ fn class_of<'g>(code: &Code<'g>, value: Node<'g>) -> Option<Symbol> {
 }
 
 fn in_class<'g>(code: &Code<'g>, member: Node<'g>, of: Node<'g>, name: &str) -> Option<(String, Anchor)> {
-    let (class, repo) = (class_of(code, of)?, code.repo);
-    let (members, decl, names) = (code.members(class), class.get(repo.project), &repo.vocabulary);
+    let class = class_of(code, of)?;
+    let repo = code.repo;
+    let members = code.members(class);
+    let decl = class.get(repo.project);
+    let names = &repo.vocabulary;
     need(members.is_closed && !members.has(name) && decl.kind == DeclKind::Class && repo.named(&decl.name).len() == 1)?;
     need(
         !among(name, "class constructor prototype toString valueOf hasOwnProperty mro")
@@ -75,7 +79,7 @@ fn in_module<'g>(code: &Code<'g>, of: Node<'g>, name: &str) -> Option<(String, A
             && !code.is_reassigned(of)
             && !name.starts_with("__"),
     )?;
-    let Meaning::Own(Target::File(file)) = code.meaning(of, Space::Value) else { return None };
+    let Resolution::Own(Target::File(file)) = code.meaning(of, Space::Value) else { return None };
     let module =
         code.repo.unit(file).filter(|it| !it.path.ends_with("__init__.py") && code.repo.project[file].is_product())?;
     need(occurrences(module.body.text(), name) == 0 && !code.repo.vocabulary.attached.contains_key(name))?;
@@ -87,8 +91,8 @@ fn in_module<'g>(code: &Code<'g>, of: Node<'g>, name: &str) -> Option<(String, A
 }
 
 fn check<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
-    let (name, of) =
-        (member.name()?, member.get(Role::Receiver).filter(|it| !it.is(Kind::Member) && !it.is(Kind::Super))?);
+    let name = member.name()?;
+    let of = member.get(Role::Receiver).filter(|it| !it.is(Kind::Member) && !it.is(Kind::Super))?;
     need(
         member.role() != Role::Target
             && !code.is_typescript()

@@ -74,7 +74,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             && function.get(Role::Body).is_some(),
     )?;
     let (what, is_tolerated) = fault(call, function, code.family)?;
-    let (repo, receiver) = (code.repo, call.receiver());
+    let repo = code.repo;
+    let receiver = call.receiver();
     need(!receiver.is_some_and(|it| it.is(Kind::Super)) && repo.project[symbol.file].summary()?.error_line.is_none())?;
     if made.is_none() {
         // `Base.method(self)` passes the receiver itself.

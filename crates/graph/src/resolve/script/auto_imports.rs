@@ -11,9 +11,9 @@ use crate::{FileId, Framework, Project};
 type Exports = FxHashMap<Name, (FileId, Name)>;
 
 /// By the folder of the application.
-pub(in crate::resolve) struct Unasked(Vec<(String, Exports)>);
+pub(in crate::resolve) struct AutoImports(Vec<(String, Exports)>);
 
-impl Unasked {
+impl AutoImports {
     pub fn new(project: &Project, frameworks: &[Framework]) -> Self {
         let mut applications = Vec::new();
         for (rule, root) in frameworks
@@ -64,8 +64,9 @@ fn component_name(below: &str) -> String {
 }
 
 impl Search<'_> {
-    pub(in crate::resolve) fn unasked(&mut self, file: FileId, name: &str, space: Space) -> Option<Target> {
-        let around = self.names.unasked.0.iter().filter(|(root, _)| path::is_within(&self.project[file].path, root));
+    pub(in crate::resolve) fn auto_imported(&mut self, file: FileId, name: &str, space: Space) -> Option<Target> {
+        let around =
+            self.names.auto_imports.0.iter().filter(|(root, _)| path::is_within(&self.project[file].path, root));
         let (from, export) = around.rev().find_map(|(_, names)| names.get(name))?;
         self.script_export(*from, export, space).filter(|_| self.index(file).get(None, name).next().is_none())
     }
