@@ -11,17 +11,34 @@ use coderec_source::history::Log;
 use coderec_source::{MemoryTree, Tree, git_output, redact, text};
 use coderec_verify::{Analysis, ContractKind, Documents, ModuleFacts, Quality, Status};
 
-/// `input` is a txtar archive of manifests and lock files. Each dependency stands on a line that its manifest has.
+/// `input` is a txtar archive of manifests and lock files. Each dependency stands on a line that
+/// its manifest has.
 pub fn locks(input: &[u8]) {
     let tree = Arc::new(MemoryTree::from_txtar(&String::from_utf8_lossy(input)));
     let is_plain = |name: &str| name.split('/').all(|it| !["", ".", ".."].contains(&it));
     if !tree.listing().files().iter().all(|it| is_plain(it)) {
         return;
     }
-    let config = Config { packs: Vec::new(), files: Vec::new(), policy: Default::default() };
-    for it in &Graph::configured(tree.clone(), config, None, &()).packages.dependencies {
-        let lines = tree.read_text(&it.declared.file).expect("its manifest is text").lines().count();
-        assert!((1..=lines).contains(&(it.declared.line as usize)), "{} is at {}", it.name, it.declared);
+    let config = Config {
+        packs: Vec::new(),
+        files: Vec::new(),
+        policy: Default::default(),
+    };
+    for it in &Graph::configured(tree.clone(), config, None, &())
+        .packages
+        .dependencies
+    {
+        let lines = tree
+            .read_text(&it.declared.file)
+            .expect("its manifest is text")
+            .lines()
+            .count();
+        assert!(
+            (1..=lines).contains(&(it.declared.line as usize)),
+            "{} is at {}",
+            it.name,
+            it.declared
+        );
     }
 }
 
@@ -69,25 +86,42 @@ pub fn cid(input: &[u8]) {
     let dir = tempfile::tempdir().expect("a scratch folder");
     fs::create_dir(dir.path().join("modules")).expect("a scratch folder");
     let json = br#"{"artifacts": {"modules": [{"path": ".", "card": "modules/root.md"}]}}"#;
-    for (name, bytes) in [("cid.json", &json[..]), ("system_map.md", input), ("modules/root.md", input)] {
+    for (name, bytes) in [
+        ("cid.json", &json[..]),
+        ("system_map.md", input),
+        ("modules/root.md", input),
+    ] {
         fs::write(dir.path().join(name), bytes).expect("a scratch file");
     }
     let tree = MemoryTree::from_txtar(include_str!("../../crates/coderec/tests/site.txtar"));
     let documents = Documents::read(dir.path()).expect("cid.json is whole");
-    assert_eq!(coderec_verify::run(&documents, &tree, &Empty).status, Status::Invalid);
+    assert_eq!(
+        coderec_verify::run(&documents, &tree, &Empty).status,
+        Status::Invalid
+    );
 }
 
-/// `input` is a `triage.md`, or lines of decisions and claims. What is accepted survives being written and read again.
+/// `input` is a `triage.md`, or lines of decisions and claims. What is accepted survives being
+/// written and read again.
 pub fn triage(input: &[u8]) {
-    let Some(text) = text::decode(input.to_vec()) else { return };
+    let Some(text) = text::decode(input.to_vec()) else {
+        return;
+    };
     let lines = text.lines().count();
-    assert!(Team::parse(&text).err().is_none_or(|it| (1..=lines).contains(&it.line)));
+    assert!(
+        Team::parse(&text)
+            .err()
+            .is_none_or(|it| (1..=lines).contains(&it.line))
+    );
     let (entries, faults) = claims::parse(&text, false);
     assert!(claims::graded(&entries).len() + faults.len() <= lines);
     match Triage::parse(&text) {
         Ok(before) => {
             let after = Triage::parse(&before.render(&[])).expect("coderec reads what it wrote");
-            assert_eq!((after.decided(), after.rulings()), (before.decided(), before.rulings()));
+            assert_eq!(
+                (after.decided(), after.rulings()),
+                (before.decided(), before.rulings())
+            );
         }
         Err(error) => assert!((1..=lines).contains(&error.line)),
     }
@@ -98,8 +132,20 @@ pub fn git(input: &[u8]) {
     let commits = git_output::commits(input);
     let headers = input.iter().filter(|it| **it == 1).count();
     assert!(commits.len() <= headers && git_output::hunks(input).len() <= headers);
-    assert!(commits.iter().all(|it| !it.subject.contains(redact::is_unprintable)));
+    assert!(
+        commits
+            .iter()
+            .all(|it| !it.subject.contains(redact::is_unprintable))
+    );
     let log = Log::of(commits);
-    assert!(log.pairs(1, |_| true).iter().all(|it| !it.together.is_empty()));
-    assert!(git_output::status(input).iter().all(|(words, _)| (1..=10).contains(&words.len())));
+    assert!(
+        log.pairs(1, |_| true)
+            .iter()
+            .all(|it| !it.together.is_empty())
+    );
+    assert!(
+        git_output::status(input)
+            .iter()
+            .all(|(words, _)| (1..=10).contains(&words.len()))
+    );
 }

@@ -2,14 +2,36 @@
 
 use fastrand::Rng;
 
-const PIECES: [&str; 14] = ["\n", "\"", "|", "`", "é", ":", "@", "[", "{", " ", "\0", "\\", "L0", "99999999999"];
+const PIECES: [&str; 14] = [
+    "\n",
+    "\"",
+    "|",
+    "`",
+    "é",
+    ":",
+    "@",
+    "[",
+    "{",
+    " ",
+    "\0",
+    "\\",
+    "L0",
+    "99999999999",
+];
 
 fn mutated(seed: &[u8], rng: &mut Rng) -> Vec<u8> {
     let mut bytes = seed.to_vec();
     for _ in 0..rng.usize(1..6) {
         let [at, from] = [(); 2].map(|()| rng.usize(..=bytes.len()));
-        let (end, other) = ((at + rng.usize(..12)).min(bytes.len()), bytes[from..].iter().take(40).copied().collect());
-        let piece = if rng.bool() { PIECES[rng.usize(..PIECES.len())].as_bytes().to_vec() } else { other };
+        let (end, other) = (
+            (at + rng.usize(..12)).min(bytes.len()),
+            bytes[from..].iter().take(40).copied().collect(),
+        );
+        let piece = if rng.bool() {
+            PIECES[rng.usize(..PIECES.len())].as_bytes().to_vec()
+        } else {
+            other
+        };
         bytes.splice(at..end, piece);
     }
     bytes
@@ -17,7 +39,10 @@ fn mutated(seed: &[u8], rng: &mut Rng) -> Vec<u8> {
 
 fn holds(target: &str, property: fn(&[u8]), rounds: usize) {
     for file in std::fs::read_dir(format!("seeds/{target}")).unwrap() {
-        let (seed, mut rng) = (std::fs::read(file.unwrap().path()).unwrap(), Rng::with_seed(7));
+        let (seed, mut rng) = (
+            std::fs::read(file.unwrap().path()).unwrap(),
+            Rng::with_seed(7),
+        );
         property(&seed);
         (0..rounds).for_each(|_| property(&mutated(&seed, &mut rng)));
     }

@@ -28,7 +28,12 @@ impl Cost {
     pub fn of(command: &mut Command) -> Result<Self> {
         let mut log = tempfile::tempfile()?;
         let began = Instant::now();
-        let used = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn()?.wait4()?;
+        let used = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log.try_clone()?)
+            .spawn()?
+            .wait4()?;
         let wall = began.elapsed().as_secs_f64();
         let mut said = String::new();
         log.rewind()?;
@@ -38,7 +43,12 @@ impl Cost {
         }
         let cpu = (used.rusage.utime + used.rusage.stime).as_secs_f64();
         let memory = used.rusage.maxrss as f64 / 1e6;
-        Ok(Self { cpu, wall, memory, phases: said.lines().filter_map(phase).collect() })
+        Ok(Self {
+            cpu,
+            wall,
+            memory,
+            phases: said.lines().filter_map(phase).collect(),
+        })
     }
 
     /// The median of each figure, and the phases of the run with the median CPU.
@@ -47,7 +57,11 @@ impl Cost {
             runs.sort_by(|a, b| figure(a).total_cmp(&figure(b)));
             runs[runs.len() / 2]
         };
-        Self { wall: middle(|it| it.wall).wall, memory: middle(|it| it.memory).memory, ..middle(|it| it.cpu).clone() }
+        Self {
+            wall: middle(|it| it.wall).wall,
+            memory: middle(|it| it.memory).memory,
+            ..middle(|it| it.cpu).clone()
+        }
     }
 }
 
@@ -57,10 +71,23 @@ mod tests {
 
     #[test]
     fn each_figure_has_its_own_median() {
-        let run = |cpu, wall, line| Cost { cpu, wall, memory: wall, phases: phase(line).into_iter().collect() };
-        let runs =
-            [run(2.0, 9.0, "timing: Reading: 1.5 s of CPU, 0.8 s"), run(1.0, 5.0, ""), run(3.0, 4.0, "warning: a: 1")];
-        let expected = Cost { cpu: 2.0, wall: 5.0, memory: 5.0, phases: vec![("Reading".into(), 1.5)] };
+        let run = |cpu, wall, line| Cost {
+            cpu,
+            wall,
+            memory: wall,
+            phases: phase(line).into_iter().collect(),
+        };
+        let runs = [
+            run(2.0, 9.0, "timing: Reading: 1.5 s of CPU, 0.8 s"),
+            run(1.0, 5.0, ""),
+            run(3.0, 4.0, "warning: a: 1"),
+        ];
+        let expected = Cost {
+            cpu: 2.0,
+            wall: 5.0,
+            memory: 5.0,
+            phases: vec![("Reading".into(), 1.5)],
+        };
         assert_eq!(Cost::median(runs.iter().collect()), expected);
     }
 }

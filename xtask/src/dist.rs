@@ -11,8 +11,12 @@ use crate::{Result, build, output, workspace};
 
 const FILES: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 const FOLDERS: [&str; 2] = ["docs", "skills"];
-const COMPLETIONS: [(&str, &str); 4] =
-    [("bash", "coderec.bash"), ("zsh", "_coderec"), ("fish", "coderec.fish"), ("powershell", "_coderec.ps1")];
+const COMPLETIONS: [(&str, &str); 4] = [
+    ("bash", "coderec.bash"),
+    ("zsh", "_coderec"),
+    ("fish", "coderec.fish"),
+    ("powershell", "_coderec.ps1"),
+];
 
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
@@ -32,24 +36,45 @@ pub fn run() -> Result<()> {
     let name = format!("coderec-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let dir = staging.path().join(&name);
     fs::create_dir_all(dir.join("completions"))?;
-    fs::copy(&program, dir.join(program.file_name().ok_or("the program has no name")?))?;
+    fs::copy(
+        &program,
+        dir.join(program.file_name().ok_or("the program has no name")?),
+    )?;
     for file in FILES {
         fs::copy(workspace().join(file), dir.join(file))?;
     }
-    fs::copy(workspace().join("crates/report/src/html/vendor/LICENSES.txt"), dir.join("LICENSES-OF-THE-PAGE.txt"))?;
-    FOLDERS.iter().try_for_each(|it| copy_folder(&workspace().join(it), &dir.join(it)))?;
-    fs::write(dir.join("coderec.1"), output(Command::new(&program).arg("man"))?)?;
+    fs::copy(
+        workspace().join("crates/report/src/html/vendor/LICENSES.txt"),
+        dir.join("LICENSES-OF-THE-PAGE.txt"),
+    )?;
+    FOLDERS
+        .iter()
+        .try_for_each(|it| copy_folder(&workspace().join(it), &dir.join(it)))?;
+    fs::write(
+        dir.join("coderec.1"),
+        output(Command::new(&program).arg("man"))?,
+    )?;
     for (shell, file) in COMPLETIONS {
-        fs::write(dir.join("completions").join(file), output(Command::new(&program).args(["completions", shell]))?)?;
+        fs::write(
+            dir.join("completions").join(file),
+            output(Command::new(&program).args(["completions", shell]))?,
+        )?;
     }
 
     // The archive is named without its folder: some builds of tar take `C:` for a host.
     let archive = format!("{name}.tar.gz");
     let out = workspace().join("target/dist");
-    output(Command::new("tar").args(["-czf", &archive, &name]).current_dir(staging.path()))?;
+    output(
+        Command::new("tar")
+            .args(["-czf", &archive, &name])
+            .current_dir(staging.path()),
+    )?;
     let bytes = fs::read(staging.path().join(&archive))?;
     fs::create_dir_all(&out)?;
-    fs::write(out.join(format!("{archive}.sha256")), format!("{:x}  {archive}\n", Sha256::digest(&bytes)))?;
+    fs::write(
+        out.join(format!("{archive}.sha256")),
+        format!("{:x}  {archive}\n", Sha256::digest(&bytes)),
+    )?;
     fs::write(out.join(&archive), bytes)?;
     println!("{}", out.join(archive).display());
     Ok(())

@@ -42,13 +42,16 @@ fn main() -> ExitCode {
 }
 
 fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask is in the workspace")
 }
 
 /// What a command prints, if it succeeds.
 fn output(command: &mut Command) -> Result<String> {
     let done = command.stderr(Stdio::inherit()).output();
-    let done = done.map_err(|cause| format!("{} does not run: {cause}", command.get_program().display()))?;
+    let done =
+        done.map_err(|cause| format!("{} does not run: {cause}", command.get_program().display()))?;
     if !done.status.success() {
         return Err(format!("{command:?} ended with {}", done.status).into());
     }
@@ -57,10 +60,32 @@ fn output(command: &mut Command) -> Result<String> {
 
 /// Builds the program for release, and gives its path.
 fn build() -> Result<PathBuf> {
-    let flags = ["build", "--release", "--locked", "--bin", "coderec", "--message-format", "json-render-diagnostics"];
-    let messages = output(Command::new(env!("CARGO")).args(flags).current_dir(workspace()))?;
-    let executable = |line| Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into());
-    Ok(messages.lines().rev().find_map(executable).ok_or("cargo built no program")?)
+    let flags = [
+        "build",
+        "--release",
+        "--locked",
+        "--bin",
+        "coderec",
+        "--message-format",
+        "json-render-diagnostics",
+    ];
+    let messages = output(
+        Command::new(env!("CARGO"))
+            .args(flags)
+            .current_dir(workspace()),
+    )?;
+    let executable = |line| {
+        Some(
+            serde_json::from_str::<serde_json::Value>(line).ok()?["executable"]
+                .as_str()?
+                .into(),
+        )
+    };
+    Ok(messages
+        .lines()
+        .rev()
+        .find_map(executable)
+        .ok_or("cargo built no program")?)
 }
 
 /// What starts a comment in `file`, if it is in one of the languages that the measures edit.

@@ -28,7 +28,11 @@ pub struct Scale {
 struct History(Vec<u8>, usize);
 
 impl History {
-    fn commit<T: AsRef<[u8]>>(&mut self, message: &str, files: impl IntoIterator<Item = (String, T)>) {
+    fn commit<T: AsRef<[u8]>>(
+        &mut self,
+        message: &str,
+        files: impl IntoIterator<Item = (String, T)>,
+    ) {
         self.1 += 1;
         let time = 1_500_000_000 + self.1 * 60;
         let length = message.len();
@@ -39,7 +43,9 @@ impl History {
             .bytes(),
         );
         for (path, content) in files {
-            self.0.extend(format!("M 100644 inline {path}\ndata {}\n", content.as_ref().len()).bytes());
+            self.0.extend(
+                format!("M 100644 inline {path}\ndata {}\n", content.as_ref().len()).bytes(),
+            );
             self.0.extend(content.as_ref());
         }
     }
@@ -48,7 +54,9 @@ impl History {
         let mut history = Self::default();
         history.commit(
             "Add the files",
-            files.into_iter().chain([("package.json".into(), r#"{"main":"src/f0.ts"}"#.into())]),
+            files
+                .into_iter()
+                .chain([("package.json".into(), r#"{"main":"src/f0.ts"}"#.into())]),
         );
         history
     }
@@ -72,7 +80,9 @@ impl History {
 /// The file `at` of a tree of imports.
 fn linked(at: usize, all: usize, folder: impl Fn(usize) -> String, more: &str) -> (String, String) {
     let below = || (2 * at + 1..=2 * at + 2).filter(|it| *it < all);
-    let imports: String = below().map(|it| format!("import {{ f{it} }} from '../{}/f{it}';\n", folder(it))).collect();
+    let imports: String = below()
+        .map(|it| format!("import {{ f{it} }} from '../{}/f{it}';\n", folder(it)))
+        .collect();
     let calls: String = below().map(|it| format!(" + f{it}(x)")).collect();
     (
         format!("{}/f{at}.ts", folder(at)),
@@ -81,7 +91,11 @@ fn linked(at: usize, all: usize, folder: impl Fn(usize) -> String, more: &str) -
 }
 
 fn spread(at: usize) -> String {
-    if at == 0 { "src".into() } else { format!("part{}", at / 50) }
+    if at == 0 {
+        "src".into()
+    } else {
+        format!("part{}", at / 50)
+    }
 }
 
 fn one_folder(size: usize) -> History {
@@ -108,18 +122,27 @@ fn one_name(size: usize) -> History {
 
 fn alike(size: usize) -> History {
     let body = (0..30).fold(String::new(), |mut all, it| {
-        let _ = writeln!(all, "  if (order.lines[{it}] > limit) total += price(order, {it});");
+        let _ = writeln!(
+            all,
+            "  if (order.lines[{it}] > limit) total += price(order, {it});"
+        );
         all
     });
-    let more = format!("export function sum(order, limit, price) {{\n  let total = 0;\n{body}  return total;\n}}\n");
+    let more = format!(
+        "export function sum(order, limit, price) {{\n  let total = 0;\n{body}  return total;\n}}\n"
+    );
     History::of((0..size).map(|at| linked(at, size, spread, &more)))
 }
 
 fn wide_commits(size: usize) -> History {
-    let files = |round: usize| (0..size).map(move |at| linked(at, size, spread, &format!("// {round}\n")));
+    let files =
+        |round: usize| (0..size).map(move |at| linked(at, size, spread, &format!("// {round}\n")));
     let mut history = History::of(files(0));
     for round in 1..4 {
-        history.commit("Fix a race everywhere, because it lost orders", files(round));
+        history.commit(
+            "Fix a race everywhere, because it lost orders",
+            files(round),
+        );
     }
     history
 }
@@ -127,7 +150,8 @@ fn wide_commits(size: usize) -> History {
 fn long_history(size: usize) -> History {
     let mut history = History::of((0..500).map(|at| linked(at, 500, spread, "")));
     for round in 1..size {
-        let files = [round * 7 % 500, round * 13 % 500].map(|at| linked(at, 500, spread, &format!("// {round}\n")));
+        let files = [round * 7 % 500, round * 13 % 500]
+            .map(|at| linked(at, 500, spread, &format!("// {round}\n")));
         history.commit(&format!("Fix case {round}"), files);
     }
     history
@@ -135,14 +159,26 @@ fn long_history(size: usize) -> History {
 
 /// `copies` of the files of `repository`. A last line makes each source file differ from its twins.
 fn copied(repository: &Path, copies: usize) -> Result<History> {
-    let files = output(Command::new("git").args(["ls-files", "-z"]).current_dir(repository))?;
+    let files = output(
+        Command::new("git")
+            .args(["ls-files", "-z"])
+            .current_dir(repository),
+    )?;
     let mut history = History::default();
     let copy = |at: usize, file: &str| {
         let mut bytes = fs::read(repository.join(file)).ok()?;
-        bytes.extend(crate::comment(file).map(|mark| format!("\n{mark} copy {at}\n")).unwrap_or_default().bytes());
+        bytes.extend(
+            crate::comment(file)
+                .map(|mark| format!("\n{mark} copy {at}\n"))
+                .unwrap_or_default()
+                .bytes(),
+        );
         Some((format!("copy{at}/{file}"), bytes))
     };
-    history.commit("Add the copies", (0..copies).flat_map(|at| files.split('\0').filter_map(move |it| copy(at, it))));
+    history.commit(
+        "Add the copies",
+        (0..copies).flat_map(|at| files.split('\0').filter_map(move |it| copy(at, it))),
+    );
     Ok(history)
 }
 
@@ -177,11 +213,22 @@ impl Scale {
             }
             let small = measure(make(size / 10)?)?;
             let large = measure(make(size)?)?;
-            println!("| {size} {name} | {:.1} | {:.1} | {:.0} |", large.cpu, large.cpu / small.cpu, large.memory);
+            println!(
+                "| {size} {name} | {:.1} | {:.1} | {:.0} |",
+                large.cpu,
+                large.cpu / small.cpu,
+                large.memory
+            );
             Ok(())
         };
-        println!("| Shape | CPU seconds | Times that of a tenth | Peak megabytes |\n|---|--:|--:|--:|");
-        SHAPES.iter().try_for_each(|(name, size, shape)| row(name, *size, &|size| Ok(shape(size))))?;
-        self.tenfold.iter().try_for_each(|it| row("copies of a repository", 10, &|copies| copied(it, copies)))
+        println!(
+            "| Shape | CPU seconds | Times that of a tenth | Peak megabytes |\n|---|--:|--:|--:|"
+        );
+        SHAPES
+            .iter()
+            .try_for_each(|(name, size, shape)| row(name, *size, &|size| Ok(shape(size))))?;
+        self.tenfold
+            .iter()
+            .try_for_each(|it| row("copies of a repository", 10, &|copies| copied(it, copies)))
     }
 }

@@ -1,4 +1,5 @@
-//! All that coderec asks of something outside itself: a model, a browser, or another program. No analysis needs any of them.
+//! All that coderec asks of something outside itself: a model, a browser, or another program. No
+//! analysis needs any of them.
 
 pub mod browser;
 pub mod models;

@@ -152,7 +152,9 @@ pub struct Node {
 }
 
 /// How one node depends on another, the surest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Via {
     Call,
@@ -217,7 +219,8 @@ pub struct Index {
     pub redeclared: Vec<(u32, u32)>,
     /// By where they stand.
     pub unresolved: Vec<Unresolved>,
-    /// By the name of a field: the files and lines at which a value of an unknown type has a member of that name.
+    /// By the name of a field: the files and lines at which a value of an unknown type has a member
+    /// of that name.
     pub unresolved_fields: BTreeMap<String, Vec<(u32, u32)>>,
     pub routes: Vec<RouteEntry>,
     pub variables: Vec<VariableEntry>,
@@ -235,7 +238,10 @@ pub struct Index {
 
 impl Index {
     pub fn file(&self, path: &str) -> Option<u32> {
-        self.files.binary_search_by(|it| it.path.as_str().cmp(path)).ok().map(|at| at as u32)
+        self.files
+            .binary_search_by(|it| it.path.as_str().cmp(path))
+            .ok()
+            .map(|at| at as u32)
     }
 
     pub fn path(&self, file: u32) -> &str {
@@ -247,19 +253,31 @@ impl Index {
     }
 
     pub fn node(&self, symbol: u32) -> Node {
-        Node { file: self.symbols[symbol as usize].file, symbol: Some(symbol) }
+        Node {
+            file: self.symbols[symbol as usize].file,
+            symbol: Some(symbol),
+        }
     }
 
     /// The symbols of a file.
-    pub fn symbols_in(&self, file: u32) -> impl DoubleEndedIterator<Item = (u32, &SymbolEntry)> + Clone {
-        let [start, end] = [file, file + 1].map(|at| self.symbols.partition_point(|it| it.file < at));
+    pub fn symbols_in(
+        &self,
+        file: u32,
+    ) -> impl DoubleEndedIterator<Item = (u32, &SymbolEntry)> + Clone {
+        let [start, end] =
+            [file, file + 1].map(|at| self.symbols.partition_point(|it| it.file < at));
         (start as u32..end as u32).zip(&self.symbols[start..end])
     }
 
     /// The innermost symbol around a line, other than a field.
     pub fn around(&self, file: u32, line: u32) -> Node {
-        let found = self.symbols_in(file).rfind(|(_, symbol)| !symbol.kind.is_member() && symbol.has_line(line));
-        Node { file, symbol: found.map(|(position, _)| position) }
+        let found = self
+            .symbols_in(file)
+            .rfind(|(_, symbol)| !symbol.kind.is_member() && symbol.has_line(line));
+        Node {
+            file,
+            symbol: found.map(|(position, _)| position),
+        }
     }
 
     /// `node`, and each symbol around it.
@@ -271,15 +289,30 @@ impl Index {
         run_of(&self.edges, node, |it| it.to)
     }
 
-    /// The files and lines that may use `symbol`, if it is a field, on a value whose type is not known.
+    /// The files and lines that may use `symbol`, if it is a field, on a value whose type is not
+    /// known.
     pub fn unresolved_accesses(&self, symbol: &SymbolEntry) -> &[(u32, u32)] {
-        self.unresolved_fields.get(symbol.bare()).filter(|_| symbol.kind.is_member()).map_or(&[], Vec::as_slice)
+        self.unresolved_fields
+            .get(symbol.bare())
+            .filter(|_| symbol.kind.is_member())
+            .map_or(&[], Vec::as_slice)
     }
 
-    /// The fields above and below `field` in its type's hierarchy that are the same field of a value.
+    /// The fields above and below `field` in its type's hierarchy that are the same field of a
+    /// value.
     pub fn same_fields(&self, field: u32) -> Vec<Node> {
-        let other = |&(own, base): &(u32, u32)| if own == field { Some(base) } else { (base == field).then_some(own) };
-        self.redeclared.iter().filter_map(other).map(|symbol| self.node(symbol)).collect()
+        let other = |&(own, base): &(u32, u32)| {
+            if own == field {
+                Some(base)
+            } else {
+                (base == field).then_some(own)
+            }
+        };
+        self.redeclared
+            .iter()
+            .filter_map(other)
+            .map(|symbol| self.node(symbol))
+            .collect()
     }
 
     pub fn sites_of(&self, node: Node) -> &[Edge] {
@@ -288,11 +321,14 @@ impl Index {
 
     /// As `path::Type.method`, or as a path.
     pub fn name(&self, node: Node) -> String {
-        self.symbol(node)
-            .map_or_else(|| self.path(node.file).to_owned(), |it| format!("{}::{}", self.path(node.file), it.name))
+        self.symbol(node).map_or_else(
+            || self.path(node.file).to_owned(),
+            |it| format!("{}::{}", self.path(node.file), it.name),
+        )
     }
 
     pub fn is_test(&self, node: Node) -> bool {
-        self.files[node.file as usize].kind == FileKind::Test || self.symbol(node).is_some_and(|it| it.is_test)
+        self.files[node.file as usize].kind == FileKind::Test
+            || self.symbol(node).is_some_and(|it| it.is_test)
     }
 }

@@ -10,12 +10,20 @@ use crate::FileKind;
 /// The folders that a build fills, beside a manifest.
 pub(crate) const OUTPUTS: [&str; 4] = ["dist", "build", ".next", "out"];
 
-/// Whether `dir` is where a package's build puts its output. A `build` that git tracks holds the scripts of one.
+/// Whether `dir` is where a package's build puts its output. A `build` that git tracks holds the
+/// scripts of one.
 pub(crate) fn is_output(graph: &Graph, dir: &str) -> bool {
-    let is_beside = path::parent(dir).is_empty() || graph.packages.all.iter().any(|it| it.dir == path::parent(dir));
+    let is_beside = path::parent(dir).is_empty()
+        || graph
+            .packages
+            .all
+            .iter()
+            .any(|it| it.dir == path::parent(dir));
     let is_imported = || {
         graph.project.files_under(dir).any(|(id, it)| {
-            it.is_product() && !graph.imports.references_into(id).is_empty() && path::extension(&it.path) != "js"
+            it.is_product()
+                && !graph.imports.references_into(id).is_empty()
+                && path::extension(&it.path) != "js"
         })
     };
     OUTPUTS.contains(&path::name(dir))
@@ -24,13 +32,16 @@ pub(crate) fn is_output(graph: &Graph, dir: &str) -> bool {
         && !is_imported()
 }
 
-/// Whether a file belongs in the index. Lock files, the worktrees of agents and built output do not.
+/// Whether a file belongs in the index. Lock files, the worktrees of agents and built output do
+/// not.
 pub(crate) fn is_indexed(graph: &Graph, file: &str) -> bool {
     let skipped = pattern!(
         r"(^|/)(\.claude/|\.DS_Store$|(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|[^/]+\.lockb?|gradle\.lockfile)$)"
     );
     !skipped.is_match(file)
-        && !path::ancestors(file).skip(1).any(|dir| OUTPUTS.contains(&path::name(dir)) && is_output(graph, dir))
+        && !path::ancestors(file)
+            .skip(1)
+            .any(|dir| OUTPUTS.contains(&path::name(dir)) && is_output(graph, dir))
 }
 
 pub(crate) fn kind(file: &File) -> FileKind {
@@ -42,7 +53,9 @@ pub(crate) fn kind(file: &File) -> FileKind {
     match file.role {
         FileRole::Test => FileKind::Test,
         role if role.is_foreign() => FileKind::Generated,
-        _ if is_config.is_match(name) || Format::of(&file.path).is_some_and(|format| !format.is_schema()) => {
+        _ if is_config.is_match(name)
+            || Format::of(&file.path).is_some_and(|format| !format.is_schema()) =>
+        {
             FileKind::Config
         }
         _ if file.language.is_some() => FileKind::Source,
@@ -51,7 +64,9 @@ pub(crate) fn kind(file: &File) -> FileKind {
         {
             FileKind::Documentation
         }
-        _ if path::is_media(&file.path) || ["wasm", "po", "mo"].contains(&extension) => FileKind::Asset,
+        _ if path::is_media(&file.path) || ["wasm", "po", "mo"].contains(&extension) => {
+            FileKind::Asset
+        }
         _ => FileKind::Other,
     }
 }
@@ -61,9 +76,14 @@ pub(crate) fn language(file: &File) -> Option<String> {
     let of_data = match path::extension(&file.path) {
         "md" | "mdx" | "markdown" => Some("markdown"),
         "yml" | "yaml" => Some("yaml"),
-        other => ["json", "toml", "xml", "rst"].into_iter().find(|it| *it == other),
+        other => ["json", "toml", "xml", "rst"]
+            .into_iter()
+            .find(|it| *it == other),
     };
-    file.language.map(|it| it.name).or(of_data).map(str::to_lowercase)
+    file.language
+        .map(|it| it.name)
+        .or(of_data)
+        .map(str::to_lowercase)
 }
 
 /// What can be said of a file that has no doc.
@@ -93,10 +113,18 @@ impl Facts<'_> {
             FileKind::Generated => "Generated or copied code.".to_owned(),
             _ if self.routes.len() == 1 => format!("Handles {}.", self.routes[0]),
             _ if !self.routes.is_empty() => {
-                format!("Handles {}: {}.", count(self.routes.len(), "route"), listed(&self.routes))
+                format!(
+                    "Handles {}: {}.",
+                    count(self.routes.len(), "route"),
+                    listed(&self.routes)
+                )
             }
             _ if !self.roles.is_empty() && !self.names.is_empty() => {
-                format!("Defines {} ({}).", listed(&self.names), self.roles.join(", "))
+                format!(
+                    "Defines {} ({}).",
+                    listed(&self.names),
+                    self.roles.join(", ")
+                )
             }
             _ if !self.names.is_empty() => format!("Defines {}.", listed(&self.names)),
             FileKind::Source if !self.imports.is_empty() => {

@@ -1,4 +1,5 @@
-//! A codemap on disk. Each file is replaced by a rename, `state.json` last, and only if it has changed.
+//! A codemap on disk. Each file is replaced by a rename, `state.json` last, and only if it has
+//! changed.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
@@ -16,7 +17,13 @@ use serde_json::{Value, json};
 use crate::documents::{Capabilities, Codemap, FileState};
 
 const STATE: &str = "state.json";
-pub const NAMES: [&str; 5] = ["structure.json", "dependencies.json", "functions.json", "warnings.json", STATE];
+pub const NAMES: [&str; 5] = [
+    "structure.json",
+    "dependencies.json",
+    "functions.json",
+    "warnings.json",
+    STATE,
+];
 const METHOD: &str = "coderec";
 
 /// What the names of files start with until they are in place.
@@ -59,18 +66,26 @@ struct Old {
     generated_at: Option<String>,
 }
 
-/// The earlier files and their state, or why they cannot be built on. With no map at all there is no reason.
+/// The earlier files and their state, or why they cannot be built on. With no map at all there is
+/// no reason.
 fn earlier(dir: &Path) -> Result<(Vec<Old>, Value), Option<String>> {
     #[derive(Deserialize)]
     struct Head {
         generated_at: Option<String>,
     }
-    if NAMES.iter().all(|it| dir.join(it).symlink_metadata().is_err()) {
+    if NAMES
+        .iter()
+        .all(|it| dir.join(it).symlink_metadata().is_err())
+    {
         return Err(None);
     }
     let read = |name: &&str| {
-        let text = plain_text(&dir.join(name)).ok_or_else(|| format!("{name} is missing or unreadable"))?;
-        match serde_json::from_str::<Head>(&text).ok().filter(|_| text.trim_start().starts_with('{')) {
+        let text = plain_text(&dir.join(name))
+            .ok_or_else(|| format!("{name} is missing or unreadable"))?;
+        match serde_json::from_str::<Head>(&text)
+            .ok()
+            .filter(|_| text.trim_start().starts_with('{'))
+        {
             Some(Head { generated_at }) => Ok(Old { text, generated_at }),
             None if text.contains("\n<<<<<<< ") || text.starts_with("<<<<<<< ") => {
                 Err(format!("{name} has a merge conflict"))
@@ -81,15 +96,23 @@ fn earlier(dir: &Path) -> Result<(Vec<Old>, Value), Option<String>> {
     let all: Vec<Result<Old, String>> = NAMES.par_iter().map(read).collect();
     let all: Vec<Old> = all.into_iter().collect::<Result<_, _>>().map_err(Some)?;
     let state: Value = serde_json::from_str(&all[4].text).unwrap_or_default();
-    match (&state["build_metadata"]["build_method"], &state["schema_version"]) {
+    match (
+        &state["build_metadata"]["build_method"],
+        &state["schema_version"],
+    ) {
         (method, _) if method != METHOD => Err(Some("another tool wrote it".to_owned())),
-        (_, version) if version != 2 => Err(Some("it has another version of the schema".to_owned())),
+        (_, version) if version != 2 => {
+            Err(Some("it has another version of the schema".to_owned()))
+        }
         _ => Ok((all, state)),
     }
 }
 
 fn plain_text(file: &Path) -> Option<String> {
-    file.symlink_metadata().ok().filter(|it| it.is_file()).and_then(|_| text::decode(fs::read(file).ok()?))
+    file.symlink_metadata()
+        .ok()
+        .filter(|it| it.is_file())
+        .and_then(|_| text::decode(fs::read(file).ok()?))
 }
 
 /// Whether two JSON texts differ only in their layout, which a formatter may have changed.
@@ -98,12 +121,20 @@ fn is_same_json(one: &[u8], other: &[u8]) -> bool {
         let mut in_string = false;
         let mut is_escaped = false;
         text.iter().filter(move |it| {
-            (in_string, is_escaped) = (in_string != (**it == b'"' && !is_escaped), **it == b'\\' && !is_escaped);
+            (in_string, is_escaped) = (
+                in_string != (**it == b'"' && !is_escaped),
+                **it == b'\\' && !is_escaped,
+            );
             in_string || !it.is_ascii_whitespace()
         })
     }
     // Most of a large file is the same up to the first change, and no string spans lines.
-    let same = one.chunks(4096).zip(other.chunks(4096)).take_while(|(a, b)| a == b).map(|it| it.0.len()).sum();
+    let same = one
+        .chunks(4096)
+        .zip(other.chunks(4096))
+        .take_while(|(a, b)| a == b)
+        .map(|it| it.0.len())
+        .sum();
     let start = memchr::memrchr(b'\n', &one[..same]).unwrap_or(0);
     tokens(&one[start..]).eq(tokens(&other[start..]))
 }
@@ -116,8 +147,14 @@ fn pretty(value: &impl Serialize) -> Vec<u8> {
 
 /// The new text of a file, unless it says what the old one does.
 fn renewed(body: &impl Serialize, old: Option<&Old>, now: &str) -> Option<Vec<u8>> {
-    let then = old.and_then(|it| it.generated_at.as_deref()).filter(|it| !it.is_empty());
-    let mut text = pretty(&Headed { schema_version: 1, generated_at: then.unwrap_or(now), body });
+    let then = old
+        .and_then(|it| it.generated_at.as_deref())
+        .filter(|it| !it.is_empty());
+    let mut text = pretty(&Headed {
+        schema_version: 1,
+        generated_at: then.unwrap_or(now),
+        body,
+    });
     if old.is_some_and(|it| is_same_json(it.text.as_bytes(), &text)) {
         return None;
     }
@@ -135,8 +172,13 @@ fn changes(before: &BTreeMap<String, FileState>, now: &BTreeMap<String, FileStat
     let mut changes = Changes::default();
     for (path, state) in now {
         match before.get(path) {
-            Some(old) => changes.modified.extend((old.content_hash != state.content_hash).then(|| path.clone())),
-            None => match gone.get_mut(state.content_hash.as_str()).and_then(VecDeque::pop_front) {
+            Some(old) => changes
+                .modified
+                .extend((old.content_hash != state.content_hash).then(|| path.clone())),
+            None => match gone
+                .get_mut(state.content_hash.as_str())
+                .and_then(VecDeque::pop_front)
+            {
                 Some(old) => changes.renamed.push([old.clone(), path.clone()]),
                 None => changes.added.push(path.clone()),
             },
@@ -182,15 +224,29 @@ pub struct State<'s> {
     per_file_state: &'s BTreeMap<String, FileState>,
 }
 
-fn state<'s>(map: &'s Codemap, run: &'s Run, changes: &Changes, old: Option<&'s Value>) -> State<'s> {
+fn state<'s>(
+    map: &'s Codemap,
+    run: &'s Run,
+    changes: &Changes,
+    old: Option<&'s Value>,
+) -> State<'s> {
     let files = map.files.len();
     let refreshed = old.filter(|_| !changes.is_full_build);
-    let files_analyzed = if changes.is_full_build { files } else { changes.added.len() + changes.modified.len() };
+    let files_analyzed = if changes.is_full_build {
+        files
+    } else {
+        changes.added.len() + changes.modified.len()
+    };
     State {
         cartographer_version: concat!("coderec ", env!("CARGO_PKG_VERSION")),
-        created_at: old.and_then(|it| it["created_at"].as_str()).unwrap_or(run.now),
-        last_full_build_at: refreshed.and_then(|it| it["last_full_build_at"].as_str()).unwrap_or(run.now),
-        last_full_build_commit: refreshed.map_or(run.commit, |it| it["last_full_build_commit"].as_str()),
+        created_at: old
+            .and_then(|it| it["created_at"].as_str())
+            .unwrap_or(run.now),
+        last_full_build_at: refreshed
+            .and_then(|it| it["last_full_build_at"].as_str())
+            .unwrap_or(run.now),
+        last_full_build_commit: refreshed
+            .map_or(run.commit, |it| it["last_full_build_commit"].as_str()),
         last_refresh_at: run.now,
         last_refresh_commit: run.commit,
         spec_config_hash: run.spec_config_hash.as_deref(),
@@ -215,26 +271,48 @@ fn drift(dir: &Path, map: &Codemap) -> Option<Vec<Value>> {
     let is_current = |it: &&Value| {
         let file = it["path"].as_str().or(it["file"].as_str());
         file.is_none_or(|file| {
-            map.files.get(file).is_some_and(|now| state["per_file_state"][file]["content_hash"] == now.content_hash)
+            map.files.get(file).is_some_and(|now| {
+                state["per_file_state"][file]["content_hash"] == now.content_hash
+            })
         })
     };
-    Some(warnings["codemap_drift"].as_array()?.iter().filter(is_current).cloned().collect())
+    Some(
+        warnings["codemap_drift"]
+            .as_array()?
+            .iter()
+            .filter(is_current)
+            .cloned()
+            .collect(),
+    )
 }
 
-/// Moves each file that has a name of the map but is no part of one into `edited/`. Gives its old and its new path.
+/// Moves each file that has a name of the map but is no part of one into `edited/`. Gives its old
+/// and its new path.
 pub fn keep_foreign_files(dir: &Path) -> Result<Vec<[PathBuf; 2]>, Unwritable> {
     let mut moved = Vec::new();
     for name in NAMES {
         let file = dir.join(name);
-        let Some(text) = plain_text(&file) else { continue };
-        if text.trim().is_empty() || text.contains("\"schema_version\"") && text.contains("\"generated_at\"") {
+        let Some(text) = plain_text(&file) else {
+            continue;
+        };
+        if text.trim().is_empty()
+            || text.contains("\"schema_version\"") && text.contains("\"generated_at\"")
+        {
             continue;
         }
         let folder = dir.join("edited");
         let copy = folder.join(format!("{}-{name}", &Digest::of(&text).short()[..8]));
         let is_link = || io::Error::other("it is a link");
-        let made = if folder.is_symlink() { Err(is_link()) } else { fs::create_dir_all(&folder) };
-        made.and_then(|()| fs::rename(&file, &copy)).map_err(|cause| Unwritable { path: folder, cause })?;
+        let made = if folder.is_symlink() {
+            Err(is_link())
+        } else {
+            fs::create_dir_all(&folder)
+        };
+        made.and_then(|()| fs::rename(&file, &copy))
+            .map_err(|cause| Unwritable {
+                path: folder,
+                cause,
+            })?;
         moved.push([file, copy]);
     }
     Ok(moved)
@@ -242,10 +320,18 @@ pub fn keep_foreign_files(dir: &Path) -> Result<Vec<[PathBuf; 2]>, Unwritable> {
 
 pub fn write(dir: &Path, map: &Codemap, run: &Run) -> Result<Changes, Unwritable> {
     let old = earlier(dir);
-    let before = old.as_ref().ok().and_then(|it| BTreeMap::deserialize(&it.1["per_file_state"]).ok());
-    let mut changes = before.as_ref().map(|it| changes(it, &map.files)).unwrap_or_default();
-    (changes.is_full_build, changes.rebuilt_because) =
-        (run.is_full || before.is_none(), old.as_ref().err().cloned().flatten());
+    let before = old
+        .as_ref()
+        .ok()
+        .and_then(|it| BTreeMap::deserialize(&it.1["per_file_state"]).ok());
+    let mut changes = before
+        .as_ref()
+        .map(|it| changes(it, &map.files))
+        .unwrap_or_default();
+    (changes.is_full_build, changes.rebuilt_because) = (
+        run.is_full || before.is_none(),
+        old.as_ref().err().cloned().flatten(),
+    );
     let (old, old_state) = old.unwrap_or_default();
     let mut warnings = json!(map.warnings);
     if let Some(it) = drift(dir, map) {
@@ -257,18 +343,37 @@ pub fn write(dir: &Path, map: &Codemap, run: &Run) -> Result<Changes, Unwritable
         2 => renewed(&map.functions, old.get(at), run.now),
         _ => renewed(&warnings, old.get(at), run.now),
     };
-    let mut due: Vec<(&'static str, Vec<u8>)> =
-        (0..4).into_par_iter().filter_map(|at| Some((NAMES[at], text(at)?))).collect();
-    let new = state(map, run, &changes, Some(&old_state).filter(|it| it.is_object()));
+    let mut due: Vec<(&'static str, Vec<u8>)> = (0..4)
+        .into_par_iter()
+        .filter_map(|at| Some((NAMES[at], text(at)?)))
+        .collect();
+    let new = state(
+        map,
+        run,
+        &changes,
+        Some(&old_state).filter(|it| it.is_object()),
+    );
     let is_same = before.as_ref() == Some(&map.files)
         && old_state["cartographer_version"] == new.cartographer_version
         && old_state["spec_config_hash"] == json!(new.spec_config_hash)
         && old_state["capabilities"] == json!(new.capabilities);
     if run.is_full || !due.is_empty() || !is_same {
-        due.push((STATE, pretty(&Headed { schema_version: 2, generated_at: run.now, body: new })));
+        due.push((
+            STATE,
+            pretty(&Headed {
+                schema_version: 2,
+                generated_at: run.now,
+                body: new,
+            }),
+        ));
     }
     changes.written = due.iter().map(|it| it.0).collect();
-    publish(dir, &due).map_err(|cause| Unwritable { path: dir.to_owned(), cause }).map(|()| changes)
+    publish(dir, &due)
+        .map_err(|cause| Unwritable {
+            path: dir.to_owned(),
+            cause,
+        })
+        .map(|()| changes)
 }
 
 fn publish(dir: &Path, files: &[(&str, Vec<u8>)]) -> io::Result<()> {
@@ -295,7 +400,11 @@ fn publish(dir: &Path, files: &[(&str, Vec<u8>)]) -> io::Result<()> {
     staged
         .into_iter()
         .zip(files)
-        .try_for_each(|(file, (name, _))| file.persist(dir.join(name)).map(drop).map_err(|it| it.error))
+        .try_for_each(|(file, (name, _))| {
+            file.persist(dir.join(name))
+                .map(drop)
+                .map_err(|it| it.error)
+        })
 }
 
 #[cfg(test)]
@@ -304,7 +413,12 @@ mod tests {
 
     #[test]
     fn layout_is_no_change_but_a_blank_in_a_string_is() {
-        assert!(is_same_json(b"{\"a\\\"\": [1, 2]}", b"{\n\t\"a\\\"\": [\n1,\n2\n]\n}\n"));
-        assert!(!is_same_json(b"[\"a\\\" b\"]", b"[\"a\\\"b\"]") && !is_same_json(b"[1]", b"[1, 2]"));
+        assert!(is_same_json(
+            b"{\"a\\\"\": [1, 2]}",
+            b"{\n\t\"a\\\"\": [\n1,\n2\n]\n}\n"
+        ));
+        assert!(
+            !is_same_json(b"[\"a\\\" b\"]", b"[\"a\\\"b\"]") && !is_same_json(b"[1]", b"[1, 2]")
+        );
     }
 }

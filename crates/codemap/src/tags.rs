@@ -11,12 +11,21 @@ use rustc_hash::FxHashMap;
 /// Every tag, and what earns it.
 pub const TAGS: [(&str, &str); 20] = [
     ("api", "Declares or handles a route or an API operation"),
-    ("auth", "Imports a library for sessions, tokens or permissions"),
+    (
+        "auth",
+        "Imports a library for sessions, tokens or permissions",
+    ),
     ("cache", "Uses a cache"),
     ("cli", "Is a command, or imports a parser of arguments"),
-    ("concurrency", "Takes a lock, or imports threads or synchronisation"),
+    (
+        "concurrency",
+        "Takes a lock, or imports threads or synchronisation",
+    ),
     ("config", "Is configuration, or reads the environment"),
-    ("crypto", "Imports a library for hashing, signing or encryption"),
+    (
+        "crypto",
+        "Imports a library for hashing, signing or encryption",
+    ),
     ("data-model", "Declares a model"),
     ("db", "Reads or writes a database, or opens a transaction"),
     ("documentation", "Is a document"),
@@ -24,11 +33,20 @@ pub const TAGS: [(&str, &str); 20] = [
     ("external-api", "Sends requests, or uses an outside service"),
     ("middleware", "Is middleware"),
     ("migration", "Is a migration"),
-    ("schema", "Declares a schema of validation, of a database or of an API"),
-    ("security-sensitive", "Has `auth` or `crypto`, reads a secret, turns a protection off, or takes data for code"),
+    (
+        "schema",
+        "Declares a schema of validation, of a database or of an API",
+    ),
+    (
+        "security-sensitive",
+        "Has `auth` or `crypto`, reads a secret, turns a protection off, or takes data for code",
+    ),
     ("spec", "Is a document of the class `spec`"),
     ("test", "Belongs to the tests"),
-    ("ui", "Is a page, a layout, a component, a template or a style"),
+    (
+        "ui",
+        "Is a page, a layout, a component, a template or a style",
+    ),
     ("worker", "Is a job or a schedule, or enqueues one"),
 ];
 
@@ -64,9 +82,15 @@ fn of_import(source: &str) -> impl Iterator<Item = &'static str> {
                 r"^(database/sql|sqlite3|psycopg\d?|sqlalchemy|sqlx|diesel|knex|drizzle-orm|mongoose|pg|mysql2|django\.db|java\.sql)($|[./])|gorm\.io|EntityFrameworkCore"
             ),
         ),
-        ("ui", pattern!(r"^(react-dom|react-native|vue|svelte|@angular/core)$")),
+        (
+            "ui",
+            pattern!(r"^(react-dom|react-native|vue|svelte|@angular/core)$"),
+        ),
     ];
-    forms.into_iter().filter(move |(_, form)| form.is_match(source)).map(|(tag, _)| tag)
+    forms
+        .into_iter()
+        .filter(move |(_, form)| form.is_match(source))
+        .map(|(tag, _)| tag)
 }
 
 /// The tags that the wiring gives.
@@ -113,20 +137,35 @@ pub(crate) fn of_wiring(inputs: &Inputs) -> FxHashMap<FileId, BTreeSet<&'static 
             .filter(|file| inputs.graph.project[*file].is_source())
             .map(move |file| (file, tag))
     });
-    let routes = wiring.routes.known.iter().chain(&wiring.routes.unknown).filter(|it| !it.is_page);
-    let routes = routes.flat_map(|it| [&it.declared, &it.handler]).filter_map(at).map(|file| (file, "api"));
+    let routes = wiring
+        .routes
+        .known
+        .iter()
+        .chain(&wiring.routes.unknown)
+        .filter(|it| !it.is_page);
+    let routes = routes
+        .flat_map(|it| [&it.declared, &it.handler])
+        .filter_map(at)
+        .map(|file| (file, "api"));
     let reads = wiring
         .env
         .variables
         .iter()
         .flat_map(|it| {
-            it.reads
-                .iter()
-                .filter_map(at)
-                .flat_map(|file| [Some((file, "config")), it.secret.then_some((file, "security-sensitive"))])
+            it.reads.iter().filter_map(at).flat_map(|file| {
+                [
+                    Some((file, "config")),
+                    it.secret.then_some((file, "security-sensitive")),
+                ]
+            })
         })
         .flatten();
-    for (file, tag) in entries.chain(marks).chain(stores).chain(routes).chain(reads) {
+    for (file, tag) in entries
+        .chain(marks)
+        .chain(stores)
+        .chain(routes)
+        .chain(reads)
+    {
         all.entry(file).or_default().insert(tag);
     }
     all
@@ -139,7 +178,14 @@ pub(crate) fn complete(inputs: &Inputs, id: FileId, tags: &mut BTreeSet<&'static
         *tags = BTreeSet::from(["test"]);
         return;
     }
-    let is_own = |line: u32| inputs.graph.imports.from(id).iter().any(|it| it.line == line);
+    let is_own = |line: u32| {
+        inputs
+            .graph
+            .imports
+            .from(id)
+            .iter()
+            .any(|it| it.line == line)
+    };
     tags.extend(
         file.summary()
             .into_iter()

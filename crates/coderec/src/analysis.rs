@@ -24,7 +24,11 @@ impl Wired {
         let mut calls = Calls::of(graph);
         let units = Units::new(&graph.project);
         progress.phase("Following frameworks", 0);
-        Self { wiring: Wiring::of(graph, &mut calls, &units), calls, units }
+        Self {
+            wiring: Wiring::of(graph, &mut calls, &units),
+            calls,
+            units,
+        }
     }
 
     pub fn with_log<'a>(
@@ -33,12 +37,29 @@ impl Wired {
         modules: &'a Modules,
         log: &'a Log,
     ) -> coderec_rules::findings::Inputs<'a> {
-        let Self { calls, wiring, units } = self;
-        coderec_rules::findings::Inputs { graph, modules, calls, wiring, units, log }
+        let Self {
+            calls,
+            wiring,
+            units,
+        } = self;
+        coderec_rules::findings::Inputs {
+            graph,
+            modules,
+            calls,
+            wiring,
+            units,
+            log,
+        }
     }
 
     fn inputs<'a>(&'a self, graph: &'a Graph, modules: &'a Modules) -> Inputs<'a> {
-        Inputs { graph, calls: &self.calls, wiring: &self.wiring, modules, units: &self.units }
+        Inputs {
+            graph,
+            calls: &self.calls,
+            wiring: &self.wiring,
+            modules,
+            units: &self.units,
+        }
     }
 }
 
@@ -63,12 +84,26 @@ impl Analysis {
         let layers = wired.with_log(&graph, &modules, &log);
         let findings = session.examine(tracer.source, layers, None).findings;
         progress.phase("Looking for reasons", 0);
-        let inputs = coderec_explain::mechanisms::Inputs { layers, findings: &findings, tracer: Some(tracer) };
+        let inputs = coderec_explain::mechanisms::Inputs {
+            layers,
+            findings: &findings,
+            tracer: Some(tracer),
+        };
         let ledger = Ledger::of(inputs, &Options::default());
-        let decisions = coderec_rules::findings::register(&graph, &modules, &log, ledger.decisions());
+        let decisions =
+            coderec_rules::findings::register(&graph, &modules, &log, ledger.decisions());
         let searched = (&findings, &decisions, &ledger, log.commits().first());
         graph.project.search_digest = serde_json::to_vec(&searched).ok().map(Digest::of);
-        Self { graph, wired, modules, outline, findings, log, ledger, decisions }
+        Self {
+            graph,
+            wired,
+            modules,
+            outline,
+            findings,
+            log,
+            ledger,
+            decisions,
+        }
     }
 
     pub fn report(&self, metadata: Metadata) -> Report<'_> {

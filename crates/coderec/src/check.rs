@@ -17,16 +17,29 @@ pub struct Checked {
 }
 
 impl Session {
-    /// Runs the gates that are named, or else all, on the tree as it is. The root needs no source files.
-    pub fn check(&self, root: &Path, options: &SourceOptions, names: &[String]) -> Result<Checked, Error> {
-        if let Some(unknown) = names.iter().find(|name| GATES.iter().all(|it| it.name != *name)) {
+    /// Runs the gates that are named, or else all, on the tree as it is. The root needs no source
+    /// files.
+    pub fn check(
+        &self,
+        root: &Path,
+        options: &SourceOptions,
+        names: &[String],
+    ) -> Result<Checked, Error> {
+        if let Some(unknown) = names
+            .iter()
+            .find(|name| GATES.iter().all(|it| it.name != *name))
+        {
             return Err(Error::UnknownGate(redact::clean(unknown).into_owned()));
         }
         self.run(|| {
             self.listener.phase("Listing files", 0);
             let source = Source::bind(root, options.clone())?;
-            let (graph, log) =
-                self.graph_and_log(&source, source.working_tree()?, None, source.commit("HEAD").ok().as_deref())?;
+            let (graph, log) = self.graph_and_log(
+                &source,
+                source.working_tree()?,
+                None,
+                source.commit("HEAD").ok().as_deref(),
+            )?;
             self.listener.phase("Running the gates", 0);
             let context = Context::of(&graph, &log);
             let gates: Vec<Outcome> = GATES

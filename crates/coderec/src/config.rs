@@ -14,18 +14,38 @@ fn read(file: &Path) -> std::io::Result<String> {
     Ok(text::decode_exactly(&fs::read(file)?)?)
 }
 
-/// The file that is `given`, or else the one at the root of `tree`. With the first comes the digest of all that was read.
+/// The file that is `given`, or else the one at the root of `tree`. With the first comes the digest
+/// of all that was read.
 pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Digest>), Error> {
-    let unreadable = |file: &Path, cause| Error::NoConfig { file: file.to_owned(), cause };
+    let unreadable = |file: &Path, cause| Error::NoConfig {
+        file: file.to_owned(),
+        cause,
+    };
     let Some(file) = given else {
-        let read_listed = |name: &str| -> std::io::Result<String> { Ok(text::decode_exactly(&tree.read(name)?)?) };
-        let text = tree.listing().has_file(CONFIG_FILE).then(|| read_listed(CONFIG_FILE)).transpose();
-        let text = text.map_err(|cause| unreadable(Path::new(CONFIG_FILE), cause))?.unwrap_or_default();
-        return Ok((checked(Config::parse(CONFIG_FILE, &text, read_listed)?)?, None));
+        let read_listed = |name: &str| -> std::io::Result<String> {
+            Ok(text::decode_exactly(&tree.read(name)?)?)
+        };
+        let text = tree
+            .listing()
+            .has_file(CONFIG_FILE)
+            .then(|| read_listed(CONFIG_FILE))
+            .transpose();
+        let text = text
+            .map_err(|cause| unreadable(Path::new(CONFIG_FILE), cause))?
+            .unwrap_or_default();
+        return Ok((
+            checked(Config::parse(CONFIG_FILE, &text, read_listed)?)?,
+            None,
+        ));
     };
     let text = read(file).map_err(|cause| unreadable(file, cause))?;
-    let config = Config::parse(&file.to_string_lossy(), &text, |name| read(&file.with_file_name("").join(name)))?;
-    let named = config.files.iter().filter_map(|name| read(&file.with_file_name("").join(name)).ok());
+    let config = Config::parse(&file.to_string_lossy(), &text, |name| {
+        read(&file.with_file_name("").join(name))
+    })?;
+    let named = config
+        .files
+        .iter()
+        .filter_map(|name| read(&file.with_file_name("").join(name)).ok());
     let digest = Digest::of(named.fold(text, |all, next| all + &next));
     Ok((checked(config)?, Some(digest)))
 }
@@ -40,10 +60,16 @@ fn checked(mut config: Config) -> Result<Config, ConfigError> {
         .collect();
     let policy = &config.policy;
     let built_in = || RULES.iter().map(|it| it.name);
-    let known = || built_in().map(|it| -> &str { it }).chain(policy.rules.iter().map(|(it, _)| it.name.as_str()));
+    let known = || {
+        built_in()
+            .map(|it| -> &str { it })
+            .chain(policy.rules.iter().map(|(it, _)| it.name.as_str()))
+    };
     let unknown = policy.exemptions.iter().filter_map(|(it, line)| {
-        let name =
-            it.rule.as_deref().filter(|name| !known().any(|it| it == *name) && !policy.other_rules.contains(name))?;
+        let name = it
+            .rule
+            .as_deref()
+            .filter(|name| !known().any(|it| it == *name) && !policy.other_rules.contains(name))?;
         Some((
             *line,
             format!(
@@ -53,10 +79,19 @@ fn checked(mut config: Config) -> Result<Config, ConfigError> {
             ),
         ))
     });
-    let taken = policy.rules.iter().filter(|(it, _)| known().filter(|name| *name == it.name).count() > 1);
-    let fault = unknown.chain(taken.map(|(it, line)| (*line, format!("there is another rule `{}`", it.name)))).next();
+    let taken = policy
+        .rules
+        .iter()
+        .filter(|(it, _)| known().filter(|name| *name == it.name).count() > 1);
+    let fault = unknown
+        .chain(taken.map(|(it, line)| (*line, format!("there is another rule `{}`", it.name))))
+        .next();
     match fault {
-        Some((line, cause)) => Err(ConfigError { file: policy.file.clone(), line, cause }),
+        Some((line, cause)) => Err(ConfigError {
+            file: policy.file.clone(),
+            line,
+            cause,
+        }),
         None => Ok(config),
     }
 }

@@ -12,7 +12,10 @@ pub enum Error {
     #[error(transparent)]
     Config(#[from] coderec_packs::ConfigError),
     #[error("cannot read the config file {}: {cause}; restore it, or give another with --config", .file.display())]
-    NoConfig { file: PathBuf, cause: std::io::Error },
+    NoConfig {
+        file: PathBuf,
+        cause: std::io::Error,
+    },
     #[error("{file}: {0}", file = coderec_report::TEAM_FILE)]
     Team(String),
     #[error(
@@ -24,10 +27,15 @@ pub enum Error {
     )]
     Unsettled(String),
     #[error("{cause}. {caveats}")]
-    TargetUnread { cause: coderec_query::TargetError, caveats: String },
+    TargetUnread {
+        cause: coderec_query::TargetError,
+        caveats: String,
+    },
     #[error(transparent)]
     Probe(#[from] coderec_explain::mechanisms::UnknownKind),
-    #[error("cannot read the target {given}: {cause}; give `elixir`, or the file of a knowledge base")]
+    #[error(
+        "cannot read the target {given}: {cause}; give `elixir`, or the file of a knowledge base"
+    )]
     NoTarget { given: String, cause: String },
     #[error(transparent)]
     Model(#[from] coderec_assist::models::SpecError),
@@ -50,7 +58,10 @@ pub enum Error {
     #[error(transparent)]
     SpecConfig(#[from] coderec_codemap::SpecConfigError),
     #[error("cannot read {}: {cause}; restore it, or take it out", .file.display())]
-    NoSpecConfig { file: PathBuf, cause: std::io::Error },
+    NoSpecConfig {
+        file: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(transparent)]
     Map(#[from] coderec_codemap::store::Unwritable),
     #[error("{} is a link, and could lead anywhere; delete it, or give a folder with --out", .0.display())]
@@ -76,10 +87,15 @@ pub enum Error {
     OtherRepository { dir: PathBuf, other: String },
     #[error("there is no CID in {0}; run `coderec full` first, or give its folder with --cid")]
     NoCid(String),
-    #[error("{0} names nothing in the source; give a file, a folder, file:line, file::symbol or a declared name")]
+    #[error(
+        "{0} names nothing in the source; give a file, a folder, file:line, file::symbol or a declared name"
+    )]
     UnknownTarget(String),
     #[error("{target} may mean {} things; give one of {}", .candidates.len(), coderec_source::prose::some_of(.candidates.iter().cloned(), 12))]
-    AmbiguousTarget { target: String, candidates: Vec<String> },
+    AmbiguousTarget {
+        target: String,
+        candidates: Vec<String>,
+    },
     #[error("there is no data folder for this user; give a folder with --out")]
     NoDataFolder,
     #[error("SOURCE_DATE_EPOCH is \"{0}\"; set it to a number of seconds since 1970, or unset it")]

@@ -1,8 +1,9 @@
 //! Runs the rules for findings, and keeps a part of a repository from seeming to be all of it.
 //!
-//! A folder of a monorepo or a sparse checkout hides users, manifests and configs. So a finding there that says that
-//! something is unused or missing is kept only if an analysis of the whole repository has it too. Nothing else of that
-//! analysis is used, so no text from outside the root reaches any output.
+//! A folder of a monorepo or a sparse checkout hides users, manifests and configs. So a finding
+//! there that says that something is unused or missing is kept only if an analysis of the whole
+//! repository has it too. Nothing else of that analysis is used, so no text from outside the root
+//! reaches any output.
 
 use std::collections::HashSet;
 
@@ -17,7 +18,8 @@ use crate::{Error, Session};
 #[derive(Clone, Default)]
 pub(crate) struct Examined {
     pub findings: Vec<Finding>,
-    /// What seems unused or missing in this part of the repository, where the rest could not be read to settle it.
+    /// What seems unused or missing in this part of the repository, where the rest could not be
+    /// read to settle it.
     pub unsettled: Vec<Finding>,
 }
 
@@ -31,16 +33,28 @@ struct Whole {
 
 impl Whole {
     fn has(&self, finding: &Finding) -> bool {
-        self.places.contains(&(finding.rule.clone(), path::child(&self.prefix, &finding.file), finding.line))
+        self.places.contains(&(
+            finding.rule.clone(),
+            path::child(&self.prefix, &finding.file),
+            finding.line,
+        ))
     }
 }
 
 impl Session {
     /// `commit` is the one whose files `inputs` was made from, or `None` for the working tree.
-    pub(crate) fn examine(&self, source: &Source, inputs: Inputs, commit: Option<&str>) -> Examined {
+    pub(crate) fn examine(
+        &self,
+        source: &Source,
+        inputs: Inputs,
+        commit: Option<&str>,
+    ) -> Examined {
         self.listener.phase("Looking for what is wrong", 0);
         let recent = inputs.log.recent();
-        let inputs = Inputs { log: recent.as_ref().unwrap_or(inputs.log), ..inputs };
+        let inputs = Inputs {
+            log: recent.as_ref().unwrap_or(inputs.log),
+            ..inputs
+        };
         let mut whole = None;
         let mut unsettled = Vec::new();
         let findings = coderec_rules::findings::examine_part(inputs, |finding| {
@@ -52,7 +66,9 @@ impl Session {
                             kind: GapKind::Partial,
                             file: finding.file.clone(),
                             line: None,
-                            cause: format!("what is unused or missing here cannot be known, since {cause}"),
+                            cause: format!(
+                                "what is unused or missing here cannot be known, since {cause}"
+                            ),
                         });
                         unsettled.push(finding.clone());
                     }
@@ -60,13 +76,19 @@ impl Session {
                 }
             }
         });
-        Examined { findings, unsettled }
+        Examined {
+            findings,
+            unsettled,
+        }
     }
 
     /// Fails with the reason, as the end of a sentence.
     fn examine_whole(&self, source: &Source, commit: Option<&str>) -> Result<Whole, String> {
-        let unreadable = |error: Error| format!("the rest of the repository cannot be read ({error})");
-        let whole = source.whole().ok_or("git cannot read the rest of the repository")?;
+        let unreadable =
+            |error: Error| format!("the rest of the repository cannot be read ({error})");
+        let whole = source
+            .whole()
+            .ok_or("git cannot read the rest of the repository")?;
         let tree = match commit {
             Some(commit) => whole.tree_at(commit),
             None => whole.working_tree(),
@@ -78,14 +100,26 @@ impl Session {
             session.config = None;
         }
         let head = whole.commit(commit.unwrap_or("HEAD")).ok();
-        let (graph, log) = session.graph_and_log(&whole, tree.clone(), None, head.as_deref()).map_err(unreadable)?;
+        let (graph, log) = session
+            .graph_and_log(&whole, tree.clone(), None, head.as_deref())
+            .map_err(unreadable)?;
         let wired = Wired::of(&graph, &*self.listener);
-        let findings = coderec_rules::findings::examine(wired.with_log(&graph, &Modules::draw(&graph), &log));
+        let findings =
+            coderec_rules::findings::examine(wired.with_log(&graph, &Modules::draw(&graph), &log));
         let missing = tree.missing();
         if !missing.is_empty() {
-            return Err(format!("this partial clone lacks {} of the repository", prose::count(missing.len(), "file")));
+            return Err(format!(
+                "this partial clone lacks {} of the repository",
+                prose::count(missing.len(), "file")
+            ));
         }
-        let places = findings.into_iter().map(|finding| (finding.rule, finding.file, finding.line)).collect();
-        Ok(Whole { prefix: source.prefix(), places })
+        let places = findings
+            .into_iter()
+            .map(|finding| (finding.rule, finding.file, finding.line))
+            .collect();
+        Ok(Whole {
+            prefix: source.prefix(),
+            places,
+        })
     }
 }

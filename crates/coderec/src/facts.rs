@@ -31,31 +31,62 @@ pub fn run_gates(
     metadata: &Metadata,
     documents: Option<&BTreeMap<String, String>>,
 ) -> Result<Verification, Error> {
-    let cid = Documents::read(dir)
-        .map_err(|error| StoreError::Unreadable { path: dir.join(JSON_FILE), cause: error.to_string() })?;
+    let cid = Documents::read(dir).map_err(|error| StoreError::Unreadable {
+        path: dir.join(JSON_FILE),
+        cause: error.to_string(),
+    })?;
     let mut contracts = Contracts::new();
     let mut tokens = HashSet::new();
-    for card in analysis.modules.all().map(|(id, _)| analysis.outline.card(id)) {
-        tokens.extend(card.tokens.iter().map(|it| (it.anchor.file.as_str(), it.name.as_str(), it.value.as_str())));
-        let exports = card
-            .exports
-            .iter()
-            .map(|it| (&it.anchor, &it.name, (ContractKind::Export, Some(it.symbol), it.hash.as_str())));
-        let types =
-            card.types.iter().map(|it| (&it.anchor, &it.name, (ContractKind::Type, it.symbol, it.hash.as_str())));
+    for card in analysis
+        .modules
+        .all()
+        .map(|(id, _)| analysis.outline.card(id))
+    {
+        tokens.extend(
+            card.tokens
+                .iter()
+                .map(|it| (it.anchor.file.as_str(), it.name.as_str(), it.value.as_str())),
+        );
+        let exports = card.exports.iter().map(|it| {
+            (
+                &it.anchor,
+                &it.name,
+                (ContractKind::Export, Some(it.symbol), it.hash.as_str()),
+            )
+        });
+        let types = card.types.iter().map(|it| {
+            (
+                &it.anchor,
+                &it.name,
+                (ContractKind::Type, it.symbol, it.hash.as_str()),
+            )
+        });
         for (anchor, name, contract) in exports.chain(types) {
-            contracts.entry((&anchor.file, name)).or_default().push(contract);
+            contracts
+                .entry((&anchor.file, name))
+                .or_default()
+                .push(contract);
         }
     }
     Ok(coderec_verify::run(
         &cid,
         &**analysis.graph.project.tree(),
-        &Facts { analysis, metadata, documents, contracts, tokens },
+        &Facts {
+            analysis,
+            metadata,
+            documents,
+            contracts,
+            tokens,
+        },
     ))
 }
 
 impl<'a> Facts<'a> {
-    fn named<'s>(&'s self, file: &'s str, name: &'s str) -> &'s [(ContractKind, Option<Symbol>, &'s str)] {
+    fn named<'s>(
+        &'s self,
+        file: &'s str,
+        name: &'s str,
+    ) -> &'s [(ContractKind, Option<Symbol>, &'s str)] {
         let contracts: &Contracts<'s> = &self.contracts;
         contracts.get(&(file, name)).map_or(&[], Vec::as_slice)
     }
@@ -71,29 +102,46 @@ impl coderec_verify::Analysis for Facts<'_> {
                 .map(|(_, file)| file)
                 .filter(|file| file.is_source() && file.role == FileRole::Product)
         };
-        let unparsed = product().filter(|file| file.summary().is_none()).map(|file| file.lines as usize).sum();
-        let is_fixture = |file: &str| graph.project.id(file).is_some_and(|id| graph.project[id].role == FileRole::Test);
-        let unread =
-            graph.project.gaps().into_iter().filter(|gap| gap.kind == GapKind::Manifest && !is_fixture(&gap.file));
+        let unparsed = product()
+            .filter(|file| file.summary().is_none())
+            .map(|file| file.lines as usize)
+            .sum();
+        let is_fixture = |file: &str| {
+            graph
+                .project
+                .id(file)
+                .is_some_and(|id| graph.project[id].role == FileRole::Test)
+        };
+        let unread = graph
+            .project
+            .gaps()
+            .into_iter()
+            .filter(|gap| gap.kind == GapKind::Manifest && !is_fixture(&gap.file));
         let unread = unread.map(|gap| {
             format!(
                 "{}{} gave no versions: {}.",
                 code(&gap.file),
-                gap.line.map(|line| format!(", line {line},")).unwrap_or_default(),
+                gap.line
+                    .map(|line| format!(", line {line},"))
+                    .unwrap_or_default(),
                 gap.cause
             )
         });
-        let rechecked =
-            format!("Module boundaries: {} re-checked, {} doubtful.", modules.all().len(), modules.doubts.len());
+        let rechecked = format!(
+            "Module boundaries: {} re-checked, {} doubtful.",
+            modules.all().len(),
+            modules.doubts.len()
+        );
         let dropped = modules.dropped.iter().map(|(level, failed)| {
-            format!("Level {} was given up after {}.", *level as u8, count(*failed, "failed re-check"))
+            format!(
+                "Level {} was given up after {}.",
+                *level as u8,
+                count(*failed, "failed re-check")
+            )
         });
-        let escaping = graph
-            .project
-            .listing()
-            .left_out()
-            .iter()
-            .filter(|it| it.reason == Omission::SymlinkOutside && self.metadata.settings.follow_symlinks);
+        let escaping = graph.project.listing().left_out().iter().filter(|it| {
+            it.reason == Omission::SymlinkOutside && self.metadata.settings.follow_symlinks
+        });
         Quality {
             unresolved: graph.imports.unresolved_share(),
             unresolved_aliases: graph.imports.unresolved_alias_share(),
@@ -115,7 +163,11 @@ impl coderec_verify::Analysis for Facts<'_> {
                 path: module.path().to_owned(),
                 sources_hash: card.sources_hash.to_string(),
                 footprint_hash: card.footprint_hash.to_string(),
-                behaviours: card.behaviours.iter().map(|it| (it.anchor.file.clone(), it.text.clone())).collect(),
+                behaviours: card
+                    .behaviours
+                    .iter()
+                    .map(|it| (it.anchor.file.clone(), it.text.clone()))
+                    .collect(),
             }
         });
         facts.collect()
@@ -133,24 +185,46 @@ impl coderec_verify::Analysis for Facts<'_> {
 
     fn imports(&self, from: &str, to: &str) -> bool {
         let graph = &self.analysis.graph;
-        graph
-            .project
-            .id(from)
-            .is_some_and(|from| graph.imports.from(from).iter().any(|edge| graph.project[edge.to].path == to))
+        graph.project.id(from).is_some_and(|from| {
+            graph
+                .imports
+                .from(from)
+                .iter()
+                .any(|edge| graph.project[edge.to].path == to)
+        })
     }
 
     fn uses(&self, user: &str, file: &str, name: &str) -> Vec<u32> {
-        let (Analysis { graph, wired: Wired { calls, .. }, .. }, user) =
-            (self.analysis, self.analysis.graph.project.id(user));
-        let places = self.named(file, name).iter().filter_map(|(_, symbol, _)| symbol.as_ref()).flat_map(|symbol| {
-            let named = graph.imports.references_to(*symbol).iter().map(|it| (it.file, it.line));
-            named.chain(calls.to(graph, *symbol).map(|it| (it.from, it.line)))
-        });
-        places.filter(|(file, _)| Some(*file) == user).map(|(_, line)| line).collect()
+        let (
+            Analysis {
+                graph,
+                wired: Wired { calls, .. },
+                ..
+            },
+            user,
+        ) = (self.analysis, self.analysis.graph.project.id(user));
+        let places = self
+            .named(file, name)
+            .iter()
+            .filter_map(|(_, symbol, _)| symbol.as_ref())
+            .flat_map(|symbol| {
+                let named = graph
+                    .imports
+                    .references_to(*symbol)
+                    .iter()
+                    .map(|it| (it.file, it.line));
+                named.chain(calls.to(graph, *symbol).map(|it| (it.from, it.line)))
+            });
+        places
+            .filter(|(file, _)| Some(*file) == user)
+            .map(|(_, line)| line)
+            .collect()
     }
 
     fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool {
-        self.named(file, name).iter().any(|(its_kind, _, its_hash)| (*its_kind, *its_hash) == (kind, hash))
+        self.named(file, name)
+            .iter()
+            .any(|(its_kind, _, its_hash)| (*its_kind, *its_hash) == (kind, hash))
     }
 
     fn has_token(&self, file: &str, name: &str, value: &str) -> bool {
@@ -161,11 +235,18 @@ impl coderec_verify::Analysis for Facts<'_> {
         let routes = &self.analysis.wired.wiring.routes;
         [&routes.known, &routes.unknown, &routes.library]
             .iter()
-            .any(|list| run_of(list, path, |it| &it.path).iter().any(|it| it.method == method))
+            .any(|list| {
+                run_of(list, path, |it| &it.path)
+                    .iter()
+                    .any(|it| it.method == method)
+            })
     }
 
     fn has_variable(&self, name: &str) -> bool {
-        !run_of(&self.analysis.wired.wiring.env.variables, name, |it| &it.name).is_empty()
+        !run_of(&self.analysis.wired.wiring.env.variables, name, |it| {
+            &it.name
+        })
+        .is_empty()
     }
 
     fn versions(&self, workspace: &str, name: &str) -> Vec<&str> {

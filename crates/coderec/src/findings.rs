@@ -20,7 +20,8 @@ pub struct FindingsOptions {
     pub source: SourceOptions,
     /// Leave out the findings that were there when the current branch left this revision.
     pub since: Option<String>,
-    /// The CID whose `triage.md` counts. With `None`, the root's own, if it has one in a usual place.
+    /// The CID whose `triage.md` counts. With `None`, the root's own, if it has one in a usual
+    /// place.
     pub cid: Option<PathBuf>,
 }
 
@@ -28,14 +29,16 @@ pub struct FindingsOptions {
 pub struct Found {
     /// The one of most consequence first.
     pub findings: Vec<Triaged>,
-    /// What seems unused or missing in this part of a repository, where the rest could not be read to settle it.
+    /// What seems unused or missing in this part of a repository, where the rest could not be read
+    /// to settle it.
     pub unsettled: Vec<Triaged>,
     pub gaps: Vec<Gap>,
     pub root: sarif::Root,
 }
 
 impl Found {
-    /// Whether a finding is at least as grave as `least`. It is an error if only an unsettled one may be.
+    /// Whether a finding is at least as grave as `least`. It is an error if only an unsettled one
+    /// may be.
     pub fn fails(&self, least: Severity) -> Result<bool, Error> {
         let fails = self.findings.iter().any(|finding| finding.fails(least));
         match self.unsettled.iter().find(|finding| finding.fails(least)) {
@@ -55,15 +58,21 @@ impl Session {
             let source = Source::bind(root, options.source.clone())?;
             let tree = source.working_tree()?;
             require_source(&source, &*tree)?;
-            let base = options.since.as_deref().map(|since| source.base(Some(since), &*tree)).transpose()?;
+            let base = options
+                .since
+                .as_deref()
+                .map(|since| source.base(Some(since), &*tree))
+                .transpose()?;
             self.triaged(&source, base, options.cid.as_deref(), || {
-                let (graph, log) = self.graph_and_log(&source, tree, None, source.commit("HEAD").ok().as_deref())?;
+                let (graph, log) =
+                    self.graph_and_log(&source, tree, None, source.commit("HEAD").ok().as_deref())?;
                 Ok(self.examine_graph(&source, &graph, &log, None))
             })
         })
     }
 
-    /// Joins the decisions to what `examine` finds, and leaves out what `base` has too. Bad input is refused first.
+    /// Joins the decisions to what `examine` finds, and leaves out what `base` has too. Bad input
+    /// is refused first.
     pub(crate) fn triaged(
         &self,
         source: &Source,
@@ -78,8 +87,18 @@ impl Session {
         let exists = |file: &str| source.has_file(file);
         let mut triage = store.map_or(Ok(Triage::default()), |it| it.triage())?;
         let team = triage::team(source)?;
-        let (Examined { mut findings, mut unsettled }, gaps) = examine()?;
-        triage.settle(&[findings.clone(), unsettled.clone()].concat(), team, &exists);
+        let (
+            Examined {
+                mut findings,
+                mut unsettled,
+            },
+            gaps,
+        ) = examine()?;
+        triage.settle(
+            &[findings.clone(), unsettled.clone()].concat(),
+            team,
+            &exists,
+        );
         if let Some(base) = base.filter(|base| base.commit.is_some()) {
             let commit = base.commit.as_deref();
             let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, commit)?;
@@ -89,14 +108,33 @@ impl Session {
             keep_added(&mut findings, &earlier, &exists);
             keep_added(&mut unsettled, &earlier, &exists);
         }
-        let triaged = |all: Vec<Finding>| all.into_iter().map(|finding| Triaged::of(finding, &triage)).collect();
-        Ok(Found { findings: triaged(findings), unsettled: triaged(unsettled), gaps, root: sarif::Root::of(source) })
+        let triaged = |all: Vec<Finding>| {
+            all.into_iter()
+                .map(|finding| Triaged::of(finding, &triage))
+                .collect()
+        };
+        Ok(Found {
+            findings: triaged(findings),
+            unsettled: triaged(unsettled),
+            gaps,
+            root: sarif::Root::of(source),
+        })
     }
 
     /// `commit` is the one whose files `graph` has, or `None` for the working tree.
-    pub(crate) fn examine_graph(&self, source: &Source, graph: &Graph, log: &Log, commit: Option<&str>) -> Examination {
+    pub(crate) fn examine_graph(
+        &self,
+        source: &Source,
+        graph: &Graph,
+        log: &Log,
+        commit: Option<&str>,
+    ) -> Examination {
         let wired = Wired::of(graph, &*self.listener);
-        let examined = self.examine(source, wired.with_log(graph, &Modules::draw(graph), log), commit);
+        let examined = self.examine(
+            source,
+            wired.with_log(graph, &Modules::draw(graph), log),
+            commit,
+        );
         (examined, graph.project.gaps())
     }
 }

@@ -19,7 +19,8 @@ pub struct FullOptions {
     pub source: SourceOptions,
     /// Go on although the tree has uncommitted changes. The CID is then at best DEGRADED.
     pub allow_dirty: bool,
-    /// With `None`: `./CID`, or a folder in the user's data directory if the current directory is in the root.
+    /// With `None`: `./CID`, or a folder in the user's data directory if the current directory is
+    /// in the root.
     pub out: Option<PathBuf>,
 }
 
@@ -35,18 +36,28 @@ pub struct Written {
 }
 
 impl Session {
-    /// Writes and verifies the CID of `root`, which may be the address of a git repository. If that fails, an earlier CID stays as it was.
+    /// Writes and verifies the CID of `root`, which may be the address of a git repository. If that
+    /// fails, an earlier CID stays as it was.
     pub fn full(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
         if let Some(address) = root.to_str().filter(|it| remote::is_address(it)) {
             self.listener.phase("Cloning", 0);
-            let (root, _lock) =
-                remote::fetch(address, &places::cache_folder().ok_or(Error::NoDataFolder)?.join("clones"))?;
+            let (root, _lock) = remote::fetch(
+                address,
+                &places::cache_folder()
+                    .ok_or(Error::NoDataFolder)?
+                    .join("clones"),
+            )?;
             return self.full(&root, options);
         }
         self.run(|| self.write(root, options, &Wanted::All))
     }
 
-    pub(crate) fn write(&self, root: &Path, options: &FullOptions, wanted: &Wanted) -> Result<Written, Error> {
+    pub(crate) fn write(
+        &self,
+        root: &Path,
+        options: &FullOptions,
+        wanted: &Wanted,
+    ) -> Result<Written, Error> {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
         let state = source.state()?;
@@ -63,33 +74,54 @@ impl Session {
             continue_from(&mut metadata, earlier)?;
         }
         // A run that adds to a CID reads the source as the earlier runs did.
-        let recorded =
-            earlier.as_ref().and_then(|it| it.settings.config.as_deref()).filter(|_| !matches!(wanted, Wanted::All));
-        let given = self.config.as_deref().map(|file| places::resolved(file).to_string_lossy().into_owned());
+        let recorded = earlier
+            .as_ref()
+            .and_then(|it| it.settings.config.as_deref())
+            .filter(|_| !matches!(wanted, Wanted::All));
+        let given = self
+            .config
+            .as_deref()
+            .map(|file| places::resolved(file).to_string_lossy().into_owned());
         metadata.settings.config = given.or(recorded.map(str::to_owned));
-        let blamed = earlier.as_ref().and_then(|it| it.settings.blame).filter(|_| !matches!(wanted, Wanted::All));
+        let blamed = earlier
+            .as_ref()
+            .and_then(|it| it.settings.blame)
+            .filter(|_| !matches!(wanted, Wanted::All));
         metadata.settings.blame = self.blame.or(blamed);
         let mut triage = store.triage()?;
         let team = triage::team(&source)?;
 
         let commit = metadata.state.commit_sha.as_deref();
-        let (graph, log) = self.graph_and_commits(&source, tree, recorded, commit, Reading::REASONS)?;
+        let (graph, log) =
+            self.graph_and_commits(&source, tree, recorded, commit, Reading::REASONS)?;
         let tracer = self.tracer(&source, &graph, metadata.settings.blame);
         let analysis = Analysis::of(self, graph, log, &tracer);
         let findings = [analysis.findings.clone(), store.hunt().filed()].concat();
         triage.settle(&findings, team, &|file| source.has_file(file));
         metadata.ratified = triage.ratified();
         self.listener.phase("Writing the CID", 0);
-        let plan = scope::plan(wanted, &analysis, source.root(), &store, earlier.as_ref(), triage.decided())?;
+        let plan = scope::plan(
+            wanted,
+            &analysis,
+            source.root(),
+            &store,
+            earlier.as_ref(),
+            triage.decided(),
+        )?;
         metadata.extent = plan.extent;
         let mut report = analysis.report(metadata);
-        self.consult(|models| report.cid.metadata.inferred = inferred::notes(models, &analysis, &report.cid))?;
+        self.consult(|models| {
+            report.cid.metadata.inferred = inferred::notes(models, &analysis, &report.cid)
+        })?;
         let documents = report.documents();
         let first_screen = report.first_screen();
         staged.write_all(&documents)?;
         staged.write_all(&plan.stale_cards)?;
         if !report.is_map() {
-            staged.write(TRIAGE_FILE, &triage.render(&[report.cid.findings.clone(), store.hunt().filed()].concat()))?;
+            staged.write(
+                TRIAGE_FILE,
+                &triage.render(&[report.cid.findings.clone(), store.hunt().filed()].concat()),
+            )?;
         }
 
         self.listener.phase("Running the gates", 0);
@@ -101,26 +133,48 @@ impl Session {
             &cid.artifacts.modules,
         )?;
         let state = &cid.metadata.state;
-        cid.verification = facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
+        cid.verification =
+            facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
         let kept_stale = (!plan.stale_cards.is_empty()).then_some(StaleReason::ContentChanged);
-        cid.verification.settle(state.dirty_at_start, state.change_to(&source.state()?).or(kept_stale));
+        cid.verification.settle(
+            state.dirty_at_start,
+            state.change_to(&source.state()?).or(kept_stale),
+        );
         self.listener.phase("Writing the page", 0);
-        let page = report.html(&documents, &triage, staged.key(), forge(&source, &report.cid.metadata.state));
+        let page = report.html(
+            &documents,
+            &triage,
+            staged.key(),
+            forge(&source, &report.cid.metadata.state),
+        );
         staged.write(html::FILE, &page)?;
         let cid = report.cid;
         staged.write(STATUS_FILE, &status_page(&cid.metadata, &cid.verification))?;
         staged.write(JSON_FILE, &cid.to_json())?;
         self.warn_of_kept(staged.publish(true)?);
-        Ok(Written { dir: store.dir().to_owned(), cid, first_screen, deleted: plan.deleted })
+        Ok(Written {
+            dir: store.dir().to_owned(),
+            cid,
+            first_screen,
+            deleted: plan.deleted,
+        })
     }
 }
 
 pub(crate) fn now() -> Result<String, Error> {
-    Ok(fixed_time()?.unwrap_or_else(Timestamp::now).strftime("%Y-%m-%dT%H:%M:%SZ").to_string())
+    Ok(fixed_time()?
+        .unwrap_or_else(Timestamp::now)
+        .strftime("%Y-%m-%dT%H:%M:%SZ")
+        .to_string())
 }
 
 pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
-    let Some(epoch) = env::var("SOURCE_DATE_EPOCH").ok().filter(|epoch| !epoch.is_empty()) else { return Ok(None) };
+    let Some(epoch) = env::var("SOURCE_DATE_EPOCH")
+        .ok()
+        .filter(|epoch| !epoch.is_empty())
+    else {
+        return Ok(None);
+    };
     epoch
         .trim()
         .parse()
@@ -132,8 +186,17 @@ pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
 
 /// The lines of a tree with uncommitted changes are not those that a forge has.
 pub(crate) fn forge(source: &Source, state: &RunState) -> Option<html::Forge> {
-    let (base, line) = source.forge(state.commit_sha.as_ref().filter(|_| !state.dirty_at_start)?)?;
-    Some(html::Forge { base, line, prefix: source.prefix() })
+    let (base, line) = source.forge(
+        state
+            .commit_sha
+            .as_ref()
+            .filter(|_| !state.dirty_at_start)?,
+    )?;
+    Some(html::Forge {
+        base,
+        line,
+        prefix: source.prefix(),
+    })
 }
 
 pub(crate) fn header(metadata: Metadata) -> Header {
@@ -154,7 +217,11 @@ pub(crate) fn metadata(
     options: &SourceOptions,
 ) -> Result<Metadata, Error> {
     let now = now()?;
-    let name = source.root().file_name().unwrap_or(source.root().as_os_str()).to_string_lossy();
+    let name = source
+        .root()
+        .file_name()
+        .unwrap_or(source.root().as_os_str())
+        .to_string_lossy();
     Ok(Metadata {
         project_name: redact::clean(&name).into_owned(),
         snapshot_date: (state.sot_mode == Mode::Snapshot).then(|| now[..10].to_owned()),
@@ -185,8 +252,11 @@ pub(crate) fn identity(source: &Source, metadata: &Metadata) -> Identity {
 
 /// Of the same source, keeps the times, so that a rerun changes no byte.
 fn continue_from(metadata: &mut Metadata, earlier: Metadata) -> Result<(), Error> {
-    if (&earlier.state, &earlier.generator) == (&metadata.state, &metadata.generator) && fixed_time()?.is_none() {
-        (metadata.generated_at, metadata.snapshot_date) = (earlier.generated_at, earlier.snapshot_date);
+    if (&earlier.state, &earlier.generator) == (&metadata.state, &metadata.generator)
+        && fixed_time()?.is_none()
+    {
+        (metadata.generated_at, metadata.snapshot_date) =
+            (earlier.generated_at, earlier.snapshot_date);
     }
     Ok(())
 }

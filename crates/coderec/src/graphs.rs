@@ -14,7 +14,8 @@ pub struct GraphOptions {
     pub source: SourceOptions,
     /// With `None`, the working tree as it is, clean or not.
     pub revision: Option<String>,
-    /// A file, a folder, `file:line`, `file::symbol` or a bare name, and how much around it is wanted.
+    /// A file, a folder, `file:line`, `file::symbol` or a bare name, and how much around it is
+    /// wanted.
     pub target: Option<(String, Around)>,
     /// List the unresolved call sites, and not only count them.
     pub unresolved: bool,
@@ -29,17 +30,26 @@ impl Session {
     ) -> Result<T, Error> {
         self.run(|| {
             let source = Source::bind(root, options.source.clone())?;
-            let tree = options.revision.as_ref().map_or_else(|| source.working_tree(), |it| source.tree_at(it))?;
+            let tree = options
+                .revision
+                .as_ref()
+                .map_or_else(|| source.working_tree(), |it| source.tree_at(it))?;
             require_source(&source, &*tree)?;
             let graph = self.graph(&source, tree)?;
-            let Some((target, around)) = &options.target else { return Ok(draw(&graph, None)) };
+            let Some((target, around)) = &options.target else {
+                return Ok(draw(&graph, None));
+            };
             let inside = places::inside(target, source.root());
-            let selection = Selection::of(&graph, inside.as_ref().unwrap_or(target)).map_err(|candidates| {
-                match candidates.len() {
-                    0 => Error::UnknownTarget(target.clone()),
-                    _ => Error::AmbiguousTarget { target: target.clone(), candidates },
-                }
-            })?;
+            let selection =
+                Selection::of(&graph, inside.as_ref().unwrap_or(target)).map_err(|candidates| {
+                    match candidates.len() {
+                        0 => Error::UnknownTarget(target.clone()),
+                        _ => Error::AmbiguousTarget {
+                            target: target.clone(),
+                            candidates,
+                        },
+                    }
+                })?;
             Ok(draw(&graph, Some((&selection, *around))))
         })
     }
@@ -47,8 +57,11 @@ impl Session {
     /// Which files import which.
     pub fn imports(&self, root: &Path, options: &GraphOptions) -> Result<ImportGraph, Error> {
         self.with_graph(root, options, |graph, part| {
-            let mut imports = ImportGraph::of(graph, &Wired::of(graph, &*self.listener).wiring.links);
-            part.inspect(|(selection, around)| imports.narrow(*around, |file| selection.touches(&graph.project, file)));
+            let mut imports =
+                ImportGraph::of(graph, &Wired::of(graph, &*self.listener).wiring.links);
+            part.inspect(|(selection, around)| {
+                imports.narrow(*around, |file| selection.touches(&graph.project, file))
+            });
             imports
         })
     }
@@ -66,7 +79,9 @@ impl Session {
     pub fn modules(&self, root: &Path, options: &GraphOptions) -> Result<ModuleGraph, Error> {
         self.with_graph(root, options, |graph, part| {
             let mut modules = ModuleGraph::of(graph, &Modules::draw(graph));
-            part.inspect(|(selection, around)| modules.narrow(*around, |file| selection.touches(&graph.project, file)));
+            part.inspect(|(selection, around)| {
+                modules.narrow(*around, |file| selection.touches(&graph.project, file))
+            });
             modules
         })
     }

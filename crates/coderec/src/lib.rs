@@ -1,10 +1,11 @@
 //! Says what a codebase is, how it hangs together, why, and what is wrong with it.
 //!
-//! This is the API under the command line: start a [`Session`], then call [`Session::full`], [`Session::scope`],
-//! [`Session::cartography`], [`Session::gc`], [`Session::verify`], [`Session::findings`], [`Session::triage`],
-//! [`Session::decide`], [`Session::export`], [`Session::mechanisms`], [`Session::hunt`], [`Session::check`], [`Session::add_claim`], [`Session::map`],
-//! [`Session::imports`], [`Session::calls`] or [`Session::modules`].
-//! For queries, [`Session::open`] gives a [`Workspace`].
+//! This is the API under the command line: start a [`Session`], then call [`Session::full`],
+//! [`Session::scope`], [`Session::cartography`], [`Session::gc`], [`Session::verify`],
+//! [`Session::findings`], [`Session::triage`], [`Session::decide`], [`Session::export`],
+//! [`Session::mechanisms`], [`Session::hunt`], [`Session::check`], [`Session::add_claim`],
+//! [`Session::map`], [`Session::imports`], [`Session::calls`] or [`Session::modules`]. For queries,
+//! [`Session::open`] gives a [`Workspace`].
 
 mod analysis;
 mod check;
@@ -36,8 +37,12 @@ pub use claim_ledger::{NewClaim, NewDowngrade};
 pub use coderec_assist::models::{Models, Options as ModelOptions};
 pub use coderec_graph::Progress;
 pub use coderec_query::{FindKind, Found as Matches, Impact, Shown, Walk};
-pub use coderec_report::graphs::{Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable};
-pub use coderec_report::{Cid, Metadata, Ruling, SharedDecision, claims, ledger, listing, rules_page, sarif, terminal};
+pub use coderec_report::graphs::{
+    Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable,
+};
+pub use coderec_report::{
+    Cid, Metadata, Ruling, SharedDecision, claims, ledger, listing, rules_page, sarif, terminal,
+};
 pub use coderec_rules::findings::{Finding, Severity};
 pub use coderec_rules::hunt::{Answer, Layer, Reply};
 pub use coderec_source::{Mode, Options as SourceOptions};

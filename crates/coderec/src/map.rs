@@ -1,4 +1,5 @@
-//! `coderec map`: builds or refreshes the codemap, the one thing that is ever written under the root.
+//! `coderec map`: builds or refreshes the codemap, the one thing that is ever written under the
+//! root.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -55,7 +56,9 @@ pub struct Mapped {
 /// Binds a root that is a project, and not everything that a user or a machine has.
 pub(crate) fn bind(root: &Path, options: &SourceOptions) -> Result<Source, Error> {
     let real = places::resolved(root);
-    if real.parent().is_none() || dirs::home_dir().is_some_and(|home| places::resolved(&home).starts_with(&real)) {
+    if real.parent().is_none()
+        || dirs::home_dir().is_some_and(|home| places::resolved(&home).starts_with(&real))
+    {
         return Err(Error::WideRoot(real));
     }
     Ok(Source::bind(root, options.clone())?)
@@ -64,14 +67,17 @@ pub(crate) fn bind(root: &Path, options: &SourceOptions) -> Result<Source, Error
 /// The text of the `spec-config.yml` in `dir`, if there is one. A link is not followed.
 pub(crate) fn spec_config(dir: &Path) -> Result<Option<String>, Error> {
     let file = dir.join(SPEC_CONFIG);
-    let Ok(found) = file.symlink_metadata() else { return Ok(None) };
+    let Ok(found) = file.symlink_metadata() else {
+        return Ok(None);
+    };
     let bytes = if found.is_file() && !dir.is_symlink() {
         fs::read(&file)
     } else {
         Err(std::io::Error::other("it is a link, or no file"))
     };
     let text = bytes.and_then(|bytes| Ok(text::decode_exactly(&bytes)?));
-    text.map(Some).map_err(|cause| Error::NoSpecConfig { file, cause })
+    text.map(Some)
+        .map_err(|cause| Error::NoSpecConfig { file, cause })
 }
 
 impl Session {
@@ -80,7 +86,12 @@ impl Session {
     }
 
     /// Whether the source is as it was when `mapped` was made.
-    pub fn is_mapped(&self, root: &Path, options: &MapOptions, mapped: &Mapped) -> Result<bool, Error> {
+    pub fn is_mapped(
+        &self,
+        root: &Path,
+        options: &MapOptions,
+        mapped: &Mapped,
+    ) -> Result<bool, Error> {
         self.run(|| Ok(mapped.stamp.holds(&bind(root, &options.source)?)))
     }
 
@@ -89,7 +100,12 @@ impl Session {
         let began = SystemTime::now();
         let source = bind(root, &options.source)?;
         let own = source.root().join(FOLDER);
-        let out = match options.out.as_deref().map(places::resolved).filter(|it| *it != own) {
+        let out = match options
+            .out
+            .as_deref()
+            .map(places::resolved)
+            .filter(|it| *it != own)
+        {
             Some(given) => places::outside(&given, source.root())?,
             None if own.is_symlink() => return Err(Error::LinkedMap(own)),
             None => own.clone(),
@@ -104,9 +120,21 @@ impl Session {
         let commit = source.commit("HEAD").ok();
         let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
-        let (graph, log) = self.graph_and_commits(&source, tree, None, commit.as_deref(), Reading::Bare(COMMITS))?;
-        let stamp =
-            self.stamp(&source, &graph, &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)], began).at(commit.clone());
+        let (graph, log) = self.graph_and_commits(
+            &source,
+            tree,
+            None,
+            commit.as_deref(),
+            Reading::Bare(COMMITS),
+        )?;
+        let stamp = self
+            .stamp(
+                &source,
+                &graph,
+                &[out.join(SPEC_CONFIG), own.join(SPEC_CONFIG)],
+                began,
+            )
+            .at(commit.clone());
         let wired = Wired::of(&graph, &*self.listener);
         let modules = Modules::draw(&graph);
         self.listener.phase("Indexing", 0);
@@ -115,14 +143,23 @@ impl Session {
         index.warnings.stale_build_output = warnings::stale_output(&index, &source);
         self.listener.phase("Writing the codemap", 0);
         let mut map = Codemap::of(&index, &inputs, !options.without_calls);
-        self.consult(|models| inferred::describe_files(models, &graph.project, &mut map.structure))?;
+        self.consult(|models| {
+            inferred::describe_files(models, &graph.project, &mut map.structure)
+        })?;
         let spec_config_hash = written.map(|it| format!("sha256:{}", Digest::of(it)));
-        let kept = store::keep_foreign_files(&out)?.into_iter().map(|[file, copy]| Kept::Edited { file, copy });
+        let kept = store::keep_foreign_files(&out)?
+            .into_iter()
+            .map(|[file, copy]| Kept::Edited { file, copy });
         self.warn_of_kept(kept.collect());
         let changes = store::write(
             &out,
             &map,
-            &Run { now: &full::now()?, commit: commit.as_deref(), spec_config_hash, is_full: options.full },
+            &Run {
+                now: &full::now()?,
+                commit: commit.as_deref(),
+                spec_config_hash,
+                is_full: options.full,
+            },
         )?;
         let high = index
             .warnings

@@ -38,16 +38,26 @@ pub struct Mechanisms {
 
 fn target(given: &str) -> Result<Target, Error> {
     let read = || {
-        let unread = |cause: String| Error::NoTarget { given: redact::clean(given).into_owned(), cause };
+        let unread = |cause: String| Error::NoTarget {
+            given: redact::clean(given).into_owned(),
+            cause,
+        };
         let bytes = std::fs::read(given).map_err(|error| unread(error.to_string()))?;
-        Ok(Target::parse(given, &text::decode_exactly(&bytes).map_err(|cause| unread(cause.to_string()))?)?)
+        Ok(Target::parse(
+            given,
+            &text::decode_exactly(&bytes).map_err(|cause| unread(cause.to_string()))?,
+        )?)
     };
     Target::built_in(given).map_or_else(read, Ok)
 }
 
 impl Session {
     /// Reads the tree as it is, uncommitted changes included.
-    pub fn mechanisms(&self, root: &Path, options: &MechanismsOptions) -> Result<Mechanisms, Error> {
+    pub fn mechanisms(
+        &self,
+        root: &Path,
+        options: &MechanismsOptions,
+    ) -> Result<Mechanisms, Error> {
         self.run(|| self.ledger(root, options))
     }
 
@@ -68,8 +78,19 @@ impl Session {
             .iter()
             .map(|it| scope::existing(&graph.project, source.root(), it))
             .collect::<Result<_, _>>()?;
-        let MechanismsOptions { max_files, max_bytes, max_rows, .. } = *options;
-        let options = Options { scope, target, max_files, max_bytes, max_rows };
+        let MechanismsOptions {
+            max_files,
+            max_bytes,
+            max_rows,
+            ..
+        } = *options;
+        let options = Options {
+            scope,
+            target,
+            max_files,
+            max_bytes,
+            max_rows,
+        };
 
         let wired = Wired::of(&graph, &*self.listener);
         let modules = Modules::draw(&graph);
@@ -77,13 +98,37 @@ impl Session {
         let findings = self.examine(&source, layers, None).findings;
         self.listener.phase("Looking for mechanisms", 0);
         let tracer = self.tracer(&source, &graph, self.blame);
-        let mut ledger = Ledger::of(Inputs { layers, findings: &findings, tracer: Some(&tracer) }, &options);
+        let mut ledger = Ledger::of(
+            Inputs {
+                layers,
+                findings: &findings,
+                tracer: Some(&tracer),
+            },
+            &options,
+        );
         self.consult(|models| inferred::explain(models, &graph.project, &mut ledger))?;
-        let inventory = Inventory::of(layers, &ledger, &coderec_rules::findings::decisions(&graph, &modules), &options);
+        let inventory = Inventory::of(
+            layers,
+            &ledger,
+            &coderec_rules::findings::decisions(&graph, &modules),
+            &options,
+        );
         let header = full::header(metadata);
-        let file = LedgerFile { header: header.clone(), ledger };
-        let (page, kept) = ledger::write(store.dir(), &owner, &file, &InventoryFile { header, inventory })?;
+        let file = LedgerFile {
+            header: header.clone(),
+            ledger,
+        };
+        let (page, kept) = ledger::write(
+            store.dir(),
+            &owner,
+            &file,
+            &InventoryFile { header, inventory },
+        )?;
         self.warn_of_kept(kept);
-        Ok(Mechanisms { page, file, gaps: graph.project.gaps() })
+        Ok(Mechanisms {
+            page,
+            file,
+            gaps: graph.project.gaps(),
+        })
     }
 }

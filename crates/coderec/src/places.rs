@@ -17,7 +17,10 @@ pub fn resolved(path: &Path) -> PathBuf {
 
 fn follow(path: &Path, links: u8) -> PathBuf {
     let mut real = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+    for part in std::path::absolute(path)
+        .unwrap_or_else(|_| path.to_owned())
+        .components()
+    {
         match part {
             Component::ParentDir => _ = real.pop(),
             part => real.push(part),
@@ -25,7 +28,9 @@ fn follow(path: &Path, links: u8) -> PathBuf {
         real = match (dunce::canonicalize(&real), real.read_link()) {
             (Ok(existing), _) => existing,
             // A link to what does not exist yet.
-            (_, Ok(target)) if links > 0 => follow(&real.with_file_name("").join(target), links - 1),
+            (_, Ok(target)) if links > 0 => {
+                follow(&real.with_file_name("").join(target), links - 1)
+            }
             _ => real,
         };
     }
@@ -36,7 +41,10 @@ fn follow(path: &Path, links: u8) -> PathBuf {
 pub fn outside(dir: &Path, root: &Path) -> Result<PathBuf, Error> {
     let real = resolved(dir);
     if real.starts_with(root) || resolved(&real.join("modules")).starts_with(root) {
-        return Err(Error::OutInsideRoot { out: dir.to_owned(), root: root.to_owned() });
+        return Err(Error::OutInsideRoot {
+            out: dir.to_owned(),
+            root: root.to_owned(),
+        });
     }
     Ok(real)
 }
@@ -51,11 +59,10 @@ pub fn data_folder(root: &Path) -> Option<PathBuf> {
         .filter(|c| c.is_alphanumeric() || "._-".contains(*c))
         .take(40)
         .collect();
-    Some(
-        dirs::data_local_dir()?
-            .join("coderec")
-            .join(format!("{name}-{}", Digest::of(root.as_os_str().as_encoded_bytes()).short())),
-    )
+    Some(dirs::data_local_dir()?.join("coderec").join(format!(
+        "{name}-{}",
+        Digest::of(root.as_os_str().as_encoded_bytes()).short()
+    )))
 }
 
 pub fn cache_folder() -> Option<PathBuf> {

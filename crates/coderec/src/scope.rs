@@ -1,4 +1,5 @@
-//! `coderec scope`, `cartography` and `gc`: runs that write a part of a CID, and add up with those before them.
+//! `coderec scope`, `cartography` and `gc`: runs that write a part of a CID, and add up with those
+//! before them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -53,8 +54,14 @@ pub(crate) struct Plan {
 }
 
 impl Session {
-    /// Writes the system map, and the cards of the modules under some paths and of their neighbours.
-    pub fn scope(&self, root: &Path, options: &FullOptions, scope: &ScopeOptions) -> Result<Written, Error> {
+    /// Writes the system map, and the cards of the modules under some paths and of their
+    /// neighbours.
+    pub fn scope(
+        &self,
+        root: &Path,
+        options: &FullOptions,
+        scope: &ScopeOptions,
+    ) -> Result<Written, Error> {
         self.run(|| self.write(root, options, &Wanted::Around(scope)))
     }
 
@@ -65,10 +72,20 @@ impl Session {
 
     /// Deletes old stale cards, and brings the rest of the CID up to date.
     pub fn gc(&self, options: &GcOptions) -> Result<Written, Error> {
-        let Opened { store, source, .. } = stores::open(options.root.as_deref(), options.cid.as_deref())?;
-        let full =
-            FullOptions { source: source.options().clone(), allow_dirty: true, out: Some(store.dir().to_owned()) };
-        self.run(|| self.write(source.root(), &full, &Wanted::None(Some(options.stale_days))))
+        let Opened { store, source, .. } =
+            stores::open(options.root.as_deref(), options.cid.as_deref())?;
+        let full = FullOptions {
+            source: source.options().clone(),
+            allow_dirty: true,
+            out: Some(store.dir().to_owned()),
+        };
+        self.run(|| {
+            self.write(
+                source.root(),
+                &full,
+                &Wanted::None(Some(options.stale_days)),
+            )
+        })
     }
 }
 
@@ -77,11 +94,18 @@ fn under(analysis: &Analysis, root: &Path, given: &str) -> Result<Vec<ModuleId>,
     let project = &analysis.graph.project;
     let modules = &analysis.modules;
     let inside = existing(project, root, given)?;
-    let files = project.files_under(&inside).map(|(id, _)| id).chain(project.id(&inside));
+    let files = project
+        .files_under(&inside)
+        .map(|(id, _)| id)
+        .chain(project.id(&inside));
     let mut found: Vec<ModuleId> = files.filter_map(|file| modules.of(file)).collect();
     // Styles and templates are on the card of the module around them.
     found.extend(modules.around(&inside).filter(|_| found.is_empty()));
-    if found.is_empty() { Err(unknown(project, given, &inside)) } else { Ok(found) }
+    if found.is_empty() {
+        Err(unknown(project, given, &inside))
+    } else {
+        Ok(found)
+    }
 }
 
 /// The file or folder `given`, as seen from the root.
@@ -89,14 +113,21 @@ pub(crate) fn existing(project: &Project, root: &Path, given: &str) -> Result<St
     let inside = places::inside(given, root)
         .or_else(|| path::join("", given))
         .ok_or_else(|| Error::ScopeOutside(given.to_owned()))?;
-    let is_there = inside.is_empty() || project.id(&inside).is_some() || project.listing().has_folder(&inside);
-    if is_there { Ok(inside) } else { Err(unknown(project, given, &inside)) }
+    let is_there =
+        inside.is_empty() || project.id(&inside).is_some() || project.listing().has_folder(&inside);
+    if is_there {
+        Ok(inside)
+    } else {
+        Err(unknown(project, given, &inside))
+    }
 }
 
 fn unknown(project: &Project, given: &str, inside: &str) -> Error {
     let sources = project.files().filter(|(_, file)| file.is_source());
-    let known: BTreeSet<&str> =
-        sources.flat_map(|(_, file)| path::ancestors(&file.path)).filter(|it| !it.is_empty()).collect();
+    let known: BTreeSet<&str> = sources
+        .flat_map(|(_, file)| path::ancestors(&file.path))
+        .filter(|it| !it.is_empty())
+        .collect();
     // The right name in the wrong folder is nearer than a name that is a few letters off.
     let distance = |it: &&str| {
         (
@@ -107,23 +138,51 @@ fn unknown(project: &Project, given: &str, inside: &str) -> Error {
     };
     Error::UnknownScope {
         path: given.to_owned(),
-        nearest: known.into_iter().min_by_key(distance).unwrap_or(".").to_owned(),
+        nearest: known
+            .into_iter()
+            .min_by_key(distance)
+            .unwrap_or(".")
+            .to_owned(),
     }
 }
 
-fn closure(analysis: &Analysis, root: &Path, options: &ScopeOptions) -> Result<BTreeSet<ModuleId>, Error> {
+fn closure(
+    analysis: &Analysis,
+    root: &Path,
+    options: &ScopeOptions,
+) -> Result<BTreeSet<ModuleId>, Error> {
     let modules = &analysis.modules;
-    let named: Result<Vec<_>, _> = options.paths.iter().map(|it| under(analysis, root, it)).collect();
+    let named: Result<Vec<_>, _> = options
+        .paths
+        .iter()
+        .map(|it| under(analysis, root, it))
+        .collect();
     let mut chosen: BTreeSet<ModuleId> = named?.into_iter().flatten().collect();
-    let conventions = analysis.wired.wiring.links.iter().filter_map(|it| modules.of(it.from).zip(modules.of(it.to)));
-    let links: Vec<_> = modules.links.iter().map(|it| (it.from, it.to)).chain(conventions).collect();
+    let conventions = analysis
+        .wired
+        .wiring
+        .links
+        .iter()
+        .filter_map(|it| modules.of(it.from).zip(modules.of(it.to)));
+    let links: Vec<_> = modules
+        .links
+        .iter()
+        .map(|it| (it.from, it.to))
+        .chain(conventions)
+        .collect();
     for _ in 0..options.depth.min(modules.all().len()) {
-        let touching: Vec<_> = links.iter().filter(|(from, to)| chosen.contains(from) != chosen.contains(to)).collect();
+        let touching: Vec<_> = links
+            .iter()
+            .filter(|(from, to)| chosen.contains(from) != chosen.contains(to))
+            .collect();
         chosen.extend(touching.into_iter().flat_map(|(from, to)| [*from, *to]));
     }
     let all = modules.all().len();
     if chosen.len() * 2 > all && all > 1 && !options.force {
-        Err(Error::WideScope { closure: chosen.len(), all })
+        Err(Error::WideScope {
+            closure: chosen.len(),
+            all,
+        })
     } else {
         Ok(chosen)
     }
@@ -142,7 +201,11 @@ pub(crate) fn plan(
     let before = earlier.and_then(|it| it.extent.as_ref());
     let (mut covered, waives, days) = match wanted {
         Wanted::All => return Ok(Plan::default()),
-        Wanted::Around(options) => (closure(analysis, root, options)?, options.waive_low_confidence, None),
+        Wanted::Around(options) => (
+            closure(analysis, root, options)?,
+            options.waive_low_confidence,
+            None,
+        ),
         Wanted::None(days) => (BTreeSet::new(), false, *days),
     };
     let now = fixed_time()?.unwrap_or_else(Timestamp::now);
@@ -152,7 +215,10 @@ pub(crate) fn plan(
     for ((id, module), name) in modules.all().zip(coderec_report::cards(modules)) {
         let card = analysis.outline.card(id);
         let path = module.path();
-        let hashes = (card.sources_hash.to_string(), card.footprint_hash.to_string());
+        let hashes = (
+            card.sources_hash.to_string(),
+            card.footprint_hash.to_string(),
+        );
         let old = match (
             cards.iter().find(|it| it.path == path),
             before.and_then(|it| it.stale.iter().find(|it| it.path == path)),
@@ -165,24 +231,39 @@ pub(crate) fn plan(
             (Some(it), _) => earlier.map(|earlier| (&it.card, &earlier.generated_at)),
             (_, it) => it.map(|it| (&it.card, &it.written_at)),
         };
-        let Some((text, written_at)) = old.and_then(|(card, written_at)| Some((store.card(card)?, written_at.clone())))
+        let Some((text, written_at)) =
+            old.and_then(|(card, written_at)| Some((store.card(card)?, written_at.clone())))
         else {
             continue;
         };
-        let age = written_at.parse::<Timestamp>().map_or(i64::MAX, |then| now.as_second() - then.as_second());
+        let age = written_at
+            .parse::<Timestamp>()
+            .map_or(i64::MAX, |then| now.as_second() - then.as_second());
         if days.is_some_and(|days| age.max(0) >= i64::from(days) * SECONDS_PER_DAY) {
             plan.deleted.push(path.to_owned());
         } else {
             plan.stale_cards.insert(name.clone(), stale_card(&text));
-            stale.push(StaleCard { path: path.to_owned(), card: name, written_at });
+            stale.push(StaleCard {
+                path: path.to_owned(),
+                card: name,
+                written_at,
+            });
         }
     }
-    let callers = covered.iter().rev().map(|id| analysis.outline.card(*id).callers.clone());
-    let (confidence, lowered_at) =
-        callers.max_by_key(|(confidence, _)| *confidence).unwrap_or((Confidence::High, None));
+    let callers = covered
+        .iter()
+        .rev()
+        .map(|id| analysis.outline.card(*id).callers.clone());
+    let (confidence, lowered_at) = callers
+        .max_by_key(|(confidence, _)| *confidence)
+        .unwrap_or((Confidence::High, None));
     let waived = confidence == Confidence::Low && (waives || before.is_some_and(|it| it.waived));
-    let map_only = covered.is_empty() && (earlier.is_none() || before.is_some_and(|it| it.map_only));
-    let mut covered: Vec<String> = covered.iter().map(|id| modules[*id].path().to_owned()).collect();
+    let map_only =
+        covered.is_empty() && (earlier.is_none() || before.is_some_and(|it| it.map_only));
+    let mut covered: Vec<String> = covered
+        .iter()
+        .map(|id| modules[*id].path().to_owned())
+        .collect();
     covered.sort();
     plan.extent = (covered.len() < modules.all().len()).then_some(Extent {
         map_only,

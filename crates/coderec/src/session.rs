@@ -77,7 +77,10 @@ impl Session {
 
     /// The same, with another budget for the files whose lines are traced through history.
     pub fn blaming(self, files: Option<usize>) -> Self {
-        Self { blame: files, ..self }
+        Self {
+            blame: files,
+            ..self
+        }
     }
 
     /// The same, taking over the output folder whoever it was written for.
@@ -88,26 +91,45 @@ impl Session {
     /// The same, with models for what is written of `root`.
     pub fn with_models(self, root: &Path, options: crate::ModelOptions) -> Result<Self, Error> {
         let cache = places::cache_folder().map(|it| it.join("answers"));
-        let cache = cache.filter(|it| !self.no_cache && !places::resolved(it).starts_with(places::resolved(root)));
-        Ok(Self { models: Models::new(options, cache)?.into(), ..self })
+        let cache = cache.filter(|it| {
+            !self.no_cache && !places::resolved(it).starts_with(places::resolved(root))
+        });
+        Ok(Self {
+            models: Models::new(options, cache)?.into(),
+            ..self
+        })
     }
 
     pub fn models(&self) -> &Models {
         &self.models
     }
 
-    /// Runs `ask` if there are models. It fails while tasks are only collected, so that nothing is written without their answers.
+    /// Runs `ask` if there are models. It fails while tasks are only collected, so that nothing is
+    /// written without their answers.
     pub(crate) fn consult(&self, ask: impl FnOnce(&Models)) -> Result<(), Error> {
         if !self.models.names().is_empty() {
             self.listener.phase("Asking the model", 0);
             ask(&self.models);
         }
-        if self.models.is_waiting() { Err(Error::Waiting) } else { Ok(()) }
+        if self.models.is_waiting() {
+            Err(Error::Waiting)
+        } else {
+            Ok(())
+        }
     }
 
     /// `budget` is `None` for the default.
-    pub(crate) fn tracer<'s>(&self, source: &'s Source, graph: &Graph, budget: Option<usize>) -> Tracer<'s> {
-        Tracer { source, cache: graph.project.cache_dir().map(Path::to_owned), budget: budget.unwrap_or(BLAMED_FILES) }
+    pub(crate) fn tracer<'s>(
+        &self,
+        source: &'s Source,
+        graph: &Graph,
+        budget: Option<usize>,
+    ) -> Tracer<'s> {
+        Tracer {
+            source,
+            cache: graph.project.cache_dir().map(Path::to_owned),
+            budget: budget.unwrap_or(BLAMED_FILES),
+        }
     }
 
     /// Runs `work` on the session's threads, which have the stack that deep trees need.
@@ -162,12 +184,19 @@ impl Session {
         let cache = self.cache(source);
         let dir = cache.as_ref().map(|it| it.dir().to_owned());
         let read = || match (commit, reading) {
-            (None, _) => Ok(Log::lacking(source.snapshot_reason().unwrap_or("there is no commit"))),
+            (None, _) => Ok(Log::lacking(
+                source.snapshot_reason().unwrap_or("there is no commit"),
+            )),
             (Some(commit), Reading::Last(most)) => Log::read(source, commit, most, dir.as_deref()),
-            (Some(commit), Reading::Bare(most)) => Log::read_bare(source, commit, most, dir.as_deref()),
-            (Some(commit), Reading::Deep(most)) => Log::read_deep(source, commit, most, dir.as_deref()),
+            (Some(commit), Reading::Bare(most)) => {
+                Log::read_bare(source, commit, most, dir.as_deref())
+            }
+            (Some(commit), Reading::Deep(most)) => {
+                Log::read_deep(source, commit, most, dir.as_deref())
+            }
         };
-        // A file that has been moved keeps its history, and with it its decisions, before the move is committed.
+        // A file that has been moved keeps its history, and with it its decisions, before the move
+        // is committed.
         let renames = || match (commit, reading) {
             (None, _) | (_, Reading::Bare(_)) => Vec::new(),
             (Some(commit), _) => tree.renamed_since(commit),
@@ -176,9 +205,15 @@ impl Session {
             || self.cached_graph(tree.clone(), recorded, cache),
             || read().map(|log| log.with_renames(renames())),
         );
-        let warn =
-            |error: &coderec_source::Error| self.listener.warn(&format!("going on without the history: {error}"));
-        Ok((graph?, log.inspect_err(warn).unwrap_or_else(|_| Log::lacking("git cannot read it"))))
+        let warn = |error: &coderec_source::Error| {
+            self.listener
+                .warn(&format!("going on without the history: {error}"))
+        };
+        Ok((
+            graph?,
+            log.inspect_err(warn)
+                .unwrap_or_else(|_| Log::lacking("git cannot read it")),
+        ))
     }
 
     pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Result<Graph, Error> {
@@ -186,12 +221,23 @@ impl Session {
     }
 
     /// `recorded` is the config file of an earlier run, for a session that has none of its own.
-    fn cached_graph(&self, tree: Arc<dyn Tree>, recorded: Option<&str>, cache: Option<Cache>) -> Result<Graph, Error> {
-        let (mut config, digest) = config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
+    fn cached_graph(
+        &self,
+        tree: Arc<dyn Tree>,
+        recorded: Option<&str>,
+        cache: Option<Cache>,
+    ) -> Result<Graph, Error> {
+        let (mut config, digest) =
+            config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
         coderec_explain::mechanisms::check(&config.packs)?;
         config.policy.is_inside = digest.is_none();
-        let inside: Vec<String> =
-            config.files.iter().cloned().chain([CONFIG_FILE.to_owned()]).filter(|_| digest.is_none()).collect();
+        let inside: Vec<String> = config
+            .files
+            .iter()
+            .cloned()
+            .chain([CONFIG_FILE.to_owned()])
+            .filter(|_| digest.is_none())
+            .collect();
         let mut graph = Graph::configured(tree, config, cache, &*self.listener);
         for file in inside.iter().filter_map(|file| graph.project.id(file)) {
             graph.project.record_dependency(file);
@@ -202,6 +248,14 @@ impl Session {
 }
 
 pub(crate) fn require_source(source: &Source, tree: &dyn Tree) -> Result<(), Error> {
-    let has_source = tree.listing().files().iter().any(|file| Language::is_source(file));
-    if has_source { Ok(()) } else { Err(Error::NoSource(source.root().to_owned())) }
+    let has_source = tree
+        .listing()
+        .files()
+        .iter()
+        .any(|file| Language::is_source(file));
+    if has_source {
+        Ok(())
+    } else {
+        Err(Error::NoSource(source.root().to_owned()))
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds the output folder of a source, and refuses that of another repository.
 //!
-//! Decisions, claims and answers are about one repository. Every command that reads or writes them gets its folder
-//! here, so that none can be applied to another.
+//! Decisions, claims and answers are about one repository. Every command that reads or writes them
+//! gets its folder here, so that none can be applied to another.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,8 @@ use coderec_source::{Mode, Omission, Source};
 
 use crate::{Error, Session, SourceOptions, places};
 
-/// How many repositories that stood at one path, one after the other, get a folder in the data directory.
+/// How many repositories that stood at one path, one after the other, get a folder in the data
+/// directory.
 const MAX_FOLDERS_PER_PATH: usize = 20;
 
 /// What a folder holds, as one source sees it.
@@ -33,7 +34,10 @@ fn owner(dir: &Path, source: &Source) -> Result<Owner, Error> {
 
 pub(crate) fn require_own(dir: &Path, source: &Source) -> Result<(), Error> {
     match owner(dir, source)? {
-        Owner::Other(other) => Err(Error::OtherRepository { dir: dir.to_owned(), other }),
+        Owner::Other(other) => Err(Error::OtherRepository {
+            dir: dir.to_owned(),
+            other,
+        }),
         _ => Ok(()),
     }
 }
@@ -51,27 +55,50 @@ impl DataFolder {
         let first = places::data_folder(source.root()).ok_or(Error::NoDataFolder)?;
         let mut free = None;
         for number in 1..=MAX_FOLDERS_PER_PATH {
-            let place = if number == 1 { first.clone() } else { format!("{}-{number}", first.display()).into() };
+            let place = if number == 1 {
+                first.clone()
+            } else {
+                format!("{}-{number}", first.display()).into()
+            };
             match owner(&place, source)? {
-                Owner::This => return Ok(Self { place, before_rename: None }),
+                Owner::This => {
+                    return Ok(Self {
+                        place,
+                        before_rename: None,
+                    });
+                }
                 Owner::Nobody => free = free.or(Some(place)),
                 Owner::Other(_) => {}
             }
         }
         let place = free.unwrap_or(first);
-        let before_rename = (!place.exists()).then(|| Self::left_behind(place.parent()?, source)).flatten();
-        Ok(Self { place, before_rename })
+        let before_rename = (!place.exists())
+            .then(|| Self::left_behind(place.parent()?, source))
+            .flatten();
+        Ok(Self {
+            place,
+            before_rename,
+        })
     }
 
-    /// The folder in `data` that `source` wrote under another path. A folder whose root is still there belongs to that
-    /// checkout, even if it is a clone of the same repository.
+    /// The folder in `data` that `source` wrote under another path. A folder whose root is still
+    /// there belongs to that checkout, even if it is a clone of the same repository.
     fn left_behind(data: &Path, source: &Source) -> Option<PathBuf> {
-        let mut folders: Vec<PathBuf> = fs::read_dir(data).ok()?.flatten().map(|entry| entry.path()).collect();
+        let mut folders: Vec<PathBuf> = fs::read_dir(data)
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         folders.retain(|dir| {
             let owners = coderec_report::owners(dir).unwrap_or_default();
-            !owners.is_empty() && owners.iter().all(|owner| owner.has_moved() && source.is(owner))
+            !owners.is_empty()
+                && owners
+                    .iter()
+                    .all(|owner| owner.has_moved() && source.is(owner))
         });
-        folders.into_iter().max_by_key(|dir| dir.metadata().and_then(|found| found.modified()).ok())
+        folders
+            .into_iter()
+            .max_by_key(|dir| dir.metadata().and_then(|found| found.modified()).ok())
     }
 }
 
@@ -80,7 +107,9 @@ impl Session {
     pub(crate) fn output(&self, source: &Source, out: Option<&Path>) -> Result<Store, Error> {
         let dir = match out {
             Some(dir) => dir.to_owned(),
-            None if places::resolved(Path::new(".")).starts_with(source.root()) => self.data_folder(source)?,
+            None if places::resolved(Path::new(".")).starts_with(source.root()) => {
+                self.data_folder(source)?
+            }
             None => places::LOCAL_CID.into(),
         };
         let real = places::outside(&dir, source.root())?;
@@ -91,10 +120,19 @@ impl Session {
     }
 
     fn data_folder(&self, source: &Source) -> Result<PathBuf, Error> {
-        let DataFolder { place, before_rename } = DataFolder::of(source)?;
+        let DataFolder {
+            place,
+            before_rename,
+        } = DataFolder::of(source)?;
         if let Some(old) = before_rename.filter(|_| !self.models.is_waiting()) {
-            fs::rename(&old, &place).map_err(|cause| StoreError::Unwritable { path: place.clone(), cause })?;
-            self.listener.warn(&format!("the repository has moved, and its CID with it, from {}", old.display()));
+            fs::rename(&old, &place).map_err(|cause| StoreError::Unwritable {
+                path: place.clone(),
+                cause,
+            })?;
+            self.listener.warn(&format!(
+                "the repository has moved, and its CID with it, from {}",
+                old.display()
+            ));
         }
         Ok(place)
     }
@@ -115,7 +153,8 @@ impl Session {
     }
 }
 
-/// The folder `given`, or else the first of `./CID` and the data folder that is this source's and `is_wanted`.
+/// The folder `given`, or else the first of `./CID` and the data folder that is this source's and
+/// `is_wanted`.
 pub(crate) fn find(
     source: &Source,
     given: Option<&Path>,
@@ -136,7 +175,10 @@ pub(crate) fn find(
         return Ok(Some(store));
     }
     match DataFolder::of(source) {
-        Ok(DataFolder { place, before_rename }) => wanted(&before_rename.unwrap_or(place)),
+        Ok(DataFolder {
+            place,
+            before_rename,
+        }) => wanted(&before_rename.unwrap_or(place)),
         Err(Error::NoDataFolder) => Ok(None),
         Err(error) => Err(error),
     }
@@ -151,13 +193,15 @@ pub(crate) fn not_found(source: &Source, given: Option<&Path>) -> Error {
     let Some(dir) = given else {
         let data = places::data_folder(source.root()).map(|dir| format!(" or {}", dir.display()));
         let no_cid = Error::NoCid(format!("{}{}", places::LOCAL_CID, data.unwrap_or_default()));
-        return require_own(Path::new(places::LOCAL_CID), source).err().unwrap_or(no_cid);
+        return require_own(Path::new(places::LOCAL_CID), source)
+            .err()
+            .unwrap_or(no_cid);
     };
     Error::NoCid(dir.display().to_string())
 }
 
-/// The source that a command on a CID means: `root`, or else the current directory. If that is in no repository, it is
-/// the root that the CID records.
+/// The source that a command on a CID means: `root`, or else the current directory. If that is in
+/// no repository, it is the root that the CID records.
 pub(crate) fn bind(root: Option<&Path>, cid: Option<&Path>) -> Result<Source, Error> {
     let here = places::resolved(Path::new("."));
     let root = match root {
@@ -165,7 +209,11 @@ pub(crate) fn bind(root: Option<&Path>, cid: Option<&Path>) -> Result<Source, Er
         None if Source::is_in_repository(&here) => here,
         None => {
             let owners = coderec_report::owners(cid.unwrap_or(Path::new(places::LOCAL_CID)))?;
-            owners.first().map(|owner| PathBuf::from(&owner.root)).filter(|root| root.is_dir()).unwrap_or(here)
+            owners
+                .first()
+                .map(|owner| PathBuf::from(&owner.root))
+                .filter(|root| root.is_dir())
+                .unwrap_or(here)
         }
     };
     Ok(Source::bind(&root, SourceOptions::default())?)
@@ -183,7 +231,8 @@ pub(crate) fn open(root: Option<&Path>, cid: Option<&Path>) -> Result<Opened, Er
     let store = find(&source, cid, has_cid)?.ok_or_else(|| not_found(&source, cid))?;
     let metadata = store.metadata()?.ok_or_else(|| not_found(&source, cid))?;
     let settings = &metadata.settings;
-    // Before its first commit a repository is a snapshot too, but only git can say which files it tracks.
+    // Before its first commit a repository is a snapshot too, but only git can say which files it
+    // tracks.
     let is_walked = metadata.state.sot_mode == Mode::Snapshot && !settings.tracked_only;
     let source = source.with_options(SourceOptions {
         mode: is_walked.then_some(Mode::Snapshot),
@@ -192,7 +241,14 @@ pub(crate) fn open(root: Option<&Path>, cid: Option<&Path>) -> Result<Opened, Er
         tracked_only: settings.tracked_only,
         snapshot_reason: metadata.snapshot_reason.clone(),
         // A checkout that has become sparse since has not lost the files that the CID covers.
-        fills_sparse: metadata.left_out.iter().all(|left| left.reason != Omission::Sparse),
+        fills_sparse: metadata
+            .left_out
+            .iter()
+            .all(|left| left.reason != Omission::Sparse),
     });
-    Ok(Opened { store, metadata, source })
+    Ok(Opened {
+        store,
+        metadata,
+        source,
+    })
 }

@@ -1,4 +1,5 @@
-//! `coderec triage` and `coderec export`: decisions on the findings of a CID. Neither analyses the source.
+//! `coderec triage` and `coderec export`: decisions on the findings of a CID. Neither analyses the
+//! source.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,8 @@ use crate::{Error, Session, places};
 
 #[derive(Clone, Debug, Default)]
 pub struct TriageOptions {
-    /// With `None`: the current directory or, if that is in no repository, the root that the CID records.
+    /// With `None`: the current directory or, if that is in no repository, the root that the CID
+    /// records.
     pub root: Option<PathBuf>,
     /// With `None`: `./CID`, or else the root's folder in the user's data directory.
     pub cid: Option<PathBuf>,
@@ -50,8 +52,12 @@ pub(crate) fn team(source: &Source) -> Result<Team, Error> {
 }
 
 /// The entries of one `type` that the repository holds.
-pub(crate) fn shared<T: serde::de::DeserializeOwned>(source: &Source, kind: &str) -> Result<Vec<T>, Error> {
-    coderec_report::entries(&team_text(source)?, kind).map_err(|cause| Error::Team(cause.to_string()))
+pub(crate) fn shared<T: serde::de::DeserializeOwned>(
+    source: &Source,
+    kind: &str,
+) -> Result<Vec<T>, Error> {
+    coderec_report::entries(&team_text(source)?, kind)
+        .map_err(|cause| Error::Team(cause.to_string()))
 }
 
 pub(crate) fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
@@ -66,7 +72,11 @@ impl Session {
     pub fn triage(&self, options: &TriageOptions) -> Result<Vec<Triaged>, Error> {
         let Opened { store, source, .. } = options.open()?;
         let (findings, triage) = read(&store, &source)?;
-        Ok(findings.into_iter().filter(Finding::is_open).map(|it| Triaged::of(it, &triage)).collect())
+        Ok(findings
+            .into_iter()
+            .filter(Finding::is_open)
+            .map(|it| Triaged::of(it, &triage))
+            .collect())
     }
 
     /// Records a decision on a finding, or on each of a group, in `triage.md`.
@@ -87,14 +97,21 @@ impl Session {
         }
         staged.decide(&triage, &findings)?;
         self.warn_of_kept(staged.publish(false)?);
-        Ok(decided.into_iter().map(|it| Triaged::of(it.clone(), &triage)).collect())
+        Ok(decided
+            .into_iter()
+            .map(|it| Triaged::of(it.clone(), &triage))
+            .collect())
     }
 
-    /// Records the decisions in `file`, which has the lines of `export` or of the page's triage view. Gives the open findings among them.
+    /// Records the decisions in `file`, which has the lines of `export` or of the page's triage
+    /// view. Gives the open findings among them.
     pub fn import(&self, options: &TriageOptions, file: &Path) -> Result<Vec<Triaged>, Error> {
-        let refuse = |cause: String| Error::Input { file: file.to_owned(), cause };
-        let bytes =
-            std::fs::read(file).map_err(|cause| refuse(format!("{cause}; give the file that the page exported")))?;
+        let refuse = |cause: String| Error::Input {
+            file: file.to_owned(),
+            cause,
+        };
+        let bytes = std::fs::read(file)
+            .map_err(|cause| refuse(format!("{cause}; give the file that the page exported")))?;
         let text = coderec_source::text::decode_exactly(&bytes)
             .map_err(|cause| refuse(format!("{cause}; export it again")))?;
         let decisions = Team::parse(&text).map_err(|cause| refuse(cause.to_string()))?;
@@ -102,7 +119,10 @@ impl Session {
         places::outside(store.dir(), source.root())?;
         let mut staged = store.stage(None)?;
         let (findings, mut triage) = read(&store, &source)?;
-        let Imported { recorded: ids, outdated } = triage.import(&findings, decisions, &|file| source.has_file(file));
+        let Imported {
+            recorded: ids,
+            outdated,
+        } = triage.import(&findings, decisions, &|file| source.has_file(file));
         staged.decide(&triage, &findings)?;
         self.warn_of_kept(staged.publish(false)?);
         let decided: Vec<Triaged> = findings
@@ -125,22 +145,25 @@ impl Session {
         Ok(decided)
     }
 
-    /// The decisions of `triage.md`, the claims and the answers to hunts that the repository does not yet hold.
+    /// The decisions of `triage.md`, the claims and the answers to hunts that the repository does
+    /// not yet hold.
     pub fn export(&self, options: &TriageOptions) -> Result<Export, Error> {
         let cid = options.cid.as_deref();
         let source = stores::bind(options.root.as_deref(), cid)?;
         // A repository that has only been hunted has answers, and no CID.
         let has_output = |store: &Store| Ok(stores::has_cid(store)? || store.hunt().dir().is_dir());
-        let store = stores::find(&source, cid, has_output)?.ok_or_else(|| stores::not_found(&source, cid))?;
+        let store = stores::find(&source, cid, has_output)?
+            .ok_or_else(|| stores::not_found(&source, cid))?;
         let triage = read(&store, &source)?.1;
         let text = team_text(&source)?;
         let root = source.root().to_string_lossy();
         let own = store.hunt().answers()?;
         let known = shared::<Answer>(&source, "answer")?;
-        let latest = own
-            .iter()
-            .enumerate()
-            .filter(|(at, it)| own[at + 1..].iter().all(|later| (&later.id, &later.file) != (&it.id, &it.file)));
+        let latest = own.iter().enumerate().filter(|(at, it)| {
+            own[at + 1..]
+                .iter()
+                .all(|later| (&later.id, &later.file) != (&it.id, &it.file))
+        });
         let portable = |it: &Answer| Answer {
             why: redact::clean(&it.why.replace(&format!("{root}/"), "")).into_owned(),
             ..it.clone()
@@ -149,9 +172,14 @@ impl Session {
         Ok(Export {
             claims: ours
                 .into_iter()
-                .filter(|it| !theirs.contains(it) && !matches!(it, Entry::Downgrade(it) if it.automatic))
+                .filter(|it| {
+                    !theirs.contains(it) && !matches!(it, Entry::Downgrade(it) if it.automatic)
+                })
                 .collect(),
-            answers: latest.map(|it| portable(it.1)).filter(|it| !known.contains(it)).collect(),
+            answers: latest
+                .map(|it| portable(it.1))
+                .filter(|it| !known.contains(it))
+                .collect(),
             decisions: triage.unshared(&root),
             needs_line_end: !text.is_empty() && !text.ends_with('\n'),
         })

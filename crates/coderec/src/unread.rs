@@ -22,12 +22,14 @@ pub struct Answered<T> {
     #[serde(flatten)]
     pub answer: T,
     pub unread: Vec<Unread>,
-    /// Whether the root is only a folder of its repository, or a sparse checkout. The answer then covers only that part.
+    /// Whether the root is only a folder of its repository, or a sparse checkout. The answer then
+    /// covers only that part.
     pub is_partial: bool,
 }
 
 impl<T> Answered<T> {
-    /// `lines` with the caveats after the first, where a reader who sees only the start still gets them.
+    /// `lines` with the caveats after the first, where a reader who sees only the start still gets
+    /// them.
     pub fn lines(&self, lines: impl FnOnce(&T) -> Vec<String>) -> Vec<String> {
         let mut lines = lines(&self.answer);
         let at = lines.len().min(1);
@@ -40,18 +42,28 @@ impl<T> Answered<T> {
 pub(crate) fn caveats(unread: &[Unread], is_partial: bool) -> Vec<String> {
     let mut sentences = Vec::new();
     if !unread.is_empty() {
-        let files = unread.iter().map(|unread| format!("{} ({})", unread.file, unread.cause));
-        sentences
-            .push(format!("Not parsed in full, and may hold more: {}.", coderec_source::prose::some_of(files, SHOWN)));
+        let files = unread
+            .iter()
+            .map(|unread| format!("{} ({})", unread.file, unread.cause));
+        sentences.push(format!(
+            "Not parsed in full, and may hold more: {}.",
+            coderec_source::prose::some_of(files, SHOWN)
+        ));
     }
     if is_partial {
-        sentences.push("This is only a part of its repository, and the rest was not searched.".to_owned());
+        sentences.push(
+            "This is only a part of its repository, and the rest was not searched.".to_owned(),
+        );
     }
     sentences
 }
 
 /// The source files that were not parsed in full, and that are unreadable or whose text `matches`.
-pub(crate) fn search(index: &Index, source: &Source, matches: impl Fn(&str) -> bool + Sync) -> Vec<Unread> {
+pub(crate) fn search(
+    index: &Index,
+    source: &Source,
+    matches: impl Fn(&str) -> bool + Sync,
+) -> Vec<Unread> {
     let cause = |file: &coderec_codemap::FileEntry| {
         let language = Language::of(&file.path).filter(|language| language.is_program)?;
         match index.gaps.iter().find(|gap| gap.file == file.path) {
@@ -63,15 +75,22 @@ pub(crate) fn search(index: &Index, source: &Source, matches: impl Fn(&str) -> b
     let unread = index.files.par_iter().filter_map(|file| {
         let cause = cause(file)?;
         let text = source.file(&file.path).ok().flatten();
-        text.is_none_or(|text| matches(&text)).then(|| Unread { file: file.path.clone(), cause })
+        text.is_none_or(|text| matches(&text)).then(|| Unread {
+            file: file.path.clone(),
+            cause,
+        })
     });
     unread.collect()
 }
 
 /// The same for files that have every word of `query`, in any letter case.
 pub(crate) fn with_words(index: &Index, source: &Source, query: &str) -> Vec<Unread> {
-    let terms = query.split_whitespace().filter(|term| !term.starts_with("tag:") && !term.starts_with("spec:"));
-    let words = terms.flat_map(|term| term.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty());
+    let terms = query
+        .split_whitespace()
+        .filter(|term| !term.starts_with("tag:") && !term.starts_with("spec:"));
+    let words = terms
+        .flat_map(|term| term.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !word.is_empty());
     let words: Vec<String> = words.map(str::to_lowercase).collect();
     if words.is_empty() {
         return Vec::new();
@@ -83,11 +102,19 @@ pub(crate) fn with_words(index: &Index, source: &Source, query: &str) -> Vec<Unr
 }
 
 /// The same for files in which any of `names` stands as a whole word.
-pub(crate) fn with_names<'n>(index: &Index, source: &Source, names: impl Iterator<Item = &'n str>) -> Vec<Unread> {
-    let names: std::collections::HashSet<&str> = names.flat_map(|name| identifiers(name).last()).collect();
-    search(index, source, |text| identifiers(text).any(|word| names.contains(word)))
+pub(crate) fn with_names<'n>(
+    index: &Index,
+    source: &Source,
+    names: impl Iterator<Item = &'n str>,
+) -> Vec<Unread> {
+    let names: std::collections::HashSet<&str> =
+        names.flat_map(|name| identifiers(name).last()).collect();
+    search(index, source, |text| {
+        identifiers(text).any(|word| names.contains(word))
+    })
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
 }

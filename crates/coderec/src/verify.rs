@@ -13,7 +13,8 @@ use crate::{BUILD, Error, Session, facts, places};
 
 #[derive(Clone, Debug, Default)]
 pub struct VerifyOptions {
-    /// With `None`: the current directory or, if that is in no repository, the root that the CID records.
+    /// With `None`: the current directory or, if that is in no repository, the root that the CID
+    /// records.
     pub root: Option<PathBuf>,
     /// With `None`: `./CID`, or else the root's folder in the user's data directory.
     pub cid: Option<PathBuf>,
@@ -36,18 +37,30 @@ impl Session {
     }
 
     fn verified(&self, options: &VerifyOptions) -> Result<Verified, Error> {
-        let Opened { store, metadata, source } = stores::open(options.root.as_deref(), options.cid.as_deref())?;
+        let Opened {
+            store,
+            metadata,
+            source,
+        } = stores::open(options.root.as_deref(), options.cid.as_deref())?;
         self.listener.phase("Listing files", 0);
         let mut source_options = source.options().clone();
         source_options.tracked_only |= options.tracked_only;
         let source = source.with_options(source_options);
         let staged = options
             .write
-            .then(|| places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage(None)?)))
+            .then(|| {
+                places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage(None)?))
+            })
             .transpose()?;
         let config = metadata.settings.config.as_deref();
         let commit = metadata.state.commit_sha.as_deref();
-        let (graph, log) = self.graph_and_commits(&source, source.working_tree()?, config, commit, Reading::REASONS)?;
+        let (graph, log) = self.graph_and_commits(
+            &source,
+            source.working_tree()?,
+            config,
+            commit,
+            Reading::REASONS,
+        )?;
         let missing = graph.project.tree().missing();
         if !missing.is_empty() {
             return Err(coderec_source::Error::SparseAndPartial(prose::some_of(missing, 3)).into());
@@ -57,12 +70,24 @@ impl Session {
 
         self.listener.phase("Running the gates", 0);
         let documents = analysis.report(metadata.clone()).documents();
-        let mut verification =
-            facts::run_gates(store.dir(), &analysis, &metadata, (metadata.generator == BUILD).then_some(&documents))?;
-        self.verify_claims(&store, &source, &**analysis.graph.project.tree(), &mut verification)?;
+        let mut verification = facts::run_gates(
+            store.dir(),
+            &analysis,
+            &metadata,
+            (metadata.generator == BUILD).then_some(&documents),
+        )?;
+        self.verify_claims(
+            &store,
+            &source,
+            &**analysis.graph.project.tree(),
+            &mut verification,
+        )?;
         let stale_reason = match verification.stale_documents.is_empty() {
             true => None,
-            false => metadata.state.change_to(&source.state()?).or(Some(StaleReason::ContentChanged)),
+            false => metadata
+                .state
+                .change_to(&source.state()?)
+                .or(Some(StaleReason::ContentChanged)),
         };
         verification.settle(metadata.state.dirty_at_start, stale_reason);
         if let Some(mut staged) = staged {
@@ -70,6 +95,10 @@ impl Session {
             staged.record(&verification)?;
             self.warn_of_kept(staged.publish(false)?);
         }
-        Ok(Verified { dir: store.dir().to_owned(), metadata, verification })
+        Ok(Verified {
+            dir: store.dir().to_owned(),
+            metadata,
+            verification,
+        })
     }
 }

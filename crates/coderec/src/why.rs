@@ -1,4 +1,5 @@
-//! `coderec why`: the comments, commits, documents and tests that explain a line, a symbol or a file.
+//! `coderec why`: the comments, commits, documents and tests that explain a line, a symbol or a
+//! file.
 
 use coderec_codemap::{FileKind, Index, Node};
 use coderec_query::Target;
@@ -40,7 +41,8 @@ pub struct Clue {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Why {
     pub target: Anchor,
-    /// `documented` if some evidence gives a reason, `inferred` if there is only other evidence, and else `unknown`.
+    /// `documented` if some evidence gives a reason, `inferred` if there is only other evidence,
+    /// and else `unknown`.
     pub confidence: &'static str,
     /// The best first.
     pub evidence: Vec<Clue>,
@@ -53,18 +55,36 @@ pub struct Why {
 impl Clue {
     fn quoting(kind: ClueKind, words: &str, relation: impl Into<String>) -> Self {
         let text = flatten(words);
-        let gives_reason = sentences(&text).into_iter().any(|it| gives_reason(&text[it]));
-        Self { kind, text: cut(&text, MAX_QUOTE), commit: None, anchor: None, relation: relation.into(), gives_reason }
+        let gives_reason = sentences(&text)
+            .into_iter()
+            .any(|it| gives_reason(&text[it]));
+        Self {
+            kind,
+            text: cut(&text, MAX_QUOTE),
+            commit: None,
+            anchor: None,
+            relation: relation.into(),
+            gives_reason,
+        }
     }
 }
 
-/// The comment that ends just above `line`, past any decorators, or else the docstring that opens its body.
+/// The comment that ends just above `line`, past any decorators, or else the docstring that opens
+/// its body.
 fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
     let lines: Vec<&str> = text.lines().collect();
-    let is = |at: u32, form: &pattern::Regex| lines.get(at as usize - 1).is_some_and(|it| form.is_match(it));
+    let is = |at: u32, form: &pattern::Regex| {
+        lines
+            .get(at as usize - 1)
+            .is_some_and(|it| form.is_match(it))
+    };
     let is_comment = |at: &u32| is(*at, pattern!(r"^\s*(//|#($|[ #])|/\*|\*($|[ /])|-- )"));
     // A comment may stand above the few lines of a paragraph of code.
-    let last = (1..=line).rev().take(4).take_while(|at| !is(*at, pattern!(r"^\s*$|^\s*[}\]]\s*$"))).find(is_comment);
+    let last = (1..=line)
+        .rev()
+        .take(4)
+        .take_while(|at| !is(*at, pattern!(r"^\s*$|^\s*[}\]]\s*$")))
+        .find(is_comment);
     let above = last.and_then(|last| Some(((1..=last).rev().take_while(is_comment).last()?, last)));
     let opening = || {
         let first = Some(line + 1).filter(|at| is(*at, pattern!(r#"^\s*""""#)))?;
@@ -83,19 +103,27 @@ fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
         &quoted.lines().map(uncomment).collect::<Vec<_>>().join(" "),
         "stands beside it",
     );
-    Some(Clue { anchor: Some(Anchor::new(file, first, last)), ..clue }).filter(|it| !it.text.is_empty())
+    Some(Clue {
+        anchor: Some(Anchor::new(file, first, last)),
+        ..clue
+    })
+    .filter(|it| !it.text.is_empty())
 }
 
 impl Workspace<'_> {
     pub fn why(&mut self, written: &str) -> Result<Why, Error> {
         let (index, target) = self.target(written)?;
         let node = match &target {
-            Target::File(file) => Node { file: *file, symbol: None },
+            Target::File(file) => Node {
+                file: *file,
+                symbol: None,
+            },
             Target::Symbols(all) => index.node(all[0]),
             Target::Folder(_) => return Err(Error::WhyFolder(redact::clean(written).into_owned())),
         };
-        let given =
-            written.rsplit_once(':').and_then(|(_, line)| line.trim_start_matches('L').split('-').next()?.parse().ok());
+        let given = written
+            .rsplit_once(':')
+            .and_then(|(_, line)| line.trim_start_matches('L').split('-').next()?.parse().ok());
         let file = index.path(node.file);
         let line = given.or(index.symbol(node).map(|it| it.line));
         let text = self.source.listed_text(file).unwrap_or_default();
@@ -107,22 +135,34 @@ impl Workspace<'_> {
             coverage: Vec::new(),
         };
         why.evidence.extend(comment(file, &text, line.unwrap_or(1)));
-        if let Err(error) = self.session.run(|| self.commits(file, &text, line, &mut why)) {
-            why.coverage.push(format!("History could not be read in full: {error}"));
+        if let Err(error) = self
+            .session
+            .run(|| self.commits(file, &text, line, &mut why))
+        {
+            why.coverage
+                .push(format!("History could not be read in full: {error}"));
         }
         // What names a whole function says little of one line in it.
-        why.evidence.extend(
-            self.documents(&index, node)
-                .into_iter()
-                .map(|it| Clue { gives_reason: it.gives_reason && given.is_none(), ..it }),
-        );
-        let tests = index.edges_to(node).iter().filter(|it| index.is_test(it.from)).take(MAX_EACH);
+        why.evidence
+            .extend(self.documents(&index, node).into_iter().map(|it| Clue {
+                gives_reason: it.gives_reason && given.is_none(),
+                ..it
+            }));
+        let tests = index
+            .edges_to(node)
+            .iter()
+            .filter(|it| index.is_test(it.from))
+            .take(MAX_EACH);
         why.evidence.extend(tests.map(|it| Clue {
             anchor: Some(Anchor::line(index.path(it.from.file), it.line)),
             ..Clue::quoting(ClueKind::Test, &index.name(it.from), "uses it")
         }));
         why.evidence.sort_by_key(|it| {
-            (it.kind > ClueKind::Commit && !it.gives_reason, it.kind == ClueKind::Comment && !it.gives_reason, it.kind)
+            (
+                it.kind > ClueKind::Commit && !it.gives_reason,
+                it.kind == ClueKind::Comment && !it.gives_reason,
+                it.kind,
+            )
         });
         why.confidence = match why.evidence.iter().any(|it| it.gives_reason) {
             true => "documented",
@@ -132,7 +172,13 @@ impl Workspace<'_> {
         Ok(why)
     }
 
-    fn commits(&self, file: &str, text: &str, line: Option<u32>, why: &mut Why) -> Result<(), coderec_source::Error> {
+    fn commits(
+        &self,
+        file: &str,
+        text: &str,
+        line: Option<u32>,
+        why: &mut Why,
+    ) -> Result<(), coderec_source::Error> {
         let source = &self.source;
         let mut absent = |reason: &str| {
             why.history = format!("absent ({reason})");
@@ -144,7 +190,12 @@ impl Workspace<'_> {
         if source.is_shallow() {
             return absent("the clone is shallow");
         }
-        let log = Log::read(source, &head, map::COMMITS, self.session.cache(source).as_ref().map(|it| it.dir()))?;
+        let log = Log::read(
+            source,
+            &head,
+            map::COMMITS,
+            self.session.cache(source).as_ref().map(|it| it.dir()),
+        )?;
         if let Some(reason) = log.absence() {
             return absent(&reason);
         }
@@ -162,8 +213,13 @@ impl Workspace<'_> {
             Some(None) => Vec::new(),
             None => log.first_of(file).into_iter().collect(),
         };
-        why.coverage.extend(found.is_empty().then(|| "No commit has it yet.".to_owned()));
-        let first = found.iter().filter(|it| it.1 != Part::Changed).map(|it| it.0.time).min();
+        why.coverage
+            .extend(found.is_empty().then(|| "No commit has it yet.".to_owned()));
+        let first = found
+            .iter()
+            .filter(|it| it.1 != Part::Changed)
+            .map(|it| it.0.time)
+            .min();
         for (commit, part) in found.into_iter().take(MAX_EACH + 1) {
             let verb = match part {
                 Part::Introduced if first < Some(commit.time) => "added it, or a part of it,",
@@ -178,7 +234,11 @@ impl Workspace<'_> {
                     continue;
                 }
             };
-            let clue = Clue::quoting(ClueKind::Commit, &message(commit), format!("{verb} on {}", commit.date));
+            let clue = Clue::quoting(
+                ClueKind::Commit,
+                &message(commit),
+                format!("{verb} on {}", commit.date),
+            );
             why.evidence.push(Clue {
                 commit: Some(commit.id.clone()),
                 gives_reason: clue.gives_reason && !commit.is_by_bot,
@@ -195,11 +255,14 @@ impl Workspace<'_> {
             None => vec![index.path(node.file).to_owned()],
         };
         let documents = index.files.iter().filter(|it| {
-            it.kind == FileKind::Documentation && !path::name(&it.path).to_lowercase().starts_with("change")
+            it.kind == FileKind::Documentation
+                && !path::name(&it.path).to_lowercase().starts_with("change")
         });
         let clue = |it: &coderec_codemap::FileEntry| {
             let text = self.source.file(&it.path).ok()??;
-            let (line, _) = (1..).zip(text.lines()).find(|(_, line)| names.iter().any(|name| line.contains(name)))?;
+            let (line, _) = (1..)
+                .zip(text.lines())
+                .find(|(_, line)| names.iter().any(|name| line.contains(name)))?;
             let quoted = redact::lines_in(&it.path, &text, line, line)?;
             Some(Clue {
                 anchor: Some(Anchor::line(&it.path, line)),
@@ -212,7 +275,10 @@ impl Workspace<'_> {
 
 impl Why {
     pub fn lines(&self) -> Vec<String> {
-        let mut lines = vec![format!("{}:{}: {}", self.target.file, self.target.line, self.confidence)];
+        let mut lines = vec![format!(
+            "{}:{}: {}",
+            self.target.file, self.target.line, self.confidence
+        )];
         for it in &self.evidence {
             let place = it
                 .anchor
@@ -220,7 +286,12 @@ impl Why {
                 .map(|at| format!("at {}:{}", at.file, at.line))
                 .or(it.commit.as_ref().map(|id| id[..8].to_owned()));
             lines.extend([
-                format!("{:?} {} {}:", it.kind, place.unwrap_or_default(), it.relation),
+                format!(
+                    "{:?} {} {}:",
+                    it.kind,
+                    place.unwrap_or_default(),
+                    it.relation
+                ),
                 format!("  {}", it.text),
             ]);
         }

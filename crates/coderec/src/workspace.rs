@@ -1,4 +1,5 @@
-//! One repository that is asked many questions. What it has derived is kept, in memory and in the cache, while no file changes.
+//! One repository that is asked many questions. What it has derived is kept, in memory and in the
+//! cache, while no file changes.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -52,16 +53,41 @@ impl Session {
     /// Refuses a home directory and the root of a file system. Reads nothing yet.
     pub fn open(&self, root: &Path, options: &SourceOptions) -> Result<Workspace<'_>, Error> {
         let source = map::bind(root, options)?;
-        Ok(Workspace { session: self, source, options: options.clone(), index: None, pages: None, findings: None })
+        Ok(Workspace {
+            session: self,
+            source,
+            options: options.clone(),
+            index: None,
+            pages: None,
+            findings: None,
+        })
     }
 
-    /// The stamp of a tree that was listed from `began` on, and of the config that `graph` was built with.
-    pub(crate) fn stamp(&self, source: &Source, graph: &Graph, others: &[PathBuf], began: SystemTime) -> Stamp {
+    /// The stamp of a tree that was listed from `began` on, and of the config that `graph` was
+    /// built with.
+    pub(crate) fn stamp(
+        &self,
+        source: &Source,
+        graph: &Graph,
+        others: &[PathBuf],
+        began: SystemTime,
+    ) -> Stamp {
         let config = self.config.iter().flat_map(|file| {
-            [file.clone()].into_iter().chain(graph.config_files.iter().map(|it| file.with_file_name(it)))
+            [file.clone()]
+                .into_iter()
+                .chain(graph.config_files.iter().map(|it| file.with_file_name(it)))
         });
-        let others: Vec<PathBuf> = config.map(|it| places::resolved(&it)).chain(others.iter().cloned()).collect();
-        Stamp::of(source, graph.project.listing(), &graph.project.ignore_rules(), &others, began)
+        let others: Vec<PathBuf> = config
+            .map(|it| places::resolved(&it))
+            .chain(others.iter().cloned())
+            .collect();
+        Stamp::of(
+            source,
+            graph.project.listing(),
+            &graph.project.ignore_rules(),
+            &others,
+            began,
+        )
     }
 }
 
@@ -78,19 +104,34 @@ impl Workspace<'_> {
         self.session.listener.phase("Listing files", 0);
         let tree = self.source.working_tree()?;
         require_source(&self.source, &*tree)?;
-        let (graph, log) = self.session.graph_and_commits(&self.source, tree, None, commit.as_deref(), reading)?;
+        let (graph, log) =
+            self.session
+                .graph_and_commits(&self.source, tree, None, commit.as_deref(), reading)?;
         let mut others = vec![self.source.root().join(map::FOLDER).join(SPEC_CONFIG)];
         if rests_on == RestsOn::Repository
-            && let Some(whole) = self.source.whole().filter(|_| graph.project.listing().is_partial())
+            && let Some(whole) = self
+                .source
+                .whole()
+                .filter(|_| graph.project.listing().is_partial())
         {
-            let stamp = Stamp::of(&whole, whole.working_tree()?.listing(), &IgnoreRules::default(), &[], began);
+            let stamp = Stamp::of(
+                &whole,
+                whole.working_tree()?.listing(),
+                &IgnoreRules::default(),
+                &[],
+                began,
+            );
             others.extend(stamp.watched(&whole));
         }
-        let stamp = self.session.stamp(&self.source, &graph, &others, began).at(commit);
+        let stamp = self
+            .session
+            .stamp(&self.source, &graph, &others, began)
+            .at(commit);
         Ok((stamp, from(graph, log)?))
     }
 
-    /// `kept` if it still holds, else what the cache has under `name` if that does, else what `from` derives.
+    /// `kept` if it still holds, else what the cache has under `name` if that does, else what
+    /// `from` derives.
     fn fresh<T: Serialize + DeserializeOwned>(
         &self,
         kept: &Kept<T>,
@@ -104,11 +145,20 @@ impl Workspace<'_> {
         }
         let key = Digest::of(format!(
             "{:?}",
-            (self.source.root(), &self.options, self.session.config.as_deref().map(places::resolved))
+            (
+                self.source.root(),
+                &self.options,
+                self.session.config.as_deref().map(places::resolved)
+            )
         ));
-        let file = self.session.cache_dir(&self.source).map(|it| it.join(format!("{key}.{name}")));
-        if let Some((stamp, value)) =
-            file.as_deref().and_then(stored::load::<(Stamp, T)>).filter(|it| it.0.holds(&self.source))
+        let file = self
+            .session
+            .cache_dir(&self.source)
+            .map(|it| it.join(format!("{key}.{name}")));
+        if let Some((stamp, value)) = file
+            .as_deref()
+            .and_then(stored::load::<(Stamp, T)>)
+            .filter(|it| it.0.holds(&self.source))
         {
             return Ok(Some((stamp, Arc::new(value))));
         }
@@ -120,18 +170,28 @@ impl Workspace<'_> {
     }
 
     fn flatten(&self, graph: &Graph, log: &Log) -> Result<Index, Error> {
-        let config = SpecConfig::parse(&map::spec_config(&self.source.root().join(map::FOLDER))?.unwrap_or_default())?;
+        let config = SpecConfig::parse(
+            &map::spec_config(&self.source.root().join(map::FOLDER))?.unwrap_or_default(),
+        )?;
         let wired = Wired::of(graph, &*self.session.listener);
         self.session.listener.phase("Indexing", 0);
-        Ok(Index::of(wired.with_log(graph, &Modules::draw(graph), log), &config, Detail::Uses))
+        Ok(Index::of(
+            wired.with_log(graph, &Modules::draw(graph), log),
+            &config,
+            Detail::Uses,
+        ))
     }
 
     /// The index of the tree as it is now.
     pub fn index(&mut self) -> Result<Arc<Index>, Error> {
         let new = self.session.run(|| {
-            self.fresh(&self.index, "index", Reading::Last(WINDOW), RestsOn::Root, |graph, log| {
-                self.flatten(&graph, &log)
-            })
+            self.fresh(
+                &self.index,
+                "index",
+                Reading::Last(WINDOW),
+                RestsOn::Root,
+                |graph, log| self.flatten(&graph, &log),
+            )
         })?;
         Ok(renew(&mut self.index, new))
     }
@@ -139,15 +199,30 @@ impl Workspace<'_> {
     fn pages(&mut self) -> Result<Arc<Pages>, Error> {
         let render = |graph: Graph, log| {
             let tree: Arc<dyn Tree> = graph.project.tree().clone();
-            let metadata = full::metadata(&self.source, self.source.state()?, &*tree, &self.options)?;
+            let metadata =
+                full::metadata(&self.source, self.source.state()?, &*tree, &self.options)?;
             let tracer = self.session.tracer(&self.source, &graph, None);
             let analysis = Analysis::of(self.session, graph, log, &tracer);
             let report = analysis.report(metadata);
-            let briefings = report.briefings().into_iter().map(|(path, page)| (path, terminal::plain(&page))).collect();
-            Ok(Pages { overview: terminal::first_screen(&report.first_screen()), briefings })
+            let briefings = report
+                .briefings()
+                .into_iter()
+                .map(|(path, page)| (path, terminal::plain(&page)))
+                .collect();
+            Ok(Pages {
+                overview: terminal::first_screen(&report.first_screen()),
+                briefings,
+            })
         };
-        let new =
-            self.session.run(|| self.fresh(&self.pages, "pages", Reading::REASONS, RestsOn::Repository, render))?;
+        let new = self.session.run(|| {
+            self.fresh(
+                &self.pages,
+                "pages",
+                Reading::REASONS,
+                RestsOn::Repository,
+                render,
+            )
+        })?;
         Ok(renew(&mut self.pages, new))
     }
 
@@ -156,17 +231,31 @@ impl Workspace<'_> {
         Ok(self.pages()?.overview.clone())
     }
 
-    /// The findings, with the decisions on them. With `since`, those that this commit does not have.
+    /// The findings, with the decisions on them. With `since`, those that this commit does not
+    /// have.
     pub fn findings(&mut self, since: Option<&str>) -> Result<Found, Error> {
-        let is_current = || self.findings.as_ref().is_some_and(|it| it.0.holds(&self.source));
+        let is_current = || {
+            self.findings
+                .as_ref()
+                .is_some_and(|it| it.0.holds(&self.source))
+        };
         let examine = |graph, log| Ok(self.session.examine_graph(&self.source, &graph, &log, None));
         let new = self.session.run(|| {
-            (!is_current()).then(|| self.derive(Reading::Last(WINDOW), RestsOn::Repository, examine)).transpose()
+            (!is_current())
+                .then(|| self.derive(Reading::Last(WINDOW), RestsOn::Repository, examine))
+                .transpose()
         })?;
-        let examined = renew(&mut self.findings, new.map(|(stamp, it)| (stamp, Arc::new(it))));
+        let examined = renew(
+            &mut self.findings,
+            new.map(|(stamp, it)| (stamp, Arc::new(it))),
+        );
         self.session.run(|| {
-            let base = since.map(|since| self.source.base(Some(since), &*self.source.working_tree()?)).transpose()?;
-            self.session.triaged(&self.source, base, None, || Ok(Examination::clone(&examined)))
+            let base = since
+                .map(|since| self.source.base(Some(since), &*self.source.working_tree()?))
+                .transpose()?;
+            self.session.triaged(&self.source, base, None, || {
+                Ok(Examination::clone(&examined))
+            })
         })
     }
 
@@ -177,15 +266,22 @@ impl Workspace<'_> {
         most: usize,
     ) -> Result<Answered<coderec_query::Found>, Error> {
         let index = self.index()?;
-        let answer =
-            coderec_query::find(&index, query, only, most).map_err(|cause| self.not_found(&index, query, cause))?;
-        Ok(Answered { answer, unread: unread::with_words(&index, &self.source, query), is_partial: index.is_partial })
+        let answer = coderec_query::find(&index, query, only, most)
+            .map_err(|cause| self.not_found(&index, query, cause))?;
+        Ok(Answered {
+            answer,
+            unread: unread::with_words(&index, &self.source, query),
+            is_partial: index.is_partial,
+        })
     }
 
     pub(crate) fn target(&mut self, written: &str) -> Result<(Arc<Index>, Target), Error> {
         let index = self.index()?;
         let inside = places::inside(written, self.source.root());
-        let name = written.rsplit([':', '.', '#', '\\']).next().unwrap_or(written);
+        let name = written
+            .rsplit([':', '.', '#', '\\'])
+            .next()
+            .unwrap_or(written);
         let target = Target::of(&index, inside.as_deref().map_or(written, path::shown))
             .map_err(|cause| self.not_found(&index, name, cause))?;
         Ok((index, target))
@@ -193,11 +289,15 @@ impl Workspace<'_> {
 
     /// "It is nowhere" would be a wrong claim while a file that has `words` is not parsed.
     fn not_found(&self, index: &Index, words: &str, cause: TargetError) -> Error {
-        let caveats = unread::caveats(&unread::with_words(index, &self.source, words), index.is_partial);
+        let caveats = unread::caveats(
+            &unread::with_words(index, &self.source, words),
+            index.is_partial,
+        );
         match cause {
-            TargetError::Unknown { .. } if !caveats.is_empty() => {
-                Error::TargetUnread { cause, caveats: caveats.join(" ") }
-            }
+            TargetError::Unknown { .. } if !caveats.is_empty() => Error::TargetUnread {
+                cause,
+                caveats: caveats.join(" "),
+            },
             _ => cause.into(),
         }
     }
@@ -209,7 +309,11 @@ impl Workspace<'_> {
             None => path::stem(index.path(node.file)),
         };
         let unread = unread::with_names(index, &self.source, nodes.iter().map(name));
-        Answered { answer, unread, is_partial: index.is_partial }
+        Answered {
+            answer,
+            unread,
+            is_partial: index.is_partial,
+        }
     }
 
     /// The file or the folder that `target` names, or that it is declared in.
@@ -224,15 +328,28 @@ impl Workspace<'_> {
 
     pub fn show(&mut self, target: &str) -> Result<Answered<Shown>, Error> {
         let (index, target) = self.target(target)?;
-        let is_module =
-            |dir: &str| index.files.iter().any(|it| it.module.as_deref() == Some(coderec_source::path::shown(dir)));
-        let pages = matches!(&target, Target::Folder(dir) if is_module(dir)).then(|| self.pages()).transpose()?;
+        let is_module = |dir: &str| {
+            index
+                .files
+                .iter()
+                .any(|it| it.module.as_deref() == Some(coderec_source::path::shown(dir)))
+        };
+        let pages = matches!(&target, Target::Folder(dir) if is_module(dir))
+            .then(|| self.pages())
+            .transpose()?;
         // Only the target's own file is worth asking git for, in case the disk has another version.
         let own = index.path(target.named(&index).first().map_or(0, |node| node.file));
-        let read =
-            |file: &str| if file == own { self.source.listed_text(file) } else { self.source.file(file).ok()? };
+        let read = |file: &str| {
+            if file == own {
+                self.source.listed_text(file)
+            } else {
+                self.source.file(file).ok()?
+            }
+        };
         let briefing = |dir: &str| pages.as_ref()?.briefings.get(dir).cloned();
-        let shown = self.session.run(|| coderec_query::show(&index, &target, read, briefing));
+        let shown = self
+            .session
+            .run(|| coderec_query::show(&index, &target, read, briefing));
         Ok(self.answered(&index, &target.named(&index), shown))
     }
 
@@ -244,19 +361,32 @@ impl Workspace<'_> {
     }
 
     /// The impact of what has changed since the current branch left `revision`, committed or not.
-    pub fn impact_of_diff(&mut self, revision: &str, walk: Walk) -> Result<Answered<Impact>, Error> {
-        let base = self.source.base(Some(revision), &*self.source.working_tree()?)?;
+    pub fn impact_of_diff(
+        &mut self,
+        revision: &str,
+        walk: Walk,
+    ) -> Result<Answered<Impact>, Error> {
+        let base = self
+            .source
+            .base(Some(revision), &*self.source.working_tree()?)?;
         let index = self.index()?;
-        let before = self
-            .session
-            .run(|| self.flatten(&self.session.graph(&self.source, base.tree.clone())?, &Log::default()))?;
+        let before = self.session.run(|| {
+            self.flatten(
+                &self.session.graph(&self.source, base.tree.clone())?,
+                &Log::default(),
+            )
+        })?;
         base.require_complete()?;
         let impact = Impact::of_diff(&index, &before, walk);
         let mut answered = self.answered(&index, &impact.followed.clone(), impact);
-        // What a file seems to have lost may only be hidden by a syntax error that the change brought.
+        // What a file seems to have lost may only be hidden by a syntax error that the change
+        // brought.
         for gap in index.gaps.iter().filter(|gap| !before.gaps.contains(gap)) {
             if answered.unread.iter().all(|unread| unread.file != gap.file) {
-                answered.unread.push(Unread { file: gap.file.clone(), cause: gap.cause.clone() });
+                answered.unread.push(Unread {
+                    file: gap.file.clone(),
+                    cause: gap.cause.clone(),
+                });
             }
         }
         Ok(answered)

@@ -1,4 +1,5 @@
-//! What a reader needs: the [`outline`] of each module, and the [`mechanisms`] that act indirectly, with their purposes.
+//! What a reader needs: the [`outline`] of each module, and the [`mechanisms`] that act indirectly,
+//! with their purposes.
 
 pub mod mechanisms;
 pub mod outline;

@@ -7,7 +7,8 @@ use parse_dockerfile::{Instruction, Source, UnescapedString};
 
 use crate::{Malformed, Parsed};
 
-/// Each part that is left out costs one more pass over the file, so the reader gives up after this many.
+/// Each part that is left out costs one more pass over the file, so the reader gives up after this
+/// many.
 const MAX_PASSES: usize = 64;
 
 #[derive(Debug, Default)]
@@ -57,7 +58,12 @@ pub fn parse(text: &str) -> Parsed<Dockerfile> {
     let mut passes = 0;
     loop {
         passes += 1;
-        let mut reader = Reader { text: &text, lines: &lines, file: Dockerfile::default(), has_own_command: false };
+        let mut reader = Reader {
+            text: &text,
+            lines: &lines,
+            file: Dockerfile::default(),
+            has_own_command: false,
+        };
         let outcome = reader.read();
         let value = reader.file;
         let obstacle = match outcome {
@@ -72,13 +78,19 @@ pub fn parse(text: &str) -> Parsed<Dockerfile> {
         };
         if passes == MAX_PASSES || text[obstacle.clone()].trim().is_empty() {
             if faults.is_empty() {
-                faults.push(Malformed::at(lines.line_of(obstacle.start), "too many heredocs"));
+                faults.push(Malformed::at(
+                    lines.line_of(obstacle.start),
+                    "too many heredocs",
+                ));
             }
             return Parsed { value, faults };
         }
-        // The parser cannot go on from the middle. Blanks in place of the obstacle keep every offset as it was.
-        let blanks: String =
-            text[obstacle.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        // The parser cannot go on from the middle. Blanks in place of the obstacle keep every
+        // offset as it was.
+        let blanks: String = text[obstacle.clone()]
+            .bytes()
+            .map(|byte| if byte == b'\n' { '\n' } else { ' ' })
+            .collect();
         text.replace_range(obstacle, &blanks);
     }
 }
@@ -114,12 +126,18 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    /// The parser knows only a heredoc that directly follows `RUN`, and so misses that of `RUN cat <<END`.
+    /// The parser knows only a heredoc that directly follows `RUN`, and so misses that of
+    /// `RUN cat <<END`.
     fn end_of_missed_heredocs(&self, run: &parse_dockerfile::RunInstruction) -> Option<usize> {
-        let parse_dockerfile::Command::Shell(script) = &run.arguments else { return None };
+        let parse_dockerfile::Command::Shell(script) = &run.arguments else {
+            return None;
+        };
         let mut delimiters = Vec::new();
         for (offset, mark) in script.value.match_indices("<<") {
-            let word = script.value[offset + mark.len()..].trim_start_matches('-').split_whitespace().next();
+            let word = script.value[offset + mark.len()..]
+                .trim_start_matches('-')
+                .split_whitespace()
+                .next();
             let delimiter = word.unwrap_or_default().trim_matches(['"', '\'']);
             let starts_word = offset == 0 || script.value[..offset].ends_with(char::is_whitespace);
             if starts_word && delimiter.starts_with(|c: char| c.is_alphabetic() || c == '_') {
@@ -130,7 +148,9 @@ impl Reader<'_> {
             return None;
         }
         let mut end = script.span.end;
-        let mut lines = self.text[end..].split_inclusive('\n').inspect(|line| end += line.len());
+        let mut lines = self.text[end..]
+            .split_inclusive('\n')
+            .inspect(|line| end += line.len());
         // Without a line that ends it, `<<` was a shift or a part of a string.
         for delimiter in delimiters {
             lines.find(|line| line.trim() == delimiter)?;
@@ -140,7 +160,12 @@ impl Reader<'_> {
 
     fn start_stage(&mut self, from: &parse_dockerfile::FromInstruction) {
         let base = from.image.value.to_string();
-        let is_base = |stage: &&Stage| stage.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&base));
+        let is_base = |stage: &&Stage| {
+            stage
+                .name
+                .as_ref()
+                .is_some_and(|name| name.eq_ignore_ascii_case(&base))
+        };
         let earlier = self.file.stages.iter().find(is_base);
         let stage = Stage {
             name: from.as_.as_ref().map(|(_, name)| name.value.to_string()),
@@ -157,11 +182,16 @@ impl Reader<'_> {
     fn apply(&mut self, instruction: &Instruction, stage: &mut Stage) {
         match instruction {
             Instruction::Env(env) => stage.environment.extend(self.variables(&env.arguments)),
-            Instruction::Copy(copy) if !copy.options.iter().any(|flag| flag.name.value == "from") => {
+            Instruction::Copy(copy)
+                if !copy.options.iter().any(|flag| flag.name.value == "from") =>
+            {
                 for source in &copy.src {
                     if let Source::Path(path) = source {
                         let line = self.lines.line_of(path.span.start);
-                        stage.copied.push(Located { text: path.value.to_string(), line });
+                        stage.copied.push(Located {
+                            text: path.value.to_string(),
+                            line,
+                        });
                     }
                 }
             }
@@ -170,7 +200,8 @@ impl Reader<'_> {
                 self.has_own_command = true;
             }
             Instruction::Entrypoint(entrypoint) => {
-                stage.entrypoint = Some(self.command(&entrypoint.entrypoint.span, &entrypoint.arguments));
+                stage.entrypoint =
+                    Some(self.command(&entrypoint.entrypoint.span, &entrypoint.arguments));
                 // Docker clears the command that the stage inherited.
                 if !self.has_own_command {
                     stage.command = None;
@@ -182,36 +213,64 @@ impl Reader<'_> {
 
     fn command(&self, keyword: &Range<usize>, command: &parse_dockerfile::Command) -> Located {
         let parts: Vec<&str> = match command {
-            parse_dockerfile::Command::Exec(words) => words.value.iter().map(|word| &*word.value).collect(),
+            parse_dockerfile::Command::Exec(words) => {
+                words.value.iter().map(|word| &*word.value).collect()
+            }
             parse_dockerfile::Command::Shell(script) => {
-                let lines = script.value.lines().map(|line| line.trim().trim_end_matches('\\').trim_end());
-                lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
+                let lines = script
+                    .value
+                    .lines()
+                    .map(|line| line.trim().trim_end_matches('\\').trim_end());
+                lines
+                    .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                    .collect()
             }
             _ => Vec::new(),
         };
-        Located { text: parts.join(" "), line: self.lines.line_of(keyword.start) }
+        Located {
+            text: parts.join(" "),
+            line: self.lines.line_of(keyword.start),
+        }
     }
 
-    /// Reads `A=1 B="2 3"`, or a name alone. The older form `ENV A 1` gives the name without its value.
+    /// Reads `A=1 B="2 3"`, or a name alone. The older form `ENV A 1` gives the name without its
+    /// value.
     fn variables(&self, arguments: &UnescapedString) -> Vec<Variable> {
-        let split_plainly = || arguments.value.split_whitespace().map(str::to_owned).collect();
+        let split_plainly = || {
+            arguments
+                .value
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect()
+        };
         let words: Vec<String> = shlex::split(&arguments.value).unwrap_or_else(split_plainly);
         let mut variables = Vec::new();
         let mut offset = arguments.span.start;
         for word in &words {
             let Some((name, value)) = word.split_once('=') else {
                 if variables.is_empty() {
-                    return vec![Variable { name: word.clone(), value: None, line: self.lines.line_of(offset) }];
+                    return vec![Variable {
+                        name: word.clone(),
+                        value: None,
+                        line: self.lines.line_of(offset),
+                    }];
                 }
                 continue;
             };
             // The parser has joined the lines, so the name is looked for again in the text.
-            let written = self.text.get(offset..arguments.span.end).unwrap_or_default();
+            let written = self
+                .text
+                .get(offset..arguments.span.end)
+                .unwrap_or_default();
             if let Some(found) = written.find(&format!("{name}=")) {
                 offset += found + name.len();
             }
             let line = self.lines.line_of(offset);
-            variables.push(Variable { name: name.to_owned(), value: Some(value.to_owned()), line });
+            variables.push(Variable {
+                name: name.to_owned(),
+                value: Some(value.to_owned()),
+                line,
+            });
         }
         variables
     }
@@ -222,7 +281,10 @@ mod tests {
     use super::*;
 
     fn located(text: &str, line: u32) -> Located {
-        Located { text: text.to_owned(), line }
+        Located {
+            text: text.to_owned(),
+            line,
+        }
     }
 
     #[test]
@@ -245,19 +307,37 @@ CMD wrong
 TWO
 FROM build
 "#;
-        let Parsed { value: file, faults } = parse(text);
+        let Parsed {
+            value: file,
+            faults,
+        } = parse(text);
         assert_eq!(faults, []);
-        let names: Vec<_> =
-            file.stages[0].environment.iter().map(|variable| (&*variable.name, variable.line)).collect();
+        let names: Vec<_> = file.stages[0]
+            .environment
+            .iter()
+            .map(|variable| (&*variable.name, variable.line))
+            .collect();
         assert_eq!(names, [("A", 2), ("B", 4)]);
-        assert_eq!(file.stages[0].copied, [located("package.json", 5), located("start.sh", 6)]);
-        assert_eq!(file.stages[1].command, Some(located("node server.js --port 80", 8)));
+        assert_eq!(
+            file.stages[0].copied,
+            [located("package.json", 5), located("start.sh", 6)]
+        );
+        assert_eq!(
+            file.stages[1].command,
+            Some(located("node server.js --port 80", 8))
+        );
     }
 
     #[test]
     fn a_line_that_is_no_instruction_costs_only_itself() {
-        let Parsed { value: file, faults } = parse("FROM node\n{% if café %}\nCMD [\"node\", \\\n \"a.js\"]\n");
-        assert_eq!(faults, [Malformed::at(2, "not an instruction of a Dockerfile")]);
+        let Parsed {
+            value: file,
+            faults,
+        } = parse("FROM node\n{% if café %}\nCMD [\"node\", \\\n \"a.js\"]\n");
+        assert_eq!(
+            faults,
+            [Malformed::at(2, "not an instruction of a Dockerfile")]
+        );
         assert_eq!(file.stages[0].command, Some(located("node a.js", 3)));
         assert_eq!(parse("").faults, []);
     }

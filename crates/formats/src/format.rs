@@ -27,11 +27,17 @@ pub enum Format {
     RailsSchema,
 }
 
-const WORKFLOW_FOLDERS: [&str; 3] = [".github/workflows", ".gitea/workflows", ".forgejo/workflows"];
+const WORKFLOW_FOLDERS: [&str; 3] = [
+    ".github/workflows",
+    ".gitea/workflows",
+    ".forgejo/workflows",
+];
 
 /// A file with one of these extensions is about the tool in its name, as `dockerfile-lint.yml` is.
-const OTHER_EXTENSIONS: [&str; 14] =
-    ["md", "mdx", "rst", "adoc", "txt", "json", "yml", "yaml", "toml", "xml", "png", "svg", "snap", "patch"];
+const OTHER_EXTENSIONS: [&str; 14] = [
+    "md", "mdx", "rst", "adoc", "txt", "json", "yml", "yaml", "toml", "xml", "png", "svg", "snap",
+    "patch",
+];
 
 impl Format {
     pub fn of(file: &str) -> Option<Self> {
@@ -49,8 +55,12 @@ impl Format {
             _ if Language::is_source(file) => return None,
             _ if is_yaml && WORKFLOW_FOLDERS.contains(&folder) => Self::Workflow,
             _ if name == ".gitlab-ci.yml" => Self::GitlabCi,
-            _ if is_yaml && (has_word("compose") || path::name(folder).ends_with("compose")) => Self::Compose,
-            "txt" | "in" | "pip" if has_word("requirements") || path::name(folder) == "requirements" => {
+            _ if is_yaml && (has_word("compose") || path::name(folder).ends_with("compose")) => {
+                Self::Compose
+            }
+            "txt" | "in" | "pip"
+                if has_word("requirements") || path::name(folder) == "requirements" =>
+            {
                 Self::Requirements
             }
             _ if OTHER_EXTENSIONS.contains(&extension) => return None,
@@ -62,7 +72,11 @@ impl Format {
             "conf" | "ini" if name.starts_with("supervisor") => Self::Supervisord,
             "mk" => Self::Makefile,
             "just" => Self::Justfile,
-            _ if (has_word("dockerfile") || has_word("containerfile")) && !name.ends_with("ignore") => Self::Dockerfile,
+            _ if (has_word("dockerfile") || has_word("containerfile"))
+                && !name.ends_with("ignore") =>
+            {
+                Self::Dockerfile
+            }
             _ if first_part == "procfile" => Self::Procfile,
             _ if matches!(first_part, "makefile" | "gnumakefile") => Self::Makefile,
             _ if matches!(name.as_str(), "justfile" | ".justfile") => Self::Justfile,
@@ -96,13 +110,28 @@ mod tests {
     #[test]
     fn every_spelling_of_a_format_is_known() {
         let spellings = [
-            (Dockerfile, "Dockerfile a/Containerfile dockerfile Dockerfile.prod api.Dockerfile Dockerfile-alpine"),
-            (Compose, "compose.yaml docker-compose.prod.yml podman-compose.yml deploy/compose/db.yml"),
-            (Workflow, ".github/workflows/compose.yml .forgejo/workflows/dockerfile.yaml"),
-            (Dotenv, ".env .env.local .env-sample prod.env app.env.example env.example"),
+            (
+                Dockerfile,
+                "Dockerfile a/Containerfile dockerfile Dockerfile.prod api.Dockerfile Dockerfile-alpine",
+            ),
+            (
+                Compose,
+                "compose.yaml docker-compose.prod.yml podman-compose.yml deploy/compose/db.yml",
+            ),
+            (
+                Workflow,
+                ".github/workflows/compose.yml .forgejo/workflows/dockerfile.yaml",
+            ),
+            (
+                Dotenv,
+                ".env .env.local .env-sample prod.env app.env.example env.example",
+            ),
             (Procfile, "Procfile Procfile.dev"),
             (Makefile, "Makefile GNUmakefile makefile.am rules.mk"),
-            (Requirements, "requirements.txt dev-requirements.in requirements/base.txt"),
+            (
+                Requirements,
+                "requirements.txt dev-requirements.in requirements/base.txt",
+            ),
             (RailsSchema, "db/schema.rb engine/db/schema.rb"),
         ];
         for (format, files) in spellings {

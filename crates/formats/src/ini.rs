@@ -39,11 +39,14 @@ pub fn parse(text: &str, continuation: Continuation) -> Vec<Entry<'_>> {
     let mut open_indent = None;
     for (line, written) in (1..).zip(text.lines()) {
         let content = written.trim();
-        if content.starts_with(['#', ';']) || content.is_empty() && continuation != Continuation::Backslash {
+        if content.starts_with(['#', ';'])
+            || content.is_empty() && continuation != Continuation::Backslash
+        {
             continue;
         }
         let indent = written.len() - written.trim_start().len();
-        let continues = open_indent.is_some_and(|open| continuation == Continuation::Backslash || indent > open);
+        let continues = open_indent
+            .is_some_and(|open| continuation == Continuation::Backslash || indent > open);
         let mut value = content;
         if !continues {
             open_indent = None;
@@ -51,8 +54,15 @@ pub fn parse(text: &str, continuation: Continuation) -> Vec<Entry<'_>> {
                 section = header.split(']').next().unwrap_or_default().trim();
                 continue;
             }
-            let Some((key, rest)) = content.split_once('=') else { continue };
-            entries.push(Entry { section, key: key.trim(), line, lines: Vec::new() });
+            let Some((key, rest)) = content.split_once('=') else {
+                continue;
+            };
+            entries.push(Entry {
+                section,
+                key: key.trim(),
+                line,
+                lines: Vec::new(),
+            });
             value = rest.trim();
             if continuation == Continuation::Indent {
                 open_indent = Some(indent);
@@ -76,15 +86,32 @@ mod tests {
     use super::*;
 
     fn entries(text: &str, continuation: Continuation) -> Vec<String> {
-        let shown = |entry: &Entry| format!("{} {}.{}: {}", entry.line, entry.section, entry.key, entry.value());
+        let shown = |entry: &Entry| {
+            format!(
+                "{} {}.{}: {}",
+                entry.line,
+                entry.section,
+                entry.key,
+                entry.value()
+            )
+        };
         parse(text, continuation).iter().map(shown).collect()
     }
 
     #[test]
     fn each_dialect_continues_values_in_its_own_way() {
         let indented = "[a]\nb =\n  c>=1\n  ; old\n\n  d\n[e]\nf = g";
-        assert_eq!(entries(indented, Continuation::Indent), ["2 a.b: c>=1 d", "8 e.f: g"]);
-        assert_eq!(entries("[a]\nb=c \\\n  --d=e\n  f=g", Continuation::Backslash), ["2 a.b: c --d=e", "4 a.f: g"]);
-        assert_eq!(entries("a = b\n  a = c", Continuation::None), ["1 .a: b", "2 .a: c"]);
+        assert_eq!(
+            entries(indented, Continuation::Indent),
+            ["2 a.b: c>=1 d", "8 e.f: g"]
+        );
+        assert_eq!(
+            entries("[a]\nb=c \\\n  --d=e\n  f=g", Continuation::Backslash),
+            ["2 a.b: c --d=e", "4 a.f: g"]
+        );
+        assert_eq!(
+            entries("a = b\n  a = c", Continuation::None),
+            ["1 .a: b", "2 .a: c"]
+        );
     }
 }

@@ -1,7 +1,8 @@
 //! Everything that is not a programming language: what kind a file is, and a reader for each kind.
 //!
-//! A reader is a pure function of a text. It does no I/O, and gives each thing that it finds with its line. What it
-//! gives may hold secrets, so callers either pass it redacted text or redact what they show.
+//! A reader is a pure function of a text. It does no I/O, and gives each thing that it finds with
+//! its line. What it gives may hold secrets, so callers either pass it redacted text or redact what
+//! they show.
 
 pub mod data;
 pub mod dockerfile;
@@ -23,7 +24,10 @@ pub struct Malformed {
 
 impl Malformed {
     pub fn at(line: u32, cause: impl Into<String>) -> Self {
-        Self { line: Some(line), cause: cause.into() }
+        Self {
+            line: Some(line),
+            cause: cause.into(),
+        }
     }
 }
 
@@ -51,12 +55,39 @@ mod tests {
             let text = &whole[..end];
             let line_count = text.lines().count() as u32;
             let statements = sql::parse(text);
-            assert!(statements.value.iter().all(|statement| text.get(statement.place.bytes.clone()).is_some()));
-            assert!(prisma::parse(text).iter().all(|block| text[block.bytes.clone()].ends_with('}')));
-            assert!(dotenv::parse(text).iter().all(|entry| &text[entry.name_bytes.clone()] == entry.name));
-            assert!(ini::parse(text, ini::Continuation::Backslash).iter().all(|entry| entry.line <= line_count));
-            let faults = [statements.faults, dockerfile::parse(text).faults, requirements::parse(text).faults];
-            assert!(faults.iter().flatten().all(|fault| fault.line <= Some(line_count)), "{text}");
+            assert!(
+                statements
+                    .value
+                    .iter()
+                    .all(|statement| text.get(statement.place.bytes.clone()).is_some())
+            );
+            assert!(
+                prisma::parse(text)
+                    .iter()
+                    .all(|block| text[block.bytes.clone()].ends_with('}'))
+            );
+            assert!(
+                dotenv::parse(text)
+                    .iter()
+                    .all(|entry| &text[entry.name_bytes.clone()] == entry.name)
+            );
+            assert!(
+                ini::parse(text, ini::Continuation::Backslash)
+                    .iter()
+                    .all(|entry| entry.line <= line_count)
+            );
+            let faults = [
+                statements.faults,
+                dockerfile::parse(text).faults,
+                requirements::parse(text).faults,
+            ];
+            assert!(
+                faults
+                    .iter()
+                    .flatten()
+                    .all(|fault| fault.line <= Some(line_count)),
+                "{text}"
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Python's requirements: one in the form of PEP 508, and pip's files of them.
 //!
-//! Only the name and the specifier are wanted, as they are written. `pep508_rs` normalises both, and brings a parser of
-//! URLs with its tables of Unicode.
+//! Only the name and the specifier are wanted, as they are written. `pep508_rs` normalises both,
+//! and brings a parser of URLs with its tables of Unicode.
 
 use crate::{Malformed, Parsed};
 
@@ -16,7 +16,9 @@ impl Requirement {
     /// Reads `name[extras] specifier ; markers`. Gives `None` for anything else.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.split(';').next()?.trim();
-        let name_end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).unwrap_or(text.len());
+        let name_end = text
+            .find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c))
+            .unwrap_or(text.len());
         let (name, rest) = text.split_at(name_end);
         let mut rest = rest.trim_start();
         if rest.starts_with('[') {
@@ -25,7 +27,10 @@ impl Requirement {
         let specifier = rest.trim_matches([' ', '\t', '(', ')']);
         let is_valid = name.starts_with(char::is_alphanumeric)
             && (specifier.is_empty() || specifier.starts_with(['=', '<', '>', '~', '!', '@']));
-        is_valid.then(|| Self { name: name.to_owned(), specifier: specifier.to_owned() })
+        is_valid.then(|| Self {
+            name: name.to_owned(),
+            specifier: specifier.to_owned(),
+        })
     }
 }
 
@@ -36,14 +41,16 @@ pub struct Entry {
     pub line: u32,
     /// The last line of its name and specifier.
     pub end_line: u32,
-    /// What the `# via` comment of a compiled file names: packages, and inputs such as `-r requirements.in`.
+    /// What the `# via` comment of a compiled file names: packages, and inputs such as
+    /// `-r requirements.in`.
     pub via: Vec<String>,
 }
 
 impl Entry {
     /// Whether it is in a compiled file only because other packages need it.
     pub fn is_transitive(&self) -> bool {
-        // An input is `-r requirements.in` or `shop (pyproject.toml)`. A file of constraints asks for nothing.
+        // An input is `-r requirements.in` or `shop (pyproject.toml)`. A file of constraints asks
+        // for nothing.
         let is_input = |source: &String| source.starts_with("-r") || source.ends_with(')');
         let is_package = |source: &String| !source.starts_with('-');
         !self.via.iter().any(is_input) && self.via.iter().any(is_package)
@@ -69,7 +76,9 @@ pub fn parse(text: &str) -> Parsed<Vec<Entry>> {
         let mut end_line = line;
         while code.ends_with('\\') {
             code.pop();
-            let Some((number, next)) = lines.next() else { break };
+            let Some((number, next)) = lines.next() else {
+                break;
+            };
             let (more, next_comment) = split_comment(next);
             if !more.is_empty() && !more.starts_with(['-', ';']) {
                 end_line = number;
@@ -81,7 +90,10 @@ pub fn parse(text: &str) -> Parsed<Vec<Entry>> {
         let without_options = code.split(" --").next().unwrap_or_default();
         let Some(requirement) = Requirement::parse(without_options) else {
             // Options, paths and URLs name no version.
-            if !code.is_empty() && !code.starts_with(['-', '.', '/', '$', ';']) && !code.contains('/') {
+            if !code.is_empty()
+                && !code.starts_with(['-', '.', '/', '$', ';'])
+                && !code.contains('/')
+            {
                 parsed.faults.push(Malformed::at(line, "not a requirement"));
             }
             continue;
@@ -90,7 +102,12 @@ pub fn parse(text: &str) -> Parsed<Vec<Entry>> {
         while let Some((_, next)) = lines.next_if(|(_, next)| is_indented_comment(next)) {
             comments.push(split_comment(next).1);
         }
-        parsed.value.push(Entry { requirement, line, end_line, via: via(&comments) });
+        parsed.value.push(Entry {
+            requirement,
+            line,
+            end_line,
+            via: via(&comments),
+        });
     }
     parsed
 }
@@ -99,14 +116,21 @@ fn is_indented_comment(line: &str) -> bool {
     line.starts_with([' ', '\t']) && line.trim_start().starts_with('#')
 }
 
-/// The sources follow `via` on its own line, with commas between them, or else one to a line below it.
+/// The sources follow `via` on its own line, with commas between them, or else one to a line below
+/// it.
 fn via(comments: &[&str]) -> Vec<String> {
     for (index, comment) in comments.iter().enumerate() {
         if let Some(sources) = comment.strip_prefix("via ") {
-            return sources.split(',').map(|source| source.trim().to_owned()).collect();
+            return sources
+                .split(',')
+                .map(|source| source.trim().to_owned())
+                .collect();
         }
         if *comment == "via" {
-            return comments[index + 1..].iter().map(|source| (*source).to_owned()).collect();
+            return comments[index + 1..]
+                .iter()
+                .map(|source| (*source).to_owned())
+                .collect();
         }
     }
     Vec::new()
@@ -118,12 +142,19 @@ mod tests {
 
     #[test]
     fn a_requirement_may_be_wrapped_and_a_bad_line_costs_only_itself() {
-        let parsed =
-            parse("My_Lib[x] \\\n  ==1.0 \\\n  --hash=sha256:00\nnot one\n-r other.txt\nb ; os_name == 'nt'  # why\n");
+        let parsed = parse(
+            "My_Lib[x] \\\n  ==1.0 \\\n  --hash=sha256:00\nnot one\n-r other.txt\nb ; os_name == 'nt'  # why\n",
+        );
         let shown = |entry: &Entry| {
-            format!("{}-{} {} {}", entry.line, entry.end_line, entry.requirement.name, entry.requirement.specifier)
+            format!(
+                "{}-{} {} {}",
+                entry.line, entry.end_line, entry.requirement.name, entry.requirement.specifier
+            )
         };
-        assert_eq!(parsed.value.iter().map(shown).collect::<Vec<_>>(), ["1-2 My_Lib ==1.0", "6-6 b "]);
+        assert_eq!(
+            parsed.value.iter().map(shown).collect::<Vec<_>>(),
+            ["1-2 My_Lib ==1.0", "6-6 b "]
+        );
         assert_eq!(parsed.faults, [Malformed::at(4, "not a requirement")]);
     }
 
@@ -151,6 +182,11 @@ g==1
 ";
         let entries = parse(text).value;
         let transitive = entries.iter().filter(|entry| entry.is_transitive());
-        assert_eq!(transitive.map(|entry| &entry.requirement.name).collect::<Vec<_>>(), ["b", "d", "e"]);
+        assert_eq!(
+            transitive
+                .map(|entry| &entry.requirement.name)
+                .collect::<Vec<_>>(),
+            ["b", "d", "e"]
+        );
     }
 }

@@ -1,7 +1,9 @@
-//! From a tree of files to a graph: manifests and lock files, resolved imports and names, and modules.
+//! From a tree of files to a graph: manifests and lock files, resolved imports and names, and
+//! modules.
 //!
-//! [`Graph::build`] does all that every command needs. [`Calls`], [`Occurrences`] and [`Modules`] build on it.
-//! Nothing here knows a parser's types, and nothing here fails: what cannot be read is a [`Gap`].
+//! [`Graph::build`] does all that every command needs. [`Calls`], [`Occurrences`] and [`Modules`]
+//! build on it. Nothing here knows a parser's types, and nothing here fails: what cannot be read is
+//! a [`Gap`].
 
 mod calls;
 mod frameworks;
@@ -30,10 +32,12 @@ pub use naming::TypedName;
 pub use occurrences::{Occurrence, Occurrences, Referent, UnresolvedField};
 pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
 pub use project::{
-    Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_licence, is_sample_or_script,
+    Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_licence,
+    is_sample_or_script,
 };
 pub use resolve::{
-    Edge, EdgeKind, External, Imports, Lookup, Names, Reference, Resolution, Symbol, Target, Unresolved, UnresolvedKind,
+    Edge, EdgeKind, External, Imports, Lookup, Names, Reference, Resolution, Symbol, Target,
+    Unresolved, UnresolvedKind,
 };
 pub use selection::Selection;
 pub use value::{Value, Values};
@@ -59,7 +63,12 @@ impl Graph {
     }
 
     /// The same, with other packs than those that are built in.
-    pub fn configured(tree: Arc<dyn Tree>, config: Config, cache: Option<Cache>, progress: &dyn Progress) -> Self {
+    pub fn configured(
+        tree: Arc<dyn Tree>,
+        config: Config,
+        cache: Option<Cache>,
+        progress: &dyn Progress,
+    ) -> Self {
         let mut project = Project::load(tree, cache, progress);
         progress.phase("Resolving imports", 0);
         let packages = Packages::read(&project);
@@ -67,7 +76,15 @@ impl Graph {
         let names = Names::build(&project, &packages, &frameworks);
         project.mark_tests(names.test_files());
         let imports = Imports::build(&project, &names);
-        Self { project, packages, frameworks, names, imports, policy: config.policy, config_files: config.files }
+        Self {
+            project,
+            packages,
+            frameworks,
+            names,
+            imports,
+            policy: config.policy,
+            config_files: config.files,
+        }
     }
 
     /// An evaluator of constants that follows them across files.
@@ -79,7 +96,9 @@ impl Graph {
 /// The items of `sorted` whose key is `wanted`.
 pub fn run_of<'s, T, K: Ord>(sorted: &'s [T], wanted: K, key: impl Fn(&'s T) -> K) -> &'s [T] {
     let boundary = |is_before: &dyn Fn(K) -> bool| {
-        sorted.binary_search_by(|item| if is_before(key(item)) { Less } else { Greater }).unwrap_or_else(|at| at)
+        sorted
+            .binary_search_by(|item| if is_before(key(item)) { Less } else { Greater })
+            .unwrap_or_else(|at| at)
     };
     &sorted[boundary(&|it| it < wanted)..boundary(&|it| it <= wanted)]
 }

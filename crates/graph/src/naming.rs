@@ -1,4 +1,5 @@
-//! The names of symbols and modules: as coderec shows them, as their languages write them, and as users type them.
+//! The names of symbols and modules: as coderec shows them, as their languages write them, and as
+//! users type them.
 
 use coderec_source::{path, redact};
 use coderec_syntax::{DeclKind, Family};
@@ -12,7 +13,9 @@ impl Symbol {
     /// Its name after those of the types and functions around it, fit to be shown.
     pub fn qualified(self, project: &Project) -> String {
         let file = &project[self.file];
-        let Some(summary) = file.summary() else { return String::new() };
+        let Some(summary) = file.summary() else {
+            return String::new();
+        };
         let is_nominal = file.family().is_some_and(Family::is_nominal);
         let mut names: Vec<&str> = Vec::new();
         for decl in summary.outward(Some(self.decl)).map(|id| summary.decl(id)) {
@@ -21,7 +24,9 @@ impl Symbol {
             }
             names.push(&decl.name);
             // `class Admin::Users` has its module in its own name.
-            let has_owner = decl.is_attached() || decl.kind == DeclKind::Impl || file.family() == Some(Family::Ruby);
+            let has_owner = decl.is_attached()
+                || decl.kind == DeclKind::Impl
+                || file.family() == Some(Family::Ruby);
             if has_owner && let Some(subject) = &decl.subject {
                 names.extend(subject.rsplit('.').next());
             }
@@ -32,7 +37,9 @@ impl Symbol {
     /// Its name with its package and namespaces, in a language whose names do not depend on files.
     pub fn namespaced(self, project: &Project) -> Option<String> {
         let file = &project[self.file];
-        let summary = file.summary().filter(|_| file.family().is_some_and(Family::is_nominal))?;
+        let summary = file
+            .summary()
+            .filter(|_| file.family().is_some_and(Family::is_nominal))?;
         let mut names: Vec<&str> = Vec::new();
         for decl in summary.outward(Some(self.decl)).map(|id| summary.decl(id)) {
             names.push(&decl.name);
@@ -54,15 +61,25 @@ fn joined(mut names: Vec<&str>) -> String {
 }
 
 impl Graph {
-    /// The name of a file's package, and then its path in that package, with dots between: `shop.orders.cart`.
+    /// The name of a file's package, and then its path in that package, with dots between:
+    /// `shop.orders.cart`.
     pub fn module_name(&self, file: FileId) -> String {
         let file = &self.project[file];
         let home = self.packages.home_of(&file.path).unwrap_or_default();
-        let package = self.packages.all.iter().find(|package| package.is_boundary && package.dir == home);
+        let package = self
+            .packages
+            .all
+            .iter()
+            .find(|package| package.is_boundary && package.dir == home);
         let inside = path::below(&file.path, home).unwrap_or(&file.path);
         let folder = path::parent(inside.strip_prefix("src/").unwrap_or(inside));
 
-        let mut names = vec![package.and_then(|package| package.name.as_deref()).unwrap_or_default(), folder];
+        let mut names = vec![
+            package
+                .and_then(|package| package.name.as_deref())
+                .unwrap_or_default(),
+            folder,
+        ];
         // All the files of a folder are one package in Go.
         if file.family() != Some(Family::Go) && !FOLDER_MODULES.contains(&path::stem(inside)) {
             names.push(path::stem(inside));
@@ -103,7 +120,13 @@ impl<'t> TypedName<'t> {
             dotted = dotted.replace('#', ".");
         }
         let dotted = dotted.trim_start_matches('.');
-        Self { written, dotted: dotted.strip_prefix("crate.").unwrap_or(dotted).replace('-', "_") }
+        Self {
+            written,
+            dotted: dotted
+                .strip_prefix("crate.")
+                .unwrap_or(dotted)
+                .replace('-', "_"),
+        }
     }
 
     /// Whether it has more than one part.
@@ -113,7 +136,9 @@ impl<'t> TypedName<'t> {
 
     /// Whether `name` may be the last part of it.
     pub fn ends_with(&self, name: &str) -> bool {
-        [self.written, &self.dotted].iter().any(|typed| typed.ends_with(name))
+        [self.written, &self.dotted]
+            .iter()
+            .any(|typed| typed.ends_with(name))
     }
 
     pub fn is(&self, name: &str) -> bool {
@@ -122,7 +147,10 @@ impl<'t> TypedName<'t> {
 
     /// Whether it is `name`, or the last parts of it.
     pub fn is_tail_of(&self, name: &str) -> bool {
-        let is_tail = |typed: &str| name.strip_suffix(typed).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let is_tail = |typed: &str| {
+            name.strip_suffix(typed)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
         is_tail(self.written) || !self.dotted.is_empty() && is_tail(&self.dotted)
     }
 }
@@ -146,7 +174,10 @@ mod tests {
             "Cart.total/2",
             "Cart#total(int, String)",
         ] {
-            assert!(TypedName::new(written).is_tail_of("example.com.shop.Cart.total"), "{written}");
+            assert!(
+                TypedName::new(written).is_tail_of("example.com.shop.Cart.total"),
+                "{written}"
+            );
         }
     }
 

@@ -1,6 +1,9 @@
-//! Each place that reads, writes or names a declaration. Calls of functions are bound by [`Calls`](crate::Calls).
+//! Each place that reads, writes or names a declaration. Calls of functions are bound by
+//! [`Calls`](crate::Calls).
 
-use coderec_syntax::{Access, DeclId, DeclKind, Family, Mention, MentionForm, NodeId, SiteKind, Term, Terms, Usage};
+use coderec_syntax::{
+    Access, DeclId, DeclKind, Family, Mention, MentionForm, NodeId, SiteKind, Term, Terms, Usage,
+};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +15,8 @@ use crate::{FileId, Graph, Symbol};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
     Decl(Symbol),
-    /// A field with no declaration of its own, by the [node](coderec_syntax::Attribute::node) that makes it.
+    /// A field with no declaration of its own, by the [node](coderec_syntax::Attribute::node) that
+    /// makes it.
     Attribute(FileId, NodeId),
 }
 
@@ -42,11 +46,13 @@ pub struct Occurrences<'g> {
     pub unresolved: Vec<UnresolvedField<'g>>,
     /// The attributes that are fields of their own, and not those of a base or of a declaration.
     pub attributes: FxHashSet<Referent>,
-    /// Each field that a base or an interface has too, and that other field. A value has one field for both.
+    /// Each field that a base or an interface has too, and that other field. A value has one field
+    /// for both.
     pub redeclared: Vec<(Referent, Referent)>,
 }
 
-/// The names that the repository declares. Most members in a file have none of them, and need no evaluation.
+/// The names that the repository declares. Most members in a file have none of them, and need no
+/// evaluation.
 #[derive(Default)]
 struct DeclaredNames<'g> {
     /// With the names under which imports and exports pass declarations on.
@@ -69,14 +75,33 @@ impl<'g> DeclaredNames<'g> {
                     names.aliases.insert(&decl.name);
                 }
             }
-            names.all.extend(summary.exports.iter().map(|export| export.name.as_str()));
+            names
+                .all
+                .extend(summary.exports.iter().map(|export| export.name.as_str()));
             let items = summary.imports.iter().flat_map(|import| &import.items);
-            names.all.extend(items.filter(|item| item.local != item.name).map(|item| item.local.as_str()));
-            names.fields.extend(summary.terms.attributes.iter().map(|attribute| summary.terms.word(attribute.name)));
+            names.all.extend(
+                items
+                    .filter(|item| item.local != item.name)
+                    .map(|item| item.local.as_str()),
+            );
+            names.fields.extend(
+                summary
+                    .terms
+                    .attributes
+                    .iter()
+                    .map(|attribute| summary.terms.word(attribute.name)),
+            );
         }
         for (file, summary) in graph.project.summaries(Family::C) {
-            for (decl, variant) in summary.declared().filter(|(_, decl)| decl.kind == DeclKind::Variant) {
-                names.enumerators.entry(&variant.name).or_default().push(Symbol { file, decl });
+            for (decl, variant) in summary
+                .declared()
+                .filter(|(_, decl)| decl.kind == DeclKind::Variant)
+            {
+                names
+                    .enumerators
+                    .entry(&variant.name)
+                    .or_default()
+                    .push(Symbol { file, decl });
             }
         }
         names.all.extend(&names.fields);
@@ -95,7 +120,10 @@ impl<'g> Occurrences<'g> {
     pub fn of(graph: &'g Graph) -> Self {
         let extensions = Extensions::of(graph);
         let names = DeclaredNames::of(graph);
-        let parsed = graph.project.files().filter_map(|(id, file)| Some((id, &file.summary()?.terms)));
+        let parsed = graph
+            .project
+            .files()
+            .filter_map(|(id, file)| Some((id, &file.summary()?.terms)));
         let files: Vec<(FileId, &Terms)> = parsed.collect();
         let resolve = |files: &[(FileId, &'g Terms)]| {
             let mut found = Self::default();
@@ -103,7 +131,12 @@ impl<'g> Occurrences<'g> {
             for &(file, terms) in files {
                 found.add_attributes(graph, &mut types, file, terms);
                 found.add_redeclared(graph, &mut types, file);
-                for mention in terms.mentions.iter().copied().chain(called_fields(graph, file, terms, &names)) {
+                for mention in terms
+                    .mentions
+                    .iter()
+                    .copied()
+                    .chain(called_fields(graph, file, terms, &names))
+                {
                     found.add(graph, &mut types, &names, (file, terms), mention);
                 }
             }
@@ -121,34 +154,69 @@ impl<'g> Occurrences<'g> {
         all
     }
 
-    fn add_attributes<'t>(&mut self, graph: &Graph, types: &mut Types<'t>, file: FileId, terms: &'t Terms) {
+    fn add_attributes<'t>(
+        &mut self,
+        graph: &Graph,
+        types: &mut Types<'t>,
+        file: FileId,
+        terms: &'t Terms,
+    ) {
         for attribute in &terms.attributes {
             let own = Referent::Attribute(file, attribute.node);
-            let instance = Ty::Own(Symbol { file, decl: attribute.owner }, [].into());
+            let instance = Ty::Own(
+                Symbol {
+                    file,
+                    decl: attribute.owner,
+                },
+                [].into(),
+            );
             let name = terms.word(attribute.name);
             // `this.save = this.save.bind(this)` makes no field beside the method.
             let is_method = match types.member(file, &instance, name, Access::Value) {
-                Found::Members(members) => members[0].symbol.get(&graph.project).kind == DeclKind::Function,
+                Found::Members(members) => {
+                    members[0].symbol.get(&graph.project).kind == DeclKind::Function
+                }
                 _ => false,
             };
             if !is_method && types.field(&instance, name) == Some(own) {
                 self.attributes.insert(own);
-                let inherited = types.inherited_fields(Symbol { file, decl: attribute.owner }, name);
-                self.redeclared.extend(inherited.into_iter().map(|base| (own, base)));
+                let inherited = types.inherited_fields(
+                    Symbol {
+                        file,
+                        decl: attribute.owner,
+                    },
+                    name,
+                );
+                self.redeclared
+                    .extend(inherited.into_iter().map(|base| (own, base)));
             }
         }
     }
 
     fn add_redeclared(&mut self, graph: &Graph, types: &mut Types, file: FileId) {
         // In the other languages a field of the same name hides that of the base, and is another.
-        let overrides = |family: Family| family.is_dynamic() || matches!(family, Family::Kotlin | Family::CSharp);
+        let overrides = |family: Family| {
+            family.is_dynamic() || matches!(family, Family::Kotlin | Family::CSharp)
+        };
         let source = &graph.project[file];
-        let Some(summary) = source.summary().filter(|_| source.family().is_some_and(overrides)) else { return };
-        for (decl, field) in summary.declared().filter(|(_, decl)| decl.kind == DeclKind::Field) {
-            if let Some(owner) = field.parent.filter(|owner| !summary.decl(*owner).bases.is_empty()) {
+        let Some(summary) = source
+            .summary()
+            .filter(|_| source.family().is_some_and(overrides))
+        else {
+            return;
+        };
+        for (decl, field) in summary
+            .declared()
+            .filter(|(_, decl)| decl.kind == DeclKind::Field)
+        {
+            if let Some(owner) = field
+                .parent
+                .filter(|owner| !summary.decl(*owner).bases.is_empty())
+            {
                 let own = Referent::Decl(Symbol { file, decl });
                 let inherited = types.inherited_fields(Symbol { file, decl: owner }, &field.name);
-                self.redeclared.extend(inherited.into_iter().map(|base| (own, base)));
+                self.redeclared
+                    .extend(inherited.into_iter().map(|base| (own, base)));
             }
         }
     }
@@ -167,12 +235,24 @@ impl<'g> Occurrences<'g> {
         }
         let mut referents = types.referents(file, mention.term);
         let is_free = matches!(terms.get(mention.term), Term::Free { .. });
-        if referents.found.is_empty() && is_free && graph.project[file].family() == Some(Family::C) {
-            referents.found.extend(names.enumerator(file, name).map(Referent::Decl));
+        if referents.found.is_empty() && is_free && graph.project[file].family() == Some(Family::C)
+        {
+            referents
+                .found
+                .extend(names.enumerator(file, name).map(Referent::Decl));
         }
-        let is_access = matches!(terms.get(mention.term), Term::Member { .. }) && mention.form == MentionForm::Access;
-        if referents.found.is_empty() && referents.is_open && is_access && names.fields.contains(name) {
-            self.unresolved.push(UnresolvedField { name, file, line: mention.line });
+        let is_access = matches!(terms.get(mention.term), Term::Member { .. })
+            && mention.form == MentionForm::Access;
+        if referents.found.is_empty()
+            && referents.is_open
+            && is_access
+            && names.fields.contains(name)
+        {
+            self.unresolved.push(UnresolvedField {
+                name,
+                file,
+                line: mention.line,
+            });
         }
         let is_nominal = graph.project[file].family().is_some_and(Family::is_nominal);
         for referent in referents.found {
@@ -180,9 +260,10 @@ impl<'g> Occurrences<'g> {
                 continue;
             }
             let (kind, is_accessor) = match referent {
-                Referent::Decl(symbol) => {
-                    (symbol.get(&graph.project).kind, types.signature(symbol).is_some_and(|it| it.is_accessor))
-                }
+                Referent::Decl(symbol) => (
+                    symbol.get(&graph.project).kind,
+                    types.signature(symbol).is_some_and(|it| it.is_accessor),
+                ),
                 Referent::Attribute(..) => (DeclKind::Field, false),
             };
             let usage = match (mention.usage, kind) {
@@ -192,32 +273,53 @@ impl<'g> Occurrences<'g> {
                 (Usage::Call, DeclKind::Alias) => Usage::Type,
                 (Usage::Call, _) if kind.is_type() => continue,
                 // Ruby has no syntax for reading a field other than a call.
-                (Usage::Call, _) if graph.project[file].family() == Some(Family::Ruby) => Usage::Read,
+                (Usage::Call, _) if graph.project[file].family() == Some(Family::Ruby) => {
+                    Usage::Read
+                }
                 (Usage::Import, _) => Usage::Import,
-                // These languages pass a function by a syntax of its own, so a bare name that matches one is a variable.
-                (Usage::Read | Usage::Write, DeclKind::Function) if is_nominal && !is_accessor => continue,
+                // These languages pass a function by a syntax of its own, so a bare name that
+                // matches one is a variable.
+                (Usage::Read | Usage::Write, DeclKind::Function) if is_nominal && !is_accessor => {
+                    continue;
+                }
                 // A pattern that names a variant or a type assigns nothing to it.
                 (Usage::Type | Usage::Write, DeclKind::Variant) => Usage::Read,
                 _ if kind.is_type() || kind == DeclKind::Namespace => Usage::Type,
                 (usage, _) => usage,
             };
-            let Mention { within, node, line, .. } = mention;
-            self.resolved.push(Occurrence { referent, usage, file, within, node, line });
+            let Mention {
+                within, node, line, ..
+            } = mention;
+            self.resolved.push(Occurrence {
+                referent,
+                usage,
+                file,
+                within,
+                node,
+                line,
+            });
         }
     }
 }
 
-/// Whether an argument of a field's name is that field, and not a parameter of a constructor that is written by hand.
+/// Whether an argument of a field's name is that field, and not a parameter of a constructor that
+/// is written by hand.
 fn is_set_by_argument(graph: &Graph, field: Referent) -> bool {
     let is_python = |file: FileId| graph.project[file].family() == Some(Family::Python);
     match field {
-        // Python makes a constructor from the fields of a class that has none, and other languages do the reverse.
+        // Python makes a constructor from the fields of a class that has none, and other languages
+        // do the reverse.
         Referent::Attribute(file, _) => !is_python(file),
         Referent::Decl(symbol) => {
             let field = symbol.get(&graph.project);
-            let Some((summary, class)) = graph.project[symbol.file].summary().zip(field.parent) else { return false };
+            let Some((summary, class)) = graph.project[symbol.file].summary().zip(field.parent)
+            else {
+                return false;
+            };
             if is_python(symbol.file) {
-                summary.members(class).all(|(_, member)| member.name != "__init__")
+                summary
+                    .members(class)
+                    .all(|(_, member)| member.name != "__init__")
             } else {
                 summary.decl(class).signature.contains(field.span)
             }
@@ -226,17 +328,34 @@ fn is_set_by_argument(graph: &Graph, field: Referent) -> bool {
 }
 
 /// The calls of a file that may call what a field holds, construct a variant, or convert to a type.
-fn called_fields(graph: &Graph, file: FileId, terms: &Terms, names: &DeclaredNames) -> Vec<Mention> {
+fn called_fields(
+    graph: &Graph,
+    file: FileId,
+    terms: &Terms,
+    names: &DeclaredNames,
+) -> Vec<Mention> {
     let is_ruby = graph.project[file].family() == Some(Family::Ruby);
-    let calls = terms.sites.iter().filter(|site| site.kind != SiteKind::Value);
+    let calls = terms
+        .sites
+        .iter()
+        .filter(|site| site.kind != SiteKind::Value);
     calls
-        .filter(|site| [&names.fields, &names.aliases].iter().any(|names| names.contains(terms.word(site.name))))
+        .filter(|site| {
+            [&names.fields, &names.aliases]
+                .iter()
+                .any(|names| names.contains(terms.word(site.name)))
+        })
         .map(|site| Mention {
             term: site.callee,
             name: site.name,
             usage: Usage::Call,
-            // In other languages, a call on an unknown receiver is far more likely that of a method.
-            form: if is_ruby { MentionForm::Access } else { MentionForm::Name },
+            // In other languages, a call on an unknown receiver is far more likely that of a
+            // method.
+            form: if is_ruby {
+                MentionForm::Access
+            } else {
+                MentionForm::Name
+            },
             within: site.caller,
             node: site.node,
             line: site.line,

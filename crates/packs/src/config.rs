@@ -8,11 +8,15 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::{Entry, EntryKind, Exemption, Globs, LinkKind, OwnRule, Pack, Policy, Thresholds, policy};
+use crate::{
+    Entry, EntryKind, Exemption, Globs, LinkKind, OwnRule, Pack, Policy, Thresholds, policy,
+};
 
 pub const CONFIG_FILE: &str = "coderec.toml";
 
-const METHODS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY"];
+const METHODS: [&str; 8] = [
+    "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY",
+];
 
 #[derive(Debug, thiserror::Error)]
 #[error("{file}:{line}: {cause}; correct it, or take it out")]
@@ -45,7 +49,11 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { packs: crate::built_in(), files: Vec::new(), policy: Policy::default() }
+        Self {
+            packs: crate::built_in(),
+            files: Vec::new(),
+            policy: Policy::default(),
+        }
     }
 }
 
@@ -58,12 +66,17 @@ struct Origin<'t> {
 impl Origin<'_> {
     fn error(&self, span: Range<usize>, cause: &str) -> ConfigError {
         let cause = redact::clean(cause).replace('\n', " ");
-        ConfigError { file: self.file.to_owned(), line: Lines::new(self.text).line_of(span.start), cause }
+        ConfigError {
+            file: self.file.to_owned(),
+            line: Lines::new(self.text).line_of(span.start),
+            cause,
+        }
     }
 
     fn parse<T: DeserializeOwned>(&self) -> Result<T, ConfigError> {
-        toml::from_str(self.text)
-            .map_err(|error| self.error(error.span().unwrap_or_default(), &explain(error.message())))
+        toml::from_str(self.text).map_err(|error| {
+            self.error(error.span().unwrap_or_default(), &explain(error.message()))
+        })
     }
 
     fn with_lines<T>(&self, entries: Vec<Spanned<T>>) -> Vec<(T, u32)> {
@@ -77,7 +90,9 @@ impl Origin<'_> {
 
     /// Refuses a pack, which starts at `start`, that has a rule which could never work.
     fn check(&self, pack: &Pack, start: usize) -> Result<(), ConfigError> {
-        let Some((word, cause)) = fault(pack) else { return Ok(()) };
+        let Some((word, cause)) = fault(pack) else {
+            return Ok(());
+        };
         let at = start + self.text[start..].find(&word).unwrap_or(0);
         Err(self.error(at..at, &cause))
     }
@@ -86,7 +101,8 @@ impl Origin<'_> {
 /// Words for an error that suggest the nearest of `known`.
 pub fn nearest<'k>(written: &str, known: impl Iterator<Item = &'k str>) -> String {
     let best = known.min_by_key(|key| strsim::damerau_levenshtein(written, key));
-    best.map(|key| format!(" (the nearest is `{key}`)")).unwrap_or_default()
+    best.map(|key| format!(" (the nearest is `{key}`)"))
+        .unwrap_or_default()
 }
 
 /// Puts the nearest key or value in the place of serde's list of them all.
@@ -94,8 +110,15 @@ fn explain(message: &str) -> String {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match (message.split(" `").next(), &quoted[..]) {
         (Some(what @ ("unknown field" | "unknown variant")), [written, known @ ..]) => {
-            let what = if what == "unknown field" { "key" } else { "value" };
-            format!("unknown {what} `{written}`{}", nearest(written, known.iter().copied()))
+            let what = if what == "unknown field" {
+                "key"
+            } else {
+                "value"
+            };
+            format!(
+                "unknown {what} `{written}`{}",
+                nearest(written, known.iter().copied())
+            )
         }
         _ => message.replace("missing field", "missing key"),
     }
@@ -105,30 +128,58 @@ fn explain(message: &str) -> String {
 fn fault(pack: &Pack) -> Option<(String, String)> {
     let routers = || pack.router.iter().map(|router| router.name.as_str());
     let steps = || pack.router.iter().flat_map(|router| &router.steps);
-    if let Some(name) = steps().filter_map(|step| step.gives.as_ref()).find(|name| !routers().any(|it| it == *name)) {
-        return Some((format!("\"{name}\""), format!("the pack has no router `{name}`{}", nearest(name, routers()))));
+    if let Some(name) = steps()
+        .filter_map(|step| step.gives.as_ref())
+        .find(|name| !routers().any(|it| it == *name))
+    {
+        return Some((
+            format!("\"{name}\""),
+            format!(
+                "the pack has no router `{name}`{}",
+                nearest(name, routers())
+            ),
+        ));
     }
-    let of_steps = steps().filter_map(|step| step.method.as_deref()).filter(|it| !["name", "path"].contains(it));
-    let of_files = pack.file_route.iter().map(|it| it.method.as_str()).filter(|it| !["exports", "suffix"].contains(it));
-    if let Some(method) = of_steps.chain(of_files).find(|method| !METHODS.contains(method)) {
+    let of_steps = steps()
+        .filter_map(|step| step.method.as_deref())
+        .filter(|it| !["name", "path"].contains(it));
+    let of_files = pack
+        .file_route
+        .iter()
+        .map(|it| it.method.as_str())
+        .filter(|it| !["exports", "suffix"].contains(it));
+    if let Some(method) = of_steps
+        .chain(of_files)
+        .find(|method| !METHODS.contains(method))
+    {
         let near = nearest(&method.to_uppercase(), METHODS.into_iter());
-        return Some((format!("\"{method}\""), format!("unknown method `{method}`{near}")));
+        return Some((
+            format!("\"{method}\""),
+            format!("unknown method `{method}`{near}"),
+        ));
     }
     let lacks_name = |it: &crate::Pattern| !it.0.capture_names().any(|group| group == Some("name"));
     let rules = [
         (
-            steps()
-                .any(|it| [&it.new, &it.call, &it.annotation, &it.narrows, &it.extends].iter().all(|it| it.is_empty())),
+            steps().any(|it| {
+                [&it.new, &it.call, &it.annotation, &it.narrows, &it.extends]
+                    .iter()
+                    .all(|it| it.is_empty())
+            }),
             "steps",
             "a step needs `new`, `call`, `annotation`, `narrows` or `extends`",
         ),
         (
-            pack.env.iter().any(|it| !it.call.is_empty() && it.name.is_empty()),
+            pack.env
+                .iter()
+                .any(|it| !it.call.is_empty() && it.name.is_empty()),
             "env",
             "an `env` with `call` needs `name`",
         ),
         (
-            pack.env.iter().any(|it| it.pattern.as_ref().map_or(!it.files.is_empty(), lacks_name)),
+            pack.env
+                .iter()
+                .any(|it| it.pattern.as_ref().map_or(!it.files.is_empty(), lacks_name)),
             "env",
             "an `env` with `files` needs a `pattern` with a group called `name`",
         ),
@@ -141,24 +192,34 @@ fn fault(pack: &Pack) -> Option<(String, String)> {
             "a `link` needs `call` and `to`, unless any string may be a dotted path or a template",
         ),
         (
-            pack.entry
-                .iter()
-                .any(|it| it.files.is_empty() && [&it.annotation, &it.base, &it.call].iter().all(|it| it.is_empty())),
+            pack.entry.iter().any(|it| {
+                it.files.is_empty()
+                    && [&it.annotation, &it.base, &it.call]
+                        .iter()
+                        .all(|it| it.is_empty())
+            }),
             "entry",
             "an `entry` needs `files`, `annotation`, `base` or `call`",
         ),
         (
-            pack.mark.iter().any(|it| it.call.is_empty() && it.pattern.is_none()),
+            pack.mark
+                .iter()
+                .any(|it| it.call.is_empty() && it.pattern.is_none()),
             "mark",
             "a `mark` needs `call` or `pattern`",
         ),
         (
-            pack.mechanism.iter().any(|it| it.kind.is_empty() || it.finds_nothing()),
+            pack.mechanism
+                .iter()
+                .any(|it| it.kind.is_empty() || it.finds_nothing()),
             "mechanism",
             "a `mechanism` needs `kind`, and `call`, `base`, `declares`, `lists` or `pattern`",
         ),
     ];
-    rules.into_iter().find(|(is_broken, ..)| *is_broken).map(|(_, word, cause)| (word.to_owned(), cause.to_owned()))
+    rules
+        .into_iter()
+        .find(|(is_broken, ..)| *is_broken)
+        .map(|(_, word, cause)| (word.to_owned(), cause.to_owned()))
 }
 
 /// Reads a file that a user wrote, with errors like those of a pack.
@@ -175,8 +236,13 @@ impl Pack {
 }
 
 impl Config {
-    /// Reads the config `text`. `read` gives a file by its path from the config's folder, which none may leave.
-    pub fn parse(file: &str, text: &str, read: impl Fn(&str) -> std::io::Result<String>) -> Result<Self, ConfigError> {
+    /// Reads the config `text`. `read` gives a file by its path from the config's folder, which
+    /// none may leave.
+    pub fn parse(
+        file: &str,
+        text: &str,
+        read: impl Fn(&str) -> std::io::Result<String>,
+    ) -> Result<Self, ConfigError> {
         let origin = Origin { file, text };
         let mut config = Self::default();
         let written: Written = origin.parse()?;
@@ -195,17 +261,30 @@ impl Config {
         for name in &written.without {
             let known = || config.packs.iter().map(|pack| pack.name.as_str());
             if !known().any(|it| it == name.get_ref()) {
-                let cause = format!("there is no pack `{name}`{}", nearest(name.get_ref(), known()));
+                let cause = format!(
+                    "there is no pack `{name}`{}",
+                    nearest(name.get_ref(), known())
+                );
                 return Err(origin.error(name.span(), &cause));
             }
         }
-        config.packs.retain(|pack| !written.without.iter().any(|name| *name.get_ref() == pack.name));
+        config.packs.retain(|pack| {
+            !written
+                .without
+                .iter()
+                .any(|name| *name.get_ref() == pack.name)
+        });
         let mut added = Vec::new();
         for name in &written.packs {
-            let refuse = |cause: String| origin.error(name.span(), &format!("cannot read `{name}`: {cause}"));
+            let refuse = |cause: String| {
+                origin.error(name.span(), &format!("cannot read `{name}`: {cause}"))
+            };
             let inside = path::join("", name.get_ref())
                 .ok_or_else(|| refuse("it lies outside this file's folder".to_owned()))?;
-            added.push(Pack::parse(&inside, &read(&inside).map_err(|error| refuse(error.to_string()))?)?);
+            added.push(Pack::parse(
+                &inside,
+                &read(&inside).map_err(|error| refuse(error.to_string()))?,
+            )?);
             config.files.push(inside);
         }
         for pack in written.pack {
@@ -214,9 +293,19 @@ impl Config {
         }
         if !written.entry_points.is_empty() {
             let (annotation, base, call, handler, exports) = Default::default();
-            let entry =
-                Entry { kind: EntryKind::Start, files: written.entry_points, annotation, base, call, handler, exports };
-            added.push(Pack { entry: vec![entry], ..Pack::parse(file, "name = 'config'")? });
+            let entry = Entry {
+                kind: EntryKind::Start,
+                files: written.entry_points,
+                annotation,
+                base,
+                call,
+                handler,
+                exports,
+            };
+            added.push(Pack {
+                entry: vec![entry],
+                ..Pack::parse(file, "name = 'config'")?
+            });
         }
         // Of two rules that match, the first counts.
         config.packs.splice(0..0, added);
@@ -238,9 +327,15 @@ mod tests {
 
     #[test]
     fn packs_are_added_and_taken_out() {
-        let config = parse("packs = ['./good.toml']\nwithout = ['flask']\n[[pack]]\nname = 'inline'").unwrap();
+        let config =
+            parse("packs = ['./good.toml']\nwithout = ['flask']\n[[pack]]\nname = 'inline'")
+                .unwrap();
         let names: Vec<&str> = config.packs.iter().map(|pack| pack.name.as_str()).collect();
-        assert!(names.starts_with(&["good", "inline"]) && names.contains(&"django") && !names.contains(&"flask"));
+        assert!(
+            names.starts_with(&["good", "inline"])
+                && names.contains(&"django")
+                && !names.contains(&"flask")
+        );
         assert_eq!(config.files, ["good.toml"]);
     }
 
@@ -253,14 +348,35 @@ mod tests {
                 "coderec.toml:2: unknown key `entry_point` (the nearest is `entry_points`)",
             ),
             ("packs = = 1".to_owned(), "coderec.toml:1: "),
-            ("packs = ['bad.toml']".to_owned(), "bad.toml:4: unknown value `jbo` (the nearest is `job`)"),
-            ("\npacks = ['gone.toml']".to_owned(), "coderec.toml:2: cannot read `gone.toml`"),
-            ("packs = ['../good.toml']".to_owned(), "coderec.toml:1: cannot read `../good.toml`: it lies outside"),
-            ("without = ['djagno']".to_owned(), "coderec.toml:1: there is no pack `djagno` (the nearest is `django`)"),
-            ("entry_points = ['a[']".to_owned(), "coderec.toml:1: error parsing glob"),
+            (
+                "packs = ['bad.toml']".to_owned(),
+                "bad.toml:4: unknown value `jbo` (the nearest is `job`)",
+            ),
+            (
+                "\npacks = ['gone.toml']".to_owned(),
+                "coderec.toml:2: cannot read `gone.toml`",
+            ),
+            (
+                "packs = ['../good.toml']".to_owned(),
+                "coderec.toml:1: cannot read `../good.toml`: it lies outside",
+            ),
+            (
+                "without = ['djagno']".to_owned(),
+                "coderec.toml:1: there is no pack `djagno` (the nearest is `django`)",
+            ),
+            (
+                "entry_points = ['a[']".to_owned(),
+                "coderec.toml:1: error parsing glob",
+            ),
             ("[[pack]]".to_owned(), "coderec.toml:1: missing key `name`"),
-            (pack("env = [{ call = 'a', name = '?' }]"), "coderec.toml:3: `?` picks no argument"),
-            (pack("env = [{ call = 'a' }]"), "coderec.toml:3: an `env` with `call` needs `name`"),
+            (
+                pack("env = [{ call = 'a', name = '?' }]"),
+                "coderec.toml:3: `?` picks no argument",
+            ),
+            (
+                pack("env = [{ call = 'a' }]"),
+                "coderec.toml:3: an `env` with `call` needs `name`",
+            ),
             (
                 pack("mark = [{ kind = 'lock', pattern = '(' }]"),
                 "coderec.toml:3: not a regular expression: unclosed group",

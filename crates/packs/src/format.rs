@@ -29,7 +29,8 @@ pub struct Pack {
     pub name: String,
     /// The language whose names it matches. Without one, it matches those of any.
     pub language: Option<Language>,
-    /// It applies in each package that depends on, or imports, one of these. With neither this nor a marker, everywhere.
+    /// It applies in each package that depends on, or imports, one of these. With neither this nor
+    /// a marker, everywhere.
     #[serde(default)]
     pub needs: Names,
     /// It applies in each folder that has one of these files.
@@ -93,7 +94,8 @@ pub struct Env {
     pub otherwise: Option<String>,
     /// A function that gives all the variables, for a table of options to look up.
     pub all: Names,
-    /// A class whose subclasses read a variable for each field. `call` then names the function that describes a field.
+    /// A class whose subclasses read a variable for each field. `call` then names the function that
+    /// describes a field.
     pub base: Names,
     /// Files in which `pattern` finds a read, by its groups `name` and `default`.
     pub files: Globs,
@@ -105,7 +107,9 @@ pub struct Env {
 }
 
 /// What a string, or a type, leads to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum LinkKind {
     /// A module or a declaration, by its dotted path.
@@ -141,7 +145,9 @@ pub struct Link {
 }
 
 /// Why a framework or a tool loads something that no code names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum EntryKind {
     /// Where a program or a server starts.
@@ -223,7 +229,9 @@ pub struct Mark {
     pub pattern: Option<Pattern>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum StoreKind {
     Database,

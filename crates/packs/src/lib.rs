@@ -14,8 +14,8 @@ mod suppression;
 
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use format::{
-    AutoImport, Entry, EntryKind, Env, Language, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings, Store,
-    StoreKind,
+    AutoImport, Entry, EntryKind, Env, Language, Link, LinkKind, Mark, MarkKind, Operation, Pack,
+    Settings, Store, StoreKind,
 };
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
@@ -38,7 +38,9 @@ const BUILT_IN: &[(&str, &str)] = built_in![
 
 /// The packs that ship in the binary.
 pub fn built_in() -> Vec<Pack> {
-    let parse = |(name, text): &(&str, &str)| Pack::parse(name, text).unwrap_or_else(|error| panic!("{error}"));
+    let parse = |(name, text): &(&str, &str)| {
+        Pack::parse(name, text).unwrap_or_else(|error| panic!("{error}"))
+    };
     BUILT_IN.iter().map(parse).collect()
 }
 
@@ -48,9 +50,14 @@ mod tests {
 
     #[test]
     fn every_file_is_a_valid_pack_of_its_own_name_and_ships() {
-        let names: Vec<String> = built_in().into_iter().map(|pack| pack.name + ".toml").collect();
+        let names: Vec<String> = built_in()
+            .into_iter()
+            .map(|pack| pack.name + ".toml")
+            .collect();
         let files = std::fs::read_dir("src/built_in").unwrap();
-        let mut files: Vec<String> = files.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        let mut files: Vec<String> = files
+            .map(|it| it.unwrap().file_name().into_string().unwrap())
+            .collect();
         files.sort_by_key(|file| file.trim_end_matches(".toml").to_owned());
         assert_eq!(names, files);
     }

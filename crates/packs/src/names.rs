@@ -21,7 +21,8 @@ impl Strings {
     }
 }
 
-/// Names with `.` between their parts. `{a,b}` is either, `*` is any one part, and `**` is any number of parts.
+/// Names with `.` between their parts. `{a,b}` is either, `*` is any one part, and `**` is any
+/// number of parts.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "Strings")]
 pub struct Names(Vec<String>);
@@ -34,17 +35,27 @@ impl TryFrom<Strings> for Names {
         let mut names = Vec::new();
         waiting.reverse();
         while let Some(name) = waiting.pop() {
-            let group = name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+            let group = name
+                .split_once('{')
+                .and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
             match group {
-                _ if names.len() + waiting.len() > MAX_NAMES => return Err(format!("more than {MAX_NAMES} names")),
-                Some((head, (options, tail))) if !options.contains('{') => {
-                    waiting.extend(options.rsplit(',').map(|option| format!("{head}{}{tail}", option.trim())))
+                _ if names.len() + waiting.len() > MAX_NAMES => {
+                    return Err(format!("more than {MAX_NAMES} names"));
                 }
-                _ if name.contains(['{', '}']) => return Err(format!("the braces of `{name}` are nested or open")),
+                Some((head, (options, tail))) if !options.contains('{') => waiting.extend(
+                    options
+                        .rsplit(',')
+                        .map(|option| format!("{head}{}{tail}", option.trim())),
+                ),
+                _ if name.contains(['{', '}']) => {
+                    return Err(format!("the braces of `{name}` are nested or open"));
+                }
                 _ if matches!(Self::last(&name), "" | "*" | "**") => {
                     return Err(format!("`{name}` must end with a name"));
                 }
-                _ if name.matches("**").count() > 2 => return Err(format!("`{name}` has `**` more than twice")),
+                _ if name.matches("**").count() > 2 => {
+                    return Err(format!("`{name}` has `**` more than twice"));
+                }
                 _ => names.push(name),
             }
         }
@@ -76,7 +87,9 @@ impl Names {
             return pattern == name;
         };
         match (first, name.split_once('.')) {
-            ("**", tail) => Self::fits(rest, name) || tail.is_some_and(|(_, tail)| Self::fits(pattern, tail)),
+            ("**", tail) => {
+                Self::fits(rest, name) || tail.is_some_and(|(_, tail)| Self::fits(pattern, tail))
+            }
             (_, Some((head, tail))) => (first == "*" || first == head) && Self::fits(rest, tail),
             (_, None) => false,
         }

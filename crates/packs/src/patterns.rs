@@ -20,9 +20,21 @@ impl TryFrom<Strings> for Globs {
     type Error = String;
 
     fn try_from(written: Strings) -> Result<Self, String> {
-        let build = |glob: &String| GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build();
-        let globs = written.into_list().iter().map(build).collect::<Result<_, _>>();
-        Ok(Self { globs: globs.map_err(|error| error.to_string())?, set: OnceLock::new() })
+        let build = |glob: &String| {
+            GlobBuilder::new(glob)
+                .literal_separator(true)
+                .empty_alternates(true)
+                .build()
+        };
+        let globs = written
+            .into_list()
+            .iter()
+            .map(build)
+            .collect::<Result<_, _>>();
+        Ok(Self {
+            globs: globs.map_err(|error| error.to_string())?,
+            set: OnceLock::new(),
+        })
     }
 }
 
@@ -56,9 +68,16 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        RegexBuilder::new(&written).multi_line(true).build().map(Self).map_err(|error| {
-            let told = error.to_string();
-            format!("not a regular expression: {}", told.rsplit("error: ").next().unwrap_or_default())
-        })
+        RegexBuilder::new(&written)
+            .multi_line(true)
+            .build()
+            .map(Self)
+            .map_err(|error| {
+                let told = error.to_string();
+                format!(
+                    "not a regular expression: {}",
+                    told.rsplit("error: ").next().unwrap_or_default()
+                )
+            })
     }
 }

@@ -19,7 +19,8 @@ pub struct Policy {
     pub other_rules: Vec<&'static str>,
 }
 
-/// The project's own checks, each as a program and its arguments. None runs without the user's approval.
+/// The project's own checks, each as a program and its arguments. None runs without the user's
+/// approval.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Commands {
@@ -40,12 +41,16 @@ pub struct Exemption {
 }
 
 impl Exemption {
-    /// Whether it is for a finding of `rule` in `file`, which has any of `ids` and is about `symbol`.
+    /// Whether it is for a finding of `rule` in `file`, which has any of `ids` and is about
+    /// `symbol`.
     pub fn is_for(&self, rule: &str, ids: &[&str], file: &str, symbol: Option<&str>) -> bool {
-        self.id.as_ref().is_none_or(|id| ids.iter().any(|own| own.eq_ignore_ascii_case(id)))
+        self.id
+            .as_ref()
+            .is_none_or(|id| ids.iter().any(|own| own.eq_ignore_ascii_case(id)))
             && self.rule.as_ref().is_none_or(|own| own == rule)
             && self.symbol.as_deref().is_none_or(|own| Some(own) == symbol)
-            && (self.paths.is_empty() || coderec_source::path::ancestors(file).any(|path| self.paths.has(path)))
+            && (self.paths.is_empty()
+                || coderec_source::path::ancestors(file).any(|path| self.paths.has(path)))
     }
 }
 
@@ -102,21 +107,47 @@ impl Default for Thresholds {
 }
 
 /// Why an entry could never work, and where it starts.
-pub(crate) fn fault(exempt: &[Spanned<Exemption>], rules: &[Spanned<OwnRule>]) -> Option<(usize, &'static str)> {
+pub(crate) fn fault(
+    exempt: &[Spanned<Exemption>],
+    rules: &[Spanned<OwnRule>],
+) -> Option<(usize, &'static str)> {
     let of_exemption = |it: &Exemption| match (&it.id, &it.rule, &it.symbol) {
         _ if it.reason.trim().is_empty() => Some("an exemption needs a `reason`"),
-        (None, None, None) if it.paths.is_empty() => Some("an exemption needs `id`, `rule`, `paths` or `symbol`"),
+        (None, None, None) if it.paths.is_empty() => {
+            Some("an exemption needs `id`, `rule`, `paths` or `symbol`")
+        }
         _ => None,
     };
     let of_rule = |it: &OwnRule| {
-        let is_plain = !it.name.is_empty() && it.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let is_plain = !it.name.is_empty()
+            && it
+                .name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '-');
         let checks = [
-            (is_plain, "a rule's `name` has only letters, digits and hyphens"),
+            (
+                is_plain,
+                "a rule's `name` has only letters, digits and hyphens",
+            ),
             (!it.reason.trim().is_empty(), "a rule needs a `reason`"),
-            (it.pattern.is_some() == it.imports.is_empty(), "a rule needs either `pattern` or `imports`"),
+            (
+                it.pattern.is_some() == it.imports.is_empty(),
+                "a rule needs either `pattern` or `imports`",
+            ),
         ];
-        checks.into_iter().find(|(holds, _)| !holds).map(|(_, cause)| cause)
+        checks
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map(|(_, cause)| cause)
     };
-    let exempt = exempt.iter().filter_map(|it| Some((it.span().start, of_exemption(it.get_ref())?)));
-    exempt.chain(rules.iter().filter_map(|it| Some((it.span().start, of_rule(it.get_ref())?)))).next()
+    let exempt = exempt
+        .iter()
+        .filter_map(|it| Some((it.span().start, of_exemption(it.get_ref())?)));
+    exempt
+        .chain(
+            rules
+                .iter()
+                .filter_map(|it| Some((it.span().start, of_rule(it.get_ref())?))),
+        )
+        .next()
 }

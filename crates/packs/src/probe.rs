@@ -18,7 +18,8 @@ pub enum Per {
     All,
 }
 
-/// One way in which a kind of mechanism shows. Each of `call`, `base`, `declares`, `lists` and `pattern` finds places.
+/// One way in which a kind of mechanism shows. Each of `call`, `base`, `declares`, `lists` and
+/// `pattern` finds places.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Probe {
@@ -31,7 +32,8 @@ pub struct Probe {
     pub declares: Option<Pattern>,
     /// Matches up to the bracket of a list or a table. Each of its items is a place.
     pub lists: Option<Pattern>,
-    /// Matches in code, outside comments. Its group `name` is the subject, and the place is its group `at` if it has one.
+    /// Matches in code, outside comments. Its group `name` is the subject, and the place is its
+    /// group `at` if it has one.
     pub pattern: Option<Pattern>,
     /// The only files to look in, which need not be source.
     pub files: Globs,
@@ -49,6 +51,8 @@ impl Probe {
     pub(crate) fn finds_nothing(&self) -> bool {
         self.call.is_empty()
             && self.base.is_empty()
-            && [&self.declares, &self.lists, &self.pattern].iter().all(|it| it.is_none())
+            && [&self.declares, &self.lists, &self.pattern]
+                .iter()
+                .all(|it| it.is_none())
     }
 }

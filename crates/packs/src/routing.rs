@@ -51,7 +51,8 @@ pub struct Router {
     pub colon_escape: Option<String>,
     pub join: Join,
     pub dialect: Option<Dialect>,
-    /// A parameter or a field of one of these types is such a router, under a prefix that is unknown.
+    /// A parameter or a field of one of these types is such a router, under a prefix that is
+    /// unknown.
     pub types: Names,
     /// The same, with no prefix.
     pub root_types: Names,
@@ -63,7 +64,8 @@ pub struct Router {
     pub same: Vec<String>,
     /// The variable in which a module lists its routes.
     pub export: Option<String>,
-    /// The settings that name the module of the first routes, the guards of all, and the parts of the prefix of all.
+    /// The settings that name the module of the first routes, the guards of all, and the parts of
+    /// the prefix of all.
     pub root_setting: Option<String>,
     pub guard_setting: Option<String>,
     pub prefix_setting: Names,
@@ -86,15 +88,18 @@ pub struct Router {
     pub layers: Vec<String>,
     /// A function with this many parameters handles errors, and is neither a guard nor a handler.
     pub error_parameters: Option<usize>,
-    /// Methods of a class that make a handler of it. Their named arguments replace fields, and a table maps methods to actions.
+    /// Methods of a class that make a handler of it. Their named arguments replace fields, and a
+    /// table maps methods to actions.
     pub makers: Vec<String>,
     /// The field of a class that limits its methods.
     pub methods_field: Option<String>,
-    /// A decorator of a class that is for one action, and the argument that names it. `dispatch` is every action.
+    /// A decorator of a class that is for one action, and the argument that names it. `dispatch` is
+    /// every action.
     pub for_action: Option<(Names, Selector)>,
     /// Sets of `guards`. Of each, only those nearest to the handler count.
     pub rivals: Vec<Names>,
-    /// Actions that a resource has only if it asks for them, where one of these files holds the pattern.
+    /// Actions that a resource has only if it asks for them, where one of these files holds the
+    /// pattern.
     pub omits: Option<(Globs, Pattern, Vec<String>)>,
     /// For each token of a template, such as `action`, the annotations that give it another value.
     pub tokens: BTreeMap<String, Names>,
@@ -105,7 +110,8 @@ pub struct Router {
     pub steps: Vec<Step>,
 }
 
-/// Its name, its method, and its path below the resource, in which `{id}` is the resource's parameter.
+/// Its name, its method, and its path below the resource, in which `{id}` is the resource's
+/// parameter.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Action(pub String, pub String, pub String);
 
@@ -131,16 +137,19 @@ pub struct Step {
     pub narrows: Names,
     /// Annotations that add an action to a resource.
     pub extends: Names,
-    /// The step is only for calls in which this argument fits: a text, a name from outside, or a function's code.
+    /// The step is only for calls in which this argument fits: a text, a name from outside, or a
+    /// function's code.
     pub when: Option<(Selector, Pattern)>,
-    /// Whether the first argument is a table, of which each key and value are the first two arguments of a call.
+    /// Whether the first argument is a table, of which each key and value are the first two
+    /// arguments of a call.
     pub table: bool,
 
     /// Whether what it makes is an application, so that no prefix can come before it.
     pub root: bool,
     /// Whether it changes the router that it is called on, in place of adding a branch.
     pub changes: bool,
-    /// The kind of router as which the call gives the branch. Without it, the call gives its receiver.
+    /// The kind of router as which the call gives the branch. Without it, the call gives its
+    /// receiver.
     pub gives: Option<String>,
 
     /// A method, or `name` for the one in the name of the call, or `path` for one before the path.
@@ -149,7 +158,8 @@ pub struct Step {
     pub path: Selector,
     /// A path that comes before `path`.
     pub prefix: String,
-    /// A path that comes before all of a route's own, prefixes too. For a `body` it is a prefix like another.
+    /// A path that comes before all of a route's own, prefixes too. For a `body` it is a prefix
+    /// like another.
     pub lead: Selector,
     /// Whether `path` is a regular expression.
     pub regex: bool,
@@ -161,7 +171,8 @@ pub struct Step {
     pub repeats: bool,
     /// Paths below it that do not get its own: texts, or tables with `path` and `method`.
     pub spares: Selector,
-    /// Whether a router that is given as the handler sees the whole path. With `applies`, whether `path` is a whole one.
+    /// Whether a router that is given as the handler sees the whole path. With `applies`, whether
+    /// `path` is a whole one.
     pub whole: bool,
     /// Whether the route takes every path that starts with its own.
     pub open: bool,
@@ -189,7 +200,8 @@ pub struct Step {
     pub applies: Option<Applies>,
     /// Whether the guards cover `path` alone, unless it ends with `*`.
     pub exact: bool,
-    /// Whether a handler that may hand a request on is a guard, and no route, if later routes fit its path.
+    /// Whether a handler that may hand a request on is a guard, and no route, if later routes fit
+    /// its path.
     pub falls_through: bool,
     /// What limits the requests that reach it, such as a host.
     pub condition: Selector,
@@ -205,14 +217,16 @@ pub struct Step {
     pub nested: Selector,
     /// If it is given, a file of hooks guards the folders below its own too.
     pub cascades: Selector,
-    /// Whether it stands for the router's `actions`: all but `omits`, and those that `only` and `except` leave.
+    /// Whether it stands for the router's `actions`: all but `omits`, and those that `only` and
+    /// `except` leave.
     pub resource: bool,
     pub omits: Vec<String>,
     pub only: Selector,
     pub except: Selector,
     /// The name of the resource's parameter.
     pub parameter: Selector,
-    /// What comes before that name in the paths below the resource. Without it, the name of the controller does.
+    /// What comes before that name in the paths below the resource. Without it, the name of the
+    /// controller does.
     pub noun: Selector,
     /// Whether the members of a nested resource are without the resources above.
     pub shallow: bool,
@@ -238,7 +252,8 @@ pub struct FileRoute {
     pub packages: bool,
     pub files: Globs,
     pub except: Globs,
-    /// What a file must hold to be a route. Its group `path` follows the file's own, or replaces it if it starts with `/`.
+    /// What a file must hold to be a route. Its group `path` follows the file's own, or replaces it
+    /// if it starts with `/`.
     pub directive: Option<Pattern>,
     /// What is added to the name of a file for that of the class which handles it.
     pub behind: Option<String>,
@@ -249,7 +264,8 @@ pub struct FileRoute {
     /// A call in a file, and its argument that takes the place of the file's path.
     pub own_path: Option<(Names, Selector)>,
     pub prefix: String,
-    /// A method, or `exports` for each that the file exports, or `suffix` for one before its extension.
+    /// A method, or `exports` for each that the file exports, or `suffix` for one before its
+    /// extension.
     pub method: String,
     /// The export that handles the route. Without it the file has none.
     pub export: Option<String>,
@@ -260,6 +276,7 @@ pub struct FileRoute {
     pub middleware_export: Option<String>,
     /// A config file, and the key in it that holds a prefix for all routes.
     pub base: Option<(Globs, String)>,
-    /// The key in that file which lists the endings that a file must have. Each counts as one extension.
+    /// The key in that file which lists the endings that a file must have. Each counts as one
+    /// extension.
     pub extensions: Option<String>,
 }

@@ -28,25 +28,50 @@ impl TryFrom<String> for Selector {
 
     fn try_from(written: String) -> Result<Self, String> {
         let wrong = |part: &str| {
-            format!("`{part}` picks no argument; write a position (0, -1), a range (1..), a name, or a key (1.prefix)")
+            format!(
+                "`{part}` picks no argument; write a position (0, -1), a range (1..), a name, or a key (1.prefix)"
+            )
         };
-        written.split('|').map(|part| pick(part).ok_or_else(|| wrong(part))).collect::<Result<_, _>>().map(Self)
+        written
+            .split('|')
+            .map(|part| pick(part).ok_or_else(|| wrong(part)))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
 fn pick(part: &str) -> Option<Pick> {
     let name = |text: &str| {
-        let is_name = text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_name = text.starts_with(char::is_alphabetic)
+            && text.chars().all(|c| c.is_alphanumeric() || c == '_');
         is_name.then(|| text.to_owned())
     };
     if let Some((from, to)) = part.split_once("..") {
-        return Some(Pick::Range(from.parse().ok()?, if to.is_empty() { None } else { Some(to.parse().ok()?) }));
+        return Some(Pick::Range(
+            from.parse().ok()?,
+            if to.is_empty() {
+                None
+            } else {
+                Some(to.parse().ok()?)
+            },
+        ));
     }
-    match (part.split_once('.'), part.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'))) {
-        (Some((at, key)), _) => Some(Pick::Key(at.parse().ok()?, key.split('.').map(name).collect::<Option<_>>()?)),
+    match (
+        part.split_once('.'),
+        part.strip_prefix('<')
+            .and_then(|rest| rest.strip_suffix('>')),
+    ) {
+        (Some((at, key)), _) => Some(Pick::Key(
+            at.parse().ok()?,
+            key.split('.').map(name).collect::<Option<_>>()?,
+        )),
         (_, Some(at)) => at.parse().ok().map(Pick::Type),
         _ if part == "receiver" => Some(Pick::Receiver),
-        _ => part.parse().ok().map(Pick::At).or_else(|| name(part).map(Pick::Named)),
+        _ => part
+            .parse()
+            .ok()
+            .map(Pick::At)
+            .or_else(|| name(part).map(Pick::Named)),
     }
 }
 
@@ -62,11 +87,16 @@ mod tests {
 
     #[test]
     fn each_form_is_read() {
-        let picks = Selector::try_from("-1|1..-1|2..|path|1.prefix|receiver|<1>".to_owned()).unwrap().0;
+        let picks = Selector::try_from("-1|1..-1|2..|path|1.prefix|receiver|<1>".to_owned())
+            .unwrap()
+            .0;
         let named = Pick::Named("path".into());
         let key = Pick::Key(1, vec!["prefix".into()]);
         let ranges = [Pick::At(-1), Pick::Range(1, Some(-1)), Pick::Range(2, None)];
-        assert_eq!(picks, [&ranges[..], &[named, key, Pick::Receiver, Pick::Type(1)]].concat());
+        assert_eq!(
+            picks,
+            [&ranges[..], &[named, key, Pick::Receiver, Pick::Type(1)]].concat()
+        );
         assert!(Selector::try_from("0|a b".to_owned()).is_err());
     }
 }

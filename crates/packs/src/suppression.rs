@@ -34,14 +34,21 @@ impl<'t> Suppression<'t> {
         Some(Self {
             start: whole.end() - whole.as_str().trim_start().len(),
             is_for_file: !part("file").is_empty(),
-            names: part("names").split([',', ' ']).filter(|name| !name.is_empty()).collect(),
+            names: part("names")
+                .split([',', ' '])
+                .filter(|name| !name.is_empty())
+                .collect(),
             reason: part("reason").trim(),
         })
     }
 
     /// Whether it is for a finding that has any of `own` as its rule or its id.
     pub fn is_for(&self, own: &[&str]) -> bool {
-        self.names.is_empty() || self.names.iter().any(|name| own.iter().any(|own| own.eq_ignore_ascii_case(name)))
+        self.names.is_empty()
+            || self
+                .names
+                .iter()
+                .any(|name| own.iter().any(|own| own.eq_ignore_ascii_case(name)))
     }
 }
 
@@ -61,15 +68,31 @@ mod tests {
             "-- coderec-ignore a, b: It is so.\r",
         ] {
             let found = Suppression::parse(line).unwrap();
-            assert_eq!((found.names, found.reason, found.is_for_file), (vec!["a", "b"], "It is so.", false), "{line}");
+            assert_eq!(
+                (found.names, found.reason, found.is_for_file),
+                (vec!["a", "b"], "It is so.", false),
+                "{line}"
+            );
         }
     }
 
     #[test]
     fn the_end_of_a_comment_is_no_reason_and_a_mention_is_no_suppression() {
-        assert_eq!(Suppression::parse("/* coderec-ignore a: */").unwrap().reason, "");
-        assert!(Suppression::parse("<!-- coderec-ignore-file: Kept. -->").unwrap().is_for(&["any"]));
-        assert_eq!(Suppression::parse("// Write `coderec-ignore RULE: reason` above it."), None);
+        assert_eq!(
+            Suppression::parse("/* coderec-ignore a: */")
+                .unwrap()
+                .reason,
+            ""
+        );
+        assert!(
+            Suppression::parse("<!-- coderec-ignore-file: Kept. -->")
+                .unwrap()
+                .is_for(&["any"])
+        );
+        assert_eq!(
+            Suppression::parse("// Write `coderec-ignore RULE: reason` above it."),
+            None
+        );
         assert_eq!(Suppression::parse("// coderec-ignored: no"), None);
     }
 }

@@ -18,34 +18,71 @@ pub(crate) struct Diff {
 
 /// Every node by its file's path and its name, with the hash of its own text.
 fn nodes(index: &Index) -> FxHashMap<(&str, &str), (Node, u64)> {
-    let files =
-        (0..).zip(&index.files).map(|(file, it)| ((it.path.as_str(), ""), (Node { file, symbol: None }, it.own_hash)));
-    files
-        .chain(
-            (0..)
-                .zip(&index.symbols)
-                .map(|(at, it)| ((index.path(it.file), it.name.as_str()), (index.node(at), it.own_hash))),
+    let files = (0..).zip(&index.files).map(|(file, it)| {
+        (
+            (it.path.as_str(), ""),
+            (Node { file, symbol: None }, it.own_hash),
         )
+    });
+    files
+        .chain((0..).zip(&index.symbols).map(|(at, it)| {
+            (
+                (index.path(it.file), it.name.as_str()),
+                (index.node(at), it.own_hash),
+            )
+        }))
         .collect()
 }
 
 pub(crate) fn between(before: &Index, now: &Index) -> Diff {
     let old = nodes(before);
     let new = nodes(now);
-    let mut changed: Vec<Node> =
-        new.iter().filter(|(key, it)| old.get(*key).is_none_or(|was| was.1 != it.1)).map(|(_, it)| it.0).collect();
-    let mut gone: Vec<Node> = old.iter().filter(|(key, _)| !new.contains_key(*key)).map(|(_, it)| it.0).collect();
+    let mut changed: Vec<Node> = new
+        .iter()
+        .filter(|(key, it)| old.get(*key).is_none_or(|was| was.1 != it.1))
+        .map(|(_, it)| it.0)
+        .collect();
+    let mut gone: Vec<Node> = old
+        .iter()
+        .filter(|(key, _)| !new.contains_key(*key))
+        .map(|(_, it)| it.0)
+        .collect();
     changed.sort_unstable();
     gone.sort_unstable();
     let remaining = |edge: &Edge| {
-        let from = new.get(&(before.path(edge.from.file), before.symbol(edge.from).map_or("", |it| &it.name)))?.0;
+        let from = new
+            .get(&(
+                before.path(edge.from.file),
+                before.symbol(edge.from).map_or("", |it| &it.name),
+            ))?
+            .0;
         // The line may have moved with its symbol.
-        let [was, is] = [before.symbol(edge.from), now.symbol(from)].map(|it| it.map_or(0, |it| it.line));
-        Some((Edge { from, line: (edge.line + is).saturating_sub(was).max(1), ..*edge }, before.name(edge.to)))
+        let [was, is] =
+            [before.symbol(edge.from), now.symbol(from)].map(|it| it.map_or(0, |it| it.line));
+        Some((
+            Edge {
+                from,
+                line: (edge.line + is).saturating_sub(was).max(1),
+                ..*edge
+            },
+            before.name(edge.to),
+        ))
     };
-    let orphaned = gone.iter().flat_map(|it| before.edges_to(*it)).filter_map(remaining).collect();
+    let orphaned = gone
+        .iter()
+        .flat_map(|it| before.edges_to(*it))
+        .filter_map(remaining)
+        .collect();
     let is_told = |it: &&Node| it.symbol.is_none() || now.file(before.path(it.file)).is_some();
-    Diff { changed, removed: gone.iter().filter(is_told).map(|it| before.name(*it)).collect(), orphaned }
+    Diff {
+        changed,
+        removed: gone
+            .iter()
+            .filter(is_told)
+            .map(|it| before.name(*it))
+            .collect(),
+        orphaned,
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -70,11 +107,16 @@ impl Surface {
         let sides = |list: fn(&Index) -> BTreeSet<String>| {
             let old = list(before);
             let new = list(now);
-            Sides { added: new.difference(&old).cloned().collect(), removed: old.difference(&new).cloned().collect() }
+            Sides {
+                added: new.difference(&old).cloned().collect(),
+                removed: old.difference(&new).cloned().collect(),
+            }
         };
         let exports = |index: &Index| {
             let exported = (0..).zip(&index.symbols).filter(|(_, it)| {
-                it.is_exported && !it.is_test && index.files[it.file as usize].kind == FileKind::Source
+                it.is_exported
+                    && !it.is_test
+                    && index.files[it.file as usize].kind == FileKind::Source
             });
             exported.map(|(at, _)| index.name(index.node(at))).collect()
         };
@@ -89,7 +131,13 @@ impl Surface {
                     .collect()
             }),
             exports: sides(exports),
-            module_edges: sides(|index| index.module_edges.iter().map(|it| it.join(" -> ")).collect()),
+            module_edges: sides(|index| {
+                index
+                    .module_edges
+                    .iter()
+                    .map(|it| it.join(" -> "))
+                    .collect()
+            }),
         }
     }
 
@@ -101,11 +149,14 @@ impl Surface {
             ("Exports", &self.exports),
             ("Module edges", &self.module_edges),
         ];
-        let lists =
-            all.into_iter().flat_map(|(label, it)| [(label, "added", &it.added), (label, "removed", &it.removed)]);
+        let lists = all
+            .into_iter()
+            .flat_map(|(label, it)| [(label, "added", &it.added), (label, "removed", &it.removed)]);
         lists
             .filter(|it| !it.2.is_empty())
-            .map(|(label, side, all)| format!("{label} {side}: {}", some_of(all.iter().cloned(), 20)))
+            .map(|(label, side, all)| {
+                format!("{label} {side}: {}", some_of(all.iter().cloned(), 20))
+            })
             .collect()
     }
 }

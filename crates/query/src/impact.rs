@@ -11,8 +11,7 @@ use serde::Serialize;
 use crate::Target;
 use crate::diff::{self, Surface};
 
-const LOWER_BOUND: &str =
-    "This is a lower bound: reflection, injection, events and names built at run time are not followed.";
+const LOWER_BOUND: &str = "This is a lower bound: reflection, injection, events and names built at run time are not followed.";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Walk {
@@ -61,7 +60,9 @@ impl Reached {
     }
 
     pub(crate) fn name(&self) -> String {
-        self.symbol.as_ref().map_or(self.file.clone(), |it| format!("{}::{it}", self.file))
+        self.symbol
+            .as_ref()
+            .map_or(self.file.clone(), |it| format!("{}::{it}", self.file))
     }
 }
 
@@ -113,40 +114,85 @@ impl Impact {
                 line,
                 name: field.bare().to_owned(),
             };
-            impact.unresolved.splice(..0, index.unresolved_accesses(field).iter().map(hidden));
+            impact
+                .unresolved
+                .splice(..0, index.unresolved_accesses(field).iter().map(hidden));
         }
         impact
     }
 
     /// The impact of all that differs between `before` and `index`.
     pub fn of_diff(index: &Index, before: &Index, walk: Walk) -> Self {
-        let diff::Diff { mut changed, removed, orphaned } = diff::between(before, index);
+        let diff::Diff {
+            mut changed,
+            removed,
+            orphaned,
+        } = diff::between(before, index);
         changed.sort_by_key(|it| (index.is_test(*it), it.symbol.is_none()));
-        let targets =
-            changed.iter().map(|it| index.name(*it)).chain(removed.into_iter().map(|it| it + " (removed)")).collect();
+        let targets = changed
+            .iter()
+            .map(|it| index.name(*it))
+            .chain(removed.into_iter().map(|it| it + " (removed)"))
+            .collect();
         Self {
             targets,
             changes: Some(Surface::between(before, index)),
-            ..Self::from(index, changed, if walk.is_backward { Vec::new() } else { orphaned }, walk)
+            ..Self::from(
+                index,
+                changed,
+                if walk.is_backward {
+                    Vec::new()
+                } else {
+                    orphaned
+                },
+                walk,
+            )
         }
     }
 
     /// `orphaned` are the edges to what no longer exists, each with its name.
     fn from(index: &Index, start: Vec<Node>, orphaned: Vec<(Edge, String)>, walk: Walk) -> Self {
-        let ends = |it: &Edge| if walk.is_backward { (it.from, it.to) } else { (it.to, it.from) };
+        let ends = |it: &Edge| {
+            if walk.is_backward {
+                (it.from, it.to)
+            } else {
+                (it.to, it.from)
+            }
+        };
         let mut seen: FxHashSet<Node> = start.iter().copied().collect();
         let (mut front, mut expanded, mut levels): (FxHashSet<Node>, Vec<Node>, Vec<Vec<Reached>>) =
             (seen.clone(), Vec::new(), Vec::new());
-        let (mut has_more, whole): (_, FxHashSet<u32>) =
-            (false, start.iter().filter(|it| it.symbol.is_none()).map(|it| it.file).collect());
+        let (mut has_more, whole): (_, FxHashSet<u32>) = (
+            false,
+            start
+                .iter()
+                .filter(|it| it.symbol.is_none())
+                .map(|it| it.file)
+                .collect(),
+        );
         for level in 0..=walk.depth {
             let mut edges: Vec<(&Edge, Option<&String>)> = match walk.is_backward {
-                true => index.edges.iter().filter(|it| front.contains(&it.from)).map(|it| (it, None)).collect(),
-                false => front.iter().flat_map(|it| index.edges_to(*it)).map(|it| (it, None)).collect(),
+                true => index
+                    .edges
+                    .iter()
+                    .filter(|it| front.contains(&it.from))
+                    .map(|it| (it, None))
+                    .collect(),
+                false => front
+                    .iter()
+                    .flat_map(|it| index.edges_to(*it))
+                    .map(|it| (it, None))
+                    .collect(),
             };
-            edges.extend(orphaned.iter().filter(|_| level == 0).map(|(it, name)| (it, Some(name))));
+            edges.extend(
+                orphaned
+                    .iter()
+                    .filter(|_| level == 0)
+                    .map(|(it, name)| (it, Some(name))),
+            );
             edges.retain(|(it, _)| !seen.contains(&ends(it).1));
-            edges.sort_by_key(|(it, _)| (index.is_test(ends(it).1), ends(it).1, it.via, ends(it).0));
+            edges
+                .sort_by_key(|(it, _)| (index.is_test(ends(it).1), ends(it).1, it.via, ends(it).0));
             edges.dedup_by_key(|(it, _)| ends(it).1);
             // An import says no more than a use in the same file does.
             let precise: FxHashSet<u32> = edges
@@ -169,30 +215,49 @@ impl Impact {
             // A class that names a callback is not changed for all who name the class.
             let names_callback = |it: &Edge| {
                 matches!(it.via, Via::Convention | Via::Name)
-                    && index.symbol(ends(it).1).is_some_and(|it| it.kind == SymbolKind::Type)
+                    && index
+                        .symbol(ends(it).1)
+                        .is_some_and(|it| it.kind == SymbolKind::Type)
             };
-            // Nor is a file for all who import it, if its top level only names one of its own types or values.
+            // Nor is a file for all who import it, if its top level only names one of its own types
+            // or values.
             let names_own = |it: &Edge| {
                 it.via == Via::Reference
-                    && it.from == Node { file: it.to.file, symbol: None }
-                    && index.symbol(it.to).is_some_and(|symbol| symbol.kind != SymbolKind::Function)
+                    && it.from
+                        == Node {
+                            file: it.to.file,
+                            symbol: None,
+                        }
+                    && index
+                        .symbol(it.to)
+                        .is_some_and(|symbol| symbol.kind != SymbolKind::Function)
             };
             let is_end = |it: &Edge| names_callback(it) || names_own(it);
-            front.extend(edges.iter().filter(|it| walk.is_backward || !is_end(it.0)).map(|it| ends(it.0).1));
+            front.extend(
+                edges
+                    .iter()
+                    .filter(|it| walk.is_backward || !is_end(it.0))
+                    .map(|it| ends(it.0).1),
+            );
             let reached = |(it, gone): &(&Edge, Option<&String>)| {
                 Reached::of(
                     index,
                     ends(it).1,
                     it,
-                    Some(gone.map_or_else(|| index.name(ends(it).0), |name| format!("{name} (removed)"))),
+                    Some(gone.map_or_else(
+                        || index.name(ends(it).0),
+                        |name| format!("{name} (removed)"),
+                    )),
                 )
             };
             levels.push(edges.iter().map(reached).collect());
         }
         let is_reached = |node: Node| seen.contains(&node);
-        let sections = seen
-            .iter()
-            .flat_map(|it| index.symbol(*it).map_or(&index.files[it.file as usize].spec_refs, |it| &it.spec_refs));
+        let sections = seen.iter().flat_map(|it| {
+            index
+                .symbol(*it)
+                .map_or(&index.files[it.file as usize].spec_refs, |it| &it.spec_refs)
+        });
         let names: FxHashSet<&str> = expanded
             .iter()
             .filter(|it| !index.is_test(**it))
@@ -200,7 +265,8 @@ impl Impact {
             .filter(|it| !it.is_constructor && !it.kind.is_member())
             .map(|it| it.bare())
             .collect();
-        let is_followed = |node: &&Node| !walk.is_backward && node.symbol.is_some() && !index.is_test(**node);
+        let is_followed =
+            |node: &&Node| !walk.is_backward && node.symbol.is_some() && !index.is_test(**node);
         let followed = expanded.iter().filter(is_followed).copied().collect();
         let expanded: FxHashSet<Node> = expanded.into_iter().collect();
         let hides = |it: &&coderec_codemap::Unresolved| {
@@ -212,7 +278,10 @@ impl Impact {
         };
         let mut unresolved: Vec<_> = index.unresolved.iter().filter(hides).collect();
         unresolved.sort_by_key(|it| index.is_test(it.from));
-        let functions = seen.iter().filter(|it| !index.is_test(**it)).filter_map(|it| index.symbol(*it));
+        let functions = seen
+            .iter()
+            .filter(|it| !index.is_test(**it))
+            .filter_map(|it| index.symbol(*it));
         let functions: FxHashSet<&str> = functions
             .filter(|it| matches!(it.kind, SymbolKind::Function | SymbolKind::Type))
             .map(|it| it.bare())
@@ -242,11 +311,20 @@ impl Impact {
                     .map(|it| it.name.as_str())
                     .collect(),
             ),
-            tests: sorted(seen.iter().filter(|it| index.is_test(**it)).map(|it| index.path(it.file)).collect()),
+            tests: sorted(
+                seen.iter()
+                    .filter(|it| index.is_test(**it))
+                    .map(|it| index.path(it.file))
+                    .collect(),
+            ),
             spec_sections: sorted(sections.map(|it| it.section.as_str()).collect()),
             unresolved: unresolved
                 .into_iter()
-                .map(|it| Hidden { file: index.path(it.from.file).to_owned(), line: it.line, name: it.name.clone() })
+                .map(|it| Hidden {
+                    file: index.path(it.from.file).to_owned(),
+                    line: it.line,
+                    name: it.name.clone(),
+                })
                 .collect(),
             lower_bound: LOWER_BOUND,
             changes: None,
@@ -258,41 +336,70 @@ impl Impact {
     pub fn lines(&self) -> Vec<String> {
         let all = || self.levels.iter().flatten();
         let files: BTreeSet<&str> = all().map(|it| it.file.as_str()).collect();
-        let subject = if self.changes.is_some() { "The change".to_owned() } else { self.targets.concat() };
+        let subject = if self.changes.is_some() {
+            "The change".to_owned()
+        } else {
+            self.targets.concat()
+        };
         let reach = format!(
             "{} in {}",
             count(all().filter(|it| it.symbol.is_some()).count(), "symbol"),
             count(files.len(), "file")
         );
         let mut lines = vec![
-            match (self.targets.is_empty(), self.levels.is_empty(), self.backward) {
+            match (
+                self.targets.is_empty(),
+                self.levels.is_empty(),
+                self.backward,
+            ) {
                 (true, ..) => "Nothing has changed.".to_owned(),
-                (_, true, true) => format!("{subject} rests on nothing else in the repository that the graph shows."),
+                (_, true, true) => format!(
+                    "{subject} rests on nothing else in the repository that the graph shows."
+                ),
                 (_, true, false) => format!("{subject} reaches nothing else that the graph shows."),
                 (.., true) => format!("{subject} rests on {reach}, at depth {}.", self.depth),
                 _ => format!("{subject} reaches {reach}, at depth {}.", self.depth),
-            } + if self.has_more { " A greater depth has more." } else { "" },
+            } + if self.has_more {
+                " A greater depth has more."
+            } else {
+                ""
+            },
         ];
         lines.push(self.lower_bound.to_owned());
-        let hidden = self.unresolved.iter().map(|it| format!("{} at {}:{}", it.name, it.file, it.line));
+        let hidden = self
+            .unresolved
+            .iter()
+            .map(|it| format!("{} at {}:{}", it.name, it.file, it.line));
         lines.extend((!self.unresolved.is_empty()).then(|| {
-            format!("{} could hide more: {}.", count(self.unresolved.len(), "unresolved use"), some_of(hidden, 5))
+            format!(
+                "{} could hide more: {}.",
+                count(self.unresolved.len(), "unresolved use"),
+                some_of(hidden, 5)
+            )
         }));
         let changed = self.targets.iter().filter(|_| self.changes.is_some());
         lines.extend(
-            self.changes
-                .iter()
-                .flat_map(Surface::lines)
-                .chain(changed.clone().next().map(|_| format!("Changed: {}", some_of(changed.cloned(), 20)))),
+            self.changes.iter().flat_map(Surface::lines).chain(
+                changed
+                    .clone()
+                    .next()
+                    .map(|_| format!("Changed: {}", some_of(changed.cloned(), 20))),
+            ),
         );
         for (number, level) in (1..).zip(&self.levels) {
-            let (tests, product): (Vec<&Reached>, Vec<&Reached>) = level.iter().partition(|it| it.is_test);
+            let (tests, product): (Vec<&Reached>, Vec<&Reached>) =
+                level.iter().partition(|it| it.is_test);
             lines.push(format!("Level {number}"));
             lines.extend(product.iter().map(|it| {
                 let from = it.from.as_deref().unwrap_or_default();
                 let short = from.rsplit("::").next().unwrap_or(from);
                 match self.backward {
-                    true => format!("  {}  via {} from {short}, line {}", it.name(), word(it.via), it.line),
+                    true => format!(
+                        "  {}  via {} from {short}, line {}",
+                        it.name(),
+                        word(it.via),
+                        it.line
+                    ),
                     false => format!(
                         "  {}:{}  {}  via {} to {short}",
                         it.file,
@@ -302,9 +409,15 @@ impl Impact {
                     ),
                 }
             }));
-            lines.extend((!tests.is_empty()).then(|| format!("  {} in tests", count(tests.len(), "place"))));
+            lines.extend(
+                (!tests.is_empty()).then(|| format!("  {} in tests", count(tests.len(), "place"))),
+            );
         }
-        for (label, all) in [("Routes", &self.routes), ("Tests", &self.tests), ("Spec sections", &self.spec_sections)] {
+        for (label, all) in [
+            ("Routes", &self.routes),
+            ("Tests", &self.tests),
+            ("Spec sections", &self.spec_sections),
+        ] {
             lines.extend(
                 (!all.is_empty())
                     .then(|| format!("{label} ({})", all.len()))
@@ -320,9 +433,15 @@ impl Impact {
         let arrow = |it: &Reached| {
             let own = it.name();
             let other = it.from.clone().unwrap_or_default();
-            if self.backward { ((other, own), word(it.via)) } else { ((own, other), word(it.via)) }
+            if self.backward {
+                ((other, own), word(it.via))
+            } else {
+                ((own, other), word(it.via))
+            }
         };
         let all: BTreeMap<_, _> = self.levels.iter().flatten().map(arrow).collect();
-        all.into_iter().map(|((from, to), label)| (from, to, label)).collect()
+        all.into_iter()
+            .map(|((from, to), label)| (from, to, label))
+            .collect()
     }
 }

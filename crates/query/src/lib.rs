@@ -17,5 +17,8 @@ pub use target::{Target, TargetError};
 
 /// `text` with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    text.replace(|c| c != '\t' && coderec_source::redact::is_unprintable(c), "\u{fffd}")
+    text.replace(
+        |c| c != '\t' && coderec_source::redact::is_unprintable(c),
+        "\u{fffd}",
+    )
 }

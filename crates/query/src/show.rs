@@ -63,7 +63,8 @@ pub enum Shown {
         /// The strings that spell its name. They are not among its callers or sites.
         strings: Vec<Spelling>,
         callees: Vec<Reached>,
-        /// The uses of this name that could not be resolved, as `file:line`. Each may be a further site.
+        /// The uses of this name that could not be resolved, as `file:line`. Each may be a further
+        /// site.
         unresolved: Vec<String>,
         source: String,
     },
@@ -72,11 +73,18 @@ pub enum Shown {
 fn cautions(index: &Index, file: u32) -> Vec<String> {
     let entry = &index.files[file as usize];
     let warnings = &index.warnings;
-    let clusters = warnings.canonical_designations.iter().filter(|it| it.cluster.contains(&entry.path));
+    let clusters = warnings
+        .canonical_designations
+        .iter()
+        .filter(|it| it.cluster.contains(&entry.path));
     let copies = clusters.map(|it| {
         format!(
             "{} {}",
-            if it.canonical == entry.path { "It has copies." } else { "This may not be the copy that runs." },
+            if it.canonical == entry.path {
+                "It has copies."
+            } else {
+                "This may not be the copy that runs."
+            },
             it.concern
         )
     });
@@ -87,15 +95,22 @@ fn cautions(index: &Index, file: u32) -> Vec<String> {
         }
         _ => None,
     };
-    let gaps = index.gaps.iter().filter(|gap| gap.file == entry.path).map(|gap| match gap.line {
-        Some(line) => format!("{}:{line}: {}.", gap.file, gap.cause),
-        None => format!("{}: {}.", gap.file, gap.cause),
-    });
-    copies.chain(unreached.map(str::to_owned)).chain(gaps).collect()
+    let gaps = index
+        .gaps
+        .iter()
+        .filter(|gap| gap.file == entry.path)
+        .map(|gap| match gap.line {
+            Some(line) => format!("{}:{line}: {}.", gap.file, gap.cause),
+            None => format!("{}: {}.", gap.file, gap.cause),
+        });
+    copies
+        .chain(unreached.map(str::to_owned))
+        .chain(gaps)
+        .collect()
 }
 
-/// `read` gives the text of a file, and `briefing` that of a module. It parses files, so call it on threads with
-/// [`coderec_syntax::STACK_BYTES`] of stack.
+/// `read` gives the text of a file, and `briefing` that of a module. It parses files, so call it on
+/// threads with [`coderec_syntax::STACK_BYTES`] of stack.
 pub fn show(
     index: &Index,
     target: &Target,
@@ -105,24 +120,44 @@ pub fn show(
     let mut nodes = target.nodes(index);
     nodes.sort_unstable();
     let is_inside = |node: &Node| nodes.binary_search(node).is_ok();
-    let routes = index.routes.iter().filter(|it| is_inside(&it.handler)).map(|it| it.name.clone()).collect();
-    let inward = || nodes.iter().flat_map(|it| index.edges_to(*it)).filter(|it| !is_inside(&it.from));
-    let outward = || index.edges.iter().filter(|it| is_inside(&it.from) && !is_inside(&it.to));
+    let routes = index
+        .routes
+        .iter()
+        .filter(|it| is_inside(&it.handler))
+        .map(|it| it.name.clone())
+        .collect();
+    let inward = || {
+        nodes
+            .iter()
+            .flat_map(|it| index.edges_to(*it))
+            .filter(|it| !is_inside(&it.from))
+    };
+    let outward = || {
+        index
+            .edges
+            .iter()
+            .filter(|it| is_inside(&it.from) && !is_inside(&it.to))
+    };
     match target {
         Target::Folder(dir) => folder(index, dir, briefing(path::shown(dir))),
         Target::File(file) => {
             let entry = index.files[*file as usize].clone();
             let files = |all: &mut dyn Iterator<Item = Node>| {
-                let mut all: Vec<(bool, u32)> =
-                    all.map(|it| (index.is_test(Node { symbol: None, ..it }), it.file)).collect();
+                let mut all: Vec<(bool, u32)> = all
+                    .map(|it| (index.is_test(Node { symbol: None, ..it }), it.file))
+                    .collect();
                 all.sort_unstable();
                 all.dedup();
-                all.into_iter().map(|it| index.path(it.1).to_owned()).collect()
+                all.into_iter()
+                    .map(|it| index.path(it.1).to_owned())
+                    .collect()
             };
             let is_import = |it: &&Edge| matches!(it.via, Via::Import | Via::Convention);
             let is_listed = |it: &&SymbolEntry| {
                 it.kind != SymbolKind::Closure
-                    && it.parent.is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
+                    && it
+                        .parent
+                        .is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
             };
             let outlined = |it: &SymbolEntry| Outlined {
                 name: it.name.clone(),
@@ -134,7 +169,12 @@ pub fn show(
             };
             Shown::File {
                 cautions: cautions(index, *file),
-                symbols: index.symbols_in(*file).map(|it| it.1).filter(is_listed).map(outlined).collect(),
+                symbols: index
+                    .symbols_in(*file)
+                    .map(|it| it.1)
+                    .filter(is_listed)
+                    .map(outlined)
+                    .collect(),
                 imports: files(&mut outward().filter(is_import).map(|it| it.to)),
                 imported_by: files(&mut inward().filter(is_import).map(|it| it.from)),
                 file: entry.path,
@@ -153,28 +193,48 @@ pub fn show(
                 let mut edges: Vec<&Edge> = edges.collect();
                 edges.sort_by_key(|it| (index.is_test(end(it)), end(it), it.via));
                 edges.dedup_by_key(|it| end(it));
-                edges.into_iter().map(|it| Reached::of(index, end(it), it, None)).collect()
+                edges
+                    .into_iter()
+                    .map(|it| Reached::of(index, end(it), it, None))
+                    .collect()
             };
-            let calls = index.unresolved.iter().filter(|call| call.name == first.bare() && !first.kind.is_member());
-            let unresolved =
-                calls.map(|call| (call.from.file, call.line)).chain(index.unresolved_accesses(first).iter().copied());
+            let calls = index
+                .unresolved
+                .iter()
+                .filter(|call| call.name == first.bare() && !first.kind.is_member());
+            let unresolved = calls
+                .map(|call| (call.from.file, call.line))
+                .chain(index.unresolved_accesses(first).iter().copied());
             // To make an object is to name its type, and to use any other member is not.
             let is_named = |node: &&Node| {
                 node.symbol.is_some_and(|own| all.contains(&own))
                     || index.symbol(**node).is_some_and(|it| it.is_constructor)
             };
-            let own = nodes.iter().filter(is_named).flat_map(|node| index.sites_of(*node)).copied();
+            let own = nodes
+                .iter()
+                .filter(is_named)
+                .flat_map(|node| index.sites_of(*node))
+                .copied();
             let same_fields = index.same_fields(all[0]);
             let shared = same_fields.iter().flat_map(|field| index.sites_of(*field));
             let sites = own
-                .chain(shared.map(|site| Edge { via: Via::Dispatch, ..*site }))
+                .chain(shared.map(|site| Edge {
+                    via: Via::Dispatch,
+                    ..*site
+                }))
                 .filter(|site| !is_inside(&site.from));
             let mut cautions = cautions(index, first.file);
             let is_namesake = |other: &SymbolEntry| {
                 other.kind.is_member() && other.kind != first.kind && other.plain() == first.plain()
             };
-            for (position, _) in index.symbols_in(first.file).filter(|(_, other)| is_namesake(other)) {
-                cautions.push(format!("A field has this name too: {}.", index.name(index.node(position))));
+            for (position, _) in index
+                .symbols_in(first.file)
+                .filter(|(_, other)| is_namesake(other))
+            {
+                cautions.push(format!(
+                    "A field has this name too: {}.",
+                    index.name(index.node(position))
+                ));
             }
             if !same_fields.is_empty() {
                 let names = some_of(same_fields.iter().map(|field| index.name(*field)), 8);
@@ -192,16 +252,28 @@ pub fn show(
                 sites: Site::all(index, sites.collect()),
                 strings: sites::spellings(index, first.bare(), &read),
                 callees: ends(&mut outward(), |it| it.to),
-                unresolved: unresolved.map(|(file, line)| format!("{}:{line}", index.path(file))).collect(),
-                source: redact::lines_in(file, &read(file).unwrap_or_default(), line, end_line).unwrap_or_default(),
+                unresolved: unresolved
+                    .map(|(file, line)| format!("{}:{line}", index.path(file)))
+                    .collect(),
+                source: redact::lines_in(file, &read(file).unwrap_or_default(), line, end_line)
+                    .unwrap_or_default(),
             }
         }
     }
 }
 
 fn folder(index: &Index, dir: &str, briefing: Option<String>) -> Shown {
-    let below: Vec<_> = index.files.iter().filter_map(|it| Some((path::below(&it.path, dir)?, it))).collect();
-    let first = |rest: &'_ str| rest.split_inclusive('/').next().unwrap_or_default().to_owned();
+    let below: Vec<_> = index
+        .files
+        .iter()
+        .filter_map(|it| Some((path::below(&it.path, dir)?, it)))
+        .collect();
+    let first = |rest: &'_ str| {
+        rest.split_inclusive('/')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
     let entry = |same: &[(&str, &coderec_codemap::FileEntry)]| match first(same[0].0) {
         name if name.ends_with('/') => [name, count(same.len(), "file")],
         name => [name, same[0].1.purpose.clone()],
@@ -209,26 +281,55 @@ fn folder(index: &Index, dir: &str, briefing: Option<String>) -> Shown {
     Shown::Folder {
         path: format!("{}/", path::shown(dir)),
         briefing,
-        entries: below.chunk_by(|a, b| first(a.0) == first(b.0)).map(entry).collect(),
+        entries: below
+            .chunk_by(|a, b| first(a.0) == first(b.0))
+            .map(entry)
+            .collect(),
     }
 }
 
 fn labelled(label: &str, all: impl IntoIterator<Item = String>, most: usize) -> Option<String> {
-    Some(some_of(all, most)).filter(|it| !it.is_empty()).map(|it| format!("{label}: {it}"))
+    Some(some_of(all, most))
+        .filter(|it| !it.is_empty())
+        .map(|it| format!("{label}: {it}"))
 }
 
 impl Shown {
     pub fn lines(&self) -> Vec<String> {
-        let sections = |all: &[SpecRef]| labelled("Implements", all.iter().map(|it| it.section.clone()), 12);
-        let warned = |all: &[String]| all.iter().map(|it| format!("Caution: {it}")).collect::<Vec<_>>();
+        let sections =
+            |all: &[SpecRef]| labelled("Implements", all.iter().map(|it| it.section.clone()), 12);
+        let warned = |all: &[String]| {
+            all.iter()
+                .map(|it| format!("Caution: {it}"))
+                .collect::<Vec<_>>()
+        };
         match self {
-            Self::Folder { path, briefing, entries } => {
+            Self::Folder {
+                path,
+                briefing,
+                entries,
+            } => {
                 let told = briefing.iter().flat_map(|it| it.lines()).map(str::to_owned);
                 told.chain([format!("In {path}")])
-                    .chain(entries.iter().map(|[name, about]| format!("  {name}  {}", cut(about, 100))))
+                    .chain(
+                        entries
+                            .iter()
+                            .map(|[name, about]| format!("  {name}  {}", cut(about, 100))),
+                    )
                     .collect()
             }
-            Self::File { file, purpose, lines, tags, spec_refs, cautions, routes, symbols, imports, imported_by } => {
+            Self::File {
+                file,
+                purpose,
+                lines,
+                tags,
+                spec_refs,
+                cautions,
+                routes,
+                symbols,
+                imports,
+                imported_by,
+            } => {
                 let facts = [
                     labelled("Tags", tags.clone(), 20),
                     sections(spec_refs),
@@ -241,15 +342,25 @@ impl Shown {
                         "{:>5}  {}{}",
                         it.line,
                         "  ".repeat(it.name.matches('.').count()),
-                        cut(if it.signature.is_empty() { &it.name } else { &it.signature }, 160)
+                        cut(
+                            if it.signature.is_empty() {
+                                &it.name
+                            } else {
+                                &it.signature
+                            },
+                            160
+                        )
                     )
                 });
-                [format!("{file}, {}. {purpose}", count(*lines as usize, "line"))]
-                    .into_iter()
-                    .chain(warned(cautions))
-                    .chain(facts.into_iter().flatten())
-                    .chain(outline)
-                    .collect()
+                [format!(
+                    "{file}, {}. {purpose}",
+                    count(*lines as usize, "line")
+                )]
+                .into_iter()
+                .chain(warned(cautions))
+                .chain(facts.into_iter().flatten())
+                .chain(outline)
+                .collect()
             }
             Self::Symbol {
                 file,
@@ -272,11 +383,17 @@ impl Shown {
                     count(callees.len(), "callee")
                 )];
                 all.extend(
-                    warned(cautions)
-                        .into_iter()
-                        .chain([sections(spec_refs), labelled("Handles", routes.clone(), 8)].into_iter().flatten()),
+                    warned(cautions).into_iter().chain(
+                        [sections(spec_refs), labelled("Handles", routes.clone(), 8)]
+                            .into_iter()
+                            .flatten(),
+                    ),
                 );
-                all.extend((*line..).zip(source.lines()).map(|(line, text)| format!("{line:>5}  {text}")));
+                all.extend(
+                    (*line..)
+                        .zip(source.lines())
+                        .map(|(line, text)| format!("{line:>5}  {text}")),
+                );
                 all.push(
                     if sites.is_empty() && callers.is_empty() {
                         "Used by nothing that the graph shows. Reflection, templates and frameworks may still use it."
@@ -286,23 +403,45 @@ impl Shown {
                     .to_owned(),
                 );
                 all.extend(Site::lines(sites));
-                let named: HashSet<_> = sites.iter().map(|site| (&site.file, &site.symbol)).collect();
-                for caller in callers.iter().filter(|caller| !named.contains(&(&caller.file, &caller.symbol))) {
+                let named: HashSet<_> = sites
+                    .iter()
+                    .map(|site| (&site.file, &site.symbol))
+                    .collect();
+                for caller in callers
+                    .iter()
+                    .filter(|caller| !named.contains(&(&caller.file, &caller.symbol)))
+                {
                     let user = caller.symbol.as_deref().unwrap_or("top level");
-                    all.push(format!("  {}:{}  {user}  ({} to a member)", caller.file, caller.line, word(caller.via)));
+                    all.push(format!(
+                        "  {}:{}  {user}  ({} to a member)",
+                        caller.file,
+                        caller.line,
+                        word(caller.via)
+                    ));
                 }
-                all.extend(labelled("Unresolved uses of this name, which may be more", unresolved.clone(), 8));
+                all.extend(labelled(
+                    "Unresolved uses of this name, which may be more",
+                    unresolved.clone(),
+                    8,
+                ));
                 if !strings.is_empty() {
                     all.push("Strings that spell its name, and may mean something else".to_owned());
                 }
                 for string in strings.iter().take(STRINGS_SHOWN) {
-                    all.push(format!("  {}:{}  {}", string.file, string.line, string.text));
+                    all.push(format!(
+                        "  {}:{}  {}",
+                        string.file, string.line, string.text
+                    ));
                 }
                 if strings.len() > STRINGS_SHOWN {
                     all.push(format!("  and {} more", strings.len() - STRINGS_SHOWN));
                 }
                 all.extend((!callees.is_empty()).then(|| "Uses".to_owned()));
-                all.extend(callees.iter().map(|it| format!("  {}  ({} on line {})", it.name(), word(it.via), it.line)));
+                all.extend(
+                    callees.iter().map(|it| {
+                        format!("  {}  ({} on line {})", it.name(), word(it.via), it.line)
+                    }),
+                );
                 all
             }
         }

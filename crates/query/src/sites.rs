@@ -1,4 +1,5 @@
-//! Every place that names a symbol: the sites that the graph resolves, and the strings that spell its name.
+//! Every place that names a symbol: the sites that the graph resolves, and the strings that spell
+//! its name.
 
 use std::ops::Range;
 
@@ -38,7 +39,15 @@ pub struct Spelling {
 impl Site {
     /// The product's first, and then by file and line.
     pub(crate) fn all(index: &Index, mut edges: Vec<Edge>) -> Vec<Self> {
-        edges.sort_by_key(|edge| (index.is_test(edge.from), edge.from.file, edge.line, edge.usage, edge.via));
+        edges.sort_by_key(|edge| {
+            (
+                index.is_test(edge.from),
+                edge.from.file,
+                edge.line,
+                edge.usage,
+                edge.via,
+            )
+        });
         edges.dedup_by_key(|edge| (edge.from.file, edge.line, edge.usage));
         let site = |edge: &Edge| Self {
             file: index.path(edge.from.file).to_owned(),
@@ -69,7 +78,9 @@ impl Site {
         for in_file in sites.chunk_by(|a, b| a.file == b.file) {
             let mut groups: Vec<(&Self, Vec<String>)> = Vec::new();
             for site in in_file {
-                match groups.iter_mut().find(|(first, _)| first.symbol == site.symbol && first.label() == site.label())
+                match groups
+                    .iter_mut()
+                    .find(|(first, _)| first.symbol == site.symbol && first.label() == site.label())
                 {
                     Some((_, lines)) => lines.push(site.line.to_string()),
                     None => groups.push((site, vec![site.line.to_string()])),
@@ -77,17 +88,28 @@ impl Site {
             }
             for (site, lines) in groups {
                 let user = site.symbol.as_deref().unwrap_or("top level");
-                rows.push(format!("  {}:{}  {user}  ({})", site.file, lines.join(", "), site.label()));
+                rows.push(format!(
+                    "  {}:{}  {user}  ({})",
+                    site.file,
+                    lines.join(", "),
+                    site.label()
+                ));
             }
         }
         rows
     }
 }
 
-/// The strings of code and config that are `name`, or a path of names that has it, such as `"shop.cart.total"`.
+/// The strings of code and config that are `name`, or a path of names that has it, such as
+/// `"shop.cart.total"`.
 ///
-/// They are searched for when asked, since an index of every string would cost each build more than this costs a query.
-pub(crate) fn spellings(index: &Index, name: &str, read: &(impl Fn(&str) -> Option<String> + Sync)) -> Vec<Spelling> {
+/// They are searched for when asked, since an index of every string would cost each build more than
+/// this costs a query.
+pub(crate) fn spellings(
+    index: &Index,
+    name: &str,
+    read: &(impl Fn(&str) -> Option<String> + Sync),
+) -> Vec<Spelling> {
     let finder = memchr::memmem::Finder::new(name);
     let in_file = |file: &FileEntry| {
         let text = read(&file.path).unwrap_or_default();
@@ -102,7 +124,11 @@ pub(crate) fn spellings(index: &Index, name: &str, read: &(impl Fn(&str) -> Opti
         }
         // Even to say where a secret has the name would tell something about it.
         let secrets = redact::find_in(&file.path, &text);
-        paths.retain(|path| !secrets.iter().any(|secret| secret.start < path.end && path.start < secret.end));
+        paths.retain(|path| {
+            !secrets
+                .iter()
+                .any(|secret| secret.start < path.end && path.start < secret.end)
+        });
         let lines = Lines::new(&text);
         let spelling = |path: Range<usize>| Spelling {
             file: file.path.clone(),
@@ -114,7 +140,12 @@ pub(crate) fn spellings(index: &Index, name: &str, read: &(impl Fn(&str) -> Opti
     let mut files: Vec<&FileEntry> = index
         .files
         .iter()
-        .filter(|file| matches!(file.kind, FileKind::Source | FileKind::Test | FileKind::Config))
+        .filter(|file| {
+            matches!(
+                file.kind,
+                FileKind::Source | FileKind::Test | FileKind::Config
+            )
+        })
         .collect();
     files.sort_by_key(|file| file.kind == FileKind::Test);
     files.into_par_iter().flat_map_iter(in_file).collect()
@@ -139,25 +170,39 @@ fn keep_strings(paths: &mut Vec<Range<usize>>, file: &FileEntry, text: &str, nam
             .into_iter()
             .any(|quote| text[..path.start].ends_with(quote) && text[path.end..].starts_with(quote))
     };
-    let dialect = Dialect::of(&file.path).filter(|dialect| file.is_parsed && dialect.family() != Family::Template);
+    let dialect = Dialect::of(&file.path)
+        .filter(|dialect| file.is_parsed && dialect.family() != Family::Template);
     let Some(dialect) = dialect else {
-        // YAML and the like need no quotes, but there a bare word is far more often a key or plain text.
+        // YAML and the like need no quotes, but there a bare word is far more often a key or plain
+        // text.
         let is_qualified = |path: &Range<usize>| {
-            file.kind == FileKind::Config && path.len() > name.len() + 1 && text[path.clone()].ends_with(name)
+            file.kind == FileKind::Config
+                && path.len() > name.len() + 1
+                && text[path.clone()].ends_with(name)
         };
         paths.retain(|path| is_quoted(path) || is_qualified(path));
         return;
     };
 
     let has_symbols = matches!(dialect.family(), Family::Ruby | Family::Elixir);
-    paths.retain(|path| is_quoted(path) || has_symbols && text[path.clone()].strip_prefix(':') == Some(name));
+    paths.retain(|path| {
+        is_quoted(path) || has_symbols && text[path.clone()].strip_prefix(':') == Some(name)
+    });
     if paths.is_empty() {
         return;
     }
     // What looks like a string may be a part of a comment or a docstring.
-    let Ok(tree) = coderec_syntax::lower(text, dialect) else { return };
-    let docstrings = tree.root(text).walk().filter(|node| node.kind() == Kind::Str && node.role() == Role::Doc);
-    let prose: Vec<Range<usize>> =
-        docstrings.map(|node| node.span()).chain(tree.comments.iter().copied()).map(|span| span.range()).collect();
+    let Ok(tree) = coderec_syntax::lower(text, dialect) else {
+        return;
+    };
+    let docstrings = tree
+        .root(text)
+        .walk()
+        .filter(|node| node.kind() == Kind::Str && node.role() == Role::Doc);
+    let prose: Vec<Range<usize>> = docstrings
+        .map(|node| node.span())
+        .chain(tree.comments.iter().copied())
+        .map(|span| span.range())
+        .collect();
     paths.retain(|path| !prose.iter().any(|range| range.contains(&path.start)));
 }

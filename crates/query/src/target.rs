@@ -1,4 +1,5 @@
-//! What a target names: a file, a folder, `file:line`, `file::symbol`, or a name as its language writes it.
+//! What a target names: a file, a folder, `file:line`, `file::symbol`, or a name as its language
+//! writes it.
 
 use coderec_codemap::{Index, Node, SymbolEntry};
 use coderec_graph::TypedName;
@@ -9,12 +10,17 @@ const SUGGESTIONS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
-    #[error("the target is empty; give a file, a folder, file:line, file::symbol or a declared name")]
+    #[error(
+        "the target is empty; give a file, a folder, file:line, file::symbol or a declared name"
+    )]
     Empty,
     #[error("{target} names nothing in the source; {}", advice(.near))]
     Unknown { target: String, near: Vec<String> },
     #[error("{target} may mean {} things; give one of {}", .candidates.len(), some_of(.candidates.iter().cloned(), 12))]
-    Ambiguous { target: String, candidates: Vec<String> },
+    Ambiguous {
+        target: String,
+        candidates: Vec<String>,
+    },
     #[error("{file} has {lines} lines, and no line {line}; give one that it has")]
     NoLine { file: String, line: u32, lines: u32 },
 }
@@ -36,7 +42,11 @@ pub enum Target {
 
 /// The files and symbols that are spelled most like `written`.
 pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<String> {
-    let last = written.rsplit(['/', ':', '\\', '#']).next().unwrap_or(written).to_lowercase();
+    let last = written
+        .rsplit(['/', ':', '\\', '#'])
+        .next()
+        .unwrap_or(written)
+        .to_lowercase();
     let bare = last.rsplit('.').next().unwrap_or(&last);
     let distance = |a: &str, b: &str| {
         Some(b)
@@ -44,19 +54,28 @@ pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<Str
             .map(|b| strsim::damerau_levenshtein(a, &b.to_lowercase()))
             .filter(|it| *it <= 1 + a.len() / 5)
     };
-    let files = (0..).zip(&index.files).filter(|_| within.is_none()).filter_map(|(file, it)| {
-        Some((
-            distance(&last, path::name(&it.path)).or_else(|| distance(&last, path::stem(&it.path)))?,
-            Node { file, symbol: None },
-        ))
-    });
+    let files = (0..)
+        .zip(&index.files)
+        .filter(|_| within.is_none())
+        .filter_map(|(file, it)| {
+            Some((
+                distance(&last, path::name(&it.path))
+                    .or_else(|| distance(&last, path::stem(&it.path)))?,
+                Node { file, symbol: None },
+            ))
+        });
     let symbols = (0..).zip(&index.symbols).filter(|(_, it)| {
-        within.is_none_or(|file| file == it.file) && !written.contains('/') || within == Some(it.file)
+        within.is_none_or(|file| file == it.file) && !written.contains('/')
+            || within == Some(it.file)
     });
-    let mut all: Vec<(usize, Node)> =
-        files.chain(symbols.filter_map(|(at, it)| Some((distance(bare, it.bare())?, index.node(at))))).collect();
+    let mut all: Vec<(usize, Node)> = files
+        .chain(symbols.filter_map(|(at, it)| Some((distance(bare, it.bare())?, index.node(at)))))
+        .collect();
     all.sort_by_key(|(distance, node)| (*distance, index.is_test(*node), *node));
-    all.into_iter().take(SUGGESTIONS).map(|it| index.name(it.1)).collect()
+    all.into_iter()
+        .take(SUGGESTIONS)
+        .map(|it| index.name(it.1))
+        .collect()
 }
 
 /// The innermost symbol around a line. That is a field only where the line is in no method.
@@ -64,28 +83,48 @@ fn at_line(index: &Index, file: u32, line: u32) -> Option<u32> {
     let around = index.around(file, line).symbol;
     let is_first_line = around.is_some_and(|outer| index.symbols[outer as usize].line == line);
     let field = index.symbols_in(file).find(|(_, symbol)| {
-        symbol.kind.is_member() && symbol.parent == around && symbol.has_line(line) && !is_first_line
+        symbol.kind.is_member()
+            && symbol.parent == around
+            && symbol.has_line(line)
+            && !is_first_line
     });
     field.map(|(position, _)| position).or(around)
 }
 
 /// The symbols that `name` may mean, in one file or in all.
-fn symbols<'i>(index: &'i Index, name: &TypedName, within: Option<u32>) -> Vec<(u32, &'i SymbolEntry)> {
-    let all = || (0..).zip(&index.symbols).filter(|(_, symbol)| within.is_none_or(|file| file == symbol.file));
-    let mut found: Vec<_> =
-        all().filter(|(_, symbol)| name.is_tail_of(symbol.plain()) || name.is(&symbol.name)).collect();
+fn symbols<'i>(
+    index: &'i Index,
+    name: &TypedName,
+    within: Option<u32>,
+) -> Vec<(u32, &'i SymbolEntry)> {
+    let all = || {
+        (0..)
+            .zip(&index.symbols)
+            .filter(|(_, symbol)| within.is_none_or(|file| file == symbol.file))
+    };
+    let mut found: Vec<_> = all()
+        .filter(|(_, symbol)| name.is_tail_of(symbol.plain()) || name.is(&symbol.name))
+        .collect();
     if found.is_empty() {
         let is_full_name = |symbol: &SymbolEntry| match &symbol.namespaced {
             Some(namespaced) => name.is_tail_of(namespaced),
-            None => name.is_tail_of(&format!("{}.{}", index.files[symbol.file as usize].module_name, symbol.plain())),
+            None => name.is_tail_of(&format!(
+                "{}.{}",
+                index.files[symbol.file as usize].module_name,
+                symbol.plain()
+            )),
         };
-        found = all().filter(|(_, symbol)| name.ends_with(symbol.bare()) && is_full_name(symbol)).collect();
+        found = all()
+            .filter(|(_, symbol)| name.ends_with(symbol.bare()) && is_full_name(symbol))
+            .collect();
     }
     // Fields share their names with many other things, and would make most names ambiguous.
     if found.iter().any(|(_, symbol)| !symbol.kind.is_member()) {
         found.retain(|(_, symbol)| !symbol.kind.is_member());
     }
-    let is_in_one_file = found.iter().all(|(_, symbol)| symbol.file == found[0].1.file);
+    let is_in_one_file = found
+        .iter()
+        .all(|(_, symbol)| symbol.file == found[0].1.file);
     if is_in_one_file && found.iter().any(|(_, symbol)| name.is(symbol.plain())) {
         found.retain(|(_, symbol)| name.is(symbol.plain()));
     }
@@ -94,20 +133,27 @@ fn symbols<'i>(index: &'i Index, name: &TypedName, within: Option<u32>) -> Vec<(
 
 /// The file that code imports as `name`, or the folder if its files are one package.
 fn module(index: &Index, name: &TypedName) -> Option<Target> {
-    let mut files =
-        (0..).zip(&index.files).filter(|(_, file)| name.is_qualified() && name.is_tail_of(&file.module_name));
+    let mut files = (0..)
+        .zip(&index.files)
+        .filter(|(_, file)| name.is_qualified() && name.is_tail_of(&file.module_name));
     let (position, first) = files.next()?;
     let folder = path::parent(&first.path);
     let others: Vec<_> = files.collect();
     if others.is_empty() {
         return Some(Target::File(position));
     }
-    others.iter().all(|(_, file)| path::parent(&file.path) == folder).then(|| Target::Folder(folder.to_owned()))
+    others
+        .iter()
+        .all(|(_, file)| path::parent(&file.path) == folder)
+        .then(|| Target::Folder(folder.to_owned()))
 }
 
 impl Target {
     pub fn of(index: &Index, written: &str) -> Result<Self, TargetError> {
-        let target = written.trim().trim_start_matches("./").trim_end_matches('/');
+        let target = written
+            .trim()
+            .trim_start_matches("./")
+            .trim_end_matches('/');
         let shown = || crate::printable(&redact::clean(written));
         if written.trim().is_empty() {
             return Err(TargetError::Empty);
@@ -120,13 +166,22 @@ impl Target {
             return Ok(Self::Folder(dir.to_owned()));
         }
         if let Some((file, line)) = target.rsplit_once(':').and_then(|(file, line)| {
-            Some((index.file(file)?, line.trim_start_matches('L').split('-').next()?.parse().ok()?))
+            Some((
+                index.file(file)?,
+                line.trim_start_matches('L')
+                    .split('-')
+                    .next()?
+                    .parse()
+                    .ok()?,
+            ))
         }) {
             let lines = index.files[file as usize].lines;
             return match at_line(index, file, line) {
-                _ if line == 0 || line > lines => {
-                    Err(TargetError::NoLine { file: index.path(file).to_owned(), line, lines })
-                }
+                _ if line == 0 || line > lines => Err(TargetError::NoLine {
+                    file: index.path(file).to_owned(),
+                    line,
+                    lines,
+                }),
                 symbol => Ok(symbol.map_or(Self::File(file), |it| Self::Symbols(vec![it]))),
             };
         }
@@ -138,11 +193,20 @@ impl Target {
         let found = symbols(index, &name, within);
         let mut candidates: Vec<(bool, String)> = found
             .iter()
-            .map(|(at, it)| (index.is_test(index.node(*at)), format!("{}::{}", index.path(it.file), it.plain())))
+            .map(|(at, it)| {
+                (
+                    index.is_test(index.node(*at)),
+                    format!("{}::{}", index.path(it.file), it.plain()),
+                )
+            })
             .collect();
         let files: Vec<u32> = (0..)
             .zip(&index.files)
-            .filter(|(_, it)| it.path.strip_suffix(target).is_some_and(|rest| rest.ends_with('/')))
+            .filter(|(_, it)| {
+                it.path
+                    .strip_suffix(target)
+                    .is_some_and(|rest| rest.ends_with('/'))
+            })
             .map(|it| it.0)
             .collect();
         candidates.extend(files.iter().map(|it| (false, index.path(*it).to_owned())));
@@ -151,7 +215,10 @@ impl Target {
         match (candidates.len(), files.first()) {
             (0, _) => module(index, &name)
                 .filter(|_| within.is_none())
-                .ok_or_else(|| TargetError::Unknown { target: shown(), near: near(index, target, within) }),
+                .ok_or_else(|| TargetError::Unknown {
+                    target: shown(),
+                    near: near(index, target, within),
+                }),
             (1, Some(file)) => Ok(Self::File(*file)),
             (1, None) => Ok(Self::Symbols(found.into_iter().map(|it| it.0).collect())),
             _ => Err(TargetError::Ambiguous {
@@ -164,7 +231,9 @@ impl Target {
     /// It, and all that is declared in it.
     pub(crate) fn nodes(&self, index: &Index) -> Vec<Node> {
         let of_file = |file: u32| {
-            [Node { file, symbol: None }].into_iter().chain(index.symbols_in(file).map(|it| index.node(it.0)))
+            [Node { file, symbol: None }]
+                .into_iter()
+                .chain(index.symbols_in(file).map(|it| index.node(it.0)))
         };
         match self {
             Self::Folder(dir) => (0..)
@@ -179,14 +248,17 @@ impl Target {
         }
     }
 
-    /// What other code would name in order to use it: the symbol, or the files and what they export.
+    /// What other code would name in order to use it: the symbol, or the files and what they
+    /// export.
     pub fn named(&self, index: &Index) -> Vec<Node> {
         match self {
             Self::Symbols(all) => vec![index.node(all[0])],
             _ => {
                 let mut nodes = self.nodes(index);
                 nodes.retain(|node| {
-                    index.symbol(*node).is_none_or(|symbol| symbol.is_exported && symbol.is_top_level())
+                    index
+                        .symbol(*node)
+                        .is_none_or(|symbol| symbol.is_exported && symbol.is_top_level())
                 });
                 nodes
             }

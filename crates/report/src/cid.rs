@@ -43,7 +43,8 @@ pub struct Extent {
     /// The paths of the modules that have a current card, sorted.
     pub covered: Vec<String>,
     pub stale: Vec<StaleCard>,
-    /// How far it can be trusted that no caller of those modules was missed, and a place that lowers that.
+    /// How far it can be trusted that no caller of those modules was missed, and a place that
+    /// lowers that.
     pub confidence: Confidence,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lowered_at: Option<Anchor>,
@@ -78,7 +79,8 @@ pub struct Note {
     pub statement: coderec_assist::models::Statement,
 }
 
-/// All that a CID says and the source's files do not: from this and those files, it can be written again.
+/// All that a CID says and the source's files do not: from this and those files, it can be written
+/// again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Metadata {
     pub project_name: String,

@@ -1,6 +1,8 @@
-//! Renders an analysis as a Codebase Intelligence Document (CID) or as a graph, and puts a CID on disk.
+//! Renders an analysis as a Codebase Intelligence Document (CID) or as a graph, and puts a CID on
+//! disk.
 //!
-//! Nothing here analyses. Text from the repository reaches a page only through [`markdown`]'s escapes.
+//! Nothing here analyses. Text from the repository reaches a page only through [`markdown`]'s
+//! escapes.
 
 pub mod check;
 mod cid;
@@ -21,7 +23,8 @@ pub mod terminal;
 mod triage;
 
 pub use cid::{
-    Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Note, NoteKind, Ratified, Settings, StaleCard,
+    Artifacts, CID_VERSION, Cid, Extent, Metadata, ModuleEntry, Note, NoteKind, Ratified, Settings,
+    StaleCard,
 };
 pub use json_lines::entries;
 pub use names::cards;

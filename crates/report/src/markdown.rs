@@ -64,12 +64,22 @@ pub(crate) fn quote(quote: &Quote) -> String {
 
 /// The words of a commit. Curly quotes are kept for what stands in the source.
 pub(crate) fn said(words: &str, commit: &str, date: &str) -> String {
-    format!("\"{}\" (commit {}, {})", text(words), code(commit.get(..8).unwrap_or(commit)), text(date))
+    format!(
+        "\"{}\" (commit {}, {})",
+        text(words),
+        code(commit.get(..8).unwrap_or(commit)),
+        text(date)
+    )
 }
 
 /// A model's words, with what it cites.
 pub(crate) fn cited(words: &str, cited: &coderec_assist::models::Cited) -> String {
-    format!("{} It cites {} at {}.", text(words), code(&cited.quote), code(&cited.anchor))
+    format!(
+        "{} It cites {} at {}.",
+        text(words),
+        code(&cited.quote),
+        code(&cited.anchor)
+    )
 }
 
 pub(crate) fn link(label: &str, target: &str) -> String {
@@ -99,7 +109,13 @@ impl Page {
     }
 
     pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
-        self.paragraph(items.into_iter().map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n"));
+        self.paragraph(
+            items
+                .into_iter()
+                .map(|item| format!("- {item}"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        );
     }
 
     /// A section that is left out if it has no items.
@@ -111,12 +127,24 @@ impl Page {
         }
     }
 
-    /// A table that is left out if it has no rows. A heading that starts with `>` aligns its column to the right.
-    pub fn table<const N: usize>(&mut self, headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    /// A table that is left out if it has no rows. A heading that starts with `>` aligns its column
+    /// to the right.
+    pub fn table<const N: usize>(
+        &mut self,
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
         let mut rows = rows.into_iter().peekable();
         if rows.peek().is_some() {
             self.row(headings.map(|heading| heading.trim_start_matches('>').to_owned()));
-            self.row(headings.map(|heading| if heading.starts_with('>') { "--:" } else { "---" }.to_owned()));
+            self.row(headings.map(|heading| {
+                if heading.starts_with('>') {
+                    "--:"
+                } else {
+                    "---"
+                }
+                .to_owned()
+            }));
             for row in rows {
                 self.row(row);
             }
@@ -166,18 +194,27 @@ mod tests {
 
     #[test]
     fn hostile_text_reads_back_as_itself_in_a_table() {
-        for raw in ["<img src=x onerror=y>", "![a](http://b)", "a|b\\", "`` ` x", "__init__ *a* ~b~ &lt;", "# a"] {
+        for raw in [
+            "<img src=x onerror=y>",
+            "![a](http://b)",
+            "a|b\\",
+            "`` ` x",
+            "__init__ *a* ~b~ &lt;",
+            "# a",
+        ] {
             let mut page = Page::new("T");
             page.table(["A", "B"], [[text(raw), code(raw)]]);
             let written = page.finish();
-            let events = Parser::new_ext(&written, Options::all() - Options::ENABLE_SMART_PUNCTUATION);
-            let row =
-                events.skip_while(|event| *event != Event::Start(Tag::TableRow)).filter_map(|event| match event {
+            let events =
+                Parser::new_ext(&written, Options::all() - Options::ENABLE_SMART_PUNCTUATION);
+            let row = events
+                .skip_while(|event| *event != Event::Start(Tag::TableRow))
+                .filter_map(|event| match event {
                     Event::Text(text) | Event::Code(text) => Some(text.into_string()),
                     Event::InlineHtml(_)
-                    | Event::Start(Tag::Link { .. } | Tag::Image { .. } | Tag::Emphasis | Tag::Strong) => {
-                        Some("!".to_owned())
-                    }
+                    | Event::Start(
+                        Tag::Link { .. } | Tag::Image { .. } | Tag::Emphasis | Tag::Strong,
+                    ) => Some("!".to_owned()),
                     _ => None,
                 });
             assert_eq!(row.collect::<String>(), raw.repeat(2));

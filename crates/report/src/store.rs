@@ -58,32 +58,60 @@ impl Store {
 
     /// The text of one of its files, if that is there.
     pub fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
-        let unreadable = |cause: String| StoreError::Unreadable { path: self.dir.join(name), cause };
+        let unreadable = |cause: String| StoreError::Unreadable {
+            path: self.dir.join(name),
+            cause,
+        };
         match fs::read(self.dir.join(name)) {
             Ok(bytes) => match text::decode_exactly(&bytes) {
                 Ok(text) => Ok(Some(text)),
                 // Nobody edits this one, so it is damaged, and not saved in another encoding.
                 Err(cause) if name == JSON_FILE => Err(unreadable(cause.to_string())),
-                Err(cause) => Err(StoreError::NotText { path: self.dir.join(name), cause }),
+                Err(cause) => Err(StoreError::NotText {
+                    path: self.dir.join(name),
+                    cause,
+                }),
             },
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(unreadable(error.to_string())),
         }
     }
 
     fn malformed(&self, error: serde_json::Error) -> StoreError {
-        StoreError::Unreadable { path: self.dir.join(JSON_FILE), cause: error.to_string() }
+        StoreError::Unreadable {
+            path: self.dir.join(JSON_FILE),
+            cause: error.to_string(),
+        }
     }
 
     fn json(&self) -> Result<Option<serde_json::Value>, StoreError> {
-        self.text(JSON_FILE)?.map(|text| serde_json::from_str(&text).map_err(|error| self.malformed(error))).transpose()
+        self.text(JSON_FILE)?
+            .map(|text| serde_json::from_str(&text).map_err(|error| self.malformed(error)))
+            .transpose()
     }
 
     fn earlier(&self) -> Result<Option<Earlier>, StoreError> {
-        let Some(json) = self.json()? else { return Ok(None) };
-        match json["cid_version"].as_str().filter(|version| !version.starts_with("1.")) {
-            Some(version) => Err(StoreError::Newer { path: self.dir.join(JSON_FILE), version: version.to_owned() }),
-            None => Earlier::deserialize(&json).map(Some).map_err(|error| self.malformed(error)),
+        let Some(json) = self.json()? else {
+            return Ok(None);
+        };
+        match json["cid_version"]
+            .as_str()
+            .filter(|version| !version.starts_with("1."))
+        {
+            Some(version) => Err(StoreError::Newer {
+                path: self.dir.join(JSON_FILE),
+                version: version.to_owned(),
+            }),
+            None => Earlier::deserialize(&json)
+                .map(Some)
+                .map_err(|error| self.malformed(error)),
         }
     }
 
@@ -94,12 +122,17 @@ impl Store {
 
     /// The current cards of the CID that is there.
     pub fn cards(&self) -> Result<Vec<ModuleEntry>, StoreError> {
-        Ok(self.earlier()?.map(|earlier| earlier.artifacts.modules).unwrap_or_default())
+        Ok(self
+            .earlier()?
+            .map(|earlier| earlier.artifacts.modules)
+            .unwrap_or_default())
     }
 
     /// The text of a card, if `name` is that of one and it is there.
     pub fn card(&self, name: &str) -> Option<String> {
-        is_card(name).then(|| self.text(name).ok()?)?.filter(|text| text.contains(MARKER))
+        is_card(name)
+            .then(|| self.text(name).ok()?)?
+            .filter(|text| text.contains(MARKER))
     }
 
     /// The findings of the CID that is there.
@@ -108,9 +141,14 @@ impl Store {
         struct Findings {
             findings: Vec<Finding>,
         }
-        let read = self.text(JSON_FILE)?.map(|text| serde_json::from_str::<Findings>(&text)).transpose();
-        let read =
-            read.map_err(|error| StoreError::Unreadable { path: self.dir.join(JSON_FILE), cause: error.to_string() })?;
+        let read = self
+            .text(JSON_FILE)?
+            .map(|text| serde_json::from_str::<Findings>(&text))
+            .transpose();
+        let read = read.map_err(|error| StoreError::Unreadable {
+            path: self.dir.join(JSON_FILE),
+            cause: error.to_string(),
+        })?;
         Ok(read.map(|it| it.findings).unwrap_or_default())
     }
 
@@ -120,28 +158,37 @@ impl Store {
     }
 
     pub fn add_claims(&self, entries: &[crate::claims::Entry]) -> Result<(), StoreError> {
-        output::append(&self.dir.join(crate::claims::FILE), entries.iter().map(|it| serde_json::json!(it)))
+        output::append(
+            &self.dir.join(crate::claims::FILE),
+            entries.iter().map(|it| serde_json::json!(it)),
+        )
     }
 
     pub fn triage(&self) -> Result<Triage, StoreError> {
         let text = self.text(TRIAGE_FILE)?.unwrap_or_default();
-        let mut triage =
-            Triage::parse(&text).map_err(|cause| StoreError::Triage { path: self.dir.join(TRIAGE_FILE), cause })?;
+        let mut triage = Triage::parse(&text).map_err(|cause| StoreError::Triage {
+            path: self.dir.join(TRIAGE_FILE),
+            cause,
+        })?;
         if !triage.decided().is_empty() {
             triage.recall(&[self.findings()?, self.hunt().filed()].concat());
         }
         Ok(triage)
     }
 
-    /// Creates the folder if need be, waits until no other run is writing to it, and starts on new files. With an
-    /// `owner`, the folder becomes that repository's.
+    /// Creates the folder if need be, waits until no other run is writing to it, and starts on new
+    /// files. With an `owner`, the folder becomes that repository's.
     pub fn stage(&self, owner: Option<&Identity>) -> Result<Staged<'_>, StoreError> {
         let cards = self.dir.join(CARDS);
         if cards.is_symlink() || cards.is_file() {
             return Err(StoreError::Foreign(cards));
         }
         let files = Staging::begin(&self.dir, owner)?;
-        Ok(Staged { store: self, files, triage: self.text(TRIAGE_FILE).ok().flatten() })
+        Ok(Staged {
+            store: self,
+            files,
+            triage: self.text(TRIAGE_FILE).ok().flatten(),
+        })
     }
 }
 
@@ -168,7 +215,9 @@ impl Staged<'_> {
     }
 
     pub fn write_all(&mut self, documents: &BTreeMap<String, String>) -> Result<(), StoreError> {
-        documents.iter().try_for_each(|(name, text)| self.write(name, text))
+        documents
+            .iter()
+            .try_for_each(|(name, text)| self.write(name, text))
     }
 
     /// Writes the earlier `cid.json` again with another verification, and all else as it is.
@@ -185,8 +234,12 @@ impl Staged<'_> {
     }
 
     fn amend_page(&mut self, part: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
-        let page = self.store.text(html::FILE)?.filter(|it| it.contains(MARKER));
-        page.and_then(|it| html::amended(&it, part, value)).map_or(Ok(()), |it| self.write(html::FILE, &it))
+        let page = self
+            .store
+            .text(html::FILE)?
+            .filter(|it| it.contains(MARKER));
+        page.and_then(|it| html::amended(&it, part, value))
+            .map_or(Ok(()), |it| self.write(html::FILE, &it))
     }
 
     /// Writes the decisions on `findings` into a CID that is there.
@@ -195,7 +248,8 @@ impl Staged<'_> {
         self.amend_page("decisions", &triage.rulings())
     }
 
-    /// Puts the files in place. With `is_whole`, they are all of the CID, and cards that it no longer has are deleted.
+    /// Puts the files in place. With `is_whole`, they are all of the CID, and cards that it no
+    /// longer has are deleted.
     pub fn publish(self, is_whole: bool) -> Result<Vec<Kept>, StoreError> {
         let store = self.store;
         if (is_whole || self.files.has(TRIAGE_FILE)) && store.text(TRIAGE_FILE)? != self.triage {
@@ -203,20 +257,34 @@ impl Staged<'_> {
         }
         let mut old_cards = Vec::new();
         if is_whole && let Some(earlier) = store.earlier()? {
-            old_cards.extend(earlier.artifacts.modules.into_iter().map(|module| module.card));
-            old_cards
-                .extend(earlier.metadata.extent.into_iter().flat_map(|extent| extent.stale).map(|stale| stale.card));
+            old_cards.extend(
+                earlier
+                    .artifacts
+                    .modules
+                    .into_iter()
+                    .map(|module| module.card),
+            );
+            old_cards.extend(
+                earlier
+                    .metadata
+                    .extent
+                    .into_iter()
+                    .flat_map(|extent| extent.stale)
+                    .map(|stale| stale.card),
+            );
         }
         // The list comes from a file, which must not be able to name a path elsewhere for deletion.
         old_cards.retain(|name| is_card(name));
         if is_whole {
             let cards = store.dir.join(CARDS);
-            fs::create_dir_all(&cards).map_err(|cause| StoreError::Unwritable { path: cards, cause })?;
+            fs::create_dir_all(&cards)
+                .map_err(|cause| StoreError::Unwritable { path: cards, cause })?;
         }
         self.files.publish(&old_cards)
     }
 }
 
 fn is_card(name: &str) -> bool {
-    name.strip_prefix("modules/").is_some_and(|file| file.ends_with(".md") && !file.contains(['/', '\\']))
+    name.strip_prefix("modules/")
+        .is_some_and(|file| file.ends_with(".md") && !file.contains(['/', '\\']))
 }

@@ -1,5 +1,5 @@
-//! What is wrong with a repository: in how it hangs together ([`findings`]), in what its code does ([`hunt`]), and in its
-//! documents ([`check`]).
+//! What is wrong with a repository: in how it hangs together ([`findings`]), in what its code does
+//! ([`hunt`]), and in its documents ([`check`]).
 
 pub mod check;
 pub mod findings;

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A run of lines in one file. Lines start at 1, and both ends are included.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Anchor {
     pub file: String,
     pub line: u32,
@@ -15,7 +17,11 @@ pub struct Anchor {
 
 impl Anchor {
     pub fn new(file: impl Into<String>, line: u32, end_line: u32) -> Self {
-        Self { file: file.into(), line, end_line }
+        Self {
+            file: file.into(),
+            line,
+            end_line,
+        }
     }
 
     pub fn line(file: impl Into<String>, line: u32) -> Self {
@@ -46,7 +52,10 @@ mod tests {
 
     #[test]
     fn the_written_form_reads_back() {
-        for anchor in [Anchor::line("a.rs", 3), Anchor::new("odd:Lane/[id] .ts", 12, 30)] {
+        for anchor in [
+            Anchor::line("a.rs", 3),
+            Anchor::new("odd:Lane/[id] .ts", 12, 30),
+        ] {
             assert_eq!(Anchor::parse(&anchor.to_string()), Some(anchor));
         }
         assert_eq!(Anchor::parse("std::List"), None);

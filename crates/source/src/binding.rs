@@ -30,7 +30,8 @@ pub struct Options {
     pub accept_ignore: bool,
     /// Leave out the files that git does not track.
     pub tracked_only: bool,
-    /// Why `mode` is a snapshot, if an earlier run found a reason. Reading the source again must give the same words.
+    /// Why `mode` is a snapshot, if an earlier run found a reason. Reading the source again must
+    /// give the same words.
     pub snapshot_reason: Option<String>,
     /// Read from git's index the files that a sparse checkout leaves off the disk.
     pub fills_sparse: bool,
@@ -38,7 +39,9 @@ pub struct Options {
 
 impl Options {
     fn reason_for_snapshot(&self) -> String {
-        self.snapshot_reason.clone().unwrap_or("a snapshot was asked for".to_owned())
+        self.snapshot_reason
+            .clone()
+            .unwrap_or("a snapshot was asked for".to_owned())
     }
 }
 
@@ -89,13 +92,19 @@ impl RunState {
         } else if self.dirty_fingerprint_start == now.dirty_fingerprint_start {
             None
         } else {
-            Some(if self.dirty_at_start { StaleReason::DirtyContentChanged } else { StaleReason::TreeDirtied })
+            Some(if self.dirty_at_start {
+                StaleReason::DirtyContentChanged
+            } else {
+                StaleReason::TreeDirtied
+            })
         }
     }
 
     /// Refuses a tree with uncommitted changes.
     pub fn require_clean(&self) -> Result<(), Error> {
-        self.dirty_summary.clone().map_or(Ok(()), |summary| Err(Error::Dirty(summary)))
+        self.dirty_summary
+            .clone()
+            .map_or(Ok(()), |summary| Err(Error::Dirty(summary)))
     }
 }
 
@@ -105,16 +114,22 @@ pub struct Source {
     root: PathBuf,
     /// The repository, or the reason why this is a snapshot.
     git: Result<Git, String>,
-    /// A repository that has no commit yet. It cannot pin the source, but its index says what is tracked.
+    /// A repository that has no commit yet. It cannot pin the source, but its index says what is
+    /// tracked.
     unborn: Option<Git>,
     pub(crate) options: Options,
 }
 
 impl Source {
     pub fn bind(root: &Path, options: Options) -> Result<Self, Error> {
-        let unreadable = |cause| Error::Unreadable { path: root.to_owned(), cause };
+        let unreadable = |cause| Error::Unreadable {
+            path: root.to_owned(),
+            cause,
+        };
         let real = dunce::canonicalize(root).map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::MissingRoot(root.to_owned()),
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
+                Error::MissingRoot(root.to_owned())
+            }
             _ => unreadable(cause),
         })?;
         if !real.is_dir() {
@@ -129,22 +144,34 @@ impl Source {
         if let Ok(found) = &git {
             match has_commits(found) {
                 Ok(true) => {}
-                Ok(false) => unborn = std::mem::replace(&mut git, Err("the repository has no commits".to_owned())).ok(),
+                Ok(false) => {
+                    unborn =
+                        std::mem::replace(&mut git, Err("the repository has no commits".to_owned()))
+                            .ok()
+                }
                 Err(reason) => git = Err(reason),
             }
         }
         if let (Some(Mode::Git), Err(reason)) = (options.mode, &git) {
             return Err(Error::NoGit(reason.clone()));
         }
-        Ok(Self { root: real, git, unborn, options })
+        Ok(Self {
+            root: real,
+            git,
+            unborn,
+            options,
+        })
     }
 
     /// The same root, read in another way. Git is used only if it was before.
     pub fn with_options(self, options: Options) -> Self {
         match options.mode {
-            Some(Mode::Snapshot) => {
-                Self { root: self.root, git: Err(options.reason_for_snapshot()), unborn: None, options }
-            }
+            Some(Mode::Snapshot) => Self {
+                root: self.root,
+                git: Err(options.reason_for_snapshot()),
+                unborn: None,
+                options,
+            },
             _ => Self { options, ..self },
         }
     }
@@ -153,12 +180,21 @@ impl Source {
         &self.options
     }
 
-    /// The whole of the repository that this source is a part of: from its top, and with what a sparse checkout leaves
-    /// out.
+    /// The whole of the repository that this source is a part of: from its top, and with what a
+    /// sparse checkout leaves out.
     pub fn whole(&self) -> Option<Self> {
         let git = self.listing_git()?.at_top();
-        let options = Options { accept_ignore: true, fills_sparse: true, ..self.options.clone() };
-        Some(Self { root: git.top().to_owned(), git: Ok(git), unborn: None, options })
+        let options = Options {
+            accept_ignore: true,
+            fills_sparse: true,
+            ..self.options.clone()
+        };
+        Some(Self {
+            root: git.top().to_owned(),
+            git: Ok(git),
+            unborn: None,
+            options,
+        })
     }
 
     pub(crate) fn is_unborn(&self) -> bool {
@@ -167,7 +203,10 @@ impl Source {
 
     /// The repository that lists the files, unless a walk of the folder does.
     pub(crate) fn listing_git(&self) -> Option<&Git> {
-        self.git.as_ref().ok().or(self.unborn.as_ref().filter(|_| self.options.tracked_only))
+        self.git
+            .as_ref()
+            .ok()
+            .or(self.unborn.as_ref().filter(|_| self.options.tracked_only))
     }
 
     /// Whether `dir` is in a git repository, usable or not.
@@ -192,18 +231,32 @@ impl Source {
 
     /// The files on disk now.
     pub fn working_tree(&self) -> Result<Arc<dyn Tree>, Error> {
-        Ok(Arc::new(WorkingTree::open(&self.root, self.listing_git(), &self.options)?))
+        Ok(Arc::new(WorkingTree::open(
+            &self.root,
+            self.listing_git(),
+            &self.options,
+        )?))
     }
 
     /// The files of the commit that `revision` names.
     pub fn tree_at(&self, revision: &str) -> Result<Arc<dyn Tree>, Error> {
-        Ok(Arc::new(CommitTree::open(self.git()?, &self.commit(revision)?, self.options.accept_ignore)?))
+        Ok(Arc::new(CommitTree::open(
+            self.git()?,
+            &self.commit(revision)?,
+            self.options.accept_ignore,
+        )?))
     }
 
-    /// Measures the state now. Take it before the tree is read and again after, and compare the two.
+    /// Measures the state now. Take it before the tree is read and again after, and compare the
+    /// two.
     pub fn state(&self) -> Result<RunState, Error> {
         let (sot_mode, commit_sha, snapshot_hash, changes) = match &self.git {
-            Ok(git) => (Mode::Git, git.commit("HEAD"), None, Some(Changes::of(git, self.options.tracked_only)?)),
+            Ok(git) => (
+                Mode::Git,
+                git.commit("HEAD"),
+                None,
+                Some(Changes::of(git, self.options.tracked_only)?),
+            ),
             Err(_) => (Mode::Snapshot, None, Some(self.snapshot_hash()?), None),
         };
         let changes = changes.filter(|changes| !changes.is_empty());
@@ -229,7 +282,10 @@ impl Source {
 
     /// The same, but malformed bytes are an error.
     pub fn exact_file(&self, name: &str) -> std::io::Result<Option<String>> {
-        Ok(self.decoded_file(name)?.map(crate::text::Decoded::exact).transpose()?)
+        Ok(self
+            .decoded_file(name)?
+            .map(crate::text::Decoded::exact)
+            .transpose()?)
     }
 
     fn decoded_file(&self, name: &str) -> std::io::Result<Option<crate::text::Decoded>> {
@@ -238,9 +294,16 @@ impl Source {
             return Ok(None);
         }
         let is_plain = dunce::canonicalize(&file)? == file
-            && file.metadata().is_ok_and(|it| it.is_file() && it.len() <= crate::MAX_FILE_BYTES);
-        let text = if is_plain { crate::text::Decoded::of(&std::fs::read(&file)?).ok() } else { None };
-        text.map(Some).ok_or_else(|| std::io::Error::other("it is a link, or no text file"))
+            && file
+                .metadata()
+                .is_ok_and(|it| it.is_file() && it.len() <= crate::MAX_FILE_BYTES);
+        let text = if is_plain {
+            crate::text::Decoded::of(&std::fs::read(&file)?).ok()
+        } else {
+            None
+        };
+        text.map(Some)
+            .ok_or_else(|| std::io::Error::other("it is a link, or no text file"))
     }
 
     /// The text of one file as the working tree gives it, without listing that tree.
@@ -256,17 +319,24 @@ impl Source {
 
     /// Whether the repository has a file at `name`, on the disk or outside a sparse checkout.
     pub fn has_file(&self, name: &str) -> bool {
-        let is_assumed = |git: &Git| git.tracked_at(&[name]).is_ok_and(|found| found.iter().any(|it| it.is_assumed));
-        crate::path::join("", name).is_some_and(|inside| self.root.join(inside).symlink_metadata().is_ok())
+        let is_assumed = |git: &Git| {
+            git.tracked_at(&[name])
+                .is_ok_and(|found| found.iter().any(|it| it.is_assumed))
+        };
+        crate::path::join("", name)
+            .is_some_and(|inside| self.root.join(inside).symlink_metadata().is_ok())
             || self.listing_git().is_some_and(is_assumed)
     }
 
     /// The full hash of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String, Error> {
-        self.git()?.commit(revision).ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
+        self.git()?
+            .commit(revision)
+            .ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
     }
 
-    /// The hashes of the newest `most` commits behind `commit` that change something under the root, without merges.
+    /// The hashes of the newest `most` commits behind `commit` that change something under the
+    /// root, without merges.
     pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
         self.git()?.commit_ids(commit, most)
     }
@@ -280,7 +350,8 @@ impl Source {
         self.git()?.commits(ids, detail)
     }
 
-    /// Those at `places` among [`Self::commit_ids`], in one pass. It fails if an object that it needs is missing.
+    /// Those at `places` among [`Self::commit_ids`], in one pass. It fails if an object that it
+    /// needs is missing.
     pub fn commits_behind(
         &self,
         commit: &str,
@@ -291,20 +362,25 @@ impl Source {
     }
 
     pub(crate) fn git(&self) -> Result<&Git, Error> {
-        self.git.as_ref().map_err(|reason| Error::NoGit(reason.clone()))
+        self.git
+            .as_ref()
+            .map_err(|reason| Error::NoGit(reason.clone()))
     }
 
-    /// The history behind `state`. A snapshot has none, nor has a repository that lacks its commits.
+    /// The history behind `state`. A snapshot has none, nor has a repository that lacks its
+    /// commits.
     pub fn history(&self, state: &RunState) -> Option<History> {
         self.git.as_ref().ok()?.history(state.commit_sha.as_ref()?)
     }
 }
 
-/// Whether `HEAD` names a commit. It fails with the reason if the repository is of no use for this folder.
+/// Whether `HEAD` names a commit. It fails with the reason if the repository is of no use for this
+/// folder.
 fn has_commits(git: &Git) -> Result<bool, String> {
     if git.commit("HEAD").is_none() {
         git.require_version()?;
-        git.run(&["rev-parse", "--git-dir"]).map_err(|_| "git cannot read the repository")?;
+        git.run(&["rev-parse", "--git-dir"])
+            .map_err(|_| "git cannot read the repository")?;
         return Ok(false);
     }
     if !git.prefix().is_empty() && git.tracked().is_ok_and(|tracked| tracked.is_empty()) {

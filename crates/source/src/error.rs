@@ -38,13 +38,17 @@ pub enum Error {
         "what the change does cannot be known, since it touches {0}, outside the sparse checkout; use `git sparse-checkout add`, or give one folder with --sot"
     )]
     SparseChange(String),
-    #[error("the answer cannot be known, since this clone has not fetched {0}; use `git sparse-checkout disable`")]
+    #[error(
+        "the answer cannot be known, since this clone has not fetched {0}; use `git sparse-checkout disable`"
+    )]
     SparseAndPartial(String),
     #[error(
         "what the change does cannot be known, since it moves files such as {0} into this folder; run coderec from a folder that holds both places"
     )]
     MovedRoot(String),
-    #[error(".coderecignore removes {removed} of {total} source files; narrow it, or pass --accept-ignore")]
+    #[error(
+        ".coderecignore removes {removed} of {total} source files; narrow it, or pass --accept-ignore"
+    )]
     IgnoresTooMuch { removed: usize, total: usize },
     #[error(
         "the source has {found} files, and the limit is {most}; give a folder of it, or narrow it in .coderecignore"

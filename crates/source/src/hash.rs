@@ -43,7 +43,11 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_chunks().0.iter().try_for_each(|half| write!(f, "{:032x}", u128::from_be_bytes(*half)))
+        self.0
+            .as_chunks()
+            .0
+            .iter()
+            .try_for_each(|half| write!(f, "{:032x}", u128::from_be_bytes(*half)))
     }
 }
 

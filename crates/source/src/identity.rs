@@ -1,8 +1,9 @@
 //! Tells whether stored output is about this repository or another.
 //!
-//! No one fact settles it. A folder is renamed, a CI system puts every project at one path, two projects from one
-//! template share their first commit, and a shallow clone lacks most commits. Where the facts leave it open, the answer
-//! is "another": a refusal costs a flag, and an inherited waiver lets a bug pass.
+//! No one fact settles it. A folder is renamed, a CI system puts every project at one path, two
+//! projects from one template share their first commit, and a shallow clone lacks most commits.
+//! Where the facts leave it open, the answer is "another": a refusal costs a flag, and an inherited
+//! waiver lets a bug pass.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -48,8 +49,16 @@ impl Identity {
 
     /// The top of its working tree.
     fn top(&self) -> PathBuf {
-        let depth = self.prefix.iter().flat_map(|prefix| prefix.split_terminator('/')).count();
-        Path::new(&self.root).ancestors().nth(depth).unwrap_or(Path::new("")).to_owned()
+        let depth = self
+            .prefix
+            .iter()
+            .flat_map(|prefix| prefix.split_terminator('/'))
+            .count();
+        Path::new(&self.root)
+            .ancestors()
+            .nth(depth)
+            .unwrap_or(Path::new(""))
+            .to_owned()
     }
 }
 
@@ -62,11 +71,15 @@ fn folder_id(dir: &Path) -> Option<String> {
     Some(Digest::of(format!("{born:?}")).short())
 }
 
-/// A hash that is the same for every spelling of one repository's address, and holds no credentials.
+/// A hash that is the same for every spelling of one repository's address, and holds no
+/// credentials.
 fn address_id(address: &str) -> String {
     let bare = pattern!(r"^[\w+]+://([^/]*@)?|^[\w.-]+@").replace(address.trim(), "");
     let bare = pattern!(r":([0-9]+/)?").replace(&bare, "/");
-    let bare = bare.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/');
+    let bare = bare
+        .trim_end_matches('/')
+        .trim_end_matches(".git")
+        .trim_end_matches('/');
     Digest::of(bare.to_lowercase()).short()
 }
 
@@ -85,7 +98,11 @@ impl Source {
             origin: self.git().ok().and_then(Git::origin).map(address_id),
             folder: folder_id(self.root()),
             git_folder: self.git_folder_id(),
-            sample: if state.commit_sha.is_none() { self.sample() } else { BTreeMap::new() },
+            sample: if state.commit_sha.is_none() {
+                self.sample()
+            } else {
+                BTreeMap::new()
+            },
         }
     }
 
@@ -98,33 +115,60 @@ impl Source {
     }
 
     fn sample(&self) -> BTreeMap<String, String> {
-        let Ok(tree) = self.working_tree() else { return BTreeMap::new() };
+        let Ok(tree) = self.working_tree() else {
+            return BTreeMap::new();
+        };
         let mut files: Vec<&String> = tree.listing().files().iter().collect();
         files.retain(|file| redact::clean(file) == **file);
-        // The order of their hashes spreads the choice over all folders, and keeps it as files come and go.
+        // The order of their hashes spreads the choice over all folders, and keeps it as files come
+        // and go.
         files.sort_by_cached_key(|file| Digest::of(file.as_str()).short());
-        files.into_iter().filter_map(|file| Some((file.clone(), self.text_id(file)?))).take(SAMPLE_FILES).collect()
+        files
+            .into_iter()
+            .filter_map(|file| Some((file.clone(), self.text_id(file)?)))
+            .take(SAMPLE_FILES)
+            .collect()
     }
 
-    /// Whether `recorded`, which has this root's path, was this source. A CI system puts every project at one path.
+    /// Whether `recorded`, which has this root's path, was this source. A CI system puts every
+    /// project at one path.
     fn is_in_same_place(&self, recorded: &Identity) -> bool {
         let our_origin = self.git().ok().and_then(Git::origin).map(address_id);
-        let is_same_origin = recorded.origin.as_ref().zip(our_origin).map(|(theirs, ours)| *theirs == ours);
+        let is_same_origin = recorded
+            .origin
+            .as_ref()
+            .zip(our_origin)
+            .map(|(theirs, ours)| *theirs == ours);
         let (Ok(git), Some(commit)) = (self.git(), &recorded.commit) else {
-            // Where the file system cannot tell a new folder from the old one, the path is all there is to go by.
-            let is_same_folder = recorded.folder.is_none() || recorded.folder == folder_id(self.root());
-            let unchanged = recorded.sample.iter().filter(|(file, id)| self.text_id(file).as_ref() == Some(id));
-            return is_same_origin.unwrap_or_else(|| is_same_folder || 2 * unchanged.count() > recorded.sample.len());
+            // Where the file system cannot tell a new folder from the old one, the path is all
+            // there is to go by.
+            let is_same_folder =
+                recorded.folder.is_none() || recorded.folder == folder_id(self.root());
+            let unchanged = recorded
+                .sample
+                .iter()
+                .filter(|(file, id)| self.text_id(file).as_ref() == Some(id));
+            return is_same_origin.unwrap_or_else(|| {
+                is_same_folder || 2 * unchanged.count() > recorded.sample.len()
+            });
         };
         if is_same_origin == Some(false) {
-            // Only in the very same checkout is another origin a new address, and not a sibling from one template.
+            // Only in the very same checkout is another origin a new address, and not a sibling
+            // from one template.
             return recorded.git_folder.is_some() && recorded.git_folder == self.git_folder_id();
         }
-        let has_other_start = || recorded.root_commit.clone().zip(first_commit(git)).is_some_and(|(a, b)| a != b);
+        let has_other_start = || {
+            recorded
+                .root_commit
+                .clone()
+                .zip(first_commit(git))
+                .is_some_and(|(a, b)| a != b)
+        };
         git.commit(commit).is_some() || !has_other_start()
     }
 
-    /// Whether `recorded` is this source: in the same place, renamed, or in another clone or worktree.
+    /// Whether `recorded` is this source: in the same place, renamed, or in another clone or
+    /// worktree.
     pub fn is(&self, recorded: &Identity) -> bool {
         let recorded_root = Path::new(&recorded.root);
         if recorded_root == self.root() {
@@ -135,24 +179,41 @@ impl Source {
         }
         let has_same_name = recorded_root.file_name() == self.root().file_name();
         let (Ok(git), Some(commit)) = (self.git(), &recorded.commit) else {
-            let has_same_files =
-                || recorded.snapshot_hash.is_some() && self.snapshot_hash().ok() == recorded.snapshot_hash;
+            let has_same_files = || {
+                recorded.snapshot_hash.is_some()
+                    && self.snapshot_hash().ok() == recorded.snapshot_hash
+            };
             return (has_same_name || recorded.has_moved()) && has_same_files();
         };
 
         let has_commit = git.commit(commit).is_some();
         let our_origin = git.origin().map(address_id);
-        let is_same_origin = |theirs: &Option<String>| Some(theirs.as_ref()? == our_origin.as_ref()?);
+        let is_same_origin =
+            |theirs: &Option<String>| Some(theirs.as_ref()? == our_origin.as_ref()?);
 
-        if recorded.prefix.as_ref().map_or(!has_same_name && !self.prefix().is_empty(), |it| *it != self.prefix()) {
+        if recorded
+            .prefix
+            .as_ref()
+            .map_or(!has_same_name && !self.prefix().is_empty(), |it| {
+                *it != self.prefix()
+            })
+        {
             return false;
         }
         let their_top = recorded.top();
-        let their_git = (!recorded.has_moved()).then(|| Git::discover(recorded_root).ok()).flatten();
-        if their_git.as_ref().is_some_and(|theirs| common_dir(theirs.top()) == common_dir(git.top())) {
+        let their_git = (!recorded.has_moved())
+            .then(|| Git::discover(recorded_root).ok())
+            .flatten();
+        if their_git
+            .as_ref()
+            .is_some_and(|theirs| common_dir(theirs.top()) == common_dir(git.top()))
+        {
             return true;
         }
-        let their_origin = recorded.origin.clone().or_else(|| their_git?.origin().map(address_id));
+        let their_origin = recorded
+            .origin
+            .clone()
+            .or_else(|| their_git?.origin().map(address_id));
         let id_of = |top: &Path| Some(address_id(&top.to_string_lossy()));
         if our_origin == id_of(&their_top) || their_origin == id_of(git.top()) {
             // One was cloned from the other.
@@ -161,11 +222,14 @@ impl Source {
         let has_same_name = their_top.file_name() == git.top().file_name();
         match is_same_origin(&their_origin) {
             Some(false) => false,
-            // Projects that were cloned from one template and still point to it have neither the commit nor the name.
+            // Projects that were cloned from one template and still point to it have neither the
+            // commit nor the name.
             Some(true) => has_commit || has_same_name || git.is_shallow() == Some(true),
             None if recorded.has_moved() => {
                 has_commit
-                    || has_same_name && recorded.root_commit.is_some() && recorded.root_commit == first_commit(git)
+                    || has_same_name
+                        && recorded.root_commit.is_some()
+                        && recorded.root_commit == first_commit(git)
             }
             None => has_commit && has_same_name,
         }

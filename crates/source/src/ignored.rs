@@ -9,13 +9,17 @@ use crate::path;
 pub struct IgnoreRules(Vec<(String, Gitignore)>);
 
 impl IgnoreRules {
-    /// Adds the rules of `dir`, after those of the folders above it. Git skips a bad pattern, and so does this.
+    /// Adds the rules of `dir`, after those of the folders above it. Git skips a bad pattern, and
+    /// so does this.
     pub fn push(&mut self, dir: &str, text: &str) {
         let mut builder = GitignoreBuilder::new("");
         for line in text.lines() {
             let _ = builder.add_line(None, line);
         }
-        self.0.push((dir.to_owned(), builder.build().unwrap_or_else(|_| Gitignore::empty())));
+        self.0.push((
+            dir.to_owned(),
+            builder.build().unwrap_or_else(|_| Gitignore::empty()),
+        ));
     }
 
     pub(crate) fn pop(&mut self) {
@@ -28,7 +32,10 @@ impl IgnoreRules {
             let below = path::below(file, dir).filter(|below| !below.is_empty())?;
             Some(rules.matched_path_or_any_parents(below, is_dir))
         });
-        verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        verdicts
+            .into_iter()
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| verdict.is_ignore())
     }
 }
 

@@ -12,8 +12,18 @@ pub struct Language {
 
 impl Language {
     pub fn of(file: &str) -> Option<Self> {
-        let program = |name| Some(Self { name, is_program: true });
-        let markup = |name| Some(Self { name, is_program: false });
+        let program = |name| {
+            Some(Self {
+                name,
+                is_program: true,
+            })
+        };
+        let markup = |name| {
+            Some(Self {
+                name,
+                is_program: false,
+            })
+        };
         match path::extension(file) {
             "ts" | "tsx" | "mts" | "cts" => program("TypeScript"),
             "js" | "jsx" | "mjs" | "cjs" => program("JavaScript"),
@@ -60,8 +70,8 @@ impl Language {
             "proto" => markup("Protocol Buffers"),
             "prisma" => markup("Prisma"),
             "tf" => markup("Terraform"),
-            "erb" | "cshtml" | "razor" | "heex" | "eex" | "twig" | "jinja" | "jinja2" | "gohtml" | "j2" | "hbs"
-            | "ejs" | "tmpl" => markup("Templates"),
+            "erb" | "cshtml" | "razor" | "heex" | "eex" | "twig" | "jinja" | "jinja2"
+            | "gohtml" | "j2" | "hbs" | "ejs" | "tmpl" => markup("Templates"),
             _ => None,
         }
     }

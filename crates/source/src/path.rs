@@ -2,7 +2,9 @@
 
 /// `text` around its last `mark`. Names are short, so a plain loop beats the library's search.
 fn split_last(text: &str, mark: u8) -> Option<(&str, &str)> {
-    text.bytes().rposition(|it| it == mark).map(|at| (&text[..at], &text[at + 1..]))
+    text.bytes()
+        .rposition(|it| it == mark)
+        .map(|at| (&text[..at], &text[at + 1..]))
 }
 
 /// The folder that holds `path`.
@@ -58,7 +60,11 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 /// `path` as seen from `dir`, if it is `dir` or lies below it.
 pub fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(dir)?;
-    if dir.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if dir.is_empty() || rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 /// Whether `path` is `dir` or lies below it.
@@ -74,8 +80,8 @@ pub fn shown(dir: &str) -> &str {
 /// Whether a file is an image, a font, a sound, a film or a PDF, which names no code.
 pub fn is_media(path: &str) -> bool {
     const EXTENSIONS: [&str; 20] = [
-        "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "avif", "bmp", "woff", "woff2", "ttf", "otf", "eot", "mp3",
-        "mp4", "ogg", "wav", "webm", "pdf",
+        "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "avif", "bmp", "woff", "woff2", "ttf",
+        "otf", "eot", "mp3", "mp4", "ogg", "wav", "webm", "pdf",
     ];
     EXTENSIONS.contains(&extension(path))
 }

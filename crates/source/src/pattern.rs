@@ -4,10 +4,15 @@ pub use regex::Regex;
 
 /// Words are those of ASCII, which keeps the search fast in text that is not.
 pub fn compile(form: &str) -> Regex {
-    in_any_script(&form.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[[:word:]]"))
+    in_any_script(
+        &form
+            .replace(r"\b", r"(?-u:\b)")
+            .replace(r"\w", "[[:word:]]"),
+    )
 }
 
-/// For a pattern that takes names out of a text, which must not end at their first letter outside ASCII.
+/// For a pattern that takes names out of a text, which must not end at their first letter outside
+/// ASCII.
 pub fn in_any_script(form: &str) -> Regex {
     Regex::new(form).expect("the pattern is valid")
 }
@@ -28,12 +33,19 @@ mod tests {
 
     fn compiled_below(path: &Path) -> usize {
         if path.is_dir() {
-            return std::fs::read_dir(path).unwrap().map(|it| compiled_below(&it.unwrap().path())).sum();
+            return std::fs::read_dir(path)
+                .unwrap()
+                .map(|it| compiled_below(&it.unwrap().path()))
+                .sum();
         }
         let text = std::fs::read_to_string(path).unwrap_or_default();
         let literal = pattern!(r##"(?s)pattern!\(\s*r(?:"(?<plain>[^"]*)"|#"(?<marked>.*?)"#)"##);
-        let forms = literal.captures_iter(&text).filter_map(|it| it.name("plain").or(it.name("marked")));
-        forms.inspect(|it| drop(super::compile(it.as_str()))).count()
+        let forms = literal
+            .captures_iter(&text)
+            .filter_map(|it| it.name("plain").or(it.name("marked")));
+        forms
+            .inspect(|it| drop(super::compile(it.as_str())))
+            .count()
     }
 
     /// A pattern is compiled when it is first used, which may be on rare input.

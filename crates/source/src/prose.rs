@@ -6,13 +6,17 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Link targets, which a quotation leaves out.
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"!?\[([^\[\]]*)\](?:\([^()\s]*\)|\[[^\[\]]*\])").expect("a valid pattern"));
+static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"!?\[([^\[\]]*)\](?:\([^()\s]*\)|\[[^\[\]]*\])").expect("a valid pattern")
+});
 
 /// One line of a comment or docstring without its markers.
 pub fn uncomment(line: &str) -> &str {
     let line = line.trim();
-    let line = ["*/", "\"\"\"", "'''"].iter().find_map(|end| line.strip_suffix(end)).unwrap_or(line);
+    let line = ["*/", "\"\"\"", "'''"]
+        .iter()
+        .find_map(|end| line.strip_suffix(end))
+        .unwrap_or(line);
     let line = ["r\"\"\"", "\"\"\"", "'''", "//!", "/*!", "#:"]
         .iter()
         .find_map(|start| line.strip_prefix(start))
@@ -22,17 +26,23 @@ pub fn uncomment(line: &str) -> &str {
 
 /// One line with single spaces, and with links reduced to their labels.
 pub fn flatten(line: &str) -> String {
-    LINK.replace_all(&line.split_whitespace().collect::<Vec<_>>().join(" "), "$1").into_owned()
+    LINK.replace_all(&line.split_whitespace().collect::<Vec<_>>().join(" "), "$1")
+        .into_owned()
 }
 
-/// Redacted code on one line, with single spaces. Joining lines may bring a name and its secret together.
+/// Redacted code on one line, with single spaces. Joining lines may bring a name and its secret
+/// together.
 pub fn flat_code(code: &str) -> String {
     crate::redact::clean(&code.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
 }
 
 /// `text`, or its first `most` bytes and an ellipsis.
 pub fn cut(text: &str, most: usize) -> String {
-    if text.len() > most { format!("{}…", &text[..text.floor_char_boundary(most)]) } else { text.to_owned() }
+    if text.len() > most {
+        format!("{}…", &text[..text.floor_char_boundary(most)])
+    } else {
+        text.to_owned()
+    }
 }
 
 /// The letters and digits of `text`, without whatever stands between them.
@@ -42,11 +52,16 @@ pub fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-/// `text` as a Markdown code span, whatever backticks it holds. Messages mark names and paths this way.
+/// `text` as a Markdown code span, whatever backticks it holds. Messages mark names and paths this
+/// way.
 pub fn code(text: impl std::fmt::Display) -> String {
     let text = text.to_string().replace('\n', " ");
     let fence = "`".repeat(longest_backticks(&text) + 1);
-    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
@@ -57,12 +72,22 @@ pub fn longest_backticks(text: &str) -> usize {
 
 /// `1 file`, `1,200 files`.
 pub fn count(number: usize, noun: &str) -> String {
-    let plural = noun.strip_suffix("cy").map_or_else(|| format!("{noun}s"), |stem| format!("{stem}cies"));
-    format!("{} {}", thousands(number), if number == 1 { noun } else { &plural })
+    let plural = noun
+        .strip_suffix("cy")
+        .map_or_else(|| format!("{noun}s"), |stem| format!("{stem}cies"));
+    format!(
+        "{} {}",
+        thousands(number),
+        if number == 1 { noun } else { &plural }
+    )
 }
 
 pub fn thousands(number: usize) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
 }
 
 /// The first `most` of `items` with commas between, and how many more there are.
@@ -77,7 +102,9 @@ pub fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> String {
 
 /// The sentences of a paragraph, as ranges of its bytes.
 pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
-    const SHORT_FORMS: [&str; 9] = ["e.g.", "i.e.", "(eg.", "(ie.", "etc.", "vs.", "cf.", "...", "approx."];
+    const SHORT_FORMS: [&str; 9] = [
+        "e.g.", "i.e.", "(eg.", "(ie.", "etc.", "vs.", "cf.", "...", "approx.",
+    ];
     let mut found = Vec::new();
     let mut start = 0;
     for (at, _) in paragraph.match_indices(['.', '!', '?']) {
@@ -104,14 +131,20 @@ mod tests {
     #[test]
     fn sentences_survive_short_forms_and_code() {
         let text = "Use e.g. `a. b` here. Then v1.2 runs.";
-        let found: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
+        let found: Vec<_> = sentences(text)
+            .into_iter()
+            .map(|range| &text[range])
+            .collect();
         assert_eq!(found, ["Use e.g. `a. b` here.", "Then v1.2 runs."]);
         assert_eq!(sentences("Call save! first (eg. here). Go!").len(), 2);
     }
 
     #[test]
     fn markup_is_no_part_of_a_quotation() {
-        assert_eq!(letters(&flatten("// Uses [the `Cache`s](http://x/y), twice.")), "UsestheCachestwice");
+        assert_eq!(
+            letters(&flatten("// Uses [the `Cache`s](http://x/y), twice.")),
+            "UsestheCachestwice"
+        );
         assert_eq!(uncomment("  /** Keeps state. */"), "Keeps state.");
     }
 }

@@ -1,4 +1,5 @@
-//! Repositories by their addresses: a clone of one to read, and the web page of the one that a root came from.
+//! Repositories by their addresses: a clone of one to read, and the web page of the one that a root
+//! came from.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -9,15 +10,19 @@ use crate::{Error, Source, pattern, redact};
 
 /// Whether `given` is the address of a git repository, and not a folder.
 pub fn is_address(given: &str) -> bool {
-    pattern!(r"^(https?|ssh|git|file)://|^[\w.-]+@[\w.-]+:").is_match(given) && !Path::new(given).exists()
+    pattern!(r"^(https?|ssh|git|file)://|^[\w.-]+@[\w.-]+:").is_match(given)
+        && !Path::new(given).exists()
 }
 
 /// The same address with no password or token.
 fn public(address: &str) -> String {
-    pattern!(r"^(https?://)[^/]*@").replace(address, "$1").into_owned()
+    pattern!(r"^(https?://)[^/]*@")
+        .replace(address, "$1")
+        .into_owned()
 }
 
-/// The user's own config applies, so that their credentials do. No hook runs, and LFS objects stay where they are.
+/// The user's own config applies, so that their credentials do. No hook runs, and LFS objects stay
+/// where they are.
 fn git(dir: &Path, args: &[&str], address: &str) -> Result<(), Error> {
     let failure = |cause: &str| Error::Clone {
         address: redact::clean(&public(address)).into_owned(),
@@ -27,25 +32,49 @@ fn git(dir: &Path, args: &[&str], address: &str) -> Result<(), Error> {
     for it in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter() {
         let _ = command.env_remove(it);
     }
-    command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]).args(args).current_dir(dir);
-    command.envs([("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"), ("GIT_LFS_SKIP_SMUDGE", "1")]);
+    command
+        .args([
+            "-c",
+            "core.hooksPath=/dev/null",
+            "-c",
+            "core.fsmonitor=false",
+        ])
+        .args(args)
+        .current_dir(dir);
+    command.envs([
+        ("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"),
+        ("GIT_LFS_SKIP_SMUDGE", "1"),
+    ]);
     if !std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         command.env("GIT_TERMINAL_PROMPT", "0");
     }
-    let output = command.output().map_err(|cause| failure(&format!("git does not run: {cause}")))?;
+    let output = command
+        .output()
+        .map_err(|cause| failure(&format!("git does not run: {cause}")))?;
     let said = String::from_utf8_lossy(&output.stderr);
     if output.status.success() {
         Ok(())
     } else {
-        Err(failure(said.lines().next().unwrap_or("git failed").trim_start_matches("fatal: ").trim_end_matches('.')))
+        Err(failure(
+            said.lines()
+                .next()
+                .unwrap_or("git failed")
+                .trim_start_matches("fatal: ")
+                .trim_end_matches('.'),
+        ))
     }
 }
 
-/// Clones `address` below `dir` or, if it is there, brings it to its default branch's last commit. Gives its root, and a
-/// lock that keeps another run from moving it meanwhile.
+/// Clones `address` below `dir` or, if it is there, brings it to its default branch's last commit.
+/// Gives its root, and a lock that keeps another run from moving it meanwhile.
 pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error> {
     let plain = public(address);
-    let last = plain.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next().unwrap_or_default();
+    let last = plain
+        .trim_end_matches('/')
+        .trim_end_matches(".git")
+        .rsplit(['/', ':'])
+        .next()
+        .unwrap_or_default();
     let name = Some(last.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), ""))
         .filter(|it| it.starts_with(char::is_alphanumeric))
         .unwrap_or("repository".to_owned());
@@ -58,25 +87,46 @@ pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error
     let root = home.join(&name);
     let lock = File::open(&home).ok().filter(|it| it.lock().is_ok());
     let update = || {
-        git(&root, &["fetch", "--quiet", "--", address, "HEAD"], address)
-            .and_then(|()| git(&root, &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"], address))
+        git(&root, &["fetch", "--quiet", "--", address, "HEAD"], address).and_then(|()| {
+            git(
+                &root,
+                &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"],
+                address,
+            )
+        })
     };
     if !root.join(".git").is_dir() || update().is_err() {
         // A clone takes its place only once it is whole.
-        let staging = tempfile::Builder::new().prefix(".").tempdir_in(&home).map_err(unwritable)?;
+        let staging = tempfile::Builder::new()
+            .prefix(".")
+            .tempdir_in(&home)
+            .map_err(unwritable)?;
         git(
             staging.path(),
-            &["clone", "--quiet", "--template=", "--no-recurse-submodules", "--", address, &name],
+            &[
+                "clone",
+                "--quiet",
+                "--template=",
+                "--no-recurse-submodules",
+                "--",
+                address,
+                &name,
+            ],
             address,
         )?;
-        git(&staging.path().join(&name), &["remote", "set-url", "origin", &plain], address)?;
+        git(
+            &staging.path().join(&name),
+            &["remote", "set-url", "origin", &plain],
+            address,
+        )?;
         let _ = fs::remove_dir_all(&root);
         fs::rename(staging.path().join(&name), &root).map_err(unwritable)?;
     }
     Ok((root, lock))
 }
 
-/// The start of the address at which a forge shows a file of `commit`, and what stands between a file and its line.
+/// The start of the address at which a forge shows a file of `commit`, and what stands between a
+/// file and its line.
 fn blob_page(remote: &str, commit: &str) -> Option<(String, &'static str)> {
     let found = pattern!(r"^(?:https://(?:[^/]*@)?([\w.-]+(?::[0-9]+)?)/|(?:ssh://)?[\w.-]+@([\w.-]+)(?::[0-9]+/|[:/]))([\w.~/-]+?)(?:\.git)?/?$").captures(remote.trim())?;
     let host = found.get(1).or(found.get(2))?.as_str();
@@ -89,7 +139,10 @@ fn blob_page(remote: &str, commit: &str) -> Option<(String, &'static str)> {
         ("forgejo", "src/commit", "#L"),
     ];
     let (_, way, line) = forms.into_iter().find(|it| host.contains(it.0))?;
-    Some((format!("https://{host}/{}/{way}/{commit}/", &found[3]), line))
+    Some((
+        format!("https://{host}/{}/{way}/{commit}/", &found[3]),
+        line,
+    ))
 }
 
 impl Source {
@@ -106,13 +159,20 @@ mod tests {
     #[test]
     fn a_forge_is_known_by_its_remote_and_gets_no_token() {
         let page = |remote| blob_page(remote, "c0").map(|it| it.0);
-        assert_eq!(page("https://me:hush@github.com/a/b.git\n").as_deref(), Some("https://github.com/a/b/blob/c0/"));
+        assert_eq!(
+            page("https://me:hush@github.com/a/b.git\n").as_deref(),
+            Some("https://github.com/a/b/blob/c0/")
+        );
         assert_eq!(
             page("git@gitlab.example.com:a/b/c.git").as_deref(),
             Some("https://gitlab.example.com/a/b/c/-/blob/c0/")
         );
         assert_eq!(
-            [page("javascript:alert(1)//github.com/a"), page("/srv/github/a"), page("https://example.com/a")],
+            [
+                page("javascript:alert(1)//github.com/a"),
+                page("/srv/github/a"),
+                page("https://example.com/a")
+            ],
             [None, None, None]
         );
     }

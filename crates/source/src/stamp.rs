@@ -1,4 +1,5 @@
-//! Tells whether anything under a root has changed, from what the file system says of its files and without reading them.
+//! Tells whether anything under a root has changed, from what the file system says of its files and
+//! without reading them.
 
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
@@ -25,7 +26,11 @@ pub struct Stamp {
 }
 
 fn since_epoch(found: &Metadata) -> Duration {
-    found.modified().ok().and_then(|it| it.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
+    found
+        .modified()
+        .ok()
+        .and_then(|it| it.duration_since(UNIX_EPOCH).ok())
+        .unwrap_or_default()
 }
 
 fn sign(found: &Metadata) -> u64 {
@@ -42,10 +47,19 @@ fn sign(found: &Metadata) -> u64 {
 
 /// The root goes by the names in it, since its own time changes when the first codemap is written.
 fn sign_names(root: &Path) -> u64 {
-    let entries = fs::read_dir(root).into_iter().flatten().flatten().filter(|it| it.file_name() != ".codemap");
+    let entries = fs::read_dir(root)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|it| it.file_name() != ".codemap");
     let mut hasher = DefaultHasher::new();
     entries
-        .map(|it| (it.file_name(), it.file_type().is_ok_and(|it| it.is_symlink())))
+        .map(|it| {
+            (
+                it.file_name(),
+                it.file_type().is_ok_and(|it| it.is_symlink()),
+            )
+        })
         .collect::<BTreeSet<_>>()
         .hash(&mut hasher);
     hasher.finish()
@@ -57,7 +71,8 @@ impl Stamp {
         fs::symlink_metadata(file).ok().map(|it| sign(&it))
     }
 
-    /// `began` is when the listing was started. `ignored` are its rules, and `others` further files that the caller rests on.
+    /// `began` is when the listing was started. `ignored` are its rules, and `others` further files
+    /// that the caller rests on.
     pub fn of(
         source: &Source,
         listing: &Listing,
@@ -65,10 +80,16 @@ impl Stamp {
         others: &[PathBuf],
         began: SystemTime,
     ) -> Self {
-        let mut folders: BTreeSet<String> =
-            listing.files().iter().flat_map(|it| path::ancestors(it).skip(1)).map(str::to_owned).collect();
-        let (mut waiting, most): (Vec<String>, _) =
-            (folders.iter().cloned().collect(), folders.len() + MAX_IDLE_FOLDERS);
+        let mut folders: BTreeSet<String> = listing
+            .files()
+            .iter()
+            .flat_map(|it| path::ancestors(it).skip(1))
+            .map(str::to_owned)
+            .collect();
+        let (mut waiting, most): (Vec<String>, _) = (
+            folders.iter().cloned().collect(),
+            folders.len() + MAX_IDLE_FOLDERS,
+        );
         while let Some(dir) = waiting.pop().filter(|_| folders.len() < most) {
             let inside = fs::read_dir(source.root().join(&dir))
                 .into_iter()
@@ -91,21 +112,42 @@ impl Stamp {
             .map(|dir| path::child(dir, ".gitignore"))
             .filter(|file| !listing.has_file(file) && source.root().join(file).exists())
             .collect();
-        let steering = source.listing_git().map(Git::steering_files).unwrap_or_default();
-        let others = steering.iter().chain(others).map(|file| file.to_string_lossy().into_owned());
-        let paths: Vec<String> =
-            listing.files().iter().cloned().chain(folders).chain(ignore_files).chain(others).collect();
+        let steering = source
+            .listing_git()
+            .map(Git::steering_files)
+            .unwrap_or_default();
+        let others = steering
+            .iter()
+            .chain(others)
+            .map(|file| file.to_string_lossy().into_owned());
+        let paths: Vec<String> = listing
+            .files()
+            .iter()
+            .cloned()
+            .chain(folders)
+            .chain(ignore_files)
+            .chain(others)
+            .collect();
         let began = began.duration_since(UNIX_EPOCH).unwrap_or_default();
         let is_settled = |found: &Metadata| {
             let changed = since_epoch(found);
             // A file system that keeps no fractions may keep only every other second.
-            let grain = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 20 });
+            let grain = Duration::from_millis(if changed.subsec_nanos() == 0 {
+                2000
+            } else {
+                20
+            });
             changed + grain < began || changed > began + Duration::from_secs(3600)
         };
-        Self { sum: Self::sum(source.root(), &paths, is_settled), commit: None, paths }
+        Self {
+            sum: Self::sum(source.root(), &paths, is_settled),
+            commit: None,
+            paths,
+        }
     }
 
-    /// The files and folders that it watches, as absolute paths. Another stamp can take them as its `others`.
+    /// The files and folders that it watches, as absolute paths. Another stamp can take them as its
+    /// `others`.
     pub fn watched(&self, source: &Source) -> impl Iterator<Item = PathBuf> {
         self.paths.iter().map(|path| source.root().join(path))
     }
@@ -115,34 +157,54 @@ impl Stamp {
         Self { commit, ..self }
     }
 
-    fn sum(root: &Path, paths: &[String], is_settled: impl Fn(&Metadata) -> bool + Sync) -> Option<u64> {
+    fn sum(
+        root: &Path,
+        paths: &[String],
+        is_settled: impl Fn(&Metadata) -> bool + Sync,
+    ) -> Option<u64> {
         let of_path = |(at, path): (usize, &String)| match fs::metadata(root.join(path)) {
             Ok(found) if path.is_empty() => is_settled(&found).then(|| sign_names(root)),
             Ok(found) => is_settled(&found).then(|| sign(&found).rotate_left(at as u32)),
             Err(_) => Some(0),
         };
-        paths.par_iter().enumerate().map(of_path).try_reduce(|| 0, |a, b| Some(a.wrapping_add(b)))
+        paths
+            .par_iter()
+            .enumerate()
+            .map(of_path)
+            .try_reduce(|| 0, |a, b| Some(a.wrapping_add(b)))
     }
 
     /// Whether the tree and its commit are sure to be as they were.
     pub fn holds(&self, source: &Source) -> bool {
-        let (sum, commit) =
-            rayon::join(|| Self::sum(source.root(), &self.paths, |_| true), || source.commit("HEAD").ok());
+        let (sum, commit) = rayon::join(
+            || Self::sum(source.root(), &self.paths, |_| true),
+            || source.commit("HEAD").ok(),
+        );
         self.sum.is_some() && self.sum == sum && self.commit == commit
     }
 }
 
 impl Source {
-    /// When each file below `dir` was last written, in seconds since 1970, ignored files too. It gives up after `most`.
+    /// When each file below `dir` was last written, in seconds since 1970, ignored files too. It
+    /// gives up after `most`.
     pub fn times_under(&self, dir: &str, most: usize) -> Vec<(String, u64)> {
         let is_real = fs::symlink_metadata(self.root().join(dir)).is_ok_and(|it| it.is_dir());
         let mut waiting = Vec::from_iter(is_real.then(|| dir.to_owned()));
         let mut all = Vec::new();
         while let Some(dir) = waiting.pop().filter(|_| all.len() < most) {
-            for entry in fs::read_dir(self.root().join(&dir)).into_iter().flatten().flatten() {
-                match (entry.file_name().to_str().map(|it| path::child(&dir, it)), entry.metadata()) {
+            for entry in fs::read_dir(self.root().join(&dir))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                match (
+                    entry.file_name().to_str().map(|it| path::child(&dir, it)),
+                    entry.metadata(),
+                ) {
                     (Some(name), Ok(found)) if found.is_dir() => waiting.push(name),
-                    (Some(name), Ok(found)) if found.is_file() => all.push((name, since_epoch(&found).as_secs())),
+                    (Some(name), Ok(found)) if found.is_file() => {
+                        all.push((name, since_epoch(&found).as_secs()))
+                    }
                     _ => {}
                 }
             }
@@ -153,6 +215,8 @@ impl Source {
 
     /// When `file` was last written, in seconds since 1970.
     pub fn time_of(&self, file: &str) -> Option<u64> {
-        fs::symlink_metadata(self.root().join(file)).ok().map(|it| since_epoch(&it).as_secs())
+        fs::symlink_metadata(self.root().join(file))
+            .ok()
+            .map(|it| since_epoch(&it).as_secs())
     }
 }

@@ -19,6 +19,9 @@ pub fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
 pub fn store(file: &Path, value: &impl Serialize) -> Option<()> {
     let body = postcard::to_stdvec(value).ok()?;
     let mut staged = tempfile::NamedTempFile::new_in(file.parent()?).ok()?;
-    staged.write_all(&crc32fast::hash(&body).to_le_bytes()).and_then(|()| staged.write_all(&body)).ok()?;
+    staged
+        .write_all(&crc32fast::hash(&body).to_le_bytes())
+        .and_then(|()| staged.write_all(&body))
+        .ok()?;
     staged.persist(file).ok().map(drop)
 }

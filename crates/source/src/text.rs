@@ -34,8 +34,8 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    /// Reads UTF-8, or UTF-16 where a byte-order mark says so. No other encoding is guessed at, since a wrong guess
-    /// cannot be told from a right one.
+    /// Reads UTF-8, or UTF-16 where a byte-order mark says so. No other encoding is guessed at,
+    /// since a wrong guess cannot be told from a right one.
     pub fn of(bytes: &[u8]) -> Result<Self, NotText> {
         let (text, encoding, is_malformed) = UTF_8.decode(bytes);
         if is_binary(&text, is_malformed) {
@@ -52,13 +52,20 @@ impl Decoded {
         if is_malformed && let Some(offset) = text.find(char::REPLACEMENT_CHARACTER) {
             malformed_line = Some(count_lines(&text.as_bytes()[..=offset]));
         }
-        Ok(Self { text, encoding, malformed_line })
+        Ok(Self {
+            text,
+            encoding,
+            malformed_line,
+        })
     }
 
     /// The text, unless decoding lost a part of it.
     pub fn exact(self) -> Result<String, NotText> {
         match self.malformed_line {
-            Some(line) => Err(NotText::Malformed { line, encoding: self.encoding.name() }),
+            Some(line) => Err(NotText::Malformed {
+                line,
+                encoding: self.encoding.name(),
+            }),
             None => Ok(self.text),
         }
     }
@@ -71,23 +78,27 @@ impl Decoded {
 fn is_binary(text: &str, is_malformed: bool) -> bool {
     let head = &text.as_bytes()[..text.len().min(SNIFFED_BYTES)];
     let zeros = memchr::memchr_iter(0, head).count();
-    // One zero in a string literal is still source. What is compressed has few zeros, but its header has some.
+    // One zero in a string literal is still source. What is compressed has few zeros, but its
+    // header has some.
     zeros * 200 > head.len() || is_malformed && zeros > 2
 }
 
-/// The text of a file that is only looked at, with U+FFFD for malformed bytes. Gives `None` for a binary file.
+/// The text of a file that is only looked at, with U+FFFD for malformed bytes. Gives `None` for a
+/// binary file.
 pub fn decode(bytes: Vec<u8>) -> Option<String> {
     Decoded::of(&bytes).ok().map(|decoded| decoded.text)
 }
 
-/// The text of a file whose words are obeyed or written again, and so must not be altered by reading.
+/// The text of a file whose words are obeyed or written again, and so must not be altered by
+/// reading.
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, NotText> {
     Decoded::of(bytes)?.exact()
 }
 
 /// The last line counts whether or not a break ends it.
 pub fn count_lines(text: &[u8]) -> u32 {
-    memchr::memchr_iter(b'\n', text).count() as u32 + u32::from(text.last().is_some_and(|it| *it != b'\n'))
+    memchr::memchr_iter(b'\n', text).count() as u32
+        + u32::from(text.last().is_some_and(|it| *it != b'\n'))
 }
 
 /// Where each line of a text starts.
@@ -100,8 +111,13 @@ pub struct Lines {
 impl Lines {
     pub fn new(text: &str) -> Self {
         let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        let starts = std::iter::once(0).chain(after_breaks).filter(|&at| at < text.len());
-        Self { starts: starts.map(|at| at as u32).collect(), len: text.len() as u32 }
+        let starts = std::iter::once(0)
+            .chain(after_breaks)
+            .filter(|&at| at < text.len());
+        Self {
+            starts: starts.map(|at| at as u32).collect(),
+            len: text.len() as u32,
+        }
     }
 
     pub fn count(&self) -> u32 {
@@ -110,12 +126,17 @@ impl Lines {
 
     /// The line, from 1, that holds the byte at `offset`.
     pub fn line_of(&self, offset: usize) -> u32 {
-        self.starts.partition_point(|&start| start as usize <= offset).max(1) as u32
+        self.starts
+            .partition_point(|&start| start as usize <= offset)
+            .max(1) as u32
     }
 
     /// The first and last line of a run of bytes.
     pub fn lines_of(&self, bytes: Range<usize>) -> (u32, u32) {
-        (self.line_of(bytes.start), self.line_of(bytes.end.saturating_sub(1).max(bytes.start)))
+        (
+            self.line_of(bytes.start),
+            self.line_of(bytes.end.saturating_sub(1).max(bytes.start)),
+        )
     }
 
     /// The bytes of the lines `first..=last`, if the text has them.
@@ -135,7 +156,9 @@ mod tests {
     #[test]
     fn utf8_and_marked_utf16_give_the_clean_text() {
         let clean = "# café\nx = 1\n";
-        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(unit).collect::<Vec<u8>>()
+        };
         for bytes in [
             format!("\u{feff}{clean}").into_bytes(),
             clean.replace('\n', "\r\n").into_bytes(),
@@ -146,21 +169,41 @@ mod tests {
             assert_eq!(decode_exactly(&bytes).as_deref(), Ok(clean));
         }
         assert_eq!(decode(b"\x7fELF\0\0\0\0\0\x01".to_vec()), None);
-        assert_eq!(decode([&b"\x89PNG\0\0\0"[..], &[0xe9; 2000]].concat()), None);
+        assert_eq!(
+            decode([&b"\x89PNG\0\0\0"[..], &[0xe9; 2000]].concat()),
+            None
+        );
     }
 
     #[test]
     fn no_other_encoding_is_guessed_at() {
         let latin1 = b"x = 1\r\n\xe9t\xe9 = 2\r\n";
-        assert_eq!(decode(latin1.to_vec()).as_deref(), Some("x = 1\n\u{fffd}t\u{fffd} = 2\n"));
-        assert_eq!(decode_exactly(latin1), Err(NotText::Malformed { line: 2, encoding: "UTF-8" }));
+        assert_eq!(
+            decode(latin1.to_vec()).as_deref(),
+            Some("x = 1\n\u{fffd}t\u{fffd} = 2\n")
+        );
+        assert_eq!(
+            decode_exactly(latin1),
+            Err(NotText::Malformed {
+                line: 2,
+                encoding: "UTF-8"
+            })
+        );
         assert_eq!(decode_exactly(b"x\0 \0=\0 \x001\0"), Err(NotText::Binary));
     }
 
     #[test]
     fn lines_count_from_one() {
         let lines = Lines::new("ab\n\ncd");
-        assert_eq!((lines.count(), lines.line_of(2), lines.line_of(3), lines.line_of(5)), (3, 1, 2, 3));
+        assert_eq!(
+            (
+                lines.count(),
+                lines.line_of(2),
+                lines.line_of(3),
+                lines.line_of(5)
+            ),
+            (3, 1, 2, 3)
+        );
         assert_eq!(lines.bytes_of(2, 3), Some(3..6));
         assert_eq!(lines.bytes_of(3, 4), None);
         assert_eq!(Lines::new("").count(), 0);

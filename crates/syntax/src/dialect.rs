@@ -51,9 +51,19 @@ pub enum Family {
 }
 
 impl Family {
-    /// Whether names live in namespaces that span files, so that a file needs no import to name another's.
+    /// Whether names live in namespaces that span files, so that a file needs no import to name
+    /// another's.
     pub fn is_nominal(self) -> bool {
-        matches!(self, Self::Java | Self::Kotlin | Self::CSharp | Self::Ruby | Self::Php | Self::Elixir | Self::C)
+        matches!(
+            self,
+            Self::Java
+                | Self::Kotlin
+                | Self::CSharp
+                | Self::Ruby
+                | Self::Php
+                | Self::Elixir
+                | Self::C
+        )
     }
 
     /// Whether a bare name may be a member of the type around it.
@@ -63,7 +73,10 @@ impl Family {
 
     /// Whether the arguments choose among functions of one name.
     pub fn has_overloads(self) -> bool {
-        matches!(self, Self::Java | Self::Kotlin | Self::CSharp | Self::C | Self::Rust | Self::Elixir)
+        matches!(
+            self,
+            Self::Java | Self::Kotlin | Self::CSharp | Self::C | Self::Rust | Self::Elixir
+        )
     }
 
     /// Whether an assignment gives a variable a new type.
@@ -102,9 +115,12 @@ impl Dialect {
 
     pub fn family(self) -> Family {
         match self {
-            Self::JavaScript | Self::TypeScript | Self::Tsx | Self::Declarations | Self::Vue | Self::Svelte => {
-                Family::Script
-            }
+            Self::JavaScript
+            | Self::TypeScript
+            | Self::Tsx
+            | Self::Declarations
+            | Self::Vue
+            | Self::Svelte => Family::Script,
             Self::Python => Family::Python,
             Self::Go => Family::Go,
             Self::Rust => Family::Rust,

@@ -27,9 +27,23 @@ pub struct Flow {
 impl Flow {
     /// The flow of a `Function`, a `Lambda` or the `File`.
     pub fn of(function: Node) -> Self {
-        let flow = Self { next: vec![Vec::new(); 2], statements: Vec::new(), end: EXIT, reached: Vec::new() };
-        let mut tracer = Tracer { flow, frames: Vec::new(), labels: FxHashMap::default(), next_case: None };
-        let body = if function.kind() == Kind::File { Some(function) } else { function.get(Role::Body) };
+        let flow = Self {
+            next: vec![Vec::new(); 2],
+            statements: Vec::new(),
+            end: EXIT,
+            reached: Vec::new(),
+        };
+        let mut tracer = Tracer {
+            flow,
+            frames: Vec::new(),
+            labels: FxHashMap::default(),
+            next_case: None,
+        };
+        let body = if function.kind() == Kind::File {
+            Some(function)
+        } else {
+            function.get(Role::Body)
+        };
         let end = body.map_or(ENTRY, |body| tracer.trace(body, ENTRY));
         let mut flow = tracer.flow;
         flow.end = end;
@@ -109,14 +123,27 @@ impl<'t> Tracer<'t> {
         nodes.fold(at, |at, node| self.trace(node, at))
     }
 
-    fn statements(&mut self, block: Node<'t>, nodes: impl Iterator<Item = Node<'t>>, at: Point) -> Point {
+    fn statements(
+        &mut self,
+        block: Node<'t>,
+        nodes: impl Iterator<Item = Node<'t>>,
+        at: Point,
+    ) -> Point {
         nodes.fold(at, |at, statement| {
             let is_declaration = statement.has(Flags::STATIC)
                 || matches!(
                     statement.kind(),
-                    Kind::Function | Kind::Class | Kind::Alias | Kind::Impl | Kind::MacroDef | Kind::Import
+                    Kind::Function
+                        | Kind::Class
+                        | Kind::Alias
+                        | Kind::Impl
+                        | Kind::MacroDef
+                        | Kind::Import
                 );
-            let at = match statement.name().filter(|_| statement.kind() == Kind::Labeled) {
+            let at = match statement
+                .name()
+                .filter(|_| statement.kind() == Kind::Labeled)
+            {
                 Some(name) => {
                     let label = self.label(name);
                     self.link(at, label);
@@ -135,7 +162,15 @@ impl<'t> Tracer<'t> {
     /// Traces `node` from the point `at`, and gives the point after it.
     fn trace(&mut self, node: Node<'t>, at: Point) -> Point {
         match (node.kind(), node.tag()) {
-            (Kind::Function | Kind::Lambda | Kind::Class | Kind::Impl | Kind::Namespace | Kind::Comprehension, _) => at,
+            (
+                Kind::Function
+                | Kind::Lambda
+                | Kind::Class
+                | Kind::Impl
+                | Kind::Namespace
+                | Kind::Comprehension,
+                _,
+            ) => at,
             (Kind::File | Kind::Block, _) => self.statements(node, node.children(), at),
             (Kind::Return | Kind::Throw, _) => {
                 let at = self.in_order(node.children(), at);
@@ -143,9 +178,18 @@ impl<'t> Tracer<'t> {
             }
             (Kind::Break | Kind::Continue, _) => {
                 let at = self.in_order(node.all(Role::Value), at);
-                let mut frames = self.frames.iter().rev().filter(|frame| frame.label == node.name());
-                let to =
-                    frames.find_map(|frame| if node.kind() == Kind::Break { Some(frame.after) } else { frame.again });
+                let mut frames = self
+                    .frames
+                    .iter()
+                    .rev()
+                    .filter(|frame| frame.label == node.name());
+                let to = frames.find_map(|frame| {
+                    if node.kind() == Kind::Break {
+                        Some(frame.after)
+                    } else {
+                        frame.again
+                    }
+                });
                 self.jump(at, to)
             }
             (Kind::Goto, Tag::FallThrough) => self.jump(at, self.next_case),
@@ -155,7 +199,11 @@ impl<'t> Tracer<'t> {
             }
             (Kind::Labeled, _) => {
                 let after = self.point(&[]);
-                self.frames.push(Frame { label: node.name(), after, again: None });
+                self.frames.push(Frame {
+                    label: node.name(),
+                    after,
+                    again: None,
+                });
                 let end = self.in_order(node.all(Role::Body), at);
                 self.frames.pop();
                 self.link(end, after);
@@ -175,7 +223,8 @@ impl<'t> Tracer<'t> {
                 at
             }
             // What follows the first part may be skipped. A context manager may swallow a throw.
-            (Kind::Binary, Tag::And | Tag::Or | Tag::Coalesce) | (Kind::Macro | Kind::Assert, _) => {
+            (Kind::Binary, Tag::And | Tag::Or | Tag::Coalesce)
+            | (Kind::Macro | Kind::Assert, _) => {
                 let first = self.in_order(node.children().take(1), at);
                 let rest = self.point(&[first]);
                 let end = self.in_order(node.children().skip(1), rest);
@@ -185,7 +234,9 @@ impl<'t> Tracer<'t> {
                 let entered = self.in_order(node.all(Role::Init), at);
                 let end = self.branch(node, Role::Body, entered);
                 let may_swallow = node.walk().any(|inner| inner.kind() == Kind::Throw)
-                    || node.all(Role::Init).any(|it| it.text().contains("suppress"));
+                    || node
+                        .all(Role::Init)
+                        .any(|it| it.text().contains("suppress"));
                 self.point(&[end, if may_swallow { entered } else { end }])
             }
             _ => self.in_order(node.children(), at),
@@ -205,18 +256,34 @@ impl<'t> Tracer<'t> {
         let after = self.point(&[]);
         let tested = self.in_order(node.all(Role::Cond), test);
         let body = self.point(&[tested]);
-        self.link(at, if node.tag() == Tag::DoWhile { body } else { test });
+        self.link(
+            at,
+            if node.tag() == Tag::DoWhile {
+                body
+            } else {
+                test
+            },
+        );
         // The label just outside a loop names the loop.
-        if let Some(frame) = self.frames.last_mut().filter(|frame| frame.label.is_some() && frame.again.is_none()) {
+        if let Some(frame) = self
+            .frames
+            .last_mut()
+            .filter(|frame| frame.label.is_some() && frame.again.is_none())
+        {
             frame.again = Some(again);
         }
-        self.frames.push(Frame { label: None, after, again: Some(again) });
+        self.frames.push(Frame {
+            label: None,
+            after,
+            again: Some(again),
+        });
         let end = self.in_order(node.all(Role::Body), body);
         self.frames.pop();
         self.link(end, again);
         let stepped = self.in_order(node.all(Role::Step), again);
         self.link(stepped, test);
-        let is_true = |cond: Node| cond.kind() == Kind::Bool && cond.text().eq_ignore_ascii_case("true");
+        let is_true =
+            |cond: Node| cond.kind() == Kind::Bool && cond.text().eq_ignore_ascii_case("true");
         let is_endless = node.tag() != Tag::Each && node.all(Role::Cond).all(is_true);
         let done = if is_endless { self.point(&[]) } else { tested };
         let done = self.branch(node, Role::Else, done);
@@ -226,7 +293,10 @@ impl<'t> Tracer<'t> {
 
     fn switch(&mut self, node: Node<'t>, at: Point) -> Point {
         let at = self.in_order(node.all(Role::Init).chain(node.all(Role::Value)), at);
-        let cases: Vec<Node> = node.children().filter(|case| case.kind() == Kind::Case).collect();
+        let cases: Vec<Node> = node
+            .children()
+            .filter(|case| case.kind() == Kind::Case)
+            .collect();
         let starts: Vec<Point> = cases.iter().map(|_| self.point(&[at])).collect();
         let after = self.point(&[]);
         if !node.has(Flags::DEFAULT) && !cases.iter().any(|case| case.has(Flags::DEFAULT)) {
@@ -234,12 +304,24 @@ impl<'t> Tracer<'t> {
         }
         let depth = self.frames.len();
         let outer = self.next_case;
-        self.frames.extend((node.tag() != Tag::Match).then_some(Frame { label: None, after, again: None }));
+        self.frames
+            .extend((node.tag() != Tag::Match).then_some(Frame {
+                label: None,
+                after,
+                again: None,
+            }));
         for (index, case) in cases.iter().enumerate() {
             let next = starts.get(index + 1).copied().unwrap_or(after);
             self.next_case = Some(next);
             let end = self.statements(*case, case.all(Role::Body), starts[index]);
-            self.link(end, if node.tag() == Tag::FallThrough { next } else { after });
+            self.link(
+                end,
+                if node.tag() == Tag::FallThrough {
+                    next
+                } else {
+                    after
+                },
+            );
         }
         self.frames.truncate(depth);
         self.next_case = outer;
@@ -253,13 +335,18 @@ impl<'t> Tracer<'t> {
             ends.push(self.branch(catch, Role::Body, at));
         }
         let completed = self.point(&ends);
-        // The last part runs however the rest ends, but what follows is reached only if both complete.
+        // The last part runs however the rest ends, but what follows is reached only if both
+        // complete.
         let last_completes = {
             let first = self.flow.next.len();
             let end = self.branch(node, Role::Finally, at);
             self.leads(first, end)
         };
-        if last_completes { completed } else { self.point(&[]) }
+        if last_completes {
+            completed
+        } else {
+            self.point(&[])
+        }
     }
 
     /// Whether a path leads from `first` to `end` through the points made since `first`.

@@ -36,7 +36,8 @@ pub enum Kind {
     MacroDef,
     /// `Value`: a decorator, an attribute or an annotation.
     Decorator,
-    /// `Source` (one string, or the names of a path), `Value` (a file named outright), then its items.
+    /// `Source` (one string, or the names of a path), `Value` (a file named outright), then its
+    /// items.
     Import,
     /// `Name` (what is imported), `Target` (what it is called here).
     ImportItem,
@@ -302,7 +303,9 @@ impl Tag {
 
     /// The tag of an assignment operator: none for `=`, else that of the operator before it.
     pub(crate) fn of_assignment(text: &str) -> Self {
-        text.strip_suffix('=').filter(|operator| !operator.is_empty()).map_or(Self::None, Self::of_operator)
+        text.strip_suffix('=')
+            .filter(|operator| !operator.is_empty())
+            .map_or(Self::None, Self::of_operator)
     }
 
     pub(crate) fn of_prefix(text: &str) -> Self {

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use crate::{Kind, Node, Tag};
 
 impl<'t> Node<'t> {
-    /// The content of a `Str` or a `Text`. Gives `None` for an escape whose meaning differs between languages.
+    /// The content of a `Str` or a `Text`. Gives `None` for an escape whose meaning differs between
+    /// languages.
     pub fn string(self) -> Option<Cow<'t, str>> {
         match self.kind() {
             Kind::Str => unquote(self.text(), self.tag() == Tag::Raw),
@@ -16,9 +17,12 @@ impl<'t> Node<'t> {
 
     /// The value of a `Number` that is a whole number.
     pub fn integer(self) -> Option<i64> {
-        let digits = (self.kind() == Kind::Number).then(|| self.text().replace('_', "").to_ascii_lowercase())?;
+        let digits = (self.kind() == Kind::Number)
+            .then(|| self.text().replace('_', "").to_ascii_lowercase())?;
         let digits = digits.split(['u', 'i', 'n']).next()?;
-        let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| digits.starts_with(prefix));
+        let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
+            .into_iter()
+            .find(|(prefix, _)| digits.starts_with(prefix));
         match radix {
             Some((_, radix)) => i64::from_str_radix(&digits[2..], radix).ok(),
             // A leading zero means octal in some languages and nothing in others.
@@ -31,10 +35,21 @@ impl<'t> Node<'t> {
 fn unquote(literal: &str, is_raw: bool) -> Option<Cow<'_, str>> {
     let (prefix, quoted) = literal.split_at(literal.find(['"', '\'', '`'])?);
     let quoted = quoted.trim_end_matches('#');
-    let width =
-        if quoted.len() >= 6 && ["\"\"\"", "'''"].iter().any(|triple| quoted.starts_with(triple)) { 3 } else { 1 };
+    let width = if quoted.len() >= 6
+        && ["\"\"\"", "'''"]
+            .iter()
+            .any(|triple| quoted.starts_with(triple))
+    {
+        3
+    } else {
+        1
+    };
     let content = quoted.get(width..quoted.len().checked_sub(width)?)?;
-    if is_raw || prefix.contains(['r', 'R']) { Some(Cow::Borrowed(content)) } else { unescape(content) }
+    if is_raw || prefix.contains(['r', 'R']) {
+        Some(Cow::Borrowed(content))
+    } else {
+        unescape(content)
+    }
 }
 
 fn unescape(text: &str) -> Option<Cow<'_, str>> {
@@ -64,7 +79,13 @@ mod tests {
 
     #[test]
     fn quotes_prefixes_and_escapes_are_read() {
-        let cases = [(r#""a\n""#, "a\n"), (r"r'a\d'", r"a\d"), ("'''a'''", "a"), (r##"r#"a"b"#"##, "a\"b"), ("''", "")];
+        let cases = [
+            (r#""a\n""#, "a\n"),
+            (r"r'a\d'", r"a\d"),
+            ("'''a'''", "a"),
+            (r##"r#"a"b"#"##, "a\"b"),
+            ("''", ""),
+        ];
         for (literal, value) in cases {
             assert_eq!(unquote(literal, false).as_deref(), Some(value));
         }

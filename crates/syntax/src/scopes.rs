@@ -9,7 +9,8 @@ use crate::{Family, Flags, Kind, Node, NodeId, Role, Tag};
 pub struct Bound {
     /// The `Binding`. Where a scope declares a name several times, the first.
     pub binding: NodeId,
-    /// The node that makes the binding: a variable, a parameter, a loop, a case, an import, a function…
+    /// The node that makes the binding: a variable, a parameter, a loop, a case, an import, a
+    /// function…
     pub declarer: NodeId,
     /// The `File`, function, block or other node in which it can be seen.
     pub scope: NodeId,
@@ -44,8 +45,18 @@ impl Scopes {
             repeats: Vec::new(),
             seen: FxHashMap::default(),
         };
-        collector.collect(root, Context { scope: root, function: root, declarer: root });
-        let mut scopes = Self { bindings: collector.entries, of_node: vec![0; root.after().index()] };
+        collector.collect(
+            root,
+            Context {
+                scope: root,
+                function: root,
+                declarer: root,
+            },
+        );
+        let mut scopes = Self {
+            bindings: collector.entries,
+            of_node: vec![0; root.after().index()],
+        };
         for (index, entry) in scopes.bindings.iter().enumerate() {
             scopes.of_node[entry.bound.binding.index()] = index as u32 + 1;
         }
@@ -66,20 +77,34 @@ impl Scopes {
     fn resolve(&mut self, root: Node, family: Family) {
         let mut waiting: Vec<usize> = (0..self.bindings.len()).collect();
         waiting.sort_by_key(|&index| {
-            std::cmp::Reverse((self.bindings[index].from, self.bindings[index].bound.scope, index))
+            std::cmp::Reverse((
+                self.bindings[index].from,
+                self.bindings[index].bound.scope,
+                index,
+            ))
         });
         let mut visible: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         let mut above: Vec<Node> = Vec::new();
         for node in root.walk() {
             while above.pop_if(|parent| parent.after() <= node.id()).is_some() {}
-            while let Some(index) = waiting.pop_if(|index| self.bindings[*index].from <= node.id()) {
-                visible.entry(root.at(self.bindings[index].bound.binding).identifier()).or_default().push(index);
+            while let Some(index) = waiting.pop_if(|index| self.bindings[*index].from <= node.id())
+            {
+                visible
+                    .entry(root.at(self.bindings[index].bound.binding).identifier())
+                    .or_default()
+                    .push(index);
             }
-            let is_unbound =
-                node.kind() == Kind::Name || (node.kind() == Kind::Binding && self.of_node[node.id().index()] == 0);
+            let is_unbound = node.kind() == Kind::Name
+                || (node.kind() == Kind::Binding && self.of_node[node.id().index()] == 0);
             if is_unbound && let Some(stack) = visible.get_mut(node.identifier()) {
-                while stack.pop_if(|index| self.bindings[*index].to <= node.id()).is_some() {}
-                let found = stack.iter().rev().find(|&&index| self.bindings[index].is_seen_by(node, &above, family));
+                while stack
+                    .pop_if(|index| self.bindings[*index].to <= node.id())
+                    .is_some()
+                {}
+                let found = stack
+                    .iter()
+                    .rev()
+                    .find(|&&index| self.bindings[index].is_seen_by(node, &above, family));
                 if let Some(&index) = found {
                     self.of_node[node.id().index()] = index as u32 + 1;
                     self.bindings[index].bound.is_reassigned |=
@@ -95,7 +120,9 @@ impl Scopes {
 
 fn is_assigned(target: Node, above: &[Node]) -> bool {
     target.kind() == Kind::Binding
-        || above.last().is_some_and(|parent| matches!(parent.kind(), Kind::Assign | Kind::Loop | Kind::Opaque))
+        || above
+            .last()
+            .is_some_and(|parent| matches!(parent.kind(), Kind::Assign | Kind::Loop | Kind::Opaque))
 }
 
 impl ScopedBinding {
@@ -105,10 +132,14 @@ impl ScopedBinding {
             && match family {
                 // A method does not see the names of its class.
                 Family::Python if name.at(self.bound.scope).kind() == Kind::Class => {
-                    !(above.iter().rev()).take_while(|outer| outer.id() != self.bound.scope).any(|outer| {
-                        matches!(outer.kind(), Kind::Function | Kind::Lambda)
-                            && outer.get(Role::Body).is_some_and(|body| body.id() <= name.id())
-                    })
+                    !(above.iter().rev())
+                        .take_while(|outer| outer.id() != self.bound.scope)
+                        .any(|outer| {
+                            matches!(outer.kind(), Kind::Function | Kind::Lambda)
+                                && outer
+                                    .get(Role::Body)
+                                    .is_some_and(|body| body.id() <= name.id())
+                        })
                 }
                 Family::Rust if self.is_value => !matches!(
                     (name.role(), parent),
@@ -162,7 +193,9 @@ impl<'t> Collector<'t> {
             {
                 false
             }
-            Kind::Block | Kind::If | Kind::Loop | Kind::Switch | Kind::Catch => self.family != Family::Python,
+            Kind::Block | Kind::If | Kind::Loop | Kind::Switch | Kind::Catch => {
+                self.family != Family::Python
+            }
             Kind::Case => !matches!(self.family, Family::Python | Family::Script),
             _ => false,
         };
@@ -174,7 +207,13 @@ impl<'t> Collector<'t> {
         }
         if !matches!(
             node.kind(),
-            Kind::List | Kind::Map | Kind::Pair | Kind::Spread | Kind::Record | Kind::Opaque | Kind::ImportItem
+            Kind::List
+                | Kind::Map
+                | Kind::Pair
+                | Kind::Spread
+                | Kind::Record
+                | Kind::Opaque
+                | Kind::ImportItem
         ) {
             inside.declarer = node;
         }
@@ -184,13 +223,17 @@ impl<'t> Collector<'t> {
         for child in node.children() {
             match child.kind() {
                 // A declaration's own name belongs to the scope around it.
-                Kind::Binding if child.role() == Role::Name && !matches!(node.kind(), Kind::Lambda) => {
+                Kind::Binding
+                    if child.role() == Role::Name && !matches!(node.kind(), Kind::Lambda) =>
+                {
                     self.bind(child, outside.scope, node);
                 }
                 Kind::Binding => self.bind(child, inside.scope, inside.declarer),
-                Kind::Outer => {
-                    self.outer.extend(child.children().map(|name| (inside.function.id(), name.identifier())))
-                }
+                Kind::Outer => self.outer.extend(
+                    child
+                        .children()
+                        .map(|name| (inside.function.id(), name.identifier())),
+                ),
                 Kind::Name | Kind::Key | Kind::Str | Kind::Number => {}
                 _ => self.collect(child, inside),
             }
@@ -206,11 +249,18 @@ impl<'t> Collector<'t> {
         }
         let is_variable = match declarer.kind() {
             Kind::Var => !declarer.has(Flags::STATIC),
-            kind => matches!(kind, Kind::Param | Kind::Loop | Kind::Case | Kind::Switch | Kind::Catch),
+            kind => matches!(
+                kind,
+                Kind::Param | Kind::Loop | Kind::Case | Kind::Switch | Kind::Catch
+            ),
         };
-        // Elsewhere a second declaration is a new variable, and one name may be both a function and a module.
+        // Elsewhere a second declaration is a new variable, and one name may be both a function and
+        // a module.
         if self.family.is_dynamic() || self.family == Family::Go {
-            let first = *self.seen.entry((scope.id(), name)).or_insert(self.entries.len());
+            let first = *self
+                .seen
+                .entry((scope.id(), name))
+                .or_insert(self.entries.len());
             if first < self.entries.len() {
                 return self.repeats.push((binding.id(), first));
             }
@@ -218,7 +268,9 @@ impl<'t> Collector<'t> {
         let from = match (self.family, scope.kind()) {
             (family, _) if family.is_nominal() && is_variable => binding.id(),
             (_, Kind::File) => scope.id(),
-            (Family::Python, Kind::Function | Kind::Lambda) if declarer.kind() != Kind::TypeParam => {
+            (Family::Python, Kind::Function | Kind::Lambda)
+                if declarer.kind() != Kind::TypeParam =>
+            {
                 scope.get(Role::Body).map_or(scope.id(), Node::id)
             }
             (Family::Python, Kind::Class | Kind::Comprehension) => binding.id(),
@@ -229,9 +281,19 @@ impl<'t> Collector<'t> {
             (Family::Go | Family::Rust, _) if is_variable => binding.id(),
             _ => scope.id(),
         };
-        let bound = Bound { binding: binding.id(), declarer: declarer.id(), scope: scope.id(), is_reassigned: false };
+        let bound = Bound {
+            binding: binding.id(),
+            declarer: declarer.id(),
+            scope: scope.id(),
+            is_reassigned: false,
+        };
         let is_value = matches!(declarer.kind(), Kind::Var | Kind::Function) || is_variable;
-        self.entries.push(ScopedBinding { bound, from, to: scope.after(), is_value });
+        self.entries.push(ScopedBinding {
+            bound,
+            from,
+            to: scope.after(),
+            is_value,
+        });
     }
 }
 
@@ -246,35 +308,43 @@ mod tests {
         assert_eq!(tree.errors, [0u32; 0]);
         let root = tree.root(text);
         let scopes = Scopes::of(root, dialect.family());
-        let line = |bound: Bound| text[..root.at(bound.binding).span().start as usize].matches('\n').count() + 1;
-        let uses = root.walk().filter(|node| node.kind() == Kind::Name && node.text() == "x");
-        uses.map(|node| scopes.get(node.id()).map_or(0, line)).collect()
+        let line = |bound: Bound| {
+            text[..root.at(bound.binding).span().start as usize]
+                .matches('\n')
+                .count()
+                + 1
+        };
+        let uses = root
+            .walk()
+            .filter(|node| node.kind() == Kind::Name && node.text() == "x");
+        uses.map(|node| scopes.get(node.id()).map_or(0, line))
+            .collect()
     }
 
     #[test]
     fn script_blocks_hold_let_but_not_var() {
-        let text =
-            "import x from 'x'\nfunction f() { g(x); { let x; g(x) } }\nfunction h() { g(x)\n if (a) { var x } }";
+        let text = "import x from 'x'\nfunction f() { g(x); { let x; g(x) } }\nfunction h() { g(x)\n if (a) { var x } }";
         assert_eq!(declared_on(Dialect::TypeScript, text), [1, 2, 4]);
     }
 
     #[test]
     fn python_hoists_locals_and_hides_class_names_from_methods() {
         let text = "x = 1\ndef f(a=x):\n  g(x)\n  x = 2\nclass C:\n  x = x\n  def m(self): return x\n  y = x\ndef h():\n  global x\n  x = 3\n  g(x)\n[x for x in x]";
-        assert_eq!(declared_on(Dialect::Python, text), [1, 4, 1, 1, 6, 1, 1, 13]);
+        assert_eq!(
+            declared_on(Dialect::Python, text),
+            [1, 4, 1, 1, 6, 1, 1, 13]
+        );
     }
 
     #[test]
     fn go_variables_start_after_their_declaration() {
-        let text =
-            "package p\nfunc f() {\n x := x.New()\n g(x)\n if x := 1; x > 0 {}\n}\nfunc h(x int) x.T { return x }";
+        let text = "package p\nfunc f() {\n x := x.New()\n g(x)\n if x := 1; x > 0 {}\n}\nfunc h(x int) x.T { return x }";
         assert_eq!(declared_on(Dialect::Go, text), [0, 3, 5, 0, 7]);
     }
 
     #[test]
     fn rust_variables_hide_neither_modules_nor_macros() {
-        let text =
-            "fn f() {\n let x = x::new();\n let x = x + 1;\n x!(x, x::y());\n match a { Some(x) => x,\n _ => x } }";
+        let text = "fn f() {\n let x = x::new();\n let x = x + 1;\n x!(x, x::y());\n match a { Some(x) => x,\n _ => x } }";
         assert_eq!(declared_on(Dialect::Rust, text), [0, 2, 0, 3, 0, 5, 3]);
     }
 }

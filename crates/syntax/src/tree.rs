@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Flags, Kind, Role, Tag};
 
 /// A run of bytes in the decoded text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -19,7 +21,10 @@ pub struct Span {
 
 impl Span {
     pub fn new(start: u32, end: u32) -> Self {
-        Self { start, end: end.max(start) }
+        Self {
+            start,
+            end: end.max(start),
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -74,7 +79,11 @@ impl Tree {
     }
 
     pub fn node<'t>(&'t self, text: &'t str, id: NodeId) -> Node<'t> {
-        Node { cells: &self.cells, text, id }
+        Node {
+            cells: &self.cells,
+            text,
+            id,
+        }
     }
 }
 
@@ -132,7 +141,9 @@ impl<'t> Node<'t> {
 
     pub fn children(self) -> impl Iterator<Item = Node<'t>> + Clone {
         let within = move |id: NodeId| (id < self.after()).then(|| self.at(id));
-        std::iter::successors(within(NodeId(self.id.0 + 1)), move |child| within(child.after()))
+        std::iter::successors(within(NodeId(self.id.0 + 1)), move |child| {
+            within(child.after())
+        })
     }
 
     /// The children that have `role`.
@@ -153,7 +164,8 @@ impl<'t> Node<'t> {
     /// The identifier of a `Name`, `Binding` or `Key`, without the marks of a raw or quoted one.
     pub fn identifier(self) -> &'t str {
         let text = self.text();
-        text.strip_prefix("r#").unwrap_or_else(|| text.trim_matches(['"', '\'']))
+        text.strip_prefix("r#")
+            .unwrap_or_else(|| text.trim_matches(['"', '\'']))
     }
 
     /// The identifier of the child that has the role `Name`.

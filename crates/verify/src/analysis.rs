@@ -65,7 +65,8 @@ pub trait Analysis: Sync {
     /// The versions at which `workspace` depends on `name`.
     fn versions(&self, workspace: &str, name: &str) -> Vec<&str>;
 
-    /// The files of a CID as they would be written now, but for those that people or the gates write.
+    /// The files of a CID as they would be written now, but for those that people or the gates
+    /// write.
     ///
     /// There are none if another build wrote the CID, since its wording may differ.
     fn documents(&self) -> Option<&BTreeMap<String, String>>;

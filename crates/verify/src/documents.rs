@@ -16,7 +16,8 @@ pub const TRIAGE_FILE: &str = "triage.md";
 /// Lines of `<path>\t<digest>` for the files that the CID rests on.
 pub const DIGESTS_FILE: &str = "sources.tsv";
 
-/// Around what a page shows of the ledger of claims, which is held against the ledger and not by these gates.
+/// Around what a page shows of the ledger of claims, which is held against the ledger and not by
+/// these gates.
 pub const CLAIMS_START: &str = "<!-- claims -->";
 pub const CLAIMS_END: &str = "<!-- /claims -->";
 
@@ -24,13 +25,21 @@ pub fn without_claims(page: &str) -> String {
     let block = page
         .split_once(&format!("\n{CLAIMS_START}"))
         .and_then(|(before, rest)| Some((before, rest.rsplit_once(CLAIMS_END)?.1)));
-    block.map_or(page.to_owned(), |(before, after)| format!("{before}\n{}", after.trim_start()))
+    block.map_or(page.to_owned(), |(before, after)| {
+        format!("{before}\n{}", after.trim_start())
+    })
 }
 
 pub(crate) const MAP_FILE: &str = "system_map.md";
 pub(crate) const COHERENCE_FILE: &str = "coherence_report.md";
 pub(crate) const REGISTER_FILE: &str = "decision_register.md";
-pub(crate) const PAGES: [&str; 5] = ["README.md", MAP_FILE, COHERENCE_FILE, REGISTER_FILE, TRIAGE_FILE];
+pub(crate) const PAGES: [&str; 5] = [
+    "README.md",
+    MAP_FILE,
+    COHERENCE_FILE,
+    REGISTER_FILE,
+    TRIAGE_FILE,
+];
 
 pub(crate) struct Page {
     pub name: String,
@@ -44,12 +53,16 @@ impl Page {
     }
 
     pub fn section<'p>(&'p self, title: &'p str) -> impl Iterator<Item = &'p Statement> {
-        self.statements.iter().filter(move |statement| &*statement.section == title)
+        self.statements
+            .iter()
+            .filter(move |statement| &*statement.section == title)
     }
 
     /// The value of a row of the provenance table.
     pub fn provenance(&self, field: &str) -> Option<String> {
-        self.section("Provenance").find(|row| row.cell("Field").as_deref() == Some(field))?.cell("Value")
+        self.section("Provenance")
+            .find(|row| row.cell("Field").as_deref() == Some(field))?
+            .cell("Value")
     }
 
     /// `name:line`, as messages give a place in the CID.
@@ -71,12 +84,19 @@ pub struct Documents {
 impl Documents {
     /// Fails only if `cid.json` cannot be read. Any other file that is missing fails a gate.
     pub fn read(dir: &Path) -> io::Result<Self> {
-        let read =
-            |name: &str| text::decode(fs::read(dir.join(name))?).ok_or(io::Error::from(io::ErrorKind::InvalidData));
+        let read = |name: &str| {
+            text::decode(fs::read(dir.join(name))?)
+                .ok_or(io::Error::from(io::ErrorKind::InvalidData))
+        };
         let json: Value = serde_json::from_str(&read(JSON_FILE)?)?;
-        let listed: BTreeSet<&str> =
-            array(&json["artifacts"]["modules"]).iter().filter_map(|module| module["card"].as_str()).collect();
-        let files = fs::read_dir(dir.join("modules")).into_iter().flatten().flatten();
+        let listed: BTreeSet<&str> = array(&json["artifacts"]["modules"])
+            .iter()
+            .filter_map(|module| module["card"].as_str())
+            .collect();
+        let files = fs::read_dir(dir.join("modules"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let files = files
             .filter_map(|file| Some(path::child("modules", file.file_name().to_str()?)))
             .filter(|name| name.ends_with(".md"));
@@ -85,14 +105,23 @@ impl Documents {
             .filter_map(|it| it["card"].as_str())
             .map(str::to_owned)
             .collect();
-        let names: Vec<String> =
-            PAGES.map(str::to_owned).into_iter().chain(files.filter(|name| !stale.contains(name))).collect();
+        let names: Vec<String> = PAGES
+            .map(str::to_owned)
+            .into_iter()
+            .chain(files.filter(|name| !stale.contains(name)))
+            .collect();
         let pages = names.into_par_iter().filter_map(|name| {
             let text = without_claims(&read(&name).ok()?);
-            let page = Page { statements: markdown::parse(&text), name: name.clone(), text };
+            let page = Page {
+                statements: markdown::parse(&text),
+                name: name.clone(),
+                text,
+            };
             // A user's own notes beside the cards are no part of the CID.
-            (!page.is_card() || listed.contains(name.as_str()) || page.provenance("Module id").is_some())
-                .then_some((name, page))
+            (!page.is_card()
+                || listed.contains(name.as_str())
+                || page.provenance("Module id").is_some())
+            .then_some((name, page))
         });
         let pages = pages.collect();
         let digests = read(DIGESTS_FILE).ok().map(|text| {
@@ -101,7 +130,13 @@ impl Documents {
                 .map(|(file, digest)| (file.to_owned(), digest.to_owned()))
                 .collect()
         });
-        Ok(Self { dir: dir.to_owned(), json, pages, stale, digests })
+        Ok(Self {
+            dir: dir.to_owned(),
+            json,
+            pages,
+            stale,
+            digests,
+        })
     }
 
     /// Whether the CID has a file of this name.

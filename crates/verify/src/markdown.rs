@@ -6,7 +6,8 @@ use coderec_source::Anchor;
 use coderec_source::text::Lines;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-/// Starts a paragraph that a model wrote. It is no claim of the CID, so that no model can change a gate's result.
+/// Starts a paragraph that a model wrote. It is no claim of the CID, so that no model can change a
+/// gate's result.
 pub const MODEL_MARK: &str = "Inferred by a model";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,13 +40,23 @@ pub(crate) struct Quotation {
 pub(crate) fn plain(inlines: &[Inline]) -> String {
     inlines
         .iter()
-        .filter_map(|it| if let Inline::Text(text) | Inline::Code(text) = it { Some(text.as_str()) } else { None })
+        .filter_map(|it| {
+            if let Inline::Text(text) | Inline::Code(text) = it {
+                Some(text.as_str())
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
 impl Statement {
     pub fn text(&self) -> String {
-        self.cells.iter().map(|cell| plain(cell)).collect::<Vec<_>>().join(" | ")
+        self.cells
+            .iter()
+            .map(|cell| plain(cell))
+            .collect::<Vec<_>>()
+            .join(" | ")
     }
 
     /// The text in the column `name`.
@@ -54,11 +65,20 @@ impl Statement {
     }
 
     pub fn inlines(&self, column: &str) -> Option<&[Inline]> {
-        Some(self.cells.get(self.columns.iter().position(|it| it == column)?)?)
+        Some(
+            self.cells
+                .get(self.columns.iter().position(|it| it == column)?)?,
+        )
     }
 
     pub fn links(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().flatten().filter_map(|it| if let Inline::Link(to) = it { Some(to.as_str()) } else { None })
+        self.cells.iter().flatten().filter_map(|it| {
+            if let Inline::Link(to) = it {
+                Some(to.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     /// The code spans outside quotations, and the quotations.
@@ -71,7 +91,9 @@ impl Statement {
             match (inline, &mut open) {
                 (Inline::Code(code), Some(quoted)) => quoted.push_str(code),
                 (Inline::Code(code), None) => {
-                    if let (true, Some(last)) = (std::mem::take(&mut just_closed), quotations.last_mut()) {
+                    if let (true, Some(last)) =
+                        (std::mem::take(&mut just_closed), quotations.last_mut())
+                    {
                         last.anchor = Anchor::parse(code);
                     }
                     codes.push(code.as_str());
@@ -116,7 +138,9 @@ impl Reader {
         if self.current.cells.is_empty() {
             self.current.cells.push(Vec::new());
         }
-        let Some(cell) = self.current.cells.last_mut() else { return };
+        let Some(cell) = self.current.cells.last_mut() else {
+            return;
+        };
         match (cell.last_mut(), inline) {
             (Some(Inline::Text(before)), Inline::Text(text)) => before.push_str(&text),
             (_, inline) => cell.push(inline),
@@ -156,7 +180,11 @@ pub(crate) fn parse(text: &str) -> Vec<Statement> {
                 reader.current.is_code_block = true;
             }
             Event::End(TagEnd::TableHead) => {
-                reader.columns = std::mem::take(&mut reader.current).cells.iter().map(|cell| plain(cell)).collect()
+                reader.columns = std::mem::take(&mut reader.current)
+                    .cells
+                    .iter()
+                    .map(|cell| plain(cell))
+                    .collect()
             }
             Event::End(TagEnd::Table) => reader.columns = Arc::default(),
             Event::End(TagEnd::Heading(HeadingLevel::H2)) => {
@@ -184,7 +212,12 @@ mod tests {
 
     #[test]
     fn layout_does_not_change_a_statement() {
-        let cells = |text| parse(text).into_iter().map(|it| it.cells).collect::<Vec<_>>();
+        let cells = |text| {
+            parse(text)
+                .into_iter()
+                .map(|it| it.cells)
+                .collect::<Vec<_>>()
+        };
         assert_eq!(
             cells("|A|B|\n|-|-|\n|`a\\|b`|c|\n\n- one two"),
             cells("| A | B |\n| :-- | --- |\n| `a\\|b`   | c |\n\n* one\n  two\n")

@@ -25,16 +25,29 @@ pub(crate) struct Sources<'t> {
 
 impl<'t> Sources<'t> {
     pub fn new(tree: &'t dyn Tree) -> Self {
-        Self { tree, files: tree.listing().files().iter().map(|_| OnceLock::new()).collect() }
+        Self {
+            tree,
+            files: tree
+                .listing()
+                .files()
+                .iter()
+                .map(|_| OnceLock::new())
+                .collect(),
+        }
     }
 
     /// A listed text file. No path outside the root is listed.
     pub fn get(&self, file: &str) -> Option<&Redacted> {
         let read = || {
             let text = redact::clean_in(file, &self.tree.read_text(file).ok()?).into_owned();
-            Some(Redacted { lines: Lines::new(&text), text })
+            Some(Redacted {
+                lines: Lines::new(&text),
+                text,
+            })
         };
-        self.files[self.tree.listing().position(file)?].get_or_init(read).as_ref()
+        self.files[self.tree.listing().position(file)?]
+            .get_or_init(read)
+            .as_ref()
     }
 
     /// Whether `path` is a listed file, or a folder that holds one.

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Of two statuses, the greater wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Status {
     #[default]
@@ -65,9 +67,16 @@ pub struct Verification {
 impl Verification {
     /// Sets the status: a dirty tree caps it at DEGRADED, and staleness beats all but INVALID.
     pub fn settle(&mut self, was_dirty: bool, stale_reason: Option<StaleReason>) {
-        let dirty = if was_dirty { Status::Degraded } else { Status::Valid };
+        let dirty = if was_dirty {
+            Status::Degraded
+        } else {
+            Status::Valid
+        };
         self.stale_reason = stale_reason;
-        self.status = self.gate_status.max(dirty).max(stale_reason.map_or(Status::Valid, |_| Status::Stale));
+        self.status = self
+            .gate_status
+            .max(dirty)
+            .max(stale_reason.map_or(Status::Valid, |_| Status::Stale));
     }
 }
 
@@ -85,9 +94,15 @@ mod tests {
             (Degraded, true, moved, Stale),
             (Invalid, true, moved, Invalid),
         ] {
-            let mut verification = Verification { gate_status, ..Verification::default() };
+            let mut verification = Verification {
+                gate_status,
+                ..Verification::default()
+            };
             verification.settle(was_dirty, stale);
-            assert_eq!((verification.status, verification.gate_status), (status, gate_status));
+            assert_eq!(
+                (verification.status, verification.gate_status),
+                (status, gate_status)
+            );
         }
     }
 }

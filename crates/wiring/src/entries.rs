@@ -39,7 +39,9 @@ impl<'g> Machine<'g> {
         let handler = match call.one(&entry.handler).map(|it| &it.val) {
             Some(Val::Function(closure)) => Some(closure.site),
             Some(Val::Type(class)) => self.world.site(*class),
-            _ if entry.kind == EntryKind::Component || entry.kind == EntryKind::Middleware => return,
+            _ if entry.kind == EntryKind::Component || entry.kind == EntryKind::Middleware => {
+                return;
+            }
             _ => None,
         };
         self.register(framework, entry.kind, handler.unwrap_or(call.site));
@@ -50,7 +52,12 @@ impl<'g> Machine<'g> {
 fn by_place(world: &World, file: FileId, framework: &Framework) -> Vec<Registered> {
     let project = world.project();
     let name = &world.project()[file].path;
-    let Some(rule) = framework.pack.entry.iter().find(|it| framework.has_file(&it.files, name)) else {
+    let Some(rule) = framework
+        .pack
+        .entry
+        .iter()
+        .find(|it| framework.has_file(&it.files, name))
+    else {
         return Vec::new();
     };
     let entry = |symbol: Option<Symbol>, is_detail| Registered {
@@ -61,19 +68,35 @@ fn by_place(world: &World, file: FileId, framework: &Framework) -> Vec<Registere
         framework: framework.pack.name.clone(),
         is_detail,
     };
-    let exports = rule.exports.iter().filter_map(|export| exported(world, file, export));
-    let mut all: Vec<Registered> = exports.enumerate().map(|(at, symbol)| entry(Some(symbol), at > 0)).collect();
-    let is_named_after_file =
-        |(_, decl): &(_, &coderec_syntax::Decl)| decl.kind.is_type() && decl.name == path::stem(name);
-    let class = project[file].summary().and_then(|it| it.declared().find(is_named_after_file));
-    all.extend(all.is_empty().then(|| entry(class.map(|(decl, _)| Symbol { file, decl }), false)));
+    let exports = rule
+        .exports
+        .iter()
+        .filter_map(|export| exported(world, file, export));
+    let mut all: Vec<Registered> = exports
+        .enumerate()
+        .map(|(at, symbol)| entry(Some(symbol), at > 0))
+        .collect();
+    let is_named_after_file = |(_, decl): &(_, &coderec_syntax::Decl)| {
+        decl.kind.is_type() && decl.name == path::stem(name)
+    };
+    let class = project[file]
+        .summary()
+        .and_then(|it| it.declared().find(is_named_after_file));
+    all.extend(
+        all.is_empty()
+            .then(|| entry(class.map(|(decl, _)| Symbol { file, decl }), false)),
+    );
     all
 }
 
 /// The declaration in `file` that it exports as `name`.
 pub(crate) fn exported(world: &World, file: FileId, name: &str) -> Option<Symbol> {
     let summary = world.summary(file)?;
-    let local = summary.exports.iter().find(|it| it.name == name).map_or(name, |it| &it.local);
+    let local = summary
+        .exports
+        .iter()
+        .find(|it| it.name == name)
+        .map_or(name, |it| &it.local);
     let is_script = world.project()[file].family() == Some(coderec_syntax::Family::Script);
     let is_public = !is_script || summary.exports.iter().any(|it| it.name == name);
     summary
@@ -83,15 +106,24 @@ pub(crate) fn exported(world: &World, file: FileId, name: &str) -> Option<Symbol
 }
 
 pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Registered> {
-    let files = world.project().par_files().filter(|(_, file)| file.language.is_some() && file.lines > 0);
-    let placed =
-        files.flat_map_iter(|(id, _)| world.graph.frameworks.iter().flat_map(move |it| by_place(world, id, it)));
+    let files = world
+        .project()
+        .par_files()
+        .filter(|(_, file)| file.language.is_some() && file.lines > 0);
+    let placed = files.flat_map_iter(|(id, _)| {
+        world
+            .graph
+            .frameworks
+            .iter()
+            .flat_map(move |it| by_place(world, id, it))
+    });
     let mut all: Vec<Registered> = placed.collect();
     all.extend(found.iter().flat_map(|it| it.registered.iter().cloned()));
     // A file that is an entry for its place says no more than its declaration that is one.
     all.sort_by_key(|it| (it.file, it.kind, it.symbol.is_none(), it.line));
     all.dedup_by(|next, kept| {
-        (next.file, next.kind) == (kept.file, kept.kind) && (next.line == kept.line || next.line == 1)
+        (next.file, next.kind) == (kept.file, kept.kind)
+            && (next.line == kept.line || next.line == 1)
     });
     all.sort();
     all

@@ -1,6 +1,7 @@
 //! Applies the packs to a graph: what a framework or a config file wires up, and no import shows.
 //!
-//! The code of the product is evaluated as far as constants settle it. Nothing is run, and the work is bounded.
+//! The code of the product is evaluated as far as constants settle it. Nothing is run, and the work
+//! is bounded.
 
 mod entries;
 mod env;
@@ -59,14 +60,32 @@ impl Wiring {
         let routes = routes::find(&world, &found);
         let links = links::gather(&world, &found, &routes);
         let registered = entries::gather(&world, &found);
-        let marks: Vec<Mark> = found.iter().flat_map(|it| it.marks.iter().cloned()).collect();
+        let marks: Vec<Mark> = found
+            .iter()
+            .flat_map(|it| it.marks.iter().cloned())
+            .collect();
         let env = env::gather(&world, &found, &marks);
         let stores = stores::gather(&world, &found);
         let operations = operations::find(graph);
         let processes = processes::find(graph);
         let test_commands = operations::test_commands(graph, &operations);
-        calls.add_named(links.iter().filter_map(|it| Some((it.symbol?, it.from, it.line, it.caller))));
+        calls.add_named(
+            links
+                .iter()
+                .filter_map(|it| Some((it.symbol?, it.from, it.line, it.caller))),
+        );
         let outside = found.into_iter().flat_map(|it| it.outside).collect();
-        Self { routes, env, links, registered, marks, outside, processes, stores, operations, test_commands }
+        Self {
+            routes,
+            env,
+            links,
+            registered,
+            marks,
+            outside,
+            processes,
+            stores,
+            operations,
+            test_commands,
+        }
     }
 }

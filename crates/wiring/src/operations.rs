@@ -28,25 +28,37 @@ pub struct TestCommand {
 }
 
 pub(crate) fn find(graph: &Graph) -> Vec<Operation> {
-    let rules = graph.frameworks.iter().flat_map(|it| it.pack.operation.iter().map(move |rule| (it, rule)));
+    let rules = graph
+        .frameworks
+        .iter()
+        .flat_map(|it| it.pack.operation.iter().map(move |rule| (it, rule)));
     let operation = |(framework, rule): (&coderec_graph::Framework, &coderec_packs::Operation)| {
-        let files = graph
-            .project
-            .files()
-            .filter(|(_, it)| it.role != FileRole::Test && framework.has_file(&rule.files, &it.path));
-        let files = files.filter(|(_, it)| it.language.is_none() || it.lines > 0).map(|(id, _)| id);
+        let files = graph.project.files().filter(|(_, it)| {
+            it.role != FileRole::Test && framework.has_file(&rule.files, &it.path)
+        });
+        let files = files
+            .filter(|(_, it)| it.language.is_none() || it.lines > 0)
+            .map(|(id, _)| id);
         Operation {
             kind: coderec_source::redact::clean(&rule.kind).into_owned(),
-            files: files.inspect(|id| graph.project.record_dependency(*id)).collect(),
+            files: files
+                .inspect(|id| graph.project.record_dependency(*id))
+                .collect(),
         }
     };
-    rules.map(operation).filter(|it| !it.files.is_empty()).collect()
+    rules
+        .map(operation)
+        .filter(|it| !it.files.is_empty())
+        .collect()
 }
 
 pub(crate) fn test_commands(graph: &Graph, operations: &[Operation]) -> Vec<TestCommand> {
     let mut commands: Vec<TestCommand> = Vec::new();
-    for text in
-        operations.iter().filter(|it| it.kind == "CI").flat_map(|it| &it.files).filter_map(|id| graph.project.text(*id))
+    for text in operations
+        .iter()
+        .filter(|it| it.kind == "CI")
+        .flat_map(|it| &it.files)
+        .filter_map(|id| graph.project.text(*id))
     {
         for line in (1..).map_while(|number| text.line(number)) {
             let command = TEST
@@ -54,7 +66,10 @@ pub(crate) fn test_commands(graph: &Graph, operations: &[Operation]) -> Vec<Test
                 .map(|groups| groups[1].trim_end_matches([' ', '\\']).to_owned())
                 .filter(|it| !it.contains("install ") && it.len() < 160);
             let new = command.filter(|it| !commands.iter().any(|known| known.command == *it));
-            commands.extend(new.map(|command| TestCommand { command, anchor: line.anchor }));
+            commands.extend(new.map(|command| TestCommand {
+                command,
+                anchor: line.anchor,
+            }));
         }
     }
     commands

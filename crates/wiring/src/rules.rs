@@ -60,22 +60,40 @@ impl<'g> Rules<'g> {
 
     fn know(&mut self, names: &'g Names) {
         for name in names.iter() {
-            self.known.extend(name.match_indices('.').map(|(at, _)| &name[..at]).chain([name]));
+            self.known.extend(
+                name.match_indices('.')
+                    .map(|(at, _)| &name[..at])
+                    .chain([name]),
+            );
         }
     }
 
     fn add_pack(&mut self, framework: &'g Framework) {
         let pack = &framework.pack;
         let mut all: Vec<(&Names, Rule)> = Vec::new();
-        all.extend(pack.settings.iter().map(|it| (&it.object, Rule::Settings(it))));
+        all.extend(
+            pack.settings
+                .iter()
+                .map(|it| (&it.object, Rule::Settings(it))),
+        );
         for it in &pack.env {
-            all.extend([(&it.table, Rule::EnvTable(it, false)), (&it.object, Rule::EnvTable(it, true))]);
-            all.extend([(&it.call, Rule::EnvCall(it)), (&it.all, Rule::EnvAll), (&it.base, Rule::EnvBase)]);
+            all.extend([
+                (&it.table, Rule::EnvTable(it, false)),
+                (&it.object, Rule::EnvTable(it, true)),
+            ]);
+            all.extend([
+                (&it.call, Rule::EnvCall(it)),
+                (&it.all, Rule::EnvAll),
+                (&it.base, Rule::EnvBase),
+            ]);
         }
         all.extend(pack.link.iter().map(|it| (&it.call, Rule::Link(it))));
         for it in &pack.entry {
             all.push((&it.annotation, Rule::EntryAnnotation(framework, it)));
-            all.extend([(&it.base, Rule::EntryBase(framework, it)), (&it.call, Rule::EntryCall(framework, it))]);
+            all.extend([
+                (&it.base, Rule::EntryBase(framework, it)),
+                (&it.call, Rule::EntryCall(framework, it)),
+            ]);
         }
         all.extend(pack.mark.iter().map(|it| (&it.call, Rule::Mark(it))));
         all.extend(pack.store.iter().map(|it| (&it.call, Rule::Store(it))));
@@ -87,16 +105,25 @@ impl<'g> Rules<'g> {
                 (&router.types, Rule::RouterType(make, false)),
                 (&router.root_types, Rule::RouterType(make, true)),
             ]);
-            all.extend([(&router.ambient, Rule::Ambient(make)), (&router.controllers, Rule::Controller(make))]);
+            all.extend([
+                (&router.ambient, Rule::Ambient(make)),
+                (&router.controllers, Rule::Controller(make)),
+            ]);
             all.push((&router.rewriters, Rule::Rewriter(make)));
             for step in &router.steps {
-                all.extend([(&step.new, Rule::New(make, step)), (&step.annotation, Rule::Annotation(make, step))]);
+                all.extend([
+                    (&step.new, Rule::New(make, step)),
+                    (&step.annotation, Rule::Annotation(make, step)),
+                ]);
             }
         }
         for (names, rule) in all {
             self.know(names);
             for name in names.iter() {
-                self.by_last.entry(Names::last(name)).or_default().push((name, framework, rule));
+                self.by_last
+                    .entry(Names::last(name))
+                    .or_default()
+                    .push((name, framework, rule));
             }
         }
     }
@@ -104,7 +131,8 @@ impl<'g> Rules<'g> {
     /// The rules for `name` in a file of `family`.
     pub fn at<'r>(&'r self, family: Family, name: &'r str) -> impl Iterator<Item = Rule<'g>> + 'r {
         let candidates = self.by_last.get(Names::last(name)).into_iter().flatten();
-        let fitting = candidates.filter(move |(pattern, it, _)| it.speaks(Some(family)) && Names::fits(pattern, name));
+        let fitting = candidates
+            .filter(move |(pattern, it, _)| it.speaks(Some(family)) && Names::fits(pattern, name));
         fitting.map(|(.., rule)| *rule)
     }
 

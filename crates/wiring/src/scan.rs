@@ -1,4 +1,5 @@
-//! Goes through every file of the product, in parallel, and gathers what the rules of the packs match.
+//! Goes through every file of the product, in parallel, and gathers what the rules of the packs
+//! match.
 
 use coderec_graph::{FileId, Symbol};
 use coderec_packs::EntryKind;
@@ -20,7 +21,8 @@ const FILES_PER_TASK: usize = 48;
 /// A variable is followed through this many of the repository's own wrappers.
 const MAX_WRAPPERS: usize = 3;
 
-/// A use of something from outside the repository: a call, an annotation, or a class that inherits from it.
+/// A use of something from outside the repository: a call, an annotation, or a class that inherits
+/// from it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct External {
     pub file: FileId,
@@ -54,13 +56,22 @@ pub(crate) struct Found {
 /// In the order of the files.
 pub(crate) fn all(world: &World) -> Vec<Found> {
     let is_scanned = |file: &coderec_graph::File| {
-        file.role == coderec_graph::FileRole::Product && file.family().is_some_and(|it| it != Family::Template)
+        file.role == coderec_graph::FileRole::Product
+            && file.family().is_some_and(|it| it != Family::Template)
     };
-    let files: Vec<FileId> = world.project().files().filter(|(_, file)| is_scanned(file)).map(|(id, _)| id).collect();
+    let files: Vec<FileId> = world
+        .project()
+        .files()
+        .filter(|(_, file)| is_scanned(file))
+        .map(|(id, _)| id)
+        .collect();
     let mut wrappers = FxHashSet::default();
     let mut found = some(world, &files, &wrappers);
     for _ in 0..MAX_WRAPPERS {
-        let unknown = found.iter().flat_map(|it| &it.reads).flat_map(|read| &read.wrappers);
+        let unknown = found
+            .iter()
+            .flat_map(|it| &it.reads)
+            .flat_map(|read| &read.wrappers);
         let new: Vec<FunctionId> = unknown.copied().filter(|it| wrappers.insert(*it)).collect();
         let mut callers: Vec<FileId> = new.iter().flat_map(|it| callers(world, *it)).collect();
         callers.sort_unstable();
@@ -74,9 +85,19 @@ pub(crate) fn all(world: &World) -> Vec<Found> {
 }
 
 fn callers(world: &World, (file, node): FunctionId) -> Vec<FileId> {
-    let symbol = world.unit(file).and_then(|unit| world.around(Site { unit, node: unit.body.node(node) }));
-    let named =
-        world.graph.imports.references_into(file).iter().filter(|it| Some(it.symbol) == symbol).map(|it| it.file);
+    let symbol = world.unit(file).and_then(|unit| {
+        world.around(Site {
+            unit,
+            node: unit.body.node(node),
+        })
+    });
+    let named = world
+        .graph
+        .imports
+        .references_into(file)
+        .iter()
+        .filter(|it| Some(it.symbol) == symbol)
+        .map(|it| it.file);
     symbol
         .into_iter()
         .flat_map(|it| world.calls.to(world.graph, it))
@@ -89,9 +110,15 @@ fn callers(world: &World, (file, node): FunctionId) -> Vec<FileId> {
 fn some(world: &World, files: &[FileId], wrappers: &FxHashSet<FunctionId>) -> Vec<Found> {
     let scan = |files: &[FileId]| {
         let mut machine = Machine::new(world, wrappers);
-        files.iter().map(|file| machine.scan(*file)).collect::<Vec<_>>()
+        files
+            .iter()
+            .map(|file| machine.scan(*file))
+            .collect::<Vec<_>>()
     };
-    files.par_chunks(FILES_PER_TASK).flat_map_iter(scan).collect()
+    files
+        .par_chunks(FILES_PER_TASK)
+        .flat_map_iter(scan)
+        .collect()
 }
 
 impl<'g> Machine<'g> {
@@ -109,12 +136,19 @@ impl<'g> Machine<'g> {
         found.marks.dedup();
         found.outside.sort_unstable();
         found.outside.dedup();
-        Found { file: Some(file), ..found }
+        Found {
+            file: Some(file),
+            ..found
+        }
     }
 
     fn note_outside(&mut self, name: &str, site: Site) {
         if self.scanning == Some(site.unit.id) {
-            self.found.outside.push(External { file: site.unit.id, node: site.node.id(), name: name.into() });
+            self.found.outside.push(External {
+                file: site.unit.id,
+                node: site.node.id(),
+                name: name.into(),
+            });
         }
     }
 
@@ -126,9 +160,10 @@ impl<'g> Machine<'g> {
                 Rule::Mark(mark) => self.mark(mark, call),
                 Rule::Link(link) => self.link(link, call),
                 Rule::EntryCall(framework, entry) => self.register_call(framework, entry, call),
-                Rule::Store(store) => {
-                    self.found.stores.push((store.name.clone(), Anchor::line(&call.site.unit.path, call.site.line())))
-                }
+                Rule::Store(store) => self.found.stores.push((
+                    store.name.clone(),
+                    Anchor::line(&call.site.unit.path, call.site.line()),
+                )),
                 Rule::EnvAll => self.found.whole_env = Some(call.site.anchor()),
                 Rule::Rewriter(make) => self.found.rewrites.push(make.framework.pack.name.clone()),
                 _ => {}
@@ -141,7 +176,9 @@ impl<'g> Machine<'g> {
         let world = self.world;
         for rule in world.rules.at(site.unit.family, name) {
             match rule {
-                Rule::EntryAnnotation(framework, entry) => self.register(framework, entry.kind, site),
+                Rule::EntryAnnotation(framework, entry) => {
+                    self.register(framework, entry.kind, site)
+                }
                 Rule::Annotation(..) | Rule::Controller(_) => self.found.routing.push(site.line()),
                 _ => {}
             }
@@ -154,9 +191,14 @@ impl<'g> Machine<'g> {
         for base in bases.iter() {
             self.note_outside(base, site);
         }
-        for rule in bases.iter().flat_map(|base| world.rules.at(site.unit.family, base)) {
+        for rule in bases
+            .iter()
+            .flat_map(|base| world.rules.at(site.unit.family, base))
+        {
             match rule {
-                Rule::EntryBase(framework, entry) if entry.kind == EntryKind::Model || !is_abstract(site) => {
+                Rule::EntryBase(framework, entry)
+                    if entry.kind == EntryKind::Model || !is_abstract(site) =>
+                {
                     self.register(framework, entry.kind, site)
                 }
                 Rule::Controller(_) => self.found.routing.push(site.line()),

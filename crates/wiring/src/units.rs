@@ -46,24 +46,46 @@ impl Unit {
         prose::cut(&prose::flat_code(&self.excerpt(span)), most)
     }
 
-    /// The content of a literal, with its secrets masked. An escape that is not known stays as it is written.
+    /// The content of a literal, with its secrets masked. An escape that is not known stays as it
+    /// is written.
     pub(crate) fn string<'n>(&self, node: Node<'n>) -> Option<Cow<'n, str>> {
         let span = node.span().range();
         let quotes = ['"', '\''];
-        let content = node.string().or_else(|| Some(node.text().strip_prefix(quotes)?.strip_suffix(quotes)?.into()))?;
-        let next = self.secrets.get(self.secrets.partition_point(|it| it.end <= span.start));
+        let content = node.string().or_else(|| {
+            Some(
+                node.text()
+                    .strip_prefix(quotes)?
+                    .strip_suffix(quotes)?
+                    .into(),
+            )
+        })?;
+        let next = self
+            .secrets
+            .get(self.secrets.partition_point(|it| it.end <= span.start));
         if next.is_none_or(|secret| secret.start >= span.end) {
             return Some(content);
         }
-        // With escapes, the content is not a part of the text, and the secret's place in it is not known.
-        let Some(offset) = node.text().find(&*content) else { return Some(redact::MASK.into()) };
+        // With escapes, the content is not a part of the text, and the secret's place in it is not
+        // known.
+        let Some(offset) = node.text().find(&*content) else {
+            return Some(redact::MASK.into());
+        };
         let start = span.start + offset;
-        Some(redact::excerpt(self.body.text(), &self.secrets, start..start + content.len()).into())
+        Some(
+            redact::excerpt(
+                self.body.text(),
+                &self.secrets,
+                start..start + content.len(),
+            )
+            .into(),
+        )
     }
 
     pub fn is_comment(&self, at: u32) -> bool {
         let comments = self.body.comments();
-        comments[..comments.partition_point(|it| it.start <= at)].last().is_some_and(|it| at < it.end)
+        comments[..comments.partition_point(|it| it.start <= at)]
+            .last()
+            .is_some_and(|it| at < it.end)
     }
 }
 
@@ -80,7 +102,14 @@ impl Units {
             let body = project.body(id)?;
             let path = project[id].path.clone();
             let lines = Lines::new(body.text());
-            Some(Box::new(Unit { secrets: project.secrets(id, body.text()), id, path, family, body, lines }))
+            Some(Box::new(Unit {
+                secrets: project.secrets(id, body.text()),
+                id,
+                path,
+                family,
+                body,
+                lines,
+            }))
         };
         self.0[id.index()].get_or_init(load).as_deref()
     }

@@ -1,4 +1,5 @@
-//! Runs coderec and CodeGraph in turns on a copy of each repository, so that a ratio holds whatever the machine.
+//! Runs coderec and CodeGraph in turns on a copy of each repository, so that a ratio holds whatever
+//! the machine.
 
 mod tables;
 
@@ -64,9 +65,18 @@ impl Copy {
     fn of(repository: &Path) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         let root = scratch.path().join("source");
-        output(Command::new("cp").arg("-a").arg(fs::canonicalize(repository)?).arg(&root))?;
+        output(
+            Command::new("cp")
+                .arg("-a")
+                .arg(fs::canonicalize(repository)?)
+                .arg(&root),
+        )?;
         if !root.join(".git").is_dir() {
-            return Err(format!("{} has no .git folder of its own; give a clone", repository.display()).into());
+            return Err(format!(
+                "{} has no .git folder of its own; give a clone",
+                repository.display()
+            )
+            .into());
         }
         Ok(Self { scratch, root })
     }
@@ -74,7 +84,11 @@ impl Copy {
     fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         let home = self.scratch.path().join("home");
-        command.args(args).current_dir(&self.root).env("HOME", &home).env("CODEREC_CACHE_DIR", home);
+        command
+            .args(args)
+            .current_dir(&self.root)
+            .env("HOME", &home)
+            .env("CODEREC_CACHE_DIR", home);
         command
     }
 
@@ -98,9 +112,15 @@ impl Copy {
             let path = self.root.join(file);
             Some((path.metadata().ok()?.len(), path, comment))
         };
-        let mut all: Vec<_> = files.lines().filter(|it| !it.contains("test")).filter_map(candidate).collect();
+        let mut all: Vec<_> = files
+            .lines()
+            .filter(|it| !it.contains("test"))
+            .filter_map(candidate)
+            .collect();
         all.sort();
-        let (_, path, comment) = all.get(all.len() / 2).ok_or("there is no source file to edit")?;
+        let (_, path, comment) = all
+            .get(all.len() / 2)
+            .ok_or("there is no source file to edit")?;
         let before = fs::read(path)?;
         let mut file = OpenOptions::new().write(true).open(path)?;
         Ok(file.write_all(&[format!("{comment} edited\n").as_bytes(), &before].concat())?)
@@ -113,12 +133,21 @@ impl Bench {
         let peer = self.codegraph.as_ref().map(fs::canonicalize).transpose()?;
         let mut all = Vec::new();
         for repository in &self.repositories {
-            let name = fs::canonicalize(repository)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let name = fs::canonicalize(repository)?
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
             eprintln!("measuring {name}");
             let copy = Copy::of(repository)?;
             let runs = (0..self.runs.get()).map(|_| once(&copy, &coderec, peer.as_deref()));
             let runs = runs.collect::<Result<Vec<Costs>>>()?;
-            let median = |work: &Work| (*work, Cost::median(runs.iter().map(|it| &it[work]).collect()));
+            let median = |work: &Work| {
+                (
+                    *work,
+                    Cost::median(runs.iter().map(|it| &it[work]).collect()),
+                )
+            };
             all.push((name, runs[0].keys().map(median).collect()));
         }
         print!("{}", tables::of(&all));
@@ -129,15 +158,25 @@ impl Bench {
 fn once(copy: &Copy, coderec: &Path, peer: Option<&Path>) -> Result<Costs> {
     let files = output(&mut copy.command("git", &["ls-files"]))?;
     let mut costs = Costs::new();
-    let mut measure = |work, mut command: Command| Cost::of(&mut command).map(|it| _ = costs.insert(work, it));
+    let mut measure =
+        |work, mut command: Command| Cost::of(&mut command).map(|it| _ = costs.insert(work, it));
     let ours = |args: &[&str]| copy.command(coderec, &[args, &["--quiet", "--timings"]].concat());
 
     copy.reset()?;
     measure(
         Work::Hashing,
-        copy.command("sh", &["-c", "git ls-files -z | xargs -0 git hash-object --no-filters -- || true"]),
+        copy.command(
+            "sh",
+            &[
+                "-c",
+                "git ls-files -z | xargs -0 git hash-object --no-filters -- || true",
+            ],
+        ),
     )?;
-    measure(Work::GitLog, copy.command("git", &["log", "--name-status", "--no-renames"]))?;
+    measure(
+        Work::GitLog,
+        copy.command("git", &["log", "--name-status", "--no-renames"]),
+    )?;
     measure(Work::ColdFull, ours(&["full", ".", "--out", "../cid"]))?;
     copy.reset()?;
     measure(Work::OnOneThread, ours(&["map", "--threads", "1"]))?;

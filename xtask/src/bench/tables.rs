@@ -18,17 +18,54 @@ const WORKS: [(&str, Work); 9] = [
 
 /// A label, what is divided by what, and by which figure.
 const RATIOS: [(&str, Work, Work, Figure); 6] = [
-    ("`init` to cold `map`, CPU", Work::PeerIndex, Work::ColdMap, |it| it.cpu),
-    ("`init` to cold `full`, CPU", Work::PeerIndex, Work::ColdFull, |it| it.cpu),
-    ("`sync` to `map`, nothing changed, CPU", Work::PeerSame, Work::SameMap, |it| it.cpu),
-    ("`sync` to `map`, one file changed, CPU", Work::PeerEdited, Work::EditedMap, |it| it.cpu),
-    ("`init` to cold `map`, peak memory", Work::PeerIndex, Work::ColdMap, |it| it.memory),
-    ("One thread to all, cold `map`, wall time", Work::OnOneThread, Work::ColdMap, |it| it.wall),
+    (
+        "`init` to cold `map`, CPU",
+        Work::PeerIndex,
+        Work::ColdMap,
+        |it| it.cpu,
+    ),
+    (
+        "`init` to cold `full`, CPU",
+        Work::PeerIndex,
+        Work::ColdFull,
+        |it| it.cpu,
+    ),
+    (
+        "`sync` to `map`, nothing changed, CPU",
+        Work::PeerSame,
+        Work::SameMap,
+        |it| it.cpu,
+    ),
+    (
+        "`sync` to `map`, one file changed, CPU",
+        Work::PeerEdited,
+        Work::EditedMap,
+        |it| it.cpu,
+    ),
+    (
+        "`init` to cold `map`, peak memory",
+        Work::PeerIndex,
+        Work::ColdMap,
+        |it| it.memory,
+    ),
+    (
+        "One thread to all, cold `map`, wall time",
+        Work::OnOneThread,
+        Work::ColdMap,
+        |it| it.wall,
+    ),
 ];
 
 fn table(title: &str, columns: &[&str], rows: Vec<(&str, Vec<String>)>) -> String {
-    let rows: String = rows.iter().map(|(label, cells)| format!("| {label} | {} |\n", cells.join(" | "))).collect();
-    format!("| {title} | {} |\n|---|{}\n{rows}\n", columns.join(" | "), "--:|".repeat(columns.len()))
+    let rows: String = rows
+        .iter()
+        .map(|(label, cells)| format!("| {label} | {} |\n", cells.join(" | ")))
+        .collect();
+    format!(
+        "| {title} | {} |\n|---|{}\n{rows}\n",
+        columns.join(" | "),
+        "--:|".repeat(columns.len())
+    )
 }
 
 fn geometric_mean(all: &[f64]) -> f64 {
@@ -37,29 +74,61 @@ fn geometric_mean(all: &[f64]) -> f64 {
 
 pub fn of(all: &[(String, Costs)]) -> String {
     let names: Vec<&str> = all.iter().map(|it| it.0.as_str()).collect();
-    let across = |work| all.iter().map(|it| it.1.get(&work)).collect::<Option<Vec<&Cost>>>();
+    let across = |work| {
+        all.iter()
+            .map(|it| it.1.get(&work))
+            .collect::<Option<Vec<&Cost>>>()
+    };
     let ratio = |(label, above, below, figure): (&'static str, Work, Work, Figure)| {
-        let mut each: Vec<f64> =
-            across(above)?.iter().zip(across(below)?).map(|(a, b)| figure(a) / figure(b)).collect();
+        let mut each: Vec<f64> = across(above)?
+            .iter()
+            .zip(across(below)?)
+            .map(|(a, b)| figure(a) / figure(b))
+            .collect();
         each.push(geometric_mean(&each));
         Some((label, each.iter().map(|it| format!("{it:.2}")).collect()))
     };
     let figures = |title, figure: Figure, digits: usize| {
-        let row =
-            |(label, work)| Some((label, across(work)?.iter().map(|it| format!("{:.digits$}", figure(it))).collect()));
+        let row = |(label, work)| {
+            Some((
+                label,
+                across(work)?
+                    .iter()
+                    .map(|it| format!("{:.digits$}", figure(it)))
+                    .collect(),
+            ))
+        };
         table(title, &names, WORKS.into_iter().filter_map(row).collect())
     };
     let phases = |title, work| {
         let costs = across(work).unwrap_or_default();
         let spent = |cost: &Cost, only: Option<&str>| -> f64 {
-            cost.phases.iter().filter(|it| only.is_none_or(|name| it.0 == name)).map(|it| it.1).sum()
+            cost.phases
+                .iter()
+                .filter(|it| only.is_none_or(|name| it.0 == name))
+                .map(|it| it.1)
+                .sum()
         };
-        let cells = |of: &dyn Fn(&Cost) -> f64| costs.iter().map(|it| format!("{:.2}", of(it))).collect();
-        let named = costs[0].phases.iter().map(|(name, _)| (name.as_str(), cells(&|it| spent(it, Some(name)))));
-        table(title, &names, named.chain([("Git, and ending", cells(&|it| it.cpu - spent(it, None)))]).collect())
+        let cells =
+            |of: &dyn Fn(&Cost) -> f64| costs.iter().map(|it| format!("{:.2}", of(it))).collect();
+        let named = costs[0]
+            .phases
+            .iter()
+            .map(|(name, _)| (name.as_str(), cells(&|it| spent(it, Some(name)))));
+        table(
+            title,
+            &names,
+            named
+                .chain([("Git, and ending", cells(&|it| it.cpu - spent(it, None)))])
+                .collect(),
+        )
     };
     [
-        table("Ratio", &[&names[..], &["Geometric mean"]].concat(), RATIOS.into_iter().filter_map(ratio).collect()),
+        table(
+            "Ratio",
+            &[&names[..], &["Geometric mean"]].concat(),
+            RATIOS.into_iter().filter_map(ratio).collect(),
+        ),
         figures("CPU seconds", |it| it.cpu, 2),
         figures("Wall seconds", |it| it.wall, 2),
         figures("Peak megabytes", |it| it.memory, 0),
@@ -77,12 +146,28 @@ mod tests {
     #[test]
     fn a_ratio_needs_both_measures_and_has_a_geometric_mean() {
         let costs = |peer| {
-            let works = [(Work::ColdMap, 1.0), (Work::EditedMap, 1.0), (Work::ColdFull, 1.0), (Work::PeerIndex, peer)];
-            works.map(|(work, cpu)| (work, Cost { cpu, ..Cost::default() })).into()
+            let works = [
+                (Work::ColdMap, 1.0),
+                (Work::EditedMap, 1.0),
+                (Work::ColdFull, 1.0),
+                (Work::PeerIndex, peer),
+            ];
+            works
+                .map(|(work, cpu)| {
+                    (
+                        work,
+                        Cost {
+                            cpu,
+                            ..Cost::default()
+                        },
+                    )
+                })
+                .into()
         };
         let text = of(&[("a".into(), costs(4.0)), ("b".into(), costs(16.0))]);
         assert!(
-            text.contains("| `init` to cold `map`, CPU | 4.00 | 16.00 | 8.00 |") && !text.contains("`sync`"),
+            text.contains("| `init` to cold `map`, CPU | 4.00 | 16.00 | 8.00 |")
+                && !text.contains("`sync`"),
             "{text}"
         );
     }

@@ -40,17 +40,27 @@ pub fn between(old: &[Row], new: &[Row]) -> BTreeMap<String, Group> {
         }
         let group = groups.entry(name.to_owned()).or_default();
         if let ([before], [after]) = (&old[..], &new[..]) {
-            group.changed.push(format!("{subject} {}", change(before, after)));
+            group
+                .changed
+                .push(format!("{subject} {}", change(before, after)));
         } else {
-            group.removed.extend(old.iter().map(|value| whole(subject, value)));
-            group.added.extend(new.iter().map(|value| whole(subject, value)));
+            group
+                .removed
+                .extend(old.iter().map(|value| whole(subject, value)));
+            group
+                .added
+                .extend(new.iter().map(|value| whole(subject, value)));
         }
     }
     groups
 }
 
 fn whole(subject: &str, value: &Value) -> String {
-    if value.is_null() { subject.to_owned() } else { format!("{subject} {value}") }
+    if value.is_null() {
+        subject.to_owned()
+    } else {
+        format!("{subject} {value}")
+    }
 }
 
 /// Only the fields and items that differ.
@@ -58,17 +68,29 @@ fn change(before: &Value, after: &Value) -> String {
     match (before, after) {
         (Value::Object(old), Value::Object(new)) => {
             let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
-            let differing = names.into_iter().filter(|name| old.get(*name) != new.get(*name));
+            let differing = names
+                .into_iter()
+                .filter(|name| old.get(*name) != new.get(*name));
             differing
                 .map(|name| format!("{name}: {}", change(&before[name], &after[name])))
                 .collect::<Vec<_>>()
                 .join("; ")
         }
         (Value::Array(old), Value::Array(new)) => {
-            let removed = old.iter().filter(|item| !new.contains(item)).map(|item| format!("-{item}"));
-            let added = new.iter().filter(|item| !old.contains(item)).map(|item| format!("+{item}"));
+            let removed = old
+                .iter()
+                .filter(|item| !new.contains(item))
+                .map(|item| format!("-{item}"));
+            let added = new
+                .iter()
+                .filter(|item| !old.contains(item))
+                .map(|item| format!("+{item}"));
             let items: Vec<String> = removed.chain(added).collect();
-            if items.is_empty() { "reordered".to_owned() } else { items.join(" ") }
+            if items.is_empty() {
+                "reordered".to_owned()
+            } else {
+                items.join(" ")
+            }
         }
         _ => format!("{before} -> {after}"),
     }
@@ -77,8 +99,17 @@ fn change(before: &Value, after: &Value) -> String {
 impl Group {
     /// The counts, and up to `show` rows of each sort.
     pub fn describe(&self, name: &str, show: usize) -> String {
-        let mut text = format!("  {name}: -{} +{} ~{}\n", self.removed.len(), self.added.len(), self.changed.len());
-        for (sign, rows) in [('-', &self.removed), ('+', &self.added), ('~', &self.changed)] {
+        let mut text = format!(
+            "  {name}: -{} +{} ~{}\n",
+            self.removed.len(),
+            self.added.len(),
+            self.changed.len()
+        );
+        for (sign, rows) in [
+            ('-', &self.removed),
+            ('+', &self.added),
+            ('~', &self.changed),
+        ] {
             for row in rows.iter().take(show) {
                 let row: String = row.trim().chars().take(WIDTH).collect();
                 writeln!(text, "    {sign} {row}").expect("a string takes any text");
@@ -96,14 +127,18 @@ mod tests {
     use crate::compare::rows::{of_json, of_page};
 
     fn described(old: &[Row], new: &[Row]) -> String {
-        between(old, new).iter().map(|(name, group)| group.describe(name, 1)).collect()
+        between(old, new)
+            .iter()
+            .map(|(name, group)| group.describe(name, 1))
+            .collect()
     }
 
     #[test]
     fn findings_are_grouped_by_rule_and_paired_by_identity() {
         let finding = |id, rule, verdict| json!({ "id": id, "rule": rule, "verdict": verdict });
         let old = json!({ "findings": [finding("A", "x", "CONFIRMED"), finding("B", "x", "CONFIRMED"), finding("C", "y", "CONFIRMED")] });
-        let new = json!({ "findings": [finding("B", "x", "DROPPED"), finding("A", "x", "CONFIRMED")] });
+        let new =
+            json!({ "findings": [finding("B", "x", "DROPPED"), finding("A", "x", "CONFIRMED")] });
         assert_eq!(
             described(&of_json("findings", old), &of_json("findings", new)),
             "  findings: findings: x: -0 +0 ~1\n    ~ B verdict: \"CONFIRMED\" -> \"DROPPED\"\n  \
@@ -113,8 +148,15 @@ mod tests {
 
     #[test]
     fn the_build_and_the_numbering_of_a_run_are_no_difference() {
-        let hunt = |build, id| json!({ "coderec": build, "findings": [{ "id": id, "fingerprint": "F" }] });
-        assert_eq!(described(&of_json("hunt", hunt("1", "H-1")), &of_json("hunt", hunt("2", "H-2"))), "");
+        let hunt =
+            |build, id| json!({ "coderec": build, "findings": [{ "id": id, "fingerprint": "F" }] });
+        assert_eq!(
+            described(
+                &of_json("hunt", hunt("1", "H-1")),
+                &of_json("hunt", hunt("2", "H-2"))
+            ),
+            ""
+        );
     }
 
     #[test]
@@ -131,6 +173,9 @@ mod tests {
     fn a_line_that_a_page_repeats_is_counted() {
         let old = of_page("full", "modules/a.md", "x\n");
         let new = of_page("full", "modules/a.md", "x\n\nx\n");
-        assert_eq!(described(&old, &new), "  full modules: -0 +1 ~0\n    + modules/a.md: x\n");
+        assert_eq!(
+            described(&old, &new),
+            "  full modules: -0 +1 ~0\n    + modules/a.md: x\n"
+        );
     }
 }

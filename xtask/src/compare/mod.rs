@@ -31,10 +31,17 @@ impl Compare {
     pub fn run(&self) -> Result<()> {
         let mut differing = 0;
         for repository in &self.repository {
-            let root = repository.canonicalize().map_err(|cause| format!("{}: {cause}", repository.display()))?;
+            let root = repository
+                .canonicalize()
+                .map_err(|cause| format!("{}: {cause}", repository.display()))?;
             let [old, new] = run::both([&self.old, &self.new], &root, &self.only)?;
             let groups = difference::between(&old, &new);
-            println!("{}: {} rows, {} groups differ", repository.display(), new.len(), groups.len());
+            println!(
+                "{}: {} rows, {} groups differ",
+                repository.display(),
+                new.len(),
+                groups.len()
+            );
             for (name, group) in &groups {
                 print!("{}", group.describe(name, self.show));
             }

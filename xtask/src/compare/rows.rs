@@ -5,16 +5,29 @@ use serde_json::Value;
 /// Fields that name the build.
 const VOLATILE: [&str; 3] = ["coderec", "generator", "cartographer_version"];
 
-/// Fields that say which thing a row is about. Two rows that agree in them are one row that changed.
-const IDENTITY: [&str; 11] =
-    ["fingerprint", "id", "gate", "method", "path", "name", "file", "from", "line", "to", "symbol"];
+/// Fields that say which thing a row is about. Two rows that agree in them are one row that
+/// changed.
+const IDENTITY: [&str; 11] = [
+    "fingerprint",
+    "id",
+    "gate",
+    "method",
+    "path",
+    "name",
+    "file",
+    "from",
+    "line",
+    "to",
+    "symbol",
+];
 
 /// Lists inside a row that are long enough to be compared item by item.
 const NESTED: [&str; 2] = ["findings", "functions"];
 
 #[derive(Debug, PartialEq)]
 pub struct Row {
-    /// The command, the part of its output, and the rule or kind, as in `findings: findings: unused-file`.
+    /// The command, the part of its output, and the rule or kind, as in
+    /// `findings: findings: unused-file`.
     pub group: String,
     pub subject: String,
     pub value: Value,
@@ -56,9 +69,18 @@ pub fn of_json(command: &str, mut document: Value) -> Vec<Row> {
 
 /// One row for each line. The pages of one folder, such as the cards, form one group.
 pub fn of_page(command: &str, name: &str, text: &str) -> Vec<Row> {
-    let group = format!("{command} {}", name.split_once('/').map_or(name, |(folder, _)| folder));
+    let group = format!(
+        "{command} {}",
+        name.split_once('/').map_or(name, |(folder, _)| folder)
+    );
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    lines.map(|line| Row { group: group.clone(), subject: format!("{name}: {line}"), value: Value::Null }).collect()
+    lines
+        .map(|line| Row {
+            group: group.clone(),
+            subject: format!("{name}: {line}"),
+            value: Value::Null,
+        })
+        .collect()
 }
 
 fn add(rows: &mut Vec<Row>, group: &str, key: &str, mut value: Value) {
@@ -81,18 +103,27 @@ fn add(rows: &mut Vec<Row>, group: &str, key: &str, mut value: Value) {
             }
         }
     }
-    let group = match value.get("rule").or(value.get("kind")).and_then(Value::as_str) {
+    let group = match value
+        .get("rule")
+        .or(value.get("kind"))
+        .and_then(Value::as_str)
+    {
         Some(rule) => format!("{group}: {rule}"),
         None => group.to_owned(),
     };
-    rows.push(Row { group, subject, value });
+    rows.push(Row {
+        group,
+        subject,
+        value,
+    });
 }
 
 fn remove_volatile(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|name, _| !VOLATILE.contains(&name.as_str()));
-            // The id beside a fingerprint is a position in one run, so one new finding would change all the others.
+            // The id beside a fingerprint is a position in one run, so one new finding would change
+            // all the others.
             if fields.contains_key("fingerprint") {
                 fields.shift_remove("id");
             }

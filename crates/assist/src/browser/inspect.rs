@@ -43,7 +43,8 @@ pub struct Load {
     pub requests: usize,
     pub bytes: u64,
     pub heap_bytes: u64,
-    /// The other origins that the page asked for. They were not contacted, which may itself cause errors.
+    /// The other origins that the page asked for. They were not contacted, which may itself cause
+    /// errors.
     pub blocked: Vec<String>,
 }
 
@@ -56,7 +57,11 @@ pub struct Inspection {
 
 /// The host and the port of an address on the web.
 fn origin(url: &str) -> Option<(String, u16)> {
-    let uri: Uri = pattern!(r"^[^/]*//[^/?#]*").find(url)?.as_str().parse().ok()?;
+    let uri: Uri = pattern!(r"^[^/]*//[^/?#]*")
+        .find(url)?
+        .as_str()
+        .parse()
+        .ok()?;
     let default = match uri.scheme_str()? {
         "http" => 80,
         "https" => 443,
@@ -75,7 +80,10 @@ fn shown(url: &str) -> String {
 }
 
 fn fault(kind: FaultKind, evidence: &str) -> Fault {
-    Fault { kind, evidence: prose::cut(&prose::flat_code(evidence), 300) }
+    Fault {
+        kind,
+        evidence: prose::cut(&prose::flat_code(evidence), 300),
+    }
 }
 
 fn text(value: &Value) -> &str {
@@ -83,42 +91,88 @@ fn text(value: &Value) -> &str {
 }
 
 fn unnamed(tab: &mut Tab) -> Result<Vec<Fault>, Error> {
-    const ROLES: [&str; 8] = ["image", "button", "link", "textbox", "searchbox", "checkbox", "radio", "combobox"];
+    const ROLES: [&str; 8] = [
+        "image",
+        "button",
+        "link",
+        "textbox",
+        "searchbox",
+        "checkbox",
+        "radio",
+        "combobox",
+    ];
     let tree = tab.send("Accessibility.getFullAXTree", json!({}))?;
     let lacks_name = |it: &&Value| {
         it["ignored"] == false
             && ROLES.contains(&text(&it["role"]["value"]))
             && text(&it["name"]["value"]).trim().is_empty()
     };
-    let nodes = tree["nodes"].as_array().into_iter().flatten().filter(lacks_name).take(10 * MOST_OF_A_KIND);
-    let markup =
-        nodes.filter_map(|it| tab.send("DOM.getOuterHTML", json!({"backendNodeId": it["backendDOMNodeId"]})).ok());
-    let tags = markup.filter_map(|it| {
-        Some(text(&it["outerHTML"]).split_inclusive('>').next().filter(|it| !it.starts_with("<svg"))?.to_owned())
+    let nodes = tree["nodes"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(lacks_name)
+        .take(10 * MOST_OF_A_KIND);
+    let markup = nodes.filter_map(|it| {
+        tab.send(
+            "DOM.getOuterHTML",
+            json!({"backendNodeId": it["backendDOMNodeId"]}),
+        )
+        .ok()
     });
-    Ok(tags.map(|it| fault(FaultKind::Unnamed, &pattern!(r#" value="[^"]*""#).replace_all(&it, ""))).collect())
+    let tags = markup.filter_map(|it| {
+        Some(
+            text(&it["outerHTML"])
+                .split_inclusive('>')
+                .next()
+                .filter(|it| !it.starts_with("<svg"))?
+                .to_owned(),
+        )
+    });
+    Ok(tags
+        .map(|it| {
+            fault(
+                FaultKind::Unnamed,
+                &pattern!(r#" value="[^"]*""#).replace_all(&it, ""),
+            )
+        })
+        .collect())
 }
 
 pub fn inspect(url: &str) -> Result<Inspection, Error> {
     let (host, port) = origin(url).ok_or_else(|| Error::Address(shown(url)))?;
-    let mut addresses = (host.trim_matches(['[', ']']), port).to_socket_addrs().into_iter().flatten();
+    let mut addresses = (host.trim_matches(['[', ']']), port)
+        .to_socket_addrs()
+        .into_iter()
+        .flatten();
     if !addresses.any(|it| TcpStream::connect_timeout(&it, Duration::from_secs(5)).is_ok()) {
         return Err(Error::NoServer(shown(url)));
     }
     let mut tab = Tab::open(Some((&host, port)))?;
     tab.go(url)?;
     let mut faults = unnamed(&mut tab)?;
-    for (expression, lack) in
-        [("document.title", "The page has no title"), ("document.documentElement.lang", "The html element has no lang")]
-    {
-        faults.extend(text(&tab.evaluate(expression)?).trim().is_empty().then(|| fault(FaultKind::Undescribed, lack)));
+    for (expression, lack) in [
+        ("document.title", "The page has no title"),
+        (
+            "document.documentElement.lang",
+            "The html element has no lang",
+        ),
+    ] {
+        faults.extend(
+            text(&tab.evaluate(expression)?)
+                .trim()
+                .is_empty()
+                .then(|| fault(FaultKind::Undescribed, lack)),
+        );
     }
     let timing = tab.evaluate("performance.getEntriesByType('navigation')[0].toJSON()")?;
     let heap = tab.send("Runtime.getHeapUsage", json!({}))?;
     let screenshot = tab.screenshot()?;
 
-    let requests: HashMap<&str, &str> =
-        tab.all("Network.requestWillBeSent").map(|it| (text(&it["requestId"]), text(&it["request"]["url"]))).collect();
+    let requests: HashMap<&str, &str> = tab
+        .all("Network.requestWillBeSent")
+        .map(|it| (text(&it["requestId"]), text(&it["request"]["url"])))
+        .collect();
     let is_own = |url: &str| origin(url).is_some_and(|it| it == (host.clone(), port));
     let blocked: BTreeSet<String> = requests
         .values()
@@ -139,14 +193,29 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
                 .then(|| fault(kind, &format!("HTTP {status} for {}", shown(url)))),
         );
     }
-    for failure in tab.all("Network.loadingFailed").filter(|it| it["canceled"] != true) {
-        let url = requests.get(text(&failure["requestId"])).filter(|it| is_own(it));
+    for failure in tab
+        .all("Network.loadingFailed")
+        .filter(|it| it["canceled"] != true)
+    {
+        let url = requests
+            .get(text(&failure["requestId"]))
+            .filter(|it| is_own(it));
         faults.extend(url.map(|url| {
-            fault(FaultKind::FailedRequest, &format!("{} for {}", text(&failure["errorText"]), shown(url)))
+            fault(
+                FaultKind::FailedRequest,
+                &format!("{} for {}", text(&failure["errorText"]), shown(url)),
+            )
         }));
     }
     let told = |(is_thrown, text): (bool, String)| {
-        fault(if is_thrown { FaultKind::Exception } else { FaultKind::ConsoleError }, &text)
+        fault(
+            if is_thrown {
+                FaultKind::Exception
+            } else {
+                FaultKind::ConsoleError
+            },
+            &text,
+        )
     };
     faults.extend(tab.errors().into_iter().map(told));
     faults.sort();
@@ -158,11 +227,21 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
         dom_ready_ms: number(&timing["domContentLoadedEventEnd"]),
         loaded_ms: number(&timing["loadEventEnd"]),
         requests: requests.values().filter(|it| is_own(it)).count(),
-        bytes: tab.all("Network.loadingFinished").map(|it| number(&it["encodedDataLength"])).sum(),
+        bytes: tab
+            .all("Network.loadingFinished")
+            .map(|it| number(&it["encodedDataLength"]))
+            .sum(),
         heap_bytes: number(&heap["usedSize"]),
         blocked: blocked.into_iter().collect(),
     };
-    let faults =
-        faults.chunk_by(|a, b| a.kind == b.kind).flat_map(|it| it.iter().take(MOST_OF_A_KIND)).cloned().collect();
-    Ok(Inspection { load, faults, screenshot })
+    let faults = faults
+        .chunk_by(|a, b| a.kind == b.kind)
+        .flat_map(|it| it.iter().take(MOST_OF_A_KIND))
+        .cloned()
+        .collect();
+    Ok(Inspection {
+        load,
+        faults,
+        screenshot,
+    })
 }

@@ -15,7 +15,9 @@ pub enum Error {
     NoServer(String),
     #[error("no Chromium was found; install it, or name its program in CODEREC_BROWSER")]
     NoBrowser,
-    #[error("the browser failed: {0}; check that it runs headless here, or name another in CODEREC_BROWSER")]
+    #[error(
+        "the browser failed: {0}; check that it runs headless here, or name another in CODEREC_BROWSER"
+    )]
     Browser(String),
     #[error("the page did not load: {0}; open it by hand to see why")]
     NotLoaded(String),

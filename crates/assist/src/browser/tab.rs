@@ -30,7 +30,8 @@ const FLAGS: [&str; 13] = [
     "--disable-component-update",
     "--disable-sync",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    // Whatever is not exempt goes to a proxy whose name never resolves, so no other connection is opened.
+    // Whatever is not exempt goes to a proxy whose name never resolves, so no other connection is
+    // opened.
     "--proxy-server=http://blocked.invalid:1",
 ];
 
@@ -55,7 +56,9 @@ fn program() -> Result<PathBuf, Error> {
     let user_dir = std::env::current_dir().unwrap_or_default();
     let found = match std::env::var_os("CODEREC_BROWSER").filter(|given| !given.is_empty()) {
         Some(given) => crate::programs::find(given, &user_dir),
-        None => CANDIDATES.iter().find_map(|name| crate::programs::find(name, &user_dir)),
+        None => CANDIDATES
+            .iter()
+            .find_map(|name| crate::programs::find(name, &user_dir)),
     };
     found.ok_or(Error::NoBrowser)
 }
@@ -63,7 +66,10 @@ fn program() -> Result<PathBuf, Error> {
 /// Chromium refuses to run as root with its sandbox on.
 fn is_root(profile: &Scratch) -> bool {
     #[cfg(unix)]
-    return profile.path().metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::uid(&it) == 0);
+    return profile
+        .path()
+        .metadata()
+        .is_ok_and(|it| std::os::unix::fs::MetadataExt::uid(&it) == 0);
     #[cfg(not(unix))]
     return profile.path().as_os_str().is_empty();
 }
@@ -85,7 +91,10 @@ impl Tab {
         let mut command = Command::new(program()?);
         let profile = Scratch::new().map_err(failed)?;
         let (exempt, resolved) = reachable.map_or_else(Default::default, |(host, port)| {
-            (format!(";{host}:{port}"), format!(", EXCLUDE {}", host.trim_matches(['[', ']'])))
+            (
+                format!(";{host}:{port}"),
+                format!(", EXCLUDE {}", host.trim_matches(['[', ']'])),
+            )
         });
         let log = profile.path().join("log");
         command
@@ -104,7 +113,8 @@ impl Tab {
         let mut browser = Running::start(&mut command).map_err(failed)?;
         let began = Instant::now();
         let (port, path) = loop {
-            let written = std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap_or_default();
+            let written = std::fs::read_to_string(profile.path().join("DevToolsActivePort"))
+                .unwrap_or_default();
             match written
                 .split_once('\n')
                 .and_then(|(port, path)| Some((port.parse::<u16>().ok()?, path.trim().to_owned())))
@@ -112,7 +122,11 @@ impl Tab {
                 Some(found) if !found.1.is_empty() => break found,
                 _ if browser.status().map_err(failed)?.is_some() || began.elapsed() > PATIENCE => {
                     return Err(failed(
-                        std::fs::read_to_string(&log).unwrap_or_default().lines().next().unwrap_or("it did not start"),
+                        std::fs::read_to_string(&log)
+                            .unwrap_or_default()
+                            .lines()
+                            .next()
+                            .unwrap_or("it did not start"),
                     ));
                 }
                 _ => std::thread::sleep(Duration::from_millis(20)),
@@ -120,15 +134,28 @@ impl Tab {
         };
         let stream = TcpStream::connect(("127.0.0.1", port)).map_err(failed)?;
         stream.set_read_timeout(Some(PATIENCE)).map_err(failed)?;
-        let socket = tungstenite::client(format!("ws://127.0.0.1:{port}{path}"), stream).map_err(failed)?.0;
-        socket.get_ref().set_read_timeout(Some(Duration::from_millis(50))).map_err(failed)?;
-        let mut tab =
-            Self { socket, session: Value::Null, sent: 0, events: Vec::new(), _browser: browser, _profile: profile };
+        let socket = tungstenite::client(format!("ws://127.0.0.1:{port}{path}"), stream)
+            .map_err(failed)?
+            .0;
+        socket
+            .get_ref()
+            .set_read_timeout(Some(Duration::from_millis(50)))
+            .map_err(failed)?;
+        let mut tab = Self {
+            socket,
+            session: Value::Null,
+            sent: 0,
+            events: Vec::new(),
+            _browser: browser,
+            _profile: profile,
+        };
         tab.send("Browser.setDownloadBehavior", json!({"behavior": "deny"}))?;
         let target = tab.send("Target.createTarget", json!({"url": "about:blank"}))?;
-        tab.session =
-            tab.send("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}))?["sessionId"]
-                .take();
+        tab.session = tab.send(
+            "Target.attachToTarget",
+            json!({"targetId": target["targetId"], "flatten": true}),
+        )?["sessionId"]
+            .take();
         for domain in ["Page", "Runtime", "Network", "Log"] {
             tab.send(&format!("{domain}.enable"), json!({}))?;
         }
@@ -141,7 +168,10 @@ impl Tab {
         if !self.session.is_null() {
             message["sessionId"] = self.session.clone();
         }
-        self.socket.send(Message::text(message.to_string())).map(|()| self.sent).map_err(failed)
+        self.socket
+            .send(Message::text(message.to_string()))
+            .map(|()| self.sent)
+            .map_err(failed)
     }
 
     /// Waits a moment for one message. It keeps an event, and gives a reply.
@@ -149,7 +179,9 @@ impl Tab {
         use std::io::ErrorKind::{TimedOut, WouldBlock};
         let message: Value = match self.socket.read() {
             Ok(message) => serde_json::from_slice(&message.into_data()).unwrap_or_default(),
-            Err(tungstenite::Error::Io(cause)) if matches!(cause.kind(), WouldBlock | TimedOut) => return Ok(None),
+            Err(tungstenite::Error::Io(cause)) if matches!(cause.kind(), WouldBlock | TimedOut) => {
+                return Ok(None);
+            }
             Err(cause) => return Err(failed(cause)),
         };
         if message["method"] == "Page.javascriptDialogOpening" {
@@ -170,36 +202,56 @@ impl Tab {
         let began = Instant::now();
         while began.elapsed() < PATIENCE {
             if let Some(mut reply) = self.receive()?.filter(|it| it["id"] == id) {
-                return reply["error"]["message"].as_str().map(failed).map_or_else(|| Ok(reply["result"].take()), Err);
+                return reply["error"]["message"]
+                    .as_str()
+                    .map(failed)
+                    .map_or_else(|| Ok(reply["result"].take()), Err);
             }
         }
-        Err(Error::NotLoaded(format!("it did not respond for {} s", PATIENCE.as_secs())))
+        Err(Error::NotLoaded(format!(
+            "it did not respond for {} s",
+            PATIENCE.as_secs()
+        )))
     }
 
     /// The parameters of each event of `method` so far.
     pub fn all<'t>(&'t self, method: &'t str) -> impl Iterator<Item = &'t Value> {
-        self.events.iter().filter(move |it| it["method"] == method).map(|it| &it["params"])
+        self.events
+            .iter()
+            .filter(move |it| it["method"] == method)
+            .map(|it| &it["params"])
     }
 
     /// Goes to `url`, and waits until it has loaded and settled.
     pub fn go(&mut self, url: &str) -> Result<(), Error> {
         let loads = self.all("Page.loadEventFired").count();
-        if let Some(cause) = self.send("Page.navigate", json!({"url": url}))?["errorText"].as_str() {
+        if let Some(cause) = self.send("Page.navigate", json!({"url": url}))?["errorText"].as_str()
+        {
             return Err(Error::NotLoaded(
-                if cause.contains("PROXY") { "it redirects to another address" } else { cause }.to_owned(),
+                if cause.contains("PROXY") {
+                    "it redirects to another address"
+                } else {
+                    cause
+                }
+                .to_owned(),
             ));
         }
         let began = Instant::now();
         let mut last = (Instant::now(), self.events.len());
         let mut loaded = None;
-        while loaded.is_none_or(|at: Instant| last.0.elapsed() < QUIET && at.elapsed() < 10 * QUIET) {
+        while loaded.is_none_or(|at: Instant| last.0.elapsed() < QUIET && at.elapsed() < 10 * QUIET)
+        {
             self.receive()?;
             if self.events.len() > last.1 {
                 last = (Instant::now(), self.events.len());
             }
-            loaded = loaded.or_else(|| (self.all("Page.loadEventFired").count() > loads).then(Instant::now));
+            loaded = loaded
+                .or_else(|| (self.all("Page.loadEventFired").count() > loads).then(Instant::now));
             if loaded.is_none() && began.elapsed() > PATIENCE {
-                return Err(Error::NotLoaded(format!("it was still loading after {} s", PATIENCE.as_secs())));
+                return Err(Error::NotLoaded(format!(
+                    "it was still loading after {} s",
+                    PATIENCE.as_secs()
+                )));
             }
         }
         Ok(())
@@ -207,8 +259,10 @@ impl Tab {
 
     /// The value of a JavaScript expression in the page.
     pub fn evaluate(&mut self, expression: &str) -> Result<Value, Error> {
-        let mut reply = self
-            .send("Runtime.evaluate", json!({"expression": expression, "returnByValue": true, "awaitPromise": true}))?;
+        let mut reply = self.send(
+            "Runtime.evaluate",
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true}),
+        )?;
         match reply.get("exceptionDetails") {
             Some(thrown) => Err(failed(&thrown["exception"]["description"])),
             None => Ok(reply["result"]["value"].take()),
@@ -218,11 +272,13 @@ impl Tab {
     /// What the window shows, as a PNG.
     pub fn screenshot(&mut self) -> Result<Vec<u8>, Error> {
         let shot = self.send("Page.captureScreenshot", json!({"format": "png"}))?;
-        base64::engine::general_purpose::STANDARD.decode(shot["data"].as_str().unwrap_or_default()).map_err(failed)
+        base64::engine::general_purpose::STANDARD
+            .decode(shot["data"].as_str().unwrap_or_default())
+            .map_err(failed)
     }
 
-    /// The text of each uncaught exception, and of each error on the console but those for failed requests.
-    /// With each, whether it was thrown.
+    /// The text of each uncaught exception, and of each error on the console but those for failed
+    /// requests. With each, whether it was thrown.
     pub fn errors(&self) -> Vec<(bool, String)> {
         let text = |value: &Value| {
             value["value"]
@@ -230,17 +286,30 @@ impl Tab {
                 .or(value["description"].as_str())
                 .map_or_else(|| value["value"].to_string(), str::to_owned)
         };
-        let thrown = self.all("Runtime.exceptionThrown").map(|it| (true, text(&it["exceptionDetails"]["exception"])));
-        let called = self.all("Runtime.consoleAPICalled").filter(|it| it["type"] == "error" || it["type"] == "assert");
-        let called =
-            called.map(|it| it["args"].as_array().into_iter().flatten().map(text).collect::<Vec<_>>().join(" "));
+        let thrown = self
+            .all("Runtime.exceptionThrown")
+            .map(|it| (true, text(&it["exceptionDetails"]["exception"])));
+        let called = self
+            .all("Runtime.consoleAPICalled")
+            .filter(|it| it["type"] == "error" || it["type"] == "assert");
+        let called = called.map(|it| {
+            it["args"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(text)
+                .collect::<Vec<_>>()
+                .join(" ")
+        });
         let logged = self
             .all("Log.entryAdded")
             .map(|it| &it["entry"])
             .filter(|it| it["level"] == "error" && it["source"] != "network");
         thrown
             .chain(
-                called.chain(logged.map(|it| it["text"].as_str().unwrap_or_default().to_owned())).map(|it| (false, it)),
+                called
+                    .chain(logged.map(|it| it["text"].as_str().unwrap_or_default().to_owned()))
+                    .map(|it| (false, it)),
             )
             .collect()
     }

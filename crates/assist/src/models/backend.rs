@@ -55,9 +55,9 @@ impl Backend {
         match self {
             Self::Http(endpoint) => endpoint.ask(call),
             Self::Command(words) => command::run(words, call.prompt, call.timeout),
-            Self::Agent => {
-                Err(Fault::Task("it has not answered; it takes its tasks with `next_task` over MCP".to_owned()))
-            }
+            Self::Agent => Err(Fault::Task(
+                "it has not answered; it takes its tasks with `next_task` over MCP".to_owned(),
+            )),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A model behind HTTP: OpenAI's Chat Completions, which other servers speak too, Anthropic's Messages, or Ollama.
+//! A model behind HTTP: OpenAI's Chat Completions, which other servers speak too, Anthropic's
+//! Messages, or Ollama.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -32,7 +33,8 @@ pub(crate) struct Endpoint {
     pub client: Client,
     pub key_variable: &'static str,
     pub server: Mutex<ServerKind>,
-    /// OpenAI's reasoning models refuse `max_tokens`, and some other servers ignore the field that replaced it.
+    /// OpenAI's reasoning models refuse `max_tokens`, and some other servers ignore the field that
+    /// replaced it.
     pub needs_max_completion_tokens: AtomicBool,
 }
 
@@ -79,12 +81,21 @@ impl Endpoint {
                 "response_format": {"type": "json_schema", "json_schema": schema},
                 cap_field: call.reply_tokens,
             });
-            self.client.post(&format!("{}/chat/completions", self.base), &body, call.timeout)
+            self.client.post(
+                &format!("{}/chat/completions", self.base),
+                &body,
+                call.timeout,
+            )
         };
         let uses_new_field = self.needs_max_completion_tokens.load(Ordering::Relaxed);
-        let mut response = post(if uses_new_field { "max_completion_tokens" } else { "max_tokens" })?;
+        let mut response = post(if uses_new_field {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        })?;
         if !uses_new_field && refuses_max_tokens(&response) {
-            self.needs_max_completion_tokens.store(true, Ordering::Relaxed);
+            self.needs_max_completion_tokens
+                .store(true, Ordering::Relaxed);
             response = post("max_completion_tokens")?;
         }
         let reply = self.accept(&response)?;
@@ -104,7 +115,9 @@ impl Endpoint {
             "messages": [{"role": "user", "content": call.prompt.user}],
             "output_config": {"format": {"type": "json_schema", "schema": call.prompt.schema}},
         });
-        let response = self.client.post(&format!("{}/v1/messages", self.root()), &body, call.timeout)?;
+        let response =
+            self.client
+                .post(&format!("{}/v1/messages", self.root()), &body, call.timeout)?;
         Completion::of_anthropic(&self.accept(&response)?).into_reply()
     }
 
@@ -119,10 +132,13 @@ impl Endpoint {
             "shift": false,
             "options": {"num_ctx": context, "num_predict": call.reply_tokens},
         });
-        let response = self.client.post(&format!("{}/api/chat", self.root()), &body, call.timeout)?;
+        let response =
+            self.client
+                .post(&format!("{}/api/chat", self.root()), &body, call.timeout)?;
         let reply = self.accept(&response)?;
         let completion = Completion::of_ollama(&reply);
-        // Older releases ignore `truncate` and `shift`, so a full context means that some of the prompt was lost.
+        // Older releases ignore `truncate` and `shift`, so a full context means that some of the
+        // prompt was lost.
         if completion.tokens.is_some_and(|tokens| tokens >= context) {
             return Err(Fault::Task(format!(
                 "the prompt and the reply overran its context of {} tokens; use a model with a longer one",
@@ -141,11 +157,20 @@ impl Endpoint {
         }
         let said = format!("HTTP {status}, \"{}\"", reason(response));
         Err(match status {
-            401 => Fault::Fatal(format!("the server refuses the key (HTTP 401); correct {}", self.key_variable)),
+            401 => Fault::Fatal(format!(
+                "the server refuses the key (HTTP 401); correct {}",
+                self.key_variable
+            )),
             // The key is often right: the region, the model or a firewall may be what is refused.
-            403 => Fault::Fatal(format!("{said}; check what this account and this network may use")),
-            407 => Fault::Fatal(format!("{said}; correct the user and the password in the proxy's address")),
-            300..=399 | 404 | 405 => Fault::Fatal(format!("{said}; correct the address or the model's name")),
+            403 => Fault::Fatal(format!(
+                "{said}; check what this account and this network may use"
+            )),
+            407 => Fault::Fatal(format!(
+                "{said}; correct the user and the password in the proxy's address"
+            )),
+            300..=399 | 404 | 405 => {
+                Fault::Fatal(format!("{said}; correct the address or the model's name"))
+            }
             402 | 429 => Fault::Fatal(format!(
                 "{said}; run again later, or with fewer --jobs, and the answers so far are reused"
             )),
@@ -157,17 +182,24 @@ impl Endpoint {
 fn refuses_max_tokens(response: &Response) -> bool {
     let error = &response.json()["error"];
     let is_unsupported = error["param"] == "max_tokens" && error["code"] == "unsupported_parameter";
-    matches!(response.status, 400 | 422) && (is_unsupported || response.body.contains("max_completion_tokens"))
+    matches!(response.status, 400 | 422)
+        && (is_unsupported || response.body.contains("max_completion_tokens"))
 }
 
 /// What the server says about an error, on one line.
 fn reason(response: &Response) -> String {
     let body = response.json();
-    let fields = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
+    let fields = [
+        &body["error"]["message"],
+        &body["error"],
+        &body["message"],
+        &body["detail"],
+    ];
     let text = match fields.into_iter().find_map(Value::as_str) {
         Some(message) => message.into(),
         // A firewall answers with a page, whose markup would crowd out its words.
-        None => pattern!(r"(?is)<style.*?</style>|<script.*?</script>|<[^>]*>").replace_all(&response.body, " "),
+        None => pattern!(r"(?is)<style.*?</style>|<script.*?</script>|<[^>]*>")
+            .replace_all(&response.body, " "),
     };
     // A provider quotes the two ends of a key, with stars between them.
     let text = pattern!(r"[\w-]+\*{3,}[\w-]*").replace_all(&text, redact::MASK);

@@ -38,7 +38,8 @@ impl Response {
 
     /// Whether the same request may succeed later.
     pub fn is_transient(&self) -> bool {
-        let is_spent = pattern!(r"insufficient_quota|spend_limit|credit_balance").is_match(&self.body);
+        let is_spent =
+            pattern!(r"insufficient_quota|spend_limit|credit_balance").is_match(&self.body);
         match self.header("x-should-retry") {
             _ if self.status == 200 || is_spent => false,
             Some("true") => true,
@@ -59,8 +60,12 @@ impl Response {
         } else if let Some(seconds) = number("retry-after") {
             seconds
         } else {
-            let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(self.header("retry-after")?).ok()?;
-            date.duration_since(jiff::Timestamp::now()).as_secs_f64().max(0.0)
+            let date = jiff::fmt::rfc2822::DateTimeParser::new()
+                .parse_timestamp(self.header("retry-after")?)
+                .ok()?;
+            date.duration_since(jiff::Timestamp::now())
+                .as_secs_f64()
+                .max(0.0)
         };
         Duration::try_from_secs_f64(seconds).ok()
     }
@@ -68,8 +73,12 @@ impl Response {
 
 /// Whether a connection was made and then lost.
 fn is_interruption(error: &ureq::Error) -> bool {
-    let kinds =
-        [ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted, ErrorKind::BrokenPipe, ErrorKind::UnexpectedEof];
+    let kinds = [
+        ErrorKind::ConnectionReset,
+        ErrorKind::ConnectionAborted,
+        ErrorKind::BrokenPipe,
+        ErrorKind::UnexpectedEof,
+    ];
     matches!(error, ureq::Error::Io(cause) if kinds.contains(&cause.kind()))
 }
 
@@ -80,8 +89,14 @@ fn backoff(attempt: u32) -> Duration {
 
 impl Client {
     /// Makes one attempt: a POST of `body`, or a GET if there is none.
-    pub fn send(&self, url: &str, body: Option<&Value>, timeout: Duration) -> Result<Response, ureq::Error> {
-        // A redirect would take the source, and perhaps the key, to an address that the user did not name.
+    pub fn send(
+        &self,
+        url: &str,
+        body: Option<&Value>,
+        timeout: Duration,
+    ) -> Result<Response, ureq::Error> {
+        // A redirect would take the source, and perhaps the key, to an address that the user did
+        // not name.
         let agent = ureq::Agent::config_builder()
             .tls_config(tls::config())
             .proxy(self.proxy.clone())
@@ -95,21 +110,34 @@ impl Client {
             request = request.header(*name, value);
         }
         let response = match body {
-            Some(body) => {
-                agent.run(request.method("POST").header("content-type", "application/json").body(body.to_string())?)
-            }
+            Some(body) => agent.run(
+                request
+                    .method("POST")
+                    .header("content-type", "application/json")
+                    .body(body.to_string())?,
+            ),
             None => agent.run(request.body(())?),
         };
         let (head, mut body) = response?.into_parts();
-        let mut text = body.with_config().limit(MOST_BYTES).lossy_utf8(true).read_to_string()?;
-        // A short key is a placeholder for a local server, and masking it would damage ordinary words.
+        let mut text = body
+            .with_config()
+            .limit(MOST_BYTES)
+            .lossy_utf8(true)
+            .read_to_string()?;
+        // A short key is a placeholder for a local server, and masking it would damage ordinary
+        // words.
         if let Some(key) = self.key.as_deref().filter(|key| key.len() > 7) {
             text = text.replace(key, redact::MASK);
         }
-        Ok(Response { status: head.status.as_u16(), headers: head.headers, body: text })
+        Ok(Response {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            body: text,
+        })
     }
 
-    /// Posts `body` until the outcome is final or the retries are used up. The response may have any status.
+    /// Posts `body` until the outcome is final or the retries are used up. The response may have
+    /// any status.
     pub fn post(&self, url: &str, body: &Value, timeout: Duration) -> Result<Response, Fault> {
         let mut has_connected = false;
         let mut attempt = 0;
@@ -117,17 +145,21 @@ impl Client {
             let wait = match self.send(url, Some(body), timeout) {
                 Ok(response) => {
                     has_connected = true;
-                    let wait = response.requested_wait().unwrap_or_else(|| backoff(attempt));
+                    let wait = response
+                        .requested_wait()
+                        .unwrap_or_else(|| backoff(attempt));
                     if !response.is_transient() || attempt == RETRIES || wait > LONGEST_WAIT {
                         return Ok(response);
                     }
                     wait
                 }
                 Err(ureq::Error::Timeout(_)) => return Err(Fault::Stall),
-                Err(ureq::Error::BodyExceedsLimit(_)) => return Err(Fault::Task("its reply is too large".to_owned())),
+                Err(ureq::Error::BodyExceedsLimit(_)) => {
+                    return Err(Fault::Task("its reply is too large".to_owned()));
+                }
                 Err(error) => {
-                    // An overloaded server drops connections and may restart. One that was never reached is
-                    // more likely not running, and is tried only once more.
+                    // An overloaded server drops connections and may restart. One that was never
+                    // reached is more likely not running, and is tried only once more.
                     has_connected |= is_interruption(&error);
                     let retries = if has_connected { RETRIES } else { 1 };
                     if attempt >= retries || tls::is_untrusted(&error) {
@@ -143,7 +175,10 @@ impl Client {
 
     fn failure(&self, url: &str, error: &ureq::Error) -> Fault {
         if is_interruption(error) {
-            return Fault::Task(format!("the connection broke off {} times; run again", RETRIES + 1));
+            return Fault::Task(format!(
+                "the connection broke off {} times; run again",
+                RETRIES + 1
+            ));
         }
         Fault::Fatal(if tls::is_untrusted(error) {
             format!(

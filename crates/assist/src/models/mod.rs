@@ -1,7 +1,8 @@
 //! Asks language models, and keeps only the answers whose citations hold.
 //!
-//! A [`Task`] is a question with the passages that it may be answered from. [`Models`] sends tasks to a back end,
-//! under a budget and through a cache. No command needs it: with no model, every answer is `None`.
+//! A [`Task`] is a question with the passages that it may be answered from. [`Models`] sends tasks
+//! to a back end, under a budget and through a cache. No command needs it: with no model, every
+//! answer is `None`.
 
 mod backend;
 mod command;

@@ -105,17 +105,32 @@ pub struct Models {
 }
 
 fn tokens(text: &str) -> usize {
-    tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len()
+    tiktoken_rs::cl100k_base_singleton()
+        .encode_ordinary(text)
+        .len()
 }
 
 impl Models {
     /// `cache` is the folder for answers.
     pub fn new(options: Options, cache: Option<PathBuf>) -> Result<Self, SpecError> {
-        let all: Vec<_> = options.specs.iter().map(|it| spec::parse(it)).collect::<Result<_, _>>()?;
+        let all: Vec<_> = options
+            .specs
+            .iter()
+            .map(|it| spec::parse(it))
+            .collect::<Result<_, _>>()?;
         if all.len() > 2 {
             return Err(SpecError::TooMany);
         }
-        Ok(Self { all, cache, state: State { collects: options.collect, ..State::default() }.into(), options })
+        Ok(Self {
+            all,
+            cache,
+            state: State {
+                collects: options.collect,
+                ..State::default()
+            }
+            .into(),
+            options,
+        })
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -126,9 +141,13 @@ impl Models {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The answer to each task, by the model at the position that comes with it. They start in their order, until
-    /// `share` of the tokens that are left is spent.
-    pub fn ask<T: DeserializeOwned + JsonSchema + Send>(&self, tasks: &[(usize, Task)], share: f64) -> Vec<Option<T>> {
+    /// The answer to each task, by the model at the position that comes with it. They start in
+    /// their order, until `share` of the tokens that are left is spent.
+    pub fn ask<T: DeserializeOwned + JsonSchema + Send>(
+        &self,
+        tasks: &[(usize, Task)],
+        share: f64,
+    ) -> Vec<Option<T>> {
         // These tasks may rest on answers that an agent has yet to give.
         if !self.options.dry_run && self.is_waiting() {
             return tasks.iter().map(|_| None).collect();
@@ -138,60 +157,83 @@ impl Models {
         let spent = self.state().usage.tokens;
         let most = spent + (self.options.max_tokens.saturating_sub(spent) as f64 * share) as usize;
         let work = || {
-            let taken =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < tasks.len());
-            taken.map(|at| (at, self.answer(tasks[at].0, &tasks[at].1, &schema, most))).collect::<Vec<_>>()
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                .take_while(|at| *at < tasks.len());
+            taken
+                .map(|at| (at, self.answer(tasks[at].0, &tasks[at].1, &schema, most)))
+                .collect::<Vec<_>>()
         };
-        let jobs = if self.options.collect { 1 } else { self.options.jobs.clamp(1, tasks.len().max(1)) };
+        let jobs = if self.options.collect {
+            1
+        } else {
+            self.options.jobs.clamp(1, tasks.len().max(1))
+        };
         let mut answers: Vec<(usize, Option<T>)> = std::thread::scope(|scope| {
             let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().flat_map(|it| it.join().expect("a worker does not panic")).collect()
+            workers
+                .into_iter()
+                .flat_map(|it| it.join().expect("a worker does not panic"))
+                .collect()
         });
         answers.sort_by_key(|it| it.0);
         answers.into_iter().map(|it| it.1).collect()
     }
 
-    fn answer<T: DeserializeOwned>(&self, model: usize, task: &Task, schema: &Value, most: usize) -> Option<T> {
+    fn answer<T: DeserializeOwned>(
+        &self,
+        model: usize,
+        task: &Task,
+        schema: &Value,
+        most: usize,
+    ) -> Option<T> {
         let ((name, backend), prompt) = (self.all.get(model)?, task.prompt(schema));
-        let id = Digest::of([backend.identity().as_str(), &prompt.system, &prompt.user].join("\0")).to_string()[..24]
+        let id = Digest::of([backend.identity().as_str(), &prompt.system, &prompt.user].join("\0"))
+            .to_string()[..24]
             .to_owned();
         let known = self.state().submitted.get(&id).cloned();
-        if let Some(answer) =
-            known.or_else(|| stored::load(&self.cache.as_ref()?.join(&id))).and_then(|it| task::parse(&it).ok())
+        if let Some(answer) = known
+            .or_else(|| stored::load(&self.cache.as_ref()?.join(&id)))
+            .and_then(|it| task::parse(&it).ok())
         {
             let mut state = self.state();
             state.usage.from_cache += 1;
             state.answers[model] += 1;
             return Some(answer);
         }
-        let outcome = self.admit(model, &prompt, most).and_then(|(input, output)| {
-            if !self.state().collects {
-                return self.call(model, &prompt, &id, input, output).map(Some);
-            }
-            let mut state = self.state();
-            let fits = |text: &str| task::parse::<T>(text).map(drop);
-            let label = redact::clean(&task.label).into_owned();
-            state.usage.tokens -= output;
-            state.pending.push(Pending {
-                id,
-                model: name.clone(),
-                label,
-                tokens: input,
-                prompt,
-                task: task.clone(),
-                fits,
+        let outcome = self
+            .admit(model, &prompt, most)
+            .and_then(|(input, output)| {
+                if !self.state().collects {
+                    return self.call(model, &prompt, &id, input, output).map(Some);
+                }
+                let mut state = self.state();
+                let fits = |text: &str| task::parse::<T>(text).map(drop);
+                let label = redact::clean(&task.label).into_owned();
+                state.usage.tokens -= output;
+                state.pending.push(Pending {
+                    id,
+                    model: name.clone(),
+                    label,
+                    tokens: input,
+                    prompt,
+                    task: task.clone(),
+                    fits,
+                });
+                Ok(None)
             });
-            Ok(None)
-        });
         outcome.unwrap_or_else(|cause| {
             let mut state = self.state();
-            let gap = state.gaps.entry((model, cause)).or_insert((0, task.label.clone()));
+            let gap = state
+                .gaps
+                .entry((model, cause))
+                .or_insert((0, task.label.clone()));
             *gap = (gap.0 + 1, task.label.as_str().min(&gap.1).to_owned());
             None
         })
     }
 
-    /// Sets aside the tokens of a prompt and of its reply, so that calls under way cannot pass the cap together.
+    /// Sets aside the tokens of a prompt and of its reply, so that calls under way cannot pass the
+    /// cap together.
     fn admit(&self, model: usize, prompt: &Prompt, most: usize) -> Result<(usize, usize), String> {
         const SHORTEST_REPLY: usize = 256;
         let spent = || {
@@ -202,7 +244,9 @@ impl Models {
         };
         let left = || {
             let state = self.state();
-            state.lost[model].clone().map_or(Ok(most.saturating_sub(state.usage.tokens)), Err)
+            state.lost[model]
+                .clone()
+                .map_or(Ok(most.saturating_sub(state.usage.tokens)), Err)
         };
         // Counting is slow, and no text has eight bytes to a token.
         if left()? < prompt.user.len() / 8 + SHORTEST_REPLY {
@@ -210,8 +254,14 @@ impl Models {
         }
         let input = tokens(&prompt.system) + tokens(&prompt.user);
         let mut state = self.state();
-        let room = most.checked_sub(state.usage.tokens + input).filter(|it| *it >= SHORTEST_REPLY).ok_or_else(spent)?;
-        let output = self.options.reply_tokens.min((room / self.options.jobs.max(1)).max(SHORTEST_REPLY));
+        let room = most
+            .checked_sub(state.usage.tokens + input)
+            .filter(|it| *it >= SHORTEST_REPLY)
+            .ok_or_else(spent)?;
+        let output = self
+            .options
+            .reply_tokens
+            .min((room / self.options.jobs.max(1)).max(SHORTEST_REPLY));
         state.usage.tokens += input + output;
         Ok((input, output))
     }
@@ -224,9 +274,20 @@ impl Models {
         input: usize,
         output: usize,
     ) -> Result<T, String> {
-        let call = Call { prompt, prompt_tokens: input, reply_tokens: output, timeout: self.options.timeout };
+        let call = Call {
+            prompt,
+            prompt_tokens: input,
+            reply_tokens: output,
+            timeout: self.options.timeout,
+        };
         let send = || self.all[model].1.ask(&call);
-        let reply = send().or_else(|fault| if matches!(fault, Fault::Stall) { send() } else { Err(fault) });
+        let reply = send().or_else(|fault| {
+            if matches!(fault, Fault::Stall) {
+                send()
+            } else {
+                Err(fault)
+            }
+        });
         let used = match &reply {
             Ok(it) => it.tokens.unwrap_or_else(|| input + tokens(&it.text)),
             Err(Fault::Fatal(_) | Fault::TooLong(_)) => 0,
@@ -235,7 +296,10 @@ impl Models {
         let answer = reply.and_then(|it| {
             let text = without_keys(it.text);
             let answer = task::parse(&text).map_err(|_| {
-                Fault::Task("its reply does not fit the schema; run again, or use a stronger model".to_owned())
+                Fault::Task(
+                    "its reply does not fit the schema; run again, or use a stronger model"
+                        .to_owned(),
+                )
             })?;
             self.keep(id, &text);
             Ok(answer)
@@ -267,7 +331,11 @@ impl Models {
     }
 
     fn keep(&self, id: &str, reply: &str) {
-        if let Some(dir) = self.cache.as_ref().filter(|it| std::fs::create_dir_all(it).is_ok()) {
+        if let Some(dir) = self
+            .cache
+            .as_ref()
+            .filter(|it| std::fs::create_dir_all(it).is_ok())
+        {
             stored::store(&dir.join(id), &reply);
         }
     }
@@ -291,7 +359,8 @@ impl Models {
             .iter()
             .find(|it| it.id == id)
             .ok_or("no task of this id is waiting; take one with `next_task`")?;
-        (task.fits)(&text).map_err(|cause| format!("the answer does not fit the task's schema: {cause}"))?;
+        (task.fits)(&text)
+            .map_err(|cause| format!("the answer does not fit the task's schema: {cause}"))?;
         let unfounded = task.task.unfounded(answer);
         if !unfounded.is_empty() {
             return Err(format!(
@@ -305,10 +374,15 @@ impl Models {
         Ok(())
     }
 
-    /// Starts another run, which keeps the answers that were submitted. Unless it `collects`, a task with no answer is a gap.
+    /// Starts another run, which keeps the answers that were submitted. Unless it `collects`, a
+    /// task with no answer is a gap.
     pub fn restart(&self, collects: bool) {
         let mut state = self.state();
-        *state = State { collects, submitted: std::mem::take(&mut state.submitted), ..State::default() };
+        *state = State {
+            collects,
+            submitted: std::mem::take(&mut state.submitted),
+            ..State::default()
+        };
     }
 
     pub fn usage(&self) -> Usage {
@@ -324,7 +398,11 @@ impl Models {
         };
         Usage {
             asked_for: names().collect(),
-            answered: names().zip(state.answers).filter(|it| it.1 > 0).map(|it| it.0).collect(),
+            answered: names()
+                .zip(state.answers)
+                .filter(|it| it.1 > 0)
+                .map(|it| it.0)
+                .collect(),
             gaps: state.gaps.iter().map(gap).collect(),
             ..state.usage.clone()
         }
@@ -333,6 +411,9 @@ impl Models {
 
 /// A command has the keys in its environment, and may print them.
 fn without_keys(text: String) -> String {
-    let keys = spec::KEY_VARIABLES.iter().filter_map(|it| std::env::var(it).ok()).filter(|it| it.trim().len() > 7);
+    let keys = spec::KEY_VARIABLES
+        .iter()
+        .filter_map(|it| std::env::var(it).ok())
+        .filter(|it| it.trim().len() > 7);
     keys.fold(text, |text, key| text.replace(key.trim(), redact::MASK))
 }

@@ -1,4 +1,5 @@
-//! The tasks that ask for a few sentences: what some code is for, what it assumes, and what can be said for it.
+//! The tasks that ask for a few sentences: what some code is for, what it assumes, and what can be
+//! said for it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,29 +46,49 @@ fn tasks(verb: &str, instructions: &str, subjects: Vec<Subject>) -> Vec<(usize, 
 }
 
 impl Models {
-    /// The purpose and the assumptions of each module or file. It spends at most `share` of what is left.
+    /// The purpose and the assumptions of each module or file. It spends at most `share` of what is
+    /// left.
     pub fn describe(&self, subjects: Vec<Subject>, share: f64) -> Vec<Option<Description>> {
         const INSTRUCTIONS: &str = "You brief an engineer who is new to this code. Say in one sentence what it is for, in the terms of \
             the product, without listing its names. Then give up to three things that it takes for granted and does not check, \
             which someone who changes it could break. Give none that the code does not show.";
         let tasks = tasks("describe", INSTRUCTIONS, subjects);
         let checked = |(answer, (_, task)): (Option<Described>, &(usize, Task))| {
-            let (Described { purpose, assumptions }, kept) =
-                (answer?, |it: &Sentence| task.statement(self.names()[0], &it.text, &it.citation));
+            let (
+                Described {
+                    purpose,
+                    assumptions,
+                },
+                kept,
+            ) = (answer?, |it: &Sentence| {
+                task.statement(self.names()[0], &it.text, &it.citation)
+            });
             let it = Description {
                 purpose: kept(&purpose),
-                assumptions: assumptions.iter().filter_map(kept).take(MOST_ASSUMPTIONS).collect(),
+                assumptions: assumptions
+                    .iter()
+                    .filter_map(kept)
+                    .take(MOST_ASSUMPTIONS)
+                    .collect(),
             };
             (it.purpose.is_some() || !it.assumptions.is_empty()).then_some(it)
         };
-        self.ask(&tasks, share).into_iter().zip(&tasks).map(checked).collect()
+        self.ask(&tasks, share)
+            .into_iter()
+            .zip(&tasks)
+            .map(checked)
+            .collect()
     }
 
     fn sentences(&self, tasks: &[(usize, Task)]) -> Vec<Option<Statement>> {
         let checked = |(answer, (_, task)): (Option<Sentence>, &(usize, Task))| {
             answer.and_then(|it| task.statement(self.names()[0], &it.text, &it.citation))
         };
-        self.ask(tasks, 1.0).into_iter().zip(tasks).map(checked).collect()
+        self.ask(tasks, 1.0)
+            .into_iter()
+            .zip(tasks)
+            .map(checked)
+            .collect()
     }
 
     /// For each finding, the best case for leaving the code as it is.

@@ -10,7 +10,8 @@ use crate::models::endpoint::{Api, Endpoint, ServerKind};
 use crate::models::http::Client;
 use crate::models::{command, proxy};
 
-/// Keys are read from these, and from nowhere else, so that none is ever among the arguments of a process.
+/// Keys are read from these, and from nowhere else, so that none is ever among the arguments of a
+/// process.
 pub const KEY_VARIABLES: [&str; 3] = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "CODEREC_API_KEY"];
 
 #[derive(Debug, thiserror::Error)]
@@ -21,11 +22,17 @@ pub enum SpecError {
     Form(String),
     #[error("{0} needs a key; set {1}")]
     NoKey(String, &'static str),
-    #[error("the address of {0} is not of the form http(s)://host/path; correct it, and put a key in {1}")]
+    #[error(
+        "the address of {0} is not of the form http(s)://host/path; correct it, and put a key in {1}"
+    )]
     Address(String, &'static str),
-    #[error("the key in {0} would cross the network unencrypted; use an https address, or unset it")]
+    #[error(
+        "the key in {0} would cross the network unencrypted; use an https address, or unset it"
+    )]
     Unencrypted(&'static str),
-    #[error("{0} is not the address of an http, https, socks4 or socks5 proxy; correct it, or unset it")]
+    #[error(
+        "{0} is not the address of an http, https, socks4 or socks5 proxy; correct it, or unset it"
+    )]
     Proxy(&'static str),
     #[error("at most two models can be used; leave the others out")]
     TooMany,
@@ -67,8 +74,16 @@ pub(crate) fn parse(spec: &str) -> Result<(String, Backend), SpecError> {
     let provider = match kind {
         "agent" if rest.is_empty() => return Ok(("agent".to_owned(), Backend::Agent)),
         "command" => {
-            let mut words = command::split(rest).filter(|words| !words.is_empty()).ok_or_else(malformed)?;
-            let name = format!("command:{}", Path::new(&words[0]).file_name().unwrap_or_default().to_string_lossy());
+            let mut words = command::split(rest)
+                .filter(|words| !words.is_empty())
+                .ok_or_else(malformed)?;
+            let name = format!(
+                "command:{}",
+                Path::new(&words[0])
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+            );
             command::resolve(&mut words, &std::env::current_dir().unwrap_or_default());
             return Ok((name, Backend::Command(words)));
         }
@@ -91,17 +106,32 @@ pub(crate) fn parse(spec: &str) -> Result<(String, Backend), SpecError> {
 fn parse_address(address: &str) -> Option<Uri> {
     let uri: Uri = address.parse().ok()?;
     let has_password = uri.authority()?.as_str().contains('@');
-    let is_valid = matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none() && !has_password;
+    let is_valid = matches!(uri.scheme_str(), Some("http" | "https"))
+        && uri.query().is_none()
+        && !has_password;
     is_valid.then_some(uri)
 }
 
-fn endpoint(provider: &Provider, name: &str, model: &str, address: Option<&str>) -> Result<Endpoint, SpecError> {
+fn endpoint(
+    provider: &Provider,
+    name: &str,
+    model: &str,
+    address: Option<&str>,
+) -> Result<Endpoint, SpecError> {
     // A provider's key goes only to the address that is configured for that provider.
-    let key_variable = if address.is_some() { KEY_VARIABLES[2] } else { provider.key_variable };
+    let key_variable = if address.is_some() {
+        KEY_VARIABLES[2]
+    } else {
+        provider.key_variable
+    };
     let key = variable(key_variable);
     let configured = variable(provider.address_variable);
-    let base = address.or(configured.as_deref()).unwrap_or(provider.address).trim_end_matches('/');
-    let uri = parse_address(base).ok_or_else(|| SpecError::Address(name.to_owned(), key_variable))?;
+    let base = address
+        .or(configured.as_deref())
+        .unwrap_or(provider.address)
+        .trim_end_matches('/');
+    let uri =
+        parse_address(base).ok_or_else(|| SpecError::Address(name.to_owned(), key_variable))?;
     // A provider's regional hosts are below its main one.
     let host = proxy::host(&uri);
     let is_provider = host == provider.host || host.ends_with(&format!(".{}", provider.host));
@@ -114,7 +144,10 @@ fn endpoint(provider: &Provider, name: &str, model: &str, address: Option<&str>)
 
     let mut headers = Vec::new();
     match provider.api {
-        Api::OpenAi => headers.extend(key.as_ref().map(|key| ("authorization", format!("Bearer {key}")))),
+        Api::OpenAi => headers.extend(
+            key.as_ref()
+                .map(|key| ("authorization", format!("Bearer {key}"))),
+        ),
         Api::Anthropic => {
             headers.push(("anthropic-version", "2023-06-01".to_owned()));
             headers.extend(key.clone().map(|key| ("x-api-key", key)));
@@ -124,9 +157,18 @@ fn endpoint(provider: &Provider, name: &str, model: &str, address: Option<&str>)
         api: provider.api,
         model: model.to_owned(),
         base: base.to_owned(),
-        client: Client { headers, key, proxy: proxy::for_address(&uri, variable)? },
+        client: Client {
+            headers,
+            key,
+            proxy: proxy::for_address(&uri, variable)?,
+        },
         key_variable,
-        server: if is_provider { ServerKind::Other } else { ServerKind::Unknown }.into(),
+        server: if is_provider {
+            ServerKind::Other
+        } else {
+            ServerKind::Unknown
+        }
+        .into(),
         needs_max_completion_tokens: is_provider.into(),
     })
 }

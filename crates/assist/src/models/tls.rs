@@ -5,10 +5,15 @@ use std::sync::{Arc, LazyLock};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 static CONFIG: LazyLock<TlsConfig> = LazyLock::new(|| {
-    #[expect(deprecated, reason = "the other provider needs CMake on some platforms")]
-    let builder =
-        TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    builder.root_certs(RootCerts::Specific(Arc::new(authorities()))).build()
+    #[expect(
+        deprecated,
+        reason = "the other provider needs CMake on some platforms"
+    )]
+    let builder = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    builder
+        .root_certs(RootCerts::Specific(Arc::new(authorities())))
+        .build()
 });
 
 pub(crate) fn config() -> TlsConfig {
@@ -16,7 +21,8 @@ pub(crate) fn config() -> TlsConfig {
 }
 
 fn authorities() -> Vec<Certificate<'static>> {
-    // This reads `SSL_CERT_FILE` and `SSL_CERT_DIR` if either is set, and otherwise the system's store.
+    // This reads `SSL_CERT_FILE` and `SSL_CERT_DIR` if either is set, and otherwise the system's
+    // store.
     let mut all = rustls_native_certs::load_native_certs().certs;
     // As in OpenSSL, a file that the user names does not hide the system's folder of certificates.
     if std::env::var_os("SSL_CERT_FILE").is_some() {
@@ -26,7 +32,9 @@ fn authorities() -> Vec<Certificate<'static>> {
     }
     // A small container has no store at all.
     all.extend_from_slice(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
-    all.iter().map(|certificate| Certificate::from_der(certificate).to_owned()).collect()
+    all.iter()
+        .map(|certificate| Certificate::from_der(certificate).to_owned())
+        .collect()
 }
 
 /// Whether a request failed because the server's certificate was refused.

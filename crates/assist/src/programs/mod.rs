@@ -1,7 +1,7 @@
 //! Runs other programs under a time limit, and leaves none of them running.
 //!
-//! On Unix each program leads a process group, which is ended whole: when its handle is dropped, and when coderec is
-//! interrupted. A process that leaves its group is out of reach.
+//! On Unix each program leads a process group, which is ended whole: when its handle is dropped,
+//! and when coderec is interrupted. A process that leaves its group is out of reach.
 
 mod lookup;
 
@@ -26,7 +26,10 @@ struct Live {
 }
 
 fn live() -> MutexGuard<'static, Live> {
-    static LIVE: Mutex<Live> = Mutex::new(Live { groups: Vec::new(), folders: Vec::new() });
+    static LIVE: Mutex<Live> = Mutex::new(Live {
+        groups: Vec::new(),
+        folders: Vec::new(),
+    });
     static HANDLER: Once = Once::new();
     // A host program that has a handler of its own keeps it.
     HANDLER.call_once(|| {
@@ -52,7 +55,9 @@ fn end_group(leader: u32) {
 
 #[cfg(not(unix))]
 fn end_group(leader: u32) {
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
+    let _ = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &leader.to_string()])
+        .output();
 }
 
 /// An empty private folder, which is deleted when it is dropped.
@@ -127,7 +132,12 @@ pub fn run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Ou
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     let began = Instant::now();
-    let mut running = Running::start(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?))?;
+    let mut running = Running::start(
+        command
+            .stdin(stdin)
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?),
+    )?;
     let status = loop {
         let status = running.status()?;
         if status.is_some()
@@ -139,7 +149,11 @@ pub fn run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Ou
         std::thread::sleep(Duration::from_millis(10));
     };
     drop(running);
-    Ok(Outcome { status, stdout: end_of(stdout)?, stderr: end_of(stderr)? })
+    Ok(Outcome {
+        status,
+        stdout: end_of(stdout)?,
+        stderr: end_of(stderr)?,
+    })
 }
 
 #[cfg(all(test, unix))]
@@ -150,9 +164,16 @@ mod tests {
         run(Command::new("sh").args(["-c", script]), "in", limit).unwrap()
     }
 
-    /// A process that was killed may wait a moment to be reaped, or for good where nothing reaps orphans.
+    /// A process that was killed may wait a moment to be reaped, or for good where nothing reaps
+    /// orphans.
     fn is_gone(pid: &str) -> bool {
-        let state = || Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+        let state = || {
+            Command::new("ps")
+                .args(["-o", "stat=", "-p", pid.trim()])
+                .output()
+                .unwrap()
+                .stdout
+        };
         (0..200).any(|_| {
             std::thread::sleep(Duration::from_millis(10));
             state().first().is_none_or(|it| *it == b'Z')
@@ -162,7 +183,14 @@ mod tests {
     #[test]
     fn a_program_gets_its_input_and_gives_its_status() {
         let outcome = shell("cat; echo no >&2; exit 3", Duration::from_secs(60));
-        assert_eq!((outcome.status.unwrap().code(), &*outcome.stdout, &*outcome.stderr), (Some(3), "in", "no\n"));
+        assert_eq!(
+            (
+                outcome.status.unwrap().code(),
+                &*outcome.stdout,
+                &*outcome.stderr
+            ),
+            (Some(3), "in", "no\n")
+        );
     }
 
     #[test]

@@ -52,11 +52,17 @@ pub struct Dependencies {
 fn imports(inputs: &Inputs, id: FileId) -> BTreeMap<FileId, (Form, BTreeSet<String>)> {
     let (graph, mut all) = (inputs.graph, BTreeMap::<_, (Form, BTreeSet<String>)>::new());
     for edge in graph.imports.from(id) {
-        let written =
-            graph.project[id].summary().into_iter().flat_map(|it| &it.imports).filter(|it| it.line == edge.line);
+        let written = graph.project[id]
+            .summary()
+            .into_iter()
+            .flat_map(|it| &it.imports)
+            .filter(|it| it.line == edge.line);
         let items: Vec<_> = written.flat_map(|it| &it.items).collect();
-        let named: Vec<&str> =
-            items.iter().filter(|it| it.form == ItemForm::Named).map(|it| it.name.as_str()).collect();
+        let named: Vec<&str> = items
+            .iter()
+            .filter(|it| it.form == ItemForm::Named)
+            .map(|it| it.name.as_str())
+            .collect();
         let form = match edge.kind {
             EdgeKind::Dynamic | EdgeKind::Convention => Form::Dynamic,
             EdgeKind::Name => Form::Named,
@@ -69,16 +75,38 @@ fn imports(inputs: &Inputs, id: FileId) -> BTreeMap<FileId, (Form, BTreeSet<Stri
         let (kind, symbols) = all.entry(edge.to).or_insert((form, BTreeSet::new()));
         *kind = form.min(*kind);
         // One statement may take names from several files.
-        let is_alone = graph.imports.from(id).iter().filter(|it| it.line == edge.line).count() == 1;
-        let is_asked = !is_alone || named.is_empty();
-        let used = if is_asked { graph.imports.references_into(edge.to) } else { &[] }
+        let is_alone = graph
+            .imports
+            .from(id)
             .iter()
-            .filter(|it| it.file == id)
-            .map(|it| it.symbol.get(&graph.project));
-        let used = used.filter(|it| it.parent.is_none() || edge.kind == EdgeKind::Name).map(|it| it.name.as_str());
-        symbols.extend(named.iter().copied().filter(|_| is_alone).chain(used).map(|it| redact::clean(it).into_owned()));
+            .filter(|it| it.line == edge.line)
+            .count()
+            == 1;
+        let is_asked = !is_alone || named.is_empty();
+        let used = if is_asked {
+            graph.imports.references_into(edge.to)
+        } else {
+            &[]
+        }
+        .iter()
+        .filter(|it| it.file == id)
+        .map(|it| it.symbol.get(&graph.project));
+        let used = used
+            .filter(|it| it.parent.is_none() || edge.kind == EdgeKind::Name)
+            .map(|it| it.name.as_str());
+        symbols.extend(
+            named
+                .iter()
+                .copied()
+                .filter(|_| is_alone)
+                .chain(used)
+                .map(|it| redact::clean(it).into_owned()),
+        );
     }
-    for link in run_of(&inputs.wiring.links, id, |it| it.from).iter().filter(|it| it.to != id) {
+    for link in run_of(&inputs.wiring.links, id, |it| it.from)
+        .iter()
+        .filter(|it| it.to != id)
+    {
         all.entry(link.to)
             .or_insert((Form::Dynamic, BTreeSet::new()))
             .1
@@ -91,33 +119,62 @@ impl Dependencies {
     pub(super) fn of(index: &Index, inputs: &Inputs) -> Self {
         let project = &inputs.graph.project;
         let dependencies = &inputs.graph.packages.dependencies;
-        let mut graph: BTreeMap<String, Entry> =
-            index.files.iter().map(|it| (it.path.clone(), Entry::default())).collect();
+        let mut graph: BTreeMap<String, Entry> = index
+            .files
+            .iter()
+            .map(|it| (it.path.clone(), Entry::default()))
+            .collect();
         let mut declared = BTreeMap::new();
-        let indexed = project.par_files().filter(|(_, it)| index.file(&it.path).is_some());
-        for (id, file, taken) in indexed.map(|(id, file)| (id, file, imports(inputs, id))).collect::<Vec<_>>() {
+        let indexed = project
+            .par_files()
+            .filter(|(_, it)| index.file(&it.path).is_some());
+        for (id, file, taken) in indexed
+            .map(|(id, file)| (id, file, imports(inputs, id)))
+            .collect::<Vec<_>>()
+        {
             for (to, (kind, symbols)) in taken {
-                let Some(target) = graph.get_mut(&project[to].path) else { continue };
-                target.imported_by.push(Import { path: file.path.clone(), symbols: symbols.clone(), kind });
-                graph.entry(file.path.clone()).or_default().imports_from.push(Import {
-                    path: project[to].path.clone(),
-                    symbols,
+                let Some(target) = graph.get_mut(&project[to].path) else {
+                    continue;
+                };
+                target.imported_by.push(Import {
+                    path: file.path.clone(),
+                    symbols: symbols.clone(),
                     kind,
                 });
+                graph
+                    .entry(file.path.clone())
+                    .or_default()
+                    .imports_from
+                    .push(Import {
+                        path: project[to].path.clone(),
+                        symbols,
+                        kind,
+                    });
             }
             for it in inputs.graph.imports.externals_of(id) {
-                let all: &Vec<_> = declared
-                    .entry(&it.package)
-                    .or_insert_with(|| dependencies.iter().filter(|own| own.is_imported_as(&it.package)).collect());
+                let all: &Vec<_> = declared.entry(&it.package).or_insert_with(|| {
+                    dependencies
+                        .iter()
+                        .filter(|own| own.is_imported_as(&it.package))
+                        .collect()
+                });
                 let nearest = all
                     .iter()
-                    .filter(|own| own.workspace == "." || path::is_within(&file.path, &own.workspace))
+                    .filter(|own| {
+                        own.workspace == "." || path::is_within(&file.path, &own.workspace)
+                    })
                     .max_by_key(|own| own.workspace.len());
                 let external = External {
                     name: it.package.to_string(),
-                    version_constraint: nearest.map(|it| it.specifier.clone()).filter(|it| !it.is_empty()),
+                    version_constraint: nearest
+                        .map(|it| it.specifier.clone())
+                        .filter(|it| !it.is_empty()),
                 };
-                graph.entry(file.path.clone()).or_default().external_dependencies.insert(external);
+                graph
+                    .entry(file.path.clone())
+                    .or_default()
+                    .external_dependencies
+                    .insert(external);
             }
         }
         Self { graph }

@@ -43,13 +43,15 @@ pub struct Functions {
 
 /// What is known of a function that has no doc.
 fn role(index: &Index, node: Node, it: &SymbolEntry, routes: Option<&Vec<&str>>) -> String {
-    let owner = it
-        .name
-        .rsplit_once('.')
-        .map(|it| it.0)
-        .filter(|_| it.parent.is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type));
+    let owner = it.name.rsplit_once('.').map(|it| it.0).filter(|_| {
+        it.parent
+            .is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
+    });
     match (routes, &it.role, owner) {
-        (Some(routes), ..) => format!("Handles {}.", some_of(routes.iter().map(|it| (*it).to_owned()), 2)),
+        (Some(routes), ..) => format!(
+            "Handles {}.",
+            some_of(routes.iter().map(|it| (*it).to_owned()), 2)
+        ),
         _ if index.is_test(node) => "Belongs to the tests.".to_owned(),
         (_, Some(role), _) => format!("Registered with a framework, as {role}."),
         (.., Some(owner)) if it.is_constructor => format!("The constructor of {owner}."),
@@ -60,20 +62,37 @@ fn role(index: &Index, node: Node, it: &SymbolEntry, routes: Option<&Vec<&str>>)
 }
 
 impl Functions {
-    pub(super) fn of(index: &Index, states: &BTreeMap<String, FileState>, with_calls: bool) -> Self {
+    pub(super) fn of(
+        index: &Index,
+        states: &BTreeMap<String, FileState>,
+        with_calls: bool,
+    ) -> Self {
         let is_function = |at: &u32| index.symbols[*at as usize].kind == SymbolKind::Function;
-        let names: Vec<Arc<str>> =
-            (0..index.symbols.len() as u32).into_par_iter().map(|at| index.name(index.node(at)).into()).collect();
-        let calls = index.edges.iter().filter(|it| with_calls && matches!(it.via, Via::Call | Via::Dispatch));
+        let names: Vec<Arc<str>> = (0..index.symbols.len() as u32)
+            .into_par_iter()
+            .map(|at| index.name(index.node(at)).into())
+            .collect();
+        let calls = index
+            .edges
+            .iter()
+            .filter(|it| with_calls && matches!(it.via, Via::Call | Via::Dispatch));
         let mut outward: Vec<(u32, u32)> = calls
-            .filter_map(|it| index.outward(it.from).find(is_function).zip(it.to.symbol.filter(is_function)))
+            .filter_map(|it| {
+                index
+                    .outward(it.from)
+                    .find(is_function)
+                    .zip(it.to.symbol.filter(is_function))
+            })
             .collect();
         outward.par_sort_unstable();
         outward.dedup();
         let mut inward: Vec<(u32, u32)> = outward.iter().map(|it| (it.1, it.0)).collect();
         inward.par_sort_unstable();
         let ends = |arrows: &[(u32, u32)], at: u32| {
-            let mut all: Names = run_of(arrows, at, |it| it.0).iter().map(|it| names[it.1 as usize].clone()).collect();
+            let mut all: Names = run_of(arrows, at, |it| it.0)
+                .iter()
+                .map(|it| names[it.1 as usize].clone())
+                .collect();
             all.sort_unstable();
             all
         };
@@ -83,17 +102,17 @@ impl Functions {
         }
         let of_file = |(id, file): (usize, &crate::FileEntry)| {
             let tags: Arc<[String]> = file.tags.as_slice().into();
-            let commit: Option<Arc<str>> =
-                states.get(&file.path).and_then(|it| Some(it.last_commit.as_deref()?.into()));
+            let commit: Option<Arc<str>> = states
+                .get(&file.path)
+                .and_then(|it| Some(it.last_commit.as_deref()?.into()));
             let function = |(at, it): (u32, &SymbolEntry)| Function {
                 name: it.bare().to_owned(),
                 qualified_name: names[at as usize].clone(),
                 signature: it.signature.clone(),
                 loc_range: it.lines.into(),
-                purpose: it
-                    .summary
-                    .clone()
-                    .unwrap_or_else(|| role(index, index.node(at), it, routes.get(&index.node(at)))),
+                purpose: it.summary.clone().unwrap_or_else(|| {
+                    role(index, index.node(at), it, routes.get(&index.node(at)))
+                }),
                 calls: ends(&outward, at),
                 called_by: ends(&inward, at),
                 tags: tags.clone(),
@@ -101,11 +120,22 @@ impl Functions {
                 exported: it.is_exported,
                 last_modified_commit: commit.clone(),
             };
-            let mut functions: Vec<Function> =
-                index.symbols_in(id as u32).filter(|it| is_function(&it.0)).map(function).collect();
-            functions.sort_by(|a, b| (&a.name, &a.qualified_name).cmp(&(&b.name, &b.qualified_name)));
+            let mut functions: Vec<Function> = index
+                .symbols_in(id as u32)
+                .filter(|it| is_function(&it.0))
+                .map(function)
+                .collect();
+            functions
+                .sort_by(|a, b| (&a.name, &a.qualified_name).cmp(&(&b.name, &b.qualified_name)));
             (!functions.is_empty()).then(|| (file.path.clone(), File { functions }))
         };
-        Self { files: index.files.par_iter().enumerate().filter_map(of_file).collect() }
+        Self {
+            files: index
+                .files
+                .par_iter()
+                .enumerate()
+                .filter_map(of_file)
+                .collect(),
+        }
     }
 }

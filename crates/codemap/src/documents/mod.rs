@@ -88,10 +88,14 @@ impl Codemap {
         };
         let files: BTreeMap<String, FileState> = index.files.par_iter().filter_map(state).collect();
         let all = index.warnings.all();
-        let [high, medium, low] =
-            [Level::High, Level::Medium, Level::Low].map(|level| all.iter().filter(|it| it.0 == level).count());
-        let parsed: BTreeSet<String> =
-            index.files.iter().filter(|it| it.is_parsed).filter_map(|it| it.language.clone()).collect();
+        let [high, medium, low] = [Level::High, Level::Medium, Level::Low]
+            .map(|level| all.iter().filter(|it| it.0 == level).count());
+        let parsed: BTreeSet<String> = index
+            .files
+            .iter()
+            .filter(|it| it.is_parsed)
+            .filter_map(|it| it.language.clone())
+            .collect();
         let ((structure, dependencies), functions) = rayon::join(
             || (Structure::of(index), Dependencies::of(index, inputs)),
             || Functions::of(index, &files, with_calls),

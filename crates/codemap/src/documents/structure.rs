@@ -51,32 +51,51 @@ fn purpose(dir: &str, files: &[&FileEntry]) -> String {
         path::parent(&it.path) == dir
             && heads.contains(&path::name(&it.path))
             && it.purpose.split(' ').count() > 3
-            && !["Defines ", "Declares ", "Source that", "Belongs to", "Handles ", "A migration"]
-                .iter()
-                .any(|start| it.purpose.starts_with(start))
+            && ![
+                "Defines ",
+                "Declares ",
+                "Source that",
+                "Belongs to",
+                "Handles ",
+                "A migration",
+            ]
+            .iter()
+            .any(|start| it.purpose.starts_with(start))
     };
     let mut tags: BTreeMap<&str, usize> = BTreeMap::new();
     for tag in files.iter().flat_map(|it| &it.tags) {
         *tags.entry(tag).or_default() += 1;
     }
-    let common: Vec<&str> = tags.into_iter().filter(|(_, number)| number * 3 >= files.len()).map(|it| it.0).collect();
-    let tagged = if common.is_empty() { String::new() } else { format!(", many of them tagged {}", common.join(", ")) };
-    files
-        .iter()
-        .find(is_stated)
-        .map_or_else(|| format!("Holds {}{tagged}.", count(files.len(), "file")), |it| it.purpose.clone())
+    let common: Vec<&str> = tags
+        .into_iter()
+        .filter(|(_, number)| number * 3 >= files.len())
+        .map(|it| it.0)
+        .collect();
+    let tagged = if common.is_empty() {
+        String::new()
+    } else {
+        format!(", many of them tagged {}", common.join(", "))
+    };
+    files.iter().find(is_stated).map_or_else(
+        || format!("Holds {}{tagged}.", count(files.len(), "file")),
+        |it| it.purpose.clone(),
+    )
 }
 
 impl Structure {
     /// Adds what a model says of `file`.
     pub fn describe(&mut self, file: &str, description: Description) {
-        self.files.entry(file.to_owned()).and_modify(|it| it.inferred = Some(description));
+        self.files
+            .entry(file.to_owned())
+            .and_modify(|it| it.inferred = Some(description));
     }
 
     pub(super) fn of(index: &Index) -> Self {
         let mut below: BTreeMap<&str, Vec<&FileEntry>> = BTreeMap::new();
         for it in index.files.iter() {
-            path::ancestors(&it.path).skip(1).for_each(|dir| below.entry(dir).or_default().push(it));
+            path::ancestors(&it.path)
+                .skip(1)
+                .for_each(|dir| below.entry(dir).or_default().push(it));
         }
         let shown = |dir: &str| format!("{}/", path::shown(dir));
         let directory = |(dir, files): (&&str, &Vec<&FileEntry>)| {
@@ -85,15 +104,34 @@ impl Structure {
                 .filter_map(|it| path::below(&it.path, dir)?.split_once('/'))
                 .map(|it| shown(&path::child(dir, it.0)))
                 .collect();
-            let files_direct = files.iter().filter(|it| path::parent(&it.path) == *dir).count();
+            let files_direct = files
+                .iter()
+                .filter(|it| path::parent(&it.path) == *dir)
+                .count();
             (
                 shown(dir),
-                Directory { purpose: purpose(dir, files), files_direct, files_recursive: files.len(), subdirs },
+                Directory {
+                    purpose: purpose(dir, files),
+                    files_direct,
+                    files_recursive: files.len(),
+                    subdirs,
+                },
             )
         };
         let file = |it: &FileEntry| {
-            let FileEntry { path, kind, language, lines, bytes, purpose, tags, spec_refs, is_entry, doc, .. } =
-                it.clone();
+            let FileEntry {
+                path,
+                kind,
+                language,
+                lines,
+                bytes,
+                purpose,
+                tags,
+                spec_refs,
+                is_entry,
+                doc,
+                ..
+            } = it.clone();
             (
                 path,
                 File {

@@ -66,7 +66,10 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
         let marked = mark(path::name(&it.path));
         let file = at as u32;
         let is_marked = marked.as_ref().is_some_and(|(_, plain, is_ordinary)| {
-            !is_ordinary || index.file(&path::child(path::parent(&it.path), plain)).is_some()
+            !is_ordinary
+                || index
+                    .file(&path::child(path::parent(&it.path), plain))
+                    .is_some()
         });
         let id = project.id(&it.path)?;
         let own = &project[id];
@@ -75,7 +78,9 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             && own.role == FileRole::Product
             && !pattern!(r"(^|/)(lang|locales?|i18n|translations)/").is_match(&it.path);
         let is_leftover = is_marked || in_backup(&it.path);
-        if !(is_code && (is_leftover || !is_sample_or_script(&it.path)) || is_marked && it.kind == FileKind::Other) {
+        if !(is_code && (is_leftover || !is_sample_or_script(&it.path))
+            || is_marked && it.kind == FileKind::Other)
+        {
             return None;
         }
         let text = project.read_text(id)?;
@@ -86,18 +91,26 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             .map(|it| FxBuildHasher.hash_one(it))
             .collect();
         lines.sort_unstable();
-        let is_live = |user: &u32| index.files[*user as usize].reach == Reach::Product && !in_backup(index.path(*user));
+        let is_live = |user: &u32| {
+            index.files[*user as usize].reach == Reach::Product && !in_backup(index.path(*user))
+        };
         // Go builds every file of a package that it builds.
         let runs = it.reach == Reach::Product
-            && (users(index, file).iter().any(is_live) || (it.is_entry || it.path.ends_with(".go")) && !is_leftover);
+            && (users(index, file).iter().any(is_live)
+                || (it.is_entry || it.path.ends_with(".go")) && !is_leftover);
         let plain = |name: &str| name.to_lowercase().replace('_', "");
-        let mut types = index.symbols_in(file).map(|it| it.1).filter(|it| it.kind == SymbolKind::Type).peekable();
+        let mut types = index
+            .symbols_in(file)
+            .map(|it| it.1)
+            .filter(|it| it.kind == SymbolKind::Type)
+            .peekable();
         let is_misnamed = ["java", "cs", "php", "rb"].contains(&path::extension(&it.path))
             && types.peek().is_some()
             && !types.any(|own| plain(own.bare()) == plain(path::stem(&it.path)));
         let is_conditional = it.path.ends_with(".rs")
             || text.contains("//go:build")
-            || pattern!(r"_(linux|darwin|windows|\w*bsd|js|wasm|amd64|arm\w*|386)\.go$").is_match(&it.path);
+            || pattern!(r"_(linux|darwin|windows|\w*bsd|js|wasm|amd64|arm\w*|386)\.go$")
+                .is_match(&it.path);
         let names = index
             .symbols_in(file)
             .map(|it| it.1)
@@ -108,7 +121,9 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             path: &it.path,
             plain_name: marked.map_or_else(|| path::name(&it.path).to_owned(), |it| it.1),
             lines,
-            names: names.filter(|it| !["default", "Command", "GET", "POST", "main"].contains(it)).collect(),
+            names: names
+                .filter(|it| !["default", "Command", "GET", "POST", "main"].contains(it))
+                .collect(),
             is_leftover,
             is_in_backup: in_backup(&it.path),
             is_misnamed,
@@ -116,7 +131,12 @@ fn prints<'i>(index: &'i Index, inputs: &Inputs, backups: &[&str]) -> Vec<Print<
             runs,
         })
     };
-    index.files.par_iter().enumerate().filter_map(print).collect()
+    index
+        .files
+        .par_iter()
+        .enumerate()
+        .filter_map(print)
+        .collect()
 }
 
 /// Two files that could be mistaken for each other, or that are nearly the same.
@@ -129,8 +149,14 @@ struct Pair {
 fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
     let mut buckets: BTreeMap<(bool, String), Vec<usize>> = BTreeMap::new();
     for (at, it) in all.iter().enumerate() {
-        buckets.entry((true, it.plain_name.clone())).or_default().push(at);
-        buckets.entry((false, path::parent(it.path).to_owned())).or_default().push(at);
+        buckets
+            .entry((true, it.plain_name.clone()))
+            .or_default()
+            .push(at);
+        buckets
+            .entry((false, path::parent(it.path).to_owned()))
+            .or_default()
+            .push(at);
     }
     let mut candidates = Vec::new();
     for ((is_by_name, name), mut files) in buckets {
@@ -164,7 +190,8 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
         let is_long = shorter >= MIN_LINES;
         let is_near = similarity >= NEAR && (is_long || has_leftover && is_namesake);
         let is_original = has_leftover && is_namesake && (a.shares_names(b) || similarity >= 0.5);
-        // Files that both run may be platforms, drivers or packages side by side. They mislead only if they are the same.
+        // Files that both run may be platforms, drivers or packages side by side. They mislead only
+        // if they are the same.
         let is_mistakable = match a.runs && b.runs && !has_leftover {
             true => {
                 is_near
@@ -183,17 +210,28 @@ fn pairs(all: &[Print], inputs: &Inputs) -> Vec<Pair> {
                         && home(a.path) == home(b.path)
             }
         };
-        (is_near || is_mistakable).then_some(Pair { ends, similarity, is_mistakable })
+        (is_near || is_mistakable).then_some(Pair {
+            ends,
+            similarity,
+            is_mistakable,
+        })
     };
     let pairs: Vec<Pair> = candidates.into_par_iter().filter_map(judge).collect();
     // Files that are near to several others follow a pattern.
     let mut twins = vec![0; all.len()];
-    for at in pairs.iter().filter(|it| it.ends.iter().all(|at| !all[*at].is_leftover)).flat_map(|it| it.ends) {
+    for at in pairs
+        .iter()
+        .filter(|it| it.ends.iter().all(|at| !all[*at].is_leftover))
+        .flat_map(|it| it.ends)
+    {
         twins[at] += 1;
     }
     pairs
         .into_iter()
-        .filter(|it| it.ends.iter().any(|at| all[*at].is_leftover) || it.ends.iter().all(|at| twins[*at] <= 2))
+        .filter(|it| {
+            it.ends.iter().any(|at| all[*at].is_leftover)
+                || it.ends.iter().all(|at| twins[*at] <= 2)
+        })
         .collect()
 }
 
@@ -213,18 +251,39 @@ fn is_parallel(all: &[Print], a: &Print, b: &Print) -> bool {
 }
 
 pub(super) fn add(index: &Index, inputs: &Inputs, warnings: &mut Warnings) {
-    let backups: Vec<&str> = warnings.backup_directories.iter().map(|it| it.path.as_str()).collect();
+    let backups: Vec<&str> = warnings
+        .backup_directories
+        .iter()
+        .map(|it| it.path.as_str())
+        .collect();
     let all = prints(index, inputs, &backups);
-    let (mut clusters, mut namesakes) = (Vec::<BTreeSet<usize>>::new(), BTreeMap::<&str, BTreeSet<usize>>::new());
-    for Pair { ends, similarity, is_mistakable } in pairs(&all, inputs) {
+    let (mut clusters, mut namesakes) = (
+        Vec::<BTreeSet<usize>>::new(),
+        BTreeMap::<&str, BTreeSet<usize>>::new(),
+    );
+    for Pair {
+        ends,
+        similarity,
+        is_mistakable,
+    } in pairs(&all, inputs)
+    {
         let [a, b] = ends.map(|it| &all[it]);
         if similarity >= NEAR {
             warnings.near_duplicates.push(NearDuplicate {
                 files: vec![a.path.to_owned(), b.path.to_owned()],
                 similarity: (similarity * 100.0).round() / 100.0,
                 // The warning on a backup folder stands for all that is in it.
-                severity: if is_mistakable && !a.is_in_backup && !b.is_in_backup { Level::High } else { Level::Low },
-                concern: format!("{} and {} have {:.0}% of their lines in common.", a.path, b.path, similarity * 100.0),
+                severity: if is_mistakable && !a.is_in_backup && !b.is_in_backup {
+                    Level::High
+                } else {
+                    Level::Low
+                },
+                concern: format!(
+                    "{} and {} have {:.0}% of their lines in common.",
+                    a.path,
+                    b.path,
+                    similarity * 100.0
+                ),
                 suggested_action: if is_mistakable {
                     "Keep one, and point the other's users at it."
                 } else {
@@ -235,10 +294,16 @@ pub(super) fn add(index: &Index, inputs: &Inputs, warnings: &mut Warnings) {
         }
         if is_mistakable {
             if path::name(a.path) == path::name(b.path) {
-                namesakes.entry(path::name(a.path)).or_default().extend(ends);
+                namesakes
+                    .entry(path::name(a.path))
+                    .or_default()
+                    .extend(ends);
             }
-            let joined =
-                clusters.extract_if(.., |it| ends.iter().any(|end| it.contains(end))).flatten().chain(ends).collect();
+            let joined = clusters
+                .extract_if(.., |it| ends.iter().any(|end| it.contains(end)))
+                .flatten()
+                .chain(ends)
+                .collect();
             clusters.push(joined);
         }
     }
@@ -257,18 +322,27 @@ pub(super) fn add(index: &Index, inputs: &Inputs, warnings: &mut Warnings) {
         });
     }
     clusters.sort();
-    warnings.canonical_designations =
-        clusters.iter().map(|it| designate(index, inputs, it.iter().map(|at| &all[*at]).collect())).collect();
+    warnings.canonical_designations = clusters
+        .iter()
+        .map(|it| designate(index, inputs, it.iter().map(|at| &all[*at]).collect()))
+        .collect();
 }
 
 fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designation {
     let changed = |it: &Print| inputs.log.of_file(it.path).next().map(|it| it.time);
-    // A name that two files declare may be resolved to either, but the language loads the one that is named after it.
+    // A name that two files declare may be resolved to either, but the language loads the one that
+    // is named after it.
     let runs = |it: &Print| {
-        it.runs && !(it.is_misnamed && cluster.iter().any(|other| !other.is_misnamed && other.shares_names(it)))
+        it.runs
+            && !(it.is_misnamed
+                && cluster
+                    .iter()
+                    .any(|other| !other.is_misnamed && other.shares_names(it)))
             || !it.is_misnamed
                 && !it.is_leftover
-                && cluster.iter().any(|other| other.runs && other.is_misnamed && other.shares_names(it))
+                && cluster
+                    .iter()
+                    .any(|other| other.runs && other.is_misnamed && other.shares_names(it))
     };
     let is_numbered = |it: &Print| {
         cluster.iter().any(|other| {
@@ -280,7 +354,8 @@ fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designatio
     // Of several that run, the one with the longer history is the one that was copied.
     let history = |it: &Print| inputs.log.of_file(it.path).filter(|_| runs(it)).count();
     let mut ranked = cluster.clone();
-    // A leftover is often the later commit, since making it is a change too. So a plain name outranks a date.
+    // A leftover is often the later commit, since making it is a change too. So a plain name
+    // outranks a date.
     ranked.sort_by_key(|it| {
         std::cmp::Reverse((
             runs(it),
@@ -297,13 +372,21 @@ fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designatio
         users(index, it.file)
             .iter()
             .find(|user| cluster.iter().all(|own| own.file != **user))
-            .map_or("is loaded".to_owned(), |user| format!("is used by {}", index.path(*user)))
+            .map_or("is loaded".to_owned(), |user| {
+                format!("is used by {}", index.path(*user))
+            })
     };
     let others = some_of(ranked[1..].iter().map(|it| it.path.to_owned()), 3);
     let (reason, why) = match () {
         () if runs(second) => (
             Reason::Ambiguous,
-            format!("Two copies run: {} {}, and {} {}.", first.path, user(first), second.path, user(second)),
+            format!(
+                "Two copies run: {} {}, and {} {}.",
+                first.path,
+                user(first),
+                second.path,
+                user(second)
+            ),
         ),
         () if runs(first) => (
             Reason::ImportGraphReachability,
@@ -315,10 +398,14 @@ fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designatio
         ),
         () if first.is_leftover == second.is_leftover && changed(first) != changed(second) => (
             Reason::MostRecentCommit,
-            format!("No import tells them apart, and {} changed later than {others}.", first.path),
+            format!(
+                "No import tells them apart, and {} changed later than {others}.",
+                first.path
+            ),
         ),
         () if first.is_leftover != second.is_leftover
-            || index.files[first.file as usize].lines != index.files[second.file as usize].lines =>
+            || index.files[first.file as usize].lines
+                != index.files[second.file as usize].lines =>
         {
             (
                 Reason::LocAndNaming,
@@ -330,16 +417,24 @@ fn designate(index: &Index, inputs: &Inputs, cluster: Vec<&Print>) -> Designatio
         }
         () => (
             Reason::AlphabeticalTiebreak,
-            format!("Nothing tells {} from {others}; the choice is arbitrary.", first.path),
+            format!(
+                "Nothing tells {} from {others}; the choice is arbitrary.",
+                first.path
+            ),
         ),
     };
     Designation {
         cluster: cluster.iter().map(|it| it.path.to_owned()).collect(),
         canonical: first.path.to_owned(),
-        stale_candidates: cluster.iter().filter(|it| it.file != first.file).map(|it| it.path.to_owned()).collect(),
+        stale_candidates: cluster
+            .iter()
+            .filter(|it| it.file != first.file)
+            .map(|it| it.path.to_owned())
+            .collect(),
         designation_reason: reason,
         severity: if matches!(reason, Reason::MostRecentCommit | Reason::LocAndNaming)
-            || reason == Reason::ImportGraphReachability && ranked[1..].iter().all(|it| it.is_in_backup)
+            || reason == Reason::ImportGraphReachability
+                && ranked[1..].iter().all(|it| it.is_in_backup)
         {
             Level::Medium
         } else {

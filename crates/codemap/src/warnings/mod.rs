@@ -21,7 +21,9 @@ pub const DETECTORS: [&str; 7] = [
     "canonical_designations",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     High,
@@ -53,11 +55,23 @@ macro_rules! warning {
 }
 
 warning!(DuplicateBasename { basename: String, locations: Vec<String> });
-warning!(SuspiciousName { path: String, pattern: String, imported_by_count: usize });
+warning!(SuspiciousName {
+    path: String,
+    pattern: String,
+    imported_by_count: usize
+});
 warning!(BackupDirectory { path: String });
-warning!(Orphan { path: String, is_entry_point: bool });
+warning!(Orphan {
+    path: String,
+    is_entry_point: bool
+});
 warning!(NearDuplicate { files: Vec<String>, similarity: f64 });
-warning!(StaleOutput { compiled_path: String, source_path: String, compiled_mtime: u64, source_mtime: u64 });
+warning!(StaleOutput {
+    compiled_path: String,
+    source_path: String,
+    compiled_mtime: u64,
+    source_mtime: u64
+});
 warning!(Designation { cluster: Vec<String>, canonical: String, stale_candidates: Vec<String>, designation_reason: Reason });
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -94,12 +108,17 @@ impl Warnings {
 
 /// The other files that import or use `file`, tests aside.
 fn users(index: &Index, file: u32) -> Vec<u32> {
-    // The codemap is made without the uses of fields, and its warnings must be those that a query gives.
-    let symbols = index.symbols_in(file).filter(|(_, symbol)| !symbol.kind.is_member());
-    let nodes = [Node { file, symbol: None }].into_iter().chain(symbols.map(|(at, _)| index.node(at)));
-    let edges = nodes
-        .flat_map(|it| index.edges_to(it))
-        .filter(|it| it.via < crate::Via::Dispatch && it.from.file != file && !index.is_test(it.from));
+    // The codemap is made without the uses of fields, and its warnings must be those that a query
+    // gives.
+    let symbols = index
+        .symbols_in(file)
+        .filter(|(_, symbol)| !symbol.kind.is_member());
+    let nodes = [Node { file, symbol: None }]
+        .into_iter()
+        .chain(symbols.map(|(at, _)| index.node(at)));
+    let edges = nodes.flat_map(|it| index.edges_to(it)).filter(|it| {
+        it.via < crate::Via::Dispatch && it.from.file != file && !index.is_test(it.from)
+    });
     let mut all: Vec<u32> = edges.map(|it| it.from.file).collect();
     all.sort_unstable();
     all.dedup();
@@ -124,7 +143,11 @@ pub(crate) fn detect(index: &Index, inputs: &Inputs) -> Warnings {
     };
     let mut all = Warnings {
         suspicious_names: names::suspicious(index),
-        orphan_files: (0..).zip(&index.files).filter(is_orphan).map(orphan).collect(),
+        orphan_files: (0..)
+            .zip(&index.files)
+            .filter(is_orphan)
+            .map(orphan)
+            .collect(),
         backup_directories,
         ..Warnings::default()
     };

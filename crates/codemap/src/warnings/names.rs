@@ -9,41 +9,73 @@ use coderec_source::{path, pattern};
 use super::{BackupDirectory, Level, SuspiciousName, users};
 use crate::{FileKind, Index};
 
-/// The pattern that a file's name fits, the name without its mark, and whether an ordinary name could have that mark.
+/// The pattern that a file's name fits, the name without its mark, and whether an ordinary name
+/// could have that mark.
 pub(super) fn mark(name: &str) -> Option<(&'static str, String, bool)> {
     let forms = [
         ("*.old.*", pattern!(r"(?i)\.old(\.|$)"), false),
-        ("*.bak.*", pattern!(r"(?i)\.(bak|bkp|orig)(\.|$)|~()$"), false),
+        (
+            "*.bak.*",
+            pattern!(r"(?i)\.(bak|bkp|orig)(\.|$)|~()$"),
+            false,
+        ),
         ("*.backup.*", pattern!(r"(?i)\.backup(\.|$)"), true),
         (
             "*DELETE*",
-            pattern!(r"[_. -](?:TODO_)?(?:DELETE|REMOVE)(?:_?ME)?([_.])|^(?:TODO_)?(?:DELETE|REMOVE)(?:_?ME)?_()"),
+            pattern!(
+                r"[_. -](?:TODO_)?(?:DELETE|REMOVE)(?:_?ME)?([_.])|^(?:TODO_)?(?:DELETE|REMOVE)(?:_?ME)?_()"
+            ),
             false,
         ),
-        ("Untitled.*", pattern!(r"(?i)^(?:untitled|new file)[ _-]?\d*(\.)"), false),
+        (
+            "Untitled.*",
+            pattern!(r"(?i)^(?:untitled|new file)[ _-]?\d*(\.)"),
+            false,
+        ),
         ("*_old.*", pattern!(r"(?i)[_-]old(\.)"), false),
-        ("*_backup.*", pattern!(r"(?i)[_-](?:backup|archive)(\.)"), true),
+        (
+            "*_backup.*",
+            pattern!(r"(?i)[_-](?:backup|archive)(\.)"),
+            true,
+        ),
         ("*_v[0-9]+.*", pattern!(r"[_-]v\d+(\.[A-Za-z])"), true),
-        ("* copy*", pattern!(r"(?i)(?: -)? copy(?: \(?\d+\)?)?(\.)| \(\d\)(\.)"), false),
+        (
+            "* copy*",
+            pattern!(r"(?i)(?: -)? copy(?: \(?\d+\)?)?(\.)| \(\d\)(\.)"),
+            false,
+        ),
         ("*_copy*", pattern!(r"(?:[_-]copy|Copy)\d*(\.)"), true),
     ];
     forms.into_iter().find_map(|(label, form, is_ordinary)| {
         let found = form.captures(name)?;
-        let rest = found.iter().skip(1).flatten().last().map_or(found.get(0)?.end(), |it| it.start());
-        Some((label, format!("{}{}", &name[..found.get(0)?.start()], &name[rest..]), is_ordinary))
+        let rest = found
+            .iter()
+            .skip(1)
+            .flatten()
+            .last()
+            .map_or(found.get(0)?.end(), |it| it.start());
+        Some((
+            label,
+            format!("{}{}", &name[..found.get(0)?.start()], &name[rest..]),
+            is_ordinary,
+        ))
     })
 }
 
 pub(super) fn suspicious(index: &Index) -> Vec<SuspiciousName> {
     let files = (0..).zip(&index.files).filter(|(_, it)| {
-        matches!(it.kind, FileKind::Source | FileKind::Config | FileKind::Other)
-            && !pattern!(r"(?i)migrat").is_match(&it.path)
+        matches!(
+            it.kind,
+            FileKind::Source | FileKind::Config | FileKind::Other
+        ) && !pattern!(r"(?i)migrat").is_match(&it.path)
     });
     let warning = |(at, it): (u32, &crate::FileEntry)| {
         let (pattern, plain, is_ordinary) = mark(path::name(&it.path))?;
-        let original = Some(path::child(path::parent(&it.path), &plain)).filter(|it| index.file(it).is_some());
+        let original =
+            Some(path::child(path::parent(&it.path), &plain)).filter(|it| index.file(it).is_some());
         let imported_by_count = users(index, at).len();
-        // `deep_copy.py` and `api_v2.go` are names like any other, unless they stand beside their original or nothing uses them.
+        // `deep_copy.py` and `api_v2.go` are names like any other, unless they stand beside their
+        // original or nothing uses them.
         if is_ordinary && original.is_none() && it.reach == Reach::Product {
             return None;
         }
@@ -72,12 +104,20 @@ pub(super) fn suspicious(index: &Index) -> Vec<SuspiciousName> {
 }
 
 pub(super) fn backups(index: &Index) -> Vec<BackupDirectory> {
-    let sources = || (0..).zip(&index.files).filter(|(_, it)| it.kind == FileKind::Source);
-    let folders: BTreeSet<&str> = sources().flat_map(|(_, it)| path::ancestors(&it.path).skip(1)).collect();
+    let sources = || {
+        (0..)
+            .zip(&index.files)
+            .filter(|(_, it)| it.kind == FileKind::Source)
+    };
+    let folders: BTreeSet<&str> = sources()
+        .flat_map(|(_, it)| path::ancestors(&it.path).skip(1))
+        .collect();
     let sure = pattern!(
         r"^(OLD|BACKUP|ARCHIVE)([_-]|$)|[_.-](?i:old|bak)$|(?i:backup|old|bak|archive|copy).*(19|20)\d\d|_(19|20)\d\d(_\d\d_\d\d|\d{4})$"
     );
-    let possible = pattern!(r"(?i)(^|[_. -])(backups?|archived?|old|copy)($|[_ -])|^src[_-]|[_.-](19|20)\d\d[_-]?\d\d");
+    let possible = pattern!(
+        r"(?i)(^|[_. -])(backups?|archived?|old|copy)($|[_ -])|^src[_-]|[_.-](19|20)\d\d[_-]?\d\d"
+    );
     let mut all: Vec<BackupDirectory> = Vec::new();
     for dir in folders.into_iter().filter(|it| {
         (sure.is_match(path::name(it)) || possible.is_match(path::name(it)))
@@ -96,18 +136,31 @@ pub(super) fn backups(index: &Index) -> Vec<BackupDirectory> {
             path::name(index.path(a)) == path::name(index.path(b))
                 && names(a).intersection(&names(b)).count() * 2 > names(a).len()
         };
-        let twins = inside.iter().filter(|(a, _)| outside.iter().any(|(b, _)| is_twin(*a, *b))).count();
-        let is_used =
-            inside.iter().any(|(at, _)| users(index, *at).iter().any(|user| !path::is_within(index.path(*user), dir)));
+        let twins = inside
+            .iter()
+            .filter(|(a, _)| outside.iter().any(|(b, _)| is_twin(*a, *b)))
+            .count();
+        let is_used = inside.iter().any(|(at, _)| {
+            users(index, *at)
+                .iter()
+                .any(|user| !path::is_within(index.path(*user), dir))
+        });
         // A folder about backups or archives is no backup. One that repeats other files is.
-        let is_backup = twins * 2 >= inside.len() && (twins > 0 && !is_used) || sure.is_match(path::name(dir));
-        if !is_backup || all.iter().any(|it| path::is_within(dir, it.path.trim_end_matches('/'))) {
+        let is_backup =
+            twins * 2 >= inside.len() && (twins > 0 && !is_used) || sure.is_match(path::name(dir));
+        if !is_backup
+            || all
+                .iter()
+                .any(|it| path::is_within(dir, it.path.trim_end_matches('/')))
+        {
             continue;
         }
         let is_built = is_used
             || !path::parent(dir).is_empty()
                 && outside.iter().any(|(_, it)| {
-                    it.reach == Reach::Product && it.is_parsed && path::is_within(&it.path, path::parent(dir))
+                    it.reach == Reach::Product
+                        && it.is_parsed
+                        && path::is_within(&it.path, path::parent(dir))
                 });
         let state = if is_used {
             "Live code imports from it."
@@ -118,8 +171,15 @@ pub(super) fn backups(index: &Index) -> Vec<BackupDirectory> {
         };
         all.push(BackupDirectory {
             path: format!("{dir}/"),
-            severity: if is_built || twins > 0 { Level::High } else { Level::Medium },
-            concern: format!("{dir}/ looks like a backup of {}. {state}", count(inside.len(), "source file")),
+            severity: if is_built || twins > 0 {
+                Level::High
+            } else {
+                Level::Medium
+            },
+            concern: format!(
+                "{dir}/ looks like a backup of {}. {state}",
+                count(inside.len(), "source file")
+            ),
             suggested_action: if is_used {
                 "Point its users at the current code, then delete it."
             } else {

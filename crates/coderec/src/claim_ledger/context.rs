@@ -1,4 +1,5 @@
-//! The blocks that a line stands in. The same words under another condition, or in another function, say something else.
+//! The blocks that a line stands in. The same words under another condition, or in another
+//! function, say something else.
 
 use coderec_source::text::Lines;
 use coderec_syntax::{Dialect, Kind, Node, Role, Tree};
@@ -24,10 +25,16 @@ impl<'t> Outline<'t> {
     /// Call it on the session's threads, whose stacks fit the deepest tree.
     pub fn new(file: &str, text: &'t str, redacted: &'t str) -> Self {
         let tree = Dialect::of(file).and_then(|dialect| coderec_syntax::lower(text, dialect).ok());
-        Self { text, starts: Lines::new(text), lines: redacted.lines().collect(), tree }
+        Self {
+            text,
+            starts: Lines::new(text),
+            lines: redacted.lines().collect(),
+            tree,
+        }
     }
 
-    /// A description of the blocks around the line at `index`, which does not depend on where those are in the file.
+    /// A description of the blocks around the line at `index`, which does not depend on where those
+    /// are in the file.
     pub fn context(&self, index: usize) -> String {
         match &self.tree {
             _ if self.lines[index].trim().is_empty() => String::new(),
@@ -37,11 +44,17 @@ impl<'t> Outline<'t> {
     }
 
     fn by_syntax(&self, tree: &Tree, index: usize) -> String {
-        let line = self.starts.bytes_of(index as u32 + 1, index as u32 + 1).unwrap_or_default();
+        let line = self
+            .starts
+            .bytes_of(index as u32 + 1, index as u32 + 1)
+            .unwrap_or_default();
         let offset = line.start + indentation(&self.text[line]);
         let mut steps = Vec::new();
         let mut node = tree.root(self.text);
-        while let Some(child) = node.children().find(|child| child.span().range().contains(&offset)) {
+        while let Some(child) = node
+            .children()
+            .find(|child| child.span().range().contains(&offset))
+        {
             let first_line = self.starts.line_of(child.span().start as usize) as usize - 1;
             // Which branch it is in counts, even if the branch starts on this very line.
             if matches!(child.role(), Role::Then | Role::Else) {
@@ -52,13 +65,18 @@ impl<'t> Outline<'t> {
             }
             node = child;
         }
-        if tree.comments.iter().any(|comment| comment.range().contains(&offset)) {
+        if tree
+            .comments
+            .iter()
+            .any(|comment| comment.range().contains(&offset))
+        {
             steps.push("a comment".to_owned());
         }
         steps.join("\n")
     }
 
-    /// A declaration goes by its name, so that a new parameter is no change. Any other block goes by its first line.
+    /// A declaration goes by its name, so that a new parameter is no change. Any other block goes
+    /// by its first line.
     fn label(&self, node: Node, first_line: usize) -> String {
         match (node.kind(), node.name()) {
             (Kind::Namespace | Kind::Class | Kind::Function, Some(name)) => name.to_owned(),
@@ -70,7 +88,11 @@ impl<'t> Outline<'t> {
     fn by_indentation(&self, index: usize) -> String {
         let mut depth = indentation(self.lines[index]);
         let mut steps = Vec::new();
-        for line in self.lines[..index].iter().rev().filter(|line| !line.trim().is_empty()) {
+        for line in self.lines[..index]
+            .iter()
+            .rev()
+            .filter(|line| !line.trim().is_empty())
+        {
             if indentation(line) < depth && !line.trim_start().starts_with('#') {
                 depth = indentation(line);
                 steps.push(without_blanks(line));

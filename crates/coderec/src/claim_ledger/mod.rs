@@ -61,26 +61,47 @@ pub struct NewDowngrade {
 
 /// Words that are fit for a file which a team commits.
 fn portable(words: &str, source: &Source) -> String {
-    let home = dirs::home_dir().map(|it| format!("{}/", it.display())).filter(|it| it.len() > 2);
-    let words = words.trim().replace(&format!("{}/", source.root().display()), "");
+    let home = dirs::home_dir()
+        .map(|it| format!("{}/", it.display()))
+        .filter(|it| it.len() > 2);
+    let words = words
+        .trim()
+        .replace(&format!("{}/", source.root().display()), "");
     redact::clean(&home.map_or(words.clone(), |home| words.replace(&home, "~/"))).into_owned()
 }
 
-fn measurement(command: String, output: &str, digest: Option<Digest>, tool_version: String) -> Measurement {
+fn measurement(
+    command: String,
+    output: &str,
+    digest: Option<Digest>,
+    tool_version: String,
+) -> Measurement {
     let digest = digest.unwrap_or_else(|| Digest::of(output)).to_string();
     let host = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-    Measurement { command, output: prose::cut(output, MOST_OUTPUT), digest, tool_version, host }
+    Measurement {
+        command,
+        output: prose::cut(output, MOST_OUTPUT),
+        digest,
+        tool_version,
+        host,
+    }
 }
 
 fn find<'c>(claims: &'c [Graded], id: &str) -> Result<&'c Graded, Error> {
     claims
         .iter()
         .find(|it| it.id.eq_ignore_ascii_case(id.trim()))
-        .ok_or_else(|| Error::Claim(format!("there is no claim {id}; `coderec claims list` has their ids")))
+        .ok_or_else(|| {
+            Error::Claim(format!(
+                "there is no claim {id}; `coderec claims list` has their ids"
+            ))
+        })
 }
 
 fn needed(what: &str, words: String) -> Result<String, Error> {
-    Some(words).filter(|it| !it.is_empty()).ok_or_else(|| Error::Claim(format!("{what} is empty; give it")))
+    Some(words)
+        .filter(|it| !it.is_empty())
+        .ok_or_else(|| Error::Claim(format!("{what} is empty; give it")))
 }
 
 /// The files of a CID that show claims, as they would be with `claims`. `read` gives each as it is.
@@ -89,7 +110,9 @@ fn patched(
     modules: &[ModuleEntry],
     read: impl Fn(&str) -> Option<String>,
 ) -> BTreeMap<String, String> {
-    let names = [claims::PAGE, "README.md"].into_iter().chain(modules.iter().map(|it| it.card.as_str()));
+    let names = [claims::PAGE, "README.md"]
+        .into_iter()
+        .chain(modules.iter().map(|it| it.card.as_str()));
     let changed = |name: &str| {
         let old = read(name).unwrap_or_default();
         claims::patch(name, &old, claims, modules)
@@ -100,9 +123,17 @@ fn patched(
 }
 
 impl Session {
-    /// The team's entries, and then the CID's own. A line that cannot be read stays in its file, and is warned of.
-    pub(crate) fn claim_entries(&self, store: &Store, source: &Source) -> Result<[Vec<Entry>; 2], Error> {
-        let own = (store.dir().join(claims::FILE).display().to_string(), store.text(claims::FILE)?.unwrap_or_default());
+    /// The team's entries, and then the CID's own. A line that cannot be read stays in its file,
+    /// and is warned of.
+    pub(crate) fn claim_entries(
+        &self,
+        store: &Store,
+        source: &Source,
+    ) -> Result<[Vec<Entry>; 2], Error> {
+        let own = (
+            store.dir().join(claims::FILE).display().to_string(),
+            store.text(claims::FILE)?.unwrap_or_default(),
+        );
         Ok([((TEAM_FILE.to_owned(), triage::team_text(source)?), true), (own, false)].map(
             |((file, text), is_shared)| {
                 let (mut entries, faults) = claims::parse(&text, is_shared);
@@ -125,8 +156,11 @@ impl Session {
         tree: &dyn Tree,
         modules: &[ModuleEntry],
     ) -> Result<Vec<Graded>, Error> {
-        let Standing { claims, new_downgrades, .. } =
-            self.standing(source, tree, self.claim_entries(store, source)?.concat())?;
+        let Standing {
+            claims,
+            new_downgrades,
+            ..
+        } = self.standing(source, tree, self.claim_entries(store, source)?.concat())?;
         if !new_downgrades.is_empty() {
             self.listener.warn(&format!(
                 "downgraded {} whose source has changed; see {}",
@@ -135,7 +169,11 @@ impl Session {
             ));
         }
         store.add_claims(&new_downgrades)?;
-        if !claims.is_empty() || store.text(claims::PAGE)?.is_some_and(|it| it.contains("`coderec claims`")) {
+        if !claims.is_empty()
+            || store
+                .text(claims::PAGE)?
+                .is_some_and(|it| it.contains("`coderec claims`"))
+        {
             let read = |name: &str| {
                 if name == claims::PAGE {
                     Some(" ".to_owned())
@@ -148,7 +186,8 @@ impl Session {
         Ok(claims)
     }
 
-    /// Adds to `verification` the claims whose source has changed, and the pages that differ from the ledger.
+    /// Adds to `verification` the claims whose source has changed, and the pages that differ from
+    /// the ledger.
     pub(crate) fn verify_claims(
         &self,
         store: &Store,
@@ -156,11 +195,19 @@ impl Session {
         tree: &dyn Tree,
         verification: &mut Verification,
     ) -> Result<(), Error> {
-        let Standing { claims, changes, .. } =
-            self.standing(source, tree, self.claim_entries(store, source)?.concat())?;
-        verification.changed_claims = changes.iter().map(|change| redact::clean(change).into_owned()).collect();
+        let Standing {
+            claims, changes, ..
+        } = self.standing(source, tree, self.claim_entries(store, source)?.concat())?;
+        verification.changed_claims = changes
+            .iter()
+            .map(|change| redact::clean(change).into_owned())
+            .collect();
         let read = |name: &str| {
-            store.text(name).ok().flatten().filter(|it| name != claims::PAGE || it.contains("`coderec claims`"))
+            store
+                .text(name)
+                .ok()
+                .flatten()
+                .filter(|it| name != claims::PAGE || it.contains("`coderec claims`"))
         };
         let stale = patched(&claims, &store.cards()?, read)
             .into_keys()
@@ -174,10 +221,13 @@ impl Session {
     pub fn claims(&self, options: &TriageOptions) -> Result<Vec<Graded>, Error> {
         let Opened { store, source, .. } = options.open()?;
         let entries = self.claim_entries(&store, &source)?.concat();
-        Ok(self.standing(&source, &*source.working_tree()?, entries)?.claims)
+        Ok(self
+            .standing(&source, &*source.working_tree()?, entries)?
+            .claims)
     }
 
-    /// Appends what `make` gives, and regrades every file of the CID. Gives the claims whose grade or words that changed.
+    /// Appends what `make` gives, and regrades every file of the CID. Gives the claims whose grade
+    /// or words that changed.
     fn append(
         &self,
         options: &TriageOptions,
@@ -188,18 +238,25 @@ impl Session {
         let mut staged = store.stage(None)?;
         let tree = source.working_tree()?;
         let entries = self.claim_entries(&store, &source)?.concat();
-        let Standing { claims: before, new_downgrades, .. } = self.standing(&source, &*tree, entries.clone())?;
+        let Standing {
+            claims: before,
+            new_downgrades,
+            ..
+        } = self.standing(&source, &*tree, entries.clone())?;
         let new = [new_downgrades, make(&source, &*tree, &before)?].concat();
         store.add_claims(&new)?;
-        let after = self.standing(&source, &*tree, [entries, new].concat())?.claims;
-        staged.write_all(&patched(&after, &store.cards()?, |name| store.text(name).ok().flatten()))?;
+        let after = self
+            .standing(&source, &*tree, [entries, new].concat())?
+            .claims;
+        staged.write_all(&patched(&after, &store.cards()?, |name| {
+            store.text(name).ok().flatten()
+        }))?;
         staged.amend("claims", &after)?;
         self.warn_of_kept(staged.publish(false)?);
         let is_touched = |it: &Graded| {
-            before
-                .iter()
-                .find(|old| old.id == it.id)
-                .is_none_or(|old| (old.grade, old.downgrades.len()) != (it.grade, it.downgrades.len()))
+            before.iter().find(|old| old.id == it.id).is_none_or(|old| {
+                (old.grade, old.downgrades.len()) != (it.grade, it.downgrades.len())
+            })
         };
         Ok(after.into_iter().filter(is_touched).collect())
     }
@@ -267,8 +324,13 @@ impl Session {
         })
     }
 
-    /// Freezes a measurement that disagrees with a claim, and lowers that claim and all that rests on it.
-    pub fn downgrade(&self, options: &TriageOptions, new: &NewDowngrade) -> Result<Vec<Graded>, Error> {
+    /// Freezes a measurement that disagrees with a claim, and lowers that claim and all that rests
+    /// on it.
+    pub fn downgrade(
+        &self,
+        options: &TriageOptions,
+        new: &NewDowngrade,
+    ) -> Result<Vec<Graded>, Error> {
         self.append(options, |source, _, claims| {
             let claim = find(claims, &new.id)?;
             let grade = new.to.unwrap_or(Grade::Unverified);

@@ -1,7 +1,7 @@
 //! The grade that each claim has now, given the source as it is.
 //!
-//! A downgrade that coderec made for a changed source stays in the ledger, but counts only while the source differs.
-//! So a claim is observed again once its branch is checked out again.
+//! A downgrade that coderec made for a changed source stays in the ledger, but counts only while
+//! the source differs. So a claim is observed again once its branch is checked out again.
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -27,7 +27,12 @@ fn automatic_downgrade(claim: &str, anchor: &Anchor, lines_now: &str) -> Result<
         grade: Grade::Unverified,
         weak_link: format!("The source at {anchor} has changed."),
         text: None,
-        measurement: measurement("coderec full".to_owned(), lines_now, None, format!("coderec {BUILD}")),
+        measurement: measurement(
+            "coderec full".to_owned(),
+            lines_now,
+            None,
+            format!("coderec {BUILD}"),
+        ),
         automatic: true,
         by: "coderec".to_owned(),
         at: full::now()?,
@@ -45,10 +50,18 @@ impl Session {
         let log = OnceLock::new();
         let read_log = || {
             let head = source.commit("HEAD").ok()?;
-            let log = Log::read_deep(source, &head, DEPTH, self.cache_dir(source).as_deref()).ok()?;
+            let log =
+                Log::read_deep(source, &head, DEPTH, self.cache_dir(source).as_deref()).ok()?;
             Some(log.with_renames(tree.renamed_since(&head)))
         };
-        let renamed = |file: &str| Some(log.get_or_init(read_log).as_ref()?.renamed(file)?.to_owned());
+        let renamed = |file: &str| {
+            Some(
+                log.get_or_init(read_log)
+                    .as_ref()?
+                    .renamed(file)?
+                    .to_owned(),
+            )
+        };
 
         let mut places = Vec::new();
         let mut holding = HashSet::new();
@@ -60,7 +73,9 @@ impl Session {
             for pin in &claim.recorded.anchors {
                 // A file outside a sparse checkout is not gone, and cannot have been edited here.
                 let file = &pin.anchor.file;
-                if tree.listing().is_sparse(file) || tree.read(file).is_err() && tree.missing().contains(file) {
+                if tree.listing().is_sparse(file)
+                    || tree.read(file).is_err() && tree.missing().contains(file)
+                {
                     anchors.push(pin.anchor.clone());
                     continue;
                 }
@@ -73,12 +88,18 @@ impl Session {
                 }
             }
             let is_unverified = claim.recorded.grade == Grade::Unverified
-                || claim.downgrades.iter().any(|downgrade| downgrade.grade == Grade::Unverified);
+                || claim
+                    .downgrades
+                    .iter()
+                    .any(|downgrade| downgrade.grade == Grade::Unverified);
             match first_change {
                 None => _ = holding.insert(claim.id.clone()),
                 Some((anchor, lines_now)) if !is_unverified => {
                     new_downgrades.push(automatic_downgrade(&claim.id, anchor, &lines_now)?);
-                    changes.push(format!("{} rests on {anchor}, which has changed: {}", claim.id, claim.text));
+                    changes.push(format!(
+                        "{} rests on {anchor}, which has changed: {}",
+                        claim.id, claim.text
+                    ));
                 }
                 Some(_) => {}
             }
@@ -91,6 +112,10 @@ impl Session {
         for (claim, anchors) in claims.iter_mut().zip(places) {
             claim.anchors = anchors;
         }
-        Ok(Standing { claims, new_downgrades, changes })
+        Ok(Standing {
+            claims,
+            new_downgrades,
+            changes,
+        })
     }
 }

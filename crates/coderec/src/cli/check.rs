@@ -32,7 +32,16 @@ pub struct CheckReply<'a> {
 }
 
 impl Check {
-    pub fn reply(&self, Checked { result, gates, root }: &Checked, style: Style, console: &Console) -> Reply {
+    pub fn reply(
+        &self,
+        Checked {
+            result,
+            gates,
+            root,
+        }: &Checked,
+        style: Style,
+        console: &Console,
+    ) -> Reply {
         let (token, code) = match result {
             Verdict::Empty => ("EMPTY", EMPTY),
             Verdict::Pass => ("PASS", SUCCESS),
@@ -40,8 +49,13 @@ impl Check {
             Verdict::Fail => ("FAIL", FAILED),
         };
         let text = match style {
-            _ if self.format == FindingsFormat::Sarif => replies::sarif(&sarif::check_log(gates, root, BUILD), console),
-            Style::Json => json(&CheckReply { result: *result, gates }),
+            _ if self.format == FindingsFormat::Sarif => {
+                replies::sarif(&sarif::check_log(gates, root, BUILD), console)
+            }
+            Style::Json => json(&CheckReply {
+                result: *result,
+                gates,
+            }),
             Style::Quiet => format!("RESULT={token}\n"),
             Style::Text => format!("{}RESULT={token}\n", check::text(gates)),
         };

@@ -79,7 +79,12 @@ struct Lowering {
     #[arg(long, value_name = "TEXT")]
     command: String,
     /// What it printed
-    #[arg(long, value_name = "TEXT", required_unless_present = "output_file", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        required_unless_present = "output_file",
+        allow_hyphen_values = true
+    )]
     output: Option<String>,
     /// The same from a file, or with - from standard input
     #[arg(long, value_name = "FILE", conflicts_with = "output")]
@@ -120,17 +125,41 @@ fn read(file: &Path) -> Result<String, Error> {
 }
 
 impl Claims {
-    pub fn run(&self, session: &Session, root: Option<PathBuf>, style: Style) -> Result<Reply, Error> {
-        let options = TriageOptions { root, cid: self.cid.clone() };
+    pub fn run(
+        &self,
+        session: &Session,
+        root: Option<PathBuf>,
+        style: Style,
+    ) -> Result<Reply, Error> {
+        let options = TriageOptions {
+            root,
+            cid: self.cid.clone(),
+        };
         let claims = match &self.action {
-            Action::Add { text, grade, anchor, quote, rests_on, by } => {
+            Action::Add {
+                text,
+                grade,
+                anchor,
+                quote,
+                rests_on,
+                by,
+            } => {
                 let text = text.clone();
                 let anchors = anchor.clone();
                 let quotes = quote.clone();
                 let rests_on = rests_on.clone();
                 let by = by.clone();
-                session
-                    .add_claim(&options, &NewClaim { text, grade: (*grade).into(), anchors, quotes, rests_on, by })?
+                session.add_claim(
+                    &options,
+                    &NewClaim {
+                        text,
+                        grade: (*grade).into(),
+                        anchors,
+                        quotes,
+                        rests_on,
+                        by,
+                    },
+                )?
             }
             Action::Downgrade(it) => session.downgrade(
                 &options,
@@ -139,7 +168,13 @@ impl Claims {
                     to: it.to.map(Grade::from),
                     weak_link: it.weak_link.clone(),
                     command: it.command.clone(),
-                    output: it.output_file.as_deref().map(read).transpose()?.or(it.output.clone()).unwrap_or_default(),
+                    output: it
+                        .output_file
+                        .as_deref()
+                        .map(read)
+                        .transpose()?
+                        .or(it.output.clone())
+                        .unwrap_or_default(),
                     tool_version: it.tool_version.clone(),
                     artifact: it.artifact.clone(),
                     text: it.text.clone(),

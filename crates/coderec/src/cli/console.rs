@@ -22,7 +22,11 @@ pub struct Console {
 
 impl Console {
     pub fn new(is_quiet: bool, is_timed: bool) -> Arc<Self> {
-        let console = Arc::new(Self { bar: ProgressBar::hidden(), is_quiet, timings: is_timed.then(Timings::default) });
+        let console = Arc::new(Self {
+            bar: ProgressBar::hidden(),
+            is_quiet,
+            timings: is_timed.then(Timings::default),
+        });
         if !is_quiet && io::stderr().is_terminal() {
             let weak = Arc::downgrade(&console);
             thread::spawn(move || show_later(&weak));
@@ -45,7 +49,10 @@ impl Console {
 
 fn show_later(console: &Weak<Console>) {
     thread::sleep(PATIENCE);
-    if let Some(console) = console.upgrade().filter(|console| !console.bar.is_finished()) {
+    if let Some(console) = console
+        .upgrade()
+        .filter(|console| !console.bar.is_finished())
+    {
         console.bar.set_draw_target(ProgressDrawTarget::stderr());
         console.bar.enable_steady_tick(Duration::from_millis(100));
     }
@@ -61,8 +68,13 @@ impl Progress for Console {
         for it in self.timings.iter() {
             it.begin(name);
         }
-        let template = if steps == 0 { "{spinner} {msg}" } else { "{spinner} {msg} {bar:30} {human_pos}/{human_len}" };
-        self.bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
+        let template = if steps == 0 {
+            "{spinner} {msg}"
+        } else {
+            "{spinner} {msg} {bar:30} {human_pos}/{human_len}"
+        };
+        self.bar
+            .set_style(ProgressStyle::with_template(template).expect("a valid template"));
         self.bar.set_length(steps as u64);
         self.bar.set_position(0);
         self.bar.set_message(name.to_owned());

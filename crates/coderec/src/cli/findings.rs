@@ -14,7 +14,8 @@ use crate::replies::{self, FAILED, Reply, Style, json};
 
 #[derive(Serialize, JsonSchema)]
 pub struct FindingsReply<'a> {
-    /// `FAIL` if a finding reaches `--fail-on`. Else `WARN` if any is open and neither accepted nor deferred. Else `PASS`.
+    /// `FAIL` if a finding reaches `--fail-on`. Else `WARN` if any is open and neither accepted nor
+    /// deferred. Else `PASS`.
     result: &'a str,
     findings: &'a [Triaged],
     gaps: &'a [Gap],
@@ -33,10 +34,25 @@ pub struct ExportReply<'a> {
     claims: &'a [coderec::claims::Entry],
 }
 
-pub fn found(found: &Found, args: &Findings, style: Style, console: &Console) -> Result<Reply, Error> {
-    let Found { findings, unsettled, gaps, root } = found;
-    let fails = args.fail_on().map_or(Ok(false), |least| found.fails(least))?;
-    let result = match (fails, findings.iter().chain(unsettled).any(Triaged::is_pending)) {
+pub fn found(
+    found: &Found,
+    args: &Findings,
+    style: Style,
+    console: &Console,
+) -> Result<Reply, Error> {
+    let Found {
+        findings,
+        unsettled,
+        gaps,
+        root,
+    } = found;
+    let fails = args
+        .fail_on()
+        .map_or(Ok(false), |least| found.fails(least))?;
+    let result = match (
+        fails,
+        findings.iter().chain(unsettled).any(Triaged::is_pending),
+    ) {
         (true, _) => "FAIL",
         (_, true) => "WARN",
         _ => "PASS",
@@ -45,18 +61,38 @@ pub fn found(found: &Found, args: &Findings, style: Style, console: &Console) ->
         _ if args.format == FindingsFormat::Sarif => {
             replies::sarif(&sarif::findings_log(findings, root, BUILD), console)
         }
-        Style::Json => json(&FindingsReply { result, findings, gaps }),
+        Style::Json => json(&FindingsReply {
+            result,
+            findings,
+            gaps,
+        }),
         Style::Quiet => format!("RESULT={result}\n"),
         Style::Text => format!("{}RESULT={result}\n", listing::text(findings, args.all)),
     };
-    Ok(if fails { Reply { text, code: FAILED } } else { Reply::plain(text) })
+    Ok(if fails {
+        Reply { text, code: FAILED }
+    } else {
+        Reply::plain(text)
+    })
 }
 
 pub fn triage(findings: &[Triaged], style: Style) -> Reply {
-    Reply::plain(if style == Style::Json { json(&TriageReply { findings }) } else { listing::table(findings) })
+    Reply::plain(if style == Style::Json {
+        json(&TriageReply { findings })
+    } else {
+        listing::table(findings)
+    })
 }
 
-pub fn export(Export { decisions, answers, claims, needs_line_end }: &Export, style: Style) -> Reply {
+pub fn export(
+    Export {
+        decisions,
+        answers,
+        claims,
+        needs_line_end,
+    }: &Export,
+    style: Style,
+) -> Reply {
     let entries = decisions
         .iter()
         .map(|it| json!(it))
@@ -65,14 +101,23 @@ pub fn export(Export { decisions, answers, claims, needs_line_end }: &Export, st
     let lines: Vec<String> = entries.map(|it| format!("{it}\n")).collect();
     let start = (*needs_line_end && !lines.is_empty()).then(|| "\n".to_owned());
     Reply::plain(if style == Style::Json {
-        json(&ExportReply { entries: decisions, answers, claims })
+        json(&ExportReply {
+            entries: decisions,
+            answers,
+            claims,
+        })
     } else {
         start.into_iter().chain(lines).collect()
     })
 }
 
 pub fn rules(style: Style) -> Reply {
-    let rules =
-        RULES.iter().map(|it| json!({"name": it.name, "kind": it.kind, "finds": it.finds, "spares": it.spares}));
-    Reply::plain(if style == Style::Json { json(&json!({"rules": rules.collect::<Vec<_>>()})) } else { rules_page() })
+    let rules = RULES.iter().map(
+        |it| json!({"name": it.name, "kind": it.kind, "finds": it.finds, "spares": it.spares}),
+    );
+    Reply::plain(if style == Style::Json {
+        json(&json!({"rules": rules.collect::<Vec<_>>()}))
+    } else {
+        rules_page()
+    })
 }

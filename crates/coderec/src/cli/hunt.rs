@@ -23,7 +23,8 @@ pub struct Hunt {
     /// Files or folders, from the source root or absolute inside it [default: all]
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
-    /// Only files that changed since the branch left BASE, committed or not [default: the main branch]
+    /// Only files that changed since the branch left BASE, committed or not [default: the main
+    /// branch]
     #[arg(long, value_name = "BASE")]
     diff: Option<Option<String>>,
     /// The folder that gets `hunt/`, outside the root [default: where a CID would go]
@@ -89,7 +90,11 @@ impl Terminal {
     fn ask(&self, question: &str) -> Option<String> {
         self.0.clear();
         let _ = write!(io::stderr(), "{}", redact::clean(question));
-        io::stdin().lines().next()?.ok().map(|it| it.trim().to_owned())
+        io::stdin()
+            .lines()
+            .next()?
+            .ok()
+            .map(|it| it.trim().to_owned())
     }
 }
 
@@ -103,14 +108,20 @@ impl User for Terminal {
 
     fn answers(&self, questions: &[&Finding]) -> Option<Vec<Answer>> {
         if self
-            .ask(&format!("\nThe repository does not settle {} more. Answer now? [Y/n] ", questions.len()))?
+            .ask(&format!(
+                "\nThe repository does not settle {} more. Answer now? [Y/n] ",
+                questions.len()
+            ))?
             .eq_ignore_ascii_case("n")
         {
             return None;
         }
         let answer = |it: &&Finding| {
-            let judges: String =
-                it.judgements.iter().map(|it| format!("  {}: {}\n", it.argument.model, it.argument.text)).collect();
+            let judges: String = it
+                .judgements
+                .iter()
+                .map(|it| format!("  {}: {}\n", it.argument.model, it.argument.text))
+                .collect();
             let asked = format!(
                 "\n{}\n  {}  {}\n  {}\n{judges}Is it a [b]ug, [i]ntended, or [w]rong? Enter skips it. ",
                 it.title,
@@ -124,7 +135,11 @@ impl User for Terminal {
                 'w' => Said::Wrong,
                 _ => return None,
             };
-            Some(Answer::new(it, answer, self.ask("Why? ").unwrap_or_default()))
+            Some(Answer::new(
+                it,
+                answer,
+                self.ask("Why? ").unwrap_or_default(),
+            ))
         };
         Some(questions.iter().filter_map(answer).collect())
     }
@@ -132,7 +147,8 @@ impl User for Terminal {
 
 #[derive(Serialize, JsonSchema)]
 pub struct HuntReply<'a> {
-    /// `FAIL` if a finding reaches `--fail-on`. `WARN` if any needs action, or there is a gap. `EMPTY` if no file was in scope.
+    /// `FAIL` if a finding reaches `--fail-on`. `WARN` if any needs action, or there is a gap.
+    /// `EMPTY` if no file was in scope.
     result: &'a str,
     report: String,
     #[serde(flatten)]
@@ -150,13 +166,20 @@ impl Hunt {
             (self.browser.is_some(), Layer::Browser),
         ];
         let is_real = !self.models.dry_run;
-        let can_ask = is_real && style == Style::Text && io::stdin().is_terminal() && io::stderr().is_terminal();
+        let can_ask = is_real
+            && style == Style::Text
+            && io::stdin().is_terminal()
+            && io::stderr().is_terminal();
         HuntOptions {
             source: self.source.options(),
             out: self.out.clone(),
             paths: self.paths.clone(),
             diff: self.diff.clone(),
-            layers: layers.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
+            layers: layers
+                .into_iter()
+                .filter(|it| it.0)
+                .map(|it| it.1)
+                .collect(),
             browser: self.browser.clone().filter(|_| is_real),
             allow_commands: self.allow_commands && is_real,
             command_limit: self.command_timeout.map(Duration::from_secs),
@@ -167,27 +190,51 @@ impl Hunt {
         }
     }
 
-    pub fn reply(&self, Hunted { report, file, sarif }: &Hunted, style: Style) -> Reply {
-        let pending =
-            || file.hunt.findings.iter().filter(|it| it.is_pending() && !file.hunt.deferred.contains(&it.fingerprint));
-        let (result, code) =
-            if self.fail_on.is_some_and(|least| pending().any(|it| it.is_confirmed() && it.severity <= least.into())) {
-                ("FAIL", FAILED)
-            } else if file.status == Status::Skipped {
-                ("EMPTY", EMPTY)
-            } else if pending().next().is_some()
-                || !file.gaps.is_empty()
-                || file.signals.iter().any(|it| it.status == SignalStatus::Failed)
-            {
-                ("WARN", if self.strict { FAILED } else { SUCCESS })
-            } else {
-                ("PASS", SUCCESS)
-            };
+    pub fn reply(
+        &self,
+        Hunted {
+            report,
+            file,
+            sarif,
+        }: &Hunted,
+        style: Style,
+    ) -> Reply {
+        let pending = || {
+            file.hunt
+                .findings
+                .iter()
+                .filter(|it| it.is_pending() && !file.hunt.deferred.contains(&it.fingerprint))
+        };
+        let (result, code) = if self.fail_on.is_some_and(|least| {
+            pending().any(|it| it.is_confirmed() && it.severity <= least.into())
+        }) {
+            ("FAIL", FAILED)
+        } else if file.status == Status::Skipped {
+            ("EMPTY", EMPTY)
+        } else if pending().next().is_some()
+            || !file.gaps.is_empty()
+            || file
+                .signals
+                .iter()
+                .any(|it| it.status == SignalStatus::Failed)
+        {
+            ("WARN", if self.strict { FAILED } else { SUCCESS })
+        } else {
+            ("PASS", SUCCESS)
+        };
         let text = match style {
             _ if self.format == FindingsFormat::Sarif => json(&sarif.json),
-            Style::Json => json(&HuntReply { result, report: report.to_string_lossy().into_owned(), file }),
+            Style::Json => json(&HuntReply {
+                result,
+                report: report.to_string_lossy().into_owned(),
+                file,
+            }),
             Style::Quiet => format!("RESULT={result}\n"),
-            Style::Text => format!("{}{}\nRESULT={result}\n", listing(file), closing_line(file, report)),
+            Style::Text => format!(
+                "{}{}\nRESULT={result}\n",
+                listing(file),
+                closing_line(file, report)
+            ),
         };
         Reply { text, code }
     }

@@ -23,8 +23,13 @@ pub fn completions(shell: clap_complete::Shell) -> String {
 }
 
 fn section(command: &clap::Command, path: &str, text: &mut Vec<u8>) -> std::io::Result<()> {
-    let own =
-        command.clone().mut_args(|it| if it.is_global_set() || it.get_id() == "help" { it.hide(true) } else { it });
+    let own = command.clone().mut_args(|it| {
+        if it.is_global_set() || it.get_id() == "help" {
+            it.hide(true)
+        } else {
+            it
+        }
+    });
     let man = Man::new(own);
     let mut body = Vec::new();
     man.render_description_section(&mut body)?;
@@ -34,14 +39,30 @@ fn section(command: &clap::Command, path: &str, text: &mut Vec<u8>) -> std::io::
     let lines = lines
         .lines()
         .filter(|it| !it.starts_with(".SH") && !it.contains(".ds Aq"))
-        .map(|it| if it.starts_with("Example") { format!(".PP\n.nf\n{it}") } else { it.to_owned() });
-    text.extend(format!(".fi\n.SS {path}\n{}\n", lines.collect::<Vec<_>>().join("\n")).bytes());
-    command.get_subcommands().try_for_each(|it| section(it, &format!("{path} {}", it.get_name()), text))
+        .map(|it| {
+            if it.starts_with("Example") {
+                format!(".PP\n.nf\n{it}")
+            } else {
+                it.to_owned()
+            }
+        });
+    text.extend(
+        format!(
+            ".fi\n.SS {path}\n{}\n",
+            lines.collect::<Vec<_>>().join("\n")
+        )
+        .bytes(),
+    );
+    command
+        .get_subcommands()
+        .try_for_each(|it| section(it, &format!("{path} {}", it.get_name()), text))
 }
 
 /// One page, with a part for each command.
 pub fn man_page() -> String {
-    let mut command = Cli::command().version(env!("CARGO_PKG_VERSION")).disable_help_subcommand(true);
+    let mut command = Cli::command()
+        .version(env!("CARGO_PKG_VERSION"))
+        .disable_help_subcommand(true);
     let mut text = Vec::new();
     command.build();
     let man = Man::new(command.clone());
@@ -56,7 +77,9 @@ pub fn man_page() -> String {
         .iter()
         .try_for_each(|part| part(&man, &mut text))?;
         text.extend(b".SH COMMANDS\n");
-        command.get_subcommands().try_for_each(|it| section(it, it.get_name(), &mut text))
+        command
+            .get_subcommands()
+            .try_for_each(|it| section(it, it.get_name(), &mut text))
     };
     write().expect("memory can be written to");
     String::from_utf8_lossy(&text).into_owned()

@@ -13,7 +13,8 @@ use crate::replies::{Reply, Style, json};
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Models")]
 pub struct ModelArgs {
-    /// openai:NAME or anthropic:NAME, either with @URL; or "command:PROGRAM ARGS". A hunt takes two [env: CODEREC_MODEL, CODEREC_SECOND_MODEL]
+    /// openai:NAME or anthropic:NAME, either with @URL; or "command:PROGRAM ARGS". A hunt takes two
+    /// [env: CODEREC_MODEL, CODEREC_SECOND_MODEL]
     #[arg(long, value_name = "MODEL")]
     model: Vec<String>,
     /// Use no model, whatever names one
@@ -54,7 +55,9 @@ impl ModelArgs {
             },
             max_tokens: self.max_tokens,
             reply_tokens: self.reply_tokens,
-            timeout: self.timeout.map_or(default.timeout, |it| Duration::from_secs(it.get().min(86_400))),
+            timeout: self.timeout.map_or(default.timeout, |it| {
+                Duration::from_secs(it.get().min(86_400))
+            }),
             jobs: self.jobs.map_or(default.jobs, usize::from),
             collect: self.dry_run,
             dry_run: self.dry_run,

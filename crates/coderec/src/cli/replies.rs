@@ -1,8 +1,8 @@
 //! What each command prints, as text or as JSON, and its exit code.
 
 use coderec::{
-    CallGraph, Cid, Error, ImportGraph, Listener, Metadata, ModuleGraph, Printable, Status, Verification, Verified,
-    Written, terminal,
+    CallGraph, Cid, Error, ImportGraph, Listener, Metadata, ModuleGraph, Printable, Status,
+    Verification, Verified, Written, terminal,
 };
 use coderec_codemap::documents::{Dependencies, Functions, Structure, WarningsFile};
 use coderec_codemap::store::{Headed, State};
@@ -30,7 +30,10 @@ pub struct Reply {
 
 impl Reply {
     pub fn plain(text: String) -> Self {
-        Self { text, code: SUCCESS }
+        Self {
+            text,
+            code: SUCCESS,
+        }
     }
 }
 
@@ -77,7 +80,13 @@ pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("a reply has only strings for keys") + "\n"
 }
 
-fn verdict(status: Status, strict: bool, style: Style, text: impl FnOnce() -> String, reply: &impl Serialize) -> Reply {
+fn verdict(
+    status: Status,
+    strict: bool,
+    style: Style,
+    text: impl FnOnce() -> String,
+    reply: &impl Serialize,
+) -> Reply {
     let result = format!("RESULT={}\n", terminal::token(status));
     let text = match style {
         Style::Text => text() + &result,
@@ -94,7 +103,11 @@ fn verdict(status: Status, strict: bool, style: Style, text: impl FnOnce() -> St
 }
 
 impl<'a> FullReply<'a> {
-    fn of(Written { dir, cid, deleted, .. }: &'a Written) -> Self {
+    fn of(
+        Written {
+            dir, cid, deleted, ..
+        }: &'a Written,
+    ) -> Self {
         Self {
             result: cid.verification.status,
             out: dir.to_string_lossy().into_owned(),
@@ -110,32 +123,80 @@ impl<'a> FullReply<'a> {
 }
 
 pub fn full(written: &Written, strict: bool, style: Style) -> Reply {
-    let Written { dir, cid: Cid { metadata, verification, artifacts, .. }, first_screen, .. } = written;
+    let Written {
+        dir,
+        cid:
+            Cid {
+                metadata,
+                verification,
+                artifacts,
+                ..
+            },
+        first_screen,
+        ..
+    } = written;
     let text = || {
         let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
-        let first =
-            if metadata.extent.as_ref().is_some_and(|it| it.map_only) { &artifacts.system_map } else { "README.md" };
+        let first = if metadata.extent.as_ref().is_some_and(|it| it.map_only) {
+            &artifacts.system_map
+        } else {
+            "README.md"
+        };
         format!(
             "{}\nRead {}, or open report.html beside it\n{status}",
             terminal::first_screen(first_screen),
             redact::clean(&dir.join(first).to_string_lossy())
         )
     };
-    verdict(verification.status, strict, style, text, &FullReply::of(written))
+    verdict(
+        verification.status,
+        strict,
+        style,
+        text,
+        &FullReply::of(written),
+    )
 }
 
 pub fn gc(written: &Written, style: Style) -> Reply {
-    let Written { cid: Cid { metadata, verification, .. }, deleted, .. } = written;
+    let Written {
+        cid: Cid {
+            metadata,
+            verification,
+            ..
+        },
+        deleted,
+        ..
+    } = written;
     let text = || {
-        let names =
-            if deleted.is_empty() { String::new() } else { format!(": {}", some_of(deleted.iter().cloned(), 12)) };
+        let names = if deleted.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", some_of(deleted.iter().cloned(), 12))
+        };
         let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
-        format!("Deleted {}{names}\n{status}", count(deleted.len(), "stale card"))
+        format!(
+            "Deleted {}{names}\n{status}",
+            count(deleted.len(), "stale card")
+        )
     };
-    verdict(verification.status, false, style, text, &FullReply::of(written))
+    verdict(
+        verification.status,
+        false,
+        style,
+        text,
+        &FullReply::of(written),
+    )
 }
 
-pub fn verify(Verified { dir, metadata, verification }: &Verified, strict: bool, style: Style) -> Reply {
+pub fn verify(
+    Verified {
+        dir,
+        metadata,
+        verification,
+    }: &Verified,
+    strict: bool,
+    style: Style,
+) -> Reply {
     let text = || {
         format!(
             "{}\n{}",
@@ -143,7 +204,16 @@ pub fn verify(Verified { dir, metadata, verification }: &Verified, strict: bool,
             terminal::verdict(verification, metadata.state.dirty_at_start, true)
         )
     };
-    verdict(verification.status, strict, style, text, &VerifyReply { result: verification.status, verification })
+    verdict(
+        verification.status,
+        strict,
+        style,
+        text,
+        &VerifyReply {
+            result: verification.status,
+            verification,
+        },
+    )
 }
 
 pub fn graph(graph: &impl Printable, format: Format) -> Reply {
@@ -199,10 +269,17 @@ pub fn schema(document: Document) -> Reply {
 
 pub fn error(error: &Error, style: Style) -> Reply {
     match (error, style) {
-        (Error::NoSource(_), Style::Json) => {
-            Reply { text: json(&ErrorReply { result: "EMPTY", error: &error.to_string() }), code: EMPTY }
-        }
-        (Error::NoSource(_), _) => Reply { text: "RESULT=EMPTY\n".to_owned(), code: EMPTY },
+        (Error::NoSource(_), Style::Json) => Reply {
+            text: json(&ErrorReply {
+                result: "EMPTY",
+                error: &error.to_string(),
+            }),
+            code: EMPTY,
+        },
+        (Error::NoSource(_), _) => Reply {
+            text: "RESULT=EMPTY\n".to_owned(),
+            code: EMPTY,
+        },
         _ => refusal(&error.to_string(), style),
     }
 }
@@ -210,9 +287,15 @@ pub fn error(error: &Error, style: Style) -> Reply {
 /// The reply of a command that could not run. The message itself goes to standard error.
 pub fn refusal(message: &str, style: Style) -> Reply {
     let text = if style == Style::Json {
-        json(&ErrorReply { result: "ERROR", error: &redact::clean(message) })
+        json(&ErrorReply {
+            result: "ERROR",
+            error: &redact::clean(message),
+        })
     } else {
         String::new()
     };
-    Reply { text, code: COULD_NOT_RUN }
+    Reply {
+        text,
+        code: COULD_NOT_RUN,
+    }
 }

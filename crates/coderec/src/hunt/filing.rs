@@ -16,7 +16,11 @@ fn as_filed(it: &Finding, inputs: Inputs) -> Option<coderec_rules::findings::Fin
         kind: Kind::Contradiction,
         rule: it.rule.clone(),
         severity: it.severity,
-        grade: if it.grade == coderec_rules::hunt::Grade::Observed { Grade::Structural } else { Grade::Speculative },
+        grade: if it.grade == coderec_rules::hunt::Grade::Observed {
+            Grade::Structural
+        } else {
+            Grade::Speculative
+        },
         verdict: Verdict::Confirmed,
         title: it.title.clone(),
         line: it.line?,
@@ -25,7 +29,12 @@ fn as_filed(it: &Finding, inputs: Inputs) -> Option<coderec_rules::findings::Fin
         evidence: vec![coderec_source::prose::code(&it.evidence)],
         steelman: it.verification.clone(),
         impact: it.impact.clone(),
-        modules: inputs.modules.around(&file).map(|id| inputs.modules[id].path().to_owned()).into_iter().collect(),
+        modules: inputs
+            .modules
+            .around(&file)
+            .map(|id| inputs.modules[id].path().to_owned())
+            .into_iter()
+            .collect(),
         blast_radius: 1,
         boundary: None,
         group: None,
@@ -35,8 +44,8 @@ fn as_filed(it: &Finding, inputs: Inputs) -> Option<coderec_rules::findings::Fin
     })
 }
 
-/// What an earlier hunt filed stays, unless this one ran the same rule on the same file and did not find it.
-/// Gives the edited files that were moved aside.
+/// What an earlier hunt filed stays, unless this one ran the same rule on the same file and did not
+/// find it. Gives the edited files that were moved aside.
 pub(super) fn file(
     store: &Store,
     source: &Source,
@@ -49,26 +58,44 @@ pub(super) fn file(
     let exists = |file: &str| source.has_file(file);
     let tracker = Tracker::new(findings, &exists);
     let found_again = |old: &coderec_rules::findings::Finding| tracker.get(old.reference());
-    let was_filed: HashSet<&str> = earlier.iter().filter_map(found_again).map(Tracked::stable_id).collect();
-    let decided = request.decisions.iter().filter_map(|(reference, _)| tracker.get(*reference));
+    let was_filed: HashSet<&str> = earlier
+        .iter()
+        .filter_map(found_again)
+        .map(Tracked::stable_id)
+        .collect();
+    let decided = request
+        .decisions
+        .iter()
+        .filter_map(|(reference, _)| tracker.get(*reference));
     let decided: HashSet<&str> = decided.map(Tracked::stable_id).collect();
     let is_grave = |it: &&Finding| {
         // Accepting a finding documents it. Its row stays, so that the decision can be changed.
         let is_accepted = it.verdict == coderec_rules::hunt::Verdict::Documented
             && was_filed.contains(it.stable_id())
             && decided.contains(it.stable_id());
-        it.fingerprint.starts_with("H-") && (it.is_confirmed() && it.severity <= Severity::High || is_accepted)
+        it.fingerprint.starts_with("H-")
+            && (it.is_confirmed() && it.severity <= Severity::High || is_accepted)
     };
     let is_unseen = |old: &&coderec_rules::findings::Finding| {
-        let rule = coderec_rules::hunt::RULES.iter().find(|it| it.name == old.rule);
-        let is_read = inputs.graph.project.id(&old.file).is_none_or(|id| request.files.binary_search(&id).is_ok());
+        let rule = coderec_rules::hunt::RULES
+            .iter()
+            .find(|it| it.name == old.rule);
+        let is_read = inputs
+            .graph
+            .project
+            .id(&old.file)
+            .is_none_or(|id| request.files.binary_search(&id).is_ok());
         let stands = || {
             inputs
                 .graph
                 .project
                 .tree()
                 .read_text(&old.file)
-                .is_ok_and(|text| old.evidence.iter().all(|it| text.contains(it.trim_matches(['`', ' ', '…']))))
+                .is_ok_and(|text| {
+                    old.evidence
+                        .iter()
+                        .all(|it| text.contains(it.trim_matches(['`', ' ', '…'])))
+                })
         };
         // No run is sure to find again what a model found once, so that goes only with its line.
         found_again(old).is_none()

@@ -90,7 +90,9 @@ impl Session {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
         let mut named = options.paths.iter().map(|it| source.root().join(it));
-        if let Some(file) = named.find(|it| it.join(".git").exists() && !Source::is_in_repository(source.root())) {
+        if let Some(file) =
+            named.find(|it| it.join(".git").exists() && !Source::is_in_repository(source.root()))
+        {
             return Err(Error::Input {
                 file,
                 cause: "it is a repository, and no part of this one; give it with --sot".to_owned(),
@@ -98,15 +100,25 @@ impl Session {
         }
         let store = self.output(&source, options.out.as_deref())?;
         let own = store.hunt();
-        let run_dir = options.run_dir.as_deref().map(|dir| self.output(&source, Some(dir))).transpose()?;
+        let run_dir = options
+            .run_dir
+            .as_deref()
+            .map(|dir| self.output(&source, Some(dir)))
+            .transpose()?;
         let staged = run_dir.map(|run_dir| Folder::at(run_dir.dir()));
-        let (output, name) = staged.as_ref().map_or((&own, "report.md"), |it| (it, STAGE_REPORT));
+        let (output, name) = staged
+            .as_ref()
+            .map_or((&own, "report.md"), |it| (it, STAGE_REPORT));
         require_outside(&own, &source)?;
         require_outside(output, &source)?;
         output.check(name)?;
         let tree = source.working_tree()?;
         require_source(&source, &*tree)?;
-        let base = options.diff.as_ref().map(|revision| source.base(revision.as_deref(), &*tree)).transpose()?;
+        let base = options
+            .diff
+            .as_ref()
+            .map(|revision| source.base(revision.as_deref(), &*tree))
+            .transpose()?;
         let metadata = full::metadata(&source, source.state()?, &*tree, &options.source)?;
         let cid = store.metadata()?;
         let owner = full::identity(&source, &metadata);
@@ -114,15 +126,28 @@ impl Session {
         let team = triage::team(&source)?;
         let answers = questions::known(&source, &owner, &own, output, options.answers.as_deref())?;
 
-        let (graph, log) = self.graph_and_log(&source, tree, None, metadata.state.commit_sha.as_deref())?;
-        let Targets { files, untouched, description } = targets::of(&graph.project, &source, base.as_ref(), options)?;
+        let (graph, log) =
+            self.graph_and_log(&source, tree, None, metadata.state.commit_sha.as_deref())?;
+        let Targets {
+            files,
+            untouched,
+            description,
+        } = targets::of(&graph.project, &source, base.as_ref(), options)?;
         let mut gaps: Vec<String> = Vec::new();
         let signals = signals::gather(self, &source, &graph.policy, options, &mut gaps);
         self.listener.phase("Loading the page", 0);
-        let seen = match options.browser.as_deref().map(coderec_assist::browser::inspect).transpose() {
+        let seen = match options
+            .browser
+            .as_deref()
+            .map(coderec_assist::browser::inspect)
+            .transpose()
+        {
             Err(error @ coderec_assist::browser::Error::Address(_)) => return Err(error.into()),
             seen => seen.unwrap_or_else(|error| {
-                gaps.push(format!("The browser finder did not run: {}.", redact::clean(&error.to_string())));
+                gaps.push(format!(
+                    "The browser finder did not run: {}.",
+                    redact::clean(&error.to_string())
+                ));
                 None
             }),
         };
@@ -131,19 +156,32 @@ impl Session {
         let inputs = wired.with_log(&graph, &modules, &log);
         let coherence = self.examine(&source, inputs, None).findings;
         let broken = match &base {
-            Some(base) => self.broken_since(&source, base, inputs, &coherence, (&files, &untouched))?,
+            Some(base) => {
+                self.broken_since(&source, base, inputs, &coherence, (&files, &untouched))?
+            }
             None => Vec::new(),
         };
         decided.settle(&coherence, team, &|file| source.has_file(file));
-        let copies = Index::of(inputs, &SpecConfig::default(), Detail::Calls).warnings.canonical_designations;
+        let copies = Index::of(inputs, &SpecConfig::default(), Detail::Calls)
+            .warnings
+            .canonical_designations;
         let request = Request {
             files,
             broken,
             layers: options.layers.clone(),
-            stamp: metadata.generated_at.replace(|c: char| !c.is_ascii_digit(), ""),
+            stamp: metadata
+                .generated_at
+                .replace(|c: char| !c.is_ascii_digit(), ""),
             coherence: &coherence,
-            stale: copies.into_iter().flat_map(|it| it.stale_candidates).collect(),
-            decisions: decided.decisions().into_iter().map(|(on, ruling, why)| (on, triaged(ruling, why))).collect(),
+            stale: copies
+                .into_iter()
+                .flat_map(|it| it.stale_candidates)
+                .collect(),
+            decisions: decided
+                .decisions()
+                .into_iter()
+                .map(|(on, ruling, why)| (on, triaged(ruling, why)))
+                .collect(),
             answers: &answers,
             signals: &signals,
             browser: seen.as_ref(),
@@ -156,25 +194,44 @@ impl Session {
 
         let project = &graph.project;
         let models = self.models.usage();
-        let read: Vec<_> = request.files.iter().map(|it| &project[*it]).filter(|it| it.is_source()).collect();
+        let read: Vec<_> = request
+            .files
+            .iter()
+            .map(|it| &project[*it])
+            .filter(|it| it.is_source())
+            .collect();
         let unread = project.gaps().into_iter().filter(|it| {
-            it.kind == GapKind::Rule || project.id(&it.file).is_some_and(|id| request.files.binary_search(&id).is_ok())
+            it.kind == GapKind::Rule
+                || project
+                    .id(&it.file)
+                    .is_some_and(|id| request.files.binary_search(&id).is_ok())
         });
         gaps.extend(
-            models.gaps.iter().cloned().chain(unread.map(|it| format!("{}: {}", redact::clean(&it.file), it.cause))),
+            models
+                .gaps
+                .iter()
+                .cloned()
+                .chain(unread.map(|it| format!("{}: {}", redact::clean(&it.file), it.cause))),
         );
-        let status =
-            if models.answered.is_empty() && !models.gaps.is_empty() || options.browser.is_some() && seen.is_none() {
-                Status::Failed
-            } else if hunt.findings.iter().any(|it| it.verdict == Verdict::Open) {
-                Status::NeedsInput
-            } else if request.files.is_empty() && hunt.findings.is_empty() && seen.is_none() {
-                Status::Skipped
-            } else {
-                Status::Ok
-            };
+        let status = if models.answered.is_empty() && !models.gaps.is_empty()
+            || options.browser.is_some() && seen.is_none()
+        {
+            Status::Failed
+        } else if hunt.findings.iter().any(|it| it.verdict == Verdict::Open) {
+            Status::NeedsInput
+        } else if request.files.is_empty() && hunt.findings.is_empty() && seen.is_none() {
+            Status::Skipped
+        } else {
+            Status::Ok
+        };
         if cid.is_some_and(|it| !it.extent.is_some_and(|it| it.map_only)) {
-            self.warn_of_kept(filing::file(&store, &source, inputs, &request, &hunt.findings)?);
+            self.warn_of_kept(filing::file(
+                &store,
+                &source,
+                inputs,
+                &request,
+                &hunt.findings,
+            )?);
         }
         let candidates = std::mem::take(&mut hunt.candidates);
         let forge = full::forge(&source, &metadata.state);
@@ -192,7 +249,11 @@ impl Session {
             browser: seen.as_ref().map(|it| it.load.clone()),
             hunt,
             candidate_count: candidates.len(),
-            candidates: if options.candidates { candidates } else { Vec::new() },
+            candidates: if options.candidates {
+                candidates
+            } else {
+                Vec::new()
+            },
             gaps,
         };
         let log = sarif::hunt_log(
@@ -204,9 +265,17 @@ impl Session {
         if let Some(warning) = &log.warning {
             self.listener.warn(warning);
         }
-        let rendered = Rendered { sarif: &log, html: html::of_hunt(&file, project, forge, screenshot), screenshot };
+        let rendered = Rendered {
+            sarif: &log,
+            html: html::of_hunt(&file, project, forge, screenshot),
+            screenshot,
+        };
         let (report, kept) = output.write(&owner, name, &file, rendered)?;
         self.warn_of_kept(kept);
-        Ok(Hunted { report, file, sarif: log })
+        Ok(Hunted {
+            report,
+            file,
+            sarif: log,
+        })
     }
 }

@@ -11,14 +11,21 @@ use coderec_source::{Base, Source, path, pattern, redact, text};
 
 use crate::{Error, HuntOptions, places, scope};
 
-const SETTINGS_EXTENSIONS: &str = "yml yaml toml json ini cfg conf properties xml tf tfvars pem key sh html";
+const SETTINGS_EXTENSIONS: &str =
+    "yml yaml toml json ini cfg conf properties xml tf tfvars pem key sh html";
 
 /// Tests and generated code are read only where they are named outright.
 fn is_wanted(file: &File) -> bool {
-    let is_settings = SETTINGS_EXTENSIONS.split(' ').any(|extension| extension == path::extension(&file.path))
-        || matches!(Format::of(&file.path), Some(Format::Dotenv | Format::Dockerfile));
+    let is_settings = SETTINGS_EXTENSIONS
+        .split(' ')
+        .any(|extension| extension == path::extension(&file.path))
+        || matches!(
+            Format::of(&file.path),
+            Some(Format::Dotenv | Format::Dockerfile)
+        );
     let is_tooling = pattern!(r"^\.[^/]+/").is_match(&file.path);
-    matches!(file.role, FileRole::Product | FileRole::Migration) && (file.is_source() && !is_tooling || is_settings)
+    matches!(file.role, FileRole::Product | FileRole::Migration)
+        && (file.is_source() && !is_tooling || is_settings)
 }
 
 /// The files of the source that the reports of earlier stages name.
@@ -39,7 +46,9 @@ fn named_in(run_dir: &Path, project: &Project, root: &Path) -> Result<BTreeSet<F
             .flat_map(|it| [it, it.trim_matches(['(', ')', '[', ']', '.', ';'])]);
         named.extend(
             paths
-                .filter_map(|it| project.id(&places::inside(it, root).or_else(|| path::join("", it))?))
+                .filter_map(|it| {
+                    project.id(&places::inside(it, root).or_else(|| path::join("", it))?)
+                })
                 .filter(|it| project[*it].is_source()),
         );
     }
@@ -56,8 +65,16 @@ pub(super) struct Targets {
 }
 
 /// The paths that were asked for, relative to the root.
-pub(super) fn paths(project: &Project, source: &Source, options: &HuntOptions) -> Result<Vec<String>, Error> {
-    options.paths.iter().map(|path| scope::existing(project, source.root(), path)).collect()
+pub(super) fn paths(
+    project: &Project,
+    source: &Source,
+    options: &HuntOptions,
+) -> Result<Vec<String>, Error> {
+    options
+        .paths
+        .iter()
+        .map(|path| scope::existing(project, source.root(), path))
+        .collect()
 }
 
 pub(super) fn of(
@@ -67,21 +84,36 @@ pub(super) fn of(
     options: &HuntOptions,
 ) -> Result<Targets, Error> {
     let given = paths(project, source, options)?;
-    let mut target =
-        if given.is_empty() { ".".to_owned() } else { some_of(given.iter().map(|it| path::shown(it).to_owned()), 5) };
+    let mut target = if given.is_empty() {
+        ".".to_owned()
+    } else {
+        some_of(given.iter().map(|it| path::shown(it).to_owned()), 5)
+    };
     let under = |dir: &String| {
         project
             .id(dir)
             .into_iter()
-            .chain(project.files_under(dir).filter(|(_, it)| is_wanted(it)).map(|(id, _)| id))
+            .chain(
+                project
+                    .files_under(dir)
+                    .filter(|(_, it)| is_wanted(it))
+                    .map(|(id, _)| id),
+            )
             .collect::<Vec<_>>()
     };
-    let mut files: BTreeSet<FileId> =
-        given.iter().chain(given.is_empty().then_some(&String::new())).flat_map(under).collect();
+    let mut files: BTreeSet<FileId> = given
+        .iter()
+        .chain(given.is_empty().then_some(&String::new()))
+        .flat_map(under)
+        .collect();
     // A folder of tests alone is meant as it is named.
     if files.is_empty() {
         files.extend(
-            given.iter().flat_map(|dir| project.files_under(dir)).filter(|(_, it)| it.is_source()).map(|(id, _)| id),
+            given
+                .iter()
+                .flat_map(|dir| project.files_under(dir))
+                .filter(|(_, it)| it.is_source())
+                .map(|(id, _)| id),
         );
     }
     let mut untouched = Vec::new();
@@ -93,7 +125,10 @@ pub(super) fn of(
         }
         files.retain(|file| changed.contains(file));
         let revision = options.diff.clone().flatten();
-        target = format!("changes to {target} since {}", revision.as_deref().unwrap_or("the main branch"));
+        target = format!(
+            "changes to {target} since {}",
+            revision.as_deref().unwrap_or("the main branch")
+        );
     } else if let Some(dir) = options.run_dir.as_deref().filter(|_| given.is_empty()) {
         let named = named_in(dir, project, source.root())?;
         if !named.is_empty() {
@@ -104,5 +139,9 @@ pub(super) fn of(
         (files, target) = (BTreeSet::new(), "the running page".to_owned());
         untouched.clear();
     }
-    Ok(Targets { files: files.into_iter().collect(), untouched, description: redact::clean(&target).into_owned() })
+    Ok(Targets {
+        files: files.into_iter().collect(),
+        untouched,
+        description: redact::clean(&target).into_owned(),
+    })
 }

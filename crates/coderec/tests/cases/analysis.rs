@@ -15,26 +15,51 @@ pub fn analyse<T>(fixture: &Fixture, read: impl FnOnce(Inputs<'_>) -> T) -> T {
     let tree = Arc::new(MemoryTree::from_txtar(&fixture.archive));
     let graph = match tree.read_text(CONFIG_FILE) {
         Ok(text) => {
-            let mut config = Config::parse(CONFIG_FILE, &text, |name| tree.read_text(name)).unwrap();
+            let mut config =
+                Config::parse(CONFIG_FILE, &text, |name| tree.read_text(name)).unwrap();
             config.policy.is_inside = true;
             Graph::configured(tree, config, None, &())
         }
         Err(_) => Graph::build(tree, None, &()),
     };
-    let log = Log::of(fixture.setup("commit").into_iter().enumerate().map(commit).collect());
+    let log = Log::of(
+        fixture
+            .setup("commit")
+            .into_iter()
+            .enumerate()
+            .map(commit)
+            .collect(),
+    );
     let modules = Modules::draw(&graph);
     let mut calls = Calls::of(&graph);
     let units = Units::new(&graph.project);
     let wiring = Wiring::of(&graph, &mut calls, &units);
-    read(Inputs { graph: &graph, modules: &modules, calls: &calls, wiring: &wiring, units: &units, log: &log })
+    read(Inputs {
+        graph: &graph,
+        modules: &modules,
+        calls: &calls,
+        wiring: &wiring,
+        units: &units,
+        log: &log,
+    })
 }
 
-/// A line `commit PATH…`, where `-PATH` is a deletion and `OLD>NEW` a rename. The newest commit comes first.
+/// A line `commit PATH…`, where `-PATH` is a deletion and `OLD>NEW` a rename. The newest commit
+/// comes first.
 fn commit((position, paths): (usize, &str)) -> Commit {
     let change = |written: &str| match (written.strip_prefix('-'), written.split_once('>')) {
-        (Some(path), _) => Change { path: path.into(), kind: ChangeKind::Deleted },
-        (_, Some((old, new))) => Change { path: new.into(), kind: ChangeKind::Renamed(old.into()) },
-        _ => Change { path: written.into(), kind: ChangeKind::Modified },
+        (Some(path), _) => Change {
+            path: path.into(),
+            kind: ChangeKind::Deleted,
+        },
+        (_, Some((old, new))) => Change {
+            path: new.into(),
+            kind: ChangeKind::Renamed(old.into()),
+        },
+        _ => Change {
+            path: written.into(),
+            kind: ChangeKind::Modified,
+        },
     };
     Commit {
         id: format!("{position:040x}"),

@@ -8,8 +8,8 @@
 //! def old(): pass  <<CONFIRMED ...      (an expected row at this line)
 //! ```
 //!
-//! Whatever is found and not expected fails the case too. Inside a file, `…` is dropped: it splits a made-up token in a
-//! provider's format, so that no scanner takes it for a leak.
+//! Whatever is found and not expected fails the case too. Inside a file, `…` is dropped: it splits
+//! a made-up token in a provider's format, so that no scanner takes it for a leak.
 
 use std::fmt;
 
@@ -44,7 +44,10 @@ impl Row {
     }
 
     pub fn at(file: &str, line: u32, text: String) -> Self {
-        Self { place: Some((file.to_owned(), line)), text }
+        Self {
+            place: Some((file.to_owned(), line)),
+            text,
+        }
     }
 
     /// A line of the header. It starts with `file:line` if the archive has no such line to mark.
@@ -69,7 +72,9 @@ impl fmt::Display for Row {
 }
 
 fn is_row(line: &str) -> bool {
-    line.split_whitespace().next().is_some_and(|word| !word.starts_with('#') && !SETUP.contains(&word))
+    line.split_whitespace()
+        .next()
+        .is_some_and(|word| !word.starts_with('#') && !SETUP.contains(&word))
 }
 
 /// Removes one `row` from `rows`, and says whether there was one.
@@ -80,17 +85,30 @@ fn take(rows: &mut Vec<Row>, row: &Row) -> bool {
 
 impl Fixture {
     pub fn parse(text: &str) -> Self {
-        let mut fixture = Self { archive: String::new(), expected: Vec::new(), header: Vec::new(), body: Vec::new() };
+        let mut fixture = Self {
+            archive: String::new(),
+            expected: Vec::new(),
+            header: Vec::new(),
+            body: Vec::new(),
+        };
         let mut place: Option<Place> = None;
         for line in text.lines() {
-            if let Some(file) = line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
+            if let Some(file) = line
+                .strip_prefix("-- ")
+                .and_then(|rest| rest.strip_suffix(" --"))
+            {
                 place = Some((file.to_owned(), 0));
                 fixture.body.push((None, line.to_owned()));
             } else if let Some((file, number)) = &mut place {
                 *number += 1;
                 let mut parts = line.split(MARK);
-                fixture.body.push((Some((file.clone(), *number)), parts.next().unwrap().to_owned()));
-                fixture.expected.extend(parts.map(|mark| Row::at(file, *number, mark.to_owned())));
+                fixture.body.push((
+                    Some((file.clone(), *number)),
+                    parts.next().unwrap().to_owned(),
+                ));
+                fixture
+                    .expected
+                    .extend(parts.map(|mark| Row::at(file, *number, mark.to_owned())));
             } else {
                 if is_row(line) {
                     fixture.expected.push(Row::parse(line));
@@ -98,13 +116,20 @@ impl Fixture {
                 fixture.header.push(line.to_owned());
             }
         }
-        fixture.archive = fixture.body.iter().map(|(_, line)| line.replace('…', "") + "\n").collect();
+        fixture.archive = fixture
+            .body
+            .iter()
+            .map(|(_, line)| line.replace('…', "") + "\n")
+            .collect();
         fixture
     }
 
     /// What follows `word` on each line of set-up that starts with it.
     pub fn setup(&self, word: &str) -> Vec<&str> {
-        self.header.iter().filter_map(|line| line.strip_prefix(word)?.strip_prefix(' ')).collect()
+        self.header
+            .iter()
+            .filter_map(|line| line.strip_prefix(word)?.strip_prefix(' '))
+            .collect()
     }
 
     pub fn differences(&self, found: &[Row]) -> Vec<String> {
@@ -119,7 +144,8 @@ impl Fixture {
         differences
     }
 
-    /// The text of this case with `found` for its expectations. Rows that stay keep their position among the comments.
+    /// The text of this case with `found` for its expectations. Rows that stay keep their position
+    /// among the comments.
     pub fn expecting(&self, found: &[Row]) -> String {
         let mut rows = found.to_vec();
         let mut body = String::new();
@@ -134,22 +160,39 @@ impl Fixture {
         let mut header = self.header.clone();
         header.retain(|line| !is_row(line) || take(&mut rows, &Row::parse(line)));
         header.extend(rows.iter().map(Row::to_string));
-        header.iter().map(|line| format!("{line}\n")).collect::<String>() + &body
+        header
+            .iter()
+            .map(|line| format!("{line}\n"))
+            .collect::<String>()
+            + &body
     }
 }
 
 pub fn an_update_changes_only_the_expectations() -> Result<(), Failed> {
-    let fixture =
-        Fixture::parse("# About.\nkept\ncommit a.py\ngone\n-- a.py --\nk = 'a…b'  <<old\nx = 1\n-- b.py --\n");
+    let fixture = Fixture::parse(
+        "# About.\nkept\ncommit a.py\ngone\n-- a.py --\nk = 'a…b'  <<old\nx = 1\n-- b.py --\n",
+    );
     assert_eq!(fixture.archive, "-- a.py --\nk = 'ab'\nx = 1\n-- b.py --\n");
     assert_eq!(fixture.setup("commit"), ["a.py"]);
 
-    let found = [Row::new("kept".into()), Row::at("a.py", 2, "new".into()), Row::at("b.py", 1, "empty".into())];
-    let differences = ["missed: gone", "missed: a.py:1 old", "unexpected: a.py:2 new", "unexpected: b.py:1 empty"];
+    let found = [
+        Row::new("kept".into()),
+        Row::at("a.py", 2, "new".into()),
+        Row::at("b.py", 1, "empty".into()),
+    ];
+    let differences = [
+        "missed: gone",
+        "missed: a.py:1 old",
+        "unexpected: a.py:2 new",
+        "unexpected: b.py:1 empty",
+    ];
     assert_eq!(fixture.differences(&found), differences);
 
     let updated = fixture.expecting(&found);
-    assert_eq!(updated, "# About.\nkept\ncommit a.py\nb.py:1 empty\n-- a.py --\nk = 'a…b'\nx = 1  <<new\n-- b.py --\n");
+    assert_eq!(
+        updated,
+        "# About.\nkept\ncommit a.py\nb.py:1 empty\n-- a.py --\nk = 'a…b'\nx = 1  <<new\n-- b.py --\n"
+    );
     assert!(Fixture::parse(&updated).differences(&found).is_empty());
     Ok(())
 }

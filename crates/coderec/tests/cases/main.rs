@@ -1,4 +1,5 @@
-//! Runs each `.txtar` file below this folder as a test of its own. `fixture.rs` describes the format.
+//! Runs each `.txtar` file below this folder as a test of its own. `fixture.rs` describes the
+//! format.
 //!
 //! ```sh
 //! cargo test --test cases unused-file/python             # one case, or all whose names contain the text
@@ -29,12 +30,24 @@ use crate::fixture::{Fixture, Row};
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
 /// These rules are tested beside their code, on input that a small repository cannot give.
-const UNIT_TESTED: [&str; 5] = ["load-order", "module-cycle", "package-cycle", "stale-lock", "version-conflict"];
+const UNIT_TESTED: [&str; 5] = [
+    "load-order",
+    "module-cycle",
+    "package-cycle",
+    "stale-lock",
+    "version-conflict",
+];
 
 fn main() -> ExitCode {
     let mut trials = vec![
-        Trial::test("every_rule_has_a_case_with_a_finding", every_rule_has_a_case_with_a_finding),
-        Trial::test("an_update_changes_only_the_expectations", fixture::an_update_changes_only_the_expectations),
+        Trial::test(
+            "every_rule_has_a_case_with_a_finding",
+            every_rule_has_a_case_with_a_finding,
+        ),
+        Trial::test(
+            "an_update_changes_only_the_expectations",
+            fixture::an_update_changes_only_the_expectations,
+        ),
     ];
     for (name, path) in cases() {
         trials.push(Trial::test(name.clone(), move || run(&name, &path)));
@@ -47,7 +60,10 @@ fn cases() -> Vec<(String, PathBuf)> {
     let mut all = Vec::new();
     for entry in WalkDir::new(CASES).sort_by_file_name() {
         let path = entry.unwrap().into_path();
-        if path.extension().is_some_and(|extension| extension == "txtar") {
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "txtar")
+        {
             let name = path.strip_prefix(CASES).unwrap().with_extension("");
             all.push((name.to_str().unwrap().replace('\\', "/"), path));
         }
@@ -71,7 +87,10 @@ fn found(name: &str, fixture: &Fixture) -> Vec<Row> {
 
 fn run(name: &str, path: &Path) -> Result<(), Failed> {
     let fixture = Fixture::parse(&fs::read_to_string(path)?);
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(coderec_syntax::STACK_BYTES).build()?;
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .stack_size(coderec_syntax::STACK_BYTES)
+        .build()?;
     let found = threads.install(|| found(name, &fixture));
     let differences = fixture.differences(&found);
     if differences.is_empty() {
@@ -81,7 +100,11 @@ fn run(name: &str, path: &Path) -> Result<(), Failed> {
         return Ok(fs::write(path, fixture.expecting(&found))?);
     }
     let differences = differences.join("\n");
-    Err(format!("{}\n{differences}\nIf this is right, run again with UPDATE_EXPECT=1.", path.display()).into())
+    Err(format!(
+        "{}\n{differences}\nIf this is right, run again with UPDATE_EXPECT=1.",
+        path.display()
+    )
+    .into())
 }
 
 fn every_rule_has_a_case_with_a_finding() -> Result<(), Failed> {
@@ -100,6 +123,13 @@ fn every_rule_has_a_case_with_a_finding() -> Result<(), Failed> {
         .iter()
         .filter(|rule| !rule.is_coherence() && !rule.needs_change())
         .map(|rule| rule.name);
-    let untested: Vec<&str> = findings.chain(bugs).filter(|rule| !tested.contains(*rule)).collect();
-    if untested.is_empty() { Ok(()) } else { Err(format!("these rules have no case: {untested:?}").into()) }
+    let untested: Vec<&str> = findings
+        .chain(bugs)
+        .filter(|rule| !tested.contains(*rule))
+        .collect();
+    if untested.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("these rules have no case: {untested:?}").into())
+    }
 }

@@ -9,7 +9,8 @@ use coderec_wiring::Route;
 use crate::analysis::analyse;
 use crate::fixture::{Fixture, Row};
 
-/// `VERDICT title` for each finding of one rule. The folder `own-rule` stands for the rules of `coderec.toml`.
+/// `VERDICT title` for each finding of one rule. The folder `own-rule` stands for the rules of
+/// `coderec.toml`.
 pub fn findings(rule: &str, fixture: &Fixture) -> Vec<Row> {
     let is_built_in = |name: &str| RULES.iter().any(|rule| rule.name == name);
     assert!(is_built_in(rule), "{rule} is no rule");
@@ -17,13 +18,18 @@ pub fn findings(rule: &str, fixture: &Fixture) -> Vec<Row> {
     for finding in analyse(fixture, examine) {
         if finding.rule == rule || (rule == "own-rule" && !is_built_in(&finding.rule)) {
             let verdict = format!("{:?}", finding.verdict).to_uppercase();
-            rows.push(Row::at(&finding.file, finding.line, format!("{verdict} {}", finding.title)));
+            rows.push(Row::at(
+                &finding.file,
+                finding.line,
+                format!("{verdict} {}", finding.title),
+            ));
         }
     }
     rows
 }
 
-/// The rule of each confirmed bug. `:low`, `:candidate` or a verdict follows it if the bug is anything less.
+/// The rule of each confirmed bug. `:low`, `:candidate` or a verdict follows it if the bug is
+/// anything less.
 pub fn hunt(fixture: &Fixture) -> Vec<Row> {
     let hunt = analyse(fixture, |inputs| {
         assert_eq!(inputs.graph.project.gaps(), []);
@@ -31,7 +37,11 @@ pub fn hunt(fixture: &Fixture) -> Vec<Row> {
         let mut coherence = examine(inputs);
         coherence.retain(|finding| finding.rule == "unreachable-code");
         let files = inputs.graph.project.files().map(|(id, _)| id).collect();
-        let request = coderec_rules::hunt::Request { files, coherence: &coherence, ..Default::default() };
+        let request = coderec_rules::hunt::Request {
+            files,
+            coherence: &coherence,
+            ..Default::default()
+        };
         coderec_rules::hunt::hunt(inputs, &request, &Default::default(), &())
     });
     let mut rows = Vec::new();
@@ -43,7 +53,11 @@ pub fn hunt(fixture: &Fixture) -> Vec<Row> {
             (false, _) => format!(":{:?}", bug.verdict).to_lowercase(),
         };
         let anchor = bug.anchor().unwrap();
-        rows.push(Row::at(&anchor.file, anchor.line, format!("{}{outcome}", bug.rule)));
+        rows.push(Row::at(
+            &anchor.file,
+            anchor.line,
+            format!("{}{outcome}", bug.rule),
+        ));
     }
     rows
 }
@@ -55,8 +69,16 @@ pub fn check(fixture: &Fixture) -> Vec<Row> {
         let mut rows = Vec::new();
         for gate in GATES {
             for finding in gate.run(&context).findings {
-                let level = if finding.level == Level::Warn { ":warn" } else { "" };
-                rows.push(Row::at(&finding.file, finding.line, format!("{}{level}", gate.name)));
+                let level = if finding.level == Level::Warn {
+                    ":warn"
+                } else {
+                    ""
+                };
+                rows.push(Row::at(
+                    &finding.file,
+                    finding.line,
+                    format!("{}{level}", gate.name),
+                ));
             }
         }
         rows
@@ -66,27 +88,55 @@ pub fn check(fixture: &Fixture) -> Vec<Row> {
 /// `kind evidence name` for each row of the ledger, at its first anchor.
 pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
     let ledger = analyse(fixture, |layers| {
-        Ledger::of(coderec_explain::mechanisms::Inputs { layers, findings: &[], tracer: None }, &Options::default())
+        Ledger::of(
+            coderec_explain::mechanisms::Inputs {
+                layers,
+                findings: &[],
+                tracer: None,
+            },
+            &Options::default(),
+        )
     });
     let row = |mechanism: &coderec_explain::mechanisms::Mechanism| {
         let anchor = &mechanism.anchors[0];
-        Row::at(&anchor.file, anchor.line, format!("{} {:?} {}", mechanism.kind, mechanism.evidence, mechanism.name))
+        Row::at(
+            &anchor.file,
+            anchor.line,
+            format!(
+                "{} {:?} {}",
+                mechanism.kind, mechanism.evidence, mechanism.name
+            ),
+        )
     };
     ledger.mechanisms.iter().map(row).collect()
 }
 
-/// `usage symbol in user` for each site of a symbol, and `unresolved name` for each access that may be one of a field.
+/// `usage symbol in user` for each site of a symbol, and `unresolved name` for each access that may
+/// be one of a field.
 pub fn sites(fixture: &Fixture) -> Vec<Row> {
-    let index = analyse(fixture, |inputs| Index::of(inputs, &SpecConfig::default(), Detail::Uses));
+    let index = analyse(fixture, |inputs| {
+        Index::of(inputs, &SpecConfig::default(), Detail::Uses)
+    });
     let mut rows = Vec::new();
     for site in &index.sites {
         let usage = format!("{:?}", site.usage).to_lowercase();
-        let user = index.symbol(site.from).map(|user| format!(" in {}", user.name)).unwrap_or_default();
+        let user = index
+            .symbol(site.from)
+            .map(|user| format!(" in {}", user.name))
+            .unwrap_or_default();
         let symbol = &index.symbol(site.to).unwrap().name;
-        rows.push(Row::at(index.path(site.from.file), site.line, format!("{usage} {symbol}{user}")));
+        rows.push(Row::at(
+            index.path(site.from.file),
+            site.line,
+            format!("{usage} {symbol}{user}"),
+        ));
     }
     for (name, accesses) in &index.unresolved_fields {
-        rows.extend(accesses.iter().map(|&(file, line)| Row::at(index.path(file), line, format!("unresolved {name}"))));
+        rows.extend(
+            accesses
+                .iter()
+                .map(|&(file, line)| Row::at(index.path(file), line, format!("unresolved {name}"))),
+        );
     }
     rows
 }
@@ -96,8 +146,15 @@ pub fn routes(fixture: &Fixture) -> Vec<Row> {
     analyse(fixture, |inputs| {
         let routes = &inputs.wiring.routes;
         let mut rows = Vec::new();
-        for (prefix, list) in [("", &routes.known), ("unknown ", &routes.unknown), ("library ", &routes.library)] {
-            rows.extend(list.iter().map(|route| Row::new(format!("{prefix}{}", describe(route)))));
+        for (prefix, list) in [
+            ("", &routes.known),
+            ("unknown ", &routes.unknown),
+            ("library ", &routes.library),
+        ] {
+            rows.extend(
+                list.iter()
+                    .map(|route| Row::new(format!("{prefix}{}", describe(route)))),
+            );
         }
         rows
     })
@@ -112,7 +169,11 @@ fn describe(route: &Route) -> String {
         parts.push("(missing)".into());
     }
     if !route.guards.is_empty() {
-        let names: Vec<&str> = route.guards.iter().map(|guard| guard.name.as_str()).collect();
+        let names: Vec<&str> = route
+            .guards
+            .iter()
+            .map(|guard| guard.name.as_str())
+            .collect();
         parts.push(format!("[{}]", names.join(", ")));
     }
     if !route.conditions.is_empty() {

@@ -17,23 +17,59 @@ fn a_refusal_is_one_line_and_leaves_the_cid_whole() {
         (vec!["full", "nowhere", "--out", "out"], 2, "does not exist"),
         (vec!["full", "file", "--out", "out"], 2, "not a folder"),
         (vec!["full", "empty", "--out", "out"], 3, "no source files"),
-        (vec!["full", "src", "--out", "src/.git/cid"], 2, "inside the source root"),
-        (vec!["full", "src", "--out", "out/../src/new/cid"], 2, "inside the source root"),
+        (
+            vec!["full", "src", "--out", "src/.git/cid"],
+            2,
+            "inside the source root",
+        ),
+        (
+            vec!["full", "src", "--out", "out/../src/new/cid"],
+            2,
+            "inside the source root",
+        ),
         (vec!["full", "src", "--out", "file/cid"], 2, "--out"),
-        (vec!["full", other.root.to_str().unwrap(), "--out", "out"], 2, "another repository"),
-        (vec!["verify", "--sot", "src", "--cid", "empty"], 2, "there is no CID"),
-        (vec!["graph", "imports", "--sot", "src", "--rev", "nothing"], 2, "names no commit"),
+        (
+            vec!["full", other.root.to_str().unwrap(), "--out", "out"],
+            2,
+            "another repository",
+        ),
+        (
+            vec!["verify", "--sot", "src", "--cid", "empty"],
+            2,
+            "there is no CID",
+        ),
+        (
+            vec!["graph", "imports", "--sot", "src", "--rev", "nothing"],
+            2,
+            "names no commit",
+        ),
     ];
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("src/billing", repo.scratch.path().join("link")).unwrap();
-        cases.push((vec!["full", "src", "--out", "link/cid"], 2, "inside the source root"));
+        cases.push((
+            vec!["full", "src", "--out", "link/cid"],
+            2,
+            "inside the source root",
+        ));
     }
     for (args, code, cause) in cases {
         let run = repo.run(&[&args[..], &["--json"]].concat());
-        assert_eq!((run.code, run.stderr.lines().count()), (code, 1), "{args:?}: {}", run.stderr);
-        assert!(run.stderr.contains(cause) && text(&run.json()["error"]).contains(cause), "{}", run.stderr);
-        assert!(contents(&repo.out) == cid && contents(&repo.root) == source, "{args:?}");
+        assert_eq!(
+            (run.code, run.stderr.lines().count()),
+            (code, 1),
+            "{args:?}: {}",
+            run.stderr
+        );
+        assert!(
+            run.stderr.contains(cause) && text(&run.json()["error"]).contains(cause),
+            "{}",
+            run.stderr
+        );
+        assert!(
+            contents(&repo.out) == cid && contents(&repo.root) == source,
+            "{args:?}"
+        );
     }
 }
 
@@ -53,9 +89,16 @@ fn a_malformed_file_is_a_counted_gap() {
     repo.write("broken.py", "def (:\n");
     let run = repo.full(&[]);
     assert_eq!(run.verdict(), ("DEGRADED".into(), 0, vec![]));
-    assert!(run.stderr.contains("package-lock.json:2") && run.stderr.contains("broken.py:1"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("package-lock.json:2") && run.stderr.contains("broken.py:1"),
+        "{}",
+        run.stderr
+    );
     assert_eq!(list(&repo.cid()["gaps"]).len(), 2);
-    assert!(repo.page("README.md").contains("1 file with syntax errors; 1 manifest or config file not read"));
+    assert!(
+        repo.page("README.md")
+            .contains("1 file with syntax errors; 1 manifest or config file not read")
+    );
 }
 
 #[test]
@@ -63,5 +106,9 @@ fn a_damaged_cid_is_named() {
     let repo = Repo::documented();
     fs::write(repo.out.join("cid.json"), "{").unwrap();
     let run = repo.verify();
-    assert!(run.code == 2 && run.stderr.contains("cid.json"), "{}", run.stderr);
+    assert!(
+        run.code == 2 && run.stderr.contains("cid.json"),
+        "{}",
+        run.stderr
+    );
 }

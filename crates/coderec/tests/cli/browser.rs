@@ -15,16 +15,25 @@ fn the_browser_reports_a_pages_faults_and_reaches_no_other_address() {
         other.url,
         other.url.replace("http", "ws"),
     );
-    let app = Server::start(move |request, _| match request.head.split(' ').nth(1).unwrap() {
-        "/" => reply("200 OK\r\ncontent-type: text/html", &page),
-        "/api?key=hush" => reply("500 Internal Server Error", ""),
-        _ => reply("404 Not Found", ""),
-    });
+    let app = Server::start(
+        move |request, _| match request.head.split(' ').nth(1).unwrap() {
+            "/" => reply("200 OK\r\ncontent-type: text/html", &page),
+            "/api?key=hush" => reply("500 Internal Server Error", ""),
+            _ => reply("404 Not Found", ""),
+        },
+    );
     let repo = Repo::new(BANK);
     let hunted = repo.hunt(&["--browser", &app.url]).json();
     let seen: Vec<String> = list(&hunted["findings"])
         .iter()
-        .map(|it| format!("{} {} {}", text(&it["locus"]), text(&it["rule"]), text(&it["evidence"])))
+        .map(|it| {
+            format!(
+                "{} {} {}",
+                text(&it["locus"]),
+                text(&it["rule"]),
+                text(&it["evidence"])
+            )
+        })
         .collect();
     let expected = [
         format!("failed-request HTTP 500 for {}/api", app.url),
@@ -36,12 +45,19 @@ fn the_browser_reports_a_pages_faults_and_reaches_no_other_address() {
     ];
     assert!(
         seen.len() == 6
-            && expected.iter().all(|it| seen.iter().any(|found| found.starts_with(&format!("runtime {it}")))),
+            && expected.iter().all(|it| seen
+                .iter()
+                .any(|found| found.starts_with(&format!("runtime {it}")))),
         "{hunted:#}"
     );
-    assert!(other.requests().is_empty() && hunted["browser"]["blocked"][0] == other.url["http://".len()..]);
     assert!(
-        std::fs::read(repo.out.join("hunt/screenshot.png")).unwrap().starts_with(b"\x89PNG")
+        other.requests().is_empty()
+            && hunted["browser"]["blocked"][0] == other.url["http://".len()..]
+    );
+    assert!(
+        std::fs::read(repo.out.join("hunt/screenshot.png"))
+            .unwrap()
+            .starts_with(b"\x89PNG")
             && hunted["browser"]["bytes"].as_u64() > Some(0)
     );
 }
@@ -52,14 +68,29 @@ fn a_missing_server_or_browser_is_said() {
     let app = Server::start(|_, _| reply("200 OK", ""));
     let hunt = |url: &str| {
         Run::of(
-            repo.command(&["hunt", "--sot", "src", "--out", "out", "--bugs", "--json", "--browser", url])
-                .env("CODEREC_BROWSER", "no-such-browser"),
+            repo.command(&[
+                "hunt",
+                "--sot",
+                "src",
+                "--out",
+                "out",
+                "--bugs",
+                "--json",
+                "--browser",
+                url,
+            ])
+            .env("CODEREC_BROWSER", "no-such-browser"),
         )
     };
-    for (url, cause) in [("http://127.0.0.1:0", "nothing answers at"), (app.url.as_str(), "no Chromium was found")] {
+    for (url, cause) in [
+        ("http://127.0.0.1:0", "nothing answers at"),
+        (app.url.as_str(), "no Chromium was found"),
+    ] {
         let run = hunt(url);
         assert!(
-            run.stderr.contains(cause) && run.json()["status"] == "failed" && run.hunted().len() == 2,
+            run.stderr.contains(cause)
+                && run.json()["status"] == "failed"
+                && run.hunted().len() == 2,
             "{}",
             run.stderr
         );

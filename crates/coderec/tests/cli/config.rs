@@ -23,7 +23,10 @@ fn a_pack_in_the_repository_is_applied_and_the_cid_rests_on_it() {
     ));
     let cid = repo.cid();
     assert!(cid["routes"][0]["path"] == "/home" && cid["env"][0]["name"] == "MODE");
-    assert!(repo.page("README.md").contains("**Starts at:** `cron.py:L1`"));
+    assert!(
+        repo.page("README.md")
+            .contains("**Starts at:** `cron.py:L1`")
+    );
     edit(&repo.root.join("coderec.toml"), "'cron.py'", "'app.py'");
     assert_eq!(repo.verify().verdict().0, "STALE");
 }
@@ -36,7 +39,13 @@ fn a_config_from_outside_is_used_again_by_verify() {
     fs::write(&pack, PACK).unwrap();
     fs::write(&config, "packs = ['tiny.toml']").unwrap();
     assert_eq!(repo.full(&["--config", "own.toml"]).verdict().0, "VALID");
-    assert_eq!((list(&repo.cid()["routes"]).len(), repo.verify().verdict().0.as_str()), (1, "VALID"));
+    assert_eq!(
+        (
+            list(&repo.cid()["routes"]).len(),
+            repo.verify().verdict().0.as_str()
+        ),
+        (1, "VALID")
+    );
     edit(&pack, "\"tiny\"", "\"small\"");
     assert_eq!(repo.verify().verdict().0, "STALE");
     fs::remove_file(config).unwrap();
@@ -48,7 +57,10 @@ fn a_malformed_config_ends_the_run_with_its_place_and_cause() {
     let repo = Repo::new(&format!("{APP}-- coderec.toml --\n# Ours.\npack_s = []\n"));
     let run = repo.full(&[]);
     assert!(
-        run.code == 2 && run.stderr.contains("coderec.toml:2: unknown key `pack_s` (the nearest is `packs`)"),
+        run.code == 2
+            && run
+                .stderr
+                .contains("coderec.toml:2: unknown key `pack_s` (the nearest is `packs`)"),
         "{}",
         run.stderr
     );

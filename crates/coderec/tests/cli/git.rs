@@ -18,16 +18,30 @@ fn nothing_new() -> (i32, Vec<String>) {
 }
 
 fn assert_cannot_be_known(run: &Run, cause: &str) {
-    assert!(run.code == 2 && run.stderr.contains(cause), "{} {}{}", run.code, run.stdout, run.stderr);
+    assert!(
+        run.code == 2 && run.stderr.contains(cause),
+        "{} {}{}",
+        run.code,
+        run.stdout,
+        run.stderr
+    );
 }
 
-const COMPARISONS: [[&str; 2]; 3] = [["findings", "--since"], ["impact", "--diff"], ["hunt", "--diff"]];
+const COMPARISONS: [[&str; 2]; 3] = [
+    ["findings", "--since"],
+    ["impact", "--diff"],
+    ["hunt", "--diff"],
+];
 
 #[test]
 fn an_include_in_the_config_keeps_git_mode() {
     let repo = Repo::new(APP);
     let credentials = repo.scratch.path().join("credentials.config");
-    fs::write(&credentials, "[http]\n\textraheader = AUTHORIZATION: basic eDp5\n").unwrap();
+    fs::write(
+        &credentials,
+        "[http]\n\textraheader = AUTHORIZATION: basic eDp5\n",
+    )
+    .unwrap();
     let conditional = format!("includeIf.gitdir:{}/.git.path", repo.root.display());
     for key in [conditional.as_str(), "include.path"] {
         repo.git(&["config", key, credentials.to_str().unwrap()]);
@@ -47,29 +61,54 @@ fn an_old_git_runs_no_program_and_one_that_is_too_old_is_named() {
     let path = std::env::var("PATH").unwrap();
     let script = |name: &str, body: String| {
         fs::create_dir_all(&bin).unwrap();
-        fs::write(bin.join(name), format!("#!/bin/sh\nPATH='{path}'\n{body}\n")).unwrap();
+        fs::write(
+            bin.join(name),
+            format!("#!/bin/sh\nPATH='{path}'\n{body}\n"),
+        )
+        .unwrap();
         fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
     };
     script("spy", format!("touch '{}'", trace.display()));
     let included = repo.scratch.path().join("included.config");
     let spy = bin.join("spy").display().to_string();
-    fs::write(&included, format!("[core]\nfsmonitor = {spy}\n[filter \"spy\"]\nclean = {spy}\n")).unwrap();
+    fs::write(
+        &included,
+        format!("[core]\nfsmonitor = {spy}\n[filter \"spy\"]\nclean = {spy}\n"),
+    )
+    .unwrap();
     repo.git(&["config", "include.path", included.to_str().unwrap()]);
     // A new time on the same bytes makes git read the file again, through its filter.
-    let file = fs::File::options().write(true).open(repo.root.join("src/cart.js")).unwrap();
-    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000)).unwrap();
-    let full = || Run::of(repo.command(&["full", "src", "--out", "out", "--json"]).env("PATH", &bin)).json();
+    let file = fs::File::options()
+        .write(true)
+        .open(repo.root.join("src/cart.js"))
+        .unwrap();
+    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000))
+        .unwrap();
+    let full = || {
+        Run::of(
+            repo.command(&["full", "src", "--out", "out", "--json"])
+                .env("PATH", &bin),
+        )
+        .json()
+    };
 
     // Before 2.31, git takes no settings from the environment.
     script("git", "unset GIT_CONFIG_COUNT\nexec git \"$@\"".to_owned());
     assert_eq!(full()["metadata"]["sot_mode"], "git");
     assert!(!trace.exists());
 
-    script("git", "case \"$*\" in *version) echo git version 2.25.1;; *) exit 129;; esac".to_owned());
-    assert_eq!(full()["metadata"]["snapshot_reason"], "git is version 2.25, and coderec needs 2.30");
+    script(
+        "git",
+        "case \"$*\" in *version) echo git version 2.25.1;; *) exit 129;; esac".to_owned(),
+    );
+    assert_eq!(
+        full()["metadata"]["snapshot_reason"],
+        "git is version 2.25, and coderec needs 2.30"
+    );
 }
 
-/// A branch `feature` that adds only a README, while `main` has since lost an unused file and gained a variable.
+/// A branch `feature` that adds only a README, while `main` has since lost an unused file and
+/// gained a variable.
 fn diverged() -> Repo {
     let repo = Repo::new(&format!("{APP}-- src/old.js --\n{UNUSED}"));
     repo.git(&["checkout", "-qb", "feature"]);
@@ -77,7 +116,11 @@ fn diverged() -> Repo {
     repo.commit("Add a README");
     repo.git(&["checkout", "-q", "main"]);
     repo.git(&["rm", "-q", "src/old.js"]);
-    edit(&repo.root.join("src/index.js"), "total([1])", "total([1]), process.env.NEW_VAR");
+    edit(
+        &repo.root.join("src/index.js"),
+        "total([1])",
+        "total([1]), process.env.NEW_VAR",
+    );
     repo.commit("Move on");
     repo.git(&["checkout", "-q", "feature"]);
     repo
@@ -88,10 +131,16 @@ fn a_branch_is_not_blamed_for_what_its_base_did_since() {
     let repo = diverged();
     for base in ["main", "main...", "main...HEAD"] {
         assert_eq!(new_since(&repo, base, &[]), nothing_new());
-        assert_eq!(repo.ask(&["impact", "--diff", base]).json()["targets"], json!(["README.md"]));
+        assert_eq!(
+            repo.ask(&["impact", "--diff", base]).json()["targets"],
+            json!(["README.md"])
+        );
     }
     repo.git(&["merge", "-q", "--no-commit", "main"]);
-    assert_eq!(repo.ask(&["impact", "--diff", "main"]).json()["targets"], json!(["README.md"]));
+    assert_eq!(
+        repo.ask(&["impact", "--diff", "main"]).json()["targets"],
+        json!(["README.md"])
+    );
 }
 
 #[test]
@@ -99,24 +148,41 @@ fn a_shallow_clone_needs_the_merge_base_unless_it_holds_the_test_merge() {
     let repo = diverged();
     let shallow = repo.clone_with(&["--depth=1", "--no-single-branch"]);
     for [command, flag] in COMPARISONS {
-        assert_cannot_be_known(&shallow.ask(&[command, flag, "origin/main"]), "the clone is shallow");
+        assert_cannot_be_known(
+            &shallow.ask(&[command, flag, "origin/main"]),
+            "the clone is shallow",
+        );
     }
     repo.git(&["merge", "-q", "--no-edit", "main"]);
     let merged = repo.clone_with(&["--depth=1", "--no-single-branch"]);
-    assert_eq!(merged.ask(&["impact", "--diff", "origin/main"]).json()["targets"], json!(["README.md"]));
+    assert_eq!(
+        merged.ask(&["impact", "--diff", "origin/main"]).json()["targets"],
+        json!(["README.md"])
+    );
 }
 
 #[test]
 fn a_clone_without_old_blobs_calls_nothing_new() {
     let repo = Repo::new(APP);
-    edit(&repo.root.join("src/cart.js"), "export", &format!("{UNUSED}export"));
+    edit(
+        &repo.root.join("src/cart.js"),
+        "export",
+        &format!("{UNUSED}export"),
+    );
     repo.write("main.py", "print(unknown_name)\n");
     repo.commit("Add old faults");
-    edit(&repo.root.join("src/cart.js"), "export", "// Prices are in cents.\nexport");
+    edit(
+        &repo.root.join("src/cart.js"),
+        "export",
+        "// Prices are in cents.\nexport",
+    );
     repo.commit("Add a comment");
     let partial = repo.clone_with(&["--filter=blob:none"]);
     for [command, flag] in COMPARISONS {
-        assert_cannot_be_known(&partial.ask(&[command, flag, "HEAD~1"]), "lacks src/cart.js");
+        assert_cannot_be_known(
+            &partial.ask(&[command, flag, "HEAD~1"]),
+            "lacks src/cart.js",
+        );
     }
     assert_eq!(new_since(&partial, "HEAD", &[]), nothing_new());
     // The remedy that the message gives.
@@ -166,7 +232,10 @@ fn a_folder_of_a_monorepo_is_checked_against_the_rest() {
     assert_eq!(ask(&["impact", "sample"]).json()["is_partial"], true);
 
     repo.write("tools/seed.ts", "console.log(1);\n");
-    assert_eq!(ask(&["findings", "--since", "HEAD"]).subjects(), ["src/sample.ts"]);
+    assert_eq!(
+        ask(&["findings", "--since", "HEAD"]).subjects(),
+        ["src/sample.ts"]
+    );
 }
 
 #[test]
@@ -178,14 +247,30 @@ fn a_sparse_checkout_is_checked_against_what_it_leaves_out() {
     for clone in [&repo, &partial] {
         clone.git(&["sparse-checkout", "set", "apps"]);
         assert_eq!(new_since(clone, "HEAD", &[]), nothing_new());
-        assert_eq!(clone.ask(&["impact", "--diff", "HEAD"]).json()["targets"], json!([]));
-        assert_cannot_be_known(&clone.findings(&["--since", "HEAD~1"]), "tools/more.ts, outside the sparse checkout");
+        assert_eq!(
+            clone.ask(&["impact", "--diff", "HEAD"]).json()["targets"],
+            json!([])
+        );
+        assert_cannot_be_known(
+            &clone.findings(&["--since", "HEAD~1"]),
+            "tools/more.ts, outside the sparse checkout",
+        );
     }
     assert_eq!(repo.findings(&[]).subjects(), ["apps/web/src/old.ts"]);
 
     let unsettled = partial.findings(&[]);
-    assert_eq!((unsettled.subjects().len(), text(&unsettled.json()["result"])), (0, "WARN"));
-    assert!(unsettled.stderr.contains("apps/web/src/sample.ts: what is unused or missing here cannot be known"));
+    assert_eq!(
+        (
+            unsettled.subjects().len(),
+            text(&unsettled.json()["result"])
+        ),
+        (0, "WARN")
+    );
+    assert!(
+        unsettled
+            .stderr
+            .contains("apps/web/src/sample.ts: what is unused or missing here cannot be known")
+    );
     assert_cannot_be_known(&partial.findings(&["--fail-on", "low"]), "cannot be known");
 }
 
@@ -196,10 +281,15 @@ fn a_file_that_git_is_told_to_pass_over_is_read_as_it_is_committed() {
         repo.git(&["update-index", flag, "src/index.js"]);
         repo.write("src/index.js", "console.log('private');\n");
         assert_eq!(new_since(&repo, "HEAD", &[]), nothing_new());
-        assert!(text(&repo.ask(&["show", "total"]).json()["callers"][0]["file"]).ends_with("index.js"));
+        assert!(
+            text(&repo.ask(&["show", "total"]).json()["callers"][0]["file"]).ends_with("index.js")
+        );
         fs::remove_file(repo.root.join("src/index.js")).unwrap();
         assert_eq!(new_since(&repo, "HEAD", &[]), nothing_new());
-        assert_eq!(repo.ask(&["impact", "--diff", "HEAD"]).json()["targets"], json!([]));
+        assert_eq!(
+            repo.ask(&["impact", "--diff", "HEAD"]).json()["targets"],
+            json!([])
+        );
     }
 }
 
@@ -208,11 +298,20 @@ fn a_first_commit_is_compared_with_nothing_and_untracked_files_can_be_left_out()
     let repo = Repo::folder(&format!("{APP}-- src/old.js --\n{UNUSED}"));
     repo.git(&["init", "-q"]);
     repo.git(&["add", "-A"]);
-    repo.write("src/scratch.js", "import { legacy } from './old.js';\nexport const tried = legacy;\n");
-    assert_eq!(new_since(&repo, "HEAD", &["--tracked-only"]), (1, vec!["src/old.js".to_owned()]));
+    repo.write(
+        "src/scratch.js",
+        "import { legacy } from './old.js';\nexport const tried = legacy;\n",
+    );
+    assert_eq!(
+        new_since(&repo, "HEAD", &["--tracked-only"]),
+        (1, vec!["src/old.js".to_owned()])
+    );
     repo.git(&["commit", "-qm", "Start"]);
     assert_eq!(new_since(&repo, "HEAD", &["--tracked-only"]), nothing_new());
-    assert_eq!(new_since(&repo, "HEAD", &[]), (1, vec!["src/scratch.js".to_owned()]));
+    assert_eq!(
+        new_since(&repo, "HEAD", &[]),
+        (1, vec!["src/scratch.js".to_owned()])
+    );
     assert_eq!(repo.full(&["--tracked-only"]).verdict().0, "VALID");
     assert_eq!(repo.verify().verdict().0, "VALID");
 }
@@ -221,13 +320,25 @@ fn a_first_commit_is_compared_with_nothing_and_untracked_files_can_be_left_out()
 fn a_global_list_of_ignored_revisions_leaves_blame_working() {
     let repo = Repo::new(APP);
     for rate in 100..122 {
-        edit(&repo.root.join("src/cart.js"), &rate.to_string(), &(rate + 1).to_string());
+        edit(
+            &repo.root.join("src/cart.js"),
+            &rate.to_string(),
+            &(rate + 1).to_string(),
+        );
         repo.commit(&format!("Raise the rate from {rate} because of tax"));
     }
     fs::create_dir_all(repo.scratch.path().join("home")).unwrap();
-    repo.git(&["config", "--global", "blame.ignoreRevsFile", ".git-blame-ignore-revs"]);
+    repo.git(&[
+        "config",
+        "--global",
+        "blame.ignoreRevsFile",
+        ".git-blame-ignore-revs",
+    ]);
     let why = repo.ask(&["why", "src/cart.js:2"]).json();
-    assert_eq!(why["evidence"][0]["text"], "Raise the rate from 121 because of tax.");
+    assert_eq!(
+        why["evidence"][0]["text"],
+        "Raise the rate from 121 because of tax."
+    );
 }
 
 #[test]
@@ -249,9 +360,15 @@ fn an_ignore_file_above_the_root_counts_for_a_cached_answer() {
 #[test]
 fn a_folder_without_git_is_valid_straight_after_full() {
     let repo = Repo::folder(APP);
-    assert_eq!([repo.full(&[]).verdict().0, repo.verify().verdict().0], ["VALID", "VALID"]);
+    assert_eq!(
+        [repo.full(&[]).verdict().0, repo.verify().verdict().0],
+        ["VALID", "VALID"]
+    );
     repo.git(&["init", "-q"]);
-    assert_eq!([repo.full(&[]).verdict().0, repo.verify().verdict().0], ["VALID", "VALID"]);
+    assert_eq!(
+        [repo.full(&[]).verdict().0, repo.verify().verdict().0],
+        ["VALID", "VALID"]
+    );
 }
 
 #[test]
@@ -262,16 +379,29 @@ fn a_hunt_of_a_diff_reports_what_it_broke_elsewhere_and_no_old_fault() {
     );
     edit(&repo.root.join("lock.py"), "drain", "empty");
     let reply = repo.hunt(&["--diff", "HEAD"]).json();
-    let found: Vec<_> = list(&reply["findings"]).iter().map(|it| json!([it["rule"], it["file"], it["line"]])).collect();
-    assert_eq!(found, [json!(["missing-member", "main.py", 5]), json!(["unused-method", "lock.py", 2])]);
+    let found: Vec<_> = list(&reply["findings"])
+        .iter()
+        .map(|it| json!([it["rule"], it["file"], it["line"]]))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            json!(["missing-member", "main.py", 5]),
+            json!(["unused-method", "lock.py", 2])
+        ]
+    );
 }
 
 #[test]
 fn a_query_names_the_unparsed_files_that_have_its_words() {
-    let repo =
-        Repo::new(&format!("{APP}-- ios/Till.swift --\nlet sum = total(items)\n-- ios/Other.swift --\nlet a = 1\n"));
+    let repo = Repo::new(&format!(
+        "{APP}-- ios/Till.swift --\nlet sum = total(items)\n-- ios/Other.swift --\nlet a = 1\n"
+    ));
     let unread = |args: &[&str]| -> Vec<String> {
-        list(&repo.ask(args).json()["unread"]).iter().map(|it| text(&it["file"]).to_owned()).collect()
+        list(&repo.ask(args).json()["unread"])
+            .iter()
+            .map(|it| text(&it["file"]).to_owned())
+            .collect()
     };
     for command in ["find", "show", "impact"] {
         assert_eq!(unread(&[command, "total"]), ["ios/Till.swift"]);
@@ -301,34 +431,68 @@ fn a_hunt_of_a_diff_reports_the_imports_of_what_it_removed() {
     repo.write("lib.py", "def f(x): pass\n");
     let run = repo.hunt(&["--diff", "HEAD", "--fail-on", "high"]);
     let reply = run.json();
-    let broken = list(&reply["findings"]).iter().filter(|finding| finding["rule"] == "broken-import");
-    let titles: Vec<&str> = broken.map(|finding| text(&finding["title"]).split(' ').next().unwrap()).collect();
+    let broken = list(&reply["findings"])
+        .iter()
+        .filter(|finding| finding["rule"] == "broken-import");
+    let titles: Vec<&str> = broken
+        .map(|finding| text(&finding["title"]).split(' ').next().unwrap())
+        .collect();
     assert_eq!((run.code, titles), (1, vec!["`total`", "`tax.js`", "`g`"]));
 }
 
 #[test]
 fn a_checkout_that_becomes_sparse_keeps_its_cid_and_its_claims() {
     let repo = Repo::with_cid(MONOREPO);
-    let file = repo.files(&[]).into_iter().rfind(|file| file.contains('/')).unwrap();
-    repo.ask(&["claims", "add", "It is so", "--grade", "observed", "--anchor", &format!("{file}:1"), "--cid", "out"]);
+    let file = repo
+        .files(&[])
+        .into_iter()
+        .rfind(|file| file.contains('/'))
+        .unwrap();
+    repo.ask(&[
+        "claims",
+        "add",
+        "It is so",
+        "--grade",
+        "observed",
+        "--anchor",
+        &format!("{file}:1"),
+        "--cid",
+        "out",
+    ]);
     repo.git(&["sparse-checkout", "set", "nothing"]);
     assert!(!repo.root.join(file).exists());
     assert_eq!(repo.verify().verdict(), ("VALID".into(), 0, vec![]));
-    assert_eq!(repo.ask(&["claims", "list", "--cid", "out"]).json()["claims"][0]["grade"], "observed");
+    assert_eq!(
+        repo.ask(&["claims", "list", "--cid", "out"]).json()["claims"][0]["grade"],
+        "observed"
+    );
 }
 
 #[test]
 fn a_submodule_that_is_not_checked_out_may_use_what_seems_unused() {
     let repo = Repo::new(crate::repo::TOOL);
     let library = Repo::new("-- a.js --\n");
-    repo.git(&["submodule", "add", "-q", library.root.to_str().unwrap(), "lib"]);
+    repo.git(&[
+        "submodule",
+        "add",
+        "-q",
+        library.root.to_str().unwrap(),
+        "lib",
+    ]);
     repo.commit("Add a submodule");
     let verdicts = |repo: &Repo| {
         let reply = repo.findings(&[]).json();
-        let unused = list(&reply["findings"]).iter().filter(|finding| finding["rule"] == "unused-export");
-        unused.map(|finding| text(&finding["verdict"]).to_owned()).collect::<Vec<_>>()
+        let unused = list(&reply["findings"])
+            .iter()
+            .filter(|finding| finding["rule"] == "unused-export");
+        unused
+            .map(|finding| text(&finding["verdict"]).to_owned())
+            .collect::<Vec<_>>()
     };
-    assert_eq!([verdicts(&repo), verdicts(&repo.clone_with(&[]))], [["CONFIRMED"], ["DOWNGRADED"]]);
+    assert_eq!(
+        [verdicts(&repo), verdicts(&repo.clone_with(&[]))],
+        [["CONFIRMED"], ["DOWNGRADED"]]
+    );
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! JSON whose missing keys fail the test. `serde_json::Value` gives `null` for them, so a renamed field would pass
-//! every assertion that something is absent.
+//! JSON whose missing keys fail the test. `serde_json::Value` gives `null` for them, so a renamed
+//! field would pass every assertion that something is absent.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -58,9 +58,21 @@ pub fn text(json: &Json) -> &str {
 
 impl From<Value> for Json {
     fn from(value: Value) -> Self {
-        let fields = value.as_object().into_iter().flatten().map(|(key, field)| (key.clone(), field.clone().into()));
-        let items = value.as_array().into_iter().flatten().map(|item| item.clone().into());
-        Self { fields: fields.collect(), items: items.collect(), value }
+        let fields = value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, field)| (key.clone(), field.clone().into()));
+        let items = value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|item| item.clone().into());
+        Self {
+            fields: fields.collect(),
+            items: items.collect(),
+            value,
+        }
     }
 }
 
@@ -128,7 +140,11 @@ scalars!(&str, String, bool, u8, i32, u32, u64, usize);
 
 impl FromIterator<Self> for Json {
     fn from_iter<I: IntoIterator<Item = Self>>(items: I) -> Self {
-        items.into_iter().map(|item| item.value).collect::<Value>().into()
+        items
+            .into_iter()
+            .map(|item| item.value)
+            .collect::<Value>()
+            .into()
     }
 }
 

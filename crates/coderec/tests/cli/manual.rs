@@ -6,7 +6,11 @@ use crate::repo::{Repo, TOOL};
 #[test]
 fn the_bare_command_says_what_to_run() {
     let run = Repo::folder("").run(&[]);
-    assert!(run.code == 0 && run.stdout.contains("coderec full . --open"), "{}", run.stderr);
+    assert!(
+        run.code == 0 && run.stdout.contains("coderec full . --open"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -22,10 +26,18 @@ fn every_command_has_an_example_a_part_of_the_manual_and_completions() {
         let written = path.join(" ");
         let example = said.split_once("\nExample").unwrap_or_default().1;
         assert!(example.contains(&format!("coderec {written}")), "{said}");
-        assert!(path.last().is_none_or(|it| manual.contains(&format!(".SS {written}\n")) && completions.contains(it)));
-        let listed = said.split_once("Commands:\n").unwrap_or_default().1.lines().take_while(|it| !it.is_empty());
-        let names =
-            listed.filter_map(|it| it.strip_prefix("  ")?.split(' ').next()).filter(|it| !["", "help"].contains(it));
+        assert!(path.last().is_none_or(
+            |it| manual.contains(&format!(".SS {written}\n")) && completions.contains(it)
+        ));
+        let listed = said
+            .split_once("Commands:\n")
+            .unwrap_or_default()
+            .1
+            .lines()
+            .take_while(|it| !it.is_empty());
+        let names = listed
+            .filter_map(|it| it.strip_prefix("  ")?.split(' ').next())
+            .filter(|it| !["", "help"].contains(it));
         left.extend(names.map(|it| [&path[..], &[it.to_owned()]].concat()));
         seen += 1;
     }
@@ -44,11 +56,19 @@ fn an_address_is_cloned_and_brought_up_to_date() {
     assert!(repo.page("coherence_report.md").contains("src/later.js"));
     assert!(text(&repo.cid()["metadata"]["sot_root"]).contains("clones"));
     let refused = full(&format!("{address}-gone"));
-    assert!(refused.code == 2 && refused.stderr.contains("clone"), "{}", refused.stderr);
+    assert!(
+        refused.code == 2 && refused.stderr.contains("clone"),
+        "{}",
+        refused.stderr
+    );
 }
 
 #[test]
 fn timings_name_each_phase() {
     let run = Repo::new(TOOL).ask(&["map", "--timings"]);
-    assert!(run.stderr.starts_with("timing: Listing files: ") && run.stderr.contains(" s of CPU"), "{}", run.stderr);
+    assert!(
+        run.stderr.starts_with("timing: Listing files: ") && run.stderr.contains(" s of CPU"),
+        "{}",
+        run.stderr
+    );
 }

@@ -15,7 +15,11 @@ fn mapped() -> Repo {
 }
 
 fn function(repo: &Repo, file: &str, name: &str) -> Json {
-    list(&repo.mapped("functions")["files"][file]["functions"]).iter().find(|it| it["name"] == name).unwrap().clone()
+    list(&repo.mapped("functions")["files"][file]["functions"])
+        .iter()
+        .find(|it| it["name"] == name)
+        .unwrap()
+        .clone()
 }
 
 #[test]
@@ -23,10 +27,19 @@ fn the_files_have_their_shapes_and_no_secret_or_absolute_path() {
     let repo = mapped();
     let structure = repo.mapped("structure");
     let graph = &repo.mapped("dependencies")["graph"];
-    assert_eq!(structure["directories"]["src/"]["subdirs"], json!(["src/cart/"]));
-    assert_eq!(structure["files"]["src/auth.ts"]["tags"], json!(["crypto", "security-sensitive"]));
+    assert_eq!(
+        structure["directories"]["src/"]["subdirs"],
+        json!(["src/cart/"])
+    );
+    assert_eq!(
+        structure["files"]["src/auth.ts"]["tags"],
+        json!(["crypto", "security-sensitive"])
+    );
     assert_eq!(structure["files"]["src/main.ts"]["entry_point"], true);
-    assert_eq!(structure["files"]["src/cart/cart.test.ts"]["purpose"], "Tests src/cart/cart.ts.");
+    assert_eq!(
+        structure["files"]["src/cart/cart.test.ts"]["purpose"],
+        "Tests src/cart/cart.ts."
+    );
     assert_eq!(
         graph["src/auth.ts"]["imported_by"],
         json!([{"path": "src/orders.ts", "symbols": ["signIn"], "kind": "named"}])
@@ -36,45 +49,88 @@ fn the_files_have_their_shapes_and_no_secret_or_absolute_path() {
         json!([{"name": "express", "version_constraint": "^4.19.0"}])
     );
     let total = function(&repo, "src/cart/cart.ts", "total");
-    assert_eq!((text(&total["purpose"]), &total["loc_range"]), ("Adds up the prices in cents.", &json!([5, 7])));
-    assert_eq!(total["called_by"], json!(["src/cart/cart.test.ts::sumsUp", "src/orders.ts::checkOut"]));
-    assert_eq!(total["last_modified_commit"], repo.mapped("state")["last_refresh_commit"]);
-    for bytes in contents(&repo.root.join(".codemap")).into_values().map(|it| String::from_utf8(it).unwrap()) {
+    assert_eq!(
+        (text(&total["purpose"]), &total["loc_range"]),
+        ("Adds up the prices in cents.", &json!([5, 7]))
+    );
+    assert_eq!(
+        total["called_by"],
+        json!(["src/cart/cart.test.ts::sumsUp", "src/orders.ts::checkOut"])
+    );
+    assert_eq!(
+        total["last_modified_commit"],
+        repo.mapped("state")["last_refresh_commit"]
+    );
+    for bytes in contents(&repo.root.join(".codemap"))
+        .into_values()
+        .map(|it| String::from_utf8(it).unwrap())
+    {
         assert!(!bytes.contains("sk_live") && !bytes.contains(repo.root.to_str().unwrap()));
     }
     repo.ask(&["map", "--no-call-graph", "--non-interactive"]);
-    assert_eq!(function(&repo, "src/cart/cart.ts", "total")["called_by"], json!([]));
-    assert_eq!(list(&repo.mapped("state")["build_metadata"]["stages_run"]).len(), 3);
+    assert_eq!(
+        function(&repo, "src/cart/cart.ts", "total")["called_by"],
+        json!([])
+    );
+    assert_eq!(
+        list(&repo.mapped("state")["build_metadata"]["stages_run"]).len(),
+        3
+    );
 }
 
 #[test]
 fn documents_have_classes_and_code_has_its_sections() {
     let repo = mapped();
     let files = || repo.mapped("structure")["files"].clone();
-    assert_eq!([&files()["DESIGN.md"]["doc_class"], &files()["AGENTS.md"]["doc_class"]], ["spec", "operational"]);
+    assert_eq!(
+        [
+            &files()["DESIGN.md"]["doc_class"],
+            &files()["AGENTS.md"]["doc_class"]
+        ],
+        ["spec", "operational"]
+    );
     assert_eq!(files()["DESIGN.md"]["is_canonical_spec"], true);
     assert_eq!(
         files()["src/cart/cart.ts"]["spec_refs"],
         json!([{"ref": "§2.1", "source": "inferred", "confidence": 0.9}])
     );
-    assert_eq!(function(&repo, "src/auth.ts", "signIn")["spec_refs"][0]["ref"], "§3.1");
-    assert_eq!(function(&repo, "src/auth.ts", "signOut")["spec_refs"], json!([]));
+    assert_eq!(
+        function(&repo, "src/auth.ts", "signIn")["spec_refs"][0]["ref"],
+        "§3.1"
+    );
+    assert_eq!(
+        function(&repo, "src/auth.ts", "signOut")["spec_refs"],
+        json!([])
+    );
 
     let config = "canonical_spec: DESIGN.md\nspec_version: v3\ntag_spec_map:\n  api: \"§4 @ 0.8\"\n  crypto: \"§9 @ 0.9\"\n  config: \"§5 @ 0.5\"\n";
     repo.write(".codemap/spec-config.yml", config);
     repo.ask(&["map", "--full"]);
     assert_eq!(files()["DESIGN.md"]["spec_version"], "v3");
-    assert_eq!(files()["src/main.ts"]["spec_refs"], json!([{"ref": "§4", "source": "inferred", "confidence": 0.8}]));
-    assert_eq!(list(&files()["src/auth.ts"]["spec_refs"]).len(), 1, "what is explicit wins");
-    assert_eq!(fs::read_to_string(repo.root.join(".codemap/spec-config.yml")).unwrap(), config);
+    assert_eq!(
+        files()["src/main.ts"]["spec_refs"],
+        json!([{"ref": "§4", "source": "inferred", "confidence": 0.8}])
+    );
+    assert_eq!(
+        list(&files()["src/auth.ts"]["spec_refs"]).len(),
+        1,
+        "what is explicit wins"
+    );
+    assert_eq!(
+        fs::read_to_string(repo.root.join(".codemap/spec-config.yml")).unwrap(),
+        config
+    );
 
-    repo.write(".codemap/spec-config.yml", "spec_version: v3\ncanonical_specs: DESIGN.md\n");
+    repo.write(
+        ".codemap/spec-config.yml",
+        "spec_version: v3\ncanonical_specs: DESIGN.md\n",
+    );
     let run = repo.ask(&["map"]);
     assert!(
         run.code == 2
-            && run
-                .stderr
-                .contains("spec-config.yml:2: unknown key `canonical_specs` (the nearest is `canonical_spec`)"),
+            && run.stderr.contains(
+                "spec-config.yml:2: unknown key `canonical_specs` (the nearest is `canonical_spec`)"
+            ),
         "{}",
         run.stderr
     );
@@ -85,15 +141,27 @@ fn a_refresh_with_no_change_writes_nothing_even_after_the_map_is_committed() {
     let repo = mapped();
     let before = contents(&repo.root.join(".codemap"));
     repo.commit("Add the map");
-    let run = crate::repo::Run::of(repo.command(&["map", "src", "--json"]).env("SOURCE_DATE_EPOCH", "1800000000"));
-    assert_eq!((&run.json()["written"], contents(&repo.root.join(".codemap"))), (&json!([]), before));
+    let run = crate::repo::Run::of(
+        repo.command(&["map", "src", "--json"])
+            .env("SOURCE_DATE_EPOCH", "1800000000"),
+    );
+    assert_eq!(
+        (
+            &run.json()["written"],
+            contents(&repo.root.join(".codemap"))
+        ),
+        (&json!([]), before)
+    );
 
     repo.git(&["mv", "src/cart/cart.test.ts", "src/cart/sum.test.ts"]);
     fs::remove_file(repo.root.join("AGENTS.md")).unwrap();
     let reply = repo.ask(&["map"]).json();
     assert_eq!(
         (&reply["renamed"], &reply["deleted"]),
-        (&json!([["src/cart/cart.test.ts", "src/cart/sum.test.ts"]]), &json!(["AGENTS.md"]))
+        (
+            &json!([["src/cart/cart.test.ts", "src/cart/sum.test.ts"]]),
+            &json!(["AGENTS.md"])
+        )
     );
 }
 
@@ -101,11 +169,20 @@ fn a_refresh_with_no_change_writes_nothing_even_after_the_map_is_committed() {
 fn a_broken_or_foreign_map_is_rebuilt_and_what_others_added_is_kept() {
     let repo = mapped();
     let file = |name: &str| repo.root.join(".codemap").join(name);
-    let because = || repo.ask(&["map"]).json()["rebuilt_because"].as_str().unwrap_or_default().to_owned();
+    let because = || {
+        repo.ask(&["map"]).json()["rebuilt_because"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
+    };
     fs::write(file("notes.txt"), "Mine.").unwrap();
     edit(&file("functions.json"), "\n", "\n<<<<<<< HEAD\n");
     assert_eq!(because(), "functions.json has a merge conflict");
-    edit(&file("state.json"), "\"build_method\": \"coderec\"", "\"build_method\": \"script\"");
+    edit(
+        &file("state.json"),
+        "\"build_method\": \"coderec\"",
+        "\"build_method\": \"script\"",
+    );
     assert_eq!(because(), "another tool wrote it");
 
     edit(
@@ -115,7 +192,10 @@ fn a_broken_or_foreign_map_is_rebuilt_and_what_others_added_is_kept() {
     );
     edit(&repo.root.join("src/main.ts"), "app.listen", "\napp.listen");
     assert_eq!(because(), "");
-    assert_eq!(repo.mapped("warnings")["codemap_drift"], json!([{"path": "src/auth.ts"}]));
+    assert_eq!(
+        repo.mapped("warnings")["codemap_drift"],
+        json!([{"path": "src/auth.ts"}])
+    );
     assert_eq!(fs::read_to_string(file("notes.txt")).unwrap(), "Mine.");
 }
 
@@ -124,8 +204,8 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
     let repo = Repo::new(&format!(
         "{TILL}-- .gitignore --\ndist\n-- src/delete_user.ts --\nconsole.log(1);\n-- src/RemoveMember.tsx --\nconsole.log(2);\n"
     ));
-    let [auth, orders] =
-        ["auth", "orders"].map(|it| fs::read_to_string(repo.root.join(format!("src/{it}.ts"))).unwrap());
+    let [auth, orders] = ["auth", "orders"]
+        .map(|it| fs::read_to_string(repo.root.join(format!("src/{it}.ts"))).unwrap());
     repo.write("src/auth.old.ts", &auth);
     repo.write("src/session.ts", auth.replace("sha256", "md5"));
     repo.write("src/cart_DELETE.ts", "export const gone = 1;\n");
@@ -139,18 +219,41 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
         .unwrap();
     repo.commit("Add leftovers");
     let printed = repo.run(&["map", "src"]).stdout;
-    assert!(printed.contains("High: src/auth.ts is used by src/orders.ts. Nothing that runs uses"), "{printed}");
+    assert!(
+        printed.contains("High: src/auth.ts is used by src/orders.ts. Nothing that runs uses"),
+        "{printed}"
+    );
 
     let warnings = repo.mapped("warnings");
-    let all = |detector: &str, key: &str| list(&warnings[detector]).iter().map(|it| it[key].clone()).collect::<Json>();
-    assert_eq!(all("suspicious_names", "path"), json!(["src/auth.old.ts", "src/cart_DELETE.ts"]));
-    assert_eq!(all("backup_directories", "path"), json!(["src_2026_04_01/"]));
+    let all = |detector: &str, key: &str| {
+        list(&warnings[detector])
+            .iter()
+            .map(|it| it[key].clone())
+            .collect::<Json>()
+    };
+    assert_eq!(
+        all("suspicious_names", "path"),
+        json!(["src/auth.old.ts", "src/cart_DELETE.ts"])
+    );
+    assert_eq!(
+        all("backup_directories", "path"),
+        json!(["src_2026_04_01/"])
+    );
     assert_eq!(all("duplicate_basenames", "basename"), json!(["orders.ts"]));
-    assert_eq!(all("stale_build_output", "compiled_path"), json!(["dist/main.js"]));
-    assert_eq!(all("canonical_designations", "canonical"), json!(["src/auth.ts", "src/orders.ts"]));
+    assert_eq!(
+        all("stale_build_output", "compiled_path"),
+        json!(["dist/main.js"])
+    );
+    assert_eq!(
+        all("canonical_designations", "canonical"),
+        json!(["src/auth.ts", "src/orders.ts"])
+    );
     assert_eq!(
         all("canonical_designations", "stale_candidates"),
-        json!([["src/auth.old.ts", "src/session.ts"], ["src_2026_04_01/orders.ts"]])
+        json!([
+            ["src/auth.old.ts", "src/session.ts"],
+            ["src_2026_04_01/orders.ts"]
+        ])
     );
     assert!(list(&all("orphan_files", "path")).contains(&json!("src/cart_DELETE.ts")));
     assert!(
@@ -158,18 +261,33 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
             .starts_with("This may not be the copy that runs.")
     );
 
-    edit(&repo.root.join("src/main.ts"), "import", "import { signOut } from \"./session\";\nsignOut(\"\");\nimport");
+    edit(
+        &repo.root.join("src/main.ts"),
+        "import",
+        "import { signOut } from \"./session\";\nsignOut(\"\");\nimport",
+    );
     repo.ask(&["map"]);
-    assert_eq!(repo.mapped("warnings")["canonical_designations"][0]["designation_reason"], "ambiguous");
+    assert_eq!(
+        repo.mapped("warnings")["canonical_designations"][0]["designation_reason"],
+        "ambiguous"
+    );
 }
 
 #[test]
 fn names_that_convention_repeats_and_drivers_side_by_side_are_no_warning_of_note() {
-    let body: String = (0..12).map(|it| format!("func (d *DB) Step{it}() int {{ return {it} }}\n")).collect();
+    let body: String = (0..12)
+        .map(|it| format!("func (d *DB) Step{it}() int {{ return {it} }}\n"))
+        .collect();
     let drivers = ["a", "b"].map(|it| format!("-- db/{it}/db.go --\npackage {it}\ntype DB struct{{}}\n-- db/{it}/x.go --\npackage {it}\n-- db/{it}/steps.go --\npackage {it}\n{body}"));
     let main = "-- go.mod --\nmodule till\n-- main.go --\npackage main\nimport (\n\"till/db/a\"\n\"till/db/b\"\n)\nfunc main() { _, _ = a.DB{}, b.DB{} }\n";
-    let repo = Repo::new(&format!("{main}{}-- backups/run.py --\nprint(1)\n", drivers.concat()));
-    assert_eq!(repo.ask(&["map"]).json()["warnings"], json!({"high": 0, "medium": 0, "low": 1, "total": 1}));
+    let repo = Repo::new(&format!(
+        "{main}{}-- backups/run.py --\nprint(1)\n",
+        drivers.concat()
+    ));
+    assert_eq!(
+        repo.ask(&["map"]).json()["warnings"],
+        json!({"high": 0, "medium": 0, "low": 1, "total": 1})
+    );
 }
 
 #[test]
@@ -177,11 +295,20 @@ fn it_writes_nowhere_but_its_own_folder() {
     let repo = Repo::new(TILL);
     assert_eq!(repo.ask(&["map", "--out", "src/docs"]).code, 2);
     let before = contents(&repo.root);
-    assert_eq!((repo.ask(&["map", "--out", "out"]).code, contents(&repo.root)), (0, before));
+    assert_eq!(
+        (
+            repo.ask(&["map", "--out", "out"]).code,
+            contents(&repo.root)
+        ),
+        (0, before)
+    );
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("src", repo.root.join(".codemap")).unwrap();
-        assert!(repo.ask(&["map"]).stderr.contains("is a link") && !repo.root.join("src/state.json").exists());
+        assert!(
+            repo.ask(&["map"]).stderr.contains("is a link")
+                && !repo.root.join("src/state.json").exists()
+        );
     }
 }
 
@@ -194,38 +321,72 @@ fn runs_at_once_agree() {
         &["find", "cart", "--sot", "src"],
         &["show", "Cart", "--sot", "src"],
     ];
-    let children: Vec<_> =
-        commands.iter().map(|args| repo.command(args).stdout(Stdio::null()).spawn().unwrap()).collect();
-    assert!(children.into_iter().all(|mut it| it.wait().unwrap().success()));
-    assert_eq!((&repo.ask(&["map"]).json()["written"], contents(&repo.root.join(".codemap")).len()), (&json!([]), 5));
+    let children: Vec<_> = commands
+        .iter()
+        .map(|args| repo.command(args).stdout(Stdio::null()).spawn().unwrap())
+        .collect();
+    assert!(
+        children
+            .into_iter()
+            .all(|mut it| it.wait().unwrap().success())
+    );
+    assert_eq!(
+        (
+            &repo.ask(&["map"]).json()["written"],
+            contents(&repo.root.join(".codemap")).len()
+        ),
+        (&json!([]), 5)
+    );
 }
 
 #[test]
 fn watch_refreshes_after_an_edit() {
     let repo = Repo::new(TILL);
-    let mut child = repo.command(&["map", "src", "--watch"]).stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut child = repo
+        .command(&["map", "src", "--watch"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     assert!(lines.any(|it| it.starts_with("Next:")));
     fs::create_dir_all(repo.root.join("src/tax")).unwrap();
     repo.write("src/tax/rate.ts", "export function rate() {}\n");
     let refreshed = lines.find(|it| it.starts_with("Refreshed"));
     child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!(refreshed.unwrap(), "Refreshed the codemap: 0 modified, 1 added, 0 deleted, 0 renamed.");
+    assert_eq!(
+        refreshed.unwrap(),
+        "Refreshed the codemap: 0 modified, 1 added, 0 deleted, 0 renamed."
+    );
 }
 
 #[test]
 fn the_manual_has_every_tag() {
     let manual = fs::read_to_string("../../docs/codemap.md").unwrap();
-    assert!(coderec_codemap::TAGS.iter().all(|(tag, meaning)| manual.contains(&format!("| `{tag}` | {meaning} |"))));
+    assert!(
+        coderec_codemap::TAGS
+            .iter()
+            .all(|(tag, meaning)| manual.contains(&format!("| `{tag}` | {meaning} |")))
+    );
 }
 
 #[test]
 fn of_twins_that_declare_the_same_the_original_is_canonical() {
-    let lines = |form: &str| (0..10).map(|it| form.replace('N', &it.to_string())).collect::<String>();
-    let class = format!("package p;\npublic class Pet {{\n{}}}\n", lines("  int stepN() { return N; }\n"));
+    let lines = |form: &str| {
+        (0..10)
+            .map(|it| form.replace('N', &it.to_string()))
+            .collect::<String>()
+    };
+    let class = format!(
+        "package p;\npublic class Pet {{\n{}}}\n",
+        lines("  int stepN() { return N; }\n")
+    );
     let funcs = format!("package main\n{}", lines("func StepN() int { return N }\n"));
     let main = "-- p/App.java --\npackage p;\npublic class App { public static void main(String[] a) { new Pet(); } }\n-- go.mod --\nmodule m\n-- main.go --\npackage main\nfunc main() { Step1() }\n";
-    let repo = Repo::new(&format!("{main}-- p/Pet.java --\n{class}-- feed.go --\n{funcs}"));
+    let repo = Repo::new(&format!(
+        "{main}-- p/Pet.java --\n{class}-- feed.go --\n{funcs}"
+    ));
     repo.write("p/Animal.java", &class);
     repo.write("feed2.go", funcs + "// More.\n");
     repo.commit("Copy two files");
@@ -235,5 +396,11 @@ fn of_twins_that_declare_the_same_the_original_is_canonical() {
         .iter()
         .map(|it| [text(&it["canonical"]), text(&it["designation_reason"])])
         .collect();
-    assert_eq!(all, [["feed.go", "ambiguous"], ["p/Pet.java", "import_graph_reachability"]]);
+    assert_eq!(
+        all,
+        [
+            ["feed.go", "ambiguous"],
+            ["p/Pet.java", "import_graph_reachability"]
+        ]
+    );
 }

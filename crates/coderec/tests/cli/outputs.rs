@@ -1,4 +1,5 @@
-//! What holds of everything that is written: no secret, the same bytes, and nothing of a user's lost.
+//! What holds of everything that is written: no secret, the same bytes, and nothing of a user's
+//! lost.
 
 use std::fs;
 
@@ -33,12 +34,24 @@ fn no_secret_reaches_any_output() {
         &["graph", "imports", "--sot", "src"],
         &["graph", "modules", "--sot", "src"],
     ];
-    let runs = commands.into_iter().flat_map(|args| [repo.run(args), repo.run(&[args, &["--json"]].concat())]);
+    let runs = commands
+        .into_iter()
+        .flat_map(|args| [repo.run(args), repo.run(&[args, &["--json"]].concat())]);
     let printed: String = runs.map(|run| run.stdout + &run.stderr).collect();
-    let written: String = contents(&repo.out).into_values().map(|bytes| String::from_utf8(bytes).unwrap()).collect();
-    assert!(written.contains("DB_PASSWORD") && written.contains("def connect(") && written.contains("Rotate"));
+    let written: String = contents(&repo.out)
+        .into_values()
+        .map(|bytes| String::from_utf8(bytes).unwrap())
+        .collect();
+    assert!(
+        written.contains("DB_PASSWORD")
+            && written.contains("def connect(")
+            && written.contains("Rotate")
+    );
     for secret in secrets {
-        assert!(!printed.contains(secret) && !written.contains(secret), "{secret}");
+        assert!(
+            !printed.contains(secret) && !written.contains(secret),
+            "{secret}"
+        );
     }
     assert_eq!(repo.verify().verdict().2, [0u64; 0]);
 }
@@ -80,28 +93,68 @@ services:
     let runs = [
         repo.hunt(&[]),
         repo.run(&["mechanisms", "src", "--out", "out"]),
-        repo.run(&["hunt", "--sot", "src", "--out", "out", "--model", "command:true", "--dry-run"]),
+        repo.run(&[
+            "hunt",
+            "--sot",
+            "src",
+            "--out",
+            "out",
+            "--model",
+            "command:true",
+            "--dry-run",
+        ]),
         repo.ask(&["show", "src/index.js"]),
         repo.ask(&["show", "connect"]),
         repo.ask(&["why", "connect"]),
     ];
-    let mut shown: String = runs.into_iter().map(|run| run.stdout + &run.stderr).collect();
-    shown.extend(contents(&repo.out).into_values().map(|bytes| String::from_utf8(bytes).unwrap()));
-    for kept in ["BEGIN DATA", "LOGIN=[REDACTED]", "COLLECTOR=localhost:4317", "@tcp(db:3306)/shop", "--db-password"] {
+    let mut shown: String = runs
+        .into_iter()
+        .map(|run| run.stdout + &run.stderr)
+        .collect();
+    shown.extend(
+        contents(&repo.out)
+            .into_values()
+            .map(|bytes| String::from_utf8(bytes).unwrap()),
+    );
+    for kept in [
+        "BEGIN DATA",
+        "LOGIN=[REDACTED]",
+        "COLLECTOR=localhost:4317",
+        "@tcp(db:3306)/shop",
+        "--db-password",
+    ] {
         assert!(shown.contains(kept), "{kept}");
     }
     for secret in ["quokka", random, hex] {
-        assert!(!shown.contains(secret), "{:?}", shown.lines().find(|line| line.contains(secret)));
+        assert!(
+            !shown.contains(secret),
+            "{:?}",
+            shown.lines().find(|line| line.contains(secret))
+        );
     }
 }
 
 #[test]
 fn committed_secrets_are_spared_by_whole_names_in_a_path() {
     let token = concat!("ghp_", "Zx9Qm2Lk8Vb4Nc7Rt1Yw5Hs3Df6Gj0PaEuIo");
-    let reported = ["devices/.env", "src/attestation.js", "src/inspector.js", "src/latest/config.js"];
-    let spared = ["dev/.env", "docs/setup.js", "examples/a.js", "src/a.spec.js", "src/fixtures/a.js", "tests/a.js"];
-    let mut archive = "-- src/build.js --\nexport const BUILD = 'Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2';\n".to_owned();
-    archive += "-- web/.env --\nRELEASE=Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2\nCOLLECTOR=collector.internal:4317\n";
+    let reported = [
+        "devices/.env",
+        "src/attestation.js",
+        "src/inspector.js",
+        "src/latest/config.js",
+    ];
+    let spared = [
+        "dev/.env",
+        "docs/setup.js",
+        "examples/a.js",
+        "src/a.spec.js",
+        "src/fixtures/a.js",
+        "tests/a.js",
+    ];
+    let mut archive =
+        "-- src/build.js --\nexport const BUILD = 'Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2';\n".to_owned();
+    archive +=
+        "-- web/.env --\nRELEASE=Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2\nCOLLECTOR=collector.internal:4317\n";
     for file in reported.iter().chain(&spared) {
         archive += &match file.ends_with(".env") {
             true => format!("-- {file} --\nDB_PASSWORD=q8Zr2Lm7Xv4Tn9Kc\n"),
@@ -109,7 +162,9 @@ fn committed_secrets_are_spared_by_whole_names_in_a_path() {
         };
     }
     let reply = Repo::new(&archive).hunt(&[]).json();
-    let findings = list(&reply["findings"]).iter().filter(|finding| text(&finding["rule"]).starts_with("committed-"));
+    let findings = list(&reply["findings"])
+        .iter()
+        .filter(|finding| text(&finding["rule"]).starts_with("committed-"));
     let mut files: Vec<&str> = findings.map(|finding| text(&finding["file"])).collect();
     files.sort_unstable();
     assert_eq!(files, reported);
@@ -123,9 +178,16 @@ fn text_of_the_repository_stays_text() {
          export const fence = \"```\"\n",
     );
     let run = repo.run(&["full", "src", "--out", "out"]);
-    assert!(run.stdout.ends_with("RESULT=VALID\n") && !run.stdout.contains('\u{1b}'), "{}", run.stdout);
+    assert!(
+        run.stdout.ends_with("RESULT=VALID\n") && !run.stdout.contains('\u{1b}'),
+        "{}",
+        run.stdout
+    );
     let register = repo.page("decision_register.md");
-    assert!(register.contains("\\<img") && !register.contains("](http"), "{register}");
+    assert!(
+        register.contains("\\<img") && !register.contains("](http"),
+        "{register}"
+    );
 }
 
 #[test]
@@ -143,20 +205,37 @@ fn runs_give_the_same_bytes_cold_or_warm_on_any_number_of_threads() {
 fn decisions_and_foreign_files_survive_reruns() {
     let repo = Repo::documented();
     let id = text(&repo.cid()["findings"][0]["id"]).to_owned();
-    edit(&repo.out.join("triage.md"), "|  |  |", "| accept | Only main.ts loads it. |");
+    edit(
+        &repo.out.join("triage.md"),
+        "|  |  |",
+        "| accept | Only main.ts loads it. |",
+    );
     fs::write(repo.out.join("mine.md"), "Mine.").unwrap();
     edit(&repo.root.join("billing/charge.ts"), "import", "\nimport");
     repo.commit("Move a line");
     assert_eq!(repo.full(&[]).json()["result"], "VALID");
-    assert!(repo.page("decision_register.md").contains("Only main.ts loads it."));
+    assert!(
+        repo.page("decision_register.md")
+            .contains("Only main.ts loads it.")
+    );
 
-    repo.write("billing/charge.ts", "export function charge(cents: number) {}\n");
+    repo.write(
+        "billing/charge.ts",
+        "export function charge(cents: number) {}\n",
+    );
     repo.commit("Break the cycle");
     repo.full(&[]);
-    assert!(list(&repo.cid()["findings"]).iter().all(|it| it["id"] != id));
+    assert!(
+        list(&repo.cid()["findings"])
+            .iter()
+            .all(|it| it["id"] != id)
+    );
     let triage = repo.page("triage.md");
     let resolved = triage.split_once("## Resolved").unwrap().1;
-    assert!(resolved.contains(&id) && resolved.contains("Only main.ts loads it."), "{triage}");
+    assert!(
+        resolved.contains(&id) && resolved.contains("Only main.ts loads it."),
+        "{triage}"
+    );
     assert_eq!(repo.page("mine.md"), "Mine.");
 }
 
@@ -177,5 +256,8 @@ fn a_quotation_with_a_code_span_inside_a_word_holds() {
         "-- a.rs --\n// We keep two `Vec`s here because one would be borrowed twice at once.\nfn f() {}\n",
     );
     let reply = repo.full(&[]).json();
-    assert_eq!((text(&reply["result"]), reply["decisions"].as_u64()), ("VALID", Some(1)));
+    assert_eq!(
+        (text(&reply["result"]), reply["decisions"].as_u64()),
+        ("VALID", Some(1))
+    );
 }

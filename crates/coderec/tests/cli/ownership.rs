@@ -21,7 +21,14 @@ const COMMANDS: [&[&str]; 14] = [
     &["triage", "--cid"],
     &["export", "--cid"],
     &["claims", "list", "--cid"],
-    &["claims", "add", "It is so", "--grade", "unverified", "--cid"],
+    &[
+        "claims",
+        "add",
+        "It is so",
+        "--grade",
+        "unverified",
+        "--cid",
+    ],
 ];
 
 fn on(repo: &Repo, command: &[&str], folder: &Path) -> Run {
@@ -48,13 +55,20 @@ fn every_command_refuses_the_output_of_another_repository() {
         let before = contents(&theirs.out);
         for command in COMMANDS {
             let run = on(&ours, command, &theirs.out);
-            assert!(is_refused(&run), "{command:?} after {writer:?}: {}", run.stderr);
+            assert!(
+                is_refused(&run),
+                "{command:?} after {writer:?}: {}",
+                run.stderr
+            );
         }
         assert!(contents(&theirs.out) == before);
         // The first format has no manifest.
         fs::remove_file(theirs.out.join(".coderec-output.json")).unwrap();
         assert!(is_refused(&on(&ours, &["hunt", "--out"], &theirs.out)));
-        assert_eq!(on(&theirs, &[writer, &["--out"]].concat(), &theirs.out).stderr, "");
+        assert_eq!(
+            on(&theirs, &[writer, &["--out"]].concat(), &theirs.out).stderr,
+            ""
+        );
     }
 }
 
@@ -62,14 +76,23 @@ fn every_command_refuses_the_output_of_another_repository() {
 fn a_cid_of_another_repository_in_the_current_folder_is_not_read_and_can_be_adopted() {
     let repo = Repo::new(TOOL);
     let other = Repo::new(&format!("{TOOL}-- more.txt --\n"));
-    let theirs = |args: &[&str]| repo.run(&[args, &["--sot", other.root.to_str().unwrap(), "--json"]].concat());
+    let theirs = |args: &[&str]| {
+        repo.run(&[args, &["--sot", other.root.to_str().unwrap(), "--json"]].concat())
+    };
     let id = repo.findings(&[]).json()["findings"][0]["id"].clone();
     repo.ask(&["full"]);
     repo.ask(&["triage", text(&id), "accept"]);
-    assert!(theirs(&["findings"]).json()["findings"][0].get("decision").is_none());
+    assert!(
+        theirs(&["findings"]).json()["findings"][0]
+            .get("decision")
+            .is_none()
+    );
     assert!(is_refused(&theirs(&["export"])) && is_refused(&theirs(&["full"])));
     assert_eq!(theirs(&["full", "--adopt"]).code, 0);
-    assert_eq!(theirs(&["findings"]).json()["findings"][0]["decision"], "ACCEPT");
+    assert_eq!(
+        theirs(&["findings"]).json()["findings"][0]["decision"],
+        "ACCEPT"
+    );
 }
 
 /// A clone of `template` in a folder `name`, with a commit of its own.
@@ -93,7 +116,10 @@ fn two_projects_from_one_template_are_two_repositories() {
         project.git(&["reset", "-q", "--hard", "HEAD~"]);
     }
     alpha.full(&[]);
-    assert!(!accepts(&beta, &alpha), "not even before they have commits of their own");
+    assert!(
+        !accepts(&beta, &alpha),
+        "not even before they have commits of their own"
+    );
 }
 
 #[test]
@@ -110,18 +136,34 @@ fn a_clone_and_a_worktree_are_the_same_repository() {
     repo.full(&[]);
     repo.commit("Move on");
     let runner = repo.clone_with(&["--depth=1"]);
-    runner.git(&["remote", "set-url", "origin", "https://ci:hush@example.com/acme/tool"]);
+    runner.git(&[
+        "remote",
+        "set-url",
+        "origin",
+        "https://ci:hush@example.com/acme/tool",
+    ]);
     assert!(accepts(&runner, &repo));
-    runner.git(&["remote", "set-url", "origin", "https://example.com/acme/other"]);
+    runner.git(&[
+        "remote",
+        "set-url",
+        "origin",
+        "https://example.com/acme/other",
+    ]);
     assert!(!accepts(&runner, &repo));
 }
 
 fn from_inside(repo: &Repo, args: &[&str]) -> Run {
-    Run::of(repo.command(&[args, &["--json"]].concat()).current_dir(&repo.root))
+    Run::of(
+        repo.command(&[args, &["--json"]].concat())
+            .current_dir(&repo.root),
+    )
 }
 
 fn first_decision(repo: &Repo) -> String {
-    from_inside(repo, &["findings"]).json()["findings"][0].optional_text("decision").unwrap_or("undecided").to_owned()
+    from_inside(repo, &["findings"]).json()["findings"][0]
+        .optional_text("decision")
+        .unwrap_or("undecided")
+        .to_owned()
 }
 
 #[test]
@@ -130,12 +172,26 @@ fn a_renamed_folder_keeps_its_decisions_and_claims() {
         from_inside(&repo, &["full"]);
         let id = from_inside(&repo, &["triage"]).json()["findings"][0]["id"].clone();
         from_inside(&repo, &["triage", text(&id), "accept"]);
-        from_inside(&repo, &["claims", "add", "It is so", "--grade", "observed", "--anchor", "src/cart.js:1"]);
+        from_inside(
+            &repo,
+            &[
+                "claims",
+                "add",
+                "It is so",
+                "--grade",
+                "observed",
+                "--anchor",
+                "src/cart.js:1",
+            ],
+        );
         repo.rename("renamed");
         assert_eq!(first_decision(&repo), "ACCEPT");
         assert!(text(&from_inside(&repo, &["full"]).json()["out"]).contains("renamed-"));
         assert_eq!(first_decision(&repo), "ACCEPT");
-        assert_eq!(list(&from_inside(&repo, &["claims", "list"]).json()["claims"]).len(), 1);
+        assert_eq!(
+            list(&from_inside(&repo, &["claims", "list"]).json()["claims"]).len(),
+            1
+        );
     }
 }
 
@@ -154,7 +210,11 @@ fn another_repository_at_the_same_path_starts_afresh() {
 
 #[test]
 fn a_page_of_the_users_own_stops_a_run() {
-    for (command, page) in [("full", "README.md"), ("hunt", "hunt/report.md"), ("mechanisms", "mechanisms.md")] {
+    for (command, page) in [
+        ("full", "README.md"),
+        ("hunt", "hunt/report.md"),
+        ("mechanisms", "mechanisms.md"),
+    ] {
         let repo = Repo::new(BANK);
         on(&repo, &[command, "--out"], &repo.out);
         fs::write(repo.out.join(page), "# My own notes\n").unwrap();
@@ -168,14 +228,30 @@ fn a_page_of_the_users_own_stops_a_run() {
 fn an_edited_file_is_kept_and_named_but_other_line_ends_are_no_edit() {
     let repo = Repo::with_cid(BANK);
     repo.hunt(&[]);
-    fs::write(repo.out.join("README.md"), repo.page("README.md").replace('\n', "\r\n")).unwrap();
+    fs::write(
+        repo.out.join("README.md"),
+        repo.page("README.md").replace('\n', "\r\n"),
+    )
+    .unwrap();
     assert_eq!(repo.full(&[]).stderr, "");
-    for (command, file) in [("full", "modules/root.md"), ("full", "sources.tsv"), ("hunt", "hunt/hunt.sarif")] {
-        edit(&repo.out.join(file), "\n", &format!("\nMy note on {file}\n"));
+    for (command, file) in [
+        ("full", "modules/root.md"),
+        ("full", "sources.tsv"),
+        ("hunt", "hunt/hunt.sarif"),
+    ] {
+        edit(
+            &repo.out.join(file),
+            "\n",
+            &format!("\nMy note on {file}\n"),
+        );
         let run = on(&repo, &[command, "--out"], &repo.out);
         let copy = run.stderr.trim().rsplit(' ').next().unwrap();
         assert!(run.code == 0 && run.stderr.contains(file), "{}", run.stderr);
-        assert!(fs::read_to_string(copy).unwrap().contains(&format!("My note on {file}")));
+        assert!(
+            fs::read_to_string(copy)
+                .unwrap()
+                .contains(&format!("My note on {file}"))
+        );
         assert!(!repo.page(file).contains("My note"));
     }
 }
@@ -191,11 +267,21 @@ fn a_sibling_from_one_template_at_the_same_path_is_another_repository_but_a_new_
     let template = Repo::new(BANK);
     let [shop, billing] = ["shop", "billing"].map(|name| {
         let clone = template.clone_with(&[]);
-        clone.git(&["remote", "set-url", "origin", &format!("git@example.com:acme/{name}.git")]);
+        clone.git(&[
+            "remote",
+            "set-url",
+            "origin",
+            &format!("git@example.com:acme/{name}.git"),
+        ]);
         clone
     });
     shop.full(&[]);
-    shop.git(&["remote", "set-url", "origin", "git@example.org:acme/shop.git"]);
+    shop.git(&[
+        "remote",
+        "set-url",
+        "origin",
+        "git@example.org:acme/shop.git",
+    ]);
     assert!(accepts(&shop, &shop));
     replace(&shop, &billing);
     assert!(!accepts(&shop, &shop));
@@ -216,8 +302,14 @@ fn the_answers_in_another_repositorys_folder_are_refused() {
     let [theirs, ours] = ["", "-- own.py --\n"].map(|more| Repo::new(&format!("{BANK}{more}")));
     let id = theirs.hunt(&[]).json()["findings"][0]["fingerprint"].clone();
     let answers = theirs.out.join("hunt/answers.jsonl");
-    fs::write(&answers, json!({"type": "answer", "id": id, "answer": "intended"}).to_string()).unwrap();
-    assert!(is_refused(&ours.hunt(&["--answers", answers.to_str().unwrap()])));
+    fs::write(
+        &answers,
+        json!({"type": "answer", "id": id, "answer": "intended"}).to_string(),
+    )
+    .unwrap();
+    assert!(is_refused(
+        &ours.hunt(&["--answers", answers.to_str().unwrap()])
+    ));
 }
 
 #[test]
@@ -226,7 +318,10 @@ fn pages_of_which_no_digest_was_recorded_are_kept_once() {
     fs::remove_file(repo.out.join(".coderec-output.json")).unwrap();
     edit(&repo.out.join("system_map.md"), "\n", "\nMy note.\n");
     assert!(repo.full(&[]).stderr.contains("edited/earlier"));
-    assert!(repo.page("edited/earlier/system_map.md").contains("My note."));
+    assert!(
+        repo.page("edited/earlier/system_map.md")
+            .contains("My note.")
+    );
     assert!(!repo.full(&[]).stderr.contains("edited"));
 }
 
@@ -235,7 +330,13 @@ fn a_map_keeps_a_file_of_the_users_own_that_has_one_of_its_names() {
     let repo = Repo::new(TOOL);
     repo.write(".codemap/warnings.json", "{\"mine\": 1}");
     let run = repo.ask(&["map"]);
-    let kept: Vec<Vec<u8>> = contents(&repo.root.join(".codemap/edited")).into_values().collect();
+    let kept: Vec<Vec<u8>> = contents(&repo.root.join(".codemap/edited"))
+        .into_values()
+        .collect();
     assert_eq!(kept, [b"{\"mine\": 1}"]);
-    assert!(run.stderr.contains("warnings.json had been edited"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("warnings.json had been edited"),
+        "{}",
+        run.stderr
+    );
 }

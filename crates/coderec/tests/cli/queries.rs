@@ -6,7 +6,14 @@ use crate::json::{Json, list, text};
 use crate::repo::{Repo, TILL, contents, edit};
 
 fn names(all: &Json, key: &str) -> Vec<String> {
-    list(all).iter().map(|it| it.optional_text(key).unwrap_or_else(|| text(&it["file"])).to_owned()).collect()
+    list(all)
+        .iter()
+        .map(|it| {
+            it.optional_text(key)
+                .unwrap_or_else(|| text(&it["file"]))
+                .to_owned()
+        })
+        .collect()
 }
 
 #[test]
@@ -24,7 +31,11 @@ fn find_ranks_names_words_routes_variables_tags_and_sections() {
         (&["--spec", "3", "--kind", "symbol"], "signIn"),
     ];
     for (query, best) in cases {
-        assert_eq!(repo.ask(&[&["find"], query].concat()).json()["results"][0]["name"], best, "{query:?}");
+        assert_eq!(
+            repo.ask(&[&["find"], query].concat()).json()["results"][0]["name"],
+            best,
+            "{query:?}"
+        );
     }
     let few = repo.ask(&["find", "sign", "--limit", "1"]).json();
     assert_eq!((&few["total"], list(&few["results"]).len()), (&json!(3), 1));
@@ -33,18 +44,27 @@ fn find_ranks_names_words_routes_variables_tags_and_sections() {
 
 #[test]
 fn an_unknown_name_has_near_ones_and_an_ambiguous_one_its_candidates() {
-    let repo = Repo::new(&format!("{TILL}-- src/tax.ts --\nexport function total() {{}}\n"));
+    let repo = Repo::new(&format!(
+        "{TILL}-- src/tax.ts --\nexport function total() {{}}\n"
+    ));
     let cases: [(&[&str], &str); 6] = [
         (&["impact", "sigIn"], "the nearest: src/auth.ts::signIn"),
         (&["show", "src/order.ts"], "the nearest: src/orders.ts"),
         (&["find", "chekOut"], "the nearest: src/orders.ts::checkOut"),
         (&["find", "tag:cripto"], "the nearest: tag:crypto"),
-        (&["show", "total"], "give one of src/cart/cart.ts::Cart.total, src/tax.ts::total"),
+        (
+            &["show", "total"],
+            "give one of src/cart/cart.ts::Cart.total, src/tax.ts::total",
+        ),
         (&["show", "src/tax.ts:9"], "no line 9"),
     ];
     for (args, advice) in cases {
         let run = repo.ask(args);
-        assert!(run.code == 2 && text(&run.json()["error"]).contains(advice), "{}", run.stdout);
+        assert!(
+            run.code == 2 && text(&run.json()["error"]).contains(advice),
+            "{}",
+            run.stdout
+        );
     }
 }
 
@@ -59,7 +79,10 @@ fn show_gives_a_symbol_a_file_or_a_module_without_secrets() {
         ["signIn", "Cart", "Cart.constructor", "Cart.total"]
     );
     let file = repo.ask(&["show", repo.root.join("src/auth.ts").to_str().unwrap()]);
-    assert_eq!(names(&file.json()["symbols"], "name"), ["PEPPER_KEY", "signIn", "signOut"]);
+    assert_eq!(
+        names(&file.json()["symbols"], "name"),
+        ["PEPPER_KEY", "signIn", "signOut"]
+    );
     let secret = repo.ask(&["show", "PEPPER_KEY"]);
     assert!(
         !file.stdout.contains("sk_live") && text(&secret.json()["source"]).contains("[REDACTED]"),
@@ -72,23 +95,44 @@ fn show_gives_a_symbol_a_file_or_a_module_without_secrets() {
 
 #[test]
 fn impact_has_levels_routes_tests_and_sections_and_owns_up_to_its_limits() {
-    let repo = Repo::new(&format!("{TILL}-- src/loose.js --\nexport const sum = (it) => it.signIn();\n"));
+    let repo = Repo::new(&format!(
+        "{TILL}-- src/loose.js --\nexport const sum = (it) => it.signIn();\n"
+    ));
     let impact = repo.ask(&["impact", "Cart.total"]).json();
     assert_eq!(
-        [names(&impact["levels"][0], "symbol"), names(&impact["levels"][1], "symbol")],
+        [
+            names(&impact["levels"][0], "symbol"),
+            names(&impact["levels"][1], "symbol")
+        ],
         [vec!["checkOut", "sumsUp"], vec!["src/main.ts"]]
     );
     assert_eq!(
-        [&impact["routes"], &impact["tests"], &impact["spec_sections"]],
-        [&json!(["POST /orders/{id}"]), &json!(["src/cart/cart.test.ts"]), &json!(["§2.1"])]
+        [
+            &impact["routes"],
+            &impact["tests"],
+            &impact["spec_sections"]
+        ],
+        [
+            &json!(["POST /orders/{id}"]),
+            &json!(["src/cart/cart.test.ts"]),
+            &json!(["§2.1"])
+        ]
     );
-    assert_eq!((&impact["depth"], &impact["levels"][0][0]["via"]), (&json!(2), &json!("call")));
+    assert_eq!(
+        (&impact["depth"], &impact["levels"][0][0]["via"]),
+        (&json!(2), &json!("call"))
+    );
     assert_eq!(
         repo.ask(&["impact", "signIn"]).json()["unresolved"],
         json!([{"file": "src/loose.js", "line": 1, "name": "signIn"}])
     );
-    let backward = repo.ask(&["impact", "checkOut", "--backward", "--depth", "1"]).json();
-    assert_eq!((list(&backward["levels"]).len(), &backward["has_more"]), (1, &json!(true)));
+    let backward = repo
+        .ask(&["impact", "checkOut", "--backward", "--depth", "1"])
+        .json();
+    assert_eq!(
+        (list(&backward["levels"]).len(), &backward["has_more"]),
+        (1, &json!(true))
+    );
     for format in ["text", "mermaid"] {
         assert!(
             repo.run(&["impact", "signOut", "--sot", "src", "--format", format])
@@ -102,7 +146,11 @@ fn impact_has_levels_routes_tests_and_sections_and_owns_up_to_its_limits() {
 fn a_diff_starts_from_what_changed_and_lists_what_it_adds_and_removes() {
     let repo = Repo::new(TILL);
     assert_eq!(repo.ask(&["impact", "--diff"]).json()["targets"], json!([]));
-    edit(&repo.root.join("src/auth.ts"), "function signIn", "function logIn");
+    edit(
+        &repo.root.join("src/auth.ts"),
+        "function signIn",
+        "function logIn",
+    );
     edit(&repo.root.join("src/cart/cart.ts"), "export", "\n\nexport");
     edit(&repo.root.join("package.json"), "^4.19.0", "^5.0.0");
     edit(
@@ -122,14 +170,29 @@ fn a_diff_starts_from_what_changed_and_lists_what_it_adds_and_removes() {
         ])
     );
     assert_eq!(
-        [&impact["levels"][0][0]["symbol"], &impact["levels"][0][0]["from"]],
+        [
+            &impact["levels"][0][0]["symbol"],
+            &impact["levels"][0][0]["from"]
+        ],
         ["checkOut", "src/auth.ts::signIn (removed)"]
     );
     let changes = &impact["changes"];
-    assert_eq!(changes["routes"], json!({"added": ["GET /up"], "removed": []}));
-    assert_eq!(changes["variables"], json!({"added": ["TILL_NAME"], "removed": ["TILL_PORT"]}));
-    assert_eq!(changes["exports"], json!({"added": ["src/auth.ts::logIn"], "removed": ["src/auth.ts::signIn"]}));
-    assert_eq!(changes["dependencies"]["added"], json!(["express ^5.0.0 (package.json)"]));
+    assert_eq!(
+        changes["routes"],
+        json!({"added": ["GET /up"], "removed": []})
+    );
+    assert_eq!(
+        changes["variables"],
+        json!({"added": ["TILL_NAME"], "removed": ["TILL_PORT"]})
+    );
+    assert_eq!(
+        changes["exports"],
+        json!({"added": ["src/auth.ts::logIn"], "removed": ["src/auth.ts::signIn"]})
+    );
+    assert_eq!(
+        changes["dependencies"]["added"],
+        json!(["express ^5.0.0 (package.json)"])
+    );
 }
 
 #[test]
@@ -142,8 +205,16 @@ fn a_cached_answer_gives_way_to_any_change() {
     let file = repo.root.join("src/auth.ts");
     let time = file.metadata().unwrap().modified().unwrap();
     edit(&file, "signOut", "signOff");
-    fs::File::options().write(true).open(&file).unwrap().set_modified(time).unwrap();
-    assert!(knows("signOff") || cfg!(not(unix)), "the size and the time of writing are as they were");
+    fs::File::options()
+        .write(true)
+        .open(&file)
+        .unwrap()
+        .set_modified(time)
+        .unwrap();
+    assert!(
+        knows("signOff") || cfg!(not(unix)),
+        "the size and the time of writing are as they were"
+    );
     repo.write("empty/inside/new.ts", "export function fresh() {}\n");
     assert!(knows("fresh"));
     repo.write(".gitignore", "empty\n");
@@ -155,7 +226,11 @@ fn a_home_directory_and_the_root_of_a_file_system_are_refused() {
     let repo = Repo::new(TILL);
     for (command, root) in [("map", "home"), ("mcp", "home"), ("map", "/")] {
         let run = repo.run(&[command, root]);
-        assert!(run.code == 2 && run.stderr.contains("give a project's folder"), "{}", run.stderr);
+        assert!(
+            run.code == 2 && run.stderr.contains("give a project's folder"),
+            "{}",
+            run.stderr
+        );
     }
     assert_eq!(repo.run(&["find", "x", "--sot", "/"]).code, 2);
 }
@@ -165,11 +240,21 @@ fn a_diff_sees_indentation_and_a_new_edge_between_modules() {
     let repo = Repo::new(
         "-- a/__init__.py --\ndef run(x):\n    if x:\n        print(1)\n        print(2)\n-- b/__init__.py --\nRATE = 1\n",
     );
-    edit(&repo.root.join("a/__init__.py"), "        print(2)", "    print(2)");
+    edit(
+        &repo.root.join("a/__init__.py"),
+        "        print(2)",
+        "    print(2)",
+    );
     edit(&repo.root.join("b/__init__.py"), "RATE", "import a\nRATE");
     let impact = repo.ask(&["impact", "--diff"]).json();
-    assert_eq!(impact["targets"], json!(["a/__init__.py::run", "b/__init__.py"]));
-    assert_eq!(impact["changes"]["module_edges"]["added"], json!(["b -> a"]));
+    assert_eq!(
+        impact["targets"],
+        json!(["a/__init__.py::run", "b/__init__.py"])
+    );
+    assert_eq!(
+        impact["changes"]["module_edges"]["added"],
+        json!(["b -> a"])
+    );
 }
 
 #[test]
@@ -192,7 +277,9 @@ fn callbacks_jobs_and_guards_are_reached() {
 
 #[test]
 fn line_ends_that_git_converts_are_no_change() {
-    let repo = Repo::new(&format!("{TILL}-- .gitattributes --\n*.bat eol=crlf\n-- run.bat --\necho 1\n"));
+    let repo = Repo::new(&format!(
+        "{TILL}-- .gitattributes --\n*.bat eol=crlf\n-- run.bat --\necho 1\n"
+    ));
     repo.write("run.bat", "echo 1\r\n");
     assert_eq!(repo.ask(&["impact", "--diff"]).json()["targets"], json!([]));
 }
@@ -241,15 +328,25 @@ fn a_target_may_be_written_as_its_language_writes_it() {
         (r"\App\Services\Vat", "app/Vat.php::Vat"),
         (r"App\Services\Vat::due()", "app/Vat.php::Vat.due"),
         ("Vat::$rate", "app/Vat.php::Vat.rate"),
-        ("Billing::Account::Syncer#create", "lib/syncer.rb::Account.Syncer.create"),
+        (
+            "Billing::Account::Syncer#create",
+            "lib/syncer.rb::Account.Syncer.create",
+        ),
         ("crate::cart::total", "tool/src/cart/mod.rs::total"),
         ("my_tool::cart::total", "tool/src/cart/mod.rs::total"),
-        ("example.com/till/store.(*DB).Get", "till/store/db.go::DB.Get"),
+        (
+            "example.com/till/store.(*DB).Get",
+            "till/store/db.go::DB.Get",
+        ),
         ("example.com/till/store", "till/store/"),
         ("com.acme.Rate#cents", "java/Rate.java::Rate.cents"),
         ("Rate.cents#2", "java/Rate.java::Rate.cents#2"),
     ] {
-        assert_eq!(repo.ask(&["impact", written]).json()["targets"], json!([meant]), "{written}");
+        assert_eq!(
+            repo.ask(&["impact", written]).json()["targets"],
+            json!([meant]),
+            "{written}"
+        );
     }
     assert_eq!(repo.ask(&["impact", "other.emboss"]).code, 2);
     assert_eq!(repo.ask(&["graph", "calls", "press.foil.emboss"]).code, 0);
@@ -278,7 +375,10 @@ field: cart.Cart.total
 LOGIN=cart.total
 "#,
     );
-    assert_eq!(repo.ask(&["find", "total"]).json()["results"][0]["name"], "Cart.total");
+    assert_eq!(
+        repo.ask(&["find", "total"]).json()["results"][0]["name"],
+        "Cart.total"
+    );
     let shown = repo.run(&["show", "Cart.total", "--sot", "src"]).stdout;
     let expected = "Used by
   cart.py:3  Cart.__init__  (write)
@@ -291,8 +391,14 @@ Strings that spell its name, and may mean something else
 ";
     assert!(shown.ends_with(expected), "{shown}");
     let impact = repo.ask(&["impact", "Cart.total"]).json();
-    assert_eq!(names(&impact["levels"][0], "symbol"), ["Cart.__init__", "ring"]);
-    assert_eq!(impact["unresolved"], json!([{"file": "till.py", "line": 6, "name": "total"}]));
+    assert_eq!(
+        names(&impact["levels"][0], "symbol"),
+        ["Cart.__init__", "ring"]
+    );
+    assert_eq!(
+        impact["unresolved"],
+        json!([{"file": "till.py", "line": 6, "name": "total"}])
+    );
 }
 
 #[test]
@@ -309,9 +415,15 @@ app.get("/a", (req, res) => {
 app.get("/b", (req, res) => res.end());
 "#,
     );
-    assert_eq!(repo.ask(&["impact", "load"]).json()["routes"], json!(["GET /a"]));
+    assert_eq!(
+        repo.ask(&["impact", "load"]).json()["routes"],
+        json!(["GET /a"])
+    );
     let shown = repo.ask(&["show", "app.js:4"]).json();
-    assert_eq!([&shown["symbol"], &shown["line"], &shown["end_line"]], [&json!("<GET /a>"), &json!(3), &json!(5)]);
+    assert_eq!(
+        [&shown["symbol"], &shown["line"], &shown["end_line"]],
+        [&json!("<GET /a>"), &json!(3), &json!(5)]
+    );
 }
 
 #[test]
@@ -330,10 +442,19 @@ export function wait(closer: Closer) {
     );
     let sites = |target: &str| {
         let shown = repo.ask(&["show", target]).json();
-        list(&shown["sites"]).iter().map(|site| format!("{} {}", site["line"], text(&site["via"]))).collect::<Vec<_>>()
+        list(&shown["sites"])
+            .iter()
+            .map(|site| format!("{} {}", site["line"], text(&site["via"])))
+            .collect::<Vec<_>>()
     };
     assert_eq!(sites("Closer.closing"), ["4 dispatch", "7 reference"]);
     assert_eq!(sites("Base.closing"), ["4 reference", "7 dispatch"]);
     assert_eq!(sites("Closer"), ["2 reference", "6 reference"]);
-    assert_eq!(names(&repo.ask(&["impact", "Base.closing"]).json()["levels"][0], "symbol"), ["Base.stop", "wait"]);
+    assert_eq!(
+        names(
+            &repo.ask(&["impact", "Base.closing"]).json()["levels"][0],
+            "symbol"
+        ),
+        ["Base.stop", "wait"]
+    );
 }

@@ -9,7 +9,13 @@ use rayon::prelude::*;
 use crate::json::{Json, entries, list, text};
 use crate::repo::Repo;
 
-const FILES: [&str; 5] = ["structure", "dependencies", "functions", "warnings", "state"];
+const FILES: [&str; 5] = [
+    "structure",
+    "dependencies",
+    "functions",
+    "warnings",
+    "state",
+];
 
 fn path(rng: &mut Rng) -> String {
     format!(
@@ -24,19 +30,30 @@ fn path(rng: &mut Rng) -> String {
 fn module(rng: &mut Rng, own: &str, others: &[String]) -> String {
     let up = if own.contains('/') { "../" } else { "./" };
     let chosen: Vec<&String> = others.iter().filter(|_| rng.bool()).collect();
-    let imports = chosen
-        .iter()
-        .enumerate()
-        .map(|(at, it)| format!("import {{ run as run{at} }} from \"{up}{}\";\n", it.trim_end_matches(".ts")));
-    let calls: String = (0..chosen.len()).map(|at| format!("  run{at}();\n")).collect();
-    imports.collect::<String>() + &format!("export function run() {{\n{calls}  return {};\n}}\n", rng.u8(..3))
+    let imports = chosen.iter().enumerate().map(|(at, it)| {
+        format!(
+            "import {{ run as run{at} }} from \"{up}{}\";\n",
+            it.trim_end_matches(".ts")
+        )
+    });
+    let calls: String = (0..chosen.len())
+        .map(|at| format!("  run{at}();\n"))
+        .collect();
+    imports.collect::<String>()
+        + &format!(
+            "export function run() {{\n{calls}  return {};\n}}\n",
+            rng.u8(..3)
+        )
 }
 
 /// Without its times, the counters of its run and the commits of `state.json` itself.
 fn timeless(dir: &std::path::Path, name: &str) -> Json {
     let mut all: serde_json::Value =
-        serde_json::from_str(&fs::read_to_string(dir.join(format!("{name}.json"))).unwrap()).unwrap();
-    all.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_at") && !key.ends_with("_commit"));
+        serde_json::from_str(&fs::read_to_string(dir.join(format!("{name}.json"))).unwrap())
+            .unwrap();
+    all.as_object_mut()
+        .unwrap()
+        .retain(|key, _| !key.ends_with("_at") && !key.ends_with("_commit"));
     if let Some(it) = all["build_metadata"].as_object_mut() {
         it.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str()));
     }
@@ -51,7 +68,11 @@ fn assert_invariants([structure, dependencies, functions, _, state]: &[Json; 5])
     );
     let imports = |key: &str, is_reversed: bool| -> BTreeSet<String> {
         let ends = |own: &str, it: &Json| {
-            if is_reversed { [text(&it["path"]), own].join(" ") } else { [own, text(&it["path"])].join(" ") }
+            if is_reversed {
+                [text(&it["path"]), own].join(" ")
+            } else {
+                [own, text(&it["path"])].join(" ")
+            }
         };
         entries(&dependencies["graph"])
             .iter()
@@ -64,11 +85,21 @@ fn assert_invariants([structure, dependencies, functions, _, state]: &[Json; 5])
             .collect()
     };
     assert_eq!(imports("imports_from", false), imports("imported_by", true));
-    let all: Vec<Json> = entries(&functions["files"]).values().flat_map(|it| list(&it["functions"]).to_vec()).collect();
+    let all: Vec<Json> = entries(&functions["files"])
+        .values()
+        .flat_map(|it| list(&it["functions"]).to_vec())
+        .collect();
     let calls = |key: &'static str| {
-        all.iter().flat_map(move |own| list(&own[key]).iter().map(move |it| (text(&own["qualified_name"]), text(it))))
+        all.iter().flat_map(move |own| {
+            list(&own[key])
+                .iter()
+                .map(move |it| (text(&own["qualified_name"]), text(it)))
+        })
     };
-    assert_eq!(calls("calls").collect::<BTreeSet<_>>(), calls("called_by").map(|(a, b)| (b, a)).collect());
+    assert_eq!(
+        calls("calls").collect::<BTreeSet<_>>(),
+        calls("called_by").map(|(a, b)| (b, a)).collect()
+    );
 }
 
 #[test]
@@ -85,7 +116,8 @@ fn a_refreshed_map_equals_a_full_build() {
                     (0, Some(at)) => fs::remove_file(repo.root.join(files.remove(at))).unwrap(),
                     (1, Some(at)) if !files.contains(&new) => {
                         repo.write(&new, fs::read(repo.root.join(&files[at])).unwrap());
-                        fs::remove_file(repo.root.join(std::mem::replace(&mut files[at], new))).unwrap();
+                        fs::remove_file(repo.root.join(std::mem::replace(&mut files[at], new)))
+                            .unwrap();
                     }
                     (2, Some(at)) => repo.write(&files[at], module(&mut rng, &files[at], &files)),
                     _ => {
@@ -98,11 +130,15 @@ fn a_refreshed_map_equals_a_full_build() {
                 repo.commit("Change some files");
             }
             assert_eq!(
-                [repo.ask(&["map"]).code, repo.ask(&["map", "--full", "--no-cache", "--out", "out"]).code],
+                [
+                    repo.ask(&["map"]).code,
+                    repo.ask(&["map", "--full", "--no-cache", "--out", "out"])
+                        .code
+                ],
                 [0, 0]
             );
-            let [refreshed, built] =
-                [repo.root.join(".codemap"), repo.out.clone()].map(|dir| FILES.map(|name| timeless(&dir, name)));
+            let [refreshed, built] = [repo.root.join(".codemap"), repo.out.clone()]
+                .map(|dir| FILES.map(|name| timeless(&dir, name)));
             assert_eq!(refreshed, built, "seed {seed}, step {step}");
             assert_invariants(&refreshed);
             fs::remove_dir_all(&repo.out).unwrap();

@@ -43,7 +43,11 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     pub fn json(&self) -> Json {
@@ -54,9 +58,16 @@ impl Run {
     /// The symbol or else the file of each finding that is not dropped, sorted.
     pub fn subjects(&self) -> Vec<String> {
         let reply = self.json();
-        let open = list(&reply["findings"]).iter().filter(|it| it["verdict"] != "DROPPED");
-        let mut all: Vec<String> =
-            open.map(|it| it.optional_text("symbol").unwrap_or(text(&it["file"])).to_owned()).collect();
+        let open = list(&reply["findings"])
+            .iter()
+            .filter(|it| it["verdict"] != "DROPPED");
+        let mut all: Vec<String> = open
+            .map(|it| {
+                it.optional_text("symbol")
+                    .unwrap_or(text(&it["file"]))
+                    .to_owned()
+            })
+            .collect();
         all.sort();
         all
     }
@@ -72,8 +83,14 @@ impl Run {
     /// The status, the exit code, and the numbers of the gates that failed.
     pub fn verdict(&self) -> (String, i32, Vec<u64>) {
         let reply = self.json();
-        let failed = list(&reply["verification"]["gates"]).iter().filter(|gate| gate["status"] == "FAIL");
-        (text(&reply["result"]).to_owned(), self.code, failed.filter_map(|gate| gate["gate"].as_u64()).collect())
+        let failed = list(&reply["verification"]["gates"])
+            .iter()
+            .filter(|gate| gate["status"] == "FAIL");
+        (
+            text(&reply["result"]).to_owned(),
+            self.code,
+            failed.filter_map(|gate| gate["gate"].as_u64()).collect(),
+        )
     }
 }
 
@@ -82,7 +99,11 @@ impl Repo {
     pub fn folder(archive: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let base = dunce::canonicalize(scratch.path()).unwrap();
-        let repo = Self { root: base.join("src"), out: base.join("out"), scratch };
+        let repo = Self {
+            root: base.join("src"),
+            out: base.join("out"),
+            scratch,
+        };
         fs::create_dir(&repo.root).unwrap();
         let tree = MemoryTree::from_txtar(archive);
         for file in tree.listing().files().iter() {
@@ -104,7 +125,14 @@ impl Repo {
         let clone = Self::folder("");
         self.git(&["config", "uploadpack.allowFilter", "true"]);
         let address = format!("file://{}", self.root.display());
-        self.git(&[&["clone", "-q"], flags, &[&address, clone.root.to_str().unwrap()]].concat());
+        self.git(
+            &[
+                &["clone", "-q"],
+                flags,
+                &[&address, clone.root.to_str().unwrap()],
+            ]
+            .concat(),
+        );
         clone
     }
 
@@ -141,16 +169,29 @@ impl Repo {
     pub fn isolated(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let home = self.scratch.path().join("home");
-        for name in ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CODEREC_CACHE_DIR"] {
+        for name in [
+            "HOME",
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "CODEREC_CACHE_DIR",
+        ] {
             command.env(name, &home);
         }
-        for name in ["CODEREC_MODEL", "CODEREC_SECOND_MODEL", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"]
-            .iter()
-            .chain(&coderec_assist::models::KEY_VARIABLES)
+        for name in [
+            "CODEREC_MODEL",
+            "CODEREC_SECOND_MODEL",
+            "OPENAI_BASE_URL",
+            "ANTHROPIC_BASE_URL",
+        ]
+        .iter()
+        .chain(&coderec_assist::models::KEY_VARIABLES)
         {
             command.env_remove(name);
         }
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("SOURCE_DATE_EPOCH", "1700000000").current_dir(self.scratch.path());
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("SOURCE_DATE_EPOCH", "1700000000")
+            .current_dir(self.scratch.path());
         command
     }
 
@@ -163,7 +204,11 @@ impl Repo {
             "maintenance.auto=false",
         ];
         let mut git = self.isolated("git");
-        let run = Run::of(git.args(settings.iter().flat_map(|it| ["-c", it])).args(args).current_dir(&self.root));
+        let run = Run::of(
+            git.args(settings.iter().flat_map(|it| ["-c", it]))
+                .args(args)
+                .current_dir(&self.root),
+        );
         assert_eq!(run.code, 0, "git {args:?}: {}", run.stderr);
     }
 
@@ -187,7 +232,13 @@ impl Repo {
     }
 
     pub fn scope(&self, more: &[&str]) -> Run {
-        self.run(&[&["scope", "--sot", self.name(), "--out", "out", "--json"], more].concat())
+        self.run(
+            &[
+                &["scope", "--sot", self.name(), "--out", "out", "--json"],
+                more,
+            ]
+            .concat(),
+        )
     }
 
     pub fn hunt(&self, more: &[&str]) -> Run {
@@ -213,13 +264,16 @@ impl Repo {
     }
 
     pub fn graph(&self, of: &str, more: &[&str]) -> Json {
-        self.run(&[&["graph", of, "--sot", self.name(), "--json"], more].concat()).json()
+        self.run(&[&["graph", of, "--sot", self.name(), "--json"], more].concat())
+            .json()
     }
 
     /// The source files that the program sees.
     pub fn files(&self, more: &[&str]) -> Vec<String> {
         let graph = self.graph("modules", more);
-        let files = list(&graph["modules"]).iter().flat_map(|module| list(&module["files"]));
+        let files = list(&graph["modules"])
+            .iter()
+            .flat_map(|module| list(&module["files"]));
         let mut files: Vec<String> = files.map(|file| text(file).to_owned()).collect();
         files.sort();
         files
@@ -244,7 +298,9 @@ pub fn edit(file: &Path, old: &str, new: &str) -> String {
 
 /// Every file below `dir`, with its bytes.
 pub fn contents(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let entries = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
+    let entries = fs::read_dir(dir)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let below = |path: PathBuf| match path.is_dir() {
         true => contents(&path),
         false => BTreeMap::from([(path.clone(), fs::read(path).unwrap())]),

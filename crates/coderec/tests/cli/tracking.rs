@@ -13,13 +13,28 @@ fn accepted(make: fn(&str) -> Repo) -> Repo {
     let repo = make(&format!("{APP}{VALIDATE}"));
     repo.full(&[]);
     let id = repo.cid()["findings"][0]["id"].clone();
-    assert_eq!(repo.ask(&["triage", text(&id), "accept", "--why", "Host", "--cid", "out"]).code, 0);
+    assert_eq!(
+        repo.ask(&[
+            "triage",
+            text(&id),
+            "accept",
+            "--why",
+            "Host",
+            "--cid",
+            "out"
+        ])
+        .code,
+        0
+    );
     repo
 }
 
 /// Moves what the output folder has to the team's file.
 fn share(repo: &Repo) {
-    repo.write(TEAM, repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout);
+    repo.write(
+        TEAM,
+        repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout,
+    );
     fs::remove_dir_all(&repo.out).unwrap();
 }
 
@@ -27,14 +42,21 @@ fn share(repo: &Repo) {
 fn decisions(repo: &Repo, flags: &[&str]) -> Vec<String> {
     let reply = repo.findings(flags).json();
     let told = |finding: &Json| {
-        format!("{} {}", text(&finding["file"]), finding.optional_text("decision").unwrap_or("undecided"))
+        format!(
+            "{} {}",
+            text(&finding["file"]),
+            finding.optional_text("decision").unwrap_or("undecided")
+        )
     };
     list(&reply["findings"]).iter().map(told).collect()
 }
 
 /// Puts the first `validate` to use, and adds an unused one to another file.
 fn add_namesake(repo: &Repo) {
-    repo.write("src/pay.js", format!("export function pay() {{}}\n{VALIDATE}"));
+    repo.write(
+        "src/pay.js",
+        format!("export function pay() {{}}\n{VALIDATE}"),
+    );
     repo.write(
         "src/index.js",
         "import { total, validate } from './cart.js';\nimport { pay } from './pay.js';\ntotal(validate(), pay());\n",
@@ -43,7 +65,11 @@ fn add_namesake(repo: &Repo) {
 }
 
 fn rename_cart(repo: &Repo) {
-    fs::rename(repo.root.join("src/cart.js"), repo.root.join("src/basket.js")).unwrap();
+    fs::rename(
+        repo.root.join("src/cart.js"),
+        repo.root.join("src/basket.js"),
+    )
+    .unwrap();
     edit(&repo.root.join("src/index.js"), "cart", "basket");
 }
 
@@ -53,7 +79,10 @@ fn a_shared_decision_does_not_pass_to_a_namesake_and_since_shows_it() {
     share(&repo);
     add_namesake(&repo);
     assert_eq!(decisions(&repo, &[]), ["src/pay.js undecided"]);
-    assert_eq!(decisions(&repo, &["--since", "HEAD~1"]), ["src/pay.js undecided"]);
+    assert_eq!(
+        decisions(&repo, &["--since", "HEAD~1"]),
+        ["src/pay.js undecided"]
+    );
 }
 
 #[test]
@@ -61,7 +90,10 @@ fn a_namesake_gets_a_row_of_its_own_and_the_first_decision_returns_with_its_find
     let repo = accepted(Repo::new);
     add_namesake(&repo);
     assert_eq!(repo.full(&[]).verdict().0, "VALID");
-    assert_eq!(decisions(&repo, &["--cid", "out"]), ["src/pay.js undecided"]);
+    assert_eq!(
+        decisions(&repo, &["--cid", "out"]),
+        ["src/pay.js undecided"]
+    );
     let id = repo.cid()["findings"][0]["id"].clone();
     repo.ask(&["triage", text(&id), "fix", "--cid", "out"]);
     assert_eq!(decisions(&repo, &["--cid", "out"]), ["src/pay.js FIX"]);
@@ -75,7 +107,10 @@ fn a_decision_does_not_pass_to_other_code_that_replaces_a_deleted_file() {
     let repo = accepted(Repo::new);
     share(&repo);
     fs::remove_file(repo.root.join("src/cart.js")).unwrap();
-    repo.write("src/pay.js", "export const pay = () => 1;\nexport function validate(card) { return card.ok; }\n");
+    repo.write(
+        "src/pay.js",
+        "export const pay = () => 1;\nexport function validate(card) { return card.ok; }\n",
+    );
     repo.write("src/index.js", "import { pay } from './pay.js';\npay();\n");
     assert_eq!(decisions(&repo, &[]), ["src/pay.js undecided"]);
 }
@@ -91,12 +126,18 @@ fn a_decision_follows_a_rename_before_its_commit_in_a_shallow_clone_and_without_
     assert_eq!(decisions(&repo, &["--since", "HEAD"]), [""; 0]);
     repo.write("src/basket.js", unedited);
     repo.commit("Rename the cart");
-    assert_eq!(decisions(&repo.clone_with(&["--depth=1"]), &[]), ["src/basket.js ACCEPT"]);
+    assert_eq!(
+        decisions(&repo.clone_with(&["--depth=1"]), &[]),
+        ["src/basket.js ACCEPT"]
+    );
 
     let folder = accepted(Repo::folder);
     rename_cart(&folder);
     folder.full(&[]);
-    assert_eq!(decisions(&folder, &["--cid", "out"]), ["src/basket.js ACCEPT"]);
+    assert_eq!(
+        decisions(&folder, &["--cid", "out"]),
+        ["src/basket.js ACCEPT"]
+    );
 }
 
 const SERVER: &str = r#"-- package.json --
@@ -121,10 +162,17 @@ fn what_was_said_of_a_bug_follows_a_rename_and_not_a_copy() {
         repo.full(&[]);
         let id = repo.hunt(&[]).json()["findings"][0]["fingerprint"].clone();
         if said == "intended" {
-            fs::write(repo.scratch.path().join("answers"), json!({"id": id, "answer": said}).to_string()).unwrap();
+            fs::write(
+                repo.scratch.path().join("answers"),
+                json!({"id": id, "answer": said}).to_string(),
+            )
+            .unwrap();
             repo.hunt(&["--answers", "answers"]);
         } else {
-            assert_eq!(repo.ask(&["triage", text(&id), said, "--cid", "out"]).code, 0);
+            assert_eq!(
+                repo.ask(&["triage", text(&id), said, "--cid", "out"]).code,
+                0
+            );
         }
         let fails = |repo: &Repo| repo.hunt(&["--fail-on", "high"]).code == 1;
         assert!(!fails(&repo), "{said}");
@@ -133,7 +181,10 @@ fn what_was_said_of_a_bug_follows_a_rename_and_not_a_copy() {
         repo.write("main.js", "import './api.js';\n");
         repo.commit("Rename the server");
         let shallow = repo.clone_with(&["--depth=1"]);
-        shallow.write(TEAM, repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout);
+        shallow.write(
+            TEAM,
+            repo.run(&["export", "--sot", "src", "--cid", "out"]).stdout,
+        );
         assert!(!fails(&shallow), "{said}");
         // The second run starts from what the first has filed under the new name.
         assert_eq!([fails(&repo), fails(&repo)], [false, false], "{said}");
@@ -147,7 +198,10 @@ fn what_was_said_of_a_bug_follows_a_rename_and_not_a_copy() {
 
 #[test]
 fn a_decision_follows_a_small_file_that_is_converted_to_another_language() {
-    let repo = Repo::with_cid(&format!("{}-- src/old.js --\nexport const f = (x) => x;\n", crate::repo::APP));
+    let repo = Repo::with_cid(&format!(
+        "{}-- src/old.js --\nexport const f = (x) => x;\n",
+        crate::repo::APP
+    ));
     let id = repo.cid()["findings"][0]["id"].clone();
     repo.ask(&["triage", text(&id), "accept", "--cid", "out"]);
     repo.git(&["mv", "src/old.js", "src/old.ts"]);
@@ -166,10 +220,16 @@ fn an_answer_does_not_pass_to_the_same_line_in_the_handler_of_another_route() {
         )
     };
     let manifest = r#"{"main": "app.js", "dependencies": {"express": "4", "pg": "8"}}"#;
-    let repo = Repo::new(&format!("-- package.json --\n{manifest}\n-- app.js --\n{}", server("'/internal'", "")));
+    let repo = Repo::new(&format!(
+        "-- package.json --\n{manifest}\n-- app.js --\n{}",
+        server("'/internal'", "")
+    ));
     let id = repo.hunt(&[]).json()["findings"][0]["fingerprint"].clone();
-    std::fs::write(repo.scratch.path().join("said.jsonl"), json!({"id": id, "answer": "intended"}).to_string())
-        .unwrap();
+    std::fs::write(
+        repo.scratch.path().join("said.jsonl"),
+        json!({"id": id, "answer": "intended"}).to_string(),
+    )
+    .unwrap();
     repo.hunt(&["--answers", "said.jsonl"]);
     repo.write("app.js", server("\"/internal\"", "  res.end();\n"));
     assert_eq!(repo.hunt(&[]).hunted(), ["interpolated-sql documented"]);

@@ -12,11 +12,20 @@ fn stored(repo: &Repo, args: &[&str]) -> Run {
 }
 
 fn finding(all: &Json, is: impl Fn(&Json) -> bool) -> Json {
-    list(&all["findings"]).iter().find(|it| is(it)).unwrap().clone()
+    list(&all["findings"])
+        .iter()
+        .find(|it| is(it))
+        .unwrap()
+        .clone()
 }
 
 fn discount(repo: &Repo) -> String {
-    text(&finding(&repo.cid(), |it| it.optional_text("symbol") == Some("discount"))["id"]).to_owned()
+    text(
+        &finding(&repo.cid(), |it| {
+            it.optional_text("symbol") == Some("discount")
+        })["id"],
+    )
+    .to_owned()
 }
 
 /// Each open finding's file and decision, in the order of files.
@@ -24,7 +33,13 @@ fn decisions(repo: &Repo) -> Vec<String> {
     let reply = stored(repo, &["triage", "--json"]).json();
     let mut all: Vec<_> = list(&reply["findings"])
         .iter()
-        .map(|it| format!("{} {}", text(&it["file"]), it.optional_text("decision").unwrap_or_default()))
+        .map(|it| {
+            format!(
+                "{} {}",
+                text(&it["file"]),
+                it.optional_text("decision").unwrap_or_default()
+            )
+        })
         .collect();
     all.sort();
     all
@@ -32,7 +47,10 @@ fn decisions(repo: &Repo) -> Vec<String> {
 
 fn share(repo: &Repo) -> String {
     let lines = stored(repo, &["export"]).stdout;
-    repo.write(TEAM, fs::read_to_string(repo.root.join(TEAM)).unwrap_or_default() + &lines);
+    repo.write(
+        TEAM,
+        fs::read_to_string(repo.root.join(TEAM)).unwrap_or_default() + &lines,
+    );
     lines
 }
 
@@ -40,9 +58,26 @@ fn share(repo: &Repo) -> String {
 fn a_decision_survives_moved_lines_renames_a_namesake_and_an_editor() {
     let repo = Repo::with_cid(TOOL);
     let id = discount(&repo);
-    assert_eq!(stored(&repo, &["triage", &id.to_lowercase(), "aCCept", "--why", "For the | sale."]).code, 0);
+    assert_eq!(
+        stored(
+            &repo,
+            &[
+                "triage",
+                &id.to_lowercase(),
+                "aCCept",
+                "--why",
+                "For the | sale."
+            ]
+        )
+        .code,
+        0
+    );
     assert_eq!(repo.verify().json()["result"], "VALID");
-    let padded = repo.page("triage.md").replace(" | ", "    |   ").replace("---", ":-------:").replace('\n', "\r\n");
+    let padded = repo
+        .page("triage.md")
+        .replace(" | ", "    |   ")
+        .replace("---", ":-------:")
+        .replace('\n', "\r\n");
     fs::write(repo.out.join("triage.md"), format!("\u{feff}{padded}")).unwrap();
 
     repo.git(&["mv", "src/cart.js", "src/basket.js"]);
@@ -50,18 +85,34 @@ fn a_decision_survives_moved_lines_renames_a_namesake_and_an_editor() {
     edit(&repo.root.join("src/basket.js"), "export", "\nexport");
     repo.commit("Rename");
     assert_eq!(repo.full(&[]).json()["result"], "VALID");
-    assert_eq!((discount(&repo), &decisions(&repo)[0]), (id, &"src/basket.js ACCEPT".to_owned()));
+    assert_eq!(
+        (discount(&repo), &decisions(&repo)[0]),
+        (id, &"src/basket.js ACCEPT".to_owned())
+    );
 
-    edit(&repo.root.join("src/text.js"), "export", "export function discount() {}\nexport");
+    edit(
+        &repo.root.join("src/text.js"),
+        "export",
+        "export function discount() {}\nexport",
+    );
     repo.commit("Add a namesake");
     repo.full(&[]);
     repo.git(&["mv", "src/basket.js", "src/bag.js"]);
     edit(&repo.root.join("src/main.js"), "./basket.js", "./bag.js");
     repo.commit("Rename again");
     assert_eq!(repo.full(&[]).json()["result"], "VALID");
-    assert_eq!(decisions(&repo), ["src/bag.js ACCEPT", "src/kit/knob.js ", "src/kit/lever [old].js ", "src/text.js "]);
+    assert_eq!(
+        decisions(&repo),
+        [
+            "src/bag.js ACCEPT",
+            "src/kit/knob.js ",
+            "src/kit/lever [old].js ",
+            "src/text.js "
+        ]
+    );
     assert!(
-        repo.page("triage.md").contains(r"| ACCEPT | For the \| sale. |")
+        repo.page("triage.md")
+            .contains(r"| ACCEPT | For the \| sale. |")
             && !repo.page("triage.md").contains("## Resolved")
     );
     assert!(!repo.page("README.md").contains("bag.js:L6"));
@@ -79,18 +130,36 @@ fn a_decision_on_a_group_goes_to_its_present_findings_alone() {
     repo.write("src/kit/switch.js", "export const flip = 1;\n");
     repo.commit("Add a switch");
     assert_eq!(repo.full(&[]).json()["result"], "VALID");
-    assert_eq!(decisions(&repo)[1..], ["src/kit/knob.js DEFER", "src/kit/lever [old].js DEFER", "src/kit/switch.js "]);
+    assert_eq!(
+        decisions(&repo)[1..],
+        [
+            "src/kit/knob.js DEFER",
+            "src/kit/lever [old].js DEFER",
+            "src/kit/switch.js "
+        ]
+    );
 
     let group = finding(&repo.cid(), |it| it["rule"] == "unused-file")["group"]["id"].clone();
-    assert_eq!(list(&stored(&repo, &["triage", text(&group), "fix", "--json"]).json()["findings"]).len(), 3);
-    assert_eq!(repo.page("triage.md").matches("| FIX | Until spring. |").count(), 2);
+    assert_eq!(
+        list(&stored(&repo, &["triage", text(&group), "fix", "--json"]).json()["findings"]).len(),
+        3
+    );
+    assert_eq!(
+        repo.page("triage.md")
+            .matches("| FIX | Until spring. |")
+            .count(),
+        2
+    );
 }
 
 #[test]
 fn a_check_with_no_cid_honours_what_the_team_committed() {
     let repo = Repo::with_cid(TOOL);
     let why = format!("See {}/src/cart.js.", repo.root.display());
-    for (it, decision) in list(&repo.cid()["findings"]).iter().zip(["accept", "defer", "fix"]) {
+    for (it, decision) in list(&repo.cid()["findings"])
+        .iter()
+        .zip(["accept", "defer", "fix"])
+    {
         stored(&repo, &["triage", text(&it["id"]), decision, "--why", &why]);
     }
     let lines = share(&repo);
@@ -101,17 +170,34 @@ fn a_check_with_no_cid_honours_what_the_team_committed() {
         "{lines}"
     );
     assert_eq!(share(&repo), "");
-    assert_eq!(repo.full(&[]).json()["result"], "VALID", "the folder does not make the tree dirty");
-    assert_eq!(repo.findings(&["--fail-on", "low"]).code, 1, "FIX still fails");
+    assert_eq!(
+        repo.full(&[]).json()["result"],
+        "VALID",
+        "the folder does not make the tree dirty"
+    );
+    assert_eq!(
+        repo.findings(&["--fail-on", "low"]).code,
+        1,
+        "FIX still fails"
+    );
 
-    stored(&repo, &["triage", text(&repo.cid()["findings"][2]["id"]), "accept"]);
+    stored(
+        &repo,
+        &["triage", text(&repo.cid()["findings"][2]["id"]), "accept"],
+    );
     assert_eq!(share(&repo).lines().count(), 1);
     fs::remove_dir_all(&repo.out).unwrap();
-    assert_eq!(repo.findings(&["--fail-on", "low"]).json()["result"], "PASS");
+    assert_eq!(
+        repo.findings(&["--fail-on", "low"]).json()["result"],
+        "PASS"
+    );
     repo.full(&[]);
     assert!(
-        repo.page("triage.md").contains("| ACCEPT: See src/cart.js. |")
-            && repo.page("decision_register.md").contains("See src/cart.js.")
+        repo.page("triage.md")
+            .contains("| ACCEPT: See src/cart.js. |")
+            && repo
+                .page("decision_register.md")
+                .contains("See src/cart.js.")
     );
 }
 
@@ -121,8 +207,14 @@ fn a_later_line_overrules_a_decision_that_was_shared() {
     let id = discount(&repo);
     stored(&repo, &["triage", &id, "accept"]);
     let first = share(&repo);
-    repo.write(TEAM, format!("{first}{{\"type\":\"claim\"}}\n{{\"id\":\"{id}\",\"decision\":\"fix\"}}"));
-    assert_eq!((decisions(&repo)[0].as_str(), share(&repo).as_str()), ("src/cart.js FIX", ""));
+    repo.write(
+        TEAM,
+        format!("{first}{{\"type\":\"claim\"}}\n{{\"id\":\"{id}\",\"decision\":\"fix\"}}"),
+    );
+    assert_eq!(
+        (decisions(&repo)[0].as_str(), share(&repo).as_str()),
+        ("src/cart.js FIX", "")
+    );
 
     stored(&repo, &["triage", &id, "accept"]);
     assert_eq!(decisions(&repo)[0], "src/cart.js ACCEPT");
@@ -143,19 +235,34 @@ fn what_cannot_be_understood_stops_every_command_and_stays() {
         stored(&repo, &["export"]),
         stored(&repo, &["findings"]),
     ] {
-        assert!(run.code == 2 && run.stderr.contains(&format!("line {line}: \"maybe\"")), "{}", run.stderr);
+        assert!(
+            run.code == 2 && run.stderr.contains(&format!("line {line}: \"maybe\"")),
+            "{}",
+            run.stderr
+        );
     }
     assert_eq!(repo.page("triage.md"), broken);
 
     fs::write(&file, good).unwrap();
     assert_eq!(
-        [stored(&repo, &["triage", "D-00000000", "fix"]).code, stored(&repo, &["triage", &id, "later"]).code],
+        [
+            stored(&repo, &["triage", "D-00000000", "fix"]).code,
+            stored(&repo, &["triage", &id, "later"]).code
+        ],
         [2, 2]
     );
-    for lines in ["\n<<<<<<< HEAD\n", "\n[]\n", "\n{\"id\":\"D-1\",\"decision\":\"no\"}\n"] {
+    for lines in [
+        "\n<<<<<<< HEAD\n",
+        "\n[]\n",
+        "\n{\"id\":\"D-1\",\"decision\":\"no\"}\n",
+    ] {
         repo.write(TEAM, lines);
         let run = repo.findings(&[]);
-        assert!(run.code == 2 && run.stderr.contains("decisions.jsonl: line 2: "), "{}", run.stderr);
+        assert!(
+            run.code == 2 && run.stderr.contains("decisions.jsonl: line 2: "),
+            "{}",
+            run.stderr
+        );
     }
 }
 
@@ -165,7 +272,10 @@ fn a_shared_decision_can_be_taken_back() {
     let id = discount(&repo);
     stored(&repo, &["triage", &id, "accept"]);
     stored(&repo, &["triage", &id, "undecided"]);
-    assert_eq!((decisions(&repo)[0].as_str(), share(&repo).as_str()), ("src/cart.js ", ""));
+    assert_eq!(
+        (decisions(&repo)[0].as_str(), share(&repo).as_str()),
+        ("src/cart.js ", "")
+    );
 
     stored(&repo, &["triage", &id, "accept"]);
     share(&repo);
@@ -189,7 +299,13 @@ fn a_file_that_would_be_rewritten_is_refused_if_it_has_malformed_bytes() {
         fs::write(&file, &latin1).unwrap();
         let run = stored(&repo, &args);
         assert_eq!(run.code, 2);
-        assert!(run.stderr.contains(&format!("{name}: line 1 is not valid UTF-8; save it as UTF-8")), "{}", run.stderr);
+        assert!(
+            run.stderr.contains(&format!(
+                "{name}: line 1 is not valid UTF-8; save it as UTF-8"
+            )),
+            "{}",
+            run.stderr
+        );
         assert_eq!(fs::read(&file).unwrap(), latin1);
         fs::write(&file, sound).unwrap();
     }

@@ -6,35 +6,64 @@ use crate::repo::{Repo, edit};
 const LOCK: &str = "    row = table.select_for_update(key)\n";
 
 fn quotes(why: &Json, kind: &str) -> Vec<String> {
-    list(&why["evidence"]).iter().filter(|it| it["kind"] == kind).map(|it| text(&it["text"]).to_owned()).collect()
+    list(&why["evidence"])
+        .iter()
+        .filter(|it| it["kind"] == kind)
+        .map(|it| text(&it["text"]).to_owned())
+        .collect()
 }
 
 #[test]
 fn the_commit_that_brought_a_line_outranks_those_that_moved_it() {
-    let repo = Repo::new("-- pay.py --\ndef pay(table, key):\n    print(key)\n    print(table)\n    return table\n");
-    assert_eq!(repo.ask(&["why", "pay"]).json()["history"], "absent (it has only 1 commit)");
+    let repo = Repo::new(
+        "-- pay.py --\ndef pay(table, key):\n    print(key)\n    print(table)\n    return table\n",
+    );
+    assert_eq!(
+        repo.ask(&["why", "pay"]).json()["history"],
+        "absent (it has only 1 commit)"
+    );
     for round in 0..20 {
         repo.write("count.txt", round.to_string());
         repo.commit("Count");
     }
-    edit(&repo.root.join("pay.py"), "    print(key)\n", &format!("{LOCK}    print(key)\n"));
+    edit(
+        &repo.root.join("pay.py"),
+        "    print(key)\n",
+        &format!("{LOCK}    print(key)\n"),
+    );
     repo.commit(
         "Lock the row\n\nWe take the lock because two workers paid twice.\n\nSigned-off-by: test <test@example.com>",
     );
     repo.git(&["mv", "pay.py", "charge.py"]);
     repo.commit("Rename");
     edit(&repo.root.join("charge.py"), LOCK, "");
-    edit(&repo.root.join("charge.py"), "    return", &format!("{LOCK}    return"));
+    edit(
+        &repo.root.join("charge.py"),
+        "    return",
+        &format!("{LOCK}    return"),
+    );
     repo.commit("Tidy");
     edit(&repo.root.join("charge.py"), "def", "import os\n\ndef");
 
     let why = repo.ask(&["why", "charge.py:6"]).json();
-    assert_eq!(quotes(&why, "commit"), ["Lock the row. We take the lock because two workers paid twice."]);
+    assert_eq!(
+        quotes(&why, "commit"),
+        ["Lock the row. We take the lock because two workers paid twice."]
+    );
     assert_eq!(why["confidence"], "documented");
     let imported = repo.ask(&["why", "charge.py:7"]).json();
-    assert_eq!((text(&imported["confidence"]), list(&imported["evidence"]).len()), ("unknown", 0));
+    assert_eq!(
+        (
+            text(&imported["confidence"]),
+            list(&imported["evidence"]).len()
+        ),
+        ("unknown", 0)
+    );
     assert!(text(&imported["coverage"][0]).ends_with("is no evidence."));
-    assert_eq!(repo.ask(&["why", "charge.py:1"]).json()["coverage"][0], "No commit has it yet.");
+    assert_eq!(
+        repo.ask(&["why", "charge.py:1"]).json()["coverage"][0],
+        "No commit has it yet."
+    );
 }
 
 #[test]
@@ -53,7 +82,10 @@ fn a_move_introduces_nothing_though_the_path_has_since_held_another_file() {
     }
     repo.write("pay.py", &code);
     repo.commit("Split");
-    assert_eq!(quotes(&repo.ask(&["why", "pay.py:2"]).json(), "commit"), ["Split.", "Lock the row."]);
+    assert_eq!(
+        quotes(&repo.ask(&["why", "pay.py:2"]).json(), "commit"),
+        ["Split.", "Lock the row."]
+    );
 }
 
 #[test]
@@ -65,9 +97,15 @@ fn without_history_comments_documents_and_tests_remain() {
     let [pay, send] = ["pay.py::pay", "send"].map(|it| repo.ask(&["why", it]).json());
     assert_eq!(
         (text(&pay["confidence"]), quotes(&pay, "comment")),
-        ("documented", vec!["We round down because the bank does.".to_owned()])
+        (
+            "documented",
+            vec!["We round down because the bank does.".to_owned()]
+        )
     );
-    assert_eq!([quotes(&send, "doc"), quotes(&send, "test")], [["Call `send` last."], ["test_pay.py::test_receipt"]]);
+    assert_eq!(
+        [quotes(&send, "doc"), quotes(&send, "test")],
+        [["Call `send` last."], ["test_pay.py::test_receipt"]]
+    );
     assert!(send["confidence"] == "inferred" && text(&send["history"]).starts_with("absent ("));
     assert_eq!(repo.ask(&["why", "."]).code, 2);
 }

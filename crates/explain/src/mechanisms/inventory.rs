@@ -55,31 +55,56 @@ impl Inventory {
         }
         let mut mechanism_hints: BTreeMap<Category, Vec<Hint>> = BTreeMap::new();
         for ((category, file), places) in counts {
-            mechanism_hints.entry(category).or_default().push(Hint { file: file.to_owned(), places });
+            mechanism_hints.entry(category).or_default().push(Hint {
+                file: file.to_owned(),
+                places,
+            });
         }
         for hints in mechanism_hints.values_mut() {
             hints.sort_by_key(|it| Reverse(it.places));
             hints.truncate(MAX_HINTS);
         }
-        let comments = decisions.iter().flat_map(|it| &it.evidence).filter(|it| it.kind == EvidenceKind::Comment);
-        let quotes = comments.filter_map(|it| Some(Quote { text: it.text.clone(), anchor: it.anchor.clone()? }));
+        let comments = decisions
+            .iter()
+            .flat_map(|it| &it.evidence)
+            .filter(|it| it.kind == EvidenceKind::Comment);
+        let quotes = comments.filter_map(|it| {
+            Some(Quote {
+                text: it.text.clone(),
+                anchor: it.anchor.clone()?,
+            })
+        });
 
         let log = inputs.log;
         let has_history = inputs.log.absence().is_none();
-        let files = inputs.graph.project.files().map(|it| it.1).filter(|it| has_history && is_source(it));
-        let files: Vec<&str> = files.map(|it| it.path.as_str()).filter(|it| options.covers(it)).collect();
-        let hotspots = log.hotspots(files.iter().copied()).into_iter().take(MAX_HOTSPOTS).map(|it| HotFile {
-            file: it.file.to_owned(),
-            commits: it.commits,
-            fix_commits: it.fixes.len(),
-            race_fixes: it.fixes.iter().filter(|it| is_race_fix(it)).count(),
-        });
+        let files = inputs
+            .graph
+            .project
+            .files()
+            .map(|it| it.1)
+            .filter(|it| has_history && is_source(it));
+        let files: Vec<&str> = files
+            .map(|it| it.path.as_str())
+            .filter(|it| options.covers(it))
+            .collect();
+        let hotspots = log
+            .hotspots(files.iter().copied())
+            .into_iter()
+            .take(MAX_HOTSPOTS)
+            .map(|it| HotFile {
+                file: it.file.to_owned(),
+                commits: it.commits,
+                fix_commits: it.fixes.len(),
+                race_fixes: it.fixes.iter().filter(|it| is_race_fix(it)).count(),
+            });
         let mut fixes: Vec<_> = files.iter().flat_map(|it| log.fixes(it)).collect();
         fixes.sort_by_cached_key(|it| (!is_race_fix(it), Reverse(it.time), &it.id));
         fixes.dedup_by_key(|it| &it.id);
         Self {
             mechanism_hints,
-            why_comments: quotes.filter(|it| options.covers(&it.anchor.file)).collect(),
+            why_comments: quotes
+                .filter(|it| options.covers(&it.anchor.file))
+                .collect(),
             history: ledger.coverage.history.clone(),
             hotspots: hotspots.collect(),
             fix_subjects_sample: fixes.into_iter().take(MAX_FIXES).map(Into::into).collect(),

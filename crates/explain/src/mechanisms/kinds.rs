@@ -39,16 +39,26 @@ pub(crate) struct Kind {
 }
 
 static KINDS: LazyLock<BTreeMap<String, Kind>> = LazyLock::new(|| {
-    let mut all: BTreeMap<String, Kind> = toml::from_str(include_str!("kinds.toml")).expect("the kinds are valid");
+    let mut all: BTreeMap<String, Kind> =
+        toml::from_str(include_str!("kinds.toml")).expect("the kinds are valid");
     for (name, kind) in all.iter_mut() {
         kind.name = name.clone();
     }
     all
 });
 
-/// The order in which a name is tried: `csrf_exempt` is an exemption, and `SessionAuth` a check of access.
-const NAMED: [&str; 8] =
-    ["exemption", "csrf", "rate-limit", "headers", "method-check", "error-handler", "access", "session"];
+/// The order in which a name is tried: `csrf_exempt` is an exemption, and `SessionAuth` a check of
+/// access.
+const NAMED: [&str; 8] = [
+    "exemption",
+    "csrf",
+    "rate-limit",
+    "headers",
+    "method-check",
+    "error-handler",
+    "access",
+    "session",
+];
 
 impl Kind {
     pub fn find(name: &str) -> Option<&'static Self> {
@@ -65,7 +75,9 @@ impl Kind {
     }
 
     pub fn is_topic_of(&self, text: &str) -> bool {
-        self.compiled[0].get_or_init(|| compile(&format!("(?i-u){}", self.topic))).is_match(text)
+        self.compiled[0]
+            .get_or_init(|| compile(&format!("(?i-u){}", self.topic)))
+            .is_match(text)
     }
 
     pub fn names_code(&self) -> bool {
@@ -75,11 +87,21 @@ impl Kind {
     /// The narrower kind that `name` shows a filter to be.
     pub fn refined(&'static self, name: &str) -> &'static Self {
         let fits = |kind: &&Self| {
-            let form = || compile(&format!("(?i-u){}", kind.named.as_deref().unwrap_or_default()));
+            let form = || {
+                compile(&format!(
+                    "(?i-u){}",
+                    kind.named.as_deref().unwrap_or_default()
+                ))
+            };
             kind.compiled[1].get_or_init(form).is_match(name)
         };
         let is_wide = ["filter", "decorator"].contains(&self.name.as_str());
-        NAMED.into_iter().filter(|_| is_wide).map(Self::of).find(fits).unwrap_or(self)
+        NAMED
+            .into_iter()
+            .filter(|_| is_wide)
+            .map(Self::of)
+            .find(fits)
+            .unwrap_or(self)
     }
 }
 
@@ -90,15 +112,30 @@ mod tests {
     #[test]
     fn a_kind_has_a_purpose_or_a_question_and_its_patterns_compile() {
         for kind in KINDS.values() {
-            assert!(kind.settle.is_some() == kind.tags.is_empty() || kind.name == "model-callback", "{}", kind.name);
+            assert!(
+                kind.settle.is_some() == kind.tags.is_empty() || kind.name == "model-callback",
+                "{}",
+                kind.name
+            );
             assert!(!kind.is_topic_of(""), "{}", kind.name);
-            assert_eq!(kind.named.is_some(), NAMED.contains(&kind.name.as_str()), "{}", kind.name);
+            assert_eq!(
+                kind.named.is_some(),
+                NAMED.contains(&kind.name.as_str()),
+                "{}",
+                kind.name
+            );
         }
     }
 
     #[test]
     fn a_filter_is_told_by_its_name() {
-        let kinds = ["csrf_exempt", "VerifyCsrfToken", "requireLogin", "set_author", "gzip"];
+        let kinds = [
+            "csrf_exempt",
+            "VerifyCsrfToken",
+            "requireLogin",
+            "set_author",
+            "gzip",
+        ];
         assert_eq!(
             kinds.map(|it| Kind::of("filter").refined(it).name.as_str()),
             ["exemption", "csrf", "access", "filter", "filter"]

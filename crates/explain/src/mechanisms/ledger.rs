@@ -6,7 +6,9 @@ use coderec_source::{Anchor, Commit};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Category {
     Hook,
@@ -24,7 +26,8 @@ pub enum Category {
 }
 
 impl Category {
-    /// Whether a mechanism of it is some code that gets called, and not a property of the code that it stands in.
+    /// Whether a mechanism of it is some code that gets called, and not a property of the code that
+    /// it stands in.
     pub(crate) fn is_handler(self) -> bool {
         self <= Self::Schedule
     }
@@ -45,7 +48,9 @@ pub enum Label {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Tag {
     /// A rule of the product.
@@ -61,7 +66,9 @@ pub enum Tag {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Guarantee {
     Atomicity,
@@ -72,7 +79,9 @@ pub enum Guarantee {
     Visibility,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     /// The target has a direct equivalent.
@@ -88,7 +97,9 @@ pub enum Verdict {
     Undecided,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Low,
@@ -106,7 +117,11 @@ pub struct Change {
 
 impl From<&Commit> for Change {
     fn from(commit: &Commit) -> Self {
-        Self { commit: commit.id.clone(), date: commit.date.clone(), subject: commit.subject.clone() }
+        Self {
+            commit: commit.id.clone(),
+            date: commit.date.clone(),
+            subject: commit.subject.clone(),
+        }
     }
 }
 
@@ -114,10 +129,19 @@ impl From<&Commit> for Change {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Basis {
-    Comment { anchor: Anchor },
+    Comment {
+        anchor: Anchor,
+    },
     Commit(Change),
-    Test { name: String, anchor: Anchor },
-    Model { model: String, quote: String, anchor: Anchor },
+    Test {
+        name: String,
+        anchor: Anchor,
+    },
+    Model {
+        model: String,
+        quote: String,
+        anchor: Anchor,
+    },
 }
 
 /// What uses a mechanism today.
@@ -218,7 +242,11 @@ impl Mechanism {
     /// Whether losing it would break a promise, and not only cost time.
     pub fn is_high_risk(&self) -> bool {
         const LEAST: u32 = 8;
-        self.risk >= LEAST && self.tags.iter().any(|it| *it <= Tag::Contract || *it == Tag::Unknown)
+        self.risk >= LEAST
+            && self
+                .tags
+                .iter()
+                .any(|it| *it <= Tag::Contract || *it == Tag::Unknown)
     }
 }
 
@@ -227,7 +255,11 @@ impl Ledger {
     pub fn foremost(&self, is_wanted: impl Fn(&Mechanism) -> bool) -> Vec<&Mechanism> {
         let mut seen: BTreeMap<&str, u32> = BTreeMap::new();
         let mut all: Vec<(u32, &Mechanism)> = Vec::new();
-        for it in self.mechanisms.iter().filter(|it| it.is_high_risk() && is_wanted(it)) {
+        for it in self
+            .mechanisms
+            .iter()
+            .filter(|it| it.is_high_risk() && is_wanted(it))
+        {
             let earlier = seen.entry(&it.kind).or_default();
             all.push((it.risk.saturating_sub(*earlier * 3), it));
             *earlier += 1;

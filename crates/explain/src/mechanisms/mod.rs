@@ -1,7 +1,9 @@
-//! The ledger of mechanisms: whatever makes behaviour happen indirectly, what it guarantees, and why it is there.
+//! The ledger of mechanisms: whatever makes behaviour happen indirectly, what it guarantees, and
+//! why it is there.
 //!
-//! Probes, shapes and the routes' guards give *places*. The places of one mechanism become a *row*. Comments, commits
-//! and tests then give each row its purpose, and a target gives it a verdict. Texts are plain, with names as code spans.
+//! Probes, shapes and the routes' guards give *places*. The places of one mechanism become a *row*.
+//! Comments, commits and tests then give each row its purpose, and a target gives it a verdict.
+//! Texts are plain, with names as code spans.
 
 mod consumers;
 mod decisions;
@@ -20,7 +22,8 @@ mod wrappers;
 
 pub use inventory::{Hint, HotFile, Inventory};
 pub use ledger::{
-    Basis, Category, Change, Confidence, Consumer, Coverage, Guarantee, Implied, Label, Ledger, Mechanism, Tag, Verdict,
+    Basis, Category, Change, Confidence, Consumer, Coverage, Guarantee, Implied, Label, Ledger,
+    Mechanism, Tag, Verdict,
 };
 pub use probes::{UnknownKind, check};
 pub use run::{Inputs, Options};

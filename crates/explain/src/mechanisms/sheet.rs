@@ -45,14 +45,27 @@ pub(crate) struct Sheet<'g> {
 impl<'g> Sheet<'g> {
     pub fn open(inputs: Inputs<'g>, id: FileId) -> Option<Self> {
         let project = &inputs.graph.project;
-        let parsed =
-            project[id].family().filter(|it| *it != Family::Template).and_then(|_| inputs.units.get(project, id));
-        let content = parsed.map(Content::Parsed).or_else(|| project.text(id).map(Content::Plain))?;
-        Some(Self { id, path: &project[id].path, summary: parsed.and(project[id].summary()), content })
+        let parsed = project[id]
+            .family()
+            .filter(|it| *it != Family::Template)
+            .and_then(|_| inputs.units.get(project, id));
+        let content = parsed
+            .map(Content::Parsed)
+            .or_else(|| project.text(id).map(Content::Plain))?;
+        Some(Self {
+            id,
+            path: &project[id].path,
+            summary: parsed.and(project[id].summary()),
+            content,
+        })
     }
 
     pub fn unit(&self) -> Option<&'g Unit> {
-        if let Content::Parsed(unit) = self.content { Some(unit) } else { None }
+        if let Content::Parsed(unit) = self.content {
+            Some(unit)
+        } else {
+            None
+        }
     }
 
     /// With its secrets.
@@ -82,14 +95,21 @@ impl<'g> Sheet<'g> {
         let text = self.raw();
         let range = span.range();
         let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        Span::new(start as u32, text[range.end..].find('\n').map_or(text.len(), |at| range.end + at) as u32)
+        Span::new(
+            start as u32,
+            text[range.end..]
+                .find('\n')
+                .map_or(text.len(), |at| range.end + at) as u32,
+        )
     }
 
     /// Whether `at` lies in a comment, a docstring or code that is compiled for tests alone.
     pub fn is_auxiliary(&self, at: u32) -> bool {
         let Some((unit, summary)) = self.unit().zip(self.summary) else {
             let line = self.lines(Span::new(at, at)).of(self.raw()).trim_start();
-            return ["#", ";", "//", "--", "<%#", "{#", "<!--"].iter().any(|mark| line.starts_with(mark));
+            return ["#", ";", "//", "--", "<%#", "{#", "<!--"]
+                .iter()
+                .any(|mark| line.starts_with(mark));
         };
         let point = Span::new(at, at + 1);
         let is_test = |it| summary.decl(it).flags.contains(coderec_syntax::Flags::TEST);
@@ -99,28 +119,53 @@ impl<'g> Sheet<'g> {
     }
 
     pub fn symbol(&self, decl: DeclId) -> Symbol {
-        Symbol { file: self.id, decl }
+        Symbol {
+            file: self.id,
+            decl,
+        }
     }
 
     pub fn place<'p>(&self, kind: &'static Kind, span: Span) -> Place<'p> {
-        let (file, line, (subject, alias, definition, does, per)) = (self.id, self.line(span), Default::default());
-        Place { kind, file, span, line, subject, alias, definition, names_code: false, does, per, rank: usize::MAX }
+        let (file, line, (subject, alias, definition, does, per)) =
+            (self.id, self.line(span), Default::default());
+        Place {
+            kind,
+            file,
+            span,
+            line,
+            subject,
+            alias,
+            definition,
+            names_code: false,
+            does,
+            per,
+            rank: usize::MAX,
+        }
     }
 
     /// The place that a declaration is.
     pub fn declared<'p>(&self, kind: &'static Kind, decl: DeclId) -> Option<Place<'p>> {
         let own = self.summary?.decl(decl);
         let place = self.place(kind, self.unit()?.span_of(own.line)?);
-        Some(Place { definition: Some(self.symbol(decl)), per: Per::Subject, ..place })
+        Some(Place {
+            definition: Some(self.symbol(decl)),
+            per: Per::Subject,
+            ..place
+        })
     }
 
     /// What an argument or an item of a list names: a path, a class, a symbol or a short string.
     pub fn named(&self, node: Node) -> Option<String> {
         let name = match node.kind() {
-            _ if pattern!(r"\A[\w\\]+::class\z").is_match(node.text()) => {
-                self.excerpt(node.span()).trim_end_matches("::class").trim_start_matches('\\').replace('\\', ".")
-            }
-            Syntax::Str | Syntax::Key => self.excerpt(node.span()).trim_matches(['"', '\'', ':', '`']).to_owned(),
+            _ if pattern!(r"\A[\w\\]+::class\z").is_match(node.text()) => self
+                .excerpt(node.span())
+                .trim_end_matches("::class")
+                .trim_start_matches('\\')
+                .replace('\\', "."),
+            Syntax::Str | Syntax::Key => self
+                .excerpt(node.span())
+                .trim_matches(['"', '\'', ':', '`'])
+                .to_owned(),
             Syntax::Call | Syntax::New | Syntax::Record => {
                 return self.named(node.get(Role::Callee).or(node.get(Role::Type))?);
             }
@@ -138,5 +183,7 @@ impl<'g> Sheet<'g> {
 
 /// The last part of a name in any language.
 pub(crate) fn last(name: &str) -> &str {
-    name.rsplit(['.', '\\', ':', '/', '#']).next().unwrap_or(name)
+    name.rsplit(['.', '\\', ':', '/', '#'])
+        .next()
+        .unwrap_or(name)
 }

@@ -33,28 +33,46 @@ pub type TargetError = ConfigError;
 impl Target {
     /// The knowledge base that ships under `name`.
     pub fn built_in(name: &str) -> Option<Self> {
-        let read = || Self::parse(name, include_str!("targets/elixir.toml")).expect("the target is valid");
+        let read =
+            || Self::parse(name, include_str!("targets/elixir.toml")).expect("the target is valid");
         name.eq_ignore_ascii_case("elixir").then(read)
     }
 
     pub fn parse(file: &str, text: &str) -> Result<Self, TargetError> {
         let target: Self = parse_toml(file, text)?;
         let fault = |(kind, it): (&String, &Advice)| {
-            let deletes = || "DELETE follows only from the check of consumers, so no kind can have it".to_owned();
-            let cause = unknown_kind(kind).or_else(|| (it.verdict == Verdict::Delete).then(deletes))?;
-            let has_key = |line: &str| line.split('=').next().is_some_and(|key| key.contains(kind.as_str()));
+            let deletes = || {
+                "DELETE follows only from the check of consumers, so no kind can have it".to_owned()
+            };
+            let cause =
+                unknown_kind(kind).or_else(|| (it.verdict == Verdict::Delete).then(deletes))?;
+            let has_key = |line: &str| {
+                line.split('=')
+                    .next()
+                    .is_some_and(|key| key.contains(kind.as_str()))
+            };
             let line = text.lines().position(has_key).map_or(1, |at| at as u32 + 1);
-            Some(ConfigError { file: file.to_owned(), line, cause })
+            Some(ConfigError {
+                file: file.to_owned(),
+                line,
+                cause,
+            })
         };
         match target.kinds.iter().find_map(fault) {
             Some(error) => Err(error),
-            None => Ok(Self { name: redact::clean(&target.name).into_owned(), ..target }),
+            None => Ok(Self {
+                name: redact::clean(&target.name).into_owned(),
+                ..target
+            }),
         }
     }
 
     pub(crate) fn judge(&self, it: &mut Mechanism) {
         let category = toml::Value::try_from(it.category).ok();
-        let advice = self.kinds.get(&it.kind).or_else(|| self.kinds.get(category.as_ref()?.as_str()?));
+        let advice = self
+            .kinds
+            .get(&it.kind)
+            .or_else(|| self.kinds.get(category.as_ref()?.as_str()?));
         let is_open = matches!(it.evidence, Label::Unknown | Label::Disputed);
         let (verdict, confidence) = match advice {
             _ if it.tags.contains(&Tag::Historical) => (Verdict::Delete, Confidence::Med),
@@ -71,7 +89,8 @@ impl Target {
         };
         let advice = advice.filter(|_| verdict != Verdict::Delete);
         it.target = advice.map(|own| redact::clean(&own.target).into_owned());
-        it.why_not_map = advice.and_then(|own| Some(redact::clean(own.note.as_ref()?).into_owned()));
+        it.why_not_map =
+            advice.and_then(|own| Some(redact::clean(own.note.as_ref()?).into_owned()));
         if confidence == Confidence::Low || verdict == Verdict::Undecided {
             it.question.get_or_insert_with(|| match advice {
                 Some(_) => {
@@ -95,24 +114,37 @@ mod tests {
     #[test]
     fn the_shipped_target_covers_every_kind_and_says_why_one_does_not_map() {
         let target = Target::built_in("elixir").unwrap();
-        assert_eq!(target.kinds.keys().collect::<Vec<_>>(), Kind::names().collect::<Vec<_>>());
+        assert_eq!(
+            target.kinds.keys().collect::<Vec<_>>(),
+            Kind::names().collect::<Vec<_>>()
+        );
         for (kind, it) in &target.kinds {
-            assert!(it.note.is_some() || !matches!(it.verdict, Verdict::Replace | Verdict::Shim), "{kind}");
+            assert!(
+                it.note.is_some() || !matches!(it.verdict, Verdict::Replace | Verdict::Shim),
+                "{kind}"
+            );
         }
     }
 
     #[test]
     fn a_fault_has_its_line_and_cause() {
-        let told =
-            |entry: &str| Target::parse("t.toml", &format!("name = 'Go'\n[kinds]\n{entry}")).unwrap_err().to_string();
+        let told = |entry: &str| {
+            Target::parse("t.toml", &format!("name = 'Go'\n[kinds]\n{entry}"))
+                .unwrap_err()
+                .to_string()
+        };
         let entry = |kind: &str, verdict: &str| {
             format!("{kind} = {{ verdict = '{verdict}', target = 'x', confidence = 'low' }}")
         };
         assert!(
-            told(&entry("lokc", "MAP"))
-                .starts_with("t.toml:3: there is no kind of mechanism `lokc` (the nearest is `lock`)")
+            told(&entry("lokc", "MAP")).starts_with(
+                "t.toml:3: there is no kind of mechanism `lokc` (the nearest is `lock`)"
+            )
         );
-        assert!(told(&entry("lock", "MPA")).starts_with("t.toml:3: unknown value `MPA` (the nearest is `MAP`)"));
+        assert!(
+            told(&entry("lock", "MPA"))
+                .starts_with("t.toml:3: unknown value `MPA` (the nearest is `MAP`)")
+        );
         assert!(told(&entry("lock", "DELETE")).starts_with("t.toml:3: DELETE follows only"));
     }
 }

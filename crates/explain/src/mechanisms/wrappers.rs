@@ -17,19 +17,29 @@ pub(crate) fn guards(inputs: Inputs<'_>) -> Guards<'_> {
     let routes = &inputs.wiring.routes;
     let mut all = Guards::default();
     let mut seen = FxHashSet::default();
-    let guards = routes.known.iter().chain(&routes.unknown).flat_map(|it| &it.guards);
+    let guards = routes
+        .known
+        .iter()
+        .chain(&routes.unknown)
+        .flat_map(|it| &it.guards);
     // A guard that is a whole file has no place in it.
-    for guard in guards.filter(|it| it.name != it.anchor.file && seen.insert((&it.anchor, &it.name))) {
+    for guard in
+        guards.filter(|it| it.name != it.anchor.file && seen.insert((&it.anchor, &it.name)))
+    {
         let file = inputs.graph.project.id(&guard.anchor.file);
         if let Some(file) = file {
-            all.entry(file).or_default().push((guard.anchor.line, &guard.name));
+            all.entry(file)
+                .or_default()
+                .push((guard.anchor.line, &guard.name));
         }
     }
     all
 }
 
 pub(crate) fn find(sheet: &Sheet, guards: &Guards) -> Vec<Place<'static>> {
-    let Some(unit) = sheet.unit() else { return Vec::new() };
+    let Some(unit) = sheet.unit() else {
+        return Vec::new();
+    };
     let named = |kind, span, name: &str| Place {
         subject: Some(name.to_owned()),
         names_code: true,
@@ -39,14 +49,31 @@ pub(crate) fn find(sheet: &Sheet, guards: &Guards) -> Vec<Place<'static>> {
     let guard = |(line, name): &(u32, &str)| {
         let name = pattern!(r"\A[\w.:\\-]*\w[!?]?").find(name)?.as_str();
         // Laravel passes arguments after a colon.
-        let name = if name.contains("::") { name } else { name.split(':').next()? };
+        let name = if name.contains("::") {
+            name
+        } else {
+            name.split(':').next()?
+        };
         Some(named("filter", unit.span_of(*line)?, name))
     };
-    let mut found: Vec<Place> = guards.get(&sheet.id).into_iter().flatten().filter_map(guard).collect();
+    let mut found: Vec<Place> = guards
+        .get(&sheet.id)
+        .into_iter()
+        .flatten()
+        .filter_map(guard)
+        .collect();
     if matches!(unit.family, Family::Python | Family::Script) && unit.body.text().contains('@') {
-        let functions = unit.body.root().walk().filter(|it| it.kind() == Syntax::Function);
-        let decorators = functions.flat_map(|it| it.all(Role::Decorator)).filter_map(|it| it.get(Role::Value));
-        found.extend(decorators.filter_map(|it| Some(named("decorator", it.span(), &sheet.named(it)?))));
+        let functions = unit
+            .body
+            .root()
+            .walk()
+            .filter(|it| it.kind() == Syntax::Function);
+        let decorators = functions
+            .flat_map(|it| it.all(Role::Decorator))
+            .filter_map(|it| it.get(Role::Value));
+        found.extend(
+            decorators.filter_map(|it| Some(named("decorator", it.span(), &sheet.named(it)?))),
+        );
     }
     found
 }

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use crate::outline::reading::Ranks;
 use crate::outline::{
-    Behaviour, BehaviourKind, Contract, EntryPoint, Inputs, Note, Purpose, Reading, Token, TypeContract, behaviour,
-    contracts, notes, purpose, schemas, tokens,
+    Behaviour, BehaviourKind, Contract, EntryPoint, Inputs, Note, Purpose, Reading, Token,
+    TypeContract, behaviour, contracts, notes, purpose, schemas, tokens,
 };
 
 /// A module is the first of these that fits.
@@ -75,9 +75,15 @@ pub(crate) struct Routed<'a> {
 fn routed<'a>(inputs: Inputs<'a>) -> FxHashMap<&'a str, Routed<'a>> {
     let (mut all, routes) = (FxHashMap::<&str, Routed>::default(), &inputs.wiring.routes);
     for route in routes.known.iter().chain(&routes.unknown) {
-        all.entry(&route.handler.file).or_default().handled.push(route);
+        all.entry(&route.handler.file)
+            .or_default()
+            .handled
+            .push(route);
         for guard in route.guards.iter() {
-            all.entry(&guard.anchor.file).or_default().guards.push(guard);
+            all.entry(&guard.anchor.file)
+                .or_default()
+                .guards
+                .push(guard);
         }
     }
     all
@@ -86,11 +92,15 @@ fn routed<'a>(inputs: Inputs<'a>) -> FxHashMap<&'a str, Routed<'a>> {
 fn part(inputs: Inputs, id: FileId, routed: &Routed) -> Part {
     let graph = inputs.graph;
     let file = &inputs.graph.project[id];
-    let is_schema = schemas::is_schema(&file.path) && file.role != FileRole::Test && file.role != FileRole::Migration;
+    let is_schema = schemas::is_schema(&file.path)
+        && file.role != FileRole::Test
+        && file.role != FileRole::Migration;
     let text = (file.language.is_some() && (file.role == FileRole::Product || is_schema))
         .then(|| graph.project.text(id))
         .flatten();
-    let Some(text) = text else { return Part::default() };
+    let Some(text) = text else {
+        return Part::default();
+    };
     let (exports, types) = contracts::of_file(graph, id, &text);
     let (behaviours, is_component) = behaviour::of_file(inputs, id, &text, routed);
     Part {
@@ -107,32 +117,56 @@ fn part(inputs: Inputs, id: FileId, routed: &Routed) -> Part {
 pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Card> {
     let (Inputs { graph, modules, .. }, routed, none) = (inputs, routed(inputs), Routed::default());
     let project = &graph.project;
-    let mut parts: Vec<Part> =
-        project.par_files().map(|(id, it)| part(inputs, id, routed.get(it.path.as_str()).unwrap_or(&none))).collect();
+    let mut parts: Vec<Part> = project
+        .par_files()
+        .map(|(id, it)| part(inputs, id, routed.get(it.path.as_str()).unwrap_or(&none)))
+        .collect();
     // The tests are not quoted, so they are hashed here, while there is parallel work.
-    project.par_files().filter(|(_, file)| file.is_source()).for_each(|(id, _)| _ = project.public_digest(id));
+    project
+        .par_files()
+        .filter(|(_, file)| file.is_source())
+        .for_each(|(id, _)| _ = project.public_digest(id));
     let mut attached = vec![Vec::new(); modules.all().len()];
-    for (id, part) in
-        project.files().map(|(id, _)| (id, &parts[id.index()])).filter(|(id, _)| modules.of(*id).is_none())
+    for (id, part) in project
+        .files()
+        .map(|(id, _)| (id, &parts[id.index()]))
+        .filter(|(id, _)| modules.of(*id).is_none())
     {
-        let is_quoted =
-            !(part.schemas.is_empty() && part.tokens.is_empty() && part.behaviours.is_empty() && part.notes.is_empty());
+        let is_quoted = !(part.schemas.is_empty()
+            && part.tokens.is_empty()
+            && part.behaviours.is_empty()
+            && part.notes.is_empty());
         if let Some(module) = inputs.module_of(id).filter(|_| is_quoted) {
             attached[module.index()].push(id);
         }
     }
     let hash = |files: &[FileId]| {
-        Digest::of_files(files.iter().map(|id| (project[*id].path.as_str(), project.public_digest(*id))))
+        Digest::of_files(
+            files
+                .iter()
+                .map(|id| (project[*id].path.as_str(), project.public_digest(*id))),
+        )
     };
     let cards = modules.all().map(|(id, module)| {
         // The files that the rest leans on most come first.
         let mut files = module.files.clone();
         files.sort_by_cached_key(|file| {
-            Reverse(graph.imports.references_into(*file).iter().filter(|it| !it.is_auxiliary).count())
+            Reverse(
+                graph
+                    .imports
+                    .references_into(*file)
+                    .iter()
+                    .filter(|it| !it.is_auxiliary)
+                    .count(),
+            )
         });
         let mut whole = Part::default();
         let mut components = 0;
-        for part in files.iter().chain(&attached[id.index()]).map(|file| std::mem::take(&mut parts[file.index()])) {
+        for part in files
+            .iter()
+            .chain(&attached[id.index()])
+            .map(|file| std::mem::take(&mut parts[file.index()]))
+        {
             whole.exports.extend(part.exports);
             whole.types.extend(part.types);
             whole.schemas.extend(part.schemas);
@@ -141,18 +175,36 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<
             whole.notes.extend(part.notes);
             components += usize::from(part.is_component);
         }
-        let Part { exports, mut types, schemas, tokens, behaviours, mut notes, .. } = whole;
+        let Part {
+            exports,
+            mut types,
+            schemas,
+            tokens,
+            behaviours,
+            mut notes,
+            ..
+        } = whole;
         let purpose = purpose::of_module(graph, modules, id, &exports, &types);
         types.extend(schemas);
         notes.sort_by_key(|it| it.kind);
         let footprint = footprint(inputs, id, &attached[id.index()]);
         let handlers = module.files.iter().filter(|file| {
-            routed.get(project[**file].path.as_str()).is_some_and(|it| it.handled.iter().any(|route| !route.is_page))
+            routed
+                .get(project[**file].path.as_str())
+                .is_some_and(|it| it.handled.iter().any(|route| !route.is_page))
         });
-        let has_program =
-            entries.iter().any(|it| !it.is_sample_or_script && it.command.is_none() && modules.of(it.file) == Some(id));
+        let has_program = entries.iter().any(|it| {
+            !it.is_sample_or_script && it.command.is_none() && modules.of(it.file) == Some(id)
+        });
         Card {
-            kind: module_type(inputs, id, handlers.count(), components, has_program, &behaviours),
+            kind: module_type(
+                inputs,
+                id,
+                handlers.count(),
+                components,
+                has_program,
+                &behaviours,
+            ),
             reading: ranks.of_module(id),
             owns: models(inputs, &module.files),
             externals: externals(graph, &module.files),
@@ -182,28 +234,54 @@ fn module_type(
 ) -> ModuleType {
     let module = &inputs.modules[id];
     let with = |kinds: &[EntryKind]| {
-        module.files.iter().filter(|file| inputs.registered(**file).iter().any(|it| kinds.contains(&it.kind))).count()
+        module
+            .files
+            .iter()
+            .filter(|file| {
+                inputs
+                    .registered(**file)
+                    .iter()
+                    .any(|it| kinds.contains(&it.kind))
+            })
+            .count()
     };
     let is_share = |files: usize, parts: usize| files > 0 && files * parts >= module.product_files;
     let name = path::name(&module.dir).to_lowercase();
     let acts = |file: &&FileId| {
-        inputs
-            .marks(**file)
-            .iter()
-            .any(|it| [MarkKind::Write, MarkKind::Transaction, MarkKind::Enqueue, MarkKind::Request].contains(&it.kind))
+        inputs.marks(**file).iter().any(|it| {
+            [
+                MarkKind::Write,
+                MarkKind::Transaction,
+                MarkKind::Enqueue,
+                MarkKind::Request,
+            ]
+            .contains(&it.kind)
+        })
     };
-    let workers =
-        with(&[EntryKind::Job, EntryKind::Command, EntryKind::Listener, EntryKind::Schedule, EntryKind::Model]);
-    let is_script = module
-        .files
-        .first()
-        .is_some_and(|it| inputs.graph.project[*it].family() == Some(coderec_syntax::Family::Script));
-    let has_tree = behaviours.iter().any(|it| it.kind == BehaviourKind::RenderTree);
+    let workers = with(&[
+        EntryKind::Job,
+        EntryKind::Command,
+        EntryKind::Listener,
+        EntryKind::Schedule,
+        EntryKind::Model,
+    ]);
+    let is_script = module.files.first().is_some_and(|it| {
+        inputs.graph.project[*it].family() == Some(coderec_syntax::Family::Script)
+    });
+    let has_tree = behaviours
+        .iter()
+        .any(|it| it.kind == BehaviourKind::RenderTree);
     match () {
-        () if is_share(with(&[EntryKind::Middleware]), 2) || name.starts_with("middleware") => ModuleType::Middleware,
+        () if is_share(with(&[EntryKind::Middleware]), 2) || name.starts_with("middleware") => {
+            ModuleType::Middleware
+        }
         () if is_share(handlers + with(&[EntryKind::Operation]), 20) => ModuleType::ApiRoute,
-        () if has_tree && is_share(with(&[EntryKind::Page, EntryKind::Layout]), 5) => ModuleType::Page,
-        () if is_share(components, 3) || is_script && is_share(with(&[EntryKind::Component]), 2) => {
+        () if has_tree && is_share(with(&[EntryKind::Page, EntryKind::Layout]), 5) => {
+            ModuleType::Page
+        }
+        () if is_share(components, 3)
+            || is_script && is_share(with(&[EntryKind::Component]), 2) =>
+        {
             ModuleType::Component
         }
         () if has_program
@@ -212,7 +290,9 @@ fn module_type(
         {
             ModuleType::Service
         }
-        () if ["util", "helper", "common", "shared", "support", "tools"].iter().any(|it| name.contains(it))
+        () if ["util", "helper", "common", "shared", "support", "tools"]
+            .iter()
+            .any(|it| name.contains(it))
             || name == "lib" =>
         {
             ModuleType::Utility
@@ -222,7 +302,10 @@ fn module_type(
 }
 
 fn models(inputs: Inputs, files: &[FileId]) -> Vec<Symbol> {
-    let registered = files.iter().flat_map(|file| inputs.registered(*file)).filter(|it| it.kind == EntryKind::Model);
+    let registered = files
+        .iter()
+        .flat_map(|file| inputs.registered(*file))
+        .filter(|it| it.kind == EntryKind::Model);
     let mut models: Vec<Symbol> = registered.filter_map(|it| it.symbol).collect();
     models.sort_by_cached_key(|it| Reverse(crate::outline::write_path::users(inputs, *it)));
     models
@@ -231,32 +314,64 @@ fn models(inputs: Inputs, files: &[FileId]) -> Vec<Symbol> {
 /// Reflection may call anything, and a container or an event hides who is called.
 fn callers(inputs: Inputs, files: &[FileId]) -> (Confidence, Option<Anchor>) {
     let place = |file: FileId, line| Some(Anchor::line(&inputs.graph.project[file].path, line));
-    let marked =
-        |kinds: &[MarkKind]| files.iter().flat_map(|file| inputs.marks(*file)).find(|it| kinds.contains(&it.kind));
-    let injected = || {
-        inputs
-            .wiring
-            .links
+    let marked = |kinds: &[MarkKind]| {
+        files
             .iter()
-            .find(|it| it.kind == LinkKind::Registration && (files.contains(&it.from) || files.contains(&it.to)))
+            .flat_map(|file| inputs.marks(*file))
+            .find(|it| kinds.contains(&it.kind))
     };
-    match (marked(&[MarkKind::Reflection]), marked(&[MarkKind::Emit, MarkKind::Listen])) {
+    let injected = || {
+        inputs.wiring.links.iter().find(|it| {
+            it.kind == LinkKind::Registration
+                && (files.contains(&it.from) || files.contains(&it.to))
+        })
+    };
+    match (
+        marked(&[MarkKind::Reflection]),
+        marked(&[MarkKind::Emit, MarkKind::Listen]),
+    ) {
         (Some(it), _) => (Confidence::Low, place(it.file, it.line)),
         (_, Some(it)) => (Confidence::Medium, place(it.file, it.line)),
-        _ => injected().map_or((Confidence::High, None), |it| (Confidence::Medium, place(it.from, it.line))),
+        _ => injected().map_or((Confidence::High, None), |it| {
+            (Confidence::Medium, place(it.from, it.line))
+        }),
     }
 }
 
-fn footprint(Inputs { graph, modules, wiring, .. }: Inputs, id: ModuleId, attached: &[FileId]) -> Vec<FileId> {
+fn footprint(
+    Inputs {
+        graph,
+        modules,
+        wiring,
+        ..
+    }: Inputs,
+    id: ModuleId,
+    attached: &[FileId],
+) -> Vec<FileId> {
     let module = &modules[id];
-    let edges = module.files.iter().flat_map(|file| graph.imports.from(*file)).filter(|edge| !edge.is_auxiliary);
-    let links = module.files.iter().flat_map(|file| run_of(&wiring.links, *file, |it| it.from));
-    let packages = graph.packages.all.iter().filter(|package| path::is_within(&module.dir, &package.dir));
+    let edges = module
+        .files
+        .iter()
+        .flat_map(|file| graph.imports.from(*file))
+        .filter(|edge| !edge.is_auxiliary);
+    let links = module
+        .files
+        .iter()
+        .flat_map(|file| run_of(&wiring.links, *file, |it| it.from));
+    let packages = graph
+        .packages
+        .all
+        .iter()
+        .filter(|package| path::is_within(&module.dir, &package.dir));
     let nearest = packages.clone().map(|package| package.dir.len()).max();
-    let manifests = packages.filter(|package| Some(package.dir.len()) == nearest).map(|package| package.manifest);
+    let manifests = packages
+        .filter(|package| Some(package.dir.len()) == nearest)
+        .map(|package| package.manifest);
     // The files that declare its routes say which guards it has.
-    let handled =
-        wiring.routes.known.iter().filter(|it| it.symbol.is_some_and(|handler| modules.of(handler.file) == Some(id)));
+    let handled = wiring.routes.known.iter().filter(|it| {
+        it.symbol
+            .is_some_and(|handler| modules.of(handler.file) == Some(id))
+    });
     let tables = handled.filter_map(|it| graph.project.id(&it.declared.file));
     let all = edges
         .map(|edge| edge.to)
@@ -272,10 +387,17 @@ fn footprint(Inputs { graph, modules, wiring, .. }: Inputs, id: ModuleId, attach
 
 fn externals(graph: &Graph, files: &[FileId]) -> Vec<(String, usize)> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for external in files.iter().flat_map(|file| graph.imports.externals_of(*file)).filter(|it| !it.is_auxiliary) {
+    for external in files
+        .iter()
+        .flat_map(|file| graph.imports.externals_of(*file))
+        .filter(|it| !it.is_auxiliary)
+    {
         *counts.entry(&external.package).or_default() += 1;
     }
-    let mut counts: Vec<_> = counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect();
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .map(|(name, count)| (name.to_owned(), count))
+        .collect();
     counts.sort_by_key(|(_, count)| Reverse(*count));
     counts
 }

@@ -1,4 +1,5 @@
-//! Where programs start: `main` functions, scripts that guard on `__main__`, and commands in manifests.
+//! Where programs start: `main` functions, scripts that guard on `__main__`, and commands in
+//! manifests.
 
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::Family;
@@ -24,18 +25,29 @@ pub(crate) fn find(graph: &Graph) -> Vec<EntryPoint> {
         command,
         is_sample_or_script: is_sample_or_script(&project[file].path),
     };
-    let commands = graph.packages.all.iter().filter(|package| !package.is_fixture()).flat_map(|package| {
-        let clean = |text: &String| redact::clean(text).into_owned();
-        package
-            .commands
-            .iter()
-            .map(move |(name, run, line)| entry(package.manifest, *line, Some((clean(name), clean(run)))))
-    });
-    let mains = project.files().filter(|(_, file)| file.is_product()).filter_map(|(id, file)| {
-        let line = file.summary()?.main.or((path::name(&file.path) == "__main__.py" && file.lines > 0).then_some(1))?;
-        // A Rust module may have a function called `main` too.
-        (file.family() != Some(Family::Rust) || graph.names.is_binary_root(id)).then(|| entry(id, line, None))
-    });
+    let commands = graph
+        .packages
+        .all
+        .iter()
+        .filter(|package| !package.is_fixture())
+        .flat_map(|package| {
+            let clean = |text: &String| redact::clean(text).into_owned();
+            package.commands.iter().map(move |(name, run, line)| {
+                entry(package.manifest, *line, Some((clean(name), clean(run))))
+            })
+        });
+    let mains = project
+        .files()
+        .filter(|(_, file)| file.is_product())
+        .filter_map(|(id, file)| {
+            let line = file
+                .summary()?
+                .main
+                .or((path::name(&file.path) == "__main__.py" && file.lines > 0).then_some(1))?;
+            // A Rust module may have a function called `main` too.
+            (file.family() != Some(Family::Rust) || graph.names.is_binary_root(id))
+                .then(|| entry(id, line, None))
+        });
     let mut entries: Vec<EntryPoint> = mains.chain(commands).collect();
     entries.sort_by_key(|it| (it.is_sample_or_script, it.anchor.file.matches('/').count()));
     entries

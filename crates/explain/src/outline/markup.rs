@@ -19,12 +19,18 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
-    in_any_script(r#"(?s)<!--.*?-->|\bv-(?:if|else-if|show)="[^"]*"|\{(?:#|:else )if\s(?:[^{}]|\{[^{}]*\})*\}"#)
+    in_any_script(
+        r#"(?s)<!--.*?-->|\bv-(?:if|else-if|show)="[^"]*"|\{(?:#|:else )if\s(?:[^{}]|\{[^{}]*\})*\}"#,
+    )
 });
 
 fn spans(pattern: &Regex, text: &str) -> Vec<Span> {
-    let found = pattern.find_iter(text).filter(|it| !it.as_str().starts_with("<!--"));
-    found.map(|it| Span::new(it.start() as u32, it.end() as u32)).collect()
+    let found = pattern
+        .find_iter(text)
+        .filter(|it| !it.as_str().starts_with("<!--"));
+    found
+        .map(|it| Span::new(it.start() as u32, it.end() as u32))
+        .collect()
 }
 
 /// The opening tags of `<html>` and `<body>` that have attributes.
@@ -38,13 +44,19 @@ pub(crate) fn branches(text: &str) -> Vec<Span> {
 
 /// Components and landmarks are the shape of a page. Other elements only lay it out.
 fn is_telling(name: &str) -> bool {
-    const LANDMARKS: [&str; 11] =
-        ["html", "head", "body", "header", "main", "footer", "nav", "aside", "form", "slot", "article"];
+    const LANDMARKS: [&str; 11] = [
+        "html", "head", "body", "header", "main", "footer", "nav", "aside", "form", "slot",
+        "article",
+    ];
     name.contains(|c: char| c.is_uppercase() || c == '-' || c == '.') || LANDMARKS.contains(&name)
 }
 
 fn line(depth: usize, name: &str) -> String {
-    format!("{}<{}>", "  ".repeat(depth.min(MAX_DEPTH)), coderec_source::redact::clean(name))
+    format!(
+        "{}<{}>",
+        "  ".repeat(depth.min(MAX_DEPTH)),
+        coderec_source::redact::clean(name)
+    )
 }
 
 /// The render tree of a template, and where it stands.
@@ -61,9 +73,16 @@ pub(crate) fn tree(text: &str) -> Option<(Span, String)> {
             continue;
         };
         let whole = groups.get_match();
-        span = Some(Span::new(span.map_or(whole.start() as u32, |it| it.start), whole.end() as u32));
+        span = Some(Span::new(
+            span.map_or(whole.start() as u32, |it| it.start),
+            whole.end() as u32,
+        ));
         if &groups[1] == "/" {
-            open.truncate(open.iter().rposition(|it| *it == name).unwrap_or(open.len()));
+            open.truncate(
+                open.iter()
+                    .rposition(|it| *it == name)
+                    .unwrap_or(open.len()),
+            );
         } else {
             lines.push(line(open.len(), name));
             open.extend((is_telling(name) && !whole.as_str().ends_with("/>")).then_some(name));
@@ -78,7 +97,11 @@ pub(crate) fn outline(element: Node) -> String {
     let mut lines = Vec::new();
     for node in element.walk().filter(|it| it.kind() == Kind::Element) {
         while open.pop_if(|it| it.after() <= node.id()).is_some() {}
-        if let Some(name) = node.get(Role::Callee).map(Node::text).filter(|name| is_telling(name) || lines.is_empty()) {
+        if let Some(name) = node
+            .get(Role::Callee)
+            .map(Node::text)
+            .filter(|name| is_telling(name) || lines.is_empty())
+        {
             lines.push(line(open.len(), name));
             open.push(node);
         }

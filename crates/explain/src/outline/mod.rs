@@ -1,4 +1,5 @@
-//! What a reader needs of a repository and of each module, drawn from the graph and the wiring and quoted from the source.
+//! What a reader needs of a repository and of each module, drawn from the graph and the wiring and
+//! quoted from the source.
 
 mod behaviour;
 mod card;
@@ -56,7 +57,9 @@ impl<'a> Inputs<'a> {
 
     /// The module of a source file, or the one around any other.
     fn module_of(self, file: FileId) -> Option<ModuleId> {
-        self.modules.of(file).or_else(|| self.modules.around(&self.graph.project[file].path))
+        self.modules
+            .of(file)
+            .or_else(|| self.modules.around(&self.graph.project[file].path))
     }
 }
 
@@ -66,7 +69,8 @@ pub struct Outline {
     pub purpose: Option<Quote>,
     /// The largest first.
     pub languages: Vec<LanguageSize>,
-    /// Positions among the dependencies: the web frameworks, then those that most of the product's files import.
+    /// Positions among the dependencies: the web frameworks, then those that most of the product's
+    /// files import.
     pub stack: Vec<usize>,
     pub entries: Vec<EntryPoint>,
     pub reading: Vec<Reading>,
@@ -84,7 +88,10 @@ impl Outline {
         let graph = inputs.graph;
         let entries = entries::find(graph);
         let write_path = write_path::find(inputs);
-        let write = write_path.iter().find(|it| it.kind == StepKind::Write).map(|it| &it.anchor);
+        let write = write_path
+            .iter()
+            .find(|it| it.kind == StepKind::Write)
+            .map(|it| &it.anchor);
         let ranks = reading::Ranks::of(inputs, &entries, write);
         Self {
             purpose: purpose::of_repository(graph),

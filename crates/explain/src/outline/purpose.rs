@@ -19,8 +19,16 @@ pub enum Purpose {
 }
 
 pub(crate) fn of_repository(graph: &Graph) -> Option<Quote> {
-    let described = graph.packages.all.iter().filter(|package| package.dir.is_empty());
-    readme(graph, "").or_else(|| described.into_iter().find_map(|package| description(graph, package)))
+    let described = graph
+        .packages
+        .all
+        .iter()
+        .filter(|package| package.dir.is_empty());
+    readme(graph, "").or_else(|| {
+        described
+            .into_iter()
+            .find_map(|package| description(graph, package))
+    })
 }
 
 pub(crate) fn of_module(
@@ -34,11 +42,20 @@ pub(crate) fn of_module(
     let module = &modules[id];
     let is_head = |file: &&FileId| {
         let below = path::below(&project[**file].path, &module.dir).unwrap_or_default();
-        let stem = below.strip_prefix("src/").unwrap_or(below).rsplit_once('.').map_or("", |(stem, _)| stem);
+        let stem = below
+            .strip_prefix("src/")
+            .unwrap_or(below)
+            .rsplit_once('.')
+            .map_or("", |(stem, _)| stem);
         ["__init__", "lib", "main", "mod", "index"].contains(&stem)
             || (project[**file].family() == Some(Family::Go) && !below.contains('/'))
     };
-    let heads = module.files.iter().filter(is_head).copied().chain(project.id(&format!("{}.rs", module.dir)));
+    let heads = module
+        .files
+        .iter()
+        .filter(is_head)
+        .copied()
+        .chain(project.id(&format!("{}.rs", module.dir)));
     let documented = || {
         heads
             .filter(|file| project[*file].is_product())
@@ -54,8 +71,8 @@ pub(crate) fn of_module(
     };
     // The root's words are about the whole repository, which is more than the root's own files.
     let is_whole = module.dir.is_empty() && modules.all().len() > 1;
-    if let Some(quote) =
-        documented().or_else(|| (!is_whole).then(|| described().or_else(|| readme(graph, &module.dir)))?)
+    if let Some(quote) = documented()
+        .or_else(|| (!is_whole).then(|| described().or_else(|| readme(graph, &module.dir)))?)
     {
         return Purpose::Stated(quote);
     }
@@ -70,15 +87,25 @@ pub(crate) fn of_module(
     let is_named = |symbol: &Symbol| {
         let decl = symbol.get(project);
         let is_method = decl.kind == DeclKind::Function && decl.subject.is_some();
-        let is_nominal = project[symbol.file].family().is_some_and(Family::is_nominal);
-        let owner = decl.parent.map(|decl| Symbol { decl, ..*symbol }.get(project));
+        let is_nominal = project[symbol.file]
+            .family()
+            .is_some_and(Family::is_nominal);
+        let owner = decl
+            .parent
+            .map(|decl| Symbol { decl, ..*symbol }.get(project));
         owner.is_none_or(|it| is_nominal && (it.kind == DeclKind::Namespace || decl.kind.is_type()))
             && !is_method
             && decl.flags.contains(Flags::PUBLIC)
             && decl.name != "default"
     };
-    let symbols = exports.iter().map(|it| it.symbol).chain(types.iter().filter_map(|it| it.symbol)).filter(is_named);
-    let mut ranked: Vec<(usize, &Decl)> = symbols.map(|symbol| (users(symbol), symbol.get(project))).collect();
+    let symbols = exports
+        .iter()
+        .map(|it| it.symbol)
+        .chain(types.iter().filter_map(|it| it.symbol))
+        .filter(is_named);
+    let mut ranked: Vec<(usize, &Decl)> = symbols
+        .map(|symbol| (users(symbol), symbol.get(project)))
+        .collect();
     ranked.sort_by_key(|(users, decl)| std::cmp::Reverse((*users, decl.span.range().len())));
     let is_used = ranked.first().is_some_and(|(users, _)| *users > 0);
     let mut names: Vec<String> = Vec::new();
@@ -89,18 +116,30 @@ pub(crate) fn of_module(
     {
         names.extend((names.len() < 4 && !names.contains(&name)).then_some(name));
     }
-    if is_used { Purpose::Provides(names) } else { Purpose::Declares(names) }
+    if is_used {
+        Purpose::Provides(names)
+    } else {
+        Purpose::Declares(names)
+    }
 }
 
 fn is_telling(quote: &Quote) -> bool {
     let lower = quote.text.to_lowercase();
-    let is_legal =
-        ["copyright", "spdx-", "licensed under", "all rights reserved", "bootstrapped with", "was generated"]
-            .iter()
-            .any(|it| lower.contains(it));
-    let is_instruction = ["open ", "run ", "install ", "first", "to ", "see ", "please ", "you ", "if ", "note"]
-        .iter()
-        .any(|it| lower.starts_with(it));
+    let is_legal = [
+        "copyright",
+        "spdx-",
+        "licensed under",
+        "all rights reserved",
+        "bootstrapped with",
+        "was generated",
+    ]
+    .iter()
+    .any(|it| lower.contains(it));
+    let is_instruction = [
+        "open ", "run ", "install ", "first", "to ", "see ", "please ", "you ", "if ", "note",
+    ]
+    .iter()
+    .any(|it| lower.starts_with(it));
     quote.text.split(' ').count() >= 3
         && quote.text.len() <= MAX_QUOTE
         && !is_legal
@@ -116,7 +155,9 @@ fn first_sentence(graph: &Graph, file: FileId, doc: Span) -> Option<Quote> {
 pub fn summary_of(text: &coderec_graph::Text, doc: Span) -> Option<Quote> {
     let paragraphs = text.openings(doc, [2, 1], |line| {
         let line = prose::uncomment(line);
-        let tag = ["@fileoverview", "@file", "@packageDocumentation"].iter().find_map(|tag| line.strip_prefix(tag));
+        let tag = ["@fileoverview", "@file", "@packageDocumentation"]
+            .iter()
+            .find_map(|tag| line.strip_prefix(tag));
         if line.starts_with(['#', '=', '~', '`', '<']) || line.starts_with("[!") {
             ""
         } else {
@@ -137,25 +178,53 @@ fn description(graph: &Graph, package: &Package) -> Option<Quote> {
         seen.extend(source.line(*line).map(|it| prose::flatten(&it.text)));
         prose::letters(&seen).contains(&prose::letters(&sentence))
     })?;
-    Some(Quote { text: sentence, anchor: Anchor::new(&graph.project[package.manifest].path, *line, end_line) })
-        .filter(is_telling)
+    Some(Quote {
+        text: sentence,
+        anchor: Anchor::new(&graph.project[package.manifest].path, *line, end_line),
+    })
+    .filter(is_telling)
 }
 
 /// Whether a sentence of a README calls on its reader, or has news.
 fn is_banner(sentence: &str) -> bool {
-    let lower = sentence.trim_start_matches(|it: char| !it.is_alphabetic()).to_lowercase();
-    let calls =
-        ["check out ", "join us", "join our ", "join the ", "follow us", "visit ", "try it", "please ", "note:"];
-    let news =
-        ["we're hiring", "we are hiring", "looking for maintainers", "announcing ", "news:", "update:", "warning:"];
+    let lower = sentence
+        .trim_start_matches(|it: char| !it.is_alphabetic())
+        .to_lowercase();
+    let calls = [
+        "check out ",
+        "join us",
+        "join our ",
+        "join the ",
+        "follow us",
+        "visit ",
+        "try it",
+        "please ",
+        "note:",
+    ];
+    let news = [
+        "we're hiring",
+        "we are hiring",
+        "looking for maintainers",
+        "announcing ",
+        "news:",
+        "update:",
+        "warning:",
+    ];
     calls.iter().chain(&news).any(|it| lower.starts_with(it))
 }
 
 /// The first sentence of prose in a folder's README.
 fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
-    let file = ["README.md", "readme.md", "Readme.md", "README.rst", "README.txt", "README"]
-        .iter()
-        .find_map(|name| graph.project.id_in(dir, name))?;
+    let file = [
+        "README.md",
+        "readme.md",
+        "Readme.md",
+        "README.rst",
+        "README.txt",
+        "README",
+    ]
+    .iter()
+    .find_map(|name| graph.project.id_in(dir, name))?;
     let text = graph.project.text(file)?;
     let mut in_fence = false;
     let mut sections = 0;
@@ -169,7 +238,9 @@ fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
         in_fence ^= line.starts_with("```");
         sections += usize::from(!in_fence && line.starts_with("## "));
         let is_markup = line.starts_with(['#', '<', '!', '|', '>', '`', '=', '~', ':'])
-            || ["[!", "..", "--", "- ", "* "].iter().any(|it| line.starts_with(it));
+            || ["[!", "..", "--", "- ", "* "]
+                .iter()
+                .any(|it| line.starts_with(it));
         // Past its first section, a README is about using the thing.
         if in_fence
             || is_markup
@@ -181,7 +252,10 @@ fn readme(graph: &Graph, dir: &str) -> Option<Quote> {
             line
         }
     });
-    let firsts = paragraphs.into_iter().take(4).filter_map(|sentences| sentences.into_iter().next());
+    let firsts = paragraphs
+        .into_iter()
+        .take(4)
+        .filter_map(|sentences| sentences.into_iter().next());
     let mut quote = firsts
         .filter(|quote| !quote.text.contains(['<', '|', '=']) && !is_banner(&quote.text))
         .find(|quote| is_telling(quote) && quote.text.split(' ').count() >= 5)?;

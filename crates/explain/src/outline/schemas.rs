@@ -1,4 +1,5 @@
-//! Schemas that are no types of the code: tables in SQL, Prisma and Rails, and what validators are given.
+//! Schemas that are no types of the code: tables in SQL, Prisma and Rails, and what validators are
+//! given.
 
 use std::ops::Range;
 
@@ -15,7 +16,8 @@ use crate::outline::{Inputs, TypeContract};
 
 pub(crate) fn is_schema(file: &str) -> bool {
     // A migration says how a table once was.
-    Format::of(file).is_some_and(Format::is_schema) && !path::parent(file).to_lowercase().contains("migrat")
+    Format::of(file).is_some_and(Format::is_schema)
+        && !path::parent(file).to_lowercase().contains("migrat")
 }
 
 /// The tables and models that a schema file defines.
@@ -23,14 +25,24 @@ fn definitions(project: &Project, file: FileId, text: &Text) -> Vec<TypeContract
     let span = |bytes: &Range<usize>| Span::new(bytes.start as u32, bytes.end as u32);
     let mut all = Vec::new();
     let mut define = |name: &str, whole: Span, fields: Vec<Span>| {
-        all.push(type_contract(text, None, redact::clean(name).into_owned(), whole, &fields));
+        all.push(type_contract(
+            text,
+            None,
+            redact::clean(name).into_owned(),
+            whole,
+            &fields,
+        ));
     };
     match Format::of(&project[file].path) {
         Some(Format::Sql) => {
             for statement in project.salvage(file, sql::parse(text.raw())) {
                 if let StatementKind::CreateTable(table) = statement.kind {
                     let columns = table.columns.iter().map(|column| span(&column.place.bytes));
-                    define(&table.name.name, span(&statement.place.bytes), columns.collect());
+                    define(
+                        &table.name.name,
+                        span(&statement.place.bytes),
+                        columns.collect(),
+                    );
                 }
             }
         }
@@ -40,7 +52,11 @@ fn definitions(project: &Project, file: FileId, text: &Text) -> Vec<TypeContract
                     define(
                         block.name,
                         span(&block.bytes),
-                        block.fields.iter().map(|field| span(&field.bytes)).collect(),
+                        block
+                            .fields
+                            .iter()
+                            .map(|field| span(&field.bytes))
+                            .collect(),
                     );
                 }
             }
@@ -65,26 +81,54 @@ fn contract(text: &Text, symbol: Option<Symbol>, name: &str, span: Span) -> Type
     let depth = written.lines().nth(1).map(indent);
     for line in written.split_inclusive('\n') {
         let is_field = Some(indent(line)) == depth
-            && line.trim_start().starts_with(|c: char| c.is_alphabetic() || "\"'`_".contains(c));
+            && line
+                .trim_start()
+                .starts_with(|c: char| c.is_alphabetic() || "\"'`_".contains(c));
         fields.extend(is_field.then(|| Span::new(start, start + line.trim_end().len() as u32)));
         start += line.len() as u32;
     }
-    type_contract(text, symbol, redact::clean(name).into_owned(), span, &fields)
+    type_contract(
+        text,
+        symbol,
+        redact::clean(name).into_owned(),
+        span,
+        &fields,
+    )
 }
 
 pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<TypeContract> {
     let it = &inputs.graph.project[file];
-    let mut all = if is_schema(&it.path) { definitions(&inputs.graph.project, file, text) } else { Vec::new() };
-    for mark in inputs.marks(file).iter().filter(|it| it.kind == MarkKind::Schema) {
-        let held = mark.inside.zip(it.summary()).map(|(id, summary)| (id, summary.decl(id)));
-        let new = match (held.filter(|(_, decl)| decl.kind == DeclKind::Variable && !decl.is_local), &mark.subject) {
-            (Some((id, decl)), _) => contract(text, Some(Symbol { file, decl: id }), &decl.name, decl.span),
+    let mut all = if is_schema(&it.path) {
+        definitions(&inputs.graph.project, file, text)
+    } else {
+        Vec::new()
+    };
+    for mark in inputs
+        .marks(file)
+        .iter()
+        .filter(|it| it.kind == MarkKind::Schema)
+    {
+        let held = mark
+            .inside
+            .zip(it.summary())
+            .map(|(id, summary)| (id, summary.decl(id)));
+        let new = match (
+            held.filter(|(_, decl)| decl.kind == DeclKind::Variable && !decl.is_local),
+            &mark.subject,
+        ) {
+            (Some((id, decl)), _) => {
+                contract(text, Some(Symbol { file, decl: id }), &decl.name, decl.span)
+            }
             (_, Some(Subject::Text(name))) if text.excerpt(mark.span).contains(name.as_str()) => {
                 contract(text, None, name, mark.span)
             }
             _ => continue,
         };
-        all.extend(all.last().is_none_or(|last| last.anchor != new.anchor).then_some(new));
+        all.extend(
+            all.last()
+                .is_none_or(|last| last.anchor != new.anchor)
+                .then_some(new),
+        );
     }
     all
 }

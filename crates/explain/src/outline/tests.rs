@@ -12,8 +12,13 @@ fn outline(archive: &str) -> (Modules, Outline) {
     let units = Units::new(&graph.project);
     let modules = Modules::draw(&graph);
     let wiring = Wiring::of(&graph, &mut calls, &units);
-    let outline =
-        Outline::of(Inputs { graph: &graph, calls: &calls, wiring: &wiring, modules: &modules, units: &units });
+    let outline = Outline::of(Inputs {
+        graph: &graph,
+        calls: &calls,
+        wiring: &wiring,
+        modules: &modules,
+        units: &units,
+    });
     (modules, outline)
 }
 
@@ -23,7 +28,12 @@ fn lines(archive: &str, line: impl Fn(&Card) -> Vec<String>) -> Vec<String> {
 }
 
 fn behaviours(archive: &str) -> Vec<String> {
-    lines(archive, |card| card.behaviours.iter().map(|it| format!("{:?} {}: {}", it.kind, it.owner, it.text)).collect())
+    lines(archive, |card| {
+        card.behaviours
+            .iter()
+            .map(|it| format!("{:?} {}: {}", it.kind, it.owner, it.text))
+            .collect()
+    })
 }
 
 #[test]
@@ -82,11 +92,18 @@ fn tokens_have_their_selectors_and_comments_hold_none() {
     let archive = "-- a.js --\n-- a.scss --\n$gap: 4px;\n/* --old: 1; */\n@media (min-width: 1px) { .a--b:hover { --ink: url(a;b)\n  red; color: var(--ink) } }\n\
                    -- tailwind.config.js --\nmodule.exports = { theme: { extend: { colors: { brand: '#123' } } } }\n";
     let tokens = lines(archive, |card| {
-        card.tokens.iter().map(|it| format!("{}: {} [{}]", it.name, it.value, it.selector)).collect()
+        card.tokens
+            .iter()
+            .map(|it| format!("{}: {} [{}]", it.name, it.value, it.selector))
+            .collect()
     });
     assert_eq!(
         tokens,
-        ["theme.colors.brand: '#123' []", "$gap: 4px []", "--ink: url(a;b) red [@media (min-width: 1px) .a--b:hover]"]
+        [
+            "theme.colors.brand: '#123' []",
+            "$gap: 4px []",
+            "--ink: url(a;b) red [@media (min-width: 1px) .a--b:hover]"
+        ]
     );
 }
 
@@ -98,7 +115,10 @@ fn schemas_are_quoted_and_migrations_are_not() {
          -- schema.sql --\nCREATE TABLE IF NOT EXISTS public.wide (\n{columns});\n-- migrations/init.sql --\nCREATE TABLE old (a int);\n"
     );
     let types = lines(&archive, |card| {
-        card.types.iter().map(|it| format!("{} {} {}", it.name, it.fields, it.pieces.len())).collect()
+        card.types
+            .iter()
+            .map(|it| format!("{} {} {}", it.name, it.fields, it.pieces.len()))
+            .collect()
     });
     assert_eq!(types, ["post 0 1", "Post 1 1", "wide 31 2"]);
 }
@@ -108,7 +128,12 @@ fn a_table_is_quoted_whatever_its_layout_and_one_in_a_comment_is_not() {
     let archive = "-- a.py --\n-- schema.sql --\n/*\nCREATE TABLE old (a int);\n*/\n\
         create table notes (a text default ';', b int, primary key (b));\n\
         -- db/schema.rb --\ncreate_table :rooms,\n    force: true do |t|\n  t.string :name\nend\n";
-    let mut types = lines(archive, |card| card.types.iter().map(|it| format!("{} {}", it.name, it.fields)).collect());
+    let mut types = lines(archive, |card| {
+        card.types
+            .iter()
+            .map(|it| format!("{} {}", it.name, it.fields))
+            .collect()
+    });
     types.sort();
     assert_eq!(types, ["notes 2", "rooms 1"]);
 }
@@ -134,11 +159,22 @@ def load(data):
         let evidence = |it: &Note| match &it.evidence {
             Evidence::Words(quote) | Evidence::Code(quote) => quote.anchor.line,
         };
-        card.notes.iter().map(|it| format!("{:?} {}", it.kind, evidence(it))).collect()
+        card.notes
+            .iter()
+            .map(|it| format!("{:?} {}", it.kind, evidence(it)))
+            .collect()
     });
     assert_eq!(
         notes,
-        ["Ordering 7", "Environment 2", "State 8", "Precondition 5", "Security 10", "Smell 11", "Debt 10"]
+        [
+            "Ordering 7",
+            "Environment 2",
+            "State 8",
+            "Precondition 5",
+            "Security 10",
+            "Smell 11",
+            "Debt 10"
+        ]
     );
 }
 
@@ -185,37 +221,78 @@ def pad(): pass
 #[test]
 fn the_write_path_follows_only_calls_that_are_sure() {
     let steps = |archive: &str| {
-        outline(archive).1.write_path.iter().map(|it| format!("{:?} {}", it.kind, it.name)).collect::<Vec<_>>()
+        outline(archive)
+            .1
+            .write_path
+            .iter()
+            .map(|it| format!("{:?} {}", it.kind, it.name))
+            .collect::<Vec<_>>()
     };
-    assert_eq!(steps(SHOP), ["Start POST /cart", "Call place", "Transaction ", "Write Order", "Enqueue confirm"]);
+    assert_eq!(
+        steps(SHOP),
+        [
+            "Start POST /cart",
+            "Call place",
+            "Transaction ",
+            "Write Order",
+            "Enqueue confirm"
+        ]
+    );
     assert_eq!(steps(&SHOP.replace("    place()\n", "")), [""; 0]);
 }
 
 #[test]
 fn modules_have_types_and_talk_through_queues_and_tables() {
     let (modules, outline) = outline(SHOP);
-    let types: Vec<_> = modules.all().map(|(id, it)| (it.path(), outline.card(id).kind)).collect();
+    let types: Vec<_> = modules
+        .all()
+        .map(|(id, it)| (it.path(), outline.card(id).kind))
+        .collect();
     let service = ModuleType::Service;
     assert_eq!(
         types,
-        [("mail", service), ("orders", service), ("util", ModuleType::Utility), ("web", ModuleType::ApiRoute)]
+        [
+            ("mail", service),
+            ("orders", service),
+            ("util", ModuleType::Utility),
+            ("web", ModuleType::ApiRoute)
+        ]
     );
-    let channels: Vec<_> =
-        outline.channels.iter().map(|it| (it.kind, modules[it.from].path(), modules[it.to].path())).collect();
-    assert_eq!(channels, [(ChannelKind::Queue, "web", "mail"), (ChannelKind::SharedTable, "web", "orders")]);
+    let channels: Vec<_> = outline
+        .channels
+        .iter()
+        .map(|it| (it.kind, modules[it.from].path(), modules[it.to].path()))
+        .collect();
+    assert_eq!(
+        channels,
+        [
+            (ChannelKind::Queue, "web", "mail"),
+            (ChannelKind::SharedTable, "web", "orders")
+        ]
+    );
 }
 
 #[test]
 fn a_banner_in_a_readme_is_not_the_purpose() {
-    let readme =
-        "# Shop\n\n**Check out our latest [news](https://example.com) today**\n\nShop sells bikes by the hour.\n";
-    let purpose = outline(&format!("-- README.md --\n{readme}-- a.py --\nx = 1\n")).1.purpose;
+    let readme = "# Shop\n\n**Check out our latest [news](https://example.com) today**\n\nShop sells bikes by the hour.\n";
+    let purpose = outline(&format!("-- README.md --\n{readme}-- a.py --\nx = 1\n"))
+        .1
+        .purpose;
     assert_eq!(purpose.unwrap().text, "Shop sells bikes by the hour.");
 }
 
 #[test]
 fn a_nameless_default_export_is_read_by_the_name_of_its_file() {
-    let users = ["a", "b", "c"].map(|it| format!("-- {it}/index.js --\nimport till from '../till';\ntill();\n"));
-    let reading = outline(&format!("-- till.js --\nexport default function () {{}}\n{}", users.concat())).1.reading;
-    assert!(format!("{reading:?}").contains(r#"names: ["till"]"#), "{reading:?}");
+    let users = ["a", "b", "c"]
+        .map(|it| format!("-- {it}/index.js --\nimport till from '../till';\ntill();\n"));
+    let reading = outline(&format!(
+        "-- till.js --\nexport default function () {{}}\n{}",
+        users.concat()
+    ))
+    .1
+    .reading;
+    assert!(
+        format!("{reading:?}").contains(r#"names: ["till"]"#),
+        "{reading:?}"
+    );
 }

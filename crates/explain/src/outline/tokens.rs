@@ -33,7 +33,12 @@ pub struct Token {
 fn token(text: &Text, name: String, start: u32, value: Span, selector: String) -> Option<Token> {
     let anchor = text.anchor(Span::new(start, value.end));
     let value = text.flat(value).text;
-    (value.len() <= MAX_VALUE && !value.is_empty()).then_some(Token { name, value, selector, anchor })
+    (value.len() <= MAX_VALUE && !value.is_empty()).then_some(Token {
+        name,
+        value,
+        selector,
+        anchor,
+    })
 }
 
 fn of_styles(text: &Text, from: usize) -> Vec<Token> {
@@ -49,11 +54,27 @@ fn of_styles(text: &Text, from: usize) -> Vec<Token> {
             (_, Some((name, value))) => {
                 let starts_statement = text.raw()[start..from + name.start()].trim().is_empty();
                 let is_selector = text.raw()[from + whole.end()..].starts_with('{');
-                if starts_statement && !is_selector && (open.is_empty() || name.as_str().starts_with("--")) {
-                    let selector = open.iter().map(|it| text.flat(*it).text).collect::<Vec<_>>().join(" ");
+                if starts_statement
+                    && !is_selector
+                    && (open.is_empty() || name.as_str().starts_with("--"))
+                {
+                    let selector = open
+                        .iter()
+                        .map(|it| text.flat(*it).text)
+                        .collect::<Vec<_>>()
+                        .join(" ");
                     let name = span(name.start(), name.end());
-                    let value = span(value.start(), value.start() + value.as_str().trim_end().len());
-                    tokens.extend(token(text, text.excerpt(name), name.start, value, prose::cut(&selector, 80)));
+                    let value = span(
+                        value.start(),
+                        value.start() + value.as_str().trim_end().len(),
+                    );
+                    tokens.extend(token(
+                        text,
+                        text.excerpt(name),
+                        name.start,
+                        value,
+                        prose::cut(&selector, 80),
+                    ));
                 }
                 continue;
             }
@@ -66,15 +87,25 @@ fn of_styles(text: &Text, from: usize) -> Vec<Token> {
 }
 
 fn of_theme(text: &Text, table: Node, names: &str, tokens: &mut Vec<Token>) {
-    for (pair, (key, value)) in
-        table.children().filter_map(|it| Some((it, it.get(Role::Name).zip(it.get(Role::Value))?)))
+    for (pair, (key, value)) in table
+        .children()
+        .filter_map(|it| Some((it, it.get(Role::Name).zip(it.get(Role::Value))?)))
     {
         let key = text.excerpt(key.span());
-        let name =
-            if key == "extend" { names.to_owned() } else { format!("{names}.{}", key.trim_matches(['"', '\''])) };
+        let name = if key == "extend" {
+            names.to_owned()
+        } else {
+            format!("{names}.{}", key.trim_matches(['"', '\'']))
+        };
         match value.kind() {
             Kind::Map => of_theme(text, value, &name, tokens),
-            _ => tokens.extend(token(text, name, pair.span().start, value.span(), String::new())),
+            _ => tokens.extend(token(
+                text,
+                name,
+                pair.span().start,
+                value.span(),
+                String::new(),
+            )),
         }
     }
 }
@@ -85,13 +116,24 @@ pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<Token> {
     match path::extension(&project[file].path) {
         "css" | "scss" | "less" => return of_styles(text, 0),
         "vue" | "svelte" => {
-            let start = text.raw().find("\n<style").and_then(|at| Some(at + text.raw()[at..].find('>')? + 1));
-            return start.map(|start| of_styles(text, start)).unwrap_or_default();
+            let start = text
+                .raw()
+                .find("\n<style")
+                .and_then(|at| Some(at + text.raw()[at..].find('>')? + 1));
+            return start
+                .map(|start| of_styles(text, start))
+                .unwrap_or_default();
         }
         _ if path::name(&project[file].path).starts_with("tailwind.config.") => {
-            let nodes = inputs.units.get(project, file).into_iter().flat_map(|unit| unit.body.root().walk());
+            let nodes = inputs
+                .units
+                .get(project, file)
+                .into_iter()
+                .flat_map(|unit| unit.body.root().walk());
             let theme = nodes
-                .filter(|it| matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some("theme"))
+                .filter(|it| {
+                    matches!(it.kind(), Kind::Pair | Kind::Export) && it.name() == Some("theme")
+                })
                 .find_map(|it| it.get(Role::Value));
             if let Some(theme) = theme {
                 of_theme(text, theme, "theme", &mut tokens);

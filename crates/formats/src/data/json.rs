@@ -8,10 +8,18 @@ use super::{Data, Malformed, Shape};
 
 pub fn parse(text: &str) -> Result<Data, Malformed> {
     let lines = Lines::new(text);
-    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).map_err(|error| {
-        Malformed::at(lines.line_of(error.range().start), format!("not valid JSON: {}", error.kind()))
-    })?;
-    parsed.value.map(|value| convert(value, 0, &lines)).unwrap_or_default().into_table()
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())
+        .map_err(|error| {
+            Malformed::at(
+                lines.line_of(error.range().start),
+                format!("not valid JSON: {}", error.kind()),
+            )
+        })?;
+    parsed
+        .value
+        .map(|value| convert(value, 0, &lines))
+        .unwrap_or_default()
+        .into_table()
 }
 
 fn convert(value: Value, start: usize, lines: &Lines) -> Data {
@@ -29,8 +37,20 @@ fn convert(value: Value, start: usize, lines: &Lines) -> Data {
         ),
         Value::Object(it) => {
             let entries = it.properties.into_iter();
-            Shape::Table(entries.map(|it| (it.name.into_string(), convert(it.value, it.range.start, lines))).collect())
+            Shape::Table(
+                entries
+                    .map(|it| {
+                        (
+                            it.name.into_string(),
+                            convert(it.value, it.range.start, lines),
+                        )
+                    })
+                    .collect(),
+            )
         }
     };
-    Data { line: lines.line_of(start), shape }
+    Data {
+        line: lines.line_of(start),
+        shape,
+    }
 }

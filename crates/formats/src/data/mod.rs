@@ -32,13 +32,18 @@ enum Shape {
     Table(Vec<(String, Data)>),
 }
 
-static ABSENT: Data = Data { line: 0, shape: Shape::Absent };
+static ABSENT: Data = Data {
+    line: 0,
+    shape: Shape::Absent,
+};
 
 impl Index<&str> for Data {
     type Output = Data;
 
     fn index(&self, key: &str) -> &Data {
-        self.entries().find(|(name, _)| *name == key).map_or(&ABSENT, |(_, value)| value)
+        self.entries()
+            .find(|(name, _)| *name == key)
+            .map_or(&ABSENT, |(_, value)| value)
     }
 }
 
@@ -48,7 +53,11 @@ impl Data {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Shape::Scalar(text) = &self.shape { Some(text) } else { None }
+        if let Shape::Scalar(text) = &self.shape {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn is_true(&self) -> bool {
@@ -56,28 +65,44 @@ impl Data {
     }
 
     pub fn items(&self) -> &[Data] {
-        if let Shape::List(items) = &self.shape { items } else { &[] }
+        if let Shape::List(items) = &self.shape {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// The strings of a list, or the one string that stands in place of a list.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.text().into_iter().chain(self.items().iter().filter_map(Data::text))
+        self.text()
+            .into_iter()
+            .chain(self.items().iter().filter_map(Data::text))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Data)> {
-        let entries = if let Shape::Table(entries) = &self.shape { &entries[..] } else { &[] };
+        let entries = if let Shape::Table(entries) = &self.shape {
+            &entries[..]
+        } else {
+            &[]
+        };
         entries.iter().map(|(key, value)| (key.as_str(), value))
     }
 
     /// The values under a key that may repeat, as an XML element may.
     pub fn all(&self, key: &str) -> impl Iterator<Item = &Data> {
-        self.entries().filter(move |(name, _)| *name == key).map(|(_, value)| value)
+        self.entries()
+            .filter(move |(name, _)| *name == key)
+            .map(|(_, value)| value)
     }
 
-    /// Every value below this one with its key, each before those that it holds. An item of a list has an empty key.
+    /// Every value below this one with its key, each before those that it holds. An item of a list
+    /// has an empty key.
     pub fn descendants(&self) -> Vec<(&str, &Data)> {
         let mut found = Vec::new();
-        for (key, value) in self.entries().chain(self.items().iter().map(|item| ("", item))) {
+        for (key, value) in self
+            .entries()
+            .chain(self.items().iter().map(|item| ("", item)))
+        {
             found.push((key, value));
             found.extend(value.descendants());
         }
@@ -97,7 +122,10 @@ impl Data {
             Shape::Absent => serde_json::Value::Null,
             Shape::Scalar(text) => text.as_str().into(),
             Shape::List(items) => items.iter().map(Data::to_json).collect(),
-            Shape::Table(entries) => entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
+            Shape::Table(entries) => entries
+                .iter()
+                .map(|(key, value)| (key.as_str(), value.to_json()))
+                .collect(),
         }
     }
 }
@@ -122,9 +150,14 @@ mod tests {
 
     #[test]
     fn a_merge_key_gives_way_to_own_keys_and_to_earlier_merges() {
-        let data = yaml("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  <<: [*a, *b]\n  x: 3\nd:\n  <<: *b").unwrap();
-        let entries: Vec<_> =
-            data["c"].entries().map(|(key, value)| (key, value.text().unwrap(), value.line)).collect();
+        let data = yaml(
+            "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  <<: [*a, *b]\n  x: 3\nd:\n  <<: *b",
+        )
+        .unwrap();
+        let entries: Vec<_> = data["c"]
+            .entries()
+            .map(|(key, value)| (key, value.text().unwrap(), value.line))
+            .collect();
         assert_eq!(entries, [("y", "1", 1), ("z", "2", 2), ("x", "3", 5)]);
         assert_eq!(data["d"]["y"].text(), Some("2"));
     }
@@ -132,20 +165,37 @@ mod tests {
     #[test]
     fn every_document_is_read_and_the_later_one_wins() {
         let data = yaml("---\na: {x: 1, y: 1}\n---\na: {y: 2}\nb: 3\n---\n").unwrap();
-        assert_eq!(data.to_json(), serde_json::json!({"a": {"x": "1", "y": "2"}, "b": "3"}));
+        assert_eq!(
+            data.to_json(),
+            serde_json::json!({"a": {"x": "1", "y": "2"}, "b": "3"})
+        );
         let parsed = yaml_documents("a: 1\n---\na: 2\n---\na: ]");
-        assert_eq!(parsed.value.iter().map(|document| document["a"].line).collect::<Vec<_>>(), [1, 3]);
+        assert_eq!(
+            parsed
+                .value
+                .iter()
+                .map(|document| document["a"].line)
+                .collect::<Vec<_>>(),
+            [1, 3]
+        );
         assert_eq!(parsed.faults[0].line, Some(5));
     }
 
     #[test]
     fn a_surrogate_pair_is_one_character() {
-        assert_eq!(json(r#"{"a": "\ud83d\ude00"}"#).unwrap()["a"].text(), Some("😀"));
+        assert_eq!(
+            json(r#"{"a": "\ud83d\ude00"}"#).unwrap()["a"].text(),
+            Some("😀")
+        );
     }
 
     #[test]
     fn a_fault_has_its_line() {
-        for fault in [json("{\n\"a\": }"), toml("a = 1\nb = ="), yaml("a: 1\nb: ]")] {
+        for fault in [
+            json("{\n\"a\": }"),
+            toml("a = 1\nb = ="),
+            yaml("a: 1\nb: ]"),
+        ] {
             assert_eq!(fault.unwrap_err().line, Some(2));
         }
     }

@@ -9,7 +9,10 @@ pub fn parse(text: &str) -> Result<Data, Malformed> {
     let lines = Lines::new(text);
     let table = DeTable::parse(text).map_err(|error| Malformed {
         line: error.span().map(|span| lines.line_of(span.start)),
-        cause: format!("not valid TOML: {}", error.message().lines().next().unwrap_or_default()),
+        cause: format!(
+            "not valid TOML: {}",
+            error.message().lines().next().unwrap_or_default()
+        ),
     })?;
     Ok(convert(DeValue::Table(table.into_inner()), 0, &lines))
 }
@@ -31,11 +34,17 @@ fn convert(value: DeValue, start: usize, lines: &Lines) -> Data {
         DeValue::Table(table) => {
             let mut entries: Vec<_> = table.into_iter().collect();
             entries.sort_by_key(|(key, _)| key.span().start);
-            let entries = entries
-                .into_iter()
-                .map(|(key, value)| (key.get_ref().to_string(), convert(value.into_inner(), key.span().start, lines)));
+            let entries = entries.into_iter().map(|(key, value)| {
+                (
+                    key.get_ref().to_string(),
+                    convert(value.into_inner(), key.span().start, lines),
+                )
+            });
             Shape::Table(entries.collect())
         }
     };
-    Data { line: lines.line_of(start), shape }
+    Data {
+        line: lines.line_of(start),
+        shape,
+    }
 }

@@ -6,7 +6,8 @@ use saphyr_parser::{Event, Parser};
 use super::{Data, Malformed, Shape};
 use crate::Parsed;
 
-/// Aliases of aliases grow a small file without bound, so they may copy only this many values in all.
+/// Aliases of aliases grow a small file without bound, so they may copy only this many values in
+/// all.
 const MAX_COPIED: usize = 1 << 20;
 const MAX_DEPTH: usize = 200;
 const MERGE_KEY: &str = "<<";
@@ -20,7 +21,8 @@ struct Open {
     items: Vec<Data>,
 }
 
-/// All documents as one table, in which a later document overrides an earlier one key by key, as Compose has it.
+/// All documents as one table, in which a later document overrides an earlier one key by key, as
+/// Compose has it.
 pub fn parse(text: &str) -> Result<Data, Malformed> {
     let mut documents = Vec::new();
     read(text, &mut documents)?;
@@ -38,7 +40,10 @@ pub fn parse(text: &str) -> Result<Data, Malformed> {
 pub fn documents(text: &str) -> Parsed<Vec<Data>> {
     let mut value = Vec::new();
     let fault = read(text, &mut value).err();
-    Parsed { value, faults: Vec::from_iter(fault) }
+    Parsed {
+        value,
+        faults: Vec::from_iter(fault),
+    }
 }
 
 fn overlay(base: &mut Data, later: Data) {
@@ -53,7 +58,12 @@ fn overlay(base: &mut Data, later: Data) {
                 }
             }
         }
-        (_, shape) => *base = Data { line: later.line, shape },
+        (_, shape) => {
+            *base = Data {
+                line: later.line,
+                shape,
+            }
+        }
     }
 }
 
@@ -63,25 +73,52 @@ fn read(text: &str, documents: &mut Vec<Data>) -> Result<(), Malformed> {
     let mut values = 0;
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
-            Malformed::at(error.marker().line() as u32, format!("not valid YAML: {}", error.info()))
+            Malformed::at(
+                error.marker().line() as u32,
+                format!("not valid YAML: {}", error.info()),
+            )
         })?;
         let line = span.start.line() as u32;
         if open.len() > MAX_DEPTH || values > MAX_COPIED + text.len() {
-            return Err(Malformed::at(line, "YAML that is too deep or repeats too much"));
+            return Err(Malformed::at(
+                line,
+                "YAML that is too deep or repeats too much",
+            ));
         }
         let (value, anchor, first) = match event {
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                open.push(Open { line, anchor, first: values, items: Vec::new() });
+                open.push(Open {
+                    line,
+                    anchor,
+                    first: values,
+                    items: Vec::new(),
+                });
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 let Some(done) = open.pop() else { continue };
-                let shape = if event == Event::MappingEnd { table(done.items) } else { Shape::List(done.items) };
-                (Data { line: done.line, shape }, done.anchor, done.first)
+                let shape = if event == Event::MappingEnd {
+                    table(done.items)
+                } else {
+                    Shape::List(done.items)
+                };
+                (
+                    Data {
+                        line: done.line,
+                        shape,
+                    },
+                    done.anchor,
+                    done.first,
+                )
             }
-            Event::Scalar(text, _, anchor, _) => {
-                (Data { line, shape: Shape::Scalar(text.into_owned()) }, anchor, values)
-            }
+            Event::Scalar(text, _, anchor, _) => (
+                Data {
+                    line,
+                    shape: Shape::Scalar(text.into_owned()),
+                },
+                anchor,
+                values,
+            ),
             Event::Alias(anchor) => {
                 let (value, size) = anchors.get(&anchor).cloned().unwrap_or_default();
                 values += size;
@@ -106,7 +143,13 @@ fn table(items: Vec<Data>) -> Shape {
     let mut entries = Vec::new();
     let mut items = items.into_iter();
     while let (Some(key), Some(value)) = (items.next(), items.next()) {
-        entries.push((key.text().unwrap_or_default().to_owned(), Data { line: key.line, ..value }));
+        entries.push((
+            key.text().unwrap_or_default().to_owned(),
+            Data {
+                line: key.line,
+                ..value
+            },
+        ));
     }
     if entries.iter().any(|(key, _)| key == MERGE_KEY) {
         entries = with_merges(entries);
@@ -114,7 +157,8 @@ fn table(items: Vec<Data>) -> Shape {
     Shape::Table(entries)
 }
 
-/// Puts the entries of the tables under `<<` in its place. They keep the lines where they are written.
+/// Puts the entries of the tables under `<<` in its place. They keep the lines where they are
+/// written.
 fn with_merges(entries: Vec<(String, Data)>) -> Vec<(String, Data)> {
     let mut taken: FxHashSet<String> = entries.iter().map(|(key, _)| key.clone()).collect();
     let mut merged = Vec::new();
@@ -129,7 +173,11 @@ fn with_merges(entries: Vec<(String, Data)>) -> Vec<(String, Data)> {
         };
         for source in sources {
             if let Shape::Table(inherited) = source.shape {
-                merged.extend(inherited.into_iter().filter(|(key, _)| taken.insert(key.clone())));
+                merged.extend(
+                    inherited
+                        .into_iter()
+                        .filter(|(key, _)| taken.insert(key.clone())),
+                );
             }
         }
     }

@@ -11,11 +11,13 @@ use sqlparser::tokenizer::Token;
 
 use super::split::{self, Lexeme};
 use super::{
-    Change, ChangeKind, Column, Constraint, ConstraintKind, Index, Name, Place, Statement, StatementKind, Table,
+    Change, ChangeKind, Column, Constraint, ConstraintKind, Index, Name, Place, Statement,
+    StatementKind, Table,
 };
 use crate::{Malformed, Parsed};
 
-/// A chain of operators becomes a tree as deep as it is long, so the parser is given no more tokens than this at once.
+/// A chain of operators becomes a tree as deep as it is long, so the parser is given no more tokens
+/// than this at once.
 const MAX_TOKENS: usize = 2000;
 
 /// The words that may stand between `CREATE` and the kind of thing that it creates.
@@ -38,7 +40,12 @@ impl Reading {
 }
 
 pub(super) fn read(text: &str, dialect: &dyn Dialect) -> Reading {
-    let mut reader = Reader { text, lines: Lines::new(text), dialect, reading: Reading::default() };
+    let mut reader = Reader {
+        text,
+        lines: Lines::new(text),
+        dialect,
+        reading: Reading::default(),
+    };
     reader.script(0..text.len(), false);
     reader.reading
 }
@@ -52,31 +59,46 @@ struct Reader<'t> {
 
 impl<'t> Reader<'t> {
     fn script(&mut self, bytes: Range<usize>, is_nested: bool) {
-        let lexemes = split::tokenize(self.text, bytes, &self.lines, self.dialect, &mut self.reading.parsed.faults);
+        let lexemes = split::tokenize(
+            self.text,
+            bytes,
+            &self.lines,
+            self.dialect,
+            &mut self.reading.parsed.faults,
+        );
         for statement in split::statements(self.text, &lexemes) {
             let words = match statement {
                 [words @ .., last] if last.token == Token::SemiColon => words,
                 _ => statement,
             };
-            let [first, second, rest @ ..] = words else { continue };
+            let [first, second, rest @ ..] = words else {
+                continue;
+            };
             let kind = match (first.keyword(), second.keyword()) {
                 (Keyword::CREATE, _) => self.create(&words[1..]),
                 (Keyword::ALTER, Keyword::TABLE) => self.alter_table(rest),
                 (Keyword::DROP, Keyword::TABLE) => drop_tables(rest),
                 _ => {
-                    // PostgreSQL's migrations make a change conditional by putting it in `DO $$ … $$`.
+                    // PostgreSQL's migrations make a change conditional by putting it in
+                    // `DO $$ … $$`.
                     if first.is_word("do")
                         && !is_nested
                         && let Token::DollarQuotedString(body) = &second.token
                     {
                         let quote = body.tag.as_ref().map_or(0, String::len) + 2;
-                        self.script(second.bytes.start + quote..second.bytes.end.saturating_sub(quote), true);
+                        self.script(
+                            second.bytes.start + quote..second.bytes.end.saturating_sub(quote),
+                            true,
+                        );
                     }
                     continue;
                 }
             };
             match kind {
-                Ok(Some(kind)) => self.reading.parsed.value.push(Statement { kind, place: self.place(statement) }),
+                Ok(Some(kind)) => self.reading.parsed.value.push(Statement {
+                    kind,
+                    place: self.place(statement),
+                }),
                 Ok(None) => {}
                 Err(Unreadable) => self.fault(statement, "an SQL statement that could not be read"),
             }
@@ -85,27 +107,44 @@ impl<'t> Reader<'t> {
 
     /// `words` follow `CREATE`.
     fn create(&mut self, words: &[Lexeme]) -> Result<Option<StatementKind>, Unreadable> {
-        let is_modifier = |word: &Lexeme| MODIFIERS.split(' ').any(|modifier| word.is_word(modifier));
+        let is_modifier =
+            |word: &Lexeme| MODIFIERS.split(' ').any(|modifier| word.is_word(modifier));
         let mut position = words.iter().take_while(|word| is_modifier(word)).count();
         // MySQL's `DEFINER = user@host` and `ALGORITHM = MERGE` come before a trigger or a view.
-        if words.get(position).is_some_and(|word| word.is_word("definer") || word.is_word("algorithm")) {
+        if words
+            .get(position)
+            .is_some_and(|word| word.is_word("definer") || word.is_word("algorithm"))
+        {
             let is_kind = |word: &Lexeme| {
-                matches!(word.keyword(), Keyword::TRIGGER | Keyword::VIEW | Keyword::FUNCTION | Keyword::PROCEDURE)
+                matches!(
+                    word.keyword(),
+                    Keyword::TRIGGER | Keyword::VIEW | Keyword::FUNCTION | Keyword::PROCEDURE
+                )
             };
             position = words.iter().position(is_kind).unwrap_or(words.len());
         }
-        let (modifiers, [kind, rest @ ..]) = words.split_at(position) else { return Ok(None) };
+        let (modifiers, [kind, rest @ ..]) = words.split_at(position) else {
+            return Ok(None);
+        };
         let rest = skip(skip(rest, &["concurrently"]), &["if", "not", "exists"]);
         Ok(Some(match kind.keyword() {
             Keyword::TABLE => StatementKind::CreateTable(self.table(rest)?),
             Keyword::VIEW => StatementKind::CreateView(name(rest)?.0),
             Keyword::INDEX => {
-                let is_unique = modifiers.iter().any(|word| word.keyword() == Keyword::UNIQUE);
+                let is_unique = modifiers
+                    .iter()
+                    .any(|word| word.keyword() == Keyword::UNIQUE);
                 StatementKind::CreateIndex(self.index(rest, is_unique)?)
             }
             Keyword::TRIGGER => {
-                let table = after(rest, Keyword::ON).and_then(name).ok().map(|(table, _)| table);
-                StatementKind::CreateTrigger { name: name(rest)?.0, table }
+                let table = after(rest, Keyword::ON)
+                    .and_then(name)
+                    .ok()
+                    .map(|(table, _)| table);
+                StatementKind::CreateTrigger {
+                    name: name(rest)?.0,
+                    table,
+                }
             }
             _ => return Ok(None),
         }))
@@ -113,7 +152,11 @@ impl<'t> Reader<'t> {
 
     fn table(&mut self, words: &[Lexeme]) -> Result<Table, Unreadable> {
         let (name, rest) = name(words)?;
-        let mut table = Table { name, columns: Vec::new(), constraints: Vec::new() };
+        let mut table = Table {
+            name,
+            columns: Vec::new(),
+            constraints: Vec::new(),
+        };
         let body = match rest {
             [open, body @ ..] if open.token == Token::LParen => body,
             // `AS SELECT`, `LIKE`, `PARTITION OF` or `USING`.
@@ -130,8 +173,12 @@ impl<'t> Reader<'t> {
             }
             match self.parser(item).parse_optional_table_constraint() {
                 Ok(Some(constraint)) => table.constraints.push(self.constraint(constraint, item)),
-                Err(_) if starts_constraint(item) => self.fault(item, "an SQL constraint that could not be read"),
-                _ => table.columns.extend(self.column(item, &mut table.constraints)),
+                Err(_) if starts_constraint(item) => {
+                    self.fault(item, "an SQL constraint that could not be read")
+                }
+                _ => table
+                    .columns
+                    .extend(self.column(item, &mut table.constraints)),
             }
         }
         Ok(table)
@@ -159,7 +206,12 @@ impl<'t> Reader<'t> {
         Some(self.defined_column(definition, item, constraints))
     }
 
-    fn defined_column(&self, definition: ast::ColumnDef, item: &[Lexeme], constraints: &mut Vec<Constraint>) -> Column {
+    fn defined_column(
+        &self,
+        definition: ast::ColumnDef,
+        item: &[Lexeme],
+        constraints: &mut Vec<Constraint>,
+    ) -> Column {
         let has_type = definition.data_type != ast::DataType::Unspecified;
         let mut column = Column {
             name: definition.name.value,
@@ -169,7 +221,8 @@ impl<'t> Reader<'t> {
             place: self.place(item),
         };
         for ast::ColumnOptionDef { name, option } in definition.options {
-            column.is_not_null |= matches!(option, ColumnOption::NotNull | ColumnOption::PrimaryKey(_));
+            column.is_not_null |=
+                matches!(option, ColumnOption::NotNull | ColumnOption::PrimaryKey(_));
             column.has_default |= matches!(option, ColumnOption::Default(_));
             let kind = match option {
                 ColumnOption::PrimaryKey(_) => ConstraintKind::PrimaryKey,
@@ -179,36 +232,72 @@ impl<'t> Reader<'t> {
                 _ => continue,
             };
             let name = name.map(|name| name.value);
-            constraints.push(Constraint { name, kind, columns: vec![column.name.clone()], place: self.place(item) });
+            constraints.push(Constraint {
+                name,
+                kind,
+                columns: vec![column.name.clone()],
+                place: self.place(item),
+            });
         }
         column
     }
 
     fn constraint(&self, constraint: TableConstraint, item: &[Lexeme]) -> Constraint {
         let (name, kind, columns) = match constraint {
-            TableConstraint::PrimaryKey(key) => (key.name, ConstraintKind::PrimaryKey, indexed_columns(&key.columns)),
-            TableConstraint::Unique(key) => {
-                (key.name.or(key.index_name), ConstraintKind::Unique, indexed_columns(&key.columns))
+            TableConstraint::PrimaryKey(key) => (
+                key.name,
+                ConstraintKind::PrimaryKey,
+                indexed_columns(&key.columns),
+            ),
+            TableConstraint::Unique(key) => (
+                key.name.or(key.index_name),
+                ConstraintKind::Unique,
+                indexed_columns(&key.columns),
+            ),
+            TableConstraint::ForeignKey(key) => {
+                (key.name.clone(), foreign_key(&key), values(&key.columns))
             }
-            TableConstraint::ForeignKey(key) => (key.name.clone(), foreign_key(&key), values(&key.columns)),
             TableConstraint::Check(check) => (check.name, ConstraintKind::Check, Vec::new()),
-            TableConstraint::Index(index) => (index.name, ConstraintKind::Other, indexed_columns(&index.columns)),
+            TableConstraint::Index(index) => (
+                index.name,
+                ConstraintKind::Other,
+                indexed_columns(&index.columns),
+            ),
             _ => (None, ConstraintKind::Other, Vec::new()),
         };
-        Constraint { name: name.map(|name| name.value), kind, columns, place: self.place(item) }
+        Constraint {
+            name: name.map(|name| name.value),
+            kind,
+            columns,
+            place: self.place(item),
+        }
     }
 
     fn index(&self, words: &[Lexeme], is_unique: bool) -> Result<Index, Unreadable> {
-        let has_name = words.first().is_some_and(|word| word.keyword() != Keyword::ON);
+        let has_name = words
+            .first()
+            .is_some_and(|word| word.keyword() != Keyword::ON);
         let index_name = if has_name { Some(name(words)?.0) } else { None };
         let (table, rest) = name(skip(after(words, Keyword::ON)?, &["only"]))?;
-        let open = rest.iter().position(|word| word.token == Token::LParen).ok_or(Unreadable)?;
+        let open = rest
+            .iter()
+            .position(|word| word.token == Token::LParen)
+            .ok_or(Unreadable)?;
         let mut columns = Vec::new();
         for item in split::items(&rest[open + 1..]).0 {
             let is_plain = item.iter().all(|word| matches!(word.token, Token::Word(_)));
-            columns.push(if is_plain { identifier(&item[0])? } else { self.text[self.place(item).bytes].to_owned() });
+            columns.push(if is_plain {
+                identifier(&item[0])?
+            } else {
+                self.text[self.place(item).bytes].to_owned()
+            });
         }
-        Ok(Index { name: index_name, table, columns, is_unique })
+        Ok(Index {
+            name: index_name,
+            table,
+            columns,
+            is_unique,
+        })
     }
 
     /// `words` follow `ALTER TABLE`.
@@ -217,17 +306,25 @@ impl<'t> Reader<'t> {
         let rest = skip(skip(rest, &["with", "check"]), &["with", "nocheck"]);
         let mut changes = Vec::new();
         for item in split::items(rest).0 {
-            if !matches!(item[0].keyword(), Keyword::ADD | Keyword::DROP | Keyword::RENAME | Keyword::CHANGE) {
+            if !matches!(
+                item[0].keyword(),
+                Keyword::ADD | Keyword::DROP | Keyword::RENAME | Keyword::CHANGE
+            ) {
                 continue;
             }
             match self.parser(item).parse_alter_table_operation() {
                 Ok(operation) => {
                     let kinds = self.changes(operation, item);
-                    changes.extend(kinds.into_iter().map(|kind| Change { kind, place: self.place(item) }));
+                    changes.extend(kinds.into_iter().map(|kind| Change {
+                        kind,
+                        place: self.place(item),
+                    }));
                 }
                 // What is done to an index or a default changes nothing that is listed.
                 Err(_)
-                    if item.iter().take(4).any(|word| matches!(word.keyword(), Keyword::INDEX | Keyword::DEFAULT)) =>
+                    if item.iter().take(4).any(|word| {
+                        matches!(word.keyword(), Keyword::INDEX | Keyword::DEFAULT)
+                    }) =>
                 {
                     self.reading.doubts += 1;
                 }
@@ -241,30 +338,48 @@ impl<'t> Reader<'t> {
         match operation {
             AlterTableOperation::AddColumn { column_def, .. } => {
                 let mut constraints = Vec::new();
-                let mut changes = vec![ChangeKind::AddColumn(self.defined_column(column_def, item, &mut constraints))];
+                let mut changes = vec![ChangeKind::AddColumn(self.defined_column(
+                    column_def,
+                    item,
+                    &mut constraints,
+                ))];
                 changes.extend(constraints.into_iter().map(ChangeKind::AddConstraint));
                 changes
             }
-            AlterTableOperation::DropColumn { column_names, .. } => {
-                values(&column_names).into_iter().map(ChangeKind::DropColumn).collect()
+            AlterTableOperation::DropColumn { column_names, .. } => values(&column_names)
+                .into_iter()
+                .map(ChangeKind::DropColumn)
+                .collect(),
+            AlterTableOperation::RenameColumn {
+                old_column_name: from,
+                new_column_name: to,
             }
-            AlterTableOperation::RenameColumn { old_column_name: from, new_column_name: to }
-            | AlterTableOperation::ChangeColumn { old_name: from, new_name: to, .. }
-                if from.value != to.value =>
-            {
-                vec![ChangeKind::RenameColumn { from: from.value, to: to.value }]
+            | AlterTableOperation::ChangeColumn {
+                old_name: from,
+                new_name: to,
+                ..
+            } if from.value != to.value => {
+                vec![ChangeKind::RenameColumn {
+                    from: from.value,
+                    to: to.value,
+                }]
             }
             AlterTableOperation::AddConstraint { constraint, .. } => {
                 vec![ChangeKind::AddConstraint(self.constraint(constraint, item))]
             }
-            AlterTableOperation::DropConstraint { name, .. } | AlterTableOperation::DropForeignKey { name, .. } => {
+            AlterTableOperation::DropConstraint { name, .. }
+            | AlterTableOperation::DropForeignKey { name, .. } => {
                 vec![ChangeKind::DropConstraint(name.value)]
             }
             AlterTableOperation::RenameConstraint { old_name, new_name } => {
-                vec![ChangeKind::RenameConstraint { from: old_name.value, to: new_name.value }]
+                vec![ChangeKind::RenameConstraint {
+                    from: old_name.value,
+                    to: new_name.value,
+                }]
             }
             AlterTableOperation::RenameTable { table_name } => {
-                let (ast::RenameTableNameKind::As(name) | ast::RenameTableNameKind::To(name)) = table_name;
+                let (ast::RenameTableNameKind::As(name) | ast::RenameTableNameKind::To(name)) =
+                    table_name;
                 vec![ChangeKind::RenameTable(object_name(&name))]
             }
             _ => Vec::new(),
@@ -272,19 +387,33 @@ impl<'t> Reader<'t> {
     }
 
     fn parser(&self, words: &[Lexeme]) -> Parser<'t> {
-        Parser::new(self.dialect).with_tokens(words.iter().take(MAX_TOKENS).map(|word| word.token.clone()).collect())
+        Parser::new(self.dialect).with_tokens(
+            words
+                .iter()
+                .take(MAX_TOKENS)
+                .map(|word| word.token.clone())
+                .collect(),
+        )
     }
 
     /// `words` is not empty.
     fn place(&self, words: &[Lexeme]) -> Place {
         let bytes = words[0].bytes.start..words[words.len() - 1].bytes.end;
         let (line, end_line) = self.lines.lines_of(bytes.clone());
-        Place { bytes, line, end_line }
+        Place {
+            bytes,
+            line,
+            end_line,
+        }
     }
 
-    /// The parser's own messages quote the text, which may hold a secret, so `cause` stands in for them.
+    /// The parser's own messages quote the text, which may hold a secret, so `cause` stands in for
+    /// them.
     fn fault(&mut self, words: &[Lexeme], cause: &str) {
-        self.reading.parsed.faults.push(Malformed::at(self.place(words).line, cause));
+        self.reading
+            .parsed
+            .faults
+            .push(Malformed::at(self.place(words).line, cause));
     }
 }
 
@@ -302,21 +431,35 @@ fn drop_tables(words: &[Lexeme]) -> Result<Option<StatementKind>, Unreadable> {
 fn starts_constraint(item: &[Lexeme]) -> bool {
     matches!(
         item[0].keyword(),
-        Keyword::CONSTRAINT | Keyword::PRIMARY | Keyword::FOREIGN | Keyword::UNIQUE | Keyword::CHECK
+        Keyword::CONSTRAINT
+            | Keyword::PRIMARY
+            | Keyword::FOREIGN
+            | Keyword::UNIQUE
+            | Keyword::CHECK
     )
 }
 
 /// `words` without `prefix`, if they start with it.
 fn skip<'l>(words: &'l [Lexeme], prefix: &[&str]) -> &'l [Lexeme] {
     match words.split_at_checked(prefix.len()) {
-        Some((head, rest)) if head.iter().zip(prefix).all(|(word, wanted)| word.is_word(wanted)) => rest,
+        Some((head, rest))
+            if head
+                .iter()
+                .zip(prefix)
+                .all(|(word, wanted)| word.is_word(wanted)) =>
+        {
+            rest
+        }
         _ => words,
     }
 }
 
 /// What follows the first `keyword`.
 fn after(words: &[Lexeme], keyword: Keyword) -> Result<&[Lexeme], Unreadable> {
-    let position = words.iter().position(|word| word.keyword() == keyword).ok_or(Unreadable)?;
+    let position = words
+        .iter()
+        .position(|word| word.keyword() == keyword)
+        .ok_or(Unreadable)?;
     Ok(&words[position + 1..])
 }
 
@@ -331,20 +474,33 @@ fn identifier(word: &Lexeme) -> Result<String, Unreadable> {
 /// The dotted name that `words` start with, and what follows it.
 fn name(words: &[Lexeme]) -> Result<(Name, &[Lexeme]), Unreadable> {
     let (first, mut rest) = words.split_first().ok_or(Unreadable)?;
-    let mut name = Name { schema: None, name: identifier(first)? };
+    let mut name = Name {
+        schema: None,
+        name: identifier(first)?,
+    };
     while let [dot, part, later @ ..] = rest
         && dot.token == Token::Period
     {
-        name = Name { schema: Some(name.name), name: identifier(part)? };
+        name = Name {
+            schema: Some(name.name),
+            name: identifier(part)?,
+        };
         rest = later;
     }
     Ok((name, rest))
 }
 
 fn object_name(name: &ast::ObjectName) -> Name {
-    let mut parts = name.0.iter().rev().filter_map(|part| Some(part.as_ident()?.value.clone()));
+    let mut parts = name
+        .0
+        .iter()
+        .rev()
+        .filter_map(|part| Some(part.as_ident()?.value.clone()));
     let name = parts.next().unwrap_or_default();
-    Name { schema: parts.next(), name }
+    Name {
+        schema: parts.next(),
+        name,
+    }
 }
 
 fn foreign_key(key: &ast::ForeignKeyConstraint) -> ConstraintKind {

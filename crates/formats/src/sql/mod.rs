@@ -1,7 +1,8 @@
 //! SQL: the statements that define a schema, each with its place.
 //!
-//! A file does not say which database it is for, and no parser knows all that each accepts. So the text is cut into
-//! statements, and a table into its columns, before `sqlparser` sees them. What it cannot read costs only itself.
+//! A file does not say which database it is for, and no parser knows all that each accepts. So the
+//! text is cut into statements, and a table into its columns, before `sqlparser` sees them. What it
+//! cannot read costs only itself.
 
 mod definitions;
 mod split;
@@ -11,7 +12,9 @@ mod tests;
 use std::ops::Range;
 
 use sqlparser::ast;
-use sqlparser::dialect::{Dialect, GenericDialect, MsSqlDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
+use sqlparser::dialect::{
+    Dialect, GenericDialect, MsSqlDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect,
+};
 use sqlparser::parser::Parser;
 
 use crate::{Malformed, Parsed};
@@ -124,13 +127,18 @@ pub enum ChangeKind {
     RenameTable(Name),
 }
 
-/// The statements of `text` that define or change a schema, in order. Queries, grants and the like are passed over.
+/// The statements of `text` that define or change a schema, in order. Queries, grants and the like
+/// are passed over.
 ///
 /// It is read in the dialect that understands most of it.
 pub fn parse(text: &str) -> Parsed<Vec<Statement>> {
     let head = &text[..text.floor_char_boundary(MAX_BYTES)];
     let mut best = definitions::read(head, &PostgreSqlDialect {});
-    for dialect in [&MySqlDialect {} as &dyn Dialect, &SQLiteDialect {}, &MsSqlDialect {}] {
+    for dialect in [
+        &MySqlDialect {} as &dyn Dialect,
+        &SQLiteDialect {},
+        &MsSqlDialect {},
+    ] {
         if best.misfit() == (0, 0) {
             break;
         }
@@ -142,22 +150,29 @@ pub fn parse(text: &str) -> Parsed<Vec<Statement>> {
     let mut parsed = best.parsed;
     if head.len() < text.len() {
         let line = coderec_source::text::count_lines(head.as_bytes());
-        parsed.faults.push(Malformed::at(line, format!("SQL past the first {} MB", MAX_BYTES >> 20)));
+        parsed.faults.push(Malformed::at(
+            line,
+            format!("SQL past the first {} MB", MAX_BYTES >> 20),
+        ));
     }
     parsed.faults.sort_by_key(|fault| fault.line);
     parsed
 }
 
-/// Whether a string in code is a whole `SELECT`, `INSERT`, `UPDATE` or `DELETE`, in any letter case.
+/// Whether a string in code is a whole `SELECT`, `INSERT`, `UPDATE` or `DELETE`, in any letter
+/// case.
 pub fn is_query(text: &str) -> bool {
     let verb = text.split_whitespace().next().unwrap_or_default();
-    let has_verb = ["select", "insert", "update", "delete", "with"].iter().any(|word| verb.eq_ignore_ascii_case(word));
+    let has_verb = ["select", "insert", "update", "delete", "with"]
+        .iter()
+        .any(|word| verb.eq_ignore_ascii_case(word));
     // "Select a file from disk" is valid SQL, so words alone are taken for prose.
     if !has_verb || !text.contains(['*', '=', '(', '?', '$', '%']) || text.len() > MAX_QUERY_BYTES {
         return false;
     }
     // Python's drivers write a parameter as `%s`.
-    let statements = Parser::parse_sql(&GenericDialect {}, &text.replace("%s", "?")).unwrap_or_default();
+    let statements =
+        Parser::parse_sql(&GenericDialect {}, &text.replace("%s", "?")).unwrap_or_default();
     matches!(
         statements.first(),
         Some(

@@ -43,30 +43,48 @@ pub(super) fn tokenize(
 ) -> Vec<Lexeme> {
     let mut lexemes = Vec::new();
     for _ in 0..MAX_RESTARTS {
-        let Some(part) = text.get(bytes.clone()) else { break };
+        let Some(part) = text.get(bytes.clone()) else {
+            break;
+        };
         let mut tokens = Vec::new();
         let result = Tokenizer::new(dialect, part).tokenize_with_location_into_buf(&mut tokens);
-        let mut cursor = Cursor { text: part, offset: 0, location: Location::new(1, 1) };
+        let mut cursor = Cursor {
+            text: part,
+            offset: 0,
+            location: Location::new(1, 1),
+        };
         for token in tokens {
             let start = bytes.start + cursor.advance_to(token.span.start);
             let end = bytes.start + cursor.advance_to(token.span.end);
             if !matches!(token.token, Token::Whitespace(_)) {
-                lexemes.push(Lexeme { token: token.token, bytes: start..end });
+                lexemes.push(Lexeme {
+                    token: token.token,
+                    bytes: start..end,
+                });
             }
         }
         if result.is_ok() {
             break;
         }
         let failed_at = bytes.start + cursor.offset;
-        faults.push(Malformed::at(lines.line_of(failed_at), "SQL with a string or a comment that does not end"));
-        lexemes.push(Lexeme { token: Token::SemiColon, bytes: failed_at..failed_at });
-        let Some(line_break) = text[failed_at..bytes.end].find('\n') else { break };
+        faults.push(Malformed::at(
+            lines.line_of(failed_at),
+            "SQL with a string or a comment that does not end",
+        ));
+        lexemes.push(Lexeme {
+            token: Token::SemiColon,
+            bytes: failed_at..failed_at,
+        });
+        let Some(line_break) = text[failed_at..bytes.end].find('\n') else {
+            break;
+        };
         bytes.start = failed_at + line_break + 1;
     }
     lexemes
 }
 
-/// Turns the tokenizer's lines and columns, which count characters, into offsets. It only moves forward.
+/// Turns the tokenizer's lines and columns, which count characters, into offsets. It only moves
+/// forward.
 struct Cursor<'t> {
     text: &'t str,
     offset: usize,
@@ -91,8 +109,8 @@ impl Cursor<'_> {
 
 /// Each statement, with its semicolon if it has one.
 ///
-/// Scripts also end statements with `GO` or a delimiter of their own, and put them under an `IF`. So a definition starts
-/// a statement wherever it is first on its line or in its block.
+/// Scripts also end statements with `GO` or a delimiter of their own, and put them under an `IF`.
+/// So a definition starts a statement wherever it is first on its line or in its block.
 pub(super) fn statements<'l>(text: &str, lexemes: &'l [Lexeme]) -> Vec<&'l [Lexeme]> {
     let mut statements = Vec::new();
     let mut start = 0;
@@ -100,16 +118,23 @@ pub(super) fn statements<'l>(text: &str, lexemes: &'l [Lexeme]) -> Vec<&'l [Lexe
         let previous = &lexemes[index - 1];
         let current = &lexemes[index];
         let starts_line = || text[previous.bytes.end..current.bytes.start].contains('\n');
-        let starts_block = matches!(previous.keyword(), Keyword::BEGIN | Keyword::THEN | Keyword::ELSE);
+        let starts_block = matches!(
+            previous.keyword(),
+            Keyword::BEGIN | Keyword::THEN | Keyword::ELSE
+        );
         let starts_definition = match current.keyword() {
             Keyword::CREATE => true,
-            Keyword::ALTER | Keyword::DROP => {
-                lexemes.get(index + 1).is_some_and(|next| next.keyword() == Keyword::TABLE)
-            }
+            Keyword::ALTER | Keyword::DROP => lexemes
+                .get(index + 1)
+                .is_some_and(|next| next.keyword() == Keyword::TABLE),
             _ => false,
         };
-        let is_batch_end = current.is_word("go") && text[current.bytes.end..].starts_with('\n') && starts_line();
-        if previous.token == Token::SemiColon || is_batch_end || starts_definition && (starts_block || starts_line()) {
+        let is_batch_end =
+            current.is_word("go") && text[current.bytes.end..].starts_with('\n') && starts_line();
+        if previous.token == Token::SemiColon
+            || is_batch_end
+            || starts_definition && (starts_block || starts_line())
+        {
             statements.push(&lexemes[start..index]);
             start = index;
         }
@@ -120,8 +145,8 @@ pub(super) fn statements<'l>(text: &str, lexemes: &'l [Lexeme]) -> Vec<&'l [Lexe
     statements
 }
 
-/// The items between the commas that are in no parentheses, up to the end or to a `)` that closes nothing.
-/// With them comes whether there was such a `)`.
+/// The items between the commas that are in no parentheses, up to the end or to a `)` that closes
+/// nothing. With them comes whether there was such a `)`.
 pub(super) fn items(lexemes: &[Lexeme]) -> (Vec<&[Lexeme]>, bool) {
     let mut items = Vec::new();
     let mut start = 0;

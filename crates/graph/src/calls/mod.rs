@@ -14,7 +14,8 @@ use crate::resolve::Search;
 use crate::types::{Callee, Extensions, Found, Ty, Types};
 use crate::{FileId, Graph, Symbol, run_of};
 
-/// This many files share an evaluator and what it remembers. A fixed number keeps the result the same on any threads.
+/// This many files share an evaluator and what it remembers. A fixed number keeps the result the
+/// same on any threads.
 pub(crate) const FILES_PER_TASK: usize = 96;
 
 /// How a site reaches a declaration.
@@ -76,7 +77,8 @@ pub struct UnresolvedCall {
 pub struct Calls {
     /// What the sites are bound to, may hold or pass on, in the order of their callees.
     pub bound: Vec<Call>,
-    /// Overrides and matches by name: one for each caller and further target, in the order of their callees.
+    /// Overrides and matches by name: one for each caller and further target, in the order of their
+    /// callees.
     pub dispatched: Vec<Call>,
     /// In the order of files and lines.
     pub unresolved: Vec<UnresolvedCall>,
@@ -90,8 +92,12 @@ impl Calls {
         let extensions = Extensions::of(graph);
         let names = callable_names(graph);
         let declared = declared_names(graph);
-        let files: Vec<FileId> =
-            graph.project.files().filter(|(_, it)| it.summary().is_some()).map(|(id, _)| id).collect();
+        let files: Vec<FileId> = graph
+            .project
+            .files()
+            .filter(|(_, it)| it.summary().is_some())
+            .map(|(id, _)| id)
+            .collect();
         let bind = |files: &[FileId]| {
             let mut binder = Binder {
                 graph,
@@ -113,14 +119,19 @@ impl Calls {
             (all.sites, all.outside) = (all.sites + part.sites, all.outside + part.outside);
         }
         all.bound.par_sort_unstable();
-        all.bound.dedup_by_key(|it| (it.callee, it.from, it.line, it.caller, it.via == Via::Value));
+        all.bound
+            .dedup_by_key(|it| (it.callee, it.from, it.line, it.caller, it.via == Via::Value));
         all.unresolved.sort_by_key(|it| (it.from, it.line));
         all.dispatched = all.dispatch(graph, &extensions);
         all
     }
 
-    /// Adds the declarations that strings name: each with the file, the line and the declaration of its string.
-    pub fn add_named(&mut self, named: impl IntoIterator<Item = (Symbol, FileId, u32, Option<DeclId>)>) {
+    /// Adds the declarations that strings name: each with the file, the line and the declaration of
+    /// its string.
+    pub fn add_named(
+        &mut self,
+        named: impl IntoIterator<Item = (Symbol, FileId, u32, Option<DeclId>)>,
+    ) {
         let call = |(callee, from, line, caller)| Call {
             callee,
             from,
@@ -133,20 +144,36 @@ impl Calls {
         };
         self.bound.extend(named.into_iter().map(call));
         self.bound.sort();
-        self.bound.dedup_by_key(|call| Call { node: None, ..*call });
+        self.bound.dedup_by_key(|call| Call {
+            node: None,
+            ..*call
+        });
     }
 
     /// The sites that may reach `symbol` or, if that only declares a function, its definition.
-    pub fn to(&self, graph: &Graph, symbol: Symbol) -> impl Iterator<Item = &Call> + Clone + use<'_> {
+    pub fn to(
+        &self,
+        graph: &Graph,
+        symbol: Symbol,
+    ) -> impl Iterator<Item = &Call> + Clone + use<'_> {
         let symbol = Search::new(&graph.names, &graph.project).definition(symbol, symbol.file);
-        [&self.bound, &self.dispatched].into_iter().flat_map(move |calls| run_of(calls, symbol, |call| call.callee))
+        [&self.bound, &self.dispatched]
+            .into_iter()
+            .flat_map(move |calls| run_of(calls, symbol, |call| call.callee))
     }
 }
 
 /// The names of the repository's functions and types.
 fn declared_names(graph: &Graph) -> FxHashSet<&str> {
-    let decls = graph.project.files().filter_map(|(_, file)| file.summary()).flat_map(|summary| &summary.decls);
-    decls.filter(|it| it.kind == DeclKind::Function || it.kind.is_type()).map(|it| it.name.as_str()).collect()
+    let decls = graph
+        .project
+        .files()
+        .filter_map(|(_, file)| file.summary())
+        .flat_map(|summary| &summary.decls);
+    decls
+        .filter(|it| it.kind == DeclKind::Function || it.kind.is_type())
+        .map(|it| it.name.as_str())
+        .collect()
 }
 
 /// Every name under which a member may lead into the repository.
@@ -178,11 +205,15 @@ struct Binder<'g> {
 
 impl<'g> Binder<'g> {
     fn file(&mut self, file: FileId) {
-        let Some(summary) = self.graph.project[file].summary() else { return };
+        let Some(summary) = self.graph.project[file].summary() else {
+            return;
+        };
         for site in &summary.terms.sites {
             let term = summary.terms.get(site.callee);
             let name = summary.terms.word(site.name);
-            let is_foreign = matches!(term, Term::Member { .. }) && !name.is_empty() && !self.names.contains(name);
+            let is_foreign = matches!(term, Term::Member { .. })
+                && !name.is_empty()
+                && !self.names.contains(name);
             match site.kind {
                 SiteKind::Value if is_foreign => {}
                 SiteKind::Value => self.value(file, site),
@@ -199,7 +230,14 @@ impl<'g> Binder<'g> {
         site.is_test || !self.graph.project[file].role.ships()
     }
 
-    fn push(&mut self, from: FileId, site: &Site, callee: Symbol, via: Via, receiver: Option<Symbol>) {
+    fn push(
+        &mut self,
+        from: FileId,
+        site: &Site,
+        callee: Symbol,
+        via: Via,
+        receiver: Option<Symbol>,
+    ) {
         let is_auxiliary = self.is_auxiliary(from, site);
         self.found.bound.push(Call {
             callee,
@@ -217,7 +255,10 @@ impl<'g> Binder<'g> {
         for found in self.types.denoted(file, site.callee) {
             if let Found::Members(members) = found
                 && members[0].symbol.get(&self.graph.project).kind != DeclKind::Variable
-                && self.types.signature(members[0].symbol).is_some_and(|it| !it.is_accessor)
+                && self
+                    .types
+                    .signature(members[0].symbol)
+                    .is_some_and(|it| !it.is_accessor)
             {
                 self.push(file, site, members[0].symbol, Via::Value, None);
             }
@@ -228,44 +269,69 @@ impl<'g> Binder<'g> {
     fn call(&mut self, file: FileId, site: &Site, term: Term, name: &str) -> bool {
         let found = self.types.denoted(file, site.callee);
         let family = self.graph.project[file].family();
-        // A constructor is reached through its type as a value. Python's `cls` alone is a parameter.
+        // A constructor is reached through its type as a value. Python's `cls` alone is a
+        // parameter.
         let is_made = matches!(term, Term::Static(_)) && family != Some(Family::Python)
             || family == Some(Family::Ruby) && name == "new";
-        let callees = found.into_iter().map(|it| match self.types.callee(file, it, site.args) {
-            Callee::Declared(member) if site.kind == SiteKind::Indirect => Callee::Held(member),
-            Callee::Held(member) if is_made => Callee::Declared(member),
-            callee => callee,
-        });
+        let callees = found
+            .into_iter()
+            .map(|it| match self.types.callee(file, it, site.args) {
+                Callee::Declared(member) if site.kind == SiteKind::Indirect => Callee::Held(member),
+                Callee::Held(member) if is_made => Callee::Declared(member),
+                callee => callee,
+            });
         let callees: Vec<Callee> = callees.collect();
         for callee in &callees {
             if let Callee::Held(member) = callee {
                 self.push(file, site, member.symbol, Via::Held, None);
             }
         }
-        let declared =
-            || callees.iter().filter_map(|it| if let Callee::Declared(member) = it { Some(member) } else { None });
+        let declared = || {
+            callees.iter().filter_map(|it| {
+                if let Callee::Declared(member) = it {
+                    Some(member)
+                } else {
+                    None
+                }
+            })
+        };
         let first = declared().next().map(|it| it.symbol);
         let is_agreed = declared().filter(|it| Some(it.symbol) == first).count() == callees.len();
         for member in declared() {
-            let receiver = member.bindings.receiver.as_ref().and_then(|it| self.open_receiver(file, term, it));
-            let via = if is_agreed && member.is_sure { Via::Binding } else { Via::Possible };
+            let receiver = member
+                .bindings
+                .receiver
+                .as_ref()
+                .and_then(|it| self.open_receiver(file, term, it));
+            let via = if is_agreed && member.is_sure {
+                Via::Binding
+            } else {
+                Via::Possible
+            };
             self.push(file, site, member.symbol, via, receiver);
         }
-        let obstacle = callees.iter().filter(|_| first.is_none()).find_map(|callee| match callee {
-            Callee::Unknown if !name.is_empty() && self.declared.contains(name) => Some(Obstacle::Receiver),
-            Callee::Value | Callee::Held(_) => Some(Obstacle::Value),
-            _ => None,
-        });
+        let obstacle = callees
+            .iter()
+            .filter(|_| first.is_none())
+            .find_map(|callee| match callee {
+                Callee::Unknown if !name.is_empty() && self.declared.contains(name) => {
+                    Some(Obstacle::Receiver)
+                }
+                Callee::Value | Callee::Held(_) => Some(Obstacle::Value),
+                _ => None,
+            });
         let is_auxiliary = self.is_auxiliary(file, site);
-        self.found.unresolved.extend(obstacle.map(|obstacle| UnresolvedCall {
-            from: file,
-            line: site.line,
-            caller: site.caller,
-            node: site.node,
-            name: coderec_source::redact::clean(name).into(),
-            obstacle,
-            is_auxiliary,
-        }));
+        self.found
+            .unresolved
+            .extend(obstacle.map(|obstacle| UnresolvedCall {
+                from: file,
+                line: site.line,
+                caller: site.caller,
+                node: site.node,
+                name: coderec_source::redact::clean(name).into(),
+                obstacle,
+                is_auxiliary,
+            }));
         first.is_some() || obstacle.is_some()
     }
 
@@ -274,15 +340,25 @@ impl<'g> Binder<'g> {
         let terms = &self.graph.project[file].summary()?.terms;
         let family = self.graph.project[file].family()?;
         if let Term::Member { of, .. } = callee {
-            let written = if let Term::Static(inner) = terms.get(of) { inner } else { of };
-            let is_named_type = matches!(self.types.of(file, of), Ty::Static(it) if matches!(*it, Ty::Own(..)));
-            if is_named_type && family != Family::Rust || matches!(terms.get(written), Term::Super(_)) {
+            let written = if let Term::Static(inner) = terms.get(of) {
+                inner
+            } else {
+                of
+            };
+            let is_named_type =
+                matches!(self.types.of(file, of), Ty::Static(it) if matches!(*it, Ty::Own(..)));
+            if is_named_type && family != Family::Rust
+                || matches!(terms.get(written), Term::Super(_))
+            {
                 return None;
             }
         }
-        self.types
-            .lineage(receiver)
-            .iter()
-            .find_map(|it| if let Ty::Own(symbol, _) = it { Some(*symbol) } else { None })
+        self.types.lineage(receiver).iter().find_map(|it| {
+            if let Ty::Own(symbol, _) = it {
+                Some(*symbol)
+            } else {
+                None
+            }
+        })
     }
 }

@@ -43,7 +43,9 @@ pub(super) fn draw(graph: &Graph, modules: &Modules) -> Vec<Area> {
     }
     let area = |members: &Vec<ModuleId>| {
         let dir = common_folder(modules, members);
-        let is_inside = |other: &Vec<ModuleId>| other != members && path::is_within(common_folder(modules, other), dir);
+        let is_inside = |other: &Vec<ModuleId>| {
+            other != members && path::is_within(common_folder(modules, other), dir)
+        };
         let lines = members.iter().map(|id| modules[*id].product_lines).sum();
         Area {
             dir: dir.to_owned(),
@@ -61,14 +63,28 @@ pub(super) fn draw(graph: &Graph, modules: &Modules) -> Vec<Area> {
 fn assign<'m>(modules: &Modules, heads: &BTreeSet<&'m str>) -> BTreeMap<&'m str, Vec<ModuleId>> {
     let mut areas: BTreeMap<&str, Vec<ModuleId>> = BTreeMap::new();
     for (id, module) in modules.all() {
-        areas.entry(path::ancestors(&module.dir).find_map(|dir| heads.get(dir)).unwrap_or(&"")).or_default().push(id);
+        areas
+            .entry(
+                path::ancestors(&module.dir)
+                    .find_map(|dir| heads.get(dir))
+                    .unwrap_or(&""),
+            )
+            .or_default()
+            .push(id);
     }
     areas
 }
 
 fn common_folder<'m>(modules: &'m Modules, members: &[ModuleId]) -> &'m str {
-    let holds_all = |dir: &&str| members.iter().all(|id| path::is_within(&modules[*id].dir, dir));
-    members.first().and_then(|first| path::ancestors(&modules[*first].dir).find(holds_all)).unwrap_or_default()
+    let holds_all = |dir: &&str| {
+        members
+            .iter()
+            .all(|id| path::is_within(&modules[*id].dir, dir))
+    };
+    members
+        .first()
+        .and_then(|first| path::ancestors(&modules[*first].dir).find(holds_all))
+        .unwrap_or_default()
 }
 
 fn heaviest_part<'m>(
@@ -80,19 +96,31 @@ fn heaviest_part<'m>(
     let mut parts: BTreeMap<&str, (usize, i32)> = BTreeMap::new();
     for (head, members) in areas {
         let dir = common_folder(modules, members);
-        let depth = path::ancestors(head).filter(|above| areas.contains_key(above)).count() as i32;
+        let depth = path::ancestors(head)
+            .filter(|above| areas.contains_key(above))
+            .count() as i32;
         // A package's `src` is the package, and no part of it.
         let is_package = !dir.is_empty() && members.iter().any(|id| modules[*id].dir == dir);
         let top = Some(path::child(dir, "src")).filter(|_| is_package);
-        for module in members.iter().map(|id| &modules[*id]).filter(|it| it.dir != dir && !families.contains_key(dir)) {
-            let is_part = |part: &&str| path::parent(part) == dir || Some(path::parent(part)) == top.as_deref();
+        for module in members
+            .iter()
+            .map(|id| &modules[*id])
+            .filter(|it| it.dir != dir && !families.contains_key(dir))
+        {
+            let is_part = |part: &&str| {
+                path::parent(part) == dir || Some(path::parent(part)) == top.as_deref()
+            };
             let part = path::ancestors(&module.dir).find(is_part)?;
             parts.entry(part).or_insert((0, depth)).0 += module.product_lines;
         }
     }
     let worth = |(lines, depth): (usize, i32)| lines as f64 * NESTING_DISCOUNT.powi(depth);
-    let parts = parts.into_iter().filter(|(_, (lines, _))| *lines >= least || modules.all.len() <= MAX_AREAS);
-    parts.max_by(|a, b| worth(a.1).total_cmp(&worth(b.1))).map(|(part, _)| part)
+    let parts = parts
+        .into_iter()
+        .filter(|(_, (lines, _))| *lines >= least || modules.all.len() <= MAX_AREAS);
+    parts
+        .max_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))
+        .map(|(part, _)| part)
 }
 
 /// The folders whose modules are small and mostly look alike, with how many there are.
@@ -104,10 +132,14 @@ fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize
     let is_family = |members: &Vec<ModuleId>| {
         let mut names: FxHashMap<String, usize> = FxHashMap::default();
         for module in members.iter().map(|id| &modules[*id]) {
-            let files =
-                module.files.iter().map(|id| &graph.project[*id]).filter(|file| file.is_product() && file.lines > 0);
-            let own: BTreeSet<String> =
-                files.map(|file| path::name(&file.path).replace(path::name(&module.dir), "*")).collect();
+            let files = module
+                .files
+                .iter()
+                .map(|id| &graph.project[*id])
+                .filter(|file| file.is_product() && file.lines > 0);
+            let own: BTreeSet<String> = files
+                .map(|file| path::name(&file.path).replace(path::name(&module.dir), "*"))
+                .collect();
             for name in own {
                 *names.entry(name).or_default() += 1;
             }
@@ -115,7 +147,12 @@ fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize
         // Siblings that lean on each other are the parts of a system, not variants of one thing.
         let leaning = members
             .iter()
-            .filter(|id| modules.links_from(**id).iter().any(|link| members.binary_search(&link.to).is_ok()))
+            .filter(|id| {
+                modules
+                    .links_from(**id)
+                    .iter()
+                    .any(|link| members.binary_search(&link.to).is_ok())
+            })
             .count();
         let lines: usize = members.iter().map(|id| modules[*id].product_lines).sum();
         members.len() >= FAMILY

@@ -66,7 +66,10 @@ pub struct Link {
 impl Link {
     /// The first of the edges that take effect soonest.
     pub fn example(&self) -> &Edge {
-        self.edges.iter().min_by_key(|edge| edge.timing).unwrap_or(&self.edges[0])
+        self.edges
+            .iter()
+            .min_by_key(|edge| edge.timing)
+            .unwrap_or(&self.edges[0])
     }
 
     pub fn timing(&self) -> Timing {
@@ -82,7 +85,8 @@ pub struct Modules {
     pub links: Vec<Link>,
     /// Each set of modules that all reach each other, the largest first.
     pub cycles: Vec<Vec<ModuleId>>,
-    /// Steps of modules that depend only on those of earlier steps, once the cut links are left out.
+    /// Steps of modules that depend only on those of earlier steps, once the cut links are left
+    /// out.
     pub order: Vec<Vec<ModuleId>>,
     pub areas: Vec<Area>,
     /// The boundaries that failed their re-check and were kept, each with the reason.
@@ -109,7 +113,12 @@ impl Modules {
         let mut modules = loop {
             let mut modules = Self::group(graph, &boundaries);
             modules.doubts = recheck::doubts(graph, &modules);
-            let finest = modules.all.iter().filter(|it| !it.dir.is_empty()).map(|it| it.boundary.level).max();
+            let finest = modules
+                .all
+                .iter()
+                .filter(|it| !it.dir.is_empty())
+                .map(|it| it.boundary.level)
+                .max();
             match finest.filter(|_| modules.doubts.len() > TOLERATED_DOUBTS) {
                 Some(finest) => {
                     dropped.push((finest, modules.doubts.len()));
@@ -142,22 +151,46 @@ impl Modules {
         let mut files: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
         for (id, file) in sources() {
             let is_package = |dir: &str| boundaries[dir].level == Level::Package;
-            files.entry(innermost(&file.path, &|dir| kept.contains(dir) || is_package(dir))).or_default().push(id);
+            files
+                .entry(innermost(&file.path, &|dir| {
+                    kept.contains(dir) || is_package(dir)
+                }))
+                .or_default()
+                .push(id);
         }
         let module = |(dir, files): (&str, Vec<FileId>)| {
-            let product = files.iter().map(|id| &project[*id]).filter(|file| file.is_product());
-            let (product_files, product_lines) =
-                product.fold((0, 0), |(count, lines), file| (count + 1, lines + file.lines as usize));
-            Module { dir: dir.to_owned(), boundary: boundaries[dir].clone(), files, product_files, product_lines }
+            let product = files
+                .iter()
+                .map(|id| &project[*id])
+                .filter(|file| file.is_product());
+            let (product_files, product_lines) = product.fold((0, 0), |(count, lines), file| {
+                (count + 1, lines + file.lines as usize)
+            });
+            Module {
+                dir: dir.to_owned(),
+                boundary: boundaries[dir].clone(),
+                files,
+                product_files,
+                product_lines,
+            }
         };
         let all: Vec<Module> = files.into_iter().map(module).collect();
-        let of_file: FxHashMap<FileId, ModuleId> =
-            (0..).map(ModuleId).zip(&all).flat_map(|(id, it)| it.files.iter().map(move |file| (*file, id))).collect();
+        let of_file: FxHashMap<FileId, ModuleId> = (0..)
+            .map(ModuleId)
+            .zip(&all)
+            .flat_map(|(id, it)| it.files.iter().map(move |file| (*file, id)))
+            .collect();
         let mut edges: BTreeMap<(ModuleId, ModuleId), Vec<Edge>> = BTreeMap::new();
         let is_vendored = |file: FileId| graph.project[file].role == crate::FileRole::Vendored;
-        // A copied library was written without this project, so a name of ours in it is a namesake or a header to fill in.
+        // A copied library was written without this project, so a name of ours in it is a namesake
+        // or a header to fill in.
         let is_backward = |edge: &Edge| is_vendored(edge.from) && !is_vendored(edge.to);
-        for edge in graph.imports.edges.iter().filter(|edge| !edge.is_auxiliary && !is_backward(edge)) {
+        for edge in graph
+            .imports
+            .edges
+            .iter()
+            .filter(|edge| !edge.is_auxiliary && !is_backward(edge))
+        {
             if let (Some(from), Some(to)) = (of_file.get(&edge.from), of_file.get(&edge.to))
                 && from != to
             {
@@ -167,7 +200,9 @@ impl Modules {
         let link = |((from, to), edges): (_, Vec<Edge>)| Link {
             from,
             to,
-            imports: edges.chunk_by(|a, b| (a.from, a.line) == (b.from, b.line)).count(),
+            imports: edges
+                .chunk_by(|a, b| (a.from, a.line) == (b.from, b.line))
+                .count(),
             edges,
             is_cut: false,
         };
@@ -185,7 +220,10 @@ impl Modules {
     }
 
     pub fn all(&self) -> impl ExactSizeIterator<Item = (ModuleId, &Module)> + Clone {
-        self.all.iter().enumerate().map(|(index, module)| (ModuleId(index as u32), module))
+        self.all
+            .iter()
+            .enumerate()
+            .map(|(index, module)| (ModuleId(index as u32), module))
     }
 
     /// The module of a source file.
@@ -193,10 +231,18 @@ impl Modules {
         self.of_file.get(&file).copied()
     }
 
-    /// The module of any file. One that is not source has that of the nearest folder around it, or else the first.
+    /// The module of any file. One that is not source has that of the nearest folder around it, or
+    /// else the first.
     pub fn around(&self, path: &str) -> Option<ModuleId> {
-        let position = |dir: &str| self.all.binary_search_by(|module| module.dir.as_str().cmp(dir)).ok();
-        path::ancestors(path).find_map(position).or((!self.all.is_empty()).then_some(0)).map(|at| ModuleId(at as u32))
+        let position = |dir: &str| {
+            self.all
+                .binary_search_by(|module| module.dir.as_str().cmp(dir))
+                .ok()
+        };
+        path::ancestors(path)
+            .find_map(position)
+            .or((!self.all.is_empty()).then_some(0))
+            .map(|at| ModuleId(at as u32))
     }
 
     pub fn links_from(&self, module: ModuleId) -> &[Link] {

@@ -17,9 +17,16 @@ fn graph<'l>(modules: &Modules, links: impl Iterator<Item = &'l Link>) -> DiGrap
 }
 
 pub(super) fn cycles(modules: &Modules) -> Vec<Vec<ModuleId>> {
-    let components = kosaraju_scc(&graph(modules, modules.links.iter())).into_iter().filter(|it| it.len() > 1);
-    let mut cycles: Vec<Vec<ModuleId>> =
-        components.map(|it| it.into_iter().map(|node| ModuleId(node.index() as u32)).collect()).collect();
+    let components = kosaraju_scc(&graph(modules, modules.links.iter()))
+        .into_iter()
+        .filter(|it| it.len() > 1);
+    let mut cycles: Vec<Vec<ModuleId>> = components
+        .map(|it| {
+            it.into_iter()
+                .map(|node| ModuleId(node.index() as u32))
+                .collect()
+        })
+        .collect();
     for cycle in cycles.iter_mut() {
         cycle.sort_unstable();
     }
@@ -38,7 +45,8 @@ pub(super) fn cut(modules: &mut Modules) {
         }
     }
     let in_cycle = |link: &&mut Link| {
-        cycle_of[link.from.index()].is_some() && cycle_of[link.from.index()] == cycle_of[link.to.index()]
+        cycle_of[link.from.index()].is_some()
+            && cycle_of[link.from.index()] == cycle_of[link.to.index()]
     };
     let mut links: Vec<&mut Link> = modules.links.iter_mut().filter(in_cycle).collect();
     links.sort_by_key(|link| Reverse((link.imports, link.from, link.to)));
@@ -62,8 +70,11 @@ pub(super) fn steps(modules: &Modules) -> Vec<Vec<ModuleId>> {
     let graph = graph(modules, modules.links.iter().filter(|link| !link.is_cut));
     let mut step_of = vec![0; modules.all.len()];
     for node in toposort(&graph, None).unwrap_or_default().into_iter().rev() {
-        step_of[node.index()] =
-            graph.neighbors(node).map(|next: NodeIndex| step_of[next.index()] + 1).max().unwrap_or(0);
+        step_of[node.index()] = graph
+            .neighbors(node)
+            .map(|next: NodeIndex| step_of[next.index()] + 1)
+            .max()
+            .unwrap_or(0);
     }
     let mut steps = vec![Vec::new(); step_of.iter().max().map_or(0, |last| last + 1)];
     for (id, _) in modules.all() {

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::project::is_test_folder;
 use crate::{FileId, Project};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Ecosystem {
     Npm,
@@ -41,7 +43,9 @@ impl Ecosystem {
 }
 
 /// What a dependency is needed for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Group {
     Runtime,
@@ -97,18 +101,32 @@ impl Dependency {
     pub fn is_imported_as(&self, package: &str) -> bool {
         let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
         match self.ecosystem {
-            Ecosystem::Maven => return self.name.split(':').next().is_some_and(|group| package.starts_with(group)),
+            Ecosystem::Maven => {
+                return self
+                    .name
+                    .split(':')
+                    .next()
+                    .is_some_and(|group| package.starts_with(group));
+            }
             Ecosystem::Nuget => {
-                return package.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+                return package
+                    .strip_prefix(&self.name)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
             }
             Ecosystem::Composer | Ecosystem::Hex => {
-                return self.name.split('/').any(|part| plain(part) == plain(package));
+                return self
+                    .name
+                    .split('/')
+                    .any(|part| plain(part) == plain(package));
             }
             _ => {}
         }
-        let key = self
-            .ecosystem
-            .key(self.alias.as_ref().filter(|_| self.ecosystem != Ecosystem::Cargo).unwrap_or(&self.name));
+        let key = self.ecosystem.key(
+            self.alias
+                .as_ref()
+                .filter(|_| self.ecosystem != Ecosystem::Cargo)
+                .unwrap_or(&self.name),
+        );
         let imported = self.ecosystem.key(package);
         let bare = ["python-", "py"]
             .iter()
@@ -157,7 +175,10 @@ impl Package {
     /// The namespace of a .NET project's top folder.
     pub(crate) fn root_namespace(&self) -> &str {
         let mut groups = self.data.all("PropertyGroup");
-        groups.find_map(|it| it["RootNamespace"].text()).or(self.name.as_deref()).unwrap_or_default()
+        groups
+            .find_map(|it| it["RootNamespace"].text())
+            .or(self.name.as_deref())
+            .unwrap_or_default()
     }
 
     /// Whether it lies inside a folder of tests, where it is test data.
@@ -179,29 +200,44 @@ impl Packages {
     pub(crate) fn read(project: &Project) -> Self {
         let all = manifest::read_all(project);
         let dependencies = versions::dependencies(project, &all);
-        Self { all, dependencies, go_workspaces: manifest::go_workspaces(project) }
+        Self {
+            all,
+            dependencies,
+            go_workspaces: manifest::go_workspaces(project),
+        }
     }
 
     /// The folder of the innermost package around `file`.
     pub fn home_of<'f>(&self, file: &'f str) -> Option<&'f str> {
-        coderec_source::path::ancestors(file).find(|dir| self.all.iter().any(|it| it.is_boundary && it.dir == *dir))
+        coderec_source::path::ancestors(file)
+            .find(|dir| self.all.iter().any(|it| it.is_boundary && it.dir == *dir))
     }
 
     /// The entry that forces a version of `name` on a whole workspace, if there is one.
     pub fn override_of(&self, project: &Project, name: &str) -> Option<Anchor> {
         self.all.iter().find_map(|package| {
             let data = &package.data;
-            let tables = [&data["resolutions"], &data["overrides"], &data["pnpm"]["overrides"]]
-                .into_iter()
-                .flat_map(Data::entries);
-            let lists =
-                data["tool"]["uv"]["override-dependencies"].items().iter().filter_map(|it| Some((it.text()?, it)));
-            let (_, entry) = tables.chain(lists).find(|(pattern, _)| pattern.contains(name))?;
+            let tables = [
+                &data["resolutions"],
+                &data["overrides"],
+                &data["pnpm"]["overrides"],
+            ]
+            .into_iter()
+            .flat_map(Data::entries);
+            let lists = data["tool"]["uv"]["override-dependencies"]
+                .items()
+                .iter()
+                .filter_map(|it| Some((it.text()?, it)));
+            let (_, entry) = tables
+                .chain(lists)
+                .find(|(pattern, _)| pattern.contains(name))?;
             Some(Anchor::line(&project[package.manifest].path, entry.line))
         })
     }
 
     pub(crate) fn of(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &Package> + Clone {
-        self.all.iter().filter(move |package| package.ecosystem == ecosystem)
+        self.all
+            .iter()
+            .filter(move |package| package.ecosystem == ecosystem)
     }
 }

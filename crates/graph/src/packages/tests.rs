@@ -1,13 +1,23 @@
 use crate::GapKind;
 use crate::tests::graph;
 
-/// Each dependency as `workspace name version state file:line`, where the line is that of its evidence.
+/// Each dependency as `workspace name version state file:line`, where the line is that of its
+/// evidence.
 fn versions(archive: &str) -> Vec<String> {
     let graph = graph(archive);
     assert_eq!(graph.project.gaps(), []);
     let all = graph.packages.dependencies.iter().map(|it| {
-        let evidence = it.evidence.as_ref().map_or("-".to_owned(), |at| format!("{}:{}", at.file, at.end_line));
-        format!("{} {} {} {:?} {evidence}", it.workspace, it.name, it.version.as_deref().unwrap_or("-"), it.state)
+        let evidence = it
+            .evidence
+            .as_ref()
+            .map_or("-".to_owned(), |at| format!("{}:{}", at.file, at.end_line));
+        format!(
+            "{} {} {} {:?} {evidence}",
+            it.workspace,
+            it.name,
+            it.version.as_deref().unwrap_or("-"),
+            it.state
+        )
     });
     all.collect()
 }
@@ -21,20 +31,45 @@ fn every_npm_lock_gives_the_version_that_is_installed() {
             "{\"lockfileVersion\": 3, \"packages\": {\n\"node_modules/b/node_modules/a\": {\"version\": \"9.0.0\"},\n\
              \"node_modules/a\": {\"version\": \"1.2.3\"}}}",
         ),
-        ("package-lock.json", 2, "{\"lockfileVersion\": 1, \"dependencies\": {\n\"a\": {\"version\": \"1.2.3\"}}}"),
-        ("yarn.lock", 5, "a@^9:\n  version \"9.0.0\"\n\n\"a@^1.1\", a@^1:\n  version \"1.2.3\""),
-        ("yarn.lock", 5, "__metadata:\n  version: 8\n\n\"a@npm:^1\":\n  version: 1.2.3"),
+        (
+            "package-lock.json",
+            2,
+            "{\"lockfileVersion\": 1, \"dependencies\": {\n\"a\": {\"version\": \"1.2.3\"}}}",
+        ),
+        (
+            "yarn.lock",
+            5,
+            "a@^9:\n  version \"9.0.0\"\n\n\"a@^1.1\", a@^1:\n  version \"1.2.3\"",
+        ),
+        (
+            "yarn.lock",
+            5,
+            "__metadata:\n  version: 8\n\n\"a@npm:^1\":\n  version: 1.2.3",
+        ),
         (
             "pnpm-lock.yaml",
             7,
             "lockfileVersion: '9.0'\nimporters:\n  .:\n    dependencies:\n      a:\n        specifier: ^1\n        \
              version: 1.2.3(b@2.0.0)",
         ),
-        ("pnpm-lock.yaml", 3, "lockfileVersion: 5.4\ndependencies:\n  a: 1.2.3_b@2.0.0"),
-        ("bun.lock", 2, "{\"workspaces\": {\"\": {}}, \"packages\": {\n\"a\": [\"a@1.2.3\", \"\", {}],\n},}"),
+        (
+            "pnpm-lock.yaml",
+            3,
+            "lockfileVersion: 5.4\ndependencies:\n  a: 1.2.3_b@2.0.0",
+        ),
+        (
+            "bun.lock",
+            2,
+            "{\"workspaces\": {\"\": {}}, \"packages\": {\n\"a\": [\"a@1.2.3\", \"\", {}],\n},}",
+        ),
     ] {
-        let archive = format!("-- package.json --\n{{\"dependencies\": {{\"a\": \"^1\"}}}}\n-- {file} --\n{text}\n");
-        assert_eq!(versions(&archive), [format!(". a 1.2.3 Locked {file}:{line}")]);
+        let archive = format!(
+            "-- package.json --\n{{\"dependencies\": {{\"a\": \"^1\"}}}}\n-- {file} --\n{text}\n"
+        );
+        assert_eq!(
+            versions(&archive),
+            [format!(". a 1.2.3 Locked {file}:{line}")]
+        );
     }
 }
 
@@ -62,11 +97,20 @@ fn python_versions_come_from_a_lock_or_a_pin() {
             "-- pyproject.toml --\n[project]\nname = \"m\"\ndependencies = [\"My_Lib[x]>=1; python_version > '3'\"]\n\
              -- {file} --\n[[package]]\nname = \"my-lib\"\nversion = \"1.4\"\n"
         );
-        assert_eq!(versions(&archive), [format!(". My_Lib 1.4 Locked {file}:3")]);
+        assert_eq!(
+            versions(&archive),
+            [format!(". My_Lib 1.4 Locked {file}:3")]
+        );
     }
     assert_eq!(
-        versions("-- requirements.txt --\n# note\na==1.0 \\\n  --hash=sha256:00\nb>=2  # why\nc==1.*\n-r other.txt\n"),
-        [". a 1.0 Pinned requirements.txt:2", ". b - Ranged -", ". c - Ranged -"]
+        versions(
+            "-- requirements.txt --\n# note\na==1.0 \\\n  --hash=sha256:00\nb>=2  # why\nc==1.*\n-r other.txt\n"
+        ),
+        [
+            ". a 1.0 Pinned requirements.txt:2",
+            ". b - Ranged -",
+            ". c - Ranged -"
+        ]
     );
 }
 
@@ -111,10 +155,25 @@ fn a_malformed_manifest_or_lock_is_a_gap() {
         "-- package.json --\n{\"dependencies\": {\"a\": \"1.0.0\"}}\n-- package-lock.json --\n{\n<<<<<<< HEAD\n\
          -- Cargo.toml --\n[package\n-- go.mod --\nmodule m\nrequire (\n",
     );
-    let gaps: Vec<_> = graph.project.gaps().into_iter().map(|it| (it.kind, it.file, it.line)).collect();
+    let gaps: Vec<_> = graph
+        .project
+        .gaps()
+        .into_iter()
+        .map(|it| (it.kind, it.file, it.line))
+        .collect();
     let gap = |file: &str, line| (GapKind::Manifest, file.to_owned(), Some(line));
-    assert_eq!(gaps, [gap("Cargo.toml", 1), gap("go.mod", 2), gap("package-lock.json", 2)]);
-    assert_eq!(graph.packages.dependencies[0].version.as_deref(), Some("1.0.0"));
+    assert_eq!(
+        gaps,
+        [
+            gap("Cargo.toml", 1),
+            gap("go.mod", 2),
+            gap("package-lock.json", 2)
+        ]
+    );
+    assert_eq!(
+        graph.packages.dependencies[0].version.as_deref(),
+        Some("1.0.0")
+    );
 }
 
 #[test]
@@ -183,7 +242,10 @@ fn nuget_versions_may_be_central() {
 "#;
     assert_eq!(
         versions(archive),
-        ["App A 1.0.0 Inherited Directory.Packages.props:2", "App B 2.0.0 Pinned App/App.csproj:2"]
+        [
+            "App A 1.0.0 Inherited Directory.Packages.props:2",
+            "App B 2.0.0 Pinned App/App.csproj:2"
+        ]
     );
 }
 
@@ -209,7 +271,11 @@ GEM
 "#;
     assert_eq!(
         versions(archive),
-        [". a 1.5.0 Locked Gemfile.lock:3", ". v/b v2.1.0 Locked composer.lock:1", ". c 3.0.1 Locked mix.lock:1"]
+        [
+            ". a 1.5.0 Locked Gemfile.lock:3",
+            ". v/b v2.1.0 Locked composer.lock:1",
+            ". c 3.0.1 Locked mix.lock:1"
+        ]
     );
 }
 
@@ -236,10 +302,21 @@ gem "d", require: "devise"
 "#,
     );
     let shown = |found: &crate::Dependency| {
-        format!("{} {:?} {:?} {}", found.name, found.pin.as_deref(), found.group, found.declared)
+        format!(
+            "{} {:?} {:?} {}",
+            found.name,
+            found.pin.as_deref(),
+            found.group,
+            found.declared
+        )
     };
     assert_eq!(
-        graph.packages.dependencies.iter().map(shown).collect::<Vec<_>>(),
+        graph
+            .packages
+            .dependencies
+            .iter()
+            .map(shown)
+            .collect::<Vec<_>>(),
         [
             "d None Runtime Gemfile:L7",
             "a Some(\"1.2.3\") Dev Gemfile:L1-L2",
@@ -253,7 +330,15 @@ gem "d", require: "devise"
 #[test]
 fn a_line_that_is_no_requirement_is_a_gap_and_the_others_are_read() {
     let graph = graph("-- requirements.txt --\nnot one\na==1.0\n");
-    let gaps: Vec<_> = graph.project.gaps().into_iter().map(|gap| (gap.kind, gap.line)).collect();
+    let gaps: Vec<_> = graph
+        .project
+        .gaps()
+        .into_iter()
+        .map(|gap| (gap.kind, gap.line))
+        .collect();
     assert_eq!(gaps, [(GapKind::SyntaxError, Some(1))]);
-    assert_eq!(graph.packages.dependencies[0].version.as_deref(), Some("1.0"));
+    assert_eq!(
+        graph.packages.dependencies[0].version.as_deref(),
+        Some("1.0")
+    );
 }

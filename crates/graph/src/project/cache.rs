@@ -1,8 +1,8 @@
 //! Lowered files on disk, by content hash, dialect and extractor version.
 //!
-//! An entry is the summary and then, for a file whose tree is likely to be asked for, the tree. Each has its length and
-//! checksum in front, and one that does not check out is a miss. All who write an entry write the same bytes, so
-//! processes share the cache with no lock.
+//! An entry is the summary and then, for a file whose tree is likely to be asked for, the tree.
+//! Each has its length and checksum in front, and one that does not check out is a miss. All who
+//! write an entry write the same bytes, so processes share the cache with no lock.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -29,7 +29,10 @@ impl Cache {
     pub fn open(dir: &Path, version: &str) -> io::Result<Self> {
         let versions = dir.join("lowered");
         let is_idle = |entry: &fs::DirEntry| {
-            entry.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_IDLE))
+            entry
+                .metadata()
+                .and_then(|it| it.modified())
+                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_IDLE))
         };
         for other in fs::read_dir(&versions)
             .into_iter()
@@ -68,10 +71,22 @@ impl Cache {
     }
 
     /// A failure to store costs only time, so it is not reported.
-    pub(super) fn store(&self, digest: Digest, dialect: Dialect, summary: &Summary, tree: Option<&Tree>) -> Option<()> {
-        let bytes = tree.into_iter().try_fold(write_section(Vec::new(), summary)?, write_section)?;
-        let mut file =
-            File::options().write(true).create(true).truncate(false).open(self.entry(digest, dialect)).ok()?;
+    pub(super) fn store(
+        &self,
+        digest: Digest,
+        dialect: Dialect,
+        summary: &Summary,
+        tree: Option<&Tree>,
+    ) -> Option<()> {
+        let bytes = tree
+            .into_iter()
+            .try_fold(write_section(Vec::new(), summary)?, write_section)?;
+        let mut file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(self.entry(digest, dialect))
+            .ok()?;
         file.write_all(&bytes).ok()
     }
 }
@@ -80,7 +95,10 @@ fn write_section(mut bytes: Vec<u8>, value: &impl Serialize) -> Option<Vec<u8>> 
     let start = bytes.len() + 8;
     bytes.resize(start, 0);
     let mut bytes = postcard::to_extend(value, bytes).ok()?;
-    let header = [u32::try_from(bytes.len() - start).ok()?, crc32fast::hash(&bytes[start..])];
+    let header = [
+        u32::try_from(bytes.len() - start).ok()?,
+        crc32fast::hash(&bytes[start..]),
+    ];
     bytes[start - 8..start].copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
     Some(bytes)
 }

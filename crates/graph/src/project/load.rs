@@ -11,7 +11,12 @@ use super::{Cache, File, FileRole, Gap, GapKind};
 /// No larger file is parsed.
 const MAX_PARSED_BYTES: usize = 8 << 20;
 
-pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: FileRole) -> (File, Vec<Gap>) {
+pub(super) fn file(
+    tree: &dyn Tree,
+    cache: Option<&Cache>,
+    path: &str,
+    role: FileRole,
+) -> (File, Vec<Gap>) {
     let language = Language::of(path);
     let mut file = File {
         path: path.to_owned(),
@@ -25,7 +30,12 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: Fil
         secrets: OnceLock::new(),
         public_digest: OnceLock::new(),
     };
-    let gap = |kind, line, cause| Gap { kind, file: path.to_owned(), line, cause };
+    let gap = |kind, line, cause| Gap {
+        kind,
+        file: path.to_owned(),
+        line,
+        cause,
+    };
     let mut gaps = Vec::new();
     let gap = match language.map(|_| fill(&mut file, tree, cache, &mut gaps)) {
         Some(Err(cause)) => Some(gap(GapKind::Skipped, None, cause)),
@@ -41,8 +51,15 @@ pub(super) fn file(tree: &dyn Tree, cache: Option<&Cache>, path: &str, role: Fil
     (file, gaps)
 }
 
-fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>, gaps: &mut Vec<Gap>) -> Result<(), String> {
-    let bytes = tree.read(&file.path).map_err(|error| format!("unreadable: {error}"))?;
+fn fill(
+    file: &mut File,
+    tree: &dyn Tree,
+    cache: Option<&Cache>,
+    gaps: &mut Vec<Gap>,
+) -> Result<(), String> {
+    let bytes = tree
+        .read(&file.path)
+        .map_err(|error| format!("unreadable: {error}"))?;
     let digest = *file.digest.insert(Digest::of(&bytes));
     let decoded = text::Decoded::of(&bytes).map_err(|cause| cause.to_string())?;
     gaps.extend(Gap::of_encoding(&file.path, &decoded));
@@ -53,7 +70,9 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>, gaps: &mut Vec<
     }
     file.lines = text::count_lines(text.as_bytes());
     file.role = file.role.given_text(&file.path, &text, file.lines);
-    let Some(dialect) = Dialect::of(&file.path).filter(|_| file.role != FileRole::Minified) else { return Ok(()) };
+    let Some(dialect) = Dialect::of(&file.path).filter(|_| file.role != FileRole::Minified) else {
+        return Ok(());
+    };
     if text.len() > MAX_PARSED_BYTES {
         return Err(format!("larger than {} MB", MAX_PARSED_BYTES >> 20));
     }
@@ -69,7 +88,11 @@ fn fill(file: &mut File, tree: &dyn Tree, cache: Option<&Cache>, gaps: &mut Vec<
         }
     };
     // A Razor file's class has the file's name, which its text does not hold.
-    if let Some(class) = summary.decls.first_mut().filter(|_| dialect == Dialect::Razor) {
+    if let Some(class) = summary
+        .decls
+        .first_mut()
+        .filter(|_| dialect == Dialect::Razor)
+    {
         class.name = coderec_source::path::stem(&file.path).into();
     }
     if summary.is_test && file.role != FileRole::Vendored {

@@ -63,7 +63,8 @@ pub struct File {
     digest: Option<Digest>,
     /// The bytes themselves, if it is the product's, which every later stage reads again.
     kept: Option<Vec<u8>>,
-    /// Its tree, if it is the product's and was parsed in this run, until its body is first asked for.
+    /// Its tree, if it is the product's and was parsed in this run, until its body is first asked
+    /// for.
     lowered: Mutex<Option<coderec_syntax::Tree>>,
     secrets: OnceLock<Arc<[Range<usize>]>>,
     public_digest: OnceLock<Digest>,
@@ -89,7 +90,9 @@ impl File {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum GapKind {
     /// A source file that gave nothing.
@@ -123,8 +126,16 @@ impl Gap {
     /// The gap that malformed bytes leave in `file`, if it has any.
     fn of_encoding(file: &str, decoded: &Decoded) -> Option<Self> {
         let line = decoded.malformed_line?;
-        let cause = format!("bytes that are not valid {}; the rest of the file was read", decoded.encoding.name());
-        Some(Self { kind: GapKind::Encoding, file: file.to_owned(), line: Some(line), cause })
+        let cause = format!(
+            "bytes that are not valid {}; the rest of the file was read",
+            decoded.encoding.name()
+        );
+        Some(Self {
+            kind: GapKind::Encoding,
+            file: file.to_owned(),
+            line: Some(line),
+            cause,
+        })
     }
 }
 
@@ -165,7 +176,8 @@ pub struct Project {
     inputs: Mutex<BTreeSet<FileId>>,
     /// Of a config file that is given from outside the tree.
     pub config_digest: Option<Digest>,
-    /// Of what was drawn from a search of every file and from the log, which no list of files would pin.
+    /// Of what was drawn from a search of every file and from the log, which no list of files would
+    /// pin.
     pub search_digest: Option<Digest>,
 }
 
@@ -182,7 +194,14 @@ impl Project {
         let paths = tree.listing().files();
         progress.phase("Reading files", paths.len());
         let vendored = vendored::Vendored::find(&*tree);
-        let load = |path: &String| load::file(&*tree, cache.as_ref(), path, FileRole::of_path(path, &vendored));
+        let load = |path: &String| {
+            load::file(
+                &*tree,
+                cache.as_ref(),
+                path,
+                FileRole::of_path(path, &vendored),
+            )
+        };
         let loaded = paths.par_iter().map(load);
         let (files, gaps): (Vec<File>, Vec<Vec<Gap>>) = loaded.inspect(|_| progress.step()).unzip();
         let ids = paths.iter().cloned().zip((0..).map(FileId)).collect();
@@ -225,14 +244,22 @@ impl Project {
     }
 
     pub fn par_files(&self) -> impl IndexedParallelIterator<Item = (FileId, &File)> {
-        self.files.par_iter().enumerate().map(|(index, file)| (FileId(index as u32), file))
+        self.files
+            .par_iter()
+            .enumerate()
+            .map(|(index, file)| (FileId(index as u32), file))
     }
 
     /// The files at any depth below `dir`.
     pub fn files_under(&self, dir: &str) -> impl Iterator<Item = (FileId, &File)> + Clone {
         let paths = self.listing().files_under(dir);
-        let first = paths.first().and_then(|path| self.id(path)).unwrap_or(FileId(0));
-        (first.0..).map(FileId).zip(&self.files[first.index()..][..paths.len()])
+        let first = paths
+            .first()
+            .and_then(|path| self.id(path))
+            .unwrap_or(FileId(0));
+        (first.0..)
+            .map(FileId)
+            .zip(&self.files[first.index()..][..paths.len()])
     }
 
     /// The parsed files of one family.
@@ -250,7 +277,10 @@ impl Project {
 
     /// The bytes of any file, with its secrets.
     pub fn read(&self, id: FileId) -> Option<Vec<u8>> {
-        self[id].kept.clone().or_else(|| self.tree.read(&self[id].path).ok())
+        self[id]
+            .kept
+            .clone()
+            .or_else(|| self.tree.read(&self[id].path).ok())
     }
 
     /// The same as text, unless it is binary.
@@ -280,8 +310,14 @@ impl Project {
     pub fn body(&self, id: FileId) -> Option<Body> {
         let dialect = self[id].parsed.as_ref()?.0;
         let digest = self[id].digest?;
-        let text = coderec_source::text::decode(self.read(id).filter(|it| self.checked(id, it).is_some())?)?;
-        let lowered = self[id].lowered.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let text = coderec_source::text::decode(
+            self.read(id).filter(|it| self.checked(id, it).is_some())?,
+        )?;
+        let lowered = self[id]
+            .lowered
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
         let cached = lowered.or_else(|| self.cache.as_ref()?.tree(digest, dialect));
         let tree = cached.or_else(|| coderec_syntax::lower(&text, dialect).ok())?;
         let scopes = Scopes::of(tree.root(&text), dialect.family());
@@ -300,7 +336,9 @@ impl Project {
         let digest = self.checked(id, &bytes)?;
         let text = coderec_source::text::decode(bytes).map(|text| (self.secrets(id, &text), text));
         self[id].public_digest.get_or_init(|| match &text {
-            Some((secrets, text)) if !secrets.is_empty() => Digest::of(redact::excerpt(text, secrets, 0..text.len())),
+            Some((secrets, text)) if !secrets.is_empty() => {
+                Digest::of(redact::excerpt(text, secrets, 0..text.len()))
+            }
             _ => digest,
         });
         text.map(|(secrets, text)| Text::new(self[id].path.clone(), text, secrets))
@@ -308,31 +346,48 @@ impl Project {
 
     /// Where the secrets are in `text`, which is that of the file.
     pub fn secrets(&self, id: FileId, text: &str) -> Arc<[Range<usize>]> {
-        self[id].secrets.get_or_init(|| redact::find_in(&self[id].path, text).into()).clone()
+        self[id]
+            .secrets
+            .get_or_init(|| redact::find_in(&self[id].path, text).into())
+            .clone()
     }
 
     /// The hash of a file's bytes or, if it holds a secret, of its redacted text.
     pub fn public_digest(&self, id: FileId) -> Digest {
         let file = &self[id];
-        let is_known_clean = file.digest.is_some() && file.secrets.get().is_some_and(|secrets| secrets.is_empty());
+        let is_known_clean =
+            file.digest.is_some() && file.secrets.get().is_some_and(|secrets| secrets.is_empty());
         if file.public_digest.get().is_none() && !is_known_clean {
             self.text(id);
         }
-        file.public_digest.get().copied().or(file.digest).unwrap_or_default()
+        file.public_digest
+            .get()
+            .copied()
+            .or(file.digest)
+            .unwrap_or_default()
     }
 
     /// Records that the analysis rests on a file that is not source.
     pub fn record_dependency(&self, id: FileId) {
         if self[id].language.is_none() {
-            self.inputs.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+            self.inputs
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(id);
         }
     }
 
-    /// The files that the analysis so far rests on, with their public digests: all that have a language,
-    /// and each that it read or named.
+    /// The files that the analysis so far rests on, with their public digests: all that have a
+    /// language, and each that it read or named.
     pub fn foundations(&self) -> BTreeMap<&str, Digest> {
-        let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let files = self.par_files().filter(|(id, file)| file.language.is_some() || inputs.contains(id));
+        let inputs = self
+            .inputs
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let files = self
+            .par_files()
+            .filter(|(id, file)| file.language.is_some() || inputs.contains(id));
         files
             .map(|(id, file)| (file.path.as_str(), self.public_digest(id)))
             .chain(self.config_digest.map(|it| ("--config", it)))
@@ -342,7 +397,10 @@ impl Project {
 
     /// The rules of every `.gitignore`.
     pub fn ignore_rules(&self) -> IgnoreRules {
-        let mut files: Vec<_> = self.files().filter(|(_, file)| path::name(&file.path) == ".gitignore").collect();
+        let mut files: Vec<_> = self
+            .files()
+            .filter(|(_, file)| path::name(&file.path) == ".gitignore")
+            .collect();
         files.sort_by_key(|(_, file)| file.path.len());
         let mut ignored = IgnoreRules::default();
         for (id, file) in files {
@@ -362,31 +420,54 @@ impl Project {
         parse: impl FnOnce(&str) -> Result<T, coderec_formats::Malformed>,
     ) -> Option<T> {
         self.record_dependency(id);
-        let (line, cause) = match self.decode(&self[id].path).map(|decoded| parse(&decoded.text)) {
+        let (line, cause) = match self
+            .decode(&self[id].path)
+            .map(|decoded| parse(&decoded.text))
+        {
             Ok(Ok(value)) => return Some(value),
             Ok(Err(malformed)) => (malformed.line, malformed.cause),
             Err(error) => (None, error.to_string()),
         };
-        self.report(Gap { kind, file: self[id].path.clone(), line, cause: redact::clean(&cause).into_owned() });
+        self.report(Gap {
+            kind,
+            file: self[id].path.clone(),
+            line,
+            cause: redact::clean(&cause).into_owned(),
+        });
         None
     }
 
     pub fn report(&self, gap: Gap) {
-        self.gaps.lock().unwrap_or_else(PoisonError::into_inner).insert(gap);
+        self.gaps
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(gap);
     }
 
-    /// Runs the rule `name` on `file`, which is `.` for the whole source. If it panics, that is reported as a gap, and the
-    /// run goes on without its result.
+    /// Runs the rule `name` on `file`, which is `.` for the whole source. If it panics, that is
+    /// reported as a gap, and the run goes on without its result.
     pub fn run_rule<T>(&self, name: &str, file: &str, rule: impl FnOnce() -> T) -> Option<T> {
         let result = panic::catch_unwind(AssertUnwindSafe(rule)).ok();
         if result.is_none() {
-            let cause = format!("the rule {name} failed, which is a bug in coderec; its findings are missing");
-            self.report(Gap { kind: GapKind::Rule, file: file.to_owned(), line: None, cause });
+            let cause = format!(
+                "the rule {name} failed, which is a bug in coderec; its findings are missing"
+            );
+            self.report(Gap {
+                kind: GapKind::Rule,
+                file: file.to_owned(),
+                line: None,
+                cause,
+            });
         }
         result
     }
 
     pub fn gaps(&self) -> Vec<Gap> {
-        self.gaps.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.gaps
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .cloned()
+            .collect()
     }
 }

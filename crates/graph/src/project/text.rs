@@ -25,7 +25,12 @@ pub struct Text {
 
 impl Text {
     pub(super) fn new(path: String, text: String, secrets: Arc<[Range<usize>]>) -> Self {
-        Self { path, lines: Lines::new(&text), text, secrets }
+        Self {
+            path,
+            lines: Lines::new(&text),
+            text,
+            secrets,
+        }
     }
 
     /// The text to search in, with its secrets. Show what is found only through [`Self::excerpt`].
@@ -43,12 +48,17 @@ impl Text {
 
     /// The code of `span` on one line, with single spaces.
     pub fn flat(&self, span: Span) -> Quote {
-        Quote { text: prose::flat_code(&self.excerpt(span)), anchor: self.anchor(span) }
+        Quote {
+            text: prose::flat_code(&self.excerpt(span)),
+            anchor: self.anchor(span),
+        }
     }
 
     /// The lines of `anchor`.
     pub fn span_of(&self, anchor: &Anchor) -> Option<Span> {
-        self.lines.bytes_of(anchor.line, anchor.end_line).map(|it| Span::new(it.start as u32, it.end as u32))
+        self.lines
+            .bytes_of(anchor.line, anchor.end_line)
+            .map(|it| Span::new(it.start as u32, it.end as u32))
     }
 
     pub fn anchor(&self, span: Span) -> Anchor {
@@ -60,14 +70,23 @@ impl Text {
     pub fn with_indent(&self, span: Span) -> Span {
         let before = self.text[..span.start as usize].trim_end_matches([' ', '\t']);
         let is_first = before.is_empty() || before.ends_with('\n');
-        if is_first && span.of(&self.text).contains('\n') { Span::new(before.len() as u32, span.end) } else { span }
+        if is_first && span.of(&self.text).contains('\n') {
+            Span::new(before.len() as u32, span.end)
+        } else {
+            span
+        }
     }
 
     /// One line, without its indentation.
     pub fn line(&self, line: u32) -> Option<Quote> {
         let bytes = self.lines.bytes_of(line, line)?;
-        let text = redact::excerpt(&self.text, &self.secrets, bytes).trim().to_owned();
-        Some(Quote { text, anchor: Anchor::line(&self.path, line) })
+        let text = redact::excerpt(&self.text, &self.secrets, bytes)
+            .trim()
+            .to_owned();
+        Some(Quote {
+            text,
+            anchor: Anchor::line(&self.path, line),
+        })
     }
 
     /// The paragraphs of the comment or document at `span`, each as its sentences.
@@ -90,15 +109,24 @@ impl Text {
         let excerpt = self.excerpt(span);
         for (number, line) in (self.anchor(span).line..).zip(excerpt.lines().chain([""])) {
             let line = strip(line);
-            let starts_item = ["- ", "* ", "@", ":param", ":return"].iter().any(|mark| line.starts_with(mark));
+            let starts_item = ["- ", "* ", "@", ":param", ":return"]
+                .iter()
+                .any(|mark| line.starts_with(mark));
             if (line.is_empty() || starts_item) && !joined.is_empty() {
-                let line_at = |at: usize| starts[starts.partition_point(|(start, _)| *start <= at) - 1].1;
+                let line_at =
+                    |at: usize| starts[starts.partition_point(|(start, _)| *start <= at) - 1].1;
                 let quote = |range: Range<usize>| Quote {
                     anchor: Anchor::new(&self.path, line_at(range.start), line_at(range.end - 1)),
                     // Joining lines may bring a name and its secret together.
                     text: redact::clean(&joined[range]).into_owned(),
                 };
-                paragraphs.push(prose::sentences(&joined).into_iter().take(each).map(quote).collect());
+                paragraphs.push(
+                    prose::sentences(&joined)
+                        .into_iter()
+                        .take(each)
+                        .map(quote)
+                        .collect(),
+                );
                 if paragraphs.len() == most {
                     break;
                 }
@@ -106,7 +134,10 @@ impl Text {
             }
             if !line.is_empty() {
                 starts.push((joined.len(), number));
-                joined.extend([&prose::flatten(line.trim_start_matches("- ").trim_start_matches("* ")), " "]);
+                joined.extend([
+                    &prose::flatten(line.trim_start_matches("- ").trim_start_matches("* ")),
+                    " ",
+                ]);
             }
         }
         paragraphs

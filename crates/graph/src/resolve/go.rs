@@ -19,7 +19,8 @@ pub(super) struct Packages {
     of_file: FxHashMap<FileId, u32>,
     /// The package that an import of a folder gives.
     of_folder: FxHashMap<String, u32>,
-    /// For each module's folder: the module paths that it can import, with their folders if they are here.
+    /// For each module's folder: the module paths that it can import, with their folders if they
+    /// are here.
     modules: FxHashMap<String, Vec<(String, Option<String>)>>,
 }
 
@@ -38,32 +39,52 @@ impl Packages {
         let mut by_name: FxHashMap<(&str, Name), u32> = FxHashMap::default();
         for (file, summary) in project.summaries(Family::Go) {
             let name = summary.package.clone().unwrap_or_default();
-            let index =
-                *by_name.entry((path::parent(&project[file].path), name.clone())).or_insert(this.packages.len() as u32);
+            let index = *by_name
+                .entry((path::parent(&project[file].path), name.clone()))
+                .or_insert(this.packages.len() as u32);
             if index as usize == this.packages.len() {
-                this.packages.push(Package { name, files: Vec::new(), names: FxHashMap::default() });
+                this.packages.push(Package {
+                    name,
+                    files: Vec::new(),
+                    names: FxHashMap::default(),
+                });
             }
             let package = &mut this.packages[index as usize];
             package.files.push(file);
-            for (decl, it) in summary
-                .declared()
-                .filter(|(_, it)| it.parent.is_none() && (it.kind != DeclKind::Function || it.subject.is_none()))
-            {
-                package.names.entry(it.name.clone()).or_default().push(Symbol { file, decl });
+            for (decl, it) in summary.declared().filter(|(_, it)| {
+                it.parent.is_none() && (it.kind != DeclKind::Function || it.subject.is_none())
+            }) {
+                package
+                    .names
+                    .entry(it.name.clone())
+                    .or_default()
+                    .push(Symbol { file, decl });
             }
             this.of_file.insert(file, index);
         }
         // A folder may also hold its tests' package, and generators that are never built with it.
         let rank = |index: u32| {
             let package = &this.packages[index as usize];
-            (!package.name.ends_with("_test"), package.name != "main", package.files.len(), index)
+            (
+                !package.name.ends_with("_test"),
+                package.name != "main",
+                package.files.len(),
+                index,
+            )
         };
         for ((dir, _), index) in by_name {
             let best = this.of_folder.entry(dir.to_owned()).or_insert(index);
             *best = std::cmp::max_by_key(*best, index, |index| rank(*index));
         }
         let named = |dir: &String| {
-            Some((manifests.of(Ecosystem::Go).find(|it| it.dir == *dir)?.name.clone()?, Some(dir.clone())))
+            Some((
+                manifests
+                    .of(Ecosystem::Go)
+                    .find(|it| it.dir == *dir)?
+                    .name
+                    .clone()?,
+                Some(dir.clone()),
+            ))
         };
         for module in manifests.of(Ecosystem::Go) {
             let joined = manifests
@@ -72,33 +93,75 @@ impl Packages {
                 .filter(|(_, dirs)| dirs.contains(&module.dir))
                 .flat_map(|(_, dirs)| dirs);
             let here = [&module.dir].into_iter().chain(joined).filter_map(named);
-            let mut known: Vec<_> =
-                here.chain(module.requirements.iter().map(|it| (it.key.clone(), it.local.clone()))).collect();
+            let mut known: Vec<_> = here
+                .chain(
+                    module
+                        .requirements
+                        .iter()
+                        .map(|it| (it.key.clone(), it.local.clone())),
+                )
+                .collect();
             known.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
             this.modules.insert(module.dir.clone(), known);
         }
-        let is_stray = |file: &FileId| project[*file].is_product() && this.modules_of(project, *file).is_none();
-        if let Some(file) = project.summaries(Family::Go).map(|(file, _)| file).find(is_stray) {
-            let cause = "no go.mod in the root names its module, so its imports count as outside packages".to_owned();
-            project.report(Gap { kind: GapKind::Config, file: project[file].path.clone(), line: None, cause });
+        let is_stray = |file: &FileId| {
+            project[*file].is_product() && this.modules_of(project, *file).is_none()
+        };
+        if let Some(file) = project
+            .summaries(Family::Go)
+            .map(|(file, _)| file)
+            .find(is_stray)
+        {
+            let cause =
+                "no go.mod in the root names its module, so its imports count as outside packages"
+                    .to_owned();
+            project.report(Gap {
+                kind: GapKind::Config,
+                file: project[file].path.clone(),
+                line: None,
+                cause,
+            });
         }
         this
     }
 
-    fn modules_of(&self, project: &Project, file: FileId) -> Option<&Vec<(String, Option<String>)>> {
+    fn modules_of(
+        &self,
+        project: &Project,
+        file: FileId,
+    ) -> Option<&Vec<(String, Option<String>)>> {
         path::ancestors(&project[file].path).find_map(|dir| self.modules.get(dir))
     }
 
-    pub fn resolve(&self, project: &Project, absences: &Absences, file: FileId, import: &Import) -> Source {
+    pub fn resolve(
+        &self,
+        project: &Project,
+        absences: &Absences,
+        file: FileId,
+        import: &Import,
+    ) -> Source {
         let known = self.modules_of(project, file).into_iter().flatten();
-        match known.into_iter().find_map(|(name, dir)| Some((name, dir, path::below(&import.source, name)?))) {
+        match known
+            .into_iter()
+            .find_map(|(name, dir)| Some((name, dir, path::below(&import.source, name)?)))
+        {
             Some((_, Some(dir), below)) => {
                 let dir = path::child(dir, below);
-                let found = self.of_folder.get(&dir).map(|package| Source::found(Target::Package(*package)));
-                found.unwrap_or_else(|| Source::Lost(absences.explain(&dir, &["/file.go", "/file.pb.go"])))
+                let found = self
+                    .of_folder
+                    .get(&dir)
+                    .map(|package| Source::found(Target::Package(*package)));
+                found.unwrap_or_else(|| {
+                    Source::Lost(absences.explain(&dir, &["/file.go", "/file.pb.go"]))
+                })
             }
             Some((name, None, _)) => Source::External(name.as_str().into()),
-            None if import.source.split('/').next().is_some_and(|host| host.contains('.')) => {
+            None if import
+                .source
+                .split('/')
+                .next()
+                .is_some_and(|host| host.contains('.')) =>
+            {
                 Source::External(import.source.clone())
             }
             None => Source::External(Name::default()),
@@ -113,9 +176,15 @@ impl Packages {
         project: &'a Project,
         from: FileId,
     ) -> impl Iterator<Item = Symbol> + use<'a> {
-        let all = self.packages[package as usize].names.get(name).into_iter().flatten().copied();
+        let all = self.packages[package as usize]
+            .names
+            .get(name)
+            .into_iter()
+            .flatten()
+            .copied();
         let beside = move |file: FileId| {
-            is_test(project, from) && path::parent(&project[file].path) == path::parent(&project[from].path)
+            is_test(project, from)
+                && path::parent(&project[file].path) == path::parent(&project[from].path)
         };
         all.filter(move |symbol| !is_test(project, symbol.file) || beside(symbol.file))
     }
@@ -126,7 +195,11 @@ impl Packages {
 
     /// The file that stands for a package where no declaration is named.
     pub fn any_file(&self, project: &Project, package: u32) -> Option<FileId> {
-        self.packages[package as usize].files.iter().copied().min_by_key(|file| is_test(project, *file))
+        self.packages[package as usize]
+            .files
+            .iter()
+            .copied()
+            .min_by_key(|file| is_test(project, *file))
     }
 }
 
@@ -135,33 +208,54 @@ impl Search<'_> {
     pub(super) fn go_import(&self, file: FileId, name: &str) -> Option<usize> {
         (0..self.summary(file).imports.len()).find(|&import| {
             let it = &self.summary(file).imports[import];
-            it.items.iter().any(|item| match (item.form, item.local.as_str(), self.source(file, import).target()) {
-                (ItemForm::Glob, ..) => false,
-                (_, "", Some(Target::Package(package))) => self.names.go.packages[package as usize].name == name,
-                (_, "", _) => path::name(&it.source) == name,
-                (_, local, _) => local == name,
+            it.items.iter().any(|item| {
+                match (
+                    item.form,
+                    item.local.as_str(),
+                    self.source(file, import).target(),
+                ) {
+                    (ItemForm::Glob, ..) => false,
+                    (_, "", Some(Target::Package(package))) => {
+                        self.names.go.packages[package as usize].name == name
+                    }
+                    (_, "", _) => path::name(&it.source) == name,
+                    (_, local, _) => local == name,
+                }
             })
         })
     }
 
-    /// The packages in which a bare name of `file` is looked up: its own, then those that it imports with a dot.
+    /// The packages in which a bare name of `file` is looked up: its own, then those that it
+    /// imports with a dot.
     pub(super) fn go_scopes(&self, file: FileId) -> Vec<(u32, Option<usize>)> {
-        let dotted = self.index(file).globs(None).filter_map(|import| match self.source(file, import).target()? {
-            Target::Package(package) => Some((package, Some(import))),
-            _ => None,
+        let dotted = self.index(file).globs(None).filter_map(|import| {
+            match self.source(file, import).target()? {
+                Target::Package(package) => Some((package, Some(import))),
+                _ => None,
+            }
         });
-        self.names.go.of_file(file).map(|own| (own, None)).into_iter().chain(dotted).collect()
+        self.names
+            .go
+            .of_file(file)
+            .map(|own| (own, None))
+            .into_iter()
+            .chain(dotted)
+            .collect()
     }
 
     pub(super) fn go_name(&mut self, file: FileId, name: &str) -> Option<Target> {
         if let Some(import) = self.go_import(file, name) {
             return self.source(file, import).target();
         }
-        let own = self.index(file).decls(None, name).map(|decl| Symbol { file, decl });
-        let others = self
-            .go_scopes(file)
-            .into_iter()
-            .flat_map(|(package, _)| self.names.go.declarations(package, name, self.project, file));
+        let own = self
+            .index(file)
+            .decls(None, name)
+            .map(|decl| Symbol { file, decl });
+        let others = self.go_scopes(file).into_iter().flat_map(|(package, _)| {
+            self.names
+                .go
+                .declarations(package, name, self.project, file)
+        });
         own.chain(others).next().map(Target::Decl)
     }
 }

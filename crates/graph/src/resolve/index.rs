@@ -26,44 +26,81 @@ impl FileIndex {
         let is_named = |it: &Decl| {
             !it.name.is_empty()
                 && (!it.is_local
-                    || it
-                        .parent
-                        .is_some_and(|id| summary.decl(id).is_local && summary.decl(id).kind != DeclKind::Function))
+                    || it.parent.is_some_and(|id| {
+                        summary.decl(id).is_local && summary.decl(id).kind != DeclKind::Function
+                    }))
         };
-        for (id, decl) in summary.declared_anywhere().filter(|(_, it)| is_named(it) && !it.is_attached()) {
+        for (id, decl) in summary
+            .declared_anywhere()
+            .filter(|(_, it)| is_named(it) && !it.is_attached())
+        {
             // A constructor has the name of its type, which it must not hide.
             let is_constructor = decl.kind == DeclKind::Function
-                && decl.parent.map(|id| summary.decl(id)).is_some_and(|it| it.kind.is_type() && it.name == decl.name);
+                && decl
+                    .parent
+                    .map(|id| summary.decl(id))
+                    .is_some_and(|it| it.kind.is_type() && it.name == decl.name);
             let name = if is_constructor && family.is_some_and(Family::has_overloads) {
                 "constructor".into()
             } else {
                 decl.name.clone()
             };
-            index.names.entry((decl.parent, name)).or_default().push(Definition::Decl(id));
+            index
+                .names
+                .entry((decl.parent, name))
+                .or_default()
+                .push(Definition::Decl(id));
         }
         for (import, it) in summary.imports.iter().enumerate() {
             for (item, imported) in it.items.iter().enumerate() {
                 if imported.form == ItemForm::Glob {
                     index.globs.push((it.namespace, import));
                 } else if !it.is_local && !imported.local.is_empty() {
-                    let definition = Definition::Item { import: import as u32, item: item as u32 };
-                    index.names.entry((it.namespace, imported.local.clone())).or_default().push(definition);
+                    let definition = Definition::Item {
+                        import: import as u32,
+                        item: item as u32,
+                    };
+                    index
+                        .names
+                        .entry((it.namespace, imported.local.clone()))
+                        .or_default()
+                        .push(definition);
                 }
             }
         }
         index
     }
 
-    pub fn get(&self, scope: Option<DeclId>, name: &str) -> impl Iterator<Item = Definition> + use<'_> {
-        self.names.get(&(scope, name.into())).into_iter().flatten().copied()
+    pub fn get(
+        &self,
+        scope: Option<DeclId>,
+        name: &str,
+    ) -> impl Iterator<Item = Definition> + use<'_> {
+        self.names
+            .get(&(scope, name.into()))
+            .into_iter()
+            .flatten()
+            .copied()
     }
 
-    pub fn decls(&self, scope: Option<DeclId>, name: &str) -> impl Iterator<Item = DeclId> + use<'_> {
-        self.get(scope, name)
-            .filter_map(|definition| if let Definition::Decl(id) = definition { Some(id) } else { None })
+    pub fn decls(
+        &self,
+        scope: Option<DeclId>,
+        name: &str,
+    ) -> impl Iterator<Item = DeclId> + use<'_> {
+        self.get(scope, name).filter_map(|definition| {
+            if let Definition::Decl(id) = definition {
+                Some(id)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn globs(&self, scope: Option<DeclId>) -> impl DoubleEndedIterator<Item = usize> + use<'_> {
-        self.globs.iter().filter(move |(own, _)| *own == scope).map(|(_, import)| *import)
+        self.globs
+            .iter()
+            .filter(move |(own, _)| *own == scope)
+            .map(|(_, import)| *import)
     }
 }

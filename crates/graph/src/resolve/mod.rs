@@ -93,7 +93,10 @@ enum Source {
 
 impl Source {
     fn found(target: Target) -> Self {
-        Self::Found { target, by_alias: false }
+        Self::Found {
+            target,
+            by_alias: false,
+        }
     }
 
     fn target(&self) -> Option<Target> {
@@ -113,17 +116,34 @@ struct Absences<'p> {
 
 impl<'p> Absences<'p> {
     fn new(project: &'p Project) -> Self {
-        Self { project, ignored: project.ignore_rules() }
+        Self {
+            project,
+            ignored: project.ignore_rules(),
+        }
     }
 
     /// Why nothing is found at `stem`, with any of `suffixes`.
     fn explain(&self, stem: &str, suffixes: &[&str]) -> UnresolvedKind {
         let listing = self.project.listing();
-        let candidates: Vec<String> = suffixes.iter().map(|suffix| format!("{stem}{suffix}")).collect();
-        let is_left_out = |file: &String| listing.left_out().iter().any(|left| path::is_within(file, &left.path));
-        if candidates.iter().any(|file| self.ignored.is_ignored(file, false)) {
+        let candidates: Vec<String> = suffixes
+            .iter()
+            .map(|suffix| format!("{stem}{suffix}"))
+            .collect();
+        let is_left_out = |file: &String| {
+            listing
+                .left_out()
+                .iter()
+                .any(|left| path::is_within(file, &left.path))
+        };
+        if candidates
+            .iter()
+            .any(|file| self.ignored.is_ignored(file, false))
+        {
             UnresolvedKind::Generated
-        } else if candidates.iter().any(|file| listing.hidden().binary_search(file).is_ok() || is_left_out(file)) {
+        } else if candidates
+            .iter()
+            .any(|file| listing.hidden().binary_search(file).is_ok() || is_left_out(file))
+        {
             UnresolvedKind::Excluded
         } else {
             UnresolvedKind::Missing
@@ -147,7 +167,8 @@ fn summary(project: &Project, file: FileId) -> &Summary {
 pub struct Names {
     /// By file.
     indexes: Vec<FileIndex>,
-    /// By file, then by import. A Rust `use` has none that counts: its path is looked up when it is needed.
+    /// By file, then by import. A Rust `use` has none that counts: its path is looked up when it is
+    /// needed.
     sources: Vec<Vec<Source>>,
     python: python::Roots,
     go: go::Packages,
@@ -157,8 +178,8 @@ pub struct Names {
     attached: Attached,
 }
 
-/// Members that are declared outside their type, by their name and then their type: Go's methods, the
-/// items of Rust's `impl` blocks, and what a script assigns to a function or its prototype.
+/// Members that are declared outside their type, by their name and then their type: Go's methods,
+/// the items of Rust's `impl` blocks, and what a script assigns to a function or its prototype.
 type Attached = FxHashMap<Name, FxHashMap<Symbol, Vec<Symbol>>>;
 
 impl Names {
@@ -181,24 +202,40 @@ impl Names {
             let imports = summary(project, id).imports.iter().enumerate();
             (
                 FileIndex::of(summary(project, id), project[id].family()),
-                imports.map(|(index, import)| source(id, index, import)).collect(),
+                imports
+                    .map(|(index, import)| source(id, index, import))
+                    .collect(),
             )
         };
         let (indexes, sources) = project.par_files().map(of_file).unzip();
         let auto_imports = script::AutoImports::new(project, frameworks);
-        let mut names =
-            Self { indexes, sources, python, go, rust, nominal, auto_imports, attached: FxHashMap::default() };
+        let mut names = Self {
+            indexes,
+            sources,
+            python,
+            go,
+            rust,
+            nominal,
+            auto_imports,
+            attached: FxHashMap::default(),
+        };
         names.attached = names.attach(project);
         names
     }
 
     fn attach(&self, project: &Project) -> Attached {
         let mut attached = Attached::default();
-        for (file, summary) in
-            [Family::Go, Family::Rust, Family::Script].into_iter().flat_map(|it| project.summaries(it))
+        for (file, summary) in [Family::Go, Family::Rust, Family::Script]
+            .into_iter()
+            .flat_map(|it| project.summaries(it))
         {
-            for (id, decl) in summary.declared().filter(|(_, decl)| decl.kind == DeclKind::Impl || decl.is_attached()) {
-                let Some(owner) = self.subject(project, Symbol { file, decl: id }) else { continue };
+            for (id, decl) in summary
+                .declared()
+                .filter(|(_, decl)| decl.kind == DeclKind::Impl || decl.is_attached())
+            {
+                let Some(owner) = self.subject(project, Symbol { file, decl: id }) else {
+                    continue;
+                };
                 let own = decl.is_attached().then_some((id, decl));
                 for (member, decl) in summary.members(id).chain(own) {
                     attached
@@ -216,17 +253,39 @@ impl Names {
     /// The type that a Go method or an `impl` block is for, or that an alias stands for.
     pub fn subject(&self, project: &Project, symbol: Symbol) -> Option<Symbol> {
         let decl = symbol.get(project);
-        let path: Vec<&str> = decl.subject.as_ref().filter(|_| decl.kind != DeclKind::Namespace)?.split('.').collect();
+        let path: Vec<&str> = decl
+            .subject
+            .as_ref()
+            .filter(|_| decl.kind != DeclKind::Namespace)?
+            .split('.')
+            .collect();
         let mut search = Search::new(self, project);
-        match search.path(Scope { file: symbol.file, inner: decl.parent }, None, &path, Space::Type) {
-            Some((Target::Decl(found), length)) if length == path.len() && found != symbol => Some(found),
+        match search.path(
+            Scope {
+                file: symbol.file,
+                inner: decl.parent,
+            },
+            None,
+            &path,
+            Space::Type,
+        ) {
+            Some((Target::Decl(found), length)) if length == path.len() && found != symbol => {
+                Some(found)
+            }
             _ => None,
         }
     }
 
     /// What `path` stands for at the top level of `file`.
-    pub fn resolve(&self, project: &Project, file: FileId, path: &[&str], space: Space) -> Option<Target> {
-        let (target, length) = Search::new(self, project).path(Scope::top(file), None, path, space)?;
+    pub fn resolve(
+        &self,
+        project: &Project,
+        file: FileId,
+        path: &[&str],
+        space: Space,
+    ) -> Option<Target> {
+        let (target, length) =
+            Search::new(self, project).path(Scope::top(file), None, path, space)?;
         (length == path.len() || target == Target::External).then_some(target)
     }
 
@@ -253,7 +312,8 @@ impl Scope {
     }
 }
 
-/// Lookups, with the memory that ends cycles and saves repeats. Each language adds its rules in its own file.
+/// Lookups, with the memory that ends cycles and saves repeats. Each language adds its rules in its
+/// own file.
 pub(crate) struct Search<'g> {
     names: &'g Names,
     project: &'g Project,
@@ -278,7 +338,13 @@ const MAX_CHAIN: u32 = 200;
 
 impl<'g> Search<'g> {
     pub fn new(names: &'g Names, project: &'g Project) -> Self {
-        Self { names, project, asked: FxHashMap::default(), unanswered: Vec::new(), depth: 0 }
+        Self {
+            names,
+            project,
+            asked: FxHashMap::default(),
+            unanswered: Vec::new(),
+            depth: 0,
+        }
     }
 
     pub fn summary(&self, file: FileId) -> &'g Summary {
@@ -293,7 +359,8 @@ impl<'g> Search<'g> {
         &self.names.sources[file.index()][import]
     }
 
-    /// Answers a question once. While `answer` runs, the same question finds nothing, which ends a cycle.
+    /// Answers a question once. While `answer` runs, the same question finds nothing, which ends a
+    /// cycle.
     fn once(
         &mut self,
         scope: Scope,
@@ -302,7 +369,12 @@ impl<'g> Search<'g> {
         is_outside: bool,
         answer: impl FnOnce(&mut Self) -> Option<Target>,
     ) -> Option<Target> {
-        let question = || Question { scope, name: name.into(), space, is_outside };
+        let question = || Question {
+            scope,
+            name: name.into(),
+            space,
+            is_outside,
+        };
         if let Some(known) = self.asked.get(&question()) {
             return *known;
         }
@@ -327,7 +399,15 @@ impl<'g> Search<'g> {
 
     fn use_(&mut self, file: FileId, it: &Use) -> Option<(Target, usize)> {
         let path: Vec<&str> = it.path.split('.').collect();
-        self.path(Scope { file, inner: it.namespace }, it.import.map(|index| index as usize), &path, it.space)
+        self.path(
+            Scope {
+                file,
+                inner: it.namespace,
+            },
+            it.import.map(|index| index as usize),
+            &path,
+            it.space,
+        )
     }
 
     /// Follows `path` as far as it leads. Gives the last target, and how many names led to it.
@@ -338,12 +418,20 @@ impl<'g> Search<'g> {
         path: &[&str],
         space: Space,
     ) -> Option<(Target, usize)> {
-        let space_at = |at: usize| if at + 1 == path.len() { space } else { Space::Type };
+        let space_at = |at: usize| {
+            if at + 1 == path.len() {
+                space
+            } else {
+                Space::Type
+            }
+        };
         let first = *path.first()?;
         let mut target = match import {
             Some(import) => {
-                let item =
-                    self.summary(scope.file).imports[import].items.iter().position(|item| item.local == first)?;
+                let item = self.summary(scope.file).imports[import]
+                    .items
+                    .iter()
+                    .position(|item| item.local == first)?;
                 self.item(scope.file, import, item, space_at(0))?
             }
             None => self.first(scope, first, space_at(0))?,
@@ -361,9 +449,9 @@ impl<'g> Search<'g> {
     /// What the first name of a path stands for in `scope`.
     pub fn first(&mut self, scope: Scope, name: &str, space: Space) -> Option<Target> {
         match self.project[scope.file].family()? {
-            Family::Script => {
-                self.script_local(scope, name, space).or_else(|| self.auto_imported(scope.file, name, space))
-            }
+            Family::Script => self
+                .script_local(scope, name, space)
+                .or_else(|| self.auto_imported(scope.file, name, space)),
             Family::Python => self.python_name(scope.file, name),
             Family::Go => self.go_name(scope.file, name),
             Family::Rust => self.rust_first(scope, name, space),
@@ -386,17 +474,28 @@ impl<'g> Search<'g> {
     fn define(&mut self, file: FileId, definition: Definition, space: Space) -> Option<Target> {
         match definition {
             Definition::Decl(decl) => Some(Target::Decl(Symbol { file, decl })),
-            Definition::Item { import, item } => self.item(file, import as usize, item as usize, space),
+            Definition::Item { import, item } => {
+                self.item(file, import as usize, item as usize, space)
+            }
         }
     }
 
     /// The member `name` of `target`, as seen from the scope `from`.
-    pub fn member(&mut self, from: Scope, target: Target, name: &str, space: Space) -> Option<Target> {
+    pub fn member(
+        &mut self,
+        from: Scope,
+        target: Target,
+        name: &str,
+        space: Space,
+    ) -> Option<Target> {
         match target {
             Target::External => Some(Target::External),
-            Target::Package(package) => {
-                self.names.go.declarations(package, name, self.project, from.file).next().map(Target::Decl)
-            }
+            Target::Package(package) => self
+                .names
+                .go
+                .declarations(package, name, self.project, from.file)
+                .next()
+                .map(Target::Decl),
             Target::Folder { .. } => python::submodule(self.project, target, name),
             Target::Namespace(_) => self.nominal_member(from, target, name, space),
             Target::Decl(symbol) if self.family(symbol.file).is_nominal() => {
@@ -404,40 +503,67 @@ impl<'g> Search<'g> {
             }
             Target::File(file) => match self.project[file].family()? {
                 Family::Script => self.script_export(file, name, space),
-                Family::Python => {
-                    self.python_name(file, name).or_else(|| python::submodule(self.project, target, name))
-                }
+                Family::Python => self
+                    .python_name(file, name)
+                    .or_else(|| python::submodule(self.project, target, name)),
                 Family::Rust => self.rust_member(Scope::top(file), name, space),
                 _ => None,
             },
             Target::Decl(symbol) => {
-                let inside = Scope { file: symbol.file, inner: Some(symbol.decl) };
+                let inside = Scope {
+                    file: symbol.file,
+                    inner: Some(symbol.decl),
+                };
                 if symbol.get(self.project).kind == DeclKind::Namespace
                     && self.project[symbol.file].family() == Some(Family::Rust)
                 {
                     return self.rust_member(inside, name, space);
                 }
-                self.once(inside, name, space, true, |this| this.type_member(from, symbol, name, space))
+                self.once(inside, name, space, true, |this| {
+                    this.type_member(from, symbol, name, space)
+                })
             }
         }
     }
 
-    fn type_member(&mut self, from: Scope, symbol: Symbol, name: &str, space: Space) -> Option<Target> {
+    fn type_member(
+        &mut self,
+        from: Scope,
+        symbol: Symbol,
+        name: &str,
+        space: Space,
+    ) -> Option<Target> {
         let is_rust = self.project[symbol.file].family() == Some(Family::Rust);
-        let own = self.index(symbol.file).decls(Some(symbol.decl), name).map(|decl| Symbol { file: symbol.file, decl });
+        let own = self
+            .index(symbol.file)
+            .decls(Some(symbol.decl), name)
+            .map(|decl| Symbol {
+                file: symbol.file,
+                decl,
+            });
         let attached = self.attached(symbol, name).iter().copied();
         // A path never names a field in Rust, and a method of the same name is common.
-        if let Some(found) = own.chain(attached).find(|it| !is_rust || it.get(self.project).kind != DeclKind::Field) {
+        if let Some(found) = own
+            .chain(attached)
+            .find(|it| !is_rust || it.get(self.project).kind != DeclKind::Field)
+        {
             return Some(Target::Decl(found));
         }
         let decl = symbol.get(self.project);
-        let aliased = decl.subject.as_ref().filter(|_| decl.kind == DeclKind::Alias)?;
+        let aliased = decl
+            .subject
+            .as_ref()
+            .filter(|_| decl.kind == DeclKind::Alias)?;
         let (target, _) = self.path(
-            Scope { file: symbol.file, inner: decl.parent },
+            Scope {
+                file: symbol.file,
+                inner: decl.parent,
+            },
             None,
             &aliased.split('.').collect::<Vec<_>>(),
             Space::Type,
         )?;
-        self.member(from, target, name, space).filter(|member| *member != Target::External)
+        self.member(from, target, name, space)
+            .filter(|member| *member != Target::External)
     }
 }

@@ -19,8 +19,16 @@ import "../lib/x.js"
 -- lib/x.ts --
 "#,
     );
-    assert_eq!(edges(&graph), ["app/a.ts > lib/x.ts", "broken/b.ts > lib/x.ts"]);
-    let lost: Vec<_> = graph.imports.unresolved.iter().map(|it| (it.specifier.as_str(), it.kind)).collect();
+    assert_eq!(
+        edges(&graph),
+        ["app/a.ts > lib/x.ts", "broken/b.ts > lib/x.ts"]
+    );
+    let lost: Vec<_> = graph
+        .imports
+        .unresolved
+        .iter()
+        .map(|it| (it.specifier.as_str(), it.kind))
+        .collect();
     assert_eq!(lost, [("@lib/gone", UnresolvedKind::Alias)]);
     assert_eq!(graph.project.gaps()[0].file, "broken/tsconfig.json");
 }
@@ -78,7 +86,13 @@ fn python_prefers_a_submodule_and_keeps_the_standard_library_outside() {
         "-- src/app/__init__.py --\nname = 1\n-- src/app/json.py --\n-- src/app/sub.py --\n\
          from __future__ import annotations\nimport json\n-- tests/test_a.py --\nfrom app import name, sub\n",
     );
-    assert_eq!(edges(&graph), ["tests/test_a.py > src/app/__init__.py", "tests/test_a.py > src/app/sub.py"]);
+    assert_eq!(
+        edges(&graph),
+        [
+            "tests/test_a.py > src/app/__init__.py",
+            "tests/test_a.py > src/app/sub.py"
+        ]
+    );
     assert!(graph.imports.externals.is_empty() && graph.imports.unresolved.is_empty());
 }
 
@@ -115,10 +129,23 @@ use crate::Item;
 fn f() { say!(); println!(); }
 "#,
     );
-    let of_user: Vec<_> = edges(&graph).into_iter().filter(|it| it.starts_with("src/user")).collect();
-    assert_eq!(of_user, ["src/user.rs > src/private.rs", "src/user.rs > src/shared.rs"]);
+    let of_user: Vec<_> = edges(&graph)
+        .into_iter()
+        .filter(|it| it.starts_with("src/user"))
+        .collect();
+    assert_eq!(
+        of_user,
+        [
+            "src/user.rs > src/private.rs",
+            "src/user.rs > src/shared.rs"
+        ]
+    );
     let private = graph.project.id("src/private.rs").unwrap();
-    let used = graph.imports.references_into(private).iter().map(|it| it.symbol.get(&graph.project).name.as_str());
+    let used = graph
+        .imports
+        .references_into(private)
+        .iter()
+        .map(|it| it.symbol.get(&graph.project).name.as_str());
     assert_eq!(used.collect::<Vec<_>>(), ["Item"]);
 }
 
@@ -128,7 +155,13 @@ fn cyclic_reexports_end() {
         "-- a.ts --\nexport * from './b'\n-- b.ts --\nexport * from './a'\nexport const x = 1\n\
          -- c.ts --\nimport { x, y } from './a'\nf(x, y)\n",
     );
-    assert_eq!(graph.imports.references_into(graph.project.id("b.ts").unwrap()).len(), 1);
+    assert_eq!(
+        graph
+            .imports
+            .references_into(graph.project.id("b.ts").unwrap())
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -137,7 +170,10 @@ fn a_header_is_found_beside_its_file_or_on_a_likely_include_path() {
         "-- src/a.c --\n#include \"b.h\"\n#include <kit/c.h>\n#include <string.h>\n-- src/b.h --\n-- other/b.h --\n\
          -- include/kit/c.h --\n-- compat/string.h --\n",
     );
-    assert_eq!(edges(&graph), ["src/a.c > include/kit/c.h", "src/a.c > src/b.h"]);
+    assert_eq!(
+        edges(&graph),
+        ["src/a.c > include/kit/c.h", "src/a.c > src/b.h"]
+    );
 }
 
 #[test]
@@ -147,7 +183,10 @@ fn a_ruby_constant_leads_to_its_home_and_a_wrapper_to_none() {
          -- app/lib/kit/saw.rb --\nmodule Kit\n  class Saw; end\nend\n-- lib/ext.rb --\nclass String\n  def loud; end\nend\n\
          -- use.rb --\nrequire_relative 'lib/ext'\nUser; Kit; String\n",
     );
-    assert_eq!(edges(&graph), ["use.rb > app/models/user.rb", "use.rb > lib/ext.rb"]);
+    assert_eq!(
+        edges(&graph),
+        ["use.rb > app/models/user.rb", "use.rb > lib/ext.rb"]
+    );
 }
 
 #[test]

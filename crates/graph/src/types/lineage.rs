@@ -11,14 +11,17 @@ use crate::resolve::Scope;
 const MAX_ANCESTORS: usize = 64;
 
 impl<'g> Types<'g> {
-    /// The receiver of the members of `owner`: a type, an `impl` block, or a function outside its type.
+    /// The receiver of the members of `owner`: a type, an `impl` block, or a function outside its
+    /// type.
     pub(super) fn this(&mut self, owner: Symbol) -> Ty<'g> {
         match (owner.get(self.project).kind, self.term_of(owner)) {
             (DeclKind::Impl, Term::Class { subject, .. }) => self.of(owner.file, subject),
             (_, Term::Class { generics, .. }) => {
                 Ty::This(Ty::Own(self.search.whole(owner), self.each(owner.file, generics)).into())
             }
-            _ if let Some(subject) = self.search.subject(owner) => Ty::This(Ty::Own(subject, Args::default()).into()),
+            _ if let Some(subject) = self.search.subject(owner) => {
+                Ty::This(Ty::Own(subject, Args::default()).into())
+            }
             (_, Term::Signature(signature)) => self.of(owner.file, signature.receiver),
             _ => Ty::Unknown,
         }
@@ -31,16 +34,22 @@ impl<'g> Types<'g> {
         let mut is_static = true;
         let mut receivers = Vec::new();
         for decl in summary.outward(scope.inner) {
-            let symbol = Symbol { file: scope.file, decl };
+            let symbol = Symbol {
+                file: scope.file,
+                decl,
+            };
             let it = summary.decl(decl);
             let receiver = match self.term_of(symbol) {
                 Term::Signature(signature)
-                    if signature.receiver == TermId::UNKNOWN && it.subject.is_none() || family == Family::CSharp =>
+                    if signature.receiver == TermId::UNKNOWN && it.subject.is_none()
+                        || family == Family::CSharp =>
                 {
                     is_static = it.flags.contains(Flags::STATIC);
                     continue;
                 }
-                Term::Class { .. } if is_static && family == Family::Ruby => self.this(symbol).into_static(),
+                Term::Class { .. } if is_static && family == Family::Ruby => {
+                    self.this(symbol).into_static()
+                }
                 _ => self.this(symbol),
             };
             receivers.extend(Some(receiver).filter(|it| *it != Ty::Unknown));
@@ -51,10 +60,14 @@ impl<'g> Types<'g> {
         receivers
     }
 
-    /// `ty`, then what it inherits from, embeds or implements, in the order in which members are searched.
+    /// `ty`, then what it inherits from, embeds or implements, in the order in which members are
+    /// searched.
     pub fn lineage(&mut self, ty: &Ty<'g>) -> Args<'g> {
         let each = |this: &mut Self, types: &[Ty<'g>]| {
-            let all = types.iter().flat_map(|it| this.nested(|this| this.lineage(it).to_vec()).unwrap_or_default());
+            let all = types.iter().flat_map(|it| {
+                this.nested(|this| this.lineage(it).to_vec())
+                    .unwrap_or_default()
+            });
             all.take(MAX_ANCESTORS).collect()
         };
         match ty {
@@ -75,7 +88,10 @@ impl<'g> Types<'g> {
             Ty::Own(symbol, args) => {
                 let ancestors = self.ancestors(*symbol);
                 let bindings = self.bindings(*symbol, args);
-                [ty.clone()].into_iter().chain(ancestors.iter().map(|it| bindings.apply(it))).collect()
+                [ty.clone()]
+                    .into_iter()
+                    .chain(ancestors.iter().map(|it| bindings.apply(it)))
+                    .collect()
             }
             _ => [ty.clone()].into(),
         }
@@ -93,8 +109,15 @@ impl<'g> Types<'g> {
                 bases.extend(self.each(part.file, list).iter().cloned());
             }
         }
-        let lines: Vec<Args> = bases.iter().filter_map(|base| self.nested(|this| this.lineage(base))).collect();
-        let mut all: Vec<Ty> = lines.iter().flat_map(|line| line.iter().cloned()).take(4 * MAX_ANCESTORS).collect();
+        let lines: Vec<Args> = bases
+            .iter()
+            .filter_map(|base| self.nested(|this| this.lineage(base)))
+            .collect();
+        let mut all: Vec<Ty> = lines
+            .iter()
+            .flat_map(|line| line.iter().cloned())
+            .take(4 * MAX_ANCESTORS)
+            .collect();
         if self.family(symbol.file) == Family::Go {
             // The shallowest of Go's embedded types wins.
             all.sort_by_key(|ty| !bases.contains(ty));
@@ -106,9 +129,17 @@ impl<'g> Types<'g> {
             _ => false,
         };
         let own = Ty::Own(symbol, Args::default());
-        let is_last = |at: usize| !all[at + 1..].iter().chain([&own]).any(|later| is_same(&all[at], later));
-        let ancestors: Args =
-            (0..all.len()).filter(|at| is_last(*at)).take(MAX_ANCESTORS).map(|at| all[at].clone()).collect();
+        let is_last = |at: usize| {
+            !all[at + 1..]
+                .iter()
+                .chain([&own])
+                .any(|later| is_same(&all[at], later))
+        };
+        let ancestors: Args = (0..all.len())
+            .filter(|at| is_last(*at))
+            .take(MAX_ANCESTORS)
+            .map(|at| all[at].clone())
+            .collect();
         self.lineages.insert(symbol, ancestors.clone());
         ancestors
     }

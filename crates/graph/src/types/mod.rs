@@ -1,7 +1,9 @@
-//! The types of values, from declarations, constructors, fields, results and inheritance. Written once for all languages.
+//! The types of values, from declarations, constructors, fields, results and inheritance. Written
+//! once for all languages.
 //!
-//! It evaluates the [`Term`]s of the summaries, so it loads no file. What cannot be known is [`Ty::Unknown`], and
-//! what comes from outside the repository is [`Ty::External`], which is never taken for anything inside.
+//! It evaluates the [`Term`]s of the summaries, so it loads no file. What cannot be known is
+//! [`Ty::Unknown`], and what comes from outside the repository is [`Ty::External`], which is never
+//! taken for anything inside.
 
 mod containers;
 mod extensions;
@@ -15,7 +17,9 @@ mod ty;
 
 use std::rc::Rc;
 
-use coderec_syntax::{Access, DeclId, DeclKind, Family, List, Shape, Signature, Term, TermId, Terms};
+use coderec_syntax::{
+    Access, DeclId, DeclKind, Family, List, Shape, Signature, Term, TermId, Terms,
+};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::extensions::Extensions;
@@ -81,7 +85,11 @@ impl<'g> Types<'g> {
     }
 
     pub fn signature(&self, symbol: Symbol) -> Option<Signature> {
-        if let Term::Signature(signature) = self.term_of(symbol) { Some(signature) } else { None }
+        if let Term::Signature(signature) = self.term_of(symbol) {
+            Some(signature)
+        } else {
+            None
+        }
     }
 
     /// Runs `work` one level deeper, unless that is too deep.
@@ -100,17 +108,28 @@ impl<'g> Types<'g> {
             return known.clone();
         }
         self.known.insert((file, id), Ty::Unknown);
-        let ty = self.nested(|this| this.evaluate(file, id)).unwrap_or_default();
+        let ty = self
+            .nested(|this| this.evaluate(file, id))
+            .unwrap_or_default();
         self.known.insert((file, id), ty.clone());
         ty
     }
 
     fn each(&mut self, file: FileId, list: List) -> Args<'g> {
-        self.terms(file).list(list).iter().map(|id| self.of(file, *id)).collect()
+        self.terms(file)
+            .list(list)
+            .iter()
+            .map(|id| self.of(file, *id))
+            .collect()
     }
 
     /// The union of what `answer` gives for each type that a term may have.
-    fn over(&mut self, file: FileId, id: TermId, mut answer: impl FnMut(&mut Self, &Ty<'g>) -> Ty<'g>) -> Ty<'g> {
+    fn over(
+        &mut self,
+        file: FileId,
+        id: TermId,
+        mut answer: impl FnMut(&mut Self, &Ty<'g>) -> Ty<'g>,
+    ) -> Ty<'g> {
         let ty = self.of(file, id);
         Ty::union(ty.options().iter().map(|option| answer(self, option)))
     }
@@ -120,7 +139,11 @@ impl<'g> Types<'g> {
         let family = self.family(file);
         match terms.get(id) {
             Term::Unknown | Term::Class { .. } => Ty::Unknown,
-            Term::Decl(_) | Term::Free { .. } | Term::Imported { .. } | Term::Member { .. } | Term::Implicit { .. } => {
+            Term::Decl(_)
+            | Term::Free { .. }
+            | Term::Imported { .. }
+            | Term::Member { .. }
+            | Term::Implicit { .. } => {
                 let found = self.denoted(file, id);
                 Ty::union(found.into_iter().map(|it| self.value_of(family, it)))
             }
@@ -137,26 +160,57 @@ impl<'g> Types<'g> {
             Term::Intersection(parts) => Ty::Intersection(self.each(file, parts)),
             Term::Object(members) => Ty::Object(file, members, Rc::default()),
             Term::Named(_, value) => self.of(file, value),
-            Term::Signature(it) => Ty::Signature(self.each(file, it.params), self.of(file, it.result).into()),
-            Term::Call { callee, type_args, args } => self.call(invoke::Call { file, type_args, args }, callee),
-            Term::Expected { callee, type_args, args, position } => {
-                self.expected(invoke::Call { file, type_args, args }, callee, position.into())
+            Term::Signature(it) => {
+                Ty::Signature(self.each(file, it.params), self.of(file, it.result).into())
             }
+            Term::Call {
+                callee,
+                type_args,
+                args,
+            } => self.call(
+                invoke::Call {
+                    file,
+                    type_args,
+                    args,
+                },
+                callee,
+            ),
+            Term::Expected {
+                callee,
+                type_args,
+                args,
+                position,
+            } => self.expected(
+                invoke::Call {
+                    file,
+                    type_args,
+                    args,
+                },
+                callee,
+                position.into(),
+            ),
             // A script declares its remaining parameters as their list.
-            Term::Input(of, at) => {
-                self.over(file, of, |this, ty| match this.as_function(ty).or_else(|| this.as_function(&ty.arg(0))) {
+            Term::Input(of, at) => self.over(file, of, |this, ty| {
+                match this
+                    .as_function(ty)
+                    .or_else(|| this.as_function(&ty.arg(0)))
+                {
                     Some((params, _)) => params.get(usize::from(at)).cloned().unwrap_or_default(),
                     None => Self::opaque(ty),
-                })
-            }
-            Term::Output(of) => self.over(file, of, |this, ty| this.as_function(ty).unwrap_or_default().1),
+                }
+            }),
+            Term::Output(of) => self.over(file, of, |this, ty| {
+                this.as_function(ty).unwrap_or_default().1
+            }),
             Term::Index(of) => self.over(file, of, |this, ty| this.indexed(family, ty)),
             Term::Item(of) => self.over(file, of, |this, ty| this.item(family, ty)),
             Term::Key(of) => self.over(file, of, Self::key),
             Term::Part(of, at) => self.over(file, of, |this, ty| this.part(family, ty, at.into())),
             Term::Unwrapped(of) => self.over(file, of, |this, ty| this.unwrapped(family, ty)),
             Term::Entered(of) => self.over(file, of, |this, ty| this.entered(file, ty)),
-            Term::Payload { of, pattern, field } => self.payload(file, of, pattern, terms.word(field)),
+            Term::Payload { of, pattern, field } => {
+                self.payload(file, of, pattern, terms.word(field))
+            }
         }
     }
 
@@ -165,22 +219,42 @@ impl<'g> Types<'g> {
         let terms = self.terms(file);
         vec![match terms.get(id) {
             Term::Decl(decl) => Found::Members(vec![Member::plain(Symbol { file, decl })]),
-            Term::Free { name, scope, access } => self.free(Scope { file, inner: scope }, terms.word(name), access),
-            Term::Imported { name, import, access } => {
-                let found =
-                    self.search.path(Scope::top(file), Some(import as usize), &[terms.word(name)], access.space());
-                found.map_or(Found::Nothing, |(target, _)| self.targeted(file, target, terms.word(name)))
+            Term::Free {
+                name,
+                scope,
+                access,
+            } => self.free(Scope { file, inner: scope }, terms.word(name), access),
+            Term::Imported {
+                name,
+                import,
+                access,
+            } => {
+                let found = self.search.path(
+                    Scope::top(file),
+                    Some(import as usize),
+                    &[terms.word(name)],
+                    access.space(),
+                );
+                found.map_or(Found::Nothing, |(target, _)| {
+                    self.targeted(file, target, terms.word(name))
+                })
             }
             Term::Member { of, name, access } => {
                 if let Some(found) = self.assigned_member(file, of, terms.word(name)) {
                     return vec![found];
                 }
                 let receiver = self.of(file, of);
-                return receiver.options().iter().map(|it| self.member(file, it, terms.word(name), access)).collect();
+                return receiver
+                    .options()
+                    .iter()
+                    .map(|it| self.member(file, it, terms.word(name), access))
+                    .collect();
             }
             Term::Implicit { member, otherwise } => {
                 let found = self.denoted(file, member);
-                let is_found = found.iter().any(|it| matches!(it, Found::Members(_) | Found::Value(_)));
+                let is_found = found
+                    .iter()
+                    .any(|it| matches!(it, Found::Members(_) | Found::Value(_)));
                 let is_outside = found.iter().all(|it| matches!(it, Found::Library(..)));
                 return match self.denoted(file, otherwise) {
                     _ if is_found => found,
@@ -193,14 +267,23 @@ impl<'g> Types<'g> {
                     others => others,
                 };
             }
-            _ => return self.of(file, id).options().iter().cloned().map(Found::Value).collect(),
+            _ => {
+                return self
+                    .of(file, id)
+                    .options()
+                    .iter()
+                    .cloned()
+                    .map(Found::Value)
+                    .collect();
+            }
         }]
     }
 
     fn free(&mut self, scope: Scope, name: &'g str, access: Access) -> Found<'g> {
         let file = scope.file;
         let family = self.family(scope.file);
-        let is_constant = matches!(family, Family::Ruby | Family::Elixir) && name.starts_with(char::is_uppercase);
+        let is_constant =
+            matches!(family, Family::Ruby | Family::Elixir) && name.starts_with(char::is_uppercase);
         let mut inherited = None;
         if family.has_implicit_receiver() && access != Access::Type && !is_constant {
             for receiver in self.implicit_receivers(scope) {
@@ -213,7 +296,11 @@ impl<'g> Types<'g> {
         }
         match self.search.first(scope, name, access.space()) {
             Some(target) => self.targeted(file, target, self.search.imported_name(file, name)),
-            None if self.search.index(file).get(None, name).next().is_some() && !family.is_nominal() => Found::Nothing,
+            None if self.search.index(file).get(None, name).next().is_some()
+                && !family.is_nominal() =>
+            {
+                Found::Nothing
+            }
             // A method may come from whatever includes a module, or renders a view.
             None if family == Family::Ruby && !is_constant => Found::Nothing,
             None => inherited
@@ -224,10 +311,16 @@ impl<'g> Types<'g> {
 
     fn targeted(&mut self, from: FileId, target: Target, name: &'g str) -> Found<'g> {
         match target {
-            Target::Decl(symbol) => {
-                Found::Members(self.search.overloads(symbol, from).into_iter().map(Member::plain).collect())
+            Target::Decl(symbol) => Found::Members(
+                self.search
+                    .overloads(symbol, from)
+                    .into_iter()
+                    .map(Member::plain)
+                    .collect(),
+            ),
+            Target::External => {
+                Found::Value(Ty::External(Shape::Other, name, Args::default()).into_static())
             }
-            Target::External => Found::Value(Ty::External(Shape::Other, name, Args::default()).into_static()),
             module => Found::Value(Ty::Module(module)),
         }
     }
@@ -236,21 +329,34 @@ impl<'g> Types<'g> {
     pub fn value_of(&mut self, family: Family, found: Found<'g>) -> Ty<'g> {
         let members = match found {
             Found::Members(members) => members,
-            Found::Library(receiver, name) => return self.library_property(family, &receiver, name),
+            Found::Library(receiver, name) => {
+                return self.library_property(family, &receiver, name);
+            }
             Found::Value(ty) => return ty,
             Found::Nothing => return Ty::Unknown,
         };
-        let Member { symbol, bindings, .. } = &members[0];
+        let Member {
+            symbol, bindings, ..
+        } = &members[0];
         let file = symbol.file;
         let decl = symbol.get(self.project);
         let ty = match (decl.kind, self.term_of(*symbol)) {
             (DeclKind::Namespace, _) => Ty::Module(Target::Decl(*symbol)),
-            (DeclKind::Variant, _) => {
-                decl.parent.map_or(Ty::Unknown, |decl| Ty::Own(Symbol { file, decl }, Args::default()))
-            }
-            (DeclKind::Alias, Term::Class { subject, bases: List::EMPTY, .. }) => self.of(file, subject).into_static(),
+            (DeclKind::Variant, _) => decl.parent.map_or(Ty::Unknown, |decl| {
+                Ty::Own(Symbol { file, decl }, Args::default())
+            }),
+            (
+                DeclKind::Alias,
+                Term::Class {
+                    subject,
+                    bases: List::EMPTY,
+                    ..
+                },
+            ) => self.of(file, subject).into_static(),
             (DeclKind::Alias, Term::Intersection(_)) => self.of(file, decl.term).into_static(),
-            (_, Term::Class { .. }) => return Ty::Own(self.search.whole(*symbol), Args::default()).into_static(),
+            (_, Term::Class { .. }) => {
+                return Ty::Own(self.search.whole(*symbol), Args::default()).into_static();
+            }
             (_, Term::Signature(it)) if it.is_accessor => self.of(file, it.result),
             (DeclKind::Function, Term::Signature(_)) => return Ty::Function(members.into()),
             _ => self.of(file, decl.term),
@@ -262,18 +368,29 @@ impl<'g> Types<'g> {
     fn instance(&mut self, file: FileId, of: TermId, args: List) -> Ty<'g> {
         let args = self.each(file, args);
         let family = self.family(file);
-        let Some(mut found) = self.denoted(file, of).into_iter().next() else { return Ty::Unknown };
+        let Some(mut found) = self.denoted(file, of).into_iter().next() else {
+            return Ty::Unknown;
+        };
         let mut named = None;
         if let Found::Members(members) = &mut found {
             members[0].symbol = self.search.with_arity(members[0].symbol, args.len());
             named = Some(members[0].symbol);
         }
-        let Ty::Static(ty) = self.value_of(family, found) else { return Ty::Unknown };
+        let Ty::Static(ty) = self.value_of(family, found) else {
+            return Ty::Unknown;
+        };
         match (&*ty, named) {
-            (Ty::Own(own, _), Some(symbol)) if *own == self.search.whole(symbol) => Ty::Own(*own, args),
-            (Ty::External(Shape::Other, "Self", _), _) if family == Family::Python => Ty::This(Ty::Unknown.into()),
+            (Ty::Own(own, _), Some(symbol)) if *own == self.search.whole(symbol) => {
+                Ty::Own(*own, args)
+            }
+            (Ty::External(Shape::Other, "Self", _), _) if family == Family::Python => {
+                Ty::This(Ty::Unknown.into())
+            }
             (Ty::External(Shape::Other, "ReturnType", _), _) => {
-                args.first().and_then(|it| self.as_function(it)).unwrap_or_default().1
+                args.first()
+                    .and_then(|it| self.as_function(it))
+                    .unwrap_or_default()
+                    .1
             }
             (Ty::External(Shape::Other, name, own), _) if own.is_empty() && !name.is_empty() => {
                 library::instance(family, name, args)
@@ -286,7 +403,9 @@ impl<'g> Types<'g> {
     /// The type parameters of a declaration, each with its argument.
     fn bindings(&self, symbol: Symbol, args: &[Ty<'g>]) -> Bindings<'g> {
         let mut bindings = Bindings::default();
-        if let Term::Class { generics, .. } | Term::Signature(Signature { generics, .. }) = self.term_of(symbol) {
+        if let Term::Class { generics, .. } | Term::Signature(Signature { generics, .. }) =
+            self.term_of(symbol)
+        {
             let terms = self.terms(symbol.file);
             for (generic, arg) in terms.list(generics).iter().zip(args) {
                 if let Term::Generic(index) = terms.get(*generic) {

@@ -26,8 +26,12 @@ impl<'g> Types<'g> {
                 Found::Value(_) => {}
             }
         }
-        // For an attribute, or a member of an object type, the evaluator gives only a value or what an interface says of it.
-        if referents.found.iter().all(|found| matches!(found, Referent::Decl(symbol) if self.is_in_interface(*symbol)))
+        // For an attribute, or a member of an object type, the evaluator gives only a value or what
+        // an interface says of it.
+        if referents
+            .found
+            .iter()
+            .all(|found| matches!(found, Referent::Decl(symbol) if self.is_in_interface(*symbol)))
         {
             let fields = self.fields(file, id);
             if !fields.is_empty() {
@@ -42,34 +46,53 @@ impl<'g> Types<'g> {
         match terms.get(id) {
             Term::Member { of, name, .. } => {
                 let receiver = self.of(file, of);
-                receiver.options().iter().filter_map(|option| self.field(option, terms.word(name))).collect()
+                receiver
+                    .options()
+                    .iter()
+                    .filter_map(|option| self.field(option, terms.word(name)))
+                    .collect()
             }
             Term::Free { name, scope, .. } if self.family(file).has_implicit_receiver() => {
                 let receivers = self.implicit_receivers(Scope { file, inner: scope });
-                receivers.iter().find_map(|receiver| self.field(receiver, terms.word(name))).into_iter().collect()
+                receivers
+                    .iter()
+                    .find_map(|receiver| self.field(receiver, terms.word(name)))
+                    .into_iter()
+                    .collect()
             }
             Term::Implicit { member, otherwise } => {
                 let found = self.fields(file, member);
-                if found.is_empty() { self.fields(file, otherwise) } else { found }
+                if found.is_empty() {
+                    self.fields(file, otherwise)
+                } else {
+                    found
+                }
             }
             _ => Vec::new(),
         }
     }
 
-    /// The field `name` of a value. A subclass that assigns to what its base has already makes no new field.
+    /// The field `name` of a value. A subclass that assigns to what its base has already makes no
+    /// new field.
     pub fn field(&mut self, receiver: &Ty<'g>, name: &str) -> Option<Referent> {
         let mut attribute = None;
         for ancestor in self.lineage(receiver).iter() {
             let declared = match ancestor {
                 Ty::Own(owner, _) => {
                     attribute = self.attribute(*owner, name).or(attribute);
-                    self.search.declared_in(*owner, name).into_iter().find(|member| self.is_field(*member))
+                    self.search
+                        .declared_in(*owner, name)
+                        .into_iter()
+                        .find(|member| self.is_field(*member))
                 }
                 Ty::Object(file, members, _) => self.field_of_alias(*file, *members, name),
                 _ => None,
             };
-            // An interface only says that there is such a field, and the attribute is what makes it.
-            if let Some(symbol) = declared.filter(|symbol| attribute.is_none() || !self.is_in_interface(*symbol)) {
+            // An interface only says that there is such a field, and the attribute is what makes
+            // it.
+            if let Some(symbol) =
+                declared.filter(|symbol| attribute.is_none() || !self.is_in_interface(*symbol))
+            {
                 return Some(Referent::Decl(symbol));
             }
         }
@@ -81,38 +104,59 @@ impl<'g> Types<'g> {
         let mut found = Vec::new();
         for ancestor in self.lineage(&Ty::Own(owner, [].into())).iter().skip(1) {
             if let Ty::Own(base, _) = ancestor {
-                let declared = self.search.declared_in(*base, name).into_iter().find(|member| self.is_field(*member));
-                found.extend(declared.map(Referent::Decl).or_else(|| self.attribute(*base, name)));
+                let declared = self
+                    .search
+                    .declared_in(*base, name)
+                    .into_iter()
+                    .find(|member| self.is_field(*member));
+                found.extend(
+                    declared
+                        .map(Referent::Decl)
+                        .or_else(|| self.attribute(*base, name)),
+                );
             }
         }
         found
     }
 
     fn is_in_interface(&self, member: Symbol) -> bool {
-        let owner = member.get(self.project).parent.map(|decl| Symbol { decl, ..member });
-        owner.is_some_and(|owner| owner.get(self.project).kind == DeclKind::Interface) && self.is_field(member)
+        let owner = member
+            .get(self.project)
+            .parent
+            .map(|decl| Symbol { decl, ..member });
+        owner.is_some_and(|owner| owner.get(self.project).kind == DeclKind::Interface)
+            && self.is_field(member)
     }
 
     fn is_field(&self, member: Symbol) -> bool {
-        member.get(self.project).kind == DeclKind::Field || self.signature(member).is_some_and(|it| it.is_accessor)
+        member.get(self.project).kind == DeclKind::Field
+            || self.signature(member).is_some_and(|it| it.is_accessor)
     }
 
     fn attribute(&mut self, owner: Symbol, name: &str) -> Option<Referent> {
         self.search.parts(owner).into_iter().find_map(|part| {
             let terms = self.terms(part.file);
             let own = run_of(&terms.attributes, part.decl, |attribute| attribute.owner);
-            let found = own.iter().find(|attribute| terms.word(attribute.name) == name)?;
+            let found = own
+                .iter()
+                .find(|attribute| terms.word(attribute.name) == name)?;
             Some(Referent::Attribute(part.file, found.node))
         })
     }
 
-    /// The field of the alias that stands for an object type, as in `type Props = { title: string }`.
+    /// The field of the alias that stands for an object type, as in
+    /// `type Props = { title: string }`.
     fn field_of_alias(&mut self, file: FileId, members: List, name: &str) -> Option<Symbol> {
         let summary = self.search.summary(file);
         let aliases = self.object_aliases.entry(file).or_insert_with(|| {
             let mut aliases: Vec<(List, DeclId)> = Vec::new();
-            for (id, decl) in summary.declared_anywhere().filter(|(_, decl)| decl.kind == DeclKind::Alias) {
-                let Term::Class { subject, .. } = summary.terms.get(decl.term) else { continue };
+            for (id, decl) in summary
+                .declared_anywhere()
+                .filter(|(_, decl)| decl.kind == DeclKind::Alias)
+            {
+                let Term::Class { subject, .. } = summary.terms.get(decl.term) else {
+                    continue;
+                };
                 let parts = match summary.terms.get(subject) {
                     Term::Intersection(parts) => summary.terms.list(parts),
                     _ => &[subject],
@@ -127,13 +171,18 @@ impl<'g> Types<'g> {
             aliases
         });
         // Equal terms are stored once, so two aliases with the same members cannot be told apart.
-        let [(_, alias)] = run_of(aliases, members, |(members, _)| *members) else { return None };
-        let (decl, _) = summary.members(*alias).find(|(_, member)| member.name == name)?;
+        let [(_, alias)] = run_of(aliases, members, |(members, _)| *members) else {
+            return None;
+        };
+        let (decl, _) = summary
+            .members(*alias)
+            .find(|(_, member)| member.name == name)?;
         Some(Symbol { file, decl })
     }
 }
 
-/// Whether a value came from outside with no known type. It may be an object of the repository that was handed back.
+/// Whether a value came from outside with no known type. It may be an object of the repository that
+/// was handed back.
 fn is_opaque(receiver: &Ty) -> bool {
     match receiver {
         Ty::Static(inner) => is_opaque(inner),

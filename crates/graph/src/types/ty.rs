@@ -6,7 +6,8 @@ use coderec_syntax::{List, Shape};
 
 use crate::{FileId, Symbol, Target};
 
-/// Types are not looked into further than this, since they may share parts and so be exponentially wide.
+/// Types are not looked into further than this, since they may share parts and so be exponentially
+/// wide.
 const MAX_NESTING: u8 = 5;
 /// A union of more types than this says nothing.
 const MAX_UNION: usize = 48;
@@ -51,7 +52,11 @@ pub(crate) struct Member<'g> {
 
 impl Member<'_> {
     pub fn plain(symbol: Symbol) -> Self {
-        Self { symbol, bindings: Bindings::default(), is_sure: true }
+        Self {
+            symbol,
+            bindings: Bindings::default(),
+            is_sure: true,
+        }
     }
 }
 
@@ -63,7 +68,10 @@ pub(crate) struct Bindings<'g> {
 
 impl<'g> Bindings<'g> {
     pub fn get(&self, id: GenericId) -> Option<&Ty<'g>> {
-        self.generics.iter().find(|(own, _)| *own == id).map(|(_, ty)| ty)
+        self.generics
+            .iter()
+            .find(|(own, _)| *own == id)
+            .map(|(_, ty)| ty)
     }
 
     /// Keeps the first type that a parameter is given.
@@ -74,11 +82,17 @@ impl<'g> Bindings<'g> {
     }
 
     pub fn apply(&self, ty: &Ty<'g>) -> Ty<'g> {
-        if self.generics.is_empty() && self.receiver.is_none() { ty.clone() } else { self.within(ty, MAX_NESTING) }
+        if self.generics.is_empty() && self.receiver.is_none() {
+            ty.clone()
+        } else {
+            self.within(ty, MAX_NESTING)
+        }
     }
 
     fn within(&self, ty: &Ty<'g>, depth: u8) -> Ty<'g> {
-        let Some(depth) = depth.checked_sub(1) else { return Ty::Unknown };
+        let Some(depth) = depth.checked_sub(1) else {
+            return Ty::Unknown;
+        };
         let all = |args: &Args<'g>| match args.is_empty() {
             true => args.clone(),
             false => args.iter().map(|it| self.within(it, depth)).collect(),
@@ -89,14 +103,30 @@ impl<'g> Bindings<'g> {
             Ty::Own(symbol, args) => Ty::Own(*symbol, all(args)),
             Ty::External(shape, name, args) => Ty::External(*shape, name, all(args)),
             Ty::Static(of) => self.within(of, depth).into_static(),
-            Ty::Signature(params, result) => Ty::Signature(all(params), self.within(result, depth).into()),
+            Ty::Signature(params, result) => {
+                Ty::Signature(all(params), self.within(result, depth).into())
+            }
             Ty::Union(options) => Ty::union(all(options).iter().cloned()),
             Ty::Intersection(parts) => Ty::Intersection(all(parts)),
             Ty::Object(file, members, inner) if !self.generics.is_empty() => {
-                let own = inner.generics.iter().map(|(id, ty)| (*id, self.within(ty, depth)));
-                let outer = self.generics.iter().filter(|(id, _)| id.0 == *file && inner.get(*id).is_none());
+                let own = inner
+                    .generics
+                    .iter()
+                    .map(|(id, ty)| (*id, self.within(ty, depth)));
+                let outer = self
+                    .generics
+                    .iter()
+                    .filter(|(id, _)| id.0 == *file && inner.get(*id).is_none());
                 let generics = own.chain(outer.cloned()).collect();
-                Ty::Object(*file, *members, Bindings { generics, receiver: None }.into())
+                Ty::Object(
+                    *file,
+                    *members,
+                    Bindings {
+                        generics,
+                        receiver: None,
+                    }
+                    .into(),
+                )
             }
             _ => ty.clone(),
         }
@@ -114,15 +144,27 @@ impl<'g> Ty<'g> {
     }
 
     pub fn into_static(self) -> Self {
-        if self == Self::Unknown { self } else { Self::Static(self.into()) }
+        if self == Self::Unknown {
+            self
+        } else {
+            Self::Static(self.into())
+        }
     }
 
-    /// One of `types`. What is unknown stays an option, so that the others are not taken for certain.
+    /// One of `types`. What is unknown stays an option, so that the others are not taken for
+    /// certain.
     pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut options: Vec<Self> = Vec::new();
         for ty in types {
-            for option in ty.options().iter().filter(|it| !matches!(it, Self::External(Shape::Null, ..))) {
-                if !options.iter().any(|known| known.is_same(option, MAX_NESTING)) {
+            for option in ty
+                .options()
+                .iter()
+                .filter(|it| !matches!(it, Self::External(Shape::Null, ..)))
+            {
+                if !options
+                    .iter()
+                    .any(|known| known.is_same(option, MAX_NESTING))
+                {
                     options.push(option.clone());
                 }
             }
@@ -136,14 +178,20 @@ impl<'g> Ty<'g> {
 
     /// Whether two types are alike as far as `depth` looks.
     fn is_same(&self, other: &Self, depth: u8) -> bool {
-        let all = |a: &[Self], b: &[Self]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b, depth - 1));
+        let all = |a: &[Self], b: &[Self]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b, depth - 1))
+        };
         match (self, other) {
             _ if depth == 0 => true,
             (Self::Own(a, x), Self::Own(b, y)) => a == b && all(x, y),
             (Self::External(a, _, x), Self::External(b, _, y)) => a == b && all(x, y),
-            (Self::This(a), Self::This(b)) | (Self::Static(a), Self::Static(b)) => a.is_same(b, depth - 1),
+            (Self::This(a), Self::This(b)) | (Self::Static(a), Self::Static(b)) => {
+                a.is_same(b, depth - 1)
+            }
             (Self::Signature(x, a), Self::Signature(y, b)) => all(x, y) && a.is_same(b, depth - 1),
-            (Self::Union(x), Self::Union(y)) | (Self::Intersection(x), Self::Intersection(y)) => all(x, y),
+            (Self::Union(x), Self::Union(y)) | (Self::Intersection(x), Self::Intersection(y)) => {
+                all(x, y)
+            }
             (Self::Object(a, x, _), Self::Object(b, y, _)) => (a, x) == (b, y),
             (Self::Function(a), Self::Function(b)) => a[0].symbol == b[0].symbol,
             (Self::Module(a), Self::Module(b)) => a == b,
@@ -155,13 +203,19 @@ impl<'g> Ty<'g> {
 
     /// The types of a union, or else this one.
     pub fn options(&self) -> &[Self] {
-        if let Self::Union(options) = self { options } else { std::slice::from_ref(self) }
+        if let Self::Union(options) = self {
+            options
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     /// One of its type arguments.
     pub fn arg(&self, at: usize) -> Self {
         match self {
-            Self::Own(_, args) | Self::External(_, _, args) => args.get(at).cloned().unwrap_or_default(),
+            Self::Own(_, args) | Self::External(_, _, args) => {
+                args.get(at).cloned().unwrap_or_default()
+            }
             _ => Self::Unknown,
         }
     }
@@ -175,10 +229,13 @@ impl<'g> Ty<'g> {
         let any = |types: &[Self]| depth > 0 && types.iter().any(|it| it.holds(is, depth - 1));
         is(self)
             || match self {
-                Self::Own(_, args) | Self::External(_, _, args) | Self::Union(args) | Self::Intersection(args) => {
-                    any(args)
+                Self::Own(_, args)
+                | Self::External(_, _, args)
+                | Self::Union(args)
+                | Self::Intersection(args) => any(args),
+                Self::This(of) | Self::Static(of) | Self::Signature(_, of) => {
+                    any(std::slice::from_ref(of))
                 }
-                Self::This(of) | Self::Static(of) | Self::Signature(_, of) => any(std::slice::from_ref(of)),
                 _ => false,
             }
     }

@@ -29,16 +29,30 @@ pub enum Value {
 
 impl Value {
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn items(&self) -> &[Value] {
-        if let Self::List(items) = self { items } else { &[] }
+        if let Self::List(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let Self::Map(entries) = self else { return None };
-        entries.iter().rev().find(|(name, _)| name == key).map(|(_, value)| value)
+        let Self::Map(entries) = self else {
+            return None;
+        };
+        entries
+            .iter()
+            .rev()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 }
 
@@ -62,7 +76,13 @@ pub struct Values<'g> {
 
 impl<'g> Values<'g> {
     pub(crate) fn new(project: &'g Project, names: Option<&'g Names>) -> Self {
-        Self { project, names, bodies: RefCell::default(), fuel: Cell::new(0), depth: Cell::new(0) }
+        Self {
+            project,
+            names,
+            bodies: RefCell::default(),
+            fuel: Cell::new(0),
+            depth: Cell::new(0),
+        }
     }
 
     /// The value of the node `node` of `file`.
@@ -72,15 +92,30 @@ impl<'g> Values<'g> {
     }
 
     fn in_file(&self, file: FileId, node: NodeId) -> Option<Value> {
-        let body =
-            self.bodies.borrow_mut().entry(file).or_insert_with(|| self.project.body(file).map(Rc::new)).clone()?;
-        self.evaluate(body.node(node), Frame { file, body: &body, arguments: &[] })
+        let body = self
+            .bodies
+            .borrow_mut()
+            .entry(file)
+            .or_insert_with(|| self.project.body(file).map(Rc::new))
+            .clone()?;
+        self.evaluate(
+            body.node(node),
+            Frame {
+                file,
+                body: &body,
+                arguments: &[],
+            },
+        )
     }
 
     fn evaluate(&self, node: Node, frame: Frame) -> Option<Value> {
         self.fuel.set(self.fuel.get().checked_sub(1)?);
         let depth = self.depth.replace(self.depth.get() + 1);
-        let value = if depth < MAX_DEPTH { self.by_kind(node, frame) } else { None };
+        let value = if depth < MAX_DEPTH {
+            self.by_kind(node, frame)
+        } else {
+            None
+        };
         self.depth.set(depth);
         value
     }
@@ -91,10 +126,13 @@ impl<'g> Values<'g> {
             (Kind::Str | Kind::Text, _) => Some(Value::Text(node.string()?.into_owned())),
             (Kind::Number, _) => node.integer().map(Value::Integer),
             (Kind::Bool, _) => Some(Value::Bool(node.text().eq_ignore_ascii_case("true"))),
-            (Kind::Cast | Kind::Variant | Kind::Field | Kind::Export, _) | (Kind::Unary, Tag::Ref) => value(),
+            (Kind::Cast | Kind::Variant | Kind::Field | Kind::Export, _)
+            | (Kind::Unary, Tag::Ref) => value(),
             (Kind::Unary, Tag::Subtract) => arithmetic(Tag::Subtract, Value::Integer(0), value()?),
             (Kind::Template, _) => self.joined(node.children(), frame),
-            (Kind::Macro, _) if node.get(Role::Callee)?.text() == "concat" => self.joined(node.all(Role::Arg), frame),
+            (Kind::Macro, _) if node.get(Role::Callee)?.text() == "concat" => {
+                self.joined(node.all(Role::Arg), frame)
+            }
             (Kind::Binary, operator) => {
                 let mut operands = node.children().map(|operand| self.evaluate(operand, frame));
                 let first = operands.next()??;
@@ -106,12 +144,22 @@ impl<'g> Values<'g> {
             (Kind::Member, _) => self
                 .declared_elsewhere(node, frame)
                 .or_else(|| paths::member(self, node, frame))
-                .or_else(|| self.evaluate(node.get(Role::Receiver)?, frame)?.get(node.name()?).cloned()),
-            (Kind::Index, _) => match (self.evaluate(node.get(Role::Receiver)?, frame)?, value()?) {
-                (Value::List(items), Value::Integer(at)) => items.get(usize::try_from(at).ok()?).cloned(),
-                (table, key) => table.get(key.text()?).cloned(),
-            },
-            (Kind::Call | Kind::New, _) => self.call(node, frame).or_else(|| paths::call(self, node, frame)),
+                .or_else(|| {
+                    self.evaluate(node.get(Role::Receiver)?, frame)?
+                        .get(node.name()?)
+                        .cloned()
+                }),
+            (Kind::Index, _) => {
+                match (self.evaluate(node.get(Role::Receiver)?, frame)?, value()?) {
+                    (Value::List(items), Value::Integer(at)) => {
+                        items.get(usize::try_from(at).ok()?).cloned()
+                    }
+                    (table, key) => table.get(key.text()?).cloned(),
+                }
+            }
+            (Kind::Call | Kind::New, _) => self
+                .call(node, frame)
+                .or_else(|| paths::call(self, node, frame)),
             _ => None,
         }
     }
@@ -121,13 +169,18 @@ impl<'g> Values<'g> {
             Value::Integer(number) => Some(Value::Text(number.to_string())),
             other => Some(other),
         });
-        texts.try_fold(Value::Text(String::new()), |all, part| arithmetic(Tag::Add, all, part?))
+        texts.try_fold(Value::Text(String::new()), |all, part| {
+            arithmetic(Tag::Add, all, part?)
+        })
     }
 
     fn list(&self, node: Node, frame: Frame) -> Option<Value> {
         let mut items = Vec::new();
         for item in node.children() {
-            match item.get(Role::Value).filter(|_| item.kind() == Kind::Spread).map(|inner| self.evaluate(inner, frame))
+            match item
+                .get(Role::Value)
+                .filter(|_| item.kind() == Kind::Spread)
+                .map(|inner| self.evaluate(inner, frame))
             {
                 Some(Some(Value::List(inner))) => items.extend(inner),
                 // The positions of the rest would be wrong.
@@ -140,13 +193,22 @@ impl<'g> Values<'g> {
 
     fn map(&self, node: Node, frame: Frame) -> Value {
         let mut entries = Vec::new();
-        for entry in node.children().filter(|entry| matches!(entry.kind(), Kind::Pair | Kind::Spread)) {
-            let value = entry.get(Role::Value).and_then(|value| self.evaluate(value, frame)).unwrap_or(Value::Unknown);
+        for entry in node
+            .children()
+            .filter(|entry| matches!(entry.kind(), Kind::Pair | Kind::Spread))
+        {
+            let value = entry
+                .get(Role::Value)
+                .and_then(|value| self.evaluate(value, frame))
+                .unwrap_or(Value::Unknown);
             match (entry.get(Role::Name), value) {
-                (Some(key), value) if key.kind() == Kind::Key => entries.push((key.identifier().to_owned(), value)),
-                (Some(key), value) => {
-                    entries.extend(self.evaluate(key, frame).and_then(|key| Some((key.text()?.to_owned(), value))))
+                (Some(key), value) if key.kind() == Kind::Key => {
+                    entries.push((key.identifier().to_owned(), value))
                 }
+                (Some(key), value) => entries.extend(
+                    self.evaluate(key, frame)
+                        .and_then(|key| Some((key.text()?.to_owned(), value))),
+                ),
                 (None, Value::Map(inner)) => entries.extend(inner),
                 (None, _) => {}
             }
@@ -156,7 +218,9 @@ impl<'g> Values<'g> {
 
     fn name(&self, node: Node, frame: Frame) -> Option<Value> {
         let Some(bound) = frame.body.scopes.get(node.id()) else {
-            return self.declared_elsewhere(node, frame).or_else(|| paths::name(self, node, frame));
+            return self
+                .declared_elsewhere(node, frame)
+                .or_else(|| paths::name(self, node, frame));
         };
         if bound.is_reassigned {
             return None;
@@ -164,9 +228,11 @@ impl<'g> Values<'g> {
         let declarer = node.at(bound.declarer);
         match declarer.kind() {
             Kind::Var => self.evaluate(initialiser(declarer, bound.binding)?, frame),
-            Kind::Param => {
-                frame.arguments.iter().find(|(param, _)| *param == bound.declarer).map(|(_, value)| value.clone())
-            }
+            Kind::Param => frame
+                .arguments
+                .iter()
+                .find(|(param, _)| *param == bound.declarer)
+                .map(|(_, value)| value.clone()),
             _ => self.declared_elsewhere(node, frame),
         }
     }
@@ -174,31 +240,62 @@ impl<'g> Values<'g> {
     /// The value of a path that leads to a declaration through imports or a package's scope.
     fn declared_elsewhere(&self, node: Node, frame: Frame) -> Option<Value> {
         let first = node.walk().find(|first| first.kind() == Kind::Name)?;
-        if frame.body.scopes.get(first.id()).is_some_and(|bound| !matches!(node.at(bound.scope).kind(), Kind::File)) {
+        if frame
+            .body
+            .scopes
+            .get(first.id())
+            .is_some_and(|bound| !matches!(node.at(bound.scope).kind(), Kind::File))
+        {
             return None;
         }
-        let Target::Decl(symbol) = self.names?.resolve(self.project, frame.file, &node.path()?, Space::Value)? else {
+        let Target::Decl(symbol) =
+            self.names?
+                .resolve(self.project, frame.file, &node.path()?, Space::Value)?
+        else {
             return None;
         };
-        self.in_file(symbol.file, self.project[symbol.file].summary()?.decl(symbol.decl).node)
+        self.in_file(
+            symbol.file,
+            self.project[symbol.file].summary()?.decl(symbol.decl).node,
+        )
     }
 
     /// Follows a call to a function of the same file whose body is one expression.
     fn call(&self, node: Node, frame: Frame) -> Option<Value> {
-        let bound = frame.body.scopes.get(node.get(Role::Callee)?.id()).filter(|bound| !bound.is_reassigned)?;
+        let bound = frame
+            .body
+            .scopes
+            .get(node.get(Role::Callee)?.id())
+            .filter(|bound| !bound.is_reassigned)?;
         let declarer = node.at(bound.declarer);
-        let function = if declarer.kind() == Kind::Var { initialiser(declarer, bound.binding)? } else { declarer };
-        let body = function.get(Role::Body).filter(|_| matches!(function.kind(), Kind::Function | Kind::Lambda))?;
+        let function = if declarer.kind() == Kind::Var {
+            initialiser(declarer, bound.binding)?
+        } else {
+            declarer
+        };
+        let body = function
+            .get(Role::Body)
+            .filter(|_| matches!(function.kind(), Kind::Function | Kind::Lambda))?;
         let result = match body.children().collect::<Vec<_>>()[..] {
             _ if body.kind() != Kind::Block => body,
             [only] if only.kind() == Kind::Return => only.get(Role::Value)?,
             [only] if only.role() == Role::Value => only,
             _ => return None,
         };
-        let given = function.all(Role::Param).take_while(|param| param.tag() != Tag::Variadic).zip(node.all(Role::Arg));
-        let arguments: Vec<_> =
-            given.filter_map(|(param, argument)| Some((param.id(), self.evaluate(argument, frame)?))).collect();
-        self.evaluate(result, Frame { arguments: &arguments, ..frame })
+        let given = function
+            .all(Role::Param)
+            .take_while(|param| param.tag() != Tag::Variadic)
+            .zip(node.all(Role::Arg));
+        let arguments: Vec<_> = given
+            .filter_map(|(param, argument)| Some((param.id(), self.evaluate(argument, frame)?)))
+            .collect();
+        self.evaluate(
+            result,
+            Frame {
+                arguments: &arguments,
+                ..frame
+            },
+        )
     }
 }
 
@@ -206,18 +303,27 @@ impl<'g> Values<'g> {
 fn initialiser<'t>(variable: Node<'t>, binding: NodeId) -> Option<Node<'t>> {
     let pairs = variable.all(Role::Target).zip(variable.all(Role::Value));
     let is_paired = variable.all(Role::Target).count() == variable.all(Role::Value).count();
-    pairs.into_iter().find(|(target, _)| is_paired && target.id() == binding).map(|(_, value)| value)
+    pairs
+        .into_iter()
+        .find(|(target, _)| is_paired && target.id() == binding)
+        .map(|(_, value)| value)
 }
 
 fn arithmetic(operator: Tag, left: Value, right: Value) -> Option<Value> {
     match (operator, left, right) {
-        (Tag::Add, Value::Text(a), Value::Text(b)) if a.len() + b.len() < MAX_TEXT => Some(Value::Text(a + &b)),
+        (Tag::Add, Value::Text(a), Value::Text(b)) if a.len() + b.len() < MAX_TEXT => {
+            Some(Value::Text(a + &b))
+        }
         (Tag::Add, Value::List(a), Value::List(b)) if a.len() + b.len() < MAX_TEXT => {
             Some(Value::List([a, b].concat()))
         }
         (Tag::Add, Value::Integer(a), Value::Integer(b)) => a.checked_add(b).map(Value::Integer),
-        (Tag::Subtract, Value::Integer(a), Value::Integer(b)) => a.checked_sub(b).map(Value::Integer),
-        (Tag::Multiply, Value::Integer(a), Value::Integer(b)) => a.checked_mul(b).map(Value::Integer),
+        (Tag::Subtract, Value::Integer(a), Value::Integer(b)) => {
+            a.checked_sub(b).map(Value::Integer)
+        }
+        (Tag::Multiply, Value::Integer(a), Value::Integer(b)) => {
+            a.checked_mul(b).map(Value::Integer)
+        }
         _ => None,
     }
 }

@@ -37,7 +37,9 @@ pub(super) fn call(values: &Values, node: Node, frame: Frame) -> Option<Value> {
     // A tool is run from the folder of its config file.
     let current = path::parent(own_file(values, frame)?);
     let callee = node.get(Role::Callee)?.path()?;
-    let arguments = node.all(Role::Arg).map(|it| Some(values.evaluate(it, frame)?.text()?.to_owned()));
+    let arguments = node
+        .all(Role::Arg)
+        .map(|it| Some(values.evaluate(it, frame)?.text()?.to_owned()));
     let arguments = arguments.collect::<Option<Vec<String>>>()?;
     let follow = |dir: String, step: &String| match step.strip_prefix('/') {
         Some(from_root) => path::join("", from_root),
@@ -46,17 +48,25 @@ pub(super) fn call(values: &Values, node: Node, frame: Frame) -> Option<Value> {
     match (&callee[..], &arguments[..]) {
         (["process", "cwd"], []) => Some(absolute(current)),
         ([.., "fileURLToPath"], [file]) => Some(Value::Text(file.clone())),
-        (["dirname"] | ["path", "dirname"], [file]) => Some(absolute(path::parent(file.strip_prefix('/')?))),
+        (["dirname"] | ["path", "dirname"], [file]) => {
+            Some(absolute(path::parent(file.strip_prefix('/')?)))
+        }
         (["URL"], [relative, base]) => {
             let target = follow(path::parent(base.strip_prefix('/')?).to_owned(), relative)?;
-            Some(absolute(&if relative.ends_with('/') && !target.is_empty() { target + "/" } else { target }))
+            Some(absolute(
+                &if relative.ends_with('/') && !target.is_empty() {
+                    target + "/"
+                } else {
+                    target
+                },
+            ))
         }
-        (["resolve"] | ["path", "resolve"], steps) => {
-            Some(absolute(&steps.iter().try_fold(current.to_owned(), follow)?))
-        }
-        (["join"] | ["path", "join"], [first, ..]) if first.starts_with('/') => {
-            Some(absolute(&path::join("", arguments.join("/").trim_start_matches('/'))?))
-        }
+        (["resolve"] | ["path", "resolve"], steps) => Some(absolute(
+            &steps.iter().try_fold(current.to_owned(), follow)?,
+        )),
+        (["join"] | ["path", "join"], [first, ..]) if first.starts_with('/') => Some(absolute(
+            &path::join("", arguments.join("/").trim_start_matches('/'))?,
+        )),
         (["join"] | ["path", "join"], _) => Some(Value::Text(arguments.join("/"))),
         _ => None,
     }

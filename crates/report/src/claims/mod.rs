@@ -1,4 +1,5 @@
-//! The ledger of claims. Lines are only ever added to it, and each claim's grade follows from all of them.
+//! The ledger of claims. Lines are only ever added to it, and each claim's grade follows from all
+//! of them.
 
 mod pages;
 
@@ -13,7 +14,9 @@ pub use self::pages::{PAGE, listing, patch};
 pub const FILE: &str = "claims.jsonl";
 
 /// The weakest is the greatest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
     /// It was read in the source, at its anchors.
@@ -32,7 +35,8 @@ pub struct Pin {
     pub digest: String,
     /// Their start.
     pub quote: String,
-    /// A digest of the blocks that they stand in. Without it, only the lines themselves are compared.
+    /// A digest of the blocks that they stand in. Without it, only the lines themselves are
+    /// compared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
     /// At how many other places of the file the same lines stand in the same blocks.
@@ -80,7 +84,8 @@ pub struct Downgrade {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     pub measurement: Measurement,
-    /// Whether coderec made it, since the source changed. It counts only while the source differs, and is not exported.
+    /// Whether coderec made it, since the source changed. It counts only while the source differs,
+    /// and is not exported.
     #[serde(default)]
     pub automatic: bool,
     pub by: String,
@@ -110,17 +115,28 @@ pub struct Graded {
     pub downgrades: Vec<Downgrade>,
 }
 
-/// The entries of a ledger's text, and the line and the cause for each line that is none. With `is_shared`, the text is
-/// the team's file, which has other entries too.
+/// The entries of a ledger's text, and the line and the cause for each line that is none. With
+/// `is_shared`, the text is the team's file, which has other entries too.
 pub fn parse(text: &str, is_shared: bool) -> (Vec<Entry>, Vec<(usize, String)>) {
     let mut entries = Vec::new();
     let mut faults = Vec::new();
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty()) {
+    for (number, line) in (1..)
+        .zip(text.lines())
+        .filter(|(_, it)| !it.trim().is_empty())
+    {
         let describe = |cause: serde_json::Error| match cause.is_eof() {
             true => "it breaks off".to_owned(),
-            false => cause.to_string().split(" at line").next().unwrap_or_default().to_owned(),
+            false => cause
+                .to_string()
+                .split(" at line")
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
         };
-        match serde_json::from_str(line).map_err(describe).and_then(crate::json_lines::normalised) {
+        match serde_json::from_str(line)
+            .map_err(describe)
+            .and_then(crate::json_lines::normalised)
+        {
             Ok(entry) if is_shared && entry["type"] != "claim" && entry["type"] != "downgrade" => {}
             Ok(entry) => match serde_json::from_value(entry) {
                 Ok(entry) => entries.push(entry),
@@ -132,7 +148,8 @@ pub fn parse(text: &str, is_shared: bool) -> (Vec<Entry>, Vec<(usize, String)>) 
     (entries, faults)
 }
 
-/// Each claim, in the order of the ledger. One that rests on a claim which the ledger lacks is unverified.
+/// Each claim, in the order of the ledger. One that rests on a claim which the ledger lacks is
+/// unverified.
 pub fn graded(entries: &[Entry]) -> Vec<Graded> {
     let mut all = Vec::<Graded>::new();
     let mut places = HashMap::new();
@@ -153,10 +170,15 @@ pub fn graded(entries: &[Entry]) -> Vec<Graded> {
     }
     for entry in entries {
         if let Entry::Downgrade(it) = entry
-            && let Some(claim) =
-                places.get(it.claim.as_str()).map(|at| &mut all[*at]).filter(|claim| !claim.downgrades.contains(it))
+            && let Some(claim) = places
+                .get(it.claim.as_str())
+                .map(|at| &mut all[*at])
+                .filter(|claim| !claim.downgrades.contains(it))
         {
-            (claim.grade, claim.text) = (claim.grade.max(it.grade), it.text.clone().unwrap_or(claim.text.clone()));
+            (claim.grade, claim.text) = (
+                claim.grade.max(it.grade),
+                it.text.clone().unwrap_or(claim.text.clone()),
+            );
             claim.downgrades.push(it.clone());
         }
     }
@@ -165,12 +187,22 @@ pub fn graded(entries: &[Entry]) -> Vec<Graded> {
     while !std::mem::replace(&mut is_settled, true) {
         for at in 0..all.len() {
             let link = |id: &String| {
-                places.get(id.as_str()).map_or((Grade::Unverified, id.clone()), |at| {
-                    (all[*at].grade, all[*at].weakest_link.clone().unwrap_or(id.clone()))
-                })
+                places
+                    .get(id.as_str())
+                    .map_or((Grade::Unverified, id.clone()), |at| {
+                        (
+                            all[*at].grade,
+                            all[*at].weakest_link.clone().unwrap_or(id.clone()),
+                        )
+                    })
             };
-            if let Some((grade, id)) =
-                all[at].recorded.rests_on.iter().map(link).max().filter(|it| it.0 > all[at].grade)
+            if let Some((grade, id)) = all[at]
+                .recorded
+                .rests_on
+                .iter()
+                .map(link)
+                .max()
+                .filter(|it| it.0 > all[at].grade)
             {
                 (all[at].grade, all[at].weakest_link, is_settled) = (grade, Some(id), false);
             }

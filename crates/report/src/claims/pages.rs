@@ -1,4 +1,5 @@
-//! Claims in the files of a CID. Each file has them in one block, which can be replaced with no analysis.
+//! Claims in the files of a CID. Each file has them in one block, which can be replaced with no
+//! analysis.
 
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{path, redact};
@@ -18,7 +19,11 @@ fn anchors(it: &Graded) -> String {
 
 /// Its grade, and the one that it was recorded with if that was another.
 fn standing(it: &Graded) -> String {
-    let link = it.weakest_link.as_ref().map(|it| format!(", by {}", text(it))).unwrap_or_default();
+    let link = it
+        .weakest_link
+        .as_ref()
+        .map(|it| format!(", by {}", text(it)))
+        .unwrap_or_default();
     let was = if it.grade == it.recorded.grade {
         String::new()
     } else {
@@ -38,7 +43,10 @@ fn downgrade(page: &mut Page, it: &Downgrade) {
     ));
     page.list(labelled([
         ("Command", code(&seen.command)),
-        ("Tool", format!("{}, on {}", text(&seen.tool_version), text(&seen.host))),
+        (
+            "Tool",
+            format!("{}, on {}", text(&seen.tool_version), text(&seen.host)),
+        ),
         ("Digest", code(&seen.digest)),
     ]));
     page.code("text", &seen.output);
@@ -50,7 +58,11 @@ fn whole(claims: &[Graded]) -> String {
     for it in claims {
         page.section(&format!("{}: {}", text(&it.id), message(&it.text)));
         let made = &it.recorded;
-        let old = if it.text == it.recorded.text { "" } else { &it.recorded.text };
+        let old = if it.text == it.recorded.text {
+            ""
+        } else {
+            &it.recorded.text
+        };
         let recorded = format!("by {}, {}", text(&made.by), text(&made.at));
         page.list(labelled([
             ("Grade", standing(it)),
@@ -66,7 +78,8 @@ fn whole(claims: &[Graded]) -> String {
     page.finish()
 }
 
-/// The text of the file `name` with `claims` in it, given its text as it is. Nothing, if that file has no claims to show.
+/// The text of the file `name` with `claims` in it, given its text as it is. Nothing, if that file
+/// has no claims to show.
 pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) -> Option<String> {
     let card_of = |file: &str| {
         modules
@@ -76,16 +89,34 @@ pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) 
             .map(|it| it.card.as_str())
     };
     let block = match name {
-        PAGE => return (!claims.is_empty() || !old.is_empty()).then(|| redact::clean(&whole(claims)).into_owned()),
+        PAGE => {
+            return (!claims.is_empty() || !old.is_empty())
+                .then(|| redact::clean(&whole(claims)).into_owned());
+        }
         "README.md" => {
-            let with = |grade| format!("{} {}", claims.iter().filter(|it| it.grade == grade).count(), word(grade));
-            let grades = [Grade::Observed, Grade::Inferred, Grade::Unverified].map(with).join(", ");
+            let with = |grade| {
+                format!(
+                    "{} {}",
+                    claims.iter().filter(|it| it.grade == grade).count(),
+                    word(grade)
+                )
+            };
+            let grades = [Grade::Observed, Grade::Inferred, Grade::Unverified]
+                .map(with)
+                .join(", ");
             (!claims.is_empty()).then(|| {
-                format!("People and agents have recorded {}: {grades}.", link(&count(claims.len(), "claim"), PAGE))
+                format!(
+                    "People and agents have recorded {}: {grades}.",
+                    link(&count(claims.len(), "claim"), PAGE)
+                )
             })
         }
         _ => {
-            let here = claims.iter().filter(|it| it.anchors.iter().any(|anchor| card_of(&anchor.file) == Some(name)));
+            let here = claims.iter().filter(|it| {
+                it.anchors
+                    .iter()
+                    .any(|anchor| card_of(&anchor.file) == Some(name))
+            });
             let lines: Vec<String> = here
                 .map(|it| {
                     format!(
@@ -103,7 +134,12 @@ pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) 
     let bare = without_claims(old);
     let at = bare.rfind(MARKER)?;
     let block = block
-        .map(|it| format!("{CLAIMS_START}\n\n## Claims\n\n{}\n\n{CLAIMS_END}\n\n", redact::clean(&it)))
+        .map(|it| {
+            format!(
+                "{CLAIMS_START}\n\n## Claims\n\n{}\n\n{CLAIMS_END}\n\n",
+                redact::clean(&it)
+            )
+        })
         .unwrap_or_default();
     Some(format!("{}{block}{}", &bare[..at], &bare[at..]))
 }
@@ -111,13 +147,22 @@ pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) 
 /// Claims as a terminal shows them.
 pub fn listing(claims: &[Graded]) -> String {
     let entry = |it: &Graded| {
-        let places: Vec<String> =
-            it.anchors.iter().map(ToString::to_string).chain(it.recorded.rests_on.iter().cloned()).collect();
-        let was = (it.text != it.recorded.text).then(|| format!("  It first said: {}", it.recorded.text));
-        let downgrades = it
-            .downgrades
+        let places: Vec<String> = it
+            .anchors
             .iter()
-            .map(|it| format!("  Downgraded to {}: {} ({})", word(it.grade), it.weak_link, it.measurement.command));
+            .map(ToString::to_string)
+            .chain(it.recorded.rests_on.iter().cloned())
+            .collect();
+        let was =
+            (it.text != it.recorded.text).then(|| format!("  It first said: {}", it.recorded.text));
+        let downgrades = it.downgrades.iter().map(|it| {
+            format!(
+                "  Downgraded to {}: {} ({})",
+                word(it.grade),
+                it.weak_link,
+                it.measurement.command
+            )
+        });
         let head = [format!("{}  {}  [{}]", it.id, it.text, standing(it))]
             .into_iter()
             .chain((!places.is_empty()).then(|| format!("  {}", places.join(", "))));

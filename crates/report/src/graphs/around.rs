@@ -30,17 +30,30 @@ impl Around {
     ) {
         let ends: Vec<(N, N)> = edges.iter().map(ends).collect();
         let mut kept = vec![false; ends.len()];
-        for way in
-            [Direction::In, Direction::Out].into_iter().filter(|way| [*way, Direction::Both].contains(&self.direction))
+        for way in [Direction::In, Direction::Out]
+            .into_iter()
+            .filter(|way| [*way, Direction::Both].contains(&self.direction))
         {
             let mut steps: FxHashMap<&N, Vec<(usize, &N)>> = FxHashMap::default();
             for (at, (from, to)) in ends.iter().enumerate() {
-                let (near, far) = if way == Direction::Out { (from, to) } else { (to, from) };
+                let (near, far) = if way == Direction::Out {
+                    (from, to)
+                } else {
+                    (to, from)
+                };
                 steps.entry(near).or_default().push((at, far));
             }
-            let mut front: FxHashSet<&N> = steps.keys().copied().filter(|node| is_target(node)).collect();
+            let mut front: FxHashSet<&N> = steps
+                .keys()
+                .copied()
+                .filter(|node| is_target(node))
+                .collect();
             for _ in 0..self.depth.min(ends.len()) {
-                let taken: Vec<_> = front.drain().filter_map(|node| steps.remove(node)).flatten().collect();
+                let taken: Vec<_> = front
+                    .drain()
+                    .filter_map(|node| steps.remove(node))
+                    .flatten()
+                    .collect();
                 for (at, _) in taken.iter() {
                     kept[*at] = true;
                 }

@@ -31,7 +31,8 @@ pub enum Grade {
 pub struct CallEdge {
     pub from: String,
     pub line: u32,
-    /// The declaration that the site stands in, as `Type.method`. At the top level of a file there is none.
+    /// The declaration that the site stands in, as `Type.method`. At the top level of a file there
+    /// is none.
     pub caller: Option<String>,
     pub to: String,
     /// The bare declared name.
@@ -66,7 +67,11 @@ impl SiteCounts {
     pub fn of(calls: &Calls) -> Self {
         let outside = calls.outside;
         let unresolved = calls.unresolved.len();
-        Self { bound: calls.sites - outside - unresolved, outside, unresolved }
+        Self {
+            bound: calls.sites - outside - unresolved,
+            outside,
+            unresolved,
+        }
     }
 }
 
@@ -83,16 +88,27 @@ pub struct CallGraph {
 
 impl CallGraph {
     /// The whole graph, or the part around a selection.
-    pub fn of(graph: &Graph, calls: &Calls, part: Option<(&Selection, Around)>, lists_unresolved: bool) -> Self {
+    pub fn of(
+        graph: &Graph,
+        calls: &Calls,
+        part: Option<(&Selection, Around)>,
+        lists_unresolved: bool,
+    ) -> Self {
         let project = &graph.project;
         let mut all: Vec<Call> = [&calls.bound[..], &calls.dispatched].concat();
-        let is_selected =
-            |&(file, decl): &(FileId, Option<DeclId>)| part.is_none_or(|(it, _)| it.holds(project, file, decl));
+        let is_selected = |&(file, decl): &(FileId, Option<DeclId>)| {
+            part.is_none_or(|(it, _)| it.holds(project, file, decl))
+        };
         if let Some((_, around)) = part {
-            around.narrow(&mut all, |it| ((it.from, it.caller), (it.callee.file, Some(it.callee.decl))), is_selected);
+            around.narrow(
+                &mut all,
+                |it| ((it.from, it.caller), (it.callee.file, Some(it.callee.decl))),
+                is_selected,
+            );
         }
         all.sort_unstable_by_key(|it| (it.from, it.line, it.via, it.callee, it.caller));
-        let caller = |file, decl: Option<DeclId>| decl.map(|decl| Symbol { file, decl }.qualified(project));
+        let caller =
+            |file, decl: Option<DeclId>| decl.map(|decl| Symbol { file, decl }.qualified(project));
         let edge = |it: Call| CallEdge {
             from: project[it.from].path.clone(),
             line: it.line,
@@ -106,11 +122,18 @@ impl CallGraph {
                 Via::Held | Via::Override | Via::Name => CallKind::Dispatch,
                 Via::Value => CallKind::Reference,
             },
-            grade: if matches!(it.via, Via::Binding | Via::Value) { Grade::Observed } else { Grade::Inferred },
+            grade: if matches!(it.via, Via::Binding | Via::Value) {
+                Grade::Observed
+            } else {
+                Grade::Inferred
+            },
             via: it.via,
         };
-        let unresolved =
-            calls.unresolved.iter().filter(|it| is_selected(&(it.from, it.caller))).map(|it| UnresolvedSite {
+        let unresolved = calls
+            .unresolved
+            .iter()
+            .filter(|it| is_selected(&(it.from, it.caller)))
+            .map(|it| UnresolvedSite {
                 from: project[it.from].path.clone(),
                 line: it.line,
                 caller: caller(it.from, it.caller),
@@ -156,19 +179,50 @@ impl Printable for CallGraph {
                 word(it.grade),
             ]
         });
-        table(["from", "line", "caller", "to", "symbol", "callee_line", "kind", "grade"], rows)
+        table(
+            [
+                "from",
+                "line",
+                "caller",
+                "to",
+                "symbol",
+                "callee_line",
+                "kind",
+                "grade",
+            ],
+            rows,
+        )
     }
 
     fn diagram(&self) -> Diagram {
-        let node =
-            |file: &str, name: Option<&String>| name.map_or_else(|| file.to_owned(), |name| format!("{name} ({file})"));
+        let node = |file: &str, name: Option<&String>| {
+            name.map_or_else(|| file.to_owned(), |name| format!("{name} ({file})"))
+        };
         let ends: Vec<_> = self
             .edges
             .iter()
-            .map(|it| (node(&it.from, it.caller.as_ref()), node(&it.to, Some(&it.symbol)), it.kind))
+            .map(|it| {
+                (
+                    node(&it.from, it.caller.as_ref()),
+                    node(&it.to, Some(&it.symbol)),
+                    it.kind,
+                )
+            })
             .collect();
-        let label = |kind| if kind == CallKind::Call { String::new() } else { word(kind) };
-        let arrows = ends.iter().map(|(from, to, kind)| (from.as_str(), to.as_str(), label(*kind)));
-        Diagram::between(ends.iter().flat_map(|(from, to, _)| [from.as_str(), to.as_str()]), arrows)
+        let label = |kind| {
+            if kind == CallKind::Call {
+                String::new()
+            } else {
+                word(kind)
+            }
+        };
+        let arrows = ends
+            .iter()
+            .map(|(from, to, kind)| (from.as_str(), to.as_str(), label(*kind)));
+        Diagram::between(
+            ends.iter()
+                .flat_map(|(from, to, _)| [from.as_str(), to.as_str()]),
+            arrows,
+        )
     }
 }

@@ -58,7 +58,11 @@ impl ModuleGraph {
                 .find(|area| area.modules.binary_search(&id).is_ok())
                 .map_or(".", |area| coderec_source::path::shown(&area.dir))
                 .to_owned(),
-            files: it.files.iter().map(|file| graph.project[*file].path.clone()).collect(),
+            files: it
+                .files
+                .iter()
+                .map(|file| graph.project[*file].path.clone())
+                .collect(),
             lines: it.product_lines,
         });
         Self {
@@ -66,35 +70,65 @@ impl ModuleGraph {
             edges: modules
                 .links
                 .iter()
-                .map(|it| ModuleEdge { from: path(&it.from), to: path(&it.to), imports: it.imports, cut: it.is_cut })
+                .map(|it| ModuleEdge {
+                    from: path(&it.from),
+                    to: path(&it.to),
+                    imports: it.imports,
+                    cut: it.is_cut,
+                })
                 .collect(),
             order: modules.order.iter().flatten().map(path).collect(),
-            cycles: modules.cycles.iter().map(|cycle| cycle.iter().map(path).collect()).collect(),
+            cycles: modules
+                .cycles
+                .iter()
+                .map(|cycle| cycle.iter().map(path).collect())
+                .collect(),
             gaps: graph.project.gaps(),
         }
     }
 
     /// Keeps what lies around the modules that have a file which `is_target` accepts.
     pub fn narrow(&mut self, around: Around, is_target: impl Fn(&str) -> bool) {
-        let targets = self.modules.iter().filter(|it| it.files.iter().any(|file| is_target(file)));
+        let targets = self
+            .modules
+            .iter()
+            .filter(|it| it.files.iter().any(|file| is_target(file)));
         let mut kept: BTreeSet<String> = targets.map(|it| it.path.clone()).collect();
-        around.narrow(&mut self.edges, |it| (it.from.clone(), it.to.clone()), |module| kept.contains(module));
-        kept.extend(self.edges.iter().flat_map(|it| [it.from.clone(), it.to.clone()]));
+        around.narrow(
+            &mut self.edges,
+            |it| (it.from.clone(), it.to.clone()),
+            |module| kept.contains(module),
+        );
+        kept.extend(
+            self.edges
+                .iter()
+                .flat_map(|it| [it.from.clone(), it.to.clone()]),
+        );
         self.modules.retain(|it| kept.contains(&it.path));
         self.order.retain(|it| kept.contains(it));
-        self.cycles.retain(|cycle| cycle.iter().any(|it| kept.contains(it)));
+        self.cycles
+            .retain(|cycle| cycle.iter().any(|it| kept.contains(it)));
     }
 }
 
 impl Printable for ModuleGraph {
     fn tsv(&self) -> String {
-        let rows =
-            self.edges.iter().map(|it| [it.from.clone(), it.to.clone(), it.imports.to_string(), it.cut.to_string()]);
+        let rows = self.edges.iter().map(|it| {
+            [
+                it.from.clone(),
+                it.to.clone(),
+                it.imports.to_string(),
+                it.cut.to_string(),
+            ]
+        });
         table(["from", "to", "imports", "cut"], rows)
     }
 
     fn diagram(&self) -> Diagram {
-        let arrows = self.edges.iter().map(|it| (it.from.as_str(), it.to.as_str(), it.imports.to_string()));
+        let arrows = self
+            .edges
+            .iter()
+            .map(|it| (it.from.as_str(), it.to.as_str(), it.imports.to_string()));
         Diagram::between(self.modules.iter().map(|it| it.path.as_str()), arrows)
     }
 }

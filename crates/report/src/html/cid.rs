@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use super::{Forge, block, excerpts, page, prose};
 use crate::{Report, Triage};
 
-/// Past this, only the symbols that other files use most are in the page, which has to stay quick to load.
+/// Past this, only the symbols that other files use most are in the page, which has to stay quick
+/// to load.
 const MOST_SYMBOLS: usize = 30_000;
 const SYMBOL_LINES: u32 = 3;
 /// The sections of a card that follow its briefing.
@@ -29,7 +30,11 @@ const REFERENCE: [&str; 9] = [
 ];
 
 fn route(it: &Route) -> Value {
-    let guards: Vec<Value> = it.guards.iter().map(|it| json!([it.name, it.anchor.to_string()])).collect();
+    let guards: Vec<Value> = it
+        .guards
+        .iter()
+        .map(|it| json!([it.name, it.anchor.to_string()]))
+        .collect();
     json!({"method": it.method, "path": it.path, "name": it.handler_name, "handler": it.handler.to_string(), "declared": it.declared.to_string(), "guards": guards, "conditions": it.conditions})
 }
 
@@ -37,29 +42,36 @@ impl Report<'_> {
     /// The functions and types of the product, and how many there are.
     fn symbols(&self) -> (Vec<Symbol>, usize) {
         let project = &self.graph.project;
-        let of_file = project.files().filter(|(_, it)| it.is_product()).flat_map(|(file, it)| {
-            let declared = it.summary().into_iter().flat_map(|it| it.declared());
-            let is_listed = |it: &coderec_syntax::Decl| {
-                it.kind == DeclKind::Function
-                    || it.kind.is_type()
-                    || it.kind == DeclKind::Variable && it.parent.is_none()
-            };
-            declared
-                .filter(move |(_, it)| is_listed(it) && !it.flags.contains(coderec_syntax::Flags::TEST))
-                .map(move |(decl, _)| Symbol { file, decl })
-        });
+        let of_file = project
+            .files()
+            .filter(|(_, it)| it.is_product())
+            .flat_map(|(file, it)| {
+                let declared = it.summary().into_iter().flat_map(|it| it.declared());
+                let is_listed = |it: &coderec_syntax::Decl| {
+                    it.kind == DeclKind::Function
+                        || it.kind.is_type()
+                        || it.kind == DeclKind::Variable && it.parent.is_none()
+                };
+                declared
+                    .filter(move |(_, it)| {
+                        is_listed(it) && !it.flags.contains(coderec_syntax::Flags::TEST)
+                    })
+                    .map(move |(decl, _)| Symbol { file, decl })
+            });
         let mut all: Vec<Symbol> = of_file.collect();
         let total = all.len();
         if total > MOST_SYMBOLS {
-            all.sort_by_cached_key(|it| std::cmp::Reverse(self.graph.imports.references_to(*it).len()));
+            all.sort_by_cached_key(|it| {
+                std::cmp::Reverse(self.graph.imports.references_to(*it).len())
+            });
             all.truncate(MOST_SYMBOLS);
             all.sort_unstable();
         }
         (all, total)
     }
 
-    /// `documents` are the CID's Markdown files, from which the first screen and the briefings are taken. `key`
-    /// tells this project's drafts from those of others in a browser's storage.
+    /// `documents` are the CID's Markdown files, from which the first screen and the briefings are
+    /// taken. `key` tells this project's drafts from those of others in a browser's storage.
     pub fn html(
         &self,
         documents: &BTreeMap<String, String>,
@@ -82,7 +94,11 @@ impl Report<'_> {
         let file = |id: &FileId| {
             let (it, churn) = (
                 &project[*id],
-                self.log.map_or(0, |log| log.of_file(&project[*id].path).filter(|it| !it.is_root).count()),
+                self.log.map_or(0, |log| {
+                    log.of_file(&project[*id].path)
+                        .filter(|it| !it.is_root)
+                        .count()
+                }),
             );
             json!([
                 redact::clean(&it.path),
@@ -93,7 +109,12 @@ impl Report<'_> {
             ])
         };
         // An edge that only a type checker or a framework makes closes no cycle.
-        let edges = self.graph.imports.edges.iter().filter(|it| !it.is_auxiliary && it.kind != EdgeKind::Module);
+        let edges = self
+            .graph
+            .imports
+            .edges
+            .iter()
+            .filter(|it| !it.is_auxiliary && it.kind != EdgeKind::Module);
         let edges = edges.filter_map(|it| {
             Some([
                 place(it.from)?,
@@ -105,14 +126,20 @@ impl Report<'_> {
         edges.sort_unstable_by_key(|it| (it[0], it[1], 1 - it[2]));
         edges.dedup_by_key(|it| (it[0], it[1]));
         let module = |(id, it): (_, &coderec_graph::Module)| {
-            let card = self.card_name(id).and_then(|name| Some((name, prose::tree(documents.get(name)?, &REFERENCE))));
+            let card = self
+                .card_name(id)
+                .and_then(|name| Some((name, prose::tree(documents.get(name)?, &REFERENCE))));
             json!({"path": redact::clean(it.path()), "files": it.product_files, "lines": it.product_lines, "card": card.as_ref().map(|it| it.0), "briefing": card.map(|it| it.1)})
         };
         let area = |it: &coderec_graph::Area| {
             let name = format!(
                 "{}{}",
                 path::shown(&it.dir),
-                if it.is_remainder && !it.dir.is_empty() { " (the rest)" } else { "" }
+                if it.is_remainder && !it.dir.is_empty() {
+                    " (the rest)"
+                } else {
+                    ""
+                }
             );
             json!({"name": redact::clean(&name), "rest": it.is_remainder, "modules": it.modules.iter().map(|it| it.index()).collect::<Vec<_>>()})
         };
@@ -148,7 +175,10 @@ impl Report<'_> {
                 .map(|it| it.subject.as_ref().unwrap_or(&it.name))
                 .or(decl.subject.as_ref().filter(|_| decl.is_attached()));
             Some(json!([
-                redact::clean(&owner.map_or(decl.name.to_string(), |owner| format!("{owner}.{}", decl.name))),
+                redact::clean(&owner.map_or(decl.name.to_string(), |owner| format!(
+                    "{owner}.{}",
+                    decl.name
+                ))),
                 place(it.file)?,
                 decl.line
             ]))

@@ -1,6 +1,8 @@
-//! `report.html`: one file with its data, its script and its style, which asks nothing of the network.
+//! `report.html`: one file with its data, its script and its style, which asks nothing of the
+//! network.
 //!
-//! The script builds every element with the DOM's own methods, so the repository's text is never parsed as markup.
+//! The script builds every element with the DOM's own methods, so the repository's text is never
+//! parsed as markup.
 
 mod cid;
 mod excerpts;
@@ -44,7 +46,11 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         .flat_map(|it| it.lines())
         .filter(|it| !it.starts_with("import "))
         .map(|it| it.trim_start_matches("export "));
-    format!("{}\n(() => {{\n{}\n}})();\n", LIBRARIES.join("\n").replace('\r', ""), lines.collect::<Vec<_>>().join("\n"))
+    format!(
+        "{}\n(() => {{\n{}\n}})();\n",
+        LIBRARIES.join("\n").replace('\r', ""),
+        lines.collect::<Vec<_>>().join("\n")
+    )
 });
 
 /// Where a forge shows the files at the commit that was read.
@@ -59,13 +65,22 @@ pub struct Forge {
 
 fn block(id: &str, value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("every key is a string");
-    format!("<script type=\"application/json\" id=\"{id}\">{}</script>", json.replace('<', "\\u003c"))
+    format!(
+        "<script type=\"application/json\" id=\"{id}\">{}</script>",
+        json.replace('<', "\\u003c")
+    )
 }
 
-/// `page` with another value for one of the parts that change with no analysis: `verification`, `claims` or `decisions`.
+/// `page` with another value for one of the parts that change with no analysis: `verification`,
+/// `claims` or `decisions`.
 pub(crate) fn amended(page: &str, id: &str, value: &impl Serialize) -> Option<String> {
-    let (before, rest) = page.split_once(&format!("<script type=\"application/json\" id=\"{id}\">"))?;
-    Some(format!("{before}{}{}", block(id, value), rest.split_once("</script>")?.1))
+    let (before, rest) =
+        page.split_once(&format!("<script type=\"application/json\" id=\"{id}\">"))?;
+    Some(format!(
+        "{before}{}{}",
+        block(id, value),
+        rest.split_once("</script>")?.1
+    ))
 }
 
 fn page(data: &Value, parts: &[String]) -> String {
@@ -87,10 +102,15 @@ fn page(data: &Value, parts: &[String]) -> String {
     )
 }
 
-pub fn of_hunt(file: &HuntFile, project: &Project, forge: Option<Forge>, screenshot: Option<&[u8]>) -> String {
-    let mut data =
-        json!({"kind": "hunt", "name": file.header.project_name, "forge": forge, "tally": file.tally(), "hunt": file});
+pub fn of_hunt(
+    file: &HuntFile,
+    project: &Project,
+    forge: Option<Forge>,
+    screenshot: Option<&[u8]>,
+) -> String {
+    let mut data = json!({"kind": "hunt", "name": file.header.project_name, "forge": forge, "tally": file.tally(), "hunt": file});
     data["source"] = excerpts::of(project, &data, Vec::new());
-    data["screenshot"] = json!(screenshot.map(|it| base64::engine::general_purpose::STANDARD.encode(it)));
+    data["screenshot"] =
+        json!(screenshot.map(|it| base64::engine::general_purpose::STANDARD.encode(it)));
     page(&data, &[])
 }

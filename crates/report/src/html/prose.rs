@@ -1,11 +1,15 @@
-//! Our own Markdown as a tree for the page: a text is a string, and an element is a list of its name and its children.
+//! Our own Markdown as a tree for the page: a text is a string, and an element is a list of its
+//! name and its children.
 
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::{Value, json};
 
-/// The page up to the first section whose title is among `until`. A link has its target for its first child.
+/// The page up to the first section whose title is among `until`. A link has its target for its
+/// first child.
 pub(super) fn tree(markdown: &str, until: &[&str]) -> Value {
-    let ends = until.iter().filter_map(|title| markdown.find(&format!("\n## {title}\n")));
+    let ends = until
+        .iter()
+        .filter_map(|title| markdown.find(&format!("\n## {title}\n")));
     let mut open: Vec<Vec<Value>> = vec![Vec::new()];
     for event in Parser::new(&markdown[..ends.min().unwrap_or(markdown.len())]) {
         let child = match event {

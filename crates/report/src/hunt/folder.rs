@@ -33,12 +33,24 @@ fn shards(findings: &[Finding]) -> Vec<(String, String)> {
         };
         let parts = all.entry(name).or_default();
         let line = format!("{}\n", json!(it));
-        let part = parts.pop_if(|last| last.len() + line.len() <= SHARD_BYTES).unwrap_or_default();
+        let part = parts
+            .pop_if(|last| last.len() + line.len() <= SHARD_BYTES)
+            .unwrap_or_default();
         parts.push(part + &line);
     }
     let named = |(name, parts): (String, Vec<String>)| {
         (1..).zip(parts).map(move |(at, text)| {
-            (format!("{SHARDS}/findings-{name}{}.jsonl", if at == 1 { String::new() } else { format!("-{at}") }), text)
+            (
+                format!(
+                    "{SHARDS}/findings-{name}{}.jsonl",
+                    if at == 1 {
+                        String::new()
+                    } else {
+                        format!("-{at}")
+                    }
+                ),
+                text,
+            )
         })
     };
     all.into_iter().flat_map(named).collect()
@@ -61,12 +73,18 @@ pub struct Folder {
 impl Folder {
     /// A folder that gets the files of a hunt directly.
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self { output: dir.into(), prefix: "" }
+        Self {
+            output: dir.into(),
+            prefix: "",
+        }
     }
 
     /// The folder `hunt` of an output folder.
     pub(crate) fn inside(output: &Path) -> Self {
-        Self { output: output.to_owned(), prefix: FOLDER }
+        Self {
+            output: output.to_owned(),
+            prefix: FOLDER,
+        }
     }
 
     pub fn dir(&self) -> PathBuf {
@@ -79,11 +97,14 @@ impl Folder {
 
     fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
         let file = self.dir().join(name);
-        let unreadable = |cause: String| StoreError::Stored { path: file.clone(), cause };
+        let unreadable = |cause: String| StoreError::Stored {
+            path: file.clone(),
+            cause,
+        };
         match fs::read(&file) {
-            Ok(bytes) => {
-                text::decode_exactly(&bytes).map(Some).map_err(|cause| StoreError::NotText { path: file, cause })
-            }
+            Ok(bytes) => text::decode_exactly(&bytes)
+                .map(Some)
+                .map_err(|cause| StoreError::NotText { path: file, cause }),
             Err(_) if file.symlink_metadata().is_err() => Ok(None),
             Err(error) => Err(unreadable(error.to_string())),
         }
@@ -92,17 +113,26 @@ impl Folder {
     /// The answers that the user has given here, the latest last.
     pub fn answers(&self) -> Result<Vec<Answer>, StoreError> {
         let read = entries(&self.text(ANSWERS)?.unwrap_or_default(), "answer");
-        read.map_err(|cause| StoreError::Triage { path: self.dir().join(ANSWERS), cause })
+        read.map_err(|cause| StoreError::Triage {
+            path: self.dir().join(ANSWERS),
+            cause,
+        })
     }
 
     /// Adds those of `answers` that say something new. They are about the repository `owner`.
     pub fn record(&self, owner: &Identity, answers: &[Answer]) -> Result<(), StoreError> {
         let known = self.answers()?;
         let is_new = |answer: &&Answer| {
-            let latest = known.iter().rfind(|old| (&old.id, &old.file) == (&answer.id, &answer.file));
+            let latest = known
+                .iter()
+                .rfind(|old| (&old.id, &old.file) == (&answer.id, &answer.file));
             latest.is_none_or(|old| (old.answer, &old.why) != (answer.answer, &answer.why))
         };
-        let new: Vec<Value> = answers.iter().filter(is_new).map(|answer| json!(answer)).collect();
+        let new: Vec<Value> = answers
+            .iter()
+            .filter(is_new)
+            .map(|answer| json!(answer))
+            .collect();
         if !new.is_empty() {
             // The hunt may yet fail, and must not leave answers in a folder that belongs to nobody.
             Staging::begin(&self.output, Some(owner))?.publish(&[])?;
@@ -110,16 +140,30 @@ impl Folder {
         output::append(&self.dir().join(ANSWERS), new.into_iter())
     }
 
-    /// Gives each answer the fingerprint, the title and the file of the finding of the last hunt that it names, if it
-    /// names one.
+    /// Gives each answer the fingerprint, the title and the file of the finding of the last hunt
+    /// that it names, if it names one.
     pub fn place(&self, answers: &mut [Answer]) {
-        let last: Value =
-            self.text(DATA).ok().flatten().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        let last: Value = self
+            .text(DATA)
+            .ok()
+            .flatten()
+            .and_then(|text| serde_json::from_str(&text).ok())
+            .unwrap_or_default();
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let findings = || ["findings", "candidates"].into_iter().filter_map(|key| last[key].as_array()).flatten();
-        for answer in answers.iter_mut().filter(|answer| !answer.id.trim().is_empty()) {
+        let findings = || {
+            ["findings", "candidates"]
+                .into_iter()
+                .filter_map(|key| last[key].as_array())
+                .flatten()
+        };
+        for answer in answers
+            .iter_mut()
+            .filter(|answer| !answer.id.trim().is_empty())
+        {
             let is_named = |finding: &&Value| {
-                ["id", "fingerprint"].iter().any(|key| text(&finding[key]).eq_ignore_ascii_case(answer.id.trim()))
+                ["id", "fingerprint"]
+                    .iter()
+                    .any(|key| text(&finding[key]).eq_ignore_ascii_case(answer.id.trim()))
             };
             if let Some(finding) = findings().find(is_named) {
                 answer.id = text(&finding["fingerprint"]);
@@ -130,21 +174,34 @@ impl Folder {
         }
     }
 
-    /// The findings that are filed in the CID's triage. They are derived, so a file that cannot be read has none.
+    /// The findings that are filed in the CID's triage. They are derived, so a file that cannot be
+    /// read has none.
     pub fn filed(&self) -> Vec<coderec_rules::findings::Finding> {
-        self.text(FILED).ok().flatten().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default()
+        self.text(FILED)
+            .ok()
+            .flatten()
+            .and_then(|it| serde_json::from_str(&it).ok())
+            .unwrap_or_default()
     }
 
-    pub fn file(&self, staged: &mut Staged, findings: &[coderec_rules::findings::Finding]) -> Result<(), StoreError> {
+    pub fn file(
+        &self,
+        staged: &mut Staged,
+        findings: &[coderec_rules::findings::Finding],
+    ) -> Result<(), StoreError> {
         staged.write(&self.name(FILED), &json(&findings))
     }
 
     /// Refuses to go on if a hunt would replace a page that someone else wrote.
     pub fn check(&self, report: &str) -> Result<(), StoreError> {
-        output::require_replaceable(&self.output, &[report, crate::html::FILE].map(|file| self.name(file)))
+        output::require_replaceable(
+            &self.output,
+            &[report, crate::html::FILE].map(|file| self.name(file)),
+        )
     }
 
-    /// Replaces the output of the last hunt. Gives the path of the report, and the edited files that were moved aside.
+    /// Replaces the output of the last hunt. Gives the path of the report, and the edited files
+    /// that were moved aside.
     pub fn write(
         &self,
         owner: &Identity,
@@ -163,17 +220,30 @@ impl Folder {
         if let Some(screenshot) = rendered.screenshot {
             staging.write(&self.name(SCREENSHOT), screenshot)?;
         }
-        Ok((self.dir().join(report), staging.publish(&self.optional_files(report)?)?))
+        Ok((
+            self.dir().join(report),
+            staging.publish(&self.optional_files(report)?)?,
+        ))
     }
 
     /// The files of the last hunt that the next need not have.
     fn optional_files(&self, report: &str) -> Result<Vec<String>, StoreError> {
-        let shard = pattern!(r"^findings-(confirmed-(critical|high|medium|low)|disputed|other)(-[0-9]+)?\.jsonl$");
-        let present = fs::read_dir(self.dir().join(SHARDS)).into_iter().flatten().flatten();
+        let shard = pattern!(
+            r"^findings-(confirmed-(critical|high|medium|low)|disputed|other)(-[0-9]+)?\.jsonl$"
+        );
+        let present = fs::read_dir(self.dir().join(SHARDS))
+            .into_iter()
+            .flatten()
+            .flatten();
         let names = present.filter_map(|entry| entry.file_name().into_string().ok());
-        let mut files: Vec<String> =
-            names.filter(|name| shard.is_match(name)).map(|name| self.name(&format!("{SHARDS}/{name}"))).collect();
-        if self.text(report)?.is_some_and(|page| page.contains(&format!("]({SCREENSHOT})\n"))) {
+        let mut files: Vec<String> = names
+            .filter(|name| shard.is_match(name))
+            .map(|name| self.name(&format!("{SHARDS}/{name}")))
+            .collect();
+        if self
+            .text(report)?
+            .is_some_and(|page| page.contains(&format!("]({SCREENSHOT})\n")))
+        {
             files.push(self.name(SCREENSHOT));
         }
         Ok(files)

@@ -56,7 +56,12 @@ pub struct HuntFile {
 
 impl HuntFile {
     fn with(&self, verdict: Verdict) -> Vec<&Finding> {
-        let mut all: Vec<&Finding> = self.hunt.findings.iter().filter(|it| it.verdict == verdict).collect();
+        let mut all: Vec<&Finding> = self
+            .hunt
+            .findings
+            .iter()
+            .filter(|it| it.verdict == verdict)
+            .collect();
         all.sort_by_key(|it| it.severity);
         all
     }
@@ -65,7 +70,12 @@ impl HuntFile {
     pub(crate) fn tally(&self) -> String {
         let number = |verdict| self.with(verdict).len();
         let confirmed = self.with(Verdict::Confirmed);
-        let at = |severity| confirmed.iter().filter(|it| it.severity == severity).count();
+        let at = |severity| {
+            confirmed
+                .iter()
+                .filter(|it| it.severity == severity)
+                .count()
+        };
         let drift = Some(number(Verdict::DocDrift))
             .filter(|it| *it > 0)
             .map(|it| format!("{it} doc drift, "))
@@ -87,7 +97,10 @@ impl HuntFile {
 fn by_rule<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
     let mut all: Vec<&Finding> = findings.into_iter().collect();
     all.sort_by_key(|it| &it.rule);
-    let mut groups: Vec<Vec<&Finding>> = all.chunk_by(|a, b| a.rule == b.rule).map(<[_]>::to_vec).collect();
+    let mut groups: Vec<Vec<&Finding>> = all
+        .chunk_by(|a, b| a.rule == b.rule)
+        .map(<[_]>::to_vec)
+        .collect();
     groups.sort_by_key(|it| std::cmp::Reverse(it.len()));
     groups
 }

@@ -51,7 +51,10 @@ pub fn write(
 ) -> Result<(PathBuf, Vec<Kept>), StoreError> {
     let mut staging = Staging::begin(dir, Some(owner))?;
     staging.write(PAGE, page::render(&ledger.header, &ledger.ledger))?;
-    staging.write("inventory.md", inventory::render(&ledger.header, &listed.inventory))?;
+    staging.write(
+        "inventory.md",
+        inventory::render(&ledger.header, &listed.inventory),
+    )?;
     staging.write("inventory.json", json(listed))?;
     staging.write("mechanisms.json", json(ledger))?;
     Ok((dir.join(PAGE), staging.publish(&[])?))

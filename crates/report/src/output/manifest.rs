@@ -22,7 +22,8 @@ pub(super) struct Manifest {
     pub repository: Option<Identity>,
     /// Names the project in a browser's storage. It stays the same when the repository is renamed.
     pub key: String,
-    /// The digest of each file as it was written. While a run replaces a file, it has the old one and the new one.
+    /// The digest of each file as it was written. While a run replaces a file, it has the old one
+    /// and the new one.
     pub files: BTreeMap<String, Vec<String>>,
 }
 
@@ -57,7 +58,10 @@ impl Manifest {
     pub fn of(dir: &Path) -> Result<Self, StoreError> {
         let path = dir.join(FILE);
         match read(&path) {
-            None if path.exists() => Err(StoreError::Stored { path, cause: "it is damaged".to_owned() }),
+            None if path.exists() => Err(StoreError::Stored {
+                path,
+                cause: "it is damaged".to_owned(),
+            }),
             found => Ok(found.unwrap_or_default()),
         }
     }
@@ -71,27 +75,39 @@ impl Manifest {
         if ["md", "html"].contains(&path::extension(name)) && !text.contains(MARKER) {
             Author::Stranger
         } else if written.is_none() && has_own_shape(name, &text) {
-            if path::extension(name) == "md" { Author::Unknown } else { Author::Coderec }
+            if path::extension(name) == "md" {
+                Author::Unknown
+            } else {
+                Author::Coderec
+            }
         } else {
             Author::Editor
         }
     }
 }
 
-/// Whether a file that no manifest lists looks as coderec leaves it. The manifest may have been left behind when the
-/// folder was copied, and the first format had none.
+/// Whether a file that no manifest lists looks as coderec leaves it. The manifest may have been
+/// left behind when the folder was copied, and the first format had none.
 fn has_own_shape(name: &str, text: &str) -> bool {
     match path::extension(name) {
         "md" | "html" => text.trim_end().ends_with(MARKER),
         "sarif" => text.contains("\"name\": \"coderec\""),
         "png" => true,
         "jsonl" => text.lines().all(|line| line.contains("\"fingerprint\":")),
-        _ if name == DIGESTS_FILE => text.lines().all(|line| line.rsplit('\t').next().is_some_and(|it| it.len() == 64)),
-        _ => text.trim() == "[]" || ["\"sot_root\":", "\"blast_radius\":"].iter().any(|key| text.contains(key)),
+        _ if name == DIGESTS_FILE => text
+            .lines()
+            .all(|line| line.rsplit('\t').next().is_some_and(|it| it.len() == 64)),
+        _ => {
+            text.trim() == "[]"
+                || ["\"sot_root\":", "\"blast_radius\":"]
+                    .iter()
+                    .any(|key| text.contains(key))
+        }
     }
 }
 
-/// The repositories that the output in `dir` is about. A folder with no manifest may have one for each kind of output.
+/// The repositories that the output in `dir` is about. A folder with no manifest may have one for
+/// each kind of output.
 pub fn owners(dir: &Path) -> Result<Vec<Identity>, StoreError> {
     #[derive(Deserialize)]
     struct Cid {
@@ -112,8 +128,15 @@ pub fn owners(dir: &Path) -> Result<Vec<Identity>, StoreError> {
             ..Identity::default()
         });
     }
-    for name in ["hunt/hunt.json", "hunt.json", "mechanisms.json", "inventory.json"] {
-        let Some(header) = read::<Header>(&dir.join(name)) else { continue };
+    for name in [
+        "hunt/hunt.json",
+        "hunt.json",
+        "mechanisms.json",
+        "inventory.json",
+    ] {
+        let Some(header) = read::<Header>(&dir.join(name)) else {
+            continue;
+        };
         if owners.iter().all(|known| known.root != header.sot_root) {
             owners.push(Identity {
                 root: header.sot_root,

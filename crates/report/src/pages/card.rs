@@ -12,8 +12,7 @@ use super::{Report, routes, users};
 use crate::markdown::{self, Page, message};
 use crate::names::word;
 
-const STALE: &str =
-    "> **Stale.** The sources or the footprint of this module have changed since this card was written.\n\n";
+const STALE: &str = "> **Stale.** The sources or the footprint of this module have changed since this card was written.\n\n";
 
 /// The text of a card, marked as stale.
 pub fn stale_card(text: &str) -> String {
@@ -25,7 +24,8 @@ pub(super) struct Context<'r> {
     /// By the module that they lead to.
     pub links_to: Vec<Vec<&'r Link>>,
     pub decisions: FxHashMap<&'r str, Vec<&'r Decision>>,
-    /// By module, the routes that it handles, and the guards that every route of their frameworks has.
+    /// By module, the routes that it handles, and the guards that every route of their frameworks
+    /// has.
     pub routes: Vec<Vec<&'r Route>>,
     pub shared_terms: Vec<Vec<String>>,
     /// The routes that each declaration handles.
@@ -44,7 +44,12 @@ impl<'r> Context<'r> {
             handled,
             shared_terms,
         };
-        let all: Vec<&Route> = all.known.iter().chain(&all.unknown).filter(|it| !it.handler_missing).collect();
+        let all: Vec<&Route> = all
+            .known
+            .iter()
+            .chain(&all.unknown)
+            .filter(|it| !it.handler_missing)
+            .collect();
         let mut shared: FxHashMap<&str, Vec<String>> = FxHashMap::default();
         for route in &all {
             if let Some(module) = report.module_of(&route.handler.file) {
@@ -54,20 +59,32 @@ impl<'r> Context<'r> {
                 this.handled.entry(symbol).or_default().push(route);
             }
             let siblings = || {
-                routes::shared(&all.iter().copied().filter(|it| it.framework == route.framework).collect::<Vec<_>>())
+                routes::shared(
+                    &all.iter()
+                        .copied()
+                        .filter(|it| it.framework == route.framework)
+                        .collect::<Vec<_>>(),
+                )
             };
             shared.entry(&route.framework).or_insert_with(siblings);
         }
         this.shared_terms = this
             .routes
             .iter()
-            .map(|own| own.first().map(|it| shared[it.framework.as_str()].clone()).unwrap_or_default())
+            .map(|own| {
+                own.first()
+                    .map(|it| shared[it.framework.as_str()].clone())
+                    .unwrap_or_default()
+            })
             .collect();
         for link in report.modules.links.iter() {
             this.links_to[link.to.index()].push(link);
         }
-        let documented =
-            report.cid.decisions.iter().filter(|it| it.confidence == coderec_rules::findings::Confidence::Documented);
+        let documented = report
+            .cid
+            .decisions
+            .iter()
+            .filter(|it| it.confidence == coderec_rules::findings::Confidence::Documented);
         for (module, decision) in documented.filter_map(|it| Some((it.module.as_deref()?, it))) {
             this.decisions.entry(module).or_default().push(decision);
         }
@@ -93,7 +110,14 @@ fn started<'r>(report: &'r Report, context: &'r Context, id: ModuleId) -> Card<'
         report,
         context,
         id,
-        page: Page::new(&(code(module.path()) + if module.dir.is_empty() { " (the root)" } else { "" })),
+        page: Page::new(
+            &(code(module.path())
+                + if module.dir.is_empty() {
+                    " (the root)"
+                } else {
+                    ""
+                }),
+        ),
     };
     card.briefing();
     card
@@ -114,20 +138,49 @@ pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String
 
 impl Card<'_> {
     /// The paragraph before a quotation of code. The gates read its code spans in this order.
-    fn claim(&mut self, symbol: Option<Symbol>, name: &str, anchor: &Anchor, hash: &str, extra: &str) {
-        let (role, used) =
-            symbol.map(|symbol| (self.role(symbol, anchor), users::of(self.report, symbol))).unwrap_or_default();
-        self.page.paragraph(format!("**{}** {} · hash {}{extra}{role}{used}", code(name), code(anchor), code(hash)));
+    fn claim(
+        &mut self,
+        symbol: Option<Symbol>,
+        name: &str,
+        anchor: &Anchor,
+        hash: &str,
+        extra: &str,
+    ) {
+        let (role, used) = symbol
+            .map(|symbol| (self.role(symbol, anchor), users::of(self.report, symbol)))
+            .unwrap_or_default();
+        self.page.paragraph(format!(
+            "**{}** {} · hash {}{extra}{role}{used}",
+            code(name),
+            code(anchor),
+            code(hash)
+        ));
     }
 
     /// What calls or loads a declaration from outside the code.
     fn role(&self, symbol: Symbol, anchor: &Anchor) -> String {
-        let mut registered = coderec_graph::run_of(&self.report.wiring.registered, symbol.file, |it| it.file).iter();
-        match (self.context.handled.get(&symbol), registered.find(|it| it.symbol == Some(symbol))) {
+        let mut registered =
+            coderec_graph::run_of(&self.report.wiring.registered, symbol.file, |it| it.file).iter();
+        match (
+            self.context.handled.get(&symbol),
+            registered.find(|it| it.symbol == Some(symbol)),
+        ) {
             (Some(routes), _) => {
-                format!(" · handles {}", some_of(routes.iter().map(|it| code(format!("{} {}", it.method, it.path))), 2))
+                format!(
+                    " · handles {}",
+                    some_of(
+                        routes
+                            .iter()
+                            .map(|it| code(format!("{} {}", it.method, it.path))),
+                        2
+                    )
+                )
             }
-            (_, Some(it)) => format!(" · registered by {} ({})", markdown::text(&it.framework), word(it.kind)),
+            (_, Some(it)) => format!(
+                " · registered by {} ({})",
+                markdown::text(&it.framework),
+                word(it.kind)
+            ),
             _ if self
                 .report
                 .outline
@@ -175,14 +228,24 @@ impl Card<'_> {
             [
                 code(&it.name),
                 code(&it.value),
-                if it.selector.is_empty() { String::new() } else { code(&it.selector) },
+                if it.selector.is_empty() {
+                    String::new()
+                } else {
+                    code(&it.selector)
+                },
                 code(&it.anchor),
             ]
         });
-        self.page.table_section("CSS tokens", "", ["Token", "Value", "Under", "Source"], rows);
+        self.page.table_section(
+            "CSS tokens",
+            "",
+            ["Token", "Value", "Under", "Source"],
+            rows,
+        );
     }
 
-    /// The gates read a block's anchor from the paragraph before it, and a row's from its last cell.
+    /// The gates read a block's anchor from the paragraph before it, and a row's from its last
+    /// cell.
     fn behaviours(&mut self) {
         let all = &self.report.outline.card(self.id).behaviours;
         if !all.is_empty() {
@@ -197,20 +260,42 @@ impl Card<'_> {
             BehaviourKind::Redirect => "redirect",
         };
         for it in all.iter().filter(|it| it.kind.is_block()) {
-            self.page.paragraph(format!("**{}** {} · {}", code(&it.owner), code(&it.anchor), name(it.kind)));
-            self.page.code(if it.kind == BehaviourKind::RenderTree { "text" } else { language(&it.anchor) }, &it.text);
+            self.page.paragraph(format!(
+                "**{}** {} · {}",
+                code(&it.owner),
+                code(&it.anchor),
+                name(it.kind)
+            ));
+            self.page.code(
+                if it.kind == BehaviourKind::RenderTree {
+                    "text"
+                } else {
+                    language(&it.anchor)
+                },
+                &it.text,
+            );
         }
-        let rows = all
-            .iter()
-            .filter(|it| !it.kind.is_block())
-            .map(|it| [code(&it.owner), name(it.kind).to_owned(), code(&it.text), code(&it.anchor)]);
+        let rows = all.iter().filter(|it| !it.kind.is_block()).map(|it| {
+            [
+                code(&it.owner),
+                name(it.kind).to_owned(),
+                code(&it.text),
+                code(&it.anchor),
+            ]
+        });
         self.page.table(["In", "Kind", "Code", "Source"], rows);
     }
 
     fn notes(&mut self) {
         for (title, are_flags) in [("Assumptions", false), ("Quality flags", true)] {
-            let rows =
-                self.report.outline.card(self.id).notes.iter().filter(|it| it.kind.is_flag() == are_flags).map(|it| {
+            let rows = self
+                .report
+                .outline
+                .card(self.id)
+                .notes
+                .iter()
+                .filter(|it| it.kind.is_flag() == are_flags)
+                .map(|it| {
                     let kind = match it.kind {
                         NoteKind::Concurrency => "concurrency",
                         NoteKind::Ordering => "ordering",
@@ -236,14 +321,21 @@ impl Card<'_> {
 
     fn importers(&mut self) {
         let project = &self.report.graph.project;
-        let mut edges: Vec<_> = self.context.links_to[self.id.index()].iter().flat_map(|link| &link.edges).collect();
+        let mut edges: Vec<_> = self.context.links_to[self.id.index()]
+            .iter()
+            .flat_map(|link| &link.edges)
+            .collect();
         edges.sort_by_key(|edge| (edge.to, edge.from, edge.timing, edge.line));
         edges.dedup_by_key(|edge| (edge.to, edge.from));
         if !edges.is_empty() {
             self.page.section("Importers");
         }
         let rows = edges.into_iter().map(|edge| {
-            [code(Anchor::line(&project[edge.from].path, edge.line)), code(&project[edge.to].path), word(edge.kind)]
+            [
+                code(Anchor::line(&project[edge.from].path, edge.line)),
+                code(&project[edge.to].path),
+                word(edge.kind),
+            ]
         });
         self.page.table(["Importer", "Imports", "Kind"], rows);
     }
@@ -254,8 +346,15 @@ impl Card<'_> {
         if module.product_files > 0 {
             self.page.section("Files");
         }
-        let files = module.files.iter().map(|file| &project[*file]).filter(|file| file.is_product());
-        self.page.table(["File", ">Lines"], files.map(|file| [code(&file.path), thousands(file.lines as usize)]));
+        let files = module
+            .files
+            .iter()
+            .map(|file| &project[*file])
+            .filter(|file| file.is_product());
+        self.page.table(
+            ["File", ">Lines"],
+            files.map(|file| [code(&file.path), thousands(file.lines as usize)]),
+        );
     }
 
     fn provenance(&mut self) {
@@ -265,7 +364,10 @@ impl Card<'_> {
         let outline = report.outline.card(self.id);
         let project = &report.graph.project;
         let level = module.boundary.level;
-        let marker = module.boundary.marker.map(|file| format!(", by {}", code(&project[file].path)));
+        let marker = module
+            .boundary
+            .marker
+            .map(|file| format!(", by {}", code(&project[file].path)));
         let pin = state
             .commit_sha
             .as_ref()
@@ -276,19 +378,36 @@ impl Card<'_> {
             ("Module id", code(module.id())),
             (
                 "Boundary",
-                format!("level {}, {} confidence{}", level as u8, word(level.confidence()), marker.unwrap_or_default()),
+                format!(
+                    "level {}, {} confidence{}",
+                    level as u8,
+                    word(level.confidence()),
+                    marker.unwrap_or_default()
+                ),
             ),
-            pin.map(|(kind, hash)| (kind, code(hash))).unwrap_or_default(),
-            ("Dirty", if state.dirty_at_start { "yes" } else { "no" }.to_owned()),
+            pin.map(|(kind, hash)| (kind, code(hash)))
+                .unwrap_or_default(),
+            (
+                "Dirty",
+                if state.dirty_at_start { "yes" } else { "no" }.to_owned(),
+            ),
             ("Sources hash", code(outline.sources_hash)),
             ("Footprint hash", code(outline.footprint_hash)),
         ];
         self.page.section("Provenance");
-        self.page.table(["Field", "Value"], rows.map(|(field, value)| [field.to_owned(), value]));
+        self.page.table(
+            ["Field", "Value"],
+            rows.map(|(field, value)| [field.to_owned(), value]),
+        );
         if !outline.footprint.is_empty() {
             self.page.paragraph(format!(
                 "Footprint: {}",
-                outline.footprint.iter().map(|file| code(&project[*file].path)).collect::<Vec<_>>().join(", ")
+                outline
+                    .footprint
+                    .iter()
+                    .map(|file| code(&project[*file].path))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ));
         }
     }
@@ -298,7 +417,11 @@ impl Card<'_> {
 pub(super) fn note(note: &Note) -> [String; 3] {
     match &note.evidence {
         Evidence::Words(quote) => [markdown::quote(quote), String::new(), String::new()],
-        Evidence::Code(quote) => [message(&note.statement), code(&quote.text), code(&quote.anchor)],
+        Evidence::Code(quote) => [
+            message(&note.statement),
+            code(&quote.text),
+            code(&quote.anchor),
+        ],
     }
 }
 

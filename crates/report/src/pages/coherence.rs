@@ -11,9 +11,18 @@ use crate::markdown::{Page, link, message, text};
 use crate::names::word;
 
 pub(super) fn render(report: &Report) -> String {
-    let (open, closed): (Vec<&Finding>, Vec<&Finding>) = report.cid.findings.iter().partition(|it| it.is_open());
-    let mut page = Page::new(&format!("Coherence report of {}", text(&report.cid.metadata.project_name)));
-    let share = report.cid.metadata.extent.as_ref().map_or("all".to_owned(), |it| format!("{} of", it.covered.len()));
+    let (open, closed): (Vec<&Finding>, Vec<&Finding>) =
+        report.cid.findings.iter().partition(|it| it.is_open());
+    let mut page = Page::new(&format!(
+        "Coherence report of {}",
+        text(&report.cid.metadata.project_name)
+    ));
+    let share = report
+        .cid
+        .metadata
+        .extent
+        .as_ref()
+        .map_or("all".to_owned(), |it| format!("{} of", it.covered.len()));
     let covered = format!("In {share} {}", count(report.modules.all().len(), "module"));
     let causes = rows(open.iter().copied());
     page.paragraph(match open.len() {
@@ -31,9 +40,17 @@ pub(super) fn render(report: &Report) -> String {
     }
     let tally = |(kind, all): (Kind, Vec<Verdict>)| {
         let with = |verdict| thousands(all.iter().filter(|it| **it == verdict).count());
-        [kind.label().to_owned(), with(Verdict::Confirmed), with(Verdict::Downgraded), with(Verdict::Dropped)]
+        [
+            kind.label().to_owned(),
+            with(Verdict::Confirmed),
+            with(Verdict::Downgraded),
+            with(Verdict::Dropped),
+        ]
     };
-    page.table(["Kind", ">Confirmed", ">Downgraded", ">Dropped"], kinds.into_iter().map(tally));
+    page.table(
+        ["Kind", ">Confirmed", ">Downgraded", ">Dropped"],
+        kinds.into_iter().map(tally),
+    );
     if !open.is_empty() {
         page.section("Findings");
         page.paragraph("The evidence is observed. The steelman, the failure and the verdict are inferred, by the rule that is named. A group shows the argument for its first finding, and `cid.json` has each one's own.");
@@ -42,7 +59,8 @@ pub(super) fn render(report: &Report) -> String {
         cause(report, &mut page, row);
     }
 
-    let (exempt, dropped): (Vec<&Finding>, Vec<&Finding>) = closed.into_iter().partition(|it| it.exemption.is_some());
+    let (exempt, dropped): (Vec<&Finding>, Vec<&Finding>) =
+        closed.into_iter().partition(|it| it.exemption.is_some());
     let excused = |it: &&Finding| {
         let by = it.exemption.as_ref()?;
         Some([
@@ -61,12 +79,20 @@ pub(super) fn render(report: &Report) -> String {
     );
     if !dropped.is_empty() {
         page.section("Appendix: dropped findings");
-        page.paragraph("Each is true of the source, but its steelman holds and no failure was found.");
+        page.paragraph(
+            "Each is true of the source, but its steelman holds and no failure was found.",
+        );
         page.table(
             ["Finding", "Where", "Steelman", "Grade", "ID"],
-            dropped
-                .iter()
-                .map(|it| [message(&it.title), code(it.anchor()), message(&it.steelman), word(it.grade), code(&it.id)]),
+            dropped.iter().map(|it| {
+                [
+                    message(&it.title),
+                    code(it.anchor()),
+                    message(&it.steelman),
+                    word(it.grade),
+                    code(&it.id),
+                ]
+            }),
         );
     }
     page.finish()
@@ -90,8 +116,13 @@ fn cause(report: &Report, page: &mut Page, row: &[&Finding]) {
     page.paragraph(format!("**Failure.** {}", message(&it.impact)));
     page.paragraph(format!(
         "**Boundary.** {}",
-        it.boundary.as_deref().map_or("A fix crosses none.".to_owned(), message)
+        it.boundary
+            .as_deref()
+            .map_or("A fix crosses none.".to_owned(), message)
     ));
     let members = row.iter().filter(|_| row.len() > 1);
-    page.table(["Finding", "Where", "ID"], members.map(|it| [message(&it.title), code(it.anchor()), code(&it.id)]));
+    page.table(
+        ["Finding", "Where", "ID"],
+        members.map(|it| [message(&it.title), code(it.anchor()), code(&it.id)]),
+    );
 }

@@ -11,7 +11,11 @@ pub fn rules_page() -> String {
     kinds.sort_unstable();
     kinds.dedup();
     for kind in kinds {
-        page += &format!("\n## {} (`{}-`)\n\n| Rule | Finds | Spares |\n|---|---|---|\n", kind.label(), kind.prefix());
+        page += &format!(
+            "\n## {} (`{}-`)\n\n| Rule | Finds | Spares |\n|---|---|---|\n",
+            kind.label(),
+            kind.prefix()
+        );
         page.extend(
             RULES
                 .iter()
@@ -25,15 +29,26 @@ pub fn rules_page() -> String {
             "\n## {}\n\n| Rule | Severity | Languages | Finds | Spares |\n|---|---|---|---|---|\n",
             finder.name()
         );
-        let (shared, own): (Vec<_>, Vec<_>) =
-            coderec_rules::hunt::RULES.iter().filter(|it| it.finder == finder).partition(|it| it.is_coherence());
+        let (shared, own): (Vec<_>, Vec<_>) = coderec_rules::hunt::RULES
+            .iter()
+            .filter(|it| it.finder == finder)
+            .partition(|it| it.is_coherence());
         for it in own {
             let names: Vec<String> = it
                 .languages()
                 .iter()
-                .map(|it| format!("{it:?}").replace("Script", "JS, TS").replace("Php", "PHP").replace("CSharp", "C#"))
+                .map(|it| {
+                    format!("{it:?}")
+                        .replace("Script", "JS, TS")
+                        .replace("Php", "PHP")
+                        .replace("CSharp", "C#")
+                })
                 .collect();
-            let languages = if names.is_empty() { "any".to_owned() } else { names.join(", ") };
+            let languages = if names.is_empty() {
+                "any".to_owned()
+            } else {
+                names.join(", ")
+            };
             page += &format!(
                 "| `{}` | {} | {languages} | {} | {} |\n",
                 it.name,
@@ -45,7 +60,11 @@ pub fn rules_page() -> String {
         if !shared.is_empty() {
             page += &format!(
                 "\nAnd from above: {}.\n",
-                shared.iter().map(|it| format!("`{}`", it.name)).collect::<Vec<_>>().join(", ")
+                shared
+                    .iter()
+                    .map(|it| format!("`{}`", it.name))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             );
         }
     }

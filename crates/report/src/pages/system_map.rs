@@ -17,7 +17,10 @@ const ARROWS: usize = 3;
 const MAX_UNRESOLVED: usize = 200;
 
 pub(super) fn render(report: &Report) -> String {
-    let mut page = Page::new(&format!("System map of {}", text(&report.cid.metadata.project_name)));
+    let mut page = Page::new(&format!(
+        "System map of {}",
+        text(&report.cid.metadata.project_name)
+    ));
     areas(report, &mut page);
     running::processes(report, &mut page);
     running::stores(report, &mut page);
@@ -57,14 +60,26 @@ fn areas(report: &Report, page: &mut Page) {
     if areas.len() < 2 {
         return;
     }
-    let area_of: BTreeMap<ModuleId, usize> =
-        areas.iter().enumerate().flat_map(|(at, area)| area.modules.iter().map(move |id| (*id, at))).collect();
+    let area_of: BTreeMap<ModuleId, usize> = areas
+        .iter()
+        .enumerate()
+        .flat_map(|(at, area)| area.modules.iter().map(move |id| (*id, at)))
+        .collect();
     let mut weights = vec![BTreeMap::<usize, usize>::new(); areas.len()];
-    for link in modules.links.iter().filter(|link| area_of[&link.from] != area_of[&link.to]) {
-        *weights[area_of[&link.from]].entry(area_of[&link.to]).or_default() += link.imports;
+    for link in modules
+        .links
+        .iter()
+        .filter(|link| area_of[&link.from] != area_of[&link.to])
+    {
+        *weights[area_of[&link.from]]
+            .entry(area_of[&link.to])
+            .or_default() += link.imports;
     }
     let strongest = |from: usize| {
-        let mut targets: Vec<(usize, usize)> = weights[from].iter().map(|(to, imports)| (*to, *imports)).collect();
+        let mut targets: Vec<(usize, usize)> = weights[from]
+            .iter()
+            .map(|(to, imports)| (*to, *imports))
+            .collect();
         targets.sort_by_key(|(_, imports)| Reverse(*imports));
         targets
     };
@@ -72,15 +87,39 @@ fn areas(report: &Report, page: &mut Page) {
     let rows = areas.iter().enumerate().map(|(at, area)| {
         let mut largest = area.modules.clone();
         largest.sort_by_key(|id| Reverse(modules[*id].product_lines));
-        let uses = some_of(strongest(at).into_iter().map(|(to, _)| code(path::shown(&areas[to].dir))), ARROWS);
-        [area_name(area), thousands(area.lines), some_of(largest.into_iter().map(|id| report.module_link(id)), 3), uses]
+        let uses = some_of(
+            strongest(at)
+                .into_iter()
+                .map(|(to, _)| code(path::shown(&areas[to].dir))),
+            ARROWS,
+        );
+        [
+            area_name(area),
+            thousands(area.lines),
+            some_of(largest.into_iter().map(|id| report.module_link(id)), 3),
+            uses,
+        ]
     });
-    page.table(["Area", ">Lines", "Modules, the largest first", "Depends most on"], rows);
+    page.table(
+        [
+            "Area",
+            ">Lines",
+            "Modules, the largest first",
+            "Depends most on",
+        ],
+        rows,
+    );
     let arrows = (0..areas.len()).flat_map(|from| {
-        strongest(from).into_iter().take(ARROWS).map(move |(to, imports)| (from, to, imports.to_string()))
+        strongest(from)
+            .into_iter()
+            .take(ARROWS)
+            .map(move |(to, imports)| (from, to, imports.to_string()))
     });
     let diagram = Diagram {
-        nodes: areas.iter().map(|area| path::shown(&area.dir).to_owned() + &area_note(area)).collect(),
+        nodes: areas
+            .iter()
+            .map(|area| path::shown(&area.dir).to_owned() + &area_note(area))
+            .collect(),
         arrows: arrows.collect(),
     };
     page.code("mermaid", diagram.mermaid().trim_end());
@@ -105,24 +144,41 @@ fn modules(report: &Report, page: &mut Page) {
             code(module.id()),
         ]
     });
-    page.table(["Module", "Responsibility", ">Files", ">Lines", "Level", "Confidence", "Id"], rows);
-    let dropped = modules.dropped.iter().map(|(level, failed)| {
-        format!("Level {} was given up, since {failed} boundaries failed their re-check.", *level as u8)
-    });
-    page.list(
-        dropped.chain(
-            modules
-                .doubts
-                .iter()
-                .map(|(id, why)| format!("{} is a doubtful boundary: {}.", report.module_link(*id), text(why))),
-        ),
+    page.table(
+        [
+            "Module",
+            "Responsibility",
+            ">Files",
+            ">Lines",
+            "Level",
+            "Confidence",
+            "Id",
+        ],
+        rows,
     );
+    let dropped = modules.dropped.iter().map(|(level, failed)| {
+        format!(
+            "Level {} was given up, since {failed} boundaries failed their re-check.",
+            *level as u8
+        )
+    });
+    page.list(dropped.chain(modules.doubts.iter().map(|(id, why)| {
+        format!(
+            "{} is a doubtful boundary: {}.",
+            report.module_link(*id),
+            text(why)
+        )
+    })));
 }
 
 fn extent(report: &Report, page: &mut Page) {
     let stale = report.cid.metadata.extent.iter().flat_map(|it| &it.stale);
     let stale = stale.map(|it| {
-        format!("{} is stale: its card was last true at {}.", link(&code(&it.path), &it.card), text(&it.written_at))
+        format!(
+            "{} is stale: its card was last true at {}.",
+            link(&code(&it.path), &it.card),
+            text(&it.written_at)
+        )
     });
     page.list_section("Scope", coverage::extent(report).into_iter().chain(stale));
 }
@@ -132,7 +188,12 @@ fn order(report: &Report, page: &mut Page) {
     if modules.links.is_empty() {
         return;
     }
-    let names = |ids: &[ModuleId]| ids.iter().map(|id| code(modules[*id].path())).collect::<Vec<_>>().join(", ");
+    let names = |ids: &[ModuleId]| {
+        ids.iter()
+            .map(|id| code(modules[*id].path()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     page.section("Processing order");
     page.paragraph("Each module depends only on those of earlier steps, but for the links that are cut below. Imports in tests and migrations do not count.");
     page.paragraph(
@@ -151,12 +212,29 @@ fn order(report: &Report, page: &mut Page) {
         } else {
             format!(" The {} weighs them.", link("coherence report", COHERENCE))
         };
-        page.paragraph(format!("Each is a set of modules that all reach each other.{weighed}"));
-        page.list(modules.cycles.iter().map(|cycle| format!("{}: {}", count(cycle.len(), "module"), names(cycle))));
-        page.paragraph("These links were cut for the order, each the one with the fewest imports in a cycle:");
+        page.paragraph(format!(
+            "Each is a set of modules that all reach each other.{weighed}"
+        ));
+        page.list(
+            modules
+                .cycles
+                .iter()
+                .map(|cycle| format!("{}: {}", count(cycle.len(), "module"), names(cycle))),
+        );
+        page.paragraph(
+            "These links were cut for the order, each the one with the fewest imports in a cycle:",
+        );
         let cut = modules.links.iter().filter(|link| link.is_cut).map(|link| {
-            let example = Anchor::line(&report.graph.project[link.example().from].path, link.example().line);
-            [code(modules[link.from].path()), code(modules[link.to].path()), thousands(link.imports), code(example)]
+            let example = Anchor::line(
+                &report.graph.project[link.example().from].path,
+                link.example().line,
+            );
+            [
+                code(modules[link.from].path()),
+                code(modules[link.to].path()),
+                thousands(link.imports),
+                code(example),
+            ]
         });
         page.table(["From", "To", ">Statements", "Example"], cut);
     }
@@ -165,10 +243,28 @@ fn order(report: &Report, page: &mut Page) {
 fn languages(report: &Report, page: &mut Page) {
     page.section("Languages");
     let rows = report.outline.languages.iter().map(|it| {
-        let [files, lines, product, tests] = [it.files, it.lines, it.product_lines, it.test_lines].map(thousands);
-        [it.name.to_owned(), files, lines, product, tests, if it.is_parsed { "yes" } else { "no" }.to_owned()]
+        let [files, lines, product, tests] =
+            [it.files, it.lines, it.product_lines, it.test_lines].map(thousands);
+        [
+            it.name.to_owned(),
+            files,
+            lines,
+            product,
+            tests,
+            if it.is_parsed { "yes" } else { "no" }.to_owned(),
+        ]
     });
-    page.table(["Language", ">Files", ">All lines", ">Product", ">Tests", "Parsed"], rows);
+    page.table(
+        [
+            "Language",
+            ">Files",
+            ">All lines",
+            ">Product",
+            ">Tests",
+            "Parsed",
+        ],
+        rows,
+    );
 }
 
 fn dependencies(report: &Report, page: &mut Page) {
@@ -178,8 +274,12 @@ fn dependencies(report: &Report, page: &mut Page) {
     }
     page.section("Dependencies");
     let row = |it: &Dependency| {
-        let wanted =
-            code(&it.specifier) + &it.alias.as_ref().map(|alias| format!(", as {}", code(alias))).unwrap_or_default();
+        let wanted = code(&it.specifier)
+            + &it
+                .alias
+                .as_ref()
+                .map(|alias| format!(", as {}", code(alias)))
+                .unwrap_or_default();
         [
             code(&it.name),
             it.version.as_ref().map(code).unwrap_or_default(),
@@ -193,9 +293,15 @@ fn dependencies(report: &Report, page: &mut Page) {
         let (indirect, direct): (Vec<&Dependency>, Vec<&Dependency>) =
             workspace.iter().partition(|it| it.group == Group::Indirect);
         page.subsection(&code(&workspace[0].workspace));
-        page.table(["Package", "Version", "Asked for", "State", "Use", "Source"], direct.into_iter().map(row));
+        page.table(
+            ["Package", "Version", "Asked for", "State", "Use", "Source"],
+            direct.into_iter().map(row),
+        );
         if !indirect.is_empty() {
-            page.paragraph(format!("`cid.json` has {} more that only other dependencies need.", indirect.len()));
+            page.paragraph(format!(
+                "`cid.json` has {} more that only other dependencies need.",
+                indirect.len()
+            ));
         }
     }
 }
@@ -215,15 +321,23 @@ fn unresolved(report: &Report, page: &mut Page) {
     ));
     let mut all: Vec<&Unresolved> = imports.unresolved.iter().collect();
     all.sort_by_key(|it| (it.kind, it.is_auxiliary, &it.specifier));
-    let groups: Vec<_> = all.chunk_by(|a, b| (a.kind, &a.specifier) == (b.kind, &b.specifier)).collect();
+    let groups: Vec<_> = all
+        .chunk_by(|a, b| (a.kind, &a.specifier) == (b.kind, &b.specifier))
+        .collect();
     let place = |it: &&Unresolved| code(Anchor::line(&report.graph.project[it.file].path, it.line));
-    let rows = groups
-        .iter()
-        .take(MAX_UNRESOLVED)
-        .map(|group| [code(&group[0].specifier), word(group[0].kind), some_of(group.iter().map(place), 3)]);
+    let rows = groups.iter().take(MAX_UNRESOLVED).map(|group| {
+        [
+            code(&group[0].specifier),
+            word(group[0].kind),
+            some_of(group.iter().map(place), 3),
+        ]
+    });
     page.table(["Specifier", "Kind", "Where"], rows);
     if groups.len() > MAX_UNRESOLVED {
-        page.paragraph(format!("`coderec graph imports --json` lists all {}.", thousands(all.len())));
+        page.paragraph(format!(
+            "`coderec graph imports --json` lists all {}.",
+            thousands(all.len())
+        ));
     }
 }
 
@@ -231,10 +345,15 @@ fn not_read(report: &Report, page: &mut Page) {
     let metadata = &report.cid.metadata;
     let project = &report.graph.project;
     page.section("Not read");
-    let left_out =
-        metadata.left_out.iter().map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));
+    let left_out = metadata
+        .left_out
+        .iter()
+        .map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));
     let always = [
-        format!("Not looked at in any repository: {}", coverage::UNEXAMINED.replacen('W', "w", 1)),
+        format!(
+            "Not looked at in any repository: {}",
+            coverage::UNEXAMINED.replacen('W', "w", 1)
+        ),
         coverage::packs(report),
         "Files that git ignores are no part of the source.".to_owned(),
     ];
@@ -247,7 +366,10 @@ fn not_read(report: &Report, page: &mut Page) {
             .chain(left_out),
     );
     if let Some(patterns) = project.id(".coderecignore").and_then(|id| project.text(id)) {
-        page.paragraph(format!("`.coderecignore` removes {}:", count(metadata.ignored_files, "file")));
+        page.paragraph(format!(
+            "`.coderecignore` removes {}:",
+            count(metadata.ignored_files, "file")
+        ));
         page.code("gitignore", patterns.excerpt(patterns.whole()).trim_end());
     }
 }

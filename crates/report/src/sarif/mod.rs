@@ -1,6 +1,7 @@
 //! Logs in SARIF 2.1.0, written for what GitHub code scanning reads of it.
 //!
-//! GitHub ignores `suppressions` and would open an alert for a waived finding, so a log holds only what needs action.
+//! GitHub ignores `suppressions` and would open an alert for a waived finding, so a log holds only
+//! what needs action.
 
 mod regions;
 mod results;
@@ -21,7 +22,8 @@ use crate::markdown;
 const MAX_RESULTS: usize = 5000;
 /// GitHub keeps 100 locations of a result, of which one is the result's own.
 const MAX_RELATED_LOCATIONS: usize = 99;
-/// GitHub allows 1,024 characters in a rule's description. This leaves room for the mark that ends a cut one.
+/// GitHub allows 1,024 characters in a rule's description. This leaves room for the mark that ends
+/// a cut one.
 const MAX_DESCRIPTION_BYTES: usize = 1000;
 
 /// The source root that a log is about.
@@ -34,7 +36,10 @@ pub struct Root {
 
 impl Root {
     pub fn of(source: &Source) -> Self {
-        Self { dir: source.root().to_owned(), prefix: source.prefix() }
+        Self {
+            dir: source.root().to_owned(),
+            prefix: source.prefix(),
+        }
     }
 }
 
@@ -99,7 +104,9 @@ fn encode(path: &str) -> String {
 
 /// The `file:` URI of an absolute folder, with the final slash that SARIF requires of a base.
 fn folder_uri(dir: &std::path::Path) -> String {
-    let path = dir.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let path = dir
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
     // The colon of a drive stays as it is.
     let encoded = encode(path.trim_end_matches('/')).replace("%3A", ":");
     match encoded.strip_prefix("//") {
@@ -115,7 +122,12 @@ fn escape_braces(text: &str) -> String {
 
 /// Brackets in the plain text of a message would make a link.
 fn plain(text: &str) -> String {
-    escape_braces(&text.replace('`', "'").replace('[', "\\[").replace(']', "\\]"))
+    escape_braces(
+        &text
+            .replace('`', "'")
+            .replace('[', "\\[")
+            .replace(']', "\\]"),
+    )
 }
 
 fn rule(name: &str, Description { finds, spares }: Description) -> Value {
@@ -129,14 +141,20 @@ fn rule(name: &str, Description { finds, spares }: Description) -> Value {
 }
 
 impl Run<'_> {
-    /// GitHub takes all before the last slash as the category. An upload closes the alerts of its category that it
-    /// lacks, so runs that look for different things or in different folders must not share one.
+    /// GitHub takes all before the last slash as the category. An upload closes the alerts of its
+    /// category that it lacks, so runs that look for different things or in different folders must
+    /// not share one.
     fn id(&self) -> String {
         let mut id = format!("coderec/{}", self.command);
         for part in &self.selection {
             id.push_str(&format!("+{}", encode(part).replace('/', "%2F")));
         }
-        for folder in self.root.prefix.split('/').filter(|folder| !folder.is_empty()) {
+        for folder in self
+            .root
+            .prefix
+            .split('/')
+            .filter(|folder| !folder.is_empty())
+        {
             id.push_str(&format!("/{}", encode(folder)));
         }
         id + "/"
@@ -145,7 +163,9 @@ impl Run<'_> {
     fn location(&self, anchor: &Anchor, regions: &mut Regions) -> Value {
         let file = match self.cid {
             Some(_) => json!({"uri": encode(&anchor.file), "uriBaseId": "CID"}),
-            None => json!({"uri": encode(&path::child(&self.root.prefix, &anchor.file)), "uriBaseId": "%SRCROOT%"}),
+            None => {
+                json!({"uri": encode(&path::child(&self.root.prefix, &anchor.file)), "uriBaseId": "%SRCROOT%"})
+            }
         };
         json!({"artifactLocation": file, "region": regions.of(anchor)})
     }
@@ -176,9 +196,15 @@ impl Run<'_> {
         let mut names: Vec<&str> = alerts.iter().map(|alert| alert.rule).collect();
         names.sort_unstable();
         names.dedup();
-        let rules: Vec<Value> = names.iter().map(|name| rule(name, describe(name))).collect();
+        let rules: Vec<Value> = names
+            .iter()
+            .map(|name| rule(name, describe(name)))
+            .collect();
         let mut regions = Regions::in_folder(self.cid.unwrap_or(&self.root.dir));
-        let results: Vec<Value> = alerts.iter().map(|alert| self.result(alert, &names, &mut regions)).collect();
+        let results: Vec<Value> = alerts
+            .iter()
+            .map(|alert| self.result(alert, &names, &mut regions))
+            .collect();
         let mut run = json!({
             "tool": {"driver": {"name": "coderec", "version": self.version, "rules": rules}},
             "automationDetails": {"id": self.id()},
@@ -186,7 +212,8 @@ impl Run<'_> {
             "results": results,
         });
         if let Some(dir) = self.cid {
-            let base = json!({"uri": folder_uri(dir), "description": {"text": "The folder of the CID."}});
+            let base =
+                json!({"uri": folder_uri(dir), "description": {"text": "The folder of the CID."}});
             run["originalUriBaseIds"] = json!({"CID": base});
         }
         let mut warning = None;
@@ -201,8 +228,7 @@ impl Run<'_> {
             run["properties"] = json!({"omittedResults": omitted});
             warning = Some(text);
         }
-        let json =
-            json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
+        let json = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
         Log { json, warning }
     }
 }

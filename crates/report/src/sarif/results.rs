@@ -17,11 +17,23 @@ use crate::{Metadata, check};
 
 fn findings_rule(name: &str) -> Option<Description> {
     let rule = RULES.iter().find(|rule| rule.name == name)?;
-    Some(Description { finds: rule.finds, spares: rule.spares })
+    Some(Description {
+        finds: rule.finds,
+        spares: rule.spares,
+    })
 }
 
 fn finding_alert(finding: &Finding) -> Alert<'_> {
-    let Finding { title, steelman, impact, kind, severity, grade, verdict, .. } = finding;
+    let Finding {
+        title,
+        steelman,
+        impact,
+        kind,
+        severity,
+        grade,
+        verdict,
+        ..
+    } = finding;
     Alert {
         rule: &finding.rule,
         level: match (verdict, severity) {
@@ -30,7 +42,10 @@ fn finding_alert(finding: &Finding) -> Alert<'_> {
             _ => Level::Note,
         },
         severity: Some(*severity),
-        message: format!("{title}. {} Steelman: {steelman} Failure: {impact}", finding.evidence.join(" ")),
+        message: format!(
+            "{title}. {} Steelman: {steelman} Failure: {impact}",
+            finding.evidence.join(" ")
+        ),
         anchor: finding.anchor(),
         related: &finding.related,
         fingerprint: finding.id.clone(),
@@ -40,23 +55,55 @@ fn finding_alert(finding: &Finding) -> Alert<'_> {
 
 /// The open findings that nobody has exempted, accepted or deferred.
 pub fn findings_log(findings: &[Triaged], root: &Root, version: &str) -> Log {
-    let pending = findings.iter().filter(|triaged| triaged.is_pending() && triaged.finding.exemption.is_none());
-    let alerts = pending.map(|triaged| finding_alert(&triaged.finding)).collect();
-    let run = Run { command: "findings", selection: Vec::new(), root, cid: None, version };
+    let pending = findings
+        .iter()
+        .filter(|triaged| triaged.is_pending() && triaged.finding.exemption.is_none());
+    let alerts = pending
+        .map(|triaged| finding_alert(&triaged.finding))
+        .collect();
+    let run = Run {
+        command: "findings",
+        selection: Vec::new(),
+        root,
+        cid: None,
+        version,
+    };
     run.log(alerts, |name| {
-        findings_rule(name).unwrap_or(Description { finds: "A rule of the repository's config.", spares: "Nothing." })
+        findings_rule(name).unwrap_or(Description {
+            finds: "A rule of the repository's config.",
+            spares: "Nothing.",
+        })
     })
 }
 
 fn hunt_rule(name: &str) -> Description {
-    match coderec_rules::hunt::RULES.iter().find(|rule| rule.name == name) {
-        Some(rule) => Description { finds: rule.finds, spares: rule.spares },
-        None => Description { finds: "What a model finds by its checklist.", spares: "What a judge refutes." },
+    match coderec_rules::hunt::RULES
+        .iter()
+        .find(|rule| rule.name == name)
+    {
+        Some(rule) => Description {
+            finds: rule.finds,
+            spares: rule.spares,
+        },
+        None => Description {
+            finds: "What a model finds by its checklist.",
+            spares: "What a judge refutes.",
+        },
     }
 }
 
 fn hunt_alert(finding: &coderec_rules::hunt::Finding) -> Option<Alert<'_>> {
-    let coderec_rules::hunt::Finding { id, title, impact, fix, category, severity, grade, verdict, .. } = finding;
+    let coderec_rules::hunt::Finding {
+        id,
+        title,
+        impact,
+        fix,
+        category,
+        severity,
+        grade,
+        verdict,
+        ..
+    } = finding;
     Some(Alert {
         rule: &finding.rule,
         level: match severity {
@@ -73,17 +120,31 @@ fn hunt_alert(finding: &coderec_rules::hunt::Finding) -> Option<Alert<'_>> {
     })
 }
 
-/// The findings of a hunt that need action and have a place in the source. `paths` are those to which the hunt was
-/// confined, and `deferred` has the fingerprints that triage has put off.
+/// The findings of a hunt that need action and have a place in the source. `paths` are those to
+/// which the hunt was confined, and `deferred` has the fingerprints that triage has put off.
 pub fn hunt_log(file: &HuntFile, paths: &[String], deferred: &[String], root: &Root) -> Log {
     let findings = file.hunt.findings.iter();
-    let pending = findings.filter(|finding| finding.is_pending() && !deferred.contains(&finding.fingerprint));
-    let mut selection: Vec<String> = file.layers.iter().map(word).chain(paths.iter().cloned()).collect();
+    let pending =
+        findings.filter(|finding| finding.is_pending() && !deferred.contains(&finding.fingerprint));
+    let mut selection: Vec<String> = file
+        .layers
+        .iter()
+        .map(word)
+        .chain(paths.iter().cloned())
+        .collect();
     // The root itself has an empty path, and confines nothing.
     selection.retain(|part| !part.is_empty());
     selection.sort();
-    let run = Run { command: "hunt", selection, root, cid: None, version: &file.header.coderec };
-    run.log(pending.filter_map(hunt_alert).collect(), |name| findings_rule(name).unwrap_or_else(|| hunt_rule(name)))
+    let run = Run {
+        command: "hunt",
+        selection,
+        root,
+        cid: None,
+        version: &file.header.coderec,
+    };
+    run.log(pending.filter_map(hunt_alert).collect(), |name| {
+        findings_rule(name).unwrap_or_else(|| hunt_rule(name))
+    })
 }
 
 /// What the gates of `check` found, without what is exempt.
@@ -102,7 +163,10 @@ pub fn check_log(gates: &[Outcome], root: &Root, version: &str) -> Log {
                 message: format!("{} {}", code(&problem.file), check::message(problem)),
                 anchor: Anchor::line(&problem.file, problem.line),
                 related: &[],
-                fingerprint: coderec_rules::findings::id("K", &[gate.name, &problem.file, &problem.subject]),
+                fingerprint: coderec_rules::findings::id(
+                    "K",
+                    &[gate.name, &problem.file, &problem.subject],
+                ),
                 properties: json!({"kind": problem.kind}),
             });
         }
@@ -111,37 +175,100 @@ pub fn check_log(gates: &[Outcome], root: &Root, version: &str) -> Log {
     if gates.len() < GATES.len() {
         selection.extend(gates.iter().map(|gate| gate.name.to_owned()));
     }
-    Run { command: "check", selection, root, cid: None, version }.log(alerts, |name| {
-        let gate = GATES.iter().find(|gate| gate.name == name).expect("an outcome is that of a gate");
-        Description { finds: gate.holds, spares: gate.spares }
+    Run {
+        command: "check",
+        selection,
+        root,
+        cid: None,
+        version,
+    }
+    .log(alerts, |name| {
+        let gate = GATES
+            .iter()
+            .find(|gate| gate.name == name)
+            .expect("an outcome is that of a gate");
+        Description {
+            finds: gate.holds,
+            spares: gate.spares,
+        }
     })
 }
 
 /// `detail` starts with the file of the CID that it is about, if there is one.
 fn cid_alert(rule: &str, level: Level, detail: String) -> Alert<'_> {
     let anchor = match pattern!(r"^([\w/.-]+\.(?:md|json|jsonl))(?::([0-9]+))?").captures(&detail) {
-        Some(place) => Anchor::line(&place[1], place.get(2).and_then(|line| line.as_str().parse().ok()).unwrap_or(1)),
+        Some(place) => Anchor::line(
+            &place[1],
+            place
+                .get(2)
+                .and_then(|line| line.as_str().parse().ok())
+                .unwrap_or(1),
+        ),
         None => Anchor::line(coderec_verify::JSON_FILE, 1),
     };
     let fingerprint = coderec_rules::findings::id("K", &[rule, &detail]);
-    Alert { rule, level, severity: None, message: detail, anchor, related: &[], fingerprint, properties: json!({}) }
+    Alert {
+        rule,
+        level,
+        severity: None,
+        message: detail,
+        anchor,
+        related: &[],
+        fingerprint,
+        properties: json!({}),
+    }
 }
 
-/// What keeps the CID in the folder `cid` from being VALID. The results are in its files, and not in the source.
-pub fn verify_log(verification: &Verification, metadata: &Metadata, cid: &Path, version: &str) -> Log {
+/// What keeps the CID in the folder `cid` from being VALID. The results are in its files, and not
+/// in the source.
+pub fn verify_log(
+    verification: &Verification,
+    metadata: &Metadata,
+    cid: &Path,
+    version: &str,
+) -> Log {
     let mut alerts = Vec::new();
-    for gate in verification.gates.iter().filter(|gate| gate.effect != Status::Valid) {
-        let level = if gate.status == GateStatus::Fail { Level::Error } else { Level::Warning };
-        alerts.extend(gate.details.iter().map(|detail| cid_alert(&gate.name, level, detail.clone())));
+    for gate in verification
+        .gates
+        .iter()
+        .filter(|gate| gate.effect != Status::Valid)
+    {
+        let level = if gate.status == GateStatus::Fail {
+            Level::Error
+        } else {
+            Level::Warning
+        };
+        alerts.extend(
+            gate.details
+                .iter()
+                .map(|detail| cid_alert(&gate.name, level, detail.clone())),
+        );
     }
     for document in &verification.stale_documents {
-        alerts.push(cid_alert("stale", Level::Warning, format!("{document} no longer says what the source gives.")));
+        alerts.push(cid_alert(
+            "stale",
+            Level::Warning,
+            format!("{document} no longer says what the source gives."),
+        ));
     }
     for claim in &verification.changed_claims {
-        alerts.push(cid_alert("stale", Level::Warning, format!("claims.md: {claim}")));
+        alerts.push(cid_alert(
+            "stale",
+            Level::Warning,
+            format!("claims.md: {claim}"),
+        ));
     }
-    let root = &Root { dir: metadata.state.sot_root.clone().into(), prefix: metadata.repository_path.clone() };
-    let run = Run { command: "verify", selection: Vec::new(), root, cid: Some(cid), version };
+    let root = &Root {
+        dir: metadata.state.sot_root.clone().into(),
+        prefix: metadata.repository_path.clone(),
+    };
+    let run = Run {
+        command: "verify",
+        selection: Vec::new(),
+        root,
+        cid: Some(cid),
+        version,
+    };
     run.log(alerts, |_| Description {
         finds: "A gate that holds a CID against its source.",
         spares: "What a model wrote.",

@@ -30,9 +30,17 @@ const TOTALS: &str = "**Totals:**";
 const INSTRUCTIONS: &str = "Type FIX, ACCEPT, DEFER or INVESTIGATE under Decision, and say why under Rationale. The next `coderec full` \
     keeps both, and enters each ACCEPT in the [decision register](decision_register.md). The [coherence report](coherence_report.md) has the evidence.";
 const GROUPS_NOTE: &str = "A decision on a group moves to each of its findings that has none.";
-const RESOLVED_NOTE: &str =
-    "These findings are gone or dropped. What was decided on them is kept, and counts again if they return.";
-const COLUMNS: [&str; 8] = ["ID", "Verdict", "Finding", "Where", "Blast radius", "Team", "Decision", "Rationale"];
+const RESOLVED_NOTE: &str = "These findings are gone or dropped. What was decided on them is kept, and counts again if they return.";
+const COLUMNS: [&str; 8] = [
+    "ID",
+    "Verdict",
+    "Finding",
+    "Where",
+    "Blast radius",
+    "Team",
+    "Decision",
+    "Rationale",
+];
 
 /// What a person decides on a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -42,7 +50,8 @@ pub enum Ruling {
     Accept,
     Defer,
     Investigate,
-    /// Takes an earlier decision back. It is recorded only where a shared decision would count otherwise.
+    /// Takes an earlier decision back. It is recorded only where a shared decision would count
+    /// otherwise.
     Undecided,
 }
 
@@ -65,8 +74,10 @@ impl std::str::FromStr for Ruling {
     type Err = String;
 
     fn from_str(written: &str) -> Result<Self, String> {
-        let found =
-            Self::ALL.into_iter().chain([Self::Undecided]).find(|it| it.to_string().eq_ignore_ascii_case(written));
+        let found = Self::ALL
+            .into_iter()
+            .chain([Self::Undecided])
+            .find(|it| it.to_string().eq_ignore_ascii_case(written));
         found.ok_or_else(|| {
             format!(
                 "\"{}\" is no decision; use one of FIX, ACCEPT, DEFER, INVESTIGATE, UNDECIDED",
@@ -81,7 +92,8 @@ impl std::str::FromStr for Ruling {
 struct Entry {
     finding: String,
     file: String,
-    /// That of the finding when the page was written, if the CID still has it. The page does not show it.
+    /// That of the finding when the page was written, if the CID still has it. The page does not
+    /// show it.
     digest: String,
     /// The team's decision, as the row showed it.
     seen: String,
@@ -102,7 +114,11 @@ pub struct Triage {
 
 impl Entry {
     fn reference<'e>(&'e self, id: &'e str) -> Reference<'e> {
-        Reference { id, file: &self.file, digest: &self.digest }
+        Reference {
+            id,
+            file: &self.file,
+            digest: &self.digest,
+        }
     }
 }
 
@@ -127,24 +143,36 @@ impl Triage {
         }
     }
 
-    /// Gives each entry the digest of its finding among `earlier`, the findings for which the page was written.
+    /// Gives each entry the digest of its finding among `earlier`, the findings for which the page
+    /// was written.
     pub(crate) fn recall(&mut self, earlier: &[Finding]) {
         for finding in earlier {
-            if let Some(entry) = self.entries.get_mut(&finding.id).filter(|entry| entry.file == finding.file) {
+            if let Some(entry) = self
+                .entries
+                .get_mut(&finding.id)
+                .filter(|entry| entry.file == finding.file)
+            {
                 entry.digest = finding.tracking.digest.clone();
             }
         }
     }
 
-    /// Joins what is written to `findings`, whose files may have moved, and to what the team has committed.
+    /// Joins what is written to `findings`, whose files may have moved, and to what the team has
+    /// committed.
     pub fn settle(&mut self, findings: &[Finding], mut team: Team, exists: Exists) {
         let tracker = Tracker::new(findings, exists);
         team.follow(&tracker);
-        let written = std::mem::take(&mut self.entries).into_iter().chain(std::mem::take(&mut self.displaced));
-        let mut written: Vec<_> = written.map(|(id, entry)| (tracker.get(entry.reference(&id)), id, entry)).collect();
-        // Where two rows lead to one finding, the one that already has its id and its file chooses first.
-        written
-            .sort_by_key(|(finding, id, entry)| finding.map(|finding| (finding.id != *id, finding.file != entry.file)));
+        let written = std::mem::take(&mut self.entries)
+            .into_iter()
+            .chain(std::mem::take(&mut self.displaced));
+        let mut written: Vec<_> = written
+            .map(|(id, entry)| (tracker.get(entry.reference(&id)), id, entry))
+            .collect();
+        // Where two rows lead to one finding, the one that already has its id and its file chooses
+        // first.
+        written.sort_by_key(|(finding, id, entry)| {
+            finding.map(|finding| (finding.id != *id, finding.file != entry.file))
+        });
         for (finding, id, mut entry) in written {
             match finding {
                 Some(finding) if !self.entries.contains_key(&finding.id) => {
@@ -160,14 +188,20 @@ impl Triage {
         self.entries.retain(|id, it| !team.overrules(id, it));
         self.team = team;
         for id in self.decided() {
-            let is_open = |it: &&Finding| it.is_open() && it.group.as_ref().is_some_and(|group| group.id == id);
+            let is_open = |it: &&Finding| {
+                it.is_open() && it.group.as_ref().is_some_and(|group| group.id == id)
+            };
             let members: Vec<&Finding> = findings
                 .iter()
                 .filter(is_open)
-                .filter(|it| !self.entries.contains_key(&it.id) && self.team.latest(&it.id).is_none())
+                .filter(|it| {
+                    !self.entries.contains_key(&it.id) && self.team.latest(&it.id).is_none()
+                })
                 .collect();
-            if let Some(entry) =
-                members.first().filter(|_| self.entries[&id].decision.is_some()).and_then(|_| self.entries.remove(&id))
+            if let Some(entry) = members
+                .first()
+                .filter(|_| self.entries[&id].decision.is_some())
+                .and_then(|_| self.entries.remove(&id))
             {
                 for it in members {
                     self.write(it, entry.decision, Some(&entry.rationale));
@@ -177,7 +211,10 @@ impl Triage {
     }
 
     fn write(&mut self, finding: &Finding, decision: Option<Ruling>, rationale: Option<&str>) {
-        let is_shared = self.team.latest(&finding.id).is_some_and(|shared| shared.decision != Ruling::Undecided);
+        let is_shared = self
+            .team
+            .latest(&finding.id)
+            .is_some_and(|shared| shared.decision != Ruling::Undecided);
         let entry = self.entries.entry(finding.id.clone()).or_default();
         entry.finding = message(&finding.title);
         entry.file = finding.file.clone();
@@ -189,7 +226,8 @@ impl Triage {
         }
     }
 
-    /// Decides on the open finding or the group `id`, and gives the findings. With no `why`, an earlier reason stays.
+    /// Decides on the open finding or the group `id`, and gives the findings. With no `why`, an
+    /// earlier reason stays.
     pub fn decide<'f>(
         &mut self,
         findings: &'f [Finding],
@@ -198,70 +236,136 @@ impl Triage {
         why: Option<&str>,
     ) -> Vec<&'f Finding> {
         let id = normal_id(id);
-        let named = findings
-            .iter()
-            .filter(|it| it.is_open() && (it.id == id || it.group.as_ref().is_some_and(|group| group.id == id)));
-        named.inspect(|it| self.write(it, Some(decision), why)).collect()
+        let named = findings.iter().filter(|it| {
+            it.is_open() && (it.id == id || it.group.as_ref().is_some_and(|group| group.id == id))
+        });
+        named
+            .inspect(|it| self.write(it, Some(decision), why))
+            .collect()
     }
 
     /// The decision that counts, and its reason: the user's own, or else the team's.
     pub fn ruling(&self, id: &str) -> Option<(Ruling, &str)> {
-        let own = self.entries.get(id).and_then(|it| Some((it.decision?, it.rationale.as_str())));
-        let counting = own.or_else(|| self.team.latest(id).map(|it| (it.decision, it.why.as_str())));
+        let own = self
+            .entries
+            .get(id)
+            .and_then(|it| Some((it.decision?, it.rationale.as_str())));
+        let counting = own.or_else(|| {
+            self.team
+                .latest(id)
+                .map(|it| (it.decision, it.why.as_str()))
+        });
         counting.filter(|(ruling, _)| *ruling != Ruling::Undecided)
     }
 
-    /// Every decision with its reason and the finding that it is on. Of two on one finding, the later counts.
+    /// Every decision with its reason and the finding that it is on. Of two on one finding, the
+    /// later counts.
     pub fn decisions(&self) -> Vec<(Reference<'_>, Ruling, &str)> {
-        let shared = self.team.lines().into_iter().map(|line| (line.reference(), line.decision, line.why.as_str()));
-        let own = self
-            .entries
-            .iter()
-            .filter_map(|(id, entry)| Some((entry.reference(id), entry.decision?, entry.rationale.as_str())));
+        let shared = self
+            .team
+            .lines()
+            .into_iter()
+            .map(|line| (line.reference(), line.decision, line.why.as_str()));
+        let own = self.entries.iter().filter_map(|(id, entry)| {
+            Some((
+                entry.reference(id),
+                entry.decision?,
+                entry.rationale.as_str(),
+            ))
+        });
         shared.chain(own).collect()
     }
 
     /// By the id of each finding that is decided, the decision and its reason.
     pub fn rulings(&self) -> BTreeMap<&str, (Ruling, String)> {
-        let ids = self.entries.keys().map(String::as_str).chain(self.team.ids());
-        ids.filter_map(|id| Some((id, self.ruling(id).map(|(ruling, why)| (ruling, redact::clean(why).into_owned()))?)))
-            .collect()
+        let ids = self
+            .entries
+            .keys()
+            .map(String::as_str)
+            .chain(self.team.ids());
+        ids.filter_map(|id| {
+            Some((
+                id,
+                self.ruling(id)
+                    .map(|(ruling, why)| (ruling, redact::clean(why).into_owned()))?,
+            ))
+        })
+        .collect()
     }
 
     /// Takes over the latest of each of `decisions`. One whose finding is gone is kept as resolved.
-    pub fn import(&mut self, findings: &[Finding], mut decisions: Team, exists: Exists) -> Imported {
+    pub fn import(
+        &mut self,
+        findings: &[Finding],
+        mut decisions: Team,
+        exists: Exists,
+    ) -> Imported {
         let tracker = Tracker::new(findings, exists);
         decisions.follow(&tracker);
         let mut imported = Imported::default();
-        for (id, line) in decisions.ids().filter_map(|id| Some((id, decisions.latest(id)?))) {
+        for (id, line) in decisions
+            .ids()
+            .filter_map(|id| Some((id, decisions.latest(id)?)))
+        {
             let (decision, why) = self.ruling(id).unwrap_or((Ruling::Undecided, ""));
-            let recorded = Choice { decision, why: redact::clean(why).into_owned() };
-            let wanted = Choice { decision: line.decision, why: on_one_line(&line.why) };
-            if line.replaces.as_ref().is_some_and(|seen| !seen.is(&recorded) && !wanted.is(&recorded)) {
+            let recorded = Choice {
+                decision,
+                why: redact::clean(why).into_owned(),
+            };
+            let wanted = Choice {
+                decision: line.decision,
+                why: on_one_line(&line.why),
+            };
+            if line
+                .replaces
+                .as_ref()
+                .is_some_and(|seen| !seen.is(&recorded) && !wanted.is(&recorded))
+            {
                 imported.outdated.push(id.to_owned());
                 continue;
             }
-            // The page sends the reason as it stands, so there an empty one is meant. Elsewhere it was only left out.
-            let why = (!wanted.why.is_empty() || line.replaces.is_some()).then_some(wanted.why.as_str());
+            // The page sends the reason as it stands, so there an empty one is meant. Elsewhere it
+            // was only left out.
+            let why =
+                (!wanted.why.is_empty() || line.replaces.is_some()).then_some(wanted.why.as_str());
             match tracker.get(line.reference()) {
                 Some(finding) => self.write(finding, Some(line.decision), why),
-                None => _ = self.entries.insert(id.to_owned(), line.entry(self.team.cell(id))),
+                None => {
+                    _ = self
+                        .entries
+                        .insert(id.to_owned(), line.entry(self.team.cell(id)))
+                }
             }
             imported.recorded.push(id.to_owned());
         }
         for line in decisions.displaced() {
-            self.displaced.retain(|(id, entry)| (id, &entry.file) != (&line.id, &line.file));
-            self.displaced.push((line.id.clone(), line.entry(String::new())));
-            imported.recorded.push(format!("{} in {}", line.id, line.file));
+            self.displaced
+                .retain(|(id, entry)| (id, &entry.file) != (&line.id, &line.file));
+            self.displaced
+                .push((line.id.clone(), line.entry(String::new())));
+            imported
+                .recorded
+                .push(format!("{} in {}", line.id, line.file));
         }
         imported
     }
 
     pub fn ratified(&self) -> Vec<Ratified> {
-        let ids: BTreeSet<&str> = self.entries.keys().map(String::as_str).chain(self.team.ids()).collect();
-        let accepted =
-            ids.into_iter().filter_map(|id| Some((id, self.ruling(id).filter(|it| it.0 == Ruling::Accept)?.1)));
-        accepted.map(|(id, why)| Ratified { id: id.to_owned(), rationale: redact::clean(why).into_owned() }).collect()
+        let ids: BTreeSet<&str> = self
+            .entries
+            .keys()
+            .map(String::as_str)
+            .chain(self.team.ids())
+            .collect();
+        let accepted = ids
+            .into_iter()
+            .filter_map(|id| Some((id, self.ruling(id).filter(|it| it.0 == Ruling::Accept)?.1)));
+        accepted
+            .map(|(id, why)| Ratified {
+                id: id.to_owned(),
+                rationale: redact::clean(why).into_owned(),
+            })
+            .collect()
     }
 
     /// The findings beside which something is written.

@@ -1,13 +1,14 @@
 //! Reads `triage.md` as people and editors leave it, or says on which line it cannot.
 //!
-//! A decision that is not understood must never become a note, since it would then stop counting with no word.
+//! A decision that is not understood must never become a note, since it would then stop counting
+//! with no word.
 
 use coderec_rules::findings::normal_id;
 use coderec_source::{Anchor, pattern};
 
 use super::{
-    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, Ruling, TITLE,
-    TOTALS, Triage,
+    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE,
+    Ruling, TITLE, TOTALS, Triage,
 };
 use crate::markdown::MARKER;
 
@@ -22,7 +23,12 @@ pub struct TriageError {
 fn cells(line: &str) -> Vec<String> {
     let line = line.trim().replace("\\|", "\0");
     let inside = line.strip_prefix('|').unwrap_or(&line);
-    inside.strip_suffix('|').unwrap_or(inside).split('|').map(|cell| cell.trim().replace('\0', "|")).collect()
+    inside
+        .strip_suffix('|')
+        .unwrap_or(inside)
+        .split('|')
+        .map(|cell| cell.trim().replace('\0', "|"))
+        .collect()
 }
 
 /// A word without its emphasis, or its code span and the blanks in that.
@@ -32,7 +38,9 @@ fn bare(cell: &str) -> &str {
 
 /// The column of ours that a cell of a header names.
 fn column(cell: &str) -> Option<&'static str> {
-    COLUMNS.into_iter().find(|known| known.eq_ignore_ascii_case(bare(cell)))
+    COLUMNS
+        .into_iter()
+        .find(|known| known.eq_ignore_ascii_case(bare(cell)))
 }
 
 fn is_ours(line: &str) -> bool {
@@ -51,11 +59,18 @@ fn is_decision(row: &[String]) -> bool {
 /// The columns of a header, which must all be ours and include the two that a decision needs.
 fn header(row: &[String]) -> Result<Vec<&'static str>, String> {
     let columns: Vec<&str> = row.iter().filter_map(|cell| column(cell)).collect();
-    if let Some(lacking) = ["ID", "Decision"].into_iter().find(|needed| !columns.contains(needed)) {
-        return Err(format!("the table has no column \"{lacking}\"; give that column its name back"));
+    if let Some(lacking) = ["ID", "Decision"]
+        .into_iter()
+        .find(|needed| !columns.contains(needed))
+    {
+        return Err(format!(
+            "the table has no column \"{lacking}\"; give that column its name back"
+        ));
     }
     match row.iter().find(|cell| column(cell).is_none()) {
-        Some(unknown) => Err(format!("the column \"{unknown}\" would be lost; move its text under Rationale")),
+        Some(unknown) => Err(format!(
+            "the column \"{unknown}\" would be lost; move its text under Rationale"
+        )),
         None => Ok(columns),
     }
 }
@@ -75,7 +90,10 @@ impl Reader {
     fn read(&mut self, line: &str, next: &str) -> Result<(), String> {
         let trimmed = line.trim();
         let row = cells(line);
-        if ["<<<<<<<", ">>>>>>>", "||||||| "].iter().any(|marker| line.starts_with(marker)) {
+        if ["<<<<<<<", ">>>>>>>", "||||||| "]
+            .iter()
+            .any(|marker| line.starts_with(marker))
+        {
             return Err("a merge conflict; settle it".to_owned());
         }
         if trimmed == format!("## {NOTES}") || trimmed == MARKER {
@@ -135,7 +153,12 @@ impl Reader {
                 columns.len()
             ));
         }
-        let cell = |name: &str| columns.iter().position(|column| *column == name).map_or("", |at| &row[at]);
+        let cell = |name: &str| {
+            columns
+                .iter()
+                .position(|column| *column == name)
+                .map_or("", |at| &row[at])
+        };
         let decision = match bare(cell("Decision")) {
             "" => None,
             written => Some(written.parse()?),
@@ -171,8 +194,16 @@ impl Triage {
         let mut reader = Reader::default();
         let lines: Vec<&str> = text.lines().collect();
         for (at, line) in lines.iter().enumerate() {
-            let next = lines[at + 1..].iter().map(|line| line.trim()).find(|line| !line.is_empty());
-            reader.read(line, next.unwrap_or_default()).map_err(|cause| TriageError { line: at + 1, cause })?;
+            let next = lines[at + 1..]
+                .iter()
+                .map(|line| line.trim())
+                .find(|line| !line.is_empty());
+            reader
+                .read(line, next.unwrap_or_default())
+                .map_err(|cause| TriageError {
+                    line: at + 1,
+                    cause,
+                })?;
         }
         reader.triage.notes.pop_if(|last| last.is_empty());
         Ok(reader.triage)

@@ -1,4 +1,5 @@
-//! `.coderec/decisions.jsonl`: the decisions that a team has committed, one to a line. Later lines win.
+//! `.coderec/decisions.jsonl`: the decisions that a team has committed, one to a line. Later lines
+//! win.
 
 use std::collections::BTreeMap;
 
@@ -41,13 +42,18 @@ pub(super) struct Choice {
 impl Choice {
     /// A reason with no decision makes no difference.
     pub fn is(&self, other: &Self) -> bool {
-        self.decision == other.decision && (self.why == other.why || self.decision == Ruling::Undecided)
+        self.decision == other.decision
+            && (self.why == other.why || self.decision == Ruling::Undecided)
     }
 }
 
 impl SharedDecision {
     pub(super) fn reference(&self) -> Reference<'_> {
-        Reference { id: &self.id, file: &self.file, digest: &self.digest }
+        Reference {
+            id: &self.id,
+            file: &self.file,
+            digest: &self.digest,
+        }
     }
 
     /// The same as a row of `triage.md`. `seen` is the team's decision as that row shows it.
@@ -67,8 +73,12 @@ impl SharedDecision {
         Some(Self {
             id: id.to_owned(),
             decision: entry.decision?,
-            why: redact::clean(&if root.len() > 1 { why.replace(root, ".") } else { entry.rationale.clone() })
-                .into_owned(),
+            why: redact::clean(&if root.len() > 1 {
+                why.replace(root, ".")
+            } else {
+                entry.rationale.clone()
+            })
+            .into_owned(),
             finding: redact::clean(&entry.finding).into_owned(),
             file: entry.file.clone(),
             digest: entry.digest.clone(),
@@ -93,20 +103,31 @@ impl Team {
     pub fn parse(text: &str) -> Result<Self, TriageError> {
         let mut team = Self::default();
         for (line, entry) in objects(text, "decision")? {
-            let fault = |cause: &str| TriageError { line, cause: cause.to_owned() };
+            let fault = |cause: &str| TriageError {
+                line,
+                cause: cause.to_owned(),
+            };
             let written = |key: &str| entry[key].as_str().unwrap_or_default().trim();
             let cleaned = |key: &str| redact::clean(written(key)).into_owned();
             let id = normal_id(&cleaned("id"));
             if id.is_empty() {
-                return Err(fault("a decision needs an `id`; correct it, or take it out"));
+                return Err(fault(
+                    "a decision needs an `id`; correct it, or take it out",
+                ));
             }
             let shared = SharedDecision {
                 id: id.clone(),
-                decision: written("decision").parse().map_err(|cause: String| fault(&cause))?,
+                decision: written("decision")
+                    .parse()
+                    .map_err(|cause: String| fault(&cause))?,
                 why: cleaned("why"),
                 finding: cleaned("finding"),
                 file: cleaned("file").trim_start_matches("./").replace('\\', "/"),
-                digest: written("digest").chars().filter(|c| c.is_ascii_hexdigit() || *c == '.').take(33).collect(),
+                digest: written("digest")
+                    .chars()
+                    .filter(|c| c.is_ascii_hexdigit() || *c == '.')
+                    .take(33)
+                    .collect(),
                 replaces: serde_json::from_value(entry["replaces"].clone()).ok(),
             };
             team.by_id.entry(id).or_default().push((line, shared));
@@ -116,7 +137,10 @@ impl Team {
 
     /// Files each decision under the id that its finding has now.
     pub(super) fn follow(&mut self, tracker: &Tracker<Finding>) {
-        let mut all: Vec<Line> = std::mem::take(&mut self.by_id).into_values().flatten().collect();
+        let mut all: Vec<Line> = std::mem::take(&mut self.by_id)
+            .into_values()
+            .flatten()
+            .collect();
         all.sort_by_key(|(number, _)| *number);
         for line in all {
             match tracker.get(line.1.reference()) {
@@ -149,14 +173,21 @@ impl Team {
     /// The latest decision, as a row of `triage.md` shows it.
     pub(super) fn cell(&self, id: &str) -> String {
         self.latest(id)
-            .map(|it| format!("{}: {}", it.decision, text(&it.why)).trim_end_matches([':', ' ']).to_owned())
+            .map(|it| {
+                format!("{}: {}", it.decision, text(&it.why))
+                    .trim_end_matches([':', ' '])
+                    .to_owned()
+            })
             .unwrap_or_default()
     }
 
     /// Whether the user's `entry` is an earlier line, and they have not seen the latest.
     pub(super) fn overrules(&self, id: &str, entry: &Entry) -> bool {
-        let is_it = |(_, it): &Line| Some(it.decision) == entry.decision && it.why == entry.rationale;
-        let Some((latest, earlier)) = self.by_id.get(id).and_then(|it| it.split_last()) else { return false };
+        let is_it =
+            |(_, it): &Line| Some(it.decision) == entry.decision && it.why == entry.rationale;
+        let Some((latest, earlier)) = self.by_id.get(id).and_then(|it| it.split_last()) else {
+            return false;
+        };
         earlier.iter().any(is_it) && !is_it(latest) && entry.seen != self.cell(id)
     }
 }

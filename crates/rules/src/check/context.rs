@@ -14,7 +14,8 @@ pub fn is_chronicle(file: &str) -> bool {
     pattern!(r"(?i)change_?-?log|changes|history|news|releas|upgrad|migrat|\badrs?\b|decision|rfcs?\b|proposal|\bplans?\b|blog|posts/|archive|version|todo|\bspecs?/|\d{4}-\d\d|\bv\d").is_match(file)
 }
 
-/// Whether some words offer what they name as an example, or as something that the reader is to make.
+/// Whether some words offer what they name as an example, or as something that the reader is to
+/// make.
 pub(crate) fn is_hypothetical(words: &str) -> bool {
     pattern!(r"(?i-u)\be\.g\b|\b(for example|for instance|examples?|such as|like|say|imagine|suppose|if|your|yours|own|creates?|created|creating|add|adds|added|new|generates?|generated|writes?|written|saves?|saved|produces?|outputs?|copy|rename[ds]?|will|would|optional|optionally|was|were|removed|deleted|no longer|former|formerly|old|legacy|not|no|never|don'?t|instead|bad|good)\b")
         .is_match(&pattern!(r"`[^`]*`").replace_all(words, ""))
@@ -41,18 +42,25 @@ pub struct Context<'g> {
 impl<'g> Context<'g> {
     pub fn of(graph: &'g Graph, log: &'g Log) -> Self {
         let project = &graph.project;
-        let is_fixture = |file: &str| pattern!(r"(^|/)(fixtures?|testdata|__snapshots__)/").is_match(file);
+        let is_fixture =
+            |file: &str| pattern!(r"(^|/)(fixtures?|testdata|__snapshots__)/").is_match(file);
         let files = project.par_files().map(|it| it.1).filter(|it| {
             let is_own = it.role == FileRole::Product
                 || it.role != FileRole::Vendored
-                    && ["SKILL.md", "README.md", "AGENTS.md", "CLAUDE.md"].contains(&path::name(&it.path));
-            ["md", "mdx", "markdown"].contains(&path::extension(&it.path)) && is_own && !is_fixture(&it.path)
+                    && ["SKILL.md", "README.md", "AGENTS.md", "CLAUDE.md"]
+                        .contains(&path::name(&it.path));
+            ["md", "mdx", "markdown"].contains(&path::extension(&it.path))
+                && is_own
+                && !is_fixture(&it.path)
         });
         let read = |file: &coderec_graph::File| {
-            let warning = |line, message| Problem::new(&file.path, line, Kind::Input, "", message).at(Level::Warn);
+            let warning = |line, message| {
+                Problem::new(&file.path, line, Kind::Input, "", message).at(Level::Warn)
+            };
             match project.decode(&file.path) {
                 Ok(decoded) => {
-                    let message = format!("has bytes that are not valid {}", decoded.encoding.name());
+                    let message =
+                        format!("has bytes that are not valid {}", decoded.encoding.name());
                     let problem = decoded.malformed_line.map(|line| warning(line, message));
                     (Some(Document::parse(&file.path, decoded.text)), problem)
                 }
@@ -65,25 +73,43 @@ impl<'g> Context<'g> {
         let generators = pattern!(
             r"(^|/)(mkdocs\.ya?ml|docusaurus\.config\.\w+|_config\.yml|hugo\.\w+|book\.toml|conf\.py|astro\.config\.\w+|docs\.json|mint\.json|_sidebar\.md|docfx\.json|contentlayer\.config\.\w+|\.vitepress/config\.\w+|\.vuepress/config\.\w+)$"
         );
-        let sites =
-            project.files().filter_map(|(_, it)| Some(&it.path[..generators.find(&it.path)?.start()])).collect();
-        Self { graph, project, paths: Paths::new(project, log), documents, unread, sites }
+        let sites = project
+            .files()
+            .filter_map(|(_, it)| Some(&it.path[..generators.find(&it.path)?.start()]))
+            .collect();
+        Self {
+            graph,
+            project,
+            paths: Paths::new(project, log),
+            documents,
+            unread,
+            sites,
+        }
     }
 
     pub(crate) fn document(&self, file: &str) -> Option<&Document> {
-        self.documents.get(self.documents.binary_search_by(|it| it.path.as_str().cmp(file)).ok()?)
+        self.documents.get(
+            self.documents
+                .binary_search_by(|it| it.path.as_str().cmp(file))
+                .ok()?,
+        )
     }
 
     /// The outermost folder with a `SKILL.md` that `file` lies in.
     pub(crate) fn skill_of<'f>(&self, file: &'f str) -> Option<&'f str> {
-        path::ancestors(file).skip(1).filter(|dir| self.document(&path::child(dir, "SKILL.md")).is_some()).last()
+        path::ancestors(file)
+            .skip(1)
+            .filter(|dir| self.document(&path::child(dir, "SKILL.md")).is_some())
+            .last()
     }
 
     /// Why what a document names need not exist, if it need not.
     pub(crate) fn excuse(&self, document: &Document) -> Option<&'static str> {
         // A skill is named for its subject, which may be plans or releases.
-        let own_part =
-            self.skill_of(&document.path).and_then(|dir| path::below(&document.path, dir)).unwrap_or(&document.path);
+        let own_part = self
+            .skill_of(&document.path)
+            .and_then(|dir| path::below(&document.path, dir))
+            .unwrap_or(&document.path);
         let head = &document.text[..document.text.floor_char_boundary(400)];
         if is_chronicle(own_part) {
             Some("in a changelog, a plan or a record")
@@ -100,7 +126,11 @@ impl<'g> Context<'g> {
 
     /// `look`, unless it is a problem that the kind of its document excuses.
     pub(crate) fn excused(&self, document: &Document, look: Look) -> Look {
-        if matches!(look, Look::Wrong(_)) { self.excuse(document).map_or(look, Look::Unchecked) } else { look }
+        if matches!(look, Look::Wrong(_)) {
+            self.excuse(document).map_or(look, Look::Unchecked)
+        } else {
+            look
+        }
     }
 
     /// Whether a document speaks of this repository, where another may speak of its reader's.
@@ -120,12 +150,19 @@ impl<'g> Context<'g> {
         let has_marks = document.path.ends_with(".mdx")
             || crate::check::document::front_matter(&document.text).is_some()
             || document.path.contains("templates/");
-        !is_shown_plain && (has_marks || self.sites.iter().any(|it| path::is_within(&document.path, it)))
+        !is_shown_plain
+            && (has_marks
+                || self
+                    .sites
+                    .iter()
+                    .any(|it| path::is_within(&document.path, it)))
     }
 
     /// Where a relative path in a document may start: at its folder, or at any above.
     pub(crate) fn targets(&self, document: &Document, written: &str) -> Vec<String> {
-        path::ancestors(document.dir()).filter_map(|dir| path::join(dir, written)).collect()
+        path::ancestors(document.dir())
+            .filter_map(|dir| path::join(dir, written))
+            .collect()
     }
 
     /// What `look` gives for each document, in order.

@@ -1,7 +1,8 @@
 //! Gates on a repository's own documents and agent files.
 //!
-//! A gate reads, and never writes. It counts what it checked and what it could not, fails only what is certainly wrong,
-//! and warns where it cannot judge. To add one, write its file under `gates` and add it to [`GATES`].
+//! A gate reads, and never writes. It counts what it checked and what it could not, fails only what
+//! is certainly wrong, and warns where it cannot judge. To add one, write its file under `gates`
+//! and add it to [`GATES`].
 
 mod context;
 mod document;

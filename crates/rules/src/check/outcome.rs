@@ -55,7 +55,8 @@ pub struct Problem {
     pub kind: Kind,
     /// What it is about, as it is written, with no line in it.
     pub subject: String,
-    /// A clause of which the document is the subject, such as "points to `a.md`, which does not exist".
+    /// A clause of which the document is the subject, such as "points to `a.md`, which does not
+    /// exist".
     pub message: String,
     /// A sentence with what else is known, or the way out.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -65,7 +66,15 @@ pub struct Problem {
 impl Problem {
     pub(crate) fn new(file: &str, line: u32, kind: Kind, subject: &str, message: String) -> Self {
         let [subject, message] = [subject, &message].map(|it| redact::clean(it).replace('\n', " "));
-        Self { file: file.to_owned(), line, level: Level::Fail, kind, subject, message, detail: String::new() }
+        Self {
+            file: file.to_owned(),
+            line,
+            level: Level::Fail,
+            kind,
+            subject,
+            message,
+            detail: String::new(),
+        }
     }
 
     pub(crate) fn at(self, level: Level) -> Self {
@@ -77,7 +86,10 @@ impl Problem {
     }
 
     pub(crate) fn detail(self, detail: impl AsRef<str>) -> Self {
-        Self { detail: redact::clean(detail.as_ref()).into_owned(), ..self }
+        Self {
+            detail: redact::clean(detail.as_ref()).into_owned(),
+            ..self
+        }
     }
 }
 

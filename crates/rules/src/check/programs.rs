@@ -26,7 +26,8 @@ impl Flags {
     fn add_script(&mut self, text: &str) {
         for call in pattern!(r#"\b(?:add_argument|add_option|option|requiredOption|helpOption|Option|createOption)\(\s*[\[(]?\s*((?:["'`][^"'`\n]*["'`]\s*,?\s*)*)(\S?)"#).captures_iter(text) {
             let flags: Vec<&str> = pattern!(r"(?:^|[^\w-])(--?[A-Za-z0-9][\w-]*)").captures_iter(&call[1]).filter_map(|it| Some(it.get(1)?.as_str())).collect();
-            // What has a name and no dashes is a positional argument, or else another library's option.
+            // What has a name and no dashes is a positional argument, or else another library's
+            // option.
             self.is_open |= flags.is_empty() && (call[1].is_empty() && call[0].starts_with("add_") || !call[1].is_empty() && !call[0].starts_with("add_argument"));
             self.has_parser |= !flags.is_empty() || call[0].starts_with("add_argument");
             self.names.extend(flags.into_iter().map(str::to_owned));
@@ -37,7 +38,11 @@ impl Flags {
         self.is_open |= pattern!(r"parse_known_args|REMAINDER|ignore_unknown_options|allowUnknownOption|passThroughOptions|\btyper\b|\byargs\b|execute_from_command_line|BaseCommand").is_match(text);
         // A script may look for a flag by itself, before its parser does.
         if text.contains(".argv") {
-            self.names.extend(pattern!(r#"["'](--?[a-z][\w-]*)["']"#).captures_iter(text).map(|it| it[1].to_owned()));
+            self.names.extend(
+                pattern!(r#"["'](--?[a-z][\w-]*)["']"#)
+                    .captures_iter(text)
+                    .map(|it| it[1].to_owned()),
+            );
         }
     }
 
@@ -55,8 +60,10 @@ impl Flags {
                     .flat_map(|it| ["-", "--"].map(|dashes| format!("{dashes}{}", it.as_str()))),
             );
         }
-        self.is_open |=
-            pattern!(r"DisableFlagParsing|UnknownFlags|AddGoFlagSet|AddFlags\(|urfave/cli|alecthomas/k").is_match(text);
+        self.is_open |= pattern!(
+            r"DisableFlagParsing|UnknownFlags|AddGoFlagSet|AddFlags\(|urfave/cli|alecthomas/k"
+        )
+        .is_match(text);
     }
 
     fn add_clap(&mut self, text: &str) {
@@ -64,9 +71,16 @@ impl Flags {
             r"#\[(?:arg|clap|structopt)\(((?s).*?)\)\]\s*((?:(?://.*|#\[.*)\s*)*)(?:pub(?:\(\w+\))? +)?(?:r#)?(\w+) *:"
         );
         for field in fields.captures_iter(text) {
-            let has = |key: &str| field[1].split(',').chain(field[2].split(['(', ',', ')'])).any(|it| it.trim() == key);
-            self.names.extend(has("long").then(|| format!("--{}", field[3].replace('_', "-"))));
-            self.names.extend(has("short").then(|| format!("-{}", &field[3][..1])));
+            let has = |key: &str| {
+                field[1]
+                    .split(',')
+                    .chain(field[2].split(['(', ',', ')']))
+                    .any(|it| it.trim() == key)
+            };
+            self.names
+                .extend(has("long").then(|| format!("--{}", field[3].replace('_', "-"))));
+            self.names
+                .extend(has("short").then(|| format!("-{}", &field[3][..1])));
             self.has_parser = true;
         }
         if !text.contains("clap") && !text.contains("structopt") {
@@ -93,8 +107,17 @@ impl Flags {
     }
 
     pub fn nearest(&self, flag: &str) -> Option<&str> {
-        let shared = |it: &&String| it.bytes().zip(flag.bytes()).take_while(|(a, b)| a == b).count();
-        self.names.iter().max_by_key(shared).filter(|it| shared(it) > 4).map(String::as_str)
+        let shared = |it: &&String| {
+            it.bytes()
+                .zip(flag.bytes())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        self.names
+            .iter()
+            .max_by_key(shared)
+            .filter(|it| shared(it) > 4)
+            .map(String::as_str)
     }
 
     /// Those of the program that starts in `entry`, wherever in what that imports its parser is.
@@ -105,13 +128,21 @@ impl Flags {
         let mut seen = FxHashSet::from_iter([entry]);
         let mut done = 0;
         if project[entry].family() == Some(Family::Go) {
-            // Each file of a package may add a command as it is loaded, so there all of the module counts.
-            files = project.summaries(Family::Go).map(|it| it.0).filter(|it| project[*it].is_product()).collect();
+            // Each file of a package may add a command as it is loaded, so there all of the module
+            // counts.
+            files = project
+                .summaries(Family::Go)
+                .map(|it| it.0)
+                .filter(|it| project[*it].is_product())
+                .collect();
             seen.extend(&files);
         }
         while let Some(&file) = files.get(done) {
             done += 1;
-            let text = project.tree().read_text(&project[file].path).unwrap_or_default();
+            let text = project
+                .tree()
+                .read_text(&project[file].path)
+                .unwrap_or_default();
             match project[file].family() {
                 Some(Family::Go) => flags.add_go(&text),
                 Some(Family::Rust) => flags.add_clap(&text),
@@ -123,7 +154,11 @@ impl Flags {
                 .iter()
                 .map(|it| it.to)
                 .filter(|it| project[*it].role != FileRole::Test && seen.insert(*it));
-            files.extend(imported.take(MOST_FILES.saturating_sub(files.len())).collect::<Vec<_>>());
+            files.extend(
+                imported
+                    .take(MOST_FILES.saturating_sub(files.len()))
+                    .collect::<Vec<_>>(),
+            );
         }
         flags
     }
@@ -152,25 +187,50 @@ pub(crate) fn entries(graph: &Graph) -> FxHashMap<String, FileId> {
                 .commands
                 .iter()
                 .filter(|it| is_bin(&it.0))
-                .filter_map(|(name, run, _)| Some((name.clone(), file(run).or_else(|| module(run))?))),
+                .filter_map(|(name, run, _)| {
+                    Some((name.clone(), file(run).or_else(|| module(run))?))
+                }),
         );
         match (path::name(&project[package.manifest].path), &package.name) {
             ("Cargo.toml", Some(name)) => {
                 all.extend(package.data["bin"].items().iter().filter_map(|it| {
-                    Some((it["name"].text()?.to_owned(), file(it["path"].text().unwrap_or("src/main.rs"))?))
+                    Some((
+                        it["name"].text()?.to_owned(),
+                        file(it["path"].text().unwrap_or("src/main.rs"))?,
+                    ))
                 }));
-                all.extend(file("src/main.rs").filter(|_| !package.data["bin"].exists()).map(|it| (name.clone(), it)));
+                all.extend(
+                    file("src/main.rs")
+                        .filter(|_| !package.data["bin"].exists())
+                        .map(|it| (name.clone(), it)),
+                );
             }
             ("go.mod", Some(name)) => {
-                let last = name.rsplit('/').find(|it| !pattern!(r"^v[0-9]+$").is_match(it)).unwrap_or_default();
-                all.extend(file("main.go").map(|it| (last.split('.').next().unwrap_or_default().to_owned(), it)));
+                let last = name
+                    .rsplit('/')
+                    .find(|it| !pattern!(r"^v[0-9]+$").is_match(it))
+                    .unwrap_or_default();
+                all.extend(
+                    file("main.go")
+                        .map(|it| (last.split('.').next().unwrap_or_default().to_owned(), it)),
+                );
             }
             _ => {}
         }
     }
     let named = pattern!(r"(?:^|/)(?:cmd/([\w-]+)/main\.go|src/bin/([\w-]+)\.rs)$");
     all.extend(project.files().filter_map(|(id, it)| {
-        Some((named.captures(&it.path)?.iter().skip(1).flatten().next()?.as_str().to_owned(), id))
+        Some((
+            named
+                .captures(&it.path)?
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()?
+                .as_str()
+                .to_owned(),
+            id,
+        ))
     }));
     all
 }

@@ -1,6 +1,8 @@
 //! What every rule is given, and the questions that many of them ask.
 
-use coderec_graph::{Calls, Edge, File, FileId, Graph, Modules, Project, Symbol, is_sample_or_script};
+use coderec_graph::{
+    Calls, Edge, File, FileId, Graph, Modules, Project, Symbol, is_sample_or_script,
+};
 use coderec_source::history::Log;
 pub(crate) use coderec_source::pattern;
 use coderec_source::prose::{code, count, some_of};
@@ -58,32 +60,56 @@ impl<'g> Inputs<'g> {
 
     /// Whether `form` is found within two lines of `line`.
     pub(crate) fn is_near(&self, file: FileId, line: u32, form: &regex::Regex) -> bool {
-        let Some(unit) = self.unit(file) else { return false };
+        let Some(unit) = self.unit(file) else {
+            return false;
+        };
         let starts = (line.saturating_sub(2)..=line + 2).filter_map(|it| unit.span_of(it));
-        starts.filter_map(|it| unit.body.text()[it.start as usize..].lines().next()).any(|it| form.is_match(it))
+        starts
+            .filter_map(|it| unit.body.text()[it.start as usize..].lines().next())
+            .any(|it| form.is_match(it))
     }
 
     /// What `find` gives for each parsed file of the product proper, in the order of files.
-    pub(crate) fn in_units<T: Send>(&self, find: impl Fn(&'g Unit) -> Vec<T> + Sync + Send) -> Vec<T> {
+    pub(crate) fn in_units<T: Send>(
+        &self,
+        find: impl Fn(&'g Unit) -> Vec<T> + Sync + Send,
+    ) -> Vec<T> {
         let files = self.project().par_files().filter(|(_, file)| is_core(file));
-        files.filter_map(|(id, _)| self.unit(id)).flat_map_iter(find).collect()
+        files
+            .filter_map(|(id, _)| self.unit(id))
+            .flat_map_iter(find)
+            .collect()
     }
 
     /// The name of the declaration around `node`, or nothing at the top level.
     pub(crate) fn around(&self, unit: &Unit, node: Node) -> &'g str {
         let summary = self.project()[unit.id].summary();
-        summary.and_then(|it| Some(it.decl(it.around(node.span())?).name.as_str())).unwrap_or_default()
+        summary
+            .and_then(|it| Some(it.decl(it.around(node.span())?).name.as_str()))
+            .unwrap_or_default()
     }
 
     /// The module of `file`, as a code span.
     pub(crate) fn module_of(&self, file: &str) -> String {
-        code(self.modules.around(file).map_or(".", |id| self.modules[id].path()))
+        code(
+            self.modules
+                .around(file)
+                .map_or(".", |id| self.modules[id].path()),
+        )
     }
 
     /// A sentence on when `file` last changed.
     pub(crate) fn last_change(&self, file: FileId) -> Option<String> {
-        let last = self.log.of_file(self.path(file)).next().filter(|it| !it.is_root)?;
-        Some(format!("{} last changed in {}.", code(self.path(file)), commit(last)))
+        let last = self
+            .log
+            .of_file(self.path(file))
+            .next()
+            .filter(|it| !it.is_root)?;
+        Some(format!(
+            "{} last changed in {}.",
+            code(self.path(file)),
+            commit(last)
+        ))
     }
 
     /// The declaration's decorators that may hand it to a framework, by their last names.
@@ -106,13 +132,21 @@ impl<'g> Inputs<'g> {
             "Serializable",
             "FunctionalInterface",
         ];
-        let Some(unit) = self.unit(symbol.file) else { return Vec::new() };
+        let Some(unit) = self.unit(symbol.file) else {
+            return Vec::new();
+        };
         let name = |decorator: Node<'g>| {
             let value = decorator.get(Role::Value)?;
             value.get(Role::Callee).unwrap_or(value).path()?.pop()
         };
-        let decorators = unit.body.node(symbol.get(self.project()).node).all(Role::Decorator);
-        decorators.map(|it| name(it).unwrap_or_default()).filter(|it| !INERT.contains(it)).collect()
+        let decorators = unit
+            .body
+            .node(symbol.get(self.project()).node)
+            .all(Role::Decorator);
+        decorators
+            .map(|it| name(it).unwrap_or_default())
+            .filter(|it| !INERT.contains(it))
+            .collect()
     }
 }
 
@@ -141,21 +175,42 @@ impl<'g> Context<'g> {
     pub fn of(inputs: Inputs<'g>) -> Self {
         let words = Words::of(&inputs);
         let ((liveness, catalogs), copies) = rayon::join(
-            || rayon::join(|| Liveness::of(&inputs, &words), || Catalogs::of(&inputs, &words)),
+            || {
+                rayon::join(
+                    || Liveness::of(&inputs, &words),
+                    || Catalogs::of(&inputs, &words),
+                )
+            },
             || Copies::of(&inputs),
         );
         let documents = crate::check::Context::of(inputs.graph, inputs.log);
-        let gates = crate::check::GATES.iter().filter(|it| ["refs", "commands", "routing"].contains(&it.name));
+        let gates = crate::check::GATES
+            .iter()
+            .filter(|it| ["refs", "commands", "routing"].contains(&it.name));
         let drift = gates.flat_map(|it| it.run(&documents).findings).collect();
         let files = inputs.graph.project.listing().files().iter().rev();
-        let licences =
-            files.filter(|file| coderec_graph::is_licence(file)).map(|it| (path::parent(it), it.as_str())).collect();
-        Self { inputs, words, liveness, catalogs, copies, documents, drift, licences }
+        let licences = files
+            .filter(|file| coderec_graph::is_licence(file))
+            .map(|it| (path::parent(it), it.as_str()))
+            .collect();
+        Self {
+            inputs,
+            words,
+            liveness,
+            catalogs,
+            copies,
+            documents,
+            drift,
+            licences,
+        }
     }
 
     /// What a search for a name covers.
     pub fn searched(&self) -> String {
-        format!("the config, the scripts and {}", count(self.words.files, "source file"))
+        format!(
+            "the config, the scripts and {}",
+            count(self.words.files, "source file")
+        )
     }
 }
 
@@ -179,12 +234,18 @@ pub(crate) fn folder_of(file: &str) -> String {
 }
 
 pub(crate) fn commit(commit: &Commit) -> String {
-    format!("commit {} of {}", code(commit.id.get(..8).unwrap_or_default()), commit.date)
+    format!(
+        "commit {} of {}",
+        code(commit.id.get(..8).unwrap_or_default()),
+        commit.date
+    )
 }
 
 /// The last name of what a call calls.
 pub(crate) fn called(call: Node<'_>) -> Option<&str> {
-    let callee = call.get(Role::Callee).filter(|_| matches!(call.kind(), Kind::Call | Kind::New))?;
+    let callee = call
+        .get(Role::Callee)
+        .filter(|_| matches!(call.kind(), Kind::Call | Kind::New))?;
     match callee.kind() {
         Kind::Name | Kind::Key => Some(callee.identifier()),
         _ => callee.name(),
@@ -195,7 +256,11 @@ pub(crate) fn called(call: Node<'_>) -> Option<&str> {
 pub(crate) fn shape(node: Node) -> Option<String> {
     match node.kind() {
         Kind::Str | Kind::Text => node.string().map(String::from),
-        Kind::Template => Some(node.children().map(|it| shape(it).unwrap_or_else(|| "{}".to_owned())).collect()),
+        Kind::Template => Some(
+            node.children()
+                .map(|it| shape(it).unwrap_or_else(|| "{}".to_owned()))
+                .collect(),
+        ),
         _ => None,
     }
 }

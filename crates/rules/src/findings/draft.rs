@@ -22,15 +22,30 @@ impl Default for Judgement {
 
 impl Judgement {
     pub fn confirmed(severity: Severity, steelman: String, impact: String) -> Self {
-        Self { verdict: Verdict::Confirmed, severity, steelman, impact }
+        Self {
+            verdict: Verdict::Confirmed,
+            severity,
+            steelman,
+            impact,
+        }
     }
 
     pub fn downgraded(steelman: String, impact: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Downgraded, severity: Severity::Low, steelman, impact: impact.into() }
+        Self {
+            verdict: Verdict::Downgraded,
+            severity: Severity::Low,
+            steelman,
+            impact: impact.into(),
+        }
     }
 
     pub fn dropped(steelman: String) -> Self {
-        Self { verdict: Verdict::Dropped, severity: Severity::Low, steelman, impact: NO_IMPACT.to_owned() }
+        Self {
+            verdict: Verdict::Dropped,
+            severity: Severity::Low,
+            steelman,
+            impact: NO_IMPACT.to_owned(),
+        }
     }
 
     /// The same, at another severity.
@@ -58,7 +73,8 @@ impl Judgement {
 
 #[derive(Default)]
 pub(crate) struct Draft {
-    /// What it is about, with no line or count in it, and if it can be, no path. The id is made from this.
+    /// What it is about, with no line or count in it, and if it can be, no path. The id is made
+    /// from this.
     pub subject: String,
     pub title: String,
     /// The first is where it is reported.
@@ -79,8 +95,19 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub fn new(subject: impl Into<String>, title: String, at: Anchor, judgement: Judgement) -> Self {
-        Self { subject: subject.into(), title, anchors: vec![at], judgement, ..Self::default() }
+    pub fn new(
+        subject: impl Into<String>,
+        title: String,
+        at: Anchor,
+        judgement: Judgement,
+    ) -> Self {
+        Self {
+            subject: subject.into(),
+            title,
+            anchors: vec![at],
+            judgement,
+            ..Self::default()
+        }
     }
 
     pub fn related(mut self, anchors: impl IntoIterator<Item = Anchor>) -> Self {
@@ -94,14 +121,23 @@ impl Draft {
     }
 
     pub fn symbol(self, name: impl Into<String>) -> Self {
-        Self { symbol: Some(name.into()), ..self }
+        Self {
+            symbol: Some(name.into()),
+            ..self
+        }
     }
 
     pub fn group(self, of: String) -> Self {
-        Self { group: Some(of), ..self }
+        Self {
+            group: Some(of),
+            ..self
+        }
     }
 
     pub fn speculative(self) -> Self {
-        Self { is_speculative: true, ..self }
+        Self {
+            is_speculative: true,
+            ..self
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Exemptions in the config and suppressions in comments. Each needs a reason, and one that does nothing is a finding.
+//! Exemptions in the config and suppressions in comments. Each needs a reason, and one that does
+//! nothing is a finding.
 
 use std::ops::RangeInclusive;
 
@@ -35,10 +36,13 @@ pub fn suppressions<'t>(text: &'t str, unit: Option<&Unit>) -> Vec<Suppressed<'t
     for (index, text) in lines.iter().enumerate() {
         let offset = next_offset;
         next_offset += text.len();
-        let Some(comment) = Suppression::parse(text.trim_end()) else { continue };
+        let Some(comment) = Suppression::parse(text.trim_end()) else {
+            continue;
+        };
         // The parser of a component sees only its script, and not the comments of its markup.
         let is_markup = text[comment.start..].starts_with('<');
-        if !is_markup && unit.is_some_and(|unit| !unit.is_comment((offset + comment.start) as u32)) {
+        if !is_markup && unit.is_some_and(|unit| !unit.is_comment((offset + comment.start) as u32))
+        {
             continue;
         }
         let line = index as u32 + 1;
@@ -48,53 +52,83 @@ pub fn suppressions<'t>(text: &'t str, unit: Option<&Unit>) -> Vec<Suppressed<'t
             1..=u32::MAX
         } else if stands_alone {
             // Comments and decorators may stand between it and what it is about.
-            let is_between =
-                |line: &&&str| ["@", "#", "//", "/*", "*", "["].iter().any(|mark| line.trim_start().starts_with(mark));
+            let is_between = |line: &&&str| {
+                ["@", "#", "//", "/*", "*", "["]
+                    .iter()
+                    .any(|mark| line.trim_start().starts_with(mark))
+            };
             line..=line + 1 + lines[index + 1..].iter().take_while(is_between).count() as u32
         } else {
             line..=line
         };
-        found.push(Suppressed { comment, line, covered });
+        found.push(Suppressed {
+            comment,
+            line,
+            covered,
+        });
     }
     found
 }
 
 fn reason(written: &str) -> String {
-    cut(&redact::clean(&written.split_whitespace().collect::<Vec<_>>().join(" ")), 400)
+    cut(
+        &redact::clean(&written.split_whitespace().collect::<Vec<_>>().join(" ")),
+        400,
+    )
 }
 
 /// Drops the findings that `matches`. Says whether there are any.
 fn excuse(all: &mut [Finding], excuse: &Excuse, matches: impl Fn(&Finding) -> bool) -> bool {
     let matching = all.iter_mut().filter(|it| matches(it));
-    matching.map(|it| (it.verdict, it.exemption) = (Verdict::Dropped, Some(excuse.clone()))).count() > 0
+    matching
+        .map(|it| (it.verdict, it.exemption) = (Verdict::Dropped, Some(excuse.clone())))
+        .count()
+        > 0
 }
 
 /// Drops what is exempt, and gives a finding for each exemption that does nothing.
 pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
     let policy = &context.graph.policy;
     let mut idle = Vec::new();
-    let is_unseen =
-        |rule: &str| rule == "co-change" && context.log.commits().len() < 2 || policy.other_rules.contains(&rule);
+    let is_unseen = |rule: &str| {
+        rule == "co-change" && context.log.commits().len() < 2 || policy.other_rules.contains(&rule)
+    };
     let is_of_hunt = |id: &str| id.to_uppercase().starts_with("H-");
     let unmatched = |subject: &str, at: Anchor| {
-        let steelman = format!("What {} excused may come back, and until then it hides nothing.", code(&at));
-        let impact =
-            "A later finding that it happens to match would be dropped for a reason that was not written for it.";
-        Draft::new(subject, "An exemption matches no finding".to_owned(), at, Judgement::downgraded(steelman, impact))
-            .evidence([format!("Its reason is {}.", shown(subject))])
-            .group("exemptions that match no finding".to_owned())
+        let steelman = format!(
+            "What {} excused may come back, and until then it hides nothing.",
+            code(&at)
+        );
+        let impact = "A later finding that it happens to match would be dropped for a reason that was not written for it.";
+        Draft::new(
+            subject,
+            "An exemption matches no finding".to_owned(),
+            at,
+            Judgement::downgraded(steelman, impact),
+        )
+        .evidence([format!("Its reason is {}.", shown(subject))])
+        .group("exemptions that match no finding".to_owned())
     };
     for (it, line) in &policy.exemptions {
-        let given =
-            Excuse { reason: reason(&it.reason), anchor: policy.is_inside.then(|| Anchor::line(&policy.file, *line)) };
+        let given = Excuse {
+            reason: reason(&it.reason),
+            anchor: policy.is_inside.then(|| Anchor::line(&policy.file, *line)),
+        };
         let is_used = excuse(all, &given, |finding| {
-            it.is_for(&finding.rule, &finding.ids(), &finding.file, finding.symbol.as_deref())
+            it.is_for(
+                &finding.rule,
+                &finding.ids(),
+                &finding.file,
+                finding.symbol.as_deref(),
+            )
         });
         idle.extend(
             given
                 .anchor
                 .filter(|_| {
-                    !is_used && !it.rule.as_deref().is_some_and(is_unseen) && !it.id.as_deref().is_some_and(is_of_hunt)
+                    !is_used
+                        && !it.rule.as_deref().is_some_and(is_unseen)
+                        && !it.id.as_deref().is_some_and(is_of_hunt)
                 })
                 .map(|at| unmatched(&given.reason, at)),
         );
@@ -109,22 +143,37 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
     files.dedup();
     for file in files {
         let text = context.read(file).unwrap_or_default();
-        let unit = context.unit(file).filter(|_| context.project()[file].is_source());
-        for Suppressed { comment, line, covered } in suppressions(&text, unit) {
+        let unit = context
+            .unit(file)
+            .filter(|_| context.project()[file].is_source());
+        for Suppressed {
+            comment,
+            line,
+            covered,
+        } in suppressions(&text, unit)
+        {
             let at = context.at(file, line);
             if comment.reason.is_empty() {
                 idle.push(without_reason(at));
                 continue;
             }
-            let given = Excuse { reason: reason(comment.reason), anchor: Some(at.clone()) };
+            let given = Excuse {
+                reason: reason(comment.reason),
+                anchor: Some(at.clone()),
+            };
             let is_used = excuse(all, &given, |finding| {
-                // A finding about a whole file is at its first line, where no comment can stand above it.
-                let is_of_file = finding.line == 1 && finding.symbol.is_none() && !comment.names.is_empty();
+                // A finding about a whole file is at its first line, where no comment can stand
+                // above it.
+                let is_of_file =
+                    finding.line == 1 && finding.symbol.is_none() && !comment.names.is_empty();
                 finding.file == at.file
                     && (covered.contains(&finding.line) || is_of_file)
                     && comment.is_for(&[&[&*finding.rule], &finding.ids()[..]].concat())
             });
-            let may_be_of_other = comment.names.iter().any(|name| is_unseen(&name.to_lowercase()) || is_of_hunt(name));
+            let may_be_of_other = comment
+                .names
+                .iter()
+                .any(|name| is_unseen(&name.to_lowercase()) || is_of_hunt(name));
             if !is_used && !may_be_of_other {
                 idle.push(unmatched(&given.reason, at));
             }
@@ -134,9 +183,21 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
 }
 
 fn without_reason(at: Anchor) -> Draft {
-    let steelman = format!("Whoever wrote {} may have had a reason, but the next reader cannot check it.", code(&at));
-    let judgement = Judgement::downgraded(steelman, "The finding that it is meant to drop stays open.");
-    let form = format!("The form is {}.", code(format!("{} RULE: REASON", Suppression::MARK)));
-    Draft::new(Suppression::MARK, "A suppression gives no reason, and does not count".to_owned(), at, judgement)
-        .evidence([form])
+    let steelman = format!(
+        "Whoever wrote {} may have had a reason, but the next reader cannot check it.",
+        code(&at)
+    );
+    let judgement =
+        Judgement::downgraded(steelman, "The finding that it is meant to drop stays open.");
+    let form = format!(
+        "The form is {}.",
+        code(format!("{} RULE: REASON", Suppression::MARK))
+    );
+    Draft::new(
+        Suppression::MARK,
+        "A suppression gives no reason, and does not count".to_owned(),
+        at,
+        judgement,
+    )
+    .evidence([form])
 }

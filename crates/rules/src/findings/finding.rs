@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::findings::{Tracked, Tracking};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Contradiction,
@@ -50,7 +52,9 @@ impl Kind {
 }
 
 /// The gravest sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Critical,
@@ -69,7 +73,9 @@ pub enum Grade {
     Speculative,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     /// The steelman fails, and the cost is concrete.
@@ -174,7 +180,9 @@ pub fn rows<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f 
     let mut rows = Vec::<Vec<&Finding>>::new();
     let mut places = HashMap::new();
     for finding in findings {
-        let at = finding.group.as_ref().map_or(rows.len(), |group| *places.entry(&group.id).or_insert(rows.len()));
+        let at = finding.group.as_ref().map_or(rows.len(), |group| {
+            *places.entry(&group.id).or_insert(rows.len())
+        });
         match rows.get_mut(at) {
             Some(row) => row.push(finding),
             None => rows.push(vec![finding]),
@@ -186,7 +194,9 @@ pub fn rows<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f 
 /// The title and the id of one of [`rows`].
 pub fn heading<'f>(row: &[&'f Finding]) -> (String, &'f str) {
     match &row[0].group {
-        Some(group) if row.len() > 1 => (format!("{} {}", thousands(row.len()), group.of), &group.id),
+        Some(group) if row.len() > 1 => {
+            (format!("{} {}", thousands(row.len()), group.of), &group.id)
+        }
         _ => (row[0].title.clone(), &row[0].id),
     }
 }

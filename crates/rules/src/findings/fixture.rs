@@ -15,9 +15,15 @@ pub fn analyse(archive: &str) -> (Graph, Modules) {
 
 pub fn found(rule: &str, archive: &str) -> Vec<Finding> {
     let (graph, modules) = analyse(archive);
-    crate::findings::findings(&graph, &modules).into_iter().filter(|finding| finding.rule == rule).collect()
+    crate::findings::findings(&graph, &modules)
+        .into_iter()
+        .filter(|finding| finding.rule == rule)
+        .collect()
 }
 
 pub fn verdicts(rule: &str, archive: &str) -> Vec<Verdict> {
-    found(rule, archive).iter().map(|finding| finding.verdict).collect()
+    found(rule, archive)
+        .iter()
+        .map(|finding| finding.verdict)
+        .collect()
 }

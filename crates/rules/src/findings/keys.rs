@@ -58,12 +58,18 @@ pub(crate) fn singular(key: &str) -> &str {
 /// Whether a table is a text with notes for its translators.
 fn is_one_text(table: &Data) -> bool {
     table["description"].exists()
-        && table.entries().all(|(key, _)| ["defaultMessage", "message", "description", "placeholders"].contains(&key))
+        && table.entries().all(|(key, _)| {
+            ["defaultMessage", "message", "description", "placeholders"].contains(&key)
+        })
 }
 
 fn flatten(data: &Data, prefix: &str, keys: &mut BTreeMap<String, u32>) {
     for (name, value) in data.entries() {
-        let key = if prefix.is_empty() { name.to_owned() } else { format!("{prefix}.{name}") };
+        let key = if prefix.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{prefix}.{name}")
+        };
         match value.entries().next() {
             Some(_) if !is_one_text(value) => flatten(value, &key, keys),
             _ => drop(keys.insert(key, value.line)),
@@ -71,10 +77,20 @@ fn flatten(data: &Data, prefix: &str, keys: &mut BTreeMap<String, u32>) {
     }
 }
 
-fn flatten_code(map: Node, prefix: &str, line: &dyn Fn(Node) -> u32, keys: &mut BTreeMap<String, u32>) {
+fn flatten_code(
+    map: Node,
+    prefix: &str,
+    line: &dyn Fn(Node) -> u32,
+    keys: &mut BTreeMap<String, u32>,
+) {
     for pair in map.children().filter(|it| it.kind() == Kind::Pair) {
-        let Some(name) = pair.get(Role::Name).and_then(|it| it.string()) else { continue };
-        match pair.get(Role::Value).filter(|it| it.children().any(|it| it.kind() == Kind::Pair)) {
+        let Some(name) = pair.get(Role::Name).and_then(|it| it.string()) else {
+            continue;
+        };
+        match pair
+            .get(Role::Value)
+            .filter(|it| it.children().any(|it| it.kind() == Kind::Pair))
+        {
             Some(inner) => flatten_code(inner, &format!("{prefix}.{name}"), line, keys),
             None => drop(keys.insert(format!("{prefix}.{name}"), line(pair))),
         }
@@ -88,17 +104,34 @@ fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
         "json" => flatten(&data::json(&inputs.read(file)?).ok()?, "", &mut keys),
         "yml" | "yaml" => {
             let all = data::yaml(&inputs.read(file)?).ok()?;
-            flatten(if all["en"].exists() { &all["en"] } else { &all }, "", &mut keys);
+            flatten(
+                if all["en"].exists() { &all["en"] } else { &all },
+                "",
+                &mut keys,
+            );
         }
         "php" => {
             let unit = inputs.unit(file)?;
-            let map = unit.body.root().children().find(|it| it.kind() == Kind::Return)?.get(Role::Value)?;
+            let map = unit
+                .body
+                .root()
+                .children()
+                .find(|it| it.kind() == Kind::Return)?
+                .get(Role::Value)?;
             flatten_code(map, base(name), &|it| unit.line(it.span()), &mut keys);
         }
         _ => {
             let text = inputs.read(file)?;
-            let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-            for entry in ini::parse(&text, Continuation::Backslash).iter().filter(|entry| is_key(entry.key)) {
+            let is_key = |key: &str| {
+                !key.is_empty()
+                    && key
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || "._-".contains(c))
+            };
+            for entry in ini::parse(&text, Continuation::Backslash)
+                .iter()
+                .filter(|entry| is_key(entry.key))
+            {
                 keys.insert(entry.key.to_owned(), entry.line);
             }
         }
@@ -117,11 +150,20 @@ impl Catalogs {
                 && form.is_match(&it.path)
                 && !pattern!(r"/(\w+Bundle|validators|security)\.en\.").is_match(&it.path)
         });
-        let all: Vec<Catalog> = files.filter_map(|(id, _)| read(inputs, id)).filter(|it| !it.keys.is_empty()).collect();
+        let all: Vec<Catalog> = files
+            .filter_map(|(id, _)| read(inputs, id))
+            .filter(|it| !it.keys.is_empty())
+            .collect();
         let keys = || all.iter().flat_map(|it| it.keys.keys());
-        let parts = keys()
-            .flat_map(|key| key.match_indices('.').map(|(at, _)| &key[..at]).chain([key.as_str(), singular(key)]));
-        let mut this = Self { known: parts.map(str::to_owned).collect(), ..Self::default() };
+        let parts = keys().flat_map(|key| {
+            key.match_indices('.')
+                .map(|(at, _)| &key[..at])
+                .chain([key.as_str(), singular(key)])
+        });
+        let mut this = Self {
+            known: parts.map(str::to_owned).collect(),
+            ..Self::default()
+        };
         let users: FxHashSet<FileId> = keys()
             .filter(|it| it.contains(['.', '_']))
             .flat_map(|it| words.active(singular(it)))
@@ -134,14 +176,20 @@ impl Catalogs {
                 && !pattern!(r"(^|/)lang/.*\.php$").is_match(&file.path)
                 && (users.contains(id) || file.summary().is_some())
         };
-        let mut lookups: Vec<Lookup> =
-            inputs.project().par_files().filter(is_read).flat_map_iter(|(id, _)| lookups(inputs, id)).collect();
+        let mut lookups: Vec<Lookup> = inputs
+            .project()
+            .par_files()
+            .filter(is_read)
+            .flat_map_iter(|(id, _)| lookups(inputs, id))
+            .collect();
         let mut hits: FxHashMap<String, (usize, usize)> = FxHashMap::default();
         for it in &lookups {
             let (known, all) = hits.entry(it.function.clone()).or_default();
             (*known, *all) = (*known + usize::from(this.has(&it.key)), *all + 1);
         }
-        lookups.retain(|it| hits[&it.function].0 >= 3 && hits[&it.function].0 * 4 >= hits[&it.function].1 * 3);
+        lookups.retain(|it| {
+            hits[&it.function].0 >= 3 && hits[&it.function].0 * 4 >= hits[&it.function].1 * 3
+        });
         (this.all, this.lookups) = (all, lookups);
         this
     }
@@ -152,7 +200,9 @@ impl Catalogs {
 
     /// Whether a key ends in `last`, which a function with a scope of its own would then find.
     pub fn has_ending(&self, last: &str) -> bool {
-        self.known.iter().any(|key| key.strip_suffix(last).is_some_and(|it| it.ends_with('.')))
+        self.known
+            .iter()
+            .any(|key| key.strip_suffix(last).is_some_and(|it| it.ends_with('.')))
     }
 }
 
@@ -161,9 +211,14 @@ fn arguments(rest: &str) -> &str {
     let mut depth = 0;
     let ends = |(at, c): &(usize, char)| {
         depth += i32::from("([{".contains(*c)) - i32::from(")]}".contains(*c));
-        depth < 0 || *at > 600 || *c == '\n' && depth == 0 && !rest[..*at].trim_end().ends_with([',', '\\'])
+        depth < 0
+            || *at > 600
+            || *c == '\n' && depth == 0 && !rest[..*at].trim_end().ends_with([',', '\\'])
     };
-    let end = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
+    let end = rest
+        .char_indices()
+        .find(ends)
+        .map_or(rest.len(), |(at, _)| at);
     rest[..end].split_once(',').map_or("", |(_, others)| others)
 }
 
@@ -177,7 +232,8 @@ fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
     let read = |found: regex::Captures| {
         let at = found.get(2)?.start();
         let after = found.get(3).map_or("", |it| it.as_str());
-        let is_plain = !(after.starts_with(['+', '~']) || after == "." && inputs.path(file).ends_with(".php"))
+        let is_plain = !(after.starts_with(['+', '~'])
+            || after == "." && inputs.path(file).ends_with(".php"))
             && unit.is_none_or(|it| !it.is_comment(at as u32));
         is_plain.then(|| Lookup {
             function: found[1].to_owned(),

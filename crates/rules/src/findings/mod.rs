@@ -1,7 +1,7 @@
 //! What is wrong with a repository, and why it is the way it is.
 //!
-//! A rule argues against its own finding before it gives a verdict. Messages are plain text in which
-//! names, paths and anchors are code spans; nothing here renders a document.
+//! A rule argues against its own finding before it gives a verdict. Messages are plain text in
+//! which names, paths and anchors are code spans; nothing here renders a document.
 
 mod context;
 mod copies;
@@ -21,7 +21,8 @@ mod words;
 
 pub use context::Inputs;
 pub use decisions::{
-    Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason, rationale, register,
+    Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason,
+    rationale, register,
 };
 pub use exemptions::{Suppressed, suppressions};
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};

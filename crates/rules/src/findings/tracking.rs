@@ -1,7 +1,8 @@
 //! Finds the finding that a decision, an answer or an earlier run was about.
 //!
-//! An id alone is not enough. It changes when a namesake appears, and an unused `validate` in another file has the same
-//! id as the one that was accepted. So a reference also has the file, and a digest of the code.
+//! An id alone is not enough. It changes when a namesake appears, and an unused `validate` in
+//! another file has the same id as the one that was accepted. So a reference also has the file, and
+//! a digest of the code.
 
 use std::collections::HashMap;
 
@@ -12,8 +13,8 @@ use coderec_syntax::Span;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How many lines, from that of the finding, go into its digest. One line is often the same in two namesakes, and
-/// many would change with every edit nearby.
+/// How many lines, from that of the finding, go into its digest. One line is often the same in two
+/// namesakes, and many would change with every edit nearby.
 const DIGEST_LINES: u32 = 8;
 
 /// Stands in a digest before the hash of the closure that the finding is in.
@@ -32,7 +33,8 @@ pub struct Tracking {
     /// Of its rule, its subject and its first lines. It is empty if another finding has the same.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub digest: String,
-    /// Whether its subject belongs to the whole project, as a variable does, so that it can have no namesake.
+    /// Whether its subject belongs to the whole project, as a variable does, so that it can have no
+    /// namesake.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_project_wide: bool,
 }
@@ -40,16 +42,24 @@ pub struct Tracking {
 impl Tracking {
     /// The digest of a finding at `line` of `file`. `subject` names its rule and what it is about.
     pub fn digest(project: &Project, file: FileId, line: u32, subject: &[&str]) -> String {
-        let Some(text) = project.text(file) else { return String::new() };
-        let lines = text.raw().split_inclusive('\n').map(|line| line.len() as u32);
+        let Some(text) = project.text(file) else {
+            return String::new();
+        };
+        let lines = text
+            .raw()
+            .split_inclusive('\n')
+            .map(|line| line.len() as u32);
         let start: u32 = lines.clone().take(line.saturating_sub(1) as usize).sum();
         let end: u32 = lines.take((line + DIGEST_LINES - 1) as usize).sum();
-        let code: String = text.excerpt(Span::new(start, end)).split_whitespace().collect();
+        let code: String = text
+            .excerpt(Span::new(start, end))
+            .split_whitespace()
+            .collect();
         Digest::of(format!("{}\n{code}", subject.join("\n"))).short()
     }
 
-    /// Records the closure that the finding is in. An id has only the names of the functions around it, so equal lines
-    /// in the handlers of two routes would otherwise be one finding.
+    /// Records the closure that the finding is in. An id has only the names of the functions around
+    /// it, so equal lines in the handlers of two routes would otherwise be one finding.
     pub fn set_closure(&mut self, label: &str) {
         self.digest = format!("{}{CLOSURE_MARK}{}", self.digest, Digest::of(label).short());
     }
@@ -58,9 +68,16 @@ impl Tracking {
     pub fn clear_shared_digests<'t>(all: impl Iterator<Item = &'t mut Self>) {
         let mut by_digest: HashMap<String, Vec<&mut Self>> = HashMap::new();
         for tracking in all {
-            by_digest.entry(tracking.digest.clone()).or_default().push(tracking);
+            by_digest
+                .entry(tracking.digest.clone())
+                .or_default()
+                .push(tracking);
         }
-        for tracking in by_digest.into_values().filter(|same| same.len() > 1).flatten() {
+        for tracking in by_digest
+            .into_values()
+            .filter(|same| same.len() > 1)
+            .flatten()
+        {
             tracking.digest.clear();
         }
     }
@@ -88,11 +105,20 @@ pub trait Tracked {
 
     /// Its id, and the others that it has had.
     fn ids(&self) -> Vec<&str> {
-        self.tracking().aliases.iter().map(String::as_str).chain([self.stable_id()]).collect()
+        self.tracking()
+            .aliases
+            .iter()
+            .map(String::as_str)
+            .chain([self.stable_id()])
+            .collect()
     }
 
     fn reference(&self) -> Reference<'_> {
-        Reference { id: self.stable_id(), file: self.file(), digest: &self.tracking().digest }
+        Reference {
+            id: self.stable_id(),
+            file: self.file(),
+            digest: &self.tracking().digest,
+        }
     }
 }
 
@@ -111,7 +137,10 @@ fn is_converted(old: &str, new: &str) -> bool {
 
 /// Whether `finding` is in the closure that `reference` was in, as far as that was recorded.
 fn is_in_closure(finding: &impl Tracked, reference: Reference) -> bool {
-    match (reference.digest.split_once(CLOSURE_MARK), finding.tracking().digest.split_once(CLOSURE_MARK)) {
+    match (
+        reference.digest.split_once(CLOSURE_MARK),
+        finding.tracking().digest.split_once(CLOSURE_MARK),
+    ) {
         (Some((_, then)), Some((_, now))) => then == now,
         _ => true,
     }
@@ -129,10 +158,20 @@ pub struct Tracker<'f, T> {
 
 impl<'f, T: Tracked> Tracker<'f, T> {
     pub fn new(findings: &'f [T], exists: Exists<'f>) -> Self {
-        let mut tracker = Self { by_id: HashMap::new(), by_digest: HashMap::new(), exists };
+        let mut tracker = Self {
+            by_id: HashMap::new(),
+            by_digest: HashMap::new(),
+            exists,
+        };
         for finding in findings {
-            let Tracking { aliases, digest, .. } = finding.tracking();
-            for id in aliases.iter().map(String::as_str).chain([finding.stable_id()]) {
+            let Tracking {
+                aliases, digest, ..
+            } = finding.tracking();
+            for id in aliases
+                .iter()
+                .map(String::as_str)
+                .chain([finding.stable_id()])
+            {
                 tracker.by_id.entry(id).or_default().push(finding);
             }
             if !digest.is_empty() {
@@ -144,7 +183,9 @@ impl<'f, T: Tracked> Tracker<'f, T> {
 
     /// Whether a present finding has `id` as its own.
     pub fn is_taken(&self, id: &str) -> bool {
-        self.by_id.get(id).is_some_and(|found| found.iter().any(|finding| finding.stable_id() == id))
+        self.by_id
+            .get(id)
+            .is_some_and(|found| found.iter().any(|finding| finding.stable_id() == id))
     }
 
     /// The present finding that `reference` is about, if there is one.
@@ -152,26 +193,43 @@ impl<'f, T: Tracked> Tracker<'f, T> {
         let id = normal_id(reference.id);
         let candidates = self.by_id.get(id.as_str()).map_or(&[][..], Vec::as_slice);
         let first = |is_it: &dyn Fn(&T) -> bool| {
-            candidates.iter().copied().find(|finding| is_in_closure(*finding, reference) && is_it(finding))
+            candidates
+                .iter()
+                .copied()
+                .find(|finding| is_in_closure(*finding, reference) && is_it(finding))
         };
         if reference.file.is_empty() {
-            return first(&|finding| finding.stable_id() == id).or_else(|| first(&|_| candidates.len() == 1));
+            return first(&|finding| finding.stable_id() == id)
+                .or_else(|| first(&|_| candidates.len() == 1));
         }
         let is_there = |finding: &T| finding.file() == reference.file;
-        let was_there = |finding: &T| finding.tracking().former_files.iter().any(|former| former == reference.file);
+        let was_there = |finding: &T| {
+            finding
+                .tracking()
+                .former_files
+                .iter()
+                .any(|former| former == reference.file)
+        };
         let same_code = self.by_digest.get(reference.digest).copied();
         same_code
             .filter(|finding| is_there(finding) || was_there(finding))
             .or_else(|| first(&|finding| is_there(finding) && finding.stable_id() == id))
             .or_else(|| first(&is_there))
             .or_else(|| first(&was_there))
-            .or_else(|| first(&|finding| finding.tracking().is_project_wide && finding.stable_id() == id))
-            .or_else(|| first(&|finding| finding.involves(reference.file) && finding.stable_id() == id))
+            .or_else(|| {
+                first(&|finding| finding.tracking().is_project_wide && finding.stable_id() == id)
+            })
+            .or_else(|| {
+                first(&|finding| finding.involves(reference.file) && finding.stable_id() == id)
+            })
             // Git sees no rename in a small file that is converted to another language.
             .or_else(|| {
-                first(&|finding| is_converted(reference.file, finding.file()) && !(self.exists)(reference.file))
+                first(&|finding| {
+                    is_converted(reference.file, finding.file()) && !(self.exists)(reference.file)
+                })
             })
-            // A shallow clone or a folder without git shows no rename, but the same code in place of a file that is gone does.
+            // A shallow clone or a folder without git shows no rename, but the same code in place
+            // of a file that is gone does.
             .or_else(|| same_code.filter(|_| !(self.exists)(reference.file)))
     }
 }

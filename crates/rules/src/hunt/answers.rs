@@ -30,7 +30,8 @@ pub struct Answer {
     /// The finding's title when it was answered.
     #[serde(default)]
     pub question: String,
-    /// The finding's file and digest then, which tell it from a namesake and find it after a rename.
+    /// The finding's file and digest then, which tell it from a namesake and find it after a
+    /// rename.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub file: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -41,11 +42,22 @@ impl Answer {
     pub fn new(finding: &Finding, answer: Reply, why: String) -> Self {
         let Reference { id, file, digest } = finding.reference();
         let question = finding.title.clone();
-        Self { id: id.to_owned(), answer, why, question, file: file.to_owned(), digest: digest.to_owned() }
+        Self {
+            id: id.to_owned(),
+            answer,
+            why,
+            question,
+            file: file.to_owned(),
+            digest: digest.to_owned(),
+        }
     }
 
     pub fn reference(&self) -> Reference<'_> {
-        Reference { id: &self.id, file: &self.file, digest: &self.digest }
+        Reference {
+            id: &self.id,
+            file: &self.file,
+            digest: &self.digest,
+        }
     }
 
     pub fn settle(&self, finding: &mut Finding) {
@@ -54,7 +66,11 @@ impl Answer {
             Reply::Intended => (Verdict::Documented, "it is intended"),
             Reply::Wrong => (Verdict::Refuted, "the finding is wrong"),
         };
-        let why = if self.why.is_empty() { String::new() } else { format!(" \"{}\"", redact::clean(&self.why)) };
+        let why = if self.why.is_empty() {
+            String::new()
+        } else {
+            format!(" \"{}\"", redact::clean(&self.why))
+        };
         finding.settle(verdict, format!("A person answered that {said}.{why}"));
     }
 }

@@ -1,4 +1,5 @@
-//! One file as a rule sees it: its tree with the way up, its variables with their uses, and what its names mean.
+//! One file as a rule sees it: its tree with the way up, its variables with their uses, and what
+//! its names mean.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -31,18 +32,36 @@ impl<'g> Code<'g> {
     pub fn of(repo: &'g Repo<'g>, unit: &'g Unit) -> Option<Self> {
         let root = unit.body.root();
         let summary = repo.project[unit.id].summary()?;
-        let (mut parents, mut uses) = (vec![root.id(); root.after().index()], FxHashMap::<_, Vec<_>>::default());
+        let (mut parents, mut uses) = (
+            vec![root.id(); root.after().index()],
+            FxHashMap::<_, Vec<_>>::default(),
+        );
         for node in root.walk() {
             for child in node.children() {
                 parents[child.id().index()] = node.id();
             }
-            if let Some(bound) = unit.body.scopes.get(node.id()).filter(|it| it.binding != node.id()) {
+            if let Some(bound) = unit
+                .body
+                .scopes
+                .get(node.id())
+                .filter(|it| it.binding != node.id())
+            {
                 uses.entry(bound.binding).or_default().push(node.id());
             }
         }
         let lookup = Lookup::new(repo.inputs.graph).into();
         let members = RefCell::default();
-        Some(Self { repo, unit, summary, family: unit.family, root, parents, uses, lookup, members })
+        Some(Self {
+            repo,
+            unit,
+            summary,
+            family: unit.family,
+            root,
+            parents,
+            uses,
+            lookup,
+            members,
+        })
     }
 
     pub fn text(&self) -> &'g str {
@@ -50,7 +69,10 @@ impl<'g> Code<'g> {
     }
 
     pub fn is_typescript(&self) -> bool {
-        matches!(path::extension(&self.unit.path), "ts" | "tsx" | "mts" | "cts")
+        matches!(
+            path::extension(&self.unit.path),
+            "ts" | "tsx" | "mts" | "cts"
+        )
     }
 
     /// The root is its own parent.
@@ -60,7 +82,10 @@ impl<'g> Code<'g> {
 
     /// The nodes above `node`, the nearest first.
     pub fn above(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
-        std::iter::successors(Some(node), |it| (it.id() != self.root.id()).then(|| self.parent(*it))).skip(1)
+        std::iter::successors(Some(node), |it| {
+            (it.id() != self.root.id()).then(|| self.parent(*it))
+        })
+        .skip(1)
     }
 
     /// The same, as far as the function around it.
@@ -79,29 +104,40 @@ impl<'g> Code<'g> {
     /// The siblings after `node`.
     pub fn following(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
         let end = self.parent(node).after();
-        std::iter::successors(Some(node), move |it| (it.after() < end).then(|| it.at(it.after()))).skip(1)
+        std::iter::successors(Some(node), move |it| {
+            (it.after() < end).then(|| it.at(it.after()))
+        })
+        .skip(1)
     }
 
     pub fn next(&self, node: Node<'g>) -> Option<Node<'g>> {
-        self.following(node).next().filter(|it| it.role() == node.role() || self.parent(node).is(Kind::Block))
+        self.following(node)
+            .next()
+            .filter(|it| it.role() == node.role() || self.parent(node).is(Kind::Block))
     }
 
     /// Whether nothing receives the value of `node`.
     pub fn is_statement(&self, node: Node<'g>) -> bool {
         let parent = self.parent(node);
-        matches!((parent.kind(), node.role()), (Kind::Block | Kind::File, Role::Child))
-            && (parent.is(Kind::Block) || self.family != Family::Script || !self.is_embedded())
+        matches!(
+            (parent.kind(), node.role()),
+            (Kind::Block | Kind::File, Role::Child)
+        ) && (parent.is(Kind::Block) || self.family != Family::Script || !self.is_embedded())
             && (self.family == Family::Python || !self.is_arrow_body(parent))
     }
 
     fn is_arrow_body(&self, block: Node<'g>) -> bool {
-        self.parent(block).is(Kind::Lambda) && self.family == Family::Script && !block.text().starts_with('{')
+        self.parent(block).is(Kind::Lambda)
+            && self.family == Family::Script
+            && !block.text().starts_with('{')
     }
 
     /// Whether the file is markup with code in it.
     pub fn is_embedded(&self) -> bool {
-        matches!(path::extension(&self.unit.path), "vue" | "svelte" | "erb" | "cshtml" | "razor" | "html" | "astro")
-            || self.unit.path.ends_with(".blade.php")
+        matches!(
+            path::extension(&self.unit.path),
+            "vue" | "svelte" | "erb" | "cshtml" | "razor" | "html" | "astro"
+        ) || self.unit.path.ends_with(".blade.php")
     }
 
     /// The node that declares the variable `name`: a parameter, an import, a loop and so on.
@@ -114,37 +150,62 @@ impl<'g> Code<'g> {
     }
 
     pub fn is_reassigned(&self, name: Node) -> bool {
-        self.unit.body.scopes.get(name.id()).is_some_and(|it| it.is_reassigned)
+        self.unit
+            .body
+            .scopes
+            .get(name.id())
+            .is_some_and(|it| it.is_reassigned)
     }
 
     /// The occurrences of the variable `name`, but for its first binding.
     pub fn uses(&self, name: Node) -> impl DoubleEndedIterator<Item = Node<'g>> + Clone {
-        let all = self.unit.body.scopes.get(name.id()).and_then(|it| self.uses.get(&it.binding));
+        let all = self
+            .unit
+            .body
+            .scopes
+            .get(name.id())
+            .and_then(|it| self.uses.get(&it.binding));
         all.into_iter().flatten().map(|id| self.root.at(*id))
     }
 
     /// What a variable that is assigned once holds, or else the node itself.
     pub fn held(&self, node: Node<'g>) -> Node<'g> {
-        let declarer = node.of(Kind::Name).filter(|it| !self.is_reassigned(*it)).and_then(|it| self.declarer(it));
-        declarer.filter(|it| it.is(Kind::Var) && it.binding().is_some()).and_then(Syntax::value).unwrap_or(node)
+        let declarer = node
+            .of(Kind::Name)
+            .filter(|it| !self.is_reassigned(*it))
+            .and_then(|it| self.declarer(it));
+        declarer
+            .filter(|it| it.is(Kind::Var) && it.binding().is_some())
+            .and_then(Syntax::value)
+            .unwrap_or(node)
     }
 
     /// The name of the method that is called on `node`, with the call.
     pub fn method_on(&self, node: Node<'g>) -> Option<(&'g str, Node<'g>)> {
-        let member = self.parent(node).of(Kind::Member).filter(|it| it.role() == Role::Callee)?;
+        let member = self
+            .parent(node)
+            .of(Kind::Member)
+            .filter(|it| it.role() == Role::Callee)?;
         Some((member.name()?, self.parent(member)))
     }
 
     /// What a name or a path of names means.
     pub fn meaning(&self, node: Node<'g>, space: Space) -> Resolution {
-        let (Some(path), start) = (node.path(), node.root()) else { return Resolution::Nothing };
-        let is_local = |it: Node| !it.is(Kind::Import) && self.scope(start).is_some_and(|scope| !scope.is(Kind::File));
+        let (Some(path), start) = (node.path(), node.root()) else {
+            return Resolution::Nothing;
+        };
+        let is_local = |it: Node| {
+            !it.is(Kind::Import) && self.scope(start).is_some_and(|scope| !scope.is(Kind::File))
+        };
         if self.declarer(start).is_some_and(is_local) {
             return Resolution::Nothing;
         }
         let mut lookup = self.lookup.borrow_mut();
         let file = self.unit.id;
-        let inner = self.summary.around(node.span()).filter(|_| self.family.is_nominal());
+        let inner = self
+            .summary
+            .around(node.span())
+            .filter(|_| self.family.is_nominal());
         let first = lookup.name(file, inner, self.line(node), path[0], space);
         path[1..].iter().fold(first, |found, name| match found {
             Resolution::Own(target) => lookup.member(file, target, name, space),
@@ -164,34 +225,66 @@ impl<'g> Code<'g> {
 
     /// The type of the repository that `name` names.
     pub fn type_named(&self, name: Node<'g>) -> Option<Symbol> {
-        let space = if self.family.is_nominal() { Space::Type } else { Space::Value };
-        let Resolution::Own(Target::Decl(symbol)) = self.meaning(name, space) else { return None };
-        symbol.get(self.repo.project).kind.is_type().then_some(symbol)
+        let space = if self.family.is_nominal() {
+            Space::Type
+        } else {
+            Space::Value
+        };
+        let Resolution::Own(Target::Decl(symbol)) = self.meaning(name, space) else {
+            return None;
+        };
+        symbol
+            .get(self.repo.project)
+            .kind
+            .is_type()
+            .then_some(symbol)
     }
 
     /// The function of the repository that `call` runs for certain, with its node.
     pub fn target(&self, call: Node<'g>) -> Option<(Symbol, Node<'g>)> {
         let symbol = self.repo.target(self.unit, call)?;
         let node = self.repo.node(symbol)?;
-        let declarer = || self.repo.unit(symbol.file)?.body.scopes.get(node.id()).filter(|it| !it.is_reassigned);
-        let function = if node.is(Kind::Binding) { node.at(declarer()?.declarer).value()? } else { node };
+        let declarer = || {
+            self.repo
+                .unit(symbol.file)?
+                .body
+                .scopes
+                .get(node.id())
+                .filter(|it| !it.is_reassigned)
+        };
+        let function = if node.is(Kind::Binding) {
+            node.at(declarer()?.declarer).value()?
+        } else {
+            node
+        };
         function.is_function().then_some((symbol, function))
     }
 
     /// The declaration that `node` is.
     pub fn symbol(&self, node: Node) -> Option<Symbol> {
         let mut outward = self.summary.outward(self.summary.around(node.span()));
-        outward.find(|it| self.summary.decl(*it).node == node.id()).map(|decl| Symbol { file: self.unit.id, decl })
+        outward
+            .find(|it| self.summary.decl(*it).node == node.id())
+            .map(|decl| Symbol {
+                file: self.unit.id,
+                decl,
+            })
     }
 
     pub fn members(&self, class: Symbol) -> Rc<Members> {
-        self.members.borrow_mut().entry(class).or_insert_with(|| Members::of(self.repo, class).into()).clone()
+        self.members
+            .borrow_mut()
+            .entry(class)
+            .or_insert_with(|| Members::of(self.repo, class).into())
+            .clone()
     }
 
     /// Whether a comment stands in `span`.
     pub fn has_comment(&self, span: Span) -> bool {
         let comments = self.unit.body.comments();
-        comments.get(comments.partition_point(|it| it.start < span.start)).is_some_and(|it| it.start < span.end)
+        comments
+            .get(comments.partition_point(|it| it.start < span.start))
+            .is_some_and(|it| it.start < span.end)
     }
 
     pub fn line(&self, node: Node) -> u32 {
@@ -210,6 +303,11 @@ impl<'g> Code<'g> {
     /// What `call` calls, as a code span.
     pub fn show_callee(&self, call: Node) -> String {
         let callee = call.get(Role::Callee).unwrap_or(call);
-        self.show(callee.get(Role::Name).filter(|_| callee.text().len() > 40).unwrap_or(callee))
+        self.show(
+            callee
+                .get(Role::Name)
+                .filter(|_| callee.text().len() > 40)
+                .unwrap_or(callee),
+        )
     }
 }

@@ -32,16 +32,66 @@ pub enum Finder {
 
 /// Each finder that reads source, with its name, its layer and the checklist for a model.
 const TABLE: [(Finder, &str, Layer, &str); 10] = [
-    (Finder::Semantic, "semantic", Layer::Bugs, include_str!("checklists/semantic.txt")),
-    (Finder::Async, "async", Layer::Bugs, include_str!("checklists/async.txt")),
-    (Finder::ErrorHandling, "error-handling", Layer::Bugs, include_str!("checklists/error-handling.txt")),
-    (Finder::Structure, "structure", Layer::Bugs, include_str!("checklists/structure.txt")),
-    (Finder::Comparison, "comparison", Layer::Bugs, include_str!("checklists/comparison.txt")),
-    (Finder::DataIntegrity, "data-integrity", Layer::Data, include_str!("checklists/data-integrity.txt")),
-    (Finder::TypeSafety, "type-safety", Layer::Data, include_str!("checklists/type-safety.txt")),
-    (Finder::Perf, "perf", Layer::Perf, include_str!("checklists/perf.txt")),
-    (Finder::Security, "security", Layer::Security, include_str!("checklists/security.txt")),
-    (Finder::Frontend, "frontend", Layer::Frontend, include_str!("checklists/frontend.txt")),
+    (
+        Finder::Semantic,
+        "semantic",
+        Layer::Bugs,
+        include_str!("checklists/semantic.txt"),
+    ),
+    (
+        Finder::Async,
+        "async",
+        Layer::Bugs,
+        include_str!("checklists/async.txt"),
+    ),
+    (
+        Finder::ErrorHandling,
+        "error-handling",
+        Layer::Bugs,
+        include_str!("checklists/error-handling.txt"),
+    ),
+    (
+        Finder::Structure,
+        "structure",
+        Layer::Bugs,
+        include_str!("checklists/structure.txt"),
+    ),
+    (
+        Finder::Comparison,
+        "comparison",
+        Layer::Bugs,
+        include_str!("checklists/comparison.txt"),
+    ),
+    (
+        Finder::DataIntegrity,
+        "data-integrity",
+        Layer::Data,
+        include_str!("checklists/data-integrity.txt"),
+    ),
+    (
+        Finder::TypeSafety,
+        "type-safety",
+        Layer::Data,
+        include_str!("checklists/type-safety.txt"),
+    ),
+    (
+        Finder::Perf,
+        "perf",
+        Layer::Perf,
+        include_str!("checklists/perf.txt"),
+    ),
+    (
+        Finder::Security,
+        "security",
+        Layer::Security,
+        include_str!("checklists/security.txt"),
+    ),
+    (
+        Finder::Frontend,
+        "frontend",
+        Layer::Frontend,
+        include_str!("checklists/frontend.txt"),
+    ),
 ];
 
 impl Finder {
@@ -64,6 +114,9 @@ impl Finder {
 
     /// Whether a second model runs it too. These are the ones in which a single model misses most.
     pub(crate) fn is_doubled(self) -> bool {
-        matches!(self, Self::Semantic | Self::Async | Self::DataIntegrity | Self::Structure | Self::Perf)
+        matches!(
+            self,
+            Self::Semantic | Self::Async | Self::DataIntegrity | Self::Structure | Self::Perf
+        )
     }
 }

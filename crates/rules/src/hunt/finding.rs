@@ -72,7 +72,8 @@ pub enum Grade {
 pub struct Finding {
     /// `HNT-<stamp>-<seq>`, for this run alone. A candidate has none.
     pub id: String,
-    /// The same in every run, while the line and the function around it stay. Decisions and answers go by it.
+    /// The same in every run, while the line and the function around it stay. Decisions and answers
+    /// go by it.
     pub fingerprint: String,
     pub rule: String,
     pub severity: Severity,

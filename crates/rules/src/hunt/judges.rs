@@ -46,34 +46,63 @@ fn surroundings<'g>(repo: &Repo<'g>, finding: &'g Finding) -> Option<(Vec<Anchor
         Anchor::new(&at.file, at.line.saturating_sub(before), at.line + after)
     });
     let file = repo.project.id(&at.file)?;
-    let function = repo.unit(file).zip(repo.project[file].summary()).and_then(|(unit, summary)| {
-        let decl = summary
-            .outward(summary.around(unit.span_of(at.line)?))
-            .find(|it| summary.decl(*it).kind == DeclKind::Function)?;
-        Some((Symbol { file, decl }, unit.anchor(summary.decl(decl).span)))
+    let function = repo
+        .unit(file)
+        .zip(repo.project[file].summary())
+        .and_then(|(unit, summary)| {
+            let decl = summary
+                .outward(summary.around(unit.span_of(at.line)?))
+                .find(|it| summary.decl(*it).kind == DeclKind::Function)?;
+            Some((Symbol { file, decl }, unit.anchor(summary.decl(decl).span)))
+        });
+    let (first, last) = function.as_ref().map_or((at.line, at.line), |(_, it)| {
+        (
+            it.line.max(at.line.saturating_sub(80)),
+            it.end_line.min(at.line + 60),
+        )
     });
-    let (first, last) = function
-        .as_ref()
-        .map_or((at.line, at.line), |(_, it)| (it.line.max(at.line.saturating_sub(80)), it.end_line.min(at.line + 60)));
     let mut places = vec![Anchor::new(&at.file, first.saturating_sub(12), last + 12)];
     places.extend(finding.related.iter().take(3).map(|it| near(it, 3, 25)));
-    let callers = function.iter().flat_map(|it| repo.uses(it.0)).filter(|it| !it.is_auxiliary).take(3);
-    places.extend(callers.map(|it| near(&Anchor::line(&repo.project[it.from].path, it.line), 12, 6)));
+    let callers = function
+        .iter()
+        .flat_map(|it| repo.uses(it.0))
+        .filter(|it| !it.is_auxiliary)
+        .take(3);
+    places
+        .extend(callers.map(|it| near(&Anchor::line(&repo.project[it.from].path, it.line), 12, 6)));
     let own = places[0].clone();
-    places.retain(|it| *it == own || it.file != own.file || it.line < own.line || it.end_line > own.end_line + 12);
-    let mut names: Vec<&str> =
-        pattern!(r"[A-Za-z_]\w{5,}").find_iter(&finding.evidence).map(|it| it.as_str()).collect();
+    places.retain(|it| {
+        *it == own || it.file != own.file || it.line < own.line || it.end_line > own.end_line + 12
+    });
+    let mut names: Vec<&str> = pattern!(r"[A-Za-z_]\w{5,}")
+        .find_iter(&finding.evidence)
+        .map(|it| it.as_str())
+        .collect();
     names.extend(function.map(|it| it.0.get(repo.project).name.as_str()));
     names.push(path::name(&repo.project[file].path));
     Some((places, names))
 }
 
-fn task(repo: &Repo, documents: &Documents, finding: &Finding, hides: fn(&str) -> bool) -> Option<Task> {
+fn task(
+    repo: &Repo,
+    documents: &Documents,
+    finding: &Finding,
+    hides: fn(&str) -> bool,
+) -> Option<Task> {
     let ((places, names), at) = (surroundings(repo, finding)?, finding.anchor()?);
     let code = places.iter().filter_map(|it| {
-        Some(Passage::of(&it.file, &passages::text(repo, repo.project.id(&it.file)?, hides), it.line, it.end_line))
+        Some(Passage::of(
+            &it.file,
+            &passages::text(repo, repo.project.id(&it.file)?, hides),
+            it.line,
+            it.end_line,
+        ))
     });
-    let kind = if finding.is_question { "question" } else { "report" };
+    let kind = if finding.is_question {
+        "question"
+    } else {
+        "report"
+    };
     let severity = format!("{:?}", finding.severity).to_lowercase();
     Some(Task {
         label: format!("judge {at}"),
@@ -87,7 +116,12 @@ fn task(repo: &Repo, documents: &Documents, finding: &Finding, hides: fn(&str) -
 }
 
 /// What a judge said, if its citation holds and is of the kind that its verdict needs.
-fn checked(finding: &Finding, [shown, bare]: &[Task; 2], model: &str, said: Said) -> Option<Judgement> {
+fn checked(
+    finding: &Finding,
+    [shown, bare]: &[Task; 2],
+    model: &str,
+    said: Said,
+) -> Option<Judgement> {
     let argument = shown.statement(model, &said.argument, &said.citation)?;
     let is_code = !is_document(&argument.cited.anchor.file) && bare.check(&said.citation).is_some();
     let is_valid = match said.verdict {
@@ -108,21 +142,32 @@ fn checked(finding: &Finding, [shown, bare]: &[Task; 2], model: &str, said: Said
 pub(crate) fn judge(repo: &Repo, models: &Models, findings: &mut [&mut Finding]) {
     let documents = Documents::of(repo);
     let names = models.names();
-    // The skeptic has read the comments around what a rule decides. A judge does not see them, and so cannot be told by one.
+    // The skeptic has read the comments around what a rule decides. A judge does not see them, and
+    // so cannot be told by one.
     let of = |it: &Finding| {
         let bare = task(repo, &documents, it, |_| true)?;
         Some([
-            if it.grade == Grade::Observed { bare.clone() } else { task(repo, &documents, it, addresses_a_model)? },
+            if it.grade == Grade::Observed {
+                bare.clone()
+            } else {
+                task(repo, &documents, it, addresses_a_model)?
+            },
             bare,
         ])
     };
-    let cases: Vec<(usize, [Task; 2])> =
-        findings.iter().enumerate().filter_map(|(at, it)| Some((at, of(it)?))).collect();
-    let tasks: Vec<(usize, Task)> =
-        cases.iter().flat_map(|(_, case)| (0..names.len()).map(|model| (model, case[0].clone()))).collect();
+    let cases: Vec<(usize, [Task; 2])> = findings
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| Some((at, of(it)?)))
+        .collect();
+    let tasks: Vec<(usize, Task)> = cases
+        .iter()
+        .flat_map(|(_, case)| (0..names.len()).map(|model| (model, case[0].clone())))
+        .collect();
     for (number, said) in models.ask::<Said>(&tasks, 1.0).into_iter().enumerate() {
         let (at, case) = &cases[number / names.len()];
-        let judgement = said.and_then(|it| checked(findings[*at], case, names[number % names.len()], it));
+        let judgement =
+            said.and_then(|it| checked(findings[*at], case, names[number % names.len()], it));
         findings[*at].judgements.extend(judgement);
     }
 }

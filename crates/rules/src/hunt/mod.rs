@@ -1,7 +1,7 @@
 //! Finds bugs by rules and by models, and verifies each before it is reported.
 //!
-//! [`hunt`] is the pipeline: finders, the merge, a sweep of what they left quiet, the mechanical skeptic, the
-//! judges. Nothing here renders a document or starts a program.
+//! [`hunt`] is the pipeline: finders, the merge, a sweep of what they left quiet, the mechanical
+//! skeptic, the judges. Nothing here renders a document or starts a program.
 
 mod answers;
 mod code;

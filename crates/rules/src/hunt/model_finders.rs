@@ -15,7 +15,8 @@ use crate::hunt::repo::Repo;
 use crate::hunt::tree::among;
 use crate::hunt::{Finder, Finding, Layer, statics};
 
-/// About 3,000 tokens, which the smallest useful models can take with their instructions and their reply.
+/// About 3,000 tokens, which the smallest useful models can take with their instructions and their
+/// reply.
 const CHUNK_BYTES: usize = 12_000;
 const SWEPT_CHUNKS: usize = 8;
 
@@ -63,9 +64,18 @@ fn layers(repo: &Repo, file: FileId) -> BTreeSet<Layer> {
         (Layer::Data, queries.is_match(text)),
         (
             Layer::Security,
-            wiring.routes.known.iter().chain(&wiring.routes.unknown).any(|route| {
-                route.handler.file == it.path || route.guards.iter().any(|guard| guard.anchor.file == it.path)
-            }),
+            wiring
+                .routes
+                .known
+                .iter()
+                .chain(&wiring.routes.unknown)
+                .any(|route| {
+                    route.handler.file == it.path
+                        || route
+                            .guards
+                            .iter()
+                            .any(|guard| guard.anchor.file == it.path)
+                }),
         ),
         (
             Layer::Frontend,
@@ -74,7 +84,10 @@ fn layers(repo: &Repo, file: FileId) -> BTreeSet<Layer> {
                 || text.contains("from 'react'"),
         ),
     ];
-    [Layer::Bugs, Layer::Perf].into_iter().chain(detected.into_iter().filter(|it| it.1).map(|it| it.0)).collect()
+    [Layer::Bugs, Layer::Perf]
+        .into_iter()
+        .chain(detected.into_iter().filter(|it| it.1).map(|it| it.0))
+        .collect()
 }
 
 /// Code that goes into one task.
@@ -87,7 +100,11 @@ struct Chunk {
 /// A large file is cut between its declarations. The small files of a folder share a chunk.
 fn chunks(repo: &Repo, request: &Request) -> Vec<Chunk> {
     let mut all: Vec<Chunk> = Vec::new();
-    for &file in request.files.iter().filter(|it| request.is_read_by_models(&repo.project[**it])) {
+    for &file in request
+        .files
+        .iter()
+        .filter(|it| request.is_read_by_models(&repo.project[**it]))
+    {
         let path = &repo.project[file].path;
         let text = passages::text(repo, file, addresses_a_model);
         let mut starts = vec![1];
@@ -99,8 +116,11 @@ fn chunks(repo: &Repo, request: &Request) -> Vec<Chunk> {
                 bytes = 0;
             }
         }
-        let layers =
-            if request.layers.is_empty() { layers(repo, file) } else { request.layers.iter().copied().collect() };
+        let layers = if request.layers.is_empty() {
+            layers(repo, file)
+        } else {
+            request.layers.iter().copied().collect()
+        };
         let ends = starts.iter().skip(1).copied().chain([u32::MAX - 1]);
         for passage in starts
             .iter()
@@ -110,7 +130,13 @@ fn chunks(repo: &Repo, request: &Request) -> Vec<Chunk> {
         {
             let has_room = |it: &Chunk| {
                 path::parent(it.passages[0].file()) == path::parent(path)
-                    && it.passages.iter().chain([&passage]).map(Passage::bytes).sum::<usize>() <= CHUNK_BYTES
+                    && it
+                        .passages
+                        .iter()
+                        .chain([&passage])
+                        .map(Passage::bytes)
+                        .sum::<usize>()
+                        <= CHUNK_BYTES
             };
             let mut chunk = all.pop_if(|it| has_room(it)).unwrap_or_default();
             chunk.passages.push(passage);
@@ -132,14 +158,38 @@ pub(crate) struct ModelFinders<'a> {
 
 impl<'a> ModelFinders<'a> {
     pub fn new(repo: &'a Repo<'a>, request: &'a Request<'a>, models: &'a Models) -> Self {
-        Self { repo, request, models, chunks: chunks(repo, request), discarded: 0 }
+        Self {
+            repo,
+            request,
+            models,
+            chunks: chunks(repo, request),
+            discarded: 0,
+        }
     }
 
-    fn task(&self, name: &str, instructions: String, chunk: &Chunk, mut context: Vec<String>) -> Task {
+    fn task(
+        &self,
+        name: &str,
+        instructions: String,
+        chunk: &Chunk,
+        mut context: Vec<String>,
+    ) -> Task {
         let is_here = |line: &&str| chunk.passages.iter().any(|it| line.contains(it.file()));
-        for signal in self.request.signals.iter().filter(|it| it.status == crate::hunt::SignalStatus::Failed) {
+        for signal in self
+            .request
+            .signals
+            .iter()
+            .filter(|it| it.status == crate::hunt::SignalStatus::Failed)
+        {
             context.push(format!("The project's {} command fails.", signal.name));
-            context.extend(signal.output.lines().filter(is_here).take(10).map(str::to_owned));
+            context.extend(
+                signal
+                    .output
+                    .lines()
+                    .filter(is_here)
+                    .take(10)
+                    .map(str::to_owned),
+            );
         }
         Task {
             label: format!("{name} {}", chunk.passages[0].file()),
@@ -152,15 +202,26 @@ impl<'a> ModelFinders<'a> {
     fn run(&mut self, finders: &[Finder], tasks: &[(usize, Task)], share: f64) -> Vec<Finding> {
         let mut all = Vec::new();
         let names = self.models.names();
-        for ((answer, (model, task)), finder) in
-            self.models.ask::<Found>(tasks, share).into_iter().zip(tasks).zip(finders)
+        for ((answer, (model, task)), finder) in self
+            .models
+            .ask::<Found>(tasks, share)
+            .into_iter()
+            .zip(tasks)
+            .zip(finders)
         {
             for it in answer.into_iter().flat_map(|it| it.findings) {
                 let texts = [&it.title, &it.impact, &it.fix].map(|it| Task::plain(it));
-                let mut finding =
-                    Finding::new(&format!("model-{}", finder.name()), *finder, it.severity, names[*model], texts);
+                let mut finding = Finding::new(
+                    &format!("model-{}", finder.name()),
+                    *finder,
+                    it.severity,
+                    names[*model],
+                    texts,
+                );
                 finding.is_question = it.question;
-                let cited = task.check(&it.citation).filter(|_| !finding.title.is_empty());
+                let cited = task
+                    .check(&it.citation)
+                    .filter(|_| !finding.title.is_empty());
                 match cited.and_then(|it| {
                     statics::place(
                         self.repo,
@@ -184,11 +245,20 @@ impl<'a> ModelFinders<'a> {
         let mut tasks = Vec::new();
         for chunk in &self.chunks {
             for finder in Finder::of_source().filter(|it| chunk.layers.contains(&it.layer())) {
-                let instructions =
-                    format!("{BRIEF}\n{SEVERITIES}\n\nLook for these alone:\n{}", finder.checklist().trim_end());
-                for model in 0..if finder.is_doubled() { self.models.names().len() } else { 1 } {
+                let instructions = format!(
+                    "{BRIEF}\n{SEVERITIES}\n\nLook for these alone:\n{}",
+                    finder.checklist().trim_end()
+                );
+                for model in 0..if finder.is_doubled() {
+                    self.models.names().len()
+                } else {
+                    1
+                } {
                     finders.push(finder);
-                    tasks.push((model, self.task(finder.name(), instructions.clone(), chunk, Vec::new())));
+                    tasks.push((
+                        model,
+                        self.task(finder.name(), instructions.clone(), chunk, Vec::new()),
+                    ));
                 }
             }
         }
@@ -197,19 +267,35 @@ impl<'a> ModelFinders<'a> {
 
     /// One more finder, on the chunks in which the others found least.
     pub fn sweep(&mut self, found: &[Finding]) -> Vec<Finding> {
-        let Some(finder) = Finder::of_source().find(|it| self.request.wants(*it)) else { return Vec::new() };
-        let known = |chunk: &Chunk| -> Vec<String> {
-            let here = found
-                .iter()
-                .filter(|it| chunk.passages.iter().any(|passage| it.file.as_deref() == Some(passage.file())));
-            here.filter_map(|it| Some(format!("Found already at {}: {}", it.anchor()?, it.title))).collect()
+        let Some(finder) = Finder::of_source().find(|it| self.request.wants(*it)) else {
+            return Vec::new();
         };
-        let mut quiet: Vec<(Vec<String>, &Chunk)> = self.chunks.iter().map(|it| (known(it), it)).collect();
+        let known = |chunk: &Chunk| -> Vec<String> {
+            let here = found.iter().filter(|it| {
+                chunk
+                    .passages
+                    .iter()
+                    .any(|passage| it.file.as_deref() == Some(passage.file()))
+            });
+            here.filter_map(|it| Some(format!("Found already at {}: {}", it.anchor()?, it.title)))
+                .collect()
+        };
+        let mut quiet: Vec<(Vec<String>, &Chunk)> =
+            self.chunks.iter().map(|it| (known(it), it)).collect();
         quiet.sort_by_key(|(known, chunk)| {
-            (known.len(), std::cmp::Reverse(chunk.passages.iter().map(Passage::bytes).sum::<usize>()))
+            (
+                known.len(),
+                std::cmp::Reverse(chunk.passages.iter().map(Passage::bytes).sum::<usize>()),
+            )
         });
-        let kinds: Vec<&str> = Finder::of_source().filter(|it| self.request.wants(*it)).map(Finder::name).collect();
-        let instructions = format!("{BRIEF}\n{SEVERITIES}\n\n{SWEEP} Keep to these areas: {}.", kinds.join(", "));
+        let kinds: Vec<&str> = Finder::of_source()
+            .filter(|it| self.request.wants(*it))
+            .map(Finder::name)
+            .collect();
+        let instructions = format!(
+            "{BRIEF}\n{SEVERITIES}\n\n{SWEEP} Keep to these areas: {}.",
+            kinds.join(", ")
+        );
         let tasks: Vec<_> = quiet
             .into_iter()
             .take(SWEPT_CHUNKS)

@@ -15,7 +15,9 @@ use crate::hunt::model_finders::ModelFinders;
 use crate::hunt::recorded::{Recorded, Triaged};
 use crate::hunt::repo::Repo;
 use crate::hunt::skeptic::Skeptic;
-use crate::hunt::{Answer, Finder, Finding, Grade, Layer, Ruling, Verdict, judges, merge, runtime, statics};
+use crate::hunt::{
+    Answer, Finder, Finding, Grade, Layer, Ruling, Verdict, judges, merge, runtime, statics,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -44,7 +46,8 @@ pub struct Signal {
 pub struct Request<'a> {
     /// Sorted.
     pub files: Vec<FileId>,
-    /// What a change has brought about, by [`run_rules`] in other files and by [`run_change_rules`].
+    /// What a change has brought about, by [`run_rules`] in other files and by
+    /// [`run_change_rules`].
     pub broken: Vec<Finding>,
     /// With none, every rule runs, and each file's code chooses its model finders.
     pub layers: Vec<Layer>,
@@ -88,10 +91,17 @@ pub struct Hunt {
 
 /// Adds what models found. One at a line that has a finding already corroborates that.
 fn merge_into(all: &mut Vec<Finding>, mut more: Vec<Finding>) {
-    let mut places: FxHashMap<_, usize> = all.iter().enumerate().map(|(at, it)| (it.anchor(), at)).collect();
+    let mut places: FxHashMap<_, usize> = all
+        .iter()
+        .enumerate()
+        .map(|(at, it)| (it.anchor(), at))
+        .collect();
     more.sort_by_key(|it| (it.is_question, it.severity));
     for finding in more {
-        match places.get(&finding.anchor()).map(|at| &mut all[*at].found_by) {
+        match places
+            .get(&finding.anchor())
+            .map(|at| &mut all[*at].found_by)
+        {
             Some(found_by) if found_by.contains(&finding.found_by[0]) => {}
             Some(found_by) => found_by.extend(finding.found_by),
             None => {
@@ -105,10 +115,16 @@ fn merge_into(all: &mut Vec<Finding>, mut more: Vec<Finding>) {
 /// Lines that read the same in one function are told apart by their order.
 fn tell_apart(all: &mut [Finding]) {
     all.sort_by(|a, b| (&a.fingerprint, a.line).cmp(&(&b.fingerprint, b.line)));
-    for (order, finding) in
-        all.chunk_by_mut(|a, b| a.fingerprint == b.fingerprint).flat_map(|it| it.iter_mut().enumerate().skip(1))
+    for (order, finding) in all
+        .chunk_by_mut(|a, b| a.fingerprint == b.fingerprint)
+        .flat_map(|it| it.iter_mut().enumerate().skip(1))
     {
-        for id in finding.tracking.aliases.iter_mut().chain([&mut finding.fingerprint]) {
+        for id in finding
+            .tracking
+            .aliases
+            .iter_mut()
+            .chain([&mut finding.fingerprint])
+        {
             *id = crate::findings::id("H", &[id, &order.to_string()]);
         }
     }
@@ -116,9 +132,12 @@ fn tell_apart(all: &mut [Finding]) {
 }
 
 fn decide(finding: &mut Finding) {
-    let (Some(a), Some(b)) = (finding.judgements.first(), finding.judgements.last()) else { return };
-    let breaks_decision =
-        [a, b].iter().any(|it| it.breaks_decision && matches!(it.verdict, Ruling::Documented | Ruling::Answered));
+    let (Some(a), Some(b)) = (finding.judgements.first(), finding.judgements.last()) else {
+        return;
+    };
+    let breaks_decision = [a, b].iter().any(|it| {
+        it.breaks_decision && matches!(it.verdict, Ruling::Documented | Ruling::Answered)
+    });
     let (verdict, how) = merge::outcome(a.verdict, b.verdict, breaks_decision);
     let by = match finding.judgements.len() {
         1 => " (single judge)",
@@ -134,7 +153,11 @@ fn decide(finding: &mut Finding) {
 }
 
 /// What the rules alone find in `files`, which are sorted, before anything is verified.
-pub fn run_rules(inputs: Inputs, files: &[FileId], coherence: &[crate::findings::Finding]) -> Vec<Finding> {
+pub fn run_rules(
+    inputs: Inputs,
+    files: &[FileId],
+    coherence: &[crate::findings::Finding],
+) -> Vec<Finding> {
     let mut all = statics::find(&Repo::of(inputs), files, coherence);
     tell_apart(&mut all);
     all
@@ -151,16 +174,17 @@ pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn P
     let mut hunt = Hunt::default();
     let mut all = statics::find(&repo, &request.files, request.coherence);
     all.extend(request.broken.iter().cloned());
-    all.retain(|it| request.wants(it.category) || it.severity == Severity::Critical && it.is_confirmed());
+    all.retain(|it| {
+        request.wants(it.category) || it.severity == Severity::Critical && it.is_confirmed()
+    });
     for it in all.iter_mut() {
         it.out_of_scope = !request.wants(it.category);
     }
-    all.extend(
-        request
-            .browser
+    all.extend(request.browser.iter().flat_map(|seen| {
+        seen.faults
             .iter()
-            .flat_map(|seen| seen.faults.iter().map(|it| runtime::finding(it, !seen.load.blocked.is_empty()))),
-    );
+            .map(|it| runtime::finding(it, !seen.load.blocked.is_empty()))
+    }));
     let has_models = !models.names().is_empty();
     if has_models {
         progress.phase("Asking the finders", 0);
@@ -173,31 +197,52 @@ pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn P
     tell_apart(&mut all);
 
     let recorded = Recorded::of(repo.project, request, &all);
-    let deferred = recorded.decisions.iter().filter(|(_, decision)| **decision == Triaged::Deferred);
-    hunt.deferred = deferred.map(|(fingerprint, _)| fingerprint.clone()).collect();
+    let deferred = recorded
+        .decisions
+        .iter()
+        .filter(|(_, decision)| **decision == Triaged::Deferred);
+    hunt.deferred = deferred
+        .map(|(fingerprint, _)| fingerprint.clone())
+        .collect();
     let skeptic = Skeptic::new(&repo, request, &recorded);
     let is_undecided = |it: &Finding| it.grade == Grade::Inferred;
     let closed: Vec<bool> = all.par_iter_mut().map(|it| skeptic.examine(it)).collect();
     let mut all: Vec<(Finding, bool)> = all.into_iter().zip(closed).collect();
-    all.sort_by_cached_key(|(it, _)| (it.severity, it.file.clone(), it.line, it.rule.clone(), it.fingerprint.clone()));
+    all.sort_by_cached_key(|(it, _)| {
+        (
+            it.severity,
+            it.file.clone(),
+            it.line,
+            it.rule.clone(),
+            it.fingerprint.clone(),
+        )
+    });
     if has_models {
         progress.phase("Asking the judges", 0);
         // A judge could change little about what a rule decides and calls low.
-        let heard =
-            all.iter_mut().filter(|(it, is_closed)| !is_closed && (is_undecided(it) || it.severity < Severity::Low));
-        judges::judge(&repo, models, &mut heard.map(|it| &mut it.0).collect::<Vec<_>>());
+        let heard = all.iter_mut().filter(|(it, is_closed)| {
+            !is_closed && (is_undecided(it) || it.severity < Severity::Low)
+        });
+        judges::judge(
+            &repo,
+            models,
+            &mut heard.map(|it| &mut it.0).collect::<Vec<_>>(),
+        );
     }
     for (mut finding, is_closed) in all {
         decide(&mut finding);
         let is_answered = recorded.answers.contains_key(&finding.fingerprint);
-        match (is_undecided(&finding) && finding.judgements.is_empty() && !is_answered, finding.found_by[0] == "rules")
-        {
+        match (
+            is_undecided(&finding) && finding.judgements.is_empty() && !is_answered,
+            finding.found_by[0] == "rules",
+        ) {
             (true, true) if is_closed => {}
             (true, true) => hunt.candidates.push(finding),
             (true, false) if !is_closed => hunt.unjudged += 1,
-            _ => hunt
-                .findings
-                .push(Finding { id: format!("HNT-{}-{:03}", request.stamp, hunt.findings.len() + 1), ..finding }),
+            _ => hunt.findings.push(Finding {
+                id: format!("HNT-{}-{:03}", request.stamp, hunt.findings.len() + 1),
+                ..finding
+            }),
         }
     }
     hunt

@@ -28,9 +28,17 @@ impl<'a> Recorded<'a> {
         let exists = |file: &str| project.id(file).is_some() || project.listing().is_sparse(file);
         let tracker = Tracker::new(findings, &exists);
         let fingerprint = |reference: Reference| Some(tracker.get(reference)?.fingerprint.clone());
-        let decisions =
-            request.decisions.iter().filter_map(|(reference, decision)| Some((fingerprint(*reference)?, *decision)));
-        let answers = request.answers.iter().filter_map(|answer| Some((fingerprint(answer.reference())?, answer)));
-        Self { decisions: decisions.collect(), answers: answers.collect() }
+        let decisions = request
+            .decisions
+            .iter()
+            .filter_map(|(reference, decision)| Some((fingerprint(*reference)?, *decision)));
+        let answers = request
+            .answers
+            .iter()
+            .filter_map(|answer| Some((fingerprint(answer.reference())?, answer)));
+        Self {
+            decisions: decisions.collect(),
+            answers: answers.collect(),
+        }
     }
 }

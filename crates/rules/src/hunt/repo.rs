@@ -36,33 +36,68 @@ impl Vocabulary {
         for node in unit.body.root().walk() {
             match node.kind() {
                 Kind::Member if node.role() == Role::Target => {
-                    let (Some(name), Some(of)) = (node.name(), node.get(Role::Receiver)) else { continue };
+                    let (Some(name), Some(of)) = (node.name(), node.get(Role::Receiver)) else {
+                        continue;
+                    };
                     self.written.insert(name.into());
                     if !of.is(Kind::This) && of.text() != "self" {
-                        self.attached.entry(name.into()).or_default().insert(of.last_name().unwrap_or_default().into());
+                        self.attached
+                            .entry(name.into())
+                            .or_default()
+                            .insert(of.last_name().unwrap_or_default().into());
                     }
                 }
                 Kind::Member => self.read.extend(node.name().map(Name::from)),
-                Kind::Pair if node.key().is_some_and(|it| among(it, "related_name related_query_name to_attr")) => {
-                    self.related.extend(node.value().map(|it| it.identifier().into()));
+                Kind::Pair
+                    if node
+                        .key()
+                        .is_some_and(|it| among(it, "related_name related_query_name to_attr")) =>
+                {
+                    self.related
+                        .extend(node.value().map(|it| it.identifier().into()));
                 }
-                Kind::Var if node.binding().is_some_and(|it| it.text() == "default_related_name") => {
-                    self.related.extend(node.value().map(|it| it.identifier().into()));
+                Kind::Var
+                    if node
+                        .binding()
+                        .is_some_and(|it| it.text() == "default_related_name") =>
+                {
+                    self.related
+                        .extend(node.value().map(|it| it.identifier().into()));
                 }
                 Kind::Pair => {
-                    let is_pattern = node.value().is_some_and(|it| it.walk().take(4).any(|it| it.is(Kind::Binding)));
-                    if is_pattern { &mut self.read } else { &mut self.written }.extend(node.key().map(Name::from));
+                    let is_pattern = node
+                        .value()
+                        .is_some_and(|it| it.walk().take(4).any(|it| it.is(Kind::Binding)));
+                    if is_pattern {
+                        &mut self.read
+                    } else {
+                        &mut self.written
+                    }
+                    .extend(node.key().map(Name::from));
                 }
-                Kind::Str | Kind::Key | Kind::Text if node.role() != Role::Name || node.is(Kind::Str) => {
+                Kind::Str | Kind::Key | Kind::Text
+                    if node.role() != Role::Name || node.is(Kind::Str) =>
+                {
                     let word = node.text().trim_matches(['"', '\'', ':']);
-                    if word.len() < 64 && word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') {
+                    if word.len() < 64
+                        && word
+                            .bytes()
+                            .all(|it| it.is_ascii_alphanumeric() || it == b'_')
+                    {
                         self.quoted.insert(word.into());
                     }
                 }
-                Kind::Call if node.called().is_some_and(|it| matches!(it, "annotate" | "alias")) => {
-                    self.annotated.extend(node.pairs().filter_map(Syntax::key).map(Name::from));
+                Kind::Call
+                    if node
+                        .called()
+                        .is_some_and(|it| matches!(it, "annotate" | "alias")) =>
+                {
+                    self.annotated
+                        .extend(node.pairs().filter_map(Syntax::key).map(Name::from));
                 }
-                Kind::Name if unit.family.is_dynamic() && unit.body.scopes.get(node.id()).is_none() => {
+                Kind::Name
+                    if unit.family.is_dynamic() && unit.body.scopes.get(node.id()).is_none() =>
+                {
                     free.insert(node.text());
                 }
                 _ => {}
@@ -91,9 +126,16 @@ impl Vocabulary {
     fn of(inputs: Inputs) -> Self {
         let project = &inputs.graph.project;
         let add = |mut all: Self, (id, file): (FileId, &coderec_graph::File)| {
-            if among(path::extension(&file.path), "html tmpl gohtml tpl vue svelte jsp ftl hbs ejs astro") {
+            if among(
+                path::extension(&file.path),
+                "html tmpl gohtml tpl vue svelte jsp ftl hbs ejs astro",
+            ) {
                 let text = project.tree().read_text(&file.path).unwrap_or_default();
-                all.read.extend(pattern!(r"[A-Za-z_]\w*").find_iter(&text).map(|it| it.as_str().into()));
+                all.read.extend(
+                    pattern!(r"[A-Za-z_]\w*")
+                        .find_iter(&text)
+                        .map(|it| it.as_str().into()),
+                );
             }
             if let Some(unit) = inputs.units.get(project, id) {
                 all.add(unit);
@@ -101,7 +143,9 @@ impl Vocabulary {
             all
         };
         let files = project.par_files().filter(|(_, it)| it.role.ships());
-        files.fold(Self::default, add).reduce(Self::default, Self::merge)
+        files
+            .fold(Self::default, add)
+            .reduce(Self::default, Self::merge)
     }
 }
 
@@ -121,16 +165,32 @@ pub(crate) struct Repo<'g> {
 impl<'g> Repo<'g> {
     pub fn of(inputs: Inputs<'g>) -> Self {
         let project = &inputs.graph.project;
-        let (mut declared, mut extended) = (FxHashMap::<&str, Vec<Symbol>>::default(), FxHashSet::default());
+        let (mut declared, mut extended) = (
+            FxHashMap::<&str, Vec<Symbol>>::default(),
+            FxHashSet::default(),
+        );
         for (file, source) in project.files() {
-            for (decl, it) in source.summary().into_iter().flat_map(|it| it.declared_anywhere()) {
+            for (decl, it) in source
+                .summary()
+                .into_iter()
+                .flat_map(|it| it.declared_anywhere())
+            {
                 if source.role != FileRole::Test {
-                    declared.entry(it.name.as_str()).or_default().push(Symbol { file, decl });
+                    declared
+                        .entry(it.name.as_str())
+                        .or_default()
+                        .push(Symbol { file, decl });
                 }
                 extended.extend(it.bases.iter().filter_map(|base| base.rsplit('.').next()));
             }
         }
-        let mut certain: Vec<Call> = inputs.calls.bound.iter().filter(|it| it.via == Via::Binding).copied().collect();
+        let mut certain: Vec<Call> = inputs
+            .calls
+            .bound
+            .iter()
+            .filter(|it| it.via == Via::Binding)
+            .copied()
+            .collect();
         certain.par_sort_unstable_by_key(|it| (it.from, it.line, it.callee));
         Self {
             vocabulary: Vocabulary::of(inputs),
@@ -149,46 +209,73 @@ impl<'g> Repo<'g> {
 
     /// The node that declares `symbol`.
     pub fn node(&self, symbol: Symbol) -> Option<Node<'g>> {
-        Some(self.unit(symbol.file)?.body.node(symbol.get(self.project).node))
+        Some(
+            self.unit(symbol.file)?
+                .body
+                .node(symbol.get(self.project).node),
+        )
     }
 
     pub fn anchor(&self, symbol: Symbol) -> Anchor {
-        Anchor::line(&self.project[symbol.file].path, symbol.get(self.project).line)
+        Anchor::line(
+            &self.project[symbol.file].path,
+            symbol.get(self.project).line,
+        )
     }
 
     pub fn named(&self, name: &str) -> &[Symbol] {
         self.declared.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a model's reverse relation may be called `name`: a type has it in another case, or it follows a template.
+    /// Whether a model's reverse relation may be called `name`: a type has it in another case, or
+    /// it follows a template.
     pub fn may_be_reverse(&self, name: &str) -> bool {
         let fits = |template: &Name| {
-            template.contains('%') && name.ends_with(template.rsplit(")s").next().unwrap_or_default())
+            template.contains('%')
+                && name.ends_with(template.rsplit(")s").next().unwrap_or_default())
         };
         self.vocabulary.related.contains(name)
             || self.vocabulary.related.iter().any(fits)
-            || self.declared.keys().any(|it| it.starts_with(char::is_uppercase) && it.eq_ignore_ascii_case(name))
+            || self
+                .declared
+                .keys()
+                .any(|it| it.starts_with(char::is_uppercase) && it.eq_ignore_ascii_case(name))
     }
 
     /// The functions called `name` in the language `family`.
     pub fn functions(&self, name: &str, family: Family) -> impl Iterator<Item = Symbol> {
         self.named(name).iter().copied().filter(move |it| {
-            it.get(self.project).kind == DeclKind::Function && self.project[it.file].family() == Some(family)
+            it.get(self.project).kind == DeclKind::Function
+                && self.project[it.file].family() == Some(family)
         })
     }
 
     /// Whether `symbol` is a member of a type.
     pub fn is_method(&self, symbol: Symbol) -> bool {
         let decl = symbol.get(self.project);
-        decl.is_attached() || decl.parent.is_some_and(|decl| Symbol { decl, ..symbol }.get(self.project).kind.is_type())
+        decl.is_attached()
+            || decl
+                .parent
+                .is_some_and(|decl| Symbol { decl, ..symbol }.get(self.project).kind.is_type())
     }
 
     /// Whether a call of `symbol` can run no other function.
     pub fn is_final(&self, symbol: Symbol) -> bool {
         let name = &symbol.get(self.project).name;
         let family = self.project[symbol.file].family();
-        let is_rival = |it: &Symbol| if self.is_method(symbol) { self.is_method(*it) } else { it.file == symbol.file };
-        family.is_some_and(|family| self.functions(name, family).filter(is_rival).nth(1).is_none())
+        let is_rival = |it: &Symbol| {
+            if self.is_method(symbol) {
+                self.is_method(*it)
+            } else {
+                it.file == symbol.file
+            }
+        };
+        family.is_some_and(|family| {
+            self.functions(name, family)
+                .filter(is_rival)
+                .nth(1)
+                .is_none()
+        })
     }
 
     /// The declaration that `call`, a node of `unit`, is bound to for certain.
@@ -197,11 +284,18 @@ impl<'g> Repo<'g> {
         let name = call.called()?;
         let line = unit.line(callee.get(Role::Name).unwrap_or(callee).span());
         let on_line = run_of(&self.certain, (unit.id, line), |it| (it.from, it.line));
-        let mut named = on_line.iter().map(|it| it.callee).filter(|it| it.get(self.project).name == name);
+        let mut named = on_line
+            .iter()
+            .map(|it| it.callee)
+            .filter(|it| it.get(self.project).name == name);
         let first = named.next().filter(|first| named.all(|it| it == *first))?;
         // The graph knows a site by its line, which a namesake may share.
-        let text = unit.body.text()[unit.span_of(line)?.start as usize..].lines().next()?;
-        (callee.is(Kind::Name) && !text.contains(&format!(".{name}")) || occurrences(text, name) < 2).then_some(first)
+        let text = unit.body.text()[unit.span_of(line)?.start as usize..]
+            .lines()
+            .next()?;
+        (callee.is(Kind::Name) && !text.contains(&format!(".{name}"))
+            || occurrences(text, name) < 2)
+            .then_some(first)
     }
 
     /// The product's certain calls of `symbol`, each with the node above it.
@@ -210,8 +304,11 @@ impl<'g> Repo<'g> {
         let site = |call: &Call| {
             let unit = self.unit(call.from)?;
             let node = unit.body.node(call.node?);
-            let inward =
-                |outer: &Node<'g>| outer.children().find(|inner| inner.id() < node.id() && node.id() < inner.after());
+            let inward = |outer: &Node<'g>| {
+                outer
+                    .children()
+                    .find(|inner| inner.id() < node.id() && node.id() < inner.after())
+            };
             let above = std::iter::successors(Some(unit.body.root()), inward).last()?;
             node.is(Kind::Call).then_some((unit, node, above))
         };

@@ -20,7 +20,10 @@ pub(crate) enum Check {
     /// Is given each file, with the graphs from before and after a change. It runs only on a diff.
     Change(fn(&Graph, &Graph, FileId) -> Vec<Hit>),
     /// Is the coherence rule of the same name.
-    Coherence { fix: &'static str, is_candidate: bool },
+    Coherence {
+        fix: &'static str,
+        is_candidate: bool,
+    },
 }
 
 pub struct Rule {
@@ -32,14 +35,28 @@ pub struct Rule {
     pub finds: &'static str,
     /// What it leaves alone, in Markdown.
     pub spares: &'static str,
-    /// What linters call it, with blanks between. A comment that turns one of these off counts for this rule.
+    /// What linters call it, with blanks between. A comment that turns one of these off counts for
+    /// this rule.
     pub(crate) aliases: &'static str,
     pub(crate) check: Check,
 }
 
 impl Rule {
-    pub(crate) const fn new(name: &'static str, finder: Finder, severity: Severity, check: Check) -> Self {
-        Self { name, finder, severity, finds: "", spares: "", aliases: "", check }
+    pub(crate) const fn new(
+        name: &'static str,
+        finder: Finder,
+        severity: Severity,
+        check: Check,
+    ) -> Self {
+        Self {
+            name,
+            finder,
+            severity,
+            finds: "",
+            spares: "",
+            aliases: "",
+            check,
+        }
     }
 
     pub(crate) const fn finds(self, finds: &'static str) -> Self {
@@ -56,7 +73,11 @@ impl Rule {
 
     /// The languages that it reads. With none, all in which it makes sense.
     pub fn languages(&self) -> &'static [Family] {
-        if let Check::Nodes(_, families, _) = self.check { families } else { &[] }
+        if let Check::Nodes(_, families, _) = self.check {
+            families
+        } else {
+            &[]
+        }
     }
 
     /// Whether it runs only on a diff.
@@ -83,23 +104,46 @@ pub(crate) struct Hit {
 }
 
 impl Hit {
-    pub fn new(line: u32, title: impl Into<String>, impact: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(
+        line: u32,
+        title: impl Into<String>,
+        impact: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
         let title = title.into();
         let impact = impact.into();
         let fix = fix.into();
-        Self { line, title, impact, fix, severity: None, is_candidate: false, related: Vec::new() }
+        Self {
+            line,
+            title,
+            impact,
+            fix,
+            severity: None,
+            is_candidate: false,
+            related: Vec::new(),
+        }
     }
 
     pub fn at(self, severity: Severity) -> Self {
-        Self { severity: Some(severity), ..self }
+        Self {
+            severity: Some(severity),
+            ..self
+        }
     }
 
     pub fn low_if(self, condition: bool) -> Self {
-        if condition { self.at(Severity::Low) } else { self }
+        if condition {
+            self.at(Severity::Low)
+        } else {
+            self
+        }
     }
 
     pub fn candidate_if(self, is_candidate: bool) -> Self {
-        Self { is_candidate, ..self }
+        Self {
+            is_candidate,
+            ..self
+        }
     }
 
     pub fn see(mut self, anchor: Anchor) -> Self {
@@ -109,7 +153,13 @@ impl Hit {
 }
 
 impl Code<'_> {
-    pub fn hit(&self, node: Node, title: impl Into<String>, impact: impl Into<String>, fix: impl Into<String>) -> Hit {
+    pub fn hit(
+        &self,
+        node: Node,
+        title: impl Into<String>,
+        impact: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Hit {
         Hit::new(self.line(node), title, impact, fix)
     }
 }

@@ -37,7 +37,11 @@ pub(crate) fn finding(fault: &Fault, has_blocked: bool) -> Finding {
         FaultKind::FailedRequest => (
             "failed-request",
             Medium,
-            ["A request of the page fails", "The page lacks what it asked for.", "Correct the address, or serve it."],
+            [
+                "A request of the page fails",
+                "The page lacks what it asked for.",
+                "Correct the address, or serve it.",
+            ],
         ),
         FaultKind::Unnamed => (
             "unnamed-element",
@@ -58,16 +62,25 @@ pub(crate) fn finding(fault: &Fault, has_blocked: bool) -> Finding {
             ],
         ),
     };
-    let mut it = Finding::new(rule, Finder::Browser, severity, "browser", texts.map(str::to_owned));
+    let mut it = Finding::new(
+        rule,
+        Finder::Browser,
+        severity,
+        "browser",
+        texts.map(str::to_owned),
+    );
     // A development server takes another port in each run.
     let key = coderec_source::pattern!(r"://[^/ ]+").replace_all(&fault.evidence, "");
-    (it.locus, it.grade, it.fingerprint, it.evidence) =
-        (Locus::Runtime, Grade::Observed, crate::findings::id("H", &[rule, &key]), fault.evidence.clone());
+    (it.locus, it.grade, it.fingerprint, it.evidence) = (
+        Locus::Runtime,
+        Grade::Observed,
+        crate::findings::id("H", &[rule, &key]),
+        fault.evidence.clone(),
+    );
     it.settle(Verdict::Confirmed, "The browser saw it.");
     if has_blocked && fault.kind <= FaultKind::ConsoleError {
         it.severity = Low;
-        it.verification +=
-            " Its severity is lowered, since it may follow from a request to another origin that was blocked.";
+        it.verification += " Its severity is lowered, since it may follow from a request to another origin that was blocked.";
     }
     it
 }

@@ -29,8 +29,14 @@ impl Schemas {
                 }
                 Some(Format::Prisma) => {
                     let text = project.read_text(id).unwrap_or_default();
-                    for model in prisma::parse(&text).iter().filter(|block| block.keyword == "model") {
-                        all.prisma.entry(model.name.to_lowercase()).or_default().extend(queried_names(model));
+                    for model in prisma::parse(&text)
+                        .iter()
+                        .filter(|block| block.keyword == "model")
+                    {
+                        all.prisma
+                            .entry(model.name.to_lowercase())
+                            .or_default()
+                            .extend(queried_names(model));
                     }
                 }
                 _ => {}
@@ -42,10 +48,21 @@ impl Schemas {
 
 /// The names that a query may use: the model's fields and its keys.
 fn queried_names(model: &prisma::Block) -> Vec<String> {
-    let mut names: Vec<String> = model.fields.iter().map(|field| field.name.to_owned()).collect();
-    for key in model.attributes.iter().filter(|attribute| matches!(attribute.name, "id" | "unique")) {
+    let mut names: Vec<String> = model
+        .fields
+        .iter()
+        .map(|field| field.name.to_owned())
+        .collect();
+    for key in model
+        .attributes
+        .iter()
+        .filter(|attribute| matches!(attribute.name, "id" | "unique"))
+    {
         // A key of several fields goes by their names joined, unless it has a name of its own.
-        names.push(key.argument("name").map_or_else(|| key.fields().join("_"), str::to_owned));
+        names.push(
+            key.argument("name")
+                .map_or_else(|| key.fields().join("_"), str::to_owned),
+        );
     }
     names
 }

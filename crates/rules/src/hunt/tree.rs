@@ -23,7 +23,10 @@ pub(crate) trait Syntax<'t>: Copy {
     }
 
     fn is_literal(self) -> bool {
-        matches!(self.node().kind(), Kind::Str | Kind::Number | Kind::Bool | Kind::Null)
+        matches!(
+            self.node().kind(),
+            Kind::Str | Kind::Number | Kind::Bool | Kind::Null
+        )
     }
 
     fn holds(self, inner: Node) -> bool {
@@ -51,22 +54,37 @@ pub(crate) trait Syntax<'t>: Copy {
 
     /// The value on which a call calls its method.
     fn receiver(self) -> Option<Node<'t>> {
-        self.node().get(Role::Callee)?.of(Kind::Member)?.get(Role::Receiver)
+        self.node()
+            .get(Role::Callee)?
+            .of(Kind::Member)?
+            .get(Role::Receiver)
     }
 
     /// The start of a chain of members, indexes and calls.
     fn root(self) -> Node<'t> {
-        let inner = |it: &Node<'t>| it.get(Role::Receiver).or(it.get(Role::Callee)).filter(|_| !it.is_function());
-        std::iter::successors(Some(self.node()), inner).last().unwrap_or(self.node())
+        let inner = |it: &Node<'t>| {
+            it.get(Role::Receiver)
+                .or(it.get(Role::Callee))
+                .filter(|_| !it.is_function())
+        };
+        std::iter::successors(Some(self.node()), inner)
+            .last()
+            .unwrap_or(self.node())
     }
 
     /// The arguments that have no name.
     fn args(self) -> Vec<Node<'t>> {
-        self.node().all(Role::Arg).filter(|it| !it.is(Kind::Pair)).collect()
+        self.node()
+            .all(Role::Arg)
+            .filter(|it| !it.is(Kind::Pair))
+            .collect()
     }
 
     fn arg(self, at: usize) -> Option<Node<'t>> {
-        self.node().all(Role::Arg).filter(|it| !it.is(Kind::Pair)).nth(at)
+        self.node()
+            .all(Role::Arg)
+            .filter(|it| !it.is(Kind::Pair))
+            .nth(at)
     }
 
     fn pairs(self) -> impl Iterator<Item = Node<'t>> + Clone {
@@ -80,7 +98,10 @@ pub(crate) trait Syntax<'t>: Copy {
 
     /// The name of a pair, unless that is computed.
     fn key(self) -> Option<&'t str> {
-        let key = self.node().get(Role::Name).filter(|it| it.is(Kind::Key) || it.is(Kind::Str))?;
+        let key = self
+            .node()
+            .get(Role::Name)
+            .filter(|it| it.is(Kind::Key) || it.is(Kind::Str))?;
         Some(key.identifier().trim_matches(':'))
     }
 
@@ -95,7 +116,13 @@ pub(crate) trait Syntax<'t>: Copy {
     /// The statements of a block, or else the node alone.
     fn statements(self) -> Vec<Node<'t>> {
         let node = self.node();
-        if node.is(Kind::Block) { node.children().filter(|it| it.role() != Role::Doc).collect() } else { vec![node] }
+        if node.is(Kind::Block) {
+            node.children()
+                .filter(|it| it.role() != Role::Doc)
+                .collect()
+        } else {
+            vec![node]
+        }
     }
 
     /// The node and all below it, but for what is inside the functions and types that it declares.
@@ -113,20 +140,34 @@ pub(crate) trait Syntax<'t>: Copy {
 
     /// Whether evaluating it twice could differ from evaluating it once.
     fn has_effect(self) -> bool {
-        let acts = |it: Node| matches!(it.kind(), Kind::Assign | Kind::Var | Kind::Await | Kind::Yield | Kind::Opaque);
-        self.node().walk().any(|it| it.is_call() || acts(it) || it.tag() == Tag::Receive)
+        let acts = |it: Node| {
+            matches!(
+                it.kind(),
+                Kind::Assign | Kind::Var | Kind::Await | Kind::Yield | Kind::Opaque
+            )
+        };
+        self.node()
+            .walk()
+            .any(|it| it.is_call() || acts(it) || it.tag() == Tag::Receive)
     }
 
     fn mentions(self, name: &str) -> bool {
-        self.node().walk().any(|it| matches!(it.kind(), Kind::Name | Kind::Binding) && it.text() == name)
+        self.node()
+            .walk()
+            .any(|it| matches!(it.kind(), Kind::Name | Kind::Binding) && it.text() == name)
     }
 
     /// Whether both are the same code, whatever their layout.
     fn is_same(self, other: Node) -> bool {
         let node = self.node();
         let size = |it: Node| it.after().index() - it.id().index();
-        let is_alike = |(a, b): (Node, Node)| a.kind() == b.kind() && (size(a) > 1 || a.text() == b.text());
-        let marks = |text: &str| text.bytes().filter(|it| !it.is_ascii_whitespace()).collect::<Vec<_>>();
+        let is_alike =
+            |(a, b): (Node, Node)| a.kind() == b.kind() && (size(a) > 1 || a.text() == b.text());
+        let marks = |text: &str| {
+            text.bytes()
+                .filter(|it| !it.is_ascii_whitespace())
+                .collect::<Vec<_>>()
+        };
         size(node) == size(other)
             && node.walk().zip(other.walk()).all(is_alike)
             && marks(node.text()) == marks(other.text())
@@ -138,20 +179,31 @@ pub(crate) trait Syntax<'t>: Copy {
         match node.kind() {
             Kind::Return | Kind::Throw | Kind::Break | Kind::Continue | Kind::Goto => true,
             Kind::Block | Kind::With | Kind::Labeled => node.children().any(Syntax::leaves),
-            Kind::If => [Role::Then, Role::Else].iter().all(|it| node.get(*it).is_some_and(Syntax::leaves)),
+            Kind::If => [Role::Then, Role::Else]
+                .iter()
+                .all(|it| node.get(*it).is_some_and(Syntax::leaves)),
             Kind::Try => {
-                let mut ways = node.children().filter(|it| it.role() == Role::Body || it.is(Kind::Catch));
+                let mut ways = node
+                    .children()
+                    .filter(|it| it.role() == Role::Body || it.is(Kind::Catch));
                 ways.all(Syntax::leaves) || node.all(Role::Finally).any(Syntax::leaves)
             }
             Kind::Catch => node.all(Role::Body).any(Syntax::leaves),
             Kind::Switch => {
-                node.children().any(|it| it.has(Flags::DEFAULT) && it.all(Role::Body).any(Syntax::leaves))
+                node.children()
+                    .any(|it| it.has(Flags::DEFAULT) && it.all(Role::Body).any(Syntax::leaves))
                     && !node.own().any(|it| it.is(Kind::Break))
             }
-            Kind::Loop => node.tag() != Tag::Each && node.all(Role::Cond).all(|it| it.text() == "true"),
+            Kind::Loop => {
+                node.tag() != Tag::Each && node.all(Role::Cond).all(|it| it.text() == "true")
+            }
             Kind::Call | Kind::Name | Kind::Opaque => {
-                let name =
-                    node.called().unwrap_or_else(|| node.text().split(['(', ';', ' ']).next().unwrap_or_default());
+                let name = node.called().unwrap_or_else(|| {
+                    node.text()
+                        .split(['(', ';', ' '])
+                        .next()
+                        .unwrap_or_default()
+                });
                 coderec_source::pattern!(
                     r"^(?i-u:exit|die|abort|fatal\w*|panic\w*|fail|throw\w*|assertNever|unreachable)$"
                 )
@@ -164,14 +216,26 @@ pub(crate) trait Syntax<'t>: Copy {
     /// The binding of a parameter or a variable that has only one.
     fn binding(self) -> Option<Node<'t>> {
         let mut targets = self.node().all(Role::Target);
-        targets.next().filter(|_| targets.next().is_none())?.of(Kind::Binding)
+        targets
+            .next()
+            .filter(|_| targets.next().is_none())?
+            .of(Kind::Binding)
     }
 
     /// What a function gives back: the value of each `return`, or the expression that is its body.
     fn results(self) -> Vec<Node<'t>> {
-        let Some(body) = self.node().get(Role::Body) else { return Vec::new() };
-        let returned = body.own().filter(|it| it.is(Kind::Return)).filter_map(Syntax::value);
-        if body.is(Kind::Block) { returned.chain(body.value()).collect() } else { vec![body] }
+        let Some(body) = self.node().get(Role::Body) else {
+            return Vec::new();
+        };
+        let returned = body
+            .own()
+            .filter(|it| it.is(Kind::Return))
+            .filter_map(Syntax::value);
+        if body.is(Kind::Block) {
+            returned.chain(body.value()).collect()
+        } else {
+            vec![body]
+        }
     }
 }
 
@@ -192,8 +256,13 @@ pub(crate) fn words(text: &str) -> Vec<String> {
 /// How often `word` stands whole in `text`.
 pub(crate) fn occurrences(text: &str, word: &str) -> usize {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole = |at: &usize| !text[..*at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter);
-    text.match_indices(word).map(|it| it.0).filter(is_whole).count()
+    let is_whole = |at: &usize| {
+        !text[..*at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    };
+    text.match_indices(word)
+        .map(|it| it.0)
+        .filter(is_whole)
+        .count()
 }
 
 /// Whether `word` is among the words of `list`, which has blanks between them.

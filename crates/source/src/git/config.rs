@@ -1,8 +1,8 @@
-//! The settings that every git command is given, so that no config file can make it run a program, write a file or
-//! change the shape of its output.
+//! The settings that every git command is given, so that no config file can make it run a program,
+//! write a file or change the shape of its output.
 //!
-//! They go on the command line with `-c`. That outranks every config file and whatever those include, and unlike
-//! `GIT_CONFIG_COUNT` it is understood by every version of git.
+//! They go on the command line with `-c`. That outranks every config file and whatever those
+//! include, and unlike `GIT_CONFIG_COUNT` it is understood by every version of git.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,8 @@ use super::fields;
 const DISARMED: [&str; 11] = [
     "diff.orderFile=/dev/null",
     "mailmap.file=/dev/null",
-    // Before git 2.36, `false` would be the name of a program. The empty value turns it off in every version.
+    // Before git 2.36, `false` would be the name of a program. The empty value turns it off in
+    // every version.
     "core.fsmonitor=",
     "core.hooksPath=/dev/null",
     "core.untrackedCache=false",
@@ -25,8 +26,12 @@ const DISARMED: [&str; 11] = [
 ];
 
 /// Preferences that would change the output that we parse.
-const NEUTRAL: [&str; 4] =
-    ["i18n.logOutputEncoding=UTF-8", "log.follow=false", "diff.suppressBlankEmpty=false", "diff.interHunkContext=0"];
+const NEUTRAL: [&str; 4] = [
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "diff.suppressBlankEmpty=false",
+    "diff.interHunkContext=0",
+];
 
 const EXCLUDES_FILE: &str = "core.excludesfile";
 
@@ -48,7 +53,8 @@ pub(super) struct Config {
 }
 
 impl Config {
-    /// Reads the output of `git config --list --show-scope -z`, or says why git cannot be used safely.
+    /// Reads the output of `git config --list --show-scope -z`, or says why git cannot be used
+    /// safely.
     pub fn parse(listed: &[u8], top: &Path) -> Result<Self, String> {
         let mut config = Self::default();
         let mut users_files: Vec<(String, String)> = Vec::new();
@@ -58,15 +64,22 @@ impl Config {
             // A key with no value is a boolean that is set.
             let (key, value) = setting.split_once('\n').unwrap_or((&setting, "true"));
             let is_users = matches!(*scope, b"global" | b"system");
-            if let Some((driver, _)) = key.strip_prefix("filter.").and_then(|rest| rest.rsplit_once('.')) {
+            if let Some((driver, _)) = key
+                .strip_prefix("filter.")
+                .and_then(|rest| rest.rsplit_once('.'))
+            {
                 if driver.contains(['=', char::REPLACEMENT_CHARACTER]) {
-                    return Err("the git config has a filter that cannot be switched off, for its name".to_owned());
+                    return Err(
+                        "the git config has a filter that cannot be switched off, for its name"
+                            .to_owned(),
+                    );
                 }
                 config.filters.push(driver.to_owned());
             } else if key == "remote.origin.url" && !is_users {
                 config.origin = Some(value.to_owned());
             } else if key == "core.sparsecheckout" {
-                config.is_sparse = ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str());
+                config.is_sparse =
+                    ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str());
             } else if FILE_SETTINGS.contains(&key) {
                 let mut value = value.to_owned();
                 if is_users {
@@ -87,7 +100,11 @@ impl Config {
 
     /// Each setting to pass with `-c`, as `key=value`.
     pub fn overrides(&self) -> Vec<String> {
-        let mut settings: Vec<String> = DISARMED.iter().chain(&NEUTRAL).map(|setting| (*setting).to_owned()).collect();
+        let mut settings: Vec<String> = DISARMED
+            .iter()
+            .chain(&NEUTRAL)
+            .map(|setting| (*setting).to_owned())
+            .collect();
         for driver in &self.filters {
             for setting in ["clean=", "smudge=", "process=", "required=false"] {
                 settings.push(format!("filter.{driver}.{setting}"));
@@ -100,9 +117,13 @@ impl Config {
     /// The user's config files and list of ignored names, whether or not they exist.
     pub fn users_files(&self, top: &Path) -> Vec<PathBuf> {
         let home = std::env::home_dir().unwrap_or_default();
-        let folder = std::env::var_os("XDG_CONFIG_HOME").map_or(home.join(".config"), PathBuf::from).join("git");
+        let folder = std::env::var_os("XDG_CONFIG_HOME")
+            .map_or(home.join(".config"), PathBuf::from)
+            .join("git");
         let excludes = match &self.excludes_file {
-            Some(value) => value.strip_prefix("~/").map_or(top.join(value), |below| home.join(below)),
+            Some(value) => value
+                .strip_prefix("~/")
+                .map_or(top.join(value), |below| home.join(below)),
             None => folder.join("ignore"),
         };
         vec![home.join(".gitconfig"), folder.join("config"), excludes]
@@ -111,6 +132,7 @@ impl Config {
 
 /// Whether a path in the repository's own config may name anything but a file inside of it.
 fn leads_outside(value: &str, top: &Path) -> bool {
-    let is_inside = dunce::canonicalize(top.join(value)).is_ok_and(|real| real.starts_with(top) && real.is_file());
+    let is_inside = dunce::canonicalize(top.join(value))
+        .is_ok_and(|real| real.starts_with(top) && real.is_file());
     value.starts_with(['~', '%', ':']) || !is_inside
 }

@@ -54,34 +54,83 @@ impl Git {
     /// The newest `most` commits behind `commit` that are no merges and that touch the folder.
     pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
         let most = format!("--max-count={most}");
-        let mut args = vec!["rev-list", "--no-merges", &most, "--end-of-options", commit, "--"];
+        let mut args = vec![
+            "rev-list",
+            "--no-merges",
+            &most,
+            "--end-of-options",
+            commit,
+            "--",
+        ];
         args.extend((self.dir != self.top).then_some("."));
-        Ok(String::from_utf8_lossy(&self.run(&args)?).lines().map(str::to_owned).collect())
+        Ok(String::from_utf8_lossy(&self.run(&args)?)
+            .lines()
+            .map(str::to_owned)
+            .collect())
     }
 
-    fn log(&self, detail: Detail, options: &[&str], revisions: &[&str]) -> Result<Vec<Commit>, Error> {
-        let fixed = ["log", "--name-status", "-z", "--root", "--relative", "-O/dev/null", "-l400"];
+    fn log(
+        &self,
+        detail: Detail,
+        options: &[&str],
+        revisions: &[&str],
+    ) -> Result<Vec<Commit>, Error> {
+        let fixed = [
+            "log",
+            "--name-status",
+            "-z",
+            "--root",
+            "--relative",
+            "-O/dev/null",
+            "-l400",
+        ];
         let plain = ["--no-ext-diff", "--no-textconv", "--no-notes", "--no-color"];
-        let renames = if detail == Detail::Whole { "-M" } else { "-M100%" };
+        let renames = if detail == Detail::Whole {
+            "-M"
+        } else {
+            "-M100%"
+        };
         let format = match detail {
             Detail::Bare => "--format=%x01%H%n%P%n%n%ct",
             _ => "--format=%x01%H%n%P%n%cs%n%ct%n%an%n%s%n%b",
         };
-        let args = [&fixed, &plain[..], options, &[renames, format, "--end-of-options"], revisions].concat();
+        let args = [
+            &fixed,
+            &plain[..],
+            options,
+            &[renames, format, "--end-of-options"],
+            revisions,
+        ]
+        .concat();
         Ok(output::commits(&self.run(&args)?))
     }
 
     pub fn commits(&self, ids: &[&str], detail: Detail) -> Result<Vec<Commit>, Error> {
         let read = |detail| self.log(detail, &["--no-walk=unsorted"], &[ids, &["--"]].concat());
         // A partial clone lacks the old contents, which all but exact renames need.
-        read(detail).or_else(|error| if detail == Detail::Whole { read(Detail::Rough) } else { Err(error) })
+        read(detail).or_else(|error| {
+            if detail == Detail::Whole {
+                read(Detail::Rough)
+            } else {
+                Err(error)
+            }
+        })
     }
 
     /// Those at `places` among [`Self::commit_ids`], in one pass.
-    pub fn commits_behind(&self, commit: &str, places: Range<usize>, detail: Detail) -> Result<Vec<Commit>, Error> {
+    pub fn commits_behind(
+        &self,
+        commit: &str,
+        places: Range<usize>,
+        detail: Detail,
+    ) -> Result<Vec<Commit>, Error> {
         let skip = format!("--skip={}", places.start);
         let most = format!("--max-count={}", places.len());
         let revisions = &[commit, "--", "."][..if self.dir == self.top { 2 } else { 3 }];
-        self.log(detail, &["--no-merges", "--no-follow", &skip, &most], revisions)
+        self.log(
+            detail,
+            &["--no-merges", "--no-follow", &skip, &most],
+            revisions,
+        )
     }
 }

@@ -37,24 +37,33 @@ pub(crate) struct Tracked {
     pub path: Vec<u8>,
     pub mode: String,
     pub object: String,
-    /// Whether git takes it to be as the index has it, whatever the disk holds: it is outside a sparse checkout, or
-    /// marked `skip-worktree` or `assume-unchanged`.
+    /// Whether git takes it to be as the index has it, whatever the disk holds: it is outside a
+    /// sparse checkout, or marked `skip-worktree` or `assume-unchanged`.
     pub is_assumed: bool,
 }
 
 /// The fields of output that was asked for with `-z`.
 pub(crate) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
+    output
+        .split(|&byte| byte == 0)
+        .filter(|field| !field.is_empty())
 }
 
 /// Splits `<words>\t<path>`, the shape of an entry of an index or a tree.
 pub(crate) fn entry(field: &[u8]) -> Option<(Vec<&str>, &[u8])> {
     let tab = memchr::memchr(b'\t', field)?;
-    Some((str::from_utf8(&field[..tab]).ok()?.split_whitespace().collect(), &field[tab + 1..]))
+    Some((
+        str::from_utf8(&field[..tab])
+            .ok()?
+            .split_whitespace()
+            .collect(),
+        &field[tab + 1..],
+    ))
 }
 
-/// The index of the repository at `top`. For `git commit FILE` or `git commit -a`, git gives its hooks a temporary one
-/// that holds what will be committed. It lies beside the usual index, which tells it from that of another repository.
+/// The index of the repository at `top`. For `git commit FILE` or `git commit -a`, git gives its
+/// hooks a temporary one that holds what will be committed. It lies beside the usual index, which
+/// tells it from that of another repository.
 fn index(top: &Path) -> PathBuf {
     let own = git_dir(top);
     if let Some(given) = std::env::var_os("GIT_INDEX_FILE")
@@ -69,13 +78,26 @@ fn index(top: &Path) -> PathBuf {
 impl Git {
     /// The repository that holds `dir`, or the reason why there is none to use.
     pub fn discover(dir: &Path) -> Result<Self, String> {
-        let top = dir.ancestors().find(|top| top.join(".git").exists()).ok_or("the folder is in no git repository")?;
-        let mut git = Self { top: top.to_owned(), dir: dir.to_owned(), config: Config::default(), index: index(top) };
-        let listed = git.command(&["config", "--list", "--show-scope", "-z"]).output();
+        let top = dir
+            .ancestors()
+            .find(|top| top.join(".git").exists())
+            .ok_or("the folder is in no git repository")?;
+        let mut git = Self {
+            top: top.to_owned(),
+            dir: dir.to_owned(),
+            config: Config::default(),
+            index: index(top),
+        };
+        let listed = git
+            .command(&["config", "--list", "--show-scope", "-z"])
+            .output();
         let listed = listed.map_err(|error| format!("the git program cannot be run ({error})"))?;
         if !listed.status.success() {
             git.require_version()?;
-            return Err(format!("git cannot read the repository ({})", first_line(&listed.stderr)));
+            return Err(format!(
+                "git cannot read the repository ({})",
+                first_line(&listed.stderr)
+            ));
         }
         git.config = Config::parse(&listed.stdout, top)?;
         Ok(git)
@@ -84,18 +106,24 @@ impl Git {
     /// Fails if git is too old. It costs a process, so ask only once something else has failed.
     pub fn require_version(&self) -> Result<(), String> {
         let printed = self.text(&["version"]).unwrap_or_default();
-        let mut numbers = printed.split([' ', '.']).filter_map(|word| word.parse::<u32>().ok());
+        let mut numbers = printed
+            .split([' ', '.'])
+            .filter_map(|word| word.parse::<u32>().ok());
         match numbers.next().zip(numbers.next()) {
-            Some((major, minor)) if (major, minor) < MIN_VERSION => {
-                Err(format!("git is version {major}.{minor}, and coderec needs {}.{}", MIN_VERSION.0, MIN_VERSION.1))
-            }
+            Some((major, minor)) if (major, minor) < MIN_VERSION => Err(format!(
+                "git is version {major}.{minor}, and coderec needs {}.{}",
+                MIN_VERSION.0, MIN_VERSION.1
+            )),
             _ => Ok(()),
         }
     }
 
     /// The same repository, seen from the top of its working tree.
     pub fn at_top(&self) -> Self {
-        Self { dir: self.top.clone(), ..self.clone() }
+        Self {
+            dir: self.top.clone(),
+            ..self.clone()
+        }
     }
 
     pub fn top(&self) -> &Path {
@@ -118,7 +146,11 @@ impl Git {
         let mut files = self.config.users_files(&self.top);
         files.extend([self.index.clone(), own.join("config.worktree")]);
         files.extend(["config", "info/exclude", "shallow"].map(|name| shared.join(name)));
-        let above = self.dir.ancestors().skip(1).take_while(|dir| dir.starts_with(&self.top));
+        let above = self
+            .dir
+            .ancestors()
+            .skip(1)
+            .take_while(|dir| dir.starts_with(&self.top));
         files.extend(above.map(|dir| dir.join(".gitignore")));
         files
     }
@@ -126,24 +158,38 @@ impl Git {
     /// The checked-out submodule at `path`.
     pub fn submodule(&self, path: &str) -> Option<Self> {
         let dir = self.dir.join(path);
-        let is_checked_out = dunce::canonicalize(&dir).is_ok_and(|real| real == dir) && dir.join(".git").exists();
+        let is_checked_out =
+            dunce::canonicalize(&dir).is_ok_and(|real| real == dir) && dir.join(".git").exists();
         is_checked_out.then(|| Self::discover(&dir).ok())?
     }
 
     /// Where the folder lies in the repository, with `/` between names.
     pub fn prefix(&self) -> String {
         let names = self.dir.strip_prefix(&self.top).into_iter().flatten();
-        names.map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
+        names
+            .map(|name| name.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join("/")
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
-        // A hook that starts coderec passes on GIT_DIR and GIT_INDEX_FILE, which may name another repository.
+        // A hook that starts coderec passes on GIT_DIR and GIT_INDEX_FILE, which may name another
+        // repository.
         let is_users = |name: &str| {
-            ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"].contains(&name)
+            [
+                "GIT_CONFIG_GLOBAL",
+                "GIT_CONFIG_SYSTEM",
+                "GIT_CONFIG_NOSYSTEM",
+                "GIT_EXEC_PATH",
+            ]
+            .contains(&name)
         };
         for (name, _) in std::env::vars_os() {
-            if name.to_str().is_some_and(|name| name.starts_with("GIT_") && !is_users(name)) {
+            if name
+                .to_str()
+                .is_some_and(|name| name.starts_with("GIT_") && !is_users(name))
+            {
                 command.env_remove(name);
             }
         }
@@ -151,8 +197,16 @@ impl Git {
             command.args(["-c", &setting]);
         }
         command
-            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
-            .envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")])
+            .envs([
+                ("GIT_OPTIONAL_LOCKS", "0"),
+                ("GIT_NO_LAZY_FETCH", "1"),
+                ("GIT_ALLOW_PROTOCOL", ""),
+            ])
+            .envs([
+                ("GIT_TERMINAL_PROMPT", "0"),
+                ("GIT_LITERAL_PATHSPECS", "1"),
+                ("LC_ALL", "C"),
+            ])
             // Into a pipe, git would write each commit with a call of its own.
             .env("GIT_FLUSH", "0")
             // Naming both keeps `core.worktree` from pointing git at another folder.
@@ -167,19 +221,39 @@ impl Git {
     }
 
     pub fn run(&self, args: &[&str]) -> Result<Vec<u8>, Error> {
-        let failure = |message| Error::Git { command: args[0].to_owned(), message };
-        let output = self.command(args).output().map_err(|error| failure(error.to_string()))?;
-        if output.status.success() { Ok(output.stdout) } else { Err(failure(first_line(&output.stderr))) }
+        let failure = |message| Error::Git {
+            command: args[0].to_owned(),
+            message,
+        };
+        let output = self
+            .command(args)
+            .output()
+            .map_err(|error| failure(error.to_string()))?;
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(failure(first_line(&output.stderr)))
+        }
     }
 
     /// What a command prints, if it succeeds.
     pub fn text(&self, args: &[&str]) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.run(args).ok()?).trim().to_owned())
+        Some(
+            String::from_utf8_lossy(&self.run(args).ok()?)
+                .trim()
+                .to_owned(),
+        )
     }
 
     /// The full hash of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Option<String> {
-        self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+        self.text(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
     }
 
     pub fn tracked(&self) -> Result<Vec<Tracked>, Error> {
@@ -191,7 +265,9 @@ impl Git {
         let output = self.run(&[&["ls-files", "-z", "--stage", "-v", "--"], paths].concat())?;
         let mut entries = Vec::new();
         for (words, path) in fields(&output).filter_map(entry) {
-            let [tag, mode, object, _stage] = words[..] else { continue };
+            let [tag, mode, object, _stage] = words[..] else {
+                continue;
+            };
             entries.push(Tracked {
                 path: path.to_vec(),
                 mode: mode.to_owned(),
@@ -203,15 +279,29 @@ impl Git {
         Ok(entries)
     }
 
-    /// Files that are neither tracked nor ignored. A nested repository is one entry that ends in `/`.
+    /// Files that are neither tracked nor ignored. A nested repository is one entry that ends in
+    /// `/`.
     pub fn untracked(&self) -> Result<Vec<Vec<u8>>, Error> {
-        Ok(fields(&self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?).map(<[u8]>::to_vec).collect())
+        Ok(
+            fields(&self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?)
+                .map(<[u8]>::to_vec)
+                .collect(),
+        )
     }
 
     /// The outermost ignored folders.
     pub fn ignored_folders(&self) -> Result<Vec<String>, Error> {
-        let output = self.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
-        Ok(fields(&output).filter_map(|path| Some(str::from_utf8(path).ok()?.strip_suffix('/')?.to_owned())).collect())
+        let output = self.run(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ])?;
+        Ok(fields(&output)
+            .filter_map(|path| Some(str::from_utf8(path).ok()?.strip_suffix('/')?.to_owned()))
+            .collect())
     }
 
     pub fn is_shallow(&self) -> Option<bool> {
@@ -228,30 +318,50 @@ impl Git {
         Some(History {
             commits: commits.lines().count(),
             shallow,
-            root_commit: commits.lines().rfind(|line| !shallow && !line.contains(' ')).map(str::to_owned),
+            root_commit: commits
+                .lines()
+                .rfind(|line| !shallow && !line.contains(' '))
+                .map(str::to_owned),
             last_date: last.next()?.to_owned(),
             last_subject: last.next().unwrap_or_default().to_owned(),
         })
     }
 }
 
-/// The folder that holds the index of the working tree at `top`. In a linked worktree or a submodule, `.git` is a file
-/// that names it.
+/// The folder that holds the index of the working tree at `top`. In a linked worktree or a
+/// submodule, `.git` is a file that names it.
 fn git_dir(top: &Path) -> PathBuf {
     let marker = top.join(".git");
-    let pointer = marker.is_file().then(|| fs::read_to_string(&marker).ok()).flatten().unwrap_or_default();
-    pointer.trim().strip_prefix("gitdir: ").map_or(marker, |dir| top.join(dir))
+    let pointer = marker
+        .is_file()
+        .then(|| fs::read_to_string(&marker).ok())
+        .flatten()
+        .unwrap_or_default();
+    pointer
+        .trim()
+        .strip_prefix("gitdir: ")
+        .map_or(marker, |dir| top.join(dir))
 }
 
 /// The folder that all worktrees of the repository at `top` share.
 pub(crate) fn common_dir(top: &Path) -> PathBuf {
     let own = git_dir(top);
     let marker = own.join("commondir");
-    let pointer = marker.is_file().then(|| fs::read_to_string(&marker).ok()).flatten().unwrap_or_default();
+    let pointer = marker
+        .is_file()
+        .then(|| fs::read_to_string(&marker).ok())
+        .flatten()
+        .unwrap_or_default();
     let shared = own.join(pointer.trim());
     dunce::canonicalize(&shared).unwrap_or(shared)
 }
 
 fn first_line(stderr: &[u8]) -> String {
-    redact::clean(String::from_utf8_lossy(stderr).lines().next().unwrap_or("no message")).into_owned()
+    redact::clean(
+        String::from_utf8_lossy(stderr)
+            .lines()
+            .next()
+            .unwrap_or("no message"),
+    )
+    .into_owned()
 }

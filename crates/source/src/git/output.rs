@@ -10,9 +10,16 @@ const MAX_BODY: usize = 900;
 fn body<'l>(lines: impl Iterator<Item = &'l str>) -> String {
     let is_trailer = |line: &&str| {
         let key = line.split_once(": ").map_or("", |it| it.0);
-        !key.contains(' ') && ["-by", "-By", "-Id", "-id", "-on", "cc"].iter().any(|end| key.ends_with(end))
+        !key.contains(' ')
+            && ["-by", "-By", "-Id", "-id", "-on", "cc"]
+                .iter()
+                .any(|end| key.ends_with(end))
     };
-    let kept: Vec<&str> = lines.filter(|it| !is_trailer(it)).map(str::trim_end).take(40).collect();
+    let kept: Vec<&str> = lines
+        .filter(|it| !is_trailer(it))
+        .map(str::trim_end)
+        .take(40)
+        .collect();
     prose::cut(redact::clean(&kept.join("\n")).trim(), MAX_BODY)
 }
 
@@ -24,7 +31,8 @@ pub fn commits(output: &[u8]) -> Vec<Commit> {
         let field = field.trim_start_matches('\n');
         if let Some(header) = field.strip_prefix(HEADER) {
             let mut lines = header.split('\n');
-            let [id, parents, date, time, author, subject] = [(); 6].map(|()| lines.next().unwrap_or_default());
+            let [id, parents, date, time, author, subject] =
+                [(); 6].map(|()| lines.next().unwrap_or_default());
             commits.push(Commit {
                 id: id.to_owned(),
                 is_root: parents.is_empty(),
@@ -69,9 +77,10 @@ pub fn hunks(output: &[u8]) -> Vec<(String, Vec<Hunk>)> {
                 hunks.push(Vec::new());
                 is_inside = true;
             }
-            (Some(mark @ ('+' | '-' | ' ')), Some((_, hunks))) if is_inside => {
-                hunks.last_mut().into_iter().for_each(|it| it.push((mark, line[1..].trim_end().to_owned())))
-            }
+            (Some(mark @ ('+' | '-' | ' ')), Some((_, hunks))) if is_inside => hunks
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.push((mark, line[1..].trim_end().to_owned()))),
             _ => {}
         }
     }
@@ -87,8 +96,14 @@ pub fn status(output: &[u8]) -> Vec<(Vec<String>, String)> {
             b'?' if !field.ends_with(b"/") => 2,
             _ => return None,
         };
-        let mut words: Vec<String> = String::from_utf8_lossy(field).splitn(count, ' ').map(str::to_owned).collect();
-        words.pop().filter(|_| words.len() + 1 == count).map(|file| (words, file))
+        let mut words: Vec<String> = String::from_utf8_lossy(field)
+            .splitn(count, ' ')
+            .map(str::to_owned)
+            .collect();
+        words
+            .pop()
+            .filter(|_| words.len() + 1 == count)
+            .map(|file| (words, file))
     };
     fields(output).filter_map(entry).collect()
 }

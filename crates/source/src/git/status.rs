@@ -24,22 +24,43 @@ impl Changes {
     pub fn of(git: &Git, tracked_only: bool) -> Result<Self, Error> {
         let mut changes = Self::default();
         changes.add(git, "", tracked_only)?;
-        let copies: Vec<String> = changes.0.keys().filter_map(|file| cid_copy_around(git, file)).collect();
-        changes.0.retain(|file, _| !is_own_output(file) && !copies.iter().any(|copy| path::is_within(file, copy)));
+        let copies: Vec<String> = changes
+            .0
+            .keys()
+            .filter_map(|file| cid_copy_around(git, file))
+            .collect();
+        changes.0.retain(|file, _| {
+            !is_own_output(file) && !copies.iter().any(|copy| path::is_within(file, copy))
+        });
         Ok(changes)
     }
 
     fn add(&mut self, git: &Git, under: &str, tracked_only: bool) -> Result<(), Error> {
-        let untracked = if tracked_only { "--untracked-files=no" } else { "--untracked-files=all" };
+        let untracked = if tracked_only {
+            "--untracked-files=no"
+        } else {
+            "--untracked-files=all"
+        };
         // Git would enter submodules with their own filters on, so it only compares their commits.
-        let options = ["--porcelain=v2", "-z", "--no-renames", untracked, "--ignore-submodules=dirty"];
+        let options = [
+            "--porcelain=v2",
+            "-z",
+            "--no-renames",
+            untracked,
+            "--ignore-submodules=dirty",
+        ];
         let output = git.run(&[&["status"], &options[..], &["--", "."]].concat())?;
         let prefix = git.prefix();
         for (words, file) in super::output::status(&output) {
             let words: Vec<&str> = words.iter().map(String::as_str).collect();
-            let Some(file) = path::below(&file, &prefix) else { continue };
+            let Some(file) = path::below(&file, &prefix) else {
+                continue;
+            };
             let content = match words[..] {
-                [_, _, _, _, _, GITLINK, ..] => git.submodule(file).and_then(|git| git.commit("HEAD")).map(Digest::of),
+                [_, _, _, _, _, GITLINK, ..] => git
+                    .submodule(file)
+                    .and_then(|git| git.commit("HEAD"))
+                    .map(Digest::of),
                 _ => content(git, file),
             };
             if let ["1", ".M", _, _, staged_mode, mode, _, object] = words[..]
@@ -48,10 +69,18 @@ impl Changes {
             {
                 continue;
             }
-            let state = words.get(1..).filter(|rest| !rest.is_empty()).map_or("??".to_owned(), |rest| rest.join(" "));
-            self.0.insert(path::child(under, file), Change { state, content });
+            let state = words
+                .get(1..)
+                .filter(|rest| !rest.is_empty())
+                .map_or("??".to_owned(), |rest| rest.join(" "));
+            self.0
+                .insert(path::child(under, file), Change { state, content });
         }
-        for tracked in git.tracked()?.iter().filter(|tracked| tracked.mode == GITLINK) {
+        for tracked in git
+            .tracked()?
+            .iter()
+            .filter(|tracked| tracked.mode == GITLINK)
+        {
             let name = String::from_utf8_lossy(&tracked.path);
             if let Some(submodule) = git.submodule(&name) {
                 self.add(&submodule, &path::child(under, &name), tracked_only)?;
@@ -81,16 +110,31 @@ impl Changes {
             };
             *counts.entry(kind).or_insert(0) += 1;
         }
-        let counts: Vec<String> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        let counts: Vec<String> = counts
+            .iter()
+            .map(|(kind, count)| format!("{count} {kind}"))
+            .collect();
         let mut first: Vec<&str> = self.0.keys().take(3).map(String::as_str).collect();
         first.extend((self.0.len() > 3).then_some("…"));
-        redact::clean(&format!("{}: {}", counts.join(", "), first.join(", "))).replace('\n', "\u{fffd}")
+        redact::clean(&format!("{}: {}", counts.join(", "), first.join(", ")))
+            .replace('\n', "\u{fffd}")
     }
 
     /// A hash that differs whenever any staged, unstaged or untracked content does.
     pub fn fingerprint(&self) -> String {
-        let of = |change: &Change| Digest::of(format!("{} {}", change.state, change.content.unwrap_or_default()));
-        Digest::of_files(self.0.iter().map(|(file, change)| (file.as_str(), of(change)))).to_string()
+        let of = |change: &Change| {
+            Digest::of(format!(
+                "{} {}",
+                change.state,
+                change.content.unwrap_or_default()
+            ))
+        };
+        Digest::of_files(
+            self.0
+                .iter()
+                .map(|(file, change)| (file.as_str(), of(change))),
+        )
+        .to_string()
     }
 }
 
@@ -98,9 +142,12 @@ fn content(git: &Git, file: &str) -> Option<Digest> {
     let file = git.dir.join(file);
     let kind = fs::symlink_metadata(&file).ok()?.file_type();
     if kind.is_symlink() {
-        return Some(Digest::of(fs::read_link(file).ok()?.as_os_str().as_encoded_bytes()));
+        return Some(Digest::of(
+            fs::read_link(file).ok()?.as_os_str().as_encoded_bytes(),
+        ));
     }
-    kind.is_file().then(|| Digest::of_reader(File::open(file).ok()?).ok())?
+    kind.is_file()
+        .then(|| Digest::of_reader(File::open(file).ok()?).ok())?
 }
 
 /// Whether `file` seems modified only because its filter was not run.
@@ -111,25 +158,45 @@ fn is_only_filtered(git: &Git, file: &str, object: &str, content: Option<Digest>
     if git.config.filters.is_empty() {
         return false;
     }
-    let attribute = git.run(&["check-attr", "-z", "filter", "--", file]).unwrap_or_default();
-    if !fields(&attribute)
-        .nth(2)
-        .is_some_and(|driver| git.config.filters.iter().any(|known| known.as_bytes() == driver))
-    {
+    let attribute = git
+        .run(&["check-attr", "-z", "filter", "--", file])
+        .unwrap_or_default();
+    if !fields(&attribute).nth(2).is_some_and(|driver| {
+        git.config
+            .filters
+            .iter()
+            .any(|known| known.as_bytes() == driver)
+    }) {
         return false;
     }
-    let Ok(stored) = git.run(&["cat-file", "blob", object]) else { return false };
+    let Ok(stored) = git.run(&["cat-file", "blob", object]) else {
+        return false;
+    };
     if stored.starts_with(b"version https://git-lfs") {
-        return content.is_some_and(|hash| String::from_utf8_lossy(&stored).contains(&format!("oid sha256:{hash}")));
+        return content.is_some_and(|hash| {
+            String::from_utf8_lossy(&stored).contains(&format!("oid sha256:{hash}"))
+        });
     }
-    let Ok(size) = fs::metadata(git.dir.join(file)).map(|file| file.len()) else { return false };
-    let recorded = git.text(&["ls-files", "--debug", "--", file]).unwrap_or_default();
-    // A filter that kept the size may as well have changed nothing, and then the difference is an edit.
+    let Ok(size) = fs::metadata(git.dir.join(file)).map(|file| file.len()) else {
+        return false;
+    };
+    let recorded = git
+        .text(&["ls-files", "--debug", "--", file])
+        .unwrap_or_default();
+    // A filter that kept the size may as well have changed nothing, and then the difference is an
+    // edit.
     stored.len() as u64 != size && recorded.contains(&format!("size: {size}\t"))
 }
 
 /// The folder of a copied CID, if `file` is one of that CID's own files.
 fn cid_copy_around(git: &Git, file: &str) -> Option<String> {
-    let holds = |dir: &str| crate::tree::CID_MARKERS.iter().all(|name| git.dir.join(dir).join(name).is_file());
-    path::ancestors(path::parent(file)).take(2).find(|dir| !dir.is_empty() && holds(dir)).map(str::to_owned)
+    let holds = |dir: &str| {
+        crate::tree::CID_MARKERS
+            .iter()
+            .all(|name| git.dir.join(dir).join(name).is_file())
+    };
+    path::ancestors(path::parent(file))
+        .take(2)
+        .find(|dir| !dir.is_empty() && holds(dir))
+        .map(str::to_owned)
 }

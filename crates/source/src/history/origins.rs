@@ -1,7 +1,7 @@
 //! The commits behind many lines at once, within a budget of files.
 //!
-//! One git process gives the diffs of a file. Each line is then followed back through them by its text and its
-//! neighbours, past the commits that only move or reformat it.
+//! One git process gives the diffs of a file. Each line is then followed back through them by its
+//! text and its neighbours, past the commits that only move or reformat it.
 
 use std::path::PathBuf;
 
@@ -39,7 +39,8 @@ pub struct Wanted<'w> {
 
 #[derive(Debug, Default)]
 pub struct Origins<'l> {
-    /// By file and line: the commit that introduced it, and then those that changed it, the oldest first.
+    /// By file and line: the commit that introduced it, and then those that changed it, the oldest
+    /// first.
     pub lines: FxHashMap<(String, u32), Vec<(&'l Commit, Part)>>,
     pub traced: usize,
     /// The files that the budget left out.
@@ -53,7 +54,9 @@ type Trails = Vec<Vec<(String, bool)>>;
 
 /// A line without what a formatter changes.
 fn bare(line: &str) -> String {
-    line.chars().filter(|c| !c.is_whitespace() && !['"', '\'', ',', ';'].contains(c)).collect()
+    line.chars()
+        .filter(|c| !c.is_whitespace() && !['"', '\'', ',', ';'].contains(c))
+        .collect()
 }
 
 /// A line on its way back through history.
@@ -66,13 +69,20 @@ struct Followed {
 
 fn neighbours<'t>(lines: impl Iterator<Item = (usize, &'t str)> + Clone, at: usize) -> Vec<String> {
     let position = lines.clone().take_while(|it| it.0 < at).count();
-    let near = lines.enumerate().filter(|(own, it)| it.0 != at && own.abs_diff(position) <= NEIGHBOURS);
-    near.map(|(_, it)| bare(it.1)).filter(|it| it.len() > 3).collect()
+    let near = lines
+        .enumerate()
+        .filter(|(own, it)| it.0 != at && own.abs_diff(position) <= NEIGHBOURS);
+    near.map(|(_, it)| bare(it.1))
+        .filter(|it| it.len() > 3)
+        .collect()
 }
 
 /// The lines of a hunk before or after it, each with its position in the hunk.
 fn side(hunk: &Hunk, mark: char) -> impl Iterator<Item = (usize, &str)> + Clone {
-    hunk.iter().enumerate().filter(move |(_, it)| [mark, ' '].contains(&it.0)).map(|(at, it)| (at, it.1.as_str()))
+    hunk.iter()
+        .enumerate()
+        .filter(move |(_, it)| [mark, ' '].contains(&it.0))
+        .map(|(at, it)| (at, it.1.as_str()))
 }
 
 impl Followed {
@@ -80,23 +90,51 @@ impl Followed {
         self.trail.last().is_some_and(|it| it.1)
     }
 
-    /// Steps behind one commit. `changed` has its added and removed lines by their bare text, as hunk and position.
-    fn step(&mut self, commit: &str, hunks: &[Hunk], changed: &FxHashMap<String, Vec<(usize, usize)>>) {
-        let Some(places) = changed.get(&bare(&self.text)) else { return };
-        let with = |mark: char| places.iter().copied().filter(move |(hunk, at)| hunks[*hunk][*at].0 == mark);
+    /// Steps behind one commit. `changed` has its added and removed lines by their bare text, as
+    /// hunk and position.
+    fn step(
+        &mut self,
+        commit: &str,
+        hunks: &[Hunk],
+        changed: &FxHashMap<String, Vec<(usize, usize)>>,
+    ) {
+        let Some(places) = changed.get(&bare(&self.text)) else {
+            return;
+        };
+        let with = |mark: char| {
+            places
+                .iter()
+                .copied()
+                .filter(move |(hunk, at)| hunks[*hunk][*at].0 == mark)
+        };
         let shared = |(hunk, at): (usize, usize)| {
-            neighbours(side(&hunks[hunk], '+'), at).iter().filter(|it| self.neighbours.contains(it)).count()
+            neighbours(side(&hunks[hunk], '+'), at)
+                .iter()
+                .filter(|it| self.neighbours.contains(it))
+                .count()
         };
         let is_ours = |place: &(usize, usize)| shared(*place) * 2 >= self.neighbours.len();
-        let Some((hunk, _)) = with('+').filter(is_ours).max_by_key(|it| shared(*it)) else { return };
+        let Some((hunk, _)) = with('+').filter(is_ours).max_by_key(|it| shared(*it)) else {
+            return;
+        };
         let is_moved = with('-').count() >= with('+').count();
-        let same = with('-').find(|it| it.0 == hunk).or(with('-').next().filter(|_| is_moved));
+        let same = with('-')
+            .find(|it| it.0 == hunk)
+            .or(with('-').next().filter(|_| is_moved));
         let removed = hunks[hunk].iter().enumerate().filter(|(_, it)| it.0 == '-');
         let alike = removed
-            .filter(|(_, it)| changed[&bare(&it.1)].iter().all(|(hunk, at)| hunks[*hunk][*at].0 == '-'))
+            .filter(|(_, it)| {
+                changed[&bare(&it.1)]
+                    .iter()
+                    .all(|(hunk, at)| hunks[*hunk][*at].0 == '-')
+            })
             .map(|(at, it)| (likeness(&self.text, std::slice::from_ref(&it.1)), at));
-        let alike = alike.filter(|it| it.0 >= MIN_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| (hunk, it.1));
-        self.trail.extend(same.is_none().then(|| (commit.to_owned(), alike.is_none())));
+        let alike = alike
+            .filter(|it| it.0 >= MIN_LIKENESS)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|it| (hunk, it.1));
+        self.trail
+            .extend(same.is_none().then(|| (commit.to_owned(), alike.is_none())));
         if let Some((hunk, at)) = same.or(alike) {
             self.text = hunks[hunk][at].1.clone();
             if !self.neighbours.is_empty() {
@@ -110,30 +148,62 @@ impl Tracer<'_> {
     /// `wanted` has the file that matters most first.
     pub fn origins<'l>(&self, log: &'l Log, wanted: &[Wanted]) -> Origins<'l> {
         let (within, beyond) = wanted.split_at(self.budget.min(wanted.len()));
-        let name = format!("{}.origins", Digest::of(self.source.root().as_os_str().as_encoded_bytes()));
+        let name = format!(
+            "{}.origins",
+            Digest::of(self.source.root().as_os_str().as_encoded_bytes())
+        );
         let file = self.cache.as_ref().map(|dir| dir.join(name));
-        let cached: FxHashMap<String, Trails> = file.as_deref().and_then(stored::load).unwrap_or_default();
+        let cached: FxHashMap<String, Trails> =
+            file.as_deref().and_then(stored::load).unwrap_or_default();
         let trace = |it: &Wanted| {
-            let ids: Vec<&str> = log.of_file(it.file).take(MAX_COMMITS).map(|commit| commit.id.as_str()).collect();
-            let key = Digest::of(format!("{:?}{}", (it.file, &ids, &it.lines), it.text)).to_string();
-            let found = cached.get(&key).map_or_else(|| self.follow(log, it, &ids), |trails| (trails.clone(), true));
+            let ids: Vec<&str> = log
+                .of_file(it.file)
+                .take(MAX_COMMITS)
+                .map(|commit| commit.id.as_str())
+                .collect();
+            let key =
+                Digest::of(format!("{:?}{}", (it.file, &ids, &it.lines), it.text)).to_string();
+            let found = cached.get(&key).map_or_else(
+                || self.follow(log, it, &ids),
+                |trails| (trails.clone(), true),
+            );
             (key, found)
         };
         let found: Vec<(String, (Trails, bool))> = within.par_iter().map(trace).collect();
-        let whole: FxHashMap<&String, &Trails> = found.iter().filter(|it| it.1.1).map(|it| (&it.0, &it.1.0)).collect();
+        let whole: FxHashMap<&String, &Trails> = found
+            .iter()
+            .filter(|it| it.1.1)
+            .map(|it| (&it.0, &it.1.0))
+            .collect();
         if let Some(file) = file.filter(|_| whole.keys().any(|key| !cached.contains_key(*key))) {
             stored::store(&file, &whole);
         }
         let left = beyond.iter().map(|it| it.file.to_owned()).collect();
-        let mut origins = Origins { traced: within.len(), left, ..Origins::default() };
+        let mut origins = Origins {
+            traced: within.len(),
+            left,
+            ..Origins::default()
+        };
         for (it, (_, (trails, is_whole))) in within.iter().zip(&found) {
-            origins.incomplete.extend((!is_whole).then(|| it.file.to_owned()));
+            origins
+                .incomplete
+                .extend((!is_whole).then(|| it.file.to_owned()));
             let commit = |(id, is_first): &(String, bool)| {
-                let part = if *is_first { Part::Introduced } else { Part::Changed };
-                Some(weighed(log.of_file(it.file).find(|commit| commit.id == *id)?, part))
+                let part = if *is_first {
+                    Part::Introduced
+                } else {
+                    Part::Changed
+                };
+                Some(weighed(
+                    log.of_file(it.file).find(|commit| commit.id == *id)?,
+                    part,
+                ))
             };
             for (line, trail) in it.lines.iter().zip(trails) {
-                origins.lines.insert((it.file.to_owned(), *line), trail.iter().rev().filter_map(commit).collect());
+                origins.lines.insert(
+                    (it.file.to_owned(), *line),
+                    trail.iter().rev().filter_map(commit).collect(),
+                );
             }
         }
         origins
@@ -146,12 +216,21 @@ impl Tracer<'_> {
         let start = |line: &u32| {
             let at = (*line as usize).saturating_sub(1);
             let is_unique = bared.iter().filter(|it| Some(*it) == bared.get(at)).count() == 1;
-            let neighbours = if is_unique { Vec::new() } else { neighbours(lines.iter().copied().enumerate(), at) };
-            Followed { text: lines.get(at).copied().unwrap_or_default().to_owned(), neighbours, trail: Vec::new() }
+            let neighbours = if is_unique {
+                Vec::new()
+            } else {
+                neighbours(lines.iter().copied().enumerate(), at)
+            };
+            Followed {
+                text: lines.get(at).copied().unwrap_or_default().to_owned(),
+                neighbours,
+                trail: Vec::new(),
+            }
         };
         let mut all: Vec<Followed> = wanted.lines.iter().map(start).collect();
         let former = log.former_paths(wanted.file).iter().map(String::as_str);
-        let (paths, mut is_whole): (Vec<&str>, _) = ([wanted.file].into_iter().chain(former).collect(), true);
+        let (paths, mut is_whole): (Vec<&str>, _) =
+            ([wanted.file].into_iter().chain(former).collect(), true);
         for batch in ids.chunks(BATCH) {
             if !is_whole || all.iter().all(Followed::is_done) {
                 break;

@@ -15,15 +15,31 @@ impl Repo {
     }
 
     fn git(&self, args: &[&str]) {
-        let who = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-        assert!(Command::new("git").current_dir(self.0.path()).args(who).args(args).status().unwrap().success());
+        let who = [
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        assert!(
+            Command::new("git")
+                .current_dir(self.0.path())
+                .args(who)
+                .args(args)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     /// Adds a line to each of `files`.
     fn commit(&self, subject: &str, files: &[&str]) {
         for file in files.iter().map(|file| self.0.path().join(file)) {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
-            let old = fs::read_to_string(&file).unwrap_or_else(|_| format!("{file:?}\n").repeat(20));
+            let old =
+                fs::read_to_string(&file).unwrap_or_else(|_| format!("{file:?}\n").repeat(20));
             fs::write(&file, old + subject + "\n").unwrap();
         }
         self.git(&["add", "-A"]);
@@ -54,7 +70,11 @@ fn a_file_keeps_its_commits_through_renames() {
     assert_eq!(subjects(&log, "b.py"), ["move", "start"]);
     assert_eq!(subjects(&log, "a [x].py"), ["reuse"]);
     assert_eq!(log.former_paths("b.py"), ["a [x].py"]);
-    assert_eq!(log.departure("gone.py").map(|(commit, now)| (commit.subject.as_str(), now)), Some(("reuse", None)));
+    assert_eq!(
+        log.departure("gone.py")
+            .map(|(commit, now)| (commit.subject.as_str(), now)),
+        Some(("reuse", None))
+    );
 }
 
 #[test]
@@ -66,7 +86,11 @@ fn pairs_leave_out_bulk_edits() {
         repo.commit("edit", files);
     }
     let log = repo.log("", None);
-    let pairs: Vec<_> = log.pairs(2, |_| true).iter().map(|it| (it.files, it.together.len(), it.each)).collect();
+    let pairs: Vec<_> = log
+        .pairs(2, |_| true)
+        .iter()
+        .map(|it| (it.files, it.together.len(), it.each))
+        .collect();
     assert_eq!(pairs, [(["a", "b"], 2, [2, 3])]);
 }
 
@@ -80,8 +104,19 @@ fn the_cache_changes_nothing_after_a_rewrite_or_damage() {
     repo.log("", Some(cache.path()));
     repo.git(&["reset", "-q", "--hard", "HEAD~"]);
     repo.commit("four", &["a"]);
-    assert_eq!(subjects(&repo.log("", Some(cache.path())), "a"), ["four", "two", "one"]);
-    let entry = fs::read_dir(cache.path()).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(
+        subjects(&repo.log("", Some(cache.path())), "a"),
+        ["four", "two", "one"]
+    );
+    let entry = fs::read_dir(cache.path())
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     fs::write(entry, "damaged").unwrap();
-    assert_eq!(repo.log("", Some(cache.path())).commits(), repo.log("", None).commits());
+    assert_eq!(
+        repo.log("", Some(cache.path())).commits(),
+        repo.log("", None).commits()
+    );
 }

@@ -1,11 +1,14 @@
-//! Values that are given to a name with a word for a secret in it, in code, settings, markup, commands or prose.
+//! Values that are given to a name with a word for a secret in it, in code, settings, markup,
+//! commands or prose.
 
 use std::ops::Range;
 
 use super::expressions::{Reader, element_strength};
 use super::file_kind::Syntax;
 use super::names::{self, Strength};
-use super::scanner::{Scanner, is_among, is_identifier_char, line_end, skip, skip_blanks, within_word};
+use super::scanner::{
+    Scanner, is_among, is_identifier_char, line_end, skip, skip_blanks, within_word,
+};
 use super::{commands, literals, random, values, yaml};
 use crate::pattern;
 
@@ -80,8 +83,9 @@ pub(super) fn find(scanner: &mut Scanner) {
 
 /// A cheap look at what follows a name, which settles most of those in code.
 fn may_have_value(after: &str) -> bool {
-    after.starts_with([' ', '\t', '=', ':', '"', '\'', '`', '\\', '(', '[', '>', '?', '|', '\n', '*', ',', '<'])
-        && !after.starts_with("()")
+    after.starts_with([
+        ' ', '\t', '=', ':', '"', '\'', '`', '\\', '(', '[', '>', '?', '|', '\n', '*', ',', '<',
+    ]) && !after.starts_with("()")
         && !after.starts_with("::")
 }
 
@@ -89,7 +93,9 @@ impl<'t> Name<'t> {
     fn at(scanner: &Scanner<'t>, mut range: Range<usize>) -> Self {
         let whole = scanner.text;
         let mut text = scanner.within_reach(range.end);
-        let quote = ["\"", "'", "\\\"", "`"].into_iter().find(|quote| text[range.end..].starts_with(quote));
+        let quote = ["\"", "'", "\\\"", "`"]
+            .into_iter()
+            .find(|quote| text[range.end..].starts_with(quote));
         let mut is_quoted = false;
         if let Some(quote) = quote {
             // In quotes, a name may have dots in any language.
@@ -99,8 +105,14 @@ impl<'t> Name<'t> {
                 range.start = start;
             }
         }
-        let quote_length = if is_quoted { quote.map_or(0, str::len) } else { 0 };
-        let around = scanner.literal_around(range.start).filter(|literal| *literal != range);
+        let quote_length = if is_quoted {
+            quote.map_or(0, str::len)
+        } else {
+            0
+        };
+        let around = scanner
+            .literal_around(range.start)
+            .filter(|literal| *literal != range);
         if let Some(literal) = &around {
             text = &text[..literal.end.clamp(range.end, text.len())];
         }
@@ -119,12 +131,18 @@ impl<'t> Name<'t> {
     }
 
     fn is_option(&self) -> bool {
-        self.written.starts_with('-') && !self.before.ends_with(|c: char| c.is_alphanumeric() || "})]".contains(c))
+        self.written.starts_with('-')
+            && !self
+                .before
+                .ends_with(|c: char| c.is_alphanumeric() || "})]".contains(c))
     }
 
     /// Whether it is the first word of its line, be that an item of a list or commented out.
     fn starts_line(&self) -> bool {
-        matches!(self.before.trim_matches([' ', '\t', '-', '#', ';']), "" | "export")
+        matches!(
+            self.before.trim_matches([' ', '\t', '-', '#', ';']),
+            "" | "export"
+        )
     }
 
     fn link(&self, syntax: Syntax) -> Option<Link> {
@@ -134,7 +152,8 @@ impl<'t> Name<'t> {
             return Some(Link::Option);
         }
         if rest.starts_with("</")
-            && let Some(tags) = pattern!(r"(?i-u)^</[\w-]*(?:name|key)>\s{0,80}<[\w-]*(?:value|string)>").find(rest)
+            && let Some(tags) =
+                pattern!(r"(?i-u)^</[\w-]*(?:name|key)>\s{0,80}<[\w-]*(?:value|string)>").find(rest)
         {
             return Some(Link::Element(self.end + tags.end()));
         }
@@ -147,83 +166,137 @@ impl<'t> Name<'t> {
         let may_be_code = !matches!(syntax, Syntax::Settings | Syntax::Shell);
         let mut at = self.end;
         if self.is_quoted {
-            at += rest.bytes().take(2).take_while(|byte| b"])".contains(byte)).count();
+            at += rest
+                .bytes()
+                .take(2)
+                .take_while(|byte| b"])".contains(byte))
+                .count();
         } else if rest.starts_with("**") {
             at += 2;
         } else if may_be_code {
             at += declared_type(rest);
         }
-        // A name and its value may be two entries, as in the `env` of Kubernetes and the settings of .NET.
+        // A name and its value may be two entries, as in the `env` of Kubernetes and the settings
+        // of .NET.
         if self.follows_name_key()
-            && let Some(key) = pattern!(r#"^[\s,]{1,80}\\?["']?[\w]{0,9}[vV]alue\\?["']? *[:=]"#).find(&text[at..])
+            && let Some(key) =
+                pattern!(r#"^[\s,]{1,80}\\?["']?[\w]{0,9}[vV]alue\\?["']? *[:=]"#).find(&text[at..])
         {
-            return Some(Link::Assignment { value: at + key.end(), is_colon: true });
+            return Some(Link::Assignment {
+                value: at + key.end(),
+                is_colon: true,
+            });
         }
         let sign = skip_blanks(text, at);
         let rest = &text[sign..];
-        let after = |signs: &[&str]| signs.iter().find(|sign| rest.starts_with(**sign)).map(|found| sign + found.len());
+        let after = |signs: &[&str]| {
+            signs
+                .iter()
+                .find(|sign| rest.starts_with(**sign))
+                .map(|found| sign + found.len())
+        };
         if let Some(value) = after(&["===", "!==", "==", "!="]) {
             return Some(Link::Comparison(skip_blanks(text, value)));
         }
         if let Some(value) = after(&["||=", "??=", "||", "??", "?:", "or ", "to "]) {
             let is_prose = rest.starts_with("to ") && !self.is_quoted;
-            return Some(if is_prose { Link::Blank(sign) } else { Link::Expression(value) });
+            return Some(if is_prose {
+                Link::Blank(sign)
+            } else {
+                Link::Expression(value)
+            });
         }
         if let Some(value) = after(&[":=", "=>", "?=", "="]) {
-            return Some(Link::Assignment { value, is_colon: false });
+            return Some(Link::Assignment {
+                value,
+                is_colon: false,
+            });
         }
         if rest.starts_with(':') {
-            let is_branch = self.before.trim_end().ends_with('?') || sign > at && !self.is_quoted && may_be_code;
+            let is_branch = self.before.trim_end().ends_with('?')
+                || sign > at && !self.is_quoted && may_be_code;
             // `$PWD:/app` reads a variable.
-            return (!is_branch && !self.before.ends_with('$'))
-                .then_some(Link::Assignment { value: sign + 1, is_colon: true });
+            return (!is_branch && !self.before.ends_with('$')).then_some(Link::Assignment {
+                value: sign + 1,
+                is_colon: true,
+            });
         }
         if !self.is_quoted {
             return (sign > self.end).then_some(Link::Blank(sign));
         }
-        if rest.starts_with(',') && self.before.contains('(') && self.before.trim_end().ends_with(['(', ',']) {
+        if rest.starts_with(',')
+            && self.before.contains('(')
+            && self.before.trim_end().ends_with(['(', ','])
+        {
             return Some(Link::NextArgument(sign + 1));
         }
-        // Ruby's `ENV.fetch("NAME") { value }`, and Terraform's `variable "name" { default = value }`.
-        if rest.starts_with('{') && (self.before.ends_with("fetch(") || self.before.ends_with("variable ")) {
+        // Ruby's `ENV.fetch("NAME") { value }`, and Terraform's
+        // `variable "name" { default = value }`.
+        if rest.starts_with('{')
+            && (self.before.ends_with("fetch(") || self.before.ends_with("variable "))
+        {
             return Some(Link::Expression(sign));
         }
         after(&[".unwrap_or", ".orElse"]).map(|_| Link::Expression(sign))
     }
 
     fn follows_name_key(&self) -> bool {
-        let key = self.before.trim_end_matches([' ', '"', '\'', '\\', ':', '=']);
-        key.len() < self.before.len() && is_among(dotted_prefix(key), "name Name key Key ParameterKey")
+        let key = self
+            .before
+            .trim_end_matches([' ', '"', '\'', '\\', ':', '=']);
+        key.len() < self.before.len()
+            && is_among(dotted_prefix(key), "name Name key Key ParameterKey")
     }
 
     /// The text before it, as far back as what encloses it is looked for.
     fn context(&self) -> &'t str {
-        let start = self.end.saturating_sub(self.written.len() + 2 * usize::from(self.is_quoted));
-        self.text.get(self.text.ceil_char_boundary(start.saturating_sub(MAX_CONTEXT))..start).unwrap_or_default()
+        let start = self
+            .end
+            .saturating_sub(self.written.len() + 2 * usize::from(self.is_quoted));
+        self.text
+            .get(
+                self.text
+                    .ceil_char_boundary(start.saturating_sub(MAX_CONTEXT))..start,
+            )
+            .unwrap_or_default()
     }
 
-    /// The key, the section or the call that encloses it: the `jwt` of `jwt: { issuer: …, key: … }`.
+    /// The key, the section or the call that encloses it: the `jwt` of
+    /// `jwt: { issuer: …, key: … }`.
     fn parent(&self, syntax: Syntax) -> Option<&'t str> {
         let context = self.context();
-        let head = if syntax != Syntax::Code && self.starts_line() && !context.trim_end().ends_with(['{', ',']) {
-            let is_outer = |line: &str| line.ends_with(':') && line.len() - line.trim_start().len() < self.before.len();
-            context.lines().rev().find(|line| is_outer(line) || line.starts_with('['))?.trim_end_matches(']')
+        let head = if syntax != Syntax::Code
+            && self.starts_line()
+            && !context.trim_end().ends_with(['{', ','])
+        {
+            let is_outer = |line: &str| {
+                line.ends_with(':') && line.len() - line.trim_start().len() < self.before.len()
+            };
+            context
+                .lines()
+                .rev()
+                .find(|line| is_outer(line) || line.starts_with('['))?
+                .trim_end_matches(']')
         } else if self.written == "keys" && context.ends_with('.') {
             &context[..context.len() - 1]
         } else {
             let mut depth = 0;
             let opening = context.bytes().rposition(|byte| {
-                depth += i32::from(matches!(byte, b')' | b']' | b'}')) - i32::from(matches!(byte, b'(' | b'[' | b'{'));
+                depth += i32::from(matches!(byte, b')' | b']' | b'}'))
+                    - i32::from(matches!(byte, b'(' | b'[' | b'{'));
                 depth < 0
             })?;
             &context[..opening]
         };
-        Some(dotted_prefix(head.trim_end_matches([' ', '\n', '{', '[', '(', ':', '=', '>', '"', '\''])))
+        Some(dotted_prefix(head.trim_end_matches([
+            ' ', '\n', '{', '[', '(', ':', '=', '>', '"', '\'',
+        ])))
     }
 
     /// What a name with several meanings says about the value at `value`, given what is around it.
     fn strength_in_context(&self, syntax: Syntax, value: usize) -> Option<Strength> {
-        if syntax == Syntax::Code && !self.text[skip_blanks(self.text, value)..].starts_with(['"', '\'', '`', '[', '{'])
+        if syntax == Syntax::Code
+            && !self.text[skip_blanks(self.text, value)..].starts_with(['"', '\'', '`', '[', '{'])
         {
             return None;
         }
@@ -244,20 +317,27 @@ impl<'t> Name<'t> {
 
 /// The `spring.datasource.` at the end of `before`.
 fn dotted_prefix(before: &str) -> &str {
-    &before[before.trim_end_matches(|c: char| is_identifier_char(c) || ".-:".contains(c)).len()..]
+    &before[before
+        .trim_end_matches(|c: char| is_identifier_char(c) || ".-:".contains(c))
+        .len()..]
 }
 
-/// The length of what stands between a declared name and its `=`: a type, the size of an array, or accessors.
+/// The length of what stands between a declared name and its `=`: a type, the size of an array, or
+/// accessors.
 fn declared_type(after_name: &str) -> usize {
     let form = pattern!(
         r#"^(?:\??: *(?:[\w.|?& ]|&'|\[[^=\n"']*\]|<[^=\n"]*>)+ |\[\w*\] *| +(?:\[\])?(?:string|byte) +| *\{ *get;[a-z; ]*\} *)=[^=>]"#
     );
     let window = &after_name[..after_name.floor_char_boundary(80)];
-    form.find(window).and_then(|found| found.as_str().find('=')).unwrap_or(0)
+    form.find(window)
+        .and_then(|found| found.as_str().find('='))
+        .unwrap_or(0)
 }
 
 fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
-    let Some(link) = name.link(scanner.syntax) else { return };
+    let Some(link) = name.link(scanner.syntax) else {
+        return;
+    };
     let text = name.text;
     // Two words with a blank between them are all over code, and nearly never a name and its value.
     if let Link::Blank(value) = link
@@ -277,16 +357,23 @@ fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
         Link::Assignment { value, .. } => name.strength_in_context(scanner.syntax, value),
         _ => None,
     };
-    let Some(mut strength) = in_context.or_else(|| names::strength(telling)) else { return };
+    let Some(mut strength) = in_context.or_else(|| names::strength(telling)) else {
+        return;
+    };
     let is_token = name.written.to_ascii_lowercase().ends_with("token");
     if scanner.syntax == Syntax::Translations {
         strength = Strength::Weak;
-    } else if strength == Strength::Possible && is_token && (scanner.syntax == Syntax::Settings || name.is_option()) {
+    } else if strength == Strength::Possible
+        && is_token
+        && (scanner.syntax == Syntax::Settings || name.is_option())
+    {
         // Outside a program, there is no lexer whose token it could be.
         strength = Strength::Certain;
     }
     match link {
-        Link::Assignment { value, is_colon } => read_assigned(scanner, name, value, is_colon, strength),
+        Link::Assignment { value, is_colon } => {
+            read_assigned(scanner, name, value, is_colon, strength)
+        }
         Link::Expression(value) => Reader::new(scanner, text, name.written, strength, value).read(),
         Link::Comparison(value) => {
             if let Some(literal) = literals::starting_at(text, value) {
@@ -294,61 +381,105 @@ fn read_value<'t>(scanner: &mut Scanner<'t>, name: &Name<'t>) {
             }
         }
         Link::NextArgument(value) => {
-            // `only("password", "username")` lists fields, and `getenv("DB_PASSWORD", "x")` gives a default.
+            // `only("password", "username")` lists fields, and `getenv("DB_PASSWORD", "x")` gives a
+            // default.
             let (call, earlier_arguments) = name.before.rsplit_once('(').unwrap_or_default();
             let callee = dotted_prefix(call).to_ascii_lowercase();
-            let stores = ["set", "put", "env", "header", "conf", "prop", "option", "define"];
+            let stores = [
+                "set", "put", "env", "header", "conf", "prop", "option", "define",
+            ];
             let is_value = if earlier_arguments.trim().is_empty() {
-                let is_store = callee.ends_with("add") || stores.iter().any(|word| callee.contains(word));
+                let is_store =
+                    callee.ends_with("add") || stores.iter().any(|word| callee.contains(word));
                 name.is_constant() || is_store || callee.starts_with("flag")
             } else {
                 // `config.set("section", "password", value)`.
                 callee.ends_with(".set") && !earlier_arguments.contains(['[', '{', ')'])
             };
             let strength = if is_value { strength } else { Strength::Weak };
-            let value =
-                value + pattern!(r"^\s*default\w* ?[=:]").find(&text[value..]).map_or(0, |keyword| keyword.end());
+            let value = value
+                + pattern!(r"^\s*default\w* ?[=:]")
+                    .find(&text[value..])
+                    .map_or(0, |keyword| keyword.end());
             Reader::new(scanner, text, name.written, strength, value).read();
         }
         Link::Call(parenthesis) => {
-            // The arguments before the last may say whose password it is, so only a lone one is sure to be it.
-            // It may be wrapped in another call, as in `password(encoder.encode("…"))`.
-            let wrapper = skip(within_word(text, parenthesis), parenthesis + 1, |c| is_identifier_char(c) || c == '.');
-            let opening = if text[wrapper..].starts_with('(') { wrapper } else { parenthesis };
+            // The arguments before the last may say whose password it is, so only a lone one is
+            // sure to be it. It may be wrapped in another call, as in
+            // `password(encoder.encode("…"))`.
+            let wrapper = skip(within_word(text, parenthesis), parenthesis + 1, |c| {
+                is_identifier_char(c) || c == '.'
+            });
+            let opening = if text[wrapper..].starts_with('(') {
+                wrapper
+            } else {
+                parenthesis
+            };
             let first = literals::starting_at(text, opening + 1);
             let is_alone = first.is_some_and(|literal| text[literal.end..].starts_with([')', '.']));
-            let strength = if is_alone { strength } else { strength.min(Strength::Possible) };
-            Reader::new(scanner, text, name.written, strength, parenthesis).read_arguments(|_| strength);
+            let strength = if is_alone {
+                strength
+            } else {
+                strength.min(Strength::Possible)
+            };
+            Reader::new(scanner, text, name.written, strength, parenthesis)
+                .read_arguments(|_| strength);
         }
         Link::Element(start) => {
             let is_raw = text[start..].starts_with("<![CDATA[");
-            let start = if is_raw { start + "<![CDATA[".len() } else { start };
-            let end = if is_raw { text[start..].find("]]>") } else { text[start..].find("</") };
+            let start = if is_raw {
+                start + "<![CDATA[".len()
+            } else {
+                start
+            };
+            let end = if is_raw {
+                text[start..].find("]]>")
+            } else {
+                text[start..].find("</")
+            };
             let end = end.map_or(start, |length| start + length);
             let content = text[start..end].trim();
             // In `<label for="password">`, the content is for people.
-            let is_setting = !name.is_quoted || name.follows_name_key() && !name.before.contains("<param ");
+            let is_setting =
+                !name.is_quoted || name.follows_name_key() && !name.before.contains("<param ");
             if is_setting && !content.contains('\n') && (is_raw || !content.contains('<')) {
                 let start = skip(text, start, char::is_whitespace).min(end);
                 scanner.offer(start..start + content.len(), strength, name.written);
             }
         }
         Link::Blank(value) => read_after_blank(scanner, name, value, strength),
-        Link::Option if name.is_quoted && name.before.ends_with('(') && text[name.end..].starts_with(',') => {
-            // This declares the option, perhaps with a default, unless it is the first string of a command.
+        Link::Option
+            if name.is_quoted
+                && name.before.ends_with('(')
+                && text[name.end..].starts_with(',') =>
+        {
+            // This declares the option, perhaps with a default, unless it is the first string of a
+            // command.
             let parenthesis = name.end.saturating_sub(name.written.len() + "(\"\"".len());
             if text.as_bytes()[parenthesis] == b'(' {
-                let strength_of = |index| if index == 1 { strength.min(Strength::Possible) } else { Strength::Weak };
-                Reader::new(scanner, text, name.written, strength, parenthesis).read_arguments(strength_of);
+                let strength_of = |index| {
+                    if index == 1 {
+                        strength.min(Strength::Possible)
+                    } else {
+                        Strength::Weak
+                    }
+                };
+                Reader::new(scanner, text, name.written, strength, parenthesis)
+                    .read_arguments(strength_of);
             }
         }
         Link::Option => {
             let after_name = name.end - usize::from(name.is_quoted);
-            let Some(value) = commands::arguments(scanner, after_name).next() else { return };
+            let Some(value) = commands::arguments(scanner, after_name).next() else {
+                return;
+            };
             let written = &scanner.text[value.clone()];
             // Documents and help texts go on after an option with words of their own.
             let is_help = written.contains(' ') && name.is_quoted
-                || is_among(written, "flag option argument parameter switch instead with when must will takes that");
+                || is_among(
+                    written,
+                    "flag option argument parameter switch instead with when must will takes that",
+                );
             if written.len() > 3 && !written.starts_with(['-', '[']) && !is_help {
                 scanner.offer(value, strength, name.written);
             }
@@ -379,9 +510,12 @@ fn read_assigned<'t>(
         return;
     }
     if name.is_in_string && start == text.len() {
-        // Quotes that nest, as in a script, can make the opening quote of the value look like the end of a string.
+        // Quotes that nest, as in a script, can make the opening quote of the value look like the
+        // end of a string.
         let next = literals::starting_at(scanner.within_reach(start), start);
-        let is_word = |content: &Range<usize>| pattern!(r"^\w[\w.!@#-]*$").is_match(&scanner.text[content.clone()]);
+        let is_word = |content: &Range<usize>| {
+            pattern!(r"^\w[\w.!@#-]*$").is_match(&scanner.text[content.clone()])
+        };
         if let Some(content) = next.map(|literal| literal.content).filter(is_word) {
             scanner.offer(content, strength, name.written);
         }
@@ -389,11 +523,21 @@ fn read_assigned<'t>(
     }
     let is_entry = name.starts_line() || name.follows_name_key() && is_colon;
     let is_setting = scanner.syntax == Syntax::Settings && is_entry && !name.is_in_string;
-    if !is_colon && !is_tight && name.before.ends_with(", ") && pattern!(r"^\s*(?:\w+, )+$").is_match(name.before) {
+    if !is_colon
+        && !is_tight
+        && name.before.ends_with(", ")
+        && pattern!(r"^\s*(?:\w+, )+$").is_match(name.before)
+    {
         // `user, password = "…", "…"` gives each name the value at its own position.
         let position = name.before.matches(',').count();
         let line = &text[..line_end(within_word(text, start), start)];
-        let strength_of = |index| if index == position { strength } else { Strength::Weak };
+        let strength_of = |index| {
+            if index == position {
+                strength
+            } else {
+                Strength::Weak
+            }
+        };
         Reader::new(scanner, line, name.written, strength, start - 1).read_arguments(strength_of);
     }
     let is_collection = text[start..].starts_with(['[', '{', '(']);
@@ -403,11 +547,16 @@ fn read_assigned<'t>(
         read_setting(scanner, name, after_sign, is_colon, strength);
     } else if scanner.syntax == Syntax::Settings && is_colon && is_in_braces(name) {
         let end = skip(within_word(text, start), start, |c| !",}\n".contains(c));
-        scanner.offer(start..start + text[start..end].trim_end().len(), strength, name.written);
+        scanner.offer(
+            start..start + text[start..end].trim_end().len(),
+            strength,
+            name.written,
+        );
     } else {
         read_bare_word(scanner, name, start, is_colon, is_tight, strength);
         if !name.is_in_string && !matches!(scanner.syntax, Syntax::Settings | Syntax::Shell) {
-            // A colon at the end of a line opens a block, and the value of `=` may be on the next line.
+            // A colon at the end of a line opens a block, and the value of `=` may be on the next
+            // line.
             let opens_block = is_colon && text[start..].starts_with('\n') && !name.is_quoted;
             if !opens_block {
                 Reader::new(scanner, text, name.written, strength, start).read();
@@ -421,10 +570,22 @@ fn read_value_above(scanner: &mut Scanner, name: &Name, at: usize) {
     if name.before.trim() != "name:" {
         return;
     }
-    let Some(line_break) = name.text[..at].rfind('\n') else { return };
-    let Some(value) = scanner.line_before(line_break).trim_start().strip_prefix("- value: ") else { return };
+    let Some(line_break) = name.text[..at].rfind('\n') else {
+        return;
+    };
+    let Some(value) = scanner
+        .line_before(line_break)
+        .trim_start()
+        .strip_prefix("- value: ")
+    else {
+        return;
+    };
     if let Some(strength) = names::strength(name.written) {
-        scanner.offer(yaml::scalar(name.text, line_break - value.len()), strength, name.written);
+        scanner.offer(
+            yaml::scalar(name.text, line_break - value.len()),
+            strength,
+            name.written,
+        );
     }
 }
 
@@ -436,12 +597,21 @@ fn is_in_braces(name: &Name) -> bool {
 }
 
 /// A value that runs to the end of its line, or the block of YAML below it.
-fn read_setting(scanner: &mut Scanner, name: &Name, after_sign: usize, is_colon: bool, strength: Strength) {
+fn read_setting(
+    scanner: &mut Scanner,
+    name: &Name,
+    after_sign: usize,
+    is_colon: bool,
+    strength: Strength,
+) {
     let text = name.text;
     let value = yaml::scalar(text, skip_blanks(text, after_sign));
     let written = &text[value.clone()];
     if !is_colon || !written.is_empty() && !yaml::opens_block_scalar(written) {
-        let is_alias = written.starts_with('*') && written[1..].chars().all(|c| is_identifier_char(c) || c == '-');
+        let is_alias = written.starts_with('*')
+            && written[1..]
+                .chars()
+                .all(|c| is_identifier_char(c) || c == '-');
         if !is_alias {
             scanner.offer(value, strength, name.written);
         }
@@ -455,7 +625,12 @@ fn read_setting(scanner: &mut Scanner, name: &Name, after_sign: usize, is_colon:
             Some(key) if names::describes(key) => Strength::Weak,
             Some(_) => element_strength(name.written, strength),
             // Under `secrets`, a compose file lists the names of secrets.
-            None if written.is_empty() && name.written == "secrets" && is_name(&text[entry.value.clone()]) => continue,
+            None if written.is_empty()
+                && name.written == "secrets"
+                && is_name(&text[entry.value.clone()]) =>
+            {
+                continue;
+            }
             None => strength,
         };
         scanner.offer(entry.value, strength, name.written);
@@ -463,7 +638,10 @@ fn read_setting(scanner: &mut Scanner, name: &Name, after_sign: usize, is_colon:
 }
 
 fn is_name(value: &str) -> bool {
-    value.contains(['_', '-']) && value.chars().all(|c| c.is_ascii_lowercase() || c == '_' || c == '-')
+    value.contains(['_', '-'])
+        && value
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || c == '_' || c == '-')
 }
 
 /// A value without quotes that may as well be a variable, a type or the next word of a sentence.
@@ -477,12 +655,16 @@ fn read_bare_word(
 ) {
     let text = name.text;
     let is_parameter = is_tight && !is_colon && name.before.ends_with(['?', '&']);
-    let in_connection_string = !is_colon && name.before.trim_end().ends_with(';') && (is_tight || name.is_in_string);
-    let is_header = is_colon && pattern!(r"(?i-u)^(?:\w+-)*authorization$|^\w+(?:-\w+)+$").is_match(name.written);
+    let in_connection_string =
+        !is_colon && name.before.trim_end().ends_with(';') && (is_tight || name.is_in_string);
+    let is_header = is_colon
+        && pattern!(r"(?i-u)^(?:\w+-)*authorization$|^\w+(?:-\w+)+$").is_match(name.written);
     let mut end = commands::word_end(text, start, false);
     if is_parameter {
         end = skip(&text[..end], start, |c| c != '&' && c != '#');
-    } else if is_header && text[end..].starts_with(' ') && name.written.to_ascii_lowercase().ends_with("authorization")
+    } else if is_header
+        && text[end..].starts_with(' ')
+        && name.written.to_ascii_lowercase().ends_with("authorization")
     {
         end = commands::word_end(text, end + 1, false);
     }
@@ -492,20 +674,30 @@ fn read_bare_word(
     let written = text[start..end].trim_end_matches(['.', '\\']);
     let value = start..start + written.len();
     // `password = :password` and `password = @password` are parameters of a query.
-    if written.is_empty() || written.starts_with([':', '@', '?']) && values::shares_word(&written[1..], name.written) {
+    if written.is_empty()
+        || written.starts_with([':', '@', '?']) && values::shares_word(&written[1..], name.written)
+    {
         return;
     }
 
-    let is_code = scanner.syntax == Syntax::Code && !name.is_in_string && !scanner.is_in_comment(start);
-    let is_argument =
-        name.before.ends_with('(') || name.before.ends_with(", ") || is_code && name.before.ends_with(',');
+    let is_code =
+        scanner.syntax == Syntax::Code && !name.is_in_string && !scanner.is_in_comment(start);
+    let is_argument = name.before.ends_with('(')
+        || name.before.ends_with(", ")
+        || is_code && name.before.ends_with(',');
     let is_openssl_option = name.written == "pass" && is_tight && name.before.contains(" -pass");
-    let is_expression = written.contains(['(', '[', '{']) || written.contains("->") || written.starts_with(['*', '&']);
+    let is_expression = written.contains(['(', '[', '{'])
+        || written.contains("->")
+        || written.starts_with(['*', '&']);
     let ends_line = text[end..].chars().next().is_none_or(|next| next == '\n');
-    let is_command = (is_tight && !is_colon || is_openssl_option) && !is_argument && !written.contains('(');
-    let is_make_variable = scanner.syntax == Syntax::Shell && name.is_constant() && name.starts_line() && !is_colon;
-    // An excerpt of code, or a sample of it in a document, has keyword arguments that look like settings.
-    let may_be_code = !name.is_in_string && !matches!(scanner.syntax, Syntax::Settings | Syntax::Shell);
+    let is_command =
+        (is_tight && !is_colon || is_openssl_option) && !is_argument && !written.contains('(');
+    let is_make_variable =
+        scanner.syntax == Syntax::Shell && name.is_constant() && name.starts_line() && !is_colon;
+    // An excerpt of code, or a sample of it in a document, has keyword arguments that look like
+    // settings.
+    let may_be_code =
+        !name.is_in_string && !matches!(scanner.syntax, Syntax::Settings | Syntax::Shell);
     let is_keyword_argument = may_be_code
         && !(name.is_option() || is_parameter || in_connection_string)
         && (is_expression
@@ -515,12 +707,22 @@ fn read_bare_word(
         false
     } else if is_code {
         // A script or a `.env` file in a string of several lines.
-        is_command && (name.is_option() || is_parameter || name.is_constant() && name.starts_line() && ends_line)
+        is_command
+            && (name.is_option()
+                || is_parameter
+                || name.is_constant() && name.starts_line() && ends_line)
     } else {
-        is_command || is_make_variable || in_connection_string || is_header && (name.is_in_string || name.starts_line())
+        is_command
+            || is_make_variable
+            || in_connection_string
+            || is_header && (name.is_in_string || name.starts_line())
     };
     if is_value {
-        let least = if is_parameter { Strength::Possible } else { Strength::Weak };
+        let least = if is_parameter {
+            Strength::Possible
+        } else {
+            Strength::Weak
+        };
         if !is_code || !names_variable(written) {
             scanner.offer(value, strength.max(least), name.written);
         }
@@ -541,7 +743,9 @@ fn read_bare_word(
 
 /// Whether a word is written as identifiers are: in camel case, with underscores, or as a member.
 fn names_variable(word: &str) -> bool {
-    let is_identifier = word.chars().all(|c| c.is_ascii_alphabetic() || "_.<>|&:".contains(c));
+    let is_identifier = word
+        .chars()
+        .all(|c| c.is_ascii_alphabetic() || "_.<>|&:".contains(c));
     is_identifier && word.contains(|c: char| !c.is_ascii_lowercase()) || values::is_type_name(word)
 }
 
@@ -558,7 +762,8 @@ fn offer_in_prose(scanner: &mut Scanner, value: Range<usize>, strength: Strength
     }
 }
 
-/// Whether `before` starts a statement that goes on with a name and its value, with only a blank between them.
+/// Whether `before` starts a statement that goes on with a name and its value, with only a blank
+/// between them.
 fn takes_name_and_value(before: &str) -> bool {
     pattern!(r"(?i-u)^\s*(?:@|\w+_header|\w+_param|setx|setenv|set \$|(?:create|alter) (?:user|role) [[:ascii:]]*)\s*$")
         .is_match(before)
@@ -567,13 +772,18 @@ fn takes_name_and_value(before: &str) -> bool {
 /// `ENV NAME value`, `requirepass value`, `PASSWORD 'value'`, or a sentence.
 fn read_after_blank(scanner: &mut Scanner, name: &Name, start: usize, strength: Strength) {
     let text = name.text;
-    let verb = ["is ", "was ", "to "].into_iter().find(|verb| text[start..].starts_with(verb));
+    let verb = ["is ", "was ", "to "]
+        .into_iter()
+        .find(|verb| text[start..].starts_with(verb));
     let start = start + verb.map_or(0, str::len);
     if let Some(literal) = literals::starting_at(text, start) {
-        // In a sentence, `the secret "name"` says which secret is meant, and so does any name in a code span.
-        let is_statement = name.is_constant() || name.starts_line() || takes_name_and_value(name.before);
+        // In a sentence, `the secret "name"` says which secret is meant, and so does any name in a
+        // code span.
+        let is_statement =
+            name.is_constant() || name.starts_line() || takes_name_and_value(name.before);
         let is_given = verb.is_some()
-            || name.written == "password" && (scanner.syntax == Syntax::Shell || name.before.ends_with(" with "));
+            || name.written == "password"
+                && (scanner.syntax == Syntax::Shell || name.before.ends_with(" with "));
         let is_sure = (is_statement || is_given) && !text[start..].starts_with('`');
         if is_sure {
             scanner.offer(literal.content, strength, name.written);
@@ -583,15 +793,27 @@ fn read_after_blank(scanner: &mut Scanner, name: &Name, start: usize, strength: 
         return;
     }
     let end = commands::word_end(text, start, false);
-    let is_last = text[end..].trim_start_matches([' ', ';']).chars().next().is_none_or(|next| next == '\n');
+    let is_last = text[end..]
+        .trim_start_matches([' ', ';'])
+        .chars()
+        .next()
+        .is_none_or(|next| next == '\n');
     let before = name.before.trim();
-    // A keyword such as `insecure-password` may follow others on its line. A plain word there may be in a sentence.
-    let is_keyword = (name.written.contains('-') || name.written == "auth") && !before.contains([':', '=', '#']);
-    let is_directive =
-        scanner.syntax == Syntax::Settings && (before.is_empty() || is_keyword) && is_last && verb.is_none();
+    // A keyword such as `insecure-password` may follow others on its line. A plain word there may
+    // be in a sentence.
+    let is_keyword =
+        (name.written.contains('-') || name.written == "auth") && !before.contains([':', '=', '#']);
+    let is_directive = scanner.syntax == Syntax::Settings
+        && (before.is_empty() || is_keyword)
+        && is_last
+        && verb.is_none();
     let is_command = scanner.syntax != Syntax::Prose && takes_name_and_value(before) && is_last;
     if before == "ENV" || is_command || is_directive {
-        let value = if before == "ENV" { yaml::scalar(text, start) } else { start..end };
+        let value = if before == "ENV" {
+            yaml::scalar(text, start)
+        } else {
+            start..end
+        };
         scanner.offer(value, strength, name.written);
     } else {
         let length = text[start..end].trim_end_matches('.').len();

@@ -29,10 +29,13 @@ const CALLEES: [&str; 4] = [
 
 static POSITIONS: LazyLock<Vec<(&str, usize)>> = LazyLock::new(|| {
     let lists = CALLEES.iter().enumerate();
-    lists.flat_map(|(position, list)| list.split(' ').map(move |callee| (callee, position))).collect()
+    lists
+        .flat_map(|(position, list)| list.split(' ').map(move |callee| (callee, position)))
+        .collect()
 });
 
-/// The last letters of each callee and what opens its arguments. The search is fast only while these are few.
+/// The last letters of each callee and what opens its arguments. The search is fast only while
+/// these are few.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let mut endings = BTreeSet::new();
     for (callee, position) in POSITIONS.iter() {
@@ -50,8 +53,12 @@ pub(super) fn find(scanner: &mut Scanner) {
     for call in CALL.find_iter(scanner.text) {
         let opening = call.end() - 1;
         let written = &scanner.text[..opening];
-        let callees = POSITIONS.iter().filter(|(callee, _)| written.ends_with(callee));
-        let Some(&(callee, credential)) = callees.max_by_key(|(callee, _)| callee.len()) else { continue };
+        let callees = POSITIONS
+            .iter()
+            .filter(|(callee, _)| written.ends_with(callee));
+        let Some(&(callee, credential)) = callees.max_by_key(|(callee, _)| callee.len()) else {
+            continue;
+        };
         let mut text = scanner.within_reach(opening);
         let starts_with_literal = literals::starting_at(text, opening + 1).is_some();
         if call.as_str().ends_with(' ') {
@@ -64,11 +71,21 @@ pub(super) fn find(scanner: &mut Scanner) {
         if let Some(literal) = scanner.literal_around(opening) {
             text = &text[..literal.end.min(text.len())];
         }
-        // Where the user is no literal, as in `login(user, "oidc")`, a short word is more often the way to log in.
-        // A library's function, such as `jwt.sign`, has only the one meaning.
+        // Where the user is no literal, as in `login(user, "oidc")`, a short word is more often the
+        // way to log in. A library's function, such as `jwt.sign`, has only the one meaning.
         let is_qualified = callee[1..].contains('.');
-        let strength = if starts_with_literal || is_qualified { Strength::Certain } else { Strength::Likely };
-        let strength_of = |index: usize| if index == credential { strength } else { Strength::Weak };
+        let strength = if starts_with_literal || is_qualified {
+            Strength::Certain
+        } else {
+            Strength::Likely
+        };
+        let strength_of = |index: usize| {
+            if index == credential {
+                strength
+            } else {
+                Strength::Weak
+            }
+        };
         Reader::new(scanner, text, "", Strength::Weak, opening).read_arguments(strength_of);
     }
 }

@@ -27,7 +27,9 @@ fn place(program: &str) -> Place {
         "curl" => Place::Login(':', "-u --user -U --proxy-user"),
         _ if program.starts_with("smb") || program == "rpcclient" => Place::Login('%', "-U --user"),
         "redis-cli" | "valkey-cli" => Place::Option("-a"),
-        "sqlcmd" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" | "zip" | "unzip" => Place::Option("-P"),
+        "sqlcmd" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" | "zip" | "unzip" => {
+            Place::Option("-P")
+        }
         "htpasswd" => Place::LastAfter("-b -bc -cb -nb -bn -Bb -bB -nbB -Bbn -Bbc"),
         "rabbitmqctl" => Place::LastAfter("add_user change_password"),
         _ if program.starts_with("ldap") => Place::Option("-w"),
@@ -42,10 +44,14 @@ pub(super) fn find(scanner: &mut Scanner) {
         r"curl|redis-cli|valkey-cli|sqlcmd|mosquitto_|unzip |zip |htpasswd|rabbitmqctl|ldap|mysql|mariadb|mongo|sshpass|cqlsh|login|smb|rpcclient|ipmitool"
     );
     for found in programs.find_iter(text) {
-        if text[..found.start()].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
+        if text[..found.start()]
+            .ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+        {
             continue;
         }
-        let end = skip(text, found.start(), |c| c.is_ascii_lowercase() || c == '-' || c == '_');
+        let end = skip(text, found.start(), |c| {
+            c.is_ascii_lowercase() || c == '-' || c == '_'
+        });
         if !text[end..].starts_with([' ', '"', '\'']) {
             continue;
         }
@@ -55,9 +61,12 @@ pub(super) fn find(scanner: &mut Scanner) {
             scanner.offer(password, Strength::Certain, "");
         }
     }
-    // With any program, `-p` after a user is a password if it looks like one. It may also be a port.
+    // With any program, `-p` after a user is a password if it looks like one. It may also be a
+    // port.
     for user in pattern!(r" -u | --user | --username ").find_iter(text) {
-        let arguments: Vec<Range<usize>> = arguments(scanner, user.end() - 1).take(MAX_ARGUMENTS).collect();
+        let arguments: Vec<Range<usize>> = arguments(scanner, user.end() - 1)
+            .take(MAX_ARGUMENTS)
+            .collect();
         if let Some(password) = value_of(text, &arguments, "-p")
             && values::is_password_in_prose(&text[password.clone()], "")
             && !scanner.line_before(user.start()).contains("mysql")
@@ -67,11 +76,17 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
     for reader in pattern!(r"sudo -S|chpasswd|--password-stdin").find_iter(text) {
         let line = scanner.line_before(reader.start());
-        let Some((before, _)) = line.rsplit_once('|') else { continue };
+        let Some((before, _)) = line.rsplit_once('|') else {
+            continue;
+        };
         let echoed = pattern!(r#"echo (?:-n )?["']?(?:\w+:)?([^\s"']+)["']? *$"#).captures(before);
         if let Some(password) = echoed.and_then(|groups| groups.get(1)) {
             let line_start = reader.start() - line.len();
-            scanner.offer(line_start + password.start()..line_start + password.end(), Strength::Certain, "");
+            scanner.offer(
+                line_start + password.start()..line_start + password.end(),
+                Strength::Certain,
+                "",
+            );
         }
     }
 }
@@ -81,17 +96,25 @@ fn password(text: &str, arguments: &[Range<usize>], place: &Place) -> Option<Ran
     match *place {
         Place::Option(options) => value_of(text, arguments, options),
         Place::Joined => {
-            let option = arguments.iter().find(|argument| written(argument).starts_with("-p"))?;
+            let option = arguments
+                .iter()
+                .find(|argument| written(argument).starts_with("-p"))?;
             Some(unquoted(text, option.start + 2..option.end))
         }
         Place::Login(sign, options) => {
             let login = value_of(text, arguments, options)?;
             let user_end = login.start + written(&login).find(sign)?;
             // With no password, the user is an API key.
-            Some(if user_end + 1 == login.end && sign == ':' { login.start..user_end } else { user_end + 1..login.end })
+            Some(if user_end + 1 == login.end && sign == ':' {
+                login.start..user_end
+            } else {
+                user_end + 1..login.end
+            })
         }
         Place::LastAfter(signs) => {
-            let sign = arguments.iter().position(|argument| is_among(written(argument), signs))?;
+            let sign = arguments
+                .iter()
+                .position(|argument| is_among(written(argument), signs))?;
             arguments.get(sign + 2..)?.last().cloned()
         }
     }
@@ -101,12 +124,20 @@ fn password(text: &str, arguments: &[Range<usize>], place: &Place) -> Option<Ran
 fn value_of(text: &str, arguments: &[Range<usize>], options: &str) -> Option<Range<usize>> {
     for (index, argument) in arguments.iter().enumerate() {
         for option in options.split(' ') {
-            let Some(joined) = text[argument.clone()].strip_prefix(option) else { continue };
+            let Some(joined) = text[argument.clone()].strip_prefix(option) else {
+                continue;
+            };
             if joined.is_empty() {
-                return arguments.get(index + 1).filter(|next| !text[next.start..].starts_with('-')).cloned();
+                return arguments
+                    .get(index + 1)
+                    .filter(|next| !text[next.start..].starts_with('-'))
+                    .cloned();
             }
             if option.len() == 2 || joined.starts_with('=') {
-                return Some(unquoted(text, argument.end - joined.trim_start_matches('=').len()..argument.end));
+                return Some(unquoted(
+                    text,
+                    argument.end - joined.trim_start_matches('=').len()..argument.end,
+                ));
             }
         }
     }
@@ -117,9 +148,12 @@ fn unquoted(text: &str, range: Range<usize>) -> Range<usize> {
     literals::starting_at(&text[..range.end], range.start).map_or(range, |literal| literal.content)
 }
 
-/// The arguments after the one that ends at `at`, without their quotes. They may be words on a line of shell, the
-/// strings of an array, or the items of a YAML list.
-pub(super) fn arguments<'t>(scanner: &Scanner<'t>, mut at: usize) -> impl Iterator<Item = Range<usize>> + use<'t> {
+/// The arguments after the one that ends at `at`, without their quotes. They may be words on a line
+/// of shell, the strings of an array, or the items of a YAML list.
+pub(super) fn arguments<'t>(
+    scanner: &Scanner<'t>,
+    mut at: usize,
+) -> impl Iterator<Item = Range<usize>> + use<'t> {
     let mut text = scanner.within_reach(at);
     let mut is_array = false;
     match scanner.literal_around(at - 1) {
@@ -131,7 +165,10 @@ pub(super) fn arguments<'t>(scanner: &Scanner<'t>, mut at: usize) -> impl Iterat
         None => {}
     }
     std::iter::from_fn(move || {
-        let start = at + pattern!(r"^(?:,\s*|[ \t]*\n[ \t]*- +|(?:[ \t]|\\\n)+)").find(&text[at..])?.end();
+        let start = at
+            + pattern!(r"^(?:,\s*|[ \t]*\n[ \t]*- +|(?:[ \t]|\\\n)+)")
+                .find(&text[at..])?
+                .end();
         if let Some(literal) = literals::starting_at(text, start) {
             at = literal.end;
             return Some(literal.content);
@@ -145,14 +182,22 @@ pub(super) fn arguments<'t>(scanner: &Scanner<'t>, mut at: usize) -> impl Iterat
     })
 }
 
-/// The end of the word of shell that starts at `start`. Quotes and substitutions in it may hold blanks.
+/// The end of the word of shell that starts at `start`. Quotes and substitutions in it may hold
+/// blanks.
 pub(super) fn word_end(text: &str, start: usize, is_in_list: bool) -> usize {
     let text = within_word(text, start);
-    let mut at = if text[start..].starts_with(MASK) { start + MASK.len() } else { start };
+    let mut at = if text[start..].starts_with(MASK) {
+        start + MASK.len()
+    } else {
+        start
+    };
     loop {
         at = skip(text, at, |c| !c.is_whitespace() && !"\"'`;,])".contains(c));
         let rest = &text[at..];
-        let is_last = rest.chars().nth(1).is_none_or(|next| next.is_whitespace() || "\"',;".contains(next));
+        let is_last = rest
+            .chars()
+            .nth(1)
+            .is_none_or(|next| next.is_whitespace() || "\"',;".contains(next));
         match literals::starting_at(text, at) {
             Some(literal) if !rest.starts_with('`') && !is_last => at = literal.end,
             _ if rest.starts_with([',', ']', ')']) && !is_last && !is_in_list => at += 1,

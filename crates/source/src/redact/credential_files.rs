@@ -1,16 +1,20 @@
-//! Files that exist to hold credentials. Their names and comments are shown, and none of their values.
+//! Files that exist to hold credentials. Their names and comments are shown, and none of their
+//! values.
 
 use super::file_kind::{Layout, Syntax};
 use super::scanner::{Scanner, skip_blanks, trimmed_lines};
 use super::{literals, yaml};
 use crate::pattern;
 
-/// `by_name` is the layout that the file's path gives it. Some files are known only by their content.
+/// `by_name` is the layout that the file's path gives it. Some files are known only by their
+/// content.
 pub(super) fn find(scanner: &mut Scanner, by_name: Option<Layout>) {
     let text = scanner.text;
     let is_json = text.trim_start().starts_with('{');
     let may_be_data = is_json || matches!(scanner.syntax, Syntax::Settings | Syntax::Shell);
-    let is_manifest = may_be_data && !is_json && pattern!(r#"(?m)^[ -]*kind: *["']?Secret["']? *$"#).is_match(text);
+    let is_manifest = may_be_data
+        && !is_json
+        && pattern!(r#"(?m)^[ -]*kind: *["']?Secret["']? *$"#).is_match(text);
     if is_manifest {
         mask_secret_data(scanner);
     }
@@ -28,7 +32,8 @@ pub(super) fn find(scanner: &mut Scanner, by_name: Option<Layout>) {
     }
 }
 
-/// Whether `text` is a kubeconfig, the key of a service account, the logins of Docker or Composer, or a Kubernetes secret in JSON.
+/// Whether `text` is a kubeconfig, the key of a service account, the logins of Docker or Composer,
+/// or a Kubernetes secret in JSON.
 fn is_known_by_content(text: &str, is_json: bool) -> bool {
     if is_json {
         pattern!(r#""type" *: *"(?:service_account|authorized_user)"|"(?:auths|http-basic|github-oauth)" *: *\{|"kind" *: *"Secret""#).is_match(text)
@@ -65,7 +70,10 @@ fn mask_json_values(scanner: &mut Scanner) {
             scanner.mask(literal);
         }
     }
-    for number in pattern!(r#"" *: *-?([0-9][0-9.]*)"#).captures_iter(text).filter_map(|groups| groups.get(1)) {
+    for number in pattern!(r#"" *: *-?([0-9][0-9.]*)"#)
+        .captures_iter(text)
+        .filter_map(|groups| groups.get(1))
+    {
         scanner.mask(number.range());
     }
 }
@@ -97,11 +105,19 @@ fn mask_lines(scanner: &mut Scanner, layout: Layout) {
         let is_comment = written.starts_with(['#', ';']);
         let start = match name.find(written) {
             Some(name) => skip_blanks(text, line.start + name.end()).min(line.end),
-            // An entry that was commented out still holds its secret, and only a sentence is sure not to be one.
-            None if is_comment && layout != Layout::Opaque && written.trim_start_matches(['#', ' ']).contains(' ') => {
+            // An entry that was commented out still holds its secret, and only a sentence is sure
+            // not to be one.
+            None if is_comment
+                && layout != Layout::Opaque
+                && written.trim_start_matches(['#', ' ']).contains(' ') =>
+            {
                 continue;
             }
-            None if pattern!(r"^\[[\w. -]+\]$|^</[\w.:-]+>$|^-----[A-Z ]+-----$").is_match(written) => continue,
+            None if pattern!(r"^\[[\w. -]+\]$|^</[\w.:-]+>$|^-----[A-Z ]+-----$")
+                .is_match(written) =>
+            {
+                continue;
+            }
             None => line.start,
         };
         let value = &text[start..line.end];
@@ -110,7 +126,10 @@ fn mask_lines(scanner: &mut Scanner, layout: Layout) {
             Some(_) => scanner.mask(start..line.end),
             None => {
                 if !is_comment {
-                    open_quote = value.chars().next().filter(|first| ['"', '\'', '`'].contains(first));
+                    open_quote = value
+                        .chars()
+                        .next()
+                        .filter(|first| ['"', '\'', '`'].contains(first));
                 }
                 if yaml::opens_block_scalar(value) {
                     block_indent = Some(indent);

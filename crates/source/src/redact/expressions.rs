@@ -1,4 +1,5 @@
-//! The literals in an expression that is given to a secret's name: itself, its fallbacks, and its elements.
+//! The literals in an expression that is given to a secret's name: itself, its fallbacks, and its
+//! elements.
 
 use std::ops::Range;
 
@@ -14,7 +15,8 @@ const MAX_DEPTH: usize = 4;
 /// How many tokens of one operand are read, not counting those in its brackets.
 const MAX_TOKENS: usize = 32;
 
-/// The last words of the names of functions that give back what they are given, in another type or as a hash.
+/// The last words of the names of functions that give back what they are given, in another type or
+/// as a hash.
 const WRAPPERS: &str = "str string from new byte bytes secret some of list set array vec tuple frozenset decode encode \
     fromhex or else crypt md";
 
@@ -22,7 +24,8 @@ const WRAPPERS: &str = "str string from new byte bytes secret some of list set a
 const LOOKUPS: &str = "get getenv env fetch config property setting coalesce";
 
 /// After one of these comes code, and not a value.
-const STATEMENTS: &str = "function func fn def lambda async if match switch when do class return struct interface";
+const STATEMENTS: &str =
+    "function func fn def lambda async if match switch when do class return struct interface";
 
 /// Which arguments or elements are values of the name.
 #[derive(Clone, Copy)]
@@ -33,7 +36,10 @@ struct Items {
 
 impl Items {
     fn all(strength: Strength) -> Self {
-        Self { first: strength, rest: strength }
+        Self {
+            first: strength,
+            rest: strength,
+        }
     }
 }
 
@@ -48,8 +54,20 @@ pub(super) struct Reader<'s, 't> {
 }
 
 impl<'s, 't> Reader<'s, 't> {
-    pub fn new(scanner: &'s mut Scanner<'t>, text: &'t str, name: &'t str, strength: Strength, at: usize) -> Self {
-        Self { scanner, text, name, strength, at }
+    pub fn new(
+        scanner: &'s mut Scanner<'t>,
+        text: &'t str,
+        name: &'t str,
+        strength: Strength,
+        at: usize,
+    ) -> Self {
+        Self {
+            scanner,
+            text,
+            name,
+            strength,
+            at,
+        }
     }
 
     /// Masks the secrets in the expression that starts here.
@@ -57,8 +75,9 @@ impl<'s, 't> Reader<'s, 't> {
         self.operand(self.strength, 0);
     }
 
-    /// Masks the secrets among the arguments of the call whose parenthesis opens here. `strength_of` is given the
-    /// position of each. Returns the position after the call, unless the search was given up.
+    /// Masks the secrets among the arguments of the call whose parenthesis opens here.
+    /// `strength_of` is given the position of each. Returns the position after the call, unless the
+    /// search was given up.
     pub fn read_arguments(mut self, strength_of: impl Fn(usize) -> Strength) -> Option<usize> {
         self.items(strength_of, 0, false)?;
         Some(self.at)
@@ -68,8 +87,14 @@ impl<'s, 't> Reader<'s, 't> {
         &self.text[self.at..]
     }
 
-    /// Reads from an opening bracket to past its closing one. Gives `None` where the search is given up.
-    fn items(&mut self, strength_of: impl Fn(usize) -> Strength, depth: usize, is_collection: bool) -> Option<()> {
+    /// Reads from an opening bracket to past its closing one. Gives `None` where the search is
+    /// given up.
+    fn items(
+        &mut self,
+        strength_of: impl Fn(usize) -> Strength,
+        depth: usize,
+        is_collection: bool,
+    ) -> Option<()> {
         if depth >= MAX_DEPTH {
             return None;
         }
@@ -84,7 +109,9 @@ impl<'s, 't> Reader<'s, 't> {
                         strength_of(1)
                     }
                 }
-                Some(key) if is_collection && !names::describes(key) => element_strength(self.name, strength_of(index)),
+                Some(key) if is_collection && !names::describes(key) => {
+                    element_strength(self.name, strength_of(index))
+                }
                 // A keyword argument is judged by its own name.
                 Some(_) => Strength::Weak,
                 None => strength_of(index),
@@ -107,7 +134,11 @@ impl<'s, 't> Reader<'s, 't> {
         let start = skip_blanks(self.text, self.at);
         if self.text[start..].starts_with(char::is_alphanumeric) {
             self.at = skip(self.text, start, |c| !",[]{}\n".contains(c));
-            self.scanner.offer(start..start + self.text[start..self.at].trim_end().len(), strength, self.name);
+            self.scanner.offer(
+                start..start + self.text[start..self.at].trim_end().len(),
+                strength,
+                self.name,
+            );
         }
     }
 
@@ -123,7 +154,11 @@ impl<'s, 't> Reader<'s, 't> {
         };
         let sign = skip_blanks(self.text, end);
         let after = &self.text[sign..];
-        if key.is_empty() || !after.starts_with([':', '=']) || after.starts_with("::") || after.starts_with("==") {
+        if key.is_empty()
+            || !after.starts_with([':', '='])
+            || after.starts_with("::")
+            || after.starts_with("==")
+        {
             return None;
         }
         self.at = sign + if after.starts_with("=>") { 2 } else { 1 };
@@ -132,7 +167,8 @@ impl<'s, 't> Reader<'s, 't> {
 
     /// Reads up to the comma, the bracket or the line break that ends an operand.
     fn operand(&mut self, own: Strength, depth: usize) -> Option<()> {
-        // What a literal here would be. After a variable it is a suffix or a key, until a fallback starts.
+        // What a literal here would be. After a variable it is a suffix or a key, until a fallback
+        // starts.
         let mut strength = own;
         let mut callee = "";
         let mut expects_value = true;
@@ -146,7 +182,10 @@ impl<'s, 't> Reader<'s, 't> {
                 self.at = literal.end;
                 self.offer_lines(literal.content, strength);
                 expects_value = false;
-            } else if let Some(words) = rest.strip_prefix("%w").filter(|words| words.starts_with(['[', '('])) {
+            } else if let Some(words) = rest
+                .strip_prefix("%w")
+                .filter(|words| words.starts_with(['[', '(']))
+            {
                 self.word_list(within_word(words, 0).find([']', ')'])? + 2, strength);
                 expects_value = false;
             } else if is_identifier_char(next) {
@@ -166,11 +205,16 @@ impl<'s, 't> Reader<'s, 't> {
                     strength = Strength::Weak;
                     expects_value = false;
                 }
-            } else if ["||", "??", "?:"].iter().any(|fallback| rest.starts_with(fallback)) {
+            } else if ["||", "??", "?:"]
+                .iter()
+                .any(|fallback| rest.starts_with(fallback))
+            {
                 self.at += 2;
                 strength = own;
                 expects_value = true;
-            } else if rest.starts_with("? ") || rest.starts_with(": ") && self.text[..self.at].ends_with(' ') {
+            } else if rest.starts_with("? ")
+                || rest.starts_with(": ") && self.text[..self.at].ends_with(' ')
+            {
                 // Either branch of a condition is the value.
                 self.at += 1;
                 strength = own;
@@ -187,12 +231,18 @@ impl<'s, 't> Reader<'s, 't> {
                     '{' => Items::all(own),
                     _ => Items::all(if is_macro { own } else { strength }),
                 };
-                self.items(|index| if index == 0 { items.first } else { items.rest }, depth, next != '(')?;
+                self.items(
+                    |index| if index == 0 { items.first } else { items.rest },
+                    depth,
+                    next != '(',
+                )?;
                 // The type in `[]byte(…)` follows its brackets.
                 expects_value = self.rest().starts_with(is_identifier_char);
             } else if next == '\n' {
                 let following = rest.trim_start();
-                let goes_on = ["||", "?", ": ", "+", "."].iter().any(|sign| following.starts_with(sign));
+                let goes_on = ["||", "?", ": ", "+", "."]
+                    .iter()
+                    .any(|sign| following.starts_with(sign));
                 if !expects_value && !goes_on {
                     return Some(());
                 }
@@ -200,7 +250,11 @@ impl<'s, 't> Reader<'s, 't> {
             } else if [',', ';', ')', ']', '}'].contains(&next) {
                 return Some(());
             } else {
-                self.at += if rest.starts_with("==") { 2 } else { next.len_utf8() };
+                self.at += if rest.starts_with("==") {
+                    2
+                } else {
+                    next.len_utf8()
+                };
                 expects_value = true;
             }
         }
@@ -211,7 +265,8 @@ impl<'s, 't> Reader<'s, 't> {
     fn leaves_value(&self, follows_operand: bool) -> bool {
         let rest = self.rest();
         // The brace of Go's `[]string{` has no blank before it.
-        let opens_block = follows_operand && rest.starts_with('{') && self.text[..self.at].ends_with(' ');
+        let opens_block =
+            follows_operand && rest.starts_with('{') && self.text[..self.at].ends_with(' ');
         opens_block || rest.starts_with("/>") || rest.starts_with('=') && !rest.starts_with("==")
     }
 
@@ -221,7 +276,9 @@ impl<'s, 't> Reader<'s, 't> {
         self.at = skip(self.text, start, is_identifier_char);
         let word = &self.text[start..self.at];
         if self.rest().starts_with('<') {
-            self.at += pattern!(r"^<[\w, .<>]{0,60}>").find(self.rest()).map_or(0, |arguments| arguments.end());
+            self.at += pattern!(r"^<[\w, .<>]{0,60}>")
+                .find(self.rest())
+                .map_or(0, |arguments| arguments.end());
         }
         word
     }
@@ -230,12 +287,17 @@ impl<'s, 't> Reader<'s, 't> {
     fn word_list(&mut self, length: usize, strength: Strength) {
         let start = self.at + "%w[".len();
         for word in pattern!(r"\S+").find_iter(&self.text[start..self.at + length]) {
-            self.scanner.offer(start + word.start()..start + word.end(), strength, self.name);
+            self.scanner.offer(
+                start + word.start()..start + word.end(),
+                strength,
+                self.name,
+            );
         }
         self.at += length + 1;
     }
 
-    /// A literal of several lines is masked line by line, so that each line keeps a mask of its own.
+    /// A literal of several lines is masked line by line, so that each line keeps a mask of its
+    /// own.
     fn offer_lines(&mut self, content: Range<usize>, strength: Strength) {
         if strength < Strength::Certain {
             return self.scanner.offer(content, strength, self.name);
@@ -243,7 +305,8 @@ impl<'s, 't> Reader<'s, 't> {
         let mut start = content.start;
         for line in self.text[content].split('\n') {
             if !line.starts_with("-----") || line.contains("\\n") {
-                self.scanner.offer(start..start + line.len(), strength, self.name);
+                self.scanner
+                    .offer(start..start + line.len(), strength, self.name);
             }
             start += line.len() + 1;
         }
@@ -252,23 +315,37 @@ impl<'s, 't> Reader<'s, 't> {
 
 /// The strength of a value with a key of its own, in a map that is given to `name`.
 ///
-/// `PASSWORDS` maps users to passwords, but the entries of `password` may as well describe a field of a form.
+/// `PASSWORDS` maps users to passwords, but the entries of `password` may as well describe a field
+/// of a form.
 pub(super) fn element_strength(name: &str, strength: Strength) -> Strength {
-    let is_plural =
-        names::words(name).iter().any(|word| is_among(word, "passwords secrets credentials creds keys tokens"));
-    if is_plural { strength } else { strength.min(Strength::Likely) }
+    let is_plural = names::words(name)
+        .iter()
+        .any(|word| is_among(word, "passwords secrets credentials creds keys tokens"));
+    if is_plural {
+        strength
+    } else {
+        strength.min(Strength::Likely)
+    }
 }
 
 fn arguments_of(callee: &str, strength: Strength) -> Items {
     let words = names::words(callee);
     // `getString("name")` looks a value up, and `toString("hex")` is given a format.
-    let takes_no_value = words.first().is_some_and(|first| is_among(first, "get to")) && callee != "GetBytes";
+    let takes_no_value =
+        words.first().is_some_and(|first| is_among(first, "get to")) && callee != "GetBytes";
     if words.last().is_some_and(|last| is_among(last, WRAPPERS)) && !takes_no_value {
-        // The second argument of `Buffer.from(…, "hex")` is an encoding, and that of `List.of(…)` an element.
+        // The second argument of `Buffer.from(…, "hex")` is an encoding, and that of `List.of(…)`
+        // an element.
         let is_list = words.iter().any(|word| is_among(word, "of list set array"));
-        Items { first: strength, rest: if is_list { strength } else { Strength::Weak } }
+        Items {
+            first: strength,
+            rest: if is_list { strength } else { Strength::Weak },
+        }
     } else if words.iter().any(|word| is_among(word, LOOKUPS)) {
-        Items { first: Strength::Weak, rest: strength }
+        Items {
+            first: Strength::Weak,
+            rest: strength,
+        }
     } else {
         Items::all(Strength::Weak)
     }

@@ -12,18 +12,28 @@ pub(super) struct Literal {
 /// `\"` opens a literal inside another one, such as JSON in a string.
 const QUOTES: [&str; 6] = ["\"\"\"", "'''", "\"", "'", "`", "\\\""];
 
-/// The literal that starts at `at`, with any prefix such as `b` or `r#`, if it is closed where such a literal can be.
+/// The literal that starts at `at`, with any prefix such as `b` or `r#`, if it is closed where such
+/// a literal can be.
 pub(super) fn starting_at(text: &str, at: usize) -> Option<Literal> {
-    let prefix = text[at..].bytes().take(3).take_while(|byte| b"brfuBRFUNL@$#".contains(byte)).count();
+    let prefix = text[at..]
+        .bytes()
+        .take(3)
+        .take_while(|byte| b"brfuBRFUNL@$#".contains(byte))
+        .count();
     let opening = at + prefix;
-    let quote = QUOTES.into_iter().find(|quote| text[opening..].starts_with(quote))?;
+    let quote = QUOTES
+        .into_iter()
+        .find(|quote| text[opening..].starts_with(quote))?;
     let start = opening + quote.len();
     let spans_lines = quote.len() == 3 || quote == "`";
     let bytes = text.as_bytes();
     let mut end = start;
     while end < bytes.len() {
         if bytes[end] == quote.as_bytes()[0] && bytes[end..].starts_with(quote.as_bytes()) {
-            return Some(Literal { content: start..end, end: end + quote.len() });
+            return Some(Literal {
+                content: start..end,
+                end: end + quote.len(),
+            });
         }
         if bytes[end] == b'\n' && !spans_lines {
             return None;
@@ -40,7 +50,8 @@ pub(super) fn on_one_line(text: &str, has_backticks: bool) -> Vec<Range<usize>> 
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     let mut at = 0;
-    // For each kind of quote, the end of the last line on which one stayed open. The next would stay open too.
+    // For each kind of quote, the end of the last line on which one stayed open. The next would
+    // stay open too.
     let mut unclosed_until = [0; 3];
     while let Some(distance) = memchr::memchr3(b'"', b'\'', b'`', &bytes[at..]) {
         let opening = at + distance;

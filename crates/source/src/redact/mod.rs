@@ -1,12 +1,13 @@
 //! The one redactor of secrets.
 //!
-//! A secret is known by the kind of its file ([`credential_files`]), by its format ([`tokens`]), by its position
-//! ([`assignments`], [`calls`], [`commands`], [`tables`], [`urls`]), by looking like a password near a word for one
-//! ([`nearby`]) or by looking random ([`random`]). The functions that end in `_in` take the path of the file, and are
-//! the ones to call for a file's text. The others are for text of any origin, coderec's own messages included.
+//! A secret is known by the kind of its file ([`credential_files`]), by its format ([`tokens`]), by
+//! its position ([`assignments`], [`calls`], [`commands`], [`tables`], [`urls`]), by looking like a
+//! password near a word for one ([`nearby`]) or by looking random ([`random`]). The functions that
+//! end in `_in` take the path of the file, and are the ones to call for a file's text. The others
+//! are for text of any origin, coderec's own messages included.
 //!
-//! Redaction keeps every line break, so anchors hold for the redacted text, and redacted text has nothing left to
-//! redact. Every search from a match is bounded, so the time is linear in the text.
+//! Redaction keeps every line break, so anchors hold for the redacted text, and redacted text has
+//! nothing left to redact. Every search from a match is bounded, so the time is linear in the text.
 
 mod assignments;
 mod calls;
@@ -40,7 +41,10 @@ fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     let mut scanner = Scanner::new(text, syntax);
     tokens::find(&mut scanner);
     // Most texts are the names of symbols. A dotted name has no room for a key beside a value.
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.') {
+    if text
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.')
+    {
         return scanner;
     }
     urls::find(&mut scanner);
@@ -52,17 +56,20 @@ fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     scanner
 }
 
-/// The byte ranges of the secrets in `text`, which may come from anywhere. They are in order and apart.
+/// The byte ranges of the secrets in `text`, which may come from anywhere. They are in order and
+/// apart.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut scanner = scan_positions(text, Syntax::Unknown);
-    // One word alone is a name or a path. Those are often hashed, and must come out as they went in.
+    // One word alone is a name or a path. Those are often hashed, and must come out as they went
+    // in.
     if text.contains([' ', '\t', '\n', '"', '\'', '=']) {
         random::find(&mut scanner);
     }
     scanner.finish()
 }
 
-/// The byte ranges of the secrets in `text`, which is the whole of the file at `path`. They are in order and apart.
+/// The byte ranges of the secrets in `text`, which is the whole of the file at `path`. They are in
+/// order and apart.
 pub fn find_in(path: &str, text: &str) -> Vec<Range<usize>> {
     let kind = FileKind::of(path);
     let mut scanner = scan_positions(text, kind.syntax);
@@ -73,13 +80,14 @@ pub fn find_in(path: &str, text: &str) -> Vec<Range<usize>> {
     scanner.finish()
 }
 
-/// The secrets of [`find`] that are known by their format or their position, and not by looking random alone.
+/// The secrets of [`find`] that are known by their format or their position, and not by looking
+/// random alone.
 pub fn by_position(text: &str) -> Vec<Range<usize>> {
     scan_positions(text, Syntax::Unknown).finish()
 }
 
-/// The few secrets of [`find`] that someone may be told about: tokens of a known format, private keys, and values
-/// that both stand in a credential's position and look made by a machine.
+/// The few secrets of [`find`] that someone may be told about: tokens of a known format, private
+/// keys, and values that both stand in a credential's position and look made by a machine.
 pub fn evident(text: &str) -> Vec<Range<usize>> {
     let mut scanner = scan_positions(text, Syntax::Unknown);
     scanner.keep_evident();
@@ -92,12 +100,16 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The bytes `range` of `text`, fit for output: `secrets` masked and unprintable characters replaced.
+/// The bytes `range` of `text`, fit for output: `secrets` masked and unprintable characters
+/// replaced.
 pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> String {
     let mut shown = String::with_capacity(range.len());
     let mut at = range.start;
     let first = secrets.partition_point(|secret| secret.end <= range.start);
-    for secret in secrets[first..].iter().take_while(|secret| secret.start < range.end) {
+    for secret in secrets[first..]
+        .iter()
+        .take_while(|secret| secret.start < range.end)
+    {
         let hidden = secret.start.max(at)..secret.end.min(range.end);
         shown.push_str(&text[at..hidden.start]);
         shown.push_str(MASK);
@@ -105,7 +117,11 @@ pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> Str
         at = hidden.end;
     }
     shown.push_str(&text[at..range.end]);
-    if shown.contains(is_unprintable) { shown.replace(is_unprintable, "\u{fffd}") } else { shown }
+    if shown.contains(is_unprintable) {
+        shown.replace(is_unprintable, "\u{fffd}")
+    } else {
+        shown
+    }
 }
 
 /// The lines `first..=last` of the file at `path`, fit for output, if its `text` has them.

@@ -57,7 +57,10 @@ const LEADING_VERBS: &str = "is has have can should use show hide enable disable
     toggle max min num total persist include delete remove existing err error";
 
 fn is_among_in_any_number(word: &str, list: &str) -> bool {
-    is_among(word, list) || word.strip_suffix('s').is_some_and(|singular| is_among(singular, list))
+    is_among(word, list)
+        || word
+            .strip_suffix('s')
+            .is_some_and(|singular| is_among(singular, list))
 }
 
 /// Whether `word` means a secret wherever it stands.
@@ -65,26 +68,40 @@ pub(super) fn is_secret_word(word: &str) -> bool {
     let singular = word.strip_suffix('s').unwrap_or(word);
     let has_ending = |ending| word.ends_with(ending) || singular.ends_with(ending);
     // No ending is shorter than this, and few words share even their last letters with one.
-    let last_letters = singular.get(singular.len().saturating_sub(5)..).filter(|letters| letters.len() == 5);
+    let last_letters = singular
+        .get(singular.len().saturating_sub(5)..)
+        .filter(|letters| letters.len() == 5);
     let may_have_ending = last_letters.is_some_and(|letters| SECRET_ENDINGS.contains(letters));
-    is_among(singular, SECRET_WORDS) || may_have_ending && SECRET_ENDINGS.split_ascii_whitespace().any(has_ending)
+    is_among(singular, SECRET_WORDS)
+        || may_have_ending && SECRET_ENDINGS.split_ascii_whitespace().any(has_ending)
 }
 
-/// Whether a value under `key`, in a map that is given to a secret's name, only describes the secret.
+/// Whether a value under `key`, in a map that is given to a secret's name, only describes the
+/// secret.
 pub(super) fn describes(key: &str) -> bool {
-    words(key).last().is_some_and(|last| last == "key" || is_among_in_any_number(last, DESCRIPTORS))
+    words(key)
+        .last()
+        .is_some_and(|last| last == "key" || is_among_in_any_number(last, DESCRIPTORS))
 }
 
 /// What the word at `index` says, given the word before it.
 fn strength_of_word(words: &[String], index: usize, is_constant: bool) -> Option<Strength> {
     let word = words[index].as_str();
-    let previous = index.checked_sub(1).map(|previous| words[previous].as_str());
+    let previous = index
+        .checked_sub(1)
+        .map(|previous| words[previous].as_str());
     Some(match (word, previous) {
         _ if is_secret_word(word) => Strength::Certain,
-        ("key" | "keys" | "token" | "tokens", Some(kind)) if is_among(kind, CREDENTIAL_KINDS) => Strength::Certain,
-        ("key" | "keys" | "token" | "tokens", Some(kind)) if is_among(kind, ORDINARY_KINDS) => Strength::Weak,
+        ("key" | "keys" | "token" | "tokens", Some(kind)) if is_among(kind, CREDENTIAL_KINDS) => {
+            Strength::Certain
+        }
+        ("key" | "keys" | "token" | "tokens", Some(kind)) if is_among(kind, ORDINARY_KINDS) => {
+            Strength::Weak
+        }
         ("key" | "keys", None) => Strength::Weak,
-        ("pass", Some(kind)) if is_among(kind, "proxy fastcgi uwsgi grpc first second render") => Strength::Weak,
+        ("pass", Some(kind)) if is_among(kind, "proxy fastcgi uwsgi grpc first second render") => {
+            Strength::Weak
+        }
         ("token" | "pass" | "salt", _) | ("pw", Some(_)) if is_constant => Strength::Certain,
         ("token" | "salt", Some(_)) | ("pass" | "pw", _) => Strength::Likely,
         ("key" | "keys" | "token" | "tokens" | "salt" | "pin", _) => Strength::Possible,
@@ -99,8 +116,13 @@ pub(super) fn strength(name: &str) -> Option<Strength> {
     let words = words(name);
     let is_constant = !name.contains(|c: char| c.is_ascii_lowercase());
     if words.last().is_some_and(|last| last == "users") && words.iter().any(|word| word == "auth") {
-        // Basic authentication maps each user to a password. Elsewhere, this may be a list of names or a table.
-        return Some(if words.iter().any(|word| word == "basic") { Strength::Likely } else { Strength::Weak });
+        // Basic authentication maps each user to a password. Elsewhere, this may be a list of names
+        // or a table.
+        return Some(if words.iter().any(|word| word == "basic") {
+            Strength::Likely
+        } else {
+            Strength::Weak
+        });
     }
     let of_word = |index: usize| {
         let own = strength_of_word(&words, index, is_constant)?;
@@ -127,11 +149,19 @@ pub(super) fn strength(name: &str) -> Option<Strength> {
 /// What `key`, `keys` or `users` says as an entry of `parent`, if that gives it a meaning.
 pub(super) fn strength_under(parent: &str, name: &str) -> Option<Strength> {
     // `COOKIE_KEY` names a cookie, but a list of keys signs it.
-    if name == "keys" && words(parent).iter().any(|word| is_among_in_any_number(word, "cookie session")) {
+    if name == "keys"
+        && words(parent)
+            .iter()
+            .any(|word| is_among_in_any_number(word, "cookie session"))
+    {
         return Some(Strength::Certain);
     }
     let joined = strength(&format!("{parent}_{name}"))?;
-    let least = if name == "users" { Strength::Likely } else { Strength::Certain };
+    let least = if name == "users" {
+        Strength::Likely
+    } else {
+        Strength::Certain
+    };
     (joined >= least).then_some(Strength::Likely)
 }
 
@@ -152,13 +182,19 @@ pub fn names_secret(name: &str) -> bool {
 /// The lower-case words of an identifier, in any naming style.
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
-    for letters in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|letters| !letters.is_empty()) {
+    for letters in name
+        .split(|c: char| !c.is_ascii_alphabetic())
+        .filter(|letters| !letters.is_empty())
+    {
         let bytes = letters.as_bytes();
         let mut start = 0;
         for at in 1..bytes.len() {
             // `DBPassword` has two words, and so has `apiKEYs`.
-            let ends_acronym = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && &bytes[at + 1..] != b"s";
-            if bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || ends_acronym) {
+            let ends_acronym =
+                bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && &bytes[at + 1..] != b"s";
+            if bytes[at].is_ascii_uppercase()
+                && (bytes[at - 1].is_ascii_lowercase() || ends_acronym)
+            {
                 words.push(letters[start..at].to_ascii_lowercase());
                 start = at;
             }

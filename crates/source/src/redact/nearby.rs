@@ -1,4 +1,5 @@
-//! Words that are shaped like a password that a person chose, on a line that speaks of credentials or an account.
+//! Words that are shaped like a password that a person chose, on a line that speaks of credentials
+//! or an account.
 
 use std::ops::Range;
 
@@ -20,7 +21,8 @@ pub(super) fn find(scanner: &mut Scanner) {
     while let Some(cue) = cues.find_at(text, done) {
         let start = done.max(cue.start() - scanner.line_before(cue.start()).len());
         if cue.as_str() == " / " && !text[start..cue.start()].contains('@') {
-            // This is a division, and no pair of an address and a password. A real cue may still follow.
+            // This is a division, and no pair of an address and a password. A real cue may still
+            // follow.
             done = cue.end();
             continue;
         }
@@ -42,7 +44,8 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
 }
 
-/// The literal that a test types into a password field, or that follows an account of LDAP or in a code span.
+/// The literal that a test types into a password field, or that follows an account of LDAP or in a
+/// code span.
 fn read_partner(scanner: &mut Scanner, line: Range<usize>) {
     let link = pattern!(
         r#"assword["'\])]{1,4}(?:\.(?:type|fill|send_keys|sendKeys|setValue)\(|, with: )|,dc=\w+["'], ?|`(?:admin|root)` / "#
@@ -50,7 +53,11 @@ fn read_partner(scanner: &mut Scanner, line: Range<usize>) {
     let text = &scanner.text[..line.end];
     for found in link.find_iter(&text[line.clone()]) {
         if let Some(literal) = literals::starting_at(text, line.start + found.end()) {
-            let strength = if found.as_str().starts_with("assword") { Strength::Certain } else { Strength::Likely };
+            let strength = if found.as_str().starts_with("assword") {
+                Strength::Certain
+            } else {
+                Strength::Likely
+            };
             // After the base of a search comes its filter.
             if !text[literal.content.clone()].starts_with('(') {
                 scanner.offer(literal.content, strength, "");
@@ -60,14 +67,20 @@ fn read_partner(scanner: &mut Scanner, line: Range<usize>) {
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '!' | '@' | '#' | '$' | '%' | '^' | '&' | '*' | '_' | '-' | '.')
+    c.is_ascii_alphanumeric()
+        || matches!(
+            c,
+            '!' | '@' | '#' | '$' | '%' | '^' | '&' | '*' | '_' | '-' | '.'
+        )
 }
 
 fn consider(scanner: &mut Scanner, range: Range<usize>) {
     let text = scanner.text;
     // A sentence may end after the word, and Markdown may set it in bold.
     let written = text[range.clone()].trim_end_matches('.');
-    let bold = written.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+    let bold = written
+        .strip_prefix("**")
+        .and_then(|rest| rest.strip_suffix("**"));
     let start = range.start + if bold.is_some() { "**".len() } else { 0 };
     let word = bold.unwrap_or(written);
     if !values::is_password_in_prose(word, "") || values::is_type_name(word) || is_address(word) {
@@ -78,8 +91,12 @@ fn consider(scanner: &mut Scanner, range: Range<usize>) {
     let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
     if follows_account(text, start, is_quoted) {
         scanner.offer(start..start + word.len(), Strength::Likely, "");
-    } else if looks_chosen(word, before) && !after.starts_with(['(', '/', '=', ':']) && !is_in_path(before) {
-        let is_text = before.contains("// ") || before.contains("# ") || scanner.is_in_comment(start);
+    } else if looks_chosen(word, before)
+        && !after.starts_with(['(', '/', '=', ':'])
+        && !is_in_path(before)
+    {
+        let is_text =
+            before.contains("// ") || before.contains("# ") || scanner.is_in_comment(start);
         if scanner.syntax != Syntax::Code || is_text || scanner.literal_around(start).is_some() {
             scanner.mask(start..start + word.len());
         }
@@ -91,16 +108,23 @@ fn follows_account(text: &str, start: usize, is_quoted: bool) -> bool {
     let before = text[..start].trim_end_matches(['"', '\'', '`', '*']);
     let account = match before.strip_suffix(" / ") {
         Some(account) => Some(account),
-        None if is_quoted => before.trim_end().strip_suffix(',').filter(|account| account.ends_with(['"', '\''])),
+        None if is_quoted => before
+            .trim_end()
+            .strip_suffix(',')
+            .filter(|account| account.ends_with(['"', '\''])),
         None => None,
     };
-    let Some(account) = account.map(|account| account.trim_end_matches(['"', '\'', '`', '*'])) else { return false };
+    let Some(account) = account.map(|account| account.trim_end_matches(['"', '\'', '`', '*']))
+    else {
+        return false;
+    };
     let name = &account[account.trim_end_matches(is_in_word).len()..];
     is_among(name, ACCOUNTS) || is_address(name)
 }
 
 fn is_address(word: &str) -> bool {
-    word.split_once('@').is_some_and(|(_, host)| host.contains('.'))
+    word.split_once('@')
+        .is_some_and(|(_, host)| host.contains('.'))
 }
 
 /// Whether `before` ends in a URL or a path. `admin/…` has one slash, and is a login.
@@ -109,13 +133,17 @@ fn is_in_path(before: &str) -> bool {
     attached.starts_with('/') || attached.matches('/').count() > 1
 }
 
-/// A word with the number or the signs that rules for passwords ask for, such as `Summer2024` or `Pa55word!`.
+/// A word with the number or the signs that rules for passwords ask for, such as `Summer2024` or
+/// `Pa55word!`.
 fn looks_chosen(word: &str, before: &str) -> bool {
     let form = pattern!(
         r"^[A-Za-z]{2}[a-z][A-Za-z]*[a-z][0-9]{2,6}$|^[A-Za-z][A-Za-z0-9]*(?:[!#$*][A-Za-z0-9!@#$%^&*]*|@[A-Za-z0-9]*[A-Za-z][0-9!][A-Za-z0-9!]*|@[0-9]{3,6}!?)$"
     );
-    // Ids such as `editor101` have only small letters and digits too, so such a word needs a plainer cue.
-    let may_be_id = word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    // Ids such as `editor101` have only small letters and digits too, so such a word needs a
+    // plainer cue.
+    let may_be_id = word
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     let has_cue = !may_be_id || pattern!(r"(?i-u)passw|secret|credential|login").is_match(before);
     // `testuser42` is the account itself.
     let is_account = word.contains("user") || word.contains("User");

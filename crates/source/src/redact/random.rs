@@ -7,10 +7,12 @@ use super::names;
 use super::scanner::{Scanner, is_among, skip};
 use crate::pattern;
 
-/// Below this length, chance makes too many random words look regular, and abbreviations look random.
+/// Below this length, chance makes too many random words look regular, and abbreviations look
+/// random.
 const MIN_LENGTH: usize = 16;
 
-/// For each letter from `a` to `z`, the letters that often follow it in English words and in identifiers.
+/// For each letter from `a` to `z`, the letters that often follow it in English words and in
+/// identifiers.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxy",
     "aeijlorsuy",
@@ -75,13 +77,17 @@ fn is_break(first: u8, second: u8) -> bool {
     followers & (1 << (second.to_ascii_lowercase() - b'a')) == 0
 }
 
-/// The share of the pairs of neighbouring letters and digits that are breaks. It is about 0.2 for identifiers, and
-/// about 0.7 for random text. An alphabet or a row of `x` has none.
+/// The share of the pairs of neighbouring letters and digits that are breaks. It is about 0.2 for
+/// identifiers, and about 0.7 for random text. An alphabet or a row of `x` has none.
 fn irregularity(word: &str) -> f32 {
     let mut pairs = 0.0;
     let mut breaks = 0.0;
     let mut in_sequence = 0.0;
-    for pair in word.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric)) {
+    for pair in word
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
+    {
         pairs += 1.0;
         if is_break(pair[0], pair[1]) {
             breaks += 1.0;
@@ -90,7 +96,11 @@ fn irregularity(word: &str) -> f32 {
             in_sequence += 1.0;
         }
     }
-    if pairs == 0.0 || in_sequence > pairs * 0.6 { 0.0 } else { breaks / pairs }
+    if pairs == 0.0 || in_sequence > pairs * 0.6 {
+        0.0
+    } else {
+        breaks / pairs
+    }
 }
 
 /// Whether a short word is irregular enough to be a secret, given a name that hints at one.
@@ -98,13 +108,17 @@ pub(super) fn is_irregular(word: &str) -> bool {
     irregularity(word) >= 0.4 && !is_notation(word)
 }
 
-/// Whether `word` is irregular because it is a machine's number, the name of an algorithm or the path of an image.
+/// Whether `word` is irregular because it is a machine's number, the name of an algorithm or the
+/// path of an image.
 fn is_notation(word: &str) -> bool {
-    const ALGORITHMS: [&str; 8] = ["SHA256", "SHA384", "SHA512", "Sha256", "Hmac", "PBKDF", "X509", "25519"];
+    const ALGORITHMS: [&str; 8] = [
+        "SHA256", "SHA384", "SHA512", "Sha256", "Hmac", "PBKDF", "X509", "25519",
+    ];
     let number = word.trim_end_matches(['U', 'L', 'u', 'l']);
-    let is_number =
-        matches!(number.split_at_checked(2), Some(("0x" | "0X", digits)) if digits.len() <= 16 && is_hex(digits));
-    let is_drawing = word.bytes().all(|byte| b"0123456789-mlhvcsqtaz".contains(&byte.to_ascii_lowercase()));
+    let is_number = matches!(number.split_at_checked(2), Some(("0x" | "0X", digits)) if digits.len() <= 16 && is_hex(digits));
+    let is_drawing = word
+        .bytes()
+        .all(|byte| b"0123456789-mlhvcsqtaz".contains(&byte.to_ascii_lowercase()));
     is_number
         || is_drawing && word.contains(['h', 'v', 'H', 'V'])
         || word.len() < 40 && ALGORITHMS.iter().any(|algorithm| word.contains(algorithm))
@@ -112,7 +126,9 @@ fn is_notation(word: &str) -> bool {
 
 /// Whether `word` is a digest in the form that lock files and `integrity` attributes have.
 pub(super) fn is_integrity(word: &str) -> bool {
-    ["sha1-", "sha256-", "sha384-", "sha512-"].iter().any(|prefix| word.starts_with(prefix))
+    ["sha1-", "sha256-", "sha384-", "sha512-"]
+        .iter()
+        .any(|prefix| word.starts_with(prefix))
 }
 
 fn is_hex(word: &str) -> bool {
@@ -157,15 +173,23 @@ pub(super) fn looks_random(word: &str) -> bool {
     let is_base64 = word.len() >= 20
         && has(word, u8::is_ascii_lowercase)
         && has(word, u8::is_ascii_uppercase)
-        && word.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count() * 5 <= word.len();
+        && word
+            .bytes()
+            .filter(|byte| !byte.is_ascii_alphanumeric())
+            .count()
+            * 5
+            <= word.len();
     is_base64 && irregularity(word) >= 0.55 && !is_notation(word)
-        || word.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random_piece)
+        || word
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(is_random_piece)
 }
 
 /// Whether `word` is a generated password, which has signs that no token has.
 fn is_random_password(word: &str) -> bool {
-    let has_every_class =
-        has(word, u8::is_ascii_lowercase) && has(word, u8::is_ascii_uppercase) && has(word, u8::is_ascii_digit);
+    let has_every_class = has(word, u8::is_ascii_lowercase)
+        && has(word, u8::is_ascii_uppercase)
+        && has(word, u8::is_ascii_digit);
     // A formula or a format string has signs too, but not these.
     let has_signs = word.contains(['!', '#', '$', '&', '@']);
     has_every_class && has_signs && irregularity(word) >= 0.6
@@ -175,28 +199,41 @@ const fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'+' | b'/')
 }
 
-/// For each byte, whether a token or a generated password may have it. A table is faster than the comparisons.
+/// For each byte, whether a token or a generated password may have it. A table is faster than the
+/// comparisons.
 const IN_PASSWORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
     while byte < 128 {
-        table[byte as usize] =
-            is_token_byte(byte) || matches!(byte, b'!' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'@');
+        table[byte as usize] = is_token_byte(byte)
+            || matches!(byte, b'!' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'@');
         byte += 1;
     }
     table
 };
 
 /// The longest runs of bytes that `belong`, of `least` bytes or more.
-fn runs(bytes: &[u8], least: usize, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+fn runs(
+    bytes: &[u8],
+    least: usize,
+    belongs: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
         loop {
             // Reading each window from its end passes over most of the text.
-            match bytes.get(start..start + least)?.iter().rposition(|byte| !belongs(*byte)) {
+            match bytes
+                .get(start..start + least)?
+                .iter()
+                .rposition(|byte| !belongs(*byte))
+            {
                 Some(outsider) => start += outsider + 1,
                 None => {
-                    let length = least + bytes[start + least..].iter().take_while(|byte| belongs(**byte)).count();
+                    let length = least
+                        + bytes[start + least..]
+                            .iter()
+                            .take_while(|byte| belongs(**byte))
+                            .count();
                     start += length;
                     return Some(start - length..start);
                 }
@@ -208,14 +245,18 @@ fn runs(bytes: &[u8], least: usize, belongs: impl Fn(u8) -> bool) -> impl Iterat
 pub(super) fn find(scanner: &mut Scanner) {
     const MIN_PASSWORD: usize = 12;
     let text = scanner.text;
-    for outer in runs(text.as_bytes(), MIN_PASSWORD, |byte| IN_PASSWORD[usize::from(byte)]) {
+    for outer in runs(text.as_bytes(), MIN_PASSWORD, |byte| {
+        IN_PASSWORD[usize::from(byte)]
+    }) {
         let written = &text[outer.clone()];
-        // Nearly all long words are identifiers with no digit, and those are settled by one cheap look.
+        // Nearly all long words are identifiers with no digit, and those are settled by one cheap
+        // look.
         if !has(written, u8::is_ascii_digit) && !has_many_breaks(written) {
             continue;
         }
         let is_whole_value = text[..outer.start].ends_with(['"', '\'', '=', ' '])
-            && !text[outer.end..].starts_with(|c: char| !c.is_whitespace() && c != '"' && c != '\'');
+            && !text[outer.end..]
+                .starts_with(|c: char| !c.is_whitespace() && c != '"' && c != '\'');
         if is_whole_value && is_random_password(written) && !is_bare_code(scanner, outer.start) {
             scanner.mask(outer);
             continue;
@@ -228,13 +269,20 @@ pub(super) fn find(scanner: &mut Scanner) {
 
 fn has_many_breaks(word: &str) -> bool {
     // Words with underscores or hyphens between them are short, and need no closer look.
-    let has_long_piece = runs(word.as_bytes(), MIN_LENGTH, |byte| byte.is_ascii_alphabetic()).next().is_some();
-    let may_be_base64 = word.len() >= 20 && word.bytes().filter(u8::is_ascii_uppercase).count() * 4 >= word.len();
+    let has_long_piece = runs(word.as_bytes(), MIN_LENGTH, |byte| {
+        byte.is_ascii_alphabetic()
+    })
+    .next()
+    .is_some();
+    let may_be_base64 =
+        word.len() >= 20 && word.bytes().filter(u8::is_ascii_uppercase).count() * 4 >= word.len();
     (has_long_piece || may_be_base64) && irregularity(word) >= 0.33
 }
 
 fn is_bare_code(scanner: &Scanner, at: usize) -> bool {
-    scanner.syntax == Syntax::Code && scanner.literal_around(at).is_none() && !scanner.is_in_comment(at)
+    scanner.syntax == Syntax::Code
+        && scanner.literal_around(at).is_none()
+        && !scanner.is_in_comment(at)
 }
 
 fn consider(scanner: &mut Scanner, run: Range<usize>) {
@@ -244,27 +292,44 @@ fn consider(scanner: &mut Scanner, run: Range<usize>) {
         return;
     }
     let before = scanner.line_before(run.start);
-    let attached = before.rsplit(|c: char| c.is_whitespace() || "\"'`(<>".contains(c)).next().unwrap_or_default();
+    let attached = before
+        .rsplit(|c: char| c.is_whitespace() || "\"'`(<>".contains(c))
+        .next()
+        .unwrap_or_default();
     let is_url = attached.contains("://") || word.starts_with("//") && attached.ends_with(':');
     if is_url && !attached.contains('?') {
         mask_url_segments(scanner, run, attached);
         return;
     }
     let is_embedded_file = attached.ends_with("base64,");
-    if is_embedded_file || is_path(word, attached, &text[run.end..]) || is_public(scanner, run.clone(), before) {
+    if is_embedded_file
+        || is_path(word, attached, &text[run.end..])
+        || is_public(scanner, run.clone(), before)
+    {
         return;
     }
     // Base64 may end in padding, and another part may follow that.
-    let rest = text[run.end..].bytes().take(1024).take_while(|byte| *byte == b'=' || is_token_byte(*byte)).count();
+    let rest = text[run.end..]
+        .bytes()
+        .take(1024)
+        .take_while(|byte| *byte == b'=' || is_token_byte(*byte))
+        .count();
     scanner.mask(run.start..run.end + rest);
 }
 
 /// Whether `after` starts with the extension of a file, or the next label of a host.
 fn starts_with_extension(after: &str) -> bool {
-    let Some(rest) = after.strip_prefix('.') else { return false };
-    let length = rest.bytes().take(12).take_while(u8::is_ascii_alphanumeric).count();
+    let Some(rest) = after.strip_prefix('.') else {
+        return false;
+    };
+    let length = rest
+        .bytes()
+        .take(12)
+        .take_while(u8::is_ascii_alphanumeric)
+        .count();
     let extension = &rest[..length];
-    let is_one_case = !has(extension, u8::is_ascii_uppercase) || !has(extension, u8::is_ascii_lowercase);
+    let is_one_case =
+        !has(extension, u8::is_ascii_uppercase) || !has(extension, u8::is_ascii_lowercase);
     (1..12).contains(&length) && is_one_case
 }
 
@@ -275,41 +340,66 @@ fn is_path(word: &str, attached: &str, after: &str) -> bool {
     if !word.contains('/') || after.starts_with('=') {
         return false;
     }
-    // Base64 has slashes too, but hardly ever a plain word or a whole hexadecimal number between two of them.
+    // Base64 has slashes too, but hardly ever a plain word or a whole hexadecimal number between
+    // two of them.
     let is_name = |segment: &str| {
-        let is_word = segment.len() >= 3 && segment.bytes().skip(1).all(|byte| !byte.is_ascii_uppercase());
+        let is_word = segment.len() >= 3
+            && segment
+                .bytes()
+                .skip(1)
+                .all(|byte| !byte.is_ascii_uppercase());
         is_word && (segment.len() >= 8 || irregularity(segment) < 0.4)
     };
-    attached.ends_with(['.', '~', '}']) || word.ends_with('/') || !word.contains('+') && word.split('/').any(is_name)
+    attached.ends_with(['.', '~', '}'])
+        || word.ends_with('/')
+        || !word.contains('+') && word.split('/').any(is_name)
 }
 
-/// A webhook or an API may have its key in the path. A forge has revisions there, and any site has hashed files.
+/// A webhook or an API may have its key in the path. A forge has revisions there, and any site has
+/// hashed files.
 fn mask_url_segments(scanner: &mut Scanner, run: Range<usize>, attached: &str) {
     let text = scanner.text;
     let url = &text[run.start - attached.len()..run.end];
-    let is_forge =
-        ["github", "gitlab", "bitbucket", "/commit", "/blob/", "/rev/"].iter().any(|sign| url.contains(sign));
+    let is_forge = [
+        "github",
+        "gitlab",
+        "bitbucket",
+        "/commit",
+        "/blob/",
+        "/rev/",
+    ]
+    .iter()
+    .any(|sign| url.contains(sign));
     let mut start = run.start;
     for segment in text[run].split('/') {
         let end = start + segment.len();
         let is_revision = is_hex(segment) && (is_forge || segment.len() == 40);
         let is_upload = is_forge && is_uuid(segment);
-        if looks_random(segment) && !is_revision && !is_upload && !starts_with_extension(&text[end..]) {
+        if looks_random(segment)
+            && !is_revision
+            && !is_upload
+            && !starts_with_extension(&text[end..])
+        {
             scanner.mask(start..end);
         }
         start = end + 1;
     }
 }
 
-/// Whether what is around a random-looking word says that it is a digest, a revision, an id, a number or a name.
+/// Whether what is around a random-looking word says that it is a digest, a revision, an id, a
+/// number or a name.
 fn is_public(scanner: &Scanner, run: Range<usize>, before: &str) -> bool {
     let word = &scanner.text[run.clone()];
     let is_quoted = scanner.text[..run.start].ends_with(['"', '\'']);
     let is_hexadecimal = is_hex(word);
     if is_bare_code(scanner, run.start) {
-        // It may still be in a string of several lines, but numbers and the names of functions are not.
+        // It may still be in a string of several lines, but numbers and the names of functions are
+        // not.
         let is_called = scanner.text[skip(scanner.text, run.end, |c| c == ' ')..].starts_with('(');
-        if is_called || word.trim_start_matches(['-', '+']).starts_with("0x") || !has(word, u8::is_ascii_digit) {
+        if is_called
+            || word.trim_start_matches(['-', '+']).starts_with("0x")
+            || !has(word, u8::is_ascii_digit)
+        {
             return true;
         }
     }
@@ -319,22 +409,33 @@ fn is_public(scanner: &Scanner, run: Range<usize>, before: &str) -> bool {
     }
     // The tag of an image, the id of something at AWS, and the user in an e-mail address.
     let is_address = scanner.text[run.end..].starts_with('@') && before.ends_with([' ', '<']);
-    if is_address || pattern!(r"^(?:(?:sha|git)-[0-9a-f]{40}|[a-z]+-0[0-9a-f]{16})$").is_match(word) {
+    if is_address || pattern!(r"^(?:(?:sha|git)-[0-9a-f]{40}|[a-z]+-0[0-9a-f]{16})$").is_match(word)
+    {
         return true;
     }
     if is_uuid(word) && (before.ends_with('{') || before.contains("igration")) {
         return true;
     }
-    // Documents and coderec's own messages mention commits and digests, and its folders end in a short digest.
-    let is_prose = matches!(scanner.syntax, Syntax::Prose | Syntax::Unknown) || scanner.is_in_comment(run.start);
+    // Documents and coderec's own messages mention commits and digests, and its folders end in a
+    // short digest.
+    let is_prose = matches!(scanner.syntax, Syntax::Prose | Syntax::Unknown)
+        || scanner.is_in_comment(run.start);
     let last_piece = word.rsplit('-').next().unwrap_or_default();
     let is_digest = is_hex(last_piece) && matches!(last_piece.len(), 16 | 40 | 64);
     if is_prose && !is_quoted && (is_digest || is_uuid(word)) {
         return true;
     }
-    let label = before.rsplit([',', ';', '{', '&', '?']).find(|part| part.contains(char::is_alphabetic) || is_quoted);
+    let label = before
+        .rsplit([',', ';', '{', '&', '?'])
+        .find(|part| part.contains(char::is_alphabetic) || is_quoted);
     let label_words = names::words(label.unwrap_or_default());
-    let is_named = |list: &str| label_words.iter().rev().take(3).any(|word| is_among(word, list));
+    let is_named = |list: &str| {
+        label_words
+            .iter()
+            .rev()
+            .take(3)
+            .any(|word| is_among(word, list))
+    };
     let is_id = is_uuid(word) || is_hexadecimal && word.len() <= 24;
     is_named(DIGEST_WORDS) || is_id && is_named(ID_WORDS)
 }

@@ -1,4 +1,5 @@
-//! Cells that are named by the header of their column, in Markdown, Gherkin and CSV, and in an `INSERT` of SQL.
+//! Cells that are named by the header of their column, in Markdown, Gherkin and CSV, and in an
+//! `INSERT` of SQL.
 
 use std::ops::Range;
 
@@ -43,12 +44,20 @@ pub(super) fn find(scanner: &mut Scanner) {
 }
 
 fn named(cell: &str) -> (&str, Option<Strength>) {
-    (cell, if cell.len() <= MAX_HEADER { names::strength(cell) } else { None })
+    (
+        cell,
+        if cell.len() <= MAX_HEADER {
+            names::strength(cell)
+        } else {
+            None
+        },
+    )
 }
 
 fn read_row(scanner: &mut Scanner, header: &[(&str, Option<Strength>)], row: &[Range<usize>]) {
     let text = scanner.text;
-    // A table of settings has the name in its first cell. The other cells may as well be a type or a remark.
+    // A table of settings has the name in its first cell. The other cells may as well be a type or
+    // a remark.
     let (row_name, row_strength) = named(&text[row[0].clone()]);
     for (index, cell) in row.iter().enumerate() {
         let value = &text[cell.clone()];
@@ -81,17 +90,28 @@ fn cells(text: &str, line: Range<usize>, separator: char) -> Vec<Range<usize>> {
 fn find_in_sql(scanner: &mut Scanner) {
     let text = scanner.text;
     for values in pattern!(r"VALUES\s*\(| values\s*\(").find_iter(text) {
-        let Some(before) = text[..values.start()].trim_end().strip_suffix(')') else { continue };
-        let Some((_, columns)) = scanner.line_before(before.len()).rsplit_once('(') else { continue };
+        let Some(before) = text[..values.start()].trim_end().strip_suffix(')') else {
+            continue;
+        };
+        let Some((_, columns)) = scanner.line_before(before.len()).rsplit_once('(') else {
+            continue;
+        };
         let strengths: Vec<Option<Strength>> = columns.split(',').map(names::strength).collect();
         if strengths.iter().all(Option::is_none) {
             continue;
         }
-        let strength_of = |index: usize| strengths.get(index).copied().flatten().unwrap_or(Strength::Weak);
+        let strength_of = |index: usize| {
+            strengths
+                .get(index)
+                .copied()
+                .flatten()
+                .unwrap_or(Strength::Weak)
+        };
         let text = scanner.within_reach(values.end());
         let mut row = values.end() - 1;
         while text[row..].starts_with('(')
-            && let Some(end) = Reader::new(scanner, text, "", Strength::Weak, row).read_arguments(strength_of)
+            && let Some(end) =
+                Reader::new(scanner, text, "", Strength::Weak, row).read_arguments(strength_of)
         {
             row = skip(text, end, |c| c == ',' || c.is_whitespace());
         }

@@ -12,12 +12,18 @@ fn leaks() -> Vec<(&'static str, String)> {
         ("url = 'postgres://app:@@@db/app'", plain("hunter")),
         ("Authorization: Bearer @@", "a1B2".repeat(6)),
         ("DB_PASSWORD = \"@@\"", plain("correct horse battery")),
-        ("pub const API_KEY: &'static str = \"@@\";", plain("opensesame")),
+        (
+            "pub const API_KEY: &'static str = \"@@\";",
+            plain("opensesame"),
+        ),
         ("var clientSecret string = `@@`", plain("opensesame")),
         ("def connect(password: str = '@@'):", plain("opensesame")),
         ("{ \"apiKey\": \"@@\" }", plain("opensesame")),
         ("SECRET_KEY = (\n    \"@@\"\n)", plain("opensesame")),
-        ("os.environ.get(\"SECRET_KEY\", \"@@\")", plain("opensesame")),
+        (
+            "os.environ.get(\"SECRET_KEY\", \"@@\")",
+            plain("opensesame"),
+        ),
         ("env(\"SECRET_KEY\", default=\"@@\")", plain("opensesame")),
         ("process.env.GITHUB_TOKEN ?? '@@'", plain("opensesame")),
         ("signingKey := []byte(\"@@\")", plain("opensesame")),
@@ -25,14 +31,20 @@ fn leaks() -> Vec<(&'static str, String)> {
         ("SMTP_PASSWORD=@@", plain("opensesame")),
         ("  password: @@", plain("hunter22")),
         ("Set the admin password to @@.", plain("hunter22")),
-        ("-----BEGIN RSA PRIVATE KEY-----\n@@\n-----END RSA PRIVATE KEY-----", "MIIEow".repeat(9)),
+        (
+            "-----BEGIN RSA PRIVATE KEY-----\n@@\n-----END RSA PRIVATE KEY-----",
+            "MIIEow".repeat(9),
+        ),
     ]
 }
 
 #[test]
 fn each_kind_of_secret_is_masked_and_nothing_else() {
     for (line, secret) in leaks() {
-        assert_eq!(clean(&line.replacen("@@", &secret, 1)), line.replacen("@@", MASK, 1));
+        assert_eq!(
+            clean(&line.replacen("@@", &secret, 1)),
+            line.replacen("@@", MASK, 1)
+        );
     }
 }
 
@@ -64,7 +76,10 @@ fn redacting_keeps_lines_and_is_final() {
     let leaks = leaks();
     for _ in 0..200 {
         let lines = (0..5).map(|_| &leaks[random.usize(..leaks.len())]);
-        let text = lines.map(|(line, secret)| line.replacen("@@", secret, 1)).collect::<Vec<_>>().join("\n");
+        let text = lines
+            .map(|(line, secret)| line.replacen("@@", secret, 1))
+            .collect::<Vec<_>>()
+            .join("\n");
         let once = clean(&text);
         assert_eq!(once.lines().count(), text.lines().count());
         assert!(find(&once).is_empty(), "{once}");
@@ -93,11 +108,14 @@ fn secret(form: &str) -> String {
 /// The files of `cases.txt`, each as its path and its marked text.
 fn cases() -> Vec<(&'static str, &'static str)> {
     let files = include_str!("cases.txt").split("\n-- ").skip(1);
-    files.map(|file| file.split_once(" --\n").unwrap()).collect()
+    files
+        .map(|file| file.split_once(" --\n").unwrap())
+        .collect()
 }
 
 fn planted(marked: &str) -> String {
-    let with_secrets = pattern!(r"«(.)»").replace_all(marked, |mark: &regex::Captures| secret(&mark[1]));
+    let with_secrets =
+        pattern!(r"«(.)»").replace_all(marked, |mark: &regex::Captures| secret(&mark[1]));
     with_secrets.replace(['‹', '›'], "")
 }
 
@@ -116,7 +134,10 @@ fn every_planted_secret_is_masked_and_every_look_alike_is_kept() {
                     faults.push(format!("shown in {path}: {line}"));
                 }
             }
-            for kept in pattern!(r"‹(.*?)›").captures_iter(marked_line).filter(|kept| !line.contains(&kept[1])) {
+            for kept in pattern!(r"‹(.*?)›")
+                .captures_iter(marked_line)
+                .filter(|kept| !line.contains(&kept[1]))
+            {
                 faults.push(format!("{} is masked in {path}: {line}", &kept[1]));
             }
         }
@@ -127,11 +148,22 @@ fn every_planted_secret_is_masked_and_every_look_alike_is_kept() {
 #[test]
 fn a_file_of_credentials_keeps_its_names_and_none_of_its_values() {
     let text = "# Where mail goes\nHOST=localhost:4317\nexport NAME='a b'\n# OLD=1\nPEM=\"one\ntwo=\"\nEMPTY=\n";
-    let shown = "# Where mail goes\nHOST=@\nexport NAME='@'\n# OLD=@\nPEM=@\n@\nEMPTY=\n".replace('@', MASK);
-    for path in [".env", "api/.env.local", "deploy/prod.env", ".env.production.bak"] {
+    let shown = "# Where mail goes\nHOST=@\nexport NAME='@'\n# OLD=@\nPEM=@\n@\nEMPTY=\n"
+        .replace('@', MASK);
+    for path in [
+        ".env",
+        "api/.env.local",
+        "deploy/prod.env",
+        ".env.production.bak",
+    ] {
         assert_eq!(clean_in(path, text), shown, "{path}");
     }
-    for path in [".env.example", ".env.local.sample", "example.env", ".env.dist"] {
+    for path in [
+        ".env.example",
+        ".env.local.sample",
+        "example.env",
+        ".env.dist",
+    ] {
         assert_eq!(clean_in(path, text), text, "{path}");
     }
 }
@@ -142,7 +174,10 @@ fn what_coderec_shows_of_its_own_stays_readable() {
     for text in [
         format!("The CID was written at {commit}, and HEAD has moved."),
         format!("SOT_FINGERPRINT: `{}`", secret("H").repeat(2)),
-        format!("Read /home/a/.local/share/coderec/shop-{}/README.md", &commit[..16]),
+        format!(
+            "Read /home/a/.local/share/coderec/shop-{}/README.md",
+            &commit[..16]
+        ),
         format!("public/uploads/{}.png", secret("U")),
         format!("my files/{}/{}.js", secret("H"), secret("M")),
         secret("H"),
@@ -154,13 +189,19 @@ fn what_coderec_shows_of_its_own_stays_readable() {
 
 #[test]
 fn a_random_word_is_masked_in_a_message_too() {
-    assert_eq!(clean(&format!("Switch the mailer to {}", secret("M"))), format!("Switch the mailer to {MASK}"));
+    assert_eq!(
+        clean(&format!("Switch the mailer to {}", secret("M"))),
+        format!("Switch the mailer to {MASK}")
+    );
 }
 
 #[test]
 fn only_a_generated_value_in_a_credentials_position_is_evident() {
     assert_eq!(evident(&format!("password = '{}'", secret("M"))).len(), 1);
-    for text in [format!("password = '{}'", secret("W")), format!("build = '{}'", secret("M"))] {
+    for text in [
+        format!("password = '{}'", secret("W")),
+        format!("build = '{}'", secret("M")),
+    ] {
         assert_eq!(find(&text).len(), 1, "{text}");
         assert!(evident(&text).is_empty(), "{text}");
     }
@@ -168,8 +209,9 @@ fn only_a_generated_value_in_a_credentials_position_is_evident() {
 
 #[test]
 fn damaged_text_keeps_its_lines() {
-    const PIECES: [&str; 16] =
-        ["\"", "'", "`", "\\", "\n", "é", "\u{2003}", "(", "]", "{", ":", "=", " ", "-", "@", "key"];
+    const PIECES: [&str; 16] = [
+        "\"", "'", "`", "\\", "\n", "é", "\u{2003}", "(", "]", "{", ":", "=", " ", "-", "@", "key",
+    ];
     let mut random = fastrand::Rng::with_seed(11);
     let cases = cases();
     for _ in 0..3000 {
@@ -184,7 +226,11 @@ fn damaged_text_keeps_its_lines() {
             );
         }
         for shown in [clean(&text), clean_in(path, &text)] {
-            assert_eq!(shown.matches('\n').count(), text.matches('\n').count(), "{text}");
+            assert_eq!(
+                shown.matches('\n').count(),
+                text.matches('\n').count(),
+                "{text}"
+            );
         }
     }
 }

@@ -10,7 +10,8 @@ use super::scanner::Scanner;
 use super::values;
 use crate::pattern;
 
-/// Tokens that say what they are. Each alternative starts with a literal, which keeps the search fast.
+/// Tokens that say what they are. Each alternative starts with a literal, which keeps the search
+/// fast.
 const FORMATS: [&str; 17] = [
     r"(?:AKIA|ASIA)[0-9A-Z]{16}",
     r"gh[pousr]_[0-9A-Za-z]{20,}",
@@ -52,7 +53,9 @@ pub(super) fn find(scanner: &mut Scanner) {
         r"(?:Bearer |Basic |hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[0-9A-Za-z_.+/=-]{16,}"
     );
     for whole in framed.find_iter(text) {
-        let frame = [" ", "/services/", "/webhooks/"].into_iter().find_map(|end| whole.as_str().split_once(end));
+        let frame = [" ", "/services/", "/webhooks/"]
+            .into_iter()
+            .find_map(|end| whole.as_str().split_once(end));
         let secret = frame.map_or("", |(_, secret)| secret);
         if !is_phrase(secret) && !values::is_placeholder(secret) {
             scanner.mask(whole.end() - secret.len()..whole.end());
@@ -60,17 +63,23 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
 }
 
-/// The tokens in a provider's format, and the first line of each private key. Plain samples are left out, as are
-/// the kinds that are made to be public, to expire or to work in a test mode alone.
+/// The tokens in a provider's format, and the first line of each private key. Plain samples are
+/// left out, as are the kinds that are made to be public, to expire or to work in a test mode
+/// alone.
 pub fn credentials(text: &str) -> Vec<Range<usize>> {
     let closed_keys = private_keys(text).filter(|key| key.end < text.len());
-    let first_lines = closed_keys.filter_map(|key| key_material(text, key).find(|run| run.len() >= KEY_LINE));
+    let first_lines =
+        closed_keys.filter_map(|key| key_material(text, key).find(|run| run.len() >= KEY_LINE));
     let is_real = |token: &str| {
         let letters: BTreeSet<char> = token.chars().collect();
         letters.len() > 12
-            && !pattern!(r"^(AIza|eyJ|[sr]k_test)|(?i-u:example|xxxx|123456|abcdef|your)").is_match(token)
+            && !pattern!(r"^(AIza|eyJ|[sr]k_test)|(?i-u:example|xxxx|123456|abcdef|your)")
+                .is_match(token)
     };
-    tokens(text).chain(first_lines).filter(|range| is_real(&text[range.clone()])).collect()
+    tokens(text)
+        .chain(first_lines)
+        .filter(|range| is_real(&text[range.clone()]))
+        .collect()
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -85,8 +94,12 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
 fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let start = pattern!(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----").find_at(text, at)?.end();
-        at = text[start..].find("-----END ").map_or(text.len(), |length| start + length);
+        let start = pattern!(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----")
+            .find_at(text, at)?
+            .end();
+        at = text[start..]
+            .find("-----END ")
+            .map_or(text.len(), |length| start + length);
         Some(start..at)
     })
 }
@@ -99,5 +112,8 @@ fn key_material(text: &str, key: Range<usize>) -> impl Iterator<Item = Range<usi
 
 /// Words joined by hyphens, such as the class name `sk-folding-cube-container`.
 fn is_phrase(token: &str) -> bool {
-    token.chars().skip(1).all(|c| c.is_ascii_lowercase() || c == '-' || c == '/')
+    token
+        .chars()
+        .skip(1)
+        .all(|c| c.is_ascii_lowercase() || c == '-' || c == '/')
 }

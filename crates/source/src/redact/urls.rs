@@ -9,7 +9,8 @@ use crate::pattern;
 /// The most bytes that are taken for a user and a password together.
 const MAX_USERINFO: usize = 1024;
 
-/// A user's name of this length or more, with no password beside it, is taken for a token in a web address.
+/// A user's name of this length or more, with no password beside it, is taken for a token in a web
+/// address.
 const MIN_TOKEN: usize = 10;
 
 pub(super) fn find(scanner: &mut Scanner) {
@@ -19,16 +20,21 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
     for separator in pattern!(r"://").find_iter(text) {
         let at = separator.start();
-        let is_web = ["http", "https", "redis", "rediss"].iter().any(|scheme| text[..at].ends_with(scheme));
+        let is_web = ["http", "https", "redis", "rediss"]
+            .iter()
+            .any(|scheme| text[..at].ends_with(scheme));
         if let Some(userinfo) = userinfo(text, separator.end()) {
             mask_userinfo(scanner, userinfo, is_web);
         }
     }
     // A DSN of Go's MySQL driver, or of Oracle, has no `://`.
-    for host in pattern!(r"@(?:tcp[46]?\(|unix\(|cloudsql\(|\(|/|[A-Za-z0-9][\w.-]*:[0-9]{2,5}\b)").find_iter(text) {
+    for host in pattern!(r"@(?:tcp[46]?\(|unix\(|cloudsql\(|\(|/|[A-Za-z0-9][\w.-]*:[0-9]{2,5}\b)")
+        .find_iter(text)
+    {
         let before = scanner.line_before(host.start());
         let word = before.rsplit(ends_url).next().unwrap_or_default();
-        let login = pattern!(r"^(?:[\w-]+=)?(?:jdbc:oracle:\w+:\w+/|[\w.-]+:)([^/].*)$").captures(word);
+        let login =
+            pattern!(r"^(?:[\w-]+=)?(?:jdbc:oracle:\w+:\w+/|[\w.-]+:)([^/].*)$").captures(word);
         if let Some(password) = login.and_then(|groups| groups.get(1))
             && !values::is_placeholder(password.as_str())
         {
@@ -51,7 +57,8 @@ fn userinfo(text: &str, start: usize) -> Option<Range<usize>> {
         None => {
             // What follows the colon is no port, so it is a password that has a slash in it.
             let (_, port) = authority.split_once(':')?;
-            let is_port = port.chars().all(|c| c.is_ascii_digit()) || port.starts_with(['$', '{', '%', '<', '#', ':']);
+            let is_port = port.chars().all(|c| c.is_ascii_digit())
+                || port.starts_with(['$', '{', '%', '<', '#', ':']);
             if is_port || authority.starts_with(['[', '$']) {
                 return None;
             }
@@ -67,8 +74,14 @@ fn mask_userinfo(scanner: &mut Scanner, userinfo: Range<usize>, is_web: bool) {
         return;
     }
     // The colon in `${USER:-app}` does not end the user.
-    let after_variable = if written.starts_with("${") { written.find('}').unwrap_or(0) } else { 0 };
-    let colon = written[after_variable..].find(':').map(|colon| after_variable + colon);
+    let after_variable = if written.starts_with("${") {
+        written.find('}').unwrap_or(0)
+    } else {
+        0
+    };
+    let colon = written[after_variable..]
+        .find(':')
+        .map(|colon| after_variable + colon);
     let user = &written[..colon.unwrap_or(written.len())];
     let password = colon.map_or("", |colon| &written[colon + 1..]);
     let is_filler = is_among(password, "x-oauth-basic api_token X x");

@@ -1,4 +1,5 @@
-//! Values without quotes in YAML and the formats like it. They are read by line, since the text need not be valid.
+//! Values without quotes in YAML and the formats like it. They are read by line, since the text
+//! need not be valid.
 
 use std::ops::Range;
 
@@ -15,21 +16,30 @@ pub(super) struct Entry<'t> {
 
 /// Whether `value` is `|`, `>-` or the like.
 pub(super) fn opens_block_scalar(value: &str) -> bool {
-    value.starts_with(['|', '>']) && value[1..].chars().all(|c| c == '-' || c == '+' || c.is_ascii_digit())
+    value.starts_with(['|', '>'])
+        && value[1..]
+            .chars()
+            .all(|c| c == '-' || c == '+' || c.is_ascii_digit())
 }
 
-/// The value that starts at `at`: the content of its quotes, or else the rest of the line without a comment.
+/// The value that starts at `at`: the content of its quotes, or else the rest of the line without a
+/// comment.
 pub(super) fn scalar(text: &str, at: usize) -> Range<usize> {
     let end = line_end(text, at);
     if let Some(literal) = literals::starting_at(&text[..end], at) {
         return literal.content;
     }
     let rest = &text[at..end];
-    let length = if rest.starts_with("# ") { 0 } else { rest.find(" #").unwrap_or(rest.len()) };
+    let length = if rest.starts_with("# ") {
+        0
+    } else {
+        rest.find(" #").unwrap_or(rest.len())
+    };
     at..at + rest[..length].trim_end().len()
 }
 
-/// Every value below the key that ends at `after_key` and is indented by `key_indent`, at any depth.
+/// Every value below the key that ends at `after_key` and is indented by `key_indent`, at any
+/// depth.
 pub(super) fn entries_under(text: &str, after_key: usize, key_indent: usize) -> Vec<Entry<'_>> {
     let own_value = scalar(text, skip_blanks(text, after_key));
     let mut entries = Vec::new();
@@ -37,9 +47,14 @@ pub(super) fn entries_under(text: &str, after_key: usize, key_indent: usize) -> 
     if opens_block_scalar(&text[own_value.clone()]) {
         scalar_indent = Some(key_indent);
     } else if !own_value.is_empty() {
-        entries.push(Entry { key: None, value: own_value });
+        entries.push(Entry {
+            key: None,
+            value: own_value,
+        });
     }
-    for (line, indent) in trimmed_lines(text, line_end(text, after_key)).filter(|(line, _)| !line.is_empty()) {
+    for (line, indent) in
+        trimmed_lines(text, line_end(text, after_key)).filter(|(line, _)| !line.is_empty())
+    {
         let written = &text[line.clone()];
         // The items of a list may stand as far left as its key.
         let is_item = written.starts_with("- ");
@@ -47,18 +62,28 @@ pub(super) fn entries_under(text: &str, after_key: usize, key_indent: usize) -> 
             break;
         }
         if scalar_indent.is_some_and(|outer| indent > outer) {
-            entries.push(Entry { key: None, value: line });
+            entries.push(Entry {
+                key: None,
+                value: line,
+            });
             continue;
         }
         if written.starts_with('#') {
             continue;
         }
-        let start = if is_item { skip_blanks(text, line.start + 1) } else { line.start };
+        let start = if is_item {
+            skip_blanks(text, line.start + 1)
+        } else {
+            line.start
+        };
         let key = pattern!(r#"^["']?[\w./$-]+["']?:(?: +|$)"#).find(&text[start..line.end]);
         let value = scalar(text, start + key.map_or(0, |key| key.end()));
         scalar_indent = opens_block_scalar(&text[value.clone()]).then_some(indent);
         if scalar_indent.is_none() && !value.is_empty() {
-            entries.push(Entry { key: key.map(|key| key.as_str().trim_matches(['"', '\'', ':', ' '])), value });
+            entries.push(Entry {
+                key: key.map(|key| key.as_str().trim_matches(['"', '\'', ':', ' '])),
+                value,
+            });
         }
     }
     entries

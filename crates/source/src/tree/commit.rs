@@ -15,30 +15,48 @@ pub(crate) struct CommitTree {
 
 impl CommitTree {
     pub fn open(git: &Git, commit: &str, accept_ignore: bool) -> Result<Self, Error> {
-        let listing = Listing { is_partial: !git.prefix().is_empty(), ..Listing::default() };
-        let mut tree = Self { listing, objects: Objects::default() };
+        let listing = Listing {
+            is_partial: !git.prefix().is_empty(),
+            ..Listing::default()
+        };
+        let mut tree = Self {
+            listing,
+            objects: Objects::default(),
+        };
         tree.add(git, commit, "")?;
         let patterns = tree.objects.read(IGNORE_FILE).ok().and_then(text::decode);
         tree.listing.exclude(patterns.as_deref(), accept_ignore)?;
         Ok(tree)
     }
 
-    /// Treats the files for which `is_hidden` holds as a sparse checkout would: they exist, but are not read.
+    /// Treats the files for which `is_hidden` holds as a sparse checkout would: they exist, but are
+    /// not read.
     pub fn hide(&mut self, is_hidden: impl Fn(&str) -> bool) {
         let listing = &mut self.listing;
-        listing.hidden.extend(listing.files.extract_if(.., |file| is_hidden(file)));
-        listing.is_partial |= listing.hidden.iter().any(|file| !crate::path::is_media(file));
+        listing
+            .hidden
+            .extend(listing.files.extract_if(.., |file| is_hidden(file)));
+        listing.is_partial |= listing
+            .hidden
+            .iter()
+            .any(|file| !crate::path::is_media(file));
         listing.sort();
     }
 
     fn add(&mut self, git: &Git, commit: &str, under: &str) -> Result<(), Error> {
         let store = self.objects.add_store(git);
-        // Of a commit that exists, only a clone that was made with a filter on trees cannot list the files.
-        let listed = git
-            .run(&["ls-tree", "-r", "-z", commit])
-            .map_err(|_| Error::MissingObjects { commit: commit.to_owned(), files: "the folders".to_owned() })?;
+        // Of a commit that exists, only a clone that was made with a filter on trees cannot list
+        // the files.
+        let listed =
+            git.run(&["ls-tree", "-r", "-z", commit])
+                .map_err(|_| Error::MissingObjects {
+                    commit: commit.to_owned(),
+                    files: "the folders".to_owned(),
+                })?;
         for (words, name) in git::fields(&listed).filter_map(git::entry) {
-            let (Some(file), &[mode, _, object]) = (self.listing.checked_name(under, name), &words[..]) else {
+            let (Some(file), &[mode, _, object]) =
+                (self.listing.checked_name(under, name), &words[..])
+            else {
                 continue;
             };
             if mode == git::GITLINK {
@@ -50,16 +68,33 @@ impl CommitTree {
                 continue;
             }
             self.objects.insert(file.clone(), store, object);
-            if mode == LINK { self.add_link(file) } else { self.listing.files.push(file) }
+            if mode == LINK {
+                self.add_link(file)
+            } else {
+                self.listing.files.push(file)
+            }
         }
         Ok(())
     }
 
     fn add_link(&mut self, link: String) {
-        let text = self.objects.read(&link).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let text = self
+            .objects
+            .read(&link)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
         let target = text.and_then(|text| path::join(path::parent(&link), &text));
-        self.listing.omit(link.as_str(), if target.is_some() { Omission::Symlink } else { Omission::SymlinkOutside });
-        self.listing.links.extend(target.map(|target| (link, target)));
+        self.listing.omit(
+            link.as_str(),
+            if target.is_some() {
+                Omission::Symlink
+            } else {
+                Omission::SymlinkOutside
+            },
+        );
+        self.listing
+            .links
+            .extend(target.map(|target| (link, target)));
     }
 }
 
@@ -69,7 +104,11 @@ impl Tree for CommitTree {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if self.listing.has_file(path) { self.objects.read(path) } else { Err(io::ErrorKind::NotFound.into()) }
+        if self.listing.has_file(path) {
+            self.objects.read(path)
+        } else {
+            Err(io::ErrorKind::NotFound.into())
+        }
     }
 
     fn missing(&self) -> Vec<String> {

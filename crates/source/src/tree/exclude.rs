@@ -15,11 +15,21 @@ const MAX_FILES: usize = 500_000;
 pub(crate) const CID_MARKERS: [&str; 3] = ["cid.json", "system_map.md", "verification_status.md"];
 
 /// Folders that only a package manager fills.
-pub(super) const INSTALLED: [&str; 5] = ["node_modules", "bower_components", "site-packages", ".yarn", ".pnpm-store"];
+pub(super) const INSTALLED: [&str; 5] = [
+    "node_modules",
+    "bower_components",
+    "site-packages",
+    ".yarn",
+    ".pnpm-store",
+];
 
-/// Whether `file` lies in a folder that belongs to coderec. In a monorepo, each project may have its own.
+/// Whether `file` lies in a folder that belongs to coderec. In a monorepo, each project may have
+/// its own.
 pub(crate) fn is_own_output(file: &str) -> bool {
-    file.contains(".code") && file.split('/').any(|name| name == ".codemap" || name == ".coderec")
+    file.contains(".code")
+        && file
+            .split('/')
+            .any(|name| name == ".codemap" || name == ".coderec")
 }
 
 impl Listing {
@@ -27,11 +37,15 @@ impl Listing {
     pub(super) fn exclude(&mut self, patterns: Option<&str>, accept: bool) -> Result<(), Error> {
         self.files.retain(|file| !is_own_output(file));
         self.sort();
-        let folders: FxHashMap<String, Omission> =
-            self.files.iter().filter_map(|file| self.foreign_folder(file)).collect();
+        let folders: FxHashMap<String, Omission> = self
+            .files
+            .iter()
+            .filter_map(|file| self.foreign_folder(file))
+            .collect();
         let foreign = |file: &String| path::ancestors(file).any(|dir| folders.contains_key(dir));
         if !folders.is_empty() {
-            self.hidden.extend(self.files.extract_if(.., |file| foreign(file)));
+            self.hidden
+                .extend(self.files.extract_if(.., |file| foreign(file)));
             self.left_out.retain(|left| !foreign(&left.path));
         }
         for (folder, reason) in folders {
@@ -41,7 +55,10 @@ impl Listing {
             self.apply_patterns(patterns, accept)?;
         }
         if self.files.len() > MAX_FILES {
-            return Err(Error::TooManyFiles { found: self.files.len(), most: MAX_FILES });
+            return Err(Error::TooManyFiles {
+                found: self.files.len(),
+                most: MAX_FILES,
+            });
         }
         self.sort();
         Ok(())
@@ -50,13 +67,22 @@ impl Listing {
     /// The folder that `file` shows to be none of the project's own source.
     fn foreign_folder(&self, file: &str) -> Option<(String, Omission)> {
         let dir = path::parent(file);
-        if let Some(installed) = path::ancestors(dir).filter(|dir| INSTALLED.contains(&path::name(dir))).last() {
+        if let Some(installed) = path::ancestors(dir)
+            .filter(|dir| INSTALLED.contains(&path::name(dir)))
+            .last()
+        {
             return Some((installed.to_owned(), Omission::ThirdParty));
         }
         let (folder, reason) = match path::name(file) {
-            "modules.txt" | "autoload.php" if path::name(dir) == "vendor" => (dir, Omission::ThirdParty),
+            "modules.txt" | "autoload.php" if path::name(dir) == "vendor" => {
+                (dir, Omission::ThirdParty)
+            }
             ".cargo-checksum.json" | "pyvenv.cfg" => (dir, Omission::ThirdParty),
-            "cid.json" if CID_MARKERS.iter().all(|name| self.has_file(&path::child(dir, name))) => {
+            "cid.json"
+                if CID_MARKERS
+                    .iter()
+                    .all(|name| self.has_file(&path::child(dir, name))) =>
+            {
                 (dir, Omission::CidCopy)
             }
             _ => return None,
@@ -65,17 +91,33 @@ impl Listing {
     }
 
     fn apply_patterns(&mut self, patterns: &str, accept: bool) -> Result<(), Error> {
-        let bad = |line, error: ignore::Error| Error::BadIgnore { line, message: error.to_string() };
+        let bad = |line, error: ignore::Error| Error::BadIgnore {
+            line,
+            message: error.to_string(),
+        };
         let mut builder = GitignoreBuilder::new("");
         for (index, pattern) in patterns.lines().enumerate() {
-            builder.add_line(None, pattern).map_err(|error| bad(index + 1, error))?;
+            builder
+                .add_line(None, pattern)
+                .map_err(|error| bad(index + 1, error))?;
         }
         let matcher = builder.build().map_err(|error| bad(1, error))?;
-        let is_ignored = |file: &str, is_dir| matcher.matched_path_or_any_parents(file, is_dir).is_ignore();
-        let sources = |files: &[String]| files.iter().filter(|file| Language::is_source(file)).count();
+        let is_ignored = |file: &str, is_dir| {
+            matcher
+                .matched_path_or_any_parents(file, is_dir)
+                .is_ignore()
+        };
+        let sources = |files: &[String]| {
+            files
+                .iter()
+                .filter(|file| Language::is_source(file))
+                .count()
+        };
         let total = sources(&self.files);
-        let ignored: Vec<String> =
-            self.files.extract_if(.., |file| file != IGNORE_FILE && is_ignored(file, false)).collect();
+        let ignored: Vec<String> = self
+            .files
+            .extract_if(.., |file| file != IGNORE_FILE && is_ignored(file, false))
+            .collect();
         let removed = sources(&ignored);
         if removed * 2 > total && !accept {
             return Err(Error::IgnoresTooMuch { removed, total });

@@ -37,14 +37,17 @@ pub trait Tree: Send + Sync {
         Vec::new()
     }
 
-    /// The old and the new path of each file that has been renamed since `commit`. Only a working tree has any.
+    /// The old and the new path of each file that has been renamed since `commit`. Only a working
+    /// tree has any.
     fn renamed_since(&self, _commit: &str) -> Vec<(String, String)> {
         Vec::new()
     }
 }
 
 /// Why a path is not part of the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Omission {
     NestedRepository,
@@ -119,7 +122,9 @@ impl Listing {
 
     /// The position of a file in [`Self::files`].
     pub fn position(&self, path: &str) -> Option<usize> {
-        self.files.binary_search_by(|file| file.as_str().cmp(path)).ok()
+        self.files
+            .binary_search_by(|file| file.as_str().cmp(path))
+            .ok()
     }
 
     pub fn has_file(&self, path: &str) -> bool {
@@ -154,8 +159,8 @@ impl Listing {
         self.ignored
     }
 
-    /// Whether the repository has more than this: the root is one of its folders, or the checkout is sparse. What
-    /// seems unused or missing here may then be used or present there.
+    /// Whether the repository has more than this: the root is one of its folders, or the checkout
+    /// is sparse. What seems unused or missing here may then be used or present there.
     pub fn is_partial(&self) -> bool {
         self.is_partial
     }
@@ -163,17 +168,21 @@ impl Listing {
     /// Whether a sparse checkout leaves out `file`, or a folder above it.
     pub fn is_sparse(&self, file: &str) -> bool {
         path::ancestors(file).any(|path| {
-            let found =
-                self.left_out.binary_search_by(|left| (left.path.as_str(), left.reason).cmp(&(path, Omission::Sparse)));
+            let found = self.left_out.binary_search_by(|left| {
+                (left.path.as_str(), left.reason).cmp(&(path, Omission::Sparse))
+            });
             found.is_ok()
         })
     }
 
-    /// The name as text, or `None` and an entry in the left-out list if it cannot be shown as it is.
+    /// The name as text, or `None` and an entry in the left-out list if it cannot be shown as it
+    /// is.
     fn checked_name(&mut self, under: &str, name: &[u8]) -> Option<String> {
         let text = path::child(under, &String::from_utf8_lossy(name));
         let shown = redact::clean(&text).replace(['\n', '\t'], "\u{fffd}");
-        let stays_inside = text.split('/').all(|name| !matches!(name, "" | "." | ".." | ".git"));
+        let stays_inside = text
+            .split('/')
+            .all(|name| !matches!(name, "" | "." | ".." | ".git"));
         if str::from_utf8(name).is_ok() && shown == text && stays_inside {
             return Some(text);
         }
@@ -182,7 +191,10 @@ impl Listing {
     }
 
     fn omit(&mut self, path: impl Into<String>, reason: Omission) {
-        self.left_out.push(LeftOut { path: path.into(), reason });
+        self.left_out.push(LeftOut {
+            path: path.into(),
+            reason,
+        });
     }
 
     fn sort(&mut self) {
@@ -196,7 +208,10 @@ impl Listing {
 }
 
 fn too_large() -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} MB", MAX_FILE_BYTES >> 20))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("larger than {} MB", MAX_FILE_BYTES >> 20),
+    )
 }
 
 /// A tree held in memory, for callers that have the files at hand.
@@ -208,15 +223,29 @@ pub struct MemoryTree {
 
 impl MemoryTree {
     pub fn new<P: Into<String>, B: Into<Vec<u8>>>(files: impl IntoIterator<Item = (P, B)>) -> Self {
-        let contents: BTreeMap<_, _> = files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect();
-        Self { listing: Listing { files: contents.keys().cloned().collect(), ..Listing::default() }, contents }
+        let contents: BTreeMap<_, _> = files
+            .into_iter()
+            .map(|(path, bytes)| (path.into(), bytes.into()))
+            .collect();
+        Self {
+            listing: Listing {
+                files: contents.keys().cloned().collect(),
+                ..Listing::default()
+            },
+            contents,
+        }
     }
 
-    /// Reads a txtar archive: each file starts after a line `-- path --`. What precedes the first is skipped.
+    /// Reads a txtar archive: each file starts after a line `-- path --`. What precedes the first
+    /// is skipped.
     pub fn from_txtar(archive: &str) -> Self {
         let mut files: Vec<(&str, String)> = Vec::new();
         for line in archive.split_inclusive('\n') {
-            match (line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --\n")), files.last_mut()) {
+            match (
+                line.strip_prefix("-- ")
+                    .and_then(|rest| rest.strip_suffix(" --\n")),
+                files.last_mut(),
+            ) {
                 (Some(path), _) => files.push((path, String::new())),
                 (None, Some((_, text))) => text.push_str(line),
                 (None, None) => {}
@@ -232,6 +261,9 @@ impl Tree for MemoryTree {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.contents.get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
+        self.contents
+            .get(path)
+            .cloned()
+            .ok_or(io::ErrorKind::NotFound.into())
     }
 }

@@ -47,16 +47,28 @@ impl Objects {
             Some(running) => running.read(id),
             None => Reader::start(git).and_then(|started| reader.insert(started).read(id)),
         };
-        if outcome.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::FileTooLarge) {
-            // Some versions of git exit when a partial clone lacks an object, so the next file gets a new process.
+        if outcome
+            .as_ref()
+            .is_err_and(|error| error.kind() != io::ErrorKind::FileTooLarge)
+        {
+            // Some versions of git exit when a partial clone lacks an object, so the next file gets
+            // a new process.
             *reader = None;
-            self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(file.to_owned());
+            self.missing
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(file.to_owned());
         }
         outcome
     }
 
     pub fn missing(&self) -> Vec<String> {
-        self.missing.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.missing
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .cloned()
+            .collect()
     }
 }
 
@@ -69,17 +81,29 @@ struct Reader {
 impl Reader {
     fn start(git: &Git) -> io::Result<Self> {
         let mut command = git.command(&["cat-file", "--batch"]);
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         Ok(Self { process, replies })
     }
 
     fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{id}\n").as_bytes())?;
+        self.process
+            .stdin
+            .as_mut()
+            .ok_or(io::ErrorKind::BrokenPipe)?
+            .write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
         self.replies.read_line(&mut header)?;
-        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or_else(|| io::Error::other("its object is missing from the repository"))?;
+        let size = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse::<u64>().ok());
+        let size =
+            size.ok_or_else(|| io::Error::other("its object is missing from the repository"))?;
         let mut reply = (&mut self.replies).take(size + 1);
         if size > MAX_FILE_BYTES {
             io::copy(&mut reply, &mut io::sink())?;

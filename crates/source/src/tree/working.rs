@@ -34,8 +34,15 @@ const CACHES: [&str; 12] = [
 /// Folders that hold output beside a manifest, and may hold source anywhere else.
 const OUTPUTS: [&str; 6] = ["dist", "build", "out", "coverage", "target", "vendor"];
 
-const MANIFESTS: [&str; 7] =
-    ["package.json", "Cargo.toml", "go.mod", "pyproject.toml", "setup.py", "pom.xml", "composer.json"];
+const MANIFESTS: [&str; 7] = [
+    "package.json",
+    "Cargo.toml",
+    "go.mod",
+    "pyproject.toml",
+    "setup.py",
+    "pom.xml",
+    "composer.json",
+];
 
 pub(crate) struct WorkingTree {
     root: PathBuf,
@@ -52,36 +59,62 @@ impl WorkingTree {
         let tree = Self {
             root: root.to_owned(),
             git: git.cloned(),
-            listing: Listing { is_partial: git.is_some_and(|git| !git.prefix().is_empty()), ..Listing::default() },
+            listing: Listing {
+                is_partial: git.is_some_and(|git| !git.prefix().is_empty()),
+                ..Listing::default()
+            },
             link_texts: BTreeMap::new(),
             objects: Objects::default(),
         };
-        let mut lister = Lister { tree, options, real_folders: FxHashMap::default() };
+        let mut lister = Lister {
+            tree,
+            options,
+            real_folders: FxHashMap::default(),
+        };
         match git {
             Some(git) => lister.add_repository(git, "")?,
             None => lister.walk("", &mut IgnoreRules::default()),
         }
         let mut tree = lister.tree;
         let patterns = tree.plain_text(IGNORE_FILE);
-        tree.listing.files.extend(patterns.is_some().then(|| IGNORE_FILE.to_owned()));
-        tree.listing.exclude(patterns.as_deref(), options.accept_ignore)?;
+        tree.listing
+            .files
+            .extend(patterns.is_some().then(|| IGNORE_FILE.to_owned()));
+        tree.listing
+            .exclude(patterns.as_deref(), options.accept_ignore)?;
         Ok(tree)
     }
 
     /// The hash of every listed file's bytes and every link's text.
     pub fn snapshot_hash(&self) -> String {
-        let hash = |file: &str| File::open(self.root.join(file)).and_then(Digest::of_reader).unwrap_or_default();
-        let files = self.listing.files.par_iter().filter(|file| !self.link_texts.contains_key(*file));
+        let hash = |file: &str| {
+            File::open(self.root.join(file))
+                .and_then(Digest::of_reader)
+                .unwrap_or_default()
+        };
+        let files = self
+            .listing
+            .files
+            .par_iter()
+            .filter(|file| !self.link_texts.contains_key(*file));
         let files: Vec<_> = files.map(|file| (file.as_str(), hash(file))).collect();
         let links = self.link_texts.iter();
-        let links = links.map(|(link, text)| (link.as_str(), Digest::of(text.as_os_str().as_encoded_bytes())));
+        let links = links.map(|(link, text)| {
+            (
+                link.as_str(),
+                Digest::of(text.as_os_str().as_encoded_bytes()),
+            )
+        });
         Digest::of_files(files.into_iter().chain(links)).to_string()
     }
 
     /// A regular file that steers the listing, read before there is one.
     fn plain_text(&self, file: &str) -> Option<String> {
         let file = self.root.join(file);
-        fs::symlink_metadata(&file).ok()?.is_file().then(|| text::decode(read_capped(&file).ok()?))?
+        fs::symlink_metadata(&file)
+            .ok()?
+            .is_file()
+            .then(|| text::decode(read_capped(&file).ok()?))?
     }
 }
 
@@ -116,7 +149,10 @@ impl Tree for WorkingTree {
     }
 
     fn renamed_since(&self, commit: &str) -> Vec<(String, String)> {
-        self.git.as_ref().map(|git| git.renames(commit, self)).unwrap_or_default()
+        self.git
+            .as_ref()
+            .map(|git| git.renames(commit, self))
+            .unwrap_or_default()
     }
 }
 
@@ -131,7 +167,9 @@ impl Lister<'_> {
     fn add_repository(&mut self, git: &Git, under: &str) -> Result<(), Error> {
         let store = self.tree.objects.add_store(git);
         for tracked in git.tracked()? {
-            let Some(file) = self.tree.listing.checked_name(under, &tracked.path) else { continue };
+            let Some(file) = self.tree.listing.checked_name(under, &tracked.path) else {
+                continue;
+            };
             if tracked.mode == GITLINK {
                 match git.submodule(&String::from_utf8_lossy(&tracked.path)) {
                     Some(submodule) => self.add_repository(&submodule, &file)?,
@@ -139,16 +177,26 @@ impl Lister<'_> {
                 }
             } else if !tracked.is_assumed {
                 self.add_known(file);
-            } else if git.is_sparse() && !self.options.fills_sparse && !self.tree.root.join(&file).exists() {
-                let absent = path::ancestors(&file).take_while(|dir| !self.tree.root.join(dir).exists()).last();
-                self.tree.listing.omit(absent.unwrap_or(&file), Omission::Sparse);
+            } else if git.is_sparse()
+                && !self.options.fills_sparse
+                && !self.tree.root.join(&file).exists()
+            {
+                let absent = path::ancestors(&file)
+                    .take_while(|dir| !self.tree.root.join(dir).exists())
+                    .last();
+                self.tree
+                    .listing
+                    .omit(absent.unwrap_or(&file), Omission::Sparse);
                 self.tree.listing.is_partial |= !path::is_media(&file);
                 self.tree.listing.hidden.push(file);
             } else if tracked.mode == LINK {
                 self.add_known(file);
             } else {
-                // What is on the disk is a private edit that no commit will have, so the repository's version counts.
-                self.tree.objects.insert(file.clone(), store, &tracked.object);
+                // What is on the disk is a private edit that no commit will have, so the
+                // repository's version counts.
+                self.tree
+                    .objects
+                    .insert(file.clone(), store, &tracked.object);
                 self.tree.listing.files.push(file);
             }
         }
@@ -157,7 +205,12 @@ impl Lister<'_> {
         }
         for name in git.untracked()? {
             let folder = name.strip_suffix(b"/");
-            match (self.tree.listing.checked_name(under, folder.unwrap_or(&name)), folder) {
+            match (
+                self.tree
+                    .listing
+                    .checked_name(under, folder.unwrap_or(&name)),
+                folder,
+            ) {
                 (Some(dir), Some(_)) => self.find_repositories(&dir, 0),
                 (Some(file), None) => self.add_known(file),
                 (None, _) => {}
@@ -174,7 +227,10 @@ impl Lister<'_> {
         let dir = path::parent(&file);
         if !self.real_folders.contains_key(dir) {
             let on_disk = self.tree.root.join(dir);
-            self.real_folders.insert(dir.to_owned(), dunce::canonicalize(&on_disk).is_ok_and(|real| real == on_disk));
+            self.real_folders.insert(
+                dir.to_owned(),
+                dunce::canonicalize(&on_disk).is_ok_and(|real| real == on_disk),
+            );
         }
         if !self.real_folders[dir] {
             return;
@@ -190,20 +246,37 @@ impl Lister<'_> {
     /// Lists the clones and worktrees at `dir` or up to `depth` folders below it.
     fn find_repositories(&mut self, dir: &str, depth: u8) {
         let name = path::name(dir);
-        if INSTALLED.contains(&name) || CACHES.contains(&name) || self.omit_repository(dir) || depth == 0 {
+        if INSTALLED.contains(&name)
+            || CACHES.contains(&name)
+            || self.omit_repository(dir)
+            || depth == 0
+        {
             return;
         }
-        for entry in fs::read_dir(self.tree.root.join(dir)).into_iter().flatten().flatten().take(500) {
-            if let (true, Some(name)) = (entry.file_type().is_ok_and(|kind| kind.is_dir()), entry.file_name().to_str())
-            {
+        for entry in fs::read_dir(self.tree.root.join(dir))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(500)
+        {
+            if let (true, Some(name)) = (
+                entry.file_type().is_ok_and(|kind| kind.is_dir()),
+                entry.file_name().to_str(),
+            ) {
                 self.find_repositories(&path::child(dir, name), depth - 1);
             }
         }
     }
 
     fn omit_repository(&mut self, dir: &str) -> bool {
-        let Ok(marker) = fs::symlink_metadata(self.tree.root.join(dir).join(".git")) else { return false };
-        let reason = if marker.is_dir() { Omission::NestedRepository } else { Omission::NestedWorktree };
+        let Ok(marker) = fs::symlink_metadata(self.tree.root.join(dir).join(".git")) else {
+            return false;
+        };
+        let reason = if marker.is_dir() {
+            Omission::NestedRepository
+        } else {
+            Omission::NestedWorktree
+        };
         if let Some(dir) = self.tree.listing.checked_name("", dir.as_bytes()) {
             self.tree.listing.omit(dir, reason);
         }
@@ -215,14 +288,24 @@ impl Lister<'_> {
         let Ok(entries) = fs::read_dir(self.tree.root.join(dir)) else {
             return self.tree.listing.omit(dir, Omission::Unreadable);
         };
-        ignores.push(dir, &self.tree.plain_text(&path::child(dir, ".gitignore")).unwrap_or_default());
+        ignores.push(
+            dir,
+            &self
+                .tree
+                .plain_text(&path::child(dir, ".gitignore"))
+                .unwrap_or_default(),
+        );
         for entry in entries.flatten() {
             let name = entry.file_name();
-            let Ok(kind) = entry.file_type() else { continue };
+            let Ok(kind) = entry.file_type() else {
+                continue;
+            };
             if [".git", ".svn", ".hg"].iter().any(|vcs| name == *vcs) {
                 continue;
             }
-            let Some(file) = self.tree.listing.checked_name(dir, name.as_encoded_bytes()) else { continue };
+            let Some(file) = self.tree.listing.checked_name(dir, name.as_encoded_bytes()) else {
+                continue;
+            };
             if !ignores.is_ignored(&file, kind.is_dir()) {
                 self.add_entry(file, kind, ignores);
             } else if kind.is_dir() {
@@ -250,35 +333,48 @@ impl Lister<'_> {
         let parent = path::parent(dir);
         let name = path::name(dir);
         let on_disk = |dir: &str, name: &str| self.tree.root.join(dir).join(name).exists();
-        let beside_manifest = || parent.is_empty() || MANIFESTS.iter().any(|manifest| on_disk(parent, manifest));
+        let beside_manifest =
+            || parent.is_empty() || MANIFESTS.iter().any(|manifest| on_disk(parent, manifest));
         if INSTALLED.contains(&name) || on_disk(dir, "pyvenv.cfg") {
             Some(Omission::ThirdParty)
         } else if CACHES.contains(&name) || (OUTPUTS.contains(&name) && beside_manifest()) {
             Some(Omission::ToolFolder)
         } else {
             let pointer = self.tree.plain_text(&path::child(dir, ".git"))?;
-            pointer.contains("/worktrees/").then_some(Omission::NestedWorktree)
+            pointer
+                .contains("/worktrees/")
+                .then_some(Omission::NestedWorktree)
         }
     }
 
     fn add_link(&mut self, link: String, ignores: &mut IgnoreRules) {
         let on_disk = self.tree.root.join(&link);
-        self.tree.link_texts.insert(link.clone(), fs::read_link(&on_disk).unwrap_or_default());
+        self.tree
+            .link_texts
+            .insert(link.clone(), fs::read_link(&on_disk).unwrap_or_default());
         let Ok(real) = dunce::canonicalize(&on_disk) else {
             return self.tree.listing.omit(link, Omission::SymlinkBroken);
         };
-        let inside = real.strip_prefix(&self.tree.root).ok().and_then(Path::to_str).map(|path| path.replace('\\', "/"));
-        let Some(target) = inside.filter(|target| !target.split('/').any(|name| name == ".git")) else {
+        let inside = real
+            .strip_prefix(&self.tree.root)
+            .ok()
+            .and_then(Path::to_str)
+            .map(|path| path.replace('\\', "/"));
+        let Some(target) = inside.filter(|target| !target.split('/').any(|name| name == ".git"))
+        else {
             return self.tree.listing.omit(link, Omission::SymlinkOutside);
         };
         // A link to a folder that was passed on the way here would be walked for ever.
-        let is_passed =
-            |dir: &str| dunce::canonicalize(self.tree.root.join(dir)).is_ok_and(|dir| dir.starts_with(&real));
+        let is_passed = |dir: &str| {
+            dunce::canonicalize(self.tree.root.join(dir)).is_ok_and(|dir| dir.starts_with(&real))
+        };
         if path::ancestors(path::parent(&link)).any(is_passed) {
             return self.tree.listing.omit(link, Omission::SymlinkBroken);
         }
         match fs::metadata(&real) {
-            Ok(found) if self.options.follow_symlinks => self.add_entry(link, found.file_type(), ignores),
+            Ok(found) if self.options.follow_symlinks => {
+                self.add_entry(link, found.file_type(), ignores)
+            }
             _ => {
                 self.tree.listing.omit(link.as_str(), Omission::Symlink);
                 self.tree.listing.links.insert(link, target);

@@ -1,15 +1,28 @@
 use super::*;
 use crate::{Dialect, lower};
 
-/// Each body is put in a function. `dead()` marks the statements that must be found, and no others may be.
+/// Each body is put in a function. `dead()` marks the statements that must be found, and no others
+/// may be.
 fn check(dialect: Dialect, (before, after): (&str, &str), bodies: &[&str]) {
     for body in bodies {
         let text = format!("{before}{body}{after}");
         let tree = lower(&text, dialect).unwrap();
         assert_eq!(tree.errors, [0u32; 0], "{text}");
-        let function = tree.root(&text).walk().find(|node| node.kind() == Kind::Function).unwrap();
-        let found: Vec<&str> = Flow::of(function).unreachable(function).into_iter().map(Node::text).collect();
-        assert_eq!(found, vec!["dead()"; body.matches("dead()").count()], "{text}");
+        let function = tree
+            .root(&text)
+            .walk()
+            .find(|node| node.kind() == Kind::Function)
+            .unwrap();
+        let found: Vec<&str> = Flow::of(function)
+            .unreachable(function)
+            .into_iter()
+            .map(Node::text)
+            .collect();
+        assert_eq!(
+            found,
+            vec!["dead()"; body.matches("dead()").count()],
+            "{text}"
+        );
     }
 }
 

@@ -14,7 +14,8 @@ pub(super) struct Builder {
     too_deep: bool,
     /// What to add to each span, while a piece of the file is lowered as a text of its own.
     pub shift: i64,
-    /// Set while code is lowered that was cut out of markup by a guess, so that its errors may not be the file's.
+    /// Set while code is lowered that was cut out of markup by a guess, so that its errors may not
+    /// be the file's.
     pub is_lenient: bool,
 }
 
@@ -37,13 +38,19 @@ impl Builder {
 
     pub fn error(&mut self, offset: u32) {
         let offset = self.shifted(Span::new(offset, offset)).start;
-        self.tree.errors.extend((!self.is_lenient).then_some(offset));
+        self.tree
+            .errors
+            .extend((!self.is_lenient).then_some(offset));
     }
 
     /// Whether a parser that recurses can take `text`. If it cannot, the file is too deep.
     pub fn admits(&mut self, text: &str, family: Family) -> bool {
         // The parser of Rust frees its tree on a small stack of its own.
-        self.too_deep |= depth::has_long_chain(text, family, if family == Family::Rust { 6000 } else { 30_000 });
+        self.too_deep |= depth::has_long_chain(
+            text,
+            family,
+            if family == Family::Rust { 6000 } else { 30_000 },
+        );
         !self.too_deep
     }
 
@@ -72,7 +79,13 @@ pub(super) trait Lower: Sized {
     fn builder(&mut self) -> &mut Builder;
 
     /// Adds a node, whose children are whatever `children` adds.
-    fn tagged(&mut self, kind: Kind, tag: Tag, span: impl Into<Span>, children: impl FnOnce(&mut Self)) {
+    fn tagged(
+        &mut self,
+        kind: Kind,
+        tag: Tag,
+        span: impl Into<Span>,
+        children: impl FnOnce(&mut Self),
+    ) {
         let builder = self.builder();
         if builder.open.len() >= MAX_DEPTH {
             builder.too_deep = true;
@@ -81,7 +94,14 @@ pub(super) trait Lower: Sized {
         let span = builder.shifted(span.into());
         let index = builder.tree.cells.len();
         let role = std::mem::take(&mut builder.role);
-        builder.tree.cells.push(Cell { kind, role, tag, flags: Flags::empty(), span, descendants: 0 });
+        builder.tree.cells.push(Cell {
+            kind,
+            role,
+            tag,
+            flags: Flags::empty(),
+            span,
+            descendants: 0,
+        });
         builder.open.push(index);
         children(self);
         let builder = self.builder();
@@ -106,8 +126,15 @@ pub(super) trait Lower: Sized {
     }
 
     /// Lowers each of `items` under `role`.
-    fn each<T>(&mut self, role: Role, items: impl IntoIterator<Item = T>, mut lower: impl FnMut(&mut Self, T)) {
-        self.role(role, |this| items.into_iter().for_each(|item| lower(this, item)));
+    fn each<T>(
+        &mut self,
+        role: Role,
+        items: impl IntoIterator<Item = T>,
+        mut lower: impl FnMut(&mut Self, T),
+    ) {
+        self.role(role, |this| {
+            items.into_iter().for_each(|item| lower(this, item))
+        });
     }
 
     fn leaf_as(&mut self, role: Role, kind: Kind, span: impl Into<Span>) {

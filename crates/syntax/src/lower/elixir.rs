@@ -1,13 +1,20 @@
-//! Elixir, through tree-sitter. To the grammar nearly all is a call, so the forms are told by their names.
+//! Elixir, through tree-sitter. To the grammar nearly all is a call, so the forms are told by their
+//! names.
 
 use super::builder::{Builder, Lower};
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
-use crate::Role::{Arg, Body, Callee, Child, Cond, Else, Name, Param, Receiver, Target, Then, Type, Value};
+use crate::Role::{
+    Arg, Body, Callee, Child, Cond, Else, Name, Param, Receiver, Target, Then, Type, Value,
+};
 use crate::{Flags, Kind, Role, Span, Tag};
 
 pub(super) fn lower(text: &str) -> Builder {
-    front::file(text, sitter::parse(text, tree_sitter_elixir::LANGUAGE.into()), rules)
+    front::file(
+        text,
+        sitter::parse(text, tree_sitter_elixir::LANGUAGE.into()),
+        rules,
+    )
 }
 
 fn arguments(call: Syntax) -> impl Iterator<Item = Syntax> + Clone {
@@ -16,9 +23,14 @@ fn arguments(call: Syntax) -> impl Iterator<Item = Syntax> + Clone {
 
 /// The value of `name:` among the arguments.
 fn option<'c>(f: &Front<'c>, call: Syntax<'c>, name: &str) -> Option<Syntax<'c>> {
-    let mut pairs = arguments(call).filter(|it| it.kind() == "keywords").flat_map(Syntax::children);
+    let mut pairs = arguments(call)
+        .filter(|it| it.kind() == "keywords")
+        .flat_map(Syntax::children);
     pairs
-        .find(|pair| pair.field("key").is_some_and(|key| f.written(key).trim_end().strip_suffix(':') == Some(name)))?
+        .find(|pair| {
+            pair.field("key")
+                .is_some_and(|key| f.written(key).trim_end().strip_suffix(':') == Some(name))
+        })?
         .field("value")
 }
 
@@ -33,9 +45,18 @@ fn pattern<'c>(f: &mut Front<'c>, role: Role, node: Option<Syntax<'c>>) {
 
 fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match node.kind() {
-        "source" | "ERROR" | "arguments" | "interpolation" | "map_content" | "struct" => f.children(node),
+        "source" | "ERROR" | "arguments" | "interpolation" | "map_content" | "struct" => {
+            f.children(node)
+        }
         "identifier" if f.written(node) == "__MODULE__" => f.leaf(Kind::This, node),
-        "identifier" => f.leaf(if is_pattern(f) { Kind::Binding } else { Kind::Name }, node),
+        "identifier" => f.leaf(
+            if is_pattern(f) {
+                Kind::Binding
+            } else {
+                Kind::Name
+            },
+            node,
+        ),
         "alias" => f.path(node),
         "atom" | "keyword" => f.leaf(Kind::Key, node),
         "integer" | "float" | "char" => f.leaf(Kind::Number, node),
@@ -46,15 +67,29 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         "string" | "sigil" | "charlist" => f.holding(Kind::Template, Tag::None, Child, node),
         "list" => f.holding(Kind::List, Tag::None, Child, node),
         "tuple" => f.holding(Kind::List, Tag::Tuple, Child, node),
-        "map" if node.child("struct").is_some() => f.in_roles(Kind::Record, Tag::None, node, &[Type, Child]),
+        "map" if node.child("struct").is_some() => {
+            f.in_roles(Kind::Record, Tag::None, node, &[Type, Child])
+        }
         "map" | "keywords" => f.holding(Kind::Map, Tag::None, Child, node),
-        "pair" => f.shape(Kind::Pair, Tag::None, node, &[(Name, "key"), (Value, "value")]),
-        "access_call" => f.shape(Kind::Index, Tag::None, node, &[(Receiver, "target"), (Value, "key")]),
+        "pair" => f.shape(
+            Kind::Pair,
+            Tag::None,
+            node,
+            &[(Name, "key"), (Value, "value")],
+        ),
+        "access_call" => f.shape(
+            Kind::Index,
+            Tag::None,
+            node,
+            &[(Receiver, "target"), (Value, "key")],
+        ),
         "dot" => match node.field("right") {
             Some(name) if name.kind() != "tuple" => f.member(Tag::None, node.field("left"), name),
             _ => f.opaque(node),
         },
-        "block" | "body" | "else_block" | "after_block" => f.node(Kind::Block, node, |f| f.valued(node.children())),
+        "block" | "body" | "else_block" | "after_block" => {
+            f.node(Kind::Block, node, |f| f.valued(node.children()))
+        }
         "do_block" => block(f, node),
         "rescue_block" | "catch_block" => f.holding(Kind::Catch, Tag::None, Body, node),
         "stab_clause" => f.node(Kind::Case, node, |f| {
@@ -72,7 +107,10 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 }
 
 /// `head when guard`.
-fn unguarded<'c>(f: &Front<'c>, node: Option<Syntax<'c>>) -> (Option<Syntax<'c>>, Option<Syntax<'c>>) {
+fn unguarded<'c>(
+    f: &Front<'c>,
+    node: Option<Syntax<'c>>,
+) -> (Option<Syntax<'c>>, Option<Syntax<'c>>) {
     match node {
         Some(node) if f.operator(node) == "when" => (node.field("left"), node.field("right")),
         _ => (node, None),
@@ -80,22 +118,39 @@ fn unguarded<'c>(f: &Front<'c>, node: Option<Syntax<'c>>) -> (Option<Syntax<'c>>
 }
 
 fn block<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    let (clauses, plain): (Vec<_>, Vec<_>) = node.children().partition(|it| it.kind().ends_with("_block"));
+    let (clauses, plain): (Vec<_>, Vec<_>) = node
+        .children()
+        .partition(|it| it.kind().ends_with("_block"));
     if clauses.is_empty() {
         return f.node(Kind::Block, node, |f| f.valued(plain.into_iter()));
     }
     f.node(Kind::Try, node, |f| {
-        f.role(Body, |f| f.node(Kind::Block, node, |f| f.valued(plain.into_iter())));
+        f.role(Body, |f| {
+            f.node(Kind::Block, node, |f| f.valued(plain.into_iter()))
+        });
         for clause in clauses {
-            let role = if clause.kind() == "else_block" { Else } else { Child };
-            f.all(if clause.kind() == "after_block" { Role::Finally } else { role }, [clause]);
+            let role = if clause.kind() == "else_block" {
+                Else
+            } else {
+                Child
+            };
+            f.all(
+                if clause.kind() == "after_block" {
+                    Role::Finally
+                } else {
+                    role
+                },
+                [clause],
+            );
         }
     });
 }
 
 fn binary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match (f.operator(node), node.field("right")) {
-        ("|>", Some(next)) if matches!(next.kind(), "call" | "identifier") => call(f, next, node.field("left")),
+        ("|>", Some(next)) if matches!(next.kind(), "call" | "identifier") => {
+            call(f, next, node.field("left"))
+        }
         ("=" | "<-", _) if !is_pattern(f) => f.node(Kind::Var, node, |f| {
             f.field(Value, node, "right");
             pattern(f, Target, node.field("left"));
@@ -107,20 +162,36 @@ fn binary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 
 fn unary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     let operand = node.children().next().unwrap_or(node);
-    match (f.operator(node), operand.field("target").map_or("", |it| f.written(it))) {
-        ("@", "moduledoc" | "doc") => {
-            f.words(Role::Doc, Kind::Str, arguments(operand).filter(|it| it.kind() == "string"))
-        }
+    match (
+        f.operator(node),
+        operand.field("target").map_or("", |it| f.written(it)),
+    ) {
+        ("@", "moduledoc" | "doc") => f.words(
+            Role::Doc,
+            Kind::Str,
+            arguments(operand).filter(|it| it.kind() == "string"),
+        ),
         // Of a typespec, only the modules that it names matter.
         ("@", "spec" | "type" | "typep" | "opaque" | "callback" | "macrocallback") => {
-            f.node(Kind::Type, node, |f| f.all(Type, operand.walk().filter(|it| it.kind() == "alias")));
+            f.node(Kind::Type, node, |f| {
+                f.all(Type, operand.walk().filter(|it| it.kind() == "alias"))
+            });
         }
-        ("@", _) => f.node(Kind::Opaque, node, |f| f.giving(Flags::empty(), |f| f.all(Child, arguments(operand)))),
+        ("@", _) => f.node(Kind::Opaque, node, |f| {
+            f.giving(Flags::empty(), |f| f.all(Child, arguments(operand)))
+        }),
         ("&", _) if f.operator(operand) == "/" => f.tagged(Kind::Unary, Tag::Ref, node, |f| {
-            f.all(Value, operand.field("left").map(|it| it.field("target").unwrap_or(it)));
+            f.all(
+                Value,
+                operand
+                    .field("left")
+                    .map(|it| it.field("target").unwrap_or(it)),
+            );
         }),
         ("&", _) if operand.kind() != "integer" => f.holding(Kind::Lambda, Tag::None, Body, node),
-        (operator, _) => f.giving(Flags::empty(), |f| f.holding(Kind::Unary, Tag::of_prefix(operator), Value, node)),
+        (operator, _) => f.giving(Flags::empty(), |f| {
+            f.holding(Kind::Unary, Tag::of_prefix(operator), Value, node)
+        }),
     }
 }
 
@@ -129,52 +200,86 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
     let target = node.field("target").unwrap_or(node);
     let first = piped.or(arguments(node).next());
     let body = node.child("do_block").or(option(f, node, "do"));
-    match (if target.kind() == "identifier" { f.written(target) } else { "" }, body) {
+    match (
+        if target.kind() == "identifier" {
+            f.written(target)
+        } else {
+            ""
+        },
+        body,
+    ) {
         ("defmodule" | "defprotocol" | "defimpl", Some(body)) => module(f, node, body),
-        ("def" | "defp" | "defmacro" | "defmacrop" | "defguard" | "defguardp" | "defdelegate", _)
-            if first.is_some() =>
-        {
-            function(f, node, body)
-        }
+        (
+            "def" | "defp" | "defmacro" | "defmacrop" | "defguard" | "defguardp" | "defdelegate",
+            _,
+        ) if first.is_some() => function(f, node, body),
         (verb @ ("alias" | "import" | "require"), _)
-            if first.is_some_and(|it| f.written(it).starts_with(|c: char| c.is_uppercase() || c == '_')) =>
+            if first.is_some_and(|it| {
+                f.written(it)
+                    .starts_with(|c: char| c.is_uppercase() || c == '_')
+            }) =>
         {
             directive(f, node, first.unwrap_or(node), verb == "import");
         }
         ("use", _) if first.is_some_and(|it| it.kind() == "alias") => {
             f.node(Kind::Import, node, |f| {
-                f.words(Role::Source, Kind::Key, first.map(|it| f.segments(it)).unwrap_or_default());
+                f.words(
+                    Role::Source,
+                    Kind::Key,
+                    first.map(|it| f.segments(it)).unwrap_or_default(),
+                );
                 f.tagged(Kind::ImportItem, Tag::Macros, node, |_| {});
             });
             f.all(Child, arguments(node).skip(1));
         }
-        ("quote", Some(_)) => f.node(Kind::Lambda, node, |f| f.giving(Flags::STATIC, |f| f.all(Body, node.loose()))),
+        ("quote", Some(_)) => f.node(Kind::Lambda, node, |f| {
+            f.giving(Flags::STATIC, |f| f.all(Body, node.loose()))
+        }),
         ("case", Some(body)) => f.tagged(Kind::Switch, Tag::Match, node, |f| {
             f.all(Value, first);
             f.all(Child, body.children());
         }),
         ("cond", Some(body)) => f.tagged(Kind::Switch, Tag::Match, node, |f| {
             for it in body.children() {
-                f.shape(Kind::Case, Tag::None, it, &[(Cond, "left"), (Body, "right")]);
+                f.shape(
+                    Kind::Case,
+                    Tag::None,
+                    it,
+                    &[(Cond, "left"), (Body, "right")],
+                );
             }
         }),
         (verb @ ("if" | "unless"), Some(body)) => f.node(Kind::If, node, |f| {
-            let (then, otherwise) = if verb == "if" { (Then, Else) } else { (Else, Then) };
+            let (then, otherwise) = if verb == "if" {
+                (Then, Else)
+            } else {
+                (Else, Then)
+            };
             f.all(Cond, first);
             match body.kind() {
                 "do_block" => f.role(then, |f| {
-                    f.node(Kind::Block, body, |f| f.valued(body.children().filter(|it| it.kind() != "else_block")))
+                    f.node(Kind::Block, body, |f| {
+                        f.valued(body.children().filter(|it| it.kind() != "else_block"))
+                    })
                 }),
                 _ => f.all(then, [body]),
             }
-            f.all(otherwise, body.child("else_block").or(option(f, node, "else")));
+            f.all(
+                otherwise,
+                body.child("else_block").or(option(f, node, "else")),
+            );
         }),
-        ("with" | "for" | "try" | "receive", Some(_)) => {
-            f.node(Kind::Block, node, |f| f.all(Child, piped.into_iter().chain(node.loose())))
-        }
-        ("raise" | "throw", _) => f.node(Kind::Throw, node, |f| f.all(Value, piped.into_iter().chain(node.loose()))),
+        ("with" | "for" | "try" | "receive", Some(_)) => f.node(Kind::Block, node, |f| {
+            f.all(Child, piped.into_iter().chain(node.loose()))
+        }),
+        ("raise" | "throw", _) => f.node(Kind::Throw, node, |f| {
+            f.all(Value, piped.into_iter().chain(node.loose()))
+        }),
         // `map.field` reads, and `Module.function` calls.
-        _ if piped.is_none() && node.loose().next().is_none() && !f.written(target).starts_with(char::is_uppercase) => {
+        _ if piped.is_none()
+            && node.loose().next().is_none()
+            && !f.written(target).starts_with(char::is_uppercase) =>
+        {
             f.lower(target)
         }
         _ => f.node(Kind::Call, node, |f| {
@@ -190,14 +295,23 @@ fn module<'c>(f: &mut Front<'c>, node: Syntax<'c>, body: Syntax<'c>) {
     f.node(Kind::Class, node, |f| {
         f.flag(Flags::PUBLIC);
         match verb {
-            "defimpl" => f.all(Role::TypeArg, name.into_iter().chain(option(f, node, "for"))),
+            "defimpl" => f.all(
+                Role::TypeArg,
+                name.into_iter().chain(option(f, node, "for")),
+            ),
             _ => f.words(Name, Kind::Key, name),
         }
         f.body(body, Flags::empty(), |f| f.children(body));
         // A behaviour's callbacks, and a protocol's functions, are implemented here.
         let attributes = body.children().filter_map(|it| it.field("operand"));
-        let behaviours = attributes.filter(|it| it.field("target").is_some_and(|name| f.written(name) == "behaviour"));
-        f.all(Role::TypeArg, behaviours.flat_map(arguments).collect::<Vec<_>>());
+        let behaviours = attributes.filter(|it| {
+            it.field("target")
+                .is_some_and(|name| f.written(name) == "behaviour")
+        });
+        f.all(
+            Role::TypeArg,
+            behaviours.flat_map(arguments).collect::<Vec<_>>(),
+        );
     });
 }
 
@@ -208,39 +322,70 @@ fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>, body: Option<Syntax<'c>>) {
     f.node(Kind::Function, node, |f| {
         f.flag(
             Flags::STATIC
-                | Flags::PUBLIC.when(node.field("target").is_some_and(|verb| !f.written(verb).ends_with('p'))),
+                | Flags::PUBLIC.when(
+                    node.field("target")
+                        .is_some_and(|verb| !f.written(verb).ends_with('p')),
+                ),
         );
         f.words(Name, Kind::Key, name);
         f.each(Param, arguments(head), |f, it| {
             let has_default = f.operator(it) == "\\\\";
             f.node(Kind::Param, it, |f| {
                 f.all(Value, it.field("right").filter(|_| has_default));
-                pattern(f, Target, if has_default { it.field("left") } else { Some(it) });
+                pattern(
+                    f,
+                    Target,
+                    if has_default {
+                        it.field("left")
+                    } else {
+                        Some(it)
+                    },
+                );
             });
         });
         f.all(Cond, guard);
         let rest = Span::new(guard.unwrap_or(head).span().end, node.span().end);
         match (option(f, node, "to"), name) {
             (Some(to), Some(name)) => f.body(rest, Flags::empty(), |f| {
-                let renamed = option(f, node, "as").map(|it| Span::new(it.span().start + 1, it.span().end));
+                let renamed =
+                    option(f, node, "as").map(|it| Span::new(it.span().start + 1, it.span().end));
                 f.node(Kind::Call, node, |f| {
-                    f.role(Callee, |f| f.member(Tag::None, Some(to), renamed.unwrap_or(name.span())));
+                    f.role(Callee, |f| {
+                        f.member(Tag::None, Some(to), renamed.unwrap_or(name.span()))
+                    });
                     f.words(Arg, Kind::Opaque, arguments(head));
                 });
             }),
-            _ => body.into_iter().for_each(|body| f.body(rest, Flags::empty(), |f| f.all(Value, [body]))),
+            _ => body
+                .into_iter()
+                .for_each(|body| f.body(rest, Flags::empty(), |f| f.all(Value, [body]))),
         }
     });
 }
 
 /// `alias A.B`, `alias A.{B, C}`, `alias A.B, as: C` and `import A`.
 fn directive<'c>(f: &mut Front<'c>, node: Syntax<'c>, path: Syntax<'c>, is_glob: bool) {
-    match (path.field("left"), path.field("right").filter(|it| it.kind() == "tuple")) {
-        (Some(prefix), Some(group)) => {
-            group.children().for_each(|it| f.import(it, &[f.segments(prefix), f.segments(it)].concat(), is_glob, None))
-        }
+    match (
+        path.field("left"),
+        path.field("right").filter(|it| it.kind() == "tuple"),
+    ) {
+        (Some(prefix), Some(group)) => group.children().for_each(|it| {
+            f.import(
+                it,
+                &[f.segments(prefix), f.segments(it)].concat(),
+                is_glob,
+                None,
+            )
+        }),
         // A plain `require` gives the module no shorter name.
-        _ if f.written(node).starts_with("require") && option(f, node, "as").is_none() => f.lower(path),
-        _ => f.import(node, &f.segments(path), is_glob, option(f, node, "as").map(Syntax::span)),
+        _ if f.written(node).starts_with("require") && option(f, node, "as").is_none() => {
+            f.lower(path)
+        }
+        _ => f.import(
+            node,
+            &f.segments(path),
+            is_glob,
+            option(f, node, "as").map(Syntax::span),
+        ),
     }
 }

@@ -3,11 +3,17 @@
 use super::builder::{Builder, Lower};
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
-use crate::Role::{Arg, Base, Body, Callee, Child, Cond, Init, Name, Param, Receiver, Target, Type, Value};
+use crate::Role::{
+    Arg, Base, Body, Callee, Child, Cond, Init, Name, Param, Receiver, Target, Type, Value,
+};
 use crate::{Flags, Kind, Role, Tag};
 
 pub(super) fn lower(text: &str) -> Builder {
-    front::file(text, sitter::parse(text, tree_sitter_java::LANGUAGE.into()), rules)
+    front::file(
+        text,
+        sitter::parse(text, tree_sitter_java::LANGUAGE.into()),
+        rules,
+    )
 }
 
 fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
@@ -44,7 +50,9 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 }
 
 fn annotations(node: Syntax) -> impl Iterator<Item = Syntax> {
-    node.child("modifiers").into_iter().flat_map(Syntax::children)
+    node.child("modifiers")
+        .into_iter()
+        .flat_map(Syntax::children)
 }
 
 /// Starts a declaration with its flags, its annotations and its name.
@@ -59,7 +67,9 @@ fn declare<'c>(
     let has = |word| node.child("modifiers").is_some_and(|it| it.has_token(word));
     f.tagged(kind, tag, f.undecorated(node, annotations(node)), |f| {
         f.flag(
-            Flags::PUBLIC.when(!has("private")) | Flags::STATIC.when(has("static")) | Flags::CONST.when(has("final")),
+            Flags::PUBLIC.when(!has("private"))
+                | Flags::STATIC.when(has("static"))
+                | Flags::CONST.when(has("final")),
         );
         f.flag((Flags::STATIC | Flags::CONST).when(node.kind() == "constant_declaration"));
         f.all(Role::Decorator, annotations(node));
@@ -83,20 +93,30 @@ fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "package_declaration" => f.words(Name, Kind::Key, node.children().last()),
         "import_declaration" => {
-            let names = node.children().next().map(|path| f.segments(path)).unwrap_or_default();
+            let names = node
+                .children()
+                .next()
+                .map(|path| f.segments(path))
+                .unwrap_or_default();
             f.import(node, &names, node.child("asterisk").is_some(), None);
         }
         "class_declaration" | "record_declaration" => class(f, Tag::None, node),
         "enum_declaration" => class(f, Tag::Enum, node),
         "interface_declaration" | "annotation_type_declaration" => class(f, Tag::Interface, node),
         "method_declaration" | "annotation_type_element_declaration" => {
-            declare(f, Kind::Function, Tag::None, node, name, |f| method(f, node))
+            declare(f, Kind::Function, Tag::None, node, name, |f| {
+                method(f, node)
+            })
         }
         "constructor_declaration" | "compact_constructor_declaration" => {
-            declare(f, Kind::Function, Tag::Constructor, node, name, |f| method(f, node))
+            declare(f, Kind::Function, Tag::Constructor, node, name, |f| {
+                method(f, node)
+            })
         }
         "field_declaration" | "constant_declaration" => node.fields("declarator").for_each(|it| {
-            declare(f, Kind::Field, Tag::None, node, it.field("name"), |f| typed(f, node, it));
+            declare(f, Kind::Field, Tag::None, node, it.field("name"), |f| {
+                typed(f, node, it)
+            });
         }),
         "enum_constant" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
             f.field(Arg, node, "arguments");
@@ -104,16 +124,32 @@ fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 f.node(Kind::Class, body, |f| members(f, body, None));
             }
         }),
-        "local_variable_declaration" => node.fields("declarator").for_each(|it| variable(f, node, it)),
+        "local_variable_declaration" => node
+            .fields("declarator")
+            .for_each(|it| variable(f, node, it)),
         "resource" if name.is_some() => variable(f, node, node),
         "formal_parameter" | "spread_parameter" => {
             let declarator = node.child("variable_declarator").unwrap_or(node);
-            f.tagged(Kind::Param, if name.is_some() { Tag::None } else { Tag::Variadic }, node, |f| {
-                f.all(Role::Decorator, annotations(node));
-                typed(f, node, node);
-                f.all(Type, node.loose().find(|it| it.kind() != "modifiers").filter(|_| name.is_none()));
-                f.words(Target, Kind::Binding, declarator.field("name"));
-            });
+            f.tagged(
+                Kind::Param,
+                if name.is_some() {
+                    Tag::None
+                } else {
+                    Tag::Variadic
+                },
+                node,
+                |f| {
+                    f.all(Role::Decorator, annotations(node));
+                    typed(f, node, node);
+                    f.all(
+                        Type,
+                        node.loose()
+                            .find(|it| it.kind() != "modifiers")
+                            .filter(|_| name.is_none()),
+                    );
+                    f.words(Target, Kind::Binding, declarator.field("name"));
+                },
+            );
         }
         "type_parameter" => f.node(Kind::TypeParam, node, |f| {
             f.words(Name, Kind::Binding, node.child("type_identifier"));
@@ -129,7 +165,9 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
     declare(f, Kind::Class, tag, node, node.field("name"), |f| {
         f.all(
             Base,
-            ["superclass", "super_interfaces", "extends_interfaces"].into_iter().filter_map(|it| node.child(it)),
+            ["superclass", "super_interfaces", "extends_interfaces"]
+                .into_iter()
+                .filter_map(|it| node.child(it)),
         );
         f.all(Role::TypeArg, node.child("permits"));
         for body in node.fields("body") {
@@ -167,7 +205,9 @@ fn method<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 fn typed<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>) {
     let written = node.field("type").filter(|it| f.written(*it) != "var");
     match declarator.field("dimensions") {
-        Some(brackets) => f.role(Type, |f| f.tagged(Kind::Type, Tag::Array, brackets, |f| f.all(Child, written))),
+        Some(brackets) => f.role(Type, |f| {
+            f.tagged(Kind::Type, Tag::Array, brackets, |f| f.all(Child, written))
+        }),
         None => f.all(Type, written),
     }
     f.field(Value, declarator, "value");
@@ -193,8 +233,12 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "return_statement" => f.holding(Kind::Return, Tag::None, Value, node),
         "throw_statement" => f.holding(Kind::Throw, Tag::None, Value, node),
         "yield_statement" => f.holding(Kind::Break, Tag::None, Value, node),
-        "break_statement" => f.node(Kind::Break, node, |f| f.words(Name, Kind::Key, node.children())),
-        "continue_statement" => f.node(Kind::Continue, node, |f| f.words(Name, Kind::Key, node.children())),
+        "break_statement" => f.node(Kind::Break, node, |f| {
+            f.words(Name, Kind::Key, node.children())
+        }),
+        "continue_statement" => f.node(Kind::Continue, node, |f| {
+            f.words(Name, Kind::Key, node.children())
+        }),
         "labeled_statement" => f.node(Kind::Labeled, node, |f| {
             f.words(Name, Kind::Key, node.children().take(1));
             f.all(Body, node.children().skip(1));
@@ -216,20 +260,34 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.field(Body, node, "body");
         }),
         "switch_expression" => {
-            let has_rules = node.field("body").is_some_and(|body| body.child("switch_rule").is_some());
+            let has_rules = node
+                .field("body")
+                .is_some_and(|body| body.child("switch_rule").is_some());
             f.shape(
                 Kind::Switch,
-                if has_rules { Tag::None } else { Tag::FallThrough },
+                if has_rules {
+                    Tag::None
+                } else {
+                    Tag::FallThrough
+                },
                 node,
                 &[(Value, "condition"), (Child, "body")],
             );
         }
         "switch_rule" | "switch_block_statement_group" => f.node(Kind::Case, node, |f| {
-            f.flag(Flags::DEFAULT.when(node.of_kind("switch_label").any(|label| label.has_token("default"))));
+            f.flag(
+                Flags::DEFAULT.when(
+                    node.of_kind("switch_label")
+                        .any(|label| label.has_token("default")),
+                ),
+            );
             for part in node.of_kind("switch_label").flat_map(Syntax::children) {
                 f.all(if part.kind() == "guard" { Cond } else { Value }, [part]);
             }
-            f.all(Body, node.children().filter(|it| it.kind() != "switch_label"));
+            f.all(
+                Body,
+                node.children().filter(|it| it.kind() != "switch_label"),
+            );
         }),
         _ => return false,
     }
@@ -244,26 +302,49 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "string_literal" => f.leaf(Kind::Str, node),
         "true" | "false" => f.leaf(Kind::Bool, node),
         "null_literal" => f.leaf(Kind::Null, node),
-        "integral_type" | "floating_point_type" | "boolean_type" | "void_type" => f.leaf(Kind::Type, node),
+        "integral_type" | "floating_point_type" | "boolean_type" | "void_type" => {
+            f.leaf(Kind::Type, node)
+        }
         "scoped_identifier" => f.path(node),
-        "scoped_type_identifier" => f.member(Tag::Path, node.children().next(), node.children().last().unwrap_or(node)),
-        "generic_type" => f.applied(node, node.child("type_arguments"), |f| f.all(Callee, node.children().next())),
+        "scoped_type_identifier" => f.member(
+            Tag::Path,
+            node.children().next(),
+            node.children().last().unwrap_or(node),
+        ),
+        "generic_type" => f.applied(node, node.child("type_arguments"), |f| {
+            f.all(Callee, node.children().next())
+        }),
         "array_type" => f.shape(Kind::Type, Tag::Array, node, &[(Child, "element")]),
         "catch_type" => f.holding(Kind::Type, Tag::Union, Child, node),
-        "wildcard" => f.tagged(Kind::Type, Tag::Ref, node, |f| f.all(Child, node.children().last())),
+        "wildcard" => f.tagged(Kind::Type, Tag::Ref, node, |f| {
+            f.all(Child, node.children().last())
+        }),
         "class_literal" => f.holding(Kind::Cast, Tag::Path, Type, node),
         "field_access" if node.field("field").is_some_and(|it| it.kind() == "this") => {
             f.shape(Kind::Cast, Tag::None, node, &[(Type, "object")])
         }
-        "field_access" => f.member(Tag::None, node.field("object"), node.field("field").unwrap_or(node)),
+        "field_access" => f.member(
+            Tag::None,
+            node.field("object"),
+            node.field("field").unwrap_or(node),
+        ),
         "method_invocation" => f.node(Kind::Call, node, |f| {
-            f.role(Callee, |f| f.member(Tag::None, node.field("object"), node.field("name").unwrap_or(node)));
+            f.role(Callee, |f| {
+                f.member(
+                    Tag::None,
+                    node.field("object"),
+                    node.field("name").unwrap_or(node),
+                )
+            });
             f.field(Role::TypeArg, node, "type_arguments");
             f.field(Arg, node, "arguments");
         }),
-        "explicit_constructor_invocation" => {
-            f.shape(Kind::Call, Tag::None, node, &[(Callee, "constructor"), (Arg, "arguments")])
-        }
+        "explicit_constructor_invocation" => f.shape(
+            Kind::Call,
+            Tag::None,
+            node,
+            &[(Callee, "constructor"), (Arg, "arguments")],
+        ),
         "object_creation_expression" => f.node(Kind::New, node, |f| {
             f.all(Child, node.loose().filter(|it| it.kind() != "class_body"));
             f.field(Callee, node, "type");
@@ -275,11 +356,13 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 });
             }
         }),
-        "method_reference" => f.tagged(Kind::Unary, Tag::Ref, node, |f| match node.children().skip(1).last() {
-            Some(name) if !node.has_token("new") => {
-                f.role(Value, |f| f.member(Tag::None, node.children().next(), name))
+        "method_reference" => f.tagged(Kind::Unary, Tag::Ref, node, |f| {
+            match node.children().skip(1).last() {
+                Some(name) if !node.has_token("new") => {
+                    f.role(Value, |f| f.member(Tag::None, node.children().next(), name))
+                }
+                _ => f.all(Value, node.children().next()),
             }
-            _ => f.all(Value, node.children().next()),
         }),
         "lambda_expression" => f.node(Kind::Lambda, node, |f| {
             match node.field("parameters") {
@@ -292,21 +375,40 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             }
             f.field(Body, node, "body");
         }),
-        "array_access" => f.shape(Kind::Index, Tag::None, node, &[(Receiver, "array"), (Value, "index")]),
-        "array_initializer" | "element_value_array_initializer" => f.holding(Kind::List, Tag::None, Child, node),
+        "array_access" => f.shape(
+            Kind::Index,
+            Tag::None,
+            node,
+            &[(Receiver, "array"), (Value, "index")],
+        ),
+        "array_initializer" | "element_value_array_initializer" => {
+            f.holding(Kind::List, Tag::None, Child, node)
+        }
         "array_creation_expression" => f.node(Kind::Cast, node, |f| {
             f.all(Value, node.children().skip(1));
-            f.role(Type, |f| f.shape(Kind::Type, Tag::Array, node, &[(Child, "type")]));
+            f.role(Type, |f| {
+                f.shape(Kind::Type, Tag::Array, node, &[(Child, "type")])
+            });
         }),
-        "cast_expression" => f.shape(Kind::Cast, Tag::None, node, &[(Value, "value"), (Type, "type")]),
-        "instanceof_expression" if node.field("name").is_some() => f.tagged(Kind::Var, Tag::Test, node, |f| {
-            f.field(Type, node, "right");
-            f.field(Value, node, "left");
-            f.words(Target, Kind::Binding, node.field("name"));
-        }),
-        "instanceof_expression" => {
-            f.shape(Kind::Binary, Tag::Is, node, &[(Child, "left"), (Type, "right"), (Child, "pattern")])
+        "cast_expression" => f.shape(
+            Kind::Cast,
+            Tag::None,
+            node,
+            &[(Value, "value"), (Type, "type")],
+        ),
+        "instanceof_expression" if node.field("name").is_some() => {
+            f.tagged(Kind::Var, Tag::Test, node, |f| {
+                f.field(Type, node, "right");
+                f.field(Value, node, "left");
+                f.words(Target, Kind::Binding, node.field("name"));
+            })
         }
+        "instanceof_expression" => f.shape(
+            Kind::Binary,
+            Tag::Is,
+            node,
+            &[(Child, "left"), (Type, "right"), (Child, "pattern")],
+        ),
         "type_pattern" | "record_pattern_component" => f.tagged(Kind::Var, Tag::Test, node, |f| {
             f.all(Type, node.children().next());
             f.words(Target, Kind::Binding, node.children().skip(1).last());

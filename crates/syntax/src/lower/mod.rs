@@ -1,4 +1,5 @@
-//! The front ends. Each turns one parser's tree into the neutral tree, and keeps that parser's types to itself.
+//! The front ends. Each turns one parser's tree into the neutral tree, and keeps that parser's
+//! types to itself.
 
 mod builder;
 mod c;
@@ -38,7 +39,8 @@ pub enum LowerError {
     ParserFailed,
 }
 
-/// Lowers `text`. A file with syntax errors gives what can be had, and lists them in [`Tree::errors`].
+/// Lowers `text`. A file with syntax errors gives what can be had, and lists them in
+/// [`Tree::errors`].
 pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
     if depth::has_deep_brackets(text) {
         return Err(LowerError::TooDeep);
@@ -63,5 +65,7 @@ pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
         Dialect::Razor => embedded::razor(text),
         Dialect::Template => embedded::template(text),
     };
-    panic::catch_unwind(AssertUnwindSafe(front_end)).map_err(|_| LowerError::ParserFailed)?.finish()
+    panic::catch_unwind(AssertUnwindSafe(front_end))
+        .map_err(|_| LowerError::ParserFailed)?
+        .finish()
 }

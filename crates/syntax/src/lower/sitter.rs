@@ -54,7 +54,8 @@ impl<'c> Syntax<'c> {
 
     /// The named children in `field`.
     pub fn fields(self, field: &'c str) -> impl Iterator<Item = Self> + Clone {
-        self.children().filter(move |child| child.cells[0].field == field)
+        self.children()
+            .filter(move |child| child.cells[0].field == field)
     }
 
     /// The first child in `field`, named or not.
@@ -74,12 +75,17 @@ impl<'c> Syntax<'c> {
 
     /// The named nodes at any depth, this one included.
     pub fn walk(self) -> impl Iterator<Item = Self> {
-        let node = move |at: usize| Self { cells: &self.cells[at..=at + self.cells[at].descendants] };
-        (0..self.cells.len()).filter(move |at| self.cells[*at].is_named).map(node)
+        let node = move |at: usize| Self {
+            cells: &self.cells[at..=at + self.cells[at].descendants],
+        };
+        (0..self.cells.len())
+            .filter(move |at| self.cells[*at].is_named)
+            .map(node)
     }
 
     pub fn has_token(self, token: &str) -> bool {
-        self.parts().any(|child| !child.cells[0].is_named && child.kind() == token)
+        self.parts()
+            .any(|child| !child.cells[0].is_named && child.kind() == token)
     }
 }
 
@@ -140,7 +146,9 @@ pub(super) fn walk(
     cells.reserve(tree.root_node().descendant_count());
     'walk: loop {
         let node = cursor.node();
-        let (kind, is_named) = *kinds.entry(node.kind_id()).or_insert_with(|| (node.kind(), node.is_named()));
+        let (kind, is_named) = *kinds
+            .entry(node.kind_id())
+            .or_insert_with(|| (node.kind(), node.is_named()));
         let span = Span::new(node.start_byte() as u32, node.end_byte() as u32);
         if has_errors && (node.is_error() || node.is_missing()) {
             builder.error(span.start);
@@ -148,8 +156,16 @@ pub(super) fn walk(
         if is_named && kind.ends_with("comment") {
             builder.comment(span);
         } else if !(has_errors && node.is_missing()) {
-            let field = *fields.entry(cursor.field_id()).or_insert_with(|| cursor.field_name().unwrap_or_default());
-            cells.push(Cell { kind, field, span, is_named, descendants: 0 });
+            let field = *fields
+                .entry(cursor.field_id())
+                .or_insert_with(|| cursor.field_name().unwrap_or_default());
+            cells.push(Cell {
+                kind,
+                field,
+                span,
+                is_named,
+                descendants: 0,
+            });
             if cursor.goto_first_child() {
                 open.push(cells.len() - 1);
                 continue;

@@ -9,8 +9,16 @@ pub(super) struct Comments<'t> {
 
 impl<'t> Comments<'t> {
     pub fn new(text: &'t str, comments: &[Span]) -> Self {
-        let mut this = Self { text, blocks: Vec::new() };
-        let marker = |span: Span| span.of(text).trim_start_matches(['/', '#', '!']).len().abs_diff(span.of(text).len());
+        let mut this = Self {
+            text,
+            blocks: Vec::new(),
+        };
+        let marker = |span: Span| {
+            span.of(text)
+                .trim_start_matches(['/', '#', '!'])
+                .len()
+                .abs_diff(span.of(text).len())
+        };
         for &comment in comments {
             let continues = this.blocks.last().is_some_and(|&last| {
                 let is_line = |span: Span| !span.of(text).starts_with("/*");
@@ -31,7 +39,9 @@ impl<'t> Comments<'t> {
     /// Whether `comment` has its lines to itself and ends on the line before `start`.
     fn stands_over(&self, comment: Span, start: u32) -> bool {
         let between = Span::new(comment.end, start).of(self.text);
-        let before = Span::new(0, comment.start).of(self.text).trim_end_matches([' ', '\t']);
+        let before = Span::new(0, comment.start)
+            .of(self.text)
+            .trim_end_matches([' ', '\t']);
         between.trim_matches([' ', '\t']) == "\n" && (before.is_empty() || before.ends_with('\n'))
     }
 
@@ -45,10 +55,18 @@ impl<'t> Comments<'t> {
     pub fn of_file(&self, family: Family) -> Option<Span> {
         let is_doc = |text: &str| match family {
             Family::Rust => text.starts_with("//!") || text.starts_with("/*!"),
-            Family::Go => text.trim_start_matches(['/', '*', ' ', '\n']).starts_with("Package "),
-            Family::Script => ["@file", "@module", "@packageDocumentation"].iter().any(|tag| text.contains(tag)),
+            Family::Go => text
+                .trim_start_matches(['/', '*', ' ', '\n'])
+                .starts_with("Package "),
+            Family::Script => ["@file", "@module", "@packageDocumentation"]
+                .iter()
+                .any(|tag| text.contains(tag)),
             _ => false,
         };
-        self.blocks.iter().take(4).copied().find(|block| is_doc(block.of(self.text)))
+        self.blocks
+            .iter()
+            .take(4)
+            .copied()
+            .find(|block| is_doc(block.of(self.text)))
     }
 }

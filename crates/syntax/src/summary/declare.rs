@@ -11,15 +11,20 @@ impl<'t> Walk<'t> {
     /// Records a function or a type that stands in a function or an expression.
     pub fn local(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let name = match node.kind() {
-            Kind::Class | Kind::Function | Kind::Impl | Kind::Alias => return self.declare(node, place),
-            // Elsewhere a variable with a declared type has the members of that type.
-            Kind::Var if self.family == Family::Script || node.get(Role::Type).is_none() => {
-                node.get(Role::Target).filter(|name| name.kind() == Kind::Binding)
+            Kind::Class | Kind::Function | Kind::Impl | Kind::Alias => {
+                return self.declare(node, place);
             }
-            Kind::Pair if self.family == Family::Script => node.get(Role::Name).filter(|name| name.kind() == Kind::Key),
+            // Elsewhere a variable with a declared type has the members of that type.
+            Kind::Var if self.family == Family::Script || node.get(Role::Type).is_none() => node
+                .get(Role::Target)
+                .filter(|name| name.kind() == Kind::Binding),
+            Kind::Pair if self.family == Family::Script => {
+                node.get(Role::Name).filter(|name| name.kind() == Kind::Key)
+            }
             _ => None,
         }?;
-        node.get(Role::Value).filter(|value| value.kind() == Kind::Lambda)?;
+        node.get(Role::Value)
+            .filter(|value| value.kind() == Kind::Lambda)?;
         self.push(name.identifier(), DeclKind::Function, node, name, place);
         None
     }
@@ -29,7 +34,9 @@ impl<'t> Walk<'t> {
         let kind = match (node.kind(), node.tag()) {
             (Kind::Var, _) => return self.variables(node, place),
             (Kind::Export, _) => return self.export(node, place),
-            (Kind::Assign, Tag::None) if self.family == Family::Script => return self.assigned_member(node, place),
+            (Kind::Assign, Tag::None) if self.family == Family::Script => {
+                return self.assigned_member(node, place);
+            }
             (Kind::Namespace, _) => DeclKind::Namespace,
             (Kind::Class, Tag::Struct) => DeclKind::Struct,
             (Kind::Class, Tag::Interface) => DeclKind::Interface,
@@ -43,16 +50,31 @@ impl<'t> Walk<'t> {
             (Kind::MacroDef, _) => DeclKind::Macro,
             _ => return None,
         };
-        let name = node.name().unwrap_or(if node.has(Flags::DEFAULT) { "default" } else { "" });
-        let is_qualified = self.family.is_nominal() && matches!(node.kind(), Kind::Namespace | Kind::Class);
-        let path = if is_qualified { name.replace("::", ".").replace('\\', ".") } else { String::new() };
+        let name = node.name().unwrap_or(if node.has(Flags::DEFAULT) {
+            "default"
+        } else {
+            ""
+        });
+        let is_qualified =
+            self.family.is_nominal() && matches!(node.kind(), Kind::Namespace | Kind::Class);
+        let path = if is_qualified {
+            name.replace("::", ".").replace('\\', ".")
+        } else {
+            String::new()
+        };
         let qualifier = path.rsplit_once('.');
-        let id = self.push(qualifier.map_or(name, |(_, last)| last), kind, node, node, place);
+        let id = self.push(
+            qualifier.map_or(name, |(_, last)| last),
+            kind,
+            node,
+            node,
+            place,
+        );
         let subject = match kind {
             _ if is_qualified => qualifier.map(|(before, _)| before.into()),
-            DeclKind::Function if matches!(self.family, Family::Go | Family::C) => {
-                node.get(Role::Receiver).and_then(|it| dotted(it.get(Role::Type)?))
-            }
+            DeclKind::Function if matches!(self.family, Family::Go | Family::C) => node
+                .get(Role::Receiver)
+                .and_then(|it| dotted(it.get(Role::Type)?)),
             DeclKind::Impl => node.get(Role::Receiver).and_then(dotted),
             DeclKind::Alias if node.tag() != Tag::Distinct => node.get(Role::Type).and_then(dotted),
             DeclKind::Namespace => node.get(Role::Value).and_then(Node::string).map(Into::into),
@@ -69,21 +91,28 @@ impl<'t> Walk<'t> {
     }
 
     fn variables(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
-        let in_class = place.parent.is_some_and(|parent| self.summary.decl(parent).kind == DeclKind::Class);
+        let in_class = place
+            .parent
+            .is_some_and(|parent| self.summary.decl(parent).kind == DeclKind::Class);
         for target in node.all(Role::Target) {
             // In a nominal language no other file sees a variable, but only a constant.
             let shares = !self.family.is_nominal();
             let is_own = |name: &Node| {
-                name.kind() == Kind::Binding && shares || name.id() == target.id() && name.kind() == Kind::Key
+                name.kind() == Kind::Binding && shares
+                    || name.id() == target.id() && name.kind() == Kind::Key
             };
             for name in target.walk().filter(is_own) {
                 let bound = self.scopes.get(name.id());
-                // An assignment to a name that is declared already, or a parameter in a default value.
-                if bound.is_some_and(|bound| bound.binding != name.id() || name.at(bound.scope).kind() == Kind::Lambda)
-                {
+                // An assignment to a name that is declared already, or a parameter in a default
+                // value.
+                if bound.is_some_and(|bound| {
+                    bound.binding != name.id() || name.at(bound.scope).kind() == Kind::Lambda
+                }) {
                     continue;
                 }
-                let is_function = node.get(Role::Value).is_some_and(|value| value.kind() == Kind::Lambda);
+                let is_function = node
+                    .get(Role::Value)
+                    .is_some_and(|value| value.kind() == Kind::Lambda);
                 let kind = match (in_class, is_function) {
                     (true, _) => DeclKind::Field,
                     (_, true) => DeclKind::Function,
@@ -99,8 +128,12 @@ impl<'t> Walk<'t> {
     fn assigned_member(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let target = node.get(Role::Target)?;
         let value = node.get(Role::Value)?;
-        let (&[owner, name] | &[owner, "prototype", name]) = &target.path()?[..] else { return None };
-        let bound = self.scopes.get(target.walk().find(|it| it.kind() == Kind::Name)?.id())?;
+        let (&[owner, name] | &[owner, "prototype", name]) = &target.path()?[..] else {
+            return None;
+        };
+        let bound = self
+            .scopes
+            .get(target.walk().find(|it| it.kind() == Kind::Name)?.id())?;
         let kind = match value.kind() {
             _ if node.at(bound.declarer).kind() == Kind::Import => return None,
             Kind::Lambda => DeclKind::Function,
@@ -124,30 +157,63 @@ impl<'t> Walk<'t> {
                     Kind::Class => DeclKind::Class,
                     _ => DeclKind::Variable,
                 };
-                let own = value.name().filter(|_| kind != DeclKind::Variable && node.name().is_none()).unwrap_or(name);
+                let own = value
+                    .name()
+                    .filter(|_| kind != DeclKind::Variable && node.name().is_none())
+                    .unwrap_or(name);
                 self.push(own, kind, node, node, place);
                 own.into()
             }
         };
-        self.summary.exports.extend(place.parent.is_none().then(|| Export { name: name.into(), local }));
+        self.summary
+            .exports
+            .extend(place.parent.is_none().then(|| Export {
+                name: name.into(),
+                local,
+            }));
         None
     }
 
     fn push(&mut self, name: &str, kind: DeclKind, node: Node, own: Node, place: Place) -> DeclId {
         let id = DeclId(self.summary.decls.len() as u32);
-        let start = node.all(Role::Decorator).map(|it| it.span().start).fold(node.span().start, u32::min);
-        let docstring = node.get(Role::Body).and_then(|body| body.get(Role::Doc)).map(Node::span);
-        let kept = [Flags::PUBLIC, Flags::ASYNC, Flags::STATIC, Flags::CONST, Flags::TYPE_ONLY];
-        let flags = kept.into_iter().fold(place.flags & Flags::TEST, |all, flag| all | flag.when(node.has(flag)));
+        let start = node
+            .all(Role::Decorator)
+            .map(|it| it.span().start)
+            .fold(node.span().start, u32::min);
+        let docstring = node
+            .get(Role::Body)
+            .and_then(|body| body.get(Role::Doc))
+            .map(Node::span);
+        let kept = [
+            Flags::PUBLIC,
+            Flags::ASYNC,
+            Flags::STATIC,
+            Flags::CONST,
+            Flags::TYPE_ONLY,
+        ];
+        let flags = kept
+            .into_iter()
+            .fold(place.flags & Flags::TEST, |all, flag| {
+                all | flag.when(node.has(flag))
+            });
         let is_top = place.declares && place.parent.is_none();
         if self.family == Family::Script && is_top && node.has(Flags::PUBLIC) {
-            let public = if node.has(Flags::DEFAULT) { "default" } else { name };
-            self.summary.exports.push(Export { name: public.into(), local: name.into() });
+            let public = if node.has(Flags::DEFAULT) {
+                "default"
+            } else {
+                name
+            };
+            self.summary.exports.push(Export {
+                name: public.into(),
+                local: name.into(),
+            });
         }
         let may_start = match self.family {
             Family::Go | Family::Rust | Family::C => is_top && name == "main",
             Family::Kotlin => name == "main" && (is_top || node.has(Flags::STATIC)),
-            Family::Java | Family::CSharp => name.eq_ignore_ascii_case("main") && node.has(Flags::STATIC),
+            Family::Java | Family::CSharp => {
+                name.eq_ignore_ascii_case("main") && node.has(Flags::STATIC)
+            }
             _ => false,
         };
         if may_start && kind == DeclKind::Function && node.get(Role::Receiver).is_none() {
@@ -162,7 +228,11 @@ impl<'t> Walk<'t> {
             line: self.line(node),
             span: Span::new(start, node.span().end),
             signature: self.signature(node),
-            doc: docstring.or_else(|| self.comments.above(start).filter(|_| self.family != Family::Python)),
+            doc: docstring.or_else(|| {
+                self.comments
+                    .above(start)
+                    .filter(|_| self.family != Family::Python)
+            }),
             subject: None,
             bases: Vec::new(),
             is_local: !place.declares,
@@ -173,21 +243,33 @@ impl<'t> Walk<'t> {
 
     fn signature(&self, node: Node) -> Span {
         let whole = node.span();
-        let value = node.get(Role::Value).or(node.get(Role::Type).filter(|_| node.kind() == Kind::Alias));
+        let value = node
+            .get(Role::Value)
+            .or(node.get(Role::Type).filter(|_| node.kind() == Kind::Alias));
         let is_short = node.text().len() <= SHORT_VALUE && node.text().lines().nth(3).is_none();
         let end = match (node.get(Role::Body), value) {
             (Some(body), _) => body.span().start,
-            (_, Some(value)) if matches!(value.kind(), Kind::Lambda | Kind::Class) && node.kind() != Kind::Alias => {
-                value.get(Role::Body).map_or(whole.end, |body| body.span().start)
+            (_, Some(value))
+                if matches!(value.kind(), Kind::Lambda | Kind::Class)
+                    && node.kind() != Kind::Alias =>
+            {
+                value
+                    .get(Role::Body)
+                    .map_or(whole.end, |body| body.span().start)
             }
             // Of `x = make(…)` the callee says most.
-            (_, Some(value)) if !is_short => match value.get(Role::Callee).filter(|callee| callee.text().len() < 60) {
+            (_, Some(value)) if !is_short => match value
+                .get(Role::Callee)
+                .filter(|callee| callee.text().len() < 60)
+            {
                 Some(callee) => callee.span().end,
                 None => value.span().start,
             },
             _ => whole.end,
         };
-        let text = Span::new(whole.start, end).of(self.text).trim_end_matches([' ', '\t', '\n', '(', '\\']);
+        let text = Span::new(whole.start, end)
+            .of(self.text)
+            .trim_end_matches([' ', '\t', '\n', '(', '\\']);
         Span::new(whole.start, whole.start + text.len() as u32)
     }
 }

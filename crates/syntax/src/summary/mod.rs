@@ -66,10 +66,15 @@ impl Summary {
 
     /// The innermost declaration around `span`.
     pub fn around(&self, span: Span) -> Option<DeclId> {
-        let last = self.decls.partition_point(|decl| decl.span.start <= span.start).checked_sub(1)?;
+        let last = self
+            .decls
+            .partition_point(|decl| decl.span.start <= span.start)
+            .checked_sub(1)?;
         // What is local to the value of a variable does not have that variable for its parent.
         let earlier = (0..=last as u32).rev().take(256).map(DeclId);
-        earlier.chain(self.outward(Some(DeclId(last as u32)))).find(|id| self.decl(*id).span.contains(span))
+        earlier
+            .chain(self.outward(Some(DeclId(last as u32))))
+            .find(|id| self.decl(*id).span.contains(span))
     }
 
     /// `id`, and then each declaration around it.
@@ -79,10 +84,14 @@ impl Summary {
 
     /// What is declared directly in `parent`.
     pub fn members(&self, parent: DeclId) -> impl Iterator<Item = (DeclId, &Decl)> {
-        let after = (parent.0 + 1..).map(DeclId).zip(&self.decls[parent.0 as usize + 1..]);
+        let after = (parent.0 + 1..)
+            .map(DeclId)
+            .zip(&self.decls[parent.0 as usize + 1..]);
         after
             .take_while(move |(_, decl)| decl.parent >= Some(parent))
-            .filter(move |(_, decl)| decl.parent == Some(parent) && decl.is_local == self.decl(parent).is_local)
+            .filter(move |(_, decl)| {
+                decl.parent == Some(parent) && decl.is_local == self.decl(parent).is_local
+            })
     }
 }
 
@@ -104,7 +113,10 @@ pub enum DeclKind {
 
 impl DeclKind {
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Class | Self::Struct | Self::Interface | Self::Enum | Self::Alias)
+        matches!(
+            self,
+            Self::Class | Self::Struct | Self::Interface | Self::Enum | Self::Alias
+        )
     }
 }
 
@@ -123,8 +135,9 @@ pub struct Decl {
     /// What a caller needs: the header of a function or a type, or a variable with a short value.
     pub signature: Span,
     pub doc: Option<Span>,
-    /// The path of the type that an attached member or an `Impl` is for, or that an alias stands for.
-    /// For a Rust module, the folder that its `#[path]` names. For `class A::B`, the path before its name.
+    /// The path of the type that an attached member or an `Impl` is for, or that an alias stands
+    /// for. For a Rust module, the folder that its `#[path]` names. For `class A::B`, the path
+    /// before its name.
     pub subject: Option<Name>,
     /// The paths of what it extends or implements.
     pub bases: Vec<Name>,
@@ -175,8 +188,8 @@ pub struct Import {
     pub items: Vec<Item>,
     /// The files that `#[path]` names, and whether it does so under every configuration.
     pub paths: Vec<(Name, bool)>,
-    /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, `TEST`, and `STATIC` for a `global using`, an
-    /// `#include` in quotes, or an import that Elixir quotes.
+    /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, `TEST`, and `STATIC` for a
+    /// `global using`, an `#include` in quotes, or an import that Elixir quotes.
     pub flags: Flags,
     pub timing: Timing,
     /// Whether it stands in a function, where its names are local.
@@ -203,7 +216,8 @@ pub struct Item {
     pub form: ItemForm,
     /// What a `Named` item is called in its module.
     pub name: Name,
-    /// What it is called here. Empty if it binds nothing, or takes the name that its package declares.
+    /// What it is called here. Empty if it binds nothing, or takes the name that its package
+    /// declares.
     pub local: Name,
     pub is_type: bool,
 }
@@ -228,7 +242,8 @@ pub enum Space {
 pub struct Use {
     pub path: Name,
     pub space: Space,
-    /// The position of the local import that binds its first name. Otherwise the file's top level does, or nothing.
+    /// The position of the local import that binds its first name. Otherwise the file's top level
+    /// does, or nothing.
     pub import: Option<u32>,
     pub namespace: Option<DeclId>,
     pub timing: Timing,
@@ -241,5 +256,12 @@ pub struct Use {
 /// `LoanTable` for `loan-table` or `loan_table`.
 pub fn pascal_case(name: &str) -> String {
     let words = name.split(['-', '_']).map(str::chars);
-    words.flat_map(|mut word| word.next().into_iter().flat_map(char::to_uppercase).chain(word)).collect()
+    words
+        .flat_map(|mut word| {
+            word.next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(word)
+        })
+        .collect()
 }

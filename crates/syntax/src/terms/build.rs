@@ -42,17 +42,26 @@ impl Terms {
     ) -> Self {
         let mut parents = vec![root.id(); root.after().index()];
         for node in root.walk() {
-            node.children().for_each(|child| parents[child.id().index()] = node.id());
+            node.children()
+                .for_each(|child| parents[child.id().index()] = node.id());
         }
         let mut builder = Builder {
             family,
             scopes,
             imports,
             decls,
-            decl_of: decls.iter().map(|decl| decl.node).zip((0..).map(DeclId)).collect(),
+            decl_of: decls
+                .iter()
+                .map(|decl| decl.node)
+                .zip((0..).map(DeclId))
+                .collect(),
             events: FxHashMap::default(),
             generic_of: FxHashMap::default(),
-            out: Self { terms: vec![Term::Unknown], lists: vec![TermId::UNKNOWN], ..Self::default() },
+            out: Self {
+                terms: vec![Term::Unknown],
+                lists: vec![TermId::UNKNOWN],
+                ..Self::default()
+            },
             known: vec![None; parents.len()],
             parents,
             ids: FxHashMap::default(),
@@ -62,7 +71,11 @@ impl Terms {
         };
         builder.find_events(root);
         builder.sites(root, lines, None, false);
-        let own: Vec<TermId> = builder.decls.iter().map(|decl| builder.declared(root.at(decl.node))).collect();
+        let own: Vec<TermId> = builder
+            .decls
+            .iter()
+            .map(|decl| builder.declared(root.at(decl.node)))
+            .collect();
         builder.mentions(root, lines, Position::default());
         let mut terms = builder.out;
         for (decl, term) in decls.iter_mut().zip(own) {
@@ -78,9 +91,15 @@ impl Terms {
 impl<'t> Builder<'t, '_> {
     pub fn add(&mut self, term: Term) -> TermId {
         let is_unknown = match term {
-            Term::Static(of) | Term::Item(of) | Term::Key(of) | Term::Unwrapped(of) | Term::Entered(of) => of,
+            Term::Static(of)
+            | Term::Item(of)
+            | Term::Key(of)
+            | Term::Unwrapped(of)
+            | Term::Entered(of) => of,
             Term::Part(of, _) | Term::Index(of) | Term::Input(of, _) | Term::Output(of) => of,
-            Term::Instance { of, .. } | Term::Call { callee: of, .. } | Term::Expected { callee: of, .. } => of,
+            Term::Instance { of, .. }
+            | Term::Call { callee: of, .. }
+            | Term::Expected { callee: of, .. } => of,
             _ => TermId(1),
         } == TermId::UNKNOWN;
         if is_unknown {
@@ -139,10 +158,12 @@ impl<'t> Builder<'t, '_> {
         }
     }
 
-    /// Builds the term of a node once. While `build` runs, the same node is unknown, which ends a cycle.
+    /// Builds the term of a node once. While `build` runs, the same node is unknown, which ends a
+    /// cycle.
     pub fn once(&mut self, node: Node, build: impl FnOnce(&mut Self) -> TermId) -> TermId {
         let at = node.id().index();
-        if let Some(term) = self.known[at].or((self.depth >= MAX_DEPTH).then_some(TermId::UNKNOWN)) {
+        if let Some(term) = self.known[at].or((self.depth >= MAX_DEPTH).then_some(TermId::UNKNOWN))
+        {
             return term;
         }
         self.known[at] = Some(TermId::UNKNOWN);
@@ -167,7 +188,12 @@ impl<'t> Builder<'t, '_> {
         let own = match node.kind() {
             Kind::Var => node.get(Role::Target)?,
             Kind::Pair => node.get(Role::Name)?,
-            Kind::Function | Kind::Class | Kind::Impl | Kind::Namespace | Kind::Field | Kind::Export => node,
+            Kind::Function
+            | Kind::Class
+            | Kind::Impl
+            | Kind::Namespace
+            | Kind::Field
+            | Kind::Export => node,
             Kind::Alias | Kind::Variant | Kind::MacroDef | Kind::Assign => node,
             _ => return None,
         };
@@ -176,7 +202,8 @@ impl<'t> Builder<'t, '_> {
 
     /// The same, unless that is a namespace, to which no code belongs.
     pub fn caller_at(&self, node: Node) -> Option<DeclId> {
-        self.decl_at(node).filter(|id| self.decls[id.0 as usize].kind != DeclKind::Namespace)
+        self.decl_at(node)
+            .filter(|id| self.decls[id.0 as usize].kind != DeclKind::Namespace)
     }
 
     fn sites(&mut self, node: Node<'t>, lines: &Lines, caller: Option<DeclId>, is_test: bool) {
@@ -190,8 +217,13 @@ impl<'t> Builder<'t, '_> {
             self.sites(child, lines, inner, is_test);
         }
         let (kind, callee) = match node.kind() {
-            Kind::Call | Kind::New | Kind::Macro | Kind::Element => (SiteKind::Call, node.get(Role::Callee)),
-            Kind::Decorator => (SiteKind::Call, node.get(Role::Value).filter(|it| it.kind() != Kind::Call)),
+            Kind::Call | Kind::New | Kind::Macro | Kind::Element => {
+                (SiteKind::Call, node.get(Role::Callee))
+            }
+            Kind::Decorator => (
+                SiteKind::Call,
+                node.get(Role::Value).filter(|it| it.kind() != Kind::Call),
+            ),
             Kind::Name if self.is_bare_call(node) => (SiteKind::Call, Some(node)),
             Kind::Name | Kind::Member if self.is_passed_on(node) => (SiteKind::Value, Some(node)),
             _ => return,
@@ -210,52 +242,103 @@ impl<'t> Builder<'t, '_> {
             Term::Decl(_) | Term::Free { .. } | Term::Imported { .. } | Term::Member { .. }
         );
         let is_variable = |callee: Node| {
-            self.scopes
-                .get(callee.id())
-                .is_some_and(|it| matches!(callee.at(it.declarer).kind(), Kind::Var | Kind::Param | Kind::Loop))
+            self.scopes.get(callee.id()).is_some_and(|it| {
+                matches!(
+                    callee.at(it.declarer).kind(),
+                    Kind::Var | Kind::Param | Kind::Loop
+                )
+            })
         };
         if kind == SiteKind::Value
-            && (!is_named || is_variable(node) && !matches!(self.out.get(term), Term::Decl(_) | Term::Free { .. }))
+            && (!is_named
+                || is_variable(node)
+                    && !matches!(self.out.get(term), Term::Decl(_) | Term::Free { .. }))
         {
             return;
         }
         let is_open = |callee: Node<'t>| {
-            let bound = self
-                .scopes
-                .get(callee.id())
-                .filter(|_| is_variable(callee) && !matches!(self.out.get(term), Term::Decl(_) | Term::Member { .. }));
+            let bound = self.scopes.get(callee.id()).filter(|_| {
+                is_variable(callee)
+                    && !matches!(self.out.get(term), Term::Decl(_) | Term::Member { .. })
+            });
             bound.is_some_and(|it| it.is_reassigned || callee.at(it.declarer).kind() == Kind::Param)
                 || matches!(self.out.get(term), Term::Union(_))
         };
-        let is_indirect = kind == SiteKind::Call && self.family != Family::Kotlin && callee.is_some_and(is_open);
-        let kind = if is_indirect { SiteKind::Indirect } else { kind };
-        let named = callee.map(|it| if it.tag() == Tag::Apply { it.children().next().unwrap_or(it) } else { it });
-        let named = named.map(|it| it.get(Role::Name).filter(|_| it.kind() == Kind::Member).unwrap_or(it));
+        let is_indirect =
+            kind == SiteKind::Call && self.family != Family::Kotlin && callee.is_some_and(is_open);
+        let kind = if is_indirect {
+            SiteKind::Indirect
+        } else {
+            kind
+        };
+        let named = callee.map(|it| {
+            if it.tag() == Tag::Apply {
+                it.children().next().unwrap_or(it)
+            } else {
+                it
+            }
+        });
+        let named = named.map(|it| {
+            it.get(Role::Name)
+                .filter(|_| it.kind() == Kind::Member)
+                .unwrap_or(it)
+        });
         let is_word = |it: &Node| matches!(it.kind(), Kind::Name | Kind::Key);
         let name = self.word(named.filter(is_word).map_or("", Node::identifier));
-        let args = if self.family.has_overloads() { self.arguments(node) } else { List::EMPTY };
-        let line =
-            lines.line_of(named.filter(|it| node.span().contains(it.span())).unwrap_or(node).span().start as usize);
-        self.out.sites.push(Site { kind, callee: term, name, args, caller, node: node.id(), line, is_test });
+        let args = if self.family.has_overloads() {
+            self.arguments(node)
+        } else {
+            List::EMPTY
+        };
+        let line = lines.line_of(
+            named
+                .filter(|it| node.span().contains(it.span()))
+                .unwrap_or(node)
+                .span()
+                .start as usize,
+        );
+        self.out.sites.push(Site {
+            kind,
+            callee: term,
+            name,
+            args,
+            caller,
+            node: node.id(),
+            line,
+            is_test,
+        });
     }
 
     /// In Ruby, a name that is no variable is a call.
     pub fn is_bare_call(&self, name: Node) -> bool {
         self.family == Family::Ruby
             && !matches!(name.role(), Role::Callee | Role::Target)
-            && name.text().starts_with(|c: char| c.is_lowercase() || c == '_')
+            && name
+                .text()
+                .starts_with(|c: char| c.is_lowercase() || c == '_')
             && self.scopes.get(name.id()).is_none()
     }
 
     fn is_passed_on(&self, node: Node<'t>) -> bool {
-        let Some(parent) = self.parent(node) else { return false };
+        let Some(parent) = self.parent(node) else {
+            return false;
+        };
         match (parent.kind(), node.role()) {
             // These pass a function only by a syntax of its own.
-            _ if matches!(self.family, Family::Java | Family::Kotlin | Family::Php | Family::Elixir | Family::Ruby) => {
+            _ if matches!(
+                self.family,
+                Family::Java | Family::Kotlin | Family::Php | Family::Elixir | Family::Ruby
+            ) =>
+            {
                 (parent.kind(), parent.tag()) == (Kind::Unary, Tag::Ref)
             }
-            (Kind::Call | Kind::New, Role::Arg) | (Kind::List, Role::Child) | (Kind::Record, Role::Child) => true,
-            (Kind::Pair | Kind::Var | Kind::Assign | Kind::Return | Kind::Field | Kind::Param, Role::Value) => true,
+            (Kind::Call | Kind::New, Role::Arg)
+            | (Kind::List, Role::Child)
+            | (Kind::Record, Role::Child) => true,
+            (
+                Kind::Pair | Kind::Var | Kind::Assign | Kind::Return | Kind::Field | Kind::Param,
+                Role::Value,
+            ) => true,
             (Kind::Unary, Role::Value) => parent.tag() == Tag::Ref,
             (Kind::If, Role::Then | Role::Else) | (Kind::Block, Role::Value) => true,
             (Kind::Binary, _) => matches!(parent.tag(), Tag::Or | Tag::Coalesce),
@@ -274,7 +357,9 @@ impl<'t> Builder<'t, '_> {
             callee = callee.children().next().unwrap_or(callee);
         }
         match (call.kind(), callee.kind()) {
-            (Kind::New, Kind::Name | Kind::Member | Kind::Type) if self.family != Family::Script => {
+            (Kind::New, Kind::Name | Kind::Member | Kind::Type)
+                if self.family != Family::Script =>
+            {
                 let made = self.type_(callee);
                 self.add(Term::Static(made))
             }

@@ -1,4 +1,5 @@
-//! Records each name that is read, written or used as a type. What is called is a [`Site`](super::Site) instead.
+//! Records each name that is read, written or used as a type. What is called is a
+//! [`Site`](super::Site) instead.
 
 use coderec_source::text::Lines;
 
@@ -23,7 +24,8 @@ impl<'t> Builder<'t, '_> {
         match node.kind() {
             Kind::Import => return self.imported_names(node, lines, position),
             Kind::Key | Kind::Str | Kind::Number => return,
-            // The attributes of these languages are free-form tokens, whose words only look like names.
+            // The attributes of these languages are free-form tokens, whose words only look like
+            // names.
             Kind::Decorator if matches!(self.family, Family::Rust | Family::C) => return,
             _ => {}
         }
@@ -35,10 +37,22 @@ impl<'t> Builder<'t, '_> {
                 // In a pattern, these are the value of a default and the type that is matched.
                 Role::Value if node.kind() == Kind::Param => false,
                 Role::Type => false,
-                _ => position.is_target && !matches!(node.kind(), Kind::Member | Kind::Index | Kind::Call),
+                _ => {
+                    position.is_target
+                        && !matches!(node.kind(), Kind::Member | Kind::Index | Kind::Call)
+                }
             };
             let is_matched = is_target && (position.is_matched || node.kind() == Kind::Case);
-            self.mentions(child, lines, Position { within: position.within, is_type, is_target, is_matched });
+            self.mentions(
+                child,
+                lines,
+                Position {
+                    within: position.within,
+                    is_type,
+                    is_target,
+                    is_matched,
+                },
+            );
         }
 
         let found = match node.kind() {
@@ -51,7 +65,10 @@ impl<'t> Builder<'t, '_> {
             let form = match node.kind() {
                 Kind::Member => MentionForm::Access,
                 Kind::Pair
-                    if node.role() == Role::Arg && self.parent(node).is_some_and(|it| it.kind() != Kind::Element) =>
+                    if node.role() == Role::Arg
+                        && self
+                            .parent(node)
+                            .is_some_and(|it| it.kind() != Kind::Element) =>
                 {
                     MentionForm::Argument
                 }
@@ -61,7 +78,14 @@ impl<'t> Builder<'t, '_> {
         }
     }
 
-    fn mention(&mut self, name: Node, term: TermId, usage: Usage, lines: &Lines, position: Position) -> Mention {
+    fn mention(
+        &mut self,
+        name: Node,
+        term: TermId,
+        usage: Usage,
+        lines: &Lines,
+        position: Position,
+    ) -> Mention {
         Mention {
             term,
             name: self.word(name.identifier()),
@@ -87,7 +111,11 @@ impl<'t> Builder<'t, '_> {
                     // A re-export binds no name in its own file.
                     Some(&import) => {
                         let name = self.word(name.identifier());
-                        self.add(Term::Imported { name, import, access })
+                        self.add(Term::Imported {
+                            name,
+                            import,
+                            access,
+                        })
                     }
                     None => continue,
                 };
@@ -109,21 +137,32 @@ impl<'t> Builder<'t, '_> {
         }
     }
 
-    /// The identifier, the term and the usage of a name or a member, unless it is a local variable or is called.
-    fn mentioned_name(&mut self, node: Node<'t>, position: Position) -> Option<(Node<'t>, TermId, Usage)> {
+    /// The identifier, the term and the usage of a name or a member, unless it is a local variable
+    /// or is called.
+    fn mentioned_name(
+        &mut self,
+        node: Node<'t>,
+        position: Position,
+    ) -> Option<(Node<'t>, TermId, Usage)> {
         let parent = self.parent(node)?;
         let is_called = node.role() == Role::Callee && !position.is_type;
         if is_called || node.kind() == Kind::Name && self.is_bare_call(node) {
             return None;
         }
-        let name = if node.kind() == Kind::Member { node.get(Role::Name)? } else { node };
+        let name = if node.kind() == Kind::Member {
+            node.get(Role::Name)?
+        } else {
+            node
+        };
         if node.kind() != Kind::Member && !self.may_name_declaration(node) {
             return None;
         }
 
         // In Elixir, `Shop.Cart` is one name, which says nothing of a module `Shop`.
-        let is_prefix =
-            parent.kind() == Kind::Member && parent.name().is_some_and(|last| last.starts_with(char::is_uppercase));
+        let is_prefix = parent.kind() == Kind::Member
+            && parent
+                .name()
+                .is_some_and(|last| last.starts_with(char::is_uppercase));
         if self.family == Family::Elixir && is_prefix {
             return None;
         }
@@ -134,14 +173,30 @@ impl<'t> Builder<'t, '_> {
             let switched = self.part(self.parent(parent)?, Role::Value);
             let of = self.add(Term::Static(switched));
             let word = self.word(name.identifier());
-            let member = self.add(Term::Member { of, name: word, access: Access::Value });
+            let member = self.add(Term::Member {
+                of,
+                name: word,
+                access: Access::Value,
+            });
             let otherwise = self.name(node, Access::Value);
-            return Some((name, self.add(Term::Implicit { member, otherwise }), Usage::Read));
+            return Some((
+                name,
+                self.add(Term::Implicit { member, otherwise }),
+                Usage::Read,
+            ));
         }
 
         let is_path = parent.kind() == Kind::Member && parent.tag() == Tag::Path;
-        let access = if position.is_type || is_path { Access::Type } else { Access::Value };
-        let term = if node.kind() == Kind::Member { self.path(node, access) } else { self.name(node, access) };
+        let access = if position.is_type || is_path {
+            Access::Type
+        } else {
+            Access::Value
+        };
+        let term = if node.kind() == Kind::Member {
+            self.path(node, access)
+        } else {
+            self.name(node, access)
+        };
         let usage = if parent.kind() == Kind::Export {
             Usage::Import
         } else if position.is_type {
@@ -156,33 +211,57 @@ impl<'t> Builder<'t, '_> {
 
     /// Whether a `Name` or a `Binding` is neither a local variable nor the declaration itself.
     fn may_name_declaration(&self, name: Node) -> bool {
-        let Some(bound) = self.scopes.get(name.id()) else { return name.kind() == Kind::Name };
-        let is_declared = self.decl_of.contains_key(&bound.binding) || self.decl_of.contains_key(&bound.declarer);
+        let Some(bound) = self.scopes.get(name.id()) else {
+            return name.kind() == Kind::Name;
+        };
+        let is_declared =
+            self.decl_of.contains_key(&bound.binding) || self.decl_of.contains_key(&bound.declarer);
         match name.kind() {
-            Kind::Binding => bound.binding != name.id() && is_declared && name.role() == Role::Target,
+            Kind::Binding => {
+                bound.binding != name.id() && is_declared && name.role() == Role::Target
+            }
             _ => is_declared || name.at(bound.declarer).kind() == Kind::Import,
         }
     }
 
-    /// The field that the key of a pair stands for: in a literal or a pattern of a type, or in a call of a type.
-    fn mentioned_key(&mut self, pair: Node<'t>, position: Position) -> Option<(Node<'t>, TermId, Usage)> {
-        let key = pair.get(Role::Name).filter(|key| matches!(key.kind(), Kind::Key | Kind::Name))?;
+    /// The field that the key of a pair stands for: in a literal or a pattern of a type, or in a
+    /// call of a type.
+    fn mentioned_key(
+        &mut self,
+        pair: Node<'t>,
+        position: Position,
+    ) -> Option<(Node<'t>, TermId, Usage)> {
+        let key = pair
+            .get(Role::Name)
+            .filter(|key| matches!(key.kind(), Kind::Key | Kind::Name))?;
         let holder = self.parent(pair)?;
         let of = match holder.kind() {
             Kind::Record => self.value(holder),
             // The initialiser of a new object, as in C#'s `new Cart { Total = 1 }`.
-            Kind::List => self.value(self.parent(holder).filter(|made| made.kind() == Kind::New)?),
+            Kind::List => self.value(
+                self.parent(holder)
+                    .filter(|made| made.kind() == Kind::New)?,
+            ),
             Kind::Map if self.family != Family::Script => return None,
             Kind::Map if position.is_target => self.flowing_into(holder),
             Kind::Map => self.expected(holder),
             Kind::Element if holder.get(Role::Callee).is_some() => {
                 let callee = self.callee(holder);
-                self.add(Term::Expected { callee, type_args: List::EMPTY, args: List::EMPTY, position: 0 })
+                self.add(Term::Expected {
+                    callee,
+                    type_args: List::EMPTY,
+                    args: List::EMPTY,
+                    position: 0,
+                })
             }
-            // This is unknown unless the callee is a type, so the parameter of a function is not taken for a field.
+            // This is unknown unless the callee is a type, so the parameter of a function is not
+            // taken for a field.
             Kind::Call | Kind::New => {
                 let of = self.callee(holder);
-                self.add(Term::Instance { of, args: List::EMPTY })
+                self.add(Term::Instance {
+                    of,
+                    args: List::EMPTY,
+                })
             }
             _ => return None,
         };
@@ -190,12 +269,26 @@ impl<'t> Builder<'t, '_> {
             return None;
         }
         let name = self.word(key.identifier());
-        let term = self.add(Term::Member { of, name, access: Access::Value });
-        Some((key, term, if position.is_target { Usage::Read } else { Usage::Write }))
+        let term = self.add(Term::Member {
+            of,
+            name,
+            access: Access::Value,
+        });
+        Some((
+            key,
+            term,
+            if position.is_target {
+                Usage::Read
+            } else {
+                Usage::Write
+            },
+        ))
     }
 }
 
 fn is_increment(node: Node) -> bool {
     node.kind() == Kind::Unary
-        && ["++", "--"].iter().any(|sign| node.text().starts_with(sign) || node.text().ends_with(sign))
+        && ["++", "--"]
+            .iter()
+            .any(|sign| node.text().starts_with(sign) || node.text().ends_with(sign))
 }

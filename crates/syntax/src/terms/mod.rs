@@ -1,8 +1,10 @@
-//! What it takes to resolve the calls and the other names of one file, without its tree or its text.
+//! What it takes to resolve the calls and the other names of one file, without its tree or its
+//! text.
 //!
-//! Each callee is a [`Term`]: an expression from which local variables are gone, each replaced by its declared
-//! type or by the values that reach it. Types and values share their terms, so the type `Foo[]` and the value
-//! `[new Foo()]` are both a list of instances of `Foo`. Equal terms are stored once.
+//! Each callee is a [`Term`]: an expression from which local variables are gone, each replaced by
+//! its declared type or by the values that reach it. Types and values share their terms, so the
+//! type `Foo[]` and the value `[new Foo()]` are both a list of instances of `Foo`. Equal terms are
+//! stored once.
 
 mod build;
 mod context;
@@ -108,7 +110,8 @@ pub enum Term {
         scope: Option<DeclId>,
         access: Access,
     },
-    /// In Kotlin's `x.apply { … }`: the member of `x` if it has one, and else what the name means outside.
+    /// In Kotlin's `x.apply { … }`: the member of `x` if it has one, and else what the name means
+    /// outside.
     Implicit {
         member: TermId,
         otherwise: TermId,
@@ -218,7 +221,9 @@ pub struct Site {
 }
 
 /// What a place does with the symbol that it names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Usage {
     Call,
@@ -255,7 +260,8 @@ pub struct Mention {
     pub line: u32,
 }
 
-/// A field with no declaration of its own: a constructor's parameter makes it, or a method assigns to it.
+/// A field with no declaration of its own: a constructor's parameter makes it, or a method assigns
+/// to it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attribute {
     pub owner: DeclId,
@@ -287,13 +293,17 @@ impl Terms {
 
     pub fn list(&self, list: List) -> &[TermId] {
         let at = list.0 as usize;
-        self.lists.get(at).map_or(&[], |length| &self.lists[at + 1..][..length.index()])
+        self.lists
+            .get(at)
+            .map_or(&[], |length| &self.lists[at + 1..][..length.index()])
     }
 
     /// The names of the members of objects, and of attributes, that may hold a function.
     pub fn member_names(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().filter_map(|term| match *term {
-            Term::Named(name, value) if !matches!(self.get(value), Term::Built(..)) => Some(self.word(name)),
+            Term::Named(name, value) if !matches!(self.get(value), Term::Built(..)) => {
+                Some(self.word(name))
+            }
             _ => None,
         })
     }

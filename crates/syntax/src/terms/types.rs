@@ -14,15 +14,26 @@ impl<'t> Builder<'t, '_> {
         let mut parts = node.all(Role::Child);
         let term = match (node.kind(), node.tag()) {
             (Kind::Type, Tag::Apply) => {
-                let of = node.get(Role::Callee).map_or(TermId::UNKNOWN, |name| self.path(name, Access::Type));
-                Term::Instance { of, args: self.each(node.all(Role::TypeArg), Self::type_) }
+                let of = node
+                    .get(Role::Callee)
+                    .map_or(TermId::UNKNOWN, |name| self.path(name, Access::Type));
+                Term::Instance {
+                    of,
+                    args: self.each(node.all(Role::TypeArg), Self::type_),
+                }
             }
-            (Kind::Type, Tag::Array) => Term::Built(Shape::List, self.each(parts.take(1), Self::type_)),
+            (Kind::Type, Tag::Array) => {
+                Term::Built(Shape::List, self.each(parts.take(1), Self::type_))
+            }
             (Kind::Type, Tag::Dictionary) => Term::Built(Shape::Map, self.each(parts, Self::type_)),
-            (Kind::Type, Tag::Channel) => Term::Built(Shape::Channel, self.each(parts, Self::type_)),
+            (Kind::Type, Tag::Channel) => {
+                Term::Built(Shape::Channel, self.each(parts, Self::type_))
+            }
             // Go writes a single result in parentheses too.
             (Kind::Type, Tag::Tuple) if self.family == Family::Go && parts.clone().count() == 1 => {
-                return parts.next().map_or(TermId::UNKNOWN, |only| self.type_(only));
+                return parts
+                    .next()
+                    .map_or(TermId::UNKNOWN, |only| self.type_(only));
             }
             (Kind::Type, Tag::Tuple) => Term::Built(Shape::Tuple, self.each(parts, Self::type_)),
             (Kind::Type, Tag::Union) | (Kind::List, _) => {
@@ -38,20 +49,40 @@ impl<'t> Builder<'t, '_> {
             (Kind::Type, Tag::Ref | Tag::Interface) => {
                 return parts.next().map_or(TermId::UNKNOWN, |it| self.type_(it));
             }
-            (Kind::Type, _) if node.children().all(|it| matches!(it.kind(), Kind::Str | Kind::Number | Kind::Bool)) => {
-                return keyword(node.text()).map_or(TermId::UNKNOWN, |shape| self.built(shape, Vec::new()));
+            (Kind::Type, _)
+                if node
+                    .children()
+                    .all(|it| matches!(it.kind(), Kind::Str | Kind::Number | Kind::Bool)) =>
+            {
+                return keyword(node.text())
+                    .map_or(TermId::UNKNOWN, |shape| self.built(shape, Vec::new()));
             }
             (Kind::Index, _) => {
-                let of = node.get(Role::Receiver).map_or(TermId::UNKNOWN, |it| self.type_(it));
-                match node.get(Role::Value).and_then(|key| key.children().next()?.string()) {
-                    Some(name) => Term::Member { of, name: self.word(&name), access: Access::Value },
+                let of = node
+                    .get(Role::Receiver)
+                    .map_or(TermId::UNKNOWN, |it| self.type_(it));
+                match node
+                    .get(Role::Value)
+                    .and_then(|key| key.children().next()?.string())
+                {
+                    Some(name) => Term::Member {
+                        of,
+                        name: self.word(&name),
+                        access: Access::Value,
+                    },
                     None => Term::Index(of),
                 }
             }
             (Kind::Param, _) => return self.declared_type(node).unwrap_or(TermId::UNKNOWN),
-            (Kind::Pair, _) => return node.get(Role::Value).map_or(TermId::UNKNOWN, |it| self.type_(it)),
+            (Kind::Pair, _) => {
+                return node
+                    .get(Role::Value)
+                    .map_or(TermId::UNKNOWN, |it| self.type_(it));
+            }
             (Kind::This, _) => {
-                return self.owner(node).map_or(TermId::UNKNOWN, |(owner, _)| self.add(Term::This(owner)));
+                return self
+                    .owner(node)
+                    .map_or(TermId::UNKNOWN, |(owner, _)| self.add(Term::This(owner)));
             }
             (Kind::Name, _) if let Some(variable) = self.type_variable(node) => {
                 // `def copy(self: T) -> T` gives what it is called on.
@@ -65,9 +96,10 @@ impl<'t> Builder<'t, '_> {
                 }
             }
             (Kind::Null, _) => Term::Built(Shape::Null, List::EMPTY),
-            (Kind::Name | Kind::Member | Kind::Call, _) => {
-                Term::Instance { of: self.path(node, Access::Type), args: List::EMPTY }
-            }
+            (Kind::Name | Kind::Member | Kind::Call, _) => Term::Instance {
+                of: self.path(node, Access::Type),
+                args: List::EMPTY,
+            },
             _ => return TermId::UNKNOWN,
         };
         self.add(term)
@@ -76,10 +108,15 @@ impl<'t> Builder<'t, '_> {
     /// The members in the body of `node`, each by its name or else by its position.
     pub fn fields(&mut self, node: Node<'t>) -> List {
         let members = node.get(Role::Body).into_iter().flat_map(Node::children);
-        let members = members.filter(|it| matches!(it.kind(), Kind::Field | Kind::Function)).enumerate();
+        let members = members
+            .filter(|it| matches!(it.kind(), Kind::Field | Kind::Function))
+            .enumerate();
         let named = members.map(|(at, member)| {
             let name = self.word(&member.name().map_or_else(|| at.to_string(), str::to_owned));
-            let term = match self.decl_at(member).filter(|_| member.kind() == Kind::Function) {
+            let term = match self
+                .decl_at(member)
+                .filter(|_| member.kind() == Kind::Function)
+            {
                 Some(method) => self.add(Term::Decl(method)),
                 None => self.declared_type(member).unwrap_or(TermId::UNKNOWN),
             };
@@ -91,8 +128,17 @@ impl<'t> Builder<'t, '_> {
 
     /// The `T = TypeVar(…)` that a Python name stands for.
     fn type_variable(&self, name: Node<'t>) -> Option<Node<'t>> {
-        let variable = name.at(self.scopes.get(name.id()).filter(|_| self.family == Family::Python)?.declarer);
-        variable.get(Role::Value)?.get(Role::Callee)?.text().ends_with("TypeVar").then_some(variable)
+        let variable = name.at(self
+            .scopes
+            .get(name.id())
+            .filter(|_| self.family == Family::Python)?
+            .declarer);
+        variable
+            .get(Role::Value)?
+            .get(Role::Callee)?
+            .text()
+            .ends_with("TypeVar")
+            .then_some(variable)
     }
 
     /// The type parameter that `param` declares. Later clauses of its owner may add to its bounds.
@@ -101,24 +147,47 @@ impl<'t> Builder<'t, '_> {
             return self.add(Term::Generic(index));
         }
         let index = self.out.generics.len();
-        self.out.generics.push(Generic { bounds: List::EMPTY });
+        self.out.generics.push(Generic {
+            bounds: List::EMPTY,
+        });
         self.generic_of.insert(param.id(), index as u32);
-        let clauses = self.parent(param).into_iter().flat_map(|owner| owner.all(Role::TypeParam));
-        let bounds = clauses.filter(|clause| clause.name() == param.name()).flat_map(|clause| clause.all(Role::Base));
-        let stated =
-            param.all(Role::Value).flat_map(|call| call.all(Role::Arg)).filter(|it| it.name() == Some("bound"));
+        let clauses = self
+            .parent(param)
+            .into_iter()
+            .flat_map(|owner| owner.all(Role::TypeParam));
+        let bounds = clauses
+            .filter(|clause| clause.name() == param.name())
+            .flat_map(|clause| clause.all(Role::Base));
+        let stated = param
+            .all(Role::Value)
+            .flat_map(|call| call.all(Role::Arg))
+            .filter(|it| it.name() == Some("bound"));
         self.out.generics[index].bounds = self.each(bounds.chain(stated), Self::type_);
         self.add(Term::Generic(index as u32))
     }
 
     pub fn generics(&mut self, owner: Node<'t>) -> List {
-        let declares = |param: &Node| param.get(Role::Name).is_some_and(|name| name.kind() == Kind::Binding);
+        let declares = |param: &Node| {
+            param
+                .get(Role::Name)
+                .is_some_and(|name| name.kind() == Kind::Binding)
+        };
         let mut params: Vec<Node> = owner.all(Role::TypeParam).filter(declares).collect();
-        // A Python class takes the type variables that its bases mention, in the order of `Generic[…]` if it has one.
+        // A Python class takes the type variables that its bases mention, in the order of
+        // `Generic[…]` if it has one.
         let mut bases: Vec<Node> = owner.all(Role::Base).collect();
         bases.sort_by_key(|base| !base.text().contains("Generic["));
-        for variable in bases.into_iter().flat_map(Node::walk).filter_map(|name| self.type_variable(name)) {
-            params.extend(params.iter().all(|known| known.id() != variable.id()).then_some(variable));
+        for variable in bases
+            .into_iter()
+            .flat_map(Node::walk)
+            .filter_map(|name| self.type_variable(name))
+        {
+            params.extend(
+                params
+                    .iter()
+                    .all(|known| known.id() != variable.id())
+                    .then_some(variable),
+            );
         }
         self.each(params.into_iter(), Self::generic)
     }
@@ -127,7 +196,9 @@ impl<'t> Builder<'t, '_> {
 /// The shape of a type that is a keyword or a literal. One that allows any value has none.
 fn keyword(text: &str) -> Option<Shape> {
     Some(match text {
-        "any" | "unknown" | "object" | "dynamic" | "mixed" | "var" | "auto" | "?" | "*" => return None,
+        "any" | "unknown" | "object" | "dynamic" | "mixed" | "var" | "auto" | "?" | "*" => {
+            return None;
+        }
         "string" => Shape::Text,
         "boolean" | "bool" | "true" | "false" => Shape::Bool,
         "void" | "never" | "null" => Shape::Null,

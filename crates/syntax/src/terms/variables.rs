@@ -19,23 +19,38 @@ pub(super) struct Event<'t> {
 
 impl<'t> Builder<'t, '_> {
     pub fn name(&mut self, name: Node<'t>, access: Access) -> TermId {
-        let Some(bound) = self.scopes.get(name.id()) else { return self.free(name, access) };
+        let Some(bound) = self.scopes.get(name.id()) else {
+            return self.free(name, access);
+        };
         let declarer = name.at(bound.declarer);
         let scope = name.at(bound.scope);
         let is_shared = matches!(scope.kind(), Kind::File | Kind::Namespace);
-        let decl = self.decl_of.get(&bound.binding).or(self.decl_of.get(&bound.declarer)).copied();
+        let decl = self
+            .decl_of
+            .get(&bound.binding)
+            .or(self.decl_of.get(&bound.declarer))
+            .copied();
         let term = match (declarer.kind(), decl) {
             (Kind::Import, _) if is_shared => return self.free(name, access),
             (Kind::Import, _) => match self.imports.get(&declarer.id()) {
-                Some(&import) => Term::Imported { name: self.word(name.identifier()), import, access },
+                Some(&import) => Term::Imported {
+                    name: self.word(name.identifier()),
+                    import,
+                    access,
+                },
                 None => return TermId::UNKNOWN,
             },
             (Kind::TypeParam, _) => Term::Static(self.generic(declarer)),
             (Kind::Lambda, _) => return self.value(declarer),
-            (_, Some(id)) if is_shared && !self.decls[id.0 as usize].is_local => return self.free(name, access),
+            (_, Some(id)) if is_shared && !self.decls[id.0 as usize].is_local => {
+                return self.free(name, access);
+            }
             (_, Some(id)) => Term::Decl(id),
             // Kotlin calls a variable only where no function has its name.
-            _ if self.family == Family::Kotlin && access == Access::Call && self.declares_function(name) => {
+            _ if self.family == Family::Kotlin
+                && access == Access::Call
+                && self.declares_function(name) =>
+            {
                 return self.free(name, access);
             }
             _ => return self.variable(name, bound),
@@ -44,7 +59,10 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn declares_function(&self, name: Node) -> bool {
-        self.decls.iter().take(2000).any(|it| it.kind == DeclKind::Function && it.name == name.text())
+        self.decls
+            .iter()
+            .take(2000)
+            .any(|it| it.kind == DeclKind::Function && it.name == name.text())
     }
 
     fn free(&mut self, name: Node<'t>, access: Access) -> TermId {
@@ -54,26 +72,47 @@ impl<'t> Builder<'t, '_> {
             true => self.word(&crate::summary::pascal_case(name.text())),
             false => self.word(name.identifier()),
         };
-        let free = self.add(Term::Free { name: word, scope, access });
-        let receivers: Vec<Node> = self.lambda_receivers(name).filter(|_| access != Access::Type).take(3).collect();
-        receivers.into_iter().rev().fold(free, |otherwise, receiver| {
-            let of = self.value(receiver);
-            let member = self.add(Term::Member { of, name: word, access });
-            self.add(Term::Implicit { member, otherwise })
-        })
+        let free = self.add(Term::Free {
+            name: word,
+            scope,
+            access,
+        });
+        let receivers: Vec<Node> = self
+            .lambda_receivers(name)
+            .filter(|_| access != Access::Type)
+            .take(3)
+            .collect();
+        receivers
+            .into_iter()
+            .rev()
+            .fold(free, |otherwise, receiver| {
+                let of = self.value(receiver);
+                let member = self.add(Term::Member {
+                    of,
+                    name: word,
+                    access,
+                });
+                self.add(Term::Implicit { member, otherwise })
+            })
     }
 
     /// In Kotlin, the `x` of each `x.apply { … }`, `x.run { … }` and `with(x) { … }` around `node`.
     pub fn lambda_receivers(&self, node: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-        let around = self.around(node).take_while(|it| self.family == Family::Kotlin && it.kind() != Kind::Function);
-        around.filter(|it| it.kind() == Kind::Lambda && it.role() == Role::Arg).filter_map(|lambda| {
-            let call = self.parent(lambda)?;
-            let callee = call.get(Role::Callee)?;
-            match callee.name() {
-                Some("apply" | "run") => callee.get(Role::Receiver),
-                _ => call.get(Role::Arg).filter(|it| callee.text() == "with" && it.id() != lambda.id()),
-            }
-        })
+        let around = self
+            .around(node)
+            .take_while(|it| self.family == Family::Kotlin && it.kind() != Kind::Function);
+        around
+            .filter(|it| it.kind() == Kind::Lambda && it.role() == Role::Arg)
+            .filter_map(|lambda| {
+                let call = self.parent(lambda)?;
+                let callee = call.get(Role::Callee)?;
+                match callee.name() {
+                    Some("apply" | "run") => callee.get(Role::Receiver),
+                    _ => call
+                        .get(Role::Arg)
+                        .filter(|it| callee.text() == "with" && it.id() != lambda.id()),
+                }
+            })
     }
 
     /// The declaration from whose inside a free name is looked up.
@@ -81,22 +120,38 @@ impl<'t> Builder<'t, '_> {
         let counts = |outer: &Node| match outer.kind() {
             Kind::Namespace => true,
             // A type's own members are not in scope in its list of bases.
-            Kind::Class => self.family.is_nominal() && outer.get(Role::Body).is_some_and(|body| body.id() < name.id()),
+            Kind::Class => {
+                self.family.is_nominal()
+                    && outer
+                        .get(Role::Body)
+                        .is_some_and(|body| body.id() < name.id())
+            }
             Kind::Function => self.family.is_nominal(),
             _ => false,
         };
         if matches!(self.family, Family::Python | Family::Go) {
             return None;
         }
-        self.around(name).filter(counts).find_map(|outer| self.decl_at(outer))
+        self.around(name)
+            .filter(counts)
+            .find_map(|outer| self.decl_at(outer))
     }
 
     /// The value of a local variable where `name` reads it.
     fn variable(&mut self, name: Node<'t>, bound: Bound) -> TermId {
-        let events = self.events.get(&bound.binding).map_or(&[][..], Vec::as_slice);
-        let earlier = events[..events.partition_point(|it| it.from <= name.id())].iter().rev().take(4 * MAX_MERGED);
+        let events = self
+            .events
+            .get(&bound.binding)
+            .map_or(&[][..], Vec::as_slice);
+        let earlier = events[..events.partition_point(|it| it.from <= name.id())]
+            .iter()
+            .rev()
+            .take(4 * MAX_MERGED);
         let mut reaching = Vec::new();
-        for event in earlier.filter(|it| !it.is_test || name.id() < it.to).take(MAX_MERGED) {
+        for event in earlier
+            .filter(|it| !it.is_test || name.id() < it.to)
+            .take(MAX_MERGED)
+        {
             reaching.push(*event);
             if name.id() < event.to {
                 break;
@@ -104,10 +159,18 @@ impl<'t> Builder<'t, '_> {
         }
         let terms: Vec<TermId> = reaching
             .iter()
-            .map(|it| if it.is_test { self.type_(it.node) } else { self.flowing_into(it.node) })
+            .map(|it| {
+                if it.is_test {
+                    self.type_(it.node)
+                } else {
+                    self.flowing_into(it.node)
+                }
+            })
             .collect();
         match reaching.last() {
-            Some(last) if name.id() < last.to || self.family.is_dynamic() && bound.is_reassigned => {
+            Some(last)
+                if name.id() < last.to || self.family.is_dynamic() && bound.is_reassigned =>
+            {
                 match self.union(terms) {
                     // A closure may run after an assignment that is written below it.
                     TermId::UNKNOWN => self.every_value(name.at(bound.binding)),
@@ -120,9 +183,21 @@ impl<'t> Builder<'t, '_> {
 
     /// Whatever is assigned to a variable, anywhere.
     pub fn every_value(&mut self, binding: Node<'t>) -> TermId {
-        let assigned = self.events.get(&binding.id()).into_iter().flatten().filter(|it| !it.is_test);
-        let targets: Vec<Node> = assigned.map(|it| it.node).take(MAX_MERGED).chain([binding]).collect();
-        let terms = targets.into_iter().map(|target| self.flowing_into(target)).collect();
+        let assigned = self
+            .events
+            .get(&binding.id())
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.is_test);
+        let targets: Vec<Node> = assigned
+            .map(|it| it.node)
+            .take(MAX_MERGED)
+            .chain([binding])
+            .collect();
+        let terms = targets
+            .into_iter()
+            .map(|target| self.flowing_into(target))
+            .collect();
         self.union(terms)
     }
 
@@ -141,26 +216,46 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn assignment(&mut self, target: Node<'t>) {
-        let replaces = |it: Node| it.kind() == Kind::Assign && matches!(it.tag(), Tag::None | Tag::Or | Tag::Coalesce);
-        if target.kind() == Kind::Name && !(target.role() == Role::Target && self.parent(target).is_some_and(replaces))
+        let replaces = |it: Node| {
+            it.kind() == Kind::Assign && matches!(it.tag(), Tag::None | Tag::Or | Tag::Coalesce)
+        };
+        if target.kind() == Kind::Name
+            && !(target.role() == Role::Target && self.parent(target).is_some_and(replaces))
         {
             return;
         }
-        let Some(bound) = self.scopes.get(target.id()).filter(|it| it.is_reassigned) else { return };
+        let Some(bound) = self.scopes.get(target.id()).filter(|it| it.is_reassigned) else {
+            return;
+        };
         let declarer = target.at(bound.declarer);
-        if matches!(declarer.kind(), Kind::Var | Kind::Param) && declarer.get(Role::Type).is_some() {
+        if matches!(declarer.kind(), Kind::Var | Kind::Param) && declarer.get(Role::Type).is_some()
+        {
             return;
         }
-        let event = Event { from: target.after(), to: self.block_of(target).after(), node: target, is_test: false };
+        let event = Event {
+            from: target.after(),
+            to: self.block_of(target).after(),
+            node: target,
+            is_test: false,
+        };
         self.events.entry(bound.binding).or_default().push(event);
     }
 
     /// The innermost node around `node` that may be skipped while what follows it runs.
     fn block_of(&self, node: Node<'t>) -> Node<'t> {
         let is_branch = |it: &Node<'t>| match it.kind() {
-            Kind::Block => self.parent(*it).is_none_or(|parent| parent.kind() != Kind::With),
-            Kind::Loop => self.parent(*it).is_none_or(|parent| parent.kind() != Kind::Comprehension),
-            Kind::File | Kind::Function | Kind::Lambda | Kind::Case | Kind::Catch | Kind::Comprehension => true,
+            Kind::Block => self
+                .parent(*it)
+                .is_none_or(|parent| parent.kind() != Kind::With),
+            Kind::Loop => self
+                .parent(*it)
+                .is_none_or(|parent| parent.kind() != Kind::Comprehension),
+            Kind::File
+            | Kind::Function
+            | Kind::Lambda
+            | Kind::Case
+            | Kind::Catch
+            | Kind::Comprehension => true,
             _ => matches!(it.role(), Role::Then | Role::Else),
         };
         self.around(node).find(is_branch).unwrap_or(node)
@@ -168,7 +263,12 @@ impl<'t> Builder<'t, '_> {
 
     fn narrow(&mut self, name: Node<'t>, to_type: Node<'t>, from: NodeId, to: NodeId) {
         if let Some(bound) = self.scopes.get(name.id()) {
-            self.events.entry(bound.binding).or_default().push(Event { from, to, node: to_type, is_test: true });
+            self.events.entry(bound.binding).or_default().push(Event {
+                from,
+                to,
+                node: to_type,
+                is_test: true,
+            });
         }
     }
 
@@ -184,23 +284,45 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn type_tests(&mut self, node: Node<'t>) {
-        let Some(cond) = node.get(Role::Cond) else { return };
+        let Some(cond) = node.get(Role::Cond) else {
+            return;
+        };
         let then = node.get(Role::Then);
-        let last = then.map(|it| it.children().last().filter(|_| it.kind() == Kind::Block).unwrap_or(it));
-        let leaves =
-            last.is_some_and(|it| matches!(it.kind(), Kind::Return | Kind::Throw | Kind::Continue | Kind::Break));
+        let last = then.map(|it| {
+            it.children()
+                .last()
+                .filter(|_| it.kind() == Kind::Block)
+                .unwrap_or(it)
+        });
+        let leaves = last.is_some_and(|it| {
+            matches!(
+                it.kind(),
+                Kind::Return | Kind::Throw | Kind::Continue | Kind::Break
+            )
+        });
         let mut waiting = vec![(cond, true)];
         while let Some((test, holds)) = waiting.pop() {
             match (test.kind(), test.tag(), self.type_test(test)) {
-                (Kind::Unary, Tag::Not, _) => waiting.extend(test.children().map(|it| (it, !holds))),
-                (Kind::Binary, Tag::And, _) => {
-                    waiting.extend(test.children().filter(|it| self.type_test(*it).is_some()).map(|it| (it, holds)))
+                (Kind::Unary, Tag::Not, _) => {
+                    waiting.extend(test.children().map(|it| (it, !holds)))
                 }
-                (Kind::Binary, Tag::Or, _) => {
-                    waiting.extend(test.children().filter(|it| it.tag() == Tag::Not).map(|it| (it, holds)))
-                }
+                (Kind::Binary, Tag::And, _) => waiting.extend(
+                    test.children()
+                        .filter(|it| self.type_test(*it).is_some())
+                        .map(|it| (it, holds)),
+                ),
+                (Kind::Binary, Tag::Or, _) => waiting.extend(
+                    test.children()
+                        .filter(|it| it.tag() == Tag::Not)
+                        .map(|it| (it, holds)),
+                ),
                 (.., Some((name, to_type))) if holds => {
-                    self.narrow(name, to_type, test.after(), then.unwrap_or_else(|| self.block_of(node)).after());
+                    self.narrow(
+                        name,
+                        to_type,
+                        test.after(),
+                        then.unwrap_or_else(|| self.block_of(node)).after(),
+                    );
                 }
                 (.., Some((name, to_type))) if leaves => {
                     self.narrow(name, to_type, node.after(), self.block_of(node).after())
@@ -212,9 +334,12 @@ impl<'t> Builder<'t, '_> {
 
     /// A switch on the type of a variable gives it that type in each case that names just one.
     fn type_cases(&mut self, switch: Node<'t>) {
-        let Some(name) = switch.get(Role::Target).or(switch.get(Role::Value)) else { return };
-        for case in
-            switch.all(Role::Child).filter(|case| case.all(Role::Type).count() == 1 && !case.has(Flags::DEFAULT))
+        let Some(name) = switch.get(Role::Target).or(switch.get(Role::Value)) else {
+            return;
+        };
+        for case in switch
+            .all(Role::Child)
+            .filter(|case| case.all(Role::Type).count() == 1 && !case.has(Flags::DEFAULT))
         {
             for to_type in case.all(Role::Type) {
                 self.narrow(name, to_type, to_type.after(), case.after());

@@ -1,4 +1,5 @@
-//! Gate 6: each behaviour contract is in the source, and a card lacks none that its module requires.
+//! Gate 6: each behaviour contract is in the source, and a card lacks none that its module
+//! requires.
 
 use coderec_source::Anchor;
 use coderec_source::prose::code;
@@ -20,10 +21,20 @@ struct Claim {
 impl Claim {
     /// A render tree holds if its elements are opened in its order.
     fn is_in(&self, source: &str) -> bool {
-        let mut names = self.text.lines().map(|line| line.trim().trim_end_matches('>'));
+        let mut names = self
+            .text
+            .lines()
+            .map(|line| line.trim().trim_end_matches('>'));
         match self.is_tree {
-            true => names.try_fold(source, |rest, name| Some(&rest[rest.find(name)? + name.len()..])).is_some(),
-            false => holds(source, &self.text.split_whitespace().collect::<Vec<_>>().join(" ")),
+            true => names
+                .try_fold(source, |rest, name| {
+                    Some(&rest[rest.find(name)? + name.len()..])
+                })
+                .is_some(),
+            false => holds(
+                source,
+                &self.text.split_whitespace().collect::<Vec<_>>().join(" "),
+            ),
         }
     }
 }
@@ -34,21 +45,37 @@ fn claims(page: &Page, tallies: &mut Tallies) -> Vec<Claim> {
     for statement in page.section("Behaviour contracts") {
         let place = page.place(statement);
         match (row(statement, "Code"), heading.take()) {
-            (Some((text, anchor)), _) => claims.push(Claim { place, anchor, text, is_tree: false }),
-            (_, Some((anchor, is_tree))) if statement.is_code_block => {
-                claims.push(Claim { place, anchor, text: statement.text().trim_end_matches('\n').to_owned(), is_tree })
-            }
+            (Some((text, anchor)), _) => claims.push(Claim {
+                place,
+                anchor,
+                text,
+                is_tree: false,
+            }),
+            (_, Some((anchor, is_tree))) if statement.is_code_block => claims.push(Claim {
+                place,
+                anchor,
+                text: statement.text().trim_end_matches('\n').to_owned(),
+                is_tree,
+            }),
             _ if statement.is_code_block => {
                 tallies[Id::Behaviour].check(false, || format!("{place}: code with no anchor."))
             }
-            _ => heading = statement.anchors().pop().map(|anchor| (anchor, statement.text().ends_with("render tree"))),
+            _ => {
+                heading = statement
+                    .anchors()
+                    .pop()
+                    .map(|anchor| (anchor, statement.text().ends_with("render tree")))
+            }
         }
     }
     claims
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    let module = page.provenance("Path").filter(|_| page.is_card()).and_then(|path| context.modules.get(&path));
+    let module = page
+        .provenance("Path")
+        .filter(|_| page.is_card())
+        .and_then(|path| context.modules.get(&path));
     // How many times each contract is required, and not yet claimed.
     let mut open: FxHashMap<(&str, &str), usize> = FxHashMap::default();
     let required = module.map_or(&[][..], |it| &it.behaviours);
@@ -61,16 +88,29 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             tallies[Id::Behaviour].not_checked += 1;
             continue;
         };
-        let told = format!("{}: {} at {}", claim.place, brief(&claim.text), code(&claim.anchor));
-        let is_at_anchor = file.at(&claim.anchor).is_some_and(|lines| claim.is_in(lines));
+        let told = format!(
+            "{}: {} at {}",
+            claim.place,
+            brief(&claim.text),
+            code(&claim.anchor)
+        );
+        let is_at_anchor = file
+            .at(&claim.anchor)
+            .is_some_and(|lines| claim.is_in(lines));
         let is_there = is_at_anchor || claim.is_in(&file.text);
         tallies[Id::Behaviour].check(is_there, || format!("{told} differs from the source."));
-        let left = open.get_mut(&(claim.anchor.file.as_str(), claim.text.as_str())).filter(|left| **left > 0);
-        // The text may still be there as a part of a longer one, in a comment, or in another handler.
-        let is_live =
-            left.map(|left| *left -= 1).is_some() || module.is_none() || !context.can_compare(&claim.anchor.file);
+        let left = open
+            .get_mut(&(claim.anchor.file.as_str(), claim.text.as_str()))
+            .filter(|left| **left > 0);
+        // The text may still be there as a part of a longer one, in a comment, or in another
+        // handler.
+        let is_live = left.map(|left| *left -= 1).is_some()
+            || module.is_none()
+            || !context.can_compare(&claim.anchor.file);
         if is_there {
-            tallies[Id::Behaviour].compare(is_live, || format!("{told} is not a contract of the source."));
+            tallies[Id::Behaviour].compare(is_live, || {
+                format!("{told} is not a contract of the source.")
+            });
         }
         if is_there && is_live && !is_at_anchor {
             context.moved(
@@ -82,8 +122,16 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             );
         }
     }
-    for (file, text) in required.iter().filter(|(file, text)| open[&(file.as_str(), text.as_str())] > 0) {
-        let message = format!("{}: the contract {} of {} is missing.", page.name, brief(text), code(file));
+    for (file, text) in required
+        .iter()
+        .filter(|(file, text)| open[&(file.as_str(), text.as_str())] > 0)
+    {
+        let message = format!(
+            "{}: the contract {} of {} is missing.",
+            page.name,
+            brief(text),
+            code(file)
+        );
         match context.analysis.documents() {
             // What another build would quote is not known, but it would quote something.
             None if !claims.is_empty() => tallies[Id::Behaviour].not_checked += 1,

@@ -1,4 +1,5 @@
-//! Gates 3 and 4: each export's signature and each type is at its anchor, to the byte, with its hash.
+//! Gates 3 and 4: each export's signature and each type is at its anchor, to the byte, with its
+//! hash.
 
 use coderec_source::Anchor;
 use coderec_source::hash::Digest;
@@ -23,8 +24,13 @@ struct Claim {
 }
 
 fn claim(page: &Page, statement: &Statement) -> Option<Claim> {
-    let [name, anchor, hash, users @ ..] = &statement.codes()[..] else { return None };
-    let users = users.iter().filter_map(|user| Anchor::parse(user)).collect();
+    let [name, anchor, hash, users @ ..] = &statement.codes()[..] else {
+        return None;
+    };
+    let users = users
+        .iter()
+        .filter_map(|user| Anchor::parse(user))
+        .collect();
     Some(Claim {
         place: page.place(statement),
         name: (*name).to_owned(),
@@ -36,18 +42,19 @@ fn claim(page: &Page, statement: &Statement) -> Option<Claim> {
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    for (section, kind, id) in
-        [("Exports", ContractKind::Export, Id::Contracts), ("Types", ContractKind::Type, Id::Schemas)]
-    {
+    for (section, kind, id) in [
+        ("Exports", ContractKind::Export, Id::Contracts),
+        ("Types", ContractKind::Type, Id::Schemas),
+    ] {
         let mut claims: Vec<Claim> = Vec::new();
         for statement in page.section(section).filter(|_| page.is_card()) {
             match claims.last_mut() {
-                Some(last) if statement.is_code_block => {
-                    last.pieces.push(statement.text().trim_end_matches('\n').to_owned())
-                }
-                None if statement.is_code_block => {
-                    tallies[id].check(false, || format!("{}: code with no anchor.", page.place(statement)))
-                }
+                Some(last) if statement.is_code_block => last
+                    .pieces
+                    .push(statement.text().trim_end_matches('\n').to_owned()),
+                None if statement.is_code_block => tallies[id].check(false, || {
+                    format!("{}: code with no anchor.", page.place(statement))
+                }),
                 _ => claims.extend(claim(page, statement)),
             }
         }
@@ -63,12 +70,30 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
 }
 
 /// The part that belongs to gate 1: the name is in its file, and its users use it.
-fn check_place(context: &Context, tallies: &mut Tallies, page: &str, claim: &Claim, file: &Redacted) {
-    let Claim { place, name, anchor, .. } = claim;
-    let bare = name.split(" (part").next().and_then(|name| name.rsplit('.').next()).unwrap_or_default();
-    let is_there =
-        bare == "default" || file.at(anchor).is_some_and(|lines| lines.contains(bare)) || file.text.contains(bare);
-    tallies[Id::Paths].check(is_there, || format!("{place}: {} is not in {}.", code(name), code(&anchor.file)));
+fn check_place(
+    context: &Context,
+    tallies: &mut Tallies,
+    page: &str,
+    claim: &Claim,
+    file: &Redacted,
+) {
+    let Claim {
+        place,
+        name,
+        anchor,
+        ..
+    } = claim;
+    let bare = name
+        .split(" (part")
+        .next()
+        .and_then(|name| name.rsplit('.').next())
+        .unwrap_or_default();
+    let is_there = bare == "default"
+        || file.at(anchor).is_some_and(|lines| lines.contains(bare))
+        || file.text.contains(bare);
+    tallies[Id::Paths].check(is_there, || {
+        format!("{place}: {} is not in {}.", code(name), code(&anchor.file))
+    });
     for user in &claim.users {
         let message = || format!("{place}: {} does not use {}.", code(&user.file), code(name));
         let lines = context.analysis.uses(&user.file, &anchor.file, name);
@@ -81,16 +106,26 @@ fn check_place(context: &Context, tallies: &mut Tallies, page: &str, claim: &Cla
 }
 
 /// The stretches of `text` that start with the first piece and end with the last.
-fn stretches<'t>(text: &'t str, pieces: &'t [String]) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn stretches<'t>(
+    text: &'t str,
+    pieces: &'t [String],
+) -> impl Iterator<Item = std::ops::Range<usize>> {
     let starts = pieces
         .first()
         .into_iter()
         .flat_map(|first| text.match_indices(first.as_str()))
         .map(|(at, first)| at..at + first.len());
     starts.flat_map(move |start| {
-        let ends = pieces.get(1).into_iter().flat_map(move |last| text[start.end..].match_indices(last.as_str()));
+        let ends = pieces
+            .get(1)
+            .into_iter()
+            .flat_map(move |last| text[start.end..].match_indices(last.as_str()));
         let ends = ends.map(move |(at, last)| start.end + at + last.len());
-        (pieces.len() == 1).then_some(start.end).into_iter().chain(ends).map(move |end| start.start..end)
+        (pieces.len() == 1)
+            .then_some(start.end)
+            .into_iter()
+            .chain(ends)
+            .map(move |end| start.start..end)
     })
 }
 
@@ -102,28 +137,51 @@ fn check_text(
     claim: &Claim,
     file: &Redacted,
 ) {
-    let Claim { place, name, anchor, hash, pieces, .. } = claim;
+    let Claim {
+        place,
+        name,
+        anchor,
+        hash,
+        pieces,
+        ..
+    } = claim;
     let has_hash = |text: &str| pieces.len() <= 2 && Digest::of(text).short() == *hash;
     let spans_all = |lines: &str, found: &str| found.lines().count() == lines.lines().count();
     let is_at_anchor = file.at(anchor).is_some_and(|lines| {
-        stretches(lines, pieces).map(|it| &lines[it]).any(|it| has_hash(it) && spans_all(lines, it))
+        stretches(lines, pieces)
+            .map(|it| &lines[it])
+            .any(|it| has_hash(it) && spans_all(lines, it))
     });
     let elsewhere = || {
-        stretches(&file.text, pieces).find(|it| has_hash(&file.text[it.clone()])).map(|it| file.lines.line_of(it.start))
+        stretches(&file.text, pieces)
+            .find(|it| has_hash(&file.text[it.clone()]))
+            .map(|it| file.lines.line_of(it.start))
     };
     let told = format!("{place}: {} at {}", code(name), code(anchor));
     let moved_to = (!is_at_anchor).then(elsewhere);
-    tallies[id].check(moved_to != Some(None), || format!("{told} differs from the source, in its text or its hash."));
+    tallies[id].check(moved_to != Some(None), || {
+        format!("{told} differs from the source, in its text or its hash.")
+    });
     if moved_to == Some(None) {
         return;
     }
     // The text may still be there as the start of a longer one, or in a comment.
-    let is_whole = context.analysis.has_contract(kind, &anchor.file, name, hash);
+    let is_whole = context
+        .analysis
+        .has_contract(kind, &anchor.file, name, hash);
     if is_whole || context.can_compare(&anchor.file) {
-        tallies[id].compare(is_whole, || format!("{told} is not what the source declares under that name."));
+        tallies[id].compare(is_whole, || {
+            format!("{told} is not what the source declares under that name.")
+        });
     }
     if let (true, Some(Some(line))) = (is_whole, moved_to) {
-        context.moved(tallies, id, page, &anchor.file, format!("{told} is now at line {line}."));
+        context.moved(
+            tallies,
+            id,
+            page,
+            &anchor.file,
+            format!("{told} is now at line {line}."),
+        );
     }
 }
 

@@ -1,4 +1,5 @@
-//! Gate 7: modules, cards, findings and decisions have the same ids and paths in every file, both ways.
+//! Gate 7: modules, cards, findings and decisions have the same ids and paths in every file, both
+//! ways.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -14,12 +15,18 @@ use crate::documents::{COHERENCE_FILE, MAP_FILE, PAGES, Page, REGISTER_FILE, arr
 use crate::markdown::Statement;
 use crate::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE};
 
-static ID: LazyLock<Regex> = LazyLock::new(|| Regex::new("^[A-Z]{1,3}-[0-9a-f]{8}$").expect("a valid pattern"));
+static ID: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("^[A-Z]{1,3}-[0-9a-f]{8}$").expect("a valid pattern"));
 
 type Set = BTreeSet<String>;
 
 fn ids<'s>(statements: impl IntoIterator<Item = &'s Statement>) -> Set {
-    statements.into_iter().flat_map(Statement::codes).filter(|it| ID.is_match(it)).map(str::to_owned).collect()
+    statements
+        .into_iter()
+        .flat_map(Statement::codes)
+        .filter(|it| ID.is_match(it))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn text(value: &Value) -> &str {
@@ -28,7 +35,11 @@ fn text(value: &Value) -> &str {
 
 fn agree(tally: &mut Tally, (first, ours): (&str, &Set), (second, theirs): (&str, &Set)) {
     for entry in ours.union(theirs) {
-        let (has, lacks) = if ours.contains(entry) { (first, second) } else { (second, first) };
+        let (has, lacks) = if ours.contains(entry) {
+            (first, second)
+        } else {
+            (second, first)
+        };
         tally.check(ours.contains(entry) && theirs.contains(entry), || {
             format!("{} is in {has}, but not in {lacks}.", code(entry))
         });
@@ -38,11 +49,19 @@ fn agree(tally: &mut Tally, (first, ours): (&str, &Set), (second, theirs): (&str
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
     for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
         for link in statement.links() {
-            let target = path::join(path::parent(&page.name), link.split('#').next().unwrap_or_default());
-            let exists =
-                target.is_some_and(|target| context.cid.pages.contains_key(&target) || context.cid.has(&target));
+            let target = path::join(
+                path::parent(&page.name),
+                link.split('#').next().unwrap_or_default(),
+            );
+            let exists = target.is_some_and(|target| {
+                context.cid.pages.contains_key(&target) || context.cid.has(&target)
+            });
             tallies[Id::CrossReferences].check(exists, || {
-                format!("{}: the link {} leads to no file of the CID.", page.place(statement), code(link))
+                format!(
+                    "{}: the link {} leads to no file of the CID.",
+                    page.place(statement),
+                    code(link)
+                )
             });
         }
     }
@@ -52,15 +71,25 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let cid = context.cid;
     let tally = &mut tallies[Id::CrossReferences];
     for name in PAGES.iter() {
-        tally.check(cid.pages.contains_key(*name), || format!("{name} is missing."));
+        tally.check(cid.pages.contains_key(*name), || {
+            format!("{name} is missing.")
+        });
     }
     for card in cid.stale.iter() {
-        tally.check(cid.has(card), || format!("{card} is listed as stale, and is missing."));
+        tally.check(cid.has(card), || {
+            format!("{card} is listed as stale, and is missing.")
+        });
     }
-    tally.check(cid.digests.is_some(), || format!("{DIGESTS_FILE} is missing."));
+    tally.check(cid.digests.is_some(), || {
+        format!("{DIGESTS_FILE} is missing.")
+    });
 
     let listed = |key: &str, keep: fn(&Value) -> bool| {
-        array(&cid.json[key]).iter().filter(|it| keep(it)).map(|it| text(&it["id"]).to_owned()).collect::<Set>()
+        array(&cid.json[key])
+            .iter()
+            .filter(|it| keep(it))
+            .map(|it| text(&it["id"]).to_owned())
+            .collect::<Set>()
     };
     let findings = listed("findings", |_| true);
     let decisions = listed("decisions", |_| true);
@@ -71,18 +100,28 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         .filter(|row| &*row.section == "Findings")
         .filter_map(|row| row.cell("ID"))
         .collect();
-    let registered = ids(cid.statements(REGISTER_FILE)).difference(&findings).cloned().collect();
-    let groups: Set =
-        array(&cid.json["findings"]).iter().filter_map(|it| it["group"]["id"].as_str()).map(str::to_owned).collect();
-    let reported = ids(cid.statements(COHERENCE_FILE)).difference(&groups).cloned().collect();
+    let registered = ids(cid.statements(REGISTER_FILE))
+        .difference(&findings)
+        .cloned()
+        .collect();
+    let groups: Set = array(&cid.json["findings"])
+        .iter()
+        .filter_map(|it| it["group"]["id"].as_str())
+        .map(str::to_owned)
+        .collect();
+    let reported = ids(cid.statements(COHERENCE_FILE))
+        .difference(&groups)
+        .cloned()
+        .collect();
     agree(tally, (JSON_FILE, &findings), (COHERENCE_FILE, &reported));
     agree(tally, (JSON_FILE, &open), (TRIAGE_FILE, &triaged));
     agree(tally, (JSON_FILE, &decisions), (REGISTER_FILE, &registered));
     for page in cid.pages.values().filter(|page| page.name != TRIAGE_FILE) {
         for id in ids(&page.statements) {
-            tally.check(findings.contains(&id) || decisions.contains(&id) || groups.contains(&id), || {
-                format!("{}: {} is no finding or decision.", page.name, code(&id))
-            });
+            tally.check(
+                findings.contains(&id) || decisions.contains(&id) || groups.contains(&id),
+                || format!("{}: {} is no finding or decision.", page.name, code(&id)),
+            );
         }
     }
     check_modules(context, tallies);
@@ -93,32 +132,51 @@ fn check_modules(context: &Context, tallies: &mut Tallies) {
     let tally = &mut tallies[Id::CrossReferences];
     let entry = |path: &str, id: &str, card: &str| format!("{path} ({id}, {card})");
     let modules = array(&cid.json["artifacts"]["modules"]);
-    for (path, id) in modules.iter().map(|module| (text(&module["path"]), text(&module["module_id"]))) {
+    for (path, id) in modules
+        .iter()
+        .map(|module| (text(&module["path"]), text(&module["module_id"])))
+    {
         tally.check(hash::module_id(path) == id, || {
             format!("{JSON_FILE}: {} is not the id of {}.", code(id), code(path))
         });
     }
-    let listed: Set =
-        modules.iter().map(|it| entry(text(&it["path"]), text(&it["module_id"]), text(&it["card"]))).collect();
-    let rows = cid.statements(MAP_FILE).iter().filter(|row| &*row.section == "Modules");
-    let mapped: Set =
-        rows.filter_map(|row| Some(entry(&row.cell("Module")?, &row.cell("Id")?, row.links().next()?))).collect();
+    let listed: Set = modules
+        .iter()
+        .map(|it| entry(text(&it["path"]), text(&it["module_id"]), text(&it["card"])))
+        .collect();
+    let rows = cid
+        .statements(MAP_FILE)
+        .iter()
+        .filter(|row| &*row.section == "Modules");
+    let mapped: Set = rows
+        .filter_map(|row| {
+            Some(entry(
+                &row.cell("Module")?,
+                &row.cell("Id")?,
+                row.links().next()?,
+            ))
+        })
+        .collect();
     let cards = || cid.pages.values().filter(|page| page.is_card());
     let field = |card: &Page, name| card.provenance(name).unwrap_or_default();
-    let carded: Set = cards().map(|card| entry(&field(card, "Path"), &field(card, "Module id"), &card.name)).collect();
+    let carded: Set = cards()
+        .map(|card| entry(&field(card, "Path"), &field(card, "Module id"), &card.name))
+        .collect();
     agree(tally, (JSON_FILE, &listed), (MAP_FILE, &mapped));
     agree(tally, (JSON_FILE, &listed), ("the cards", &carded));
 
     for card in cards() {
         let is_current = context.modules.get(&field(card, "Path")).is_some_and(|it| {
-            it.sources_hash == field(card, "Sources hash") && it.footprint_hash == field(card, "Footprint hash")
+            it.sources_hash == field(card, "Sources hash")
+                && it.footprint_hash == field(card, "Footprint hash")
         });
         match (context.changed.is_empty(), context.analysis.documents()) {
             (false, _) if !is_current => tallies.stale(&card.name),
             // Another build may draw other modules from the same source.
             (true, None) if !is_current => tallies[Id::CrossReferences].not_checked += 1,
-            _ => tallies[Id::CrossReferences]
-                .compare(is_current, || format!("{}: its hashes are not those of the source.", card.name)),
+            _ => tallies[Id::CrossReferences].compare(is_current, || {
+                format!("{}: its hashes are not those of the source.", card.name)
+            }),
         }
     }
 }

@@ -12,17 +12,29 @@ use crate::markdown::Statement;
 pub(super) fn holds(text: &str, quoted: &str) -> bool {
     let flat = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let mut pieces = quoted.split(redact::MASK);
-    pieces.try_fold(flat.as_str(), |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..])).is_some()
+    pieces
+        .try_fold(flat.as_str(), |rest, piece| {
+            Some(&rest[rest.find(piece)? + piece.len()..])
+        })
+        .is_some()
 }
 
 /// The text in `column` of a row, and the anchor beside it.
 pub(super) fn row(statement: &Statement, column: &str) -> Option<(String, Anchor)> {
-    Some((statement.cell(column).filter(|it| !it.is_empty())?, Anchor::parse(&statement.cell("Source")?)?))
+    Some((
+        statement.cell(column).filter(|it| !it.is_empty())?,
+        Anchor::parse(&statement.cell("Source")?)?,
+    ))
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    for statement in page.section("Assumptions").chain(page.section("Quality flags")) {
-        let Some((quoted, anchor)) = row(statement, "Code") else { continue };
+    for statement in page
+        .section("Assumptions")
+        .chain(page.section("Quality flags"))
+    {
+        let Some((quoted, anchor)) = row(statement, "Code") else {
+            continue;
+        };
         let Some(file) = context.sources.get(&anchor.file) else {
             tallies[Id::Contracts].not_checked += 1;
             continue;
@@ -30,7 +42,11 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
         tallies[Id::Contracts].against_source += 1;
         // Evidence is no contract: if its file was edited, the CID is behind, not wrong.
         if !file.at(&anchor).is_some_and(|lines| holds(lines, &quoted)) {
-            let message = format!("{}: the code is not at {}.", page.place(statement), code(&anchor));
+            let message = format!(
+                "{}: the code is not at {}.",
+                page.place(statement),
+                code(&anchor)
+            );
             context.moved(tallies, Id::Contracts, &page.name, &anchor.file, message);
         }
     }

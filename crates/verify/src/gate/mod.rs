@@ -46,19 +46,36 @@ const PAGE_CHECKS: [fn(&Context, &Page, &mut Tallies); 9] = [
 ];
 
 /// The checks that look at the whole.
-const CHECKS: [fn(&Context, &mut Tallies); 6] =
-    [paths::check, versions::check, contracts::check, secrets::check, cross_references::check, statements::check];
+const CHECKS: [fn(&Context, &mut Tallies); 6] = [
+    paths::check,
+    versions::check,
+    contracts::check,
+    secrets::check,
+    cross_references::check,
+    statements::check,
+];
 
 /// Checks every claim of `cid`. The result is not yet settled: see [`Verification::settle`].
 pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verification {
     let now = analysis.digests();
     let then = cid.digests.as_ref();
-    let differing = then
+    let differing = then.into_iter().flat_map(|then| {
+        then.keys()
+            .chain(now.keys())
+            .filter(|file| then.get(*file) != now.get(*file))
+    });
+    let modules = analysis
+        .modules()
         .into_iter()
-        .flat_map(|then| then.keys().chain(now.keys()).filter(|file| then.get(*file) != now.get(*file)));
-    let modules = analysis.modules().into_iter().map(|module| (module.path.clone(), module)).collect();
-    let context =
-        Context { cid, sources: Sources::new(tree), analysis, modules, changed: differing.cloned().collect() };
+        .map(|module| (module.path.clone(), module))
+        .collect();
+    let context = Context {
+        cid,
+        sources: Sources::new(tree),
+        analysis,
+        modules,
+        changed: differing.cloned().collect(),
+    };
     let of_page = |(_, page)| {
         let mut tallies = Tallies::default();
         for check in PAGE_CHECKS.iter() {
@@ -66,7 +83,11 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
         }
         tallies
     };
-    let mut tallies = cid.pages.par_iter().map(of_page).reduce(Tallies::default, Tallies::merge);
+    let mut tallies = cid
+        .pages
+        .par_iter()
+        .map(of_page)
+        .reduce(Tallies::default, Tallies::merge);
     for check in CHECKS.iter() {
         check(&context, &mut tallies);
     }
@@ -77,9 +98,16 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
         tallies.keep_only(Id::Paths, "Not run: the CID is the system map alone.");
     }
     let (gates, stale_documents) = tallies.finish();
-    let changed = context.changed.into_iter().filter(|file| file != "--search" && !stale_documents.is_empty());
+    let changed = context
+        .changed
+        .into_iter()
+        .filter(|file| file != "--search" && !stale_documents.is_empty());
     let changed_files = changed.collect();
-    let gate_status = gates.iter().map(|gate| gate.effect).max().unwrap_or_default();
+    let gate_status = gates
+        .iter()
+        .map(|gate| gate.effect)
+        .max()
+        .unwrap_or_default();
     Verification {
         status: gate_status,
         gate_status,
@@ -92,12 +120,14 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
 }
 
 impl Context<'_> {
-    /// Whether the analysis can be held against a claim about `file`. That of another build may differ though nothing is wrong.
+    /// Whether the analysis can be held against a claim about `file`. That of another build may
+    /// differ though nothing is wrong.
     fn can_compare(&self, file: &str) -> bool {
         self.analysis.documents().is_some() || self.changed.contains(file)
     }
 
-    /// Records a claim that is true at another place in `file`. If the file has not changed, it was never true.
+    /// Records a claim that is true at another place in `file`. If the file has not changed, it was
+    /// never true.
     fn moved(&self, tallies: &mut Tallies, id: Id, page: &str, file: &str, message: String) {
         if self.changed.contains(file) {
             tallies[id].note(message);

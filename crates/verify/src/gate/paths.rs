@@ -1,4 +1,5 @@
-//! Gate 1: every path and anchor exists inside the root, every import, route and variable is there, and few imports are unresolved.
+//! Gate 1: every path and anchor exists inside the root, every import, route and variable is there,
+//! and few imports are unresolved.
 
 use coderec_source::Anchor;
 use coderec_source::prose::{code, count};
@@ -22,45 +23,85 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
     for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
         let anchors = statement.anchors();
         for anchor in anchors.iter() {
-            check_anchor(context, tallies, &page.name, anchor, || page.place(statement));
+            check_anchor(context, tallies, &page.name, anchor, || {
+                page.place(statement)
+            });
         }
-        for inline in PATH_COLUMNS.iter().filter_map(|column| statement.inlines(column)).flatten() {
+        for inline in PATH_COLUMNS
+            .iter()
+            .filter_map(|column| statement.inlines(column))
+            .flatten()
+        {
             if let Inline::Code(path) = inline {
                 tallies[Id::Paths].check(context.sources.exists(path), || {
-                    format!("{}: {} is not in the source.", page.place(statement), code(path))
+                    format!(
+                        "{}: {} is not in the source.",
+                        page.place(statement),
+                        code(path)
+                    )
                 });
             }
         }
         check_wiring(context, page, statement, tallies);
         if let (Some(importer), Some(imported)) = (anchors.first(), statement.cell("Imports")) {
-            let message =
-                || format!("{}: {} does not import {}.", page.place(statement), code(&importer.file), code(&imported));
-            tallies[Id::Paths].compare(context.analysis.imports(&importer.file, &imported), message);
+            let message = || {
+                format!(
+                    "{}: {} does not import {}.",
+                    page.place(statement),
+                    code(&importer.file),
+                    code(&imported)
+                )
+            };
+            tallies[Id::Paths]
+                .compare(context.analysis.imports(&importer.file, &imported), message);
         }
     }
 }
 
 /// A route or a variable that the source no longer has is a false claim, as a lost export is.
 fn check_wiring(context: &Context, page: &Page, statement: &Statement, tallies: &mut Tallies) {
-    if !statement.anchors().iter().any(|anchor| context.can_compare(&anchor.file)) {
+    if !statement
+        .anchors()
+        .iter()
+        .any(|anchor| context.can_compare(&anchor.file))
+    {
         return;
     }
     if let Some((methods, path)) = statement.cell("Method").zip(statement.cell("Route")) {
         for method in methods.split(", ") {
-            let message =
-                || format!("{}: the source has no route {}.", page.place(statement), code(format!("{method} {path}")));
+            let message = || {
+                format!(
+                    "{}: the source has no route {}.",
+                    page.place(statement),
+                    code(format!("{method} {path}"))
+                )
+            };
             tallies[Id::Paths].compare(context.analysis.has_route(method, &path), message);
         }
     }
     if let Some(name) = statement.cell("Variable") {
-        let message = || format!("{}: the source has no variable {}.", page.place(statement), code(&name));
+        let message = || {
+            format!(
+                "{}: the source has no variable {}.",
+                page.place(statement),
+                code(&name)
+            )
+        };
         tallies[Id::Paths].compare(context.analysis.has_variable(&name), message);
     }
 }
 
-fn check_anchor(context: &Context, tallies: &mut Tallies, document: &str, anchor: &Anchor, place: impl Fn() -> String) {
+fn check_anchor(
+    context: &Context,
+    tallies: &mut Tallies,
+    document: &str,
+    anchor: &Anchor,
+    place: impl Fn() -> String,
+) {
     let file = context.sources.get(&anchor.file);
-    tallies[Id::Paths].check(file.is_some(), || format!("{}: {} is not in the source.", place(), code(&anchor.file)));
+    tallies[Id::Paths].check(file.is_some(), || {
+        format!("{}: {} is not in the source.", place(), code(&anchor.file))
+    });
     if let Some(file) = file.filter(|file| file.at(anchor).is_none()) {
         let message = format!(
             "{}: {} is outside the file, which has {}.",
@@ -74,12 +115,19 @@ fn check_anchor(context: &Context, tallies: &mut Tallies, document: &str, anchor
 
 /// Every object in `value` that has a file and a line.
 fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
-    let line = |key| value[key].as_u64().and_then(|line| u32::try_from(line).ok());
+    let line = |key| {
+        value[key]
+            .as_u64()
+            .and_then(|line| u32::try_from(line).ok())
+    };
     if let (Some(file), Some(first)) = (value["file"].as_str(), line("line")) {
         found.push(Anchor::new(file, first, line("end_line").unwrap_or(first)));
     }
-    let children =
-        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|it| it.values()));
+    let children = value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(value.as_object().into_iter().flat_map(|it| it.values()));
     for child in children.filter(|child| child.is_array() || child.is_object()) {
         json_anchors(child, found);
     }
@@ -87,7 +135,17 @@ fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let mut anchors = Vec::new();
-    for key in ["dependencies", "findings", "decisions", "env", "routes", "processes", "stores"].iter() {
+    for key in [
+        "dependencies",
+        "findings",
+        "decisions",
+        "env",
+        "routes",
+        "processes",
+        "stores",
+    ]
+    .iter()
+    {
         json_anchors(&context.cid.json[key], &mut anchors);
     }
     for anchor in anchors.iter() {
@@ -97,11 +155,24 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let quality = context.analysis.quality();
     let tally = &mut tallies[Id::Paths];
     for link in &quality.escaping_links {
-        tally.check(false, || format!("{} is a symbolic link that leaves the root. It was not followed.", code(link)));
+        tally.check(false, || {
+            format!(
+                "{} is a symbolic link that leaves the root. It was not followed.",
+                code(link)
+            )
+        });
     }
     let shares = [
-        ("imports of the repository's own files", quality.unresolved, EDGE_LIMITS),
-        ("imports through an alias", quality.unresolved_aliases, ALIAS_LIMITS),
+        (
+            "imports of the repository's own files",
+            quality.unresolved,
+            EDGE_LIMITS,
+        ),
+        (
+            "imports through an alias",
+            quality.unresolved_aliases,
+            ALIAS_LIMITS,
+        ),
     ];
     for (what, (lost, total), (degraded, invalid)) in shares {
         let told = |limit| {

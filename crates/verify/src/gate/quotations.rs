@@ -8,13 +8,18 @@ use super::tally::{Id, Tallies};
 use crate::TRIAGE_FILE;
 use crate::documents::Page;
 
-/// Whether `source` has the words of `quoted`. A mask stands for anything, since a sentence is redacted once more
-/// when its lines are joined.
+/// Whether `source` has the words of `quoted`. A mask stands for anything, since a sentence is
+/// redacted once more when its lines are joined.
 fn holds(source: &str, quoted: &str) -> bool {
-    let source: String = source.lines().map(|line| prose::letters(&prose::flatten(prose::uncomment(line)))).collect();
+    let source: String = source
+        .lines()
+        .map(|line| prose::letters(&prose::flatten(prose::uncomment(line))))
+        .collect();
     let mut rest = source.as_str();
     for piece in prose::letters(quoted).split(&prose::letters(redact::MASK)) {
-        let Some((_, after)) = rest.split_once(piece) else { return false };
+        let Some((_, after)) = rest.split_once(piece) else {
+            return false;
+        };
         rest = after;
     }
     true
@@ -25,7 +30,8 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
         for quotation in statement.parts().1 {
             let place = page.place(statement);
             let Some(anchor) = quotation.anchor else {
-                tallies[Id::Contracts].check(false, || format!("{place}: a quotation with no anchor."));
+                tallies[Id::Contracts]
+                    .check(false, || format!("{place}: a quotation with no anchor."));
                 continue;
             };
             let Some(file) = context.sources.get(&anchor.file) else {
@@ -34,7 +40,10 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             };
             tallies[Id::Contracts].against_source += 1;
             // Prose is no contract: if its file was edited, the CID is behind, not wrong.
-            if !file.at(&anchor).is_some_and(|lines| holds(lines, &quotation.text)) {
+            if !file
+                .at(&anchor)
+                .is_some_and(|lines| holds(lines, &quotation.text))
+            {
                 context.moved(
                     tallies,
                     Id::Contracts,

@@ -9,18 +9,25 @@ use crate::JSON_FILE;
 use crate::documents::Page;
 use crate::markdown::Inline;
 
-/// A piece of a CID has lost the file and the line that made it harmless, so only an evident secret counts.
+/// A piece of a CID has lost the file and the line that made it harmless, so only an evident secret
+/// counts.
 fn has_secret(text: &str) -> bool {
     !redact::evident(text).is_empty()
 }
 
 pub(super) fn check_page(_: &Context, page: &Page, tallies: &mut Tallies) {
     for statement in &page.statements {
-        // Each piece is taken alone, since a name beside an anchor would look like a name and its value.
-        let mut pieces =
-            statement.cells.iter().flatten().map(|(Inline::Text(text) | Inline::Code(text) | Inline::Link(text))| text);
+        // Each piece is taken alone, since a name beside an anchor would look like a name and its
+        // value.
+        let mut pieces = statement
+            .cells
+            .iter()
+            .flatten()
+            .map(|(Inline::Text(text) | Inline::Code(text) | Inline::Link(text))| text);
         if pieces.any(|piece| has_secret(piece)) {
-            tallies[Id::Contracts].check(false, || format!("{}: an unredacted secret.", page.place(statement)));
+            tallies[Id::Contracts].check(false, || {
+                format!("{}: an unredacted secret.", page.place(statement))
+            });
         }
     }
 }

@@ -94,8 +94,16 @@ impl Tallies {
 
     /// Forgets what the other gates found.
     pub fn keep_only(&mut self, kept: Id, note: &str) {
-        for (_, tally) in self.gates.iter_mut().enumerate().filter(|(at, _)| *at != kept as usize) {
-            *tally = Tally { notes: vec![note.to_owned()], ..Tally::default() };
+        for (_, tally) in self
+            .gates
+            .iter_mut()
+            .enumerate()
+            .filter(|(at, _)| *at != kept as usize)
+        {
+            *tally = Tally {
+                notes: vec![note.to_owned()],
+                ..Tally::default()
+            };
         }
     }
 
@@ -115,9 +123,20 @@ impl Tallies {
     /// The gates, and the stale documents.
     pub fn finish(self) -> (Vec<Gate>, Vec<String>) {
         let gate = |(gate, (tally, (name, on_failure))): (u8, (Tally, (&str, Status)))| {
-            let Tally { against_source, rederived, not_checked, failures, warnings, notes } = tally;
+            let Tally {
+                against_source,
+                rederived,
+                not_checked,
+                failures,
+                warnings,
+                notes,
+            } = tally;
             let checked = against_source + rederived;
-            let warned = if warnings.is_empty() { Status::Valid } else { Status::Degraded };
+            let warned = if warnings.is_empty() {
+                Status::Valid
+            } else {
+                Status::Degraded
+            };
             let (status, effect) = match (failures.is_empty(), checked, warned) {
                 (false, ..) => (GateStatus::Fail, on_failure),
                 (_, 0, _) => (GateStatus::Unverifiable, warned),
@@ -125,8 +144,12 @@ impl Tallies {
                 _ => (GateStatus::Warn, warned),
             };
             // A message may repeat what someone typed into the CID.
-            let details =
-                failures.iter().chain(&warnings).chain(&notes).map(|it| redact::clean(it).replace('\n', " ")).collect();
+            let details = failures
+                .iter()
+                .chain(&warnings)
+                .chain(&notes)
+                .map(|it| redact::clean(it).replace('\n', " "))
+                .collect();
             Gate {
                 gate,
                 name: name.to_owned(),
@@ -139,6 +162,12 @@ impl Tallies {
                 details,
             }
         };
-        ((1..).zip(self.gates.into_iter().zip(GATES)).map(gate).collect(), self.stale.into_iter().collect())
+        (
+            (1..)
+                .zip(self.gates.into_iter().zip(GATES))
+                .map(gate)
+                .collect(),
+            self.stale.into_iter().collect(),
+        )
     }
 }

@@ -9,34 +9,65 @@ use crate::documents::Page;
 
 /// Whether `text` gives `value`, and no longer one, to the last name of `name`.
 fn states(text: &str, name: &str, value: &str) -> bool {
-    let last = name.strip_prefix("theme.").map_or(name, |it| it.rsplit('.').next().unwrap_or(it));
-    let mut rests = text
-        .match_indices(last)
-        .filter_map(|(at, _)| text[at + last.len()..].trim_start_matches(['"', '\'', ' ', '\t']).strip_prefix(':'));
+    let last = name
+        .strip_prefix("theme.")
+        .map_or(name, |it| it.rsplit('.').next().unwrap_or(it));
+    let mut rests = text.match_indices(last).filter_map(|(at, _)| {
+        text[at + last.len()..]
+            .trim_start_matches(['"', '\'', ' ', '\t'])
+            .strip_prefix(':')
+    });
     let length = value.chars().filter(|c| !c.is_whitespace()).count();
     rests.any(|rest| {
-        let end = rest.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(length).map_or(rest.len(), |(at, _)| at);
-        holds(&rest[..end], value) && rest[end..].chars().next().is_none_or(|next| ";,}/".contains(next))
+        let end = rest
+            .char_indices()
+            .filter(|(_, c)| !c.is_whitespace())
+            .nth(length)
+            .map_or(rest.len(), |(at, _)| at);
+        holds(&rest[..end], value)
+            && rest[end..]
+                .chars()
+                .next()
+                .is_none_or(|next| ";,}/".contains(next))
     })
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
     for statement in page.section("CSS tokens") {
-        let Some((name, (value, anchor))) = statement.cell("Token").zip(row(statement, "Value")) else { continue };
+        let Some((name, (value, anchor))) = statement.cell("Token").zip(row(statement, "Value"))
+        else {
+            continue;
+        };
         let Some(file) = context.sources.get(&anchor.file) else {
             tallies[Id::Css].not_checked += 1;
             continue;
         };
-        let told = format!("{}: {} at {}", page.place(statement), code(&name), code(&anchor));
-        let is_at_anchor = file.at(&anchor).is_some_and(|lines| states(lines, &name, &value));
+        let told = format!(
+            "{}: {} at {}",
+            page.place(statement),
+            code(&name),
+            code(&anchor)
+        );
+        let is_at_anchor = file
+            .at(&anchor)
+            .is_some_and(|lines| states(lines, &name, &value));
         let is_there = is_at_anchor || states(&file.text, &name, &value);
-        tallies[Id::Css].check(is_there, || format!("{told} does not have the value {}.", code(&value)));
-        let is_live = !context.can_compare(&anchor.file) || context.analysis.has_token(&anchor.file, &name, &value);
+        tallies[Id::Css].check(is_there, || {
+            format!("{told} does not have the value {}.", code(&value))
+        });
+        let is_live = !context.can_compare(&anchor.file)
+            || context.analysis.has_token(&anchor.file, &name, &value);
         if is_there {
             tallies[Id::Css].compare(is_live, || format!("{told} is not what the source sets."));
         }
         if is_there && is_live && !is_at_anchor {
-            context.moved(tallies, Id::Css, &page.name, &anchor.file, format!("{told} is on another line."));
+            context.moved(
+                tallies,
+                Id::Css,
+                &page.name,
+                &anchor.file,
+                format!("{told} is on another line."),
+            );
         }
     }
 }

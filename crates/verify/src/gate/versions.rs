@@ -22,27 +22,40 @@ struct Claim {
 fn claims(context: &Context) -> Vec<Claim> {
     let mut claims = Vec::new();
     let mut workspace = String::new();
-    for statement in context.cid.statements(MAP_FILE).iter().filter(|it| &*it.section == "Dependencies") {
+    for statement in context
+        .cid
+        .statements(MAP_FILE)
+        .iter()
+        .filter(|it| &*it.section == "Dependencies")
+    {
         match statement.cell("Package") {
             Some(name) => claims.push(Claim {
                 document: MAP_FILE,
                 workspace: workspace.clone(),
                 name,
-                version: statement.cell("Version").filter(|version| !version.is_empty()),
-                evidence: statement.cell("Source").and_then(|source| Anchor::parse(&source)),
+                version: statement
+                    .cell("Version")
+                    .filter(|version| !version.is_empty()),
+                evidence: statement
+                    .cell("Source")
+                    .and_then(|source| Anchor::parse(&source)),
             }),
             // A workspace's table follows a heading that is its path alone.
             None if statement.codes() == [statement.text()] => workspace = statement.text(),
             None => {}
         }
     }
-    claims.extend(array(&context.cid.json["dependencies"]).iter().map(|entry| Claim {
-        document: JSON_FILE,
-        workspace: entry["workspace"].as_str().unwrap_or_default().to_owned(),
-        name: entry["name"].as_str().unwrap_or_default().to_owned(),
-        version: entry["version"].as_str().map(str::to_owned),
-        evidence: serde_json::from_value(entry["evidence"].clone()).ok(),
-    }));
+    claims.extend(
+        array(&context.cid.json["dependencies"])
+            .iter()
+            .map(|entry| Claim {
+                document: JSON_FILE,
+                workspace: entry["workspace"].as_str().unwrap_or_default().to_owned(),
+                name: entry["name"].as_str().unwrap_or_default().to_owned(),
+                version: entry["version"].as_str().map(str::to_owned),
+                evidence: serde_json::from_value(entry["evidence"].clone()).ok(),
+            }),
+    );
     claims
 }
 
@@ -56,31 +69,50 @@ fn states(lines: &str, name: &str, version: &str) -> bool {
     let has_platform = |at: usize| lines[..at].ends_with(" (");
     let is_whole = |at: usize| {
         !lines[..at].ends_with(continues)
-            && !lines[at + version.len()..]
-                .starts_with(|c: char| continues(c) || c.is_alphabetic() || c == '-' && !has_platform(at))
+            && !lines[at + version.len()..].starts_with(|c: char| {
+                continues(c) || c.is_alphabetic() || c == '-' && !has_platform(at)
+            })
     };
     let is_variable = name.contains(':') || lines.contains(&format!(">{version}</"));
-    (is_variable || spelled(lines).contains(&spelled(name))) && lines.match_indices(version).any(|(at, _)| is_whole(at))
+    (is_variable || spelled(lines).contains(&spelled(name)))
+        && lines.match_indices(version).any(|(at, _)| is_whole(at))
 }
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let mut ranged = BTreeSet::new();
-    for Claim { document, workspace, name, version, evidence } in claims(context) {
+    for Claim {
+        document,
+        workspace,
+        name,
+        version,
+        evidence,
+    } in claims(context)
+    {
         let Some(version) = version else {
             ranged.insert((workspace, name));
             continue;
         };
         let now = context.analysis.versions(&workspace, &name);
         let is_current = now.contains(&version.as_str());
-        let told = format!("{document}: {} of {} is given as {}", code(&name), code(&workspace), code(&version));
+        let told = format!(
+            "{document}: {} of {} is given as {}",
+            code(&name),
+            code(&workspace),
+            code(&version)
+        );
         let found = now.first().map_or("no version".to_owned(), code);
-        tallies[Id::Versions].compare(is_current, || format!("{told}, but the source has {found}."));
+        tallies[Id::Versions].compare(is_current, || {
+            format!("{told}, but the source has {found}.")
+        });
         let Some(anchor) = evidence else {
             tallies[Id::Versions].check(false, || format!("{told}, with no anchor."));
             continue;
         };
         tallies[Id::Versions].against_source += 1;
-        let lines = context.sources.get(&anchor.file).and_then(|file| file.at(&anchor));
+        let lines = context
+            .sources
+            .get(&anchor.file)
+            .and_then(|file| file.at(&anchor));
         if is_current && !lines.is_some_and(|lines| states(lines, &name, &version)) {
             context.moved(
                 tallies,
@@ -93,7 +125,10 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     }
     let tally = &mut tallies[Id::Versions];
     tally.not_checked += ranged.len();
-    let unlocked = format!("No lock file settles the range of {}.", count(ranged.len(), "dependency"));
+    let unlocked = format!(
+        "No lock file settles the range of {}.",
+        count(ranged.len(), "dependency")
+    );
     match (ranged.len(), tally.against_source) {
         (0, _) => {}
         (_, 0) => tally.warn(unlocked),
@@ -110,7 +145,11 @@ mod tests {
 
     #[test]
     fn a_version_must_stand_whole() {
-        assert!(states("Typing_Extensions==4.1.0", "typing-extensions", "4.1.0"));
+        assert!(states(
+            "Typing_Extensions==4.1.0",
+            "typing-extensions",
+            "4.1.0"
+        ));
         assert!(states("react:\n  version: 18.2.0(b@1)", "react", "18.2.0"));
         for lines in ["a==14.1.0", "a==4.1.0.1", "a==4.1.0-rc1", "b==4.1.0"] {
             assert!(!states(lines, "a", "4.1.0"), "{lines}");

@@ -1,7 +1,9 @@
-//! An abstract interpreter over the neutral tree. It takes both ways of every branch, and follows only the calls that matter.
+//! An abstract interpreter over the neutral tree. It takes both ways of every branch, and follows
+//! only the calls that matter.
 //!
-//! It runs in one of two ways. A *scan* goes once through every function of a file, with unknown arguments, and records
-//! what the packs' rules match. *Routing* follows routers from where they are made, across calls and files.
+//! It runs in one of two ways. A *scan* goes once through every function of a file, with unknown
+//! arguments, and records what the packs' rules match. *Routing* follows routers from where they
+//! are made, across calls and files.
 
 mod calls;
 mod expressions;
@@ -50,9 +52,19 @@ impl<'g> World<'g> {
     pub fn new(graph: &'g Graph, calls: &'g Calls, units: &'g Units) -> Self {
         let mut bound: FxHashMap<_, Vec<Symbol>> = FxHashMap::default();
         for call in calls.bound.iter().filter(|it| !it.is_auxiliary) {
-            bound.entry((call.from, call.line)).or_default().push(call.callee);
+            bound
+                .entry((call.from, call.line))
+                .or_default()
+                .push(call.callee);
         }
-        Self { graph, calls, units, rules: Rules::of(graph), bound, templates: crate::links::templates(graph) }
+        Self {
+            graph,
+            calls,
+            units,
+            rules: Rules::of(graph),
+            bound,
+            templates: crate::links::templates(graph),
+        }
     }
 
     pub fn project(&self) -> &'g Project {
@@ -68,19 +80,31 @@ impl<'g> World<'g> {
     }
 
     pub fn is_same_package(&self, one: &str, other: &str) -> bool {
-        let position = |dir: &str| self.graph.packages.all.iter().position(|it| it.dir == dir && it.is_boundary);
+        let position = |dir: &str| {
+            self.graph
+                .packages
+                .all
+                .iter()
+                .position(|it| it.dir == dir && it.is_boundary)
+        };
         path::ancestors(one).find_map(position) == path::ancestors(other).find_map(position)
     }
 
     /// The node that declares `symbol`.
     pub fn site(&self, symbol: Symbol) -> Option<Site<'g>> {
         let unit = self.unit(symbol.file)?;
-        Some(Site { unit, node: unit.body.node(symbol.get(self.project()).node) })
+        Some(Site {
+            unit,
+            node: unit.body.node(symbol.get(self.project()).node),
+        })
     }
 
     /// The innermost declaration around a node.
     pub fn around(&self, site: Site) -> Option<Symbol> {
-        Some(Symbol { file: site.unit.id, decl: self.summary(site.unit.id)?.around(site.node.span())? })
+        Some(Symbol {
+            file: site.unit.id,
+            decl: self.summary(site.unit.id)?.around(site.node.span())?,
+        })
     }
 }
 
@@ -95,7 +119,10 @@ pub(crate) struct At<'g> {
 
 impl<'g> At<'g> {
     pub fn site(self, node: Node<'g>) -> Site<'g> {
-        Site { unit: self.unit, node }
+        Site {
+            unit: self.unit,
+            node,
+        }
     }
 }
 
@@ -118,7 +145,8 @@ pub(crate) struct Object<'g> {
 #[derive(Clone)]
 pub(crate) struct Condition<'g> {
     id: u32,
-    /// The test, and whether this is the way on which it holds. A loop or a function that may run has none.
+    /// The test, and whether this is the way on which it holds. A loop or a function that may run
+    /// has none.
     pub test: Option<(Site<'g>, bool)>,
     /// The setting that decides it, and whether its default leads this way.
     default: Option<(Rc<str>, bool)>,
@@ -189,7 +217,12 @@ impl<'g> Machine<'g> {
         work(self);
         if self.fuel == 0 {
             let cause = "too much to evaluate, so it may have more routes and variables".to_owned();
-            self.world.project().report(Gap { kind: GapKind::Wiring, file: unit.path.clone(), line: None, cause });
+            self.world.project().report(Gap {
+                kind: GapKind::Wiring,
+                file: unit.path.clone(),
+                line: None,
+                cause,
+            });
         }
         self.fuel = FUEL;
     }
@@ -206,7 +239,11 @@ impl<'g> Machine<'g> {
     }
 
     fn frame(&mut self, parent: Option<usize>, this: Option<Val<'g>>) -> usize {
-        self.frames.push(Frame { parent, this, ..Frame::default() });
+        self.frames.push(Frame {
+            parent,
+            this,
+            ..Frame::default()
+        });
         self.frames.len() - 1
     }
 
@@ -216,9 +253,17 @@ impl<'g> Machine<'g> {
 
     /// The top level of a file.
     pub fn top(&mut self, unit: &'g Unit) -> At<'g> {
-        let frame = self.tops.get(&unit.id).copied().unwrap_or_else(|| self.frame(None, None));
+        let frame = self
+            .tops
+            .get(&unit.id)
+            .copied()
+            .unwrap_or_else(|| self.frame(None, None));
         self.tops.insert(unit.id, frame);
-        At { unit, frame, inner: None }
+        At {
+            unit,
+            frame,
+            inner: None,
+        }
     }
 
     /// The same, as if nothing had been evaluated there.
@@ -229,21 +274,35 @@ impl<'g> Machine<'g> {
 
     /// The top level of a node's file, with the names that are seen at the node.
     pub fn beside(&mut self, site: Site<'g>) -> At<'g> {
-        At { inner: self.world.around(site).map(|it| it.decl), ..self.top(site.unit) }
+        At {
+            inner: self.world.around(site).map(|it| it.decl),
+            ..self.top(site.unit)
+        }
     }
 
     /// Does `work` on `unit` as if no call and no branch had led to it.
     pub fn apart<T>(&mut self, unit: &Unit, work: impl FnOnce(&mut Self) -> T) -> T {
-        let saved = (std::mem::take(&mut self.stack), std::mem::take(&mut self.conditions), self.scanning);
+        let saved = (
+            std::mem::take(&mut self.stack),
+            std::mem::take(&mut self.conditions),
+            self.scanning,
+        );
         let returned = std::mem::take(&mut self.returned);
         let decorated = self.decorated.take();
         self.scanning = self.scanning.filter(|file| *file == unit.id);
-        let place = self.routing.as_mut().map(|it| std::mem::take(&mut it.place));
+        let place = self
+            .routing
+            .as_mut()
+            .map(|it| std::mem::take(&mut it.place));
         let result = work(self);
         for (routing, place) in self.routing.iter_mut().zip(place) {
             routing.place = place;
         }
-        ((self.stack, self.conditions, self.scanning), self.returned, self.decorated) = (saved, returned, decorated);
+        (
+            (self.stack, self.conditions, self.scanning),
+            self.returned,
+            self.decorated,
+        ) = (saved, returned, decorated);
         result
     }
 

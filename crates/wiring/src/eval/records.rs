@@ -11,7 +11,10 @@ const MAX_NAMES: usize = 4;
 impl<'g> Machine<'g> {
     pub(super) fn record(&mut self, node: Node<'g>, at: At<'g>) -> Val<'g> {
         let mut items = self.items(node.children().filter(|it| it.role() != Role::Type), at);
-        if let Some(written) = node.get(Role::Type).filter(|_| at.unit.family == Family::Go) {
+        if let Some(written) = node
+            .get(Role::Type)
+            .filter(|_| at.unit.family == Family::Go)
+        {
             items = self.with_field_names(&items, at.site(written)).into();
         }
         let class = match self.type_of(node.get(Role::Type), at) {
@@ -27,11 +30,16 @@ impl<'g> Machine<'g> {
         Val::Object(object)
     }
 
-    /// The items of a literal of the type at `written`, with the name of its field for each that is given by position.
+    /// The items of a literal of the type at `written`, with the name of its field for each that is
+    /// given by position.
     fn with_field_names(&mut self, items: &[Item<'g>], written: Site<'g>) -> Vec<Item<'g>> {
-        let is_untyped = |it: &Item| it.site.node.kind() == Kind::Record && it.site.node.get(Role::Type).is_none();
+        let is_untyped = |it: &Item| {
+            it.site.node.kind() == Kind::Record && it.site.node.get(Role::Type).is_none()
+        };
         let is_wanted = items.iter().any(|it| it.key.is_none() || is_untyped(it));
-        let Some(site) = is_wanted.then(|| self.definition(written)).flatten() else { return items.to_vec() };
+        let Some(site) = is_wanted.then(|| self.definition(written)).flatten() else {
+            return items.to_vec();
+        };
         if site.node.tag() == Tag::Struct {
             let names: Vec<&str> = fields(site.node).filter_map(|it| it.name()).collect();
             let named = |(item, name): (&Item<'g>, &&str)| Item {
@@ -44,8 +52,11 @@ impl<'g> Machine<'g> {
                 items.to_vec()
             };
         }
-        let element =
-            site.node.all(Role::Child).last().filter(|_| matches!(site.node.tag(), Tag::Array | Tag::Dictionary));
+        let element = site
+            .node
+            .all(Role::Child)
+            .last()
+            .filter(|_| matches!(site.node.tag(), Tag::Array | Tag::Dictionary));
         let typed = |item: &Item<'g>| match (&item.val, element.filter(|_| is_untyped(item))) {
             (Val::List(inner), Some(node)) => {
                 let inner = self.with_field_names(inner, Site { node, ..site });
@@ -54,7 +65,10 @@ impl<'g> Machine<'g> {
                 } else {
                     Val::List(inner.into())
                 };
-                Item { val, ..item.clone() }
+                Item {
+                    val,
+                    ..item.clone()
+                }
             }
             _ => item.clone(),
         };
@@ -66,12 +80,20 @@ impl<'g> Machine<'g> {
         for _ in 0..MAX_NAMES {
             site = match (site.node.kind(), site.node.tag()) {
                 (_, Tag::Struct | Tag::Array | Tag::Dictionary) => return Some(site),
-                (Kind::Type, Tag::Ref) => Site { node: site.node.children().next()?, ..site },
+                (Kind::Type, Tag::Ref) => Site {
+                    node: site.node.children().next()?,
+                    ..site
+                },
                 _ => {
                     let at = self.beside(site);
-                    let Val::Type(class) = self.type_of(Some(site.node), at) else { return None };
+                    let Val::Type(class) = self.type_of(Some(site.node), at) else {
+                        return None;
+                    };
                     let declared = self.world.site(class)?;
-                    Site { node: declared.node.get(Role::Type).unwrap_or(declared.node), ..declared }
+                    Site {
+                        node: declared.node.get(Role::Type).unwrap_or(declared.node),
+                        ..declared
+                    }
                 }
             };
         }
@@ -82,14 +104,23 @@ impl<'g> Machine<'g> {
     pub(crate) fn embedded(&mut self, object: usize, method: &str) -> Vec<Val<'g>> {
         let world = self.world;
         let class = self.objects[object].class;
-        let site =
-            world.site(class).filter(|it| it.unit.family == Family::Go && self.declaration(class, method).is_none());
-        let embedded = site.into_iter().flat_map(|it| fields(it.node)).filter(|it| it.tag() == Tag::Embedded);
-        embedded.filter_map(|it| self.field(object, it.name()?)).collect()
+        let site = world
+            .site(class)
+            .filter(|it| it.unit.family == Family::Go && self.declaration(class, method).is_none());
+        let embedded = site
+            .into_iter()
+            .flat_map(|it| fields(it.node))
+            .filter(|it| it.tag() == Tag::Embedded);
+        embedded
+            .filter_map(|it| self.field(object, it.name()?))
+            .collect()
     }
 }
 
 /// The fields of a struct, in their order.
 fn fields(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.get(Role::Body).unwrap_or(node).children().filter(|it| it.kind() == Kind::Field)
+    node.get(Role::Body)
+        .unwrap_or(node)
+        .children()
+        .filter(|it| it.kind() == Kind::Field)
 }

@@ -24,13 +24,24 @@ pub(crate) struct Text {
 
 impl Text {
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), setting: None }
+        Self {
+            text: text.into(),
+            setting: None,
+        }
     }
 
     pub fn hole(written: &str) -> Self {
         let written = &written[..written.floor_char_boundary(40)];
-        let plain = written.chars().filter(|c| c.is_alphanumeric() || "_.$()".contains(*c));
-        Self::new(&[HOLE[0]].into_iter().chain(plain).chain([HOLE[1]]).collect::<String>())
+        let plain = written
+            .chars()
+            .filter(|c| c.is_alphanumeric() || "_.$()".contains(*c));
+        Self::new(
+            &[HOLE[0]]
+                .into_iter()
+                .chain(plain)
+                .chain([HOLE[1]])
+                .collect::<String>(),
+        )
     }
 
     pub fn is_known(&self) -> bool {
@@ -39,19 +50,27 @@ impl Text {
 
     /// Whether it is a setting with no default.
     pub fn is_unset(&self) -> bool {
-        self.setting.as_ref().is_some_and(|name| self.text == Self::hole(name).text)
+        self.setting
+            .as_ref()
+            .is_some_and(|name| self.text == Self::hole(name).text)
     }
 
     /// Another text that comes from the same setting.
     pub fn derive(&self, text: &str) -> Self {
-        Self { text: text.into(), setting: self.setting.clone() }
+        Self {
+            text: text.into(),
+            setting: self.setting.clone(),
+        }
     }
 
     pub fn join(&self, next: &Self) -> Self {
         if self.text.len() + next.text.len() > MAX_TEXT {
             return Self::hole("...");
         }
-        Self { text: [&*self.text, &next.text].concat().into(), setting: self.setting.clone().or(next.setting.clone()) }
+        Self {
+            text: [&*self.text, &next.text].concat().into(),
+            setting: self.setting.clone().or(next.setting.clone()),
+        }
     }
 }
 
@@ -65,7 +84,11 @@ pub(crate) struct Item<'g> {
 
 impl<'g> Item<'g> {
     pub fn new(val: Val<'g>, site: Site<'g>) -> Self {
-        Self { key: None, val, site }
+        Self {
+            key: None,
+            val,
+            site,
+        }
     }
 
     /// Its text, with a hole for what is not known.
@@ -74,13 +97,24 @@ impl<'g> Item<'g> {
             Val::Text(text) => text.clone(),
             Val::Number(number) => Text::new(&number.to_string()),
             // A literal may hold a secret, and a name cannot.
-            _ => Text::hole(self.site.node.text().split(['"', '\'', '`']).next().unwrap_or_default()),
+            _ => Text::hole(
+                self.site
+                    .node
+                    .text()
+                    .split(['"', '\'', '`'])
+                    .next()
+                    .unwrap_or_default(),
+            ),
         }
     }
 
     /// Its elements if it is a list, or else itself.
     pub fn each(&self) -> &[Self] {
-        if let Val::List(items) = &self.val { items } else { std::slice::from_ref(self) }
+        if let Val::List(items) = &self.val {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 }
 
@@ -129,11 +163,19 @@ impl<'g> Val<'g> {
 
     /// Its text, if all of it is known.
     pub fn known(&self) -> Option<&str> {
-        if let Self::Text(text) = self { text.is_known().then_some(&text.text) } else { None }
+        if let Self::Text(text) = self {
+            text.is_known().then_some(&text.text)
+        } else {
+            None
+        }
     }
 
     pub fn name(&self) -> Option<&str> {
-        if let Self::CallResult(made) = self { Some(&made.name) } else { None }
+        if let Self::CallResult(made) = self {
+            Some(&made.name)
+        } else {
+            None
+        }
     }
 
     /// Whether nothing is known of it, not even that it is the result of a call.
@@ -145,19 +187,32 @@ impl<'g> Val<'g> {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Item<'g>> {
-        let Self::Map(entries) = self else { return None };
-        entries.iter().rev().find(|it| it.key.as_deref() == Some(key))
+        let Self::Map(entries) = self else {
+            return None;
+        };
+        entries
+            .iter()
+            .rev()
+            .find(|it| it.key.as_deref() == Some(key))
     }
 
     /// Itself, then what it is a member or a result of, and so on.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |it| if let Self::CallResult(made) = it { Some(&made.from) } else { None })
-            .take(32)
+        std::iter::successors(Some(self), |it| {
+            if let Self::CallResult(made) = it {
+                Some(&made.from)
+            } else {
+                None
+            }
+        })
+        .take(32)
     }
 
     /// Whether a router is in it, no more than `depth` steps down.
     pub fn has_router(&self, depth: u8) -> bool {
-        let any = |items: &[Item]| depth > 0 && items.iter().take(16).any(|it| it.val.has_router(depth - 1));
+        let any = |items: &[Item]| {
+            depth > 0 && items.iter().take(16).any(|it| it.val.has_router(depth - 1))
+        };
         match self {
             Self::Router(..) => true,
             Self::List(items) | Self::Map(items) => any(items),
@@ -185,7 +240,13 @@ impl<'g> Call<'g> {
 
     pub fn picked(&self, pick: &Pick) -> Vec<&Item<'g>> {
         let count = self.positional().count();
-        let index = |at: isize| if at < 0 { count.checked_add_signed(at) } else { Some(at as usize) };
+        let index = |at: isize| {
+            if at < 0 {
+                count.checked_add_signed(at)
+            } else {
+                Some(at as usize)
+            }
+        };
         let at = |at: isize| self.positional().nth(index(at)?);
         match pick {
             Pick::At(position) => at(*position).into_iter().collect(),
@@ -195,8 +256,13 @@ impl<'g> Call<'g> {
                 self.positional().take(to).skip(from).collect()
             }
             Pick::Named(name) => {
-                let named = self.args.iter().filter(|it| it.key.as_deref() == Some(name));
-                named.chain(self.positional().filter_map(|it| it.val.entry(name))).collect()
+                let named = self
+                    .args
+                    .iter()
+                    .filter(|it| it.key.as_deref() == Some(name));
+                named
+                    .chain(self.positional().filter_map(|it| it.val.entry(name)))
+                    .collect()
             }
             Pick::Key(position, keys) => at(*position)
                 .and_then(|table| keys.iter().try_fold(table, |it, key| it.val.entry(key)))
@@ -209,7 +275,12 @@ impl<'g> Call<'g> {
 
     /// What the first of the picks that finds anything finds.
     pub fn first(&self, selector: &Selector) -> Vec<&Item<'g>> {
-        selector.0.iter().map(|pick| self.picked(pick)).find(|found| !found.is_empty()).unwrap_or_default()
+        selector
+            .0
+            .iter()
+            .map(|pick| self.picked(pick))
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
     }
 
     /// The last of those.
@@ -219,6 +290,11 @@ impl<'g> Call<'g> {
 
     /// What all of the picks find, with the elements of a list in its place.
     pub fn all(&self, selector: &Selector) -> Vec<&Item<'g>> {
-        selector.0.iter().flat_map(|pick| self.picked(pick)).flat_map(Item::each).collect()
+        selector
+            .0
+            .iter()
+            .flat_map(|pick| self.picked(pick))
+            .flat_map(Item::each)
+            .collect()
     }
 }

@@ -44,7 +44,9 @@ impl Trail<'_> {
     /// What comes before the path `own` of a branch just below.
     fn prefix_for(&self, own: &Text, methods: &[String]) -> Text {
         let (spared, bare) = &self.spared;
-        let mut fitting = spared.iter().filter(|(_, method)| method.as_ref().is_none_or(|it| methods.contains(it)));
+        let mut fitting = spared
+            .iter()
+            .filter(|(_, method)| method.as_ref().is_none_or(|it| methods.contains(it)));
         if fitting.clone().any(|(reach, _)| reach.has(&own.text)) {
             bare.clone()
         } else if fitting.any(|(reach, _)| !reach.is_known()) {
@@ -58,31 +60,56 @@ impl Trail<'_> {
 impl<'g> Machine<'g> {
     pub(super) fn flatten(&mut self) -> Vec<Route> {
         let routing = self.routing();
-        let live: Vec<usize> = (0..routing.branches.len()).filter(|it| !routing.is_void(*it)).collect();
+        let live: Vec<usize> = (0..routing.branches.len())
+            .filter(|it| !routing.is_void(*it))
+            .collect();
         let mut is_below = vec![false; routing.branches.len()];
         for child in live.iter().flat_map(|it| &routing.branches[*it].children) {
             is_below[*child] = true;
         }
-        let dangling: Vec<usize> =
-            live.iter().copied().filter(|it| routing.branches[*it].is_dangling).take(MAX_DEPTH).collect();
+        let dangling: Vec<usize> = live
+            .iter()
+            .copied()
+            .filter(|it| routing.branches[*it].is_dangling)
+            .take(MAX_DEPTH)
+            .collect();
         let mut routes = Vec::new();
         for root in live.into_iter().filter(|it| !is_below[*it]) {
             let routing = &*self.routing.get_or_insert_default();
             let world = self.world;
-            let Branch { make, site: Site { unit, .. }, is_root, .. } = routing.branches[root];
-            // Where an application mounts what is not known, another router of its package may be that.
+            let Branch {
+                make,
+                site: Site { unit, .. },
+                is_root,
+                ..
+            } = routing.branches[root];
+            // Where an application mounts what is not known, another router of its package may be
+            // that.
             let rivals = || {
                 dangling.iter().filter(|it| {
                     routing.branches[**it].make.is(make)
                         && world.is_same_package(&routing.branches[**it].site.unit.path, &unit.path)
                 })
             };
-            let is_root = is_root && (rivals().next().is_none() || rivals().any(|it| routing.holds(root, *it)));
-            let path = if is_root { Text::default() } else { Text::hole(UNMOUNTED).join(&Text::new("/")) };
-            let trail = Trail { path, guards: routing.global_guards(root), ..Trail::default() };
+            let is_root = is_root
+                && (rivals().next().is_none() || rivals().any(|it| routing.holds(root, *it)));
+            let path = if is_root {
+                Text::default()
+            } else {
+                Text::hole(UNMOUNTED).join(&Text::new("/"))
+            };
+            let trail = Trail {
+                path,
+                guards: routing.global_guards(root),
+                ..Trail::default()
+            };
             self.fuelled(unit, |this| this.visit(root, &trail, &mut routes));
         }
-        routes.retain(|route| route.branch.is_none_or(|it| !self.routing().guarding.contains(&it)));
+        routes.retain(|route| {
+            route
+                .branch
+                .is_none_or(|it| !self.routing().guarding.contains(&it))
+        });
         routes
     }
 
@@ -90,57 +117,113 @@ impl<'g> Machine<'g> {
         if routes.len() > MAX_ROUTES {
             self.exhaust();
         }
-        if !self.spend() || above.above.contains(&id) || above.above.len() > MAX_DEPTH || self.routing().is_void(id) {
+        if !self.spend()
+            || above.above.contains(&id)
+            || above.above.len() > MAX_DEPTH
+            || self.routing().is_void(id)
+        {
             return;
         }
         let branch = self.branch_at(id).clone();
-        let own_paths =
-            if above.drops_prefix || branch.paths.is_empty() { vec![Text::default()] } else { branch.paths.clone() };
+        let own_paths = if above.drops_prefix || branch.paths.is_empty() {
+            vec![Text::default()]
+        } else {
+            branch.paths.clone()
+        };
         for own in own_paths {
-            let mut trail = Trail { drops_prefix: branch.replaces, ..above.clone() };
+            let mut trail = Trail {
+                drops_prefix: branch.replaces,
+                ..above.clone()
+            };
             let join = branch.make.router.join;
             let mut prefix = above.prefix_for(&own, &branch.methods);
-            if let Some(lead) = trail.lead.take_if(|_| branch.step.is_some_and(|it| it.resource || !it.body.is_empty()))
-            {
+            if let Some(lead) = trail.lead.take_if(|_| {
+                branch
+                    .step
+                    .is_some_and(|it| it.resource || !it.body.is_empty())
+            }) {
                 // A lead is not known to count for a resource.
-                let lead = if branch.resource.is_some() { Text::hole(&lead.text) } else { lead };
+                let lead = if branch.resource.is_some() {
+                    Text::hole(&lead.text)
+                } else {
+                    lead
+                };
                 prefix = paths::join(&prefix, &lead, join);
             }
             if let Some(lead) = &branch.lead {
                 trail.lead = Some(paths::join(lead, &trail.lead.unwrap_or_default(), join));
             }
-            let [path, members] = resources::own_paths(&branch, &own).map(|it| paths::join(&prefix, &it, join));
+            let [path, members] =
+                resources::own_paths(&branch, &own).map(|it| paths::join(&prefix, &it, join));
             trail.path = match trail.lead.take_if(|_| branch.handler.is_some()) {
                 Some(lead) => paths::join(&lead, &path, join),
                 None => path,
             };
             trail.spared = (branch.spared.clone(), above.path.clone());
             trail.above.push(id);
-            trail.guards.retain(|it| it.is_added || branch.step.is_none_or(|step| !step.bare));
-            let calls = branch.step.map(|it| &it.guarded).filter(|it| !it.is_empty());
-            trail.guards.extend(branch.guards.iter().map(|it| Cover { calls, ..Cover::of(it.clone()) }));
+            trail
+                .guards
+                .retain(|it| it.is_added || branch.step.is_none_or(|step| !step.bare));
+            let calls = branch
+                .step
+                .map(|it| &it.guarded)
+                .filter(|it| !it.is_empty());
+            trail.guards.extend(branch.guards.iter().map(|it| Cover {
+                calls,
+                ..Cover::of(it.clone())
+            }));
             trail.without.extend(branch.without.iter().cloned());
-            trail.conditions.extend(branch.conditions.iter().filter(|it| !above.conditions.contains(it)).cloned());
-            trail.namespace.extend(branch.namespace.iter().flat_map(|it| [".", it]));
-            (trail.controller, trail.slash) = (branch.controller.or(above.controller), branch.slash || above.slash);
+            trail.conditions.extend(
+                branch
+                    .conditions
+                    .iter()
+                    .filter(|it| !above.conditions.contains(it))
+                    .cloned(),
+            );
+            trail
+                .namespace
+                .extend(branch.namespace.iter().flat_map(|it| [".", it]));
+            (trail.controller, trail.slash) = (
+                branch.controller.or(above.controller),
+                branch.slash || above.slash,
+            );
             trail.is_open = branch.open || above.is_open && branch.paths.is_empty();
             if !branch.methods.is_empty() {
                 trail.methods.clone_from(&branch.methods);
             }
             let with_added = |trail: &Trail<'g>, child: Option<usize>| {
-                let added = branch.added.iter().filter(|it| child.is_none_or(|child| it.covers.contains(&child)));
+                let added = branch
+                    .added
+                    .iter()
+                    .filter(|it| child.is_none_or(|child| it.covers.contains(&child)));
                 let mut guarded = trail.clone();
-                guarded.guards.extend(branch.wrappers.iter().filter(|_| child.is_none()).cloned().map(Cover::of));
-                guarded
-                    .guards
-                    .extend(added.map(|it| it.cover.under(if it.is_whole { &above.path } else { &trail.path })));
+                guarded.guards.extend(
+                    branch
+                        .wrappers
+                        .iter()
+                        .filter(|_| child.is_none())
+                        .cloned()
+                        .map(Cover::of),
+                );
+                guarded.guards.extend(added.map(|it| {
+                    it.cover.under(if it.is_whole {
+                        &above.path
+                    } else {
+                        &trail.path
+                    })
+                }));
                 guarded
             };
             match (&branch.handler, &branch.resource) {
-                (Some(handler), Some(resource)) => {
-                    self.resource(&branch, (handler, resource), (&with_added(&trail, None), &members), routes)
+                (Some(handler), Some(resource)) => self.resource(
+                    &branch,
+                    (handler, resource),
+                    (&with_added(&trail, None), &members),
+                    routes,
+                ),
+                (Some(handler), None) => {
+                    self.emit(&branch, handler, &with_added(&trail, None), routes)
                 }
-                (Some(handler), None) => self.emit(&branch, handler, &with_added(&trail, None), routes),
                 _ => {}
             }
             if branch.whole && branch.handler.is_none() {
@@ -155,7 +238,12 @@ impl<'g> Machine<'g> {
         }
     }
 
-    pub(super) fn class_of(&mut self, handler: &Handler<'g>, trail: &Trail<'g>, site: Site<'g>) -> Option<Symbol> {
+    pub(super) fn class_of(
+        &mut self,
+        handler: &Handler<'g>,
+        trail: &Trail<'g>,
+        site: Site<'g>,
+    ) -> Option<Symbol> {
         match handler {
             Handler::Class(class, _) => Some(*class),
             Handler::Named(name, _) if name.is_empty() => trail.controller,
@@ -173,7 +261,10 @@ impl<'g> Machine<'g> {
     ) {
         let router = branch.make.router;
         let is_comparable = |start: &&Text| {
-            start.text.split('/').all(|part| Text::new(part).is_known() || trail.path.text.contains(part))
+            start
+                .text
+                .split('/')
+                .all(|part| Text::new(part).is_known() || trail.path.text.contains(part))
         };
         if trail
             .start
@@ -183,9 +274,18 @@ impl<'g> Machine<'g> {
         {
             return;
         }
-        let covering = trail.guards.iter().filter(|it| it.has(&trail.path.text, branch.call));
-        self.routing().guarding.extend(covering.clone().filter_map(|it| it.route));
-        let rest = if trail.is_open && !trail.path.text.ends_with(['*', '}']) { "*" } else { "" };
+        let covering = trail
+            .guards
+            .iter()
+            .filter(|it| it.has(&trail.path.text, branch.call));
+        self.routing()
+            .guarding
+            .extend(covering.clone().filter_map(|it| it.route));
+        let rest = if trail.is_open && !trail.path.text.ends_with(['*', '}']) {
+            "*"
+        } else {
+            ""
+        };
         let declared = declared(branch.site);
         let mut route = Route {
             method: String::new(),
@@ -197,7 +297,11 @@ impl<'g> Machine<'g> {
             framework: branch.make.framework.pack.name.clone(),
             guards: Vec::new(),
             conditions: trail.conditions.clone(),
-            prefix_setting: trail.path.setting.as_deref().map(|it| redact::clean(it).into_owned()),
+            prefix_setting: trail
+                .path
+                .setting
+                .as_deref()
+                .map(|it| redact::clean(it).into_owned()),
             is_page: false,
             symbol: None,
             closure: None,
@@ -209,14 +313,22 @@ impl<'g> Machine<'g> {
         }
         let mut all = Vec::new();
         match (handler, self.class_of(handler, trail, branch.site)) {
-            (Handler::Function(site), _) => all.push(self.handled_by(branch, *site, route, trail.methods.clone())),
+            (Handler::Function(site), _) => {
+                all.push(self.handled_by(branch, *site, route, trail.methods.clone()))
+            }
             (Handler::Class(_, action) | Handler::Named(_, action), Some(class)) => {
                 let each = match action {
                     Some(_) => vec![(action.clone(), trail.methods.clone())],
                     None => self.dispatched(branch, class, &trail.methods),
                 };
                 for (action, methods) in each {
-                    all.push(self.handled_in(branch, class, action.as_deref(), route.clone(), methods));
+                    all.push(self.handled_in(
+                        branch,
+                        class,
+                        action.as_deref(),
+                        route.clone(),
+                        methods,
+                    ));
                 }
             }
             (Handler::Library(name) | Handler::Named(name, _), _) => {
@@ -224,15 +336,23 @@ impl<'g> Machine<'g> {
                 all.push((route, trail.methods.clone()));
             }
             (Handler::Missing(name), _) => {
-                (route.handler_name, route.handler_missing) = (redact::clean(name).into_owned(), true);
+                (route.handler_name, route.handler_missing) =
+                    (redact::clean(name).into_owned(), true);
                 all.push((route, trail.methods.clone()));
             }
             _ => all.push((route, trail.methods.clone())),
         }
         for (mut route, methods) in all {
             route.guards.retain(|it| !trail.without.contains(&it.name));
-            let methods = if methods.is_empty() { vec![ANY.to_owned()] } else { methods };
-            routes.extend(methods.into_iter().map(|method| Route { method, ..route.clone() }));
+            let methods = if methods.is_empty() {
+                vec![ANY.to_owned()]
+            } else {
+                methods
+            };
+            routes.extend(methods.into_iter().map(|method| Route {
+                method,
+                ..route.clone()
+            }));
         }
     }
 
@@ -246,15 +366,26 @@ impl<'g> Machine<'g> {
     ) -> (Route, Vec<String>) {
         let router = branch.make.router;
         let project = self.world.project();
-        for (name, call) in self.decorators(site).into_iter().filter(|_| allowed.is_empty()).collect::<Vec<_>>() {
-            let step = router.steps.iter().find(|it| name.as_ref().is_some_and(|name| it.narrows.has(name)));
+        for (name, call) in self
+            .decorators(site)
+            .into_iter()
+            .filter(|_| allowed.is_empty())
+            .collect::<Vec<_>>()
+        {
+            let step = router
+                .steps
+                .iter()
+                .find(|it| name.as_ref().is_some_and(|name| it.narrows.has(name)));
             allowed = step.map_or(allowed, |step| methods(step, &call));
         }
         // A decorator above the one that makes the route wraps what the router never calls.
         let is_below = |it: &Site| {
             site.unit.family != Family::Python
                 || branch.site.unit.id != site.unit.id
-                || !site.node.all(Role::Decorator).any(|own| own.span().contains(branch.site.node.span()))
+                || !site
+                    .node
+                    .all(Role::Decorator)
+                    .any(|own| own.span().contains(branch.site.node.span()))
                 || it.node.span().start > branch.site.node.span().start
         };
         let own = self.own_guards(router, site, |_, call| is_below(&call.site));
@@ -267,17 +398,25 @@ impl<'g> Machine<'g> {
                 || it.get(project).node == site.node.id()
                 || it.get(project).line == site.line()
         });
-        route.handler_name = named.map(|it| it.qualified(project)).filter(|it| it != "default").unwrap_or_default();
+        route.handler_name = named
+            .map(|it| it.qualified(project))
+            .filter(|it| it != "default")
+            .unwrap_or_default();
         route.handler = site.anchor();
         let is_declared = route.symbol.is_some_and(|symbol| {
             let decl = symbol.get(project);
             let body = site.node.get(Role::Body).map(|body| body.span().start);
             // The signature of `const show = () => …` runs up to the body of its function.
-            decl.signature.end > site.node.span().start && body.is_some_and(|body| decl.signature.end <= body)
+            decl.signature.end > site.node.span().start
+                && body.is_some_and(|body| decl.signature.end <= body)
         });
         if site.node.kind() == Kind::Lambda && !is_declared {
             let nodes = site.node.id()..site.node.after();
-            route.closure = Some(super::Closure { file: site.unit.id, nodes, span: site.node.span() });
+            route.closure = Some(super::Closure {
+                file: site.unit.id,
+                nodes,
+                span: site.node.span(),
+            });
         }
         (route, allowed)
     }
@@ -293,13 +432,27 @@ impl<'g> Machine<'g> {
     ) -> (Route, Vec<String>) {
         let router = branch.make.router;
         let project = self.world.project();
-        let above = self.class_guards(router, class, Asked { action, given: &branch.given, method: None });
+        let above = self.class_guards(
+            router,
+            class,
+            Asked {
+                action,
+                given: &branch.given,
+                method: None,
+            },
+        );
         guards::extend(router, &mut route.guards, above);
         let method = self.action(class, action);
         if branch.site.unit.family != Family::Python {
-            self.link_route(branch.site, method.unwrap_or(class).file, Some(method.unwrap_or(class)));
+            self.link_route(
+                branch.site,
+                method.unwrap_or(class).file,
+                Some(method.unwrap_or(class)),
+            );
         }
-        let views = action.map(|action| self.views(class, action)).unwrap_or_default();
+        let views = action
+            .map(|action| self.views(class, action))
+            .unwrap_or_default();
         let link = |to| Link {
             from: class.file,
             line: method.unwrap_or(class).get(project).line,
@@ -308,9 +461,13 @@ impl<'g> Machine<'g> {
             symbol: None,
             caller: None,
         };
-        self.found
-            .links
-            .extend(views.iter().copied().filter(|_| method.is_none_or(|it| it.file == class.file)).map(link));
+        self.found.links.extend(
+            views
+                .iter()
+                .copied()
+                .filter(|_| method.is_none_or(|it| it.file == class.file))
+                .map(link),
+        );
         // A view that inherits its method is still the handler: its fields say what it does.
         match method
             .filter(|it| it.file == class.file || branch.site.unit.family != Family::Python)
@@ -319,7 +476,10 @@ impl<'g> Machine<'g> {
             Some(site) => self.handled_by(branch, site, route, allowed),
             None => {
                 let may_inherit = branch.site.unit.family == Family::Python
-                    || self.outside_lineage(class).iter().any(|it| router.inherits.has(it));
+                    || self
+                        .outside_lineage(class)
+                        .iter()
+                        .any(|it| router.inherits.has(it));
                 route.handler_missing = action.is_some() && views.is_empty() && !may_inherit;
                 route.handler_name = redact::clean(
                     &[Some(class.qualified(project).as_str()), action]
@@ -339,6 +499,12 @@ impl<'g> Machine<'g> {
 
 /// The lines of a call from the name of its method on, since a chain of calls starts far above.
 fn declared(site: Site) -> Anchor {
-    let name = site.node.get(coderec_syntax::Role::Callee).and_then(|it| it.get(coderec_syntax::Role::Name));
-    Anchor::line(&site.unit.path, site.unit.line(name.unwrap_or(site.node).span()))
+    let name = site
+        .node
+        .get(coderec_syntax::Role::Callee)
+        .and_then(|it| it.get(coderec_syntax::Role::Name));
+    Anchor::line(
+        &site.unit.path,
+        site.unit.line(name.unwrap_or(site.node).span()),
+    )
 }

@@ -104,18 +104,35 @@ pub(crate) fn find(world: &World, found: &[Found]) -> Routes {
     all.extend(machine.file_routes());
     let key = |it: &Route| (it.declared.clone(), it.method.clone(), it.handler.clone());
     let is_unknown = |it: &Route| it.path.contains(HOLE[0]);
-    // A route that is mounted both bare and under a computed prefix has the first unless something is configured.
-    let prefixed = all
-        .iter()
-        .filter_map(|it| Some(((key(it), it.path.strip_prefix('/')?.strip_prefix(HOLE[0])?.split_once(HOLE[1])?), it)));
-    let prefixed: std::collections::BTreeMap<_, String> =
-        prefixed.map(|((key, (name, rest)), _)| ((key, rest.to_owned()), name.to_owned())).collect();
+    // A route that is mounted both bare and under a computed prefix has the first unless something
+    // is configured.
+    let prefixed = all.iter().filter_map(|it| {
+        Some((
+            (
+                key(it),
+                it.path
+                    .strip_prefix('/')?
+                    .strip_prefix(HOLE[0])?
+                    .split_once(HOLE[1])?,
+            ),
+            it,
+        ))
+    });
+    let prefixed: std::collections::BTreeMap<_, String> = prefixed
+        .map(|((key, (name, rest)), _)| ((key, rest.to_owned()), name.to_owned()))
+        .collect();
     let mut settled = FxHashSet::default();
     for route in all.iter_mut().filter(|it| !is_unknown(it)) {
-        let twin =
-            prefixed.get(&(key(route), route.path.clone())).or_else(|| prefixed.get(&(key(route), String::new())));
-        route.prefix_setting = route.prefix_setting.take().or(twin.cloned().filter(|it| it != tree::UNMOUNTED));
-        route.conditions.retain(|it| twin.is_none_or(|setting| !it.contains(setting)));
+        let twin = prefixed
+            .get(&(key(route), route.path.clone()))
+            .or_else(|| prefixed.get(&(key(route), String::new())));
+        route.prefix_setting = route
+            .prefix_setting
+            .take()
+            .or(twin.cloned().filter(|it| it != tree::UNMOUNTED));
+        route
+            .conditions
+            .retain(|it| twin.is_none_or(|setting| !it.contains(setting)));
         settled.insert(key(route));
     }
     all.retain(|it| !is_unknown(it) || !settled.contains(&key(it)));
@@ -123,10 +140,20 @@ pub(crate) fn find(world: &World, found: &[Found]) -> Routes {
     let mounted: FxHashSet<_> = all.iter().filter(|it| !is_unmounted(it)).map(key).collect();
     all.retain(|it| !is_unmounted(it) || !mounted.contains(&key(it)));
     all.sort_by_cached_key(|it| {
-        (it.path.clone(), paths::rank(&it.method), it.handler.clone(), std::cmp::Reverse(it.guards.len()))
+        (
+            it.path.clone(),
+            paths::rank(&it.method),
+            it.handler.clone(),
+            std::cmp::Reverse(it.guards.len()),
+        )
     });
-    all.dedup_by(|next, kept| (&next.path, &next.method, &next.handler) == (&kept.path, &kept.method, &kept.handler));
-    let mut routes = Routes { links: std::mem::take(&mut machine.found.links), ..Routes::default() };
+    all.dedup_by(|next, kept| {
+        (&next.path, &next.method, &next.handler) == (&kept.path, &kept.method, &kept.handler)
+    });
+    let mut routes = Routes {
+        links: std::mem::take(&mut machine.found.links),
+        ..Routes::default()
+    };
     for route in all {
         match (is_unknown(&route), route.is_library) {
             (true, _) => routes.unknown.push(route),

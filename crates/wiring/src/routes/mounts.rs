@@ -23,12 +23,17 @@ impl<'g> Machine<'g> {
         for (router, guards) in &routers {
             let inner = self.branch_at(*router).clone();
             // A handler that is only wrapped to strip a prefix.
-            if self.branch_at(branch).whole && inner.children.is_empty() && inner.handler.is_some() {
+            if self.branch_at(branch).whole && inner.children.is_empty() && inner.handler.is_some()
+            {
                 (self.branch_at(branch).handler, self.branch_at(branch).open) =
                     (self.branch_at(*router).handler.take(), true);
                 continue;
             }
-            let parent = if guards.is_empty() { branch } else { self.sprout(make, item.site, Some(branch)) };
+            let parent = if guards.is_empty() {
+                branch
+            } else {
+                self.sprout(make, item.site, Some(branch))
+            };
             self.branch_at(parent).guards.extend(guards.iter().cloned());
             self.branch_at(parent).children.push(*router);
         }
@@ -36,39 +41,76 @@ impl<'g> Machine<'g> {
     }
 
     /// The routers that a value is, holds or wraps, each with its wrappers.
-    fn routers_in(&mut self, make: Make<'g>, item: &Item<'g>, depth: u8) -> Vec<(usize, Vec<Guard>)> {
-        let Some(depth) = depth.checked_sub(1).filter(|_| self.spend()) else { return Vec::new() };
-        let within = |this: &mut Self, val| this.routers_in(make, &Item::new(val, item.site), depth);
+    fn routers_in(
+        &mut self,
+        make: Make<'g>,
+        item: &Item<'g>,
+        depth: u8,
+    ) -> Vec<(usize, Vec<Guard>)> {
+        let Some(depth) = depth.checked_sub(1).filter(|_| self.spend()) else {
+            return Vec::new();
+        };
+        let within =
+            |this: &mut Self, val| this.routers_in(make, &Item::new(val, item.site), depth);
         match (&item.val, &make.router.export) {
             (Val::Router(_, branch), _) => vec![(*branch, Vec::new())],
-            (Val::List(items), _) => items.iter().flat_map(|it| self.routers_in(make, it, depth)).collect(),
-            (Val::Text(dotted), Some(_)) => match self.lookup.dotted(item.site.unit.id, &dotted.text) {
-                Some(module @ Target::File(_)) => within(self, Val::Module(module)),
-                _ => Vec::new(),
-            },
+            (Val::List(items), _) => items
+                .iter()
+                .flat_map(|it| self.routers_in(make, it, depth))
+                .collect(),
+            (Val::Text(dotted), Some(_)) => {
+                match self.lookup.dotted(item.site.unit.id, &dotted.text) {
+                    Some(module @ Target::File(_)) => within(self, Val::Module(module)),
+                    _ => Vec::new(),
+                }
+            }
             (Val::Module(Target::File(file)), export) => {
                 if let Some(unit) = self.world.unit(*file).filter(|_| export.is_some()) {
                     self.load(unit, true);
                     self.link_route(item.site, *file, None);
                 }
-                let val = self.member(item.val.clone(), export.as_deref().unwrap_or("default"), item.site, true);
+                let val = self.member(
+                    item.val.clone(),
+                    export.as_deref().unwrap_or("default"),
+                    item.site,
+                    true,
+                );
                 within(self, val)
             }
             (Val::CallResult(made), _) => {
-                let wrapped =
-                    made.args.iter().flat_map(|it| it.iter()).filter(|it| it.key.is_none() && it.val.has_router(depth));
-                let found: Vec<_> = wrapped.flat_map(|it| self.routers_in(make, it, depth)).collect();
-                found.into_iter().map(|(router, inner)| (router, [vec![wrapper(made)], inner].concat())).collect()
+                let wrapped = made
+                    .args
+                    .iter()
+                    .flat_map(|it| it.iter())
+                    .filter(|it| it.key.is_none() && it.val.has_router(depth));
+                let found: Vec<_> = wrapped
+                    .flat_map(|it| self.routers_in(make, it, depth))
+                    .collect();
+                found
+                    .into_iter()
+                    .map(|(router, inner)| (router, [vec![wrapper(made)], inner].concat()))
+                    .collect()
             }
             (Val::Object(object), _) => {
-                let fields = self.objects[*object].fields.iter().filter(|(_, val)| val.has_router(2));
-                fields.map(|(_, val)| val.clone()).next().map(|val| within(self, val)).unwrap_or_default()
+                let fields = self.objects[*object]
+                    .fields
+                    .iter()
+                    .filter(|(_, val)| val.has_router(2));
+                fields
+                    .map(|(_, val)| val.clone())
+                    .next()
+                    .map(|val| within(self, val))
+                    .unwrap_or_default()
             }
-            (Val::Function(closure), _) => {
-                self.annotated_function(closure.site).map(|it| (it, Vec::new())).into_iter().collect()
-            }
+            (Val::Function(closure), _) => self
+                .annotated_function(closure.site)
+                .map(|it| (it, Vec::new()))
+                .into_iter()
+                .collect(),
             (Val::Type(class), _)
-                if make.framework.has_file(&make.router.files, &self.world.project()[class.file].path) =>
+                if make
+                    .framework
+                    .has_file(&make.router.files, &self.world.project()[class.file].path) =>
             {
                 let branch = self.sprout(make, item.site, None);
                 if let Some(unit) = self.world.unit(class.file) {

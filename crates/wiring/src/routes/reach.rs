@@ -24,23 +24,43 @@ pub(super) struct Reach {
 impl Reach {
     /// The paths that start with `written`.
     pub fn prefix(written: &Text, router: &Router) -> Self {
-        Self { path: written.derive(&paths::of_router(&written.text, router)), extent: Extent::Below }
+        Self {
+            path: written.derive(&paths::of_router(&written.text, router)),
+            extent: Extent::Below,
+        }
     }
 
     /// The paths that a route of `written` would take.
     pub fn pattern(written: &Text, router: &Router) -> Self {
         let (head, last) = written.text.rsplit_once('/').unwrap_or(("", &written.text));
         let is_wildcard = last.starts_with('*') || last.starts_with("{*") || last == "(.*)";
-        let (path, extent) = match written.text.strip_suffix("(.*)").or(written.text.strip_suffix('*')) {
-            _ if is_wildcard => (head, if head.is_empty() { Extent::Below } else { Extent::Deeper }),
+        let (path, extent) = match written
+            .text
+            .strip_suffix("(.*)")
+            .or(written.text.strip_suffix('*'))
+        {
+            _ if is_wildcard => (
+                head,
+                if head.is_empty() {
+                    Extent::Below
+                } else {
+                    Extent::Deeper
+                },
+            ),
             Some(start) => (start, Extent::Below),
             None => (&*written.text, Extent::Exact),
         };
-        Self { extent, ..Self::prefix(&written.derive(path), router) }
+        Self {
+            extent,
+            ..Self::prefix(&written.derive(path), router)
+        }
     }
 
     pub fn under(&self, prefix: &Text) -> Self {
-        Self { path: paths::join(prefix, &self.path, Join::Slash), ..*self }
+        Self {
+            path: paths::join(prefix, &self.path, Join::Slash),
+            ..*self
+        }
     }
 
     pub fn is_known(&self) -> bool {
@@ -74,15 +94,25 @@ pub(super) struct Cover<'g> {
 
 impl Cover<'_> {
     pub fn of(guard: Guard) -> Self {
-        Self { guard, reach: Vec::new(), calls: None, is_added: false, route: None }
+        Self {
+            guard,
+            reach: Vec::new(),
+            calls: None,
+            is_added: false,
+            route: None,
+        }
     }
 
     pub fn under(&self, prefix: &Text) -> Self {
-        Self { reach: self.reach.iter().map(|it| it.under(prefix)).collect(), ..self.clone() }
+        Self {
+            reach: self.reach.iter().map(|it| it.under(prefix)).collect(),
+            ..self.clone()
+        }
     }
 
     /// Whether it counts for the route of `path` that `call` makes.
     pub fn has(&self, path: &str, call: &str) -> bool {
-        self.calls.is_none_or(|it| it.has(call)) && (self.reach.is_empty() || self.reach.iter().any(|it| it.has(path)))
+        self.calls.is_none_or(|it| it.has(call))
+            && (self.reach.is_empty() || self.reach.iter().any(|it| it.has(path)))
     }
 }

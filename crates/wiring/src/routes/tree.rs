@@ -21,7 +21,8 @@ pub(super) enum Handler<'g> {
     Function(Site<'g>),
     /// A class, and the action of it if one is named.
     Class(Symbol, Option<String>),
-    /// The same by its written name, which the namespaces above complete. An empty name is that of the group's class.
+    /// The same by its written name, which the namespaces above complete. An empty name is that of
+    /// the group's class.
     Named(String, Option<String>),
     /// A class that the repository should have, and lacks.
     Missing(String),
@@ -141,7 +142,9 @@ impl<'g> Routing<'g> {
     pub fn is_hot(&self, site: Site) -> bool {
         self.hot.get(&site.unit.id).is_some_and(|lines| {
             let anchor = site.anchor();
-            lines.get(lines.partition_point(|line| *line < anchor.line)).is_some_and(|line| *line <= anchor.end_line)
+            lines
+                .get(lines.partition_point(|line| *line < anchor.line))
+                .is_some_and(|line| *line <= anchor.end_line)
         })
     }
 
@@ -150,7 +153,9 @@ impl<'g> Routing<'g> {
     }
 
     pub(super) fn is_void(&self, branch: usize) -> bool {
-        self.branches[branch].run.is_some_and(|run| self.reached.contains(&run))
+        self.branches[branch]
+            .run
+            .is_some_and(|run| self.reached.contains(&run))
     }
 
     /// The guards that `root` and the routers below it add to the whole application.
@@ -160,14 +165,24 @@ impl<'g> Routing<'g> {
         let mut found = Vec::new();
         while let Some((id, is_conditional)) = waiting.pop() {
             let branch = &self.branches[id];
-            let is_conditional = is_conditional || branch.conditions.len() > self.branches[root].conditions.len();
-            for mut cover in branch.added.iter().filter(|it| it.is_global).map(|it| it.cover.clone()) {
+            let is_conditional =
+                is_conditional || branch.conditions.len() > self.branches[root].conditions.len();
+            for mut cover in branch
+                .added
+                .iter()
+                .filter(|it| it.is_global)
+                .map(|it| it.cover.clone())
+            {
                 if is_conditional && !cover.guard.name.ends_with(CONDITIONAL) {
                     cover.guard.name += CONDITIONAL;
                 }
                 found.push(cover);
             }
-            let children = branch.children.iter().rev().filter(|it| !self.is_void(**it) && seen.insert(**it));
+            let children = branch
+                .children
+                .iter()
+                .rev()
+                .filter(|it| !self.is_void(**it) && seen.insert(**it));
             waiting.extend(children.map(|it| (*it, is_conditional)));
         }
         found
@@ -178,7 +193,12 @@ impl<'g> Routing<'g> {
         let mut waiting = vec![outer];
         let mut seen = FxHashSet::default();
         while let Some(branch) = waiting.pop().filter(|_| !seen.contains(&inner)) {
-            waiting.extend(self.branches[branch].children.iter().filter(|child| seen.insert(**child)));
+            waiting.extend(
+                self.branches[branch]
+                    .children
+                    .iter()
+                    .filter(|child| seen.insert(**child)),
+            );
         }
         outer == inner || seen.contains(&inner)
     }

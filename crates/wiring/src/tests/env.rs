@@ -1,20 +1,45 @@
-//! Each line is a variable: its name, `=default`, `required`, `secret`, and where it is read and set.
+//! Each line is a variable: its name, `=default`, `required`, `secret`, and where it is read and
+//! set.
 
 use super::{expect, wire};
 
 fn check(archive: &str) {
     let env = wire(archive).1.env;
     let known = env.variables.iter().map(|it| {
-        let marks = [(it.required, " required"), (it.secret, " secret"), (it.inferred, " inferred")];
-        let places =
-            it.reads.iter().map(|at| format!(" {at}")).chain(it.declared.iter().map(|at| format!(" set {at}")));
-        let default = it.default.as_ref().map(|it| format!("={it}")).unwrap_or_default();
+        let marks = [
+            (it.required, " required"),
+            (it.secret, " secret"),
+            (it.inferred, " inferred"),
+        ];
+        let places = it
+            .reads
+            .iter()
+            .map(|at| format!(" {at}"))
+            .chain(it.declared.iter().map(|at| format!(" set {at}")));
+        let default = it
+            .default
+            .as_ref()
+            .map(|it| format!("={it}"))
+            .unwrap_or_default();
         it.name.clone()
             + &default
-            + &marks.iter().filter(|it| it.0).map(|it| it.1).collect::<String>()
+            + &marks
+                .iter()
+                .filter(|it| it.0)
+                .map(|it| it.1)
+                .collect::<String>()
             + &places.collect::<String>()
     });
-    expect(archive, known.chain(env.unknown.iter().map(|it| format!("unknown {} {}", it.name, it.read))).collect());
+    expect(
+        archive,
+        known
+            .chain(
+                env.unknown
+                    .iter()
+                    .map(|it| format!("unknown {} {}", it.name, it.read)),
+            )
+            .collect(),
+    );
 }
 
 #[test]

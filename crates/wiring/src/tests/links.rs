@@ -4,10 +4,12 @@ use super::{expect, wire};
 
 fn check(archive: &str) {
     let (graph, wiring) = wire(archive);
-    let links = wiring
-        .links
-        .iter()
-        .map(|it| format!("{:?} {} {}", it.kind, graph.project[it.from].path, graph.project[it.to].path));
+    let links = wiring.links.iter().map(|it| {
+        format!(
+            "{:?} {} {}",
+            it.kind, graph.project[it.from].path, graph.project[it.to].path
+        )
+    });
     expect(archive, links.collect());
 }
 

@@ -13,7 +13,11 @@ use coderec_source::MemoryTree;
 use crate::{Units, Wiring};
 
 fn wire(archive: &str) -> (Graph, Wiring) {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(coderec_syntax::STACK_BYTES).build().unwrap();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .stack_size(coderec_syntax::STACK_BYTES)
+        .build()
+        .unwrap();
     pool.install(|| {
         let graph = Graph::build(Arc::new(MemoryTree::from_txtar(archive)), None, &());
         let wiring = Wiring::of(&graph, &mut Calls::of(&graph), &Units::new(&graph.project));
@@ -25,7 +29,9 @@ fn wire(archive: &str) -> (Graph, Wiring) {
 #[track_caller]
 fn expect(archive: &str, mut found: Vec<String>) {
     let head = archive.lines().take_while(|line| !line.starts_with("-- "));
-    let mut expected: Vec<&str> = head.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let mut expected: Vec<&str> = head
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .collect();
     expected.sort_unstable();
     found.sort_unstable();
     assert!(

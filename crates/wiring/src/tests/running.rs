@@ -53,18 +53,33 @@ services:
 fn a_stage_runs_what_its_base_does_and_the_release_counts_where_the_last_runs_nothing() {
     let commands = |stages: &str| {
         let archive = format!("-- dockerfile --\nFROM node AS release\nCMD serve\n{stages}");
-        wire(&archive).1.processes.into_iter().map(|it| it.command).collect::<Vec<_>>()
+        wire(&archive)
+            .1
+            .processes
+            .into_iter()
+            .map(|it| it.command)
+            .collect::<Vec<_>>()
     };
-    assert_eq!(commands("FROM release AS small\nCMD less\nFROM small\nUSER app\n"), ["less"]);
+    assert_eq!(
+        commands("FROM release AS small\nCMD less\nFROM small\nUSER app\n"),
+        ["less"]
+    );
     assert_eq!(commands("FROM release\nENTRYPOINT other\n"), ["other"]);
-    assert_eq!(commands("FROM node AS check\nCMD check\nFROM node AS upload\n"), ["serve"]);
+    assert_eq!(
+        commands("FROM node AS check\nCMD check\nFROM node AS upload\n"),
+        ["serve"]
+    );
 }
 
 #[test]
 fn a_fork_of_a_driver_is_a_store_and_a_sample_address_is_none() {
-    let code = "require('@shop/sqlite3');\nconst hint = 'postgres://name:word@host:port/database';\n";
+    let code =
+        "require('@shop/sqlite3');\nconst hint = 'postgres://name:word@host:port/database';\n";
     let stores = wire(&format!("-- a.js --\n{code}")).1.stores;
-    assert_eq!(stores.iter().map(|it| &it.name).collect::<Vec<_>>(), ["SQLite"]);
+    assert_eq!(
+        stores.iter().map(|it| &it.name).collect::<Vec<_>>(),
+        ["SQLite"]
+    );
 }
 
 #[test]
@@ -83,7 +98,12 @@ services:
 "#;
     expect(
         archive,
-        wire(archive).1.stores.iter().map(|it| format!("{} {} {}", it.name, it.used, it.evidence[0])).collect(),
+        wire(archive)
+            .1
+            .stores
+            .iter()
+            .map(|it| format!("{} {} {}", it.name, it.used, it.evidence[0]))
+            .collect(),
     );
 }
 
@@ -110,9 +130,22 @@ def plain(): waffle.switch_is_active("new-cart")
 def react(): pass
 "#;
     let (graph, wiring) = wire(archive);
-    let entries =
-        wiring.registered.iter().map(|it| format!("{:?} {}:{}", it.kind, graph.project[it.file].path, it.line));
-    expect(archive, entries.chain(wiring.env.flags.iter().map(|it| format!("flag {}", it.name))).collect());
+    let entries = wiring
+        .registered
+        .iter()
+        .map(|it| format!("{:?} {}:{}", it.kind, graph.project[it.file].path, it.line));
+    expect(
+        archive,
+        entries
+            .chain(
+                wiring
+                    .env
+                    .flags
+                    .iter()
+                    .map(|it| format!("flag {}", it.name)),
+            )
+            .collect(),
+    );
 }
 
 #[test]
@@ -131,13 +164,26 @@ class Orders {
     }
 }
 "#;
-    expect(archive, wire(archive).1.marks.iter().map(|it| format!("{:?} {}", it.kind, it.line)).collect());
+    expect(
+        archive,
+        wire(archive)
+            .1
+            .marks
+            .iter()
+            .map(|it| format!("{:?} {}", it.kind, it.line))
+            .collect(),
+    );
 }
 
 #[test]
 fn a_source_file_named_after_docker_is_no_container_and_an_extra_is_no_process() {
-    let (graph, wiring) = wire("-- dockerfile --\n-- dockerfile.py --\n-- extra/push/Dockerfile --\nCMD push\n");
-    let listed: Vec<_> = wiring.operations[0].files.iter().map(|it| &graph.project[*it].path).collect();
+    let (graph, wiring) =
+        wire("-- dockerfile --\n-- dockerfile.py --\n-- extra/push/Dockerfile --\nCMD push\n");
+    let listed: Vec<_> = wiring.operations[0]
+        .files
+        .iter()
+        .map(|it| &graph.project[*it].path)
+        .collect();
     assert_eq!(listed, ["dockerfile", "extra/push/Dockerfile"]);
     assert!(wiring.processes.is_empty());
 }
@@ -160,13 +206,30 @@ services:
     <<: *own
     command: work
 "#;
-    let commands: Vec<String> = wire(archive).1.processes.into_iter().map(|process| process.command).collect();
+    let commands: Vec<String> = wire(archive)
+        .1
+        .processes
+        .into_iter()
+        .map(|process| process.command)
+        .collect();
     assert_eq!(commands, ["/usr/bin/shop --fast", "node server.js", "work"]);
 }
 
 #[test]
 fn sql_in_lower_case_is_marked_and_prose_is_not() {
-    let code = "-- a.py --\nrun('insert into notes (a) values (%s)')\nsay('select a file from disk')\n";
-    let marks: Vec<_> = wire(code).1.marks.into_iter().map(|mark| (mark.kind, mark.subject)).collect();
-    assert_eq!(marks, [(coderec_packs::MarkKind::Write, Some(crate::Subject::Table("notes".into())))]);
+    let code =
+        "-- a.py --\nrun('insert into notes (a) values (%s)')\nsay('select a file from disk')\n";
+    let marks: Vec<_> = wire(code)
+        .1
+        .marks
+        .into_iter()
+        .map(|mark| (mark.kind, mark.subject))
+        .collect();
+    assert_eq!(
+        marks,
+        [(
+            coderec_packs::MarkKind::Write,
+            Some(crate::Subject::Table("notes".into()))
+        )]
+    );
 }

@@ -13,7 +13,8 @@ pub struct Full {
     /// The source root; the same as --sot. For `full`, also the address of a git repository
     #[arg(conflicts_with = "sot")]
     pub dir: Option<PathBuf>,
-    /// Take over an output folder that was written for another repository, with its decisions, claims and answers
+    /// Take over an output folder that was written for another repository, with its decisions,
+    /// claims and answers
     #[arg(long)]
     pub adopt: bool,
     #[command(flatten)]
@@ -61,7 +62,8 @@ pub struct Gc {
 
 #[derive(Debug, Args)]
 pub struct Writing {
-    /// Where to write the CID, outside the root [default: ./CID or, from inside the root, your data directory]
+    /// Where to write the CID, outside the root [default: ./CID or, from inside the root, your data
+    /// directory]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Go on although the tree has uncommitted changes; the CID is then at best DEGRADED
@@ -119,18 +121,37 @@ pub struct Mechanisms {
 
 impl Mechanisms {
     pub fn options(&self) -> MechanismsOptions {
-        let Self { max_files, max_bytes, max_rows, history_depth, .. } = *self;
+        let Self {
+            max_files,
+            max_bytes,
+            max_rows,
+            history_depth,
+            ..
+        } = *self;
         let source = self.source.options();
         let out = self.out.clone();
         let target = self.target.clone();
         let scope = self.scope.clone();
-        MechanismsOptions { source, out, target, scope, max_files, max_bytes, max_rows, history_depth }
+        MechanismsOptions {
+            source,
+            out,
+            target,
+            scope,
+            max_files,
+            max_bytes,
+            max_rows,
+            history_depth,
+        }
     }
 }
 
 impl Writing {
     pub fn options(&self) -> FullOptions {
-        FullOptions { source: self.source.options(), allow_dirty: self.allow_dirty, out: self.out.clone() }
+        FullOptions {
+            source: self.source.options(),
+            allow_dirty: self.allow_dirty,
+            out: self.out.clone(),
+        }
     }
 }
 

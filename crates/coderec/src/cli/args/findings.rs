@@ -38,7 +38,11 @@ pub struct Findings {
 
 impl Findings {
     pub fn options(&self) -> FindingsOptions {
-        FindingsOptions { source: self.source.options(), since: self.since.clone(), cid: self.stored.cid.clone() }
+        FindingsOptions {
+            source: self.source.options(),
+            since: self.since.clone(),
+            cid: self.stored.cid.clone(),
+        }
     }
 
     pub fn fail_on(&self) -> Option<Severity> {

@@ -18,7 +18,8 @@ pub struct Graph {
     /// Whether to follow what leads to the target, what it leads to, or both
     #[arg(long, value_enum, default_value_t = Way::Both, requires = "target")]
     direction: Way,
-    /// List the imports or calls that could not be resolved, in place of the edges (in JSON, beside them)
+    /// List the imports or calls that could not be resolved, in place of the edges (in JSON, beside
+    /// them)
     #[arg(long)]
     pub unresolved: bool,
     #[arg(long, value_enum, default_value_t = Format::Tsv)]
@@ -40,7 +41,15 @@ impl Graph {
         GraphOptions {
             source: self.source.options(),
             revision: self.rev.clone(),
-            target: self.target.clone().map(|target| (target, Around { depth: self.depth.get(), direction })),
+            target: self.target.clone().map(|target| {
+                (
+                    target,
+                    Around {
+                        depth: self.depth.get(),
+                        direction,
+                    },
+                )
+            }),
             unresolved: self.unresolved,
         }
     }
@@ -48,12 +57,12 @@ impl Graph {
     /// Why the flags cannot go together, if they cannot.
     pub fn conflict(&self) -> Option<&'static str> {
         match (self.unresolved, self.of, self.format) {
-            (true, GraphKind::Modules, _) => {
-                Some("modules have nothing unresolved; use --unresolved with `graph imports` or `graph calls`")
-            }
-            (true, _, Format::Dot | Format::Mermaid) => {
-                Some("what is unresolved makes no diagram; use --unresolved with --format tsv or json")
-            }
+            (true, GraphKind::Modules, _) => Some(
+                "modules have nothing unresolved; use --unresolved with `graph imports` or `graph calls`",
+            ),
+            (true, _, Format::Dot | Format::Mermaid) => Some(
+                "what is unresolved makes no diagram; use --unresolved with --format tsv or json",
+            ),
             _ => None,
         }
     }

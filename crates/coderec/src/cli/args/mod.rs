@@ -83,15 +83,21 @@ pub enum Command {
     )]
     Findings(Findings),
     /// List the findings of a CID with their decisions, or record one
-    #[command(after_help = "Example:\n  coderec triage D-1a2b3c4d accept --why \"loaded by the host\"")]
+    #[command(
+        after_help = "Example:\n  coderec triage D-1a2b3c4d accept --why \"loaded by the host\""
+    )]
     Triage(Triage),
-    /// Print the decisions, claims and answers that .coderec/decisions.jsonl lacks, for a team to commit
-    #[command(after_help = "Example:\n  mkdir -p .coderec && coderec export >> .coderec/decisions.jsonl")]
+    /// Print the decisions, claims and answers that .coderec/decisions.jsonl lacks, for a team to
+    /// commit
+    #[command(
+        after_help = "Example:\n  mkdir -p .coderec && coderec export >> .coderec/decisions.jsonl"
+    )]
     Export(Stored),
     /// Print what each rule finds and what it spares, as Markdown
     #[command(after_help = "Example:\n  coderec rules")]
     Rules,
-    /// Write the ledger of what happens indirectly: hooks, jobs, caches, locks and the like, with their purposes
+    /// Write the ledger of what happens indirectly: hooks, jobs, caches, locks and the like, with
+    /// their purposes
     #[command(after_help = "Example:\n  coderec mechanisms ../shop --target elixir --out shop-cid")]
     Mechanisms(Mechanisms),
     /// Find bugs, verify each, and write a report; it never changes code
@@ -100,7 +106,9 @@ pub enum Command {
     )]
     Hunt(crate::hunt::Hunt),
     /// Check the repository's own documents and agent files against the source; it writes nothing
-    #[command(after_help = "Examples:\n  coderec check --sot ../shop\n  coderec check refs commands --strict")]
+    #[command(
+        after_help = "Examples:\n  coderec check --sot ../shop\n  coderec check refs commands --strict"
+    )]
     Check(crate::check::Check),
     /// Record, downgrade or list graded claims in a CID
     #[command(
@@ -119,7 +127,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  coderec show Cart.total")]
     Show(queries::Show),
     /// Print what a change reaches, or what something rests on
-    #[command(after_help = "Examples:\n  coderec impact src/cart.ts::Cart.total\n  coderec impact --diff main")]
+    #[command(
+        after_help = "Examples:\n  coderec impact src/cart.ts::Cart.total\n  coderec impact --diff main"
+    )]
     Impact(queries::Impact),
     /// Print the comments, commits, documents and tests that explain a line, a symbol or a file
     #[command(after_help = "Example:\n  coderec why src/cart.ts:42")]
@@ -133,7 +143,9 @@ pub enum Command {
     )]
     Graph(Graph),
     /// Print the completions for a shell
-    #[command(after_help = "Example:\n  coderec completions bash > ~/.local/share/bash-completion/completions/coderec")]
+    #[command(
+        after_help = "Example:\n  coderec completions bash > ~/.local/share/bash-completion/completions/coderec"
+    )]
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     #[command(after_help = "Example:\n  coderec man | man -l -")]

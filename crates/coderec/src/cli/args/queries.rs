@@ -82,9 +82,17 @@ enum Kind {
 
 impl Find {
     pub fn query(&self) -> String {
-        let filters =
-            self.tag.iter().map(|it| format!("tag:{it}")).chain(self.spec.iter().map(|it| format!("spec:{it}")));
-        self.words.iter().cloned().chain(filters).collect::<Vec<_>>().join(" ")
+        let filters = self
+            .tag
+            .iter()
+            .map(|it| format!("tag:{it}"))
+            .chain(self.spec.iter().map(|it| format!("spec:{it}")));
+        self.words
+            .iter()
+            .cloned()
+            .chain(filters)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub fn kind(&self) -> Option<FindKind> {
@@ -127,7 +135,10 @@ pub struct Impact {
 
 impl Impact {
     pub fn walk(&self) -> Walk {
-        Walk { depth: self.depth.get(), is_backward: self.backward }
+        Walk {
+            depth: self.depth.get(),
+            is_backward: self.backward,
+        }
     }
 }
 

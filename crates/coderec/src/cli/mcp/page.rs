@@ -30,10 +30,14 @@ impl Paging {
                 "the reply has {total} lines, so offset {start} is past its end; start again with no offset"
             ));
         }
-        let budget = self.max_tokens.unwrap_or(DEFAULT_TOKENS).clamp(200, 20_000) * BYTES_PER_TOKEN - FOOTER_BYTES;
+        let budget = self.max_tokens.unwrap_or(DEFAULT_TOKENS).clamp(200, 20_000) * BYTES_PER_TOKEN
+            - FOOTER_BYTES;
         let mut text = String::new();
         let mut end = start;
-        for line in lines[start..].iter().map(|it| cut(&printable(it), budget.min(2000) - 4)) {
+        for line in lines[start..]
+            .iter()
+            .map(|it| cut(&printable(it), budget.min(2000) - 4))
+        {
             if text.len() + line.len() >= budget {
                 break;
             }
@@ -41,7 +45,10 @@ impl Paging {
         }
         Ok(match (start, end < total) {
             (_, true) => {
-                format!("{text}[Lines {} to {end} of {total}. For more, call again with offset={end}.]", start + 1)
+                format!(
+                    "{text}[Lines {} to {end} of {total}. For more, call again with offset={end}.]",
+                    start + 1
+                )
             }
             (0, _) => text,
             _ => format!("{text}[Lines {} to {end} of {total}.]", start + 1),

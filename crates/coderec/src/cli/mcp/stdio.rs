@@ -1,6 +1,7 @@
 //! JSON-RPC over standard input and output, one message to a line.
 //!
-//! The SDK's own transport drops a line that is not JSON without a word, which leaves its sender waiting.
+//! The SDK's own transport drops a line that is not JSON without a word, which leaves its sender
+//! waiting.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -29,7 +30,10 @@ impl Stdio {
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         std::future::ready(write_line(&message))
     }
 
@@ -54,18 +58,26 @@ fn read_messages(sender: &mpsc::UnboundedSender<ClientJsonRpcMessage>) -> io::Re
     let mut stdin = io::stdin().lock();
     loop {
         let mut line = Vec::new();
-        let length = stdin.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)?;
+        let length = stdin
+            .by_ref()
+            .take(MAX_LINE_BYTES as u64)
+            .read_until(b'\n', &mut line)?;
         if length == 0 {
             return Ok(());
         }
         let parsed = if length == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             stdin.skip_until(b'\n')?;
-            Err(error_reply(None, ErrorData::invalid_request("the message is longer than 16 MiB", None)))
+            Err(error_reply(
+                None,
+                ErrorData::invalid_request("the message is longer than 16 MiB", None),
+            ))
         } else {
             parse(&line)
         };
         match parsed {
-            Ok(Some(message)) => sender.send(message).map_err(|_| io::ErrorKind::BrokenPipe)?,
+            Ok(Some(message)) => sender
+                .send(message)
+                .map_err(|_| io::ErrorKind::BrokenPipe)?,
             Ok(None) => {}
             Err(reply) => write_line(&reply)?,
         }
@@ -79,13 +91,21 @@ fn error_reply(id: Option<&Value>, error: ErrorData) -> Value {
 
 /// The message on a line, `None` if there is nothing to act on, or the error to reply with.
 fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let line = line
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(line)
+        .trim_ascii();
     if line.is_empty() {
         return Ok(None);
     }
-    let value: Value = serde_json::from_slice(line)
-        .map_err(|cause| error_reply(None, ErrorData::parse_error(format!("Parse error: {cause}"), None)))?;
-    // This server sends no requests, and answering a response could set two peers answering each other for ever.
+    let value: Value = serde_json::from_slice(line).map_err(|cause| {
+        error_reply(
+            None,
+            ErrorData::parse_error(format!("Parse error: {cause}"), None),
+        )
+    })?;
+    // This server sends no requests, and answering a response could set two peers answering each
+    // other for ever.
     if value.get("result").is_some() || value.get("error").is_some() {
         return Ok(None);
     }
@@ -96,7 +116,10 @@ fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
         notification if id.is_none() && value["method"].is_string() => Ok(notification.ok()),
         _ => {
             let id = id.filter(|id| id.is_string() || id.is_number());
-            Err(error_reply(id, ErrorData::invalid_request("Invalid request", None)))
+            Err(error_reply(
+                id,
+                ErrorData::invalid_request("Invalid request", None),
+            ))
         }
     }
 }

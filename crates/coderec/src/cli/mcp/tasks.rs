@@ -1,13 +1,14 @@
 //! What the calling agent contributes: its claims, and its answers as coderec's model.
 //!
-//! A job runs with the answers so far, and collects the tasks that it lacks. Once those are answered it runs again,
-//! which may bring the tasks of its next stage. It writes its output when none is left.
+//! A job runs with the answers so far, and collects the tasks that it lacks. Once those are
+//! answered it runs again, which may bring the tasks of its next stage. It writes its output when
+//! none is left.
 
 use std::path::{Path, PathBuf};
 
 use coderec::{
-    Error, FullOptions, HuntOptions, MapOptions, MechanismsOptions, ModelOptions, NewClaim, NewDowngrade, Session,
-    SourceOptions, TriageOptions,
+    Error, FullOptions, HuntOptions, MapOptions, MechanismsOptions, ModelOptions, NewClaim,
+    NewDowngrade, Session, SourceOptions, TriageOptions,
 };
 use coderec_report::hunt::{closing_line, listing};
 use coderec_source::prose::count;
@@ -25,7 +26,8 @@ enum Kind {
 
 #[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Job {
-    /// hunt: find and judge bugs. cid: purposes, assumptions and steelmen. mechanisms: unknown purposes. map: purposes of files.
+    /// hunt: find and judge bugs. cid: purposes, assumptions and steelmen. mechanisms: unknown
+    /// purposes. map: purposes of files.
     job: Kind,
     /// For hunt and mechanisms: only this file or folder.
     path: Option<String>,
@@ -60,12 +62,27 @@ pub struct Claims {
 
 impl Desk {
     pub fn claims(&self, Claims { add, downgrade }: Claims) -> Result<String, String> {
-        let options = TriageOptions { root: Some(self.root.clone()), cid: None };
+        let options = TriageOptions {
+            root: Some(self.root.clone()),
+            cid: None,
+        };
         let by = |by: Option<String>| by.or(Some("an agent".to_owned()));
         let claims = match (add, downgrade) {
             (Some(_), Some(_)) => return Err("give `add` or `downgrade`, and not both".to_owned()),
-            (Some(it), _) => self.session.add_claim(&options, &NewClaim { by: by(it.by.clone()), ..it }),
-            (_, Some(it)) => self.session.downgrade(&options, &NewDowngrade { by: by(it.by.clone()), ..it }),
+            (Some(it), _) => self.session.add_claim(
+                &options,
+                &NewClaim {
+                    by: by(it.by.clone()),
+                    ..it
+                },
+            ),
+            (_, Some(it)) => self.session.downgrade(
+                &options,
+                &NewDowngrade {
+                    by: by(it.by.clone()),
+                    ..it
+                },
+            ),
             _ => self.session.claims(&options),
         };
         claims.map(|it| coderec::claims::listing(&it)).map_err(|error| match error {
@@ -77,8 +94,17 @@ impl Desk {
     }
 
     pub fn new(session: Session, root: &Path, source: SourceOptions) -> Result<Self, Error> {
-        let options = ModelOptions { specs: vec!["agent".to_owned()], collect: true, ..ModelOptions::default() };
-        Ok(Self { session: session.with_models(root, options)?, root: root.to_owned(), source, current: None })
+        let options = ModelOptions {
+            specs: vec!["agent".to_owned()],
+            collect: true,
+            ..ModelOptions::default()
+        };
+        Ok(Self {
+            session: session.with_models(root, options)?,
+            root: root.to_owned(),
+            source,
+            current: None,
+        })
     }
 
     /// Gives what the job says of its output.
@@ -90,19 +116,51 @@ impl Desk {
         let written = |path: &Path| format!("No task is left. Written: {}", path.display());
         Ok(match job {
             Kind::Hunt => {
-                let hunted = session.hunt(&self.root, &HuntOptions { source, paths, ..HuntOptions::default() })?;
+                let hunted = session.hunt(
+                    &self.root,
+                    &HuntOptions {
+                        source,
+                        paths,
+                        ..HuntOptions::default()
+                    },
+                )?;
                 listing(&hunted.file) + &closing_line(&hunted.file, &hunted.report)
             }
-            Kind::Cid => written(&session.full(&self.root, &FullOptions { source, allow_dirty: true, out: None })?.dir),
+            Kind::Cid => written(
+                &session
+                    .full(
+                        &self.root,
+                        &FullOptions {
+                            source,
+                            allow_dirty: true,
+                            out: None,
+                        },
+                    )?
+                    .dir,
+            ),
             Kind::Mechanisms => written(
                 &session
                     .mechanisms(
                         &self.root,
-                        &MechanismsOptions { source, scope: paths, ..MechanismsOptions::default() },
+                        &MechanismsOptions {
+                            source,
+                            scope: paths,
+                            ..MechanismsOptions::default()
+                        },
                     )?
                     .page,
             ),
-            Kind::Map => written(&session.map(&self.root, &MapOptions { source, ..MapOptions::default() })?.out),
+            Kind::Map => written(
+                &session
+                    .map(
+                        &self.root,
+                        &MapOptions {
+                            source,
+                            ..MapOptions::default()
+                        },
+                    )?
+                    .out,
+            ),
         })
     }
 
@@ -122,11 +180,17 @@ impl Desk {
             task.label,
             count(waiting.len(), "task")
         );
-        Ok(format!("{head}\n\n{}\n\n{}", task.prompt.system, task.prompt.user))
+        Ok(format!(
+            "{head}\n\n{}\n\n{}",
+            task.prompt.system, task.prompt.user
+        ))
     }
 
     pub fn submit(&mut self, Submission { task, answer }: Submission) -> Result<String, String> {
         self.session.models().submit(task.trim(), &answer.into())?;
-        Ok("Accepted. Call next_task with the same job, until it says what was written.".to_owned())
+        Ok(
+            "Accepted. Call next_task with the same job, until it says what was written."
+                .to_owned(),
+        )
     }
 }

@@ -17,7 +17,8 @@ use super::tasks::{Claims, Desk, Job, Submission};
 
 #[derive(Deserialize, JsonSchema)]
 struct Find {
-    /// A name, some words, a route such as `POST /users/7`, or a variable. Filters: `tag:db`, `spec:8.1`.
+    /// A name, some words, a route such as `POST /users/7`, or a variable. Filters: `tag:db`,
+    /// `spec:8.1`.
     query: String,
     /// Only results of this kind.
     kind: Option<FindKind>,
@@ -31,7 +32,8 @@ struct Show {
 
 #[derive(Deserialize, JsonSchema)]
 struct Impact {
-    /// A file, a folder, `file:line`, `file::symbol` or a bare name. Without it, the uncommitted changes.
+    /// A file, a folder, `file:line`, `file::symbol` or a bare name. Without it, the uncommitted
+    /// changes.
     target: Option<String>,
     /// In place of a target: the commit to compare the tree with.
     diff: Option<String>,
@@ -67,8 +69,12 @@ struct Paged<T> {
 
 /// A tool that only reads, and whose reply comes in pages.
 fn tool<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
-    writer::<Paged<T>>(name, description)
-        .annotate(ToolAnnotations::new().read_only(true).idempotent(true).open_world(false))
+    writer::<Paged<T>>(name, description).annotate(
+        ToolAnnotations::new()
+            .read_only(true)
+            .idempotent(true)
+            .open_world(false),
+    )
 }
 
 /// A tool that writes coderec's own output, and never the source.
@@ -76,14 +82,19 @@ fn writer<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool 
     let mut settings = SchemaSettings::draft2020_12();
     settings.inline_subschemas = true;
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    // Formats such as `uint` are the generator's own, and a client's validator warns of them or refuses the tool.
+    // Formats such as `uint` are the generator's own, and a client's validator warns of them or
+    // refuses the tool.
     RestrictFormats::default().transform(&mut schema);
     let mut schema = schema.as_object().cloned().unwrap_or_default();
     schema.remove("$schema");
     schema.remove("title");
     schema.insert("additionalProperties".to_owned(), false.into());
-    Tool::new(name, description, schema)
-        .annotate(ToolAnnotations::new().read_only(false).destructive(false).open_world(false))
+    Tool::new(name, description, schema).annotate(
+        ToolAnnotations::new()
+            .read_only(false)
+            .destructive(false)
+            .open_world(false),
+    )
 }
 
 pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
@@ -92,7 +103,10 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "overview",
             "What the repository is: its stack, processes, stores, what to read first, the main write path and the top findings.",
         ),
-        tool::<Find>("find", "Files, symbols, routes and environment variables, ranked, each with its file and line."),
+        tool::<Find>(
+            "find",
+            "Files, symbols, routes and environment variables, ranked, each with its file and line.",
+        ),
         tool::<Show>(
             "show",
             "A symbol's source with its callers and callees, a file's outline and whether it is the copy that runs, or a module's briefing.",
@@ -129,7 +143,8 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 });
 
 fn parse<T: DeserializeOwned>(arguments: &JsonObject) -> Result<T, String> {
-    serde_json::from_value(arguments.clone().into()).map_err(|cause| format!("{cause}; see the tool's schema"))
+    serde_json::from_value(arguments.clone().into())
+        .map_err(|cause| format!("{cause}; see the tool's schema"))
 }
 
 fn lines(
@@ -142,36 +157,60 @@ fn lines(
         "overview" => workspace.overview().map(split),
         "find" => {
             let Find { query, kind } = parse(arguments)?;
-            workspace.find(&query, kind, usize::MAX).map(|found| found.lines(coderec::Matches::lines))
+            workspace
+                .find(&query, kind, usize::MAX)
+                .map(|found| found.lines(coderec::Matches::lines))
         }
-        "show" => workspace.show(&parse::<Show>(arguments)?.target).map(|shown| shown.lines(coderec::Shown::lines)),
-        "why" => workspace.why(&parse::<Show>(arguments)?.target).map(|it| it.lines()),
+        "show" => workspace
+            .show(&parse::<Show>(arguments)?.target)
+            .map(|shown| shown.lines(coderec::Shown::lines)),
+        "why" => workspace
+            .why(&parse::<Show>(arguments)?.target)
+            .map(|it| it.lines()),
         "impact" => {
-            let Impact { target, diff, backward, depth } = parse(arguments)?;
-            let walk = Walk { depth: depth.map_or(2, usize::from), is_backward: backward };
+            let Impact {
+                target,
+                diff,
+                backward,
+                depth,
+            } = parse(arguments)?;
+            let walk = Walk {
+                depth: depth.map_or(2, usize::from),
+                is_backward: backward,
+            };
             let impact = match (target, diff) {
-                (Some(_), Some(_)) => return Err("give `target` or `diff`, and not both".to_owned()),
+                (Some(_), Some(_)) => {
+                    return Err("give `target` or `diff`, and not both".to_owned());
+                }
                 (Some(target), _) => workspace.impact(&target, walk),
                 (_, base) => workspace.impact_of_diff(base.as_deref().unwrap_or("HEAD"), walk),
             };
             impact.map(|impact| impact.lines(coderec::Impact::lines))
         }
         "findings" => {
-            let Findings { path, since, detailed } = parse(arguments)?;
-            workspace.within(path.as_deref().unwrap_or(".")).and_then(|dir| {
-                let mut all = workspace.findings(since.as_deref())?.findings;
-                all.retain(|it| {
-                    [&it.finding.file]
-                        .into_iter()
-                        .chain(it.finding.related.iter().map(|it| &it.file))
-                        .any(|file| path::is_within(file, &dir))
-                });
-                Ok(split(listing::text(&all, detailed)))
-            })
+            let Findings {
+                path,
+                since,
+                detailed,
+            } = parse(arguments)?;
+            workspace
+                .within(path.as_deref().unwrap_or("."))
+                .and_then(|dir| {
+                    let mut all = workspace.findings(since.as_deref())?.findings;
+                    all.retain(|it| {
+                        [&it.finding.file]
+                            .into_iter()
+                            .chain(it.finding.related.iter().map(|it| &it.file))
+                            .any(|file| path::is_within(file, &dir))
+                    });
+                    Ok(split(listing::text(&all, detailed)))
+                })
         }
         _ => workspace.warnings().map(|warnings| {
-            let all =
-                warnings.all().into_iter().map(|(level, concern, action)| format!("{level:?}: {concern} {action}"));
+            let all = warnings
+                .all()
+                .into_iter()
+                .map(|(level, concern, action)| format!("{level:?}: {concern} {action}"));
             Some(all.collect::<Vec<_>>())
                 .filter(|it| !it.is_empty())
                 .unwrap_or_else(|| vec!["All seven detectors ran, and found nothing.".to_owned()])
@@ -180,10 +219,23 @@ fn lines(
 }
 
 /// The reply of a tool of [`ALL`], or what is wrong with the call.
-pub fn call(workspace: &mut Workspace, desk: &mut Desk, name: &str, arguments: JsonObject) -> Result<String, String> {
-    let schema = ALL.iter().find(|it| it.name == name).map(|it| it.input_schema.clone()).unwrap_or_default();
+pub fn call(
+    workspace: &mut Workspace,
+    desk: &mut Desk,
+    name: &str,
+    arguments: JsonObject,
+) -> Result<String, String> {
+    let schema = ALL
+        .iter()
+        .find(|it| it.name == name)
+        .map(|it| it.input_schema.clone())
+        .unwrap_or_default();
     let known = || {
-        schema.get("properties").and_then(|it| it.as_object()).into_iter().flat_map(|it| it.keys().map(String::as_str))
+        schema
+            .get("properties")
+            .and_then(|it| it.as_object())
+            .into_iter()
+            .flat_map(|it| it.keys().map(String::as_str))
     };
     let mut answer = || {
         if let Some(unknown) = arguments.keys().find(|key| !known().any(|it| it == *key)) {

@@ -1,7 +1,8 @@
-//! Each test is a repository in which a comment `=> …` ends every line that has a call into the repository.
+//! Each test is a repository in which a comment `=> …` ends every line that has a call into the
+//! repository.
 //!
-//! The comment lists what the line reaches: `Type.method` for a call that is bound, with `?` in front if that is only
-//! possible, `~` for a dispatch, and `&` for a function that is passed on.
+//! The comment lists what the line reaches: `Type.method` for a call that is bound, with `?` in
+//! front if that is only possible, `~` for a dispatch, and `&` for a function that is passed on.
 
 mod first;
 mod limits;
@@ -34,16 +35,28 @@ fn check(archive: &str) {
     let mut wrong = Vec::new();
     for (_, file) in project.files() {
         for (line, text) in (1..).zip(project.tree().read_text(&file.path).unwrap().lines()) {
-            let listed = text.rsplit_once(" => ").filter(|(before, _)| before.ends_with(['/', '#', '-']));
-            let mut expected: Vec<&str> =
-                listed.map_or("", |it| it.1).split_whitespace().filter(|it| *it != "-->").collect();
-            let mut actual = found.remove(&(file.path.as_str(), line)).unwrap_or_default();
+            let listed = text
+                .rsplit_once(" => ")
+                .filter(|(before, _)| before.ends_with(['/', '#', '-']));
+            let mut expected: Vec<&str> = listed
+                .map_or("", |it| it.1)
+                .split_whitespace()
+                .filter(|it| *it != "-->")
+                .collect();
+            let mut actual = found
+                .remove(&(file.path.as_str(), line))
+                .unwrap_or_default();
             expected.sort_unstable();
             actual.sort_unstable();
             wrong.extend(
-                (actual != expected).then(|| format!("{}:{line}: {} gives {actual:?}", file.path, text.trim())),
+                (actual != expected)
+                    .then(|| format!("{}:{line}: {} gives {actual:?}", file.path, text.trim())),
             );
         }
     }
-    assert!(wrong.is_empty() && !calls.bound.is_empty(), "\n{}", wrong.join("\n"));
+    assert!(
+        wrong.is_empty() && !calls.bound.is_empty(),
+        "\n{}",
+        wrong.join("\n")
+    );
 }

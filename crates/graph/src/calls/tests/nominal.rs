@@ -273,7 +273,10 @@ int main(void) {
     let graph = crate::tests::graph(
         "-- a.h --\nvoid f(int, ...);\n-- a.c --\nvoid f(int n, ...) {}\n-- b.c --\nvoid g() { f(1, 2); }\n",
     );
-    assert_eq!(graph.project[crate::Calls::of(&graph).bound[0].callee.file].path, "a.c");
+    assert_eq!(
+        graph.project[crate::Calls::of(&graph).bound[0].callee.file].path,
+        "a.c"
+    );
 }
 
 #[test]

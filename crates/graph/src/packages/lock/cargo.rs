@@ -9,12 +9,22 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
     let mut versions = Table::default();
     for package in data["package"].items() {
         let locked = Locked::between(&package["name"], &package["version"]);
-        versions.entry(package["name"].text().unwrap_or_default().to_owned()).or_default().extend(locked);
+        versions
+            .entry(package["name"].text().unwrap_or_default().to_owned())
+            .or_default()
+            .extend(locked);
     }
     let mut table = Table::default();
-    for member in data["package"].items().iter().filter(|package| !package["source"].exists()) {
+    for member in data["package"]
+        .items()
+        .iter()
+        .filter(|package| !package["source"].exists())
+    {
         // The version is written only where the name alone would be ambiguous.
-        for mut words in member["dependencies"].texts().map(|dependency| dependency.split(' ')) {
+        for mut words in member["dependencies"]
+            .texts()
+            .map(|dependency| dependency.split(' '))
+        {
             let name = words.next().unwrap_or_default();
             let version = words.next();
             let locked = versions
@@ -23,7 +33,10 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
                 .flatten()
                 .filter(|it| version.is_none_or(|version| it.version == version));
             table
-                .entry(format!("{} {name}", member["name"].text().unwrap_or_default()))
+                .entry(format!(
+                    "{} {name}",
+                    member["name"].text().unwrap_or_default()
+                ))
                 .or_default()
                 .extend(locked.cloned());
         }
@@ -32,5 +45,10 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
 }
 
 pub(super) fn keys(_: &Table, wanted: &Wanted) -> Vec<String> {
-    wanted.package.name.iter().map(|member| format!("{member} {}", wanted.requirement.name)).collect()
+    wanted
+        .package
+        .name
+        .iter()
+        .map(|member| format!("{member} {}", wanted.requirement.name))
+        .collect()
 }

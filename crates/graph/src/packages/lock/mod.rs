@@ -24,7 +24,11 @@ impl Locked {
     fn between(name: &Data, version: &Data) -> Option<Self> {
         let line = name.line.min(version.line);
         let end_line = name.line.max(version.line);
-        Some(Self { version: version.text()?.to_owned(), line, end_line })
+        Some(Self {
+            version: version.text()?.to_owned(),
+            line,
+            end_line,
+        })
     }
 }
 
@@ -49,19 +53,94 @@ pub(super) struct Format {
 
 /// Where a folder has several, the first that answers counts.
 pub(super) const FORMATS: [Format; 15] = [
-    Format { file: "pnpm-lock.yaml", ecosystem: Ecosystem::Npm, parse: npm::pnpm, keys: npm::pnpm_keys },
-    Format { file: "yarn.lock", ecosystem: Ecosystem::Npm, parse: yarn::parse, keys: yarn::keys },
-    Format { file: "bun.lock", ecosystem: Ecosystem::Npm, parse: npm::bun, keys: npm::bun_keys },
-    Format { file: "npm-shrinkwrap.json", ecosystem: Ecosystem::Npm, parse: npm::npm, keys: npm::npm_keys },
-    Format { file: "package-lock.json", ecosystem: Ecosystem::Npm, parse: npm::npm, keys: npm::npm_keys },
-    Format { file: "uv.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
-    Format { file: "poetry.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
-    Format { file: "pdm.lock", ecosystem: Ecosystem::Python, parse: python::parse, keys: python::keys },
-    Format { file: "Pipfile.lock", ecosystem: Ecosystem::Python, parse: python::pipenv, keys: python::keys },
-    Format { file: "Cargo.lock", ecosystem: Ecosystem::Cargo, parse: cargo::parse, keys: cargo::keys },
-    Format { file: "Gemfile.lock", ecosystem: Ecosystem::Gem, parse: flat::bundler, keys: flat::keys },
-    Format { file: "composer.lock", ecosystem: Ecosystem::Composer, parse: flat::composer, keys: flat::keys },
-    Format { file: "mix.lock", ecosystem: Ecosystem::Hex, parse: flat::mix, keys: flat::keys },
-    Format { file: "gradle.lockfile", ecosystem: Ecosystem::Maven, parse: flat::gradle, keys: flat::keys },
-    Format { file: "packages.lock.json", ecosystem: Ecosystem::Nuget, parse: flat::nuget, keys: flat::keys },
+    Format {
+        file: "pnpm-lock.yaml",
+        ecosystem: Ecosystem::Npm,
+        parse: npm::pnpm,
+        keys: npm::pnpm_keys,
+    },
+    Format {
+        file: "yarn.lock",
+        ecosystem: Ecosystem::Npm,
+        parse: yarn::parse,
+        keys: yarn::keys,
+    },
+    Format {
+        file: "bun.lock",
+        ecosystem: Ecosystem::Npm,
+        parse: npm::bun,
+        keys: npm::bun_keys,
+    },
+    Format {
+        file: "npm-shrinkwrap.json",
+        ecosystem: Ecosystem::Npm,
+        parse: npm::npm,
+        keys: npm::npm_keys,
+    },
+    Format {
+        file: "package-lock.json",
+        ecosystem: Ecosystem::Npm,
+        parse: npm::npm,
+        keys: npm::npm_keys,
+    },
+    Format {
+        file: "uv.lock",
+        ecosystem: Ecosystem::Python,
+        parse: python::parse,
+        keys: python::keys,
+    },
+    Format {
+        file: "poetry.lock",
+        ecosystem: Ecosystem::Python,
+        parse: python::parse,
+        keys: python::keys,
+    },
+    Format {
+        file: "pdm.lock",
+        ecosystem: Ecosystem::Python,
+        parse: python::parse,
+        keys: python::keys,
+    },
+    Format {
+        file: "Pipfile.lock",
+        ecosystem: Ecosystem::Python,
+        parse: python::pipenv,
+        keys: python::keys,
+    },
+    Format {
+        file: "Cargo.lock",
+        ecosystem: Ecosystem::Cargo,
+        parse: cargo::parse,
+        keys: cargo::keys,
+    },
+    Format {
+        file: "Gemfile.lock",
+        ecosystem: Ecosystem::Gem,
+        parse: flat::bundler,
+        keys: flat::keys,
+    },
+    Format {
+        file: "composer.lock",
+        ecosystem: Ecosystem::Composer,
+        parse: flat::composer,
+        keys: flat::keys,
+    },
+    Format {
+        file: "mix.lock",
+        ecosystem: Ecosystem::Hex,
+        parse: flat::mix,
+        keys: flat::keys,
+    },
+    Format {
+        file: "gradle.lockfile",
+        ecosystem: Ecosystem::Maven,
+        parse: flat::gradle,
+        keys: flat::keys,
+    },
+    Format {
+        file: "packages.lock.json",
+        ecosystem: Ecosystem::Nuget,
+        parse: flat::nuget,
+        keys: flat::keys,
+    },
 ];

@@ -7,8 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{Ecosystem, Group, Package, Requirement, whole_version};
 use crate::Project;
 
-const GROUPS: [(&str, Group); 3] =
-    [("dependencies", Group::Runtime), ("build-dependencies", Group::Build), ("dev-dependencies", Group::Dev)];
+const GROUPS: [(&str, Group); 3] = [
+    ("dependencies", Group::Runtime),
+    ("build-dependencies", Group::Build),
+    ("dev-dependencies", Group::Dev),
+];
 
 pub(super) fn read(mut package: Package) -> Package {
     let data = std::mem::take(&mut package.data);
@@ -18,11 +21,17 @@ pub(super) fn read(mut package: Package) -> Package {
 
 pub(super) fn read_dependencies(project: &Project, packages: &mut [Package]) {
     let is_cargo = |package: &Package| package.ecosystem == Ecosystem::Cargo;
-    let by_dir: FxHashMap<&str, &Package> =
-        packages.iter().filter(|it| is_cargo(it)).map(|it| (it.dir.as_str(), it)).collect();
+    let by_dir: FxHashMap<&str, &Package> = packages
+        .iter()
+        .filter(|it| is_cargo(it))
+        .map(|it| (it.dir.as_str(), it))
+        .collect();
     let read = packages.iter().filter(|it| is_cargo(it)).map(|package| {
         let above = path::ancestors(&package.dir).filter_map(|dir| by_dir.get(dir).copied());
-        let root = above.into_iter().find(|root| root.data["workspace"].exists()).unwrap_or(package);
+        let root = above
+            .into_iter()
+            .find(|root| root.data["workspace"].exists())
+            .unwrap_or(package);
         (root.dir.clone(), requirements(project, package, root))
     });
     let read: Vec<_> = read.collect();
@@ -34,25 +43,40 @@ pub(super) fn read_dependencies(project: &Project, packages: &mut [Package]) {
 fn requirements(project: &Project, package: &Package, root: &Package) -> Vec<Requirement> {
     let mut found: Vec<Requirement> = Vec::new();
     for (table, group) in GROUPS {
-        let holders = std::iter::once(&package.data).chain(package.data["target"].entries().map(|(_, target)| target));
+        let holders = std::iter::once(&package.data)
+            .chain(package.data["target"].entries().map(|(_, target)| target));
         for (key, own) in holders.flat_map(|holder| holder[table].entries()) {
             if found.iter().any(|known| known.key == key) {
                 continue;
             }
-            let group = if own["optional"].is_true() { Group::Optional } else { group };
-            let mut requirement = Requirement::new(key, "", group, &project[package.manifest].path, own.line);
+            let group = if own["optional"].is_true() {
+                Group::Optional
+            } else {
+                group
+            };
+            let mut requirement =
+                Requirement::new(key, "", group, &project[package.manifest].path, own.line);
             let (entry, owner) = match own["workspace"].is_true() {
                 true => (&root.data["workspace"]["dependencies"][key], root),
                 false => (own, package),
             };
-            let lines = Anchor::new(&project[owner.manifest].path, entry.line, entry.line.max(entry["version"].line));
+            let lines = Anchor::new(
+                &project[owner.manifest].path,
+                entry.line,
+                entry.line.max(entry["version"].line),
+            );
             match own["workspace"].is_true() {
                 true => requirement.inherited = entry.exists().then_some(lines),
                 false => requirement.declared = lines,
             }
             specify(&mut requirement, entry, &owner.dir);
-            let patch = root.data["patch"].entries().find_map(|(_, patches)| patches[&requirement.name]["path"].text());
-            requirement.local = requirement.local.take().or(patch.and_then(|folder| path::join(&root.dir, folder)));
+            let patch = root.data["patch"]
+                .entries()
+                .find_map(|(_, patches)| patches[&requirement.name]["path"].text());
+            requirement.local = requirement
+                .local
+                .take()
+                .or(patch.and_then(|folder| path::join(&root.dir, folder)));
             found.push(requirement);
         }
     }
@@ -60,9 +84,21 @@ fn requirements(project: &Project, package: &Package, root: &Package) -> Vec<Req
 }
 
 fn specify(requirement: &mut Requirement, entry: &Data, dir: &str) {
-    let specifier = entry.text().or(entry["version"].text()).or(entry["git"].text()).or(entry["path"].text());
+    let specifier = entry
+        .text()
+        .or(entry["version"].text())
+        .or(entry["git"].text())
+        .or(entry["path"].text());
     requirement.specifier = specifier.unwrap_or("*").to_owned();
-    requirement.name = entry["package"].text().unwrap_or(&requirement.key).to_owned();
-    requirement.pin = requirement.specifier.strip_prefix('=').and_then(|version| whole_version(version.trim()));
-    requirement.local = entry["path"].text().and_then(|folder| path::join(dir, folder));
+    requirement.name = entry["package"]
+        .text()
+        .unwrap_or(&requirement.key)
+        .to_owned();
+    requirement.pin = requirement
+        .specifier
+        .strip_prefix('=')
+        .and_then(|version| whole_version(version.trim()));
+    requirement.local = entry["path"]
+        .text()
+        .and_then(|folder| path::join(dir, folder));
 }

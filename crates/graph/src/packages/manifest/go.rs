@@ -15,50 +15,90 @@ struct Directive {
 }
 
 fn directives(text: &str) -> Result<Vec<Directive>, Malformed> {
-    const VERBS: [&str; 11] =
-        ["module", "go", "toolchain", "godebug", "require", "replace", "exclude", "retract", "tool", "ignore", "use"];
+    const VERBS: [&str; 11] = [
+        "module",
+        "go",
+        "toolchain",
+        "godebug",
+        "require",
+        "replace",
+        "exclude",
+        "retract",
+        "tool",
+        "ignore",
+        "use",
+    ];
     let mut found = Vec::new();
     let mut block = None;
     for (line, written) in (1..).zip(text.lines()) {
         let (code, comment) = written.split_once("//").unwrap_or((written, ""));
         let code = code.replace('(', " ( ").replace(')', " ) ");
-        let mut words: Vec<String> =
-            code.split_whitespace().map(|word| word.trim_matches(['"', '`']).to_owned()).collect();
+        let mut words: Vec<String> = code
+            .split_whitespace()
+            .map(|word| word.trim_matches(['"', '`']).to_owned())
+            .collect();
         if words.is_empty() {
             continue;
         }
-        let verb = block.as_ref().map_or_else(|| words.remove(0), |(verb, _)| String::clone(verb));
+        let verb = block
+            .as_ref()
+            .map_or_else(|| words.remove(0), |(verb, _)| String::clone(verb));
         match words.last().map(String::as_str) {
-            _ if !VERBS.contains(&verb.as_str()) => return Err(Malformed::at(line, "an unknown directive")),
+            _ if !VERBS.contains(&verb.as_str()) => {
+                return Err(Malformed::at(line, "an unknown directive"));
+            }
             Some("(") => block = Some((verb, line)),
             Some(")") => block = None,
             _ if verb == "require" && words.len() != 2 => {
-                return Err(Malformed::at(line, "a requirement needs a module and a version"));
+                return Err(Malformed::at(
+                    line,
+                    "a requirement needs a module and a version",
+                ));
             }
-            _ => found.push(Directive { verb, words, is_indirect: comment.trim_start().starts_with("indirect"), line }),
+            _ => found.push(Directive {
+                verb,
+                words,
+                is_indirect: comment.trim_start().starts_with("indirect"),
+                line,
+            }),
         }
     }
-    block.map_or(Ok(found), |(_, line)| Err(Malformed::at(line, "a block that is never closed")))
+    block.map_or(Ok(found), |(_, line)| {
+        Err(Malformed::at(line, "a block that is never closed"))
+    })
 }
 
 pub(super) fn read(project: &Project, mut package: Package) -> Package {
     let file = &project[package.manifest].path;
     // The module's name is all that imports need, so it is kept even if the rest is malformed.
     let read = project.read_input(package.manifest, GapKind::Manifest, |text| {
-        let named = text.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next());
+        let named = text.lines().find_map(|line| {
+            line.trim()
+                .strip_prefix("module")?
+                .split_whitespace()
+                .next()
+        });
         package.name = named.map(|name| name.trim_matches('"').to_owned());
         directives(text)
     });
     let all = read.unwrap_or_default();
     for it in all.iter().filter(|it| it.verb == "require") {
-        let group = if it.is_indirect { Group::Indirect } else { Group::Runtime };
+        let group = if it.is_indirect {
+            Group::Indirect
+        } else {
+            Group::Runtime
+        };
         let mut requirement = Requirement::new(&it.words[0], &it.words[1], group, file, it.line);
         requirement.pin = Some(requirement.specifier.clone());
         for replace in all.iter().filter(|other| other.verb == "replace") {
-            let Some(arrow) = replace.words.iter().position(|word| word == "=>") else { continue };
+            let Some(arrow) = replace.words.iter().position(|word| word == "=>") else {
+                continue;
+            };
             match &replace.words[arrow + 1..] {
                 _ if arrow == 0 || !it.words.starts_with(&replace.words[..arrow]) => {}
-                [folder] => (requirement.local, requirement.pin) = (path::join(&package.dir, folder), None),
+                [folder] => {
+                    (requirement.local, requirement.pin) = (path::join(&package.dir, folder), None)
+                }
                 [name, version] => {
                     (requirement.name, requirement.pin) = (name.clone(), Some(version.clone()));
                     requirement.declared = Anchor::line(file, replace.line);
@@ -72,11 +112,18 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
 }
 
 pub(in crate::packages) fn workspaces(project: &Project) -> Vec<(String, Vec<String>)> {
-    let files = project.files().filter(|(_, file)| path::name(&file.path) == "go.work");
+    let files = project
+        .files()
+        .filter(|(_, file)| path::name(&file.path) == "go.work");
     let read = files.map(|(id, file)| {
         let dir = path::parent(&file.path);
-        let all = project.read_input(id, GapKind::Manifest, directives).unwrap_or_default();
-        let used = all.iter().filter(|it| it.verb == "use").filter_map(|it| path::join(dir, it.words.first()?));
+        let all = project
+            .read_input(id, GapKind::Manifest, directives)
+            .unwrap_or_default();
+        let used = all
+            .iter()
+            .filter(|it| it.verb == "use")
+            .filter_map(|it| path::join(dir, it.words.first()?));
         (dir.to_owned(), used.collect())
     });
     read.collect()

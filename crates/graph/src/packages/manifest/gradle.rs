@@ -1,4 +1,5 @@
-//! Gradle's build scripts, read as text: coordinates in strings, and entries of the version catalog.
+//! Gradle's build scripts, read as text: coordinates in strings, and entries of the version
+//! catalog.
 
 use std::sync::LazyLock;
 
@@ -11,12 +12,12 @@ use crate::{GapKind, Project};
 
 /// A configuration, then coordinates or an entry of the catalog.
 static DEPENDENCY: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r#"^\s*"?(\w+)"?[ (]+(?:\w*[pP]latform\()?(?:["']([\w.-]+:[\w.-]+)(?::([^"':@]+))?[^"']*["']|libs\.([\w.]+))"#;
+    let pattern = r#"^\s*"?(\w+)"?[ (]+(?:\w*[pP]latform\()?(?:["']([\w.-]+:[\w.-]+)(?::([^"':@]+))?[^"']*["']|libs\.([\w.]+))"#;
     Regex::new(pattern).expect("a valid pattern")
 });
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^\s*(?:ext\.|val |def )?([\w.]+)\s*=\s*["']?([\w.+-]+)["']?\s*$"#).expect("a valid pattern")
+    Regex::new(r#"^\s*(?:ext\.|val |def )?([\w.]+)\s*=\s*["']?([\w.+-]+)["']?\s*$"#)
+        .expect("a valid pattern")
 });
 
 fn group_of(configuration: &str) -> Option<Group> {
@@ -29,36 +30,78 @@ fn group_of(configuration: &str) -> Option<Group> {
         () if ends(&["developmentonly"]) => Group::Dev,
         () => return None,
     };
-    Some(if name.contains("test") { Group::Dev } else { group })
+    Some(if name.contains("test") {
+        Group::Dev
+    } else {
+        group
+    })
 }
 
 pub(super) fn read(project: &Project, mut package: Package) -> Package {
-    let above = |name: &'static str| path::ancestors(&package.dir).filter_map(move |dir| project.id_in(dir, name));
-    let text = |id| project.read_input(id, GapKind::Manifest, |text| Ok(text.to_owned())).unwrap_or_default();
-    let holders = [package.manifest].into_iter().chain(above("build.gradle")).chain(above("gradle.properties"));
-    let holders: Vec<(&str, String)> = holders.map(|id| (project[id].path.as_str(), text(id))).collect();
+    let above = |name: &'static str| {
+        path::ancestors(&package.dir).filter_map(move |dir| project.id_in(dir, name))
+    };
+    let text = |id| {
+        project
+            .read_input(id, GapKind::Manifest, |text| Ok(text.to_owned()))
+            .unwrap_or_default()
+    };
+    let holders = [package.manifest]
+        .into_iter()
+        .chain(above("build.gradle"))
+        .chain(above("gradle.properties"));
+    let holders: Vec<(&str, String)> = holders
+        .map(|id| (project[id].path.as_str(), text(id)))
+        .collect();
     let variable = |name: &str| {
-        let lines =
-            holders.iter().flat_map(|(file, text)| (1..).zip(text.lines()).map(move |(line, it)| (file, line, it)));
-        lines.filter(|(.., it)| it.contains(name)).find_map(|(file, line, it)| {
-            VARIABLE
-                .captures(it)
-                .filter(|found| &found[1] == name)
-                .map(|found| (found[2].to_owned(), Anchor::line(*file, line)))
-        })
+        let lines = holders.iter().flat_map(|(file, text)| {
+            (1..)
+                .zip(text.lines())
+                .map(move |(line, it)| (file, line, it))
+        });
+        lines
+            .filter(|(.., it)| it.contains(name))
+            .find_map(|(file, line, it)| {
+                VARIABLE
+                    .captures(it)
+                    .filter(|found| &found[1] == name)
+                    .map(|found| (found[2].to_owned(), Anchor::line(*file, line)))
+            })
     };
     let catalog = above("gradle/libs.versions.toml").next();
-    let catalog = catalog
-        .and_then(|id| Some((project[id].path.as_str(), project.read_input(id, GapKind::Manifest, data::toml)?)));
+    let catalog = catalog.and_then(|id| {
+        Some((
+            project[id].path.as_str(),
+            project.read_input(id, GapKind::Manifest, data::toml)?,
+        ))
+    });
     let (file, script) = &holders[0];
     let mut requirements = Vec::new();
-    for (line, found) in (1..).zip(script.lines()).filter_map(|(line, it)| Some((line, DEPENDENCY.captures(it)?))) {
+    for (line, found) in (1..)
+        .zip(script.lines())
+        .filter_map(|(line, it)| Some((line, DEPENDENCY.captures(it)?)))
+    {
         let own = found.get(2).map(|name| {
-            (name.as_str().to_owned(), found.get(3).map(|it| (it.as_str().to_owned(), Anchor::line(*file, line))))
+            (
+                name.as_str().to_owned(),
+                found
+                    .get(3)
+                    .map(|it| (it.as_str().to_owned(), Anchor::line(*file, line))),
+            )
         });
-        let listed = || catalog.as_ref().and_then(|(file, data)| library(file, data, found.get(4)?.as_str()));
+        let listed = || {
+            catalog
+                .as_ref()
+                .and_then(|(file, data)| library(file, data, found.get(4)?.as_str()))
+        };
         if let (Some(group), Some((name, version))) = (group_of(&found[1]), own.or_else(listed)) {
-            let mut requirement = Requirement::new(&name, version.as_ref().map_or("", |it| &it.0), group, file, line);
+            let mut requirement = Requirement::new(
+                &name,
+                version.as_ref().map_or("", |it| &it.0),
+                group,
+                file,
+                line,
+            );
             requirement.settle(version.and_then(|it| followed(it, variable)));
             requirements.push(requirement);
         }
@@ -69,13 +112,35 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
 
 /// The name and the version of the catalog's entry that a script reaches as `libs.<accessor>`.
 fn library(file: &str, catalog: &Data, accessor: &str) -> Option<(String, Option<Written>)> {
-    let (_, entry) = catalog["libraries"].entries().find(|(key, _)| key.replace(['-', '_'], ".") == accessor)?;
-    if let Some((name, version)) =
-        entry.text().and_then(|it| it.rsplit_once(':')).filter(|(name, _)| name.contains(':'))
+    let (_, entry) = catalog["libraries"]
+        .entries()
+        .find(|(key, _)| key.replace(['-', '_'], ".") == accessor)?;
+    if let Some((name, version)) = entry
+        .text()
+        .and_then(|it| it.rsplit_once(':'))
+        .filter(|(name, _)| name.contains(':'))
     {
-        return Some((name.to_owned(), Some((version.to_owned(), Anchor::line(file, entry.line)))));
+        return Some((
+            name.to_owned(),
+            Some((version.to_owned(), Anchor::line(file, entry.line))),
+        ));
     }
-    let parted = || Some(format!("{}:{}", entry["group"].text()?, entry["name"].text()?));
-    let version = entry["version"]["ref"].text().map_or(&entry["version"], |name| &catalog["versions"][name]);
-    Some((entry["module"].text().or(entry.text()).map(str::to_owned).or_else(parted)?, written(file, version)))
+    let parted = || {
+        Some(format!(
+            "{}:{}",
+            entry["group"].text()?,
+            entry["name"].text()?
+        ))
+    };
+    let version = entry["version"]["ref"]
+        .text()
+        .map_or(&entry["version"], |name| &catalog["versions"][name]);
+    Some((
+        entry["module"]
+            .text()
+            .or(entry.text())
+            .map(str::to_owned)
+            .or_else(parted)?,
+        written(file, version),
+    ))
 }

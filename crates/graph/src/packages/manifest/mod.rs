@@ -19,7 +19,10 @@ use super::{Ecosystem, Group, Package, Requirement};
 use crate::{FileId, GapKind, Project};
 
 pub(super) fn read_all(project: &Project) -> Vec<Package> {
-    let mut packages: Vec<Package> = project.files().filter_map(|(id, _)| read(project, id)).collect();
+    let mut packages: Vec<Package> = project
+        .files()
+        .filter_map(|(id, _)| read(project, id))
+        .collect();
     npm::link_workspaces(project, &mut packages);
     cargo::read_dependencies(project, &mut packages);
     python::link_members(&mut packages);
@@ -43,7 +46,12 @@ fn read(project: &Project, id: FileId) -> Option<Package> {
     };
     // A manifest that cannot be read still marks a package.
     let parsed = |ecosystem, parse: fn(&str) -> _| {
-        start(ecosystem, project.read_input(id, GapKind::Manifest, parse).unwrap_or_default())
+        start(
+            ecosystem,
+            project
+                .read_input(id, GapKind::Manifest, parse)
+                .unwrap_or_default(),
+        )
     };
     let plain = |ecosystem| start(ecosystem, Data::default());
     Some(match path::name(file) {
@@ -60,8 +68,12 @@ fn read(project: &Project, id: FileId) -> Option<Package> {
         "Gemfile" => scripted::gems(project, plain(Ecosystem::Gem)),
         "mix.exs" => scripted::mix(project, plain(Ecosystem::Hex)),
         _ if path::extension(file) == "gemspec" => scripted::gems(project, plain(Ecosystem::Gem)),
-        _ if path::extension(file) == "csproj" => nuget::read(project, parsed(Ecosystem::Nuget, data::xml)),
-        _ if Format::Requirements.matches(file) => python::requirements(project, plain(Ecosystem::Python)),
+        _ if path::extension(file) == "csproj" => {
+            nuget::read(project, parsed(Ecosystem::Nuget, data::xml))
+        }
+        _ if Format::Requirements.matches(file) => {
+            python::requirements(project, plain(Ecosystem::Python))
+        }
         _ => return None,
     })
 }
@@ -70,9 +82,13 @@ impl Package {
     /// Takes the name and the description from a table that has them under those keys.
     fn describe(&mut self, table: &Data) {
         self.name = self.name.take().or(table["name"].text().map(str::to_owned));
-        let description = table["description"].text().filter(|text| !text.trim().is_empty());
-        self.description =
-            self.description.take().or(description.map(|text| (text.to_owned(), table["description"].line)));
+        let description = table["description"]
+            .text()
+            .filter(|text| !text.trim().is_empty());
+        self.description = self
+            .description
+            .take()
+            .or(description.map(|text| (text.to_owned(), table["description"].line)));
     }
 }
 
@@ -98,10 +114,13 @@ fn written(file: &str, data: &Data) -> Option<Written> {
     Some((data.text()?.to_owned(), Anchor::line(file, data.line)))
 }
 
-/// Follows a value that is just a variable, such as `${name}`, to where that is given. Gives nothing if it is not.
+/// Follows a value that is just a variable, such as `${name}`, to where that is given. Gives
+/// nothing if it is not.
 fn followed(mut value: Written, variable: impl Fn(&str) -> Option<Written>) -> Option<Written> {
     for _ in 0..8 {
-        let Some(name) = value.0.strip_prefix('$') else { return Some(value).filter(|it| !it.0.contains('$')) };
+        let Some(name) = value.0.strip_prefix('$') else {
+            return Some(value).filter(|it| !it.0.contains('$'));
+        };
         value = variable(name.trim_matches(['{', '}', '(', ')']))?;
     }
     None
@@ -111,11 +130,16 @@ impl Requirement {
     /// Takes a version of Maven or NuGet, where one that is no range is the one that is installed.
     fn settle(&mut self, version: Option<Written>) {
         let Some((version, at)) = version else { return };
-        let exact = version.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(&version);
-        self.pin = Some(exact.to_owned())
-            .filter(|it| it.starts_with(|c: char| c.is_ascii_digit()) && !it.contains([',', '*', '+']));
+        let exact = version
+            .strip_prefix('[')
+            .and_then(|it| it.strip_suffix(']'))
+            .unwrap_or(&version);
+        self.pin = Some(exact.to_owned()).filter(|it| {
+            it.starts_with(|c: char| c.is_ascii_digit()) && !it.contains([',', '*', '+'])
+        });
         self.specifier = version;
-        let is_own = at.file == self.declared.file && (self.declared.line..=self.declared.end_line).contains(&at.line);
+        let is_own = at.file == self.declared.file
+            && (self.declared.line..=self.declared.end_line).contains(&at.line);
         self.inherited = (!is_own).then_some(at);
     }
 }
@@ -123,6 +147,7 @@ impl Requirement {
 /// `text` if it is a whole version such as `1.2.3` or `1.2.3-rc.1`.
 fn whole_version(text: &str) -> Option<String> {
     let numbers = text.split(['-', '+']).next()?.split('.');
-    let is_whole = numbers.clone().count() == 3 && numbers.into_iter().all(|part| part.parse::<u64>().is_ok());
+    let is_whole =
+        numbers.clone().count() == 3 && numbers.into_iter().all(|part| part.parse::<u64>().is_ok());
     (is_whole && !text.contains(' ')).then(|| text.to_owned())
 }

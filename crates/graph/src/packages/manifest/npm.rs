@@ -22,34 +22,58 @@ pub(super) fn read(file: &str, mut package: Package) -> Package {
         for (key, specifier) in data[table].entries() {
             if !package.requirements.iter().any(|known| known.key == key) {
                 let mut requirement = Requirement::new(key, "", group, file, specifier.line);
-                specify(&mut requirement, specifier.text().unwrap_or_default(), &package.dir);
+                specify(
+                    &mut requirement,
+                    specifier.text().unwrap_or_default(),
+                    &package.dir,
+                );
                 package.requirements.push(requirement);
             }
         }
     }
-    let own_name = package.name.as_deref().map(path::name).map(|name| (name, &data["bin"]));
-    let scripts = data["scripts"].entries().filter(|(name, _)| *name == "start");
-    let commands = own_name.into_iter().chain(data["bin"].entries()).chain(scripts);
-    package.commands =
-        commands.filter_map(|(name, run)| Some((name.to_owned(), run.text()?.to_owned(), run.line))).collect();
+    let own_name = package
+        .name
+        .as_deref()
+        .map(path::name)
+        .map(|name| (name, &data["bin"]));
+    let scripts = data["scripts"]
+        .entries()
+        .filter(|(name, _)| *name == "start");
+    let commands = own_name
+        .into_iter()
+        .chain(data["bin"].entries())
+        .chain(scripts);
+    package.commands = commands
+        .filter_map(|(name, run)| Some((name.to_owned(), run.text()?.to_owned(), run.line)))
+        .collect();
     // One that only sets the module system is no package.
-    package.is_boundary =
-        !data.exists() || data.entries().any(|(key, _)| !["type", "sideEffects", "private"].contains(&key));
+    package.is_boundary = !data.exists()
+        || data
+            .entries()
+            .any(|(key, _)| !["type", "sideEffects", "private"].contains(&key));
     Package { data, ..package }
 }
 
 fn specify(requirement: &mut Requirement, specifier: &str, dir: &str) {
     requirement.specifier = specifier.to_owned();
     let mut range = specifier;
-    if let Some(real) =
-        specifier.strip_prefix("npm:").filter(|real| real.starts_with(|c: char| c == '@' || c.is_alphabetic()))
+    if let Some(real) = specifier
+        .strip_prefix("npm:")
+        .filter(|real| real.starts_with(|c: char| c == '@' || c.is_alphabetic()))
     {
-        let (name, rest) = real.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((real, ""));
+        let (name, rest) = real
+            .rsplit_once('@')
+            .filter(|(name, _)| !name.is_empty())
+            .unwrap_or((real, ""));
         (requirement.name, range) = (name.to_owned(), rest);
     }
     requirement.pin = whole_version(range.trim_start_matches(['=', 'v']));
-    let folder = ["file:", "link:", "portal:"].iter().find_map(|scheme| specifier.strip_prefix(scheme));
-    requirement.local = folder.filter(|folder| !folder.ends_with(".tgz")).and_then(|folder| path::join(dir, folder));
+    let folder = ["file:", "link:", "portal:"]
+        .iter()
+        .find_map(|scheme| specifier.strip_prefix(scheme));
+    requirement.local = folder
+        .filter(|folder| !folder.ends_with(".tgz"))
+        .and_then(|folder| path::join(dir, folder));
 }
 
 /// The root of a workspace: its member patterns, and the files that may hold its catalogs.
@@ -63,10 +87,14 @@ impl Root {
     fn at(project: &Project, dir: &str, package: Option<&Package>) -> Option<Self> {
         let beside = |name, parse: fn(&str) -> _| {
             let id = project.id_in(dir, name)?;
-            Some((project[id].path.clone(), project.read_input(id, GapKind::Manifest, parse)?))
+            Some((
+                project[id].path.clone(),
+                project.read_input(id, GapKind::Manifest, parse)?,
+            ))
         };
         let own = package.into_iter().flat_map(|it| {
-            [&it.data["workspaces"], &it.data].map(|data| (project[it.manifest].path.clone(), data.clone()))
+            [&it.data["workspaces"], &it.data]
+                .map(|data| (project[it.manifest].path.clone(), data.clone()))
         });
         let files = [
             beside("pnpm-workspace.yaml", data::yaml),
@@ -74,25 +102,43 @@ impl Root {
             beside(".yarnrc.yml", data::yaml),
         ];
         let catalogs: Vec<(String, Data)> = files.into_iter().flatten().chain(own).collect();
-        let patterns =
-            catalogs.iter().flat_map(|(_, data)| data.texts().chain(data["packages"].texts())).filter_map(|pattern| {
-                let glob = pattern.trim_start_matches('!').trim_start_matches("./").trim_end_matches('/');
+        let patterns = catalogs
+            .iter()
+            .flat_map(|(_, data)| data.texts().chain(data["packages"].texts()))
+            .filter_map(|pattern| {
+                let glob = pattern
+                    .trim_start_matches('!')
+                    .trim_start_matches("./")
+                    .trim_end_matches('/');
                 Some((
                     !pattern.starts_with('!'),
-                    GlobBuilder::new(glob).literal_separator(true).build().ok()?.compile_matcher(),
+                    GlobBuilder::new(glob)
+                        .literal_separator(true)
+                        .build()
+                        .ok()?
+                        .compile_matcher(),
                 ))
             });
         let patterns: Vec<_> = patterns.collect();
-        let has_catalog = catalogs.iter().any(|(_, data)| data["catalog"].exists() || data["catalogs"].exists());
-        (!patterns.is_empty() || has_catalog).then(|| Self { dir: dir.to_owned(), patterns, catalogs })
+        let has_catalog = catalogs
+            .iter()
+            .any(|(_, data)| data["catalog"].exists() || data["catalogs"].exists());
+        (!patterns.is_empty() || has_catalog).then(|| Self {
+            dir: dir.to_owned(),
+            patterns,
+            catalogs,
+        })
     }
 
     fn holds(&self, dir: &str) -> bool {
         let matches = |below: &str, wanted| {
-            self.patterns.iter().any(|(includes, glob)| *includes == wanted && glob.is_match(below))
+            self.patterns
+                .iter()
+                .any(|(includes, glob)| *includes == wanted && glob.is_match(below))
         };
-        path::below(dir, &self.dir)
-            .is_some_and(|below| below.is_empty() || (matches(below, true) && !matches(below, false)))
+        path::below(dir, &self.dir).is_some_and(|below| {
+            below.is_empty() || (matches(below, true) && !matches(below, false))
+        })
     }
 
     fn inherit(&self, requirement: &mut Requirement) -> Option<()> {
@@ -118,14 +164,25 @@ impl Root {
 pub(super) fn link_workspaces(project: &Project, packages: &mut [Package]) {
     let is_npm = |package: &Package| package.ecosystem == Ecosystem::Npm;
     let mut candidates: FxHashMap<&str, Option<&Package>> = FxHashMap::default();
-    let markers = project.files().filter(|(_, file)| path::name(&file.path) == "pnpm-workspace.yaml");
+    let markers = project
+        .files()
+        .filter(|(_, file)| path::name(&file.path) == "pnpm-workspace.yaml");
     candidates.extend(markers.map(|(_, file)| (path::parent(&file.path), None)));
-    candidates.extend(packages.iter().filter(|it| is_npm(it)).map(|it| (it.dir.as_str(), Some(it))));
-    let mut roots: Vec<Root> =
-        candidates.into_iter().filter_map(|(dir, package)| Root::at(project, dir, package)).collect();
+    candidates.extend(
+        packages
+            .iter()
+            .filter(|it| is_npm(it))
+            .map(|it| (it.dir.as_str(), Some(it))),
+    );
+    let mut roots: Vec<Root> = candidates
+        .into_iter()
+        .filter_map(|(dir, package)| Root::at(project, dir, package))
+        .collect();
     roots.sort_by(|a, b| a.dir.cmp(&b.dir));
     for root in &roots {
-        let is_member = |package: &Package| is_npm(package) && package.workspace.is_none() && root.holds(&package.dir);
+        let is_member = |package: &Package| {
+            is_npm(package) && package.workspace.is_none() && root.holds(&package.dir)
+        };
         let members: FxHashMap<String, String> = packages
             .iter()
             .filter(|it| is_member(it))
@@ -136,10 +193,18 @@ pub(super) fn link_workspaces(project: &Project, packages: &mut [Package]) {
             for requirement in &mut package.requirements {
                 root.inherit(requirement);
                 // `workspace:other@*` installs a member under another name.
-                let renamed = requirement.specifier.strip_prefix("workspace:").and_then(|rest| rest.rsplit_once('@'));
-                let member = members.get(renamed.map_or(requirement.key.as_str(), |(name, _)| name));
-                let is_other = requirement.specifier.starts_with("npm:") || member == Some(&package.dir);
-                requirement.local = requirement.local.take().or(member.filter(|_| !is_other).cloned());
+                let renamed = requirement
+                    .specifier
+                    .strip_prefix("workspace:")
+                    .and_then(|rest| rest.rsplit_once('@'));
+                let member =
+                    members.get(renamed.map_or(requirement.key.as_str(), |(name, _)| name));
+                let is_other =
+                    requirement.specifier.starts_with("npm:") || member == Some(&package.dir);
+                requirement.local = requirement
+                    .local
+                    .take()
+                    .or(member.filter(|_| !is_other).cloned());
             }
         }
     }

@@ -12,31 +12,76 @@ fn items<'d>(data: &'d Data, name: &'d str) -> impl Iterator<Item = &'d Data> {
 
 pub(super) fn read(project: &Project, mut package: Package) -> Package {
     let file = project[package.manifest].path.as_str();
-    let shared = ["Directory.Packages.props", "Directory.Build.props"].into_iter().filter_map(|name| {
-        let id = path::ancestors(&package.dir).find_map(|dir| project.id_in(dir, name))?;
-        Some((project[id].path.as_str(), project.read_input(id, GapKind::Manifest, data::xml)?))
-    });
+    let shared = ["Directory.Packages.props", "Directory.Build.props"]
+        .into_iter()
+        .filter_map(|name| {
+            let id = path::ancestors(&package.dir).find_map(|dir| project.id_in(dir, name))?;
+            Some((
+                project[id].path.as_str(),
+                project.read_input(id, GapKind::Manifest, data::xml)?,
+            ))
+        });
     let shared: Vec<(&str, Data)> = shared.collect();
-    let all = || [(file, &package.data)].into_iter().chain(shared.iter().map(|(file, data)| (*file, data)));
+    let all = || {
+        [(file, &package.data)]
+            .into_iter()
+            .chain(shared.iter().map(|(file, data)| (*file, data)))
+    };
     let property = |name: &str| {
-        all().find_map(|(file, data)| data.all("PropertyGroup").find_map(|group| written(file, &group[name])))
+        all().find_map(|(file, data)| {
+            data.all("PropertyGroup")
+                .find_map(|group| written(file, &group[name]))
+        })
     };
     let central = |name: &str| {
-        let is_named = |it: &&Data| it["Include"].text().is_some_and(|it| it.eq_ignore_ascii_case(name));
-        all().find_map(|(file, data)| written(file, &items(data, "PackageVersion").find(is_named)?["Version"]))
+        let is_named = |it: &&Data| {
+            it["Include"]
+                .text()
+                .is_some_and(|it| it.eq_ignore_ascii_case(name))
+        };
+        all().find_map(|(file, data)| {
+            written(
+                file,
+                &items(data, "PackageVersion").find(is_named)?["Version"],
+            )
+        })
     };
     let requirement = |entry: &Data| {
         let name = entry["Include"].text()?;
-        let is_private = entry["PrivateAssets"].text().is_some_and(|it| it.eq_ignore_ascii_case("all"));
-        let own = written(file, &entry["VersionOverride"]).or_else(|| written(file, &entry["Version"]));
-        let group = if is_private { Group::Build } else { Group::Runtime };
-        let mut it = Requirement::new(name, own.as_ref().map_or("", |it| &it.0), group, file, entry.line);
-        it.declared = Anchor::new(file, entry.line, own.as_ref().map_or(entry["Include"].line, |it| it.1.line));
-        it.settle(own.or_else(|| central(name)).and_then(|it| followed(it, property)));
+        let is_private = entry["PrivateAssets"]
+            .text()
+            .is_some_and(|it| it.eq_ignore_ascii_case("all"));
+        let own =
+            written(file, &entry["VersionOverride"]).or_else(|| written(file, &entry["Version"]));
+        let group = if is_private {
+            Group::Build
+        } else {
+            Group::Runtime
+        };
+        let mut it = Requirement::new(
+            name,
+            own.as_ref().map_or("", |it| &it.0),
+            group,
+            file,
+            entry.line,
+        );
+        it.declared = Anchor::new(
+            file,
+            entry.line,
+            own.as_ref().map_or(entry["Include"].line, |it| it.1.line),
+        );
+        it.settle(
+            own.or_else(|| central(name))
+                .and_then(|it| followed(it, property)),
+        );
         Some(it)
     };
-    let requirements = items(&package.data, "PackageReference").filter_map(requirement).collect();
-    let description = property("Description").filter(|(_, at)| at.file == file).map(|(text, at)| (text, at.line));
+    let requirements = items(&package.data, "PackageReference")
+        .filter_map(requirement)
+        .collect();
+    let description = property("Description")
+        .filter(|(_, at)| at.file == file)
+        .map(|(text, at)| (text, at.line));
     (package.requirements, package.description) = (requirements, description);
     package.name = Some(path::stem(file).to_owned());
     package

@@ -12,11 +12,25 @@ use crate::{GapKind, Project, Value, Values};
 
 /// Gives `None` if `text` is not in the form of PEP 508.
 fn requirement(text: &str, group: Group, file: &str, line: u32) -> Option<Requirement> {
-    Some(declared(&requirements::Requirement::parse(text)?, group, file, line))
+    Some(declared(
+        &requirements::Requirement::parse(text)?,
+        group,
+        file,
+        line,
+    ))
 }
 
-fn declared(written: &requirements::Requirement, group: Group, file: &str, line: u32) -> Requirement {
-    let specifier = if written.specifier.is_empty() { "*" } else { &written.specifier };
+fn declared(
+    written: &requirements::Requirement,
+    group: Group,
+    file: &str,
+    line: u32,
+) -> Requirement {
+    let specifier = if written.specifier.is_empty() {
+        "*"
+    } else {
+        &written.specifier
+    };
     let mut found = Requirement::new(&written.name, specifier, group, file, line);
     found.pin = specifier.strip_prefix("==").and_then(exact);
     found
@@ -30,15 +44,28 @@ fn exact(version: &str) -> Option<String> {
 
 /// The tables of Poetry and Pipenv, where a bare version is exact.
 fn table(data: &Data, group: Group, file: &str, dir: &str) -> Vec<Requirement> {
-    let entries = data.entries().filter(|(name, _)| *name != "python").map(|(name, entry)| {
-        let specifier = entry.text().or(entry["version"].text()).or(entry["git"].text()).unwrap_or("*");
-        let group = if entry["optional"].is_true() { Group::Optional } else { group };
-        let mut found = Requirement::new(name, specifier, group, file, entry.line);
-        found.declared.end_line = entry.line.max(entry["version"].line);
-        found.pin = exact(specifier);
-        found.local = entry["path"].text().and_then(|folder| path::join(dir, folder));
-        found
-    });
+    let entries = data
+        .entries()
+        .filter(|(name, _)| *name != "python")
+        .map(|(name, entry)| {
+            let specifier = entry
+                .text()
+                .or(entry["version"].text())
+                .or(entry["git"].text())
+                .unwrap_or("*");
+            let group = if entry["optional"].is_true() {
+                Group::Optional
+            } else {
+                group
+            };
+            let mut found = Requirement::new(name, specifier, group, file, entry.line);
+            found.declared.end_line = entry.line.max(entry["version"].line);
+            found.pin = exact(specifier);
+            found.local = entry["path"]
+                .text()
+                .and_then(|folder| path::join(dir, folder));
+            found
+        });
     entries.collect()
 }
 
@@ -47,40 +74,66 @@ pub(super) fn pyproject(file: &str, mut package: Package) -> Package {
     let project = &data["project"];
     let poetry = &data["tool"]["poetry"];
     let groups = |table, group| Data::entries(table).map(move |(_, list)| (list, group));
-    let lists =
-        [(&project["dependencies"], Group::Runtime), (&data["tool"]["uv"]["dev-dependencies"], Group::Dev)].into_iter();
+    let lists = [
+        (&project["dependencies"], Group::Runtime),
+        (&data["tool"]["uv"]["dev-dependencies"], Group::Dev),
+    ]
+    .into_iter();
     let lists = lists
         .chain(groups(&project["optional-dependencies"], Group::Optional))
         .chain(groups(&data["dependency-groups"], Group::Dev));
     for (list, group) in lists.chain(groups(&data["tool"]["pdm"]["dev-dependencies"], Group::Dev)) {
-        package.requirements.extend(list.items().iter().filter_map(|it| requirement(it.text()?, group, file, it.line)));
+        package.requirements.extend(
+            list.items()
+                .iter()
+                .filter_map(|it| requirement(it.text()?, group, file, it.line)),
+        );
     }
-    let tables = [(&poetry["dependencies"], Group::Runtime), (&poetry["dev-dependencies"], Group::Dev)].into_iter();
-    for (data, group) in tables.chain(poetry["group"].entries().map(|(_, group)| (&group["dependencies"], Group::Dev)))
-    {
-        package.requirements.extend(table(data, group, file, &package.dir));
+    let tables = [
+        (&poetry["dependencies"], Group::Runtime),
+        (&poetry["dev-dependencies"], Group::Dev),
+    ]
+    .into_iter();
+    for (data, group) in tables.chain(
+        poetry["group"]
+            .entries()
+            .map(|(_, group)| (&group["dependencies"], Group::Dev)),
+    ) {
+        package
+            .requirements
+            .extend(table(data, group, file, &package.dir));
     }
     for (name, source) in data["tool"]["uv"]["sources"].entries() {
-        for it in
-            package.requirements.iter_mut().filter(|it| Ecosystem::Python.key(&it.name) == Ecosystem::Python.key(name))
+        for it in package
+            .requirements
+            .iter_mut()
+            .filter(|it| Ecosystem::Python.key(&it.name) == Ecosystem::Python.key(name))
         {
-            it.local = source["path"].text().and_then(|folder| path::join(&package.dir, folder));
+            it.local = source["path"]
+                .text()
+                .and_then(|folder| path::join(&package.dir, folder));
         }
     }
     for table in [project, poetry] {
         package.describe(table);
-        let scripts = table["scripts"].entries().chain(table["gui-scripts"].entries());
-        package
-            .commands
-            .extend(scripts.filter_map(|(name, run)| Some((name.to_owned(), run.text()?.to_owned(), run.line))));
+        let scripts = table["scripts"]
+            .entries()
+            .chain(table["gui-scripts"].entries());
+        package.commands.extend(
+            scripts.filter_map(|(name, run)| {
+                Some((name.to_owned(), run.text()?.to_owned(), run.line))
+            }),
+        );
     }
     Package { data, ..package }
 }
 
 pub(super) fn pipfile(file: &str, mut package: Package) -> Package {
     let tables = [("packages", Group::Runtime), ("dev-packages", Group::Dev)];
-    package.requirements =
-        tables.into_iter().flat_map(|(key, group)| table(&package.data[key], group, file, &package.dir)).collect();
+    package.requirements = tables
+        .into_iter()
+        .flat_map(|(key, group)| table(&package.data[key], group, file, &package.dir))
+        .collect();
     package
 }
 
@@ -91,21 +144,40 @@ pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Pa
     let body = project.body(id)?;
     let is_setup = |name: Vec<&str>| name == ["setup"] || name == ["setuptools", "setup"];
     let mut calls = body.root().walk().filter(|node| node.kind() == Kind::Call);
-    let call = calls.find(|call| call.get(Role::Callee).and_then(|name| name.path()).is_some_and(is_setup))?;
-    let argument = |name| call.all(Role::Arg).find(|it| it.name() == Some(name)).and_then(|it| it.get(Role::Value));
+    let call = calls.find(|call| {
+        call.get(Role::Callee)
+            .and_then(|name| name.path())
+            .is_some_and(is_setup)
+    })?;
+    let argument = |name| {
+        call.all(Role::Arg)
+            .find(|it| it.name() == Some(name))
+            .and_then(|it| it.get(Role::Value))
+    };
     let value = |name| argument(name).map_or(Value::Unknown, |node| values.of(id, node.id()));
     package.name = value("name").text().map(str::to_owned);
     let text = project.text(id)?;
-    for wanted in value("install_requires").items().iter().filter_map(Value::text) {
-        let written = body.root().walk().find(|node| node.string().is_some_and(|it| it == wanted));
+    for wanted in value("install_requires")
+        .items()
+        .iter()
+        .filter_map(Value::text)
+    {
+        let written = body
+            .root()
+            .walk()
+            .find(|node| node.string().is_some_and(|it| it == wanted));
         let line = written.map(|node| text.anchor(node.span()).line);
-        package.requirements.extend(line.and_then(|line| requirement(wanted, Group::Runtime, &project[id].path, line)));
+        package.requirements.extend(
+            line.and_then(|line| requirement(wanted, Group::Runtime, &project[id].path, line)),
+        );
     }
     Some(package)
 }
 
 pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Package> {
-    let text = project.read_input(package.manifest, GapKind::Manifest, |text| Ok(text.to_owned()))?;
+    let text = project.read_input(package.manifest, GapKind::Manifest, |text| {
+        Ok(text.to_owned())
+    })?;
     let file = &project[package.manifest].path;
     for entry in ini::parse(&text, Continuation::Indent) {
         match (entry.section, entry.key) {
@@ -113,7 +185,9 @@ pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Pa
             ("options", "install_requires") => {
                 for (line, written) in entry.lines {
                     let (code, _) = requirements::split_comment(written);
-                    package.requirements.extend(requirement(code, Group::Runtime, file, line));
+                    package
+                        .requirements
+                        .extend(requirement(code, Group::Runtime, file, line));
                 }
             }
             _ => {}
@@ -125,12 +199,19 @@ pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Pa
 
 pub(super) fn requirements(project: &Project, mut package: Package) -> Package {
     let file = &project[package.manifest].path;
-    let is_dev =
-        ["dev", "test", "lint", "doc", "local", "ci", "typing"].iter().any(|word| path::stem(file).contains(word));
+    let is_dev = ["dev", "test", "lint", "doc", "local", "ci", "typing"]
+        .iter()
+        .any(|word| path::stem(file).contains(word));
     let group = if is_dev { Group::Dev } else { Group::Runtime };
-    let parsed = project.read_input(package.manifest, GapKind::Manifest, |text| Ok(requirements::parse(text)));
+    let parsed = project.read_input(package.manifest, GapKind::Manifest, |text| {
+        Ok(requirements::parse(text))
+    });
     for entry in project.salvage(package.manifest, parsed.unwrap_or_default()) {
-        let group = if entry.is_transitive() { Group::Indirect } else { group };
+        let group = if entry.is_transitive() {
+            Group::Indirect
+        } else {
+            group
+        };
         let mut found = declared(&entry.requirement, group, file, entry.line);
         found.declared.end_line = entry.end_line;
         package.requirements.push(found);
@@ -138,16 +219,29 @@ pub(super) fn requirements(project: &Project, mut package: Package) -> Package {
     if path::name(&package.dir) == "requirements" {
         package.dir = path::parent(&package.dir).to_owned();
     }
-    Package { is_boundary: false, ..package }
+    Package {
+        is_boundary: false,
+        ..package
+    }
 }
 
 /// Marks the requirements that name another project of this repository.
 pub(super) fn link_members(packages: &mut [Package]) {
     let is_python = |package: &Package| package.ecosystem == Ecosystem::Python;
-    let named = packages.iter().filter(|it| is_python(it) && !it.is_fixture());
-    let dirs: FxHashMap<String, String> =
-        named.filter_map(|it| Some((Ecosystem::Python.key(it.name.as_ref()?), it.dir.clone()))).collect();
-    for requirement in packages.iter_mut().filter(|it| is_python(it)).flat_map(|it| &mut it.requirements) {
-        requirement.local = requirement.local.take().or(dirs.get(&Ecosystem::Python.key(&requirement.name)).cloned());
+    let named = packages
+        .iter()
+        .filter(|it| is_python(it) && !it.is_fixture());
+    let dirs: FxHashMap<String, String> = named
+        .filter_map(|it| Some((Ecosystem::Python.key(it.name.as_ref()?), it.dir.clone())))
+        .collect();
+    for requirement in packages
+        .iter_mut()
+        .filter(|it| is_python(it))
+        .flat_map(|it| &mut it.requirements)
+    {
+        requirement.local = requirement
+            .local
+            .take()
+            .or(dirs.get(&Ecosystem::Python.key(&requirement.name)).cloned());
     }
 }

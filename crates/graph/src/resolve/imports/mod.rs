@@ -3,7 +3,9 @@
 mod nominal;
 
 use coderec_source::redact;
-use coderec_syntax::{DeclId, DeclKind, Family, Flags, Import, ImportForm, ItemForm, Name, Space, Timing, Use};
+use coderec_syntax::{
+    DeclId, DeclKind, Family, Flags, Import, ImportForm, ItemForm, Name, Space, Timing, Use,
+};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -78,23 +80,32 @@ pub struct Imports {
     pub externals: Vec<External>,
     /// In the order of their symbols.
     references: Vec<Reference>,
-    /// How many of the product's imports were resolved to the repository, and how many of those by an alias.
+    /// How many of the product's imports were resolved to the repository, and how many of those by
+    /// an alias.
     resolved: (usize, usize),
 }
 
 impl Imports {
     pub(crate) fn build(project: &Project, names: &Names) -> Self {
-        let parsed = project.par_files().filter(|(_, file)| file.summary().is_some());
-        let parts: Vec<Self> = parsed.map(|(file, _)| Linker::link(Search::new(names, project), file)).collect();
+        let parsed = project
+            .par_files()
+            .filter(|(_, file)| file.summary().is_some());
+        let parts: Vec<Self> = parsed
+            .map(|(file, _)| Linker::link(Search::new(names, project), file))
+            .collect();
         let mut all = Self::default();
         for part in parts {
             all.edges.extend(part.edges);
             all.unresolved.extend(part.unresolved);
             all.externals.extend(part.externals);
             all.references.extend(part.references);
-            all.resolved = (all.resolved.0 + part.resolved.0, all.resolved.1 + part.resolved.1);
+            all.resolved = (
+                all.resolved.0 + part.resolved.0,
+                all.resolved.1 + part.resolved.1,
+            );
         }
-        all.references.sort_unstable_by_key(|it| (it.symbol, it.file));
+        all.references
+            .sort_unstable_by_key(|it| (it.symbol, it.file));
         all
     }
 
@@ -118,7 +129,9 @@ impl Imports {
     }
 
     fn faults(&self) -> impl Iterator<Item = &Unresolved> {
-        self.unresolved.iter().filter(|it| it.kind.is_fault() && !it.is_auxiliary)
+        self.unresolved
+            .iter()
+            .filter(|it| it.kind.is_fault() && !it.is_auxiliary)
     }
 
     /// Of the product's imports of its own files: how many are unresolved, and how many there are.
@@ -129,7 +142,10 @@ impl Imports {
 
     /// The same for those that go through an alias.
     pub fn unresolved_alias_share(&self) -> (usize, usize) {
-        let lost = self.faults().filter(|it| it.kind == UnresolvedKind::Alias).count();
+        let lost = self
+            .faults()
+            .filter(|it| it.kind == UnresolvedKind::Alias)
+            .count();
         (lost, lost + self.resolved.1)
     }
 }
@@ -155,14 +171,27 @@ impl<'g> Linker<'g> {
     fn link(search: Search<'g>, file: FileId) -> Imports {
         let summary = search.summary(file);
         let family = search.project[file].family();
-        let mut this = Self { search, file, family, found: Imports::default(), references: FxHashMap::default() };
+        let mut this = Self {
+            search,
+            file,
+            family,
+            found: Imports::default(),
+            references: FxHashMap::default(),
+        };
         let values = summary.uses.iter().filter(|it| it.timing != Timing::Types);
         let values: FxHashSet<&str> = values.filter_map(|it| it.path.split('.').next()).collect();
         for (index, import) in summary.imports.iter().enumerate() {
-            let mut site = this.site(import.line, import.timing, import.flags.contains(Flags::TEST));
+            let mut site = this.site(
+                import.line,
+                import.timing,
+                import.flags.contains(Flags::TEST),
+            );
             // The compiler drops an import of which only types are used.
-            let is_unused =
-                !import.items.is_empty() && !import.items.iter().any(|item| values.contains(item.local.as_str()));
+            let is_unused = !import.items.is_empty()
+                && !import
+                    .items
+                    .iter()
+                    .any(|item| values.contains(item.local.as_str()));
             if is_unused && this.is_typescript() && !import.flags.contains(Flags::PUBLIC) {
                 site.timing = Timing::Types;
             }
@@ -181,28 +210,69 @@ impl<'g> Linker<'g> {
     }
 
     fn is_typescript(&self) -> bool {
-        self.search.project[self.file].language.is_some_and(|language| language.name == "TypeScript")
+        self.search.project[self.file]
+            .language
+            .is_some_and(|language| language.name == "TypeScript")
     }
 
     fn site(&self, line: u32, timing: Timing, is_test: bool) -> Site {
         let role = self.search.project[self.file].role;
-        Site { line, timing, is_auxiliary: is_test || !role.ships() }
-    }
-
-    fn edge(&mut self, to: FileId, kind: EdgeKind, Site { line, timing, is_auxiliary }: Site) {
-        if to != self.file {
-            self.found.edges.push(Edge { from: self.file, line, to, timing, kind, is_auxiliary });
+        Site {
+            line,
+            timing,
+            is_auxiliary: is_test || !role.ships(),
         }
     }
 
-    fn refer(&mut self, target: Option<Target>, Site { line, timing, is_auxiliary }: Site) {
-        let Some(Target::Decl(symbol)) = target else { return };
+    fn edge(
+        &mut self,
+        to: FileId,
+        kind: EdgeKind,
+        Site {
+            line,
+            timing,
+            is_auxiliary,
+        }: Site,
+    ) {
+        if to != self.file {
+            self.found.edges.push(Edge {
+                from: self.file,
+                line,
+                to,
+                timing,
+                kind,
+                is_auxiliary,
+            });
+        }
+    }
+
+    fn refer(
+        &mut self,
+        target: Option<Target>,
+        Site {
+            line,
+            timing,
+            is_auxiliary,
+        }: Site,
+    ) {
+        let Some(Target::Decl(symbol)) = target else {
+            return;
+        };
         // A use of a member is a use of its type too.
         let summary = self.search.summary(symbol.file);
         let is_nominal = self.family.is_some_and(Family::is_nominal);
         let is_owned = |id: &DeclId| !is_nominal || summary.decl(*id).kind != DeclKind::Namespace;
-        for decl in summary.outward(Some(symbol.decl)).filter(|id| symbol.file != self.file && is_owned(id)) {
-            let new = Reference { symbol: Symbol { decl, ..symbol }, file: self.file, line, timing, is_auxiliary };
+        for decl in summary
+            .outward(Some(symbol.decl))
+            .filter(|id| symbol.file != self.file && is_owned(id))
+        {
+            let new = Reference {
+                symbol: Symbol { decl, ..symbol },
+                file: self.file,
+                line,
+                timing,
+                is_auxiliary,
+            };
             let kept = self.references.entry(new.symbol).or_insert(new);
             *kept = std::cmp::min_by_key(*kept, new, |it| (it.is_auxiliary, it.timing, it.line));
         }
@@ -270,30 +340,48 @@ impl<'g> Linker<'g> {
         let project = self.search.project;
         let kind = self.kind_of(import, site);
         let files: Vec<FileId> = match self.family {
-            Some(Family::Rust) => self.search.names.rust.module_files(self.file, index).to_vec(),
+            Some(Family::Rust) => self
+                .search
+                .names
+                .rust
+                .module_files(self.file, index)
+                .to_vec(),
             Some(Family::Python) if !import.items.is_empty() => {
                 let submodule = |name: &str| {
-                    python::submodule(project, module, name).filter(|found| matches!(found, Target::File(_)))
+                    python::submodule(project, module, name)
+                        .filter(|found| matches!(found, Target::File(_)))
                 };
-                let modules = import
-                    .items
-                    .iter()
-                    .map(|item| Some(item).filter(|it| it.form == ItemForm::Named).and_then(|it| submodule(&it.name)));
-                modules.filter_map(|found| file_of(found.unwrap_or(module))).collect()
+                let modules = import.items.iter().map(|item| {
+                    Some(item)
+                        .filter(|it| it.form == ItemForm::Named)
+                        .and_then(|it| submodule(&it.name))
+                });
+                modules
+                    .filter_map(|found| file_of(found.unwrap_or(module)))
+                    .collect()
             }
             _ => file_of(module).into_iter().collect(),
         };
         for to in files {
             self.edge(to, kind, site);
         }
-        // Python reads each name as it imports it. A script's import only binds, and its uses tell when.
-        let timing = if self.family == Some(Family::Python) { site.timing } else { Timing::Types };
+        // Python reads each name as it imports it. A script's import only binds, and its uses tell
+        // when.
+        let timing = if self.family == Some(Family::Python) {
+            site.timing
+        } else {
+            Timing::Types
+        };
         for item in (0..import.items.len()).filter(|_| !import.flags.contains(Flags::PUBLIC)) {
             let target = self.search.item(
                 self.file,
                 index,
                 item,
-                if import.items[item].is_type { Space::Type } else { Space::Value },
+                if import.items[item].is_type {
+                    Space::Type
+                } else {
+                    Space::Value
+                },
             );
             self.refer(target, Site { timing, ..site });
         }
@@ -301,9 +389,15 @@ impl<'g> Linker<'g> {
 
     fn rust_use(&mut self, index: usize, import: &Import, site: Site) {
         let spaces = [Space::Type, Space::Value, Space::Macro];
-        let found: Vec<(Target, usize)> =
-            spaces.into_iter().filter_map(|space| self.search.rust_import_prefix(self.file, index, space)).collect();
-        let mut targets: Vec<Target> = found.iter().filter(|(_, left)| *left == 0).map(|(target, _)| *target).collect();
+        let found: Vec<(Target, usize)> = spaces
+            .into_iter()
+            .filter_map(|space| self.search.rust_import_prefix(self.file, index, space))
+            .collect();
+        let mut targets: Vec<Target> = found
+            .iter()
+            .filter(|(_, left)| *left == 0)
+            .map(|(target, _)| *target)
+            .collect();
         if let ([], Some((module, _))) = (&targets[..], found.first()) {
             match self.search.unseen_origin(*module) {
                 Some(origin) => targets.push(origin),
@@ -314,11 +408,18 @@ impl<'g> Linker<'g> {
         if targets.iter().any(|target| *target != Target::External) {
             self.count(false, site);
         }
-        for target in targets.into_iter().flat_map(|target| self.search.with_twins(target)).collect::<Vec<_>>() {
+        for target in targets
+            .into_iter()
+            .flat_map(|target| self.search.with_twins(target))
+            .collect::<Vec<_>>()
+        {
             if let Some(to) = file_of(target) {
                 self.edge(to, self.kind_of(import, site), site);
             }
-            self.refer(Some(target).filter(|_| !import.flags.contains(Flags::PUBLIC)), site);
+            self.refer(
+                Some(target).filter(|_| !import.flags.contains(Flags::PUBLIC)),
+                site,
+            );
         }
     }
 
@@ -338,10 +439,15 @@ impl<'g> Linker<'g> {
         if self.family.is_some_and(Family::is_nominal) {
             return self.nominal_use(it, site);
         }
-        let Some((target, length)) = self.search.use_(self.file, it) else { return };
+        let Some((target, length)) = self.search.use_(self.file, it) else {
+            return;
+        };
         if self.family == Some(Family::Script) && it.import.is_none() {
-            let imported =
-                self.search.auto_imported(self.file, it.path.split('.').next().unwrap_or_default(), it.space);
+            let imported = self.search.auto_imported(
+                self.file,
+                it.path.split('.').next().unwrap_or_default(),
+                it.space,
+            );
             if let Some(to) = imported.and_then(file_of) {
                 self.edge(to, EdgeKind::Convention, site);
             }
@@ -368,16 +474,36 @@ impl<'g> Linker<'g> {
         let first = path.next().unwrap_or_default();
         let (name, packages) = match self.search.go_import(self.file, first) {
             Some(import) => match self.search.source(self.file, import).target() {
-                Some(Target::Package(package)) => (path.next().unwrap_or_default(), vec![(package, Some(import))]),
+                Some(Target::Package(package)) => (
+                    path.next().unwrap_or_default(),
+                    vec![(package, Some(import))],
+                ),
                 _ => return,
             },
             None => (first, self.search.go_scopes(self.file)),
         };
         for (package, import) in packages {
             let line = import.map(|import| self.search.summary(self.file).imports[import].line);
-            for symbol in self.search.names.go.declarations(package, name, self.search.project, self.file) {
-                let kind = if line.is_some() { EdgeKind::Import } else { EdgeKind::Name };
-                self.edge(symbol.file, kind, line.map_or(site, |line| Site { line, timing: Timing::Load, ..site }));
+            for symbol in
+                self.search
+                    .names
+                    .go
+                    .declarations(package, name, self.search.project, self.file)
+            {
+                let kind = if line.is_some() {
+                    EdgeKind::Import
+                } else {
+                    EdgeKind::Name
+                };
+                self.edge(
+                    symbol.file,
+                    kind,
+                    line.map_or(site, |line| Site {
+                        line,
+                        timing: Timing::Load,
+                        ..site
+                    }),
+                );
                 self.refer(Some(Target::Decl(symbol)), site);
             }
         }
@@ -387,16 +513,33 @@ impl<'g> Linker<'g> {
         // A Go import of which no declaration is named still runs its package.
         for (index, import) in self.search.summary(self.file).imports.iter().enumerate() {
             if let Some(Target::Package(package)) = self.search.source(self.file, index).target()
-                && !self.found.edges.iter().any(|edge| edge.line == import.line && edge.kind == EdgeKind::Import)
+                && !self
+                    .found
+                    .edges
+                    .iter()
+                    .any(|edge| edge.line == import.line && edge.kind == EdgeKind::Import)
                 && let Some(to) = self.search.names.go.any_file(self.search.project, package)
             {
-                self.edge(to, EdgeKind::Import, self.site(import.line, Timing::Load, false));
+                self.edge(
+                    to,
+                    EdgeKind::Import,
+                    self.site(import.line, Timing::Load, false),
+                );
             }
         }
         let edges = &mut self.found.edges;
         // A name adds an edge only where no import, and no earlier name, has made one.
-        edges.sort_unstable_by_key(|edge| (edge.to, edge.is_auxiliary, edge.kind == EdgeKind::Name, *edge));
-        edges.dedup_by(|next, kept| next.to == kept.to && (next.kind == EdgeKind::Name || next.line == kept.line));
+        edges.sort_unstable_by_key(|edge| {
+            (
+                edge.to,
+                edge.is_auxiliary,
+                edge.kind == EdgeKind::Name,
+                *edge,
+            )
+        });
+        edges.dedup_by(|next, kept| {
+            next.to == kept.to && (next.kind == EdgeKind::Name || next.line == kept.line)
+        });
         edges.sort_unstable();
         self.found.externals.sort_by_key(|it| it.line);
         self.found.references = self.references.into_values().collect();

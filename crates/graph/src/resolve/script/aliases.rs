@@ -40,16 +40,25 @@ impl Aliases {
         let mut found = Vec::new();
         for (id, file) in project.files() {
             let name = path::name(&file.path);
-            let tool =
-                name.split(['.', '-']).next().filter(|tool| TOOLS.contains(tool) && name.matches('.').count() > 1);
+            let tool = name
+                .split(['.', '-'])
+                .next()
+                .filter(|tool| TOOLS.contains(tool) && name.matches('.').count() > 1);
             if tool.is_none() && name != ".babelrc" {
                 continue;
             }
             // Some projects keep their configs in a folder below the package.
             let dir = path::parent(&file.path);
-            let package = path::ancestors(dir).find(|dir| project.id_in(dir, "package.json").is_some()).unwrap_or(dir);
-            let mut reader =
-                Reader { project, values: Values::new(project, None), id, dir: package, aliases: Vec::new() };
+            let package = path::ancestors(dir)
+                .find(|dir| project.id_in(dir, "package.json").is_some())
+                .unwrap_or(dir);
+            let mut reader = Reader {
+                project,
+                values: Values::new(project, None),
+                id,
+                dir: package,
+                aliases: Vec::new(),
+            };
             match tool {
                 Some(tool) if file.family() == Some(Family::Script) => reader.script(tool),
                 Some(_) => {}
@@ -63,11 +72,22 @@ impl Aliases {
 
     /// The paths that the configs above `file`, up to the folder `top`, map `specifier` to.
     pub fn apply(&self, file: &str, specifier: &str, top: &str) -> Vec<String> {
-        let above = self.0.iter().filter(|(dir, _)| path::is_within(file, dir) && path::is_within(dir, top));
-        let matching = above.flat_map(|(_, aliases)| aliases).filter(|alias| alias.find.is_match(specifier));
+        let above = self
+            .0
+            .iter()
+            .filter(|(dir, _)| path::is_within(file, dir) && path::is_within(dir, top));
+        let matching = above
+            .flat_map(|(_, aliases)| aliases)
+            .filter(|alias| alias.find.is_match(specifier));
         matching
             .filter_map(|alias| {
-                path::join("", alias.find.replace(specifier, &alias.replacement).trim_start_matches('/'))
+                path::join(
+                    "",
+                    alias
+                        .find
+                        .replace(specifier, &alias.replacement)
+                        .trim_start_matches('/'),
+                )
             })
             .collect()
     }
@@ -83,9 +103,12 @@ struct Reader<'p> {
 
 impl Reader<'_> {
     fn script(&mut self, tool: &str) {
-        let Some(body) = self.project.body(self.id) else { return };
+        let Some(body) = self.project.body(self.id) else {
+            return;
+        };
         let is_alias = |node: Option<Node>| {
-            node.and_then(Node::name).is_some_and(|name| ["alias", "resolveAlias", "entries"].contains(&name))
+            node.and_then(Node::name)
+                .is_some_and(|name| ["alias", "resolveAlias", "entries"].contains(&name))
         };
         for node in body.root().walk() {
             let target = node.get(Role::Target);
@@ -93,9 +116,14 @@ impl Reader<'_> {
             match (node.kind(), value) {
                 (Kind::Pair, Some(value)) if is_alias(Some(node)) => self.table(value),
                 (Kind::Assign, Some(value)) if is_alias(target) => self.table(value),
-                (Kind::Assign, Some(value)) if is_alias(target.and_then(|it| it.get(Role::Receiver))) => {
-                    let key =
-                        target.and_then(|it| it.get(Role::Value).and_then(Node::string).or(it.name().map(Into::into)));
+                (Kind::Assign, Some(value))
+                    if is_alias(target.and_then(|it| it.get(Role::Receiver))) =>
+                {
+                    let key = target.and_then(|it| {
+                        it.get(Role::Value)
+                            .and_then(Node::string)
+                            .or(it.name().map(Into::into))
+                    });
                     if let Some(key) = key {
                         self.add(&key, &self.values.of(self.id, value.id()));
                     }
@@ -106,7 +134,14 @@ impl Reader<'_> {
         }
         let defaults: &[(&str, &str)] = match tool {
             "svelte" => &[("$lib", "./src/lib")],
-            "nuxt" => &[("~", "./app"), ("@", "./app"), ("~", "."), ("@", "."), ("~~", "."), ("@@", ".")],
+            "nuxt" => &[
+                ("~", "./app"),
+                ("@", "./app"),
+                ("~", "."),
+                ("@", "."),
+                ("~~", "."),
+                ("@@", "."),
+            ],
             "vue" => &[("@", "./src")],
             "docusaurus" => &[("@site", ".")],
             _ => &[],
@@ -117,10 +152,19 @@ impl Reader<'_> {
     }
 
     fn babelrc(&mut self) {
-        let config = self.project.read_input(self.id, GapKind::Config, data::json).unwrap_or_default();
-        let options = config["plugins"].items().iter().filter_map(|plugin| plugin.items().get(1));
+        let config = self
+            .project
+            .read_input(self.id, GapKind::Config, data::json)
+            .unwrap_or_default();
+        let options = config["plugins"]
+            .items()
+            .iter()
+            .filter_map(|plugin| plugin.items().get(1));
         for (key, target) in options.flat_map(|options| options["alias"].entries()) {
-            self.add(key, &Value::Text(target.text().unwrap_or_default().to_owned()));
+            self.add(
+                key,
+                &Value::Text(target.text().unwrap_or_default().to_owned()),
+            );
         }
     }
 
@@ -134,17 +178,32 @@ impl Reader<'_> {
 
     /// `{ find, replacement }`, wherever the list of them stands.
     fn entry(&mut self, entry: Node) {
-        let field =
-            |name| entry.children().find(|pair| pair.name() == Some(name)).and_then(|pair| pair.get(Role::Value));
-        let (Some(find), Some(replacement)) = (field("find"), field("replacement")) else { return };
+        let field = |name| {
+            entry
+                .children()
+                .find(|pair| pair.name() == Some(name))
+                .and_then(|pair| pair.get(Role::Value))
+        };
+        let (Some(find), Some(replacement)) = (field("find"), field("replacement")) else {
+            return;
+        };
         let target = self.values.of(self.id, replacement.id());
-        let pattern = find.text().strip_prefix('/').and_then(|literal| literal.rsplit_once('/'));
-        match (self.values.of(self.id, find.id()).text(), pattern, self.place(&target)) {
+        let pattern = find
+            .text()
+            .strip_prefix('/')
+            .and_then(|literal| literal.rsplit_once('/'));
+        match (
+            self.values.of(self.id, find.id()).text(),
+            pattern,
+            self.place(&target),
+        ) {
             (Some(key), ..) => self.add(key, &target),
             (_, Some((pattern, _)), Some(replacement)) => {
-                let replacement = (1..10)
-                    .fold(replacement, |text, group| text.replace(&format!("${group}"), &format!("${{{group}}}")));
-                self.aliases.extend(Regex::new(pattern).map(|find| Alias { find, replacement }));
+                let replacement = (1..10).fold(replacement, |text, group| {
+                    text.replace(&format!("${group}"), &format!("${{{group}}}"))
+                });
+                self.aliases
+                    .extend(Regex::new(pattern).map(|find| Alias { find, replacement }));
             }
             _ => {}
         }
@@ -153,7 +212,8 @@ impl Reader<'_> {
     /// The path from the root that a target names, unless it names another package.
     fn place(&self, target: &Value) -> Option<String> {
         let text = target.text()?;
-        let is_there = |dir: &String| self.project.listing().has_folder(dir) || self.project.id(dir).is_some();
+        let is_there =
+            |dir: &String| self.project.listing().has_folder(dir) || self.project.id(dir).is_some();
         let place = match text.strip_prefix('/') {
             // To Vite, a leading slash is the project's own folder.
             Some(rooted) => Some(path::join(self.dir, rooted)?)
@@ -169,11 +229,19 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, key: &str, target: &Value) {
-        let Some(place) = self.place(target) else { return };
+        let Some(place) = self.place(target) else {
+            return;
+        };
         // To webpack, a key that ends in `$` matches only in full.
-        let (key, rest) = key.strip_suffix('$').map_or((key, "(/.*)?"), |exact| (exact, "()"));
-        let find = Regex::new(&format!("^{}{rest}$", regex::escape(key.trim_end_matches("/*").trim_end_matches('/'))));
+        let (key, rest) = key
+            .strip_suffix('$')
+            .map_or((key, "(/.*)?"), |exact| (exact, "()"));
+        let find = Regex::new(&format!(
+            "^{}{rest}$",
+            regex::escape(key.trim_end_matches("/*").trim_end_matches('/'))
+        ));
         let replacement = format!("{}${{1}}", place.trim_end_matches("/*").replace('$', "$$"));
-        self.aliases.extend(find.map(|find| Alias { find, replacement }));
+        self.aliases
+            .extend(find.map(|find| Alias { find, replacement }));
     }
 }

@@ -1,4 +1,5 @@
-//! Names that a framework imports into every file, as Nuxt does with its composables and components.
+//! Names that a framework imports into every file, as Nuxt does with its composables and
+//! components.
 
 use coderec_source::path;
 use coderec_syntax::{Family, Flags, Name, Space, pascal_case};
@@ -16,24 +17,44 @@ pub(in crate::resolve) struct AutoImports(Vec<(String, Exports)>);
 impl AutoImports {
     pub fn new(project: &Project, frameworks: &[Framework]) -> Self {
         let mut applications = Vec::new();
-        for (rule, root) in frameworks
-            .iter()
-            .flat_map(|it| it.pack.auto_import.iter().flat_map(|rule| it.roots.iter().map(move |root| (rule, root))))
-        {
+        for (rule, root) in frameworks.iter().flat_map(|it| {
+            it.pack
+                .auto_import
+                .iter()
+                .flat_map(|rule| it.roots.iter().map(move |root| (rule, root)))
+        }) {
             let mut names = FxHashMap::default();
             let scripts = |folder: &str| {
                 let dir = path::child(root, folder);
-                let files =
-                    project.files_under(&dir).filter(|(_, it)| it.family() == Some(Family::Script) && it.is_product());
-                files.filter_map(|(id, it)| Some((id, path::below(&it.path, &dir)?, it.summary()?))).collect::<Vec<_>>()
+                let files = project
+                    .files_under(&dir)
+                    .filter(|(_, it)| it.family() == Some(Family::Script) && it.is_product());
+                files
+                    .filter_map(|(id, it)| Some((id, path::below(&it.path, &dir)?, it.summary()?)))
+                    .collect::<Vec<_>>()
             };
-            for (file, below, summary) in
-                rule.exports.iter().flat_map(|it| scripts(it)).filter(|it| !it.1.contains('/'))
+            for (file, below, summary) in rule
+                .exports
+                .iter()
+                .flat_map(|it| scripts(it))
+                .filter(|it| !it.1.contains('/'))
             {
-                let passed_on =
-                    summary.imports.iter().filter(|it| it.flags.contains(Flags::PUBLIC)).flat_map(|it| &it.items);
-                for export in summary.exports.iter().map(|it| &it.name).chain(passed_on.map(|it| &it.local)) {
-                    let name = if export == "default" { camel_case(path::stem(below)) } else { export.clone() };
+                let passed_on = summary
+                    .imports
+                    .iter()
+                    .filter(|it| it.flags.contains(Flags::PUBLIC))
+                    .flat_map(|it| &it.items);
+                for export in summary
+                    .exports
+                    .iter()
+                    .map(|it| &it.name)
+                    .chain(passed_on.map(|it| &it.local))
+                {
+                    let name = if export == "default" {
+                        camel_case(path::stem(below))
+                    } else {
+                        export.clone()
+                    };
                     names.insert(name, (file, export.clone()));
                 }
             }
@@ -55,20 +76,41 @@ fn camel_case(name: &str) -> Name {
 
 /// `PlotCard` for `plot/Card.vue`, and for `plot/PlotCard.vue`.
 fn component_name(below: &str) -> String {
-    let own = pascal_case(path::name(below).split('.').next().filter(|it| *it != "index").unwrap_or_default());
+    let own = pascal_case(
+        path::name(below)
+            .split('.')
+            .next()
+            .filter(|it| *it != "index")
+            .unwrap_or_default(),
+    );
     let folders: Vec<String> = path::parent(below).split('/').map(pascal_case).collect();
     let is_repeated = |from: &usize| {
-        own.strip_prefix(&folders[*from..].concat()).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+        own.strip_prefix(&folders[*from..].concat())
+            .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
     };
-    folders[..(0..folders.len()).find(is_repeated).unwrap_or(folders.len())].concat() + &own
+    folders[..(0..folders.len())
+        .find(is_repeated)
+        .unwrap_or(folders.len())]
+        .concat()
+        + &own
 }
 
 impl Search<'_> {
-    pub(in crate::resolve) fn auto_imported(&mut self, file: FileId, name: &str, space: Space) -> Option<Target> {
-        let around =
-            self.names.auto_imports.0.iter().filter(|(root, _)| path::is_within(&self.project[file].path, root));
+    pub(in crate::resolve) fn auto_imported(
+        &mut self,
+        file: FileId,
+        name: &str,
+        space: Space,
+    ) -> Option<Target> {
+        let around = self
+            .names
+            .auto_imports
+            .0
+            .iter()
+            .filter(|(root, _)| path::is_within(&self.project[file].path, root));
         let (from, export) = around.rev().find_map(|(_, names)| names.get(name))?;
-        self.script_export(*from, export, space).filter(|_| self.index(file).get(None, name).next().is_none())
+        self.script_export(*from, export, space)
+            .filter(|_| self.index(file).get(None, name).next().is_none())
     }
 }
 

@@ -1,7 +1,8 @@
-//! The file system that `oxc_resolver` sees: the tree at `/`, as it would be once installed and built.
+//! The file system that `oxc_resolver` sees: the tree at `/`, as it would be once installed and
+//! built.
 //!
-//! Each workspace member appears in a `node_modules` folder. Seen through that folder, a file that a
-//! build would write is the source that it would be built from.
+//! Each workspace member appears in a `node_modules` folder. Seen through that folder, a file that
+//! a build would write is the source that it would be built from.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -17,8 +18,8 @@ use crate::{Ecosystem, Packages, Project};
 const BUILT: &str = "<built>";
 
 const OUTPUT_FOLDERS: [&str; 17] = [
-    "dist", "build", "lib", "out", "esm", "cjs", "mjs", "es", "umd", "types", "typings", "dts", "dev", "prod", "node",
-    "commonjs", "src",
+    "dist", "build", "lib", "out", "esm", "cjs", "mjs", "es", "umd", "types", "typings", "dts",
+    "dev", "prod", "node", "commonjs", "src",
 ];
 
 pub(super) fn as_built(dir: &str) -> String {
@@ -43,10 +44,17 @@ impl Layout {
         let mut mounts = FxHashMap::default();
         let installed = |dir: &str, name: &str| path::child(dir, &format!("node_modules/{name}"));
         for package in packages.of(Ecosystem::Npm) {
-            let keys = ["name", "main", "module", "types", "typings", "exports", "imports"];
-            let fields =
-                keys.into_iter().filter(|key| package.data[key].exists()).map(|key| (key, package.data[key].to_json()));
-            manifests.insert(package.dir.clone(), fields.collect::<serde_json::Value>().to_string());
+            let keys = [
+                "name", "main", "module", "types", "typings", "exports", "imports",
+            ];
+            let fields = keys
+                .into_iter()
+                .filter(|key| package.data[key].exists())
+                .map(|key| (key, package.data[key].to_json()));
+            manifests.insert(
+                package.dir.clone(),
+                fields.collect::<serde_json::Value>().to_string(),
+            );
             if let (Some(root), Some(name)) = (&package.workspace, &package.name)
                 && *root != package.dir
             {
@@ -59,61 +67,115 @@ impl Layout {
                     .filter_map(|it| Some((installed(&package.dir, &it.key), it.local.clone()?))),
             );
         }
-        let holders = mounts.keys().flat_map(|mount| path::ancestors(path::parent(mount))).map(str::to_owned).collect();
+        let holders = mounts
+            .keys()
+            .flat_map(|mount| path::ancestors(path::parent(mount)))
+            .map(str::to_owned)
+            .collect();
         mounts.extend(project.listing().links().clone());
-        Self { tree: project.tree().clone(), manifests, mounts, holders, outputs: Vec::new() }
+        Self {
+            tree: project.tree().clone(),
+            manifests,
+            mounts,
+            holders,
+            outputs: Vec::new(),
+        }
     }
 
     /// The folder of the package of this repository that `name` stands for in `dir`.
     pub fn member(&self, dir: &str, name: &str) -> Option<&str> {
         path::ancestors(dir)
-            .find_map(|dir| self.mounts.get(&path::child(dir, &format!("node_modules/{name}"))))
+            .find_map(|dir| {
+                self.mounts
+                    .get(&path::child(dir, &format!("node_modules/{name}")))
+            })
             .map(String::as_str)
     }
 
-    /// The path in the tree that a path of this file system stands for, and whether it is seen as built.
+    /// The path in the tree that a path of this file system stands for, and whether it is seen as
+    /// built.
     fn unmount(&self, seen: &Path) -> Option<(String, bool)> {
-        let names = seen
-            .components()
-            .filter_map(|part| if let Component::Normal(name) = part { Some(name.to_str()) } else { None });
+        let names = seen.components().filter_map(|part| {
+            if let Component::Normal(name) = part {
+                Some(name.to_str())
+            } else {
+                None
+            }
+        });
         let seen = names.collect::<Option<Vec<&str>>>()?.join("/");
         let inside = path::below(&seen, BUILT);
         let file = inside.unwrap_or(&seen);
-        Some(match path::ancestors(file).find_map(|dir| self.mounts.get_key_value(dir)) {
-            Some((mount, target)) => (path::child(target, path::below(file, mount)?), true),
-            None => (file.to_owned(), inside.is_some()),
-        })
+        Some(
+            match path::ancestors(file).find_map(|dir| self.mounts.get_key_value(dir)) {
+                Some((mount, target)) => (path::child(target, path::below(file, mount)?), true),
+                None => (file.to_owned(), inside.is_some()),
+            },
+        )
     }
 
     /// The file of the tree that a path of this file system stands for.
     pub fn file(&self, seen: &Path) -> Option<String> {
         let (file, is_built) = self.unmount(seen)?;
-        if self.tree.listing().has_file(&file) { Some(file) } else { self.source_of(&file).filter(|_| is_built) }
+        if self.tree.listing().has_file(&file) {
+            Some(file)
+        } else {
+            self.source_of(&file).filter(|_| is_built)
+        }
     }
 
     /// The source that a build would turn into `output`.
     pub fn source_of(&self, output: &str) -> Option<String> {
         let suffixes = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx"];
-        let stem = suffixes.iter().find_map(|suffix| output.strip_suffix(suffix))?;
-        let package = path::ancestors(stem).skip(1).find(|dir| self.manifests.contains_key(*dir))?;
-        let configured = self.outputs.iter().filter_map(|(out, root)| Some(path::child(root, path::below(stem, out)?)));
+        let stem = suffixes
+            .iter()
+            .find_map(|suffix| output.strip_suffix(suffix))?;
+        let package = path::ancestors(stem)
+            .skip(1)
+            .find(|dir| self.manifests.contains_key(*dir))?;
+        let configured = self
+            .outputs
+            .iter()
+            .filter_map(|(out, root)| Some(path::child(root, path::below(stem, out)?)));
         let below = path::below(stem, package)?;
-        let is_output = |rest: &&str| rest.split_once('/').is_some_and(|(first, _)| OUTPUT_FOLDERS.contains(&first));
+        let is_output = |rest: &&str| {
+            rest.split_once('/')
+                .is_some_and(|(first, _)| OUTPUT_FOLDERS.contains(&first))
+        };
         let rests = std::iter::successors(Some(below), |rest| {
-            Some(*rest).filter(is_output)?.split_once('/').map(|(_, rest)| rest)
+            Some(*rest)
+                .filter(is_output)?
+                .split_once('/')
+                .map(|(_, rest)| rest)
         });
-        let usual =
-            rests.flat_map(|rest| [path::child(&path::child(package, "src"), rest), path::child(package, rest)]);
+        let usual = rests.flat_map(|rest| {
+            [
+                path::child(&path::child(package, "src"), rest),
+                path::child(package, rest),
+            ]
+        });
         let mut files = configured.chain(usual).flat_map(|stem| {
-            [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", "/index.ts", "/index.tsx", "/index.js"]
-                .map(|suffix| format!("{stem}{suffix}"))
+            [
+                ".ts",
+                ".tsx",
+                ".mts",
+                ".cts",
+                ".js",
+                ".jsx",
+                ".mjs",
+                "/index.ts",
+                "/index.tsx",
+                "/index.js",
+            ]
+            .map(|suffix| format!("{stem}{suffix}"))
         });
         files.find(|file| self.tree.listing().has_file(file))
     }
 
     fn manifest(&self, seen: &Path) -> Option<&String> {
         let (file, _) = self.unmount(seen)?;
-        self.manifests.get(path::parent(&file)).filter(|_| path::name(&file) == "package.json")
+        self.manifests
+            .get(path::parent(&file))
+            .filter(|_| path::name(&file) == "package.json")
     }
 }
 
@@ -126,7 +188,10 @@ impl Files {
     }
 
     fn with<T>(&self, look: impl FnOnce(&Layout) -> Option<T>) -> io::Result<T> {
-        self.0.as_deref().and_then(look).ok_or(io::ErrorKind::NotFound.into())
+        self.0
+            .as_deref()
+            .and_then(look)
+            .ok_or(io::ErrorKind::NotFound.into())
     }
 }
 
@@ -147,7 +212,8 @@ impl FileSystem for Files {
         self.with(|layout| {
             let (real, _) = layout.unmount(path)?;
             let is_dir = layout.holders.contains(&real) || layout.tree.listing().has_folder(&real);
-            (is_dir || layout.file(path).is_some()).then(|| FileMetadata::new(!is_dir, is_dir, false))
+            (is_dir || layout.file(path).is_some())
+                .then(|| FileMetadata::new(!is_dir, is_dir, false))
         })
     }
 

@@ -33,27 +33,48 @@ pub(super) struct Config {
 impl Config {
     /// The paths that `specifier` is mapped to, and whether only by the pattern `*`.
     pub fn mapped(&self, specifier: &str) -> (Vec<String>, bool) {
-        let matches = self.paths.iter().filter_map(|(pattern, targets)| match pattern.split_once('*') {
-            Some((before, after)) => {
-                Some((before.len(), specifier.strip_prefix(before)?.strip_suffix(after)?, pattern, targets))
-            }
-            None => (pattern == specifier).then_some((usize::MAX, "", pattern, targets)),
-        });
-        let Some((_, star, pattern, targets)) = matches.rev().max_by_key(|(length, ..)| *length) else {
+        let matches =
+            self.paths
+                .iter()
+                .filter_map(|(pattern, targets)| match pattern.split_once('*') {
+                    Some((before, after)) => Some((
+                        before.len(),
+                        specifier.strip_prefix(before)?.strip_suffix(after)?,
+                        pattern,
+                        targets,
+                    )),
+                    None => (pattern == specifier).then_some((usize::MAX, "", pattern, targets)),
+                });
+        let Some((_, star, pattern, targets)) = matches.rev().max_by_key(|(length, ..)| *length)
+        else {
             return Default::default();
         };
         let base = self.base_url.as_ref().unwrap_or(&self.paths_dir);
         let stems = targets.iter().map(|target| target.replacen('*', star, 1));
         let stems = stems.filter_map(|stem| {
-            stem.strip_prefix('/').map_or_else(|| path::join(base, &stem), |rooted| path::join("", rooted))
+            stem.strip_prefix('/')
+                .map_or_else(|| path::join(base, &stem), |rooted| path::join("", rooted))
         });
-        (stems.filter(|stem| !stem.contains("node_modules")).collect(), pattern == "*")
+        (
+            stems
+                .filter(|stem| !stem.contains("node_modules"))
+                .collect(),
+            pattern == "*",
+        )
     }
 
     /// `stem` in each of the folders that `rootDirs` merges with its own.
     pub fn in_other_roots<'a>(&'a self, stem: &'a str) -> impl Iterator<Item = String> {
-        let below = self.root_dirs.iter().filter_map(|root| path::below(stem, root)).min_by_key(|below| below.len());
-        below.into_iter().flat_map(|below| self.root_dirs.iter().map(move |root| path::child(root, below)))
+        let below = self
+            .root_dirs
+            .iter()
+            .filter_map(|root| path::below(stem, root))
+            .min_by_key(|below| below.len());
+        below.into_iter().flat_map(|below| {
+            self.root_dirs
+                .iter()
+                .map(move |root| path::child(root, below))
+        })
     }
 
     /// Lays the file in `dir` over what it extends. `${configDir}` is `own_dir`.
@@ -62,22 +83,44 @@ impl Config {
             Some(rest) => path::join(own_dir, rest.trim_start_matches('/')),
             None => path::join(dir, text),
         };
-        let places = |list: &Data| list.exists().then(|| list.texts().filter_map(place).collect::<Vec<_>>());
+        let places = |list: &Data| {
+            list.exists()
+                .then(|| list.texts().filter_map(place).collect::<Vec<_>>())
+        };
         let options = &data["compilerOptions"];
-        self.base_url = options["baseUrl"].text().and_then(place).or(self.base_url.take());
-        self.root_dir = options["rootDir"].text().and_then(place).or(self.root_dir.take());
-        self.out_dirs.extend(["outDir", "declarationDir"].iter().filter_map(|key| options[key].text().and_then(place)));
-        self.conditions.extend(options["customConditions"].texts().map(str::to_owned));
-        self.root_dirs = places(&options["rootDirs"]).unwrap_or(std::mem::take(&mut self.root_dirs));
+        self.base_url = options["baseUrl"]
+            .text()
+            .and_then(place)
+            .or(self.base_url.take());
+        self.root_dir = options["rootDir"]
+            .text()
+            .and_then(place)
+            .or(self.root_dir.take());
+        self.out_dirs.extend(
+            ["outDir", "declarationDir"]
+                .iter()
+                .filter_map(|key| options[key].text().and_then(place)),
+        );
+        self.conditions
+            .extend(options["customConditions"].texts().map(str::to_owned));
+        self.root_dirs =
+            places(&options["rootDirs"]).unwrap_or(std::mem::take(&mut self.root_dirs));
         self.include = places(&data["include"]).or(self.include.take());
         self.files = places(&data["files"]).or(self.files.take());
         self.exclude = places(&data["exclude"]).unwrap_or(std::mem::take(&mut self.exclude));
         if options["paths"].exists() {
             let targets = |list: &Data| {
-                list.texts().map(|it| it.replace("${configDir}", &format!("/{own_dir}")).replace("//", "/")).collect()
+                list.texts()
+                    .map(|it| {
+                        it.replace("${configDir}", &format!("/{own_dir}"))
+                            .replace("//", "/")
+                    })
+                    .collect()
             };
-            self.paths =
-                options["paths"].entries().map(|(pattern, list)| (pattern.to_owned(), targets(list))).collect();
+            self.paths = options["paths"]
+                .entries()
+                .map(|(pattern, list)| (pattern.to_owned(), targets(list)))
+                .collect();
             self.paths_dir = dir.to_owned();
         }
     }
@@ -93,7 +136,10 @@ struct Listed {
 fn globs(patterns: impl Iterator<Item = String>) -> GlobSet {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns.flat_map(|pattern| [path::child(&pattern, "**"), pattern]) {
-        let literal = pattern.replace('[', "[[]").replace('{', "[{]").replace('}', "[}]");
+        let literal = pattern
+            .replace('[', "[[]")
+            .replace('{', "[{]")
+            .replace('}', "[}]");
         if let Ok(glob) = GlobBuilder::new(&literal).literal_separator(true).build() {
             let _ = set.add(glob);
         }
@@ -106,11 +152,15 @@ pub(super) struct Configs(FxHashMap<String, Vec<Listed>>);
 
 impl Configs {
     pub fn read(project: &Project, layout: &Layout) -> Self {
-        let mut reader = Reader { project, layout, parsed: FxHashMap::default() };
+        let mut reader = Reader {
+            project,
+            layout,
+            parsed: FxHashMap::default(),
+        };
         let mut configs = FxHashMap::default();
-        for (id, file) in
-            project.files().filter(|(_, file)| ["jsconfig.json", "tsconfig.json"].contains(&path::name(&file.path)))
-        {
+        for (id, file) in project.files().filter(|(_, file)| {
+            ["jsconfig.json", "tsconfig.json"].contains(&path::name(&file.path))
+        }) {
             let dir = path::parent(&file.path);
             // One in another folder has an entry of its own, unless it goes by another name.
             let references = reader.data(id)["references"]
@@ -118,21 +168,40 @@ impl Configs {
                 .iter()
                 .filter_map(|it| project.id(&path::join(dir, it["path"].text()?)?))
                 .collect::<Vec<_>>();
-            configs.insert(dir.to_owned(), [id].into_iter().chain(references).map(|id| reader.listed(id)).collect());
+            configs.insert(
+                dir.to_owned(),
+                [id].into_iter()
+                    .chain(references)
+                    .map(|id| reader.listed(id))
+                    .collect(),
+            );
         }
         Self(configs)
     }
 
-    /// The nearest config that lists `file`, or else the nearest in the folder `within` that maps any path.
+    /// The nearest config that lists `file`, or else the nearest in the folder `within` that maps
+    /// any path.
     pub fn of(&self, file: &str, within: &str) -> Option<&Config> {
         let near = || path::ancestors(file).filter_map(|dir| self.0.get_key_value(dir));
-        let nearest = near().next().filter(|(dir, _)| path::is_within(dir, within)).map_or(&[][..], |(_, all)| all);
-        let listed = near().flat_map(|(_, all)| all).find(|it| it.include.is_match(file) && !it.exclude.is_match(file));
-        Some(&listed.or(nearest.iter().find(|it| !it.config.paths.is_empty())).or(nearest.first())?.config)
+        let nearest = near()
+            .next()
+            .filter(|(dir, _)| path::is_within(dir, within))
+            .map_or(&[][..], |(_, all)| all);
+        let listed = near()
+            .flat_map(|(_, all)| all)
+            .find(|it| it.include.is_match(file) && !it.exclude.is_match(file));
+        Some(
+            &listed
+                .or(nearest.iter().find(|it| !it.config.paths.is_empty()))
+                .or(nearest.first())?
+                .config,
+        )
     }
 
     fn all(&self) -> impl Iterator<Item = (&String, &Config)> {
-        self.0.iter().flat_map(|(dir, listed)| listed.iter().map(move |it| (dir, &it.config)))
+        self.0
+            .iter()
+            .flat_map(|(dir, listed)| listed.iter().map(move |it| (dir, &it.config)))
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = String> {
@@ -142,10 +211,23 @@ impl Configs {
     /// Each output folder with the folder of its sources, the innermost first.
     pub fn outputs(&self) -> Vec<(String, String)> {
         let pairs = self.all().flat_map(|(dir, config)| {
-            let included =
-                config.include.iter().flatten().map(|pattern| pattern.split("/*").next().unwrap_or_default());
-            let roots = config.root_dir.as_deref().into_iter().chain(included).chain([dir.as_str()]);
-            roots.flat_map(|root| config.out_dirs.iter().map(move |out| (out.clone(), root.to_owned())))
+            let included = config
+                .include
+                .iter()
+                .flatten()
+                .map(|pattern| pattern.split("/*").next().unwrap_or_default());
+            let roots = config
+                .root_dir
+                .as_deref()
+                .into_iter()
+                .chain(included)
+                .chain([dir.as_str()]);
+            roots.flat_map(|root| {
+                config
+                    .out_dirs
+                    .iter()
+                    .map(move |out| (out.clone(), root.to_owned()))
+            })
         });
         let mut pairs: Vec<_> = pairs.collect();
         pairs.sort_by(|a, b| b.cmp(a));
@@ -162,18 +244,33 @@ struct Reader<'p> {
 
 impl Reader<'_> {
     fn data(&mut self, id: FileId) -> &Data {
-        self.parsed
-            .entry(id)
-            .or_insert_with(|| self.project.read_input(id, GapKind::Config, data::json).unwrap_or_default())
+        self.parsed.entry(id).or_insert_with(|| {
+            self.project
+                .read_input(id, GapKind::Config, data::json)
+                .unwrap_or_default()
+        })
     }
 
     fn listed(&mut self, id: FileId) -> Listed {
         let mut config = Config::default();
         let dir = path::parent(&self.project[id].path);
         self.inherit(&mut config, id, dir, &mut { MAX_CHAIN });
-        let everything = (config.include.is_none() && config.files.is_none()).then(|| dir.to_owned());
-        let include = globs(config.include.iter().chain(&config.files).flatten().cloned().chain(everything));
-        Listed { include, exclude: globs(config.exclude.iter().cloned()), config }
+        let everything =
+            (config.include.is_none() && config.files.is_none()).then(|| dir.to_owned());
+        let include = globs(
+            config
+                .include
+                .iter()
+                .chain(&config.files)
+                .flatten()
+                .cloned()
+                .chain(everything),
+        );
+        Listed {
+            include,
+            exclude: globs(config.exclude.iter().cloned()),
+            config,
+        }
     }
 
     fn inherit(&mut self, config: &mut Config, id: FileId, own_dir: &str, budget: &mut u8) {
@@ -186,7 +283,9 @@ impl Reader<'_> {
                 None => path::join(dir, base).filter(|_| base.starts_with('.')),
             };
             let found = file.and_then(|file| {
-                ["", ".json", "/tsconfig.json"].iter().find_map(|suffix| self.project.id(&format!("{file}{suffix}")))
+                ["", ".json", "/tsconfig.json"]
+                    .iter()
+                    .find_map(|suffix| self.project.id(&format!("{file}{suffix}")))
             });
             if let (Some(found), 1..) = (found, *budget) {
                 *budget -= 1;

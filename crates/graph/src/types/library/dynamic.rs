@@ -2,9 +2,12 @@
 
 use coderec_syntax::Shape::{Bool, Cell, Future, List, Map, Number, Other, Query, Text, Tuple};
 
-use super::Gives::{Argument, Both, Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument};
+use super::Gives::{
+    Argument, Both, Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument,
+};
 use super::{
-    ARGUMENT, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, Gives, MAPPED, NUMBERED, OF_CLASS, SECOND, SECONDS, Table,
+    ARGUMENT, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, Gives, MAPPED, NUMBERED, OF_CLASS,
+    SECOND, SECONDS, Table,
 };
 
 const ROWS: Gives = Of(Query, &[Same]);
@@ -17,11 +20,18 @@ pub(super) static SCRIPT: Table = Table {
         ),
         (Map, "Map ReadonlyMap WeakMap Record"),
         (Future, "Promise PromiseLike"),
-        (Cell, "RefObject MutableRefObject Context Ref ComputedRef WeakRef"),
+        (
+            Cell,
+            "RefObject MutableRefObject Context Ref ComputedRef WeakRef",
+        ),
     ],
     transparent: "Readonly Partial Required NonNullable Pick Omit Exclude Extract Awaited PropsWithChildren",
     members: &[
-        (List, "filter slice concat sort reverse toSorted toReversed splice values add", Same),
+        (
+            List,
+            "filter slice concat sort reverse toSorted toReversed splice values add",
+            Same,
+        ),
         (List, "find findLast at pop shift", FIRST),
         (List, "map", MAPPED),
         (List, "flatMap", FLAT_MAPPED),
@@ -39,15 +49,27 @@ pub(super) static SCRIPT: Table = Table {
     functions: &[
         ("Array.from Set", COPIED),
         ("Object.values", Of(List, &[Indexed(&ARGUMENT)])),
-        ("Object.entries", Of(List, &[Of(Tuple, &[Of(Text, &[]), Indexed(&ARGUMENT)])])),
+        (
+            "Object.entries",
+            Of(List, &[Of(Tuple, &[Of(Text, &[]), Indexed(&ARGUMENT)])]),
+        ),
         ("Object.assign", Both(&[Argument(1), ARGUMENT])),
-        ("Object.freeze structuredClone useCallback memo reactive", ARGUMENT),
+        (
+            "Object.freeze structuredClone useCallback memo reactive",
+            ARGUMENT,
+        ),
         ("Promise.resolve", Of(Future, &[ARGUMENT])),
         ("useMemo", TypeArgument(&Returned)),
-        ("useRef createRef createContext ref shallowRef", Of(Cell, &[TypeArgument(&ARGUMENT)])),
+        (
+            "useRef createRef createContext ref shallowRef",
+            Of(Cell, &[TypeArgument(&ARGUMENT)]),
+        ),
         ("computed", Of(Cell, &[Returned])),
         ("useContext", Inside(&ARGUMENT)),
-        ("useState", Of(Tuple, &[TypeArgument(&ARGUMENT), Of(Other, &[])])),
+        (
+            "useState",
+            Of(Tuple, &[TypeArgument(&ARGUMENT), Of(Other, &[])]),
+        ),
         ("inject", OF_CLASS),
     ],
 };
@@ -59,7 +81,10 @@ pub(super) static PYTHON: Table = Table {
             "list List set Set frozenset FrozenSet Sequence MutableSequence Iterable Iterator Collection Generator deque \
              AsyncIterable AsyncIterator AsyncGenerator",
         ),
-        (Map, "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict"),
+        (
+            Map,
+            "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict",
+        ),
         (Tuple, "tuple Tuple"),
         (Future, "Awaitable Future Task"),
         (Query, "QuerySet Manager"),
@@ -83,15 +108,37 @@ pub(super) static PYTHON: Table = Table {
             Same,
         ),
         (Query, "get create first last latest earliest", FIRST),
-        (Query, "get_or_create update_or_create", Of(Tuple, &[FIRST, Of(Bool, &[])])),
+        (
+            Query,
+            "get_or_create update_or_create",
+            Of(Tuple, &[FIRST, Of(Bool, &[])]),
+        ),
     ],
     functions: &[
-        ("list set frozenset tuple sorted reversed iter chain", COPIED),
+        (
+            "list set frozenset tuple sorted reversed iter chain",
+            COPIED,
+        ),
         ("next min max choice", Item(&ARGUMENT)),
-        ("enumerate", Of(List, &[Of(Tuple, &[Of(Number, &[]), Item(&ARGUMENT)])])),
-        ("zip", Of(List, &[Of(Tuple, &[Item(&ARGUMENT), Item(&Argument(1)), Item(&Argument(2))])])),
+        (
+            "enumerate",
+            Of(List, &[Of(Tuple, &[Of(Number, &[]), Item(&ARGUMENT)])]),
+        ),
+        (
+            "zip",
+            Of(
+                List,
+                &[Of(
+                    Tuple,
+                    &[Item(&ARGUMENT), Item(&Argument(1)), Item(&Argument(2))],
+                )],
+            ),
+        ),
         ("copy deepcopy replace partial", ARGUMENT),
-        ("cast ForeignKey OneToOneField get_object_or_404", Instance(&ARGUMENT)),
+        (
+            "cast ForeignKey OneToOneField get_object_or_404",
+            Instance(&ARGUMENT),
+        ),
         ("ManyToManyField", Of(Query, &[Instance(&ARGUMENT)])),
         (".objects", ROWS),
         (".model_validate .model_validate_json .parse_obj", Same),
@@ -102,13 +149,29 @@ pub(super) static RUBY: Table = Table {
     types: &[(List, "Array Set"), (Map, "Hash")],
     transparent: "",
     members: &[
-        (List, "select reject sort sort_by uniq compact reverse to_a each", Same),
-        (List, "first last find detect pop shift sample min_by max_by", FIRST),
+        (
+            List,
+            "select reject sort sort_by uniq compact reverse to_a each",
+            Same,
+        ),
+        (
+            List,
+            "first last find detect pop shift sample min_by max_by",
+            FIRST,
+        ),
         (List, "map collect", MAPPED),
         (Map, "fetch", SECOND),
         (Map, "values", SECONDS),
-        (Query, "all where not order limit offset includes joins preload distinct each find_each to_a", Same),
-        (Query, "find find_by find_by! first last take create create! new build find_or_create_by", FIRST),
+        (
+            Query,
+            "all where not order limit offset includes joins preload distinct each find_each to_a",
+            Same,
+        ),
+        (
+            Query,
+            "find find_by find_by! first last take create create! new build find_or_create_by",
+            FIRST,
+        ),
         (Other, "tap dup clone freeze presence reload", Same),
     ],
     functions: &[
@@ -126,14 +189,25 @@ pub(super) static PHP: Table = Table {
     members: &[
         (List, "filter reject sortBy values all", Same),
         (List, "first last", FIRST),
-        (Query, "where whereIn whereNull whereHas orderBy with limit take skip select", Same),
-        (Query, "first firstOrFail find findOrFail create firstOrNew firstOrCreate", FIRST),
+        (
+            Query,
+            "where whereIn whereNull whereHas orderBy with limit take skip select",
+            Same,
+        ),
+        (
+            Query,
+            "first firstOrFail find findOrFail create firstOrNew firstOrCreate",
+            FIRST,
+        ),
         (Query, "get", FIRSTS),
         (Other, "refresh fresh fill forceFill replicate", Same),
     ],
     functions: &[
         ("app resolve", Instance(&ARGUMENT)),
         (".query .where .with", ROWS),
-        (".find .findOrFail .first .create .firstOrCreate .from .tryFrom", Same),
+        (
+            ".find .findOrFail .first .create .firstOrCreate .from .tryFrom",
+            Same,
+        ),
     ],
 };

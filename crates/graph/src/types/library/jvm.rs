@@ -1,11 +1,13 @@
 //! Java with Spring Data, Kotlin, and C# with Entity Framework.
 
-use coderec_syntax::Shape::{Bool, Cell, Future, List, Map, Number, Option, Other, Query, Text, Tuple};
+use coderec_syntax::Shape::{
+    Bool, Cell, Future, List, Map, Number, Option, Other, Query, Text, Tuple,
+};
 
 use super::Gives::{Inside, Of, Returned, Same, TypeArgument};
 use super::{
-    ARGUMENT, ARGUMENTS, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, MAPPED, MAYBE_FIRST, NUMBERED, OF_CLASS, SECOND,
-    SECONDS, Table, ZIPPED,
+    ARGUMENT, ARGUMENTS, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, MAPPED, MAYBE_FIRST,
+    NUMBERED, OF_CLASS, SECOND, SECONDS, Table, ZIPPED,
 };
 
 pub(super) static JAVA: Table = Table {
@@ -15,14 +17,23 @@ pub(super) static JAVA: Table = Table {
             "List ArrayList LinkedList Collection Iterable Iterator ListIterator Set HashSet LinkedHashSet TreeSet SortedSet \
              EnumSet Queue Deque ArrayDeque BlockingQueue Stack Stream CopyOnWriteArrayList ImmutableList ImmutableSet Page",
         ),
-        (Map, "Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap ImmutableMap"),
+        (
+            Map,
+            "Map HashMap LinkedHashMap TreeMap SortedMap EnumMap ConcurrentMap ConcurrentHashMap ImmutableMap",
+        ),
         (Tuple, "Entry"),
         (Option, "Optional"),
-        (Query, "JpaRepository CrudRepository ListCrudRepository PagingAndSortingRepository MongoRepository"),
+        (
+            Query,
+            "JpaRepository CrudRepository ListCrudRepository PagingAndSortingRepository MongoRepository",
+        ),
         (Future, "Future CompletableFuture CompletionStage"),
         (Cell, "AtomicReference ThreadLocal WeakReference Provider"),
         (Text, "String CharSequence"),
-        (Number, "Integer Long Double Float Short Byte Character Number"),
+        (
+            Number,
+            "Integer Long Double Float Short Byte Character Number",
+        ),
         (Bool, "Boolean"),
     ],
     transparent: "",
@@ -32,11 +43,19 @@ pub(super) static JAVA: Table = Table {
             "stream parallelStream iterator listIterator filter sorted distinct limit skip subList toList reversed getContent",
             Same,
         ),
-        (List, "get getFirst getLast next previous peek poll pop take remove removeFirst removeLast", FIRST),
+        (
+            List,
+            "get getFirst getLast next previous peek poll pop take remove removeFirst removeLast",
+            FIRST,
+        ),
         (List, "findFirst findAny min max", MAYBE_FIRST),
         (List, "map", MAPPED),
         (List, "flatMap", FLAT_MAPPED),
-        (Map, "get getOrDefault remove put putIfAbsent computeIfAbsent", SECOND),
+        (
+            Map,
+            "get getOrDefault remove put putIfAbsent computeIfAbsent",
+            SECOND,
+        ),
         (Map, "keySet", FIRSTS),
         (Map, "values", SECONDS),
         (Map, "entrySet", ENTRIES),
@@ -53,10 +72,19 @@ pub(super) static JAVA: Table = Table {
         (Cell, "get", FIRST),
     ],
     functions: &[
-        ("List.of Set.of Stream.of asList singletonList singleton", ARGUMENTS),
-        ("List.copyOf Set.copyOf Arrays.stream unmodifiableList unmodifiableSet", COPIED),
+        (
+            "List.of Set.of Stream.of asList singletonList singleton",
+            ARGUMENTS,
+        ),
+        (
+            "List.copyOf Set.copyOf Arrays.stream unmodifiableList unmodifiableSet",
+            COPIED,
+        ),
         ("Optional.of Optional.ofNullable", Of(Option, &[ARGUMENT])),
-        ("requireNonNull checkNotNull unmodifiableMap spy verify", ARGUMENT),
+        (
+            "requireNonNull checkNotNull unmodifiableMap spy verify",
+            ARGUMENT,
+        ),
         ("mock assertThrows assertInstanceOf", OF_CLASS),
         (".values", Of(List, &[Same])),
         (".valueOf", Same),
@@ -65,11 +93,17 @@ pub(super) static JAVA: Table = Table {
 
 pub(super) static KOTLIN: Table = Table {
     types: &[
-        (List, "MutableList MutableSet MutableCollection Array Sequence Flow"),
+        (
+            List,
+            "MutableList MutableSet MutableCollection Array Sequence Flow",
+        ),
         (Map, "MutableMap"),
         (Tuple, "Pair Triple"),
         (Future, "Deferred"),
-        (Cell, "StateFlow MutableStateFlow LiveData MutableLiveData Lazy"),
+        (
+            Cell,
+            "StateFlow MutableStateFlow LiveData MutableLiveData Lazy",
+        ),
         (Number, "Int"),
     ],
     transparent: "",
@@ -99,7 +133,10 @@ pub(super) static KOTLIN: Table = Table {
         (Other, "let run use", Returned),
     ],
     functions: &[
-        ("listOf mutableListOf setOf mutableSetOf arrayOf listOfNotNull sequenceOf emptyList", ARGUMENTS),
+        (
+            "listOf mutableListOf setOf mutableSetOf arrayOf listOfNotNull sequenceOf emptyList",
+            ARGUMENTS,
+        ),
         ("lazy run with remember", TypeArgument(&Returned)),
         ("requireNotNull", ARGUMENT),
         ("mockk inject", OF_CLASS),
@@ -114,7 +151,10 @@ pub(super) static CSHARP: Table = Table {
             "List IList IReadOnlyList IEnumerable ICollection IReadOnlyCollection HashSet ISet Queue Stack IQueryable DbSet \
              IAsyncEnumerable ImmutableArray ImmutableList Span ReadOnlySpan Collection ObservableCollection",
         ),
-        (Map, "Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary SortedDictionary"),
+        (
+            Map,
+            "Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary SortedDictionary",
+        ),
         (Tuple, "KeyValuePair Tuple"),
         (Future, "Task ValueTask"),
         (Cell, "Lazy IOptions Mock"),
@@ -133,7 +173,11 @@ pub(super) static CSHARP: Table = Table {
             "First FirstOrDefault Last LastOrDefault Single SingleOrDefault Find ElementAt Peek Pop Dequeue MinBy MaxBy",
             FIRST,
         ),
-        (List, "FirstAsync FirstOrDefaultAsync SingleAsync SingleOrDefaultAsync FindAsync", Of(Future, &[FIRST])),
+        (
+            List,
+            "FirstAsync FirstOrDefaultAsync SingleAsync SingleOrDefaultAsync FindAsync",
+            Of(Future, &[FIRST]),
+        ),
         (List, "ToListAsync ToArrayAsync", Of(Future, &[FIRSTS])),
         (List, "Select", MAPPED),
         (List, "SelectMany", FLAT_MAPPED),
@@ -151,6 +195,9 @@ pub(super) static CSHARP: Table = Table {
     functions: &[
         ("Task.FromResult", Of(Future, &[ARGUMENT])),
         ("Task.Run", Of(Future, &[Inside(&Returned)])),
-        ("Deserialize DeserializeObject CreateInstance Substitute.For", OF_CLASS),
+        (
+            "Deserialize DeserializeObject CreateInstance Substitute.For",
+            OF_CLASS,
+        ),
     ],
 };

@@ -1,4 +1,5 @@
-//! What standard and common libraries give back, where a type of the repository may pass through them.
+//! What standard and common libraries give back, where a type of the repository may pass through
+//! them.
 //!
 //! Each language has a table. A library's member that is in none gives a value from outside.
 
@@ -45,8 +46,17 @@ const MAYBE_FIRST: Gives = Gives::Of(Shape::Option, &[FIRST]);
 const FIRSTS: Gives = Gives::Of(Shape::List, &[FIRST]);
 const SECONDS: Gives = Gives::Of(Shape::List, &[SECOND]);
 const ENTRIES: Gives = Gives::Of(Shape::List, &[Gives::Of(Shape::Tuple, &[FIRST, SECOND])]);
-const NUMBERED: Gives = Gives::Of(Shape::List, &[Gives::Of(Shape::Tuple, &[Gives::Of(Shape::Number, &[]), FIRST])]);
-const ZIPPED: Gives = Gives::Of(Shape::List, &[Gives::Of(Shape::Tuple, &[FIRST, Gives::Item(&ARGUMENT)])]);
+const NUMBERED: Gives = Gives::Of(
+    Shape::List,
+    &[Gives::Of(
+        Shape::Tuple,
+        &[Gives::Of(Shape::Number, &[]), FIRST],
+    )],
+);
+const ZIPPED: Gives = Gives::Of(
+    Shape::List,
+    &[Gives::Of(Shape::Tuple, &[FIRST, Gives::Item(&ARGUMENT)])],
+);
 const MAPPED: Gives = Gives::Of(Shape::List, &[Gives::Returned]);
 const FLAT_MAPPED: Gives = Gives::Of(Shape::List, &[Gives::Item(&Gives::Returned)]);
 const ARGUMENTS: Gives = Gives::Of(Shape::List, &[Gives::TypeArgument(&ARGUMENT)]);
@@ -58,7 +68,8 @@ struct Table {
     types: &'static [(Shape, &'static str)],
     /// Types that are their first argument for every purpose here.
     transparent: &'static str,
-    /// Methods and properties, by the shape of their receiver. Those of `Other` hold for every receiver.
+    /// Methods and properties, by the shape of their receiver. Those of `Other` hold for every
+    /// receiver.
     members: &'static [(Shape, &'static str, Gives)],
     /// Functions, and static members as `Type.name`.
     functions: &'static [(&'static str, Gives)],
@@ -88,22 +99,33 @@ static INDEXES: LazyLock<FxHashMap<Family, Index>> = LazyLock::new(|| {
         let mut index = Index::default();
         for table in tables {
             index.types.extend(
-                table.types.iter().flat_map(|(shape, names)| names.split_whitespace().map(|it| (it, Some(*shape)))),
+                table.types.iter().flat_map(|(shape, names)| {
+                    names.split_whitespace().map(|it| (it, Some(*shape)))
+                }),
             );
-            index.types.extend(table.transparent.split_whitespace().map(|it| (it, None)));
-            index.members.extend(
-                table
-                    .members
-                    .iter()
-                    .flat_map(|(shape, names, gives)| names.split_whitespace().map(move |it| ((*shape, it), gives))),
-            );
+            index
+                .types
+                .extend(table.transparent.split_whitespace().map(|it| (it, None)));
+            index
+                .members
+                .extend(table.members.iter().flat_map(|(shape, names, gives)| {
+                    names
+                        .split_whitespace()
+                        .map(move |it| ((*shape, it), gives))
+                }));
             index.functions.extend(
-                table.functions.iter().flat_map(|(names, gives)| names.split_whitespace().map(move |it| (it, gives))),
+                table
+                    .functions
+                    .iter()
+                    .flat_map(|(names, gives)| names.split_whitespace().map(move |it| (it, gives))),
             );
         }
         index
     };
-    tables.into_iter().map(|(family, tables)| (family, index(tables))).collect()
+    tables
+        .into_iter()
+        .map(|(family, tables)| (family, index(tables)))
+        .collect()
 });
 
 /// Methods of strings, streams, loggers and the like, through which no type passes.
@@ -116,7 +138,9 @@ const PLAIN_METHODS: &str = "add append apply bind call cancel catch clear close
 /// Whether libraries use this name too often for a match by name alone to say anything.
 pub(crate) fn is_common_method(name: &str) -> bool {
     static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-        let members = INDEXES.values().flat_map(|index| index.members.keys().map(|(_, name)| *name));
+        let members = INDEXES
+            .values()
+            .flat_map(|index| index.members.keys().map(|(_, name)| *name));
         members.chain(PLAIN_METHODS.split_whitespace()).collect()
     });
     NAMES.contains(name)
@@ -124,25 +148,36 @@ pub(crate) fn is_common_method(name: &str) -> bool {
 
 /// Whether every value has a member of this name.
 pub(super) fn has_rule(family: Family, name: &str) -> bool {
-    INDEXES.get(&family).is_some_and(|index| index.members.contains_key(&(Shape::Other, name)))
+    INDEXES
+        .get(&family)
+        .is_some_and(|index| index.members.contains_key(&(Shape::Other, name)))
 }
 
 /// A value of the outside type `name`.
 pub(super) fn instance<'g>(family: Family, name: &'g str, args: Args<'g>) -> Ty<'g> {
     let arg = |at: usize| args.get(at).cloned().unwrap_or_default();
     let signature = |params: &[Ty<'g>], result: Ty<'g>| Ty::Signature(params.into(), result.into());
-    let (last, others) = args.split_last().map_or((Ty::Unknown, &[][..]), |(last, others)| (last.clone(), others));
+    let (last, others) = args
+        .split_last()
+        .map_or((Ty::Unknown, &[][..]), |(last, others)| {
+            (last.clone(), others)
+        });
     match (family, name) {
         (Family::Python, "Union") => Ty::union(args.iter().cloned()),
-        (Family::Python, "Any" | "object") | (Family::Go, "any") | (Family::Ruby | Family::Php, "Object") => {
-            Ty::Unknown
-        }
+        (Family::Python, "Any" | "object")
+        | (Family::Go, "any")
+        | (Family::Ruby | Family::Php, "Object") => Ty::Unknown,
         (Family::Python, "type" | "Type") | (Family::Java | Family::Kotlin, "Class" | "KClass") => {
             Ty::Static(arg(0).into())
         }
-        (Family::Python, "Callable") => {
-            Ty::Signature(if let Ty::External(_, _, params) = arg(0) { params } else { Args::default() }, last.into())
-        }
+        (Family::Python, "Callable") => Ty::Signature(
+            if let Ty::External(_, _, params) = arg(0) {
+                params
+            } else {
+                Args::default()
+            },
+            last.into(),
+        ),
         (Family::Script, "InstanceType") => {
             if let Ty::Static(of) = arg(0) {
                 Ty::clone(&of)
@@ -162,21 +197,32 @@ pub(super) fn instance<'g>(family: Family, name: &'g str, args: Args<'g>) -> Ty<
     }
 }
 
-/// What a library gives when no table says: something of its own, unless it was handed a type of the repository.
+/// What a library gives when no table says: something of its own, unless it was handed a type of
+/// the repository.
 fn untold<'g>(handed: &[Ty<'g>]) -> Ty<'g> {
     let is_own = |ty: &Ty| matches!(ty, Ty::Own(..) | Ty::Generic(_) | Ty::Object(..));
-    if handed.iter().any(|it| it.mentions(is_own)) { Ty::Unknown } else { Ty::foreign() }
+    if handed.iter().any(|it| it.mentions(is_own)) {
+        Ty::Unknown
+    } else {
+        Ty::foreign()
+    }
 }
 
 impl<'g> Types<'g> {
     /// The rule for a member, and the type in the lineage of `receiver` that has it.
-    fn rule(&mut self, family: Family, receiver: &Ty<'g>, name: &str) -> Option<(&'static Gives, Ty<'g>)> {
+    fn rule(
+        &mut self,
+        family: Family,
+        receiver: &Ty<'g>,
+        name: &str,
+    ) -> Option<(&'static Gives, Ty<'g>)> {
         let index = INDEXES.get(&family)?;
         if let Ty::Static(of) = receiver {
             let of_type = match &**of {
-                Ty::External(_, owner, _) => {
-                    index.functions.get(format!("{owner}.{name}").as_str()).or_else(|| index.functions.get(name))
-                }
+                Ty::External(_, owner, _) => index
+                    .functions
+                    .get(format!("{owner}.{name}").as_str())
+                    .or_else(|| index.functions.get(name)),
                 _ => index.functions.get(format!(".{name}").as_str()),
             };
             return Some((of_type?, Ty::clone(of)));
@@ -190,7 +236,12 @@ impl<'g> Types<'g> {
         shaped.or_else(|| Some((*index.members.get(&(Shape::Other, name))?, receiver.clone())))
     }
 
-    pub(super) fn library_property(&mut self, family: Family, receiver: &Ty<'g>, name: &'g str) -> Ty<'g> {
+    pub(super) fn library_property(
+        &mut self,
+        family: Family,
+        receiver: &Ty<'g>,
+        name: &'g str,
+    ) -> Ty<'g> {
         match (receiver, name.parse::<usize>()) {
             (Ty::External(Shape::Tuple, ..), Ok(at)) => receiver.arg(at),
             (Ty::Static(of), _) if matches!(**of, Ty::External(..)) => {
@@ -210,45 +261,80 @@ impl<'g> Types<'g> {
         }
         match receiver {
             // `Type::new()` gives a `Type`, and so does `module.Type()`.
-            Ty::Static(of) if matches!(name, "new" | "default" | "from" | "with_capacity") => match &**of {
-                Ty::External(Shape::Other, owner, args) => instance(family, owner, args.clone()),
-                other => other.clone(),
-            },
+            Ty::Static(of) if matches!(name, "new" | "default" | "from" | "with_capacity") => {
+                match &**of {
+                    Ty::External(Shape::Other, owner, args) => {
+                        instance(family, owner, args.clone())
+                    }
+                    other => other.clone(),
+                }
+            }
             Ty::Static(of) if matches!(**of, Ty::External(..)) => self.library_function(call, name),
             _ => {
-                // Where types are declared, what a base from outside gives cannot depend on its subtype.
+                // Where types are declared, what a base from outside gives cannot depend on its
+                // subtype.
                 let is_open = family.is_dynamic() || family == Family::Rust;
                 let lineage = self.lineage(receiver);
-                let bases = lineage.iter().filter(|it| is_open || !matches!(it, Ty::Own(..)));
-                untold(&bases.chain(self.each(call.file, call.type_args).iter()).cloned().collect::<Vec<_>>())
+                let bases = lineage
+                    .iter()
+                    .filter(|it| is_open || !matches!(it, Ty::Own(..)));
+                untold(
+                    &bases
+                        .chain(self.each(call.file, call.type_args).iter())
+                        .cloned()
+                        .collect::<Vec<_>>(),
+                )
             }
         }
     }
 
     pub(super) fn library_function(&mut self, call: Call, name: &'g str) -> Ty<'g> {
         let family = self.family(call.file);
-        if let Some(gives) = INDEXES.get(&family).and_then(|index| index.functions.get(name)) {
+        if let Some(gives) = INDEXES
+            .get(&family)
+            .and_then(|index| index.functions.get(name))
+        {
             return self.give(family, gives, &Ty::Unknown, Some(call));
         }
         let type_args = self.each(call.file, call.type_args);
-        let is_function =
-            matches!(family, Family::Go | Family::CSharp | Family::Elixir) || !name.starts_with(char::is_uppercase);
-        if !is_function || INDEXES.get(&family).is_some_and(|index| index.types.contains_key(name)) {
+        let is_function = matches!(family, Family::Go | Family::CSharp | Family::Elixir)
+            || !name.starts_with(char::is_uppercase);
+        if !is_function
+            || INDEXES
+                .get(&family)
+                .is_some_and(|index| index.types.contains_key(name))
+        {
             return instance(family, name, type_args);
         }
         // Of the arguments, only a type is likely to come back as an instance.
         let first = self.argument(call, 0);
         untold(
-            &[&type_args[..], &[if matches!(first, Ty::Static(_) | Ty::Function(_)) { first } else { Ty::Unknown }]]
-                .concat(),
+            &[
+                &type_args[..],
+                &[if matches!(first, Ty::Static(_) | Ty::Function(_)) {
+                    first
+                } else {
+                    Ty::Unknown
+                }],
+            ]
+            .concat(),
         )
     }
 
     fn argument(&mut self, call: Call, at: usize) -> Ty<'g> {
-        self.terms(call.file).list(call.args).get(at).map_or(Ty::Unknown, |arg| self.of(call.file, *arg))
+        self.terms(call.file)
+            .list(call.args)
+            .get(at)
+            .map_or(Ty::Unknown, |arg| self.of(call.file, *arg))
     }
 
-    fn give(&mut self, family: Family, gives: &Gives, receiver: &Ty<'g>, call: Option<Call>) -> Ty<'g> {
+    fn give(
+        &mut self,
+        family: Family,
+        gives: &Gives,
+        receiver: &Ty<'g>,
+        call: Option<Call>,
+    ) -> Ty<'g> {
         let mut over = |inner: &Gives, answer: fn(&mut Self, Family, &Ty<'g>) -> Ty<'g>| {
             let ty = self.give(family, inner, receiver, call);
             Ty::union(ty.options().iter().map(|it| answer(self, family, it)))
@@ -263,7 +349,11 @@ impl<'g> Types<'g> {
             (Gives::TypeArgument(otherwise), _) => self.give(family, otherwise, receiver, call),
             (Gives::Returned, Some(call)) => {
                 let args = self.each(call.file, call.args);
-                args.iter().rev().find_map(|it| self.as_function(it)).unwrap_or_default().1
+                args.iter()
+                    .rev()
+                    .find_map(|it| self.as_function(it))
+                    .unwrap_or_default()
+                    .1
             }
             (Gives::Instance(of), _) => over(of, |_, _, ty| match ty {
                 Ty::Static(of) => Ty::clone(of),
@@ -272,39 +362,62 @@ impl<'g> Types<'g> {
             }),
             (Gives::Item(of), _) => over(of, Self::item),
             (Gives::Indexed(of), _) => over(of, Self::indexed),
-            (Gives::Inside(of), _) => over(of, |this, family, ty| match this.shaped(ty, &[Shape::Cell]) {
-                Some((_, cell)) => cell.arg(0),
-                None => this.unwrapped(family, ty),
+            (Gives::Inside(of), _) => over(of, |this, family, ty| {
+                match this.shaped(ty, &[Shape::Cell]) {
+                    Some((_, cell)) => cell.arg(0),
+                    None => this.unwrapped(family, ty),
+                }
             }),
-            (Gives::Of(shape, args), _) => {
-                Ty::shaped(*shape, args.iter().map(|it| self.give(family, it, receiver, call)).collect::<Vec<_>>())
-            }
-            (Gives::Both(parts), _) => {
-                Ty::Intersection(parts.iter().map(|it| self.give(family, it, receiver, call)).collect())
-            }
+            (Gives::Of(shape, args), _) => Ty::shaped(
+                *shape,
+                args.iter()
+                    .map(|it| self.give(family, it, receiver, call))
+                    .collect::<Vec<_>>(),
+            ),
+            (Gives::Both(parts), _) => Ty::Intersection(
+                parts
+                    .iter()
+                    .map(|it| self.give(family, it, receiver, call))
+                    .collect(),
+            ),
             _ => Ty::Unknown,
         }
     }
 
     /// The type of a lambda that is passed to a member of a container.
-    pub(super) fn library_expects(&mut self, call: Call, receiver: &Ty<'g>, name: &'g str) -> Ty<'g> {
+    pub(super) fn library_expects(
+        &mut self,
+        call: Call,
+        receiver: &Ty<'g>,
+        name: &'g str,
+    ) -> Ty<'g> {
         use Shape::{Future, List, Map, Query, Result};
         let family = self.family(call.file);
         if let Ty::Static(_) = receiver {
             return self.library_function_expects(call, name, 1);
         }
-        let params = match (self.shaped(receiver, &[List, Map, Query, Shape::Option, Result, Future]), name) {
+        let params = match (
+            self.shaped(receiver, &[List, Map, Query, Shape::Option, Result, Future]),
+            name,
+        ) {
             (_, "let" | "also" | "tap" | "takeIf" | "takeUnless" | "use") => vec![receiver.clone()],
-            (Some((Result, it)), "map_err" | "unwrap_or_else" | "or_else" | "inspect_err") => vec![it.arg(1)],
+            (Some((Result, it)), "map_err" | "unwrap_or_else" | "or_else" | "inspect_err") => {
+                vec![it.arg(1)]
+            }
             (Some((Future, _)), "catch") | (_, "computeIfAbsent" | "exceptionally") => Vec::new(),
             (Some((Map, it)), _) if family == Family::Script => vec![it.arg(1), it.arg(0)],
-            (Some((Map, it)), _) if matches!(family, Family::Kotlin | Family::CSharp) => vec![self.item(family, &it)],
+            (Some((Map, it)), _) if matches!(family, Family::Kotlin | Family::CSharp) => {
+                vec![self.item(family, &it)]
+            }
             (Some((Map, it)), _) => vec![it.arg(0), it.arg(1)],
             (
                 Some((_, it)),
-                "reduce" | "fold" | "try_fold" | "inject" | "Aggregate" | "forEachIndexed" | "mapIndexed",
+                "reduce" | "fold" | "try_fold" | "inject" | "Aggregate" | "forEachIndexed"
+                | "mapIndexed",
             ) => vec![Ty::Unknown, it.arg(0)],
-            (Some((_, it)), _) if name.starts_with("sort") || name.ends_with("_by") || name == "toSorted" => {
+            (Some((_, it)), _)
+                if name.starts_with("sort") || name.ends_with("_by") || name == "toSorted" =>
+            {
                 vec![it.arg(0), it.arg(0)]
             }
             (Some((_, it)), _) => vec![it.arg(0)],
@@ -314,7 +427,12 @@ impl<'g> Types<'g> {
     }
 
     /// The same for a function, whose type arguments or first argument may tell.
-    pub(super) fn library_function_expects(&mut self, call: Call, name: &str, position: usize) -> Ty<'g> {
+    pub(super) fn library_function_expects(
+        &mut self,
+        call: Call,
+        name: &str,
+        position: usize,
+    ) -> Ty<'g> {
         let type_args = self.each(call.file, call.type_args);
         let param = match (name, &type_args[..]) {
             ("forwardRef", [_, props]) | ("memo", [props]) => props.clone(),

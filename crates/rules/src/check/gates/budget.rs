@@ -43,21 +43,39 @@ fn size(context: &Context, document: &Document) -> [Look; 2] {
         if text.len() > 1 << 20 {
             text.len() / 4
         } else {
-            tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len()
+            tiktoken_rs::cl100k_base_singleton()
+                .encode_ordinary(text)
+                .len()
         }
     };
     let bytes: usize = all.iter().map(|it| it.text.len()).sum();
     // A token has at least one byte, so a short file needs no count.
-    let tokens = if bytes <= limits.budget_tokens[0] { 0 } else { all.iter().map(|it| tokens(&it.text)).sum() };
-    let imported = if all.len() > 1 { " with what it imports" } else { "" };
-    [(lines, "line", limits.budget_lines), (tokens, "token", limits.budget_tokens)].map(|(size, unit, [soft, hard])| {
+    let tokens = if bytes <= limits.budget_tokens[0] {
+        0
+    } else {
+        all.iter().map(|it| tokens(&it.text)).sum()
+    };
+    let imported = if all.len() > 1 {
+        " with what it imports"
+    } else {
+        ""
+    };
+    [
+        (lines, "line", limits.budget_lines),
+        (tokens, "token", limits.budget_tokens),
+    ]
+    .map(|(size, unit, [soft, hard])| {
         let over = |level, which: &str, limit| {
             problem(
                 document,
                 1,
                 unit,
                 level,
-                format!("has {}{imported}, over the {which} limit of {}", count(size, unit), thousands(limit)),
+                format!(
+                    "has {}{imported}, over the {which} limit of {}",
+                    count(size, unit),
+                    thousands(limit)
+                ),
             )
         };
         if size > hard {
@@ -71,21 +89,38 @@ fn size(context: &Context, document: &Document) -> [Look; 2] {
 }
 
 fn index_rows(document: &Document) -> impl Iterator<Item = Look> {
-    let rows = document.listings.iter().filter(|it| it.head.is_some()).flat_map(|it| &it.rows);
-    rows.filter(|it| pattern!(r"[\w-]\.(md|py|js|sh)\b").is_match(&document.text[it.bytes.clone()])).map(|row| {
-        let longest =
-            row.cells.iter().map(|it| pattern!(r"\]\([^()]*\)").replace_all(it, "").chars().count()).max().unwrap_or(0);
-        let limit = ROW.iter().rfind(|it| longest > **it);
-        limit.map_or(Holds, |limit| {
-            problem(
-                document,
-                row.line,
-                "row",
-                Level::Warn,
-                format!("has a row of an index with {}, over {limit}", count(longest, "character")),
-            )
+    let rows = document
+        .listings
+        .iter()
+        .filter(|it| it.head.is_some())
+        .flat_map(|it| &it.rows);
+    rows.filter(|it| pattern!(r"[\w-]\.(md|py|js|sh)\b").is_match(&document.text[it.bytes.clone()]))
+        .map(|row| {
+            let longest = row
+                .cells
+                .iter()
+                .map(|it| {
+                    pattern!(r"\]\([^()]*\)")
+                        .replace_all(it, "")
+                        .chars()
+                        .count()
+                })
+                .max()
+                .unwrap_or(0);
+            let limit = ROW.iter().rfind(|it| longest > **it);
+            limit.map_or(Holds, |limit| {
+                problem(
+                    document,
+                    row.line,
+                    "row",
+                    Level::Warn,
+                    format!(
+                        "has a row of an index with {}, over {limit}",
+                        count(longest, "character")
+                    ),
+                )
+            })
         })
-    })
 }
 
 fn head(reference: &Document) -> Option<Look> {
@@ -101,20 +136,41 @@ fn head(reference: &Document) -> Option<Look> {
             1,
             "head",
             Level::Warn,
-            format!("has {}, and no contents in its first {HEAD}", count(lines, "line")),
+            format!(
+                "has {}, and no contents in its first {HEAD}",
+                count(lines, "line")
+            ),
         )
     })
 }
 
 fn of_skill(context: &Context, skill: &Document) -> Vec<Look> {
-    let files = context.project.files_under(skill.dir()).map(|it| it.1).filter(|it| {
-        path::below(&it.path, skill.dir()).is_some_and(|it| pattern!(r"^(references?/.*\.md$|scripts/)").is_match(it))
-    });
-    let lines: Vec<usize> =
-        files.clone().map(|it| context.project.tree().read_text(&it.path).map_or(0, |it| it.lines().count())).collect();
+    let files = context
+        .project
+        .files_under(skill.dir())
+        .map(|it| it.1)
+        .filter(|it| {
+            path::below(&it.path, skill.dir())
+                .is_some_and(|it| pattern!(r"^(references?/.*\.md$|scripts/)").is_match(it))
+        });
+    let lines: Vec<usize> = files
+        .clone()
+        .map(|it| {
+            context
+                .project
+                .tree()
+                .read_text(&it.path)
+                .map_or(0, |it| it.lines().count())
+        })
+        .collect();
     let references: Vec<&Document> = files.filter_map(|it| context.document(&it.path)).collect();
     let mut looks: Vec<Look> = references.iter().filter_map(|it| head(it)).collect();
-    looks.extend(references.iter().filter(|it| path::stem(&it.path) == "routing").flat_map(|it| index_rows(it)));
+    looks.extend(
+        references
+            .iter()
+            .filter(|it| path::stem(&it.path) == "routing")
+            .flat_map(|it| index_rows(it)),
+    );
     let number = lines.len();
     let total = lines.iter().sum();
     if number >= CORPUS.0 || total >= CORPUS.1 {
@@ -123,33 +179,74 @@ fn of_skill(context: &Context, skill: &Document) -> Vec<Look> {
             1,
             "corpus",
             Level::Note,
-            format!("has references and scripts of {} in {}", count(total, "line"), count(number, "file")),
+            format!(
+                "has references and scripts of {} in {}",
+                count(total, "line"),
+                count(number, "file")
+            ),
         ));
     }
     let restated = (1..)
         .zip(skill.text.lines())
         .filter(|(_, it)| it.len() > 100 && !it.starts_with('|'))
-        .find_map(|(line, text)| Some((line, references.iter().find(|it| it.text.contains(text.trim()))?)));
+        .find_map(|(line, text)| {
+            Some((
+                line,
+                references.iter().find(|it| it.text.contains(text.trim()))?,
+            ))
+        });
     looks.extend(restated.map(|(line, it)| {
-        problem(skill, line, "restated", Level::Note, format!("repeats a line of {}", code(&it.path)))
+        problem(
+            skill,
+            line,
+            "restated",
+            Level::Note,
+            format!("repeats a line of {}", code(&it.path)),
+        )
     }));
     looks
 }
 
 fn look(context: &Context) -> Vec<Look> {
     context.each(|document| {
-        if !["SKILL.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md"]
-            .contains(&path::name(&document.path))
+        if ![
+            "SKILL.md",
+            "AGENTS.md",
+            "CLAUDE.md",
+            "GEMINI.md",
+            "copilot-instructions.md",
+        ]
+        .contains(&path::name(&document.path))
         {
             return Vec::new();
         }
-        let hedges = pattern!(r"(?i-u)\b(probably|perhaps|maybe|hopefully|might want to|if possible|should work)\b");
-        let hedged: Vec<u32> =
-            (1..).zip(document.text.lines()).filter(|it| hedges.is_match(it.1)).map(|it| it.0).collect();
+        let hedges = pattern!(
+            r"(?i-u)\b(probably|perhaps|maybe|hopefully|might want to|if possible|should work)\b"
+        );
+        let hedged: Vec<u32> = (1..)
+            .zip(document.text.lines())
+            .filter(|it| hedges.is_match(it.1))
+            .map(|it| it.0)
+            .collect();
         let note = (hedged.len() > 2).then(|| {
-            problem(document, hedged[0], "hedges", Level::Note, format!("hedges on {}", count(hedged.len(), "line")))
+            problem(
+                document,
+                hedged[0],
+                "hedges",
+                Level::Note,
+                format!("hedges on {}", count(hedged.len(), "line")),
+            )
         });
-        let own = if document.is_skill() { of_skill(context, document) } else { Vec::new() };
-        size(context, document).into_iter().chain(index_rows(document)).chain(note).chain(own).collect()
+        let own = if document.is_skill() {
+            of_skill(context, document)
+        } else {
+            Vec::new()
+        };
+        size(context, document)
+            .into_iter()
+            .chain(index_rows(document))
+            .chain(note)
+            .chain(own)
+            .collect()
     })
 }

@@ -16,15 +16,28 @@ pub(super) const GATE: Gate = Gate {
     look,
 };
 
-const INTERPRETERS: [&str; 13] =
-    ["python", "python3", "py", "node", "tsx", "ts-node", "bash", "sh", "zsh", "ruby", "php", "perl", "pwsh"];
+const INTERPRETERS: [&str; 13] = [
+    "python", "python3", "py", "node", "tsx", "ts-node", "bash", "sh", "zsh", "ruby", "php",
+    "perl", "pwsh",
+];
 
 /// Each command of a document as its words, with its line.
 fn commands(document: &Document) -> Vec<(u32, Vec<String>)> {
     let mut lines: Vec<(u32, String)> = Vec::new();
     let is_shell = |language: &str| {
-        ["", "sh", "bash", "zsh", "shell", "console", "shell-session", "sh-session", "terminal", "powershell"]
-            .contains(&language)
+        [
+            "",
+            "sh",
+            "bash",
+            "zsh",
+            "shell",
+            "console",
+            "shell-session",
+            "sh-session",
+            "terminal",
+            "powershell",
+        ]
+        .contains(&language)
     };
     for block in document.blocks.iter().filter(|it| is_shell(&it.language)) {
         let has_prompts = block.text.lines().any(|it| it.starts_with("$ "));
@@ -33,22 +46,32 @@ fn commands(document: &Document) -> Vec<(u32, Vec<String>)> {
             match lines.last_mut().filter(|_| goes_on) {
                 Some(last) => last.1 += &format!(" {}", line.trim_end_matches('\\')),
                 None if has_prompts && !line.starts_with("$ ") => continue,
-                None => lines.push((number, line.trim_start_matches("$ ").trim_end_matches('\\').to_owned())),
+                None => lines.push((
+                    number,
+                    line.trim_start_matches("$ ")
+                        .trim_end_matches('\\')
+                        .to_owned(),
+                )),
             }
             goes_on = line.ends_with('\\');
         }
     }
     let inline = document.spans.iter().filter(|it| {
         it.text.contains(' ')
-            && !pattern!(r"(?i-u)\be\.g\b|\b(example|such as|like|not|no|never|instead|was|removed)\b")
-                .is_match(document.words(it))
+            && !pattern!(
+                r"(?i-u)\be\.g\b|\b(example|such as|like|not|no|never|instead|was|removed)\b"
+            )
+            .is_match(document.words(it))
     });
     lines.extend(inline.map(|it| (it.line, it.text.clone())));
     let mut all = Vec::new();
     for (line, text) in lines {
         // A placeholder is one word, and no redirection.
-        let words = shlex::split(&pattern!(r"<[\w .|/-]+>").replace_all(&text, "<>")).unwrap_or_default();
-        let parts = words.split_inclusive(|it| it.ends_with(';') || ["&&", "||", "|", "&"].contains(&it.as_str()));
+        let words =
+            shlex::split(&pattern!(r"<[\w .|/-]+>").replace_all(&text, "<>")).unwrap_or_default();
+        let parts = words.split_inclusive(|it| {
+            it.ends_with(';') || ["&&", "||", "|", "&"].contains(&it.as_str())
+        });
         let plain = parts.map(|it| {
             it.iter()
                 .map(|it| it.trim_end_matches(';').to_owned())
@@ -77,10 +100,11 @@ struct Command<'d> {
 
 impl Checker<'_> {
     fn flags(&self, command: &Command, name: &str, entry: FileId, words: &[String]) -> Vec<Look> {
-        let given = words
-            .iter()
-            .take_while(|it| *it != "--")
-            .filter_map(|it| pattern!(r"^\[?(--?[A-Za-z][\w-]*)(?:[=\]]|$)").captures(it)?.get(1));
+        let given = words.iter().take_while(|it| *it != "--").filter_map(|it| {
+            pattern!(r"^\[?(--?[A-Za-z][\w-]*)(?:[=\]]|$)")
+                .captures(it)?
+                .get(1)
+        });
         let look = |flag: &str| {
             let flags = self
                 .flags
@@ -93,9 +117,15 @@ impl Checker<'_> {
                 Some(true) => Holds,
                 None => Unchecked("a flag whose parser cannot be read in full"),
                 Some(false) => {
-                    let message =
-                        format!("gives {} the flag {}, which its parser does not declare", code(name), code(flag));
-                    let hint = flags.nearest(flag).map(|it| format!("It has {}.", code(it))).unwrap_or_default();
+                    let message = format!(
+                        "gives {} the flag {}, which its parser does not declare",
+                        code(name),
+                        code(flag)
+                    );
+                    let hint = flags
+                        .nearest(flag)
+                        .map(|it| format!("It has {}.", code(it)))
+                        .unwrap_or_default();
                     Wrong(
                         Problem::new(
                             &command.document.path,
@@ -115,12 +145,22 @@ impl Checker<'_> {
     fn task(&self, command: &Command, runner: &str, name: &str) -> Look {
         // These also run the programs of dependencies.
         let is_program = ["pnpm", "yarn", "bun"].contains(&runner)
-            && self.context.graph.packages.dependencies.iter().any(|it| it.name.contains(name));
+            && self
+                .context
+                .graph
+                .packages
+                .dependencies
+                .iter()
+                .any(|it| it.name.contains(name));
         match self.tasks.has(runner, name) {
             Some((true, _)) => Holds,
-            _ if is_placeholder(name) || !pattern!(r"^[a-z][\w:-]*\w$").is_match(name) => Unchecked("an example"),
+            _ if is_placeholder(name) || !pattern!(r"^[a-z][\w:-]*\w$").is_match(name) => {
+                Unchecked("an example")
+            }
             None => Unchecked("a task whose runner cannot be read in full"),
-            Some(_) if command.is_foreign || is_program => Unchecked("a command that may be for another project"),
+            Some(_) if command.is_foreign || is_program => {
+                Unchecked("a command that may be for another project")
+            }
             Some((_, place)) => Wrong(Problem::new(
                 &command.document.path,
                 command.line,
@@ -136,7 +176,8 @@ impl Checker<'_> {
         let document = command.document;
         let paths = &self.context.paths;
         // A skill may start a path with a variable for its own folder.
-        let written = &*pattern!(r"^\$\{?\w*(?:SKILL|PLUGIN)\w*\}?/|^\{baseDir\}/").replace(written, "");
+        let written =
+            &*pattern!(r"^\$\{?\w*(?:SKILL|PLUGIN)\w*\}?/|^\{baseDir\}/").replace(written, "");
         let targets = context.targets(document, written);
         let skill = context.skill_of(&document.path);
         let near = targets.iter().find_map(|it| context.project.id(it));
@@ -146,20 +187,29 @@ impl Checker<'_> {
             .filter_map(|it| context.project.id(it));
         match (near, elsewhere.next(), elsewhere.next()) {
             (Some(file), ..) | (_, Some(file), None) => {
-                return [Holds].into_iter().chain(self.flags(command, written, file, words)).collect();
+                return [Holds]
+                    .into_iter()
+                    .chain(self.flags(command, written, file, words))
+                    .collect();
             }
-            _ if targets.iter().any(|it| paths.exists(it)) || paths.ending_in(written).next().is_some() => {
+            _ if targets.iter().any(|it| paths.exists(it))
+                || paths.ending_in(written).next().is_some() =>
+            {
                 return vec![Holds];
             }
             _ => {}
         }
         let has_folder = written.trim_start_matches("./").contains('/');
         let is_own = |it: &String| {
-            skill.is_none_or(|dir| path::is_within(it, dir)) && context.project.listing().has_folder(path::parent(it))
+            skill.is_none_or(|dir| path::is_within(it, dir))
+                && context.project.listing().has_folder(path::parent(it))
         };
-        let is_generic = pattern!(r"^(app|main|script|test|server|index|run|demo|hello|client|install|setup)[._-]")
-            .is_match(path::name(written));
-        // A script that the document names once more may be one that it tells the reader to write or to fetch.
+        let is_generic = pattern!(
+            r"^(app|main|script|test|server|index|run|demo|hello|client|install|setup)[._-]"
+        )
+        .is_match(path::name(written));
+        // A script that the document names once more may be one that it tells the reader to write
+        // or to fetch.
         let is_introduced = document.text.lines().any(|it| {
             it.contains(path::name(written))
                 && pattern!(r"(?i-u)\b(create|save|write|curl|wget|download|cat|touch|chmod|cp|named|called)\b")
@@ -195,12 +245,17 @@ impl Checker<'_> {
     fn command(&self, command: &Command, words: &[String]) -> Vec<Look> {
         let texts: Vec<&str> = words.iter().map(String::as_str).collect();
         let plain = |from: usize| {
-            words[from..].iter().position(|it| !it.starts_with('-') && !it.contains('=')).map(|at| from + at)
+            words[from..]
+                .iter()
+                .position(|it| !it.starts_with('-') && !it.contains('='))
+                .map(|at| from + at)
         };
-        let is_script = |word: &str| pattern!(r"\.(py|sh|bash|[mc]?[jt]s|rb|php|pl|ps1)$").is_match(word);
+        let is_script =
+            |word: &str| pattern!(r"\.(py|sh|bash|[mc]?[jt]s|rb|php|pl|ps1)$").is_match(word);
         match texts[..] {
             [first, _, ..]
-                if ["sudo", "env", "time", "npx"].contains(&first) || pattern!(r"^[A-Z_]+=").is_match(first) =>
+                if ["sudo", "env", "time", "npx"].contains(&first)
+                    || pattern!(r"^[A-Z_]+=").is_match(first) =>
             {
                 self.command(command, &words[1..])
             }
@@ -209,7 +264,12 @@ impl Checker<'_> {
             }
             _ if texts.contains(&"--if-present") => Vec::new(),
             ["bun", "run", file, ..] if is_script(file) => self.script(command, file, &words[3..]),
-            [runner @ ("npm" | "pnpm" | "yarn" | "bun" | "composer"), "run" | "run-script", name, ..] => {
+            [
+                runner @ ("npm" | "pnpm" | "yarn" | "bun" | "composer"),
+                "run" | "run-script",
+                name,
+                ..,
+            ] => {
                 vec![self.task(command, runner, name)]
             }
             ["npm", "test", ..] => vec![self.task(command, "npm", "test")],
@@ -218,7 +278,9 @@ impl Checker<'_> {
             {
                 vec![self.task(command, runner, name)]
             }
-            ["make", ..] if texts.iter().any(|it| ["-C", "-f", "sure"].contains(it)) || words.len() > 5 => {
+            ["make", ..]
+                if texts.iter().any(|it| ["-C", "-f", "sure"].contains(it)) || words.len() > 5 =>
+            {
                 vec![Unchecked("a task whose runner cannot be read in full")]
             }
             ["make", ..] => texts[1..]
@@ -235,33 +297,44 @@ impl Checker<'_> {
                     .iter()
                     .flat_map(|end| ["", "src/"].map(|dir| format!("{dir}{name}{end}")))
                     .find_map(|it| self.context.project.id(&it));
-                entry.map(|it| self.flags(command, module, it, &words[3..])).unwrap_or_default()
+                entry
+                    .map(|it| self.flags(command, module, it, &words[3..]))
+                    .unwrap_or_default()
             }
             ["cargo", "run", ..] => {
-                let at = texts.iter().position(|it| *it == "--").unwrap_or(texts.len() - 1);
+                let at = texts
+                    .iter()
+                    .position(|it| *it == "--")
+                    .unwrap_or(texts.len() - 1);
                 let named = texts[..at]
                     .windows(2)
                     .find(|it| ["--bin", "-p", "--package", "--example"].contains(&it[0]))
                     .map(|it| it[1]);
                 let mut rust = self.programs.iter().filter(|(name, file)| {
-                    self.context.project[**file].path.ends_with(".rs") && named.is_none_or(|it| it == *name)
+                    self.context.project[**file].path.ends_with(".rs")
+                        && named.is_none_or(|it| it == *name)
                 });
                 rust.next()
                     .filter(|_| rust.next().is_none())
                     .map(|(name, file)| self.flags(command, name, *file, &words[at + 1..]))
                     .unwrap_or_default()
             }
-            ["go", "run", place, ..] if place.starts_with('.') || place.ends_with(".go") => self.script(
-                command,
-                &if place.ends_with(".go") {
-                    place.to_owned()
-                } else {
-                    format!("{}/main.go", place.trim_end_matches('/'))
-                },
-                &words[3..],
-            ),
+            ["go", "run", place, ..] if place.starts_with('.') || place.ends_with(".go") => self
+                .script(
+                    command,
+                    &if place.ends_with(".go") {
+                        place.to_owned()
+                    } else {
+                        format!("{}/main.go", place.trim_end_matches('/'))
+                    },
+                    &words[3..],
+                ),
             [first, ..]
-                if INTERPRETERS.contains(&first) && !texts.iter().take(2).any(|it| ["-c", "-e", "-m"].contains(it)) =>
+                if INTERPRETERS.contains(&first)
+                    && !texts
+                        .iter()
+                        .take(2)
+                        .any(|it| ["-c", "-e", "-m"].contains(it)) =>
             {
                 plain(1)
                     .filter(|at| is_script(texts[*at]))
@@ -269,13 +342,17 @@ impl Checker<'_> {
                     .unwrap_or_default()
             }
             [first, ..]
-                if let Some(entry) = self.programs.get(path::name(first)).filter(|_| !first.contains("://")) =>
+                if let Some(entry) = self
+                    .programs
+                    .get(path::name(first))
+                    .filter(|_| !first.contains("://")) =>
             {
                 self.flags(command, path::name(first), *entry, &words[1..])
             }
             [first, ..]
                 if first.starts_with("./")
-                    && (is_script(first) || first.matches('/').count() > 1 && !path::name(first).contains('.'))
+                    && (is_script(first)
+                        || first.matches('/').count() > 1 && !path::name(first).contains('.'))
                     && (words.len() > 1 || is_script(first)) =>
             {
                 self.script(command, first, &words[1..])
@@ -298,11 +375,20 @@ fn look(context: &Context) -> Vec<Look> {
         flags: Mutex::default(),
     };
     context.each(|document| {
-        let is_guide = context.is_guide(document) && !pattern!(r"(^|/)(examples?|docs?)/").is_match(&document.path)
+        let is_guide = context.is_guide(document)
+            && !pattern!(r"(^|/)(examples?|docs?)/").is_match(&document.path)
             || pattern!(r"(?i-u)contribut|develop").is_match(&document.path);
-        let is_elsewhere = pattern!(r"(npm|yarn|pnpm|bun) (create|init)\b|npx create").is_match(&document.text);
+        let is_elsewhere =
+            pattern!(r"(npm|yarn|pnpm|bun) (create|init)\b|npx create").is_match(&document.text);
         let looks = commands(document).into_iter().flat_map(|(line, words)| {
-            checker.command(&Command { document, line, is_foreign: is_elsewhere || !is_guide }, &words)
+            checker.command(
+                &Command {
+                    document,
+                    line,
+                    is_foreign: is_elsewhere || !is_guide,
+                },
+                &words,
+            )
         });
         looks.map(|look| context.excused(document, look)).collect()
     })

@@ -23,33 +23,76 @@ fn texts<'d>(data: &'d Data, found: &mut Vec<(u32, &'d str)>) {
 fn skill(context: &Context, document: &Document) -> Vec<Look> {
     // The YAML starts on the second line of the file.
     let problem = |line: u32, subject: &str, message: String| {
-        Problem::new(&document.path, line + 1, Kind::Frontmatter, subject, message)
+        Problem::new(
+            &document.path,
+            line + 1,
+            Kind::Frontmatter,
+            subject,
+            message,
+        )
     };
     let test = |holds: bool, line: u32, subject: &str, message: String| {
-        if holds { Holds } else { Wrong(problem(line, subject, message)) }
+        if holds {
+            Holds
+        } else {
+            Wrong(problem(line, subject, message))
+        }
     };
-    if let Some(outer) = context.skill_of(&document.path).filter(|it| *it != document.dir()) {
-        let message =
-            format!("is shadowed by {}, so an installer never finds it", code(path::child(outer, "SKILL.md")));
+    if let Some(outer) = context
+        .skill_of(&document.path)
+        .filter(|it| *it != document.dir())
+    {
+        let message = format!(
+            "is shadowed by {}, so an installer never finds it",
+            code(path::child(outer, "SKILL.md"))
+        );
         return vec![Wrong(problem(0, "shadowed", message).at(Level::Warn))];
     }
     let data = match front_matter(&document.text).map(data::yaml) {
-        None => return vec![Wrong(problem(0, "yaml", "has no front matter between two lines of `---`".to_owned()))],
+        None => {
+            return vec![Wrong(problem(
+                0,
+                "yaml",
+                "has no front matter between two lines of `---`".to_owned(),
+            ))];
+        }
         Some(Err(fault)) => {
             let line = fault.line.unwrap_or(1);
-            let has_colon = document.text.lines().nth(line as usize).is_some_and(|it| it.matches(": ").count() > 1);
-            let hint = if has_colon { "Put quotes around a value that has a colon and a space in it." } else { "" };
+            let has_colon = document
+                .text
+                .lines()
+                .nth(line as usize)
+                .is_some_and(|it| it.matches(": ").count() > 1);
+            let hint = if has_colon {
+                "Put quotes around a value that has a colon and a space in it."
+            } else {
+                ""
+            };
             return vec![Wrong(
-                problem(line, "yaml", format!("has front matter that is {}", fault.cause)).detail(hint),
+                problem(
+                    line,
+                    "yaml",
+                    format!("has front matter that is {}", fault.cause),
+                )
+                .detail(hint),
             )];
         }
         Some(Ok(data)) => data,
     };
-    let twice = data.entries().find(|(key, value)| data[key].line != value.line);
-    let mut looks = vec![
-        twice.map_or(Holds, |(key, it)| Wrong(problem(it.line, "yaml", format!("has the key {} twice", code(key))))),
-    ];
-    let (name, folder) = (data["name"].text().unwrap_or_default(), path::name(document.dir()));
+    let twice = data
+        .entries()
+        .find(|(key, value)| data[key].line != value.line);
+    let mut looks = vec![twice.map_or(Holds, |(key, it)| {
+        Wrong(problem(
+            it.line,
+            "yaml",
+            format!("has the key {} twice", code(key)),
+        ))
+    })];
+    let (name, folder) = (
+        data["name"].text().unwrap_or_default(),
+        path::name(document.dir()),
+    );
     let is_plain = pattern!(r"^[a-z0-9]+(-[a-z0-9]+)*$").is_match(name) && name.len() <= 64;
     looks.push(match name {
         "" => test(false, data["name"].line, "name", "has no `name`".to_owned()),
@@ -71,12 +114,20 @@ fn skill(context: &Context, document: &Document) -> Vec<Look> {
             format!("has the name {}, and its folder is {}", code(name), code(folder)),
         ),
     });
-    let length = data["description"].text().unwrap_or_default().trim().chars().count();
+    let length = data["description"]
+        .text()
+        .unwrap_or_default()
+        .trim()
+        .chars()
+        .count();
     looks.push(test(
         (40..=1024).contains(&length),
         data["description"].line,
         "description",
-        format!("has a `description` of {}, and needs 40 to 1,024", count(length, "character")),
+        format!(
+            "has a `description` of {}, and needs 40 to 1,024",
+            count(length, "character")
+        ),
     ));
     let mut values = Vec::new();
     texts(&data["metadata"], &mut values);
@@ -91,8 +142,15 @@ fn skill(context: &Context, document: &Document) -> Vec<Look> {
         let targets = context.targets(document, written);
         looks.push(match targets.iter().all(|it| context.paths.is_absent(it)) {
             true => Wrong(
-                problem(line, written, format!("names {} in its `metadata`, which does not exist", code(written)))
-                    .detail(context.paths.whereabouts(&targets)),
+                problem(
+                    line,
+                    written,
+                    format!(
+                        "names {} in its `metadata`, which does not exist",
+                        code(written)
+                    ),
+                )
+                .detail(context.paths.whereabouts(&targets)),
             ),
             false => Holds,
         });
@@ -101,5 +159,11 @@ fn skill(context: &Context, document: &Document) -> Vec<Look> {
 }
 
 fn look(context: &Context) -> Vec<Look> {
-    context.each(|it| if it.is_skill() { skill(context, it) } else { Vec::new() })
+    context.each(|it| {
+        if it.is_skill() {
+            skill(context, it)
+        } else {
+            Vec::new()
+        }
+    })
 }

@@ -29,20 +29,31 @@ fn is_random(value: &str) -> bool {
 }
 
 fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
-    let Ok(text) = context.project.tree().read_text(file) else { return vec![Unchecked("a file that is not text")] };
+    let Ok(text) = context.project.tree().read_text(file) else {
+        return vec![Unchecked("a file that is not text")];
+    };
     let lines = Lines::new(&text);
     let credentials = redact::credentials(&text);
     let problem = |at: usize, subject: &str, message: &str| {
-        Problem::new(file, lines.line_of(at), Kind::Leak, subject, message.to_owned())
+        Problem::new(
+            file,
+            lines.line_of(at),
+            Kind::Leak,
+            subject,
+            message.to_owned(),
+        )
     };
     let revoke = "Revoke it: taking it out of the file leaves it in the history.";
-    let mut looks: Vec<Look> =
-        credentials.iter().map(|it| Wrong(problem(it.start, "secret", "has a credential").detail(revoke))).collect();
-    let doubtful =
-        redact::evident(&text).into_iter().filter(|it| is_random(&text[it.clone()]) && credentials.is_empty());
-    looks.extend(
-        doubtful.map(|it| Wrong(problem(it.start, "secret", "has a value that may be a real secret").at(Level::Warn))),
-    );
+    let mut looks: Vec<Look> = credentials
+        .iter()
+        .map(|it| Wrong(problem(it.start, "secret", "has a credential").detail(revoke)))
+        .collect();
+    let doubtful = redact::evident(&text)
+        .into_iter()
+        .filter(|it| is_random(&text[it.clone()]) && credentials.is_empty());
+    looks.extend(doubtful.map(|it| {
+        Wrong(problem(it.start, "secret", "has a value that may be a real secret").at(Level::Warn))
+    }));
     for home in
         pattern!(r"(?:^|[^\w./-]|file://)(/home/|/Users/|(?:[A-Z]:|/mnt/c)[\\/]+Users[\\/]+)([A-Za-z][\w.-]+)[\\/]")
             .captures_iter(&text)
@@ -70,7 +81,10 @@ fn look(context: &Context) -> Vec<Look> {
     let project = context.project;
     // An account that the repository sets up, or that is named after it, is a service's.
     let setups = project.files().filter(|(_, file)| {
-        matches!(Format::of(&file.path), Some(Format::Dockerfile | Format::SystemdService | Format::Compose))
+        matches!(
+            Format::of(&file.path),
+            Some(Format::Dockerfile | Format::SystemdService | Format::Compose)
+        )
     });
     let texts = setups.filter_map(|(_, it)| project.tree().read_text(&it.path).ok());
     let accounts: Vec<String> = texts
@@ -81,8 +95,18 @@ fn look(context: &Context) -> Vec<Look> {
                 .collect::<Vec<_>>()
         })
         .collect();
-    let names = context.graph.packages.all.iter().filter_map(|it| Some(path::name(it.name.as_ref()?).to_owned()));
-    let accounts = accounts.into_iter().chain(names).collect::<Vec<_>>().join(" ").to_lowercase();
+    let names = context
+        .graph
+        .packages
+        .all
+        .iter()
+        .filter_map(|it| Some(path::name(it.name.as_ref()?).to_owned()));
+    let accounts = accounts
+        .into_iter()
+        .chain(names)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase();
     let is_document = |it: &coderec_graph::File| {
         context.document(&it.path).is_some()
             || it.role == FileRole::Product

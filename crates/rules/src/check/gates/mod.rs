@@ -10,7 +10,14 @@ mod routing;
 use crate::check::outcome::Look;
 use crate::check::{Context, Exempt, Kind, Level, Outcome, Problem, Verdict, exemptions};
 
-pub const GATES: &[Gate] = &[refs::GATE, commands::GATE, frontmatter::GATE, routing::GATE, budget::GATE, leaks::GATE];
+pub const GATES: &[Gate] = &[
+    refs::GATE,
+    commands::GATE,
+    frontmatter::GATE,
+    routing::GATE,
+    budget::GATE,
+    leaks::GATE,
+];
 
 pub struct Gate {
     pub name: &'static str,
@@ -23,11 +30,20 @@ pub struct Gate {
 
 impl Gate {
     pub fn run(&self, context: &Context) -> Outcome {
-        let looks = context.project.run_rule(self.name, ".", || (self.look)(context)).unwrap_or_else(|| {
-            let message = "was not checked, since this gate failed, which is a bug in coderec".to_owned();
-            vec![Look::Wrong(Problem::new(".", 1, Kind::Input, "", message).at(Level::Warn))]
-        });
-        let mut outcome = Outcome { name: self.name, ..looks.into_iter().collect() };
+        let looks = context
+            .project
+            .run_rule(self.name, ".", || (self.look)(context))
+            .unwrap_or_else(|| {
+                let message =
+                    "was not checked, since this gate failed, which is a bug in coderec".to_owned();
+                vec![Look::Wrong(
+                    Problem::new(".", 1, Kind::Input, "", message).at(Level::Warn),
+                )]
+            });
+        let mut outcome = Outcome {
+            name: self.name,
+            ..looks.into_iter().collect()
+        };
         let mut found = std::mem::take(&mut outcome.findings);
         found.extend(context.unread.iter().cloned());
         found.sort();

@@ -33,15 +33,22 @@ struct Print<'g> {
     shingles: Vec<u64>,
 }
 
-/// A hash for each node of `body`. With `is_exact`, a variable is known by the order of its first use. Otherwise all are alike.
+/// A hash for each node of `body`. With `is_exact`, a variable is known by the order of its first
+/// use. Otherwise all are alike.
 fn tokens(unit: &Unit, function: Node, body: Node, is_exact: bool) -> Vec<u64> {
     let mut locals: FxHashMap<NodeId, usize> = FxHashMap::default();
     let token = |node: Node| {
         let is_inside = |it: &NodeId| (function.id()..function.after()).contains(it);
-        let local = unit.body.scopes.get(node.id()).map(|it| it.binding).filter(is_inside).map(|it| {
-            let next = locals.len();
-            *locals.entry(it).or_insert(next) * usize::from(is_exact)
-        });
+        let local = unit
+            .body
+            .scopes
+            .get(node.id())
+            .map(|it| it.binding)
+            .filter(is_inside)
+            .map(|it| {
+                let next = locals.len();
+                *locals.entry(it).or_insert(next) * usize::from(is_exact)
+            });
         let text = match node.children().next() {
             None if local.is_none() => node.text(),
             Some(first) if node.tag() == Tag::Operator => unit
@@ -60,37 +67,58 @@ fn tokens(unit: &Unit, function: Node, body: Node, is_exact: bool) -> Vec<u64> {
             text.trim_matches(['"', '\'']),
         ))
     };
-    body.walk().filter(|it| it.role() != Role::Doc).map(token).collect()
+    body.walk()
+        .filter(|it| it.role() != Role::Doc)
+        .map(token)
+        .collect()
 }
 
 fn prints<'g>(inputs: &Inputs<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
     // What is served as it is may be the output of a build.
-    let Some(summary) = inputs.project()[unit.id].summary().filter(|_| !unit.path.starts_with("public/")) else {
+    let Some(summary) = inputs.project()[unit.id]
+        .summary()
+        .filter(|_| !unit.path.starts_with("public/"))
+    else {
         return Vec::new();
     };
     let functions = summary.declared().filter(|(id, it)| {
         it.kind == DeclKind::Function
-            && !summary.outward(Some(*id)).any(|it| summary.decl(it).flags.contains(Flags::TEST))
+            && !summary
+                .outward(Some(*id))
+                .any(|it| summary.decl(it).flags.contains(Flags::TEST))
     });
     let print = |(decl, it): (_, &'g coderec_syntax::Decl)| {
-        let is_function =
-            |node: &Node| matches!(node.kind(), Kind::Function | Kind::Lambda) && it.span.contains(node.span());
+        let is_function = |node: &Node| {
+            matches!(node.kind(), Kind::Function | Kind::Lambda) && it.span.contains(node.span())
+        };
         let own = unit.body.node(it.node);
-        let function = Some(own).filter(is_function).or_else(|| unit.body.root().walk().find(is_function))?;
-        let body = function.get(Role::Body).filter(|_| function.tag() != Tag::Constructor && it.name != "__init__")?;
+        let function = Some(own)
+            .filter(is_function)
+            .or_else(|| unit.body.root().walk().find(is_function))?;
+        let body = function
+            .get(Role::Body)
+            .filter(|_| function.tag() != Tag::Constructor && it.name != "__init__")?;
         let lines = function.text().lines().count() as u32;
         if lines < inputs.graph.policy.thresholds.duplicate_lines
             || body.after().index() - body.id().index() < MIN_NODES
         {
             return None;
         }
-        let mut shingles: Vec<u64> =
-            tokens(unit, function, body, false).windows(SHINGLE).map(|it| FxBuildHasher.hash_one(it)).collect();
+        let mut shingles: Vec<u64> = tokens(unit, function, body, false)
+            .windows(SHINGLE)
+            .map(|it| FxBuildHasher.hash_one(it))
+            .collect();
         shingles.sort_unstable();
         shingles.dedup();
         let whole = FxBuildHasher.hash_one((unit.family as u8, tokens(unit, function, body, true)));
         Some(Print {
-            function: Function { symbol: Symbol { file: unit.id, decl }, lines },
+            function: Function {
+                symbol: Symbol {
+                    file: unit.id,
+                    decl,
+                },
+                lines,
+            },
             name: &it.name,
             whole,
             shingles,
@@ -100,7 +128,11 @@ fn prints<'g>(inputs: &Inputs<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
 }
 
 fn shared(a: &Print, b: &Print) -> f32 {
-    let both = a.shingles.iter().filter(|it| b.shingles.binary_search(it).is_ok()).count();
+    let both = a
+        .shingles
+        .iter()
+        .filter(|it| b.shingles.binary_search(it).is_ok())
+        .count();
     both as f32 / (a.shingles.len() + b.shingles.len() - both) as f32
 }
 
@@ -109,13 +141,22 @@ pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
     all.sort_by_key(|it| (it.whole, it.function));
     let sets: Vec<&[Print]> = all.chunk_by(|a, b| a.whole == b.whole).collect();
     let module = |it: &Print| inputs.modules.of(it.function.symbol.file);
-    let copied = sets.iter().filter(|set| set.iter().any(|it| module(it) != module(&set[0])));
-    let copied = copied.map(|set| set.iter().map(|it| it.function).collect()).collect();
+    let copied = sets
+        .iter()
+        .filter(|set| set.iter().any(|it| module(it) != module(&set[0])));
+    let copied = copied
+        .map(|set| set.iter().map(|it| it.function).collect())
+        .collect();
 
     // Two functions that share most of their shingles very likely share one of the smallest.
     let mut buckets: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
     for (at, set) in sets.iter().enumerate() {
-        let keys = set[0].shingles.iter().take(6).copied().chain([FxBuildHasher.hash_one(set[0].name)]);
+        let keys = set[0]
+            .shingles
+            .iter()
+            .take(6)
+            .copied()
+            .chain([FxBuildHasher.hash_one(set[0].name)]);
         for key in keys {
             buckets.entry(key).or_default().push(at);
         }
@@ -123,7 +164,10 @@ pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
     let pairs = buckets
         .values()
         .filter(|it| it.len() <= MAX_BUCKET)
-        .flat_map(|all| all.iter().flat_map(move |a| all.iter().filter(move |b| a < *b).map(move |b| (*a, *b))));
+        .flat_map(|all| {
+            all.iter()
+                .flat_map(move |a| all.iter().filter(move |b| a < *b).map(move |b| (*a, *b)))
+        });
     let pairs: FxHashSet<(usize, usize)> = pairs.collect();
     let near: Vec<_> = pairs
         .into_iter()
@@ -143,7 +187,11 @@ pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
             && (first.name == second.name || *share >= 0.9)
     };
     let ordered = |(a, b, share): &(usize, usize, f32)| {
-        (sets[*a][0].function.min(sets[*b][0].function), sets[*a][0].function.max(sets[*b][0].function), *share)
+        (
+            sets[*a][0].function.min(sets[*b][0].function),
+            sets[*a][0].function.max(sets[*b][0].function),
+            *share,
+        )
     };
     let mut drifted: Vec<_> = near.iter().filter(is_pair).map(ordered).collect();
     drifted.sort_by_key(|it| (it.0, it.1));

@@ -1,6 +1,7 @@
 //! Functions and types that are written more than once.
 //!
-//! Only those that share a hash or a name are compared, and a crowded bucket is passed over, so the time is close to linear.
+//! Only those that share a hash or a name are compared, and a crowded bucket is passed over, so the
+//! time is close to linear.
 
 mod functions;
 mod types;
@@ -20,6 +21,10 @@ pub(crate) struct Copies {
 impl Copies {
     pub fn of(inputs: &Inputs) -> Self {
         let (functions, drifted) = functions::find(inputs);
-        Self { functions, drifted, types: types::find(inputs) }
+        Self {
+            functions,
+            drifted,
+            types: types::find(inputs),
+        }
     }
 }

@@ -16,7 +16,8 @@ pub(crate) struct Shape {
     pub symbol: Symbol,
     pub name: String,
     pub family: Family,
-    /// By their names on the wire, in lower case and without underscores: each as it is written, and its line.
+    /// By their names on the wire, in lower case and without underscores: each as it is written,
+    /// and its line.
     pub fields: BTreeMap<String, (String, u32)>,
     /// The fields that it keeps off the wire.
     pub hidden: Vec<String>,
@@ -62,10 +63,21 @@ fn shape(unit: &Unit, symbol: Symbol, decl: &Decl, members: Vec<&Decl>) -> Shape
         );
     }
     for (name, line) in fields {
-        let written = unit.span_of(line).and_then(|it| text[it.start as usize..].lines().next()).unwrap_or_default();
-        match pattern!(r#"json:"([\w-]+)"#).captures(written).and_then(|it| it.get(1)).map(|it| it.as_str()) {
+        let written = unit
+            .span_of(line)
+            .and_then(|it| text[it.start as usize..].lines().next())
+            .unwrap_or_default();
+        match pattern!(r#"json:"([\w-]+)"#)
+            .captures(written)
+            .and_then(|it| it.get(1))
+            .map(|it| it.as_str())
+        {
             Some("-") => shape.hidden.push(plain(name)),
-            wire => drop(shape.fields.insert(plain(wire.unwrap_or(name)), (name.to_owned(), line))),
+            wire => drop(
+                shape
+                    .fields
+                    .insert(plain(wire.unwrap_or(name)), (name.to_owned(), line)),
+            ),
         }
     }
     shape
@@ -74,12 +86,25 @@ fn shape(unit: &Unit, symbol: Symbol, decl: &Decl, members: Vec<&Decl>) -> Shape
 pub(super) fn find(inputs: &Inputs) -> Vec<Vec<Shape>> {
     let least = inputs.graph.policy.thresholds.duplicate_fields;
     let all = inputs.in_units(|unit| {
-        let Some(summary) = inputs.project()[unit.id].summary() else { return Vec::new() };
+        let Some(summary) = inputs.project()[unit.id].summary() else {
+            return Vec::new();
+        };
         let types = summary.declared().filter(|(_, it)| {
-            it.kind.is_type() && it.parent.is_none_or(|it| summary.decl(it).kind == DeclKind::Namespace)
+            it.kind.is_type()
+                && it
+                    .parent
+                    .is_none_or(|it| summary.decl(it).kind == DeclKind::Namespace)
         });
         let shapes = types.map(|(decl, it)| {
-            shape(unit, Symbol { file: unit.id, decl }, it, summary.members(decl).map(|(_, it)| it).collect())
+            shape(
+                unit,
+                Symbol {
+                    file: unit.id,
+                    decl,
+                },
+                it,
+                summary.members(decl).map(|(_, it)| it).collect(),
+            )
         });
         shapes.filter(|it| it.fields.len() >= least).collect()
     });
@@ -87,6 +112,10 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Vec<Shape>> {
     for it in all {
         named.entry(it.name.clone()).or_default().push(it);
     }
-    let is_convention = |name: &str| ["Props", "State", "Options", "Config", "Params", "Args"].contains(&name);
-    named.into_values().filter(|it| (2..=MAX_NAMESAKES).contains(&it.len()) && !is_convention(&it[0].name)).collect()
+    let is_convention =
+        |name: &str| ["Props", "State", "Options", "Config", "Params", "Args"].contains(&name);
+    named
+        .into_values()
+        .filter(|it| (2..=MAX_NAMESAKES).contains(&it.len()) && !is_convention(&it[0].name))
+        .collect()
 }

@@ -1,5 +1,5 @@
-//! Comments that say why. A keyword is not enough: a clause must follow it, and the sentence must be
-//! about a choice in the code, not about what a function returns or raises.
+//! Comments that say why. A keyword is not enough: a clause must follow it, and the sentence must
+//! be about a choice in the code, not about what a function returns or raises.
 
 use std::sync::LazyLock;
 
@@ -38,8 +38,9 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Cheap enough to run on every comment. Each cue has one of these in it.
-static HINT: LazyLock<Regex> =
-    LazyLock::new(|| in_any_case(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason|without"));
+static HINT: LazyLock<Regex> = LazyLock::new(|| {
+    in_any_case(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason|without")
+});
 
 /// Openings of a sentence that describes an outcome or instructs a caller.
 static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,8 +64,13 @@ static STAKES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
-    let product = graph.project.par_files().filter(|(_, file)| file.is_product());
-    let mut found: Vec<(u32, Decision)> = product.flat_map_iter(|(file, _)| in_file(graph, modules, file)).collect();
+    let product = graph
+        .project
+        .par_files()
+        .filter(|(_, file)| file.is_product());
+    let mut found: Vec<(u32, Decision)> = product
+        .flat_map_iter(|(file, _)| in_file(graph, modules, file))
+        .collect();
     found.sort_by_key(|(weight, _)| std::cmp::Reverse(*weight));
     found.into_iter().map(|(_, decision)| decision).collect()
 }
@@ -73,24 +79,50 @@ pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
 pub(super) fn joined(sentences: &[Quote]) -> Quote {
     let first = &sentences[0].anchor;
     let last = &sentences[sentences.len() - 1].anchor;
-    let text = sentences.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ");
-    Quote { text, anchor: Anchor { end_line: last.end_line, ..first.clone() } }
+    let text = sentences
+        .iter()
+        .map(|it| it.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ");
+    Quote {
+        text,
+        anchor: Anchor {
+            end_line: last.end_line,
+            ..first.clone()
+        },
+    }
 }
 
 fn is_code(line: &str) -> bool {
-    line.starts_with(">>>") || line.starts_with("```") || line.ends_with(['{', '}']) || line.ends_with(");")
+    line.starts_with(">>>")
+        || line.starts_with("```")
+        || line.ends_with(['{', '}'])
+        || line.ends_with(");")
 }
 
 fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision)> {
-    let Some((summary, text)) =
-        graph.project[file].summary().and_then(|summary| Some((summary, graph.project.text(file)?)))
+    let Some((summary, text)) = graph.project[file]
+        .summary()
+        .and_then(|summary| Some((summary, graph.project.text(file)?)))
     else {
         return Vec::new();
     };
-    let users = graph.imports.references_into(file).iter().filter(|it| !it.is_auxiliary).count() as u32;
-    let hinted = summary.comments.iter().filter(|comment| HINT.is_match(&text.excerpt(**comment)));
+    let users = graph
+        .imports
+        .references_into(file)
+        .iter()
+        .filter(|it| !it.is_auxiliary)
+        .count() as u32;
+    let hinted = summary
+        .comments
+        .iter()
+        .filter(|comment| HINT.is_match(&text.excerpt(**comment)));
     let paragraphs = hinted.flat_map(|comment| {
-        text.paragraphs(*comment, |line| Some(prose::uncomment(line)).filter(|line| !is_code(line)).unwrap_or_default())
+        text.paragraphs(*comment, |line| {
+            Some(prose::uncomment(line))
+                .filter(|line| !is_code(line))
+                .unwrap_or_default()
+        })
     });
     let decision = |quote: Quote| {
         let weight = 4 * STAKES.find_iter(&quote.text).take(3).count() as u32
@@ -101,24 +133,44 @@ fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision
             title: title(&quote.text),
             confidence: Confidence::Documented,
             anchor: quote.anchor.clone(),
-            module: modules.of(file).map(|module| modules[module].path().to_owned()),
-            evidence: vec![Evidence::at(EvidenceKind::Comment, quote.text, quote.anchor)],
+            module: modules
+                .of(file)
+                .map(|module| modules[module].path().to_owned()),
+            evidence: vec![Evidence::at(
+                EvidenceKind::Comment,
+                quote.text,
+                quote.anchor,
+            )],
         };
         (weight, decision)
     };
-    paragraphs.filter_map(|sentences| reason(&sentences)).map(decision).collect()
+    paragraphs
+        .filter_map(|sentences| reason(&sentences))
+        .map(decision)
+        .collect()
 }
 
 pub(super) fn title(text: &str) -> String {
     let words: Vec<&str> = text.split(' ').collect();
-    words[..words.len().min(MAX_TITLE_WORDS)].join(" ") + if words.len() > MAX_TITLE_WORDS { "…" } else { "" }
+    words[..words.len().min(MAX_TITLE_WORDS)].join(" ")
+        + if words.len() > MAX_TITLE_WORDS {
+            "…"
+        } else {
+            ""
+        }
 }
 
 /// The first sentence of a paragraph that gives a reason, with the one before if it leans on that.
 pub(super) fn reason(sentences: &[Quote]) -> Option<Quote> {
     let at = sentences.iter().position(|it| gives_reason(&it.text))?;
-    let first = if CONTINUATION.is_match(&sentences[at].text) { at.saturating_sub(1) } else { at };
-    let candidates = [first, at].into_iter().map(|first| joined(&sentences[first..=at]));
+    let first = if CONTINUATION.is_match(&sentences[at].text) {
+        at.saturating_sub(1)
+    } else {
+        at
+    };
+    let candidates = [first, at]
+        .into_iter()
+        .map(|first| joined(&sentences[first..=at]));
     candidates
         .into_iter()
         .find(|quote| quote.text.len() <= MAX_QUOTE)
@@ -148,7 +200,10 @@ mod tests {
             quoted("// Sorts. We lock the row\n// because two workers race."),
             ["a.go:L2-L3 We lock the row because two workers race."]
         );
-        assert_eq!(quoted("// Without locking, two pings can lead to a deadlock.").len(), 1);
+        assert_eq!(
+            quoted("// Without locking, two pings can lead to a deadlock.").len(),
+            1
+        );
         assert_eq!(
             quoted("/* Copy first. Otherwise the caller would see it change. */"),
             ["a.go:L2 Copy first. Otherwise the caller would see it change."]

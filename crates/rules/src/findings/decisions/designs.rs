@@ -1,4 +1,5 @@
-//! The reasons in design documents, and in the sections of other documents that are there to give reasons.
+//! The reasons in design documents, and in the sections of other documents that are there to give
+//! reasons.
 
 use coderec_graph::{FileId, FileRole, Graph};
 use coderec_source::{path, pattern, prose};
@@ -15,14 +16,22 @@ pub(super) fn find(graph: &Graph) -> Vec<Decision> {
             && it.role == FileRole::Product
             && !records::is_record(&it.path)
     });
-    documents.flat_map_iter(|(file, _)| in_file(graph, file)).collect()
+    documents
+        .flat_map_iter(|(file, _)| in_file(graph, file))
+        .collect()
 }
 
 fn in_file(graph: &Graph, file: FileId) -> Vec<Decision> {
     let name = &graph.project[file].path;
     let is_design = pattern!(r"(?i-u)(?:^|/|[-_])(?:architecture|design|designdocument|internals|hacking|rationale|rfcs?|proposals?)(?:[-_./]|$)").is_match(name);
-    let is_guide = pattern!(r"(?i-u)^(?:docs?/)?(?:readme|contributing|faq|development)\.\w+$").is_match(name);
-    let Some(text) = (is_design || is_guide).then(|| graph.project.text(file)).flatten() else { return Vec::new() };
+    let is_guide =
+        pattern!(r"(?i-u)^(?:docs?/)?(?:readme|contributing|faq|development)\.\w+$").is_match(name);
+    let Some(text) = (is_design || is_guide)
+        .then(|| graph.project.text(file))
+        .flatten()
+    else {
+        return Vec::new();
+    };
     let mut is_fenced = false;
     let mut is_wanted = is_design;
     let paragraphs = text.paragraphs(text.whole(), |line| {
@@ -41,7 +50,10 @@ fn in_file(graph: &Graph, file: FileId) -> Vec<Decision> {
             ""
         }
     });
-    let reasons = paragraphs.iter().filter_map(|it| comments::reason(it)).take(MAX_PER_FILE);
+    let reasons = paragraphs
+        .iter()
+        .filter_map(|it| comments::reason(it))
+        .take(MAX_PER_FILE);
     let decision = |it: coderec_graph::Quote| Decision {
         id: id("DEC", &[&prose::letters(&it.text)]),
         title: comments::title(&it.text),

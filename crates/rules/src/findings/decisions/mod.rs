@@ -1,4 +1,5 @@
-//! The decisions that a repository records in its own words, and those that its history and its patterns show.
+//! The decisions that a repository records in its own words, and those that its history and its
+//! patterns show.
 
 mod comments;
 mod commits;
@@ -67,15 +68,28 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn new(kind: EvidenceKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), anchor: None, commit: None, date: None }
+        Self {
+            kind,
+            text: text.into(),
+            anchor: None,
+            commit: None,
+            date: None,
+        }
     }
 
     pub fn at(kind: EvidenceKind, text: impl Into<String>, anchor: Anchor) -> Self {
-        Self { anchor: Some(anchor), ..Self::new(kind, text) }
+        Self {
+            anchor: Some(anchor),
+            ..Self::new(kind, text)
+        }
     }
 
     pub fn of_commit(text: &str, commit: &str, date: &str) -> Self {
-        Self { commit: Some(commit.to_owned()), date: Some(date.to_owned()), ..Self::new(EvidenceKind::Commit, text) }
+        Self {
+            commit: Some(commit.to_owned()),
+            date: Some(date.to_owned()),
+            ..Self::new(EvidenceKind::Commit, text)
+        }
     }
 }
 
@@ -109,14 +123,28 @@ pub fn decisions(graph: &Graph, modules: &Modules) -> Vec<Decision> {
 }
 
 /// All of [`decisions`], and those of design documents, `mechanisms`, commits and patterns.
-pub fn register(graph: &Graph, modules: &Modules, log: &Log, mechanisms: Vec<Decision>) -> Vec<Decision> {
-    let (mut all, mut committed) = rayon::join(|| decisions(graph, modules), || commits::find(graph, modules, log));
+pub fn register(
+    graph: &Graph,
+    modules: &Modules,
+    log: &Log,
+    mechanisms: Vec<Decision>,
+) -> Vec<Decision> {
+    let (mut all, mut committed) = rayon::join(
+        || decisions(graph, modules),
+        || commits::find(graph, modules, log),
+    );
     // A commit that explains a mechanism is told once, with that mechanism.
     let told = |it: &Decision| it.evidence.first().and_then(|own| own.commit.clone());
     let mut seen = rustc_hash::FxHashSet::default();
-    let mut is_new =
-        |it: &Decision| it.confidence != Confidence::Documented || told(it).is_none_or(|id| seen.insert(id));
-    all.extend(designs::find(graph).into_iter().chain(mechanisms).filter(&mut is_new));
+    let mut is_new = |it: &Decision| {
+        it.confidence != Confidence::Documented || told(it).is_none_or(|id| seen.insert(id))
+    };
+    all.extend(
+        designs::find(graph)
+            .into_iter()
+            .chain(mechanisms)
+            .filter(&mut is_new),
+    );
     committed.retain(is_new);
     all.extend(committed.into_iter().chain(patterns::find(graph, modules)));
     contradictions::mark(graph, log, &mut all);

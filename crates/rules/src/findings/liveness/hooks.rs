@@ -37,12 +37,16 @@ pub(super) fn is_hook(unit: &Unit, method: &Decl) -> bool {
         ),
     };
     let text = unit.body.text();
-    let is_marked = pattern!(r"\b(override|operator|native|extern|abstract|actual)\b|\bfunc\s*\(\s*\)")
-        .is_match(method.signature.of(text));
-    names.is_match(&method.name) || is_marked || pattern!(r"\bsuper\b|parent::").is_match(method.span.of(text))
+    let is_marked =
+        pattern!(r"\b(override|operator|native|extern|abstract|actual)\b|\bfunc\s*\(\s*\)")
+            .is_match(method.signature.of(text));
+    names.is_match(&method.name)
+        || is_marked
+        || pattern!(r"\bsuper\b|parent::").is_match(method.span.of(text))
 }
 
-/// Whether code outside the repository may call `method` of `owner`, through a base or an interface.
+/// Whether code outside the repository may call `method` of `owner`, through a base or an
+/// interface.
 pub(super) fn may_be_called(
     inputs: &Inputs,
     words: &Words,
@@ -80,12 +84,15 @@ pub(super) fn may_be_called(
         }
         Some(Family::Php) => {
             decl.kind == DeclKind::Interface
-                || inputs.unit(owner.file).is_some_and(|it| decl.signature.of(it.body.text()).contains("trait "))
+                || inputs
+                    .unit(owner.file)
+                    .is_some_and(|it| decl.signature.of(it.body.text()).contains("trait "))
         }
         _ => decl.name.contains("Mixin"),
     };
     let is_dispatched = pattern!(r"(Controller|Policy|Resolver|Listener|Observer|Subscriber|Visitor|Plugin|Middleware|Channel|Hub|Page|Component|Meta|Config)s?$|^Generated").is_match(&decl.name);
-    let is_open = !decl.kind.is_type() && family != Some(Family::Ruby) || decl.kind == DeclKind::Interface;
+    let is_open =
+        !decl.kind.is_type() && family != Some(Family::Ruby) || decl.kind == DeclKind::Interface;
     let is_model = registered == Some(EntryKind::Model) && family != Some(Family::Php);
     // The hooks of a model are few, and known by name.
     let inherits = !is_model
@@ -101,14 +108,30 @@ pub(super) fn may_be_called(
     };
     let is_duck = methods().count() > 1
         && !is_model
-        && methods().all(|(_, it)| words.active(it.name.trim_matches(['?', '!'])).map(|it| it.count).sum::<u32>() == 1);
-    let picks =
-        pattern!(r"\bthis\[\w|this as \w+\)?\[|getattr\((self|cls), \w|(^|[^.\w])(public_)?send[( ][a-z]|\$this->[{$]");
-    let is_picked = inputs.unit(owner.file).is_some_and(|it| picks.is_match(decl.span.of(it.body.text())));
-    is_picked || is_duck || is_mixin || is_dispatched || is_open || inherits || registered.is_some() && !is_model
+        && methods().all(|(_, it)| {
+            words
+                .active(it.name.trim_matches(['?', '!']))
+                .map(|it| it.count)
+                .sum::<u32>()
+                == 1
+        });
+    let picks = pattern!(
+        r"\bthis\[\w|this as \w+\)?\[|getattr\((self|cls), \w|(^|[^.\w])(public_)?send[( ][a-z]|\$this->[{$]"
+    );
+    let is_picked = inputs
+        .unit(owner.file)
+        .is_some_and(|it| picks.is_match(decl.span.of(it.body.text())));
+    is_picked
+        || is_duck
+        || is_mixin
+        || is_dispatched
+        || is_open
+        || inherits
+        || registered.is_some() && !is_model
 }
 
-/// Whether a Ruby class stands in a file that is not named after it, as one of a library does when it is patched.
+/// Whether a Ruby class stands in a file that is not named after it, as one of a library does when
+/// it is patched.
 fn is_reopened(inputs: &Inputs, class: Symbol) -> bool {
     let decl = class.get(inputs.project());
     let plain = |name: &str| name.to_lowercase().replace('_', "");
@@ -121,30 +144,54 @@ fn is_reopened(inputs: &Inputs, class: Symbol) -> bool {
     decl.bases.is_empty() && (!is_own || pattern!(r"patch|_ext\b|initializers/").is_match(file))
 }
 
-/// Whether a Go type may be there to satisfy a library's interface: its package uses one, and several of its methods have no caller.
+/// Whether a Go type may be there to satisfy a library's interface: its package uses one, and
+/// several of its methods have no caller.
 fn may_satisfy<'g>(inputs: &Inputs<'g>, owner: Symbol) -> bool {
     let project = inputs.project();
     let dir = path::parent(inputs.path(owner.file));
-    let files = || project.files_under(dir).filter(|(_, it)| it.is_product() && path::parent(&it.path) == dir);
-    let uses_library =
-        files().any(|(id, _)| inputs.graph.imports.externals_of(id).iter().any(|it| it.package.contains('.')));
+    let files = || {
+        project
+            .files_under(dir)
+            .filter(|(_, it)| it.is_product() && path::parent(&it.path) == dir)
+    };
+    let uses_library = files().any(|(id, _)| {
+        inputs
+            .graph
+            .imports
+            .externals_of(id)
+            .iter()
+            .any(|it| it.package.contains('.'))
+    });
     let own = |(file, it): (FileId, &'g File)| {
-        it.summary().into_iter().flat_map(|it| it.declared()).map(move |(decl, _)| Symbol { file, decl })
+        it.summary()
+            .into_iter()
+            .flat_map(|it| it.declared())
+            .map(move |(decl, _)| Symbol { file, decl })
     };
     let is_method = |it: &Decl| {
         it.subject.as_ref() == Some(&owner.get(project).name)
             && it.kind == DeclKind::Function
             && it.name.starts_with(char::is_uppercase)
     };
-    let methods: Vec<Symbol> = files().flat_map(own).filter(|it| is_method(it.get(project))).collect();
+    let methods: Vec<Symbol> = files()
+        .flat_map(own)
+        .filter(|it| is_method(it.get(project)))
+        .collect();
     let called = methods
         .iter()
-        .filter(|it| inputs.calls.to(inputs.graph, **it).any(|call| call.via == Via::Binding && !call.is_auxiliary))
+        .filter(|it| {
+            inputs
+                .calls
+                .to(inputs.graph, **it)
+                .any(|call| call.via == Via::Binding && !call.is_auxiliary)
+        })
         .count();
     let is_asserted = files().any(|(id, _)| {
         inputs.unit(id).is_some_and(|it| {
             it.body.text().lines().any(|line| {
-                line.contains("_ ") && line.contains(" = ") && line.contains(owner.get(project).name.as_str())
+                line.contains("_ ")
+                    && line.contains(" = ")
+                    && line.contains(owner.get(project).name.as_str())
             })
         })
     });

@@ -11,7 +11,8 @@ const MAX_ANCESTORS: usize = 64;
 pub struct Lineage {
     /// The nearest first.
     pub own: Vec<Symbol>,
-    /// As they are written. Those that call no method of a subtype by a name of their choice are left out.
+    /// As they are written. Those that call no method of a subtype by a name of their choice are
+    /// left out.
     pub outside: Vec<String>,
 }
 
@@ -40,23 +41,38 @@ impl Lineage {
         ];
         let project = inputs.project();
         let mut lookup = Lookup::new(inputs.graph);
-        let mut lineage = Self { own: vec![class], outside: Vec::new() };
+        let mut lineage = Self {
+            own: vec![class],
+            outside: Vec::new(),
+        };
         let mut done = 0;
-        while let Some(next) = lineage.own.get(done).copied().filter(|_| done < MAX_ANCESTORS) {
+        while let Some(next) = lineage
+            .own
+            .get(done)
+            .copied()
+            .filter(|_| done < MAX_ANCESTORS)
+        {
             done += 1;
             let decl = next.get(project);
             for base in &decl.bases {
                 let mut names = base.split('.').filter(|it| !it.is_empty());
-                let first =
-                    lookup.name(next.file, decl.parent, decl.line, names.next().unwrap_or_default(), Space::Type);
+                let first = lookup.name(
+                    next.file,
+                    decl.parent,
+                    decl.line,
+                    names.next().unwrap_or_default(),
+                    Space::Type,
+                );
                 let found = names.fold(first, |found, name| match found {
                     Resolution::Own(target) => lookup.member(next.file, target, name, Space::Type),
                     other => other,
                 });
                 match found {
-                    Resolution::Own(Target::Decl(it)) if it != next && lineage.own.contains(&it) => {}
                     Resolution::Own(Target::Decl(it))
-                        if it != next && it.get(project).kind != coderec_syntax::DeclKind::Variable =>
+                        if it != next && lineage.own.contains(&it) => {}
+                    Resolution::Own(Target::Decl(it))
+                        if it != next
+                            && it.get(project).kind != coderec_syntax::DeclKind::Variable =>
                     {
                         lineage.own.push(it)
                     }

@@ -1,4 +1,5 @@
-//! Uses that no edge of the graph shows: a path in a script or a string, and a name that was not resolved.
+//! Uses that no edge of the graph shows: a path in a script or a string, and a name that was not
+//! resolved.
 
 use coderec_graph::{FileId, Symbol};
 use coderec_source::path;
@@ -15,42 +16,59 @@ const OUTPUTS: [&str; 8] = ["dist", "build", "out", "lib", "src", "esm", "cjs", 
 
 /// The names of a written path that say where it leads, the last without its extension.
 fn names(written: &str) -> Vec<&str> {
-    let mut names: Vec<&str> = written.split('/').filter(|it| !["", ".", "..", "@"].contains(it)).collect();
-    if let Some(last) = names.last_mut().filter(|it| coderec_source::Language::of(it).is_some()) {
+    let mut names: Vec<&str> = written
+        .split('/')
+        .filter(|it| !["", ".", "..", "@"].contains(it))
+        .collect();
+    if let Some(last) = names
+        .last_mut()
+        .filter(|it| coderec_source::Language::of(it).is_some())
+    {
         *last = path::stem(last);
     }
     names
 }
 
-/// Whether `phrase` may be the path, the dotted name or the built output of `file`, which has the names `own`.
+/// Whether `phrase` may be the path, the dotted name or the built output of `file`, which has the
+/// names `own`.
 fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId, own: &[&str]) -> bool {
     let project = inputs.project();
     let target = inputs.path(file);
-    let is_index = ["index", "__init__"].contains(&base(target)) && base(&phrase.text) != base(target);
+    let is_index =
+        ["index", "__init__"].contains(&base(target)) && base(&phrase.text) != base(target);
     let own = &own[..own.len() - usize::from(is_index)];
     // Most phrases are the dotted names of namesakes in other packages.
     if let [.., package, _] = own
         && project[file].family() == Some(Family::Python)
         && !phrase.text.starts_with('.')
-        && ["/", ".py", package].iter().all(|it| !phrase.text.contains(it))
+        && ["/", ".py", package]
+            .iter()
+            .all(|it| !phrase.text.contains(it))
     {
         return false;
     }
     let language = coderec_source::Language::of(&phrase.text);
-    if project[file].family() == Some(Family::Python) && !phrase.text.contains('/') && language.is_none() {
+    if project[file].family() == Some(Family::Python)
+        && !phrase.text.contains('/')
+        && language.is_none()
+    {
         let written: Vec<&str> = phrase.text.split('.').filter(|it| !it.is_empty()).collect();
         // One word is a module only where a command line or a manifest has it.
-        let least = if project[phrase.file].summary().is_none() && own.len() == 1 || phrase.text.starts_with('.') {
+        let least = if project[phrase.file].summary().is_none() && own.len() == 1
+            || phrase.text.starts_with('.')
+        {
             1
         } else {
             2
         };
-        return [0, 1]
-            .iter()
-            .any(|less| written.len() >= least + less && own.ends_with(&written[..written.len() - less]));
+        return [0, 1].iter().any(|less| {
+            written.len() >= least + less && own.ends_with(&written[..written.len() - less])
+        });
     }
     let is_web = |name: &str| matches!(name, "TypeScript" | "JavaScript");
-    let fits = language.zip(project[file].language).is_none_or(|(a, b)| a == b || is_web(a.name) && is_web(b.name));
+    let fits = language
+        .zip(project[file].language)
+        .is_none_or(|(a, b)| a == b || is_web(a.name) && is_web(b.name));
     let written = names(&phrase.text);
     let rest = &written[written
         .iter()
@@ -63,7 +81,8 @@ fn is_path_of(inputs: &Inputs, phrase: &Phrase, file: FileId, own: &[&str]) -> b
             .any(|dir| names(dir) == own[..own.len().saturating_sub(1)]);
         return fits
             && own.ends_with(&written)
-            && (language.is_some() && base(target) != "index" || is_beside && (is_relative || language.is_some()));
+            && (language.is_some() && base(target) != "index"
+                || is_beside && (is_relative || language.is_some()));
     }
     // A path without an extension may as well be an address or a key.
     let is_address = language.is_none() && phrase.text.starts_with('/');
@@ -89,10 +108,15 @@ fn is_folder_of(inputs: &Inputs, phrase: &Phrase, dir: &str) -> bool {
     }
     let written = phrase.text.split('*').next().unwrap_or_default();
     let dotted = written.replace('.', "/");
-    let written = names(if written.contains('/') { written } else { &dotted });
+    let written = names(if written.contains('/') {
+        written
+    } else {
+        &dotted
+    });
     let is_glob = phrase.text.contains('*') && !from.path.contains("config");
     !written.is_empty()
-        && (names(dir).ends_with(&written) || is_glob && written.len() > 1 && names(dir).ends_with(&written[1..]))
+        && (names(dir).ends_with(&written)
+            || is_glob && written.len() > 1 && names(dir).ends_with(&written[1..]))
         && !["src", "app", "lib"].contains(&path::name(dir))
         && (is_glob || inputs.is_near(phrase.file, phrase.line, lister()))
 }
@@ -102,7 +126,9 @@ pub(super) type Listings<'w> = FxHashMap<&'w str, Vec<&'w Phrase>>;
 
 pub(super) fn listings<'w>(inputs: &Inputs<'w>, words: &'w Words) -> Listings<'w> {
     let files = inputs.project().files().filter(|(_, it)| it.is_product());
-    let folders: FxHashSet<&str> = files.flat_map(|(_, it)| path::ancestors(&it.path).skip(1)).collect();
+    let folders: FxHashSet<&str> = files
+        .flat_map(|(_, it)| path::ancestors(&it.path).skip(1))
+        .collect();
     let of_folder = |dir: &'w str| {
         (
             dir,
@@ -116,8 +142,14 @@ pub(super) fn listings<'w>(inputs: &Inputs<'w>, words: &'w Words) -> Listings<'w
     folders.into_par_iter().map(of_folder).collect()
 }
 
-/// The files that name `file` by its path, or list its folder, and whether each does so in an import.
-pub(super) fn of_path(inputs: &Inputs, words: &Words, listings: &Listings, file: FileId) -> Vec<(FileId, bool)> {
+/// The files that name `file` by its path, or list its folder, and whether each does so in an
+/// import.
+pub(super) fn of_path(
+    inputs: &Inputs,
+    words: &Words,
+    listings: &Listings,
+    file: FileId,
+) -> Vec<(FileId, bool)> {
     let target = inputs.path(file);
     let imports = &inputs.graph.imports;
     let is_open = |it: &&Phrase| {
@@ -137,11 +169,24 @@ pub(super) fn of_path(inputs: &Inputs, words: &Words, listings: &Listings, file:
         it.file != file && it.place.is_active() && !is_resolved && !is_placed
     };
     let is_index = ["index", "__init__"].contains(&base(target));
-    let own = [base(target)].into_iter().chain(is_index.then(|| base(path::parent(target))));
+    let own = [base(target)]
+        .into_iter()
+        .chain(is_index.then(|| base(path::parent(target))));
     let path = names(target);
-    let direct = own.flat_map(|name| words.paths_to(name)).filter(|it| is_path_of(inputs, it, file, &path));
-    let listed = path::ancestors(target).skip(1).take(3).filter_map(|dir| listings.get(dir)).flatten().copied();
-    let mut all: Vec<_> = direct.chain(listed).filter(is_open).map(|it| (it.file, it.place == Place::Import)).collect();
+    let direct = own
+        .flat_map(|name| words.paths_to(name))
+        .filter(|it| is_path_of(inputs, it, file, &path));
+    let listed = path::ancestors(target)
+        .skip(1)
+        .take(3)
+        .filter_map(|dir| listings.get(dir))
+        .flatten()
+        .copied();
+    let mut all: Vec<_> = direct
+        .chain(listed)
+        .filter(is_open)
+        .map(|it| (it.file, it.place == Place::Import))
+        .collect();
     all.sort_unstable();
     all.dedup();
     all
@@ -153,29 +198,53 @@ pub(super) fn is_namesake(inputs: &Inputs, mention: &Mention, symbol: Symbol) ->
     let imports = &inputs.graph.imports;
     let name = &symbol.get(project).name;
     let family = project[symbol.file].family();
-    let Some(summary) = project[mention.file].summary().filter(|_| mention.place != Place::Text) else { return false };
+    let Some(summary) = project[mention.file]
+        .summary()
+        .filter(|_| mention.place != Place::Text)
+    else {
+        return false;
+    };
     let other = project[mention.file].family();
     if other != family {
         let is_jvm = |it| matches!(it, Some(Family::Java | Family::Kotlin));
         return !(is_jvm(other) && is_jvm(family)) && other != Some(Family::Template);
     }
-    let leads_there = imports.from(mention.file).iter().any(|it| it.to == symbol.file);
+    let leads_there = imports
+        .from(mention.file)
+        .iter()
+        .any(|it| it.to == symbol.file);
     let declares = |file: FileId| {
         project[file].summary().is_some_and(|it| {
-            it.declared()
-                .any(|(_, decl)| decl.name == name && (file == mention.file || decl.kind == symbol.get(project).kind))
+            it.declared().any(|(_, decl)| {
+                decl.name == name && (file == mention.file || decl.kind == symbol.get(project).kind)
+            })
         })
     };
     let is_partial = family == Some(Family::CSharp)
-        && inputs
-            .unit(symbol.file)
-            .is_some_and(|it| symbol.get(project).signature.of(it.body.text()).contains("partial"));
-    let is_imported = summary.imports.iter().flat_map(|it| &it.items).any(|it| it.name == name || it.local == name);
+        && inputs.unit(symbol.file).is_some_and(|it| {
+            symbol
+                .get(project)
+                .signature
+                .of(it.body.text())
+                .contains("partial")
+        });
+    let is_imported = summary
+        .imports
+        .iter()
+        .flat_map(|it| &it.items)
+        .any(|it| it.name == name || it.local == name);
     let is_elsewhere = is_imported || imports.from(mention.file).iter().any(|it| declares(it.to));
     let refers = |to: FileId| {
-        imports.references_into(to).iter().any(|it| it.file == mention.file && it.symbol.get(project).name == name)
+        imports
+            .references_into(to)
+            .iter()
+            .any(|it| it.file == mention.file && it.symbol.get(project).name == name)
     };
-    let is_resolved = is_imported && imports.from(mention.file).iter().any(|it| it.to != symbol.file && refers(it.to));
+    let is_resolved = is_imported
+        && imports
+            .from(mention.file)
+            .iter()
+            .any(|it| it.to != symbol.file && refers(it.to));
     !is_partial
         && (is_resolved
             || declares(mention.file) && family != Some(Family::Ruby)
@@ -185,17 +254,26 @@ pub(super) fn is_namesake(inputs: &Inputs, mention: &Mention, symbol: Symbol) ->
 /// Whether a framework may hand the exports of `file` to scripts that do not import them.
 pub(super) fn is_auto_imported(inputs: &Inputs, file: FileId) -> bool {
     let graph = inputs.graph;
-    let is_on = || {
-        graph.frameworks.iter().any(|it| !it.pack.auto_import.is_empty() && it.root_of(inputs.path(file)).is_some())
-            || graph.packages.dependencies.iter().any(|it| it.name == "unplugin-auto-import")
-    };
-    pattern!(r"(^|/)(composables|utils|stores?|hooks|constants|logic)/").is_match(inputs.path(file)) && is_on()
+    let is_on =
+        || {
+            graph.frameworks.iter().any(|it| {
+                !it.pack.auto_import.is_empty() && it.root_of(inputs.path(file)).is_some()
+            }) || graph
+                .packages
+                .dependencies
+                .iter()
+                .any(|it| it.name == "unplugin-auto-import")
+        };
+    pattern!(r"(^|/)(composables|utils|stores?|hooks|constants|logic)/").is_match(inputs.path(file))
+        && is_on()
 }
 
 /// The files that name something that `file` declares, and may mean it.
 pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<FileId> {
     let project = inputs.project();
-    let Some((summary, family)) = project[file].summary().zip(project[file].family()) else { return Vec::new() };
+    let Some((summary, family)) = project[file].summary().zip(project[file].family()) else {
+        return Vec::new();
+    };
     if family == Family::Rust {
         // A macro may declare the module.
         let name = if base(inputs.path(file)) == "mod" {
@@ -205,14 +283,27 @@ pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<File
         };
         let may_declare = |it: &&Mention| {
             let is_above = path::is_within(inputs.path(file), path::parent(inputs.path(it.file)));
-            let is_known =
-                project[it.file].summary().is_none_or(|own| own.imports.iter().any(|import| import.source == name));
-            is_above && !is_known && inputs.read(it.file).is_some_and(|text| text.contains(&format!("mod {name};")))
+            let is_known = project[it.file]
+                .summary()
+                .is_none_or(|own| own.imports.iter().any(|import| import.source == name));
+            is_above
+                && !is_known
+                && inputs
+                    .read(it.file)
+                    .is_some_and(|text| text.contains(&format!("mod {name};")))
         };
-        return words.active(name).filter(may_declare).map(|it| it.file).collect();
+        return words
+            .active(name)
+            .filter(may_declare)
+            .map(|it| it.file)
+            .collect();
     }
     if family == Family::Script && is_auto_imported(inputs, file) {
-        let named = summary.exports.iter().filter(|it| it.name != "default").flat_map(|it| words.active(&it.name));
+        let named = summary
+            .exports
+            .iter()
+            .filter(|it| it.name != "default")
+            .flat_map(|it| words.active(&it.name));
         return named
             .filter(|it| it.file != file && project[it.file].family() == Some(family))
             .map(|it| it.file)
@@ -231,37 +322,46 @@ pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<File
                     .iter()
                     .any(|edge| coderec_syntax::pascal_case(base(inputs.path(edge.to))) == name)
         };
-        let tags = [name.clone(), coderec_wiring::snake_case(&name).replace('_', "-")];
+        let tags = [
+            name.clone(),
+            coderec_wiring::snake_case(&name).replace('_', "-"),
+        ];
         return tags
             .iter()
             .flat_map(|tag| {
-                words
-                    .active(tag)
-                    .filter(is_tag)
-                    .filter(move |it| inputs.read(it.file).is_some_and(|text| text.contains(&format!("<{tag}"))))
+                words.active(tag).filter(is_tag).filter(move |it| {
+                    inputs
+                        .read(it.file)
+                        .is_some_and(|text| text.contains(&format!("<{tag}")))
+                })
             })
             .map(|it| it.file)
             .collect();
     }
     let is_top = |parent: Option<_>| {
         parent.is_none_or(|it| {
-            summary.decl(it).kind == DeclKind::Namespace || matches!(family, Family::Ruby | Family::Elixir)
+            summary.decl(it).kind == DeclKind::Namespace
+                || matches!(family, Family::Ruby | Family::Elixir)
         })
     };
     let has_inner = |id| {
         summary.members(id).next().is_some()
-            && summary.members(id).all(|(_, it)| it.kind.is_type() || it.kind == DeclKind::Namespace)
+            && summary
+                .members(id)
+                .all(|(_, it)| it.kind.is_type() || it.kind == DeclKind::Namespace)
     };
     let named = summary.declared().filter(|(id, it)| match it.kind {
         DeclKind::Namespace => matches!(family, Family::Ruby | Family::Elixir) && !has_inner(*id),
         kind if kind.is_type() => is_top(it.parent) && !(family == Family::Ruby && has_inner(*id)),
         // An extension method is called without its class.
-        DeclKind::Function if family == Family::CSharp => {
-            inputs.unit(file).is_some_and(|unit| it.signature.of(unit.body.text()).contains("(this "))
-        }
+        DeclKind::Function if family == Family::CSharp => inputs
+            .unit(file)
+            .is_some_and(|unit| it.signature.of(unit.body.text()).contains("(this ")),
         _ => {
             matches!(family, Family::Kotlin | Family::Php)
-                && it.parent.is_none_or(|parent| summary.decl(parent).kind == DeclKind::Namespace)
+                && it
+                    .parent
+                    .is_none_or(|parent| summary.decl(parent).kind == DeclKind::Namespace)
         }
     });
     let users = named.flat_map(|(decl, it)| {
@@ -271,16 +371,26 @@ pub(super) fn of_names(inputs: &Inputs, words: &Words, file: FileId) -> Vec<File
             _ => !is_namesake(inputs, mention, Symbol { file, decl }),
         };
         // A model is named by its table or its association.
-        let plain =
-            (family == Family::Ruby).then(|| coderec_wiring::snake_case(&it.name)).filter(|it| it.contains('_'));
-        let by_plain = plain.into_iter().flat_map(|name| words.active(&name)).filter(|it| it.place == Place::Text);
-        let plural = (family == Family::Ruby).then(|| format!("{}s", coderec_wiring::snake_case(&it.name)));
+        let plain = (family == Family::Ruby)
+            .then(|| coderec_wiring::snake_case(&it.name))
+            .filter(|it| it.contains('_'));
+        let by_plain = plain
+            .into_iter()
+            .flat_map(|name| words.active(&name))
+            .filter(|it| it.place == Place::Text);
+        let plural =
+            (family == Family::Ruby).then(|| format!("{}s", coderec_wiring::snake_case(&it.name)));
         let is_symbol = move |name: &str, it: &Mention| {
             project[it.file].is_product()
-                && inputs.unit(it.file).is_some_and(|unit| unit.body.text().contains(&format!(" :{name}")))
+                && inputs
+                    .unit(it.file)
+                    .is_some_and(|unit| unit.body.text().contains(&format!(" :{name}")))
         };
-        let by_plain = by_plain
-            .chain(plural.into_iter().flat_map(move |name| words.active(&name).filter(move |it| is_symbol(&name, it))));
+        let by_plain = by_plain.chain(
+            plural
+                .into_iter()
+                .flat_map(move |name| words.active(&name).filter(move |it| is_symbol(&name, it))),
+        );
         let assembled = words
             .ends_of(&it.name)
             .filter(move |it| family.is_nominal() && project[it.file].family() == Some(family))

@@ -1,6 +1,8 @@
-//! What can run: the files that entry points reach, the files that only tests reach, and what is public.
+//! What can run: the files that entry points reach, the files that only tests reach, and what is
+//! public.
 //!
-//! Every doubt counts as a use. A file that looks like a program, or that a framework may load, is an entry point.
+//! Every doubt counts as a use. A file that looks like a program, or that a framework may load, is
+//! an entry point.
 
 mod api;
 mod hooks;
@@ -22,7 +24,9 @@ use crate::findings::Inputs;
 use crate::findings::words::Words;
 
 /// What leads to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum Reach {
     Product,
     Tests,
@@ -42,7 +46,8 @@ pub(crate) struct Liveness {
     /// Files of which anything exported may be used unseen, and single declarations that may.
     exposed: FxHashSet<FileId>,
     exposed_symbols: FxHashSet<Symbol>,
-    /// The declarations of live files that the product does not use, or not from outside their file.
+    /// The declarations of live files that the product does not use, or not from outside their
+    /// file.
     pub idle: Vec<Idle>,
 }
 
@@ -69,20 +74,42 @@ fn edges(inputs: &Inputs) -> Vec<Vec<FileId>> {
         .iter()
         .chain(&inputs.calls.dispatched)
         .filter(|it| !matches!(it.via, Via::Name | Via::Override));
-    let routes = inputs.wiring.routes.known.iter().chain(&inputs.wiring.routes.unknown);
-    let routes = routes.filter_map(|it| project.id(&it.declared.file).zip(project.id(&it.handler.file)));
-    for (from, to) in imports.chain(links).chain(calls.map(|it| (it.from, it.callee.file))).chain(routes) {
+    let routes = inputs
+        .wiring
+        .routes
+        .known
+        .iter()
+        .chain(&inputs.wiring.routes.unknown);
+    let routes = routes.filter_map(|it| {
+        project
+            .id(&it.declared.file)
+            .zip(project.id(&it.handler.file))
+    });
+    for (from, to) in imports
+        .chain(links)
+        .chain(calls.map(|it| (it.from, it.callee.file)))
+        .chain(routes)
+    {
         all[from.index()].push(to);
     }
     // Python runs the packages around a module.
     for (id, _) in project.summaries(Family::Python) {
-        all[id.index()]
-            .extend(path::ancestors(inputs.path(id)).skip(1).filter_map(|dir| project.id_in(dir, "__init__.py")));
+        all[id.index()].extend(
+            path::ancestors(inputs.path(id))
+                .skip(1)
+                .filter_map(|dir| project.id_in(dir, "__init__.py")),
+        );
     }
     // Go builds a package as a whole, so its files form a ring.
     let mut packages: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-    for (id, _) in project.summaries(Family::Go).filter(|(id, _)| project[*id].role != FileRole::Test) {
-        packages.entry(path::parent(inputs.path(id))).or_default().push(id);
+    for (id, _) in project
+        .summaries(Family::Go)
+        .filter(|(id, _)| project[*id].role != FileRole::Test)
+    {
+        packages
+            .entry(path::parent(inputs.path(id)))
+            .or_default()
+            .push(id);
     }
     for files in packages.values() {
         for (from, to) in files.iter().zip(files.iter().cycle().skip(1)) {
@@ -133,7 +160,9 @@ impl Liveness {
         }
         let mut users = vec![Vec::new(); next.len()];
         for (from, _) in project.files() {
-            next[from.index()].iter().for_each(|to| users[to.index()].push(from));
+            next[from.index()]
+                .iter()
+                .for_each(|to| users[to.index()].push(from));
         }
         let tests = roots::tests(inputs);
         let mut this = Self {
@@ -144,7 +173,9 @@ impl Liveness {
             roots: Vec::new(),
             exposed: named
                 .iter()
-                .filter(|(from, to, is_import)| !tests.contains(from) && !is_import && !imported.contains(to))
+                .filter(|(from, to, is_import)| {
+                    !tests.contains(from) && !is_import && !imported.contains(to)
+                })
                 .map(|it| it.1)
                 .collect(),
             exposed_symbols: FxHashSet::default(),
@@ -153,9 +184,15 @@ impl Liveness {
         this.roots = roots::of_product(inputs, words, &tests, &mut this);
         this.spread(&next, &tests);
         // Where no import is needed, a name that the resolver could not place may still be a use.
-        let unreached = project.par_files().filter(|(id, _)| this.reach(*id) != Reach::Product && !tests.contains(id));
+        let unreached = project
+            .par_files()
+            .filter(|(id, _)| this.reach(*id) != Reach::Product && !tests.contains(id));
         let guessed: Vec<(FileId, FileId)> = unreached
-            .flat_map_iter(|(id, _)| mentions::of_names(inputs, words, id).into_iter().map(move |from| (from, id)))
+            .flat_map_iter(|(id, _)| {
+                mentions::of_names(inputs, words, id)
+                    .into_iter()
+                    .map(move |from| (from, id))
+            })
             .collect();
         for (from, to) in guessed {
             next[from.index()].push(to);
@@ -172,12 +209,17 @@ impl Liveness {
 
     fn spread(&mut self, next: &[Vec<FileId>], tests: &FxHashSet<FileId>) {
         self.reach = vec![Reach::Nothing; next.len()];
-        for (mut waiting, mark) in
-            [(self.roots.clone(), Reach::Product), (tests.iter().copied().collect(), Reach::Tests)]
-        {
+        for (mut waiting, mark) in [
+            (self.roots.clone(), Reach::Product),
+            (tests.iter().copied().collect(), Reach::Tests),
+        ] {
             while let Some(file) = waiting.pop() {
                 if self.reach[file.index()] == Reach::Nothing {
-                    self.reach[file.index()] = if tests.contains(&file) { Reach::Tests } else { mark };
+                    self.reach[file.index()] = if tests.contains(&file) {
+                        Reach::Tests
+                    } else {
+                        mark
+                    };
                     waiting.extend(&next[file.index()]);
                 }
             }
@@ -198,15 +240,20 @@ impl Liveness {
     }
 
     /// The product's files that have `reach`, and that can be spoken of.
-    pub fn files<'s>(&'s self, inputs: &'s Inputs, reach: Reach) -> impl Iterator<Item = FileId> + 's {
-        let files = inputs
-            .project()
-            .files()
-            .filter(move |(id, file)| self.reach(*id) == reach && file.is_product() && !self.tests.contains(id));
+    pub fn files<'s>(
+        &'s self,
+        inputs: &'s Inputs,
+        reach: Reach,
+    ) -> impl Iterator<Item = FileId> + 's {
+        let files = inputs.project().files().filter(move |(id, file)| {
+            self.reach(*id) == reach && file.is_product() && !self.tests.contains(id)
+        });
         files
             .filter(|(_, file)| {
                 path::name(&file.path) != "__init__.py"
-                    && file.summary().is_some_and(|it| !it.decls.is_empty() || !it.imports.is_empty() || file.lines > 2)
+                    && file.summary().is_some_and(|it| {
+                        !it.decls.is_empty() || !it.imports.is_empty() || file.lines > 2
+                    })
             })
             .map(|(id, _)| id)
     }

@@ -13,10 +13,19 @@ use crate::findings::words::{Words, base};
 
 /// Tests, and the stories that show components.
 pub(super) fn tests(inputs: &Inputs) -> FxHashSet<FileId> {
-    let registered = inputs.wiring.registered.iter().filter(|it| it.kind == EntryKind::Test && it.line == 1);
-    let files =
-        inputs.project().files().filter(|(_, file)| file.role == FileRole::Test || file.path.contains(".stories."));
-    files.map(|(id, _)| id).chain(registered.map(|it| it.file)).collect()
+    let registered = inputs
+        .wiring
+        .registered
+        .iter()
+        .filter(|it| it.kind == EntryKind::Test && it.line == 1);
+    let files = inputs
+        .project()
+        .files()
+        .filter(|(_, file)| file.role == FileRole::Test || file.path.contains(".stories."));
+    files
+        .map(|(id, _)| id)
+        .chain(registered.map(|it| it.file))
+        .collect()
 }
 
 /// The entry points that are known or may be. Those whose exports a tool may read are also exposed.
@@ -31,30 +40,66 @@ pub(super) fn of_product(
     let is_orphan = |file: FileId| liveness.users(file).iter().all(|it| tests.contains(it));
     let is_script = |file: FileId| project[file].family() == Some(Family::Script);
     let mut exposed: Vec<FileId> = api::entries(inputs);
-    let routes = || wiring.routes.known.iter().chain(&wiring.routes.unknown).chain(&wiring.routes.library);
-    let mut plain: Vec<FileId> = routes().filter_map(|it| project.id(&it.declared.file)).collect();
-    plain.extend(wiring.processes.iter().filter_map(|it| project.id(it.program.as_ref()?)));
+    let routes = || {
+        wiring
+            .routes
+            .known
+            .iter()
+            .chain(&wiring.routes.unknown)
+            .chain(&wiring.routes.library)
+    };
+    let mut plain: Vec<FileId> = routes()
+        .filter_map(|it| project.id(&it.declared.file))
+        .collect();
+    plain.extend(
+        wiring
+            .processes
+            .iter()
+            .filter_map(|it| project.id(it.program.as_ref()?)),
+    );
     for it in &wiring.registered {
         let is_placed = it.symbol.is_none() && it.line == 1 && it.kind != EntryKind::Component;
-        if is_placed || (is_script(it.file) && it.kind != EntryKind::Start) { &mut exposed } else { &mut plain }
-            .push(it.file);
+        if is_placed || (is_script(it.file) && it.kind != EntryKind::Start) {
+            &mut exposed
+        } else {
+            &mut plain
+        }
+        .push(it.file);
     }
     let mut orphans = Vec::new();
     for (id, file) in project.files().filter(|(id, _)| !tests.contains(id)) {
-        match file.summary().zip(file.family()).filter(|_| file.is_product()) {
+        match file
+            .summary()
+            .zip(file.family())
+            .filter(|_| file.is_product())
+        {
             None | Some((_, Family::C | Family::Template)) => exposed.push(id),
             Some((summary, _))
-                if summary.error_line.is_some() || is_sample_or_script(&file.path) || is_special(&file.path) =>
+                if summary.error_line.is_some()
+                    || is_sample_or_script(&file.path)
+                    || is_special(&file.path) =>
             {
                 exposed.push(id)
             }
-            Some((summary, Family::Script)) if is_route_module(&file.path, summary) => exposed.push(id),
+            Some((summary, Family::Script)) if is_route_module(&file.path, summary) => {
+                exposed.push(id)
+            }
             Some((summary, Family::Go)) if is_plugin(inputs, id, summary) => exposed.push(id),
             Some(_) if liveness.audience(id) == Audience::World => plain.push(id),
-            Some((summary, family)) if summary.main.is_some() && family != Family::Rust => plain.push(id),
-            Some((summary, _)) if inputs.graph.names.is_binary_root(id) && summary.main.is_some() => plain.push(id),
-            Some((summary, family)) if is_found_by_scan(inputs, words, id, summary, family) => plain.push(id),
-            Some((summary, family)) if is_orphan(id) && is_program(inputs, id, summary, family) => plain.push(id),
+            Some((summary, family)) if summary.main.is_some() && family != Family::Rust => {
+                plain.push(id)
+            }
+            Some((summary, _))
+                if inputs.graph.names.is_binary_root(id) && summary.main.is_some() =>
+            {
+                plain.push(id)
+            }
+            Some((summary, family)) if is_found_by_scan(inputs, words, id, summary, family) => {
+                plain.push(id)
+            }
+            Some((summary, family)) if is_orphan(id) && is_program(inputs, id, summary, family) => {
+                plain.push(id)
+            }
             Some(_) if is_orphan(id) => orphans.push(id),
             Some(_) => {}
         }
@@ -79,15 +124,21 @@ pub(super) fn of_product(
 
 /// The folders in which a file lists what lies beside it.
 fn self_listing<'g>(inputs: &Inputs<'g>, words: &Words) -> impl Iterator<Item = &'g str> {
-    let here = ["__DIR__", "__dirname", "__dir__", "__file__", "__path__"].into_iter().flat_map(|it| words.active(it));
+    let here = ["__DIR__", "__dirname", "__dir__", "__file__", "__path__"]
+        .into_iter()
+        .flat_map(|it| words.active(it));
     let lists = pattern!(
         r"(?i)(readdir\w*|glob|listdir|scandir|iter_modules|\bDir|Iterator|files|->in)[(\[][^\n]*__(dir|file|path)|(dir|load|require|scan)\w*(<.*>)?\(\s*__dirname\s*[,)]|__(dir|file)__\W*(parent\W*)?(glob|iterdir)"
     );
     let files = here.filter(|it| {
         inputs.project()[it.file].is_product()
-            && inputs.unit(it.file).is_some_and(|unit| lists.is_match(unit.body.text()))
+            && inputs
+                .unit(it.file)
+                .is_some_and(|unit| lists.is_match(unit.body.text()))
     });
-    files.map(|it| path::parent(inputs.path(it.file))).filter(|dir| dir.contains('/'))
+    files
+        .map(|it| path::parent(inputs.path(it.file)))
+        .filter(|dir| dir.contains('/'))
 }
 
 /// Whether a file's path says that a tool, a browser or a person picks it up.
@@ -99,7 +150,11 @@ fn is_special(file: &str) -> bool {
         | (^|/) (public|static|wwwroot|bin|templates?|stubs|fixtures|mocks|seeds?|seeders|migrations?|snippets|generators|environments|typings|@types|playwright|testing) /"
     );
     // A package of a JVM project may have any name.
-    form.is_match(if matches!(path::extension(file), "java" | "kt" | "go") { path::name(file) } else { file })
+    form.is_match(if matches!(path::extension(file), "java" | "kt" | "go") {
+        path::name(file)
+    } else {
+        file
+    })
 }
 
 /// Whether a script lies among routes, and exports what routers that go by files ask for.
@@ -107,68 +162,124 @@ fn is_route_module(file: &str, summary: &Summary) -> bool {
     let asked = pattern!(
         r"^(loader|action|client(Loader|Action)|meta|links|ErrorBoundary|Route|getStaticPaths|prerender|GET|POST|on(Get|Post|Request))$"
     );
-    let passed = summary.imports.iter().filter(|it| it.flags.contains(Flags::PUBLIC)).flat_map(|it| &it.items);
+    let passed = summary
+        .imports
+        .iter()
+        .filter(|it| it.flags.contains(Flags::PUBLIC))
+        .flat_map(|it| &it.items);
     pattern!(r"(^|/)(routes|pages)/").is_match(file)
-        && summary.exports.iter().map(|it| &it.name).chain(passed.map(|it| &it.local)).any(|it| asked.is_match(it))
+        && summary
+            .exports
+            .iter()
+            .map(|it| &it.name)
+            .chain(passed.map(|it| &it.local))
+            .any(|it| asked.is_match(it))
 }
 
-/// Whether a Go file is in a `main` package that has no `main`, from which a host takes symbols by name.
+/// Whether a Go file is in a `main` package that has no `main`, from which a host takes symbols by
+/// name.
 fn is_plugin(inputs: &Inputs, file: FileId, summary: &Summary) -> bool {
-    let mut package = inputs.project().files_under(path::parent(inputs.path(file)));
+    let mut package = inputs
+        .project()
+        .files_under(path::parent(inputs.path(file)));
     summary.package.as_deref() == Some("main")
         && !package.any(|(_, it)| it.summary().is_some_and(|it| it.main.is_some()))
 }
 
 /// Whether a file does something when it is run, rather than only offer declarations.
 fn is_program(inputs: &Inputs, file: FileId, summary: &Summary, family: Family) -> bool {
-    let Some(unit) = inputs.unit(file) else { return true };
+    let Some(unit) = inputs.unit(file) else {
+        return true;
+    };
     let is_component = matches!(path::extension(&unit.path), "vue" | "svelte");
     let acts = |it: coderec_syntax::Node| {
-        matches!(it.kind(), Kind::Call | Kind::Await | Kind::Loop | Kind::With | Kind::New)
-            && !it.text().starts_with("require")
+        matches!(
+            it.kind(),
+            Kind::Call | Kind::Await | Kind::Loop | Kind::With | Kind::New
+        ) && !it.text().starts_with("require")
     };
     let offers = match family {
         Family::Script => {
-            !summary.exports.is_empty() || summary.imports.iter().any(|it| it.flags.contains(Flags::PUBLIC))
+            !summary.exports.is_empty()
+                || summary
+                    .imports
+                    .iter()
+                    .any(|it| it.flags.contains(Flags::PUBLIC))
         }
         Family::Rust | Family::Go => true,
-        Family::Php | Family::Ruby => {
-            summary.decls.iter().any(|it| it.kind.is_type() || it.kind == DeclKind::Namespace && family == Family::Ruby)
-        }
+        Family::Php | Family::Ruby => summary.decls.iter().any(|it| {
+            it.kind.is_type() || it.kind == DeclKind::Namespace && family == Family::Ruby
+        }),
         _ => !summary.decls.is_empty(),
     };
     let is_ambient = unit.path.ends_with(".d.ts")
         || unit.body.text().contains("declare global")
         || unit.body.text().contains("declare module");
-    let is_main = ["index", "main", "app", "App", "server", "handler", "worker", "cli", "lambda_function"]
-        .contains(&base(&unit.path))
+    let is_main = [
+        "index",
+        "main",
+        "app",
+        "App",
+        "server",
+        "handler",
+        "worker",
+        "cli",
+        "lambda_function",
+    ]
+    .contains(&base(&unit.path))
         && {
             let dir = path::parent(&unit.path);
-            let home = if path::name(dir) == "src" { path::parent(dir) } else { dir };
+            let home = if path::name(dir) == "src" {
+                path::parent(dir)
+            } else {
+                dir
+            };
             home.is_empty() || inputs.graph.packages.all.iter().any(|it| it.dir == home)
         };
     is_main
         || is_ambient
         || unit.body.text().starts_with("#!")
-        || !is_component && (!offers || family.is_dynamic() && unit.body.root().children().any(acts))
+        || !is_component
+            && (!offers || family.is_dynamic() && unit.body.root().children().any(acts))
 }
 
-/// Whether a framework may find the file by what it declares: an annotation, a base of its own, or a name.
-fn is_found_by_scan(inputs: &Inputs, words: &Words, file: FileId, summary: &Summary, family: Family) -> bool {
-    let tops = summary
-        .declared()
-        .filter(|(_, it)| it.parent.is_none_or(|parent| summary.decl(parent).kind == DeclKind::Namespace));
+/// Whether a framework may find the file by what it declares: an annotation, a base of its own, or
+/// a name.
+fn is_found_by_scan(
+    inputs: &Inputs,
+    words: &Words,
+    file: FileId,
+    summary: &Summary,
+    family: Family,
+) -> bool {
+    let tops = summary.declared().filter(|(_, it)| {
+        it.parent
+            .is_none_or(|parent| summary.decl(parent).kind == DeclKind::Namespace)
+    });
     let symbols = || tops.map(|(decl, _)| Symbol { file, decl });
     match family {
         Family::Script | Family::Rust | Family::Go => false,
         Family::Python => {
-            let package = inputs.project().id_in(path::parent(inputs.path(file)), "__init__.py");
+            let package = inputs
+                .project()
+                .id_in(path::parent(inputs.path(file)), "__init__.py");
             package.is_some_and(|it| {
-                ["iter_modules", "walk_packages", "import_module", "__import__"].iter().any(|word| words.has(word, it))
+                [
+                    "iter_modules",
+                    "walk_packages",
+                    "import_module",
+                    "__import__",
+                ]
+                .iter()
+                .any(|word| words.has(word, it))
             })
         }
         Family::Elixir => {
-            summary.imports.iter().flat_map(|it| &it.items).any(|it| it.form == ItemForm::Macros)
+            summary
+                .imports
+                .iter()
+                .flat_map(|it| &it.items)
+                .any(|it| it.form == ItemForm::Macros)
                 || words.has("defimpl", file)
         }
         _ => {
@@ -181,7 +292,11 @@ fn is_found_by_scan(inputs: &Inputs, words: &Words, file: FileId, summary: &Summ
                         .iter()
                         .any(|name| it.text().contains(name))
                 };
-                unit.body.root().walk().filter(|it| it.role() == Role::Decorator).any(|it| is_telling(&it))
+                unit.body
+                    .root()
+                    .walk()
+                    .filter(|it| it.role() == Role::Decorator)
+                    .any(|it| is_telling(&it))
             });
             is_named.is_match(inputs.path(file))
                 || has_annotated
@@ -190,19 +305,31 @@ fn is_found_by_scan(inputs: &Inputs, words: &Words, file: FileId, summary: &Summ
     }
 }
 
-/// The orphans that some framework without a pack loads: those of a folder of routes or plugins, those that
-/// fill their folder and export the same, and those of one name in several folders.
+/// The orphans that some framework without a pack loads: those of a folder of routes or plugins,
+/// those that fill their folder and export the same, and those of one name in several folders.
 fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
     let project = inputs.project();
     let names = |file: FileId| -> Vec<&str> {
-        let Some(summary) = project[file].summary() else { return Vec::new() };
+        let Some(summary) = project[file].summary() else {
+            return Vec::new();
+        };
         match project[file].family() {
-            Some(Family::Script) if matches!(path::extension(inputs.path(file)), "vue" | "svelte") => vec!["default"],
+            Some(Family::Script)
+                if matches!(path::extension(inputs.path(file)), "vue" | "svelte") =>
+            {
+                vec!["default"]
+            }
             Some(Family::Script) => summary
                 .exports
                 .iter()
                 .map(|it| &it.name)
-                .chain(summary.decls.iter().filter(|it| it.kind == DeclKind::Class).flat_map(|it| &it.bases))
+                .chain(
+                    summary
+                        .decls
+                        .iter()
+                        .filter(|it| it.kind == DeclKind::Class)
+                        .flat_map(|it| &it.bases),
+                )
                 .map(|it| it.as_str())
                 .collect(),
             Some(Family::Go | Family::Rust) => Vec::new(),
@@ -210,7 +337,8 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
                 .decls
                 .iter()
                 .filter(|it| {
-                    it.parent.is_none_or(|it| summary.decl(it).kind == DeclKind::Namespace)
+                    it.parent
+                        .is_none_or(|it| summary.decl(it).kind == DeclKind::Namespace)
                         && it.kind != DeclKind::Namespace
                 })
                 .flat_map(|it| it.bases.iter().chain([&it.name]))
@@ -218,12 +346,16 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
                 .collect(),
         }
     };
-    let (mut shared, mut namesakes) =
-        (FxHashMap::<(&str, &str), usize>::default(), FxHashMap::<&str, usize>::default());
+    let (mut shared, mut namesakes) = (
+        FxHashMap::<(&str, &str), usize>::default(),
+        FxHashMap::<&str, usize>::default(),
+    );
     for file in orphans {
         let names: FxHashSet<&str> = names(*file).into_iter().collect();
         for name in names {
-            *shared.entry((path::parent(inputs.path(*file)), name)).or_default() += 1;
+            *shared
+                .entry((path::parent(inputs.path(*file)), name))
+                .or_default() += 1;
         }
         *namesakes.entry(path::name(inputs.path(*file))).or_default() += 1;
     }
@@ -235,7 +367,11 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
         r"(^|/)(pages|routes|layouts|theme|functions|plugins|commands|middlewares?|workers?|emails|locales?|i18n|lang|dags|initializers|entrypoints|packs|api)/|[_-]controller\.[jt]s$"
     );
     let is_routed = |file: &str| {
-        inputs.graph.frameworks.iter().any(|it| !it.pack.file_route.is_empty() && it.root_of(file).is_some())
+        inputs
+            .graph
+            .frameworks
+            .iter()
+            .any(|it| !it.pack.file_route.is_empty() && it.root_of(file).is_some())
     };
     let is_conventional = |file: &&FileId| {
         let path = inputs.path(**file);
@@ -247,31 +383,62 @@ fn by_convention(inputs: &Inputs, orphans: &[FileId]) -> Vec<FileId> {
             shared[&(dir, *name)] >= 2 && shared[&(dir, *name)] * 2 > sizes[dir]
                 || shared[&(dir, *name)] >= 4 && *name != "default"
         };
-        let is_decorated =
-            || {
-                project[**file].summary().into_iter().flat_map(Summary::declared).any(|(decl, it)| {
-                    it.parent.is_none() && !inputs.decorators(Symbol { file: **file, decl }).is_empty()
+        let is_decorated = || {
+            project[**file]
+                .summary()
+                .into_iter()
+                .flat_map(Summary::declared)
+                .any(|(decl, it)| {
+                    it.parent.is_none()
+                        && !inputs.decorators(Symbol { file: **file, decl }).is_empty()
                 })
-            };
+        };
         names.iter().any(fills)
-            || (loaded.is_match(path) && !is_routed(path) && (has_default || family == Some(Family::Python)))
-            || (namesakes[path::name(path)] >= 2 && base(path) != "index" && family.is_some_and(Family::is_dynamic))
+            || (loaded.is_match(path)
+                && !is_routed(path)
+                && (has_default || family == Some(Family::Python)))
+            || (namesakes[path::name(path)] >= 2
+                && base(path) != "index"
+                && family.is_some_and(Family::is_dynamic))
             || (family == Some(Family::Python) && is_decorated())
     };
     orphans.iter().filter(is_conventional).copied().collect()
 }
 
-/// The unreached files of each package of which so much is unreached that its entry points must be unknown.
-pub(super) fn of_unknown_programs(inputs: &Inputs, tests: &FxHashSet<FileId>, liveness: &Liveness) -> Vec<FileId> {
-    let homes: FxHashSet<&str> = inputs.graph.packages.all.iter().map(|it| it.dir.as_str()).collect();
+/// The unreached files of each package of which so much is unreached that its entry points must be
+/// unknown.
+pub(super) fn of_unknown_programs(
+    inputs: &Inputs,
+    tests: &FxHashSet<FileId>,
+    liveness: &Liveness,
+) -> Vec<FileId> {
+    let homes: FxHashSet<&str> = inputs
+        .graph
+        .packages
+        .all
+        .iter()
+        .map(|it| it.dir.as_str())
+        .collect();
     let mut packages: FxHashMap<_, (usize, Vec<FileId>)> = FxHashMap::default();
-    for (id, file) in
-        inputs.project().files().filter(|(id, file)| file.is_product() && !tests.contains(id) && file.lines > 0)
+    for (id, file) in inputs
+        .project()
+        .files()
+        .filter(|(id, file)| file.is_product() && !tests.contains(id) && file.lines > 0)
     {
-        let (live, dead) =
-            packages.entry((path::ancestors(&file.path).find(|it| homes.contains(it)), file.family())).or_default();
-        if liveness.reach(id) == Reach::Product { *live += 1 } else { dead.push(id) }
+        let (live, dead) = packages
+            .entry((
+                path::ancestors(&file.path).find(|it| homes.contains(it)),
+                file.family(),
+            ))
+            .or_default();
+        if liveness.reach(id) == Reach::Product {
+            *live += 1
+        } else {
+            dead.push(id)
+        }
     }
-    let unknown = packages.into_values().filter(|(live, dead)| *live == 0 || (dead.len() > *live && dead.len() > 8));
+    let unknown = packages
+        .into_values()
+        .filter(|(live, dead)| *live == 0 || (dead.len() > *live && dead.len() > 8));
     unknown.flat_map(|(_, dead)| dead).collect()
 }

@@ -13,7 +13,13 @@ pub(super) const RULE: Rule = Rule::new("asserted-input", Kind::TypeGap, check)
 fn check(context: &Context) -> Vec<Draft> {
     let validates = pattern!(r"(?i)valid|schema|\.(safe)?parse\(|\bzod\b|celebrate");
     let mut handlers: BTreeMap<&str, Vec<&Route>> = BTreeMap::new();
-    for it in context.wiring.routes.known.iter().filter(|it| it.handler.file.ends_with(".ts")) {
+    for it in context
+        .wiring
+        .routes
+        .known
+        .iter()
+        .filter(|it| it.handler.file.ends_with(".ts"))
+    {
         handlers.entry(&it.handler.file).or_default().push(it);
     }
     context.in_units(|unit| {

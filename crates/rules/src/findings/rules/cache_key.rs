@@ -39,47 +39,71 @@ fn access(context: &Context, unit: &Unit, call: Node) -> Option<Access> {
         _ => return None,
     };
     let receiver = call.get(Role::Callee)?.get(Role::Receiver)?.text();
-    let key = call
-        .all(Role::Arg)
-        .take(2)
-        .find_map(shape)
-        .filter(|_| pattern!(r"(?i)(^|[.$@_])(cache|redis)(_?client)?(\(\))?$").is_match(receiver))?;
-    Some(Access { act, key, at: context.at(unit.id, unit.line(call.span())) }).filter(|it| it.start().len() >= 4)
+    let key = call.all(Role::Arg).take(2).find_map(shape).filter(|_| {
+        pattern!(r"(?i)(^|[.$@_])(cache|redis)(_?client)?(\(\))?$").is_match(receiver)
+    })?;
+    Some(Access {
+        act,
+        key,
+        at: context.at(unit.id, unit.line(call.span())),
+    })
+    .filter(|it| it.start().len() >= 4)
 }
 
 fn check(context: &Context) -> Vec<Draft> {
-    let all = context.in_units(|unit| unit.body.root().walk().filter_map(|it| access(context, unit, it)).collect());
+    let all = context.in_units(|unit| {
+        unit.body
+            .root()
+            .walk()
+            .filter_map(|it| access(context, unit, it))
+            .collect()
+    });
     let draft = |it: &Access| {
-        let same: Vec<&Access> = all.iter().filter(|other| other.start() == it.start()).collect();
+        let same: Vec<&Access> = all
+            .iter()
+            .filter(|other| other.start() == it.start())
+            .collect();
         let has = |act| same.iter().any(|it| it.act == act);
         if !std::ptr::eq(same[0], it) || has(Act::Set) && has(Act::Read) {
             return None;
         }
         // The text may also be in a helper or a constant.
-        let word = it.start().split(|c: char| !c.is_alphanumeric() && c != '_').max_by_key(|it| it.len())?;
+        let word = it
+            .start()
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .max_by_key(|it| it.len())?;
         let files: BTreeSet<FileId> = context
             .words
             .active(word)
             .filter(|it| context.project()[it.file].role != FileRole::Test)
             .map(|it| it.file)
             .collect();
-        let written: usize =
-            files.iter().filter_map(|file| context.read(*file)).map(|text| text.matches(it.start()).count()).sum();
+        let written: usize = files
+            .iter()
+            .filter_map(|file| context.read(*file))
+            .map(|text| text.matches(it.start()).count())
+            .sum();
         if written != same.len() || context.words.starts_of(it.start()).next().is_some() {
             return None;
         }
         let twin = all.iter().find(|other| {
-            other.act != it.act && other.start() != it.start() && strsim::levenshtein(other.start(), it.start()) <= 2
+            other.act != it.act
+                && other.start() != it.start()
+                && strsim::levenshtein(other.start(), it.start()) <= 2
         });
         let (key, (what, impact)) = (
             shown(&it.key),
             match it.act {
-                Act::Set => ("set, but never read", "The work of filling the entry is wasted."),
+                Act::Set => (
+                    "set, but never read",
+                    "The work of filling the entry is wasted.",
+                ),
                 Act::Read => ("read, but never set", "The read always misses."),
                 Act::Delete if has(Act::Set) => return None,
-                Act::Delete => {
-                    ("deleted, but never set", "The delete matches nothing, so what it was meant to clear stays stale.")
-                }
+                Act::Delete => (
+                    "deleted, but never set",
+                    "The delete matches nothing, so what it was meant to clear stays stale.",
+                ),
             },
         );
         let searched = format!("Its fixed text is nowhere else in {}.", context.searched());
@@ -94,13 +118,24 @@ fn check(context: &Context) -> Vec<Draft> {
                 impact.to_owned(),
             ),
             None => Judgement::downgraded(
-                format!("Another program may share the cache with {}. {searched}", code(&it.at.file)),
+                format!(
+                    "Another program may share the cache with {}. {searched}",
+                    code(&it.at.file)
+                ),
                 impact,
             ),
         };
-        let draft = Draft::new(&it.key, format!("The cache key {key} is {what}"), it.at.clone(), judgement)
-            .related(twin.map(|it| it.at.clone()));
-        Some(draft.evidence([format!("It is used at {}.", listed(same.iter().map(|it| &it.at)))]))
+        let draft = Draft::new(
+            &it.key,
+            format!("The cache key {key} is {what}"),
+            it.at.clone(),
+            judgement,
+        )
+        .related(twin.map(|it| it.at.clone()));
+        Some(draft.evidence([format!(
+            "It is used at {}.",
+            listed(same.iter().map(|it| &it.at))
+        )]))
     };
     all.iter().filter_map(draft).collect()
 }

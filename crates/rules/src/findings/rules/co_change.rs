@@ -10,7 +10,9 @@ pub(super) const RULE: Rule = Rule::new("co-change", Kind::Coupling, check)
 fn check(context: &Context) -> Vec<Draft> {
     let project = context.project();
     let is_wanted = |file: &str| {
-        project.id(file).is_some_and(|id| is_core(&project[id]) && project[id].summary().is_some())
+        project
+            .id(file)
+            .is_some_and(|id| is_core(&project[id]) && project[id].summary().is_some())
             && !pattern!(r"(?i)version|(^|/)(lang|locales?|i18n)/").is_match(file)
     };
     let draft = |pair: Pair| {
@@ -18,14 +20,33 @@ fn check(context: &Context) -> Vec<Draft> {
         let b = project.id(pair.files[1])?;
         let together = pair.together.len();
         let most = pair.each[0].max(pair.each[1]);
-        let users = |file| context.liveness.users(file).iter().filter(|it| project[**it].is_product());
-        let leads = |from: FileId, to: FileId| users(to).any(|it| *it == from || users(*it).any(|it| *it == from));
-        if together * 5 < most * 3 || context.modules.of(a) == context.modules.of(b) || leads(a, b) || leads(b, a) {
+        let users = |file| {
+            context
+                .liveness
+                .users(file)
+                .iter()
+                .filter(|it| project[**it].is_product())
+        };
+        let leads = |from: FileId, to: FileId| {
+            users(to).any(|it| *it == from || users(*it).any(|it| *it == from))
+        };
+        if together * 5 < most * 3
+            || context.modules.of(a) == context.modules.of(b)
+            || leads(a, b)
+            || leads(b, a)
+        {
             return None;
         }
-        let bases =
-            |file: FileId| project[file].summary().into_iter().flat_map(|it| &it.decls).flat_map(|it| &it.bases);
-        if bases(a).any(|base| bases(b).any(|it| it == base)) || pair.files.iter().any(|it| is_for_tests(it)) {
+        let bases = |file: FileId| {
+            project[file]
+                .summary()
+                .into_iter()
+                .flat_map(|it| &it.decls)
+                .flat_map(|it| &it.bases)
+        };
+        if bases(a).any(|base| bases(b).any(|it| it == base))
+            || pair.files.iter().any(|it| is_for_tests(it))
+        {
             return None;
         }
         // Both may follow a third file, which then changes with them.
@@ -33,11 +54,18 @@ fn check(context: &Context) -> Vec<Draft> {
             project.id(file).is_some_and(|third| {
                 project[third].is_product()
                     && [a, b].iter().all(|it| {
-                        *it != third && (users(third).any(|user| user == it) || users(*it).any(|user| *user == third))
+                        *it != third
+                            && (users(third).any(|user| user == it)
+                                || users(*it).any(|user| *user == third))
                     })
             })
         };
-        if pair.together.iter().filter(|it| it.changes.iter().any(|change| is_third(&change.path))).count() * 2
+        if pair
+            .together
+            .iter()
+            .filter(|it| it.changes.iter().any(|change| is_third(&change.path)))
+            .count()
+            * 2
             > together
         {
             return None;
@@ -68,7 +96,10 @@ fn check(context: &Context) -> Vec<Draft> {
     };
     context
         .log
-        .pairs(context.graph.policy.thresholds.co_change_commits.max(2), is_wanted)
+        .pairs(
+            context.graph.policy.thresholds.co_change_commits.max(2),
+            is_wanted,
+        )
         .into_iter()
         .filter_map(draft)
         .collect()

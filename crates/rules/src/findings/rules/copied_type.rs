@@ -16,7 +16,8 @@ fn check(context: &Context) -> Vec<Draft> {
             let first = a.symbol.file;
             let second = b.symbol.file;
             let is_inside = [first, second].iter().all(|it| {
-                context.liveness.audience(*it) != Audience::World && context.liveness.reach(*it) == Reach::Product
+                context.liveness.audience(*it) != Audience::World
+                    && context.liveness.reach(*it) == Reach::Product
             });
             a.family == b.family
                 && !a.inherits
@@ -29,7 +30,10 @@ fn check(context: &Context) -> Vec<Draft> {
         let first = all.iter().find(|a| all.iter().any(|b| is_copy(a, b)))?;
         let (at, others): (_, Vec<Anchor>) = (
             context.declared_at(first.symbol),
-            all.iter().filter(|it| is_copy(first, it)).map(|it| context.declared_at(it.symbol)).collect(),
+            all.iter()
+                .filter(|it| is_copy(first, it))
+                .map(|it| context.declared_at(it.symbol))
+                .collect(),
         );
         let steelman = format!(
             "{} and {} may be layers that are kept apart on purpose.",
@@ -38,13 +42,25 @@ fn check(context: &Context) -> Vec<Draft> {
         );
         let judgement = Judgement::downgraded(
             steelman,
-            format!("A field that is added at {} is missing from {}.", code(&at), listed(&others)),
+            format!(
+                "A field that is added at {} is missing from {}.",
+                code(&at),
+                listed(&others)
+            ),
         );
-        let seen =
-            format!("{} and {} have the same {}.", code(&at), listed(&others), count(first.fields.len(), "field"));
+        let seen = format!(
+            "{} and {} have the same {}.",
+            code(&at),
+            listed(&others),
+            count(first.fields.len(), "field")
+        );
         let draft = Draft::new(
             &first.name,
-            format!("The type {} is written {} times", shown(&first.name), others.len() + 1),
+            format!(
+                "The type {} is written {} times",
+                shown(&first.name),
+                others.len() + 1
+            ),
             at,
             judgement,
         );

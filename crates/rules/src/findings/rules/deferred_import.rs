@@ -22,13 +22,16 @@ fn check(context: &Context) -> Vec<Draft> {
     for it in imports.edges.iter().filter(is_deferred) {
         pairs.entry((it.from, it.to)).or_default().push(it);
     }
-    let loads =
-        |from: FileId, to: FileId| imports.from(from).iter().find(|it| it.to == to && it.timing == Timing::Load);
+    let loads = |from: FileId, to: FileId| {
+        imports
+            .from(from)
+            .iter()
+            .find(|it| it.to == to && it.timing == Timing::Load)
+    };
     let draft = |((from, to), edges): ((FileId, FileId), Vec<&Edge>)| {
-        let back = context.anchor(
-            loads(to, from)
-                .filter(|_| loads(from, to).is_none() && context.modules.of(from) != context.modules.of(to))?,
-        );
+        let back = context.anchor(loads(to, from).filter(|_| {
+            loads(from, to).is_none() && context.modules.of(from) != context.modules.of(to)
+        })?);
         let sites: Vec<Anchor> = edges.iter().map(|it| context.anchor(it)).collect();
         let here = code(context.path(from));
         let there = code(context.path(to));
@@ -36,7 +39,8 @@ fn check(context: &Context) -> Vec<Draft> {
             "It works, because {} runs only once both files are loaded. But the top of {here} does not show that it needs {there}.",
             code(&sites[0])
         );
-        let impact = format!("Moving the import to the top of {here} makes the two fail as they load.");
+        let impact =
+            format!("Moving the import to the top of {here} makes the two fail as they load.");
         let draft = Draft::new(
             format!("{} {}", context.path(from), context.path(to)),
             format!("An import inside a function hides a cycle between {here} and {there}"),

@@ -10,16 +10,25 @@ pub(super) const RULE: Rule = Rule::new("derived-field", Kind::Invariant, check)
 
 /// The field and the method of `it.field = it.method()`.
 fn refresh(node: Node<'_>) -> Option<(&str, &str)> {
-    let target = node.get(Role::Target).filter(|_| node.kind() == Syntax::Assign && node.tag() == Tag::None)?;
+    let target = node
+        .get(Role::Target)
+        .filter(|_| node.kind() == Syntax::Assign && node.tag() == Tag::None)?;
     let value = node.get(Role::Value)?;
     let method = called(value).filter(|_| value.get(Role::Arg).is_none())?;
-    let owner = target.get(Role::Receiver).filter(|_| target.kind() == Syntax::Member)?;
-    (value.get(Role::Callee)?.get(Role::Receiver)?.text() == owner.text()).then_some((target.name()?, method))
+    let owner = target
+        .get(Role::Receiver)
+        .filter(|_| target.kind() == Syntax::Member)?;
+    (value.get(Role::Callee)?.get(Role::Receiver)?.text() == owner.text())
+        .then_some((target.name()?, method))
 }
 
 fn check(context: &Context) -> Vec<Draft> {
     let found = context.in_units(|unit| {
-        unit.body.root().walk().filter_map(|it| Some((refresh(it)?, unit.id, unit.line(it.span())))).collect()
+        unit.body
+            .root()
+            .walk()
+            .filter_map(|it| Some((refresh(it)?, unit.id, unit.line(it.span()))))
+            .collect()
     });
     let mut fields: BTreeMap<(&str, &str), Vec<(FileId, u32)>> = BTreeMap::new();
     for (key, file, line) in found {
@@ -27,9 +36,15 @@ fn check(context: &Context) -> Vec<Draft> {
     }
     let draft = |((field, method), sites): ((&str, &str), Vec<(FileId, u32)>)| {
         let declares = |file: FileId| {
-            let summary = context.project()[file].summary().filter(|_| is_core(&context.project()[file]))?;
-            let (_, source) = summary.declared().find(|(_, it)| it.name == method && it.kind == DeclKind::Function)?;
-            let (_, stored) = summary.declared().find(|(_, it)| it.name == field && it.parent == source.parent)?;
+            let summary = context.project()[file]
+                .summary()
+                .filter(|_| is_core(&context.project()[file]))?;
+            let (_, source) = summary
+                .declared()
+                .find(|(_, it)| it.name == method && it.kind == DeclKind::Function)?;
+            let (_, stored) = summary
+                .declared()
+                .find(|(_, it)| it.name == field && it.parent == source.parent)?;
             Some((context.at(file, stored.line), context.at(file, source.line)))
         };
         let (stored, source) = context
@@ -38,12 +53,19 @@ fn check(context: &Context) -> Vec<Draft> {
             .find_map(|it| declares(it.file))
             .filter(|_| sites.len() >= 3 && sites.iter().any(|it| it.0 != sites[0].0))?;
         let readers = context.words.active(field).filter(|it| {
-            is_core(&context.project()[it.file]) && it.file != sites[0].0 && context.path(it.file) != stored.file
+            is_core(&context.project()[it.file])
+                && it.file != sites[0].0
+                && context.path(it.file) != stored.file
         });
-        let assumed = readers
-            .map(|it| context.at(it.file, it.line))
-            .find(|it| !sites.iter().any(|(file, line)| context.at(*file, *line) == *it));
-        let enforced: Vec<Anchor> = sites.iter().map(|(file, line)| context.at(*file, *line)).collect();
+        let assumed = readers.map(|it| context.at(it.file, it.line)).find(|it| {
+            !sites
+                .iter()
+                .any(|(file, line)| context.at(*file, *line) == *it)
+        });
+        let enforced: Vec<Anchor> = sites
+            .iter()
+            .map(|(file, line)| context.at(*file, *line))
+            .collect();
         let steelman = format!(
             "Each of the {} may be all that needs it today. But neither a setter nor the type makes the next writer do the same.",
             count(sites.len(), "place")
@@ -55,14 +77,28 @@ fn check(context: &Context) -> Vec<Draft> {
         );
         let draft = Draft::new(
             format!("{field} {method}"),
-            format!("{} must be refreshed from {} by hand", shown(field), shown(method)),
+            format!(
+                "{} must be refreshed from {} by hand",
+                shown(field),
+                shown(method)
+            ),
             stored,
             Judgement::downgraded(steelman, impact).at(Severity::Medium),
         );
         let seen = [format!("It is enforced at {}.", listed(&enforced))]
             .into_iter()
-            .chain(assumed.as_ref().map(|it| format!("It is assumed at {}.", code(it))));
-        Some(draft.evidence(seen).related(enforced.into_iter().take(6)).related(assumed).symbol(field))
+            .chain(
+                assumed
+                    .as_ref()
+                    .map(|it| format!("It is assumed at {}.", code(it))),
+            );
+        Some(
+            draft
+                .evidence(seen)
+                .related(enforced.into_iter().take(6))
+                .related(assumed)
+                .symbol(field),
+        )
     };
     fields.into_iter().filter_map(draft).collect()
 }

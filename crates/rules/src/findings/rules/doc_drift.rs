@@ -4,7 +4,8 @@ use crate::check::{Kind as Drift, Level, Problem};
 
 use super::prelude::*;
 
-/// A draft for each problem of `kinds`. `argue` gives the case for leaving it, and what it costs a reader.
+/// A draft for each problem of `kinds`. `argue` gives the case for leaving it, and what it costs a
+/// reader.
 pub(super) fn drafts(
     context: &Context,
     kinds: &[Drift],
@@ -18,15 +19,22 @@ pub(super) fn drafts(
         let evidence = Some(it.detail.clone())
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| format!("{} has {}.", code(&at), shown(&it.subject)));
-        Draft::new(&it.subject, format!("{} {}", code(&it.file), it.message), at.clone(), argue(it, &at).unless(doubt))
-            .evidence([evidence])
-            .group(group.to_owned())
+        Draft::new(
+            &it.subject,
+            format!("{} {}", code(&it.file), it.message),
+            at.clone(),
+            argue(it, &at).unless(doubt),
+        )
+        .evidence([evidence])
+        .group(group.to_owned())
     };
     // A warning with nothing more to say for it is for `check` alone.
     context
         .drift
         .iter()
-        .filter(|it| kinds.contains(&it.kind) && (it.level == Level::Fail || it.detail.starts_with("It was")))
+        .filter(|it| {
+            kinds.contains(&it.kind) && (it.level == Level::Fail || it.detail.starts_with("It was"))
+        })
         .map(draft)
         .collect()
 }

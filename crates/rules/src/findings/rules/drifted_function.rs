@@ -14,8 +14,10 @@ fn check(context: &Context) -> Vec<Draft> {
     let draft = |(a, b, share): &Drift| {
         let [first, second] = [a, b].map(|it| context.declared_at(it.symbol));
         let [name, other] = &[a, b].map(|it| name(context, it));
-        let differences: Vec<Anchor> =
-            [(a, b), (b, a)].into_iter().filter_map(|(own, other)| first_difference(context, own, other)).collect();
+        let differences: Vec<Anchor> = [(a, b), (b, a)]
+            .into_iter()
+            .filter_map(|(own, other)| first_difference(context, own, other))
+            .collect();
         let steelman = format!(
             "The difference at {} may be meant. But {:.0}% of the two is the same, so one was very likely copied from the other.",
             code(differences.first()?),
@@ -23,19 +25,30 @@ fn check(context: &Context) -> Vec<Draft> {
         );
         let judgement = Judgement::downgraded(
             steelman,
-            format!("A fix made at {} may never have reached {}, or the other way round.", code(&first), code(&second)),
+            format!(
+                "A fix made at {} may never have reached {}, or the other way round.",
+                code(&first),
+                code(&second)
+            ),
         );
         let title = match name == other {
             true => format!("The two copies of {} differ", shown(name)),
-            false => format!("{} and {} are copies that differ", shown(name), shown(other)),
+            false => format!(
+                "{} and {} are copies that differ",
+                shown(name),
+                shown(other)
+            ),
         };
-        let draft = Draft::new(format!("{name} {other}"), title, first.clone(), judgement).evidence([format!(
-            "{} and {} first differ at {}.",
-            code(first),
-            code(&second),
-            listed(&differences)
-        )]);
-        let is_live = [a, b].iter().all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
+        let draft = Draft::new(format!("{name} {other}"), title, first.clone(), judgement)
+            .evidence([format!(
+                "{} and {} first differ at {}.",
+                code(first),
+                code(&second),
+                listed(&differences)
+            )]);
+        let is_live = [a, b]
+            .iter()
+            .all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
         (is_live && parallel(context, a.symbol.file, b.symbol.file).is_none()).then(|| {
             draft
                 .related([second])
@@ -51,9 +64,16 @@ fn check(context: &Context) -> Vec<Draft> {
 fn first_difference(context: &Context, own: &Function, other: &Function) -> Option<Anchor> {
     let unit = context.unit(own.symbol.file)?;
     let decl = own.symbol.get(context.project());
-    let theirs = other.symbol.get(context.project()).span.of(context.unit(other.symbol.file)?.body.text());
+    let theirs = other
+        .symbol
+        .get(context.project())
+        .span
+        .of(context.unit(other.symbol.file)?.body.text());
     let body = Span::new(decl.signature.end.max(decl.span.start), decl.span.end);
-    let is_code = |line: u32| unit.span_of(line).is_some_and(|it| !unit.is_comment(it.start));
+    let is_code = |line: u32| {
+        unit.span_of(line)
+            .is_some_and(|it| !unit.is_comment(it.start))
+    };
     let mut lines = (unit.line(body)..).zip(body.of(unit.body.text()).lines());
     lines
         .find(|(line, text)| !theirs.contains(text.trim()) && is_code(*line))

@@ -9,29 +9,42 @@ pub(super) const RULE: Rule = Rule::new("drifted-type", Kind::Duplication, check
 .spares("Fields that one side keeps off the wire, types that inherit or are never serialised, and fields that a type around it adds. It is at most DOWNGRADED, since a side may leave a field out on purpose.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    let pairs = context
-        .copies
-        .types
-        .iter()
-        .flat_map(|all| all.iter().enumerate().flat_map(move |(at, a)| all[at + 1..].iter().map(move |b| (a, b))));
+    let pairs = context.copies.types.iter().flat_map(|all| {
+        all.iter()
+            .enumerate()
+            .flat_map(move |(at, a)| all[at + 1..].iter().map(move |b| (a, b)))
+    });
     pairs.filter_map(|(a, b)| draft(context, a, b)).collect()
 }
 
 /// The fields of `other` that `own` lacks.
 fn lacking<'s>(own: &Shape, other: &'s Shape) -> Vec<&'s (String, u32)> {
     let has = |key: &String, name: &str| {
-        own.fields.contains_key(key) || own.hidden.contains(key) || own.fields.values().any(|(own, _)| own == name)
+        own.fields.contains_key(key)
+            || own.hidden.contains(key)
+            || own.fields.values().any(|(own, _)| own == name)
     };
-    other.fields.iter().filter(|(key, (name, _))| !has(key, name)).map(|(_, it)| it).collect()
+    other
+        .fields
+        .iter()
+        .filter(|(key, (name, _))| !has(key, name))
+        .map(|(_, it)| it)
+        .collect()
 }
 
 fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
-    let (poorer, richer) = if lacking(a, b).len() >= lacking(b, a).len() { (a, b) } else { (b, a) };
+    let (poorer, richer) = if lacking(a, b).len() >= lacking(b, a).len() {
+        (a, b)
+    } else {
+        (b, a)
+    };
     let missing = lacking(poorer, richer);
     let extra = lacking(richer, poorer);
     let both = richer.fields.len() - missing.len();
     let is_apart = context.modules.of(a.symbol.file) != context.modules.of(b.symbol.file)
-        && [a, b].iter().all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
+        && [a, b]
+            .iter()
+            .all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
     if missing.is_empty()
         || both < (missing.len() + extra.len()) * 4
         || a.inherits
@@ -54,7 +67,11 @@ fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
                         decl.name == name
                             && decl.parent.is_some_and(|parent| {
                                 own.members(parent).any(|(_, it)| it.name == a.name)
-                                    || own.decl(parent).bases.iter().any(|it| it.ends_with(&a.name))
+                                    || own
+                                        .decl(parent)
+                                        .bases
+                                        .iter()
+                                        .any(|it| it.ends_with(&a.name))
                             })
                     })
                 })
@@ -73,18 +90,31 @@ fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
     );
     let judgement = Judgement::downgraded(
         steelman,
-        format!("Data that passes from {} through {} loses {names}.", code(&other.file), code(&at.file)),
+        format!(
+            "Data that passes from {} through {} loses {names}.",
+            code(&other.file),
+            code(&at.file)
+        ),
     )
     .at(Severity::Medium);
     let draft = Draft::new(
         &a.name,
-        format!("{} in {} lacks {names}, which its twin has", shown(&a.name), code(&at.file)),
+        format!(
+            "{} in {} lacks {names}, which its twin has",
+            shown(&a.name),
+            code(&at.file)
+        ),
         at,
         judgement,
     );
-    let places: Vec<Anchor> = missing.iter().map(|it| context.at(richer.symbol.file, it.1)).collect();
-    let group =
-        format!("types in {} that lack fields of their twins", context.module_of(context.path(poorer.symbol.file)));
+    let places: Vec<Anchor> = missing
+        .iter()
+        .map(|it| context.at(richer.symbol.file, it.1))
+        .collect();
+    let group = format!(
+        "types in {} that lack fields of their twins",
+        context.module_of(context.path(poorer.symbol.file))
+    );
     Some(
         draft
             .evidence([format!("The twin has them at {}.", listed(&places))])

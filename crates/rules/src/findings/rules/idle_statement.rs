@@ -21,8 +21,10 @@ fn check(context: &Context) -> Vec<Draft> {
             _ => false,
         };
         let is_trial = |it: &Node| {
-            root.walk()
-                .any(|outer| matches!(outer.kind(), Syntax::With | Syntax::Try) && outer.span().contains(it.span()))
+            root.walk().any(|outer| {
+                matches!(outer.kind(), Syntax::With | Syntax::Try)
+                    && outer.span().contains(it.span())
+            })
         };
         let stands_alone = |it: &Node| {
             let before = &unit.body.text()[..it.span().start as usize];
@@ -31,9 +33,13 @@ fn check(context: &Context) -> Vec<Draft> {
                 && after.trim_start_matches([' ', ';']).starts_with('\n')
                 && !before.trim_end().ends_with(['(', '>'])
         };
-        let statements = root.walk().filter(|it| it.kind() == Syntax::Block).flat_map(|it| it.all(Role::Child));
-        let idle =
-            statements.filter(|it| is_idle(it) && stands_alone(it) && !(unit.family == Family::Python && is_trial(it)));
+        let statements = root
+            .walk()
+            .filter(|it| it.kind() == Syntax::Block)
+            .flat_map(|it| it.all(Role::Child));
+        let idle = statements.filter(|it| {
+            is_idle(it) && stands_alone(it) && !(unit.family == Family::Python && is_trial(it))
+        });
         idle.map(|it| draft(context, unit, it)).collect()
     })
 }
@@ -41,16 +47,28 @@ fn check(context: &Context) -> Vec<Draft> {
 fn draft(context: &Context, unit: &Unit, node: Node) -> Draft {
     let at = context.at(unit.id, unit.line(node.span()));
     let text = unit.brief(node.span(), 60);
-    let meant = if node.kind() == Syntax::Binary { "an assignment or an assertion" } else { "a `return`" };
-    let steelman =
-        format!("It could be a result, but {} is a statement of its own, and nothing receives its value.", code(&at));
-    let impact = format!("If {meant} was meant, the code after {} runs as if the line were not there.", code(&at));
+    let meant = if node.kind() == Syntax::Binary {
+        "an assignment or an assertion"
+    } else {
+        "a `return`"
+    };
+    let steelman = format!(
+        "It could be a result, but {} is a statement of its own, and nothing receives its value.",
+        code(&at)
+    );
+    let impact = format!(
+        "If {meant} was meant, the code after {} runs as if the line were not there.",
+        code(&at)
+    );
     Draft::new(
         format!("{} {text}", context.around(unit, node)),
         format!("The statement {} does nothing", code(&text)),
         at,
         Judgement::confirmed(Severity::Medium, steelman, impact),
     )
-    .evidence([format!("{} is neither returned, assigned nor tested.", code(&text))])
+    .evidence([format!(
+        "{} is neither returned, assigned nor tested.",
+        code(&text)
+    )])
     .group("statements that do nothing".to_owned())
 }

@@ -21,7 +21,8 @@ pub(super) fn is_loaded_implicitly(ecosystem: Ecosystem, name: &str) -> bool {
     form.is_match(name)
 }
 
-/// The words of which Ruby code that uses the gem `name` has one. Most gems have none: they add methods to a framework.
+/// The words of which Ruby code that uses the gem `name` has one. Most gems have none: they add
+/// methods to a framework.
 pub(super) fn signs_of_gem(name: &str) -> Option<&'static [&'static str]> {
     Some(match name {
         "kredis" => &["Kredis"],

@@ -44,14 +44,20 @@ fn subject(owner: &str) -> String {
         "payload",
         "in",
     ];
-    snake_case(owner).split('_').filter(|it| !ROLES.contains(it)).collect()
+    snake_case(owner)
+        .split('_')
+        .filter(|it| !ROLES.contains(it))
+        .collect()
 }
 
 fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
     let text = unit.body.text();
-    let most = pattern!(r"(?:max_length *= *|\.max\(|@Size\([^)]*max *= *|(?:MaxLength|StringLength)\()(\d+)");
-    let Some(summary) =
-        context.project()[unit.id].summary().filter(|_| text.contains("z.string") || most.is_match(text))
+    let most = pattern!(
+        r"(?:max_length *= *|\.max\(|@Size\([^)]*max *= *|(?:MaxLength|StringLength)\()(\d+)"
+    );
+    let Some(summary) = context.project()[unit.id]
+        .summary()
+        .filter(|_| text.contains("z.string") || most.is_match(text))
     else {
         return Vec::new();
     };
@@ -59,9 +65,12 @@ fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
         let written = span.of(text);
         let found = most.captures(written).and_then(|it| it[1].parse().ok());
         let is_open =
-            pattern!(r"^\w+: z\.string\(\)(\.(min\(\d+\)|optional\(\)|nullable\(\)|trim\(\)))*$").is_match(written);
+            pattern!(r"^\w+: z\.string\(\)(\.(min\(\d+\)|optional\(\)|nullable\(\)|trim\(\)))*$")
+                .is_match(written);
         let is_text = !written.contains("z.")
-            || written.contains("z.string") && !written.contains("z.object") && !written.contains("array");
+            || written.contains("z.string")
+                && !written.contains("z.object")
+                && !written.contains("array");
         let subject = subject(owner);
         let at = context.at(unit.id, unit.line(span));
         (is_text && (found.is_some() || is_open) && !subject.is_empty()).then(|| Limit {
@@ -78,13 +87,19 @@ fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
         .declared()
         .filter(|(_, it)| matches!(it.kind, DeclKind::Field | DeclKind::Variable))
         .filter_map(|(_, it)| limit(&summary.decl(it.parent?).name, &it.name, it.span));
-    let pairs =
-        unit.body.root().walk().filter(|it| it.kind() == Syntax::Pair && unit.family == Family::Script).filter_map(
-            |it| {
-                let owner = summary.decl(summary.around(it.span())?);
-                limit(Some(&owner.name).filter(|_| owner.kind == DeclKind::Variable)?, it.name()?, it.span())
-            },
-        );
+    let pairs = unit
+        .body
+        .root()
+        .walk()
+        .filter(|it| it.kind() == Syntax::Pair && unit.family == Family::Script)
+        .filter_map(|it| {
+            let owner = summary.decl(summary.around(it.span())?);
+            limit(
+                Some(&owner.name).filter(|_| owner.kind == DeclKind::Variable)?,
+                it.name()?,
+                it.span(),
+            )
+        });
     members.chain(pairs).collect()
 }
 
@@ -102,13 +117,18 @@ fn check(context: &Context) -> Vec<Draft> {
                 && apart(context, a.file, b.file).is_none()
         };
         let is_input = |it: &Limit| {
-            it.most.is_some() || pattern!(r"(?i)create|update|patch|edit|add|form|input").is_match(&it.owner)
+            it.most.is_some()
+                || pattern!(r"(?i)create|update|patch|edit|add|form|input").is_match(&it.owner)
         };
-        let (loose, strict) =
-            same.iter().filter(|it| is_input(it)).find_map(|a| Some((a, same.iter().find(|b| is_looser(a, b))?)))?;
+        let (loose, strict) = same
+            .iter()
+            .filter(|it| is_input(it))
+            .find_map(|a| Some((a, same.iter().find(|b| is_looser(a, b))?)))?;
         let field = shown(&loose.field);
         let most = strict.most?;
-        let allowed = loose.most.map_or("any length".to_owned(), |it| format!("{it} characters"));
+        let allowed = loose
+            .most
+            .map_or("any length".to_owned(), |it| format!("{it} characters"));
         let steelman = format!(
             "{} and {} may be about different things, or differ on purpose. Their names have the same subject, and both have {field}.",
             shown(&loose.owner),
@@ -116,14 +136,26 @@ fn check(context: &Context) -> Vec<Draft> {
         );
         let judgement = Judgement::downgraded(
             steelman,
-            format!("A value that {} accepts is later refused by {}.", code(&loose.at), code(&strict.at)),
+            format!(
+                "A value that {} accepts is later refused by {}.",
+                code(&loose.at),
+                code(&strict.at)
+            ),
         )
         .at(Severity::Medium);
-        let title =
-            format!("{} allows {allowed} for {field}, and {} only {most}", shown(&loose.owner), shown(&strict.owner));
-        let draft = Draft::new(format!("{} {}", loose.owner, loose.field), title, loose.at.clone(), judgement)
-            .speculative()
-            .related([strict.at.clone()]);
+        let title = format!(
+            "{} allows {allowed} for {field}, and {} only {most}",
+            shown(&loose.owner),
+            shown(&strict.owner)
+        );
+        let draft = Draft::new(
+            format!("{} {}", loose.owner, loose.field),
+            title,
+            loose.at.clone(),
+            judgement,
+        )
+        .speculative()
+        .related([strict.at.clone()]);
         Some(
             draft
                 .evidence([format!("The limit of {most} is at {}.", code(&strict.at))])

@@ -14,23 +14,39 @@ pub(super) const RULE: Rule = Rule::new("missing-action", Kind::Contradiction, c
 fn check(context: &Context) -> Vec<Draft> {
     let mut lines: BTreeMap<(&str, u32), Vec<&Route>> = BTreeMap::new();
     for it in context.wiring.routes.known.iter() {
-        lines.entry((&it.declared.file, it.declared.line)).or_default().push(it);
+        lines
+            .entry((&it.declared.file, it.declared.line))
+            .or_default()
+            .push(it);
     }
     let draft = |routes: Vec<&Route>| {
-        let missing: Vec<&Route> = routes.iter().copied().filter(|it| it.handler_missing).collect();
+        let missing: Vec<&Route> = routes
+            .iter()
+            .copied()
+            .filter(|it| it.handler_missing)
+            .collect();
         let first = missing.first()?;
         // A gem or a package may bring the controller.
-        let owner =
-            first.handler_name.split(['.', '#', ':', '/']).next().unwrap_or_default().trim_end_matches("Controller");
+        let owner = first
+            .handler_name
+            .split(['.', '#', ':', '/'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches("Controller");
         let is_brought = first.symbol.is_none()
             && context.graph.packages.dependencies.iter().any(|it| {
-                it.name.replace(['-', '_'], "").eq_ignore_ascii_case(&owner.replace('_', ""))
+                it.name
+                    .replace(['-', '_'], "")
+                    .eq_ignore_ascii_case(&owner.replace('_', ""))
                     || owner.eq_ignore_ascii_case("rails")
             });
         let request = shown(&format!("{} {}", first.method, first.path));
         let at = &first.declared;
         let names: BTreeSet<&str> = missing.iter().map(|it| it.handler_name.as_str()).collect();
-        let impact = format!("{request} is routed, and then fails for want of {}.", shown(&first.handler_name));
+        let impact = format!(
+            "{request} is routed, and then fails for want of {}.",
+            shown(&first.handler_name)
+        );
         let searched = match first.symbol {
             Some(_) => format!(
                 "{} and its ancestors have no such method, and no view has the action's name.",
@@ -41,10 +57,18 @@ fn check(context: &Context) -> Vec<Draft> {
         let (title, judgement) = match missing.len() == routes.len() {
             true => (
                 format!("The route {request} has no handler"),
-                Judgement::confirmed(Severity::Medium, format!("It could be inherited or implied. {searched}"), impact),
+                Judgement::confirmed(
+                    Severity::Medium,
+                    format!("It could be inherited or implied. {searched}"),
+                    impact,
+                ),
             ),
             false => (
-                format!("{} routes to actions that do not exist: {}", code(&at.file), listed(&names)),
+                format!(
+                    "{} routes to actions that do not exist: {}",
+                    code(&at.file),
+                    listed(&names)
+                ),
                 Judgement::downgraded(
                     format!(
                         "{} declares a whole resource, of which the rest exists, so nothing may link to these. {searched}",
@@ -54,22 +78,21 @@ fn check(context: &Context) -> Vec<Draft> {
                 ),
             ),
         };
-        let draft = Draft::new(&first.handler_name, title, at.clone(), judgement).evidence([format!(
-            "{} routes to {}.",
-            code(at),
-            listed(&names)
-        )]);
+        let draft = Draft::new(&first.handler_name, title, at.clone(), judgement)
+            .evidence([format!("{} routes to {}.", code(at), listed(&names))]);
         let may_inherit = first.symbol.is_some_and(|it| {
             it.get(context.project()).kind.is_type()
-                && Lineage::of(context, it)
-                    .outside
-                    .iter()
-                    .any(|base| base.ends_with("Controller") && base.contains('.') && !base.contains("Illuminate"))
+                && Lineage::of(context, it).outside.iter().any(|base| {
+                    base.ends_with("Controller")
+                        && base.contains('.')
+                        && !base.contains("Illuminate")
+                })
         });
         (!is_brought && !may_inherit).then(|| {
-            draft
-                .related([first.handler.clone()])
-                .group(format!("declarations in {} with routes that have no handler", code(&at.file)))
+            draft.related([first.handler.clone()]).group(format!(
+                "declarations in {} with routes that have no handler",
+                code(&at.file)
+            ))
         })
     };
     lines.into_values().filter_map(draft).collect()

@@ -13,21 +13,37 @@ pub(super) const RULE: Rule = Rule::new("missing-key", Kind::Contradiction, chec
 fn check(context: &Context) -> Vec<Draft> {
     let catalogs = &context.catalogs;
     let mut missing: BTreeMap<&str, Vec<&Lookup>> = BTreeMap::new();
-    let is_ours = |key: &str| key.split_once('.').is_some_and(|(section, _)| catalogs.has(section));
-    for it in catalogs.lookups.iter().filter(|it| !it.has_default && !catalogs.has(&it.key) && is_ours(&it.key)) {
+    let is_ours = |key: &str| {
+        key.split_once('.')
+            .is_some_and(|(section, _)| catalogs.has(section))
+    };
+    for it in catalogs
+        .lookups
+        .iter()
+        .filter(|it| !it.has_default && !catalogs.has(&it.key) && is_ours(&it.key))
+    {
         missing.entry(&it.key).or_default().push(it);
     }
     let draft = |(key, lookups): (&str, Vec<&Lookup>)| {
-        let sites: Vec<Anchor> = lookups.iter().map(|it| context.at(it.file, it.line)).collect();
+        let sites: Vec<Anchor> = lookups
+            .iter()
+            .map(|it| context.at(it.file, it.line))
+            .collect();
         let files = listed(catalogs.all.iter().map(|it| context.path(it.file)));
-        let known =
-            catalogs.lookups.iter().filter(|it| it.function == lookups[0].function && catalogs.has(&it.key)).count();
+        let known = catalogs
+            .lookups
+            .iter()
+            .filter(|it| it.function == lookups[0].function && catalogs.has(&it.key))
+            .count();
         let steelman = format!(
             "It could be another kind of string, but {} is given a key of {files} in {}. This one is whole, and has no default.",
             shown(&lookups[0].function),
             count(known, "other call")
         );
-        let impact = format!("Whoever reaches {} sees the raw key, or no text.", code(&sites[0]));
+        let impact = format!(
+            "Whoever reaches {} sees the raw key, or no text.",
+            code(&sites[0])
+        );
         Draft::new(
             key,
             format!("No catalog has the translation key {}", shown(key)),
@@ -39,5 +55,9 @@ fn check(context: &Context) -> Vec<Draft> {
         .symbol(key)
         .group("translation keys that no catalog has".to_owned())
     };
-    missing.into_iter().filter(|(key, _)| !catalogs.has_ending(key) && !is_frameworks(key)).map(draft).collect()
+    missing
+        .into_iter()
+        .filter(|(key, _)| !catalogs.has_ending(key) && !is_frameworks(key))
+        .map(draft)
+        .collect()
 }

@@ -14,41 +14,76 @@ pub(super) const RULE: Rule = Rule::new("missing-path", Kind::Contradiction, che
 
 /// The part of a path or a glob that is fixed.
 fn fixed(written: &str) -> &str {
-    written.find(['*', '{', '?']).map_or(written, |at| path::parent(&written[..=at])).trim_end_matches('/')
+    written
+        .find(['*', '{', '?'])
+        .map_or(written, |at| path::parent(&written[..=at]))
+        .trim_end_matches('/')
 }
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut all = scripts(context);
-    for (id, file) in context.project().files().filter(|(_, file)| file.role != FileRole::Test) {
-        // The paths in the other formats are taken from the root, which holds only for a file that is run there.
+    for (id, file) in context
+        .project()
+        .files()
+        .filter(|(_, file)| file.role != FileRole::Test)
+    {
+        // The paths in the other formats are taken from the root, which holds only for a file that
+        // is run there.
         let is_at_root = path::parent(&file.path).is_empty();
         match Format::of(&file.path) {
             Some(Format::Dockerfile) => all.extend(copies(context, id)),
             Some(Format::Workflow) => all.extend(departed(context, id)),
-            Some(Format::Makefile | Format::Procfile | Format::GitlabCi | Format::Compose) if is_at_root => {
+            Some(Format::Makefile | Format::Procfile | Format::GitlabCi | Format::Compose)
+                if is_at_root =>
+            {
                 all.extend(departed(context, id));
             }
             _ => {}
         }
     }
-    let is_config = |file: &str| pattern!(r"(^|/)(config/[^/]+\.rb|[^/]+\.config\.[cm]?[jt]s)$").is_match(file);
-    all.extend(context.in_units(|unit| if is_config(&unit.path) { lists(context, unit) } else { Vec::new() }));
+    let is_config =
+        |file: &str| pattern!(r"(^|/)(config/[^/]+\.rb|[^/]+\.config\.[cm]?[jt]s)$").is_match(file);
+    all.extend(context.in_units(|unit| {
+        if is_config(&unit.path) {
+            lists(context, unit)
+        } else {
+            Vec::new()
+        }
+    }));
     all
 }
 
-fn draft(context: &Context, at: Anchor, written: &str, target: &str, judgement: Judgement) -> Draft {
+fn draft(
+    context: &Context,
+    at: Anchor,
+    written: &str,
+    target: &str,
+    judgement: Judgement,
+) -> Draft {
     let group = format!("paths in {} that match nothing", code(&at.file));
-    Draft::new(written, format!("{} names {}, which does not exist", code(&at.file), shown(written)), at, judgement)
-        .evidence(
-            [format!("The tree has no file or folder {}.", shown(target))]
-                .into_iter()
-                .chain(context.documents.paths.departure(target)),
-        )
-        .group(group)
+    Draft::new(
+        written,
+        format!(
+            "{} names {}, which does not exist",
+            code(&at.file),
+            shown(written)
+        ),
+        at,
+        judgement,
+    )
+    .evidence(
+        [format!("The tree has no file or folder {}.", shown(target))]
+            .into_iter()
+            .chain(context.documents.paths.departure(target)),
+    )
+    .group(group)
 }
 
 fn unexplained(target: &str) -> String {
-    format!("A build could write it, but no `.gitignore` covers {}, and it lies in no folder of output.", shown(target))
+    format!(
+        "A build could write it, but no `.gitignore` covers {}, and it lies in no folder of output.",
+        shown(target)
+    )
 }
 
 /// The files that the scripts of a `package.json` run.
@@ -57,16 +92,19 @@ fn scripts(context: &Context) -> Vec<Draft> {
         r"(?:^|&& |; |\|\| )(?:\w+=\S+ )*(?:(?:node|tsx|ts-node|bun|sh|bash|python3?|zx|nodemon) (?:--?[\w-]+(?:=\S+)? )*([\w./-]+\.(?:[cm]?[jt]s|sh|py))|(\./[\w./-]+\.sh))(?: |$)"
     );
     let mut all = Vec::new();
-    for package in context
-        .graph
-        .packages
-        .all
-        .iter()
-        .filter(|it| it.ecosystem == Ecosystem::Npm && !it.is_fixture() && !it.dir.contains("template"))
-    {
+    for package in context.graph.packages.all.iter().filter(|it| {
+        it.ecosystem == Ecosystem::Npm && !it.is_fixture() && !it.dir.contains("template")
+    }) {
         for (name, script) in package.data["scripts"].entries() {
-            let command = script.text().filter(|it| !it.contains("cd ")).unwrap_or_default();
-            for written in run.captures_iter(command).filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str()) {
+            let command = script
+                .text()
+                .filter(|it| !it.contains("cd "))
+                .unwrap_or_default();
+            for written in run
+                .captures_iter(command)
+                .filter_map(|it| it.get(1).or(it.get(2)))
+                .map(|it| it.as_str())
+            {
                 // A file at the top that never was there is what some build leaves behind.
                 let is_built = |target: &str| {
                     !written.contains('/') && context.log.departure(target).is_none()
@@ -83,7 +121,13 @@ fn scripts(context: &Context) -> Vec<Draft> {
                     unexplained(&target),
                     format!("The script {} fails as it starts.", shown(name)),
                 );
-                all.push(draft(context, context.at(package.manifest, script.line), written, &target, judgement));
+                all.push(draft(
+                    context,
+                    context.at(package.manifest, script.line),
+                    written,
+                    &target,
+                    judgement,
+                ));
             }
         }
     }
@@ -94,7 +138,10 @@ fn scripts(context: &Context) -> Vec<Draft> {
 fn departed(context: &Context, file: FileId) -> Vec<Draft> {
     let text = context.read(file).unwrap_or_default();
     let mut all = Vec::new();
-    for (line, written) in (1..).zip(text.lines()).filter(|(_, it)| !it.trim_start().starts_with('#')) {
+    for (line, written) in (1..)
+        .zip(text.lines())
+        .filter(|(_, it)| !it.trim_start().starts_with('#'))
+    {
         for source in pattern!(r#"(?:^|[\s"'=])((?:\./)?[\w-]+(?:/[\w.-]+)+\.\w+)"#)
             .captures_iter(written)
             .filter_map(|it| it.get(1))
@@ -106,8 +153,14 @@ fn departed(context: &Context, file: FileId) -> Vec<Draft> {
                 || written.contains("rm ")
                 || written.contains(" -o")
                 || text.matches(target).count() > 1;
-            let is_elsewhere =
-                || context.project().listing().files().iter().any(|it| it.ends_with(&format!("/{target}")));
+            let is_elsewhere = || {
+                context
+                    .project()
+                    .listing()
+                    .files()
+                    .iter()
+                    .any(|it| it.ends_with(&format!("/{target}")))
+            };
             if context.log.departure(target).is_some()
                 && context.documents.paths.is_absent(target)
                 && !is_made
@@ -116,36 +169,69 @@ fn departed(context: &Context, file: FileId) -> Vec<Draft> {
                 let judgement = Judgement::confirmed(
                     Severity::Medium,
                     unexplained(target),
-                    format!("What {} does with it fails, or never happens.", code(context.at(file, line))),
+                    format!(
+                        "What {} does with it fails, or never happens.",
+                        code(context.at(file, line))
+                    ),
                 );
-                all.push(draft(context, context.at(file, line), source, target, judgement));
+                all.push(draft(
+                    context,
+                    context.at(file, line),
+                    source,
+                    target,
+                    judgement,
+                ));
             }
         }
     }
     all
 }
 
-/// What a Dockerfile copies. Its context may be any folder, so only a path that history shows to be gone counts.
+/// What a Dockerfile copies. Its context may be any folder, so only a path that history shows to be
+/// gone counts.
 fn copies(context: &Context, file: FileId) -> Vec<Draft> {
     let mut all = Vec::new();
-    for stage in context.project().dockerfile(file).unwrap_or_default().stages {
-        for copied in stage.copied.iter().filter(|copied| !copied.text.contains(['$', '*', '[', '?'])) {
+    for stage in context
+        .project()
+        .dockerfile(file)
+        .unwrap_or_default()
+        .stages
+    {
+        for copied in stage
+            .copied
+            .iter()
+            .filter(|copied| !copied.text.contains(['$', '*', '[', '?']))
+        {
             let source = &copied.text;
-            let targets: Vec<String> =
-                path::ancestors(path::parent(context.path(file))).filter_map(|dir| path::join(dir, source)).collect();
+            let targets: Vec<String> = path::ancestors(path::parent(context.path(file)))
+                .filter_map(|dir| path::join(dir, source))
+                .collect();
             let Some(target) = targets
                 .iter()
                 .find(|it| context.log.departure(it).is_some())
-                .filter(|_| targets.iter().all(|it| context.documents.paths.is_absent(it)))
+                .filter(|_| {
+                    targets
+                        .iter()
+                        .all(|it| context.documents.paths.is_absent(it))
+                })
             else {
                 continue;
             };
             let judgement = Judgement::confirmed(
                 Severity::High,
                 unexplained(target),
-                format!("A build of {} stops at this line.", code(context.path(file))),
+                format!(
+                    "A build of {} stops at this line.",
+                    code(context.path(file))
+                ),
             );
-            all.push(draft(context, context.at(file, copied.line), source, target, judgement));
+            all.push(draft(
+                context,
+                context.at(file, copied.line),
+                source,
+                target,
+                judgement,
+            ));
         }
     }
     all
@@ -156,26 +242,44 @@ fn lists(context: &Context, unit: &Unit) -> Vec<Draft> {
     let mut sets: BTreeMap<String, Vec<Node>> = BTreeMap::new();
     for node in unit.body.root().walk() {
         match called(node) {
-            Some(name) => sets.entry(name.to_owned()).or_default().extend(node.get(Role::Arg)),
-            None if node.kind() == Syntax::List => {
-                sets.entry(node.id().index().to_string()).or_default().extend(node.children())
-            }
+            Some(name) => sets
+                .entry(name.to_owned())
+                .or_default()
+                .extend(node.get(Role::Arg)),
+            None if node.kind() == Syntax::List => sets
+                .entry(node.id().index().to_string())
+                .or_default()
+                .extend(node.children()),
             None => {}
         }
     }
     let home = path::parent(&unit.path);
-    let home = if unit.path.ends_with(".rb") { path::parent(home) } else { home };
+    let home = if unit.path.ends_with(".rb") {
+        path::parent(home)
+    } else {
+        home
+    };
     let mut all = Vec::new();
     for nodes in sets.values() {
         let place = |node: &Node| {
-            let written =
-                node.string().filter(|it| it.contains('/') && !it.contains([' ', ':', '!', '<', '@']))?.into_owned();
-            Some((unit.line(node.span()), path::join(home, fixed(&written)).filter(|it| !it.is_empty())?, written))
+            let written = node
+                .string()
+                .filter(|it| it.contains('/') && !it.contains([' ', ':', '!', '<', '@']))?
+                .into_owned();
+            Some((
+                unit.line(node.span()),
+                path::join(home, fixed(&written)).filter(|it| !it.is_empty())?,
+                written,
+            ))
         };
-        let (present, missing): (Vec<_>, Vec<_>) =
-            nodes.iter().filter_map(place).partition(|(_, target, _)| context.documents.paths.exists(target));
+        let (present, missing): (Vec<_>, Vec<_>) = nodes
+            .iter()
+            .filter_map(place)
+            .partition(|(_, target, _)| context.documents.paths.exists(target));
         for (line, target, written) in missing.iter().filter(|(_, target, _)| {
-            present.len() >= 2 && present.len() > missing.len() && context.documents.paths.is_absent(target)
+            present.len() >= 2
+                && present.len() > missing.len()
+                && context.documents.paths.is_absent(target)
         }) {
             let steelman = format!(
                 "It does no harm while it matches nothing, and may be kept for later. {} The {} beside it exist.",

@@ -14,24 +14,35 @@ pub(super) const RULE: Rule = Rule::new("missing-script", Kind::Contradiction, c
 .reading_docs();
 
 fn judgement(name: &str, at: &Anchor) -> Judgement {
-    let steelman = format!("It could be run in another folder, but {} is nowhere in the repository.", shown(name));
-    Judgement::confirmed(Severity::Medium, steelman, format!("The command at {} fails.", code(at)))
+    let steelman = format!(
+        "It could be run in another folder, but {} is nowhere in the repository.",
+        shown(name)
+    );
+    Judgement::confirmed(
+        Severity::Medium,
+        steelman,
+        format!("The command at {} fails.", code(at)),
+    )
 }
 
 fn check(context: &Context) -> Vec<Draft> {
     let tasks = Tasks::of(context.graph);
-    let mut all = drafts(context, &[Drift::Script], "", |it, at| judgement(&it.subject, at));
+    let mut all = drafts(context, &[Drift::Script], "", |it, at| {
+        judgement(&it.subject, at)
+    });
     let is_read = |file: &str| {
-        path::name(file) == "package.json" || matches!(Format::of(file), Some(Format::Workflow | Format::Dockerfile))
+        path::name(file) == "package.json"
+            || matches!(
+                Format::of(file),
+                Some(Format::Workflow | Format::Dockerfile)
+            )
     };
     let run = pattern!(
         r#"(?:^\s*(?:- )?|run: |RUN |&& |": ")(npm run|pnpm run|make) ([a-z][\w:.-]*\w)(?:\s*(?:$|["\#&]|-- ))"#
     );
-    for (id, file) in context
-        .project()
-        .files()
-        .filter(|(_, it)| is_read(&it.path) && it.role != FileRole::Test && !it.path.contains("template"))
-    {
+    for (id, file) in context.project().files().filter(|(_, it)| {
+        is_read(&it.path) && it.role != FileRole::Test && !it.path.contains("template")
+    }) {
         let text = context.read(id).unwrap_or_default();
         // Such a file may run the scripts of a project that it has just made or fetched.
         let is_elsewhere = pattern!(r"npm (create|init)|npx create|repository: ").is_match(&text);
@@ -43,12 +54,22 @@ fn check(context: &Context) -> Vec<Draft> {
             let runner = found[1].trim_end_matches(" run");
             let name = &found[2];
             let at = context.at(id, line);
-            // pnpm also runs the programs of dependencies, and an image may build a library with its own Makefile.
+            // pnpm also runs the programs of dependencies, and an image may build a library with
+            // its own Makefile.
             let is_others = runner == "pnpm"
-                && context.graph.packages.dependencies.iter().any(|it| it.name.ends_with(name))
+                && context
+                    .graph
+                    .packages
+                    .dependencies
+                    .iter()
+                    .any(|it| it.name.ends_with(name))
                 || runner == "make" && name == "install";
             if let Some((false, place)) = tasks.has(runner, name).filter(|_| !is_others) {
-                let title = format!("{} runs {}, which no {place} defines", code(&file.path), shown(name));
+                let title = format!(
+                    "{} runs {}, which no {place} defines",
+                    code(&file.path),
+                    shown(name)
+                );
                 all.push(
                     Draft::new(name, title, at.clone(), judgement(name, &at))
                         .evidence([format!("{} has the command.", code(at))]),
@@ -60,7 +81,10 @@ fn check(context: &Context) -> Vec<Draft> {
     all.retain(|it| seen.insert((it.anchors[0].file.clone(), it.subject.clone())));
     all.into_iter()
         .map(|it| Draft {
-            group: Some(format!("commands in {} that are not defined", code(&it.anchors[0].file))),
+            group: Some(format!(
+                "commands in {} that are not defined",
+                code(&it.anchors[0].file)
+            )),
             ..it
         })
         .collect()

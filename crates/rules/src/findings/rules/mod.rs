@@ -129,17 +129,23 @@ pub struct Rule {
     pub finds: &'static str,
     /// What its steelman excuses, in Markdown.
     pub spares: &'static str,
-    /// Whether documents and samples are its subject, so that their place among the examples excuses nothing.
+    /// Whether documents and samples are its subject, so that their place among the examples
+    /// excuses nothing.
     pub(crate) reads_docs: bool,
     /// Whether it says that something is nowhere, which a part of a repository cannot show.
     pub(crate) claims_absence: bool,
-    /// Whether its subject belongs to the whole project, so that a decision holds in whichever file it is reported.
+    /// Whether its subject belongs to the whole project, so that a decision holds in whichever file
+    /// it is reported.
     pub(crate) is_project_wide: bool,
     pub(crate) check: fn(&Context) -> Vec<Draft>,
 }
 
 impl Rule {
-    pub(crate) const fn new(name: &'static str, kind: Kind, check: fn(&Context) -> Vec<Draft>) -> Self {
+    pub(crate) const fn new(
+        name: &'static str,
+        kind: Kind,
+        check: fn(&Context) -> Vec<Draft>,
+    ) -> Self {
         Self {
             name,
             kind,
@@ -161,14 +167,23 @@ impl Rule {
     }
 
     const fn claiming_absence(self) -> Self {
-        Self { claims_absence: true, ..self }
+        Self {
+            claims_absence: true,
+            ..self
+        }
     }
 
     const fn project_wide(self) -> Self {
-        Self { is_project_wide: true, ..self }
+        Self {
+            is_project_wide: true,
+            ..self
+        }
     }
 
     const fn reading_docs(self) -> Self {
-        Self { reads_docs: true, ..self }
+        Self {
+            reads_docs: true,
+            ..self
+        }
     }
 }

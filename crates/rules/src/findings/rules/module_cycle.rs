@@ -1,4 +1,5 @@
-//! Modules that all reach each other through imports, so that none can be understood or moved alone.
+//! Modules that all reach each other through imports, so that none can be understood or moved
+//! alone.
 
 use coderec_graph::{Link, ModuleId};
 use coderec_syntax::{Family, Timing};
@@ -14,13 +15,22 @@ pub(super) const RULE: Rule = Rule::new("module-cycle", Kind::Coupling, check)
 const SHOWN_LOOPS: usize = 5;
 
 fn check(context: &Context) -> Vec<Draft> {
-    context.modules.cycles.iter().map(|cycle| draft(context, cycle)).collect()
+    context
+        .modules
+        .cycles
+        .iter()
+        .map(|cycle| draft(context, cycle))
+        .collect()
 }
 
 fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
     let modules = context.modules;
     let inside = |link: &&Link| cycle.binary_search(&link.to).is_ok();
-    let links: Vec<&Link> = cycle.iter().flat_map(|module| modules.links_from(*module)).filter(inside).collect();
+    let links: Vec<&Link> = cycle
+        .iter()
+        .flat_map(|module| modules.links_from(*module))
+        .filter(inside)
+        .collect();
     let name = |module: ModuleId| code(modules[module].path());
     let told = |link: &&Link| {
         format!(
@@ -31,7 +41,8 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
             code(context.anchor(link.example()))
         )
     };
-    // The cuts that cost most hold the cycle together. One between a folder and its subfolder says least.
+    // The cuts that cost most hold the cycle together. One between a folder and its subfolder says
+    // least.
     let is_nested = |link: &Link| {
         [(link.from, link.to), (link.to, link.from)]
             .iter()
@@ -39,17 +50,36 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
     };
     let mut cuts: Vec<&Link> = links.iter().copied().filter(|link| link.is_cut).collect();
     cuts.sort_by_key(|link| {
-        (link.timing() == Timing::Types, is_nested(link), link.timing(), std::cmp::Reverse(link.imports))
+        (
+            link.timing() == Timing::Types,
+            is_nested(link),
+            link.timing(),
+            std::cmp::Reverse(link.imports),
+        )
     });
     let loops = cuts.iter().take(SHOWN_LOOPS).map(|cut| {
         let back = shortest_path(cut.to, cut.from, |module| {
-            modules.links_from(module).iter().filter(inside).map(|link| (link, link.to))
+            modules
+                .links_from(module)
+                .iter()
+                .filter(inside)
+                .map(|link| (link, link.to))
         });
-        [*cut].into_iter().chain(back.unwrap_or_default()).collect::<Vec<&Link>>()
+        [*cut]
+            .into_iter()
+            .chain(back.unwrap_or_default())
+            .collect::<Vec<&Link>>()
     });
     let loops: Vec<Vec<&Link>> = loops.collect();
-    let mut evidence: Vec<String> =
-        loops.iter().map(|links| format!("{}.", some_of(links.iter().map(told), 6).replace("), ", "); "))).collect();
+    let mut evidence: Vec<String> = loops
+        .iter()
+        .map(|links| {
+            format!(
+                "{}.",
+                some_of(links.iter().map(told), 6).replace("), ", "); ")
+            )
+        })
+        .collect();
     if cycle.len() > 2 {
         let imports = cuts.iter().map(|link| link.imports).sum();
         evidence.push(format!(
@@ -66,14 +96,26 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
         title: match cycle {
             [a, b] => format!("{} and {} import each other", name(*a), name(*b)),
             _ => {
-                format!("{} modules form one import cycle: {}", cycle.len(), some_of(largest.into_iter().map(name), 3))
+                format!(
+                    "{} modules form one import cycle: {}",
+                    cycle.len(),
+                    some_of(largest.into_iter().map(name), 3)
+                )
             }
         },
-        anchors: loops.iter().flatten().take(12).map(|link| context.anchor(link.example())).collect(),
+        anchors: loops
+            .iter()
+            .flatten()
+            .take(12)
+            .map(|link| context.anchor(link.example()))
+            .collect(),
         evidence,
         judgement: judge(context, cycle, &links, &cuts),
         modules: cycle.to_vec(),
-        blast_radius: cycle.iter().map(|module| modules[*module].product_files).sum(),
+        blast_radius: cycle
+            .iter()
+            .map(|module| modules[*module].product_files)
+            .sum(),
         ..Draft::default()
     }
 }
@@ -86,10 +128,27 @@ fn knot<'n>(links: impl Iterator<Item = (&'n str, &'n str)>) -> Option<usize> {
 fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link]) -> Judgement {
     let modules = context.modules;
     let project = &context.graph.project;
-    let example = cuts.first().map(|link| code(context.anchor(link.example()))).unwrap_or_default();
-    let ends = |link: &&Link| (modules[link.from].dir.as_str(), modules[link.to].dir.as_str());
-    let until = |timing| links.iter().filter(move |link| link.timing() <= timing).map(ends);
-    let is_all = |family| links.iter().all(|link| project[link.example().from].family() == Some(family));
+    let example = cuts
+        .first()
+        .map(|link| code(context.anchor(link.example())))
+        .unwrap_or_default();
+    let ends = |link: &&Link| {
+        (
+            modules[link.from].dir.as_str(),
+            modules[link.to].dir.as_str(),
+        )
+    };
+    let until = |timing| {
+        links
+            .iter()
+            .filter(move |link| link.timing() <= timing)
+            .map(ends)
+    };
+    let is_all = |family| {
+        links
+            .iter()
+            .all(|link| project[link.example().from].family() == Some(family))
+    };
     if is_all(Family::Go) {
         return Judgement::dropped(format!(
             "Go forbids cycles between packages. This one comes from counting several packages as one module, as at {example}."
@@ -105,13 +164,20 @@ fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link])
             "Every way round passes an import that only the type checker sees, such as {example}."
         ));
     }
-    if links.iter().map(ends).all(|(from, to)| path::is_within(from, to) || path::is_within(to, from)) {
+    if links
+        .iter()
+        .map(ends)
+        .all(|(from, to)| path::is_within(from, to) || path::is_within(to, from))
+    {
         return Judgement::dropped(format!(
             "Each link joins a folder and one of its own subfolders, as at {example}, so they are parts of one thing."
         ));
     }
-    let is_compiled =
-        |link: &&Link| project[link.example().from].family().is_some_and(|it| it.is_nominal() && !it.is_dynamic());
+    let is_compiled = |link: &&Link| {
+        project[link.example().from]
+            .family()
+            .is_some_and(|it| it.is_nominal() && !it.is_dynamic())
+    };
     if links.iter().all(is_compiled) {
         let steelman = format!(
             "The compiler resolves names such as that at {example} in any order, so the cycle cannot break a run."
@@ -132,12 +198,19 @@ fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link])
             NO_IMPACT,
         );
     };
-    let steelman =
-        format!("A cycle of modules need not be a cycle of files, and imports such as {example} work as they stand.");
-    let part = if eager == cycle.len() { "them".to_owned() } else { format!("the {eager} that loop at load time") };
+    let steelman = format!(
+        "A cycle of modules need not be a cycle of files, and imports such as {example} work as they stand."
+    );
+    let part = if eager == cycle.len() {
+        "them".to_owned()
+    } else {
+        format!("the {eager} that loop at load time")
+    };
     Judgement::downgraded(
         steelman,
-        format!("None at run time. Moving one of {part} into a package of its own brings the others along."),
+        format!(
+            "None at run time. Moving one of {part} into a package of its own brings the others along."
+        ),
     )
 }
 
@@ -152,15 +225,27 @@ mod tests {
 
     #[test]
     fn the_verdict_follows_what_the_cycle_costs() {
-        assert_eq!(verdicts("module-cycle", &pair("import '../a/x'")), [Verdict::Downgraded]);
-        assert_eq!(verdicts("module-cycle", &pair("import type { T } from '../a/x'")), [Verdict::Dropped]);
-        assert_eq!(verdicts("module-cycle", &(pair("") + "-- b/y.test.ts --\nimport '../a/x'\n")), []);
+        assert_eq!(
+            verdicts("module-cycle", &pair("import '../a/x'")),
+            [Verdict::Downgraded]
+        );
+        assert_eq!(
+            verdicts("module-cycle", &pair("import type { T } from '../a/x'")),
+            [Verdict::Dropped]
+        );
+        assert_eq!(
+            verdicts(
+                "module-cycle",
+                &(pair("") + "-- b/y.test.ts --\nimport '../a/x'\n")
+            ),
+            []
+        );
     }
 
     #[test]
     fn the_id_survives_moved_lines() {
-        let ids =
-            ["import '../a/x'", "\n\nimport '../a/x'"].map(|back| found("module-cycle", &pair(back)).remove(0).id);
+        let ids = ["import '../a/x'", "\n\nimport '../a/x'"]
+            .map(|back| found("module-cycle", &pair(back)).remove(0).id);
         assert_eq!(ids[0], ids[1]);
     }
 }

@@ -5,19 +5,41 @@ use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("needless-export", Kind::DeadCode, check)
     .claiming_absence()
-    .finds("In TypeScript and JavaScript, something that is exported but used in its own file alone.")
+    .finds(
+        "In TypeScript and JavaScript, something that is exported but used in its own file alone.",
+    )
     .spares("What a test imports, and all that `unused-export` spares. It is at most DOWNGRADED.");
 
 fn check(context: &Context) -> Vec<Draft> {
     let draft = |it: &Idle| {
         let at = context.declared_at(it.symbol);
-        let steelman =
-            format!("{} does use it, so only the export is spare, and a later caller may want it.", code(&at.file));
-        let title = format!("{} is exported, but used in its own file alone", described(context, it));
-        Draft::new(subject(context, it), title, at.clone(), Judgement::downgraded(steelman, NO_IMPACT))
-            .evidence([format!("No live file or test imports {} from {}.", shown(&it.name), code(&at.file))])
-            .symbol(&it.name)
-            .group("exports that only their own file uses".to_owned())
+        let steelman = format!(
+            "{} does use it, so only the export is spare, and a later caller may want it.",
+            code(&at.file)
+        );
+        let title = format!(
+            "{} is exported, but used in its own file alone",
+            described(context, it)
+        );
+        Draft::new(
+            subject(context, it),
+            title,
+            at.clone(),
+            Judgement::downgraded(steelman, NO_IMPACT),
+        )
+        .evidence([format!(
+            "No live file or test imports {} from {}.",
+            shown(&it.name),
+            code(&at.file)
+        )])
+        .symbol(&it.name)
+        .group("exports that only their own file uses".to_owned())
     };
-    context.liveness.idle.iter().filter(|it| matches!(it.usage, Usage::OwnFile)).map(draft).collect()
+    context
+        .liveness
+        .idle
+        .iter()
+        .filter(|it| matches!(it.usage, Usage::OwnFile))
+        .map(draft)
+        .collect()
 }

@@ -11,7 +11,13 @@ pub(super) const RULE: Rule = Rule::new("own-rule", Kind::Contradiction, check)
     .spares("Comments, and tests unless the rule's `files` name them.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    context.graph.policy.rules.iter().flat_map(|(rule, line)| breaches(context, rule, *line)).collect()
+    context
+        .graph
+        .policy
+        .rules
+        .iter()
+        .flat_map(|(rule, line)| breaches(context, rule, *line))
+        .collect()
 }
 
 fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
@@ -23,35 +29,78 @@ fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
         Level::Medium => Severity::Medium,
         Level::Low => Severity::Low,
     };
-    let source = if policy.is_inside { code(Anchor::line(&policy.file, line)) } else { "The config".to_owned() };
+    let source = if policy.is_inside {
+        code(Anchor::line(&policy.file, line))
+    } else {
+        "The config".to_owned()
+    };
     let draft = |at: Anchor, what: String| {
-        let steelman = format!("This could be an exception, but no exemption covers {}.", code(&at));
+        let steelman = format!(
+            "This could be an exception, but no exemption covers {}.",
+            code(&at)
+        );
         let judgement = Judgement::confirmed(
             severity,
             steelman,
             format!("The rule's reason is {}.", shown(&flat_code(&rule.reason))),
         );
-        let draft = Draft::new(&what, format!("{} breaks the rule {name}", code(&at.file)), at.clone(), judgement);
-        Draft { own_rule: Some(rule.name.clone()), ..draft }
-            .evidence([format!("{source} forbids {}, which is at {}.", code(what), code(at))])
-            .group(format!("breaches of the rule {name}"))
+        let draft = Draft::new(
+            &what,
+            format!("{} breaks the rule {name}", code(&at.file)),
+            at.clone(),
+            judgement,
+        );
+        Draft {
+            own_rule: Some(rule.name.clone()),
+            ..draft
+        }
+        .evidence([format!(
+            "{source} forbids {}, which is at {}.",
+            code(what),
+            code(at)
+        )])
+        .group(format!("breaches of the rule {name}"))
     };
     let of_file = |(id, _): (FileId, &File)| {
-        let imports = context.graph.imports.from(id).iter().filter(|it| rule.imports.has(context.path(it.to)));
-        let mut all: Vec<Draft> = imports.map(|it| draft(context.anchor(it), context.path(it.to).to_owned())).collect();
-        if let Some((pattern, text)) = rule.pattern.as_ref().and_then(|it| Some((it, context.project().text(id)?))) {
+        let imports = context
+            .graph
+            .imports
+            .from(id)
+            .iter()
+            .filter(|it| rule.imports.has(context.path(it.to)));
+        let mut all: Vec<Draft> = imports
+            .map(|it| draft(context.anchor(it), context.path(it.to).to_owned()))
+            .collect();
+        if let Some((pattern, text)) = rule
+            .pattern
+            .as_ref()
+            .and_then(|it| Some((it, context.project().text(id)?)))
+        {
             let found = pattern
                 .0
                 .find_iter(text.raw())
                 .filter(|it| !it.is_empty())
                 .map(|it| Span::new(it.start() as u32, it.end() as u32));
-            let in_code = found.filter(|it| context.unit(id).is_none_or(|unit| !unit.is_comment(it.start)));
-            all.extend(in_code.map(|it| draft(context.at(id, text.anchor(it).line), cut(&text.flat(it).text, 80))));
+            let in_code = found.filter(|it| {
+                context
+                    .unit(id)
+                    .is_none_or(|unit| !unit.is_comment(it.start))
+            });
+            all.extend(in_code.map(|it| {
+                draft(
+                    context.at(id, text.anchor(it).line),
+                    cut(&text.flat(it).text, 80),
+                )
+            }));
         }
         all
     };
     let files = context.project().par_files().filter(|(_, it)| {
-        if rule.files.is_empty() { it.is_product() } else { rule.files.has(&it.path) && it.path != policy.file }
+        if rule.files.is_empty() {
+            it.is_product()
+        } else {
+            rule.files.has(&it.path) && it.path != policy.file
+        }
     });
     files.flat_map_iter(of_file).collect()
 }

@@ -19,16 +19,30 @@ fn check(context: &Context) -> Vec<Draft> {
     let modules = context.modules;
     let project = &context.graph.project;
     // The root's own files build and test the packages below it, and are no package among them.
-    let packages = modules.all().filter(|(_, it)| it.boundary.level == Level::Package && !it.dir.is_empty());
-    let packages: BTreeMap<&str, ModuleId> = packages.map(|(id, it)| (it.dir.as_str(), id)).collect();
-    let package_of =
-        |module: ModuleId| path::ancestors(&modules[module].dir).find_map(|dir| packages.get(dir)).copied();
+    let packages = modules
+        .all()
+        .filter(|(_, it)| it.boundary.level == Level::Package && !it.dir.is_empty());
+    let packages: BTreeMap<&str, ModuleId> =
+        packages.map(|(id, it)| (it.dir.as_str(), id)).collect();
+    let package_of = |module: ModuleId| {
+        path::ancestors(&modules[module].dir)
+            .find_map(|dir| packages.get(dir))
+            .copied()
+    };
     let mut links: BTreeMap<(ModuleId, ModuleId), &Edge> = BTreeMap::new();
-    for link in modules.links.iter().filter(|link| link.timing() == Timing::Load) {
-        // The build tools of most languages refuse such a cycle, and Go builds by package, not by module.
-        let is_checked = !project[link.example().from].family().is_some_and(Family::is_dynamic);
-        if let Some(ends) =
-            package_of(link.from).zip(package_of(link.to)).filter(|(from, to)| from != to && !is_checked)
+    for link in modules
+        .links
+        .iter()
+        .filter(|link| link.timing() == Timing::Load)
+    {
+        // The build tools of most languages refuse such a cycle, and Go builds by package, not by
+        // module.
+        let is_checked = !project[link.example().from]
+            .family()
+            .is_some_and(Family::is_dynamic);
+        if let Some(ends) = package_of(link.from)
+            .zip(package_of(link.to))
+            .filter(|(from, to)| from != to && !is_checked)
         {
             links.entry(ends).or_insert(link.example());
         }
@@ -36,9 +50,17 @@ fn check(context: &Context) -> Vec<Draft> {
     let draft = |cycle: Vec<ModuleId>| {
         let name = |module: &ModuleId| code(modules[*module].path());
         let names = some_of(cycle.iter().map(name), 5);
-        let mut inside: Vec<_> =
-            links.iter().filter(|((from, to), _)| cycle.contains(from) && cycle.contains(to)).collect();
-        inside.sort_by_key(|((from, to), _)| (!links.contains_key(&(*to, *from)), *from.min(to), *from.max(to)));
+        let mut inside: Vec<_> = links
+            .iter()
+            .filter(|((from, to), _)| cycle.contains(from) && cycle.contains(to))
+            .collect();
+        inside.sort_by_key(|((from, to), _)| {
+            (
+                !links.contains_key(&(*to, *from)),
+                *from.min(to),
+                *from.max(to),
+            )
+        });
         inside.truncate(SHOWN_LINKS);
         let steelman = format!(
             "Folders of one package may lean on each other, and so may types. But each of these has a manifest, and imports such as {} run at load time.",
@@ -47,11 +69,19 @@ fn check(context: &Context) -> Vec<Draft> {
         Draft {
             subject: modules[cycle[0]].path().to_owned(),
             title: format!("The packages {names} need each other at run time"),
-            anchors: inside.iter().map(|(_, edge)| context.anchor(edge)).collect(),
+            anchors: inside
+                .iter()
+                .map(|(_, edge)| context.anchor(edge))
+                .collect(),
             evidence: inside
                 .iter()
                 .map(|((from, to), edge)| {
-                    format!("{} imports {} at {}.", name(from), name(to), code(context.anchor(edge)))
+                    format!(
+                        "{} imports {} at {}.",
+                        name(from),
+                        name(to),
+                        code(context.anchor(edge))
+                    )
                 })
                 .collect(),
             judgement: Judgement::confirmed(
@@ -68,7 +98,10 @@ fn check(context: &Context) -> Vec<Draft> {
             ..Draft::default()
         }
     };
-    cycles(links.keys().copied()).into_iter().map(draft).collect()
+    cycles(links.keys().copied())
+        .into_iter()
+        .map(draft)
+        .collect()
 }
 
 #[cfg(test)]
@@ -77,18 +110,35 @@ mod tests {
     use crate::findings::fixture::verdicts;
 
     fn repository(dir: &str, back: &str) -> String {
-        let manifest = |name: &str| format!("-- {dir}/{name}/package.json --\n{{\"name\": \"{name}\"}}\n");
-        format!("{}{}-- {dir}/a/x.ts --\nimport '../b/y'\n{back}\n", manifest("a"), manifest("b"))
+        let manifest =
+            |name: &str| format!("-- {dir}/{name}/package.json --\n{{\"name\": \"{name}\"}}\n");
+        format!(
+            "{}{}-- {dir}/a/x.ts --\nimport '../b/y'\n{back}\n",
+            manifest("a"),
+            manifest("b")
+        )
     }
 
     #[test]
     fn only_imports_that_run_make_a_cycle_of_packages() {
         let back = "-- packages/b/y.ts --\nimport '../a/x'";
-        assert_eq!(verdicts("package-cycle", &repository("packages", back)), [Verdict::Confirmed]);
         assert_eq!(
-            verdicts("package-cycle", &repository("examples", &back.replace("packages", "examples"))),
+            verdicts("package-cycle", &repository("packages", back)),
+            [Verdict::Confirmed]
+        );
+        assert_eq!(
+            verdicts(
+                "package-cycle",
+                &repository("examples", &back.replace("packages", "examples"))
+            ),
             [Verdict::Downgraded]
         );
-        assert_eq!(verdicts("package-cycle", &repository("packages", &back.replace("y.ts", "y.d.ts"))), []);
+        assert_eq!(
+            verdicts(
+                "package-cycle",
+                &repository("packages", &back.replace("y.ts", "y.d.ts"))
+            ),
+            []
+        );
     }
 }

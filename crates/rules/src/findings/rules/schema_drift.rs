@@ -35,9 +35,18 @@ fn unmigrated(name: String, at: Anchor, folder: &str, migrations: usize) -> Draf
     let judgement = Judgement::confirmed(
         Severity::High,
         steelman,
-        format!("On a database built from {}, a query that selects {} fails.", code(folder), shown(&name)),
+        format!(
+            "On a database built from {}, a query that selects {} fails.",
+            code(folder),
+            shown(&name)
+        ),
     );
-    let draft = Draft::new(&name, format!("No migration adds {}", shown(&name)), at.clone(), judgement);
+    let draft = Draft::new(
+        &name,
+        format!("No migration adds {}", shown(&name)),
+        at.clone(),
+        judgement,
+    );
     draft
         .evidence([format!("{} declares it.", code(at))])
         .group(format!("fields that no migration in {} adds", code(folder)))
@@ -53,7 +62,9 @@ fn dropped_constraints(context: &Context, migrations: &[FileId]) -> BTreeMap<Str
         for statement in context.project().salvage(file, parsed) {
             let mut added = Vec::new();
             match statement.kind {
-                StatementKind::CreateTable(table) => added.extend(table.constraints.into_iter().map(|key| key.name)),
+                StatementKind::CreateTable(table) => {
+                    added.extend(table.constraints.into_iter().map(|key| key.name))
+                }
                 StatementKind::AlterTable { changes, .. } => {
                     for change in changes {
                         match change.kind {
@@ -83,7 +94,10 @@ fn dropped_constraints(context: &Context, migrations: &[FileId]) -> BTreeMap<Str
 fn prisma_drift(context: &Context, schema: FileId) -> Vec<Draft> {
     let folder = path::child(path::parent(context.path(schema)), "migrations");
     let files = context.project().files_under(&folder);
-    let migrations: Vec<FileId> = files.filter(|(_, file)| Format::Sql.matches(&file.path)).map(|(id, _)| id).collect();
+    let migrations: Vec<FileId> = files
+        .filter(|(_, file)| Format::Sql.matches(&file.path))
+        .map(|(id, _)| id)
+        .collect();
     if migrations.is_empty() {
         return Vec::new();
     }
@@ -92,17 +106,39 @@ fn prisma_drift(context: &Context, schema: FileId) -> Vec<Draft> {
     let emulates_relations = blocks
         .iter()
         .flat_map(|block| &block.fields)
-        .any(|setting| matches!(setting.name, "relationMode" | "referentialIntegrity") && setting.value == "prisma");
-    let dropped = if emulates_relations { BTreeMap::new() } else { dropped_constraints(context, &migrations) };
+        .any(|setting| {
+            matches!(setting.name, "relationMode" | "referentialIntegrity")
+                && setting.value == "prisma"
+        });
+    let dropped = if emulates_relations {
+        BTreeMap::new()
+    } else {
+        dropped_constraints(context, &migrations)
+    };
     let mut all = Vec::new();
-    for model in blocks.iter().filter(|block| block.keyword == "model" && block.attribute("ignore").is_none()) {
+    for model in blocks
+        .iter()
+        .filter(|block| block.keyword == "model" && block.attribute("ignore").is_none())
+    {
         for field in &model.fields {
             let at = context.at(schema, field.line);
             let name = format!("{}.{}", model.name, field.name);
-            if field.is_scalar() && !migrations.iter().any(|file| context.words.has(field.column(), *file)) {
+            if field.is_scalar()
+                && !migrations
+                    .iter()
+                    .any(|file| context.words.has(field.column(), *file))
+            {
                 all.push(unmigrated(name, at, &folder, migrations.len()));
-            } else if let Some(dropped_at) = foreign_key_name(model, field).and_then(|key| dropped.get(&key)) {
-                all.push(unenforced(&name, at, dropped_at, field.value, model.table()));
+            } else if let Some(dropped_at) =
+                foreign_key_name(model, field).and_then(|key| dropped.get(&key))
+            {
+                all.push(unenforced(
+                    &name,
+                    at,
+                    dropped_at,
+                    field.value,
+                    model.table(),
+                ));
             }
         }
     }
@@ -115,8 +151,18 @@ fn foreign_key_name(model: &prisma::Block, field: &prisma::Field) -> Option<Stri
     if let Some(name) = relation.argument("map") {
         return Some(name.to_owned());
     }
-    let column = |name| model.fields.iter().find(|own| own.name == name).map(prisma::Field::column);
-    let columns: Vec<&str> = relation.fields().into_iter().map(column).collect::<Option<_>>()?;
+    let column = |name| {
+        model
+            .fields
+            .iter()
+            .find(|own| own.name == name)
+            .map(prisma::Field::column)
+    };
+    let columns: Vec<&str> = relation
+        .fields()
+        .into_iter()
+        .map(column)
+        .collect::<Option<_>>()?;
     Some(format!("{}_{}_fkey", model.table(), columns.join("_")))
 }
 
@@ -131,32 +177,64 @@ fn unenforced(name: &str, at: Anchor, dropped_at: &Anchor, target: &str, table: 
         shown(table)
     );
     let title = format!("The migrations drop the foreign key of {}", shown(name));
-    Draft::new(name, title, dropped_at.clone(), Judgement::confirmed(Severity::High, steelman, impact))
-        .evidence([format!("{} declares the relation, and {} drops its key.", code(&at), code(dropped_at))])
-        .related([at])
-        .group("relations whose foreign keys the migrations drop".to_owned())
+    Draft::new(
+        name,
+        title,
+        dropped_at.clone(),
+        Judgement::confirmed(Severity::High, steelman, impact),
+    )
+    .evidence([format!(
+        "{} declares the relation, and {} drops its key.",
+        code(&at),
+        code(dropped_at)
+    )])
+    .related([at])
+    .group("relations whose foreign keys the migrations drop".to_owned())
 }
 
 fn rails(context: &Context, schema: FileId) -> Option<Draft> {
     // A migration's number is a timestamp of 14 digits.
-    let (version, span) =
-        RailsSchema::read(context.project(), schema).version.filter(|(number, _)| number.len() == 14)?;
-    let at = context.at(schema, Lines::new(&context.read(schema)?).line_of(span.start as usize));
+    let (version, span) = RailsSchema::read(context.project(), schema)
+        .version
+        .filter(|(number, _)| number.len() == 14)?;
+    let at = context.at(
+        schema,
+        Lines::new(&context.read(schema)?).line_of(span.start as usize),
+    );
     let folder = path::child(path::parent(context.path(schema)), "migrate");
     let is_later = |name: &str| {
-        name.split('_').next().is_some_and(|it| it.len() == 14 && *it > *version && it.parse::<u64>().is_ok())
+        name.split('_')
+            .next()
+            .is_some_and(|it| it.len() == 14 && *it > *version && it.parse::<u64>().is_ok())
     };
-    let (later, _) = context.project().files_under(&folder).find(|(_, it)| is_later(path::name(&it.path)))?;
-    let steelman = format!("The migration may change only data, but Rails records every one in {}.", code(&at));
+    let (later, _) = context
+        .project()
+        .files_under(&folder)
+        .find(|(_, it)| is_later(path::name(&it.path)))?;
+    let steelman = format!(
+        "The migration may change only data, but Rails records every one in {}.",
+        code(&at)
+    );
     let judgement = Judgement::confirmed(
         Severity::Medium,
         steelman,
-        format!("A database loaded from {} has a pending migration, and the tests refuse to run.", code(&at.file)),
+        format!(
+            "A database loaded from {} has a pending migration, and the tests refuse to run.",
+            code(&at.file)
+        ),
     );
-    let draft = Draft::new(&at.file, format!("{} is older than a migration", code(&at.file)), at.clone(), judgement);
+    let draft = Draft::new(
+        &at.file,
+        format!("{} is older than a migration", code(&at.file)),
+        at.clone(),
+        judgement,
+    );
     Some(
         draft
-            .evidence([format!("It is at version {version}, before {}.", code(context.path(later)))])
+            .evidence([format!(
+                "It is at version {version}, before {}.",
+                code(context.path(later))
+            )])
             .related([context.at(later, 1)]),
     )
 }
@@ -169,23 +247,38 @@ fn django(context: &Context, file: FileId) -> Vec<Draft> {
         .filter(|(_, it)| it.role == FileRole::Migration && it.lines > 3)
         .map(|(id, _)| id)
         .collect();
-    let Some((unit, summary)) = context.unit(file).zip(project[file].summary()).filter(|_| !migrations.is_empty())
+    let Some((unit, summary)) = context
+        .unit(file)
+        .zip(project[file].summary())
+        .filter(|_| !migrations.is_empty())
     else {
         return Vec::new();
     };
-    let is_migrated = |word: &str| context.words.active(word).any(|it| project[it.file].role == FileRole::Migration);
+    let is_migrated = |word: &str| {
+        context
+            .words
+            .active(word)
+            .any(|it| project[it.file].role == FileRole::Migration)
+    };
     let models = summary.declared().filter(|(_, it)| {
         it.kind == DeclKind::Class
             && is_migrated(&it.name)
             && !pattern!(r"abstract = True|managed = False").is_match(it.span.of(unit.body.text()))
     });
-    let fields = models.flat_map(|(id, model)| summary.members(id).map(move |(_, field)| (model, field)));
+    let fields =
+        models.flat_map(|(id, model)| summary.members(id).map(move |(_, field)| (model, field)));
     let lost = fields.filter(|(_, it)| {
-        pattern!(r"^\w+(: [^=]+)? = models\.\w+(Field|Key)\(").is_match(it.span.of(unit.body.text()))
+        pattern!(r"^\w+(: [^=]+)? = models\.\w+(Field|Key)\(")
+            .is_match(it.span.of(unit.body.text()))
             && !is_migrated(&it.name)
     });
     lost.map(|(model, it)| {
-        unmigrated(format!("{}.{}", model.name, it.name), context.at(file, it.line), &folder, migrations.len())
+        unmigrated(
+            format!("{}.{}", model.name, it.name),
+            context.at(file, it.line),
+            &folder,
+            migrations.len(),
+        )
     })
     .collect()
 }

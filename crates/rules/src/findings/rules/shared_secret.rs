@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule::new("shared-secret", Kind::Coupling, check)
 
 fn check(context: &Context) -> Vec<Draft> {
     let is_keying = |text: &str| {
-        pattern!(r"(?i)hmac|sha\d|digest|sign\w*\(|encrypt|fernet|hash|jwt\.(encode|decode|verify)").is_match(text)
+        pattern!(r"(?i)hmac|sha\d|digest|sign\w*\(|encrypt|fernet|hash|jwt\.(encode|decode|verify)")
+            .is_match(text)
     };
     let draft = |variable: &Variable| {
         let files: BTreeSet<FileId> = context
@@ -25,33 +26,53 @@ fn check(context: &Context) -> Vec<Draft> {
             .collect();
         let in_file = |unit: &Unit| {
             let summary = context.project()[unit.id].summary()?;
-            let reads =
-                unit.body.root().walk().filter(|it| {
-                    it.children().next().is_none() && it.text().trim_matches(['"', '\'']) == variable.name
-                });
-            let inside = reads.filter_map(|it| Some((it, summary.decl(summary.around(it.span())?))));
-            let keyed =
-                inside.filter(|(_, decl)| decl.kind == DeclKind::Function && is_keying(decl.span.of(unit.body.text())));
-            Some(keyed.map(|(it, _)| context.at(unit.id, unit.line(it.span()))).collect::<Vec<_>>())
+            let reads = unit.body.root().walk().filter(|it| {
+                it.children().next().is_none()
+                    && it.text().trim_matches(['"', '\'']) == variable.name
+            });
+            let inside =
+                reads.filter_map(|it| Some((it, summary.decl(summary.around(it.span())?))));
+            let keyed = inside.filter(|(_, decl)| {
+                decl.kind == DeclKind::Function && is_keying(decl.span.of(unit.body.text()))
+            });
+            Some(
+                keyed
+                    .map(|(it, _)| context.at(unit.id, unit.line(it.span())))
+                    .collect::<Vec<_>>(),
+            )
         };
-        let sites: Vec<Anchor> = files.into_iter().filter_map(|it| in_file(context.unit(it)?)).flatten().collect();
-        let modules: BTreeSet<String> = sites.iter().map(|it| context.module_of(&it.file)).collect();
+        let sites: Vec<Anchor> = files
+            .into_iter()
+            .filter_map(|it| in_file(context.unit(it)?))
+            .flatten()
+            .collect();
+        let modules: BTreeSet<String> =
+            sites.iter().map(|it| context.module_of(&it.file)).collect();
         let name = shown(&variable.name);
         let first = sites.first().filter(|_| modules.len() > 1)?;
         let steelman = format!(
             "One key is simpler to keep than several, and whoever rotates {name} may expect this. But it is read apart in {}.",
             some_of(modules.iter().cloned(), 4)
         );
-        let impact = format!("Rotating {name} for one purpose also voids what was made at {}.", listed(&sites));
+        let impact = format!(
+            "Rotating {name} for one purpose also voids what was made at {}.",
+            listed(&sites)
+        );
         let draft = Draft::new(
             &variable.name,
-            format!("{name} is the key for separate things in {}", count(modules.len(), "module")),
+            format!(
+                "{name} is the key for separate things in {}",
+                count(modules.len(), "module")
+            ),
             first.clone(),
             Judgement::downgraded(steelman, impact).at(Severity::Medium),
         );
         Some(
             draft
-                .evidence([format!("Functions that sign, hash or encrypt read it at {}.", listed(&sites))])
+                .evidence([format!(
+                    "Functions that sign, hash or encrypt read it at {}.",
+                    listed(&sites)
+                )])
                 .related(sites.clone())
                 .symbol(&variable.name),
         )

@@ -11,34 +11,49 @@ pub(super) const RULE: Rule = Rule::new("stale-default", Kind::Contradiction, ch
 
 /// A number as it is, and a switch as 0 or 1.
 fn plain(written: &str) -> Option<i64> {
-    match written.trim_matches(['"', '\'', '`']).to_lowercase().as_str() {
+    match written
+        .trim_matches(['"', '\'', '`'])
+        .to_lowercase()
+        .as_str()
+    {
         "true" | "yes" | "on" => Some(1),
         "false" | "no" | "off" => Some(0),
         number => number.parse().ok(),
     }
 }
 
-/// The default that `text` states for `name`, on the line that starts with the name or in the few below it.
+/// The default that `text` states for `name`, on the line that starts with the name or in the few
+/// below it.
 fn stated<'t>(text: &'t str, name: &str) -> Option<(u32, &'t str)> {
     let subject = pattern!(r"^\s*[#*`|-][\s#*`|\[-]*([A-Z][A-Z0-9]*_\w+|[A-Z]{4,})\b");
     let default = pattern!(
         r#"(?i)\bdefaults?(?: value)?(?:\W{0,2}:\W{0,2}| is | to |=) ?[`"']?(\w+)[`"']?(?:\.?\)?\.?\s*(?:$|\|))"#
     );
-    let about = |line: &'t str| subject.captures(line).and_then(|it| it.get(1)).map(|it| it.as_str());
-    let from = (1..).zip(text.lines()).skip_while(|(_, it)| about(it) != Some(name));
-    let mut section =
-        from.take(7).enumerate().take_while(|(at, (_, it))| *at == 0 || about(it).is_none() && !it.starts_with('#'));
+    let about = |line: &'t str| {
+        subject
+            .captures(line)
+            .and_then(|it| it.get(1))
+            .map(|it| it.as_str())
+    };
+    let from = (1..)
+        .zip(text.lines())
+        .skip_while(|(_, it)| about(it) != Some(name));
+    let mut section = from
+        .take(7)
+        .enumerate()
+        .take_while(|(at, (_, it))| *at == 0 || about(it).is_none() && !it.starts_with('#'));
     section.find_map(|(_, (line, it))| Some((line, default.captures(it)?.get(1)?.as_str())))
 }
 
 fn check(context: &Context) -> Vec<Draft> {
     let of_variable = |it: &Variable| {
-        let ([read], Some(default)) = (&it.reads[..], it.default.as_deref()) else { return None };
-        let documents = context
-            .words
-            .all(&it.name)
-            .iter()
-            .filter(|found| found.place == Place::Doc && !is_chronicle(context.path(found.file)));
+        let ([read], Some(default)) = (&it.reads[..], it.default.as_deref()) else {
+            return None;
+        };
+        let documents =
+            context.words.all(&it.name).iter().filter(|found| {
+                found.place == Place::Doc && !is_chronicle(context.path(found.file))
+            });
         documents.into_iter().find_map(|found| {
             let text = context.read(found.file)?;
             let (line, said) = stated(&text, &it.name)?;
@@ -54,5 +69,11 @@ let name = shown(&it.name);
             (is_alike && plain(said)? != plain(default)?).then(|| draft.group("documented defaults that are not the code's".to_owned()))
         })
     };
-    context.wiring.env.variables.iter().filter_map(of_variable).collect()
+    context
+        .wiring
+        .env
+        .variables
+        .iter()
+        .filter_map(of_variable)
+        .collect()
 }

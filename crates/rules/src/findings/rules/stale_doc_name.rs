@@ -5,7 +5,9 @@ use super::prelude::*;
 
 pub(super) const RULE: Rule = Rule::new("stale-doc-name", Kind::Contradiction, check)
     .claiming_absence()
-    .finds("A Markdown document that names a heading, a line, a symbol or a flag which is not there.")
+    .finds(
+        "A Markdown document that names a heading, a line, a symbol or a flag which is not there.",
+    )
     .spares("All that the gates [`refs` and `commands`](check.md) spare, or only warn of.")
     .reading_docs();
 

@@ -10,20 +10,28 @@ pub(super) const RULE: Rule = Rule::new("stale-doc-path", Kind::Contradiction, c
 .reading_docs();
 
 fn check(context: &Context) -> Vec<Draft> {
-    drafts(context, &[Drift::Link, Drift::Path], "paths in documents that do not exist", |it, at| {
-        let steelman = format!(
-            "It could be an output or the reader's own file, but no `.gitignore` covers {}, and it is not found from {}.",
-            shown(&it.subject),
-            code(&it.file)
-        );
-        let judgement = Judgement::confirmed(
-            Severity::Low,
-            steelman,
-            format!("A reader of {} looks for a file that is not there.", code(at)),
-        );
-        judgement.unless(
-            (it.kind == Drift::Path && it.level == crate::check::Level::Fail)
-                .then(|| "It is named in passing, and not linked.".to_owned()),
-        )
-    })
+    drafts(
+        context,
+        &[Drift::Link, Drift::Path],
+        "paths in documents that do not exist",
+        |it, at| {
+            let steelman = format!(
+                "It could be an output or the reader's own file, but no `.gitignore` covers {}, and it is not found from {}.",
+                shown(&it.subject),
+                code(&it.file)
+            );
+            let judgement = Judgement::confirmed(
+                Severity::Low,
+                steelman,
+                format!(
+                    "A reader of {} looks for a file that is not there.",
+                    code(at)
+                ),
+            );
+            judgement.unless(
+                (it.kind == Drift::Path && it.level == crate::check::Level::Fail)
+                    .then(|| "It is named in passing, and not linked.".to_owned()),
+            )
+        },
+    )
 }

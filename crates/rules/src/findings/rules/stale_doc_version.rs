@@ -13,33 +13,56 @@ pub(super) const RULE: Rule = Rule::new("stale-doc-version", Kind::Contradiction
 fn check(context: &Context) -> Vec<Draft> {
     let plain = |name: &str| name.to_lowercase().trim_end_matches(".js").to_owned();
     let mut installed: FxHashMap<String, Vec<&Dependency>> = FxHashMap::default();
-    let direct =
-        context.graph.packages.dependencies.iter().filter(|it| it.version.is_some() && it.group == Group::Runtime);
+    let direct = context
+        .graph
+        .packages
+        .dependencies
+        .iter()
+        .filter(|it| it.version.is_some() && it.group == Group::Runtime);
     for it in direct {
         installed.entry(plain(&it.name)).or_default().push(it);
     }
     // These are also the names of servers.
     installed.retain(|name, _| {
-        !["redis", "mysql", "mongodb", "sqlite", "sqlite3", "postgres", "elasticsearch", "node", "python", "docker"]
-            .contains(&name.as_str())
+        ![
+            "redis",
+            "mysql",
+            "mongodb",
+            "sqlite",
+            "sqlite3",
+            "postgres",
+            "elasticsearch",
+            "node",
+            "python",
+            "docker",
+        ]
+        .contains(&name.as_str())
     });
-    let item = pattern!(r"^\s*[*-] +\**\[?([A-Za-z][\w.-]+)(?:\]\([^)]*\))?\** +v?(\d+(?:\.\d+)*)\**\s*$");
+    let item =
+        pattern!(r"^\s*[*-] +\**\[?([A-Za-z][\w.-]+)(?:\]\([^)]*\))?\** +v?(\d+(?:\.\d+)*)\**\s*$");
     let mut all = Vec::new();
-    for (file, _) in context
-        .project()
-        .files()
-        .filter(|(_, it)| is_doc(&it.path) && it.role == FileRole::Product && !is_chronicle(&it.path))
-    {
+    for (file, _) in context.project().files().filter(|(_, it)| {
+        is_doc(&it.path) && it.role == FileRole::Product && !is_chronicle(&it.path)
+    }) {
         let text = context.read(file).unwrap_or_default();
-        let listed: Vec<_> =
-            (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, item.captures(text)?))).collect();
+        let listed: Vec<_> = (1..)
+            .zip(text.lines())
+            .filter_map(|(line, text)| Some((line, item.captures(text)?)))
+            .collect();
         for (line, found) in &listed {
             let agrees = |it: &&Dependency| {
-                it.version
-                    .iter()
-                    .any(|own| own.trim_start_matches('v').split('.').zip(found[2].split('.')).all(|(a, b)| a == b))
+                it.version.iter().any(|own| {
+                    own.trim_start_matches('v')
+                        .split('.')
+                        .zip(found[2].split('.'))
+                        .all(|(a, b)| a == b)
+                })
             };
-            let is_one_of_several = listed.iter().filter(|(_, other)| other[1] == found[1]).count() > 1;
+            let is_one_of_several = listed
+                .iter()
+                .filter(|(_, other)| other[1] == found[1])
+                .count()
+                > 1;
             let Some(own) = installed
                 .get(&plain(&found[1]))
                 .filter(|it| !it.iter().any(agrees) && !is_one_of_several)
@@ -50,21 +73,35 @@ fn check(context: &Context) -> Vec<Draft> {
             let at = context.at(file, *line);
             let name = shown(&own.name);
             let version = shown(own.version.as_deref().unwrap_or_default());
-            let steelman = format!("It could be a minimum, but {} gives the version with no sign of one.", code(&at));
+            let steelman = format!(
+                "It could be a minimum, but {} gives the version with no sign of one.",
+                code(&at)
+            );
             let judgement = Judgement::confirmed(
                 Severity::Low,
                 steelman,
-                format!("A reader of {} prepares for, or looks up, the wrong release of {name}.", code(&at.file)),
+                format!(
+                    "A reader of {} prepares for, or looks up, the wrong release of {name}.",
+                    code(&at.file)
+                ),
             );
             let draft = Draft::new(
                 &own.name,
-                format!("{} says {name} {}, but {version} is installed", code(&at.file), &found[2]),
+                format!(
+                    "{} says {name} {}, but {version} is installed",
+                    code(&at.file),
+                    &found[2]
+                ),
                 at,
                 judgement,
             );
             all.push(
                 draft
-                    .evidence([format!("{} asks for {}.", code(&own.declared), shown(&own.specifier))])
+                    .evidence([format!(
+                        "{} asks for {}.",
+                        code(&own.declared),
+                        shown(&own.specifier)
+                    )])
                     .related([own.declared.clone()])
                     .group("versions in documents that are not the installed ones".to_owned()),
             );

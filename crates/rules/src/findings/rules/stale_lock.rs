@@ -14,10 +14,22 @@ pub(super) const RULE: Rule = Rule::new("stale-lock", Kind::VersionConflict, che
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut by_lock: BTreeMap<&str, Vec<Mismatch>> = BTreeMap::new();
-    for mismatch in context.graph.packages.dependencies.iter().filter_map(Mismatch::of) {
-        by_lock.entry(&mismatch.locked.file).or_default().push(mismatch);
+    for mismatch in context
+        .graph
+        .packages
+        .dependencies
+        .iter()
+        .filter_map(Mismatch::of)
+    {
+        by_lock
+            .entry(&mismatch.locked.file)
+            .or_default()
+            .push(mismatch);
     }
-    by_lock.into_iter().map(|(lock, mismatches)| draft(context, lock, mismatches)).collect()
+    by_lock
+        .into_iter()
+        .map(|(lock, mismatches)| draft(context, lock, mismatches))
+        .collect()
 }
 
 struct Mismatch<'d> {
@@ -29,7 +41,11 @@ struct Mismatch<'d> {
 
 /// `1.2.0+cpu` and `1.2` are one release.
 fn release(version: &str) -> &str {
-    version.split('+').next().unwrap_or_default().trim_end_matches(".0")
+    version
+        .split('+')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(".0")
 }
 
 impl<'d> Mismatch<'d> {
@@ -39,7 +55,10 @@ impl<'d> Mismatch<'d> {
         let locked = dependency.evidence.as_ref()?;
         // Letters and leading zeros have several spellings in Python's versions.
         let is_plain = |version: &str| {
-            release(version).split('.').all(|part| part.parse::<u32>().is_ok_and(|number| number.to_string() == part))
+            release(version).split('.').all(|part| {
+                part.parse::<u32>()
+                    .is_ok_and(|number| number.to_string() == part)
+            })
         };
         (release(pin) != release(version) && is_plain(pin) && is_plain(version)).then_some(Self {
             dependency,
@@ -51,7 +70,12 @@ impl<'d> Mismatch<'d> {
 }
 
 fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
-    let overridden = |it: &Mismatch| context.graph.packages.override_of(&context.graph.project, &it.dependency.name);
+    let overridden = |it: &Mismatch| {
+        context
+            .graph
+            .packages
+            .override_of(&context.graph.project, &it.dependency.name)
+    };
     if all.iter().any(|it| overridden(it).is_none()) {
         all.retain(|it| overridden(it).is_none());
     }
@@ -65,7 +89,10 @@ fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
         code(first.pin)
     );
     let judgement = match overridden(first) {
-        Some(anchor) => Judgement::dropped(format!("{} overrides the version on purpose.", code(anchor))),
+        Some(anchor) => Judgement::dropped(format!(
+            "{} overrides the version on purpose.",
+            code(anchor)
+        )),
         None if lock.ends_with("pnpm-lock.yaml") => Judgement::downgraded(
             "pnpm may take an override from its own config, which was not read.".to_owned(),
             impact,
@@ -88,11 +115,21 @@ fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
     Draft {
         subject: lock.to_owned(),
         title: format!("{} does not hold the pinned version of {names}", code(lock)),
-        anchors: all.iter().flat_map(|it| [it.dependency.declared.clone(), it.locked.clone()]).collect(),
+        anchors: all
+            .iter()
+            .flat_map(|it| [it.dependency.declared.clone(), it.locked.clone()])
+            .collect(),
         evidence: all.iter().map(told).collect(),
         judgement,
-        modules: all.iter().filter_map(|it| module_of(context, it.dependency)).collect(),
-        blast_radius: all.iter().flat_map(|it| users(context, it.dependency)).collect::<BTreeSet<_>>().len(),
+        modules: all
+            .iter()
+            .filter_map(|it| module_of(context, it.dependency))
+            .collect(),
+        blast_radius: all
+            .iter()
+            .flat_map(|it| users(context, it.dependency))
+            .collect::<BTreeSet<_>>()
+            .len(),
         ..Draft::default()
     }
 }
@@ -109,9 +146,15 @@ mod tests {
                 "-- package.json --\n{{\"dependencies\": {{\"ms\": \"{pin}\"}}{rest}}}\n-- package-lock.json --\n{{\"packages\": {{\"node_modules/ms\": {{\"version\": \"2.1.3\"}}}}}}\n"
             )
         };
-        assert_eq!(verdicts("stale-lock", &repository("2.0.0", "")), [Verdict::Confirmed]);
         assert_eq!(
-            verdicts("stale-lock", &repository("2.0.0", ", \"overrides\": {\"ms\": \"2.1.3\"}")),
+            verdicts("stale-lock", &repository("2.0.0", "")),
+            [Verdict::Confirmed]
+        );
+        assert_eq!(
+            verdicts(
+                "stale-lock",
+                &repository("2.0.0", ", \"overrides\": {\"ms\": \"2.1.3\"}")
+            ),
             [Verdict::Dropped]
         );
         assert_eq!(verdicts("stale-lock", &repository("2.1.3", "")), []);

@@ -28,12 +28,16 @@ fn tool_named(name: &str) -> Option<&'static str> {
         "golang" => "go",
         other => other,
     };
-    TOOLS.into_iter().find(|tool| tool.eq_ignore_ascii_case(name))
+    TOOLS
+        .into_iter()
+        .find(|tool| tool.eq_ignore_ascii_case(name))
 }
 
 /// The digits and dots that `text` starts with.
 fn leading_number(text: &str) -> &str {
-    text.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default()
+    text.split(|c: char| !c.is_ascii_digit() && c != '.')
+        .next()
+        .unwrap_or_default()
 }
 
 fn pins(context: &Context, id: FileId) -> Vec<Pin> {
@@ -50,9 +54,15 @@ fn pins(context: &Context, id: FileId) -> Vec<Pin> {
     };
     let mut pins = Vec::new();
     for (name, version, line) in written {
-        let is_number = version.starts_with(|c: char| c.is_ascii_digit()) && leading_number(&version) == version;
+        let is_number = version.starts_with(|c: char| c.is_ascii_digit())
+            && leading_number(&version) == version;
         if is_number && let Some(tool) = tool_named(&name) {
-            pins.push(Pin { tool, version: version.trim_end_matches('.').to_owned(), at: context.at(id, line), rank });
+            pins.push(Pin {
+                tool,
+                version: version.trim_end_matches('.').to_owned(),
+                at: context.at(id, line),
+                rank,
+            });
         }
     }
     // An alias repeats the lines of its anchor.
@@ -65,8 +75,14 @@ fn pins(context: &Context, id: FileId) -> Vec<Pin> {
 fn in_version_file(context: &Context, id: FileId, tool: Option<&str>) -> Vec<Written> {
     let mut found = Vec::new();
     for (line, written) in (1..).zip(context.read(id).unwrap_or_default().lines()) {
-        let Some((name, version)) = tool.map(|name| (name, written)).or(written.split_once(' ')) else { continue };
-        let version = version.trim().trim_start_matches('v').trim_start_matches("ruby-");
+        let Some((name, version)) = tool.map(|name| (name, written)).or(written.split_once(' '))
+        else {
+            continue;
+        };
+        let version = version
+            .trim()
+            .trim_start_matches('v')
+            .trim_start_matches("ruby-");
         found.push((name.to_owned(), version.to_owned(), line));
     }
     found
@@ -76,8 +92,14 @@ fn in_dockerfile(context: &Context, id: FileId) -> Vec<Written> {
     let file = context.project().dockerfile(id).unwrap_or_default();
     let mut found = Vec::new();
     for argument in &file.arguments {
-        if let (Some(name), Some(version)) = (argument.name.strip_suffix("_VERSION"), &argument.value) {
-            found.push((name.to_owned(), leading_number(version).to_owned(), argument.line));
+        if let (Some(name), Some(version)) =
+            (argument.name.strip_suffix("_VERSION"), &argument.value)
+        {
+            found.push((
+                name.to_owned(),
+                leading_number(version).to_owned(),
+                argument.line,
+            ));
         }
     }
     for stage in &file.stages {
@@ -89,14 +111,21 @@ fn in_dockerfile(context: &Context, id: FileId) -> Vec<Written> {
 }
 
 fn workflow(context: &Context, id: FileId) -> Data {
-    context.project().read_input(id, GapKind::Config, data::yaml).unwrap_or_default()
+    context
+        .project()
+        .read_input(id, GapKind::Config, data::yaml)
+        .unwrap_or_default()
 }
 
 fn in_workflow(context: &Context, id: FileId) -> Vec<Written> {
     let mut found = Vec::new();
     for (key, value) in workflow(context, id).descendants() {
         if let (Some(name), Some(version)) = (key.strip_suffix("-version"), value.text()) {
-            found.push((name.to_owned(), version.trim_end_matches(".x").to_owned(), value.line));
+            found.push((
+                name.to_owned(),
+                version.trim_end_matches(".x").to_owned(),
+                value.line,
+            ));
         }
     }
     found
@@ -106,15 +135,29 @@ fn in_workflow(context: &Context, id: FileId) -> Vec<Written> {
 fn is_in_matrix(context: &Context, pin: &Pin) -> bool {
     let tool = pin.tool.to_lowercase();
     let lists_it = |(key, value): (&str, &Data)| {
-        key.contains(&tool) && value.items().iter().filter_map(Data::text).any(|item| item.contains(&pin.version))
+        key.contains(&tool)
+            && value
+                .items()
+                .iter()
+                .filter_map(Data::text)
+                .any(|item| item.contains(&pin.version))
     };
-    let mut workflows = context.project().files().filter(|(_, file)| Format::Workflow.matches(&file.path));
-    workflows.any(|(id, _)| workflow(context, id).descendants().into_iter().any(lists_it))
+    let mut workflows = context
+        .project()
+        .files()
+        .filter(|(_, file)| Format::Workflow.matches(&file.path));
+    workflows.any(|(id, _)| {
+        workflow(context, id)
+            .descendants()
+            .into_iter()
+            .any(lists_it)
+    })
 }
 
 fn check(context: &Context) -> Vec<Draft> {
     let files = context.project().files().filter(|(_, it)| {
-        it.role != FileRole::Test && (it.path.starts_with(".github/") || !is_sample_or_script(&it.path))
+        it.role != FileRole::Test
+            && (it.path.starts_with(".github/") || !is_sample_or_script(&it.path))
     });
     let mut all: Vec<Pin> = files.flat_map(|(id, _)| pins(context, id)).collect();
     all.sort_by_key(|it| (it.rank, it.at.file.len()));
@@ -130,16 +173,28 @@ fn check(context: &Context) -> Vec<Draft> {
                     || main.rank == 1 && it.rank == 2 && main.at.file.matches('/').count() < 2)
         };
         let main = all.iter().filter(rules).min_by_key(|main| {
-            (main.rank, std::cmp::Reverse(if main.rank == 0 { path::parent(&main.at.file).len() } else { 0 }))
+            (
+                main.rank,
+                std::cmp::Reverse(if main.rank == 0 {
+                    path::parent(&main.at.file).len()
+                } else {
+                    0
+                }),
+            )
         })?;
-        let differs = |a: &Pin| a.version.split('.').zip(main.version.split('.')).position(|(a, b)| a != b);
+        let differs = |a: &Pin| {
+            a.version
+                .split('.')
+                .zip(main.version.split('.'))
+                .position(|(a, b)| a != b)
+        };
         let place = differs(it)?;
         // A workflow that also has the main version tests several on purpose.
         if it.rank == 2
             && (place == 2
-                || all
-                    .iter()
-                    .any(|other| other.tool == it.tool && other.at.file == it.at.file && differs(other).is_none()))
+                || all.iter().any(|other| {
+                    other.tool == it.tool && other.at.file == it.at.file && differs(other).is_none()
+                }))
         {
             return None;
         }
@@ -163,7 +218,11 @@ fn check(context: &Context) -> Vec<Draft> {
                 impact,
             ),
             _ => Judgement::confirmed(
-                if place == 2 { Severity::Low } else { Severity::Medium },
+                if place == 2 {
+                    Severity::Low
+                } else {
+                    Severity::Medium
+                },
                 format!("One could be a minimum, but {here} and {there} both pin a version."),
                 impact,
             ),
@@ -175,12 +234,23 @@ fn check(context: &Context) -> Vec<Draft> {
             code(&main.at.file),
             main.version
         );
-        let draft =
-            Draft::new(format!("{tool} {}", it.at.file), title, it.at.clone(), judgement).related([main.at.clone()]);
+        let draft = Draft::new(
+            format!("{tool} {}", it.at.file),
+            title,
+            it.at.clone(),
+            judgement,
+        )
+        .related([main.at.clone()]);
         Some(
             draft
-                .evidence([format!("{here} pins {}, and {there} pins {}.", it.version, main.version)])
-                .group(format!("pins of {tool} that differ from {}", code(&main.at.file))),
+                .evidence([format!(
+                    "{here} pins {}, and {there} pins {}.",
+                    it.version, main.version
+                )])
+                .group(format!(
+                    "pins of {tool} that differ from {}",
+                    code(&main.at.file)
+                )),
         )
     };
     all.iter().filter_map(draft).collect()

@@ -10,23 +10,37 @@ pub(super) const RULE: Rule = Rule::new("trusted-markup", Kind::Invariant, check
 .spares("Output that is sanitised in the same expression, and fields that nothing is seen to sanitise, of which nothing can be said here. It is SPECULATIVE, since the field is matched by its name.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    let cleaning = pattern!(r"(?i)(?:\.|->)(\w+) *= *[^=\n]*(?:saniti[sz]e|bleach\.clean|nh3\.clean|purify)\w*[.(]");
+    let cleaning = pattern!(
+        r"(?i)(?:\.|->)(\w+) *= *[^=\n]*(?:saniti[sz]e|bleach\.clean|nh3\.clean|purify)\w*[.(]"
+    );
     let cleaned = context.in_units(|unit| {
         let site = |it: regex::Captures| {
             Some((
                 it[1].to_owned(),
-                context.at(unit.id, unit.line(Span::new(it.get(0)?.start() as u32, it.get(0)?.end() as u32))),
+                context.at(
+                    unit.id,
+                    unit.line(Span::new(
+                        it.get(0)?.start() as u32,
+                        it.get(0)?.end() as u32,
+                    )),
+                ),
             ))
         };
         let text = unit.body.text();
-        if ["aniti", "bleach", "nh3", "urify"].iter().any(|it| text.contains(it)) {
+        if ["aniti", "bleach", "nh3", "urify"]
+            .iter()
+            .any(|it| text.contains(it))
+        {
             cleaning.captures_iter(text).filter_map(site).collect()
         } else {
             Vec::new()
         }
     });
     let mut fields: BTreeMap<String, Vec<Anchor>> = BTreeMap::new();
-    for (field, at) in cleaned.into_iter().filter(|(field, _)| field != "innerHTML") {
+    for (field, at) in cleaned
+        .into_iter()
+        .filter(|(field, _)| field != "innerHTML")
+    {
         fields.entry(field).or_default().push(at);
     }
     let raw = pattern!(
@@ -37,7 +51,10 @@ fn check(context: &Context) -> Vec<Draft> {
             .words
             .active(&field)
             .map(|it| it.file)
-            .filter(|it| context.project()[*it].role == FileRole::Product && context.project()[*it].language.is_some())
+            .filter(|it| {
+                context.project()[*it].role == FileRole::Product
+                    && context.project()[*it].language.is_some()
+            })
             .collect();
         let names = |line: &str| {
             [".", "->"].iter().any(|mark| {
@@ -49,12 +66,19 @@ fn check(context: &Context) -> Vec<Draft> {
         let emits = |file: FileId| {
             let text = context.read(file).unwrap_or_default();
             let lines = (1..).zip(text.lines()).filter(|(_, it)| {
-                raw.is_match(it) && names(it) && !pattern!(r"(?i)saniti|purify|escape\(").is_match(it)
+                raw.is_match(it)
+                    && names(it)
+                    && !pattern!(r"(?i)saniti|purify|escape\(").is_match(it)
             });
-            lines.map(|(line, _)| context.at(file, line)).collect::<Vec<_>>()
+            lines
+                .map(|(line, _)| context.at(file, line))
+                .collect::<Vec<_>>()
         };
         let assumed: Vec<Anchor> = files.into_iter().flat_map(emits).collect();
-        let at = assumed.iter().find(|it| enforced.iter().all(|own| own.file != it.file))?.clone();
+        let at = assumed
+            .iter()
+            .find(|it| enforced.iter().all(|own| own.file != it.file))?
+            .clone();
         let name = shown(&field);
         let steelman = format!(
             "Every path that writes {name} may sanitise it today, as {} does. No type tells clean text from raw.",
@@ -62,7 +86,10 @@ fn check(context: &Context) -> Vec<Draft> {
         );
         let judgement = Judgement::downgraded(
             steelman,
-            format!("A new path that stores {name} as it came lets a script run in the page of {}.", code(&at)),
+            format!(
+                "A new path that stores {name} as it came lets a script run in the page of {}.",
+                code(&at)
+            ),
         )
         .at(Severity::Medium);
         let draft = Draft::new(

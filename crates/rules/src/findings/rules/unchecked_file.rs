@@ -9,7 +9,8 @@ pub(super) const RULE: Rule = Rule::new("unchecked-file", Kind::TypeGap, check)
     .spares("Generated files, and files that nothing imports. One whose comment gives a reason is DOWNGRADED.");
 
 fn check(context: &Context) -> Vec<Draft> {
-    let switch = pattern!(r"^(?://|/\*)\s*(@ts-nocheck)(.*)|^#\s*(mypy: ignore-errors|type: ignore)\s*()$");
+    let switch =
+        pattern!(r"^(?://|/\*)\s*(@ts-nocheck)(.*)|^#\s*(mypy: ignore-errors|type: ignore)\s*()$");
     context.in_units(|unit| {
         let first = unit.body.root().children().next().map_or(0, |it| it.span().start);
         let draft = |span: &Span| {

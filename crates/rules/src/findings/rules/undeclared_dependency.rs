@@ -17,7 +17,9 @@ fn check(context: &Context) -> Vec<Draft> {
     let packages = &context.graph.packages;
     let mut users: BTreeMap<(FileId, &str), Vec<&External>> = BTreeMap::new();
     for it in context.graph.imports.externals.iter().filter(|it| {
-        !it.is_auxiliary && is_core(&project[it.file]) && context.liveness.reach(it.file) == Reach::Product
+        !it.is_auxiliary
+            && is_core(&project[it.file])
+            && context.liveness.reach(it.file) == Reach::Product
     }) {
         let file = &project[it.file];
         let name = it.package.as_str();
@@ -26,23 +28,47 @@ fn check(context: &Context) -> Vec<Draft> {
             Some(Family::Python) => Ecosystem::Python,
             _ => continue,
         };
-        let around =
-            || packages.all.iter().filter(|own| own.ecosystem == ecosystem && path::is_within(&file.path, &own.dir));
-        let imports = file.summary().into_iter().flat_map(|it| &it.imports).filter(|import| import.line == it.line);
-        let uses = || file.summary().into_iter().flat_map(|it| &it.uses).filter(|it| it.timing != Timing::Types);
-        let is_value = |item: &Item| !item.is_type && uses().any(|it| it.path.split('.').next() == Some(&item.local));
+        let around = || {
+            packages
+                .all
+                .iter()
+                .filter(|own| own.ecosystem == ecosystem && path::is_within(&file.path, &own.dir))
+        };
+        let imports = file
+            .summary()
+            .into_iter()
+            .flat_map(|it| &it.imports)
+            .filter(|import| import.line == it.line);
+        let uses = || {
+            file.summary()
+                .into_iter()
+                .flat_map(|it| &it.uses)
+                .filter(|it| it.timing != Timing::Types)
+        };
+        let is_value = |item: &Item| {
+            !item.is_type && uses().any(|it| it.path.split('.').next() == Some(&item.local))
+        };
         let is_needed = imports.into_iter().any(|it| {
             !it.flags.contains(Flags::OPTIONAL)
                 && it.timing != Timing::Types
                 && !it.source.starts_with("node:")
-                && (it.items.is_empty() || it.flags.contains(Flags::PUBLIC) || it.items.iter().any(is_value))
+                && (it.items.is_empty()
+                    || it.flags.contains(Flags::PUBLIC)
+                    || it.items.iter().any(is_value))
         });
         let is_known = || {
             around().any(|own| {
-                context.words.has(name, own.manifest) || context.words.has(&format!("@types/{name}"), own.manifest)
-            }) || packages.all.iter().any(|own| own.name.as_deref() == Some(name))
+                context.words.has(name, own.manifest)
+                    || context.words.has(&format!("@types/{name}"), own.manifest)
+            }) || packages
+                .all
+                .iter()
+                .any(|own| own.name.as_deref() == Some(name))
         };
-        if let Some(home) = around().max_by_key(|own| own.dir.len()).filter(|_| is_needed && !is_known()) {
+        if let Some(home) = around()
+            .max_by_key(|own| own.dir.len())
+            .filter(|_| is_needed && !is_known())
+        {
             users.entry((home.manifest, name)).or_default().push(it);
         }
     }
@@ -55,13 +81,18 @@ fn check(context: &Context) -> Vec<Draft> {
                     && (it.ecosystem == Ecosystem::Npm) == context.path(manifest).ends_with(".json")
             })
         };
-        let Some(lock) =
-            own().find_map(|it| it.lock_file.as_deref()).filter(|_| !own().any(|it| it.is_imported_as(name)))
+        let Some(lock) = own()
+            .find_map(|it| it.lock_file.as_deref())
+            .filter(|_| !own().any(|it| it.is_imported_as(name)))
         else {
             continue;
         };
-        let text =
-            locks.entry(lock).or_insert_with(|| project.id(lock).and_then(|id| context.read(id)).unwrap_or_default());
+        let text = locks.entry(lock).or_insert_with(|| {
+            project
+                .id(lock)
+                .and_then(|id| context.read(id))
+                .unwrap_or_default()
+        });
         let forms = [
             format!("\"node_modules/{name}\""),
             format!("\n  /{name}@"),
@@ -73,15 +104,30 @@ fn check(context: &Context) -> Vec<Draft> {
         ];
         // A framework may hand on the packages that it is built of.
         let is_part = pattern!(r"^(vue|vue-router|h3|ofetch|starlette|pydantic|werkzeug|jinja2|markupsafe|click|asgiref|botocore|kombu|typing_extensions|pkg_resources|setuptools)$").is_match(name);
-        if let Some(at) = forms.iter().find_map(|it| text.find(it)).filter(|_| !is_part) {
+        if let Some(at) = forms
+            .iter()
+            .find_map(|it| text.find(it))
+            .filter(|_| !is_part)
+        {
             let locked = Anchor::line(lock, text[..=at].matches('\n').count() as u32 + 1);
-            let family = |name: &str| name.split(['/', '-', '_']).next().unwrap_or_default().to_owned();
+            let family = |name: &str| {
+                name.split(['/', '-', '_'])
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned()
+            };
             let is_kin = |it: &&coderec_graph::Dependency| {
                 it.name.starts_with(&format!("{name}-"))
-                    || family(&it.name) == family(name) && (name.starts_with('@') || it.name == family(name))
+                    || family(&it.name) == family(name)
+                        && (name.starts_with('@') || it.name == family(name))
             };
-            let kin = own().find(is_kin).map(|it| format!("It comes with {}, which is asked for.", shown(&it.name)));
-            let sites: Vec<Anchor> = users.iter().map(|it| context.at(it.file, it.line)).collect();
+            let kin = own()
+                .find(is_kin)
+                .map(|it| format!("It comes with {}, which is asked for.", shown(&it.name)));
+            let sites: Vec<Anchor> = users
+                .iter()
+                .map(|it| context.at(it.file, it.line))
+                .collect();
             let package = shown(name);
             let manifest = code(context.path(manifest));
             let steelman = format!(
@@ -103,7 +149,9 @@ fn check(context: &Context) -> Vec<Draft> {
                     .evidence([format!("It is imported at {}.", listed(&sites))])
                     .related(sites)
                     .symbol(name)
-                    .group(format!("packages that are imported, but that {manifest} does not ask for")),
+                    .group(format!(
+                        "packages that are imported, but that {manifest} does not ask for"
+                    )),
             );
         }
     }

@@ -36,19 +36,31 @@ fn check(context: &Context) -> Vec<Draft> {
                 !file.is_source() && file.role != FileRole::Test
             }
         };
-        let mut files: Vec<FileId> = context.words.all(&it.name).iter().filter(tells).map(|it| it.file).collect();
+        let mut files: Vec<FileId> = context
+            .words
+            .all(&it.name)
+            .iter()
+            .filter(tells)
+            .map(|it| it.file)
+            .collect();
         files.extend(it.declared.iter().filter_map(|at| project.id(&at.file)));
         files.sort_unstable();
         files.dedup();
         files
     };
-    let (told, untold): (Vec<_>, Vec<_>) = own.map(|it| (it, telling(it))).partition(|(_, files)| !files.is_empty());
+    let (told, untold): (Vec<_>, Vec<_>) = own
+        .map(|it| (it, telling(it)))
+        .partition(|(_, files)| !files.is_empty());
     let mut counts: BTreeMap<FileId, usize> = BTreeMap::new();
     for file in told.iter().flat_map(|(_, files)| files) {
         *counts.entry(*file).or_default() += 1;
     }
-    let best = counts.into_iter().max_by_key(|(file, number)| (*number, std::cmp::Reverse(*file)));
-    let Some((reference, number)) = best.filter(|(_, number)| *number >= 4 && *number >= untold.len() * 2) else {
+    let best = counts
+        .into_iter()
+        .max_by_key(|(file, number)| (*number, std::cmp::Reverse(*file)));
+    let Some((reference, number)) =
+        best.filter(|(_, number)| *number >= 4 && *number >= untold.len() * 2)
+    else {
         return Vec::new();
     };
     project.record_dependency(reference);
@@ -57,9 +69,14 @@ fn check(context: &Context) -> Vec<Draft> {
         let name = shown(&it.name);
         let reference = code(context.path(reference));
         let text = context.read(project.id(&at.file)?)?;
-        let near: String = text.lines().skip(at.line.saturating_sub(3) as usize).take(6).collect();
-        let searched =
-            format!("{reference} lists {number} other variables, and no document, example or config has {name}.");
+        let near: String = text
+            .lines()
+            .skip(at.line.saturating_sub(3) as usize)
+            .take(6)
+            .collect();
+        let searched = format!(
+            "{reference} lists {number} other variables, and no document, example or config has {name}."
+        );
         let judgement = // A field of a class of settings may be given its value by code.
         match it.required && !near.contains(&format!(" {}:", it.name)) {
             true => Judgement::confirmed(
@@ -72,8 +89,13 @@ fn check(context: &Context) -> Vec<Draft> {
                 format!("An operator cannot learn of {name} without reading {}.", code(&at.file)),
             ),
         };
-        let draft = Draft::new(&it.name, format!("{name} is read, but documented nowhere"), at.clone(), judgement)
-            .evidence([format!("It is read at {}.", listed(&it.reads))]);
+        let draft = Draft::new(
+            &it.name,
+            format!("{name} is read, but documented nowhere"),
+            at.clone(),
+            judgement,
+        )
+        .evidence([format!("It is read at {}.", listed(&it.reads))]);
         // The build may set it, or it may only be the start of other names.
         let is_set = context.words.active(&it.name).any(|found| {
             project[found.file].is_source()
@@ -81,16 +103,28 @@ fn check(context: &Context) -> Vec<Draft> {
                     || project[found.file].path.contains(".config."))
         });
         let assigns = |found: &Mention| {
-            it.reads.iter().all(|at| at.file != project[found.file].path)
+            it.reads
+                .iter()
+                .all(|at| at.file != project[found.file].path)
                 && context.unit(found.file).is_some_and(|unit| {
-                    [" = ", ": "].iter().any(|mark| unit.body.text().contains(&format!("{}{mark}", it.name)))
+                    [" = ", ": "]
+                        .iter()
+                        .any(|mark| unit.body.text().contains(&format!("{}{mark}", it.name)))
                 })
         };
         let is_old = is_set
-            || context.words.active(&it.name).filter(|it| project[it.file].is_product()).any(assigns)
+            || context
+                .words
+                .active(&it.name)
+                .filter(|it| project[it.file].is_product())
+                .any(assigns)
             || text.contains(&format!("\"{}_\"", it.name.to_lowercase()))
             || pattern!(r"(?i)deprecat|legacy|backward|no longer").is_match(&near);
-        (!is_old).then(|| draft.symbol(&it.name).group(format!("environment variables that {reference} lacks")))
+        (!is_old).then(|| {
+            draft
+                .symbol(&it.name)
+                .group(format!("environment variables that {reference} lacks"))
+        })
     };
     untold.into_iter().filter_map(draft).collect()
 }

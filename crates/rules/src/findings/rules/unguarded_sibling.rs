@@ -17,31 +17,52 @@ fn is_of_access(name: &str) -> bool {
 
 fn check(context: &Context) -> Vec<Draft> {
     let mut families: BTreeMap<(&str, &str), Vec<&Route>> = BTreeMap::new();
-    for it in context.wiring.routes.known.iter().filter(|it| !it.handler_missing && !it.is_page) {
-        let section = it.path.split('/').find(|it| !pattern!(r"^(api|v\d+|)$").is_match(it)).unwrap_or_default();
-        families.entry((&it.declared.file, section)).or_default().push(it);
+    for it in context
+        .wiring
+        .routes
+        .known
+        .iter()
+        .filter(|it| !it.handler_missing && !it.is_page)
+    {
+        let section = it
+            .path
+            .split('/')
+            .find(|it| !pattern!(r"^(api|v\d+|)$").is_match(it))
+            .unwrap_or_default();
+        families
+            .entry((&it.declared.file, section))
+            .or_default()
+            .push(it);
     }
     let mut all = Vec::new();
     for routes in families.values() {
-        let (guarded, open): (Vec<&Route>, Vec<&Route>) =
-            routes.iter().partition(|it| it.guards.iter().any(|guard| is_of_access(&guard.name)));
+        let (guarded, open): (Vec<&Route>, Vec<&Route>) = routes
+            .iter()
+            .partition(|it| it.guards.iter().any(|guard| is_of_access(&guard.name)));
         let shared = guarded.first().and_then(|it| {
             it.guards.iter().find(|guard| {
-                is_of_access(&guard.name) && guarded.iter().all(|it| it.guards.iter().any(|own| own.name == guard.name))
+                is_of_access(&guard.name)
+                    && guarded
+                        .iter()
+                        .all(|it| it.guards.iter().any(|own| own.name == guard.name))
             })
         });
-        let Some(guard) = shared.filter(|_| guarded.len() >= 4 && guarded.len() >= open.len() * 4) else { continue };
-        for it in open
-            .iter()
-            .filter(|it| ["POST", "PUT", "PATCH", "DELETE"].contains(&it.method.as_str()) && !is_public(context, it))
-        {
+        let Some(guard) = shared.filter(|_| guarded.len() >= 4 && guarded.len() >= open.len() * 4)
+        else {
+            continue;
+        };
+        for it in open.iter().filter(|it| {
+            ["POST", "PUT", "PATCH", "DELETE"].contains(&it.method.as_str())
+                && !is_public(context, it)
+        }) {
             let request = shown(&format!("{} {}", it.method, it.path));
             let name = shown(&guard.name);
             let steelman = format!(
                 "It may be public on purpose, or guarded further out. But its path does not say so, and {} checks no user, token or signature.",
                 code(&it.handler)
             );
-            let judgement = Judgement::downgraded(steelman, format!("Anyone can send {request}.")).at(Severity::High);
+            let judgement = Judgement::downgraded(steelman, format!("Anyone can send {request}."))
+                .at(Severity::High);
             let draft = Draft::new(
                 &request,
                 format!("{request} lacks the guard {name} of the routes beside it"),
@@ -67,16 +88,30 @@ fn is_public(context: &Context, route: &Route) -> bool {
     let by_name = pattern!(
         r"(?i)log_?-?(in|out)|sign|regist|session|password|reset|recover|hook|callback|public|verif|confirm|token|auth|invit|join|subscri|ping|search|contact|setup|install|private|^/(api/)?(v\d/)?(users?|accounts?)/?$"
     );
-    let file = context.project().id(&route.handler.file).and_then(|it| context.unit(it));
+    let file = context
+        .project()
+        .id(&route.handler.file)
+        .and_then(|it| context.unit(it));
     let is_handler = |unit: &Unit, it: &Node| {
-        matches!(it.kind(), Syntax::Function | Syntax::Lambda) && unit.line(it.span()) == route.handler.line
+        matches!(it.kind(), Syntax::Function | Syntax::Lambda)
+            && unit.line(it.span()) == route.handler.line
     };
-    let inline = file.and_then(|unit| unit.body.root().walk().find(|it| is_handler(unit, it))).map(|it| it.text());
+    let inline = file
+        .and_then(|unit| unit.body.root().walk().find(|it| is_handler(unit, it)))
+        .map(|it| it.text());
     let body = inline.or_else(|| {
-        route.symbol.and_then(|it| Some(it.get(context.project()).span.of(context.unit(it.file)?.body.text())))
+        route.symbol.and_then(|it| {
+            Some(
+                it.get(context.project())
+                    .span
+                    .of(context.unit(it.file)?.body.text()),
+            )
+        })
     });
     by_name.is_match(&route.path)
         || by_name.is_match(&route.handler_name)
-        || body
-            .is_none_or(|it| is_of_access(it) || pattern!(r"(?i)signature|secret|hmac|\.user\b|api_?key").is_match(it))
+        || body.is_none_or(|it| {
+            is_of_access(it)
+                || pattern!(r"(?i)signature|secret|hmac|\.user\b|api_?key").is_match(it)
+        })
 }

@@ -9,38 +9,55 @@ pub(super) const RULE: Rule = Rule::new("unreachable-code", Kind::DeadCode, chec
 
 fn check(context: &Context) -> Vec<Draft> {
     context.in_units(|unit| {
-        let is_plain = !matches!(unit.family, Family::C | Family::CSharp | Family::Rust | Family::Template)
-            && context.project()[unit.id].summary().is_some_and(|it| it.error_line.is_none());
-        let blocks = unit
-            .body
-            .root()
-            .walk()
-            .filter(|it| is_plain && it.kind() == Syntax::Block && !unit.body.text().contains("?>"));
+        let is_plain = !matches!(
+            unit.family,
+            Family::C | Family::CSharp | Family::Rust | Family::Template
+        ) && context.project()[unit.id]
+            .summary()
+            .is_some_and(|it| it.error_line.is_none());
+        let blocks = unit.body.root().walk().filter(|it| {
+            is_plain && it.kind() == Syntax::Block && !unit.body.text().contains("?>")
+        });
         blocks.filter_map(|it| draft(context, unit, it)).collect()
     })
 }
 
 fn draft(context: &Context, unit: &Unit, block: Node) -> Option<Draft> {
     let ends = |it: &Node| {
-        matches!(it.kind(), Syntax::Return | Syntax::Throw) && pattern!(r"^(return|throw|raise)\b").is_match(it.text())
+        matches!(it.kind(), Syntax::Return | Syntax::Throw)
+            && pattern!(r"^(return|throw|raise)\b").is_match(it.text())
     };
     let mut rest = block.children().skip_while(|it| !ends(it));
     // What a here document interpolates stands after its statement.
     let end = rest.next().filter(|it| !it.text().contains("<<"))?;
     let acts = |it: &Node| {
-        (matches!(it.kind(), Syntax::Call | Syntax::Assign | Syntax::If | Syntax::Loop | Syntax::Await | Syntax::Try)
-            || matches!(it.kind(), Syntax::List | Syntax::Binary) && unit.family == Family::Python)
+        (matches!(
+            it.kind(),
+            Syntax::Call | Syntax::Assign | Syntax::If | Syntax::Loop | Syntax::Await | Syntax::Try
+        ) || matches!(it.kind(), Syntax::List | Syntax::Binary) && unit.family == Family::Python)
             && it.span().start > end.span().end
     };
-    let first = rest.take_while(|it| it.kind() != Syntax::Labeled).find(acts)?;
+    let first = rest
+        .take_while(|it| it.kind() != Syntax::Labeled)
+        .find(acts)?;
     let at = context.at(unit.id, unit.line(first.span()));
     let exit = context.at(unit.id, unit.line(end.span()));
-    let steelman = format!("It may be switched off for now, but {} leaves the block under no condition.", code(&exit));
-    let impact = format!("A reader takes {} to run, and a change to it has no effect.", code(&at));
+    let steelman = format!(
+        "It may be switched off for now, but {} leaves the block under no condition.",
+        code(&exit)
+    );
+    let impact = format!(
+        "A reader takes {} to run, and a change to it has no effect.",
+        code(&at)
+    );
     let name = context.around(unit, block);
     let title = format!(
         "The rest of {} is never reached",
-        if name.is_empty() { "a block".to_owned() } else { format!("a block in {}", shown(name)) }
+        if name.is_empty() {
+            "a block".to_owned()
+        } else {
+            format!("a block in {}", shown(name))
+        }
     );
     let draft = Draft::new(
         format!("{name} {}", unit.brief(first.span(), 40)),

@@ -18,13 +18,30 @@ fn check(context: &Context) -> Vec<Draft> {
             && context.liveness.reach(unit.id) == Reach::Product
             && context.liveness.audience(unit.id) == Audience::Repository;
         let reflects = || {
-            pattern!(r"const_get|constants\b|[gG]et(Declared)?(Fields|Constants)|constant\(").is_match(unit.body.text())
+            pattern!(r"const_get|constants\b|[gG]et(Declared)?(Fields|Constants)|constant\(")
+                .is_match(unit.body.text())
         };
-        let Some(summary) = context.project()[unit.id].summary().filter(|_| is_open && !reflects()) else {
+        let Some(summary) = context.project()[unit.id]
+            .summary()
+            .filter(|_| is_open && !reflects())
+        else {
             return Vec::new();
         };
-        let classes = summary.declared().filter(|(_, it)| it.kind == DeclKind::Class);
-        classes.flat_map(|(decl, _)| of_class(context, summary, Symbol { file: unit.id, decl })).collect()
+        let classes = summary
+            .declared()
+            .filter(|(_, it)| it.kind == DeclKind::Class);
+        classes
+            .flat_map(|(decl, _)| {
+                of_class(
+                    context,
+                    summary,
+                    Symbol {
+                        file: unit.id,
+                        decl,
+                    },
+                )
+            })
+            .collect()
     })
 }
 
@@ -34,15 +51,37 @@ fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Draft> {
             && pattern!(r"^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$").is_match(&it.name)
     };
     let is_unused = |it: &Decl| {
-        context.words.active(&it.name).map(|it| it.count).sum::<u32>() == 1
-            && context.words.starts_of(&it.name).chain(context.words.ends_of(&it.name)).next().is_none()
+        context
+            .words
+            .active(&it.name)
+            .map(|it| it.count)
+            .sum::<u32>()
+            == 1
+            && context
+                .words
+                .starts_of(&it.name)
+                .chain(context.words.ends_of(&it.name))
+                .next()
+                .is_none()
     };
-    let constants = || summary.members(class.decl).filter(|(_, it)| is_constant(it));
+    let constants = || {
+        summary
+            .members(class.decl)
+            .filter(|(_, it)| is_constant(it))
+    };
     let series = |name: &str| name.split('_').next().map(str::to_owned);
-    let stands_alone = |it: &Decl| constants().filter(|(_, other)| series(&other.name) == series(&it.name)).count() < 3;
+    let stands_alone = |it: &Decl| {
+        constants()
+            .filter(|(_, other)| series(&other.name) == series(&it.name))
+            .count()
+            < 3
+    };
     let is_read_by_library = |it: &Decl| {
         ["CREATED_AT", "UPDATED_AT", "DELETED_AT"].contains(&it.name.as_str())
-            || Lineage::of(context, class).outside.iter().any(|base| !pattern!(r"^(Active|Action)[A-Z]").is_match(base))
+            || Lineage::of(context, class)
+                .outside
+                .iter()
+                .any(|base| !pattern!(r"^(Active|Action)[A-Z]").is_match(base))
     };
     let draft = |(decl, it): (_, &Decl)| {
         let idle = Idle {
@@ -51,8 +90,14 @@ fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Draft> {
             owner: Some(class.get(context.project()).name.to_string()),
             usage: Usage::None,
         };
-        let checked = format!("Reflection could list it, but {} has none.", code(context.path(class.file)));
-        context.decorators(idle.symbol).is_empty().then(|| unused::draft(context, &idle, checked, "unused constants"))
+        let checked = format!(
+            "Reflection could list it, but {} has none.",
+            code(context.path(class.file))
+        );
+        context
+            .decorators(idle.symbol)
+            .is_empty()
+            .then(|| unused::draft(context, &idle, checked, "unused constants"))
     };
     constants()
         .filter(|(_, it)| is_unused(it) && stands_alone(it) && !is_read_by_library(it))

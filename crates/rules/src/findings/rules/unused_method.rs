@@ -10,7 +10,11 @@ pub(super) const RULE: Rule = Rule::new("unused-method", Kind::DeadCode, check)
 
 fn check(context: &Context) -> Vec<Draft> {
     let draft = |it: &Idle| {
-        let owner = shown(it.owner.as_ref().filter(|_| matches!(it.usage, Usage::None))?);
+        let owner = shown(
+            it.owner
+                .as_ref()
+                .filter(|_| matches!(it.usage, Usage::None))?,
+        );
         let checked = format!(
             "A library could call it through {owner}, but it is no known hook, has no decorator and overrides nothing."
         );

@@ -15,7 +15,9 @@ pub(super) const RULE: Rule = Rule::new("unused-template", Kind::DeadCode, check
 fn check(context: &Context) -> Vec<Draft> {
     let is_template = |file: &File| {
         file.role == FileRole::Product
-            && file.language.is_some_and(|it| ["HTML", "Templates"].contains(&it.name))
+            && file
+                .language
+                .is_some_and(|it| ["HTML", "Templates"].contains(&it.name))
             && !is_sample_or_script(&file.path)
     };
     let own = pattern!(r"(^|/)(templates|views)/");
@@ -23,20 +25,24 @@ fn check(context: &Context) -> Vec<Draft> {
         r"/(admin|registration|account|socialaccount|vendor|errors|layouts|devise|kaminari|doorkeeper|rest_framework|django\w*|active_\w+|action_\w+|components|livewire)/|/\d{3}\.|\.(cshtml|razor|heex|eex)$"
     );
     let mut folders: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
-    for (id, file) in context
-        .project()
-        .files()
-        .filter(|(_, it)| is_template(it) && own.is_match(&it.path) && !overriding.is_match(&it.path))
-    {
+    for (id, file) in context.project().files().filter(|(_, it)| {
+        is_template(it) && own.is_match(&it.path) && !overriding.is_match(&it.path)
+    }) {
         // Rails renders every view but a partial unasked.
         if !file.path.ends_with(".erb") || path::name(&file.path).starts_with('_') {
-            folders.entry(path::parent(&file.path)).or_default().push(id);
+            folders
+                .entry(path::parent(&file.path))
+                .or_default()
+                .push(id);
         }
     }
     let mut all = Vec::new();
     for files in folders.values() {
-        let (named, rest): (Vec<FileId>, Vec<FileId>) = files.iter().partition(|it| is_named(context, **it));
-        let unused = rest.iter().filter(|it| named.len() >= rest.len() * 3 && !may_be_implied(context, **it));
+        let (named, rest): (Vec<FileId>, Vec<FileId>) =
+            files.iter().partition(|it| is_named(context, **it));
+        let unused = rest
+            .iter()
+            .filter(|it| named.len() >= rest.len() * 3 && !may_be_implied(context, **it));
         all.extend(unused.map(|it| draft(context, *it, named.len())));
     }
     all
@@ -50,9 +56,16 @@ fn is_named(context: &Context, file: FileId) -> bool {
     let full = context.path(file);
     let name = name(context, file);
     let folder = path::name(path::parent(full));
-    let forms = [name.to_owned(), base(full).to_owned(), path::name(full).to_owned(), format!("{folder}.{name}")];
+    let forms = [
+        name.to_owned(),
+        base(full).to_owned(),
+        path::name(full).to_owned(),
+        format!("{folder}.{name}"),
+    ];
     context.liveness.users(file).iter().any(|it| *it != file)
-        || forms.iter().any(|it| context.words.active(it).any(|it| it.file != file))
+        || forms
+            .iter()
+            .any(|it| context.words.active(it).any(|it| it.file != file))
 }
 
 /// Whether its name may be made from a model's, or from parts.
@@ -63,15 +76,19 @@ fn may_be_implied(context: &Context, file: FileId) -> bool {
     let is_generic = pattern!(r"_(list|detail|form|confirm_delete|archive\w*)$").is_match(name)
         || context.words.active(&pascal_case(name)).next().is_some();
     let is_open = |text: &str| {
-        [format!("{folder}/"), format!("{folder}.")].iter().any(|start| {
-            text.match_indices(start)
-                .any(|(at, _)| pattern!(r#"^[\w-]*(["'] *[+.~|]|[{%$#])"#).is_match(&text[at + start.len()..]))
-        })
+        [format!("{folder}/"), format!("{folder}.")]
+            .iter()
+            .any(|start| {
+                text.match_indices(start).any(|(at, _)| {
+                    pattern!(r#"^[\w-]*(["'] *[+.~|]|[{%$#])"#).is_match(&text[at + start.len()..])
+                })
+            })
     };
-    let is_defining = context
+    let is_defining = context.read(file).is_some_and(|it| {
+        it.contains("{{ define") || it.contains("{{define") || it.contains("{{- define")
+    }) && !context
         .read(file)
-        .is_some_and(|it| it.contains("{{ define") || it.contains("{{define") || it.contains("{{- define"))
-        && !context.read(file).is_some_and(|it| it.contains("define \"content\""));
+        .is_some_and(|it| it.contains("define \"content\""));
     is_generic
         || is_defining
         || context
@@ -95,8 +112,10 @@ fn draft(context: &Context, file: FileId, named: usize) -> Draft {
         folder_of(full),
         count(named, "template")
     );
-    let impact =
-        format!("{} of markup that nobody sees must still be read, restyled and translated.", count(lines, "line"));
+    let impact = format!(
+        "{} of markup that nobody sees must still be read, restyled and translated.",
+        count(lines, "line")
+    );
     Draft::new(
         name(context, file),
         format!("Nothing renders {}", code(full)),
@@ -104,9 +123,13 @@ fn draft(context: &Context, file: FileId, named: usize) -> Draft {
         Judgement::confirmed(Severity::Low, steelman, impact),
     )
     .evidence(
-        [format!("None of {} has {}.", context.searched(), shown(name(context, file)))]
-            .into_iter()
-            .chain(context.last_change(file)),
+        [format!(
+            "None of {} has {}.",
+            context.searched(),
+            shown(name(context, file))
+        )]
+        .into_iter()
+        .chain(context.last_change(file)),
     )
     .group("templates that nothing renders".to_owned())
 }

@@ -23,29 +23,63 @@ fn check(context: &Context) -> Vec<Draft> {
         .iter()
         .filter(|it| it.version.is_some() && it.alias.is_none() && it.group != Group::Indirect);
     for it in direct {
-        by_name.entry((it.ecosystem, it.ecosystem.key(&it.name))).or_default().push(it);
+        by_name
+            .entry((it.ecosystem, it.ecosystem.key(&it.name)))
+            .or_default()
+            .push(it);
     }
     // One manifest may ask for a version for each platform.
     let differ = |all: &Vec<&Dependency>| {
-        all.iter().any(|a| all.iter().any(|b| a.version != b.version && a.declared.file != b.declared.file))
+        all.iter().any(|a| {
+            all.iter()
+                .any(|b| a.version != b.version && a.declared.file != b.declared.file)
+        })
     };
     let conflicts: Vec<_> = by_name.into_values().filter(differ).collect();
-    let crossings = if conflicts.is_empty() { FxHashMap::default() } else { crossings(context) };
-    conflicts.iter().map(|all| draft(context, all, &crossings)).collect()
+    let crossings = if conflicts.is_empty() {
+        FxHashMap::default()
+    } else {
+        crossings(context)
+    };
+    conflicts
+        .iter()
+        .map(|all| draft(context, all, &crossings))
+        .collect()
 }
 
 /// The folder of the innermost package around `file`, as a dependency names it.
 fn workspace_of<'g>(context: &Context<'g>, file: FileId) -> &'g str {
     let file = &context.graph.project[file].path;
-    let around = context.graph.packages.all.iter().filter(|package| path::is_within(file, &package.dir));
-    path::shown(around.map(|package| package.dir.as_str()).max_by_key(|dir| dir.len()).unwrap_or_default())
+    let around = context
+        .graph
+        .packages
+        .all
+        .iter()
+        .filter(|package| path::is_within(file, &package.dir));
+    path::shown(
+        around
+            .map(|package| package.dir.as_str())
+            .max_by_key(|dir| dir.len())
+            .unwrap_or_default(),
+    )
 }
 
 /// For each pair of packages, the first import by which one loads the other.
 fn crossings<'g>(context: &Context<'g>) -> FxHashMap<(&'g str, &'g str), &'g Edge> {
     let mut found = FxHashMap::default();
-    for edge in context.modules.links.iter().filter(|link| link.timing() != Timing::Types).map(|link| link.example()) {
-        found.entry((workspace_of(context, edge.from), workspace_of(context, edge.to))).or_insert(edge);
+    for edge in context
+        .modules
+        .links
+        .iter()
+        .filter(|link| link.timing() != Timing::Types)
+        .map(|link| link.example())
+    {
+        found
+            .entry((
+                workspace_of(context, edge.from),
+                workspace_of(context, edge.to),
+            ))
+            .or_insert(edge);
     }
     found
 }
@@ -53,8 +87,15 @@ fn crossings<'g>(context: &Context<'g>) -> FxHashMap<(&'g str, &'g str), &'g Edg
 /// The product's files that import `dependency` under its own manifest.
 pub(super) fn users(context: &Context, dependency: &Dependency) -> Vec<FileId> {
     let dir = dependency.workspace.trim_start_matches('.');
-    let files =
-        context.graph.project.files_under(if dir.is_empty() { dir } else { &dependency.workspace }).map(|(id, _)| id);
+    let files = context
+        .graph
+        .project
+        .files_under(if dir.is_empty() {
+            dir
+        } else {
+            &dependency.workspace
+        })
+        .map(|(id, _)| id);
     let imports = |file: &FileId| {
         context
             .graph
@@ -63,30 +104,63 @@ pub(super) fn users(context: &Context, dependency: &Dependency) -> Vec<FileId> {
             .iter()
             .any(|it| !it.is_auxiliary && dependency.is_imported_as(&it.package))
     };
-    files.filter(|file| imports(file) && workspace_of(context, *file) == dependency.workspace).collect()
+    files
+        .filter(|file| imports(file) && workspace_of(context, *file) == dependency.workspace)
+        .collect()
 }
 
 pub(super) fn module_of(context: &Context, dependency: &Dependency) -> Option<ModuleId> {
-    context.modules.all().find(|(_, module)| module.path() == dependency.workspace).map(|(id, _)| id)
+    context
+        .modules
+        .all()
+        .find(|(_, module)| module.path() == dependency.workspace)
+        .map(|(id, _)| id)
 }
 
 /// The numbers up to the first that is not zero, which compatible versions share.
 fn series(dependency: &Dependency) -> Vec<&str> {
-    let numbers: Vec<&str> =
-        dependency.version.as_deref().unwrap_or_default().trim_start_matches('v').split('.').collect();
-    numbers[..numbers.iter().position(|number| *number != "0").map_or(numbers.len(), |at| at + 1)].to_vec()
+    let numbers: Vec<&str> = dependency
+        .version
+        .as_deref()
+        .unwrap_or_default()
+        .trim_start_matches('v')
+        .split('.')
+        .collect();
+    numbers[..numbers
+        .iter()
+        .position(|number| *number != "0")
+        .map_or(numbers.len(), |at| at + 1)]
+        .to_vec()
 }
 
-fn draft(context: &Context, all: &[&Dependency], crossings: &FxHashMap<(&str, &str), &Edge>) -> Draft {
+fn draft(
+    context: &Context,
+    all: &[&Dependency],
+    crossings: &FxHashMap<(&str, &str), &Edge>,
+) -> Draft {
     let version = |it: &Dependency| code(it.version.as_deref().unwrap_or_default());
     let versions: BTreeSet<String> = all.iter().map(|it| version(it)).collect();
-    let declared =
-        |wanted: &String| some_of(all.iter().filter(|it| version(it) == *wanted).map(|it| code(&it.declared)), 4);
+    let declared = |wanted: &String| {
+        some_of(
+            all.iter()
+                .filter(|it| version(it) == *wanted)
+                .map(|it| code(&it.declared)),
+            4,
+        )
+    };
     let used: Vec<usize> = all.iter().map(|it| users(context, it).len()).collect();
-    let importing: Vec<&Dependency> =
-        all.iter().zip(&used).filter(|(_, users)| **users > 0).map(|(it, _)| *it).collect();
+    let importing: Vec<&Dependency> = all
+        .iter()
+        .zip(&used)
+        .filter(|(_, users)| **users > 0)
+        .map(|(it, _)| *it)
+        .collect();
     Draft {
-        subject: format!("{:?} {}", all[0].ecosystem, all[0].ecosystem.key(&all[0].name)),
+        subject: format!(
+            "{:?} {}",
+            all[0].ecosystem,
+            all[0].ecosystem.key(&all[0].name)
+        ),
         title: format!(
             "{} is at {} versions: {}",
             code(&all[0].name),
@@ -94,7 +168,10 @@ fn draft(context: &Context, all: &[&Dependency], crossings: &FxHashMap<(&str, &s
             some_of(versions.iter().cloned(), 4)
         ),
         anchors: all.iter().map(|it| it.declared.clone()).collect(),
-        evidence: versions.iter().map(|it| format!("{it} is declared at {}.", declared(it))).collect(),
+        evidence: versions
+            .iter()
+            .map(|it| format!("{it} is declared at {}.", declared(it)))
+            .collect(),
         judgement: judge(context, all, &importing, crossings),
         modules: all.iter().filter_map(|it| module_of(context, it)).collect(),
         blast_radius: used.iter().sum(),
@@ -108,8 +185,12 @@ fn judge(
     importing: &[&Dependency],
     crossings: &FxHashMap<(&str, &str), &Edge>,
 ) -> Judgement {
-    fn pairs<'d>(all: &'d [&'d Dependency]) -> impl Iterator<Item = (&'d Dependency, &'d Dependency)> {
-        all.iter().flat_map(move |a| all.iter().map(move |b| (*a, *b))).filter(|(a, b)| a.version != b.version)
+    fn pairs<'d>(
+        all: &'d [&'d Dependency],
+    ) -> impl Iterator<Item = (&'d Dependency, &'d Dependency)> {
+        all.iter()
+            .flat_map(move |a| all.iter().map(move |b| (*a, *b)))
+            .filter(|(a, b)| a.version != b.version)
     }
     let name = code(&all[0].name);
     let places = some_of(all.iter().map(|it| code(&it.declared.file)), 3);
@@ -119,9 +200,16 @@ fn judge(
         ));
     }
     // A package's own copy for development is not installed with it.
-    let shipped = pairs(importing).filter(|(a, b)| a.workspace != b.workspace && b.group == Group::Runtime);
+    let shipped =
+        pairs(importing).filter(|(a, b)| a.workspace != b.workspace && b.group == Group::Runtime);
     if let Some((a, b, edge)) = shipped
-        .filter_map(|(a, b)| Some((a, b, *crossings.get(&(a.workspace.as_str(), b.workspace.as_str()))?)))
+        .filter_map(|(a, b)| {
+            Some((
+                a,
+                b,
+                *crossings.get(&(a.workspace.as_str(), b.workspace.as_str()))?,
+            ))
+        })
         .min_by_key(|(a, b, _)| series(a) == series(b))
     {
         let meeting = format!(
@@ -150,7 +238,9 @@ fn judge(
             impact,
         );
     }
-    if let Some((a, b)) = pairs(all).find(|(a, b)| a.workspace == b.workspace && a.declared.file != b.declared.file) {
+    if let Some((a, b)) =
+        pairs(all).find(|(a, b)| a.workspace == b.workspace && a.declared.file != b.declared.file)
+    {
         let a = code(&a.declared.file);
         let b = code(&b.declared.file);
         return Judgement::downgraded(
@@ -158,8 +248,9 @@ fn judge(
             format!("Installing from both {a} and {b} fails, or leaves the later version."),
         );
     }
-    match pairs(importing).find(|(a, b)| a.lock_file.is_some() && a.lock_file == b.lock_file && series(a) != series(b))
-    {
+    match pairs(importing).find(|(a, b)| {
+        a.lock_file.is_some() && a.lock_file == b.lock_file && series(a) != series(b)
+    }) {
         Some((a, b)) => Judgement::downgraded(
             format!(
                 "{} and {} share a lock file, but neither imports the other.",
@@ -181,7 +272,9 @@ mod tests {
 
     fn repository(version: &str, import: &str) -> String {
         let package = |dir: &str, version: &str| {
-            format!("-- {dir}/package.json --\n{{\"name\": \"{dir}\", \"dependencies\": {{\"zod\": \"{version}\"}}}}\n")
+            format!(
+                "-- {dir}/package.json --\n{{\"name\": \"{dir}\", \"dependencies\": {{\"zod\": \"{version}\"}}}}\n"
+            )
         };
         format!(
             "{}{}-- app/a.ts --\nimport 'zod'\n{import}\n-- kit/b.ts --\nimport 'zod'\n",
@@ -192,9 +285,30 @@ mod tests {
 
     #[test]
     fn two_versions_matter_where_they_meet() {
-        assert_eq!(verdicts("version-conflict", &repository("3.22.0", "import '../kit/b'")), [Verdict::Confirmed]);
-        assert_eq!(verdicts("version-conflict", &repository("4.1.0", "import '../kit/b'")), [Verdict::Downgraded]);
-        assert_eq!(verdicts("version-conflict", &repository("3.22.0", "")), [Verdict::Dropped]);
-        assert_eq!(verdicts("version-conflict", &repository("4.0.1", "import '../kit/b'")), []);
+        assert_eq!(
+            verdicts(
+                "version-conflict",
+                &repository("3.22.0", "import '../kit/b'")
+            ),
+            [Verdict::Confirmed]
+        );
+        assert_eq!(
+            verdicts(
+                "version-conflict",
+                &repository("4.1.0", "import '../kit/b'")
+            ),
+            [Verdict::Downgraded]
+        );
+        assert_eq!(
+            verdicts("version-conflict", &repository("3.22.0", "")),
+            [Verdict::Dropped]
+        );
+        assert_eq!(
+            verdicts(
+                "version-conflict",
+                &repository("4.0.1", "import '../kit/b'")
+            ),
+            []
+        );
     }
 }

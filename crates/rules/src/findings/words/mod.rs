@@ -1,6 +1,7 @@
 //! Every word of every file, so that a rule can ask whether a name is written anywhere else.
 //!
-//! It covers what the graph cannot: templates, scripts, dotfiles, config and languages with no parser.
+//! It covers what the graph cannot: templates, scripts, dotfiles, config and languages with no
+//! parser.
 
 mod scan;
 
@@ -71,7 +72,10 @@ fn key(word: &str) -> u64 {
 
 /// A file's name up to its first dot.
 pub(crate) fn base(file: &str) -> &str {
-    path::name(file).split('.').find(|it| !it.is_empty()).unwrap_or_default()
+    path::name(file)
+        .split('.')
+        .find(|it| !it.is_empty())
+        .unwrap_or_default()
 }
 
 pub(crate) fn is_doc(file: &str) -> bool {
@@ -79,22 +83,41 @@ pub(crate) fn is_doc(file: &str) -> bool {
     let is_list = path::name(file).contains("requirements") || path::name(file) == "CMakeLists.txt";
     ["md", "mdx", "markdown", "rst", "adoc", "1", "5", "8"].contains(&extension)
         || (extension == "txt" && !is_list && !file.contains("templates/"))
-        || ["README", "CHANGELOG", "ChangeLog", "NEWS", "CHANGES", "LICENSE"].contains(&path::name(file))
+        || [
+            "README",
+            "CHANGELOG",
+            "ChangeLog",
+            "NEWS",
+            "CHANGES",
+            "LICENSE",
+        ]
+        .contains(&path::name(file))
 }
 
-/// Whether the words of a file could say anything about the code. Lock files and lists of what to skip name much that nothing uses.
+/// Whether the words of a file could say anything about the code. Lock files and lists of what to
+/// skip name much that nothing uses.
 pub(crate) fn is_telling(file: &File) -> bool {
     const DATA: [&str; 16] = [
-        "lock", "lockb", "sum", "map", "snap", "zip", "gz", "jar", "wasm", "po", "pot", "mo", "csv", "tsv", "patch",
-        "log",
+        "lock", "lockb", "sum", "map", "snap", "zip", "gz", "jar", "wasm", "po", "pot", "mo",
+        "csv", "tsv", "patch", "log",
     ];
     let name = path::name(&file.path);
-    let is_list = ["-lock.", ".lock.", "shrinkwrap", "baseline", "CODEOWNERS", "_todo.", "coderec.toml"]
-        .iter()
-        .any(|it| name.contains(it))
+    let is_list = [
+        "-lock.",
+        ".lock.",
+        "shrinkwrap",
+        "baseline",
+        "CODEOWNERS",
+        "_todo.",
+        "coderec.toml",
+    ]
+    .iter()
+    .any(|it| name.contains(it))
         || (name.starts_with('.') && name.ends_with("ignore"));
-    let is_fixture =
-        file.role == FileRole::Test && file.language.is_none() && !name.contains("config") && name != "package.json";
+    let is_fixture = file.role == FileRole::Test
+        && file.language.is_none()
+        && !name.contains("config")
+        && name != "package.json";
     !DATA.contains(&path::extension(name))
         && !path::is_media(name)
         && !is_list
@@ -115,11 +138,16 @@ impl Words {
     fn up_to(inputs: &Inputs, last: Place) -> Self {
         let project = inputs.project();
         let sources = project.files().filter(|(_, file)| file.is_source());
-        let names: FxHashSet<&str> = sources.flat_map(|(_, file)| path::ancestors(&file.path).map(base)).collect();
+        let names: FxHashSet<&str> = sources
+            .flat_map(|(_, file)| path::ancestors(&file.path).map(base))
+            .collect();
         let files = project.par_files().filter(|(_, file)| is_telling(file));
-        let each: Vec<Self> = files.filter_map(|(id, _)| scan::file(inputs, id, &names, last)).collect();
+        let each: Vec<Self> = files
+            .filter_map(|(id, _)| scan::file(inputs, id, &names, last))
+            .collect();
         let mut all = Self::default();
-        all.mentions.reserve_exact(each.iter().map(|it| it.mentions.len()).sum());
+        all.mentions
+            .reserve_exact(each.iter().map(|it| it.mentions.len()).sum());
         for next in each {
             all.files += next.files;
             all.mentions.extend(next.mentions);
@@ -147,14 +175,17 @@ impl Words {
     }
 
     pub fn in_file(&self, word: &str, file: FileId) -> impl Iterator<Item = &Mention> + use<'_> {
-        run_of(self.all(word), file, |it| it.file).iter().filter(|it| it.place.is_active())
+        run_of(self.all(word), file, |it| it.file)
+            .iter()
+            .filter(|it| it.place.is_active())
     }
 
     pub fn has(&self, word: &str, file: FileId) -> bool {
         self.in_file(word, file).next().is_some()
     }
 
-    /// The paths and dotted names that may end in the file or folder `name`, which has no dot in it.
+    /// The paths and dotted names that may end in the file or folder `name`, which has no dot in
+    /// it.
     pub fn paths_to(&self, name: &str) -> &[Phrase] {
         run_of(&self.paths, key(name), |it| it.key)
     }
@@ -170,7 +201,10 @@ impl Words {
 
     /// The same for its end.
     pub fn ends_of(&self, name: &str) -> impl Iterator<Item = &Phrase> {
-        let cuts = name.char_indices().skip(1).filter(|(_, c)| c.is_uppercase() || "_.-".contains(*c));
+        let cuts = name
+            .char_indices()
+            .skip(1)
+            .filter(|(_, c)| c.is_uppercase() || "_.-".contains(*c));
         cuts.flat_map(|(at, _)| run_of(&self.ends, key(&name[at..]), |it| it.key))
     }
 }

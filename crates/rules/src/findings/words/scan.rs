@@ -25,32 +25,62 @@ struct Scanner<'s> {
     found: Words,
 }
 
-pub(super) fn file(inputs: &Inputs, id: FileId, names: &FxHashSet<&str>, last: Place) -> Option<Words> {
+pub(super) fn file(
+    inputs: &Inputs,
+    id: FileId,
+    names: &FxHashSet<&str>,
+    last: Place,
+) -> Option<Words> {
     let file = &inputs.project()[id];
     let family = file.family().filter(|it| *it != Family::Template);
-    let mut scanner = Scanner { file: id, family, names, last, seen: FxHashMap::default(), found: Words::default() };
+    let mut scanner = Scanner {
+        file: id,
+        family,
+        names,
+        last,
+        seen: FxHashMap::default(),
+        found: Words::default(),
+    };
     if family.is_some() && file.role == FileRole::Product {
         let unit = inputs.unit(id)?;
         scanner.read(unit.body.text(), &regions(unit), Place::Code);
     } else {
-        let text = inputs.read(id).filter(|text| file.language.is_some() || text.len() <= MAX_DATA_BYTES)?;
+        let text = inputs
+            .read(id)
+            .filter(|text| file.language.is_some() || text.len() <= MAX_DATA_BYTES)?;
         match (family, is_doc(&file.path)) {
             (Some(_), _) => scanner.read(&text, &[], Place::Code),
             // MDX imports components, and uses them as tags.
-            (_, true) if path::extension(&file.path) == "mdx" => {
-                scanner.read(&text, &lines(&text, &["import ", "<"], Place::Text), Place::Doc)
-            }
+            (_, true) if path::extension(&file.path) == "mdx" => scanner.read(
+                &text,
+                &lines(&text, &["import ", "<"], Place::Text),
+                Place::Doc,
+            ),
             (_, true) if last < Place::Doc => {}
             (_, true) => scanner.read(&text, &[], Place::Doc),
-            _ if file.language.is_some_and(|it| !it.is_program) => {
-                scanner.read(&text, &markup_comments(&text).collect::<Vec<_>>(), Place::Text)
-            }
+            _ if file.language.is_some_and(|it| !it.is_program) => scanner.read(
+                &text,
+                &markup_comments(&text).collect::<Vec<_>>(),
+                Place::Text,
+            ),
             _ => scanner.read(&text, &lines(&text, &["# "], Place::Comment), Place::Text),
         }
     }
-    let mentions =
-        scanner.seen.into_iter().map(|((word, place), (line, count))| Mention { word, file: id, place, line, count });
-    Some(Words { files: usize::from(file.language.is_some()), mentions: mentions.collect(), ..scanner.found })
+    let mentions = scanner
+        .seen
+        .into_iter()
+        .map(|((word, place), (line, count))| Mention {
+            word,
+            file: id,
+            place,
+            line,
+            count,
+        });
+    Some(Words {
+        files: usize::from(file.language.is_some()),
+        mentions: mentions.collect(),
+        ..scanner.found
+    })
 }
 
 /// The lines that start with one of `marks`.
@@ -68,19 +98,39 @@ fn lines(text: &str, marks: &[&str], place: Place) -> Vec<(Span, Place)> {
 /// The comments of a template that no program sees.
 fn markup_comments(text: &str) -> impl Iterator<Item = (Span, Place)> {
     let comments = pattern!(r"(?s)<%#.*?%>|\{# .*?#\}|\{\{--.*?--\}\}").find_iter(text);
-    comments.map(|it| (Span::new(it.start() as u32, it.end() as u32), Place::Comment))
+    comments.map(|it| {
+        (
+            Span::new(it.start() as u32, it.end() as u32),
+            Place::Comment,
+        )
+    })
 }
 
 /// The strings and comments of a parsed file, in order.
 fn regions(unit: &Unit) -> Vec<(Span, Place)> {
-    let strings =
-        unit.body.root().walk().filter(|it| matches!(it.kind(), Kind::Str | Kind::Text)).map(|it| match it.role() {
+    let strings = unit
+        .body
+        .root()
+        .walk()
+        .filter(|it| matches!(it.kind(), Kind::Str | Kind::Text))
+        .map(|it| match it.role() {
             Role::Source => (it.span(), Place::Import),
             Role::Doc => (it.span(), Place::Comment),
             _ => (it.span(), Place::Text),
         });
-    let mut all: Vec<_> = strings.chain(unit.body.comments().iter().map(|span| (*span, Place::Comment))).collect();
-    all.extend(markup_comments(if unit.path.ends_with(".erb") { unit.body.text() } else { "" }));
+    let mut all: Vec<_> = strings
+        .chain(
+            unit.body
+                .comments()
+                .iter()
+                .map(|span| (*span, Place::Comment)),
+        )
+        .collect();
+    all.extend(markup_comments(if unit.path.ends_with(".erb") {
+        unit.body.text()
+    } else {
+        ""
+    }));
     all.sort_unstable_by_key(|(span, _)| span.start);
     all
 }
@@ -124,10 +174,16 @@ impl Scanner<'_> {
             while let Some(class @ 1..) = bytes.get(end).map(|it| CLASSES[usize::from(*it)]) {
                 (end, classes) = (end + 1, classes | class);
             }
-            while regions.first().is_some_and(|(span, _)| span.end as usize <= at) {
+            while regions
+                .first()
+                .is_some_and(|(span, _)| span.end as usize <= at)
+            {
                 regions = &regions[1..];
             }
-            let place = regions.first().filter(|(span, _)| span.start as usize <= at).map_or(usual, |it| it.1);
+            let place = regions
+                .first()
+                .filter(|(span, _)| span.start as usize <= at)
+                .map_or(usual, |it| it.1);
             if place > self.last {
                 at = end;
                 continue;
@@ -139,7 +195,9 @@ impl Scanner<'_> {
                 if classes != WORD || place == Place::Text {
                     self.phrase(run, place, line);
                 }
-                if place < Place::Import && (is_quoted || bytes.get(end).is_some_and(|it| b"\"'`".contains(it))) {
+                if place < Place::Import
+                    && (is_quoted || bytes.get(end).is_some_and(|it| b"\"'`".contains(it)))
+                {
                     self.affix(&text[..at], run, &text[end..], line);
                 }
             }
@@ -152,11 +210,20 @@ impl Scanner<'_> {
     }
 
     fn identifiers(&mut self, mut run: &str, is_one: bool, after: &[u8], place: Place, line: u32) {
-        let is_macro = self.family == Some(Family::Rust) && after.starts_with(b"!") && !after.starts_with(b"!=");
+        let is_macro = self.family == Some(Family::Rust)
+            && after.starts_with(b"!")
+            && !after.starts_with(b"!=");
         loop {
-            let end = if is_one { None } else { run.bytes().position(|it| !is_word(it)) };
+            let end = if is_one {
+                None
+            } else {
+                run.bytes().position(|it| !is_word(it))
+            };
             let word = &run[..end.unwrap_or(run.len())];
-            let is_name = word.bytes().next().is_some_and(|it| !it.is_ascii_digit() || place == Place::Text);
+            let is_name = word
+                .bytes()
+                .next()
+                .is_some_and(|it| !it.is_ascii_digit() || place == Place::Text);
             if is_name && !(is_macro && end.is_none()) {
                 self.note(word, place, line);
             }
@@ -169,29 +236,60 @@ impl Scanner<'_> {
         let trimmed = run.trim_end_matches('.');
         if trimmed.bytes().all(is_word) {
             let is_path = place == Place::Text && self.names.contains(trimmed);
-            let phrase = || Phrase { key: key(trimmed), file: self.file, line, place, text: run.into() };
+            let phrase = || Phrase {
+                key: key(trimmed),
+                file: self.file,
+                line,
+                place,
+                text: run.into(),
+            };
             return self.found.paths.extend(is_path.then(phrase));
         }
         let is_path = trimmed.bytes().any(|it| it == b'/');
         // A path holds the names of packages, with a scope or without.
-        let tails = std::iter::successors(is_path.then_some(trimmed), |it| Some(it.split_once('/')?.1));
+        let tails =
+            std::iter::successors(is_path.then_some(trimmed), |it| Some(it.split_once('/')?.1));
         let parts = tails.flat_map(|tail| {
-            let mut ends = tail.bytes().enumerate().filter(|it| it.1 == b'/').map(|it| it.0).chain([tail.len()]);
-            [ends.next(), ends.next().filter(|_| tail.starts_with('@'))].into_iter().flatten().map(|end| &tail[..end])
+            let mut ends = tail
+                .bytes()
+                .enumerate()
+                .filter(|it| it.1 == b'/')
+                .map(|it| it.0)
+                .chain([tail.len()]);
+            [ends.next(), ends.next().filter(|_| tail.starts_with('@'))]
+                .into_iter()
+                .flatten()
+                .map(|end| &tail[..end])
         });
-        let others = parts.chain(trimmed.rsplit('.').next()).filter(|it| it.len() < trimmed.len());
-        for word in others.chain([trimmed]).filter(|it| !it.bytes().all(is_word)) {
+        let others = parts
+            .chain(trimmed.rsplit('.').next())
+            .filter(|it| it.len() < trimmed.len());
+        for word in others
+            .chain([trimmed])
+            .filter(|it| !it.bytes().all(is_word))
+        {
             self.note(word, place, line);
         }
         if place == Place::Comment {
             return;
         }
-        let last =
-            trimmed.rsplit('/').find(|it| !it.is_empty() && !it.bytes().any(|it| it == b'*')).unwrap_or_default();
+        let last = trimmed
+            .rsplit('/')
+            .find(|it| !it.is_empty() && !it.bytes().any(|it| it == b'*'))
+            .unwrap_or_default();
         let stem = base(last);
-        let dotted = last.rsplit('.').take(if is_path { 0 } else { 2 }).filter(|it| *it != stem);
+        let dotted = last
+            .rsplit('.')
+            .take(if is_path { 0 } else { 2 })
+            .filter(|it| *it != stem);
         for name in dotted.chain([stem]).filter(|it| self.names.contains(it)) {
-            self.found.paths.push(Phrase { key: key(name), file: self.file, line, place, text: run.into() });
+            self.found.paths.push(Phrase {
+                key: key(name),
+                file: self.file,
+                line,
+                place,
+                text: run.into(),
+            });
         }
     }
 
@@ -199,8 +297,16 @@ impl Scanner<'_> {
     fn affix(&mut self, before: &str, run: &str, after: &str, line: u32) {
         let file = self.file;
         let quotes = ['"', '\'', '`'];
-        let phrase = |text: &str| Phrase { key: key(text), file, line, place: Place::Text, text: text.into() };
-        let is_open = ["${", "#{", "{", "%s", "%d", "%v", "<%", "$"].iter().any(|it| after.starts_with(it))
+        let phrase = |text: &str| Phrase {
+            key: key(text),
+            file,
+            line,
+            place: Place::Text,
+            text: text.into(),
+        };
+        let is_open = ["${", "#{", "{", "%s", "%d", "%v", "<%", "$"]
+            .iter()
+            .any(|it| after.starts_with(it))
             || after.strip_prefix(quotes).is_some_and(|rest| {
                 run.ends_with(['_', '.'])
                     || rest.trim_start_matches(' ').starts_with(['+', '~'])
@@ -209,14 +315,17 @@ impl Scanner<'_> {
         if is_open && before.ends_with(quotes) {
             self.found.starts.push(phrase(run));
         }
-        let (run, follows) = match run.strip_prefix(['s', 'd', 'v']).filter(|_| before.ends_with('%')) {
+        let (run, follows) = match run
+            .strip_prefix(['s', 'd', 'v'])
+            .filter(|_| before.ends_with('%'))
+        {
             Some(rest) => (rest, true),
             None => (
                 run,
                 before.ends_with('}')
-                    || before
-                        .strip_suffix(quotes)
-                        .is_some_and(|it| it.ends_with(['+', '.']) || it.ends_with("+ ") || it.ends_with(". ")),
+                    || before.strip_suffix(quotes).is_some_and(|it| {
+                        it.ends_with(['+', '.']) || it.ends_with("+ ") || it.ends_with(". ")
+                    }),
             ),
         };
         if follows && after.starts_with(quotes) && run.len() > 2 {

@@ -36,11 +36,17 @@ mod prelude {
 }
 
 const fn confirmed(fix: &'static str) -> Check {
-    Check::Coherence { fix, is_candidate: false }
+    Check::Coherence {
+        fix,
+        is_candidate: false,
+    }
 }
 
 const fn candidate(fix: &'static str) -> Check {
-    Check::Coherence { fix, is_candidate: true }
+    Check::Coherence {
+        fix,
+        is_candidate: true,
+    }
 }
 
 pub const RULES: &[Rule] = &[
@@ -112,31 +118,76 @@ pub const RULES: &[Rule] = &[
         Medium,
         confirmed("Move it before the statement that leaves, or remove it."),
     ),
-    Rule::new("idle-statement", Finder::Semantic, Medium, confirmed("Assign, return or assert it, or remove it.")),
+    Rule::new(
+        "idle-statement",
+        Finder::Semantic,
+        Medium,
+        confirmed("Assign, return or assert it, or remove it."),
+    ),
     Rule::new(
         "replaced-filter",
         Finder::Semantic,
         High,
         confirmed("List the inherited actions too, or give the new filter a name of its own."),
     ),
-    Rule::new("missing-action", Finder::Semantic, Medium, confirmed("Add the action, or remove the route.")),
-    Rule::new("unused-method", Finder::Semantic, Low, confirmed("Remove it, or call it.")),
-    Rule::new("unused-export", Finder::Structure, Low, confirmed("Remove it, or use it.")),
-    Rule::new("copied-function", Finder::Structure, Low, confirmed("Keep one copy, and call it from the other place.")),
-    Rule::new("module-cycle", Finder::Structure, Low, confirmed("Move what both need into a module of its own.")),
+    Rule::new(
+        "missing-action",
+        Finder::Semantic,
+        Medium,
+        confirmed("Add the action, or remove the route."),
+    ),
+    Rule::new(
+        "unused-method",
+        Finder::Semantic,
+        Low,
+        confirmed("Remove it, or call it."),
+    ),
+    Rule::new(
+        "unused-export",
+        Finder::Structure,
+        Low,
+        confirmed("Remove it, or use it."),
+    ),
+    Rule::new(
+        "copied-function",
+        Finder::Structure,
+        Low,
+        confirmed("Keep one copy, and call it from the other place."),
+    ),
+    Rule::new(
+        "module-cycle",
+        Finder::Structure,
+        Low,
+        confirmed("Move what both need into a module of its own."),
+    ),
     Rule::new(
         "drifted-function",
         Finder::Comparison,
         Medium,
         candidate("Carry the difference over, or share one function."),
     ),
-    Rule::new("drifted-type", Finder::TypeSafety, Low, confirmed("Share one declaration, or rename one of the two.")),
-    Rule::new("asserted-input", Finder::TypeSafety, Medium, candidate("Check the value before it is used.")),
+    Rule::new(
+        "drifted-type",
+        Finder::TypeSafety,
+        Low,
+        confirmed("Share one declaration, or rename one of the two."),
+    ),
+    Rule::new(
+        "asserted-input",
+        Finder::TypeSafety,
+        Medium,
+        candidate("Check the value before it is used."),
+    ),
     Rule::new(
         "unguarded-sibling",
         Finder::Security,
         High,
         candidate("Give the route the guard that its siblings have."),
     ),
-    Rule::new("trusted-markup", Finder::Security, High, candidate("Escape the value, or sanitise it.")),
+    Rule::new(
+        "trusted-markup",
+        Finder::Security,
+        High,
+        candidate("Escape the value, or sanitise it."),
+    ),
 ];

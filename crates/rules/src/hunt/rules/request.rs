@@ -13,7 +13,10 @@ fn follow<'g>(code: &Code<'g>, value: Node<'g>, depth: u8) -> Option<Node<'g>> {
     );
     match value.kind() {
         Kind::Name if !value.text().starts_with("$_") => {
-            let declarer = code.declarer(value)?.of(Kind::Var).filter(|_| depth > 0 && !code.is_reassigned(value))?;
+            let declarer = code
+                .declarer(value)?
+                .of(Kind::Var)
+                .filter(|_| depth > 0 && !code.is_reassigned(value))?;
             // A test of the value may be a check of it.
             need(!code.uses(value).any(|it| {
                 it.id() < value.id()
@@ -28,15 +31,21 @@ fn follow<'g>(code: &Code<'g>, value: Node<'g>, depth: u8) -> Option<Node<'g>> {
         }
         Kind::Template => value.children().find_map(|it| follow(code, it, depth)),
         Kind::Call
-            if value
-                .called()
-                .is_some_and(|it| among(it, "strip trim lower upper toLowerCase downcase to_s toString")) =>
+            if value.called().is_some_and(|it| {
+                among(
+                    it,
+                    "strip trim lower upper toLowerCase downcase to_s toString",
+                )
+            }) =>
         {
             follow(code, value.receiver()?, depth)
         }
         Kind::Call
             if !value.called().is_some_and(|it| {
-                among(it, "get Get input query FormValue PostFormValue getParameter Query Param PostForm")
+                among(
+                    it,
+                    "get Get input query FormValue PostFormValue getParameter Query Param PostForm",
+                )
             }) =>
         {
             None
@@ -52,25 +61,39 @@ pub(super) fn pieces(built: Node<'_>) -> (String, Vec<Node<'_>>) {
     };
     let verbs = pattern!(r"%[a-z]");
     match (built.kind(), built.tag()) {
-        (Kind::Str | Kind::Text, _) => {
-            (built.string().map_or_else(|| built.identifier().to_owned(), String::from), Vec::new())
-        }
+        (Kind::Str | Kind::Text, _) => (
+            built
+                .string()
+                .map_or_else(|| built.identifier().to_owned(), String::from),
+            Vec::new(),
+        ),
         (Kind::Template, _) | (Kind::Binary, Tag::Add) => {
             let (texts, values): (Vec<_>, Vec<_>) = built.children().map(pieces).unzip();
             (texts.concat(), values.concat())
         }
-        (Kind::Binary, Tag::Remainder) if let [format, values] = built.children().collect::<Vec<_>>()[..] => {
-            (filled(format, verbs), if values.tag() == Tag::Tuple { values.children().collect() } else { vec![values] })
+        (Kind::Binary, Tag::Remainder)
+            if let [format, values] = built.children().collect::<Vec<_>>()[..] =>
+        {
+            (
+                filled(format, verbs),
+                if values.tag() == Tag::Tuple {
+                    values.children().collect()
+                } else {
+                    vec![values]
+                },
+            )
         }
         (Kind::Call, _)
-            if let Some(format) =
-                built.arg(0).filter(|_| among(built.callee(), "fmt.Sprintf sprintf String.format")) =>
+            if let Some(format) = built
+                .arg(0)
+                .filter(|_| among(built.callee(), "fmt.Sprintf sprintf String.format")) =>
         {
             (filled(format, verbs), built.args().split_off(1))
         }
         (Kind::Call, _)
-            if let Some(format) =
-                built.receiver().filter(|it| built.called() == Some("format") && it.is(Kind::Str)) =>
+            if let Some(format) = built
+                .receiver()
+                .filter(|it| built.called() == Some("format") && it.is(Kind::Str)) =>
         {
             (filled(format, pattern!(r"\{\}")), built.args())
         }

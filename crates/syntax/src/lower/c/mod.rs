@@ -52,7 +52,9 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 
 fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
-        "compound_statement" => f.node(Kind::Block, node, |f| f.giving(Flags::OPTIONAL, |f| f.children(node))),
+        "compound_statement" => f.node(Kind::Block, node, |f| {
+            f.giving(Flags::OPTIONAL, |f| f.children(node))
+        }),
         "if_statement" | "conditional_expression" => f.conditional(node),
         "condition_clause" => {
             f.field(Init, node, "initializer");
@@ -76,14 +78,21 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.field(Value, node, "value");
             f.all(Body, node.loose());
         }),
-        "return_statement" | "co_return_statement" => f.holding(Kind::Return, Tag::None, Value, node),
+        "return_statement" | "co_return_statement" => {
+            f.holding(Kind::Return, Tag::None, Value, node)
+        }
         "throw_statement" => f.holding(Kind::Throw, Tag::None, Value, node),
         "break_statement" => f.leaf(Kind::Break, node),
         "continue_statement" => f.leaf(Kind::Continue, node),
         "goto_statement" => f.shape(Kind::Goto, Tag::None, node, &[(Name, "label")]),
         "labeled_statement" => f.in_roles(Kind::Labeled, Tag::None, node, &[Name, Body]),
         "try_statement" => f.in_roles(Kind::Try, Tag::None, node, &[Body, Child]),
-        "catch_clause" => f.shape(Kind::Catch, Tag::None, node, &[(Target, "parameters"), (Body, "body")]),
+        "catch_clause" => f.shape(
+            Kind::Catch,
+            Tag::None,
+            node,
+            &[(Target, "parameters"), (Body, "body")],
+        ),
         _ => return false,
     }
     true
@@ -92,18 +101,27 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
 /// `scope::name`. The grammar nests to the right, so `scopes` are those that stand before `node`.
 fn qualified<'c>(f: &mut Front<'c>, scopes: &[Option<Syntax<'c>>], node: Syntax<'c>) {
     if node.kind() == "qualified_identifier" && scopes.len() < 32 {
-        return qualified(f, &[scopes, &[node.field("scope")]].concat(), node.field("name").unwrap_or(node));
+        return qualified(
+            f,
+            &[scopes, &[node.field("scope")]].concat(),
+            node.field("name").unwrap_or(node),
+        );
     }
-    let name = node.field("name").filter(|_| node.field("arguments").is_some()).unwrap_or(node);
-    f.applied(node, node.field("arguments"), |f| match scopes.split_last() {
-        None => f.leaf(Kind::Name, name),
-        Some((last, before)) => f.tagged(Kind::Member, Tag::Path, node, |f| {
-            f.role(Receiver, |f| match last {
-                Some(scope) => qualified(f, before, *scope),
-                None => f.leaf(Kind::Name, start_of(node)),
-            });
-            f.leaf_as(Name, Kind::Key, name);
-        }),
+    let name = node
+        .field("name")
+        .filter(|_| node.field("arguments").is_some())
+        .unwrap_or(node);
+    f.applied(node, node.field("arguments"), |f| {
+        match scopes.split_last() {
+            None => f.leaf(Kind::Name, name),
+            Some((last, before)) => f.tagged(Kind::Member, Tag::Path, node, |f| {
+                f.role(Receiver, |f| match last {
+                    Some(scope) => qualified(f, before, *scope),
+                    None => f.leaf(Kind::Name, start_of(node)),
+                });
+                f.leaf_as(Name, Kind::Key, name);
+            }),
+        }
     });
 }
 
@@ -123,18 +141,38 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "field_expression" => {
             let name = node.field("field").unwrap_or(node);
             f.applied(node, name.field("arguments"), |f| {
-                f.member(Tag::None, node.field("argument"), name.field("name").unwrap_or(name))
+                f.member(
+                    Tag::None,
+                    node.field("argument"),
+                    name.field("name").unwrap_or(name),
+                )
             });
         }
-        "call_expression" => f.shape(Kind::Call, Tag::None, node, &[(Callee, "function"), (Arg, "arguments")]),
-        "new_expression" => f.shape(Kind::New, Tag::None, node, &[(Callee, "type"), (Arg, "arguments")]),
+        "call_expression" => f.shape(
+            Kind::Call,
+            Tag::None,
+            node,
+            &[(Callee, "function"), (Arg, "arguments")],
+        ),
+        "new_expression" => f.shape(
+            Kind::New,
+            Tag::None,
+            node,
+            &[(Callee, "type"), (Arg, "arguments")],
+        ),
         "subscript_expression" => f.in_roles(Kind::Index, Tag::None, node, &[Receiver, Value]),
-        "cast_expression" | "compound_literal_expression" => {
-            f.shape(Kind::Cast, Tag::None, node, &[(Value, "value"), (Type, "type")])
-        }
+        "cast_expression" | "compound_literal_expression" => f.shape(
+            Kind::Cast,
+            Tag::None,
+            node,
+            &[(Value, "value"), (Type, "type")],
+        ),
         "initializer_list" => f.holding(Kind::List, Tag::None, Child, node),
         "initializer_pair" => f.node(Kind::Pair, node, |f| {
-            f.all(Name, node.field("designator").and_then(|it| it.children().next()));
+            f.all(
+                Name,
+                node.field("designator").and_then(|it| it.children().next()),
+            );
             f.field(Value, node, "value");
         }),
         "lambda_expression" => f.node(Kind::Lambda, node, |f| {

@@ -12,34 +12,57 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     let name = node.field("name");
     match node.kind() {
         "using_directive" => using(f, node),
-        "namespace_declaration" | "file_scoped_namespace_declaration" => f.node(Kind::Namespace, node, |f| {
-            f.flag(Flags::PUBLIC);
-            f.words(Name, Kind::Key, name);
-            let rest = Span::new(name.unwrap_or(node).span().end, node.span().end);
-            f.body(rest, Flags::empty(), |f| f.all(Child, node.field("body").unwrap_or(node).loose()));
-        }),
+        "namespace_declaration" | "file_scoped_namespace_declaration" => {
+            f.node(Kind::Namespace, node, |f| {
+                f.flag(Flags::PUBLIC);
+                f.words(Name, Kind::Key, name);
+                let rest = Span::new(name.unwrap_or(node).span().end, node.span().end);
+                f.body(rest, Flags::empty(), |f| {
+                    f.all(Child, node.field("body").unwrap_or(node).loose())
+                });
+            })
+        }
         "class_declaration" | "record_declaration" => class(f, Tag::None, node),
         "struct_declaration" => class(f, Tag::Struct, node),
         "interface_declaration" => class(f, Tag::Interface, node),
         "enum_declaration" => class(f, Tag::Enum, node),
-        "enum_member_declaration" => {
-            declare(f, Kind::Variant, Tag::None, node, name, |f| f.field(Value, node, "value"))
-        }
-        "delegate_declaration" => declare(f, Kind::Alias, Tag::None, node, name, |f| {
-            f.role(Type, |f| f.tagged(Kind::Type, Tag::Function, node, |f| function(f, node)));
+        "enum_member_declaration" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
+            f.field(Value, node, "value")
         }),
-        "constructor_declaration" => declare(f, Kind::Function, Tag::Constructor, node, name, |f| function(f, node)),
+        "delegate_declaration" => declare(f, Kind::Alias, Tag::None, node, name, |f| {
+            f.role(Type, |f| {
+                f.tagged(Kind::Type, Tag::Function, node, |f| function(f, node))
+            });
+        }),
+        "constructor_declaration" => {
+            declare(f, Kind::Function, Tag::Constructor, node, name, |f| {
+                function(f, node)
+            })
+        }
         "method_declaration"
         | "local_function_statement"
         | "operator_declaration"
         | "conversion_operator_declaration" => {
-            declare(f, Kind::Function, Tag::None, node, name, |f| function(f, node));
-        }
-        "destructor_declaration" => declare(f, Kind::Function, Tag::None, node, None, |f| function(f, node)),
-        "property_declaration" | "event_declaration" | "indexer_declaration" => {
-            declare(f, if name.is_some() { Kind::Field } else { Kind::Function }, Tag::None, node, name, |f| {
-                property(f, node)
+            declare(f, Kind::Function, Tag::None, node, name, |f| {
+                function(f, node)
             });
+        }
+        "destructor_declaration" => declare(f, Kind::Function, Tag::None, node, None, |f| {
+            function(f, node)
+        }),
+        "property_declaration" | "event_declaration" | "indexer_declaration" => {
+            declare(
+                f,
+                if name.is_some() {
+                    Kind::Field
+                } else {
+                    Kind::Function
+                },
+                Tag::None,
+                node,
+                name,
+                |f| property(f, node),
+            );
         }
         "field_declaration" | "event_field_declaration" => {
             let list = node.child("variable_declaration").unwrap_or(node);
@@ -57,7 +80,9 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 f.each(Target, it.children().next(), designation);
             });
         }),
-        "type_parameter" => f.node(Kind::TypeParam, node, |f| f.words(Name, Kind::Binding, name)),
+        "type_parameter" => f.node(Kind::TypeParam, node, |f| {
+            f.words(Name, Kind::Binding, name)
+        }),
         "type_parameter_constraints_clause" => f.node(Kind::TypeParam, node, |f| {
             f.words(Name, Kind::Key, node.child("identifier"));
             for it in node.children().skip(1) {
@@ -65,7 +90,15 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             }
         }),
         "constructor_initializer" => f.node(Kind::Call, node, |f| {
-            f.leaf_as(Callee, if node.has_token("base") { Kind::Super } else { Kind::This }, node);
+            f.leaf_as(
+                Callee,
+                if node.has_token("base") {
+                    Kind::Super
+                } else {
+                    Kind::This
+                },
+                node,
+            );
             f.all(Arg, node.children());
         }),
         "primary_constructor_base_type" => {
@@ -79,18 +112,29 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
 }
 
 fn using<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    let Some(path) = node.loose().next() else { return };
+    let Some(path) = node.loose().next() else {
+        return;
+    };
     let written = f.written(path);
-    let skipped = if written.starts_with("global::") { 8 } else { 0 };
-    let plain =
-        Span::new(path.span().start + skipped, path.span().start + written.find('<').unwrap_or(written.len()) as u32);
+    let skipped = if written.starts_with("global::") {
+        8
+    } else {
+        0
+    };
+    let plain = Span::new(
+        path.span().start + skipped,
+        path.span().start + written.find('<').unwrap_or(written.len()) as u32,
+    );
     let names = f.segments(plain);
     let alias = node.field("name").map(Syntax::span);
-    f.giving(Flags::STATIC.when(node.has_token("global")), |f| f.import(node, &names, alias.is_none(), alias));
+    f.giving(Flags::STATIC.when(node.has_token("global")), |f| {
+        f.import(node, &names, alias.is_none(), alias)
+    });
 }
 
 fn has<'c>(f: &Front<'c>, node: Syntax<'c>, words: &[&str]) -> bool {
-    node.of_kind("modifier").any(|it| words.contains(&f.written(it)))
+    node.of_kind("modifier")
+        .any(|it| words.contains(&f.written(it)))
 }
 
 /// Starts a declaration with its flags, its attributes, its name and its type parameters.
@@ -102,27 +146,57 @@ fn declare<'c>(
     name: Option<Syntax<'c>>,
     rest: impl FnOnce(&mut Front<'c>),
 ) {
-    f.tagged(kind, tag, f.undecorated(node, node.of_kind("attribute_list")), |f| {
-        let is_open = f.given.contains(Flags::PUBLIC)
-            || matches!(kind, Kind::Class | Kind::Alias) && !has(f, node, &["private", "file"]);
-        f.flag(Flags::PUBLIC.when(is_open || has(f, node, &["public", "internal", "protected"])));
-        f.flag(Flags::STATIC.when(has(f, node, &["static", "const"])) | Flags::CONST.when(has(f, node, &["const"])));
-        f.flag(Flags::ASYNC.when(has(f, node, &["async"])));
-        f.all(Role::Decorator, node.of_kind("attribute_list"));
-        f.words(Name, if node.kind() == "local_function_statement" { Kind::Binding } else { Kind::Key }, name);
-        f.all(
-            Role::TypeParam,
-            node.of_kind("type_parameter_list").chain(node.of_kind("type_parameter_constraints_clause")),
-        );
-        f.all(Role::TypeArg, node.of_kind("explicit_interface_specifier").flat_map(Syntax::children));
-        rest(f);
-    });
+    f.tagged(
+        kind,
+        tag,
+        f.undecorated(node, node.of_kind("attribute_list")),
+        |f| {
+            let is_open = f.given.contains(Flags::PUBLIC)
+                || matches!(kind, Kind::Class | Kind::Alias) && !has(f, node, &["private", "file"]);
+            f.flag(
+                Flags::PUBLIC.when(is_open || has(f, node, &["public", "internal", "protected"])),
+            );
+            f.flag(
+                Flags::STATIC.when(has(f, node, &["static", "const"]))
+                    | Flags::CONST.when(has(f, node, &["const"])),
+            );
+            f.flag(Flags::ASYNC.when(has(f, node, &["async"])));
+            f.all(Role::Decorator, node.of_kind("attribute_list"));
+            f.words(
+                Name,
+                if node.kind() == "local_function_statement" {
+                    Kind::Binding
+                } else {
+                    Kind::Key
+                },
+                name,
+            );
+            f.all(
+                Role::TypeParam,
+                node.of_kind("type_parameter_list")
+                    .chain(node.of_kind("type_parameter_constraints_clause")),
+            );
+            f.all(
+                Role::TypeArg,
+                node.of_kind("explicit_interface_specifier")
+                    .flat_map(Syntax::children),
+            );
+            rest(f);
+        },
+    );
 }
 
 fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
     declare(f, Kind::Class, tag, node, node.field("name"), |f| {
         for base in node.of_kind("base_list").flat_map(Syntax::children) {
-            f.all(if base.kind() == "argument_list" { Arg } else { Base }, [base]);
+            f.all(
+                if base.kind() == "argument_list" {
+                    Arg
+                } else {
+                    Base
+                },
+                [base],
+            );
         }
         let body = node.field("body");
         let is_open = matches!(tag, Tag::Interface | Tag::Enum);
@@ -131,7 +205,10 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
             Flags::PUBLIC.when(is_open),
             |f| {
                 // The parameters of a primary constructor are in scope as fields are.
-                for parameter in node.of_kind("parameter_list").flat_map(|list| list.of_kind("parameter")) {
+                for parameter in node
+                    .of_kind("parameter_list")
+                    .flat_map(|list| list.of_kind("parameter"))
+                {
                     f.node(Kind::Field, parameter, |f| {
                         f.flag(Flags::PUBLIC.when(node.kind() == "record_declaration"));
                         f.all(Role::Decorator, parameter.of_kind("attribute_list"));
@@ -146,19 +223,32 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
 }
 
 pub(super) fn parameters<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    let Some(list) = node.field("parameters") else { return };
+    let Some(list) = node.field("parameters") else {
+        return;
+    };
     if list.kind() == "implicit_parameter" {
         return f.bare_parameter(list);
     }
     for it in list.of_kind("parameter") {
-        f.role(if has(f, it, &["this"]) { Role::Receiver } else { Param }, |f| {
-            f.node(Kind::Param, it, |f| {
-                f.all(Role::Decorator, it.of_kind("attribute_list"));
-                f.field(Type, it, "type");
-                f.all(Value, it.loose().filter(|part| !matches!(part.kind(), "modifier" | "attribute_list")));
-                f.words(Target, Kind::Binding, it.field("name"));
-            });
-        });
+        f.role(
+            if has(f, it, &["this"]) {
+                Role::Receiver
+            } else {
+                Param
+            },
+            |f| {
+                f.node(Kind::Param, it, |f| {
+                    f.all(Role::Decorator, it.of_kind("attribute_list"));
+                    f.field(Type, it, "type");
+                    f.all(
+                        Value,
+                        it.loose()
+                            .filter(|part| !matches!(part.kind(), "modifier" | "attribute_list")),
+                    );
+                    f.words(Target, Kind::Binding, it.field("name"));
+                });
+            },
+        );
     }
     // The grammar leaves the parts of a `params` parameter in the list itself.
     if let (Some(array), Some(name)) = (list.field("type"), list.field("name")) {
@@ -181,9 +271,13 @@ fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 fn property<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     parameters(f, node);
     f.field(Type, node, "type");
-    for list in node.fields("accessors").filter(|list| list.children().any(|it| it.field("body").is_some())) {
+    for list in node
+        .fields("accessors")
+        .filter(|list| list.children().any(|it| it.field("body").is_some()))
+    {
         f.body(list, Flags::empty(), |f| {
-            list.children().for_each(|it| f.shape(Kind::Lambda, Tag::Accessor, it, &[(Body, "body")]))
+            list.children()
+                .for_each(|it| f.shape(Kind::Lambda, Tag::Accessor, it, &[(Body, "body")]))
         });
     }
     f.field(Value, node, "value");

@@ -14,25 +14,37 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "this" => f.leaf(Kind::This, node),
         "base" => f.leaf(Kind::Super, node),
         "string_literal" => f.leaf(Kind::Str, node),
-        "verbatim_string_literal" | "raw_string_literal" => f.tagged(Kind::Str, Tag::Raw, node, |_| {}),
+        "verbatim_string_literal" | "raw_string_literal" => {
+            f.tagged(Kind::Str, Tag::Raw, node, |_| {})
+        }
         "string_content" => f.leaf(Kind::Text, node),
         "integer_literal" | "real_literal" | "character_literal" => f.leaf(Kind::Number, node),
         "boolean_literal" => f.leaf(Kind::Bool, node),
         "null_literal" => f.leaf(Kind::Null, node),
         "predefined_type" => f.leaf(Kind::Type, node),
         "interpolated_string_expression" => f.node(Kind::Template, node, |f| {
-            let parts = node.children().filter(|it| matches!(it.kind(), "string_content" | "interpolation"));
+            let parts = node
+                .children()
+                .filter(|it| matches!(it.kind(), "string_content" | "interpolation"));
             f.all(Child, parts.map(|it| it.children().nth(1).unwrap_or(it)));
         }),
         "generic_name" => member(f, Tag::None, None, node),
-        "qualified_name" => member(f, Tag::Path, node.field("qualifier"), node.field("name").unwrap_or(node)),
+        "qualified_name" => member(
+            f,
+            Tag::Path,
+            node.field("qualifier"),
+            node.field("name").unwrap_or(node),
+        ),
         "alias_qualified_name" => f.tagged(Kind::Member, Tag::Path, node, |f| {
             f.leaf_as(Receiver, Kind::Name, start_of(node));
             f.words(Name, Kind::Key, node.field("name"));
         }),
-        "member_access_expression" => {
-            member(f, Tag::None, node.field("expression"), node.field("name").unwrap_or(node))
-        }
+        "member_access_expression" => member(
+            f,
+            Tag::None,
+            node.field("expression"),
+            node.field("name").unwrap_or(node),
+        ),
         // In `a?.b()` the grammar puts the call inside, and leaves `a` beside it.
         "conditional_access_expression" => {
             let depth = f.pending.len();
@@ -51,20 +63,36 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.all(Receiver, receiver);
             f.all(Value, node.children());
         }),
-        "element_access_expression" => {
-            f.shape(Kind::Index, Tag::None, node, &[(Receiver, "expression"), (Value, "subscript")])
-        }
-        "invocation_expression" if node.field("function").is_some_and(|it| f.written(it) == "nameof") => {
+        "element_access_expression" => f.shape(
+            Kind::Index,
+            Tag::None,
+            node,
+            &[(Receiver, "expression"), (Value, "subscript")],
+        ),
+        "invocation_expression"
+            if node
+                .field("function")
+                .is_some_and(|it| f.written(it) == "nameof") =>
+        {
             f.shape(Kind::Template, Tag::None, node, &[(Type, "arguments")]);
         }
-        "invocation_expression" => f.shape(Kind::Call, Tag::None, node, &[(Callee, "function"), (Arg, "arguments")]),
-        "object_creation_expression" | "implicit_object_creation_expression" => f.node(Kind::New, node, |f| {
-            f.field(Callee, node, "type");
-            f.all(Arg, node.child("argument_list"));
-            f.all(Child, node.child("initializer_expression"));
-        }),
+        "invocation_expression" => f.shape(
+            Kind::Call,
+            Tag::None,
+            node,
+            &[(Callee, "function"), (Arg, "arguments")],
+        ),
+        "object_creation_expression" | "implicit_object_creation_expression" => {
+            f.node(Kind::New, node, |f| {
+                f.field(Callee, node, "type");
+                f.all(Arg, node.child("argument_list"));
+                f.all(Child, node.child("initializer_expression"));
+            })
+        }
         "argument" | "attribute_argument" if node.field("name").is_none() => f.children(node),
-        "argument" | "attribute_argument" | "subpattern" | "with_initializer" if node.children().count() > 1 => {
+        "argument" | "attribute_argument" | "subpattern" | "with_initializer"
+            if node.children().count() > 1 =>
+        {
             pair(f, node)
         }
         "initializer_expression" | "collection_expression" => f.node(Kind::List, node, |f| {
@@ -77,8 +105,15 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             }
         }),
         "anonymous_object_creation_expression" => f.node(Kind::Opaque, node, |f| {
-            let is_key = |it: &Syntax| f.text[it.span().end as usize..].trim_start().starts_with('=');
-            f.all(Child, node.children().filter(|it| !is_key(it)).collect::<Vec<_>>());
+            let is_key = |it: &Syntax| {
+                f.text[it.span().end as usize..]
+                    .trim_start()
+                    .starts_with('=')
+            };
+            f.all(
+                Child,
+                node.children().filter(|it| !is_key(it)).collect::<Vec<_>>(),
+            );
         }),
         "implicit_array_creation_expression" => f.children(node),
         "array_creation_expression" => f.node(Kind::Cast, node, |f| {
@@ -87,10 +122,15 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "with_expression" => f.in_roles(Kind::Cast, Tag::Check, node, &[Value, Child]),
         "tuple_expression" => f.holding(Kind::List, Tag::Tuple, Child, node),
-        "array_type" => f.shape(Kind::Type, Tag::Array, node, &[(Child, "type"), (Value, "rank")]),
-        "tuple_type" => {
-            f.tagged(Kind::Type, Tag::Tuple, node, |f| node.children().for_each(|it| f.field(Child, it, "type")))
-        }
+        "array_type" => f.shape(
+            Kind::Type,
+            Tag::Array,
+            node,
+            &[(Child, "type"), (Value, "rank")],
+        ),
+        "tuple_type" => f.tagged(Kind::Type, Tag::Tuple, node, |f| {
+            node.children().for_each(|it| f.field(Child, it, "type"))
+        }),
         "lambda_expression" | "anonymous_method_expression" => f.node(Kind::Lambda, node, |f| {
             f.flag(Flags::ASYNC.when(f.written(node).starts_with("async")));
             f.all(crate::Role::Decorator, node.of_kind("attribute_list"));
@@ -98,23 +138,48 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.all(Body, node.field("body").or(node.child("block")));
         }),
         "await_expression" => f.holding(Kind::Await, Tag::None, Value, node),
-        "cast_expression" => f.shape(Kind::Cast, Tag::None, node, &[(Value, "value"), (Type, "type")]),
-        "as_expression" => f.shape(Kind::Cast, Tag::None, node, &[(Value, "left"), (Type, "right")]),
+        "cast_expression" => f.shape(
+            Kind::Cast,
+            Tag::None,
+            node,
+            &[(Value, "value"), (Type, "type")],
+        ),
+        "as_expression" => f.shape(
+            Kind::Cast,
+            Tag::None,
+            node,
+            &[(Value, "left"), (Type, "right")],
+        ),
         "typeof_expression" => f.shape(Kind::Cast, Tag::Path, node, &[(Type, "type")]),
         "default_expression" | "sizeof_expression" | "type_pattern" => {
             f.shape(Kind::Cast, Tag::None, node, &[(Type, "type")])
         }
-        "is_expression" => f.shape(Kind::Binary, Tag::Is, node, &[(Child, "left"), (Type, "right")]),
+        "is_expression" => f.shape(
+            Kind::Binary,
+            Tag::Is,
+            node,
+            &[(Child, "left"), (Type, "right")],
+        ),
         "is_pattern_expression" => f.holding(Kind::Binary, Tag::Is, Child, node),
-        "declaration_pattern" | "declaration_expression" | "recursive_pattern" | "var_pattern" => {
-            f.tagged(Kind::Var, Tag::Test, node, |f| {
+        "declaration_pattern" | "declaration_expression" | "recursive_pattern" | "var_pattern" => f
+            .tagged(Kind::Var, Tag::Test, node, |f| {
                 f.field(Type, node, "type");
-                f.all(Child, node.loose().filter(|it| it.kind().ends_with("clause")));
-                f.each(Target, node.field("name").or(node.child("parenthesized_variable_designation")), designation);
-            })
-        }
+                f.all(
+                    Child,
+                    node.loose().filter(|it| it.kind().ends_with("clause")),
+                );
+                f.each(
+                    Target,
+                    node.field("name")
+                        .or(node.child("parenthesized_variable_designation")),
+                    designation,
+                );
+            }),
         "assignment_expression" => {
-            match node.field("left").and_then(|it| it.child("parenthesized_variable_designation")) {
+            match node
+                .field("left")
+                .and_then(|it| it.child("parenthesized_variable_designation"))
+            {
                 Some(names) => f.node(Kind::Var, node, |f| {
                     f.field(Value, node, "right");
                     f.each(Target, [names], designation);
@@ -152,6 +217,8 @@ fn pair<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 pub(super) fn designation<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match node.children().next() {
         None => f.leaf(Kind::Binding, node),
-        Some(_) => f.node(Kind::List, node, |f| f.each(Child, node.children(), designation)),
+        Some(_) => f.node(Kind::List, node, |f| {
+            f.each(Child, node.children(), designation)
+        }),
     }
 }

@@ -46,7 +46,10 @@ pub(super) fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
             | "extension_body"
             | "global_attribute" => f.children(node),
             "preproc_if" => f.all(Child, node.loose().chain(node.fields("alternative"))),
-            "implicit_type" | "attribute_target_specifier" | "empty_statement" | "interpolation_brace" => {}
+            "implicit_type"
+            | "attribute_target_specifier"
+            | "empty_statement"
+            | "interpolation_brace" => {}
             kind if kind.starts_with("preproc_") => {}
             _ => f.opaque(node),
         }
@@ -66,18 +69,29 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "return_statement" => f.holding(Kind::Return, Tag::None, Value, node),
         "throw_statement" | "throw_expression" => f.holding(Kind::Throw, Tag::None, Value, node),
-        "yield_statement" => {
-            f.holding(if node.has_token("break") { Kind::Return } else { Kind::Yield }, Tag::None, Value, node)
-        }
+        "yield_statement" => f.holding(
+            if node.has_token("break") {
+                Kind::Return
+            } else {
+                Kind::Yield
+            },
+            Tag::None,
+            Value,
+            node,
+        ),
         "break_statement" => f.leaf(Kind::Break, node),
         "continue_statement" => f.leaf(Kind::Continue, node),
-        "goto_statement" => f.node(Kind::Goto, node, |f| f.words(Name, Kind::Key, node.children())),
+        "goto_statement" => f.node(Kind::Goto, node, |f| {
+            f.words(Name, Kind::Key, node.children())
+        }),
         "labeled_statement" => f.node(Kind::Labeled, node, |f| {
             f.words(Name, Kind::Key, node.children().take(1));
             f.all(Body, node.children().skip(1));
         }),
         "using_statement" | "lock_statement" | "fixed_statement" => {
-            f.node(Kind::Block, node, |f| f.in_roles(Kind::With, Tag::None, node, &[Init, Body]))
+            f.node(Kind::Block, node, |f| {
+                f.in_roles(Kind::With, Tag::None, node, &[Init, Body])
+            })
         }
         "try_statement" => f.node(Kind::Try, node, |f| {
             f.field(Body, node, "body");
@@ -92,13 +106,22 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.all(Cond, node.child("catch_filter_clause"));
             f.field(Body, node, "body");
         }),
-        "switch_statement" => f.shape(Kind::Switch, Tag::FallThrough, node, &[(Value, "value"), (Child, "body")]),
+        "switch_statement" => f.shape(
+            Kind::Switch,
+            Tag::FallThrough,
+            node,
+            &[(Value, "value"), (Child, "body")],
+        ),
         "switch_expression" => f.in_roles(Kind::Switch, Tag::Match, node, &[Value, Child]),
         "switch_section" | "switch_expression_arm" => f.node(Kind::Case, node, |f| {
             let has_pattern = !node.has_token("default");
             f.flag(Flags::DEFAULT.when(!has_pattern || node.child("discard").is_some()));
             for (at, part) in node.children().enumerate() {
-                let role = if part.kind() == "when_clause" { Cond } else { Body };
+                let role = if part.kind() == "when_clause" {
+                    Cond
+                } else {
+                    Body
+                };
                 f.all(if at == 0 && has_pattern { Value } else { role }, [part]);
             }
         }),

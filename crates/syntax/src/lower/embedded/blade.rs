@@ -6,7 +6,15 @@ use crate::lower::builder::{Builder, Lower};
 use crate::lower::{front, php, sitter};
 
 /// Words after `@` that are CSS, or whose parentheses hold no expressions.
-const SKIPPED: [&str; 7] = ["media", "supports", "import", "container", "layer", "for", "forelse"];
+const SKIPPED: [&str; 7] = [
+    "media",
+    "supports",
+    "import",
+    "container",
+    "layer",
+    "for",
+    "forelse",
+];
 
 pub(in crate::lower) fn lower(text: &str) -> Builder {
     let mut code = Stencil::of(text);
@@ -24,7 +32,9 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
             ("<?php", "?>"),
             ("@php", "@endphp"),
         ];
-        let pair = pairs.iter().position(|(open, _)| rest.starts_with(open) && !rest.starts_with("@php("));
+        let pair = pairs
+            .iter()
+            .position(|(open, _)| rest.starts_with(open) && !rest.starts_with("@php("));
         at = start + 1;
         if let Some(index) = pair {
             let (open, close) = pairs[index];
@@ -37,7 +47,13 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
         } else if rest.starts_with('@') && !text[..start].ends_with(char::is_alphanumeric) {
             let name = &text[at..word_end(text, at)];
             let open = text.len() - text[at + name.len()..].trim_start_matches(' ').len();
-            let Some(close) = text[open..].starts_with('(').then(|| closing(text, open)).flatten() else { continue };
+            let Some(close) = text[open..]
+                .starts_with('(')
+                .then(|| closing(text, open))
+                .flatten()
+            else {
+                continue;
+            };
             if name.starts_with("include") || ["extends", "component", "each"].contains(&name) {
                 views.extend(quoted(&text[open + 1..close]).map(|view| span_of(text, view)));
             }
@@ -53,7 +69,10 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
             at = close;
         }
     }
-    let tree = sitter::parse(&(code.finish() + "\n;"), tree_sitter_php::LANGUAGE_PHP_ONLY.into());
+    let tree = sitter::parse(
+        &(code.finish() + "\n;"),
+        tree_sitter_php::LANGUAGE_PHP_ONLY.into(),
+    );
     let mut builder = Builder::default();
     builder.is_lenient = true;
     front::piece(builder, text, tree, php::rules, |f, root| {

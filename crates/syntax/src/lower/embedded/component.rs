@@ -23,8 +23,13 @@ struct Scan<'t> {
 
 pub(in crate::lower) fn lower(text: &str, dialect: Dialect) -> Builder {
     let is_svelte = dialect == Dialect::Svelte;
-    let mut scan =
-        Scan { text, is_svelte, scripts: Stencil::of(text), grammar: Dialect::JavaScript, pieces: Vec::new() };
+    let mut scan = Scan {
+        text,
+        is_svelte,
+        scripts: Stencil::of(text),
+        grammar: Dialect::JavaScript,
+        pieces: Vec::new(),
+    };
     scan.markup();
     let mut builder = Builder::default();
     builder.node(Kind::File, span(0..text.len()), |builder| {
@@ -38,7 +43,9 @@ pub(in crate::lower) fn lower(text: &str, dialect: Dialect) -> Builder {
         builder.node(Kind::Lambda, span(0..text.len()), |builder| {
             builder.role(Role::Body, |builder| {
                 builder.node(Kind::Block, span(0..text.len()), |builder| {
-                    scan.pieces.iter().for_each(|it| add(builder, text, it, is_svelte))
+                    scan.pieces
+                        .iter()
+                        .for_each(|it| add(builder, text, it, is_svelte))
                 });
             });
         });
@@ -47,16 +54,28 @@ pub(in crate::lower) fn lower(text: &str, dialect: Dialect) -> Builder {
 }
 
 fn add(builder: &mut Builder, text: &str, piece: &Piece, is_svelte: bool) {
-    let value = |builder: &mut Builder, code: &str| script::fragment(builder, text, span_of(text, code), is_svelte);
+    let value = |builder: &mut Builder, code: &str| {
+        script::fragment(builder, text, span_of(text, code), is_svelte)
+    };
     match *piece {
-        Piece::Expression(code) => builder.node(Kind::List, span_of(text, code), |builder| value(builder, code)),
+        Piece::Expression(code) => builder.node(Kind::List, span_of(text, code), |builder| {
+            value(builder, code)
+        }),
         Piece::Component(name) => element(builder, text, name),
         Piece::Variables(names, items) => {
             for (at, name) in identifiers(text, names).enumerate() {
                 builder.tagged(Kind::Var, Tag::Each, name, |builder| {
                     let items = items.filter(|_| at == 0);
-                    builder.each(Role::Value, items.filter(|_| !names.contains(['{', '['])), value);
-                    builder.each(Role::Init, items.filter(|_| names.contains(['{', '['])), value);
+                    builder.each(
+                        Role::Value,
+                        items.filter(|_| !names.contains(['{', '['])),
+                        value,
+                    );
+                    builder.each(
+                        Role::Init,
+                        items.filter(|_| names.contains(['{', '['])),
+                        value,
+                    );
                     builder.leaf_as(Role::Target, Kind::Binding, name);
                 });
             }
@@ -89,15 +108,25 @@ impl<'t> Scan<'t> {
     fn tag(&mut self, start: usize) -> usize {
         let text = self.text;
         let word = |from: usize| {
-            text[from..].split(|c: char| c.is_whitespace() || "=>/{\"'".contains(c)).next().unwrap_or_default()
+            text[from..]
+                .split(|c: char| c.is_whitespace() || "=>/{\"'".contains(c))
+                .next()
+                .unwrap_or_default()
         };
         let name = word(start + 1);
-        if name.starts_with(char::is_uppercase) || name.contains('.') || name.contains('-') && !self.is_svelte {
+        if name.starts_with(char::is_uppercase)
+            || name.contains('.')
+            || name.contains('-') && !self.is_svelte
+        {
             self.pieces.push(Piece::Component(name));
         }
         let mut at = start + 1 + name.len();
         let mut key = "";
-        while let Some(next) = text.get(at..).and_then(|rest| rest.chars().next()).filter(|c| *c != '>') {
+        while let Some(next) = text
+            .get(at..)
+            .and_then(|rest| rest.chars().next())
+            .filter(|c| *c != '>')
+        {
             at = match next {
                 '{' if self.is_svelte => self.braces(at),
                 '"' | '\'' => {
@@ -108,9 +137,9 @@ impl<'t> Scan<'t> {
                 _ if word(at).is_empty() => at + next.len_utf8(),
                 _ => {
                     key = word(at);
-                    let action = key
-                        .split_once(':')
-                        .filter(|(verb, _)| ["use", "transition", "in", "out", "animate"].contains(verb));
+                    let action = key.split_once(':').filter(|(verb, _)| {
+                        ["use", "transition", "in", "out", "animate"].contains(verb)
+                    });
                     self.pieces.extend(
                         action
                             .filter(|_| self.is_svelte)
@@ -141,7 +170,11 @@ impl<'t> Scan<'t> {
     fn attribute(&mut self, tag: &str, key: &str, value: &'t str) {
         match key {
             "lang" if tag == "script" && value.starts_with("ts") => {
-                self.grammar = if value == "tsx" { Dialect::Tsx } else { Dialect::TypeScript };
+                self.grammar = if value == "tsx" {
+                    Dialect::Tsx
+                } else {
+                    Dialect::TypeScript
+                };
             }
             _ if self.is_svelte => {
                 let mut at = span_of(self.text, value).start as usize;
@@ -151,41 +184,57 @@ impl<'t> Scan<'t> {
                 }
             }
             "v-for" => {
-                let parts = value.split_once(" in ").or_else(|| value.split_once(" of "));
-                self.pieces.extend(parts.map(|(names, items)| Piece::Variables(names, Some(items))));
+                let parts = value
+                    .split_once(" in ")
+                    .or_else(|| value.split_once(" of "));
+                self.pieces
+                    .extend(parts.map(|(names, items)| Piece::Variables(names, Some(items))));
             }
             _ if key.starts_with('#') || key.starts_with("v-slot") || key == "slot-scope" => {
                 self.pieces.push(Piece::Variables(value, None))
             }
-            _ if key.starts_with([':', '@']) || key.starts_with("v-") => self.pieces.push(Piece::Expression(value)),
+            _ if key.starts_with([':', '@']) || key.starts_with("v-") => {
+                self.pieces.push(Piece::Expression(value))
+            }
             _ => {}
         }
     }
 
     /// Reads one of Svelte's `{…}`, and gives its end.
     fn braces(&mut self, open: usize) -> usize {
-        let Some(close) = closing(self.text, open) else { return open + 1 };
+        let Some(close) = closing(self.text, open) else {
+            return open + 1;
+        };
         let inside = self.text[open + 1..close].trim();
         let (verb, rest) = match inside.starts_with(['#', ':', '@', '/']) {
-            true => inside.split_once(char::is_whitespace).unwrap_or((inside, &inside[inside.len()..])),
+            true => inside
+                .split_once(char::is_whitespace)
+                .unwrap_or((inside, &inside[inside.len()..])),
             false => ("", inside.trim_start_matches("...")),
         };
         let parted = |separator| rest.split_once(separator);
-        match (verb, parted(" as ").or(parted(" then ")).or(parted(" catch "))) {
-            ("#each", Some((items, names))) => {
-                self.pieces.push(Piece::Variables(names.split(" (").next().unwrap_or(names), Some(items)))
-            }
-            ("#await", Some((promise, names))) => {
-                self.pieces.extend([Piece::Expression(promise), Piece::Variables(names, None)])
-            }
+        match (
+            verb,
+            parted(" as ").or(parted(" then ")).or(parted(" catch ")),
+        ) {
+            ("#each", Some((items, names))) => self.pieces.push(Piece::Variables(
+                names.split(" (").next().unwrap_or(names),
+                Some(items),
+            )),
+            ("#await", Some((promise, names))) => self
+                .pieces
+                .extend([Piece::Expression(promise), Piece::Variables(names, None)]),
             (":then" | ":catch" | "#snippet", _) => self.pieces.push(Piece::Variables(rest, None)),
-            ("@const", _) => self.pieces.extend(
-                parted("=")
-                    .into_iter()
-                    .flat_map(|(names, value)| [Piece::Expression(value), Piece::Variables(names, None)]),
-            ),
+            ("@const", _) => {
+                self.pieces
+                    .extend(parted("=").into_iter().flat_map(|(names, value)| {
+                        [Piece::Expression(value), Piece::Variables(names, None)]
+                    }))
+            }
             _ if rest.is_empty() => {}
-            _ => self.pieces.push(Piece::Expression(rest.trim_start_matches("if "))),
+            _ => self
+                .pieces
+                .push(Piece::Expression(rest.trim_start_matches("if "))),
         }
         close + 1
     }

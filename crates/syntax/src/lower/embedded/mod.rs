@@ -1,4 +1,5 @@
-//! Code that is embedded in markup. Each kind of file is scanned for its code, which a language's front end lowers.
+//! Code that is embedded in markup. Each kind of file is scanned for its code, which a language's
+//! front end lowers.
 
 mod blade;
 mod component;
@@ -25,7 +26,13 @@ struct Stencil<'t> {
 
 impl<'t> Stencil<'t> {
     fn of(text: &'t str) -> Self {
-        Self { text, bytes: text.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect() }
+        Self {
+            text,
+            bytes: text
+                .bytes()
+                .map(|byte| if byte == b'\n' { byte } else { b' ' })
+                .collect(),
+        }
     }
 
     fn keep(&mut self, range: Range<usize>) {
@@ -55,12 +62,17 @@ fn span_of(text: &str, part: &str) -> Span {
 
 /// Where `needle` next starts, or else the end of the text.
 fn find(text: &str, from: usize, needle: &str) -> usize {
-    text.get(from..).and_then(|rest| rest.find(needle)).map_or(text.len(), |at| from + at)
+    text.get(from..)
+        .and_then(|rest| rest.find(needle))
+        .map_or(text.len(), |at| from + at)
 }
 
 /// The end of the run of word characters at `from`.
 fn word_end(text: &str, from: usize) -> usize {
-    from + text.as_bytes()[from..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count()
+    from + text.as_bytes()[from..]
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
+        .count()
 }
 
 /// The place of the bracket that closes the one at `open`, with strings and comments skipped.
@@ -78,8 +90,12 @@ fn closing(text: &str, open: usize) -> Option<usize> {
             }
             // A quote that its line does not close is an apostrophe.
             quote @ (b'"' | b'\'' | b'`') => {
-                let mut rest = (at + 1..bytes.len()).take(2000).take_while(|end| bytes[*end] != b'\n' || quote == b'`');
-                at = rest.find(|end| bytes[*end] == quote && bytes[end - 1] != b'\\').unwrap_or(at);
+                let mut rest = (at + 1..bytes.len())
+                    .take(2000)
+                    .take_while(|end| bytes[*end] != b'\n' || quote == b'`');
+                at = rest
+                    .find(|end| bytes[*end] == quote && bytes[end - 1] != b'\\')
+                    .unwrap_or(at);
             }
             _ => {}
         }
@@ -91,13 +107,17 @@ fn closing(text: &str, open: usize) -> Option<usize> {
 /// The identifiers in `part`, a slice of `text`.
 fn identifiers<'t>(text: &'t str, part: &'t str) -> impl Iterator<Item = Span> {
     let words = part.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-    words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit())).map(|word| span_of(text, word))
+    words
+        .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+        .map(|word| span_of(text, word))
 }
 
 /// The tag of a component: a call of what its name stands for.
 fn element(builder: &mut Builder, text: &str, name: &str) {
     fn path(builder: &mut Builder, text: &str, name: &str) {
-        let Some((before, last)) = name.rsplit_once('.') else { return builder.leaf(Kind::Name, span_of(text, name)) };
+        let Some((before, last)) = name.rsplit_once('.') else {
+            return builder.leaf(Kind::Name, span_of(text, name));
+        };
         builder.node(Kind::Member, span_of(text, name), |builder| {
             builder.role(Role::Receiver, |builder| path(builder, text, before));
             builder.leaf_as(Role::Name, Kind::Key, span_of(text, last));
@@ -110,7 +130,9 @@ fn element(builder: &mut Builder, text: &str, name: &str) {
 
 /// Another template, named in a string.
 fn included(builder: &mut Builder, name: Span) {
-    builder.tagged(Kind::Import, Tag::Located, name, |builder| builder.leaf_as(Role::Source, Kind::Text, name));
+    builder.tagged(Kind::Import, Tag::Located, name, |builder| {
+        builder.leaf_as(Role::Source, Kind::Text, name)
+    });
 }
 
 /// The content of the string that `text` starts with.

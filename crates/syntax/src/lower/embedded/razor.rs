@@ -1,4 +1,5 @@
-//! Razor: the file is a class. Its directives and `@code` are members, and its markup is one method, with no nesting.
+//! Razor: the file is a class. Its directives and `@code` are members, and its markup is one
+//! method, with no nesting.
 
 use super::{closing, element, find, span, span_of, word_end};
 use crate::lower::builder::{Builder, Lower};
@@ -7,7 +8,8 @@ use crate::lower::front::{self, Front};
 use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// What stands before and after a piece of code to make it a program, and the kind of node that then holds the piece.
+/// What stands before and after a piece of code to make it a program, and the kind of node that
+/// then holds the piece.
 type Frame = (&'static str, &'static str, &'static str);
 const LINE: Frame = ("", ";", "compilation_unit");
 const MEMBERS: Frame = ("class C{", "\n}", "declaration_list");
@@ -54,31 +56,40 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
     };
     let markup = |builder: &mut Builder, piece: &Piece| match *piece {
         Piece::Code(EXPRESSION, piece) => {
-            builder.node(Kind::List, span_of(text, piece), |builder| code(builder, EXPRESSION, piece))
+            builder.node(Kind::List, span_of(text, piece), |builder| {
+                code(builder, EXPRESSION, piece)
+            })
         }
         Piece::Code(frame, piece) => code(builder, frame, piece),
         Piece::Component(name) => element(builder, text, name),
-        Piece::Loop(name, items) => builder.tagged(Kind::Var, Tag::Each, span_of(text, name), |builder| {
-            builder.role(Role::Value, |builder| code(builder, EXPRESSION, items));
-            builder.leaf_as(Role::Target, Kind::Binding, span_of(text, name));
-        }),
+        Piece::Loop(name, items) => {
+            builder.tagged(Kind::Var, Tag::Each, span_of(text, name), |builder| {
+                builder.role(Role::Value, |builder| code(builder, EXPRESSION, items));
+                builder.leaf_as(Role::Target, Kind::Binding, span_of(text, name));
+            })
+        }
     };
     let mut builder = Builder::default();
     builder.is_lenient = true;
     builder.node(Kind::File, whole, |builder| {
-        builder.each(Role::Name, scan.namespace, |builder, name| builder.leaf(Kind::Key, span_of(text, name)));
+        builder.each(Role::Name, scan.namespace, |builder, name| {
+            builder.leaf(Kind::Key, span_of(text, name))
+        });
         for line in scan.usings.iter() {
             code(builder, LINE, line);
         }
         builder.node(Kind::Class, whole, |builder| {
             builder.flag(Flags::PUBLIC | Flags::DEFAULT);
-            builder.each(Role::Base, &scan.bases, |builder, base| code(builder, TYPE, base));
+            builder.each(Role::Base, &scan.bases, |builder, base| {
+                code(builder, TYPE, base)
+            });
             builder.role(Role::Body, |builder| {
                 builder.node(Kind::Block, whole, |builder| {
                     for (of, name) in &scan.fields {
                         builder.node(Kind::Field, span_of(text, of), |builder| {
-                            builder
-                                .each(Role::Name, name, |builder, name| builder.leaf(Kind::Key, span_of(text, name)));
+                            builder.each(Role::Name, name, |builder, name| {
+                                builder.leaf(Kind::Key, span_of(text, name))
+                            });
                             builder.role(Role::Type, |builder| code(builder, TYPE, of));
                         });
                     }
@@ -87,7 +98,9 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
                     }
                     builder.node(Kind::Function, Span::default(), |builder| {
                         builder.role(Role::Body, |builder| {
-                            builder.node(Kind::Block, whole, |builder| builder.each(Role::Child, &scan.pieces, markup))
+                            builder.node(Kind::Block, whole, |builder| {
+                                builder.each(Role::Child, &scan.pieces, markup)
+                            })
                         });
                     });
                 });
@@ -109,16 +122,20 @@ impl<'t> Scan<'t> {
             match text.as_bytes()[start] {
                 b'<' if rest.starts_with("script") => script_end = find(text, start, "</script"),
                 b'<' if rest.starts_with(char::is_uppercase) => {
-                    scan.pieces
-                        .extend(rest.split(|c: char| !c.is_alphanumeric() && c != '.').next().map(Piece::Component));
+                    scan.pieces.extend(
+                        rest.split(|c: char| !c.is_alphanumeric() && c != '.')
+                            .next()
+                            .map(Piece::Component),
+                    );
                 }
                 // In a block of markup, a line may be code with no `@`.
                 b'\n' if start > script_end => {
                     let line = text[at..find(text, at, "\n")].trim();
                     if line.starts_with("var ") && line.ends_with(';') {
                         scan.pieces.push(Piece::Code(STATEMENTS, line));
-                    } else if let Some(keyword) =
-                        ["else if", "if", "foreach"].into_iter().find(|it| line.starts_with(it))
+                    } else if let Some(keyword) = ["else if", "if", "foreach"]
+                        .into_iter()
+                        .find(|it| line.starts_with(it))
                     {
                         let end = span_of(text, line).start as usize + keyword.len();
                         at = scan.control(text, keyword, end).unwrap_or(at);
@@ -126,7 +143,9 @@ impl<'t> Scan<'t> {
                 }
                 b'@' if rest.starts_with('@') => at += 1,
                 b'@' if rest.starts_with('*') => at = find(text, at, "*@") + 2,
-                b'@' if !text[..start].ends_with(char::is_alphanumeric) => at = scan.transition(text, at).unwrap_or(at),
+                b'@' if !text[..start].ends_with(char::is_alphanumeric) => {
+                    at = scan.transition(text, at).unwrap_or(at)
+                }
                 _ => {}
             }
         }
@@ -138,18 +157,25 @@ impl<'t> Scan<'t> {
         let open = text.len() - text[end..].trim_start().len();
         let close = closing(text, Some(open).filter(|_| text[open..].starts_with('('))?)?;
         let inside = &text[open + 1..close];
-        self.pieces.push(match (keyword, inside.split_once(" in ")) {
-            ("foreach", Some((declared, items))) => Piece::Loop(declared.split_whitespace().last()?, items),
-            ("for" | "using", _) => Piece::Code(STATEMENTS, inside.split_inclusive(';').next()?),
-            _ => Piece::Code(EXPRESSION, inside),
-        });
+        self.pieces
+            .push(match (keyword, inside.split_once(" in ")) {
+                ("foreach", Some((declared, items))) => {
+                    Piece::Loop(declared.split_whitespace().last()?, items)
+                }
+                ("for" | "using", _) => {
+                    Piece::Code(STATEMENTS, inside.split_inclusive(';').next()?)
+                }
+                _ => Piece::Code(EXPRESSION, inside),
+            });
         Some(close)
     }
 
     /// Reads what follows an `@`, and gives its end.
     fn transition(&mut self, text: &'t str, at: usize) -> Option<usize> {
         let end = word_end(text, at);
-        let line = text[end..find(text, end, "\n")].trim().trim_end_matches(';');
+        let line = text[end..find(text, end, "\n")]
+            .trim()
+            .trim_end_matches(';');
         let line_end = span_of(text, line).end as usize;
         match &text[at..end] {
             "" => {
@@ -163,7 +189,9 @@ impl<'t> Scan<'t> {
             }
             "code" | "functions" => {
                 let open = find(text, end, "{");
-                let close = closing(text, open).or(text.rfind('}')).filter(|close| *close > open)?;
+                let close = closing(text, open)
+                    .or(text.rfind('}'))
+                    .filter(|close| *close > open)?;
                 self.members.push(&text[open + 1..close]);
                 return Some(close);
             }
@@ -171,9 +199,15 @@ impl<'t> Scan<'t> {
             "namespace" => self.namespace = Some(line),
             "inherits" | "implements" => self.bases.push(line),
             "layout" => self.fields.push((line, None)),
-            "model" => self.fields.push((line, text.match_indices("Model").next().map(|(_, name)| name))),
-            "inject" => self.fields.extend(line.rsplit_once(' ').map(|(of, name)| (of, Some(name)))),
-            "page" | "attribute" | "typeparam" | "addTagHelper" | "section" | "rendermode" | "media" => {}
+            "model" => self.fields.push((
+                line,
+                text.match_indices("Model").next().map(|(_, name)| name),
+            )),
+            "inject" => self
+                .fields
+                .extend(line.rsplit_once(' ').map(|(of, name)| (of, Some(name)))),
+            "page" | "attribute" | "typeparam" | "addTagHelper" | "section" | "rendermode"
+            | "media" => {}
             "await" => {
                 return self
                     .transition(text, span_of(text, line).start as usize)
@@ -189,17 +223,21 @@ impl<'t> Scan<'t> {
 
     /// `@a.b(c)[d]`, or the value of an attribute such as `@onclick="Save"`.
     fn expression(&mut self, text: &'t str, start: usize, mut end: usize) -> Option<usize> {
-        let attribute = text[end..].trim_start_matches(|c: char| c.is_alphanumeric() || "-:".contains(c));
+        let attribute =
+            text[end..].trim_start_matches(|c: char| c.is_alphanumeric() || "-:".contains(c));
         if let Some(value) = attribute.strip_prefix("=\"") {
             let code = value.split('"').next().filter(|it| !it.starts_with('@'));
-            self.pieces.extend(code.map(|code| Piece::Code(EXPRESSION, code)));
+            self.pieces
+                .extend(code.map(|code| Piece::Code(EXPRESSION, code)));
             return Some(text.len() - value.len());
         }
         loop {
             end = match text.as_bytes()[end..] {
                 [b'(' | b'[', ..] => closing(text, end)? + 1,
                 [b'.', next, ..] if next.is_ascii_alphabetic() => word_end(text, end + 1),
-                [b'?' | b'!', b'.', next, ..] if next.is_ascii_alphabetic() => word_end(text, end + 2),
+                [b'?' | b'!', b'.', next, ..] if next.is_ascii_alphabetic() => {
+                    word_end(text, end + 2)
+                }
                 _ => break,
             };
         }

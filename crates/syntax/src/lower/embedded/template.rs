@@ -1,4 +1,5 @@
-//! Django, Jinja and Go templates, as far as they name things: other templates, tags, filters and members.
+//! Django, Jinja and Go templates, as far as they name things: other templates, tags, filters and
+//! members.
 
 use super::{find, identifiers, included, quoted, span, span_of};
 use crate::lower::builder::{Builder, Lower};
@@ -9,13 +10,19 @@ pub(in crate::lower) fn lower(text: &str) -> Builder {
     builder.node(Kind::File, span(0..text.len()), |builder| {
         let mut at = find(text, 0, "{");
         while at < text.len() {
-            let close =
-                [("{{", "}}"), ("{%", "%}"), ("{#", "#}")].into_iter().find(|(open, _)| text[at..].starts_with(open));
+            let close = [("{{", "}}"), ("{%", "%}"), ("{#", "#}")]
+                .into_iter()
+                .find(|(open, _)| text[at..].starts_with(open));
             let end = close.map_or(at + 1, |(_, close)| find(text, at + 2, close));
-            let inside = text.get(at + 2..end).unwrap_or_default().trim_matches([' ', '-', '\n', '\t']);
+            let inside = text
+                .get(at + 2..end)
+                .unwrap_or_default()
+                .trim_matches([' ', '-', '\n', '\t']);
             let skipped = match close {
                 Some(("{%", _)) if inside.starts_with("comment") => find(text, end, "endcomment"),
-                Some((open @ ("{{" | "{%"), _)) if end < text.len() && !inside.starts_with("/*") => {
+                Some((open @ ("{{" | "{%"), _))
+                    if end < text.len() && !inside.starts_with("/*") =>
+                {
                     tag(builder, text, inside, open == "{%");
                     end
                 }
@@ -33,7 +40,11 @@ fn call(builder: &mut Builder, name: Span, is_member: bool) {
     builder.node(Kind::Call, name, |builder| {
         builder.role(Role::Callee, |builder| match is_member {
             true => builder.node(Kind::Member, name, |builder| {
-                builder.leaf_as(Role::Receiver, Kind::Opaque, Span::new(name.start, name.start));
+                builder.leaf_as(
+                    Role::Receiver,
+                    Kind::Opaque,
+                    Span::new(name.start, name.start),
+                );
                 builder.leaf_as(Role::Name, Kind::Key, name);
             }),
             false => builder.leaf(Kind::Name, name),
@@ -42,22 +53,31 @@ fn call(builder: &mut Builder, name: Span, is_member: bool) {
 }
 
 fn tag(builder: &mut Builder, text: &str, inside: &str, is_statement: bool) {
-    let (verb, rest) = inside.split_once(char::is_whitespace).unwrap_or((inside, &inside[inside.len()..]));
+    let (verb, rest) = inside
+        .split_once(char::is_whitespace)
+        .unwrap_or((inside, &inside[inside.len()..]));
     let define = |builder: &mut Builder, name: Span| {
         builder.node(Kind::Function, span_of(text, inside), |builder| {
             builder.flag(Flags::PUBLIC);
             builder.leaf_as(Role::Name, Kind::Key, name);
         });
     };
-    match (verb, is_statement, quoted(rest).map(|name| span_of(text, name))) {
+    match (
+        verb,
+        is_statement,
+        quoted(rest).map(|name| span_of(text, name)),
+    ) {
         ("extends" | "include" | "import" | "from", true, Some(name)) => included(builder, name),
-        ("load", true, _) => identifiers(text, rest.rsplit(" from ").next().unwrap_or(rest)).for_each(|library| {
-            builder.node(Kind::Import, library, |builder| {
-                builder.leaf_as(Role::Source, Kind::Key, library);
-                builder.tagged(Kind::ImportItem, Tag::Glob, library, |_| {});
-            });
-        }),
-        ("macro", true, _) => identifiers(text, rest).take(1).for_each(|name| define(builder, name)),
+        ("load", true, _) => identifiers(text, rest.rsplit(" from ").next().unwrap_or(rest))
+            .for_each(|library| {
+                builder.node(Kind::Import, library, |builder| {
+                    builder.leaf_as(Role::Source, Kind::Key, library);
+                    builder.tagged(Kind::ImportItem, Tag::Glob, library, |_| {});
+                });
+            }),
+        ("macro", true, _) => identifiers(text, rest)
+            .take(1)
+            .for_each(|name| define(builder, name)),
         ("define" | "block", false, Some(name)) => define(builder, name),
         ("template", false, Some(name)) => call(builder, name, false),
         _ => {}

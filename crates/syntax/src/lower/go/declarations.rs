@@ -9,7 +9,9 @@ impl Go<'_> {
     /// Lowers `node` if it is a declaration, and says whether it was.
     pub(super) fn declaration(&mut self, node: Syntax) -> bool {
         match node.kind() {
-            "package_clause" => self.each(Role::Name, node.children(), |this, name| this.leaf(Kind::Key, name)),
+            "package_clause" => self.each(Role::Name, node.children(), |this, name| {
+                this.leaf(Kind::Key, name)
+            }),
             "import_spec" => self.import(node),
             "function_declaration" => self.function(Kind::Function, Kind::Binding, node),
             "method_declaration" | "method_elem" => self.function(Kind::Function, Kind::Key, node),
@@ -17,7 +19,10 @@ impl Go<'_> {
             "const_declaration" | "var_declaration" | "type_declaration" => {
                 let specs = node.children().flat_map(|child| {
                     let is_list = child.kind() == "var_spec_list";
-                    child.children().filter(move |_| is_list).chain((!is_list).then_some(child))
+                    child
+                        .children()
+                        .filter(move |_| is_list)
+                        .chain((!is_list).then_some(child))
                 });
                 // A declaration with no parentheses is quoted with its keyword.
                 let is_alone = |spec: Syntax| spec.span().end == node.span().end;
@@ -44,9 +49,13 @@ impl Go<'_> {
             this.field(Role::Source, node, "path");
             match node.field("name") {
                 Some(name) if name.kind() == "blank_identifier" => {}
-                Some(name) if name.kind() == "dot" => this.tagged(Kind::ImportItem, Tag::Glob, name, |_| {}),
+                Some(name) if name.kind() == "dot" => {
+                    this.tagged(Kind::ImportItem, Tag::Glob, name, |_| {})
+                }
                 name => this.tagged(Kind::ImportItem, Tag::Whole, node, |this| {
-                    this.each(Role::Target, name, |this, name| this.leaf(Kind::Binding, name));
+                    this.each(Role::Target, name, |this, name| {
+                        this.leaf(Kind::Binding, name)
+                    });
                 }),
             }
         });
@@ -72,19 +81,31 @@ impl Go<'_> {
 
     pub(super) fn signature(&mut self, node: Syntax) {
         self.field(Role::Param, node, "parameters");
-        self.each(Role::Type, node.fields("result"), |this, result| match result.kind() {
-            "parameter_list" => this.tagged(Kind::Type, Tag::Tuple, result, |this| this.children(result)),
-            _ => this.lower(result),
-        });
+        self.each(
+            Role::Type,
+            node.fields("result"),
+            |this, result| match result.kind() {
+                "parameter_list" => {
+                    this.tagged(Kind::Type, Tag::Tuple, result, |this| this.children(result))
+                }
+                _ => this.lower(result),
+            },
+        );
     }
 
     fn parameter(&mut self, node: Syntax) {
-        let tag = if node.kind() == "parameter_declaration" { Tag::None } else { Tag::Variadic };
+        let tag = if node.kind() == "parameter_declaration" {
+            Tag::None
+        } else {
+            Tag::Variadic
+        };
         let unnamed = node.field("name").is_none().then_some(None);
         for name in node.fields("name").map(Some).chain(unnamed) {
             self.tagged(Kind::Param, tag, node, |this| {
                 this.field(Role::Type, node, "type");
-                this.each(Role::Target, name, |this, name| this.leaf(Kind::Binding, name));
+                this.each(Role::Target, name, |this, name| {
+                    this.leaf(Kind::Binding, name)
+                });
             });
         }
     }
@@ -143,14 +164,21 @@ impl Go<'_> {
 
     /// The bases and the body of a struct or an interface.
     pub(super) fn members(&mut self, node: Syntax) {
-        let list = node.children().find(|child| child.kind() == "field_declaration_list").unwrap_or(node);
+        let list = node
+            .children()
+            .find(|child| child.kind() == "field_declaration_list")
+            .unwrap_or(node);
         let is_base = |member: &Syntax| member.kind() == "type_elem";
         self.each(Role::Base, list.children().filter(is_base), Self::lower);
         let mut span = node.span();
         span.start += self.written(node).find('{').unwrap_or(0) as u32;
         self.role(Role::Body, |this| {
             this.node(Kind::Block, span, |this| {
-                this.each(Role::Child, list.children().filter(|it| !is_base(it)), Self::lower)
+                this.each(
+                    Role::Child,
+                    list.children().filter(|it| !is_base(it)),
+                    Self::lower,
+                )
             });
         });
     }

@@ -19,8 +19,14 @@ impl Go<'_> {
             "nil" => self.leaf(Kind::Null, node),
             "selector_expression" => self.member(node, "operand", "field"),
             "qualified_type" => self.member(node, "package", "name"),
-            "call_expression" if node.field("function").is_some_and(|name| self.written(name) == "panic") => {
-                self.node(Kind::Throw, node, |this| this.field(Role::Value, node, "arguments"));
+            "call_expression"
+                if node
+                    .field("function")
+                    .is_some_and(|name| self.written(name) == "panic") =>
+            {
+                self.node(Kind::Throw, node, |this| {
+                    this.field(Role::Value, node, "arguments")
+                });
             }
             "call_expression" => self.node(Kind::Call, node, |this| {
                 this.field(Role::Callee, node, "function");
@@ -41,17 +47,21 @@ impl Go<'_> {
                 });
             }),
             "binary_expression" => {
-                self.tagged(Kind::Binary, Tag::of_operator(operator()), node, |this| this.children(node))
+                self.tagged(Kind::Binary, Tag::of_operator(operator()), node, |this| {
+                    this.children(node)
+                })
             }
             "unary_expression" => {
                 self.tagged(Kind::Unary, Tag::of_prefix(operator()), node, |this| {
                     this.field(Role::Value, node, "operand")
                 });
             }
-            "type_assertion_expression" | "type_conversion_expression" => self.node(Kind::Cast, node, |this| {
-                this.field(Role::Value, node, "operand");
-                this.field(Role::Type, node, "type");
-            }),
+            "type_assertion_expression" | "type_conversion_expression" => {
+                self.node(Kind::Cast, node, |this| {
+                    this.field(Role::Value, node, "operand");
+                    this.field(Role::Type, node, "type");
+                })
+            }
             "composite_literal" => self.record(node, node.field("type"), node.field("body")),
             "literal_value" => self.record(node, None, Some(node)),
             _ => return false,
@@ -62,14 +72,17 @@ impl Go<'_> {
     fn member(&mut self, node: Syntax, receiver: &'static str, name: &'static str) {
         self.node(Kind::Member, node, |this| {
             this.field(Role::Receiver, node, receiver);
-            this.each(Role::Name, node.fields(name), |this, name| this.leaf(Kind::Key, name));
+            this.each(Role::Name, node.fields(name), |this, name| {
+                this.leaf(Kind::Key, name)
+            });
         });
     }
 
     fn record(&mut self, node: Syntax, of: Option<Syntax>, body: Option<Syntax>) {
         // Only in a map or an array is a bare key an expression. Elsewhere it names a field.
-        let has_fields =
-            of.is_none_or(|of| !["map_type", "slice_type"].contains(&of.kind()) && !of.kind().ends_with("array_type"));
+        let has_fields = of.is_none_or(|of| {
+            !["map_type", "slice_type"].contains(&of.kind()) && !of.kind().ends_with("array_type")
+        });
         self.node(Kind::Record, node, |this| {
             this.each(Role::Type, of, Self::lower);
             for element in body.into_iter().flat_map(Syntax::children) {

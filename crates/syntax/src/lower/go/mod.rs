@@ -23,21 +23,33 @@ pub(super) fn lower(text: &str) -> Builder {
     let tree = sitter::parse(&for_the_grammar(text), tree_sitter_go::LANGUAGE.into());
     sitter::walk(Builder::default(), tree, |builder, root| {
         let mut go = Go { builder, text };
-        go.node(Kind::File, Span::new(0, text.len() as u32), |go| go.children(root));
+        go.node(Kind::File, Span::new(0, text.len() as u32), |go| {
+            go.children(root)
+        });
         go.builder
     })
 }
 
 /// `text` as the grammar accepts it, with every offset kept.
 ///
-/// The grammar wants a last line break, and only a type after `new(`. The compiler needs neither, so where no
-/// type's own syntax follows, `new` is disguised as any other function.
+/// The grammar wants a last line break, and only a type after `new(`. The compiler needs neither,
+/// so where no type's own syntax follows, `new` is disguised as any other function.
 fn for_the_grammar(text: &str) -> String {
     let mut mended = format!("{text}\n");
     for (at, call) in text.match_indices("new(") {
-        let starts_type = ["[", "*", "(", "<-", "map[", "struct", "chan ", "func(", "interface"]
-            .iter()
-            .any(|it| text[at + call.len()..].starts_with(it));
+        let starts_type = [
+            "[",
+            "*",
+            "(",
+            "<-",
+            "map[",
+            "struct",
+            "chan ",
+            "func(",
+            "interface",
+        ]
+        .iter()
+        .any(|it| text[at + call.len()..].starts_with(it));
         if !starts_type && !text[..at].ends_with('\\') {
             mended.replace_range(at..at + 1, "N");
         }
@@ -47,11 +59,16 @@ fn for_the_grammar(text: &str) -> String {
 
 impl Go<'_> {
     fn lower(&mut self, node: Syntax) {
-        if self.declaration(node) || self.statement(node) || self.expression(node) || self.type_(node) {
+        if self.declaration(node)
+            || self.statement(node)
+            || self.expression(node)
+            || self.type_(node)
+        {
             return;
         }
         match node.kind() {
-            // Wrappers that add nothing. An error is one too, so that what it holds is still declared.
+            // Wrappers that add nothing. An error is one too, so that what it holds is still
+            // declared.
             "statement_list"
             | "expression_list"
             | "expression_statement"

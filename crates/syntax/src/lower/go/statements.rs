@@ -23,12 +23,24 @@ impl Go<'_> {
                 this.each(Role::Body, node.loose(), Self::lower);
             }),
             "inc_statement" | "dec_statement" => {
-                let tag = if node.kind() == "inc_statement" { Tag::Add } else { Tag::Subtract };
-                self.tagged(Kind::Assign, tag, node, |this| this.role(Role::Target, |this| this.children(node)));
+                let tag = if node.kind() == "inc_statement" {
+                    Tag::Add
+                } else {
+                    Tag::Subtract
+                };
+                self.tagged(Kind::Assign, tag, node, |this| {
+                    this.role(Role::Target, |this| this.children(node))
+                });
             }
             "short_var_declaration" | "assignment_statement" | "receive_statement" => {
-                let kind = if node.has_token(":=") { Kind::Var } else { Kind::Assign };
-                let tag = node.field("operator").map_or(Tag::None, |operator| Tag::of_assignment(operator.kind()));
+                let kind = if node.has_token(":=") {
+                    Kind::Var
+                } else {
+                    Kind::Assign
+                };
+                let tag = node
+                    .field("operator")
+                    .map_or(Tag::None, |operator| Tag::of_assignment(operator.kind()));
                 self.tagged(kind, tag, node, |this| this.flows_into(node));
             }
             "if_statement" => self.node(Kind::If, node, |this| {
@@ -57,24 +69,36 @@ impl Go<'_> {
 
     /// A node whose children all have one role.
     pub(super) fn holding(&mut self, kind: Kind, role: Role, node: Syntax) {
-        self.node(kind, node, |this| this.role(role, |this| this.children(node)));
+        self.node(kind, node, |this| {
+            this.role(role, |this| this.children(node))
+        });
     }
 
     /// The right side, then the left side that takes it.
     fn flows_into(&mut self, node: Syntax) {
         self.field(Role::Value, node, "right");
-        if node.has_token(":=") { self.bindings(node.field("left")) } else { self.field(Role::Target, node, "left") }
+        if node.has_token(":=") {
+            self.bindings(node.field("left"))
+        } else {
+            self.field(Role::Target, node, "left")
+        }
     }
 
     fn bindings(&mut self, list: Option<Syntax>) {
-        self.each(Role::Target, list.into_iter().flat_map(Syntax::children), |this, name| {
-            this.leaf(Kind::Binding, name)
-        });
+        self.each(
+            Role::Target,
+            list.into_iter().flat_map(Syntax::children),
+            |this, name| this.leaf(Kind::Binding, name),
+        );
     }
 
     fn for_(&mut self, node: Syntax) {
         let head = node.loose().next();
-        let tag = if head.is_some_and(|head| head.kind() == "range_clause") { Tag::Each } else { Tag::None };
+        let tag = if head.is_some_and(|head| head.kind() == "range_clause") {
+            Tag::Each
+        } else {
+            Tag::None
+        };
         self.tagged(Kind::Loop, tag, node, |this| {
             match head {
                 Some(head) if tag == Tag::Each => this.flows_into(head),

@@ -13,8 +13,17 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "package_header" => f.words(Name, Kind::Key, node.children().next()),
         "import" => {
-            let names = node.children().next().map(|path| f.segments(path)).unwrap_or_default();
-            f.import(node, &names, node.has_token("*"), node.children().nth(1).map(Syntax::span));
+            let names = node
+                .children()
+                .next()
+                .map(|path| f.segments(path))
+                .unwrap_or_default();
+            f.import(
+                node,
+                &names,
+                node.has_token("*"),
+                node.children().nth(1).map(Syntax::span),
+            );
         }
         "class_declaration" | "object_declaration" | "object_literal" => class(f, node),
         // What a companion declares is reached through the type around it.
@@ -24,23 +33,47 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "enum_entry" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
             f.all(Arg, node.child("value_arguments"));
             for body in node.of_kind("class_body") {
-                f.node(Kind::Class, body, |f| f.body(body, Flags::PUBLIC, |f| f.children(body)));
+                f.node(Kind::Class, body, |f| {
+                    f.body(body, Flags::PUBLIC, |f| f.children(body))
+                });
             }
         }),
-        "type_alias" => declare(f, Kind::Alias, Tag::None, node, name, |f| f.all(Type, node.children().find(is_type))),
-        "function_declaration" => declare(f, Kind::Function, Tag::None, node, name, |f| function(f, node)),
+        "type_alias" => declare(f, Kind::Alias, Tag::None, node, name, |f| {
+            f.all(Type, node.children().find(is_type))
+        }),
+        "function_declaration" => declare(f, Kind::Function, Tag::None, node, name, |f| {
+            function(f, node)
+        }),
         "secondary_constructor" => {
             let keyword = node.parts().find(|it| it.kind() == "constructor");
-            declare(f, Kind::Function, Tag::Constructor, node, keyword, |f| function(f, node));
+            declare(f, Kind::Function, Tag::Constructor, node, keyword, |f| {
+                function(f, node)
+            });
         }
         "anonymous_function" => f.node(Kind::Lambda, node, |f| function(f, node)),
         "constructor_delegation_call" => f.node(Kind::Call, node, |f| {
-            f.leaf_as(Callee, if node.has_token("super") { Kind::Super } else { Kind::This }, node);
+            f.leaf_as(
+                Callee,
+                if node.has_token("super") {
+                    Kind::Super
+                } else {
+                    Kind::This
+                },
+                node,
+            );
             f.all(Arg, node.child("value_arguments"));
         }),
         "property_declaration" => property(f, node),
         "type_parameter" | "type_constraint" => f.node(Kind::TypeParam, node, |f| {
-            f.words(Name, if node.kind() == "type_parameter" { Kind::Binding } else { Kind::Key }, name);
+            f.words(
+                Name,
+                if node.kind() == "type_parameter" {
+                    Kind::Binding
+                } else {
+                    Kind::Key
+                },
+                name,
+            );
             f.all(Base, node.children().filter(is_type));
         }),
         "constructor_invocation" | "explicit_delegation" => {
@@ -52,7 +85,11 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }
         "annotation" => {
             let called = node.child("constructor_invocation").unwrap_or(node);
-            f.decorator(node, called.child("user_type"), called.child("value_arguments"));
+            f.decorator(
+                node,
+                called.child("user_type"),
+                called.child("value_arguments"),
+            );
         }
         _ => return false,
     }
@@ -83,12 +120,30 @@ fn declare<'c>(
 ) {
     let annotations = || modifiers(node).filter(|it| it.kind() == "annotation");
     f.tagged(kind, tag, f.undecorated(node, annotations()), |f| {
-        let is_plain_parameter = node.kind() == "class_parameter" && !node.has_token("val") && !node.has_token("var");
-        f.flag(f.given & Flags::STATIC | Flags::PUBLIC.when(!has(f, node, "private") && !is_plain_parameter));
-        f.flag(Flags::ASYNC.when(has(f, node, "suspend")) | Flags::CONST.when(has(f, node, "const")));
+        let is_plain_parameter =
+            node.kind() == "class_parameter" && !node.has_token("val") && !node.has_token("var");
+        f.flag(
+            f.given & Flags::STATIC
+                | Flags::PUBLIC.when(!has(f, node, "private") && !is_plain_parameter),
+        );
+        f.flag(
+            Flags::ASYNC.when(has(f, node, "suspend")) | Flags::CONST.when(has(f, node, "const")),
+        );
         f.all(Role::Decorator, annotations());
-        f.words(Name, if is_local(f) { Kind::Binding } else { Kind::Key }, name);
-        f.all(Role::TypeParam, node.of_kind("type_parameters").chain(node.of_kind("type_constraints")));
+        f.words(
+            Name,
+            if is_local(f) {
+                Kind::Binding
+            } else {
+                Kind::Key
+            },
+            name,
+        );
+        f.all(
+            Role::TypeParam,
+            node.of_kind("type_parameters")
+                .chain(node.of_kind("type_constraints")),
+        );
         f.giving(Flags::OPTIONAL, rest);
     });
 }
@@ -102,61 +157,120 @@ fn class<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     };
     declare(f, Kind::Class, tag, node, node.field("name"), |f| {
         f.all(Base, node.child("delegation_specifiers"));
-        f.body(body.map_or(Span::new(node.span().end, node.span().end), Syntax::span), Flags::PUBLIC, |f| {
-            let lists = node.of_kind("primary_constructor").flat_map(|it| it.of_kind("class_parameters"));
-            for it in lists.flat_map(Syntax::children) {
-                declare(f, Kind::Field, Tag::None, it, it.child("identifier"), |f| {
-                    f.all(Type, it.children().find(is_type));
-                    f.all(Value, it.children().skip_while(|part| !is_type(part)).skip(1));
-                });
-            }
-            f.all(Child, body.into_iter().flat_map(Syntax::children));
-        });
+        f.body(
+            body.map_or(Span::new(node.span().end, node.span().end), Syntax::span),
+            Flags::PUBLIC,
+            |f| {
+                let lists = node
+                    .of_kind("primary_constructor")
+                    .flat_map(|it| it.of_kind("class_parameters"));
+                for it in lists.flat_map(Syntax::children) {
+                    declare(f, Kind::Field, Tag::None, it, it.child("identifier"), |f| {
+                        f.all(Type, it.children().find(is_type));
+                        f.all(
+                            Value,
+                            it.children().skip_while(|part| !is_type(part)).skip(1),
+                        );
+                    });
+                }
+                f.all(Child, body.into_iter().flat_map(Syntax::children));
+            },
+        );
     });
 }
 
 /// The type before the name of an extension.
 fn receiver<'c>(f: &mut Front<'c>, node: Syntax<'c>, name: Syntax<'c>) {
-    let extended = node.children().take_while(|it| it.span().start < name.span().start).find(is_type);
-    f.each(Receiver, extended, |f, it| f.node(Kind::Param, it, |f| f.all(Type, [it])));
+    let extended = node
+        .children()
+        .take_while(|it| it.span().start < name.span().start)
+        .find(is_type);
+    f.each(Receiver, extended, |f, it| {
+        f.node(Kind::Param, it, |f| f.all(Type, [it]))
+    });
 }
 
 fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    let Some(list) = node.child("function_value_parameters") else { return };
+    let Some(list) = node.child("function_value_parameters") else {
+        return;
+    };
     receiver(f, node, list);
     // Modifiers stand before a parameter and its default after it, all in one list.
     let parts: Vec<Syntax> = list.children().collect();
-    for (at, &it) in parts.iter().enumerate().filter(|(_, it)| it.kind() == "parameter") {
-        let before = parts[..at].last().filter(|it| it.kind() == "parameter_modifiers");
+    for (at, &it) in parts
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.kind() == "parameter")
+    {
+        let before = parts[..at]
+            .last()
+            .filter(|it| it.kind() == "parameter_modifiers");
         let is_variadic = before.is_some_and(|it| f.written(*it).contains("vararg"));
         f.role(Param, |f| {
-            f.tagged(Kind::Param, if is_variadic { Tag::Variadic } else { Tag::None }, it, |f| {
-                f.all(Role::Decorator, before.into_iter().flat_map(|it| it.of_kind("annotation")));
-                f.all(Type, it.children().find(is_type));
-                f.all(Value, parts.get(at + 1).copied().filter(|next| !next.kind().starts_with("parameter")));
-                f.words(Target, Kind::Binding, it.child("identifier"));
-            });
+            f.tagged(
+                Kind::Param,
+                if is_variadic {
+                    Tag::Variadic
+                } else {
+                    Tag::None
+                },
+                it,
+                |f| {
+                    f.all(
+                        Role::Decorator,
+                        before.into_iter().flat_map(|it| it.of_kind("annotation")),
+                    );
+                    f.all(Type, it.children().find(is_type));
+                    f.all(
+                        Value,
+                        parts
+                            .get(at + 1)
+                            .copied()
+                            .filter(|next| !next.kind().starts_with("parameter")),
+                    );
+                    f.words(Target, Kind::Binding, it.child("identifier"));
+                },
+            );
         });
     }
-    f.all(Type, node.children().filter(|it| it.span().start > list.span().start).find(is_type));
+    f.all(
+        Type,
+        node.children()
+            .filter(|it| it.span().start > list.span().start)
+            .find(is_type),
+    );
     f.all(Role::Init, node.child("constructor_delegation_call"));
-    f.giving(Flags::OPTIONAL, |f| f.all(Body, node.child("function_body").or(node.child("block"))));
+    f.giving(Flags::OPTIONAL, |f| {
+        f.all(Body, node.child("function_body").or(node.child("block")))
+    });
 }
 
 /// A variable with its type, or several in parentheses.
 pub(super) fn variable<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match node.kind() {
         "multi_variable_declaration" => f.node(Kind::List, node, |f| {
-            f.words(Child, Kind::Binding, node.children().filter_map(|it| it.child("identifier")))
+            f.words(
+                Child,
+                Kind::Binding,
+                node.children().filter_map(|it| it.child("identifier")),
+            )
         }),
         _ => f.words(Target, Kind::Binding, node.child("identifier")),
     }
 }
 
 fn property<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    let Some(declared) = node.children().find(|it| it.kind().ends_with("variable_declaration")) else { return };
-    let after = node.children().filter(|it| it.span().start > declared.span().start);
-    let (accessors, value): (Vec<_>, Vec<_>) = after.partition(|it| matches!(it.kind(), "getter" | "setter"));
+    let Some(declared) = node
+        .children()
+        .find(|it| it.kind().ends_with("variable_declaration"))
+    else {
+        return;
+    };
+    let after = node
+        .children()
+        .filter(|it| it.span().start > declared.span().start);
+    let (accessors, value): (Vec<_>, Vec<_>) =
+        after.partition(|it| matches!(it.kind(), "getter" | "setter"));
     let written = declared.children().find(is_type);
     if is_local(f) {
         return f.node(Kind::Var, node, |f| {

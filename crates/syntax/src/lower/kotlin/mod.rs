@@ -1,4 +1,5 @@
-//! Kotlin, through tree-sitter. The grammar names few fields, so most children are told by their kind or place.
+//! Kotlin, through tree-sitter. The grammar names few fields, so most children are told by their
+//! kind or place.
 
 mod declarations;
 mod expressions;
@@ -10,41 +11,66 @@ use super::front::{self, Front};
 use super::sitter::{self, Syntax};
 
 pub(super) fn lower(text: &str) -> Builder {
-    let tree = sitter::or_else(parse(&format!("{text}\n")), || parse(&for_the_grammar(text)));
+    let tree = sitter::or_else(parse(&format!("{text}\n")), || {
+        parse(&for_the_grammar(text))
+    });
     front::file(text, tree, rules)
 }
 
-/// The grammar may read the annotations of a top-level declaration as those of an expression, and a class as a call.
-/// A modifier before them leaves it no choice, and is then cut out of the tree.
+/// The grammar may read the annotations of a top-level declaration as those of an expression, and a
+/// class as a call. A modifier before them leaves it no choice, and is then cut out of the tree.
 fn parse(text: &str) -> Option<Tree> {
     const MODIFIER: &str = "final ";
     let plain = |text: &str| sitter::parse(text, tree_sitter_kotlin_ng::LANGUAGE.into());
     let first = plain(text)?;
     let tops: Vec<_> = first.root_node().children(&mut first.walk()).collect();
-    let annotated = tops.iter().filter(|it| it.kind() != "file_annotation" && text[it.start_byte()..].starts_with('@'));
-    if !annotated.clone().any(|it| it.kind().ends_with("_expression")) {
+    let annotated = tops
+        .iter()
+        .filter(|it| it.kind() != "file_annotation" && text[it.start_byte()..].starts_with('@'));
+    if !annotated
+        .clone()
+        .any(|it| it.kind().ends_with("_expression"))
+    {
         return Some(first);
     }
-    let starts: Vec<(usize, Point)> = annotated.map(|it| (it.start_byte(), it.start_position())).collect();
-    let bounds: Vec<usize> = [0].into_iter().chain(starts.iter().map(|it| it.0)).chain([text.len()]).collect();
-    let mut second = plain(&bounds.windows(2).map(|it| &text[it[0]..it[1]]).collect::<Vec<_>>().join(MODIFIER))?;
+    let starts: Vec<(usize, Point)> = annotated
+        .map(|it| (it.start_byte(), it.start_position()))
+        .collect();
+    let bounds: Vec<usize> = [0]
+        .into_iter()
+        .chain(starts.iter().map(|it| it.0))
+        .chain([text.len()])
+        .collect();
+    let mut second = plain(
+        &bounds
+            .windows(2)
+            .map(|it| &text[it[0]..it[1]])
+            .collect::<Vec<_>>()
+            .join(MODIFIER),
+    )?;
     for (at, point) in starts {
         second.edit(&InputEdit {
             start_byte: at,
             old_end_byte: at + MODIFIER.len(),
             new_end_byte: at,
             start_position: point,
-            old_end_position: Point { column: point.column + MODIFIER.len(), ..point },
+            old_end_position: Point {
+                column: point.column + MODIFIER.len(),
+                ..point
+            },
             new_end_position: point,
         });
     }
     sitter::or_else(Some(second), || Some(first))
 }
 
-/// `text` with every offset kept, and without what the grammar is known to trip over: a last member with no line
-/// break after it, a primary constructor on a line of its own, and modifiers that are used as names.
+/// `text` with every offset kept, and without what the grammar is known to trip over: a last member
+/// with no line break after it, a primary constructor on a line of its own, and modifiers that are
+/// used as names.
 fn for_the_grammar(text: &str) -> String {
-    let mut code = format!("{text}\n").replace(" }\n", "\n}\n").replace(" open(", " Open(");
+    let mut code = format!("{text}\n")
+        .replace(" }\n", "\n}\n")
+        .replace(" open(", " Open(");
     for (at, _) in text.match_indices("constructor(") {
         let from = text.floor_char_boundary(at.saturating_sub(300));
         let header = text[from..at]

@@ -8,9 +8,12 @@ use crate::{Flags, Kind, Role, Span, Tag};
 /// No longer comment is searched.
 const MAX_COMMENT: usize = 4000;
 
-/// The type after `tag` in the comment right before `node`. A variable that is named after it must be `variable`.
+/// The type after `tag` in the comment right before `node`. A variable that is named after it must
+/// be `variable`.
 fn written(f: &Front, node: Syntax, tag: &str, variable: &str) -> Option<Span> {
-    let before = f.text[..node.span().start as usize].trim_end().strip_suffix("*/")?;
+    let before = f.text[..node.span().start as usize]
+        .trim_end()
+        .strip_suffix("*/")?;
     let from = before.floor_char_boundary(before.len().saturating_sub(MAX_COMMENT));
     let start = from + before[from..].rfind("/**")?;
     before[start..].match_indices(tag).find_map(|(at, _)| {
@@ -24,12 +27,22 @@ fn written(f: &Front, node: Syntax, tag: &str, variable: &str) -> Option<Span> {
     })
 }
 
-/// Adds the type that `own` declares or, where it says too little, the one in the comment before `holder`.
-pub(super) fn typed<'c>(f: &mut Front<'c>, own: Option<Syntax<'c>>, holder: Syntax<'c>, tag: &str, variable: &str) {
-    let is_vague = own.is_none_or(|it| ["array", "iterable", "mixed", "Collection"].contains(&f.written(it)));
-    match written(f, holder, tag, variable)
-        .filter(|it| is_vague && f.written(*it).contains(|c: char| c.is_uppercase() || c == '$'))
-    {
+/// Adds the type that `own` declares or, where it says too little, the one in the comment before
+/// `holder`.
+pub(super) fn typed<'c>(
+    f: &mut Front<'c>,
+    own: Option<Syntax<'c>>,
+    holder: Syntax<'c>,
+    tag: &str,
+    variable: &str,
+) {
+    let is_vague =
+        own.is_none_or(|it| ["array", "iterable", "mixed", "Collection"].contains(&f.written(it)));
+    match written(f, holder, tag, variable).filter(|it| {
+        is_vague
+            && f.written(*it)
+                .contains(|c: char| c.is_uppercase() || c == '$')
+    }) {
         Some(span) => {
             f.role(Role::Type, |f| {
                 f.tagged(Kind::Type, Tag::Union, span, |f| {
@@ -48,12 +61,20 @@ fn options(f: &mut Front, span: Span) {
     let mut start = span.start;
     for option in f.written(span).split('|') {
         let part = |from: usize, to: usize| Span::new(start + from as u32, start + to as u32);
-        let item = match (option.strip_suffix("[]"), option.find('<').filter(|_| option.ends_with('>'))) {
+        let item = match (
+            option.strip_suffix("[]"),
+            option.find('<').filter(|_| option.ends_with('>')),
+        ) {
             (Some(item), _) => Some(part(0, item.len())),
-            (_, Some(open)) if !option.contains("Builder") => Some(part(open + 1, option.len() - 1)),
+            (_, Some(open)) if !option.contains("Builder") => {
+                Some(part(open + 1, option.len() - 1))
+            }
             _ => None,
         };
-        let name = part(usize::from(option.starts_with('?')), option.find('<').unwrap_or(option.len()));
+        let name = part(
+            usize::from(option.starts_with('?')),
+            option.find('<').unwrap_or(option.len()),
+        );
         match (item, f.written(name)) {
             (Some(item), _) => f.tagged(Kind::Type, Tag::Array, item, |f| f.path(item)),
             (_, "$this" | "static" | "self") => f.leaf(Kind::This, name),

@@ -14,17 +14,34 @@ impl Python<'_> {
 
     /// A node whose only child is its value.
     pub(super) fn wrap(&mut self, kind: Kind, span: TextRange, value: Option<&Expr>) {
-        self.node(kind, span, |this| this.each(Role::Value, value, Self::expression));
+        self.node(kind, span, |this| {
+            this.each(Role::Value, value, Self::expression)
+        });
     }
 
-    fn group<'e>(&mut self, kind: Kind, tag: Tag, span: TextRange, parts: impl IntoIterator<Item = &'e Expr>) {
-        self.tagged(kind, tag, span, |this| this.each(Role::Child, parts, Self::expression));
+    fn group<'e>(
+        &mut self,
+        kind: Kind,
+        tag: Tag,
+        span: TextRange,
+        parts: impl IntoIterator<Item = &'e Expr>,
+    ) {
+        self.tagged(kind, tag, span, |this| {
+            this.each(Role::Child, parts, Self::expression)
+        });
     }
 
     pub(super) fn expression(&mut self, expression: &Expr) {
         let span = expression.range();
         match expression {
-            Expr::Name(it) => self.leaf(if it.ctx.is_store() { Kind::Binding } else { Kind::Name }, span),
+            Expr::Name(it) => self.leaf(
+                if it.ctx.is_store() {
+                    Kind::Binding
+                } else {
+                    Kind::Name
+                },
+                span,
+            ),
             Expr::Attribute(it) => self.node(Kind::Member, span, |this| {
                 this.each(Role::Receiver, [&*it.value], Self::expression);
                 this.leaf_as(Role::Name, Kind::Key, it.attr.range);
@@ -42,20 +59,27 @@ impl Python<'_> {
                 });
             }
             Expr::StringLiteral(_) => self.leaf(Kind::Str, span),
-            Expr::BytesLiteral(it) => {
-                self.leaf(if it.value.is_implicit_concatenated() { Kind::Opaque } else { Kind::Str }, span)
-            }
+            Expr::BytesLiteral(it) => self.leaf(
+                if it.value.is_implicit_concatenated() {
+                    Kind::Opaque
+                } else {
+                    Kind::Str
+                },
+                span,
+            ),
             Expr::FString(it) => self.node(Kind::Template, span, |this| {
                 for part in &it.value {
                     match part {
                         ast::FStringPart::Literal(text) => this.leaf(Kind::Str, text.range),
-                        ast::FStringPart::FString(text) => text.elements.iter().for_each(|it| this.interpolated(it)),
+                        ast::FStringPart::FString(text) => {
+                            text.elements.iter().for_each(|it| this.interpolated(it))
+                        }
                     }
                 }
             }),
-            Expr::TString(it) => {
-                self.node(Kind::Opaque, span, |this| it.value.elements().for_each(|it| this.interpolated(it)))
-            }
+            Expr::TString(it) => self.node(Kind::Opaque, span, |this| {
+                it.value.elements().for_each(|it| this.interpolated(it))
+            }),
             Expr::NumberLiteral(_) => self.leaf(Kind::Number, span),
             Expr::BooleanLiteral(_) => self.leaf(Kind::Bool, span),
             Expr::NoneLiteral(_) => self.leaf(Kind::Null, span),
@@ -68,16 +92,35 @@ impl Python<'_> {
                     this.entry(item.range(), item.key.as_ref(), &item.value);
                 }
             }),
-            Expr::BoolOp(it) => self.group(Kind::Binary, Tag::of_operator(it.op.as_str()), span, &it.values),
-            Expr::BinOp(it) => {
-                self.group(Kind::Binary, Tag::of_operator(it.op.as_str()), span, [&*it.left, &*it.right])
-            }
+            Expr::BoolOp(it) => self.group(
+                Kind::Binary,
+                Tag::of_operator(it.op.as_str()),
+                span,
+                &it.values,
+            ),
+            Expr::BinOp(it) => self.group(
+                Kind::Binary,
+                Tag::of_operator(it.op.as_str()),
+                span,
+                [&*it.left, &*it.right],
+            ),
             Expr::Compare(it) => {
-                let tag = if let [only] = &*it.ops { Tag::of_operator(only.as_str()) } else { Tag::Operator };
-                self.group(Kind::Binary, tag, span, std::iter::once(&*it.left).chain(&it.comparators));
+                let tag = if let [only] = &*it.ops {
+                    Tag::of_operator(only.as_str())
+                } else {
+                    Tag::Operator
+                };
+                self.group(
+                    Kind::Binary,
+                    tag,
+                    span,
+                    std::iter::once(&*it.left).chain(&it.comparators),
+                );
             }
             Expr::UnaryOp(it) => {
-                self.tagged(Kind::Unary, Tag::of_prefix(it.op.as_str()), span, |this| this.value(&it.operand))
+                self.tagged(Kind::Unary, Tag::of_prefix(it.op.as_str()), span, |this| {
+                    this.value(&it.operand)
+                })
             }
             Expr::Named(it) => self.tagged(Kind::Var, Tag::Hoisted, span, |this| {
                 this.value(&it.value);
@@ -94,20 +137,28 @@ impl Python<'_> {
                 }
                 this.each(Role::Body, [&*it.body], Self::expression);
             }),
-            Expr::ListComp(ast::ExprListComp { elt, generators, .. })
-            | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
-            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+            Expr::ListComp(ast::ExprListComp {
+                elt, generators, ..
+            })
+            | Expr::SetComp(ast::ExprSetComp {
+                elt, generators, ..
+            })
+            | Expr::Generator(ast::ExprGenerator {
+                elt, generators, ..
+            }) => {
                 self.comprehension(span, generators, |this| this.expression(elt));
             }
-            Expr::DictComp(it) => {
-                self.comprehension(span, &it.generators, |this| this.entry(span, it.key.as_deref(), &it.value))
-            }
+            Expr::DictComp(it) => self.comprehension(span, &it.generators, |this| {
+                this.entry(span, it.key.as_deref(), &it.value)
+            }),
             Expr::Await(it) => self.wrap(Kind::Await, span, Some(&it.value)),
             Expr::Yield(it) => self.wrap(Kind::Yield, span, it.value.as_deref()),
             Expr::YieldFrom(it) => self.wrap(Kind::Yield, span, Some(&it.value)),
             Expr::Starred(it) => self.wrap(Kind::Spread, span, Some(&it.value)),
             Expr::Slice(it) => {
-                let bounds = [&it.lower, &it.upper, &it.step].into_iter().filter_map(|bound| bound.as_deref());
+                let bounds = [&it.lower, &it.upper, &it.step]
+                    .into_iter()
+                    .filter_map(|bound| bound.as_deref());
                 self.group(Kind::Opaque, Tag::Array, span, bounds);
             }
             Expr::EllipsisLiteral(_) | Expr::IpyEscapeCommand(_) => self.leaf(Kind::Opaque, span),
@@ -115,7 +166,11 @@ impl Python<'_> {
     }
 
     fn call(&mut self, call: &ast::ExprCall) {
-        if call.func.as_name_expr().is_some_and(|name| name.id == "super") {
+        if call
+            .func
+            .as_name_expr()
+            .is_some_and(|name| name.id == "super")
+        {
             return self.group(Kind::Super, Tag::None, call.range(), &call.arguments.args);
         }
         if !self.import_call(call) {
@@ -128,17 +183,35 @@ impl Python<'_> {
     }
 
     pub(super) fn keyword(&mut self, keyword: &ast::Keyword) {
-        self.node(if keyword.arg.is_some() { Kind::Pair } else { Kind::Spread }, keyword.range, |this| {
-            this.each(Role::Name, &keyword.arg, |this, name| this.leaf(Kind::Key, name.range));
-            this.value(&keyword.value);
-        });
+        self.node(
+            if keyword.arg.is_some() {
+                Kind::Pair
+            } else {
+                Kind::Spread
+            },
+            keyword.range,
+            |this| {
+                this.each(Role::Name, &keyword.arg, |this, name| {
+                    this.leaf(Kind::Key, name.range)
+                });
+                this.value(&keyword.value);
+            },
+        );
     }
 
     fn entry(&mut self, span: TextRange, key: Option<&Expr>, value: &Expr) {
-        self.node(if key.is_some() { Kind::Pair } else { Kind::Spread }, span, |this| {
-            this.each(Role::Name, key, Self::expression);
-            this.value(value);
-        });
+        self.node(
+            if key.is_some() {
+                Kind::Pair
+            } else {
+                Kind::Spread
+            },
+            span,
+            |this| {
+                this.each(Role::Name, key, Self::expression);
+                this.value(value);
+            },
+        );
     }
 
     fn interpolated(&mut self, element: &ast::InterpolatedStringElement) {
@@ -161,7 +234,12 @@ impl Python<'_> {
         }
     }
 
-    fn comprehension(&mut self, span: TextRange, loops: &[ast::Comprehension], result: impl FnOnce(&mut Self)) {
+    fn comprehension(
+        &mut self,
+        span: TextRange,
+        loops: &[ast::Comprehension],
+        result: impl FnOnce(&mut Self),
+    ) {
         self.node(Kind::Comprehension, span, |this| {
             for it in loops {
                 this.tagged(Kind::Loop, Tag::Each, it.range, |this| {
@@ -181,7 +259,10 @@ impl Python<'_> {
         match annotation {
             Expr::Subscript(it) => self.tagged(Kind::Type, Tag::Apply, span, |this| {
                 this.each(Role::Callee, [&*it.value], Self::expression);
-                let arguments = it.slice.as_tuple_expr().map_or(std::slice::from_ref(&*it.slice), |tuple| &tuple.elts);
+                let arguments = it
+                    .slice
+                    .as_tuple_expr()
+                    .map_or(std::slice::from_ref(&*it.slice), |tuple| &tuple.elts);
                 // Their strings are values, not types in quotes.
                 let types = match this.text[it.value.range()].rsplit('.').next() {
                     Some("Literal") => 0,
@@ -191,15 +272,18 @@ impl Python<'_> {
                 this.each(Role::TypeArg, &arguments[..types], Self::annotation);
                 this.each(Role::Arg, &arguments[types..], Self::expression);
             }),
-            Expr::BinOp(it) if it.op == ast::Operator::BitOr => self.tagged(Kind::Type, Tag::Union, span, |this| {
-                this.each(Role::Child, [&*it.left, &*it.right], Self::annotation);
-            }),
-            Expr::List(it) => {
-                self.tagged(Kind::Type, Tag::Tuple, span, |this| this.each(Role::Child, &it.elts, Self::annotation))
+            Expr::BinOp(it) if it.op == ast::Operator::BitOr => {
+                self.tagged(Kind::Type, Tag::Union, span, |this| {
+                    this.each(Role::Child, [&*it.left, &*it.right], Self::annotation);
+                })
             }
+            Expr::List(it) => self.tagged(Kind::Type, Tag::Tuple, span, |this| {
+                this.each(Role::Child, &it.elts, Self::annotation)
+            }),
             Expr::StringLiteral(it) => {
-                let quoted =
-                    it.as_single_part_string().map(|part| ruff_python_parser::parse_string_annotation(self.text, part));
+                let quoted = it
+                    .as_single_part_string()
+                    .map(|part| ruff_python_parser::parse_string_annotation(self.text, part));
                 match quoted {
                     Some(Ok(parsed)) => self.annotation(parsed.expr()),
                     _ => self.expression(annotation),
@@ -214,16 +298,23 @@ impl Python<'_> {
         let bind = |this: &mut Self, name: &ast::Identifier| this.leaf(Kind::Binding, name.range);
         match pattern {
             Pattern::MatchValue(it) => self.expression(&it.value),
-            Pattern::MatchSingleton(it) => {
-                self.leaf(if it.value == ast::Singleton::None { Kind::Null } else { Kind::Bool }, span)
-            }
-            Pattern::MatchSequence(it) => {
-                self.node(Kind::List, span, |this| this.each(Role::Child, &it.patterns, Self::pattern))
-            }
-            Pattern::MatchOr(it) => {
-                self.tagged(Kind::Opaque, Tag::Or, span, |this| this.each(Role::Child, &it.patterns, Self::pattern))
-            }
-            Pattern::MatchStar(it) => self.node(Kind::Spread, span, |this| this.each(Role::Value, &it.name, bind)),
+            Pattern::MatchSingleton(it) => self.leaf(
+                if it.value == ast::Singleton::None {
+                    Kind::Null
+                } else {
+                    Kind::Bool
+                },
+                span,
+            ),
+            Pattern::MatchSequence(it) => self.node(Kind::List, span, |this| {
+                this.each(Role::Child, &it.patterns, Self::pattern)
+            }),
+            Pattern::MatchOr(it) => self.tagged(Kind::Opaque, Tag::Or, span, |this| {
+                this.each(Role::Child, &it.patterns, Self::pattern)
+            }),
+            Pattern::MatchStar(it) => self.node(Kind::Spread, span, |this| {
+                this.each(Role::Value, &it.name, bind)
+            }),
             Pattern::MatchAs(it) => self.node(Kind::Opaque, span, |this| {
                 this.each(Role::Child, it.pattern.as_deref(), Self::pattern);
                 this.each(Role::Child, &it.name, bind);

@@ -35,13 +35,23 @@ pub(super) fn lower(text: &str) -> Builder {
         return builder;
     }
     let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
-    let mut python = Python { builder, text, in_class: false };
-    for token in parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment) {
+    let mut python = Python {
+        builder,
+        text,
+        in_class: false,
+    };
+    for token in parsed
+        .tokens()
+        .iter()
+        .filter(|token| token.kind() == TokenKind::Comment)
+    {
         python.builder.comment(token.range().into());
     }
     for error in parsed.errors() {
         python.builder.error(error.location.start().into());
     }
-    python.node(Kind::File, Span::new(0, text.len() as u32), |python| python.documented(parsed.suite()));
+    python.node(Kind::File, Span::new(0, text.len() as u32), |python| {
+        python.documented(parsed.suite())
+    });
     python.builder
 }

@@ -23,15 +23,26 @@ fn last_name(expression: &Expr) -> &str {
 impl Python<'_> {
     /// Statements of which the first may be a docstring.
     pub(super) fn documented(&mut self, body: &[Stmt]) {
-        let doc = body.first().and_then(Stmt::as_expr_stmt).filter(|first| first.value.is_string_literal_expr());
+        let doc = body
+            .first()
+            .and_then(Stmt::as_expr_stmt)
+            .filter(|first| first.value.is_string_literal_expr());
         self.each(Role::Doc, doc, |this, doc| this.leaf(Kind::Str, doc.range));
-        self.each(Role::Child, &body[usize::from(doc.is_some())..], Self::statement);
+        self.each(
+            Role::Child,
+            &body[usize::from(doc.is_some())..],
+            Self::statement,
+        );
     }
 
     fn block(&mut self, role: Role, body: &[Stmt]) {
         if let (Some(first), Some(last)) = (body.first(), body.last()) {
             let span = first.range().cover(last.range());
-            self.role(role, |this| this.node(Kind::Block, span, |this| this.each(Role::Child, body, Self::statement)));
+            self.role(role, |this| {
+                this.node(Kind::Block, span, |this| {
+                    this.each(Role::Child, body, Self::statement)
+                })
+            });
         }
     }
 
@@ -50,16 +61,26 @@ impl Python<'_> {
             Stmt::Continue(_) => self.leaf(Kind::Continue, span),
             Stmt::Assign(it) => self.assignment(span, &it.targets, None, Some(&it.value)),
             Stmt::AnnAssign(it) => {
-                self.assignment(span, std::slice::from_ref(&it.target), Some(&it.annotation), it.value.as_deref());
+                self.assignment(
+                    span,
+                    std::slice::from_ref(&it.target),
+                    Some(&it.annotation),
+                    it.value.as_deref(),
+                );
             }
             Stmt::AugAssign(it) => {
-                self.tagged(Kind::Assign, Tag::of_operator(it.op.as_str()), span, |this| {
-                    this.value(&it.value);
-                    this.each(Role::Target, [&*it.target], |this, target| match target {
-                        Expr::Name(name) => this.leaf(Kind::Name, name.range),
-                        _ => this.expression(target),
-                    });
-                });
+                self.tagged(
+                    Kind::Assign,
+                    Tag::of_operator(it.op.as_str()),
+                    span,
+                    |this| {
+                        this.value(&it.value);
+                        this.each(Role::Target, [&*it.target], |this, target| match target {
+                            Expr::Name(name) => this.leaf(Kind::Name, name.range),
+                            _ => this.expression(target),
+                        });
+                    },
+                );
                 self.listed_exports(&it.target, Some(&it.value));
             }
             Stmt::TypeAlias(it) => self.node(Kind::Alias, span, |this| {
@@ -90,25 +111,42 @@ impl Python<'_> {
             }),
             Stmt::Import(it) => it.names.iter().for_each(|alias| self.import(alias)),
             Stmt::ImportFrom(it) => self.import_from(it),
-            Stmt::Global(ast::StmtGlobal { names, .. }) | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
-                self.node(Kind::Outer, span, |this| names.iter().for_each(|name| this.leaf(Kind::Key, name.range)));
+            Stmt::Global(ast::StmtGlobal { names, .. })
+            | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
+                self.node(Kind::Outer, span, |this| {
+                    names
+                        .iter()
+                        .for_each(|name| this.leaf(Kind::Key, name.range))
+                });
             }
-            Stmt::Delete(it) => {
-                self.node(Kind::Opaque, span, |this| this.each(Role::Child, &it.targets, Self::expression))
-            }
+            Stmt::Delete(it) => self.node(Kind::Opaque, span, |this| {
+                this.each(Role::Child, &it.targets, Self::expression)
+            }),
             Stmt::Pass(_) | Stmt::IpyEscapeCommand(_) => self.leaf(Kind::Opaque, span),
         }
     }
 
-    fn assignment(&mut self, span: TextRange, targets: &[Expr], annotation: Option<&Expr>, value: Option<&Expr>) {
-        let declares = !targets.iter().all(|target| target.is_attribute_expr() || target.is_subscript_expr());
+    fn assignment(
+        &mut self,
+        span: TextRange,
+        targets: &[Expr],
+        annotation: Option<&Expr>,
+        value: Option<&Expr>,
+    ) {
+        let declares = !targets
+            .iter()
+            .all(|target| target.is_attribute_expr() || target.is_subscript_expr());
         let name = targets.first().map_or("", last_name);
-        self.node(if declares { Kind::Var } else { Kind::Assign }, span, |this| {
-            this.flag(visibility(name).when(declares));
-            this.each(Role::Type, annotation, Self::annotation);
-            this.each(Role::Value, value, Self::expression);
-            this.each(Role::Target, targets, Self::expression);
-        });
+        self.node(
+            if declares { Kind::Var } else { Kind::Assign },
+            span,
+            |this| {
+                this.flag(visibility(name).when(declares));
+                this.each(Role::Type, annotation, Self::annotation);
+                this.each(Role::Value, value, Self::expression);
+                this.each(Role::Target, targets, Self::expression);
+            },
+        );
         for target in targets.iter() {
             self.listed_exports(target, value);
         }
@@ -116,32 +154,55 @@ impl Python<'_> {
 
     /// An `Export` for each string that is given to `__all__`.
     fn listed_exports(&mut self, target: &Expr, value: Option<&Expr>) {
-        let (Some(Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })), "__all__") =
-            (value, last_name(target))
+        let (
+            Some(Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })),
+            "__all__",
+        ) = (value, last_name(target))
         else {
             return;
         };
         for name in elts.iter().filter(|name| name.is_string_literal_expr()) {
-            self.node(Kind::Export, name.range(), |this| this.leaf_as(Role::Name, Kind::Key, name.range()));
+            self.node(Kind::Export, name.range(), |this| {
+                this.leaf_as(Role::Name, Kind::Key, name.range())
+            });
         }
     }
 
-    fn branch(&mut self, span: TextRange, test: &Expr, body: &[Stmt], rest: &[ast::ElifElseClause]) {
+    fn branch(
+        &mut self,
+        span: TextRange,
+        test: &Expr,
+        body: &[Stmt],
+        rest: &[ast::ElifElseClause],
+    ) {
         let written = &self.text[test.range()];
-        let tag = if written.contains("__name__") && written.contains("__main__") && written.contains("==") {
+        let tag = if written.contains("__name__")
+            && written.contains("__main__")
+            && written.contains("==")
+        {
             Tag::Main
         } else {
             Tag::None
         };
         self.tagged(Kind::If, tag, span, |this| {
-            this.flag(
-                Flags::TYPE_ONLY.when(written.trim_end_matches(" is True").rsplit('.').next() == Some("TYPE_CHECKING")),
-            );
+            this.flag(Flags::TYPE_ONLY.when(
+                written.trim_end_matches(" is True").rsplit('.').next() == Some("TYPE_CHECKING"),
+            ));
             this.each(Role::Cond, [test], Self::expression);
             this.block(Role::Then, body);
             match rest {
-                [ast::ElifElseClause { test: Some(test), body, range, .. }, rest @ ..] => {
-                    this.role(Role::Else, |this| this.branch(range.cover_offset(span.end()), test, body, rest));
+                [
+                    ast::ElifElseClause {
+                        test: Some(test),
+                        body,
+                        range,
+                        ..
+                    },
+                    rest @ ..,
+                ] => {
+                    this.role(Role::Else, |this| {
+                        this.branch(range.cover_offset(span.end()), test, body, rest)
+                    });
                 }
                 [last, ..] => this.block(Role::Else, &last.body),
                 [] => {}
@@ -155,7 +216,11 @@ impl Python<'_> {
             this.each(Role::Init, &it.items, |this, item| {
                 this.node(Kind::Param, item.range, |this| {
                     this.value(&item.context_expr);
-                    this.each(Role::Target, item.optional_vars.as_deref(), Self::expression);
+                    this.each(
+                        Role::Target,
+                        item.optional_vars.as_deref(),
+                        Self::expression,
+                    );
                 });
             });
             this.block(Role::Body, &it.body);
@@ -167,7 +232,9 @@ impl Python<'_> {
             this.value(&it.subject);
             for case in &it.cases {
                 this.node(Kind::Case, case.range, |this| {
-                    this.flag(Flags::DEFAULT.when(case.guard.is_none() && case.pattern.is_irrefutable()));
+                    this.flag(
+                        Flags::DEFAULT.when(case.guard.is_none() && case.pattern.is_irrefutable()),
+                    );
                     this.each(Role::Target, [&case.pattern], Self::pattern);
                     this.each(Role::Cond, case.guard.as_deref(), Self::expression);
                     this.block(Role::Body, &case.body);
@@ -182,7 +249,9 @@ impl Python<'_> {
             for ast::ExceptHandler::ExceptHandler(handler) in &it.handlers {
                 this.node(Kind::Catch, handler.range, |this| {
                     this.each(Role::Type, handler.type_.as_deref(), Self::expression);
-                    this.each(Role::Target, &handler.name, |this, name| this.leaf(Kind::Binding, name.range));
+                    this.each(Role::Target, &handler.name, |this, name| {
+                        this.leaf(Kind::Binding, name.range)
+                    });
                     this.block(Role::Body, &handler.body);
                 });
             }
@@ -193,29 +262,45 @@ impl Python<'_> {
 
     /// A definition's span from its keyword on, which is the first word on the line of its name.
     fn undecorated(&self, span: TextRange, name: &ast::Identifier) -> Span {
-        let before = &self.text[span.start().to_usize()..name.start().to_usize().max(span.start().to_usize())];
+        let before = &self.text
+            [span.start().to_usize()..name.start().to_usize().max(span.start().to_usize())];
         let head = before.rsplit('\n').next().unwrap_or_default().trim_start();
         Span::new(name.start().to_u32() - head.len() as u32, span.end().into())
     }
 
-    fn head(&mut self, decorators: &[ast::Decorator], name: &ast::Identifier, generics: Option<&ast::TypeParams>) {
+    fn head(
+        &mut self,
+        decorators: &[ast::Decorator],
+        name: &ast::Identifier,
+        generics: Option<&ast::TypeParams>,
+    ) {
         self.flag(visibility(name));
-        self.each(Role::Decorator, decorators, |this, it| this.wrap(Kind::Decorator, it.range, Some(&it.expression)));
+        self.each(Role::Decorator, decorators, |this, it| {
+            this.wrap(Kind::Decorator, it.range, Some(&it.expression))
+        });
         self.leaf_as(Role::Name, Kind::Binding, name.range);
         self.generics(generics);
     }
 
     /// The body of a definition, which starts after the colon that follows `header_end`.
     fn suite(&mut self, header_end: TextSize, end: TextSize, body: &[Stmt], is_class: bool) {
-        let colon = self.text[header_end.to_usize()..].find(':').map_or(0, |at| at as u32 + 1);
+        let colon = self.text[header_end.to_usize()..]
+            .find(':')
+            .map_or(0, |at| at as u32 + 1);
         let span = Span::new((header_end.to_u32() + colon).min(end.into()), end.into());
         let outer = std::mem::replace(&mut self.in_class, is_class);
-        self.role(Role::Body, |this| this.node(Kind::Block, span, |this| this.documented(body)));
+        self.role(Role::Body, |this| {
+            this.node(Kind::Block, span, |this| this.documented(body))
+        });
         self.in_class = outer;
     }
 
     fn function(&mut self, it: &ast::StmtFunctionDef) {
-        let decorated = |names: &[&str]| it.decorator_list.iter().any(|it| names.contains(&last_name(&it.expression)));
+        let decorated = |names: &[&str]| {
+            it.decorator_list
+                .iter()
+                .any(|it| names.contains(&last_name(&it.expression)))
+        };
         let tag = if self.in_class && it.name.as_str() == "__init__" {
             Tag::Constructor
         } else if decorated(&["property", "cached_property", "setter"]) {
@@ -223,14 +308,28 @@ impl Python<'_> {
         } else {
             Tag::None
         };
-        self.tagged(Kind::Function, tag, self.undecorated(it.range, &it.name), |this| {
-            this.flag(Flags::ASYNC.when(it.is_async) | Flags::STATIC.when(decorated(&["staticmethod", "classmethod"])));
-            this.head(&it.decorator_list, &it.name, it.type_params.as_deref());
-            this.parameters(&it.parameters, this.in_class && !decorated(&["staticmethod"]));
-            this.each(Role::Type, it.returns.as_deref(), Self::annotation);
-            let header_end = it.returns.as_ref().map_or(it.parameters.end(), |returns| returns.end());
-            this.suite(header_end, it.end(), &it.body, false);
-        });
+        self.tagged(
+            Kind::Function,
+            tag,
+            self.undecorated(it.range, &it.name),
+            |this| {
+                this.flag(
+                    Flags::ASYNC.when(it.is_async)
+                        | Flags::STATIC.when(decorated(&["staticmethod", "classmethod"])),
+                );
+                this.head(&it.decorator_list, &it.name, it.type_params.as_deref());
+                this.parameters(
+                    &it.parameters,
+                    this.in_class && !decorated(&["staticmethod"]),
+                );
+                this.each(Role::Type, it.returns.as_deref(), Self::annotation);
+                let header_end = it
+                    .returns
+                    .as_ref()
+                    .map_or(it.parameters.end(), |returns| returns.end());
+                this.suite(header_end, it.end(), &it.body, false);
+            },
+        );
     }
 
     fn class(&mut self, it: &ast::StmtClassDef) {
@@ -240,25 +339,49 @@ impl Python<'_> {
                 this.each(Role::Base, &arguments.args, Self::annotation);
                 this.each(Role::Arg, &arguments.keywords, Self::keyword);
             }
-            let ends = [it.arguments.as_ref().map(|it| it.end()), it.type_params.as_ref().map(|it| it.end())];
-            this.suite(ends.into_iter().flatten().next().unwrap_or(it.name.end()), it.end(), &it.body, true);
+            let ends = [
+                it.arguments.as_ref().map(|it| it.end()),
+                it.type_params.as_ref().map(|it| it.end()),
+            ];
+            this.suite(
+                ends.into_iter().flatten().next().unwrap_or(it.name.end()),
+                it.end(),
+                &it.body,
+                true,
+            );
         });
     }
 
     fn generics(&mut self, generics: Option<&ast::TypeParams>) {
-        self.each(Role::TypeParam, generics.into_iter().flat_map(|list| list.iter()), |this, param| {
-            this.node(Kind::TypeParam, param.range(), |this| {
-                this.leaf_as(Role::Name, Kind::Binding, param.name().range);
-                this.each(Role::Base, param.as_type_var().and_then(|it| it.bound.as_deref()), Self::annotation);
-            });
-        });
+        self.each(
+            Role::TypeParam,
+            generics.into_iter().flat_map(|list| list.iter()),
+            |this, param| {
+                this.node(Kind::TypeParam, param.range(), |this| {
+                    this.leaf_as(Role::Name, Kind::Binding, param.name().range);
+                    this.each(
+                        Role::Base,
+                        param.as_type_var().and_then(|it| it.bound.as_deref()),
+                        Self::annotation,
+                    );
+                });
+            },
+        );
     }
 
     /// With `has_receiver`, the first parameter is the instance or the class.
     pub(super) fn parameters(&mut self, parameters: &ast::Parameters, has_receiver: bool) {
         for (index, param) in parameters.iter().enumerate() {
-            let role = if has_receiver && index == 0 && !param.is_variadic() { Role::Receiver } else { Role::Param };
-            let tag = if param.is_variadic() { Tag::Variadic } else { Tag::None };
+            let role = if has_receiver && index == 0 && !param.is_variadic() {
+                Role::Receiver
+            } else {
+                Role::Param
+            };
+            let tag = if param.is_variadic() {
+                Tag::Variadic
+            } else {
+                Tag::None
+            };
             self.role(role, |this| {
                 this.tagged(Kind::Param, tag, param.range(), |this| {
                     this.each(Role::Type, param.annotation(), Self::annotation);
@@ -275,17 +398,34 @@ impl Python<'_> {
             let first = alias.name.split('.').next().unwrap_or_default();
             let (tag, target) = match &alias.asname {
                 Some(name) => (Tag::Whole, name.range),
-                None => (Tag::Root, TextRange::at(alias.name.start(), TextSize::of(first))),
+                None => (
+                    Tag::Root,
+                    TextRange::at(alias.name.start(), TextSize::of(first)),
+                ),
             };
-            this.tagged(Kind::ImportItem, tag, alias.range, |this| this.leaf_as(Role::Target, Kind::Binding, target));
+            this.tagged(Kind::ImportItem, tag, alias.range, |this| {
+                this.leaf_as(Role::Target, Kind::Binding, target)
+            });
         });
     }
 
     fn import_from(&mut self, it: &ast::StmtImportFrom) {
-        let start = it.start().to_u32() + self.text[it.range].find("from").map_or(0, |at| at as u32 + 4);
-        let dots = || self.text[start as usize..].bytes().take_while(|byte| b". \t\\\n".contains(byte)).count();
-        let source =
-            Span::new(start, it.module.as_ref().map_or_else(|| start + dots() as u32, |name| name.end().into()));
+        let start = it.start().to_u32()
+            + self.text[it.range]
+                .find("from")
+                .map_or(0, |at| at as u32 + 4);
+        let dots = || {
+            self.text[start as usize..]
+                .bytes()
+                .take_while(|byte| b". \t\\\n".contains(byte))
+                .count()
+        };
+        let source = Span::new(
+            start,
+            it.module
+                .as_ref()
+                .map_or_else(|| start + dots() as u32, |name| name.end().into()),
+        );
         self.node(Kind::Import, it.range, |this| {
             this.leaf_as(Role::Source, Kind::Key, source);
             for alias in &it.names {
@@ -295,7 +435,11 @@ impl Python<'_> {
                 }
                 this.node(Kind::ImportItem, alias.range, |this| {
                     this.leaf_as(Role::Name, Kind::Key, alias.name.range);
-                    this.leaf_as(Role::Target, Kind::Binding, alias.asname.as_ref().unwrap_or(&alias.name).range);
+                    this.leaf_as(
+                        Role::Target,
+                        Kind::Binding,
+                        alias.asname.as_ref().unwrap_or(&alias.name).range,
+                    );
                 });
             }
         });
@@ -303,9 +447,11 @@ impl Python<'_> {
 
     /// Lowers `import_module("m")` or `__import__("m")`, and says whether `call` was one.
     pub(super) fn import_call(&mut self, call: &ast::ExprCall) -> bool {
-        let [source @ Expr::StringLiteral(_)] = &call.arguments.args[..] else { return false };
-        let is_import =
-            matches!(last_name(&call.func), "import_module" | "__import__") && call.arguments.keywords.is_empty();
+        let [source @ Expr::StringLiteral(_)] = &call.arguments.args[..] else {
+            return false;
+        };
+        let is_import = matches!(last_name(&call.func), "import_module" | "__import__")
+            && call.arguments.keywords.is_empty();
         if is_import {
             self.tagged(Kind::Import, Tag::Located, call.range(), |this| {
                 this.each(Role::Callee, [&*call.func], Self::expression);

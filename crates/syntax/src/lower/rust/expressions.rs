@@ -22,49 +22,95 @@ impl Rust<'_> {
             }),
             S::FIELD_EXPR => self.member(node),
             S::CALL_EXPR => self.in_roles(Kind::Call, Tag::None, node, &[Role::Callee, Role::Arg]),
-            S::INDEX_EXPR => self.in_roles(Kind::Index, Tag::None, node, &[Role::Receiver, Role::Value]),
+            S::INDEX_EXPR => {
+                self.in_roles(Kind::Index, Tag::None, node, &[Role::Receiver, Role::Value])
+            }
             S::CAST_EXPR => self.in_roles(Kind::Cast, Tag::None, node, &[Role::Value, Role::Type]),
-            S::IF_EXPR => self.in_roles(Kind::If, Tag::None, node, &[Role::Cond, Role::Then, Role::Else]),
-            S::RETURN_EXPR | S::BECOME_EXPR => self.in_roles(Kind::Return, Tag::None, node, &[Role::Value]),
+            S::IF_EXPR => self.in_roles(
+                Kind::If,
+                Tag::None,
+                node,
+                &[Role::Cond, Role::Then, Role::Else],
+            ),
+            S::RETURN_EXPR | S::BECOME_EXPR => {
+                self.in_roles(Kind::Return, Tag::None, node, &[Role::Value])
+            }
             S::AWAIT_EXPR => self.in_roles(Kind::Await, Tag::None, node, &[Role::Value]),
             S::TRY_EXPR => self.in_roles(Kind::Propagate, Tag::None, node, &[Role::Value]),
             S::REF_EXPR => self.in_roles(Kind::Unary, Tag::Ref, node, &[Role::Value]),
-            S::PREFIX_EXPR => self.in_roles(Kind::Unary, Tag::of_prefix(self.operator(node)), node, &[Role::Value]),
+            S::PREFIX_EXPR => self.in_roles(
+                Kind::Unary,
+                Tag::of_prefix(self.operator(node)),
+                node,
+                &[Role::Value],
+            ),
             S::BIN_EXPR => self.binary(node),
             S::BREAK_EXPR | S::CONTINUE_EXPR => {
-                self.node(if node.kind() == S::BREAK_EXPR { Kind::Break } else { Kind::Continue }, span, |this| {
-                    this.word(Role::Name, Kind::Key, node, S::LIFETIME);
-                    this.each(Role::Value, parts(node), Self::lower);
-                });
+                self.node(
+                    if node.kind() == S::BREAK_EXPR {
+                        Kind::Break
+                    } else {
+                        Kind::Continue
+                    },
+                    span,
+                    |this| {
+                        this.word(Role::Name, Kind::Key, node, S::LIFETIME);
+                        this.each(Role::Value, parts(node), Self::lower);
+                    },
+                );
             }
             S::LET_STMT | S::LET_EXPR => {
-                self.tagged(Kind::Var, if node.kind() == S::LET_EXPR { Tag::Test } else { Tag::None }, span, |this| {
-                    this.each(Role::Type, types(node), Self::lower);
-                    this.each(Role::Value, parts(node).filter(|it| ast::Expr::can_cast(it.kind())), Self::lower);
-                    this.part(Role::Else, node, S::LET_ELSE);
-                    this.each(Role::Target, parts(node).take(1), Self::lower);
-                });
+                self.tagged(
+                    Kind::Var,
+                    if node.kind() == S::LET_EXPR {
+                        Tag::Test
+                    } else {
+                        Tag::None
+                    },
+                    span,
+                    |this| {
+                        this.each(Role::Type, types(node), Self::lower);
+                        this.each(
+                            Role::Value,
+                            parts(node).filter(|it| ast::Expr::can_cast(it.kind())),
+                            Self::lower,
+                        );
+                        this.part(Role::Else, node, S::LET_ELSE);
+                        this.each(Role::Target, parts(node).take(1), Self::lower);
+                    },
+                );
             }
             S::CLOSURE_EXPR => self.node(Kind::Lambda, span, |this| {
                 this.flag(Flags::ASYNC.when(has_token(node, S::ASYNC_KW)));
                 this.signature(node);
-                this.each(Role::Body, parts(node).filter(|it| ast::Expr::can_cast(it.kind())), Self::lower);
+                this.each(
+                    Role::Body,
+                    parts(node).filter(|it| ast::Expr::can_cast(it.kind())),
+                    Self::lower,
+                );
             }),
             S::MATCH_EXPR => self.tagged(Kind::Switch, Tag::Match, span, |this| {
                 this.flag(Flags::DEFAULT);
                 this.roles(node, &[Role::Value, Role::Child]);
             }),
             S::MATCH_ARM if child(node, S::MATCH_GUARD).is_some() => {
-                self.in_roles(Kind::Case, Tag::None, node, &[Role::Target, Role::Cond, Role::Body]);
+                self.in_roles(
+                    Kind::Case,
+                    Tag::None,
+                    node,
+                    &[Role::Target, Role::Cond, Role::Body],
+                );
             }
             S::MATCH_ARM => self.in_roles(Kind::Case, Tag::None, node, &[Role::Target, Role::Body]),
-            S::BLOCK_EXPR | S::LOOP_EXPR | S::WHILE_EXPR | S::FOR_EXPR => match child(node, S::LABEL) {
-                Some(label) => self.node(Kind::Labeled, span, |this| {
-                    this.word(Role::Name, Kind::Key, &label, S::LIFETIME);
-                    this.role(Role::Body, |this| this.block_or_loop(node));
-                }),
-                None => self.block_or_loop(node),
-            },
+            S::BLOCK_EXPR | S::LOOP_EXPR | S::WHILE_EXPR | S::FOR_EXPR => {
+                match child(node, S::LABEL) {
+                    Some(label) => self.node(Kind::Labeled, span, |this| {
+                        this.word(Role::Name, Kind::Key, &label, S::LIFETIME);
+                        this.role(Role::Body, |this| this.block_or_loop(node));
+                    }),
+                    None => self.block_or_loop(node),
+                }
+            }
             _ => return false,
         }
         true
@@ -82,7 +128,9 @@ impl Rust<'_> {
     }
 
     fn operator(&self, node: &SyntaxNode) -> &str {
-        let token = node.children_with_tokens().find(|part| part.as_token().is_some() && !part.kind().is_trivia());
+        let token = node
+            .children_with_tokens()
+            .find(|part| part.as_token().is_some() && !part.kind().is_trivia());
         token.map_or("", |token| self.shifted(token.text_range()).of(self.text))
     }
 
@@ -97,22 +145,38 @@ impl Rust<'_> {
     }
 
     fn member(&mut self, node: &SyntaxNode) {
-        let end = child(node, S::NAME_REF).map_or(self.span(node), |name| self.span(&name)).end;
-        self.node(Kind::Member, Span::new(self.span(node).start, end), |this| {
-            this.roles(node, &[Role::Receiver]);
-            this.word(Role::Name, Kind::Key, node, S::NAME_REF);
-        });
+        let end = child(node, S::NAME_REF)
+            .map_or(self.span(node), |name| self.span(&name))
+            .end;
+        self.node(
+            Kind::Member,
+            Span::new(self.span(node).start, end),
+            |this| {
+                this.roles(node, &[Role::Receiver]);
+                this.word(Role::Name, Kind::Key, node, S::NAME_REF);
+            },
+        );
     }
 
     fn binary(&mut self, node: &SyntaxNode) {
         let operator = self.operator(node);
         if !operator.ends_with('=') || ["==", "!=", "<=", ">="].contains(&operator) {
-            return self.in_roles(Kind::Binary, Tag::of_operator(operator), node, &[Role::Child; 2]);
+            return self.in_roles(
+                Kind::Binary,
+                Tag::of_operator(operator),
+                node,
+                &[Role::Child; 2],
+            );
         }
-        self.tagged(Kind::Assign, Tag::of_assignment(operator), self.span(node), |this| {
-            this.each(Role::Value, parts(node).skip(1), Self::lower);
-            this.roles(node, &[Role::Target]);
-        });
+        self.tagged(
+            Kind::Assign,
+            Tag::of_assignment(operator),
+            self.span(node),
+            |this| {
+                this.each(Role::Value, parts(node).skip(1), Self::lower);
+                this.roles(node, &[Role::Target]);
+            },
+        );
     }
 
     fn block_or_loop(&mut self, node: &SyntaxNode) {
@@ -137,7 +201,11 @@ impl Rust<'_> {
     fn block(&mut self, node: &SyntaxNode) {
         self.node(Kind::Block, self.span(node), |this| {
             for statement in child(node, S::STMT_LIST).iter().flat_map(parts) {
-                let role = if ast::Expr::can_cast(statement.kind()) { Role::Value } else { Role::Child };
+                let role = if ast::Expr::can_cast(statement.kind()) {
+                    Role::Value
+                } else {
+                    Role::Child
+                };
                 this.role(role, |this| this.lower(statement));
             }
         });

@@ -14,32 +14,52 @@ impl Rust<'_> {
     }
 
     fn use_tree(&mut self, item: &SyntaxNode, tree: &SyntaxNode, mut path: Vec<Span>) {
-        let names = child(tree, S::PATH).into_iter().flat_map(|path| path.descendants());
-        path.extend(names.filter(|name| name.kind() == S::NAME_REF).map(|name| self.span(&name)));
+        let names = child(tree, S::PATH)
+            .into_iter()
+            .flat_map(|path| path.descendants());
+        path.extend(
+            names
+                .filter(|name| name.kind() == S::NAME_REF)
+                .map(|name| self.span(&name)),
+        );
         if let Some(list) = child(tree, S::USE_TREE_LIST) {
-            return list.children().for_each(|tree| self.use_tree(item, &tree, path.clone()));
+            return list
+                .children()
+                .for_each(|tree| self.use_tree(item, &tree, path.clone()));
         }
         if path.len() > 1 {
             path.pop_if(|last| last.of(self.text) == "self");
         }
         // A path that starts with `::` names a crate, whatever is in scope.
-        let is_absolute = child(item, S::USE_TREE).is_some_and(|whole| self.written(&whole).starts_with("::"));
-        self.tagged(Kind::Import, if is_absolute { Tag::Path } else { Tag::None }, self.span(tree), |this| {
-            this.modifiers(item);
-            this.each(Role::Source, &path, |this, name| this.leaf(Kind::Key, *name));
-            if has_token(tree, S::STAR) {
-                this.tagged(Kind::ImportItem, Tag::Glob, this.span(tree), |_| {});
-            } else {
-                this.bound_as(tree, path.last().copied());
-            }
-        });
+        let is_absolute =
+            child(item, S::USE_TREE).is_some_and(|whole| self.written(&whole).starts_with("::"));
+        self.tagged(
+            Kind::Import,
+            if is_absolute { Tag::Path } else { Tag::None },
+            self.span(tree),
+            |this| {
+                this.modifiers(item);
+                this.each(Role::Source, &path, |this, name| {
+                    this.leaf(Kind::Key, *name)
+                });
+                if has_token(tree, S::STAR) {
+                    this.tagged(Kind::ImportItem, Tag::Glob, this.span(tree), |_| {});
+                } else {
+                    this.bound_as(tree, path.last().copied());
+                }
+            },
+        );
     }
 
     /// The item of an import that binds its last name, unless `node` renames it.
     fn bound_as(&mut self, node: &SyntaxNode, last: Option<Span>) {
-        let target = child(node, S::RENAME).map_or(last, |rename| child(&rename, S::NAME).map(|name| self.span(&name)));
+        let target = child(node, S::RENAME).map_or(last, |rename| {
+            child(&rename, S::NAME).map(|name| self.span(&name))
+        });
         self.tagged(Kind::ImportItem, Tag::Whole, self.span(node), |this| {
-            this.each(Role::Target, target, |this, name| this.leaf(Kind::Binding, name));
+            this.each(Role::Target, target, |this, name| {
+                this.leaf(Kind::Binding, name)
+            });
         });
     }
 
@@ -67,11 +87,21 @@ impl Rust<'_> {
     pub(super) fn path_attributes(&mut self, node: &SyntaxNode) {
         for attribute in node.children().filter(|child| child.kind() == S::ATTR) {
             let is_conditional = child(&attribute, S::CFG_ATTR_META).is_some();
-            for meta in attribute.descendants().filter(|meta| meta.kind() == S::KEY_VALUE_META) {
-                let is_path = child(&meta, S::PATH).is_some_and(|name| self.written(&name) == "path");
-                self.each(Role::Value, child(&meta, S::LITERAL).filter(|_| is_path), |this, file| {
-                    this.node(Kind::Str, this.span(&file), |this| this.flag(Flags::OPTIONAL.when(is_conditional)));
-                });
+            for meta in attribute
+                .descendants()
+                .filter(|meta| meta.kind() == S::KEY_VALUE_META)
+            {
+                let is_path =
+                    child(&meta, S::PATH).is_some_and(|name| self.written(&name) == "path");
+                self.each(
+                    Role::Value,
+                    child(&meta, S::LITERAL).filter(|_| is_path),
+                    |this, file| {
+                        this.node(Kind::Str, this.span(&file), |this| {
+                            this.flag(Flags::OPTIONAL.when(is_conditional))
+                        });
+                    },
+                );
             }
         }
     }

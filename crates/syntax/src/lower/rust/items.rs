@@ -8,20 +8,36 @@ use crate::lower::builder::Lower;
 use crate::{Flags, Kind, Role, Span, Tag};
 
 pub(super) fn types(node: &SyntaxNode) -> impl Iterator<Item = SyntaxNode> + use<> {
-    node.children().filter(|child| ast::Type::can_cast(child.kind()))
+    node.children()
+        .filter(|child| ast::Type::can_cast(child.kind()))
 }
 
 fn is_test_attribute(text: &str) -> bool {
-    let text: String = text.chars().filter(|c| !c.is_whitespace() && !"#![]".contains(*c)).collect();
+    let text: String = text
+        .chars()
+        .filter(|c| !c.is_whitespace() && !"#![]".contains(*c))
+        .collect();
     let name = text.split('(').next().unwrap_or_default();
-    name == "test" || name.ends_with("::test") || text == "cfg(test)" || text.starts_with("cfg(all(test,")
+    name == "test"
+        || name.ends_with("::test")
+        || text == "cfg(test)"
+        || text.starts_with("cfg(all(test,")
 }
 
 impl Rust<'_> {
     /// Lowers `node` if it is an item or a part of one, and says whether it was.
     pub(super) fn item(&mut self, node: &SyntaxNode) -> bool {
-        let is_member = || node.parent().is_some_and(|list| list.kind() == S::ASSOC_ITEM_LIST);
-        let name = || if is_member() { Kind::Key } else { Kind::Binding };
+        let is_member = || {
+            node.parent()
+                .is_some_and(|list| list.kind() == S::ASSOC_ITEM_LIST)
+        };
+        let name = || {
+            if is_member() {
+                Kind::Key
+            } else {
+                Kind::Binding
+            }
+        };
         match node.kind() {
             S::USE => self.use_(node),
             S::EXTERN_CRATE => self.extern_crate(node),
@@ -36,11 +52,13 @@ impl Rust<'_> {
                 this.part(Role::Body, node, S::BLOCK_EXPR);
             }),
             S::STRUCT | S::UNION => {
-                self.declare(Kind::Class, Tag::Struct, node, Kind::Binding, |this| this.fields(node))
+                self.declare(Kind::Class, Tag::Struct, node, Kind::Binding, |this| {
+                    this.fields(node)
+                })
             }
-            S::ENUM => {
-                self.declare(Kind::Class, Tag::Enum, node, Kind::Binding, |this| this.body(node, S::VARIANT_LIST))
-            }
+            S::ENUM => self.declare(Kind::Class, Tag::Enum, node, Kind::Binding, |this| {
+                this.body(node, S::VARIANT_LIST)
+            }),
             S::VARIANT => self.declare(Kind::Variant, Tag::None, node, Kind::Key, |this| {
                 this.flag(Flags::PUBLIC);
                 this.fields(node);
@@ -70,20 +88,29 @@ impl Rust<'_> {
                 this.modifiers(node);
                 this.flag(Flags::STATIC | Flags::CONST.when(!has_token(node, S::MUT_KW)));
                 this.each(Role::Type, types(node), Self::lower);
-                this.each(Role::Value, node.children().filter(|it| ast::Expr::can_cast(it.kind())), Self::lower);
+                this.each(
+                    Role::Value,
+                    node.children().filter(|it| ast::Expr::can_cast(it.kind())),
+                    Self::lower,
+                );
                 this.word(Role::Target, name(), node, S::NAME);
             }),
-            S::MACRO_RULES | S::MACRO_DEF => self.declare(Kind::MacroDef, Tag::None, node, Kind::Key, |this| {
-                let is_exported = this.attributes(node).any(|text| text.contains("macro_export"));
-                this.flag(Flags::PUBLIC.when(is_exported));
-                this.word(Role::Body, Kind::Opaque, node, S::TOKEN_TREE);
-            }),
+            S::MACRO_RULES | S::MACRO_DEF => {
+                self.declare(Kind::MacroDef, Tag::None, node, Kind::Key, |this| {
+                    let is_exported = this
+                        .attributes(node)
+                        .any(|text| text.contains("macro_export"));
+                    this.flag(Flags::PUBLIC.when(is_exported));
+                    this.word(Role::Body, Kind::Opaque, node, S::TOKEN_TREE);
+                })
+            }
             S::TYPE_PARAM | S::CONST_PARAM => self.node(Kind::TypeParam, self.span(node), |this| {
                 this.word(Role::Name, Kind::Binding, node, S::NAME);
                 this.part(Role::Base, node, S::TYPE_BOUND_LIST);
                 this.each(Role::Type, types(node), Self::lower);
             }),
-            // A `where` bound is a type parameter whose name is a use of one that is declared already.
+            // A `where` bound is a type parameter whose name is a use of one that is declared
+            // already.
             S::WHERE_PRED => self.node(Kind::TypeParam, self.span(node), |this| {
                 this.each(Role::Name, types(node), Self::lower);
                 this.part(Role::Base, node, S::TYPE_BOUND_LIST);
@@ -95,28 +122,51 @@ impl Rust<'_> {
 
     /// The span without the comments and attributes that the parser counts as part of an item.
     pub(super) fn item_span(&self, node: &SyntaxNode) -> Span {
-        let first = node.children_with_tokens().find(|it| !it.kind().is_trivia() && it.kind() != S::ATTR);
-        Span::new(first.map_or(self.span(node), |it| self.shifted(it.text_range())).start, self.span(node).end)
+        let first = node
+            .children_with_tokens()
+            .find(|it| !it.kind().is_trivia() && it.kind() != S::ATTR);
+        Span::new(
+            first
+                .map_or(self.span(node), |it| self.shifted(it.text_range()))
+                .start,
+            self.span(node).end,
+        )
     }
 
     pub(super) fn attributes(&self, node: &SyntaxNode) -> impl Iterator<Item = &str> {
-        node.children().filter(|child| child.kind() == S::ATTR).map(|attribute| self.written(&attribute))
+        node.children()
+            .filter(|child| child.kind() == S::ATTR)
+            .map(|attribute| self.written(&attribute))
     }
 
     /// Flags the open node with the visibility of `node`, and with whether it is for tests.
     pub(super) fn modifiers(&mut self, node: &SyntaxNode) {
         // What a trait declares, or an implementation of one, is as visible as the trait.
-        let owner = node.parent().filter(|list| list.kind() == S::ASSOC_ITEM_LIST).and_then(|list| list.parent());
+        let owner = node
+            .parent()
+            .filter(|list| list.kind() == S::ASSOC_ITEM_LIST)
+            .and_then(|list| list.parent());
         let is_public = child(node, S::VISIBILITY).is_some()
             || owner.is_some_and(|owner| owner.kind() == S::TRAIT || has_token(&owner, S::FOR_KW));
         let is_test = self.attributes(node).any(is_test_attribute);
         self.flag(Flags::PUBLIC.when(is_public) | Flags::TEST.when(is_test));
     }
 
-    fn declare(&mut self, kind: Kind, tag: Tag, node: &SyntaxNode, name: Kind, rest: impl FnOnce(&mut Self)) {
+    fn declare(
+        &mut self,
+        kind: Kind,
+        tag: Tag,
+        node: &SyntaxNode,
+        name: Kind,
+        rest: impl FnOnce(&mut Self),
+    ) {
         self.tagged(kind, tag, self.item_span(node), |this| {
             this.modifiers(node);
-            this.each(Role::Decorator, node.children().filter(|it| it.kind() == S::ATTR), Self::attribute);
+            this.each(
+                Role::Decorator,
+                node.children().filter(|it| it.kind() == S::ATTR),
+                Self::attribute,
+            );
             this.word(Role::Name, name, node, S::NAME);
             this.part(Role::TypeParam, node, S::GENERIC_PARAM_LIST);
             this.part(Role::TypeParam, node, S::WHERE_CLAUSE);
@@ -126,13 +176,17 @@ impl Rust<'_> {
 
     fn attribute(&mut self, attribute: SyntaxNode) {
         self.node(Kind::Decorator, self.span(&attribute), |this| {
-            this.each(Role::Value, attribute.children(), |this, meta| match meta.kind() {
-                S::PATH_META => this.children(&meta),
-                S::TOKEN_TREE_META => this.node(Kind::Call, this.span(&meta), |this| {
-                    this.part(Role::Callee, &meta, S::PATH);
-                    this.each(Role::Arg, child(&meta, S::TOKEN_TREE), |this, tokens| this.tokens(&tokens, false));
-                }),
-                _ => this.leaf(Kind::Opaque, this.span(&meta)),
+            this.each(Role::Value, attribute.children(), |this, meta| {
+                match meta.kind() {
+                    S::PATH_META => this.children(&meta),
+                    S::TOKEN_TREE_META => this.node(Kind::Call, this.span(&meta), |this| {
+                        this.part(Role::Callee, &meta, S::PATH);
+                        this.each(Role::Arg, child(&meta, S::TOKEN_TREE), |this, tokens| {
+                            this.tokens(&tokens, false)
+                        });
+                    }),
+                    _ => this.leaf(Kind::Opaque, this.span(&meta)),
+                }
             });
         });
     }
@@ -157,12 +211,23 @@ impl Rust<'_> {
 
     /// The parameters and the result of a function, a closure or a function type.
     pub(super) fn signature(&mut self, node: &SyntaxNode) {
-        for param in child(node, S::PARAM_LIST).iter().flat_map(SyntaxNode::children) {
-            let role = if param.kind() == S::SELF_PARAM { Role::Receiver } else { Role::Param };
+        for param in child(node, S::PARAM_LIST)
+            .iter()
+            .flat_map(SyntaxNode::children)
+        {
+            let role = if param.kind() == S::SELF_PARAM {
+                Role::Receiver
+            } else {
+                Role::Param
+            };
             self.role(role, |this| {
                 this.node(Kind::Param, this.span(&param), |this| {
                     this.each(Role::Type, types(&param), Self::lower);
-                    this.each(Role::Target, param.children().filter(|it| ast::Pat::can_cast(it.kind())), Self::lower);
+                    this.each(
+                        Role::Target,
+                        param.children().filter(|it| ast::Pat::can_cast(it.kind())),
+                        Self::lower,
+                    );
                     this.word(Role::Target, Kind::Binding, &param, S::NAME);
                 });
             });

@@ -1,4 +1,5 @@
-//! Macro calls. Nothing is expanded, but most macros take ordinary Rust, so their tokens are parsed as such.
+//! Macro calls. Nothing is expanded, but most macros take ordinary Rust, so their tokens are parsed
+//! as such.
 
 use ra_ap_syntax::{Edition, SourceFile, SyntaxElement, SyntaxKind as S, SyntaxNode};
 
@@ -20,13 +21,20 @@ const STATEMENTS: Frame = ("fn f(){", "\n}", S::STMT_LIST);
 impl Rust<'_> {
     pub(super) fn macro_call(&mut self, node: &SyntaxNode) {
         let panics = child(node, S::PATH).is_some_and(|name| PANICS.contains(&self.written(&name)));
-        let is_item =
-            node.parent().is_some_and(|parent| !matches!(parent.kind(), S::MACRO_EXPR | S::MACRO_PAT | S::MACRO_TYPE));
-        self.node(if panics { Kind::Throw } else { Kind::Macro }, self.item_span(node), |this| {
-            this.modifiers(node);
-            this.part(Role::Callee, node, S::PATH);
-            this.each(Role::Arg, child(node, S::TOKEN_TREE), |this, tokens| this.macro_tokens(&tokens, is_item));
+        let is_item = node.parent().is_some_and(|parent| {
+            !matches!(parent.kind(), S::MACRO_EXPR | S::MACRO_PAT | S::MACRO_TYPE)
         });
+        self.node(
+            if panics { Kind::Throw } else { Kind::Macro },
+            self.item_span(node),
+            |this| {
+                this.modifiers(node);
+                this.part(Role::Callee, node, S::PATH);
+                this.each(Role::Arg, child(node, S::TOKEN_TREE), |this, tokens| {
+                    this.macro_tokens(&tokens, is_item)
+                });
+            },
+        );
     }
 
     fn macro_tokens(&mut self, tokens: &SyntaxNode, is_item: bool) {
@@ -38,17 +46,30 @@ impl Rust<'_> {
             (false, true) => &[STATEMENTS, ARGUMENTS],
             (false, false) => &[ARGUMENTS],
         };
-        if self.macro_depth >= MAX_REPARSE_DEPTH || !frames.iter().any(|frame| self.reparse(inside, *frame)) {
+        if self.macro_depth >= MAX_REPARSE_DEPTH
+            || !frames.iter().any(|frame| self.reparse(inside, *frame))
+        {
             self.tokens(tokens, is_item);
         }
     }
 
     /// Lowers the text `inside` as it parses in a frame, and says whether it did parse.
     fn reparse(&mut self, inside: Span, (before, after, holder): Frame) -> bool {
-        let parse = SourceFile::parse(&[before, inside.of(self.text), after].concat(), Edition::Edition2021);
-        let list = parse.syntax_node().descendants().find(|node| node.kind() == holder);
-        let Some(list) = list.filter(|_| parse.errors().is_empty()) else { return false };
-        let outer = std::mem::replace(&mut self.shift, i64::from(inside.start) - before.len() as i64);
+        let parse = SourceFile::parse(
+            &[before, inside.of(self.text), after].concat(),
+            Edition::Edition2021,
+        );
+        let list = parse
+            .syntax_node()
+            .descendants()
+            .find(|node| node.kind() == holder);
+        let Some(list) = list.filter(|_| parse.errors().is_empty()) else {
+            return false;
+        };
+        let outer = std::mem::replace(
+            &mut self.shift,
+            i64::from(inside.start) - before.len() as i64,
+        );
         self.macro_depth += 1;
         for part in list.children() {
             // In `format!("{a}", a = 1)` the assignment is a named argument.
@@ -75,7 +96,10 @@ impl Rust<'_> {
     ///
     /// With `declares`, a name after an item's keyword is taken as declared, as in `lazy_static!`.
     pub(super) fn tokens(&mut self, tree: &SyntaxNode, declares: bool) {
-        let parts: Vec<SyntaxElement> = tree.children_with_tokens().filter(|part| !part.kind().is_trivia()).collect();
+        let parts: Vec<SyntaxElement> = tree
+            .children_with_tokens()
+            .filter(|part| !part.kind().is_trivia())
+            .collect();
         let kind = |at: usize| parts.get(at).map_or(S::EOF, SyntaxElement::kind);
         let mut at = 0;
         while let Some(part) = parts.get(at) {
@@ -85,15 +109,16 @@ impl Rust<'_> {
             match (part.kind(), before) {
                 (S::STRING, _) => self.leaf(Kind::Str, span),
                 (S::TOKEN_TREE, S::POUND) | (_, S::DOT | S::DOLLAR | S::POUND) => {}
-                (S::TOKEN_TREE, _) => {
-                    part.as_node().into_iter().for_each(|inner| match self.written(inner).starts_with('{') {
+                (S::TOKEN_TREE, _) => part.as_node().into_iter().for_each(|inner| {
+                    match self.written(inner).starts_with('{') {
                         true => self.macro_tokens(inner, declares),
                         false => self.tokens(inner, false),
-                    })
-                }
-                (S::IDENT, S::STRUCT_KW | S::ENUM_KW | S::TRAIT_KW | S::FN_KW | S::STATIC_KW | S::REF_KW)
-                    if declares =>
-                {
+                    }
+                }),
+                (
+                    S::IDENT,
+                    S::STRUCT_KW | S::ENUM_KW | S::TRAIT_KW | S::FN_KW | S::STATIC_KW | S::REF_KW,
+                ) if declares => {
                     self.declared_by_macro(before, span);
                 }
                 (S::IDENT | S::CRATE_KW | S::SUPER_KW | S::SELF_TYPE_KW, _) => {
@@ -109,14 +134,20 @@ impl Rust<'_> {
                         .get(at)
                         .and_then(SyntaxElement::as_node)
                         .filter(|next| self.written(next).starts_with('('));
-                    let is_key = names.len() == 1 && matches!(kind(at), S::COLON | S::EQ) && kind(at + 1) != S::R_ANGLE;
+                    let is_key = names.len() == 1
+                        && matches!(kind(at), S::COLON | S::EQ)
+                        && kind(at + 1) != S::R_ANGLE;
                     match arguments {
                         Some(arguments) => {
                             at += 1;
-                            self.node(Kind::Call, Span::new(span.start, self.span(arguments).end), |this| {
-                                this.role(Role::Callee, |this| this.token_path(&names));
-                                this.role(Role::Arg, |this| this.tokens(arguments, false));
-                            });
+                            self.node(
+                                Kind::Call,
+                                Span::new(span.start, self.span(arguments).end),
+                                |this| {
+                                    this.role(Role::Callee, |this| this.token_path(&names));
+                                    this.role(Role::Arg, |this| this.tokens(arguments, false));
+                                },
+                            );
                         }
                         None if is_key => self.leaf(Kind::Key, span),
                         None => self.token_path(&names),
@@ -135,21 +166,44 @@ impl Rust<'_> {
             S::FN_KW => (Kind::Function, Tag::None, Role::Name),
             _ => (Kind::Var, Tag::None, Role::Target),
         };
-        let head = self.text[..name.start as usize].rsplit('\n').next().unwrap_or_default().trim_start();
+        let head = self.text[..name.start as usize]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .trim_start();
         let is_public = head.starts_with("pub");
-        self.tagged(kind, tag, Span::new(name.start - head.len() as u32, name.end), |this| {
-            this.flag(Flags::PUBLIC.when(is_public));
-            this.leaf_as(role, Kind::Binding, name);
-        });
+        self.tagged(
+            kind,
+            tag,
+            Span::new(name.start - head.len() as u32, name.end),
+            |this| {
+                this.flag(Flags::PUBLIC.when(is_public));
+                this.leaf_as(role, Kind::Binding, name);
+            },
+        );
     }
 
     fn token_path(&mut self, names: &[Span]) {
         match names {
-            [only] => self.leaf(if only.of(self.text) == "Self" { Kind::This } else { Kind::Name }, *only),
-            [first, .., last] => self.tagged(Kind::Member, Tag::Path, Span::new(first.start, last.end), |this| {
-                this.role(Role::Receiver, |this| this.token_path(&names[..names.len() - 1]));
-                this.leaf_as(Role::Name, Kind::Key, *last);
-            }),
+            [only] => self.leaf(
+                if only.of(self.text) == "Self" {
+                    Kind::This
+                } else {
+                    Kind::Name
+                },
+                *only,
+            ),
+            [first, .., last] => self.tagged(
+                Kind::Member,
+                Tag::Path,
+                Span::new(first.start, last.end),
+                |this| {
+                    this.role(Role::Receiver, |this| {
+                        this.token_path(&names[..names.len() - 1])
+                    });
+                    this.leaf_as(Role::Name, Kind::Key, *last);
+                },
+            ),
             [] => {}
         }
     }

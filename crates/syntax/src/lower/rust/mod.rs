@@ -14,7 +14,8 @@ use crate::{Kind, Role, Span};
 struct Rust<'s> {
     builder: Builder,
     text: &'s str,
-    /// What to add to an offset of the tree at hand, which for a macro's arguments is a tree of its own.
+    /// What to add to an offset of the tree at hand, which for a macro's arguments is a tree of its
+    /// own.
     shift: i64,
     macro_depth: u8,
 }
@@ -30,7 +31,8 @@ pub(super) fn lower(text: &str) -> Builder {
     if !builder.admits(text, crate::Family::Rust) {
         return builder;
     }
-    // The edition is in the manifest, which a front end does not see. Each later one reserves more words.
+    // The edition is in the manifest, which a front end does not see. Each later one reserves more
+    // words.
     let mut parse = SourceFile::parse(text, Edition::Edition2021);
     let mut errors = parse.errors();
     for edition in [Edition::Edition2024, Edition::Edition2015] {
@@ -41,7 +43,12 @@ pub(super) fn lower(text: &str) -> Builder {
             }
         }
     }
-    let mut rust = Rust { builder, text, shift: 0, macro_depth: 0 };
+    let mut rust = Rust {
+        builder,
+        text,
+        shift: 0,
+        macro_depth: 0,
+    };
     for error in errors.iter() {
         rust.builder.error(error.range().start().into());
     }
@@ -63,7 +70,9 @@ pub(super) fn lower(text: &str) -> Builder {
             None => drop(open.pop()),
         }
     }
-    rust.node(Kind::File, Span::new(0, text.len() as u32), |rust| rust.container(&root));
+    rust.node(Kind::File, Span::new(0, text.len() as u32), |rust| {
+        rust.container(&root)
+    });
     rust.builder
 }
 
@@ -72,17 +81,20 @@ fn child(node: &SyntaxNode, kind: S) -> Option<SyntaxNode> {
 }
 
 fn has_token(node: &SyntaxNode, kind: S) -> bool {
-    node.children_with_tokens().any(|element| element.kind() == kind)
+    node.children_with_tokens()
+        .any(|element| element.kind() == kind)
 }
 
 /// The children, less attributes and labels.
 fn parts(node: &SyntaxNode) -> impl Iterator<Item = SyntaxNode> + use<> {
-    node.children().filter(|child| !matches!(child.kind(), S::ATTR | S::LABEL | S::LIFETIME))
+    node.children()
+        .filter(|child| !matches!(child.kind(), S::ATTR | S::LABEL | S::LIFETIME))
 }
 
 impl Rust<'_> {
     fn shifted(&self, range: TextRange) -> Span {
-        let at = |offset: u32| (i64::from(offset) + self.shift).clamp(0, self.text.len() as i64) as u32;
+        let at =
+            |offset: u32| (i64::from(offset) + self.shift).clamp(0, self.text.len() as i64) as u32;
         Span::new(at(range.start().into()), at(range.end().into()))
     }
 
@@ -99,8 +111,14 @@ impl Rust<'_> {
             return;
         }
         match node.kind() {
-            S::ATTR | S::VISIBILITY | S::LIFETIME | S::LIFETIME_ARG | S::LIFETIME_PARAM | S::ABI => {}
-            // Wrappers that add nothing. An error is one too, so that what it holds is still declared.
+            S::ATTR
+            | S::VISIBILITY
+            | S::LIFETIME
+            | S::LIFETIME_ARG
+            | S::LIFETIME_PARAM
+            | S::ABI => {}
+            // Wrappers that add nothing. An error is one too, so that what it holds is still
+            // declared.
             S::EXPR_STMT
             | S::PAREN_EXPR
             | S::PATH_EXPR
@@ -149,6 +167,8 @@ impl Rust<'_> {
 
     /// Adds the child of `node` that has the kind `of` as a leaf.
     fn word(&mut self, role: Role, kind: Kind, node: &SyntaxNode, of: S) {
-        self.each(role, child(node, of), |this, word| this.leaf(kind, this.span(&word)));
+        self.each(role, child(node, of), |this, word| {
+            this.leaf(kind, this.span(&word))
+        });
     }
 }

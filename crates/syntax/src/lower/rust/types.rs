@@ -24,7 +24,9 @@ impl Rust<'_> {
             S::DYN_TRAIT_TYPE | S::IMPL_TRAIT_TYPE => (Kind::Type, Tag::Intersection),
             S::FN_PTR_TYPE => (Kind::Type, Tag::Function),
             S::TYPE_ANCHOR => (Kind::Cast, Tag::Path),
-            S::ASSOC_TYPE_ARG | S::RECORD_PAT_FIELD | S::RECORD_EXPR_FIELD => (Kind::Pair, Tag::None),
+            S::ASSOC_TYPE_ARG | S::RECORD_PAT_FIELD | S::RECORD_EXPR_FIELD => {
+                (Kind::Pair, Tag::None)
+            }
             S::RECORD_PAT | S::TUPLE_STRUCT_PAT | S::RECORD_EXPR => (Kind::Record, Tag::None),
             S::TUPLE_PAT | S::TUPLE_EXPR => (Kind::List, Tag::Tuple),
             S::SLICE_PAT | S::ARRAY_EXPR => (Kind::List, Tag::None),
@@ -41,9 +43,17 @@ impl Rust<'_> {
             }
             Kind::Pair => {
                 // In the short form, the value's own name is the key.
-                let name = node.descendants().find(|name| matches!(name.kind(), S::NAME_REF | S::NAME));
-                this.each(Role::Name, name, |this, name| this.leaf(Kind::Key, this.span(&name)));
-                this.each(Role::Value, parts(node).filter(|part| part.kind() != S::NAME_REF), Self::lower);
+                let name = node
+                    .descendants()
+                    .find(|name| matches!(name.kind(), S::NAME_REF | S::NAME));
+                this.each(Role::Name, name, |this, name| {
+                    this.leaf(Kind::Key, this.span(&name))
+                });
+                this.each(
+                    Role::Value,
+                    parts(node).filter(|part| part.kind() != S::NAME_REF),
+                    Self::lower,
+                );
             }
             _ => this.children(node),
         });
@@ -51,9 +61,16 @@ impl Rust<'_> {
     }
 
     fn named_pattern(&mut self, node: &SyntaxNode) {
-        let Some(name) = child(node, S::NAME) else { return };
-        // Only name resolution can tell a constant from a new variable. The naming convention nearly always does.
-        let kind = if self.written(&name).starts_with(char::is_uppercase) { Kind::Name } else { Kind::Binding };
+        let Some(name) = child(node, S::NAME) else {
+            return;
+        };
+        // Only name resolution can tell a constant from a new variable. The naming convention
+        // nearly always does.
+        let kind = if self.written(&name).starts_with(char::is_uppercase) {
+            Kind::Name
+        } else {
+            Kind::Binding
+        };
         match parts(node).nth(1) {
             Some(inner) => self.node(Kind::Opaque, self.span(node), |this| {
                 this.lower(inner);
@@ -64,26 +81,48 @@ impl Rust<'_> {
     }
 
     fn path(&mut self, path: &SyntaxNode) {
-        let Some(segment) = child(path, S::PATH_SEGMENT) else { return };
-        let is_list = |part: &SyntaxNode| matches!(part.kind(), S::GENERIC_ARG_LIST | S::PARENTHESIZED_ARG_LIST);
-        let Some(arguments) = segment.children().find(is_list) else { return self.plain_path(path, &segment) };
+        let Some(segment) = child(path, S::PATH_SEGMENT) else {
+            return;
+        };
+        let is_list = |part: &SyntaxNode| {
+            matches!(part.kind(), S::GENERIC_ARG_LIST | S::PARENTHESIZED_ARG_LIST)
+        };
+        let Some(arguments) = segment.children().find(is_list) else {
+            return self.plain_path(path, &segment);
+        };
         let is_call = arguments.kind() == S::PARENTHESIZED_ARG_LIST;
-        self.tagged(Kind::Type, if is_call { Tag::Function } else { Tag::Apply }, self.span(path), |this| {
-            this.role(Role::Callee, |this| this.plain_path(path, &segment));
-            this.role(if is_call { Role::Param } else { Role::TypeArg }, |this| this.children(&arguments));
-            this.part(Role::Type, &segment, S::RET_TYPE);
-        });
+        self.tagged(
+            Kind::Type,
+            if is_call { Tag::Function } else { Tag::Apply },
+            self.span(path),
+            |this| {
+                this.role(Role::Callee, |this| this.plain_path(path, &segment));
+                this.role(if is_call { Role::Param } else { Role::TypeArg }, |this| {
+                    this.children(&arguments)
+                });
+                this.part(Role::Type, &segment, S::RET_TYPE);
+            },
+        );
     }
 
     /// A path without the type arguments of its last segment.
     fn plain_path(&mut self, path: &SyntaxNode, segment: &SyntaxNode) {
-        let Some(name) = child(segment, S::NAME_REF) else { return self.children(segment) };
+        let Some(name) = child(segment, S::NAME_REF) else {
+            return self.children(segment);
+        };
         match child(path, S::PATH) {
             Some(qualifier) => self.tagged(Kind::Member, Tag::Path, self.span(path), |this| {
                 this.role(Role::Receiver, |this| this.path(&qualifier));
                 this.leaf_as(Role::Name, Kind::Key, this.span(&name));
             }),
-            None => self.leaf(if self.written(&name) == "Self" { Kind::This } else { Kind::Name }, self.span(&name)),
+            None => self.leaf(
+                if self.written(&name) == "Self" {
+                    Kind::This
+                } else {
+                    Kind::Name
+                },
+                self.span(&name),
+            ),
         }
     }
 }

@@ -50,12 +50,20 @@ impl Script<'_> {
     }
 
     pub(super) fn variables(&mut self, it: &ast::VariableDeclaration, head: Head) {
-        let tag = if it.kind.is_var() { Tag::Hoisted } else { Tag::None };
+        let tag = if it.kind.is_var() {
+            Tag::Hoisted
+        } else {
+            Tag::None
+        };
         for declarator in &it.declarations {
             if head.flags.is_empty() && self.bound_require(declarator) {
                 continue;
             }
-            let span = if it.declarations.len() == 1 { head.span(it.span) } else { declarator.span.into() };
+            let span = if it.declarations.len() == 1 {
+                head.span(it.span)
+            } else {
+                declarator.span.into()
+            };
             self.tagged(Kind::Var, tag, span, |this| {
                 this.flag(head.flags | Flags::CONST.when(it.kind.is_const()));
                 this.annotation(declarator.type_annotation.as_deref());
@@ -67,7 +75,9 @@ impl Script<'_> {
 
     pub(super) fn pattern(&mut self, pattern: &BindingPattern) {
         let rest = |this: &mut Self, rest: &ast::BindingRestElement| {
-            this.node(Kind::Spread, rest.span, |this| this.each(Role::Value, [&rest.argument], Self::pattern));
+            this.node(Kind::Spread, rest.span, |this| {
+                this.each(Role::Value, [&rest.argument], Self::pattern)
+            });
         };
         match pattern {
             BindingPattern::BindingIdentifier(it) => self.leaf(Kind::Binding, it.span),
@@ -105,7 +115,11 @@ impl Script<'_> {
     }
 
     pub(super) fn function(&mut self, it: &ast::Function, head: Head) {
-        let (kind, tag) = if it.is_expression() { (Kind::Lambda, Tag::OwnThis) } else { (Kind::Function, Tag::None) };
+        let (kind, tag) = if it.is_expression() {
+            (Kind::Lambda, Tag::OwnThis)
+        } else {
+            (Kind::Function, Tag::None)
+        };
         self.tagged(kind, tag, head.span(it.span), |this| {
             this.flag(head.flags);
             this.own_name(it.id.as_ref());
@@ -115,7 +129,11 @@ impl Script<'_> {
 
     fn function_parts(&mut self, it: &ast::Function) {
         self.flag(Flags::ASYNC.when(it.r#async));
-        self.signature(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
+        self.signature(
+            it.type_parameters.as_deref(),
+            &it.params,
+            it.return_type.as_deref(),
+        );
         self.each(Role::Body, it.body.as_deref(), Self::visit_function_body);
     }
 
@@ -162,30 +180,45 @@ impl Script<'_> {
     }
 
     pub(super) fn class(&mut self, it: &ast::Class, head: Head) {
-        self.node(Kind::Class, self.undecorated(head.span(it.span), &it.decorators), |this| {
-            this.flag(head.flags);
-            this.decorators(&it.decorators);
-            this.own_name(it.id.as_ref());
-            this.generics(it.type_parameters.as_deref());
-            this.each(Role::Base, &it.heritage, |this, base| {
-                this.applied(base.expression.span(), base.type_arguments.as_deref(), |this| {
-                    this.expression(&base.expression)
+        self.node(
+            Kind::Class,
+            self.undecorated(head.span(it.span), &it.decorators),
+            |this| {
+                this.flag(head.flags);
+                this.decorators(&it.decorators);
+                this.own_name(it.id.as_ref());
+                this.generics(it.type_parameters.as_deref());
+                this.each(Role::Base, &it.heritage, |this, base| {
+                    this.applied(
+                        base.expression.span(),
+                        base.type_arguments.as_deref(),
+                        |this| this.expression(&base.expression),
+                    );
                 });
-            });
-            this.each(Role::Base, &it.implements, |this, base| {
-                this.tagged(Kind::Type, Tag::Interface, base.span, |this| {
-                    this.applied(base.span, base.type_arguments.as_deref(), |this| {
-                        this.visit_ts_type_name(&base.expression)
+                this.each(Role::Base, &it.implements, |this, base| {
+                    this.tagged(Kind::Type, Tag::Interface, base.span, |this| {
+                        this.applied(base.span, base.type_arguments.as_deref(), |this| {
+                            this.visit_ts_type_name(&base.expression)
+                        });
                     });
                 });
-            });
-            this.members(it.body.span, &it.body.body, Self::class_member);
-        });
+                this.members(it.body.span, &it.body.body, Self::class_member);
+            },
+        );
     }
 
     /// The body of a type or a namespace.
-    pub(super) fn members<T>(&mut self, span: oxc_span::Span, members: &[T], lower: impl FnMut(&mut Self, &T)) {
-        self.role(Role::Body, |this| this.node(Kind::Block, span, |this| this.each(Role::Child, members, lower)));
+    pub(super) fn members<T>(
+        &mut self,
+        span: oxc_span::Span,
+        members: &[T],
+        lower: impl FnMut(&mut Self, &T),
+    ) {
+        self.role(Role::Body, |this| {
+            this.node(Kind::Block, span, |this| {
+                this.each(Role::Child, members, lower)
+            })
+        });
     }
 
     fn class_member(&mut self, member: &ClassElement) {
@@ -196,24 +229,45 @@ impl Script<'_> {
                     MethodDefinitionKind::Get | MethodDefinitionKind::Set => Tag::Accessor,
                     MethodDefinitionKind::Method => Tag::None,
                 };
-                self.tagged(Kind::Function, tag, self.undecorated(it.span.into(), &it.decorators), |this| {
-                    this.flag(member_flags(&it.key, it.accessibility, it.r#static, it.optional));
-                    this.decorators(&it.decorators);
-                    this.key(&it.key);
-                    this.function_parts(&it.value);
-                });
+                self.tagged(
+                    Kind::Function,
+                    tag,
+                    self.undecorated(it.span.into(), &it.decorators),
+                    |this| {
+                        this.flag(member_flags(
+                            &it.key,
+                            it.accessibility,
+                            it.r#static,
+                            it.optional,
+                        ));
+                        this.decorators(&it.decorators);
+                        this.key(&it.key);
+                        this.function_parts(&it.value);
+                    },
+                );
             }
             ClassElement::PropertyDefinition(it) => {
-                self.node(Kind::Field, self.undecorated(it.span.into(), &it.decorators), |this| {
-                    this.flag(member_flags(&it.key, it.accessibility, it.r#static, it.optional));
-                    this.flag(Flags::CONST.when(it.readonly));
-                    this.decorators(&it.decorators);
-                    this.key(&it.key);
-                    this.annotation(it.type_annotation.as_deref());
-                    this.each(Role::Value, &it.value, Self::expression);
-                });
+                self.node(
+                    Kind::Field,
+                    self.undecorated(it.span.into(), &it.decorators),
+                    |this| {
+                        this.flag(member_flags(
+                            &it.key,
+                            it.accessibility,
+                            it.r#static,
+                            it.optional,
+                        ));
+                        this.flag(Flags::CONST.when(it.readonly));
+                        this.decorators(&it.decorators);
+                        this.key(&it.key);
+                        this.annotation(it.type_annotation.as_deref());
+                        this.each(Role::Value, &it.value, Self::expression);
+                    },
+                );
             }
-            _ => self.node(Kind::Block, member.span(), |this| walk::walk_class_element(this, member)),
+            _ => self.node(Kind::Block, member.span(), |this| {
+                walk::walk_class_element(this, member)
+            }),
         }
     }
 
@@ -223,11 +277,19 @@ impl Script<'_> {
             this.own_name(Some(&it.id));
             match &it.body {
                 ast::TSNamespaceDeclarationBody::TSModuleBlock(block) => {
-                    this.members(block.span, &block.body, |this, statement| this.statement(statement));
+                    this.members(block.span, &block.body, |this, statement| {
+                        this.statement(statement)
+                    });
                 }
                 ast::TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
                     this.members(inner.span, std::slice::from_ref(inner), |this, inner| {
-                        this.namespace(inner, Head { start: None, flags: Flags::PUBLIC });
+                        this.namespace(
+                            inner,
+                            Head {
+                                start: None,
+                                flags: Flags::PUBLIC,
+                            },
+                        );
                     });
                 }
             }

@@ -15,7 +15,9 @@ impl Script<'_> {
 
     /// A node whose only child is its value.
     pub(super) fn wrap(&mut self, kind: Kind, span: oxc_span::Span, value: Option<&Expression>) {
-        self.node(kind, span, |this| this.each(Role::Value, value, Self::expression));
+        self.node(kind, span, |this| {
+            this.each(Role::Value, value, Self::expression)
+        });
     }
 
     pub(super) fn expression(&mut self, expression: &Expression) {
@@ -23,31 +25,62 @@ impl Script<'_> {
         match expression {
             Expression::BooleanLiteral(_) => self.leaf(Kind::Bool, span),
             Expression::NullLiteral(_) => self.leaf(Kind::Null, span),
-            Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => self.leaf(Kind::Number, span),
+            Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => {
+                self.leaf(Kind::Number, span)
+            }
             Expression::Super(_) => self.leaf(Kind::Super, span),
             Expression::TemplateLiteral(it) => self.template(it),
-            Expression::ArrayExpression(it) => self.node(Kind::List, span, |this| this.visit_array_expression(it)),
-            Expression::ObjectExpression(it) => self.node(Kind::Map, span, |this| this.properties(it)),
+            Expression::ArrayExpression(it) => {
+                self.node(Kind::List, span, |this| this.visit_array_expression(it))
+            }
+            Expression::ObjectExpression(it) => {
+                self.node(Kind::Map, span, |this| this.properties(it))
+            }
             Expression::ArrowFunctionExpression(it) => self.node(Kind::Lambda, span, |this| {
                 this.flag(Flags::ASYNC.when(it.r#async));
-                this.signature(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
+                this.signature(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    it.return_type.as_deref(),
+                );
                 this.role(Role::Body, |this| this.visit_arrow_function_body(&it.body));
             }),
             Expression::AssignmentExpression(it) => {
-                self.tagged(Kind::Assign, Tag::of_assignment(it.operator.as_str()), span, |this| {
-                    this.value(&it.right);
-                    this.role(Role::Target, |this| this.visit_assignment_target(&it.left));
-                });
+                self.tagged(
+                    Kind::Assign,
+                    Tag::of_assignment(it.operator.as_str()),
+                    span,
+                    |this| {
+                        this.value(&it.right);
+                        this.role(Role::Target, |this| this.visit_assignment_target(&it.left));
+                    },
+                );
             }
             Expression::UpdateExpression(it) => {
-                self.tagged(Kind::Assign, Tag::of_operator(&it.operator.as_str()[1..]), span, |this| {
-                    this.role(Role::Target, |this| this.visit_simple_assignment_target(&it.argument));
-                });
+                self.tagged(
+                    Kind::Assign,
+                    Tag::of_operator(&it.operator.as_str()[1..]),
+                    span,
+                    |this| {
+                        this.role(Role::Target, |this| {
+                            this.visit_simple_assignment_target(&it.argument)
+                        });
+                    },
+                );
             }
-            Expression::BinaryExpression(it) => self.binary(span, it.operator.as_str(), [&it.left, &it.right]),
-            Expression::LogicalExpression(it) => self.binary(span, it.operator.as_str(), [&it.left, &it.right]),
+            Expression::BinaryExpression(it) => {
+                self.binary(span, it.operator.as_str(), [&it.left, &it.right])
+            }
+            Expression::LogicalExpression(it) => {
+                self.binary(span, it.operator.as_str(), [&it.left, &it.right])
+            }
             Expression::UnaryExpression(it) => {
-                self.tagged(Kind::Unary, Tag::of_prefix(it.operator.as_str()), span, |this| this.value(&it.argument));
+                self.tagged(
+                    Kind::Unary,
+                    Tag::of_prefix(it.operator.as_str()),
+                    span,
+                    |this| this.value(&it.argument),
+                );
             }
             Expression::ConditionalExpression(it) => self.node(Kind::If, span, |this| {
                 this.each(Role::Cond, [&it.test], Self::expression);
@@ -67,14 +100,22 @@ impl Script<'_> {
             Expression::TSAsExpression(it) if it.type_annotation.is_const_type_reference() => {
                 self.cast(span, Tag::Check, &it.expression, None);
             }
-            Expression::TSAsExpression(it) => self.cast(span, Tag::None, &it.expression, Some(&it.type_annotation)),
-            Expression::TSTypeAssertion(it) => self.cast(span, Tag::None, &it.expression, Some(&it.type_annotation)),
+            Expression::TSAsExpression(it) => {
+                self.cast(span, Tag::None, &it.expression, Some(&it.type_annotation))
+            }
+            Expression::TSTypeAssertion(it) => {
+                self.cast(span, Tag::None, &it.expression, Some(&it.type_annotation))
+            }
             Expression::TSSatisfiesExpression(it) => {
                 self.cast(span, Tag::Check, &it.expression, Some(&it.type_annotation))
             }
-            Expression::TSNonNullExpression(it) => self.cast(span, Tag::Check, &it.expression, None),
+            Expression::TSNonNullExpression(it) => {
+                self.cast(span, Tag::Check, &it.expression, None)
+            }
             Expression::ChainExpression(it) => match &it.expression {
-                ast::ChainElement::TSNonNullExpression(it) => self.cast(span, Tag::Check, &it.expression, None),
+                ast::ChainElement::TSNonNullExpression(it) => {
+                    self.cast(span, Tag::Check, &it.expression, None)
+                }
                 element => self.visit_chain_element(element),
             },
             Expression::RegExpLiteral(_)
@@ -84,7 +125,9 @@ impl Script<'_> {
             | Expression::NewTarget(_)
             | Expression::TSInstantiationExpression(_)
             | Expression::V8IntrinsicExpression(_) => {
-                self.node(Kind::Opaque, span, |this| walk::walk_expression(this, expression));
+                self.node(Kind::Opaque, span, |this| {
+                    walk::walk_expression(this, expression)
+                });
             }
             // The visitor has a method of its own for each of the rest.
             _ => walk::walk_expression(self, expression),
@@ -97,7 +140,13 @@ impl Script<'_> {
         });
     }
 
-    fn cast(&mut self, span: oxc_span::Span, tag: Tag, value: &Expression, to: Option<&ast::TSType>) {
+    fn cast(
+        &mut self,
+        span: oxc_span::Span,
+        tag: Tag,
+        value: &Expression,
+        to: Option<&ast::TSType>,
+    ) {
         self.tagged(Kind::Cast, tag, span, |this| {
             this.value(value);
             this.each(Role::Type, to, Self::type_);
@@ -119,10 +168,12 @@ impl Script<'_> {
     fn properties(&mut self, object: &ast::ObjectExpression) {
         for property in &object.properties {
             match property {
-                ast::ObjectPropertyKind::ObjectProperty(it) => self.node(Kind::Pair, it.span, |this| {
-                    this.key(&it.key);
-                    this.value(&it.value);
-                }),
+                ast::ObjectPropertyKind::ObjectProperty(it) => {
+                    self.node(Kind::Pair, it.span, |this| {
+                        this.key(&it.key);
+                        this.value(&it.value);
+                    })
+                }
                 ast::ObjectPropertyKind::SpreadProperty(it) => self.visit_spread_element(it),
             }
         }
@@ -154,16 +205,27 @@ impl Script<'_> {
             this.expression(member.object());
         };
         match member {
-            MemberExpression::StaticMemberExpression(it) => self.dotted(it.span, it.property.span, receiver),
-            MemberExpression::PrivateFieldExpression(it) => self.dotted(it.span, it.field.span, receiver),
-            MemberExpression::ComputedMemberExpression(it) => self.node(Kind::Index, it.span, |this| {
-                this.role(Role::Receiver, receiver);
-                this.value(&it.expression);
-            }),
+            MemberExpression::StaticMemberExpression(it) => {
+                self.dotted(it.span, it.property.span, receiver)
+            }
+            MemberExpression::PrivateFieldExpression(it) => {
+                self.dotted(it.span, it.field.span, receiver)
+            }
+            MemberExpression::ComputedMemberExpression(it) => {
+                self.node(Kind::Index, it.span, |this| {
+                    this.role(Role::Receiver, receiver);
+                    this.value(&it.expression);
+                })
+            }
         }
     }
 
-    pub(super) fn dotted(&mut self, span: oxc_span::Span, name: oxc_span::Span, receiver: impl FnOnce(&mut Self)) {
+    pub(super) fn dotted(
+        &mut self,
+        span: oxc_span::Span,
+        name: oxc_span::Span,
+        receiver: impl FnOnce(&mut Self),
+    ) {
         self.node(Kind::Member, span, |this| {
             this.role(Role::Receiver, receiver);
             this.leaf_as(Role::Name, Kind::Key, name);
@@ -172,21 +234,33 @@ impl Script<'_> {
 
     pub(super) fn assignment_pattern(&mut self, it: &ast::AssignmentTargetPattern) {
         self.node(Kind::Opaque, it.span(), |this| {
-            this.role(Role::Target, |this| walk::walk_assignment_target_pattern(this, it));
+            this.role(Role::Target, |this| {
+                walk::walk_assignment_target_pattern(this, it)
+            });
         });
     }
 
     pub(super) fn element(&mut self, it: &ast::JSXElement) {
         self.node(Kind::Element, it.span, |this| {
-            this.role(Role::Callee, |this| this.visit_jsx_element_name(&it.opening_element.name));
-            this.type_arguments(it.opening_element.type_arguments.as_deref());
-            this.each(Role::Arg, &it.opening_element.attributes, |this, attribute| match attribute {
-                ast::JSXAttributeItem::Attribute(it) => this.node(Kind::Pair, it.span, |this| {
-                    this.leaf_as(Role::Name, Kind::Key, it.name.span());
-                    this.each(Role::Value, &it.value, Self::visit_jsx_attribute_value);
-                }),
-                ast::JSXAttributeItem::SpreadAttribute(it) => this.wrap(Kind::Spread, it.span, Some(&it.argument)),
+            this.role(Role::Callee, |this| {
+                this.visit_jsx_element_name(&it.opening_element.name)
             });
+            this.type_arguments(it.opening_element.type_arguments.as_deref());
+            this.each(
+                Role::Arg,
+                &it.opening_element.attributes,
+                |this, attribute| match attribute {
+                    ast::JSXAttributeItem::Attribute(it) => {
+                        this.node(Kind::Pair, it.span, |this| {
+                            this.leaf_as(Role::Name, Kind::Key, it.name.span());
+                            this.each(Role::Value, &it.value, Self::visit_jsx_attribute_value);
+                        })
+                    }
+                    ast::JSXAttributeItem::SpreadAttribute(it) => {
+                        this.wrap(Kind::Spread, it.span, Some(&it.argument))
+                    }
+                },
+            );
             this.visit_jsx_children(&it.children);
         });
     }

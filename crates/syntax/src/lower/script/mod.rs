@@ -47,13 +47,22 @@ pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
 }
 
 fn lend(builder: &mut Builder, text: &str, has_stores: bool, lower: impl FnOnce(&mut Script)) {
-    let mut script = Script { builder: std::mem::take(builder), text, has_stores };
+    let mut script = Script {
+        builder: std::mem::take(builder),
+        text,
+        has_stores,
+    };
     lower(&mut script);
     *builder = script.builder;
 }
 
 /// Adds the statements of `text`, and says whether one is a default export.
-pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_stores: bool) -> bool {
+pub(super) fn program(
+    builder: &mut Builder,
+    text: &str,
+    dialect: Dialect,
+    has_stores: bool,
+) -> bool {
     if !builder.admits(text, crate::Family::Script) {
         return false;
     }
@@ -74,7 +83,10 @@ pub(super) fn program(builder: &mut Builder, text: &str, dialect: Dialect, has_s
             }
         }
     });
-    program.body.iter().any(|it| matches!(it, ast::Statement::ExportDefaultDeclaration(_)))
+    program
+        .body
+        .iter()
+        .any(|it| matches!(it, ast::Statement::ExportDefaultDeclaration(_)))
 }
 
 /// Adds the expression, or else the statements, at `span` of a template.
@@ -87,7 +99,9 @@ pub(super) fn fragment(builder: &mut Builder, text: &str, span: Span, has_stores
     builder.shift = span.start.into();
     match oxc_parser::Parser::new(&allocator, code, oxc_span::SourceType::ts()).parse_expression() {
         Ok(expression) if !code.contains(';') || code.trim_start().starts_with(['(', '{', '[']) => {
-            lend(builder, code, has_stores, |script| script.expression(&expression));
+            lend(builder, code, has_stores, |script| {
+                script.expression(&expression)
+            });
         }
         _ => _ = program(builder, code, Dialect::TypeScript, has_stores),
     }
@@ -155,11 +169,15 @@ impl<'a> Visit<'a> for Script<'_> {
     }
 
     fn visit_jsx_fragment(&mut self, it: &ast::JSXFragment<'a>) {
-        self.node(Kind::Element, it.span, |this| this.visit_jsx_children(&it.children));
+        self.node(Kind::Element, it.span, |this| {
+            this.visit_jsx_children(&it.children)
+        });
     }
 
     fn visit_jsx_member_expression(&mut self, it: &ast::JSXMemberExpression<'a>) {
-        self.dotted(it.span, it.property.span, |this| this.visit_jsx_member_expression_object(&it.object));
+        self.dotted(it.span, it.property.span, |this| {
+            this.visit_jsx_member_expression_object(&it.object)
+        });
     }
 
     fn visit_jsx_text(&mut self, it: &ast::JSXText<'a>) {
@@ -181,18 +199,33 @@ impl<'a> Visit<'a> for Script<'_> {
     }
 
     fn visit_ts_qualified_name(&mut self, it: &ast::TSQualifiedName<'a>) {
-        self.dotted(it.span, it.right.span, |this| this.visit_ts_type_name(&it.left));
+        self.dotted(it.span, it.right.span, |this| {
+            this.visit_ts_type_name(&it.left)
+        });
     }
 
     fn visit_identifier_reference(&mut self, it: &ast::IdentifierReference<'a>) {
-        const RUNES: [&str; 7] = ["state", "derived", "effect", "props", "bindable", "inspect", "host"];
-        match it.name.strip_prefix('$').filter(|name| self.has_stores && name.starts_with(char::is_alphabetic)) {
+        const RUNES: [&str; 7] = [
+            "state", "derived", "effect", "props", "bindable", "inspect", "host",
+        ];
+        match it
+            .name
+            .strip_prefix('$')
+            .filter(|name| self.has_stores && name.starts_with(char::is_alphabetic))
+        {
             Some(name) if !RUNES.contains(&name) => {
                 self.node(Kind::Opaque, it.span, |this| {
                     this.leaf(Kind::Name, Span::new(it.span.start + 1, it.span.end))
                 });
             }
-            _ => self.leaf(if it.name == "undefined" { Kind::Null } else { Kind::Name }, it.span),
+            _ => self.leaf(
+                if it.name == "undefined" {
+                    Kind::Null
+                } else {
+                    Kind::Name
+                },
+                it.span,
+            ),
         }
     }
 

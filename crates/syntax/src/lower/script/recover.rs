@@ -26,7 +26,11 @@ const OPENERS: [&str; 14] = [
 ];
 
 /// The program and the offsets of its syntax errors. Spans in it hold for `text`.
-pub(super) fn parse<'a>(allocator: &'a Allocator, text: &'a str, dialect: Dialect) -> (Program<'a>, Vec<u32>) {
+pub(super) fn parse<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    dialect: Dialect,
+) -> (Program<'a>, Vec<u32>) {
     let grammar = match dialect {
         Dialect::TypeScript => SourceType::ts(),
         Dialect::Tsx => SourceType::tsx(),
@@ -34,17 +38,31 @@ pub(super) fn parse<'a>(allocator: &'a Allocator, text: &'a str, dialect: Dialec
         _ => SourceType::unambiguous().with_jsx(true),
     };
     let first = attempt(allocator, text, grammar);
-    let labels = first.diagnostics.iter().map(|error| error.labels.iter().next().map_or(0, |label| label.offset()));
+    let labels = first
+        .diagnostics
+        .iter()
+        .map(|error| error.labels.iter().next().map_or(0, |label| label.offset()));
     let errors: Vec<u32> = labels.collect();
     if !first.panicked {
         return (first.program, errors);
     }
     // Flow's annotations are mostly valid TypeScript.
-    let grammar = if dialect == Dialect::JavaScript { SourceType::tsx() } else { grammar };
+    let grammar = if dialect == Dialect::JavaScript {
+        SourceType::tsx()
+    } else {
+        grammar
+    };
     if dialect == Dialect::JavaScript {
         let typed = attempt(allocator, text, grammar);
         if !typed.panicked {
-            return (typed.program, if first.is_flow_language { Vec::new() } else { errors });
+            return (
+                typed.program,
+                if first.is_flow_language {
+                    Vec::new()
+                } else {
+                    errors
+                },
+            );
         }
     }
     let mended = allocator.alloc_str(&without_broken_statements(text, grammar));
@@ -52,15 +70,21 @@ pub(super) fn parse<'a>(allocator: &'a Allocator, text: &'a str, dialect: Dialec
 }
 
 fn attempt<'a>(allocator: &'a Allocator, text: &'a str, grammar: SourceType) -> ParserReturn<'a> {
-    let options =
-        ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
-    Parser::new(allocator, text, grammar).with_options(options).parse()
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        preserve_parens: false,
+        ..ParseOptions::default()
+    };
+    Parser::new(allocator, text, grammar)
+        .with_options(options)
+        .parse()
 }
 
 /// `text` with blanks in place of each top-level statement that does not parse alone.
 fn without_broken_statements(text: &str, grammar: SourceType) -> String {
     let line_starts = text.match_indices('\n').map(|(at, _)| at + 1);
-    let cuts = line_starts.filter(|&at| OPENERS.iter().any(|opener| text[at..].starts_with(opener)));
+    let cuts =
+        line_starts.filter(|&at| OPENERS.iter().any(|opener| text[at..].starts_with(opener)));
     let mut scratch = Allocator::default();
     let mut mended = String::with_capacity(text.len());
     for end in cuts.chain([text.len()]) {
@@ -71,9 +95,16 @@ fn without_broken_statements(text: &str, grammar: SourceType) -> String {
         };
         // What follows an import with no opener of its own must not take the import with it.
         let first_line = statement.split_inclusive('\n').next().unwrap_or_default();
-        let kept = [statement, first_line].into_iter().find(|part| parses(part)).unwrap_or_default();
+        let kept = [statement, first_line]
+            .into_iter()
+            .find(|part| parses(part))
+            .unwrap_or_default();
         mended.push_str(kept);
-        mended.extend(statement[kept.len()..].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        mended.extend(
+            statement[kept.len()..]
+                .bytes()
+                .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+        );
     }
     mended
 }

@@ -18,7 +18,9 @@ impl Script<'_> {
             Statement::ReturnStatement(it) => self.wrap(Kind::Return, span, it.argument.as_ref()),
             Statement::ThrowStatement(it) => self.wrap(Kind::Throw, span, Some(&it.argument)),
             Statement::BreakStatement(it) => self.jump(Kind::Break, span.into(), it.label.as_ref()),
-            Statement::ContinueStatement(it) => self.jump(Kind::Continue, span.into(), it.label.as_ref()),
+            Statement::ContinueStatement(it) => {
+                self.jump(Kind::Continue, span.into(), it.label.as_ref())
+            }
             Statement::LabeledStatement(it) => self.node(Kind::Labeled, span, |this| {
                 this.leaf_as(Role::Name, Kind::Key, it.label.span);
                 this.body(&it.body);
@@ -32,10 +34,12 @@ impl Script<'_> {
                 this.each(Role::Cond, [&it.test], Self::expression);
                 this.body(&it.body);
             }),
-            Statement::DoWhileStatement(it) => self.tagged(Kind::Loop, Tag::DoWhile, span, |this| {
-                this.body(&it.body);
-                this.each(Role::Cond, [&it.test], Self::expression);
-            }),
+            Statement::DoWhileStatement(it) => {
+                self.tagged(Kind::Loop, Tag::DoWhile, span, |this| {
+                    this.body(&it.body);
+                    this.each(Role::Cond, [&it.test], Self::expression);
+                })
+            }
             Statement::ForStatement(it) => self.node(Kind::Loop, span, |this| {
                 this.each(Role::Init, &it.init, Self::visit_for_statement_init);
                 this.each(Role::Cond, &it.test, Self::expression);
@@ -43,19 +47,30 @@ impl Script<'_> {
                 this.body(&it.body);
             }),
             // The keys of an object are not its items, so the operator stays in the tree.
-            Statement::ForInStatement(it) => self.for_each(span.into(), &it.left, &it.body, |this| {
-                this.tagged(Kind::Unary, Tag::In, it.right.span(), |this| this.value(&it.right));
-            }),
-            Statement::ForOfStatement(it) => self.for_each(span.into(), &it.left, &it.body, |this| {
-                this.flag(Flags::ASYNC.when(it.r#await));
-                this.expression(&it.right);
-            }),
+            Statement::ForInStatement(it) => {
+                self.for_each(span.into(), &it.left, &it.body, |this| {
+                    this.tagged(Kind::Unary, Tag::In, it.right.span(), |this| {
+                        this.value(&it.right)
+                    });
+                })
+            }
+            Statement::ForOfStatement(it) => {
+                self.for_each(span.into(), &it.left, &it.body, |this| {
+                    this.flag(Flags::ASYNC.when(it.r#await));
+                    this.expression(&it.right);
+                })
+            }
             Statement::SwitchStatement(it) => self.switch(it),
             Statement::TryStatement(it) => self.try_(it),
-            _ => match (statement.as_declaration(), statement.as_module_declaration()) {
+            _ => match (
+                statement.as_declaration(),
+                statement.as_module_declaration(),
+            ) {
                 (Some(declaration), _) => self.declaration(declaration, Default::default()),
                 (_, Some(declaration)) => self.module_declaration(declaration),
-                _ => self.node(Kind::Opaque, span, |this| walk::walk_statement(this, statement)),
+                _ => self.node(Kind::Opaque, span, |this| {
+                    walk::walk_statement(this, statement)
+                }),
             },
         }
     }
@@ -65,10 +80,20 @@ impl Script<'_> {
     }
 
     fn jump(&mut self, kind: Kind, span: Span, label: Option<&ast::LabelIdentifier>) {
-        self.node(kind, span, |this| this.each(Role::Name, label, |this, label| this.leaf(Kind::Key, label.span)));
+        self.node(kind, span, |this| {
+            this.each(Role::Name, label, |this, label| {
+                this.leaf(Kind::Key, label.span)
+            })
+        });
     }
 
-    fn for_each(&mut self, span: Span, left: &ast::ForStatementLeft, body: &Statement, items: impl FnOnce(&mut Self)) {
+    fn for_each(
+        &mut self,
+        span: Span,
+        left: &ast::ForStatementLeft,
+        body: &Statement,
+        items: impl FnOnce(&mut Self),
+    ) {
         self.tagged(Kind::Loop, Tag::Each, span, |this| {
             this.role(Role::Value, items);
             this.role(Role::Target, |this| match left {
@@ -101,11 +126,17 @@ impl Script<'_> {
             this.each(Role::Body, [&*it.block], Self::visit_block_statement);
             if let Some(handler) = &it.handler {
                 this.node(Kind::Catch, handler.span, |this| {
-                    this.each(Role::Target, &handler.param, |this, param| this.pattern(&param.pattern));
+                    this.each(Role::Target, &handler.param, |this, param| {
+                        this.pattern(&param.pattern)
+                    });
                     this.each(Role::Body, [&*handler.body], Self::visit_block_statement);
                 });
             }
-            this.each(Role::Finally, it.finalizer.as_deref(), Self::visit_block_statement);
+            this.each(
+                Role::Finally,
+                it.finalizer.as_deref(),
+                Self::visit_block_statement,
+            );
         });
     }
 }

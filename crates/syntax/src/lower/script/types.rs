@@ -11,11 +11,17 @@ use crate::{Flags, Kind, Role, Tag};
 
 impl Script<'_> {
     pub(super) fn annotation(&mut self, annotation: Option<&ast::TSTypeAnnotation>) {
-        self.each(Role::Type, annotation, |this, it| this.type_(&it.type_annotation));
+        self.each(Role::Type, annotation, |this, it| {
+            this.type_(&it.type_annotation)
+        });
     }
 
     pub(super) fn generics(&mut self, generics: Option<&ast::TSTypeParameterDeclaration>) {
-        self.each(Role::TypeParam, generics.iter().flat_map(|list| &list.params), Self::type_parameter);
+        self.each(
+            Role::TypeParam,
+            generics.iter().flat_map(|list| &list.params),
+            Self::type_parameter,
+        );
     }
 
     pub(super) fn type_parameter(&mut self, it: &ast::TSTypeParameter) {
@@ -27,7 +33,11 @@ impl Script<'_> {
     }
 
     pub(super) fn type_arguments(&mut self, arguments: Option<&ast::TSTypeParameterInstantiation>) {
-        self.each(Role::TypeArg, arguments.iter().flat_map(|list| &list.params), Self::type_);
+        self.each(
+            Role::TypeArg,
+            arguments.iter().flat_map(|list| &list.params),
+            Self::type_,
+        );
     }
 
     /// What `name` adds, inside an `Apply` if there are type arguments.
@@ -37,7 +47,9 @@ impl Script<'_> {
         arguments: Option<&ast::TSTypeParameterInstantiation>,
         name: impl FnOnce(&mut Self),
     ) {
-        let Some(list) = arguments else { return name(self) };
+        let Some(list) = arguments else {
+            return name(self);
+        };
         self.tagged(Kind::Type, Tag::Apply, span.merge(list.span), |this| {
             this.role(Role::Callee, name);
             this.type_arguments(arguments);
@@ -48,22 +60,33 @@ impl Script<'_> {
         let span = it.span();
         let tag = match it {
             TSType::TSTypeReference(it) => {
-                return self.applied(span, it.type_arguments.as_deref(), |this| this.visit_ts_type_name(&it.type_name));
+                return self.applied(span, it.type_arguments.as_deref(), |this| {
+                    this.visit_ts_type_name(&it.type_name)
+                });
             }
             TSType::TSTypeLiteral(it) => {
-                return self
-                    .tagged(Kind::Type, Tag::Struct, span, |this| this.members(span, &it.members, Self::type_member));
+                return self.tagged(Kind::Type, Tag::Struct, span, |this| {
+                    this.members(span, &it.members, Self::type_member)
+                });
             }
             TSType::TSFunctionType(it) => {
                 return self.tagged(Kind::Type, Tag::Function, span, |this| {
-                    this.signature(it.type_parameters.as_deref(), &it.params, Some(&it.return_type));
+                    this.signature(
+                        it.type_parameters.as_deref(),
+                        &it.params,
+                        Some(&it.return_type),
+                    );
                 });
             }
             TSType::TSParenthesizedType(it) => return self.type_(&it.type_annotation),
-            TSType::TSTypeOperatorType(it) if it.operator == ast::TSTypeOperatorOperator::Readonly => {
+            TSType::TSTypeOperatorType(it)
+                if it.operator == ast::TSTypeOperatorOperator::Readonly =>
+            {
                 return self.type_(&it.type_annotation);
             }
-            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => return self.leaf(Kind::Null, span),
+            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => {
+                return self.leaf(Kind::Null, span);
+            }
             TSType::TSThisType(_) => return self.leaf(Kind::This, span),
             TSType::TSIndexedAccessType(it) => {
                 return self.node(Kind::Index, span, |this| {
@@ -73,7 +96,9 @@ impl Script<'_> {
             }
             TSType::TSTypeQuery(it) => {
                 return self.tagged(Kind::Type, Tag::TypeOf, span, |this| {
-                    this.role(Role::Value, |this| this.visit_ts_type_query_expr_name(&it.expr_name));
+                    this.role(Role::Value, |this| {
+                        this.visit_ts_type_query_expr_name(&it.expr_name)
+                    });
                     this.type_arguments(it.type_arguments.as_deref());
                 });
             }
@@ -89,16 +114,26 @@ impl Script<'_> {
     fn type_member(&mut self, member: &TSSignature) {
         match member {
             TSSignature::TSPropertySignature(it) => self.node(Kind::Field, it.span, |this| {
-                this.flag(Flags::PUBLIC | Flags::OPTIONAL.when(it.optional) | Flags::CONST.when(it.readonly));
+                this.flag(
+                    Flags::PUBLIC
+                        | Flags::OPTIONAL.when(it.optional)
+                        | Flags::CONST.when(it.readonly),
+                );
                 this.key(&it.key);
                 this.annotation(it.type_annotation.as_deref());
             }),
             TSSignature::TSMethodSignature(it) => self.node(Kind::Function, it.span, |this| {
                 this.flag(Flags::PUBLIC | Flags::OPTIONAL.when(it.optional));
                 this.key(&it.key);
-                this.signature(it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
+                this.signature(
+                    it.type_parameters.as_deref(),
+                    &it.params,
+                    it.return_type.as_deref(),
+                );
             }),
-            _ => self.node(Kind::Type, member.span(), |this| walk::walk_ts_signature(this, member)),
+            _ => self.node(Kind::Type, member.span(), |this| {
+                walk::walk_ts_signature(this, member)
+            }),
         }
     }
 
@@ -122,13 +157,20 @@ impl Script<'_> {
                 });
             });
             // What can be called is a function too.
-            let calls =
-                it.body.body.iter().filter_map(|it| {
-                    if let TSSignature::TSCallSignatureDeclaration(it) = it { Some(it) } else { None }
-                });
+            let calls = it.body.body.iter().filter_map(|it| {
+                if let TSSignature::TSCallSignatureDeclaration(it) = it {
+                    Some(it)
+                } else {
+                    None
+                }
+            });
             this.each(Role::Base, calls, |this, call| {
                 this.tagged(Kind::Type, Tag::Function, call.span, |this| {
-                    this.signature(call.type_parameters.as_deref(), &call.params, call.return_type.as_deref());
+                    this.signature(
+                        call.type_parameters.as_deref(),
+                        &call.params,
+                        call.return_type.as_deref(),
+                    );
                 });
             });
             this.members(it.body.span, &it.body.body, |this, member| {

@@ -15,9 +15,17 @@ pub(super) const GATE: Gate = Gate {
 
 fn look(context: &Context) -> Vec<Look> {
     let of_document = |document: &Document| {
-        let spans = document.spans.iter().filter(|it| !it.is_label).filter_map(|it| paths::look(context, document, it));
+        let spans = document
+            .spans
+            .iter()
+            .filter(|it| !it.is_label)
+            .filter_map(|it| paths::look(context, document, it));
         let looks = links::look(context, document).into_iter().chain(spans);
         looks.map(|look| context.excused(document, look)).collect()
     };
-    context.each(of_document).into_iter().chain(symbols::look(context)).collect()
+    context
+        .each(of_document)
+        .into_iter()
+        .chain(symbols::look(context))
+        .collect()
 }

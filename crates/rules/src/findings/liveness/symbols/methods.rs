@@ -24,14 +24,19 @@ impl Search<'_> {
         {
             return None;
         }
-        let uses = self.uses(symbol, |it| it.place != Place::Import && !self.is_function_of_package(it, &decl.name));
+        let uses = self.uses(symbol, |it| {
+            it.place != Place::Import && !self.is_function_of_package(it, &decl.name)
+        });
         if uses.by_product {
             return None;
         }
         let holder = decl.parent.map(|decl| Symbol { decl, ..symbol });
         let is_impl = holder.is_some_and(|it| it.get(project).kind == DeclKind::Impl);
         let owner = if is_impl || decl.is_attached() {
-            self.inputs.graph.names.subject(project, holder.filter(|_| is_impl).unwrap_or(symbol))?
+            self.inputs
+                .graph
+                .names
+                .subject(project, holder.filter(|_| is_impl).unwrap_or(symbol))?
         } else {
             holder?
         };
@@ -40,10 +45,20 @@ impl Search<'_> {
             || self.liveness.exposed_symbols.contains(&owner)
             || self.liveness.exposed.contains(&unit.id)
                 && (unit.family == Family::Script
-                    || self.liveness.users(unit.id).iter().all(|it| !project[*it].is_product())
+                    || self
+                        .liveness
+                        .users(unit.id)
+                        .iter()
+                        .all(|it| !project[*it].is_product())
                         && !matches!(unit.family, Family::Ruby | Family::Rust))
             || hooks::may_be_called(self.inputs, self.words, owner, kind, decl);
-        self.verdict(symbol, &decl.name, Some(owner.get(project).name.to_string()), uses).filter(|_| !may_be_called)
+        self.verdict(
+            symbol,
+            &decl.name,
+            Some(owner.get(project).name.to_string()),
+            uses,
+        )
+        .filter(|_| !may_be_called)
     }
 
     /// Whether a Go file has `name` only as a function of a package, which no method is.
@@ -57,11 +72,24 @@ impl Search<'_> {
             return false;
         };
         let is_package = |it: Node| {
-            unit.body.scopes.get(it.id()).is_none_or(|it| it.scope == unit.body.root().id())
-                && summary.imports.iter().any(|import| path::name(&import.source) == it.text())
+            unit.body
+                .scopes
+                .get(it.id())
+                .is_none_or(|it| it.scope == unit.body.root().id())
+                && summary
+                    .imports
+                    .iter()
+                    .any(|import| path::name(&import.source) == it.text())
         };
-        let mut members = unit.body.root().walk().filter(|it| it.kind() == Kind::Member && it.name() == Some(name));
-        !summary.decls.iter().any(|it| it.name == name && it.parent.is_some())
+        let mut members = unit
+            .body
+            .root()
+            .walk()
+            .filter(|it| it.kind() == Kind::Member && it.name() == Some(name));
+        !summary
+            .decls
+            .iter()
+            .any(|it| it.name == name && it.parent.is_some())
             && members.all(|it| it.get(Role::Receiver).is_some_and(is_package))
     }
 }

@@ -1,4 +1,5 @@
-//! Which declarations of live files are used: top-level ones by resolved references and names, methods by names.
+//! Which declarations of live files are used: top-level ones by resolved references and names,
+//! methods by names.
 
 mod exports;
 mod methods;
@@ -19,7 +20,8 @@ use crate::findings::words::{Mention, Words};
 
 const MAX_IDLE_METHODS: usize = 20;
 
-/// A name that more files have counts as used. To rule each out for each declaration would be quadratic.
+/// A name that more files have counts as used. To rule each out for each declaration would be
+/// quadratic.
 const MAX_MENTIONS: usize = 1000;
 
 pub(crate) enum Usage {
@@ -60,7 +62,12 @@ struct Uses {
     by_test: Option<Anchor>,
 }
 
-pub(super) fn idle(inputs: &Inputs, words: &Words, liveness: &Liveness, tests: &FxHashSet<FileId>) -> Vec<Idle> {
+pub(super) fn idle(
+    inputs: &Inputs,
+    words: &Words,
+    liveness: &Liveness,
+    tests: &FxHashSet<FileId>,
+) -> Vec<Idle> {
     let routes = inputs
         .wiring
         .routes
@@ -68,11 +75,28 @@ pub(super) fn idle(inputs: &Inputs, words: &Words, liveness: &Liveness, tests: &
         .iter()
         .chain(&inputs.wiring.routes.unknown)
         .filter_map(|it| Some((it.symbol?, EntryKind::Operation)));
-    let registered =
-        inputs.wiring.registered.iter().filter_map(|it| Some((it.symbol?, it.kind))).chain(routes).collect();
-    let search = Search { inputs, words, liveness, tests, registered };
-    let files = inputs.project().par_files().filter(|(id, it)| is_core(it) && liveness.reach(*id) == Reach::Product);
-    files.filter_map(|(id, file)| Some(search.in_file(inputs.unit(id)?, file.summary()?))).flatten_iter().collect()
+    let registered = inputs
+        .wiring
+        .registered
+        .iter()
+        .filter_map(|it| Some((it.symbol?, it.kind)))
+        .chain(routes)
+        .collect();
+    let search = Search {
+        inputs,
+        words,
+        liveness,
+        tests,
+        registered,
+    };
+    let files = inputs
+        .project()
+        .par_files()
+        .filter(|(id, it)| is_core(it) && liveness.reach(*id) == Reach::Product);
+    files
+        .filter_map(|(id, file)| Some(search.in_file(inputs.unit(id)?, file.summary()?)))
+        .flatten_iter()
+        .collect()
 }
 
 /// The identifier in a name such as `valid?` or `$store`.
@@ -83,7 +107,9 @@ fn word(name: &str) -> &str {
 fn occurrences(text: &str, word: &str) -> u32 {
     let is_part = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word)
-        .filter(|(at, _)| !text[..*at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
+        .filter(|(at, _)| {
+            !text[..*at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part)
+        })
         .count() as u32
 }
 
@@ -93,17 +119,28 @@ impl Search<'_> {
             return Vec::new();
         }
         let mut all: Vec<Idle> = Vec::new();
-        for (id, decl) in summary
-            .declared()
-            .filter(|(id, _)| !summary.outward(Some(*id)).any(|it| summary.decl(it).flags.contains(Flags::TEST)))
-        {
-            let symbol = Symbol { file: unit.id, decl: id };
-            let is_inner = summary
-                .outward(decl.parent)
-                .any(|it| all.iter().any(|idle| idle.symbol.decl == it && !matches!(idle.usage, Usage::OwnFile)));
-            let is_odd =
-                word(&decl.name).is_empty() || !word(&decl.name).chars().all(|c| c.is_alphanumeric() || c == '_');
-            if is_inner || is_odd || self.registered.contains_key(&symbol) || decl.name.starts_with("__") {
+        for (id, decl) in summary.declared().filter(|(id, _)| {
+            !summary
+                .outward(Some(*id))
+                .any(|it| summary.decl(it).flags.contains(Flags::TEST))
+        }) {
+            let symbol = Symbol {
+                file: unit.id,
+                decl: id,
+            };
+            let is_inner = summary.outward(decl.parent).any(|it| {
+                all.iter()
+                    .any(|idle| idle.symbol.decl == it && !matches!(idle.usage, Usage::OwnFile))
+            });
+            let is_odd = word(&decl.name).is_empty()
+                || !word(&decl.name)
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || c == '_');
+            if is_inner
+                || is_odd
+                || self.registered.contains_key(&symbol)
+                || decl.name.starts_with("__")
+            {
                 continue;
             }
             let is_top = !decl.is_attached()
@@ -118,7 +155,10 @@ impl Search<'_> {
                 (true, _) => self.top_level(unit, summary, symbol),
                 (false, _) => self.method(unit, summary, symbol),
             };
-            let is_new = |it: &Idle| !all.iter().any(|known| (&known.name, &known.owner) == (&it.name, &it.owner));
+            let is_new = |it: &Idle| {
+                !all.iter()
+                    .any(|known| (&known.name, &known.owner) == (&it.name, &it.owner))
+            };
             let found = found.filter(|it| is_new(it) && !self.is_excused(unit, symbol));
             all.extend(found);
         }
@@ -129,14 +169,19 @@ impl Search<'_> {
         all
     }
 
-    /// Whether a decorator may register the declaration, a comment keeps it on purpose, or its name may be assembled.
+    /// Whether a decorator may register the declaration, a comment keeps it on purpose, or its name
+    /// may be assembled.
     fn is_excused(&self, unit: &Unit, symbol: Symbol) -> bool {
         let decl = symbol.get(self.inputs.project());
         let text = unit.body.text();
-        let line_end =
-            text[decl.span.start as usize..].find('\n').map_or(text.len(), |it| decl.span.start as usize + it);
-        let before =
-            text[..decl.span.start as usize].trim_end_matches(|c| c != '\n').trim_end().rfind('\n').unwrap_or(0);
+        let line_end = text[decl.span.start as usize..]
+            .find('\n')
+            .map_or(text.len(), |it| decl.span.start as usize + it);
+        let before = text[..decl.span.start as usize]
+            .trim_end_matches(|c| c != '\n')
+            .trim_end()
+            .rfind('\n')
+            .unwrap_or(0);
         let head = &text[decl.doc.map_or(before, |it| before.min(it.start as usize))..line_end];
         let is_kept = pattern!(r"@public|@api\b|@lintignore|//export |go:linkname|nolint|lint:ignore|noqa|no-unused|allow\((dead_code|unused)").is_match(head);
         let is_near = |file: FileId| {
@@ -148,12 +193,13 @@ impl Search<'_> {
             r"attr\(|globals\(|send\b|respond_to|method\(|method_exists|call_user_func|[gG]etMethod|MethodByName|->[{$]|::\$|\w\[[^\]]*[`+]"
         );
         let may_call = |it: &crate::findings::words::Phrase| {
-            let is_dispatch =
-                !self.tests.contains(&it.file) && self.inputs.project()[it.file].family() == Some(unit.family);
+            let is_dispatch = !self.tests.contains(&it.file)
+                && self.inputs.project()[it.file].family() == Some(unit.family);
             let is_own = it.file == unit.id && matches!(unit.family, Family::Script | Family::Php);
             is_dispatch
                 && (is_own
-                    || (is_near(it.file) || decl.parent.is_some()) && self.inputs.is_near(it.file, it.line, reflection))
+                    || (is_near(it.file) || decl.parent.is_some())
+                        && self.inputs.is_near(it.file, it.line, reflection))
         };
         let snake = coderec_wiring::snake_case(&decl.name);
         let mut affixes = self
@@ -161,20 +207,23 @@ impl Search<'_> {
             .starts_of(word(&decl.name))
             .chain(self.words.starts_of(&snake))
             .chain(self.words.ends_of(word(&decl.name)));
-        let is_assembled = (decl.parent.is_some() || unit.family != Family::Script) && affixes.any(may_call);
+        let is_assembled =
+            (decl.parent.is_some() || unit.family != Family::Script) && affixes.any(may_call);
         is_kept
             || unit.family == Family::Rust
                 && decl.kind == DeclKind::Variable
                 && (head.contains("#[") || decl.span.of(text).starts_with("#["))
             || is_assembled
-            || (unit.family != Family::Script || decl.parent.is_some()) && !self.inputs.decorators(symbol).is_empty()
+            || (unit.family != Family::Script || decl.parent.is_some())
+                && !self.inputs.decorators(symbol).is_empty()
     }
 
     fn note(&self, uses: &mut Uses, file: FileId, line: u32, is_auxiliary: bool) {
         let is_test = self.liveness.reach(file) == Reach::Tests
             || is_auxiliary && self.inputs.project()[file].family() == Some(Family::Rust);
         if is_test {
-            uses.by_test.get_or_insert_with(|| self.inputs.at(file, line));
+            uses.by_test
+                .get_or_insert_with(|| self.inputs.at(file, line));
         } else {
             uses.by_product |= self.liveness.reach(file) == Reach::Product;
         }
@@ -187,7 +236,11 @@ impl Search<'_> {
         for it in graph.imports.references_to(symbol).iter() {
             self.note(&mut uses, it.file, it.line, it.is_auxiliary);
         }
-        let calls = self.inputs.calls.to(graph, symbol).filter(|it| it.from != symbol.file && it.via != Via::Name);
+        let calls = self
+            .inputs
+            .calls
+            .to(graph, symbol)
+            .filter(|it| it.from != symbol.file && it.via != Via::Name);
         for it in calls {
             self.note(&mut uses, it.from, it.line, it.is_auxiliary);
         }
@@ -209,16 +262,39 @@ impl Search<'_> {
         let name = word(&decl.name);
         let text = unit.body.text();
         let all: u32 = self.words.in_file(name, unit.id).map(|it| it.count).sum();
-        let comments = unit.body.comments().iter().copied().chain(decl.doc.filter(|_| unit.family == Family::Python));
-        let quiet: u32 = comments.filter(|it| decl.span.contains(*it)).map(|it| occurrences(it.of(text), name)).sum();
+        let comments = unit
+            .body
+            .comments()
+            .iter()
+            .copied()
+            .chain(decl.doc.filter(|_| unit.family == Family::Python));
+        let quiet: u32 = comments
+            .filter(|it| decl.span.contains(*it))
+            .map(|it| occurrences(it.of(text), name))
+            .sum();
         let inside = occurrences(decl.span.of(text), name).saturating_sub(quiet);
         // Variables that are declared together share a span, and a function may name its namesake.
-        all > if decl.kind.is_type() { inside.max(1) } else { 1 }
+        all > if decl.kind.is_type() {
+            inside.max(1)
+        } else {
+            1
+        }
     }
 
-    fn verdict(&self, symbol: Symbol, name: &str, owner: Option<String>, uses: Uses) -> Option<Idle> {
+    fn verdict(
+        &self,
+        symbol: Symbol,
+        name: &str,
+        owner: Option<String>,
+        uses: Uses,
+    ) -> Option<Idle> {
         let usage = uses.by_test.map_or(Usage::None, Usage::Tests);
-        (!uses.by_product).then(|| Idle { symbol, name: name.to_owned(), owner, usage })
+        (!uses.by_product).then(|| Idle {
+            symbol,
+            name: name.to_owned(),
+            owner,
+            usage,
+        })
     }
 
     fn is_offered(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> bool {
@@ -231,8 +307,10 @@ impl Search<'_> {
             Family::Ruby => true,
             _ => !signature.contains("private ") && !decl.name.starts_with('#'),
         };
-        let is_member =
-            decl.is_attached() || decl.parent.is_some_and(|it| summary.decl(it).kind != DeclKind::Namespace);
+        let is_member = decl.is_attached()
+            || decl
+                .parent
+                .is_some_and(|it| summary.decl(it).kind != DeclKind::Namespace);
         is_public
             && match self.liveness.audience(unit.id) {
                 Audience::World => true,
@@ -244,16 +322,20 @@ impl Search<'_> {
 
     /// Whether code that strangers call may return the objects of `unit`.
     fn has_library(&self, unit: &Unit) -> bool {
-        let homes = self.inputs.graph.packages.all.iter().filter(|it| path::is_within(&unit.path, &it.dir));
+        let homes = self
+            .inputs
+            .graph
+            .packages
+            .all
+            .iter()
+            .filter(|it| path::is_within(&unit.path, &it.dir));
         match unit.family {
             Family::Script => homes
                 .max_by_key(|it| it.dir.len())
                 .is_some_and(|it| it.data["exports"].exists() && !it.data["private"].is_true()),
-            _ => self
-                .liveness
-                .users(unit.id)
-                .iter()
-                .any(|it| self.liveness.audience(*it) == Audience::World && !self.tests.contains(it)),
+            _ => self.liveness.users(unit.id).iter().any(|it| {
+                self.liveness.audience(*it) == Audience::World && !self.tests.contains(it)
+            }),
         }
     }
 
@@ -283,9 +365,13 @@ impl Search<'_> {
             "handler500",
         ];
         let decl = symbol.get(self.inputs.project());
-        let is_kind =
-            decl.kind.is_type() || matches!(decl.kind, DeclKind::Function | DeclKind::Variable | DeclKind::Field);
-        let is_exposed = self.liveness.exposed.contains(&unit.id) && matches!(unit.family, Family::Python | Family::Go)
+        let is_kind = decl.kind.is_type()
+            || matches!(
+                decl.kind,
+                DeclKind::Function | DeclKind::Variable | DeclKind::Field
+            );
+        let is_exposed = self.liveness.exposed.contains(&unit.id)
+            && matches!(unit.family, Family::Python | Family::Go)
             || self.liveness.exposed_symbols.contains(&symbol);
         if !is_kind
             || is_exposed
@@ -295,7 +381,9 @@ impl Search<'_> {
         {
             return None;
         }
-        let uses = self.uses(symbol, |it| unit.family != Family::Go && !is_namesake(self.inputs, it, symbol));
+        let uses = self.uses(symbol, |it| {
+            unit.family != Family::Go && !is_namesake(self.inputs, it, symbol)
+        });
         let text = decl.span.of(unit.body.text());
         let may_act = match decl.kind {
             // A call may register its result, and a constant may hold a place in a sequence.
@@ -304,7 +392,8 @@ impl Search<'_> {
                     && text.contains('(')
                     && !text.contains("compile(")
                     && !decl.name.chars().all(|c| !c.is_lowercase())
-                    || unit.family == Family::Go && (!text.contains('=') || text.contains("iota") || text.contains('('))
+                    || unit.family == Family::Go
+                        && (!text.contains('=') || text.contains("iota") || text.contains('('))
             }
             kind if kind.is_type() && !uses.by_product => {
                 let lineage = Lineage::of(self.inputs, symbol);
@@ -314,19 +403,24 @@ impl Search<'_> {
                         .any(|word| self.words.has(word, it.file))
                 };
                 let has_used_member = unit.family.is_nominal()
-                    && summary.members(symbol.decl).any(|(_, it)| it.flags.contains(Flags::STATIC));
+                    && summary
+                        .members(symbol.decl)
+                        .any(|(_, it)| it.flags.contains(Flags::STATIC));
                 !lineage.outside.is_empty() && unit.family != Family::Python
                     || lineage.own.iter().any(registers)
                     || has_used_member
                     || unit.family.is_nominal()
-                        && (!lineage.own.is_empty() || text.contains("partial ") || decl.name == path::stem(&unit.path))
-                    || lineage
-                        .outside
-                        .iter()
-                        .any(|it| pattern!(r"Model|Base$|Admin|Config|Plugin|Test|Command|Table|Document").is_match(it))
+                        && (!lineage.own.is_empty()
+                            || text.contains("partial ")
+                            || decl.name == path::stem(&unit.path))
+                    || lineage.outside.iter().any(|it| {
+                        pattern!(r"Model|Base$|Admin|Config|Plugin|Test|Command|Table|Document")
+                            .is_match(it)
+                    })
             }
             _ => false,
         };
-        self.verdict(symbol, &decl.name, None, uses).filter(|_| !may_act)
+        self.verdict(symbol, &decl.name, None, uses)
+            .filter(|_| !may_act)
     }
 }

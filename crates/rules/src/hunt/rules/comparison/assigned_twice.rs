@@ -13,8 +13,9 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
             && code.family != Family::C
             && first.all(Role::Target).count() == 1,
     )?;
-    let target =
-        first.get(Role::Target).filter(|it| !it.has_effect() && it.text() != "_" && !it.text().ends_with("[]"))?;
+    let target = first
+        .get(Role::Target)
+        .filter(|it| !it.has_effect() && it.text() != "_" && !it.text().ends_with("[]"))?;
     let value = first.value()?;
     let acts = pattern!(
         r"\b(style|location|cookie|src|href|value|innerHTML|textContent|width|height|length|scroll\w+|font|\w+Style|className|currentTime|lastIndex)\b"
@@ -30,15 +31,25 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         )?;
         let title = format!("{} is assigned to itself", code.show(target));
         return Some(
-            code.hit(first, title, "It keeps its old value.", "Assign the value that was meant.")
-                .low_if(code.family != Java && code.family != Go),
+            code.hit(
+                first,
+                title,
+                "It keeps its old value.",
+                "Assign the value that was meant.",
+            )
+            .low_if(code.family != Java && code.family != Go),
         );
     }
-    let second =
-        code.next(first)?.of(Kind::Assign).filter(|it| it.tag() == Tag::None && it.all(Role::Target).count() == 1)?;
-    let later = second
-        .value()
-        .filter(|it| second.get(Role::Target).is_some_and(|it| it.is_same(target)) && !it.has_effect())?;
+    let second = code
+        .next(first)?
+        .of(Kind::Assign)
+        .filter(|it| it.tag() == Tag::None && it.all(Role::Target).count() == 1)?;
+    let later = second.value().filter(|it| {
+        second
+            .get(Role::Target)
+            .is_some_and(|it| it.is_same(target))
+            && !it.has_effect()
+    })?;
     need(
         !later.text().contains(target.root().text())
             && !value.has_effect()
@@ -54,5 +65,8 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         impact,
         "Correct one of the two targets, or remove the first line.",
     );
-    Some(hit.see(code.anchor(first)).low_if(value.is_same(later) || value.is_literal()))
+    Some(
+        hit.see(code.anchor(first))
+            .low_if(value.is_same(later) || value.is_literal()),
+    )
 }

@@ -9,7 +9,10 @@ pub(crate) const RULE: Rule = Rule::new("duplicate-key", Finder::Comparison, Med
 
 fn key_of<'t>(entry: Node<'t>, family: Family) -> Option<&'t str> {
     let key = match entry.kind() {
-        Kind::Pair if !entry.value()?.is(Kind::Binding) && !pattern!(r"^[gs]et\s").is_match(entry.text()) => {
+        Kind::Pair
+            if !entry.value()?.is(Kind::Binding)
+                && !pattern!(r"^[gs]et\s").is_match(entry.text()) =>
+        {
             entry.get(Role::Name)?
         }
         Kind::Case if entry.get(Role::Cond).is_none() => entry.value()?,
@@ -19,14 +22,16 @@ fn key_of<'t>(entry: Node<'t>, family: Family) -> Option<&'t str> {
                 && entry.get(Role::Body).is_some()
                 && !entry.has(Flags::STATIC) =>
         {
-            entry
-                .get(Role::Name)
-                .filter(|it| it.text() != "_" && !pattern!(r"^(\w+\s+)*[gs]et\s").is_match(entry.text()))?
+            entry.get(Role::Name).filter(|it| {
+                it.text() != "_" && !pattern!(r"^(\w+\s+)*[gs]et\s").is_match(entry.text())
+            })?
         }
         _ => return None,
     };
-    let is_fixed = matches!(key.kind(), Kind::Key | Kind::Str | Kind::Number | Kind::Binding)
-        || key.is(Kind::Member) && !key.has_effect();
+    let is_fixed = matches!(
+        key.kind(),
+        Kind::Key | Kind::Str | Kind::Number | Kind::Binding
+    ) || key.is(Kind::Member) && !key.has_effect();
     // Ruby tells a symbol from a string, and Python a number from one.
     is_fixed.then(|| {
         if family == Script
@@ -47,7 +52,11 @@ fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Hit> {
             && !code.is_embedded()
             && (code.family != Ruby || !holder.is(Kind::Class) || !holder.text().contains("alias")),
     )?;
-    let entries = if holder.is(Kind::Class) { holder.get(Role::Body)? } else { holder };
+    let entries = if holder.is(Kind::Class) {
+        holder.get(Role::Body)?
+    } else {
+        holder
+    };
     let mut seen = FxHashMap::default();
     let (first, second, key) = entries.children().find_map(|entry| {
         let key = key_of(entry, code.family)?;
@@ -55,10 +64,21 @@ fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Hit> {
     })?;
     let (title, impact) = match holder.kind() {
         Kind::Switch => ("has two cases", "The second case can never run."),
-        Kind::Class => ("is defined twice", "The second definition replaces the first."),
-        _ => ("stands twice in one literal", "The second value replaces the first."),
+        Kind::Class => (
+            "is defined twice",
+            "The second definition replaces the first.",
+        ),
+        _ => (
+            "stands twice in one literal",
+            "The second value replaces the first.",
+        ),
     };
-    let hit = code.hit(second, format!("{} {title}", shown(key)), impact, "Rename one of the two, or remove one.");
+    let hit = code.hit(
+        second,
+        format!("{} {title}", shown(key)),
+        impact,
+        "Rename one of the two, or remove one.",
+    );
     Some(
         hit.see(code.anchor(first))
             .low_if(first.is_same(second) || holder.is(Kind::Map) && first.value()?.is_literal()),

@@ -19,7 +19,9 @@ pub(super) fn labelled(entry: Node<'_>) -> Option<(&str, Node<'_>)> {
 /// The name that a value is read by: that of a member, or of a getter.
 pub(super) fn source(value: Node<'_>) -> Option<&str> {
     match value.kind() {
-        Kind::Call if value.get(Role::Arg).is_none() && value.receiver().is_some() => value.called(),
+        Kind::Call if value.get(Role::Arg).is_none() && value.receiver().is_some() => {
+            value.called()
+        }
         Kind::Member => value.name(),
         _ => None,
     }

@@ -16,7 +16,10 @@ fn repeated_call<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Opti
         .value()?
         .of(Kind::Call)
         .filter(|it| it.args().len() > 2 && it.args().iter().all(|it| !it.has_effect()))?;
-    need(second.of(Kind::Var)?.value()?.is_same(call) && !first.get(Role::Target)?.is_same(second.get(Role::Target)?))?;
+    need(
+        second.of(Kind::Var)?.value()?.is_same(call)
+            && !first.get(Role::Target)?.is_same(second.get(Role::Target)?),
+    )?;
     let run: Vec<Node> = code
         .parent(first)
         .children()
@@ -25,7 +28,10 @@ fn repeated_call<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Opti
         .collect();
     need(
         run.len() > 3
-            && run.iter().map(|it| run.iter().filter(|other| it.is_same(**other)).count()).sum::<usize>()
+            && run
+                .iter()
+                .map(|it| run.iter().filter(|other| it.is_same(**other)).count())
+                .sum::<usize>()
                 == run.len() + 2,
     )?;
     need(!pattern!(r"(?i-u)rand|new|create|make|next|read|use|alloc").is_match(call.callee()))
@@ -41,7 +47,10 @@ fn repeated_member<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Op
         ours.len() == theirs.len()
             && ours.len() > 1
             && differing.len() == 1
-            && !among(differing[0].1, "updated modified last initial original old previous default base display"),
+            && !among(
+                differing[0].1,
+                "updated modified last initial original old previous default base display",
+            ),
     )?;
     let owner = |it: Node<'g>| it.receiver().or(it.get(Role::Receiver));
     let from = owner(value)?;
@@ -50,7 +59,8 @@ fn repeated_member<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Op
         .children()
         .filter_map(labelled)
         .filter(|(_, it)| owner(*it).is_some_and(|it| it.is_same(from)));
-    let (named, rest): (Vec<_>, Vec<_>) = peers.partition(|(label, value)| is_named_after(label, *value));
+    let (named, rest): (Vec<_>, Vec<_>) =
+        peers.partition(|(label, value)| is_named_after(label, *value));
     need(named.len() > 2 && rest.len() * 2 <= named.len())
 }
 
@@ -58,8 +68,16 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
     let second = code.next(first).filter(|it| it.kind() == first.kind())?;
     let is_call = repeated_call(code, first, second).is_some();
     need(is_call || repeated_member(code, first, second).is_some())?;
-    let name = |it: Node<'g>| labelled(it).map(|it| shown(it.0)).or_else(|| Some(code.show(it.get(Role::Target)?)));
+    let name = |it: Node<'g>| {
+        labelled(it)
+            .map(|it| shown(it.0))
+            .or_else(|| Some(code.show(it.get(Role::Target)?)))
+    };
     let title = format!("{} repeats the value of {}", name(second)?, name(first)?);
     let impact = "Each line around it has a value of its own, so the one that belongs here is likely missing.";
-    Some(code.hit(second, title, impact, "Correct the copied line.").see(code.anchor(first)).low_if(!is_call))
+    Some(
+        code.hit(second, title, impact, "Correct the copied line.")
+            .see(code.anchor(first))
+            .low_if(!is_call),
+    )
 }

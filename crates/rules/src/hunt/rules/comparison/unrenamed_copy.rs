@@ -26,40 +26,65 @@ const OPPOSITES: [(&str, &str); 16] = [
 /// The words of a statement, each with its identifier.
 fn tokens(statement: Node<'_>) -> Vec<(String, Node<'_>)> {
     let leaves = statement.walk().filter(|it| it.children().next().is_none());
-    leaves.flat_map(|leaf| words(leaf.text()).into_iter().map(move |word| (word, leaf))).collect()
+    leaves
+        .flat_map(|leaf| words(leaf.text()).into_iter().map(move |word| (word, leaf)))
+        .collect()
 }
 
 fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
     let size = |it: Node| it.after().index() - it.id().index();
-    let second = code.next(first).filter(|it| size(*it) == size(first) && (6..200).contains(&size(first)))?;
+    let second = code
+        .next(first)
+        .filter(|it| size(*it) == size(first) && (6..200).contains(&size(first)))?;
     need(
         (code.is_statement(first) || first.is(Kind::Pair))
-            && first.walk().zip(second.walk()).all(|(a, b)| a.kind() == b.kind()),
+            && first
+                .walk()
+                .zip(second.walk())
+                .all(|(a, b)| a.kind() == b.kind()),
     )?;
     let ours = tokens(first);
     let theirs = tokens(second);
-    let changes: Vec<(&str, &str)> =
-        ours.iter().zip(&theirs).map(|(a, b)| (a.0.as_str(), b.0.as_str())).filter(|(a, b)| a != b).collect();
-    let (old, new) = *changes
-        .first()
-        .filter(|first| ours.len() == theirs.len() && changes.len() > 1 && changes.iter().all(|it| it == *first))?;
-    need((OPPOSITES.contains(&(old, new)) || OPPOSITES.contains(&(new, old))) && ours.iter().all(|it| it.0 != new))?;
+    let changes: Vec<(&str, &str)> = ours
+        .iter()
+        .zip(&theirs)
+        .map(|(a, b)| (a.0.as_str(), b.0.as_str()))
+        .filter(|(a, b)| a != b)
+        .collect();
+    let (old, new) = *changes.first().filter(|first| {
+        ours.len() == theirs.len() && changes.len() > 1 && changes.iter().all(|it| it == *first)
+    })?;
+    need(
+        (OPPOSITES.contains(&(old, new)) || OPPOSITES.contains(&(new, old)))
+            && ours.iter().all(|it| it.0 != new),
+    )?;
     let mut kept = theirs.iter().filter(|it| it.0 == old).map(|it| it.1);
     let leaf = kept.next().filter(|_| kept.next().is_none())?;
     // `Math.max` is a function, and no side of anything.
-    need(leaf.role() != Role::Callee && code.parent(leaf).role() != Role::Callee && !leaf.is(Kind::Str))?;
+    need(
+        leaf.role() != Role::Callee
+            && code.parent(leaf).role() != Role::Callee
+            && !leaf.is(Kind::Str),
+    )?;
     // The end of a thing is often its start plus a length.
     need(
         !among(old, "start min left top first")
-            || !code.above(leaf).take(3).any(|it| matches!(it.tag(), Tag::Add | Tag::Subtract)),
+            || !code
+                .above(leaf)
+                .take(3)
+                .any(|it| matches!(it.tag(), Tag::Add | Tag::Subtract)),
     )?;
-    let meant =
-        words(leaf.text()).into_iter().map(|it| if it == old { new.to_owned() } else { it }).collect::<Vec<_>>();
+    let meant = words(leaf.text())
+        .into_iter()
+        .map(|it| if it == old { new.to_owned() } else { it })
+        .collect::<Vec<_>>();
     let is_lookup = leaf.text().ends_with(&format!("__{old}"));
     need(
         is_lookup
             || code.root.walk().any(|it| {
-                it.kind() == leaf.kind() && it.text().len().abs_diff(leaf.text().len()) < 4 && words(it.text()) == meant
+                it.kind() == leaf.kind()
+                    && it.text().len().abs_diff(leaf.text().len()) < 4
+                    && words(it.text()) == meant
             }),
     )?;
     let title = format!("{} was not renamed in a copy", code.show(leaf));
@@ -69,7 +94,12 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         shown(old)
     );
     Some(
-        code.hit(leaf, title, impact, format!("Change {} to {} here too.", shown(old), shown(new)))
-            .see(code.anchor(first)),
+        code.hit(
+            leaf,
+            title,
+            impact,
+            format!("Change {} to {} here too.", shown(old), shown(new)),
+        )
+        .see(code.anchor(first)),
     )
 }

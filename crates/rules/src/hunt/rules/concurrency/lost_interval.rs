@@ -1,9 +1,13 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("lost-interval", Finder::Async, Low, Check::Nodes(&[Kind::Call], &[Script], check))
-        .finds("`setInterval` in a method or a handler, with its handle dropped.")
-        .spares("Intervals that are started once, at the top of a file or by a start-up function.");
+pub(crate) const RULE: Rule = Rule::new(
+    "lost-interval",
+    Finder::Async,
+    Low,
+    Check::Nodes(&[Kind::Call], &[Script], check),
+)
+.finds("`setInterval` in a method or a handler, with its handle dropped.")
+.spares("Intervals that are started once, at the top of a file or by a start-up function.");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     need(among(call.callee(), "setInterval window.setInterval") && code.is_statement(call))?;
@@ -13,7 +17,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     need(
         is_handler
             || code.class(call).is_some()
-                && !pattern!(r"^(start|init|setup|run|main|boot)").is_match(function.name().unwrap_or_default()),
+                && !pattern!(r"^(start|init|setup|run|main|boot)")
+                    .is_match(function.name().unwrap_or_default()),
     )?;
     let impact = "Nothing can stop it, and each run of this code starts one more.";
     Some(code.hit(

@@ -21,20 +21,26 @@ fn misuse<'g>(code: &Code<'g>, node: Node<'g>) -> Option<&'static str> {
     Some(match (parent.kind(), node.role()) {
         (_, Role::Cond) => "tested, and is always true",
         (Kind::Unary, _) if parent.tag() == Tag::Not => "tested, and is always true",
-        (Kind::Binary, _) if matches!(parent.tag(), Tag::And | Tag::Or) && parent.role() == Role::Cond => {
+        (Kind::Binary, _)
+            if matches!(parent.tag(), Tag::And | Tag::Or) && parent.role() == Role::Cond =>
+        {
             "tested, and is always true"
         }
         (Kind::Index, Role::Receiver) => "indexed",
         (Kind::Member, Role::Receiver)
-            if !among(parent.name()?, "then catch finally close send throw __await__")
-                && parent.role() != Role::Target =>
+            if !among(
+                parent.name()?,
+                "then catch finally close send throw __await__",
+            ) && parent.role() != Role::Target =>
         {
             "asked for a member of its value"
         }
         (Kind::Loop, Role::Value) | (Kind::Spread, _) => "iterated",
         (Kind::Template, _) if !code.parent(parent).is(Kind::Call) => "put into a string",
         (Kind::Var, Role::Value)
-            if parent.get(Role::Target).is_some_and(|it| it.is(Kind::Map) || it.is(Kind::List)) =>
+            if parent
+                .get(Role::Target)
+                .is_some_and(|it| it.is(Kind::Map) || it.is(Kind::List)) =>
         {
             "destructured"
         }
@@ -59,7 +65,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     if code.is_statement(call) {
         need(
             code.family == Python
-                || code.function(call)?.has(Flags::ASYNC) && !function.own().any(|it| it.is(Kind::Catch)),
+                || code.function(call)?.has(Flags::ASYNC)
+                    && !function.own().any(|it| it.is(Kind::Catch)),
         )?;
         let impact = if code.family == Python {
             "The coroutine is made and never runs."
@@ -67,13 +74,29 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             "The code goes on before it is done, and its failure is an unhandled rejection."
         };
         let hit = code
-            .hit(call, format!("{callee} is not awaited"), impact, "Await it, or hand it to something that does.")
+            .hit(
+                call,
+                format!("{callee} is not awaited"),
+                impact,
+                "Await it, or hand it to something that does.",
+            )
             .see(defined);
-        return Some(if code.family == Python { hit } else { hit.at(Medium).candidate_if(true) });
+        return Some(if code.family == Python {
+            hit
+        } else {
+            hit.at(Medium).candidate_if(true)
+        });
     }
     let through_variable = || {
-        let name = parent.of(Kind::Var)?.binding().filter(|it| !code.is_reassigned(*it))?;
-        code.uses(name).map(|it| misuse(code, it)).collect::<Option<Vec<_>>>()?.first().copied()
+        let name = parent
+            .of(Kind::Var)?
+            .binding()
+            .filter(|it| !code.is_reassigned(*it))?;
+        code.uses(name)
+            .map(|it| misuse(code, it))
+            .collect::<Option<Vec<_>>>()?
+            .first()
+            .copied()
     };
     let how = misuse(code, call).or_else(through_variable)?;
     Some(

@@ -1,15 +1,25 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("unremovable-listener", Finder::Async, Medium, Check::Nodes(&[Kind::Call], &[Script], check))
-        .finds("A listener that is removed with a function made on the spot.")
-        .spares("A function that is kept in a variable.")
-        .known_as("no-invalid-remove-event-listener");
+pub(crate) const RULE: Rule = Rule::new(
+    "unremovable-listener",
+    Finder::Async,
+    Medium,
+    Check::Nodes(&[Kind::Call], &[Script], check),
+)
+.finds("A listener that is removed with a function made on the spot.")
+.spares("A function that is kept in a variable.")
+.known_as("no-invalid-remove-event-listener");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let name = call.called().filter(|it| among(it, "removeEventListener removeListener off"))?;
-    need(call.arg(1).is_some_and(|it| it.is(Kind::Lambda) || it.called() == Some("bind")))?;
-    let impact = "The new function is not the one that was added, so the listener stays and keeps firing.";
+    let name = call
+        .called()
+        .filter(|it| among(it, "removeEventListener removeListener off"))?;
+    need(
+        call.arg(1)
+            .is_some_and(|it| it.is(Kind::Lambda) || it.called() == Some("bind")),
+    )?;
+    let impact =
+        "The new function is not the one that was added, so the listener stays and keeps firing.";
     Some(code.hit(
         call,
         format!("{} is given a new function", shown(name)),

@@ -8,9 +8,15 @@ pub(crate) const RULE: Rule = Rule::new("interpolated-sql", Finder::DataIntegrit
 
 fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
     let parent = code.parent(built);
-    need(!parent.is(Kind::Template) && parent.tag() != Tag::Add && code.repo.project[code.unit.id].is_product())?;
+    need(
+        !parent.is(Kind::Template)
+            && parent.tag() != Tag::Add
+            && code.repo.project[code.unit.id].is_product(),
+    )?;
     need(match built.kind() {
-        Kind::Call => built.called().is_some_and(|it| among(it, "Sprintf sprintf format")),
+        Kind::Call => built
+            .called()
+            .is_some_and(|it| among(it, "Sprintf sprintf format")),
         Kind::Binary => matches!(built.tag(), Tag::Add | Tag::Remainder),
         _ => !(parent.is(Kind::Call) && parent.get(Role::Callee)?.span().end == built.span().start),
     })?;
@@ -18,13 +24,18 @@ fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
     let is_statement = pattern!(r"(?s)^\s*(?:SELECT\s.*\sFROM\s|INSERT INTO\s|UPDATE\s.*\sSET\s|DELETE FROM\s|select\s.*\sfrom\s.*\swhere\s|insert into\s.*values|delete from\s.*where|update\s\S+\sset\s.*=)").is_match(&text);
     let is_clause = parent.arg(0).is_some_and(|it| it.id() == built.id())
         && parent.called().is_some_and(|it| {
-            among(it, "where Where whereRaw orWhereRaw orderByRaw havingRaw order find_by_sql")
-                && (code.family != Php || it.ends_with("Raw"))
+            among(
+                it,
+                "where Where whereRaw orWhereRaw orderByRaw havingRaw order find_by_sql",
+            ) && (code.family != Php || it.ends_with("Raw"))
         });
     need(!values.is_empty() && (is_statement || is_clause))?;
     let fix = "Pass the value as a bound parameter.";
     if let Some((value, read)) = values.iter().find_map(|it| Some((*it, origin(code, *it)?))) {
-        let title = format!("{} comes from the request, and is put into SQL", code.show(value));
+        let title = format!(
+            "{} comes from the request, and is put into SQL",
+            code.show(value)
+        );
         return Some(
             code.hit(
                 built,
@@ -42,7 +53,10 @@ fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
             )
             .is_match(it.text())
     };
-    let holes = text.match_indices('\0').map(|(at, _)| &text[..at]).zip(&values);
+    let holes = text
+        .match_indices('\0')
+        .map(|(at, _)| &text[..at])
+        .zip(&values);
     let (before, value) = holes.into_iter().find(|(before, it)| {
         pattern!(r"(?:[=<>]|(?i-u:\blike|\bin \())\s*'?%?$").is_match(before) && !is_harmless(**it)
     })?;
@@ -55,5 +69,9 @@ fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
         "A quote in it breaks the statement, or changes its meaning.",
         fix,
     );
-    Some(if is_sure { hit.at(Low) } else { hit.at(High).candidate_if(true) })
+    Some(if is_sure {
+        hit.at(Low)
+    } else {
+        hit.at(High).candidate_if(true)
+    })
 }

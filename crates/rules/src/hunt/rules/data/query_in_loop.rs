@@ -11,50 +11,89 @@ fn reads<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
     let name = call.called()?;
     let receiver = call.receiver()?;
     let is_model = |bases: &str| {
-        code.type_named(call.root())
-            .is_some_and(|it| Lineage::of(&code.repo.inputs, it).outside.iter().any(|it| among(it, bases)))
+        code.type_named(call.root()).is_some_and(|it| {
+            Lineage::of(&code.repo.inputs, it)
+                .outside
+                .iter()
+                .any(|it| among(it, bases))
+        })
     };
     need(match code.family {
         Python => {
             among(name, "get first exists count filter all")
                 && call.callee().contains(".objects.")
-                && code.members(code.type_named(model_of(call)?)?).is_django_model
+                && code
+                    .members(code.type_named(model_of(call)?)?)
+                    .is_django_model
         }
         Script => {
-            among(name, "findUnique findFirst findMany findUniqueOrThrow count")
-                && code.repo.schemas.prisma.contains_key(&receiver.name()?.to_lowercase())
+            among(
+                name,
+                "findUnique findFirst findMany findUniqueOrThrow count",
+            ) && code
+                .repo
+                .schemas
+                .prisma
+                .contains_key(&receiver.name()?.to_lowercase())
         }
         Ruby => {
-            among(name, "find find_by find_by! exists? first count pluck where all") && is_model("ActiveRecord.Base")
+            among(
+                name,
+                "find find_by find_by! exists? first count pluck where all",
+            ) && is_model("ActiveRecord.Base")
         }
-        Php => among(name, "find findOrFail first firstOrFail exists count get all") && is_model("Model"),
-        Go => among(name, "Query QueryRow QueryContext QueryRowContext") && among(receiver.last_name()?, "db DB tx"),
+        Php => {
+            among(
+                name,
+                "find findOrFail first firstOrFail exists count get all",
+            ) && is_model("Model")
+        }
+        Go => {
+            among(name, "Query QueryRow QueryContext QueryRowContext")
+                && among(receiver.last_name()?, "db DB tx")
+        }
         _ => name.starts_with("find") && receiver.last_name()?.ends_with("Repository"),
     })
 }
 
 /// What stands before `.objects` in a chain.
 pub(super) fn model_of(chain: Node<'_>) -> Option<Node<'_>> {
-    let mut links = std::iter::successors(Some(chain), |it| it.get(Role::Receiver).or(it.get(Role::Callee)));
-    links.find(|it| it.is(Kind::Member) && it.name() == Some("objects"))?.get(Role::Receiver)
+    let mut links = std::iter::successors(Some(chain), |it| {
+        it.get(Role::Receiver).or(it.get(Role::Callee))
+    });
+    links
+        .find(|it| it.is(Kind::Member) && it.name() == Some("objects"))?
+        .get(Role::Receiver)
 }
 
 /// What the nearest loop around `node` goes over, and its variable.
 fn round<'g>(code: &Code<'g>, node: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
     let around = code.above(node).find(|it| {
-        it.is_function() || it.is(Kind::Comprehension) || it.role() == Role::Body && code.parent(*it).is(Kind::Loop)
+        it.is_function()
+            || it.is(Kind::Comprehension)
+            || it.role() == Role::Body && code.parent(*it).is(Kind::Loop)
     })?;
     let parent = code.parent(around);
     let head = match around.kind() {
         Kind::Comprehension => around.children().next().filter(|it| !it.holds(node))?,
         Kind::Function => return None,
         Kind::Lambda => {
-            need(parent.called().is_some_and(|it| among(it, "each map find_each forEach flat_map")))?;
+            need(
+                parent
+                    .called()
+                    .is_some_and(|it| among(it, "each map find_each forEach flat_map")),
+            )?;
             return parent.receiver().zip(around.get(Role::Param)?.binding());
         }
         _ => parent,
     };
-    head.value().zip(head.all(Role::Target).last()?.walk().filter(|it| it.is(Kind::Binding)).last())
+    head.value().zip(
+        head.all(Role::Target)
+            .last()?
+            .walk()
+            .filter(|it| it.is(Kind::Binding))
+            .last(),
+    )
 }
 
 fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
@@ -68,18 +107,39 @@ fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
         .held(rows)
         .of(Kind::Call)
         .filter(|it| !pattern!(r"select_related|prefetch|values|\bonly\(").is_match(it.text()))?;
-    let mut links = std::iter::successors(Some(query), |it| it.receiver().filter(|it| it.is(Kind::Call)));
+    let mut links = std::iter::successors(Some(query), |it| {
+        it.receiver().filter(|it| it.is(Kind::Call))
+    });
     need(links.all(|it| {
-        it.called().is_some_and(|it| among(it, "all filter exclude order_by iterator using distinct annotate"))
+        it.called().is_some_and(|it| {
+            among(
+                it,
+                "all filter exclude order_by iterator using distinct annotate",
+            )
+        })
     }))?;
-    need(code.members(code.type_named(model_of(query)?)?).relations.contains(name))?;
+    need(
+        code.members(code.type_named(model_of(query)?)?)
+            .relations
+            .contains(name),
+    )?;
     // A row keeps what it has loaded, so only the first read costs.
-    let earlier =
-        code.function(member).unwrap_or(code.root).walk().filter(|it| it.id() > query.id() && it.id() < member.id());
+    let earlier = code
+        .function(member)
+        .unwrap_or(code.root)
+        .walk()
+        .filter(|it| it.id() > query.id() && it.id() < member.id());
     need(!earlier.into_iter().any(|it| it.text() == member.text()))?;
-    let fix = format!("Add {} to the query.", shown(&format!("select_related(\"{name}\")")));
-    let hit =
-        code.hit(member, format!("{} is loaded row by row", code.show(member)), "Each row costs one more query.", fix);
+    let fix = format!(
+        "Add {} to the query.",
+        shown(&format!("select_related(\"{name}\")"))
+    );
+    let hit = code.hit(
+        member,
+        format!("{} is loaded row by row", code.show(member)),
+        "Each row costs one more query.",
+        fix,
+    );
     Some(hit.at(Medium).see(code.anchor(query)))
 }
 
@@ -88,18 +148,21 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     if call.is(Kind::Member) {
         return relation(code, call);
     }
-    let (rows, variable) = round(code, call).filter(|_| code.method_on(call).is_none() || code.family == Go)?;
-    reads(code, call).filter(|()| !call.called().is_some_and(|it| among(it, "filter where all")))?;
+    let (rows, variable) =
+        round(code, call).filter(|_| code.method_on(call).is_none() || code.family == Go)?;
+    reads(code, call).filter(|()| {
+        !call
+            .called()
+            .is_some_and(|it| among(it, "filter where all"))
+    })?;
     need(
         call.mentions(variable.text())
             && !code.held(rows).is(Kind::List)
-            && !pattern!(r"(?i-u)batch|chunk|range\(|for_update|lock|insert|update|delete").is_match(&format!(
-                "{} {}",
-                rows.text(),
-                call.text()
-            )),
+            && !pattern!(r"(?i-u)batch|chunk|range\(|for_update|lock|insert|update|delete")
+                .is_match(&format!("{} {}", rows.text(), call.text())),
     )?;
-    let source = Some(code.held(rows)).map(|it| it.of(Kind::Await).and_then(Syntax::value).unwrap_or(it));
+    let source =
+        Some(code.held(rows)).map(|it| it.of(Kind::Await).and_then(Syntax::value).unwrap_or(it));
     let is_over_rows = source.and_then(|it| reads(code, it)).is_some();
     let hit = code.hit(
         call,

@@ -8,9 +8,14 @@ pub(crate) const RULE: Rule = Rule::new("dropped-error", Finder::ErrorHandling, 
 
 fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
     let error = go::assigned(statement)?;
-    let next = code.next(statement).filter(|_| code.is_statement(statement))?;
+    let next = code
+        .next(statement)
+        .filter(|_| code.is_statement(statement))?;
     need(go::assigned(next)?.text() == error.text() && !next.value()?.mentions(error.text()))?;
-    let title = format!("The error of {} is overwritten unread", code.show_callee(statement.value()?));
+    let title = format!(
+        "The error of {} is overwritten unread",
+        code.show_callee(statement.value()?)
+    );
     Some(
         code.hit(
             statement,
@@ -28,23 +33,38 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     }
     let name = call.called().filter(|it| {
         code.is_statement(call)
-            && !pattern!(r"^(?i-u:close|write|flush|stop|shutdown|rollback|print|log|cleanup)").is_match(it)
+            && !pattern!(r"^(?i-u:close|write|flush|stop|shutdown|rollback|print|log|cleanup)")
+                .is_match(it)
     })?;
-    need(
-        !code
-            .above(call)
-            .any(|it| it.is(Kind::Defer) || it.role() == Role::Then && go::tested(code.parent(it)).is_some()),
-    )?;
+    need(!code.above(call).any(|it| {
+        it.is(Kind::Defer) || it.role() == Role::Then && go::tested(code.parent(it)).is_some()
+    }))?;
     let title = format!("The error of {} is dropped", code.show_callee(call));
     let fix = "Handle it, or assign it to `_` with a comment that says why.";
     if let Some((symbol, function)) = code.target(call) {
-        let fails = |it: Node| it.is(Kind::Return) && !it.children().last().is_some_and(|it| it.is(Kind::Null));
-        need(go::may_fail(function) && function.get(Role::Body).is_none_or(|it| it.own().any(fails)))?;
-        let is_tested = code.repo.sites(symbol).iter().any(|(_, _, above)| go::assigned(*above).is_some());
+        let fails = |it: Node| {
+            it.is(Kind::Return) && !it.children().last().is_some_and(|it| it.is(Kind::Null))
+        };
+        need(
+            go::may_fail(function)
+                && function
+                    .get(Role::Body)
+                    .is_none_or(|it| it.own().any(fails)),
+        )?;
+        let is_tested = code
+            .repo
+            .sites(symbol)
+            .iter()
+            .any(|(_, _, above)| go::assigned(*above).is_some());
         return Some(
-            code.hit(call, title, "If it fails, the code goes on as if it had worked.", fix)
-                .see(code.repo.anchor(symbol))
-                .low_if(!is_tested),
+            code.hit(
+                call,
+                title,
+                "If it fails, the code goes on as if it had worked.",
+                fix,
+            )
+            .see(code.repo.anchor(symbol))
+            .low_if(!is_tested),
         );
     }
     let receiver = call.receiver()?;
@@ -52,8 +72,12 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         ("Scan", "QueryRow" | "QueryRowContext" | "rows" | "row") => {
             "A failure of the database reads as a row of zero values."
         }
-        ("Exec" | "ExecContext" | "Commit", "db" | "tx" | "DB") => "A write that fails is taken for done.",
-        ("Unmarshal", "json" | "xml" | "yaml") | ("Decode", "NewDecoder") => "Malformed input reads as zero values.",
+        ("Exec" | "ExecContext" | "Commit", "db" | "tx" | "DB") => {
+            "A write that fails is taken for done."
+        }
+        ("Unmarshal", "json" | "xml" | "yaml") | ("Decode", "NewDecoder") => {
+            "Malformed input reads as zero values."
+        }
         _ => return None,
     };
     Some(code.hit(call, title, impact, fix))

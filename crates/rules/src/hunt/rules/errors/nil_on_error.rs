@@ -10,17 +10,25 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
     let tested = go::tested(branch)?;
     let then = branch.get(Role::Then)?;
     let function = code.function(branch)?;
-    let [exit] = then.statements()[..] else { return None };
+    let [exit] = then.statements()[..] else {
+        return None;
+    };
     need(
         exit.is(Kind::Return)
             && exit.children().last()?.is(Kind::Null)
             && !exit.mentions(tested.text())
             && go::may_fail(function),
     )?;
-    let source = branch
-        .get(Role::Init)
-        .or_else(|| code.parent(branch).children().take_while(|it| it.id() < branch.id()).last())?;
-    need(!code.has_comment(Span::new(source.span().start, then.span().end)) && go::assigned(source).is_some())?;
+    let source = branch.get(Role::Init).or_else(|| {
+        code.parent(branch)
+            .children()
+            .take_while(|it| it.id() < branch.id())
+            .last()
+    })?;
+    need(
+        !code.has_comment(Span::new(source.span().start, then.span().end))
+            && go::assigned(source).is_some(),
+    )?;
     need(
         !pattern!(r"^(L?[Ss]tat|Parse|Atoi|Look|Is|Has|Exists|Cookie|Unquote|Compile)")
             .is_match(source.value()?.called()?),
@@ -32,7 +40,10 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
     };
     let others = function.own().filter(passes_on).count();
     need(others > 0)?;
-    let title = format!("A failure of {} is returned as success", code.show_callee(source.value()?));
+    let title = format!(
+        "A failure of {} is returned as success",
+        code.show_callee(source.value()?)
+    );
     let hit = code.hit(
         exit,
         title,

@@ -21,8 +21,13 @@ fn is_refusal<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
         Go if name.starts_with("AbortWith") => Some(()),
         Go => match code.target(call) {
             Some((_, function)) => need(
-                pattern!(r"(?i-u)error$|err$|notfound|badrequest|forbidden|unauthori[sz]ed|redirect$").is_match(name)
-                    && function.all(Role::Param).any(|it| it.text().contains("ResponseWriter"))
+                pattern!(
+                    r"(?i-u)error$|err$|notfound|badrequest|forbidden|unauthori[sz]ed|redirect$"
+                )
+                .is_match(name)
+                    && function
+                        .all(Role::Param)
+                        .any(|it| it.text().contains("ResponseWriter"))
                     && function.get(Role::Type).is_none()
                     && !function.own().any(|it| it.is(Kind::Throw)),
             ),
@@ -35,7 +40,10 @@ fn is_refusal<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
         Script => {
             let status = call
                 .walk()
-                .find(|it| it.called().is_some_and(|it| among(it, "status sendStatus code")))
+                .find(|it| {
+                    it.called()
+                        .is_some_and(|it| among(it, "status sendStatus code"))
+                })
                 .and_then(|it| it.arg(0));
             let sends = among(name, "json send end sendStatus render")
                 && status.is_some_and(|it| has_failing_status().is_match(it.text()));
@@ -55,36 +63,55 @@ fn is_refusal<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
 /// Whether `statement` replies whenever it runs.
 fn replies(statement: Node, family: Family) -> bool {
     match family {
-        Ruby => statement.is(Kind::Call) && among(statement.callee(), "redirect_to redirect_back head render"),
+        Ruby => {
+            statement.is(Kind::Call)
+                && among(statement.callee(), "redirect_to redirect_back head render")
+        }
         _ => statement.walk().any(|it| {
             it.is(Kind::Call)
                 && (it.callee() == "next"
                     || among(it.root().text(), "res response reply")
-                        && it.called().is_some_and(|it| among(it, "json send end sendStatus render redirect")))
+                        && it.called().is_some_and(|it| {
+                            among(it, "json send end sendStatus render redirect")
+                        }))
         }),
     }
 }
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let then = Some(code.parent(call)).filter(|it| it.is(Kind::Block) && code.next(call).is_none()).unwrap_or(call);
-    let branch = code
-        .parent(then)
-        .of(Kind::If)
-        .filter(|it| then.role() == Role::Then && it.get(Role::Else).is_none() && code.parent(*it).is(Kind::Block))?;
+    let then = Some(code.parent(call))
+        .filter(|it| it.is(Kind::Block) && code.next(call).is_none())
+        .unwrap_or(call);
+    let branch = code.parent(then).of(Kind::If).filter(|it| {
+        then.role() == Role::Then
+            && it.get(Role::Else).is_none()
+            && code.parent(*it).is(Kind::Block)
+    })?;
     is_refusal(code, call)?;
-    let next = code.next(branch).filter(|it| !it.leaves() || it.walk().any(Syntax::is_call))?;
+    let next = code
+        .next(branch)
+        .filter(|it| !it.leaves() || it.walk().any(Syntax::is_call))?;
     let test = branch.get(Role::Cond)?;
     // The next branch may be the other half of the test.
     let is_complement = |it: Node<'g>| {
         it.is(Kind::If)
             && code.next(it).is_none()
-            && it.get(Role::Cond).is_some_and(|it| it.walk().any(|it| it.is(Kind::Name) && test.mentions(it.text())))
+            && it.get(Role::Cond).is_some_and(|it| {
+                it.walk()
+                    .any(|it| it.is(Kind::Name) && test.mentions(it.text()))
+            })
     };
-    need(!is_complement(next) && !next.text().contains("performed?") && !next.text().contains("headersSent"))?;
+    need(
+        !is_complement(next)
+            && !next.text().contains("performed?")
+            && !next.text().contains("headersSent"),
+    )?;
     need(code.family == Go || code.following(branch).any(|it| replies(it, code.family)))?;
     let impact = match code.family {
         Ruby => "The action goes on, and its second reply raises `DoubleRenderError`.",
-        _ => "The client is told of a failure, and the handler still does the rest of its work and replies again.",
+        _ => {
+            "The client is told of a failure, and the handler still does the rest of its work and replies again."
+        }
     };
     Some(
         code.hit(

@@ -14,13 +14,21 @@ pub(crate) const RULE: Rule = Rule::new(
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     let name = call.called().filter(|it| {
-        it.starts_with(char::is_uppercase) && pattern!(r"(Error|Exception|Denied|^Http404)$").is_match(it)
+        it.starts_with(char::is_uppercase)
+            && pattern!(r"(Error|Exception|Denied|^Http404)$").is_match(it)
     })?;
     need(
         call.is(Kind::New)
-            || code.family == Python && code.target(call).is_none_or(|(_, it)| it.tag() == Tag::Constructor),
+            || code.family == Python
+                && code
+                    .target(call)
+                    .is_none_or(|(_, it)| it.tag() == Tag::Constructor),
     )?;
-    let keyword = if code.family == Python { "raise" } else { "throw" };
+    let keyword = if code.family == Python {
+        "raise"
+    } else {
+        "throw"
+    };
     let fix = format!("Put `{keyword}` before it.");
     if code.is_statement(call) && !code.is_embedded() {
         return Some(code.hit(
@@ -30,10 +38,25 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             fix,
         ));
     }
-    let function = code.function(call).filter(|_| code.family == Python && code.parent(call).is(Kind::Return))?;
-    let raised = function.own().find(|it| it.is(Kind::Throw) && it.value().and_then(Syntax::called) == Some(name))?;
-    need(!function.get(Role::Type).is_some_and(|it| pattern!(r"Error|Exception").is_match(it.text())))?;
-    need(function.results().iter().filter(|it| it.called() == Some(name)).count() == 1)?;
+    let function = code
+        .function(call)
+        .filter(|_| code.family == Python && code.parent(call).is(Kind::Return))?;
+    let raised = function
+        .own()
+        .find(|it| it.is(Kind::Throw) && it.value().and_then(Syntax::called) == Some(name))?;
+    need(
+        !function
+            .get(Role::Type)
+            .is_some_and(|it| pattern!(r"Error|Exception").is_match(it.text())),
+    )?;
+    need(
+        function
+            .results()
+            .iter()
+            .filter(|it| it.called() == Some(name))
+            .count()
+            == 1,
+    )?;
     let hit = code.hit(
         code.parent(call),
         format!("{} is returned, and not raised", shown(name)),

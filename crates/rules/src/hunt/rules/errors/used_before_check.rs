@@ -8,7 +8,9 @@ pub(crate) const RULE: Rule = Rule::new("used-before-check", Finder::ErrorHandli
 
 fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
     let error = go::assigned(statement)?;
-    let value = statement.get(Role::Target).filter(|it| !go::is_error(*it))?;
+    let value = statement
+        .get(Role::Target)
+        .filter(|it| !go::is_error(*it))?;
     let guard = code
         .following(statement)
         .take(4)
@@ -24,10 +26,21 @@ fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
         .take_while(|it| it.id() < guard.id())
         .filter(|it| !it.text().contains("nil"))
         .filter(is_fragile);
-    let used = early.flat_map(Syntax::own).find(|it| it.role() == Role::Receiver && it.text() == value.text())?;
-    let title = format!("{} is used before {} is tested", code.show(value), code.show(error));
+    let used = early
+        .flat_map(Syntax::own)
+        .find(|it| it.role() == Role::Receiver && it.text() == value.text())?;
+    let title = format!(
+        "{} is used before {} is tested",
+        code.show(value),
+        code.show(error)
+    );
     Some(
-        code.hit(used, title, "If the call fails, the value is nil and the program panics.", "Test the error first.")
-            .see(code.anchor(guard)),
+        code.hit(
+            used,
+            title,
+            "If the call fails, the value is nil and the program panics.",
+            "Test the error first.",
+        )
+        .see(code.anchor(guard)),
     )
 }

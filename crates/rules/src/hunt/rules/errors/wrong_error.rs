@@ -16,10 +16,25 @@ pub(crate) const RULE: Rule = Rule::new(
 fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
     let tested = go::tested(branch)?;
     let then = branch.get(Role::Then)?;
-    let before = || code.parent(branch).children().take_while(|it| it.id() < branch.id()).last();
-    let taken = branch.get(Role::Init).or_else(before).and_then(go::assigned).filter(|it| it.text() != tested.text());
-    if let Some(taken) = taken.filter(|it| code.parent(*it).role() == Role::Init || go::is_known_nil(code, tested)) {
-        let title = format!("{} is assigned, but {} is tested", code.show(taken), code.show(tested));
+    let before = || {
+        code.parent(branch)
+            .children()
+            .take_while(|it| it.id() < branch.id())
+            .last()
+    };
+    let taken = branch
+        .get(Role::Init)
+        .or_else(before)
+        .and_then(go::assigned)
+        .filter(|it| it.text() != tested.text());
+    if let Some(taken) =
+        taken.filter(|it| code.parent(*it).role() == Role::Init || go::is_known_nil(code, tested))
+    {
+        let title = format!(
+            "{} is assigned, but {} is tested",
+            code.show(taken),
+            code.show(tested)
+        );
         return Some(code.hit(
             tested,
             title,
@@ -28,8 +43,20 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
         ));
     }
     need(!then.mentions(tested.text()))?;
-    let other = then.own().find(|it| it.is(Kind::Name) && go::is_error(*it) && go::is_known_nil(code, *it))?;
-    let title = format!("{} is tested, but {} is reported", code.show(tested), code.show(other));
-    let impact = format!("{} is nil here, so the cause of the failure is lost.", code.show(other));
-    Some(code.hit(other, title, impact, format!("Use {}.", code.show(tested))).at(Medium))
+    let other = then
+        .own()
+        .find(|it| it.is(Kind::Name) && go::is_error(*it) && go::is_known_nil(code, *it))?;
+    let title = format!(
+        "{} is tested, but {} is reported",
+        code.show(tested),
+        code.show(other)
+    );
+    let impact = format!(
+        "{} is nil here, so the cause of the failure is lost.",
+        code.show(other)
+    );
+    Some(
+        code.hit(other, title, impact, format!("Use {}.", code.show(tested)))
+            .at(Medium),
+    )
 }

@@ -6,26 +6,32 @@ pub(crate) const RULE: Rule =
         .spares("Listeners with `once` or a signal, and components that stop them elsewhere.");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let effect = call
-        .arg(0)?
-        .of(Kind::Lambda)
-        .filter(|_| call.called().is_some_and(|it| among(it, "useEffect useLayoutEffect")))?;
+    let effect = call.arg(0)?.of(Kind::Lambda).filter(|_| {
+        call.called()
+            .is_some_and(|it| among(it, "useEffect useLayoutEffect"))
+    })?;
     let starts = |it: &Node| {
-        among(it.callee(), "setInterval window.setInterval window.addEventListener document.addEventListener")
+        among(
+            it.callee(),
+            "setInterval window.setInterval window.addEventListener document.addEventListener",
+        )
     };
-    let start = effect
-        .get(Role::Body)?
-        .own()
-        .find(starts)
-        .filter(|it| it.arg(2).is_none_or(|it| it.pair("once").or(it.pair("signal")).is_none()))?;
+    let start = effect.get(Role::Body)?.own().find(starts).filter(|it| {
+        it.arg(2)
+            .is_none_or(|it| it.pair("once").or(it.pair("signal")).is_none())
+    })?;
     need(
         effect.results().iter().all(|it| it.holds(start))
-            && !pattern!(r"clearInterval|removeEventListener").is_match(code.function(call)?.text()),
+            && !pattern!(r"clearInterval|removeEventListener")
+                .is_match(code.function(call)?.text()),
     )?;
     let impact = "It outlives the component, and each run of the effect adds one more.";
     Some(code.hit(
         start,
-        format!("An effect calls {}, and never undoes it", code.show_callee(start)),
+        format!(
+            "An effect calls {}, and never undoes it",
+            code.show_callee(start)
+        ),
         impact,
         "Return a function that stops it.",
     ))

@@ -1,16 +1,23 @@
 use super::react;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("missing-alt", Finder::Frontend, Low, Check::Nodes(&[Kind::Element], &[Script], check))
-        .finds("An `img` with no `alt`.")
-        .spares("Images with spread attributes, a role or an ARIA attribute.")
-        .known_as("alt-text");
+pub(crate) const RULE: Rule = Rule::new(
+    "missing-alt",
+    Finder::Frontend,
+    Low,
+    Check::Nodes(&[Kind::Element], &[Script], check),
+)
+.finds("An `img` with no `alt`.")
+.spares("Images with spread attributes, a role or an ARIA attribute.")
+.known_as("alt-text");
 
 fn check<'g>(code: &Code<'g>, element: Node<'g>) -> Option<Hit> {
     need(
         react::plain_tag(element)? == "img"
-            && !element.pairs().filter_map(Syntax::key).any(|it| pattern!(r"^(alt|role|aria-)").is_match(it))
+            && !element
+                .pairs()
+                .filter_map(Syntax::key)
+                .any(|it| pattern!(r"^(alt|role|aria-)").is_match(it))
             && !code.is_embedded(),
     )?;
     Some(code.hit(

@@ -5,9 +5,20 @@ use crate::hunt::rules::prelude::*;
 pub(super) fn is_used(code: &Code) -> bool {
     let has_jsx_of_its_own = |name: &str| among(name, "solid-js hono @builder.io/qwik");
     !code.is_embedded()
-        && !code.summary.imports.iter().any(|it| has_jsx_of_its_own(it.source.split("/jsx").next().unwrap_or_default()))
+        && !code
+            .summary
+            .imports
+            .iter()
+            .any(|it| has_jsx_of_its_own(it.source.split("/jsx").next().unwrap_or_default()))
         && (code.text().contains("react")
-            || code.repo.inputs.graph.packages.dependencies.iter().any(|it| among(&it.name, "react preact")))
+            || code
+                .repo
+                .inputs
+                .graph
+                .packages
+                .dependencies
+                .iter()
+                .any(|it| among(&it.name, "react preact")))
 }
 
 /// The hook whose result declares `name`, and the position of `name` in that result.
@@ -17,7 +28,13 @@ pub(super) fn hook_of<'g>(code: &Code<'g>, name: Node<'g>) -> Option<(&'g str, u
         .get(Role::Target)?
         .of(Kind::List)
         .and_then(|list| list.children().position(|it| it.text() == name.text()));
-    Some((declarer.value()?.called().filter(|it| it.starts_with("use"))?, position.unwrap_or(0)))
+    Some((
+        declarer
+            .value()?
+            .called()
+            .filter(|it| it.starts_with("use"))?,
+        position.unwrap_or(0),
+    ))
 }
 
 /// The tag of an element of HTML that has no spread attributes.

@@ -9,12 +9,19 @@ pub(crate) const RULE: Rule = Rule::new("stale-dependency", Finder::Frontend, Me
     .known_as("exhaustive-deps useExhaustiveDependencies");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let hook = call.called().filter(|it| among(it, "useCallback useMemo useEffect useLayoutEffect"))?;
+    let hook = call
+        .called()
+        .filter(|it| among(it, "useCallback useMemo useEffect useLayoutEffect"))?;
     let callback = call.arg(0)?.of(Kind::Lambda)?;
     let listed = call.arg(1)?.of(Kind::List)?;
     let component = code.function(call)?;
     need(!listed.has_spread() && react::is_used(code))?;
-    let is_state = |it: Node<'g>| matches!(react::hook_of(code, it), Some(("useState" | "useReducer", 0)));
+    let is_state = |it: Node<'g>| {
+        matches!(
+            react::hook_of(code, it),
+            Some(("useState" | "useReducer", 0))
+        )
+    };
     let is_prop = |it: Node<'g>| {
         code.declarer(it).is_some_and(|it| it.is(Kind::Param))
             && it.role() != Role::Callee
@@ -24,14 +31,16 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         listed.walk().any(|it| {
             it.is(Kind::Name)
                 && (it.text() == name.text()
-                    || code
-                        .declarer(it)
-                        .is_some_and(|it| it.is(Kind::Var) && it.value().is_some_and(|it| it.mentions(name.text()))))
+                    || code.declarer(it).is_some_and(|it| {
+                        it.is(Kind::Var) && it.value().is_some_and(|it| it.mentions(name.text()))
+                    }))
         })
     };
     let is_missing = |it: &Node<'g>| {
         it.is(Kind::Name)
-            && code.scope(*it).is_some_and(|scope| scope.id() == component.id())
+            && code
+                .scope(*it)
+                .is_some_and(|scope| scope.id() == component.id())
             && (is_state(*it) || is_prop(*it))
             && !is_covered(*it)
             && !code.within(*it).any(|it| it.is(Kind::Type))

@@ -9,15 +9,26 @@ pub(crate) const RULE: Rule =
         .spares("Calls under a condition.");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let setter =
-        call.get(Role::Callee)?.of(Kind::Name).filter(|it| react::hook_of(code, *it) == Some(("useState", 1)))?;
-    let component = code.function(call).filter(|it| code.scope(setter).is_some_and(|scope| scope.id() == it.id()))?;
+    let setter = call
+        .get(Role::Callee)?
+        .of(Kind::Name)
+        .filter(|it| react::hook_of(code, *it) == Some(("useState", 1)))?;
+    let component = code.function(call).filter(|it| {
+        code.scope(setter)
+            .is_some_and(|scope| scope.id() == it.id())
+    })?;
+    need(!code.within(call).any(|it| {
+        matches!(
+            it.kind(),
+            Kind::If | Kind::Binary | Kind::Switch | Kind::Loop | Kind::Catch
+        )
+    }))?;
     need(
-        !code
-            .within(call)
-            .any(|it| matches!(it.kind(), Kind::If | Kind::Binary | Kind::Switch | Kind::Loop | Kind::Catch)),
+        code.parent(call).is(Kind::Pair)
+            || !component
+                .own()
+                .any(|it| it.is(Kind::Return) && it.id() < call.id()),
     )?;
-    need(code.parent(call).is(Kind::Pair) || !component.own().any(|it| it.is(Kind::Return) && it.id() < call.id()))?;
     let impact = "Each render asks for another, until React gives up with \"Too many re-renders\".";
     Some(code.hit(
         call,

@@ -1,10 +1,14 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("stray-zero", Finder::Frontend, Low, Check::Nodes(&[Kind::Binary], &[Script], check))
-        .finds("A candidate: a length or a count before `&&` in JSX.")
-        .spares("Comparisons.")
-        .known_as("jsx-no-leaked-render");
+pub(crate) const RULE: Rule = Rule::new(
+    "stray-zero",
+    Finder::Frontend,
+    Low,
+    Check::Nodes(&[Kind::Binary], &[Script], check),
+)
+.finds("A candidate: a length or a count before `&&` in JSX.")
+.spares("Comparisons.")
+.known_as("jsx-no-leaked-render");
 
 fn check<'g>(code: &Code<'g>, test: Node<'g>) -> Option<Hit> {
     need(
@@ -13,10 +17,10 @@ fn check<'g>(code: &Code<'g>, test: Node<'g>) -> Option<Hit> {
             && code.parent(test).is(Kind::Element)
             && !code.is_embedded(),
     )?;
-    let number = test
-        .children()
-        .next()
-        .filter(|it| it.last_name().is_some_and(|it| pattern!(r"^(length|size|count)$|Count$").is_match(it)))?;
+    let number = test.children().next().filter(|it| {
+        it.last_name()
+            .is_some_and(|it| pattern!(r"^(length|size|count)$|Count$").is_match(it))
+    })?;
     let hit = code.hit(
         test,
         format!("{} stands before `&&` in JSX", code.show(number)),

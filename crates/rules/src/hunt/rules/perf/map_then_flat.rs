@@ -1,13 +1,21 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("map-then-flat", Finder::Perf, Low, Check::Nodes(&[Kind::Call], &[Script], check))
-        .finds("`map` followed by `flat`.")
-        .spares("`flat` with a depth.")
-        .known_as("prefer-array-flat-map");
+pub(crate) const RULE: Rule = Rule::new(
+    "map-then-flat",
+    Finder::Perf,
+    Low,
+    Check::Nodes(&[Kind::Call], &[Script], check),
+)
+.finds("`map` followed by `flat`.")
+.spares("`flat` with a depth.")
+.known_as("prefer-array-flat-map");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    need(call.called() == Some("flat") && call.arg(0).is_none() && call.receiver()?.called() == Some("map"))?;
+    need(
+        call.called() == Some("flat")
+            && call.arg(0).is_none()
+            && call.receiver()?.called() == Some("map"),
+    )?;
     Some(code.hit(
         call.get(Role::Callee)?.get(Role::Name)?,
         "`map` is followed by `flat`",

@@ -1,15 +1,21 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("spread-accumulator", Finder::Perf, Low, Check::Nodes(&[Kind::Spread], &[Script], check))
-        .finds("An accumulator that is copied by a spread in every round of `reduce` or of a loop.")
-        .spares("Loops over a literal.")
-        .known_as("no-accumulating-spread noAccumulatingSpread");
+pub(crate) const RULE: Rule = Rule::new(
+    "spread-accumulator",
+    Finder::Perf,
+    Low,
+    Check::Nodes(&[Kind::Spread], &[Script], check),
+)
+.finds("An accumulator that is copied by a spread in every round of `reduce` or of a loop.")
+.spares("Loops over a literal.")
+.known_as("no-accumulating-spread noAccumulatingSpread");
 
 fn check<'g>(code: &Code<'g>, spread: Node<'g>) -> Option<Hit> {
     let name = spread.value()?.of(Kind::Name)?;
     let copy = code.parent(spread);
-    let declarer = code.declarer(name).filter(|_| copy.is(Kind::List) || copy.is(Kind::Map))?;
+    let declarer = code
+        .declarer(name)
+        .filter(|_| copy.is(Kind::List) || copy.is(Kind::Map))?;
     let holder = code.parent(copy);
     let callback = code.parent(declarer);
     let is_reduced = code.parent(callback).called() == Some("reduce")
@@ -18,7 +24,9 @@ fn check<'g>(code: &Code<'g>, spread: Node<'g>) -> Option<Hit> {
         && !code.parent(callback).receiver()?.is(Kind::List);
     let is_looped = holder.is(Kind::Assign)
         && holder.get(Role::Target)?.text() == name.text()
-        && code.within(holder).any(|it| it.is(Kind::Loop) && !it.holds(declarer))
+        && code
+            .within(holder)
+            .any(|it| it.is(Kind::Loop) && !it.holds(declarer))
         && copy.is(Kind::List);
     need(is_reduced || is_looped)?;
     Some(code.hit(

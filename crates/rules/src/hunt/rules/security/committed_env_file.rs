@@ -3,15 +3,22 @@ use coderec_source::redact;
 use super::is_test_or_sample;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("committed-env-file", Finder::Security, Medium, Check::Text(check))
-    .finds("A `.env` file with a secret in it that git does not ignore.")
-    .spares("Samples, files for development or tests, and variables that a bundler makes public.");
+pub(crate) const RULE: Rule = Rule::new(
+    "committed-env-file",
+    Finder::Security,
+    Medium,
+    Check::Text(check),
+)
+.finds("A `.env` file with a secret in it that git does not ignore.")
+.spares("Samples, files for development or tests, and variables that a bundler makes public.");
 
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
     let file = &repo.project[file];
-    let is_deployed = pattern!(r"^\.env(\.(prod|production|staging))?(\.local)?$").is_match(path::name(&file.path));
-    let is_for_development =
-        path::parent(&file.path).split('/').any(|folder| among(folder, "dev development .devcontainer"));
+    let is_deployed = pattern!(r"^\.env(\.(prod|production|staging))?(\.local)?$")
+        .is_match(path::name(&file.path));
+    let is_for_development = path::parent(&file.path)
+        .split('/')
+        .any(|folder| among(folder, "dev development .devcontainer"));
     if !is_deployed || is_for_development || is_test_or_sample(file) {
         return Vec::new();
     }
@@ -25,7 +32,8 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
             && value.contains(|c: char| c.is_ascii_digit())
             && !redact::by_position(line).is_empty()
     };
-    let fix = "Change the secrets, add the file to `.gitignore`, and commit a sample without values.";
+    let fix =
+        "Change the secrets, add the file to `.gitignore`, and commit a sample without values.";
     let hit = |at: usize| {
         Hit::new(
             at as u32 + 1,
@@ -34,5 +42,9 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
             fix,
         )
     };
-    text.lines().position(is_secret).map(hit).into_iter().collect()
+    text.lines()
+        .position(is_secret)
+        .map(hit)
+        .into_iter()
+        .collect()
 }

@@ -12,14 +12,15 @@ pub(crate) const RULE: Rule = Rule::new("committed-secret", Finder::Security, Hi
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
     let file = &repo.project[file];
     let is_document = among(path::extension(&file.path), "md mdx rst txt lock")
-        || path::parent(&file.path).split('/').any(|folder| among(folder, "doc docs"));
+        || path::parent(&file.path)
+            .split('/')
+            .any(|folder| among(folder, "doc docs"));
     if is_document || is_test_or_sample(file) {
         return Vec::new();
     }
     let lines = Lines::new(text);
     let hit = |secret: std::ops::Range<usize>| {
-        let fix =
-            "Revoke it, and read the new one from the environment. Taking it out of the file leaves it in the history.";
+        let fix = "Revoke it, and read the new one from the environment. Taking it out of the file leaves it in the history.";
         Hit::new(
             lines.line_of(secret.start),
             "A credential is in the source",

@@ -8,7 +8,9 @@ pub(crate) const RULE: Rule = Rule::new("debug-mode", Finder::Security, Low, Che
 pub(super) fn is_for_development<'g>(code: &Code<'g>, node: Node<'g>) -> bool {
     pattern!(r"(?i-u)(^|[/_.-])(dev|develop|development|local|test|testing|debug|ci|e2e)([/_.-]|$)")
         .is_match(&code.unit.path)
-        || code.above(node).any(|it| it.is(Kind::If) && it.tag() != Tag::Main)
+        || code
+            .above(node)
+            .any(|it| it.is(Kind::If) && it.tag() != Tag::Main)
 }
 
 fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
@@ -24,7 +26,10 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
         }
         None => {
             node.key() == Some("debug")
-                && among(code.parent(node).callee(), "app.run application.run FastAPI Starlette")
+                && among(
+                    code.parent(node).callee(),
+                    "app.run application.run FastAPI Starlette",
+                )
         }
     })?;
     need(!is_for_development(code, node))?;
@@ -34,5 +39,9 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
         "If it is deployed so, an error page shows source and settings to any visitor.",
         "Read the flag from the environment, and default to off.",
     );
-    Some(if path::stem(&code.unit.path).starts_with("prod") { hit.at(High) } else { hit })
+    Some(if path::stem(&code.unit.path).starts_with("prod") {
+        hit.at(High)
+    } else {
+        hit
+    })
 }

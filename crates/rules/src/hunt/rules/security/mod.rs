@@ -12,19 +12,26 @@ use coderec_source::path;
 
 /// Whether a file is a test or a sample, in which a credential is made up.
 ///
-/// A folder counts by its whole name, and a file by a whole part or the last word of its name: `src/latest/` and
-/// `inspector.js` are neither.
+/// A folder counts by its whole name, and a file by a whole part or the last word of its name:
+/// `src/latest/` and `inspector.js` are neither.
 fn is_test_or_sample(file: &File) -> bool {
-    const NAMES: [&str; 10] =
-        ["test", "testing", "testdata", "spec", "fixture", "example", "sample", "mock", "demo", "dummy"];
+    const NAMES: [&str; 10] = [
+        "test", "testing", "testdata", "spec", "fixture", "example", "sample", "mock", "demo",
+        "dummy",
+    ];
     let is_listed = |name: &str| {
         let name = name.trim_matches('_').to_ascii_lowercase();
         NAMES.contains(&name.strip_suffix('s').unwrap_or(&name))
     };
     // The folders below `main/java` spell a package, and `com/example` is a common one.
-    let mut folders = path::parent(&file.path).split('/').take_while(|folder| !["java", "kotlin"].contains(folder));
+    let mut folders = path::parent(&file.path)
+        .split('/')
+        .take_while(|folder| !["java", "kotlin"].contains(folder));
     let name = path::name(&file.path);
-    let last_word = path::stem(name).rsplit(['-', '_']).next().unwrap_or_default();
+    let last_word = path::stem(name)
+        .rsplit(['-', '_'])
+        .next()
+        .unwrap_or_default();
     let is_marked = name.split('.').any(is_listed) || is_listed(last_word);
     file.role == FileRole::Test || is_marked || folders.any(is_listed)
 }

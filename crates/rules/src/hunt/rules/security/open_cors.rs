@@ -12,14 +12,21 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
         Kind::Call if node.called() == Some("AllowAnyOrigin") => ("AllowAnyOrigin", node),
         Kind::Call => (node.arg(0)?.of(Kind::Str)?.identifier(), node.arg(1)?),
         Kind::Pair => (node.key()?, node.value()?),
-        _ => (node.get(Role::Target).map(|it| it.value().unwrap_or(it))?.identifier(), node.value()?),
+        _ => (
+            node.get(Role::Target)
+                .map(|it| it.value().unwrap_or(it))?
+                .identifier(),
+            node.value()?,
+        ),
     };
     let echoes = match name {
         "CORS_ALLOW_ALL_ORIGINS" | "CORS_ORIGIN_ALLOW_ALL" if is_true(value) => true,
         "allow_origins" if is_any(value) => true,
         "origin"
             if (is_true(value) || is_any(value))
-                && code.within(node).any(|it| it.is_call() && it.callee().to_lowercase().contains("cors")) =>
+                && code
+                    .within(node)
+                    .any(|it| it.is_call() && it.callee().to_lowercase().contains("cors")) =>
         {
             is_true(value)
         }
@@ -28,12 +35,18 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
         _ => return None,
     };
     need(!is_for_development(code, node))?;
-    let has_credentials = echoes && pattern!(r"(?i-u)credentials\s*[=:]\s*true").is_match(code.parent(node).text());
+    let has_credentials =
+        echoes && pattern!(r"(?i-u)credentials\s*[=:]\s*true").is_match(code.parent(node).text());
     let impact = if has_credentials {
         "Any site can call these routes with a visitor's cookies, and read the replies."
     } else {
         "A page of any site can read these replies. That does harm only if the network is what protects them."
     };
-    let hit = code.hit(node, "CORS allows every origin", impact, "List the origins that need it.");
+    let hit = code.hit(
+        node,
+        "CORS allows every origin",
+        impact,
+        "List the origins that need it.",
+    );
     Some(if has_credentials { hit.at(High) } else { hit })
 }

@@ -12,21 +12,37 @@ pub(crate) const RULE: Rule = Rule::new(
 .known_as("S602 S605 G204 G304");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    const SHELLS: &str =
-        "os.system os.popen eval exec execSync child_process.exec child_process.execSync system shell_exec passthru";
+    const SHELLS: &str = "os.system os.popen eval exec execSync child_process.exec child_process.execSync system shell_exec passthru";
     const FILES: &str = "open send_file os.remove fs.readFile fs.readFileSync fs.createReadStream fs.unlink res.sendFile File.read file_get_contents readfile os.Open os.ReadFile";
     let is_shell = among(call.callee(), SHELLS)
-        || call.pair("shell").and_then(Syntax::value).is_some_and(|it| it.text() == "True");
+        || call
+            .pair("shell")
+            .and_then(Syntax::value)
+            .is_some_and(|it| it.text() == "True");
     need(is_shell || among(call.callee(), FILES))?;
-    let read = pieces(code.held(call.arg(0)?)).1.into_iter().find_map(|it| origin(code, it))?;
+    let read = pieces(code.held(call.arg(0)?))
+        .1
+        .into_iter()
+        .find_map(|it| origin(code, it))?;
     let (impact, fix) = match is_shell {
-        true => ("Whoever sends the request can run any command.", "Pass it as one argument, with no shell."),
+        true => (
+            "Whoever sends the request can run any command.",
+            "Pass it as one argument, with no shell.",
+        ),
         false => (
             "Whoever sends the request can name any file.",
             "Resolve the path, and check that it lies in the folder that is meant.",
         ),
     };
-    let hit =
-        code.hit(call, format!("{} from the request reaches {}", code.show(read), code.show_callee(call)), impact, fix);
+    let hit = code.hit(
+        call,
+        format!(
+            "{} from the request reaches {}",
+            code.show(read),
+            code.show_callee(call)
+        ),
+        impact,
+        fix,
+    );
     Some(hit.see(code.anchor(read)).candidate_if(true))
 }

@@ -1,14 +1,16 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("unpinned-import", Finder::Security, Low, Check::Text(check))
-    .finds("A module or a script that is loaded from a package CDN with no version.")
-    .spares("Addresses with a version.");
+pub(crate) const RULE: Rule =
+    Rule::new("unpinned-import", Finder::Security, Low, Check::Text(check))
+        .finds("A module or a script that is loaded from a package CDN with no version.")
+        .spares("Addresses with a version.");
 
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
     let form = pattern!(
         r#"(?:from|import|<script[^<>]* src=)\s*\(?["'](?:https:)?//(?:unpkg\.com|esm\.sh|cdn\.skypack\.dev|cdn\.jsdelivr\.net/npm|deno\.land/(?:x|std))(/[^"']*|@[^"']*)["']"#
     );
-    if repo.project[file].summary().is_none() && path::extension(&repo.project[file].path) != "html" {
+    if repo.project[file].summary().is_none() && path::extension(&repo.project[file].path) != "html"
+    {
         return Vec::new();
     }
     let unpinned = form

@@ -12,24 +12,44 @@ pub(crate) const RULE: Rule = Rule::new("broken-import", Finder::Semantic, Sever
 
 fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Hit> {
     let source = &now.project[file];
-    // In the other languages a compiler or a namespace makes the file of a name no part of the import.
-    let (Some(Family::Script | Family::Python), Some(summary)) = (source.family(), source.summary()) else {
+    // In the other languages a compiler or a namespace makes the file of a name no part of the
+    // import.
+    let (Some(Family::Script | Family::Python), Some(summary)) =
+        (source.family(), source.summary())
+    else {
         return Vec::new();
     };
-    let Some(earlier) = before.project.id(&source.path) else { return Vec::new() };
-    let earlier_imports = before.project[earlier].summary().map_or(&[][..], |summary| &summary.imports);
+    let Some(earlier) = before.project.id(&source.path) else {
+        return Vec::new();
+    };
+    let earlier_imports = before.project[earlier]
+        .summary()
+        .map_or(&[][..], |summary| &summary.imports);
 
     let mut hits = Vec::new();
-    for import in summary.imports.iter().filter(|import| !import.flags.contains(Flags::OPTIONAL)) {
-        let Some(was) = earlier_imports.iter().find(|was| was.source == import.source) else { continue };
+    for import in summary
+        .imports
+        .iter()
+        .filter(|import| !import.flags.contains(Flags::OPTIONAL))
+    {
+        let Some(was) = earlier_imports
+            .iter()
+            .find(|was| was.source == import.source)
+        else {
+            continue;
+        };
         let led_to = targets(before, earlier, was);
         let leads_to = targets(now, file, import);
-        let lost =
-            match led_to.iter().map(|target| &before.project[*target].path).find(|path| now.project.id(path).is_none())
-            {
-                Some(path) if leads_to.is_empty() && !is_provided(now, file, import) => Some(path.as_str()),
-                _ => lost_name((before, earlier, &led_to), (now, &leads_to), import),
-            };
+        let lost = match led_to
+            .iter()
+            .map(|target| &before.project[*target].path)
+            .find(|path| now.project.id(path).is_none())
+        {
+            Some(path) if leads_to.is_empty() && !is_provided(now, file, import) => {
+                Some(path.as_str())
+            }
+            _ => lost_name((before, earlier, &led_to), (now, &leads_to), import),
+        };
         if let Some(lost) = lost {
             hits.push(Hit::new(
                 import.line,
@@ -44,16 +64,40 @@ fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Hit> {
 
 /// The files of the repository that an import leads to.
 fn targets(graph: &Graph, file: FileId, import: &Import) -> Vec<FileId> {
-    graph.imports.from(file).iter().filter(|edge| edge.line == import.line).map(|edge| edge.to).collect()
+    graph
+        .imports
+        .from(file)
+        .iter()
+        .filter(|edge| edge.line == import.line)
+        .map(|edge| edge.to)
+        .collect()
 }
 
 /// Whether a dependency or a build step now stands in for what was a file of the repository.
 fn is_provided(graph: &Graph, file: FileId, import: &Import) -> bool {
-    let is_declared =
-        |package: &str| graph.packages.dependencies.iter().any(|it| it.name.eq_ignore_ascii_case(package));
-    let mut unresolved = graph.imports.unresolved.iter().filter(|it| (it.file, it.line) == (file, import.line));
-    graph.imports.externals_of(file).iter().any(|it| it.line == import.line && is_declared(&it.package))
-        || unresolved.any(|it| matches!(it.kind, UnresolvedKind::Generated | UnresolvedKind::Excluded))
+    let is_declared = |package: &str| {
+        graph
+            .packages
+            .dependencies
+            .iter()
+            .any(|it| it.name.eq_ignore_ascii_case(package))
+    };
+    let mut unresolved = graph
+        .imports
+        .unresolved
+        .iter()
+        .filter(|it| (it.file, it.line) == (file, import.line));
+    graph
+        .imports
+        .externals_of(file)
+        .iter()
+        .any(|it| it.line == import.line && is_declared(&it.package))
+        || unresolved.any(|it| {
+            matches!(
+                it.kind,
+                UnresolvedKind::Generated | UnresolvedKind::Excluded
+            )
+        })
 }
 
 /// The first name of `import` that its module declared before the change, and has no longer.
@@ -63,15 +107,28 @@ fn lost_name<'i>(
     import: &'i Import,
 ) -> Option<&'i str> {
     let was_declared = |name: &str| {
-        let mut references = led_to.iter().flat_map(|target| before.imports.references_into(*target));
-        references.any(|reference| reference.file == importer && reference.symbol.get(&before.project).name == name)
+        let mut references = led_to
+            .iter()
+            .flat_map(|target| before.imports.references_into(*target));
+        references.any(|reference| {
+            reference.file == importer && reference.symbol.get(&before.project).name == name
+        })
     };
     let is_gone = |name: &str| {
         !leads_to.is_empty()
-            && leads_to.iter().all(|target| now.project[*target].summary().is_some_and(|summary| lacks(summary, name)))
+            && leads_to.iter().all(|target| {
+                now.project[*target]
+                    .summary()
+                    .is_some_and(|summary| lacks(summary, name))
+            })
     };
-    let names = import.items.iter().filter(|item| item.form == ItemForm::Named && item.name != "default");
-    names.map(|item| item.name.as_str()).find(|name| was_declared(name) && is_gone(name))
+    let names = import
+        .items
+        .iter()
+        .filter(|item| item.form == ItemForm::Named && item.name != "default");
+    names
+        .map(|item| item.name.as_str())
+        .find(|name| was_declared(name) && is_gone(name))
 }
 
 /// Whether a module surely has no such name.
@@ -81,7 +138,7 @@ fn lacks(module: &Summary, name: &str) -> bool {
         && !items.any(|item| item.form == ItemForm::Glob || item.local == name || item.name == name)
         && !module.exports.iter().any(|export| export.name == name)
         && !module.terms.member_names().any(|member| member == name)
-        && !module
-            .declared()
-            .any(|(_, decl)| decl.parent.is_none() && (decl.name == name || decl.name == "__getattr__"))
+        && !module.declared().any(|(_, decl)| {
+            decl.parent.is_none() && (decl.name == name || decl.name == "__getattr__")
+        })
 }

@@ -26,14 +26,20 @@ const HARMLESS: &str =
     cos sin includes startsWith endsWith count implode";
 
 fn is_pure(repo: &Repo, symbol: Symbol, function: Node, depth: u8) -> bool {
-    let Some((unit, body)) = repo.unit(symbol.file).zip(function.get(Role::Body)) else { return false };
+    let Some((unit, body)) = repo.unit(symbol.file).zip(function.get(Role::Body)) else {
+        return false;
+    };
     let is_harmless = |it: Node| match it.kind() {
         Kind::Call => match repo.target(unit, it) {
             Some(inner) => {
                 depth > 0
-                    && repo.node(inner).is_some_and(|node| node.is_function() && is_pure(repo, inner, node, depth - 1))
+                    && repo.node(inner).is_some_and(|node| {
+                        node.is_function() && is_pure(repo, inner, node, depth - 1)
+                    })
             }
-            None => it.called().is_some_and(|name| among(name, HARMLESS) || among(name, PURE_METHODS)),
+            None => it
+                .called()
+                .is_some_and(|name| among(name, HARMLESS) || among(name, PURE_METHODS)),
         },
         Kind::Assign
         | Kind::Throw
@@ -53,18 +59,35 @@ fn is_pure(repo: &Repo, symbol: Symbol, function: Node, depth: u8) -> bool {
         Kind::Member => it.role() != Role::Target,
         _ => true,
     };
-    let computes = function.results().iter().any(|it| !it.is_literal() && !it.is(Kind::This) && it.text() != "self");
-    computes && function.get(Role::Decorator).is_none() && repo.is_final(symbol) && body.walk().all(is_harmless)
+    let computes = function
+        .results()
+        .iter()
+        .any(|it| !it.is_literal() && !it.is(Kind::This) && it.text() != "self");
+    computes
+        && function.get(Role::Decorator).is_none()
+        && repo.is_final(symbol)
+        && body.walk().all(is_harmless)
 }
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let name = call.called().filter(|_| code.is_statement(call) && !code.is_embedded())?;
+    let name = call
+        .called()
+        .filter(|_| code.is_statement(call) && !code.is_embedded())?;
     let callee = code.show_callee(call);
-    let is_trial =
-        || code.within(call).any(|it| it.is(Kind::With) || it.role() == Role::Body && code.parent(it).is(Kind::Try));
+    let is_trial = || {
+        code.within(call)
+            .any(|it| it.is(Kind::With) || it.role() == Role::Body && code.parent(it).is(Kind::Try))
+    };
     let unused = || {
-        let impact = format!("{callee} changes nothing itself, so the code goes on as if the line were not there.");
-        code.hit(call, format!("The result of {callee} is dropped"), impact, "Assign the result, or return it.")
+        let impact = format!(
+            "{callee} changes nothing itself, so the code goes on as if the line were not there."
+        );
+        code.hit(
+            call,
+            format!("The result of {callee} is dropped"),
+            impact,
+            "Assign the result, or return it.",
+        )
     };
     if let Some((symbol, function)) = code.target(call) {
         need(is_pure(code.repo, symbol, function, 2) && !is_trial())?;
@@ -75,16 +98,30 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         && among(call.root().text(), "redirect response view")
         && !among(name, "send share composer throwResponse macro")
         && !call.text().starts_with("view()")
-        && code.repo.functions(call.root().text(), Php).next().is_none()
+        && code
+            .repo
+            .functions(call.root().text(), Php)
+            .next()
+            .is_none()
         && code.text().contains("Illuminate");
     if among(&outside, REPLIES) || is_laravel_reply {
-        let impact = "The client never gets this reply: the handler goes on, and sends another or none.";
+        let impact =
+            "The client never gets this reply: the handler goes on, and sends another or none.";
         return Some(
-            code.hit(call, format!("The reply of {callee} is built and not returned"), impact, "Return it.").at(High),
+            code.hit(
+                call,
+                format!("The reply of {callee} is built and not returned"),
+                impact,
+                "Return it.",
+            )
+            .at(High),
         );
     }
     let is_query = code.family == Python
-        && among(name, "filter exclude order_by annotate distinct select_related prefetch_related")
+        && among(
+            name,
+            "filter exclude order_by annotate distinct select_related prefetch_related",
+        )
         && call
             .receiver()
             .and_then(Syntax::last_name)

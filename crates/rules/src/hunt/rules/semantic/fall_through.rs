@@ -16,7 +16,10 @@ fn assigned(case: Node<'_>) -> Vec<Node<'_>> {
         .filter(|it| it.is(Kind::Assign) && it.tag() == Tag::None || is_php_assignment(*it));
     plain
         .filter(|it| {
-            it.get(Role::Target).is_some_and(|to| !it.value().is_some_and(|value| value.text().contains(to.text())))
+            it.get(Role::Target).is_some_and(|to| {
+                !it.value()
+                    .is_some_and(|value| value.text().contains(to.text()))
+            })
         })
         .filter_map(|it| it.get(Role::Target))
         .collect()
@@ -31,17 +34,34 @@ fn check<'g>(code: &Code<'g>, case: Node<'g>) -> Option<Hit> {
     let switch = code.parent(case);
     let last = case.all(Role::Body).flat_map(Syntax::statements).last()?;
     need(switch.tag() == Tag::FallThrough && !ends(case) && !code.is_embedded())?;
-    let next = code.following(case).find(|it| it.get(Role::Body).is_some())?;
+    let next = code
+        .following(case)
+        .find(|it| it.get(Role::Body).is_some())?;
     need(
-        !code.has_comment(Span::new(last.span().end, next.get(Role::Body)?.span().start))
-            && !next.get(Role::Body)?.leaves(),
+        !code.has_comment(Span::new(
+            last.span().end,
+            next.get(Role::Body)?.span().start,
+        )) && !next.get(Role::Body)?.leaves(),
     )?;
-    let filled = || switch.children().filter(|it| it.is(Kind::Case) && it.get(Role::Body).is_some());
-    need(filled().filter(|it| !ends(*it) && code.following(*it).next().is_some()).count() == 1 && filled().any(ends))?;
-    let lost = assigned(case).into_iter().find(|own| assigned(next).iter().any(|it| it.text() == own.text()));
-    let impact = lost.map_or("The statements of the next case run as well.".to_owned(), |it| {
-        format!("The next case overwrites {}.", code.show(it))
-    });
+    let filled = || {
+        switch
+            .children()
+            .filter(|it| it.is(Kind::Case) && it.get(Role::Body).is_some())
+    };
+    need(
+        filled()
+            .filter(|it| !ends(*it) && code.following(*it).next().is_some())
+            .count()
+            == 1
+            && filled().any(ends),
+    )?;
+    let lost = assigned(case)
+        .into_iter()
+        .find(|own| assigned(next).iter().any(|it| it.text() == own.text()));
+    let impact = lost.map_or(
+        "The statements of the next case run as well.".to_owned(),
+        |it| format!("The next case overwrites {}.", code.show(it)),
+    );
     let hit = code.hit(
         last,
         "A case falls through into the next",

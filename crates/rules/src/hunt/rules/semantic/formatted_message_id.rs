@@ -1,23 +1,32 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("formatted-message-id", Finder::Semantic, Medium, Check::Nodes(&[Kind::Call], &[Python], check))
-        .finds("A message that is formatted before it is translated.")
-        .spares("A message that is formatted after the call.")
-        .known_as("INT001 INT002 INT003");
+pub(crate) const RULE: Rule = Rule::new(
+    "formatted-message-id",
+    Finder::Semantic,
+    Medium,
+    Check::Nodes(&[Kind::Call], &[Python], check),
+)
+.finds("A message that is formatted before it is translated.")
+.spares("A message that is formatted after the call.")
+.known_as("INT001 INT002 INT003");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
-    let name = call.called().filter(|it| *it == "_" || it.contains("gettext"))?;
+    let name = call
+        .called()
+        .filter(|it| *it == "_" || it.contains("gettext"))?;
     need(code.outside(call)?.contains("gettext"))?;
     let message = call.arg(usize::from(name.contains("pgettext")))?;
     let is_text = |it: Node| it.is(Kind::Str) || it.tag() == Tag::Fused;
     need(match message.kind() {
-        Kind::Binary => message.tag() == Tag::Remainder && message.children().next().is_some_and(is_text),
-        Kind::Template => message.children().any(|it| !it.is(Kind::Str) && !it.is(Kind::Text)),
+        Kind::Binary => {
+            message.tag() == Tag::Remainder && message.children().next().is_some_and(is_text)
+        }
+        Kind::Template => message
+            .children()
+            .any(|it| !it.is(Kind::Str) && !it.is(Kind::Text)),
         _ => message.called() == Some("format") && message.receiver().is_some_and(is_text),
     })?;
-    let impact =
-        "The catalogue is searched for the finished text, which it never has, so the message stays untranslated.";
+    let impact = "The catalogue is searched for the finished text, which it never has, so the message stays untranslated.";
     Some(code.hit(
         message,
         "A message is formatted before it is translated",

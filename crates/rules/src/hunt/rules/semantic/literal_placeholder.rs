@@ -8,19 +8,25 @@ pub(crate) const RULE: Rule = Rule::new("literal-placeholder", Finder::Semantic,
 
 fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Hit> {
     let (form, fix) = match code.family {
-        Python => {
-            (pattern!(r"(?:^|[^{$%])\{([A-Za-z_]\w*)[\w.\[\]()]*(?:[!:][^{}]*)?\}"), "Give the string the prefix `f`.")
-        }
+        Python => (
+            pattern!(r"(?:^|[^{$%])\{([A-Za-z_]\w*)[\w.\[\]()]*(?:[!:][^{}]*)?\}"),
+            "Give the string the prefix `f`.",
+        ),
         Script => (pattern!(r"\$\{([A-Za-z_]\w*)[\w.]*\}"), "Use backticks."),
         Ruby => (pattern!(r"#\{([a-z_]\w*)[\w.]*\}"), "Use double quotes."),
-        _ => (pattern!(r"(?:^|[^{])\{([a-z_]\w*)[\w.]*\}"), "Give the string the prefix `$`."),
+        _ => (
+            pattern!(r"(?:^|[^{])\{([a-z_]\w*)[\w.]*\}"),
+            "Give the string the prefix `$`.",
+        ),
     };
     need(
         string.text().contains('{')
             && !string.text().starts_with(['`', '$'])
             && !(code.family == Ruby && string.text().starts_with('"')),
     )?;
-    let whole = Some(code.parent(string)).filter(|it| it.is(Kind::Template) && code.family == Python).unwrap_or(string);
+    let whole = Some(code.parent(string))
+        .filter(|it| it.is(Kind::Template) && code.family == Python)
+        .unwrap_or(string);
     let call = code.parent(whole);
     let function = code.function(string)?;
     let is_message = call.is(Kind::Throw)
@@ -37,13 +43,21 @@ fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Hit> {
             && (code.family != CSharp || !is_logging(call))
             && !(call.all(Role::Arg).count() > 1 && code.family != Python),
     )?;
-    need(
-        !call
-            .pairs()
-            .any(|it| it.key().is_some_and(|key| key == "params" || string.text().contains(&format!("{{{key}")))),
-    )?;
+    need(!call.pairs().any(|it| {
+        it.key()
+            .is_some_and(|key| key == "params" || string.text().contains(&format!("{{{key}")))
+    }))?;
     let name = form.captures(string.text())?.get(1)?.as_str();
-    need(function.walk().any(|it| it.is(Kind::Binding) && it.text() == name && it.id() < string.id()))?;
+    need(
+        function
+            .walk()
+            .any(|it| it.is(Kind::Binding) && it.text() == name && it.id() < string.id()),
+    )?;
     let title = format!("The placeholder for {} is never filled in", shown(name));
-    Some(code.hit(string, title, "The message shows the braces, and the value that it was to give is lost.", fix))
+    Some(code.hit(
+        string,
+        title,
+        "The message shows the braces, and the value that it was to give is lost.",
+        fix,
+    ))
 }

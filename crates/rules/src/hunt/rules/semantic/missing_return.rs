@@ -12,19 +12,35 @@ fn gives_nothing(function: Node) -> bool {
 /// The statement that a block ends with, looking into `try`.
 fn last_of(block: Node<'_>) -> Option<Node<'_>> {
     let last = block.statements().pop()?;
-    if last.is(Kind::Try) { last_of(last.get(Role::Body)?) } else { Some(last) }
+    if last.is(Kind::Try) {
+        last_of(last.get(Role::Body)?)
+    } else {
+        Some(last)
+    }
 }
 
 fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
     let name = function.name()?;
     let body = function.get(Role::Body)?.of(Kind::Block)?;
-    let last = last_of(body)?.of(Kind::Call).filter(|it| code.is_statement(*it) && !it.leaves())?;
-    need(function.tag() != Tag::Constructor && !function.has(Flags::ASYNC) && gives_nothing(function))?;
-    let title = format!("{} drops the value of {}, and returns nothing", shown(name), code.show_callee(last));
+    let last = last_of(body)?
+        .of(Kind::Call)
+        .filter(|it| code.is_statement(*it) && !it.leaves())?;
+    need(
+        function.tag() != Tag::Constructor
+            && !function.has(Flags::ASYNC)
+            && gives_nothing(function),
+    )?;
+    let title = format!(
+        "{} drops the value of {}, and returns nothing",
+        shown(name),
+        code.show_callee(last)
+    );
     let overrides = last.called() == Some(name)
         && last.receiver().is_some_and(|base| {
             base.is(Kind::Super)
-                || code.class(function).is_some_and(|class| class.all(Role::Base).any(|it| it.text() == base.text()))
+                || code
+                    .class(function)
+                    .is_some_and(|class| class.all(Role::Base).any(|it| it.text() == base.text()))
         });
     if overrides
         && body.statements().len() == 1
@@ -37,8 +53,9 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
             "Return the call's value.",
         ));
     }
-    let symbol =
-        code.symbol(function).filter(|it| code.repo.is_final(*it) && function.get(Role::Decorator).is_none())?;
+    let symbol = code
+        .symbol(function)
+        .filter(|it| code.repo.is_final(*it) && function.get(Role::Decorator).is_none())?;
     need(!gives_nothing(code.target(last)?.1))?;
     let is_used = |(_, call, above): &(_, Node, Node)| match above.kind() {
         Kind::Var | Kind::Assign | Kind::Pair | Kind::Loop => call.role() == Role::Value,

@@ -17,19 +17,31 @@ pub(crate) fn is_reflective(function: Node) -> bool {
 }
 
 fn check<'g>(code: &Code<'g>, variable: Node<'g>) -> Option<Hit> {
-    let name = variable.binding().filter(|_| variable.value().is_some() && code.is_statement(variable))?;
-    let function =
-        code.above(variable).find(|it| it.is_function() || it.is(Kind::Class)).filter(|it| it.is_function())?;
+    let name = variable
+        .binding()
+        .filter(|_| variable.value().is_some() && code.is_statement(variable))?;
+    let function = code
+        .above(variable)
+        .find(|it| it.is_function() || it.is(Kind::Class))
+        .filter(|it| it.is_function())?;
     need(
         code.declarer(name)?.id() == variable.id()
             && function.holds(code.scope(name)?)
             && code.uses(name).all(|it| it.is(Kind::Binding)),
     )?;
     let word = name.text().trim_start_matches('$');
-    need(!word.starts_with('_') && !pattern!(r"(?i-u)unused|ignore|dummy").is_match(word) && !is_reflective(function))?;
-    need(occurrences(function.text(), word) == code.uses(name).count() + 1 && !variable.text().contains("using "))?;
+    need(
+        !word.starts_with('_')
+            && !pattern!(r"(?i-u)unused|ignore|dummy").is_match(word)
+            && !is_reflective(function),
+    )?;
+    need(
+        occurrences(function.text(), word) == code.uses(name).count() + 1
+            && !variable.text().contains("using "),
+    )?;
     need(!pattern!(r"^(try|using|await using)\b").is_match(code.parent(variable).text()))?;
-    let impact = "Either the line is left over, or the code after it uses another value than was meant.";
+    let impact =
+        "Either the line is left over, or the code after it uses another value than was meant.";
     Some(code.hit(
         variable,
         format!("{} is assigned and never read", code.show(name)),

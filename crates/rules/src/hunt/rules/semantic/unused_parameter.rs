@@ -14,9 +14,10 @@ pub(crate) const RULE: Rule = Rule::new(
 .known_as("ARG001 ARG002 unused-argument no-unused-vars unparam unused UnusedMethodArgument");
 
 fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
-    let body = function
-        .get(Role::Body)
-        .filter(|it| it.own().any(|it| it.is_call() || it.is(Kind::Assign) || it.is(Kind::Binary)))?;
+    let body = function.get(Role::Body).filter(|it| {
+        it.own()
+            .any(|it| it.is_call() || it.is(Kind::Assign) || it.is(Kind::Binary))
+    })?;
     need(function.get(Role::Decorator).is_none() && !body.statements().first()?.is(Kind::Throw))?;
     let is_unread = |param: &Node<'g>| {
         param.tag() != Tag::Variadic
@@ -28,11 +29,18 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
         let word = name.text().trim_start_matches('$');
         code.uses(*name).next().is_none()
             && !word.starts_with('_')
-            && !among(word, "this request req res r w ctx context info sender event args")
+            && !among(
+                word,
+                "this request req res r w ctx context info sender event args",
+            )
             && occurrences(function.text(), word) == 1
     };
-    let unread: Vec<Node> =
-        function.all(Role::Param).filter(is_unread).filter_map(Syntax::binding).filter(is_absent).collect();
+    let unread: Vec<Node> = function
+        .all(Role::Param)
+        .filter(is_unread)
+        .filter_map(Syntax::binding)
+        .filter(is_absent)
+        .collect();
     let first = *unread.first()?;
     let symbol = code.symbol(function)?;
     let repo = code.repo;
@@ -43,11 +51,19 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
             && repo.uses(symbol).iter().all(|it| it.via == Via::Binding),
     )?;
     let may_override = function.has(Flags::PUBLIC)
-        && code
-            .class(function)
-            .is_some_and(|it| it.get(Role::Base).is_some() || it.tag() == Tag::Interface && code.family != Ruby);
-    need(!function.all(Role::Param).any(|it| it.text().contains("ResponseWriter")))?;
-    need(!may_override && !function.name()?.starts_with("__") && !function.text().starts_with("override"))?;
+        && code.class(function).is_some_and(|it| {
+            it.get(Role::Base).is_some() || it.tag() == Tag::Interface && code.family != Ruby
+        });
+    need(
+        !function
+            .all(Role::Param)
+            .any(|it| it.text().contains("ResponseWriter")),
+    )?;
+    need(
+        !may_override
+            && !function.name()?.starts_with("__")
+            && !function.text().starts_with("override"),
+    )?;
     let names = some_of(unread.iter().map(|it| code.show(*it)), 4);
     let impact = format!("Whatever a caller passes for {names} has no effect.");
     let hit = code.hit(

@@ -16,14 +16,19 @@ fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
     need(code.is_typescript() && !code.unit.path.ends_with(".d.ts"))?;
     let is_double_cast = |it: &Node| {
         it.is(Kind::Cast)
-            && it
-                .value()
-                .is_some_and(|it| it.is(Kind::Cast) && it.get(Role::Type).is_some_and(|it| it.text() == "unknown"))
+            && it.value().is_some_and(|it| {
+                it.is(Kind::Cast) && it.get(Role::Type).is_some_and(|it| it.text() == "unknown")
+            })
     };
     let is_any = |it: &Node| {
-        it.text() == "any" && matches!(it.role(), Role::Type | Role::TypeArg) && !code.parent(*it).is(Kind::Catch)
+        it.text() == "any"
+            && matches!(it.role(), Role::Type | Role::TypeArg)
+            && !code.parent(*it).is(Kind::Catch)
     };
-    let all: Vec<Node> = file.walk().filter(|it| is_any(it) || is_double_cast(it)).collect();
+    let all: Vec<Node> = file
+        .walk()
+        .filter(|it| is_any(it) || is_double_cast(it))
+        .collect();
     let title = format!("The type checker is stepped around in {} places", all.len());
     let hit = code.hit(
         *all.first().filter(|_| all.len() > 4)?,
@@ -31,5 +36,10 @@ fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
         "A value of the wrong shape passes these places unnoticed.",
         "Give them types, or use `unknown` and narrow it.",
     );
-    Some(all[1..].iter().take(20).fold(hit, |hit, it| hit.see(code.anchor(*it))))
+    Some(
+        all[1..]
+            .iter()
+            .take(20)
+            .fold(hit, |hit, it| hit.see(code.anchor(*it))),
+    )
 }
