@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn every_file_ships_for_a_pack_and_names_known_kinds() {
         assert_eq!(
-            std::fs::read_dir("src/probes").unwrap().count(),
+            std::fs::read_dir("src/mechanisms/probes").unwrap().count(),
             BUILT_IN.len()
         );
         let packs = coderec_packs::built_in();

@@ -433,7 +433,7 @@ pub(super) fn expose(inputs: &Inputs, liveness: &mut Liveness) {
                 } {
                     Resolution::Own(Target::File(whole)) => waiting.push(whole),
                     Resolution::Own(Target::Decl(symbol)) => {
-                        drop(liveness.exposed_symbols.insert(symbol))
+                        liveness.exposed_symbols.insert(symbol);
                     }
                     _ => {}
                 }
