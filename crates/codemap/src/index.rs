@@ -280,6 +280,14 @@ impl Index {
         }
     }
 
+    /// Whether `symbol` is declared in a function or in the value of a variable, and not in a type.
+    pub fn is_local(&self, symbol: &SymbolEntry) -> bool {
+        let parent = symbol
+            .parent
+            .map(|parent| self.symbols[parent as usize].kind);
+        parent.is_some_and(|kind| kind != SymbolKind::Type && !kind.is_member())
+    }
+
     /// `node`, and each symbol around it.
     pub fn outward(&self, node: Node) -> impl Iterator<Item = u32> {
         std::iter::successors(node.symbol, |it| self.symbols[*it as usize].parent)

@@ -153,12 +153,8 @@ pub fn show(
                     .collect()
             };
             let is_import = |it: &&Edge| matches!(it.via, Via::Import | Via::Convention);
-            let is_listed = |it: &&SymbolEntry| {
-                it.kind != SymbolKind::Closure
-                    && it
-                        .parent
-                        .is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
-            };
+            let is_listed =
+                |it: &&SymbolEntry| it.kind != SymbolKind::Closure && !index.is_local(it);
             let outlined = |it: &SymbolEntry| Outlined {
                 name: it.name.clone(),
                 kind: it.kind,

@@ -43,10 +43,11 @@ pub struct Functions {
 
 /// What is known of a function that has no doc.
 fn role(index: &Index, node: Node, it: &SymbolEntry, routes: Option<&Vec<&str>>) -> String {
-    let owner = it.name.rsplit_once('.').map(|it| it.0).filter(|_| {
-        it.parent
-            .is_none_or(|at| index.symbols[at as usize].kind == SymbolKind::Type)
-    });
+    let owner = it
+        .name
+        .rsplit_once('.')
+        .map(|it| it.0)
+        .filter(|_| !index.is_local(it));
     match (routes, &it.role, owner) {
         (Some(routes), ..) => format!(
             "Handles {}.",

@@ -404,3 +404,13 @@ fn of_twins_that_declare_the_same_the_original_is_canonical() {
         ]
     );
 }
+
+#[test]
+fn a_method_of_an_enums_member_is_a_method() {
+    let repo = Repo::new("-- Policy.java --\nenum Policy {\n  LAX { void apply() {} };\n}\n");
+    repo.ask(&["map"]);
+    assert_eq!(
+        function(&repo, "Policy.java", "apply")["purpose"],
+        "A method of Policy.LAX."
+    );
+}

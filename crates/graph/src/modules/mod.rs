@@ -182,14 +182,13 @@ impl Modules {
             .collect();
         let mut edges: BTreeMap<(ModuleId, ModuleId), Vec<Edge>> = BTreeMap::new();
         let is_vendored = |file: FileId| graph.project[file].role == crate::FileRole::Vendored;
-        // A copied library was written without this project, so a name of ours in it is a namesake
-        // or a header to fill in.
-        let is_backward = |edge: &Edge| is_vendored(edge.from) && !is_vendored(edge.to);
+        // A copied library is a dependency like any other, and no part of the module whose folder holds it.
+        let is_foreign = |edge: &Edge| is_vendored(edge.from) || is_vendored(edge.to);
         for edge in graph
             .imports
             .edges
             .iter()
-            .filter(|edge| !edge.is_auxiliary && !is_backward(edge))
+            .filter(|edge| !edge.is_auxiliary && !is_foreign(edge))
         {
             if let (Some(from), Some(to)) = (of_file.get(&edge.from), of_file.get(&edge.to))
                 && from != to

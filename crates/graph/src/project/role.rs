@@ -1,7 +1,7 @@
 //! Where a file comes from and what it is for. It is decided once, as the file is loaded, before
 //! any rule runs.
 
-use coderec_source::{path, pattern};
+use coderec_source::{Language, path, pattern};
 
 use super::vendored::Vendored;
 
@@ -143,6 +143,7 @@ impl FileRole {
 
     pub(super) fn of_path(file: &str, vendored: &Vendored) -> Self {
         let in_folder = |is: fn(&str) -> bool| telling_folders(file).any(is);
+        let is_test = is_test_name(file) || in_folder(is_test_folder);
         // Migrations are numbered or dated. The code that runs them is part of the product.
         let is_numbered = path::name(file).starts_with(|c: char| c.is_ascii_digit())
             || path::stem(file) == "__init__";
@@ -152,9 +153,12 @@ impl FileRole {
             && matches!(path::extension(file), "js" | "css" | "mjs")
         {
             Self::Minified
-        } else if vendored.has(file) {
+        } else if vendored.has(file)
+            && !(is_test && Language::of(file).is_some_and(|it| it.is_program))
+        {
+            // The tests of a copied library stay tests, so that no product code is bound to their names.
             Self::Vendored
-        } else if is_test_name(file) || in_folder(is_test_folder) {
+        } else if is_test {
             Self::Test
         } else if is_numbered
             && in_folder(|name| ["migrations", "migrate", "Migrations", "alembic"].contains(&name))
@@ -217,7 +221,8 @@ mod tests {
             ("core/src/main/java/org/test/Runner.java", FileRole::Product),
             ("app/src/androidTest/kotlin/Ui.kt", FileRole::Test),
             ("vendor/javascript/editor.js", FileRole::Vendored),
-            ("vendor/editor/tests/a.js", FileRole::Vendored),
+            ("vendor/editor/tests/a.js", FileRole::Test),
+            ("vendor/editor/tests/README.md", FileRole::Vendored),
             ("tests/vendor/a.js", FileRole::Test),
             ("static/libs/editor.js", FileRole::Vendored),
         ] {
