@@ -31,6 +31,10 @@ impl<'t> Suppression<'t> {
         let found = form.captures(line)?;
         let part = |name| found.name(name).map_or("", |part| part.as_str());
         let whole = found.get(0)?;
+        // A comment that shows the syntax in a code span suppresses nothing.
+        if line[..whole.start()].ends_with('`') {
+            return None;
+        }
         Some(Self {
             start: whole.end() - whole.as_str().trim_start().len(),
             is_for_file: !part("file").is_empty(),
@@ -93,6 +97,7 @@ mod tests {
             Suppression::parse("// Write `coderec-ignore RULE: reason` above it."),
             None
         );
+        assert_eq!(Suppression::parse("/// As `# coderec-ignore a: So.`"), None);
         assert_eq!(Suppression::parse("// coderec-ignored: no"), None);
     }
 }

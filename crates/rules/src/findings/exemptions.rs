@@ -41,8 +41,17 @@ pub fn suppressions<'t>(text: &'t str, unit: Option<&Unit>) -> Vec<Suppressed<'t
         };
         // The parser of a component sees only its script, and not the comments of its markup.
         let is_markup = text[comment.start..].starts_with('<');
-        if !is_markup && unit.is_some_and(|unit| !unit.is_comment((offset + comment.start) as u32))
-        {
+        let start = offset + comment.start;
+        let is_comment = |unit: &Unit| {
+            let mut strings = unit
+                .body
+                .root()
+                .walk()
+                .filter(|node| node.kind() == coderec_syntax::Kind::Str);
+            unit.is_comment(start as u32)
+                || is_markup && !strings.any(|string| string.span().range().contains(&start))
+        };
+        if !unit.is_none_or(is_comment) {
             continue;
         }
         let line = index as u32 + 1;
