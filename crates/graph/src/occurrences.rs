@@ -68,22 +68,13 @@ impl<'g> DeclaredNames<'g> {
         let mut names = Self::default();
         for summary in graph.project.files().filter_map(|(_, file)| file.summary()) {
             for decl in &summary.decls {
-                names.all.insert(&decl.name);
                 if matches!(decl.kind, DeclKind::Field | DeclKind::Variant) {
                     names.fields.insert(&decl.name);
                 } else if decl.kind == DeclKind::Alias {
                     names.aliases.insert(&decl.name);
                 }
             }
-            names
-                .all
-                .extend(summary.exports.iter().map(|export| export.name.as_str()));
-            let items = summary.imports.iter().flat_map(|import| &import.items);
-            names.all.extend(
-                items
-                    .filter(|item| item.local != item.name)
-                    .map(|item| item.local.as_str()),
-            );
+            names.all.extend(summary.names());
             names.fields.extend(
                 summary
                     .terms
@@ -163,13 +154,11 @@ impl<'g> Occurrences<'g> {
     ) {
         for attribute in &terms.attributes {
             let own = Referent::Attribute(file, attribute.node);
-            let instance = Ty::Own(
-                Symbol {
-                    file,
-                    decl: attribute.owner,
-                },
-                [].into(),
-            );
+            let owner = Symbol {
+                file,
+                decl: attribute.owner,
+            };
+            let instance = Ty::Own(owner, [].into());
             let name = terms.word(attribute.name);
             // `this.save = this.save.bind(this)` makes no field beside the method.
             let is_method = match types.member(file, &instance, name, Access::Value) {
@@ -180,13 +169,7 @@ impl<'g> Occurrences<'g> {
             };
             if !is_method && types.field(&instance, name) == Some(own) {
                 self.attributes.insert(own);
-                let inherited = types.inherited_fields(
-                    Symbol {
-                        file,
-                        decl: attribute.owner,
-                    },
-                    name,
-                );
+                let inherited = types.inherited_fields(owner, name);
                 self.redeclared
                     .extend(inherited.into_iter().map(|base| (own, base)));
             }
@@ -307,8 +290,8 @@ impl<'g> Occurrences<'g> {
 fn is_set_by_argument(graph: &Graph, field: Referent) -> bool {
     let is_python = |file: FileId| graph.project[file].family() == Some(Family::Python);
     match field {
-        // Python makes a constructor from the fields of a class that has none, and other languages
-        // do the reverse.
+        // In Python an attribute is assigned by a constructor that is written by hand. Elsewhere a
+        // named argument can only match an attribute that its own parameter declares.
         Referent::Attribute(file, _) => !is_python(file),
         Referent::Decl(symbol) => {
             let field = symbol.get(&graph.project);

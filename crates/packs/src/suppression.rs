@@ -46,13 +46,10 @@ impl<'t> Suppression<'t> {
         })
     }
 
-    /// Whether it is for a finding that has any of `own` as its rule or its id.
-    pub fn is_for(&self, own: &[&str]) -> bool {
-        self.names.is_empty()
-            || self
-                .names
-                .iter()
-                .any(|name| own.iter().any(|own| own.eq_ignore_ascii_case(name)))
+    /// Whether it is for a finding of `rule`, which has any of `ids`.
+    pub fn is_for(&self, rule: &str, ids: &[&str]) -> bool {
+        let is_named = |own: &str| self.names.iter().any(|name| name.eq_ignore_ascii_case(own));
+        self.names.is_empty() || is_named(rule) || ids.iter().any(|id| is_named(id))
     }
 }
 
@@ -91,7 +88,7 @@ mod tests {
         assert!(
             Suppression::parse("<!-- coderec-ignore-file: Kept. -->")
                 .unwrap()
-                .is_for(&["any"])
+                .is_for("any", &[])
         );
         assert_eq!(
             Suppression::parse("// Write `coderec-ignore RULE: reason` above it."),

@@ -161,6 +161,13 @@ impl<'t> Node<'t> {
         (self.id.0..self.after().0).map(move |id| self.at(NodeId(id)))
     }
 
+    /// This node, and each node below it that covers `span`, the outermost first.
+    pub fn path_to(self, span: Span) -> impl Iterator<Item = Node<'t>> {
+        std::iter::successors(Some(self), move |outer| {
+            outer.children().find(|inner| inner.span().contains(span))
+        })
+    }
+
     /// The identifier of a `Name`, `Binding` or `Key`, without the marks of a raw or quoted one.
     pub fn identifier(self) -> &'t str {
         let text = self.text();

@@ -2,7 +2,7 @@
 //! function, say something else.
 
 use coderec_source::text::Lines;
-use coderec_syntax::{Dialect, Kind, Node, Role, Tree};
+use coderec_syntax::{Dialect, Kind, Node, Role, Span, Tree};
 
 /// One file, ready to say what surrounds each of its lines.
 pub(super) struct Outline<'t> {
@@ -50,11 +50,8 @@ impl<'t> Outline<'t> {
             .unwrap_or_default();
         let offset = line.start + indentation(&self.text[line]);
         let mut steps = Vec::new();
-        let mut node = tree.root(self.text);
-        while let Some(child) = node
-            .children()
-            .find(|child| child.span().range().contains(&offset))
-        {
+        let start = Span::new(offset as u32, offset as u32 + 1);
+        for child in tree.root(self.text).path_to(start).skip(1) {
             let first_line = self.starts.line_of(child.span().start as usize) as usize - 1;
             // Which branch it is in counts, even if the branch starts on this very line.
             if matches!(child.role(), Role::Then | Role::Else) {
@@ -63,7 +60,6 @@ impl<'t> Outline<'t> {
             if first_line < index && child.kind() != Kind::Block {
                 steps.push(self.label(child, first_line));
             }
-            node = child;
         }
         if tree
             .comments

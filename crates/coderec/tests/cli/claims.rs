@@ -11,6 +11,10 @@ fn add(repo: &Repo, args: &[&str]) -> String {
     text(&claims(repo, &[&["add"], args].concat()).json()["claims"][0]["id"]).to_owned()
 }
 
+fn observe(repo: &Repo, claim: &str, anchor: &str) -> String {
+    add(repo, &[claim, "--grade", "observed", "--anchor", anchor])
+}
+
 fn grades(repo: &Repo) -> Vec<String> {
     let listed = claims(repo, &["list"]).json()["claims"].clone();
     assert_eq!(listed, repo.cid()["claims"]);
@@ -323,16 +327,7 @@ fn a_claim_holds_only_while_its_own_lines_stand_in_their_blocks() {
 #[test]
 fn a_claim_is_observed_again_on_its_branch_and_follows_its_file() {
     let repo = Repo::with_cid(BANK);
-    add(
-        &repo,
-        &[
-            "Fees round down",
-            "--grade",
-            "observed",
-            "--anchor",
-            "bank.py:2",
-        ],
-    );
+    observe(&repo, "Fees round down", "bank.py:2");
     repo.git(&["checkout", "-qb", "wip"]);
     edit(&repo.root.join("bank.py"), "// 100", "// 10");
     repo.commit("Change the fee");
@@ -366,16 +361,7 @@ fn a_claim_is_observed_again_on_its_branch_and_follows_its_file() {
 fn without_git_a_claim_follows_a_file_that_moved_unchanged() {
     let repo = Repo::folder(BANK);
     repo.full(&[]);
-    add(
-        &repo,
-        &[
-            "Fees round down",
-            "--grade",
-            "observed",
-            "--anchor",
-            "bank.py:2",
-        ],
-    );
+    observe(&repo, "Fees round down", "bank.py:2");
     std::fs::rename(repo.root.join("bank.py"), repo.root.join("fees.py")).unwrap();
     let claim = claims(&repo, &["list"]).json()["claims"][0].clone();
     assert_eq!(
@@ -387,16 +373,7 @@ fn without_git_a_claim_follows_a_file_that_moved_unchanged() {
 #[test]
 fn a_claim_shows_no_secret_of_its_lines_even_if_an_earlier_release_stored_one() {
     let repo = Repo::with_cid(&format!("{BANK}-- .env --\nLOGIN=quokkaone\n"));
-    add(
-        &repo,
-        &[
-            "The login is set",
-            "--grade",
-            "observed",
-            "--anchor",
-            ".env:1",
-        ],
-    );
+    observe(&repo, "The login is set", ".env:1");
     assert!(!repo.page("claims.jsonl").contains("quokka"));
 
     edit(
@@ -420,16 +397,7 @@ fn a_claim_shows_no_secret_of_its_lines_even_if_an_earlier_release_stored_one() 
 fn a_claim_stops_being_observed_when_its_line_is_inside_a_comment() {
     let repo =
         Repo::with_cid("-- main.js --\nfunction total(a) {\n  return a * 100;\n}\ntotal(1);\n");
-    add(
-        &repo,
-        &[
-            "Totals are in cents",
-            "--grade",
-            "observed",
-            "--anchor",
-            "main.js:2",
-        ],
-    );
+    observe(&repo, "Totals are in cents", "main.js:2");
     edit(
         &repo.root.join("main.js"),
         "  return a * 100;\n",

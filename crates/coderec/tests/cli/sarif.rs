@@ -26,6 +26,19 @@ fn files(run: &Json) -> Vec<&str> {
     files
 }
 
+fn decide(repo: &Repo, id: &str, decision: &str) {
+    let run = repo.ask(&[
+        "triage",
+        id,
+        decision,
+        "--why",
+        "It is known.",
+        "--cid",
+        "out",
+    ]);
+    assert_eq!(run.code, 0);
+}
+
 #[test]
 fn every_log_has_its_own_category_and_all_that_github_requires() {
     let unreachable = "def unused():\n    return 1\n    print(1)\n";
@@ -131,19 +144,7 @@ fn what_is_exempt_accepted_or_deferred_is_left_out() {
         let run = sarif_run(&repo, &args);
         assert_eq!(files(&run).len(), remaining, "{run}");
         let id = text(&run["results"][0]["partialFingerprints"]["coderecId/v1"]);
-        assert_eq!(
-            repo.ask(&[
-                "triage",
-                id,
-                decision,
-                "--why",
-                "It is known.",
-                "--cid",
-                "out"
-            ])
-            .code,
-            0
-        );
+        decide(&repo, id, decision);
     }
     assert_eq!(files(&sarif_run(&repo, &args)), [""; 0]);
 }
@@ -156,19 +157,7 @@ fn a_hunt_leaves_what_is_waived_out_of_its_reply_and_its_file() {
         let before = sarif_run(&repo, &args);
         assert_eq!(files(&before), ["app.py", "bank.py"]);
         let id = text(&before["results"][0]["partialFingerprints"]["coderecId/v1"]);
-        assert_eq!(
-            repo.ask(&[
-                "triage",
-                id,
-                decision,
-                "--why",
-                "It is known.",
-                "--cid",
-                "out"
-            ])
-            .code,
-            0
-        );
+        decide(&repo, id, decision);
         let after = sarif_run(&repo, &args);
         assert_eq!(files(&after), ["bank.py"]);
         assert_eq!(Json::parse(&repo.page("hunt/hunt.sarif"))["runs"][0], after);

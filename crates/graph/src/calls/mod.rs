@@ -180,16 +180,7 @@ fn declared_names(graph: &Graph) -> FxHashSet<&str> {
 fn callable_names(graph: &Graph) -> FxHashSet<&str> {
     let mut names = FxHashSet::from_iter(["call", "apply", "new", "default"]);
     for summary in graph.project.files().filter_map(|(_, file)| file.summary()) {
-        names.extend(summary.decls.iter().map(|decl| decl.name.as_str()));
-        names.extend(summary.exports.iter().map(|export| export.name.as_str()));
-        names.extend(
-            summary
-                .imports
-                .iter()
-                .flat_map(|it| &it.items)
-                .filter(|it| it.local != it.name)
-                .map(|it| it.local.as_str()),
-        );
+        names.extend(summary.names());
         names.extend(summary.terms.member_names());
     }
     names

@@ -39,7 +39,7 @@ fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppres
         } else {
             it.line..=last
         };
-        found.is_for(&[gate]).then_some(Suppressed {
+        found.is_for(gate, &[]).then_some(Suppressed {
             lines,
             reason: found.reason,
         })

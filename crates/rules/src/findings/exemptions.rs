@@ -177,7 +177,7 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
                     finding.line == 1 && finding.symbol.is_none() && !comment.names.is_empty();
                 finding.file == at.file
                     && (covered.contains(&finding.line) || is_of_file)
-                    && comment.is_for(&[&[&*finding.rule], &finding.ids()[..]].concat())
+                    && comment.is_for(&finding.rule, &finding.ids())
             });
             let may_be_of_other = comment
                 .names

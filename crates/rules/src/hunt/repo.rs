@@ -307,7 +307,7 @@ impl<'g> Repo<'g> {
             let inward = |outer: &Node<'g>| {
                 outer
                     .children()
-                    .find(|inner| inner.id() < node.id() && node.id() < inner.after())
+                    .find(|inner| inner.id() != node.id() && inner.holds(node))
             };
             let above = std::iter::successors(Some(unit.body.root()), inward).last()?;
             node.is(Kind::Call).then_some((unit, node, above))

@@ -76,14 +76,7 @@ fn says_it_is_meant(comment: &str) -> bool {
 
 /// Why the statement at `start` never runs, if it does not.
 fn dead_end(unit: &Unit, start: Span) -> Option<&'static str> {
-    let inner = |it: &Node<'_>| {
-        it.children()
-            .find(|it| it.span().contains(start))
-            .map(Node::id)
-    };
-    let root = unit.body.root();
-    let path: Vec<Node> =
-        std::iter::successors(Some(root), |it| inner(it).map(|id| root.at(id))).collect();
+    let path: Vec<Node> = unit.body.root().path_to(start).collect();
     let is_off = |pair: &[Node]| {
         pair[1].role() == Role::Then
             && pair[0]
@@ -156,7 +149,7 @@ impl<'a> Skeptic<'a> {
                 flat_code(&it.reason)
             ));
         }
-        if let Some(said) = self.suppression(file, line, &[&[&*finding.rule], &ids[..]].concat()) {
+        if let Some(said) = self.suppression(finding, file, line) {
             return Some(said);
         }
         let unit = self.repo.unit(file)?;
@@ -182,8 +175,8 @@ impl<'a> Skeptic<'a> {
         ))
     }
 
-    /// What a `coderec-ignore` comment says of a finding at `line` whose rule and ids are `names`.
-    fn suppression(&self, file: FileId, line: u32, names: &[&str]) -> Option<String> {
+    /// What a `coderec-ignore` comment says of `finding`, which is at `line` of `file`.
+    fn suppression(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
         let path = &self.repo.project[file].path;
         let unit = self.repo.unit(file);
         let read = if unit.is_none() {
@@ -194,7 +187,7 @@ impl<'a> Skeptic<'a> {
         let text = unit.map(|unit| unit.body.text()).or(read.as_deref())?;
         let found = suppressions(text, unit).into_iter().find(|found| {
             found.covered.contains(&line)
-                && found.comment.is_for(names)
+                && found.comment.is_for(&finding.rule, &finding.ids())
                 && !found.comment.reason.is_empty()
         })?;
         let reason = cut(&flat_code(&redact::clean(found.comment.reason)), 200);

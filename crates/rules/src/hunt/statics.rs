@@ -66,15 +66,7 @@ pub(crate) fn place(
 /// `get '/orders'`.
 fn closure_label(unit: &Unit, line: u32) -> Option<String> {
     let start = unit.span_of(line)?;
-    let inward = |outer: &Node<'_>| {
-        outer
-            .children()
-            .find(|inner| inner.span().contains(start))
-            .map(Node::id)
-    };
-    let root = unit.body.root();
-    let around: Vec<Node> =
-        std::iter::successors(Some(root), |outer| inward(outer).map(|id| root.at(id))).collect();
+    let around: Vec<Node> = unit.body.root().path_to(start).collect();
     let mut labels = Vec::new();
     for call in around.iter().filter(|node| node.kind() == Kind::Call) {
         let is_in_closure = around

@@ -54,6 +54,17 @@ impl Summary {
         (0..).map(DeclId).zip(&self.decls)
     }
 
+    /// The names of its declarations, and those under which its exports and imports rename others.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let declared = self.decls.iter().map(|decl| &decl.name);
+        let exported = self.exports.iter().map(|export| &export.name);
+        let items = self.imports.iter().flat_map(|import| &import.items);
+        let renamed = items
+            .filter(|item| item.local != item.name)
+            .map(|item| &item.local);
+        declared.chain(exported).chain(renamed).map(Name::as_str)
+    }
+
     /// Whether a function is more than its signature.
     pub fn has_body(&self, id: DeclId) -> bool {
         self.decl(id).signature.end < self.decl(id).span.end

@@ -12,8 +12,8 @@ pub(crate) const RULE: Rule = Rule::new("broken-import", Finder::Semantic, Sever
 
 fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Hit> {
     let source = &now.project[file];
-    // In the other languages a compiler or a namespace makes the file of a name no part of the
-    // import.
+    // The other languages either have a compiler that reports this, or import namespaces and not
+    // files.
     let (Some(Family::Script | Family::Python), Some(summary)) =
         (source.family(), source.summary())
     else {
