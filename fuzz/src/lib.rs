@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
 
-use coderec_graph::Graph;
 use coderec_packs::Config;
 use coderec_report::{Team, Triage, claims};
+use coderec_semantic::Graph;
 use coderec_source::history::Log;
 use coderec_source::{MemoryTree, Tree, git_output, redact, text};
 use coderec_verify::{Analysis, ContractKind, Documents, ModuleFacts, Quality, Status};

@@ -1,57 +1,64 @@
-//! `coderec check`: the gates on the repository's own documents. It writes nothing.
+//! The flags of `check`, and what it prints.
 
-use std::path::Path;
+use clap::Args;
+use coderec_report::check;
+use coderec_rules::check::{Outcome, Verdict};
+use coderec_session::{BUILD, Checked, sarif};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use coderec_rules::check::{Context, GATES, Outcome, Verdict};
-use coderec_source::{Source, redact};
-use rayon::prelude::*;
+use crate::args::{FindingsFormat, Source};
+use crate::console::Console;
+use crate::replies::{self, EMPTY, FAILED, Reply, SUCCESS, Style, json};
 
-use crate::{Error, Session, SourceOptions, sarif};
-
-#[derive(Debug)]
-pub struct Checked {
-    /// The worst of the gates'. It is EMPTY only if all of theirs are.
-    pub result: Verdict,
-    pub gates: Vec<Outcome>,
-    pub root: sarif::Root,
+#[derive(Debug, Args)]
+pub struct Check {
+    /// The gates to run [default: all]
+    #[arg(value_name = "GATE", value_parser = coderec_rules::check::GATES.iter().map(|it| it.name).collect::<Vec<_>>())]
+    pub gates: Vec<String>,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    strict: bool,
+    #[arg(long, value_enum, default_value_t = FindingsFormat::Text)]
+    pub format: FindingsFormat,
+    #[command(flatten)]
+    pub source: Source,
 }
 
-impl Session {
-    /// Runs the gates that are named, or else all, on the tree as it is. The root needs no source
-    /// files.
-    pub fn check(
+#[derive(Serialize, JsonSchema)]
+pub struct CheckReply<'a> {
+    result: Verdict,
+    gates: &'a [Outcome],
+}
+
+impl Check {
+    pub fn reply(
         &self,
-        root: &Path,
-        options: &SourceOptions,
-        names: &[String],
-    ) -> Result<Checked, Error> {
-        if let Some(unknown) = names
-            .iter()
-            .find(|name| GATES.iter().all(|it| it.name != *name))
-        {
-            return Err(Error::UnknownGate(redact::clean(unknown).into_owned()));
-        }
-        self.run(|| {
-            self.listener.phase("Listing files", 0);
-            let source = Source::bind(root, options.clone())?;
-            let (graph, log) = self.graph_and_log(
-                &source,
-                source.working_tree()?,
-                None,
-                source.commit("HEAD").ok().as_deref(),
-            )?;
-            self.listener.phase("Running the gates", 0);
-            let context = Context::of(&graph, &log);
-            let gates: Vec<Outcome> = GATES
-                .par_iter()
-                .filter(|it| names.is_empty() || names.iter().any(|name| name == it.name))
-                .map(|it| it.run(&context))
-                .collect();
-            Ok(Checked {
-                result: gates.iter().map(|it| it.result).max().unwrap_or_default(),
+        Checked {
+            result,
+            gates,
+            root,
+        }: &Checked,
+        style: Style,
+        console: &Console,
+    ) -> Reply {
+        let (token, code) = match result {
+            Verdict::Empty => ("EMPTY", EMPTY),
+            Verdict::Pass => ("PASS", SUCCESS),
+            Verdict::Warn => ("WARN", if self.strict { FAILED } else { SUCCESS }),
+            Verdict::Fail => ("FAIL", FAILED),
+        };
+        let text = match style {
+            _ if self.format == FindingsFormat::Sarif => {
+                replies::sarif(&sarif::check_log(gates, root, BUILD), console)
+            }
+            Style::Json => json(&CheckReply {
+                result: *result,
                 gates,
-                root: sarif::Root::of(&source),
-            })
-        })
+            }),
+            Style::Quiet => format!("RESULT={token}\n"),
+            Style::Text => format!("{}RESULT={token}\n", check::text(gates)),
+        };
+        Reply { text, code }
     }
 }

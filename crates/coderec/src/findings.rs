@@ -1,151 +1,123 @@
-//! `coderec findings`: the findings alone, of the tree as it is. It writes nothing.
+//! What `findings`, `triage`, `export` and `rules` print.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use coderec_rules::findings::RULES;
+use coderec_semantic::Gap;
+use coderec_session::listing::{self, Triaged};
+use coderec_session::{BUILD, Error, Export, Found, SharedDecision, rules_page, sarif};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
 
-use coderec_graph::{Gap, Graph, Modules};
-use coderec_report::Triage;
-use coderec_report::listing::Triaged;
-use coderec_rules::findings::{Exists, Finding, Severity, Tracked, Tracker};
-use coderec_source::history::Log;
-use coderec_source::{Base, Source};
+use crate::args::{Findings, FindingsFormat};
+use crate::console::Console;
+use crate::replies::{self, FAILED, Reply, Style, json};
 
-use crate::analysis::Wired;
-use crate::examine::Examined;
-use crate::session::require_source;
-use crate::{Error, Session, SourceOptions, sarif, stores, triage};
-
-#[derive(Clone, Debug, Default)]
-pub struct FindingsOptions {
-    pub source: SourceOptions,
-    /// Leave out the findings that were there when the current branch left this revision.
-    pub since: Option<String>,
-    /// The CID whose `triage.md` counts. With `None`, the root's own, if it has one in a usual
-    /// place.
-    pub cid: Option<PathBuf>,
+#[derive(Serialize, JsonSchema)]
+pub struct FindingsReply<'a> {
+    /// `FAIL` if a finding reaches `--fail-on`. Else `WARN` if any is open and neither accepted nor
+    /// deferred. Else `PASS`.
+    result: &'a str,
+    findings: &'a [Triaged],
+    gaps: &'a [Gap],
 }
 
-#[derive(Debug)]
-pub struct Found {
-    /// The one of most consequence first.
-    pub findings: Vec<Triaged>,
-    /// What seems unused or missing in this part of a repository, where the rest could not be read
-    /// to settle it.
-    pub unsettled: Vec<Triaged>,
-    pub gaps: Vec<Gap>,
-    pub root: sarif::Root,
+#[derive(Serialize, JsonSchema)]
+pub struct TriageReply<'a> {
+    /// The open findings, or those that were just decided on.
+    findings: &'a [Triaged],
 }
 
-impl Found {
-    /// Whether a finding is at least as grave as `least`. It is an error if only an unsettled one
-    /// may be.
-    pub fn fails(&self, least: Severity) -> Result<bool, Error> {
-        let fails = self.findings.iter().any(|finding| finding.fails(least));
-        match self.unsettled.iter().find(|finding| finding.fails(least)) {
-            Some(unsettled) if !fails => Err(Error::Unsettled(unsettled.finding.file.clone())),
-            _ => Ok(fails),
+#[derive(Serialize, JsonSchema)]
+pub struct ExportReply<'a> {
+    entries: &'a [SharedDecision],
+    answers: &'a [coderec_session::Answer],
+    claims: &'a [coderec_session::claims::Entry],
+}
+
+pub fn found(
+    found: &Found,
+    args: &Findings,
+    style: Style,
+    console: &Console,
+) -> Result<Reply, Error> {
+    let Found {
+        findings,
+        unsettled,
+        gaps,
+        root,
+    } = found;
+    let fails = args
+        .fail_on()
+        .map_or(Ok(false), |least| found.fails(least))?;
+    let result = match (
+        fails,
+        findings.iter().chain(unsettled).any(Triaged::is_pending),
+    ) {
+        (true, _) => "FAIL",
+        (_, true) => "WARN",
+        _ => "PASS",
+    };
+    let text = match style {
+        _ if args.format == FindingsFormat::Sarif => {
+            replies::sarif(&sarif::findings_log(findings, root, BUILD), console)
         }
-    }
-}
-
-/// The findings of one tree before triage, and what could not be read of it.
-pub(crate) type Examination = (Examined, Vec<Gap>);
-
-impl Session {
-    pub fn findings(&self, root: &Path, options: &FindingsOptions) -> Result<Found, Error> {
-        self.run(|| {
-            self.listener.phase("Listing files", 0);
-            let source = Source::bind(root, options.source.clone())?;
-            let tree = source.working_tree()?;
-            require_source(&source, &*tree)?;
-            let base = options
-                .since
-                .as_deref()
-                .map(|since| source.base(Some(since), &*tree))
-                .transpose()?;
-            self.triaged(&source, base, options.cid.as_deref(), || {
-                let (graph, log) =
-                    self.graph_and_log(&source, tree, None, source.commit("HEAD").ok().as_deref())?;
-                Ok(self.examine_graph(&source, &graph, &log, None))
-            })
-        })
-    }
-
-    /// Joins the decisions to what `examine` finds, and leaves out what `base` has too. Bad input
-    /// is refused first.
-    pub(crate) fn triaged(
-        &self,
-        source: &Source,
-        base: Option<Base>,
-        cid: Option<&Path>,
-        examine: impl FnOnce() -> Result<Examination, Error>,
-    ) -> Result<Found, Error> {
-        let store = stores::find(source, cid, stores::has_cid)?;
-        if store.is_none() && cid.is_some() {
-            return Err(stores::not_found(source, cid));
-        }
-        let exists = |file: &str| source.has_file(file);
-        let mut triage = store.map_or(Ok(Triage::default()), |it| it.triage())?;
-        let team = triage::team(source)?;
-        let (
-            Examined {
-                mut findings,
-                mut unsettled,
-            },
+        Style::Json => json(&FindingsReply {
+            result,
+            findings,
             gaps,
-        ) = examine()?;
-        triage.settle(
-            &[findings.clone(), unsettled.clone()].concat(),
-            team,
-            &exists,
-        );
-        if let Some(base) = base.filter(|base| base.commit.is_some()) {
-            let commit = base.commit.as_deref();
-            let (graph, log) = self.graph_and_log(source, base.tree.clone(), None, commit)?;
-            let (earlier, _) = self.examine_graph(source, &graph, &log, commit);
-            base.require_complete()?;
-            let earlier = [earlier.findings, earlier.unsettled].concat();
-            keep_added(&mut findings, &earlier, &exists);
-            keep_added(&mut unsettled, &earlier, &exists);
-        }
-        let triaged = |all: Vec<Finding>| {
-            all.into_iter()
-                .map(|finding| Triaged::of(finding, &triage))
-                .collect()
-        };
-        Ok(Found {
-            findings: triaged(findings),
-            unsettled: triaged(unsettled),
-            gaps,
-            root: sarif::Root::of(source),
-        })
-    }
-
-    /// `commit` is the one whose files `graph` has, or `None` for the working tree.
-    pub(crate) fn examine_graph(
-        &self,
-        source: &Source,
-        graph: &Graph,
-        log: &Log,
-        commit: Option<&str>,
-    ) -> Examination {
-        let wired = Wired::of(graph, &*self.listener);
-        let examined = self.examine(
-            source,
-            wired.with_log(graph, &Modules::draw(graph), log),
-            commit,
-        );
-        (examined, graph.project.gaps())
-    }
+        }),
+        Style::Quiet => format!("RESULT={result}\n"),
+        Style::Text => format!("{}RESULT={result}\n", listing::text(findings, args.all)),
+    };
+    Ok(if fails {
+        Reply { text, code: FAILED }
+    } else {
+        Reply::plain(text)
+    })
 }
 
-/// Leaves out each finding that was there before, unless it was dropped then and is open now.
-fn keep_added(findings: &mut Vec<Finding>, earlier: &[Finding], exists: Exists) {
-    let tracker = Tracker::new(findings, exists);
-    let continued = earlier.iter().filter_map(|old| {
-        let now = tracker.get(old.reference())?;
-        (old.is_open() || !now.is_open()).then(|| now.id.clone())
-    });
-    let continued: HashSet<String> = continued.collect();
-    findings.retain(|finding| !continued.contains(&finding.id));
+pub fn triage(findings: &[Triaged], style: Style) -> Reply {
+    Reply::plain(if style == Style::Json {
+        json(&TriageReply { findings })
+    } else {
+        listing::table(findings)
+    })
+}
+
+pub fn export(
+    Export {
+        decisions,
+        answers,
+        claims,
+        needs_line_end,
+    }: &Export,
+    style: Style,
+) -> Reply {
+    let entries = decisions
+        .iter()
+        .map(|it| json!(it))
+        .chain(answers.iter().map(|it| json!(it)))
+        .chain(claims.iter().map(|it| json!(it)));
+    let lines: Vec<String> = entries.map(|it| format!("{it}\n")).collect();
+    let start = (*needs_line_end && !lines.is_empty()).then(|| "\n".to_owned());
+    Reply::plain(if style == Style::Json {
+        json(&ExportReply {
+            entries: decisions,
+            answers,
+            claims,
+        })
+    } else {
+        start.into_iter().chain(lines).collect()
+    })
+}
+
+pub fn rules(style: Style) -> Reply {
+    let rules = RULES.iter().map(
+        |it| json!({"name": it.name, "kind": it.kind, "finds": it.finds, "spares": it.spares}),
+    );
+    Reply::plain(if style == Style::Json {
+        json(&json!({"rules": rules.collect::<Vec<_>>()}))
+    } else {
+        rules_page()
+    })
 }

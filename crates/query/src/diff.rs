@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use coderec_codemap::{Edge, FileKind, Index, Node};
+use coderec_facts::snapshot::{Edge, FileKind, Node, Snapshot};
 use coderec_source::prose::some_of;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -17,24 +17,24 @@ pub(crate) struct Diff {
 }
 
 /// Every node by its file's path and its name, with the hash of its own text.
-fn nodes(index: &Index) -> FxHashMap<(&str, &str), (Node, u64)> {
-    let files = (0..).zip(&index.files).map(|(file, it)| {
+fn nodes(snapshot: &Snapshot) -> FxHashMap<(&str, &str), (Node, u64)> {
+    let files = (0..).zip(&snapshot.files).map(|(file, it)| {
         (
             (it.path.as_str(), ""),
             (Node { file, symbol: None }, it.own_hash),
         )
     });
     files
-        .chain((0..).zip(&index.symbols).map(|(at, it)| {
+        .chain((0..).zip(&snapshot.symbols).map(|(at, it)| {
             (
-                (index.path(it.file), it.name.as_str()),
-                (index.node(at), it.own_hash),
+                (snapshot.path(it.file), it.name.as_str()),
+                (snapshot.node(at), it.own_hash),
             )
         }))
         .collect()
 }
 
-pub(crate) fn between(before: &Index, now: &Index) -> Diff {
+pub(crate) fn between(before: &Snapshot, now: &Snapshot) -> Diff {
     let old = nodes(before);
     let new = nodes(now);
     let mut changed: Vec<Node> = new
@@ -103,8 +103,8 @@ pub struct Surface {
 }
 
 impl Surface {
-    pub(crate) fn between(before: &Index, now: &Index) -> Self {
-        let sides = |list: fn(&Index) -> BTreeSet<String>| {
+    pub(crate) fn between(before: &Snapshot, now: &Snapshot) -> Self {
+        let sides = |list: fn(&Snapshot) -> BTreeSet<String>| {
             let old = list(before);
             let new = list(now);
             Sides {
@@ -112,27 +112,35 @@ impl Surface {
                 removed: old.difference(&new).cloned().collect(),
             }
         };
-        let exports = |index: &Index| {
-            let exported = (0..).zip(&index.symbols).filter(|(_, it)| {
+        let exports = |snapshot: &Snapshot| {
+            let exported = (0..).zip(&snapshot.symbols).filter(|(_, it)| {
                 it.is_exported
                     && !it.is_test
-                    && index.files[it.file as usize].kind == FileKind::Source
+                    && snapshot.files[it.file as usize].kind == FileKind::Source
             });
-            exported.map(|(at, _)| index.name(index.node(at))).collect()
+            exported
+                .map(|(at, _)| snapshot.name(snapshot.node(at)))
+                .collect()
         };
         Self {
-            routes: sides(|index| index.routes.iter().map(|it| it.name.clone()).collect()),
-            variables: sides(|index| index.variables.iter().map(|it| it.name.clone()).collect()),
-            dependencies: sides(|index| {
-                index
+            routes: sides(|snapshot| snapshot.routes.iter().map(|it| it.name.clone()).collect()),
+            variables: sides(|snapshot| {
+                snapshot
+                    .variables
+                    .iter()
+                    .map(|it| it.name.clone())
+                    .collect()
+            }),
+            dependencies: sides(|snapshot| {
+                snapshot
                     .dependencies
                     .iter()
                     .map(|[name, version, manifest]| format!("{name} {version} ({manifest})"))
                     .collect()
             }),
             exports: sides(exports),
-            module_edges: sides(|index| {
-                index
+            module_edges: sides(|snapshot| {
+                snapshot
                     .module_edges
                     .iter()
                     .map(|it| it.join(" -> "))

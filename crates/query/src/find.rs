@@ -1,6 +1,7 @@
 //! Finds files, symbols, routes and variables, and ranks them.
 
-use coderec_codemap::{FileKind, Index, Node, SpecRef, SymbolKind, TAGS};
+use coderec_facts::snapshot::{FileKind, Node, Snapshot, SpecRef, SymbolKind, TAGS};
+use coderec_rules::warnings::Designation;
 use coderec_source::prose::{count, cut, some_of, thousands};
 use coderec_source::{path, redact};
 use rustc_hash::FxHashSet;
@@ -89,7 +90,7 @@ impl Query {
         let words = rest
             .iter()
             .flat_map(|it| it.split(|c: char| !c.is_alphanumeric()))
-            .map(coderec_wiring::snake_case);
+            .map(coderec_facts::snake_case);
         query.words = words
             .flat_map(|it| {
                 it.split('_')
@@ -172,7 +173,8 @@ fn answers(route: &str, asked: &str) -> bool {
 
 /// `written` has words, and filters such as `tag:db` and `§8.1`.
 pub fn find(
-    index: &Index,
+    snapshot: &Snapshot,
+    copies: &[Designation],
     written: &str,
     only: Option<FindKind>,
     most: usize,
@@ -202,35 +204,33 @@ pub fn find(
             |it| it == kind,
         )
     };
-    let stale: FxHashSet<&str> = index
-        .warnings
-        .canonical_designations
+    let stale: FxHashSet<&str> = copies
         .iter()
         .flat_map(|it| &it.stale_candidates)
         .map(String::as_str)
         .collect();
     let standing = |node: Node| {
-        let file = &index.files[node.file as usize];
-        let aside = if index.is_test(node) || file.kind == FileKind::Generated {
+        let file = &snapshot.files[node.file as usize];
+        let aside = if snapshot.is_test(node) || file.kind == FileKind::Generated {
             35
         } else {
             12 * i32::from(file.kind != FileKind::Source)
         };
-        ((index.edges_to(node).len() + 1).ilog2() as i32 * 2).min(12)
+        ((snapshot.edges_to(node).len() + 1).ilog2() as i32 * 2).min(12)
             - aside
             - 30 * i32::from(stale.contains(file.path.as_str()))
     };
     let admits = |node: Node| {
-        let file = &index.files[node.file as usize];
+        let file = &snapshot.files[node.file as usize];
         query.admits(
             &file.tags,
-            index
+            snapshot
                 .symbol(node)
                 .map_or(&file.spec_refs, |it| &it.spec_refs),
         )
     };
     let mut scored: Vec<(i32, FindKind, u32)> = Vec::new();
-    for (at, it) in (0..).zip(&index.files).filter(|(file, _)| {
+    for (at, it) in (0..).zip(&snapshot.files).filter(|(file, _)| {
         wants(FindKind::File)
             && admits(Node {
                 file: *file,
@@ -256,12 +256,12 @@ pub fn find(
     }
     // A closure is found as the route that it handles.
     let named = (0..)
-        .zip(&index.symbols)
+        .zip(&snapshot.symbols)
         .filter(|(_, symbol)| symbol.kind != SymbolKind::Closure);
-    for (at, it) in named.filter(|(at, _)| wants(FindKind::Symbol) && admits(index.node(*at))) {
+    for (at, it) in named.filter(|(at, _)| wants(FindKind::Symbol) && admits(snapshot.node(*at))) {
         let score = query.score(
             [&it.name, it.bare()],
-            index.path(it.file),
+            snapshot.path(it.file),
             it.summary.as_deref().unwrap_or_default(),
         );
         let bonus = i32::from(it.is_exported)
@@ -272,7 +272,7 @@ pub fn find(
             };
         scored.extend(score.map(|score| {
             (
-                score + standing(index.node(at)) + bonus,
+                score + standing(snapshot.node(at)) + bonus,
                 FindKind::Symbol,
                 at,
             )
@@ -280,7 +280,7 @@ pub fn find(
     }
     let (method, asked) = query.text.rsplit_once(' ').unwrap_or(("", &query.text));
     for (at, it) in (0..)
-        .zip(&index.routes)
+        .zip(&snapshot.routes)
         .filter(|(_, it)| wants(FindKind::Route) && admits(it.handler))
     {
         let (own_method, own) = it.name.split_once(' ').unwrap_or_default();
@@ -299,12 +299,12 @@ pub fn find(
                 .map(|score| (score, FindKind::Route, at)),
         );
     }
-    for (at, it) in (0..).zip(&index.variables).filter(|(_, it)| {
+    for (at, it) in (0..).zip(&snapshot.variables).filter(|(_, it)| {
         wants(FindKind::Variable)
             && it
                 .reads
                 .iter()
-                .any(|read| admits(index.around(read.0, read.1)))
+                .any(|read| admits(snapshot.around(read.0, read.1)))
     }) {
         scored.extend(query.score([&it.name, &it.name], "", "").map(|score| {
             (
@@ -319,7 +319,7 @@ pub fn find(
         }));
     }
     if scored.is_empty() {
-        return Err(unknown(near(index, &query.text, None)));
+        return Err(unknown(near(snapshot, &query.text, None)));
     }
     scored.sort_unstable_by_key(|(score, kind, at)| (-score, *kind, *at));
     Ok(Found {
@@ -327,25 +327,25 @@ pub fn find(
         results: scored
             .iter()
             .take(most)
-            .map(|(_, kind, at)| describe(index, *kind, *at as usize))
+            .map(|(_, kind, at)| describe(snapshot, *kind, *at as usize))
             .collect(),
     })
 }
 
-fn describe(index: &Index, kind: FindKind, at: usize) -> Match {
+fn describe(snapshot: &Snapshot, kind: FindKind, at: usize) -> Match {
     let (name, (file, line), detail) = match kind {
         FindKind::File => (
-            &index.files[at].path,
+            &snapshot.files[at].path,
             (at as u32, 1),
-            index.files[at].purpose.clone(),
+            snapshot.files[at].purpose.clone(),
         ),
         FindKind::Symbol => (
-            &index.symbols[at].name,
-            (index.symbols[at].file, index.symbols[at].line),
-            index.symbols[at].signature.clone(),
+            &snapshot.symbols[at].name,
+            (snapshot.symbols[at].file, snapshot.symbols[at].line),
+            snapshot.symbols[at].signature.clone(),
         ),
         FindKind::Route => {
-            let it = &index.routes[at];
+            let it = &snapshot.routes[at];
             let guards = if it.guards.is_empty() {
                 String::new()
             } else {
@@ -354,16 +354,16 @@ fn describe(index: &Index, kind: FindKind, at: usize) -> Match {
             (
                 &it.name,
                 it.declared,
-                format!("handled by {}{guards}", index.name(it.handler)),
+                format!("handled by {}{guards}", snapshot.name(it.handler)),
             )
         }
         FindKind::Variable => {
-            let it = &index.variables[at];
+            let it = &snapshot.variables[at];
             let others = it
                 .reads
                 .iter()
                 .skip(1)
-                .map(|(file, line)| format!("{}:{line}", index.path(*file)));
+                .map(|(file, line)| format!("{}:{line}", snapshot.path(*file)));
             (
                 &it.name,
                 it.reads[0],
@@ -378,7 +378,7 @@ fn describe(index: &Index, kind: FindKind, at: usize) -> Match {
     Match {
         kind,
         name: name.clone(),
-        file: index.path(file).to_owned(),
+        file: snapshot.path(file).to_owned(),
         line,
         detail,
     }

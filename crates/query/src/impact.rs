@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_codemap::{Edge, Index, Node, RouteEntry, SymbolKind, Via};
+use coderec_facts::snapshot::{Edge, Node, RouteEntry, Snapshot, SymbolKind, Via};
 use coderec_source::prose::{count, some_of};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -47,15 +47,15 @@ pub(crate) fn word(via: Via) -> &'static str {
 }
 
 impl Reached {
-    pub(crate) fn of(index: &Index, node: Node, edge: &Edge, from: Option<String>) -> Self {
-        let symbol = index.symbol(node).map(|it| it.name.clone());
+    pub(crate) fn of(snapshot: &Snapshot, node: Node, edge: &Edge, from: Option<String>) -> Self {
+        let symbol = snapshot.symbol(node).map(|it| it.name.clone());
         Self {
-            file: index.path(node.file).to_owned(),
+            file: snapshot.path(node.file).to_owned(),
             symbol,
             via: edge.via,
             line: edge.line,
             from,
-            is_test: index.is_test(node),
+            is_test: snapshot.is_test(node),
         }
     }
 
@@ -98,47 +98,47 @@ pub struct Impact {
 }
 
 impl Impact {
-    pub fn of(index: &Index, target: &Target, walk: Walk) -> Self {
-        let mut start = target.nodes(index);
+    pub fn of(snapshot: &Snapshot, target: &Target, walk: Walk) -> Self {
+        let mut start = target.nodes(snapshot);
         if let Target::Symbols(all) = target {
-            start.extend(index.same_fields(all[0]));
+            start.extend(snapshot.same_fields(all[0]));
         }
-        let mut impact = Self::from(index, start, Vec::new(), walk);
-        impact.targets = vec![target.name(index)];
+        let mut impact = Self::from(snapshot, start, Vec::new(), walk);
+        impact.targets = vec![target.name(snapshot)];
         if let Target::Symbols(all) = target
             && !walk.is_backward
         {
-            let field = &index.symbols[all[0] as usize];
+            let field = &snapshot.symbols[all[0] as usize];
             let hidden = |&(file, line): &(u32, u32)| Hidden {
-                file: index.path(file).to_owned(),
+                file: snapshot.path(file).to_owned(),
                 line,
                 name: field.bare().to_owned(),
             };
             impact
                 .unresolved
-                .splice(..0, index.unresolved_accesses(field).iter().map(hidden));
+                .splice(..0, snapshot.unresolved_accesses(field).iter().map(hidden));
         }
         impact
     }
 
     /// The impact of all that differs between `before` and `index`.
-    pub fn of_diff(index: &Index, before: &Index, walk: Walk) -> Self {
+    pub fn of_diff(snapshot: &Snapshot, before: &Snapshot, walk: Walk) -> Self {
         let diff::Diff {
             mut changed,
             removed,
             orphaned,
-        } = diff::between(before, index);
-        changed.sort_by_key(|it| (index.is_test(*it), it.symbol.is_none()));
+        } = diff::between(before, snapshot);
+        changed.sort_by_key(|it| (snapshot.is_test(*it), it.symbol.is_none()));
         let targets = changed
             .iter()
-            .map(|it| index.name(*it))
+            .map(|it| snapshot.name(*it))
             .chain(removed.into_iter().map(|it| it + " (removed)"))
             .collect();
         Self {
             targets,
-            changes: Some(Surface::between(before, index)),
+            changes: Some(Surface::between(before, snapshot)),
             ..Self::from(
-                index,
+                snapshot,
                 changed,
                 if walk.is_backward {
                     Vec::new()
@@ -151,7 +151,12 @@ impl Impact {
     }
 
     /// `orphaned` are the edges to what no longer exists, each with its name.
-    fn from(index: &Index, start: Vec<Node>, orphaned: Vec<(Edge, String)>, walk: Walk) -> Self {
+    fn from(
+        snapshot: &Snapshot,
+        start: Vec<Node>,
+        orphaned: Vec<(Edge, String)>,
+        walk: Walk,
+    ) -> Self {
         let ends = |it: &Edge| {
             if walk.is_backward {
                 (it.from, it.to)
@@ -172,7 +177,7 @@ impl Impact {
         );
         for level in 0..=walk.depth {
             let mut edges: Vec<(&Edge, Option<&String>)> = match walk.is_backward {
-                true => index
+                true => snapshot
                     .edges
                     .iter()
                     .filter(|it| front.contains(&it.from))
@@ -180,7 +185,7 @@ impl Impact {
                     .collect(),
                 false => front
                     .iter()
-                    .flat_map(|it| index.edges_to(*it))
+                    .flat_map(|it| snapshot.edges_to(*it))
                     .map(|it| (it, None))
                     .collect(),
             };
@@ -191,8 +196,9 @@ impl Impact {
                     .map(|(it, name)| (it, Some(name))),
             );
             edges.retain(|(it, _)| !seen.contains(&ends(it).1));
-            edges
-                .sort_by_key(|(it, _)| (index.is_test(ends(it).1), ends(it).1, it.via, ends(it).0));
+            edges.sort_by_key(|(it, _)| {
+                (snapshot.is_test(ends(it).1), ends(it).1, it.via, ends(it).0)
+            });
             edges.dedup_by_key(|(it, _)| ends(it).1);
             // An import says no more than a use in the same file does.
             let precise: FxHashSet<u32> = edges
@@ -215,7 +221,7 @@ impl Impact {
             // A class that names a callback is not changed for all who name the class.
             let names_callback = |it: &Edge| {
                 matches!(it.via, Via::Convention | Via::Name)
-                    && index
+                    && snapshot
                         .symbol(ends(it).1)
                         .is_some_and(|it| it.kind == SymbolKind::Type)
             };
@@ -228,7 +234,7 @@ impl Impact {
                             file: it.to.file,
                             symbol: None,
                         }
-                    && index
+                    && snapshot
                         .symbol(it.to)
                         .is_some_and(|symbol| symbol.kind != SymbolKind::Function)
             };
@@ -241,11 +247,11 @@ impl Impact {
             );
             let reached = |(it, gone): &(&Edge, Option<&String>)| {
                 Reached::of(
-                    index,
+                    snapshot,
                     ends(it).1,
                     it,
                     Some(gone.map_or_else(
-                        || index.name(ends(it).0),
+                        || snapshot.name(ends(it).0),
                         |name| format!("{name} (removed)"),
                     )),
                 )
@@ -254,34 +260,36 @@ impl Impact {
         }
         let is_reached = |node: Node| seen.contains(&node);
         let sections = seen.iter().flat_map(|it| {
-            index
+            snapshot
                 .symbol(*it)
-                .map_or(&index.files[it.file as usize].spec_refs, |it| &it.spec_refs)
+                .map_or(&snapshot.files[it.file as usize].spec_refs, |it| {
+                    &it.spec_refs
+                })
         });
         let names: FxHashSet<&str> = expanded
             .iter()
-            .filter(|it| !index.is_test(**it))
-            .filter_map(|it| index.symbol(*it))
+            .filter(|it| !snapshot.is_test(**it))
+            .filter_map(|it| snapshot.symbol(*it))
             .filter(|it| !it.is_constructor && !it.kind.is_member())
             .map(|it| it.bare())
             .collect();
         let is_followed =
-            |node: &&Node| !walk.is_backward && node.symbol.is_some() && !index.is_test(**node);
+            |node: &&Node| !walk.is_backward && node.symbol.is_some() && !snapshot.is_test(**node);
         let followed = expanded.iter().filter(is_followed).copied().collect();
         let expanded: FxHashSet<Node> = expanded.into_iter().collect();
-        let hides = |it: &&coderec_codemap::Unresolved| {
+        let hides = |it: &&coderec_facts::snapshot::Unresolved| {
             if walk.is_backward {
                 expanded.contains(&it.from)
             } else {
                 names.contains(it.name.as_str()) && !is_reached(it.from)
             }
         };
-        let mut unresolved: Vec<_> = index.unresolved.iter().filter(hides).collect();
-        unresolved.sort_by_key(|it| index.is_test(it.from));
+        let mut unresolved: Vec<_> = snapshot.unresolved.iter().filter(hides).collect();
+        unresolved.sort_by_key(|it| snapshot.is_test(it.from));
         let functions = seen
             .iter()
-            .filter(|it| !index.is_test(**it))
-            .filter_map(|it| index.symbol(*it));
+            .filter(|it| !snapshot.is_test(**it))
+            .filter_map(|it| snapshot.symbol(*it));
         let functions: FxHashSet<&str> = functions
             .filter(|it| matches!(it.kind, SymbolKind::Function | SymbolKind::Type))
             .map(|it| it.bare())
@@ -304,7 +312,7 @@ impl Impact {
             levels,
             has_more,
             routes: sorted(
-                index
+                snapshot
                     .routes
                     .iter()
                     .filter(|it| is_reached(it.handler) || !walk.is_backward && is_guarded(it))
@@ -313,15 +321,15 @@ impl Impact {
             ),
             tests: sorted(
                 seen.iter()
-                    .filter(|it| index.is_test(**it))
-                    .map(|it| index.path(it.file))
+                    .filter(|it| snapshot.is_test(**it))
+                    .map(|it| snapshot.path(it.file))
                     .collect(),
             ),
             spec_sections: sorted(sections.map(|it| it.section.as_str()).collect()),
             unresolved: unresolved
                 .into_iter()
                 .map(|it| Hidden {
-                    file: index.path(it.from.file).to_owned(),
+                    file: snapshot.path(it.from.file).to_owned(),
                     line: it.line,
                     name: it.name.clone(),
                 })

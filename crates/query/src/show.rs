@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use coderec_codemap::{Edge, Index, Node, SpecRef, SymbolEntry, SymbolKind, Via};
+use coderec_facts::snapshot::{Edge, Node, Snapshot, SpecRef, SymbolEntry, SymbolKind, Via};
+use coderec_rules::warnings::Designation;
 use coderec_source::prose::{count, cut, some_of};
 use coderec_source::{path, redact};
 use schemars::JsonSchema;
@@ -70,13 +71,9 @@ pub enum Shown {
     },
 }
 
-fn cautions(index: &Index, file: u32) -> Vec<String> {
-    let entry = &index.files[file as usize];
-    let warnings = &index.warnings;
-    let clusters = warnings
-        .canonical_designations
-        .iter()
-        .filter(|it| it.cluster.contains(&entry.path));
+fn cautions(snapshot: &Snapshot, copies: &[Designation], file: u32) -> Vec<String> {
+    let entry = &snapshot.files[file as usize];
+    let clusters = copies.iter().filter(|it| it.cluster.contains(&entry.path));
     let copies = clusters.map(|it| {
         format!(
             "{} {}",
@@ -89,13 +86,13 @@ fn cautions(index: &Index, file: u32) -> Vec<String> {
         )
     });
     let unreached = match entry.reach {
-        coderec_codemap::Reach::Nothing => Some("No entry point and no test leads to this file."),
-        coderec_codemap::Reach::Tests if entry.kind == coderec_codemap::FileKind::Source => {
+        coderec_facts::Reach::Nothing => Some("No entry point and no test leads to this file."),
+        coderec_facts::Reach::Tests if entry.kind == coderec_facts::snapshot::FileKind::Source => {
             Some("Only tests lead to this file.")
         }
         _ => None,
     };
-    let gaps = index
+    let gaps = snapshot
         .gaps
         .iter()
         .filter(|gap| gap.file == entry.path)
@@ -112,15 +109,16 @@ fn cautions(index: &Index, file: u32) -> Vec<String> {
 /// `read` gives the text of a file, and `briefing` that of a module. It parses files, so call it on
 /// threads with [`coderec_syntax::STACK_BYTES`] of stack.
 pub fn show(
-    index: &Index,
+    snapshot: &Snapshot,
+    copies: &[Designation],
     target: &Target,
     read: impl Fn(&str) -> Option<String> + Sync,
     briefing: impl Fn(&str) -> Option<String>,
 ) -> Shown {
-    let mut nodes = target.nodes(index);
+    let mut nodes = target.nodes(snapshot);
     nodes.sort_unstable();
     let is_inside = |node: &Node| nodes.binary_search(node).is_ok();
-    let routes = index
+    let routes = snapshot
         .routes
         .iter()
         .filter(|it| is_inside(&it.handler))
@@ -129,32 +127,32 @@ pub fn show(
     let inward = || {
         nodes
             .iter()
-            .flat_map(|it| index.edges_to(*it))
+            .flat_map(|it| snapshot.edges_to(*it))
             .filter(|it| !is_inside(&it.from))
     };
     let outward = || {
-        index
+        snapshot
             .edges
             .iter()
             .filter(|it| is_inside(&it.from) && !is_inside(&it.to))
     };
     match target {
-        Target::Folder(dir) => folder(index, dir, briefing(path::shown(dir))),
+        Target::Folder(dir) => folder(snapshot, dir, briefing(path::shown(dir))),
         Target::File(file) => {
-            let entry = index.files[*file as usize].clone();
+            let entry = snapshot.files[*file as usize].clone();
             let files = |all: &mut dyn Iterator<Item = Node>| {
                 let mut all: Vec<(bool, u32)> = all
-                    .map(|it| (index.is_test(Node { symbol: None, ..it }), it.file))
+                    .map(|it| (snapshot.is_test(Node { symbol: None, ..it }), it.file))
                     .collect();
                 all.sort_unstable();
                 all.dedup();
                 all.into_iter()
-                    .map(|it| index.path(it.1).to_owned())
+                    .map(|it| snapshot.path(it.1).to_owned())
                     .collect()
             };
             let is_import = |it: &&Edge| matches!(it.via, Via::Import | Via::Convention);
             let is_listed =
-                |it: &&SymbolEntry| it.kind != SymbolKind::Closure && !index.is_local(it);
+                |it: &&SymbolEntry| it.kind != SymbolKind::Closure && !snapshot.is_local(it);
             let outlined = |it: &SymbolEntry| Outlined {
                 name: it.name.clone(),
                 kind: it.kind,
@@ -164,8 +162,8 @@ pub fn show(
                 exported: it.is_exported,
             };
             Shown::File {
-                cautions: cautions(index, *file),
-                symbols: index
+                cautions: cautions(snapshot, copies, *file),
+                symbols: snapshot
                     .symbols_in(*file)
                     .map(|it| it.1)
                     .filter(is_listed)
@@ -182,58 +180,61 @@ pub fn show(
             }
         }
         Target::Symbols(all) => {
-            let first = &index.symbols[all[0] as usize];
-            let last = &index.symbols[all[all.len() - 1] as usize];
-            let (file, (line, end_line)) = (index.path(first.file), (first.lines.0, last.lines.1));
+            let first = &snapshot.symbols[all[0] as usize];
+            let last = &snapshot.symbols[all[all.len() - 1] as usize];
+            let (file, (line, end_line)) =
+                (snapshot.path(first.file), (first.lines.0, last.lines.1));
             let ends = |edges: &mut dyn Iterator<Item = &Edge>, end: fn(&Edge) -> Node| {
                 let mut edges: Vec<&Edge> = edges.collect();
-                edges.sort_by_key(|it| (index.is_test(end(it)), end(it), it.via));
+                edges.sort_by_key(|it| (snapshot.is_test(end(it)), end(it), it.via));
                 edges.dedup_by_key(|it| end(it));
                 edges
                     .into_iter()
-                    .map(|it| Reached::of(index, end(it), it, None))
+                    .map(|it| Reached::of(snapshot, end(it), it, None))
                     .collect()
             };
-            let calls = index
+            let calls = snapshot
                 .unresolved
                 .iter()
                 .filter(|call| call.name == first.bare() && !first.kind.is_member());
             let unresolved = calls
                 .map(|call| (call.from.file, call.line))
-                .chain(index.unresolved_accesses(first).iter().copied());
+                .chain(snapshot.unresolved_accesses(first).iter().copied());
             // To make an object is to name its type, and to use any other member is not.
             let is_named = |node: &&Node| {
                 node.symbol.is_some_and(|own| all.contains(&own))
-                    || index.symbol(**node).is_some_and(|it| it.is_constructor)
+                    || snapshot.symbol(**node).is_some_and(|it| it.is_constructor)
             };
             let own = nodes
                 .iter()
                 .filter(is_named)
-                .flat_map(|node| index.sites_of(*node))
+                .flat_map(|node| snapshot.sites_of(*node))
                 .copied();
-            let same_fields = index.same_fields(all[0]);
-            let shared = same_fields.iter().flat_map(|field| index.sites_of(*field));
+            let same_fields = snapshot.same_fields(all[0]);
+            let shared = same_fields
+                .iter()
+                .flat_map(|field| snapshot.sites_of(*field));
             let sites = own
                 .chain(shared.map(|site| Edge {
                     via: Via::Dispatch,
                     ..*site
                 }))
                 .filter(|site| !is_inside(&site.from));
-            let mut cautions = cautions(index, first.file);
+            let mut cautions = cautions(snapshot, copies, first.file);
             let is_namesake = |other: &SymbolEntry| {
                 other.kind.is_member() && other.kind != first.kind && other.plain() == first.plain()
             };
-            for (position, _) in index
+            for (position, _) in snapshot
                 .symbols_in(first.file)
                 .filter(|(_, other)| is_namesake(other))
             {
                 cautions.push(format!(
                     "A field has this name too: {}.",
-                    index.name(index.node(position))
+                    snapshot.name(snapshot.node(position))
                 ));
             }
             if !same_fields.is_empty() {
-                let names = some_of(same_fields.iter().map(|field| index.name(*field)), 8);
+                let names = some_of(same_fields.iter().map(|field| snapshot.name(*field)), 8);
                 cautions.push(format!("A base or a subtype declares it too: {names}."));
             }
             Shown::Symbol {
@@ -245,11 +246,11 @@ pub fn show(
                 cautions,
                 routes,
                 callers: ends(&mut inward(), |it| it.from),
-                sites: Site::all(index, sites.collect()),
-                strings: sites::spellings(index, first.bare(), &read),
+                sites: Site::all(snapshot, sites.collect()),
+                strings: sites::spellings(snapshot, first.bare(), &read),
                 callees: ends(&mut outward(), |it| it.to),
                 unresolved: unresolved
-                    .map(|(file, line)| format!("{}:{line}", index.path(file)))
+                    .map(|(file, line)| format!("{}:{line}", snapshot.path(file)))
                     .collect(),
                 source: redact::lines_in(file, &read(file).unwrap_or_default(), line, end_line)
                     .unwrap_or_default(),
@@ -258,8 +259,8 @@ pub fn show(
     }
 }
 
-fn folder(index: &Index, dir: &str, briefing: Option<String>) -> Shown {
-    let below: Vec<_> = index
+fn folder(snapshot: &Snapshot, dir: &str, briefing: Option<String>) -> Shown {
+    let below: Vec<_> = snapshot
         .files
         .iter()
         .filter_map(|it| Some((path::below(&it.path, dir)?, it)))
@@ -270,7 +271,7 @@ fn folder(index: &Index, dir: &str, briefing: Option<String>) -> Shown {
             .unwrap_or_default()
             .to_owned()
     };
-    let entry = |same: &[(&str, &coderec_codemap::FileEntry)]| match first(same[0].0) {
+    let entry = |same: &[(&str, &coderec_facts::snapshot::FileEntry)]| match first(same[0].0) {
         name if name.ends_with('/') => [name, count(same.len(), "file")],
         name => [name, same[0].1.purpose.clone()],
     };

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use coderec_codemap::{Edge, FileEntry, FileKind, Index, Via};
+use coderec_facts::snapshot::{Edge, FileEntry, FileKind, Snapshot, Via};
 use coderec_source::text::Lines;
 use coderec_source::{prose, redact};
 use coderec_syntax::{Dialect, Family, Kind, Role, Usage};
@@ -38,10 +38,10 @@ pub struct Spelling {
 
 impl Site {
     /// The product's first, and then by file and line.
-    pub(crate) fn all(index: &Index, mut edges: Vec<Edge>) -> Vec<Self> {
+    pub(crate) fn all(snapshot: &Snapshot, mut edges: Vec<Edge>) -> Vec<Self> {
         edges.sort_by_key(|edge| {
             (
-                index.is_test(edge.from),
+                snapshot.is_test(edge.from),
                 edge.from.file,
                 edge.line,
                 edge.usage,
@@ -50,12 +50,12 @@ impl Site {
         });
         edges.dedup_by_key(|edge| (edge.from.file, edge.line, edge.usage));
         let site = |edge: &Edge| Self {
-            file: index.path(edge.from.file).to_owned(),
+            file: snapshot.path(edge.from.file).to_owned(),
             line: edge.line,
-            symbol: index.symbol(edge.from).map(|symbol| symbol.name.clone()),
+            symbol: snapshot.symbol(edge.from).map(|symbol| symbol.name.clone()),
             usage: edge.usage,
             via: edge.via,
-            is_test: index.is_test(edge.from),
+            is_test: snapshot.is_test(edge.from),
         };
         edges.iter().map(site).collect()
     }
@@ -103,10 +103,10 @@ impl Site {
 /// The strings of code and config that are `name`, or a path of names that has it, such as
 /// `"shop.cart.total"`.
 ///
-/// They are searched for when asked, since an index of every string would cost each build more than
+/// They are searched for when asked, since a snapshot of every string would cost each build more than
 /// this costs a query.
 pub(crate) fn spellings(
-    index: &Index,
+    snapshot: &Snapshot,
     name: &str,
     read: &(impl Fn(&str) -> Option<String> + Sync),
 ) -> Vec<Spelling> {
@@ -137,7 +137,7 @@ pub(crate) fn spellings(
         };
         paths.into_iter().map(spelling).collect()
     };
-    let mut files: Vec<&FileEntry> = index
+    let mut files: Vec<&FileEntry> = snapshot
         .files
         .iter()
         .filter(|file| {

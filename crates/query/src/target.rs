@@ -1,8 +1,8 @@
 //! What a target names: a file, a folder, `file:line`, `file::symbol`, or a name as its language
 //! writes it.
 
-use coderec_codemap::{Index, Node, SymbolEntry};
-use coderec_graph::TypedName;
+use coderec_facts::snapshot::{Node, Snapshot, SymbolEntry};
+use coderec_semantic::TypedName;
 use coderec_source::prose::some_of;
 use coderec_source::{path, redact};
 
@@ -41,7 +41,7 @@ pub enum Target {
 }
 
 /// The files and symbols that are spelled most like `written`.
-pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<String> {
+pub(crate) fn near(snapshot: &Snapshot, written: &str, within: Option<u32>) -> Vec<String> {
     let last = written
         .rsplit(['/', ':', '\\', '#'])
         .next()
@@ -55,7 +55,7 @@ pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<Str
             .filter(|it| *it <= 1 + a.len() / 5)
     };
     let files = (0..)
-        .zip(&index.files)
+        .zip(&snapshot.files)
         .filter(|_| within.is_none())
         .filter_map(|(file, it)| {
             Some((
@@ -64,25 +64,25 @@ pub(crate) fn near(index: &Index, written: &str, within: Option<u32>) -> Vec<Str
                 Node { file, symbol: None },
             ))
         });
-    let symbols = (0..).zip(&index.symbols).filter(|(_, it)| {
+    let symbols = (0..).zip(&snapshot.symbols).filter(|(_, it)| {
         within.is_none_or(|file| file == it.file) && !written.contains('/')
             || within == Some(it.file)
     });
     let mut all: Vec<(usize, Node)> = files
-        .chain(symbols.filter_map(|(at, it)| Some((distance(bare, it.bare())?, index.node(at)))))
+        .chain(symbols.filter_map(|(at, it)| Some((distance(bare, it.bare())?, snapshot.node(at)))))
         .collect();
-    all.sort_by_key(|(distance, node)| (*distance, index.is_test(*node), *node));
+    all.sort_by_key(|(distance, node)| (*distance, snapshot.is_test(*node), *node));
     all.into_iter()
         .take(SUGGESTIONS)
-        .map(|it| index.name(it.1))
+        .map(|it| snapshot.name(it.1))
         .collect()
 }
 
 /// The innermost symbol around a line. That is a field only where the line is in no method.
-fn at_line(index: &Index, file: u32, line: u32) -> Option<u32> {
-    let around = index.around(file, line).symbol;
-    let is_first_line = around.is_some_and(|outer| index.symbols[outer as usize].line == line);
-    let field = index.symbols_in(file).find(|(_, symbol)| {
+fn at_line(snapshot: &Snapshot, file: u32, line: u32) -> Option<u32> {
+    let around = snapshot.around(file, line).symbol;
+    let is_first_line = around.is_some_and(|outer| snapshot.symbols[outer as usize].line == line);
+    let field = snapshot.symbols_in(file).find(|(_, symbol)| {
         symbol.kind.is_member()
             && symbol.parent == around
             && symbol.has_line(line)
@@ -93,13 +93,13 @@ fn at_line(index: &Index, file: u32, line: u32) -> Option<u32> {
 
 /// The symbols that `name` may mean, in one file or in all.
 fn symbols<'i>(
-    index: &'i Index,
+    snapshot: &'i Snapshot,
     name: &TypedName,
     within: Option<u32>,
 ) -> Vec<(u32, &'i SymbolEntry)> {
     let all = || {
         (0..)
-            .zip(&index.symbols)
+            .zip(&snapshot.symbols)
             .filter(|(_, symbol)| within.is_none_or(|file| file == symbol.file))
     };
     let mut found: Vec<_> = all()
@@ -110,7 +110,7 @@ fn symbols<'i>(
             Some(namespaced) => name.is_tail_of(namespaced),
             None => name.is_tail_of(&format!(
                 "{}.{}",
-                index.files[symbol.file as usize].module_name,
+                snapshot.files[symbol.file as usize].module_name,
                 symbol.plain()
             )),
         };
@@ -132,9 +132,9 @@ fn symbols<'i>(
 }
 
 /// The file that code imports as `name`, or the folder if its files are one package.
-fn module(index: &Index, name: &TypedName) -> Option<Target> {
+fn module(snapshot: &Snapshot, name: &TypedName) -> Option<Target> {
     let mut files = (0..)
-        .zip(&index.files)
+        .zip(&snapshot.files)
         .filter(|(_, file)| name.is_qualified() && name.is_tail_of(&file.module_name));
     let (position, first) = files.next()?;
     let folder = path::parent(&first.path);
@@ -149,7 +149,7 @@ fn module(index: &Index, name: &TypedName) -> Option<Target> {
 }
 
 impl Target {
-    pub fn of(index: &Index, written: &str) -> Result<Self, TargetError> {
+    pub fn of(snapshot: &Snapshot, written: &str) -> Result<Self, TargetError> {
         let target = written
             .trim()
             .trim_start_matches("./")
@@ -158,16 +158,20 @@ impl Target {
         if written.trim().is_empty() {
             return Err(TargetError::Empty);
         }
-        if let Some(file) = index.file(target) {
+        if let Some(file) = snapshot.file(target) {
             return Ok(Self::File(file));
         }
         let dir = if target == "." { "" } else { target };
-        if index.files.iter().any(|it| path::is_within(&it.path, dir)) {
+        if snapshot
+            .files
+            .iter()
+            .any(|it| path::is_within(&it.path, dir))
+        {
             return Ok(Self::Folder(dir.to_owned()));
         }
         if let Some((file, line)) = target.rsplit_once(':').and_then(|(file, line)| {
             Some((
-                index.file(file)?,
+                snapshot.file(file)?,
                 line.trim_start_matches('L')
                     .split('-')
                     .next()?
@@ -175,10 +179,10 @@ impl Target {
                     .ok()?,
             ))
         }) {
-            let lines = index.files[file as usize].lines;
-            return match at_line(index, file, line) {
+            let lines = snapshot.files[file as usize].lines;
+            return match at_line(snapshot, file, line) {
                 _ if line == 0 || line > lines => Err(TargetError::NoLine {
-                    file: index.path(file).to_owned(),
+                    file: snapshot.path(file).to_owned(),
                     line,
                     lines,
                 }),
@@ -187,21 +191,21 @@ impl Target {
         }
         let (within, name) = target
             .split_once("::")
-            .and_then(|(file, name)| Some((Some(index.file(file)?), name)))
+            .and_then(|(file, name)| Some((Some(snapshot.file(file)?), name)))
             .unwrap_or((None, target));
         let name = TypedName::new(name);
-        let found = symbols(index, &name, within);
+        let found = symbols(snapshot, &name, within);
         let mut candidates: Vec<(bool, String)> = found
             .iter()
             .map(|(at, it)| {
                 (
-                    index.is_test(index.node(*at)),
-                    format!("{}::{}", index.path(it.file), it.plain()),
+                    snapshot.is_test(snapshot.node(*at)),
+                    format!("{}::{}", snapshot.path(it.file), it.plain()),
                 )
             })
             .collect();
         let files: Vec<u32> = (0..)
-            .zip(&index.files)
+            .zip(&snapshot.files)
             .filter(|(_, it)| {
                 it.path
                     .strip_suffix(target)
@@ -209,15 +213,19 @@ impl Target {
             })
             .map(|it| it.0)
             .collect();
-        candidates.extend(files.iter().map(|it| (false, index.path(*it).to_owned())));
+        candidates.extend(
+            files
+                .iter()
+                .map(|it| (false, snapshot.path(*it).to_owned())),
+        );
         candidates.sort();
         candidates.dedup();
         match (candidates.len(), files.first()) {
-            (0, _) => module(index, &name)
+            (0, _) => module(snapshot, &name)
                 .filter(|_| within.is_none())
                 .ok_or_else(|| TargetError::Unknown {
                     target: shown(),
-                    near: near(index, target, within),
+                    near: near(snapshot, target, within),
                 }),
             (1, Some(file)) => Ok(Self::File(*file)),
             (1, None) => Ok(Self::Symbols(found.into_iter().map(|it| it.0).collect())),
@@ -229,34 +237,34 @@ impl Target {
     }
 
     /// It, and all that is declared in it.
-    pub(crate) fn nodes(&self, index: &Index) -> Vec<Node> {
+    pub(crate) fn nodes(&self, snapshot: &Snapshot) -> Vec<Node> {
         let of_file = |file: u32| {
             [Node { file, symbol: None }]
                 .into_iter()
-                .chain(index.symbols_in(file).map(|it| index.node(it.0)))
+                .chain(snapshot.symbols_in(file).map(|it| snapshot.node(it.0)))
         };
         match self {
             Self::Folder(dir) => (0..)
-                .zip(&index.files)
+                .zip(&snapshot.files)
                 .filter(|(_, it)| path::is_within(&it.path, dir))
                 .flat_map(|it| of_file(it.0))
                 .collect(),
             Self::File(file) => of_file(*file).collect(),
-            Self::Symbols(all) => of_file(index.node(all[0]).file)
-                .filter(|it| index.outward(*it).any(|outer| all.contains(&outer)))
+            Self::Symbols(all) => of_file(snapshot.node(all[0]).file)
+                .filter(|it| snapshot.outward(*it).any(|outer| all.contains(&outer)))
                 .collect(),
         }
     }
 
     /// What other code would name in order to use it: the symbol, or the files and what they
     /// export.
-    pub fn named(&self, index: &Index) -> Vec<Node> {
+    pub fn named(&self, snapshot: &Snapshot) -> Vec<Node> {
         match self {
-            Self::Symbols(all) => vec![index.node(all[0])],
+            Self::Symbols(all) => vec![snapshot.node(all[0])],
             _ => {
-                let mut nodes = self.nodes(index);
+                let mut nodes = self.nodes(snapshot);
                 nodes.retain(|node| {
-                    index
+                    snapshot
                         .symbol(*node)
                         .is_none_or(|symbol| symbol.is_exported && symbol.is_top_level())
                 });
@@ -265,11 +273,11 @@ impl Target {
         }
     }
 
-    pub(crate) fn name(&self, index: &Index) -> String {
+    pub(crate) fn name(&self, snapshot: &Snapshot) -> String {
         match self {
             Self::Folder(dir) => format!("{}/", path::shown(dir)),
-            Self::File(file) => index.path(*file).to_owned(),
-            Self::Symbols(all) => index.name(index.node(all[0])),
+            Self::File(file) => snapshot.path(*file).to_owned(),
+            Self::Symbols(all) => snapshot.name(snapshot.node(all[0])),
         }
     }
 }

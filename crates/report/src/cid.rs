@@ -1,10 +1,10 @@
 //! `cid.json`.
 
-use coderec_graph::{Confidence, Dependency, Gap};
+use coderec_facts::{Flag, Process, Route, Store, UnknownVariable, Variable};
 use coderec_rules::findings::{Decision, Finding};
+use coderec_semantic::{Confidence, Dependency, Gap};
 use coderec_source::{Anchor, History, LeftOut, RunState};
 use coderec_verify::Verification;
-use coderec_wiring::{Flag, Process, Route, Store, UnknownVariable, Variable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

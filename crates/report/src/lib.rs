@@ -7,6 +7,7 @@
 pub mod check;
 mod cid;
 pub mod claims;
+pub mod codemap;
 pub mod graphs;
 pub mod html;
 pub mod hunt;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use coderec_graph::Quote;
+use coderec_semantic::Quote;
 use coderec_source::prose::{self, code};
 use coderec_source::redact;
 

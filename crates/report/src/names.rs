@@ -1,6 +1,6 @@
 //! The file names of cards, and the words for the values of enums.
 
-use coderec_graph::Modules;
+use coderec_semantic::Modules;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -30,7 +30,7 @@ pub fn cards(modules: &Modules) -> Vec<String> {
     for name in names.iter() {
         *uses.entry(name.to_lowercase()).or_default() += 1;
     }
-    let card = |(name, (_, module)): (&String, (_, &coderec_graph::Module))| {
+    let card = |(name, (_, module)): (&String, (_, &coderec_semantic::Module))| {
         // Joining names with hyphens may happen to spell a token.
         let name = if coderec_source::redact::find(name).is_empty() {
             name.as_str()

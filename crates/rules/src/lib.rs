@@ -4,3 +4,4 @@
 pub mod check;
 pub mod findings;
 pub mod hunt;
+pub mod warnings;

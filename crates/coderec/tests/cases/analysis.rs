@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use coderec_graph::{Calls, Graph, Modules};
+use coderec_facts::Facts;
+use coderec_facts::{Units, Wiring};
 use coderec_packs::{CONFIG_FILE, Config};
-use coderec_rules::findings::Inputs;
+use coderec_semantic::{Calls, Graph, Modules};
 use coderec_source::history::Log;
 use coderec_source::{Change, ChangeKind, Commit, MemoryTree, Tree};
-use coderec_wiring::{Units, Wiring};
 
 use crate::fixture::Fixture;
 
-pub fn analyse<T>(fixture: &Fixture, read: impl FnOnce(Inputs<'_>) -> T) -> T {
+pub fn analyse<T>(fixture: &Fixture, read: impl FnOnce(Facts<'_>) -> T) -> T {
     let tree = Arc::new(MemoryTree::from_txtar(&fixture.archive));
     let graph = match tree.read_text(CONFIG_FILE) {
         Ok(text) => {
@@ -34,7 +34,7 @@ pub fn analyse<T>(fixture: &Fixture, read: impl FnOnce(Inputs<'_>) -> T) -> T {
     let mut calls = Calls::of(&graph);
     let units = Units::new(&graph.project);
     let wiring = Wiring::of(&graph, &mut calls, &units);
-    read(Inputs {
+    read(Facts {
         graph: &graph,
         modules: &modules,
         calls: &calls,

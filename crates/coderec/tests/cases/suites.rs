@@ -1,10 +1,10 @@
 //! What each folder of cases compares, as rows.
 
-use coderec_codemap::{Detail, Index, SpecConfig};
 use coderec_explain::mechanisms::{Ledger, Options};
+use coderec_facts::Route;
+use coderec_facts::snapshot::{Detail, Snapshot, SpecConfig};
 use coderec_rules::check::{Context, GATES, Level};
 use coderec_rules::findings::{RULES, Severity, examine};
-use coderec_wiring::Route;
 
 use crate::analysis::analyse;
 use crate::fixture::{Fixture, Row};
@@ -31,18 +31,18 @@ pub fn findings(rule: &str, fixture: &Fixture) -> Vec<Row> {
 /// The rule of each confirmed bug. `:low`, `:candidate` or a verdict follows it if the bug is
 /// anything less.
 pub fn hunt(fixture: &Fixture) -> Vec<Row> {
-    let hunt = analyse(fixture, |inputs| {
-        assert_eq!(inputs.graph.project.gaps(), []);
+    let hunt = analyse(fixture, |facts| {
+        assert_eq!(facts.graph.project.gaps(), []);
         // Nothing uses the functions of a case, which would lower every finding.
-        let mut coherence = examine(inputs);
+        let mut coherence = examine(facts);
         coherence.retain(|finding| finding.rule == "unreachable-code");
-        let files = inputs.graph.project.files().map(|(id, _)| id).collect();
+        let files = facts.graph.project.files().map(|(id, _)| id).collect();
         let request = coderec_rules::hunt::Request {
             files,
             coherence: &coherence,
             ..Default::default()
         };
-        coderec_rules::hunt::hunt(inputs, &request, &Default::default(), &())
+        coderec_rules::hunt::hunt(facts, &request, &Default::default(), &())
     });
     let mut rows = Vec::new();
     for bug in hunt.findings.iter().chain(&hunt.candidates) {
@@ -64,8 +64,8 @@ pub fn hunt(fixture: &Fixture) -> Vec<Row> {
 
 /// The name of each gate that fails, with `:warn` if it only warns.
 pub fn check(fixture: &Fixture) -> Vec<Row> {
-    analyse(fixture, |inputs| {
-        let context = Context::of(inputs.graph, inputs.log);
+    analyse(fixture, |facts| {
+        let context = Context::of(facts.graph, facts.log);
         let mut rows = Vec::new();
         for gate in GATES {
             for finding in gate.run(&context).findings {
@@ -89,7 +89,7 @@ pub fn check(fixture: &Fixture) -> Vec<Row> {
 pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
     let ledger = analyse(fixture, |layers| {
         Ledger::of(
-            coderec_explain::mechanisms::Inputs {
+            coderec_explain::mechanisms::Sources {
                 layers,
                 findings: &[],
                 tracer: None,
@@ -114,28 +114,28 @@ pub fn mechanisms(fixture: &Fixture) -> Vec<Row> {
 /// `usage symbol in user` for each site of a symbol, and `unresolved name` for each access that may
 /// be one of a field.
 pub fn sites(fixture: &Fixture) -> Vec<Row> {
-    let index = analyse(fixture, |inputs| {
-        Index::of(inputs, &SpecConfig::default(), Detail::Uses)
+    let snapshot = analyse(fixture, |facts| {
+        Snapshot::of(facts, &SpecConfig::default(), Detail::Uses)
     });
     let mut rows = Vec::new();
-    for site in &index.sites {
+    for site in &snapshot.sites {
         let usage = format!("{:?}", site.usage).to_lowercase();
-        let user = index
+        let user = snapshot
             .symbol(site.from)
             .map(|user| format!(" in {}", user.name))
             .unwrap_or_default();
-        let symbol = &index.symbol(site.to).unwrap().name;
+        let symbol = &snapshot.symbol(site.to).unwrap().name;
         rows.push(Row::at(
-            index.path(site.from.file),
+            snapshot.path(site.from.file),
             site.line,
             format!("{usage} {symbol}{user}"),
         ));
     }
-    for (name, accesses) in &index.unresolved_fields {
+    for (name, accesses) in &snapshot.unresolved_fields {
         rows.extend(
-            accesses
-                .iter()
-                .map(|&(file, line)| Row::at(index.path(file), line, format!("unresolved {name}"))),
+            accesses.iter().map(|&(file, line)| {
+                Row::at(snapshot.path(file), line, format!("unresolved {name}"))
+            }),
         );
     }
     rows
@@ -143,8 +143,8 @@ pub fn sites(fixture: &Fixture) -> Vec<Row> {
 
 /// Method, path and handler of each route, then `[guards]`, `if conditions` and `by setting`.
 pub fn routes(fixture: &Fixture) -> Vec<Row> {
-    analyse(fixture, |inputs| {
-        let routes = &inputs.wiring.routes;
+    analyse(fixture, |facts| {
+        let routes = &facts.wiring.routes;
         let mut rows = Vec::new();
         for (prefix, list) in [
             ("", &routes.known),

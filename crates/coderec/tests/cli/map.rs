@@ -365,7 +365,7 @@ fn watch_refreshes_after_an_edit() {
 fn the_manual_has_every_tag() {
     let manual = fs::read_to_string("../../docs/codemap.md").unwrap();
     assert!(
-        coderec_codemap::TAGS
+        coderec_facts::snapshot::TAGS
             .iter()
             .all(|(tag, meaning)| manual.contains(&format!("| `{tag}` | {meaning} |")))
     );

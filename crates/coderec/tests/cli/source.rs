@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use coderec::{FullOptions, Listener, Progress, Session, SessionOptions, Status};
+use coderec_session::{FullOptions, Listener, Progress, Session, SessionOptions, Status};
 use coderec_source::StaleReason;
 
 use crate::json::{list, text};

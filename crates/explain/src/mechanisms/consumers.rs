@@ -1,10 +1,10 @@
 //! Who uses a mechanism today, in the product and in the tests.
 
-use coderec_graph::{FileId, FileRole, Symbol};
-use coderec_rules::findings::Inputs;
+use coderec_facts::Facts;
+use coderec_facts::Route;
+use coderec_semantic::{FileId, FileRole, Symbol};
 use coderec_source::Anchor;
 use coderec_syntax::{DeclId, DeclKind, Family, Kind as Syntax, Span};
-use coderec_wiring::Route;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mechanisms::Consumer;
@@ -21,20 +21,20 @@ pub(crate) struct Use {
 }
 
 pub(crate) struct Consumers<'g> {
-    inputs: Inputs<'g>,
+    facts: Facts<'g>,
     /// The routes behind the guard on each line, and those that each declaration handles.
     guarded: FxHashMap<(&'g str, u32), Vec<&'g Route>>,
     handled: FxHashMap<Symbol, Vec<&'g Route>>,
 }
 
 impl<'g> Consumers<'g> {
-    pub fn of(inputs: Inputs<'g>) -> Self {
+    pub fn of(facts: Facts<'g>) -> Self {
         let mut this = Self {
-            inputs,
+            facts,
             guarded: Default::default(),
             handled: Default::default(),
         };
-        let routes = &inputs.wiring.routes;
+        let routes = &facts.wiring.routes;
         for route in routes
             .known
             .iter()
@@ -55,20 +55,20 @@ impl<'g> Consumers<'g> {
     }
 
     fn around(&self, file: FileId, line: u32) -> Option<DeclId> {
-        let project = &self.inputs.graph.project;
+        let project = &self.facts.graph.project;
         project[file]
             .summary()?
-            .around(self.inputs.units.get(project, file)?.span_of(line)?)
+            .around(self.facts.units.get(project, file)?.span_of(line)?)
     }
 
     /// The uses of `symbol` by the files of one role, in order.
     pub fn uses(&self, symbol: Symbol, role: FileRole) -> Vec<Use> {
-        let Inputs {
+        let Facts {
             graph,
             calls,
             units,
             ..
-        } = self.inputs;
+        } = self.facts;
         let decl = symbol.get(&graph.project);
         let has_role = |file: FileId| graph.project[file].role == role;
         let called = calls.to(graph, symbol).filter(|it| has_role(it.from));
@@ -121,14 +121,14 @@ impl<'g> Consumers<'g> {
     /// The lines of Ruby classes that call the class method `symbol`, which no scope shows when a
     /// concern gives it.
     pub fn macro_uses(&self, symbol: Symbol) -> Vec<Use> {
-        let project = &self.inputs.graph.project;
+        let project = &self.facts.graph.project;
         let name = symbol.get(project).name.as_str();
         let files = project.summaries(Family::Ruby).filter(|it| {
             project[it.0].is_product() && project[symbol.file].family() == Some(Family::Ruby)
         });
         let in_file = |(file, _)| {
             let lines = (1..).zip(
-                self.inputs
+                self.facts
                     .units
                     .get(project, file)
                     .map_or("", |it| it.body.text())
@@ -149,7 +149,7 @@ impl<'g> Consumers<'g> {
     }
 
     fn consumer(&self, it: Use) -> Consumer {
-        let project = &self.inputs.graph.project;
+        let project = &self.facts.graph.project;
         let named = project[it.file].summary().and_then(|own| {
             own.outward(it.inside)
                 .find(|decl| !own.decl(*decl).is_local)
@@ -172,8 +172,8 @@ impl<'g> Consumers<'g> {
 
     /// `uses` are those of the row's definition.
     pub fn of_row(&self, row: &Row, uses: &[Use]) -> Vec<Consumer> {
-        let inputs = self.inputs;
-        let project = &self.inputs.graph.project;
+        let facts = self.facts;
+        let project = &self.facts.graph.project;
         let route = |it: &&Route| Consumer {
             name: format!("{} {}", it.method, it.path),
             anchor: it.handler.clone(),
@@ -192,7 +192,7 @@ impl<'g> Consumers<'g> {
             let mut holders: Vec<Symbol> = row
                 .places
                 .iter()
-                .filter_map(|it| holder(inputs, it))
+                .filter_map(|it| holder(facts, it))
                 .collect();
             holders.dedup();
             for own in holders

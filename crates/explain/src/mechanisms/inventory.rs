@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use coderec_graph::Quote;
-use coderec_rules::findings::{Decision, EvidenceKind, Inputs};
+use coderec_facts::Facts;
+use coderec_rules::findings::{Decision, EvidenceKind};
+use coderec_semantic::Quote;
 use coderec_source::history::is_race_fix;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -46,7 +47,7 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub fn of(inputs: Inputs, ledger: &Ledger, decisions: &[Decision], options: &Options) -> Self {
+    pub fn of(facts: Facts, ledger: &Ledger, decisions: &[Decision], options: &Options) -> Self {
         let mut counts: BTreeMap<(Category, &str), usize> = BTreeMap::new();
         for it in &ledger.mechanisms {
             for at in it.anchors.iter() {
@@ -75,9 +76,9 @@ impl Inventory {
             })
         });
 
-        let log = inputs.log;
-        let has_history = inputs.log.absence().is_none();
-        let files = inputs
+        let log = facts.log;
+        let has_history = facts.log.absence().is_none();
+        let files = facts
             .graph
             .project
             .files()

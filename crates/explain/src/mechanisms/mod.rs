@@ -26,5 +26,5 @@ pub use ledger::{
     Mechanism, Tag, Verdict,
 };
 pub use probes::{UnknownKind, check};
-pub use run::{Inputs, Options};
+pub use run::{Options, Sources};
 pub use target::{Target, TargetError};

@@ -1,9 +1,9 @@
 //! Applies the probes to one file.
 
+use coderec_facts::Facts;
 use coderec_formats::sql::{self, StatementKind};
-use coderec_graph::run_of;
 use coderec_packs::{Names, Per};
-use coderec_rules::findings::Inputs;
+use coderec_semantic::run_of;
 use coderec_syntax::{DeclKind, Family, Flags, Kind as Syntax, Node, Role, Span};
 
 use crate::mechanisms::probes::{Applied, Probes};
@@ -23,7 +23,7 @@ struct Search<'s, 'p> {
 
 /// `is_source` tells whether the probes that name no files apply.
 pub(crate) fn find<'p>(
-    inputs: Inputs,
+    facts: Facts,
     probes: &'p Probes,
     sheet: &Sheet,
     is_source: bool,
@@ -62,7 +62,7 @@ pub(crate) fn find<'p>(
         );
     }
     if let Some(unit) = sheet.unit() {
-        for outside in run_of(&inputs.wiring.outside, sheet.id, |it| it.file) {
+        for outside in run_of(&facts.wiring.outside, sheet.id, |it| it.file) {
             let near = probes
                 .near(&outside.name)
                 .iter()

@@ -1,8 +1,8 @@
 //! The probes that apply to a repository: its own, those that ship for its frameworks, and the
 //! generic ones.
 
-use coderec_graph::{Framework, Graph};
 use coderec_packs::{Names, Pack, Probe, nearest};
+use coderec_semantic::{Framework, Graph};
 use coderec_source::redact;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -1,13 +1,14 @@
 //! What comments, commits and tests say of a mechanism.
 
-use coderec_graph::{FileId, FileRole, Quote, Symbol, Text, run_of};
+use coderec_facts::Facts;
+use coderec_facts::Subject;
 use coderec_packs::MarkKind;
-use coderec_rules::findings::{Inputs, gives_reason, rationale};
+use coderec_rules::findings::{gives_reason, rationale};
+use coderec_semantic::{FileId, FileRole, Quote, Symbol, Text, run_of};
 use coderec_source::history::{Part, is_evidence, is_fix, is_race_fix, is_revert, message};
 use coderec_source::prose::{code, cut, sentences, some_of, uncomment};
 use coderec_source::{Anchor, Commit, pattern};
 use coderec_syntax::{DeclKind, Span};
-use coderec_wiring::Subject;
 
 use crate::mechanisms::consumers::Consumers;
 use crate::mechanisms::rows::Row;
@@ -51,13 +52,13 @@ fn paragraphs(text: &Text, span: Span) -> Vec<Vec<Quote>> {
 }
 
 /// The comment that ends just above `line`, past any annotations, or that ends the line itself.
-fn beside(inputs: Inputs, file: FileId, text: &Text, line: u32) -> Option<Span> {
+fn beside(facts: Facts, file: FileId, text: &Text, line: u32) -> Option<Span> {
     let written = |at: u32| text.line(at).map(|it| it.text).unwrap_or_default();
     let above = (1..line)
         .rev()
         .find(|at| !written(*at).starts_with(['@', '[']))
         .unwrap_or(0);
-    let Some(summary) = inputs.graph.project[file].summary() else {
+    let Some(summary) = facts.graph.project[file].summary() else {
         let first = (1..=above)
             .rev()
             .take_while(|at| written(*at).starts_with(['#', ';']))
@@ -83,8 +84,8 @@ fn beside(inputs: Inputs, file: FileId, text: &Text, line: u32) -> Option<Span> 
 }
 
 /// The comment that says most of why a row is there.
-pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
-    let project = &inputs.graph.project;
+pub(crate) fn comment(facts: Facts, row: &Row) -> Option<Quote> {
+    let project = &facts.graph.project;
     let kind = row.kind;
     let mut best: Option<(u32, Quote)> = None;
     // `grade` is given whether a paragraph has a reason, and whether it is on the topic.
@@ -102,14 +103,14 @@ pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
             }
         }
     };
-    let holder = row.holder(inputs).map(|it| it.get(project));
+    let holder = row.holder(facts).map(|it| it.get(project));
     for place in row.places.iter().filter(|_| row.places.len() <= MAX_PLACES) {
         let Some(text) = project.text(place.file) else {
             continue;
         };
         // Above an annotation stands the documentation of what it annotates, which is no word on
         // the annotation.
-        let span = beside(inputs, place.file, &text, place.line);
+        let span = beside(facts, place.file, &text, place.line);
         let is_doc = holder.is_some_and(|it| it.doc == span) && row.definition.is_none();
         let is_told =
             kind.category.is_handler() && !kind.is_inline || kind.category == Category::Global;
@@ -141,7 +142,7 @@ pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
     {
         let span = it
             .doc
-            .or_else(|| beside(inputs, row.definition?.file, &text, it.line));
+            .or_else(|| beside(facts, row.definition?.file, &text, it.line));
         if let Some(span) = span {
             weigh(&text, span, &|reason, _| if reason { 5 } else { 2 });
         }
@@ -150,10 +151,10 @@ pub(crate) fn comment(inputs: Inputs, row: &Row) -> Option<Quote> {
 }
 
 /// The names by which a commit or a test would speak of a row.
-fn own_name(inputs: Inputs, row: &Row) -> Option<String> {
+fn own_name(facts: Facts, row: &Row) -> Option<String> {
     let defined = row
         .definition
-        .map(|it| it.get(&inputs.graph.project).name.to_string());
+        .map(|it| it.get(&facts.graph.project).name.to_string());
     // A plain word may be used in any sense.
     let is_telling =
         |it: &String| it.len() > 5 && it[1..].contains(|c: char| c == '_' || c.is_uppercase());
@@ -170,11 +171,11 @@ fn own_name(inputs: Inputs, row: &Row) -> Option<String> {
 
 /// Of the commits behind a row's line, the first that speaks of it and says why, with those words.
 pub(crate) fn commit(
-    inputs: Inputs,
+    facts: Facts,
     row: &Row,
     trail: &[(&Commit, Part)],
 ) -> Option<(String, Basis)> {
-    let name = own_name(inputs, row);
+    let name = own_name(facts, row);
     let is_about = |text: &str| {
         row.kind.is_topic_of(text) || name.as_ref().is_some_and(|it| text.contains(it))
     };
@@ -200,14 +201,14 @@ pub(crate) fn commit(
 
 /// The fixes and reverts that wrote a row's line, or that change its file and name it.
 pub(crate) fn failures<'l>(
-    inputs: Inputs<'l>,
+    facts: Facts<'l>,
     row: &Row,
     trail: &[(&'l Commit, Part)],
 ) -> Vec<&'l Commit> {
-    let project = &inputs.graph.project;
-    let name = own_name(inputs, row);
+    let project = &facts.graph.project;
+    let name = own_name(facts, row);
     let holder = row
-        .holder(inputs)
+        .holder(facts)
         .map(|it| it.get(project))
         .filter(|it| it.kind == DeclKind::Function);
     let names = |commit: &Commit| {
@@ -223,9 +224,9 @@ pub(crate) fn failures<'l>(
     let wrote = trail
         .iter()
         .filter(|(it, part)| *part != Part::Bulk && (is_fix(it) || is_revert(it)));
-    let named = inputs
+    let named = facts
         .log
-        .fixes(&project[row.home(inputs).0].path)
+        .fixes(&project[row.home(facts).0].path)
         .filter(|it| names(it));
     let mut all: Vec<&Commit> = wrote.map(|it| it.0).chain(named).collect();
     all.sort_by_key(|it| (std::cmp::Reverse(it.time), &it.id));
@@ -235,10 +236,10 @@ pub(crate) fn failures<'l>(
 
 /// A test that calls a row's definition, or that calls the function around it and is named after
 /// its topic.
-pub(crate) fn test(inputs: Inputs, consumers: &Consumers, row: &Row) -> Option<Basis> {
-    let project = &inputs.graph.project;
+pub(crate) fn test(facts: Facts, consumers: &Consumers, row: &Row) -> Option<Basis> {
+    let project = &facts.graph.project;
     let uses = consumers.uses(
-        row.definition.or_else(|| row.holder(inputs))?,
+        row.definition.or_else(|| row.holder(facts))?,
         FileRole::Test,
     );
     uses.into_iter().find_map(|it| {
@@ -259,13 +260,13 @@ pub(crate) fn test(inputs: Inputs, consumers: &Consumers, row: &Row) -> Option<B
 }
 
 /// What the code of a handler plainly does, as a sentence.
-pub(crate) fn effects(inputs: Inputs, row: &Row) -> Option<String> {
-    let project = &inputs.graph.project;
+pub(crate) fn effects(facts: Facts, row: &Row) -> Option<String> {
+    let project = &facts.graph.project;
     let first = &row.places[0];
     let (file, span) = row.definition.map_or((first.file, first.span), |it| {
         (it.file, it.get(project).span)
     });
-    let inside = run_of(&inputs.wiring.marks, file, |it| it.file)
+    let inside = run_of(&facts.wiring.marks, file, |it| it.file)
         .iter()
         .filter(|it| span.contains(it.span));
     let mut told: Vec<String> = Vec::new();

@@ -1,8 +1,8 @@
 //! Ties each place to the code that it runs, and gathers the places of one mechanism in a row.
 
-use coderec_graph::{FileId, Symbol};
+use coderec_facts::Facts;
 use coderec_packs::Per;
-use coderec_rules::findings::Inputs;
+use coderec_semantic::{FileId, Symbol};
 use coderec_source::prose::{code, cut};
 use coderec_source::{Anchor, path, pattern};
 use coderec_syntax::{DeclKind, Family, Kind as Syntax, Role};
@@ -34,8 +34,8 @@ enum Key<'k> {
 }
 
 /// The function, class or variable that a place stands in, or on.
-pub(crate) fn holder(inputs: Inputs, place: &Place) -> Option<Symbol> {
-    let summary = inputs.graph.project[place.file]
+pub(crate) fn holder(facts: Facts, place: &Place) -> Option<Symbol> {
+    let summary = facts.graph.project[place.file]
         .summary()
         .filter(|_| !place.span.range().is_empty())?;
     let start = coderec_syntax::Span::new(place.span.start, place.span.start + 1);
@@ -51,14 +51,14 @@ pub(crate) fn holder(inputs: Inputs, place: &Place) -> Option<Symbol> {
 }
 
 struct Definitions<'g> {
-    inputs: Inputs<'g>,
+    facts: Facts<'g>,
     /// What each line that has a place calls, passes on or names by a string.
     bound: FxHashMap<(FileId, u32), Vec<Symbol>>,
     by_name: FxHashMap<&'g str, Vec<Symbol>>,
 }
 
 impl<'g> Definitions<'g> {
-    fn of(inputs: Inputs<'g>, places: &[Place]) -> Self {
+    fn of(facts: Facts<'g>, places: &[Place]) -> Self {
         let naming = || {
             places
                 .iter()
@@ -67,7 +67,7 @@ impl<'g> Definitions<'g> {
         let mut bound: FxHashMap<_, Vec<Symbol>> = naming()
             .map(|it| ((it.file, it.line), Vec::new()))
             .collect();
-        for call in &inputs.calls.bound {
+        for call in &facts.calls.bound {
             bound
                 .entry((call.from, call.line))
                 .and_modify(|all| all.push(call.callee));
@@ -77,7 +77,7 @@ impl<'g> Definitions<'g> {
             .map(last)
             .collect();
         let mut by_name: FxHashMap<&str, Vec<Symbol>> = FxHashMap::default();
-        for (file, it) in inputs
+        for (file, it) in facts
             .graph
             .project
             .files()
@@ -92,14 +92,14 @@ impl<'g> Definitions<'g> {
             }
         }
         Self {
-            inputs,
+            facts,
             bound,
             by_name,
         }
     }
 
     fn find(&self, place: &Place) -> Option<Symbol> {
-        let graph = self.inputs.graph;
+        let graph = self.facts.graph;
         let subject = place.subject.as_deref().filter(|_| place.names_code)?;
         let is_state = !place.kind.category.is_handler();
         let is_code = |it: &&Symbol| match it.get(&graph.project).kind {
@@ -140,10 +140,10 @@ impl<'g> Definitions<'g> {
 
 /// Whether a function is there to run the code that it is given inside a mechanism, or to declare
 /// one for a class.
-fn is_wrapper(inputs: Inputs, function: Symbol, kind: &Kind) -> bool {
-    let project = &inputs.graph.project;
-    let decl = function.get(&inputs.graph.project);
-    let Some(unit) = inputs
+fn is_wrapper(facts: Facts, function: Symbol, kind: &Kind) -> bool {
+    let project = &facts.graph.project;
+    let decl = function.get(&facts.graph.project);
+    let Some(unit) = facts
         .units
         .get(project, function.file)
         .filter(|_| decl.kind == DeclKind::Function)
@@ -188,16 +188,16 @@ fn distinct(mut places: Vec<Place>) -> Vec<Place> {
     kept
 }
 
-pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<'p>> {
-    let project = &inputs.graph.project;
-    let definitions = Definitions::of(inputs, &places);
+pub(crate) fn gather<'p>(facts: Facts, mut places: Vec<Place<'p>>) -> Vec<Row<'p>> {
+    let project = &facts.graph.project;
+    let definitions = Definitions::of(facts, &places);
     for it in places.iter_mut() {
         it.definition = it.definition.or_else(|| definitions.find(it));
     }
     // A decorator from outside counts only if a probe knows it. One of the repository counts if it
     // wraps.
     let wraps = |it: Symbol| {
-        let unit = inputs.units.get(project, it.file);
+        let unit = facts.units.get(project, it.file);
         unit.is_some_and(|unit| {
             pattern!(r"\(\s*(?:\w+, *)*(?:\*\w|request\b)|descriptor\.value\b")
                 .is_match(it.get(project).span.of(unit.body.text()))
@@ -239,9 +239,9 @@ pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<
             (place.subject, place.definition) = meant.clone();
         }
         let kind = place.kind;
-        let holder = holder(inputs, &place);
+        let holder = holder(facts, &place);
         let wrapper = holder.filter(|it| {
-            place.per != Per::All && Some(*it) != place.definition && is_wrapper(inputs, *it, kind)
+            place.per != Per::All && Some(*it) != place.definition && is_wrapper(facts, *it, kind)
         });
         let key = match (wrapper, place.per, place.definition, &place.subject) {
             (Some(wrapper), ..) => Key::Defined(kind.category, wrapper),
@@ -297,45 +297,41 @@ pub(crate) fn gather<'p>(inputs: Inputs, mut places: Vec<Place<'p>>) -> Vec<Row<
             by_name
         };
         row.is_registered |=
-            row.kind.is_registered && row.places.len() == 1 && row.is_declaration(inputs);
+            row.kind.is_registered && row.places.len() == 1 && row.is_declaration(facts);
     }
     rows
 }
 
 impl Row<'_> {
     /// Whether its first place is its definition.
-    pub fn is_declaration(&self, inputs: Inputs) -> bool {
+    pub fn is_declaration(&self, facts: Facts) -> bool {
         let first = &self.places[0];
         self.definition.is_some_and(|it| {
-            it.file == first.file && it.get(&inputs.graph.project).line == first.line
+            it.file == first.file && it.get(&facts.graph.project).line == first.line
         })
     }
 
     /// The declaration that all of its places stand in.
-    pub fn holder(&self, inputs: Inputs) -> Option<Symbol> {
-        let first = holder(inputs, &self.places[0]);
-        first.filter(|_| {
-            self.places[1..]
-                .iter()
-                .all(|it| holder(inputs, it) == first)
-        })
+    pub fn holder(&self, facts: Facts) -> Option<Symbol> {
+        let first = holder(facts, &self.places[0]);
+        first.filter(|_| self.places[1..].iter().all(|it| holder(facts, it) == first))
     }
 
     /// The file and the line that stand for it.
-    pub fn home(&self, inputs: Inputs) -> (FileId, u32) {
+    pub fn home(&self, facts: Facts) -> (FileId, u32) {
         let defined = self.definition.filter(|_| {
             self.places.len() > 1 || !self.kind.category.is_handler() && !self.is_registered
         });
         defined.map_or((self.places[0].file, self.places[0].line), |it| {
-            (it.file, it.get(&inputs.graph.project).line)
+            (it.file, it.get(&facts.graph.project).line)
         })
     }
 
     /// `uses` are those of its definition.
-    pub fn anchors(&self, inputs: Inputs, uses: &[(FileId, u32)]) -> Vec<Anchor> {
-        let project = &inputs.graph.project;
+    pub fn anchors(&self, facts: Facts, uses: &[(FileId, u32)]) -> Vec<Anchor> {
+        let project = &facts.graph.project;
         let defined = self.definition.map(|it| (it.file, it.get(project).line));
-        let all = [self.home(inputs)]
+        let all = [self.home(facts)]
             .into_iter()
             .chain(defined)
             .chain(self.places.iter().map(|it| (it.file, it.line)));
@@ -347,8 +343,8 @@ impl Row<'_> {
             .collect()
     }
 
-    pub fn name(&self, inputs: Inputs) -> String {
-        let project = &inputs.graph.project;
+    pub fn name(&self, facts: Facts) -> String {
+        let project = &facts.graph.project;
         let first = &self.places[0];
         let noun = &self.kind.noun;
         if let Some(definition) = self.definition {
@@ -372,7 +368,7 @@ impl Row<'_> {
                 .then(|| path::name(&project[first.file].path).to_owned())
         };
         let holder = self
-            .holder(inputs)
+            .holder(facts)
             .map(|it| it.qualified(project))
             .or_else(file);
         let holder = holder

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::{File, FileId, FileRole, Quote, is_sample_or_script};
 use coderec_rules::findings::{Finding, Kind as Fault, Verdict as Ruling, id};
+use coderec_semantic::{File, FileId, FileRole, Quote, is_sample_or_script};
 use coderec_source::history::{Origins, Part, Tracer, Wanted, is_race_fix};
 use coderec_source::prose::{code, cut, flat_code};
 use coderec_source::{Commit, path, pattern};
@@ -23,8 +23,8 @@ use crate::mechanisms::{
 const MAX_CODE: usize = 120;
 
 #[derive(Clone, Copy)]
-pub struct Inputs<'a> {
-    pub layers: coderec_rules::findings::Inputs<'a>,
+pub struct Sources<'a> {
+    pub layers: coderec_facts::Facts<'a>,
     pub findings: &'a [Finding],
     /// Without one, no line is traced through history.
     pub tracer: Option<&'a Tracer<'a>>,
@@ -62,12 +62,12 @@ pub(crate) fn is_source(file: &File) -> bool {
 
 /// The files to search: those with the most fixes first, as far as the budgets go.
 fn sheets<'a>(
-    inputs: Inputs<'a>,
+    inputs: Sources<'a>,
     probes: &Probes,
     options: &Options,
     coverage: &mut Coverage,
 ) -> Vec<Sheet<'a>> {
-    let coderec_rules::findings::Inputs { graph, log, .. } = inputs.layers;
+    let coderec_facts::Facts { graph, log, .. } = inputs.layers;
     let naming: Vec<_> = probes
         .all
         .iter()
@@ -147,7 +147,7 @@ fn sheets<'a>(
 
 /// Traces the lines of the rows. The files of risky rows that no comment explains come first.
 fn trace<'a>(
-    inputs: Inputs<'a>,
+    inputs: Sources<'a>,
     rows: &[Row],
     comments: &[Option<Quote>],
     sheets: &FxHashMap<FileId, &Sheet>,
@@ -196,7 +196,7 @@ fn trace<'a>(
 }
 
 struct Writer<'a> {
-    inputs: Inputs<'a>,
+    inputs: Sources<'a>,
     consumers: Consumers<'a>,
     /// The confirmed findings of dead code and of contradictions, by file.
     faults: FxHashMap<&'a str, Vec<&'a Finding>>,
@@ -383,7 +383,7 @@ impl Writer<'_> {
 }
 
 impl Ledger {
-    pub fn of(inputs: Inputs, options: &Options) -> Self {
+    pub fn of(inputs: Sources, options: &Options) -> Self {
         let layers = inputs.layers;
         let log = inputs.layers.log;
         let probes = Probes::of(layers.graph);

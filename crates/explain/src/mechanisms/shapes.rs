@@ -1,7 +1,7 @@
 //! Mechanisms that no name gives away, found by the shape of their code in any language.
 
+use coderec_facts::Facts;
 use coderec_packs::Per;
-use coderec_rules::findings::Inputs;
 use coderec_source::{pattern, redact};
 use coderec_syntax::{DeclKind, Family, Flags, Kind as Syntax, Node, Role, Summary, Tag};
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use crate::mechanisms::sheet::{Place, Sheet, last};
 const LEAST_PERIOD: u64 = 10;
 
 struct Shapes<'s> {
-    inputs: Inputs<'s>,
+    facts: Facts<'s>,
     sheet: &'s Sheet<'s>,
     summary: &'s Summary,
     family: Family,
@@ -29,7 +29,7 @@ struct Around<'t> {
     is_in_loop: bool,
 }
 
-pub(crate) fn find(inputs: Inputs, sheet: &Sheet) -> Vec<Place<'static>> {
+pub(crate) fn find(facts: Facts, sheet: &Sheet) -> Vec<Place<'static>> {
     let (Some(unit), Some(summary)) = (sheet.unit(), sheet.summary) else {
         return Vec::new();
     };
@@ -46,7 +46,7 @@ pub(crate) fn find(inputs: Inputs, sheet: &Sheet) -> Vec<Place<'static>> {
         .map(|(id, it)| (it.name.trim_start_matches('$'), id))
         .collect();
     let mut shapes = Shapes {
-        inputs,
+        facts,
         sheet,
         summary,
         family: unit.family,
@@ -338,7 +338,7 @@ impl<'s> Shapes<'s> {
         let Some(root) = target.path().and_then(|it| it.first().copied()) else {
             return;
         };
-        let externals = self.inputs.graph.imports.externals_of(self.sheet.id);
+        let externals = self.facts.graph.imports.externals_of(self.sheet.id);
         let mut imports = self
             .summary
             .imports

@@ -1,11 +1,11 @@
 //! One file as the search sees it, and a place in it.
 
-use coderec_graph::{FileId, Symbol, Text};
+use coderec_facts::Facts;
+use coderec_facts::Unit;
 use coderec_packs::Per;
-use coderec_rules::findings::Inputs;
+use coderec_semantic::{FileId, Symbol, Text};
 use coderec_source::pattern;
 use coderec_syntax::{DeclId, Family, Kind as Syntax, Node, Role, Span, Summary};
-use coderec_wiring::Unit;
 
 use crate::mechanisms::kinds::Kind;
 
@@ -43,12 +43,12 @@ pub(crate) struct Sheet<'g> {
 }
 
 impl<'g> Sheet<'g> {
-    pub fn open(inputs: Inputs<'g>, id: FileId) -> Option<Self> {
-        let project = &inputs.graph.project;
+    pub fn open(facts: Facts<'g>, id: FileId) -> Option<Self> {
+        let project = &facts.graph.project;
         let parsed = project[id]
             .family()
             .filter(|it| *it != Family::Template)
-            .and_then(|_| inputs.units.get(project, id));
+            .and_then(|_| facts.units.get(project, id));
         let content = parsed
             .map(Content::Parsed)
             .or_else(|| project.text(id).map(Content::Plain))?;

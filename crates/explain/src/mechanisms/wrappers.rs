@@ -1,8 +1,8 @@
 //! The application's own decorators, and what its routes pass through.
 
-use coderec_graph::FileId;
+use coderec_facts::Facts;
 use coderec_packs::Per;
-use coderec_rules::findings::Inputs;
+use coderec_semantic::FileId;
 use coderec_source::pattern;
 use coderec_syntax::{Family, Kind as Syntax, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,8 +13,8 @@ use crate::mechanisms::sheet::{Place, Sheet};
 /// For each file, the lines on which it puts a guard on a route, each with the guard's name.
 pub(crate) type Guards<'g> = FxHashMap<FileId, Vec<(u32, &'g str)>>;
 
-pub(crate) fn guards(inputs: Inputs<'_>) -> Guards<'_> {
-    let routes = &inputs.wiring.routes;
+pub(crate) fn guards(facts: Facts<'_>) -> Guards<'_> {
+    let routes = &facts.wiring.routes;
     let mut all = Guards::default();
     let mut seen = FxHashSet::default();
     let guards = routes
@@ -26,7 +26,7 @@ pub(crate) fn guards(inputs: Inputs<'_>) -> Guards<'_> {
     for guard in
         guards.filter(|it| it.name != it.anchor.file && seen.insert((&it.anchor, &it.name)))
     {
-        let file = inputs.graph.project.id(&guard.anchor.file);
+        let file = facts.graph.project.id(&guard.anchor.file);
         if let Some(file) = file {
             all.entry(file)
                 .or_default()

@@ -1,13 +1,14 @@
 //! Behaviour contracts: what a page renders, when a component branches, and what turns a request
 //! away.
 
-use coderec_graph::{FileId, Quote, Symbol, Text};
 use coderec_packs::{EntryKind, MarkKind};
+use coderec_semantic::{FileId, Quote, Symbol, Text};
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Family, Kind, Node, Role, Span, Summary, Tag};
 
 use crate::outline::card::Routed;
-use crate::outline::{Inputs, markup};
+use crate::outline::markup;
+use coderec_facts::Facts;
 
 /// A guard that is longer is quoted by its test alone, and a test that is longer by its first line.
 const MAX_STATEMENT: usize = 160;
@@ -43,7 +44,7 @@ impl BehaviourKind {
 }
 
 struct Finder<'a> {
-    inputs: Inputs<'a>,
+    facts: Facts<'a>,
     file: FileId,
     text: &'a Text,
     found: Vec<(Span, Behaviour)>,
@@ -51,19 +52,19 @@ struct Finder<'a> {
 
 /// The contracts of a file, and whether it is a component.
 pub(crate) fn of_file(
-    inputs: Inputs,
+    facts: Facts,
     file: FileId,
     text: &Text,
     routed: &Routed,
 ) -> (Vec<Behaviour>, bool) {
-    let project = &inputs.graph.project;
+    let project = &facts.graph.project;
     let mut finder = Finder {
-        inputs,
+        facts,
         file,
         text,
         found: Vec::new(),
     };
-    let is_page = inputs
+    let is_page = facts
         .registered(file)
         .iter()
         .any(|it| matches!(it.kind, EntryKind::Page | EntryKind::Layout));
@@ -78,7 +79,7 @@ pub(crate) fn of_file(
     let mut has_elements = false;
     if let Some((unit, summary)) = project[file]
         .is_product()
-        .then(|| inputs.units.get(project, file))
+        .then(|| facts.units.get(project, file))
         .flatten()
         .zip(project[file].summary())
     {
@@ -120,7 +121,7 @@ pub(crate) fn exit(branch: Node<'_>) -> Option<Node<'_>> {
 
 impl Finder<'_> {
     fn push(&mut self, kind: BehaviourKind, span: Span, Quote { text, anchor }: Quote) {
-        let project = &self.inputs.graph.project;
+        let project = &self.facts.graph.project;
         let summary = project[self.file]
             .summary()
             .filter(|_| project[self.file].is_source());
@@ -209,7 +210,7 @@ impl Finder<'_> {
                         .and_then(|it| it.get(Role::Value))
                         .is_some_and(|it| it.text() == "null") =>
                 {
-                    let summary = self.inputs.graph.project[self.file].summary();
+                    let summary = self.facts.graph.project[self.file].summary();
                     let owner = summary.and_then(|it| Some(it.decl(it.around(node.span())?)));
                     if owner.is_some_and(|it| {
                         it.name.starts_with(char::is_uppercase) || it.name == "default"
@@ -269,14 +270,14 @@ impl Finder<'_> {
 
     /// The guards and redirects of handlers, pages and middleware.
     fn requests(&mut self, root: Node, summary: &Summary, routed: &Routed, is_page: bool) {
-        let inputs = self.inputs;
+        let facts = self.facts;
         let text = self.text;
         let mut spans: Vec<Span> = routed
             .handled
             .iter()
             .filter_map(|it| text.span_of(&it.handler))
             .collect();
-        for entry in inputs
+        for entry in facts
             .registered(self.file)
             .iter()
             .filter(|it| it.kind == EntryKind::Middleware || is_page)
@@ -321,7 +322,7 @@ impl Finder<'_> {
         spans.sort_unstable();
         spans.dedup();
         let is_inside = |span: Span| spans.iter().any(|it| it.contains(span));
-        let redirects: Vec<Span> = inputs
+        let redirects: Vec<Span> = facts
             .marks(self.file)
             .iter()
             .filter(|it| it.kind == MarkKind::Redirect && is_inside(it.span))

@@ -3,19 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use coderec_graph::{Confidence, FileId, FileRole, Graph, ModuleId, Symbol, run_of};
+use coderec_facts::Route;
 use coderec_packs::{EntryKind, LinkKind, MarkKind};
+use coderec_semantic::{Confidence, FileId, FileRole, Graph, ModuleId, Symbol, run_of};
 use coderec_source::hash::Digest;
 use coderec_source::{Anchor, path};
-use coderec_wiring::Route;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::outline::reading::Ranks;
 use crate::outline::{
-    Behaviour, BehaviourKind, Contract, EntryPoint, Inputs, Note, Purpose, Reading, Token,
-    TypeContract, behaviour, contracts, notes, purpose, schemas, tokens,
+    Behaviour, BehaviourKind, Contract, EntryPoint, Note, Purpose, Reading, Token, TypeContract,
+    behaviour, contracts, notes, purpose, schemas, tokens,
 };
+use coderec_facts::Facts;
 
 /// A module is the first of these that fits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,11 +70,11 @@ struct Part {
 #[derive(Default)]
 pub(crate) struct Routed<'a> {
     pub handled: Vec<&'a Route>,
-    pub guards: Vec<&'a coderec_wiring::Guard>,
+    pub guards: Vec<&'a coderec_facts::Guard>,
 }
 
-fn routed<'a>(inputs: Inputs<'a>) -> FxHashMap<&'a str, Routed<'a>> {
-    let (mut all, routes) = (FxHashMap::<&str, Routed>::default(), &inputs.wiring.routes);
+fn routed<'a>(facts: Facts<'a>) -> FxHashMap<&'a str, Routed<'a>> {
+    let (mut all, routes) = (FxHashMap::<&str, Routed>::default(), &facts.wiring.routes);
     for route in routes.known.iter().chain(&routes.unknown) {
         all.entry(&route.handler.file)
             .or_default()
@@ -89,9 +90,9 @@ fn routed<'a>(inputs: Inputs<'a>) -> FxHashMap<&'a str, Routed<'a>> {
     all
 }
 
-fn part(inputs: Inputs, id: FileId, routed: &Routed) -> Part {
-    let graph = inputs.graph;
-    let file = &inputs.graph.project[id];
+fn part(facts: Facts, id: FileId, routed: &Routed) -> Part {
+    let graph = facts.graph;
+    let file = &facts.graph.project[id];
     let is_schema = schemas::is_schema(&file.path)
         && file.role != FileRole::Test
         && file.role != FileRole::Migration;
@@ -102,24 +103,24 @@ fn part(inputs: Inputs, id: FileId, routed: &Routed) -> Part {
         return Part::default();
     };
     let (exports, types) = contracts::of_file(graph, id, &text);
-    let (behaviours, is_component) = behaviour::of_file(inputs, id, &text, routed);
+    let (behaviours, is_component) = behaviour::of_file(facts, id, &text, routed);
     Part {
         exports,
         types,
-        schemas: schemas::of_file(inputs, id, &text),
-        tokens: tokens::of_file(inputs, id, &text),
-        notes: notes::of_file(inputs, id, &text, routed),
+        schemas: schemas::of_file(facts, id, &text),
+        tokens: tokens::of_file(facts, id, &text),
+        notes: notes::of_file(facts, id, &text, routed),
         behaviours,
         is_component,
     }
 }
 
-pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Card> {
-    let (Inputs { graph, modules, .. }, routed, none) = (inputs, routed(inputs), Routed::default());
+pub(crate) fn all(facts: Facts, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Card> {
+    let (Facts { graph, modules, .. }, routed, none) = (facts, routed(facts), Routed::default());
     let project = &graph.project;
     let mut parts: Vec<Part> = project
         .par_files()
-        .map(|(id, it)| part(inputs, id, routed.get(it.path.as_str()).unwrap_or(&none)))
+        .map(|(id, it)| part(facts, id, routed.get(it.path.as_str()).unwrap_or(&none)))
         .collect();
     // The tests are not quoted, so they are hashed here, while there is parallel work.
     project
@@ -136,7 +137,7 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<
             && part.tokens.is_empty()
             && part.behaviours.is_empty()
             && part.notes.is_empty());
-        if let Some(module) = inputs.module_of(id).filter(|_| is_quoted) {
+        if let Some(module) = facts.module_around(id).filter(|_| is_quoted) {
             attached[module.index()].push(id);
         }
     }
@@ -187,7 +188,7 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<
         let purpose = purpose::of_module(graph, modules, id, &exports, &types);
         types.extend(schemas);
         notes.sort_by_key(|it| it.kind);
-        let footprint = footprint(inputs, id, &attached[id.index()]);
+        let footprint = footprint(facts, id, &attached[id.index()]);
         let handlers = module.files.iter().filter(|file| {
             routed
                 .get(project[**file].path.as_str())
@@ -198,7 +199,7 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<
         });
         Card {
             kind: module_type(
-                inputs,
+                facts,
                 id,
                 handlers.count(),
                 components,
@@ -206,9 +207,9 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<
                 &behaviours,
             ),
             reading: ranks.of_module(id),
-            owns: models(inputs, &module.files),
+            owns: models(facts, &module.files),
             externals: externals(graph, &module.files),
-            callers: callers(inputs, &module.files),
+            callers: callers(facts, &module.files),
             sources_hash: hash(&module.files),
             footprint_hash: hash(&footprint),
             purpose,
@@ -225,20 +226,20 @@ pub(crate) fn all(inputs: Inputs, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<
 
 /// One file among hundreds does not give a module its type, so each takes a share of the files.
 fn module_type(
-    inputs: Inputs,
+    facts: Facts,
     id: ModuleId,
     handlers: usize,
     components: usize,
     has_program: bool,
     behaviours: &[Behaviour],
 ) -> ModuleType {
-    let module = &inputs.modules[id];
+    let module = &facts.modules[id];
     let with = |kinds: &[EntryKind]| {
         module
             .files
             .iter()
             .filter(|file| {
-                inputs
+                facts
                     .registered(**file)
                     .iter()
                     .any(|it| kinds.contains(&it.kind))
@@ -248,7 +249,7 @@ fn module_type(
     let is_share = |files: usize, parts: usize| files > 0 && files * parts >= module.product_files;
     let name = path::name(&module.dir).to_lowercase();
     let acts = |file: &&FileId| {
-        inputs.marks(**file).iter().any(|it| {
+        facts.marks(**file).iter().any(|it| {
             [
                 MarkKind::Write,
                 MarkKind::Transaction,
@@ -266,7 +267,7 @@ fn module_type(
         EntryKind::Model,
     ]);
     let is_script = module.files.first().is_some_and(|it| {
-        inputs.graph.project[*it].family() == Some(coderec_syntax::Family::Script)
+        facts.graph.project[*it].family() == Some(coderec_syntax::Family::Script)
     });
     let has_tree = behaviours
         .iter()
@@ -301,27 +302,27 @@ fn module_type(
     }
 }
 
-fn models(inputs: Inputs, files: &[FileId]) -> Vec<Symbol> {
+fn models(facts: Facts, files: &[FileId]) -> Vec<Symbol> {
     let registered = files
         .iter()
-        .flat_map(|file| inputs.registered(*file))
+        .flat_map(|file| facts.registered(*file))
         .filter(|it| it.kind == EntryKind::Model);
     let mut models: Vec<Symbol> = registered.filter_map(|it| it.symbol).collect();
-    models.sort_by_cached_key(|it| Reverse(crate::outline::write_path::users(inputs, *it)));
+    models.sort_by_cached_key(|it| Reverse(crate::outline::write_path::users(facts, *it)));
     models
 }
 
 /// Reflection may call anything, and a container or an event hides who is called.
-fn callers(inputs: Inputs, files: &[FileId]) -> (Confidence, Option<Anchor>) {
-    let place = |file: FileId, line| Some(Anchor::line(&inputs.graph.project[file].path, line));
+fn callers(facts: Facts, files: &[FileId]) -> (Confidence, Option<Anchor>) {
+    let place = |file: FileId, line| Some(Anchor::line(&facts.graph.project[file].path, line));
     let marked = |kinds: &[MarkKind]| {
         files
             .iter()
-            .flat_map(|file| inputs.marks(*file))
+            .flat_map(|file| facts.marks(*file))
             .find(|it| kinds.contains(&it.kind))
     };
     let injected = || {
-        inputs.wiring.links.iter().find(|it| {
+        facts.wiring.links.iter().find(|it| {
             it.kind == LinkKind::Registration
                 && (files.contains(&it.from) || files.contains(&it.to))
         })
@@ -339,12 +340,12 @@ fn callers(inputs: Inputs, files: &[FileId]) -> (Confidence, Option<Anchor>) {
 }
 
 fn footprint(
-    Inputs {
+    Facts {
         graph,
         modules,
         wiring,
         ..
-    }: Inputs,
+    }: Facts,
     id: ModuleId,
     attached: &[FileId],
 ) -> Vec<FileId> {

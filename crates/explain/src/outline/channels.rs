@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileId, ModuleId};
+use coderec_facts::{Mark, Route, Subject};
 use coderec_packs::MarkKind;
+use coderec_semantic::{FileId, ModuleId};
 use coderec_source::Anchor;
-use coderec_wiring::{Mark, Route, Subject};
 
-use crate::outline::Inputs;
 use crate::outline::write_path::subject_name;
+use coderec_facts::Facts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChannelKind {
@@ -48,9 +48,9 @@ fn leads_to(address: &str, route: &Route) -> bool {
         && asked.iter().zip(&served).all(fits)
 }
 
-pub(crate) fn find(inputs: Inputs) -> Vec<Channel> {
-    let project = &inputs.graph.project;
-    let marks = &inputs.wiring.marks;
+pub(crate) fn find(facts: Facts) -> Vec<Channel> {
+    let project = &facts.graph.project;
+    let marks = &facts.wiring.marks;
     let mut first: BTreeMap<(MarkKind, &Subject), Vec<FileId>> = BTreeMap::new();
     for mark in marks
         .iter()
@@ -67,7 +67,7 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Channel> {
         let subject = mark.subject.as_ref()?;
         Some(match (mark.kind, subject) {
             (MarkKind::Request, Subject::Text(address)) if address.starts_with('/') => {
-                let route = inputs
+                let route = facts
                     .wiring
                     .routes
                     .known
@@ -99,9 +99,11 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Channel> {
     };
     let mut channels: BTreeMap<(ChannelKind, ModuleId, ModuleId), Channel> = BTreeMap::new();
     for (mark, (kind, files)) in marks.iter().filter_map(|it| Some((it, ends(it)?))) {
-        let pairs = files
-            .into_iter()
-            .filter_map(|file| inputs.module_of(mark.file).zip(inputs.module_of(file)));
+        let pairs = files.into_iter().filter_map(|file| {
+            facts
+                .module_around(mark.file)
+                .zip(facts.module_around(file))
+        });
         for (from, to) in pairs.filter(|(from, to)| from != to) {
             let example = Anchor::line(&project[mark.file].path, mark.line);
             let channel = channels.entry((kind, from, to)).or_insert(Channel {
@@ -113,7 +115,7 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Channel> {
             });
             channel
                 .subjects
-                .extend(subject_name(inputs, mark).filter(|name| !channel.subjects.contains(name)));
+                .extend(subject_name(facts, mark).filter(|name| !channel.subjects.contains(name)));
         }
     }
     channels.into_values().collect()

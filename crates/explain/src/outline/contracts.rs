@@ -4,7 +4,7 @@ use coderec_source::Anchor;
 use coderec_source::hash::Digest;
 use coderec_syntax::{Decl, DeclId, DeclKind, Family, Flags, Span, Summary};
 
-use coderec_graph::{FileId, Graph, Symbol, Text};
+use coderec_semantic::{FileId, Graph, Symbol, Text};
 
 /// A type with more fields than this shows only its first and last.
 const MAX_FIELDS: usize = 30;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{File, FileId, FileRole, Graph};
+use coderec_semantic::{File, FileId, FileRole, Graph};
 use coderec_source::path;
 use coderec_syntax::{DeclKind, Family, Flags};
 

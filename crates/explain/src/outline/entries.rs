@@ -4,7 +4,7 @@
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::Family;
 
-use coderec_graph::{FileId, Graph, is_sample_or_script};
+use coderec_semantic::{FileId, Graph, is_sample_or_script};
 
 #[derive(Debug)]
 pub struct EntryPoint {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::{FileId, FileRole};
+use coderec_semantic::{FileId, FileRole};
 use coderec_source::path;
 
-use crate::outline::Inputs;
+use coderec_facts::Facts;
 
 /// A folder with at least this part of the product's lines is opened.
 const SHARE: usize = 4;
@@ -24,14 +24,14 @@ pub struct Folder {
 }
 
 struct Walker<'a> {
-    inputs: Inputs<'a>,
+    facts: Facts<'a>,
     operational: BTreeMap<FileId, &'a str>,
     folders: Vec<Folder>,
 }
 
 impl Walker<'_> {
     fn lines(&self, dir: &str) -> usize {
-        self.inputs
+        self.facts
             .graph
             .project
             .files_under(dir)
@@ -42,7 +42,7 @@ impl Walker<'_> {
 
     /// The files that the analysis rests on, so that no other can make the page stale.
     fn sorts(&self, dir: &str) -> impl Iterator<Item = (&str, &str)> {
-        self.inputs
+        self.facts
             .graph
             .project
             .files_under(dir)
@@ -89,7 +89,7 @@ impl Walker<'_> {
                 more: if at + 1 == children.len() { more } else { 0 },
             });
             let is_family = self
-                .inputs
+                .facts
                 .modules
                 .areas
                 .iter()
@@ -101,15 +101,15 @@ impl Walker<'_> {
     }
 }
 
-pub(crate) fn find(inputs: Inputs) -> Vec<Folder> {
-    let operational = inputs
+pub(crate) fn find(facts: Facts) -> Vec<Folder> {
+    let operational = facts
         .wiring
         .operations
         .iter()
         .flat_map(|it| it.files.iter().map(|file| (*file, it.kind.as_str())))
         .collect();
     let mut walker = Walker {
-        inputs,
+        facts,
         operational,
         folders: Vec::new(),
     };

@@ -19,8 +19,8 @@ mod tests;
 mod tokens;
 mod write_path;
 
-use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote, run_of};
-use coderec_wiring::{Mark, Registered, Units, Wiring};
+use coderec_facts::Facts;
+use coderec_semantic::{ModuleId, Quote};
 
 pub use self::behaviour::{Behaviour, BehaviourKind};
 pub use self::card::{Card, ModuleType};
@@ -30,38 +30,11 @@ pub use self::conventions::Convention;
 pub use self::entries::EntryPoint;
 pub use self::folders::Folder;
 pub use self::notes::{Evidence, Note, NoteKind};
-pub use self::purpose::{Purpose, summary_of};
+pub use self::purpose::Purpose;
 pub use self::reading::{Reading, Reason};
 pub use self::stack::LanguageSize;
 pub use self::tokens::Token;
 pub use self::write_path::{Step, StepKind};
-
-/// The analyses that an outline is drawn from.
-#[derive(Clone, Copy)]
-pub struct Inputs<'a> {
-    pub graph: &'a Graph,
-    pub calls: &'a Calls,
-    pub wiring: &'a Wiring,
-    pub modules: &'a Modules,
-    pub units: &'a Units,
-}
-
-impl<'a> Inputs<'a> {
-    fn marks(self, file: FileId) -> &'a [Mark] {
-        run_of(&self.wiring.marks, file, |it| it.file)
-    }
-
-    fn registered(self, file: FileId) -> &'a [Registered] {
-        run_of(&self.wiring.registered, file, |it| it.file)
-    }
-
-    /// The module of a source file, or the one around any other.
-    fn module_of(self, file: FileId) -> Option<ModuleId> {
-        self.modules
-            .of(file)
-            .or_else(|| self.modules.around(&self.graph.project[file].path))
-    }
-}
 
 #[derive(Debug)]
 pub struct Outline {
@@ -84,24 +57,24 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn of(inputs: Inputs) -> Self {
-        let graph = inputs.graph;
+    pub fn of(facts: Facts) -> Self {
+        let graph = facts.graph;
         let entries = entries::find(graph);
-        let write_path = write_path::find(inputs);
+        let write_path = write_path::find(facts);
         let write = write_path
             .iter()
             .find(|it| it.kind == StepKind::Write)
             .map(|it| &it.anchor);
-        let ranks = reading::Ranks::of(inputs, &entries, write);
+        let ranks = reading::Ranks::of(facts, &entries, write);
         Self {
             purpose: purpose::of_repository(graph),
             languages: stack::languages(graph),
             stack: stack::stack(graph),
             reading: ranks.of_repository(),
-            cards: card::all(inputs, &ranks, &entries),
-            channels: channels::find(inputs),
+            cards: card::all(facts, &ranks, &entries),
+            channels: channels::find(facts),
             conventions: conventions::find(graph),
-            folders: folders::find(inputs),
+            folders: folders::find(facts),
             entries,
             write_path,
         }

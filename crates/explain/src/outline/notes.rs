@@ -4,17 +4,17 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use coderec_graph::{FileId, Quote, Symbol, Text};
+use coderec_facts::Unit;
 use coderec_packs::MarkKind;
+use coderec_semantic::{FileId, Quote, Symbol, Text};
 use coderec_source::prose::{self, code, count};
 use coderec_source::{Anchor, redact};
 use coderec_syntax::{DeclKind, Family, Flags, Kind, Node, Role, Span};
-use coderec_wiring::Unit;
 use regex::Regex;
 
-use crate::outline::Inputs;
 use crate::outline::behaviour::exit;
 use crate::outline::card::Routed;
+use coderec_facts::Facts;
 
 const MAX_CODE: usize = 140;
 const MAX_WORDS: usize = 300;
@@ -76,23 +76,23 @@ pub struct Note {
 }
 
 struct Finder<'a> {
-    inputs: Inputs<'a>,
+    facts: Facts<'a>,
     file: FileId,
     text: &'a Text,
     notes: Vec<Note>,
 }
 
-pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text, routed: &Routed) -> Vec<Note> {
-    let project = &inputs.graph.project;
+pub(crate) fn of_file(facts: Facts, file: FileId, text: &Text, routed: &Routed) -> Vec<Note> {
+    let project = &facts.graph.project;
     let mut finder = Finder {
-        inputs,
+        facts,
         file,
         text,
         notes: Vec::new(),
     };
     if let Some(unit) = project[file]
         .is_product()
-        .then(|| inputs.units.get(project, file))
+        .then(|| facts.units.get(project, file))
         .flatten()
     {
         finder.comments();
@@ -131,7 +131,7 @@ impl Finder<'_> {
 
     /// The name of the function around `span`, as a code span.
     fn owner(&self, span: Span) -> String {
-        let project = &self.inputs.graph.project;
+        let project = &self.facts.graph.project;
         let decl = project[self.file].summary().and_then(|it| {
             it.outward(it.around(span))
                 .find(|id| !it.decl(*id).is_local)
@@ -151,7 +151,7 @@ impl Finder<'_> {
     }
 
     fn comments(&mut self) {
-        let comments = self.inputs.graph.project[self.file]
+        let comments = self.facts.graph.project[self.file]
             .summary()
             .into_iter()
             .flat_map(|it| &it.comments);
@@ -180,7 +180,7 @@ impl Finder<'_> {
 
     fn marks(&mut self) {
         let mut last = None;
-        for mark in self.inputs.marks(self.file) {
+        for mark in self.facts.marks(self.file) {
             let owner = || self.owner(mark.span);
             let (kind, statement) = match mark.kind {
                 MarkKind::Transaction => (
@@ -216,9 +216,9 @@ impl Finder<'_> {
     }
 
     fn variables(&mut self) {
-        let path = &self.inputs.graph.project[self.file].path;
+        let path = &self.facts.graph.project[self.file].path;
         for (it, read) in self
-            .inputs
+            .facts
             .wiring
             .env
             .variables
@@ -245,7 +245,7 @@ impl Finder<'_> {
     }
 
     fn code(&mut self, unit: &Unit, routed: &Routed) {
-        let Some(summary) = self.inputs.graph.project[self.file].summary() else {
+        let Some(summary) = self.facts.graph.project[self.file].summary() else {
             return;
         };
         let mut function_end = None;
@@ -354,7 +354,7 @@ impl Finder<'_> {
     }
 
     fn odd_one_out(&mut self, routed: &Routed) {
-        let handlers: BTreeMap<&Anchor, &coderec_wiring::Route> = routed
+        let handlers: BTreeMap<&Anchor, &coderec_facts::Route> = routed
             .handled
             .iter()
             .filter(|it| !it.handler_missing)

@@ -1,12 +1,11 @@
 //! What a repository or a module is for: its own words if it has any, else what others use of it.
 
+use coderec_facts::{is_telling, summary_of};
 use coderec_source::{Anchor, path, prose, redact};
 use coderec_syntax::{Decl, DeclKind, Family, Flags, Span};
 
 use crate::outline::{Contract, TypeContract};
-use coderec_graph::{FileId, Graph, ModuleId, Modules, Package, Quote, Symbol};
-
-const MAX_QUOTE: usize = 300;
+use coderec_semantic::{FileId, Graph, ModuleId, Modules, Package, Quote, Symbol};
 
 #[derive(Debug)]
 pub enum Purpose {
@@ -123,48 +122,8 @@ pub(crate) fn of_module(
     }
 }
 
-fn is_telling(quote: &Quote) -> bool {
-    let lower = quote.text.to_lowercase();
-    let is_legal = [
-        "copyright",
-        "spdx-",
-        "licensed under",
-        "all rights reserved",
-        "bootstrapped with",
-        "was generated",
-    ]
-    .iter()
-    .any(|it| lower.contains(it));
-    let is_instruction = [
-        "open ", "run ", "install ", "first", "to ", "see ", "please ", "you ", "if ", "note",
-    ]
-    .iter()
-    .any(|it| lower.starts_with(it));
-    quote.text.split(' ').count() >= 3
-        && quote.text.len() <= MAX_QUOTE
-        && !is_legal
-        && !is_instruction
-        && !quote.text.ends_with(':')
-}
-
 fn first_sentence(graph: &Graph, file: FileId, doc: Span) -> Option<Quote> {
     summary_of(&graph.project.text(file)?, doc)
-}
-
-/// The first sentence of the doc comment or the document at `doc`, if it says what its subject is.
-pub fn summary_of(text: &coderec_graph::Text, doc: Span) -> Option<Quote> {
-    let paragraphs = text.openings(doc, [2, 1], |line| {
-        let line = prose::uncomment(line);
-        let tag = ["@fileoverview", "@file", "@packageDocumentation"]
-            .iter()
-            .find_map(|tag| line.strip_prefix(tag));
-        if line.starts_with(['#', '=', '~', '`', '<']) || line.starts_with("[!") {
-            ""
-        } else {
-            tag.map_or(line, str::trim)
-        }
-    });
-    paragraphs.into_iter().flatten().find(is_telling)
 }
 
 fn description(graph: &Graph, package: &Package) -> Option<Quote> {

@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 
 use coderec_packs::{EntryKind, LinkKind, MarkKind};
 
-use crate::outline::{EntryPoint, Inputs};
-use coderec_graph::{EdgeKind, FileId, Graph, ModuleId, is_sample_or_script, run_of};
+use crate::outline::EntryPoint;
+use coderec_facts::Facts;
+use coderec_semantic::{EdgeKind, FileId, Graph, ModuleId, is_sample_or_script, run_of};
 
 /// A file with fewer routes than this is no table of them.
 const LEAST_ROUTES: usize = 6;
@@ -78,15 +79,15 @@ impl Rank {
 
 /// Models and what reads or writes them say more than their users show, and helpers and widgets
 /// less.
-fn interest(inputs: Inputs, file: FileId) -> f64 {
-    let name = &inputs.graph.project[file].path;
+fn interest(facts: Facts, file: FileId) -> f64 {
+    let name = &facts.graph.project[file].path;
     let is_generic = ["utils", "util", "helpers", "icons", "constants"].contains(&path::stem(name))
         || name.contains("components/ui/");
-    let has_data = inputs
+    let has_data = facts
         .registered(file)
         .iter()
         .any(|it| it.kind == EntryKind::Model)
-        || inputs
+        || facts
             .marks(file)
             .iter()
             .any(|it| it.kind <= MarkKind::Write);
@@ -104,13 +105,13 @@ pub(crate) struct Ranks<'g> {
 }
 
 impl<'g> Ranks<'g> {
-    pub fn of(inputs: Inputs<'g>, entries: &[EntryPoint], write: Option<&Anchor>) -> Self {
-        let Inputs {
+    pub fn of(facts: Facts<'g>, entries: &[EntryPoint], write: Option<&Anchor>) -> Self {
+        let Facts {
             graph,
             modules,
             wiring,
             ..
-        } = inputs;
+        } = facts;
         let mut declared: Vec<&Anchor> = wiring
             .routes
             .known
@@ -174,7 +175,7 @@ impl<'g> Ranks<'g> {
                             .chain(run_of(&linked, file, |it| it.0).iter().map(|it| it.1))
                             .collect(),
                     ),
-                    interest: interest(inputs, file),
+                    interest: interest(facts, file),
                     routes: (own.len(), own.first().map_or(1, |it| it.line)),
                     write: write
                         .filter(|it| it.file == graph.project[file].path)

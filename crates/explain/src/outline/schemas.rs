@@ -3,16 +3,17 @@
 
 use std::ops::Range;
 
+use coderec_facts::{RailsSchema, Subject};
 use coderec_formats::sql::{self, StatementKind};
 use coderec_formats::{Format, prisma};
-use coderec_graph::{FileId, Project, Symbol, Text};
 use coderec_packs::MarkKind;
+use coderec_semantic::{FileId, Project, Symbol, Text};
 use coderec_source::{path, redact};
 use coderec_syntax::{DeclKind, Span};
-use coderec_wiring::{RailsSchema, Subject};
 
+use crate::outline::TypeContract;
 use crate::outline::contracts::type_contract;
-use crate::outline::{Inputs, TypeContract};
+use coderec_facts::Facts;
 
 pub(crate) fn is_schema(file: &str) -> bool {
     // A migration says how a table once was.
@@ -96,14 +97,14 @@ fn contract(text: &Text, symbol: Option<Symbol>, name: &str, span: Span) -> Type
     )
 }
 
-pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<TypeContract> {
-    let it = &inputs.graph.project[file];
+pub(crate) fn of_file(facts: Facts, file: FileId, text: &Text) -> Vec<TypeContract> {
+    let it = &facts.graph.project[file];
     let mut all = if is_schema(&it.path) {
-        definitions(&inputs.graph.project, file, text)
+        definitions(&facts.graph.project, file, text)
     } else {
         Vec::new()
     };
-    for mark in inputs
+    for mark in facts
         .marks(file)
         .iter()
         .filter(|it| it.kind == MarkKind::Schema)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileRole, Framework, Graph, Group, is_sample_or_script};
+use coderec_semantic::{FileRole, Framework, Graph, Group, is_sample_or_script};
 use coderec_source::path;
 use rustc_hash::{FxHashMap, FxHashSet};
 

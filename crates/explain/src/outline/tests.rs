@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use coderec_facts::{Units, Wiring};
+use coderec_semantic::{Calls, Graph, Modules};
 use coderec_source::MemoryTree;
 
 use super::*;
@@ -12,12 +14,13 @@ fn outline(archive: &str) -> (Modules, Outline) {
     let units = Units::new(&graph.project);
     let modules = Modules::draw(&graph);
     let wiring = Wiring::of(&graph, &mut calls, &units);
-    let outline = Outline::of(Inputs {
+    let outline = Outline::of(Facts {
         graph: &graph,
         calls: &calls,
         wiring: &wiring,
         modules: &modules,
         units: &units,
+        log: &Default::default(),
     });
     (modules, outline)
 }

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use coderec_graph::{FileId, Text};
+use coderec_semantic::{FileId, Text};
 use coderec_source::{Anchor, path, prose};
 use coderec_syntax::{Kind, Node, Role, Span};
 use regex::Regex;
 
-use crate::outline::Inputs;
+use coderec_facts::Facts;
 
 /// A longer value is a picture or a font.
 const MAX_VALUE: usize = 400;
@@ -110,8 +110,8 @@ fn of_theme(text: &Text, table: Node, names: &str, tokens: &mut Vec<Token>) {
     }
 }
 
-pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<Token> {
-    let project = &inputs.graph.project;
+pub(crate) fn of_file(facts: Facts, file: FileId, text: &Text) -> Vec<Token> {
+    let project = &facts.graph.project;
     let mut tokens = Vec::new();
     match path::extension(&project[file].path) {
         "css" | "scss" | "less" => return of_styles(text, 0),
@@ -125,7 +125,7 @@ pub(crate) fn of_file(inputs: Inputs, file: FileId, text: &Text) -> Vec<Token> {
                 .unwrap_or_default();
         }
         _ if path::name(&project[file].path).starts_with("tailwind.config.") => {
-            let nodes = inputs
+            let nodes = facts
                 .units
                 .get(project, file)
                 .into_iter()

@@ -1,14 +1,14 @@
 //! The main write path: from a request, through the calls that lead there, to a write of the most
 //! used model.
 
-use coderec_graph::{Call, FileId, Symbol, Via, is_sample_or_script, run_of};
+use coderec_facts::{Mark, Subject, singular, snake_case};
 use coderec_packs::{EntryKind, MarkKind};
+use coderec_semantic::{Call, FileId, Symbol, Via, is_sample_or_script, run_of};
 use coderec_source::Anchor;
 use coderec_syntax::DeclKind;
-use coderec_wiring::{Mark, Subject, singular, snake_case};
 use rustc_hash::FxHashMap;
 
-use crate::outline::Inputs;
+use coderec_facts::Facts;
 
 const MAX_CALLS: usize = 4;
 /// Every application has these, and none is about them.
@@ -38,8 +38,8 @@ pub struct Step {
 }
 
 /// How many of the product's files use a declaration, by name or by convention.
-pub(crate) fn users(inputs: Inputs, symbol: Symbol) -> usize {
-    let named = inputs
+pub(crate) fn users(facts: Facts, symbol: Symbol) -> usize {
+    let named = facts
         .graph
         .imports
         .references_to(symbol)
@@ -47,7 +47,7 @@ pub(crate) fn users(inputs: Inputs, symbol: Symbol) -> usize {
         .filter(|it| !it.is_auxiliary)
         .count();
     named
-        + inputs
+        + facts
             .wiring
             .links
             .iter()
@@ -56,10 +56,10 @@ pub(crate) fn users(inputs: Inputs, symbol: Symbol) -> usize {
 }
 
 /// What a mark is about, as it is shown.
-pub(crate) fn subject_name(inputs: Inputs, mark: &Mark) -> Option<String> {
+pub(crate) fn subject_name(facts: Facts, mark: &Mark) -> Option<String> {
     Some(match mark.subject.as_ref()? {
         Subject::Declared(symbol) => {
-            coderec_source::redact::clean(&symbol.get(&inputs.graph.project).name).into_owned()
+            coderec_source::redact::clean(&symbol.get(&facts.graph.project).name).into_owned()
         }
         Subject::Text(name) | Subject::Table(name) | Subject::Named(name) => name.clone(),
     })
@@ -83,7 +83,7 @@ struct Way<'a> {
 }
 
 struct Finder<'a> {
-    inputs: Inputs<'a>,
+    facts: Facts<'a>,
     /// In the order of their files and lines.
     calls: Vec<&'a Call>,
     /// How much each noun is used, and its name as a model.
@@ -93,9 +93,9 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn body(&self, symbol: Symbol) -> Option<Body> {
-        let project = &self.inputs.graph.project;
+        let project = &self.facts.graph.project;
         let anchor = self
-            .inputs
+            .facts
             .units
             .get(project, symbol.file)
             .filter(|_| project[symbol.file].is_product())?
@@ -108,14 +108,14 @@ impl<'a> Finder<'a> {
         Body(file, first, last): Body,
         kind: MarkKind,
     ) -> impl Iterator<Item = &'a Mark> + use<'a> {
-        self.inputs
+        self.facts
             .marks(file)
             .iter()
             .filter(move |it| it.kind == kind && (first..=last).contains(&it.line))
     }
 
     fn weight(&self, mark: &Mark) -> f64 {
-        let noun = subject_name(self.inputs, mark)
+        let noun = subject_name(self.facts, mark)
             .map(|it| noun(&it))
             .unwrap_or_default();
         let uses = self.nouns.get(&noun).map_or(0, |it| it.0) as f64;
@@ -196,7 +196,7 @@ impl<'a> Finder<'a> {
     }
 
     fn step(&self, kind: StepKind, mark: &Mark) -> Step {
-        let written = subject_name(self.inputs, mark).unwrap_or_default();
+        let written = subject_name(self.facts, mark).unwrap_or_default();
         let name = self
             .nouns
             .get(&noun(&written))
@@ -211,13 +211,13 @@ impl<'a> Finder<'a> {
         Step {
             kind,
             name,
-            anchor: Anchor::line(&self.inputs.graph.project[mark.file].path, mark.line),
+            anchor: Anchor::line(&self.facts.graph.project[mark.file].path, mark.line),
         }
     }
 
     /// Each start with its body, and how many routes share that.
     fn starts(&self) -> Vec<(Step, Body, usize)> {
-        let Inputs { graph, wiring, .. } = self.inputs;
+        let Facts { graph, wiring, .. } = self.facts;
         let mut starts: Vec<(Step, Body, usize)> = Vec::new();
         let routes = wiring.routes.known.iter().chain(&wiring.routes.unknown);
         for route in routes.filter(|it| {
@@ -275,12 +275,12 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn nouns(inputs: Inputs) -> FxHashMap<String, (usize, Option<String>)> {
+fn nouns(facts: Facts) -> FxHashMap<String, (usize, Option<String>)> {
     let (project, mut nouns) = (
-        &inputs.graph.project,
+        &facts.graph.project,
         FxHashMap::<String, (usize, Option<String>)>::default(),
     );
-    let touched = inputs
+    let touched = facts
         .wiring
         .marks
         .iter()
@@ -292,7 +292,7 @@ fn nouns(inputs: Inputs) -> FxHashMap<String, (usize, Option<String>)> {
             None
         }
     });
-    let registered = inputs
+    let registered = facts
         .wiring
         .registered
         .iter()
@@ -302,16 +302,16 @@ fn nouns(inputs: Inputs) -> FxHashMap<String, (usize, Option<String>)> {
     for model in models {
         let name = coderec_source::redact::clean(&model.get(project).name);
         let entry = nouns.entry(noun(&name)).or_default();
-        *entry = (entry.0.max(users(inputs, model)), Some(name.into_owned()));
+        *entry = (entry.0.max(users(facts, model)), Some(name.into_owned()));
     }
-    for name in touched.filter_map(|it| subject_name(inputs, it)) {
+    for name in touched.filter_map(|it| subject_name(facts, it)) {
         nouns.entry(noun(&name)).or_default().0 += 1;
     }
     nouns
 }
 
-pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
-    let project = &inputs.graph.project;
+pub(crate) fn find(facts: Facts) -> Vec<Step> {
+    let project = &facts.graph.project;
     let is_followed = |it: &&Call| {
         !it.is_auxiliary
             && matches!(
@@ -320,11 +320,11 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
             )
             && it.callee.get(project).kind == DeclKind::Function
     };
-    let mut calls: Vec<&Call> = inputs
+    let mut calls: Vec<&Call> = facts
         .calls
         .bound
         .iter()
-        .chain(&inputs.calls.dispatched)
+        .chain(&facts.calls.dispatched)
         .filter(is_followed)
         .collect();
     // An override or a match by name counts only where it is the one.
@@ -338,9 +338,9 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
     let is_sure = |it: &&Call| it.via <= Via::Possible || rivals(it) == 1;
     let calls = calls.iter().copied().filter(is_sure).collect();
     let mut finder = Finder {
-        inputs,
+        facts,
         calls,
-        nouns: nouns(inputs),
+        nouns: nouns(facts),
         ways: FxHashMap::default(),
     };
     let scored = finder
@@ -349,7 +349,7 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
         .filter_map(|(step, body, routes)| {
             let way = finder.way(body, 0)?;
             // A route that is named after what it writes is about that.
-            let is_named = subject_name(inputs, way.write)
+            let is_named = subject_name(facts, way.write)
                 .is_some_and(|it| snake_case(&step.name).contains(noun(&it).trim_end_matches('y')));
             let bonus = [
                 is_named,
@@ -397,14 +397,14 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
             );
         }
     }
-    let written = subject_name(inputs, way.write).map(|it| noun(&it));
+    let written = subject_name(facts, way.write).map(|it| noun(&it));
     let others = finder
         .marks(bodies[bodies.len() - 1], MarkKind::Write)
         .filter(|it| it.line > way.write.line);
     for write in [way.write]
         .into_iter()
         .chain(others.filter(|it| {
-            subject_name(inputs, it).is_some_and(|it| {
+            subject_name(facts, it).is_some_and(|it| {
                 finder
                     .nouns
                     .get(&noun(&it))
@@ -421,8 +421,8 @@ pub(crate) fn find(inputs: Inputs) -> Vec<Step> {
             .then_some(step),
         );
     }
-    let callbacks = inputs.wiring.marks.iter().filter(|it| {
-        it.kind == MarkKind::Callback && subject_name(inputs, it).map(|it| noun(&it)) == written
+    let callbacks = facts.wiring.marks.iter().filter(|it| {
+        it.kind == MarkKind::Callback && subject_name(facts, it).map(|it| noun(&it)) == written
     });
     let callbacks =
         callbacks.filter(|it| !it.call.contains("create") || way.write.call.contains("create"));

@@ -1,6 +1,6 @@
 //! The graph of calls.
 
-use coderec_graph::{Call, Calls, FileId, Gap, Graph, Obstacle, Selection, Symbol, Via};
+use coderec_semantic::{Call, Calls, FileId, Gap, Graph, Obstacle, Selection, Symbol, Via};
 use coderec_source::redact;
 use coderec_syntax::DeclId;
 use schemars::JsonSchema;

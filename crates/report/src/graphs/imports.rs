@@ -1,7 +1,7 @@
 //! The graph of files.
 
-use coderec_graph::{EdgeKind, Gap, Graph, UnresolvedKind};
-use coderec_wiring::Link;
+use coderec_facts::Link;
+use coderec_semantic::{EdgeKind, Gap, Graph, UnresolvedKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use coderec_graph::{Confidence, Gap, Graph, Modules};
+use coderec_semantic::{Confidence, Gap, Graph, Modules};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -45,7 +45,7 @@ pub struct ModuleGraph {
 
 impl ModuleGraph {
     pub fn of(graph: &Graph, modules: &Modules) -> Self {
-        let path = |id: &coderec_graph::ModuleId| modules[*id].path().to_owned();
+        let path = |id: &coderec_semantic::ModuleId| modules[*id].path().to_owned();
         let nodes = modules.all().map(|(id, it)| ModuleNode {
             module_id: it.id(),
             path: path(&id),

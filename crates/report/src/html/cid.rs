@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{EdgeKind, FileId, Symbol};
+use coderec_facts::Route;
+use coderec_semantic::{EdgeKind, FileId, Symbol};
 use coderec_source::{path, redact};
 use coderec_syntax::{DeclKind, Timing};
-use coderec_wiring::Route;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -125,13 +125,13 @@ impl Report<'_> {
         let mut edges: Vec<[usize; 3]> = edges.collect();
         edges.sort_unstable_by_key(|it| (it[0], it[1], 1 - it[2]));
         edges.dedup_by_key(|it| (it[0], it[1]));
-        let module = |(id, it): (_, &coderec_graph::Module)| {
+        let module = |(id, it): (_, &coderec_semantic::Module)| {
             let card = self
                 .card_name(id)
                 .and_then(|name| Some((name, prose::tree(documents.get(name)?, &REFERENCE))));
             json!({"path": redact::clean(it.path()), "files": it.product_files, "lines": it.product_lines, "card": card.as_ref().map(|it| it.0), "briefing": card.map(|it| it.1)})
         };
-        let area = |it: &coderec_graph::Area| {
+        let area = |it: &coderec_semantic::Area| {
             let name = format!(
                 "{}{}",
                 path::shown(&it.dir),

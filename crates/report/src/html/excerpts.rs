@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileId, Project};
+use coderec_semantic::{FileId, Project};
 use coderec_source::{Anchor, prose, redact};
 use rayon::prelude::*;
 use serde_json::{Value, json};

@@ -11,7 +11,7 @@ mod prose;
 use std::sync::LazyLock;
 
 use base64::Engine;
-use coderec_graph::Project;
+use coderec_semantic::Project;
 use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

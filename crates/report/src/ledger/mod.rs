@@ -7,7 +7,7 @@ mod page;
 use std::collections::BTreeMap;
 
 use coderec_explain::mechanisms::{Basis, Label, Ledger, Mechanism};
-use coderec_graph::Quote;
+use coderec_semantic::Quote;
 use coderec_source::prose::{code, count, cut, some_of};
 use coderec_source::{Anchor, redact};
 

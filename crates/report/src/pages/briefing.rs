@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use coderec_explain::mechanisms::Mechanism;
 use coderec_explain::outline::{ChannelKind, Evidence, ModuleType, NoteKind};
-use coderec_graph::{Area, Confidence, FileRole, Link, ModuleId, run_of};
 use coderec_rules::findings::{heading, rows};
+use coderec_semantic::{Area, Confidence, FileRole, Link, ModuleId, run_of};
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashSet;

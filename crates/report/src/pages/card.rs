@@ -1,11 +1,11 @@
 //! `modules/<name>.md`: a briefing of one page, then the reference.
 
 use coderec_explain::outline::{BehaviourKind, Evidence, Note, NoteKind};
-use coderec_graph::{Link, ModuleId, Symbol};
+use coderec_facts::Route;
 use coderec_rules::findings::Decision;
+use coderec_semantic::{Link, ModuleId, Symbol};
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
-use coderec_wiring::Route;
 use rustc_hash::FxHashMap;
 
 use super::{Report, routes, users};
@@ -160,7 +160,8 @@ impl Card<'_> {
     /// What calls or loads a declaration from outside the code.
     fn role(&self, symbol: Symbol, anchor: &Anchor) -> String {
         let mut registered =
-            coderec_graph::run_of(&self.report.wiring.registered, symbol.file, |it| it.file).iter();
+            coderec_semantic::run_of(&self.report.wiring.registered, symbol.file, |it| it.file)
+                .iter();
         match (
             self.context.handled.get(&symbol),
             registered.find(|it| it.symbol == Some(symbol)),

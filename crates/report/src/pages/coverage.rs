@@ -1,6 +1,6 @@
 //! What was not looked at, so that absence is never taken for a clean result.
 
-use coderec_graph::{Confidence, FileRole, Gap, GapKind};
+use coderec_semantic::{Confidence, FileRole, Gap, GapKind};
 use coderec_source::prose::{code, count, some_of, thousands};
 
 use super::Report;

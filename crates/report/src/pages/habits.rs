@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use coderec_explain::outline::ChannelKind;
+use coderec_facts::Link;
 use coderec_packs::LinkKind;
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
-use coderec_wiring::Link;
 
 use super::Report;
 use crate::markdown::{Page, text};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use coderec_graph::Module;
+use coderec_semantic::Module;
 use coderec_source::Commit;
 use coderec_source::history::{is_race_fix, is_revert};
 use coderec_source::prose::{code, count, cut, some_of, thousands};

@@ -18,15 +18,14 @@ mod users;
 use std::collections::BTreeMap;
 
 use coderec_explain::mechanisms::Ledger;
-use coderec_explain::outline::{
-    EntryPoint, Inputs, Outline, Purpose, Reading, Reason, Step, StepKind,
-};
-use coderec_graph::{Calls, FileId, Graph, ModuleId, Modules, Quote};
+use coderec_explain::outline::{EntryPoint, Outline, Purpose, Reading, Reason, Step, StepKind};
+use coderec_facts::Facts;
+use coderec_facts::Wiring;
 use coderec_rules::findings::{Confidence, Decision, Evidence, EvidenceKind, Finding, heading};
+use coderec_semantic::{Calls, FileId, Graph, ModuleId, Modules, Quote};
 use coderec_source::history::Log;
 use coderec_source::prose::{code, count, some_of};
 use coderec_verify::{DIGESTS_FILE, JSON_FILE, MODEL_MARK};
-use coderec_wiring::Wiring;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -59,13 +58,13 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(
-        Inputs {
+        Facts {
             graph,
             calls,
             wiring,
             modules,
             ..
-        }: Inputs<'a>,
+        }: Facts<'a>,
         outline: &'a Outline,
         findings: &[Finding],
         decisions: &[Decision],

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::Quote;
 use coderec_rules::findings::{Confidence, Decision, EvidenceKind, MODULE_WINDOW};
+use coderec_semantic::Quote;
 use coderec_source::prose::{code, count, some_of};
 
 use super::{Report, evidence};

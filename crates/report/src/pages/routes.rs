@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use coderec_facts::Route;
 use coderec_source::prose::{code, count, some_of};
-use coderec_wiring::Route;
 
 use super::{Report, labelled};
 use crate::markdown::{Page, text};

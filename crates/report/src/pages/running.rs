@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileRole, is_sample_or_script};
+use coderec_facts::{Registered, Store};
 use coderec_packs::{EntryKind, StoreKind};
+use coderec_semantic::{FileRole, is_sample_or_script};
 use coderec_source::prose::{code, count, some_of};
 use coderec_source::{Anchor, path};
-use coderec_wiring::{Registered, Store};
 
 use super::{INFERRED, Report, entry};
 use crate::markdown::{Page, text};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use coderec_graph::{Area, Dependency, Group, ModuleId, Unresolved};
+use coderec_semantic::{Area, Dependency, Group, ModuleId, Unresolved};
 use coderec_source::prose::{code, count, some_of, thousands};
 use coderec_source::{Anchor, path};
 

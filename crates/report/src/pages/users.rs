@@ -1,6 +1,6 @@
 //! Who calls or names an export, in a few words.
 
-use coderec_graph::{Call, FileId, Symbol, Via};
+use coderec_semantic::{Call, FileId, Symbol, Via};
 use coderec_source::Anchor;
 use coderec_source::prose::{code, count, some_of};
 use rustc_hash::FxHashSet;

@@ -1,6 +1,6 @@
 //! The documents of a repository, and what kind each is.
 
-use coderec_graph::{FileRole, Graph, Project};
+use coderec_semantic::{FileRole, Graph, Project};
 use coderec_source::history::Log;
 use coderec_source::{path, pattern};
 use rayon::prelude::*;
@@ -53,7 +53,7 @@ impl<'g> Context<'g> {
                 && is_own
                 && !is_fixture(&it.path)
         });
-        let read = |file: &coderec_graph::File| {
+        let read = |file: &coderec_semantic::File| {
             let warning = |line, message| {
                 Problem::new(&file.path, line, Kind::Input, "", message).at(Level::Warn)
             };

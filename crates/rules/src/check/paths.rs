@@ -1,7 +1,7 @@
 //! Whether a path that is written somewhere is in the tree, and if it is not, what may explain
 //! that.
 
-use coderec_graph::Project;
+use coderec_semantic::Project;
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{IgnoreRules, path, pattern};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use coderec_graph::{FileId, FileRole, Graph};
+use coderec_semantic::{FileId, FileRole, Graph};
 use coderec_source::{path, pattern};
 use coderec_syntax::Family;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use coderec_formats::Format;
-use coderec_graph::Graph;
+use coderec_semantic::Graph;
 use coderec_source::{path, pattern};
 
 /// The tasks of one runner, in all of its files together, since a document seldom says in which

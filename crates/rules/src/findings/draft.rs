@@ -1,6 +1,6 @@
 //! A finding as its rule gives it, with the outcome of arguing against it.
 
-use coderec_graph::ModuleId;
+use coderec_semantic::ModuleId;
 use coderec_source::Anchor;
 
 use crate::findings::{Severity, Verdict};

@@ -3,16 +3,16 @@
 
 use std::ops::RangeInclusive;
 
-use coderec_graph::{FileId, FileRole};
+use coderec_facts::Unit;
 use coderec_packs::Suppression;
+use coderec_semantic::{FileId, FileRole};
 use coderec_source::prose::{code, cut};
 use coderec_source::{Anchor, redact};
-use coderec_wiring::Unit;
 
 use crate::findings::context::{Context, shown};
 use crate::findings::draft::{Draft, Judgement};
-use crate::findings::words::Place;
 use crate::findings::{Excuse, Finding, Kind, Rule, Tracked, Verdict};
+use coderec_facts::words::Place;
 
 pub(crate) const RULE: Rule = Rule::new("idle-exemption", Kind::Contradiction, |_| Vec::new())
     .finds("An exemption or a suppression that matches no finding, or a suppression that gives no reason.")

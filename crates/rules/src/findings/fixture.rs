@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use coderec_graph::{Graph, Modules};
+use coderec_semantic::{Graph, Modules};
 use coderec_source::MemoryTree;
 
 use crate::findings::{Finding, Verdict};

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use coderec_formats::data::{self, Data};
 use coderec_formats::ini::{self, Continuation};
-use coderec_graph::{FileId, FileRole, is_sample_or_script};
+use coderec_semantic::{FileId, FileRole, is_sample_or_script};
 use coderec_source::path;
 use coderec_source::text::Lines;
 use coderec_syntax::{Kind, Node, Role};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::findings::Inputs;
 use crate::findings::context::pattern;
-use crate::findings::words::{Words, base};
+use coderec_facts::Facts;
+use coderec_facts::words::{Words, base};
 
 /// The English texts of one file.
 pub(crate) struct Catalog {
@@ -97,13 +97,13 @@ fn flatten_code(
     }
 }
 
-fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
-    let name = inputs.path(file);
+fn read(facts: &Facts, file: FileId) -> Option<Catalog> {
+    let name = facts.path(file);
     let mut keys = BTreeMap::new();
     match path::extension(name) {
-        "json" => flatten(&data::json(&inputs.read(file)?).ok()?, "", &mut keys),
+        "json" => flatten(&data::json(&facts.read(file)?).ok()?, "", &mut keys),
         "yml" | "yaml" => {
-            let all = data::yaml(&inputs.read(file)?).ok()?;
+            let all = data::yaml(&facts.read(file)?).ok()?;
             flatten(
                 if all["en"].exists() { &all["en"] } else { &all },
                 "",
@@ -111,7 +111,7 @@ fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
             );
         }
         "php" => {
-            let unit = inputs.unit(file)?;
+            let unit = facts.unit(file)?;
             let map = unit
                 .body
                 .root()
@@ -121,7 +121,7 @@ fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
             flatten_code(map, base(name), &|it| unit.line(it.span()), &mut keys);
         }
         _ => {
-            let text = inputs.read(file)?;
+            let text = facts.read(file)?;
             let is_key = |key: &str| {
                 !key.is_empty()
                     && key
@@ -140,18 +140,18 @@ fn read(inputs: &Inputs, file: FileId) -> Option<Catalog> {
 }
 
 impl Catalogs {
-    pub fn of(inputs: &Inputs, words: &Words) -> Self {
+    pub fn of(facts: &Facts, words: &Words) -> Self {
         let form = pattern!(
             r"(?i)(^|/)(_?locales?|translations?|i18n|l10n|langs?|languages|messages)/(.*/)?(([\w-]+\.)?en([_-]US)?(/[^/]+)?\.(json|ya?ml|php)|messages(_en)?\.properties)$"
         );
-        let files = inputs.project().files().filter(|(_, it)| {
+        let files = facts.project().files().filter(|(_, it)| {
             it.role != FileRole::Test
                 && !is_sample_or_script(&it.path)
                 && form.is_match(&it.path)
                 && !pattern!(r"/(\w+Bundle|validators|security)\.en\.").is_match(&it.path)
         });
         let all: Vec<Catalog> = files
-            .filter_map(|(id, _)| read(inputs, id))
+            .filter_map(|(id, _)| read(facts, id))
             .filter(|it| !it.keys.is_empty())
             .collect();
         let keys = || all.iter().flat_map(|it| it.keys.keys());
@@ -169,18 +169,18 @@ impl Catalogs {
             .flat_map(|it| words.active(singular(it)))
             .map(|it| it.file)
             .collect();
-        let is_read = |(id, file): &(FileId, &coderec_graph::File)| {
+        let is_read = |(id, file): &(FileId, &coderec_semantic::File)| {
             file.language.is_some()
                 && file.role == FileRole::Product
                 && !users.is_empty()
                 && !pattern!(r"(^|/)lang/.*\.php$").is_match(&file.path)
                 && (users.contains(id) || file.summary().is_some())
         };
-        let mut lookups: Vec<Lookup> = inputs
+        let mut lookups: Vec<Lookup> = facts
             .project()
             .par_files()
             .filter(is_read)
-            .flat_map_iter(|(id, _)| lookups(inputs, id))
+            .flat_map_iter(|(id, _)| lookups(facts, id))
             .collect();
         let mut hits: FxHashMap<String, (usize, usize)> = FxHashMap::default();
         for it in &lookups {
@@ -222,10 +222,10 @@ fn arguments(rest: &str) -> &str {
     rest[..end].split_once(',').map_or("", |(_, others)| others)
 }
 
-fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
-    let text = inputs.read(file).unwrap_or_default();
+fn lookups(facts: &Facts, file: FileId) -> Vec<Lookup> {
+    let text = facts.read(file).unwrap_or_default();
     let lines = Lines::new(&text);
-    let unit = inputs.unit(file);
+    let unit = facts.unit(file);
     let call = pattern!(
         r#"([A-Za-z_$][\w$]*)(?:\(\s*(?:[\w$.]+, *)?| )["']([A-Za-z][\w-]*(?:\.[\w-]+)*[A-Za-z0-9])["']\s*([+.~|]|,\s*["'`])?"#
     );
@@ -233,7 +233,7 @@ fn lookups(inputs: &Inputs, file: FileId) -> Vec<Lookup> {
         let at = found.get(2)?.start();
         let after = found.get(3).map_or("", |it| it.as_str());
         let is_plain = !(after.starts_with(['+', '~'])
-            || after == "." && inputs.path(file).ends_with(".php"))
+            || after == "." && facts.path(file).ends_with(".php"))
             && unit.is_none_or(|it| !it.is_comment(at as u32));
         is_plain.then(|| Lookup {
             function: found[1].to_owned(),

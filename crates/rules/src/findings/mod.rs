@@ -13,20 +13,16 @@ mod finding;
 #[cfg(test)]
 mod fixture;
 mod keys;
-mod liveness;
 mod rules;
 mod run;
 mod tracking;
-mod words;
 
-pub use context::Inputs;
 pub use decisions::{
     Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason,
     rationale, register,
 };
 pub use exemptions::{Suppressed, suppressions};
 pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};
-pub use liveness::{Lineage, Reach, reach};
 pub use rules::{RULES, Rule};
 pub use run::{examine, examine_part, findings};
 pub use tracking::{Exists, Reference, Tracked, Tracker, Tracking, normal_id};

@@ -2,21 +2,20 @@
 
 use std::cmp::Reverse;
 
+use coderec_facts::{Units, Wiring};
 use coderec_formats::Format;
-use coderec_graph::{Calls, FileRole, Graph, Modules, is_sample_or_script};
+use coderec_semantic::{Calls, FileRole, Graph, Modules, is_sample_or_script};
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{Anchor, Omission, path, redact};
-use coderec_wiring::{Units, Wiring};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::findings::context::{Context, folder_of};
 use crate::findings::draft::Draft;
 use crate::findings::finding::id;
-use crate::findings::{
-    Finding, Grade, Group, Inputs, Kind, RULES, Rule, Tracking, Verdict, exemptions,
-};
+use crate::findings::{Finding, Grade, Group, Kind, RULES, Rule, Tracking, Verdict, exemptions};
+use coderec_facts::Facts;
 
 const MAX_RELATED: usize = 20;
 
@@ -25,7 +24,7 @@ pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
     let mut calls = Calls::of(graph);
     let units = Units::new(&graph.project);
     let wiring = Wiring::of(graph, &mut calls, &units);
-    examine(Inputs {
+    examine(Facts {
         graph,
         modules,
         calls: &calls,
@@ -36,14 +35,14 @@ pub fn findings(graph: &Graph, modules: &Modules) -> Vec<Finding> {
 }
 
 /// Every finding, the one of most consequence first.
-pub fn examine(inputs: Inputs) -> Vec<Finding> {
-    examine_part(inputs, |_| true)
+pub fn examine(facts: Facts) -> Vec<Finding> {
+    examine_part(facts, |_| true)
 }
 
 /// The same for a tree that may be only a part of its repository. A finding that claims that
 /// something is nowhere is kept only if it `holds` in the whole.
-pub fn examine_part(inputs: Inputs, mut holds: impl FnMut(&Finding) -> bool) -> Vec<Finding> {
-    let context = Context::of(inputs);
+pub fn examine_part(facts: Facts, mut holds: impl FnMut(&Finding) -> bool) -> Vec<Finding> {
+    let context = Context::of(facts);
     let mut all = run(&context, RULES);
     tell_apart(&mut all);
     let idle = exemptions::apply(&context, &mut all);
@@ -53,7 +52,7 @@ pub fn examine_part(inputs: Inputs, mut holds: impl FnMut(&Finding) -> bool) -> 
         .collect();
     tell_apart(&mut idle);
     all.extend(idle);
-    if inputs.project().listing().is_partial() {
+    if facts.project().listing().is_partial() {
         let claims_absence = |finding: &Finding| {
             RULES
                 .iter()
@@ -378,7 +377,7 @@ mod tests {
         let units = Units::new(&graph.project);
         let wiring = Wiring::of(&graph, &mut calls, &units);
         let log = Log::default();
-        let inputs = Inputs {
+        let facts = Facts {
             graph: &graph,
             modules: &modules,
             calls: &calls,
@@ -397,7 +396,7 @@ mod tests {
                 )]
             }),
         ];
-        let found = run(&Context::of(inputs), &rules);
+        let found = run(&Context::of(facts), &rules);
         assert_eq!(
             found
                 .iter()

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use coderec_graph::{FileId, Project};
+use coderec_semantic::{FileId, Project};
 use coderec_source::hash::Digest;
 use coderec_source::path;
 use coderec_syntax::Span;

@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use coderec_graph::{Lookup, Resolution, Symbol, Target};
+use coderec_facts::Unit;
+use coderec_semantic::{Lookup, Resolution, Symbol, Target};
 use coderec_source::prose::code;
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Family, Kind, Node, NodeId, Role, Space, Span, Summary};
-use coderec_wiring::Unit;
 use rustc_hash::FxHashMap;
 
 use crate::hunt::members::Members;
@@ -49,7 +49,7 @@ impl<'g> Code<'g> {
                 uses.entry(bound.binding).or_default().push(node.id());
             }
         }
-        let lookup = Lookup::new(repo.inputs.graph).into();
+        let lookup = Lookup::new(repo.facts.graph).into();
         let members = RefCell::default();
         Some(Self {
             repo,

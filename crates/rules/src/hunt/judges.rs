@@ -2,7 +2,7 @@
 
 use crate::findings::Severity;
 use coderec_assist::models::{Citation, Models, Passage, Task};
-use coderec_graph::Symbol;
+use coderec_semantic::Symbol;
 use coderec_source::{Anchor, path, pattern};
 use coderec_syntax::DeclKind;
 use schemars::JsonSchema;

@@ -1,7 +1,7 @@
 //! The members that a class has, with those that it inherits.
 
-use crate::findings::Lineage;
-use coderec_graph::{Lookup, Symbol};
+use coderec_facts::Lineage;
+use coderec_semantic::{Lookup, Symbol};
 use coderec_source::pattern;
 use coderec_syntax::{Family, Flags, Kind, Name, Node, Role};
 use rustc_hash::FxHashSet;
@@ -32,8 +32,8 @@ pub(crate) struct Members {
 
 impl Members {
     pub fn of(repo: &Repo, class: Symbol) -> Self {
-        let lineage = Lineage::of(&repo.inputs, class);
-        let lookup = Lookup::new(repo.inputs.graph);
+        let lineage = Lineage::of(&repo.facts, class);
+        let lookup = Lookup::new(repo.facts.graph);
         let is_django_model = lineage.outside.iter().any(|it| it == "models.Model");
         let mut all = Self {
             is_closed: true,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::findings::Severity;
 use coderec_assist::models::{Citation, Models, Passage, Task};
-use coderec_graph::FileId;
+use coderec_semantic::FileId;
 use coderec_source::{path, pattern};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,7 +55,7 @@ pub(crate) fn severity(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 /// The layers that the code of `file` calls for.
 fn layers(repo: &Repo, file: FileId) -> BTreeSet<Layer> {
     let it = &repo.project[file];
-    let wiring = repo.inputs.wiring;
+    let wiring = repo.facts.wiring;
     let text = repo.unit(file).map_or("", |it| it.body.text());
     let queries = pattern!(
         r"\bSELECT\b|\bINSERT INTO\b|\.objects\.|\bprisma\.|ApplicationRecord|Eloquent|\bDB::|Repository\b|database/sql|sqlalchemy|pandas|polars|DbContext|\bEcto\."

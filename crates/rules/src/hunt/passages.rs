@@ -1,7 +1,7 @@
 //! What a model is shown of the repository.
 
 use coderec_assist::models::Passage;
-use coderec_graph::FileId;
+use coderec_semantic::FileId;
 use coderec_source::{Anchor, path, pattern, redact};
 use coderec_syntax::{Role, Span};
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::findings::{Inputs, Reference, Severity, Tracking};
+use crate::findings::{Reference, Severity, Tracking};
 use coderec_assist::browser::Inspection;
 use coderec_assist::models::Models;
-use coderec_graph::{File, FileId, Graph, Progress};
+use coderec_facts::Facts;
+use coderec_semantic::{File, FileId, Graph, Progress};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -154,23 +155,23 @@ fn decide(finding: &mut Finding) {
 
 /// What the rules alone find in `files`, which are sorted, before anything is verified.
 pub fn run_rules(
-    inputs: Inputs,
+    facts: Facts,
     files: &[FileId],
     coherence: &[crate::findings::Finding],
 ) -> Vec<Finding> {
-    let mut all = statics::find(&Repo::of(inputs), files, coherence);
+    let mut all = statics::find(&Repo::of(facts), files, coherence);
     tell_apart(&mut all);
     all
 }
 
 /// The same for the rules that compare the tree with the graph from `before` a change.
-pub fn run_change_rules(inputs: Inputs, before: &Graph, files: &[FileId]) -> Vec<Finding> {
-    statics::find_in_change(&Repo::of(inputs), before, files)
+pub fn run_change_rules(facts: Facts, before: &Graph, files: &[FileId]) -> Vec<Finding> {
+    statics::find_in_change(&Repo::of(facts), before, files)
 }
 
-pub fn hunt(inputs: Inputs, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
+pub fn hunt(facts: Facts, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
     progress.phase("Running the rules", 0);
-    let repo = Repo::of(inputs);
+    let repo = Repo::of(facts);
     let mut hunt = Hunt::default();
     let mut all = statics::find(&repo, &request.files, request.coherence);
     all.extend(request.broken.iter().cloned());

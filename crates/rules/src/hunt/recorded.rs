@@ -1,7 +1,7 @@
 //! What people have said of findings, joined to the findings of this hunt.
 
 use crate::findings::{Reference, Tracker};
-use coderec_graph::Project;
+use coderec_semantic::Project;
 use rustc_hash::FxHashMap;
 
 use crate::hunt::{Answer, Finding, Request};

@@ -1,10 +1,10 @@
 //! What rules know of the repository as a whole.
 
-use crate::findings::Inputs;
-use coderec_graph::{Call, FileId, FileRole, Project, Symbol, Via, run_of};
+use coderec_facts::Facts;
+use coderec_facts::Unit;
+use coderec_semantic::{Call, FileId, FileRole, Project, Symbol, Via, run_of};
 use coderec_source::{Anchor, path, pattern};
 use coderec_syntax::{DeclKind, Family, Kind, Name, Node, Role};
-use coderec_wiring::Unit;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -123,9 +123,9 @@ impl Vocabulary {
         self
     }
 
-    fn of(inputs: Inputs) -> Self {
-        let project = &inputs.graph.project;
-        let add = |mut all: Self, (id, file): (FileId, &coderec_graph::File)| {
+    fn of(facts: Facts) -> Self {
+        let project = &facts.graph.project;
+        let add = |mut all: Self, (id, file): (FileId, &coderec_semantic::File)| {
             if among(
                 path::extension(&file.path),
                 "html tmpl gohtml tpl vue svelte jsp ftl hbs ejs astro",
@@ -137,7 +137,7 @@ impl Vocabulary {
                         .map(|it| it.as_str().into()),
                 );
             }
-            if let Some(unit) = inputs.units.get(project, id) {
+            if let Some(unit) = facts.units.get(project, id) {
                 all.add(unit);
             }
             all
@@ -150,7 +150,7 @@ impl Vocabulary {
 }
 
 pub(crate) struct Repo<'g> {
-    pub inputs: Inputs<'g>,
+    pub facts: Facts<'g>,
     pub project: &'g Project,
     pub vocabulary: Vocabulary,
     pub schemas: Schemas,
@@ -163,8 +163,8 @@ pub(crate) struct Repo<'g> {
 }
 
 impl<'g> Repo<'g> {
-    pub fn of(inputs: Inputs<'g>) -> Self {
-        let project = &inputs.graph.project;
+    pub fn of(facts: Facts<'g>) -> Self {
+        let project = &facts.graph.project;
         let (mut declared, mut extended) = (
             FxHashMap::<&str, Vec<Symbol>>::default(),
             FxHashSet::default(),
@@ -184,7 +184,7 @@ impl<'g> Repo<'g> {
                 extended.extend(it.bases.iter().filter_map(|base| base.rsplit('.').next()));
             }
         }
-        let mut certain: Vec<Call> = inputs
+        let mut certain: Vec<Call> = facts
             .calls
             .bound
             .iter()
@@ -193,9 +193,9 @@ impl<'g> Repo<'g> {
             .collect();
         certain.par_sort_unstable_by_key(|it| (it.from, it.line, it.callee));
         Self {
-            vocabulary: Vocabulary::of(inputs),
+            vocabulary: Vocabulary::of(facts),
             schemas: Schemas::of(project),
-            inputs,
+            facts,
             project,
             declared,
             extended,
@@ -204,7 +204,7 @@ impl<'g> Repo<'g> {
     }
 
     pub fn unit(&self, file: FileId) -> Option<&'g Unit> {
-        self.inputs.units.get(self.project, file)
+        self.facts.units.get(self.project, file)
     }
 
     /// The node that declares `symbol`.
@@ -322,6 +322,6 @@ impl<'g> Repo<'g> {
 
     /// Every site that calls `symbol` or passes it on.
     pub fn uses(&self, symbol: Symbol) -> &'g [Call] {
-        run_of(&self.inputs.calls.bound, symbol, |it| it.callee)
+        run_of(&self.facts.calls.bound, symbol, |it| it.callee)
     }
 }

@@ -1,7 +1,7 @@
 //! A static rule, and what it gives when it fires.
 
 use crate::findings::Severity;
-use coderec_graph::{FileId, Graph};
+use coderec_semantic::{FileId, Graph};
 use coderec_source::Anchor;
 use coderec_syntax::{Family, Kind, Node};
 

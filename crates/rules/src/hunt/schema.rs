@@ -1,8 +1,8 @@
 //! The columns that a repository's schema files declare.
 
+use coderec_facts::RailsSchema;
 use coderec_formats::{Format, prisma};
-use coderec_graph::Project;
-use coderec_wiring::RailsSchema;
+use coderec_semantic::Project;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The names of the columns, by table or model.
@@ -23,7 +23,7 @@ impl Schemas {
             match Format::of(&file.path) {
                 Some(Format::RailsSchema) => {
                     for table in RailsSchema::read(project, id).tables {
-                        let model = coderec_wiring::singular(&table.name).replace('_', "");
+                        let model = coderec_facts::singular(&table.name).replace('_', "");
                         all.rails.entry(model).or_default().extend(table.columns);
                     }
                 }

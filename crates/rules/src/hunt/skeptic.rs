@@ -2,11 +2,11 @@
 //! one.
 
 use crate::findings::{Finding as Coherence, Severity, Tracked, suppressions};
-use coderec_graph::{FileId, FileRole, is_sample_or_script};
+use coderec_facts::Unit;
+use coderec_semantic::{FileId, FileRole, is_sample_or_script};
 use coderec_source::prose::{code, cut, flat_code};
 use coderec_source::{Anchor, pattern, redact};
 use coderec_syntax::{Flags, Flow, Kind, Node, Role, Span};
-use coderec_wiring::Unit;
 use rustc_hash::FxHashSet;
 
 use crate::hunt::passages::addresses_a_model;
@@ -135,7 +135,7 @@ impl<'a> Skeptic<'a> {
         if let Some(Triaged::Accepted(why)) = self.said.decisions.get(&finding.fingerprint) {
             return Some(format!("It was accepted in triage: \"{}\"", flat_code(why)));
         }
-        let policy = &self.repo.inputs.graph.policy;
+        let policy = &self.repo.facts.graph.policy;
         let path = &self.repo.project[file].path;
         let ids = finding.ids();
         let exemption = policy
@@ -237,7 +237,7 @@ impl<'a> Skeptic<'a> {
     /// An attack that only an administrator can make.
     fn guarded(&self, finding: &Finding, at: Anchor) -> Option<String> {
         let is_attack = finding.category == Finder::Security || finding.rule == "interpolated-sql";
-        let routes = self.repo.inputs.wiring.routes.known.iter().filter(|it| {
+        let routes = self.repo.facts.wiring.routes.known.iter().filter(|it| {
             is_attack && finding.rule != "unguarded-sibling" && it.handler.file == at.file
         });
         let project = self.repo.project;

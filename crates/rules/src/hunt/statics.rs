@@ -1,11 +1,11 @@
 //! Runs the static rules over the files in scope.
 
 use crate::findings::{Finding as Coherence, Severity, Tracking};
-use coderec_graph::{FileId, Graph};
+use coderec_facts::Unit;
+use coderec_semantic::{FileId, Graph};
 use coderec_source::prose::{cut, flat_code};
 use coderec_source::{Anchor, redact};
 use coderec_syntax::{Kind, Node, Role};
-use coderec_wiring::Unit;
 use rayon::prelude::*;
 
 use crate::hunt::code::Code;
@@ -48,7 +48,7 @@ pub(crate) fn place(
         (Some(path.clone()), Some(line), cut(text.trim(), 240));
     let code = flat_code(&text);
     let fingerprint_in = |path: &String| crate::findings::id("H", &[key, path, &around, &code]);
-    let former_files = repo.inputs.log.former_paths(path);
+    let former_files = repo.facts.log.former_paths(path);
     finding.fingerprint = fingerprint_in(path);
     finding.tracking = Tracking {
         aliases: former_files.iter().map(fingerprint_in).collect(),
@@ -216,7 +216,7 @@ pub(crate) fn find_in_change(repo: &Repo, before: &Graph, files: &[FileId]) -> V
             let hits = repo
                 .project
                 .run_rule(rule.name, &repo.project[file].path, || {
-                    check(before, repo.inputs.graph, file)
+                    check(before, repo.facts.graph, file)
                 });
             all.extend(
                 hits.into_iter()
@@ -232,10 +232,10 @@ pub(crate) fn find_in_change(repo: &Repo, before: &Graph, files: &[FileId]) -> V
 mod tests {
     use std::sync::Arc;
 
-    use crate::findings::Inputs;
-    use coderec_graph::{Calls, Modules};
+    use coderec_facts::Facts;
+    use coderec_facts::{Units, Wiring};
+    use coderec_semantic::{Calls, Modules};
     use coderec_source::MemoryTree;
-    use coderec_wiring::{Units, Wiring};
 
     use super::*;
     use crate::hunt::Finder;
@@ -252,7 +252,7 @@ mod tests {
         let modules = Modules::draw(&graph);
         let log = Default::default();
         let wiring = Wiring::of(&graph, &mut calls, &units);
-        let repo = Repo::of(Inputs {
+        let repo = Repo::of(Facts {
             graph: &graph,
             modules: &modules,
             calls: &calls,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use coderec_graph::FileId;
+use coderec_semantic::FileId;
 use rustc_hash::FxHashMap;
 
 use super::prelude::*;

@@ -1,7 +1,7 @@
 //! No document gives away a secret, or the layout of someone's machine.
 
 use coderec_formats::Format;
-use coderec_graph::FileRole;
+use coderec_semantic::FileRole;
 use coderec_source::redact;
 use coderec_source::text::Lines;
 use rayon::prelude::*;
@@ -107,7 +107,7 @@ fn look(context: &Context) -> Vec<Look> {
         .collect::<Vec<_>>()
         .join(" ")
         .to_lowercase();
-    let is_document = |it: &coderec_graph::File| {
+    let is_document = |it: &coderec_semantic::File| {
         context.document(&it.path).is_some()
             || it.role == FileRole::Product
                 && pattern!(r"\.(rst|adoc|mdc)$|(^|/)(README|INSTALL|NOTES)(\.txt)?$|docs?/.*\.txt$|\.cursorrules$")

@@ -2,12 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use coderec_graph::Symbol;
+use coderec_facts::Unit;
+use coderec_semantic::Symbol;
 use coderec_syntax::{DeclKind, Flags, Kind, Node, NodeId, Role, Tag};
-use coderec_wiring::Unit;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::findings::Inputs;
+use coderec_facts::Facts;
 
 /// Fewer nodes than this are an idiom.
 const MIN_NODES: usize = 50;
@@ -73,9 +73,9 @@ fn tokens(unit: &Unit, function: Node, body: Node, is_exact: bool) -> Vec<u64> {
         .collect()
 }
 
-fn prints<'g>(inputs: &Inputs<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
+fn prints<'g>(facts: &Facts<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
     // What is served as it is may be the output of a build.
-    let Some(summary) = inputs.project()[unit.id]
+    let Some(summary) = facts.project()[unit.id]
         .summary()
         .filter(|_| !unit.path.starts_with("public/"))
     else {
@@ -99,7 +99,7 @@ fn prints<'g>(inputs: &Inputs<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
             .get(Role::Body)
             .filter(|_| function.tag() != Tag::Constructor && it.name != "__init__")?;
         let lines = function.text().lines().count() as u32;
-        if lines < inputs.graph.policy.thresholds.duplicate_lines
+        if lines < facts.graph.policy.thresholds.duplicate_lines
             || body.after().index() - body.id().index() < MIN_NODES
         {
             return None;
@@ -136,11 +136,11 @@ fn shared(a: &Print, b: &Print) -> f32 {
     both as f32 / (a.shingles.len() + b.shingles.len() - both) as f32
 }
 
-pub(super) fn find(inputs: &Inputs) -> (Vec<Vec<Function>>, Vec<Drift>) {
-    let mut all = inputs.in_units(|unit| prints(inputs, unit));
+pub(super) fn find(facts: &Facts) -> (Vec<Vec<Function>>, Vec<Drift>) {
+    let mut all = facts.in_units(|unit| prints(facts, unit));
     all.sort_by_key(|it| (it.whole, it.function));
     let sets: Vec<&[Print]> = all.chunk_by(|a, b| a.whole == b.whole).collect();
-    let module = |it: &Print| inputs.modules.of(it.function.symbol.file);
+    let module = |it: &Print| facts.modules.of(it.function.symbol.file);
     let copied = sets
         .iter()
         .filter(|set| set.iter().any(|it| module(it) != module(&set[0])));

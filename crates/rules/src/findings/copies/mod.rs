@@ -8,7 +8,7 @@ mod types;
 
 pub(crate) use self::functions::{Drift, Function};
 pub(crate) use self::types::Shape;
-use crate::findings::Inputs;
+use coderec_facts::Facts;
 
 pub(crate) struct Copies {
     /// Sets that differ in nothing but their own names and those of their variables.
@@ -19,12 +19,12 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
-    pub fn of(inputs: &Inputs) -> Self {
-        let (functions, drifted) = functions::find(inputs);
+    pub fn of(facts: &Facts) -> Self {
+        let (functions, drifted) = functions::find(facts);
         Self {
             functions,
             drifted,
-            types: types::find(inputs),
+            types: types::find(facts),
         }
     }
 }

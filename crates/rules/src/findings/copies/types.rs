@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::Symbol;
+use coderec_facts::Unit;
+use coderec_semantic::Symbol;
 use coderec_syntax::{Decl, DeclKind, Family, Flags, Kind};
-use coderec_wiring::Unit;
 
-use crate::findings::Inputs;
 use crate::findings::context::pattern;
+use coderec_facts::Facts;
 
 /// More types than this with one name follow a convention.
 const MAX_NAMESAKES: usize = 4;
@@ -83,10 +83,10 @@ fn shape(unit: &Unit, symbol: Symbol, decl: &Decl, members: Vec<&Decl>) -> Shape
     shape
 }
 
-pub(super) fn find(inputs: &Inputs) -> Vec<Vec<Shape>> {
-    let least = inputs.graph.policy.thresholds.duplicate_fields;
-    let all = inputs.in_units(|unit| {
-        let Some(summary) = inputs.project()[unit.id].summary() else {
+pub(super) fn find(facts: &Facts) -> Vec<Vec<Shape>> {
+    let least = facts.graph.policy.thresholds.duplicate_fields;
+    let all = facts.in_units(|unit| {
+        let Some(summary) = facts.project()[unit.id].summary() else {
             return Vec::new();
         };
         let types = summary.declared().filter(|(_, it)| {

@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use coderec_graph::Quote;
-use coderec_graph::{FileId, Graph, Modules};
+use coderec_semantic::Quote;
+use coderec_semantic::{FileId, Graph, Modules};
 use coderec_source::pattern::compile;
 use coderec_source::{Anchor, prose};
 use rayon::prelude::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{FileId, Graph, ModuleId, Modules};
+use coderec_semantic::{FileId, Graph, ModuleId, Modules};
 use coderec_source::history::{Log, is_evidence, is_revert, message};
 use coderec_source::prose::{cut, sentences};
 use coderec_source::{Anchor, Commit, pattern};

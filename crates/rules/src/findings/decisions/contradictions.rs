@@ -1,6 +1,6 @@
 //! Decisions to give up a package that the product still imports.
 
-use coderec_graph::{Graph, is_sample_or_script};
+use coderec_semantic::{Graph, is_sample_or_script};
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{Anchor, pattern};
@@ -30,7 +30,7 @@ pub(super) fn mark(graph: &Graph, log: &Log, all: &mut [Decision]) {
             .dependencies
             .iter()
             .find(|it| it.name.eq_ignore_ascii_case(name))?;
-        let is_own = |it: &&coderec_graph::External| {
+        let is_own = |it: &&coderec_semantic::External| {
             !it.is_auxiliary && !is_sample_or_script(&graph.project[it.file].path)
         };
         let import = graph

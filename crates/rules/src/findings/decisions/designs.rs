@@ -1,7 +1,7 @@
 //! The reasons in design documents, and in the sections of other documents that are there to give
 //! reasons.
 
-use coderec_graph::{FileId, FileRole, Graph};
+use coderec_semantic::{FileId, FileRole, Graph};
 use coderec_source::{path, pattern, prose};
 use rayon::prelude::*;
 
@@ -54,7 +54,7 @@ fn in_file(graph: &Graph, file: FileId) -> Vec<Decision> {
         .iter()
         .filter_map(|it| comments::reason(it))
         .take(MAX_PER_FILE);
-    let decision = |it: coderec_graph::Quote| Decision {
+    let decision = |it: coderec_semantic::Quote| Decision {
         id: id("DEC", &[&prose::letters(&it.text)]),
         title: comments::title(&it.text),
         confidence: Confidence::Documented,

@@ -8,7 +8,7 @@ mod designs;
 mod patterns;
 mod records;
 
-use coderec_graph::{Graph, Modules};
+use coderec_semantic::{Graph, Modules};
 use coderec_source::Anchor;
 use coderec_source::history::Log;
 use rustc_hash::FxHashMap;

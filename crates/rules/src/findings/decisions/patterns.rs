@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::{FileId, Graph, Modules, Symbol, is_sample_or_script};
+use coderec_semantic::{FileId, Graph, Modules, Symbol, is_sample_or_script};
 use coderec_source::prose::{code, count, letters};
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashMap;

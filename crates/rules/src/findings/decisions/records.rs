@@ -1,7 +1,7 @@
 //! Architecture decision records, in the layouts of Nygard and MADR.
 
-use coderec_graph::Quote;
-use coderec_graph::{FileId, FileRole, Graph};
+use coderec_semantic::Quote;
+use coderec_semantic::{FileId, FileRole, Graph};
 use coderec_source::{Anchor, path, prose};
 
 use super::{Confidence, Decision, Evidence, EvidenceKind};

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
+use coderec_facts::Route;
 use coderec_syntax::{Kind as Syntax, Node, Role};
-use coderec_wiring::Route;
 
 use super::prelude::*;
 

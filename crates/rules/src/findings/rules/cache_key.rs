@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use coderec_graph::FileRole;
+use coderec_facts::Unit;
+use coderec_semantic::FileRole;
 use coderec_syntax::{Node, Role};
-use coderec_wiring::Unit;
 
 use super::prelude::*;
 

@@ -1,7 +1,7 @@
 use coderec_source::history::Pair;
 
 use super::prelude::*;
-use crate::findings::liveness::is_for_tests;
+use coderec_facts::liveness::is_for_tests;
 
 pub(super) const RULE: Rule = Rule::new("co-change", Kind::Coupling, check)
 .finds("Two source files in different modules that nearly always change together, with no import, call or route between them.")

@@ -1,7 +1,7 @@
 use coderec_syntax::{Flags, Role};
 
 use crate::findings::copies::Function;
-use crate::findings::liveness::Reach;
+use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 

@@ -1,6 +1,6 @@
 use super::copied_function::apart;
 use crate::findings::copies::Shape;
-use crate::findings::liveness::{Audience, Reach};
+use coderec_facts::liveness::{Audience, Reach};
 
 use super::prelude::*;
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::{Edge, EdgeKind};
+use coderec_semantic::{Edge, EdgeKind};
 use coderec_syntax::{Family, Timing};
 
 use super::prelude::*;

@@ -2,7 +2,7 @@ use coderec_syntax::Span;
 
 use super::copied_function::{name, parallel};
 use crate::findings::copies::{Drift, Function};
-use crate::findings::liveness::Reach;
+use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 

@@ -1,6 +1,6 @@
 use crate::findings::copies::Shape;
-use crate::findings::liveness::Reach;
-use crate::findings::words::Place;
+use coderec_facts::liveness::Reach;
+use coderec_facts::words::Place;
 
 use super::prelude::*;
 

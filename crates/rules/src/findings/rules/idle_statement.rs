@@ -1,5 +1,5 @@
+use coderec_facts::Unit;
 use coderec_syntax::{Family, Kind as Syntax, Node, Role, Tag};
-use coderec_wiring::Unit;
 
 use super::prelude::*;
 

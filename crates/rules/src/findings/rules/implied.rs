@@ -1,6 +1,6 @@
 //! Packages that are used without their name being written.
 
-use coderec_graph::Ecosystem;
+use coderec_semantic::Ecosystem;
 
 use crate::findings::context::pattern;
 

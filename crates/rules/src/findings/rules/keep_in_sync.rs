@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
-use coderec_graph::{FileRole, is_sample_or_script};
+use coderec_semantic::{FileRole, is_sample_or_script};
 use coderec_source::prose::{cut, uncomment};
 use rayon::prelude::*;
 
-use crate::findings::words::Place;
+use coderec_facts::words::Place;
 
 use super::prelude::*;
 

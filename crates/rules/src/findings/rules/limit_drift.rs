@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
+use coderec_facts::{Unit, snake_case};
 use coderec_syntax::{DeclKind, Family, Kind as Syntax, Span};
-use coderec_wiring::{Unit, snake_case};
 
 use super::copied_function::apart;
 

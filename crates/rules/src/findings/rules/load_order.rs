@@ -5,7 +5,7 @@
 //! it uses, at its top level, something that a file further round has not yet run far enough to
 //! define.
 
-use coderec_graph::{Edge, FileId, Reference};
+use coderec_semantic::{Edge, FileId, Reference};
 use coderec_source::redact;
 use coderec_syntax::{DeclKind, Family, Flags, Timing};
 

@@ -1,9 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_wiring::Route;
+use coderec_facts::Route;
 
 use super::prelude::*;
-use crate::findings::liveness::Lineage;
+use coderec_facts::liveness::Lineage;
 
 pub(super) const RULE: Rule = Rule::new("missing-action", Kind::Contradiction, check)
 .project_wide()

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
+use coderec_facts::Unit;
 use coderec_formats::Format;
-use coderec_graph::{Ecosystem, FileRole};
+use coderec_semantic::{Ecosystem, FileRole};
 use coderec_syntax::{Kind as Syntax, Node, Role};
-use coderec_wiring::Unit;
 
 use super::prelude::*;
 

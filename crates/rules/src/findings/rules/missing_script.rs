@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::check::{Kind as Drift, Tasks};
 use coderec_formats::Format;
-use coderec_graph::FileRole;
+use coderec_semantic::FileRole;
 
 use super::doc_drift::drafts;
 use super::prelude::*;

@@ -59,15 +59,16 @@ use crate::findings::draft::Draft;
 
 /// What nearly every rule needs.
 mod prelude {
-    pub(super) use coderec_graph::FileId;
+    pub(super) use coderec_semantic::FileId;
     pub(super) use coderec_source::prose::{code, count, some_of};
     pub(super) use coderec_source::{Anchor, path};
 
     pub(super) use crate::findings::context::{
-        Context, called, commit, folder_of, is_core, listed, pattern, shape, shown,
+        Context, called, commit, folder_of, listed, pattern, shape, shown,
     };
     pub(super) use crate::findings::draft::{Draft, Judgement, NO_IMPACT};
     pub(super) use crate::findings::{Kind, Rule, Severity};
+    pub(super) use coderec_facts::is_core;
 }
 
 pub const RULES: &[Rule] = &[

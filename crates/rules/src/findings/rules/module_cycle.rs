@@ -1,7 +1,7 @@
 //! Modules that all reach each other through imports, so that none can be understood or moved
 //! alone.
 
-use coderec_graph::{Link, ModuleId};
+use coderec_semantic::{Link, ModuleId};
 use coderec_syntax::{Family, Timing};
 
 use super::prelude::*;

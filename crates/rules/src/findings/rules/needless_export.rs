@@ -1,5 +1,5 @@
 use super::unused::{described, subject};
-use crate::findings::liveness::{Idle, Usage};
+use coderec_facts::liveness::{Idle, Usage};
 
 use super::prelude::*;
 

@@ -1,5 +1,5 @@
-use coderec_graph::File;
 use coderec_packs::{Level, OwnRule};
+use coderec_semantic::File;
 use coderec_source::prose::{cut, flat_code};
 use coderec_syntax::Span;
 use rayon::prelude::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_graph::{Edge, Level, ModuleId};
+use coderec_semantic::{Edge, Level, ModuleId};
 use coderec_syntax::{Family, Timing};
 
 use super::prelude::*;

@@ -1,8 +1,8 @@
-use coderec_graph::Symbol;
+use coderec_facts::Route;
+use coderec_semantic::Symbol;
 use coderec_syntax::{DeclKind, Family, Kind as Syntax, Node, Role};
-use coderec_wiring::Route;
 
-use crate::findings::liveness::Lineage;
+use coderec_facts::liveness::Lineage;
 
 use super::prelude::*;
 

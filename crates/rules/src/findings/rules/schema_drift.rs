@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
+use coderec_facts::RailsSchema;
 use coderec_formats::sql::{self, ChangeKind, StatementKind};
 use coderec_formats::{Format, prisma};
-use coderec_graph::{File, FileRole};
+use coderec_semantic::{File, FileRole};
 use coderec_source::text::Lines;
 use coderec_syntax::DeclKind;
-use coderec_wiring::RailsSchema;
 
 use super::prelude::*;
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
+use coderec_facts::{Unit, Variable};
 use coderec_syntax::DeclKind;
-use coderec_wiring::{Unit, Variable};
 
 use super::prelude::*;
 

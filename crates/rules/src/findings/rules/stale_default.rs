@@ -1,6 +1,7 @@
-use coderec_wiring::Variable;
+use coderec_facts::Variable;
 
-use crate::findings::words::{Place, is_chronicle};
+use crate::check::is_chronicle;
+use coderec_facts::words::Place;
 
 use super::prelude::*;
 

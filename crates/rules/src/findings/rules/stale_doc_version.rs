@@ -1,7 +1,8 @@
-use coderec_graph::{Dependency, FileRole, Group};
+use coderec_semantic::{Dependency, FileRole, Group};
 use rustc_hash::FxHashMap;
 
-use crate::findings::words::{is_chronicle, is_doc};
+use crate::check::is_chronicle;
+use coderec_facts::words::is_doc;
 
 use super::prelude::*;
 

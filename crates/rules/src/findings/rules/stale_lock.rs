@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::Dependency;
+use coderec_semantic::Dependency;
 
 use super::prelude::*;
 use super::version_conflict::{module_of, users};

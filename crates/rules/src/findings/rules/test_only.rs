@@ -1,5 +1,5 @@
 use super::unused::{described, subject};
-use crate::findings::liveness::{Idle, Reach, Usage, is_for_tests};
+use coderec_facts::liveness::{Idle, Reach, Usage, is_for_tests};
 
 use super::prelude::*;
 

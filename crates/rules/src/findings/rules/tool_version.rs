@@ -1,6 +1,6 @@
 use coderec_formats::Format;
 use coderec_formats::data::{self, Data};
-use coderec_graph::{FileRole, GapKind, is_sample_or_script};
+use coderec_semantic::{FileRole, GapKind, is_sample_or_script};
 
 use super::prelude::*;
 

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::FileRole;
+use coderec_semantic::FileRole;
 use coderec_syntax::Span;
 
 use super::prelude::*;

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::{Ecosystem, External};
+use coderec_semantic::{Ecosystem, External};
 use coderec_syntax::{Family, Flags, Item, Timing};
 
-use crate::findings::liveness::Reach;
+use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 
@@ -116,7 +116,7 @@ fn check(context: &Context) -> Vec<Draft> {
                     .unwrap_or_default()
                     .to_owned()
             };
-            let is_kin = |it: &&coderec_graph::Dependency| {
+            let is_kin = |it: &&coderec_semantic::Dependency| {
                 it.name.starts_with(&format!("{name}-"))
                     || family(&it.name) == family(name)
                         && (name.starts_with('@') || it.name == family(name))

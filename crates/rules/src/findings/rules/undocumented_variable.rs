@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::FileRole;
-use coderec_wiring::Variable;
+use coderec_facts::Variable;
+use coderec_semantic::FileRole;
 
 use super::platform::is_platforms;
-use crate::findings::words::{Mention, Place, is_chronicle};
+use crate::check::is_chronicle;
+use coderec_facts::words::{Mention, Place};
 
 use super::prelude::*;
 

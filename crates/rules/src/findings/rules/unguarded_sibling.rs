@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
+use coderec_facts::{Route, Unit};
 use coderec_syntax::{Kind as Syntax, Node};
-use coderec_wiring::{Route, Unit};
 
 use super::prelude::*;
 

@@ -1,10 +1,10 @@
 use coderec_formats::{Format, data, dotenv};
-use coderec_graph::{FileRole, GapKind};
+use coderec_semantic::{FileRole, GapKind};
 use coderec_syntax::pascal_case;
 use rustc_hash::FxHashSet;
 
 use super::platform::is_platforms;
-use crate::findings::words::Place;
+use coderec_facts::words::Place;
 
 use super::prelude::*;
 
@@ -171,7 +171,7 @@ fn check(context: &Context) -> Vec<Draft> {
 /// Whether `name` starts as a dependency's name does, or as those that Laravel's own config reads.
 fn is_of_library(context: &Context, name: &str) -> bool {
     let first = name.split('_').next().unwrap_or_default().to_lowercase();
-    let has_part = |it: &coderec_graph::Dependency| {
+    let has_part = |it: &coderec_semantic::Dependency| {
         it.name
             .to_lowercase()
             .split(['/', '-', '_', '@', ':', '.'])

@@ -1,7 +1,7 @@
+use coderec_facts::{Route, Unit};
 use coderec_syntax::{Family, Node, Role};
-use coderec_wiring::{Route, Unit};
 
-use crate::findings::liveness::Reach;
+use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 

@@ -4,8 +4,9 @@ use coderec_source::redact;
 use coderec_syntax::DeclKind;
 
 use super::prelude::*;
-use crate::findings::liveness::{Audience, Idle};
-use crate::findings::words::{Place, is_chronicle};
+use crate::check::is_chronicle;
+use coderec_facts::liveness::{Audience, Idle};
+use coderec_facts::words::Place;
 
 /// Such as "The function `total`".
 pub(super) fn described(context: &Context, it: &Idle) -> String {

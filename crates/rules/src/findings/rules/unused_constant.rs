@@ -1,8 +1,8 @@
-use coderec_graph::Symbol;
+use coderec_semantic::Symbol;
 use coderec_syntax::{Decl, DeclKind, Family, Summary};
 
 use super::unused;
-use crate::findings::liveness::{Audience, Idle, Lineage, Reach, Usage};
+use coderec_facts::liveness::{Audience, Idle, Lineage, Reach, Usage};
 
 use super::prelude::*;
 

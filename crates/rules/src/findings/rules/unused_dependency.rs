@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::{Dependency, Ecosystem, Group, is_sample_or_script};
+use coderec_semantic::{Dependency, Ecosystem, Group, is_sample_or_script};
 use coderec_syntax::Family;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::implied::{is_loaded_implicitly, module_of, signs_of_gem};
-use crate::findings::liveness::is_for_tests;
-use crate::findings::words::Place;
+use coderec_facts::liveness::is_for_tests;
+use coderec_facts::words::Place;
 
 use super::prelude::*;
 

@@ -1,7 +1,7 @@
 use coderec_syntax::{DeclKind, Flags};
 
 use super::unused::doubt;
-use crate::findings::liveness::Reach;
+use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 

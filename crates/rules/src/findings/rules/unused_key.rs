@@ -1,8 +1,9 @@
 use coderec_syntax::Family;
 use rustc_hash::FxHashSet;
 
+use crate::check::is_chronicle;
 use crate::findings::keys::{Catalog, is_frameworks, singular};
-use crate::findings::words::{Place, is_chronicle};
+use coderec_facts::words::Place;
 
 use super::prelude::*;
 

@@ -1,5 +1,5 @@
 use super::unused;
-use crate::findings::liveness::{Idle, Usage};
+use coderec_facts::liveness::{Idle, Usage};
 
 use super::prelude::*;
 

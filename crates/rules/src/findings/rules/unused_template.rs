@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use coderec_graph::{File, FileRole, is_sample_or_script};
+use coderec_semantic::{File, FileRole, is_sample_or_script};
 use coderec_syntax::pascal_case;
 
-use crate::findings::words::{Place, base};
+use coderec_facts::words::{Place, base};
 
 use super::prelude::*;
 

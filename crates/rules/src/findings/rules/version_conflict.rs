@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::{Dependency, Ecosystem, Edge, FileId, Group, ModuleId};
+use coderec_semantic::{Dependency, Ecosystem, Edge, FileId, Group, ModuleId};
 use coderec_syntax::Timing;
 use rustc_hash::FxHashMap;
 

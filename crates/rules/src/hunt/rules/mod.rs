@@ -17,7 +17,7 @@ use self::prelude::*;
 /// What nearly every rule needs.
 mod prelude {
     pub(super) use crate::findings::Severity::{Critical, High, Low, Medium};
-    pub(super) use coderec_graph::{FileId, Symbol};
+    pub(super) use coderec_semantic::{FileId, Symbol};
     pub(super) use coderec_source::prose::{count, some_of};
     pub(super) use coderec_source::{Anchor, path, pattern};
     pub(super) use coderec_syntax::Family::{CSharp, Go, Java, Kotlin, Php, Python, Ruby, Script};

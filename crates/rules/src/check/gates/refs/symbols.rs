@@ -1,6 +1,6 @@
 //! Code spans that name a function, `name()`, or a member, `Type.name`.
 
-use coderec_graph::{FileId, FileRole};
+use coderec_semantic::{FileId, FileRole};
 use coderec_syntax::{Decl, Family};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -134,7 +134,7 @@ pub(super) fn look(context: &Context) -> Vec<Look> {
     let sources = project
         .par_files()
         .filter(|(_, it)| !wanted.is_empty() && it.is_source() && it.role != FileRole::Minified);
-    let in_file = |(_, file): (_, &coderec_graph::File)| {
+    let in_file = |(_, file): (_, &coderec_semantic::File)| {
         let text = project.tree().read_text(&file.path).unwrap_or_default();
         text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
             .filter_map(|word| wanted.get(word).map(|it| (*it).to_owned()))

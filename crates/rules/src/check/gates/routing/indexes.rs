@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_graph::FileRole;
+use coderec_semantic::FileRole;
 
 use crate::check::document::{Listing, Row};
 use crate::check::gates::prelude::*;

@@ -1,4 +1,4 @@
-use crate::findings::Lineage;
+use coderec_facts::Lineage;
 
 use crate::hunt::rules::prelude::*;
 
@@ -12,7 +12,7 @@ fn reads<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
     let receiver = call.receiver()?;
     let is_model = |bases: &str| {
         code.type_named(call.root()).is_some_and(|it| {
-            Lineage::of(&code.repo.inputs, it)
+            Lineage::of(&code.repo.facts, it)
                 .outside
                 .iter()
                 .any(|it| among(it, bases))

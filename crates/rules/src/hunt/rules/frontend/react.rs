@@ -13,7 +13,7 @@ pub(super) fn is_used(code: &Code) -> bool {
         && (code.text().contains("react")
             || code
                 .repo
-                .inputs
+                .facts
                 .graph
                 .packages
                 .dependencies

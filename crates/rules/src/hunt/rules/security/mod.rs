@@ -7,7 +7,7 @@ pub(super) mod open_cors;
 pub(super) mod request_in_command;
 pub(super) mod unpinned_import;
 
-use coderec_graph::{File, FileRole};
+use coderec_semantic::{File, FileRole};
 use coderec_source::path;
 
 /// Whether a file is a test or a sample, in which a credential is made up.

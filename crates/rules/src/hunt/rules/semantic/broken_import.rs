@@ -1,5 +1,5 @@
 use crate::findings::Severity;
-use coderec_graph::{FileId, Graph, UnresolvedKind};
+use coderec_semantic::{FileId, Graph, UnresolvedKind};
 use coderec_source::prose::code;
 use coderec_syntax::{Family, Flags, Import, ItemForm, Summary};
 

@@ -133,7 +133,7 @@ fn in_script<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
             && it.get(repo.project).flags.contains(Flags::PUBLIC)
     };
     let imports_itself = repo
-        .inputs
+        .facts
         .graph
         .packages
         .dependencies

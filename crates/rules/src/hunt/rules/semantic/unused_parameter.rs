@@ -1,4 +1,4 @@
-use coderec_graph::Via;
+use coderec_semantic::Via;
 
 use super::unused_local::is_reflective;
 use crate::hunt::rules::prelude::*;

@@ -1,4 +1,4 @@
-use crate::findings::Lineage;
+use coderec_facts::Lineage;
 
 use crate::hunt::rules::prelude::*;
 
@@ -24,7 +24,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     )?;
     let other = code.type_named(named)?;
     let own = code.symbol(class)?;
-    let is_below = |lower, upper| Lineage::of(&code.repo.inputs, lower).own.contains(&upper);
+    let is_below = |lower, upper| Lineage::of(&code.repo.facts, lower).own.contains(&upper);
     need(
         named.last_name() != class.name()
             && other != own

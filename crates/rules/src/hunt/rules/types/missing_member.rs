@@ -1,4 +1,4 @@
-use coderec_graph::{Resolution, Target};
+use coderec_semantic::{Resolution, Target};
 use coderec_syntax::{DeclKind, Name, Space};
 
 use crate::hunt::rules::prelude::*;

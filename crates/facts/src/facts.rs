@@ -1,0 +1,141 @@
+//! All that is known of one tree, and the questions that many readers ask of it.
+
+use coderec_semantic::{
+    Calls, Edge, File, FileId, Graph, ModuleId, Modules, Project, Symbol, is_sample_or_script,
+    run_of,
+};
+use coderec_source::Anchor;
+use coderec_source::history::Log;
+use coderec_syntax::{Node, Role};
+use rayon::prelude::*;
+
+use crate::{Mark, Registered, Unit, Units, Wiring};
+
+/// The results of every layer of analysis, which rules, explanations and the snapshot read.
+#[derive(Clone, Copy)]
+pub struct Facts<'g> {
+    pub graph: &'g Graph,
+    pub modules: &'g Modules,
+    pub calls: &'g Calls,
+    pub wiring: &'g Wiring,
+    pub units: &'g Units,
+    pub log: &'g Log,
+}
+
+impl<'g> Facts<'g> {
+    pub fn project(&self) -> &'g Project {
+        &self.graph.project
+    }
+
+    pub fn path(&self, file: FileId) -> &'g str {
+        &self.project()[file].path
+    }
+
+    pub fn unit(&self, file: FileId) -> Option<&'g Unit> {
+        self.units.get(self.project(), file)
+    }
+
+    pub fn at(&self, file: FileId, line: u32) -> Anchor {
+        Anchor::line(self.path(file), line)
+    }
+
+    pub fn anchor(&self, edge: &Edge) -> Anchor {
+        self.at(edge.from, edge.line)
+    }
+
+    pub fn declared_at(&self, symbol: Symbol) -> Anchor {
+        self.at(symbol.file, symbol.get(self.project()).line)
+    }
+
+    /// The text of any file, with its secrets.
+    pub fn read(&self, file: FileId) -> Option<String> {
+        self.project().read_text(file)
+    }
+
+    /// Whether `form` is found within two lines of `line`.
+    pub fn is_near(&self, file: FileId, line: u32, form: &regex::Regex) -> bool {
+        let Some(unit) = self.unit(file) else {
+            return false;
+        };
+        let starts = (line.saturating_sub(2)..=line + 2).filter_map(|it| unit.span_of(it));
+        starts
+            .filter_map(|it| unit.body.text()[it.start as usize..].lines().next())
+            .any(|it| form.is_match(it))
+    }
+
+    /// What `find` gives for each parsed file of the product proper, in the order of files.
+    pub fn in_units<T: Send>(&self, find: impl Fn(&'g Unit) -> Vec<T> + Sync + Send) -> Vec<T> {
+        let files = self.project().par_files().filter(|(_, file)| is_core(file));
+        files
+            .filter_map(|(id, _)| self.unit(id))
+            .flat_map_iter(find)
+            .collect()
+    }
+
+    /// The name of the declaration around `node`, or nothing at the top level.
+    pub fn around(&self, unit: &Unit, node: Node) -> &'g str {
+        let summary = self.project()[unit.id].summary();
+        summary
+            .and_then(|it| Some(it.decl(it.around(node.span())?).name.as_str()))
+            .unwrap_or_default()
+    }
+
+    /// What the calls in `file` do, in the order of their lines.
+    pub fn marks(&self, file: FileId) -> &'g [Mark] {
+        run_of(&self.wiring.marks, file, |mark| mark.file)
+    }
+
+    /// What frameworks load from `file`.
+    pub fn registered(&self, file: FileId) -> &'g [Registered] {
+        run_of(&self.wiring.registered, file, |entry| entry.file)
+    }
+
+    /// The module of a source file, or the one around any other file.
+    pub fn module_around(&self, file: FileId) -> Option<ModuleId> {
+        self.modules
+            .of(file)
+            .or_else(|| self.modules.around(self.path(file)))
+    }
+
+    /// The declaration's decorators that may hand it to a framework, by their last names.
+    pub fn decorators(&self, symbol: Symbol) -> Vec<&'g str> {
+        const INERT: [&str; 16] = [
+            "property",
+            "staticmethod",
+            "classmethod",
+            "cached_property",
+            "dataclass",
+            "lru_cache",
+            "cache",
+            "contextmanager",
+            "derive",
+            "inline",
+            "must_use",
+            "doc",
+            "final",
+            "SuppressWarnings",
+            "Serializable",
+            "FunctionalInterface",
+        ];
+        let Some(unit) = self.unit(symbol.file) else {
+            return Vec::new();
+        };
+        let name = |decorator: Node<'g>| {
+            let value = decorator.get(Role::Value)?;
+            value.get(Role::Callee).unwrap_or(value).path()?.pop()
+        };
+        let decorators = unit
+            .body
+            .node(symbol.get(self.project()).node)
+            .all(Role::Decorator);
+        decorators
+            .map(|it| name(it).unwrap_or_default())
+            .filter(|it| !INERT.contains(it))
+            .collect()
+    }
+}
+
+/// Whether a file is the product's source, and no example or script.
+pub fn is_core(file: &File) -> bool {
+    file.is_product() && !is_sample_or_script(&file.path)
+}

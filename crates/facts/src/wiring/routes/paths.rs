@@ -1,0 +1,182 @@
+//! Paths and methods in one form, however a framework writes them.
+
+use std::sync::LazyLock;
+
+use coderec_packs::{Join, Router};
+use coderec_source::pattern::in_any_script;
+use regex::{Captures, Regex};
+
+use crate::wiring::eval::Text;
+
+pub(super) const ANY: &str = "ANY";
+const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+
+/// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
+static BRACED: LazyLock<Regex> =
+    LazyLock::new(|| in_any_script(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
+/// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
+static COLON: LazyLock<Regex> = LazyLock::new(|| {
+    in_any_script(
+        r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?",
+    )
+});
+
+pub(super) fn rank(method: &str) -> usize {
+    METHODS
+        .iter()
+        .position(|it| *it == method)
+        .unwrap_or(METHODS.len())
+}
+
+/// The method that a name such as `MapGet`, `require_POST` or `RequestMethod.PUT` holds.
+pub(super) fn method_in(name: &str) -> Option<String> {
+    let words = crate::wiring::inflect::snake_case(name).to_uppercase();
+    words
+        .split(|c: char| !c.is_alphabetic())
+        .rfind(|word| METHODS.contains(word))
+        .map(str::to_owned)
+}
+
+/// `written`, with each parameter as `{name}`.
+pub(super) fn normal(written: &str, has_colons: bool) -> String {
+    let name = |groups: &Captures| {
+        format!(
+            "{{{}}}",
+            groups
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .map_or("", |it| it.as_str())
+        )
+    };
+    let plain = written.replace("{$}", "");
+    let plain = if has_colons {
+        COLON.replace_all(&plain, name).into_owned()
+    } else {
+        plain
+    };
+    BRACED.replace_all(&plain, name).into_owned()
+}
+
+/// The same for a path of `router`, in which a colon may be escaped.
+pub(super) fn of_router(written: &str, router: &Router) -> String {
+    match router.colon_escape.as_deref().filter(|it| !it.is_empty()) {
+        Some(escape) => written
+            .split(escape)
+            .map(|it| normal(it, router.colons))
+            .collect::<Vec<_>>()
+            .join(":"),
+        None => normal(written, router.colons),
+    }
+}
+
+/// The path that a regular expression matches. A part that is neither plain nor a group is a hole.
+pub(super) fn of_regex(written: &str) -> String {
+    let mut path = String::new();
+    let mut chars = written
+        .trim_start_matches('^')
+        .trim_end_matches("\\Z")
+        .trim_end_matches('$')
+        .chars()
+        .peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' if chars.peek().is_some_and(char::is_ascii_punctuation) => {
+                path.extend(chars.next())
+            }
+            '(' => {
+                let mut depth = 1;
+                let inside: String = chars
+                    .by_ref()
+                    .take_while(|c| {
+                        depth += i32::from(*c == '(') - i32::from(*c == ')');
+                        depth > 0
+                    })
+                    .collect();
+                let named = inside
+                    .split_once("?P<")
+                    .and_then(|(before, rest)| Some((before, rest.split_once('>')?.0)));
+                match named {
+                    Some((before, name)) => {
+                        path += &format!(
+                            "{}{{{name}}}",
+                            before.trim_start_matches("?:").trim_end_matches('(')
+                        )
+                    }
+                    None if inside.starts_with('?') => path += &Text::hole("pattern").text,
+                    None => path += "{arg}",
+                }
+            }
+            '?' => {}
+            '.' if chars.peek().is_some_and(|it| "*+".contains(*it)) => {
+                path.extend(chars.next().map(|_| '*'))
+            }
+            '[' | '\\' | '|' | '+' | '*' => return path + &Text::hole("pattern").text,
+            _ => path.push(c),
+        }
+    }
+    path
+}
+
+pub(super) fn join(prefix: &Text, path: &Text, rule: Join) -> Text {
+    let between = match rule {
+        _ if path.text.is_empty() || rule == Join::Plain => return prefix.join(path),
+        Join::Nested if &*path.text == "/" => return prefix.join(&path.derive("")),
+        Join::Slash => path.text.trim_matches('/'),
+        _ => path.text.trim_start_matches('/'),
+    };
+    let slash = if between.is_empty() && rule == Join::Slash {
+        ""
+    } else {
+        "/"
+    };
+    prefix
+        .derive(prefix.text.trim_end_matches('/'))
+        .join(&path.derive(&format!("{slash}{between}")))
+}
+
+/// A whole path as it is shown.
+pub(super) fn finish(path: &str) -> String {
+    let path = coderec_source::redact::clean(path).replace(['\n', '\t'], " ");
+    format!("/{}", path.trim_start_matches('/'))
+}
+
+/// Whether a guard for the paths below `prefix` covers `path`.
+pub(super) fn is_below(path: &str, prefix: &str) -> bool {
+    let parts = |text: &'_ str| {
+        text.split('/')
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let path = parts(path);
+    let prefix = parts(prefix.trim_end_matches('*'));
+    let fits =
+        |(part, start): (&String, &String)| part == start || start.starts_with('{') || start == "*";
+    path.len() >= prefix.len() && path.iter().zip(&prefix).all(fits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_style_of_parameter_reads_the_same() {
+        for (written, has_colons) in [
+            ("a/{id:[0-9]{2}}/b", false),
+            ("a/<int:id>/b", false),
+            ("a/{*id}/b", false),
+            (r"a/:id(\d+)?/b", true),
+            ("a/:id{[0-9]+}/b", true),
+            ("a/*id/b", true),
+            ("a/:id(.*)*/b", true),
+            ("a/{*id}/b", true),
+        ] {
+            assert_eq!(normal(written, has_colons), "a/{id}/b", "{written}");
+        }
+        assert_eq!(normal("a:batch", false), "a:batch");
+        assert_eq!(of_regex(r"^a\.b/(?P<id>[-\w]+(x)?)/?$"), "a.b/{id}/");
+        assert_eq!(of_regex(r"^a/\d+$"), "a/‹pattern›");
+    }
+}

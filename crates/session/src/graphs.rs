@@ -1,0 +1,88 @@
+//! `coderec graph`: the graphs of files, calls and modules, whole or around a target.
+
+use std::path::Path;
+
+use coderec_semantic::{Graph, Modules, Selection};
+use coderec_source::Source;
+
+use crate::analysis::Wired;
+use crate::session::require_source;
+use crate::{Around, CallGraph, Error, ImportGraph, ModuleGraph, Session, SourceOptions, places};
+
+#[derive(Clone, Debug, Default)]
+pub struct GraphOptions {
+    pub source: SourceOptions,
+    /// With `None`, the working tree as it is, clean or not.
+    pub revision: Option<String>,
+    /// A file, a folder, `file:line`, `file::symbol` or a bare name, and how much around it is
+    /// wanted.
+    pub target: Option<(String, Around)>,
+    /// List the unresolved call sites, and not only count them.
+    pub unresolved: bool,
+}
+
+impl Session {
+    fn with_graph<T: Send>(
+        &self,
+        root: &Path,
+        options: &GraphOptions,
+        draw: impl FnOnce(&Graph, Option<(&Selection, Around)>) -> T + Send,
+    ) -> Result<T, Error> {
+        self.run(|| {
+            let source = Source::bind(root, options.source.clone())?;
+            let tree = options
+                .revision
+                .as_ref()
+                .map_or_else(|| source.working_tree(), |it| source.tree_at(it))?;
+            require_source(&source, &*tree)?;
+            let graph = self.graph(&source, tree)?;
+            let Some((target, around)) = &options.target else {
+                return Ok(draw(&graph, None));
+            };
+            let inside = places::inside(target, source.root());
+            let selection =
+                Selection::of(&graph, inside.as_ref().unwrap_or(target)).map_err(|candidates| {
+                    match candidates.len() {
+                        0 => Error::UnknownTarget(target.clone()),
+                        _ => Error::AmbiguousTarget {
+                            target: target.clone(),
+                            candidates,
+                        },
+                    }
+                })?;
+            Ok(draw(&graph, Some((&selection, *around))))
+        })
+    }
+
+    /// Which files import which.
+    pub fn imports(&self, root: &Path, options: &GraphOptions) -> Result<ImportGraph, Error> {
+        self.with_graph(root, options, |graph, part| {
+            let mut imports =
+                ImportGraph::of(graph, &Wired::of(graph, &*self.listener).wiring.links);
+            part.inspect(|(selection, around)| {
+                imports.narrow(*around, |file| selection.touches(&graph.project, file))
+            });
+            imports
+        })
+    }
+
+    /// Which functions call which.
+    pub fn calls(&self, root: &Path, options: &GraphOptions) -> Result<CallGraph, Error> {
+        self.with_graph(root, options, |graph, part| {
+            let calls = Wired::of(graph, &*self.listener).calls;
+            self.listener.phase("Listing calls", 0);
+            CallGraph::of(graph, &calls, part, options.unresolved)
+        })
+    }
+
+    /// The modules, and which depend on which.
+    pub fn modules(&self, root: &Path, options: &GraphOptions) -> Result<ModuleGraph, Error> {
+        self.with_graph(root, options, |graph, part| {
+            let mut modules = ModuleGraph::of(graph, &Modules::draw(graph));
+            part.inspect(|(selection, around)| {
+                modules.narrow(*around, |file| selection.touches(&graph.project, file))
+            });
+            modules
+        })
+    }
+}
