@@ -36,10 +36,24 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "stores" "sveltekit" "tools"
 ];
 
+const SECTIONS: [&str; 4] = [
+    include_str!("sections/liveness.toml"),
+    include_str!("sections/rules.toml"),
+    include_str!("sections/check.toml"),
+    include_str!("sections/snapshot.toml"),
+];
+
 /// The packs that ship in the binary.
 pub fn built_in() -> Vec<Pack> {
     let parse = |(name, text): &(&str, &str)| {
-        Pack::parse(name, text).unwrap_or_else(|error| panic!("{error}"))
+        let head = format!("{name}]]");
+        let mut whole: String = SECTIONS
+            .iter()
+            .flat_map(|sections| sections.split("\n[["))
+            .filter_map(|section| Some(format!("{}\n", section.strip_prefix(&head)?)))
+            .collect();
+        whole.push_str(text);
+        Pack::parse(name, &whole).unwrap_or_else(|error| panic!("{error}"))
     };
     BUILT_IN.iter().map(parse).collect()
 }
