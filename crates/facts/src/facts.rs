@@ -1,8 +1,7 @@
 //! All that is known of one tree, and the questions that many readers ask of it.
 
 use coderec_semantic::{
-    Calls, Edge, File, FileId, Graph, ModuleId, Modules, Project, Symbol, is_sample_or_script,
-    run_of,
+    Calls, Edge, File, FileId, Graph, ModuleId, Modules, Project, Symbol, run_of,
 };
 use coderec_source::Anchor;
 use coderec_source::history::Log;
@@ -137,5 +136,5 @@ impl<'g> Facts<'g> {
 
 /// Whether a file is the product's source, and no example or script.
 pub fn is_core(file: &File) -> bool {
-    file.is_product() && !is_sample_or_script(&file.path)
+    file.is_core()
 }

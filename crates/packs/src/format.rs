@@ -3,25 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{FileRoute, Globs, Names, Pattern, Probe, Router, Selector};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    /// JavaScript and TypeScript.
-    JavaScript,
-    Python,
-    Go,
-    Rust,
-    /// Java and Kotlin.
-    Jvm,
-    CSharp,
-    Ruby,
-    Php,
-    Elixir,
-    /// C and C++.
-    C,
-}
+use crate::{FileRoute, Globs, Language, Names, Pattern, Probe, Router, Selector};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -4,6 +4,7 @@
 
 mod config;
 mod format;
+mod language;
 mod names;
 mod patterns;
 mod policy;
@@ -14,9 +15,10 @@ mod suppression;
 
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use format::{
-    AutoImport, Entry, EntryKind, Env, Language, Link, LinkKind, Mark, MarkKind, Operation, Pack,
-    Settings, Store, StoreKind,
+    AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,
+    Store, StoreKind,
 };
+pub use language::Language;
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
 pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use coderec_packs::{Globs, Language, Names, Pack};
+use coderec_packs::{Globs, Names, Pack};
 use coderec_source::path;
 use coderec_syntax::Family;
 use rustc_hash::FxHashSet;
 
-use crate::{Ecosystem, File, Packages, Project, is_sample_or_script};
+use crate::{Packages, Project};
 
 /// A pack that applies.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct Framework {
 impl Framework {
     /// Whether its names are those of `family`.
     pub fn speaks(&self, family: Option<Family>) -> bool {
-        self.pack.language.is_none() || self.pack.language == family.and_then(language)
+        speaks(&self.pack, family)
     }
 
     /// The innermost of its folders around `file`.
@@ -30,9 +30,8 @@ impl Framework {
                 .binary_search_by(|root| root.as_str().cmp(dir))
                 .ok()
         };
-        path::ancestors(file)
-            .find_map(position)
-            .map(|at| self.roots[at].as_str())
+        let at = path::ancestors(file).find_map(position)?;
+        Some(&self.roots[at])
     }
 
     /// Whether `globs` match `file`, as seen from that folder.
@@ -41,114 +40,104 @@ impl Framework {
             && self
                 .root_of(file)
                 .and_then(|root| path::below(file, root))
-                .is_some_and(|it| globs.has(it))
+                .is_some_and(|relative| globs.has(relative))
     }
 
     /// Whether one of `names` is the package `name`, or holds it.
     pub fn names_package(names: &Names, name: &str) -> bool {
-        names
-            .iter()
-            .filter_map(|it| Some((it, name.split_at_checked(it.len())?)))
-            .any(|(it, (head, rest))| {
-                head.eq_ignore_ascii_case(it)
-                    && (rest.is_empty() || rest.starts_with(['.', '/', ':']))
-            })
+        names.iter().any(|package| {
+            let Some((head, rest)) = name.split_at_checked(package.len()) else {
+                return false;
+            };
+            head.eq_ignore_ascii_case(package)
+                && (rest.is_empty() || rest.starts_with(['.', '/', ':']))
+        })
     }
 }
 
-fn language(family: Family) -> Option<Language> {
-    Some(match family {
-        Family::Script => Language::JavaScript,
-        Family::Python => Language::Python,
-        Family::Go => Language::Go,
-        Family::Rust => Language::Rust,
-        Family::Java | Family::Kotlin => Language::Jvm,
-        Family::CSharp => Language::CSharp,
-        Family::Ruby => Language::Ruby,
-        Family::Php => Language::Php,
-        Family::Elixir => Language::Elixir,
-        Family::C => Language::C,
-        Family::Template => return None,
-    })
+fn speaks(pack: &Pack, family: Option<Family>) -> bool {
+    match pack.language {
+        Some(language) => family.is_some_and(|family| language.includes(family)),
+        None => true,
+    }
 }
 
-fn ecosystem(language: Language) -> Option<Ecosystem> {
-    Some(match language {
-        Language::JavaScript => Ecosystem::Npm,
-        Language::Python => Ecosystem::Python,
-        Language::Go => Ecosystem::Go,
-        Language::Rust => Ecosystem::Cargo,
-        Language::Jvm => Ecosystem::Maven,
-        Language::CSharp => Ecosystem::Nuget,
-        Language::Ruby => Ecosystem::Gem,
-        Language::Php => Ecosystem::Composer,
-        Language::Elixir => Ecosystem::Hex,
-        Language::C => return None,
-    })
-}
-
+/// The packs that apply somewhere in the project.
 pub(crate) fn find(project: &Project, packages: &Packages, packs: Vec<Pack>) -> Vec<Framework> {
-    let spoken = |file: &File| file.family().and_then(language);
-    let product = || {
-        project
-            .files()
-            .map(|(_, file)| file)
-            .filter(|file| file.is_product())
-    };
-    let languages: FxHashSet<Language> = project
-        .files()
-        .filter_map(|(_, file)| spoken(file))
-        .collect();
-    let mut imported: FxHashSet<(Option<Language>, &str)> = FxHashSet::default();
-    for file in product().filter(|file| !is_sample_or_script(&file.path)) {
-        let imports = file
-            .summary()
-            .into_iter()
-            .flat_map(|summary| &summary.imports);
-        imported.extend(imports.map(|import| (spoken(file), import.source.as_str())));
+    let mut families = FxHashSet::default();
+    let mut imports = FxHashSet::default();
+    for (_, file) in project.files() {
+        let (Some(family), Some(summary)) = (file.family(), file.summary()) else {
+            continue;
+        };
+        families.insert(family);
+        if file.is_core() {
+            for import in &summary.imports {
+                imports.insert((family, import.source.as_str()));
+            }
+        }
     }
-    let roots = |pack: &Pack| -> BTreeSet<&str> {
-        if pack.needs.is_empty() && pack.marker.is_empty() {
-            return BTreeSet::from([""]);
+
+    let mut frameworks = Vec::new();
+    for pack in packs {
+        let has_language =
+            pack.language.is_none() || families.iter().any(|family| speaks(&pack, Some(*family)));
+        if !has_language {
+            continue;
         }
-        let is_needed = |name: &str| Framework::names_package(&pack.needs, name);
-        let own = packages.all.iter().filter(|it| {
-            pack.language
-                .is_none_or(|own| ecosystem(own) == Some(it.ecosystem))
-        });
-        // A list of requirements may lie in a folder of its own.
-        let needing = own.filter(|it| {
-            !it.is_fixture() && it.requirements.iter().any(|need| is_needed(&need.name))
-        });
-        let mut roots: BTreeSet<&str> = needing
-            .map(|it| if it.is_boundary { it.dir.as_str() } else { "" })
-            .collect();
-        for marker in &pack.marker {
-            let dirs = product().filter_map(|file| file.path.strip_suffix(marker.as_str()));
-            roots.extend(dirs.filter_map(|dir| {
-                if dir.is_empty() {
-                    Some(dir)
-                } else {
-                    dir.strip_suffix('/')
-                }
-            }));
-        }
+        let mut roots = dependent_folders(&pack, packages);
+        roots.extend(marked_folders(&pack, project));
+        let is_unconditional = pack.needs.is_empty() && pack.marker.is_empty();
         let is_imported = || {
-            imported.iter().any(|(language, source)| {
-                pack.language.is_none_or(|own| Some(own) == *language) && is_needed(source)
+            imports.iter().any(|(family, source)| {
+                speaks(&pack, Some(*family)) && Framework::names_package(&pack.needs, source)
             })
         };
-        if roots.is_empty() && is_imported() {
+        if roots.is_empty() && (is_unconditional || is_imported()) {
             roots.insert("");
         }
-        roots
-    };
-    let spoken_here = packs
-        .into_iter()
-        .filter(|pack| pack.language.is_none_or(|it| languages.contains(&it)));
-    let frameworks = spoken_here.map(|pack| Framework {
-        roots: roots(&pack).into_iter().map(str::to_owned).collect(),
-        pack,
-    });
-    frameworks.filter(|it| !it.roots.is_empty()).collect()
+        if !roots.is_empty() {
+            let roots = roots.into_iter().map(str::to_owned).collect();
+            frameworks.push(Framework { pack, roots });
+        }
+    }
+    frameworks
+}
+
+/// The folders of the packages that depend on something which the pack `needs`.
+fn dependent_folders<'p>(pack: &Pack, packages: &'p Packages) -> BTreeSet<&'p str> {
+    let mut folders = BTreeSet::new();
+    for package in &packages.all {
+        let is_same_ecosystem = pack
+            .language
+            .is_none_or(|language| language.ecosystem() == Some(package.ecosystem));
+        if !is_same_ecosystem || package.is_fixture() {
+            continue;
+        }
+        let mut requirements = package.requirements.iter();
+        if requirements.any(|needed| Framework::names_package(&pack.needs, &needed.name)) {
+            // A list of requirements may lie in a folder of its own, and speak for the whole tree.
+            folders.insert(if package.is_boundary {
+                package.dir.as_str()
+            } else {
+                ""
+            });
+        }
+    }
+    folders
+}
+
+/// The folders that have one of the pack's marker files.
+fn marked_folders<'p>(pack: &Pack, project: &'p Project) -> Vec<&'p str> {
+    let mut folders = Vec::new();
+    for marker in &pack.marker {
+        for (_, file) in project.files().filter(|(_, file)| file.is_product()) {
+            match file.path.strip_suffix(marker.as_str()) {
+                Some("") => folders.push(""),
+                Some(prefix) => folders.extend(prefix.strip_suffix('/')),
+                None => {}
+            }
+        }
+    }
+    folders
 }

@@ -1,8 +1,10 @@
-//! Which front end reads a file, and which rules of naming it follows.
+//! The keys of the [table of languages](crate::LANGUAGES).
 
 use coderec_source::path;
 
-/// The grammar that a file is parsed with.
+use crate::languages::{FileType, LANGUAGES, LanguageSpec};
+
+/// The grammar that a file is parsed with. Each has one entry among the `files` of its language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
     JavaScript,
@@ -31,7 +33,8 @@ pub enum Dialect {
     Template,
 }
 
-/// Dialects that share their rules for scopes and imports.
+/// Dialects that share their rules for scopes and imports. Each is one row of the table, in this
+/// order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Family {
     Script,
@@ -51,87 +54,126 @@ pub enum Family {
 }
 
 impl Family {
-    /// Whether names live in namespaces that span files, so that a file needs no import to name
-    /// another's.
+    /// The language's row in the table.
+    pub fn spec(self) -> &'static LanguageSpec {
+        &LANGUAGES[self as usize]
+    }
+
+    /// See [`LanguageSpec::is_nominal`].
     pub fn is_nominal(self) -> bool {
-        matches!(
-            self,
-            Self::Java
-                | Self::Kotlin
-                | Self::CSharp
-                | Self::Ruby
-                | Self::Php
-                | Self::Elixir
-                | Self::C
-        )
+        self.spec().is_nominal
     }
 
-    /// Whether a bare name may be a member of the type around it.
+    /// See [`LanguageSpec::has_implicit_receiver`].
     pub fn has_implicit_receiver(self) -> bool {
-        self.is_nominal() && self != Self::Php
+        self.spec().has_implicit_receiver
     }
 
-    /// Whether the arguments choose among functions of one name.
+    /// See [`LanguageSpec::has_overloads`].
     pub fn has_overloads(self) -> bool {
-        matches!(
-            self,
-            Self::Java | Self::Kotlin | Self::CSharp | Self::C | Self::Rust | Self::Elixir
-        )
+        self.spec().has_overloads
     }
 
-    /// Whether an assignment gives a variable a new type.
+    /// See [`LanguageSpec::is_dynamic`].
     pub fn is_dynamic(self) -> bool {
-        matches!(self, Self::Script | Self::Python | Self::Ruby | Self::Php)
+        self.spec().is_dynamic
+    }
+
+    /// Whether code in one language can name what the other declares, as Kotlin and Java can.
+    pub fn shares_names_with(self, other: Self) -> bool {
+        self.spec().pack_name == other.spec().pack_name
     }
 }
 
 impl Dialect {
+    /// The dialect whose extension `file` has. The longest wins, so `a.d.ts` holds declarations.
     pub fn of(file: &str) -> Option<Self> {
-        Some(match path::extension(file) {
-            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "ts" | "mts" | "cts" if path::stem(file).ends_with(".d") => Self::Declarations,
-            "ts" | "mts" | "cts" => Self::TypeScript,
-            "tsx" => Self::Tsx,
-            "py" | "pyi" => Self::Python,
-            "go" => Self::Go,
-            "rs" => Self::Rust,
-            "java" => Self::Java,
-            "kt" => Self::Kotlin,
-            "cs" => Self::CSharp,
-            "rb" | "rake" | "jbuilder" | "ru" => Self::Ruby,
-            "php" if path::stem(file).ends_with(".blade") => Self::Blade,
-            "php" => Self::Php,
-            "ex" | "exs" => Self::Elixir,
-            "c" => Self::C,
-            "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => Self::Cpp,
-            "vue" => Self::Vue,
-            "svelte" => Self::Svelte,
-            "erb" => Self::Erb,
-            "cshtml" | "razor" => Self::Razor,
-            "html" | "htm" | "jinja" | "jinja2" | "j2" | "tmpl" | "gohtml" => Self::Template,
-            _ => return None,
-        })
+        let last = path::extension(file);
+        if last.is_empty() {
+            return None;
+        }
+        let name = path::name(file);
+        let mut longest: Option<(usize, Self)> = None;
+        for file_type in LANGUAGES.iter().flat_map(|language| language.files) {
+            for extension in file_type.extensions {
+                let fits = name.ends_with(extension);
+                if fits && longest.is_none_or(|(length, _)| extension.len() > length) {
+                    longest = Some((extension.len(), file_type.dialect));
+                }
+            }
+        }
+        longest.map(|(_, dialect)| dialect)
     }
 
     pub fn family(self) -> Family {
-        match self {
-            Self::JavaScript
-            | Self::TypeScript
-            | Self::Tsx
-            | Self::Declarations
-            | Self::Vue
-            | Self::Svelte => Family::Script,
-            Self::Python => Family::Python,
-            Self::Go => Family::Go,
-            Self::Rust => Family::Rust,
-            Self::Java => Family::Java,
-            Self::Kotlin => Family::Kotlin,
-            Self::CSharp | Self::Razor => Family::CSharp,
-            Self::Ruby | Self::Erb => Family::Ruby,
-            Self::Php | Self::Blade => Family::Php,
-            Self::Elixir => Family::Elixir,
-            Self::C | Self::Cpp => Family::C,
-            Self::Template => Family::Template,
+        ROWS[self as usize].0
+    }
+
+    /// The dialect's entry in the table.
+    pub fn file_type(self) -> &'static FileType {
+        let (family, position) = ROWS[self as usize];
+        &family.spec().files[position]
+    }
+}
+
+const DIALECT_COUNT: usize = {
+    let mut count = 0;
+    let mut row = 0;
+    while row < LANGUAGES.len() {
+        count += LANGUAGES[row].files.len();
+        row += 1;
+    }
+    count
+};
+
+/// For each dialect, its language and its position among that language's files. Every file is
+/// asked for its family very often, so the table is inverted at compile time.
+const ROWS: [(Family, usize); DIALECT_COUNT] = {
+    let mut rows = [(Family::Script, 0); DIALECT_COUNT];
+    let mut row = 0;
+    while row < LANGUAGES.len() {
+        let language = &LANGUAGES[row];
+        assert!(
+            language.family as usize == row,
+            "the rows must be in the order of `Family`"
+        );
+        let mut position = 0;
+        while position < language.files.len() {
+            rows[language.files[position].dialect as usize] = (language.family, position);
+            position += 1;
         }
+        row += 1;
+    }
+    rows
+};
+
+#[cfg(test)]
+mod tests {
+    use coderec_source::Language;
+
+    use super::*;
+
+    #[test]
+    fn every_extension_leads_back_to_its_own_entry() {
+        for language in LANGUAGES {
+            for file_type in language.files {
+                assert_eq!(file_type.dialect.family(), language.family);
+                assert_eq!(file_type.dialect.file_type().dialect, file_type.dialect);
+                for extension in file_type.extensions {
+                    let file = format!("src/a{extension}");
+                    assert_eq!(Dialect::of(&file), Some(file_type.dialect), "{file}");
+                    // A file is read only if `coderec_source` has a name for its language.
+                    assert!(Language::of(&file).is_some(), "{file}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_extension_is_a_whole_part_of_the_name() {
+        assert_eq!(Dialect::of("load.ts"), Some(Dialect::TypeScript));
+        assert_eq!(Dialect::of("blade.php"), Some(Dialect::Php));
+        assert_eq!(Dialect::of("notes.docs"), None);
+        assert_eq!(Dialect::of("lib.rs/README"), None);
     }
 }

@@ -8,6 +8,7 @@
 mod dialect;
 mod flow;
 mod kind;
+mod languages;
 mod literal;
 mod lower;
 mod scopes;
@@ -18,6 +19,9 @@ mod tree;
 pub use dialect::{Dialect, Family};
 pub use flow::Flow;
 pub use kind::{Flags, Kind, Role, Tag};
+pub use languages::{
+    Accessors, CompilationUnit, Ecosystem, FileType, LANGUAGES, LanguageSpec, Visibility,
+};
 pub use lower::{LowerError, STACK_BYTES, lower};
 pub use scopes::{Bound, Scopes};
 pub use summary::{

@@ -8,39 +8,12 @@ mod versions;
 
 use coderec_formats::data::Data;
 use coderec_source::{Anchor, path};
+pub use coderec_syntax::Ecosystem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::project::is_test_folder;
 use crate::{FileId, Project};
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Ecosystem {
-    Npm,
-    Python,
-    Go,
-    Cargo,
-    /// Maven and Gradle. A name is `group:artifact`.
-    Maven,
-    Nuget,
-    Gem,
-    Composer,
-    Hex,
-}
-
-impl Ecosystem {
-    /// The form in which two spellings of one package's name are equal.
-    pub fn key(self, name: &str) -> String {
-        match self {
-            Self::Python | Self::Cargo => name.to_ascii_lowercase().replace(['_', '.'], "-"),
-            Self::Nuget | Self::Composer => name.to_ascii_lowercase(),
-            Self::Npm | Self::Go | Self::Maven | Self::Gem | Self::Hex => name.to_owned(),
-        }
-    }
-}
 
 /// What a dependency is needed for.
 #[derive(

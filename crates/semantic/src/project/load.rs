@@ -22,6 +22,7 @@ pub(super) fn file(
         path: path.to_owned(),
         language,
         role,
+        is_sample: super::role::is_sample_or_script(path),
         lines: 0,
         parsed: None,
         digest: None,

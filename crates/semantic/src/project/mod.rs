@@ -56,6 +56,7 @@ pub struct File {
     /// Only files with a language are read and sized.
     pub language: Option<Language>,
     pub role: FileRole,
+    is_sample: bool,
     pub lines: u32,
     /// Present if the file was parsed.
     parsed: Option<(Dialect, Summary)>,
@@ -87,6 +88,17 @@ impl File {
     /// Whether it is source that people wrote for the product itself.
     pub fn is_product(&self) -> bool {
         self.is_source() && self.role == FileRole::Product
+    }
+
+    /// Whether it is an example, a build step or a maintenance script. A sample keeps its role,
+    /// since an example has its own product, tests and migrations.
+    pub fn is_sample(&self) -> bool {
+        self.is_sample
+    }
+
+    /// Whether it is the product's own source, and no sample.
+    pub fn is_core(&self) -> bool {
+        self.is_product() && !self.is_sample
     }
 }
 
@@ -232,6 +244,14 @@ impl Project {
 
     pub fn id(&self, path: &str) -> Option<FileId> {
         self.ids.get(path).copied()
+    }
+
+    /// Whether the file at `path` is a sample, or would be one if the tree had it.
+    pub fn is_sample(&self, path: &str) -> bool {
+        match self.id(path) {
+            Some(id) => self[id].is_sample,
+            None => role::is_sample_or_script(path),
+        }
     }
 
     /// The file `name` in `dir`.

@@ -5,7 +5,7 @@ use crate::tree::Cell;
 use crate::{Family, Flags, Kind, Role, Span, Tag, Tree};
 
 #[derive(Default)]
-pub(super) struct Builder {
+pub(crate) struct Builder {
     tree: Tree,
     /// The nodes that are still taking children.
     open: Vec<usize>,

@@ -8,7 +8,7 @@ use crate::Role::{
 };
 use crate::{Flags, Kind, Role, Tag};
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     front::file(
         text,
         sitter::parse(text, tree_sitter_java::LANGUAGE.into()),

@@ -2,20 +2,20 @@
 //! types to itself.
 
 mod builder;
-mod c;
-mod csharp;
+pub(crate) mod c;
+pub(crate) mod csharp;
 mod depth;
-mod elixir;
-mod embedded;
+pub(crate) mod elixir;
+pub(crate) mod embedded;
 mod front;
-mod go;
-mod java;
-mod kotlin;
-mod php;
-mod python;
-mod ruby;
-mod rust;
-mod script;
+pub(crate) mod go;
+pub(crate) mod java;
+pub(crate) mod kotlin;
+pub(crate) mod php;
+pub(crate) mod python;
+pub(crate) mod ruby;
+pub(crate) mod rust;
+pub(crate) mod script;
 mod sitter;
 #[cfg(test)]
 mod tests;
@@ -23,6 +23,9 @@ mod tests;
 use std::panic::{self, AssertUnwindSafe};
 
 use crate::{Dialect, Tree};
+
+/// Parses a text in one of the dialects that it reads, and builds its neutral tree.
+pub(crate) type FrontEnd = fn(&str, Dialect) -> builder::Builder;
 
 /// The stack that a thread needs to lower and analyse the deepest tree that [`lower`] accepts.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -45,26 +48,7 @@ pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
     if depth::has_deep_brackets(text) {
         return Err(LowerError::TooDeep);
     }
-    let front_end = || match dialect {
-        Dialect::JavaScript | Dialect::TypeScript | Dialect::Tsx | Dialect::Declarations => {
-            script::lower(text, dialect)
-        }
-        Dialect::Python => python::lower(text),
-        Dialect::Go => go::lower(text),
-        Dialect::Rust => rust::lower(text),
-        Dialect::Java => java::lower(text),
-        Dialect::Kotlin => kotlin::lower(text),
-        Dialect::CSharp => csharp::lower(text),
-        Dialect::Ruby => ruby::lower(text, text),
-        Dialect::Php => php::lower(text),
-        Dialect::Elixir => elixir::lower(text),
-        Dialect::C | Dialect::Cpp => c::lower(text, dialect),
-        Dialect::Vue | Dialect::Svelte => embedded::component(text, dialect),
-        Dialect::Erb => embedded::erb(text),
-        Dialect::Blade => embedded::blade(text),
-        Dialect::Razor => embedded::razor(text),
-        Dialect::Template => embedded::template(text),
-    };
+    let front_end = || (dialect.file_type().front_end)(text, dialect);
     panic::catch_unwind(AssertUnwindSafe(front_end))
         .map_err(|_| LowerError::ParserFailed)?
         .finish()

@@ -10,7 +10,7 @@ use crate::Role::{
 use crate::{Flags, Kind, Role, Span, Tag};
 
 /// `code` is `text`, or else the Ruby in it with all else blanked.
-pub(super) fn lower(text: &str, code: &str) -> Builder {
+pub(crate) fn lower(text: &str, code: &str) -> Builder {
     let parse = |code: &str| sitter::parse(code, tree_sitter_ruby::LANGUAGE.into());
     // The grammar lacks the anonymous `&` at the end of a line.
     front::file(

@@ -9,7 +9,7 @@ use super::sitter::{self, Syntax};
 use crate::Role::{Arg, Body, Callee, Child, Init, Name, Receiver, Target, Type, Value};
 use crate::{Dialect, Flags, Kind, Tag};
 
-pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
+pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
     let code = macros::for_the_grammar(text);
     let as_c = || sitter::parse(&code, tree_sitter_c::LANGUAGE.into());
     // A header may be C that uses the keywords of C++ as names.

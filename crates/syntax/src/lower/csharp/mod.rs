@@ -9,7 +9,7 @@ use super::sitter::{self, Syntax};
 use crate::Role::{Body, Child, Cond, Init, Name, Target, Type, Value};
 use crate::{Flags, Kind, Role, Tag};
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     front::file(text, parse(text), rules)
 }
 

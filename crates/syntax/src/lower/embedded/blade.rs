@@ -16,7 +16,7 @@ const SKIPPED: [&str; 7] = [
     "forelse",
 ];
 
-pub(in crate::lower) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let mut code = Stencil::of(text);
     let mut views = Vec::new();
     let mut at = 0;

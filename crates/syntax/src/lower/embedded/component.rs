@@ -21,7 +21,7 @@ struct Scan<'t> {
     pieces: Vec<Piece<'t>>,
 }
 
-pub(in crate::lower) fn lower(text: &str, dialect: Dialect) -> Builder {
+pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
     let is_svelte = dialect == Dialect::Svelte;
     let mut scan = Scan {
         text,

@@ -8,10 +8,10 @@ mod template;
 
 use std::ops::Range;
 
-pub(super) use self::blade::lower as blade;
-pub(super) use self::component::lower as component;
-pub(super) use self::razor::lower as razor;
-pub(super) use self::template::lower as template;
+pub(crate) use self::blade::lower as blade;
+pub(crate) use self::component::lower as component;
+pub(crate) use self::razor::lower as razor;
+pub(crate) use self::template::lower as template;
 use super::builder::{Builder, Lower};
 use crate::{Kind, Role, Span, Tag};
 
@@ -143,7 +143,7 @@ fn quoted(text: &str) -> Option<&str> {
 }
 
 /// ERB: the Ruby of all its tags is one program.
-pub(super) fn erb(text: &str) -> Builder {
+pub(crate) fn erb(text: &str) -> Builder {
     let mut code = Stencil::of(text);
     let mut at = find(text, 0, "<%");
     while at < text.len() {

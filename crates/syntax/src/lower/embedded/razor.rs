@@ -35,7 +35,7 @@ struct Scan<'t> {
     pieces: Vec<Piece<'t>>,
 }
 
-pub(in crate::lower) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let scan = Scan::of(text);
     let whole = span(0..text.len());
     let code = |builder: &mut Builder, frame: Frame, piece: &str| {

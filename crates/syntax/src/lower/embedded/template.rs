@@ -5,7 +5,7 @@ use super::{find, identifiers, included, quoted, span, span_of};
 use crate::lower::builder::{Builder, Lower};
 use crate::{Flags, Kind, Role, Span, Tag};
 
-pub(in crate::lower) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let mut builder = Builder::default();
     builder.node(Kind::File, span(0..text.len()), |builder| {
         let mut at = find(text, 0, "{");

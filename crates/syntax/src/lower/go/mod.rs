@@ -19,7 +19,7 @@ impl Lower for Go<'_> {
     }
 }
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let tree = sitter::parse(&for_the_grammar(text), tree_sitter_go::LANGUAGE.into());
     sitter::walk(Builder::default(), tree, |builder, root| {
         let mut go = Go { builder, text };

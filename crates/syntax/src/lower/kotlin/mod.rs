@@ -10,7 +10,7 @@ use super::builder::Builder;
 use super::front::{self, Front};
 use super::sitter::{self, Syntax};
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let tree = sitter::or_else(parse(&format!("{text}\n")), || {
         parse(&for_the_grammar(text))
     });

@@ -10,7 +10,7 @@ use crate::Role::{
 };
 use crate::{Flags, Kind, Role, Span, Tag};
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     front::file(
         text,
         sitter::parse(text, tree_sitter_php::LANGUAGE_PHP.into()),

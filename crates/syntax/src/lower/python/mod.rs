@@ -29,7 +29,7 @@ impl From<TextRange> for Span {
     }
 }
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let mut builder = Builder::default();
     if !builder.admits(text, crate::Family::Python) {
         return builder;

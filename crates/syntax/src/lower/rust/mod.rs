@@ -26,7 +26,7 @@ impl Lower for Rust<'_> {
     }
 }
 
-pub(super) fn lower(text: &str) -> Builder {
+pub(crate) fn lower(text: &str) -> Builder {
     let mut builder = Builder::default();
     if !builder.admits(text, crate::Family::Rust) {
         return builder;

@@ -37,7 +37,7 @@ impl From<oxc_span::Span> for Span {
     }
 }
 
-pub(super) fn lower(text: &str, dialect: Dialect) -> Builder {
+pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
     let mut builder = Builder::default();
     builder.node(Kind::File, Span::new(0, text.len() as u32), |builder| {
         builder.flag(Flags::TYPE_ONLY.when(dialect == Dialect::Declarations));
