@@ -20,12 +20,12 @@ mod types;
 mod value;
 
 use std::cmp::Ordering::{Greater, Less};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use coderec_packs::{Config, Policy};
 use coderec_source::Tree;
 
-pub use calls::{Call, Calls, Obstacle, UnresolvedCall, Via};
+pub use calls::{Call, CallTarget, Calls, Obstacle, UnresolvedCall, Via};
 pub use frameworks::Framework;
 pub use modules::{Area, Boundary, Confidence, Level, Link, Module, ModuleId, Modules};
 pub use naming::TypedName;
@@ -54,6 +54,7 @@ pub struct Graph {
     pub policy: Policy,
     /// The files of packs that the config names, from its own folder.
     pub config_files: Vec<String>,
+    extensions: OnceLock<types::Extensions>,
 }
 
 impl Graph {
@@ -84,7 +85,13 @@ impl Graph {
             imports,
             policy: config.policy,
             config_files: config.files,
+            extensions: OnceLock::new(),
         }
+    }
+
+    /// The members that are declared away from their types, found when they are first asked for.
+    pub(crate) fn extensions(&self) -> &types::Extensions {
+        self.extensions.get_or_init(|| types::Extensions::of(self))
     }
 
     /// An evaluator of constants that follows them across files.

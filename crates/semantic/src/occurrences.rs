@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::calls::FILES_PER_TASK;
-use crate::types::{Extensions, Found, Ty, Types};
+use crate::types::{Found, Ty, Types};
 use crate::{FileId, Graph, Symbol};
 
 /// What an occurrence refers to.
@@ -109,7 +109,6 @@ impl<'g> DeclaredNames<'g> {
 
 impl<'g> Occurrences<'g> {
     pub fn of(graph: &'g Graph) -> Self {
-        let extensions = Extensions::of(graph);
         let names = DeclaredNames::of(graph);
         let parsed = graph
             .project
@@ -118,7 +117,7 @@ impl<'g> Occurrences<'g> {
         let files: Vec<(FileId, &Terms)> = parsed.collect();
         let resolve = |files: &[(FileId, &'g Terms)]| {
             let mut found = Self::default();
-            let mut types = Types::new(graph, &extensions);
+            let mut types = Types::new(graph, graph.extensions());
             for &(file, terms) in files {
                 found.add_attributes(graph, &mut types, file, terms);
                 found.add_redeclared(graph, &mut types, file);

@@ -4,7 +4,7 @@ use coderec_syntax::{Access, DeclKind, Family, Flags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Call, Calls, Obstacle, Via};
-use crate::types::{Extensions, Found, Ty, Types, is_common_method};
+use crate::types::{Found, Ty, Types, is_common_method};
 use crate::{FileId, FileRole, Graph, Symbol};
 
 /// With more methods of one name than this, a match by name is noise.
@@ -29,8 +29,8 @@ fn reach(family: Family) -> Vec<Family> {
 }
 
 impl Calls {
-    pub(super) fn dispatch(&self, graph: &Graph, extensions: &Extensions) -> Vec<Call> {
-        let mut hierarchy = Hierarchy::of(graph, Types::new(graph, extensions));
+    pub(super) fn dispatch(&self, graph: &Graph) -> Vec<Call> {
+        let mut hierarchy = Hierarchy::of(graph, Types::new(graph, graph.extensions()));
         let mut all = Vec::new();
         let mut overrides = FxHashMap::default();
         let mut seen = FxHashSet::default();

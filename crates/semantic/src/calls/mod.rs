@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::resolve::Search;
-use crate::types::{Callee, Extensions, Found, Ty, Types};
+use crate::types::{Callee, Found, Ty, Types};
 use crate::{FileId, Graph, Symbol, run_of};
 
 /// This many files share an evaluator and what it remembers. A fixed number keeps the result the
@@ -52,6 +52,15 @@ pub struct Call {
     pub node: Option<NodeId>,
 }
 
+/// A declaration that one node of a file's tree calls, or passes on as a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallTarget {
+    file: FileId,
+    node: NodeId,
+    pub via: Via,
+    pub callee: Symbol,
+}
+
 /// Why a site may hide a call into the repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -85,11 +94,13 @@ pub struct Calls {
     /// How many call sites there are, and how many of them lead out of the repository.
     pub sites: usize,
     pub outside: usize,
+    /// Sorted by file and node. `bound` cannot answer for a node, because it keeps only one of the
+    /// calls of a function on a line.
+    targets: Vec<CallTarget>,
 }
 
 impl Calls {
     pub fn of(graph: &Graph) -> Self {
-        let extensions = Extensions::of(graph);
         let names = callable_names(graph);
         let declared = declared_names(graph);
         let files: Vec<FileId> = graph
@@ -103,12 +114,14 @@ impl Calls {
                 graph,
                 names: &names,
                 declared: &declared,
-                types: Types::new(graph, &extensions),
+                types: Types::new(graph, graph.extensions()),
                 found: Self::default(),
             };
             for file in files.iter() {
                 binder.file(*file);
             }
+            binder.found.targets.sort_unstable();
+            binder.found.targets.dedup();
             binder.found
         };
         let parts: Vec<Self> = files.par_chunks(FILES_PER_TASK).map(bind).collect();
@@ -116,14 +129,33 @@ impl Calls {
         for part in parts {
             all.bound.extend(part.bound);
             all.unresolved.extend(part.unresolved);
-            (all.sites, all.outside) = (all.sites + part.sites, all.outside + part.outside);
+            all.targets.extend(part.targets);
+            all.sites += part.sites;
+            all.outside += part.outside;
         }
         all.bound.par_sort_unstable();
         all.bound
             .dedup_by_key(|it| (it.callee, it.from, it.line, it.caller, it.via == Via::Value));
         all.unresolved.sort_by_key(|it| (it.from, it.line));
-        all.dispatched = all.dispatch(graph, &extensions);
+        all.dispatched = all.dispatch(graph);
         all
+    }
+
+    /// What a node of `file` is bound to, may hold or passes on, the surest first. Overrides and
+    /// matches by name are not among them.
+    pub fn at(&self, file: FileId, node: NodeId) -> &[CallTarget] {
+        run_of(&self.targets, (file, node), |target| {
+            (target.file, target.node)
+        })
+    }
+
+    /// The declaration that the call at `node` is bound to for certain. A subtype may still override
+    /// it.
+    pub fn callee(&self, file: FileId, node: NodeId) -> Option<Symbol> {
+        match self.at(file, node) {
+            [only] if only.via == Via::Binding => Some(only.callee),
+            _ => None,
+        }
     }
 
     /// Adds the declarations that strings name: each with the file, the line and the declaration of
@@ -230,6 +262,12 @@ impl<'g> Binder<'g> {
         receiver: Option<Symbol>,
     ) {
         let is_auxiliary = self.is_auxiliary(from, site);
+        self.found.targets.push(CallTarget {
+            file: from,
+            node: site.node,
+            via,
+            callee,
+        });
         self.found.bound.push(Call {
             callee,
             from,

@@ -60,3 +60,29 @@ fn check(archive: &str) {
         wrong.join("\n")
     );
 }
+
+#[test]
+fn each_call_on_a_line_has_its_own_callee() {
+    let graph = graph(
+        "-- shop.py --
+import json
+def load(): pass
+class Cart:
+    def load(self): pass
+def main(unknown):
+    return load(), Cart().load(), load(), json.load(), unknown.load()
+",
+    );
+    let calls = Calls::of(&graph);
+    let (file, summary) = graph.project.summaries(Family::Python).next().unwrap();
+    let callees: Vec<String> = summary
+        .terms
+        .sites
+        .iter()
+        .map(|site| match calls.callee(file, site.node) {
+            Some(callee) => callee.qualified(&graph.project),
+            None => "-".to_owned(),
+        })
+        .collect();
+    assert_eq!(callees, ["load", "Cart", "Cart.load", "load", "-", "-"]);
+}
