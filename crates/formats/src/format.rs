@@ -2,7 +2,7 @@
 
 use coderec_source::{Language, path};
 
-/// The kinds of file that describe how a program is built, configured or run, or what it stores.
+/// The kinds of file that describe a program, how it is built, configured or run, or what it stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// Also a `Containerfile`.
@@ -25,6 +25,11 @@ pub enum Format {
     Prisma,
     /// The `db/schema.rb` that Rails dumps.
     RailsSchema,
+    Shell,
+    /// Also MDX.
+    Markdown,
+    ReStructuredText,
+    AsciiDoc,
 }
 
 const WORKFLOW_FOLDERS: [&str; 3] = [
@@ -34,9 +39,8 @@ const WORKFLOW_FOLDERS: [&str; 3] = [
 ];
 
 /// A file with one of these extensions is about the tool in its name, as `dockerfile-lint.yml` is.
-const OTHER_EXTENSIONS: [&str; 14] = [
-    "md", "mdx", "rst", "adoc", "txt", "json", "yml", "yaml", "toml", "xml", "png", "svg", "snap",
-    "patch",
+const OTHER_EXTENSIONS: [&str; 10] = [
+    "txt", "json", "yml", "yaml", "toml", "xml", "png", "svg", "snap", "patch",
 ];
 
 impl Format {
@@ -52,6 +56,10 @@ impl Format {
             "sql" => Self::Sql,
             "prisma" => Self::Prisma,
             "rb" if name == "schema.rb" && path::name(folder) == "db" => Self::RailsSchema,
+            "sh" | "bash" | "zsh" => Self::Shell,
+            "md" | "mdx" | "markdown" => Self::Markdown,
+            "rst" => Self::ReStructuredText,
+            "adoc" => Self::AsciiDoc,
             _ if Language::is_source(file) => return None,
             _ if is_yaml && WORKFLOW_FOLDERS.contains(&folder) => Self::Workflow,
             _ if name == ".gitlab-ci.yml" => Self::GitlabCi,
@@ -94,6 +102,19 @@ impl Format {
     pub fn is_schema(self) -> bool {
         matches!(self, Self::Sql | Self::Prisma | Self::RailsSchema)
     }
+
+    /// Whether a file in this format is prose for people to read.
+    pub fn is_document(self) -> bool {
+        matches!(
+            self,
+            Self::Markdown | Self::ReStructuredText | Self::AsciiDoc
+        )
+    }
+
+    /// Whether a file in this format says how a program is built, configured or run.
+    pub fn is_config(self) -> bool {
+        !self.is_schema() && !self.is_document() && self != Self::Shell
+    }
 }
 
 fn is_dotenv(name: &str) -> bool {
@@ -132,6 +153,8 @@ mod tests {
                 Requirements,
                 "requirements.txt dev-requirements.in requirements/base.txt",
             ),
+            (Markdown, "README.MD Dockerfile.md requirements.md page.mdx"),
+            (Shell, "compose.sh"),
             (RailsSchema, "db/schema.rb engine/db/schema.rb"),
         ];
         for (format, files) in spellings {
@@ -143,8 +166,8 @@ mod tests {
 
     #[test]
     fn a_file_that_is_only_named_after_a_format_is_not_in_it() {
-        let files = "dockerfile.py Dockerfile.md Dockerfile.dockerignore Dockerfile.j2 composer.yml vite.env.ts \
-            graphql/schema.rb requirements.md .env.json";
+        let files = "dockerfile.py Dockerfile.dockerignore Dockerfile.j2 composer.yml vite.env.ts \
+            graphql/schema.rb .env.json";
         for file in files.split(' ') {
             assert_eq!(Format::of(file), None, "{file}");
         }

@@ -9,8 +9,10 @@ pub mod dockerfile;
 pub mod dotenv;
 mod format;
 pub mod ini;
+pub mod markdown;
 pub mod prisma;
 pub mod requirements;
+pub mod shell;
 pub mod sql;
 
 pub use format::Format;
@@ -50,6 +52,7 @@ mod tests {
         let whole = "\u{feff}FROM é AS b\nENV É=\"é \\\n ü\" B=\nRUN a <<É\né\nÉ\nCOPY [\"é\",\n\
             model É {\n é É @map(\"é\\\"\") // é\n}\n[é]\nA='é\n a==1 \\\n # via é\n\
             DO $é$ create table é.\"é\" (é é[], primary key (é)); $é$;\n\
+            # é {#é}\n<a id=é href=\"é\"><!--é-->\n\n|é|\n|-|\n|`é`|é|\n- $(é `é` ${é:-é} <é> $'é')\n\
             COPY é FROM stdin;\né\n\\.\n/*! create index on é (é(1)) */ alter table é add 'é";
         for (end, _) in whole.char_indices() {
             let text = &whole[..end];
@@ -76,7 +79,27 @@ mod tests {
                     .iter()
                     .all(|entry| entry.line <= line_count)
             );
+            let document = markdown::parse(text);
+            for inlines in [document.links, document.ids, document.comments] {
+                assert!(
+                    inlines
+                        .iter()
+                        .all(|inline| text.get(inline.bytes.clone()).is_some())
+                );
+            }
+            let script = shell::parse(text, 1);
+            for commands in [
+                script.value.commands,
+                shell::parse_example(text, 1).commands,
+            ] {
+                assert!(
+                    commands
+                        .iter()
+                        .all(|command| text.get(command.bytes.clone()).is_some())
+                );
+            }
             let faults = [
+                script.faults,
                 statements.faults,
                 dockerfile::parse(text).faults,
                 requirements::parse(text).faults,

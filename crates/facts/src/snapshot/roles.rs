@@ -53,9 +53,7 @@ pub(crate) fn kind(file: &File) -> FileKind {
     match file.role {
         FileRole::Test => FileKind::Test,
         role if role.is_foreign() => FileKind::Generated,
-        _ if is_config.is_match(name)
-            || Format::of(&file.path).is_some_and(|format| !format.is_schema()) =>
-        {
+        _ if is_config.is_match(name) || Format::of(&file.path).is_some_and(Format::is_config) => {
             FileKind::Config
         }
         _ if file.language.is_some() => FileKind::Source,
