@@ -5,6 +5,7 @@ use std::ops::Range;
 use coderec_source::text::Lines;
 use parse_dockerfile::{Instruction, Source, UnescapedString};
 
+use crate::shell::Snippet;
 use crate::{Malformed, Parsed};
 
 /// Each part that is left out costs one more pass over the file, so the reader gives up after this
@@ -28,6 +29,8 @@ pub struct Stage {
     pub environment: Vec<Variable>,
     /// What `COPY` takes from the build's context, and not from another stage or a heredoc.
     pub copied: Vec<Located>,
+    /// What each `RUN` gives to a shell. One that feeds a heredoc to a program is left out.
+    pub scripts: Vec<Snippet>,
     /// Its own, or that of the stage which it starts from.
     pub entrypoint: Option<Located>,
     /// The same for `CMD`.
@@ -113,6 +116,10 @@ impl Reader<'_> {
                 Instruction::Run(run) => {
                     if let Some(end) = self.end_of_missed_heredocs(&run) {
                         return Ok(Some(run.run.span.start..end));
+                    }
+                    let script = self.script(&run);
+                    if let Some(stage) = self.file.stages.last_mut() {
+                        stage.scripts.extend(script);
                     }
                 }
                 other => {
@@ -233,6 +240,28 @@ impl Reader<'_> {
         }
     }
 
+    /// Returns `None` for `RUN ["program"]`, which starts no shell.
+    fn script(&self, run: &parse_dockerfile::RunInstruction) -> Option<Snippet> {
+        let parse_dockerfile::Command::Shell(script) = &run.arguments else {
+            return None;
+        };
+        if let (true, [heredoc]) = (script.value.trim().is_empty(), &run.here_docs[..]) {
+            return Some(Snippet {
+                text: heredoc.value.to_string(),
+                line: self.lines.line_of(heredoc.span.start),
+            });
+        }
+        // Docker drops comments and empty lines, and the command goes on after them.
+        let lines = script.value.lines().map(|line| {
+            let is_dropped = line.trim().is_empty() || line.trim_start().starts_with('#');
+            if is_dropped { "\\" } else { line.trim_end() }
+        });
+        Some(Snippet {
+            text: lines.collect::<Vec<_>>().join("\n"),
+            line: self.lines.line_of(script.span.start),
+        })
+    }
+
     /// Reads `A=1 B="2 3"`, or a name alone. The older form `ENV A 1` gives the name without its
     /// value.
     fn variables(&self, arguments: &UnescapedString) -> Vec<Variable> {
@@ -285,6 +314,19 @@ mod tests {
             text: text.to_owned(),
             line,
         }
+    }
+
+    #[test]
+    fn the_commands_of_a_run_keep_their_lines() {
+        let text = "FROM a\nRUN --network=none b \\\n # c\n && d\nRUN <<E\ne\nE\nRUN [\"f\"]\n";
+        let stages = parse(text).value.stages;
+        let commands: Vec<_> = stages[0]
+            .scripts
+            .iter()
+            .flat_map(|script| script.parse().value.commands)
+            .map(|command| format!("{} {}", command.line, command.words[0].text))
+            .collect();
+        assert_eq!(commands, ["2 b", "4 d", "6 e"]);
     }
 
     #[test]

@@ -9,6 +9,8 @@ pub mod dockerfile;
 pub mod dotenv;
 mod format;
 pub mod ini;
+pub mod justfile;
+pub mod makefile;
 pub mod markdown;
 pub mod prisma;
 pub mod requirements;
@@ -87,6 +89,12 @@ mod tests {
                         .all(|inline| text.get(inline.bytes.clone()).is_some())
                 );
             }
+            assert!(
+                justfile::parse(text)
+                    .recipes
+                    .iter()
+                    .all(|recipe| recipe.name.line <= line_count)
+            );
             let script = shell::parse(text, 1);
             for commands in [
                 script.value.commands,
@@ -100,6 +108,7 @@ mod tests {
             }
             let faults = [
                 script.faults,
+                makefile::parse(text).faults,
                 statements.faults,
                 dockerfile::parse(text).faults,
                 requirements::parse(text).faults,

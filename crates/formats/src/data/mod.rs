@@ -12,6 +12,7 @@ pub use self::toml::parse as toml;
 pub use self::xml::parse as xml;
 pub use self::yaml::{documents as yaml_documents, parse as yaml};
 use crate::Malformed;
+use crate::shell::Snippet;
 
 /// A value. What is absent is an empty value too, so lookups chain: `data["a"]["b"].text()`.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,8 @@ enum Shape {
     Absent,
     /// A string, or any other scalar as it is written.
     Scalar(String),
+    /// A literal block of YAML, and the line where its text starts.
+    Block(String, u32),
     List(Vec<Data>),
     /// In the order of the file.
     Table(Vec<(String, Data)>),
@@ -53,11 +56,21 @@ impl Data {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Shape::Scalar(text) = &self.shape {
+        if let Shape::Scalar(text) | Shape::Block(text, _) = &self.shape {
             Some(text)
         } else {
             None
         }
+    }
+
+    /// A string as a script, such as the `run` of a workflow or a script of `package.json`.
+    pub fn snippet(&self) -> Option<Snippet> {
+        let line = match self.shape {
+            Shape::Block(_, line) => line,
+            _ => self.line,
+        };
+        let text = self.text()?.to_owned();
+        Some(Snippet { text, line })
     }
 
     pub fn is_true(&self) -> bool {
@@ -120,7 +133,7 @@ impl Data {
     pub fn to_json(&self) -> serde_json::Value {
         match &self.shape {
             Shape::Absent => serde_json::Value::Null,
-            Shape::Scalar(text) => text.as_str().into(),
+            Shape::Scalar(text) | Shape::Block(text, _) => text.as_str().into(),
             Shape::List(items) => items.iter().map(Data::to_json).collect(),
             Shape::Table(entries) => entries
                 .iter()
@@ -179,6 +192,14 @@ mod tests {
             [1, 3]
         );
         assert_eq!(parsed.faults[0].line, Some(5));
+    }
+
+    #[test]
+    fn a_script_starts_where_its_text_does() {
+        let data = yaml("a: one\nb: |\n  two\n  three\nc: |\n\n  four\n").unwrap();
+        let lines =
+            ["a", "b", "c"].map(|key| data[key].snippet().unwrap().parse().value.commands[0].line);
+        assert_eq!(lines, [1, 3, 7]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! YAML, with its aliases and `<<` merges resolved.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use saphyr_parser::{Event, Parser};
+use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::{Data, Malformed, Shape};
 use crate::Parsed;
@@ -110,6 +110,13 @@ fn read(text: &str, documents: &mut Vec<Data>) -> Result<(), Malformed> {
                     done.anchor,
                     done.first,
                 )
+            }
+            Event::Scalar(text, ScalarStyle::Literal, anchor, _) => {
+                // The span starts after the empty lines that the text starts with.
+                let empty_lines = text.bytes().take_while(|byte| *byte == b'\n').count();
+                let first_line = line.saturating_sub(empty_lines as u32);
+                let shape = Shape::Block(text.into_owned(), first_line);
+                (Data { line, shape }, anchor, values)
             }
             Event::Scalar(text, _, anchor, _) => (
                 Data {

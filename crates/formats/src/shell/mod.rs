@@ -98,6 +98,20 @@ pub struct VariableUse {
     pub default: Option<String>,
 }
 
+/// A script that stands in a file of another format, with its line breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snippet {
+    pub text: String,
+    /// The line of that file on which `text` starts.
+    pub line: u32,
+}
+
+impl Snippet {
+    pub fn parse(&self) -> Parsed<Script> {
+        parse(&self.text, self.line)
+    }
+}
+
 /// Reads a script that starts on `first_line` of its file. Byte ranges are those of `text`.
 pub fn parse(text: &str, first_line: u32) -> Parsed<Script> {
     Parser::new(text, first_line, false).script()
