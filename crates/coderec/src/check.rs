@@ -14,7 +14,7 @@ use crate::replies::{self, EMPTY, FAILED, Reply, SUCCESS, Style, json};
 #[derive(Debug, Args)]
 pub struct Check {
     /// The gates to run [default: all]
-    #[arg(value_name = "GATE", value_parser = coderec_rules::check::GATES.iter().map(|it| it.name).collect::<Vec<_>>())]
+    #[arg(value_name = "GATE", value_parser = coderec_rules::check::gates().iter().map(|it| it.name).collect::<Vec<_>>())]
     pub gates: Vec<String>,
     /// Exit with 1 on a warning too
     #[arg(long)]

@@ -1,6 +1,6 @@
 //! What `findings`, `triage`, `export` and `rules` print.
 
-use coderec_rules::findings::RULES;
+use coderec_rules::RULES;
 use coderec_semantic::Gap;
 use coderec_session::listing::{self, Triaged};
 use coderec_session::{BUILD, Error, Export, Found, SharedDecision, rules_page, sarif};
@@ -112,8 +112,8 @@ pub fn export(
 }
 
 pub fn rules(style: Style) -> Reply {
-    let rules = RULES.iter().map(
-        |it| json!({"name": it.name, "kind": it.kind, "finds": it.finds, "spares": it.spares}),
+    let rules = RULES.iter().filter(|rule| rule.kind().is_some()).map(
+        |it| json!({"name": it.name, "kind": it.kind(), "finds": it.finds, "spares": it.spares}),
     );
     Reply::plain(if style == Style::Json {
         json(&json!({"rules": rules.collect::<Vec<_>>()}))

@@ -256,7 +256,6 @@ impl Config {
             rules: origin.with_lines(written.rule),
             thresholds: written.thresholds,
             commands: written.commands,
-            other_rules: Vec::new(),
         };
         for name in &written.without {
             let known = || config.packs.iter().map(|pack| pack.name.as_str());

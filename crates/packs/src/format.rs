@@ -19,6 +19,9 @@ pub struct Pack {
     #[serde(default)]
     pub marker: Vec<String>,
     pub settings: Option<Settings>,
+    /// The names of its library that rules ask about.
+    #[serde(default)]
+    pub known: std::collections::BTreeMap<crate::KnownKind, Names>,
     #[serde(default)]
     pub auto_import: Vec<AutoImport>,
     #[serde(default)]

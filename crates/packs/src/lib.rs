@@ -4,6 +4,7 @@
 
 mod config;
 mod format;
+mod known;
 mod language;
 mod names;
 mod patterns;
@@ -18,6 +19,7 @@ pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,
     Store, StoreKind,
 };
+pub use known::KnownKind;
 pub use language::Language;
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
@@ -38,9 +40,10 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "stores" "sveltekit" "tools"
 ];
 
-const SECTIONS: [&str; 4] = [
+const SECTIONS: [&str; 5] = [
     include_str!("sections/liveness.toml"),
-    include_str!("sections/rules.toml"),
+    include_str!("sections/hunt.toml"),
+    include_str!("sections/findings.toml"),
     include_str!("sections/check.toml"),
     include_str!("sections/snapshot.toml"),
 ];

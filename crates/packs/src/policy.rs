@@ -15,8 +15,6 @@ pub struct Policy {
     pub rules: Vec<(OwnRule, u32)>,
     pub thresholds: Thresholds,
     pub commands: Commands,
-    /// The rules of other commands, whose exemptions the coherence rules must not call idle.
-    pub other_rules: Vec<&'static str>,
 }
 
 /// The project's own checks, each as a program and its arguments. None runs without the user's

@@ -1,7 +1,17 @@
 //! What is wrong with a repository: in how it hangs together ([`findings`]), in what its code does
-//! ([`hunt`]), and in its documents ([`check`]).
+//! ([`hunt`]), in its documents ([`check`]), and in which of its files run ([`warnings`]).
+//!
+//! All of these are [`Rule`]s in one list, which give one kind of diagnostic. Each of the modules
+//! above runs its share of the rules, and turns their diagnostics into the rows of its command.
 
 pub mod check;
+mod code;
+mod diagnostic;
 pub mod findings;
 pub mod hunt;
+mod known;
+mod rule;
+mod runner;
 pub mod warnings;
+
+pub use rule::{Bug, Output, RULES, Rule};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use coderec_rules::check::{Context, GATES, Outcome, Verdict};
+use coderec_rules::check::{self, Context, Outcome, Verdict};
 use coderec_source::{Source, redact};
 use rayon::prelude::*;
 
@@ -27,7 +27,7 @@ impl Session {
     ) -> Result<Checked, Error> {
         if let Some(unknown) = names
             .iter()
-            .find(|name| GATES.iter().all(|it| it.name != *name))
+            .find(|name| check::gates().iter().all(|it| it.name != *name))
         {
             return Err(Error::UnknownGate(redact::clean(unknown).into_owned()));
         }
@@ -42,10 +42,10 @@ impl Session {
             )?;
             self.listener.phase("Running the gates", 0);
             let context = Context::of(&graph, &log);
-            let gates: Vec<Outcome> = GATES
+            let gates: Vec<Outcome> = check::gates()
                 .par_iter()
                 .filter(|it| names.is_empty() || names.iter().any(|name| name == it.name))
-                .map(|it| it.run(&context))
+                .map(|it| check::run(&context, it))
                 .collect();
             Ok(Checked {
                 result: gates.iter().map(|it| it.result).max().unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use coderec_packs::{CONFIG_FILE, Config, ConfigError, nearest};
-use coderec_rules::findings::RULES;
+use coderec_rules::{RULES, Rule};
 use coderec_source::hash::Digest;
 use coderec_source::{Tree, redact, text};
 
@@ -51,47 +51,34 @@ pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Dig
 }
 
 /// Refuses an exemption from a rule that does not exist, and a rule whose name is taken.
-fn checked(mut config: Config) -> Result<Config, ConfigError> {
-    config.policy.other_rules = coderec_rules::hunt::RULES
-        .iter()
-        .filter(|it| !it.is_coherence())
-        .map(|it| it.name)
-        .chain(coderec_rules::check::GATES.iter().map(|it| it.name))
-        .collect();
+fn checked(config: Config) -> Result<Config, ConfigError> {
     let policy = &config.policy;
-    let built_in = || RULES.iter().map(|it| it.name);
-    let known = || {
-        built_in()
-            .map(|it| -> &str { it })
-            .chain(policy.rules.iter().map(|(it, _)| it.name.as_str()))
-    };
-    let unknown = policy.exemptions.iter().filter_map(|(it, line)| {
-        let name = it
-            .rule
-            .as_deref()
-            .filter(|name| !known().any(|it| it == *name) && !policy.other_rules.contains(name))?;
-        Some((
-            *line,
-            format!(
-                "there is no rule `{}`{}",
-                redact::clean(name),
-                nearest(name, known().chain(policy.other_rules.iter().copied()))
-            ),
-        ))
-    });
-    let taken = policy
-        .rules
-        .iter()
-        .filter(|(it, _)| known().filter(|name| *name == it.name).count() > 1);
-    let fault = unknown
-        .chain(taken.map(|(it, line)| (*line, format!("there is another rule `{}`", it.name))))
-        .next();
-    match fault {
-        Some((line, cause)) => Err(ConfigError {
+    let refuse = |line: u32, cause: String| {
+        Err(ConfigError {
             file: policy.file.clone(),
             line,
             cause,
-        }),
-        None => Ok(config),
+        })
+    };
+    let own = || policy.rules.iter().map(|(rule, _)| rule.name.as_str());
+    let known = || RULES.iter().map(|rule| -> &str { rule.name }).chain(own());
+    for (exemption, line) in &policy.exemptions {
+        if let Some(name) = exemption.rule.as_deref()
+            && known().all(|other| other != name)
+        {
+            let suggestion = nearest(name, known());
+            return refuse(
+                *line,
+                format!("there is no rule `{}`{suggestion}", redact::clean(name)),
+            );
+        }
     }
+    for (rule, line) in &policy.rules {
+        // Its findings stand among those of `findings`, so only their names are taken.
+        let is_built_in = Rule::named(&rule.name).is_some_and(|rule| rule.kind().is_some());
+        if is_built_in || own().filter(|name| *name == rule.name).count() > 1 {
+            return refuse(*line, format!("there is another rule `{}`", rule.name));
+        }
+    }
+    Ok(config)
 }

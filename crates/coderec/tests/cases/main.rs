@@ -22,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
+use coderec_rules::Output;
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
@@ -118,13 +119,12 @@ fn every_rule_has_a_case_with_a_finding() -> Result<(), Failed> {
             };
         }
     }
-    let findings = coderec_rules::findings::RULES.iter().map(|rule| rule.name);
-    let bugs = coderec_rules::hunt::RULES
+    let untested: Vec<&str> = coderec_rules::RULES
         .iter()
-        .filter(|rule| !rule.is_coherence() && !rule.needs_change())
-        .map(|rule| rule.name);
-    let untested: Vec<&str> = findings
-        .chain(bugs)
+        .filter(|rule| {
+            matches!(rule.output, Output::Finding(_) | Output::Bug(_)) && !rule.needs_change()
+        })
+        .map(|rule| rule.name)
         .filter(|rule| !tested.contains(*rule))
         .collect();
     if untested.is_empty() {

@@ -3,8 +3,9 @@
 use coderec_explain::mechanisms::{Ledger, Options};
 use coderec_facts::Route;
 use coderec_facts::snapshot::{Detail, Snapshot, SpecConfig};
-use coderec_rules::check::{Context, GATES, Level};
-use coderec_rules::findings::{RULES, Severity, examine};
+use coderec_rules::Rule;
+use coderec_rules::check::{self, Context, Level};
+use coderec_rules::findings::{Severity, examine};
 
 use crate::analysis::analyse;
 use crate::fixture::{Fixture, Row};
@@ -12,7 +13,7 @@ use crate::fixture::{Fixture, Row};
 /// `VERDICT title` for each finding of one rule. The folder `own-rule` stands for the rules of
 /// `coderec.toml`.
 pub fn findings(rule: &str, fixture: &Fixture) -> Vec<Row> {
-    let is_built_in = |name: &str| RULES.iter().any(|rule| rule.name == name);
+    let is_built_in = |name: &str| Rule::named(name).is_some();
     assert!(is_built_in(rule), "{rule} is no rule");
     let mut rows = Vec::new();
     for finding in analyse(fixture, examine) {
@@ -67,8 +68,8 @@ pub fn check(fixture: &Fixture) -> Vec<Row> {
     analyse(fixture, |facts| {
         let context = Context::of(facts.graph, facts.log);
         let mut rows = Vec::new();
-        for gate in GATES {
-            for finding in gate.run(&context).findings {
+        for gate in check::gates() {
+            for finding in check::run(&context, gate).findings {
                 let level = if finding.level == Level::Warn {
                     ":warn"
                 } else {

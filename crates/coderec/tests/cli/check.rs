@@ -36,7 +36,7 @@ fn every_gate_keeps_one_convention() {
             "-- a.md --\nIn /home/zq7/code.\n".to_owned(),
         ),
     ];
-    assert_eq!(cases.len(), coderec_rules::check::GATES.len());
+    assert_eq!(cases.len(), coderec_rules::check::gates().len());
     for (gate, good, bad) in cases {
         for (archive, token, code) in [
             ("-- main.py --\n", "EMPTY", 3),

@@ -1,13 +1,14 @@
 //! `docs/rules.md`, from the rules themselves.
 
-use coderec_rules::findings::{Kind, RULES};
+use coderec_rules::findings::Kind;
+use coderec_rules::{RULES, Rule};
 
 /// The manual's page on the rules.
 pub fn rules_page() -> String {
     let mut page = "# Rules\n\n<!-- Generated from the rules. Write it again with `coderec rules > docs/rules.md`. -->\n\n\
         What each rule finds, and what its steelman spares. [Findings](findings.md) explains verdicts, triage and exemptions.\n"
         .to_owned();
-    let mut kinds: Vec<Kind> = RULES.iter().map(|it| it.kind).collect();
+    let mut kinds: Vec<Kind> = RULES.iter().filter_map(Rule::kind).collect();
     kinds.sort_unstable();
     kinds.dedup();
     for kind in kinds {
@@ -19,7 +20,7 @@ pub fn rules_page() -> String {
         page.extend(
             RULES
                 .iter()
-                .filter(|it| it.kind == kind)
+                .filter(|it| it.kind() == Some(kind))
                 .map(|it| format!("| `{}` | {} | {} |\n", it.name, it.finds, it.spares)),
         );
     }
@@ -29,13 +30,14 @@ pub fn rules_page() -> String {
             "\n## {}\n\n| Rule | Severity | Languages | Finds | Spares |\n|---|---|---|---|---|\n",
             finder.name()
         );
-        let (shared, own): (Vec<_>, Vec<_>) = coderec_rules::hunt::RULES
+        let (shared, own): (Vec<_>, Vec<_>) = RULES
             .iter()
-            .filter(|it| it.finder == finder)
-            .partition(|it| it.is_coherence());
-        for it in own {
+            .filter_map(|rule| Some((rule, rule.in_hunt()?)))
+            .filter(|(_, bug)| bug.finder == finder)
+            .partition(|(rule, _)| rule.kind().is_some());
+        for (it, bug) in own {
             let names: Vec<String> = it
-                .languages()
+                .languages
                 .iter()
                 .map(|it| {
                     format!("{it:?}")
@@ -52,7 +54,7 @@ pub fn rules_page() -> String {
             page += &format!(
                 "| `{}` | {} | {languages} | {} | {} |\n",
                 it.name,
-                crate::names::word(it.severity),
+                crate::names::word(bug.severity),
                 it.finds.replace('|', "\\|"),
                 it.spares
             );
@@ -62,7 +64,7 @@ pub fn rules_page() -> String {
                 "\nAnd from above: {}.\n",
                 shared
                     .iter()
-                    .map(|it| format!("`{}`", it.name))
+                    .map(|(rule, _)| format!("`{}`", rule.name))
                     .collect::<Vec<_>>()
                     .join(", ")
             );

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use coderec_rules::check::{GATES, Outcome};
-use coderec_rules::findings::{Finding, RULES, Severity, Verdict};
+use coderec_rules::Rule;
+use coderec_rules::check::Outcome;
+use coderec_rules::findings::{Finding, Severity, Verdict};
 use coderec_source::prose::code;
 use coderec_source::{Anchor, pattern};
 use coderec_verify::{GateStatus, Status, Verification};
@@ -15,8 +16,9 @@ use crate::listing::Triaged;
 use crate::names::word;
 use crate::{Metadata, check};
 
-fn findings_rule(name: &str) -> Option<Description> {
-    let rule = RULES.iter().find(|rule| rule.name == name)?;
+/// What the built-in rule `name` finds and spares, if there is one that `is_meant`.
+fn described(name: &str, is_meant: fn(&Rule) -> bool) -> Option<Description> {
+    let rule = Rule::named(name).filter(|rule| is_meant(rule))?;
     Some(Description {
         finds: rule.finds,
         spares: rule.spares,
@@ -69,27 +71,11 @@ pub fn findings_log(findings: &[Triaged], root: &Root, version: &str) -> Log {
         version,
     };
     run.log(alerts, |name| {
-        findings_rule(name).unwrap_or(Description {
+        described(name, |rule| rule.kind().is_some()).unwrap_or(Description {
             finds: "A rule of the repository's config.",
             spares: "Nothing.",
         })
     })
-}
-
-fn hunt_rule(name: &str) -> Description {
-    match coderec_rules::hunt::RULES
-        .iter()
-        .find(|rule| rule.name == name)
-    {
-        Some(rule) => Description {
-            finds: rule.finds,
-            spares: rule.spares,
-        },
-        None => Description {
-            finds: "What a model finds by its checklist.",
-            spares: "What a judge refutes.",
-        },
-    }
 }
 
 fn hunt_alert(finding: &coderec_rules::hunt::Finding) -> Option<Alert<'_>> {
@@ -143,7 +129,10 @@ pub fn hunt_log(file: &HuntFile, paths: &[String], deferred: &[String], root: &R
         version: &file.header.coderec,
     };
     run.log(pending.filter_map(hunt_alert).collect(), |name| {
-        findings_rule(name).unwrap_or_else(|| hunt_rule(name))
+        described(name, |rule| rule.in_hunt().is_some()).unwrap_or(Description {
+            finds: "What a model finds by its checklist.",
+            spares: "What a judge refutes.",
+        })
     })
 }
 
@@ -172,7 +161,7 @@ pub fn check_log(gates: &[Outcome], root: &Root, version: &str) -> Log {
         }
     }
     let mut selection = Vec::new();
-    if gates.len() < GATES.len() {
+    if gates.len() < coderec_rules::check::gates().len() {
         selection.extend(gates.iter().map(|gate| gate.name.to_owned()));
     }
     Run {
@@ -183,14 +172,7 @@ pub fn check_log(gates: &[Outcome], root: &Root, version: &str) -> Log {
         version,
     }
     .log(alerts, |name| {
-        let gate = GATES
-            .iter()
-            .find(|gate| gate.name == name)
-            .expect("an outcome is that of a gate");
-        Description {
-            finds: gate.holds,
-            spares: gate.spares,
-        }
+        described(name, |_| true).expect("an outcome is that of a gate")
     })
 }
 

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use crate::check::document::Document;
 use crate::check::outcome::Look;
-use crate::check::{Kind, Level, Paths, Problem};
+use crate::check::{Kind, Level, Paths};
+use crate::diagnostic::Diagnostic;
 
 /// Whether a document tells of the past or of plans, and so may name what is not there.
 pub fn is_chronicle(file: &str) -> bool {
@@ -34,7 +35,7 @@ pub struct Context<'g> {
     pub paths: Paths<'g>,
     /// Every Markdown file that people wrote and that is no fixture, in order.
     pub(crate) documents: Vec<Document>,
-    pub(crate) unread: Vec<Problem>,
+    pub(crate) unread: Vec<Diagnostic>,
     /// The folders of which a generator makes a site.
     sites: Vec<&'g str>,
 }
@@ -55,7 +56,8 @@ impl<'g> Context<'g> {
         });
         let read = |file: &coderec_semantic::File| {
             let warning = |line, message| {
-                Problem::new(&file.path, line, Kind::Input, "", message).at(Level::Warn)
+                Diagnostic::in_document(&file.path, line, Kind::Input, "", message)
+                    .level(Level::Warn)
             };
             match project.decode(&file.path) {
                 Ok(decoded) => {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use coderec_source::redact;
+use coderec_source::{Anchor, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use crate::diagnostic::{self, Detail, Diagnostic, Judgement};
 
 /// Of two, the greater is that of both together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -63,32 +65,68 @@ pub struct Problem {
     pub detail: String,
 }
 
-impl Problem {
-    pub(crate) fn new(file: &str, line: u32, kind: Kind, subject: &str, message: String) -> Self {
-        let [subject, message] = [subject, &message].map(|it| redact::clean(it).replace('\n', " "));
-        Self {
-            file: file.to_owned(),
-            line,
-            level: Level::Fail,
-            kind,
-            subject,
-            message,
-            detail: String::new(),
+/// A diagnostic in the words of `check`.
+impl Diagnostic {
+    /// A diagnostic that fails its gate. `message` is a clause of which the document is the subject.
+    pub fn in_document(
+        file: &str,
+        line: u32,
+        kind: Kind,
+        subject: &str,
+        message: String,
+    ) -> Diagnostic {
+        let one_line = |text: &str| redact::clean(text).replace('\n', " ");
+        let at = Anchor::line(file, line);
+        Diagnostic {
+            detail: Detail::Document(kind),
+            ..Diagnostic::new(
+                one_line(subject),
+                one_line(&message),
+                at,
+                Judgement::default(),
+            )
         }
     }
 
-    pub(crate) fn at(self, level: Level) -> Self {
-        Self { level, ..self }
+    pub fn level(mut self, level: Level) -> Self {
+        self.judgement.verdict = match level {
+            Level::Fail => diagnostic::Verdict::Confirmed,
+            Level::Warn => diagnostic::Verdict::Downgraded,
+            Level::Note => diagnostic::Verdict::Dropped,
+        };
+        self
     }
 
-    pub(crate) fn sure_if(self, is_sure: bool) -> Self {
-        self.at(if is_sure { Level::Fail } else { Level::Warn })
+    /// It fails its gate if `is_sure`, and else it is a warning.
+    pub fn sure_if(self, is_sure: bool) -> Self {
+        self.level(if is_sure { Level::Fail } else { Level::Warn })
     }
 
-    pub(crate) fn detail(self, detail: impl AsRef<str>) -> Self {
+    /// Sets the sentence that says what else is known, or the way out.
+    pub fn detail(mut self, sentence: impl AsRef<str>) -> Self {
+        self.evidence = vec![redact::clean(sentence.as_ref()).into_owned()];
+        self
+    }
+}
+
+impl From<Diagnostic> for Problem {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let Anchor { file, line, .. } = diagnostic.anchor().clone();
         Self {
-            detail: redact::clean(detail.as_ref()).into_owned(),
-            ..self
+            file,
+            line,
+            level: match diagnostic.judgement.verdict {
+                diagnostic::Verdict::Confirmed => Level::Fail,
+                diagnostic::Verdict::Downgraded => Level::Warn,
+                diagnostic::Verdict::Dropped => Level::Note,
+            },
+            kind: match diagnostic.detail {
+                Detail::Document(kind) => kind,
+                _ => Kind::Input,
+            },
+            subject: diagnostic.subject,
+            message: diagnostic.title,
+            detail: diagnostic.evidence.join(" "),
         }
     }
 }
@@ -115,11 +153,15 @@ pub struct Outcome {
 }
 
 /// What became of one thing that a gate looked at.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a gate's looks are counted and dropped at once"
+)]
 pub(crate) enum Look {
     Holds,
     /// With the reason.
     Unchecked(&'static str),
-    Wrong(Problem),
+    Wrong(Diagnostic),
 }
 
 impl FromIterator<Look> for Outcome {
@@ -132,10 +174,14 @@ impl FromIterator<Look> for Outcome {
                     all.not_checked += 1;
                     *all.unchecked.entry(reason).or_default() += 1;
                 }
-                Look::Wrong(it) if it.level == Level::Note => all.notes.push(it),
-                Look::Wrong(it) => {
-                    all.checked += 1;
-                    all.findings.push(it);
+                Look::Wrong(diagnostic) => {
+                    let problem = Problem::from(diagnostic);
+                    if problem.level == Level::Note {
+                        all.notes.push(problem);
+                    } else {
+                        all.checked += 1;
+                        all.findings.push(problem);
+                    }
                 }
             }
         }

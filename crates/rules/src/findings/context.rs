@@ -8,6 +8,7 @@ use coderec_source::{Commit, path, redact};
 use coderec_syntax::{Kind, Node, Role};
 use rustc_hash::FxHashMap;
 
+use crate::code::Repo;
 use crate::findings::copies::Copies;
 use crate::findings::keys::Catalogs;
 use coderec_facts::liveness::Liveness;
@@ -15,6 +16,7 @@ use coderec_facts::words::Words;
 
 pub(crate) struct Context<'g> {
     facts: Facts<'g>,
+    pub repo: Repo<'g>,
     pub words: Words,
     pub liveness: Liveness,
     pub catalogs: Catalogs,
@@ -47,10 +49,12 @@ impl<'g> Context<'g> {
             || Copies::of(&facts),
         );
         let documents = crate::check::Context::of(facts.graph, facts.log);
-        let gates = crate::check::GATES
-            .iter()
-            .filter(|it| ["refs", "commands", "routing"].contains(&it.name));
-        let drift = gates.flat_map(|it| it.run(&documents).findings).collect();
+        let mut drift = Vec::new();
+        for gate in crate::check::gates() {
+            if ["refs", "commands", "routing"].contains(&gate.name) {
+                drift.extend(crate::check::run(&documents, gate).findings);
+            }
+        }
         let files = facts.graph.project.listing().files().iter().rev();
         let licences = files
             .filter(|file| coderec_semantic::is_licence(file))
@@ -58,6 +62,7 @@ impl<'g> Context<'g> {
             .collect();
         Self {
             facts,
+            repo: Repo::of(facts),
             words,
             liveness,
             catalogs,

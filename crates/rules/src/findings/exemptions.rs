@@ -9,14 +9,25 @@ use coderec_semantic::{FileId, FileRole};
 use coderec_source::prose::{code, cut};
 use coderec_source::{Anchor, redact};
 
+use crate::diagnostic::{Diagnostic, Judgement};
 use crate::findings::context::{Context, shown};
-use crate::findings::draft::{Draft, Judgement};
-use crate::findings::{Excuse, Finding, Kind, Rule, Tracked, Verdict};
+use crate::findings::{Excuse, Finding, Kind, Tracked, Verdict};
+use crate::rule::{Check, Rule};
 use coderec_facts::words::Place;
 
-pub(crate) const RULE: Rule = Rule::new("idle-exemption", Kind::Contradiction, |_| Vec::new())
-    .finds("An exemption or a suppression that matches no finding, or a suppression that gives no reason.")
-    .spares("An exemption in a config outside the source, and one for a rule that needs history when there is none.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "idle-exemption",
+    Kind::Contradiction,
+    Check::Repository(|_| Vec::new()),
+)
+.finds(
+    "An exemption or a suppression that matches no finding, or a suppression that gives no \
+         reason.",
+)
+.spares(
+    "An exemption in a config outside the source, and one for a rule that needs history when \
+         there is none.",
+);
 
 /// A suppression in a file, with the lines that it covers.
 pub struct Suppressed<'t> {
@@ -96,11 +107,12 @@ fn excuse(all: &mut [Finding], excuse: &Excuse, matches: impl Fn(&Finding) -> bo
 }
 
 /// Drops what is exempt, and gives a finding for each exemption that does nothing.
-pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
+pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Diagnostic> {
     let policy = &context.graph.policy;
     let mut idle = Vec::new();
     let is_unseen = |rule: &str| {
-        rule == "co-change" && context.log.commits().len() < 2 || policy.other_rules.contains(&rule)
+        rule == "co-change" && context.log.commits().len() < 2
+            || Rule::named(rule).is_some_and(|rule| rule.kind().is_none())
     };
     let is_of_hunt = |id: &str| id.to_uppercase().starts_with("H-");
     let unmatched = |subject: &str, at: Anchor| {
@@ -109,7 +121,7 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
             code(&at)
         );
         let impact = "A later finding that it happens to match would be dropped for a reason that was not written for it.";
-        Draft::new(
+        Diagnostic::new(
             subject,
             "An exemption matches no finding".to_owned(),
             at,
@@ -191,7 +203,7 @@ pub(crate) fn apply(context: &Context, all: &mut [Finding]) -> Vec<Draft> {
     idle
 }
 
-fn without_reason(at: Anchor) -> Draft {
+fn without_reason(at: Anchor) -> Diagnostic {
     let steelman = format!(
         "Whoever wrote {} may have had a reason, but the next reader cannot check it.",
         code(&at)
@@ -202,7 +214,7 @@ fn without_reason(at: Anchor) -> Draft {
         "The form is {}.",
         code(format!("{} RULE: REASON", Suppression::MARK))
     );
-    Draft::new(
+    Diagnostic::new(
         Suppression::MARK,
         "A suppression gives no reason, and does not count".to_owned(),
         at,

@@ -8,7 +8,7 @@ use coderec_source::prose::thousands;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::findings::{Tracked, Tracking};
+use crate::findings::{Severity, Tracked, Tracking, Verdict};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -51,18 +51,6 @@ impl Kind {
     }
 }
 
-/// The gravest sorts first.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Critical,
-    High,
-    Medium,
-    Low,
-}
-
 /// What the evidence rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
@@ -71,19 +59,6 @@ pub enum Grade {
     Structural,
     /// Names and conventions.
     Speculative,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Verdict {
-    /// The steelman fails, and the cost is concrete.
-    Confirmed,
-    /// True, but partly excused or unlikely to hurt.
-    Downgraded,
-    /// The steelman holds.
-    Dropped,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -27,3 +27,19 @@ pub fn verdicts(rule: &str, archive: &str) -> Vec<Verdict> {
         .map(|finding| finding.verdict)
         .collect()
 }
+
+/// Gives `test` the facts of the repository in `archive`.
+pub fn with_facts(archive: &str, test: impl FnOnce(coderec_facts::Facts)) {
+    let (graph, modules) = analyse(archive);
+    let mut calls = coderec_semantic::Calls::of(&graph);
+    let units = coderec_facts::Units::new(&graph.project);
+    let wiring = coderec_facts::Wiring::of(&graph, &mut calls, &units);
+    test(coderec_facts::Facts {
+        graph: &graph,
+        modules: &modules,
+        calls: &calls,
+        wiring: &wiring,
+        units: &units,
+        log: &Default::default(),
+    });
+}

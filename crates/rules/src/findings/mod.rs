@@ -3,26 +3,25 @@
 //! A rule argues against its own finding before it gives a verdict. Messages are plain text in
 //! which names, paths and anchors are code spans; nothing here renders a document.
 
-mod context;
+pub(crate) mod context;
 mod copies;
 mod cycles;
 mod decisions;
-mod draft;
-mod exemptions;
+pub(crate) mod exemptions;
 mod finding;
 #[cfg(test)]
-mod fixture;
+pub(crate) mod fixture;
 mod keys;
-mod rules;
+pub(crate) mod rules;
 mod run;
 mod tracking;
 
+pub use crate::diagnostic::{Severity, Verdict};
 pub use decisions::{
     Confidence, Decision, Evidence, EvidenceKind, MODULE_WINDOW, decisions, gives_reason,
     rationale, register,
 };
 pub use exemptions::{Suppressed, suppressions};
-pub use finding::{Excuse, Finding, Grade, Group, Kind, Severity, Verdict, heading, id, rows};
-pub use rules::{RULES, Rule};
+pub use finding::{Excuse, Finding, Grade, Group, Kind, heading, id, rows};
 pub use run::{examine, examine_part, findings};
 pub use tracking::{Exists, Reference, Tracked, Tracker, Tracking, normal_id};

@@ -4,18 +4,20 @@ use std::cmp::Reverse;
 
 use coderec_facts::{Units, Wiring};
 use coderec_formats::Format;
-use coderec_semantic::{Calls, FileRole, Graph, Modules, is_sample_or_script};
+use coderec_semantic::{Calls, FileId, FileRole, Graph, Modules, is_sample_or_script};
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{Anchor, Omission, path, redact};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::diagnostic::Diagnostic;
 use crate::findings::context::{Context, folder_of};
-use crate::findings::draft::Draft;
 use crate::findings::finding::id;
-use crate::findings::{Finding, Grade, Group, Kind, RULES, Rule, Tracking, Verdict, exemptions};
+use crate::findings::{Finding, Grade, Group, Kind, Severity, Tracking, Verdict, exemptions};
+use crate::{RULES, Rule, runner};
 use coderec_facts::Facts;
+use coderec_facts::is_core;
 
 const MAX_RELATED: usize = 20;
 
@@ -43,7 +45,7 @@ pub fn examine(facts: Facts) -> Vec<Finding> {
 /// something is nowhere is kept only if it `holds` in the whole.
 pub fn examine_part(facts: Facts, mut holds: impl FnMut(&Finding) -> bool) -> Vec<Finding> {
     let context = Context::of(facts);
-    let mut all = run(&context, RULES);
+    let mut all = run(&context);
     tell_apart(&mut all);
     let idle = exemptions::apply(&context, &mut all);
     let mut idle: Vec<Finding> = idle
@@ -54,9 +56,8 @@ pub fn examine_part(facts: Facts, mut holds: impl FnMut(&Finding) -> bool) -> Ve
     all.extend(idle);
     if facts.project().listing().is_partial() {
         let claims_absence = |finding: &Finding| {
-            RULES
-                .iter()
-                .any(|rule| rule.claims_absence && rule.name == finding.rule)
+            Rule::named(&finding.rule)
+                .is_some_and(|rule| rule.kind().is_some() && rule.claims_absence)
         };
         all.retain(|finding| !claims_absence(finding) || holds(finding));
     }
@@ -66,37 +67,35 @@ pub fn examine_part(facts: Facts, mut holds: impl FnMut(&Finding) -> bool) -> Ve
     all
 }
 
-fn run(context: &Context, rules: &[Rule]) -> Vec<Finding> {
-    let of_rule = |rule: &Rule| {
-        let findings = || {
-            (rule.check)(context)
-                .into_iter()
-                .filter_map(|draft| finish(context, rule, draft))
-                .collect()
-        };
-        context
-            .project()
-            .run_rule::<Vec<Finding>>(rule.name, ".", findings)
-            .unwrap_or_default()
-    };
-    rules
-        .par_iter()
-        .with_max_len(1)
-        .flat_map_iter(of_rule)
+fn run(context: &Context) -> Vec<Finding> {
+    let rules: Vec<&Rule> = RULES.iter().filter(|rule| rule.kind().is_some()).collect();
+    let files = context.project().files();
+    let core: Vec<FileId> = files
+        .filter(|(_, file)| is_core(file))
+        .map(|(id, _)| id)
+        .collect();
+    let (of_repository, of_files) = rayon::join(
+        || runner::on_repository(context, &rules),
+        || runner::on_files(&context.repo, &core, &rules),
+    );
+    let fired = of_repository.into_par_iter().chain(of_files);
+    fired
+        .filter_map(|(rule, diagnostic)| finish(context, rule, diagnostic))
         .collect()
 }
 
-fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
+fn finish(context: &Context, rule: &Rule, mut diagnostic: Diagnostic) -> Option<Finding> {
+    let kind = rule.kind()?;
     let mut seen = FxHashSet::default();
-    draft.anchors.retain(|it| seen.insert(it.to_string()));
-    let Anchor { file, line, .. } = draft.anchors.first()?.clone();
+    diagnostic.anchors.retain(|it| seen.insert(it.to_string()));
+    let Anchor { file, line, .. } = diagnostic.anchors.first()?.clone();
     let project = context.project();
     let is_foreign = |anchor: &Anchor| {
         project
             .id(&anchor.file)
             .is_some_and(|id| project[id].role.is_foreign())
     };
-    if draft.anchors.iter().all(is_foreign) && draft.own_rule.is_none() {
+    if diagnostic.anchors.iter().all(is_foreign) && diagnostic.own_rule.is_none() {
         return None;
     }
     let is_side = |it: &Anchor| {
@@ -106,66 +105,74 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
                 .id(&it.file)
                 .is_some_and(|id| project[id].is_source() || !rule.reads_docs)
     };
-    if draft.anchors.iter().all(is_side)
-        && draft.own_rule.is_none()
+    if diagnostic.anchors.iter().all(is_side)
+        && diagnostic.own_rule.is_none()
         && rule.name != exemptions::RULE.name
     {
-        draft.judgement.excuse(format!(
+        diagnostic.judgement.downgrade(format!(
             "{} is an example or a script, and no part of the product.",
             code(&file)
         ));
     }
-    if rule.kind == Kind::DeadCode
-        && draft.judgement.verdict == Verdict::Confirmed
+    if kind == Kind::DeadCode
+        && diagnostic.judgement.verdict == Verdict::Confirmed
         && let Some(licence) = foreign_licence(context, &file)
     {
-        draft.judgement.excuse(format!(
+        diagnostic.judgement.downgrade(format!(
             "{} marks a copy of another project, which may be kept whole.",
             code(licence)
         ));
-        draft.group = Some(format!(
+        diagnostic.group = Some(format!(
             "unused parts of the copied project in {}",
             folder_of(licence)
         ));
     }
-    if rule.kind == Kind::DeadCode
+    if kind == Kind::DeadCode
         && rule.claims_absence
-        && draft.judgement.verdict == Verdict::Confirmed
+        && diagnostic.judgement.verdict == Verdict::Confirmed
         && let Some(absent) = project
             .listing()
             .left_out()
             .iter()
             .find(|left| left.reason == Omission::AbsentSubmodule)
     {
-        draft.judgement.excuse(format!(
+        diagnostic.judgement.downgrade(format!(
             "The submodule {} is not checked out, and may use it.",
             code(&absent.path)
         ));
     }
-    if draft.is_speculative {
-        draft.judgement.verdict = draft.judgement.verdict.max(Verdict::Downgraded);
+    if diagnostic.is_speculative {
+        diagnostic.judgement.verdict = diagnostic.judgement.verdict.max(Verdict::Downgraded);
     }
-    let files: FxHashSet<&str> = draft.anchors.iter().map(|it| it.file.as_str()).collect();
-    if draft.modules.is_empty() {
+    let files: FxHashSet<&str> = diagnostic
+        .anchors
+        .iter()
+        .map(|it| it.file.as_str())
+        .collect();
+    if diagnostic.modules.is_empty() {
         let sources = files
             .iter()
             .filter_map(|file| context.modules.of(project.id(file)?));
-        draft.modules = sources.collect();
+        diagnostic.modules = sources.collect();
     }
-    draft.modules.sort_unstable();
-    draft.modules.dedup();
-    let blast_radius = if draft.blast_radius == 0 {
+    diagnostic.modules.sort_unstable();
+    diagnostic.modules.dedup();
+    let blast_radius = if diagnostic.blast_radius == 0 {
         files.len()
     } else {
-        draft.blast_radius
+        diagnostic.blast_radius
     };
-    draft.anchors.truncate(MAX_RELATED + 1);
-    for file in draft.anchors.iter().filter_map(|it| project.id(&it.file)) {
+    diagnostic.anchors.truncate(MAX_RELATED + 1);
+    for file in diagnostic
+        .anchors
+        .iter()
+        .filter_map(|it| project.id(&it.file))
+    {
         project.record_dependency(file);
     }
-    let prefix = rule.kind.prefix();
-    let name = draft.own_rule.as_deref().unwrap_or(rule.name);
-    let subject = redact::clean(&draft.subject);
+    let prefix = kind.prefix();
+    let name = diagnostic.own_rule.as_deref().unwrap_or(rule.name);
+    let subject = redact::clean(&diagnostic.subject);
     // The first alias is the id that it takes if it has a namesake. The others are those under its
     // former paths.
     let paths = [&file].into_iter().chain(context.log.former_paths(&file));
@@ -191,29 +198,29 @@ fn finish(context: &Context, rule: &Rule, mut draft: Draft) -> Option<Finding> {
     Some(Finding {
         id: id(prefix, &[name, &subject]),
         tracking,
-        kind: rule.kind,
+        kind,
         rule: name.to_owned(),
-        severity: draft.judgement.severity,
-        grade: if draft.is_speculative {
+        severity: diagnostic.judgement.severity.unwrap_or(Severity::Low),
+        grade: if diagnostic.is_speculative {
             Grade::Speculative
         } else {
             Grade::Structural
         },
-        verdict: draft.judgement.verdict,
-        title: draft.title,
-        symbol: draft.symbol.map(|it| redact::clean(&it).into_owned()),
-        boundary: boundary(context, &draft.anchors),
-        related: draft.anchors.split_off(1),
-        evidence: draft.evidence,
-        steelman: draft.judgement.steelman,
-        impact: draft.judgement.impact,
-        modules: draft
+        verdict: diagnostic.judgement.verdict,
+        title: diagnostic.title,
+        symbol: diagnostic.symbol.map(|it| redact::clean(&it).into_owned()),
+        boundary: boundary(context, &diagnostic.anchors),
+        related: diagnostic.anchors.split_off(1),
+        evidence: diagnostic.evidence,
+        steelman: diagnostic.judgement.steelman,
+        impact: diagnostic.judgement.impact,
+        modules: diagnostic
             .modules
             .iter()
             .map(|id| context.modules[*id].path().to_owned())
             .collect(),
         blast_radius,
-        group: draft.group.map(|of| Group {
+        group: diagnostic.group.map(|of| Group {
             id: String::new(),
             of,
         }),
@@ -352,7 +359,7 @@ fn rank(all: &mut [Finding]) {
         *turn += 1;
         (id, (verdict, severity, *turn, at))
     };
-    let places: FxHashMap<String, (Verdict, crate::findings::Severity, usize, usize)> =
+    let places: FxHashMap<String, (Verdict, Severity, usize, usize)> =
         rows.into_iter().enumerate().map(place).collect();
     all.sort_by_cached_key(|it| {
         (
@@ -363,51 +370,4 @@ fn rank(all: &mut [Finding]) {
             it.id.clone(),
         )
     });
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::findings::draft::Judgement;
-
-    #[test]
-    fn a_rule_that_panics_is_a_gap_and_the_others_run() {
-        let (graph, modules) = crate::findings::fixture::analyse("-- a.py --\n");
-        let mut calls = Calls::of(&graph);
-        let units = Units::new(&graph.project);
-        let wiring = Wiring::of(&graph, &mut calls, &units);
-        let log = Log::default();
-        let facts = Facts {
-            graph: &graph,
-            modules: &modules,
-            calls: &calls,
-            wiring: &wiring,
-            units: &units,
-            log: &log,
-        };
-        let rules = [
-            Rule::new("broken", Kind::Coupling, |_| panic!("a fault")),
-            Rule::new("sound", Kind::Coupling, |_| {
-                vec![Draft::new(
-                    "a",
-                    "A".to_owned(),
-                    Anchor::line("a.py", 1),
-                    Judgement::default(),
-                )]
-            }),
-        ];
-        let found = run(&Context::of(facts), &rules);
-        assert_eq!(
-            found
-                .iter()
-                .map(|finding| &finding.rule)
-                .collect::<Vec<_>>(),
-            ["sound"]
-        );
-        assert!(
-            graph.project.gaps()[0]
-                .cause
-                .starts_with("the rule broken failed")
-        );
-    }
 }

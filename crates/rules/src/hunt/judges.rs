@@ -8,9 +8,9 @@ use coderec_syntax::DeclKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::code::Repo;
 use crate::hunt::model_finders::{SEVERITIES, severity};
 use crate::hunt::passages::{self, Documents, addresses_a_model, is_document};
-use crate::hunt::repo::Repo;
 use crate::hunt::{Finding, Grade, Judgement, Ruling};
 
 const BRIEF: &str =

@@ -4,29 +4,21 @@
 //! skeptic, the judges. Nothing here renders a document or starts a program.
 
 mod answers;
-mod code;
 mod finder;
 mod finding;
 mod judges;
-mod members;
 mod merge;
 mod model_finders;
 mod passages;
 mod pipeline;
 mod recorded;
-mod repo;
-mod rule;
-mod rules;
+pub(crate) mod rules;
 mod runtime;
-mod schema;
 mod skeptic;
 mod statics;
-mod tree;
 
 pub use answers::{Answer, Reply};
 pub use finder::{Finder, Layer};
 pub use finding::{Finding, Grade, Judgement, Locus, Ruling, Verdict};
 pub use pipeline::{Hunt, Request, Signal, SignalStatus, hunt, run_change_rules, run_rules};
 pub use recorded::Triaged;
-pub use rule::Rule;
-pub use rules::RULES;

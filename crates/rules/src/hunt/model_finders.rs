@@ -9,10 +9,10 @@ use coderec_source::{path, pattern};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::code::Repo;
+use crate::code::tree::among;
 use crate::hunt::passages::{self, addresses_a_model};
 use crate::hunt::pipeline::Request;
-use crate::hunt::repo::Repo;
-use crate::hunt::tree::among;
 use crate::hunt::{Finder, Finding, Layer, statics};
 
 /// About 3,000 tokens, which the smallest useful models can take with their instructions and their

@@ -5,8 +5,8 @@ use coderec_semantic::FileId;
 use coderec_source::{Anchor, path, pattern, redact};
 use coderec_syntax::{Role, Span};
 
-use crate::hunt::repo::Repo;
-use crate::hunt::tree::{among, occurrences};
+use crate::code::Repo;
+use crate::code::tree::{among, occurrences};
 
 /// Whether some prose speaks to a model, and not to a person. It is neither sent nor taken as a
 /// reason.

@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::code::Repo;
 use crate::hunt::model_finders::ModelFinders;
 use crate::hunt::recorded::{Recorded, Triaged};
-use crate::hunt::repo::Repo;
 use crate::hunt::skeptic::Skeptic;
 use crate::hunt::{
     Answer, Finder, Finding, Grade, Layer, Ruling, Verdict, judges, merge, runtime, statics,
@@ -159,7 +159,7 @@ pub fn run_rules(
     files: &[FileId],
     coherence: &[crate::findings::Finding],
 ) -> Vec<Finding> {
-    let mut all = statics::find(&Repo::of(facts), files, coherence);
+    let mut all = statics::find(&Repo::with_vocabulary(facts), files, coherence);
     tell_apart(&mut all);
     all
 }
@@ -171,7 +171,7 @@ pub fn run_change_rules(facts: Facts, before: &Graph, files: &[FileId]) -> Vec<F
 
 pub fn hunt(facts: Facts, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
     progress.phase("Running the rules", 0);
-    let repo = Repo::of(facts);
+    let repo = Repo::with_vocabulary(facts);
     let mut hunt = Hunt::default();
     let mut all = statics::find(&repo, &request.files, request.coherence);
     all.extend(request.broken.iter().cloned());

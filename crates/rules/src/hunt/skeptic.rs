@@ -9,12 +9,13 @@ use coderec_source::{Anchor, pattern, redact};
 use coderec_syntax::{Flags, Flow, Kind, Node, Role, Span};
 use rustc_hash::FxHashSet;
 
+use crate::Rule;
+use crate::code::Repo;
+use crate::code::tree::{Syntax, occurrences};
 use crate::hunt::passages::addresses_a_model;
 use crate::hunt::pipeline::Request;
 use crate::hunt::recorded::{Recorded, Triaged};
-use crate::hunt::repo::Repo;
-use crate::hunt::tree::{Syntax, occurrences};
-use crate::hunt::{Finder, Finding, RULES, Verdict};
+use crate::hunt::{Finder, Finding, Verdict};
 
 pub(crate) struct Skeptic<'a> {
     repo: &'a Repo<'a>,
@@ -51,10 +52,7 @@ fn comments_at(unit: &Unit, line: u32) -> Vec<Span> {
 /// Whether `comment` turns off a linter's counterpart of the rule `name`, or all of a linter's
 /// rules.
 fn suppresses(comment: &str, name: &str) -> bool {
-    let aliases = RULES
-        .iter()
-        .find(|it| it.name == name)
-        .map_or("", |it| it.aliases);
+    let aliases = Rule::named(name).map_or(&[][..], |rule| rule.aliases);
     let mark = pattern!(
         r"(?i-u:noqa|nolint|nosec|eslint-disable(?:-next-line|-line)?|biome-ignore|rubocop:disable|pylint: ?disable|type: ?ignore|lint:ignore|phpstan-ignore(?:-next-line|-line)?|noinspection)(.*)"
     );
@@ -62,10 +60,12 @@ fn suppresses(comment: &str, name: &str) -> bool {
         !it[1]
             .trim_end_matches(['*', '/', '}', ' '])
             .contains(char::is_alphanumeric)
-            || aliases
-                .split(' ')
-                .any(|alias| !alias.is_empty() && occurrences(&it[1], alias) > 0)
+            || aliases.iter().any(|alias| occurrences(&it[1], alias) > 0)
     })
+}
+
+fn is_harmful_anywhere(finding: &Finding) -> bool {
+    Rule::named(&finding.rule).is_some_and(|rule| rule.is_harmful_anywhere)
 }
 
 fn says_it_is_meant(comment: &str) -> bool {
@@ -179,13 +179,8 @@ impl<'a> Skeptic<'a> {
     fn suppression(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
         let path = &self.repo.project[file].path;
         let unit = self.repo.unit(file);
-        let read = if unit.is_none() {
-            self.repo.project.tree().read_text(path).ok()
-        } else {
-            None
-        };
-        let text = unit.map(|unit| unit.body.text()).or(read.as_deref())?;
-        let found = suppressions(text, unit).into_iter().find(|found| {
+        let text = self.repo.text(file)?;
+        let found = suppressions(&text, unit).into_iter().find(|found| {
             found.covered.contains(&line)
                 && found.comment.is_for(&finding.rule, &finding.ids())
                 && !found.comment.reason.is_empty()
@@ -215,8 +210,7 @@ impl<'a> Skeptic<'a> {
             });
         let around: Vec<_> = around.into_iter().flatten().collect();
         let is_unused = |name: &str| self.unused.contains(&(it.path.as_str(), name));
-        // A secret does its harm wherever it lies.
-        if finding.rule.starts_with("committed-") {
+        if is_harmful_anywhere(finding) {
             None
         } else if it.role == FileRole::Test
             || around.iter().any(|it| it.flags.contains(Flags::TEST))
@@ -284,7 +278,7 @@ impl<'a> Skeptic<'a> {
                 .and_then(|unit| dead_end(unit, unit.span_of(line)?))
         };
         let refutation = match it.role {
-            _ if finding.rule.starts_with("committed-") || is_adopted => None,
+            _ if is_harmful_anywhere(finding) || is_adopted => None,
             role if role.is_foreign() => {
                 Some("Its file is generated, or copied from another project.")
             }

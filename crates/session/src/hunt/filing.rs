@@ -78,9 +78,7 @@ pub(super) fn file(
             && (it.is_confirmed() && it.severity <= Severity::High || is_accepted)
     };
     let is_unseen = |old: &&coderec_rules::findings::Finding| {
-        let rule = coderec_rules::hunt::RULES
-            .iter()
-            .find(|it| it.name == old.rule);
+        let rule = coderec_rules::Rule::named(&old.rule).and_then(coderec_rules::Rule::in_hunt);
         let is_read = facts
             .graph
             .project

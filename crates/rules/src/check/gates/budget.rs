@@ -2,12 +2,15 @@
 
 use super::prelude::*;
 
-pub(super) const GATE: Gate = Gate {
-    name: "budget",
-    holds: "Each `SKILL.md`, `AGENTS.md` and `CLAUDE.md`, with the files that it imports by `@path`, has at most 560 lines and 16,000 tokens of `cl100k_base`. Over 460 or 13,000 is a warning. So is a row of an index that is over 250 characters, and a reference of over 100 lines with no contents in its first 40. A large skill, hedging and restated text are notes.",
-    spares: "Files that are loaded on demand, but for those two warnings.",
-    look,
-};
+pub(crate) const RULE: Rule = Rule::gate("budget", 5, look)
+    .finds(
+        "Each `SKILL.md`, `AGENTS.md` and `CLAUDE.md`, with the files that it imports by `@path`, \
+         has at most 560 lines and 16,000 tokens of `cl100k_base`. Over 460 or 13,000 is a \
+         warning. So is a row of an index that is over 250 characters, and a reference of over \
+         100 lines with no contents in its first 40. A large skill, hedging and restated text are \
+         notes.",
+    )
+    .spares("Files that are loaded on demand, but for those two warnings.");
 
 const ROW: [usize; 2] = [250, 400];
 const LONG_REFERENCE: usize = 100;
@@ -15,7 +18,7 @@ const HEAD: usize = 40;
 const CORPUS: (usize, usize) = (110, 26_000);
 
 fn problem(document: &Document, line: u32, subject: &str, level: Level, message: String) -> Look {
-    Wrong(Problem::new(&document.path, line, Kind::Size, subject, message).at(level))
+    Wrong(Diagnostic::in_document(&document.path, line, Kind::Size, subject, message).level(level))
 }
 
 /// The document, and those that are loaded with it.

@@ -9,12 +9,16 @@ use super::prelude::*;
 use crate::check::Tasks;
 use crate::check::programs::{self, Flags};
 
-pub(super) const GATE: Gate = Gate {
-    name: "commands",
-    holds: "A documented command names a script, a package script, a Make target or a just recipe that exists, with flags that its parser declares: argparse, click, commander, clap, cobra or Go's `flag`.",
-    spares: "Programs from outside, parsers that take unknown flags, and commands that may be for the reader's own project.",
-    look,
-};
+pub(crate) const RULE: Rule = Rule::gate("commands", 2, look)
+    .finds(
+        "A documented command names a script, a package script, a Make target or a just recipe \
+         that exists, with flags that its parser declares: argparse, click, commander, clap, \
+         cobra or Go's `flag`.",
+    )
+    .spares(
+        "Programs from outside, parsers that take unknown flags, and commands that may be for the \
+         reader's own project.",
+    );
 
 const INTERPRETERS: [&str; 13] = [
     "python", "python3", "py", "node", "tsx", "ts-node", "bash", "sh", "zsh", "ruby", "php",
@@ -127,7 +131,7 @@ impl Checker<'_> {
                         .map(|it| format!("It has {}.", code(it)))
                         .unwrap_or_default();
                     Wrong(
-                        Problem::new(
+                        Diagnostic::in_document(
                             &command.document.path,
                             command.line,
                             Kind::Flag,
@@ -161,7 +165,7 @@ impl Checker<'_> {
             Some(_) if command.is_foreign || is_program => {
                 Unchecked("a command that may be for another project")
             }
-            Some((_, place)) => Wrong(Problem::new(
+            Some((_, place)) => Wrong(Diagnostic::in_document(
                 &command.document.path,
                 command.line,
                 Kind::Script,
@@ -230,7 +234,7 @@ impl Checker<'_> {
             Unchecked("a command that may be for another project")
         } else {
             Wrong(
-                Problem::new(
+                Diagnostic::in_document(
                     &document.path,
                     command.line,
                     Kind::Script,
@@ -360,7 +364,7 @@ impl Checker<'_> {
             [first, _, ..] if is_script(first) => self
                 .script(command, first, &words[1..])
                 .into_iter()
-                .filter(|it| !matches!(it, Wrong(it) if it.kind == Kind::Script))
+                .filter(|it| !matches!(it, Wrong(it) if matches!(it.detail, crate::diagnostic::Detail::Document(Kind::Script))))
                 .collect(),
             _ => Vec::new(),
         }

@@ -5,12 +5,14 @@ use coderec_formats::data::{self, Data};
 use super::prelude::*;
 use crate::check::document::front_matter;
 
-pub(super) const GATE: Gate = Gate {
-    name: "frontmatter",
-    holds: "Each `SKILL.md` starts with valid YAML. Its `name` is that of its folder, in lower-case words joined by single hyphens, with at most 64 characters. Its `description` has 40 to 1,024. The paths in its `metadata` exist. A skill that lies below another is shadowed, which is a warning.",
-    spares: "The name of a skill at the root, whose folder is named by whoever clones it.",
-    look,
-};
+pub(crate) const RULE: Rule = Rule::gate("frontmatter", 3, look)
+    .finds(
+        "Each `SKILL.md` starts with valid YAML. Its `name` is that of its folder, in lower-case \
+         words joined by single hyphens, with at most 64 characters. Its `description` has 40 to \
+         1,024. The paths in its `metadata` exist. A skill that lies below another is shadowed, \
+         which is a warning.",
+    )
+    .spares("The name of a skill at the root, whose folder is named by whoever clones it.");
 
 /// Every text below `data`, with its line.
 fn texts<'d>(data: &'d Data, found: &mut Vec<(u32, &'d str)>) {
@@ -23,7 +25,7 @@ fn texts<'d>(data: &'d Data, found: &mut Vec<(u32, &'d str)>) {
 fn skill(context: &Context, document: &Document) -> Vec<Look> {
     // The YAML starts on the second line of the file.
     let problem = |line: u32, subject: &str, message: String| {
-        Problem::new(
+        Diagnostic::in_document(
             &document.path,
             line + 1,
             Kind::Frontmatter,
@@ -46,7 +48,7 @@ fn skill(context: &Context, document: &Document) -> Vec<Look> {
             "is shadowed by {}, so an installer never finds it",
             code(path::child(outer, "SKILL.md"))
         );
-        return vec![Wrong(problem(0, "shadowed", message).at(Level::Warn))];
+        return vec![Wrong(problem(0, "shadowed", message).level(Level::Warn))];
     }
     let data = match front_matter(&document.text).map(data::yaml) {
         None => {

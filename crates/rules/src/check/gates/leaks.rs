@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use super::prelude::*;
 
-pub(super) const GATE: Gate = Gate {
-    name: "leaks",
-    holds: "No document has a token in a provider's format, a private key, or a path in a person's home folder. A random-looking value for a password or a key is a warning.",
-    spares: "Samples that say so, and the homes of stand-ins and of service accounts.",
-    look,
-};
+pub(crate) const RULE: Rule = Rule::gate("leaks", 6, look)
+    .finds(
+        "No document has a token in a provider's format, a private key, or a path in a person's \
+         home folder. A random-looking value for a password or a key is a warning.",
+    )
+    .spares("Samples that say so, and the homes of stand-ins and of service accounts.");
 
 const STAND_INS: &str = "user username users you your yourname me my myuser name foo bar example alice bob john jane johndoe jdoe joe dev developer test
     someone somebody admin root app node runner ubuntu ec2-user pi vagrant vscode linuxbrew jenkins circleci travis gitpod codespace docker deploy www web git
@@ -35,7 +35,7 @@ fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
     let lines = Lines::new(&text);
     let credentials = redact::credentials(&text);
     let problem = |at: usize, subject: &str, message: &str| {
-        Problem::new(
+        Diagnostic::in_document(
             file,
             lines.line_of(at),
             Kind::Leak,
@@ -52,7 +52,9 @@ fn of_file(context: &Context, file: &str, accounts: &str) -> Vec<Look> {
         .into_iter()
         .filter(|it| is_random(&text[it.clone()]) && credentials.is_empty());
     looks.extend(doubtful.map(|it| {
-        Wrong(problem(it.start, "secret", "has a value that may be a real secret").at(Level::Warn))
+        Wrong(
+            problem(it.start, "secret", "has a value that may be a real secret").level(Level::Warn),
+        )
     }));
     for home in
         pattern!(r"(?:^|[^\w./-]|file://)(/home/|/Users/|(?:[A-Z]:|/mnt/c)[\\/]+Users[\\/]+)([A-Za-z][\w.-]+)[\\/]")

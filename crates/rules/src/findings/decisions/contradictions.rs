@@ -50,7 +50,7 @@ pub(super) fn mark(graph: &Graph, log: &Log, all: &mut [Decision]) {
         };
         let is_in_force = |it: &Evidence| {
             it.kind != EvidenceKind::Status
-                || !pattern!(r"(?i-u)supersed|reject|deprecat|propos|draft").is_match(&it.text)
+                || !pattern!(r"(?i-u)supersed|reject|deprecat|propos|diagnostic").is_match(&it.text)
         };
         let stated = match first.kind {
             EvidenceKind::Adr if decision.evidence.iter().all(is_in_force) => first.text.as_str(),

@@ -6,10 +6,15 @@ use coderec_syntax::{Node, Role};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("cache-key", Kind::Contradiction, check)
-.project_wide()
-.finds("A cache key that is deleted or read but never set, or set but never read.")
-.spares("Keys whose fixed text is written anywhere else in the repository, and keys that start with something computed. Since another program may share the cache, it is CONFIRMED only where a key that is set is spelled nearly alike.");
+pub(crate) const RULE: Rule =
+    Rule::finding("cache-key", Kind::Contradiction, Check::Repository(check))
+        .project_wide()
+        .finds("A cache key that is deleted or read but never set, or set but never read.")
+        .spares(
+            "Keys whose fixed text is written anywhere else in the repository, and keys that start \
+         with something computed. Since another program may share the cache, it is CONFIRMED only \
+         where a key that is set is spelled nearly alike.",
+        );
 
 #[derive(Clone, Copy, PartialEq)]
 enum Act {
@@ -50,7 +55,7 @@ fn access(context: &Context, unit: &Unit, call: Node) -> Option<Access> {
     .filter(|it| it.start().len() >= 4)
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let all = context.in_units(|unit| {
         unit.body
             .root()
@@ -58,7 +63,7 @@ fn check(context: &Context) -> Vec<Draft> {
             .filter_map(|it| access(context, unit, it))
             .collect()
     });
-    let draft = |it: &Access| {
+    let diagnostic = |it: &Access| {
         let same: Vec<&Access> = all
             .iter()
             .filter(|other| other.start() == it.start())
@@ -125,17 +130,17 @@ fn check(context: &Context) -> Vec<Draft> {
                 impact,
             ),
         };
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &it.key,
             format!("The cache key {key} is {what}"),
             it.at.clone(),
             judgement,
         )
         .related(twin.map(|it| it.at.clone()));
-        Some(draft.evidence([format!(
+        Some(diagnostic.evidence([format!(
             "It is used at {}.",
             listed(same.iter().map(|it| &it.at))
         )]))
     };
-    all.iter().filter_map(draft).collect()
+    all.iter().filter_map(diagnostic).collect()
 }

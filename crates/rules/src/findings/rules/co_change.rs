@@ -3,11 +3,18 @@ use coderec_source::history::Pair;
 use super::prelude::*;
 use coderec_facts::liveness::is_for_tests;
 
-pub(super) const RULE: Rule = Rule::new("co-change", Kind::Coupling, check)
-.finds("Two source files in different modules that nearly always change together, with no import, call or route between them.")
-.spares("Tests, bulk edits, commits by bots, types with a common base, and files that a third joins by importing both or being imported by both. It is at most DOWNGRADED, and needs history.");
+pub(crate) const RULE: Rule = Rule::finding("co-change", Kind::Coupling, Check::Repository(check))
+    .finds(
+        "Two source files in different modules that nearly always change together, with no \
+         import, call or route between them.",
+    )
+    .spares(
+        "Tests, bulk edits, commits by bots, types with a common base, and files that a third \
+         joins by importing both or being imported by both. It is at most DOWNGRADED, and needs \
+         history.",
+    );
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let project = context.project();
     let is_wanted = |file: &str| {
         project
@@ -15,7 +22,7 @@ fn check(context: &Context) -> Vec<Draft> {
             .is_some_and(|id| is_core(&project[id]) && project[id].summary().is_some())
             && !pattern!(r"(?i)version|(^|/)(lang|locales?|i18n)/").is_match(file)
     };
-    let draft = |pair: Pair| {
+    let diagnostic = |pair: Pair| {
         let a = project.id(pair.files[0])?;
         let b = project.id(pair.files[1])?;
         let together = pair.together.len();
@@ -75,7 +82,7 @@ fn check(context: &Context) -> Vec<Draft> {
             "They may only follow the same features. But neither of {first} and {second} leads to the other, so nothing but habit says that both need the change."
         );
         let impact = format!("Someone new changes {first} and not {second}.");
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             pair.files.join(" "),
             format!("{first} and {second} change together, with no link between them"),
             context.at(a, 1),
@@ -88,7 +95,7 @@ fn check(context: &Context) -> Vec<Draft> {
             commit(pair.together[0])
         );
         Some(
-            draft
+            diagnostic
                 .evidence([seen])
                 .related([context.at(b, 1)])
                 .group("pairs of files that change together with no link between them".to_owned()),
@@ -101,6 +108,6 @@ fn check(context: &Context) -> Vec<Draft> {
             is_wanted,
         )
         .into_iter()
-        .filter_map(draft)
+        .filter_map(diagnostic)
         .collect()
 }

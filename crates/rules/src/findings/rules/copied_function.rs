@@ -5,12 +5,27 @@ use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("copied-function", Kind::Duplication, check)
-.finds("A function that is written again in another module, the same but for its own name and those of its variables.")
-.spares("Constructors, short functions, tests and generated code. Copies in packages that cannot import each other, and methods, which may need their own class, are DOWNGRADED.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "copied-function",
+    Kind::Duplication,
+    Check::Repository(check),
+)
+.also_a_bug(
+    Finder::Structure,
+    Severity::Low,
+    "Keep one copy, and call it from the other place.",
+)
+.finds(
+    "A function that is written again in another module, the same but for its own name and \
+         those of its variables.",
+)
+.spares(
+    "Constructors, short functions, tests and generated code. Copies in packages that cannot \
+         import each other, and methods, which may need their own class, are DOWNGRADED.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
-    let draft = |set: &Vec<Function>| {
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let diagnostic = |set: &Vec<Function>| {
         let live: Vec<&Function> = set
             .iter()
             .filter(|it| context.liveness.reach(it.symbol.file) == Reach::Product)
@@ -48,7 +63,7 @@ fn check(context: &Context) -> Vec<Draft> {
         } else {
             Severity::Low
         };
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             name(context, first),
             format!(
                 "The function {} is written {} times",
@@ -64,14 +79,19 @@ fn check(context: &Context) -> Vec<Draft> {
             context.module_of(&sites[sites.len() - 1].file)
         );
         Some(
-            draft
+            diagnostic
                 .evidence([format!("The copies are at {}.", listed(&sites))])
                 .related(sites)
                 .symbol(decl.name.as_str())
                 .group(group),
         )
     };
-    context.copies.functions.iter().filter_map(draft).collect()
+    context
+        .copies
+        .functions
+        .iter()
+        .filter_map(diagnostic)
+        .collect()
 }
 
 /// Says so if the parameters of two functions have different types.

@@ -4,14 +4,22 @@ use coderec_facts::liveness::{Audience, Reach};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("copied-type", Kind::Duplication, check)
-    .finds("Two types of one name and language, in different modules of one package, that have the same fields.")
-    .spares(
-        "Small types, types that inherit, and names such as `Props` that every module has. It is at most DOWNGRADED.",
-    );
+pub(crate) const RULE: Rule = Rule::finding(
+    "copied-type",
+    Kind::Duplication,
+    Check::Repository(check),
+)
+.finds(
+    "Two types of one name and language, in different modules of one package, that have the \
+         same fields.",
+)
+.spares(
+    "Small types, types that inherit, and names such as `Props` that every module has. It is \
+         at most DOWNGRADED.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
-    let draft = |all: &Vec<Shape>| {
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let diagnostic = |all: &Vec<Shape>| {
         let is_copy = |a: &Shape, b: &Shape| {
             let first = a.symbol.file;
             let second = b.symbol.file;
@@ -54,7 +62,7 @@ fn check(context: &Context) -> Vec<Draft> {
             listed(&others),
             count(first.fields.len(), "field")
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &first.name,
             format!(
                 "The type {} is written {} times",
@@ -65,12 +73,12 @@ fn check(context: &Context) -> Vec<Draft> {
             judgement,
         );
         Some(
-            draft
+            diagnostic
                 .evidence([seen])
                 .related(others)
                 .symbol(&first.name)
                 .group("types that are written more than once".to_owned()),
         )
     };
-    context.copies.types.iter().filter_map(draft).collect()
+    context.copies.types.iter().filter_map(diagnostic).collect()
 }

@@ -5,11 +5,21 @@ use coderec_syntax::{Family, Timing};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("deferred-import", Kind::Coupling, check)
-.finds("A Python import that stands inside a function because the module that it names imports this one as it loads.")
-.spares("Deferred imports that close no cycle, and imports for the type checker. It is at most DOWNGRADED, since the code works as it is.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "deferred-import",
+    Kind::Coupling,
+    Check::Repository(check),
+)
+.finds(
+    "A Python import that stands inside a function because the module that it names imports \
+         this one as it loads.",
+)
+.spares(
+    "Deferred imports that close no cycle, and imports for the type checker. It is at most \
+         DOWNGRADED, since the code works as it is.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let project = context.project();
     let imports = &context.graph.imports;
     let mut pairs: BTreeMap<(FileId, FileId), Vec<&Edge>> = BTreeMap::new();
@@ -28,7 +38,7 @@ fn check(context: &Context) -> Vec<Draft> {
             .iter()
             .find(|it| it.to == to && it.timing == Timing::Load)
     };
-    let draft = |((from, to), edges): ((FileId, FileId), Vec<&Edge>)| {
+    let diagnostic = |((from, to), edges): ((FileId, FileId), Vec<&Edge>)| {
         let back = context.anchor(loads(to, from).filter(|_| {
             loads(from, to).is_none() && context.modules.of(from) != context.modules.of(to)
         })?);
@@ -41,23 +51,23 @@ fn check(context: &Context) -> Vec<Draft> {
         );
         let impact =
             format!("Moving the import to the top of {here} makes the two fail as they load.");
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             format!("{} {}", context.path(from), context.path(to)),
             format!("An import inside a function hides a cycle between {here} and {there}"),
             sites[0].clone(),
             Judgement::downgraded(steelman, impact),
         );
-        let draft = draft.evidence([format!(
+        let diagnostic = diagnostic.evidence([format!(
             "{} imports {here} as it loads, and the way back is deferred at {}.",
             code(&back),
             listed(&sites)
         )]);
         Some(
-            draft
+            diagnostic
                 .related([back])
                 .related(sites)
                 .group("import cycles that an import inside a function hides".to_owned()),
         )
     };
-    pairs.into_iter().filter_map(draft).collect()
+    pairs.into_iter().filter_map(diagnostic).collect()
 }

@@ -4,9 +4,16 @@ use coderec_syntax::{DeclKind, Kind as Syntax, Node, Role, Tag};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("derived-field", Kind::Invariant, check)
-.finds("A field that holds the result of a method of the same object, and that callers in several files must refresh by hand.")
-.spares("Fields that are refreshed in fewer than three places or in one file, and methods that take arguments. It is at most DOWNGRADED.");
+pub(crate) const RULE: Rule =
+    Rule::finding("derived-field", Kind::Invariant, Check::Repository(check))
+        .finds(
+            "A field that holds the result of a method of the same object, and that callers in \
+         several files must refresh by hand.",
+        )
+        .spares(
+            "Fields that are refreshed in fewer than three places or in one file, and methods that \
+         take arguments. It is at most DOWNGRADED.",
+        );
 
 /// The field and the method of `it.field = it.method()`.
 fn refresh(node: Node<'_>) -> Option<(&str, &str)> {
@@ -22,7 +29,7 @@ fn refresh(node: Node<'_>) -> Option<(&str, &str)> {
         .then_some((target.name()?, method))
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let found = context.in_units(|unit| {
         unit.body
             .root()
@@ -34,7 +41,7 @@ fn check(context: &Context) -> Vec<Draft> {
     for (key, file, line) in found {
         fields.entry(key).or_default().push((file, line));
     }
-    let draft = |((field, method), sites): ((&str, &str), Vec<(FileId, u32)>)| {
+    let diagnostic = |((field, method), sites): ((&str, &str), Vec<(FileId, u32)>)| {
         let declares = |file: FileId| {
             let summary = context.project()[file]
                 .summary()
@@ -75,7 +82,7 @@ fn check(context: &Context) -> Vec<Draft> {
             code(&source),
             assumed.as_ref().map_or("every reader".to_owned(), code)
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             format!("{field} {method}"),
             format!(
                 "{} must be refreshed from {} by hand",
@@ -93,12 +100,12 @@ fn check(context: &Context) -> Vec<Draft> {
                     .map(|it| format!("It is assumed at {}.", code(it))),
             );
         Some(
-            draft
+            diagnostic
                 .evidence(seen)
                 .related(enforced.into_iter().take(6))
                 .related(assumed)
                 .symbol(field),
         )
     };
-    fields.into_iter().filter_map(draft).collect()
+    fields.into_iter().filter_map(diagnostic).collect()
 }

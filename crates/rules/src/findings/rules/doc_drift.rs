@@ -4,22 +4,22 @@ use crate::check::{Kind as Drift, Level, Problem};
 
 use super::prelude::*;
 
-/// A draft for each problem of `kinds`. `argue` gives the case for leaving it, and what it costs a
+/// A diagnostic for each problem of `kinds`. `argue` gives the case for leaving it, and what it costs a
 /// reader.
-pub(super) fn drafts(
+pub(super) fn diagnostics(
     context: &Context,
     kinds: &[Drift],
     group: &str,
     argue: impl Fn(&Problem, &Anchor) -> Judgement,
-) -> Vec<Draft> {
-    let draft = |it: &Problem| {
+) -> Vec<Diagnostic> {
+    let diagnostic = |it: &Problem| {
         let at = Anchor::line(&it.file, it.line);
         let doubt = (it.level == Level::Warn)
             .then(|| "The document may mean something that is not this repository's.".to_owned());
         let evidence = Some(it.detail.clone())
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| format!("{} has {}.", code(&at), shown(&it.subject)));
-        Draft::new(
+        Diagnostic::new(
             &it.subject,
             format!("{} {}", code(&it.file), it.message),
             at.clone(),
@@ -35,6 +35,6 @@ pub(super) fn drafts(
         .filter(|it| {
             kinds.contains(&it.kind) && (it.level == Level::Fail || it.detail.starts_with("It was"))
         })
-        .map(draft)
+        .map(diagnostic)
         .collect()
 }

@@ -6,12 +6,28 @@ use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("drifted-function", Kind::Duplication, check)
-.finds("Two functions in different modules that share at least three quarters of their code and their name, or nine tenths under different names.")
-.spares("Families of three or more that look alike, which follow a pattern, and parallel implementations in folders side by side. It is at most DOWNGRADED, since the difference may be meant.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "drifted-function",
+    Kind::Duplication,
+    Check::Repository(check),
+)
+.also_a_candidate(
+    Finder::Comparison,
+    Severity::Medium,
+    "Carry the difference over, or share one function.",
+)
+.finds(
+    "Two functions in different modules that share at least three quarters of their code and \
+         their name, or nine tenths under different names.",
+)
+.spares(
+    "Families of three or more that look alike, which follow a pattern, and parallel \
+         implementations in folders side by side. It is at most DOWNGRADED, since the difference \
+         may be meant.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
-    let draft = |(a, b, share): &Drift| {
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let diagnostic = |(a, b, share): &Drift| {
         let [first, second] = [a, b].map(|it| context.declared_at(it.symbol));
         let [name, other] = &[a, b].map(|it| name(context, it));
         let differences: Vec<Anchor> = [(a, b), (b, a)]
@@ -39,25 +55,32 @@ fn check(context: &Context) -> Vec<Draft> {
                 shown(other)
             ),
         };
-        let draft = Draft::new(format!("{name} {other}"), title, first.clone(), judgement)
-            .evidence([format!(
-                "{} and {} first differ at {}.",
-                code(first),
-                code(&second),
-                listed(&differences)
-            )]);
+        let diagnostic =
+            Diagnostic::new(format!("{name} {other}"), title, first.clone(), judgement).evidence([
+                format!(
+                    "{} and {} first differ at {}.",
+                    code(first),
+                    code(&second),
+                    listed(&differences)
+                ),
+            ]);
         let is_live = [a, b]
             .iter()
             .all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
         (is_live && parallel(context, a.symbol.file, b.symbol.file).is_none()).then(|| {
-            draft
+            diagnostic
                 .related([second])
                 .related(differences)
                 .symbol(name.as_str())
                 .group("pairs of copied functions that differ".to_owned())
         })
     };
-    context.copies.drifted.iter().filter_map(draft).collect()
+    context
+        .copies
+        .drifted
+        .iter()
+        .filter_map(diagnostic)
+        .collect()
 }
 
 /// The first line of the body of `own` that `other` lacks.

@@ -4,17 +4,35 @@ use coderec_facts::words::Place;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("drifted-type", Kind::Duplication, check)
-.finds("Two types of one name in different modules, such as a client's and a server's, that share at least four fifths of their fields but not all.")
-.spares("Fields that one side keeps off the wire, types that inherit or are never serialised, and fields that a type around it adds. It is at most DOWNGRADED, since a side may leave a field out on purpose.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "drifted-type",
+    Kind::Duplication,
+    Check::Repository(check),
+)
+.also_a_bug(
+    Finder::TypeSafety,
+    Severity::Low,
+    "Share one declaration, or rename one of the two.",
+)
+.finds(
+    "Two types of one name in different modules, such as a client's and a server's, that \
+         share at least four fifths of their fields but not all.",
+)
+.spares(
+    "Fields that one side keeps off the wire, types that inherit or are never serialised, and \
+         fields that a type around it adds. It is at most DOWNGRADED, since a side may leave a \
+         field out on purpose.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let pairs = context.copies.types.iter().flat_map(|all| {
         all.iter()
             .enumerate()
             .flat_map(move |(at, a)| all[at + 1..].iter().map(move |b| (a, b)))
     });
-    pairs.filter_map(|(a, b)| draft(context, a, b)).collect()
+    pairs
+        .filter_map(|(a, b)| diagnostic(context, a, b))
+        .collect()
 }
 
 /// The fields of `other` that `own` lacks.
@@ -32,7 +50,7 @@ fn lacking<'s>(own: &Shape, other: &'s Shape) -> Vec<&'s (String, u32)> {
         .collect()
 }
 
-fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
+fn diagnostic(context: &Context, a: &Shape, b: &Shape) -> Option<Diagnostic> {
     let (poorer, richer) = if lacking(a, b).len() >= lacking(b, a).len() {
         (a, b)
     } else {
@@ -97,7 +115,7 @@ fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
         ),
     )
     .at(Severity::Medium);
-    let draft = Draft::new(
+    let diagnostic = Diagnostic::new(
         &a.name,
         format!(
             "{} in {} lacks {names}, which its twin has",
@@ -116,7 +134,7 @@ fn draft(context: &Context, a: &Shape, b: &Shape) -> Option<Draft> {
         context.module_of(context.path(poorer.symbol.file))
     );
     Some(
-        draft
+        diagnostic
             .evidence([format!("The twin has them at {}.", listed(&places))])
             .related(places)
             .related([other])

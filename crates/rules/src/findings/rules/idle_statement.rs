@@ -3,11 +3,23 @@ use coderec_syntax::{Family, Kind as Syntax, Node, Role, Tag};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("idle-statement", Kind::DeadCode, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "idle-statement",
+    Kind::DeadCode,
+    Check::Repository(check),
+)
+.also_a_bug(
+    Finder::Semantic,
+    Severity::Medium,
+    "Assign, return or assert it, or remove it.",
+)
 .finds("A statement that computes a value and drops it, such as a bare `null` or a comparison.")
-.spares("Languages in which the last expression is a result, and a Python comparison inside `with` or `try`, where it may be meant to raise.");
+.spares(
+    "Languages in which the last expression is a result, and a Python comparison inside \
+         `with` or `try`, where it may be meant to raise.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     context.in_units(|unit| {
         if !matches!(unit.family, Family::Script | Family::Python)
             || matches!(path::extension(&unit.path), "vue" | "svelte" | "astro")
@@ -40,11 +52,11 @@ fn check(context: &Context) -> Vec<Draft> {
         let idle = statements.filter(|it| {
             is_idle(it) && stands_alone(it) && !(unit.family == Family::Python && is_trial(it))
         });
-        idle.map(|it| draft(context, unit, it)).collect()
+        idle.map(|it| diagnostic(context, unit, it)).collect()
     })
 }
 
-fn draft(context: &Context, unit: &Unit, node: Node) -> Draft {
+fn diagnostic(context: &Context, unit: &Unit, node: Node) -> Diagnostic {
     let at = context.at(unit.id, unit.line(node.span()));
     let text = unit.brief(node.span(), 60);
     let meant = if node.kind() == Syntax::Binary {
@@ -60,7 +72,7 @@ fn draft(context: &Context, unit: &Unit, node: Node) -> Draft {
         "If {meant} was meant, the code after {} runs as if the line were not there.",
         code(&at)
     );
-    Draft::new(
+    Diagnostic::new(
         format!("{} {text}", context.around(unit, node)),
         format!("The statement {} does nothing", code(&text)),
         at,

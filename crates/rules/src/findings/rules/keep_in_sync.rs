@@ -8,11 +8,18 @@ use coderec_facts::words::Place;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("keep-in-sync", Kind::Coupling, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "keep-in-sync",
+    Kind::Coupling,
+    Check::Repository(check),
+)
 .finds("A comment that asks for code to be kept in step with something else by hand.")
-.spares("Comments that describe what the program itself keeps in step. It is at most DOWNGRADED, since the comment is a warning already.");
+.spares(
+    "Comments that describe what the program itself keeps in step. It is at most DOWNGRADED, \
+         since the comment is a warning already.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let signs = [
         "sync", "synced", "update", "change", "bump", "Bump", "match",
     ];
@@ -34,7 +41,7 @@ fn check(context: &Context) -> Vec<Draft> {
         .collect()
 }
 
-fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
+fn of_file(context: &Context, file: FileId) -> Vec<Diagnostic> {
     let plea = pattern!(
         r"(?i)^\s*(?://+|#+|/?\*+|<%#|\{#|<!--|--)\s.*?(\b(?:(?:must|should|needs? to|has to|have to) (?:be kept|stay|remain|be) in sync|keep (?:(?:this|these|it|them)[\w ]{0,24})?in sync with|(?:if|when(?:ever)?) (?:you )?(?:chang|updat|modif|edit|add)\w* [^.]{0,60}\b(?:also|make sure to|be sure to|remember to|must) (?:update|change|add|bump)|(?:be sure|make sure|remember|don't forget) to (?:also )?(?:check/)?(?:update|change|bump)|bump (?:this|the)\b[^.]{0,40}\bwhen))"
     );
@@ -44,7 +51,7 @@ fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
         .filter(|(_, it)| it.len() < 400 && plea.is_match(it))
         .map(|(line, _)| line)
         .collect();
-    let draft = |line: u32| {
+    let diagnostic = |line: u32| {
         let text = context.project().text(file)?;
         let first = text.line(line)?.text;
         // The sentence may go on in the next line of the comment.
@@ -79,7 +86,7 @@ fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
             "A change to {} alone passes review and the build, and the two sides drift.",
             other.map_or("the other side".to_owned(), |it| code(context.path(it)))
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &said,
             format!(
                 "{} must be kept in step with other code by hand",
@@ -89,11 +96,11 @@ fn of_file(context: &Context, file: FileId) -> Vec<Draft> {
             Judgement::downgraded(steelman, impact),
         );
         Some(
-            draft
+            diagnostic
                 .evidence([format!("The comment is {}.", code(&said))])
                 .related(other.map(|it| context.at(it, 1)))
                 .group("places that must be kept in step by hand".to_owned()),
         )
     };
-    lines.into_iter().filter_map(draft).collect()
+    lines.into_iter().filter_map(diagnostic).collect()
 }

@@ -7,9 +7,19 @@ use super::copied_function::apart;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("limit-drift", Kind::Duplication, check)
-.finds("A field whose greatest length differs between two schemas, forms or models of one thing, or that one schema limits and its sibling does not.")
-.spares("Owners whose names share no subject, and an input that is stricter than the model which stores it. It is SPECULATIVE, since the two are matched by their names.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "limit-drift",
+    Kind::Duplication,
+    Check::Repository(check),
+)
+.finds(
+    "A field whose greatest length differs between two schemas, forms or models of one thing, \
+         or that one schema limits and its sibling does not.",
+)
+.spares(
+    "Owners whose names share no subject, and an input that is stricter than the model which \
+         stores it. It is SPECULATIVE, since the two are matched by their names.",
+);
 
 struct Limit {
     /// The name of its owner without words such as `Create` and `Schema`.
@@ -103,13 +113,13 @@ fn limits(context: &Context, unit: &Unit) -> Vec<Limit> {
     members.chain(pairs).collect()
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let all = context.in_units(|unit| limits(context, unit));
     let mut fields: BTreeMap<(&str, &str), Vec<&Limit>> = BTreeMap::new();
     for it in all.iter() {
         fields.entry((&it.subject, &it.field)).or_default().push(it);
     }
-    let draft = |same: Vec<&Limit>| {
+    let diagnostic = |same: Vec<&Limit>| {
         let is_looser = |a: &Limit, b: &Limit| {
             a.owner != b.owner
                 && !a.is_stored
@@ -148,7 +158,7 @@ fn check(context: &Context) -> Vec<Draft> {
             shown(&loose.owner),
             shown(&strict.owner)
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             format!("{} {}", loose.owner, loose.field),
             title,
             loose.at.clone(),
@@ -157,10 +167,10 @@ fn check(context: &Context) -> Vec<Draft> {
         .speculative()
         .related([strict.at.clone()]);
         Some(
-            draft
+            diagnostic
                 .evidence([format!("The limit of {most} is at {}.", code(&strict.at))])
                 .group("fields whose limits differ between schemas".to_owned()),
         )
     };
-    fields.into_values().filter_map(draft).collect()
+    fields.into_values().filter_map(diagnostic).collect()
 }

@@ -12,14 +12,20 @@ use coderec_syntax::{DeclKind, Family, Flags, Timing};
 use super::prelude::*;
 use crate::findings::cycles::{cycles, shortest_path};
 
-pub(super) const RULE: Rule = Rule::new("load-order", Kind::Coupling, check)
-.finds("Files that import each other as they load, where one reads a value of another before it can exist.")
-.spares("Cycles of types, of hoisted functions and of imports inside functions, and those whose order a package's `__init__.py` fixes.");
+pub(crate) const RULE: Rule = Rule::finding("load-order", Kind::Coupling, Check::Repository(check))
+    .finds(
+        "Files that import each other as they load, where one reads a value of another before it \
+         can exist.",
+    )
+    .spares(
+        "Cycles of types, of hoisted functions and of imports inside functions, and those whose \
+         order a package's `__init__.py` fixes.",
+    );
 
 /// So many reads of one cycle are traced, to find the shortest way round.
 const TRACED: usize = 200;
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let edges = context
         .graph
         .imports
@@ -28,7 +34,7 @@ fn check(context: &Context) -> Vec<Draft> {
         .filter(|edge| loads(context, edge));
     cycles(edges.map(|edge| (edge.from, edge.to)))
         .into_iter()
-        .filter_map(|files| draft(context, files))
+        .filter_map(|files| diagnostic(context, files))
         .collect()
 }
 
@@ -63,7 +69,7 @@ fn is_early_read(context: &Context, it: &Reference, files: &[FileId]) -> bool {
         && files.binary_search(&it.file).is_ok()
 }
 
-fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
+fn diagnostic(context: &Context, files: Vec<FileId>) -> Option<Diagnostic> {
     let project = &context.graph.project;
     let imports = &context.graph.imports;
     let reads: Vec<&Reference> = files
@@ -139,10 +145,7 @@ fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
                 code(context.anchor(edge)),
                 code(owner)
             );
-            Judgement {
-                severity: Severity::Medium,
-                ..Judgement::downgraded(steelman, impact)
-            }
+            Judgement::downgraded(steelman, impact).at(Severity::Medium)
         }
         None => Judgement::downgraded(
             format!(
@@ -152,7 +155,7 @@ fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
             impact,
         ),
     };
-    Some(Draft {
+    Some(Diagnostic {
         subject: project[files[0]].path.clone(),
         title: format!(
             "{} reads {name} at load time, inside an import cycle",
@@ -169,7 +172,7 @@ fn draft(context: &Context, files: Vec<FileId>) -> Option<Draft> {
             .filter_map(|file| context.modules.of(*file))
             .collect(),
         blast_radius: files.len(),
-        ..Draft::default()
+        ..Diagnostic::default()
     })
 }
 

@@ -5,13 +5,25 @@ use coderec_facts::Route;
 use super::prelude::*;
 use coderec_facts::liveness::Lineage;
 
-pub(super) const RULE: Rule = Rule::new("missing-action", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "missing-action",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .project_wide()
 .claiming_absence()
+.also_a_bug(
+    Finder::Semantic,
+    Severity::Medium,
+    "Add the action, or remove the route.",
+)
 .finds("A route whose controller, or whose action in that controller, does not exist.")
-.spares("Actions that a view or a base class from outside may provide. Spare routes of a resource that has other actions are at most DOWNGRADED.");
+.spares(
+    "Actions that a view or a base class from outside may provide. Spare routes of a resource \
+         that has other actions are at most DOWNGRADED.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let mut lines: BTreeMap<(&str, u32), Vec<&Route>> = BTreeMap::new();
     for it in context.wiring.routes.known.iter() {
         lines
@@ -19,7 +31,7 @@ fn check(context: &Context) -> Vec<Draft> {
             .or_default()
             .push(it);
     }
-    let draft = |routes: Vec<&Route>| {
+    let diagnostic = |routes: Vec<&Route>| {
         let missing: Vec<&Route> = routes
             .iter()
             .copied()
@@ -78,7 +90,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 ),
             ),
         };
-        let draft = Draft::new(&first.handler_name, title, at.clone(), judgement)
+        let diagnostic = Diagnostic::new(&first.handler_name, title, at.clone(), judgement)
             .evidence([format!("{} routes to {}.", code(at), listed(&names))]);
         let may_inherit = first.symbol.is_some_and(|it| {
             it.get(context.project()).kind.is_type()
@@ -89,11 +101,11 @@ fn check(context: &Context) -> Vec<Draft> {
                 })
         });
         (!is_brought && !may_inherit).then(|| {
-            draft.related([first.handler.clone()]).group(format!(
+            diagnostic.related([first.handler.clone()]).group(format!(
                 "declarations in {} with routes that have no handler",
                 code(&at.file)
             ))
         })
     };
-    lines.into_values().filter_map(draft).collect()
+    lines.into_values().filter_map(diagnostic).collect()
 }

@@ -4,13 +4,21 @@ use crate::findings::keys::{Lookup, is_frameworks};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("missing-key", Kind::Contradiction, check)
-.project_wide()
-.claiming_absence()
-.finds("A translation key that code or a template looks up, and that no English catalog has.")
-.spares("Keys that are joined to something computed or that come with a default; keys that a scope could complete; and keys of a section that the catalogs lack altogether, which a library may bring. A function counts as a lookup only if most of its keys are in a catalog.");
+pub(crate) const RULE: Rule =
+    Rule::finding("missing-key", Kind::Contradiction, Check::Repository(check))
+        .project_wide()
+        .claiming_absence()
+        .finds(
+            "A translation key that code or a template looks up, and that no English catalog has.",
+        )
+        .spares(
+            "Keys that are joined to something computed or that come with a default; keys that a \
+         scope could complete; and keys of a section that the catalogs lack altogether, which a \
+         library may bring. A function counts as a lookup only if most of its keys are in a \
+         catalog.",
+        );
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let catalogs = &context.catalogs;
     let mut missing: BTreeMap<&str, Vec<&Lookup>> = BTreeMap::new();
     let is_ours = |key: &str| {
@@ -24,7 +32,7 @@ fn check(context: &Context) -> Vec<Draft> {
     {
         missing.entry(&it.key).or_default().push(it);
     }
-    let draft = |(key, lookups): (&str, Vec<&Lookup>)| {
+    let diagnostic = |(key, lookups): (&str, Vec<&Lookup>)| {
         let sites: Vec<Anchor> = lookups
             .iter()
             .map(|it| context.at(it.file, it.line))
@@ -44,7 +52,7 @@ fn check(context: &Context) -> Vec<Draft> {
             "Whoever reaches {} sees the raw key, or no text.",
             code(&sites[0])
         );
-        Draft::new(
+        Diagnostic::new(
             key,
             format!("No catalog has the translation key {}", shown(key)),
             sites[0].clone(),
@@ -58,6 +66,6 @@ fn check(context: &Context) -> Vec<Draft> {
     missing
         .into_iter()
         .filter(|(key, _)| !catalogs.has_ending(key) && !is_frameworks(key))
-        .map(draft)
+        .map(diagnostic)
         .collect()
 }

@@ -7,10 +7,22 @@ use coderec_syntax::{Kind as Syntax, Node, Role};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("missing-path", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "missing-path",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .claiming_absence()
-.finds("A path or a glob in a script of `package.json`, a Dockerfile, a workflow, a Makefile or a config file that matches nothing in the tree.")
-.spares("What git ignores, what a build or an install writes, and what the script itself writes. Outside `package.json` and config code, history must show that the file is gone. In config code a string counts as a path only where most strings beside it are paths that exist.");
+.finds(
+    "A path or a glob in a script of `package.json`, a Dockerfile, a workflow, a Makefile or \
+         a config file that matches nothing in the tree.",
+)
+.spares(
+    "What git ignores, what a build or an install writes, and what the script itself writes. \
+         Outside `package.json` and config code, history must show that the file is gone. In \
+         config code a string counts as a path only where most strings beside it are paths that \
+         exist.",
+);
 
 /// The part of a path or a glob that is fixed.
 fn fixed(written: &str) -> &str {
@@ -20,7 +32,7 @@ fn fixed(written: &str) -> &str {
         .trim_end_matches('/')
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let mut all = scripts(context);
     for (id, file) in context
         .project()
@@ -53,15 +65,15 @@ fn check(context: &Context) -> Vec<Draft> {
     all
 }
 
-fn draft(
+fn diagnostic(
     context: &Context,
     at: Anchor,
     written: &str,
     target: &str,
     judgement: Judgement,
-) -> Draft {
+) -> Diagnostic {
     let group = format!("paths in {} that match nothing", code(&at.file));
-    Draft::new(
+    Diagnostic::new(
         written,
         format!(
             "{} names {}, which does not exist",
@@ -87,7 +99,7 @@ fn unexplained(target: &str) -> String {
 }
 
 /// The files that the scripts of a `package.json` run.
-fn scripts(context: &Context) -> Vec<Draft> {
+fn scripts(context: &Context) -> Vec<Diagnostic> {
     let run = pattern!(
         r"(?:^|&& |; |\|\| )(?:\w+=\S+ )*(?:(?:node|tsx|ts-node|bun|sh|bash|python3?|zx|nodemon) (?:--?[\w-]+(?:=\S+)? )*([\w./-]+\.(?:[cm]?[jt]s|sh|py))|(\./[\w./-]+\.sh))(?: |$)"
     );
@@ -121,7 +133,7 @@ fn scripts(context: &Context) -> Vec<Draft> {
                     unexplained(&target),
                     format!("The script {} fails as it starts.", shown(name)),
                 );
-                all.push(draft(
+                all.push(diagnostic(
                     context,
                     context.at(package.manifest, script.line),
                     written,
@@ -135,7 +147,7 @@ fn scripts(context: &Context) -> Vec<Draft> {
 }
 
 /// The files that a workflow, a Makefile or the like names, and that history shows to be gone.
-fn departed(context: &Context, file: FileId) -> Vec<Draft> {
+fn departed(context: &Context, file: FileId) -> Vec<Diagnostic> {
     let text = context.read(file).unwrap_or_default();
     let mut all = Vec::new();
     for (line, written) in (1..)
@@ -174,7 +186,7 @@ fn departed(context: &Context, file: FileId) -> Vec<Draft> {
                         code(context.at(file, line))
                     ),
                 );
-                all.push(draft(
+                all.push(diagnostic(
                     context,
                     context.at(file, line),
                     source,
@@ -189,7 +201,7 @@ fn departed(context: &Context, file: FileId) -> Vec<Draft> {
 
 /// What a Dockerfile copies. Its context may be any folder, so only a path that history shows to be
 /// gone counts.
-fn copies(context: &Context, file: FileId) -> Vec<Draft> {
+fn copies(context: &Context, file: FileId) -> Vec<Diagnostic> {
     let mut all = Vec::new();
     for stage in context
         .project()
@@ -225,7 +237,7 @@ fn copies(context: &Context, file: FileId) -> Vec<Draft> {
                     code(context.path(file))
                 ),
             );
-            all.push(draft(
+            all.push(diagnostic(
                 context,
                 context.at(file, copied.line),
                 source,
@@ -238,7 +250,7 @@ fn copies(context: &Context, file: FileId) -> Vec<Draft> {
 }
 
 /// Strings of config code that stand in one list, or are given to one function.
-fn lists(context: &Context, unit: &Unit) -> Vec<Draft> {
+fn lists(context: &Context, unit: &Unit) -> Vec<Diagnostic> {
     let mut sets: BTreeMap<String, Vec<Node>> = BTreeMap::new();
     for node in unit.body.root().walk() {
         match called(node) {
@@ -290,7 +302,7 @@ fn lists(context: &Context, unit: &Unit) -> Vec<Draft> {
                 "If {} was meant to cover files that now lie elsewhere, it silently misses them.",
                 shown(written)
             );
-            all.push(draft(
+            all.push(diagnostic(
                 context,
                 context.at(unit.id, *line),
                 written,

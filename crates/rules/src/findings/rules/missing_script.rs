@@ -4,14 +4,24 @@ use crate::check::{Kind as Drift, Tasks};
 use coderec_formats::Format;
 use coderec_semantic::FileRole;
 
-use super::doc_drift::drafts;
+use super::doc_drift::diagnostics;
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("missing-script", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "missing-script",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .claiming_absence()
-.finds("A document, a workflow or a script that runs a package script, a Make target or a just recipe that none defines, or a document that runs a script which is not there.")
-.spares("Changelogs, tutorials and other documents that may be about the reader's own project; Makefiles whose targets cannot be listed; and `--if-present`.")
-.reading_docs();
+.reading_docs()
+.finds(
+    "A document, a workflow or a script that runs a package script, a Make target or a just \
+         recipe that none defines, or a document that runs a script which is not there.",
+)
+.spares(
+    "Changelogs, tutorials and other documents that may be about the reader's own project; \
+         Makefiles whose targets cannot be listed; and `--if-present`.",
+);
 
 fn judgement(name: &str, at: &Anchor) -> Judgement {
     let steelman = format!(
@@ -25,9 +35,9 @@ fn judgement(name: &str, at: &Anchor) -> Judgement {
     )
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let tasks = Tasks::of(context.graph);
-    let mut all = drafts(context, &[Drift::Script], "", |it, at| {
+    let mut all = diagnostics(context, &[Drift::Script], "", |it, at| {
         judgement(&it.subject, at)
     });
     let is_read = |file: &str| {
@@ -71,7 +81,7 @@ fn check(context: &Context) -> Vec<Draft> {
                     shown(name)
                 );
                 all.push(
-                    Draft::new(name, title, at.clone(), judgement(name, &at))
+                    Diagnostic::new(name, title, at.clone(), judgement(name, &at))
                         .evidence([format!("{} has the command.", code(at))]),
                 );
             }
@@ -80,7 +90,7 @@ fn check(context: &Context) -> Vec<Draft> {
     let mut seen = BTreeSet::new();
     all.retain(|it| seen.insert((it.anchors[0].file.clone(), it.subject.clone())));
     all.into_iter()
-        .map(|it| Draft {
+        .map(|it| Diagnostic {
             group: Some(format!(
                 "commands in {} that are not defined",
                 code(&it.anchors[0].file)

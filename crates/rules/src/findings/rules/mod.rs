@@ -1,61 +1,57 @@
-//! The rules, one to a file. To add one, write its file and add it to [`RULES`].
+//! The rules of `findings`, one to a file. A rule is registered by its `pub(crate) mod` line.
 
-mod asserted_input;
-mod cache_key;
-mod co_change;
-mod copied_function;
-mod copied_type;
-mod deferred_import;
-mod derived_field;
+pub(crate) mod asserted_input;
+pub(crate) mod cache_key;
+pub(crate) mod co_change;
+pub(crate) mod copied_function;
+pub(crate) mod copied_type;
+pub(crate) mod deferred_import;
+pub(crate) mod derived_field;
 mod doc_drift;
-mod drifted_function;
-mod drifted_type;
-mod idle_statement;
+pub(crate) mod drifted_function;
+pub(crate) mod drifted_type;
+pub(crate) mod idle_statement;
 mod implied;
-mod keep_in_sync;
-mod limit_drift;
-mod load_order;
-mod missing_action;
-mod missing_key;
-mod missing_path;
-mod missing_script;
-mod module_cycle;
-mod needless_export;
-mod own_rule;
-mod package_cycle;
+pub(crate) mod keep_in_sync;
+pub(crate) mod limit_drift;
+pub(crate) mod load_order;
+pub(crate) mod missing_action;
+pub(crate) mod missing_key;
+pub(crate) mod missing_path;
+pub(crate) mod missing_script;
+pub(crate) mod module_cycle;
+pub(crate) mod needless_export;
+pub(crate) mod own_rule;
+pub(crate) mod package_cycle;
 mod platform;
-mod replaced_filter;
-mod schema_drift;
-mod shared_secret;
-mod stale_default;
-mod stale_doc_index;
-mod stale_doc_name;
-mod stale_doc_path;
-mod stale_doc_version;
-mod stale_lock;
-mod test_only;
-mod tool_version;
-mod trusted_markup;
-mod unchecked_file;
-mod undeclared_dependency;
-mod undocumented_variable;
-mod unguarded_sibling;
-mod unreachable_code;
-mod unread_variable;
-mod unrouted_call;
+pub(crate) mod replaced_filter;
+pub(crate) mod schema_drift;
+pub(crate) mod shared_secret;
+pub(crate) mod stale_default;
+pub(crate) mod stale_doc_index;
+pub(crate) mod stale_doc_name;
+pub(crate) mod stale_doc_path;
+pub(crate) mod stale_doc_version;
+pub(crate) mod stale_lock;
+pub(crate) mod test_only;
+pub(crate) mod tool_version;
+pub(crate) mod trusted_markup;
+pub(crate) mod unchecked_file;
+pub(crate) mod undeclared_dependency;
+pub(crate) mod undocumented_variable;
+pub(crate) mod unguarded_sibling;
+pub(crate) mod unreachable_code;
+pub(crate) mod unread_variable;
+pub(crate) mod unrouted_call;
 mod unused;
-mod unused_constant;
-mod unused_dependency;
-mod unused_export;
-mod unused_file;
-mod unused_key;
-mod unused_method;
-mod unused_template;
-mod version_conflict;
-
-use crate::findings::Kind;
-use crate::findings::context::Context;
-use crate::findings::draft::Draft;
+pub(crate) mod unused_constant;
+pub(crate) mod unused_dependency;
+pub(crate) mod unused_export;
+pub(crate) mod unused_file;
+pub(crate) mod unused_key;
+pub(crate) mod unused_method;
+pub(crate) mod unused_template;
+pub(crate) mod version_conflict;
 
 /// What nearly every rule needs.
 mod prelude {
@@ -63,128 +59,12 @@ mod prelude {
     pub(super) use coderec_source::prose::{code, count, some_of};
     pub(super) use coderec_source::{Anchor, path};
 
+    pub(super) use crate::diagnostic::{Diagnostic, Judgement, NO_IMPACT};
     pub(super) use crate::findings::context::{
         Context, called, commit, folder_of, listed, pattern, shape, shown,
     };
-    pub(super) use crate::findings::draft::{Draft, Judgement, NO_IMPACT};
-    pub(super) use crate::findings::{Kind, Rule, Severity};
+    pub(super) use crate::findings::{Kind, Severity};
+    pub(super) use crate::hunt::Finder;
+    pub(super) use crate::rule::{Check, Rule};
     pub(super) use coderec_facts::is_core;
-}
-
-pub const RULES: &[Rule] = &[
-    asserted_input::RULE,
-    cache_key::RULE,
-    co_change::RULE,
-    copied_function::RULE,
-    copied_type::RULE,
-    deferred_import::RULE,
-    derived_field::RULE,
-    drifted_function::RULE,
-    drifted_type::RULE,
-    idle_statement::RULE,
-    keep_in_sync::RULE,
-    limit_drift::RULE,
-    load_order::RULE,
-    missing_action::RULE,
-    missing_key::RULE,
-    missing_path::RULE,
-    missing_script::RULE,
-    module_cycle::RULE,
-    needless_export::RULE,
-    own_rule::RULE,
-    package_cycle::RULE,
-    replaced_filter::RULE,
-    schema_drift::RULE,
-    shared_secret::RULE,
-    stale_default::RULE,
-    stale_doc_index::RULE,
-    stale_doc_name::RULE,
-    stale_doc_path::RULE,
-    stale_doc_version::RULE,
-    stale_lock::RULE,
-    test_only::RULE,
-    tool_version::RULE,
-    trusted_markup::RULE,
-    unchecked_file::RULE,
-    undeclared_dependency::RULE,
-    undocumented_variable::RULE,
-    unguarded_sibling::RULE,
-    unreachable_code::RULE,
-    unread_variable::RULE,
-    unrouted_call::RULE,
-    unused_constant::RULE,
-    unused_dependency::RULE,
-    unused_export::RULE,
-    unused_file::RULE,
-    unused_key::RULE,
-    unused_method::RULE,
-    unused_template::RULE,
-    version_conflict::RULE,
-    crate::findings::exemptions::RULE,
-];
-
-pub struct Rule {
-    pub name: &'static str,
-    pub kind: Kind,
-    /// What it reports, in Markdown.
-    pub finds: &'static str,
-    /// What its steelman excuses, in Markdown.
-    pub spares: &'static str,
-    /// Whether documents and samples are its subject, so that their place among the examples
-    /// excuses nothing.
-    pub(crate) reads_docs: bool,
-    /// Whether it says that something is nowhere, which a part of a repository cannot show.
-    pub(crate) claims_absence: bool,
-    /// Whether its subject belongs to the whole project, so that a decision holds in whichever file
-    /// it is reported.
-    pub(crate) is_project_wide: bool,
-    pub(crate) check: fn(&Context) -> Vec<Draft>,
-}
-
-impl Rule {
-    pub(crate) const fn new(
-        name: &'static str,
-        kind: Kind,
-        check: fn(&Context) -> Vec<Draft>,
-    ) -> Self {
-        Self {
-            name,
-            kind,
-            finds: "",
-            spares: "",
-            reads_docs: false,
-            claims_absence: false,
-            is_project_wide: false,
-            check,
-        }
-    }
-
-    pub(crate) const fn finds(self, finds: &'static str) -> Self {
-        Self { finds, ..self }
-    }
-
-    pub(crate) const fn spares(self, spares: &'static str) -> Self {
-        Self { spares, ..self }
-    }
-
-    const fn claiming_absence(self) -> Self {
-        Self {
-            claims_absence: true,
-            ..self
-        }
-    }
-
-    const fn project_wide(self) -> Self {
-        Self {
-            is_project_wide: true,
-            ..self
-        }
-    }
-
-    const fn reading_docs(self) -> Self {
-        Self {
-            reads_docs: true,
-            ..self
-        }
-    }
 }

@@ -7,23 +7,32 @@ use coderec_syntax::{Family, Timing};
 use super::prelude::*;
 use crate::findings::cycles::{cycles, shortest_path};
 
-pub(super) const RULE: Rule = Rule::new("module-cycle", Kind::Coupling, check)
-.project_wide()
-    .finds("Modules that depend on each other in a circle.")
-    .spares("Go and Rust, cycles of types alone, and a module with those below it. It is at most DOWNGRADED, since a cycle of folders fails nothing by itself.");
+pub(crate) const RULE: Rule =
+    Rule::finding("module-cycle", Kind::Coupling, Check::Repository(check))
+        .project_wide()
+        .also_a_bug(
+            Finder::Structure,
+            Severity::Low,
+            "Move what both need into a module of its own.",
+        )
+        .finds("Modules that depend on each other in a circle.")
+        .spares(
+            "Go and Rust, cycles of types alone, and a module with those below it. It is at most \
+         DOWNGRADED, since a cycle of folders fails nothing by itself.",
+        );
 
 const SHOWN_LOOPS: usize = 5;
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     context
         .modules
         .cycles
         .iter()
-        .map(|cycle| draft(context, cycle))
+        .map(|cycle| diagnostic(context, cycle))
         .collect()
 }
 
-fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
+fn diagnostic(context: &Context, cycle: &[ModuleId]) -> Diagnostic {
     let modules = context.modules;
     let inside = |link: &&Link| cycle.binary_search(&link.to).is_ok();
     let links: Vec<&Link> = cycle
@@ -91,7 +100,7 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
     }
     let mut largest = cycle.to_vec();
     largest.sort_by_key(|module| std::cmp::Reverse(modules[*module].product_lines));
-    Draft {
+    Diagnostic {
         subject: modules[cycle[0]].path().to_owned(),
         title: match cycle {
             [a, b] => format!("{} and {} import each other", name(*a), name(*b)),
@@ -116,7 +125,7 @@ fn draft(context: &Context, cycle: &[ModuleId]) -> Draft {
             .iter()
             .map(|module| modules[*module].product_files)
             .sum(),
-        ..Draft::default()
+        ..Diagnostic::default()
     }
 }
 

@@ -3,15 +3,17 @@ use coderec_facts::liveness::{Idle, Usage};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("needless-export", Kind::DeadCode, check)
-    .claiming_absence()
-    .finds(
-        "In TypeScript and JavaScript, something that is exported but used in its own file alone.",
-    )
-    .spares("What a test imports, and all that `unused-export` spares. It is at most DOWNGRADED.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "needless-export",
+    Kind::DeadCode,
+    Check::Repository(check),
+)
+.claiming_absence()
+.finds("In TypeScript and JavaScript, something that is exported but used in its own file alone.")
+.spares("What a test imports, and all that `unused-export` spares. It is at most DOWNGRADED.");
 
-fn check(context: &Context) -> Vec<Draft> {
-    let draft = |it: &Idle| {
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let diagnostic = |it: &Idle| {
         let at = context.declared_at(it.symbol);
         let steelman = format!(
             "{} does use it, so only the export is spare, and a later caller may want it.",
@@ -21,7 +23,7 @@ fn check(context: &Context) -> Vec<Draft> {
             "{} is exported, but used in its own file alone",
             described(context, it)
         );
-        Draft::new(
+        Diagnostic::new(
             subject(context, it),
             title,
             at.clone(),
@@ -40,6 +42,6 @@ fn check(context: &Context) -> Vec<Draft> {
         .idle
         .iter()
         .filter(|it| matches!(it.usage, Usage::OwnFile))
-        .map(draft)
+        .map(diagnostic)
         .collect()
 }

@@ -6,11 +6,18 @@ use rayon::prelude::*;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("own-rule", Kind::Contradiction, check)
-    .finds("Text or an import that a `[[rule]]` of the config forbids. Each finding has the name of that rule.")
-    .spares("Comments, and tests unless the rule's `files` name them.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "own-rule",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.finds(
+    "Text or an import that a `[[rule]]` of the config forbids. Each finding has the name of \
+         that rule.",
+)
+.spares("Comments, and tests unless the rule's `files` name them.");
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     context
         .graph
         .policy
@@ -20,7 +27,7 @@ fn check(context: &Context) -> Vec<Draft> {
         .collect()
 }
 
-fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
+fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Diagnostic> {
     let policy = &context.graph.policy;
     let name = shown(&rule.name);
     let severity = match rule.severity {
@@ -34,7 +41,7 @@ fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
     } else {
         "The config".to_owned()
     };
-    let draft = |at: Anchor, what: String| {
+    let diagnostic = |at: Anchor, what: String| {
         let steelman = format!(
             "This could be an exception, but no exemption covers {}.",
             code(&at)
@@ -44,15 +51,15 @@ fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
             steelman,
             format!("The rule's reason is {}.", shown(&flat_code(&rule.reason))),
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &what,
             format!("{} breaks the rule {name}", code(&at.file)),
             at.clone(),
             judgement,
         );
-        Draft {
+        Diagnostic {
             own_rule: Some(rule.name.clone()),
-            ..draft
+            ..diagnostic
         }
         .evidence([format!(
             "{source} forbids {}, which is at {}.",
@@ -68,8 +75,8 @@ fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
             .from(id)
             .iter()
             .filter(|it| rule.imports.has(context.path(it.to)));
-        let mut all: Vec<Draft> = imports
-            .map(|it| draft(context.anchor(it), context.path(it.to).to_owned()))
+        let mut all: Vec<Diagnostic> = imports
+            .map(|it| diagnostic(context.anchor(it), context.path(it.to).to_owned()))
             .collect();
         if let Some((pattern, text)) = rule
             .pattern
@@ -87,7 +94,7 @@ fn breaches(context: &Context, rule: &OwnRule, line: u32) -> Vec<Draft> {
                     .is_none_or(|unit| !unit.is_comment(it.start))
             });
             all.extend(in_code.map(|it| {
-                draft(
+                diagnostic(
                     context.at(id, text.anchor(it).line),
                     cut(&text.flat(it).text, 80),
                 )

@@ -8,14 +8,15 @@ use coderec_syntax::{Family, Timing};
 use super::prelude::*;
 use crate::findings::cycles::cycles;
 
-pub(super) const RULE: Rule = Rule::new("package-cycle", Kind::Coupling, check)
-    .project_wide()
-    .finds("Packages, each with a manifest of its own, that need each other at run time.")
-    .spares("Imports of types alone, and languages whose build tools refuse such a cycle.");
+pub(crate) const RULE: Rule =
+    Rule::finding("package-cycle", Kind::Coupling, Check::Repository(check))
+        .project_wide()
+        .finds("Packages, each with a manifest of its own, that need each other at run time.")
+        .spares("Imports of types alone, and languages whose build tools refuse such a cycle.");
 
 const SHOWN_LINKS: usize = 10;
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let modules = context.modules;
     let project = &context.graph.project;
     // The root's own files build and test the packages below it, and are no package among them.
@@ -47,7 +48,7 @@ fn check(context: &Context) -> Vec<Draft> {
             links.entry(ends).or_insert(link.example());
         }
     }
-    let draft = |cycle: Vec<ModuleId>| {
+    let diagnostic = |cycle: Vec<ModuleId>| {
         let name = |module: &ModuleId| code(modules[*module].path());
         let names = some_of(cycle.iter().map(name), 5);
         let mut inside: Vec<_> = links
@@ -66,7 +67,7 @@ fn check(context: &Context) -> Vec<Draft> {
             "Folders of one package may lean on each other, and so may types. But each of these has a manifest, and imports such as {} run at load time.",
             code(context.anchor(inside[0].1))
         );
-        Draft {
+        Diagnostic {
             subject: modules[cycle[0]].path().to_owned(),
             title: format!("The packages {names} need each other at run time"),
             anchors: inside
@@ -95,12 +96,12 @@ fn check(context: &Context) -> Vec<Draft> {
                 .map(|(_, it)| it.product_files)
                 .sum(),
             modules: cycle,
-            ..Draft::default()
+            ..Diagnostic::default()
         }
     };
     cycles(links.keys().copied())
         .into_iter()
-        .map(draft)
+        .map(diagnostic)
         .collect()
 }
 

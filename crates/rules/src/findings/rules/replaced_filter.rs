@@ -6,9 +6,25 @@ use coderec_facts::liveness::Lineage;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("replaced-filter", Kind::Contradiction, check)
-.finds("A Rails controller that declares a filter of its parent again with other actions. That replaces the parent's list, so an inherited action that is routed runs without the filter.")
-.spares("Actions that no route reaches, that the controller overrides, or that use nothing which the filter sets.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "replaced-filter",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.also_a_bug(
+    Finder::Semantic,
+    Severity::High,
+    "List the inherited actions too, or give the new filter a name of its own.",
+)
+.finds(
+    "A Rails controller that declares a filter of its parent again with other actions. That \
+         replaces the parent's list, so an inherited action that is routed runs without the \
+         filter.",
+)
+.spares(
+    "Actions that no route reaches, that the controller overrides, or that use nothing which \
+         the filter sets.",
+);
 
 struct Filter<'t> {
     name: String,
@@ -52,7 +68,7 @@ fn filters<'g>(context: &Context<'g>, class: Symbol) -> Vec<Filter<'g>> {
     calls.flat_map(read).collect()
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let files = context.project().summaries(Family::Ruby).filter(|(id, _)| {
         context.path(*id).ends_with("_controller.rb") && is_core(&context.project()[*id])
     });
@@ -65,12 +81,12 @@ fn check(context: &Context) -> Vec<Draft> {
         .flat_map(|class| {
             filters(context, class)
                 .into_iter()
-                .filter_map(move |it| draft(context, class, &it))
+                .filter_map(move |it| diagnostic(context, class, &it))
         })
         .collect()
 }
 
-fn draft(context: &Context, class: Symbol, own: &Filter) -> Option<Draft> {
+fn diagnostic(context: &Context, class: Symbol, own: &Filter) -> Option<Diagnostic> {
     let project = context.project();
     let only = own.only.as_ref()?;
     let lineage = Lineage::of(context, class);
@@ -133,7 +149,7 @@ fn draft(context: &Context, class: Symbol, own: &Filter) -> Option<Draft> {
         code(&route.handler),
         listed(&set)
     );
-    let draft = Draft::new(
+    let diagnostic = Diagnostic::new(
         format!("{} {}", class.get(project).name, own.name),
         format!("{request} runs without its filter {name}"),
         at.clone(),
@@ -146,7 +162,7 @@ fn draft(context: &Context, class: Symbol, own: &Filter) -> Option<Draft> {
         code(&before)
     );
     Some(
-        draft
+        diagnostic
             .evidence([seen])
             .related([before, route.handler.clone()])
             .group(format!(

@@ -9,13 +9,24 @@ use coderec_syntax::DeclKind;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("schema-drift", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "schema-drift",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .project_wide()
 .claiming_absence()
-.finds("A schema that its migrations do not build: Prisma relations whose foreign keys the migrations drop, Prisma or Django fields that no migration has, and a Rails schema that is older than a migration.")
-.spares("Prisma schemas that emulate relations, Django models that are abstract, unmanaged or in an app with no migrations, and fields that any migration names.");
+.finds(
+    "A schema that its migrations do not build: Prisma relations whose foreign keys the \
+         migrations drop, Prisma or Django fields that no migration has, and a Rails schema that \
+         is older than a migration.",
+)
+.spares(
+    "Prisma schemas that emulate relations, Django models that are abstract, unmanaged or in \
+         an app with no migrations, and fields that any migration names.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let of_file = |(id, file): (FileId, &File)| match path::name(&file.path) {
         _ if file.role == FileRole::Test => Vec::new(),
         "schema.prisma" => prisma_drift(context, id),
@@ -26,7 +37,7 @@ fn check(context: &Context) -> Vec<Draft> {
     context.project().files().flat_map(of_file).collect()
 }
 
-fn unmigrated(name: String, at: Anchor, folder: &str, migrations: usize) -> Draft {
+fn unmigrated(name: String, at: Anchor, folder: &str, migrations: usize) -> Diagnostic {
     let steelman = format!(
         "The database could be changed by other means, but {} has {}, and none names the field.",
         code(folder),
@@ -41,13 +52,13 @@ fn unmigrated(name: String, at: Anchor, folder: &str, migrations: usize) -> Draf
             shown(&name)
         ),
     );
-    let draft = Draft::new(
+    let diagnostic = Diagnostic::new(
         &name,
         format!("No migration adds {}", shown(&name)),
         at.clone(),
         judgement,
     );
-    draft
+    diagnostic
         .evidence([format!("{} declares it.", code(at))])
         .group(format!("fields that no migration in {} adds", code(folder)))
 }
@@ -91,7 +102,7 @@ fn dropped_constraints(context: &Context, migrations: &[FileId]) -> BTreeMap<Str
     dropped
 }
 
-fn prisma_drift(context: &Context, schema: FileId) -> Vec<Draft> {
+fn prisma_drift(context: &Context, schema: FileId) -> Vec<Diagnostic> {
     let folder = path::child(path::parent(context.path(schema)), "migrations");
     let files = context.project().files_under(&folder);
     let migrations: Vec<FileId> = files
@@ -166,7 +177,13 @@ fn foreign_key_name(model: &prisma::Block, field: &prisma::Field) -> Option<Stri
     Some(format!("{}_{}_fkey", model.table(), columns.join("_")))
 }
 
-fn unenforced(name: &str, at: Anchor, dropped_at: &Anchor, target: &str, table: &str) -> Draft {
+fn unenforced(
+    name: &str,
+    at: Anchor,
+    dropped_at: &Anchor,
+    target: &str,
+    table: &str,
+) -> Diagnostic {
     let steelman = format!(
         "Prisma could enforce the relation itself, but {} does not set `relationMode`, and no later migration adds the key again.",
         code(&at.file)
@@ -177,7 +194,7 @@ fn unenforced(name: &str, at: Anchor, dropped_at: &Anchor, target: &str, table: 
         shown(table)
     );
     let title = format!("The migrations drop the foreign key of {}", shown(name));
-    Draft::new(
+    Diagnostic::new(
         name,
         title,
         dropped_at.clone(),
@@ -192,7 +209,7 @@ fn unenforced(name: &str, at: Anchor, dropped_at: &Anchor, target: &str, table: 
     .group("relations whose foreign keys the migrations drop".to_owned())
 }
 
-fn rails(context: &Context, schema: FileId) -> Option<Draft> {
+fn rails(context: &Context, schema: FileId) -> Option<Diagnostic> {
     // A migration's number is a timestamp of 14 digits.
     let (version, span) = RailsSchema::read(context.project(), schema)
         .version
@@ -223,14 +240,14 @@ fn rails(context: &Context, schema: FileId) -> Option<Draft> {
             code(&at.file)
         ),
     );
-    let draft = Draft::new(
+    let diagnostic = Diagnostic::new(
         &at.file,
         format!("{} is older than a migration", code(&at.file)),
         at.clone(),
         judgement,
     );
     Some(
-        draft
+        diagnostic
             .evidence([format!(
                 "It is at version {version}, before {}.",
                 code(context.path(later))
@@ -239,7 +256,7 @@ fn rails(context: &Context, schema: FileId) -> Option<Draft> {
     )
 }
 
-fn django(context: &Context, file: FileId) -> Vec<Draft> {
+fn django(context: &Context, file: FileId) -> Vec<Diagnostic> {
     let project = context.project();
     let folder = path::child(path::parent(context.path(file)), "migrations");
     let migrations: Vec<FileId> = project

@@ -5,19 +5,24 @@ use coderec_syntax::DeclKind;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("shared-secret", Kind::Coupling, check)
-    .project_wide()
-    .finds("One secret from the environment with which several modules sign, hash or encrypt.")
-    .spares(
-        "Secrets that are only passed to a client or compared, and readers in one module. It is at most DOWNGRADED.",
-    );
+pub(crate) const RULE: Rule = Rule::finding(
+    "shared-secret",
+    Kind::Coupling,
+    Check::Repository(check),
+)
+.project_wide()
+.finds("One secret from the environment with which several modules sign, hash or encrypt.")
+.spares(
+    "Secrets that are only passed to a client or compared, and readers in one module. It is \
+         at most DOWNGRADED.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let is_keying = |text: &str| {
         pattern!(r"(?i)hmac|sha\d|digest|sign\w*\(|encrypt|fernet|hash|jwt\.(encode|decode|verify)")
             .is_match(text)
     };
-    let draft = |variable: &Variable| {
+    let diagnostic = |variable: &Variable| {
         let files: BTreeSet<FileId> = context
             .words
             .active(&variable.name)
@@ -58,7 +63,7 @@ fn check(context: &Context) -> Vec<Draft> {
             "Rotating {name} for one purpose also voids what was made at {}.",
             listed(&sites)
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &variable.name,
             format!(
                 "{name} is the key for separate things in {}",
@@ -68,7 +73,7 @@ fn check(context: &Context) -> Vec<Draft> {
             Judgement::downgraded(steelman, impact).at(Severity::Medium),
         );
         Some(
-            draft
+            diagnostic
                 .evidence([format!(
                     "Functions that sign, hash or encrypt read it at {}.",
                     listed(&sites)
@@ -87,6 +92,6 @@ fn check(context: &Context) -> Vec<Draft> {
                 && pattern!(r"SECRET(_KEY\w*)?$|APP_KEY|SIGNING|ENCRYPTION").is_match(&it.name)
                 && !pattern!("CLIENT|WEBHOOK|S3|AWS").is_match(&it.name)
         })
-        .filter_map(draft)
+        .filter_map(diagnostic)
         .collect()
 }

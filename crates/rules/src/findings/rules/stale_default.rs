@@ -5,10 +5,17 @@ use coderec_facts::words::Place;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("stale-default", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "stale-default",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.reading_docs()
 .finds("A document that gives another default for an environment variable than the code has.")
-.spares("Defaults that are no plain number or switch on both sides; `0` against `false`, and `1` against `true`; variables that are read in several places; and changelogs.")
-.reading_docs();
+.spares(
+    "Defaults that are no plain number or switch on both sides; `0` against `false`, and `1` \
+         against `true`; variables that are read in several places; and changelogs.",
+);
 
 /// A number as it is, and a switch as 0 or 1.
 fn plain(written: &str) -> Option<i64> {
@@ -46,7 +53,7 @@ fn stated<'t>(text: &'t str, name: &str) -> Option<(u32, &'t str)> {
     section.find_map(|(_, (line, it))| Some((line, default.captures(it)?.get(1)?.as_str())))
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let of_variable = |it: &Variable| {
         let ([read], Some(default)) = (&it.reads[..], it.default.as_deref()) else {
             return None;
@@ -63,11 +70,11 @@ let name = shown(&it.name);
             let steelman = format!("An image or an example could set the documented value, but {} is the only read, and it falls back on {}.", code(read), shown(default));
             let judgement = Judgement::confirmed(Severity::Medium, steelman, format!("Someone who leaves {name} unset, trusting {}, gets {}.", code(&at.file), shown(default)));
             let is_set = it.declared.first().map(|at| format!("{} sets it, so few may meet the default.", code(at)));
-            let draft = Draft::new(&it.name, format!("{} says that {name} defaults to {}, but it is {}", code(&at.file), shown(said), shown(default)), at, judgement.unless(is_set));
-            let draft = draft.evidence([format!("The default is at {}.", code(read))]).related([read.clone()]).symbol(&it.name);
+            let diagnostic = Diagnostic::new(&it.name, format!("{} says that {name} defaults to {}, but it is {}", code(&at.file), shown(said), shown(default)), at, judgement.unless(is_set));
+            let diagnostic = diagnostic.evidence([format!("The default is at {}.", code(read))]).related([read.clone()]).symbol(&it.name);
             // A switch and a larger number are not about the same thing.
             let is_alike = said.parse::<i64>().is_ok() == default.parse::<i64>().is_ok() || plain(said)?.max(plain(default)?) == 1;
-            (is_alike && plain(said)? != plain(default)?).then(|| draft.group("documented defaults that are not the code's".to_owned()))
+            (is_alike && plain(said)? != plain(default)?).then(|| diagnostic.group("documented defaults that are not the code's".to_owned()))
         })
     };
     context

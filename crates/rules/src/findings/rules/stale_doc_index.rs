@@ -1,16 +1,20 @@
 use crate::check::Kind as Drift;
 
-use super::doc_drift::drafts;
+use super::doc_drift::diagnostics;
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("stale-doc-index", Kind::Contradiction, check)
-    .claiming_absence()
-    .finds("An index that lacks a file of its folder, or a table that differs from its mirror.")
-    .spares("All that the gate [`routing`](check.md) spares, or only warns of.")
-    .reading_docs();
+pub(crate) const RULE: Rule = Rule::finding(
+    "stale-doc-index",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.claiming_absence()
+.reading_docs()
+.finds("An index that lacks a file of its folder, or a table that differs from its mirror.")
+.spares("All that the gate [`routing`](check.md) spares, or only warns of.");
 
-fn check(context: &Context) -> Vec<Draft> {
-    let mut all = drafts(
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let mut all = diagnostics(
         context,
         &[Drift::Index, Drift::Mirror],
         "gaps in indexes and mirrored tables",

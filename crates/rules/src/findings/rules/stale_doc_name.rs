@@ -1,19 +1,21 @@
 use crate::check::Kind as Drift;
 
-use super::doc_drift::drafts;
+use super::doc_drift::diagnostics;
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("stale-doc-name", Kind::Contradiction, check)
-    .claiming_absence()
-    .finds(
-        "A Markdown document that names a heading, a line, a symbol or a flag which is not there.",
-    )
-    .spares("All that the gates [`refs` and `commands`](check.md) spare, or only warn of.")
-    .reading_docs();
+pub(crate) const RULE: Rule = Rule::finding(
+    "stale-doc-name",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.claiming_absence()
+.reading_docs()
+.finds("A Markdown document that names a heading, a line, a symbol or a flag which is not there.")
+.spares("All that the gates [`refs` and `commands`](check.md) spare, or only warn of.");
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let of_kind = |kind, group, severity, excuse: &str, cost: &str| {
-        drafts(context, &[kind], group, |it, at| {
+        diagnostics(context, &[kind], group, |it, at| {
             Judgement::confirmed(
                 severity,
                 excuse.replace("{}", &shown(&it.subject)),

@@ -1,16 +1,23 @@
 use crate::check::Kind as Drift;
 
-use super::doc_drift::drafts;
+use super::doc_drift::diagnostics;
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("stale-doc-path", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "stale-doc-path",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .claiming_absence()
+.reading_docs()
 .finds("A Markdown document that links to a file which is not there, or names one.")
-.spares("All that the gate [`refs`](check.md) spares: changelogs, plans, examples, links that a site generator resolves, and what git ignores.")
-.reading_docs();
+.spares(
+    "All that the gate [`refs`](check.md) spares: changelogs, plans, examples, links that a \
+         site generator resolves, and what git ignores.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
-    drafts(
+fn check(context: &Context) -> Vec<Diagnostic> {
+    diagnostics(
         context,
         &[Drift::Link, Drift::Path],
         "paths in documents that do not exist",

@@ -6,12 +6,22 @@ use coderec_facts::words::is_doc;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("stale-doc-version", Kind::Contradiction, check)
-.finds("A list in a document that gives another version of a dependency than the one that is installed.")
-.spares("Changelogs and guides to upgrading; minimums such as `6.0+`; prose; and a version that any package of the workspace has.")
-.reading_docs();
+pub(crate) const RULE: Rule = Rule::finding(
+    "stale-doc-version",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.reading_docs()
+.finds(
+    "A list in a document that gives another version of a dependency than the one that is \
+         installed.",
+)
+.spares(
+    "Changelogs and guides to upgrading; minimums such as `6.0+`; prose; and a version that \
+         any package of the workspace has.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let plain = |name: &str| name.to_lowercase().trim_end_matches(".js").to_owned();
     let mut installed: FxHashMap<String, Vec<&Dependency>> = FxHashMap::default();
     let direct = context
@@ -86,7 +96,7 @@ fn check(context: &Context) -> Vec<Draft> {
                     code(&at.file)
                 ),
             );
-            let draft = Draft::new(
+            let diagnostic = Diagnostic::new(
                 &own.name,
                 format!(
                     "{} says {name} {}, but {version} is installed",
@@ -97,7 +107,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 judgement,
             );
             all.push(
-                draft
+                diagnostic
                     .evidence([format!(
                         "{} asks for {}.",
                         code(&own.declared),

@@ -7,12 +7,16 @@ use coderec_semantic::Dependency;
 use super::prelude::*;
 use super::version_conflict::{module_of, users};
 
-pub(super) const RULE: Rule = Rule::new("stale-lock", Kind::VersionConflict, check)
-    .claiming_absence()
-    .finds("A lock file that holds another version than the one that a manifest pins.")
-    .spares("Versions that an override forces.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "stale-lock",
+    Kind::VersionConflict,
+    Check::Repository(check),
+)
+.claiming_absence()
+.finds("A lock file that holds another version than the one that a manifest pins.")
+.spares("Versions that an override forces.");
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let mut by_lock: BTreeMap<&str, Vec<Mismatch>> = BTreeMap::new();
     for mismatch in context
         .graph
@@ -28,7 +32,7 @@ fn check(context: &Context) -> Vec<Draft> {
     }
     by_lock
         .into_iter()
-        .map(|(lock, mismatches)| draft(context, lock, mismatches))
+        .map(|(lock, mismatches)| diagnostic(context, lock, mismatches))
         .collect()
 }
 
@@ -69,7 +73,7 @@ impl<'d> Mismatch<'d> {
     }
 }
 
-fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
+fn diagnostic(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Diagnostic {
     let overridden = |it: &Mismatch| {
         context
             .graph
@@ -112,7 +116,7 @@ fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
             code(it.version)
         )
     };
-    Draft {
+    Diagnostic {
         subject: lock.to_owned(),
         title: format!("{} does not hold the pinned version of {names}", code(lock)),
         anchors: all
@@ -130,7 +134,7 @@ fn draft(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Draft {
             .flat_map(|it| users(context, it.dependency))
             .collect::<BTreeSet<_>>()
             .len(),
-        ..Draft::default()
+        ..Diagnostic::default()
     }
 }
 

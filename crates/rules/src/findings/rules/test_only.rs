@@ -3,13 +3,16 @@ use coderec_facts::liveness::{Idle, Reach, Usage, is_for_tests};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("test-only", Kind::DeadCode, check)
-.claiming_absence()
-.finds("A file, function or method of the product that only tests use.")
-.spares("What is named or placed as a helper for tests, and all that the rules for unused code spare. It is at most DOWNGRADED.");
+pub(crate) const RULE: Rule = Rule::finding("test-only", Kind::DeadCode, Check::Repository(check))
+    .claiming_absence()
+    .finds("A file, function or method of the product that only tests use.")
+    .spares(
+        "What is named or placed as a helper for tests, and all that the rules for unused code \
+         spare. It is at most DOWNGRADED.",
+    );
 
-fn check(context: &Context) -> Vec<Draft> {
-    let draft = |subject: String, what: String, at: Anchor, test: Anchor| {
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let diagnostic = |subject: String, what: String, at: Anchor, test: Anchor| {
         let steelman = format!(
             "It may be kept for {}, which does use it. A search of {} found no use by the product.",
             code(&test.file),
@@ -19,7 +22,7 @@ fn check(context: &Context) -> Vec<Draft> {
             "{} passes whatever the product does, since the product does not run this code.",
             code(&test.file)
         );
-        Draft::new(
+        Diagnostic::new(
             subject,
             format!("{what} is used by tests alone"),
             at,
@@ -42,7 +45,7 @@ fn check(context: &Context) -> Vec<Draft> {
         let is_direct =
             !context.project()[edge.from].is_product() || !is_for_tests(context.path(edge.from));
         (is_direct && !is_for_tests(name)).then(|| {
-            draft(
+            diagnostic(
                 path::stem(name).to_owned(),
                 code(name),
                 context.at(file, 1),
@@ -56,7 +59,7 @@ fn check(context: &Context) -> Vec<Draft> {
         };
         let is_helper = is_for_tests(&it.name) || is_for_tests(context.path(it.symbol.file));
         (!is_helper).then(|| {
-            draft(
+            diagnostic(
                 subject(context, it),
                 described(context, it),
                 context.declared_at(it.symbol),

@@ -4,10 +4,21 @@ use coderec_semantic::{FileRole, GapKind, is_sample_or_script};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("tool-version", Kind::Contradiction, check)
-.finds("A version file, an image or a workflow that pins another version of Node, Python, Ruby, Go or Rust than the version file or the main image does.")
-.spares("Minimums, ranges and matrices; versions that agree as far as the shorter is written; and packages with a version file of their own. A workflow that differs is at most DOWNGRADED.")
-.reading_docs();
+pub(crate) const RULE: Rule = Rule::finding(
+    "tool-version",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
+.reading_docs()
+.finds(
+    "A version file, an image or a workflow that pins another version of Node, Python, Ruby, \
+         Go or Rust than the version file or the main image does.",
+)
+.spares(
+    "Minimums, ranges and matrices; versions that agree as far as the shorter is written; and \
+         packages with a version file of their own. A workflow that differs is at most \
+         DOWNGRADED.",
+);
 
 struct Pin {
     tool: &'static str,
@@ -154,14 +165,14 @@ fn is_in_matrix(context: &Context, pin: &Pin) -> bool {
     })
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let files = context.project().files().filter(|(_, it)| {
         it.role != FileRole::Test
             && (it.path.starts_with(".github/") || !is_sample_or_script(&it.path))
     });
     let mut all: Vec<Pin> = files.flat_map(|(id, _)| pins(context, id)).collect();
     all.sort_by_key(|it| (it.rank, it.at.file.len()));
-    let draft = |it: &Pin| {
+    let diagnostic = |it: &Pin| {
         let rules = |main: &&Pin| {
             main.tool == it.tool
                 && (main.rank < it.rank
@@ -234,7 +245,7 @@ fn check(context: &Context) -> Vec<Draft> {
             code(&main.at.file),
             main.version
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             format!("{tool} {}", it.at.file),
             title,
             it.at.clone(),
@@ -242,7 +253,7 @@ fn check(context: &Context) -> Vec<Draft> {
         )
         .related([main.at.clone()]);
         Some(
-            draft
+            diagnostic
                 .evidence([format!(
                     "{here} pins {}, and {there} pins {}.",
                     it.version, main.version
@@ -253,5 +264,5 @@ fn check(context: &Context) -> Vec<Draft> {
                 )),
         )
     };
-    all.iter().filter_map(draft).collect()
+    all.iter().filter_map(diagnostic).collect()
 }

@@ -5,11 +5,24 @@ use coderec_syntax::Span;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("trusted-markup", Kind::Invariant, check)
-.finds("A field that a template or a component emits without escaping, and that other code sanitises as it writes it.")
-.spares("Output that is sanitised in the same expression, and fields that nothing is seen to sanitise, of which nothing can be said here. It is SPECULATIVE, since the field is matched by its name.");
+pub(crate) const RULE: Rule =
+    Rule::finding("trusted-markup", Kind::Invariant, Check::Repository(check))
+        .also_a_candidate(
+            Finder::Security,
+            Severity::High,
+            "Escape the value, or sanitise it.",
+        )
+        .finds(
+            "A field that a template or a component emits without escaping, and that other code \
+         sanitises as it writes it.",
+        )
+        .spares(
+            "Output that is sanitised in the same expression, and fields that nothing is seen to \
+         sanitise, of which nothing can be said here. It is SPECULATIVE, since the field is \
+         matched by its name.",
+        );
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let cleaning = pattern!(
         r"(?i)(?:\.|->)(\w+) *= *[^=\n]*(?:saniti[sz]e|bleach\.clean|nh3\.clean|purify)\w*[.(]"
     );
@@ -46,7 +59,7 @@ fn check(context: &Context) -> Vec<Draft> {
     let raw = pattern!(
         r"\|\s*(safe|raw)\b|safeHTML|noescape|\.html_safe|\braw[ (]|\{!!|v-html|\{@html|dangerouslySetInnerHTML|Html\.Raw|th:utext"
     );
-    let draft = |(field, enforced): (String, Vec<Anchor>)| {
+    let diagnostic = |(field, enforced): (String, Vec<Anchor>)| {
         let files: BTreeSet<FileId> = context
             .words
             .active(&field)
@@ -92,18 +105,18 @@ fn check(context: &Context) -> Vec<Draft> {
             ),
         )
         .at(Severity::Medium);
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &field,
             format!("{name} is emitted unescaped, so whatever writes it must sanitise it"),
             at,
             judgement,
         )
         .speculative();
-        let draft = draft.evidence([
+        let diagnostic = diagnostic.evidence([
             format!("It is enforced at {}.", listed(&enforced)),
             format!("It is assumed at {}.", listed(&assumed)),
         ]);
-        Some(draft.related(enforced).related(assumed).symbol(field))
+        Some(diagnostic.related(enforced).related(assumed).symbol(field))
     };
-    fields.into_iter().filter_map(draft).collect()
+    fields.into_iter().filter_map(diagnostic).collect()
 }

@@ -4,16 +4,26 @@ use coderec_syntax::Span;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unchecked-file", Kind::TypeGap, check)
-    .finds("A file for which the type checker is switched off, and whose declarations checked files rely on.")
-    .spares("Generated files, and files that nothing imports. One whose comment gives a reason is DOWNGRADED.");
+pub(crate) const RULE: Rule = Rule::finding(
+    "unchecked-file",
+    Kind::TypeGap,
+    Check::Repository(check),
+)
+.finds(
+    "A file for which the type checker is switched off, and whose declarations checked files \
+         rely on.",
+)
+.spares(
+    "Generated files, and files that nothing imports. One whose comment gives a reason is \
+         DOWNGRADED.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let switch =
         pattern!(r"^(?://|/\*)\s*(@ts-nocheck)(.*)|^#\s*(mypy: ignore-errors|type: ignore)\s*()$");
     context.in_units(|unit| {
         let first = unit.body.root().children().next().map_or(0, |it| it.span().start);
-        let draft = |span: &Span| {
+        let diagnostic = |span: &Span| {
             let found = switch
                 .captures(span.of(unit.body.text()).lines().next()?)
                 .filter(|_| span.start < first && path::extension(&unit.path) != "js")?;
@@ -33,7 +43,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 .get(2)
                 .filter(|it| it.as_str().split_whitespace().count() > 2)
                 .map(|_| format!("The comment at {} gives a reason.", code(&at)));
-            let draft = Draft::new(
+            let diagnostic = Diagnostic::new(
                 path::stem(&unit.path),
                 format!("Type checking is off in {}", code(&unit.path)),
                 at.clone(),
@@ -43,8 +53,8 @@ fn check(context: &Context) -> Vec<Draft> {
                 format!("{mark} at {} lifts what would enforce its types.", code(at)),
                 format!("They are assumed at {}.", listed(&assumed)),
             ];
-            Some(draft.evidence(seen).related(assumed).group("files in which type checking is off".to_owned()))
+            Some(diagnostic.evidence(seen).related(assumed).group("files in which type checking is off".to_owned()))
         };
-        unit.body.comments().iter().take(4).filter_map(draft).take(1).collect()
+        unit.body.comments().iter().take(4).filter_map(diagnostic).take(1).collect()
     })
 }

@@ -7,12 +7,22 @@ use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("undeclared-dependency", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "undeclared-dependency",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .claiming_absence()
-.finds("A package of npm or Python that the product imports, that no manifest asks for, and that the lock file has only because another package needs it.")
-.spares("Imports inside a `try`, imports of types, packages that a manifest further up or a workspace provides, and names that the lock file lacks, which may be aliases.");
+.finds(
+    "A package of npm or Python that the product imports, that no manifest asks for, and that \
+         the lock file has only because another package needs it.",
+)
+.spares(
+    "Imports inside a `try`, imports of types, packages that a manifest further up or a \
+         workspace provides, and names that the lock file lacks, which may be aliases.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let project = context.project();
     let packages = &context.graph.packages;
     let mut users: BTreeMap<(FileId, &str), Vec<&External>> = BTreeMap::new();
@@ -138,14 +148,14 @@ fn check(context: &Context) -> Vec<Draft> {
                 "When the package that brings {package} drops it or moves to another major version, {} breaks with no change of its own.",
                 code(&sites[0])
             );
-            let draft = Draft::new(
+            let diagnostic = Diagnostic::new(
                 name,
                 format!("{package} is imported, but {manifest} does not ask for it"),
                 sites[0].clone(),
                 Judgement::confirmed(Severity::Medium, steelman, impact).unless(kin),
             );
             all.push(
-                draft
+                diagnostic
                     .evidence([format!("It is imported at {}.", listed(&sites))])
                     .related(sites)
                     .symbol(name)

@@ -9,13 +9,23 @@ use coderec_facts::words::{Mention, Place};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("undocumented-variable", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "undocumented-variable",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .project_wide()
 .claiming_absence()
-.finds("An environment variable that the product reads, and that no document or example names, where they name most of the others.")
-.spares("Variables of systems, hosts and common libraries, and those that are read only to warn that they are deprecated. One that has a default is at most DOWNGRADED.");
+.finds(
+    "An environment variable that the product reads, and that no document or example names, \
+         where they name most of the others.",
+)
+.spares(
+    "Variables of systems, hosts and common libraries, and those that are read only to warn \
+         that they are deprecated. One that has a default is at most DOWNGRADED.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let project = context.project();
     let is_core_read = |at: &&Anchor| {
         project.id(&at.file).is_some_and(|id| is_core(&project[id]))
@@ -65,7 +75,7 @@ fn check(context: &Context) -> Vec<Draft> {
         return Vec::new();
     };
     project.record_dependency(reference);
-    let draft = |(it, _): (&Variable, _)| {
+    let diagnostic = |(it, _): (&Variable, _)| {
         let at = it.reads.iter().find(is_core_read)?;
         let name = shown(&it.name);
         let reference = code(context.path(reference));
@@ -90,7 +100,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 format!("An operator cannot learn of {name} without reading {}.", code(&at.file)),
             ),
         };
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &it.name,
             format!("{name} is read, but documented nowhere"),
             at.clone(),
@@ -122,10 +132,10 @@ fn check(context: &Context) -> Vec<Draft> {
             || text.contains(&format!("\"{}_\"", it.name.to_lowercase()))
             || pattern!(r"(?i)deprecat|legacy|backward|no longer").is_match(&near);
         (!is_old).then(|| {
-            draft
+            diagnostic
                 .symbol(&it.name)
                 .group(format!("environment variables that {reference} lacks"))
         })
     };
-    untold.into_iter().filter_map(draft).collect()
+    untold.into_iter().filter_map(diagnostic).collect()
 }

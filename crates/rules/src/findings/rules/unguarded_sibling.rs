@@ -5,17 +5,33 @@ use coderec_syntax::{Kind as Syntax, Node};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unguarded-sibling", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "unguarded-sibling",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .project_wide()
-.finds("A route that changes something and has no guard of access, where at least four fifths of the routes beside it have the same one.")
-.spares("Routes for signing in, webhooks and other paths that are public by their name, and handlers whose own code checks a user, a token or a signature. It is SPECULATIVE, since guards are told by their names and a lower bound.");
+.also_a_candidate(
+    Finder::Security,
+    Severity::High,
+    "Give the route the guard that its siblings have.",
+)
+.finds(
+    "A route that changes something and has no guard of access, where at least four fifths of \
+         the routes beside it have the same one.",
+)
+.spares(
+    "Routes for signing in, webhooks and other paths that are public by their name, and \
+         handlers whose own code checks a user, a token or a signature. It is SPECULATIVE, since \
+         guards are told by their names and a lower bound.",
+);
 
 fn is_of_access(name: &str) -> bool {
     pattern!(r"(?i)auth|login|permission|admin|staff|jwt|session|protect|role|current_?user|signed|guard|token|\bcan\b")
         .is_match(name)
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let mut families: BTreeMap<(&str, &str), Vec<&Route>> = BTreeMap::new();
     for it in context
         .wiring
@@ -63,7 +79,7 @@ fn check(context: &Context) -> Vec<Draft> {
             );
             let judgement = Judgement::downgraded(steelman, format!("Anyone can send {request}."))
                 .at(Severity::High);
-            let draft = Draft::new(
+            let diagnostic = Diagnostic::new(
                 &request,
                 format!("{request} lacks the guard {name} of the routes beside it"),
                 it.declared.clone(),
@@ -71,7 +87,7 @@ fn check(context: &Context) -> Vec<Draft> {
             )
             .speculative();
             all.push(
-                draft
+                diagnostic
                     .evidence([format!(
                         "{} beside it have {name}, as at {}.",
                         count(guarded.len(), "route"),

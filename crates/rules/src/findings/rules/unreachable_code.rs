@@ -3,11 +3,24 @@ use coderec_syntax::{Family, Kind as Syntax, Node};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unreachable-code", Kind::DeadCode, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "unreachable-code",
+    Kind::DeadCode,
+    Check::Repository(check),
+)
+.also_a_bug(
+    Finder::Semantic,
+    Severity::Medium,
+    "Move it before the statement that leaves, or remove it.",
+)
 .finds("A statement that follows a `return` or a `throw` in the same block.")
-.spares("Declarations, which are hoisted; a `break` or a second `return` for the compiler's sake; a `yield` that makes a generator; and files with a preprocessor or with markup between the statements.");
+.spares(
+    "Declarations, which are hoisted; a `break` or a second `return` for the compiler's sake; \
+         a `yield` that makes a generator; and files with a preprocessor or with markup between \
+         the statements.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     context.in_units(|unit| {
         let is_plain = !matches!(
             unit.family,
@@ -18,11 +31,13 @@ fn check(context: &Context) -> Vec<Draft> {
         let blocks = unit.body.root().walk().filter(|it| {
             is_plain && it.kind() == Syntax::Block && !unit.body.text().contains("?>")
         });
-        blocks.filter_map(|it| draft(context, unit, it)).collect()
+        blocks
+            .filter_map(|it| diagnostic(context, unit, it))
+            .collect()
     })
 }
 
-fn draft(context: &Context, unit: &Unit, block: Node) -> Option<Draft> {
+fn diagnostic(context: &Context, unit: &Unit, block: Node) -> Option<Diagnostic> {
     let ends = |it: &Node| {
         matches!(it.kind(), Syntax::Return | Syntax::Throw)
             && pattern!(r"^(return|throw|raise)\b").is_match(it.text())
@@ -59,14 +74,14 @@ fn draft(context: &Context, unit: &Unit, block: Node) -> Option<Draft> {
             format!("a block in {}", shown(name))
         }
     );
-    let draft = Draft::new(
+    let diagnostic = Diagnostic::new(
         format!("{name} {}", unit.brief(first.span(), 40)),
         title,
         at,
         Judgement::confirmed(Severity::Medium, steelman, impact),
     );
     Some(
-        draft
+        diagnostic
             .evidence([format!("{} ends the block before it.", code(&exit))])
             .related([exit])
             .group("blocks whose rest is never reached".to_owned()),

@@ -8,11 +8,22 @@ use coderec_facts::words::Place;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unread-variable", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "unread-variable",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .claiming_absence()
-.finds("A variable that an example of the environment, a compose file or a sample config sets, and that nothing reads.")
-.spares("Blocks of which the code reads less than half, which configure another program; variables of systems, hosts and common libraries; and names that the code could assemble from a prefix, a suffix or another case.")
-.reading_docs();
+.reading_docs()
+.finds(
+    "A variable that an example of the environment, a compose file or a sample config sets, \
+         and that nothing reads.",
+)
+.spares(
+    "Blocks of which the code reads less than half, which configure another program; \
+         variables of systems, hosts and common libraries; and names that the code could assemble \
+         from a prefix, a suffix or another case.",
+);
 
 /// One `NAME=value` or `NAME: value`.
 struct Setting {
@@ -74,7 +85,7 @@ fn blocks(context: &Context, file: FileId, text: &str) -> Vec<Vec<Setting>> {
     all
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let project = context.project();
     let variables = &context.wiring.env.variables;
     let read: FxHashSet<&str> = variables
@@ -160,7 +171,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 let is_unread =
                     !read.contains(setting.name.as_str()) && !may_be_read(&setting.name);
                 if is_unread && reported.insert((setting.name.clone(), setting.line)) {
-                    all.push(draft(context, *file, setting, known));
+                    all.push(diagnostic(context, *file, setting, known));
                 }
             }
         }
@@ -196,7 +207,7 @@ fn is_list(file: &str) -> bool {
             && !coderec_source::Language::is_source(file)
 }
 
-fn draft(context: &Context, file: FileId, it: &Setting, known: usize) -> Draft {
+fn diagnostic(context: &Context, file: FileId, it: &Setting, known: usize) -> Diagnostic {
     let at = context.at(file, it.line);
     let name = shown(&it.name);
     let steelman = format!(
@@ -208,7 +219,7 @@ fn draft(context: &Context, file: FileId, it: &Setting, known: usize) -> Draft {
         code(&at.file)
     );
     let group = format!("settings in {} that nothing reads", code(&at.file));
-    Draft::new(
+    Diagnostic::new(
         &it.name,
         format!("{} sets {name}, which nothing reads", code(&at.file)),
         at.clone(),

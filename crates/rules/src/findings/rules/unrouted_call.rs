@@ -5,11 +5,22 @@ use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unrouted-call", Kind::Contradiction, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "unrouted-call",
+    Kind::Contradiction,
+    Check::Repository(check),
+)
 .project_wide()
 .claiming_absence()
-.finds("A request from the repository's own scripts to a path, or with a method, that no route answers.")
-.spares("Repositories in which fewer than three quarters of such requests match a route, where another server must answer; paths below which a route is unknown or a library's; files that are served as they are; and paths that a config rewrites.");
+.finds(
+    "A request from the repository's own scripts to a path, or with a method, that no route \
+         answers.",
+)
+.spares(
+    "Repositories in which fewer than three quarters of such requests match a route, where \
+         another server must answer; paths below which a route is unknown or a library's; files \
+         that are served as they are; and paths that a config rewrites.",
+);
 
 struct Request {
     method: Option<String>,
@@ -68,7 +79,7 @@ fn answers(route: &Route, path: &str, is_strict: bool) -> bool {
     })
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let routes = &context.wiring.routes;
     let requests = context.in_units(|unit| {
         match unit.family == Family::Script && context.liveness.reach(unit.id) == Reach::Product {
@@ -101,7 +112,7 @@ fn check(context: &Context) -> Vec<Draft> {
     if matched.len() < 3 || matched.len() < lost.len() * 3 {
         return Vec::new();
     }
-    let draft = |it: &Request| {
+    let diagnostic = |it: &Request| {
         let last = names(&it.path).into_iter().rfind(|it| !it.contains('{'))?;
         // A library's router may be mounted at the first name of the path.
         let mount = format!("/{}", names(&it.path).first()?);
@@ -164,7 +175,7 @@ fn check(context: &Context) -> Vec<Draft> {
                 if others.is_empty() { 404 } else { 405 }
             ),
         );
-        let draft = Draft::new(
+        let diagnostic = Diagnostic::new(
             &asked,
             format!("No route answers {asked}"),
             it.at.clone(),
@@ -172,10 +183,10 @@ fn check(context: &Context) -> Vec<Draft> {
         )
         .evidence([seen]);
         (!may_be_served).then(|| {
-            draft
+            diagnostic
                 .related(others.first().map(|it| it.declared.clone()))
                 .group("requests that no route answers".to_owned())
         })
     };
-    lost.into_iter().filter_map(draft).collect()
+    lost.into_iter().filter_map(diagnostic).collect()
 }

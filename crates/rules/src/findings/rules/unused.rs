@@ -70,7 +70,12 @@ pub(super) fn lines(context: &Context, it: &Idle) -> usize {
 }
 
 /// The finding for a declaration that nothing uses. `checked` says what else could have used it.
-pub(super) fn draft(context: &Context, it: &Idle, checked: String, plural: &str) -> Draft {
+pub(super) fn diagnostic(
+    context: &Context,
+    it: &Idle,
+    checked: String,
+    plural: &str,
+) -> Diagnostic {
     let file = it.symbol.file;
     let at = context.declared_at(it.symbol);
     let size = lines(context, it);
@@ -104,7 +109,7 @@ pub(super) fn draft(context: &Context, it: &Idle, checked: String, plural: &str)
     let dead_users =
         (!users.is_empty()).then(|| format!("Only unused files refer to it: {}.", listed(users)));
     let group = format!("{plural} in {}", context.module_of(&at.file));
-    Draft::new(
+    Diagnostic::new(
         subject(context, it),
         format!("{} is never used", described(context, it)),
         at.clone(),

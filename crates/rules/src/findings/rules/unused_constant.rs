@@ -6,12 +6,23 @@ use coderec_facts::liveness::{Audience, Idle, Lineage, Reach, Usage};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unused-constant", Kind::DeadCode, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "unused-constant",
+    Kind::DeadCode,
+    Check::Repository(check),
+)
 .claiming_absence()
-.finds("A constant of a class in Ruby, PHP, Java, Kotlin or C# whose name is written nowhere else.")
-.spares("Members of enums, and of classes that list their constants by reflection or inherit from outside; a library's public constants; and one of a series of three or more, which documents the whole.");
+.finds(
+    "A constant of a class in Ruby, PHP, Java, Kotlin or C# whose name is written nowhere \
+         else.",
+)
+.spares(
+    "Members of enums, and of classes that list their constants by reflection or inherit from \
+         outside; a library's public constants; and one of a series of three or more, which \
+         documents the whole.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     context.in_units(|unit| {
         let is_open = unit.family.is_nominal()
             && !matches!(unit.family, Family::C | Family::Elixir)
@@ -45,7 +56,7 @@ fn check(context: &Context) -> Vec<Draft> {
     })
 }
 
-fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Draft> {
+fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Diagnostic> {
     let is_constant = |it: &Decl| {
         matches!(it.kind, DeclKind::Field | DeclKind::Variable)
             && pattern!(r"^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$").is_match(&it.name)
@@ -83,7 +94,7 @@ fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Draft> {
                 .iter()
                 .any(|base| !pattern!(r"^(Active|Action)[A-Z]").is_match(base))
     };
-    let draft = |(decl, it): (_, &Decl)| {
+    let diagnostic = |(decl, it): (_, &Decl)| {
         let idle = Idle {
             symbol: Symbol { decl, ..class },
             name: it.name.to_string(),
@@ -97,10 +108,10 @@ fn of_class(context: &Context, summary: &Summary, class: Symbol) -> Vec<Draft> {
         context
             .decorators(idle.symbol)
             .is_empty()
-            .then(|| unused::draft(context, &idle, checked, "unused constants"))
+            .then(|| unused::diagnostic(context, &idle, checked, "unused constants"))
     };
     constants()
         .filter(|(_, it)| is_unused(it) && stands_alone(it) && !is_read_by_library(it))
-        .filter_map(draft)
+        .filter_map(diagnostic)
         .collect()
 }

@@ -10,10 +10,22 @@ use coderec_facts::words::Place;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unused-dependency", Kind::DeadCode, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "unused-dependency",
+    Kind::DeadCode,
+    Check::Repository(check),
+)
 .claiming_absence()
-.finds("A package that a manifest of npm, Python, Cargo or Bundler asks for, and that nothing imports or names.")
-.spares("Peers and programs according to the lock file; packages that a script, a config file or a string names; drivers, plugins and types that tools load on their own; lists of requirements that pin what other packages need; and every gem that works without its name being written.");
+.finds(
+    "A package that a manifest of npm, Python, Cargo or Bundler asks for, and that nothing \
+         imports or names.",
+)
+.spares(
+    "Peers and programs according to the lock file; packages that a script, a config file or \
+         a string names; drivers, plugins and types that tools load on their own; lists of \
+         requirements that pin what other packages need; and every gem that works without its \
+         name being written.",
+);
 
 /// What a lock file says of the packages that need no import.
 #[derive(Default)]
@@ -74,7 +86,7 @@ impl Lock {
     }
 }
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let mut importers: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
     for it in context.graph.imports.externals.iter() {
         importers.entry(&it.package).or_default().push(it.file);
@@ -123,7 +135,7 @@ fn check(context: &Context) -> Vec<Draft> {
         }
         for it in unnamed {
             let file = it.lock_file.as_deref().unwrap_or_default();
-            all.extend(draft(
+            all.extend(diagnostic(
                 context,
                 it,
                 locks
@@ -266,7 +278,7 @@ fn has_prefix(context: &Context, gem: &str) -> bool {
         .is_empty()
 }
 
-fn draft(context: &Context, it: &Dependency, lock: &Lock) -> Option<Draft> {
+fn diagnostic(context: &Context, it: &Dependency, lock: &Lock) -> Option<Diagnostic> {
     let name = shown(&it.name);
     let searched = format!(
         "A script, a config file or a string could name {name}, but none of {} does.",
@@ -328,19 +340,19 @@ fn draft(context: &Context, it: &Dependency, lock: &Lock) -> Option<Draft> {
             "Another package may load it as a backend, or it may be imported under a name of its own.",
         ),
     };
-    let draft = Draft::new(
+    let diagnostic = Diagnostic::new(
         &it.name,
         format!("Nothing uses the dependency {name}"),
         it.declared.clone(),
         judgement,
     );
-    let draft = draft
+    let diagnostic = diagnostic
         .evidence([format!(
             "{} asks for it, and no file imports it.",
             code(&it.declared)
         )])
         .symbol(&it.name);
-    Some(draft.group(format!(
+    Some(diagnostic.group(format!(
         "unused dependencies in {}",
         code(&it.declared.file)
     )))

@@ -5,12 +5,18 @@ use coderec_facts::liveness::Reach;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unused-file", Kind::DeadCode, check)
-.claiming_absence()
-.finds("A source file that no entry point and no test reaches.")
-.spares("A library's public files; files that a pack, a manifest, a script or a string names; files that act when they are run; files that look loaded by their place, annotation or base class; and a package of which most is unreached, since its entry points must then be unknown.");
+pub(crate) const RULE: Rule =
+    Rule::finding("unused-file", Kind::DeadCode, Check::Repository(check))
+        .claiming_absence()
+        .finds("A source file that no entry point and no test reaches.")
+        .spares(
+            "A library's public files; files that a pack, a manifest, a script or a string names; \
+         files that act when they are run; files that look loaded by their place, annotation or \
+         base class; and a package of which most is unreached, since its entry points must then \
+         be unknown.",
+        );
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let starts = context
         .liveness
         .roots
@@ -20,11 +26,11 @@ fn check(context: &Context) -> Vec<Draft> {
     context
         .liveness
         .files(context, Reach::Nothing)
-        .map(|file| draft(context, file, starts))
+        .map(|file| diagnostic(context, file, starts))
         .collect()
 }
 
-fn draft(context: &Context, id: FileId, starts: usize) -> Draft {
+fn diagnostic(context: &Context, id: FileId, starts: usize) -> Diagnostic {
     let file = &context.project()[id];
     let users = context.liveness.users(id);
     let is_beside = |it: &&FileId| {
@@ -71,7 +77,7 @@ fn draft(context: &Context, id: FileId, starts: usize) -> Draft {
     let subject = first
         .filter(|_| !matches!(path::extension(&file.path), "vue" | "svelte"))
         .map_or(path::stem(&file.path), |it| &it.name);
-    Draft::new(
+    Diagnostic::new(
         subject,
         format!("Nothing uses {}", code(&file.path)),
         context.at(id, 1),

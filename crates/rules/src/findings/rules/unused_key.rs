@@ -7,12 +7,16 @@ use coderec_facts::words::Place;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unused-key", Kind::DeadCode, check)
-.claiming_absence()
-.finds("A key of an English catalog of translations that nothing looks up.")
-.spares("Catalogs of which code spells out less than two thirds; keys whose start, end or parent is a string in the code, and so may be assembled; and sections of which no key is written anywhere, which a library may read.");
+pub(crate) const RULE: Rule = Rule::finding("unused-key", Kind::DeadCode, Check::Repository(check))
+    .claiming_absence()
+    .finds("A key of an English catalog of translations that nothing looks up.")
+    .spares(
+        "Catalogs of which code spells out less than two thirds; keys whose start, end or parent \
+         is a string in the code, and so may be assembled; and sections of which no key is \
+         written anywhere, which a library may read.",
+    );
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     context
         .catalogs
         .all
@@ -61,7 +65,7 @@ fn is_read_as_member(context: &Context, key: &str) -> bool {
         })
 }
 
-fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
+fn unused(context: &Context, catalog: &Catalog) -> Vec<Diagnostic> {
     let home = path::parent(context.path(catalog.file));
     let home = if path::name(home).starts_with("en") {
         path::parent(home)
@@ -132,7 +136,7 @@ fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
             && !is_frameworks(key)
             && !key.contains("needle")
     };
-    let draft = |(key, line): (&String, &u32)| {
+    let diagnostic = |(key, line): (&String, &u32)| {
         let file = code(context.path(catalog.file));
         let steelman = format!(
             "It could be assembled, but no string in {} starts or ends it, while {} of {file} are spelled out.",
@@ -154,7 +158,7 @@ fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
             "Translators keep up a text in {} that nobody sees.",
             code(path::shown(home))
         );
-        Draft::new(
+        Diagnostic::new(
             key,
             format!("Nothing looks up the translation key {}", shown(key)),
             context.at(catalog.file, *line),
@@ -179,6 +183,6 @@ fn unused(context: &Context, catalog: &Catalog) -> Vec<Draft> {
                 && !is_read_as_member(context, key)
                 && !is_told(key)
         })
-        .map(draft)
+        .map(diagnostic)
         .collect()
 }

@@ -7,12 +7,20 @@ use coderec_facts::words::{Place, base};
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("unused-template", Kind::DeadCode, check)
-.claiming_absence()
-.finds("A template or a partial that nothing renders, in a folder whose other templates are named outright.")
-.spares("Views that Rails finds by their action or their model, templates that override a library's, names that could be assembled at run time, and folders of which less than three quarters is named.");
+pub(crate) const RULE: Rule =
+    Rule::finding("unused-template", Kind::DeadCode, Check::Repository(check))
+        .claiming_absence()
+        .finds(
+            "A template or a partial that nothing renders, in a folder whose other templates are \
+         named outright.",
+        )
+        .spares(
+            "Views that Rails finds by their action or their model, templates that override a \
+         library's, names that could be assembled at run time, and folders of which less than \
+         three quarters is named.",
+        );
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let is_template = |file: &File| {
         file.role == FileRole::Product
             && file
@@ -43,7 +51,7 @@ fn check(context: &Context) -> Vec<Draft> {
         let unused = rest
             .iter()
             .filter(|it| named.len() >= rest.len() * 3 && !may_be_implied(context, **it));
-        all.extend(unused.map(|it| draft(context, *it, named.len())));
+        all.extend(unused.map(|it| diagnostic(context, *it, named.len())));
     }
     all
 }
@@ -104,7 +112,7 @@ fn may_be_implied(context: &Context, file: FileId) -> bool {
             .any(|it| context.read(it.file).is_some_and(|text| is_open(&text)))
 }
 
-fn draft(context: &Context, file: FileId, named: usize) -> Draft {
+fn diagnostic(context: &Context, file: FileId, named: usize) -> Diagnostic {
     let full = context.path(file);
     let lines = context.project()[file].lines as usize;
     let steelman = format!(
@@ -116,7 +124,7 @@ fn draft(context: &Context, file: FileId, named: usize) -> Draft {
         "{} of markup that nobody sees must still be read, restyled and translated.",
         count(lines, "line")
     );
-    Draft::new(
+    Diagnostic::new(
         name(context, file),
         format!("Nothing renders {}", code(full)),
         context.at(file, 1),

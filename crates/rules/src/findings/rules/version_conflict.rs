@@ -8,12 +8,19 @@ use rustc_hash::FxHashMap;
 
 use super::prelude::*;
 
-pub(super) const RULE: Rule = Rule::new("version-conflict", Kind::VersionConflict, check)
+pub(crate) const RULE: Rule = Rule::finding(
+    "version-conflict",
+    Kind::VersionConflict,
+    Check::Repository(check),
+)
 .project_wide()
-    .finds("One package installed in several versions across a workspace.")
-    .spares("Go, which picks one version, and versions that no code imports. It is CONFIRMED only where an import joins two packages whose versions are of different series.");
+.finds("One package installed in several versions across a workspace.")
+.spares(
+    "Go, which picks one version, and versions that no code imports. It is CONFIRMED only \
+         where an import joins two packages whose versions are of different series.",
+);
 
-fn check(context: &Context) -> Vec<Draft> {
+fn check(context: &Context) -> Vec<Diagnostic> {
     let mut by_name: BTreeMap<(Ecosystem, String), Vec<&Dependency>> = BTreeMap::new();
     // An alias asks for a second version on purpose.
     let direct = context
@@ -43,7 +50,7 @@ fn check(context: &Context) -> Vec<Draft> {
     };
     conflicts
         .iter()
-        .map(|all| draft(context, all, &crossings))
+        .map(|all| diagnostic(context, all, &crossings))
         .collect()
 }
 
@@ -133,11 +140,11 @@ fn series(dependency: &Dependency) -> Vec<&str> {
         .to_vec()
 }
 
-fn draft(
+fn diagnostic(
     context: &Context,
     all: &[&Dependency],
     crossings: &FxHashMap<(&str, &str), &Edge>,
-) -> Draft {
+) -> Diagnostic {
     let version = |it: &Dependency| code(it.version.as_deref().unwrap_or_default());
     let versions: BTreeSet<String> = all.iter().map(|it| version(it)).collect();
     let declared = |wanted: &String| {
@@ -155,7 +162,7 @@ fn draft(
         .filter(|(_, users)| **users > 0)
         .map(|(it, _)| *it)
         .collect();
-    Draft {
+    Diagnostic {
         subject: format!(
             "{:?} {}",
             all[0].ecosystem,
@@ -175,7 +182,7 @@ fn draft(
         judgement: judge(context, all, &importing, crossings),
         modules: all.iter().filter_map(|it| module_of(context, it)).collect(),
         blast_radius: used.iter().sum(),
-        ..Draft::default()
+        ..Diagnostic::default()
     }
 }
 

@@ -33,8 +33,9 @@ fn anchor<'c>(
     (file, wanted): (&str, &str),
     known: &mut Anchors<'c>,
 ) -> Look {
-    let wrong =
-        |message: String| Problem::new(&from.path, link.line, Kind::Anchor, &link.text, message);
+    let wrong = |message: String| {
+        Diagnostic::in_document(&from.path, link.line, Kind::Anchor, &link.text, message)
+    };
     if let Some(lines) = pattern!(r"^L([0-9]+)").captures(wanted) {
         let length = context
             .project
@@ -151,7 +152,10 @@ fn link<'c>(
         } else {
             paths.whereabouts(&[target])
         };
-        Wrong(Problem::new(&document.path, link.line, Kind::Link, &written, message).detail(hint))
+        Wrong(
+            Diagnostic::in_document(&document.path, link.line, Kind::Link, &written, message)
+                .detail(hint),
+        )
     }
 }
 

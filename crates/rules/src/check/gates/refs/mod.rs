@@ -6,12 +6,12 @@ mod symbols;
 
 use super::prelude::*;
 
-pub(super) const GATE: Gate = Gate {
-    name: "refs",
-    holds: "Links, heading anchors, file paths and code symbols that Markdown names resolve.",
-    spares: "Addresses on the web, links that a site generator resolves, examples, what git ignores, changelogs, plans, templates and generated files.",
-    look,
-};
+pub(crate) const RULE: Rule = Rule::gate("refs", 1, look)
+    .finds("Links, heading anchors, file paths and code symbols that Markdown names resolve.")
+    .spares(
+        "Addresses on the web, links that a site generator resolves, examples, what git ignores, \
+         changelogs, plans, templates and generated files.",
+    );
 
 fn look(context: &Context) -> Vec<Look> {
     let of_document = |document: &Document| {

@@ -67,7 +67,7 @@ fn inside(context: &Context, document: &Document, span: &Piece, written: &str, r
     if is_hypothetical(document.words(span)) {
         Unchecked("an example")
     } else {
-        Wrong(Problem::new(
+        Wrong(Diagnostic::in_document(
             &document.path,
             span.line,
             kind,
@@ -123,7 +123,7 @@ pub(super) fn look(context: &Context, document: &Document, span: &Piece) -> Opti
             };
             let message = format!("points to {}, which does not exist", code(written));
             Wrong(
-                Problem::new(&document.path, span.line, Kind::Path, written, message)
+                Diagnostic::in_document(&document.path, span.line, Kind::Path, written, message)
                     .detail(paths.whereabouts(&targets))
                     .sure_if(is_sure),
             )

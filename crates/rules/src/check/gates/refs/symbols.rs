@@ -18,7 +18,7 @@ pub(super) fn has_word(text: &str, word: &str) -> bool {
 type Declared<'g> = FxHashMap<&'g str, Vec<(FileId, &'g Decl)>>;
 
 /// A name that nothing declares, and the problem that it is if no file has it at all.
-struct Suspect(String, Problem);
+struct Suspect(String, Diagnostic);
 
 /// Whether a type can have no member that the repository does not spell out.
 fn is_closed(
@@ -100,7 +100,7 @@ fn examine(
         }
         _ => return Some(Ok(Unchecked("a name that may come from outside"))),
     };
-    let problem = Problem::new(
+    let problem = Diagnostic::in_document(
         &document.path,
         span.line,
         Kind::Symbol,

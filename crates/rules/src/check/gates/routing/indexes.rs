@@ -158,7 +158,7 @@ fn reachable(context: &Context, skill: &Document) -> Vec<Look> {
             || context.documents.iter().any(loads_it)
         {
             true => Holds,
-            false => Wrong(Problem::new(
+            false => Wrong(Diagnostic::in_document(
                 &skill.path,
                 1,
                 Kind::Index,
@@ -221,7 +221,7 @@ pub(super) fn look(context: &Context, document: &Document) -> Vec<Look> {
         let (is_sure, problem) = (
             index.is_declared || is_named_index && listed * 3 >= all.len() * 2,
             |line, file: &str, message| {
-                Problem::new(&document.path, line, Kind::Index, file, message)
+                Diagnostic::in_document(&document.path, line, Kind::Index, file, message)
             },
         );
         looks.extend(index.members.iter().map(|(file, line)| {

@@ -82,7 +82,10 @@ fn compare(context: &Context, first: &Table, second: &Table) -> Vec<Look> {
         return Vec::new();
     }
     let wrong = |table: &Table, line, key: &str, message: String| {
-        Wrong(Problem::new(&table.document.path, line, Kind::Mirror, key, message).sure_if(is_sure))
+        Wrong(
+            Diagnostic::in_document(&table.document.path, line, Kind::Mirror, key, message)
+                .sure_if(is_sure),
+        )
     };
     let place = |table: &Table, line: u32| code(format!("{}:L{line}", table.document.path));
     let lacks = |table: &Table, other: &Table, key: &str, row: &Row| {
@@ -151,7 +154,7 @@ pub(super) fn look(context: &Context) -> Vec<Look> {
     let mut looks = Vec::new();
     for tables in groups.values() {
         match (&tables[..], tables[0].declared()) {
-            ([only], Some(name)) => looks.push(Wrong(Problem::new(
+            ([only], Some(name)) => looks.push(Wrong(Diagnostic::in_document(
                 &only.document.path,
                 only.line,
                 Kind::Mirror,

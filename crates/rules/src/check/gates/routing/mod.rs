@@ -5,16 +5,17 @@ mod mirrors;
 
 use super::prelude::*;
 
-pub(super) const GATE: Gate = Gate {
-    name: "routing",
-    holds: "An index and its folder agree in both directions, each reference of a skill is named in it, mirrored tables agree row by row, and no table loses cells.",
-    spares: "Lists that name only a small part of a folder, and tables that only look alike.",
-    look,
-};
+pub(crate) const RULE: Rule = Rule::gate("routing", 4, look)
+    .finds(
+        "An index and its folder agree in both directions, each reference of a skill is named in \
+         it, mirrored tables agree row by row, and no table loses cells.",
+    )
+    .spares("Lists that name only a small part of a folder, and tables that only look alike.");
 
 fn tables(context: &Context, document: &Document) -> Vec<Look> {
-    let problem =
-        |line, message: String| Problem::new(&document.path, line, Kind::Table, "table", message);
+    let problem = |line, message: String| {
+        Diagnostic::in_document(&document.path, line, Kind::Table, "table", message)
+    };
     let unrendered = document.unrendered.iter().map(|line| {
         Wrong(problem(
             *line,
@@ -54,7 +55,7 @@ fn tables(context: &Context, document: &Document) -> Vec<Look> {
                         .detail("The rest is not shown. Write a bar in a cell as `\\|`.")
                         .sure_if(!context.is_page(document))
                 } else {
-                    found.at(Level::Warn)
+                    found.level(Level::Warn)
                 })
             })
         });

@@ -1,12 +1,22 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("assigned-twice", Finder::Comparison, Medium, Check::Nodes(&[Kind::Assign], &[], check))
-        .finds("One field or entry that is assigned twice in a row, or a value that is assigned to itself.")
-        .spares("A second value that may read the first, and properties of the DOM, whose setters have effects.")
-        .known_as("no-self-assign SA4018 ineffassign");
+pub(crate) const RULE: Rule = Rule::bug(
+    "assigned-twice",
+    Finder::Comparison,
+    Medium,
+    Check::Nodes(&[Kind::Assign], check),
+)
+.finds(
+    "One field or entry that is assigned twice in a row, or a value that is assigned to \
+         itself.",
+)
+.spares(
+    "A second value that may read the first, and properties of the DOM, whose setters have \
+         effects.",
+)
+.known_as(&["no-self-assign", "SA4018", "ineffassign"]);
 
-fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
     need(
         first.tag() == Tag::None
             && code.is_statement(first)
@@ -31,7 +41,7 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         )?;
         let title = format!("{} is assigned to itself", code.show(target));
         return Some(
-            code.hit(
+            code.report(
                 first,
                 title,
                 "It keeps its old value.",
@@ -59,14 +69,15 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         "{} is lost at once, and whatever was to receive one of the two values is never set.",
         code.show(value)
     );
-    let hit = code.hit(
+    let diagnostic = code.report(
         second,
         format!("{} is assigned twice in a row", code.show(target)),
         impact,
         "Correct one of the two targets, or remove the first line.",
     );
     Some(
-        hit.see(code.anchor(first))
+        diagnostic
+            .see(code.anchor(first))
             .low_if(value.is_same(later) || value.is_literal()),
     )
 }

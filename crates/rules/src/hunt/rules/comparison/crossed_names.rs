@@ -1,12 +1,23 @@
 use super::labels::{is_reversible, labelled};
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("crossed-names", Finder::Comparison, Medium, Check::Nodes(&[Kind::Pair, Kind::Assign, Kind::Call], &[], check))
-    .finds("Two entries that each take the other's value, or two arguments that each have the other's parameter's name.")
-    .spares("Pairs that are often exchanged on purpose, such as `from` and `to` or `width` and `height`, and a function that calls itself.")
-    .known_as("arguments-out-of-order");
+pub(crate) const RULE: Rule = Rule::bug(
+    "crossed-names",
+    Finder::Comparison,
+    Medium,
+    Check::Nodes(&[Kind::Pair, Kind::Assign, Kind::Call], check),
+)
+.finds(
+    "Two entries that each take the other's value, or two arguments that each have the \
+         other's parameter's name.",
+)
+.spares(
+    "Pairs that are often exchanged on purpose, such as `from` and `to` or `width` and \
+         `height`, and a function that calls itself.",
+)
+.known_as(&["arguments-out-of-order"]);
 
-fn entries<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
+fn entries<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
     let (second, (label, value)) = (code.next(first)?, labelled(first)?);
     let (other, again) =
         labelled(second).filter(|it| it.0 != label && second.kind() == first.kind())?;
@@ -29,7 +40,7 @@ fn entries<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         shown(other)
     );
     Some(
-        code.hit(
+        code.report(
             first,
             title,
             "Whoever reads one of the two gets the other.",
@@ -39,7 +50,7 @@ fn entries<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
     )
 }
 
-fn arguments<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn arguments<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let args = call.args();
     need(args.len() > 1 && args.len() < 16 && !call.has_spread())?;
     let (symbol, function) = code
@@ -66,12 +77,12 @@ fn arguments<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     );
     let impact = format!("{} takes each for the other.", code.show_callee(call));
     Some(
-        code.hit(args[a], title, impact, "Exchange the two arguments.")
+        code.report(args[a], title, impact, "Exchange the two arguments.")
             .see(code.repo.anchor(symbol)),
     )
 }
 
-fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
     if node.is(Kind::Call) {
         arguments(code, node)
     } else {

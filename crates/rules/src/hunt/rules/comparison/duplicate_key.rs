@@ -2,10 +2,25 @@ use rustc_hash::FxHashMap;
 
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("duplicate-key", Finder::Comparison, Medium, Check::Nodes(&[Kind::Map, Kind::Switch, Kind::Class], &[Python, Script, Php, Ruby], check))
-    .finds("A key that stands twice in one literal, a value with two cases in one switch, or a method that a class defines twice.")
-    .spares("Getters and setters, overloads, and decorated methods.")
-    .known_as("F601 F811 no-dupe-keys no-duplicate-case DuplicateHashKey");
+pub(crate) const RULE: Rule = Rule::bug(
+    "duplicate-key",
+    Finder::Comparison,
+    Medium,
+    Check::Nodes(&[Kind::Map, Kind::Switch, Kind::Class], check),
+)
+.languages(&[Python, Script, Php, Ruby])
+.finds(
+    "A key that stands twice in one literal, a value with two cases in one switch, or a \
+         method that a class defines twice.",
+)
+.spares("Getters and setters, overloads, and decorated methods.")
+.known_as(&[
+    "F601",
+    "F811",
+    "no-dupe-keys",
+    "no-duplicate-case",
+    "DuplicateHashKey",
+]);
 
 fn key_of<'t>(entry: Node<'t>, family: Family) -> Option<&'t str> {
     let key = match entry.kind() {
@@ -46,7 +61,7 @@ fn key_of<'t>(entry: Node<'t>, family: Family) -> Option<&'t str> {
     })
 }
 
-fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Diagnostic> {
     need(
         holder.role() != Role::Target
             && !code.is_embedded()
@@ -73,14 +88,15 @@ fn check<'g>(code: &Code<'g>, holder: Node<'g>) -> Option<Hit> {
             "The second value replaces the first.",
         ),
     };
-    let hit = code.hit(
+    let diagnostic = code.report(
         second,
         format!("{} {title}", shown(key)),
         impact,
         "Rename one of the two, or remove one.",
     );
     Some(
-        hit.see(code.anchor(first))
+        diagnostic
+            .see(code.anchor(first))
             .low_if(first.is_same(second) || holder.is(Kind::Map) && first.value()?.is_literal()),
     )
 }

@@ -1,16 +1,16 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "equal-branches",
     Finder::Comparison,
     Low,
-    Check::Nodes(&[Kind::If], &[], check),
+    Check::Nodes(&[Kind::If], check),
 )
 .finds("An `if` whose two branches are the same code.")
 .spares("Branches of a longer chain, and those whose comments differ.")
-.known_as("RUF034 if_same_then_else");
+.known_as(&["RUF034", "if_same_then_else"]);
 
-fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Diagnostic> {
     let then = branch.get(Role::Then)?;
     let other = branch.get(Role::Else)?;
     need(
@@ -32,7 +32,7 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
         "Both branches of {} are the same",
         code.show(branch.get(Role::Cond)?)
     );
-    Some(code.hit(
+    Some(code.report(
         branch,
         title,
         "The test has no effect, so one of the two cases may be handled as the other.",

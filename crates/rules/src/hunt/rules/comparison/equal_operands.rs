@@ -1,19 +1,20 @@
 use crate::hunt::rules::prelude::*;
 use crate::hunt::rules::semantic::constant_condition::operands;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "equal-operands",
     Finder::Comparison,
     Medium,
-    Check::Nodes(&[Kind::Binary], &[], check),
+    Check::Nodes(&[Kind::Binary], check),
 )
 .finds(
-    "The same expression on both sides of a comparison, a subtraction or a chain of `and` or `or`.",
+    "The same expression on both sides of a comparison, a subtraction or a chain of `and` or \
+         `or`.",
 )
 .spares("Expressions with calls, literals, and `x != x`, which tests for NaN.")
-.known_as("no-self-compare SA4000 PLR0124 eq_op");
+.known_as(&["no-self-compare", "SA4000", "PLR0124", "eq_op"]);
 
-fn check<'g>(code: &Code<'g>, binary: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, binary: Node<'g>) -> Option<Diagnostic> {
     let is_chain = matches!(binary.tag(), Tag::And | Tag::Or | Tag::Coalesce);
     let is_equality = matches!(binary.tag(), Tag::Equal | Tag::NotEqual);
     need(
@@ -62,11 +63,11 @@ fn check<'g>(code: &Code<'g>, binary: Node<'g>) -> Option<Hit> {
     } else {
         "The result is always the same."
     };
-    let hit = code.hit(
+    let diagnostic = code.report(
         *twice,
         format!("{} stands twice in one expression", code.show(*twice)),
         impact,
         "Put the operand that was meant in its place, or remove it.",
     );
-    Some(hit.low_if(is_chain))
+    Some(diagnostic.low_if(is_chain))
 }

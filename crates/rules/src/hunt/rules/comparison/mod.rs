@@ -1,10 +1,10 @@
 //! Lines that were copied, and then not changed enough.
 
-pub(super) mod assigned_twice;
-pub(super) mod crossed_names;
-pub(super) mod duplicate_key;
-pub(super) mod equal_branches;
-pub(super) mod equal_operands;
+pub(crate) mod assigned_twice;
+pub(crate) mod crossed_names;
+pub(crate) mod duplicate_key;
+pub(crate) mod equal_branches;
+pub(crate) mod equal_operands;
 mod labels;
-pub(super) mod repeated_value;
-pub(super) mod unrenamed_copy;
+pub(crate) mod repeated_value;
+pub(crate) mod unrenamed_copy;

@@ -1,9 +1,20 @@
 use super::labels::{labelled, source};
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("repeated-value", Finder::Comparison, Medium, Check::Nodes(&[Kind::Pair, Kind::Assign, Kind::Var, Kind::Call], &[], check))
-    .finds("In a run of lines that each take a different value, two neighbours with different names and the same value.")
-    .spares("Runs in which names and values do not go together, and pairs such as `created` and `updated` that start out equal.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "repeated-value",
+    Finder::Comparison,
+    Medium,
+    Check::Nodes(&[Kind::Pair, Kind::Assign, Kind::Var, Kind::Call], check),
+)
+.finds(
+    "In a run of lines that each take a different value, two neighbours with different names \
+         and the same value.",
+)
+.spares(
+    "Runs in which names and values do not go together, and pairs such as `created` and \
+         `updated` that start out equal.",
+);
 
 fn is_named_after(label: &str, value: Node) -> bool {
     source(value).is_some_and(|name| words(label).iter().all(|it| words(name).contains(it)))
@@ -64,7 +75,7 @@ fn repeated_member<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Op
     need(named.len() > 2 && rest.len() * 2 <= named.len())
 }
 
-fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
     let second = code.next(first).filter(|it| it.kind() == first.kind())?;
     let is_call = repeated_call(code, first, second).is_some();
     need(is_call || repeated_member(code, first, second).is_some())?;
@@ -76,7 +87,7 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
     let title = format!("{} repeats the value of {}", name(second)?, name(first)?);
     let impact = "Each line around it has a value of its own, so the one that belongs here is likely missing.";
     Some(
-        code.hit(second, title, impact, "Correct the copied line.")
+        code.report(second, title, impact, "Correct the copied line.")
             .see(code.anchor(first))
             .low_if(!is_call),
     )

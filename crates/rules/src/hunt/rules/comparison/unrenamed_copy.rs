@@ -1,8 +1,19 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("unrenamed-copy", Finder::Comparison, Medium, Check::Nodes(&[Kind::If, Kind::Assign, Kind::Var, Kind::Pair, Kind::Call], &[], check))
-    .finds("A statement that is a copy of the one before it with one word changed to its opposite, as `min` to `max`, in all places but one.")
-    .spares("Copies that differ in any other way.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "unrenamed-copy",
+    Finder::Comparison,
+    Medium,
+    Check::Nodes(
+        &[Kind::If, Kind::Assign, Kind::Var, Kind::Pair, Kind::Call],
+        check,
+    ),
+)
+.finds(
+    "A statement that is a copy of the one before it with one word changed to its opposite, \
+         as `min` to `max`, in all places but one.",
+)
+.spares("Copies that differ in any other way.");
 
 const OPPOSITES: [(&str, &str); 16] = [
     ("x", "y"),
@@ -31,7 +42,7 @@ fn tokens(statement: Node<'_>) -> Vec<(String, Node<'_>)> {
         .collect()
 }
 
-fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
     let size = |it: Node| it.after().index() - it.id().index();
     let second = code
         .next(first)
@@ -94,7 +105,7 @@ fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Hit> {
         shown(old)
     );
     Some(
-        code.hit(
+        code.report(
             leaf,
             title,
             impact,

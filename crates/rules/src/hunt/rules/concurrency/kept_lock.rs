@@ -1,17 +1,19 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "kept-lock",
     Finder::Async,
     High,
-    Check::Nodes(&[Kind::Call], &[Go], check),
+    Check::Nodes(&[Kind::Call], check),
 )
+.languages(&[Go])
 .finds("A `return` between `Lock` and its `Unlock` that does not unlock.")
 .spares(
-    "Locks with a deferred `Unlock`, and functions that never unlock, which hand the lock over.",
+    "Locks with a deferred `Unlock`, and functions that never unlock, which hand the lock \
+         over.",
 );
 
-fn check<'g>(code: &Code<'g>, lock: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, lock: Node<'g>) -> Option<Diagnostic> {
     let release = match lock.called().filter(|_| code.is_statement(lock))? {
         "Lock" => "Unlock",
         "RLock" => "RUnlock",
@@ -53,7 +55,7 @@ fn check<'g>(code: &Code<'g>, lock: Node<'g>) -> Option<Hit> {
         code.show(mutex)
     );
     Some(
-        code.hit(
+        code.report(
             exit,
             format!("{} is still locked at this return", code.show(mutex)),
             impact,

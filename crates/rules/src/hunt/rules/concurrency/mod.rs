@@ -1,7 +1,7 @@
 //! Promises, timers, listeners and locks.
 
-pub(super) mod kept_lock;
-pub(super) mod lost_interval;
-pub(super) mod unawaited_call;
-pub(super) mod unawaited_in_try;
-pub(super) mod unremovable_listener;
+pub(crate) mod kept_lock;
+pub(crate) mod lost_interval;
+pub(crate) mod unawaited_call;
+pub(crate) mod unawaited_in_try;
+pub(crate) mod unremovable_listener;

@@ -1,9 +1,24 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("unawaited-call", Finder::Async, High, Check::Nodes(&[Kind::Call], &[Script, Python], check))
-    .finds("A call of an async function whose promise is tested, indexed, iterated or sent as if it were the value, and a Python coroutine that is dropped. A bare call in JavaScript is a candidate.")
-    .spares("Promises that are awaited, returned, chained or passed on, and decorated functions.")
-    .known_as("no-floating-promises no-misused-promises unused-coroutine RUF006");
+pub(crate) const RULE: Rule = Rule::bug(
+    "unawaited-call",
+    Finder::Async,
+    High,
+    Check::Nodes(&[Kind::Call], check),
+)
+.languages(&[Script, Python])
+.finds(
+    "A call of an async function whose promise is tested, indexed, iterated or sent as if it \
+         were the value, and a Python coroutine that is dropped. A bare call in JavaScript is a \
+         candidate.",
+)
+.spares("Promises that are awaited, returned, chained or passed on, and decorated functions.")
+.known_as(&[
+    "no-floating-promises",
+    "no-misused-promises",
+    "unused-coroutine",
+    "RUF006",
+]);
 
 /// The async function of the repository that `call` runs.
 pub(super) fn async_target<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Symbol, Node<'g>)> {
@@ -56,7 +71,7 @@ fn misuse<'g>(code: &Code<'g>, node: Node<'g>) -> Option<&'static str> {
     })
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let parent = code.parent(call);
     need(!matches!(parent.kind(), Kind::Await | Kind::Return) && !code.is_embedded())?;
     let (symbol, function) = async_target(code, call)?;
@@ -73,8 +88,8 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         } else {
             "The code goes on before it is done, and its failure is an unhandled rejection."
         };
-        let hit = code
-            .hit(
+        let diagnostic = code
+            .report(
                 call,
                 format!("{callee} is not awaited"),
                 impact,
@@ -82,9 +97,9 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             )
             .see(defined);
         return Some(if code.family == Python {
-            hit
+            diagnostic
         } else {
-            hit.at(Medium).candidate_if(true)
+            diagnostic.at(Medium).speculative()
         });
     }
     let through_variable = || {
@@ -100,7 +115,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     };
     let how = misuse(code, call).or_else(through_variable)?;
     Some(
-        code.hit(
+        code.report(
             call,
             format!("The result of {callee} is used without `await`"),
             format!("What it gives is not yet the value. It is {how}."),

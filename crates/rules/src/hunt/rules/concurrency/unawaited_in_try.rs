@@ -1,12 +1,21 @@
 use super::unawaited_call::async_target;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("unawaited-in-try", Finder::Async, Medium, Check::Nodes(&[Kind::Call], &[Script], check))
-    .finds("A promise that is dropped or returned inside `try`, so that its rejection passes the `catch` by. It is low if the block has other calls to guard.")
-    .spares("Chains with their own `catch`, and functions that catch their own errors.")
-    .known_as("no-floating-promises return-await");
+pub(crate) const RULE: Rule = Rule::bug(
+    "unawaited-in-try",
+    Finder::Async,
+    Medium,
+    Check::Nodes(&[Kind::Call], check),
+)
+.languages(&[Script])
+.finds(
+    "A promise that is dropped or returned inside `try`, so that its rejection passes the \
+         `catch` by. It is low if the block has other calls to guard.",
+)
+.spares("Chains with their own `catch`, and functions that catch their own errors.")
+.known_as(&["no-floating-promises", "return-await"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let parent = code.parent(call);
     need(code.is_statement(call) || parent.is(Kind::Return))?;
     let body = code
@@ -34,7 +43,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         code.line(catch)
     );
     Some(
-        code.hit(
+        code.report(
             call,
             format!("{} is not awaited inside `try`", code.show_callee(call)),
             impact,

@@ -1,12 +1,23 @@
 use crate::hunt::rules::prelude::*;
 use crate::hunt::rules::request::{origin, pieces};
 
-pub(crate) const RULE: Rule = Rule::new("interpolated-sql", Finder::DataIntegrity, Critical, Check::Nodes(&[Kind::Template, Kind::Binary, Kind::Call], &[], check))
-    .finds("SQL with a value put into its text. It is critical if the value comes from a request, low if it is a parameter put between quotes, and else a candidate.")
-    .spares("Tagged templates, constants, numbers, placeholders, values that are quoted or escaped by a call, and migrations.")
-    .known_as("S608 B608 G201 G202");
+pub(crate) const RULE: Rule = Rule::bug(
+    "interpolated-sql",
+    Finder::DataIntegrity,
+    Critical,
+    Check::Nodes(&[Kind::Template, Kind::Binary, Kind::Call], check),
+)
+.finds(
+    "SQL with a value put into its text. It is critical if the value comes from a request, \
+         low if it is a parameter put between quotes, and else a candidate.",
+)
+.spares(
+    "Tagged templates, constants, numbers, placeholders, values that are quoted or escaped by \
+         a call, and migrations.",
+)
+.known_as(&["S608", "B608", "G201", "G202"]);
 
-fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Diagnostic> {
     let parent = code.parent(built);
     need(
         !parent.is(Kind::Template)
@@ -37,7 +48,7 @@ fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
             code.show(value)
         );
         return Some(
-            code.hit(
+            code.report(
                 built,
                 title,
                 "Whoever sends the request can change the statement, and so read or change any row.",
@@ -63,15 +74,15 @@ fn check<'g>(code: &Code<'g>, built: Node<'g>) -> Option<Hit> {
     let is_sure = before.trim_end_matches('%').ends_with('\'')
         && code.declarer(*value).is_some_and(|it| it.is(Kind::Param))
         && !code.is_reassigned(*value);
-    let hit = code.hit(
+    let diagnostic = code.report(
         built,
         format!("{} is put into the text of SQL", code.show(*value)),
         "A quote in it breaks the statement, or changes its meaning.",
         fix,
     );
     Some(if is_sure {
-        hit.at(Low)
+        diagnostic.at(Low)
     } else {
-        hit.at(High).candidate_if(true)
+        diagnostic.at(High).speculative()
     })
 }

@@ -1,5 +1,5 @@
 //! Queries.
 
-pub(super) mod interpolated_sql;
-pub(super) mod query_in_loop;
-pub(super) mod unknown_column;
+pub(crate) mod interpolated_sql;
+pub(crate) mod query_in_loop;
+pub(crate) mod unknown_column;

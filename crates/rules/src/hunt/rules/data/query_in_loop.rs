@@ -2,9 +2,22 @@ use coderec_facts::Lineage;
 
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("query-in-loop", Finder::DataIntegrity, Low, Check::Nodes(&[Kind::Call, Kind::Member], &[Python, Script, Ruby, Php, Go, Java], check))
-    .finds("A read from the database in each round of a loop, that depends on the round: a query of Django, Prisma, Rails, Laravel, JPA or `database/sql`, or a Django relation that was not selected. It is medium if the loop is over the rows of another query.")
-    .spares("Loops over a literal or over batches, writes, locks, and relations that are selected or prefetched.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "query-in-loop",
+    Finder::DataIntegrity,
+    Low,
+    Check::Nodes(&[Kind::Call, Kind::Member], check),
+)
+.languages(&[Python, Script, Ruby, Php, Go, Java])
+.finds(
+    "A read from the database in each round of a loop, that depends on the round: a query of \
+         Django, Prisma, Rails, Laravel, JPA or `database/sql`, or a Django relation that was not \
+         selected. It is medium if the loop is over the rows of another query.",
+)
+.spares(
+    "Loops over a literal or over batches, writes, locks, and relations that are selected or \
+         prefetched.",
+);
 
 /// Whether `call` reads from a database.
 fn reads<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
@@ -32,7 +45,7 @@ fn reads<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
                 "findUnique findFirst findMany findUniqueOrThrow count",
             ) && code
                 .repo
-                .schemas
+                .schemas()
                 .prisma
                 .contains_key(&receiver.name()?.to_lowercase())
         }
@@ -96,7 +109,7 @@ fn round<'g>(code: &Code<'g>, node: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
     )
 }
 
-fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
+fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Diagnostic> {
     let name = member.name()?;
     let row = member
         .get(Role::Receiver)?
@@ -134,16 +147,16 @@ fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
         "Add {} to the query.",
         shown(&format!("select_related(\"{name}\")"))
     );
-    let hit = code.hit(
+    let diagnostic = code.report(
         member,
         format!("{} is loaded row by row", code.show(member)),
         "Each row costs one more query.",
         fix,
     );
-    Some(hit.at(Medium).see(code.anchor(query)))
+    Some(diagnostic.at(Medium).see(code.anchor(query)))
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     need(code.repo.project[code.unit.id].is_product())?;
     if call.is(Kind::Member) {
         return relation(code, call);
@@ -164,11 +177,15 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     let source =
         Some(code.held(rows)).map(|it| it.of(Kind::Await).and_then(Syntax::value).unwrap_or(it));
     let is_over_rows = source.and_then(|it| reads(code, it)).is_some();
-    let hit = code.hit(
+    let diagnostic = code.report(
         call,
         format!("A query runs once for each of {}", code.show(rows)),
         "The number of queries grows with the number of items.",
         "Fetch them all in one query before the loop.",
     );
-    Some(if is_over_rows { hit.at(Medium) } else { hit })
+    Some(if is_over_rows {
+        diagnostic.at(Medium)
+    } else {
+        diagnostic
+    })
 }

@@ -1,14 +1,21 @@
 use super::query_in_loop::model_of;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "unknown-column",
     Finder::DataIntegrity,
     High,
-    Check::Nodes(&[Kind::Call], &[Python, Ruby, Script], check),
+    Check::Nodes(&[Kind::Call], check),
 )
-.finds("A query of Django, Rails or Prisma that names a column or an association which the model does not have.")
-.spares("Models with a base from outside or a table of another name, annotations, reverse relations and aliases.");
+.languages(&[Python, Ruby, Script])
+.finds(
+    "A query of Django, Rails or Prisma that names a column or an association which the model \
+         does not have.",
+)
+.spares(
+    "Models with a base from outside or a table of another name, annotations, reverse \
+         relations and aliases.",
+);
 
 fn in_django<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
     need(among(
@@ -32,7 +39,7 @@ fn in_django<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)
             == Some("objects")
     })?;
     let members = code.members(code.type_named(model)?);
-    let names = &code.repo.vocabulary;
+    let names = code.repo.vocabulary();
     need(members.is_django_model && members.is_closed)?;
     let is_reverse = |name: &str| {
         code.repo.may_be_reverse(name) || among(name, "logentry defaults create_defaults")
@@ -55,7 +62,11 @@ fn in_rails<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)>
                 .is_some_and(|it| among(it, "where find_by find_by! exists? find_or_create_by"))
         })?
         .of(Kind::Name)?;
-    let columns = code.repo.schemas.rails.get(&model.text().to_lowercase())?;
+    let columns = code
+        .repo
+        .schemas()
+        .rails
+        .get(&model.text().to_lowercase())?;
     let class = code.type_named(model)?;
     let node = code.repo.node(class)?;
     need(
@@ -89,7 +100,7 @@ fn in_prisma<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)
     need(pattern!(r"(?i-u)prisma|db$|^tx$").is_match(model.get(Role::Receiver)?.text()))?;
     let fields = code
         .repo
-        .schemas
+        .schemas()
         .prisma
         .get(&model.name()?.to_lowercase())?;
     let clauses = call
@@ -114,7 +125,7 @@ fn in_prisma<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)
     ))
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     need(code.repo.project[code.unit.id].is_product() && !code.unit.path.contains("migrat"))?;
     let (model, pair) = match code.family {
         Python => in_django(code, call),
@@ -126,7 +137,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         code.show(model),
         shown(pair.key()?.split("__").next()?)
     );
-    Some(code.hit(
+    Some(code.report(
         pair,
         title,
         "The query fails whenever it runs.",

@@ -1,12 +1,25 @@
 use super::go;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("dropped-error", Finder::ErrorHandling, Medium, Check::Nodes(&[Kind::Call, Kind::Var, Kind::Assign], &[Go], check))
-    .finds("An error that is dropped or overwritten unread: that of `Scan`, `Exec`, `Commit`, `Unmarshal` or `Decode`, or of a function of the repository. It is low if no other caller tests it.")
-    .spares("`_ =`, clean-up in a branch that is failing already, closing and writing, and functions that only return `nil`.")
-    .known_as("errcheck G104 ineffassign SA4006");
+pub(crate) const RULE: Rule = Rule::bug(
+    "dropped-error",
+    Finder::ErrorHandling,
+    Medium,
+    Check::Nodes(&[Kind::Call, Kind::Var, Kind::Assign], check),
+)
+.languages(&[Go])
+.finds(
+    "An error that is dropped or overwritten unread: that of `Scan`, `Exec`, `Commit`, \
+         `Unmarshal` or `Decode`, or of a function of the repository. It is low if no other \
+         caller tests it.",
+)
+.spares(
+    "`_ =`, clean-up in a branch that is failing already, closing and writing, and functions \
+         that only return `nil`.",
+)
+.known_as(&["errcheck", "G104", "ineffassign", "SA4006"]);
 
-fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
+fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Diagnostic> {
     let error = go::assigned(statement)?;
     let next = code
         .next(statement)
@@ -17,7 +30,7 @@ fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
         code.show_callee(statement.value()?)
     );
     Some(
-        code.hit(
+        code.report(
             statement,
             title,
             "If that call fails, the code goes on with its zero values.",
@@ -27,7 +40,7 @@ fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
     )
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     if !call.is(Kind::Call) {
         return overwritten(code, call);
     }
@@ -57,7 +70,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             .iter()
             .any(|(_, _, above)| go::assigned(*above).is_some());
         return Some(
-            code.hit(
+            code.report(
                 call,
                 title,
                 "If it fails, the code goes on as if it had worked.",
@@ -80,5 +93,5 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         }
         _ => return None,
     };
-    Some(code.hit(call, title, impact, fix))
+    Some(code.report(call, title, impact, fix))
 }

@@ -1,11 +1,11 @@
 //! Errors that are lost, and resources that are left open.
 
-pub(super) mod dropped_error;
+pub(crate) mod dropped_error;
 mod go;
-pub(super) mod nil_on_error;
-pub(super) mod reply_without_return;
-pub(super) mod swallowed_error;
-pub(super) mod unclosed_resource;
-pub(super) mod unraised_exception;
-pub(super) mod used_before_check;
-pub(super) mod wrong_error;
+pub(crate) mod nil_on_error;
+pub(crate) mod reply_without_return;
+pub(crate) mod swallowed_error;
+pub(crate) mod unclosed_resource;
+pub(crate) mod unraised_exception;
+pub(crate) mod used_before_check;
+pub(crate) mod wrong_error;

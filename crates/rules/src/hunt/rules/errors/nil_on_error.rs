@@ -1,12 +1,21 @@
 use super::go;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("nil-on-error", Finder::ErrorHandling, Medium, Check::Nodes(&[Kind::If], &[Go], check))
-    .finds("`if err != nil { return nil }` in a function that passes its other errors on. It is low if other values are returned with the `nil`.")
-    .spares("Branches that log or have a comment, and probes such as `os.Stat` or a parse.")
-    .known_as("nilerr");
+pub(crate) const RULE: Rule = Rule::bug(
+    "nil-on-error",
+    Finder::ErrorHandling,
+    Medium,
+    Check::Nodes(&[Kind::If], check),
+)
+.languages(&[Go])
+.finds(
+    "`if err != nil { return nil }` in a function that passes its other errors on. It is low \
+         if other values are returned with the `nil`.",
+)
+.spares("Branches that log or have a comment, and probes such as `os.Stat` or a parse.")
+.known_as(&["nilerr"]);
 
-fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Diagnostic> {
     let tested = go::tested(branch)?;
     let then = branch.get(Role::Then)?;
     let function = code.function(branch)?;
@@ -44,11 +53,11 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
         "A failure of {} is returned as success",
         code.show_callee(source.value()?)
     );
-    let hit = code.hit(
+    let diagnostic = code.report(
         exit,
         title,
         "The caller goes on as if the work were done.",
         format!("Return {}, or say in a comment why not.", code.show(tested)),
     );
-    Some(hit.low_if(exit.children().count() > 1 || others < 2))
+    Some(diagnostic.low_if(exit.children().count() > 1 || others < 2))
 }

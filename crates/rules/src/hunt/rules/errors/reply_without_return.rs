@@ -1,11 +1,12 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "reply-without-return",
     Finder::ErrorHandling,
     High,
-    Check::Nodes(&[Kind::Call], &[Go, Script, Ruby], check),
+    Check::Nodes(&[Kind::Call], check),
 )
+.languages(&[Go, Script, Ruby])
 .finds("An error reply or a redirect at the end of a branch, after which the handler carries on.")
 .spares("Branches after which nothing runs, and helpers that panic.");
 
@@ -78,7 +79,7 @@ fn replies(statement: Node, family: Family) -> bool {
     }
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let then = Some(code.parent(call))
         .filter(|it| it.is(Kind::Block) && code.next(call).is_none())
         .unwrap_or(call);
@@ -114,7 +115,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         }
     };
     Some(
-        code.hit(
+        code.report(
             call,
             format!("The handler carries on after {}", code.show_callee(call)),
             impact,

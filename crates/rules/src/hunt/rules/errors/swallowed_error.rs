@@ -1,16 +1,16 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "swallowed-error",
     Finder::ErrorHandling,
     Medium,
-    Check::Nodes(&[Kind::Catch], &[], check),
+    Check::Nodes(&[Kind::Catch], check),
 )
 .finds("A candidate: a handler for any exception that is empty, or only returns an empty value.")
 .spares("Handlers for one type of exception, and those with a comment.")
-.known_as("no-empty S110 BLE001 broad-except E722");
+.known_as(&["no-empty", "S110", "BLE001", "broad-except", "E722"]);
 
-fn check<'g>(code: &Code<'g>, catch: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, catch: Node<'g>) -> Option<Diagnostic> {
     need(catch.all(Role::Type).all(|it| {
         it.last_name()
             .is_some_and(|it| among(it, "Exception BaseException Throwable StandardError"))
@@ -33,12 +33,12 @@ fn check<'g>(code: &Code<'g>, catch: Node<'g>) -> Option<Hit> {
     )?;
     let impact = "Any failure, a bug included, looks like an empty result.";
     Some(
-        code.hit(
+        code.report(
             catch,
             "Every exception is swallowed",
             impact,
             "Catch only what is expected, and log the rest.",
         )
-        .candidate_if(true),
+        .speculative(),
     )
 }

@@ -1,10 +1,28 @@
 use super::go;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("unclosed-resource", Finder::ErrorHandling, Medium, Check::Nodes(&[Kind::Call, Kind::New], &[Go, Python, Java], check))
-    .finds("A response body, a file, a connection or rows that are never closed, or that a `return` leaves open. It is low where the runtime closes them soon.")
-    .spares("Resources that are returned, stored or handed to other code, and those in `with` or `try (…)`.")
-    .known_as("bodyclose sqlclosecheck SIM115 consider-using-with resource");
+pub(crate) const RULE: Rule = Rule::bug(
+    "unclosed-resource",
+    Finder::ErrorHandling,
+    Medium,
+    Check::Nodes(&[Kind::Call, Kind::New], check),
+)
+.languages(&[Go, Python, Java])
+.finds(
+    "A response body, a file, a connection or rows that are never closed, or that a `return` \
+         leaves open. It is low where the runtime closes them soon.",
+)
+.spares(
+    "Resources that are returned, stored or handed to other code, and those in `with` or `try \
+         (…)`.",
+)
+.known_as(&[
+    "bodyclose",
+    "sqlclosecheck",
+    "SIM115",
+    "consider-using-with",
+    "resource",
+]);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Resource {
@@ -76,7 +94,7 @@ fn settles<'g>(code: &Code<'g>, used: Node<'g>) -> bool {
     }
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let statement = code.parent(call);
     let name = statement.get(Role::Target).filter(|it| {
         matches!(statement.kind(), Kind::Var | Kind::Assign)
@@ -97,7 +115,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         _ => "Its connection does not return to the pool, so each run leaks one.",
     };
     let never = || {
-        code.hit(
+        code.report(
             call,
             format!("What {callee} opens is never closed"),
             impact,
@@ -157,7 +175,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         .flat_map(Syntax::own)
         .find(|it| it.is(Kind::Return))?;
     Some(
-        code.hit(
+        code.report(
             exit,
             format!("This return leaves {} open", code.show(name)),
             impact,

@@ -1,18 +1,20 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "unraised-exception",
     Finder::ErrorHandling,
     High,
-    Check::Nodes(&[Kind::Call, Kind::New], &[Python, Script, Java, CSharp, Php], check),
+    Check::Nodes(&[Kind::Call, Kind::New], check),
 )
+.languages(&[Python, Script, Java, CSharp, Php])
 .finds(
-    "An exception that is built and dropped, or that a Python function returns although it raises that type elsewhere.",
+    "An exception that is built and dropped, or that a Python function returns although it \
+         raises that type elsewhere.",
 )
 .spares("Functions that build an exception for their caller to raise.")
-.known_as("no-new PLW0133 pointless-exception-statement");
+.known_as(&["no-new", "PLW0133", "pointless-exception-statement"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let name = call.called().filter(|it| {
         it.starts_with(char::is_uppercase)
             && pattern!(r"(Error|Exception|Denied|^Http404)$").is_match(it)
@@ -31,7 +33,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     };
     let fix = format!("Put `{keyword}` before it.");
     if code.is_statement(call) && !code.is_embedded() {
-        return Some(code.hit(
+        return Some(code.report(
             call,
             format!("{} is built and dropped", shown(name)),
             "The code goes on as if nothing were wrong.",
@@ -57,11 +59,11 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             .count()
             == 1,
     )?;
-    let hit = code.hit(
+    let diagnostic = code.report(
         code.parent(call),
         format!("{} is returned, and not raised", shown(name)),
         "The caller takes the exception for a result.",
         "Write `raise` in place of `return`.",
     );
-    Some(hit.see(code.anchor(raised)))
+    Some(diagnostic.see(code.anchor(raised)))
 }

@@ -1,12 +1,21 @@
 use super::go;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("used-before-check", Finder::ErrorHandling, High, Check::Nodes(&[Kind::Var, Kind::Assign], &[Go], check))
-    .finds("A response, a file or rows that are used, often by `defer x.Close()`, before the error that came with them is tested.")
-    .spares("Values that are tested for nil first.")
-    .known_as("SA5001 httpresponse");
+pub(crate) const RULE: Rule = Rule::bug(
+    "used-before-check",
+    Finder::ErrorHandling,
+    High,
+    Check::Nodes(&[Kind::Var, Kind::Assign], check),
+)
+.languages(&[Go])
+.finds(
+    "A response, a file or rows that are used, often by `defer x.Close()`, before the error \
+         that came with them is tested.",
+)
+.spares("Values that are tested for nil first.")
+.known_as(&["SA5001", "httpresponse"]);
 
-fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Diagnostic> {
     let error = go::assigned(statement)?;
     let value = statement
         .get(Role::Target)
@@ -35,7 +44,7 @@ fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Hit> {
         code.show(error)
     );
     Some(
-        code.hit(
+        code.report(
             used,
             title,
             "If the call fails, the value is nil and the program panics.",

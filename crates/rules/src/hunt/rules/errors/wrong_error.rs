@@ -1,19 +1,21 @@
 use super::go;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "wrong-error",
     Finder::ErrorHandling,
     High,
-    Check::Nodes(&[Kind::If], &[Go], check),
+    Check::Nodes(&[Kind::If], check),
 )
+.languages(&[Go])
 .finds(
-    "An `if` that takes one error and tests another, or that tests one and reports another which is known to be nil.",
+    "An `if` that takes one error and tests another, or that tests one and reports another \
+         which is known to be nil.",
 )
 .spares("An earlier error that has not been tested yet.")
-.known_as("nilnesserr");
+.known_as(&["nilnesserr"]);
 
-fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Diagnostic> {
     let tested = go::tested(branch)?;
     let then = branch.get(Role::Then)?;
     let before = || {
@@ -35,7 +37,7 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
             code.show(taken),
             code.show(tested)
         );
-        return Some(code.hit(
+        return Some(code.report(
             tested,
             title,
             "A failure of this call goes unnoticed.",
@@ -56,7 +58,7 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
         code.show(other)
     );
     Some(
-        code.hit(other, title, impact, format!("Use {}.", code.show(tested)))
+        code.report(other, title, impact, format!("Use {}.", code.show(tested)))
             .at(Medium),
     )
 }

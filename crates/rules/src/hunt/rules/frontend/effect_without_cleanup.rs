@@ -1,11 +1,19 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("effect-without-cleanup", Finder::Frontend, Medium, Check::Nodes(&[Kind::Call], &[Script], check))
-        .finds("An effect that starts an interval or listens on `window` or `document`, and returns no clean-up.")
-        .spares("Listeners with `once` or a signal, and components that stop them elsewhere.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "effect-without-cleanup",
+    Finder::Frontend,
+    Medium,
+    Check::Nodes(&[Kind::Call], check),
+)
+.languages(&[Script])
+.finds(
+    "An effect that starts an interval or listens on `window` or `document`, and returns no \
+         clean-up.",
+)
+.spares("Listeners with `once` or a signal, and components that stop them elsewhere.");
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let effect = call.arg(0)?.of(Kind::Lambda).filter(|_| {
         call.called()
             .is_some_and(|it| among(it, "useEffect useLayoutEffect"))
@@ -26,7 +34,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
                 .is_match(code.function(call)?.text()),
     )?;
     let impact = "It outlives the component, and each run of the effect adds one more.";
-    Some(code.hit(
+    Some(code.report(
         start,
         format!(
             "An effect calls {}, and never undoes it",

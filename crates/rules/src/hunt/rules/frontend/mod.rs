@@ -1,10 +1,10 @@
 //! React, and markup in JSX.
 
-pub(super) mod effect_without_cleanup;
-pub(super) mod missing_alt;
-pub(super) mod mouse_only_control;
+pub(crate) mod effect_without_cleanup;
+pub(crate) mod missing_alt;
+pub(crate) mod mouse_only_control;
 mod react;
-pub(super) mod stale_dependency;
-pub(super) mod state_set_in_render;
-pub(super) mod stray_zero;
-pub(super) mod unkeyed_item;
+pub(crate) mod stale_dependency;
+pub(crate) mod state_set_in_render;
+pub(crate) mod stray_zero;
+pub(crate) mod unkeyed_item;

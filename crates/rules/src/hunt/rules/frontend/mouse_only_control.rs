@@ -1,17 +1,21 @@
 use super::react;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "mouse-only-control",
     Finder::Frontend,
     Low,
-    Check::Nodes(&[Kind::Element], &[Script], check),
+    Check::Nodes(&[Kind::Element], check),
 )
+.languages(&[Script])
 .finds("A `div`, a `span` or the like with `onClick`, and with no role and no key handler.")
 .spares("Backdrops, and handlers that only stop an event.")
-.known_as("click-events-have-key-events no-static-element-interactions");
+.known_as(&[
+    "click-events-have-key-events",
+    "no-static-element-interactions",
+]);
 
-fn check<'g>(code: &Code<'g>, element: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, element: Node<'g>) -> Option<Diagnostic> {
     let tag = react::plain_tag(element)
         .filter(|it| among(it, "div span li p img td tr i") && !code.is_embedded())?;
     let click = element
@@ -29,7 +33,7 @@ fn check<'g>(code: &Code<'g>, element: Node<'g>) -> Option<Hit> {
             || tag == "img",
     )?;
     let impact = "It cannot be reached or used with the keyboard.";
-    Some(code.hit(
+    Some(code.report(
         click,
         format!("A {} can only be clicked", shown(tag)),
         impact,

@@ -3,12 +3,21 @@ use std::collections::BTreeSet;
 use super::react;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("stale-dependency", Finder::Frontend, Medium, Check::Nodes(&[Kind::Call], &[Script], check))
-    .finds("A state or a prop that a hook's callback reads and its list of dependencies lacks. It is low in an effect, which is often meant to run once.")
-    .spares("Setters, refs, functions, and values from other hooks, which may be stable.")
-    .known_as("exhaustive-deps useExhaustiveDependencies");
+pub(crate) const RULE: Rule = Rule::bug(
+    "stale-dependency",
+    Finder::Frontend,
+    Medium,
+    Check::Nodes(&[Kind::Call], check),
+)
+.languages(&[Script])
+.finds(
+    "A state or a prop that a hook's callback reads and its list of dependencies lacks. It is \
+         low in an effect, which is often meant to run once.",
+)
+.spares("Setters, refs, functions, and values from other hooks, which may be stable.")
+.known_as(&["exhaustive-deps", "useExhaustiveDependencies"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let hook = call
         .called()
         .filter(|it| among(it, "useCallback useMemo useEffect useLayoutEffect"))?;
@@ -48,14 +57,15 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
     let missing: BTreeSet<&str> = callback.walk().filter(is_missing).map(Node::text).collect();
     need(!missing.is_empty())?;
     let names = some_of(missing.iter().map(|it| shown(it)), 4);
-    let hit = code.hit(
+    let diagnostic = code.report(
         listed,
         format!("The dependencies of {} lack {names}", shown(hook)),
         "After a change, the callback goes on with the old value.",
         "Add what it reads to the list.",
     );
     Some(
-        hit.see(code.anchor(call))
+        diagnostic
+            .see(code.anchor(call))
             .low_if(hook.ends_with("Effect") || !callback.walk().filter(is_missing).any(is_state)),
     )
 }

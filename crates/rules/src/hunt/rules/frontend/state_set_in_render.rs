@@ -1,14 +1,20 @@
 use super::react;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule =
-    Rule::new("state-set-in-render", Finder::Frontend, High, Check::Nodes(&[Kind::Call], &[Script], check))
-        .finds(
-            "A state setter that is called on every render: in the component's body, or as `onClick={setOpen(true)}`.",
-        )
-        .spares("Calls under a condition.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "state-set-in-render",
+    Finder::Frontend,
+    High,
+    Check::Nodes(&[Kind::Call], check),
+)
+.languages(&[Script])
+.finds(
+    "A state setter that is called on every render: in the component's body, or as \
+         `onClick={setOpen(true)}`.",
+)
+.spares("Calls under a condition.");
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let setter = call
         .get(Role::Callee)?
         .of(Kind::Name)
@@ -30,7 +36,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
                 .any(|it| it.is(Kind::Return) && it.id() < call.id()),
     )?;
     let impact = "Each render asks for another, until React gives up with \"Too many re-renders\".";
-    Some(code.hit(
+    Some(code.report(
         call,
         format!("{} is called on every render", code.show(setter)),
         impact,

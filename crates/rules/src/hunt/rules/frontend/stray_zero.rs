@@ -1,16 +1,17 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "stray-zero",
     Finder::Frontend,
     Low,
-    Check::Nodes(&[Kind::Binary], &[Script], check),
+    Check::Nodes(&[Kind::Binary], check),
 )
+.languages(&[Script])
 .finds("A candidate: a length or a count before `&&` in JSX.")
 .spares("Comparisons.")
-.known_as("jsx-no-leaked-render");
+.known_as(&["jsx-no-leaked-render"]);
 
-fn check<'g>(code: &Code<'g>, test: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, test: Node<'g>) -> Option<Diagnostic> {
     need(
         test.tag() == Tag::And
             && test.role() == Role::Child
@@ -21,11 +22,11 @@ fn check<'g>(code: &Code<'g>, test: Node<'g>) -> Option<Hit> {
         it.last_name()
             .is_some_and(|it| pattern!(r"^(length|size|count)$|Count$").is_match(it))
     })?;
-    let hit = code.hit(
+    let diagnostic = code.report(
         test,
         format!("{} stands before `&&` in JSX", code.show(number)),
         "When it is zero, a 0 is shown.",
         "Compare it with 0.",
     );
-    Some(hit.candidate_if(true))
+    Some(diagnostic.speculative())
 }

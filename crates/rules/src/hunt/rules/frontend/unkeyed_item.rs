@@ -1,17 +1,18 @@
 use super::react;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "unkeyed-item",
     Finder::Frontend,
     Low,
-    Check::Nodes(&[Kind::Call], &[Script], check),
+    Check::Nodes(&[Kind::Call], check),
 )
+.languages(&[Script])
 .finds("An element that `map` puts into JSX with no `key`.")
 .spares("Elements with spread attributes.")
-.known_as("jsx-key");
+.known_as(&["jsx-key"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     need(
         call.called() == Some("map")
             && code.parent(call).is(Kind::Element)
@@ -31,7 +32,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         .find(is_unkeyed)?;
     let impact =
         "React warns, and matches items by position, so their state moves when the list changes.";
-    Some(code.hit(
+    Some(code.report(
         item,
         "An item of a list has no `key`",
         impact,

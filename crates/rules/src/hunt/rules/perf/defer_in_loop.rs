@@ -1,16 +1,17 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "defer-in-loop",
     Finder::Perf,
     Medium,
-    Check::Nodes(&[Kind::Defer], &[Go], check),
+    Check::Nodes(&[Kind::Defer], check),
 )
+.languages(&[Go])
 .finds("A `Close`, an `Unlock` or a `Rollback` that is deferred inside a loop.")
 .spares("A round that leaves the loop, and a resource that is kept for use after it.")
-.known_as("deferInLoop SA5003 defer");
+.known_as(&["deferInLoop", "SA5003", "defer"]);
 
-fn check<'g>(code: &Code<'g>, defer: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, defer: Node<'g>) -> Option<Diagnostic> {
     let around = code.within(defer).find(|it| it.is(Kind::Loop))?;
     let call = defer.walk().find(|it| {
         it.called()
@@ -39,7 +40,7 @@ fn check<'g>(code: &Code<'g>, defer: Node<'g>) -> Option<Hit> {
     )?;
     let impact =
         "It runs only when the function ends, so every round's resource is held until then.";
-    Some(code.hit(
+    Some(code.report(
         defer,
         format!("{} is deferred inside a loop", code.show(call)),
         impact,

@@ -1,22 +1,23 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "map-then-flat",
     Finder::Perf,
     Low,
-    Check::Nodes(&[Kind::Call], &[Script], check),
+    Check::Nodes(&[Kind::Call], check),
 )
+.languages(&[Script])
 .finds("`map` followed by `flat`.")
 .spares("`flat` with a depth.")
-.known_as("prefer-array-flat-map");
+.known_as(&["prefer-array-flat-map"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     need(
         call.called() == Some("flat")
             && call.arg(0).is_none()
             && call.receiver()?.called() == Some("map"),
     )?;
-    Some(code.hit(
+    Some(code.report(
         call.get(Role::Callee)?.get(Role::Name)?,
         "`map` is followed by `flat`",
         "A whole array is built only to be flattened.",

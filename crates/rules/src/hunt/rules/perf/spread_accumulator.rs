@@ -1,16 +1,17 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "spread-accumulator",
     Finder::Perf,
     Low,
-    Check::Nodes(&[Kind::Spread], &[Script], check),
+    Check::Nodes(&[Kind::Spread], check),
 )
+.languages(&[Script])
 .finds("An accumulator that is copied by a spread in every round of `reduce` or of a loop.")
 .spares("Loops over a literal.")
-.known_as("no-accumulating-spread noAccumulatingSpread");
+.known_as(&["no-accumulating-spread", "noAccumulatingSpread"]);
 
-fn check<'g>(code: &Code<'g>, spread: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, spread: Node<'g>) -> Option<Diagnostic> {
     let name = spread.value()?.of(Kind::Name)?;
     let copy = code.parent(spread);
     let declarer = code
@@ -29,7 +30,7 @@ fn check<'g>(code: &Code<'g>, spread: Node<'g>) -> Option<Hit> {
             .any(|it| it.is(Kind::Loop) && !it.holds(declarer))
         && copy.is(Kind::List);
     need(is_reduced || is_looped)?;
-    Some(code.hit(
+    Some(code.report(
         spread,
         format!("{} is copied in every round", code.show(name)),
         "The time grows with the square of the number of items.",

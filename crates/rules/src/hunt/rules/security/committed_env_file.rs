@@ -3,16 +3,17 @@ use coderec_source::redact;
 use super::is_test_or_sample;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "committed-env-file",
     Finder::Security,
     Medium,
-    Check::Text(check),
+    Check::File(check),
 )
+.harmful_anywhere()
 .finds("A `.env` file with a secret in it that git does not ignore.")
 .spares("Samples, files for development or tests, and variables that a bundler makes public.");
 
-fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
+fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Diagnostic> {
     let file = &repo.project[file];
     let is_deployed = pattern!(r"^\.env(\.(prod|production|staging))?(\.local)?$")
         .is_match(path::name(&file.path));
@@ -34,9 +35,9 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
     };
     let fix =
         "Change the secrets, add the file to `.gitignore`, and commit a sample without values.";
-    let hit = |at: usize| {
-        Hit::new(
-            at as u32 + 1,
+    let diagnostic = |at: usize| {
+        Diagnostic::bug(
+            Anchor::line(&file.path, at as u32 + 1),
             "An environment file with secrets is not ignored",
             "Whoever can read the repository has its secrets.",
             fix,
@@ -44,7 +45,7 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
     };
     text.lines()
         .position(is_secret)
-        .map(hit)
+        .map(diagnostic)
         .into_iter()
         .collect()
 }

@@ -4,12 +4,21 @@ use coderec_source::text::Lines;
 use super::is_test_or_sample;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("committed-secret", Finder::Security, High, Check::Text(check))
-    .finds("A token in a provider's format, or a private key, in a file of the repository.")
-    .spares("Tests, samples and documents, keys for a provider's test mode, and keys that are made to be public.")
-    .known_as("S105 G101 gitleaks");
+pub(crate) const RULE: Rule = Rule::bug(
+    "committed-secret",
+    Finder::Security,
+    High,
+    Check::File(check),
+)
+.harmful_anywhere()
+.finds("A token in a provider's format, or a private key, in a file of the repository.")
+.spares(
+    "Tests, samples and documents, keys for a provider's test mode, and keys that are made to \
+         be public.",
+)
+.known_as(&["S105", "G101", "gitleaks"]);
 
-fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
+fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Diagnostic> {
     let file = &repo.project[file];
     let is_document = among(path::extension(&file.path), "md mdx rst txt lock")
         || path::parent(&file.path)
@@ -19,14 +28,17 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
         return Vec::new();
     }
     let lines = Lines::new(text);
-    let hit = |secret: std::ops::Range<usize>| {
+    let diagnostic = |secret: std::ops::Range<usize>| {
         let fix = "Revoke it, and read the new one from the environment. Taking it out of the file leaves it in the history.";
-        Hit::new(
-            lines.line_of(secret.start),
+        Diagnostic::bug(
+            Anchor::line(&file.path, lines.line_of(secret.start)),
             "A credential is in the source",
             "Whoever can read the repository can use it.",
             fix,
         )
     };
-    redact::credentials(text).into_iter().map(hit).collect()
+    redact::credentials(text)
+        .into_iter()
+        .map(diagnostic)
+        .collect()
 }

@@ -1,11 +1,11 @@
 //! Secrets, and settings that open too much.
 
-pub(super) mod committed_env_file;
-pub(super) mod committed_secret;
-pub(super) mod debug_mode;
-pub(super) mod open_cors;
-pub(super) mod request_in_command;
-pub(super) mod unpinned_import;
+pub(crate) mod committed_env_file;
+pub(crate) mod committed_secret;
+pub(crate) mod debug_mode;
+pub(crate) mod open_cors;
+pub(crate) mod request_in_command;
+pub(crate) mod unpinned_import;
 
 use coderec_semantic::{File, FileRole};
 use coderec_source::path;

@@ -1,11 +1,19 @@
 use super::debug_mode::is_for_development;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("open-cors", Finder::Security, Low, Check::Nodes(&[Kind::Pair, Kind::Var, Kind::Call, Kind::Assign], &[], check))
-    .finds("CORS that allows every origin. It is high where the same options allow credentials and the library then echoes the origin.")
-    .spares("Settings under a condition, and files for development.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "open-cors",
+    Finder::Security,
+    Low,
+    Check::Nodes(&[Kind::Pair, Kind::Var, Kind::Call, Kind::Assign], check),
+)
+.finds(
+    "CORS that allows every origin. It is high where the same options allow credentials and \
+         the library then echoes the origin.",
+)
+.spares("Settings under a condition, and files for development.");
 
-fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
     let is_any = |it: Node| among(it.text(), "\"*\" '*' [\"*\"] ['*'] []string{\"*\"}");
     let is_true = |it: Node| it.text().eq_ignore_ascii_case("true");
     let (name, value) = match node.kind() {
@@ -42,11 +50,15 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
     } else {
         "A page of any site can read these replies. That does harm only if the network is what protects them."
     };
-    let hit = code.hit(
+    let diagnostic = code.report(
         node,
         "CORS allows every origin",
         impact,
         "List the origins that need it.",
     );
-    Some(if has_credentials { hit.at(High) } else { hit })
+    Some(if has_credentials {
+        diagnostic.at(High)
+    } else {
+        diagnostic
+    })
 }

@@ -1,17 +1,21 @@
 use crate::hunt::rules::prelude::*;
 use crate::hunt::rules::request::{origin, pieces};
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "request-in-command",
     Finder::Security,
     Critical,
-    Check::Nodes(&[Kind::Call], &[Python, Script, Ruby, Php, Go, Java], check),
+    Check::Nodes(&[Kind::Call], check),
 )
-.finds("A candidate: a value from the request that reaches a shell, `eval` or a file path within one function.")
+.languages(&[Python, Script, Ruby, Php, Go, Java])
+.finds(
+    "A candidate: a value from the request that reaches a shell, `eval` or a file path within \
+         one function.",
+)
 .spares("Values that are tested or passed through a function on the way.")
-.known_as("S602 S605 G204 G304");
+.known_as(&["S602", "S605", "G204", "G304"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     const SHELLS: &str = "os.system os.popen eval exec execSync child_process.exec child_process.execSync system shell_exec passthru";
     const FILES: &str = "open send_file os.remove fs.readFile fs.readFileSync fs.createReadStream fs.unlink res.sendFile File.read file_get_contents readfile os.Open os.ReadFile";
     let is_shell = among(call.callee(), SHELLS)
@@ -34,7 +38,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             "Resolve the path, and check that it lies in the folder that is meant.",
         ),
     };
-    let hit = code.hit(
+    let diagnostic = code.report(
         call,
         format!(
             "{} from the request reaches {}",
@@ -44,5 +48,5 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         impact,
         fix,
     );
-    Some(hit.see(code.anchor(read)).candidate_if(true))
+    Some(diagnostic.see(code.anchor(read)).speculative())
 }

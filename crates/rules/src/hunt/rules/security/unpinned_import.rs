@@ -1,11 +1,11 @@
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule =
-    Rule::new("unpinned-import", Finder::Security, Low, Check::Text(check))
+    Rule::bug("unpinned-import", Finder::Security, Low, Check::File(check))
         .finds("A module or a script that is loaded from a package CDN with no version.")
         .spares("Addresses with a version.");
 
-fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
+fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Diagnostic> {
     let form = pattern!(
         r#"(?:from|import|<script[^<>]* src=)\s*\(?["'](?:https:)?//(?:unpkg\.com|esm\.sh|cdn\.skypack\.dev|cdn\.jsdelivr\.net/npm|deno\.land/(?:x|std))(/[^"']*|@[^"']*)["']"#
     );
@@ -17,14 +17,15 @@ fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Hit> {
         .captures_iter(text)
         .filter_map(|it| it.get(1))
         .filter(|it| !pattern!(r"@[v^~]?[0-9]|[{$]").is_match(it.as_str()));
-    let hit = |at: usize| {
+    let diagnostic = |at: usize| {
         let impact = "Whatever is published next runs here unreviewed, and may break the page.";
-        Hit::new(
-            text[..at].matches('\n').count() as u32 + 1,
+        Diagnostic::bug(
+            repo.facts
+                .at(file, text[..at].matches('\n').count() as u32 + 1),
             "Code is loaded from a CDN with no version",
             impact,
             "Put an exact version in the address.",
         )
     };
-    unpinned.map(|it| hit(it.start())).collect()
+    unpinned.map(|it| diagnostic(it.start())).collect()
 }

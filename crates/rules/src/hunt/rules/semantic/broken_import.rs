@@ -1,16 +1,29 @@
 use crate::findings::Severity;
 use coderec_semantic::{FileId, Graph, UnresolvedKind};
+use coderec_source::Anchor;
 use coderec_source::prose::code;
 use coderec_syntax::{Family, Flags, Import, ItemForm, Summary};
 
+use crate::diagnostic::Diagnostic;
 use crate::hunt::Finder;
-use crate::hunt::rule::{Check, Hit, Rule};
+use crate::rule::{Check, Rule};
 
-pub(crate) const RULE: Rule = Rule::new("broken-import", Finder::Semantic, Severity::High, Check::Change(check))
-    .finds("With `--diff`, in Python, JavaScript and TypeScript: an import of a file or a name that the change has taken away.")
-    .spares("Imports inside a `try`, a module that is now a dependency or is generated, and one that passes on all names of another.");
+pub(crate) const RULE: Rule = Rule::bug(
+    "broken-import",
+    Finder::Semantic,
+    Severity::High,
+    Check::Change(check),
+)
+.finds(
+    "With `--diff`, in Python, JavaScript and TypeScript: an import of a file or a name that \
+         the change has taken away.",
+)
+.spares(
+    "Imports inside a `try`, a module that is now a dependency or is generated, and one that \
+         passes on all names of another.",
+);
 
-fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Hit> {
+fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Diagnostic> {
     let source = &now.project[file];
     // The other languages either have a compiler that reports this, or import namespaces and not
     // files.
@@ -26,7 +39,7 @@ fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Hit> {
         .summary()
         .map_or(&[][..], |summary| &summary.imports);
 
-    let mut hits = Vec::new();
+    let mut diagnostics = Vec::new();
     for import in summary
         .imports
         .iter()
@@ -51,15 +64,15 @@ fn check(before: &Graph, now: &Graph, file: FileId) -> Vec<Hit> {
             _ => lost_name((before, earlier, &led_to), (now, &leads_to), import),
         };
         if let Some(lost) = lost {
-            hits.push(Hit::new(
-                import.line,
+            diagnostics.push(Diagnostic::bug(
+                Anchor::line(&source.path, import.line),
                 format!("{} is imported, but the change has removed it", code(lost)),
                 "The import fails, or gives nothing, when this file is loaded.",
                 "Restore it, or change this import and its uses.",
             ));
         }
     }
-    hits
+    diagnostics
 }
 
 /// The files of the repository that an import leads to.

@@ -1,9 +1,23 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("constant-condition", Finder::Semantic, Medium, Check::Nodes(&[Kind::Binary, Kind::Assert, Kind::Assign], &[], check))
-    .finds("A condition that is always true or always false: `a == 1 or \"b\"`, `a != 1 || a != 2`, an `assert` of a tuple, a comparison with `NaN`, or a constant assigned in a test.")
-    .spares("A literal alone, which is a switch that someone set.")
-    .known_as("no-constant-condition no-constant-binary-expression no-cond-assign F631 use-isnan");
+pub(crate) const RULE: Rule = Rule::bug(
+    "constant-condition",
+    Finder::Semantic,
+    Medium,
+    Check::Nodes(&[Kind::Binary, Kind::Assert, Kind::Assign], check),
+)
+.finds(
+    "A condition that is always true or always false: `a == 1 or \"b\"`, `a != 1 || a != 2`, \
+         an `assert` of a tuple, a comparison with `NaN`, or a constant assigned in a test.",
+)
+.spares("A literal alone, which is a switch that someone set.")
+.known_as(&[
+    "no-constant-condition",
+    "no-constant-binary-expression",
+    "no-cond-assign",
+    "F631",
+    "use-isnan",
+]);
 
 /// The operands of a chain of one operator.
 pub(crate) fn operands(chain: Node<'_>) -> Vec<Node<'_>> {
@@ -29,7 +43,7 @@ fn compared(test: Node<'_>, operator: Tag) -> Option<(Node<'_>, Node<'_>)> {
         .then_some((subject, literal))
 }
 
-fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
     let is_test = node.role() == Role::Cond;
     let (outcome, fix) = match (node.kind(), node.tag()) {
         (Kind::Assert, _) => {
@@ -80,7 +94,7 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
         }
         _ => return None,
     };
-    Some(code.hit(
+    Some(code.report(
         node,
         format!("{} is always {outcome}", code.show(node)),
         "The test decides nothing, so one of its outcomes never happens.",

@@ -1,19 +1,33 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("dropped-result", Finder::Semantic, Medium, Check::Nodes(&[Kind::Call], &[Python, Script, Go, Php, Java, CSharp, Kotlin, Ruby], check))
-    .finds("A call whose only effect is its result, as a statement: a function of the repository that changes nothing, a string method, a query filter, or a reply that is built and not returned.")
-    .spares("Calls inside `try` or `with`, which may be there to raise, and functions that can be overridden.")
-    .known_as("B018 SA4017 unusedresult CheckReturnValue ResultOfMethodCallIgnored");
+pub(crate) const RULE: Rule = Rule::bug(
+    "dropped-result",
+    Finder::Semantic,
+    Medium,
+    Check::Nodes(&[Kind::Call], check),
+)
+.languages(&[Python, Script, Go, Php, Java, CSharp, Kotlin, Ruby])
+.finds(
+    "A call whose only effect is its result, as a statement: a function of the repository \
+         that changes nothing, a string method, a query filter, or a reply that is built and not \
+         returned.",
+)
+.spares(
+    "Calls inside `try` or `with`, which may be there to raise, and functions that can be \
+         overridden.",
+)
+.known_as(&[
+    "B018",
+    "SA4017",
+    "unusedresult",
+    "CheckReturnValue",
+    "ResultOfMethodCallIgnored",
+]);
 
 const REPLIES: &str = "django.shortcuts.redirect django.shortcuts.render django.http.HttpResponse django.http.HttpResponseRedirect
     django.http.HttpResponseForbidden django.http.HttpResponseBadRequest django.http.HttpResponseNotFound django.http.JsonResponse
     django.template.response.TemplateResponse flask.redirect flask.jsonify flask.render_template rest_framework.response.Response
     next/server.NextResponse.json next/server.NextResponse.redirect";
-
-const PURE_FUNCTIONS: &str =
-    "sorted reversed os.path.join urllib.parse.urljoin fmt.Sprintf fmt.Errorf errors.New strings.TrimSpace
-    strings.Replace strings.ReplaceAll strings.ToLower strings.ToUpper strings.TrimPrefix strings.TrimSuffix
-    str_replace trim ltrim rtrim strtolower strtoupper array_merge array_unique array_filter array_values sprintf";
 
 /// Methods that give a new string.
 const PURE_METHODS: &str =
@@ -69,7 +83,7 @@ fn is_pure(repo: &Repo, symbol: Symbol, function: Node, depth: u8) -> bool {
         && body.walk().all(is_harmless)
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let name = call
         .called()
         .filter(|_| code.is_statement(call) && !code.is_embedded())?;
@@ -82,7 +96,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         let impact = format!(
             "{callee} changes nothing itself, so the code goes on as if the line were not there."
         );
-        code.hit(
+        code.report(
             call,
             format!("The result of {callee} is dropped"),
             impact,
@@ -108,7 +122,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         let impact =
             "The client never gets this reply: the handler goes on, and sends another or none.";
         return Some(
-            code.hit(
+            code.report(
                 call,
                 format!("The reply of {callee} is built and not returned"),
                 impact,
@@ -131,7 +145,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         && code.repo.named(name).is_empty()
         && (code.family == Python || call.args().is_empty() || name.ends_with("string"));
     need(
-        (among(&outside, PURE_FUNCTIONS) || is_query || is_text)
+        (code.is_known(KnownKind::Pure, call) || is_query || is_text)
             && !is_trial()
             && !call.walk().any(Syntax::is_function),
     )?;

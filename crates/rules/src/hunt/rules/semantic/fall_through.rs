@@ -1,9 +1,18 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("fall-through", Finder::Semantic, Medium, Check::Nodes(&[Kind::Case], &[Script, Java, Php], check))
-    .finds("A case that runs on into the next one, in a switch whose other cases do not. It is low unless the next case overwrites what this one sets.")
-    .spares("Empty cases, a comment at the end of the case, and a next case that only leaves.")
-    .known_as("no-fallthrough fallthrough");
+pub(crate) const RULE: Rule = Rule::bug(
+    "fall-through",
+    Finder::Semantic,
+    Medium,
+    Check::Nodes(&[Kind::Case], check),
+)
+.languages(&[Script, Java, Php])
+.finds(
+    "A case that runs on into the next one, in a switch whose other cases do not. It is low \
+         unless the next case overwrites what this one sets.",
+)
+.spares("Empty cases, a comment at the end of the case, and a next case that only leaves.")
+.known_as(&["no-fallthrough", "fallthrough"]);
 
 fn ends(case: Node) -> bool {
     case.all(Role::Body).any(Syntax::leaves)
@@ -30,7 +39,7 @@ fn is_php_assignment(statement: Node) -> bool {
     statement.is(Kind::Var) && statement.text().starts_with('$')
 }
 
-fn check<'g>(code: &Code<'g>, case: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, case: Node<'g>) -> Option<Diagnostic> {
     let switch = code.parent(case);
     let last = case.all(Role::Body).flat_map(Syntax::statements).last()?;
     need(switch.tag() == Tag::FallThrough && !ends(case) && !code.is_embedded())?;
@@ -62,11 +71,11 @@ fn check<'g>(code: &Code<'g>, case: Node<'g>) -> Option<Hit> {
         "The statements of the next case run as well.".to_owned(),
         |it| format!("The next case overwrites {}.", code.show(it)),
     );
-    let hit = code.hit(
+    let diagnostic = code.report(
         last,
         "A case falls through into the next",
         impact,
         "End it with `break`, or say in a comment that it falls through.",
     );
-    Some(hit.see(code.anchor(next)).low_if(lost.is_none()))
+    Some(diagnostic.see(code.anchor(next)).low_if(lost.is_none()))
 }

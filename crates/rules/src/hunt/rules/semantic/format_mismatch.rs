@@ -1,18 +1,15 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "format-mismatch",
     Finder::Semantic,
     Medium,
-    Check::Nodes(
-        &[Kind::Call, Kind::Binary],
-        &[Python, Go, Java, Kotlin, Php],
-        check,
-    ),
+    Check::Nodes(&[Kind::Call, Kind::Binary], check),
 )
+.languages(&[Python, Go, Java, Kotlin, Php])
 .finds("A format string with more or fewer placeholders than it is given values.")
 .spares("Formats with positions, `*` widths or spread arguments.")
-.known_as("F507 F524 govet");
+.known_as(&["F507", "F524", "govet"]);
 
 /// How many values a format in the style of `printf` takes, unless it picks them by position or
 /// name.
@@ -111,7 +108,7 @@ fn counts<'g>(code: &Code<'g>, node: Node<'g>) -> Option<(usize, usize)> {
     }
 }
 
-fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
     let (taken, given) = counts(code, node).filter(|(taken, given)| taken != given)?;
     let is_lenient = taken < given
         && (code.family != Python && code.family != Go || node.called() == Some("format"));
@@ -126,7 +123,7 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Hit> {
         count(taken, "value")
     );
     Some(
-        code.hit(
+        code.report(
             node,
             title,
             impact,

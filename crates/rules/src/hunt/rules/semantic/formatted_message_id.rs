@@ -1,16 +1,17 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "formatted-message-id",
     Finder::Semantic,
     Medium,
-    Check::Nodes(&[Kind::Call], &[Python], check),
+    Check::Nodes(&[Kind::Call], check),
 )
+.languages(&[Python])
 .finds("A message that is formatted before it is translated.")
 .spares("A message that is formatted after the call.")
-.known_as("INT001 INT002 INT003");
+.known_as(&["INT001", "INT002", "INT003"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let name = call
         .called()
         .filter(|it| *it == "_" || it.contains("gettext"))?;
@@ -27,7 +28,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         _ => message.called() == Some("format") && message.receiver().is_some_and(is_text),
     })?;
     let impact = "The catalogue is searched for the finished text, which it never has, so the message stays untranslated.";
-    Some(code.hit(
+    Some(code.report(
         message,
         "A message is formatted before it is translated",
         impact,

@@ -1,14 +1,18 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "fused-strings",
     Finder::Semantic,
     Medium,
-    Check::Nodes(&[Kind::Template], &[Python], check),
+    Check::Nodes(&[Kind::Template], check),
 )
+.languages(&[Python])
 .finds("Two names in a list of names with no comma between them, which makes them one string.")
-.spares("Text with blanks, strings in parentheses of their own, and parts that end in a separator.")
-.known_as("ISC001 implicit-str-concat");
+.spares(
+    "Text with blanks, strings in parentheses of their own, and parts that end in a \
+         separator.",
+)
+.known_as(&["ISC001", "implicit-str-concat"]);
 
 fn is_word(string: Node) -> bool {
     string.is(Kind::Str)
@@ -17,7 +21,7 @@ fn is_word(string: Node) -> bool {
         })
 }
 
-fn check<'g>(code: &Code<'g>, fused: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, fused: Node<'g>) -> Option<Diagnostic> {
     let list = code
         .parent(fused)
         .of(Kind::List)
@@ -34,7 +38,7 @@ fn check<'g>(code: &Code<'g>, fused: Node<'g>) -> Option<Hit> {
         shown(&joined),
         some_of(fused.children().map(|it| code.show(it)), 3)
     );
-    Some(code.hit(
+    Some(code.report(
         fused,
         "A missing comma joins two entries of a list",
         impact,

@@ -1,12 +1,25 @@
 use super::format_mismatch::is_logging;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("literal-placeholder", Finder::Semantic, Medium, Check::Nodes(&[Kind::Str], &[Python, Script, Ruby, CSharp], check))
-    .finds("A message whose placeholder names a local variable, in a string that does not interpolate: a missing `f` or `$`, or the wrong quotes.")
-    .spares("Strings that are stored or passed on, since they may be formatted later.")
-    .known_as("RUF027 no-template-curly-in-string InterpolationCheck");
+pub(crate) const RULE: Rule = Rule::bug(
+    "literal-placeholder",
+    Finder::Semantic,
+    Medium,
+    Check::Nodes(&[Kind::Str], check),
+)
+.languages(&[Python, Script, Ruby, CSharp])
+.finds(
+    "A message whose placeholder names a local variable, in a string that does not \
+         interpolate: a missing `f` or `$`, or the wrong quotes.",
+)
+.spares("Strings that are stored or passed on, since they may be formatted later.")
+.known_as(&[
+    "RUF027",
+    "no-template-curly-in-string",
+    "InterpolationCheck",
+]);
 
-fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Diagnostic> {
     let (form, fix) = match code.family {
         Python => (
             pattern!(r"(?:^|[^{$%])\{([A-Za-z_]\w*)[\w.\[\]()]*(?:[!:][^{}]*)?\}"),
@@ -54,7 +67,7 @@ fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Hit> {
             .any(|it| it.is(Kind::Binding) && it.text() == name && it.id() < string.id()),
     )?;
     let title = format!("The placeholder for {} is never filled in", shown(name));
-    Some(code.hit(
+    Some(code.report(
         string,
         title,
         "The message shows the braces, and the value that it was to give is lost.",

@@ -1,9 +1,18 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("missing-return", Finder::Semantic, High, Check::Nodes(&[Kind::Function], &[Python, Script, Php], check))
-    .finds("A function that ends with a call and drops its value, although a caller uses the function's result, or although it only wraps the getter that it overrides.")
-    .spares("Functions that return a value anywhere, generators, and those that can be overridden.")
-    .known_as("assignment-from-no-return func-returns-value");
+pub(crate) const RULE: Rule = Rule::bug(
+    "missing-return",
+    Finder::Semantic,
+    High,
+    Check::Nodes(&[Kind::Function], check),
+)
+.languages(&[Python, Script, Php])
+.finds(
+    "A function that ends with a call and drops its value, although a caller uses the \
+         function's result, or although it only wraps the getter that it overrides.",
+)
+.spares("Functions that return a value anywhere, generators, and those that can be overridden.")
+.known_as(&["assignment-from-no-return", "func-returns-value"]);
 
 fn gives_nothing(function: Node) -> bool {
     function.results().is_empty() && !function.own().any(|it| it.is(Kind::Yield))
@@ -19,7 +28,7 @@ fn last_of(block: Node<'_>) -> Option<Node<'_>> {
     }
 }
 
-fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Diagnostic> {
     let name = function.name()?;
     let body = function.get(Role::Body)?.of(Kind::Block)?;
     let last = last_of(body)?
@@ -46,7 +55,7 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
         && body.statements().len() == 1
         && pattern!(r"^(get|parse|to|serialize|resolve|format)(_|[A-Z]|$)").is_match(name)
     {
-        return Some(code.hit(
+        return Some(code.report(
             last,
             title,
             "Whoever calls the override gets nothing, where the base gives a value.",
@@ -65,7 +74,7 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
     let (unit, call, _) = code.repo.sites(symbol).into_iter().find(is_used)?;
     let at = Anchor::line(&unit.path, unit.line(call.span()));
     Some(
-        code.hit(
+        code.report(
             last,
             title,
             format!("{} uses the result, and gets null.", shown(&at.to_string())),

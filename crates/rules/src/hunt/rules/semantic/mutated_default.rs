@@ -1,16 +1,17 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "mutated-default",
     Finder::Semantic,
     Medium,
-    Check::Nodes(&[Kind::Param], &[Python], check),
+    Check::Nodes(&[Kind::Param], check),
 )
+.languages(&[Python])
 .finds("A default argument that is a list, a dict or a set, and that the function changes.")
 .spares("A parameter that is rebound first, and one whose name says that it is a cache.")
-.known_as("B006 dangerous-default-value");
+.known_as(&["B006", "dangerous-default-value"]);
 
-fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Diagnostic> {
     let name = param.binding().filter(|_| param.role() == Role::Param)?;
     let default = param.value()?;
     need(
@@ -41,7 +42,7 @@ fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
         code.line(change)
     );
     Some(
-        code.hit(
+        code.report(
             param,
             title,
             impact,

@@ -1,21 +1,18 @@
 use super::unused_local::is_reflective;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "overwritten-parameter",
     Finder::Semantic,
     Medium,
-    Check::Nodes(
-        &[Kind::Param],
-        &[Python, Script, Ruby, Php, Java, CSharp, Go],
-        check,
-    ),
+    Check::Nodes(&[Kind::Param], check),
 )
+.languages(&[Python, Script, Ruby, Php, Java, CSharp, Go])
 .finds("A parameter that is given a new value on every path before anything reads it.")
 .spares("Parameters that are passed by reference, and those that no caller passes.")
-.known_as("SA4009 no-param-reassign");
+.known_as(&["SA4009", "no-param-reassign"]);
 
-fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Diagnostic> {
     let name = param.binding()?;
     let function = code
         .parent(param)
@@ -51,7 +48,7 @@ fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
         "The parameter {} is overwritten before it is read",
         code.show(name)
     );
-    let hit = code.hit(
+    let diagnostic = code.report(
         assignment,
         title,
         "What the caller passes never has an effect.",
@@ -61,5 +58,5 @@ fn check<'g>(code: &Code<'g>, param: Node<'g>) -> Option<Hit> {
         .symbol(function)
         .is_some_and(|it| code.repo.is_final(it))
         || function.get(Role::Decorator).is_some();
-    Some(hit.low_if(is_imposed || param.value().is_some()))
+    Some(diagnostic.low_if(is_imposed || param.value().is_some()))
 }

@@ -1,16 +1,16 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "repeated-condition",
     Finder::Semantic,
     Medium,
-    Check::Nodes(&[Kind::If], &[], check),
+    Check::Nodes(&[Kind::If], check),
 )
 .finds("A test that an `if` around it, or an earlier branch of its chain, has already decided.")
 .spares("Conditions with calls, and values that may change in between.")
-.known_as("no-dupe-else-if");
+.known_as(&["no-dupe-else-if"]);
 
-fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Diagnostic> {
     let test = branch
         .get(Role::Cond)
         .filter(|it| !it.is_literal() && !it.has_effect() && branch.get(Role::Init).is_none())?;
@@ -24,7 +24,7 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
     if let Some(first) = earlier.find(|it| it.get(Role::Cond).is_some_and(|it| it.is_same(test))) {
         let title = format!("{} is tested twice in one chain", code.show(test));
         return Some(
-            code.hit(
+            code.report(
                 test,
                 title,
                 "This branch can never run.",
@@ -77,7 +77,7 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
             code.show(it)
         )
     });
-    let hit = code.hit(
+    let diagnostic = code.report(
         test,
         format!(
             "{} is tested again where it is known to hold",
@@ -86,5 +86,5 @@ fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Hit> {
         "The inner test guards nothing.",
         fix,
     );
-    Some(hit.see(code.anchor(outer)).low_if(fresh.is_none()))
+    Some(diagnostic.see(code.anchor(outer)).low_if(fresh.is_none()))
 }

@@ -1,16 +1,17 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "stripped-word",
     Finder::Semantic,
     Medium,
-    Check::Nodes(&[Kind::Call], &[Python, Go, Php], check),
+    Check::Nodes(&[Kind::Call], check),
 )
+.languages(&[Python, Go, Php])
 .finds("`lstrip`, `TrimLeft`, `rtrim` or the like given a word. They take a set of characters.")
 .spares("Sets that are plainly sets, such as digits or a run of the alphabet.")
-.known_as("B005 SA1024");
+.known_as(&["B005", "SA1024"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let (name, at, fix) = match (code.family, call.called()?) {
         (Python, name @ ("lstrip" | "rstrip")) => {
             (name, 0, "Use `removeprefix` or `removesuffix`.")
@@ -43,7 +44,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
         shown(name),
         code.show(given)
     );
-    Some(code.hit(
+    Some(code.report(
         given,
         title,
         "Where the rest starts or ends with one of those characters, that is cut off too.",

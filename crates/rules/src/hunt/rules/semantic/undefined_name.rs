@@ -3,12 +3,24 @@ use ruff_python_stdlib::builtins::is_python_builtin;
 
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("undefined-name", Finder::Semantic, High, Check::Nodes(&[Kind::Name], &[Python, Script, Php, Ruby], check))
-    .finds("A name that nothing declares. In JavaScript and Ruby, only one that the file or the repository declares somewhere out of reach.")
-    .spares("Files with a star import, `extract` or the like; a name that is tested for; and one that several files take from their host.")
-    .known_as("F821 undefined-variable no-undef name-defined");
+pub(crate) const RULE: Rule = Rule::bug(
+    "undefined-name",
+    Finder::Semantic,
+    High,
+    Check::Nodes(&[Kind::Name], check),
+)
+.languages(&[Python, Script, Php, Ruby])
+.finds(
+    "A name that nothing declares. In JavaScript and Ruby, only one that the file or the \
+         repository declares somewhere out of reach.",
+)
+.spares(
+    "Files with a star import, `extract` or the like; a name that is tested for; and one that \
+         several files take from their host.",
+)
+.known_as(&["F821", "undefined-variable", "no-undef", "name-defined"]);
 
-fn check<'g>(code: &Code<'g>, name: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, name: Node<'g>) -> Option<Diagnostic> {
     let word = name.text();
     need(
         code.declarer(name).is_none()
@@ -34,22 +46,22 @@ fn check<'g>(code: &Code<'g>, name: Node<'g>) -> Option<Hit> {
         Script => "A `ReferenceError` is thrown when this line runs.",
         _ => "A `NameError` is raised when this line runs.",
     };
-    let hit = code.hit(
+    let diagnostic = code.report(
         name,
         format!("{} is not defined", code.show(name)),
         impact,
         fix,
     );
     Some(if code.family == Php {
-        hit.at(Medium)
+        diagnostic.at(Medium)
     } else {
-        hit
+        diagnostic
     })
 }
 
 fn is_shared(code: &Code, word: &str) -> bool {
     code.repo
-        .vocabulary
+        .vocabulary()
         .free
         .get(word)
         .is_some_and(|files| *files > 2)
@@ -102,7 +114,9 @@ fn in_script<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
         repo.project[it.file].path.ends_with(".d.ts")
             || decl.parent.is_none() && !decl.is_local && !is_module
     };
-    need(!repo.named(word).iter().any(is_global) && !repo.vocabulary.attached.contains_key(word))?;
+    need(
+        !repo.named(word).iter().any(is_global) && !repo.vocabulary().attached.contains_key(word),
+    )?;
     let mut same = code
         .root
         .walk()
@@ -226,7 +240,7 @@ fn in_ruby<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
             .named(word)
             .iter()
             .all(|it| it.get(code.repo.project).is_local)
-            && !code.repo.vocabulary.quoted.contains(word),
+            && !code.repo.vocabulary().quoted.contains(word),
     )?;
     need(
         !is_shared(code, word)

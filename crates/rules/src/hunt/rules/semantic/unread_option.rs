@@ -1,18 +1,19 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "unread-option",
     Finder::Semantic,
     Low,
-    Check::Nodes(&[Kind::Field], &[Go, Script, Java], check),
+    Check::Nodes(&[Kind::Field], check),
 )
+.languages(&[Go, Script, Java])
 .finds("A field of an options or config type that is set somewhere and read nowhere.")
 .spares("Fields with tags or annotations, and names that a string or a template has.");
 
-fn check<'g>(code: &Code<'g>, field: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, field: Node<'g>) -> Option<Diagnostic> {
     let name = field.name()?;
     let owner = code.class(field)?;
-    let names = &code.repo.vocabulary;
+    let names = code.repo.vocabulary();
     need(
         !names.read.contains(name)
             && names.written.contains(name)
@@ -52,7 +53,7 @@ fn check<'g>(code: &Code<'g>, field: Node<'g>) -> Option<Hit> {
         "The option {} is set, and never read",
         shown(&format!("{}.{name}", owner.name()?))
     );
-    Some(code.hit(
+    Some(code.report(
         field,
         title,
         "Setting it has no effect in this repository's code.",

@@ -1,14 +1,24 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "unused-local",
     Finder::Semantic,
     Low,
-    Check::Nodes(&[Kind::Var], &[Python, Script, Ruby, Php, Java, CSharp, Kotlin], check),
+    Check::Nodes(&[Kind::Var], check),
 )
+.languages(&[Python, Script, Ruby, Php, Java, CSharp, Kotlin])
 .finds("A local variable that is assigned and never read.")
-.spares("Names that start with `_`, patterns, resources, and functions that read their variables by name.")
-.known_as("F841 no-unused-vars unused-variable UselessAssignment unused");
+.spares(
+    "Names that start with `_`, patterns, resources, and functions that read their variables \
+         by name.",
+)
+.known_as(&[
+    "F841",
+    "no-unused-vars",
+    "unused-variable",
+    "UselessAssignment",
+    "unused",
+]);
 
 /// Whether a function reaches its variables without naming them in code.
 pub(crate) fn is_reflective(function: Node) -> bool {
@@ -16,7 +26,7 @@ pub(crate) fn is_reflective(function: Node) -> bool {
         .is_match(function.text())
 }
 
-fn check<'g>(code: &Code<'g>, variable: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, variable: Node<'g>) -> Option<Diagnostic> {
     let name = variable
         .binding()
         .filter(|_| variable.value().is_some() && code.is_statement(variable))?;
@@ -42,7 +52,7 @@ fn check<'g>(code: &Code<'g>, variable: Node<'g>) -> Option<Hit> {
     need(!pattern!(r"^(try|using|await using)\b").is_match(code.parent(variable).text()))?;
     let impact =
         "Either the line is left over, or the code after it uses another value than was meant.";
-    Some(code.hit(
+    Some(code.report(
         variable,
         format!("{} is assigned and never read", code.show(name)),
         impact,

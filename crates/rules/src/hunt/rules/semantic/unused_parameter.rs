@@ -3,17 +3,29 @@ use coderec_semantic::Via;
 use super::unused_local::is_reflective;
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "unused-parameter",
     Finder::Structure,
     Low,
-    Check::Nodes(&[Kind::Function], &[Python, Script, Ruby, Php, Java, CSharp, Kotlin, Go], check),
+    Check::Nodes(&[Kind::Function], check),
 )
-.finds("A parameter that callers pass and the function never reads. It is a candidate where no caller is seen.")
+.languages(&[Python, Script, Ruby, Php, Java, CSharp, Kotlin, Go])
+.finds(
+    "A parameter that callers pass and the function never reads. It is a candidate where no \
+         caller is seen.",
+)
 .spares("Overrides, callbacks, decorated functions, stubs, and names that start with `_`.")
-.known_as("ARG001 ARG002 unused-argument no-unused-vars unparam unused UnusedMethodArgument");
+.known_as(&[
+    "ARG001",
+    "ARG002",
+    "unused-argument",
+    "no-unused-vars",
+    "unparam",
+    "unused",
+    "UnusedMethodArgument",
+]);
 
-fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Diagnostic> {
     let body = function.get(Role::Body).filter(|it| {
         it.own()
             .any(|it| it.is_call() || it.is(Kind::Assign) || it.is(Kind::Binary))
@@ -66,11 +78,11 @@ fn check<'g>(code: &Code<'g>, function: Node<'g>) -> Option<Hit> {
     )?;
     let names = some_of(unread.iter().map(|it| code.show(*it)), 4);
     let impact = format!("Whatever a caller passes for {names} has no effect.");
-    let hit = code.hit(
+    let diagnostic = code.report(
         first,
         format!("{} ignores {names}", shown(function.name()?)),
         impact,
         "Use it, or take it out of the signature and the calls.",
     );
-    Some(hit.candidate_if(repo.uses(symbol).iter().all(|it| it.is_auxiliary)))
+    Some(diagnostic.speculative_if(repo.uses(symbol).iter().all(|it| it.is_auxiliary)))
 }

@@ -2,17 +2,18 @@ use coderec_facts::Lineage;
 
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "wrong-super",
     Finder::Semantic,
     High,
-    Check::Nodes(&[Kind::Super], &[Python], check),
+    Check::Nodes(&[Kind::Super], check),
 )
+.languages(&[Python])
 .finds("`super(Other, self)` in a class that is not `Other`.")
 .spares("Naming an ancestor, which skips it on purpose.")
-.known_as("bad-super-call");
+.known_as(&["bad-super-call"]);
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     let named = call.children().next()?;
     let class = code.class(call)?;
     need(
@@ -31,13 +32,13 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
             && !is_below(own, other)
             && !is_below(other, own),
     )?;
-    need(!code.repo.extended.contains(class.name()?))?;
+    need(!code.repo.is_extended(class.name()?))?;
     let title = format!(
         "`super` names {} inside {}",
         code.show(named),
         shown(class.name()?)
     );
-    Some(code.hit(
+    Some(code.report(
         call,
         title,
         "A `TypeError` is raised when this line runs.",

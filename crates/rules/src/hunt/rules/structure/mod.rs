@@ -1,3 +1,3 @@
 //! Code that is built many times over.
 
-pub(super) mod repeated_literal;
+pub(crate) mod repeated_literal;

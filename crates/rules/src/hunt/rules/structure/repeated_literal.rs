@@ -2,18 +2,19 @@ use rustc_hash::FxHashMap;
 
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "repeated-literal",
     Finder::Structure,
     Low,
-    Check::Nodes(&[Kind::File], &[], check),
+    Check::Nodes(&[Kind::File], check),
 )
 .finds(
-    "A literal with the same eight or more fields that one file builds in five or more functions.",
+    "A literal with the same eight or more fields that one file builds in five or more \
+         functions.",
 )
 .spares("Rows of one table.");
 
-fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Diagnostic> {
     let mut shapes: FxHashMap<Vec<&str>, Vec<Node>> = FxHashMap::default();
     for literal in file.walk().filter(|it| {
         (it.is(Kind::Map) || it.is(Kind::Record))
@@ -41,15 +42,13 @@ fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
         keys.len(),
         all.len()
     );
-    let hit = code.hit(
+    let diagnostic = code.report(
         all[0],
         title,
         "A new field has to be added to each, and one is easily missed.",
         "Build it in one function.",
     );
-    Some(
-        all[1..]
-            .iter()
-            .fold(hit, |hit, it| hit.see(code.anchor(*it))),
-    )
+    Some(all[1..].iter().fold(diagnostic, |diagnostic, it| {
+        diagnostic.see(code.anchor(*it))
+    }))
 }

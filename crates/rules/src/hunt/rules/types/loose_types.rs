@@ -1,18 +1,20 @@
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new(
+pub(crate) const RULE: Rule = Rule::bug(
     "loose-types",
     Finder::TypeSafety,
     Low,
-    Check::Nodes(&[Kind::File], &[Script], check),
+    Check::Nodes(&[Kind::File], check),
 )
+.languages(&[Script])
 .finds(
-    "A TypeScript file that steps around the checker in five or more places, with `any` or a cast through `unknown`.",
+    "A TypeScript file that steps around the checker in five or more places, with `any` or a \
+         cast through `unknown`.",
 )
 .spares("Declaration files.")
-.known_as("no-explicit-any");
+.known_as(&["no-explicit-any"]);
 
-fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Diagnostic> {
     need(code.is_typescript() && !code.unit.path.ends_with(".d.ts"))?;
     let is_double_cast = |it: &Node| {
         it.is(Kind::Cast)
@@ -30,16 +32,13 @@ fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Hit> {
         .filter(|it| is_any(it) || is_double_cast(it))
         .collect();
     let title = format!("The type checker is stepped around in {} places", all.len());
-    let hit = code.hit(
+    let diagnostic = code.report(
         *all.first().filter(|_| all.len() > 4)?,
         title,
         "A value of the wrong shape passes these places unnoticed.",
         "Give them types, or use `unknown` and narrow it.",
     );
-    Some(
-        all[1..]
-            .iter()
-            .take(20)
-            .fold(hit, |hit, it| hit.see(code.anchor(*it))),
-    )
+    Some(all[1..].iter().take(20).fold(diagnostic, |diagnostic, it| {
+        diagnostic.see(code.anchor(*it))
+    }))
 }

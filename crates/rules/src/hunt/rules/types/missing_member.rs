@@ -3,10 +3,22 @@ use coderec_syntax::{DeclKind, Name, Space};
 
 use crate::hunt::rules::prelude::*;
 
-pub(crate) const RULE: Rule = Rule::new("missing-member", Finder::TypeSafety, High, Check::Nodes(&[Kind::Member], &[Python, Php, Script, Ruby], check))
-    .finds("A member that a class or a Python module of the repository does not have. In Ruby, only a near miss of one that it has.")
-    .spares("Classes with a base from outside or with dynamic members, members that a subclass or other code adds, those that are tested for, and TypeScript.")
-    .known_as("attr-defined no-member");
+pub(crate) const RULE: Rule = Rule::bug(
+    "missing-member",
+    Finder::TypeSafety,
+    High,
+    Check::Nodes(&[Kind::Member], check),
+)
+.languages(&[Python, Php, Script, Ruby])
+.finds(
+    "A member that a class or a Python module of the repository does not have. In Ruby, only \
+         a near miss of one that it has.",
+)
+.spares(
+    "Classes with a base from outside or with dynamic members, members that a subclass or \
+         other code adds, those that are tested for, and TypeScript.",
+)
+.known_as(&["attr-defined", "no-member"]);
 
 /// The class of which `value` is an instance, or which it names.
 fn class_of<'g>(code: &Code<'g>, value: Node<'g>) -> Option<Symbol> {
@@ -54,7 +66,7 @@ fn in_class<'g>(
     let repo = code.repo;
     let members = code.members(class);
     let decl = class.get(repo.project);
-    let names = &repo.vocabulary;
+    let names = repo.vocabulary();
     need(
         members.is_closed
             && !members.has(name)
@@ -80,7 +92,7 @@ fn in_class<'g>(
     need(attached.is_none_or(|objects| {
         members.is_django_model && is_declared && !objects.iter().any(is_like_class)
     }))?;
-    let may_be_extended = repo.extended.contains(decl.name.as_str())
+    let may_be_extended = repo.is_extended(decl.name.as_str())
         || pattern!(r"Mixin|Base|Abstract").is_match(&decl.name);
     need(!may_be_extended && (members.is_django_model || !names.quoted.contains(name)))?;
     let is_called = member.role() == Role::Callee;
@@ -113,7 +125,7 @@ fn in_module<'g>(code: &Code<'g>, of: Node<'g>, name: &str) -> Option<(String, A
         .filter(|it| !it.path.ends_with("__init__.py") && code.repo.project[file].is_product())?;
     need(
         occurrences(module.body.text(), name) == 0
-            && !code.repo.vocabulary.attached.contains_key(name),
+            && !code.repo.vocabulary().attached.contains_key(name),
     )?;
     need(
         !pattern!(
@@ -124,7 +136,7 @@ fn in_module<'g>(code: &Code<'g>, of: Node<'g>, name: &str) -> Option<(String, A
     Some((module.path.clone(), Anchor::line(&module.path, 1)))
 }
 
-fn check<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Diagnostic> {
     let name = member.name()?;
     let of = member
         .get(Role::Receiver)
@@ -156,11 +168,15 @@ fn check<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Hit> {
     } else {
         "An exception is thrown when this line runs."
     };
-    let hit = code.hit(
+    let diagnostic = code.report(
         member.get(Role::Name)?,
         format!("{} has no member {}", shown(&owner), shown(name)),
         impact,
         "Use a name that it has, or add the member.",
     );
-    Some(hit.see(declared).at(if is_null { Medium } else { High }))
+    Some(
+        diagnostic
+            .see(declared)
+            .at(if is_null { Medium } else { High }),
+    )
 }

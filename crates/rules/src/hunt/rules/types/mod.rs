@@ -1,5 +1,5 @@
 //! Calls and members that do not fit what is declared.
 
-pub(super) mod loose_types;
-pub(super) mod missing_member;
-pub(super) mod wrong_arguments;
+pub(crate) mod loose_types;
+pub(crate) mod missing_member;
+pub(crate) mod wrong_arguments;

@@ -1,10 +1,28 @@
 use crate::hunt::rules::prelude::*;
 use crate::hunt::rules::semantic::unused_local::is_reflective;
 
-pub(crate) const RULE: Rule = Rule::new("wrong-arguments", Finder::TypeSafety, High, Check::Nodes(&[Kind::Call, Kind::New], &[Python, Php, Ruby, Script], check))
-    .finds("A call of the repository's own function with too few arguments, too many, or a keyword that it does not take. A surplus argument is low in PHP, and a candidate in JavaScript.")
-    .spares("Spread arguments, decorated functions, TypeScript, and methods of which a namesake would accept the call.")
-    .known_as("call-arg unexpected-keyword-arg no-value-for-parameter too-many-function-args arguments.count");
+pub(crate) const RULE: Rule = Rule::bug(
+    "wrong-arguments",
+    Finder::TypeSafety,
+    High,
+    Check::Nodes(&[Kind::Call, Kind::New], check),
+)
+.languages(&[Python, Php, Ruby, Script])
+.finds(
+    "A call of the repository's own function with too few arguments, too many, or a keyword \
+         that it does not take. A surplus argument is low in PHP, and a candidate in JavaScript.",
+)
+.spares(
+    "Spread arguments, decorated functions, TypeScript, and methods of which a namesake would \
+         accept the call.",
+)
+.known_as(&[
+    "call-arg",
+    "unexpected-keyword-arg",
+    "no-value-for-parameter",
+    "too-many-function-args",
+    "arguments.count",
+]);
 
 /// What is wrong with `call` as a call of `function`, and whether the language lets it pass.
 fn fault(call: Node, function: Node, family: Family) -> Option<(String, bool)> {
@@ -110,7 +128,7 @@ fn constructor<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Symbol, Node<'g>)
         .map(|it| (class, it))
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     need(
         !call.has_spread()
             && !code.is_typescript()
@@ -174,15 +192,16 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Hit> {
                 .is_some_and(|key| what.ends_with(&shown(key)) && what.starts_with("has"))
         })
         .unwrap_or(call);
-    let hit = code.hit(
+    let diagnostic = code.report(
         at,
         format!("{} {what}", code.show_callee(call)),
         impact,
         "Make the call agree with the signature.",
     );
     Some(
-        hit.see(repo.anchor(symbol))
+        diagnostic
+            .see(repo.anchor(symbol))
             .low_if(is_tolerated)
-            .candidate_if(code.family == Script),
+            .speculative_if(code.family == Script),
     )
 }

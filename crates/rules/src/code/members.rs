@@ -6,8 +6,8 @@ use coderec_source::pattern;
 use coderec_syntax::{Family, Flags, Kind, Name, Node, Role};
 use rustc_hash::FxHashSet;
 
-use crate::hunt::repo::Repo;
-use crate::hunt::tree::{Syntax, among};
+use crate::code::Repo;
+use crate::code::tree::{Syntax, among};
 
 /// What every model of Django has.
 const DJANGO_MODEL: &str = "id pk objects save asave save_base delete adelete clean clean_fields full_clean validate_unique

@@ -72,6 +72,33 @@ pub(crate) trait Syntax<'t>: Copy {
             .unwrap_or(self.node())
     }
 
+    /// The names of a chain of members, indexes and calls, with dots between them:
+    /// `res.status(400).json` gives `res.status.json`. Any other start is written `_`.
+    fn written_path(self) -> String {
+        let mut names = Vec::new();
+        let mut link = Some(self.node());
+        while let Some(node) = link {
+            link = match node.kind() {
+                Kind::Call | Kind::New => node.get(Role::Callee),
+                Kind::Index => node.get(Role::Receiver),
+                Kind::Member => {
+                    names.push(node.name().unwrap_or("_"));
+                    node.get(Role::Receiver)
+                }
+                Kind::This => {
+                    names.push("this");
+                    None
+                }
+                _ => {
+                    names.push(node.last_name().unwrap_or("_"));
+                    None
+                }
+            };
+        }
+        names.reverse();
+        names.join(".")
+    }
+
     /// The arguments that have no name.
     fn args(self) -> Vec<Node<'t>> {
         self.node()

@@ -1,19 +1,21 @@
 //! One file as a rule sees it: its tree with the way up, its variables with their uses, and what
 //! its names mean.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use coderec_facts::Unit;
+use coderec_packs::KnownKind;
 use coderec_semantic::{Lookup, Resolution, Symbol, Target};
 use coderec_source::prose::code;
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Family, Kind, Node, NodeId, Role, Space, Span, Summary};
 use rustc_hash::FxHashMap;
 
-use crate::hunt::members::Members;
-use crate::hunt::repo::Repo;
-use crate::hunt::tree::Syntax;
+use crate::code::Repo;
+use crate::code::members::Members;
+use crate::code::tree::Syntax;
+use crate::diagnostic::Diagnostic;
 
 pub(crate) struct Code<'g> {
     pub repo: &'g Repo<'g>,
@@ -21,9 +23,9 @@ pub(crate) struct Code<'g> {
     pub summary: &'g Summary,
     pub family: Family,
     pub root: Node<'g>,
-    parents: Vec<NodeId>,
+    parents: OnceCell<Vec<NodeId>>,
     /// By the first binding of each variable, all of its other occurrences in order.
-    uses: FxHashMap<NodeId, Vec<NodeId>>,
+    uses: OnceCell<FxHashMap<NodeId, Vec<NodeId>>>,
     lookup: RefCell<Lookup<'g>>,
     members: RefCell<FxHashMap<Symbol, Rc<Members>>>,
 }
@@ -32,23 +34,6 @@ impl<'g> Code<'g> {
     pub fn of(repo: &'g Repo<'g>, unit: &'g Unit) -> Option<Self> {
         let root = unit.body.root();
         let summary = repo.project[unit.id].summary()?;
-        let (mut parents, mut uses) = (
-            vec![root.id(); root.after().index()],
-            FxHashMap::<_, Vec<_>>::default(),
-        );
-        for node in root.walk() {
-            for child in node.children() {
-                parents[child.id().index()] = node.id();
-            }
-            if let Some(bound) = unit
-                .body
-                .scopes
-                .get(node.id())
-                .filter(|it| it.binding != node.id())
-            {
-                uses.entry(bound.binding).or_default().push(node.id());
-            }
-        }
         let lookup = Lookup::new(repo.facts.graph).into();
         let members = RefCell::default();
         Some(Self {
@@ -57,8 +42,8 @@ impl<'g> Code<'g> {
             summary,
             family: unit.family,
             root,
-            parents,
-            uses,
+            parents: OnceCell::new(),
+            uses: OnceCell::new(),
             lookup,
             members,
         })
@@ -77,7 +62,16 @@ impl<'g> Code<'g> {
 
     /// The root is its own parent.
     pub fn parent(&self, node: Node) -> Node<'g> {
-        self.root.at(self.parents[node.id().index()])
+        let parents = self.parents.get_or_init(|| {
+            let mut parents = vec![self.root.id(); self.root.after().index()];
+            for parent in self.root.walk() {
+                for child in parent.children() {
+                    parents[child.id().index()] = parent.id();
+                }
+            }
+            parents
+        });
+        self.root.at(parents[node.id().index()])
     }
 
     /// The nodes above `node`, the nearest first.
@@ -159,12 +153,21 @@ impl<'g> Code<'g> {
 
     /// The occurrences of the variable `name`, but for its first binding.
     pub fn uses(&self, name: Node) -> impl DoubleEndedIterator<Item = Node<'g>> + Clone {
-        let all = self
-            .unit
-            .body
-            .scopes
+        let scopes = &self.unit.body.scopes;
+        let by_binding = self.uses.get_or_init(|| {
+            let mut uses: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
+            for node in self.root.walk() {
+                if let Some(bound) = scopes.get(node.id())
+                    && bound.binding != node.id()
+                {
+                    uses.entry(bound.binding).or_default().push(node.id());
+                }
+            }
+            uses
+        });
+        let all = scopes
             .get(name.id())
-            .and_then(|it| self.uses.get(&it.binding));
+            .and_then(|bound| by_binding.get(&bound.binding));
         all.into_iter().flatten().map(|id| self.root.at(*id))
     }
 
@@ -293,6 +296,44 @@ impl<'g> Code<'g> {
 
     pub fn anchor(&self, node: Node) -> Anchor {
         Anchor::line(&self.unit.path, self.line(node))
+    }
+
+    /// A diagnostic at `node`, at the usual severity of its rule.
+    pub fn report(
+        &self,
+        node: Node,
+        title: impl Into<String>,
+        impact: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Diagnostic {
+        Diagnostic::bug(self.anchor(node), title, impact, fix)
+    }
+
+    /// Whether a pack knows `node`, or what it calls, as one of `kind`.
+    ///
+    /// The name counts as it is resolved (`os.path.join`) and as it is written (`req.query`), with
+    /// the calls and indexes of a chain left out.
+    pub fn is_known(&self, kind: KnownKind, node: Node<'g>) -> bool {
+        let named = node.get(Role::Callee).unwrap_or(node);
+        let Some(last) = named.last_name() else {
+            return false;
+        };
+        let known = &self.repo.known;
+        let is_known = |name: &str| known.has(kind, Some(self.family), name);
+        let declarer = self.declarer(named.root());
+        let is_imported = declarer.is_some_and(|declarer| declarer.is(Kind::Import));
+        // Only an import can give a library's function another name.
+        if !is_imported && !known.may_end_in(kind, last) {
+            return false;
+        }
+        if let Resolution::External(resolved) = self.meaning(named, Space::Value)
+            && is_known(&resolved)
+        {
+            return true;
+        }
+        // A variable of the file's own is not the library's function of the same name.
+        let is_own_variable = named.is(Kind::Name) && declarer.is_some() && !is_imported;
+        !is_own_variable && is_known(&named.written_path())
     }
 
     /// The start of `node` as a code span.

@@ -1,5 +1,8 @@
 //! What rules know of the repository as a whole.
 
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use coderec_facts::Facts;
 use coderec_facts::Unit;
 use coderec_semantic::{Call, FileId, FileRole, Project, Symbol, Via, run_of};
@@ -8,8 +11,9 @@ use coderec_syntax::{DeclKind, Family, Kind, Name, Node, Role};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::hunt::schema::Schemas;
-use crate::hunt::tree::{Syntax, among, occurrences};
+use crate::code::schema::Schemas;
+use crate::code::tree::{Syntax, among, occurrences};
+use crate::known::Known;
 
 /// The names that the product's code uses, by how it uses them.
 #[derive(Default)]
@@ -123,83 +127,157 @@ impl Vocabulary {
         self
     }
 
-    fn of(facts: Facts) -> Self {
-        let project = &facts.graph.project;
-        let add = |mut all: Self, (id, file): (FileId, &coderec_semantic::File)| {
-            if among(
-                path::extension(&file.path),
-                "html tmpl gohtml tpl vue svelte jsp ftl hbs ejs astro",
-            ) {
-                let text = project.tree().read_text(&file.path).unwrap_or_default();
-                all.read.extend(
-                    pattern!(r"[A-Za-z_]\w*")
-                        .find_iter(&text)
-                        .map(|it| it.as_str().into()),
-                );
-            }
-            if let Some(unit) = facts.units.get(project, id) {
-                all.add(unit);
-            }
-            all
-        };
-        let files = project.par_files().filter(|(_, it)| it.role.ships());
-        files
-            .fold(Self::default, add)
-            .reduce(Self::default, Self::merge)
+    fn with_file(mut self, facts: Facts, id: FileId) -> Self {
+        let file = &facts.project()[id];
+        if !file.role.ships() {
+            return self;
+        }
+        if among(
+            path::extension(&file.path),
+            "html tmpl gohtml tpl vue svelte jsp ftl hbs ejs astro",
+        ) {
+            let text = facts
+                .project()
+                .tree()
+                .read_text(&file.path)
+                .unwrap_or_default();
+            self.read.extend(
+                pattern!(r"[A-Za-z_]\w*")
+                    .find_iter(&text)
+                    .map(|word| word.as_str().into()),
+            );
+        }
+        if let Some(unit) = facts.unit(id) {
+            self.add(unit);
+        }
+        self
     }
 }
 
+/// The declarations of the repository, by name.
+#[derive(Default)]
+struct Declarations {
+    /// Every declaration outside the tests.
+    by_name: FxHashMap<Name, Vec<Symbol>>,
+    /// The last names of all base types.
+    extended: FxHashSet<Name>,
+}
+
+impl Declarations {
+    fn of(project: &Project) -> Self {
+        let mut all = Self::default();
+        for (file, source) in project.files() {
+            let Some(summary) = source.summary() else {
+                continue;
+            };
+            for (id, decl) in summary.declared_anywhere() {
+                if source.role != FileRole::Test {
+                    all.by_name
+                        .entry(decl.name.clone())
+                        .or_default()
+                        .push(Symbol { file, decl: id });
+                }
+                all.extended.extend(
+                    decl.bases
+                        .iter()
+                        .filter_map(|base| base.rsplit('.').next())
+                        .map(Name::from),
+                );
+            }
+        }
+        all
+    }
+}
+
+/// Each table is built when a rule first asks for it, since most commands run few of the rules.
+///
+/// That happens on one thread. A thread that waited for rayon there could take up another file,
+/// ask for the same table, and wait for itself.
 pub(crate) struct Repo<'g> {
     pub facts: Facts<'g>,
     pub project: &'g Project,
-    pub vocabulary: Vocabulary,
-    pub schemas: Schemas,
-    /// Every declaration outside the tests, by its name.
-    declared: FxHashMap<&'g str, Vec<Symbol>>,
-    /// The last names of all bases.
-    pub extended: FxHashSet<&'g str>,
+    pub known: Known<'g>,
+    vocabulary: OnceLock<Vocabulary>,
+    schemas: OnceLock<Schemas>,
+    declarations: OnceLock<Declarations>,
     /// The calls that are bound for certain, in the order of their files and lines.
-    certain: Vec<Call>,
+    certain: OnceLock<Vec<Call>>,
 }
 
 impl<'g> Repo<'g> {
     pub fn of(facts: Facts<'g>) -> Self {
-        let project = &facts.graph.project;
-        let (mut declared, mut extended) = (
-            FxHashMap::<&str, Vec<Symbol>>::default(),
-            FxHashSet::default(),
-        );
-        for (file, source) in project.files() {
-            for (decl, it) in source
-                .summary()
-                .into_iter()
-                .flat_map(|it| it.declared_anywhere())
-            {
-                if source.role != FileRole::Test {
-                    declared
-                        .entry(it.name.as_str())
-                        .or_default()
-                        .push(Symbol { file, decl });
-                }
-                extended.extend(it.bases.iter().filter_map(|base| base.rsplit('.').next()));
-            }
-        }
-        let mut certain: Vec<Call> = facts
-            .calls
-            .bound
-            .iter()
-            .filter(|it| it.via == Via::Binding)
-            .copied()
-            .collect();
-        certain.par_sort_unstable_by_key(|it| (it.from, it.line, it.callee));
         Self {
-            vocabulary: Vocabulary::of(facts),
-            schemas: Schemas::of(project),
             facts,
-            project,
-            declared,
-            extended,
-            certain,
+            project: facts.project(),
+            known: Known::of(facts.graph),
+            vocabulary: OnceLock::new(),
+            schemas: OnceLock::new(),
+            declarations: OnceLock::new(),
+            certain: OnceLock::new(),
+        }
+    }
+
+    /// The same, with the costliest table built at once on all threads.
+    pub fn with_vocabulary(facts: Facts<'g>) -> Self {
+        let vocabulary = facts
+            .project()
+            .par_files()
+            .fold(Vocabulary::default, |all, (file, _)| {
+                all.with_file(facts, file)
+            })
+            .reduce(Vocabulary::default, Vocabulary::merge);
+        Self {
+            vocabulary: vocabulary.into(),
+            ..Self::of(facts)
+        }
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| {
+            self.project
+                .files()
+                .fold(Vocabulary::default(), |all, (file, _)| {
+                    all.with_file(self.facts, file)
+                })
+        })
+    }
+
+    pub fn schemas(&self) -> &Schemas {
+        self.schemas.get_or_init(|| Schemas::of(self.project))
+    }
+
+    fn declarations(&self) -> &Declarations {
+        self.declarations
+            .get_or_init(|| Declarations::of(self.project))
+    }
+
+    /// Whether any type has a base called `name`.
+    pub fn is_extended(&self, name: &str) -> bool {
+        self.declarations().extended.contains(name)
+    }
+
+    fn certain(&self) -> &[Call] {
+        self.certain.get_or_init(|| {
+            let bound = self.facts.calls.bound.iter();
+            let mut certain: Vec<Call> = bound
+                .filter(|call| call.via == Via::Binding)
+                .copied()
+                .collect();
+            certain.sort_unstable_by_key(|call| (call.from, call.line, call.callee));
+            certain
+        })
+    }
+
+    /// The text of a file, with its secrets.
+    pub fn text(&self, file: FileId) -> Option<Cow<'g, str>> {
+        match self.unit(file) {
+            Some(unit) => Some(Cow::Borrowed(unit.body.text())),
+            None => self
+                .project
+                .tree()
+                .read_text(self.facts.path(file))
+                .ok()
+                .map(Cow::Owned),
         }
     }
 
@@ -224,7 +302,10 @@ impl<'g> Repo<'g> {
     }
 
     pub fn named(&self, name: &str) -> &[Symbol] {
-        self.declared.get(name).map_or(&[], Vec::as_slice)
+        self.declarations()
+            .by_name
+            .get(name)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Whether a model's reverse relation may be called `name`: a type has it in another case, or
@@ -234,10 +315,11 @@ impl<'g> Repo<'g> {
             template.contains('%')
                 && name.ends_with(template.rsplit(")s").next().unwrap_or_default())
         };
-        self.vocabulary.related.contains(name)
-            || self.vocabulary.related.iter().any(fits)
+        self.vocabulary().related.contains(name)
+            || self.vocabulary().related.iter().any(fits)
             || self
-                .declared
+                .declarations()
+                .by_name
                 .keys()
                 .any(|it| it.starts_with(char::is_uppercase) && it.eq_ignore_ascii_case(name))
     }
@@ -283,7 +365,7 @@ impl<'g> Repo<'g> {
         let callee = call.get(Role::Callee)?;
         let name = call.called()?;
         let line = unit.line(callee.get(Role::Name).unwrap_or(callee).span());
-        let on_line = run_of(&self.certain, (unit.id, line), |it| (it.from, it.line));
+        let on_line = run_of(self.certain(), (unit.id, line), |it| (it.from, it.line));
         let mut named = on_line
             .iter()
             .map(|it| it.callee)
