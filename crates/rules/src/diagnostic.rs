@@ -116,6 +116,7 @@ pub(crate) enum Detail {
     None,
     /// What kind of thing in a document a gate found fault with.
     Document(crate::check::Kind),
+    Warning(crate::warnings::Fields),
 }
 
 #[derive(Clone, Debug, Default)]

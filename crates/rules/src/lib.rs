@@ -7,6 +7,7 @@
 pub mod check;
 mod code;
 mod diagnostic;
+mod exemption;
 pub mod findings;
 pub mod hunt;
 mod known;

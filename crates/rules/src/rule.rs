@@ -6,7 +6,7 @@ use coderec_syntax::{Family, Kind as NodeKind, Node};
 use crate::code::{Code, Repo};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::hunt::Finder;
-use crate::{check, findings};
+use crate::{check, findings, warnings};
 
 /// Every rule, in the order of their files. `build.rs` makes the list from the `mod` lines.
 pub const RULES: &[Rule] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -26,6 +26,8 @@ pub(crate) enum Check {
     Repository(fn(&findings::context::Context) -> Vec<Diagnostic>),
     /// The Markdown documents. It says of each thing in them whether it holds.
     Documents(fn(&check::Context) -> Vec<check::Look>),
+    /// The snapshot, with the files in it that are copies of each other.
+    Snapshot(fn(&warnings::Context) -> Vec<Diagnostic>),
 }
 
 /// Where the diagnostics of a rule are reported.
@@ -37,6 +39,8 @@ pub enum Output {
     Bug(Bug),
     /// By `coderec check`, at this position among the gates.
     Gate(u8),
+    /// By `coderec map`, among the warnings of the codemap.
+    Warning,
 }
 
 /// How `hunt` reports a rule.
@@ -130,6 +134,13 @@ impl Rule {
         look: fn(&check::Context) -> Vec<check::Look>,
     ) -> Self {
         Self::new(name, Output::Gate(position), Check::Documents(look))
+    }
+
+    pub(crate) const fn warning(
+        name: &'static str,
+        check: fn(&warnings::Context) -> Vec<Diagnostic>,
+    ) -> Self {
+        Self::new(name, Output::Warning, Check::Snapshot(check))
     }
 
     pub(crate) const fn finds(self, finds: &'static str) -> Self {

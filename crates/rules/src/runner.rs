@@ -13,6 +13,7 @@ use crate::code::{Code, Repo};
 use crate::diagnostic::Diagnostic;
 use crate::findings::context::Context;
 use crate::rule::{Check, NodeCheck, Rule};
+use crate::warnings;
 
 /// A diagnostic with the rule that gave it.
 pub(crate) type Fired<'r> = (&'r Rule, Diagnostic);
@@ -37,6 +38,20 @@ pub(crate) fn on_repository<'r>(context: &Context, rules: &[&'r Rule]) -> Vec<Fi
         .with_max_len(1)
         .flat_map_iter(run)
         .collect()
+}
+
+pub(crate) fn on_snapshot<'r>(context: &warnings::Context, rules: &[&'r Rule]) -> Vec<Fired<'r>> {
+    let mut fired = Vec::new();
+    for &rule in rules {
+        if let Check::Snapshot(check) = rule.check {
+            let found = context
+                .facts
+                .project()
+                .run_rule(rule.name, ".", || check(context));
+            fired.extend(with_rule(rule, found));
+        }
+    }
+    fired
 }
 
 /// Gives at most one diagnostic for each rule and line, in the order of files, rules and lines.

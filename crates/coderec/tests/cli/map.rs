@@ -414,3 +414,24 @@ fn a_method_of_an_enums_member_is_a_method() {
         "A method of Policy.LAX."
     );
 }
+
+#[test]
+fn a_warning_is_left_out_only_by_an_exemption_or_a_comment_that_names_its_rule() {
+    let repo = Repo::new(
+        "-- main.py --\nif __name__ == '__main__':\n    print(1)\n\
+         -- coderec.toml --\n\
+         [[exempt]]\nrule = 'orphan-file'\npaths = 'exempt.py'\nreason = 'The host loads it.'\n\
+         [[exempt]]\npaths = 'plain.py'\nreason = 'This one is for findings.'\n\
+         -- exempt.py --\ndef a():\n    pass\n\
+         -- plain.py --\ndef b():\n    pass\n\
+         -- commented.py --\n# coderec-ignore orphan-file: The host loads it.\ndef c():\n    pass\n\
+         -- reasonless.py --\n# coderec-ignore orphan-file\ndef d():\n    pass\n",
+    );
+    repo.ask(&["map"]);
+    let warnings = repo.mapped("warnings");
+    let orphans: Vec<_> = list(&warnings["orphan_files"])
+        .iter()
+        .map(|orphan| text(&orphan["path"]))
+        .collect();
+    assert_eq!(orphans, ["plain.py", "reasonless.py"]);
+}

@@ -1,451 +1,329 @@
-//! Files that could be mistaken for each other, and which of them is the one that runs.
+//! Files that are nearly the same, or that could be mistaken for each other.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
+use coderec_facts::snapshot::{FileEntry, FileKind, Snapshot, SymbolKind};
 use coderec_facts::{Facts, Reach};
-use coderec_semantic::{FileRole, is_sample_or_script};
-use coderec_source::prose::some_of;
+use coderec_semantic::FileRole;
 use coderec_source::{path, pattern};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::names::mark;
-use super::{Designation, DuplicateBasename, Level, NearDuplicate, Reason, Warnings, users};
-use coderec_facts::snapshot::{FileKind, Snapshot, SymbolKind};
+use super::backups::Backup;
+use super::context::users;
+use super::leftovers::Mark;
 
-const NEAR: f64 = 0.85;
+/// Files with this share of their lines in common are nearly the same.
+pub(super) const NEAR: f64 = 0.85;
+
+/// A leftover with this much in common with the file of its plain name was made from that file.
+const DERIVED: f64 = 0.5;
+
+/// Namesakes with the same exports need only this much in common to mislead.
+const RELATED: f64 = 0.3;
 
 /// Shorter files are alike by chance, unless a name says that one is a leftover.
 const MIN_LINES: usize = 8;
 
-/// So many files of the next sizes are compared with each, which keeps a huge folder cheap.
+/// Each file is compared with so many of the next sizes, which keeps a huge folder cheap.
 const NEIGHBOURS: usize = 40;
 
-struct Print<'i> {
-    file: u32,
-    path: &'i str,
+/// More files than this with one name follow a convention.
+const MAX_NAMESAKES: usize = 4;
+
+/// A file that is near to more others than this follows a pattern, and is no copy.
+const MAX_TWINS: usize = 2;
+
+/// Names that a language or a framework gives to one file in each folder.
+const CONVENTIONAL_STEMS: [&str; 13] = [
+    "index", "mod", "lib", "main", "__init__", "page", "layout", "route", "loading", "Program",
+    "program", "apps", "urls",
+];
+
+/// Exports that a framework asks of many files.
+const CONVENTIONAL_EXPORTS: [&str; 5] = ["default", "Command", "GET", "POST", "main"];
+
+/// The translations of one text have most of their lines in common.
+const TRANSLATION_FOLDERS: [&str; 5] = ["lang", "locale", "locales", "i18n", "translations"];
+
+/// What is compared of one file.
+pub(crate) struct Fingerprint<'a> {
+    /// Its position in the snapshot.
+    pub file: u32,
+    pub path: &'a str,
     /// Its name without the mark of a leftover.
     plain_name: String,
     /// Sorted hashes of its lines.
     lines: Vec<u64>,
-    names: BTreeSet<&'i str>,
-    is_leftover: bool,
-    is_in_backup: bool,
+    exports: BTreeSet<&'a str>,
+    pub is_leftover: bool,
+    pub is_in_backup: bool,
     /// Whether its language names a file after its class, and it is named after none of its own.
-    is_misnamed: bool,
-    /// Whether it is built only for some platforms or features.
+    pub is_misnamed: bool,
+    /// Whether it may be built only for some platforms or features.
     is_conditional: bool,
     /// Whether live code outside any backup uses it, or it is an entry point.
-    runs: bool,
+    pub runs: bool,
 }
 
-impl Print<'_> {
+impl Fingerprint<'_> {
     /// The share of the lines of two files that both have.
     fn similarity(&self, other: &Self) -> f64 {
-        let mut rest = &other.lines[..];
-        let mut both = 0;
+        let mut theirs = other.lines.iter().peekable();
+        let mut shared = 0;
         for line in &self.lines {
-            rest = &rest[rest.iter().take_while(|it| *it < line).count()..];
-            if rest.first() == Some(line) {
-                (rest, both) = (&rest[1..], both + 1);
+            while theirs.next_if(|their| *their < line).is_some() {}
+            if theirs.next_if_eq(&line).is_some() {
+                shared += 1;
             }
         }
-        f64::from(both * 2) / (self.lines.len() + other.lines.len()).max(1) as f64
+        f64::from(shared * 2) / (self.lines.len() + other.lines.len()).max(1) as f64
     }
 
-    fn shares_names(&self, other: &Self) -> bool {
-        self.names.intersection(&other.names).count() * 2 > self.names.len().max(other.names.len())
+    pub fn shares_exports(&self, other: &Self) -> bool {
+        let shared = self.exports.intersection(&other.exports).count();
+        shared * 2 > self.exports.len().max(other.exports.len())
     }
 }
 
-fn prints<'i>(snapshot: &'i Snapshot, facts: &Facts, backups: &[&str]) -> Vec<Print<'i>> {
-    let project = &facts.graph.project;
-    let in_backup = |file: &str| backups.iter().any(|dir| file.starts_with(dir));
-    let print = |(at, it): (usize, &'i coderec_facts::snapshot::FileEntry)| {
-        let marked = mark(path::name(&it.path));
-        let file = at as u32;
-        let is_marked = marked.as_ref().is_some_and(|(_, plain, is_ordinary)| {
-            !is_ordinary
-                || snapshot
-                    .file(&path::child(path::parent(&it.path), plain))
-                    .is_some()
-        });
-        let id = project.id(&it.path)?;
-        let own = &project[id];
-        let is_code = it.kind == FileKind::Source
-            && own.is_source()
-            && own.role == FileRole::Product
-            && !pattern!(r"(^|/)(lang|locales?|i18n|translations)/").is_match(&it.path);
-        let is_leftover = is_marked || in_backup(&it.path);
-        if !(is_code && (is_leftover || !is_sample_or_script(&it.path))
-            || is_marked && it.kind == FileKind::Other)
-        {
-            return None;
+/// Sorted hashes of the lines of `text`, without comments and lines that are only punctuation.
+fn line_hashes(text: &str) -> Vec<u64> {
+    let is_telling =
+        |line: &&str| line.len() > 3 && !line.starts_with(['*', '/']) && !line.starts_with("# ");
+    let lines = text.lines().map(str::trim).filter(is_telling);
+    let mut hashes: Vec<u64> = lines.map(|line| FxBuildHasher.hash_one(line)).collect();
+    hashes.sort_unstable();
+    hashes
+}
+
+fn is_misnamed(snapshot: &Snapshot, file: u32) -> bool {
+    let path = snapshot.path(file);
+    if !["java", "cs", "php", "rb"].contains(&path::extension(path)) {
+        return false;
+    }
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let stem = plain(path::stem(path));
+    let symbols = snapshot.symbols_in(file).map(|(_, symbol)| symbol);
+    let mut types = symbols
+        .filter(|symbol| symbol.kind == SymbolKind::Type)
+        .peekable();
+    types.peek().is_some() && types.all(|symbol| plain(symbol.bare()) != stem)
+}
+
+/// Rust's conditions stand at the `mod` line, and Go's in a comment or in the file's name.
+fn is_conditional(path: &str, text: &str) -> bool {
+    match path::extension(path) {
+        "rs" => true,
+        "go" => {
+            text.contains("//go:build")
+                || pattern!(r"(?-u)_(linux|darwin|windows|\w*bsd|js|wasm|amd64|arm\w*|386)\.go$")
+                    .is_match(path)
         }
-        let text = project.read_text(id)?;
-        let mut lines: Vec<u64> = text
-            .lines()
-            .map(str::trim)
-            .filter(|it| it.len() > 3 && !it.starts_with(['*', '/']) && !it.starts_with("# "))
-            .map(|it| FxBuildHasher.hash_one(it))
-            .collect();
-        lines.sort_unstable();
-        let is_live = |user: &u32| {
-            snapshot.files[*user as usize].reach == Reach::Product
-                && !in_backup(snapshot.path(*user))
-        };
-        // Go builds every file of a package that it builds.
-        let runs = it.reach == Reach::Product
-            && (users(snapshot, file).iter().any(is_live)
-                || (it.is_entry || it.path.ends_with(".go")) && !is_leftover);
-        let plain = |name: &str| name.to_lowercase().replace('_', "");
-        let mut types = snapshot
-            .symbols_in(file)
-            .map(|it| it.1)
-            .filter(|it| it.kind == SymbolKind::Type)
-            .peekable();
-        let is_misnamed = ["java", "cs", "php", "rb"].contains(&path::extension(&it.path))
-            && types.peek().is_some()
-            && !types.any(|own| plain(own.bare()) == plain(path::stem(&it.path)));
-        let is_conditional = it.path.ends_with(".rs")
-            || text.contains("//go:build")
-            || pattern!(r"_(linux|darwin|windows|\w*bsd|js|wasm|amd64|arm\w*|386)\.go$")
-                .is_match(&it.path);
-        let names = snapshot
-            .symbols_in(file)
-            .map(|it| it.1)
-            .filter(|it| it.is_top_level() && it.is_exported)
-            .map(|it| it.name.as_str());
-        Some(Print {
-            file,
-            path: &it.path,
-            plain_name: marked.map_or_else(|| path::name(&it.path).to_owned(), |it| it.1),
-            lines,
-            names: names
-                .filter(|it| !["default", "Command", "GET", "POST", "main"].contains(it))
-                .collect(),
-            is_leftover,
-            is_in_backup: in_backup(&it.path),
-            is_misnamed,
-            is_conditional,
-            runs,
-        })
+        _ => false,
+    }
+}
+
+/// Gives `None` for a file that is not compared with others.
+fn fingerprint<'a>(
+    snapshot: &'a Snapshot,
+    facts: &Facts,
+    backups: &[Backup],
+    file: u32,
+) -> Option<Fingerprint<'a>> {
+    let entry: &FileEntry = &snapshot.files[file as usize];
+    if !matches!(entry.kind, FileKind::Source | FileKind::Other) {
+        return None;
+    }
+    let in_backup = |path: &str| {
+        backups
+            .iter()
+            .any(|backup| path::is_within(path, backup.folder))
     };
-    snapshot
-        .files
-        .par_iter()
-        .enumerate()
-        .filter_map(print)
-        .collect()
+    let folder = path::parent(&entry.path);
+    let mark = Mark::of(path::name(&entry.path));
+    let is_marked = mark.as_ref().is_some_and(|mark| {
+        !mark.is_ambiguous
+            || snapshot
+                .file(&path::child(folder, &mark.original))
+                .is_some()
+    });
+    let is_leftover = is_marked || in_backup(&entry.path);
+
+    let id = facts.project().id(&entry.path)?;
+    let source = &facts.project()[id];
+    let is_compared = if entry.kind == FileKind::Source {
+        source.is_source()
+            && source.role == FileRole::Product
+            && !folder
+                .split('/')
+                .any(|name| TRANSLATION_FOLDERS.contains(&name))
+            && (is_leftover || !source.is_sample())
+    } else {
+        is_marked
+    };
+    if !is_compared {
+        return None;
+    }
+
+    let text = facts.project().read_text(id)?;
+    let is_live = |user: &u32| {
+        snapshot.files[*user as usize].reach == Reach::Product && !in_backup(snapshot.path(*user))
+    };
+    // Go builds every file of a package that it builds.
+    let is_loaded = (entry.is_entry || entry.path.ends_with(".go")) && !is_leftover;
+    let exports = snapshot
+        .symbols_in(file)
+        .filter(|(_, symbol)| symbol.is_top_level() && symbol.is_exported)
+        .map(|(_, symbol)| symbol.name.as_str())
+        .filter(|name| !CONVENTIONAL_EXPORTS.contains(name));
+    Some(Fingerprint {
+        file,
+        path: &entry.path,
+        plain_name: mark.map_or_else(|| path::name(&entry.path).to_owned(), |mark| mark.original),
+        lines: line_hashes(&text),
+        exports: exports.collect(),
+        is_leftover,
+        is_in_backup: in_backup(&entry.path),
+        is_misnamed: is_misnamed(snapshot, file),
+        is_conditional: is_conditional(&entry.path, &text),
+        runs: entry.reach == Reach::Product
+            && (is_loaded || users(snapshot, file).iter().any(is_live)),
+    })
 }
 
 /// Two files that could be mistaken for each other, or that are nearly the same.
-struct Pair {
-    ends: [usize; 2],
-    similarity: f64,
-    is_mistakable: bool,
+pub(crate) struct Pair {
+    /// Positions in [`Copies::files`].
+    pub ends: [usize; 2],
+    pub similarity: f64,
+    pub is_mistakable: bool,
 }
 
-fn pairs(all: &[Print], facts: &Facts) -> Vec<Pair> {
-    let mut buckets: BTreeMap<(bool, String), Vec<usize>> = BTreeMap::new();
-    for (at, it) in all.iter().enumerate() {
-        buckets
-            .entry((true, it.plain_name.clone()))
-            .or_default()
-            .push(at);
-        buckets
-            .entry((false, path::parent(it.path).to_owned()))
-            .or_default()
-            .push(at);
-    }
-    let mut candidates = Vec::new();
-    for ((is_by_name, name), mut files) in buckets {
-        files.sort_by_key(|at| all[*at].lines.len());
-        // A name that every folder has says nothing of its file.
-        let is_conventional = is_by_name
-            && (files.len() > 4
-                || pattern!(r"^(index|mod|lib|main|__init__|page|layout|route|loading|\+\w+|[Pp]rogram|apps|urls)\.")
-                    .is_match(&name));
-        for (at, a) in files.iter().enumerate() {
-            let near = files[at + 1..]
-                .iter()
-                .take(NEIGHBOURS)
-                .filter(|b| !is_conventional || all[*a].is_leftover || all[**b].is_leftover);
-            candidates.extend(near.map(|b| [*a.min(b), *a.max(b)]));
+pub(crate) struct Copies<'a> {
+    /// In the order of their paths.
+    pub files: Vec<Fingerprint<'a>>,
+    pub pairs: Vec<Pair>,
+}
+
+impl<'a> Copies<'a> {
+    pub(super) fn find(snapshot: &'a Snapshot, facts: &Facts, backups: &[Backup]) -> Self {
+        let files: Vec<Fingerprint> = (0..snapshot.files.len() as u32)
+            .into_par_iter()
+            .filter_map(|file| fingerprint(snapshot, facts, backups, file))
+            .collect();
+        let mut pairs: Vec<Pair> = candidates(&files)
+            .into_par_iter()
+            .filter_map(|ends| compare(&files, facts, ends))
+            .collect();
+
+        let has_leftover = |pair: &Pair| pair.ends.iter().any(|end| files[*end].is_leftover);
+        let mut twins = vec![0; files.len()];
+        for pair in pairs.iter().filter(|pair| !has_leftover(pair)) {
+            for end in pair.ends {
+                twins[end] += 1;
+            }
         }
+        pairs.retain(|pair| {
+            has_leftover(pair) || pair.ends.iter().all(|end| twins[*end] <= MAX_TWINS)
+        });
+        Self { files, pairs }
     }
-    candidates.par_sort_unstable();
-    candidates.dedup();
-    let home = |file| facts.graph.packages.home_of(file);
-    let judge = |ends: [usize; 2]| {
-        let [a, b] = ends.map(|it| &all[it]);
-        let is_namesake = a.plain_name == b.plain_name;
-        let has_leftover = a.is_leftover != b.is_leftover;
-        let shorter = a.lines.len().min(b.lines.len());
-        let both = a.lines.len() + b.lines.len();
-        if !is_namesake && (shorter < MIN_LINES || ((shorter * 2) as f64) < NEAR * both as f64) {
-            return None;
+
+    pub fn ends(&self, pair: &Pair) -> [&Fingerprint<'a>; 2] {
+        pair.ends.map(|end| &self.files[end])
+    }
+}
+
+/// The pairs that are worth comparing: files of one name, and files of one folder.
+fn candidates(files: &[Fingerprint]) -> Vec<[usize; 2]> {
+    let mut by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    let mut by_folder: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (position, file) in files.iter().enumerate() {
+        by_name.entry(&file.plain_name).or_default().push(position);
+        by_folder
+            .entry(path::parent(file.path))
+            .or_default()
+            .push(position);
+    }
+    let mut pairs = Vec::new();
+    let mut add = |mut bucket: Vec<usize>, needs_leftover: bool| {
+        bucket.sort_by_key(|position| files[*position].lines.len());
+        for (rank, &first) in bucket.iter().enumerate() {
+            for &second in bucket[rank + 1..].iter().take(NEIGHBOURS) {
+                if !needs_leftover || files[first].is_leftover || files[second].is_leftover {
+                    pairs.push([first.min(second), first.max(second)]);
+                }
+            }
         }
-        let similarity = a.similarity(b);
-        let is_long = shorter >= MIN_LINES;
-        let is_near = similarity >= NEAR && (is_long || has_leftover && is_namesake);
-        let is_original = has_leftover && is_namesake && (a.shares_names(b) || similarity >= 0.5);
+    };
+    for (name, bucket) in by_name {
+        // A name that every folder has says nothing of its file. SvelteKit's start with `+`.
+        let stem = name.split('.').next().unwrap_or_default();
+        let is_conventional = bucket.len() > MAX_NAMESAKES
+            || CONVENTIONAL_STEMS.contains(&stem)
+            || stem.starts_with('+');
+        add(bucket, is_conventional);
+    }
+    for bucket in by_folder.into_values() {
+        add(bucket, false);
+    }
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+fn compare(files: &[Fingerprint], facts: &Facts, ends: [usize; 2]) -> Option<Pair> {
+    let [a, b] = ends.map(|end| &files[end]);
+    let is_namesake = a.plain_name == b.plain_name;
+    let has_leftover = a.is_leftover != b.is_leftover;
+    let shorter = a.lines.len().min(b.lines.len());
+    let could_be_near = (shorter * 2) as f64 >= NEAR * (a.lines.len() + b.lines.len()) as f64;
+    if !is_namesake && (shorter < MIN_LINES || !could_be_near) {
+        return None;
+    }
+    let similarity = a.similarity(b);
+    let is_near = similarity >= NEAR && (shorter >= MIN_LINES || has_leftover && is_namesake);
+    let shares_exports = a.shares_exports(b);
+    let in_one_package =
+        || facts.graph.packages.home_of(a.path) == facts.graph.packages.home_of(b.path);
+    let is_mistakable = if a.runs && b.runs && !has_leftover {
         // Files that both run may be platforms, drivers or packages side by side. They mislead only
         // if they are the same.
-        let is_mistakable = match a.runs && b.runs && !has_leftover {
-            true => {
-                is_near
-                    && a.shares_names(b)
-                    && home(a.path) == home(b.path)
-                    && (is_namesake || !a.is_conditional && !b.is_conditional)
-                    && !is_parallel(all, a, b)
-            }
-            false => {
-                is_original
-                    || is_near && (a.runs != b.runs || a.shares_names(b))
-                    || is_namesake
-                        && a.runs != b.runs
-                        && a.shares_names(b)
-                        && similarity >= 0.3
-                        && home(a.path) == home(b.path)
-            }
-        };
-        (is_near || is_mistakable).then_some(Pair {
-            ends,
-            similarity,
-            is_mistakable,
-        })
+        is_near
+            && shares_exports
+            && in_one_package()
+            && (is_namesake || !a.is_conditional && !b.is_conditional)
+            && !is_parallel(files, a, b)
+    } else {
+        let only_one_runs = a.runs != b.runs;
+        let is_derived = has_leftover && is_namesake && (shares_exports || similarity >= DERIVED);
+        let is_replaced = is_namesake
+            && only_one_runs
+            && shares_exports
+            && similarity >= RELATED
+            && in_one_package();
+        is_derived || is_replaced || is_near && (only_one_runs || shares_exports)
     };
-    let pairs: Vec<Pair> = candidates.into_par_iter().filter_map(judge).collect();
-    // Files that are near to several others follow a pattern.
-    let mut twins = vec![0; all.len()];
-    for at in pairs
-        .iter()
-        .filter(|it| it.ends.iter().all(|at| !all[*at].is_leftover))
-        .flat_map(|it| it.ends)
-    {
-        twins[at] += 1;
-    }
-    pairs
-        .into_iter()
-        .filter(|it| {
-            it.ends.iter().any(|at| all[*at].is_leftover)
-                || it.ends.iter().all(|at| twins[*at] <= 2)
-        })
-        .collect()
+    (is_near || is_mistakable).then_some(Pair {
+        ends,
+        similarity,
+        is_mistakable,
+    })
 }
 
 /// Whether two namesakes lie in folders side by side that share further names.
-fn is_parallel(all: &[Print], a: &Print, b: &Print) -> bool {
-    let names = |file: &str| {
-        all.iter()
-            .filter(|it| path::parent(it.path) == path::parent(file))
-            .map(|it| path::name(it.path))
-            .collect::<BTreeSet<_>>()
+fn is_parallel(files: &[Fingerprint], a: &Fingerprint, b: &Fingerprint) -> bool {
+    let names_in = |folder: &str| -> BTreeSet<&str> {
+        files
+            .iter()
+            .filter(|file| path::parent(file.path) == folder)
+            .map(|file| path::name(file.path))
+            .collect()
     };
     let first = path::parent(a.path);
     let second = path::parent(b.path);
     first != second
         && path::parent(first) == path::parent(second)
-        && names(a.path).intersection(&names(b.path)).count() > 2
-}
-
-pub(super) fn add(snapshot: &Snapshot, facts: &Facts, warnings: &mut Warnings) {
-    let backups: Vec<&str> = warnings
-        .backup_directories
-        .iter()
-        .map(|it| it.path.as_str())
-        .collect();
-    let all = prints(snapshot, facts, &backups);
-    let (mut clusters, mut namesakes) = (
-        Vec::<BTreeSet<usize>>::new(),
-        BTreeMap::<&str, BTreeSet<usize>>::new(),
-    );
-    for Pair {
-        ends,
-        similarity,
-        is_mistakable,
-    } in pairs(&all, facts)
-    {
-        let [a, b] = ends.map(|it| &all[it]);
-        if similarity >= NEAR {
-            warnings.near_duplicates.push(NearDuplicate {
-                files: vec![a.path.to_owned(), b.path.to_owned()],
-                similarity: (similarity * 100.0).round() / 100.0,
-                // The warning on a backup folder stands for all that is in it.
-                severity: if is_mistakable && !a.is_in_backup && !b.is_in_backup {
-                    Level::High
-                } else {
-                    Level::Low
-                },
-                concern: format!(
-                    "{} and {} have {:.0}% of their lines in common.",
-                    a.path,
-                    b.path,
-                    similarity * 100.0
-                ),
-                suggested_action: if is_mistakable {
-                    "Keep one, and point the other's users at it."
-                } else {
-                    "A fix to one may belong in the other too."
-                }
-                .to_owned(),
-            });
-        }
-        if is_mistakable {
-            if path::name(a.path) == path::name(b.path) {
-                namesakes
-                    .entry(path::name(a.path))
-                    .or_default()
-                    .extend(ends);
-            }
-            let joined = clusters
-                .extract_if(.., |it| ends.iter().any(|end| it.contains(end)))
-                .flatten()
-                .chain(ends)
-                .collect();
-            clusters.push(joined);
-        }
-    }
-    for (name, files) in namesakes {
-        let locations: Vec<String> = files.iter().map(|it| all[*it].path.to_owned()).collect();
-        let is_split = files.iter().filter(|it| all[**it].runs).count() > 1;
-        warnings.duplicate_basenames.push(DuplicateBasename {
-            basename: name.to_owned(),
-            severity: if is_split { Level::High } else { Level::Medium },
-            concern: format!(
-                "{} share their name and much of what they hold, so an edit or an import may pick the wrong one.",
-                some_of(locations.iter().cloned(), 4)
-            ),
-            suggested_action: "Keep one, or rename them for what tells them apart.".to_owned(),
-            locations,
-        });
-    }
-    clusters.sort();
-    warnings.canonical_designations = clusters
-        .iter()
-        .map(|it| designate(snapshot, facts, it.iter().map(|at| &all[*at]).collect()))
-        .collect();
-}
-
-fn designate(snapshot: &Snapshot, facts: &Facts, cluster: Vec<&Print>) -> Designation {
-    let changed = |it: &Print| facts.log.of_file(it.path).next().map(|it| it.time);
-    // A name that two files declare may be resolved to either, but the language loads the one that
-    // is named after it.
-    let runs = |it: &Print| {
-        it.runs
-            && !(it.is_misnamed
-                && cluster
-                    .iter()
-                    .any(|other| !other.is_misnamed && other.shares_names(it)))
-            || !it.is_misnamed
-                && !it.is_leftover
-                && cluster
-                    .iter()
-                    .any(|other| other.runs && other.is_misnamed && other.shares_names(it))
-    };
-    let is_numbered = |it: &Print| {
-        cluster.iter().any(|other| {
-            other.file != it.file
-                && path::stem(other.path) == path::stem(it.path).trim_end_matches(char::is_numeric)
-                && path::stem(other.path) != path::stem(it.path)
-        })
-    };
-    // Of several that run, the one with the longer history is the one that was copied.
-    let history = |it: &Print| facts.log.of_file(it.path).filter(|_| runs(it)).count();
-    let mut ranked = cluster.clone();
-    // A leftover is often the later commit, since making it is a change too. So a plain name
-    // outranks a date.
-    ranked.sort_by_key(|it| {
-        std::cmp::Reverse((
-            runs(it),
-            !it.is_leftover,
-            !is_numbered(it),
-            history(it),
-            changed(it),
-            snapshot.files[it.file as usize].lines,
-        ))
-    });
-    let first = ranked[0];
-    let second = ranked[1];
-    let user = |it: &Print| {
-        users(snapshot, it.file)
-            .iter()
-            .find(|user| cluster.iter().all(|own| own.file != **user))
-            .map_or("is loaded".to_owned(), |user| {
-                format!("is used by {}", snapshot.path(*user))
-            })
-    };
-    let others = some_of(ranked[1..].iter().map(|it| it.path.to_owned()), 3);
-    let (reason, why) = match () {
-        () if runs(second) => (
-            Reason::Ambiguous,
-            format!(
-                "Two copies run: {} {}, and {} {}.",
-                first.path,
-                user(first),
-                second.path,
-                user(second)
-            ),
-        ),
-        () if runs(first) => (
-            Reason::ImportGraphReachability,
-            format!(
-                "{} {}. Nothing that runs uses {others}, so an edit there changes nothing.",
-                first.path,
-                user(first)
-            ),
-        ),
-        () if first.is_leftover == second.is_leftover && changed(first) != changed(second) => (
-            Reason::MostRecentCommit,
-            format!(
-                "No import tells them apart, and {} changed later than {others}.",
-                first.path
-            ),
-        ),
-        () if first.is_leftover != second.is_leftover
-            || snapshot.files[first.file as usize].lines
-                != snapshot.files[second.file as usize].lines =>
-        {
-            (
-                Reason::LocAndNaming,
-                format!(
-                    "No import tells them apart, and {} is longer or more plainly named than {others}.",
-                    first.path
-                ),
-            )
-        }
-        () => (
-            Reason::AlphabeticalTiebreak,
-            format!(
-                "Nothing tells {} from {others}; the choice is arbitrary.",
-                first.path
-            ),
-        ),
-    };
-    Designation {
-        cluster: cluster.iter().map(|it| it.path.to_owned()).collect(),
-        canonical: first.path.to_owned(),
-        stale_candidates: cluster
-            .iter()
-            .filter(|it| it.file != first.file)
-            .map(|it| it.path.to_owned())
-            .collect(),
-        designation_reason: reason,
-        severity: if matches!(reason, Reason::MostRecentCommit | Reason::LocAndNaming)
-            || reason == Reason::ImportGraphReachability
-                && ranked[1..].iter().all(|it| it.is_in_backup)
-        {
-            Level::Medium
-        } else {
-            Level::High
-        },
-        concern: why,
-        suggested_action: if reason == Reason::Ambiguous {
-            "Merge them, and point every user at one.".to_owned()
-        } else {
-            format!("Delete {others}, once you have checked that nothing in it is wanted.")
-        },
-    }
+        && names_in(first).intersection(&names_in(second)).count() > 2
 }
