@@ -5,7 +5,7 @@ use coderec_semantic::{
 };
 use coderec_source::Anchor;
 use coderec_source::history::Log;
-use coderec_syntax::{Node, Role};
+use coderec_syntax::Node;
 use rayon::prelude::*;
 
 use crate::{Mark, Registered, Unit, Units, Wiring};
@@ -98,39 +98,7 @@ impl<'g> Facts<'g> {
 
     /// The declaration's decorators that may hand it to a framework, by their last names.
     pub fn decorators(&self, symbol: Symbol) -> Vec<&'g str> {
-        const INERT: [&str; 16] = [
-            "property",
-            "staticmethod",
-            "classmethod",
-            "cached_property",
-            "dataclass",
-            "lru_cache",
-            "cache",
-            "contextmanager",
-            "derive",
-            "inline",
-            "must_use",
-            "doc",
-            "final",
-            "SuppressWarnings",
-            "Serializable",
-            "FunctionalInterface",
-        ];
-        let Some(unit) = self.unit(symbol.file) else {
-            return Vec::new();
-        };
-        let name = |decorator: Node<'g>| {
-            let value = decorator.get(Role::Value)?;
-            value.get(Role::Callee).unwrap_or(value).path()?.pop()
-        };
-        let decorators = unit
-            .body
-            .node(symbol.get(self.project()).node)
-            .all(Role::Decorator);
-        decorators
-            .map(|it| name(it).unwrap_or_default())
-            .filter(|it| !INERT.contains(it))
-            .collect()
+        crate::liveness::active_decorators(self, symbol)
     }
 }
 

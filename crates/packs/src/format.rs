@@ -42,6 +42,8 @@ pub struct Pack {
     pub operation: Vec<Operation>,
     #[serde(default)]
     pub mechanism: Vec<Probe>,
+    #[serde(default)]
+    pub liveness: crate::LivenessRules,
 }
 
 /// An outside object whose members are the variables of one of the repository's files.

@@ -6,6 +6,7 @@ mod config;
 mod format;
 mod known;
 mod language;
+mod liveness;
 mod names;
 mod patterns;
 mod policy;
@@ -21,6 +22,7 @@ pub use format::{
 };
 pub use known::KnownKind;
 pub use language::Language;
+pub use liveness::{Dispatcher, LivenessRules, ModuleShape};
 pub use names::Names;
 pub use patterns::{Globs, Pattern};
 pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};

@@ -40,6 +40,7 @@ pub use resolve::{
     Unresolved, UnresolvedKind,
 };
 pub use selection::Selection;
+pub use types::Ancestors;
 pub use value::{Value, Values};
 
 /// Everything that is known of a tree once its imports are resolved.

@@ -25,8 +25,8 @@ pub use languages::{
 pub use lower::{LowerError, STACK_BYTES, lower};
 pub use scopes::{Bound, Scopes};
 pub use summary::{
-    Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Name, Space, Summary,
-    Timing, Use, pascal_case,
+    Decl, DeclId, DeclKind, Export, Import, ImportForm, Item, ItemForm, Modifiers, Name, Space,
+    Summary, Timing, Use, pascal_case,
 };
 pub use terms::{
     Access, Attribute, Generic, List, Mention, MentionForm, Shape, Signature, Site, SiteKind, Term,

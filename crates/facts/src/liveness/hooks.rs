@@ -1,199 +1,165 @@
 //! Methods that a language, a library or a framework may call without anyone writing their name.
 
-use crate::Unit;
 use coderec_packs::EntryKind;
-use coderec_semantic::{File, FileId, Symbol, Via};
+use coderec_semantic::{FileId, Symbol, Via};
 use coderec_source::path;
-use coderec_syntax::{Decl, DeclKind, Family};
+use coderec_syntax::{Decl, DeclKind, Kind, Modifiers, Role, Summary};
 
-use super::Lineage;
-use crate::Facts;
+use super::conventions::Conventions;
+use super::{Lineage, language_of, lookups};
 use crate::words::Words;
-use coderec_source::pattern;
+use crate::{Facts, Unit};
 
-/// Whether the method's name or its text says that something else calls it.
-pub(super) fn is_hook(unit: &Unit, method: &Decl) -> bool {
-    let names = match unit.family {
-        Family::Go => pattern!(
-            r"^(String|GoString|Format|Error|Unwrap|Is|As|Len|Less|Swap|Push|Pop|Read\w*|Write\w*|Close|Seek|Flush|Hijack|ServeHTTP|RoundTrip|(Un)?[mM]arshal\w*|Gob\w+|Scan|Value|Set|Type|Timeout|Temporary|LogValue|IsZero|TableName|(Before|After)\w+|Validate|Open|Stat|Describe|Collect|DeepCopy\w*)$"
-        ),
-        Family::Python => pattern!(
-            r"^(_.*_|(visit|depart|do|on|handle|process|resolve|clean|validate|pytest|test|from)_.*|has_\w*perm\w*|model_post_init|get_absolute_url|natural_key|get_by_natural_key|get_queryset|save|delete|clean|full_clean|from_db|refresh_from_db|deconstruct|to_python|to_url|authenticate|get_(user|full_name|short_name|username|session_auth_hash)|db_for_(read|write)|allow_(relation|migrate)|read\w*|write\w*|flush|close|seek|tell|fileno|isatty|keys|filter)$"
-        ),
-        Family::Ruby => pattern!(
-            r"^(initialize\w*|to_\w+|as_json|inspect|hash|eql\?|each|call|coerce|method_missing|respond_to_missing\?|const_missing|included|extended|inherited|prepended|perform|deconstruct\w*|marshal_\w+|table_name\w*|model_name|cache_\w+|default_\w+|readonly\?|persisted\?|serializable_hash|serialize|deserialize|dump|load|matches\?|validate\w*|attachable_\w+|\w+_for_authentication\??|inactive_message|(password|email)_required\?|ransack\w+|should_\w+\?|deliver(ing|ed)_email|\w+=|\w+_(path|url))$"
-        ),
-        Family::Php => pattern!(
-            r"^(scope[A-Z]\w*|[gs]et\w+|is[A-Z]\w*|boot\w*|initialize\w+|handle|failed|casts|rules|authorize|jsonSerialize|newFactory|new\w+|route\w+|resolve\w+|to[A-Z]\w*|via|broadcast\w+|prunable|pruning|subscribe|compose|render|report)$"
-        ),
-        Family::Java | Family::Kotlin => pattern!(
-            r"^(main|(get|set|is)[A-Z]\w*|toString|equals|hashCode|compareTo|clone|finalize|(read|write)(Object|Resolve|Replace|ObjectNoData)|valueOf|of|from\w*)$"
-        ),
-        Family::CSharp => pattern!(
-            r"^(Main|Dispose\w*|Deconstruct|Get\w*Enumerator|GetAwaiter|Invoke\w*|Configure\w*|On[A-Z]\w*|ShouldSerialize\w+|Handle\w*|TryParse|BindAsync|Create\w*Builder|Add|Start|Update|Awake)$"
-        ),
-        _ => pattern!(
-            r"^(constructor|toString|toJSON|valueOf|then|handleEvent|render|(ng|on|component|before|after)[A-Z]\w*|\w+Callback|observedAttributes|formAssociated|getDerivedState\w+|(de)?selectNode|stopEvent|ignoreMutation|destroy|dispose|next|return|throw|transform|_(read|write|transform|flush|final|destroy))$"
-        ),
-    };
-    let text = unit.body.text();
-    let is_marked =
-        pattern!(r"\b(override|operator|native|extern|abstract|actual)\b|\bfunc\s*\(\s*\)")
-            .is_match(method.signature.of(text));
-    names.is_match(&method.name)
-        || is_marked
-        || pattern!(r"\bsuper\b|parent::").is_match(method.span.of(text))
+/// A shorter name of a dependency is in the names of many methods by chance.
+const MIN_DEPENDENCY_NAME: usize = 6;
+/// A type of which at least this many methods, and three in four, are called is used directly.
+const MIN_CALLED_METHODS: usize = 4;
+
+/// Whether the method's name or its declaration says that something else calls it.
+pub(super) fn is_hook(facts: &Facts, unit: &Unit, method: &Decl) -> bool {
+    let called_from_outside =
+        Modifiers::OVERRIDE | Modifiers::ABSTRACT | Modifiers::OPERATOR | Modifiers::FOREIGN;
+    method.modifiers.intersects(called_from_outside)
+        || unit.family.spec().calls_implicitly(&method.name)
+        || Conventions::of(facts, unit.id).matches(|rules| &rules.hooks, &method.name)
+        // A method that calls its base's overrides one.
+        || unit.body.node(method.node).walk().any(|node| node.kind() == Kind::Super)
 }
 
 /// Whether code outside the repository may call `method` of `owner`, through a base or an
-/// interface.
+/// interface. `entry` is what a framework takes the owner for.
 pub(super) fn may_be_called(
     facts: &Facts,
     words: &Words,
     owner: Symbol,
-    registered: Option<EntryKind>,
+    entry: Option<EntryKind>,
     method: &Decl,
 ) -> bool {
-    let project = facts.project();
-    let decl = owner.get(facts.project());
-    let file = facts.path(owner.file);
-    let family = project[owner.file].family();
-    if family == Some(Family::Go) {
-        return method.name.starts_with(char::is_uppercase) && may_satisfy(facts, owner);
+    let Some(language) = language_of(facts, owner.file) else {
+        return true;
+    };
+    if language.has_implicit_interfaces {
+        return method.name.starts_with(char::is_uppercase) && may_satisfy_interface(facts, owner);
     }
-    if family == Some(Family::Ruby) && is_reopened(facts, owner) {
+    if language.has_open_classes && is_reopened(facts, owner) {
         return true;
     }
-    if family == Some(Family::Ruby) && file.contains("app/helpers/") {
-        // A helper may take the place of one that a gem calls.
-        return facts
-            .graph
-            .packages
-            .dependencies
-            .iter()
-            .filter_map(|it| it.name.split('-').next())
-            .any(|gem| gem.len() > 5 && method.name.contains(gem));
+    let conventions = Conventions::of(facts, owner.file);
+    if conventions.has_path(|rules| &rules.overrides) {
+        return is_named_after_dependency(facts, method);
     }
-    let is_mixin = match family {
-        Some(Family::Ruby) => {
-            decl.kind != DeclKind::Class
-                && !method.flags.contains(coderec_syntax::Flags::STATIC)
-                && !facts
-                    .read(owner.file)
-                    .is_some_and(|it| it.contains("extend self") || it.contains("module_function"))
-        }
-        Some(Family::Php) => {
-            decl.kind == DeclKind::Interface
-                || facts
-                    .unit(owner.file)
-                    .is_some_and(|it| decl.signature.of(it.body.text()).contains("trait "))
-        }
-        _ => decl.name.contains("Mixin"),
-    };
-    let is_dispatched = pattern!(r"(Controller|Policy|Resolver|Listener|Observer|Subscriber|Visitor|Plugin|Middleware|Channel|Hub|Page|Component|Meta|Config)s?$|^Generated").is_match(&decl.name);
-    let is_open =
-        !decl.kind.is_type() && family != Some(Family::Ruby) || decl.kind == DeclKind::Interface;
-    let is_model = registered == Some(EntryKind::Model) && family != Some(Family::Php);
+
+    let decl = owner.get(facts.project());
+    // The methods of an interface, a mixin or a plain object end up on types that are not known.
+    let is_open = !decl.kind.is_type()
+        || decl.kind == DeclKind::Interface
+        || decl.modifiers.contains(Modifiers::MIXIN);
+    if is_open
+        || conventions.matches(|rules| &rules.hook_classes, &decl.name)
+        || lookups::dispatches_on_itself(facts, owner)
+    {
+        return true;
+    }
     // The hooks of a model are few, and known by name.
-    let inherits = !is_model
-        && (!Lineage::of(facts, owner).outside.is_empty()
-            || !facts.decorators(owner).is_empty() && family != Some(Family::Rust));
-    // A type none of whose methods is called stands in for one of a library.
-    let methods = || {
-        project[owner.file]
-            .summary()
-            .into_iter()
-            .flat_map(|it| it.members(owner.decl))
-            .filter(|(_, it)| it.kind == DeclKind::Function && !it.name.starts_with("__"))
-    };
-    let is_duck = methods().count() > 1
-        && !is_model
-        && methods().all(|(_, it)| {
-            words
-                .active(it.name.trim_matches(['?', '!']))
-                .map(|it| it.count)
-                .sum::<u32>()
-                == 1
-        });
-    let picks = pattern!(
-        r"\bthis\[\w|this as \w+\)?\[|getattr\((self|cls), \w|(^|[^.\w])(public_)?send[( ][a-z]|\$this->[{$]"
-    );
-    let is_picked = facts
-        .unit(owner.file)
-        .is_some_and(|it| picks.is_match(decl.span.of(it.body.text())));
-    is_picked
-        || is_duck
-        || is_mixin
-        || is_dispatched
-        || is_open
-        || inherits
-        || registered.is_some() && !is_model
+    if entry == Some(EntryKind::Model) && !conventions.rules().any(|rules| rules.open_models) {
+        return false;
+    }
+    entry.is_some()
+        || !Lineage::of(facts, owner).outside.is_empty()
+        || (language.has_reflection && !facts.decorators(owner).is_empty())
+        || is_stand_in(facts, words, owner)
 }
 
-/// Whether a Ruby class stands in a file that is not named after it, as one of a library does when
-/// it is patched.
-fn is_reopened(facts: &Facts, class: Symbol) -> bool {
-    let decl = class.get(facts.project());
-    let plain = |name: &str| name.to_lowercase().replace('_', "");
-    let file = facts.path(class.file);
-    let mut around = facts.project()[class.file]
-        .summary()
-        .into_iter()
-        .flat_map(|it| it.outward(Some(class.decl)).map(|id| it.decl(id)));
-    let is_own = around.any(|it| plain(&it.name) == plain(path::stem(file)));
-    decl.bases.is_empty() && (!is_own || pattern!(r"patch|_ext\b|initializers/").is_match(file))
+fn is_named_after_dependency(facts: &Facts, method: &Decl) -> bool {
+    let dependencies = facts.graph.packages.dependencies.iter();
+    dependencies
+        .filter_map(|dependency| dependency.name.split('-').next())
+        .any(|name| name.len() >= MIN_DEPENDENCY_NAME && method.name.contains(name))
 }
 
-/// Whether a Go type may be there to satisfy a library's interface: its package uses one, and
-/// several of its methods have no caller.
-fn may_satisfy<'g>(facts: &Facts<'g>, owner: Symbol) -> bool {
-    let project = facts.project();
-    let dir = path::parent(facts.path(owner.file));
-    let files = || {
-        project
-            .files_under(dir)
-            .filter(|(_, it)| it.is_product() && path::parent(&it.path) == dir)
+/// Whether a type has several methods and none of them is named anywhere else, as when it stands
+/// in for a type of a library.
+fn is_stand_in(facts: &Facts, words: &Words, class: Symbol) -> bool {
+    let Some(summary) = facts.project()[class.file].summary() else {
+        return false;
     };
-    let uses_library = files().any(|(id, _)| {
-        facts
-            .graph
-            .imports
-            .externals_of(id)
-            .iter()
-            .any(|it| it.package.contains('.'))
-    });
-    let own = |(file, it): (FileId, &'g File)| {
-        it.summary()
-            .into_iter()
-            .flat_map(|it| it.declared())
-            .map(move |(decl, _)| Symbol { file, decl })
-    };
-    let is_method = |it: &Decl| {
-        it.subject.as_ref() == Some(&owner.get(project).name)
-            && it.kind == DeclKind::Function
-            && it.name.starts_with(char::is_uppercase)
-    };
-    let methods: Vec<Symbol> = files()
-        .flat_map(own)
-        .filter(|it| is_method(it.get(project)))
+    let names: Vec<&str> = summary
+        .members(class.decl)
+        .filter(|(_, member)| member.kind == DeclKind::Function && !member.name.starts_with("__"))
+        .map(|(_, method)| method.name.trim_matches(['?', '!']))
         .collect();
-    let called = methods
-        .iter()
-        .filter(|it| {
-            facts
-                .calls
-                .to(facts.graph, **it)
-                .any(|call| call.via == Via::Binding && !call.is_auxiliary)
-        })
-        .count();
-    let is_asserted = files().any(|(id, _)| {
-        facts.unit(id).is_some_and(|it| {
-            it.body.text().lines().any(|line| {
-                line.contains("_ ")
-                    && line.contains(" = ")
-                    && line.contains(owner.get(project).name.as_str())
-            })
-        })
-    });
-    is_asserted || uses_library && (called * 4 < methods.len() * 3 || called < 4)
+    let is_written_once =
+        |name: &&str| words.active(name).map(|mention| mention.count).sum::<u32>() == 1;
+    names.len() > 1 && names.iter().all(is_written_once)
+}
+
+/// Whether a class stands in a file that is not named after it, or among patches, as one of a
+/// library does when it is opened again.
+fn is_reopened(facts: &Facts, class: Symbol) -> bool {
+    let project = facts.project();
+    let Some(summary) = project[class.file].summary() else {
+        return false;
+    };
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let stem = plain(path::stem(facts.path(class.file)));
+    let is_home = summary
+        .outward(Some(class.decl))
+        .any(|id| plain(&summary.decl(id).name) == stem);
+    let is_patch = Conventions::of(facts, class.file).has_path(|rules| &rules.patches);
+    class.get(project).bases.is_empty() && (!is_home || is_patch)
+}
+
+/// Whether a type may be there to satisfy a library's interface: the code asserts so, or its
+/// package uses a library and several of its methods have no caller.
+fn may_satisfy_interface(facts: &Facts, owner: Symbol) -> bool {
+    let project = facts.project();
+    let name = &owner.get(project).name;
+    let folder = path::parent(facts.path(owner.file));
+    let package: Vec<(FileId, &Summary)> = project
+        .files_under(folder)
+        .filter(|(_, file)| file.is_product() && path::parent(&file.path) == folder)
+        .filter_map(|(id, file)| Some((id, file.summary()?)))
+        .collect();
+    let mut uses_library = false;
+    let mut methods = 0;
+    let mut called = 0;
+    for &(file, summary) in &package {
+        // The standard library's packages have no host in their names, and its interfaces are
+        // among the hooks.
+        let externals = facts.graph.imports.externals_of(file);
+        uses_library |= externals
+            .iter()
+            .any(|external| external.package.contains('.'));
+        for (decl, method) in summary.declared() {
+            if method.kind == DeclKind::Function
+                && method.subject.as_ref() == Some(name)
+                && method.name.starts_with(char::is_uppercase)
+            {
+                methods += 1;
+                let mut calls = facts.calls.to(facts.graph, Symbol { file, decl });
+                if calls.any(|call| call.via == Via::Binding && !call.is_auxiliary) {
+                    called += 1;
+                }
+            }
+        }
+    }
+    let is_used_directly = called >= MIN_CALLED_METHODS && called * 4 >= methods * 3;
+    (uses_library && !is_used_directly)
+        || package
+            .iter()
+            .filter_map(|(file, _)| facts.unit(*file))
+            .any(|unit| asserts_interface(unit, name))
+}
+
+/// Whether a file has a declaration such as `var _ io.Reader = (*name)(nil)`.
+fn asserts_interface(unit: &Unit, name: &str) -> bool {
+    unit.body.root().walk().any(|node| {
+        node.kind() == Kind::Var
+            && node
+                .get(Role::Target)
+                .is_some_and(|target| target.text() == "_")
+            && node
+                .get(Role::Value)
+                .is_some_and(|value| value.text().contains(name))
+    })
 }

@@ -2,23 +2,32 @@
 //! public.
 //!
 //! Every doubt counts as a use. A file that looks like a program, or that a framework may load, is
-//! an entry point.
+//! an entry point. What frameworks and tools do is in the `liveness` tables of the packs.
 
-mod api;
+mod audience;
+mod conventions;
+mod exposure;
+mod file_graph;
 mod hooks;
 mod lineage;
-mod mentions;
+mod lookups;
+mod names;
+mod npm;
+mod paths;
 mod roots;
 mod symbols;
 
-use coderec_semantic::{FileId, FileRole, Symbol, Via};
+use coderec_semantic::{FileId, Symbol};
 use coderec_source::path;
-use coderec_syntax::Family;
+use coderec_syntax::{Decl, DeclKind, LanguageSpec, Summary};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-pub use self::api::Audience;
+pub use self::audience::Audience;
+pub(crate) use self::conventions::active_decorators;
+use self::file_graph::FileGraph;
 pub use self::lineage::Lineage;
+use self::lookups::Lookups;
 pub use self::symbols::{Idle, Usage, is_for_tests};
 use crate::Facts;
 use crate::words::Words;
@@ -39,12 +48,12 @@ pub struct Liveness {
     reach: Vec<Reach>,
     audience: Vec<Audience>,
     tests: FxHashSet<FileId>,
-    /// For each file, those that lead to it.
-    users: Vec<Vec<FileId>>,
+    graph: FileGraph,
     /// The product's entry points.
     pub roots: Vec<FileId>,
-    /// Files of which anything exported may be used unseen, and single declarations that may.
+    /// Files of which anything exported may be used unseen.
     exposed: FxHashSet<FileId>,
+    /// Single declarations that may be used unseen.
     exposed_symbols: FxHashSet<Symbol>,
     /// The declarations of live files that the product does not use, or not from outside their
     /// file.
@@ -53,7 +62,8 @@ pub struct Liveness {
 
 /// For each file of the tree, what leads to it.
 pub fn reach(facts: Facts) -> Vec<Reach> {
-    let mut reach = Liveness::of_files(&facts, &Words::of_active(&facts)).reach;
+    let words = Words::limited_to(&facts, &names::vocabulary(&facts));
+    let mut reach = Liveness::of_files(&facts, &words, &Lookups::new(facts)).reach;
     if facts.project().listing().is_partial() {
         for unreached in reach.iter_mut().filter(|reach| **reach != Reach::Product) {
             *unreached = Reach::Unknown;
@@ -62,166 +72,109 @@ pub fn reach(facts: Facts) -> Vec<Reach> {
     reach
 }
 
-/// For each file, those that it leads to.
-fn edges(facts: &Facts) -> Vec<Vec<FileId>> {
-    let project = facts.project();
-    let mut all = vec![Vec::new(); project.listing().files().len()];
-    let imports = facts.graph.imports.edges.iter().map(|it| (it.from, it.to));
-    let links = facts.wiring.links.iter().map(|it| (it.from, it.to));
-    let calls = facts
-        .calls
-        .bound
-        .iter()
-        .chain(&facts.calls.dispatched)
-        .filter(|it| !matches!(it.via, Via::Name | Via::Override));
-    let routes = facts
-        .wiring
-        .routes
-        .known
-        .iter()
-        .chain(&facts.wiring.routes.unknown);
-    let routes = routes.filter_map(|it| {
-        project
-            .id(&it.declared.file)
-            .zip(project.id(&it.handler.file))
-    });
-    for (from, to) in imports
-        .chain(links)
-        .chain(calls.map(|it| (it.from, it.callee.file)))
-        .chain(routes)
-    {
-        all[from.index()].push(to);
-    }
-    // Python runs the packages around a module.
-    for (id, _) in project.summaries(Family::Python) {
-        all[id.index()].extend(
-            path::ancestors(facts.path(id))
-                .skip(1)
-                .filter_map(|dir| project.id_in(dir, "__init__.py")),
-        );
-    }
-    // Go builds a package as a whole, so its files form a ring.
-    let mut packages: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-    for (id, _) in project
-        .summaries(Family::Go)
-        .filter(|(id, _)| project[*id].role != FileRole::Test)
-    {
-        packages
-            .entry(path::parent(facts.path(id)))
-            .or_default()
-            .push(id);
-    }
-    for files in packages.values() {
-        for (from, to) in files.iter().zip(files.iter().cycle().skip(1)) {
-            all[from.index()].push(*to);
-        }
-    }
-    for (id, _) in project.files() {
-        let next = &mut all[id.index()];
-        next.retain(|to| *to != id);
-        next.sort_unstable();
-        next.dedup();
-    }
-    all
+/// The row of a parsed file's language.
+fn language_of(facts: &Facts, file: FileId) -> Option<&'static LanguageSpec> {
+    Some(facts.project()[file].family()?.spec())
+}
+
+/// Whether a declaration stands at the top of its file, or directly in a namespace.
+fn is_outermost(summary: &Summary, decl: &Decl) -> bool {
+    decl.parent
+        .is_none_or(|parent| summary.decl(parent).kind == DeclKind::Namespace)
 }
 
 impl Liveness {
     pub fn of(facts: &Facts, words: &Words) -> Self {
-        let mut this = Self::of_files(facts, words);
-        api::expose(facts, &mut this);
-        this.idle = symbols::idle(facts, words, &this, &this.tests);
-        this
+        let lookups = Lookups::new(*facts);
+        let mut liveness = Self::of_files(facts, words, &lookups);
+        exposure::widen(facts, &mut liveness);
+        liveness.idle = symbols::idle(facts, words, &lookups, &liveness);
+        liveness
     }
 
-    /// All but what is known of declarations.
-    fn of_files(facts: &Facts, words: &Words) -> Self {
-        let project = facts.project();
-        let mut next = edges(facts);
-        let files = project.par_files().filter(|(_, it)| it.is_product());
-        let listings = mentions::listings(facts, words);
-        let named: Vec<_> = files
-            .flat_map_iter(|(id, _)| {
-                mentions::of_path(facts, words, &listings, id)
-                    .into_iter()
-                    .map(move |(from, is_import)| (from, id, is_import))
-            })
-            .collect();
-        // What a string names in a Python module that is also imported, it names outright.
-        let imported: FxHashSet<FileId> = facts
-            .graph
-            .imports
-            .edges
-            .iter()
-            .filter(|it| !it.is_auxiliary && project[it.to].family() == Some(Family::Python))
-            .map(|it| it.to)
-            .collect();
-        for (from, to, _) in named.iter() {
-            next[from.index()].push(*to);
-        }
-        let mut users = vec![Vec::new(); next.len()];
-        for (from, _) in project.files() {
-            next[from.index()]
-                .iter()
-                .for_each(|to| users[to.index()].push(from));
-        }
-        let tests = roots::tests(facts);
-        let mut this = Self {
+    /// Finds what leads to each file, but nothing about declarations.
+    fn of_files(facts: &Facts, words: &Words, lookups: &Lookups) -> Self {
+        let mut liveness = Self {
             reach: Vec::new(),
-            tests: FxHashSet::default(),
-            audience: api::audiences(facts, words),
-            users,
+            audience: audience::of_files(facts),
+            tests: roots::tests(facts),
+            graph: FileGraph::of(facts),
             roots: Vec::new(),
-            exposed: named
-                .iter()
-                .filter(|(from, to, is_import)| {
-                    !tests.contains(from) && !is_import && !imported.contains(to)
-                })
-                .map(|it| it.1)
-                .collect(),
+            exposed: FxHashSet::default(),
             exposed_symbols: FxHashSet::default(),
             idle: Vec::new(),
         };
-        this.roots = roots::of_product(facts, words, &tests, &mut this);
-        this.spread(&next, &tests);
-        // Where no import is needed, a name that the resolver could not place may still be a use.
-        let unreached = project
-            .par_files()
-            .filter(|(id, _)| this.reach(*id) != Reach::Product && !tests.contains(id));
-        let guessed: Vec<(FileId, FileId)> = unreached
-            .flat_map_iter(|(id, _)| {
-                mentions::of_names(facts, words, id)
-                    .into_iter()
-                    .map(move |from| (from, id))
-            })
-            .collect();
-        for (from, to) in guessed {
-            next[from.index()].push(to);
-            this.users[to.index()].push(from);
-        }
-        this.spread(&next, &tests);
-        let unknown = roots::of_unknown_programs(facts, &tests, &this);
-        this.exposed.extend(&unknown);
-        this.roots.extend(unknown);
-        this.spread(&next, &tests);
-        api::widen_go(facts, &next, &mut this.audience);
-        Self { tests, ..this }
+        liveness.add_written_paths(facts, words, lookups);
+        let roots = roots::of_product(facts, lookups, &liveness);
+        liveness.roots = roots.all(&liveness.tests);
+        liveness.exposed.extend(roots.exposed);
+        liveness.spread();
+
+        liveness.add_unresolved_names(facts, words);
+        liveness.spread();
+
+        let unknown = roots::of_unknown_programs(facts, &liveness);
+        liveness.exposed.extend(&unknown);
+        liveness.roots.extend(unknown);
+        liveness.spread();
+
+        audience::narrow_to_programs(facts, &liveness.graph, &mut liveness.audience);
+        liveness
     }
 
-    fn spread(&mut self, next: &[Vec<FileId>], tests: &FxHashSet<FileId>) {
-        self.reach = vec![Reach::Nothing; next.len()];
-        for (mut waiting, mark) in [
-            (self.roots.clone(), Reach::Product),
-            (tests.iter().copied().collect(), Reach::Tests),
-        ] {
+    /// Adds the uses of files by their paths. Who loads a file so may use anything in it.
+    fn add_written_paths(&mut self, facts: &Facts, words: &Words, lookups: &Lookups) {
+        // A dotted string names the declaration that it wants, so it does not expose the rest of a
+        // module that is also imported.
+        let mut named_exactly = FxHashSet::default();
+        for edge in &facts.graph.imports.edges {
+            let is_dotted = language_of(facts, edge.to).is_some_and(|row| row.has_dotted_modules);
+            if is_dotted && !edge.is_auxiliary {
+                named_exactly.insert(edge.to);
+            }
+        }
+        for found in paths::uses(facts, words, lookups) {
+            self.graph.add(found.from, found.to);
+            if !found.is_import
+                && !self.tests.contains(&found.from)
+                && !named_exactly.contains(&found.to)
+            {
+                self.exposed.insert(found.to);
+            }
+        }
+        self.graph.sort_users();
+    }
+
+    /// Where no import is needed, a name that the resolver could not place may still be a use.
+    fn add_unresolved_names(&mut self, facts: &Facts, words: &Words) {
+        let guesses: Vec<(FileId, Vec<FileId>)> = facts
+            .project()
+            .par_files()
+            .filter(|(id, _)| self.reach(*id) != Reach::Product && !self.tests.contains(id))
+            .map(|(id, _)| (id, names::users(facts, words, id)))
+            .collect();
+        for (file, users) in guesses {
+            for user in users {
+                self.graph.add(user, file);
+            }
+        }
+    }
+
+    /// Marks what the entry points lead to, and then what only the tests do.
+    fn spread(&mut self) {
+        self.reach = vec![Reach::Nothing; self.audience.len()];
+        let tests = self.tests.iter().copied().collect();
+        for (mut waiting, reach) in [(self.roots.clone(), Reach::Product), (tests, Reach::Tests)] {
             while let Some(file) = waiting.pop() {
-                if self.reach[file.index()] == Reach::Nothing {
-                    self.reach[file.index()] = if tests.contains(&file) {
-                        Reach::Tests
-                    } else {
-                        mark
-                    };
-                    waiting.extend(&next[file.index()]);
+                if self.reach(file) != Reach::Nothing {
+                    continue;
                 }
+                self.reach[file.index()] = if self.tests.contains(&file) {
+                    Reach::Tests
+                } else {
+                    reach
+                };
+                waiting.extend(self.graph.used_by(file));
             }
         }
     }
@@ -236,25 +189,28 @@ impl Liveness {
 
     /// The files that import or name `file`.
     pub fn users(&self, file: FileId) -> &[FileId] {
-        &self.users[file.index()]
+        self.graph.users_of(file)
     }
 
-    /// The product's files that have `reach`, and that can be spoken of.
+    /// The product's files that have `reach`, without those that are all but empty or only mark a
+    /// package.
     pub fn files<'s>(
         &'s self,
         facts: &'s Facts,
         reach: Reach,
     ) -> impl Iterator<Item = FileId> + 's {
-        let files = facts.project().files().filter(move |(id, file)| {
-            self.reach(*id) == reach && file.is_product() && !self.tests.contains(id)
-        });
-        files
-            .filter(|(_, file)| {
-                path::name(&file.path) != "__init__.py"
-                    && file.summary().is_some_and(|it| {
-                        !it.decls.is_empty() || !it.imports.is_empty() || file.lines > 2
-                    })
-            })
-            .map(|(id, _)| id)
+        facts.project().files().filter_map(move |(id, file)| {
+            let summary = file.summary()?;
+            let has_content =
+                !summary.decls.is_empty() || !summary.imports.is_empty() || file.lines > 2;
+            let is_initializer =
+                language_of(facts, id)?.package_initializer == Some(path::name(&file.path));
+            let is_listed = self.reach(id) == reach
+                && file.is_product()
+                && !self.tests.contains(&id)
+                && has_content
+                && !is_initializer;
+            is_listed.then_some(id)
+        })
     }
 }

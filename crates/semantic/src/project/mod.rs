@@ -80,6 +80,13 @@ impl File {
         self.parsed.as_ref().map(|(dialect, _)| dialect.family())
     }
 
+    /// Whether its code stands in markup, as that of a template or a single-file component does.
+    pub fn is_embedded(&self) -> bool {
+        self.parsed
+            .as_ref()
+            .is_some_and(|(dialect, _)| dialect.file_type().is_embedded)
+    }
+
     /// Whether it is in a programming language, parsed or not.
     pub fn is_source(&self) -> bool {
         self.language.is_some_and(|language| language.is_program)

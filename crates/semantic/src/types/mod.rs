@@ -5,6 +5,7 @@
 //! [`Ty::Unknown`], and what comes from outside the repository is [`Ty::External`], which is never
 //! taken for anything inside.
 
+mod ancestors;
 mod containers;
 mod extensions;
 mod invoke;
@@ -22,6 +23,7 @@ use coderec_syntax::{
 };
 use rustc_hash::FxHashMap;
 
+pub use self::ancestors::Ancestors;
 pub(crate) use self::extensions::Extensions;
 pub(crate) use self::invoke::Callee;
 pub(crate) use self::library::is_common_method;

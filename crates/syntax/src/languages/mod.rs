@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::table::LANGUAGES;
 use crate::lower::FrontEnd;
-use crate::{Dialect, Family};
+use crate::{Dialect, Family, Modifiers};
 
 /// One row of [`LANGUAGES`].
 pub struct LanguageSpec {
@@ -34,6 +34,25 @@ pub struct LanguageSpec {
     pub has_module_methods: bool,
     /// Whether `:name` is a literal, with which methods and types are named.
     pub has_symbol_literals: bool,
+    /// Whether any file may add methods to a class that another declares.
+    pub has_open_classes: bool,
+    /// Whether its syntax can select a member by a computed name, as `object[name]` does.
+    pub has_computed_members: bool,
+    /// Whether a running program can list the methods of a type, and call them by name.
+    pub has_reflection: bool,
+    /// Whether a type satisfies an interface by its methods alone, so that a library may find and
+    /// call them through an interface that the type never names.
+    pub has_implicit_interfaces: bool,
+    /// Whether a function sees the variables at the top level of its file.
+    pub captures_file_variables: bool,
+    /// Whether each use of a top-level name goes through an import or the file's own package,
+    /// which the resolver follows. No macro, string or global namespace can hide one.
+    pub resolves_exactly: bool,
+    /// Whether a module is named by its path with dots for slashes, in strings as in imports.
+    pub has_dotted_modules: bool,
+    /// Whether folders spell the packages that the code declares, so that no tool chose their
+    /// names.
+    pub folders_spell_packages: bool,
 
     pub unit: CompilationUnit,
     /// The stem of the file that stands for its folder in an import.
@@ -41,6 +60,8 @@ pub struct LanguageSpec {
     /// The file that is run in each folder above a module, before the module itself.
     pub package_initializer: Option<&'static str>,
     pub visibility: Visibility,
+    /// The keywords that may stand before the name of a declaration, and what each means.
+    pub modifiers: &'static [(&'static str, Modifiers)],
 
     /// The name of the method that sets up an instance, if it is not named after its class.
     pub constructor: Option<&'static str>,
@@ -56,6 +77,32 @@ impl LanguageSpec {
     /// Whether a file is a module that an import runs, and whose names only an import can reach.
     pub fn imports_run_modules(&self) -> bool {
         self.is_dynamic && !self.is_nominal
+    }
+
+    /// Whether a class is loaded from its file when a running program first names it.
+    pub fn autoloads(&self) -> bool {
+        self.is_dynamic && self.is_nominal
+    }
+
+    /// Whether other files can use only what a file lists as its exports.
+    pub fn lists_exports(&self) -> bool {
+        self.visibility == Visibility::Exports
+    }
+
+    /// Whether it is markup that has no names of its own.
+    pub fn is_markup(&self) -> bool {
+        self.pack_name.is_none()
+    }
+
+    /// Whether the language may call a method of this name, though no code names it.
+    pub fn calls_implicitly(&self, method: &str) -> bool {
+        let fits = |pattern: &&str| match pattern.split_once('*') {
+            Some((prefix, suffix)) => method
+                .strip_prefix(prefix)
+                .is_some_and(|rest| rest.ends_with(suffix)),
+            None => *pattern == method,
+        };
+        self.implicit_methods.iter().any(fits) || self.accessors.is_accessor_name(method)
     }
 }
 

@@ -225,6 +225,7 @@ impl<'t> Walk<'t> {
             parent: place.parent,
             node: own.id(),
             flags,
+            modifiers: super::Modifiers::of(node, self.family),
             line: self.line(node),
             span: Span::new(start, node.span().end),
             signature: self.signature(node),

@@ -3,11 +3,13 @@
 mod build;
 mod comments;
 mod declare;
+mod modifiers;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::modifiers::Modifiers;
 use crate::{Flags, NodeId, Span, Term, TermId, Terms};
 
 /// An identifier, or a path of them with `.` between.
@@ -140,6 +142,7 @@ pub struct Decl {
     /// The node that declares it. For a variable, its `Binding`.
     pub node: NodeId,
     pub flags: Flags,
+    pub modifiers: Modifiers,
     pub line: u32,
     /// All of it, decorators included.
     pub span: Span,

@@ -1,24 +1,26 @@
 //! Which declarations of live files are used: top-level ones by resolved references and names,
 //! methods by names.
 
+mod excuses;
 mod exports;
 mod methods;
+mod top_level;
 
-use crate::Unit;
 use coderec_packs::EntryKind;
-use coderec_semantic::{FileId, Symbol, Via};
-use coderec_source::{Anchor, path};
-use coderec_syntax::{Decl, DeclKind, Family, Flags, Summary};
+use coderec_semantic::{Ecosystem, FileId, Symbol, Via};
+use coderec_source::{Anchor, path, pattern};
+use coderec_syntax::{
+    CompilationUnit, Decl, Family, Flags, LanguageSpec, Modifiers, Role, Summary, Visibility,
+};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::mentions::is_namesake;
-use super::{Audience, Lineage, Liveness, Reach};
-use crate::Facts;
-use crate::is_core;
+use super::lookups::Lookups;
+use super::{Audience, Liveness, Reach, is_outermost};
 use crate::words::{Mention, Words};
-use coderec_source::pattern;
+use crate::{Facts, Unit};
 
+/// More unused methods in one file are the work of a generator, or an API that is offered whole.
 const MAX_IDLE_METHODS: usize = 20;
 
 /// A name that more files have counts as used. To rule each out for each declaration would be
@@ -33,6 +35,7 @@ pub enum Usage {
     OwnFile,
 }
 
+/// A declaration that the product does not use, or not from outside its file.
 pub struct Idle {
     pub symbol: Symbol,
     /// The name under which it is exported.
@@ -48,12 +51,17 @@ pub fn is_for_tests(name: &str) -> bool {
         .is_match(name)
 }
 
+/// The search of one file.
 struct Search<'s> {
     facts: &'s Facts<'s>,
     words: &'s Words,
+    lookups: &'s Lookups<'s>,
     liveness: &'s Liveness,
-    tests: &'s FxHashSet<FileId>,
-    registered: FxHashMap<Symbol, EntryKind>,
+    /// What frameworks take declarations for.
+    entries: &'s FxHashMap<Symbol, EntryKind>,
+    unit: &'s Unit,
+    summary: &'s Summary,
+    language: &'static LanguageSpec,
 }
 
 /// The uses of one declaration that were seen so far.
@@ -63,365 +71,271 @@ struct Uses {
     by_test: Option<Anchor>,
 }
 
+impl Uses {
+    /// The declaration as idle, unless the product uses it.
+    fn into_idle(self, symbol: Symbol, name: &str, owner: Option<&str>) -> Option<Idle> {
+        if self.by_product {
+            return None;
+        }
+        Some(Idle {
+            symbol,
+            name: name.to_owned(),
+            owner: owner.map(str::to_owned),
+            usage: self.by_test.map_or(Usage::None, Usage::Tests),
+        })
+    }
+}
+
 pub(super) fn idle(
     facts: &Facts,
     words: &Words,
+    lookups: &Lookups,
     liveness: &Liveness,
-    tests: &FxHashSet<FileId>,
 ) -> Vec<Idle> {
-    let routes = facts
-        .wiring
-        .routes
+    let mut entries = FxHashMap::default();
+    for entry in &facts.wiring.registered {
+        if let Some(symbol) = entry.symbol {
+            entries.insert(symbol, entry.kind);
+        }
+    }
+    let routes = &facts.wiring.routes;
+    for handler in routes
         .known
         .iter()
-        .chain(&facts.wiring.routes.unknown)
-        .filter_map(|it| Some((it.symbol?, EntryKind::Operation)));
-    let registered = facts
-        .wiring
-        .registered
-        .iter()
-        .filter_map(|it| Some((it.symbol?, it.kind)))
-        .chain(routes)
-        .collect();
-    let search = Search {
-        facts,
-        words,
-        liveness,
-        tests,
-        registered,
-    };
-    let files = facts
+        .chain(&routes.unknown)
+        .filter_map(|route| route.symbol)
+    {
+        entries.insert(handler, EntryKind::Operation);
+    }
+    facts
         .project()
         .par_files()
-        .filter(|(id, it)| is_core(it) && liveness.reach(*id) == Reach::Product);
-    files
-        .filter_map(|(id, file)| Some(search.in_file(facts.unit(id)?, file.summary()?)))
+        .filter(|(id, file)| file.is_core() && liveness.reach(*id) == Reach::Product)
+        .filter_map(|(id, file)| {
+            let unit = facts.unit(id)?;
+            let search = Search {
+                facts,
+                words,
+                lookups,
+                liveness,
+                entries: &entries,
+                unit,
+                summary: file.summary()?,
+                language: unit.family.spec(),
+            };
+            search.can_judge().then(|| search.idle())
+        })
         .flatten_iter()
         .collect()
 }
 
 /// The identifier in a name such as `valid?` or `$store`.
-fn word(name: &str) -> &str {
+fn identifier(name: &str) -> &str {
     name.trim_matches(['?', '!', '=', '$', '#'])
 }
 
+fn is_identifier_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// How often `word` stands in `text` as a whole identifier.
 fn occurrences(text: &str, word: &str) -> u32 {
-    let is_part = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word)
-        .filter(|(at, _)| {
-            !text[..*at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part)
-        })
-        .count() as u32
+    let whole_words = text.match_indices(word).filter(|(at, _)| {
+        !text[..*at].ends_with(is_identifier_char)
+            && !text[at + word.len()..].starts_with(is_identifier_char)
+    });
+    whole_words.count() as u32
 }
 
 impl Search<'_> {
-    fn in_file(&self, unit: &Unit, summary: &Summary) -> Vec<Idle> {
-        if summary.error_line.is_some() || unit.family == Family::C || unit.path.ends_with(".pyi") {
-            return Vec::new();
-        }
+    /// Whether all uses of the file's declarations can be seen. A preprocessor hides them, as do
+    /// Elixir's macros and behaviours, and a stub only describes code elsewhere.
+    fn can_judge(&self) -> bool {
+        self.summary.error_line.is_none()
+            && self.language.unit != CompilationUnit::Linked
+            && self.language.family != Family::Elixir
+            && path::extension(&self.unit.path) != "pyi"
+    }
+
+    fn idle(&self) -> Vec<Idle> {
+        let summary = self.summary;
         let mut all: Vec<Idle> = Vec::new();
-        for (id, decl) in summary.declared().filter(|(id, _)| {
-            !summary
-                .outward(Some(*id))
-                .any(|it| summary.decl(it).flags.contains(Flags::TEST))
-        }) {
+        for (id, decl) in summary.declared() {
             let symbol = Symbol {
-                file: unit.id,
+                file: self.unit.id,
                 decl: id,
             };
-            let is_inner = summary.outward(decl.parent).any(|it| {
+            let is_test = summary
+                .outward(Some(id))
+                .any(|outer| summary.decl(outer).flags.contains(Flags::TEST));
+            let is_inside_unused = summary.outward(decl.parent).any(|outer| {
                 all.iter()
-                    .any(|idle| idle.symbol.decl == it && !matches!(idle.usage, Usage::OwnFile))
+                    .any(|idle| idle.symbol.decl == outer && !matches!(idle.usage, Usage::OwnFile))
             });
-            let is_odd = word(&decl.name).is_empty()
-                || !word(&decl.name)
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || c == '_');
-            if is_inner
-                || is_odd
-                || self.registered.contains_key(&symbol)
+            // The index of words cannot find an operator or a quoted name.
+            let name = identifier(&decl.name);
+            let is_searchable = !name.is_empty() && name.chars().all(is_identifier_char);
+            if is_test
+                || is_inside_unused
+                || !is_searchable
                 || decl.name.starts_with("__")
+                || self.entries.contains_key(&symbol)
             {
                 continue;
             }
-            let is_top = !decl.is_attached()
-                && decl.parent.is_none_or(|it| {
-                    summary.decl(it).kind == DeclKind::Namespace
-                        && !unit.family.is_dynamic()
-                        && unit.family != Family::Elixir
-                });
-            let found = match (is_top, unit.family) {
-                (true, Family::Script) => self.export(unit, summary, symbol),
-                (true, Family::Ruby | Family::Elixir | Family::Php) => None,
-                (true, _) => self.top_level(unit, summary, symbol),
-                (false, _) => self.method(unit, summary, symbol),
+            let Some(idle) = self.judge(symbol, decl) else {
+                continue;
             };
-            let is_new = |it: &Idle| {
-                !all.iter()
-                    .any(|known| (&known.name, &known.owner) == (&it.name, &it.owner))
-            };
-            let found = found.filter(|it| is_new(it) && !self.is_excused(unit, symbol));
-            all.extend(found);
+            let is_overload = all
+                .iter()
+                .any(|known| known.name == idle.name && known.owner == idle.owner);
+            if !is_overload && !self.is_excused(symbol) {
+                all.push(idle);
+            }
         }
-        // So many are the work of a generator, or an API that is offered whole.
-        if all.iter().filter(|it| it.owner.is_some()).count() > MAX_IDLE_METHODS {
-            all.retain(|it| it.owner.is_none());
+        if all.iter().filter(|idle| idle.owner.is_some()).count() > MAX_IDLE_METHODS {
+            all.retain(|idle| idle.owner.is_none());
         }
         all
     }
 
-    /// Whether a decorator may register the declaration, a comment keeps it on purpose, or its name
-    /// may be assembled.
-    fn is_excused(&self, unit: &Unit, symbol: Symbol) -> bool {
-        let decl = symbol.get(self.facts.project());
-        let text = unit.body.text();
-        let line_end = text[decl.span.start as usize..]
-            .find('\n')
-            .map_or(text.len(), |it| decl.span.start as usize + it);
-        let before = text[..decl.span.start as usize]
-            .trim_end_matches(|c| c != '\n')
-            .trim_end()
-            .rfind('\n')
-            .unwrap_or(0);
-        let head = &text[decl.doc.map_or(before, |it| before.min(it.start as usize))..line_end];
-        let is_kept = pattern!(r"@public|@api\b|@lintignore|//export |go:linkname|nolint|lint:ignore|noqa|no-unused|allow\((dead_code|unused)").is_match(head);
-        let is_near = |file: FileId| {
-            file == unit.id
-                || self.liveness.users(unit.id).contains(&file)
-                || self.liveness.users(file).contains(&unit.id)
-        };
-        let reflection = pattern!(
-            r"attr\(|globals\(|send\b|respond_to|method\(|method_exists|call_user_func|[gG]etMethod|MethodByName|->[{$]|::\$|\w\[[^\]]*[`+]"
-        );
-        let may_call = |it: &crate::words::Phrase| {
-            let is_dispatch = !self.tests.contains(&it.file)
-                && self.facts.project()[it.file].family() == Some(unit.family);
-            let is_own = it.file == unit.id && matches!(unit.family, Family::Script | Family::Php);
-            is_dispatch
-                && (is_own
-                    || (is_near(it.file) || decl.parent.is_some())
-                        && self.facts.is_near(it.file, it.line, reflection))
-        };
-        let snake = crate::snake_case(&decl.name);
-        let mut affixes = self
-            .words
-            .starts_of(word(&decl.name))
-            .chain(self.words.starts_of(&snake))
-            .chain(self.words.ends_of(word(&decl.name)));
-        let is_assembled =
-            (decl.parent.is_some() || unit.family != Family::Script) && affixes.any(may_call);
-        is_kept
-            || unit.family == Family::Rust
-                && decl.kind == DeclKind::Variable
-                && (head.contains("#[") || decl.span.of(text).starts_with("#["))
-            || is_assembled
-            || (unit.family != Family::Script || decl.parent.is_some())
-                && !self.facts.decorators(symbol).is_empty()
+    fn judge(&self, symbol: Symbol, decl: &Decl) -> Option<Idle> {
+        // A namespace of a dynamic language is an object, and its functions are methods.
+        let is_top_level = !decl.is_attached()
+            && (decl.parent.is_none()
+                || (!self.language.is_dynamic && is_outermost(self.summary, decl)));
+        if !is_top_level {
+            self.method(symbol)
+        } else if self.language.lists_exports() {
+            self.export(symbol)
+        } else if self.language.autoloads() {
+            // Such a class is used if its file is.
+            None
+        } else {
+            self.top_level(symbol)
+        }
     }
 
     fn note(&self, uses: &mut Uses, file: FileId, line: u32, is_auxiliary: bool) {
-        let is_test = self.liveness.reach(file) == Reach::Tests
-            || is_auxiliary && self.facts.project()[file].family() == Some(Family::Rust);
-        if is_test {
+        // An auxiliary use in a file of the product stands in a test within that file.
+        let is_inline_test = is_auxiliary && self.facts.project()[file].role.ships();
+        let reach = self.liveness.reach(file);
+        if reach == Reach::Tests || is_inline_test {
             uses.by_test
                 .get_or_insert_with(|| self.facts.at(file, line));
-        } else {
-            uses.by_product |= self.liveness.reach(file) == Reach::Product;
+        } else if reach == Reach::Product {
+            uses.by_product = true;
         }
     }
 
-    /// The resolved uses in other files, and those mentions there that `counts`.
+    /// The resolved uses in other files, and those mentions there that `counts` accepts.
     fn uses(&self, symbol: Symbol, counts: impl Fn(&Mention) -> bool) -> Uses {
         let graph = self.facts.graph;
         let mut uses = Uses::default();
-        for it in graph.imports.references_to(symbol).iter() {
-            self.note(&mut uses, it.file, it.line, it.is_auxiliary);
+        for reference in graph.imports.references_to(symbol) {
+            self.note(
+                &mut uses,
+                reference.file,
+                reference.line,
+                reference.is_auxiliary,
+            );
         }
-        let calls = self
-            .facts
-            .calls
-            .to(graph, symbol)
-            .filter(|it| it.from != symbol.file && it.via != Via::Name);
-        for it in calls {
-            self.note(&mut uses, it.from, it.line, it.is_auxiliary);
+        for call in self.facts.calls.to(graph, symbol) {
+            if call.from != symbol.file && call.via != Via::Name {
+                self.note(&mut uses, call.from, call.line, call.is_auxiliary);
+            }
         }
-        let name = word(&symbol.get(&graph.project).name);
+        let name = identifier(&symbol.get(&graph.project).name);
         uses.by_product |= self.words.all(name).len() > MAX_MENTIONS;
-        for it in self.words.active(name) {
+        for mention in self.words.active(name) {
             if uses.by_product {
                 break;
             }
-            if it.file != symbol.file && counts(it) {
-                self.note(&mut uses, it.file, it.line, false);
+            if mention.file != symbol.file && counts(mention) {
+                self.note(&mut uses, mention.file, mention.line, false);
             }
         }
         uses
     }
 
     /// Whether its own file has the name outside the declaration.
-    fn is_used_at_home(&self, unit: &Unit, decl: &Decl) -> bool {
-        let name = word(&decl.name);
-        let text = unit.body.text();
-        let all: u32 = self.words.in_file(name, unit.id).map(|it| it.count).sum();
-        let comments = unit
-            .body
+    fn is_used_in_own_file(&self, decl: &Decl) -> bool {
+        let name = identifier(&decl.name);
+        let in_file: u32 = self
+            .words
+            .in_file(name, self.unit.id)
+            .map(|mention| mention.count)
+            .sum();
+        // Variables that are declared together share a span, and a function may name its namesake,
+        // so only a type is allowed to name itself.
+        if in_file <= 1 || !decl.kind.is_type() {
+            return in_file > 1;
+        }
+        let body = &self.unit.body;
+        let docstring = body
+            .node(decl.node)
+            .get(Role::Body)
+            .and_then(|block| block.get(Role::Doc));
+        let in_comments: u32 = body
             .comments()
             .iter()
             .copied()
-            .chain(decl.doc.filter(|_| unit.family == Family::Python));
-        let quiet: u32 = comments
-            .filter(|it| decl.span.contains(*it))
-            .map(|it| occurrences(it.of(text), name))
+            .chain(docstring.map(|node| node.span()))
+            .filter(|comment| decl.span.contains(*comment))
+            .map(|comment| occurrences(comment.of(body.text()), name))
             .sum();
-        let inside = occurrences(decl.span.of(text), name).saturating_sub(quiet);
-        // Variables that are declared together share a span, and a function may name its namesake.
-        all > if decl.kind.is_type() {
-            inside.max(1)
-        } else {
-            1
+        in_file > occurrences(decl.span.of(body.text()), name).saturating_sub(in_comments)
+    }
+
+    /// Whether the language lets code in another package use a declaration.
+    fn is_public(&self, decl: &Decl) -> bool {
+        match self.language.visibility {
+            Visibility::Convention => !decl.name.starts_with('_'),
+            Visibility::Capital => decl.name.starts_with(char::is_uppercase),
+            Visibility::PrivateByDefault => {
+                decl.flags.contains(Flags::PUBLIC)
+                    && !decl.modifiers.contains(Modifiers::RESTRICTED)
+            }
+            Visibility::Exports | Visibility::PublicByDefault => {
+                !decl.modifiers.contains(Modifiers::PRIVATE) && !decl.name.starts_with('#')
+            }
         }
     }
 
-    fn verdict(
-        &self,
-        symbol: Symbol,
-        name: &str,
-        owner: Option<String>,
-        uses: Uses,
-    ) -> Option<Idle> {
-        let usage = uses.by_test.map_or(Usage::None, Usage::Tests);
-        (!uses.by_product).then(|| Idle {
-            symbol,
-            name: name.to_owned(),
-            owner,
-            usage,
+    /// Whether strangers may use a declaration.
+    fn is_offered(&self, decl: &Decl) -> bool {
+        if !self.is_public(decl) {
+            return false;
+        }
+        match self.liveness.audience(self.unit.id) {
+            Audience::World => true,
+            // In a Go module these are the packages of its program.
+            Audience::Trespassers => self.language.ecosystem != Some(Ecosystem::Go),
+            // A public module may hand out objects of a private one.
+            Audience::Repository => {
+                let is_member = decl.is_attached() || !is_outermost(self.summary, decl);
+                is_member && self.is_behind_api()
+            }
+        }
+    }
+
+    /// Whether code that strangers call may return the objects of this file.
+    fn is_behind_api(&self) -> bool {
+        if self.language.ecosystem == Some(Ecosystem::Npm) {
+            let packages = self.facts.graph.packages.all.iter();
+            return packages
+                .filter(|package| path::is_within(&self.unit.path, &package.dir))
+                .max_by_key(|package| package.dir.len())
+                .is_some_and(|package| {
+                    package.data["exports"].exists() && !package.data["private"].is_true()
+                });
+        }
+        self.liveness.users(self.unit.id).iter().any(|user| {
+            self.liveness.audience(*user) == Audience::World && !self.liveness.tests.contains(user)
         })
     }
 
-    fn is_offered(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> bool {
-        let decl = symbol.get(self.facts.project());
-        let signature = decl.signature.of(unit.body.text());
-        let is_public = match unit.family {
-            Family::Python => !decl.name.starts_with('_'),
-            Family::Rust => decl.flags.contains(Flags::PUBLIC) && !signature.contains("pub("),
-            Family::Go => decl.name.starts_with(char::is_uppercase),
-            Family::Ruby => true,
-            _ => !signature.contains("private ") && !decl.name.starts_with('#'),
-        };
-        let is_member = decl.is_attached()
-            || decl
-                .parent
-                .is_some_and(|it| summary.decl(it).kind != DeclKind::Namespace);
-        is_public
-            && match self.liveness.audience(unit.id) {
-                Audience::World => true,
-                Audience::Trespassers => unit.family != Family::Go,
-                // A public module may hand out objects of a private one.
-                Audience::Repository => is_member && self.has_library(unit),
-            }
-    }
-
-    /// Whether code that strangers call may return the objects of `unit`.
-    fn has_library(&self, unit: &Unit) -> bool {
-        let homes = self
-            .facts
-            .graph
-            .packages
-            .all
-            .iter()
-            .filter(|it| path::is_within(&unit.path, &it.dir));
-        match unit.family {
-            Family::Script => homes
-                .max_by_key(|it| it.dir.len())
-                .is_some_and(|it| it.data["exports"].exists() && !it.data["private"].is_true()),
-            _ => self.liveness.users(unit.id).iter().any(|it| {
-                self.liveness.audience(*it) == Audience::World && !self.tests.contains(it)
-            }),
-        }
-    }
-
-    fn top_level(&self, unit: &Unit, summary: &Summary, symbol: Symbol) -> Option<Idle> {
-        const READ_BY_TOOLS: [&str; 22] = [
-            "main",
-            "init",
-            "_",
-            "Main",
-            "Program",
-            "Startup",
-            "app",
-            "application",
-            "urlpatterns",
-            "app_name",
-            "register",
-            "default_app_config",
-            "handler",
-            "lambda_handler",
-            "logger",
-            "log",
-            "create_app",
-            "setup",
-            "handler400",
-            "handler403",
-            "handler404",
-            "handler500",
-        ];
-        let decl = symbol.get(self.facts.project());
-        let is_kind = decl.kind.is_type()
-            || matches!(
-                decl.kind,
-                DeclKind::Function | DeclKind::Variable | DeclKind::Field
-            );
-        let is_exposed = self.liveness.exposed.contains(&unit.id)
-            && matches!(unit.family, Family::Python | Family::Go)
-            || self.liveness.exposed_symbols.contains(&symbol);
-        if !is_kind
-            || is_exposed
-            || READ_BY_TOOLS.contains(&decl.name.as_str())
-            || self.is_offered(unit, summary, symbol)
-            || self.is_used_at_home(unit, decl)
-        {
-            return None;
-        }
-        let uses = self.uses(symbol, |it| {
-            unit.family != Family::Go && !is_namesake(self.facts, it, symbol)
-        });
-        let text = decl.span.of(unit.body.text());
-        let may_act = match decl.kind {
-            // A call may register its result, and a constant may hold a place in a sequence.
-            DeclKind::Variable => {
-                unit.family == Family::Python
-                    && text.contains('(')
-                    && !text.contains("compile(")
-                    && !decl.name.chars().all(|c| !c.is_lowercase())
-                    || unit.family == Family::Go
-                        && (!text.contains('=') || text.contains("iota") || text.contains('('))
-            }
-            kind if kind.is_type() && !uses.by_product => {
-                let lineage = Lineage::of(self.facts, symbol);
-                let registers = |it: &Symbol| {
-                    ["__subclasses__", "__init_subclass__", "metaclass"]
-                        .iter()
-                        .any(|word| self.words.has(word, it.file))
-                };
-                let has_used_member = unit.family.is_nominal()
-                    && summary
-                        .members(symbol.decl)
-                        .any(|(_, it)| it.flags.contains(Flags::STATIC));
-                !lineage.outside.is_empty() && unit.family != Family::Python
-                    || lineage.own.iter().any(registers)
-                    || has_used_member
-                    || unit.family.is_nominal()
-                        && (!lineage.own.is_empty()
-                            || text.contains("partial ")
-                            || decl.name == path::stem(&unit.path))
-                    || lineage.outside.iter().any(|it| {
-                        pattern!(r"Model|Base$|Admin|Config|Plugin|Test|Command|Table|Document")
-                            .is_match(it)
-                    })
-            }
-            _ => false,
-        };
-        self.verdict(symbol, &decl.name, None, uses)
-            .filter(|_| !may_act)
+    fn is_file_exposed(&self) -> bool {
+        self.liveness.exposed.contains(&self.unit.id)
     }
 }
