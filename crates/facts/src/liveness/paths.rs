@@ -205,7 +205,10 @@ fn listings<'w>(facts: &Facts<'w>, words: &'w Words, lookups: &Lookups) -> Listi
 /// Whether a program may use `phrase` to load the files of the folder with the names `own`.
 fn may_list(facts: &Facts, lookups: &Lookups, phrase: &Phrase, own: &[&str]) -> bool {
     let from = &facts.project()[phrase.file];
-    if phrase.place != Place::Text || !from.is_product() {
+    // The `.js` at the end of a computed path is no folder `js`.
+    let is_extension = phrase.text.strip_prefix('.') == Some(path::extension(&phrase.text))
+        && Language::of(&phrase.text).is_some();
+    if phrase.place != Place::Text || !from.is_product() || is_extension {
         return false;
     }
     let fixed_part = phrase.text.split('*').next().unwrap_or_default();

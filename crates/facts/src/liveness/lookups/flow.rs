@@ -23,7 +23,8 @@ enum Carrier<'t> {
     Arguments(&'t str),
 }
 
-/// A statement without the blocks in it.
+/// A statement without the blocks in it. A parameter and an argument each count as one too, so
+/// that a value which is passed on does not draw in all that stands around it.
 #[derive(Default)]
 struct Statement<'t> {
     reads: Vec<Carrier<'t>>,
@@ -45,6 +46,7 @@ pub(super) fn lines_feeding(
     let mut collector = Collector {
         unit,
         summary,
+        declared: summary.decls.iter().map(|decl| decl.name.as_str()).collect(),
         lookups,
         statements: Vec::new(),
     };
@@ -76,6 +78,8 @@ pub(super) fn lines_feeding(
 struct Collector<'t> {
     unit: &'t Unit,
     summary: &'t Summary,
+    /// The names that the file declares.
+    declared: FxHashSet<&'t str>,
     /// In the order of the tree.
     lookups: &'t [NodeId],
     statements: Vec<Statement<'t>>,
@@ -86,6 +90,10 @@ impl<'t> Collector<'t> {
         for node in block.children() {
             let mut statement = Statement::default();
             self.visit(node, false, &mut statement);
+            if node.kind() == Kind::Function {
+                // Its header gives its parameters no values.
+                statement.writes.clear();
+            }
             if node.kind() == Kind::Return || node.role() == Role::Value {
                 statement
                     .writes
@@ -116,17 +124,24 @@ impl<'t> Collector<'t> {
                     statement.reads.push(carrier);
                 }
             }
-            Kind::Param => statement
-                .reads
-                .extend(self.function_around(node).map(Carrier::Arguments)),
-            Kind::Call => {
-                if let Some(name) = callee_name(node) {
-                    statement.reads.push(Carrier::Named(name));
-                    statement.writes.push(Carrier::Arguments(name));
+            Kind::Param => {
+                let mut parameter = Statement::default();
+                if node.role() == Role::Param {
+                    parameter.reads.extend(self.function_around(node).map(Carrier::Arguments));
                 }
+                self.visit_children(node, false, &mut parameter);
+                // The parameter of a callback gets its values from the call that it is given to.
+                statement.writes.extend(&parameter.writes);
+                return self.statements.push(parameter);
             }
+            Kind::Call => statement.reads.extend(callee_name(node).map(Carrier::Named)),
             _ => {}
         }
+        self.visit_children(node, is_target, statement);
+    }
+
+    fn visit_children(&mut self, node: Node<'t>, is_target: bool, statement: &mut Statement<'t>) {
+        let own_callee = callee_name(node).filter(|name| self.declared.contains(name));
         for child in node.children() {
             let is_target = match child.role() {
                 Role::Target => true,
@@ -135,7 +150,19 @@ impl<'t> Collector<'t> {
                 Role::Receiver if node.kind() == Kind::Member => false,
                 _ => is_target,
             };
+            let first_read = statement.reads.len();
+            let first_leaf = statement.leaves.len();
             self.visit(child, is_target, statement);
+            if let Some(callee) = own_callee
+                && child.role() == Role::Arg
+            {
+                self.statements.push(Statement {
+                    reads: statement.reads[first_read..].to_vec(),
+                    writes: vec![Carrier::Arguments(callee)],
+                    leaves: statement.leaves[first_leaf..].to_vec(),
+                    feeds_lookup: false,
+                });
+            }
         }
     }
 
