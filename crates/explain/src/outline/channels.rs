@@ -3,13 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use coderec_facts::{Mark, Route, Subject};
+use coderec_facts::{Facts, Mark, Route, Subject};
 use coderec_packs::MarkKind;
 use coderec_semantic::{FileId, ModuleId};
 use coderec_source::Anchor;
 
-use crate::outline::write_path::subject_name;
-use coderec_facts::Facts;
+use crate::outline::models::subject_name;
+
+/// Libraries give these names to events of their own.
+const COMMON_EVENTS: [&str; 6] = ["error", "data", "close", "end", "message", "change"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChannelKind {
@@ -33,89 +35,93 @@ pub struct Channel {
 /// Whether an address, in which a computed part may be any one name, has the shape of a route's
 /// path.
 fn leads_to(address: &str, route: &Route) -> bool {
-    let parts = |path: &'_ str| {
-        path.trim_matches('/')
-            .split('/')
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let asked = parts(address.split('?').next().unwrap_or_default());
-    let served = parts(&route.path);
-    let fits = |(asked, served): (&String, &String)| asked == served || served.starts_with('{');
-    asked.len() == served.len()
-        && asked[0] == served[0]
-        && !asked[0].is_empty()
-        && asked.iter().zip(&served).all(fits)
+    let path = address.split('?').next().unwrap_or_default();
+    let asked: Vec<&str> = path.trim_matches('/').split('/').collect();
+    let served: Vec<&str> = route.path.trim_matches('/').split('/').collect();
+    // A path that starts with a parameter would take any address.
+    let has_fixed_start = !asked[0].is_empty() && asked[0] == served[0];
+    has_fixed_start
+        && asked.len() == served.len()
+        && asked
+            .iter()
+            .zip(&served)
+            .all(|(asked, served)| asked == served || served.starts_with('{'))
+}
+
+/// The files that listen to each event, and those that write each table.
+type FilesBySubject<'m> = BTreeMap<(MarkKind, &'m Subject), Vec<FileId>>;
+
+/// How a marked call talks to other files, and to which.
+fn receivers(
+    facts: Facts,
+    by_subject: &FilesBySubject,
+    mark: &Mark,
+) -> Option<(ChannelKind, Vec<FileId>)> {
+    let project = facts.project();
+    let subject = mark.subject.as_ref()?;
+    match (mark.kind, subject) {
+        (MarkKind::Request, Subject::Text(address)) if address.starts_with('/') => {
+            let route = facts
+                .wiring
+                .routes
+                .known
+                .iter()
+                .find(|route| leads_to(address, route))?;
+            Some((ChannelKind::Http, vec![project.id(&route.handler.file)?]))
+        }
+        (MarkKind::Emit, Subject::Text(name)) if COMMON_EVENTS.contains(&name.as_str()) => None,
+        (MarkKind::Emit, Subject::Text(_) | Subject::Declared(_)) => {
+            let listeners = by_subject.get(&(MarkKind::Listen, subject))?;
+            Some((ChannelKind::Event, listeners.clone()))
+        }
+        (MarkKind::Enqueue, Subject::Declared(job)) => Some((ChannelKind::Queue, vec![job.file])),
+        (MarkKind::Write, Subject::Declared(model)) if model.get(project).kind.is_type() => {
+            Some((ChannelKind::SharedTable, vec![model.file]))
+        }
+        // Nothing declares such a table, so one of its writers stands for it.
+        (MarkKind::Write, Subject::Table(_)) => {
+            let writers = by_subject.get(&(MarkKind::Write, subject))?;
+            Some((ChannelKind::SharedTable, vec![*writers.last()?]))
+        }
+        _ => None,
+    }
 }
 
 pub(crate) fn find(facts: Facts) -> Vec<Channel> {
-    let project = &facts.graph.project;
     let marks = &facts.wiring.marks;
-    let mut first: BTreeMap<(MarkKind, &Subject), Vec<FileId>> = BTreeMap::new();
-    for mark in marks
-        .iter()
-        .filter(|it| matches!(it.kind, MarkKind::Listen | MarkKind::Write))
-    {
-        for subject in mark.subject.iter() {
-            first
+    let mut by_subject = FilesBySubject::new();
+    for mark in marks {
+        if let (MarkKind::Listen | MarkKind::Write, Some(subject)) = (mark.kind, &mark.subject) {
+            by_subject
                 .entry((mark.kind, subject))
                 .or_default()
                 .push(mark.file);
         }
     }
-    let ends = |mark: &Mark| -> Option<(ChannelKind, Vec<FileId>)> {
-        let subject = mark.subject.as_ref()?;
-        Some(match (mark.kind, subject) {
-            (MarkKind::Request, Subject::Text(address)) if address.starts_with('/') => {
-                let route = facts
-                    .wiring
-                    .routes
-                    .known
-                    .iter()
-                    .find(|it| leads_to(address, it))?;
-                (ChannelKind::Http, vec![project.id(&route.handler.file)?])
-            }
-            // Libraries give such names to events of their own.
-            (MarkKind::Emit, Subject::Text(name))
-                if ["error", "data", "close", "end", "message", "change"]
-                    .contains(&name.as_str()) =>
-            {
-                return None;
-            }
-            (MarkKind::Emit, Subject::Text(_) | Subject::Declared(_)) => (
-                ChannelKind::Event,
-                first.get(&(MarkKind::Listen, subject))?.clone(),
-            ),
-            (MarkKind::Enqueue, Subject::Declared(job)) => (ChannelKind::Queue, vec![job.file]),
-            (MarkKind::Write, Subject::Declared(model)) if model.get(project).kind.is_type() => {
-                (ChannelKind::SharedTable, vec![model.file])
-            }
-            (MarkKind::Write, Subject::Table(_)) => (
-                ChannelKind::SharedTable,
-                vec![*first.get(&(MarkKind::Write, subject))?.last()?],
-            ),
-            _ => return None,
-        })
-    };
     let mut channels: BTreeMap<(ChannelKind, ModuleId, ModuleId), Channel> = BTreeMap::new();
-    for (mark, (kind, files)) in marks.iter().filter_map(|it| Some((it, ends(it)?))) {
-        let pairs = files.into_iter().filter_map(|file| {
-            facts
-                .module_around(mark.file)
-                .zip(facts.module_around(file))
-        });
-        for (from, to) in pairs.filter(|(from, to)| from != to) {
-            let example = Anchor::line(&project[mark.file].path, mark.line);
-            let channel = channels.entry((kind, from, to)).or_insert(Channel {
+    for mark in marks {
+        let Some((kind, files)) = receivers(facts, &by_subject, mark) else {
+            continue;
+        };
+        let Some(from) = facts.module_around(mark.file) else {
+            continue;
+        };
+        let modules = files
+            .into_iter()
+            .filter_map(|file| facts.module_around(file));
+        for to in modules.filter(|to| *to != from) {
+            let channel = channels.entry((kind, from, to)).or_insert_with(|| Channel {
                 kind,
                 from,
                 to,
                 subjects: Vec::new(),
-                example,
+                example: facts.at(mark.file, mark.line),
             });
-            channel
-                .subjects
-                .extend(subject_name(facts, mark).filter(|name| !channel.subjects.contains(name)));
+            if let Some(name) = subject_name(facts, mark)
+                && !channel.subjects.contains(&name)
+            {
+                channel.subjects.push(name);
+            }
         }
     }
     channels.into_values().collect()

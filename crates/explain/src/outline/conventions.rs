@@ -1,13 +1,16 @@
 //! The habits of a repository, each with how often it holds.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use coderec_semantic::{File, FileId, FileRole, Graph};
 use coderec_source::path;
-use coderec_syntax::{DeclKind, Family, Flags};
+use coderec_syntax::{DeclKind, Flags};
 
 /// Fewer cases than this show no habit.
-const LEAST: usize = 10;
+const MIN_CASES: usize = 10;
+/// Only this many files around a test are looked at, so that a large folder is not quadratic.
+const MAX_NEIGHBOURS: usize = 200;
 
 #[derive(Debug)]
 pub struct Convention {
@@ -17,115 +20,122 @@ pub struct Convention {
     pub ways: Vec<(&'static str, usize, FileId)>,
 }
 
-fn style(name: &str) -> Option<&'static str> {
-    let (name, inner_capital) = (
-        name.trim_matches('_'),
-        name.chars().skip(1).any(char::is_uppercase),
-    );
-    Some(
-        match (
-            name.contains('-'),
-            name.contains('_'),
-            name.starts_with(char::is_uppercase),
-        ) {
-            (true, false, false) => "kebab-case",
-            (false, true, false) => "snake_case",
-            (false, false, true) if inner_capital => "PascalCase",
-            (false, false, false) if inner_capital => "camelCase",
-            _ => return None,
-        },
-    )
-}
+/// For each subject and each way, its count and its first file.
+#[derive(Default)]
+struct Tally(BTreeMap<String, BTreeMap<&'static str, (usize, FileId)>>);
 
-fn cases(graph: &Graph, id: FileId, file: &File, language: &str) -> Vec<(String, &'static str)> {
-    let choose = |holds: bool, ways: [&'static str; 2]| ways[usize::from(!holds)];
-    if file.role == FileRole::Test {
-        let is_beside = graph
-            .project
-            .files_under(path::parent(&file.path))
-            .take(200)
-            .any(|(_, it)| it.is_product() && path::parent(&it.path) == path::parent(&file.path));
-        return vec![(
-            "Test files".to_owned(),
-            choose(is_beside, ["beside the code", "in folders of their own"]),
-        )];
+impl Tally {
+    fn count(&mut self, subject: String, way: &'static str, file: FileId) {
+        let (count, _) = self
+            .0
+            .entry(subject)
+            .or_default()
+            .entry(way)
+            .or_insert((0, file));
+        *count += 1;
     }
-    let Some(summary) = file.summary().filter(|_| file.is_product()) else {
-        return Vec::new();
-    };
-    let name = path::name(&file.path).split('.').next().unwrap_or_default();
-    let mut all: Vec<(String, &str)> = style(name)
-        .map(|it| (format!("{language} file names of several words"), it))
-        .into_iter()
-        .collect();
-    for (_, decl) in summary.declared().filter(|(_, it)| {
-        it.kind == DeclKind::Function
-            && it.flags.contains(Flags::PUBLIC)
-            && !it.flags.contains(Flags::TEST)
-    }) {
-        all.push((
-            format!("Public {language} functions"),
-            choose(
-                decl.doc.is_some(),
-                ["with a doc comment", "with no doc comment"],
-            ),
-        ));
-    }
-    if matches!(file.family(), Some(Family::Script | Family::Python)) {
-        let own = summary.imports.iter().filter(|import| {
-            graph
-                .imports
-                .from(id)
-                .iter()
-                .any(|edge| edge.line == import.line)
-        });
-        all.extend(own.map(|it| {
-            (
-                format!("{language} imports of own files"),
-                choose(
-                    it.source.starts_with('.'),
-                    ["relative", "from a root or an alias"],
-                ),
-            )
-        }));
-    }
-    if file.family() == Some(Family::Script) && !summary.exports.is_empty() {
-        let has_default = summary.exports.iter().any(|it| it.name == "default");
-        all.push((
-            format!("{language} files that export"),
-            choose(
-                has_default,
-                ["with a default export", "with named exports only"],
-            ),
-        ));
-    }
-    all
 }
 
 pub(crate) fn find(graph: &Graph) -> Vec<Convention> {
-    let mut counts: BTreeMap<String, BTreeMap<&str, (usize, FileId)>> = BTreeMap::new();
-    for (id, file, language) in graph
-        .project
-        .files()
-        .filter(|(_, it)| it.is_source())
-        .filter_map(|(id, it)| Some((id, it, it.language?.name)))
-    {
-        for (subject, way) in cases(graph, id, file, language) {
-            counts
-                .entry(subject)
-                .or_default()
-                .entry(way)
-                .or_insert((0, id))
-                .0 += 1;
+    let mut tally = Tally::default();
+    for (id, file) in graph.project.files() {
+        if file.is_product() {
+            count_habits(graph, id, &mut tally);
+        } else if file.is_source() && file.role == FileRole::Test {
+            tally.count("Test files".to_owned(), place_of_test(graph, file), id);
         }
     }
-    let convention = |(subject, ways): (String, BTreeMap<&'static str, (usize, FileId)>)| {
-        let mut ways: Vec<_> = ways
+    let mut conventions = Vec::new();
+    for (subject, counts) in tally.0 {
+        let mut ways: Vec<_> = counts
             .into_iter()
             .map(|(way, (count, example))| (way, count, example))
             .collect();
-        ways.sort_by_key(|(_, count, _)| std::cmp::Reverse(*count));
-        (ways.iter().map(|it| it.1).sum::<usize>() >= LEAST).then_some(Convention { subject, ways })
+        ways.sort_by_key(|(_, count, _)| Reverse(*count));
+        if ways.iter().map(|(_, count, _)| count).sum::<usize>() >= MIN_CASES {
+            conventions.push(Convention { subject, ways });
+        }
+    }
+    conventions
+}
+
+fn place_of_test(graph: &Graph, test: &File) -> &'static str {
+    let folder = path::parent(&test.path);
+    let mut neighbours = graph.project.files_under(folder).take(MAX_NEIGHBOURS);
+    if neighbours.any(|(_, file)| file.is_product() && path::parent(&file.path) == folder) {
+        "beside the code"
+    } else {
+        "in folders of their own"
+    }
+}
+
+fn count_habits(graph: &Graph, id: FileId, tally: &mut Tally) {
+    let file = &graph.project[id];
+    let (Some(summary), Some(family), Some(language)) =
+        (file.summary(), file.family(), file.language)
+    else {
+        return;
     };
-    counts.into_iter().filter_map(convention).collect()
+    let language = language.name;
+    let stem = path::name(&file.path).split('.').next().unwrap_or_default();
+    if let Some(case) = letter_case(stem) {
+        tally.count(format!("{language} file names of several words"), case, id);
+    }
+    for (_, decl) in summary.declared() {
+        if decl.kind == DeclKind::Function
+            && decl.flags.contains(Flags::PUBLIC)
+            && !decl.flags.contains(Flags::TEST)
+        {
+            let way = if decl.doc.is_some() {
+                "with a doc comment"
+            } else {
+                "with no doc comment"
+            };
+            tally.count(format!("Public {language} functions"), way, id);
+        }
+    }
+    if family.spec().imports_run_modules() {
+        let edges = graph.imports.from(id);
+        for import in &summary.imports {
+            if edges.iter().any(|edge| edge.line == import.line) {
+                let way = if import.source.starts_with('.') {
+                    "relative"
+                } else {
+                    "from a root or an alias"
+                };
+                tally.count(format!("{language} imports of own files"), way, id);
+            }
+        }
+    }
+    if family.spec().lists_exports() && !summary.exports.is_empty() {
+        let way = if summary
+            .exports
+            .iter()
+            .any(|export| export.name == "default")
+        {
+            "with a default export"
+        } else {
+            "with named exports only"
+        };
+        tally.count(format!("{language} files that export"), way, id);
+    }
+}
+
+/// How a name joins its words. A single word, or a mix of styles, has none.
+fn letter_case(name: &str) -> Option<&'static str> {
+    let has_inner_capital = name.chars().skip(1).any(char::is_uppercase);
+    let name = name.trim_matches('_');
+    let has_dash = name.contains('-');
+    let has_underscore = name.contains('_');
+    match (
+        has_dash,
+        has_underscore,
+        name.starts_with(char::is_uppercase),
+    ) {
+        (true, false, false) => Some("kebab-case"),
+        (false, true, false) => Some("snake_case"),
+        (false, false, true) if has_inner_capital => Some("PascalCase"),
+        (false, false, false) if has_inner_capital => Some("camelCase"),
+        _ => None,
+    }
 }

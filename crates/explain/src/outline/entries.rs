@@ -1,10 +1,9 @@
 //! Where programs start: `main` functions, scripts that guard on `__main__`, and commands in
 //! manifests.
 
+use coderec_semantic::{File, FileId, Graph};
 use coderec_source::{Anchor, path, redact};
-use coderec_syntax::Family;
-
-use coderec_semantic::{FileId, Graph, is_sample_or_script};
+use coderec_syntax::CompilationUnit;
 
 #[derive(Debug)]
 pub struct EntryPoint {
@@ -16,39 +15,53 @@ pub struct EntryPoint {
     pub is_sample_or_script: bool,
 }
 
-/// The product's own come first.
+/// The product's own come first, and of those the ones nearest to the root.
 pub(crate) fn find(graph: &Graph) -> Vec<EntryPoint> {
     let project = &graph.project;
-    let entry = |file: FileId, line, command| EntryPoint {
+    let entry_point = |file: FileId, line, command| EntryPoint {
         file,
         anchor: Anchor::line(&project[file].path, line),
         command,
-        is_sample_or_script: is_sample_or_script(&project[file].path),
+        is_sample_or_script: project[file].is_sample(),
     };
-    let commands = graph
+    let mut entries = Vec::new();
+    for (id, file) in project.files().filter(|(_, file)| file.is_product()) {
+        if let Some(line) = start_line(graph, id, file) {
+            entries.push(entry_point(id, line, None));
+        }
+    }
+    for package in graph
         .packages
         .all
         .iter()
         .filter(|package| !package.is_fixture())
-        .flat_map(|package| {
-            let clean = |text: &String| redact::clean(text).into_owned();
-            package.commands.iter().map(move |(name, run, line)| {
-                entry(package.manifest, *line, Some((clean(name), clean(run))))
-            })
-        });
-    let mains = project
-        .files()
-        .filter(|(_, file)| file.is_product())
-        .filter_map(|(id, file)| {
-            let line = file
-                .summary()?
-                .main
-                .or((path::name(&file.path) == "__main__.py" && file.lines > 0).then_some(1))?;
-            // A Rust module may have a function called `main` too.
-            (file.family() != Some(Family::Rust) || graph.names.is_binary_root(id))
-                .then(|| entry(id, line, None))
-        });
-    let mut entries: Vec<EntryPoint> = mains.chain(commands).collect();
-    entries.sort_by_key(|it| (it.is_sample_or_script, it.anchor.file.matches('/').count()));
+    {
+        for (name, run, line) in &package.commands {
+            let command = (
+                redact::clean(name).into_owned(),
+                redact::clean(run).into_owned(),
+            );
+            entries.push(entry_point(package.manifest, *line, Some(command)));
+        }
+    }
+    entries.sort_by_key(|entry| {
+        (
+            entry.is_sample_or_script,
+            entry.anchor.file.matches('/').count(),
+        )
+    });
     entries
+}
+
+/// The line from which a file runs as a program.
+fn start_line(graph: &Graph, id: FileId, file: &File) -> Option<u32> {
+    // In a tree of modules, any module may have a function called `main`.
+    if file.family()?.spec().unit == CompilationUnit::ModuleTree && !graph.names.is_binary_root(id)
+    {
+        return None;
+    }
+    match file.summary()?.main {
+        None if path::name(&file.path) == "__main__.py" && file.lines > 0 => Some(1),
+        line => line,
+    }
 }

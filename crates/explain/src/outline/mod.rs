@@ -8,10 +8,12 @@ mod contracts;
 mod conventions;
 mod entries;
 mod folders;
-mod markup;
+mod models;
+mod module_type;
 mod notes;
 mod purpose;
 mod reading;
+mod readme;
 mod schemas;
 mod stack;
 #[cfg(test)]
@@ -23,12 +25,13 @@ use coderec_facts::Facts;
 use coderec_semantic::{ModuleId, Quote};
 
 pub use self::behaviour::{Behaviour, BehaviourKind};
-pub use self::card::{Card, ModuleType};
+pub use self::card::Card;
 pub use self::channels::{Channel, ChannelKind};
 pub use self::contracts::{Contract, TypeContract};
 pub use self::conventions::Convention;
 pub use self::entries::EntryPoint;
 pub use self::folders::Folder;
+pub use self::module_type::ModuleType;
 pub use self::notes::{Evidence, Note, NoteKind};
 pub use self::purpose::Purpose;
 pub use self::reading::{Reading, Reason};
@@ -52,7 +55,7 @@ pub struct Outline {
     pub channels: Vec<Channel>,
     pub conventions: Vec<Convention>,
     pub folders: Vec<Folder>,
-    /// By module.
+    /// One for each module, in their order.
     cards: Vec<Card>,
 }
 
@@ -63,8 +66,8 @@ impl Outline {
         let write_path = write_path::find(facts);
         let write = write_path
             .iter()
-            .find(|it| it.kind == StepKind::Write)
-            .map(|it| &it.anchor);
+            .find(|step| step.kind == StepKind::Write)
+            .map(|step| &step.anchor);
         let ranks = reading::Ranks::of(facts, &entries, write);
         Self {
             purpose: purpose::of_repository(graph),

@@ -2,18 +2,35 @@
 
 use std::cmp::Reverse;
 
+use coderec_facts::Facts;
+use coderec_packs::{EntryKind, LinkKind, MarkKind};
+use coderec_semantic::{EdgeKind, FileId, ModuleId, run_of};
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{Decl, DeclKind, Flags};
 use rustc_hash::FxHashSet;
 
-use coderec_packs::{EntryKind, LinkKind, MarkKind};
-
 use crate::outline::EntryPoint;
-use coderec_facts::Facts;
-use coderec_semantic::{EdgeKind, FileId, Graph, ModuleId, is_sample_or_script, run_of};
+
+const FILES_OF_REPOSITORY: usize = 5;
+const FILES_OF_MODULE: usize = 3;
+/// How many of a file's most used names are given.
+const MAX_NAMES: usize = 3;
 
 /// A file with fewer routes than this is no table of them.
-const LEAST_ROUTES: usize = 6;
+const MIN_ROUTES: usize = 6;
+/// An entry point that imports fewer files is a launcher or a one-off script.
+const MIN_IMPORTS_OF_PROGRAM: usize = 4;
+/// A file that imports fewer does not draw the others together.
+const MIN_IMPORTS_OF_HUB: usize = 5;
+/// A longer file says no more than one of this length.
+const MAX_COUNTED_LINES: u32 = 3000;
+
+/// Helpers and widgets say less about a system than their users suggest.
+const GENERIC_FACTOR: f64 = 0.3;
+/// Models, and what reads or writes them, say more.
+const DATA_FACTOR: f64 = 1.6;
+/// Each further file from one module counts for less, so that the list shows more of the whole.
+const SAME_MODULE_FACTOR: f64 = 0.4;
 
 #[derive(Debug)]
 pub enum Reason {
@@ -44,323 +61,311 @@ pub struct Reading {
     pub reason: Reason,
 }
 
+/// A number of files, and of the other modules that they are in.
+struct Spread {
+    files: usize,
+    modules: usize,
+}
+
+impl Spread {
+    fn of(facts: Facts, home: ModuleId, files: impl Iterator<Item = FileId>) -> Self {
+        let files: FxHashSet<FileId> = files.collect();
+        let mut modules: FxHashSet<ModuleId> = files
+            .iter()
+            .filter_map(|file| facts.modules.of(*file))
+            .collect();
+        modules.remove(&home);
+        Self {
+            files: files.len(),
+            modules: modules.len(),
+        }
+    }
+}
+
 /// One product file's place in the graph.
 struct Rank {
     file: FileId,
     module: ModuleId,
     lines: u32,
-    /// How many files, and how many other modules, use its declarations.
-    users: (usize, usize),
-    /// How many files, and how many other modules, it imports.
-    imports: (usize, usize),
-    entry: Option<u32>,
-    /// How many routes it declares, and the line of the first.
-    routes: (usize, u32),
+    /// Who uses its declarations.
+    users: Spread,
+    imports: Spread,
+    entry_line: Option<u32>,
+    /// How many routes it declares.
+    routes: usize,
+    first_route_line: u32,
     /// The line of the main write.
-    write: Option<u32>,
+    write_line: Option<u32>,
     /// How much it says about this system, and not about any.
     interest: f64,
 }
 
 impl Rank {
-    /// Wide use counts only together with substance: everything imports a file of constants.
-    fn weight(&self) -> f64 {
-        self.interest
-            * (self.users.0 as f64).sqrt()
-            * (1.0 + self.users.1 as f64).sqrt().sqrt()
-            * f64::from(self.lines.min(3000)).sqrt()
+    fn substance(&self) -> f64 {
+        f64::from(self.lines.min(MAX_COUNTED_LINES)).sqrt()
     }
 
-    fn reach(&self) -> f64 {
-        (self.imports.0 as f64 * (1.0 + self.imports.1 as f64)).sqrt()
-            * f64::from(self.lines.min(3000)).sqrt()
+    /// Wide use counts only together with substance: everything imports a file of constants.
+    fn score_as_foundation(&self) -> f64 {
+        self.interest
+            * (self.users.files as f64).sqrt()
+            * (1.0 + self.users.modules as f64).sqrt().sqrt()
+            * self.substance()
+    }
+
+    fn score_as_hub(&self) -> f64 {
+        if self.imports.files < MIN_IMPORTS_OF_HUB {
+            return 0.0;
+        }
+        (self.imports.files as f64 * (1.0 + self.imports.modules as f64)).sqrt() * self.substance()
+    }
+
+    fn score_as_route_table(&self) -> f64 {
+        if self.routes < MIN_ROUTES {
+            0.0
+        } else {
+            self.routes as f64
+        }
     }
 }
 
-/// Models and what reads or writes them say more than their users show, and helpers and widgets
-/// less.
 fn interest(facts: Facts, file: FileId) -> f64 {
-    let name = &facts.graph.project[file].path;
-    let is_generic = ["utils", "util", "helpers", "icons", "constants"].contains(&path::stem(name))
-        || name.contains("components/ui/");
-    let has_data = facts
+    let name = facts.path(file);
+    if ["utils", "util", "helpers", "icons", "constants"].contains(&path::stem(name))
+        || name.contains("components/ui/")
+    {
+        return GENERIC_FACTOR;
+    }
+    let has_model = facts
         .registered(file)
         .iter()
-        .any(|it| it.kind == EntryKind::Model)
-        || facts
-            .marks(file)
-            .iter()
-            .any(|it| it.kind <= MarkKind::Write);
-    match (is_generic, has_data) {
-        (true, _) => 0.3,
-        (_, true) => 1.6,
-        _ => 1.0,
+        .any(|entry| entry.kind == EntryKind::Model);
+    let has_access = facts
+        .marks(file)
+        .iter()
+        .any(|mark| matches!(mark.kind, MarkKind::Read | MarkKind::Write));
+    if has_model || has_access {
+        DATA_FACTOR
+    } else {
+        1.0
     }
+}
+
+/// Removes the first of the ranks with the highest score, if that is above zero.
+fn take_best<'r>(ranks: &mut Vec<&'r Rank>, score: impl Fn(&Rank) -> f64) -> Option<&'r Rank> {
+    let mut best = None;
+    let mut best_score = 0.0;
+    for (index, rank) in ranks.iter().enumerate() {
+        let score = score(rank);
+        if score > best_score {
+            best = Some(index);
+            best_score = score;
+        }
+    }
+    Some(ranks.remove(best?))
 }
 
 pub(crate) struct Ranks<'g> {
-    graph: &'g Graph,
+    facts: Facts<'g>,
     /// Sorted by module.
     all: Vec<Rank>,
 }
 
 impl<'g> Ranks<'g> {
     pub fn of(facts: Facts<'g>, entries: &[EntryPoint], write: Option<&Anchor>) -> Self {
-        let Facts {
-            graph,
-            modules,
-            wiring,
-            ..
-        } = facts;
-        let mut declared: Vec<&Anchor> = wiring
-            .routes
-            .known
-            .iter()
-            .chain(&wiring.routes.unknown)
-            .filter(|it| !it.handler_missing)
-            .map(|it| &it.declared)
+        let Facts { graph, wiring, .. } = facts;
+        let project = &graph.project;
+        let routes = wiring.routes.known.iter().chain(&wiring.routes.unknown);
+        let mut declared: Vec<&Anchor> = routes
+            .filter(|route| !route.handler_missing)
+            .map(|route| &route.declared)
             .collect();
         declared.sort();
-        let mut linked: Vec<(FileId, FileId)> = wiring
+        let mut associations: Vec<_> = wiring
             .links
             .iter()
-            .filter(|it| it.kind == LinkKind::Association)
-            .map(|it| (it.to, it.from))
+            .filter(|link| link.kind == LinkKind::Association)
             .collect();
-        linked.sort_unstable();
+        associations.sort_by_key(|link| link.to);
+
         let mut all = Vec::new();
-        for (module, it) in modules.all() {
-            let spread = |files: FxHashSet<FileId>| {
-                let others: FxHashSet<ModuleId> = files
-                    .iter()
-                    .filter_map(|file| modules.of(*file))
-                    .filter(|other| *other != module)
-                    .collect();
-                (files.len(), others.len())
-            };
-            for file in
-                it.files.iter().copied().filter(|file| {
-                    graph.project[*file].is_product() && graph.project[*file].lines > 0
-                })
-            {
-                let users = graph
+        for (module_id, module) in facts.modules.all() {
+            for &id in &module.files {
+                let file = &project[id];
+                if !file.is_product() || file.lines == 0 {
+                    continue;
+                }
+                let references = graph
                     .imports
-                    .references_into(file)
+                    .references_into(id)
                     .iter()
-                    .filter(|it| {
-                        !it.is_auxiliary && it.symbol.get(&graph.project).kind != DeclKind::Macro
-                    })
-                    .map(|it| it.file);
-                let imports = graph
-                    .imports
-                    .from(file)
+                    .filter(|reference| {
+                        !reference.is_auxiliary
+                            && reference.symbol.get(project).kind != DeclKind::Macro
+                    });
+                let associated = run_of(&associations, id, |link| link.to)
                     .iter()
-                    .filter(|it| {
-                        !it.is_auxiliary
-                            && it.kind != EdgeKind::Reexport
-                            && graph.project[it.to].is_product()
-                    })
-                    .map(|it| it.to);
+                    .map(|link| link.from);
+                let users = references.map(|reference| reference.file).chain(associated);
+                let imports = graph.imports.from(id).iter().filter(|edge| {
+                    !edge.is_auxiliary
+                        && edge.kind != EdgeKind::Reexport
+                        && project[edge.to].is_product()
+                });
                 let entry = entries
                     .iter()
-                    .find(|it| it.file == file && it.command.is_none())
-                    .map(|it| it.anchor.line);
-                let own = run_of(&declared, &graph.project[file].path, |it| &it.file);
+                    .find(|entry| entry.file == id && entry.command.is_none());
+                let routes = run_of(&declared, &file.path, |anchor| &anchor.file);
                 all.push(Rank {
-                    file,
-                    module,
-                    lines: graph.project[file].lines,
-                    users: spread(
-                        users
-                            .chain(run_of(&linked, file, |it| it.0).iter().map(|it| it.1))
-                            .collect(),
-                    ),
-                    interest: interest(facts, file),
-                    routes: (own.len(), own.first().map_or(1, |it| it.line)),
-                    write: write
-                        .filter(|it| it.file == graph.project[file].path)
-                        .map(|it| it.line),
-                    imports: spread(imports.collect()),
-                    entry,
+                    file: id,
+                    module: module_id,
+                    lines: file.lines,
+                    users: Spread::of(facts, module_id, users),
+                    imports: Spread::of(facts, module_id, imports.map(|edge| edge.to)),
+                    entry_line: entry.map(|entry| entry.anchor.line),
+                    routes: routes.len(),
+                    first_route_line: routes.first().map_or(1, |anchor| anchor.line),
+                    write_line: write
+                        .filter(|anchor| anchor.file == file.path)
+                        .map(|anchor| anchor.line),
+                    interest: interest(facts, id),
                 });
             }
         }
-        Self { graph, all }
+        Self { facts, all }
     }
 
     pub fn of_repository(&self) -> Vec<Reading> {
-        let own: Vec<&Rank> = self
+        let project = self.facts.project();
+        let mut ranks: Vec<&Rank> = self
             .all
             .iter()
-            .filter(|it| !is_sample_or_script(&self.graph.project[it.file].path))
+            .filter(|rank| !project[rank.file].is_sample())
             .collect();
-        self.choose(
-            if own.is_empty() {
-                self.all.iter().collect()
-            } else {
-                own
-            },
-            5,
-        )
+        if ranks.is_empty() {
+            ranks = self.all.iter().collect();
+        }
+        self.choose(ranks, FILES_OF_REPOSITORY)
     }
 
     pub fn of_module(&self, module: ModuleId) -> Vec<Reading> {
-        self.choose(
-            run_of(&self.all, module, |it| it.module).iter().collect(),
-            3,
-        )
+        let ranks = run_of(&self.all, module, |rank| rank.module);
+        self.choose(ranks.iter().collect(), FILES_OF_MODULE)
     }
 
     /// Where it starts, what the rest leans on, and what draws the rest together.
     fn choose(&self, mut ranks: Vec<&Rank>, count: usize) -> Vec<Reading> {
-        let mut take = |score: &dyn Fn(&Rank) -> f64| {
-            let (index, _) = ranks
-                .iter()
-                .enumerate()
-                .rev()
-                .filter(|(_, it)| score(it) > 0.0)
-                .max_by(|a, b| score(a.1).total_cmp(&score(b.1)))?;
-            Some(ranks.remove(index))
-        };
-        let mut chosen: Vec<(&Rank, Reading)> = Vec::new();
-        let depth = |it: &Rank| path::ancestors(&self.graph.project[it.file].path).count() as f64;
-        let entry = take(&|it| {
-            it.entry
-                .filter(|_| self.is_program(it))
-                .map_or(0.0, |_| (1.0 + it.imports.0 as f64) / depth(it).powi(2))
-        });
-        chosen.extend(entry.map(|it| {
-            (
-                it,
-                self.reading(it, it.entry.unwrap_or(1), Reason::EntryPoint),
-            )
-        }));
-        let table = take(&|it| {
-            if it.routes.0 >= LEAST_ROUTES {
-                it.routes.0 as f64
-            } else {
-                0.0
-            }
-        });
-        chosen.extend(table.map(|it| {
-            (
-                it,
-                self.reading(it, it.routes.1, Reason::Routes(it.routes.0)),
-            )
-        }));
-        let write = take(&|it| f64::from(it.write.unwrap_or(0)));
-        chosen
-            .extend(write.map(|it| (it, self.reading(it, it.write.unwrap_or(1), Reason::Writes))));
-        while chosen.len() < count {
-            // Each further file from one module counts for less, so that the list shows more of the
-            // whole.
-            let fresh = |it: &Rank| {
-                0.4f64.powi(
-                    chosen
-                        .iter()
-                        .filter(|(other, _)| other.module == it.module)
-                        .count() as i32,
-                )
-            };
-            let gathers = (chosen.len() == count - 1 && table.is_none())
-                .then(|| take(&|it| if it.imports.0 >= 5 { it.reach() } else { 0.0 }))
-                .flatten();
-            let next = match gathers {
-                Some(it) => Some((
-                    it,
-                    self.reading(
-                        it,
-                        self.main_line(it),
-                        Reason::Gathers {
-                            files: it.imports.0,
-                            modules: it.imports.1,
-                        },
-                    ),
-                )),
-                None => (take(&|it| it.weight() * fresh(it)).map(|it| (it, self.used(it))))
-                    .or_else(|| {
-                        take(&|it| f64::from(it.lines)).map(|it| {
-                            (
-                                it,
-                                self.reading(
-                                    it,
-                                    self.main_line(it),
-                                    Reason::Largest { lines: it.lines },
-                                ),
-                            )
-                        })
-                    }),
-            };
-            let Some(next) = next else { break };
-            chosen.push(next);
+        let mut chosen: Vec<(&Rank, u32, Reason)> = Vec::new();
+        if let Some(rank) = take_best(&mut ranks, |rank| self.score_as_program(rank)) {
+            chosen.push((rank, rank.entry_line.unwrap_or(1), Reason::EntryPoint));
         }
-        chosen.into_iter().map(|(_, reading)| reading).collect()
+        let route_table = take_best(&mut ranks, Rank::score_as_route_table);
+        if let Some(rank) = route_table {
+            chosen.push((rank, rank.first_route_line, Reason::Routes(rank.routes)));
+        }
+        if let Some(rank) = take_best(&mut ranks, |rank| f64::from(rank.write_line.unwrap_or(0))) {
+            chosen.push((rank, rank.write_line.unwrap_or(1), Reason::Writes));
+        }
+        while chosen.len() < count {
+            let freshness = |rank: &Rank| {
+                let siblings = chosen
+                    .iter()
+                    .filter(|(other, ..)| other.module == rank.module);
+                SAME_MODULE_FACTOR.powi(siblings.count() as i32)
+            };
+            // A table of routes draws the rest together already.
+            let wants_hub = chosen.len() == count - 1 && route_table.is_none();
+            if wants_hub && let Some(rank) = take_best(&mut ranks, Rank::score_as_hub) {
+                let Spread { files, modules } = rank.imports;
+                chosen.push((
+                    rank,
+                    self.main_line(rank),
+                    Reason::Gathers { files, modules },
+                ));
+            } else if let Some(rank) = take_best(&mut ranks, |rank| {
+                rank.score_as_foundation() * freshness(rank)
+            }) {
+                let (line, reason) = self.most_used(rank);
+                chosen.push((rank, line, reason));
+            } else if let Some(rank) = take_best(&mut ranks, |rank| f64::from(rank.lines)) {
+                chosen.push((
+                    rank,
+                    self.main_line(rank),
+                    Reason::Largest { lines: rank.lines },
+                ));
+            } else {
+                break;
+            }
+        }
+        let readings = chosen.into_iter().map(|(rank, line, reason)| Reading {
+            anchor: self.facts.at(rank.file, line),
+            reason,
+        });
+        readings.collect()
     }
 
-    /// Whether an entry point is more than a launcher or a one-off script.
-    fn is_program(&self, rank: &Rank) -> bool {
-        rank.imports.0 >= 4
-            || ["main", "cli", "app", "server"]
-                .contains(&path::stem(&self.graph.project[rank.file].path))
+    /// The main program imports much, and lies near the root.
+    fn score_as_program(&self, rank: &Rank) -> f64 {
+        let file = self.facts.path(rank.file);
+        let is_program = rank.imports.files >= MIN_IMPORTS_OF_PROGRAM
+            || ["main", "cli", "app", "server"].contains(&path::stem(file));
+        if rank.entry_line.is_none() || !is_program {
+            return 0.0;
+        }
+        let depth = path::ancestors(file).count() as f64;
+        (1.0 + rank.imports.files as f64) / depth.powi(2)
     }
 
     /// The line of a file's largest declaration.
     fn main_line(&self, rank: &Rank) -> u32 {
-        let decls = self.graph.project[rank.file]
-            .summary()
+        let summary = self.facts.project()[rank.file].summary();
+        summary
             .into_iter()
-            .flat_map(|summary| &summary.decls);
-        decls
-            .filter(|it| !it.flags.contains(Flags::TEST))
-            .max_by_key(|it| it.span.range().len())
-            .map_or(1, |it| it.line)
+            .flat_map(|summary| &summary.decls)
+            .filter(|decl| !decl.flags.contains(Flags::TEST))
+            .max_by_key(|decl| decl.span.range().len())
+            .map_or(1, |decl| decl.line)
     }
 
-    fn reading(&self, rank: &Rank, line: u32, reason: Reason) -> Reading {
-        Reading {
-            anchor: Anchor::line(&self.graph.project[rank.file].path, line),
-            reason,
+    /// The line of a file's most used declaration, and who uses the file.
+    fn most_used(&self, rank: &Rank) -> (u32, Reason) {
+        let project = self.facts.project();
+        let file = &project[rank.file];
+        let mut used: Vec<(usize, &Decl)> = Vec::new();
+        let references = self.facts.graph.imports.references_into(rank.file);
+        for uses in references.chunk_by(|a, b| a.symbol == b.symbol) {
+            let count = uses
+                .iter()
+                .filter(|reference| !reference.is_auxiliary)
+                .count();
+            let decl = uses[0].symbol.get(project);
+            let owner = decl
+                .parent
+                .zip(file.summary())
+                .map(|(id, summary)| summary.decl(id));
+            let is_top_level = owner.is_none_or(|owner| owner.kind == DeclKind::Namespace);
+            if count > 0 && is_top_level && decl.kind != DeclKind::Impl {
+                used.push((count, decl));
+            }
         }
-    }
-
-    fn used(&self, rank: &Rank) -> Reading {
-        let project = &self.graph.project;
-        let by_symbol = self
-            .graph
-            .imports
-            .references_into(rank.file)
-            .chunk_by(|a, b| a.symbol == b.symbol);
-        let counted = by_symbol.map(|uses| {
-            (
-                uses.iter().filter(|it| !it.is_auxiliary).count(),
-                uses[0].symbol.get(project),
-            )
-        });
-        let is_top = |decl: &Decl| {
-            decl.parent
-                .zip(project[rank.file].summary())
-                .is_none_or(|(id, it)| it.decl(id).kind == DeclKind::Namespace)
-        };
-        let mut top: Vec<_> = counted
-            .filter(|(count, decl)| *count > 0 && is_top(decl) && decl.kind != DeclKind::Impl)
-            .collect();
-        top.sort_by_key(|(count, _)| Reverse(*count));
-        // A default export with no name goes by that of its file.
-        let stem = path::stem(&project[rank.file].path);
-        let named = top.iter().take(3).map(|(_, decl)| {
-            if decl.name == "default" {
-                stem
+        used.sort_by_key(|(count, _)| Reverse(*count));
+        let mut names = Vec::new();
+        for (_, decl) in used.iter().take(MAX_NAMES) {
+            // A default export with no name goes by that of its file.
+            let name = if decl.name == "default" {
+                path::stem(&file.path)
             } else {
                 &decl.name
-            }
-        });
-        let names = named.map(|it| redact::clean(it).into_owned()).collect();
-        self.reading(
-            rank,
-            top.first().map_or(1, |(_, decl)| decl.line),
+            };
+            names.push(redact::clean(name).into_owned());
+        }
+        let Spread { files, modules } = rank.users;
+        let line = used.first().map_or(1, |(_, decl)| decl.line);
+        (
+            line,
             Reason::Used {
-                files: rank.users.0,
-                modules: rank.users.1,
+                files,
+                modules,
                 names,
             },
         )

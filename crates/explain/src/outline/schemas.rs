@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use coderec_facts::{RailsSchema, Subject};
+use coderec_facts::{Facts, RailsSchema, Subject};
 use coderec_formats::sql::{self, StatementKind};
 use coderec_formats::{Format, prisma};
 use coderec_packs::MarkKind;
@@ -12,8 +12,6 @@ use coderec_source::{path, redact};
 use coderec_syntax::{DeclKind, Span};
 
 use crate::outline::TypeContract;
-use crate::outline::contracts::type_contract;
-use coderec_facts::Facts;
 
 pub(crate) fn is_schema(file: &str) -> bool {
     // A migration says how a table once was.
@@ -26,7 +24,7 @@ fn definitions(project: &Project, file: FileId, text: &Text) -> Vec<TypeContract
     let span = |bytes: &Range<usize>| Span::new(bytes.start as u32, bytes.end as u32);
     let mut all = Vec::new();
     let mut define = |name: &str, whole: Span, fields: Vec<Span>| {
-        all.push(type_contract(
+        all.push(TypeContract::new(
             text,
             None,
             redact::clean(name).into_owned(),
@@ -72,64 +70,72 @@ fn definitions(project: &Project, file: FileId, text: &Text) -> Vec<TypeContract
     all
 }
 
-/// Each line between the first and the last is taken for a field.
-fn contract(text: &Text, symbol: Option<Symbol>, name: &str, span: Span) -> TypeContract {
+/// A schema that is built by calls. Each line that starts with a name, and is indented like the
+/// second, is taken for a field.
+fn built_schema(text: &Text, symbol: Option<Symbol>, name: &str, span: Span) -> TypeContract {
     let written = span.of(text.raw());
-    let mut start = span.start;
-    let mut fields = Vec::new();
-    let span = Span::new(span.end - written.trim_start().len() as u32, span.end);
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let depth = written.lines().nth(1).map(indent);
+    let field_indent = written.lines().nth(1).map(indent);
+    let mut fields = Vec::new();
+    let mut start = span.start;
     for line in written.split_inclusive('\n') {
-        let is_field = Some(indent(line)) == depth
-            && line
-                .trim_start()
-                .starts_with(|c: char| c.is_alphabetic() || "\"'`_".contains(c));
-        fields.extend(is_field.then(|| Span::new(start, start + line.trim_end().len() as u32)));
+        let starts_with_name = line
+            .trim_start()
+            .starts_with(|c: char| c.is_alphabetic() || "\"'`_".contains(c));
+        if starts_with_name && Some(indent(line)) == field_indent {
+            fields.push(Span::new(start, start + line.trim_end().len() as u32));
+        }
         start += line.len() as u32;
     }
-    type_contract(
+    let trimmed = Span::new(span.start + indent(written) as u32, span.end);
+    TypeContract::new(
         text,
         symbol,
         redact::clean(name).into_owned(),
-        span,
+        trimmed,
         &fields,
     )
 }
 
 pub(crate) fn of_file(facts: Facts, file: FileId, text: &Text) -> Vec<TypeContract> {
-    let it = &facts.graph.project[file];
-    let mut all = if is_schema(&it.path) {
-        definitions(&facts.graph.project, file, text)
+    let project = facts.project();
+    let mut schemas = if is_schema(facts.path(file)) {
+        definitions(project, file, text)
     } else {
         Vec::new()
     };
     for mark in facts
         .marks(file)
         .iter()
-        .filter(|it| it.kind == MarkKind::Schema)
+        .filter(|mark| mark.kind == MarkKind::Schema)
     {
-        let held = mark
+        let variable = mark
             .inside
-            .zip(it.summary())
-            .map(|(id, summary)| (id, summary.decl(id)));
-        let new = match (
-            held.filter(|(_, decl)| decl.kind == DeclKind::Variable && !decl.is_local),
-            &mark.subject,
-        ) {
-            (Some((id, decl)), _) => {
-                contract(text, Some(Symbol { file, decl: id }), &decl.name, decl.span)
+            .map(|decl| Symbol { file, decl })
+            .filter(|symbol| {
+                let decl = symbol.get(project);
+                decl.kind == DeclKind::Variable && !decl.is_local
+            });
+        // A schema is named by the variable that holds it, or else by a string in its call.
+        let schema = match (variable, &mark.subject) {
+            (Some(symbol), _) => {
+                let decl = symbol.get(project);
+                built_schema(text, Some(symbol), &decl.name, decl.span)
             }
-            (_, Some(Subject::Text(name))) if text.excerpt(mark.span).contains(name.as_str()) => {
-                contract(text, None, name, mark.span)
+            (None, Some(Subject::Text(name)))
+                if text.excerpt(mark.span).contains(name.as_str()) =>
+            {
+                built_schema(text, None, name, mark.span)
             }
             _ => continue,
         };
-        all.extend(
-            all.last()
-                .is_none_or(|last| last.anchor != new.anchor)
-                .then_some(new),
-        );
+        // The schemas that are nested in one variable are marked too.
+        if schemas
+            .last()
+            .is_none_or(|last| last.anchor != schema.anchor)
+        {
+            schemas.push(schema);
+        }
     }
-    all
+    schemas
 }

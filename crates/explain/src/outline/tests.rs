@@ -34,7 +34,12 @@ fn behaviours(archive: &str) -> Vec<String> {
     lines(archive, |card| {
         card.behaviours
             .iter()
-            .map(|it| format!("{:?} {}: {}", it.kind, it.owner, it.text))
+            .map(|behaviour| {
+                format!(
+                    "{:?} {}: {}",
+                    behaviour.kind, behaviour.owner, behaviour.text
+                )
+            })
             .collect()
     })
 }
@@ -97,7 +102,7 @@ fn tokens_have_their_selectors_and_comments_hold_none() {
     let tokens = lines(archive, |card| {
         card.tokens
             .iter()
-            .map(|it| format!("{}: {} [{}]", it.name, it.value, it.selector))
+            .map(|token| format!("{}: {} [{}]", token.name, token.value, token.selector))
             .collect()
     });
     assert_eq!(
@@ -120,7 +125,14 @@ fn schemas_are_quoted_and_migrations_are_not() {
     let types = lines(&archive, |card| {
         card.types
             .iter()
-            .map(|it| format!("{} {} {}", it.name, it.fields, it.pieces.len()))
+            .map(|contract| {
+                format!(
+                    "{} {} {}",
+                    contract.name,
+                    contract.fields,
+                    contract.pieces.len()
+                )
+            })
             .collect()
     });
     assert_eq!(types, ["post 0 1", "Post 1 1", "wide 31 2"]);
@@ -134,7 +146,7 @@ fn a_table_is_quoted_whatever_its_layout_and_one_in_a_comment_is_not() {
     let mut types = lines(archive, |card| {
         card.types
             .iter()
-            .map(|it| format!("{} {}", it.name, it.fields))
+            .map(|contract| format!("{} {}", contract.name, contract.fields))
             .collect()
     });
     types.sort();
@@ -159,12 +171,12 @@ def load(data):
         pass
 "#;
     let notes = lines(archive, |card| {
-        let evidence = |it: &Note| match &it.evidence {
+        let evidence = |note: &Note| match &note.evidence {
             Evidence::Words(quote) | Evidence::Code(quote) => quote.anchor.line,
         };
         card.notes
             .iter()
-            .map(|it| format!("{:?} {}", it.kind, evidence(it)))
+            .map(|note| format!("{:?} {}", note.kind, evidence(note)))
             .collect()
     });
     assert_eq!(
@@ -228,7 +240,7 @@ fn the_write_path_follows_only_calls_that_are_sure() {
             .1
             .write_path
             .iter()
-            .map(|it| format!("{:?} {}", it.kind, it.name))
+            .map(|step| format!("{:?} {}", step.kind, step.name))
             .collect::<Vec<_>>()
     };
     assert_eq!(
@@ -249,7 +261,7 @@ fn modules_have_types_and_talk_through_queues_and_tables() {
     let (modules, outline) = outline(SHOP);
     let types: Vec<_> = modules
         .all()
-        .map(|(id, it)| (it.path(), outline.card(id).kind))
+        .map(|(id, module)| (module.path(), outline.card(id).kind))
         .collect();
     let service = ModuleType::Service;
     assert_eq!(
@@ -264,7 +276,13 @@ fn modules_have_types_and_talk_through_queues_and_tables() {
     let channels: Vec<_> = outline
         .channels
         .iter()
-        .map(|it| (it.kind, modules[it.from].path(), modules[it.to].path()))
+        .map(|channel| {
+            (
+                channel.kind,
+                modules[channel.from].path(),
+                modules[channel.to].path(),
+            )
+        })
         .collect();
     assert_eq!(
         channels,
@@ -287,7 +305,7 @@ fn a_banner_in_a_readme_is_not_the_purpose() {
 #[test]
 fn a_nameless_default_export_is_read_by_the_name_of_its_file() {
     let users = ["a", "b", "c"]
-        .map(|it| format!("-- {it}/index.js --\nimport till from '../till';\ntill();\n"));
+        .map(|name| format!("-- {name}/index.js --\nimport till from '../till';\ntill();\n"));
     let reading = outline(&format!(
         "-- till.js --\nexport default function () {{}}\n{}",
         users.concat()

@@ -1,21 +1,39 @@
 //! The main write path: from a request, through the calls that lead there, to a write of the most
 //! used model.
 
-use coderec_facts::{Mark, Subject, singular, snake_case};
+use std::collections::BTreeSet;
+
+use coderec_facts::{Facts, Mark, snake_case};
 use coderec_packs::{EntryKind, MarkKind};
-use coderec_semantic::{Call, FileId, Symbol, Via, is_sample_or_script, run_of};
+use coderec_semantic::{Call, FileId, Symbol, Via, run_of};
 use coderec_source::Anchor;
 use coderec_syntax::DeclKind;
 use rustc_hash::FxHashMap;
 
-use coderec_facts::Facts;
+use crate::outline::models::{self, Stored, subject_name, subject_noun};
 
+/// A longer path is too long to read.
 const MAX_CALLS: usize = 4;
+const MAX_WRITES: usize = 4;
+const WRITING_METHODS: [&str; 4] = ["POST", "PUT", "PATCH", "ANY"];
+
 /// Every application has these, and none is about them.
-const INCIDENTAL: [&str; 12] = [
+const INCIDENTAL_NOUNS: [&str; 12] = [
     "user", "session", "account", "token", "profile", "role", "setting", "log", "activity", "key",
     "member", "app",
 ];
+
+// The factors of a path's score.
+const INCIDENTAL_FACTOR: f64 = 0.15;
+/// To delete a thing shows little of it, and to create one shows all.
+const DELETION_FACTOR: f64 = 0.2;
+const CREATION_FACTOR: f64 = 1.3;
+/// Of two paths to one write, the shorter is better.
+const CALL_FACTOR: f64 = 0.95;
+/// A write that needs a transaction matters.
+const TRANSACTION_FACTOR: f64 = 1.5;
+/// For a start that is named after what it writes, and again for one that is no mere update.
+const TYPICAL_START_FACTOR: f64 = 1.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StepKind {
@@ -37,46 +55,31 @@ pub struct Step {
     pub anchor: Anchor,
 }
 
-/// How many of the product's files use a declaration, by name or by convention.
-pub(crate) fn users(facts: Facts, symbol: Symbol) -> usize {
-    let named = facts
-        .graph
-        .imports
-        .references_to(symbol)
-        .iter()
-        .filter(|it| !it.is_auxiliary)
-        .count();
-    named
-        + facts
-            .wiring
-            .links
-            .iter()
-            .filter(|it| it.symbol == Some(symbol))
-            .count()
-}
-
-/// What a mark is about, as it is shown.
-pub(crate) fn subject_name(facts: Facts, mark: &Mark) -> Option<String> {
-    Some(match mark.subject.as_ref()? {
-        Subject::Declared(symbol) => {
-            coderec_source::redact::clean(&symbol.get(&facts.graph.project).name).into_owned()
-        }
-        Subject::Text(name) | Subject::Table(name) | Subject::Named(name) => name.clone(),
-    })
-}
-
-/// The form in which a model, its table and a variable that holds one are equal.
-pub(crate) fn noun(name: &str) -> String {
-    singular(&snake_case(name))
-}
-
-/// A run of lines that calls and writes.
+/// The lines of a function or a handler.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Body(FileId, u32, u32);
+struct Body {
+    file: FileId,
+    first_line: u32,
+    last_line: u32,
+}
 
-/// The best way from a body to a write.
+impl Body {
+    fn has_line(self, line: u32) -> bool {
+        (self.first_line..=self.last_line).contains(&line)
+    }
+}
+
+/// A handler at which a path may start.
+struct Start {
+    step: Step,
+    body: Body,
+    /// How many paths of routes lead to it.
+    routes: usize,
+}
+
+/// A chain of calls from a body to a write.
 #[derive(Clone)]
-struct Way<'a> {
+struct Chain<'a> {
     score: f64,
     calls: Vec<(Symbol, Body)>,
     write: &'a Mark,
@@ -86,358 +89,323 @@ struct Finder<'a> {
     facts: Facts<'a>,
     /// In the order of their files and lines.
     calls: Vec<&'a Call>,
-    /// How much each noun is used, and its name as a model.
-    nouns: FxHashMap<String, (usize, Option<String>)>,
-    ways: FxHashMap<(Body, usize), Option<Way<'a>>>,
-}
-
-impl<'a> Finder<'a> {
-    fn body(&self, symbol: Symbol) -> Option<Body> {
-        let project = &self.facts.graph.project;
-        let anchor = self
-            .facts
-            .units
-            .get(project, symbol.file)
-            .filter(|_| project[symbol.file].is_product())?
-            .anchor(symbol.get(project).span);
-        Some(Body(symbol.file, anchor.line, anchor.end_line))
-    }
-
-    fn marks(
-        &self,
-        Body(file, first, last): Body,
-        kind: MarkKind,
-    ) -> impl Iterator<Item = &'a Mark> + use<'a> {
-        self.facts
-            .marks(file)
-            .iter()
-            .filter(move |it| it.kind == kind && (first..=last).contains(&it.line))
-    }
-
-    fn weight(&self, mark: &Mark) -> f64 {
-        let noun = subject_name(self.facts, mark)
-            .map(|it| noun(&it))
-            .unwrap_or_default();
-        let uses = self.nouns.get(&noun).map_or(0, |it| it.0) as f64;
-        let verb = mark.call.to_lowercase();
-        let by_verb = match () {
-            () if ["delete", "destroy", "remove"]
-                .iter()
-                .any(|it| verb.contains(it)) =>
-            {
-                0.2
-            }
-            () if ["create", "insert", "add"]
-                .iter()
-                .any(|it| verb.contains(it)) =>
-            {
-                1.3
-            }
-            () => 1.0,
-        };
-        (1.0 + uses)
-            * by_verb
-            * if INCIDENTAL
-                .iter()
-                .any(|it| noun.rsplit('_').next() == Some(it))
-            {
-                0.15
-            } else {
-                1.0
-            }
-    }
-
-    fn way(&mut self, body: Body, depth: usize) -> Option<Way<'a>> {
-        if let Some(known) = self.ways.get(&(body, depth)) {
-            return known.clone();
-        }
-        let mut ways: Vec<Way> = self
-            .marks(body, MarkKind::Write)
-            .map(|write| Way {
-                score: self.weight(write),
-                calls: Vec::new(),
-                write,
-            })
-            .collect();
-        // A function that writes several things is the centre of something.
-        let written: std::collections::BTreeSet<_> =
-            ways.iter().map(|it| &it.write.subject).collect();
-        let breadth = (written.len().min(4) as f64).powf(0.25);
-        for it in ways.iter_mut() {
-            it.score *= breadth;
-        }
-        let calls = run_of(&self.calls, body.0, |it| it.from)
-            .iter()
-            .filter(|it| depth < MAX_CALLS && (body.1..=body.2).contains(&it.line));
-        for callee in calls.map(|it| it.callee).collect::<Vec<_>>() {
-            let Some(inner) = self.body(callee).filter(|it| *it != body) else {
-                continue;
-            };
-            let onward = self
-                .way(inner, depth + 1)
-                .filter(|it| !it.calls.iter().any(|(_, later)| *later == body));
-            ways.extend(onward.map(|it| Way {
-                score: it.score * 0.95,
-                calls: [vec![(callee, inner)], it.calls].concat(),
-                ..it
-            }));
-        }
-        let is_guarded = self.marks(body, MarkKind::Transaction).next().is_some();
-        let best = ways
-            .into_iter()
-            .rev()
-            .max_by(|a, b| a.score.total_cmp(&b.score));
-        let best = best.map(|it| Way {
-            score: it.score * if is_guarded { 1.5 } else { 1.0 },
-            ..it
-        });
-        self.ways.insert((body, depth), best.clone());
-        best
-    }
-
-    fn step(&self, kind: StepKind, mark: &Mark) -> Step {
-        let written = subject_name(self.facts, mark).unwrap_or_default();
-        let name = self
-            .nouns
-            .get(&noun(&written))
-            .and_then(|it| it.1.clone())
-            .filter(|_| kind == StepKind::Write)
-            .unwrap_or(written);
-        let name = if kind == StepKind::Callback {
-            mark.call.clone()
-        } else {
-            name
-        };
-        Step {
-            kind,
-            name,
-            anchor: Anchor::line(&self.facts.graph.project[mark.file].path, mark.line),
-        }
-    }
-
-    /// Each start with its body, and how many routes share that.
-    fn starts(&self) -> Vec<(Step, Body, usize)> {
-        let Facts { graph, wiring, .. } = self.facts;
-        let mut starts: Vec<(Step, Body, usize)> = Vec::new();
-        let routes = wiring.routes.known.iter().chain(&wiring.routes.unknown);
-        for route in routes.filter(|it| {
-            ["POST", "PUT", "PATCH", "ANY"].contains(&it.method.as_str()) && !it.handler_missing
-        }) {
-            let Some(body) = graph
-                .project
-                .id(&route.handler.file)
-                .map(|file| Body(file, route.handler.line, route.handler.end_line))
-            else {
-                continue;
-            };
-            let name = if route.method == "ANY" {
-                route.path.clone()
-            } else {
-                format!("{} {}", route.method, route.path)
-            };
-            match starts.iter_mut().find(|it| it.1 == body) {
-                Some((step, _, routes)) => {
-                    *routes += usize::from(!step.name.ends_with(&route.path))
-                }
-                None => starts.push((
-                    Step {
-                        kind: StepKind::Start,
-                        name,
-                        anchor: Anchor::line(&route.handler.file, route.handler.line),
-                    },
-                    body,
-                    1,
-                )),
-            }
-        }
-        for entry in wiring
-            .registered
-            .iter()
-            .filter(|it| it.kind == EntryKind::Operation)
-        {
-            let Some((symbol, body)) = entry.symbol.and_then(|it| Some((it, self.body(it)?)))
-            else {
-                continue;
-            };
-            let anchor = Anchor::line(&graph.project[entry.file].path, entry.line);
-            starts.push((
-                Step {
-                    kind: StepKind::Start,
-                    name: symbol.qualified(&graph.project),
-                    anchor,
-                },
-                body,
-                1,
-            ));
-        }
-        starts.retain(|(step, ..)| !is_sample_or_script(&step.anchor.file));
-        starts
-    }
-}
-
-fn nouns(facts: Facts) -> FxHashMap<String, (usize, Option<String>)> {
-    let (project, mut nouns) = (
-        &facts.graph.project,
-        FxHashMap::<String, (usize, Option<String>)>::default(),
-    );
-    let touched = facts
-        .wiring
-        .marks
-        .iter()
-        .filter(|it| matches!(it.kind, MarkKind::Read | MarkKind::Write));
-    let declared = touched.clone().filter_map(|it| {
-        if let Some(Subject::Declared(symbol)) = it.subject {
-            Some(symbol)
-        } else {
-            None
-        }
-    });
-    let registered = facts
-        .wiring
-        .registered
-        .iter()
-        .filter(|it| it.kind == EntryKind::Model)
-        .filter_map(|it| it.symbol);
-    let models: std::collections::BTreeSet<Symbol> = registered.chain(declared).collect();
-    for model in models {
-        let name = coderec_source::redact::clean(&model.get(project).name);
-        let entry = nouns.entry(noun(&name)).or_default();
-        *entry = (entry.0.max(users(facts, model)), Some(name.into_owned()));
-    }
-    for name in touched.filter_map(|it| subject_name(facts, it)) {
-        nouns.entry(noun(&name)).or_default().0 += 1;
-    }
-    nouns
+    nouns: FxHashMap<String, Stored>,
+    /// The best chain from each body, at each depth.
+    chains: FxHashMap<(Body, usize), Option<Chain<'a>>>,
 }
 
 pub(crate) fn find(facts: Facts) -> Vec<Step> {
-    let project = &facts.graph.project;
-    let is_followed = |it: &&Call| {
-        !it.is_auxiliary
+    let mut finder = Finder {
+        facts,
+        calls: followed_calls(facts),
+        nouns: models::by_noun(facts),
+        chains: FxHashMap::default(),
+    };
+    let mut best: Option<(f64, Start, Chain)> = None;
+    for start in finder.starts() {
+        let Some(chain) = finder.best_chain(start.body, 0) else {
+            continue;
+        };
+        let score = finder.score(&start, &chain);
+        if best.as_ref().is_none_or(|(known, ..)| score > *known) {
+            best = Some((score, start, chain));
+        }
+    }
+    best.map(|(_, start, chain)| finder.steps(start, &chain))
+        .unwrap_or_default()
+}
+
+/// The product's calls of functions. An override or a match by name counts only where it is the
+/// only one.
+fn followed_calls<'a>(facts: Facts<'a>) -> Vec<&'a Call> {
+    let is_candidate = |call: &&Call| {
+        !call.is_auxiliary
             && matches!(
-                it.via,
+                call.via,
                 Via::Binding | Via::Possible | Via::Override | Via::Name
             )
-            && it.callee.get(project).kind == DeclKind::Function
+            && call.callee.get(facts.project()).kind == DeclKind::Function
     };
     let mut calls: Vec<&Call> = facts
         .calls
         .bound
         .iter()
         .chain(&facts.calls.dispatched)
-        .filter(is_followed)
+        .filter(is_candidate)
         .collect();
-    // An override or a match by name counts only where it is the one.
-    calls.sort_by_key(|it| (it.from, it.line, it.callee));
-    let rivals = |it: &Call| {
-        run_of(&calls, (it.from, it.line), |other| (other.from, other.line))
-            .iter()
-            .filter(|other| other.via == it.via)
-            .count()
-    };
-    let is_sure = |it: &&Call| it.via <= Via::Possible || rivals(it) == 1;
-    let calls = calls.iter().copied().filter(is_sure).collect();
-    let mut finder = Finder {
-        facts,
-        calls,
-        nouns: nouns(facts),
-        ways: FxHashMap::default(),
-    };
-    let scored = finder
-        .starts()
-        .into_iter()
-        .filter_map(|(step, body, routes)| {
-            let way = finder.way(body, 0)?;
-            // A route that is named after what it writes is about that.
-            let is_named = subject_name(facts, way.write)
-                .is_some_and(|it| snake_case(&step.name).contains(noun(&it).trim_end_matches('y')));
-            let bonus = [
-                is_named,
-                !step.name.starts_with("PUT") && !step.name.starts_with("PATCH"),
-            ]
-            .map(|it| if it { 1.2 } else { 1.0 });
-            Some((
-                way.score * (routes as f64).sqrt() * bonus[0] * bonus[1],
+    calls.sort_by_key(|call| (call.from, call.line, call.callee));
+    let mut followed = Vec::new();
+    for on_line in calls.chunk_by(|a, b| a.from == b.from && a.line == b.line) {
+        for call in on_line {
+            if call.via <= Via::Possible
+                || on_line.iter().filter(|rival| rival.via == call.via).count() == 1
+            {
+                followed.push(*call);
+            }
+        }
+    }
+    followed
+}
+
+impl<'a> Finder<'a> {
+    fn body(&self, symbol: Symbol) -> Option<Body> {
+        let project = self.facts.project();
+        if !project[symbol.file].is_product() {
+            return None;
+        }
+        let anchor = self
+            .facts
+            .unit(symbol.file)?
+            .anchor(symbol.get(project).span);
+        Some(Body {
+            file: symbol.file,
+            first_line: anchor.line,
+            last_line: anchor.end_line,
+        })
+    }
+
+    fn marks(&self, body: Body, kind: MarkKind) -> impl Iterator<Item = &'a Mark> + use<'a> {
+        let marks = self.facts.marks(body.file).iter();
+        marks.filter(move |mark| mark.kind == kind && body.has_line(mark.line))
+    }
+
+    fn starts(&self) -> Vec<Start> {
+        let project = self.facts.project();
+        let wiring = self.facts.wiring;
+        let mut starts: Vec<Start> = Vec::new();
+        for route in wiring.routes.known.iter().chain(&wiring.routes.unknown) {
+            if route.handler_missing || !WRITING_METHODS.contains(&route.method.as_str()) {
+                continue;
+            }
+            let Some(file) = project.id(&route.handler.file) else {
+                continue;
+            };
+            let body = Body {
+                file,
+                first_line: route.handler.line,
+                last_line: route.handler.end_line,
+            };
+            if let Some(known) = starts.iter_mut().find(|start| start.body == body) {
+                if !known.step.name.ends_with(&route.path) {
+                    known.routes += 1;
+                }
+                continue;
+            }
+            let name = match route.method.as_str() {
+                "ANY" => route.path.clone(),
+                method => format!("{method} {}", route.path),
+            };
+            let step = Step {
+                kind: StepKind::Start,
+                name,
+                anchor: self.facts.at(file, route.handler.line),
+            };
+            starts.push(Start {
                 step,
                 body,
-                way,
-            ))
-        });
-    let scored: Vec<_> = scored.collect();
-    let Some((_, start, body, way)) = scored.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))
-    else {
-        return Vec::new();
-    };
-    let (mut steps, bodies): (Vec<Step>, Vec<Body>) = (
-        vec![start],
-        [body]
-            .into_iter()
-            .chain(way.calls.iter().map(|it| it.1))
-            .collect(),
-    );
-    for (at, body) in bodies.iter().enumerate() {
-        if let Some((callee, _)) = at.checked_sub(1).map(|at| way.calls[at]) {
-            steps.push(Step {
-                kind: StepKind::Call,
-                name: callee.qualified(project),
-                anchor: Anchor::line(&project[callee.file].path, callee.get(project).line),
+                routes: 1,
             });
         }
-        for (mark, step) in [
+        for entry in &wiring.registered {
+            if entry.kind == EntryKind::Operation
+                && let Some(symbol) = entry.symbol
+                && let Some(body) = self.body(symbol)
+            {
+                let step = Step {
+                    kind: StepKind::Start,
+                    name: symbol.qualified(project),
+                    anchor: self.facts.at(entry.file, entry.line),
+                };
+                starts.push(Start {
+                    step,
+                    body,
+                    routes: 1,
+                });
+            }
+        }
+        starts.retain(|start| !project[start.body.file].is_sample());
+        starts
+    }
+
+    /// How much one write says about the system.
+    fn weight(&self, write: &Mark) -> f64 {
+        let noun = subject_noun(self.facts, write).unwrap_or_default();
+        let uses = self.nouns.get(&noun).map_or(0, |stored| stored.uses);
+        let mut weight = 1.0 + uses as f64;
+        let verb = write.call.to_lowercase();
+        let has_any = |words: [&str; 3]| words.iter().any(|word| verb.contains(word));
+        if has_any(["delete", "destroy", "remove"]) {
+            weight *= DELETION_FACTOR;
+        } else if has_any(["create", "insert", "add"]) {
+            weight *= CREATION_FACTOR;
+        }
+        if noun
+            .rsplit('_')
+            .next()
+            .is_some_and(|last| INCIDENTAL_NOUNS.contains(&last))
+        {
+            weight *= INCIDENTAL_FACTOR;
+        }
+        weight
+    }
+
+    fn best_chain(&mut self, body: Body, depth: usize) -> Option<Chain<'a>> {
+        if let Some(known) = self.chains.get(&(body, depth)) {
+            return known.clone();
+        }
+        // A function that writes several things is the centre of something.
+        let subjects: BTreeSet<_> = self
+            .marks(body, MarkKind::Write)
+            .map(|write| &write.subject)
+            .collect();
+        let breadth = (subjects.len().min(MAX_WRITES) as f64).powf(0.25);
+        let mut chains: Vec<Chain> = self
+            .marks(body, MarkKind::Write)
+            .map(|write| Chain {
+                score: self.weight(write) * breadth,
+                calls: Vec::new(),
+                write,
+            })
+            .collect();
+        if depth < MAX_CALLS {
+            let calls = run_of(&self.calls, body.file, |call| call.from).iter();
+            let callees: Vec<Symbol> = calls
+                .filter(|call| body.has_line(call.line))
+                .map(|call| call.callee)
+                .collect();
+            for callee in callees {
+                chains.extend(self.chain_through(body, callee, depth));
+            }
+        }
+        // Of equals the first wins, and `max_by` takes the last.
+        let mut best = chains
+            .into_iter()
+            .rev()
+            .max_by(|a, b| a.score.total_cmp(&b.score));
+        if let Some(chain) = &mut best
+            && self.marks(body, MarkKind::Transaction).next().is_some()
+        {
+            chain.score *= TRANSACTION_FACTOR;
+        }
+        self.chains.insert((body, depth), best.clone());
+        best
+    }
+
+    /// The best chain that goes on through `callee`, unless it comes back to `caller`.
+    fn chain_through(&mut self, caller: Body, callee: Symbol, depth: usize) -> Option<Chain<'a>> {
+        let body = self.body(callee).filter(|body| *body != caller)?;
+        let mut chain = self.best_chain(body, depth + 1)?;
+        if chain.calls.iter().any(|(_, later)| *later == caller) {
+            return None;
+        }
+        chain.score *= CALL_FACTOR;
+        chain.calls.insert(0, (callee, body));
+        Some(chain)
+    }
+
+    fn score(&self, start: &Start, chain: &Chain) -> f64 {
+        let name = &start.step.name;
+        let mut score = chain.score * (start.routes as f64).sqrt();
+        // Without its last `y`, a noun is also in its plural.
+        let is_named_after_write = subject_noun(self.facts, chain.write)
+            .is_some_and(|noun| snake_case(name).contains(noun.trim_end_matches('y')));
+        if is_named_after_write {
+            score *= TYPICAL_START_FACTOR;
+        }
+        if !name.starts_with("PUT") && !name.starts_with("PATCH") {
+            score *= TYPICAL_START_FACTOR;
+        }
+        score
+    }
+
+    /// The name of the model that a mark is about.
+    fn model(&self, mark: &Mark) -> Option<&String> {
+        self.nouns
+            .get(&subject_noun(self.facts, mark)?)?
+            .model
+            .as_ref()
+    }
+
+    fn step(&self, kind: StepKind, mark: &Mark) -> Step {
+        let name = match (kind, self.model(mark)) {
+            (StepKind::Callback, _) => mark.call.clone(),
+            (StepKind::Write, Some(model)) => model.clone(),
+            _ => subject_name(self.facts, mark).unwrap_or_default(),
+        };
+        Step {
+            kind,
+            name,
+            anchor: self.facts.at(mark.file, mark.line),
+        }
+    }
+
+    fn steps(&self, start: Start, chain: &Chain) -> Vec<Step> {
+        let mut steps = vec![start.step];
+        let mut bodies = vec![start.body];
+        let mut last = start.body;
+        for &(callee, body) in &chain.calls {
+            self.add_protections(&mut steps, last, u32::MAX);
+            steps.push(Step {
+                kind: StepKind::Call,
+                name: callee.qualified(self.facts.project()),
+                anchor: self.facts.declared_at(callee),
+            });
+            bodies.push(body);
+            last = body;
+        }
+        self.add_protections(&mut steps, last, chain.write.line);
+
+        let later_writes = self
+            .marks(last, MarkKind::Write)
+            .filter(|write| write.line > chain.write.line && self.model(write).is_some());
+        for write in [chain.write]
+            .into_iter()
+            .chain(later_writes)
+            .take(MAX_WRITES)
+        {
+            let step = self.step(StepKind::Write, write);
+            if !steps
+                .iter()
+                .any(|known| known.kind == step.kind && known.name == step.name)
+            {
+                steps.push(step);
+            }
+        }
+        if let Some(callback) = self.callback(chain.write) {
+            steps.push(self.step(StepKind::Callback, callback));
+        }
+        if let Some(enqueue) = bodies
+            .iter()
+            .find_map(|body| self.marks(*body, MarkKind::Enqueue).next())
+        {
+            steps.push(self.step(StepKind::Enqueue, enqueue));
+        }
+        steps
+    }
+
+    /// Adds the transaction and the lock that `body` takes by `last_line`, unless the path has them.
+    fn add_protections(&self, steps: &mut Vec<Step>, body: Body, last_line: u32) {
+        for (mark_kind, kind) in [
             (MarkKind::Transaction, StepKind::Transaction),
             (MarkKind::Lock, StepKind::Lock),
         ] {
-            let before = finder
-                .marks(*body, mark)
-                .find(|it| at + 1 < bodies.len() || it.line <= way.write.line);
-            steps.extend(
-                before
-                    .filter(|_| !steps.iter().any(|it| it.kind == step))
-                    .map(|it| finder.step(step, it)),
-            );
+            if steps.iter().all(|step| step.kind != kind)
+                && let Some(mark) = self
+                    .marks(body, mark_kind)
+                    .find(|mark| mark.line <= last_line)
+            {
+                steps.push(self.step(kind, mark));
+            }
         }
     }
-    let written = subject_name(facts, way.write).map(|it| noun(&it));
-    let others = finder
-        .marks(bodies[bodies.len() - 1], MarkKind::Write)
-        .filter(|it| it.line > way.write.line);
-    for write in [way.write]
-        .into_iter()
-        .chain(others.filter(|it| {
-            subject_name(facts, it).is_some_and(|it| {
-                finder
-                    .nouns
-                    .get(&noun(&it))
-                    .is_some_and(|it| it.1.is_some())
-            })
-        }))
-        .take(4)
-    {
-        let step = finder.step(StepKind::Write, write);
-        steps.extend(
-            (!steps
-                .iter()
-                .any(|it| it.kind == StepKind::Write && it.name == step.name))
-            .then_some(step),
-        );
+
+    /// The last callback of the model that `write` sets off.
+    fn callback(&self, write: &Mark) -> Option<&'a Mark> {
+        let noun = subject_noun(self.facts, write);
+        self.facts.wiring.marks.iter().rfind(|mark| {
+            mark.kind == MarkKind::Callback
+                && subject_noun(self.facts, mark) == noun
+                && (!mark.call.contains("create") || write.call.contains("create"))
+        })
     }
-    let callbacks = facts.wiring.marks.iter().filter(|it| {
-        it.kind == MarkKind::Callback && subject_name(facts, it).map(|it| noun(&it)) == written
-    });
-    let callbacks =
-        callbacks.filter(|it| !it.call.contains("create") || way.write.call.contains("create"));
-    steps.extend(
-        callbacks
-            .rev()
-            .take(1)
-            .map(|it| finder.step(StepKind::Callback, it)),
-    );
-    steps.extend(
-        bodies
-            .iter()
-            .flat_map(|body| finder.marks(*body, MarkKind::Enqueue))
-            .take(1)
-            .map(|it| finder.step(StepKind::Enqueue, it)),
-    );
-    steps
 }

@@ -3,9 +3,11 @@
 use std::sync::LazyLock;
 
 use coderec_source::pattern::in_any_script;
+use coderec_source::redact;
 use coderec_syntax::{Kind, Node, Role, Span};
 use regex::Regex;
 
+/// Deeper elements are indented no further.
 const MAX_DEPTH: usize = 24;
 
 /// What may stand in a tag, where a `>` in quotes or in a template's code does not end it.
@@ -24,26 +26,27 @@ static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// The matches that are no comments. Each pattern matches those too, in order to skip their content.
 fn spans(pattern: &Regex, text: &str) -> Vec<Span> {
-    let found = pattern
+    pattern
         .find_iter(text)
-        .filter(|it| !it.as_str().starts_with("<!--"));
-    found
-        .map(|it| Span::new(it.start() as u32, it.end() as u32))
+        .filter(|found| !found.as_str().starts_with("<!--"))
+        .map(|found| Span::new(found.start() as u32, found.end() as u32))
         .collect()
 }
 
 /// The opening tags of `<html>` and `<body>` that have attributes.
-pub(crate) fn documents(text: &str) -> Vec<Span> {
+pub(super) fn documents(text: &str) -> Vec<Span> {
     spans(&DOCUMENT, text)
 }
 
-pub(crate) fn branches(text: &str) -> Vec<Span> {
+/// The conditions of Vue and Svelte.
+pub(super) fn branches(text: &str) -> Vec<Span> {
     spans(&BRANCH, text)
 }
 
 /// Components and landmarks are the shape of a page. Other elements only lay it out.
-fn is_telling(name: &str) -> bool {
+fn is_structural(name: &str) -> bool {
     const LANDMARKS: [&str; 11] = [
         "html", "head", "body", "header", "main", "footer", "nav", "aside", "form", "slot",
         "article",
@@ -55,55 +58,51 @@ fn line(depth: usize, name: &str) -> String {
     format!(
         "{}<{}>",
         "  ".repeat(depth.min(MAX_DEPTH)),
-        coderec_source::redact::clean(name)
+        redact::clean(name)
     )
 }
 
 /// The render tree of a template, and where it stands.
-pub(crate) fn tree(text: &str) -> Option<(Span, String)> {
-    let mut open = Vec::<&str>::new();
+pub(super) fn tree_of_template(text: &str) -> Option<(Span, String)> {
+    let mut open: Vec<&str> = Vec::new();
     let mut lines = Vec::new();
-    let mut span = None::<Span>;
+    let mut span: Option<Span> = None;
     for groups in TAG.captures_iter(text) {
-        let Some(name) = groups
-            .get(2)
-            .map(|it| it.as_str())
-            .filter(|name| is_telling(name) || lines.is_empty() && *name != "template")
-        else {
+        let Some(name) = groups.get(2).map(|name| name.as_str()) else {
             continue;
         };
-        let whole = groups.get_match();
-        span = Some(Span::new(
-            span.map_or(whole.start() as u32, |it| it.start),
-            whole.end() as u32,
-        ));
+        let is_root = lines.is_empty() && name != "template";
+        if !is_root && !is_structural(name) {
+            continue;
+        }
+        let tag = groups.get_match();
+        let start = span.map_or(tag.start() as u32, |span| span.start);
+        span = Some(Span::new(start, tag.end() as u32));
         if &groups[1] == "/" {
-            open.truncate(
-                open.iter()
-                    .rposition(|it| *it == name)
-                    .unwrap_or(open.len()),
-            );
-        } else {
-            lines.push(line(open.len(), name));
-            open.extend((is_telling(name) && !whole.as_str().ends_with("/>")).then_some(name));
+            if let Some(depth) = open.iter().rposition(|outer| *outer == name) {
+                open.truncate(depth);
+            }
+            continue;
+        }
+        lines.push(line(open.len(), name));
+        if is_structural(name) && !tag.as_str().ends_with("/>") {
+            open.push(name);
         }
     }
     Some((span?, lines.join("\n")))
 }
 
 /// The render tree of a JSX element.
-pub(crate) fn outline(element: Node) -> String {
-    let mut open = Vec::<Node>::new();
+pub(super) fn tree_of_element(root: Node) -> String {
+    let mut open: Vec<Node> = Vec::new();
     let mut lines = Vec::new();
-    for node in element.walk().filter(|it| it.kind() == Kind::Element) {
-        while open.pop_if(|it| it.after() <= node.id()).is_some() {}
-        if let Some(name) = node
-            .get(Role::Callee)
-            .map(Node::text)
-            .filter(|name| is_telling(name) || lines.is_empty())
+    for element in root.walk().filter(|node| node.kind() == Kind::Element) {
+        open.retain(|outer| outer.after() > element.id());
+        if let Some(name) = element.get(Role::Callee).map(Node::text)
+            && (lines.is_empty() || is_structural(name))
         {
             lines.push(line(open.len(), name));
-            open.push(node);
+            open.push(element);
         }
     }
     lines.join("\n")
