@@ -73,10 +73,12 @@ impl<'g> Facts<'g> {
 
     /// The name of the declaration around `node`, or nothing at the top level.
     pub fn around(&self, unit: &Unit, node: Node) -> &'g str {
-        let summary = self.project()[unit.id].summary();
+        let Some(summary) = self.project()[unit.id].summary() else {
+            return "";
+        };
         summary
-            .and_then(|it| Some(it.decl(it.around(node.span())?).name.as_str()))
-            .unwrap_or_default()
+            .around(node.span())
+            .map_or("", |id| &summary.decl(id).name)
     }
 
     /// What the calls in `file` do, in the order of their lines.

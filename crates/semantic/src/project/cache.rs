@@ -17,6 +17,11 @@ use serde::de::DeserializeOwned;
 /// The entries of another version are deleted once none has been added for this long.
 const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 3600);
 
+/// A section starts with its length and its checksum.
+const HEADER_BYTES: usize = 8;
+/// The length in a torn header may be anything, so no more than this is allocated on its word.
+const MAX_RESERVED_BYTES: usize = 1 << 20;
+
 #[derive(Debug)]
 pub struct Cache {
     dir: PathBuf,
@@ -28,19 +33,11 @@ impl Cache {
     /// `version` must differ whenever the code that lowers or summarises does.
     pub fn open(dir: &Path, version: &str) -> io::Result<Self> {
         let versions = dir.join("lowered");
-        let is_idle = |entry: &fs::DirEntry| {
-            entry
-                .metadata()
-                .and_then(|it| it.modified())
-                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_IDLE))
-        };
-        for other in fs::read_dir(&versions)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|it| it.file_name() != version && is_idle(it))
-        {
-            let _ = fs::remove_dir_all(other.path());
+        for other in fs::read_dir(&versions).into_iter().flatten().flatten() {
+            if other.file_name() != version && is_idle(&other) {
+                // A failure costs only space, and another process may be deleting it too.
+                let _ = fs::remove_dir_all(other.path());
+            }
         }
         let dir = versions.join(version);
         let mut builder = fs::DirBuilder::new();
@@ -78,9 +75,10 @@ impl Cache {
         summary: &Summary,
         tree: Option<&Tree>,
     ) -> Option<()> {
-        let bytes = tree
-            .into_iter()
-            .try_fold(write_section(Vec::new(), summary)?, write_section)?;
+        let mut bytes = write_section(Vec::new(), summary)?;
+        if let Some(tree) = tree {
+            bytes = write_section(bytes, tree)?;
+        }
         let mut file = File::options()
             .write(true)
             .create(true)
@@ -91,15 +89,20 @@ impl Cache {
     }
 }
 
+fn is_idle(entry: &fs::DirEntry) -> bool {
+    let modified = entry.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > MAX_IDLE))
+}
+
 fn write_section(mut bytes: Vec<u8>, value: &impl Serialize) -> Option<Vec<u8>> {
-    let start = bytes.len() + 8;
+    let start = bytes.len() + HEADER_BYTES;
     bytes.resize(start, 0);
     let mut bytes = postcard::to_extend(value, bytes).ok()?;
     let header = [
         u32::try_from(bytes.len() - start).ok()?,
         crc32fast::hash(&bytes[start..]),
     ];
-    bytes[start - 8..start].copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
+    bytes[start - HEADER_BYTES..start].copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
     Some(bytes)
 }
 
@@ -111,7 +114,10 @@ fn read_header(file: &mut File) -> Option<(u32, u32)> {
 
 fn read_section<T: DeserializeOwned>(file: &mut File) -> Option<T> {
     let (length, checksum) = read_header(file)?;
-    let mut section = Vec::with_capacity((length as usize).min(1 << 20));
+    let mut section = Vec::with_capacity((length as usize).min(MAX_RESERVED_BYTES));
     file.take(length.into()).read_to_end(&mut section).ok()?;
-    (crc32fast::hash(&section) == checksum).then(|| postcard::from_bytes(&section).ok())?
+    if crc32fast::hash(&section) != checksum {
+        return None;
+    }
+    postcard::from_bytes(&section).ok()
 }

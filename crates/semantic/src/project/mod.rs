@@ -1,6 +1,7 @@
 //! The files of a tree, each read, classed and summarised.
 
 mod cache;
+mod gaps;
 mod inputs;
 mod load;
 mod role;
@@ -9,32 +10,29 @@ mod vendored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, Range};
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use coderec_source::hash::Digest;
-use coderec_source::text::Decoded;
-use coderec_source::{IgnoreRules, Language, Listing, Tree, path, redact};
+use coderec_source::{Language, Listing, Tree, path, redact};
 use coderec_syntax::{Dialect, Family, Node, NodeId, Scopes, Span, Summary};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 pub use cache::Cache;
+pub use gaps::{Gap, GapKind};
 pub(crate) use role::is_test_folder;
 pub use role::{FileRole, is_sample_or_script};
 pub use text::{Quote, Text};
 pub use vendored::is_licence;
 
-/// Hears how a long run is going.
+/// Is told how far a long run has come.
 pub trait Progress: Sync {
     /// A phase starts. It has `steps` steps, or zero if they are not counted.
     fn phase(&self, name: &str, steps: usize);
     fn step(&self);
 }
 
-/// Hears nothing.
+/// Ignores all progress.
 impl Progress for () {
     fn phase(&self, _: &str, _: usize) {}
     fn step(&self) {}
@@ -60,13 +58,14 @@ pub struct File {
     pub lines: u32,
     /// Present if the file was parsed.
     parsed: Option<(Dialect, Summary)>,
-    /// Of its bytes, if it was read.
+    /// The hash of its bytes, if it was read.
     digest: Option<Digest>,
-    /// The bytes themselves, if it is the product's, which every later stage reads again.
+    /// The bytes of a file of the product, which every later stage reads again.
     kept: Option<Vec<u8>>,
     /// Its tree, if it is the product's and was parsed in this run, until its body is first asked
     /// for.
     lowered: Mutex<Option<coderec_syntax::Tree>>,
+    /// The bytes that must be masked, found when they are first asked for.
     secrets: OnceLock<Arc<[Range<usize>]>>,
     public_digest: OnceLock<Digest>,
 }
@@ -109,55 +108,6 @@ impl File {
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum GapKind {
-    /// A source file that gave nothing.
-    Skipped,
-    /// A file that gave only a part.
-    SyntaxError,
-    /// A manifest or a lock file that gave nothing.
-    Manifest,
-    /// A config file that gave nothing.
-    Config,
-    /// A source file whose routes and variables may not all have been found.
-    Wiring,
-    /// The rest of the repository, of which the root is only a part.
-    Partial,
-    /// A rule failed, on one file or on the whole source.
-    Rule,
-    /// A file that was analysed, but in which some bytes could not be decoded.
-    Encoding,
-}
-
-/// A file that could not be read in full.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Gap {
-    pub kind: GapKind,
-    pub file: String,
-    pub line: Option<u32>,
-    pub cause: String,
-}
-
-impl Gap {
-    /// The gap that malformed bytes leave in `file`, if it has any.
-    fn of_encoding(file: &str, decoded: &Decoded) -> Option<Self> {
-        let line = decoded.malformed_line?;
-        let cause = format!(
-            "bytes that are not valid {}; the rest of the file was read",
-            decoded.encoding.name()
-        );
-        Some(Self {
-            kind: GapKind::Encoding,
-            file: file.to_owned(),
-            line: Some(line),
-            cause,
-        })
-    }
-}
-
 /// A parsed file's text, neutral tree and scopes.
 pub struct Body {
     text: String,
@@ -193,10 +143,10 @@ pub struct Project {
     gaps: Mutex<BTreeSet<Gap>>,
     /// Files with no language that the analysis rests on all the same.
     inputs: Mutex<BTreeSet<FileId>>,
-    /// Of a config file that is given from outside the tree.
+    /// The hash of a config file that is given from outside the tree.
     pub config_digest: Option<Digest>,
-    /// Of what was drawn from a search of every file and from the log, which no list of files would
-    /// pin.
+    /// The hash of what was drawn from a search of every file and from the log, which no list of
+    /// files would pin.
     pub search_digest: Option<Digest>,
 }
 
@@ -213,16 +163,11 @@ impl Project {
         let paths = tree.listing().files();
         progress.phase("Reading files", paths.len());
         let vendored = vendored::Vendored::find(&*tree);
-        let load = |path: &String| {
-            load::file(
-                &*tree,
-                cache.as_ref(),
-                path,
-                FileRole::of_path(path, &vendored),
-            )
-        };
-        let loaded = paths.par_iter().map(load);
-        let (files, gaps): (Vec<File>, Vec<Vec<Gap>>) = loaded.inspect(|_| progress.step()).unzip();
+        let (files, gaps): (Vec<File>, Vec<Vec<Gap>>) = paths
+            .par_iter()
+            .map(|path| load::file(&*tree, cache.as_ref(), path, &vendored))
+            .inspect(|_| progress.step())
+            .unzip();
         let ids = paths.iter().cloned().zip((0..).map(FileId)).collect();
         Self {
             tree,
@@ -315,36 +260,24 @@ impl Project {
         coderec_source::text::decode(self.read(id)?)
     }
 
-    /// Decodes a manifest, a config file or a document. Malformed bytes become a gap.
-    pub fn decode(&self, path: &str) -> std::io::Result<Decoded> {
-        let decoded = Decoded::of(&self.tree.read(path)?)?;
-        if let Some(gap) = Gap::of_encoding(path, &decoded) {
-            self.report(gap);
-        }
-        Ok(decoded)
-    }
-
     /// The hash of `bytes`, unless they are no longer those that were summarised.
-    fn checked(&self, id: FileId, bytes: &[u8]) -> Option<Digest> {
+    fn verified_digest(&self, id: FileId, bytes: &[u8]) -> Option<Digest> {
         let File { digest, kept, .. } = &self[id];
         if kept.as_deref() == Some(bytes) {
             return *digest;
         }
-        Some(Digest::of(bytes)).filter(|it| digest.is_none_or(|known| known == *it))
+        let actual = Digest::of(bytes);
+        digest.is_none_or(|known| known == actual).then_some(actual)
     }
 
     /// Loads the neutral tree of a parsed file.
     pub fn body(&self, id: FileId) -> Option<Body> {
         let dialect = self[id].parsed.as_ref()?.0;
         let digest = self[id].digest?;
-        let text = coderec_source::text::decode(
-            self.read(id).filter(|it| self.checked(id, it).is_some())?,
-        )?;
-        let lowered = self[id]
-            .lowered
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take();
+        let bytes = self.read(id)?;
+        self.verified_digest(id, &bytes)?;
+        let text = coderec_source::text::decode(bytes)?;
+        let lowered = lock(&self[id].lowered).take();
         let cached = lowered.or_else(|| self.cache.as_ref()?.tree(digest, dialect));
         let tree = cached.or_else(|| coderec_syntax::lower(&text, dialect).ok())?;
         let scopes = Scopes::of(tree.root(&text), dialect.family());
@@ -360,15 +293,20 @@ impl Project {
     /// The same from bytes that were just read. It settles the file's public digest too.
     pub fn text_of(&self, id: FileId, bytes: Vec<u8>) -> Option<Text> {
         self.record_dependency(id);
-        let digest = self.checked(id, &bytes)?;
-        let text = coderec_source::text::decode(bytes).map(|text| (self.secrets(id, &text), text));
-        self[id].public_digest.get_or_init(|| match &text {
-            Some((secrets, text)) if !secrets.is_empty() => {
-                Digest::of(redact::excerpt(text, secrets, 0..text.len()))
+        let digest = self.verified_digest(id, &bytes)?;
+        let Some(text) = coderec_source::text::decode(bytes) else {
+            self[id].public_digest.get_or_init(|| digest);
+            return None;
+        };
+        let secrets = self.secrets(id, &text);
+        self[id].public_digest.get_or_init(|| {
+            if secrets.is_empty() {
+                digest
+            } else {
+                Digest::of(redact::excerpt(&text, &secrets, 0..text.len()))
             }
-            _ => digest,
         });
-        text.map(|(secrets, text)| Text::new(self[id].path.clone(), text, secrets))
+        Some(Text::new(self[id].path.clone(), text, secrets))
     }
 
     /// Where the secrets are in `text`, which is that of the file.
@@ -397,104 +335,26 @@ impl Project {
     /// Records that the analysis rests on a file that is not source.
     pub fn record_dependency(&self, id: FileId) {
         if self[id].language.is_none() {
-            self.inputs
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(id);
+            lock(&self.inputs).insert(id);
         }
     }
 
     /// The files that the analysis so far rests on, with their public digests: all that have a
     /// language, and each that it read or named.
     pub fn foundations(&self) -> BTreeMap<&str, Digest> {
-        let inputs = self
-            .inputs
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
+        let inputs = lock(&self.inputs).clone();
         let files = self
             .par_files()
             .filter(|(id, file)| file.language.is_some() || inputs.contains(id));
         files
             .map(|(id, file)| (file.path.as_str(), self.public_digest(id)))
-            .chain(self.config_digest.map(|it| ("--config", it)))
-            .chain(self.search_digest.map(|it| ("--search", it)))
+            .chain(self.config_digest.map(|digest| ("--config", digest)))
+            .chain(self.search_digest.map(|digest| ("--search", digest)))
             .collect()
     }
+}
 
-    /// The rules of every `.gitignore`.
-    pub fn ignore_rules(&self) -> IgnoreRules {
-        let mut files: Vec<_> = self
-            .files()
-            .filter(|(_, file)| path::name(&file.path) == ".gitignore")
-            .collect();
-        files.sort_by_key(|(_, file)| file.path.len());
-        let mut ignored = IgnoreRules::default();
-        for (id, file) in files {
-            self.read_input(id, GapKind::Config, |text| {
-                ignored.push(path::parent(&file.path), text);
-                Ok(())
-            });
-        }
-        ignored
-    }
-
-    /// Reads a manifest or a config file with `parse`. A failure becomes a gap of `kind`.
-    pub fn read_input<T>(
-        &self,
-        id: FileId,
-        kind: GapKind,
-        parse: impl FnOnce(&str) -> Result<T, coderec_formats::Malformed>,
-    ) -> Option<T> {
-        self.record_dependency(id);
-        let (line, cause) = match self
-            .decode(&self[id].path)
-            .map(|decoded| parse(&decoded.text))
-        {
-            Ok(Ok(value)) => return Some(value),
-            Ok(Err(malformed)) => (malformed.line, malformed.cause),
-            Err(error) => (None, error.to_string()),
-        };
-        self.report(Gap {
-            kind,
-            file: self[id].path.clone(),
-            line,
-            cause: redact::clean(&cause).into_owned(),
-        });
-        None
-    }
-
-    pub fn report(&self, gap: Gap) {
-        self.gaps
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(gap);
-    }
-
-    /// Runs the rule `name` on `file`, which is `.` for the whole source. If it panics, that is
-    /// reported as a gap, and the run goes on without its result.
-    pub fn run_rule<T>(&self, name: &str, file: &str, rule: impl FnOnce() -> T) -> Option<T> {
-        let result = panic::catch_unwind(AssertUnwindSafe(rule)).ok();
-        if result.is_none() {
-            let cause = format!(
-                "the rule {name} failed, which is a bug in coderec; its findings are missing"
-            );
-            self.report(Gap {
-                kind: GapKind::Rule,
-                file: file.to_owned(),
-                line: None,
-                cause,
-            });
-        }
-        result
-    }
-
-    pub fn gaps(&self) -> Vec<Gap> {
-        self.gaps
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .cloned()
-            .collect()
-    }
+/// Takes a lock even if a rule panicked while it held it, since no update is left half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

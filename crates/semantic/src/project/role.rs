@@ -7,7 +7,28 @@ use super::vendored::Vendored;
 
 /// No licence above a mark is longer than this.
 const MAX_HEADER_LINES: usize = 120;
+/// Within this many bytes from the top, a mark may be spread over lines or follow a line of code.
+const TOP_BYTES: usize = 600;
+/// A file above this size, whose lines are this long on average, was minified.
+const MIN_MINIFIED_BYTES: usize = 5000;
+const MIN_MINIFIED_LINE_BYTES: usize = 500;
+/// A shorter file with a banner is more likely the project's own.
+const MIN_LIBRARY_LINES: u32 = 200;
 
+const MINIFIED_SUFFIXES: [&str; 3] = [".min", ".bundle", "-min"];
+const MIGRATION_FOLDERS: [&str; 4] = ["migrations", "migrate", "Migrations", "alembic"];
+const GENERATED_FOLDERS: [&str; 2] = ["generated", "__generated__"];
+const GENERATED_SUFFIXES: [&str; 7] = [
+    ".gen",
+    ".pb",
+    "_pb",
+    "_pb2",
+    ".generated",
+    ".g",
+    ".Designer",
+];
+
+/// With [`File::is_sample`](super::File::is_sample), the provenance of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileRole {
     Product,
@@ -117,9 +138,7 @@ fn has_generated_mark(text: &str) -> bool {
             || pattern!(r"(?i-u)generated").is_match(words)
                 && pattern!(r"(?i-u)do not (edit|modify)|don't edit").is_match(words)
     };
-    // At the very top the mark may be spread over lines, or follow a line of code. Further down it
-    // must be one line.
-    let top: Vec<&str> = text[..text.floor_char_boundary(600)]
+    let top: Vec<&str> = text[..text.floor_char_boundary(TOP_BYTES)]
         .lines()
         .filter(is_plain)
         .collect();
@@ -142,41 +161,24 @@ impl FileRole {
     }
 
     pub(super) fn of_path(file: &str, vendored: &Vendored) -> Self {
-        let in_folder = |is: fn(&str) -> bool| telling_folders(file).any(is);
-        let is_test = is_test_name(file) || in_folder(is_test_folder);
+        let stem = path::stem(file);
+        let is_in = |names: &[&str]| telling_folders(file).any(|name| names.contains(&name));
+        let ends_in = |suffixes: &[&str]| suffixes.iter().any(|suffix| stem.ends_with(suffix));
+        let is_test = is_test_name(file) || telling_folders(file).any(is_test_folder);
         // Migrations are numbered or dated. The code that runs them is part of the product.
-        let is_numbered = path::name(file).starts_with(|c: char| c.is_ascii_digit())
-            || path::stem(file) == "__init__";
-        if [".min", ".bundle", "-min"]
-            .iter()
-            .any(|mark| path::stem(file).ends_with(mark))
-            && matches!(path::extension(file), "js" | "css" | "mjs")
-        {
+        let is_numbered =
+            path::name(file).starts_with(|c: char| c.is_ascii_digit()) || stem == "__init__";
+        if ends_in(&MINIFIED_SUFFIXES) && matches!(path::extension(file), "js" | "css" | "mjs") {
             Self::Minified
-        } else if vendored.has(file)
-            && !(is_test && Language::of(file).is_some_and(|it| it.is_program))
-        {
-            // The tests of a copied library stay tests, so that no product code is bound to their names.
+        } else if vendored.has(file) && !(is_test && Language::is_source(file)) {
+            // The tests of a copied library stay tests, so that no product code is bound to their
+            // names.
             Self::Vendored
         } else if is_test {
             Self::Test
-        } else if is_numbered
-            && in_folder(|name| ["migrations", "migrate", "Migrations", "alembic"].contains(&name))
-        {
+        } else if is_numbered && is_in(&MIGRATION_FOLDERS) {
             Self::Migration
-        } else if in_folder(|name| ["generated", "__generated__"].contains(&name))
-            || [
-                ".gen",
-                ".pb",
-                "_pb",
-                "_pb2",
-                ".generated",
-                ".g",
-                ".Designer",
-            ]
-            .iter()
-            .any(|mark| path::stem(file).ends_with(mark))
-        {
+        } else if is_in(&GENERATED_FOLDERS) || ends_in(&GENERATED_SUFFIXES) {
             Self::Generated
         } else {
             Self::Product
@@ -186,7 +188,8 @@ impl FileRole {
     /// The role once the text is known too.
     pub(super) fn given_text(self, file: &str, text: &str, lines: u32) -> Self {
         let is_web = matches!(path::extension(file), "js" | "mjs" | "cjs" | "css");
-        if is_web && text.len() > 5000 && text.len() / lines.max(1) as usize > 500 {
+        let line_bytes = text.len() / lines.max(1) as usize;
+        if is_web && text.len() > MIN_MINIFIED_BYTES && line_bytes > MIN_MINIFIED_LINE_BYTES {
             return Self::Minified;
         }
         let is_built = is_web
@@ -196,7 +199,7 @@ impl FileRole {
                 .next()
                 .is_some_and(|last| last.contains("# sourceMappingURL="));
         // A banner that minifiers keep marks a library as it was released.
-        let is_copied = is_web && text.trim_start().starts_with("/*!") && lines > 200;
+        let is_copied = is_web && text.trim_start().starts_with("/*!") && lines > MIN_LIBRARY_LINES;
         match self {
             Self::Product if is_built || has_generated_mark(text) => Self::Generated,
             Self::Product if is_copied => Self::Vendored,

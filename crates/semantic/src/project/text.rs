@@ -58,7 +58,7 @@ impl Text {
     pub fn span_of(&self, anchor: &Anchor) -> Option<Span> {
         self.lines
             .bytes_of(anchor.line, anchor.end_line)
-            .map(|it| Span::new(it.start as u32, it.end as u32))
+            .map(|bytes| Span::new(bytes.start as u32, bytes.end as u32))
     }
 
     pub fn anchor(&self, span: Span) -> Anchor {
@@ -100,11 +100,12 @@ impl Text {
     pub fn openings(
         &self,
         span: Span,
-        [most, each]: [usize; 2],
+        [max_paragraphs, max_sentences]: [usize; 2],
         mut strip: impl FnMut(&str) -> &str,
     ) -> Vec<Vec<Quote>> {
         let mut paragraphs = Vec::new();
         let mut joined = String::new();
+        // Where each line starts in `joined`, with its number.
         let mut starts = Vec::<(usize, u32)>::new();
         let excerpt = self.excerpt(span);
         for (number, line) in (self.anchor(span).line..).zip(excerpt.lines().chain([""])) {
@@ -123,14 +124,15 @@ impl Text {
                 paragraphs.push(
                     prose::sentences(&joined)
                         .into_iter()
-                        .take(each)
+                        .take(max_sentences)
                         .map(quote)
                         .collect(),
                 );
-                if paragraphs.len() == most {
+                if paragraphs.len() == max_paragraphs {
                     break;
                 }
-                (joined, starts) = Default::default();
+                joined.clear();
+                starts.clear();
             }
             if !line.is_empty() {
                 starts.push((joined.len(), number));

@@ -58,32 +58,7 @@ impl<'t> Vendored<'t> {
             .filter(|dir| has_version(path::name(dir)))
             .collect();
         for holder in holders {
-            let own = files
-                .iter()
-                .filter(|file| path::is_within(holder, path::parent(file)) && is_licence(file));
-            let own: Vec<String> = own.filter_map(|file| tree.read_text(file).ok()).collect();
-            let mut all = FxHashSet::default();
-            let mut licensed = FxHashSet::default();
-            for file in tree.listing().files_under(holder) {
-                let Some(child) = path::ancestors(file)
-                    .skip(1)
-                    .find(|dir| path::parent(dir) == holder)
-                else {
-                    continue;
-                };
-                all.insert(child);
-                if path::parent(file) == child
-                    && is_licence(file)
-                    && tree.read_text(file).is_ok_and(|text| !own.contains(&text))
-                {
-                    licensed.insert(child);
-                }
-            }
-            folders.extend(if 2 * licensed.len() >= all.len() {
-                all
-            } else {
-                licensed
-            });
+            folders.extend(copies_in(tree, holder));
         }
         Self { folders }
     }
@@ -98,6 +73,41 @@ impl<'t> Vendored<'t> {
         let is_product = |dir: &str| !dir.split('/').any(is_test_folder);
         path::ancestors(file).any(|dir| self.folders.contains(dir) && is_product(dir))
             || first.is_none() && is_library_of_pages(file)
+    }
+}
+
+/// The folders directly in `holder` that are copies.
+fn copies_in<'t>(tree: &'t dyn Tree, holder: &str) -> FxHashSet<&'t str> {
+    let own_licences: Vec<String> = tree
+        .listing()
+        .files()
+        .iter()
+        .filter(|file| path::is_within(holder, path::parent(file)) && is_licence(file))
+        .filter_map(|file| tree.read_text(file).ok())
+        .collect();
+    let mut children = FxHashSet::default();
+    let mut licensed = FxHashSet::default();
+    for file in tree.listing().files_under(holder) {
+        let Some(child) = path::ancestors(file)
+            .skip(1)
+            .find(|dir| path::parent(dir) == holder)
+        else {
+            continue;
+        };
+        children.insert(child);
+        if path::parent(file) == child
+            && is_licence(file)
+            && tree
+                .read_text(file)
+                .is_ok_and(|text| !own_licences.contains(&text))
+        {
+            licensed.insert(child);
+        }
+    }
+    if 2 * licensed.len() >= children.len() {
+        children
+    } else {
+        licensed
     }
 }
 

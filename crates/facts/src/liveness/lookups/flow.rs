@@ -46,7 +46,11 @@ pub(super) fn lines_feeding(
     let mut collector = Collector {
         unit,
         summary,
-        declared: summary.decls.iter().map(|decl| decl.name.as_str()).collect(),
+        declared: summary
+            .decls
+            .iter()
+            .map(|decl| decl.name.as_str())
+            .collect(),
         lookups,
         statements: Vec::new(),
     };
@@ -127,14 +131,18 @@ impl<'t> Collector<'t> {
             Kind::Param => {
                 let mut parameter = Statement::default();
                 if node.role() == Role::Param {
-                    parameter.reads.extend(self.function_around(node).map(Carrier::Arguments));
+                    parameter
+                        .reads
+                        .extend(self.function_around(node).map(Carrier::Arguments));
                 }
                 self.visit_children(node, false, &mut parameter);
                 // The parameter of a callback gets its values from the call that it is given to.
                 statement.writes.extend(&parameter.writes);
                 return self.statements.push(parameter);
             }
-            Kind::Call => statement.reads.extend(callee_name(node).map(Carrier::Named)),
+            Kind::Call => statement
+                .reads
+                .extend(callee_name(node).map(Carrier::Named)),
             _ => {}
         }
         self.visit_children(node, is_target, statement);
