@@ -29,6 +29,8 @@ pub struct Stage {
     pub environment: Vec<Variable>,
     /// What `COPY` takes from the build's context, and not from another stage or a heredoc.
     pub copied: Vec<Located>,
+    /// The argument of each `USER`.
+    pub users: Vec<String>,
     /// What each `RUN` gives to a shell. One that feeds a heredoc to a program is left out.
     pub scripts: Vec<Snippet>,
     /// Its own, or that of the stage which it starts from.
@@ -202,6 +204,7 @@ impl Reader<'_> {
                     }
                 }
             }
+            Instruction::User(user) => stage.users.push(user.arguments.value.to_string()),
             Instruction::Cmd(cmd) => {
                 stage.command = Some(self.command(&cmd.cmd.span, &cmd.arguments));
                 self.has_own_command = true;

@@ -30,6 +30,10 @@ pub enum Format {
     Markdown,
     ReStructuredText,
     AsciiDoc,
+    /// A `README` with no markup, or a `.txt` file among the documentation.
+    PlainText,
+    /// The instructions that Cursor gives to its agent.
+    CursorRules,
 }
 
 const WORKFLOW_FOLDERS: [&str; 3] = [
@@ -71,6 +75,17 @@ impl Format {
             {
                 Self::Requirements
             }
+            _ if extension == "mdc" || name == ".cursorrules" => Self::CursorRules,
+            "" | "txt" if matches!(path::stem(file), "README" | "INSTALL" | "NOTES") => {
+                Self::PlainText
+            }
+            "txt"
+                if folder
+                    .split('/')
+                    .any(|name| name.ends_with("doc") || name.ends_with("docs")) =>
+            {
+                Self::PlainText
+            }
             _ if OTHER_EXTENSIONS.contains(&extension) => return None,
             _ if is_dotenv(&name) => Self::Dotenv,
             // A template of one of the formats below is not yet in that format.
@@ -107,7 +122,11 @@ impl Format {
     pub fn is_document(self) -> bool {
         matches!(
             self,
-            Self::Markdown | Self::ReStructuredText | Self::AsciiDoc
+            Self::Markdown
+                | Self::ReStructuredText
+                | Self::AsciiDoc
+                | Self::PlainText
+                | Self::CursorRules
         )
     }
 
@@ -155,6 +174,7 @@ mod tests {
             ),
             (Markdown, "README.MD Dockerfile.md requirements.md page.mdx"),
             (Shell, "compose.sh"),
+            (PlainText, "README a/INSTALL.txt docs/a/setup.txt"),
             (RailsSchema, "db/schema.rb engine/db/schema.rb"),
         ];
         for (format, files) in spellings {

@@ -12,6 +12,7 @@ pub mod ini;
 pub mod justfile;
 pub mod makefile;
 pub mod markdown;
+pub mod outline;
 pub mod prisma;
 pub mod requirements;
 pub mod shell;

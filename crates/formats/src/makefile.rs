@@ -5,6 +5,9 @@ use coderec_source::text::Lines;
 use crate::shell::Snippet;
 use crate::{Malformed, Parsed};
 
+/// The parser's time grows with the square of the references and quotes in one line.
+const MAX_MARKS_IN_LINE: usize = 500;
+
 #[derive(Debug, Default)]
 pub struct Makefile {
     pub rules: Vec<Rule>,
@@ -34,6 +37,15 @@ pub struct Include {
 
 pub fn parse(text: &str) -> Parsed<Makefile> {
     let text = text.trim_start_matches('\u{feff}');
+    if let Some(line) = overloaded_line(text) {
+        return Parsed {
+            value: Makefile::default(),
+            faults: vec![Malformed::at(
+                line,
+                "too many references and quotes in one line",
+            )],
+        };
+    }
     let lines = Lines::new(text);
     let parsed = makefile_lossless::Makefile::parse(text);
     let tree = parsed.tree();
@@ -70,14 +82,35 @@ pub fn parse(text: &str) -> Parsed<Makefile> {
             makefile.includes.push(Include { path, line });
         }
     }
-    let faults = parsed.errors().iter().map(|error| {
+    let mut faults = Vec::new();
+    for error in parsed.errors() {
         let line = (error.line as u32).min(lines.count());
-        Malformed::at(line, format!("not valid for Make: {}", error.message))
-    });
+        // People indent `$(error ...)` in a conditional, which the parser takes for a stray recipe.
+        let bytes = lines.bytes_of(line, line).unwrap_or_default();
+        if !text[bytes].trim_start().starts_with("$(error ") {
+            let cause = format!("not valid for Make: {}", error.message);
+            faults.push(Malformed::at(line, cause));
+        }
+    }
     Parsed {
         value: makefile,
-        faults: faults.collect(),
+        faults,
     }
+}
+
+/// The first line that, with those that it continues, has more marks than the parser can bear.
+fn overloaded_line(text: &str) -> Option<u32> {
+    let mut marks = 0;
+    for (number, line) in (1..).zip(text.lines()) {
+        marks += line.matches(['$', '"', '\'', '`']).count();
+        if marks > MAX_MARKS_IN_LINE {
+            return Some(number);
+        }
+        if !line.ends_with('\\') {
+            marks = 0;
+        }
+    }
+    None
 }
 
 /// Rewrites Make's references in a recipe as the shell's.
@@ -157,6 +190,13 @@ mod tests {
                 .value
                 .has_eval
         );
+    }
+
+    #[test]
+    fn a_line_that_would_stall_the_parser_is_a_fault() {
+        let parsed = parse(&format!("a:\n{}", "\"$(".repeat(20_000)));
+        assert_eq!(parsed.faults[0].line, Some(2));
+        assert_eq!(parse("ifndef A\n\t$(error no A)\nendif\n").faults, []);
     }
 
     #[test]

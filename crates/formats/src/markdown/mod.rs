@@ -2,6 +2,7 @@
 //!
 //! Every list below is in the order of the text, and every range is in its bytes.
 
+mod destination;
 mod html;
 mod reader;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+pub use self::destination::Destination;
 pub use self::reader::parse;
 
 #[derive(Debug, Default)]
