@@ -147,6 +147,10 @@ version = "0.1.0"
 dependencies = ["a 2.1.0"]
 "#;
     assert_eq!(versions(archive), ["m a 2.1.0 Locked Cargo.lock:7"]);
+    let two_versions = archive
+        .replace(r#"a = "2""#, r#"a = ">=1.5, <3""#)
+        .replace(r#"["a 2.1.0"]"#, r#"["a 1.0.0", "a 2.1.0"]"#);
+    assert_eq!(versions(&two_versions), ["m a 2.1.0 Locked Cargo.lock:7"]);
 }
 
 #[test]

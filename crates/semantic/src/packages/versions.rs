@@ -3,6 +3,7 @@
 use coderec_formats::Malformed;
 use coderec_source::{Anchor, path, redact};
 use rustc_hash::{FxHashMap, FxHashSet};
+use semver::{Version, VersionReq};
 
 use super::lock::{FORMATS, Table, Wanted};
 use super::{Dependency, Ecosystem, Package, Pinning, Requirement};
@@ -15,37 +16,39 @@ pub(super) fn dependencies(project: &Project, packages: &[Package]) -> Vec<Depen
     };
     let mut all = Vec::new();
     for package in packages.iter().filter(|package| !package.is_fixture()) {
-        let is_outside =
-            |it: &&Requirement| it.local.is_none() && !it.specifier.starts_with("workspace:");
-        for requirement in package.requirements.iter().filter(is_outside) {
+        for requirement in &package.requirements {
+            if requirement.local.is_some() || requirement.specifier.starts_with("workspace:") {
+                continue;
+            }
             let unlocked = unlocked(package, requirement);
             let locked = locks.versions(package, requirement);
-            all.extend(locked.is_empty().then(|| unlocked.clone()));
-            all.extend(
-                locked
-                    .into_iter()
-                    .map(|(version, evidence)| with_lock(unlocked.clone(), version, evidence)),
-            );
+            if locked.is_empty() {
+                all.push(unlocked);
+                continue;
+            }
+            for (version, evidence) in locked {
+                all.push(with_lock(unlocked.clone(), version, evidence));
+            }
         }
     }
     lock_by_requirements(&mut all);
-    all.sort_by_cached_key(|it| {
+    all.sort_by_cached_key(|dependency| {
         (
-            it.workspace.clone(),
-            it.ecosystem,
-            it.group,
-            it.name.to_lowercase(),
-            it.version.clone(),
+            dependency.workspace.clone(),
+            dependency.ecosystem,
+            dependency.group,
+            dependency.name.to_lowercase(),
+            dependency.version.clone(),
         )
     });
     let mut seen = FxHashSet::default();
-    all.retain(|it| {
+    all.retain(|dependency| {
         seen.insert((
-            it.workspace.clone(),
-            it.ecosystem,
-            it.ecosystem.key(&it.name),
-            it.alias.clone(),
-            it.version.clone(),
+            dependency.workspace.clone(),
+            dependency.ecosystem,
+            dependency.ecosystem.key(&dependency.name),
+            dependency.alias.clone(),
+            dependency.version.clone(),
         ))
     });
     all
@@ -92,33 +95,37 @@ fn with_lock(dependency: Dependency, version: String, evidence: Anchor) -> Depen
 /// Where a Python project gives a range and a requirements file beside it pins one version, that
 /// file is its lock.
 fn lock_by_requirements(all: &mut Vec<Dependency>) {
-    let key = |it: &Dependency| (it.workspace.clone(), it.ecosystem.key(&it.name));
+    let key = |dependency: &Dependency| {
+        (
+            dependency.workspace.clone(),
+            dependency.ecosystem.key(&dependency.name),
+        )
+    };
+    let is_python = |dependency: &Dependency, state| {
+        dependency.ecosystem == Ecosystem::Python && dependency.state == state
+    };
     let mut pins: FxHashMap<_, Vec<(String, Anchor)>> = FxHashMap::default();
-    for it in all
-        .iter()
-        .filter(|it| it.ecosystem == Ecosystem::Python && it.state == Pinning::Pinned)
-    {
-        pins.entry(key(it))
-            .or_default()
-            .extend(it.version.clone().zip(it.evidence.clone()));
+    for dependency in all.iter() {
+        if is_python(dependency, Pinning::Pinned) {
+            let pin = dependency.version.clone().zip(dependency.evidence.clone());
+            pins.entry(key(dependency)).or_default().extend(pin);
+        }
     }
     let mut locked = Vec::new();
-    all.retain(|it| {
-        let pins = pins
-            .get(&key(it))
-            .filter(|_| it.ecosystem == Ecosystem::Python && it.state == Pinning::Ranged);
-        let agreed = pins.and_then(|pins| {
-            pins.first()
-                .filter(|first| pins.iter().all(|pin| pin.0 == first.0))
-        });
-        locked.extend(
-            agreed.map(|(version, evidence)| {
-                with_lock(it.clone(), version.clone(), evidence.clone())
-            }),
-        );
-        agreed.is_none()
-    });
-    all.splice(0..0, locked);
+    let mut others = Vec::new();
+    for dependency in all.drain(..) {
+        if is_python(&dependency, Pinning::Ranged)
+            && let Some([(version, evidence), rest @ ..]) =
+                pins.get(&key(&dependency)).map(Vec::as_slice)
+            && rest.iter().all(|(other, _)| other == version)
+        {
+            locked.push(with_lock(dependency, version.clone(), evidence.clone()));
+        } else {
+            others.push(dependency);
+        }
+    }
+    // The locked ones come first, so that they outlast their pins when duplicates are dropped.
+    all.extend(locked.into_iter().chain(others));
 }
 
 struct Locks<'p> {
@@ -144,7 +151,7 @@ impl Locks<'_> {
                 .collect();
             let manager = package.data["packageManager"]
                 .text()
-                .and_then(|it| it.split('@').next());
+                .and_then(|written| written.split('@').next());
             formats.sort_by_key(|format| {
                 !manager
                     .is_some_and(|name| format.file.replace("package-", "npm").starts_with(name))
@@ -172,7 +179,9 @@ impl Locks<'_> {
                     let anchor = |line, end_line| Anchor::new(&project[id].path, line, end_line);
                     let mut found: Vec<_> = found
                         .iter()
-                        .map(|it| (it.version.clone(), anchor(it.line, it.end_line)))
+                        .map(|locked| {
+                            (locked.version.clone(), anchor(locked.line, locked.end_line))
+                        })
                         .collect();
                     narrow(&mut found, package, requirement);
                     return found;
@@ -198,20 +207,14 @@ impl Locks<'_> {
 /// Of several locked versions, keeps those that the requirement itself points to, if it points to
 /// any.
 fn narrow(found: &mut Vec<(String, Anchor)>, package: &Package, requirement: &Requirement) {
-    // Cargo allows one version for each leftmost number that is not zero.
-    let series = |version: &str| {
-        let numbers: Vec<&str> = version
-            .trim_start_matches(['^', '~', '=', ' '])
-            .split('.')
-            .collect();
-        numbers[..numbers
-            .iter()
-            .position(|number| *number != "0")
-            .map_or(numbers.len(), |at| at + 1)]
-            .join(".")
-    };
     let fits = |version: &String| match package.ecosystem {
-        Ecosystem::Cargo => series(version) == series(&requirement.specifier),
+        Ecosystem::Cargo => match (
+            VersionReq::parse(&requirement.specifier),
+            Version::parse(version),
+        ) {
+            (Ok(range), Ok(version)) => range.matches(&version),
+            _ => false,
+        },
         _ => requirement.pin.as_ref() == Some(version),
     };
     if found.iter().any(|(version, _)| fits(version)) {
