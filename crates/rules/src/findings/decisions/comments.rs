@@ -1,60 +1,23 @@
-//! Comments that say why. A keyword is not enough: a clause must follow it, and the sentence must
-//! be about a choice in the code, not about what a function returns or raises.
+//! The comments that say why.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use coderec_semantic::Quote;
 use coderec_semantic::{FileId, Graph, Modules};
-use coderec_source::pattern::compile;
-use coderec_source::{Anchor, prose};
+use coderec_source::prose;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::{Confidence, Decision, Evidence, EvidenceKind};
-use crate::findings::finding::id;
+use super::reasons::{self, in_any_case};
+use super::{Decision, EvidenceKind};
 
-const MAX_QUOTE: usize = 420;
-const MAX_TITLE_WORDS: usize = 14;
-
-fn in_any_case(form: &str) -> Regex {
-    compile(&format!("(?i-u){form}"))
-}
-
-/// A word that opens a reason, and at least two words after it.
-static REASON: LazyLock<Regex> = LazyLock::new(|| {
-    let cues = [
-        "because",
-        "so that",
-        r"so (?:we|it|they) (?:don't|do not|doesn't|does not|won't|can't|cannot|never)",
-        r"otherwise,? (?:[\w'`.()-]+ ){0,6}(?:would|could|might|fails?|breaks?|crash(?:es)?)",
-        r"to (?:avoid|prevent|work around)",
-        r"(?:this|which) (?:avoids|prevents)",
-        r"without (?:it|this|that|\w+ing), (?:[\w'`.(),-]+ ){0,8}(?:can|could|would|will|may|might)",
-        r"work-?around for",
-        r"since (?:we|it|it's|they|there|this)",
-        r"the reason (?:is|for|we)",
-    ];
-    in_any_case(&format!(r"\b(?:{})\b[ ,:]+[!-~]+ [!-~]+", cues.join("|")))
-});
-
-/// Cheap enough to run on every comment. Each cue has one of these in it.
-static HINT: LazyLock<Regex> = LazyLock::new(|| {
-    in_any_case(r"because|\bso\b|otherwise|avoid|prevent|around|since|reason|without")
-});
-
-/// Openings of a sentence that describes an outcome or instructs a caller.
-static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
-    in_any_case(
-        r"^(?:[@:]|(?:\w+ )?(?:returns?|returned|raises?|raised|throws?|thrown|indicates?|occurs?|reports?)\b|(?:true|whether|copyright|you|it is recommended|an? error|the error)\b|(?u:.)*\b(?:is|be) (?:raised|returned|thrown)\b|this (?:might|may|can) (?:happen|occur)|(?u:.)*\byou(?:r|'re|'ll)?\b)",
-    )
-});
-
-/// Openings that lean on the sentence before.
-static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| {
-    in_any_case(
-        r"^(?:this|that|it|these|otherwise|the reason|but|and|so|because|we do (?:this|so)|to (?:avoid|prevent|work around) (?:this|that|it))\b",
-    )
-});
+// A comment's weight orders the register. What is at stake counts most, then how widely its file is
+// used, then whether it is long enough to explain anything.
+const WEIGHT_PER_STAKE: u32 = 4;
+const MAX_STAKES: usize = 3;
+const MAX_WEIGHT_OF_USERS: u32 = 6;
+const WEIGHT_OF_LENGTH: u32 = 3;
+const LONG_REASON_BYTES: usize = 70;
 
 /// Signs that a choice was weighed, or that getting it wrong has hurt.
 static STAKES: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,6 +26,7 @@ static STAKES: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// The heaviest first.
 pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
     let product = graph
         .project
@@ -71,115 +35,60 @@ pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
     let mut found: Vec<(u32, Decision)> = product
         .flat_map_iter(|(file, _)| in_file(graph, modules, file))
         .collect();
-    found.sort_by_key(|(weight, _)| std::cmp::Reverse(*weight));
+    found.sort_by_key(|(weight, _)| Reverse(*weight));
     found.into_iter().map(|(_, decision)| decision).collect()
 }
 
-/// Sentences that follow each other, as one quotation.
-pub(super) fn joined(sentences: &[Quote]) -> Quote {
-    let first = &sentences[0].anchor;
-    let last = &sentences[sentences.len() - 1].anchor;
-    let text = sentences
-        .iter()
-        .map(|it| it.text.as_str())
-        .collect::<Vec<_>>()
-        .join(" ");
-    Quote {
-        text,
-        anchor: Anchor {
-            end_line: last.end_line,
-            ..first.clone()
-        },
-    }
-}
-
-fn is_code(line: &str) -> bool {
-    line.starts_with(">>>")
+/// A line of a comment without its marks, or nothing if it is code.
+fn prose_of(line: &str) -> &str {
+    let line = prose::uncomment(line);
+    let is_code = line.starts_with(">>>")
         || line.starts_with("```")
         || line.ends_with(['{', '}'])
-        || line.ends_with(");")
+        || line.ends_with(");");
+    if is_code { "" } else { line }
+}
+
+fn weight(reason: &str, users: u32) -> u32 {
+    let stakes = STAKES.find_iter(reason).take(MAX_STAKES).count() as u32;
+    let mut weight = WEIGHT_PER_STAKE * stakes + (users + 1).ilog2().min(MAX_WEIGHT_OF_USERS);
+    if reason.len() > LONG_REASON_BYTES {
+        weight += WEIGHT_OF_LENGTH;
+    }
+    weight
 }
 
 fn in_file(graph: &Graph, modules: &Modules, file: FileId) -> Vec<(u32, Decision)> {
-    let Some((summary, text)) = graph.project[file]
-        .summary()
-        .and_then(|summary| Some((summary, graph.project.text(file)?)))
-    else {
-        return Vec::new();
+    let mut found = Vec::new();
+    let Some(summary) = graph.project[file].summary() else {
+        return found;
     };
-    let users = graph
-        .imports
-        .references_into(file)
-        .iter()
-        .filter(|it| !it.is_auxiliary)
+    if summary.comments.is_empty() {
+        return found;
+    }
+    let Some(text) = graph.project.text(file) else {
+        return found;
+    };
+    let references = graph.imports.references_into(file).iter();
+    let users = references
+        .filter(|reference| !reference.is_auxiliary)
         .count() as u32;
-    let hinted = summary
-        .comments
-        .iter()
-        .filter(|comment| HINT.is_match(&text.excerpt(**comment)));
-    let paragraphs = hinted.flat_map(|comment| {
-        text.paragraphs(*comment, |line| {
-            Some(prose::uncomment(line))
-                .filter(|line| !is_code(line))
-                .unwrap_or_default()
-        })
-    });
-    let decision = |quote: Quote| {
-        let weight = 4 * STAKES.find_iter(&quote.text).take(3).count() as u32
-            + (users + 1).ilog2().min(6)
-            + 3 * u32::from(quote.text.len() > 70);
-        let decision = Decision {
-            id: id("DEC", &[&prose::letters(&quote.text)]),
-            title: title(&quote.text),
-            confidence: Confidence::Documented,
-            anchor: quote.anchor.clone(),
-            module: modules
-                .of(file)
-                .map(|module| modules[module].path().to_owned()),
-            evidence: vec![Evidence::at(
-                EvidenceKind::Comment,
-                quote.text,
-                quote.anchor,
-            )],
-        };
-        (weight, decision)
-    };
-    paragraphs
-        .filter_map(|sentences| reason(&sentences))
-        .map(decision)
-        .collect()
-}
-
-pub(super) fn title(text: &str) -> String {
-    let words: Vec<&str> = text.split(' ').collect();
-    words[..words.len().min(MAX_TITLE_WORDS)].join(" ")
-        + if words.len() > MAX_TITLE_WORDS {
-            "…"
-        } else {
-            ""
+    for comment in &summary.comments {
+        if !reasons::may_give_reason(comment.of(text.raw())) {
+            continue;
         }
-}
-
-/// The first sentence of a paragraph that gives a reason, with the one before if it leans on that.
-pub(super) fn reason(sentences: &[Quote]) -> Option<Quote> {
-    let at = sentences.iter().position(|it| gives_reason(&it.text))?;
-    let first = if CONTINUATION.is_match(&sentences[at].text) {
-        at.saturating_sub(1)
-    } else {
-        at
-    };
-    let candidates = [first, at]
-        .into_iter()
-        .map(|first| joined(&sentences[first..=at]));
-    candidates
-        .into_iter()
-        .find(|quote| quote.text.len() <= MAX_QUOTE)
-        .filter(|quote| quote.text.split(' ').count() >= 5)
-}
-
-/// Whether a sentence says why, and does not only describe.
-pub fn gives_reason(sentence: &str) -> bool {
-    REASON.is_match(sentence) && !DESCRIPTION.is_match(sentence)
+        for sentences in text.paragraphs(*comment, prose_of) {
+            if let Some(reason) = reasons::in_paragraph(&sentences) {
+                let weight = weight(&reason.text, users);
+                let mut decision = reasons::decision(EvidenceKind::Comment, reason);
+                decision.module = modules
+                    .of(file)
+                    .map(|module| modules[module].path().to_owned());
+                found.push((weight, decision));
+            }
+        }
+    }
+    found
 }
 
 #[cfg(test)]
@@ -190,7 +99,7 @@ mod tests {
         let (graph, modules) = analyse(&format!("-- a.go --\npackage a\n{comment}\nvar x = 1\n"));
         crate::findings::decisions(&graph, &modules)
             .iter()
-            .map(|it| format!("{} {}", it.anchor, it.evidence[0].text))
+            .map(|decision| format!("{} {}", decision.anchor, decision.evidence[0].text))
             .collect()
     }
 

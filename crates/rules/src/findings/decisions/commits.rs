@@ -7,96 +7,125 @@ use coderec_source::history::{Log, is_evidence, is_revert, message};
 use coderec_source::prose::{cut, sentences};
 use coderec_source::{Anchor, Commit, pattern};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Confidence, Decision, Evidence, gives_reason};
+use super::reasons::{MAX_QUOTE_BYTES, gives_reason, is_continuation};
+use super::{Confidence, Decision, Evidence};
 use crate::findings::finding::id;
 
 /// How many of the last commits of each module are read.
 pub const MODULE_WINDOW: usize = 200;
 /// Choices with no reason say little, so only the newest are kept.
 const MAX_UNEXPLAINED: usize = 25;
-const MAX_QUOTE: usize = 420;
 /// A reason that comes later in a message is most often that of a detail.
 const MAX_SENTENCES: usize = 5;
+/// Within one module, a change of fewer files is too small to be a decision of the project.
+const MIN_UNEXPLAINED_FILES: usize = 3;
+const MAX_TITLE_BYTES: usize = 120;
+
+/// The files of the product that a commit changes, by module.
+type Changes = BTreeMap<ModuleId, Vec<FileId>>;
 
 /// The subject of a commit and the sentence that says why it was made, if it has one.
 pub fn rationale(commit: &Commit) -> Option<String> {
     // The items of a squashed branch are about its steps, and not about the whole.
-    let is_list = commit
-        .body
-        .lines()
-        .filter(|it| it.starts_with("* "))
-        .count()
-        > 1;
-    let whole = if is_list {
+    let items = commit.body.lines().filter(|line| line.starts_with("* "));
+    let text = if items.count() > 1 {
         commit.subject.clone()
     } else {
         message(commit)
     };
-    let all: Vec<&str> = sentences(&whole).into_iter().map(|it| &whole[it]).collect();
-    let purpose = pattern!(
-        r"(?i-u)\b(?:in order to|due to|to (?:reduce|speed up|ensure|save|protect)|(?:this|which) (?:reduces|ensures|saves|speeds up|protects|caused|causes|broke|breaks))\b [!-~]+ [!-~]+"
-    );
-    let is_form = pattern!(
-        r"(?i-u)want to merge this|\[[ x]\]|<!--|\b(?:lint\w*|mypy|flake8|clippy|phpstan|compiler?) (?:warning|error|complain)"
-    );
-    // These speak of the making of the commit, and not of what it chose.
-    let is_auxiliary = pattern!(
-        r"(?i-u)^(?:tested|currently|also|oh|compared|note|ps|unfortunately)\b|\btests? (?:still )?(?:pass|cover|fail)|still passes|backport|breaking change|\bjust because|haven't had"
-    );
-    let is_reason = |it: &&str| {
-        (gives_reason(it) || purpose.is_match(it))
-            && !is_form.is_match(it)
-            && !is_auxiliary.is_match(it)
-    };
-    let at = all.iter().take(MAX_SENTENCES).position(is_reason)?;
-    let leans = pattern!(
-        r"(?i-u)^(?:this|that|it|these|otherwise|but|so|because|to \w+ (?:this|that|it))\b"
-    )
-    .is_match(all[at]);
-    let with = |first: usize| {
-        let gap = if first > 1 { " … " } else { " " };
-        if first == 0 {
-            all[..=at].join(" ")
-        } else {
-            format!("{}{gap}{}", all[0], all[first..=at].join(" "))
-        }
-    };
-    let quote = [at.saturating_sub(usize::from(leans)), at]
+    let sentences: Vec<&str> = sentences(&text)
         .into_iter()
-        .map(with)
-        .find(|it| it.len() <= MAX_QUOTE);
-    Some(quote.unwrap_or_else(|| cut(&with(at), MAX_QUOTE)))
+        .map(|bytes| &text[bytes])
+        .collect();
+    let last = sentences
+        .iter()
+        .take(MAX_SENTENCES)
+        .position(|sentence| is_reason(sentence))?;
+
+    // The subject, then the sentences from `first` to the reason.
+    let quote_from = |first: usize| match first {
+        0 | 1 => sentences[..=last].join(" "),
+        _ => format!("{} … {}", sentences[0], sentences[first..=last].join(" ")),
+    };
+    if last > 0 && is_continuation(sentences[last]) {
+        let quote = quote_from(last - 1);
+        if quote.len() <= MAX_QUOTE_BYTES {
+            return Some(quote);
+        }
+    }
+    let quote = quote_from(last);
+    Some(if quote.len() <= MAX_QUOTE_BYTES {
+        quote
+    } else {
+        cut(&quote, MAX_QUOTE_BYTES)
+    })
 }
 
-/// The subject without a prefix such as `fix(ui):`.
-fn gist(commit: &Commit) -> &str {
-    let prefix = pattern!(r"^(?:\[[^\]]*\] *|[\w/.-]+(?:\([^)]*\))?!?: +)+").find(&commit.subject);
-    &commit.subject[prefix.map_or(0, |it| it.end())..]
+fn is_reason(sentence: &str) -> bool {
+    let states_purpose = || {
+        pattern!(r"(?i-u)\b(?:in order to|due to|to (?:reduce|speed up|ensure|save|protect)|(?:this|which) (?:reduces|ensures|saves|speeds up|protects|caused|causes|broke|breaks))\b [!-~]+ [!-~]+").is_match(sentence)
+    };
+    // The text of a pull request's template, or the complaint of a tool.
+    let is_boilerplate = || {
+        pattern!(r"(?i-u)want to merge this|\[[ x]\]|<!--|\b(?:lint\w*|mypy|flake8|clippy|phpstan|compiler?) (?:warning|error|complain)").is_match(sentence)
+    };
+    // These speak of the making of the commit, and not of what it chose.
+    let is_aside = || {
+        pattern!(r"(?i-u)^(?:tested|currently|also|oh|compared|note|ps|unfortunately)\b|\btests? (?:still )?(?:pass|cover|fail)|still passes|backport|breaking change|\bjust because|haven't had").is_match(sentence)
+    };
+    (gives_reason(sentence) || states_purpose()) && !is_boilerplate() && !is_aside()
+}
+
+/// A subject without its `[area]` tags and its Conventional Commits prefixes, such as `fix(ui)!:`.
+fn without_prefixes(mut subject: &str) -> &str {
+    loop {
+        let rest = match subject.strip_prefix('[') {
+            Some(tagged) => tagged.split_once(']').map(|(_, rest)| rest),
+            None => after_conventional_prefix(subject),
+        };
+        match rest {
+            Some(rest) => subject = rest.trim_start(),
+            None => return subject,
+        }
+    }
+}
+
+fn after_conventional_prefix(subject: &str) -> Option<&str> {
+    let (prefix, rest) = subject.split_once(": ")?;
+    let kind = prefix.split(['(', '!']).next()?;
+    let is_word = !kind.is_empty()
+        && kind
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_/.-".contains(c));
+    is_word.then_some(rest)
 }
 
 /// Whether a subject says that one way was taken over another, whatever the reason.
-fn is_turn(commit: &Commit) -> bool {
-    let turn = pattern!(
+fn is_change_of_course(commit: &Commit) -> bool {
+    let change = pattern!(
         r"(?i-u)^(?:(?:switch|migrat|port)\w* (?:[!-~]+ ){0,3}(?:from|to) |replac\w+ (?:[!-~]+ ){1,4}(?:with|by) |us(?:e|ing) (?:[!-~]+ ){1,4}(?:instead of|rather than) |drop\w* (?:support for |[!-~]+ (?:[!-~]+ )?support)|adopt|(?:add )?(?:a )?work[ -]?around )"
     );
-    turn.is_match(gist(commit)) || is_revert(commit)
+    change.is_match(without_prefixes(&commit.subject)) || is_revert(commit)
 }
 
+/// Whether a subject tells of a choice in the product, and not of upkeep.
 fn is_choice(commit: &Commit) -> bool {
     let choice = pattern!(
         r"(?i-u)^(?:use|switch|replace|migrate|move|drop|remove|disable|enable|stop|avoid|prefer|limit|require|allow|disallow|keep|make|change|introduce|cache|store|run|skip|reject|increase|reduce|raise|lower|always|never|only|do not|don't|no longer|deprecate|restrict|prevent|default)\w*\b"
     );
-    is_turn(commit) || choice.is_match(gist(commit))
+    let upkeep = pattern!(
+        r"(?i-u)^(?:tests?|docs?|ci|style|chore|build)\b|\b(?:tests?|typos?|comments?|unused|dead code|warnings?)\b"
+    );
+    (choice.is_match(without_prefixes(&commit.subject)) || is_change_of_course(commit))
+        && !upkeep.is_match(&commit.subject)
 }
 
-/// The id of the commit that `commit` reverts.
-fn reverted(commit: &Commit) -> Option<&str> {
-    pattern!(r"This reverts commit ([0-9a-f]{40})")
-        .captures(&commit.body)?
-        .get(1)
-        .map(|it| it.as_str())
+/// The id in the line that `git revert` writes.
+fn reverted_id(commit: &Commit) -> Option<&str> {
+    let (_, rest) = commit.body.split_once("This reverts commit ")?;
+    rest.split(|c: char| !c.is_ascii_hexdigit()).next()
 }
 
 /// The newest first.
@@ -104,94 +133,111 @@ pub(super) fn find(graph: &Graph, modules: &Modules, log: &Log) -> Vec<Decision>
     if log.absence().is_some() {
         return Vec::new();
     }
-    // For each commit in a window: the files of the product that it changes, by module.
-    let mut touched: FxHashMap<&str, BTreeMap<ModuleId, Vec<FileId>>> = FxHashMap::default();
-    for (module, own) in modules.all() {
-        let files = || {
-            own.files
-                .iter()
-                .copied()
-                .filter(|it| graph.project[*it].is_product() && graph.project[*it].lines > 0)
-        };
-        let window = log.of_files(files().map(|it| graph.project[it].path.as_str()));
-        let window: rustc_hash::FxHashSet<&str> = window
+    let changes = changes_by_commit(graph, modules, log);
+    let mut reverts: FxHashMap<&str, &Commit> = FxHashMap::default();
+    for commit in log.commits() {
+        if let Some(reverted) = reverted_id(commit)
+            && is_revert(commit)
+        {
+            reverts.insert(reverted, commit);
+        }
+    }
+    let mut decisions: Vec<Decision> = log
+        .commits()
+        .par_iter()
+        .filter_map(|commit| {
+            let revert = reverts.get(commit.id.as_str()).copied();
+            decision(
+                graph,
+                modules,
+                commit,
+                changes.get(commit.id.as_str())?,
+                revert,
+            )
+        })
+        .collect();
+
+    // A revert that is quoted against the commit that it undoes is not told again.
+    let quoted_reverts: FxHashSet<String> = decisions
+        .iter()
+        .filter_map(|decision| decision.evidence.get(1)?.commit.clone())
+        .collect();
+    let mut unexplained = 0;
+    decisions.retain(|decision| {
+        if decision.confidence == Confidence::InferredLow {
+            unexplained += 1;
+            if unexplained > MAX_UNEXPLAINED {
+                return false;
+            }
+        }
+        let commit = decision.evidence[0].commit.as_ref();
+        commit.is_none_or(|id| !quoted_reverts.contains(id))
+    });
+    decisions
+}
+
+/// What each commit in the window of some module changes, by the commit's id.
+fn changes_by_commit<'l>(
+    graph: &Graph,
+    modules: &Modules,
+    log: &'l Log,
+) -> FxHashMap<&'l str, Changes> {
+    let project = &graph.project;
+    let mut changes: FxHashMap<&str, Changes> = FxHashMap::default();
+    for (module_id, module) in modules.all() {
+        let mut files = module.files.clone();
+        files.retain(|file| project[*file].is_product() && project[*file].lines > 0);
+        let commits = log.of_files(files.iter().map(|file| project[*file].path.as_str()));
+        let window: FxHashSet<&str> = commits
             .into_iter()
             .take(MODULE_WINDOW)
-            .map(|it| it.id.as_str())
+            .map(|commit| commit.id.as_str())
             .collect();
-        for file in files() {
-            for commit in log
-                .of_file(&graph.project[file].path)
-                .take_while(|it| window.contains(it.id.as_str()))
-            {
-                touched
-                    .entry(&commit.id)
-                    .or_default()
-                    .entry(module)
-                    .or_default()
-                    .push(file);
+        for file in files {
+            let commits = log.of_file(&project[file].path);
+            for commit in commits.take_while(|commit| window.contains(commit.id.as_str())) {
+                let by_module = changes.entry(&commit.id).or_default();
+                by_module.entry(module_id).or_default().push(file);
             }
         }
     }
-    let reverts: FxHashMap<&str, &Commit> = log
-        .commits()
-        .iter()
-        .filter(|it| is_revert(it))
-        .filter_map(|it| Some((reverted(it)?, it)))
-        .collect();
-    let is_auxiliary = pattern!(
-        r"(?i-u)^(?:tests?|docs?|ci|style|chore|build)\b|\b(?:tests?|typos?|comments?|unused|dead code|warnings?)\b"
-    );
-    let decision = |commit: &Commit| {
-        let by_module = touched.get(commit.id.as_str())?;
-        if !is_evidence(commit) || !is_choice(commit) || is_auxiliary.is_match(&commit.subject) {
-            return None;
-        }
-        let (module, files) = by_module.iter().max_by_key(|it| it.1.len())?;
-        let quoted = |it: &Commit, words: &str| Evidence::of_commit(words, &it.id, &it.date);
-        let (confidence, evidence) = match (rationale(commit), reverts.get(commit.id.as_str())) {
-            // Each of the two gives its reason, and the newer does not outweigh the older.
-            (Some(reason), Some(revert)) => (
-                Confidence::Contradicted,
-                vec![quoted(commit, &reason), quoted(revert, &rationale(revert)?)],
-            ),
-            (Some(reason), None) => (Confidence::Documented, vec![quoted(commit, &reason)]),
-            // A change of one file is too small to be a decision of the project.
-            (None, None)
-                if is_turn(commit)
-                    && (by_module.len() > 1 || files.len() > 2 || is_revert(commit)) =>
-            {
-                (
-                    Confidence::InferredLow,
-                    vec![quoted(commit, &commit.subject)],
-                )
-            }
-            _ => return None,
-        };
-        Some(Decision {
-            id: id("DEC", &[&commit.id]),
-            title: cut(&commit.subject, 120),
-            confidence,
-            anchor: Anchor::line(&graph.project[files[0]].path, 1),
-            evidence,
-            module: Some(modules[*module].path().to_owned()),
-        })
+    changes
+}
+
+fn decision(
+    graph: &Graph,
+    modules: &Modules,
+    commit: &Commit,
+    changes: &Changes,
+    revert: Option<&Commit>,
+) -> Option<Decision> {
+    if !is_choice(commit) || !is_evidence(commit) {
+        return None;
+    }
+    let (module, files) = changes.iter().max_by_key(|(_, files)| files.len())?;
+    let is_wide = changes.len() > 1 || files.len() >= MIN_UNEXPLAINED_FILES;
+    let quote = |from: &Commit, words: &str| Evidence::of_commit(words, &from.id, &from.date);
+    let (confidence, evidence) = match (rationale(commit), revert) {
+        // Each of the two gives its reason, and the newer does not outweigh the older.
+        (Some(reason), Some(revert)) => (
+            Confidence::Contradicted,
+            vec![quote(commit, &reason), quote(revert, &rationale(revert)?)],
+        ),
+        (Some(reason), None) => (Confidence::Documented, vec![quote(commit, &reason)]),
+        (None, None) if is_revert(commit) || is_wide && is_change_of_course(commit) => (
+            Confidence::InferredLow,
+            vec![quote(commit, &commit.subject)],
+        ),
+        _ => return None,
     };
-    let mut all: Vec<Decision> = log.commits().par_iter().filter_map(decision).collect();
-    let disputed: Vec<String> = all
-        .iter()
-        .filter_map(|it| it.evidence.get(1)?.commit.clone())
-        .collect();
-    let mut unexplained = 0;
-    all.retain(|it| {
-        unexplained += usize::from(it.confidence == Confidence::InferredLow);
-        let is_told = it.evidence[0]
-            .commit
-            .as_ref()
-            .is_some_and(|id| disputed.contains(id));
-        !is_told && (it.confidence != Confidence::InferredLow || unexplained <= MAX_UNEXPLAINED)
-    });
-    all
+    Some(Decision {
+        id: id("DEC", &[&commit.id]),
+        title: cut(&commit.subject, MAX_TITLE_BYTES),
+        confidence,
+        anchor: Anchor::line(&graph.project[files[0]].path, 1),
+        evidence,
+        module: Some(modules[*module].path().to_owned()),
+    })
 }
 
 #[cfg(test)]
@@ -220,6 +266,17 @@ mod tests {
             told("Use a pool to reduce open sockets", "").unwrap(),
             "Use a pool to reduce open sockets."
         );
+    }
+
+    #[test]
+    fn a_subject_loses_its_prefixes() {
+        for subject in [
+            "Use a: b",
+            "[web] fix(ui, api)!: Use a: b",
+            "core: net/http:  Use a: b",
+        ] {
+            assert_eq!(without_prefixes(subject), "Use a: b");
+        }
     }
 
     #[test]

@@ -6,17 +6,18 @@ mod commits;
 mod contradictions;
 mod designs;
 mod patterns;
+mod reasons;
 mod records;
 
 use coderec_semantic::{Graph, Modules};
 use coderec_source::Anchor;
 use coderec_source::history::Log;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::comments::gives_reason;
 pub use self::commits::{MODULE_WINDOW, rationale};
+pub use self::reasons::gives_reason;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -129,26 +130,30 @@ pub fn register(
     log: &Log,
     mechanisms: Vec<Decision>,
 ) -> Vec<Decision> {
-    let (mut all, mut committed) = rayon::join(
+    let (mut all, committed) = rayon::join(
         || decisions(graph, modules),
         || commits::find(graph, modules, log),
     );
     // A commit that explains a mechanism is told once, with that mechanism.
-    let told = |it: &Decision| it.evidence.first().and_then(|own| own.commit.clone());
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut is_new = |it: &Decision| {
-        it.confidence != Confidence::Documented || told(it).is_none_or(|id| seen.insert(id))
-    };
-    all.extend(
-        designs::find(graph)
-            .into_iter()
-            .chain(mechanisms)
-            .filter(&mut is_new),
-    );
-    committed.retain(is_new);
-    all.extend(committed.into_iter().chain(patterns::find(graph, modules)));
+    let mut told_commits = FxHashSet::default();
+    for decision in designs::find(graph)
+        .into_iter()
+        .chain(mechanisms)
+        .chain(committed)
+    {
+        let commit = decision
+            .evidence
+            .first()
+            .and_then(|first| first.commit.clone());
+        let is_repeated = decision.confidence == Confidence::Documented
+            && commit.is_some_and(|commit| !told_commits.insert(commit));
+        if !is_repeated {
+            all.push(decision);
+        }
+    }
+    all.extend(patterns::find(graph, modules));
     contradictions::mark(graph, log, &mut all);
-    let mut ids = rustc_hash::FxHashSet::default();
-    all.retain(|it| ids.insert(it.id.clone()));
+    let mut ids = FxHashSet::default();
+    all.retain(|decision| ids.insert(decision.id.clone()));
     all
 }

@@ -12,146 +12,156 @@ use rustc_hash::FxHashMap;
 use super::{Confidence, Decision, Evidence, EvidenceKind};
 use crate::findings::finding::id;
 
-const LEAST_FILES: usize = 3;
-/// Of each kind, the widest are kept.
-const MAX_EACH: usize = 6;
+/// Two files may be alike by chance. This many are also quoted as the evidence.
+const MIN_FILES: usize = 3;
+/// Of each kind, only the patterns with the most files are kept.
+const MAX_PER_KIND: usize = 6;
+/// A shorter name of a file is part of a package's name by chance.
+const MIN_STEM_LETTERS: usize = 3;
 
-/// A statement, where it is rooted, and the files that follow it with a line of each.
 struct Pattern {
-    about: String,
+    /// The name of the type or the package.
+    subject: String,
     title: String,
-    home: (FileId, u32),
-    files: BTreeMap<FileId, u32>,
+    /// The file and the line of the base type, or of the import of the package.
+    origin: (FileId, u32),
+    /// The files that follow the pattern, with a line of each.
+    followers: BTreeMap<FileId, u32>,
 }
 
 pub(super) fn find(graph: &Graph, modules: &Modules) -> Vec<Decision> {
+    let mut decisions = Vec::new();
+    for mut patterns in [wrapped_packages(graph), shared_bases(graph)] {
+        patterns.retain(|pattern| pattern.followers.len() >= MIN_FILES);
+        patterns.sort_by_key(|pattern| (Reverse(pattern.followers.len()), pattern.origin));
+        for pattern in patterns.into_iter().take(MAX_PER_KIND) {
+            decisions.push(decision(graph, modules, pattern));
+        }
+    }
+    decisions
+}
+
+fn decision(graph: &Graph, modules: &Modules, pattern: Pattern) -> Decision {
     let anchor = |(file, line): (FileId, u32)| Anchor::line(&graph.project[file].path, line);
-    let widest = |mut all: Vec<Pattern>| {
-        all.retain(|it| it.files.len() >= LEAST_FILES);
-        all.sort_by_key(|it| (Reverse(it.files.len()), it.home));
-        all.into_iter().take(MAX_EACH)
-    };
-    let decision = |it: Pattern| Decision {
-        id: id("DEC", &[&it.about, &graph.project[it.home.0].path]),
-        title: it.title,
+    let (file, _) = pattern.origin;
+    let quoted = pattern.followers.into_iter().take(MIN_FILES);
+    Decision {
+        id: id("DEC", &[&pattern.subject, &graph.project[file].path]),
+        title: pattern.title,
         confidence: Confidence::InferredHigh,
-        anchor: anchor(it.home),
-        evidence: it
-            .files
-            .into_iter()
-            .take(LEAST_FILES)
-            .map(|at| Evidence::at(EvidenceKind::Pattern, "", anchor(at)))
+        anchor: anchor(pattern.origin),
+        evidence: quoted
+            .map(|place| Evidence::at(EvidenceKind::Pattern, "", anchor(place)))
             .collect(),
         module: modules
-            .of(it.home.0)
+            .of(file)
             .map(|module| modules[module].path().to_owned()),
-    };
-    widest(wrapped(graph))
-        .chain(widest(bases(graph)))
-        .map(decision)
-        .collect()
+    }
 }
 
 fn is_own(graph: &Graph, file: FileId) -> bool {
     graph.project[file].is_product() && !is_sample_or_script(&graph.project[file].path)
 }
 
-fn bases(graph: &Graph) -> Vec<Pattern> {
+/// The types of the product that others of it derive from.
+fn shared_bases(graph: &Graph) -> Vec<Pattern> {
     let mut types: FxHashMap<&str, Vec<Symbol>> = FxHashMap::default();
-    let mut heirs: BTreeMap<&str, Vec<(FileId, u32)>> = BTreeMap::new();
-    for (file, it) in graph.project.files().filter(|it| is_own(graph, it.0)) {
-        for (decl, own) in it
+    let mut subtypes: BTreeMap<&str, Vec<(FileId, u32)>> = BTreeMap::new();
+    for (file, source) in graph.project.files() {
+        if !is_own(graph, file) {
+            continue;
+        }
+        for (decl, declared) in source
             .summary()
             .into_iter()
-            .flat_map(|it| it.declared())
-            .filter(|it| it.1.kind.is_type())
+            .flat_map(|summary| summary.declared())
         {
+            if !declared.kind.is_type() {
+                continue;
+            }
             types
-                .entry(&own.name)
+                .entry(&declared.name)
                 .or_default()
                 .push(Symbol { file, decl });
-            for base in own.bases.iter().filter_map(|it| it.rsplit('.').next()) {
-                heirs.entry(base).or_default().push((file, own.line));
+            for base in declared
+                .bases
+                .iter()
+                .filter_map(|base| base.rsplit('.').next())
+            {
+                subtypes
+                    .entry(base)
+                    .or_default()
+                    .push((file, declared.line));
             }
         }
     }
-    let pattern = |(name, heirs): (&str, Vec<(FileId, u32)>)| {
-        let [base] = types.get(name)?[..] else {
-            return None;
+    let mut patterns = Vec::new();
+    for (name, places) in subtypes {
+        let Some(&[base]) = types.get(name).map(Vec::as_slice) else {
+            continue;
         };
         // A base from outside may have the same name.
-        let users: BTreeSet<FileId> = graph
-            .imports
-            .references_to(base)
-            .iter()
-            .map(|it| it.file)
-            .collect();
-        let files: BTreeMap<FileId, u32> = heirs
-            .into_iter()
-            .rev()
-            .filter(|it| users.contains(&it.0))
-            .collect();
-        let about = base.qualified(&graph.project);
-        let title = format!(
-            "Types in {} build on {}",
-            count(files.len(), "file"),
-            code(&about)
-        );
-        Some(Pattern {
-            about,
-            title,
-            home: (base.file, base.get(&graph.project).line),
-            files,
-        })
-    };
-    heirs.into_iter().filter_map(pattern).collect()
+        let references = graph.imports.references_to(base).iter();
+        let users: BTreeSet<FileId> = references.map(|reference| reference.file).collect();
+        let mut followers = BTreeMap::new();
+        for (file, line) in places {
+            if users.contains(&file) {
+                followers.entry(file).or_insert(line);
+            }
+        }
+        let subject = base.qualified(&graph.project);
+        patterns.push(Pattern {
+            title: format!(
+                "Types in {} build on {}",
+                count(followers.len(), "file"),
+                code(&subject)
+            ),
+            subject,
+            origin: (base.file, base.get(&graph.project).line),
+            followers,
+        });
+    }
+    patterns
 }
 
 /// The packages that one file alone imports, if that file is named after the package.
-fn wrapped(graph: &Graph) -> Vec<Pattern> {
+fn wrapped_packages(graph: &Graph) -> Vec<Pattern> {
     let mut importers: BTreeMap<&str, BTreeMap<FileId, u32>> = BTreeMap::new();
-    for it in graph
-        .imports
-        .externals
-        .iter()
-        .filter(|it| !it.is_auxiliary && is_own(graph, it.file))
-    {
-        importers
-            .entry(&it.package)
-            .or_default()
-            .entry(it.file)
-            .or_insert(it.line);
+    for import in &graph.imports.externals {
+        if !import.is_auxiliary && is_own(graph, import.file) {
+            let files = importers.entry(&import.package).or_default();
+            files.entry(import.file).or_insert(import.line);
+        }
     }
-    let pattern = |(package, files): (&str, BTreeMap<FileId, u32>)| {
-        let (file, line) = files.first_key_value().filter(|_| files.len() == 1)?;
-        let own = &graph.project[*file].path;
-        let stem = letters(path::stem(own)).to_lowercase();
-        let is_named = stem.len() > 2 && package.to_lowercase().contains(&stem);
-        let is_declared = || {
-            graph
-                .packages
-                .dependencies
-                .iter()
-                .any(|it| it.is_imported_as(package))
+    let mut patterns = Vec::new();
+    for (package, files) in importers {
+        let [(file, line)] = Vec::from_iter(files)[..] else {
+            continue;
         };
-        let users = graph
-            .imports
-            .references_into(*file)
-            .iter()
-            .filter(|it| !it.is_auxiliary && is_named && is_own(graph, it.file));
-        let files: BTreeMap<FileId, u32> = users.map(|it| (it.file, it.line)).collect();
-        let title = format!(
-            "Only {} imports {}, and {} go through it",
-            code(own),
-            code(package),
-            count(files.len(), "file")
-        );
-        (is_named && is_declared()).then(|| Pattern {
-            about: package.to_owned(),
-            title,
-            home: (*file, *line),
-            files,
-        })
-    };
-    importers.into_iter().filter_map(pattern).collect()
+        let wrapper = &graph.project[file].path;
+        let stem = letters(path::stem(wrapper)).to_lowercase();
+        let is_named_after =
+            stem.len() >= MIN_STEM_LETTERS && package.to_lowercase().contains(&stem);
+        let mut dependencies = graph.packages.dependencies.iter();
+        if !is_named_after || !dependencies.any(|dependency| dependency.is_imported_as(package)) {
+            continue;
+        }
+        let references = graph.imports.references_into(file).iter();
+        let followers: BTreeMap<FileId, u32> = references
+            .filter(|reference| !reference.is_auxiliary && is_own(graph, reference.file))
+            .map(|reference| (reference.file, reference.line))
+            .collect();
+        patterns.push(Pattern {
+            subject: package.to_owned(),
+            title: format!(
+                "Only {} imports {}, and {} go through it",
+                code(wrapper),
+                code(package),
+                count(followers.len(), "file")
+            ),
+            origin: (file, line),
+            followers,
+        });
+    }
+    patterns
 }

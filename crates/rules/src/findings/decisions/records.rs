@@ -1,11 +1,32 @@
 //! Architecture decision records, in the layouts of Nygard and MADR.
 
-use coderec_semantic::Quote;
-use coderec_semantic::{FileId, FileRole, Graph};
+use coderec_formats::Format;
+use coderec_formats::outline::{self, Outline};
+use coderec_semantic::{FileId, FileRole, Graph, Quote, Text};
 use coderec_source::{Anchor, path, prose};
+use coderec_syntax::Span;
 
-use super::{Confidence, Decision, Evidence, EvidenceKind};
+use super::{Confidence, Decision, Evidence, EvidenceKind, reasons};
 use crate::findings::finding::id;
+
+const FOLDERS: [&str; 7] = [
+    "adr",
+    "adrs",
+    "decisions",
+    "decision-records",
+    "decision_records",
+    "architecture-decisions",
+    "decision-log",
+];
+
+/// The statuses of a record that does not hold, by the starts of their words.
+const INACTIVE_STATUSES: [&str; 5] = ["supersed", "reject", "deprecat", "propos", "draft"];
+
+/// A line `Status: ...` belongs to the record's head if it is this near the top.
+const HEAD_LINES: u32 = 20;
+
+/// This much of the first paragraph of a section is quoted.
+const MAX_SENTENCES: usize = 3;
 
 pub(super) fn find(graph: &Graph) -> Vec<Decision> {
     let candidates = graph
@@ -16,114 +37,100 @@ pub(super) fn find(graph: &Graph) -> Vec<Decision> {
 }
 
 pub(super) fn is_record(file: &str) -> bool {
-    const FOLDERS: [&str; 7] = [
-        "adr",
-        "adrs",
-        "decisions",
-        "decision-records",
-        "decision_records",
-        "architecture-decisions",
-        "decision-log",
-    ];
-    let lower = file.to_lowercase();
-    let name = path::stem(file).to_lowercase();
-    let is_placed = path::parent(&lower)
+    if !Format::of(file).is_some_and(Format::is_document) {
+        return false;
+    }
+    let file = file.to_lowercase();
+    let name = path::stem(&file);
+    let is_in_folder = path::parent(&file)
         .split('/')
-        .any(|folder| FOLDERS.contains(&folder))
-        || name.starts_with("adr-")
-        || name.starts_with("adr_");
-    matches!(path::extension(file), "md" | "mdx" | "rst" | "adoc")
-        && is_placed
+        .any(|folder| FOLDERS.contains(&folder));
+    (is_in_folder || name.starts_with("adr-") || name.starts_with("adr_"))
         && !name.contains("template")
-        && !["readme", "index"].contains(&name.as_str())
+        && !matches!(name, "readme" | "index")
+}
+
+/// Whether `decision` comes from a record whose status does not withdraw it.
+pub(super) fn is_in_force(decision: &Decision) -> bool {
+    let evidence = decision.evidence.iter();
+    let mut statuses = evidence.filter(|evidence| evidence.kind == EvidenceKind::Status);
+    statuses.all(|status| {
+        let status = status.text.to_lowercase();
+        !INACTIVE_STATUSES.iter().any(|word| status.contains(word))
+    })
 }
 
 fn read(graph: &Graph, file: FileId) -> Option<Decision> {
+    let path = &graph.project[file].path;
     let text = graph.project.text(file)?;
-    let lines: Vec<Quote> = (1..).map_while(|line| text.line(line)).collect();
-    let is_rule =
-        |line: &Quote| line.text.len() > 2 && line.text.chars().all(|c| "=-~#*".contains(c));
-    // Front matter ends in a rule too.
-    let body = if lines.first()?.text == "---" {
-        lines
-            .iter()
-            .skip(1)
-            .position(|it| it.text == "---")
-            .map_or(0, |at| at + 2)
-    } else {
-        0
-    };
-    let headings = lines.iter().enumerate().skip(body).filter(|(at, line)| {
-        !line.text.is_empty()
-            && !is_rule(line)
-            && (line.text.starts_with(['#', '=']) || lines.get(at + 1).is_some_and(is_rule))
-    });
-    let headings: Vec<(u32, &str)> = headings
-        .map(|(_, line)| (line.anchor.line, line.text.trim_matches(['#', '=', ' '])))
-        .collect();
-    let paragraphs = text.paragraphs(text.whole(), |line| {
-        Some(line.trim())
-            .filter(|line| !line.starts_with(['#', '=', '<', '|', '`']) && !line.starts_with("--"))
-            .unwrap_or_default()
-    });
-    let section = |names: &[&str]| {
-        let at = headings
-            .iter()
-            .position(|(_, title)| names.iter().any(|name| title.eq_ignore_ascii_case(name)))?;
-        let end = headings.get(at + 1).map_or(u32::MAX, |(line, _)| *line);
-        let sentences = paragraphs.iter().find(|it| {
-            it.first().is_some_and(|first| {
-                first.anchor.line > headings[at].0 && first.anchor.end_line < end
-            })
-        })?;
-        Some(super::comments::joined(
-            &sentences[..sentences.len().min(3)],
-        ))
-    };
-    let stated = lines.iter().take(20).find(|line| {
-        prose::letters(&line.text)
-            .to_lowercase()
-            .starts_with("status")
-            && line.text.contains(':')
-    });
-    let stated = stated.and_then(|line| {
-        Some(Quote {
-            text: line
-                .text
-                .split_once(':')?
-                .1
-                .trim_matches(['*', '"', ' '])
-                .to_owned(),
-            ..line.clone()
-        })
-    });
-    let status = section(&["status"])
-        .or(stated)
-        .filter(|status| !status.text.is_empty());
+    let outline = outline::parse(Format::of(path)?, text.raw())?;
+    let section = |titles: &[&str]| section_opening(&text, &outline, titles);
+    let status = section(&["status"]).or_else(|| status_line(&text));
     let decision = section(&["decision", "decision outcome", "decisions"]);
     let context = section(&["context", "context and problem statement", "rationale"]);
-    let &(line, title) = headings
-        .first()
-        .filter(|_| status.is_some() || decision.is_some())?;
-    let evidence = |kind, quote: Option<Quote>| {
-        quote.map(|quote| Evidence::at(kind, prose::flatten(&quote.text), quote.anchor))
-    };
-    let path = &graph.project[file].path;
+    if status.is_none() && decision.is_none() {
+        return None;
+    }
+
+    let mut evidence = Vec::new();
+    for (kind, quote) in [
+        (EvidenceKind::Adr, decision),
+        (EvidenceKind::Adr, context),
+        (EvidenceKind::Status, status),
+    ] {
+        if let Some(quote) = quote {
+            evidence.push(Evidence::at(
+                kind,
+                prose::flatten(&quote.text),
+                quote.anchor,
+            ));
+        }
+    }
+    // The title is taken from the line, where it is redacted and keeps its code spans.
+    let line = outline.headings.first()?.line;
+    let title = text.line(line)?.text;
     Some(Decision {
         id: id("DEC", &[path]),
-        title: prose::flatten(title),
+        title: prose::flatten(title.trim_matches(['#', '=', ' '])),
         confidence: Confidence::Documented,
         anchor: Anchor::line(path, line),
-        evidence: [
-            evidence(EvidenceKind::Adr, decision),
-            evidence(EvidenceKind::Adr, context),
-            evidence(EvidenceKind::Status, status),
-        ]
-        .into_iter()
-        .flatten()
-        .collect(),
+        evidence,
         module: None,
     })
+}
+
+/// The first sentences under the first heading that is one of `titles`.
+fn section_opening(text: &Text, outline: &Outline, titles: &[&str]) -> Option<Quote> {
+    let heading = outline.headings.iter().find(|heading| {
+        titles
+            .iter()
+            .any(|title| heading.text.eq_ignore_ascii_case(title))
+    })?;
+    let paragraph = outline
+        .paragraphs
+        .iter()
+        .find(|paragraph| paragraph.line > heading.line)?;
+    if outline.heading_above(paragraph.line)?.line != heading.line {
+        return None;
+    }
+    let span = Span::new(paragraph.bytes.start as u32, paragraph.bytes.end as u32);
+    reasons::join(text.openings(span, [1, MAX_SENTENCES], str::trim).first()?)
+}
+
+/// The value of `status: accepted` in the front matter, or of a line such as `* **Status:** Accepted`.
+fn status_line(text: &Text) -> Option<Quote> {
+    for line in (1..=HEAD_LINES).map_while(|line| text.line(line)) {
+        if let Some((key, value)) = line.text.split_once(':')
+            && prose::letters(key).to_lowercase().starts_with("status")
+        {
+            let status = value.trim_matches(['*', '"', ' ']);
+            return (!status.is_empty()).then(|| Quote {
+                text: status.to_owned(),
+                anchor: line.anchor.clone(),
+            });
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -133,15 +140,19 @@ mod tests {
     #[test]
     fn both_layouts_give_title_decision_and_status() {
         let (graph, _) = analyse(
-            "-- docs/adr/0001-queue.md --\n# 1. Use a queue\n\n## Status\n\nAccepted\n\n## Decision\n\nJobs go through\nRedis.\n\
+            "-- docs/adr/0001-queue.md --\n# 1. Use a queue\n\n## Status\n\nAccepted\n\n## Decision\n\n```sh\n# Start it\nredis-server\n```\n\nJobs go through\nRedis.\n\
              -- docs/decisions/0002.md --\n---\nstatus: superseded\n---\n# Keep SQL\n## Decision Outcome\nChosen: SQL.\n\
              -- docs/adr/template.md --\n# Title\n## Decision\nWrite here.\n-- docs/adr/notes.md --\n# Notes\nNothing decided.\n",
         );
-        let told = |it: &crate::findings::Decision| {
+        let told = |record: &crate::findings::Decision| {
             format!(
                 "{}: {:?}",
-                it.title,
-                it.evidence.iter().map(|it| &it.text).collect::<Vec<_>>()
+                record.title,
+                record
+                    .evidence
+                    .iter()
+                    .map(|evidence| &evidence.text)
+                    .collect::<Vec<_>>()
             )
         };
         assert_eq!(
