@@ -44,6 +44,12 @@ pub struct Pack {
     pub mechanism: Vec<Probe>,
     #[serde(default)]
     pub liveness: crate::LivenessRules,
+    #[serde(default)]
+    pub tool: Vec<crate::Tool>,
+    #[serde(default)]
+    pub flag_parser: Vec<crate::FlagParser>,
+    #[serde(default)]
+    pub documents: crate::DocumentConventions,
 }
 
 /// An outside object whose members are the variables of one of the repository's files.

@@ -2,6 +2,7 @@
 //!
 //! This crate only reads and checks packs. `docs/packs.md` describes their format.
 
+mod commands;
 mod config;
 mod format;
 mod known;
@@ -15,6 +16,9 @@ mod routing;
 mod selector;
 mod suppression;
 
+pub use commands::{
+    Dashes, DocumentConventions, FlagDeclaration, FlagParser, Form, Runs, TaskFile, Tool,
+};
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,

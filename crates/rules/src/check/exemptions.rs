@@ -16,8 +16,8 @@ fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppres
     let Some(document) = context.document(file) else {
         return Vec::new();
     };
-    let read = |it: &'d crate::check::document::Piece| {
-        let found = Suppression::parse(&it.text)?;
+    let read = |it: &'d coderec_formats::markdown::Inline| {
+        let found = Suppression::parse(it.text.lines().next()?)?;
         let after = (it.line + 1..).zip(document.text.lines().skip(it.line as usize));
         let block: Vec<u32> = after
             .skip_while(|it| it.1.trim().is_empty())
@@ -25,11 +25,11 @@ fn suppressions<'d>(context: &'d Context, file: &str, gate: &str) -> Vec<Suppres
             .map(|it| it.0)
             .collect();
         let code = document
-            .blocks
+            .code_blocks
             .iter()
             .find(|code| block.first() == Some(&(code.line - 1)))
             .map(|it| it.line + it.text.lines().count() as u32);
-        let stands_alone = document.words(it).trim_start().starts_with("<!--");
+        let stands_alone = document.block_of(it).trim_start().starts_with("<!--");
         let last = code
             .or(block.last().copied())
             .filter(|_| stands_alone)

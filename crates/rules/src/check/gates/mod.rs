@@ -9,12 +9,13 @@ pub(crate) mod routing;
 
 /// What nearly every gate needs.
 mod prelude {
+    pub(super) use coderec_formats::markdown::Inline;
     pub(super) use coderec_source::prose::{code, count, thousands};
     pub(super) use coderec_source::{path, pattern};
 
-    pub(super) use crate::check::context::{is_hypothetical, is_placeholder};
-    pub(super) use crate::check::document::{Document, Piece};
+    pub(super) use crate::check::document::Document;
     pub(super) use crate::check::outcome::Look::{self, Holds, Unchecked, Wrong};
+    pub(super) use crate::check::wording::{is_hypothetical, is_placeholder};
     pub(super) use crate::check::{Context, Kind, Level};
     pub(super) use crate::diagnostic::Diagnostic;
     pub(super) use crate::rule::Rule;

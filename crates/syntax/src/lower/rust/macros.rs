@@ -107,7 +107,7 @@ impl Rust<'_> {
             let before = kind(at.wrapping_sub(1));
             at += 1;
             match (part.kind(), before) {
-                (S::STRING, _) => self.leaf(Kind::Str, span),
+                (S::STRING | S::CHAR, _) => self.leaf(Kind::Str, span),
                 (S::TOKEN_TREE, S::POUND) | (_, S::DOT | S::DOLLAR | S::POUND) => {}
                 (S::TOKEN_TREE, _) => part.as_node().into_iter().for_each(|inner| {
                     match self.written(inner).starts_with('{') {

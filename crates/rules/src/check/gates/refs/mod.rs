@@ -1,6 +1,6 @@
 //! What a document names is there.
 
-pub(super) mod links;
+mod links;
 mod paths;
 mod symbols;
 
@@ -14,18 +14,21 @@ pub(crate) const RULE: Rule = Rule::gate("refs", 1, look)
     );
 
 fn look(context: &Context) -> Vec<Look> {
-    let of_document = |document: &Document| {
-        let spans = document
-            .spans
-            .iter()
-            .filter(|it| !it.is_label)
-            .filter_map(|it| paths::look(context, document, it));
-        let looks = links::look(context, document).into_iter().chain(spans);
-        looks.map(|look| context.excused(document, look)).collect()
-    };
-    context
-        .each(of_document)
-        .into_iter()
-        .chain(symbols::look(context))
-        .collect()
+    let mut looks = context.each_unless_excused(|document| {
+        let mut looks = links::look(context, document);
+        looks.extend(paths::look(context, document));
+        looks
+    });
+    looks.extend(symbols::look(context));
+    looks
+}
+
+/// The message for a line that a file does not have.
+fn past_the_end(written: &str, line_count: usize) -> String {
+    let length = count(line_count, "line");
+    format!("points to {}, past the end of its {length}", code(written))
+}
+
+fn does_not_exist(written: &str) -> String {
+    format!("points to {}, which does not exist", code(written))
 }

@@ -1,132 +1,130 @@
 //! Paths in code spans, with the line or the symbol that may follow them.
 
+use coderec_formats::markdown::Parent;
+
 use super::symbols::has_word;
+use super::{does_not_exist, past_the_end};
 use crate::check::gates::prelude::*;
+use crate::check::mentions::{PathMention, leading_number};
 
-/// The path in a code span, and what follows it after a colon or a `#`.
-pub(super) fn parts(span: &str) -> Option<(&str, &str)> {
-    let found = pattern!(
-        r"^((?:[\w.@()\[\]-]+/)+|(?:[\w.@()\[\]-]+/)*[\w.@\[\]-]+\.[A-Za-z]\w{0,5})(?:(?:::?|#)([\w.-]+)(?:\(\))?)?$"
-    )
-    .captures(span)?;
-    Some((
-        found.get(1)?.as_str(),
-        found.get(2).map_or("", |it| it.as_str()),
-    ))
+pub(super) fn look(context: &Context, document: &Document) -> Vec<Look> {
+    let mut looks = Vec::new();
+    // The label of a link is checked as that link.
+    for span in document
+        .code_spans
+        .iter()
+        .filter(|span| span.parent == Parent::Text)
+    {
+        let Some(mention) = PathMention::parse(&span.text) else {
+            continue;
+        };
+        let candidates = document.candidates(mention.path);
+        // A bare name that is not in the tree may be anything.
+        let folder = path::parent(mention.path.trim_end_matches('/')).trim_start_matches("./");
+        if context.paths.exists_anywhere(mention.path, &candidates) {
+            looks.push(check_inside(context, document, span, &mention));
+        } else if !folder.is_empty() && folder != "." {
+            looks.push(check_missing(
+                context,
+                document,
+                span,
+                mention.path,
+                &candidates,
+            ));
+        }
+    }
+    looks
 }
 
-/// The file or the folder that `written` means, if only one can be meant.
-pub(super) fn resolved(context: &Context, document: &Document, written: &str) -> Option<String> {
-    let mut elsewhere = context.paths.ending_in(written);
-    let near = context
-        .targets(document, written)
-        .into_iter()
-        .find(|it| context.project.id(it).is_some());
-    near.or_else(|| {
-        elsewhere
-            .next()
-            .filter(|_| elsewhere.next().is_none())
-            .map(str::to_owned)
-    })
+/// The source file that `written` means, if only one can be meant.
+pub(super) fn source_file(context: &Context, document: &Document, written: &str) -> Option<String> {
+    let mut candidates = document.candidates(written).into_iter();
+    let file = match candidates.find(|file| context.project.id(file).is_some()) {
+        Some(near) => near,
+        None => match context.paths.ending_in(written)[..] {
+            [only] => only.to_owned(),
+            _ => return None,
+        },
+    };
+    context.is_source(&file).then_some(file)
 }
 
-fn inside(context: &Context, document: &Document, span: &Piece, written: &str, rest: &str) -> Look {
-    let file = resolved(context, document, written).filter(|it| {
-        context
-            .project
-            .id(it)
-            .is_some_and(|id| context.project[id].is_source())
-    });
-    let Some((text, file)) =
-        file.and_then(|it| Some((context.project.tree().read_text(&it).ok()?, it)))
-    else {
+/// Checks the line or the symbol after a path that exists.
+fn check_inside(
+    context: &Context,
+    document: &Document,
+    span: &Inline,
+    mention: &PathMention,
+) -> Look {
+    let inside = mention.inside;
+    if inside.is_empty() {
+        return Holds;
+    }
+    let Some(file) = source_file(context, document, mention.path) else {
         return Holds;
     };
-    let (kind, message) = match pattern!(r"^L?([0-9]+)")
-        .captures(rest)
-        .and_then(|it| it[1].parse::<usize>().ok())
-    {
-        Some(line) if line > text.lines().count() => (
-            Kind::Anchor,
-            format!(
-                "points to {}, past the end of its {}",
-                code(&span.text),
-                count(text.lines().count(), "line")
-            ),
+    let Ok(text) = context.project.tree().read_text(&file) else {
+        return Holds;
+    };
+    let line_count = text.lines().count();
+    let name = inside.rsplit('.').next().unwrap_or(inside);
+    let (kind, message) = match leading_number(inside.strip_prefix('L').unwrap_or(inside)) {
+        Some(line) if line > line_count => (Kind::Anchor, past_the_end(&span.text, line_count)),
+        None if !has_word(&text, name) && !is_placeholder(inside) => (
+            Kind::Symbol,
+            format!("names {}, which is not in {}", code(inside), code(&file)),
         ),
-        None if !has_word(&text, rest.rsplit('.').next().unwrap_or(rest))
-            && !is_placeholder(rest) =>
-        {
-            (
-                Kind::Symbol,
-                format!("names {}, which is not in {}", code(rest), code(&file)),
-            )
-        }
         _ => return Holds,
     };
-    if is_hypothetical(document.words(span)) {
+    if is_hypothetical(&document.prose(&span.block)) {
         Unchecked("an example")
     } else {
-        Wrong(Diagnostic::in_document(
-            &document.path,
-            span.line,
-            kind,
-            &span.text,
-            message,
-        ))
+        Wrong(document.problem(span.line, kind, &span.text, message))
     }
 }
 
-pub(super) fn look(context: &Context, document: &Document, span: &Piece) -> Option<Look> {
-    let ((written, rest), paths) = (parts(&span.text)?, &context.paths);
-    let targets = context.targets(document, written);
-    if targets.iter().any(|it| paths.exists(it)) || paths.ending_in(written).next().is_some() {
-        return Some(if rest.is_empty() {
-            Holds
-        } else {
-            inside(context, document, span, written, rest)
-        });
+fn check_missing(
+    context: &Context,
+    document: &Document,
+    span: &Inline,
+    written: &str,
+    candidates: &[String],
+) -> Look {
+    let paths = &context.paths;
+    let was_removed = candidates.iter().any(|target| paths.was_removed(target));
+    let has_own_folder = candidates
+        .iter()
+        .any(|target| document.is_within_skill(target) && paths.has_parent(target));
+    if !was_removed && !has_own_folder {
+        return Unchecked("a path of another project");
     }
-    let folder = path::parent(written.trim_end_matches('/')).trim_start_matches("./");
-    let words = document.words(span);
-    let skill = context.skill_of(&document.path);
-    let was_there = targets.iter().any(|it| paths.departure(it).is_some());
-    // A bare name, or a path whose folder is not in the tree, may be anything.
-    let starts_here = |target: &String| context.project.listing().has_folder(path::parent(target));
-    let is_own = |target: &&String| {
-        skill.is_none_or(|dir| path::is_within(target, dir)) && starts_here(target)
+    if !paths.are_absent(candidates) {
+        return Unchecked("a file that a build or the reader makes");
+    }
+    let prose = document.prose(&span.block);
+    let is_under_examples = || {
+        document
+            .heading_at(span.line)
+            .to_lowercase()
+            .contains("example")
     };
-    if folder.is_empty() || folder == "." {
-        return None;
+    if !was_removed && (is_placeholder(written) || is_hypothetical(&prose) || is_under_examples()) {
+        return Unchecked("an example");
     }
-    Some(
-        if targets.is_empty() || !was_there && !targets.iter().any(|it| is_own(&it)) {
-            Unchecked("a path of another project")
-        } else if !targets.iter().all(|it| paths.is_absent(it)) {
-            Unchecked("a file that a build or the reader makes")
-        } else if !was_there
-            && (is_placeholder(written)
-                || is_hypothetical(words)
-                || pattern!(r"(?i-u)example").is_match(document.heading_at(span.line)))
-        {
-            Unchecked("an example")
-        } else if pattern!(r"(?i-u)\b(no longer|any ?more|used to)\b").is_match(words) {
-            Unchecked("what is said to be gone")
-        } else {
-            let is_sure = if was_there {
-                !pattern!(
-                    r"(?i-u)\b(was|were|removed|deleted|former|old|moved|renamed|create|your)\b"
-                )
-                .is_match(words)
-            } else {
-                context.is_guide(document) || skill.is_some()
-            };
-            let message = format!("points to {}, which does not exist", code(written));
-            Wrong(
-                Diagnostic::in_document(&document.path, span.line, Kind::Path, written, message)
-                    .detail(paths.whereabouts(&targets))
-                    .sure_if(is_sure),
-            )
-        },
+    if pattern!(r"(?i-u)\b(no longer|any ?more|used to)\b").is_match(&prose) {
+        return Unchecked("what is said to be gone");
+    }
+    let is_sure = if was_removed {
+        // The sentence may know that the file is gone, or tell the reader to make it.
+        !pattern!(r"(?i-u)\b(was|were|removed|deleted|former|old|moved|renamed|create|your)\b")
+            .is_match(&prose)
+    } else {
+        document.traits.is_guide || document.traits.skill.is_some()
+    };
+    let problem = document.problem(span.line, Kind::Path, written, does_not_exist(written));
+    Wrong(
+        problem
+            .detail(paths.whereabouts(candidates))
+            .sure_if(is_sure),
     )
 }

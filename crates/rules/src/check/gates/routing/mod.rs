@@ -2,6 +2,7 @@
 
 mod indexes;
 mod mirrors;
+mod references;
 
 use super::prelude::*;
 
@@ -12,69 +13,46 @@ pub(crate) const RULE: Rule = Rule::gate("routing", 4, look)
     )
     .spares("Lists that name only a small part of a folder, and tables that only look alike.");
 
-fn tables(context: &Context, document: &Document) -> Vec<Look> {
-    let problem = |line, message: String| {
-        Diagnostic::in_document(&document.path, line, Kind::Table, "table", message)
-    };
-    let unrendered = document.unrendered.iter().map(|line| {
-        Wrong(problem(
-            *line,
-            "has a table whose heading and rule differ in their cells, so it is shown as text"
-                .to_owned(),
-        ))
-    });
-    let lines: Vec<&str> = document.text.lines().collect();
-    let is_heading = &|line: u32| {
-        lines
-            .get(line as usize - 1)
-            .is_some_and(|it| pattern!(r"^[ |]*\*\*[^|]*\*\*[ |]*$").is_match(it))
-    };
-    let rows = document
-        .listings
-        .iter()
-        .filter_map(|it| Some((it.head.as_ref()?.cells.len(), &it.rows)))
-        .flat_map(|(width, rows)| {
-            let broken = rows.iter().filter(move |it| {
-                it.cells
-                    .iter()
-                    .skip(width)
-                    .any(|it| !it.is_empty() && !it.starts_with("<!--"))
-                    || it.cells.len() < width && !is_heading(it.line)
-            });
-            broken.map(move |it| {
-                let found = problem(
-                    it.line,
-                    format!(
-                        "has a row of {} in a table of {width}",
-                        count(it.cells.len(), "cell")
-                    ),
-                );
-                let is_long = it.cells.len() > width;
-                Wrong(if is_long {
-                    found
-                        .detail("The rest is not shown. Write a bar in a cell as `\\|`.")
-                        .sure_if(!context.is_page(document))
-                } else {
-                    found.level(Level::Warn)
-                })
-            })
-        });
-    unrendered
-        .chain(rows)
-        .map(|it| context.excused(document, it))
-        .collect()
+fn look(context: &Context) -> Vec<Look> {
+    let mut looks = context.each_unless_excused(tables);
+    looks.extend(context.each(|document| {
+        let (mut looks, unreachable) = references::look(context, document);
+        looks.extend(indexes::look(context, document, &unreachable));
+        looks
+    }));
+    looks.extend(mirrors::look(context));
+    looks
 }
 
-fn look(context: &Context) -> Vec<Look> {
-    let of_document = |it: &Document| {
-        tables(context, it)
-            .into_iter()
-            .chain(indexes::look(context, it))
-            .collect()
-    };
-    context
-        .each(of_document)
-        .into_iter()
-        .chain(mirrors::look(context))
-        .collect()
+/// Finds the tables and the rows that are not rendered as they are written.
+fn tables(document: &Document) -> Vec<Look> {
+    let problem = |line, message| document.problem(line, Kind::Table, "table", message);
+    let mut looks = Vec::new();
+    for line in &document.unrendered_tables {
+        let message =
+            "has a table whose heading and rule differ in their cells, so it is shown as text";
+        looks.push(Wrong(problem(*line, message.to_owned())));
+    }
+    for table in &document.tables {
+        let width = table.head.cells.len();
+        for row in &table.rows {
+            let uneven = || {
+                let cells = count(row.written_cells, "cell");
+                problem(
+                    row.line,
+                    format!("has a row of {cells} in a table of {width}"),
+                )
+            };
+            if row.loses_text {
+                let hint = "The rest is not shown. Write a bar in a cell as `\\|`.";
+                // Some generators take a bar in a code span for text.
+                looks.push(Wrong(
+                    uneven().detail(hint).sure_if(!document.traits.is_site_page),
+                ));
+            } else if row.written_cells < width && !row.is_caption {
+                looks.push(Wrong(uneven().level(Level::Warn)));
+            }
+        }
+    }
+    looks
 }
