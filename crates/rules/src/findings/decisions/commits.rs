@@ -49,7 +49,7 @@ pub fn rationale(commit: &Commit) -> Option<String> {
         0 | 1 => sentences[..=last].join(" "),
         _ => format!("{} … {}", sentences[0], sentences[first..=last].join(" ")),
     };
-    if last > 0 && is_continuation(sentences[last]) {
+    if last > 0 && needs_previous(sentences[last]) {
         let quote = quote_from(last - 1);
         if quote.len() <= MAX_QUOTE_BYTES {
             return Some(quote);
@@ -63,6 +63,18 @@ pub fn rationale(commit: &Commit) -> Option<String> {
     })
 }
 
+/// Whether a sentence of a message refers to the one before it. "The reason" there refers to the
+/// subject, which is quoted anyway.
+fn needs_previous(sentence: &str) -> bool {
+    let sentence = sentence.to_lowercase();
+    let opening: Vec<&str> = sentence.split([' ', ',']).take(3).collect();
+    match opening[..] {
+        ["the", "reason", _] => false,
+        ["to", _, "this" | "that" | "it"] => true,
+        _ => is_continuation(&sentence),
+    }
+}
+
 fn is_reason(sentence: &str) -> bool {
     let states_purpose = || {
         pattern!(r"(?i-u)\b(?:in order to|due to|to (?:reduce|speed up|ensure|save|protect)|(?:this|which) (?:reduces|ensures|saves|speeds up|protects|caused|causes|broke|breaks))\b [!-~]+ [!-~]+").is_match(sentence)
@@ -72,10 +84,10 @@ fn is_reason(sentence: &str) -> bool {
         pattern!(r"(?i-u)want to merge this|\[[ x]\]|<!--|\b(?:lint\w*|mypy|flake8|clippy|phpstan|compiler?) (?:warning|error|complain)").is_match(sentence)
     };
     // These speak of the making of the commit, and not of what it chose.
-    let is_aside = || {
+    let is_about_making = || {
         pattern!(r"(?i-u)^(?:tested|currently|also|oh|compared|note|ps|unfortunately)\b|\btests? (?:still )?(?:pass|cover|fail)|still passes|backport|breaking change|\bjust because|haven't had").is_match(sentence)
     };
-    (gives_reason(sentence) || states_purpose()) && !is_boilerplate() && !is_aside()
+    (gives_reason(sentence) || states_purpose()) && !is_boilerplate() && !is_about_making()
 }
 
 /// A subject without its `[area]` tags and its Conventional Commits prefixes, such as `fix(ui)!:`.

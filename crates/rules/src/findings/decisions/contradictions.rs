@@ -1,6 +1,6 @@
 //! Decisions to give up a package that the product still imports.
 
-use coderec_semantic::{Dependency, Graph, is_sample_or_script};
+use coderec_semantic::{Dependency, Graph};
 use coderec_source::history::Log;
 use coderec_source::prose::code;
 use coderec_source::{Anchor, pattern};
@@ -67,7 +67,7 @@ fn import_in_product(graph: &Graph, dependency: &Dependency) -> Option<Anchor> {
     let import = graph.imports.externals.iter().find(|import| {
         !import.is_auxiliary
             && dependency.is_imported_as(&import.package)
-            && !is_sample_or_script(&graph.project[import.file].path)
+            && !graph.project[import.file].is_sample()
     })?;
     Some(Anchor::line(&graph.project[import.file].path, import.line))
 }

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_semantic::{FileId, Graph, Modules, Symbol, is_sample_or_script};
+use coderec_semantic::{FileId, Graph, Modules, Symbol};
 use coderec_source::prose::{code, count, letters};
 use coderec_source::{Anchor, path};
 use rustc_hash::FxHashMap;
@@ -59,16 +59,12 @@ fn decision(graph: &Graph, modules: &Modules, pattern: Pattern) -> Decision {
     }
 }
 
-fn is_own(graph: &Graph, file: FileId) -> bool {
-    graph.project[file].is_product() && !is_sample_or_script(&graph.project[file].path)
-}
-
 /// The types of the product that others of it derive from.
 fn shared_bases(graph: &Graph) -> Vec<Pattern> {
     let mut types: FxHashMap<&str, Vec<Symbol>> = FxHashMap::default();
     let mut subtypes: BTreeMap<&str, Vec<(FileId, u32)>> = BTreeMap::new();
     for (file, source) in graph.project.files() {
-        if !is_own(graph, file) {
+        if !source.is_core() {
             continue;
         }
         for (decl, declared) in source
@@ -128,7 +124,7 @@ fn shared_bases(graph: &Graph) -> Vec<Pattern> {
 fn wrapped_packages(graph: &Graph) -> Vec<Pattern> {
     let mut importers: BTreeMap<&str, BTreeMap<FileId, u32>> = BTreeMap::new();
     for import in &graph.imports.externals {
-        if !import.is_auxiliary && is_own(graph, import.file) {
+        if !import.is_auxiliary && graph.project[import.file].is_core() {
             let files = importers.entry(&import.package).or_default();
             files.entry(import.file).or_insert(import.line);
         }
@@ -148,7 +144,7 @@ fn wrapped_packages(graph: &Graph) -> Vec<Pattern> {
         }
         let references = graph.imports.references_into(file).iter();
         let followers: BTreeMap<FileId, u32> = references
-            .filter(|reference| !reference.is_auxiliary && is_own(graph, reference.file))
+            .filter(|reference| !reference.is_auxiliary && graph.project[reference.file].is_core())
             .map(|reference| (reference.file, reference.line))
             .collect();
         patterns.push(Pattern {

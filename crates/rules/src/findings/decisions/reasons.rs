@@ -47,7 +47,7 @@ static DESCRIPTION: LazyLock<Regex> = LazyLock::new(|| {
 /// Openings that refer to the sentence before.
 static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| {
     in_any_case(
-        r"^(?:this|that|it|these|otherwise|the reason|but|and|so|because|we do (?:this|so)|to (?:\w+|work around) (?:this|that|it))\b",
+        r"^(?:this|that|it|these|otherwise|the reason|but|and|so|because|we do (?:this|so)|to (?:avoid|prevent|work around) (?:this|that|it))\b",
     )
 });
 
