@@ -4,6 +4,7 @@
 //! program that it names. Text that leaves for any output passes through [`redact`].
 
 mod anchor;
+pub mod atomic;
 mod base;
 mod binding;
 mod copy;
@@ -32,5 +33,6 @@ pub use git::{Change, ChangeKind, Commit, Detail, Hunk, Patch, output as git_out
 pub use identity::Identity;
 pub use ignored::IgnoreRules;
 pub use language::Language;
+pub use redact::Redacted;
 pub use stamp::Stamp;
 pub use tree::{LeftOut, Listing, MAX_FILE_BYTES, MemoryTree, Omission, Tree};

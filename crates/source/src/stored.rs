@@ -3,11 +3,12 @@
 //! The file appears by a rename, so processes need no lock. One that does not check out is a miss.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::atomic::{Access, PendingFile};
 
 pub fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
     let bytes = fs::read(file).ok()?;
@@ -18,10 +19,7 @@ pub fn load<T: DeserializeOwned>(file: &Path) -> Option<T> {
 /// A failure costs only time, so it has no cause.
 pub fn store(file: &Path, value: &impl Serialize) -> Option<()> {
     let body = postcard::to_stdvec(value).ok()?;
-    let mut staged = tempfile::NamedTempFile::new_in(file.parent()?).ok()?;
-    staged
-        .write_all(&crc32fast::hash(&body).to_le_bytes())
-        .and_then(|()| staged.write_all(&body))
-        .ok()?;
-    staged.persist(file).ok().map(drop)
+    let checksum = crc32fast::hash(&body).to_le_bytes();
+    let pending = PendingFile::in_folder(file.parent()?, Access::Private, &[&checksum, &body]);
+    pending.ok()?.commit(file).ok()
 }

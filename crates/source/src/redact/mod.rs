@@ -19,6 +19,7 @@ mod literals;
 mod names;
 mod nearby;
 mod random;
+mod redacted;
 mod scanner;
 mod tables;
 mod tokens;
@@ -31,6 +32,7 @@ use std::ops::Range;
 
 use file_kind::{FileKind, Syntax};
 pub use names::names_secret;
+pub use redacted::Redacted;
 use scanner::Scanner;
 pub use tokens::credentials;
 
@@ -89,6 +91,10 @@ pub fn by_position(text: &str) -> Vec<Range<usize>> {
 /// The few secrets of [`find`] that someone may be told about: tokens of a known format, private
 /// keys, and values that both stand in a credential's position and look made by a machine.
 pub fn evident(text: &str) -> Vec<Range<usize>> {
+    // Every piece of every output comes here, and few have anything that could be a secret.
+    if !tokens::may_occur_in(text) && !random::has_irregular_run(text) {
+        return Vec::new();
+    }
     let mut scanner = scan_positions(text, Syntax::Unknown);
     scanner.keep_evident();
     scanner.finish()

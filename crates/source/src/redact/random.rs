@@ -161,6 +161,40 @@ fn is_random_piece(piece: &str) -> bool {
     irregularity(piece) >= least && !is_notation(piece)
 }
 
+/// A quick test for whether some part of `text` may be one that [`looks_random`] accepts: a word
+/// has a long run of hexadecimal digits, or many breaks close together.
+pub(super) fn has_irregular_run(text: &str) -> bool {
+    // One bit for each pair of neighbours in the shortest random word.
+    const WINDOW: u32 = (1 << (MIN_LENGTH - 1)) - 1;
+    // The fewest breaks with which a word of that length passes `is_random_piece`.
+    const MIN_BREAKS: u32 = 7;
+
+    if text.len() < MIN_LENGTH {
+        return false;
+    }
+    let mut words = text.as_bytes().split(u8::is_ascii_whitespace);
+    words.any(|word| {
+        if word.len() < MIN_LENGTH {
+            return false;
+        }
+        let mut breaks = 0_u32;
+        let mut hex_run = 0;
+        let mut previous = b' ';
+        for &byte in word {
+            let continues_hex = byte.is_ascii_hexdigit() || byte == b'-' || byte == b'x';
+            hex_run = if continues_hex { hex_run + 1 } else { 0 };
+            if previous.is_ascii_alphanumeric() && byte.is_ascii_alphanumeric() {
+                breaks = (breaks << 1 | u32::from(is_break(previous, byte))) & WINDOW;
+            }
+            if hex_run >= MIN_LENGTH || breaks.count_ones() >= MIN_BREAKS {
+                return true;
+            }
+            previous = byte;
+        }
+        false
+    })
+}
+
 /// Whether `word` is a random token, with or without a prefix such as `key-`.
 pub(super) fn looks_random(word: &str) -> bool {
     if word.len() < MIN_LENGTH || word.contains(char::is_whitespace) {

@@ -37,6 +37,14 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern::compile(&FORMATS.join(
 /// The length of a full line of a key in PEM form is 64 or more. A shorter run may be a word.
 const KEY_LINE: usize = 60;
 
+/// The length of the shortest token that one of [`FORMATS`] matches. A random word is longer.
+pub(super) const SHORTEST_TOKEN: usize = 15;
+
+/// A quick test that is true of every text with a token or a private key in it.
+pub(super) fn may_occur_in(text: &str) -> bool {
+    text.len() >= SHORTEST_TOKEN && (TOKEN.is_match(text) || text.contains("PRIVATE KEY"))
+}
+
 pub(super) fn find(scanner: &mut Scanner) {
     let text = scanner.text;
     for token in tokens(text) {
