@@ -76,7 +76,7 @@ impl Analysis for Empty {
     fn versions(&self, _: &str, _: &str) -> Vec<&str> {
         Vec::new()
     }
-    fn documents(&self) -> Option<&BTreeMap<String, String>> {
+    fn documents(&self) -> Option<&BTreeMap<String, coderec_source::Redacted>> {
         None
     }
 }

@@ -9,12 +9,12 @@ use serde::Serialize;
 
 use crate::args::{FindingsFormat, Source};
 use crate::console::Console;
-use crate::replies::{self, EMPTY, FAILED, Reply, SUCCESS, Style, json};
+use crate::replies::{self, Reply, Style};
 
 #[derive(Debug, Args)]
 pub struct Check {
     /// The gates to run [default: all]
-    #[arg(value_name = "GATE", value_parser = coderec_rules::check::gates().iter().map(|it| it.name).collect::<Vec<_>>())]
+    #[arg(value_name = "GATE", value_parser = gate_names())]
     pub gates: Vec<String>,
     /// Exit with 1 on a warning too
     #[arg(long)]
@@ -31,34 +31,26 @@ pub struct CheckReply<'a> {
     gates: &'a [Outcome],
 }
 
+fn gate_names() -> Vec<&'static str> {
+    coderec_rules::check::gates()
+        .iter()
+        .map(|gate| gate.name)
+        .collect()
+}
+
 impl Check {
-    pub fn reply(
-        &self,
-        Checked {
-            result,
-            gates,
-            root,
-        }: &Checked,
-        style: Style,
-        console: &Console,
-    ) -> Reply {
-        let (token, code) = match result {
-            Verdict::Empty => ("EMPTY", EMPTY),
-            Verdict::Pass => ("PASS", SUCCESS),
-            Verdict::Warn => ("WARN", if self.strict { FAILED } else { SUCCESS }),
-            Verdict::Fail => ("FAIL", FAILED),
-        };
-        let text = match style {
-            _ if self.format == FindingsFormat::Sarif => {
-                replies::sarif(&sarif::check_log(gates, root, BUILD), console)
-            }
-            Style::Json => json(&CheckReply {
-                result: *result,
+    pub fn reply(&self, checked: &Checked, style: Style, console: &Console) -> Reply {
+        let outcome = checked.outcome();
+        let gates = &checked.gates;
+        let text = if self.format == FindingsFormat::Sarif {
+            replies::sarif(&sarif::check_log(gates, &checked.root, BUILD), console)
+        } else {
+            let data = CheckReply {
+                result: checked.result,
                 gates,
-            }),
-            Style::Quiet => format!("RESULT={token}\n"),
-            Style::Text => format!("{}RESULT={token}\n", check::text(gates)),
+            };
+            style.render(outcome.token(), &data, || check::text(gates))
         };
-        Reply { text, code }
+        Reply::of(outcome, self.strict, text)
     }
 }

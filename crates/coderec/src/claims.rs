@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand, ValueEnum};
 use coderec_session::claims::{Grade, Graded, listing};
 use coderec_session::{Error, NewClaim, NewDowngrade, Session, TriageOptions};
+use coderec_source::Redacted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::replies::{Reply, Style, json};
+use crate::replies::{Reply, Style};
 
 #[derive(Debug, Args)]
 pub struct Claims {
@@ -21,15 +22,19 @@ pub struct Claims {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Strength {
+enum GradeArg {
     Observed,
     Inferred,
     Unverified,
 }
 
-impl From<Strength> for Grade {
-    fn from(it: Strength) -> Self {
-        [Self::Observed, Self::Inferred, Self::Unverified][it as usize]
+impl From<GradeArg> for Grade {
+    fn from(grade: GradeArg) -> Self {
+        match grade {
+            GradeArg::Observed => Self::Observed,
+            GradeArg::Inferred => Self::Inferred,
+            GradeArg::Unverified => Self::Unverified,
+        }
     }
 }
 
@@ -42,7 +47,7 @@ enum Action {
     Add {
         text: String,
         #[arg(long, ignore_case = true)]
-        grade: Strength,
+        grade: GradeArg,
         /// file:12 or file:12-30; may be repeated
         #[arg(long, value_name = "PLACE")]
         anchor: Vec<String>,
@@ -60,18 +65,18 @@ enum Action {
     #[command(
         after_help = "Example:\n  npm test | coderec claims downgrade CL-1a2b3c4d --weak-link \"refunds were assumed to be in cents\" \\\n    --command \"npm test\" --output-file - --tool-version \"vitest 3.2\""
     )]
-    Downgrade(Lowering),
+    Downgrade(DowngradeArgs),
     /// Print the claims, each with its grade as it is now
     #[command(after_help = "Example:\n  coderec claims list --json")]
     List,
 }
 
 #[derive(Debug, Args)]
-struct Lowering {
+struct DowngradeArgs {
     id: String,
     /// The new grade [default: unverified]
     #[arg(long, value_name = "GRADE", ignore_case = true)]
-    to: Option<Strength>,
+    to: Option<GradeArg>,
     /// The step that was only assumed, in words, or the id of a claim that this one rests on
     #[arg(long, value_name = "TEXT")]
     weak_link: String,
@@ -109,19 +114,40 @@ pub struct ClaimsReply {
     claims: Vec<Graded>,
 }
 
-fn read(file: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    let read = if file == Path::new("-") {
-        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
-    } else {
-        std::fs::read(file)
-    };
+/// The text of `file`, or with `-` of standard input.
+fn read_output(file: &Path) -> Result<String, Error> {
     let refuse = |cause: String| Error::Input {
         file: file.to_owned(),
         cause: format!("{cause}; give the file that has the command's output"),
     };
-    coderec_source::text::decode(read.map_err(|it| refuse(it.to_string()))?)
-        .ok_or_else(|| refuse("it is not text".to_owned()))
+    let bytes = if file == Path::new("-") {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        std::fs::read(file)
+    };
+    let bytes = bytes.map_err(|error| refuse(error.to_string()))?;
+    coderec_source::text::decode(bytes).ok_or_else(|| refuse("it is not text".to_owned()))
+}
+
+impl DowngradeArgs {
+    fn to_downgrade(&self) -> Result<NewDowngrade, Error> {
+        let output = match &self.output_file {
+            Some(file) => read_output(file)?,
+            None => self.output.clone().unwrap_or_default(),
+        };
+        Ok(NewDowngrade {
+            id: self.id.clone(),
+            to: self.to.map(Grade::from),
+            weak_link: self.weak_link.clone(),
+            command: self.command.clone(),
+            output,
+            tool_version: self.tool_version.clone(),
+            artifact: self.artifact.clone(),
+            text: self.text.clone(),
+            by: self.by.clone(),
+        })
+    }
 }
 
 impl Claims {
@@ -144,48 +170,22 @@ impl Claims {
                 rests_on,
                 by,
             } => {
-                let text = text.clone();
-                let anchors = anchor.clone();
-                let quotes = quote.clone();
-                let rests_on = rests_on.clone();
-                let by = by.clone();
-                session.add_claim(
-                    &options,
-                    &NewClaim {
-                        text,
-                        grade: (*grade).into(),
-                        anchors,
-                        quotes,
-                        rests_on,
-                        by,
-                    },
-                )?
+                let claim = NewClaim {
+                    text: text.clone(),
+                    grade: Grade::from(*grade),
+                    anchors: anchor.clone(),
+                    quotes: quote.clone(),
+                    rests_on: rests_on.clone(),
+                    by: by.clone(),
+                };
+                session.add_claim(&options, &claim)?
             }
-            Action::Downgrade(it) => session.downgrade(
-                &options,
-                &NewDowngrade {
-                    id: it.id.clone(),
-                    to: it.to.map(Grade::from),
-                    weak_link: it.weak_link.clone(),
-                    command: it.command.clone(),
-                    output: it
-                        .output_file
-                        .as_deref()
-                        .map(read)
-                        .transpose()?
-                        .or(it.output.clone())
-                        .unwrap_or_default(),
-                    tool_version: it.tool_version.clone(),
-                    artifact: it.artifact.clone(),
-                    text: it.text.clone(),
-                    by: it.by.clone(),
-                },
-            )?,
+            Action::Downgrade(args) => session.downgrade(&options, &args.to_downgrade()?)?,
             Action::List => session.claims(&options)?,
         };
-        Ok(Reply::plain(match style {
-            Style::Json => json(&ClaimsReply { claims }),
-            Style::Quiet => claims.iter().map(|it| format!("{}\n", it.id)).collect(),
+        Ok(Reply::success(match style {
+            Style::Json => Redacted::json(&ClaimsReply { claims }),
+            Style::Quiet => Redacted::lines(claims.iter().map(|claim| &claim.id)),
             Style::Text => listing(&claims),
         }))
     }

@@ -1,18 +1,22 @@
-//! Standard error: warnings, and a progress bar on a terminal once a run proves long.
+//! Standard output and standard error. On a terminal, a run that proves long gets a progress bar.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::Duration;
 
+use coderec_semantic::Gap;
 use coderec_session::{Listener, Progress};
-use coderec_source::redact;
+use coderec_source::{Redacted, redact};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::timings::Timings;
 
 /// A run that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
+
+/// How many gaps are warned of one by one.
+pub const MAX_GAPS: usize = 5;
 
 pub struct Console {
     bar: ProgressBar,
@@ -41,8 +45,23 @@ impl Console {
 
     pub fn finish(&self) {
         self.clear();
-        for it in self.timings.iter().flat_map(Timings::lines) {
-            say("timing", &it);
+        if let Some(timings) = &self.timings {
+            for line in timings.lines() {
+                say("timing", &line);
+            }
+        }
+    }
+
+    pub fn warn_of_gaps(&self, gaps: &[Gap]) {
+        for gap in gaps.iter().take(MAX_GAPS) {
+            let line = gap.line.map(|line| format!(":{line}")).unwrap_or_default();
+            self.warn(&format!("{}{line}: {}", gap.file, gap.cause));
+        }
+        if gaps.len() > MAX_GAPS {
+            self.warn(&format!(
+                "{} more files were not read in full; `gaps` in the JSON lists them",
+                gaps.len() - MAX_GAPS
+            ));
         }
     }
 }
@@ -58,15 +77,22 @@ fn show_later(console: &Weak<Console>) {
     }
 }
 
-/// Writes one line. It may hold a path or a message from the repository.
+/// The one place that writes to standard output.
+pub fn print(text: &Redacted) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+/// Writes one line to standard error. It may hold a path or a message from the repository.
 pub fn say(label: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{label}: {}", redact::clean(message));
 }
 
 impl Progress for Console {
     fn phase(&self, name: &str, steps: usize) {
-        for it in self.timings.iter() {
-            it.begin(name);
+        if let Some(timings) = &self.timings {
+            timings.begin(name);
         }
         let template = if steps == 0 {
             "{spinner} {msg}"

@@ -1,16 +1,18 @@
 //! What `findings`, `triage`, `export` and `rules` print.
 
+use coderec_report::json_lines;
 use coderec_rules::RULES;
 use coderec_semantic::Gap;
 use coderec_session::listing::{self, Triaged};
 use coderec_session::{BUILD, Error, Export, Found, SharedDecision, rules_page, sarif};
+use coderec_source::Redacted;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::args::{Findings, FindingsFormat};
 use crate::console::Console;
-use crate::replies::{self, FAILED, Reply, Style, json};
+use crate::replies::{self, Reply, Style};
 
 #[derive(Serialize, JsonSchema)]
 pub struct FindingsReply<'a> {
@@ -40,84 +42,60 @@ pub fn found(
     style: Style,
     console: &Console,
 ) -> Result<Reply, Error> {
-    let Found {
-        findings,
-        unsettled,
-        gaps,
-        root,
-    } = found;
-    let fails = args
-        .fail_on()
-        .map_or(Ok(false), |least| found.fails(least))?;
-    let result = match (
-        fails,
-        findings.iter().chain(unsettled).any(Triaged::is_pending),
-    ) {
-        (true, _) => "FAIL",
-        (_, true) => "WARN",
-        _ => "PASS",
-    };
-    let text = match style {
-        _ if args.format == FindingsFormat::Sarif => {
-            replies::sarif(&sarif::findings_log(findings, root, BUILD), console)
-        }
-        Style::Json => json(&FindingsReply {
-            result,
-            findings,
-            gaps,
-        }),
-        Style::Quiet => format!("RESULT={result}\n"),
-        Style::Text => format!("{}RESULT={result}\n", listing::text(findings, args.all)),
-    };
-    Ok(if fails {
-        Reply { text, code: FAILED }
+    let outcome = found.outcome(args.fail_on())?;
+    let findings = &found.findings;
+    let text = if args.format == FindingsFormat::Sarif {
+        replies::sarif(&sarif::findings_log(findings, &found.root, BUILD), console)
     } else {
-        Reply::plain(text)
-    })
+        let data = FindingsReply {
+            result: outcome.token(),
+            findings,
+            gaps: &found.gaps,
+        };
+        style.render(outcome.token(), &data, || listing::text(findings, args.all))
+    };
+    Ok(Reply::of(outcome, false, text))
 }
 
 pub fn triage(findings: &[Triaged], style: Style) -> Reply {
-    Reply::plain(if style == Style::Json {
-        json(&TriageReply { findings })
-    } else {
-        listing::table(findings)
+    Reply::success(match style {
+        Style::Json => Redacted::json(&TriageReply { findings }),
+        Style::Text | Style::Quiet => listing::table(findings),
     })
 }
 
-pub fn export(
-    Export {
-        decisions,
-        answers,
-        claims,
-        needs_line_end,
-    }: &Export,
-    style: Style,
-) -> Reply {
-    let entries = decisions
-        .iter()
-        .map(|it| json!(it))
-        .chain(answers.iter().map(|it| json!(it)))
-        .chain(claims.iter().map(|it| json!(it)));
-    let lines: Vec<String> = entries.map(|it| format!("{it}\n")).collect();
-    let start = (*needs_line_end && !lines.is_empty()).then(|| "\n".to_owned());
-    Reply::plain(if style == Style::Json {
-        json(&ExportReply {
-            entries: decisions,
-            answers,
-            claims,
-        })
-    } else {
-        start.into_iter().chain(lines).collect()
-    })
+pub fn export(export: &Export, style: Style) -> Reply {
+    if style == Style::Json {
+        return Reply::success(Redacted::json(&ExportReply {
+            entries: &export.decisions,
+            answers: &export.answers,
+            claims: &export.claims,
+        }));
+    }
+    let mut lines = json_lines(&export.decisions);
+    lines.push(&json_lines(&export.answers));
+    lines.push(&json_lines(&export.claims));
+    // The output is appended to the team's file.
+    if export.needs_line_end && !lines.is_empty() {
+        lines.replace_range(0..0, &Redacted::of("\n"));
+    }
+    Reply::success(lines)
 }
 
 pub fn rules(style: Style) -> Reply {
-    let rules = RULES.iter().filter(|rule| rule.kind().is_some()).map(
-        |it| json!({"name": it.name, "kind": it.kind(), "finds": it.finds, "spares": it.spares}),
-    );
-    Reply::plain(if style == Style::Json {
-        json(&json!({"rules": rules.collect::<Vec<_>>()}))
-    } else {
-        rules_page()
-    })
+    if style != Style::Json {
+        return Reply::success(rules_page());
+    }
+    let mut rules = Vec::new();
+    for rule in RULES.iter() {
+        if let Some(kind) = rule.kind() {
+            rules.push(json!({
+                "name": rule.name,
+                "kind": kind,
+                "finds": rule.finds,
+                "spares": rule.spares,
+            }));
+        }
+    }
+    Reply::success(Redacted::json(&json!({"rules": rules})))
 }

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use coderec_report::hunt::{HuntFile, Status, closing_line, listing};
-use coderec_rules::hunt::{Finding, SignalStatus};
-use coderec_session::{Answer, HuntOptions, Hunted, Layer, Reply as Said, User};
-use coderec_source::redact;
+use coderec_report::hunt::{HuntFile, listing};
+use coderec_rules::hunt::Finding;
+use coderec_session::{Answer, HuntOptions, Hunted, Layer, Reply as UserReply, User};
+use coderec_source::{Redacted, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::args::{FindingsFormat, Gravity, Source};
 use crate::console::Console;
 use crate::models::ModelArgs;
-use crate::replies::{EMPTY, FAILED, Reply, SUCCESS, Style, json};
+use crate::replies::{Reply, Style};
 
 #[derive(Debug, Args)]
 pub struct Hunt {
@@ -90,58 +90,60 @@ impl Terminal {
     fn ask(&self, question: &str) -> Option<String> {
         self.0.clear();
         let _ = write!(io::stderr(), "{}", redact::clean(question));
-        io::stdin()
-            .lines()
-            .next()?
-            .ok()
-            .map(|it| it.trim().to_owned())
+        let line = io::stdin().lines().next()?.ok()?;
+        Some(line.trim().to_owned())
+    }
+
+    /// `None` if the user skips it.
+    fn ask_about(&self, finding: &Finding) -> Option<Answer> {
+        let mut question = format!(
+            "\n{}\n  {}  {}\n  {}\n",
+            finding.title,
+            finding.anchor()?,
+            finding.evidence,
+            finding.impact
+        );
+        for judgement in &finding.judgements {
+            question += &format!(
+                "  {}: {}\n",
+                judgement.argument.model, judgement.argument.text
+            );
+        }
+        question += "Is it a [b]ug, [i]ntended, or [w]rong? Enter skips it. ";
+        let reply = match self.ask(&question)?.to_lowercase().chars().next()? {
+            'b' => UserReply::Bug,
+            'i' => UserReply::Intended,
+            'w' => UserReply::Wrong,
+            _ => return None,
+        };
+        let why = self.ask("Why? ").unwrap_or_default();
+        Some(Answer::new(finding, reply, why))
     }
 }
 
 impl User for Terminal {
     fn approves(&self, command: &str, file: &str) -> bool {
-        self.ask(&format!(
-            "{file} names this command:\n  {command}\nRun it, with your rights, in a scratch copy? [y/N] "
-        ))
-        .is_some_and(|it| it.eq_ignore_ascii_case("y"))
+        let reply = self.ask(&format!(
+            "{file} names this command:\n  {command}\n\
+             Run it, with your rights, in a scratch copy? [y/N] "
+        ));
+        reply.is_some_and(|reply| reply.eq_ignore_ascii_case("y"))
     }
 
     fn answers(&self, questions: &[&Finding]) -> Option<Vec<Answer>> {
-        if self
-            .ask(&format!(
-                "\nThe repository does not settle {} more. Answer now? [Y/n] ",
-                questions.len()
-            ))?
-            .eq_ignore_ascii_case("n")
-        {
+        let reply = self.ask(&format!(
+            "\nThe repository does not settle {} more. Answer now? [Y/n] ",
+            questions.len()
+        ))?;
+        if reply.eq_ignore_ascii_case("n") {
             return None;
         }
-        let answer = |it: &&Finding| {
-            let judges: String = it
-                .judgements
+        Some(
+            questions
                 .iter()
-                .map(|it| format!("  {}: {}\n", it.argument.model, it.argument.text))
-                .collect();
-            let asked = format!(
-                "\n{}\n  {}  {}\n  {}\n{judges}Is it a [b]ug, [i]ntended, or [w]rong? Enter skips it. ",
-                it.title,
-                it.anchor()?,
-                it.evidence,
-                it.impact
-            );
-            let answer = match self.ask(&asked)?.to_lowercase().chars().next()? {
-                'b' => Said::Bug,
-                'i' => Said::Intended,
-                'w' => Said::Wrong,
-                _ => return None,
-            };
-            Some(Answer::new(
-                it,
-                answer,
-                self.ask("Why? ").unwrap_or_default(),
-            ))
-        };
-        Some(questions.iter().filter_map(answer).collect())
+                .filter_map(|finding| self.ask_about(finding))
+                .collect(),
+        )
     }
 }
 
@@ -165,77 +167,48 @@ impl Hunt {
             (self.frontend, Layer::Frontend),
             (self.browser.is_some(), Layer::Browser),
         ];
-        let is_real = !self.models.dry_run;
-        let can_ask = is_real
-            && style == Style::Text
-            && io::stdin().is_terminal()
-            && io::stderr().is_terminal();
-        HuntOptions {
+        let mut options = HuntOptions {
             source: self.source.options(),
             out: self.out.clone(),
             paths: self.paths.clone(),
             diff: self.diff.clone(),
             layers: layers
                 .into_iter()
-                .filter(|it| it.0)
-                .map(|it| it.1)
+                .filter(|(is_chosen, _)| *is_chosen)
+                .map(|(_, layer)| layer)
                 .collect(),
-            browser: self.browser.clone().filter(|_| is_real),
-            allow_commands: self.allow_commands && is_real,
             command_limit: self.command_timeout.map(Duration::from_secs),
-            answers: self.answers.clone().filter(|_| is_real),
             candidates: self.candidates,
             run_dir: self.run_dir.clone(),
-            user: can_ask.then(|| Arc::new(Terminal(console.clone())) as _),
+            ..HuntOptions::default()
+        };
+        // A dry run starts no program, records no answer and asks nothing.
+        if self.models.dry_run {
+            return options;
         }
+        options.browser = self.browser.clone();
+        options.allow_commands = self.allow_commands;
+        options.answers = self.answers.clone();
+        if style == Style::Text && io::stdin().is_terminal() && io::stderr().is_terminal() {
+            options.user = Some(Arc::new(Terminal(console.clone())));
+        }
+        options
     }
 
-    pub fn reply(
-        &self,
-        Hunted {
-            report,
-            file,
-            sarif,
-        }: &Hunted,
-        style: Style,
-    ) -> Reply {
-        let pending = || {
-            file.hunt
-                .findings
-                .iter()
-                .filter(|it| it.is_pending() && !file.hunt.deferred.contains(&it.fingerprint))
-        };
-        let (result, code) = if self.fail_on.is_some_and(|least| {
-            pending().any(|it| it.is_confirmed() && it.severity <= least.into())
-        }) {
-            ("FAIL", FAILED)
-        } else if file.status == Status::Skipped {
-            ("EMPTY", EMPTY)
-        } else if pending().next().is_some()
-            || !file.gaps.is_empty()
-            || file
-                .signals
-                .iter()
-                .any(|it| it.status == SignalStatus::Failed)
-        {
-            ("WARN", if self.strict { FAILED } else { SUCCESS })
+    pub fn reply(&self, hunted: &Hunted, style: Style) -> Reply {
+        let outcome = hunted.outcome(self.fail_on.map(Into::into));
+        let text = if self.format == FindingsFormat::Sarif {
+            Redacted::json(&hunted.sarif.json)
         } else {
-            ("PASS", SUCCESS)
+            let data = HuntReply {
+                result: outcome.token(),
+                report: hunted.report.to_string_lossy().into_owned(),
+                file: &hunted.file,
+            };
+            style.render(outcome.token(), &data, || {
+                listing(&hunted.file, &hunted.report)
+            })
         };
-        let text = match style {
-            _ if self.format == FindingsFormat::Sarif => json(&sarif.json),
-            Style::Json => json(&HuntReply {
-                result,
-                report: report.to_string_lossy().into_owned(),
-                file,
-            }),
-            Style::Quiet => format!("RESULT={result}\n"),
-            Style::Text => format!(
-                "{}{}\nRESULT={result}\n",
-                listing(file),
-                closing_line(file, report)
-            ),
-        };
-        Reply { text, code }
+        Reply::of(outcome, self.strict, text)
     }
 }

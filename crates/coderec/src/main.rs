@@ -2,9 +2,11 @@
 
 mod args;
 mod check;
+mod cid;
 mod claims;
 mod console;
 mod findings;
+mod graph;
 mod hunt;
 mod manual;
 mod mcp;
@@ -20,22 +22,19 @@ use std::sync::Arc;
 
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue};
-use coderec_semantic::Gap;
 use coderec_session::{
     Error, GcOptions, Impact, Listener, Matches, Session, SessionOptions, Shown, TriageOptions,
-    VerifyOptions, Written,
+    VerifyOptions, Written, ledger,
 };
-use coderec_source::prose::count;
+use coderec_source::Redacted;
 
 use self::args::queries::ImpactFormat;
-use self::args::{Cli, Command, FindingsFormat, Format, Full, GraphKind, Stored, Writing};
-use self::console::Console;
+use self::args::{Cli, Command, FindingsFormat, Format, Stored, Writing};
+use self::console::{Console, MAX_GAPS};
 use self::replies::{Reply, Style};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-const SHOWN_GAPS: usize = 5;
 
 fn main() -> ExitCode {
     // The message of a panic may quote the source, with its secrets.
@@ -48,37 +47,9 @@ fn main() -> ExitCode {
     }));
     let reply = match Cli::try_parse() {
         Ok(cli) => answer(&cli),
-        Err(_) if std::env::args_os().len() == 1 => Reply::plain(manual::WELCOME.to_owned()),
-        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
-            let _ = usage.print();
-            replies::refusal(
-                usage
-                    .render()
-                    .to_string()
-                    .trim_start_matches("error: ")
-                    .trim_end(),
-                Style::Json,
-            )
-        }
-        Err(mut usage) => {
-            let given = usage
-                .get(ContextKind::InvalidValue)
-                .or(usage.get(ContextKind::InvalidArg));
-            if given.is_some_and(|it| Path::new(&it.to_string()).is_dir()) {
-                usage.remove(ContextKind::SuggestedValue);
-                usage.insert(
-                    ContextKind::Suggested,
-                    ContextValue::StyledStrs(vec!["give the source folder with --sot".into()]),
-                );
-            }
-            usage.exit()
-        }
+        Err(error) => answer_usage_error(error),
     };
-    let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(reply.text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    match console::print(&reply.text) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             console::say(
                 "error",
@@ -90,22 +61,51 @@ fn main() -> ExitCode {
     }
 }
 
-fn answer(cli: &Cli) -> Reply {
-    let wants_json = cli.common.json
-        || match &cli.command {
-            Command::Graph(graph) => graph.format == Format::Json,
-            Command::Findings(findings) => findings.format == FindingsFormat::Json,
-            Command::Check(check) => check.format == FindingsFormat::Json,
-            Command::Verify(verify) => verify.format == FindingsFormat::Json,
-            Command::Hunt(hunt) => hunt.format == FindingsFormat::Json,
-            Command::Impact(impact) => impact.format == ImpactFormat::Json,
-            _ => false,
-        };
-    let style = match (wants_json, cli.common.quiet) {
-        (true, _) => Style::Json,
-        (_, true) => Style::Quiet,
-        _ => Style::Text,
+/// Where clap's own answer will do, this prints it and exits.
+fn answer_usage_error(mut error: clap::Error) -> Reply {
+    if std::env::args_os().len() == 1 {
+        return Reply::success(Redacted::of(manual::WELCOME));
+    }
+    if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") {
+        let _ = error.print();
+        let message = error.render().to_string();
+        return replies::refusal(
+            message.trim_start_matches("error: ").trim_end(),
+            Style::Json,
+        );
+    }
+    let given = error
+        .get(ContextKind::InvalidValue)
+        .or(error.get(ContextKind::InvalidArg));
+    if given.is_some_and(|given| Path::new(&given.to_string()).is_dir()) {
+        let hint = ContextValue::StyledStrs(vec!["give the source folder with --sot".into()]);
+        error.remove(ContextKind::SuggestedValue);
+        error.insert(ContextKind::Suggested, hint);
+    }
+    error.exit()
+}
+
+fn style(cli: &Cli) -> Style {
+    let has_json_format = match &cli.command {
+        Command::Graph(args) => args.format == Format::Json,
+        Command::Findings(args) => args.format == FindingsFormat::Json,
+        Command::Check(args) => args.format == FindingsFormat::Json,
+        Command::Verify(args) => args.format == FindingsFormat::Json,
+        Command::Hunt(args) => args.format == FindingsFormat::Json,
+        Command::Impact(args) => args.format == ImpactFormat::Json,
+        _ => false,
     };
+    if cli.common.json || has_json_format {
+        Style::Json
+    } else if cli.common.quiet {
+        Style::Quiet
+    } else {
+        Style::Text
+    }
+}
+
+fn answer(cli: &Cli) -> Reply {
+    let style = style(cli);
     let console = Console::new(cli.common.quiet, cli.common.timings);
     let outcome = run(cli, style, &console);
     console.finish();
@@ -119,167 +119,141 @@ fn answer(cli: &Cli) -> Reply {
     reply
 }
 
-fn run(
-    cli @ Cli { command, common }: &Cli,
-    style: Style,
-    console: &Arc<Console>,
-) -> Result<Reply, Error> {
-    let session = Session::new(
-        SessionOptions {
-            threads: common.threads.map(usize::from),
-            no_cache: common.no_cache,
-            config: common.config.clone(),
-        },
-        console.clone(),
-    )?
-    .blaming(command.blame())
-    .adopting(matches!(command, Command::Full(full) | Command::Cartography(full) if full.adopt));
-    let root = common.sot.as_deref().unwrap_or(Path::new("."));
-    let Some((flags, dir)) = command.models() else {
-        return dispatch(session, cli, root, style, console);
+fn run(cli: &Cli, style: Style, console: &Arc<Console>) -> Result<Reply, Error> {
+    let Cli { command, common } = cli;
+    let options = SessionOptions {
+        threads: common.threads.map(usize::from),
+        no_cache: common.no_cache,
+        config: common.config.clone(),
     };
-    let session = session.with_models(dir.map_or(root, |it| it), flags.options())?;
-    let outcome = dispatch(session.clone(), cli, root, style, console);
-    // A hunt has them among its own gaps.
-    if !matches!((command, &outcome), (Command::Hunt(_), Ok(_))) {
-        for it in session.models().usage().gaps.iter() {
-            console.warn(it);
+    let adopts = matches!(command, Command::Full(args) | Command::Cartography(args) if args.adopt);
+    let session = Session::new(options, console.clone())?
+        .blaming(command.blame())
+        .adopting(adopts);
+    let root = command
+        .dir()
+        .or(common.sot.as_deref())
+        .unwrap_or(Path::new("."));
+    let Some(model_args) = command.models() else {
+        return dispatch(&session, cli, root, style, console);
+    };
+
+    let session = session.with_models(root, model_args.options())?;
+    let outcome = dispatch(&session, cli, root, style, console);
+    // A hunt that succeeds has the models' gaps among its own.
+    if !matches!(command, Command::Hunt(_)) || outcome.is_err() {
+        for gap in &session.models().usage().gaps {
+            console.warn(gap);
         }
     }
-    if matches!(outcome, Err(Error::Waiting)) {
-        Ok(models::dry_run(session.models(), style))
-    } else {
-        outcome
+    match outcome {
+        Err(Error::Waiting) => Ok(models::dry_run(session.models(), style)),
+        outcome => outcome,
     }
 }
 
 fn dispatch(
-    session: Session,
+    session: &Session,
     Cli { command, common }: &Cli,
     root: &Path,
     style: Style,
     console: &Arc<Console>,
 ) -> Result<Reply, Error> {
-    let reply = |written: Written, writing: &Writing| {
-        warn_of(&written.cid.gaps, console);
+    let cid_reply = |written: Written, writing: &Writing| {
+        console.warn_of_gaps(&written.cid.gaps);
         if writing.open {
             open_page(&written.dir, console);
         }
-        replies::full(&written, writing.strict, style)
+        cid::full(&written, writing.strict, style)
     };
-    let stored = |it: &Stored| TriageOptions {
+    let triage_options = |stored: &Stored| TriageOptions {
         root: common.sot.clone(),
-        cid: it.cid.clone(),
+        cid: stored.cid.clone(),
     };
     Ok(match command {
-        Command::Full(Full { dir, writing, .. }) => reply(
-            session.full(dir.as_deref().unwrap_or(root), &writing.options())?,
-            writing,
+        Command::Full(args) => {
+            cid_reply(session.full(root, &args.writing.options())?, &args.writing)
+        }
+        Command::Cartography(args) => cid_reply(
+            session.cartography(root, &args.writing.options())?,
+            &args.writing,
         ),
-        Command::Cartography(Full { dir, writing, .. }) => reply(
-            session.cartography(dir.as_deref().unwrap_or(root), &writing.options())?,
-            writing,
-        ),
-        Command::Scope(scope) => reply(
-            session.scope(root, &scope.writing.options(), &scope.options())?,
-            &scope.writing,
-        ),
-        Command::Gc(gc) => replies::gc(
-            &session.gc(&GcOptions {
+        Command::Scope(args) => {
+            let written = session.scope(root, &args.writing.options(), &args.options())?;
+            cid_reply(written, &args.writing)
+        }
+        Command::Gc(args) => {
+            let options = GcOptions {
                 root: common.sot.clone(),
-                cid: gc.cid.clone(),
-                stale_days: gc.stale_days,
-            })?,
-            style,
-        ),
-        Command::Verify(verify) => {
+                cid: args.cid.clone(),
+                stale_days: args.stale_days,
+            };
+            cid::gc(&session.gc(&options)?, style)
+        }
+        Command::Verify(args) => {
             let options = VerifyOptions {
                 root: common.sot.clone(),
-                cid: verify.cid.clone(),
-                write: verify.write,
-                tracked_only: verify.tracked_only,
+                cid: args.cid.clone(),
+                write: args.write,
+                tracked_only: args.tracked_only,
             };
-            let verified = session.verify(&options)?;
-            let mut reply = replies::verify(&verified, verify.strict, style);
-            if verify.format == FindingsFormat::Sarif {
-                let coderec_session::Verified {
-                    dir,
-                    metadata,
-                    verification,
-                } = &verified;
-                let log = coderec_session::sarif::verify_log(
-                    verification,
-                    metadata,
-                    dir,
-                    coderec_session::BUILD,
-                );
-                reply.text = replies::sarif(&log, console);
-            }
-            reply
+            cid::verify(&session.verify(&options)?, args, style, console)
         }
         Command::Findings(args) => {
-            let found = session.findings(args.dir.as_deref().unwrap_or(root), &args.options())?;
-            warn_of(&found.gaps, console);
+            let found = session.findings(root, &args.options())?;
+            console.warn_of_gaps(&found.gaps);
             findings::found(&found, args, style, console)?
         }
         Command::Triage(args) => {
-            let listed = match args.id.as_deref().zip(args.decision) {
-                Some((id, decision)) => {
-                    session.decide(&stored(&args.stored), id, decision, args.why.as_deref())?
-                }
-                None if let Some(file) = &args.import => {
-                    session.import(&stored(&args.stored), file)?
-                }
-                None => session.triage(&stored(&args.stored))?,
+            let options = triage_options(&args.stored);
+            let listed = if let (Some(id), Some(decision)) = (&args.id, args.decision) {
+                session.decide(&options, id, decision, args.why.as_deref())?
+            } else if let Some(file) = &args.import {
+                session.import(&options, file)?
+            } else {
+                session.triage(&options)?
             };
             findings::triage(&listed, style)
         }
-        Command::Export(args) => findings::export(&session.export(&stored(args))?, style),
+        Command::Export(args) => findings::export(&session.export(&triage_options(args))?, style),
         Command::Rules => findings::rules(style),
         Command::Mechanisms(args) => {
-            let written =
-                session.mechanisms(args.dir.as_deref().unwrap_or(root), &args.options())?;
-            warn_of(&written.gaps, console);
-            let lines = match style {
-                Style::Quiet => vec![written.page.display().to_string()],
-                _ => coderec_session::ledger::summary(&written.file.ledger, &written.page),
-            };
-            queries::answer(&written.file, lines, style)
+            let written = session.mechanisms(root, &args.options())?;
+            console.warn_of_gaps(&written.gaps);
+            Reply::success(match style {
+                Style::Json => Redacted::json(&written.file),
+                Style::Quiet => Redacted::lines([written.page.to_string_lossy()]),
+                Style::Text => ledger::summary(&written.file.ledger, &written.page),
+            })
         }
-        Command::Check(args) => args.reply(
-            &session.check(root, &args.source.options(), &args.gates)?,
-            style,
-            console,
-        ),
-        Command::Claims(args) => args.run(&session, common.sot.clone(), style)?,
+        Command::Check(args) => {
+            let checked = session.check(root, &args.source.options(), &args.gates)?;
+            args.reply(&checked, style, console)
+        }
+        Command::Claims(args) => args.run(session, common.sot.clone(), style)?,
         Command::Hunt(args) => {
             let hunted = session.hunt(root, &args.options(style, console))?;
-            for it in hunted.file.gaps.iter().take(SHOWN_GAPS) {
-                console.warn(it);
+            for gap in hunted.file.gaps.iter().take(MAX_GAPS) {
+                console.warn(gap);
             }
-            if let Some(dir) = hunted.report.parent().filter(|_| args.open) {
+            if args.open
+                && let Some(dir) = hunted.report.parent()
+            {
                 open_page(dir, console);
             }
             args.reply(&hunted, style)
         }
-        Command::Map(args) if args.watch => queries::watch(
-            &session,
-            args.dir.as_deref().unwrap_or(root),
-            args.options(),
-            style,
-            console,
-        )?,
+        Command::Map(args) if args.watch => {
+            queries::watch(session, root, args.options(), style, console)?
+        }
         Command::Map(args) => {
-            let mapped = session.map(args.dir.as_deref().unwrap_or(root), &args.options())?;
-            warn_of(&mapped.gaps, console);
+            let mapped = session.map(root, &args.options())?;
+            console.warn_of_gaps(&mapped.gaps);
             queries::map(&mapped, style)
         }
         Command::Find(args) => {
-            let found = session.open(root, &args.source.options())?.find(
-                &args.query(),
-                args.kind(),
-                args.limit.get(),
-            )?;
+            let mut workspace = session.open(root, &args.source.options())?;
+            let found = workspace.find(&args.query(), args.kind(), args.limit.get())?;
             queries::answer(&found, found.lines(Matches::lines), style)
         }
         Command::Show(args) => {
@@ -302,72 +276,20 @@ fn dispatch(
                     workspace.impact(args.target.as_deref().unwrap_or_default(), args.walk())?
                 }
             };
-            match args.format == ImpactFormat::Mermaid && style != Style::Json {
-                true => Reply::plain(queries::mermaid(&impact)),
-                false => queries::answer(&impact, impact.lines(Impact::lines), style),
+            if args.format == ImpactFormat::Mermaid && style != Style::Json {
+                queries::mermaid(&impact)
+            } else {
+                queries::answer(&impact, impact.lines(Impact::lines), style)
             }
         }
-        Command::Mcp(args) => mcp::serve(
-            session,
-            args.dir.as_deref().unwrap_or(root),
-            args.source.options(),
-        )
-        .map(|()| Reply::plain(String::new()))?,
-        Command::Graph(args) => graph(&session, root, args, style, console)?,
-        Command::Completions { shell } => Reply::plain(manual::completions(*shell)),
-        Command::Man => Reply::plain(manual::man_page()),
+        Command::Mcp(args) => {
+            mcp::serve(session.clone(), root, args.source.options())?;
+            Reply::silent()
+        }
+        Command::Graph(args) => graph::run(session, root, args, style, console)?,
+        Command::Completions { shell } => Reply::success(manual::completions(*shell)),
+        Command::Man => Reply::success(manual::man_page()),
         Command::Schema { document } => replies::schema(*document),
-    })
-}
-
-fn graph(
-    session: &Session,
-    root: &Path,
-    args: &args::Graph,
-    style: Style,
-    console: &Console,
-) -> Result<Reply, Error> {
-    if let Some(conflict) = args.conflict() {
-        console::say("error", conflict);
-        return Ok(replies::refusal(conflict, style));
-    }
-    let options = args.options();
-    let format = if style == Style::Json {
-        Format::Json
-    } else {
-        args.format
-    };
-    let lists_unresolved = args.unresolved && format == Format::Tsv;
-    Ok(match args.of {
-        GraphKind::Imports => {
-            let imports = session.imports(root, &options)?;
-            warn_of(&imports.gaps, console);
-            if lists_unresolved {
-                Reply::plain(imports.unresolved_tsv())
-            } else {
-                replies::graph(&imports, format)
-            }
-        }
-        GraphKind::Calls => {
-            let calls = session.calls(root, &options)?;
-            warn_of(&calls.gaps, console);
-            if calls.sites.unresolved > 0 && !args.unresolved && format != Format::Json {
-                let unresolved = count(calls.sites.unresolved, "call site");
-                console.warn(&format!(
-                    "{unresolved} in the repository could not be resolved; --unresolved lists them"
-                ));
-            }
-            if lists_unresolved {
-                Reply::plain(calls.unresolved_tsv())
-            } else {
-                replies::graph(&calls, format)
-            }
-        }
-        GraphKind::Modules => {
-            let modules = session.modules(root, &options)?;
-            warn_of(&modules.gaps, console);
-            replies::graph(&modules, format)
-        }
     })
 }
 
@@ -377,23 +299,6 @@ fn open_page(dir: &Path, console: &Console) {
         console.warn(&format!(
             "no browser opens here: {cause}; open {} yourself",
             page.display()
-        ));
-    }
-}
-
-fn warn_of(gaps: &[Gap], console: &Console) {
-    for gap in gaps.iter().take(SHOWN_GAPS) {
-        console.warn(&format!(
-            "{}{}: {}",
-            gap.file,
-            gap.line.map(|line| format!(":{line}")).unwrap_or_default(),
-            gap.cause
-        ));
-    }
-    if gaps.len() > SHOWN_GAPS {
-        console.warn(&format!(
-            "{} more files were not read in full; `gaps` in the JSON lists them",
-            gaps.len() - SHOWN_GAPS
         ));
     }
 }

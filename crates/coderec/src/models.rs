@@ -5,10 +5,14 @@ use std::time::Duration;
 
 use clap::Args;
 use coderec_session::{ModelOptions, Models};
+use coderec_source::Redacted;
 use coderec_source::prose::{count, thousands};
 use serde_json::json;
 
-use crate::replies::{Reply, Style, json};
+use crate::replies::{Reply, Style};
+
+/// A longer limit is cut to a day, so that a deadline cannot overflow the clock.
+const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Models")]
@@ -38,26 +42,31 @@ pub struct ModelArgs {
 }
 
 impl ModelArgs {
+    /// The models that the flags name, or else the environment.
+    fn specs(&self) -> Vec<String> {
+        if self.no_model {
+            return Vec::new();
+        }
+        if !self.model.is_empty() {
+            return self.model.clone();
+        }
+        ["CODEREC_MODEL", "CODEREC_SECOND_MODEL"]
+            .iter()
+            .filter_map(|name| std::env::var(name).ok())
+            .filter(|spec| !spec.is_empty())
+            .collect()
+    }
+
     pub fn options(&self) -> ModelOptions {
-        let from_env = || {
-            ["CODEREC_MODEL", "CODEREC_SECOND_MODEL"]
-                .iter()
-                .filter_map(|it| std::env::var(it).ok())
-                .filter(|it| !it.is_empty())
-                .collect()
-        };
         let default = ModelOptions::default();
         ModelOptions {
-            specs: match self.model.is_empty() {
-                _ if self.no_model => Vec::new(),
-                true => from_env(),
-                false => self.model.clone(),
-            },
+            specs: self.specs(),
             max_tokens: self.max_tokens,
             reply_tokens: self.reply_tokens,
-            timeout: self.timeout.map_or(default.timeout, |it| {
-                Duration::from_secs(it.get().min(86_400))
-            }),
+            timeout: match self.timeout {
+                Some(seconds) => Duration::from_secs(seconds.get().min(MAX_TIMEOUT_SECONDS)),
+                None => default.timeout,
+            },
             jobs: self.jobs.map_or(default.jobs, usize::from),
             collect: self.dry_run,
             dry_run: self.dry_run,
@@ -68,28 +77,40 @@ impl ModelArgs {
 pub fn dry_run(models: &Models, style: Style) -> Reply {
     let tasks = models.pending();
     let usage = models.usage();
-    let tokens: usize = tasks.iter().map(|it| it.tokens).sum();
-    let total = format!(
-        "Would send {} with {} tokens; the cache answers {}. Replies count too, and may call for more tasks. Nothing was sent or written.\n",
+    let tokens: usize = tasks.iter().map(|task| task.tokens).sum();
+    if style == Style::Json {
+        return Reply::success(Redacted::json(&json!({
+            "result": "DRY-RUN",
+            "tokens": tokens,
+            "from_cache": usage.from_cache,
+            "gaps": usage.gaps,
+            "tasks": tasks,
+        })));
+    }
+    let mut text = Redacted::new();
+    if style == Style::Text {
+        for task in &tasks {
+            let head = format!(
+                "=== {} to {}: {} tokens",
+                task.label,
+                task.model,
+                thousands(task.tokens)
+            );
+            text.push(&Redacted::lines([
+                &head,
+                &task.prompt.system,
+                "",
+                &task.prompt.user,
+                "",
+            ]));
+        }
+    }
+    text.push_piece(&format!(
+        "Would send {} with {} tokens; the cache answers {}. Replies count too, and may call for \
+         more tasks. Nothing was sent or written.\n",
         count(tasks.len(), "task"),
         thousands(tokens),
         thousands(usage.from_cache),
-    );
-    let whole = tasks.iter().map(|it| {
-        format!(
-            "=== {} to {}: {} tokens\n{}\n\n{}\n\n",
-            it.label,
-            it.model,
-            thousands(it.tokens),
-            it.prompt.system,
-            it.prompt.user
-        )
-    });
-    Reply::plain(match style {
-        Style::Json => json(
-            &json!({"result": "DRY-RUN", "tokens": tokens, "from_cache": usage.from_cache, "gaps": usage.gaps, "tasks": tasks}),
-        ),
-        Style::Quiet => total,
-        Style::Text => whole.chain([total]).collect(),
-    })
+    ));
+    Reply::success(text)
 }

@@ -1,39 +1,52 @@
-//! What each command prints, as text or as JSON, and its exit code.
+//! A reply and its exit code, the replies for errors, and the schemas of all JSON replies.
 
 use coderec_report::codemap::store::{Headed, State};
 use coderec_report::codemap::{Dependencies, Functions, Structure, WarningsFile};
-use coderec_session::{
-    CallGraph, Cid, Error, ImportGraph, Listener, Metadata, ModuleGraph, Printable, Status,
-    Verification, Verified, Written, terminal,
-};
-use coderec_source::prose::{count, some_of};
-use coderec_source::redact;
+use coderec_session::{CallGraph, Cid, Error, ImportGraph, Listener, ModuleGraph, Outcome, sarif};
+use coderec_source::{Redacted, redact};
 use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, schema_for};
 use serde::Serialize;
 
-use crate::args::{Document, Format};
+use crate::args::Document;
+use crate::cid::{FullReply, VerifyReply};
 use crate::console::Console;
 use crate::findings::{ExportReply, FindingsReply, TriageReply};
 
+// The exit codes.
 pub const SUCCESS: u8 = 0;
 pub const FAILED: u8 = 1;
 pub const COULD_NOT_RUN: u8 = 2;
 pub const EMPTY: u8 = 3;
-const STALE: u8 = 4;
+pub const STALE: u8 = 4;
 
 /// Standard output, and the exit code.
 pub struct Reply {
-    pub text: String,
+    pub text: Redacted,
     pub code: u8,
 }
 
 impl Reply {
-    pub fn plain(text: String) -> Self {
+    pub fn success(text: Redacted) -> Self {
         Self {
             text,
             code: SUCCESS,
         }
+    }
+
+    pub fn silent() -> Self {
+        Self::success(Redacted::new())
+    }
+
+    /// With `strict`, a warning fails too.
+    pub fn of(outcome: Outcome, strict: bool, text: Redacted) -> Self {
+        let code = match outcome {
+            Outcome::Empty => EMPTY,
+            Outcome::Fail => FAILED,
+            Outcome::Warn if strict => FAILED,
+            Outcome::Warn | Outcome::Pass => SUCCESS,
+        };
+        Self { text, code }
     }
 }
 
@@ -45,28 +58,22 @@ pub enum Style {
     Json,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct FullReply<'a> {
-    result: Status,
-    /// The folder of the CID.
-    out: String,
-    metadata: &'a Metadata,
-    verification: &'a Verification,
-    /// How many modules have a current card.
-    modules: usize,
-    /// How many findings are CONFIRMED or DOWNGRADED.
-    findings: usize,
-    decisions: usize,
-    /// The modules whose stale cards `gc` deleted.
-    deleted: &'a [String],
-    /// The files that were not read in full.
-    gaps: &'a [coderec_semantic::Gap],
-}
-
-#[derive(Serialize, JsonSchema)]
-struct VerifyReply<'a> {
-    result: Status,
-    verification: &'a Verification,
+impl Style {
+    /// The output of a command that ends in a `result`: `data` as JSON, or `text` and that result.
+    pub fn render(
+        self,
+        result: &str,
+        data: &impl Serialize,
+        text: impl FnOnce() -> Redacted,
+    ) -> Redacted {
+        let mut output = match self {
+            Self::Json => return Redacted::json(data),
+            Self::Quiet => Redacted::new(),
+            Self::Text => text(),
+        };
+        output.push_piece(&format!("RESULT={result}\n"));
+        output
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -76,162 +83,12 @@ struct ErrorReply<'a> {
     error: &'a str,
 }
 
-pub fn json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("a reply has only strings for keys") + "\n"
-}
-
-fn verdict(
-    status: Status,
-    strict: bool,
-    style: Style,
-    text: impl FnOnce() -> String,
-    reply: &impl Serialize,
-) -> Reply {
-    let result = format!("RESULT={}\n", terminal::token(status));
-    let text = match style {
-        Style::Text => text() + &result,
-        Style::Quiet => result,
-        Style::Json => json(reply),
-    };
-    let code = match status {
-        Status::Invalid => FAILED,
-        Status::Degraded if strict => FAILED,
-        Status::Stale => STALE,
-        Status::Valid | Status::Degraded => SUCCESS,
-    };
-    Reply { text, code }
-}
-
-impl<'a> FullReply<'a> {
-    fn of(
-        Written {
-            dir, cid, deleted, ..
-        }: &'a Written,
-    ) -> Self {
-        Self {
-            result: cid.verification.status,
-            out: dir.to_string_lossy().into_owned(),
-            metadata: &cid.metadata,
-            verification: &cid.verification,
-            modules: cid.artifacts.modules.len(),
-            findings: cid.findings.iter().filter(|it| it.is_open()).count(),
-            decisions: cid.decisions.len(),
-            deleted,
-            gaps: &cid.gaps,
-        }
-    }
-}
-
-pub fn full(written: &Written, strict: bool, style: Style) -> Reply {
-    let Written {
-        dir,
-        cid:
-            Cid {
-                metadata,
-                verification,
-                artifacts,
-                ..
-            },
-        first_screen,
-        ..
-    } = written;
-    let text = || {
-        let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
-        let first = if metadata.extent.as_ref().is_some_and(|it| it.map_only) {
-            &artifacts.system_map
-        } else {
-            "README.md"
-        };
-        format!(
-            "{}\nRead {}, or open report.html beside it\n{status}",
-            terminal::first_screen(first_screen),
-            redact::clean(&dir.join(first).to_string_lossy())
-        )
-    };
-    verdict(
-        verification.status,
-        strict,
-        style,
-        text,
-        &FullReply::of(written),
-    )
-}
-
-pub fn gc(written: &Written, style: Style) -> Reply {
-    let Written {
-        cid: Cid {
-            metadata,
-            verification,
-            ..
-        },
-        deleted,
-        ..
-    } = written;
-    let text = || {
-        let names = if deleted.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", some_of(deleted.iter().cloned(), 12))
-        };
-        let status = terminal::verdict(verification, metadata.state.dirty_at_start, false);
-        format!(
-            "Deleted {}{names}\n{status}",
-            count(deleted.len(), "stale card")
-        )
-    };
-    verdict(
-        verification.status,
-        false,
-        style,
-        text,
-        &FullReply::of(written),
-    )
-}
-
-pub fn verify(
-    Verified {
-        dir,
-        metadata,
-        verification,
-    }: &Verified,
-    strict: bool,
-    style: Style,
-) -> Reply {
-    let text = || {
-        format!(
-            "{}\n{}",
-            redact::clean(&dir.to_string_lossy()),
-            terminal::verdict(verification, metadata.state.dirty_at_start, true)
-        )
-    };
-    verdict(
-        verification.status,
-        strict,
-        style,
-        text,
-        &VerifyReply {
-            result: verification.status,
-            verification,
-        },
-    )
-}
-
-pub fn graph(graph: &impl Printable, format: Format) -> Reply {
-    let text = match format {
-        Format::Json => json(graph),
-        Format::Tsv => graph.tsv(),
-        Format::Dot => graph.diagram().dot(),
-        Format::Mermaid => graph.diagram().mermaid(),
-    };
-    Reply::plain(text)
-}
-
 /// The text of a SARIF log. If results were left out of it, standard error says so.
-pub fn sarif(log: &coderec_session::sarif::Log, console: &Console) -> String {
+pub fn sarif(log: &sarif::Log, console: &Console) -> Redacted {
     if let Some(warning) = &log.warning {
         console.warn(warning);
     }
-    json(&log.json)
+    Redacted::json(&log.json)
 }
 
 pub fn schema(document: Document) -> Reply {
@@ -264,35 +121,34 @@ pub fn schema(document: Document) -> Reply {
     };
     // Formats such as `uint` are the generator's own, and a strict validator refuses them.
     RestrictFormats::default().transform(&mut schema);
-    Reply::plain(json(&schema))
+    Reply::success(Redacted::json(&schema))
 }
 
 pub fn error(error: &Error, style: Style) -> Reply {
-    match (error, style) {
-        (Error::NoSource(_), Style::Json) => Reply {
-            text: json(&ErrorReply {
-                result: "EMPTY",
-                error: &error.to_string(),
-            }),
-            code: EMPTY,
-        },
-        (Error::NoSource(_), _) => Reply {
-            text: "RESULT=EMPTY\n".to_owned(),
-            code: EMPTY,
-        },
-        _ => refusal(&error.to_string(), style),
+    let message = error.to_string();
+    if !matches!(error, Error::NoSource(_)) {
+        return refusal(&message, style);
     }
+    let result = Outcome::Empty.token();
+    let data = ErrorReply {
+        result,
+        error: &message,
+    };
+    Reply::of(
+        Outcome::Empty,
+        false,
+        style.render(result, &data, Redacted::new),
+    )
 }
 
 /// The reply of a command that could not run. The message itself goes to standard error.
 pub fn refusal(message: &str, style: Style) -> Reply {
-    let text = if style == Style::Json {
-        json(&ErrorReply {
+    let text = match style {
+        Style::Json => Redacted::json(&ErrorReply {
             result: "ERROR",
             error: &redact::clean(message),
-        })
-    } else {
-        String::new()
+        }),
+        Style::Text | Style::Quiet => Redacted::new(),
     };
     Reply {
         text,

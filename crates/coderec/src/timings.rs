@@ -5,40 +5,41 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 
-/// When each phase began, by the clock and by the CPU time of this process.
+/// When a phase began, by the clock and by the CPU time of this process.
+struct PhaseStart {
+    name: String,
+    wall: Instant,
+    cpu: Duration,
+}
+
 #[derive(Default)]
-pub struct Timings(Mutex<Vec<(String, Instant, Duration)>>);
+pub struct Timings(Mutex<Vec<PhaseStart>>);
 
 impl Timings {
     pub fn begin(&self, phase: &str) {
-        let cpu = ProcessTime::try_now()
-            .map(|it| it.as_duration())
-            .unwrap_or_default();
-        self.0.lock().expect("nothing fails under the lock").push((
-            phase.to_owned(),
-            Instant::now(),
-            cpu,
-        ));
+        let start = PhaseStart {
+            name: phase.to_owned(),
+            wall: Instant::now(),
+            cpu: ProcessTime::try_now()
+                .map(|time| time.as_duration())
+                .unwrap_or_default(),
+        };
+        self.0
+            .lock()
+            .expect("nothing fails under the lock")
+            .push(start);
     }
 
     /// Ends the last phase, and gives a line for each.
     pub fn lines(&self) -> Vec<String> {
         self.begin("");
-        let line = |pair: &[(String, Instant, Duration)]| {
-            let cpu = pair[1].2.saturating_sub(pair[0].2);
-            let wall = pair[1].1 - pair[0].1;
-            format!(
-                "{}: {:.3} s of CPU, {:.3} s",
-                pair[0].0,
-                cpu.as_secs_f64(),
-                wall.as_secs_f64()
-            )
-        };
-        self.0
-            .lock()
-            .expect("nothing fails under the lock")
-            .windows(2)
-            .map(line)
-            .collect()
+        let starts = self.0.lock().expect("nothing fails under the lock");
+        let mut lines = Vec::new();
+        for (phase, next) in starts.iter().zip(&starts[1..]) {
+            let cpu = next.cpu.saturating_sub(phase.cpu).as_secs_f64();
+            let wall = (next.wall - phase.wall).as_secs_f64();
+            lines.push(format!("{}: {cpu:.3} s of CPU, {wall:.3} s", phase.name));
+        }
+        lines
     }
 }

@@ -1,10 +1,16 @@
 //! What the gates of `check` found, as text.
 
-use coderec_rules::check::{Level, Outcome, Problem};
-use coderec_source::prose::{count, some_of, thousands};
-use coderec_source::redact;
+use std::cmp::Reverse;
 
+use coderec_rules::check::{Level, Outcome, Problem};
+use coderec_source::Redacted;
+use coderec_source::prose::{count, some_of, thousands};
+
+use crate::listing::redacted_lines;
 use crate::names::word;
+
+const MAX_OTHER_LINES: usize = 6;
+const MAX_REASONS: usize = 4;
 
 pub(crate) fn message(problem: &Problem) -> String {
     format!("{}. {}", problem.message, problem.detail)
@@ -12,67 +18,76 @@ pub(crate) fn message(problem: &Problem) -> String {
         .to_owned()
 }
 
-pub fn text(outcomes: &[Outcome]) -> String {
+pub fn text(outcomes: &[Outcome]) -> Redacted {
     let mut lines = Vec::new();
-    for gate in outcomes {
-        let is_repeat = |a: &Problem, b: &Problem| {
-            (&a.file, a.level, message(a)) == (&b.file, b.level, message(b))
-        };
-        for run in gate
+    for outcome in outcomes {
+        let repeats = outcome
             .findings
-            .chunk_by(is_repeat)
-            .chain(gate.notes.chunks(1))
-        {
-            let (it, others) = (
-                &run[0],
-                some_of(run[1..].iter().map(|it| it.line.to_string()), 6),
-            );
-            let also = if others.is_empty() {
-                others
-            } else {
-                format!(" Also on line {others}.")
-            };
-            lines.push(format!(
-                "{}:{}: {} {}: {}{also}",
-                it.file,
-                it.line,
-                gate.name,
-                word(it.level),
-                message(it)
-            ));
+            .chunk_by(|a, b| a.file == b.file && a.level == b.level && message(a) == message(b));
+        for problems in repeats.chain(outcome.notes.chunks(1)) {
+            lines.push(problem_line(outcome.name, &problems[0], &problems[1..]));
         }
     }
-    lines.extend((!lines.is_empty()).then(String::new));
-    for it in outcomes {
-        let with = |level| it.findings.iter().filter(|it| it.level == level).count();
-        let counts = [
-            (with(Level::Fail), "failure"),
-            (with(Level::Warn), "warning"),
-            (it.exempt.len(), "exemption"),
-        ];
-        let counts: String = counts
-            .iter()
-            .filter(|it| it.0 > 0)
-            .map(|(number, noun)| format!(", {}", count(*number, noun)))
-            .collect();
-        lines.push(format!(
-            "{:<12} {:<6} {} checked{counts}",
-            it.name,
-            word(it.result),
-            thousands(it.checked)
-        ));
-        let mut reasons: Vec<_> = it.unchecked.iter().collect();
-        reasons.sort_by_key(|it| std::cmp::Reverse(it.1));
-        let reasons = some_of(
-            reasons
-                .iter()
-                .map(|(why, number)| format!("{why} ({})", thousands(**number))),
-            4,
-        );
-        lines.extend((it.not_checked > 0).then(|| format!("{:20}not checked: {reasons}", "")));
+    if !lines.is_empty() {
+        lines.push(String::new());
     }
-    lines
-        .iter()
-        .map(|it| format!("{}\n", redact::clean(&it.replace('\n', " "))))
-        .collect()
+    for outcome in outcomes {
+        lines.push(totals_line(outcome));
+        if outcome.not_checked > 0 {
+            lines.push(unchecked_line(outcome));
+        }
+    }
+    redacted_lines(lines)
+}
+
+/// `repeats` are the same problem on other lines of the file.
+fn problem_line(gate: &str, problem: &Problem, repeats: &[Problem]) -> String {
+    let mut line = format!(
+        "{}:{}: {gate} {}: {}",
+        problem.file,
+        problem.line,
+        word(problem.level),
+        message(problem)
+    );
+    if !repeats.is_empty() {
+        let numbers = repeats.iter().map(|repeat| repeat.line.to_string());
+        line += &format!(" Also on line {}.", some_of(numbers, MAX_OTHER_LINES));
+    }
+    line
+}
+
+fn totals_line(outcome: &Outcome) -> String {
+    let mut line = format!(
+        "{:<12} {:<6} {} checked",
+        outcome.name,
+        word(outcome.result),
+        thousands(outcome.checked)
+    );
+    let total = |level| {
+        outcome
+            .findings
+            .iter()
+            .filter(|problem| problem.level == level)
+            .count()
+    };
+    for (number, noun) in [
+        (total(Level::Fail), "failure"),
+        (total(Level::Warn), "warning"),
+        (outcome.exempt.len(), "exemption"),
+    ] {
+        if number > 0 {
+            line += &format!(", {}", count(number, noun));
+        }
+    }
+    line
+}
+
+/// Why some things were not checked. It is indented to stand under the gate's counts.
+fn unchecked_line(outcome: &Outcome) -> String {
+    let mut reasons: Vec<_> = outcome.unchecked.iter().collect();
+    reasons.sort_by_key(|(_, number)| Reverse(**number));
+    let reasons = reasons
+        .into_iter()
+        .map(|(reason, number)| format!("{reason} ({})", thousands(*number)));
+    format!("{:20}not checked: {}", "", some_of(reasons, MAX_REASONS))
 }

@@ -1,14 +1,20 @@
 //! `cid.json`.
 
-use coderec_facts::{Flag, Process, Route, Store, UnknownVariable, Variable};
-use coderec_rules::findings::{Decision, Finding};
+use coderec_explain::outline::Outline;
+use coderec_facts::{Facts, Flag, Process, Route, Store, UnknownVariable, Variable};
+use coderec_rules::findings::{self, Decision, Evidence, EvidenceKind, Finding};
 use coderec_semantic::{Confidence, Dependency, Gap};
-use coderec_source::{Anchor, History, LeftOut, RunState};
+use coderec_source::{Anchor, History, LeftOut, Redacted, RunState};
 use coderec_verify::Verification;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const CID_VERSION: &str = "1.0.0";
+
+pub const FIRST_SCREEN_FILE: &str = "README.md";
+pub(crate) const MAP_FILE: &str = "system_map.md";
+pub(crate) const COHERENCE_FILE: &str = "coherence_report.md";
+pub(crate) const REGISTER_FILE: &str = "decision_register.md";
 
 /// The flags that decide which files are the source. `verify` uses them again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -59,6 +65,23 @@ pub struct Extent {
 pub struct Ratified {
     pub id: String,
     pub rationale: String,
+}
+
+impl Ratified {
+    /// Its entry in the decision register, if its finding is among `findings` and still open.
+    fn decision(&self, findings: &[Finding]) -> Option<Decision> {
+        let finding = findings
+            .iter()
+            .find(|finding| finding.id == self.id && finding.is_open())?;
+        Some(Decision {
+            id: format!("DEC-{}", self.id.rsplit('-').next()?),
+            title: finding.title.clone(),
+            confidence: findings::Confidence::Ratified,
+            anchor: finding.anchor(),
+            evidence: vec![Evidence::new(EvidenceKind::Triage, &self.rationale)],
+            module: None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -115,6 +138,42 @@ pub struct Metadata {
     pub extent: Option<Extent>,
 }
 
+impl Metadata {
+    /// Whether the CID is the system map alone.
+    pub fn is_map_only(&self) -> bool {
+        self.extent.as_ref().is_some_and(|extent| extent.map_only)
+    }
+
+    /// Whether the module at `path` has a current card.
+    pub(crate) fn covers(&self, path: &str) -> bool {
+        let Some(extent) = &self.extent else {
+            return true;
+        };
+        extent
+            .covered
+            .binary_search_by(|covered| covered.as_str().cmp(path))
+            .is_ok()
+    }
+
+    fn covers_finding(&self, finding: &Finding) -> bool {
+        let Some(extent) = &self.extent else {
+            return true;
+        };
+        !extent.map_only
+            && (finding.modules.is_empty()
+                || finding.modules.iter().any(|path| self.covers(path))
+                || extent.decided.contains(&finding.id))
+    }
+
+    fn covers_decision(&self, decision: &Decision) -> bool {
+        !self.is_map_only()
+            && decision
+                .module
+                .as_deref()
+                .is_none_or(|path| self.covers(path))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ModuleEntry {
     pub module_id: String,
@@ -163,7 +222,77 @@ pub struct Cid {
 }
 
 impl Cid {
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a CID has only strings for keys") + "\n"
+    /// Takes the part of an analysis that `metadata` covers. `cards` has, for each module, the path
+    /// of its card if it has a current one.
+    pub(crate) fn new(
+        facts: Facts,
+        outline: &Outline,
+        cards: &[Option<String>],
+        findings: &[Finding],
+        decisions: &[Decision],
+        metadata: Metadata,
+    ) -> Self {
+        let mut modules = Vec::new();
+        for ((id, module), card) in facts.modules.all().zip(cards) {
+            if let Some(card) = card {
+                modules.push(ModuleEntry {
+                    module_id: module.id(),
+                    path: module.path().to_owned(),
+                    card: card.clone(),
+                    sources_hash: outline.card(id).sources_hash.to_string(),
+                    footprint_hash: outline.card(id).footprint_hash.to_string(),
+                });
+            }
+        }
+        let findings: Vec<Finding> = findings
+            .iter()
+            .filter(|finding| metadata.covers_finding(finding))
+            .cloned()
+            .collect();
+        let mut decisions: Vec<Decision> = decisions
+            .iter()
+            .filter(|decision| metadata.covers_decision(decision))
+            .cloned()
+            .collect();
+        decisions.extend(
+            metadata
+                .ratified
+                .iter()
+                .filter_map(|ratified| ratified.decision(&findings)),
+        );
+        let mut not_analysed = Vec::new();
+        if metadata.is_map_only() {
+            not_analysed = vec!["findings".to_owned(), "decisions".to_owned()];
+        }
+        let wiring = facts.wiring;
+        Self {
+            cid_version: CID_VERSION.to_owned(),
+            metadata,
+            artifacts: Artifacts {
+                system_map: MAP_FILE.to_owned(),
+                coherence_report: COHERENCE_FILE.to_owned(),
+                decision_register: REGISTER_FILE.to_owned(),
+                modules,
+            },
+            verification: Verification::default(),
+            dependencies: facts.graph.packages.dependencies.clone(),
+            env: wiring.env.variables.clone(),
+            unknown_env: wiring.env.unknown.clone(),
+            flags: wiring.env.flags.clone(),
+            routes: wiring.routes.known.clone(),
+            unknown_routes: wiring.routes.unknown.clone(),
+            library_routes: wiring.routes.library.clone(),
+            processes: wiring.processes.clone(),
+            stores: wiring.stores.clone(),
+            findings,
+            decisions,
+            gaps: facts.graph.project.gaps(),
+            not_analysed,
+            claims: Vec::new(),
+        }
+    }
+
+    pub fn to_json(&self) -> Redacted {
+        Redacted::json(self)
     }
 }

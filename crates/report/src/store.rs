@@ -6,12 +6,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use coderec_rules::findings::Finding;
-use coderec_source::{Identity, text};
+use coderec_source::{Identity, Redacted, text};
 use coderec_verify::{JSON_FILE, TRIAGE_FILE, Verification};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use crate::markdown::MARKER;
-use crate::output::{self, Kept, Staging};
+use crate::claims::{self, Graded};
+use crate::output::{self, Kept, Staging, is_own_page};
 use crate::{Artifacts, Metadata, ModuleEntry, Triage, TriageError, html};
 
 const CARDS: &str = "modules";
@@ -38,9 +39,27 @@ pub enum StoreError {
 
 /// The parts of an earlier `cid.json` that a later run needs.
 #[derive(Deserialize)]
-struct Earlier {
+struct EarlierCid {
     metadata: Metadata,
     artifacts: Artifacts,
+}
+
+impl EarlierCid {
+    /// The paths of its cards, both current and stale.
+    fn into_cards(self) -> Vec<String> {
+        let mut cards: Vec<String> = self
+            .artifacts
+            .modules
+            .into_iter()
+            .map(|module| module.card)
+            .collect();
+        if let Some(extent) = self.metadata.extent {
+            cards.extend(extent.stale.into_iter().map(|stale| stale.card));
+        }
+        // The list comes from a file, which must not be able to name a path elsewhere for deletion.
+        cards.retain(|name| is_card(name));
+        cards
+    }
 }
 
 pub struct Store {
@@ -91,28 +110,37 @@ impl Store {
         }
     }
 
-    fn json(&self) -> Result<Option<serde_json::Value>, StoreError> {
-        self.text(JSON_FILE)?
-            .map(|text| serde_json::from_str(&text).map_err(|error| self.malformed(error)))
-            .transpose()
-    }
-
-    fn earlier(&self) -> Result<Option<Earlier>, StoreError> {
-        let Some(json) = self.json()? else {
+    /// `cid.json` as a `T`, if it is there.
+    fn json<T: DeserializeOwned>(&self) -> Result<Option<T>, StoreError> {
+        let Some(text) = self.text(JSON_FILE)? else {
             return Ok(None);
         };
-        match json["cid_version"]
-            .as_str()
-            .filter(|version| !version.starts_with("1."))
-        {
-            Some(version) => Err(StoreError::Newer {
-                path: self.dir.join(JSON_FILE),
-                version: version.to_owned(),
-            }),
-            None => Earlier::deserialize(&json)
-                .map(Some)
-                .map_err(|error| self.malformed(error)),
+        serde_json::from_str(&text)
+            .map(Some)
+            .map_err(|error| self.malformed(error))
+    }
+
+    fn earlier(&self) -> Result<Option<EarlierCid>, StoreError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            cid_version: Option<String>,
         }
+
+        let Some(text) = self.text(JSON_FILE)? else {
+            return Ok(None);
+        };
+        // A later format need not have the fields of this one, so its version is read first.
+        if let Ok(Versioned {
+            cid_version: Some(version),
+        }) = serde_json::from_str(&text)
+            && !version.starts_with("1.")
+        {
+            let path = self.dir.join(JSON_FILE);
+            return Err(StoreError::Newer { path, version });
+        }
+        serde_json::from_str(&text)
+            .map(Some)
+            .map_err(|error| self.malformed(error))
     }
 
     /// The metadata of the CID that is there, if one is.
@@ -130,26 +158,19 @@ impl Store {
 
     /// The text of a card, if `name` is that of one and it is there.
     pub fn card(&self, name: &str) -> Option<String> {
-        is_card(name)
-            .then(|| self.text(name).ok()?)?
-            .filter(|text| text.contains(MARKER))
+        if !is_card(name) {
+            return None;
+        }
+        self.text(name).ok()?.filter(|text| is_own_page(text))
     }
 
     /// The findings of the CID that is there.
     pub fn findings(&self) -> Result<Vec<Finding>, StoreError> {
-        #[derive(serde::Deserialize)]
+        #[derive(Default, Deserialize)]
         struct Findings {
             findings: Vec<Finding>,
         }
-        let read = self
-            .text(JSON_FILE)?
-            .map(|text| serde_json::from_str::<Findings>(&text))
-            .transpose();
-        let read = read.map_err(|error| StoreError::Unreadable {
-            path: self.dir.join(JSON_FILE),
-            cause: error.to_string(),
-        })?;
-        Ok(read.map(|it| it.findings).unwrap_or_default())
+        Ok(self.json::<Findings>()?.unwrap_or_default().findings)
     }
 
     /// The folder of its hunts.
@@ -157,11 +178,8 @@ impl Store {
         crate::hunt::Folder::inside(&self.dir)
     }
 
-    pub fn add_claims(&self, entries: &[crate::claims::Entry]) -> Result<(), StoreError> {
-        output::append(
-            &self.dir.join(crate::claims::FILE),
-            entries.iter().map(|it| serde_json::json!(it)),
-        )
+    pub fn add_claims(&self, entries: &[claims::Entry]) -> Result<(), StoreError> {
+        output::append(&self.dir.join(claims::FILE), entries)
     }
 
     pub fn triage(&self) -> Result<Triage, StoreError> {
@@ -210,42 +228,49 @@ impl Staged<'_> {
         self.files.key()
     }
 
-    pub fn write(&mut self, name: &str, text: &str) -> Result<(), StoreError> {
+    pub fn write(&mut self, name: &str, text: &Redacted) -> Result<(), StoreError> {
         self.files.write(name, text)
     }
 
-    pub fn write_all(&mut self, documents: &BTreeMap<String, String>) -> Result<(), StoreError> {
-        documents
-            .iter()
-            .try_for_each(|(name, text)| self.write(name, text))
+    pub fn write_all(&mut self, files: &BTreeMap<String, Redacted>) -> Result<(), StoreError> {
+        for (name, text) in files {
+            self.write(name, text)?;
+        }
+        Ok(())
     }
 
-    /// Writes the earlier `cid.json` again with another verification, and all else as it is.
+    /// Writes the earlier `cid.json` and page again with another verification.
     pub fn record(&mut self, verification: &Verification) -> Result<(), StoreError> {
-        self.amend("verification", verification)
+        self.amend_json("verification", verification)?;
+        self.amend_page(html::Part::verification(verification))
     }
 
-    /// The same for any one field.
-    pub fn amend(&mut self, field: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
-        let mut json = self.store.json()?.unwrap_or_default();
+    /// Writes the earlier `cid.json` and page again with other claims.
+    pub fn record_claims(&mut self, claims: &[Graded]) -> Result<(), StoreError> {
+        self.amend_json("claims", &claims)?;
+        self.amend_page(html::Part::claims(claims))
+    }
+
+    fn amend_json(&mut self, field: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
+        let mut json: serde_json::Value = self.store.json()?.unwrap_or_default();
         json[field] = serde_json::json!(value);
-        self.write(JSON_FILE, &format!("{json:#}\n"))?;
-        self.amend_page(field, value)
+        self.write(JSON_FILE, &Redacted::json(&json))
     }
 
-    fn amend_page(&mut self, part: &str, value: &impl serde::Serialize) -> Result<(), StoreError> {
-        let page = self
-            .store
-            .text(html::FILE)?
-            .filter(|it| it.contains(MARKER));
-        page.and_then(|it| html::amended(&it, part, value))
-            .map_or(Ok(()), |it| self.write(html::FILE, &it))
+    fn amend_page(&mut self, part: html::Part) -> Result<(), StoreError> {
+        if let Some(page) = self.store.text(html::FILE)?
+            && is_own_page(&page)
+            && let Some(amended) = part.replace_in(page)
+        {
+            self.write(html::FILE, &amended)?;
+        }
+        Ok(())
     }
 
     /// Writes the decisions on `findings` into a CID that is there.
     pub fn decide(&mut self, triage: &Triage, findings: &[Finding]) -> Result<(), StoreError> {
         self.write(TRIAGE_FILE, &triage.render(findings))?;
-        self.amend_page("decisions", &triage.rulings())
+        self.amend_page(html::Part::decisions(triage))
     }
 
     /// Puts the files in place. With `is_whole`, they are all of the CID, and cards that it no
@@ -256,26 +281,10 @@ impl Staged<'_> {
             return Err(StoreError::EditedMeanwhile(store.dir.join(TRIAGE_FILE)));
         }
         let mut old_cards = Vec::new();
-        if is_whole && let Some(earlier) = store.earlier()? {
-            old_cards.extend(
-                earlier
-                    .artifacts
-                    .modules
-                    .into_iter()
-                    .map(|module| module.card),
-            );
-            old_cards.extend(
-                earlier
-                    .metadata
-                    .extent
-                    .into_iter()
-                    .flat_map(|extent| extent.stale)
-                    .map(|stale| stale.card),
-            );
-        }
-        // The list comes from a file, which must not be able to name a path elsewhere for deletion.
-        old_cards.retain(|name| is_card(name));
         if is_whole {
+            if let Some(earlier) = store.earlier()? {
+                old_cards = earlier.into_cards();
+            }
             let cards = store.dir.join(CARDS);
             fs::create_dir_all(&cards)
                 .map_err(|cause| StoreError::Unwritable { path: cards, cause })?;

@@ -1,111 +1,55 @@
-//! Summaries that fit a screen, as plain text.
+//! What a terminal shows of a CID.
 
+use coderec_source::Redacted;
 use coderec_source::prose::{count, some_of, thousands};
-use coderec_source::redact;
-use coderec_verify::{GateStatus, Status, Verification};
-use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
+use coderec_verify::{Gate, GateStatus, Status, Verification};
 
+use crate::document::{Document, terminal};
 use crate::names::word;
-use crate::pages::headline;
+use crate::pages::{DIRTY_NOTE, NEXT_SECTION, REASONS_SECTION, headline};
 
-const SHOWN_DETAILS: usize = 3;
-const MAX_DETAIL: usize = 200;
+// These limits keep a verdict to one screen.
+const MAX_DETAILS: usize = 3;
+const MAX_DETAIL_BYTES: usize = 200;
+const MAX_FILES: usize = 8;
 
 /// The first screen without its quotations of reasons and its links.
-pub fn first_screen(readme: &str) -> String {
-    sections(readme)
-        .split('\x0c')
-        .filter(|section| !section.starts_with("Why ") && !section.starts_with("Next"))
-        .collect()
-}
-
-/// A page of paragraphs and lists as plain text.
-pub fn plain(page: &str) -> String {
-    sections(page).replace('\x0c', "")
-}
-
-/// The same with a form feed before each section.
-fn sections(page: &str) -> String {
-    let mut text = String::new();
-    for event in Parser::new(page) {
-        match event {
-            Event::Start(Tag::Heading {
-                level: HeadingLevel::H2,
-                ..
-            }) => text.push('\x0c'),
-            Event::Start(Tag::Item) => text.push_str("  "),
-            Event::Text(words) | Event::Code(words) => text.push_str(&words),
-            Event::End(TagEnd::Heading(_) | TagEnd::Paragraph | TagEnd::Item) => text.push('\n'),
-            _ => {}
-        }
-    }
-    text
+pub fn first_screen(page: &Document) -> Redacted {
+    terminal::render(&page.without_sections(&[REASONS_SECTION, NEXT_SECTION]))
 }
 
 /// The status, and what keeps it from being VALID. With `every_gate`, a line for each gate too.
-pub fn verdict(verification: &Verification, was_dirty: bool, every_gate: bool) -> String {
+pub fn verdict(verification: &Verification, was_dirty: bool, every_gate: bool) -> Redacted {
     let mut lines = Vec::new();
-    for gate in verification
-        .gates
-        .iter()
-        .filter(|gate| every_gate || gate.effect != Status::Valid)
-    {
-        let mut counts = match (gate.status, gate.not_checked) {
-            (GateStatus::Unverifiable, 0) => "nothing checked".to_owned(),
-            (_, 0) => format!("{} checked", thousands(gate.against_source)),
-            (_, unchecked) => format!(
-                "{} checked, {} not",
-                thousands(gate.against_source),
-                thousands(unchecked)
-            ),
-        };
-        if gate.rederived > 0 {
-            counts += &format!("; {} derived again", thousands(gate.rederived));
+    for gate in &verification.gates {
+        let lowers_status = gate.effect != Status::Valid;
+        if every_gate || lowers_status {
+            lines.push(gate_line(gate));
         }
-        lines.push(format!(
-            "Gate {} {:<17}{:<13}{counts}",
-            gate.gate,
-            gate.name,
-            word(gate.status)
-        ));
-        let details = if gate.effect == Status::Valid {
-            &[][..]
-        } else {
-            &gate.details
-        };
-        lines.extend(
-            details
-                .iter()
-                .take(SHOWN_DETAILS)
-                .map(|it| format!("  {}", &it[..it.floor_char_boundary(MAX_DETAIL)])),
-        );
-        lines.extend((details.len() > SHOWN_DETAILS).then(|| {
-            format!(
-                "  and {} more; --json lists them",
-                details.len() - SHOWN_DETAILS
-            )
-        }));
+        if lowers_status {
+            lines.extend(detail_lines(&gate.details));
+        }
     }
     for (label, files) in [
         ("Changed", &verification.changed_files),
         ("Stale", &verification.stale_documents),
     ] {
-        lines.extend(
-            (!files.is_empty()).then(|| format!("{label}: {}", some_of(files.iter().cloned(), 8))),
-        );
+        if !files.is_empty() {
+            lines.push(format!(
+                "{label}: {}",
+                some_of(files.iter().cloned(), MAX_FILES)
+            ));
+        }
     }
-    lines.extend(
-        verification
-            .changed_claims
-            .iter()
-            .map(|it| format!("Claim {it}")),
-    );
-    lines.extend(was_dirty.then(|| {
-        "The tree had uncommitted changes, so the status is at best DEGRADED.".to_owned()
-    }));
+    for change in &verification.changed_claims {
+        lines.push(format!("Claim {change}"));
+    }
+    if was_dirty {
+        lines.push(DIRTY_NOTE.to_owned());
+    }
     // To derive a statement again only compares the analysis with itself, so those are not counted
     // as checks.
-    let checked = verification
+    let checks = verification
         .gates
         .iter()
         .map(|gate| gate.against_source)
@@ -113,12 +57,44 @@ pub fn verdict(verification: &Verification, was_dirty: bool, every_gate: bool) -
     lines.push(format!(
         "{} ({} against the source)",
         headline(verification),
-        count(checked, "check")
+        count(checks, "check")
     ));
+    Redacted::lines(lines)
+}
+
+fn gate_line(gate: &Gate) -> String {
+    let checked = thousands(gate.against_source);
+    let mut counts = match (gate.status, gate.not_checked) {
+        (GateStatus::Unverifiable, 0) => "nothing checked".to_owned(),
+        (_, 0) => format!("{checked} checked"),
+        (_, unchecked) => format!("{checked} checked, {} not", thousands(unchecked)),
+    };
+    if gate.rederived > 0 {
+        counts += &format!("; {} derived again", thousands(gate.rederived));
+    }
+    format!(
+        "Gate {} {:<17}{:<13}{counts}",
+        gate.gate,
+        gate.name,
+        word(gate.status)
+    )
+}
+
+fn detail_lines(details: &[String]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for detail in details.iter().take(MAX_DETAILS) {
+        lines.push(format!(
+            "  {}",
+            &detail[..detail.floor_char_boundary(MAX_DETAIL_BYTES)]
+        ));
+    }
+    if details.len() > MAX_DETAILS {
+        lines.push(format!(
+            "  and {} more; --json lists them",
+            details.len() - MAX_DETAILS
+        ));
+    }
     lines
-        .iter()
-        .map(|line| line.replace(redact::is_unprintable, "\u{fffd}") + "\n")
-        .collect()
 }
 
 /// The token of a status, as `RESULT=` and JSON have it.

@@ -64,9 +64,9 @@ pub struct Rule {
     /// Ids, exemptions and suppressions go by this name, so it never changes.
     pub name: &'static str,
     pub output: Output,
-    /// What it reports, in Markdown. For a gate, what must hold.
+    /// What it reports, with names as code spans. For a gate, what must hold.
     pub finds: &'static str,
-    /// What it leaves alone, in Markdown.
+    /// What it leaves alone, with names as code spans.
     pub spares: &'static str,
     /// The languages whose nodes it is given. If this is empty, it is given those of all.
     pub languages: &'static [Family],

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use coderec_report::{Metadata, StoreError};
 use coderec_semantic::{Confidence, FileRole, GapKind, Symbol, run_of};
-use coderec_source::Omission;
 use coderec_source::prose::{code, count};
+use coderec_source::{Omission, Redacted};
 use coderec_verify::{ContractKind, Documents, JSON_FILE, ModuleFacts, Quality, Verification};
 
 use crate::Error;
@@ -18,7 +18,7 @@ type Contracts<'a> = HashMap<(&'a str, &'a str), Vec<(ContractKind, Option<Symbo
 struct Facts<'a> {
     analysis: &'a Analysis,
     metadata: &'a Metadata,
-    documents: Option<&'a BTreeMap<String, String>>,
+    documents: Option<&'a BTreeMap<String, Redacted>>,
     contracts: Contracts<'a>,
     /// The file, the name and the value of each.
     tokens: HashSet<(&'a str, &'a str, &'a str)>,
@@ -29,7 +29,7 @@ pub fn run_gates(
     dir: &Path,
     analysis: &Analysis,
     metadata: &Metadata,
-    documents: Option<&BTreeMap<String, String>>,
+    documents: Option<&BTreeMap<String, Redacted>>,
 ) -> Result<Verification, Error> {
     let cid = Documents::read(dir).map_err(|error| StoreError::Unreadable {
         path: dir.join(JSON_FILE),
@@ -257,7 +257,7 @@ impl coderec_verify::Analysis for Facts<'_> {
             .collect()
     }
 
-    fn documents(&self) -> Option<&BTreeMap<String, String>> {
+    fn documents(&self) -> Option<&BTreeMap<String, Redacted>> {
         self.documents
     }
 }

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use coderec_report::document::Document;
 use coderec_report::ledger::Header;
 use coderec_report::{Cid, Metadata, Settings, html, status_page};
 use coderec_source::{Identity, Mode, RunState, Source, StaleReason, Tree, redact, remote};
@@ -29,8 +30,7 @@ pub struct FullOptions {
 pub struct Written {
     pub dir: PathBuf,
     pub cid: Cid,
-    /// The first screen, as Markdown.
-    pub first_screen: String,
+    pub first_screen: Document,
     /// The paths of the modules whose stale cards were deleted.
     pub deleted: Vec<String>,
 }
@@ -113,9 +113,8 @@ impl Session {
         self.consult(|models| {
             report.cid.metadata.inferred = inferred::notes(models, &analysis, &report.cid)
         })?;
-        let documents = report.documents();
-        let first_screen = report.first_screen();
-        staged.write_all(&documents)?;
+        let pages = report.pages();
+        staged.write_all(&pages.files)?;
         staged.write_all(&plan.stale_cards)?;
         if !report.is_map() {
             staged.write(
@@ -134,7 +133,7 @@ impl Session {
         )?;
         let state = &cid.metadata.state;
         cid.verification =
-            facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&documents))?;
+            facts::run_gates(staged.dir(), &analysis, &cid.metadata, Some(&pages.files))?;
         let kept_stale = (!plan.stale_cards.is_empty()).then_some(StaleReason::ContentChanged);
         cid.verification.settle(
             state.dirty_at_start,
@@ -142,7 +141,7 @@ impl Session {
         );
         self.listener.phase("Writing the page", 0);
         let page = report.html(
-            &documents,
+            &pages,
             &triage,
             staged.key(),
             forge(&source, &report.cid.metadata.state),
@@ -155,7 +154,7 @@ impl Session {
         Ok(Written {
             dir: store.dir().to_owned(),
             cid,
-            first_screen,
+            first_screen: pages.first_screen,
             deleted: plan.deleted,
         })
     }

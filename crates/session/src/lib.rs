@@ -7,6 +7,7 @@
 //! [`Session::map`], [`Session::imports`], [`Session::calls`] or [`Session::modules`]. For queries,
 //! [`Session::open`] gives a [`Workspace`].
 
+mod agent;
 mod analysis;
 mod check;
 mod claim_ledger;
@@ -21,6 +22,7 @@ mod hunt;
 mod inferred;
 mod map;
 mod mechanisms;
+mod outcome;
 mod places;
 mod scope;
 mod session;
@@ -29,9 +31,11 @@ mod triage;
 mod unchanged;
 mod unread;
 mod verify;
+mod watch;
 mod why;
 mod workspace;
 
+pub use agent::{AgentSession, Job, JobState};
 pub use check::Checked;
 pub use claim_ledger::{NewClaim, NewDowngrade};
 pub use coderec_assist::models::{Models, Options as ModelOptions};
@@ -54,6 +58,7 @@ pub use graphs::GraphOptions;
 pub use hunt::{HuntOptions, Hunted, User};
 pub use map::{MapOptions, Mapped};
 pub use mechanisms::{Mechanisms, MechanismsOptions};
+pub use outcome::Outcome;
 pub use scope::{GcOptions, ScopeOptions};
 pub use session::{Listener, Session, SessionOptions};
 pub use triage::{Export, TriageOptions};

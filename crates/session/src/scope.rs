@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use coderec_report::{Extent, Metadata, StaleCard, Store, stale_card};
 use coderec_semantic::{Confidence, ModuleId, Project};
-use coderec_source::path;
+use coderec_source::{Redacted, path};
 use jiff::Timestamp;
 
 use crate::analysis::Analysis;
@@ -49,7 +49,7 @@ pub(crate) enum Wanted<'o> {
 pub(crate) struct Plan {
     pub extent: Option<Extent>,
     /// Their texts, by their paths in the CID.
-    pub stale_cards: BTreeMap<String, String>,
+    pub stale_cards: BTreeMap<String, Redacted>,
     pub deleted: Vec<String>,
 }
 

@@ -69,7 +69,7 @@ impl Session {
         let analysis = Analysis::of(self, graph, log, &tracer);
 
         self.listener.phase("Running the gates", 0);
-        let documents = analysis.report(metadata.clone()).documents();
+        let documents = analysis.report(metadata.clone()).pages().files;
         let mut verification = facts::run_gates(
             store.dir(),
             &analysis,

@@ -218,14 +218,9 @@ impl Workspace<'_> {
             let tracer = self.session.tracer(&self.source, &graph, None);
             let analysis = Analysis::of(self.session, graph, log, &tracer);
             let report = analysis.report(metadata);
-            let briefings = report
-                .briefings()
-                .into_iter()
-                .map(|(path, page)| (path, terminal::plain(&page)))
-                .collect();
             Ok(Pages {
-                overview: terminal::first_screen(&report.first_screen()),
-                briefings,
+                overview: terminal::first_screen(&report.first_screen()).into(),
+                briefings: report.briefings(),
             })
         };
         let new = self.session.run(|| {

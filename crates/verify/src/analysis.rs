@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use coderec_source::Redacted;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ContractKind {
     Export,
@@ -69,5 +71,5 @@ pub trait Analysis: Sync {
     /// write.
     ///
     /// There are none if another build wrote the CID, since its wording may differ.
-    fn documents(&self) -> Option<&BTreeMap<String, String>>;
+    fn documents(&self) -> Option<&BTreeMap<String, Redacted>>;
 }

@@ -6,7 +6,7 @@ mod graph;
 pub mod queries;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use coderec_session::{Mode, SourceOptions};
@@ -156,14 +156,26 @@ pub enum Command {
 }
 
 impl Command {
-    /// The flags for models, and the root if the command names one itself.
-    pub fn models(&self) -> Option<(&ModelArgs, Option<&PathBuf>)> {
+    /// The source root, if the command takes it as an argument and one was given.
+    pub fn dir(&self) -> Option<&Path> {
         match self {
-            Self::Full(it) | Self::Cartography(it) => Some((&it.writing.models, it.dir.as_ref())),
-            Self::Scope(it) => Some((&it.writing.models, None)),
-            Self::Mechanisms(it) => Some((&it.models, it.dir.as_ref())),
-            Self::Map(it) => Some((&it.models, it.dir.as_ref())),
-            Self::Hunt(it) => Some((&it.models, None)),
+            Self::Full(args) | Self::Cartography(args) => args.dir.as_deref(),
+            Self::Findings(args) => args.dir.as_deref(),
+            Self::Mechanisms(args) => args.dir.as_deref(),
+            Self::Map(args) => args.dir.as_deref(),
+            Self::Mcp(args) => args.dir.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The flags for models, if the command can use one.
+    pub fn models(&self) -> Option<&ModelArgs> {
+        match self {
+            Self::Full(args) | Self::Cartography(args) => Some(&args.writing.models),
+            Self::Scope(args) => Some(&args.writing.models),
+            Self::Mechanisms(args) => Some(&args.models),
+            Self::Map(args) => Some(&args.models),
+            Self::Hunt(args) => Some(&args.models),
             _ => None,
         }
     }
@@ -173,7 +185,7 @@ impl Command {
             Self::Full(Full { writing, .. })
             | Self::Cartography(Full { writing, .. })
             | Self::Scope(Scope { writing, .. }) => writing.blame,
-            Self::Mechanisms(it) => it.blame,
+            Self::Mechanisms(args) => args.blame,
             _ => None,
         }
     }

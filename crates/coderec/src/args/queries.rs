@@ -85,8 +85,8 @@ impl Find {
         let filters = self
             .tag
             .iter()
-            .map(|it| format!("tag:{it}"))
-            .chain(self.spec.iter().map(|it| format!("spec:{it}")));
+            .map(|tag| format!("tag:{tag}"))
+            .chain(self.spec.iter().map(|section| format!("spec:{section}")));
         self.words
             .iter()
             .cloned()
@@ -96,7 +96,7 @@ impl Find {
     }
 
     pub fn kind(&self) -> Option<FindKind> {
-        self.kind.map(|it| match it {
+        self.kind.map(|kind| match kind {
             Kind::File => FindKind::File,
             Kind::Symbol => FindKind::Symbol,
             Kind::Route => FindKind::Route,

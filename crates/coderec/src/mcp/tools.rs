@@ -3,8 +3,10 @@
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
-use coderec_session::{FindKind, Walk, Workspace, listing};
-use coderec_source::{path, redact};
+use coderec_session::{
+    AgentSession, Error, FindKind, Job, Matches, Shown, Walk, Workspace, listing,
+};
+use coderec_source::{Redacted, prose, redact};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -13,7 +15,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::page::Paging;
-use super::tasks::{Claims, Desk, Job, Submission};
+use super::tasks::{self, Claims, Submission};
+
+const DEFAULT_DEPTH: usize = 2;
+const MAX_ERROR_BYTES: usize = 3000;
 
 #[derive(Deserialize, JsonSchema)]
 struct Find {
@@ -25,7 +30,7 @@ struct Find {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Show {
+struct Target {
     /// A file, a folder, `file:line`, `file::symbol` or a bare name.
     target: String,
 }
@@ -68,7 +73,7 @@ struct Paged<T> {
 }
 
 /// A tool that only reads, and whose reply comes in pages.
-fn tool<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
+fn reader<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool {
     writer::<Paged<T>>(name, description).annotate(
         ToolAnnotations::new()
             .read_only(true)
@@ -99,31 +104,31 @@ fn writer<T: JsonSchema>(name: &'static str, description: &'static str) -> Tool 
 
 pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     vec![
-        tool::<Nothing>(
+        reader::<Nothing>(
             "overview",
             "What the repository is: its stack, processes, stores, what to read first, the main write path and the top findings.",
         ),
-        tool::<Find>(
+        reader::<Find>(
             "find",
             "Files, symbols, routes and environment variables, ranked, each with its file and line.",
         ),
-        tool::<Show>(
+        reader::<Target>(
             "show",
             "A symbol's source with its callers and callees, a file's outline and whether it is the copy that runs, or a module's briefing.",
         ),
-        tool::<Impact>(
+        reader::<Impact>(
             "impact",
             "What a change reaches: callers level by level, then routes, tests and spec sections. A lower bound.",
         ),
-        tool::<Show>(
+        reader::<Target>(
             "why",
             "The comments, commits, documents and tests that explain a line, a symbol or a file. Use it before you remove something odd.",
         ),
-        tool::<Findings>(
+        reader::<Findings>(
             "findings",
             "What is wrong: dead code, contradictions, hidden coupling, copies and version conflicts, the gravest first.",
         ),
-        tool::<Nothing>(
+        reader::<Nothing>(
             "stale_copies",
             "Backups, near-duplicates, orphans and stale build output, and which copy runs. Use it when an edit seems to have no effect.",
         ),
@@ -147,110 +152,122 @@ fn parse<T: DeserializeOwned>(arguments: &JsonObject) -> Result<T, String> {
         .map_err(|cause| format!("{cause}; see the tool's schema"))
 }
 
-fn lines(
-    workspace: &mut Workspace,
-    name: &str,
-    arguments: &JsonObject,
-) -> Result<Result<Vec<String>, coderec_session::Error>, String> {
-    let split = |text: String| text.lines().map(str::to_owned).collect();
-    Ok(match name {
-        "overview" => workspace.overview().map(split),
+/// Why a call has no reply, in words for the agent.
+struct Refusal(String);
+
+impl From<String> for Refusal {
+    fn from(cause: String) -> Self {
+        Self(cause)
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// The whole reply of a tool that only reads.
+fn read(workspace: &mut Workspace, name: &str, arguments: &JsonObject) -> Result<String, Refusal> {
+    let lines = match name {
+        "overview" => return Ok(workspace.overview()?),
+        "findings" => return findings(workspace, parse(arguments)?),
         "find" => {
             let Find { query, kind } = parse(arguments)?;
             workspace
-                .find(&query, kind, usize::MAX)
-                .map(|found| found.lines(coderec_session::Matches::lines))
+                .find(&query, kind, usize::MAX)?
+                .lines(Matches::lines)
         }
-        "show" => workspace
-            .show(&parse::<Show>(arguments)?.target)
-            .map(|shown| shown.lines(coderec_session::Shown::lines)),
-        "why" => workspace
-            .why(&parse::<Show>(arguments)?.target)
-            .map(|it| it.lines()),
-        "impact" => {
-            let Impact {
-                target,
-                diff,
-                backward,
-                depth,
-            } = parse(arguments)?;
-            let walk = Walk {
-                depth: depth.map_or(2, usize::from),
-                is_backward: backward,
-            };
-            let impact = match (target, diff) {
-                (Some(_), Some(_)) => {
-                    return Err("give `target` or `diff`, and not both".to_owned());
-                }
-                (Some(target), _) => workspace.impact(&target, walk),
-                (_, base) => workspace.impact_of_diff(base.as_deref().unwrap_or("HEAD"), walk),
-            };
-            impact.map(|impact| impact.lines(coderec_session::Impact::lines))
+        "show" => {
+            let Target { target } = parse(arguments)?;
+            workspace.show(&target)?.lines(Shown::lines)
         }
-        "findings" => {
-            let Findings {
-                path,
-                since,
-                detailed,
-            } = parse(arguments)?;
-            workspace
-                .within(path.as_deref().unwrap_or("."))
-                .and_then(|dir| {
-                    let mut all = workspace.findings(since.as_deref())?.findings;
-                    all.retain(|it| {
-                        [&it.finding.file]
-                            .into_iter()
-                            .chain(it.finding.related.iter().map(|it| &it.file))
-                            .any(|file| path::is_within(file, &dir))
-                    });
-                    Ok(split(listing::text(&all, detailed)))
-                })
+        "why" => {
+            let Target { target } = parse(arguments)?;
+            workspace.why(&target)?.lines()
         }
-        _ => workspace.warnings().map(|warnings| {
-            let all = warnings
-                .all()
-                .into_iter()
-                .map(|(level, concern, action)| format!("{level:?}: {concern} {action}"));
-            Some(all.collect::<Vec<_>>())
-                .filter(|it| !it.is_empty())
-                .unwrap_or_else(|| vec!["All seven detectors ran, and found nothing.".to_owned()])
-        }),
+        "impact" => impact(workspace, parse(arguments)?)?,
+        _ => stale_copies(workspace)?,
+    };
+    Ok(lines.iter().flat_map(|line| [line, "\n"]).collect())
+}
+
+fn impact(workspace: &mut Workspace, arguments: Impact) -> Result<Vec<String>, Refusal> {
+    let walk = Walk {
+        depth: arguments.depth.map_or(DEFAULT_DEPTH, usize::from),
+        is_backward: arguments.backward,
+    };
+    let impact = match (arguments.target, arguments.diff) {
+        (Some(_), Some(_)) => {
+            return Err(Refusal("give `target` or `diff`, and not both".to_owned()));
+        }
+        (Some(target), None) => workspace.impact(&target, walk)?,
+        (None, base) => workspace.impact_of_diff(base.as_deref().unwrap_or("HEAD"), walk)?,
+    };
+    Ok(impact.lines(coderec_session::Impact::lines))
+}
+
+fn findings(workspace: &mut Workspace, arguments: Findings) -> Result<String, Refusal> {
+    let dir = workspace.within(arguments.path.as_deref().unwrap_or("."))?;
+    let found = workspace.findings(arguments.since.as_deref())?;
+    Ok(listing::text(&found.into_findings_within(&dir), arguments.detailed).into())
+}
+
+fn stale_copies(workspace: &mut Workspace) -> Result<Vec<String>, Refusal> {
+    let mut lines = Vec::new();
+    for (level, concern, action) in workspace.warnings()?.all() {
+        lines.push(format!("{level:?}: {concern} {action}"));
+    }
+    if lines.is_empty() {
+        lines.push("All seven detectors ran, and found nothing.".to_owned());
+    }
+    Ok(lines)
+}
+
+/// A misspelled argument would otherwise be ignored, and the reply would mislead.
+fn require_known_arguments(name: &str, arguments: &JsonObject) -> Result<(), String> {
+    let tool = ALL.iter().find(|tool| tool.name == name);
+    let properties = tool.and_then(|tool| tool.input_schema.get("properties")?.as_object());
+    let known: Vec<&str> = properties
+        .into_iter()
+        .flatten()
+        .map(|(key, _)| key.as_str())
+        .collect();
+    match arguments.keys().find(|key| !known.contains(&key.as_str())) {
+        Some(unknown) => Err(format!(
+            "unknown argument `{unknown}`; the tool takes {}",
+            known.join(", ")
+        )),
+        None => Ok(()),
+    }
+}
+
+fn answer(
+    workspace: &mut Workspace,
+    agent: &mut AgentSession,
+    name: &str,
+    arguments: &JsonObject,
+) -> Result<Redacted, Refusal> {
+    require_known_arguments(name, arguments)?;
+    Ok(match name {
+        "claims" => tasks::claims(agent, parse(arguments)?)?,
+        "next_task" => tasks::next_task(agent, parse(arguments)?)?,
+        "submit_answer" => tasks::submit_answer(agent, parse(arguments)?)?,
+        _ => {
+            let paging: Paging = parse(arguments)?;
+            paging.page(&read(workspace, name, arguments)?)?
+        }
     })
 }
 
 /// The reply of a tool of [`ALL`], or what is wrong with the call.
 pub fn call(
     workspace: &mut Workspace,
-    desk: &mut Desk,
+    agent: &mut AgentSession,
     name: &str,
-    arguments: JsonObject,
-) -> Result<String, String> {
-    let schema = ALL
-        .iter()
-        .find(|it| it.name == name)
-        .map(|it| it.input_schema.clone())
-        .unwrap_or_default();
-    let known = || {
-        schema
-            .get("properties")
-            .and_then(|it| it.as_object())
-            .into_iter()
-            .flat_map(|it| it.keys().map(String::as_str))
-    };
-    let mut answer = || {
-        if let Some(unknown) = arguments.keys().find(|key| !known().any(|it| it == *key)) {
-            return Err(format!(
-                "unknown argument `{unknown}`; the tool takes {}",
-                known().collect::<Vec<_>>().join(", ")
-            ));
-        }
-        match name {
-            "claims" => desk.claims(parse(&arguments)?),
-            "next_task" => desk.next(parse(&arguments)?),
-            "submit_answer" => desk.submit(parse(&arguments)?),
-            _ => parse::<Paging>(&arguments)?
-                .page(&lines(workspace, name, &arguments)?.map_err(|error| error.to_string())?),
-        }
-    };
-    answer().map_err(|cause| coderec_source::prose::cut(&redact::clean(&cause), 3000))
+    arguments: &JsonObject,
+) -> Result<Redacted, Redacted> {
+    answer(workspace, agent, name, arguments).map_err(|Refusal(cause)| {
+        Redacted::of(&prose::cut(&redact::clean(&cause), MAX_ERROR_BYTES))
+    })
 }

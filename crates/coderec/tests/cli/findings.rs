@@ -208,7 +208,7 @@ fn a_new_use_outside_the_source_makes_the_cid_stale() {
 fn the_page_on_the_rules_is_fresh() {
     let written = fs::read_to_string("../../docs/rules.md").unwrap();
     assert!(
-        written == coderec_session::rules_page(),
+        written == coderec_session::rules_page().as_str(),
         "run `cargo run -- rules > docs/rules.md`"
     );
 }

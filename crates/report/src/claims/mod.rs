@@ -5,11 +5,12 @@ mod pages;
 
 use std::collections::HashMap;
 
-use coderec_source::Anchor;
+use coderec_source::{Anchor, redact};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::pages::{PAGE, listing, patch};
+use crate::json_lines;
 
 pub const FILE: &str = "claims.jsonl";
 
@@ -120,93 +121,135 @@ pub struct Graded {
 pub fn parse(text: &str, is_shared: bool) -> (Vec<Entry>, Vec<(usize, String)>) {
     let mut entries = Vec::new();
     let mut faults = Vec::new();
-    for (number, line) in (1..)
-        .zip(text.lines())
-        .filter(|(_, it)| !it.trim().is_empty())
-    {
-        let describe = |cause: serde_json::Error| match cause.is_eof() {
-            true => "it breaks off".to_owned(),
-            false => cause
-                .to_string()
-                .split(" at line")
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
-        };
-        match serde_json::from_str(line)
-            .map_err(describe)
-            .and_then(crate::json_lines::normalised)
-        {
-            Ok(entry) if is_shared && entry["type"] != "claim" && entry["type"] != "downgrade" => {}
-            Ok(entry) => match serde_json::from_value(entry) {
-                Ok(entry) => entries.push(entry),
-                Err(cause) => faults.push((number, describe(cause))),
-            },
+    for (number, line) in (1..).zip(text.lines()) {
+        if line.trim().is_empty() {
+            continue;
+        }
+        match parse_line(line, is_shared) {
+            Ok(entry) => entries.extend(entry),
             Err(cause) => faults.push((number, cause)),
         }
     }
     (entries, faults)
 }
 
+/// `None` for a line of the team's file that is about something else.
+fn parse_line(line: &str, is_shared: bool) -> Result<Option<Entry>, String> {
+    let object = json_lines::normalised(serde_json::from_str(line).map_err(describe)?)?;
+    if is_shared && object["type"] != "claim" && object["type"] != "downgrade" {
+        return Ok(None);
+    }
+    serde_json::from_value(object).map(Some).map_err(describe)
+}
+
+/// The cause of an error without its position, which is within one line and would mislead.
+fn describe(error: serde_json::Error) -> String {
+    if error.is_eof() {
+        return "it breaks off".to_owned();
+    }
+    let message = error.to_string();
+    message
+        .split(" at line")
+        .next()
+        .unwrap_or_default()
+        .to_owned()
+}
+
+impl Graded {
+    fn as_recorded(claim: &Claim) -> Self {
+        Self {
+            id: claim.id.clone(),
+            text: claim.text.clone(),
+            grade: claim.grade,
+            weakest_link: None,
+            anchors: claim.anchors.iter().map(|pin| pin.anchor.clone()).collect(),
+            recorded: claim.clone(),
+            downgrades: Vec::new(),
+        }
+    }
+
+    fn apply(&mut self, downgrade: &Downgrade) {
+        // The team's file and the CID's own may both have the line.
+        if self.downgrades.contains(downgrade) {
+            return;
+        }
+        self.grade = self.grade.max(downgrade.grade);
+        if let Some(text) = &downgrade.text {
+            self.text = text.clone();
+        }
+        self.downgrades.push(downgrade.clone());
+    }
+
+    /// A copy for a page. A ledger may have been edited by hand, so all free text is redacted.
+    fn redacted(&self) -> Self {
+        let mut claim = self.clone();
+        let recorded = &mut claim.recorded;
+        let mut texts = vec![&mut claim.text, &mut recorded.text, &mut recorded.by];
+        for downgrade in &mut claim.downgrades {
+            let measurement = &mut downgrade.measurement;
+            texts.extend([
+                &mut downgrade.weak_link,
+                &mut downgrade.by,
+                &mut measurement.command,
+                &mut measurement.output,
+                &mut measurement.tool_version,
+            ]);
+        }
+        for text in texts {
+            *text = redact::clean(text).into_owned();
+        }
+        claim
+    }
+}
+
 /// Each claim, in the order of the ledger. One that rests on a claim which the ledger lacks is
 /// unverified.
 pub fn graded(entries: &[Entry]) -> Vec<Graded> {
-    let mut all = Vec::<Graded>::new();
-    let mut places = HashMap::new();
+    let mut claims: Vec<Graded> = Vec::new();
+    let mut positions: HashMap<&str, usize> = HashMap::new();
     for entry in entries {
-        if let Entry::Claim(it) = entry
-            && *places.entry(it.id.as_str()).or_insert(all.len()) == all.len()
+        if let Entry::Claim(claim) = entry
+            && !positions.contains_key(claim.id.as_str())
         {
-            all.push(Graded {
-                id: it.id.clone(),
-                text: it.text.clone(),
-                grade: it.grade,
-                weakest_link: None,
-                anchors: it.anchors.iter().map(|pin| pin.anchor.clone()).collect(),
-                recorded: it.clone(),
-                downgrades: Vec::new(),
-            });
+            positions.insert(&claim.id, claims.len());
+            claims.push(Graded::as_recorded(claim));
         }
     }
     for entry in entries {
-        if let Entry::Downgrade(it) = entry
-            && let Some(claim) = places
-                .get(it.claim.as_str())
-                .map(|at| &mut all[*at])
-                .filter(|claim| !claim.downgrades.contains(it))
+        if let Entry::Downgrade(downgrade) = entry
+            && let Some(position) = positions.get(downgrade.claim.as_str())
         {
-            (claim.grade, claim.text) = (
-                claim.grade.max(it.grade),
-                it.text.clone().unwrap_or(claim.text.clone()),
-            );
-            claim.downgrades.push(it.clone());
+            claims[*position].apply(downgrade);
         }
     }
     // A merge may have put the lines in any order. Grades only fall, so this ends.
-    let mut is_settled = false;
-    while !std::mem::replace(&mut is_settled, true) {
-        for at in 0..all.len() {
-            let link = |id: &String| {
-                places
-                    .get(id.as_str())
-                    .map_or((Grade::Unverified, id.clone()), |at| {
-                        (
-                            all[*at].grade,
-                            all[*at].weakest_link.clone().unwrap_or(id.clone()),
-                        )
-                    })
-            };
-            if let Some((grade, id)) = all[at]
+    while lower_to_weakest_links(&mut claims, &positions) {}
+    claims
+}
+
+/// Gives each claim the grade of the weakest that it rests on. Says whether any grade fell.
+fn lower_to_weakest_links(claims: &mut [Graded], positions: &HashMap<&str, usize>) -> bool {
+    let mut has_changed = false;
+    for index in 0..claims.len() {
+        let links =
+            claims[index]
                 .recorded
                 .rests_on
                 .iter()
-                .map(link)
-                .max()
-                .filter(|it| it.0 > all[at].grade)
-            {
-                (all[at].grade, all[at].weakest_link, is_settled) = (grade, Some(id), false);
-            }
+                .map(|id| match positions.get(id.as_str()) {
+                    Some(position) => {
+                        let link = &claims[*position];
+                        (link.grade, link.weakest_link.as_ref().unwrap_or(id).clone())
+                    }
+                    None => (Grade::Unverified, id.clone()),
+                });
+        if let Some((grade, id)) = links.max()
+            && grade > claims[index].grade
+        {
+            claims[index].grade = grade;
+            claims[index].weakest_link = Some(id);
+            has_changed = true;
         }
     }
-    all
+    has_changed
 }

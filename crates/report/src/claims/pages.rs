@@ -1,179 +1,200 @@
 //! Claims in the files of a CID. Each file has them in one block, which can be replaced with no
 //! analysis.
 
-use coderec_source::prose::{code, count, some_of};
-use coderec_source::{path, redact};
+use coderec_source::prose::count;
+use coderec_source::{Redacted, path};
 use coderec_verify::{CLAIMS_END, CLAIMS_START, without_claims};
 
 use super::{Downgrade, Grade, Graded};
-use crate::ModuleEntry;
-use crate::markdown::{MARKER, Page, link, message, text};
+use crate::document::markdown::{self, MARKER};
+use crate::document::{Document, Spans, code, labelled, link, message, some_of, strong, text};
+use crate::listing::redacted_lines;
 use crate::names::word;
-use crate::pages::labelled;
+use crate::{FIRST_SCREEN_FILE, ModuleEntry, phrases, spans};
 
 pub const PAGE: &str = "claims.md";
 
-fn anchors(it: &Graded) -> String {
-    some_of(it.anchors.iter().map(code), 6)
-}
+const MAX_ANCHORS: usize = 6;
 
-/// Its grade, and the one that it was recorded with if that was another.
-fn standing(it: &Graded) -> String {
-    let link = it
-        .weakest_link
-        .as_ref()
-        .map(|it| format!(", by {}", text(it)))
-        .unwrap_or_default();
-    let was = if it.grade == it.recorded.grade {
-        String::new()
-    } else {
-        format!("; recorded as {}", word(it.recorded.grade))
+/// The text of the file `name` with `claims` in it, given its `stored` text. `None` if that file
+/// has no place for claims.
+pub fn patch(
+    name: &str,
+    stored: &str,
+    claims: &[Graded],
+    modules: &[ModuleEntry],
+) -> Option<Redacted> {
+    if name == PAGE {
+        let is_needed = !claims.is_empty() || !stored.is_empty();
+        return is_needed.then(|| markdown::page(&claims_page(claims)));
+    }
+    let mut page = Redacted::stored(without_claims(stored));
+    let end = page.rfind(MARKER)?;
+    let block = match name {
+        FIRST_SCREEN_FILE => first_screen_block(claims),
+        _ => card_block(name, claims, modules),
     };
-    format!("{}{link}{was}", word(it.grade))
+    if let Some(block) = block {
+        page.replace_range(end..end, &markdown::blocks(&block));
+    }
+    Some(page)
 }
 
-fn downgrade(page: &mut Page, it: &Downgrade) {
-    let seen = &it.measurement;
-    page.paragraph(format!(
-        "**Downgraded to {}** by {}, {}. The weak link: {}",
-        word(it.grade),
-        text(&it.by),
-        text(&it.at),
-        message(&it.weak_link)
-    ));
-    page.list(labelled([
-        ("Command", code(&seen.command)),
-        (
-            "Tool",
-            format!("{}, on {}", text(&seen.tool_version), text(&seen.host)),
-        ),
-        ("Digest", code(&seen.digest)),
-    ]));
-    page.code("text", &seen.output);
+/// A section between the comments by which it is found again.
+fn delimited(fill: impl FnOnce(&mut Document)) -> Document {
+    let mut block = Document::new();
+    block.comment(CLAIMS_START);
+    block.section("Claims");
+    fill(&mut block);
+    block.comment(CLAIMS_END);
+    block
 }
 
-fn whole(claims: &[Graded]) -> String {
-    let mut page = Page::new("Claims");
-    page.paragraph("People and agents recorded these with `coderec claims`. Their anchors are checked, and their words are not. Each has the grade of its weakest link.");
-    for it in claims {
-        page.section(&format!("{}: {}", text(&it.id), message(&it.text)));
-        let made = &it.recorded;
-        let old = if it.text == it.recorded.text {
-            ""
-        } else {
-            &it.recorded.text
-        };
-        let recorded = format!("by {}, {}", text(&made.by), text(&made.at));
-        page.list(labelled([
-            ("Grade", standing(it)),
-            ("It first said", message(old)),
-            ("Anchors", anchors(it)),
-            ("Rests on", text(&made.rests_on.join(", "))),
-            ("Recorded", recorded),
-        ]));
-        for it in it.downgrades.iter() {
-            downgrade(&mut page, it);
+fn first_screen_block(claims: &[Graded]) -> Option<Document> {
+    if claims.is_empty() {
+        return None;
+    }
+    let totals = [Grade::Observed, Grade::Inferred, Grade::Unverified].map(|grade| {
+        let number = claims.iter().filter(|claim| claim.grade == grade).count();
+        format!("{number} {}", word(grade))
+    });
+    let summary = spans![
+        "People and agents have recorded ",
+        link(count(claims.len(), "claim"), PAGE),
+        format!(": {}.", totals.join(", ")),
+    ];
+    Some(delimited(|block| block.paragraph(summary)))
+}
+
+fn card_block(card: &str, claims: &[Graded], modules: &[ModuleEntry]) -> Option<Document> {
+    let mut lines = Vec::new();
+    for claim in claims {
+        if claim
+            .anchors
+            .iter()
+            .any(|anchor| card_of(&anchor.file, modules) == Some(card))
+        {
+            lines.push(spans![
+                message(&claim.redacted().text),
+                " ",
+                some_of(&claim.anchors, MAX_ANCHORS),
+                " ",
+                phrases::grade(standing(claim)),
+                " ",
+                link(&claim.id, format!("../{PAGE}")),
+            ]);
         }
     }
-    page.finish()
+    if lines.is_empty() {
+        return None;
+    }
+    Some(delimited(|block| block.list(lines)))
 }
 
-/// The text of the file `name` with `claims` in it, given its text as it is. Nothing, if that file
-/// has no claims to show.
-pub fn patch(name: &str, old: &str, claims: &[Graded], modules: &[ModuleEntry]) -> Option<String> {
-    let card_of = |file: &str| {
-        modules
-            .iter()
-            .filter(|it| it.path == "." || path::is_within(file, &it.path))
-            .max_by_key(|it| it.path.trim_matches('.').len())
-            .map(|it| it.card.as_str())
-    };
-    let block = match name {
-        PAGE => {
-            return (!claims.is_empty() || !old.is_empty())
-                .then(|| redact::clean(&whole(claims)).into_owned());
+/// The card of the innermost module around `file`.
+fn card_of<'m>(file: &str, modules: &'m [ModuleEntry]) -> Option<&'m str> {
+    modules
+        .iter()
+        .filter(|module| module.path == "." || path::is_within(file, &module.path))
+        .max_by_key(|module| module.path.trim_matches('.').len())
+        .map(|module| module.card.as_str())
+}
+
+/// A claim's grade, and the one that it was recorded with if that was another.
+fn standing(claim: &Graded) -> String {
+    let mut standing = word(claim.grade);
+    if let Some(link) = &claim.weakest_link {
+        standing += &format!(", by {link}");
+    }
+    if claim.grade != claim.recorded.grade {
+        standing += &format!("; recorded as {}", word(claim.recorded.grade));
+    }
+    standing
+}
+
+/// The words that a claim was recorded with, if a downgrade has replaced them.
+fn first_words(claim: &Graded) -> Option<&str> {
+    (claim.text != claim.recorded.text).then_some(&claim.recorded.text)
+}
+
+fn claims_page(claims: &[Graded]) -> Document {
+    let mut page = Document::titled("Claims");
+    page.paragraph(message(
+        "People and agents recorded these with `coderec claims`. Their anchors are checked, and \
+         their words are not. Each has the grade of its weakest link.",
+    ));
+    for claim in claims {
+        let claim = &claim.redacted();
+        let recorded = &claim.recorded;
+        page.section(spans![&claim.id, ": ", message(&claim.text)]);
+        page.list(labelled([
+            ("Grade", text(standing(claim))),
+            (
+                "It first said",
+                Spans::from(first_words(claim).map(message)),
+            ),
+            ("Anchors", some_of(&claim.anchors, MAX_ANCHORS)),
+            ("Rests on", text(recorded.rests_on.join(", "))),
+            ("Recorded", spans!["by ", &recorded.by, ", ", &recorded.at]),
+        ]));
+        for downgrade in &claim.downgrades {
+            add_downgrade(&mut page, downgrade);
         }
-        "README.md" => {
-            let with = |grade| {
-                format!(
-                    "{} {}",
-                    claims.iter().filter(|it| it.grade == grade).count(),
-                    word(grade)
-                )
-            };
-            let grades = [Grade::Observed, Grade::Inferred, Grade::Unverified]
-                .map(with)
-                .join(", ");
-            (!claims.is_empty()).then(|| {
-                format!(
-                    "People and agents have recorded {}: {grades}.",
-                    link(&count(claims.len(), "claim"), PAGE)
-                )
-            })
-        }
-        _ => {
-            let here = claims.iter().filter(|it| {
-                it.anchors
-                    .iter()
-                    .any(|anchor| card_of(&anchor.file) == Some(name))
-            });
-            let lines: Vec<String> = here
-                .map(|it| {
-                    format!(
-                        "- {} {} *({})* {}",
-                        message(&it.text),
-                        anchors(it),
-                        standing(it),
-                        link(&text(&it.id), &format!("../{PAGE}"))
-                    )
-                })
-                .collect();
-            (!lines.is_empty()).then(|| lines.join("\n"))
-        }
-    };
-    let bare = without_claims(old);
-    let at = bare.rfind(MARKER)?;
-    let block = block
-        .map(|it| {
-            format!(
-                "{CLAIMS_START}\n\n## Claims\n\n{}\n\n{CLAIMS_END}\n\n",
-                redact::clean(&it)
-            )
-        })
-        .unwrap_or_default();
-    Some(format!("{}{block}{}", &bare[..at], &bare[at..]))
+    }
+    page
+}
+
+fn add_downgrade(page: &mut Document, downgrade: &Downgrade) {
+    let measurement = &downgrade.measurement;
+    page.paragraph(spans![
+        strong(format!("Downgraded to {}", word(downgrade.grade))),
+        " by ",
+        &downgrade.by,
+        ", ",
+        &downgrade.at,
+        ". The weak link: ",
+        message(&downgrade.weak_link),
+    ]);
+    page.list(labelled([
+        ("Command", code(&measurement.command)),
+        (
+            "Tool",
+            spans![&measurement.tool_version, ", on ", &measurement.host],
+        ),
+        ("Digest", code(&measurement.digest)),
+    ]));
+    page.code_block("text", &measurement.output);
 }
 
 /// Claims as a terminal shows them.
-pub fn listing(claims: &[Graded]) -> String {
-    let entry = |it: &Graded| {
-        let places: Vec<String> = it
-            .anchors
-            .iter()
-            .map(ToString::to_string)
-            .chain(it.recorded.rests_on.iter().cloned())
-            .collect();
-        let was =
-            (it.text != it.recorded.text).then(|| format!("  It first said: {}", it.recorded.text));
-        let downgrades = it.downgrades.iter().map(|it| {
-            format!(
-                "  Downgraded to {}: {} ({})",
-                word(it.grade),
-                it.weak_link,
-                it.measurement.command
-            )
-        });
-        let head = [format!("{}  {}  [{}]", it.id, it.text, standing(it))]
-            .into_iter()
-            .chain((!places.is_empty()).then(|| format!("  {}", places.join(", "))));
-        head.chain(was)
-            .chain(downgrades)
-            .map(|it| format!("{}\n", redact::clean(&it.replace('\n', " "))))
-            .collect::<String>()
-    };
+pub fn listing(claims: &[Graded]) -> Redacted {
     if claims.is_empty() {
-        "No claims yet; `coderec claims add` records one.\n".to_owned()
-    } else {
-        claims.iter().map(entry).collect()
+        return Redacted::of("No claims yet; `coderec claims add` records one.\n");
     }
+    let mut lines = Vec::new();
+    for claim in claims {
+        lines.push(format!(
+            "{}  {}  [{}]",
+            claim.id,
+            claim.text,
+            standing(claim)
+        ));
+        let mut grounds: Vec<String> = claim.anchors.iter().map(ToString::to_string).collect();
+        grounds.extend(claim.recorded.rests_on.iter().cloned());
+        if !grounds.is_empty() {
+            lines.push(format!("  {}", grounds.join(", ")));
+        }
+        if let Some(words) = first_words(claim) {
+            lines.push(format!("  It first said: {words}"));
+        }
+        for downgrade in &claim.downgrades {
+            lines.push(format!(
+                "  Downgraded to {}: {} ({})",
+                word(downgrade.grade),
+                downgrade.weak_link,
+                downgrade.measurement.command
+            ));
+        }
+    }
+    redacted_lines(lines)
 }

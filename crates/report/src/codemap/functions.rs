@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use coderec_facts::snapshot::{FileEntry, Node, Snapshot, SpecRef, SymbolEntry, SymbolKind, Via};
 use coderec_semantic::run_of;
 use coderec_source::prose::some_of;
 use rayon::prelude::*;
@@ -11,7 +12,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::FileState;
-use coderec_facts::snapshot::{Node, Snapshot, SpecRef, SymbolEntry, SymbolKind, Via};
 
 /// Sorted, and each once.
 type Names = Vec<Arc<str>>;
@@ -41,24 +41,161 @@ pub struct Functions {
     files: BTreeMap<String, File>,
 }
 
-/// What is known of a function that has no doc.
-fn role(snapshot: &Snapshot, node: Node, it: &SymbolEntry, routes: Option<&Vec<&str>>) -> String {
-    let owner = it
-        .name
-        .rsplit_once('.')
-        .map(|it| it.0)
-        .filter(|_| !snapshot.is_local(it));
-    match (routes, &it.role, owner) {
-        (Some(routes), ..) => format!(
+/// What is known of a function that has no doc. `routes` are those that it handles.
+fn derived_purpose(
+    snapshot: &Snapshot,
+    node: Node,
+    function: &SymbolEntry,
+    routes: Option<&Vec<&str>>,
+) -> String {
+    if let Some(routes) = routes {
+        return format!(
             "Handles {}.",
-            some_of(routes.iter().map(|it| (*it).to_owned()), 2)
-        ),
-        _ if snapshot.is_test(node) => "Belongs to the tests.".to_owned(),
-        (_, Some(role), _) => format!("Registered with a framework, as {role}."),
-        (.., Some(owner)) if it.is_constructor => format!("The constructor of {owner}."),
-        (.., Some(owner)) => format!("A method of {owner}."),
-        _ if it.is_exported => "An exported function.".to_owned(),
-        _ => "A function of its own file.".to_owned(),
+            some_of(routes.iter().map(ToString::to_string), 2)
+        );
+    }
+    if snapshot.is_test(node) {
+        return "Belongs to the tests.".to_owned();
+    }
+    if let Some(role) = &function.role {
+        return format!("Registered with a framework, as {role}.");
+    }
+    if let Some((owner, _)) = function.name.rsplit_once('.')
+        && !snapshot.is_local(function)
+    {
+        let member = if function.is_constructor {
+            "The constructor"
+        } else {
+            "A method"
+        };
+        return format!("{member} of {owner}.");
+    }
+    if function.is_exported {
+        "An exported function.".to_owned()
+    } else {
+        "A function of its own file.".to_owned()
+    }
+}
+
+fn is_function(snapshot: &Snapshot, symbol: u32) -> bool {
+    snapshot.symbols[symbol as usize].kind == SymbolKind::Function
+}
+
+/// Each pair of a function and one that it calls, sorted.
+fn call_pairs(snapshot: &Snapshot) -> Vec<(u32, u32)> {
+    let mut pairs = Vec::new();
+    for edge in &snapshot.edges {
+        if matches!(edge.via, Via::Call | Via::Dispatch)
+            && let Some(callee) = edge
+                .to
+                .symbol
+                .filter(|symbol| is_function(snapshot, *symbol))
+            && let Some(caller) = snapshot
+                .outward(edge.from)
+                .find(|symbol| is_function(snapshot, *symbol))
+        {
+            pairs.push((caller, callee));
+        }
+    }
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+/// What the entries of all functions are made from. A function is given by its position among the
+/// symbols of the snapshot.
+struct Builder<'s> {
+    snapshot: &'s Snapshot,
+    /// The qualified name of each function. Other symbols have none.
+    names: Vec<Option<Arc<str>>>,
+    /// Sorted pairs of a function and one that it calls.
+    callees: Vec<(u32, u32)>,
+    /// Sorted pairs of a function and one that calls it.
+    callers: Vec<(u32, u32)>,
+    routes_by_handler: FxHashMap<Node, Vec<&'s str>>,
+}
+
+impl<'s> Builder<'s> {
+    fn new(snapshot: &'s Snapshot, with_calls: bool) -> Self {
+        let names = (0..snapshot.symbols.len() as u32)
+            .into_par_iter()
+            .map(|symbol| {
+                is_function(snapshot, symbol).then(|| snapshot.name(snapshot.node(symbol)).into())
+            })
+            .collect();
+        let callees = if with_calls {
+            call_pairs(snapshot)
+        } else {
+            Vec::new()
+        };
+        let mut callers: Vec<(u32, u32)> = callees
+            .iter()
+            .map(|&(caller, callee)| (callee, caller))
+            .collect();
+        callers.par_sort_unstable();
+        let mut routes_by_handler: FxHashMap<Node, Vec<&str>> = FxHashMap::default();
+        for route in &snapshot.routes {
+            routes_by_handler
+                .entry(route.handler)
+                .or_default()
+                .push(&route.name);
+        }
+        Self {
+            snapshot,
+            names,
+            callees,
+            callers,
+            routes_by_handler,
+        }
+    }
+
+    /// The names of the functions that `pairs` have beside `function`.
+    fn neighbours(&self, pairs: &[(u32, u32)], function: u32) -> Names {
+        let mut names: Names = run_of(pairs, function, |(first, _)| *first)
+            .iter()
+            .filter_map(|(_, neighbour)| self.names[*neighbour as usize].clone())
+            .collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The functions of the file at position `id`, by name.
+    fn functions_in(&self, id: u32, file: &FileEntry, state: Option<&FileState>) -> Vec<Function> {
+        let tags: Arc<[String]> = file.tags.as_slice().into();
+        let last_commit: Option<Arc<str>> = state
+            .and_then(|state| state.last_commit.as_deref())
+            .map(Arc::from);
+        let mut functions = Vec::new();
+        for (position, symbol) in self.snapshot.symbols_in(id) {
+            let Some(qualified_name) = self.names[position as usize].clone() else {
+                continue;
+            };
+            let node = self.snapshot.node(position);
+            let purpose = match &symbol.summary {
+                Some(summary) => summary.clone(),
+                None => derived_purpose(
+                    self.snapshot,
+                    node,
+                    symbol,
+                    self.routes_by_handler.get(&node),
+                ),
+            };
+            functions.push(Function {
+                name: symbol.bare().to_owned(),
+                qualified_name,
+                signature: symbol.signature.clone(),
+                loc_range: symbol.lines.into(),
+                purpose,
+                calls: self.neighbours(&self.callees, position),
+                called_by: self.neighbours(&self.callers, position),
+                tags: tags.clone(),
+                spec_refs: symbol.spec_refs.clone(),
+                exported: symbol.is_exported,
+                last_modified_commit: last_commit.clone(),
+            });
+        }
+        functions.sort_by(|a, b| (&a.name, &a.qualified_name).cmp(&(&b.name, &b.qualified_name)));
+        functions
     }
 }
 
@@ -68,80 +205,17 @@ impl Functions {
         states: &BTreeMap<String, FileState>,
         with_calls: bool,
     ) -> Self {
-        let is_function = |at: &u32| snapshot.symbols[*at as usize].kind == SymbolKind::Function;
-        let names: Vec<Arc<str>> = (0..snapshot.symbols.len() as u32)
-            .into_par_iter()
-            .map(|at| snapshot.name(snapshot.node(at)).into())
-            .collect();
-        let calls = snapshot
-            .edges
-            .iter()
-            .filter(|it| with_calls && matches!(it.via, Via::Call | Via::Dispatch));
-        let mut outward: Vec<(u32, u32)> = calls
-            .filter_map(|it| {
-                snapshot
-                    .outward(it.from)
-                    .find(is_function)
-                    .zip(it.to.symbol.filter(is_function))
-            })
-            .collect();
-        outward.par_sort_unstable();
-        outward.dedup();
-        let mut inward: Vec<(u32, u32)> = outward.iter().map(|it| (it.1, it.0)).collect();
-        inward.par_sort_unstable();
-        let ends = |arrows: &[(u32, u32)], at: u32| {
-            let mut all: Names = run_of(arrows, at, |it| it.0)
-                .iter()
-                .map(|it| names[it.1 as usize].clone())
-                .collect();
-            all.sort_unstable();
-            all
-        };
-        let mut routes: FxHashMap<Node, Vec<&str>> = FxHashMap::default();
-        for it in snapshot.routes.iter() {
-            routes.entry(it.handler).or_default().push(&it.name);
-        }
-        let of_file = |(id, file): (usize, &coderec_facts::snapshot::FileEntry)| {
-            let tags: Arc<[String]> = file.tags.as_slice().into();
-            let commit: Option<Arc<str>> = states
-                .get(&file.path)
-                .and_then(|it| Some(it.last_commit.as_deref()?.into()));
-            let function = |(at, it): (u32, &SymbolEntry)| Function {
-                name: it.bare().to_owned(),
-                qualified_name: names[at as usize].clone(),
-                signature: it.signature.clone(),
-                loc_range: it.lines.into(),
-                purpose: it.summary.clone().unwrap_or_else(|| {
-                    role(
-                        snapshot,
-                        snapshot.node(at),
-                        it,
-                        routes.get(&snapshot.node(at)),
-                    )
-                }),
-                calls: ends(&outward, at),
-                called_by: ends(&inward, at),
-                tags: tags.clone(),
-                spec_refs: it.spec_refs.clone(),
-                exported: it.is_exported,
-                last_modified_commit: commit.clone(),
-            };
-            let mut functions: Vec<Function> = snapshot
-                .symbols_in(id as u32)
-                .filter(|it| is_function(&it.0))
-                .map(function)
-                .collect();
-            functions
-                .sort_by(|a, b| (&a.name, &a.qualified_name).cmp(&(&b.name, &b.qualified_name)));
-            (!functions.is_empty()).then(|| (file.path.clone(), File { functions }))
-        };
+        let builder = Builder::new(snapshot, with_calls);
+        let files = snapshot
+            .files
+            .par_iter()
+            .enumerate()
+            .filter_map(|(id, file)| {
+                let functions = builder.functions_in(id as u32, file, states.get(&file.path));
+                (!functions.is_empty()).then(|| (file.path.clone(), File { functions }))
+            });
         Self {
-            files: snapshot
-                .files
-                .par_iter()
-                .enumerate()
-                .filter_map(of_file)
-                .collect(),
+            files: files.collect(),
         }
     }
 }

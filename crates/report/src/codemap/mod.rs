@@ -2,12 +2,15 @@
 
 mod dependencies;
 mod functions;
+mod state;
 pub mod store;
 mod structure;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use coderec_facts::Facts;
+use coderec_facts::snapshot::Snapshot;
+use coderec_rules::warnings::{DETECTORS, Level, Warnings};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,13 +18,12 @@ use serde::{Deserialize, Serialize};
 pub use self::dependencies::Dependencies;
 pub use self::functions::Functions;
 pub use self::structure::Structure;
-use coderec_facts::snapshot::Snapshot;
-use coderec_rules::warnings::{DETECTORS, Level, Warnings};
 
 const STAGES: [&str; 4] = ["1_tags", "2_spec_refs", "3_qualified_names", "4_call_graph"];
 
 pub fn stages(with_calls: bool) -> &'static [&'static str] {
-    &STAGES[..if with_calls { 4 } else { 3 }]
+    let [without_calls @ .., _] = &STAGES;
+    if with_calls { &STAGES } else { without_calls }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -74,29 +76,10 @@ pub struct Codemap {
 
 impl Codemap {
     pub fn of(snapshot: &Snapshot, warnings: &Warnings, facts: &Facts, with_calls: bool) -> Self {
-        let project = &facts.graph.project;
-        let state = |it: &coderec_facts::snapshot::FileEntry| {
-            let digest = project.public_digest(project.id(&it.path)?);
-            let last = facts.log.of_file(&it.path).next();
-            Some((
-                it.path.clone(),
-                FileState {
-                    content_hash: format!("sha256:{digest}"),
-                    last_commit: last.map(|it| it.id.clone()),
-                    last_commit_ts: last.map(|it| it.time),
-                },
-            ))
-        };
-        let files: BTreeMap<String, FileState> =
-            snapshot.files.par_iter().filter_map(state).collect();
-        let all = warnings.all();
-        let [high, medium, low] = [Level::High, Level::Medium, Level::Low]
-            .map(|level| all.iter().filter(|it| it.0 == level).count());
-        let parsed: BTreeSet<String> = snapshot
+        let files: BTreeMap<String, FileState> = snapshot
             .files
-            .iter()
-            .filter(|it| it.is_parsed)
-            .filter_map(|it| it.language.clone())
+            .par_iter()
+            .filter_map(|file| Some((file.path.clone(), FileState::of(&file.path, facts)?)))
             .collect();
         let ((structure, dependencies), functions) = rayon::join(
             || (Structure::of(snapshot), Dependencies::of(snapshot, facts)),
@@ -107,28 +90,68 @@ impl Codemap {
             dependencies,
             functions,
             warnings: WarningsFile {
-                summary: Counts { high, medium, low, total: all.len() },
+                summary: Counts::of(warnings),
                 detectors_run: DETECTORS,
                 warnings: warnings.clone(),
             },
-            capabilities: Capabilities {
-                incremental_refresh: true,
-                respects_gitignore: true,
-                function_extraction_languages: parsed
-                    .iter()
-                    .filter(|it| !["html", "templates"].contains(&it.as_str()))
-                    .cloned()
-                    .collect(),
-                import_extraction_languages: parsed,
-                import_resolution: "static: as each language resolves them, with the edges that frameworks make by convention",
-                detectors_run: DETECTORS,
-                call_graph: with_calls.then_some(
-                    "static, by scope and type; a lower bound, since reflection, injection and events are not followed",
-                ),
-                last_modified_commit: "the last commit of the function's file",
-            },
+            capabilities: Capabilities::of(snapshot, with_calls),
             stages: stages(with_calls),
             files,
+        }
+    }
+}
+
+impl FileState {
+    fn of(path: &str, facts: &Facts) -> Option<Self> {
+        let project = &facts.graph.project;
+        let digest = project.public_digest(project.id(path)?);
+        let last_commit = facts.log.of_file(path).next();
+        Some(Self {
+            content_hash: format!("sha256:{digest}"),
+            last_commit: last_commit.map(|commit| commit.id.clone()),
+            last_commit_ts: last_commit.map(|commit| commit.time),
+        })
+    }
+}
+
+impl Counts {
+    fn of(warnings: &Warnings) -> Self {
+        let all = warnings.all();
+        let total = |wanted| all.iter().filter(|(level, ..)| *level == wanted).count();
+        Self {
+            high: total(Level::High),
+            medium: total(Level::Medium),
+            low: total(Level::Low),
+            total: all.len(),
+        }
+    }
+}
+
+impl Capabilities {
+    fn of(snapshot: &Snapshot, with_calls: bool) -> Self {
+        let parsed: BTreeSet<String> = snapshot
+            .files
+            .iter()
+            .filter(|file| file.is_parsed)
+            .filter_map(|file| file.language.clone())
+            .collect();
+        // Markup has imports, and no functions.
+        let mut with_functions = parsed.clone();
+        with_functions.remove("html");
+        with_functions.remove("templates");
+        Self {
+            incremental_refresh: true,
+            respects_gitignore: true,
+            function_extraction_languages: with_functions,
+            import_extraction_languages: parsed,
+            import_resolution: "static: as each language resolves them, with the edges that \
+                frameworks make by convention",
+            detectors_run: DETECTORS,
+            call_graph: with_calls.then_some(
+                "static, by scope and type; a lower bound, since reflection, injection and events \
+                 are not followed",
+            ),
+            last_modified_commit: "the last commit of the function's file",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -29,38 +29,42 @@ impl Around {
         is_target: impl Fn(&N) -> bool,
     ) {
         let ends: Vec<(N, N)> = edges.iter().map(ends).collect();
-        let mut kept = vec![false; ends.len()];
-        for way in [Direction::In, Direction::Out]
-            .into_iter()
-            .filter(|way| [*way, Direction::Both].contains(&self.direction))
-        {
-            let mut steps: FxHashMap<&N, Vec<(usize, &N)>> = FxHashMap::default();
-            for (at, (from, to)) in ends.iter().enumerate() {
-                let (near, far) = if way == Direction::Out {
-                    (from, to)
-                } else {
-                    (to, from)
-                };
-                steps.entry(near).or_default().push((at, far));
-            }
-            let mut front: FxHashSet<&N> = steps
-                .keys()
-                .copied()
-                .filter(|node| is_target(node))
-                .collect();
-            for _ in 0..self.depth.min(ends.len()) {
-                let taken: Vec<_> = front
-                    .drain()
-                    .filter_map(|node| steps.remove(node))
-                    .flatten()
-                    .collect();
-                for (at, _) in taken.iter() {
-                    kept[*at] = true;
+        let mut is_kept = vec![false; ends.len()];
+        if self.direction != Direction::Out {
+            let reversed = ends.iter().map(|(from, to)| (to, from));
+            self.mark_reached(reversed, &is_target, &mut is_kept);
+        }
+        if self.direction != Direction::In {
+            let forward = ends.iter().map(|(from, to)| (from, to));
+            self.mark_reached(forward, &is_target, &mut is_kept);
+        }
+        let mut is_kept = is_kept.into_iter();
+        edges.retain(|_| is_kept.next() == Some(true));
+    }
+
+    /// Marks the edges that a breadth-first search from the targets takes within the depth.
+    fn mark_reached<'n, N: Eq + Hash + 'n>(
+        self,
+        edges: impl Iterator<Item = (&'n N, &'n N)>,
+        is_target: impl Fn(&N) -> bool,
+        is_reached: &mut [bool],
+    ) {
+        let mut untaken: FxHashMap<&N, Vec<(usize, &N)>> = FxHashMap::default();
+        for (index, (near, far)) in edges.enumerate() {
+            untaken.entry(near).or_default().push((index, far));
+        }
+        let mut frontier: Vec<&N> = untaken
+            .keys()
+            .copied()
+            .filter(|node| is_target(node))
+            .collect();
+        for _ in 0..self.depth.min(is_reached.len()) {
+            for node in std::mem::take(&mut frontier) {
+                for (index, far) in untaken.remove(node).unwrap_or_default() {
+                    is_reached[index] = true;
+                    frontier.push(far);
                 }
-                front.extend(taken.into_iter().map(|(_, far)| far));
             }
         }
-        let mut kept = kept.into_iter();
-        edges.retain(|_| kept.next().unwrap_or(false));
     }
 }

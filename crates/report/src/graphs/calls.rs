@@ -1,12 +1,15 @@
 //! The graph of calls.
 
-use coderec_semantic::{Call, Calls, FileId, Gap, Graph, Obstacle, Selection, Symbol, Via};
-use coderec_source::redact;
+use coderec_semantic::{
+    Call, Calls, FileId, Gap, Graph, Obstacle, Project, Selection, Symbol, Via,
+};
+use coderec_source::{Redacted, redact};
 use coderec_syntax::DeclId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Around, Diagram, Printable, table};
+use super::{Around, Printable, Tsv, on_one_line};
+use crate::document::Diagram;
 use crate::names::word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -86,6 +89,36 @@ pub struct CallGraph {
     pub gaps: Vec<Gap>,
 }
 
+/// The name of the declaration that a site stands in.
+fn caller_name(project: &Project, file: FileId, caller: Option<DeclId>) -> Option<String> {
+    caller.map(|decl| Symbol { file, decl }.qualified(project))
+}
+
+impl CallEdge {
+    fn of(project: &Project, call: &Call) -> Self {
+        let callee = call.callee.get(project);
+        Self {
+            from: project[call.from].path.clone(),
+            line: call.line,
+            caller: caller_name(project, call.from, call.caller),
+            to: project[call.callee.file].path.clone(),
+            callee: on_one_line(&redact::clean(&callee.name)),
+            callee_line: callee.line,
+            symbol: call.callee.qualified(project),
+            kind: match call.via {
+                Via::Binding | Via::Possible => CallKind::Call,
+                Via::Held | Via::Override | Via::Name => CallKind::Dispatch,
+                Via::Value => CallKind::Reference,
+            },
+            grade: match call.via {
+                Via::Binding | Via::Value => Grade::Observed,
+                _ => Grade::Inferred,
+            },
+            via: call.via,
+        }
+    }
+}
+
 impl CallGraph {
     /// The whole graph, or the part around a selection.
     pub fn of(
@@ -95,134 +128,104 @@ impl CallGraph {
         lists_unresolved: bool,
     ) -> Self {
         let project = &graph.project;
-        let mut all: Vec<Call> = [&calls.bound[..], &calls.dispatched].concat();
         let is_selected = |&(file, decl): &(FileId, Option<DeclId>)| {
-            part.is_none_or(|(it, _)| it.holds(project, file, decl))
+            part.is_none_or(|(selection, _)| selection.holds(project, file, decl))
         };
+        let mut resolved: Vec<&Call> = calls.bound.iter().chain(&calls.dispatched).collect();
         if let Some((_, around)) = part {
-            around.narrow(
-                &mut all,
-                |it| ((it.from, it.caller), (it.callee.file, Some(it.callee.decl))),
-                is_selected,
-            );
+            let ends = |call: &&Call| {
+                (
+                    (call.from, call.caller),
+                    (call.callee.file, Some(call.callee.decl)),
+                )
+            };
+            around.narrow(&mut resolved, ends, is_selected);
         }
-        all.sort_unstable_by_key(|it| (it.from, it.line, it.via, it.callee, it.caller));
-        let caller =
-            |file, decl: Option<DeclId>| decl.map(|decl| Symbol { file, decl }.qualified(project));
-        let edge = |it: Call| CallEdge {
-            from: project[it.from].path.clone(),
-            line: it.line,
-            caller: caller(it.from, it.caller),
-            to: project[it.callee.file].path.clone(),
-            callee: redact::clean(&it.callee.get(project).name).replace(['\t', '\n'], " "),
-            callee_line: it.callee.get(project).line,
-            symbol: it.callee.qualified(project),
-            kind: match it.via {
-                Via::Binding | Via::Possible => CallKind::Call,
-                Via::Held | Via::Override | Via::Name => CallKind::Dispatch,
-                Via::Value => CallKind::Reference,
-            },
-            grade: if matches!(it.via, Via::Binding | Via::Value) {
-                Grade::Observed
-            } else {
-                Grade::Inferred
-            },
-            via: it.via,
-        };
+        resolved.sort_unstable_by_key(|call| {
+            (call.from, call.line, call.via, call.callee, call.caller)
+        });
         let unresolved = calls
             .unresolved
             .iter()
-            .filter(|it| is_selected(&(it.from, it.caller)))
-            .map(|it| UnresolvedSite {
-                from: project[it.from].path.clone(),
-                line: it.line,
-                caller: caller(it.from, it.caller),
-                name: it.name.replace(['\t', '\n'], " "),
-                obstacle: it.obstacle,
+            .filter(|site| is_selected(&(site.from, site.caller)))
+            .map(|site| UnresolvedSite {
+                from: project[site.from].path.clone(),
+                line: site.line,
+                caller: caller_name(project, site.from, site.caller),
+                name: on_one_line(&site.name),
+                obstacle: site.obstacle,
             });
         Self {
-            edges: all.into_iter().map(edge).collect(),
+            edges: resolved
+                .into_iter()
+                .map(|call| CallEdge::of(project, call))
+                .collect(),
             sites: SiteCounts::of(calls),
             unresolved: lists_unresolved.then(|| unresolved.collect()),
             gaps: project.gaps(),
         }
     }
 
-    pub fn unresolved_tsv(&self) -> String {
-        let rows = self.unresolved.iter().flatten().map(|it| {
-            [
-                it.from.clone(),
-                it.line.to_string(),
-                it.caller.clone().unwrap_or_default(),
-                it.name.clone(),
-                word(it.obstacle),
-            ]
-        });
-        table(["from", "line", "caller", "name", "obstacle"], rows)
+    pub fn unresolved_tsv(&self) -> Redacted {
+        let mut table = Tsv::new(["from", "line", "caller", "name", "obstacle"]);
+        for site in self.unresolved.iter().flatten() {
+            table.push([
+                &site.from,
+                &site.line.to_string(),
+                site.caller.as_deref().unwrap_or_default(),
+                &site.name,
+                &word(site.obstacle),
+            ]);
+        }
+        table.finish()
     }
 }
 
 impl Printable for CallGraph {
-    fn tsv(&self) -> String {
-        let rows = self.edges.iter().map(|it| {
-            let line = it.line.to_string();
-            let caller = it.caller.clone().unwrap_or_default();
-            let callee_line = it.callee_line.to_string();
-            [
-                it.from.clone(),
-                line,
-                caller,
-                it.to.clone(),
-                it.symbol.clone(),
-                callee_line,
-                word(it.kind),
-                word(it.grade),
-            ]
-        });
-        table(
-            [
-                "from",
-                "line",
-                "caller",
-                "to",
-                "symbol",
-                "callee_line",
-                "kind",
-                "grade",
-            ],
-            rows,
-        )
+    fn tsv(&self) -> Redacted {
+        let mut table = Tsv::new([
+            "from",
+            "line",
+            "caller",
+            "to",
+            "symbol",
+            "callee_line",
+            "kind",
+            "grade",
+        ]);
+        for edge in &self.edges {
+            table.push([
+                &edge.from,
+                &edge.line.to_string(),
+                edge.caller.as_deref().unwrap_or_default(),
+                &edge.to,
+                &edge.symbol,
+                &edge.callee_line.to_string(),
+                &word(edge.kind),
+                &word(edge.grade),
+            ]);
+        }
+        table.finish()
     }
 
     fn diagram(&self) -> Diagram {
-        let node = |file: &str, name: Option<&String>| {
-            name.map_or_else(|| file.to_owned(), |name| format!("{name} ({file})"))
-        };
-        let ends: Vec<_> = self
-            .edges
-            .iter()
-            .map(|it| {
-                (
-                    node(&it.from, it.caller.as_ref()),
-                    node(&it.to, Some(&it.symbol)),
-                    it.kind,
-                )
-            })
-            .collect();
-        let label = |kind| {
-            if kind == CallKind::Call {
-                String::new()
-            } else {
-                word(kind)
-            }
-        };
-        let arrows = ends
-            .iter()
-            .map(|(from, to, kind)| (from.as_str(), to.as_str(), label(*kind)));
+        let mut arrows = Vec::new();
+        for edge in &self.edges {
+            let from = match &edge.caller {
+                Some(caller) => format!("{caller} ({})", edge.from),
+                None => edge.from.clone(),
+            };
+            let label = match edge.kind {
+                CallKind::Call => String::new(),
+                kind => word(kind),
+            };
+            arrows.push((from, format!("{} ({})", edge.symbol, edge.to), label));
+        }
         Diagram::between(
-            ends.iter()
-                .flat_map(|(from, to, _)| [from.as_str(), to.as_str()]),
-            arrows,
+            arrows.iter().flat_map(|(from, to, _)| [from.as_str(), to]),
+            arrows
+                .iter()
+                .map(|(from, to, label)| (from.as_str(), to.as_str(), label.clone())),
         )
     }
 }

@@ -2,10 +2,12 @@
 
 use coderec_facts::Link;
 use coderec_semantic::{EdgeKind, Gap, Graph, UnresolvedKind};
+use coderec_source::Redacted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Around, Diagram, Printable, table};
+use super::{Around, Printable, Tsv};
+use crate::document::Diagram;
 use crate::names::word;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -35,22 +37,21 @@ pub struct ImportGraph {
 impl ImportGraph {
     pub fn of(graph: &Graph, links: &[Link]) -> Self {
         let path = |file| graph.project[file].path.clone();
-        // An import says all that a convention would.
-        let by_convention = links.iter().filter(|it| {
-            !graph
+        let mut edges = Vec::new();
+        for edge in &graph.imports.edges {
+            edges.push((edge.from, edge.line, edge.to, edge.kind));
+        }
+        for link in links {
+            // An import says all that a convention would.
+            let is_imported = graph
                 .imports
-                .from(it.from)
+                .from(link.from)
                 .iter()
-                .any(|edge| edge.to == it.to)
-        });
-        let made = graph
-            .imports
-            .edges
-            .iter()
-            .map(|it| (it.from, it.line, it.to, it.kind));
-        let mut edges: Vec<_> = made
-            .chain(by_convention.map(|it| (it.from, it.line, it.to, EdgeKind::Convention)))
-            .collect();
+                .any(|edge| edge.to == link.to);
+            if !is_imported {
+                edges.push((link.from, link.line, link.to, EdgeKind::Convention));
+            }
+        }
         edges.sort_by_key(|(from, line, to, _)| (*from, *line, *to));
         edges.dedup();
         let edges = edges.into_iter().map(|(from, line, to, kind)| ImportEdge {
@@ -59,13 +60,16 @@ impl ImportGraph {
             line,
             kind,
         });
-        let unresolved = graph.imports.unresolved.iter();
-        let unresolved = unresolved.map(|it| UnresolvedImport {
-            from: path(it.file),
-            line: it.line,
-            specifier: it.specifier.clone(),
-            kind: it.kind,
-        });
+        let unresolved = graph
+            .imports
+            .unresolved
+            .iter()
+            .map(|import| UnresolvedImport {
+                from: path(import.file),
+                line: import.line,
+                specifier: import.specifier.clone(),
+                kind: import.kind,
+            });
         Self {
             edges: edges.collect(),
             unresolved: unresolved.collect(),
@@ -73,47 +77,51 @@ impl ImportGraph {
         }
     }
 
-    pub fn unresolved_tsv(&self) -> String {
-        let rows = self.unresolved.iter().map(|it| {
-            [
-                it.from.clone(),
-                it.line.to_string(),
-                it.specifier.replace(['\t', '\n'], " "),
-                word(it.kind),
-            ]
-        });
-        table(["from", "line", "specifier", "kind"], rows)
+    pub fn unresolved_tsv(&self) -> Redacted {
+        let mut table = Tsv::new(["from", "line", "specifier", "kind"]);
+        for import in &self.unresolved {
+            table.push([
+                &import.from,
+                &import.line.to_string(),
+                &import.specifier,
+                &word(import.kind),
+            ]);
+        }
+        table.finish()
     }
 
     /// Keeps what lies around the files that `is_target` accepts.
     pub fn narrow(&mut self, around: Around, is_target: impl Fn(&str) -> bool) {
         around.narrow(
             &mut self.edges,
-            |it| (it.from.clone(), it.to.clone()),
+            |edge| (edge.from.clone(), edge.to.clone()),
             |file| is_target(file),
         );
-        self.unresolved.retain(|it| is_target(&it.from));
+        self.unresolved.retain(|import| is_target(&import.from));
     }
 }
 
 impl Printable for ImportGraph {
-    fn tsv(&self) -> String {
-        let rows = self.edges.iter().map(|it| {
-            [
-                it.from.clone(),
-                it.to.clone(),
-                it.line.to_string(),
-                word(it.kind),
-            ]
-        });
-        table(["from", "to", "line", "kind"], rows)
+    fn tsv(&self) -> Redacted {
+        let mut table = Tsv::new(["from", "to", "line", "kind"]);
+        for edge in &self.edges {
+            table.push([
+                &edge.from,
+                &edge.to,
+                &edge.line.to_string(),
+                &word(edge.kind),
+            ]);
+        }
+        table.finish()
     }
 
     fn diagram(&self) -> Diagram {
-        let ends = self
-            .edges
-            .iter()
-            .map(|it| (it.from.as_str(), it.to.as_str(), String::new()));
-        Diagram::between(ends.clone().flat_map(|(from, to, _)| [from, to]), ends)
+        let edges = &self.edges;
+        Diagram::between(
+            edges.iter().flat_map(|edge| [edge.from.as_str(), &edge.to]),
+            edges
+                .iter()
+                .map(|edge| (edge.from.as_str(), edge.to.as_str(), String::new())),
+        )
     }
 }

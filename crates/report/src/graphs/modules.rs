@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use coderec_semantic::{Confidence, Gap, Graph, Modules};
+use coderec_semantic::{Confidence, Gap, Graph, ModuleId, Modules};
+use coderec_source::{Redacted, path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Around, Diagram, Printable, table};
+use super::{Around, Printable, Tsv};
+use crate::document::Diagram;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ModuleNode {
@@ -43,40 +45,45 @@ pub struct ModuleGraph {
     pub gaps: Vec<Gap>,
 }
 
-impl ModuleGraph {
-    pub fn of(graph: &Graph, modules: &Modules) -> Self {
-        let path = |id: &coderec_semantic::ModuleId| modules[*id].path().to_owned();
-        let nodes = modules.all().map(|(id, it)| ModuleNode {
-            module_id: it.id(),
-            path: path(&id),
-            level: it.boundary.level as u8,
-            confidence: it.boundary.level.confidence(),
-            kind: it.boundary.kind.to_owned(),
-            area: modules
-                .areas
-                .iter()
-                .find(|area| area.modules.binary_search(&id).is_ok())
-                .map_or(".", |area| coderec_source::path::shown(&area.dir))
-                .to_owned(),
-            files: it
+impl ModuleNode {
+    fn of(graph: &Graph, modules: &Modules, id: ModuleId) -> Self {
+        let module = &modules[id];
+        let area = modules
+            .areas
+            .iter()
+            .find(|area| area.modules.binary_search(&id).is_ok());
+        Self {
+            module_id: module.id(),
+            path: module.path().to_owned(),
+            level: module.boundary.level as u8,
+            confidence: module.boundary.level.confidence(),
+            kind: module.boundary.kind.to_owned(),
+            area: area.map_or(".", |area| path::shown(&area.dir)).to_owned(),
+            files: module
                 .files
                 .iter()
                 .map(|file| graph.project[*file].path.clone())
                 .collect(),
-            lines: it.product_lines,
+            lines: module.product_lines,
+        }
+    }
+}
+
+impl ModuleGraph {
+    pub fn of(graph: &Graph, modules: &Modules) -> Self {
+        let path = |id: &ModuleId| modules[*id].path().to_owned();
+        let edges = modules.links.iter().map(|link| ModuleEdge {
+            from: path(&link.from),
+            to: path(&link.to),
+            imports: link.imports,
+            cut: link.is_cut,
         });
         Self {
-            modules: nodes.collect(),
-            edges: modules
-                .links
-                .iter()
-                .map(|it| ModuleEdge {
-                    from: path(&it.from),
-                    to: path(&it.to),
-                    imports: it.imports,
-                    cut: it.is_cut,
-                })
+            modules: modules
+                .all()
+                .map(|(id, _)| ModuleNode::of(graph, modules, id))
                 .collect(),
+            edges: edges.collect(),
             order: modules.order.iter().flatten().map(path).collect(),
             cycles: modules
                 .cycles
@@ -89,46 +96,52 @@ impl ModuleGraph {
 
     /// Keeps what lies around the modules that have a file which `is_target` accepts.
     pub fn narrow(&mut self, around: Around, is_target: impl Fn(&str) -> bool) {
-        let targets = self
+        let mut kept: BTreeSet<String> = self
             .modules
             .iter()
-            .filter(|it| it.files.iter().any(|file| is_target(file)));
-        let mut kept: BTreeSet<String> = targets.map(|it| it.path.clone()).collect();
+            .filter(|module| module.files.iter().any(|file| is_target(file)))
+            .map(|module| module.path.clone())
+            .collect();
         around.narrow(
             &mut self.edges,
-            |it| (it.from.clone(), it.to.clone()),
+            |edge| (edge.from.clone(), edge.to.clone()),
             |module| kept.contains(module),
         );
-        kept.extend(
-            self.edges
-                .iter()
-                .flat_map(|it| [it.from.clone(), it.to.clone()]),
-        );
-        self.modules.retain(|it| kept.contains(&it.path));
-        self.order.retain(|it| kept.contains(it));
+        for edge in &self.edges {
+            kept.extend([edge.from.clone(), edge.to.clone()]);
+        }
+        self.modules.retain(|module| kept.contains(&module.path));
+        self.order.retain(|module| kept.contains(module));
         self.cycles
-            .retain(|cycle| cycle.iter().any(|it| kept.contains(it)));
+            .retain(|cycle| cycle.iter().any(|module| kept.contains(module)));
     }
 }
 
 impl Printable for ModuleGraph {
-    fn tsv(&self) -> String {
-        let rows = self.edges.iter().map(|it| {
-            [
-                it.from.clone(),
-                it.to.clone(),
-                it.imports.to_string(),
-                it.cut.to_string(),
-            ]
-        });
-        table(["from", "to", "imports", "cut"], rows)
+    fn tsv(&self) -> Redacted {
+        let mut table = Tsv::new(["from", "to", "imports", "cut"]);
+        for edge in &self.edges {
+            table.push([
+                &edge.from,
+                &edge.to,
+                &edge.imports.to_string(),
+                &edge.cut.to_string(),
+            ]);
+        }
+        table.finish()
     }
 
     fn diagram(&self) -> Diagram {
-        let arrows = self
-            .edges
-            .iter()
-            .map(|it| (it.from.as_str(), it.to.as_str(), it.imports.to_string()));
-        Diagram::between(self.modules.iter().map(|it| it.path.as_str()), arrows)
+        let arrows = self.edges.iter().map(|edge| {
+            (
+                edge.from.as_str(),
+                edge.to.as_str(),
+                edge.imports.to_string(),
+            )
+        });
+        Diagram::between(
+            self.modules.iter().map(|module| module.path.as_str()),
+            arrows,
+        )
     }
 }

@@ -1,18 +1,19 @@
 //! The folder that a hunt writes to, and reads its earlier answers from.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use coderec_rules::hunt::{Answer, Finding, Verdict};
-use coderec_source::{Identity, path, pattern, text};
-use serde_json::{Value, json};
+use coderec_rules::findings;
+use coderec_rules::hunt::Answer;
+use coderec_source::{Identity, Redacted, path, text};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use super::{HuntFile, page};
+use super::{HuntFile, page, shards};
+use crate::document::markdown;
 use crate::json_lines::entries;
-use crate::names::word;
-use crate::output::{self, Kept, Staging, json};
-use crate::{Staged, StoreError, sarif};
+use crate::output::{self, Kept, Staging};
+use crate::{Staged, StoreError, html, sarif};
 
 const FOLDER: &str = "hunt";
 pub(super) const SCREENSHOT: &str = "screenshot.png";
@@ -20,46 +21,11 @@ const DATA: &str = "hunt.json";
 const ANSWERS: &str = "answers.jsonl";
 const FILED: &str = "filed.json";
 const SHARDS: &str = "findings";
-const SHARD_BYTES: usize = 100_000;
-
-/// The findings by what is to be done with them, one to a line.
-fn shards(findings: &[Finding]) -> Vec<(String, String)> {
-    let mut all: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for it in findings {
-        let name = match it.verdict {
-            Verdict::Confirmed => format!("confirmed-{}", word(it.severity)),
-            Verdict::Disputed => "disputed".to_owned(),
-            _ => "other".to_owned(),
-        };
-        let parts = all.entry(name).or_default();
-        let line = format!("{}\n", json!(it));
-        let part = parts
-            .pop_if(|last| last.len() + line.len() <= SHARD_BYTES)
-            .unwrap_or_default();
-        parts.push(part + &line);
-    }
-    let named = |(name, parts): (String, Vec<String>)| {
-        (1..).zip(parts).map(move |(at, text)| {
-            (
-                format!(
-                    "{SHARDS}/findings-{name}{}.jsonl",
-                    if at == 1 {
-                        String::new()
-                    } else {
-                        format!("-{at}")
-                    }
-                ),
-                text,
-            )
-        })
-    };
-    all.into_iter().flat_map(named).collect()
-}
 
 /// What a hunt writes beside its data.
 pub struct Rendered<'r> {
     pub sarif: &'r sarif::Log,
-    pub html: String,
+    pub html: Redacted,
     pub screenshot: Option<&'r [u8]>,
 }
 
@@ -97,17 +63,25 @@ impl Folder {
 
     fn text(&self, name: &str) -> Result<Option<String>, StoreError> {
         let file = self.dir().join(name);
-        let unreadable = |cause: String| StoreError::Stored {
-            path: file.clone(),
-            cause,
-        };
         match fs::read(&file) {
             Ok(bytes) => text::decode_exactly(&bytes)
                 .map(Some)
                 .map_err(|cause| StoreError::NotText { path: file, cause }),
             Err(_) if file.symlink_metadata().is_err() => Ok(None),
-            Err(error) => Err(unreadable(error.to_string())),
+            Err(error) => Err(StoreError::Stored {
+                path: file,
+                cause: error.to_string(),
+            }),
         }
+    }
+
+    /// The value in a JSON file that a hunt derived. It can be derived again, so a file that cannot
+    /// be read counts as empty.
+    fn derived<T: DeserializeOwned + Default>(&self, name: &str) -> T {
+        let Ok(Some(text)) = self.text(name) else {
+            return T::default();
+        };
+        serde_json::from_str(&text).unwrap_or_default()
     }
 
     /// The answers that the user has given here, the latest last.
@@ -128,27 +102,18 @@ impl Folder {
                 .rfind(|old| (&old.id, &old.file) == (&answer.id, &answer.file));
             latest.is_none_or(|old| (old.answer, &old.why) != (answer.answer, &answer.why))
         };
-        let new: Vec<Value> = answers
-            .iter()
-            .filter(is_new)
-            .map(|answer| json!(answer))
-            .collect();
+        let new: Vec<&Answer> = answers.iter().filter(is_new).collect();
         if !new.is_empty() {
             // The hunt may yet fail, and must not leave answers in a folder that belongs to nobody.
             Staging::begin(&self.output, Some(owner))?.publish(&[])?;
         }
-        output::append(&self.dir().join(ANSWERS), new.into_iter())
+        output::append(&self.dir().join(ANSWERS), &new)
     }
 
     /// Gives each answer the fingerprint, the title and the file of the finding of the last hunt
     /// that it names, if it names one.
     pub fn place(&self, answers: &mut [Answer]) {
-        let last: Value = self
-            .text(DATA)
-            .ok()
-            .flatten()
-            .and_then(|text| serde_json::from_str(&text).ok())
-            .unwrap_or_default();
+        let last: Value = self.derived(DATA);
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let findings = || {
             ["findings", "candidates"]
@@ -174,30 +139,23 @@ impl Folder {
         }
     }
 
-    /// The findings that are filed in the CID's triage. They are derived, so a file that cannot be
-    /// read has none.
-    pub fn filed(&self) -> Vec<coderec_rules::findings::Finding> {
-        self.text(FILED)
-            .ok()
-            .flatten()
-            .and_then(|it| serde_json::from_str(&it).ok())
-            .unwrap_or_default()
+    /// The findings that are filed in the CID's triage.
+    pub fn filed(&self) -> Vec<findings::Finding> {
+        self.derived(FILED)
     }
 
     pub fn file(
         &self,
         staged: &mut Staged,
-        findings: &[coderec_rules::findings::Finding],
+        findings: &[findings::Finding],
     ) -> Result<(), StoreError> {
-        staged.write(&self.name(FILED), &json(&findings))
+        staged.write(&self.name(FILED), &Redacted::json(&findings))
     }
 
     /// Refuses to go on if a hunt would replace a page that someone else wrote.
     pub fn check(&self, report: &str) -> Result<(), StoreError> {
-        output::require_replaceable(
-            &self.output,
-            &[report, crate::html::FILE].map(|file| self.name(file)),
-        )
+        let pages = [report, html::FILE].map(|file| self.name(file));
+        output::require_replaceable(&self.output, &pages)
     }
 
     /// Replaces the output of the last hunt. Gives the path of the report, and the edited files
@@ -210,42 +168,47 @@ impl Folder {
         rendered: Rendered,
     ) -> Result<(PathBuf, Vec<Kept>), StoreError> {
         let mut staging = Staging::begin(&self.output, Some(owner))?;
-        staging.write(&self.name(report), page::render(file))?;
-        staging.write(&self.name(crate::html::FILE), rendered.html)?;
-        staging.write(&self.name("hunt.sarif"), json(&rendered.sarif.json))?;
-        staging.write(&self.name(DATA), json(file))?;
-        for (name, lines) in shards(&file.hunt.findings) {
-            staging.write(&self.name(&name), lines)?;
+        staging.write(&self.name(report), &markdown::page(&page::build(file)))?;
+        staging.write(&self.name(html::FILE), &rendered.html)?;
+        staging.write(
+            &self.name("hunt.sarif"),
+            &Redacted::json(&rendered.sarif.json),
+        )?;
+        staging.write(&self.name(DATA), &Redacted::json(file))?;
+        for (name, lines) in shards::split(&file.hunt.findings) {
+            staging.write(&self.shard_name(&name), &lines)?;
         }
         if let Some(screenshot) = rendered.screenshot {
-            staging.write(&self.name(SCREENSHOT), screenshot)?;
+            staging.write_image(&self.name(SCREENSHOT), screenshot)?;
         }
-        Ok((
-            self.dir().join(report),
-            staging.publish(&self.optional_files(report)?)?,
-        ))
+        let kept = staging.publish(&self.optional_files())?;
+        Ok((self.dir().join(report), kept))
+    }
+
+    fn shard_name(&self, file: &str) -> String {
+        self.name(&path::child(SHARDS, file))
     }
 
     /// The files of the last hunt that the next need not have.
-    fn optional_files(&self, report: &str) -> Result<Vec<String>, StoreError> {
-        let shard = pattern!(
-            r"^findings-(confirmed-(critical|high|medium|low)|disputed|other)(-[0-9]+)?\.jsonl$"
-        );
-        let present = fs::read_dir(self.dir().join(SHARDS))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let names = present.filter_map(|entry| entry.file_name().into_string().ok());
-        let mut files: Vec<String> = names
-            .filter(|name| shard.is_match(name))
-            .map(|name| self.name(&format!("{SHARDS}/{name}")))
-            .collect();
-        if self
-            .text(report)?
-            .is_some_and(|page| page.contains(&format!("]({SCREENSHOT})\n")))
-        {
+    fn optional_files(&self) -> Vec<String> {
+        #[derive(Default, serde::Deserialize)]
+        struct LastHunt {
+            browser: Option<serde::de::IgnoredAny>,
+        }
+
+        let mut files = Vec::new();
+        if let Ok(entries) = fs::read_dir(self.dir().join(SHARDS)) {
+            for entry in entries.flatten() {
+                let name = entry.file_name();
+                if let Some(name) = name.to_str().filter(|name| shards::is_shard(name)) {
+                    files.push(self.shard_name(name));
+                }
+            }
+        }
+        // If the last hunt used no browser, an image of that name is someone's own.
+        if self.derived::<LastHunt>(DATA).browser.is_some() {
             files.push(self.name(SCREENSHOT));
         }
-        Ok(files)
+        files
     }
 }

@@ -2,7 +2,10 @@
 
 mod folder;
 mod page;
+mod shards;
 mod terminal;
+
+use std::cmp::Reverse;
 
 use coderec_assist::models::Usage;
 use coderec_rules::findings::Severity;
@@ -12,8 +15,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::folder::{Folder, Rendered};
-pub use self::terminal::{closing_line, listing};
+pub use self::terminal::listing;
 use crate::ledger::Header;
+
+const SEVERITIES: [Severity; 4] = [
+    Severity::Critical,
+    Severity::High,
+    Severity::Medium,
+    Severity::Low,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -55,52 +65,51 @@ pub struct HuntFile {
 }
 
 impl HuntFile {
-    fn with(&self, verdict: Verdict) -> Vec<&Finding> {
-        let mut all: Vec<&Finding> = self
-            .hunt
-            .findings
-            .iter()
-            .filter(|it| it.verdict == verdict)
+    /// The findings that have this verdict, the gravest first.
+    fn with_verdict(&self, verdict: Verdict) -> Vec<&Finding> {
+        let findings = self.hunt.findings.iter();
+        let mut findings: Vec<&Finding> = findings
+            .filter(|finding| finding.verdict == verdict)
             .collect();
-        all.sort_by_key(|it| it.severity);
-        all
+        findings.sort_by_key(|finding| finding.severity);
+        findings
     }
 
     /// The counts on which a reader decides.
     pub(crate) fn tally(&self) -> String {
-        let number = |verdict| self.with(verdict).len();
-        let confirmed = self.with(Verdict::Confirmed);
-        let at = |severity| {
+        let total = |verdict| self.with_verdict(verdict).len();
+        let confirmed = self.with_verdict(Verdict::Confirmed);
+        let confirmed_as = |severity| {
             confirmed
                 .iter()
-                .filter(|it| it.severity == severity)
+                .filter(|finding| finding.severity == severity)
                 .count()
         };
-        let drift = Some(number(Verdict::DocDrift))
-            .filter(|it| *it > 0)
-            .map(|it| format!("{it} doc drift, "))
-            .unwrap_or_default();
+        let drift = match total(Verdict::DocDrift) {
+            0 => String::new(),
+            number => format!("{number} doc drift, "),
+        };
         format!(
             "{} confirmed ({} crit, {} high), {} refuted, {} documented, {} disputed, {drift}{}",
             confirmed.len(),
-            at(Severity::Critical),
-            at(Severity::High),
-            number(Verdict::Refuted),
-            number(Verdict::Documented) + number(Verdict::Resolved),
-            number(Verdict::Disputed),
-            count(number(Verdict::Open), "open question"),
+            confirmed_as(Severity::Critical),
+            confirmed_as(Severity::High),
+            total(Verdict::Refuted),
+            total(Verdict::Documented) + total(Verdict::Resolved),
+            total(Verdict::Disputed),
+            count(total(Verdict::Open), "open question"),
         )
     }
 }
 
-/// Low findings by their rule, the most frequent first.
+/// `findings` by their rule, the most frequent rule first.
 fn by_rule<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
-    let mut all: Vec<&Finding> = findings.into_iter().collect();
-    all.sort_by_key(|it| &it.rule);
-    let mut groups: Vec<Vec<&Finding>> = all
+    let mut findings: Vec<&Finding> = findings.into_iter().collect();
+    findings.sort_by_key(|finding| &finding.rule);
+    let mut groups: Vec<Vec<&Finding>> = findings
         .chunk_by(|a, b| a.rule == b.rule)
         .map(<[_]>::to_vec)
         .collect();
-    groups.sort_by_key(|it| std::cmp::Reverse(it.len()));
+    groups.sort_by_key(|group| Reverse(group.len()));
     groups
 }

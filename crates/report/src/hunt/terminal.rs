@@ -4,87 +4,78 @@ use std::path::Path;
 
 use coderec_rules::findings::Severity;
 use coderec_rules::hunt::{Finding, Verdict};
+use coderec_source::Redacted;
 use coderec_source::prose::{count, some_of};
-use coderec_source::redact;
 
 use super::{HuntFile, by_rule};
+use crate::listing::redacted_lines;
 use crate::names::word;
 
 /// With more findings than this, the low ones are only counted.
-const MOST_SHOWN: usize = 20;
+const MAX_SHOWN: usize = 20;
+const MAX_COUNTED_RULES: usize = 8;
 
-fn entry(it: &Finding) -> String {
-    let place = it.anchor().map_or("in the browser".to_owned(), |at| {
-        format!("{}:{}", at.file, at.line)
-    });
-    let verdict = if it.is_confirmed() || it.id.is_empty() {
-        String::new()
-    } else {
-        format!(", {}", word(it.verdict))
+const PENDING_VERDICTS: [Verdict; 4] = [
+    Verdict::Confirmed,
+    Verdict::Disputed,
+    Verdict::DocDrift,
+    Verdict::Open,
+];
+
+fn finding_lines(finding: &Finding) -> [String; 4] {
+    let place = match finding.anchor() {
+        Some(anchor) => format!("{}:{}", anchor.file, anchor.line),
+        None => "in the browser".to_owned(),
     };
-    let aside = if it.out_of_scope {
-        ", outside the layers asked for"
-    } else {
-        ""
-    };
-    let head = format!(
-        "{}{verdict}  {}  [{}{aside}]",
-        word(it.severity),
-        it.title,
-        it.rule
-    );
-    let lines = [
-        head,
-        format!("  {place}  {}", it.evidence),
-        format!("  {} {}", it.impact, it.fix),
-    ];
-    lines
-        .iter()
-        .map(|line| format!("{}\n", redact::clean(&line.replace('\n', " "))))
-        .collect::<String>()
-        + "\n"
+    let mut grade = word(finding.severity);
+    // A candidate has no id, and no verdict yet.
+    if !finding.is_confirmed() && !finding.id.is_empty() {
+        grade += &format!(", {}", word(finding.verdict));
+    }
+    let mut origin = finding.rule.clone();
+    if finding.out_of_scope {
+        origin += ", outside the layers asked for";
+    }
+    [
+        format!("{grade}  {}  [{origin}]", finding.title),
+        format!("  {place}  {}", finding.evidence),
+        format!("  {} {}", finding.impact, finding.fix),
+        String::new(),
+    ]
 }
 
-pub fn listing(file: &HuntFile) -> String {
-    let pending: Vec<&Finding> = [
-        Verdict::Confirmed,
-        Verdict::Disputed,
-        Verdict::DocDrift,
-        Verdict::Open,
-    ]
-    .into_iter()
-    .flat_map(|it| file.with(it))
-    .collect();
-    let (shown, low): (Vec<&Finding>, Vec<&Finding>) = pending.iter().partition(|it| {
-        pending.len() <= MOST_SHOWN || it.severity < Severity::Low || !it.is_confirmed()
+/// The findings that need action, and a last line that names the `report`.
+pub fn listing(file: &HuntFile, report: &Path) -> Redacted {
+    let pending: Vec<&Finding> = PENDING_VERDICTS
+        .into_iter()
+        .flat_map(|verdict| file.with_verdict(verdict))
+        .collect();
+    let (shown, low): (Vec<&Finding>, Vec<&Finding>) = pending.iter().partition(|finding| {
+        pending.len() <= MAX_SHOWN || finding.severity < Severity::Low || !finding.is_confirmed()
     });
-    let mut text: String = shown.into_iter().map(entry).collect();
+    let mut lines: Vec<String> = shown.into_iter().flat_map(finding_lines).collect();
     if !low.is_empty() {
-        let rules = by_rule(low.iter().copied())
+        let total = count(low.len(), "finding");
+        let rules = by_rule(low)
             .into_iter()
-            .map(|it| format!("{} {}", it.len(), it[0].rule));
-        text += &format!(
-            "{} of low severity, in the report: {}\n",
-            count(low.len(), "finding"),
-            some_of(rules, 8)
-        );
+            .map(|group| format!("{} {}", group.len(), group[0].rule));
+        lines.push(format!(
+            "{total} of low severity, in the report: {}",
+            some_of(rules, MAX_COUNTED_RULES)
+        ));
     }
     if !file.candidates.is_empty() {
-        text += "Candidates, which no judge has heard:\n\n";
-        text.extend(file.candidates.iter().map(entry));
+        lines.push("Candidates, which no judge has heard:".to_owned());
+        lines.push(String::new());
+        lines.extend(file.candidates.iter().flat_map(finding_lines));
     } else if file.candidate_count > 0 {
-        text += &format!(
-            "{} that only a judge could confirm; --candidates shows them\n",
-            count(file.candidate_count, "candidate")
-        );
+        let candidates = count(file.candidate_count, "candidate");
+        lines.push(format!(
+            "{candidates} that only a judge could confirm; --candidates shows them"
+        ));
     }
+    let mut text = redacted_lines(lines);
+    text.push_piece(&format!("Hunt complete: {}. Report: ", file.tally()));
+    text.push(&redacted_lines([report.display().to_string()]));
     text
-}
-
-pub fn closing_line(file: &HuntFile, report: &Path) -> String {
-    format!(
-        "Hunt complete: {}. Report: {}",
-        file.tally(),
-        redact::clean(&report.to_string_lossy())
-    )
 }

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use coderec_explain::mechanisms::{Inventory, Ledger};
-use coderec_source::Identity;
+use coderec_source::{Identity, Redacted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{inventory, page};
+use super::page;
 use crate::StoreError;
-use crate::output::{Kept, Staging, json};
+use crate::document::markdown;
+use crate::output::{Kept, Staging};
 
 const PAGE: &str = "mechanisms.md";
 
@@ -47,15 +48,14 @@ pub fn write(
     dir: &Path,
     owner: &Identity,
     ledger: &LedgerFile,
-    listed: &InventoryFile,
+    inventory: &InventoryFile,
 ) -> Result<(PathBuf, Vec<Kept>), StoreError> {
     let mut staging = Staging::begin(dir, Some(owner))?;
-    staging.write(PAGE, page::render(&ledger.header, &ledger.ledger))?;
-    staging.write(
-        "inventory.md",
-        inventory::render(&ledger.header, &listed.inventory),
-    )?;
-    staging.write("inventory.json", json(listed))?;
-    staging.write("mechanisms.json", json(ledger))?;
+    let ledger_page = page::build(&ledger.header, &ledger.ledger);
+    let inventory_page = super::inventory::build(&ledger.header, &inventory.inventory);
+    staging.write(PAGE, &markdown::page(&ledger_page))?;
+    staging.write("inventory.md", &markdown::page(&inventory_page))?;
+    staging.write("inventory.json", &Redacted::json(inventory))?;
+    staging.write("mechanisms.json", &Redacted::json(ledger))?;
     Ok((dir.join(PAGE), staging.publish(&[])?))
 }

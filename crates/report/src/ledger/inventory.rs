@@ -1,61 +1,60 @@
-//! `inventory.md`.
+//! `inventory.md`: where to start reading.
 
 use coderec_explain::mechanisms::Inventory;
-use coderec_source::prose::{code, some_of};
 
 use super::Header;
-use crate::markdown::{Page, quote, said, text};
+use crate::document::{Document, Spans, Table, code, join, message, strong};
 use crate::names::word;
+use crate::phrases::{commit_quote, quote};
+use crate::{row, spans};
 
 const MAX_COMMENTS: usize = 60;
 
-pub(super) fn render(header: &Header, inventory: &Inventory) -> String {
-    let mut page = Page::new(&format!("Inventory of {}", text(&header.project_name)));
-    page.paragraph(format!(
-        "Where to start reading. history: {}.",
-        text(&inventory.history)
-    ));
+pub(super) fn build(header: &Header, inventory: &Inventory) -> Document {
+    let mut page = Document::titled(spans!["Inventory of ", &header.project_name]);
+    page.paragraph(spans![
+        "Where to start reading. history: ",
+        &inventory.history,
+        "."
+    ]);
+
     let hints = inventory.mechanism_hints.iter().map(|(category, hints)| {
-        format!(
-            "**{}:** {}",
-            word(category),
-            some_of(
-                hints
-                    .iter()
-                    .map(|it| format!("{} ({})", code(&it.file), it.places)),
-                usize::MAX
-            )
-        )
+        let files = hints
+            .iter()
+            .map(|hint| spans![code(&hint.file), format!(" ({})", hint.places)]);
+        spans![strong(word(category) + ":"), " ", join(files, ", ")]
     });
     page.list_section("Mechanism hints", hints);
-    let hotspots = inventory.hotspots.iter().map(|it| {
-        [
-            code(&it.file),
-            it.commits.to_string(),
-            it.fix_commits.to_string(),
-            it.race_fixes.to_string(),
-        ]
-    });
+
+    let mut hotspots = Table::new(["File", "Commits", "Fixes", "Of races"])
+        .align_right(["Commits", "Fixes", "Of races"]);
+    for hotspot in &inventory.hotspots {
+        hotspots.push(row![
+            code(&hotspot.file),
+            hotspot.commits.to_string(),
+            hotspot.fix_commits.to_string(),
+            hotspot.race_fixes.to_string(),
+        ]);
+    }
     let note = "A file with several fixes of races holds an invariant: read it first.";
-    page.table_section(
-        "Hotspots",
-        note,
-        ["File", ">Commits", ">Fixes", ">Of races"],
-        hotspots,
-    );
+    page.table_section("Hotspots", note, hotspots);
+
+    let fixes = inventory.fix_subjects_sample.iter();
     page.list_section(
         "Fix subjects",
-        inventory
-            .fix_subjects_sample
-            .iter()
-            .map(|it| said(&it.subject, &it.commit, &it.date)),
+        fixes.map(|fix| commit_quote(&fix.subject, &fix.commit, &fix.date)),
     );
-    let all = &inventory.why_comments;
-    let rest = (all.len() > MAX_COMMENTS)
-        .then(|| format!("`inventory.json` has {} more.", all.len() - MAX_COMMENTS));
-    page.list_section(
-        "Comments that say why",
-        all.iter().take(MAX_COMMENTS).map(quote).chain(rest),
-    );
-    page.finish()
+
+    let mut comments: Vec<Spans> = inventory
+        .why_comments
+        .iter()
+        .take(MAX_COMMENTS)
+        .map(quote)
+        .collect();
+    let hidden = inventory.why_comments.len() - comments.len();
+    if hidden > 0 {
+        comments.push(message(&format!("`inventory.json` has {hidden} more.")));
+    }
+    page.list_section("Comments that say why", comments);
+    page
 }

@@ -1,170 +1,134 @@
 //! The ledger of mechanisms and its inventory, as files and as a summary.
 
+mod coverage;
 mod folder;
 mod inventory;
 mod page;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use coderec_explain::mechanisms::{Basis, Label, Ledger, Mechanism};
-use coderec_semantic::Quote;
-use coderec_source::prose::{code, count, cut, some_of};
-use coderec_source::{Anchor, redact};
+use coderec_source::prose::{count, cut};
+use coderec_source::{Anchor, Redacted};
+use serde::Serialize;
 
 pub use self::folder::{Header, InventoryFile, LedgerFile, write};
-use crate::markdown::{self, message};
+use crate::document::{Spans, code, message, quotation};
 use crate::names::word;
+use crate::phrases::{commit_quote, grade, model_statement};
+use crate::spans;
 
-const RISKIEST: usize = 5;
+/// How many mechanisms the summary names.
+const MAX_IN_SUMMARY: usize = 5;
+/// A purpose or the subject of a commit is cut to fit a line.
+const MAX_LINE_BYTES: usize = 110;
 
-/// A purpose, with where it comes from.
-fn purpose(it: &Mechanism) -> String {
-    match &it.basis {
-        Some(Basis::Comment { anchor }) => markdown::quote(&Quote {
-            text: it.purpose.clone(),
-            anchor: anchor.clone(),
-        }),
-        Some(Basis::Commit(change)) => markdown::said(&it.purpose, &change.commit, &change.date),
+/// A mechanism's purpose, with where it comes from.
+fn purpose(mechanism: &Mechanism) -> Spans {
+    let purpose = &mechanism.purpose;
+    match &mechanism.basis {
+        Some(Basis::Comment { anchor }) => quotation(purpose, anchor),
+        Some(Basis::Commit(change)) => commit_quote(purpose, &change.commit, &change.date),
         Some(Basis::Test { name, anchor }) => {
-            format!(
-                "{} Tested by {} {}",
-                message(&it.purpose),
-                code(name),
-                code(anchor)
-            )
+            spans![message(purpose), " Tested by ", code(name), " ", anchor]
         }
         Some(Basis::Model {
             model,
             quote,
             anchor,
-        }) => {
-            let cited = coderec_assist::models::Cited {
-                quote: quote.clone(),
-                anchor: anchor.clone(),
-            };
-            format!(
-                "By {}: {}",
-                code(model),
-                markdown::cited(&it.purpose, &cited)
-            )
-        }
-        None => message(&it.purpose),
+        }) => spans![
+            "By ",
+            code(model),
+            ": ",
+            model_statement(purpose, quote, anchor)
+        ],
+        None => message(purpose),
     }
 }
 
 /// A mechanism on one line of a card.
-pub(crate) fn line(it: &Mechanism) -> String {
-    let told = if it.evidence == Label::Unknown {
-        message(&it.does)
-    } else {
-        purpose(it)
+pub(crate) fn line(mechanism: &Mechanism) -> Spans {
+    let description = match mechanism.evidence {
+        Label::Unknown => spans![message(&mechanism.does), " ", grade("purpose unknown")],
+        label => spans![purpose(mechanism), " ", grade(word(label))],
     };
-    let label = if it.evidence == Label::Unknown {
-        "purpose unknown".to_owned()
-    } else {
-        word(it.evidence)
-    };
-    format!(
-        "{} {}: {told} *({label})*",
-        message(&it.name),
-        code(&it.anchors[0])
-    )
+    spans![
+        message(&mechanism.name),
+        " ",
+        &mechanism.anchors[0],
+        ": ",
+        description
+    ]
 }
 
 /// Whether the line of a mechanism already has what stands at `anchor`.
-pub(crate) fn quotes(it: &Mechanism, anchor: &Anchor) -> bool {
+pub(crate) fn quotes(mechanism: &Mechanism, anchor: &Anchor) -> bool {
     let overlaps = |own: &Anchor| {
         own.file == anchor.file && own.line <= anchor.end_line && anchor.line <= own.end_line
     };
-    overlaps(&it.anchors[0])
-        || matches!(&it.basis, Some(Basis::Comment { anchor }) if overlaps(anchor))
+    overlaps(&mechanism.anchors[0])
+        || matches!(&mechanism.basis, Some(Basis::Comment { anchor }) if overlaps(anchor))
 }
 
-/// How often each value occurs, as `word 3`.
-fn tally<T: Ord + serde::Serialize>(values: impl Iterator<Item = T>) -> String {
+/// How often each value occurs, as in `observed 3, unknown 1`.
+fn tally<T: Ord + Serialize>(values: impl Iterator<Item = T>) -> String {
     let mut counts: BTreeMap<T, usize> = BTreeMap::new();
-    for it in values {
-        *counts.entry(it).or_default() += 1;
+    for value in values {
+        *counts.entry(value).or_default() += 1;
     }
-    some_of(
-        counts
-            .into_iter()
-            .map(|(value, number)| format!("{} {number}", word(value))),
-        usize::MAX,
-    )
+    let counts: Vec<String> = counts
+        .into_iter()
+        .map(|(value, number)| format!("{} {number}", word(value)))
+        .collect();
+    counts.join(", ")
 }
 
-/// What was not investigated, in a few words each.
-fn gaps(ledger: &Ledger) -> Vec<String> {
-    let it = &ledger.coverage;
-    let files = [
-        (it.out_of_scope, "outside the scope"),
-        (it.unparsed.len(), "not parsed"),
-        (it.missing_objects.len(), "without old versions in git"),
-    ];
-    let files = files
-        .into_iter()
-        .filter(|it| it.0 > 0)
-        .map(|(number, why)| format!("{} {why}", count(number, "file")));
-    let budgets = it
-        .frontier
-        .iter()
-        .map(|(flag, left)| format!("{} beyond {flag}", count(left.len(), "file")));
-    let history = (it.history != "present").then(|| format!("history: {}", it.history));
-    let cut = it
-        .is_history_cut
-        .then(|| format!("commits beyond the last {}", it.commits));
-    let generic = (!it.generic_only.is_empty())
-        .then(|| format!("only generic probes for {}", it.generic_only.join(", ")));
-    history
-        .into_iter()
-        .chain(cut)
-        .chain(files)
-        .chain(budgets)
-        .chain(generic)
-        .collect()
-}
-
-/// For a terminal, in fewer than 15 lines.
-pub fn summary(ledger: &Ledger, page: &std::path::Path) -> Vec<String> {
-    let all = &ledger.mechanisms;
-    let labelled =
-        |label: &str, told: String| (!told.is_empty()).then(|| format!("{label}: {told}"));
+/// For a terminal, in fewer than 15 lines. `page` is where the ledger was written.
+pub fn summary(ledger: &Ledger, page: &Path) -> Redacted {
+    let mechanisms = &ledger.mechanisms;
     let mut lines = vec![format!(
         "{} in {}",
-        count(all.len(), "mechanism"),
+        count(mechanisms.len(), "mechanism"),
         count(ledger.coverage.files, "file")
     )];
-    lines.extend(labelled("Tags", tally(all.iter().flat_map(|it| &it.tags))));
-    lines.extend(labelled(
-        "Evidence",
-        tally(all.iter().map(|it| it.evidence)),
-    ));
-    lines.extend(labelled(
-        "Verdicts",
-        tally(all.iter().filter_map(|it| it.verdict)),
-    ));
-    for (at, it) in ledger
-        .foremost(|_| true)
-        .into_iter()
-        .take(RISKIEST)
-        .enumerate()
-    {
-        lines.extend((at == 0).then(|| "Highest risk:".to_owned()));
-        let name = it.name.replace('`', "");
-        let first = &it.anchors[0];
+    for (label, counts) in [
+        (
+            "Tags",
+            tally(mechanisms.iter().flat_map(|mechanism| &mechanism.tags)),
+        ),
+        (
+            "Evidence",
+            tally(mechanisms.iter().map(|mechanism| mechanism.evidence)),
+        ),
+        (
+            "Verdicts",
+            tally(mechanisms.iter().filter_map(|mechanism| mechanism.verdict)),
+        ),
+    ] {
+        if !counts.is_empty() {
+            lines.push(format!("{label}: {counts}"));
+        }
+    }
+    let riskiest = ledger.foremost(|_| true);
+    if !riskiest.is_empty() {
+        lines.push("Highest risk:".to_owned());
+    }
+    for mechanism in riskiest.into_iter().take(MAX_IN_SUMMARY) {
+        let anchor = &mechanism.anchors[0];
         lines.push(format!(
-            "  {} {name}, {}:{}: {}",
-            it.id,
-            first.file,
-            first.line,
-            cut(&it.purpose, 110)
+            "  {} {}, {}:{}: {}",
+            mechanism.id,
+            message(&mechanism.name).to_plain(),
+            anchor.file,
+            anchor.line,
+            cut(&mechanism.purpose, MAX_LINE_BYTES)
         ));
     }
-    lines.extend(labelled("Not investigated", gaps(ledger).join("; ")));
+    let gaps = coverage::gaps(&ledger.coverage);
+    if !gaps.is_empty() {
+        lines.push(format!("Not investigated: {}", gaps.join("; ")));
+    }
     lines.push(format!("Written to {}", page.display()));
-    lines
-        .into_iter()
-        .map(|it| it.replace(redact::is_unprintable, " ").replace('\n', " "))
-        .collect()
+    Redacted::lines(lines.iter().map(|line| line.replace('\n', " ")))
 }

@@ -2,141 +2,113 @@
 
 use std::collections::BTreeMap;
 
-use coderec_explain::mechanisms::{Change, Coverage, Label, Ledger, Mechanism};
-use coderec_source::prose::{code, count, cut, some_of, thousands};
+use coderec_explain::mechanisms::{Change, Label, Ledger, Mechanism};
+use coderec_source::prose::{cut, thousands};
+use serde::Serialize;
 
-use super::{Header, purpose, tally};
-use crate::markdown::{Page, message, said, text};
+use super::{Header, MAX_LINE_BYTES, coverage, purpose, tally};
+use crate::document::{
+    Document, Spans, Table, code, join, labelled, message, some_of, strong, text,
+};
 use crate::names::word;
+use crate::phrases::{commit_quote, grade};
+use crate::{row, spans};
 
+/// How many of the riskiest mechanisms get a subsection.
 const MAX_DETAILED: usize = 25;
-const MAX_LISTED: usize = 8;
+pub(super) const MAX_LISTED_FILES: usize = 8;
+/// Stands where a value is known to be empty.
+pub(super) const NOTHING: &str = "—";
 
-fn or_dash(text: String) -> String {
-    if text.is_empty() {
-        "—".to_owned()
-    } else {
-        text
-    }
-}
+const VERDICT_COLUMN: &str = "Candidate verdict → target";
+const CONFIDENCE_COLUMN: &str = "Conf";
 
-fn words<T: serde::Serialize>(all: &[T]) -> String {
-    or_dash(some_of(all.iter().map(word), usize::MAX))
-}
-
-fn verdict(it: &Mechanism) -> String {
-    let target = it
-        .target
-        .as_deref()
-        .map(|own| format!(" → {}", message(own)))
-        .unwrap_or_default();
-    it.verdict
-        .map(|own| word(own) + &target)
-        .unwrap_or_default()
-}
-
-fn change(it: &Change) -> String {
-    said(&cut(&it.subject, 110), &it.commit, &it.date)
-}
-
-pub(super) fn render(header: &Header, ledger: &Ledger) -> String {
-    let all = &ledger.mechanisms;
-    let mut page = Page::new(&format!("Mechanisms of {}", text(&header.project_name)));
-    let pin = header
-        .commit_sha
-        .as_deref()
-        .map_or("a snapshot".to_owned(), |it| {
-            format!("commit {}", code(cut(it, 10).trim_end_matches('…')))
-        });
-    let scope = Some(some_of(ledger.coverage.scope.iter().map(code), MAX_LISTED))
-        .filter(|it| !it.is_empty());
-    page.paragraph(format!(
-        "Source: {pin}{} · Scope: {} · Mechanisms: {} · Evidence: {}",
-        if header.is_dirty {
-            " with uncommitted changes"
-        } else {
-            ""
-        },
-        scope.as_deref().unwrap_or("the whole application"),
-        thousands(all.len()),
-        or_dash(tally(all.iter().map(|it| it.evidence))),
-    ));
+pub(super) fn build(header: &Header, ledger: &Ledger) -> Document {
+    let mut page = Document::titled(spans!["Mechanisms of ", &header.project_name]);
+    page.paragraph(overview(header, ledger));
     page.paragraph(match &ledger.target {
-        Some(target) => format!(
-            "Verdicts are candidates for {}; whoever plans the rewrite decides.",
-            text(target)
-        ),
-        None => "There are no verdicts, since no `--target` was given.".to_owned(),
+        Some(target) => spans![
+            "Verdicts are candidates for ",
+            target,
+            "; whoever plans the rewrite decides."
+        ],
+        None => message("There are no verdicts, since no `--target` was given."),
     });
-    let risky = ledger.foremost(|_| true);
-    for (at, it) in risky.iter().take(MAX_DETAILED).enumerate() {
-        if at == 0 {
-            page.section("High-Risk Mechanisms");
-        }
-        detail(&mut page, it);
+
+    let riskiest = ledger.foremost(|_| true);
+    if !riskiest.is_empty() {
+        page.section("High-Risk Mechanisms");
     }
+    for mechanism in riskiest.into_iter().take(MAX_DETAILED) {
+        detail(&mut page, mechanism);
+    }
+
     page.section("Draft Ledger");
-    let mut sorted: Vec<&Mechanism> = all.iter().collect();
-    sorted.sort_by_key(|it| (it.category, &it.anchors[0]));
-    for rows in sorted.chunk_by(|a, b| a.category == b.category) {
-        page.subsection(&format!("{} ({})", word(rows[0].category), rows.len()));
-        table(&mut page, rows, ledger.target.is_some());
+    let mut sorted: Vec<&Mechanism> = ledger.mechanisms.iter().collect();
+    sorted.sort_by_key(|mechanism| (mechanism.category, &mechanism.anchors[0]));
+    for mechanisms in sorted.chunk_by(|a, b| a.category == b.category) {
+        page.subsection(format!(
+            "{} ({})",
+            word(mechanisms[0].category),
+            mechanisms.len()
+        ));
+        page.table(table(mechanisms, ledger.target.is_some()));
     }
+
     let implied = ledger
         .implied
         .iter()
-        .map(|it| format!("**{}:** {}", it.framework, message(&it.text)));
-    page.list_section("Implicit Framework Behavior", implied);
-    let mut questions: BTreeMap<&str, Vec<&Mechanism>> = BTreeMap::new();
-    for (own, it) in all
-        .iter()
-        .filter_map(|it| Some((it.question.as_deref()?, it)))
-    {
-        questions.entry(own).or_default().push(it);
-    }
-    for (at, (question, rows)) in questions.into_iter().enumerate() {
-        if at == 0 {
-            page.section("Questions");
-        }
-        page.paragraph(format!("**{}**", message(question)));
-        page.list(rows.iter().map(|it| {
-            format!(
-                "{} {} {}: {}",
-                it.id,
-                message(&it.name),
-                code(&it.anchors[0]),
-                code(&it.code)
-            )
-        }));
-    }
-    page.table_section(
-        "Coverage",
-        "",
-        ["Area", "Investigated", "Not investigated (why)"],
-        coverage(&ledger.coverage),
-    );
-    page.finish()
+        .map(|implied| (&*implied.framework, message(&implied.text)));
+    page.list_section("Implicit Framework Behavior", labelled(implied));
+    questions(&mut page, &ledger.mechanisms);
+    page.table_section("Coverage", "", coverage::table(&ledger.coverage));
+    page
 }
 
-fn table(page: &mut Page, rows: &[&Mechanism], has_verdicts: bool) {
-    let cells = rows.iter().map(|it| {
-        [
-            it.id.clone(),
-            format!(
-                "{} {}",
-                message(&it.name),
-                some_of(it.anchors.iter().map(code), 2)
-            ),
-            purpose(it),
-            word(it.evidence),
-            words(&it.tags),
-            words(&it.guarantees),
-            or_dash(some_of(it.consumers.iter().map(|own| code(&own.name)), 3)),
-            verdict(it),
-            it.confidence.map(word).unwrap_or_default(),
-        ]
-    });
-    let headings = [
+fn overview(header: &Header, ledger: &Ledger) -> Spans {
+    let mut source = match &header.commit_sha {
+        Some(commit) => spans!["commit ", code(commit.get(..10).unwrap_or(commit))],
+        None => text("a snapshot"),
+    };
+    if header.is_dirty {
+        source.push(" with uncommitted changes");
+    }
+    let scope = some_of(ledger.coverage.scope.iter().map(code), MAX_LISTED_FILES);
+    let evidence = tally(ledger.mechanisms.iter().map(|mechanism| mechanism.evidence));
+    let parts = [
+        spans!["Source: ", source],
+        spans!["Scope: ", scope.or("the whole application")],
+        spans!["Mechanisms: ", thousands(ledger.mechanisms.len())],
+        spans!["Evidence: ", text(evidence).or(NOTHING)],
+    ];
+    join(parts, " · ")
+}
+
+fn words(values: &[impl Serialize]) -> Spans {
+    join(values.iter().map(word), ", ").or(NOTHING)
+}
+
+fn verdict(mechanism: &Mechanism) -> Spans {
+    let Some(verdict) = mechanism.verdict else {
+        return Spans::new();
+    };
+    let target = mechanism
+        .target
+        .as_deref()
+        .map(|target| spans![" → ", message(target)]);
+    spans![word(verdict), target]
+}
+
+fn commit_subject(change: &Change) -> Spans {
+    commit_quote(
+        &cut(&change.subject, MAX_LINE_BYTES),
+        &change.commit,
+        &change.date,
+    )
+}
+
+fn table(mechanisms: &[&Mechanism], has_verdicts: bool) -> Table {
+    let mut table = Table::new([
         "ID",
         "Mechanism",
         "Purpose",
@@ -144,167 +116,103 @@ fn table(page: &mut Page, rows: &[&Mechanism], has_verdicts: bool) {
         "Tags",
         "Guarantees",
         "Consumers now",
-        "Candidate verdict → target",
-        "Conf",
-    ];
-    if has_verdicts {
-        page.table(headings, cells);
-    } else {
-        page.table::<7>(
-            std::array::from_fn(|at| headings[at]),
-            cells.map(|row| std::array::from_fn(|at| row[at].clone())),
-        );
+        VERDICT_COLUMN,
+        CONFIDENCE_COLUMN,
+    ]);
+    for mechanism in mechanisms {
+        let consumers = mechanism
+            .consumers
+            .iter()
+            .map(|consumer| code(&consumer.name));
+        table.push(row![
+            &mechanism.id,
+            spans![
+                message(&mechanism.name),
+                " ",
+                some_of(&mechanism.anchors, 2)
+            ],
+            purpose(mechanism),
+            word(mechanism.evidence),
+            words(&mechanism.tags),
+            words(&mechanism.guarantees),
+            some_of(consumers, 3).or(NOTHING),
+            verdict(mechanism),
+            mechanism.confidence.map(word),
+        ]);
     }
+    if !has_verdicts {
+        table.remove_column(VERDICT_COLUMN);
+        table.remove_column(CONFIDENCE_COLUMN);
+    }
+    table
 }
 
-fn detail(page: &mut Page, it: &Mechanism) {
-    page.subsection(&format!("{} {}", it.id, message(&it.name)));
-    let is_derived = matches!(it.evidence, Label::Inferred | Label::Observed);
-    let consumers = it
+fn detail(page: &mut Document, mechanism: &Mechanism) {
+    page.subsection(spans![&mechanism.id, " ", message(&mechanism.name)]);
+    let does = match mechanism.evidence {
+        // Such a purpose was derived from what the mechanism does, and would only repeat it.
+        Label::Inferred | Label::Observed => Spans::new(),
+        _ => message(&mechanism.does),
+    };
+    let consumers = mechanism
         .consumers
         .iter()
-        .map(|own| format!("{} {}", code(&own.name), code(&own.anchor)));
-    let facts = [
+        .map(|consumer| spans![code(&consumer.name), " ", &consumer.anchor]);
+    let candidate = mechanism
+        .confidence
+        .map(|confidence| spans![verdict(mechanism), " ", grade(word(confidence))]);
+    page.list(labelled([
         (
             "Anchor",
-            format!(
-                "{}: {}",
-                some_of(it.anchors.iter().map(code), 4),
-                code(&it.code)
-            ),
+            spans![some_of(&mechanism.anchors, 4), ": ", code(&mechanism.code)],
         ),
-        (
-            "Does",
-            if is_derived {
-                String::new()
-            } else {
-                message(&it.does)
-            },
-        ),
+        ("Does", does),
         (
             "Purpose",
-            format!("{} *({})*", purpose(it), word(it.evidence)),
+            spans![purpose(mechanism), " ", grade(word(mechanism.evidence))],
         ),
-        ("Guarantees", words(&it.guarantees)),
+        ("Guarantees", words(&mechanism.guarantees)),
         ("Consumers now", some_of(consumers, 5)),
         (
             "Introduced by",
-            it.introduced.as_ref().map(change).unwrap_or_default(),
+            mechanism.introduced.as_ref().map(commit_subject).into(),
         ),
         (
             "Failure history",
-            some_of(it.failures.iter().map(change), 3),
+            some_of(mechanism.failures.iter().map(commit_subject), 3),
         ),
-        (
-            "Candidate",
-            it.confidence
-                .map(|own| format!("{} *({})*", verdict(it), word(own)))
-                .unwrap_or_default(),
-        ),
+        ("Candidate", candidate.into()),
         (
             "Why not MAP",
-            it.why_not_map.as_deref().map(message).unwrap_or_default(),
+            mechanism.why_not_map.as_deref().map(message).into(),
         ),
         (
             "Open question",
-            it.question.as_deref().map(message).unwrap_or_default(),
+            mechanism.question.as_deref().map(message).into(),
         ),
-    ];
-    page.list(crate::pages::labelled(facts));
+    ]));
 }
 
-fn coverage(it: &Coverage) -> Vec<[String; 3]> {
-    let listed = |files: &[String], why: &str| {
-        (!files.is_empty()).then(|| {
-            format!(
-                "{} ({why}): {}",
-                count(files.len(), "file"),
-                some_of(files.iter().map(code), MAX_LISTED)
-            )
-        })
-    };
-    let beyond = |flag: &str| {
-        listed(
-            it.frontier.get(flag)?,
-            &format!("the frontier of {}", code(flag)),
-        )
-    };
-    let outside = (it.out_of_scope > 0)
-        .then(|| format!("{} (outside the scope)", count(it.out_of_scope, "file")));
-    let generic = (!it.generic_only.is_empty())
-        .then(|| format!("The libraries of {} (no pack)", it.generic_only.join(", ")));
-    let always = |words: &str| Some(words.to_owned());
-    let row = |area: &str, done: String, left: &[Option<String>]| {
-        [
-            area.to_owned(),
-            done,
-            or_dash(
-                left.iter()
-                    .flatten()
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join("; "),
-            ),
-        ]
-    };
-    let has_history = it.history == "present";
-    let history = match has_history {
-        true => format!(
-            "{}; lines blamed in {}",
-            count(it.commits, "commit"),
-            count(it.blamed_files, "file")
-        ),
-        false => format!("history: {}", text(&it.history)),
-    };
-    let aside = always("tests, examples, scripts and generated code (not the application)");
-    let files = format!(
-        "{}, {} bytes",
-        count(it.files, "file"),
-        thousands(it.bytes as usize)
-    );
-    vec![
-        row(
-            "Files",
-            files,
-            &[
-                outside,
-                beyond("--max-files"),
-                beyond("--max-bytes"),
-                listed(&it.unparsed, "not parsed"),
-                aside,
-            ],
-        ),
-        row(
-            "Probes",
-            format!(
-                "All twelve categories, by shapes, the application's own wrappers and these packs: {}",
-                text(&it.packs.join(", "))
-            ),
-            &[
-                generic,
-                always("mechanisms that only a name or a convention of this application shows"),
-            ],
-        ),
-        row(
-            "History",
-            history,
-            &[
-                (!has_history).then(|| "Hotspots, fixes and the commits behind lines".to_owned()),
-                it.is_history_cut
-                    .then(|| "Older commits (the frontier of `--history-depth`)".to_owned()),
-                beyond("--blame"),
-                listed(&it.missing_objects, "git lacks their old versions"),
-            ],
-        ),
-        row(
-            "Rows",
-            "The riskiest first".to_owned(),
-            &[beyond("--max-rows")],
-        ),
-        row(
-            "Consumers",
-            "Routes, calls and imports in this repository".to_owned(),
-            &[always("Other repositories, and calls by a computed name")],
-        ),
-    ]
+fn questions(page: &mut Document, mechanisms: &[Mechanism]) {
+    let mut by_question: BTreeMap<&str, Vec<Spans>> = BTreeMap::new();
+    for mechanism in mechanisms {
+        if let Some(question) = &mechanism.question {
+            by_question.entry(question).or_default().push(spans![
+                &mechanism.id,
+                " ",
+                message(&mechanism.name),
+                " ",
+                &mechanism.anchors[0],
+                ": ",
+                code(&mechanism.code),
+            ]);
+        }
+    }
+    if !by_question.is_empty() {
+        page.section("Questions");
+    }
+    for (question, lines) in by_question {
+        page.paragraph(strong(message(question)));
+        page.list(lines);
+    }
 }

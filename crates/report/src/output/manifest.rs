@@ -10,11 +10,14 @@ use coderec_verify::{DIGESTS_FILE, JSON_FILE};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::is_own_page;
+use crate::document::markdown::MARKER;
 use crate::ledger::Header;
-use crate::markdown::MARKER;
 use crate::{Metadata, StoreError};
 
 pub(super) const FILE: &str = ".coderec-output.json";
+
+const SHA256_DIGITS: usize = 64;
 
 #[derive(Clone, Default, serde::Serialize, Deserialize)]
 #[serde(default)]
@@ -72,7 +75,7 @@ impl Manifest {
             return Author::Coderec;
         }
         let text = String::from_utf8_lossy(bytes);
-        if ["md", "html"].contains(&path::extension(name)) && !text.contains(MARKER) {
+        if ["md", "html"].contains(&path::extension(name)) && !is_own_page(&text) {
             Author::Stranger
         } else if written.is_none() && has_own_shape(name, &text) {
             if path::extension(name) == "md" {
@@ -94,9 +97,11 @@ fn has_own_shape(name: &str, text: &str) -> bool {
         "sarif" => text.contains("\"name\": \"coderec\""),
         "png" => true,
         "jsonl" => text.lines().all(|line| line.contains("\"fingerprint\":")),
-        _ if name == DIGESTS_FILE => text
-            .lines()
-            .all(|line| line.rsplit('\t').next().is_some_and(|it| it.len() == 64)),
+        _ if name == DIGESTS_FILE => text.lines().all(|line| {
+            line.rsplit('\t')
+                .next()
+                .is_some_and(|digest| digest.len() == SHA256_DIGITS)
+        }),
         _ => {
             text.trim() == "[]"
                 || ["\"sot_root\":", "\"blast_radius\":"]

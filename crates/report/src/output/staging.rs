@@ -9,11 +9,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use coderec_source::Identity;
+use coderec_source::atomic::PendingFile;
 use coderec_source::hash::Digest;
+use coderec_source::{Identity, Redacted};
 use coderec_verify::{JSON_FILE, TRIAGE_FILE};
 
-use super::json;
 use super::manifest::{self, Author, Manifest};
 use crate::StoreError;
 
@@ -38,10 +38,26 @@ pub enum Kept {
 pub struct Staging {
     target: PathBuf,
     dir: PathBuf,
-    /// The digest of each new file.
-    files: BTreeMap<String, String>,
+    files: BTreeMap<String, NewFile>,
     manifest: Manifest,
     _lock: Option<File>,
+}
+
+struct NewFile {
+    pending: PendingFile,
+    digest: String,
+}
+
+/// What publishing does to the files that are there. Each is given by its name.
+#[derive(Default)]
+struct Plan {
+    /// New files that differ from what is there.
+    replaced: Vec<String>,
+    deleted: Vec<String>,
+    /// Those of both lists that someone has edited, with their present bytes.
+    edited: Vec<(String, Vec<u8>)>,
+    /// The same for those that someone may have edited.
+    unrecorded: Vec<(String, Vec<u8>)>,
 }
 
 fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
@@ -70,14 +86,12 @@ fn inspect(
         path,
         cause: cause.to_string(),
     })?;
-    Ok(Some((
-        if is_merged {
-            Author::Coderec
-        } else {
-            manifest.author(name, &bytes)
-        },
-        bytes,
-    )))
+    let author = if is_merged {
+        Author::Coderec
+    } else {
+        manifest.author(name, &bytes)
+    };
+    Ok(Some((author, bytes)))
 }
 
 /// Fails if publishing any of `names` in `dir` would. It lets a long run stop before it starts.
@@ -103,11 +117,8 @@ impl Staging {
         let mut manifest = Manifest::of(target)?;
         if let Some(owner) = owner {
             if manifest.key.is_empty() {
-                manifest.key = Digest::of(format!(
-                    "{:?}",
-                    (&owner.root, &owner.root_commit, &owner.origin)
-                ))
-                .short();
+                let identity = (&owner.root, &owner.root_commit, &owner.origin);
+                manifest.key = Digest::of(format!("{identity:?}")).short();
             }
             manifest.repository = Some(owner.clone());
         }
@@ -140,140 +151,178 @@ impl Staging {
         self.files.contains_key(name)
     }
 
-    pub fn write(&mut self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), StoreError> {
-        self.files
-            .insert(name.to_owned(), manifest::digest(contents.as_ref()));
-        create_parent(&self.dir.join(name))?;
-        fs::write(self.dir.join(name), contents).map_err(unwritable(&self.target))
+    pub fn write(&mut self, name: &str, text: &Redacted) -> Result<(), StoreError> {
+        self.write_bytes(name, text.as_bytes())
+    }
+
+    /// The redactor cannot read an image.
+    pub fn write_image(&mut self, name: &str, png: &[u8]) -> Result<(), StoreError> {
+        self.write_bytes(name, png)
+    }
+
+    fn write_bytes(&mut self, name: &str, contents: &[u8]) -> Result<(), StoreError> {
+        // An earlier version has the same path, and deletes that when it is dropped.
+        self.files.remove(name);
+        let path = self.dir.join(name);
+        create_parent(&path)?;
+        let file = NewFile {
+            pending: PendingFile::at(path, contents).map_err(unwritable(&self.target))?,
+            digest: manifest::digest(contents),
+        };
+        self.files.insert(name.to_owned(), file);
+        Ok(())
     }
 
     /// Puts the new files in place, and deletes those of `retired` that coderec wrote and that are
     /// not among them.
     pub fn publish(mut self, retired: &[String]) -> Result<Vec<Kept>, StoreError> {
-        let mut replaced = Vec::new();
-        let mut deleted = Vec::new();
-        let mut edited = Vec::new();
-        let mut unrecorded = Vec::new();
-        for name in self.files.keys().chain(
-            retired
-                .iter()
-                .filter(|name| !self.files.contains_key(*name)),
-        ) {
-            let new = self.files.get(name);
-            match inspect(&self.target, name, &self.manifest)? {
-                Some((Author::Stranger, _)) if new.is_some() => {
-                    return Err(StoreError::Foreign(self.target.join(name)));
-                }
-                Some((Author::Stranger, _)) => {}
-                Some((_, old))
-                    if new.is_some()
-                        && fs::read(self.dir.join(name)).is_ok_and(|new| new == old) => {}
-                Some((author, old)) => {
-                    match author {
-                        Author::Editor => edited.push((name.clone(), old)),
-                        Author::Unknown => {
-                            unrecorded.push((self.target.join(UNRECORDED).join(name), old))
-                        }
-                        Author::Coderec | Author::Stranger => {}
-                    }
-                    if new.is_some() {
-                        replaced.push(name.clone())
-                    } else {
-                        deleted.push(name.clone())
-                    }
-                }
-                None if new.is_some() => replaced.push(name.clone()),
-                None => {}
-            }
+        let mut plan = self.plan(retired)?;
+        let kept = self.keep_edits(&plan)?;
+        if !plan.replaced.is_empty() {
+            self.write_manifest(&self.manifest_in_transit())?;
         }
-        let mut kept: Vec<Kept> = edited
-            .iter()
-            .map(|(name, bytes)| self.keep(name, bytes))
-            .collect::<Result<_, _>>()?;
-        for (copy, bytes) in &unrecorded {
-            create_parent(copy)?;
-            fs::write(copy, bytes).map_err(unwritable(copy))?;
-        }
-        if !unrecorded.is_empty() {
-            kept.push(Kept::Unrecorded(self.target.join(UNRECORDED)));
-        }
-
-        // A run that is killed half way leaves some old files and some new ones, and the next must
-        // know both as ours.
-        self.files.remove(TRIAGE_FILE);
-        let mut pending = self.manifest.clone();
-        for (name, digest) in &self.files {
-            let known = pending.files.entry(name.clone()).or_default();
-            if known.is_empty() {
-                known.extend(
-                    fs::read(self.target.join(name))
-                        .ok()
-                        .map(|old| manifest::digest(&old)),
-                );
-            }
-            known.push(digest.clone());
-        }
-        if !replaced.is_empty() {
-            self.write_manifest(&pending)?;
-        }
-        for name in &deleted {
+        let final_manifest = self.final_manifest(retired);
+        for name in &plan.deleted {
             fs::remove_file(self.target.join(name)).map_err(unwritable(&self.target))?;
         }
         // `cid.json` goes last, so that a run that is killed half way still finds the old list of
         // cards.
-        replaced.sort_by_key(|name| name == JSON_FILE);
-        for name in &replaced {
-            let place = self.target.join(name);
-            create_parent(&place)?;
-            fs::rename(self.dir.join(name), &place).map_err(unwritable(&place))?;
+        plan.replaced.sort_by_key(|name| name == JSON_FILE);
+        for name in &plan.replaced {
+            let path = self.target.join(name);
+            create_parent(&path)?;
+            if let Some(file) = self.files.remove(name) {
+                file.pending.commit(&path).map_err(unwritable(&path))?;
+            }
         }
-        let mut settled = self.manifest.clone();
-        settled.files.retain(|name, _| !retired.contains(name));
-        settled.files.extend(
-            self.files
-                .iter()
-                .map(|(name, digest)| (name.clone(), vec![digest.clone()])),
-        );
-        self.write_manifest(&settled)?;
+        self.write_manifest(&final_manifest)?;
         Ok(kept)
     }
 
-    /// Saves someone's version of `name` under a name that no other version has.
-    fn keep(&self, name: &str, bytes: &[u8]) -> Result<Kept, StoreError> {
-        let copy = self.target.join(EDITED).join(format!(
-            "{}-{}",
-            &Digest::of(bytes).short()[..8],
-            name.replace('/', "-")
-        ));
-        create_parent(&copy)?;
-        fs::write(&copy, bytes).map_err(unwritable(&copy))?;
-        Ok(Kept::Edited {
-            file: self.target.join(name),
-            copy,
-        })
+    fn plan(&self, retired: &[String]) -> Result<Plan, StoreError> {
+        let mut plan = Plan::default();
+        for name in self.files.keys() {
+            match inspect(&self.target, name, &self.manifest)? {
+                Some((Author::Stranger, _)) => {
+                    return Err(StoreError::Foreign(self.target.join(name)));
+                }
+                Some((_, old)) if fs::read(self.dir.join(name)).is_ok_and(|new| new == old) => {
+                    continue;
+                }
+                Some((author, old)) => plan.save_first(name, author, old),
+                None => {}
+            }
+            plan.replaced.push(name.clone());
+        }
+        for name in retired.iter().filter(|name| !self.has(name)) {
+            if let Some((author, old)) = inspect(&self.target, name, &self.manifest)?
+                && author != Author::Stranger
+            {
+                plan.save_first(name, author, old);
+                plan.deleted.push(name.clone());
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Copies aside what people have or may have written in the files that are about to go.
+    fn keep_edits(&self, plan: &Plan) -> Result<Vec<Kept>, StoreError> {
+        let mut kept = Vec::new();
+        for (name, bytes) in &plan.edited {
+            // The digest gives each version a name that no other has.
+            let copy_name = format!(
+                "{}-{}",
+                &Digest::of(bytes).short()[..8],
+                name.replace('/', "-")
+            );
+            let copy = self.target.join(EDITED).join(copy_name);
+            write_copy(&copy, bytes)?;
+            let file = self.target.join(name);
+            kept.push(Kept::Edited { file, copy });
+        }
+        for (name, bytes) in &plan.unrecorded {
+            write_copy(&self.target.join(UNRECORDED).join(name), bytes)?;
+        }
+        if !plan.unrecorded.is_empty() {
+            kept.push(Kept::Unrecorded(self.target.join(UNRECORDED)));
+        }
+        Ok(kept)
+    }
+
+    /// The name and the digest of each new file. `triage.md` has none, since users edit it.
+    fn digests(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.files
+            .iter()
+            .filter(|(name, _)| *name != TRIAGE_FILE)
+            .map(|(name, file)| (name, &file.digest))
+    }
+
+    /// A run that is killed half way leaves some old files and some new ones, and the next must
+    /// know both as ours.
+    fn manifest_in_transit(&self) -> Manifest {
+        let mut manifest = self.manifest.clone();
+        for (name, digest) in self.digests() {
+            let known = manifest.files.entry(name.clone()).or_default();
+            if known.is_empty()
+                && let Ok(old) = fs::read(self.target.join(name))
+            {
+                known.push(manifest::digest(&old));
+            }
+            known.push(digest.clone());
+        }
+        manifest
+    }
+
+    fn final_manifest(&self, retired: &[String]) -> Manifest {
+        let mut manifest = self.manifest.clone();
+        for name in retired {
+            manifest.files.remove(name);
+        }
+        for (name, digest) in self.digests() {
+            manifest.files.insert(name.clone(), vec![digest.clone()]);
+        }
+        manifest
     }
 
     fn write_manifest(&self, manifest: &Manifest) -> Result<(), StoreError> {
-        let text = json(manifest);
-        let place = self.target.join(manifest::FILE);
-        if fs::read(&place).is_ok_and(|old| old == text.as_bytes()) {
+        let text = Redacted::json(manifest);
+        let path = self.target.join(manifest::FILE);
+        if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
             return Ok(());
         }
-        let staged = self.dir.join(manifest::FILE);
-        fs::write(&staged, text)
-            .and_then(|()| fs::rename(&staged, &place))
+        PendingFile::at(self.dir.join(manifest::FILE), text.as_bytes())
+            .and_then(|pending| pending.commit(&path))
             .map_err(unwritable(&self.target))
     }
 }
 
+impl Plan {
+    /// Notes that the file `name`, which is about to go, must be saved if it may hold an edit.
+    fn save_first(&mut self, name: &str, author: Author, bytes: Vec<u8>) {
+        match author {
+            Author::Editor => self.edited.push((name.to_owned(), bytes)),
+            Author::Unknown => self.unrecorded.push((name.to_owned(), bytes)),
+            Author::Coderec | Author::Stranger => {}
+        }
+    }
+}
+
+fn write_copy(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+    create_parent(path)?;
+    fs::write(path, bytes).map_err(unwritable(path))
+}
+
 fn create_parent(file: &Path) -> Result<(), StoreError> {
-    file.parent().map_or(Ok(()), |dir| {
-        fs::create_dir_all(dir).map_err(unwritable(dir))
-    })
+    match file.parent() {
+        Some(dir) => fs::create_dir_all(dir).map_err(unwritable(dir)),
+        None => Ok(()),
+    }
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
+        // The files go while the lock is still held, since the next run uses the same paths.
+        self.files.clear();
         let _ = fs::remove_dir_all(&self.dir);
     }
 }

@@ -1,34 +1,50 @@
 //! The top of a card: one page, whatever the size of the module.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-
 use coderec_explain::mechanisms::Mechanism;
-use coderec_explain::outline::{ChannelKind, Evidence, ModuleType, NoteKind};
+use coderec_explain::outline::{Evidence, ModuleType, NoteKind};
 use coderec_rules::findings::{heading, rows};
-use coderec_semantic::{Area, Confidence, FileRole, Link, ModuleId, run_of};
-use coderec_source::prose::{code, count, some_of};
-use coderec_source::{Anchor, path};
-use rustc_hash::FxHashSet;
+use coderec_semantic::{Confidence, FileRole};
+use coderec_source::Anchor;
+use coderec_source::prose::count;
 
-use super::card::{Card, note};
-use super::{
-    COHERENCE, INFERRED, MAP, REGISTER, chain, entry, finding_line, habits, history, labelled,
-    reading, register, routes, running,
-};
-use crate::ledger;
-use crate::markdown::link;
+use super::card::Card;
+use super::{history, phrases, register, routes, runtime};
+use crate::cid::{COHERENCE_FILE, MAP_FILE, REGISTER_FILE};
+use crate::document::{Document, Spans, code, labelled, link, message, some_of, strong, text};
+use crate::phrases::{inferred, quote};
+use crate::{ledger, spans};
 
-/// The briefing names at most this many of anything.
-const BRIEF: usize = 8;
-const BRIEF_QUOTES: usize = 4;
+// These limits keep a briefing to one page.
+/// How many names a line lists.
+pub(super) const MAX_NAMES: usize = 8;
+/// How many long entries a line or a section has.
+const MAX_ENTRIES: usize = 4;
+const MAX_MECHANISMS: usize = 6;
+/// Comments on order and concurrency fill their section up to this many lines.
+const FRAGILE_LINES: usize = 5;
+/// So many of those comments are shown even beside many mechanisms.
+const MIN_FRAGILE_NOTES: usize = 2;
+const MAX_GUARD_GROUPS: usize = 5;
 
-fn up(label: &str, page: &str) -> String {
-    link(label, &format!("../{page}"))
+/// A link from a card to a page at the top of the CID.
+fn link_up(label: impl Into<Spans>, page: &str) -> Spans {
+    link(label, format!("../{page}"))
 }
 
-fn more(total: usize, page: String) -> Option<String> {
-    (total > BRIEF_QUOTES).then(|| format!("The {page} has {} more.", total - BRIEF_QUOTES))
+/// Keeps the first [`MAX_ENTRIES`] of `lines`, and says that `page` has the rest.
+fn first_entries(lines: impl ExactSizeIterator<Item = Spans>, page: Spans) -> Vec<Spans> {
+    let rest = lines.len().saturating_sub(MAX_ENTRIES);
+    let mut shown: Vec<Spans> = lines.take(MAX_ENTRIES).collect();
+    if rest > 0 {
+        shown.push(spans!["The ", page, format!(" has {rest} more.")]);
+    }
+    shown
+}
+
+fn is_quoted_by(mechanisms: &[&Mechanism], anchor: &Anchor) -> bool {
+    mechanisms
+        .iter()
+        .any(|mechanism| ledger::quotes(mechanism, anchor))
 }
 
 fn type_name(kind: ModuleType) -> &'static str {
@@ -44,339 +60,255 @@ fn type_name(kind: ModuleType) -> &'static str {
 }
 
 impl Card<'_> {
-    pub fn briefing(&mut self) {
+    pub fn briefing(&self) -> Document {
         let report = self.report;
-        let id = self.id;
-        let module = &report.modules[id];
-        let outline = report.outline.card(id);
-        self.page.paragraph(report.purpose(id));
-        report.inferred(&mut self.page, module.path());
-        let others = some_of(self.other_files(), 4);
-        let others = if others.is_empty() {
-            others
-        } else {
-            format!(", without {others}")
+        let module = &report.modules[self.id];
+        let mut title = code(module.path());
+        if module.dir.is_empty() {
+            title.push(" (the root)");
+        }
+        let mut page = Document::titled(title);
+        page.paragraph(phrases::module_purpose(report, self.id));
+        phrases::model_notes(report, &mut page, module.path());
+        page.paragraph(self.kind_and_size());
+        phrases::read_first_section(&mut page, &report.outline.card(self.id).reading);
+        page.list_section("Entry points", self.entry_points());
+        page.list_section("State", self.state());
+        let write_path = &report.outline.write_path;
+        if write_path.iter().any(|step| self.holds(&step.anchor.file)) {
+            phrases::write_path_section(&mut page, write_path);
+        }
+
+        let is_own = |mechanism: &Mechanism| mechanism.module.as_deref() == Some(module.path());
+        let mechanisms = match report.ledger {
+            Some(ledger) => ledger.foremost(is_own),
+            None => Vec::new(),
         };
-        let kind = module.boundary.kind;
-        let size = format!(
-            "{} in {}",
-            count(module.product_lines, "line"),
-            count(module.product_files, "file")
-        );
-        self.page.paragraph(format!(
-            "**{kind}** · {} {INFERRED} · {size}{others}",
-            type_name(outline.kind)
-        ));
-        self.page.list_section(
-            &format!("Read first {INFERRED}"),
-            outline.reading.iter().map(reading),
-        );
-        self.page.list_section("Entry points", self.entry_points());
-        self.page.list_section("State", self.state());
-        let is_on_path = report
-            .outline
-            .write_path
-            .iter()
-            .any(|it| report.module_of(&it.anchor.file) == Some(id));
-        self.page.list_section(
-            &format!("Main write path {INFERRED}"),
-            is_on_path.then(|| chain(&report.outline.write_path)),
-        );
-        let mechanisms = report
-            .ledger
-            .map(|it| it.foremost(|own| own.module.as_deref() == Some(module.path())));
-        let mechanisms = mechanisms.unwrap_or_default();
-        let shown = &mechanisms[..mechanisms.len().min(BRIEF_QUOTES + 2)];
-        let is_told = |anchor: &Anchor| shown.iter().any(|it| ledger::quotes(it, anchor));
-        self.page.list_section(
-            "Must not break",
-            self.fragile(shown, mechanisms.len(), is_told),
-        );
-        self.page.list_section("Dependencies", self.dependencies());
-        let findings = rows(
-            report
-                .pending()
-                .filter(|it| it.modules.iter().any(|path| path == module.path())),
-        );
-        let lines = findings.iter().take(BRIEF_QUOTES).map(|it| {
+        let shown = &mechanisms[..mechanisms.len().min(MAX_MECHANISMS)];
+        page.list_section("Must not break", self.fragile(shown, mechanisms.len()));
+        page.list_section("Dependencies", self.dependencies());
+        page.list_section("Findings", self.findings());
+        page.list_section("Why it is this way", self.reasons(shown));
+        page.list_section("History", history::of_module(report, module));
+        page.paragraph(self.caveats());
+        page
+    }
+
+    /// Whether `file`, which may be of any kind, belongs to this module.
+    fn holds(&self, file: &str) -> bool {
+        self.report.module_of(file) == Some(self.id)
+    }
+
+    fn kind_and_size(&self) -> Spans {
+        let module = &self.report.modules[self.id];
+        let mut line = spans![
+            strong(module.boundary.kind),
+            format!(" · {} ", type_name(self.report.outline.card(self.id).kind)),
+            inferred(),
             format!(
-                "{} {}",
-                finding_line(it),
-                up(&code(heading(it).1), COHERENCE)
-            )
-        });
-        self.page.list_section(
-            "Findings",
-            lines.chain(more(findings.len(), up("coherence report", COHERENCE))),
-        );
-        let decisions = self
-            .context
-            .decisions
-            .get(module.path())
-            .map_or(&[][..], Vec::as_slice);
-        let decisions: Vec<_> = decisions.iter().filter(|it| !is_told(&it.anchor)).collect();
-        let quotes = decisions
-            .iter()
-            .take(BRIEF_QUOTES)
-            .map(|it| register::reason(it));
-        self.page.list_section(
-            "Why it is this way",
-            quotes.chain(more(decisions.len(), up("decision register", REGISTER))),
-        );
-        self.page
-            .list_section("History", history::of_module(report, module));
-        let unparsed = module
-            .files
-            .iter()
-            .filter(|file| {
-                report.graph.project[**file].is_product()
-                    && report.graph.project[**file].summary().is_none()
-            })
-            .count();
-        let unparsed = if unparsed == 0 {
-            String::new()
-        } else {
-            format!("**{} not parsed.** ", count(unparsed, "file"))
-        };
-        let hidden = match &outline.callers {
-            (Confidence::Low, Some(at)) => {
-                format!(" Code is found by a computed name at {}.", code(at))
-            }
-            _ => String::new(),
-        };
-        let unseen = up("what was not looked at", &format!("{MAP}#not-read"));
-        self.page.paragraph(format!(
-            "{unparsed}Callers and users are those that scopes and types show, so there may be more; tests are counted apart.{hidden} See {unseen}."
-        ));
-    }
-
-    /// The riskiest of the module's `total` mechanisms, and then what its comments say of order and
-    /// concurrency.
-    fn fragile(
-        &self,
-        shown: &[&Mechanism],
-        total: usize,
-        is_told: impl Fn(&Anchor) -> bool,
-    ) -> Vec<String> {
-        let notes = self.report.outline.card(self.id).notes.iter().filter(|it| {
-            let (Evidence::Words(quote) | Evidence::Code(quote)) = &it.evidence;
-            // The ledger has every lock and transaction.
-            let is_repeat = matches!(it.evidence, Evidence::Code(_))
-                && it.kind == NoteKind::Concurrency
-                && total > 0;
-            it.kind <= NoteKind::Ordering && !is_repeat && !is_told(&quote.anchor)
-        });
-        let notes: Vec<String> = notes
-            .map(note)
-            .map(|[what, _, at]| format!("{what} {at}").trim_end().to_owned())
-            .collect();
-        let room = (BRIEF_QUOTES + 1).saturating_sub(shown.len()).max(2);
-        let rest = [
-            (total > shown.len())
-                .then(|| format!("`coderec mechanisms` has {} more.", total - shown.len())),
-            (notes.len() > room)
-                .then(|| format!("The assumptions below have {} more.", notes.len() - room)),
+                " · {} in {}",
+                count(module.product_lines, "line"),
+                count(module.product_files, "file")
+            ),
         ];
-        let lines = shown
-            .iter()
-            .map(|it| ledger::line(it))
-            .chain(notes.into_iter().take(room));
-        lines.chain(rest.into_iter().flatten()).collect()
+        let others = self.other_files();
+        if !others.is_empty() {
+            line.push(spans![", without ", some_of(others, MAX_ENTRIES)]);
+        }
+        line
     }
 
-    /// How many files the module has beside the product's own.
-    fn other_files(&self) -> impl Iterator<Item = String> {
+    /// How many files of each role the module has beside the product's own.
+    fn other_files(&self) -> Vec<String> {
+        let project = &self.report.graph.project;
         let files = &self.report.modules[self.id].files;
-        let kinds = [
+        let mut counts = Vec::new();
+        for (role, noun) in [
             (FileRole::Test, "test file"),
             (FileRole::Migration, "migration file"),
             (FileRole::Generated, "generated file"),
             (FileRole::Vendored, "vendored file"),
             (FileRole::Minified, "minified file"),
-        ];
-        let counts = kinds.map(|(role, noun)| {
-            (
-                files
-                    .iter()
-                    .filter(|file| self.report.graph.project[**file].role == role)
-                    .count(),
-                noun,
-            )
-        });
-        counts
-            .into_iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, noun)| count(number, noun))
-    }
-
-    fn dependencies(&self) -> Vec<String> {
-        let report = self.report;
-        let modules = self.report.modules;
-        let sibling = |id: ModuleId| {
-            report.card_name(id).map_or_else(
-                || code(modules[id].path()),
-                |card| link(&code(modules[id].path()), path::name(card)),
-            )
-        };
-        // A family of look-alike modules is one entry, unless this module is one of them.
-        let family = |id: ModuleId| {
-            let holds = |area: &Area, id| area.modules.binary_search(&id).is_ok();
-            modules
-                .areas
+        ] {
+            let number = files
                 .iter()
-                .find(|area| area.family.is_some() && holds(area, id) && !holds(area, self.id))
-        };
-        let ranked = |mut links: Vec<&Link>, end: fn(&Link) -> ModuleId| {
-            let folder =
-                |link: &Link| family(end(link)).map_or(&modules[end(link)].dir, |area| &area.dir);
-            links.sort_by_key(|link| folder(link));
-            let groups = links.chunk_by(|a, b| folder(a) == folder(b)).map(|group| {
-                let files: FxHashSet<_> = group
-                    .iter()
-                    .flat_map(|link| &link.edges)
-                    .map(|edge| edge.from)
-                    .collect();
-                let name = if let [only] = group {
-                    sibling(end(only))
-                } else {
-                    format!("{} modules of {}", group.len(), code(folder(group[0])))
-                };
-                (Reverse(files.len()), name)
-            });
-            some_of(
-                groups
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .map(|(Reverse(files), name)| format!("{name} ({files})")),
-                BRIEF,
-            )
-        };
-        let mutual = modules
-            .links_from(self.id)
-            .iter()
-            .filter(|link| modules.link(link.to, self.id).is_some());
-        let outside = report
-            .outline
-            .card(self.id)
-            .externals
-            .iter()
-            .map(|(name, files)| format!("{} ({files})", code(name)));
-        let links = modules[self.id]
-            .files
-            .iter()
-            .flat_map(|file| run_of(&report.wiring.links, *file, |it| it.from));
-        let reached = habits::by_convention(
-            report,
-            links.filter(|it| modules.of(it.to) != Some(self.id)),
-        );
-        let writers = report
-            .outline
-            .channels
-            .iter()
-            .filter(|it| it.kind == ChannelKind::SharedTable && it.to == self.id)
-            .map(|it| sibling(it.from));
-        let mut lines = labelled([
-            (
-                "Used by",
-                ranked(self.context.links_to[self.id.index()].clone(), |link| {
-                    link.from
-                }),
-            ),
-            (
-                "Uses",
-                ranked(modules.links_from(self.id).iter().collect(), |link| link.to),
-            ),
-            (
-                "Both ways with",
-                some_of(mutual.map(|link| sibling(link.to)), BRIEF),
-            ),
-            ("Outside packages", some_of(outside, BRIEF)),
-        ]);
-        lines.extend(
-            (!lines.is_empty()).then(|| "A number counts the files that import.".to_owned()),
-        );
-        lines.extend(labelled([
-            ("Reaches by convention", reached.join("; ")),
-            ("Its tables are written by", some_of(writers, BRIEF)),
-        ]));
-        lines
+                .filter(|file| project[**file].role == role)
+                .count();
+            if number > 0 {
+                counts.push(count(number, noun));
+            }
+        }
+        counts
     }
 
-    fn entry_points(&self) -> Vec<String> {
+    fn entry_points(&self) -> Vec<Spans> {
         let report = self.report;
-        let id = self.id;
-        let own = report
+        let mut lines: Vec<Spans> = report
             .outline
             .entries
             .iter()
-            .filter(|it| report.module_of(&it.anchor.file) == Some(id));
-        let started = report.wiring.processes.iter().filter(|it| {
-            it.program
-                .as_ref()
-                .is_some_and(|file| report.module_of(file) == Some(id))
+            .filter(|entry| self.holds(&entry.anchor.file))
+            .take(MAX_ENTRIES)
+            .map(phrases::entry_point)
+            .collect();
+        lines.extend(routes::by_guards(
+            &self.context.routes[self.id.index()],
+            &self.context.shared_conditions[self.id.index()],
+            MAX_GUARD_GROUPS,
+        ));
+        let groups = runtime::entry_groups(report, |entry| {
+            report.modules.of(entry.file) == Some(self.id)
         });
-        let started = some_of(
-            started.map(|it| format!("{} by {}", code(&it.name), code(&it.anchor))),
-            BRIEF_QUOTES,
-        );
-        let loaded = running::arrivals(report, |it| report.modules.of(it.file) == Some(id))
-            .into_iter()
-            .map(|kind| running::arrival(report, kind, 3));
-        let routes = routes::by_guards(
-            &self.context.routes[id.index()],
-            &self.context.shared_terms[id.index()],
-            BRIEF_QUOTES + 1,
-        );
-        let started = (!started.is_empty()).then(|| format!("Run as a process: {started}"));
-        own.take(BRIEF_QUOTES)
-            .map(entry)
-            .chain(routes)
-            .chain(loaded)
-            .chain(started)
-            .collect()
+        lines.extend(groups.iter().map(|group| group.line(report, 3)));
+
+        let processes = report
+            .wiring
+            .processes
+            .iter()
+            .filter(|process| {
+                process
+                    .program
+                    .as_ref()
+                    .is_some_and(|file| self.holds(file))
+            })
+            .map(|process| spans![code(&process.name), " by ", &process.anchor]);
+        let processes = some_of(processes, MAX_ENTRIES);
+        if !processes.is_empty() {
+            lines.push(spans!["Run as a process: ", processes]);
+        }
+        lines
     }
 
-    fn state(&self) -> Vec<String> {
+    fn state(&self) -> Vec<Spans> {
         let report = self.report;
-        let project = &self.report.graph.project;
-        let card = report.outline.card(self.id);
-        let is_own = |at: &&Anchor| report.module_of(&at.file) == Some(self.id);
-        let models = card.owns.iter().map(|it| {
-            format!(
-                "{} {}",
-                code(it.qualified(project)),
-                code(Anchor::line(report.path(it.file), it.get(project).line))
-            )
+        let project = &report.graph.project;
+        let outline = report.outline.card(self.id);
+        let models = outline.owns.iter().map(|model| {
+            let anchor = report.anchor(model.file, model.get(project).line);
+            spans![code(model.qualified(project)), " ", anchor]
         });
-        let tables = card
+        let tables = outline
             .types
             .iter()
-            .filter(|it| it.symbol.is_none())
-            .map(|it| code(&it.name));
-        let stores = report
-            .wiring
-            .stores
-            .iter()
-            .filter(|it| it.used)
-            .filter_map(|it| {
-                Some(format!(
-                    "{} {}",
-                    crate::markdown::text(&it.name),
-                    code(it.evidence.iter().find(is_own)?)
-                ))
-            });
+            .filter(|contract| contract.symbol.is_none())
+            .map(|table| code(&table.name));
+        let used_stores = report.wiring.stores.iter().filter(|store| store.used);
+        let stores = used_stores.filter_map(|store| {
+            let anchor = store
+                .evidence
+                .iter()
+                .find(|anchor| self.holds(&anchor.file))?;
+            Some(spans![&store.name, " ", anchor])
+        });
         let variables = report
             .wiring
             .env
             .variables
             .iter()
-            .filter(|it| it.reads.iter().any(|at| is_own(&at)))
-            .map(|it| code(&it.name));
+            .filter(|variable| variable.reads.iter().any(|read| self.holds(&read.file)))
+            .map(|variable| code(&variable.name));
         labelled([
             ("Models", some_of(models, 6)),
-            ("Tables", some_of(tables, BRIEF)),
-            ("Stores and services", some_of(stores, BRIEF_QUOTES)),
+            ("Tables", some_of(tables, MAX_NAMES)),
+            ("Stores and services", some_of(stores, MAX_ENTRIES)),
             ("Variables", some_of(variables, 6)),
         ])
+    }
+
+    /// The riskiest of the module's `total` mechanisms, and then what its comments say of order and
+    /// concurrency.
+    fn fragile(&self, mechanisms: &[&Mechanism], total: usize) -> Vec<Spans> {
+        let mut notes = Vec::new();
+        for note in &self.report.outline.card(self.id).notes {
+            let (Evidence::Words(evidence) | Evidence::Code(evidence)) = &note.evidence;
+            if note.kind > NoteKind::Ordering || is_quoted_by(mechanisms, &evidence.anchor) {
+                continue;
+            }
+            match note.evidence {
+                Evidence::Words(_) => notes.push(quote(evidence)),
+                // The ledger already has every lock and transaction.
+                Evidence::Code(_) if note.kind == NoteKind::Concurrency && total > 0 => {}
+                Evidence::Code(_) => {
+                    notes.push(spans![message(&note.statement), " ", &evidence.anchor]);
+                }
+            }
+        }
+        let room = FRAGILE_LINES
+            .saturating_sub(mechanisms.len())
+            .max(MIN_FRAGILE_NOTES);
+        let hidden_notes = notes.len().saturating_sub(room);
+        let hidden_mechanisms = total - mechanisms.len();
+
+        let mut lines: Vec<Spans> = mechanisms.iter().copied().map(ledger::line).collect();
+        lines.extend(notes.into_iter().take(room));
+        if hidden_mechanisms > 0 {
+            lines.push(message(&format!(
+                "`coderec mechanisms` has {hidden_mechanisms} more."
+            )));
+        }
+        if hidden_notes > 0 {
+            lines.push(text(format!(
+                "The assumptions below have {hidden_notes} more."
+            )));
+        }
+        lines
+    }
+
+    fn findings(&self) -> Vec<Spans> {
+        let path = self.report.modules[self.id].path();
+        let pending = self.report.pending();
+        let causes =
+            rows(pending.filter(|finding| finding.modules.iter().any(|module| module == path)));
+        let lines = causes.iter().map(|cause| {
+            let (_, id) = heading(cause);
+            spans![
+                phrases::finding_line(cause),
+                " ",
+                link_up(code(id), COHERENCE_FILE)
+            ]
+        });
+        first_entries(lines, link_up("coherence report", COHERENCE_FILE))
+    }
+
+    /// The module's documented decisions, but for those that the lines of `mechanisms` quote.
+    fn reasons(&self, mechanisms: &[&Mechanism]) -> Vec<Spans> {
+        let path = self.report.modules[self.id].path();
+        let mut decisions = self
+            .context
+            .decisions
+            .get(path)
+            .cloned()
+            .unwrap_or_default();
+        decisions.retain(|decision| !is_quoted_by(mechanisms, &decision.anchor));
+        let lines = decisions.into_iter().map(register::reason);
+        first_entries(lines, link_up("decision register", REGISTER_FILE))
+    }
+
+    /// What the card may have missed.
+    fn caveats(&self) -> Spans {
+        let report = self.report;
+        let files = report.modules[self.id]
+            .files
+            .iter()
+            .map(|file| &report.graph.project[*file]);
+        let unparsed = files
+            .filter(|file| file.is_product() && file.summary().is_none())
+            .count();
+        let mut caveats = Spans::new();
+        if unparsed > 0 {
+            caveats.push(spans![
+                strong(format!("{} not parsed.", count(unparsed, "file"))),
+                " "
+            ]);
+        }
+        caveats.push(
+            "Callers and users are those that scopes and types show, so there may be more; tests \
+             are counted apart.",
+        );
+        if let (Confidence::Low, Some(anchor)) = &report.outline.card(self.id).callers {
+            caveats.push(spans![" Code is found by a computed name at ", anchor, "."]);
+        }
+        let not_read = link_up("what was not looked at", &format!("{MAP_FILE}#not-read"));
+        spans![caveats, " See ", not_read, "."]
     }
 }

@@ -1,432 +1,356 @@
-//! `modules/<name>.md`: a briefing of one page, then the reference.
+//! `modules/<name>.md`: the reference that follows the briefing of a module.
 
-use coderec_explain::outline::{BehaviourKind, Evidence, Note, NoteKind};
+use coderec_explain::outline::{BehaviourKind, Evidence, NoteKind};
 use coderec_facts::Route;
-use coderec_rules::findings::Decision;
-use coderec_semantic::{Link, ModuleId, Symbol};
-use coderec_source::prose::{code, count, some_of, thousands};
-use coderec_source::{Anchor, path};
+use coderec_rules::findings::{Confidence, Decision};
+use coderec_semantic::{Link, ModuleId, Symbol, run_of};
+use coderec_source::prose::{count, thousands};
+use coderec_source::{Anchor, Redacted, path};
 use rustc_hash::FxHashMap;
 
-use super::{Report, routes, users};
-use crate::markdown::{self, Page, message};
+use super::routes::{self, Condition};
+use super::{Report, users};
+use crate::document::{
+    Document, Spans, Table, code, join, markdown, message, some_of, strong, text,
+};
 use crate::names::word;
+use crate::phrases::{quote, yes_or_no};
+use crate::{row, spans};
 
-const STALE: &str = "> **Stale.** The sources or the footprint of this module have changed since this card was written.\n\n";
-
-/// The text of a card, marked as stale.
-pub fn stale_card(text: &str) -> String {
-    format!("{STALE}{}", text.trim_start_matches(STALE))
+/// The text of a card that an earlier run wrote, marked as stale.
+pub fn stale_card(stored: &str) -> Redacted {
+    let mut warning = Document::new();
+    warning.callout(spans![
+        strong("Stale."),
+        " The sources or the footprint of this module have changed since this card was written.",
+    ]);
+    let mut card = markdown::blocks(&warning);
+    let unmarked = stored.trim_start_matches(card.as_str()).to_owned();
+    card.push(&Redacted::stored(unmarked));
+    card
 }
 
-/// What the cards need of the whole, gathered once.
-pub(super) struct Context<'r> {
-    /// By the module that they lead to.
+/// What the cards need of the whole repository, gathered once. The vectors are indexed by module.
+pub(super) struct CardContext<'r> {
+    /// The links that lead to each module.
     pub links_to: Vec<Vec<&'r Link>>,
-    pub decisions: FxHashMap<&'r str, Vec<&'r Decision>>,
-    /// By module, the routes that it handles, and the guards that every route of their frameworks
-    /// has.
+    /// The routes that each module handles.
     pub routes: Vec<Vec<&'r Route>>,
-    pub shared_terms: Vec<Vec<String>>,
-    /// The routes that each declaration handles.
-    handled: FxHashMap<Symbol, Vec<&'r Route>>,
+    /// The conditions that hold for every route of the framework that each module uses.
+    pub shared_conditions: Vec<Vec<Condition<'r>>>,
+    /// The documented decisions, by the path of their module.
+    pub decisions: FxHashMap<&'r str, Vec<&'r Decision>>,
+    routes_by_handler: FxHashMap<Symbol, Vec<&'r Route>>,
 }
 
-impl<'r> Context<'r> {
+impl<'r> CardContext<'r> {
     pub fn of(report: &'r Report) -> Self {
-        let count = report.modules.all().len();
-        let all = &report.wiring.routes;
-        let (decisions, handled, shared_terms) = Default::default();
-        let mut this = Self {
-            links_to: vec![Vec::new(); count],
-            routes: vec![Vec::new(); count],
-            decisions,
-            handled,
-            shared_terms,
-        };
-        let all: Vec<&Route> = all
-            .known
-            .iter()
-            .chain(&all.unknown)
-            .filter(|it| !it.handler_missing)
-            .collect();
-        let mut shared: FxHashMap<&str, Vec<String>> = FxHashMap::default();
-        for route in &all {
-            if let Some(module) = report.module_of(&route.handler.file) {
-                this.routes[module.index()].push(route);
-            }
-            if let Some(symbol) = route.symbol.filter(|_| !route.handler_name.is_empty()) {
-                this.handled.entry(symbol).or_default().push(route);
-            }
-            let siblings = || {
-                routes::shared(
-                    &all.iter()
-                        .copied()
-                        .filter(|it| it.framework == route.framework)
-                        .collect::<Vec<_>>(),
-                )
-            };
-            shared.entry(&route.framework).or_insert_with(siblings);
+        let module_count = report.modules.all().len();
+        let mut links_to = vec![Vec::new(); module_count];
+        for link in &report.modules.links {
+            links_to[link.to.index()].push(link);
         }
-        this.shared_terms = this
-            .routes
+
+        let mut routes_by_module: Vec<Vec<&Route>> = vec![Vec::new(); module_count];
+        let mut routes_by_handler: FxHashMap<Symbol, Vec<&Route>> = FxHashMap::default();
+        let mut routes_by_framework: FxHashMap<&str, Vec<&Route>> = FxHashMap::default();
+        for route in routes::answered(report) {
+            if let Some(module) = report.module_of(&route.handler.file) {
+                routes_by_module[module.index()].push(route);
+            }
+            if let Some(symbol) = route.symbol
+                && !route.handler_name.is_empty()
+            {
+                routes_by_handler.entry(symbol).or_default().push(route);
+            }
+            routes_by_framework
+                .entry(&route.framework)
+                .or_default()
+                .push(route);
+        }
+        let shared_by_framework: FxHashMap<&str, Vec<Condition>> = routes_by_framework
+            .into_iter()
+            .map(|(framework, routes)| (framework, routes::shared_conditions(&routes)))
+            .collect();
+        let shared_conditions = routes_by_module
             .iter()
-            .map(|own| {
-                own.first()
-                    .map(|it| shared[it.framework.as_str()].clone())
-                    .unwrap_or_default()
+            .map(|routes| match routes.first() {
+                Some(route) => shared_by_framework[route.framework.as_str()].clone(),
+                None => Vec::new(),
             })
             .collect();
-        for link in report.modules.links.iter() {
-            this.links_to[link.to.index()].push(link);
+
+        let mut decisions: FxHashMap<&str, Vec<&Decision>> = FxHashMap::default();
+        for decision in &report.cid.decisions {
+            if let Some(module) = &decision.module
+                && decision.confidence == Confidence::Documented
+            {
+                decisions.entry(module).or_default().push(decision);
+            }
         }
-        let documented = report
-            .cid
-            .decisions
-            .iter()
-            .filter(|it| it.confidence == coderec_rules::findings::Confidence::Documented);
-        for (module, decision) in documented.filter_map(|it| Some((it.module.as_deref()?, it))) {
-            this.decisions.entry(module).or_default().push(decision);
+        Self {
+            links_to,
+            routes: routes_by_module,
+            shared_conditions,
+            decisions,
+            routes_by_handler,
         }
-        this
     }
 }
 
 pub(super) struct Card<'r> {
     pub report: &'r Report<'r>,
-    pub context: &'r Context<'r>,
+    pub context: &'r CardContext<'r>,
     pub id: ModuleId,
-    pub page: Page,
 }
 
-/// The first page of a card.
-pub(super) fn briefing(report: &Report, context: &Context, id: ModuleId) -> String {
-    started(report, context, id).page.finish()
-}
-
-fn started<'r>(report: &'r Report, context: &'r Context, id: ModuleId) -> Card<'r> {
-    let module = &report.modules[id];
-    let mut card = Card {
-        report,
-        context,
-        id,
-        page: Page::new(
-            &(code(module.path())
-                + if module.dir.is_empty() {
-                    " (the root)"
-                } else {
-                    ""
-                }),
-        ),
-    };
-    card.briefing();
-    card
-}
-
-pub(super) fn render(report: &Report, context: &Context, id: ModuleId) -> String {
-    let mut card = started(report, context, id);
-    card.exports();
-    card.types();
-    card.tokens();
-    card.behaviours();
-    card.notes();
-    card.importers();
-    card.files();
-    card.provenance();
-    card.page.finish()
+/// The start of the paragraph before a contract's code. The gates read its code spans in this
+/// order.
+fn contract_head(name: &str, anchor: &Anchor, hash: &str) -> Spans {
+    spans![strong(code(name)), " ", anchor, " · hash ", code(hash)]
 }
 
 impl Card<'_> {
-    /// The paragraph before a quotation of code. The gates read its code spans in this order.
-    fn claim(
-        &mut self,
-        symbol: Option<Symbol>,
-        name: &str,
-        anchor: &Anchor,
-        hash: &str,
-        extra: &str,
-    ) {
-        let (role, used) = symbol
-            .map(|symbol| (self.role(symbol, anchor), users::of(self.report, symbol)))
-            .unwrap_or_default();
-        self.page.paragraph(format!(
-            "**{}** {} · hash {}{extra}{role}{used}",
-            code(name),
-            code(anchor),
-            code(hash)
-        ));
+    pub fn reference(&self) -> Document {
+        let mut page = Document::new();
+        self.exports(&mut page);
+        self.types(&mut page);
+        self.css_tokens(&mut page);
+        self.behaviours(&mut page);
+        self.notes(&mut page);
+        self.importers(&mut page);
+        self.files(&mut page);
+        self.provenance(&mut page);
+        page
+    }
+
+    /// What reaches a declaration, with a separator before each part.
+    fn usage(&self, symbol: Symbol, anchor: &Anchor) -> Spans {
+        let mut usage = Spans::new();
+        let role = self.role(symbol, anchor);
+        for part in role.into_iter().chain(users::of(self.report, symbol)) {
+            usage.push(" · ");
+            usage.push(part);
+        }
+        usage
     }
 
     /// What calls or loads a declaration from outside the code.
-    fn role(&self, symbol: Symbol, anchor: &Anchor) -> String {
-        let mut registered =
-            coderec_semantic::run_of(&self.report.wiring.registered, symbol.file, |it| it.file)
-                .iter();
-        match (
-            self.context.handled.get(&symbol),
-            registered.find(|it| it.symbol == Some(symbol)),
-        ) {
-            (Some(routes), _) => {
-                format!(
-                    " · handles {}",
-                    some_of(
-                        routes
-                            .iter()
-                            .map(|it| code(format!("{} {}", it.method, it.path))),
-                        2
-                    )
-                )
-            }
-            (_, Some(it)) => format!(
-                " · registered by {} ({})",
-                markdown::text(&it.framework),
-                word(it.kind)
-            ),
-            _ if self
-                .report
-                .outline
-                .entries
-                .iter()
-                .any(|it| it.anchor.line == anchor.line && it.file == symbol.file) =>
-            {
-                " · an entry point".to_owned()
-            }
-            _ => String::new(),
+    fn role(&self, symbol: Symbol, anchor: &Anchor) -> Option<Spans> {
+        let report = self.report;
+        if let Some(handled) = self.context.routes_by_handler.get(&symbol) {
+            let names = handled.iter().copied().map(routes::name);
+            return Some(spans!["handles ", some_of(names, 2)]);
         }
+        let registered = run_of(&report.wiring.registered, symbol.file, |entry| entry.file);
+        if let Some(entry) = registered.iter().find(|entry| entry.symbol == Some(symbol)) {
+            let kind = format!(" ({})", word(entry.kind));
+            return Some(spans!["registered by ", text(&*entry.framework), kind]);
+        }
+        let mut entries = report.outline.entries.iter();
+        entries
+            .any(|entry| entry.anchor.line == anchor.line && entry.file == symbol.file)
+            .then(|| text("an entry point"))
     }
 
-    fn exports(&mut self) {
+    fn exports(&self, page: &mut Document) {
         let exports = &self.report.outline.card(self.id).exports;
         if !exports.is_empty() {
-            self.page.section("Exports");
+            page.section("Exports");
         }
-        for it in exports {
-            self.claim(Some(it.symbol), &it.name, &it.anchor, &it.hash, "");
-            self.page.code(language(&it.anchor), &it.text);
+        for export in exports {
+            page.paragraph(spans![
+                contract_head(&export.name, &export.anchor, &export.hash),
+                self.usage(export.symbol, &export.anchor),
+            ]);
+            page.code_block(language(&export.anchor), &export.text);
         }
     }
 
-    fn types(&mut self) {
+    fn types(&self, page: &mut Document) {
         let types = &self.report.outline.card(self.id).types;
         if !types.is_empty() {
-            self.page.section("Types");
+            page.section("Types");
         }
-        for it in types {
-            let extra = match (it.pieces.len(), it.fields) {
-                (1, _) => String::new(),
-                (_, 0) => " · its start and end".to_owned(),
-                (_, fields) => format!(" · the first and last of {}", count(fields, "field")),
-            };
-            self.claim(it.symbol, &it.name, &it.anchor, &it.hash, &extra);
-            for piece in it.pieces.iter() {
-                self.page.code(language(&it.anchor), piece);
+        for contract in types {
+            let mut head = contract_head(&contract.name, &contract.anchor, &contract.hash);
+            match (contract.pieces.len(), contract.fields) {
+                (1, _) => {}
+                (_, 0) => head.push(" · its start and end"),
+                (_, fields) => head.push(format!(
+                    " · the first and last of {}",
+                    count(fields, "field")
+                )),
+            }
+            if let Some(symbol) = contract.symbol {
+                head.push(self.usage(symbol, &contract.anchor));
+            }
+            page.paragraph(head);
+            for piece in &contract.pieces {
+                page.code_block(language(&contract.anchor), piece);
             }
         }
     }
 
-    fn tokens(&mut self) {
-        let rows = self.report.outline.card(self.id).tokens.iter().map(|it| {
-            [
-                code(&it.name),
-                code(&it.value),
-                if it.selector.is_empty() {
-                    String::new()
-                } else {
-                    code(&it.selector)
-                },
-                code(&it.anchor),
-            ]
-        });
-        self.page.table_section(
-            "CSS tokens",
-            "",
-            ["Token", "Value", "Under", "Source"],
-            rows,
-        );
+    fn css_tokens(&self, page: &mut Document) {
+        let mut table = Table::new(["Token", "Value", "Under", "Source"]);
+        for token in &self.report.outline.card(self.id).tokens {
+            let selector = (!token.selector.is_empty()).then(|| code(&token.selector));
+            table.push(row![
+                code(&token.name),
+                code(&token.value),
+                selector,
+                &token.anchor
+            ]);
+        }
+        page.table_section("CSS tokens", "", table);
     }
 
     /// The gates read a block's anchor from the paragraph before it, and a row's from its last
     /// cell.
-    fn behaviours(&mut self) {
-        let all = &self.report.outline.card(self.id).behaviours;
-        if !all.is_empty() {
-            self.page.section("Behaviour contracts");
+    fn behaviours(&self, page: &mut Document) {
+        let behaviours = &self.report.outline.card(self.id).behaviours;
+        if !behaviours.is_empty() {
+            page.section("Behaviour contracts");
         }
-        let name = |kind| match kind {
-            BehaviourKind::RenderTree => "render tree",
-            BehaviourKind::Metadata => "metadata",
-            BehaviourKind::Document => "document",
-            BehaviourKind::Branch => "branch",
-            BehaviourKind::Guard => "guard",
-            BehaviourKind::Redirect => "redirect",
-        };
-        for it in all.iter().filter(|it| it.kind.is_block()) {
-            self.page.paragraph(format!(
-                "**{}** {} · {}",
-                code(&it.owner),
-                code(&it.anchor),
-                name(it.kind)
-            ));
-            self.page.code(
-                if it.kind == BehaviourKind::RenderTree {
-                    "text"
-                } else {
-                    language(&it.anchor)
-                },
-                &it.text,
-            );
+        let mut table = Table::new(["In", "Kind", "Code", "Source"]);
+        for behaviour in behaviours {
+            let owner = code(&behaviour.owner);
+            let kind = behaviour_name(behaviour.kind);
+            if behaviour.kind.is_block() {
+                let language = match behaviour.kind {
+                    BehaviourKind::RenderTree => "text",
+                    _ => language(&behaviour.anchor),
+                };
+                page.paragraph(spans![strong(owner), " ", &behaviour.anchor, " · ", kind]);
+                page.code_block(language, &behaviour.text);
+            } else {
+                table.push(row![owner, kind, code(&behaviour.text), &behaviour.anchor]);
+            }
         }
-        let rows = all.iter().filter(|it| !it.kind.is_block()).map(|it| {
-            [
-                code(&it.owner),
-                name(it.kind).to_owned(),
-                code(&it.text),
-                code(&it.anchor),
-            ]
-        });
-        self.page.table(["In", "Kind", "Code", "Source"], rows);
+        page.table(table);
     }
 
-    fn notes(&mut self) {
-        for (title, are_flags) in [("Assumptions", false), ("Quality flags", true)] {
-            let rows = self
-                .report
-                .outline
-                .card(self.id)
-                .notes
-                .iter()
-                .filter(|it| it.kind.is_flag() == are_flags)
-                .map(|it| {
-                    let kind = match it.kind {
-                        NoteKind::Concurrency => "concurrency",
-                        NoteKind::Ordering => "ordering",
-                        NoteKind::Environment => "environment",
-                        NoteKind::State => "state",
-                        NoteKind::Precondition => "precondition",
-                        NoteKind::Security => "SECURITY",
-                        NoteKind::Inconsistency => "INCONSISTENCY",
-                        NoteKind::Smell => "SMELL",
-                        NoteKind::Debt => "DEBT",
-                    };
-                    let [what, code, source] = note(it);
-                    [kind.to_owned(), what, code, source]
-                });
-            self.page.table_section(
-                title,
-                "The kind of each is inferred from its evidence.",
-                ["Kind", "What", "Code", "Source"],
-                rows,
-            );
+    fn notes(&self, page: &mut Document) {
+        let mut assumptions = Table::new(["Kind", "What", "Code", "Source"]);
+        let mut flags = assumptions.clone();
+        for note in &self.report.outline.card(self.id).notes {
+            let kind = note_name(note.kind);
+            let row = match &note.evidence {
+                // A quotation has its anchor with it.
+                Evidence::Words(words) => row![kind, quote(words), "", ""],
+                Evidence::Code(excerpt) => {
+                    row![
+                        kind,
+                        message(&note.statement),
+                        code(&excerpt.text),
+                        &excerpt.anchor
+                    ]
+                }
+            };
+            if note.kind.is_flag() {
+                flags.push(row);
+            } else {
+                assumptions.push(row);
+            }
         }
+        let explanation = "The kind of each is inferred from its evidence.";
+        page.table_section("Assumptions", explanation, assumptions);
+        page.table_section("Quality flags", explanation, flags);
     }
 
-    fn importers(&mut self) {
-        let project = &self.report.graph.project;
-        let mut edges: Vec<_> = self.context.links_to[self.id.index()]
-            .iter()
-            .flat_map(|link| &link.edges)
-            .collect();
+    fn importers(&self, page: &mut Document) {
+        let report = self.report;
+        let links = &self.context.links_to[self.id.index()];
+        let mut edges: Vec<_> = links.iter().flat_map(|link| &link.edges).collect();
         edges.sort_by_key(|edge| (edge.to, edge.from, edge.timing, edge.line));
         edges.dedup_by_key(|edge| (edge.to, edge.from));
-        if !edges.is_empty() {
-            self.page.section("Importers");
-        }
-        let rows = edges.into_iter().map(|edge| {
-            [
-                code(Anchor::line(&project[edge.from].path, edge.line)),
-                code(&project[edge.to].path),
+        let mut table = Table::new(["Importer", "Imports", "Kind"]);
+        for edge in edges {
+            table.push(row![
+                report.anchor(edge.from, edge.line),
+                code(report.path(edge.to)),
                 word(edge.kind),
-            ]
-        });
-        self.page.table(["Importer", "Imports", "Kind"], rows);
-    }
-
-    fn files(&mut self) {
-        let project = &self.report.graph.project;
-        let module = &self.report.modules[self.id];
-        if module.product_files > 0 {
-            self.page.section("Files");
+            ]);
         }
-        let files = module
-            .files
-            .iter()
-            .map(|file| &project[*file])
-            .filter(|file| file.is_product());
-        self.page.table(
-            ["File", ">Lines"],
-            files.map(|file| [code(&file.path), thousands(file.lines as usize)]),
-        );
+        page.table_section("Importers", "", table);
     }
 
-    fn provenance(&mut self) {
+    fn files(&self, page: &mut Document) {
+        let mut table = Table::new(["File", "Lines"]).align_right(["Lines"]);
+        for id in &self.report.modules[self.id].files {
+            let file = &self.report.graph.project[*id];
+            if file.is_product() {
+                table.push(row![code(&file.path), thousands(file.lines as usize)]);
+            }
+        }
+        page.table_section("Files", "", table);
+    }
+
+    fn provenance(&self, page: &mut Document) {
         let report = self.report;
-        let state = &self.report.cid.metadata.state;
+        let state = &report.cid.metadata.state;
         let module = &report.modules[self.id];
         let outline = report.outline.card(self.id);
-        let project = &report.graph.project;
         let level = module.boundary.level;
-        let marker = module
-            .boundary
-            .marker
-            .map(|file| format!(", by {}", code(&project[file].path)));
-        let pin = state
-            .commit_sha
-            .as_ref()
-            .map(|commit| ("Commit", commit))
-            .or(state.snapshot_hash.as_ref().map(|hash| ("Snapshot", hash)));
-        let rows = [
-            ("Path", code(module.path())),
-            ("Module id", code(module.id())),
-            (
-                "Boundary",
-                format!(
-                    "level {}, {} confidence{}",
-                    level as u8,
-                    word(level.confidence()),
-                    marker.unwrap_or_default()
-                ),
-            ),
-            pin.map(|(kind, hash)| (kind, code(hash)))
-                .unwrap_or_default(),
-            (
-                "Dirty",
-                if state.dirty_at_start { "yes" } else { "no" }.to_owned(),
-            ),
-            ("Sources hash", code(outline.sources_hash)),
-            ("Footprint hash", code(outline.footprint_hash)),
-        ];
-        self.page.section("Provenance");
-        self.page.table(
-            ["Field", "Value"],
-            rows.map(|(field, value)| [field.to_owned(), value]),
-        );
+        let mut boundary = text(format!(
+            "level {}, {} confidence",
+            level as u8,
+            word(level.confidence())
+        ));
+        if let Some(marker) = module.boundary.marker {
+            boundary.push(spans![", by ", code(report.path(marker))]);
+        }
+
+        let mut table = Table::new(["Field", "Value"]);
+        table.push(row!["Path", code(module.path())]);
+        table.push(row!["Module id", code(module.id())]);
+        table.push(row!["Boundary", boundary]);
+        if let Some(commit) = &state.commit_sha {
+            table.push(row!["Commit", code(commit)]);
+        } else if let Some(hash) = &state.snapshot_hash {
+            table.push(row!["Snapshot", code(hash)]);
+        }
+        table.push(row!["Dirty", yes_or_no(state.dirty_at_start)]);
+        table.push(row!["Sources hash", code(outline.sources_hash)]);
+        table.push(row!["Footprint hash", code(outline.footprint_hash)]);
+        page.table_section("Provenance", "", table);
         if !outline.footprint.is_empty() {
-            self.page.paragraph(format!(
-                "Footprint: {}",
-                outline
-                    .footprint
-                    .iter()
-                    .map(|file| code(&project[*file].path))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ));
+            let files = outline
+                .footprint
+                .iter()
+                .map(|file| code(report.path(*file)));
+            page.paragraph(spans!["Footprint: ", join(files, ", ")]);
         }
     }
 }
 
-/// What a note says, its code, and the anchor of that. A quotation has its anchor with it.
-pub(super) fn note(note: &Note) -> [String; 3] {
-    match &note.evidence {
-        Evidence::Words(quote) => [markdown::quote(quote), String::new(), String::new()],
-        Evidence::Code(quote) => [
-            message(&note.statement),
-            code(&quote.text),
-            code(&quote.anchor),
-        ],
+fn behaviour_name(kind: BehaviourKind) -> &'static str {
+    match kind {
+        BehaviourKind::RenderTree => "render tree",
+        BehaviourKind::Metadata => "metadata",
+        BehaviourKind::Document => "document",
+        BehaviourKind::Branch => "branch",
+        BehaviourKind::Guard => "guard",
+        BehaviourKind::Redirect => "redirect",
     }
 }
 
-/// The info string of a code block.
+fn note_name(kind: NoteKind) -> &'static str {
+    match kind {
+        NoteKind::Concurrency => "concurrency",
+        NoteKind::Ordering => "ordering",
+        NoteKind::Environment => "environment",
+        NoteKind::State => "state",
+        NoteKind::Precondition => "precondition",
+        NoteKind::Security => "SECURITY",
+        NoteKind::Inconsistency => "INCONSISTENCY",
+        NoteKind::Smell => "SMELL",
+        NoteKind::Debt => "DEBT",
+    }
+}
+
+/// The name by which Markdown viewers know the language of the code at `anchor`.
 fn language(anchor: &Anchor) -> &str {
     match path::extension(&anchor.file) {
         "py" | "pyi" => "python",
@@ -436,8 +360,7 @@ fn language(anchor: &Anchor) -> &str {
         "cs" => "csharp",
         "ex" | "exs" => "elixir",
         "h" | "hh" | "hpp" | "cc" | "cxx" => "cpp",
-        "vue" | "svelte" => "ts",
-        "mts" | "cts" => "ts",
+        "vue" | "svelte" | "mts" | "cts" => "ts",
         "mjs" | "cjs" => "js",
         other => other,
     }

@@ -1,202 +1,203 @@
 //! What was not looked at, so that absence is never taken for a clean result.
 
-use coderec_semantic::{Confidence, FileRole, Gap, GapKind};
-use coderec_source::prose::{code, count, some_of, thousands};
+use coderec_semantic::{Confidence, FileRole, GapKind};
+use coderec_source::path;
+use coderec_source::prose::{self, count, thousands};
 
 use super::Report;
+use crate::document::{Document, Spans, code, join, message, some_of, text};
 use crate::graphs::SiteCounts;
-use crate::markdown::text;
 use crate::names::word;
+use crate::{Extent, spans};
 
-/// What no run of this version looks at.
-pub(super) const UNEXAMINED: &str = "What is wired up by a framework that has no pack, and the reasons that only issues and pull requests give.";
+/// What no run looks at. It continues a sentence that has the word "what" before it.
+pub(super) const UNEXAMINED: &str = " is wired up by a framework that has no pack, and the reasons \
+     that only issues and pull requests give.";
 
-/// What this run could not read or resolve, in one line.
-pub(super) fn summary(report: &Report) -> Option<String> {
-    let gaps = |kinds: &[GapKind]| {
-        report
-            .cid
-            .gaps
-            .iter()
-            .filter(|gap| kinds.contains(&gap.kind))
-            .count()
-    };
+const MAX_UNPARSED_LANGUAGES: usize = 4;
+const MAX_UNQUOTED_FILES: usize = 20;
+
+/// What this run could not read or resolve, in a few words each.
+pub(super) fn summary(report: &Report) -> Vec<String> {
+    let mut parts = Vec::new();
     let unparsed = report
         .outline
         .languages
         .iter()
-        .filter(|it| it.is_program && !it.is_parsed);
-    let unparsed = some_of(
-        unparsed.map(|it| format!("{} ({})", it.name, count(it.files, "file"))),
-        4,
+        .filter(|language| language.is_program && !language.is_parsed)
+        .map(|language| format!("{} ({})", language.name, count(language.files, "file")));
+    let unparsed = prose::some_of(unparsed, MAX_UNPARSED_LANGUAGES);
+    if !unparsed.is_empty() {
+        parts.push(format!("{unparsed} not parsed"));
+    }
+
+    let mut add = |number: usize, noun: &str, problem: &str| {
+        if number > 0 {
+            parts.push(format!("{} {problem}", count(number, noun)));
+        }
+    };
+    let gaps = |kind: GapKind| {
+        report
+            .cid
+            .gaps
+            .iter()
+            .filter(|gap| gap.kind == kind)
+            .count()
+    };
+    add(gaps(GapKind::SyntaxError), "file", "with syntax errors");
+    add(
+        gaps(GapKind::Encoding),
+        "file",
+        "with bytes that could not be decoded",
     );
-    let unresolved = report
-        .graph
-        .imports
+    add(gaps(GapKind::Skipped), "source file", "skipped");
+    let unread = gaps(GapKind::Manifest) + gaps(GapKind::Config);
+    add(unread, "manifest or config file", "not read");
+    add(gaps(GapKind::Wiring), "file", "too large to evaluate");
+    add(gaps(GapKind::Rule), "rule", "that failed");
+    add(
+        gaps(GapKind::Partial),
+        "file",
+        "that the rest of the repository may use",
+    );
+
+    let imports = report.graph.imports.unresolved.iter();
+    add(
+        imports.filter(|import| import.kind.is_fault()).count(),
+        "import",
+        "unresolved",
+    );
+    add(
+        report.wiring.routes.unknown.len(),
+        "route",
+        "with a computed path",
+    );
+    add(
+        report.wiring.env.unknown.len(),
+        "variable",
+        "with a computed name",
+    );
+    let calls = report
+        .calls
         .unresolved
         .iter()
-        .filter(|it| it.kind.is_fault())
-        .count();
-    let counted = [
-        (gaps(&[GapKind::SyntaxError]), "file", "with syntax errors"),
-        (
-            gaps(&[GapKind::Encoding]),
-            "file",
-            "with bytes that could not be decoded",
-        ),
-        (gaps(&[GapKind::Skipped]), "source file", "skipped"),
-        (
-            gaps(&[GapKind::Manifest, GapKind::Config]),
-            "manifest or config file",
-            "not read",
-        ),
-        (gaps(&[GapKind::Wiring]), "file", "too large to evaluate"),
-        (gaps(&[GapKind::Rule]), "rule", "that failed"),
-        (
-            gaps(&[GapKind::Partial]),
-            "file",
-            "that the rest of the repository may use",
-        ),
-        (unresolved, "import", "unresolved"),
-        (
-            report.wiring.routes.unknown.len(),
-            "route",
-            "with a computed path",
-        ),
-        (
-            report.wiring.env.unknown.len(),
-            "variable",
-            "with a computed name",
-        ),
-        (
-            report
-                .calls
-                .unresolved
-                .iter()
-                .filter(|it| !it.is_auxiliary)
-                .count(),
-            "call",
-            "in product code unresolved",
-        ),
-        (
-            report.cid.metadata.left_out.len() + report.cid.metadata.ignored_files,
-            "path",
-            "left out",
-        ),
-    ];
-    let counted = counted
-        .into_iter()
-        .filter(|(number, ..)| *number > 0)
-        .map(|(number, noun, rest)| format!("{} {rest}", count(number, noun)));
-    let parts: Vec<String> = (!unparsed.is_empty())
-        .then(|| format!("{unparsed} not parsed"))
-        .into_iter()
-        .chain(counted)
-        .collect();
-    (!parts.is_empty()).then(|| parts.join("; "))
+        .filter(|call| !call.is_auxiliary);
+    add(calls.count(), "call", "in product code unresolved");
+    let metadata = &report.cid.metadata;
+    add(
+        metadata.left_out.len() + metadata.ignored_files,
+        "path",
+        "left out",
+    );
+    parts
 }
 
-/// The packs that apply.
-pub(super) fn packs(report: &Report) -> String {
-    let packs = report.graph.frameworks.iter().map(|it| text(&it.pack.name));
-    format!(
-        "The packs that applied: {}.",
-        packs.collect::<Vec<_>>().join(", ")
-    )
-}
-
-/// How much a CID covers, if that is not all.
-pub(super) fn extent(report: &Report) -> Vec<String> {
-    let Some(extent) = &report.cid.metadata.extent else {
-        return Vec::new();
-    };
+/// How many modules a partial CID has cards for.
+pub(super) fn covered_share(report: &Report, extent: &Extent) -> Spans {
     if extent.map_only {
-        return vec![
-            "This is the map alone. `coderec scope PATH` or `coderec full` adds cards, findings and decisions."
-                .to_owned(),
-        ];
+        return message(
+            "This is the map alone. `coderec scope PATH` or `coderec full` adds cards, findings \
+             and decisions.",
+        );
     }
-    let why = match (extent.confidence, &extent.lowered_at) {
-        (Confidence::Low, Some(at)) => {
-            format!(", since code is found by a computed name at {}", code(at))
-        }
-        (_, Some(at)) => format!(
-            ", since an event or a container hides who is called at {}",
-            code(at)
-        ),
-        _ => String::new(),
-    };
-    let stale = if extent.stale.is_empty() {
-        String::new()
-    } else {
-        format!(
+    let mut line = text(format!(
+        "{} of {} have a current card.",
+        thousands(extent.covered.len()),
+        count(report.modules.all().len(), "module")
+    ));
+    if !extent.stale.is_empty() {
+        line.push(message(&format!(
             " Stale: {}; `coderec scope` renews a card, and `coderec gc` deletes it.",
             count(extent.stale.len(), "card")
-        )
-    };
-    vec![
-        format!(
-            "{} of {} have a current card.{stale}",
-            thousands(extent.covered.len()),
-            count(report.modules.all().len(), "module")
-        ),
-        format!(
-            "Confidence that none of their callers was missed: {}{why}{}.",
-            word(extent.confidence),
-            if extent.waived { " (waived)" } else { "" }
-        ),
-    ]
+        )));
+    }
+    line
 }
 
-/// What became of the call sites.
-pub(super) fn calls(report: &Report) -> Option<String> {
-    let SiteCounts {
-        bound,
-        outside,
-        unresolved,
-    } = SiteCounts::of(report.calls);
-    let bound = thousands(bound);
-    let outside = thousands(outside);
-    let unresolved = thousands(unresolved);
-    (report.calls.sites > 0).then(|| {
-        format!(
-            "Of {}, tests included, {bound} are bound to the repository's own code, {outside} lead out of it, and {unresolved} are unresolved. `coderec graph calls --unresolved` lists those.",
-            count(report.calls.sites, "call site")
-        )
-    })
+/// How sure it is that a partial CID has all the callers of its modules.
+pub(super) fn caller_confidence(extent: &Extent) -> Spans {
+    let mut line = spans![
+        "Confidence that none of their callers was missed: ",
+        word(extent.confidence)
+    ];
+    if let Some(anchor) = &extent.lowered_at {
+        line.push(match extent.confidence {
+            Confidence::Low => ", since code is found by a computed name at ",
+            _ => ", since an event or a container hides who is called at ",
+        });
+        line.push(anchor);
+    }
+    if extent.waived {
+        line.push(" (waived)");
+    }
+    spans![line, "."]
 }
 
-pub(super) fn gap(gap: &Gap) -> String {
-    // The line may be the one after the last, so it is no anchor.
-    format!(
-        "{}{}: {}",
-        code(&gap.file),
-        gap.line
-            .map(|line| format!(", line {line}"))
-            .unwrap_or_default(),
-        text(&gap.cause)
-    )
+/// The section of the system map that lists all that was not read.
+pub(super) fn not_read(report: &Report, page: &mut Document) {
+    let metadata = &report.cid.metadata;
+    let packs = report
+        .graph
+        .frameworks
+        .iter()
+        .map(|framework| &framework.pack.name);
+    let mut lines = vec![
+        spans!["Not looked at in any repository: what", UNEXAMINED],
+        spans!["The packs that applied: ", join(packs, ", "), "."],
+        text("Files that git ignores are no part of the source."),
+    ];
+    if report.calls.sites > 0 {
+        lines.push(call_sites(report));
+    }
+    for gap in &report.cid.gaps {
+        // The line may be the one after the last, so it is no anchor.
+        let line = gap.line.map(|line| format!(", line {line}"));
+        lines.push(spans![code(&gap.file), line, ": ", &gap.cause]);
+    }
+    lines.extend(unquoted_files(report));
+    for left_out in &metadata.left_out {
+        let reason = message(left_out.reason.describe());
+        lines.push(spans![code(path::shown(&left_out.path)), ": ", reason]);
+    }
+    page.list_section("Not read", lines);
+
+    let project = &report.graph.project;
+    if let Some(patterns) = project.id(".coderecignore").and_then(|id| project.text(id)) {
+        let removed = count(metadata.ignored_files, "file");
+        page.paragraph(message(&format!("`.coderecignore` removes {removed}:")));
+        page.code_block("gitignore", patterns.excerpt(patterns.whole()).trim_end());
+    }
+}
+
+fn call_sites(report: &Report) -> Spans {
+    let sites = SiteCounts::of(report.calls);
+    message(&format!(
+        "Of {}, tests included, {} are bound to the repository's own code, {} lead out of it, and \
+         {} are unresolved. `coderec graph calls --unresolved` lists those.",
+        count(report.calls.sites, "call site"),
+        thousands(sites.bound),
+        thousands(sites.outside),
+        thousands(sites.unresolved),
+    ))
 }
 
 /// The source files that are counted but not quoted.
-pub(super) fn machine_made(report: &Report) -> Vec<String> {
-    let kinds = [
-        (FileRole::Generated, "Generated, so not quoted"),
+fn unquoted_files(report: &Report) -> Vec<Spans> {
+    let mut lines = Vec::new();
+    for (role, label) in [
+        (FileRole::Generated, "Generated, so not quoted: "),
         (
             FileRole::Vendored,
-            "Copied from another project, so not quoted",
+            "Copied from another project, so not quoted: ",
         ),
-        (FileRole::Minified, "Minified, so not parsed"),
-    ];
-    let lines = kinds.into_iter().filter_map(|(role, what)| {
-        let files = report
-            .graph
-            .project
-            .files()
-            .filter(|(_, file)| file.is_source() && file.role == role);
-        Some(some_of(files.map(|(_, file)| code(&file.path)), 20))
-            .filter(|list| !list.is_empty())
-            .map(|list| format!("{what}: {list}"))
-    });
-    lines.collect()
+        (FileRole::Minified, "Minified, so not parsed: "),
+    ] {
+        let files = report.graph.project.files().map(|(_, file)| file);
+        let files = files.filter(|file| file.is_source() && file.role == role);
+        let paths = some_of(files.map(|file| code(&file.path)), MAX_UNQUOTED_FILES);
+        if !paths.is_empty() {
+            lines.push(spans![label, paths]);
+        }
+    }
+    lines
 }

@@ -1,369 +1,357 @@
 //! `README.md`: the first screen.
 
+use coderec_facts::Store;
 use coderec_packs::{EntryKind, StoreKind};
 use coderec_rules::findings::{Confidence, EvidenceKind, Verdict, rows};
-use coderec_source::Anchor;
-use coderec_source::prose::{code, count, cut, some_of, thousands};
+use coderec_source::prose::{count, cut, thousands};
 use coderec_verify::{STATUS_FILE, TRIAGE_FILE};
 
-use super::{
-    COHERENCE, INFERRED, MAP, REGISTER, Report, chain, coverage, entry, evidence, finding_line,
-    labelled, reading, running, system_map,
+use super::{Report, coverage, phrases, routes, runtime, system_map};
+use crate::cid::{COHERENCE_FILE, MAP_FILE, REGISTER_FILE};
+use crate::document::{
+    Document, Spans, code, join, labelled, link, message, some_of, strong, text,
 };
-use crate::markdown::{self, Page, link, text};
+use crate::phrases::{evidence, inferred, quote};
+use crate::spans;
 
-const TOP_FINDINGS: usize = 5;
-const TOP_DECISIONS: usize = 3;
-const TOP_MECHANISMS: usize = 3;
+pub(crate) const REASONS_SECTION: &str = "Why it is this way";
+pub(crate) const NEXT_SECTION: &str = "Next";
 
-pub(super) fn render(report: &Report) -> String {
-    let mut page = Page::new(&text(&report.cid.metadata.project_name));
-    page.paragraph(
-        report
-            .outline
-            .purpose
-            .as_ref()
-            .map(markdown::quote)
-            .unwrap_or_default(),
-    );
-    let facts = [
+// These limits keep the page to one screen.
+const MAX_FINDINGS: usize = 5;
+const MAX_DECISIONS: usize = 3;
+const MAX_DECISION_BYTES: usize = 240;
+const MAX_MECHANISMS: usize = 3;
+const MAX_STACK: usize = 6;
+const MAX_COMMAND_BYTES: usize = 48;
+
+/// A program with more databases than this works on those of others, and nothing says which is its
+/// own.
+const MAX_OWN_DATABASES: usize = 3;
+
+pub(super) fn build(report: &Report) -> Document {
+    let mut page = Document::titled(&report.cid.metadata.project_name);
+    page.paragraph(report.outline.purpose.as_ref().map(quote));
+    let (services, stores): (Vec<&Store>, Vec<&Store>) = report
+        .wiring
+        .stores
+        .iter()
+        .partition(|store| store.kind == StoreKind::Service);
+    page.list(labelled([
         ("Source", source(report)),
         ("Size", size(report)),
         ("Stack", stack(report)),
         ("Runs as", processes(report)),
         ("Starts at", starts(report)),
-        ("Takes", intake(report)),
-        (
-            stores_label(report),
-            running::store_names(report.wiring.stores.iter(), false, 5),
-        ),
-        (
-            "Calls out to",
-            running::store_names(report.wiring.stores.iter(), true, 3),
-        ),
+        ("Takes", inputs(report)),
+        (stores_label(&stores), runtime::store_names(stores, 5)),
+        ("Calls out to", runtime::store_names(services, 3)),
         ("Configured by", variables(report)),
         ("Areas", areas(report)),
-    ];
-    page.list(labelled(facts));
-    page.list_section(
-        &format!("Read first {INFERRED}"),
-        report.outline.reading.iter().map(reading),
-    );
-    let write = Some(chain(&report.outline.write_path)).filter(|it| !it.is_empty());
-    page.list_section(&format!("Main write path {INFERRED}"), write);
-    page.list_section(
-        "Findings",
-        findings(report).into_iter().filter(|_| !report.is_map()),
-    );
-    page.list_section("Most easily lost in a rewrite", mechanisms(report));
-    page.list_section("Why it is this way", decisions(report));
-    let gaps = coverage::summary(report).map(|summary| {
-        format!(
-            "{summary}: see the {}.",
-            link("system map", &format!("{MAP}#not-read"))
-        )
-    });
-    page.list_section(
-        "Not looked at",
-        coverage::extent(report)
-            .into_iter()
-            .take(1)
-            .chain([coverage::UNEXAMINED.to_owned()])
-            .chain(gaps),
-    );
-    page.section("Next");
+    ]));
+    phrases::read_first_section(&mut page, &report.outline.reading);
+    phrases::write_path_section(&mut page, &report.outline.write_path);
+    if !report.is_map() {
+        page.list_section("Findings", findings(report));
+        page.list_section("Most easily lost in a rewrite", mechanisms(report));
+    }
+    page.list_section(REASONS_SECTION, decisions(report));
+    page.list_section("Not looked at", gaps(report));
+
+    page.section(NEXT_SECTION);
     let pages = [
-        ("System map and module cards", MAP),
-        ("Coherence report", COHERENCE),
-        ("Decision register", REGISTER),
-        ("Triage", TRIAGE_FILE),
-        ("Verification", STATUS_FILE),
+        link("System map and module cards", MAP_FILE),
+        link("Coherence report", COHERENCE_FILE),
+        link("Decision register", REGISTER_FILE),
+        link("Triage", TRIAGE_FILE),
+        link("Verification", STATUS_FILE),
     ];
-    page.paragraph(pages.map(|(label, target)| link(label, target)).join(" · "));
-    page.paragraph("Run `coderec verify` to hold this document against the source as it is now. What is not marked *(inferred)* was observed in the source.");
-    page.finish()
+    page.paragraph(join(pages, " · "));
+    page.paragraph(spans![
+        message("Run `coderec verify` to hold this document against the source as it is now."),
+        " What is not marked ",
+        inferred(),
+        " was observed in the source.",
+    ]);
+    page
 }
 
-fn source(report: &Report) -> String {
+fn map_link(label: impl Into<Spans>, section: &str) -> Spans {
+    link(label, format!("{MAP_FILE}#{section}"))
+}
+
+fn source(report: &Report) -> Spans {
     let metadata = &report.cid.metadata;
     let Some(commit) = &metadata.state.commit_sha else {
-        return format!(
-            "a snapshot with no history, since {}.",
-            text(
-                metadata
-                    .snapshot_reason
-                    .as_deref()
-                    .unwrap_or("git was not used")
-            )
-        );
+        let reason = metadata
+            .snapshot_reason
+            .as_deref()
+            .unwrap_or("git was not used");
+        return spans!["a snapshot with no history, since ", reason, "."];
     };
-    let mut told = format!("commit {}", code(commit.get(..10).unwrap_or(commit)));
-    told += &match &metadata.history {
+    let history = match &metadata.history {
         Some(history) if history.shallow => {
-            format!(" of {}, in a shallow clone", text(&history.last_date))
+            format!(" of {}, in a shallow clone", history.last_date)
         }
         Some(history) => format!(
             " of {}, the last of {}",
-            text(&history.last_date),
+            history.last_date,
             thousands(history.commits)
         ),
         None => ", whose history cannot be read".to_owned(),
     };
-    told + if metadata.state.dirty_at_start {
-        ", **with uncommitted changes**."
-    } else {
-        "."
+    let mut line = spans!["commit ", code(commit.get(..10).unwrap_or(commit)), history];
+    if metadata.state.dirty_at_start {
+        line.push(spans![", ", strong("with uncommitted changes")]);
     }
+    spans![line, "."]
 }
 
-fn size(report: &Report) -> String {
-    let programs = || {
-        report
-            .outline
-            .languages
-            .iter()
-            .filter(|language| language.is_program)
-    };
-    let (product, tests) = programs().fold((0, 0), |(product, tests), it| {
-        (product + it.product_lines, tests + it.test_lines)
-    });
-    let main = programs().filter(|it| it.product_lines * 100 >= product && it.product_lines > 0);
-    let lines = main.enumerate().map(|(at, it)| {
-        format!(
-            "{} of {}",
-            if at == 0 {
-                count(it.product_lines, "line")
-            } else {
-                thousands(it.product_lines)
-            },
-            it.name
-        )
-    });
-    let lines = Some(some_of(lines, 4))
-        .filter(|lines| !lines.is_empty())
-        .unwrap_or_else(|| "no product code".to_owned());
-    let tests = if tests == 0 {
-        "no test files".to_owned()
-    } else {
-        format!("{} in test files", count(tests, "line"))
-    };
-    format!(
-        "{lines}, in {}; {tests}.",
-        count(report.modules.all().len(), "module")
-    )
-}
-
-fn stack(report: &Report) -> String {
-    let used = report
+fn size(report: &Report) -> Spans {
+    let languages = report
         .outline
-        .stack
+        .languages
         .iter()
-        .take(6)
-        .map(|index| &report.cid.dependencies[*index])
-        .map(|it| {
-            let range =
-                (!it.specifier.is_empty()).then(|| format!("(range {})", text(&it.specifier)));
-            code(&it.name)
-                + &it
-                    .version
-                    .as_deref()
-                    .map(text)
-                    .or(range)
-                    .map(|it| format!(" {it}"))
-                    .unwrap_or_default()
-        });
-    let used = used.collect::<Vec<_>>().join(", ");
-    if used.is_empty() {
-        used
-    } else {
-        format!(
-            "{used} (the main {}).",
-            link("dependencies", &format!("{MAP}#dependencies"))
-        )
+        .filter(|language| language.is_program);
+    let product_lines: usize = languages
+        .clone()
+        .map(|language| language.product_lines)
+        .sum();
+    let test_lines: usize = languages.clone().map(|language| language.test_lines).sum();
+    let mut shares = Vec::new();
+    for language in languages {
+        let lines = language.product_lines;
+        // A language with under one percent of the product is left out.
+        if lines == 0 || lines * 100 < product_lines {
+            continue;
+        }
+        let lines = if shares.is_empty() {
+            count(lines, "line")
+        } else {
+            thousands(lines)
+        };
+        shares.push(format!("{lines} of {}", language.name));
     }
+    let tests = match test_lines {
+        0 => "no test files".to_owned(),
+        lines => format!("{} in test files", count(lines, "line")),
+    };
+    let modules = count(report.modules.all().len(), "module");
+    spans![
+        some_of(shares, 4).or("no product code"),
+        format!(", in {modules}; {tests}.")
+    ]
 }
 
-/// A program with so many databases works on those of others, and nothing says which is its own.
-fn stores_label(report: &Report) -> &'static str {
-    let databases = report
-        .wiring
-        .stores
+fn stack(report: &Report) -> Spans {
+    if report.outline.stack.is_empty() {
+        return Spans::new();
+    }
+    let main = report.outline.stack.iter().take(MAX_STACK).map(|index| {
+        let dependency = &report.cid.dependencies[*index];
+        let name = code(&dependency.name);
+        match &dependency.version {
+            Some(version) => spans![name, " ", version],
+            None if dependency.specifier.is_empty() => name,
+            None => spans![name, " (range ", &dependency.specifier, ")"],
+        }
+    });
+    spans![
+        join(main, ", "),
+        " (the main ",
+        map_link("dependencies", "dependencies"),
+        ")."
+    ]
+}
+
+fn stores_label(stores: &[&Store]) -> &'static str {
+    let databases = stores
         .iter()
-        .filter(|it| it.used && it.kind == StoreKind::Database);
-    if databases.count() > 3 {
+        .filter(|store| store.used && store.kind == StoreKind::Database);
+    if databases.count() > MAX_OWN_DATABASES {
         "Has clients for"
     } else {
         "Keeps state in"
     }
 }
 
-fn starts(report: &Report) -> String {
-    let is_told = |anchor: &Anchor| {
-        report
-            .wiring
-            .processes
+fn starts(report: &Report) -> Spans {
+    let processes = &report.wiring.processes;
+    let mut starts = Vec::new();
+    for entry in &report.outline.entries {
+        let is_process = processes
             .iter()
-            .any(|it| it.anchor == *anchor)
+            .any(|process| process.anchor == entry.anchor);
+        if !entry.is_sample_or_script && !is_process {
+            starts.push(phrases::entry_point(entry));
+        }
+    }
+    for group in runtime::entry_groups(report, |entry| entry.kind == EntryKind::Start) {
+        for entry in group.entries {
+            starts.push(report.anchor(entry.file, entry.line).into());
+        }
+    }
+    some_of(starts, 3)
+}
+
+/// One program is often started in several ways, so only the processes of the first way are named.
+fn processes(report: &Report) -> Spans {
+    let processes = &report.wiring.processes;
+    let Some(first) = processes.first() else {
+        return Spans::new();
     };
-    let own = report
-        .outline
-        .entries
+    let commands = processes
         .iter()
-        .filter(|it| !it.is_sample_or_script && !is_told(&it.anchor))
-        .map(entry);
-    let loaded = running::arrivals(report, |it| it.kind == EntryKind::Start)
-        .into_iter()
-        .flat_map(|(_, entries)| entries);
-    some_of(
-        own.chain(loaded.map(|it| code(Anchor::line(report.path(it.file), it.line)))),
-        3,
-    )
+        .filter(|process| process.source == first.source)
+        .map(|process| {
+            spans![
+                code(cut(&process.command, MAX_COMMAND_BYTES)),
+                " ",
+                &process.anchor
+            ]
+        });
+    some_of(commands, 4)
 }
 
-/// One program is often started in several ways, and those of the first way tell it.
-fn processes(report: &Report) -> String {
-    let all = &report.wiring.processes;
-    let first = all
-        .iter()
-        .filter(|it| all.first().is_some_and(|first| first.source == it.source));
-    some_of(
-        first.map(|it| format!("{} {}", code(cut(&it.command, 48)), code(&it.anchor))),
-        4,
-    )
-}
-
-fn intake(report: &Report) -> String {
-    let routes = &report.wiring.routes;
-    let answered = routes
-        .known
-        .iter()
-        .chain(&routes.unknown)
-        .filter(|it| !it.handler_missing)
-        .count();
-    let routes = (answered > 0).then(|| link(&count(answered, "route"), &format!("{MAP}#routes")));
-    let others = running::arrivals(report, |it| {
-        ![
-            EntryKind::Start,
-            EntryKind::Middleware,
-            EntryKind::Component,
-        ]
-        .contains(&it.kind)
-    });
-    routes
-        .into_iter()
-        .chain(
-            others
-                .iter()
-                .map(|(noun, entries)| count(entries.len(), noun)),
+/// How many routes, jobs and the like bring work into the program.
+fn inputs(report: &Report) -> Spans {
+    let mut counts = Vec::new();
+    let routes = routes::answered(report).count();
+    if routes > 0 {
+        counts.push(map_link(count(routes, "route"), "routes"));
+    }
+    let groups = runtime::entry_groups(report, |entry| {
+        !matches!(
+            entry.kind,
+            EntryKind::Start | EntryKind::Middleware | EntryKind::Component
         )
-        .collect::<Vec<_>>()
-        .join(", ")
+    });
+    counts.extend(groups.iter().map(|group| text(group.count())));
+    join(counts, ", ")
 }
 
-fn variables(report: &Report) -> String {
-    let read: Vec<_> = report
-        .wiring
-        .env
-        .variables
-        .iter()
-        .filter(|it| !it.reads.is_empty())
+fn variables(report: &Report) -> Spans {
+    let variables = report.wiring.env.variables.iter();
+    let read: Vec<_> = variables
+        .filter(|variable| !variable.reads.is_empty())
         .collect();
-    let secrets = match read.iter().filter(|it| it.secret).count() {
-        0 => String::new(),
-        secrets => format!(", {secrets} of them secret"),
-    };
     if read.is_empty() {
-        String::new()
-    } else {
-        link(
-            &count(read.len(), "environment variable"),
-            &format!("{MAP}#environment-variables"),
-        ) + &secrets
+        return Spans::new();
     }
+    let mut line = map_link(
+        count(read.len(), "environment variable"),
+        "environment-variables",
+    );
+    let secrets = read.iter().filter(|variable| variable.secret).count();
+    if secrets > 0 {
+        line.push(format!(", {secrets} of them secret"));
+    }
+    line
 }
 
-fn areas(report: &Report) -> String {
-    let total: usize = report.modules.areas.iter().map(|area| area.lines).sum();
-    let told = report.modules.areas.iter().map(|area| {
-        format!(
-            "{} {}%",
-            system_map::area_name(area),
-            (area.lines * 100 + total / 2) / total.max(1)
-        )
+fn areas(report: &Report) -> Spans {
+    let areas = &report.modules.areas;
+    if areas.len() < 2 {
+        return Spans::new();
+    }
+    let total: usize = areas.iter().map(|area| area.lines).sum();
+    let shares = areas.iter().map(|area| {
+        let rounded_percent = (area.lines * 100 + total / 2) / total.max(1);
+        spans![system_map::area_name(area), format!(" {rounded_percent}%")]
     });
-    if report.modules.areas.len() > 1 {
-        some_of(told, 6) + "."
-    } else {
-        String::new()
-    }
+    spans![some_of(shares, 6), "."]
 }
 
-fn findings(report: &Report) -> Vec<String> {
-    let all = &report.cid.findings;
-    let mut lines: Vec<String> = rows(report.pending())
+fn findings(report: &Report) -> Vec<Spans> {
+    let findings = &report.cid.findings;
+    if findings.is_empty() {
+        return vec![text("No rule found anything.")];
+    }
+    let mut lines: Vec<Spans> = rows(report.pending())
         .iter()
-        .take(TOP_FINDINGS)
-        .map(|it| finding_line(it))
+        .take(MAX_FINDINGS)
+        .map(|cause| phrases::finding_line(cause))
         .collect();
-    let with = |verdict| all.iter().filter(|it| it.verdict == verdict).count();
-    let confirmed = with(Verdict::Confirmed);
-    let downgraded = with(Verdict::Downgraded);
-    let dropped = with(Verdict::Dropped);
-    lines.push(match all.len() {
-        0 => "No rule found anything.".to_owned(),
-        _ => format!("In all: {confirmed} confirmed, {downgraded} downgraded, {dropped} dropped."),
-    });
+    let total = |verdict| {
+        findings
+            .iter()
+            .filter(|finding| finding.verdict == verdict)
+            .count()
+    };
+    lines.push(text(format!(
+        "In all: {} confirmed, {} downgraded, {} dropped.",
+        total(Verdict::Confirmed),
+        total(Verdict::Downgraded),
+        total(Verdict::Dropped),
+    )));
     lines
 }
 
-fn mechanisms(report: &Report) -> Vec<String> {
-    let Some(ledger) = report
-        .ledger
-        .filter(|it| !report.is_map() && !it.mechanisms.is_empty())
-    else {
+fn mechanisms(report: &Report) -> Vec<Spans> {
+    let Some(ledger) = report.ledger.filter(|ledger| !ledger.mechanisms.is_empty()) else {
         return Vec::new();
     };
-    let foremost = ledger.foremost(|_| true).into_iter().take(TOP_MECHANISMS);
-    let lines =
-        foremost.map(|it| format!("{} {}", markdown::message(&it.name), code(&it.anchors[0])));
+    let mut lines: Vec<Spans> = ledger
+        .foremost(|_| true)
+        .into_iter()
+        .take(MAX_MECHANISMS)
+        .map(|mechanism| spans![message(&mechanism.name), " ", &mechanism.anchors[0]])
+        .collect();
     let history = match ledger.coverage.history.as_str() {
         "present" => format!(
             "lines were blamed in {}",
             count(ledger.coverage.blamed_files, "file")
         ),
-        absent => format!("history: {}", text(absent)),
+        absence => format!("history: {absence}"),
     };
+    let total = thousands(ledger.mechanisms.len());
+    lines.push(spans![
+        code("coderec mechanisms"),
+        format!(" lists all {total}; {history}.")
+    ]);
     lines
-        .chain([format!(
-            "`coderec mechanisms` lists all {}; {history}.",
-            thousands(ledger.mechanisms.len())
-        )])
-        .collect()
 }
 
-fn decisions(report: &Report) -> Vec<String> {
-    let all = &report.cid.decisions;
-    let firsts = all
+fn decisions(report: &Report) -> Vec<Spans> {
+    let decisions = &report.cid.decisions;
+    let mut lines: Vec<Spans> = decisions
         .iter()
-        .filter(|it| it.confidence == Confidence::Documented)
-        .filter_map(|it| it.evidence.first())
-        .filter(|it| {
+        .filter(|decision| decision.confidence == Confidence::Documented)
+        .filter_map(|decision| decision.evidence.first())
+        .filter(|first| {
             matches!(
-                it.kind,
+                first.kind,
                 EvidenceKind::Adr | EvidenceKind::Comment | EvidenceKind::Commit
-            )
-        });
-    let mut lines: Vec<String> = firsts
-        .filter(|it| it.text.len() < 240)
-        .take(TOP_DECISIONS)
+            ) && first.text.len() < MAX_DECISION_BYTES
+        })
+        .take(MAX_DECISIONS)
         .map(evidence)
         .collect();
-    lines.extend((all.len() > lines.len()).then(|| {
-        format!(
-            "The {} has {} in all.",
-            link("decision register", REGISTER),
-            thousands(all.len())
-        )
-    }));
+    if decisions.len() > lines.len() {
+        let total = format!(" has {} in all.", thousands(decisions.len()));
+        lines.push(spans![
+            "The ",
+            link("decision register", REGISTER_FILE),
+            total
+        ]);
+    }
+    lines
+}
+
+fn gaps(report: &Report) -> Vec<Spans> {
+    let mut lines = Vec::new();
+    if let Some(extent) = &report.cid.metadata.extent {
+        lines.push(coverage::covered_share(report, extent));
+    }
+    lines.push(spans!["What", coverage::UNEXAMINED]);
+    let unread = coverage::summary(report);
+    if !unread.is_empty() {
+        lines.push(spans![
+            join(unread, "; "),
+            ": see the ",
+            map_link("system map", "not-read"),
+            "."
+        ]);
+    }
     lines
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use coderec_explain::mechanisms::Coverage;
 use coderec_rules::findings::{Confidence, Decision, EvidenceKind, MODULE_WINDOW};
-use coderec_semantic::Quote;
-use coderec_source::prose::{code, count, some_of};
+use coderec_source::prose::count;
 
-use super::{Report, evidence};
-use crate::markdown::{self, Page, message, text};
+use super::{Report, phrases};
+use crate::document::{Document, Spans, code, join, message, quotation, some_of, text};
+use crate::phrases::evidence;
+use crate::spans;
 
 const GRADES: [(Confidence, &str); 6] = [
     (Confidence::Documented, "Documented"),
@@ -18,67 +20,80 @@ const GRADES: [(Confidence, &str); 6] = [
     (Confidence::NoHistory, "No history"),
 ];
 
-fn source(decision: &Decision) -> Option<EvidenceKind> {
-    decision.evidence.first().map(|it| it.kind)
-}
+pub(super) fn build(report: &Report) -> Document {
+    let mut page = Document::titled(spans![
+        "Decision register of ",
+        &report.cid.metadata.project_name
+    ]);
+    page.paragraph(totals(report));
+    page.paragraph(report.ledger.map(|ledger| history_window(&ledger.coverage)));
+    page.paragraph("Not looked at: issues, pull requests, and comments in tests.");
 
-/// A documented decision on one line: its words, and where they apply.
-pub(super) fn reason(it: &Decision) -> String {
-    let Some((first, copies)) = it.evidence.split_first() else {
-        return message(&it.title);
+    let lines = |confidence, describe: fn(&Decision) -> Spans| {
+        graded(report, confidence).map(move |decision| with_id(describe(decision), decision))
     };
-    let also = some_of(
-        copies
-            .iter()
-            .filter_map(|copy| copy.anchor.as_ref().map(code)),
-        3,
+    let (records, reasons): (Vec<&Decision>, Vec<&Decision>) =
+        graded(report, Confidence::Documented).partition(|decision| is_record(decision));
+    page.list_section(
+        "Contradicted",
+        lines(Confidence::Contradicted, contradiction),
     );
-    match first.kind {
-        EvidenceKind::Commit if is_subject(it) => {
-            format!("{}, in {}", evidence(first), code(&it.anchor.file))
+    record_section(&mut page, &records);
+    page.list_section(
+        "Ratified in triage",
+        lines(Confidence::Ratified, ratification),
+    );
+    reason_sections(report, &mut page, &reasons);
+    page.list_section(
+        "Inferred (high): patterns that the code repeats",
+        lines(Confidence::InferredHigh, pattern),
+    );
+    page.list_section(
+        "Inferred (low): the latest turns that were taken with no reason given",
+        lines(Confidence::InferredLow, reason),
+    );
+    page.list_section(
+        "Unknown: risky mechanisms that no comment or commit explains",
+        lines(Confidence::Unknown, unexplained),
+    );
+    page.list_section(
+        "No history: risky mechanisms that no comment explains",
+        lines(Confidence::NoHistory, unexplained),
+    );
+    page
+}
+
+fn graded<'r>(report: &'r Report, confidence: Confidence) -> impl Iterator<Item = &'r Decision> {
+    let decisions = report.cid.decisions.iter();
+    decisions.filter(move |decision| decision.confidence == confidence)
+}
+
+fn totals(report: &Report) -> String {
+    let mut totals = Vec::new();
+    for (confidence, name) in GRADES {
+        let number = graded(report, confidence).count();
+        if number > 0 {
+            totals.push(format!("{name}: {number}"));
         }
-        EvidenceKind::Commit => format!(
-            "{} {}: {}",
-            message(&it.title),
-            code(&it.anchor),
-            evidence(first)
-        ),
-        _ if also.is_empty() => evidence(first),
-        _ => format!("{}, also at {also}", evidence(first)),
     }
+    if totals.is_empty() {
+        return "No decision was found.".to_owned();
+    }
+    totals.join(", ") + "."
 }
 
-/// Whether its title is the subject of its commit.
-fn is_subject(it: &Decision) -> bool {
-    it.evidence
-        .first()
-        .is_some_and(|own| own.text.starts_with(it.title.trim_end_matches(['…', '.'])))
-}
-
-/// What history was read.
-fn window(report: &Report) -> String {
-    let Some(coverage) = report.ledger.map(|it| &it.coverage) else {
-        return String::new();
-    };
+/// How much of the history was read.
+fn history_window(coverage: &Coverage) -> Spans {
     if coverage.history != "present" {
-        return format!(
-            "history: {}. No commit is taken as evidence.",
-            text(&coverage.history)
-        );
+        return spans![
+            "history: ",
+            &coverage.history,
+            ". No commit is taken as evidence."
+        ];
     }
-    let left = match coverage.frontier.get("--blame") {
-        Some(left) => format!(
-            "; {} with mechanisms went without, and `--blame` raises the number",
-            count(left.len(), "further file")
-        ),
-        None => String::new(),
-    };
-    let missing = match coverage.missing_objects.len() {
-        0 => String::new(),
-        files => format!(" Git lacks old versions of {}.", count(files, "file")),
-    };
-    format!(
-        "Window: the last {MODULE_WINDOW} commits of each module, out of {} {}. Lines were blamed in {}, those with the riskiest mechanisms{left}.{missing} Merges, bots, bulk edits and one-word messages are no evidence.",
+    let mut window = text(format!(
+        "Window: the last {MODULE_WINDOW} commits of each module, out of {} {}. Lines were blamed \
+         in {}, those with the riskiest mechanisms",
         if coverage.is_history_cut {
             "the last"
         } else {
@@ -86,124 +101,121 @@ fn window(report: &Report) -> String {
         },
         count(coverage.commits, "commit"),
         count(coverage.blamed_files, "file"),
-    )
+    ));
+    if let Some(unblamed) = coverage.frontier.get("--blame") {
+        window.push(message(&format!(
+            "; {} with mechanisms went without, and `--blame` raises the number",
+            count(unblamed.len(), "further file")
+        )));
+    }
+    window.push(".");
+    if !coverage.missing_objects.is_empty() {
+        let files = count(coverage.missing_objects.len(), "file");
+        window.push(format!(" Git lacks old versions of {files}."));
+    }
+    window.push(" Merges, bots, bulk edits and one-word messages are no evidence.");
+    window
 }
 
-pub(super) fn render(report: &Report) -> String {
-    let mut page = Page::new(&format!(
-        "Decision register of {}",
-        text(&report.cid.metadata.project_name)
-    ));
-    let with = |confidence| {
-        report
-            .cid
-            .decisions
-            .iter()
-            .filter(move |it| it.confidence == confidence)
-    };
-    let counts = GRADES
-        .iter()
-        .map(|(grade, name)| (with(*grade).count(), name))
-        .filter(|it| it.0 > 0);
-    let counts = some_of(
-        counts.map(|(number, name)| format!("{name}: {number}")),
-        GRADES.len(),
-    );
-    page.paragraph(if counts.is_empty() {
-        "No decision was found.".to_owned()
-    } else {
-        counts + "."
-    });
-    page.paragraph(window(report));
-    page.paragraph("Not looked at: issues, pull requests, and comments in tests.");
-    let tagged = |line: String, it: &Decision| format!("{line} · {}", code(&it.id));
-    let sources = |it: &Decision| it.evidence.iter().map(evidence).collect::<Vec<_>>();
+/// Whether it comes from an architecture decision record.
+fn is_record(decision: &Decision) -> bool {
+    let first = decision.evidence.first();
+    first.is_some_and(|first| matches!(first.kind, EvidenceKind::Adr | EvidenceKind::Status))
+}
 
-    let disputes = with(Confidence::Contradicted).map(|it| tagged(sources(it).join(" ⟷ "), it));
-    page.list_section("Contradicted", disputes);
-    let is_record =
-        |it: &&Decision| matches!(source(it), Some(EvidenceKind::Adr | EvidenceKind::Status));
-    for (at, it) in with(Confidence::Documented).filter(is_record).enumerate() {
-        if at == 0 {
-            page.section("Decision records");
-        }
-        page.subsection(&markdown::quote(&Quote {
-            text: it.title.clone(),
-            anchor: it.anchor.clone(),
-        }));
-        let lines = it.evidence.iter().map(|it| {
-            if it.kind == EvidenceKind::Status {
-                format!("Status: {}", evidence(it))
-            } else {
-                evidence(it)
-            }
+fn record_section(page: &mut Document, records: &[&Decision]) {
+    if !records.is_empty() {
+        page.section("Decision records");
+    }
+    for record in records {
+        page.subsection(quotation(&record.title, &record.anchor));
+        let lines = record.evidence.iter().map(|piece| match piece.kind {
+            EvidenceKind::Status => spans!["Status: ", evidence(piece)],
+            _ => evidence(piece),
         });
-        page.list(lines.chain([code(&it.id)]));
+        page.list(lines.chain([code(&record.id)]));
     }
-    let accepted = with(Confidence::Ratified).map(|it| {
-        let rationale = sources(it)
-            .into_iter()
-            .find(|text| !text.is_empty())
-            .unwrap_or_else(|| "none given".to_owned());
-        tagged(
-            format!(
-                "{} {}. Rationale: {rationale}",
-                message(&it.title),
-                code(&it.anchor)
-            ),
-            it,
-        )
-    });
-    page.list_section("Ratified in triage", accepted);
+}
 
-    let mut by_module: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
-    for it in with(Confidence::Documented).filter(|it| !is_record(it)) {
-        by_module
-            .entry(it.module.as_deref())
-            .or_default()
-            .push(tagged(reason(it), it));
+/// The documented decisions that are no records, by their module.
+fn reason_sections(report: &Report, page: &mut Document, decisions: &[&Decision]) {
+    let mut in_documents = Vec::new();
+    let mut by_module: BTreeMap<&str, Vec<Spans>> = BTreeMap::new();
+    for decision in decisions {
+        let line = with_id(reason(decision), decision);
+        match &decision.module {
+            Some(module) => by_module.entry(module).or_default().push(line),
+            None => in_documents.push(line),
+        }
     }
-    page.list_section(
-        "Reasons in documents",
-        by_module.remove(&None).unwrap_or_default(),
-    );
+    page.list_section("Reasons in documents", in_documents);
     if !by_module.is_empty() {
         page.section("Reasons in comments and commits");
     }
     for (id, module) in report.modules.all() {
-        if let Some(lines) = by_module.remove(&Some(module.path())) {
-            page.subsection(&report.module_link(id));
+        if let Some(lines) = by_module.remove(module.path()) {
+            page.subsection(phrases::module_link(report, id));
             page.list(lines);
         }
     }
+}
 
-    let placed = |it: &Decision| format!("{} {}", message(&it.title), code(&it.anchor));
-    let patterns = with(Confidence::InferredHigh).map(|it| {
-        tagged(
-            format!("{}, as at {}", placed(it), sources(it).join(", ")),
-            it,
-        )
-    });
-    page.list_section("Inferred (high): patterns that the code repeats", patterns);
-    let turns = with(Confidence::InferredLow).map(|it| tagged(reason(it), it));
-    page.list_section(
-        "Inferred (low): the latest turns that were taken with no reason given",
-        turns,
-    );
-    let open = |it: &Decision| {
-        let since = sources(it)
-            .pop()
-            .map(|commit| format!(", since {commit}"))
-            .unwrap_or_default();
-        tagged(placed(it) + &since, it)
+fn with_id(line: Spans, decision: &Decision) -> Spans {
+    spans![line, " · ", code(&decision.id)]
+}
+
+fn title_and_anchor(decision: &Decision) -> Spans {
+    spans![message(&decision.title), " ", &decision.anchor]
+}
+
+/// A documented decision on one line: its words, and where they apply.
+pub(super) fn reason(decision: &Decision) -> Spans {
+    let Some((first, copies)) = decision.evidence.split_first() else {
+        return message(&decision.title);
     };
-    page.list_section(
-        "Unknown: risky mechanisms that no comment or commit explains",
-        with(Confidence::Unknown).map(open),
-    );
-    page.list_section(
-        "No history: risky mechanisms that no comment explains",
-        with(Confidence::NoHistory).map(open),
-    );
-    page.finish()
+    if first.kind == EvidenceKind::Commit {
+        let is_titled_by_commit = first
+            .text
+            .starts_with(decision.title.trim_end_matches(['…', '.']));
+        return if is_titled_by_commit {
+            spans![evidence(first), ", in ", code(&decision.anchor.file)]
+        } else {
+            spans![title_and_anchor(decision), ": ", evidence(first)]
+        };
+    }
+    let other_places = some_of(copies.iter().filter_map(|copy| copy.anchor.as_ref()), 3);
+    if other_places.is_empty() {
+        evidence(first)
+    } else {
+        spans![evidence(first), ", also at ", other_places]
+    }
+}
+
+fn contradiction(decision: &Decision) -> Spans {
+    join(decision.evidence.iter().map(evidence), " ⟷ ")
+}
+
+fn ratification(decision: &Decision) -> Spans {
+    let mut rationales = decision.evidence.iter().map(evidence);
+    let rationale = rationales
+        .find(|words| !words.is_empty())
+        .unwrap_or_default();
+    spans![
+        title_and_anchor(decision),
+        ". Rationale: ",
+        rationale.or("none given")
+    ]
+}
+
+fn pattern(decision: &Decision) -> Spans {
+    let examples = join(decision.evidence.iter().map(evidence), ", ");
+    spans![title_and_anchor(decision), ", as at ", examples]
+}
+
+fn unexplained(decision: &Decision) -> Spans {
+    let since = decision
+        .evidence
+        .last()
+        .map(|commit| spans![", since ", evidence(commit)]);
+    spans![title_and_anchor(decision), since]
 }

@@ -1,74 +1,100 @@
 //! `docs/rules.md`, from the rules themselves.
 
+use std::collections::BTreeMap;
+
 use coderec_rules::findings::Kind;
+use coderec_rules::hunt::Finder;
 use coderec_rules::{RULES, Rule};
+use coderec_source::Redacted;
+
+use crate::document::{Document, Spans, Table, code, join, link, markdown, message};
+use crate::names::word;
+use crate::{row, spans};
 
 /// The manual's page on the rules.
-pub fn rules_page() -> String {
-    let mut page = "# Rules\n\n<!-- Generated from the rules. Write it again with `coderec rules > docs/rules.md`. -->\n\n\
-        What each rule finds, and what its steelman spares. [Findings](findings.md) explains verdicts, triage and exemptions.\n"
-        .to_owned();
-    let mut kinds: Vec<Kind> = RULES.iter().filter_map(Rule::kind).collect();
-    kinds.sort_unstable();
-    kinds.dedup();
-    for kind in kinds {
-        page += &format!(
-            "\n## {} (`{}-`)\n\n| Rule | Finds | Spares |\n|---|---|---|\n",
+pub fn rules_page() -> Redacted {
+    let mut page = Document::titled("Rules");
+    page.comment(
+        "<!-- Generated from the rules. Write it again with `coderec rules > docs/rules.md`. -->",
+    );
+    page.paragraph(spans![
+        "What each rule finds, and what its steelman spares. ",
+        link("Findings", "findings.md"),
+        " explains verdicts, triage and exemptions, and ",
+        link("Check", "check.md"),
+        " the gates.",
+    ]);
+    finding_sections(&mut page);
+
+    page.title(message("Rules of `hunt`"));
+    page.paragraph(spans![
+        "By finder, with the severity that a rule gives unless it says otherwise. ",
+        link("Hunt", "hunt.md"),
+        " explains the rest.",
+    ]);
+    for finder in Finder::of_source() {
+        finder_section(&mut page, finder);
+    }
+    markdown::unsigned_page(&page)
+}
+
+fn finding_sections(page: &mut Document) {
+    let mut tables: BTreeMap<Kind, Table> = BTreeMap::new();
+    for rule in RULES.iter() {
+        if let Some(kind) = rule.kind() {
+            let table = tables
+                .entry(kind)
+                .or_insert_with(|| Table::new(["Rule", "Finds", "Spares"]));
+            table.push(row![
+                code(rule.name),
+                message(rule.finds),
+                message(rule.spares)
+            ]);
+        }
+    }
+    for (kind, table) in tables {
+        page.section(spans![
             kind.label(),
-            kind.prefix()
-        );
-        page.extend(
-            RULES
-                .iter()
-                .filter(|it| it.kind() == Some(kind))
-                .map(|it| format!("| `{}` | {} | {} |\n", it.name, it.finds, it.spares)),
-        );
+            " (",
+            code(format!("{}-", kind.prefix())),
+            ")"
+        ]);
+        page.table(table);
     }
-    page += "\n# Rules of `hunt`\n\nBy finder, with the severity that a rule gives unless it says otherwise. [Hunt](hunt.md) explains the rest.\n";
-    for finder in coderec_rules::hunt::Finder::of_source() {
-        page += &format!(
-            "\n## {}\n\n| Rule | Severity | Languages | Finds | Spares |\n|---|---|---|---|---|\n",
-            finder.name()
-        );
-        let (shared, own): (Vec<_>, Vec<_>) = RULES
-            .iter()
-            .filter_map(|rule| Some((rule, rule.in_hunt()?)))
-            .filter(|(_, bug)| bug.finder == finder)
-            .partition(|(rule, _)| rule.kind().is_some());
-        for (it, bug) in own {
-            let names: Vec<String> = it
-                .languages
-                .iter()
-                .map(|it| {
-                    format!("{it:?}")
-                        .replace("Script", "JS, TS")
-                        .replace("Php", "PHP")
-                        .replace("CSharp", "C#")
-                })
-                .collect();
-            let languages = if names.is_empty() {
-                "any".to_owned()
-            } else {
-                names.join(", ")
-            };
-            page += &format!(
-                "| `{}` | {} | {languages} | {} | {} |\n",
-                it.name,
-                crate::names::word(bug.severity),
-                it.finds.replace('|', "\\|"),
-                it.spares
-            );
-        }
-        if !shared.is_empty() {
-            page += &format!(
-                "\nAnd from above: {}.\n",
-                shared
-                    .iter()
-                    .map(|(rule, _)| format!("`{}`", rule.name))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            );
+}
+
+fn finder_section(page: &mut Document, finder: Finder) {
+    let mut table = Table::new(["Rule", "Severity", "Languages", "Finds", "Spares"]);
+    let mut listed_above = Vec::new();
+    for rule in RULES.iter() {
+        let Some(bug) = rule.in_hunt().filter(|bug| bug.finder == finder) else {
+            continue;
+        };
+        if rule.kind().is_some() {
+            listed_above.push(code(rule.name));
+        } else {
+            table.push(row![
+                code(rule.name),
+                word(bug.severity),
+                languages(rule),
+                message(rule.finds),
+                message(rule.spares),
+            ]);
         }
     }
-    page
+    page.section(finder.name());
+    page.table(table);
+    if !listed_above.is_empty() {
+        page.paragraph(spans!["And from above: ", join(listed_above, ", "), "."]);
+    }
+}
+
+fn languages(rule: &Rule) -> Spans {
+    let names = rule.languages.iter().map(|family| {
+        format!("{family:?}")
+            .replace("Script", "JS, TS")
+            .replace("Php", "PHP")
+            .replace("CSharp", "C#")
+    });
+    join(names, ", ").or("any")
 }

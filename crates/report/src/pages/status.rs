@@ -1,47 +1,18 @@
 //! `verification_status.md`: what the gates checked, and all that they found.
 
-use coderec_source::prose::{code, some_of, thousands};
+use coderec_source::prose::thousands;
+use coderec_source::{Redacted, redact};
 use coderec_verify::Verification;
 
-use crate::Metadata;
-use crate::markdown::{Page, message, text};
+use crate::document::{Document, Table, code, emphasis, markdown, message, some_of};
 use crate::names::word;
+use crate::phrases::yes_or_no;
+use crate::{Metadata, row, spans};
 
-pub(super) fn run_state(metadata: &Metadata, page: &mut Page) {
-    let state = &metadata.state;
-    let history = metadata.history.as_ref();
-    let rows = [
-        (
-            "SOT_ROOT",
-            Some(code(coderec_source::redact::clean(&state.sot_root))),
-        ),
-        ("SOT_MODE", Some(word(state.sot_mode))),
-        ("COMMIT_SHA", state.commit_sha.as_ref().map(code)),
-        (
-            "Last commit",
-            history.map(|it| text(&format!("{}: {}", it.last_date, it.last_subject))),
-        ),
-        ("SNAPSHOT_HASH", state.snapshot_hash.as_ref().map(code)),
-        ("SNAPSHOT_DATE", metadata.snapshot_date.as_deref().map(text)),
-        (
-            "DIRTY_AT_START",
-            state
-                .commit_sha
-                .as_ref()
-                .map(|_| if state.dirty_at_start { "yes" } else { "no" }.to_owned()),
-        ),
-        ("Uncommitted", state.dirty_summary.as_deref().map(text)),
-        (
-            "DIRTY_FINGERPRINT_START",
-            state.dirty_fingerprint_start.as_ref().map(code),
-        ),
-    ];
-    page.table(
-        ["Field", "Value"],
-        rows.into_iter()
-            .filter_map(|(field, value)| Some([field.to_owned(), value?])),
-    );
-}
+pub(crate) const DIRTY_NOTE: &str =
+    "The tree had uncommitted changes, so the status is at best DEGRADED.";
+
+const MAX_CHANGED_FILES: usize = 50;
 
 pub(crate) fn headline(verification: &Verification) -> String {
     let staleness = verification.stale_reason.map_or("NONE".to_owned(), word);
@@ -52,57 +23,98 @@ pub(crate) fn headline(verification: &Verification) -> String {
     )
 }
 
-pub fn status_page(metadata: &Metadata, verification: &Verification) -> String {
-    let mut page = Page::new(&format!("Verification of {}", text(&metadata.project_name)));
+pub fn status_page(metadata: &Metadata, verification: &Verification) -> Redacted {
+    let mut page = Document::titled(spans!["Verification of ", &metadata.project_name]);
     page.paragraph(headline(verification));
     if metadata.state.dirty_at_start {
-        page.paragraph("The tree had uncommitted changes, so the status is at best DEGRADED.");
+        page.paragraph(DIRTY_NOTE);
     }
-    page.section("Gates");
-    let rows = verification.gates.iter().map(|it| {
-        let [bytes, analysis, unchecked] =
-            [it.against_source, it.rederived, it.not_checked].map(thousands);
-        [
-            format!("{} {}", it.gate, it.name),
-            word(it.status),
-            bytes,
-            analysis,
-            unchecked,
-        ]
-    });
-    page.table(
-        [
-            "Gate",
-            "Status",
-            ">Checked against source",
-            ">Re-derived",
-            ">Not checked",
-        ],
-        rows,
-    );
-    page.paragraph(
-        "*Checked against source* takes nothing but the bytes of the source and of this CID. *Re-derived* compares with an analysis: \
-         the run's own in `coderec full`, where it catches only a fault in writing the files, and a fresh one in `coderec verify`.",
-    );
-    page.paragraph("Not run: the external gates 8 (clarity), 9 (structural completeness) and 10 (human review).");
+    gates_section(&mut page, verification);
     for gate in &verification.gates {
         page.list_section(
-            &format!("Gate {}: {}", gate.gate, gate.name),
+            format!("Gate {}: {}", gate.gate, gate.name),
             gate.details.iter().map(|detail| message(detail)),
         );
     }
     page.list_section(
         "Claims whose source has changed",
-        verification.changed_claims.iter().map(|it| text(it)),
+        &verification.changed_claims,
     );
     page.list_section("Stale files", verification.stale_documents.iter().map(code));
     if !verification.changed_files.is_empty() {
-        page.paragraph(format!(
-            "Changed in the source: {}",
-            some_of(verification.changed_files.iter().map(code), 50)
-        ));
+        let files = some_of(
+            verification.changed_files.iter().map(code),
+            MAX_CHANGED_FILES,
+        );
+        page.paragraph(spans!["Changed in the source: ", files]);
     }
-    page.section("Run state");
-    run_state(metadata, &mut page);
-    page.finish()
+    run_state_section(metadata, &mut page);
+    markdown::page(&page)
+}
+
+fn gates_section(page: &mut Document, verification: &Verification) {
+    let mut table = Table::new([
+        "Gate",
+        "Status",
+        "Checked against source",
+        "Re-derived",
+        "Not checked",
+    ])
+    .align_right(["Checked against source", "Re-derived", "Not checked"]);
+    for gate in &verification.gates {
+        table.push(row![
+            format!("{} {}", gate.gate, gate.name),
+            word(gate.status),
+            thousands(gate.against_source),
+            thousands(gate.rederived),
+            thousands(gate.not_checked),
+        ]);
+    }
+    page.section("Gates");
+    page.table(table);
+    page.paragraph(spans![
+        emphasis("Checked against source"),
+        " takes nothing but the bytes of the source and of this CID. ",
+        emphasis("Re-derived"),
+        message(
+            " compares with an analysis: the run's own in `coderec full`, where it catches only a \
+             fault in writing the files, and a fresh one in `coderec verify`."
+        ),
+    ]);
+    page.paragraph(
+        "Not run: the external gates 8 (clarity), 9 (structural completeness) and 10 (human \
+         review).",
+    );
+}
+
+pub(super) fn run_state_section(metadata: &Metadata, page: &mut Document) {
+    let state = &metadata.state;
+    let mut table = Table::new(["Field", "Value"]);
+    table.push(row!["SOT_ROOT", code(redact::clean(&state.sot_root))]);
+    table.push(row!["SOT_MODE", word(state.sot_mode)]);
+    if let Some(commit) = &state.commit_sha {
+        table.push(row!["COMMIT_SHA", code(commit)]);
+    }
+    if let Some(history) = &metadata.history {
+        table.push(row![
+            "Last commit",
+            format!("{}: {}", history.last_date, history.last_subject)
+        ]);
+    }
+    if let Some(hash) = &state.snapshot_hash {
+        table.push(row!["SNAPSHOT_HASH", code(hash)]);
+    }
+    if let Some(date) = &metadata.snapshot_date {
+        table.push(row!["SNAPSHOT_DATE", date]);
+    }
+    if state.commit_sha.is_some() {
+        table.push(row!["DIRTY_AT_START", yes_or_no(state.dirty_at_start)]);
+    }
+    if let Some(summary) = &state.dirty_summary {
+        table.push(row!["Uncommitted", summary]);
+    }
+    if let Some(fingerprint) = &state.dirty_fingerprint_start {
+        table.push(row!["DIRTY_FINGERPRINT_START", code(fingerprint)]);
+    }
+    page.table_section("Run state", "", table);
 }

@@ -3,43 +3,43 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use coderec_semantic::{Area, Dependency, Group, ModuleId, Unresolved};
-use coderec_source::prose::{code, count, some_of, thousands};
-use coderec_source::{Anchor, path};
+use coderec_semantic::{Area, ModuleId, Modules};
+use coderec_source::path;
+use coderec_source::prose::{count, thousands};
 
-use super::{COHERENCE, INFERRED, Report, coverage, habits, routes, running, status};
-use crate::graphs::Diagram;
-use crate::markdown::{Page, link, text};
+use super::{Report, coverage, dependencies, phrases, routes, runtime, status, structure};
+use crate::cid::COHERENCE_FILE;
+use crate::document::{Diagram, Document, Spans, Table, code, join, link, some_of, text};
 use crate::names::word;
+use crate::phrases::{inferred, yes_or_no};
+use crate::{row, spans};
 
 /// The diagram shows this many of each area's strongest dependencies.
-const ARROWS: usize = 3;
-const MAX_UNRESOLVED: usize = 200;
+const MAX_ARROWS: usize = 3;
 
-pub(super) fn render(report: &Report) -> String {
-    let mut page = Page::new(&format!(
-        "System map of {}",
-        text(&report.cid.metadata.project_name)
-    ));
+pub(super) fn build(report: &Report) -> Document {
+    let mut page = Document::titled(spans!["System map of ", &report.cid.metadata.project_name]);
     areas(report, &mut page);
-    running::processes(report, &mut page);
-    running::stores(report, &mut page);
-    habits::tree(report, &mut page);
+    runtime::processes(report, &mut page);
+    runtime::entry_points(report, &mut page);
+    runtime::stores(report, &mut page);
+    structure::folder_tree(report, &mut page);
     modules(report, &mut page);
-    extent(report, &mut page);
-    habits::channels(report, &mut page);
-    order(report, &mut page);
+    scope(report, &mut page);
+    structure::channels(report, &mut page);
+    processing_order(report.modules, &mut page);
+    cycles(report, &mut page);
     routes::section(report, &mut page);
-    running::environment(report, &mut page);
-    running::operations(report, &mut page);
-    habits::conventions(report, &mut page);
+    runtime::environment(report, &mut page);
+    runtime::feature_flags(report, &mut page);
+    runtime::operations(report, &mut page);
+    structure::conventions(report, &mut page);
     languages(report, &mut page);
-    dependencies(report, &mut page);
-    unresolved(report, &mut page);
-    not_read(report, &mut page);
-    page.section("Run state");
-    status::run_state(&report.cid.metadata, &mut page);
-    page.finish()
+    dependencies::packages(report, &mut page);
+    dependencies::unresolved_imports(report, &mut page);
+    coverage::not_read(report, &mut page);
+    status::run_state_section(&report.cid.metadata, &mut page);
+    page
 }
 
 fn area_note(area: &Area) -> String {
@@ -50,326 +50,230 @@ fn area_note(area: &Area) -> String {
     }
 }
 
-pub(super) fn area_name(area: &Area) -> String {
-    code(path::shown(&area.dir)) + &area_note(area)
+pub(super) fn area_name(area: &Area) -> Spans {
+    spans![code(path::shown(&area.dir)), area_note(area)]
 }
 
-fn areas(report: &Report, page: &mut Page) {
-    let modules = report.modules;
-    let areas = &report.modules.areas;
-    if areas.len() < 2 {
-        return;
+/// For each area, the position of each other area that it imports from, with the number of imports.
+/// The strongest dependency comes first.
+fn area_dependencies(modules: &Modules) -> Vec<Vec<(usize, usize)>> {
+    let mut area_of: BTreeMap<ModuleId, usize> = BTreeMap::new();
+    for (position, area) in modules.areas.iter().enumerate() {
+        area_of.extend(area.modules.iter().map(|id| (*id, position)));
     }
-    let area_of: BTreeMap<ModuleId, usize> = areas
-        .iter()
-        .enumerate()
-        .flat_map(|(at, area)| area.modules.iter().map(move |id| (*id, at)))
-        .collect();
-    let mut weights = vec![BTreeMap::<usize, usize>::new(); areas.len()];
-    for link in modules
-        .links
-        .iter()
-        .filter(|link| area_of[&link.from] != area_of[&link.to])
-    {
-        *weights[area_of[&link.from]]
-            .entry(area_of[&link.to])
-            .or_default() += link.imports;
+    let mut imports = vec![BTreeMap::<usize, usize>::new(); modules.areas.len()];
+    for link in &modules.links {
+        let from = area_of[&link.from];
+        let to = area_of[&link.to];
+        if from != to {
+            *imports[from].entry(to).or_default() += link.imports;
+        }
     }
-    let strongest = |from: usize| {
-        let mut targets: Vec<(usize, usize)> = weights[from]
-            .iter()
-            .map(|(to, imports)| (*to, *imports))
-            .collect();
+    let strongest_first = |targets: BTreeMap<usize, usize>| {
+        let mut targets = Vec::from_iter(targets);
         targets.sort_by_key(|(_, imports)| Reverse(*imports));
         targets
     };
-    page.section("Areas");
-    let rows = areas.iter().enumerate().map(|(at, area)| {
+    imports.into_iter().map(strongest_first).collect()
+}
+
+fn areas(report: &Report, page: &mut Document) {
+    let modules = report.modules;
+    let areas = &modules.areas;
+    if areas.len() < 2 {
+        return;
+    }
+    let mut table = Table::new([
+        "Area",
+        "Lines",
+        "Modules, the largest first",
+        "Depends most on",
+    ])
+    .align_right(["Lines"]);
+    let labels = areas
+        .iter()
+        .map(|area| path::shown(&area.dir).to_owned() + &area_note(area));
+    let mut diagram = Diagram::new(labels.collect());
+    for (position, targets) in area_dependencies(modules).into_iter().enumerate() {
+        let area = &areas[position];
         let mut largest = area.modules.clone();
         largest.sort_by_key(|id| Reverse(modules[*id].product_lines));
-        let uses = some_of(
-            strongest(at)
-                .into_iter()
-                .map(|(to, _)| code(path::shown(&areas[to].dir))),
-            ARROWS,
-        );
-        [
+        let folders = targets
+            .iter()
+            .map(|(target, _)| code(path::shown(&areas[*target].dir)));
+        table.push(row![
             area_name(area),
             thousands(area.lines),
-            some_of(largest.into_iter().map(|id| report.module_link(id)), 3),
-            uses,
-        ]
-    });
-    page.table(
-        [
-            "Area",
-            ">Lines",
-            "Modules, the largest first",
-            "Depends most on",
-        ],
-        rows,
-    );
-    let arrows = (0..areas.len()).flat_map(|from| {
-        strongest(from)
-            .into_iter()
-            .take(ARROWS)
-            .map(move |(to, imports)| (from, to, imports.to_string()))
-    });
-    let diagram = Diagram {
-        nodes: areas
-            .iter()
-            .map(|area| path::shown(&area.dir).to_owned() + &area_note(area))
-            .collect(),
-        arrows: arrows.collect(),
-    };
-    page.code("mermaid", diagram.mermaid().trim_end());
-    page.paragraph(format!("An arrow counts imports. Each area shows its {ARROWS} strongest; the cards have them all. Lines leave out tests, migrations and generated files."));
+            some_of(
+                largest
+                    .into_iter()
+                    .map(|id| phrases::module_link(report, id)),
+                3
+            ),
+            some_of(folders, MAX_ARROWS),
+        ]);
+        for (target, imports) in targets.into_iter().take(MAX_ARROWS) {
+            diagram.connect(position, target, imports.to_string());
+        }
+    }
+    page.section("Areas");
+    page.table(table);
+    page.diagram(diagram);
+    page.paragraph(format!(
+        "An arrow counts imports. Each area shows its {MAX_ARROWS} strongest; the cards have them \
+         all. Lines leave out tests, migrations and generated files."
+    ));
 }
 
-fn modules(report: &Report, page: &mut Page) {
+fn modules(report: &Report, page: &mut Document) {
     let modules = report.modules;
     page.section("Modules");
-    page.paragraph(format!("A file belongs to the innermost module around it. Boundaries of levels 1 to 3 are marked in the source; those of levels 4 to 6 follow from conventions and folders {INFERRED}."));
-    let rows = modules.all().map(|(id, module)| {
+    page.paragraph(spans![
+        "A file belongs to the innermost module around it. Boundaries of levels 1 to 3 are marked \
+         in the source; those of levels 4 to 6 follow from conventions and folders ",
+        inferred(),
+        ".",
+    ]);
+    let mut table = Table::new([
+        "Module",
+        "Responsibility",
+        "Files",
+        "Lines",
+        "Level",
+        "Confidence",
+        "Id",
+    ])
+    .align_right(["Files", "Lines"]);
+    for (id, module) in modules.all() {
         let level = module.boundary.level;
-        let kind = module.boundary.kind;
-        let sizes = [module.product_files, module.product_lines].map(thousands);
-        [
-            report.module_link(id),
-            report.purpose(id),
-            sizes[0].clone(),
-            sizes[1].clone(),
-            format!("{} {kind}", level as u8),
+        table.push(row![
+            phrases::module_link(report, id),
+            phrases::module_purpose(report, id),
+            thousands(module.product_files),
+            thousands(module.product_lines),
+            format!("{} {}", level as u8, module.boundary.kind),
             word(level.confidence()),
             code(module.id()),
-        ]
-    });
-    page.table(
-        [
-            "Module",
-            "Responsibility",
-            ">Files",
-            ">Lines",
-            "Level",
-            "Confidence",
-            "Id",
-        ],
-        rows,
-    );
-    let dropped = modules.dropped.iter().map(|(level, failed)| {
-        format!(
+        ]);
+    }
+    page.table(table);
+
+    let mut doubts = Vec::new();
+    for (level, failed) in &modules.dropped {
+        doubts.push(text(format!(
             "Level {} was given up, since {failed} boundaries failed their re-check.",
             *level as u8
-        )
-    });
-    page.list(dropped.chain(modules.doubts.iter().map(|(id, why)| {
-        format!(
-            "{} is a doubtful boundary: {}.",
-            report.module_link(*id),
-            text(why)
-        )
-    })));
+        )));
+    }
+    for (id, reason) in &modules.doubts {
+        let module = phrases::module_link(report, *id);
+        doubts.push(spans![
+            module,
+            " is a doubtful boundary: ",
+            reason.to_string(),
+            "."
+        ]);
+    }
+    page.list(doubts);
 }
 
-fn extent(report: &Report, page: &mut Page) {
-    let stale = report.cid.metadata.extent.iter().flat_map(|it| &it.stale);
-    let stale = stale.map(|it| {
-        format!(
-            "{} is stale: its card was last true at {}.",
-            link(&code(&it.path), &it.card),
-            text(&it.written_at)
-        )
-    });
-    page.list_section("Scope", coverage::extent(report).into_iter().chain(stale));
+/// What a partial CID covers.
+fn scope(report: &Report, page: &mut Document) {
+    let Some(extent) = &report.cid.metadata.extent else {
+        return;
+    };
+    let mut lines = vec![coverage::covered_share(report, extent)];
+    if !extent.map_only {
+        lines.push(coverage::caller_confidence(extent));
+    }
+    for stale in &extent.stale {
+        let card = link(code(&stale.path), &stale.card);
+        lines.push(spans![
+            card,
+            " is stale: its card was last true at ",
+            &stale.written_at,
+            "."
+        ]);
+    }
+    page.list_section("Scope", lines);
 }
 
-fn order(report: &Report, page: &mut Page) {
-    let modules = report.modules;
+fn module_paths(modules: &Modules, ids: &[ModuleId]) -> Spans {
+    join(ids.iter().map(|id| code(modules[*id].path())), ", ")
+}
+
+fn processing_order(modules: &Modules, page: &mut Document) {
     if modules.links.is_empty() {
         return;
     }
-    let names = |ids: &[ModuleId]| {
-        ids.iter()
-            .map(|id| code(modules[*id].path()))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
     page.section("Processing order");
-    page.paragraph("Each module depends only on those of earlier steps, but for the links that are cut below. Imports in tests and migrations do not count.");
     page.paragraph(
-        modules
-            .order
-            .iter()
-            .zip(1..)
-            .map(|(step, number)| format!("{number}. {}", names(step)))
-            .collect::<Vec<_>>()
-            .join("\n"),
+        "Each module depends only on those of earlier steps, but for the links that are cut below. \
+         Imports in tests and migrations do not count.",
     );
-    if !modules.cycles.is_empty() {
-        page.section("Cycles");
-        let weighed = if report.is_map() {
-            String::new()
-        } else {
-            format!(" The {} weighs them.", link("coherence report", COHERENCE))
-        };
-        page.paragraph(format!(
-            "Each is a set of modules that all reach each other.{weighed}"
-        ));
-        page.list(
-            modules
-                .cycles
-                .iter()
-                .map(|cycle| format!("{}: {}", count(cycle.len(), "module"), names(cycle))),
-        );
-        page.paragraph(
-            "These links were cut for the order, each the one with the fewest imports in a cycle:",
-        );
-        let cut = modules.links.iter().filter(|link| link.is_cut).map(|link| {
-            let example = Anchor::line(
-                &report.graph.project[link.example().from].path,
-                link.example().line,
-            );
-            [
-                code(modules[link.from].path()),
-                code(modules[link.to].path()),
-                thousands(link.imports),
-                code(example),
-            ]
-        });
-        page.table(["From", "To", ">Statements", "Example"], cut);
-    }
+    page.numbered_list(modules.order.iter().map(|step| module_paths(modules, step)));
 }
 
-fn languages(report: &Report, page: &mut Page) {
+fn cycles(report: &Report, page: &mut Document) {
+    let modules = report.modules;
+    if modules.cycles.is_empty() {
+        return;
+    }
+    page.section("Cycles");
+    let mut note = text("Each is a set of modules that all reach each other.");
+    if !report.is_map() {
+        note.push(spans![
+            " The ",
+            link("coherence report", COHERENCE_FILE),
+            " weighs them."
+        ]);
+    }
+    page.paragraph(note);
+    let cycles = modules.cycles.iter();
+    page.list(cycles.map(|cycle| {
+        spans![
+            count(cycle.len(), "module"),
+            ": ",
+            module_paths(modules, cycle)
+        ]
+    }));
+
+    page.paragraph(
+        "These links were cut for the order, each the one with the fewest imports in a cycle:",
+    );
+    let mut table = Table::new(["From", "To", "Statements", "Example"]).align_right(["Statements"]);
+    for link in modules.links.iter().filter(|link| link.is_cut) {
+        let example = link.example();
+        table.push(row![
+            code(modules[link.from].path()),
+            code(modules[link.to].path()),
+            thousands(link.imports),
+            report.anchor(example.from, example.line),
+        ]);
+    }
+    page.table(table);
+}
+
+fn languages(report: &Report, page: &mut Document) {
+    let mut table = Table::new([
+        "Language",
+        "Files",
+        "All lines",
+        "Product",
+        "Tests",
+        "Parsed",
+    ])
+    .align_right(["Files", "All lines", "Product", "Tests"]);
+    for language in &report.outline.languages {
+        table.push(row![
+            language.name,
+            thousands(language.files),
+            thousands(language.lines),
+            thousands(language.product_lines),
+            thousands(language.test_lines),
+            yes_or_no(language.is_parsed),
+        ]);
+    }
     page.section("Languages");
-    let rows = report.outline.languages.iter().map(|it| {
-        let [files, lines, product, tests] =
-            [it.files, it.lines, it.product_lines, it.test_lines].map(thousands);
-        [
-            it.name.to_owned(),
-            files,
-            lines,
-            product,
-            tests,
-            if it.is_parsed { "yes" } else { "no" }.to_owned(),
-        ]
-    });
-    page.table(
-        [
-            "Language",
-            ">Files",
-            ">All lines",
-            ">Product",
-            ">Tests",
-            "Parsed",
-        ],
-        rows,
-    );
-}
-
-fn dependencies(report: &Report, page: &mut Page) {
-    let all = &report.cid.dependencies;
-    if all.is_empty() {
-        return;
-    }
-    page.section("Dependencies");
-    let row = |it: &Dependency| {
-        let wanted = code(&it.specifier)
-            + &it
-                .alias
-                .as_ref()
-                .map(|alias| format!(", as {}", code(alias)))
-                .unwrap_or_default();
-        [
-            code(&it.name),
-            it.version.as_ref().map(code).unwrap_or_default(),
-            wanted,
-            word(it.state),
-            word(it.group),
-            code(it.evidence.as_ref().unwrap_or(&it.declared)),
-        ]
-    };
-    for workspace in all.chunk_by(|a, b| a.workspace == b.workspace) {
-        let (indirect, direct): (Vec<&Dependency>, Vec<&Dependency>) =
-            workspace.iter().partition(|it| it.group == Group::Indirect);
-        page.subsection(&code(&workspace[0].workspace));
-        page.table(
-            ["Package", "Version", "Asked for", "State", "Use", "Source"],
-            direct.into_iter().map(row),
-        );
-        if !indirect.is_empty() {
-            page.paragraph(format!(
-                "`cid.json` has {} more that only other dependencies need.",
-                indirect.len()
-            ));
-        }
-    }
-}
-
-fn unresolved(report: &Report, page: &mut Page) {
-    let imports = &report.graph.imports;
-    if imports.unresolved.is_empty() {
-        return;
-    }
-    page.section("Unresolved imports");
-    let (lost, total) = imports.unresolved_share();
-    page.paragraph(format!(
-        "{} of the product's {} of its own files lead nowhere. That counts the kinds `missing` and `alias`, outside tests and migrations. \
-         A `generated` file is one that git ignores, an `excluded` one is left out of the source, and an `optional` import is guarded.",
-        thousands(lost),
-        count(total, "import")
-    ));
-    let mut all: Vec<&Unresolved> = imports.unresolved.iter().collect();
-    all.sort_by_key(|it| (it.kind, it.is_auxiliary, &it.specifier));
-    let groups: Vec<_> = all
-        .chunk_by(|a, b| (a.kind, &a.specifier) == (b.kind, &b.specifier))
-        .collect();
-    let place = |it: &&Unresolved| code(Anchor::line(&report.graph.project[it.file].path, it.line));
-    let rows = groups.iter().take(MAX_UNRESOLVED).map(|group| {
-        [
-            code(&group[0].specifier),
-            word(group[0].kind),
-            some_of(group.iter().map(place), 3),
-        ]
-    });
-    page.table(["Specifier", "Kind", "Where"], rows);
-    if groups.len() > MAX_UNRESOLVED {
-        page.paragraph(format!(
-            "`coderec graph imports --json` lists all {}.",
-            thousands(all.len())
-        ));
-    }
-}
-
-fn not_read(report: &Report, page: &mut Page) {
-    let metadata = &report.cid.metadata;
-    let project = &report.graph.project;
-    page.section("Not read");
-    let left_out = metadata
-        .left_out
-        .iter()
-        .map(|it| format!("{}: {}", code(path::shown(&it.path)), it.reason.describe()));
-    let always = [
-        format!(
-            "Not looked at in any repository: {}",
-            coverage::UNEXAMINED.replacen('W', "w", 1)
-        ),
-        coverage::packs(report),
-        "Files that git ignores are no part of the source.".to_owned(),
-    ];
-    page.list(
-        always
-            .into_iter()
-            .chain(coverage::calls(report))
-            .chain(report.cid.gaps.iter().map(coverage::gap))
-            .chain(coverage::machine_made(report))
-            .chain(left_out),
-    );
-    if let Some(patterns) = project.id(".coderecignore").and_then(|id| project.text(id)) {
-        page.paragraph(format!(
-            "`.coderecignore` removes {}:",
-            count(metadata.ignored_files, "file")
-        ));
-        page.code("gitignore", patterns.excerpt(patterns.whole()).trim_end());
-    }
+    page.table(table);
 }

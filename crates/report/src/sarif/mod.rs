@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use self::regions::Regions;
 pub use self::results::{check_log, findings_log, hunt_log, verify_log};
-use crate::markdown;
+use crate::document::{markdown, message};
 
 /// GitHub keeps this many results of a run, and refuses a log with five times as many.
 const MAX_RESULTS: usize = 5000;
@@ -164,7 +164,8 @@ impl Run<'_> {
         let file = match self.cid {
             Some(_) => json!({"uri": encode(&anchor.file), "uriBaseId": "CID"}),
             None => {
-                json!({"uri": encode(&path::child(&self.root.prefix, &anchor.file)), "uriBaseId": "%SRCROOT%"})
+                let path = path::child(&self.root.prefix, &anchor.file);
+                json!({"uri": encode(&path), "uriBaseId": "%SRCROOT%"})
             }
         };
         json!({"artifactLocation": file, "region": regions.of(anchor)})
@@ -175,11 +176,12 @@ impl Run<'_> {
         for (id, anchor) in alert.related.iter().take(MAX_RELATED_LOCATIONS).enumerate() {
             related.push(json!({"id": id, "physicalLocation": self.location(anchor, regions)}));
         }
+        let markdown = markdown::inline(&message(&alert.message));
         json!({
             "ruleId": alert.rule,
             "ruleIndex": rules.binary_search(&alert.rule).unwrap_or_default(),
             "level": alert.level,
-            "message": {"text": plain(&alert.message), "markdown": escape_braces(&markdown::message(&alert.message))},
+            "message": {"text": plain(&alert.message), "markdown": escape_braces(&markdown)},
             "locations": [{"physicalLocation": self.location(&alert.anchor, regions)}],
             "relatedLocations": related,
             "partialFingerprints": {"coderecId/v1": alert.fingerprint},
@@ -219,16 +221,24 @@ impl Run<'_> {
         let mut warning = None;
         if omitted > 0 {
             let text = format!(
-                "The SARIF log has the {} gravest results, which is all that GitHub keeps, and leaves out {}; --json gives every one.",
+                "The SARIF log has the {} gravest results, which is all that GitHub keeps, \
+                 and leaves out {}; --json gives every one.",
                 thousands(MAX_RESULTS),
                 thousands(omitted)
             );
             let notification = json!({"level": "warning", "message": {"text": text}});
-            run["invocations"] = json!([{"executionSuccessful": true, "toolExecutionNotifications": [notification]}]);
+            run["invocations"] = json!([{
+                "executionSuccessful": true,
+                "toolExecutionNotifications": [notification],
+            }]);
             run["properties"] = json!({"omittedResults": omitted});
             warning = Some(text);
         }
-        let json = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
+        let json = json!({
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [run],
+        });
         Log { json, warning }
     }
 }

@@ -64,6 +64,11 @@ impl Regions {
         };
         let first = anchor.line.max(1);
         let last = anchor.end_line.max(first);
-        json!({"startLine": first, "startColumn": columns(first).start, "endLine": last, "endColumn": columns(last).end})
+        json!({
+            "startLine": first,
+            "startColumn": columns(first).start,
+            "endLine": last,
+            "endColumn": columns(last).end,
+        })
     }
 }

@@ -102,7 +102,13 @@ fn hunt_alert(finding: &coderec_rules::hunt::Finding) -> Option<Alert<'_>> {
         anchor: finding.anchor()?,
         related: &finding.related,
         fingerprint: finding.fingerprint.clone(),
-        properties: json!({"id": id, "category": category, "severity": severity, "grade": grade, "verdict": verdict}),
+        properties: json!({
+            "id": id,
+            "category": category,
+            "severity": severity,
+            "grade": grade,
+            "verdict": verdict,
+        }),
     })
 }
 

@@ -6,7 +6,9 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::mem;
 
 use coderec_rules::findings::{Exists, Finding, Reference, Tracker, normal_id};
 use coderec_source::redact;
@@ -17,20 +19,22 @@ pub use self::read::TriageError;
 use self::team::Choice;
 pub use self::team::{SharedDecision, TEAM_FILE, Team};
 use crate::Ratified;
-use crate::markdown::message;
+use crate::document::{markdown, message};
 
+/// What the id of a group of findings starts with.
+const GROUP_PREFIX: &str = "G-";
+
+// The headings and notes of the page, which reading must tell from what users add.
 const TITLE: &str = "Triage";
 const GROUPS: &str = "Groups";
 const OPEN: &str = "Findings";
 const HUNT: &str = "Filed by hunt";
 const RESOLVED: &str = "Resolved";
 const NOTES: &str = "Notes";
-const TOTALS: &str = "**Totals:**";
 
-const INSTRUCTIONS: &str = "Type FIX, ACCEPT, DEFER or INVESTIGATE under Decision, and say why under Rationale. The next `coderec full` \
-    keeps both, and enters each ACCEPT in the [decision register](decision_register.md). The [coherence report](coherence_report.md) has the evidence.";
 const GROUPS_NOTE: &str = "A decision on a group moves to each of its findings that has none.";
-const RESOLVED_NOTE: &str = "These findings are gone or dropped. What was decided on them is kept, and counts again if they return.";
+const RESOLVED_NOTE: &str = "These findings are gone or dropped. What was decided on them is kept, \
+     and counts again if they return.";
 const COLUMNS: [&str; 8] = [
     "ID",
     "Verdict",
@@ -77,7 +81,7 @@ impl std::str::FromStr for Ruling {
         let found = Self::ALL
             .into_iter()
             .chain([Self::Undecided])
-            .find(|it| it.to_string().eq_ignore_ascii_case(written));
+            .find(|ruling| ruling.to_string().eq_ignore_ascii_case(written));
         found.ok_or_else(|| {
             format!(
                 "\"{}\" is no decision; use one of FIX, ACCEPT, DEFER, INVESTIGATE, UNDECIDED",
@@ -89,14 +93,15 @@ impl std::str::FromStr for Ruling {
 
 /// What a person wrote beside one finding. Text is kept as Markdown, as they typed it.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Entry {
+struct Row {
+    /// The finding's title.
     finding: String,
     file: String,
     /// That of the finding when the page was written, if the CID still has it. The page does not
     /// show it.
     digest: String,
     /// The team's decision, as the row showed it.
-    seen: String,
+    team_cell: String,
     decision: Option<Ruling>,
     rationale: String,
 }
@@ -104,15 +109,15 @@ struct Entry {
 /// All that people have written in a `triage.md`, and what their team has committed.
 #[derive(Debug, Default, PartialEq)]
 pub struct Triage {
-    entries: BTreeMap<String, Entry>,
-    /// Entries on findings that are gone, and whose id a namesake has now.
-    displaced: Vec<(String, Entry)>,
+    rows: BTreeMap<String, Row>,
+    /// Rows on findings that are gone, and whose id a namesake has now.
+    displaced: Vec<(String, Row)>,
     /// Every line that is neither coderec's nor a row.
     notes: Vec<String>,
     team: Team,
 }
 
-impl Entry {
+impl Row {
     fn reference<'e>(&'e self, id: &'e str) -> Reference<'e> {
         Reference {
             id,
@@ -135,24 +140,29 @@ fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The title of a finding as a row holds it.
+fn title_cell(title: &str) -> String {
+    markdown::inline(&message(title)).into()
+}
+
 impl Triage {
-    fn add(&mut self, id: String, entry: Entry) {
-        match self.entries.get(&id) {
-            Some(_) => self.displaced.push((id, entry)),
-            None => _ = self.entries.insert(id, entry),
+    fn add(&mut self, id: String, row: Row) {
+        match self.rows.entry(id) {
+            Entry::Occupied(taken) => self.displaced.push((taken.key().clone(), row)),
+            Entry::Vacant(free) => {
+                free.insert(row);
+            }
         }
     }
 
-    /// Gives each entry the digest of its finding among `earlier`, the findings for which the page
+    /// Gives each row the digest of its finding among `earlier`, the findings for which the page
     /// was written.
     pub(crate) fn recall(&mut self, earlier: &[Finding]) {
         for finding in earlier {
-            if let Some(entry) = self
-                .entries
-                .get_mut(&finding.id)
-                .filter(|entry| entry.file == finding.file)
+            if let Some(row) = self.rows.get_mut(&finding.id)
+                && row.file == finding.file
             {
-                entry.digest = finding.tracking.digest.clone();
+                row.digest = finding.tracking.digest.clone();
             }
         }
     }
@@ -162,67 +172,76 @@ impl Triage {
     pub fn settle(&mut self, findings: &[Finding], mut team: Team, exists: Exists) {
         let tracker = Tracker::new(findings, exists);
         team.follow(&tracker);
-        let written = std::mem::take(&mut self.entries)
+        self.follow(&tracker);
+        // What was exported is kept in the team's file, where a later line overrules it.
+        self.rows.retain(|id, row| !team.overrules(id, row));
+        self.team = team;
+        for id in self.decided() {
+            self.spread_to_members(&id, findings);
+        }
+    }
+
+    /// Files each row under the id that its finding has now.
+    fn follow(&mut self, tracker: &Tracker<Finding>) {
+        let mut rows: Vec<_> = mem::take(&mut self.rows)
             .into_iter()
-            .chain(std::mem::take(&mut self.displaced));
-        let mut written: Vec<_> = written
-            .map(|(id, entry)| (tracker.get(entry.reference(&id)), id, entry))
+            .chain(mem::take(&mut self.displaced))
+            .map(|(id, row)| (tracker.get(row.reference(&id)), id, row))
             .collect();
         // Where two rows lead to one finding, the one that already has its id and its file chooses
         // first.
-        written.sort_by_key(|(finding, id, entry)| {
-            finding.map(|finding| (finding.id != *id, finding.file != entry.file))
+        rows.sort_by_key(|(finding, id, row)| {
+            finding.map(|finding| (finding.id != *id, finding.file != row.file))
         });
-        for (finding, id, mut entry) in written {
+        for (finding, id, mut row) in rows {
             match finding {
-                Some(finding) if !self.entries.contains_key(&finding.id) => {
-                    entry.file = finding.file.clone();
-                    entry.digest = finding.tracking.digest.clone();
-                    self.entries.insert(finding.id.clone(), entry);
+                Some(finding) if !self.rows.contains_key(&finding.id) => {
+                    row.file = finding.file.clone();
+                    row.digest = finding.tracking.digest.clone();
+                    self.rows.insert(finding.id.clone(), row);
                 }
-                _ if tracker.is_taken(&id) => self.displaced.push((id, entry)),
-                _ => self.add(id, entry),
-            }
-        }
-        // What was exported is kept in the team's file, where a later line overrules it.
-        self.entries.retain(|id, it| !team.overrules(id, it));
-        self.team = team;
-        for id in self.decided() {
-            let is_open = |it: &&Finding| {
-                it.is_open() && it.group.as_ref().is_some_and(|group| group.id == id)
-            };
-            let members: Vec<&Finding> = findings
-                .iter()
-                .filter(is_open)
-                .filter(|it| {
-                    !self.entries.contains_key(&it.id) && self.team.latest(&it.id).is_none()
-                })
-                .collect();
-            if let Some(entry) = members
-                .first()
-                .filter(|_| self.entries[&id].decision.is_some())
-                .and_then(|_| self.entries.remove(&id))
-            {
-                for it in members {
-                    self.write(it, entry.decision, Some(&entry.rationale));
-                }
+                _ if tracker.is_taken(&id) => self.displaced.push((id, row)),
+                _ => self.add(id, row),
             }
         }
     }
 
-    fn write(&mut self, finding: &Finding, decision: Option<Ruling>, rationale: Option<&str>) {
-        let is_shared = self
+    /// If `id` is that of a group with a decision, moves that to each member which has none.
+    fn spread_to_members(&mut self, id: &str, findings: &[Finding]) {
+        let members: Vec<&Finding> = findings
+            .iter()
+            .filter(|finding| finding.is_open() && is_in_group(finding, id))
+            .filter(|finding| {
+                !self.rows.contains_key(&finding.id) && self.team.latest(&finding.id).is_none()
+            })
+            .collect();
+        if members.is_empty() || self.rows[id].decision.is_none() {
+            return;
+        }
+        if let Some(row) = self.rows.remove(id) {
+            for member in members {
+                self.record(member, row.decision, Some(&row.rationale));
+            }
+        }
+    }
+
+    /// With no `rationale`, an earlier one stays.
+    fn record(&mut self, finding: &Finding, decision: Option<Ruling>, rationale: Option<&str>) {
+        let team_has_decided = self
             .team
             .latest(&finding.id)
             .is_some_and(|shared| shared.decision != Ruling::Undecided);
-        let entry = self.entries.entry(finding.id.clone()).or_default();
-        entry.finding = message(&finding.title);
-        entry.file = finding.file.clone();
-        entry.digest = finding.tracking.digest.clone();
-        entry.decision = decision.filter(|decision| *decision != Ruling::Undecided || is_shared);
-        entry.seen = self.team.cell(&finding.id);
+        let row = self.rows.entry(finding.id.clone()).or_default();
+        row.finding = title_cell(&finding.title);
+        row.file = finding.file.clone();
+        row.digest = finding.tracking.digest.clone();
+        row.decision = match decision {
+            Some(Ruling::Undecided) if !team_has_decided => None,
+            decision => decision,
+        };
+        row.team_cell = self.team.cell_markdown(&finding.id);
         if let Some(rationale) = rationale {
-            entry.rationale = on_one_line(rationale);
+            row.rationale = on_one_line(rationale);
         }
     }
 
@@ -236,61 +255,53 @@ impl Triage {
         why: Option<&str>,
     ) -> Vec<&'f Finding> {
         let id = normal_id(id);
-        let named = findings.iter().filter(|it| {
-            it.is_open() && (it.id == id || it.group.as_ref().is_some_and(|group| group.id == id))
-        });
+        let named: Vec<&Finding> = findings
+            .iter()
+            .filter(|finding| finding.is_open() && (finding.id == id || is_in_group(finding, &id)))
+            .collect();
+        for finding in &named {
+            self.record(finding, Some(decision), why);
+        }
         named
-            .inspect(|it| self.write(it, Some(decision), why))
-            .collect()
     }
 
     /// The decision that counts, and its reason: the user's own, or else the team's.
     pub fn ruling(&self, id: &str) -> Option<(Ruling, &str)> {
-        let own = self
-            .entries
-            .get(id)
-            .and_then(|it| Some((it.decision?, it.rationale.as_str())));
-        let counting = own.or_else(|| {
-            self.team
-                .latest(id)
-                .map(|it| (it.decision, it.why.as_str()))
-        });
-        counting.filter(|(ruling, _)| *ruling != Ruling::Undecided)
+        let (ruling, why) = if let Some(row) = self.rows.get(id)
+            && let Some(decision) = row.decision
+        {
+            (decision, &row.rationale)
+        } else {
+            let shared = self.team.latest(id)?;
+            (shared.decision, &shared.why)
+        };
+        (ruling != Ruling::Undecided).then_some((ruling, why))
     }
 
     /// Every decision with its reason and the finding that it is on. Of two on one finding, the
     /// later counts.
     pub fn decisions(&self) -> Vec<(Reference<'_>, Ruling, &str)> {
-        let shared = self
-            .team
-            .lines()
-            .into_iter()
-            .map(|line| (line.reference(), line.decision, line.why.as_str()));
-        let own = self.entries.iter().filter_map(|(id, entry)| {
-            Some((
-                entry.reference(id),
-                entry.decision?,
-                entry.rationale.as_str(),
-            ))
-        });
-        shared.chain(own).collect()
+        let mut decisions = Vec::new();
+        for shared in self.team.lines() {
+            decisions.push((shared.reference(), shared.decision, shared.why.as_str()));
+        }
+        for (id, row) in &self.rows {
+            if let Some(decision) = row.decision {
+                decisions.push((row.reference(id), decision, row.rationale.as_str()));
+            }
+        }
+        decisions
     }
 
-    /// By the id of each finding that is decided, the decision and its reason.
+    /// By the id of each finding that is decided, the decision and its redacted reason.
     pub fn rulings(&self) -> BTreeMap<&str, (Ruling, String)> {
-        let ids = self
-            .entries
-            .keys()
-            .map(String::as_str)
-            .chain(self.team.ids());
-        ids.filter_map(|id| {
-            Some((
-                id,
-                self.ruling(id)
-                    .map(|(ruling, why)| (ruling, redact::clean(why).into_owned()))?,
-            ))
-        })
-        .collect()
+        let mut rulings = BTreeMap::new();
+        for id in self.rows.keys().map(String::as_str).chain(self.team.ids()) {
+            if let Some((ruling, why)) = self.ruling(id) {
+                rulings.insert(id, (ruling, redact::clean(why).into_owned()));
+            }
+        }
+        rulings
     }
 
     /// Takes over the latest of each of `decisions`. One whose finding is gone is kept as resolved.
@@ -303,46 +314,31 @@ impl Triage {
         let tracker = Tracker::new(findings, exists);
         decisions.follow(&tracker);
         let mut imported = Imported::default();
-        for (id, line) in decisions
-            .ids()
-            .filter_map(|id| Some((id, decisions.latest(id)?)))
-        {
-            let (decision, why) = self.ruling(id).unwrap_or((Ruling::Undecided, ""));
-            let recorded = Choice {
-                decision,
-                why: redact::clean(why).into_owned(),
+        for id in decisions.ids() {
+            let Some(line) = decisions.latest(id) else {
+                continue;
             };
-            let wanted = Choice {
-                decision: line.decision,
-                why: on_one_line(&line.why),
-            };
-            if line
-                .replaces
-                .as_ref()
-                .is_some_and(|seen| !seen.is(&recorded) && !wanted.is(&recorded))
-            {
+            if self.has_overtaken(id, line) {
                 imported.outdated.push(id.to_owned());
                 continue;
             }
             // The page sends the reason as it stands, so there an empty one is meant. Elsewhere it
             // was only left out.
-            let why =
-                (!wanted.why.is_empty() || line.replaces.is_some()).then_some(wanted.why.as_str());
-            match tracker.get(line.reference()) {
-                Some(finding) => self.write(finding, Some(line.decision), why),
-                None => {
-                    _ = self
-                        .entries
-                        .insert(id.to_owned(), line.entry(self.team.cell(id)))
-                }
+            let gives_reason = !line.why.trim().is_empty() || line.replaces.is_some();
+            let why = gives_reason.then_some(line.why.as_str());
+            if let Some(finding) = tracker.get(line.reference()) {
+                self.record(finding, Some(line.decision), why);
+            } else {
+                self.rows
+                    .insert(id.to_owned(), line.to_row(self.team.cell_markdown(id)));
             }
             imported.recorded.push(id.to_owned());
         }
         for line in decisions.displaced() {
             self.displaced
-                .retain(|(id, entry)| (id, &entry.file) != (&line.id, &line.file));
+                .retain(|(id, row)| *id != line.id || row.file != line.file);
             self.displaced
-                .push((line.id.clone(), line.entry(String::new())));
+                .push((line.id.clone(), line.to_row(String::new())));
             imported
                 .recorded
                 .push(format!("{} in {}", line.id, line.file));
@@ -350,40 +346,53 @@ impl Triage {
         imported
     }
 
+    /// Whether a different decision on `id` has been recorded since `line` was drafted in the page.
+    fn has_overtaken(&self, id: &str, line: &SharedDecision) -> bool {
+        let Some(seen) = &line.replaces else {
+            return false;
+        };
+        let (decision, why) = self.ruling(id).unwrap_or((Ruling::Undecided, ""));
+        let recorded = Choice {
+            decision,
+            why: redact::clean(why).into_owned(),
+        };
+        let wanted = Choice {
+            decision: line.decision,
+            why: on_one_line(&line.why),
+        };
+        !seen.agrees_with(&recorded) && !wanted.agrees_with(&recorded)
+    }
+
     pub fn ratified(&self) -> Vec<Ratified> {
-        let ids: BTreeSet<&str> = self
-            .entries
-            .keys()
-            .map(String::as_str)
-            .chain(self.team.ids())
-            .collect();
-        let accepted = ids
+        self.rulings()
             .into_iter()
-            .filter_map(|id| Some((id, self.ruling(id).filter(|it| it.0 == Ruling::Accept)?.1)));
-        accepted
-            .map(|(id, why)| Ratified {
+            .filter(|(_, (ruling, _))| *ruling == Ruling::Accept)
+            .map(|(id, (_, rationale))| Ratified {
                 id: id.to_owned(),
-                rationale: redact::clean(why).into_owned(),
+                rationale,
             })
             .collect()
     }
 
     /// The findings beside which something is written.
     pub fn decided(&self) -> Vec<String> {
-        self.entries.keys().cloned().collect()
+        self.rows.keys().cloned().collect()
     }
 
     /// The user's decisions that the team's file lacks. `root` is taken out of their reasons.
     pub fn unshared(&self, root: &str) -> Vec<SharedDecision> {
-        let own = self
-            .entries
+        self.rows
             .iter()
-            .filter(|(id, _)| !id.starts_with("G-"))
-            .filter_map(|(id, it)| SharedDecision::of(id, it, root));
-        own.filter(|it| match self.team.latest(&it.id) {
-            Some(known) => (known.decision, &known.why) != (it.decision, &it.why),
-            None => it.decision != Ruling::Undecided,
-        })
-        .collect()
+            .filter(|(id, _)| !id.starts_with(GROUP_PREFIX))
+            .filter_map(|(id, row)| SharedDecision::of(id, row, root))
+            .filter(|own| match self.team.latest(&own.id) {
+                Some(known) => known.decision != own.decision || known.why != own.why,
+                None => own.decision != Ruling::Undecided,
+            })
+            .collect()
     }
+}
+
+fn is_in_group(finding: &Finding, id: &str) -> bool {
+    finding.group.as_ref().is_some_and(|group| group.id == id)
 }

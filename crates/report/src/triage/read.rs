@@ -1,16 +1,24 @@
 //! Reads `triage.md` as people and editors leave it, or says on which line it cannot.
 //!
 //! A decision that is not understood must never become a note, since it would then stop counting
-//! with no word.
+//! with no word. That is why it is read line by line: a Markdown parser silently drops the extra
+//! cells of a row, and takes a row after a blank line for a paragraph.
+
+use std::sync::LazyLock;
 
 use coderec_rules::findings::normal_id;
-use coderec_source::{Anchor, pattern};
+use coderec_source::{Anchor, Redacted, pattern};
 
 use super::{
-    COLUMNS, Entry, GROUPS, GROUPS_NOTE, HUNT, INSTRUCTIONS, NOTES, OPEN, RESOLVED, RESOLVED_NOTE,
-    Ruling, TITLE, TOTALS, Triage,
+    COLUMNS, GROUPS, GROUPS_NOTE, HUNT, NOTES, OPEN, RESOLVED, RESOLVED_NOTE, Row, Ruling, TITLE,
+    Triage, render,
 };
-use crate::markdown::MARKER;
+use crate::document::markdown::{self, MARKER};
+
+static INSTRUCTIONS: LazyLock<Redacted> =
+    LazyLock::new(|| markdown::inline(&render::instructions()));
+static TOTALS_LABEL: LazyLock<Redacted> =
+    LazyLock::new(|| markdown::inline(&render::totals_label()));
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -43,11 +51,12 @@ fn column(cell: &str) -> Option<&'static str> {
         .find(|known| known.eq_ignore_ascii_case(bare(cell)))
 }
 
+/// Whether coderec writes this line on every run, so that it is no note.
 fn is_ours(line: &str) -> bool {
     let heading = line.trim_start_matches('#').trim();
     (line.starts_with('#') && [TITLE, GROUPS, OPEN, HUNT, RESOLVED].contains(&heading))
-        || (line.starts_with(TOTALS) && line.ends_with("INVESTIGATE."))
-        || [INSTRUCTIONS, GROUPS_NOTE, RESOLVED_NOTE].contains(&line)
+        || (line.starts_with(TOTALS_LABEL.as_str()) && line.ends_with("INVESTIGATE."))
+        || [INSTRUCTIONS.as_str(), GROUPS_NOTE, RESOLVED_NOTE].contains(&line)
 }
 
 /// Whether a row has the id of a finding and a decision, wherever it stands.
@@ -124,7 +133,9 @@ impl Reader {
             Some(_) if is_row && trimmed.chars().all(|c| "|-: ".contains(c)) => Ok(()),
             Some(columns) if is_row => self.add_row(&columns, &row),
             _ if is_decision(&row) => {
-                Err("this decision is in no table with the columns ID and Decision; move its row to one".to_owned())
+                let cause = "this decision is in no table with the columns ID and Decision; move \
+                             its row to one";
+                Err(cause.to_owned())
             }
             _ => {
                 if self.in_notes {
@@ -176,15 +187,15 @@ impl Reader {
             return Err(format!("{id} is decided twice; keep one row"));
         }
         self.written.push((id.clone(), file.clone()));
-        let entry = Entry {
+        let written = Row {
             finding: cell("Finding").to_owned(),
             file,
             digest: String::new(),
-            seen: cell("Team").to_owned(),
+            team_cell: cell("Team").to_owned(),
             decision,
             rationale: cell("Rationale").to_owned(),
         };
-        self.triage.add(id, entry);
+        self.triage.add(id, written);
         Ok(())
     }
 }

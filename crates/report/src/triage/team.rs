@@ -8,11 +8,15 @@ use coderec_source::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Ruling, TriageError, on_one_line};
+use super::{Row, Ruling, TriageError, on_one_line, title_cell};
+use crate::document::{Spans, markdown, text};
 use crate::json_lines::objects;
-use crate::markdown::{message, text};
+use crate::spans;
 
 pub const TEAM_FILE: &str = ".coderec/decisions.jsonl";
+
+/// The digest of a finding is at most two short hashes with a dot between them.
+const MAX_DIGEST_LENGTH: usize = 33;
 
 /// One line of the file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,7 +45,7 @@ pub(super) struct Choice {
 
 impl Choice {
     /// A reason with no decision makes no difference.
-    pub fn is(&self, other: &Self) -> bool {
+    pub fn agrees_with(&self, other: &Self) -> bool {
         self.decision == other.decision
             && (self.why == other.why || self.decision == Ruling::Undecided)
     }
@@ -56,32 +60,32 @@ impl SharedDecision {
         }
     }
 
-    /// The same as a row of `triage.md`. `seen` is the team's decision as that row shows it.
-    pub(super) fn entry(&self, seen: String) -> Entry {
-        Entry {
-            finding: message(&self.finding),
+    /// The same as a row of `triage.md`. `team_cell` is the team's decision as that row shows it.
+    pub(super) fn to_row(&self, team_cell: String) -> Row {
+        Row {
+            finding: title_cell(&self.finding),
             file: self.file.clone(),
             digest: self.digest.clone(),
-            seen,
+            team_cell,
             decision: Some(self.decision),
             rationale: on_one_line(&self.why),
         }
     }
 
-    pub(super) fn of(id: &str, entry: &Entry, root: &str) -> Option<Self> {
-        let why = entry.rationale.replace(&format!("{root}/"), "");
+    /// The decision in `row`, if it has one, with `root` taken out of its reason.
+    pub(super) fn of(id: &str, row: &Row, root: &str) -> Option<Self> {
+        let mut why = row.rationale.clone();
+        // The root `/` would match in every path.
+        if root.len() > 1 {
+            why = why.replace(&format!("{root}/"), "").replace(root, ".");
+        }
         Some(Self {
             id: id.to_owned(),
-            decision: entry.decision?,
-            why: redact::clean(&if root.len() > 1 {
-                why.replace(root, ".")
-            } else {
-                entry.rationale.clone()
-            })
-            .into_owned(),
-            finding: redact::clean(&entry.finding).into_owned(),
-            file: entry.file.clone(),
-            digest: entry.digest.clone(),
+            decision: row.decision?,
+            why: redact::clean(&why).into_owned(),
+            finding: redact::clean(&row.finding).into_owned(),
+            file: row.file.clone(),
+            digest: row.digest.clone(),
             replaces: None,
         })
     }
@@ -125,8 +129,8 @@ impl Team {
                 file: cleaned("file").trim_start_matches("./").replace('\\', "/"),
                 digest: written("digest")
                     .chars()
-                    .filter(|c| c.is_ascii_hexdigit() || *c == '.')
-                    .take(33)
+                    .filter(|character| character.is_ascii_hexdigit() || *character == '.')
+                    .take(MAX_DIGEST_LENGTH)
                     .collect(),
                 replaces: serde_json::from_value(entry["replaces"].clone()).ok(),
             };
@@ -142,12 +146,13 @@ impl Team {
             .flatten()
             .collect();
         all.sort_by_key(|(number, _)| *number);
-        for line in all {
-            match tracker.get(line.1.reference()) {
-                Some(finding) => self.by_id.entry(finding.id.clone()).or_default().push(line),
-                None if tracker.is_taken(&line.1.id) => self.displaced.push(line),
-                None => self.by_id.entry(line.1.id.clone()).or_default().push(line),
-            }
+        for (number, decision) in all {
+            let lines = match tracker.get(decision.reference()) {
+                Some(finding) => self.by_id.entry(finding.id.clone()).or_default(),
+                None if tracker.is_taken(&decision.id) => &mut self.displaced,
+                None => self.by_id.entry(decision.id.clone()).or_default(),
+            };
+            lines.push((number, decision));
         }
     }
 
@@ -171,23 +176,32 @@ impl Team {
     }
 
     /// The latest decision, as a row of `triage.md` shows it.
-    pub(super) fn cell(&self, id: &str) -> String {
-        self.latest(id)
-            .map(|it| {
-                format!("{}: {}", it.decision, text(&it.why))
-                    .trim_end_matches([':', ' '])
-                    .to_owned()
-            })
-            .unwrap_or_default()
+    pub(super) fn cell(&self, id: &str) -> Spans {
+        let Some(latest) = self.latest(id) else {
+            return Spans::new();
+        };
+        match latest.why.trim_end_matches([':', ' ']) {
+            "" => text(latest.decision.to_string()),
+            why => spans![latest.decision.to_string(), ": ", why],
+        }
     }
 
-    /// Whether the user's `entry` is an earlier line, and they have not seen the latest.
-    pub(super) fn overrules(&self, id: &str, entry: &Entry) -> bool {
-        let is_it =
-            |(_, it): &Line| Some(it.decision) == entry.decision && it.why == entry.rationale;
-        let Some((latest, earlier)) = self.by_id.get(id).and_then(|it| it.split_last()) else {
+    /// The same as it is read back from the page.
+    pub(super) fn cell_markdown(&self, id: &str) -> String {
+        markdown::inline(&self.cell(id)).into()
+    }
+
+    /// Whether the user's `row` repeats an earlier line, and they have not seen the latest.
+    pub(super) fn overrules(&self, id: &str, row: &Row) -> bool {
+        let Some((latest, earlier)) = self.by_id.get(id).and_then(|lines| lines.split_last())
+        else {
             return false;
         };
-        earlier.iter().any(is_it) && !is_it(latest) && entry.seen != self.cell(id)
+        let is_repeated = |(_, shared): &Line| {
+            Some(shared.decision) == row.decision && shared.why == row.rationale
+        };
+        earlier.iter().any(is_repeated)
+            && !is_repeated(latest)
+            && row.team_cell != self.cell_markdown(id)
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::markdown::MARKER;
+use crate::document::markdown::MARKER;
 
 const HEAD: &str = "## Findings\n\n| ID | Decision | Rationale |\n|:--|---|---|\n";
 

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use coderec_report::claims::{self, Claim, Downgrade, Entry, Grade, Graded, Measurement, Pin};
-use coderec_report::{ModuleEntry, Staged, Store, TEAM_FILE};
+use coderec_report::{ModuleEntry, Staged, Store, TEAM_FILE, is_own_page};
 use coderec_source::hash::Digest;
-use coderec_source::{Source, Tree, prose, redact};
+use coderec_source::{Redacted, Source, Tree, prose, redact};
 use coderec_verify::Verification;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -109,7 +109,7 @@ fn patched(
     claims: &[Graded],
     modules: &[ModuleEntry],
     read: impl Fn(&str) -> Option<String>,
-) -> BTreeMap<String, String> {
+) -> BTreeMap<String, Redacted> {
     let names = [claims::PAGE, "README.md"]
         .into_iter()
         .chain(modules.iter().map(|it| it.card.as_str()));
@@ -169,11 +169,7 @@ impl Session {
             ));
         }
         store.add_claims(&new_downgrades)?;
-        if !claims.is_empty()
-            || store
-                .text(claims::PAGE)?
-                .is_some_and(|it| it.contains("`coderec claims`"))
-        {
+        if !claims.is_empty() || store.text(claims::PAGE)?.is_some_and(|it| is_own_page(&it)) {
             let read = |name: &str| {
                 if name == claims::PAGE {
                     Some(" ".to_owned())
@@ -207,7 +203,7 @@ impl Session {
                 .text(name)
                 .ok()
                 .flatten()
-                .filter(|it| name != claims::PAGE || it.contains("`coderec claims`"))
+                .filter(|it| name != claims::PAGE || is_own_page(it))
         };
         let stale = patched(&claims, &store.cards()?, read)
             .into_keys()
@@ -251,7 +247,7 @@ impl Session {
         staged.write_all(&patched(&after, &store.cards()?, |name| {
             store.text(name).ok().flatten()
         }))?;
-        staged.amend("claims", &after)?;
+        staged.record_claims(&after)?;
         self.warn_of_kept(staged.publish(false)?);
         let is_touched = |it: &Graded| {
             before.iter().find(|old| old.id == it.id).is_none_or(|old| {

@@ -80,7 +80,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             format!("{}: the source has no such module.", page.name)
         });
     };
-    let parsed = (*text != page.text).then(|| markdown::parse(text));
+    let parsed = (text.as_str() != page.text).then(|| markdown::parse(text));
     let expected = parsed.as_ref().unwrap_or(&page.statements);
     let mut missing: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (at, it) in expected.iter().enumerate().rev() {

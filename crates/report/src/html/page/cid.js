@@ -1,6 +1,6 @@
 // The first screen, the lists and the gates of a CID.
 
-import { anchor, badge, code, counted, data, facts, h, joined, message, number, part, table, to } from "./dom.js";
+import { anchor, badge, code, counted, data, facts, h, joined, message, number, part, plainText, table, to, toElement } from "./dom.js";
 import { excerpt } from "./source.js";
 
 /** @type {Record<string, string>} */
@@ -14,45 +14,43 @@ const VIEWS = {
 };
 
 /**
- * A link between the files of a CID, as one between the views of this page where there is one.
+ * The address of a link between the files of a CID: a view of this page where there is one.
  * @param {string} target
- * @param {import("./dom.js").Children} label
  */
-function cidLink(target, label) {
+function cidAddress(target) {
   const file = target.replace(/^\.\.\//, "");
-  const module = data.modules.find((/** @type {any} */ it) => it.card === file || it.card === `modules/${file}`);
-  const href = module ? to("modules", { id: module.path }) : Object.hasOwn(VIEWS, file) ? to(VIEWS[file]) : `./${file}`;
-  return h("a", { href }, label);
+  const module = data.modules.find((/** @type {any} */ { card }) => card === file || card === `modules/${file}`);
+  if (module) return to("modules", { id: module.path });
+  return Object.hasOwn(VIEWS, file) ? to(VIEWS[file]) : `./${file}`;
 }
+
+/** @param {import("./dom.js").DocumentNode} node */
+const prose = (node) => toElement(node, cidAddress);
 
 /**
- * @param {any} node Markdown, as a text or as a list of a name and children.
- * @returns {import("./dom.js").Child}
+ * The blocks of a document after its title, split before each section.
+ * @param {any[]} blocks
  */
-export function prose(node) {
-  if (typeof node === "string") return node;
-  const [tag, ...children] = node;
-  if (tag === "code") return code(children[0]);
-  return tag === "a" ? cidLink(children[0], children.slice(1).map(prose)) : h(tag, {}, children.map(prose));
-}
-
-/** @param {any[]} nodes */
-function sections(nodes) {
+function sections(blocks) {
   /** @type {any[][]} */
   const all = [[]];
-  nodes.slice(1).forEach((it) => (it[0] === "h2" ? all.push([it]) : all[all.length - 1].push(it)));
+  for (const block of blocks.slice(1)) {
+    if (block[0] === "h2") all.push([]);
+    all[all.length - 1].push(block);
+  }
   return all;
 }
 
-/** @param {any[]} items */
-function overviewFacts(items) {
-  const pairs = items.filter((it) => it[1]?.[0] === "strong").map(([, label, ...rest]) => [label[1].replace(/:$/, ""), rest.map(prose)]);
+/** @param {any[]} list A list whose items each start with a label. */
+function overviewFacts([, ...items]) {
+  const labelled = items.filter((item) => item[1]?.[0] === "strong");
+  const pairs = labelled.map(([, label, ...rest]) => [label[1].replace(/:$/, ""), rest.map(prose)]);
   return h("section.card", {}, facts(Object.fromEntries(pairs)));
 }
 
 export function overview() {
   const [top, ...rest] = sections(data.first_screen ?? []);
-  const lines = data.files.reduce((/** @type {number} */ sum, /** @type {any[]} */ it) => sum + it[2], 0);
+  const lines = data.files.reduce((/** @type {number} */ sum, /** @type {any[]} */ file) => sum + file[2], 0);
   /** @type {[string, string, number][]} */
   const figures = [
     ["treemap", "lines", lines],
@@ -62,10 +60,11 @@ export function overview() {
     ["mechanisms", "mechanisms", data.mechanisms.length],
     ["decisions", "decisions", data.decisions.length],
   ];
-  const tiles = figures.filter((it) => it[2]).map(([view, label, value]) => h("a", { href: to(view) }, h("strong", {}, number(value)), label));
-  const lead = top.filter((it) => it[0] !== "ul").map((it) => h("div.lead", {}, prose(it)));
-  const cards = rest.map((it) => h("section.card", {}, it.map(prose)));
-  return [h("h1", {}, data.name), lead, h("div.tiles", {}, tiles), top.filter((it) => it[0] === "ul").map((it) => overviewFacts(it.slice(1))), h("div.cards", {}, cards)];
+  const tiles = figures.filter(([, , value]) => value).map(([view, label, value]) => h("a", { href: to(view) }, h("strong", {}, number(value)), label));
+  const lead = top.filter(([tag]) => tag !== "ul").map((block) => h("div.lead", {}, prose(block)));
+  const lists = top.filter(([tag]) => tag === "ul").map(overviewFacts);
+  const cards = rest.map((section) => h("section.card", {}, section.map(prose)));
+  return [h("h1", {}, data.name), lead, h("div.tiles", {}, tiles), lists, h("div.cards", {}, cards)];
 }
 
 /** @param {any} finding */
@@ -86,112 +85,112 @@ export const openFindings = () => gravestFirst().filter(isOpen);
  */
 export const rowHead = (lead, title, aside) => [lead, h("span.title", {}, title), h("span.aside", {}, aside)];
 
-/** @param {any} it */
-function findingBody(it) {
-  const notes = data.notes.filter((/** @type {any} */ note) => note.of === it.id);
+/** @param {any} finding */
+function findingBody(finding) {
+  const notes = data.notes.filter((/** @type {any} */ note) => note.of === finding.id);
   return [
-    excerpt(it, 3),
+    excerpt(finding, 3),
     facts({
-      Evidence: message(it.evidence.join(" ")),
-      Failure: message(it.impact),
-      Steelman: message(it.steelman),
+      Evidence: message(finding.evidence),
+      Failure: message(finding.impact),
+      Steelman: message(finding.steelman),
       "Inferred by a model": notes.map((/** @type {any} */ note) => [`${note.text} (${note.model}) `, anchor(note.anchor)]),
-      Exempt: it.exemption?.reason,
-      Related: joined(it.related.map(anchor)),
-      Rule: `${it.rule}, ${it.verdict.toLowerCase()}, ${it.id}`,
+      Exempt: finding.exemption?.reason,
+      Related: joined(finding.related.map(anchor)),
+      Rule: `${finding.rule}, ${finding.verdict.toLowerCase()}, ${finding.id}`,
     }),
   ];
 }
 
-/** @param {any} it */
-export const findingRow = (it) => ({
-  id: it.id,
-  name: it.title,
-  words: `${it.id} ${it.file} ${it.rule} ${it.kind} ${it.severity} ${it.verdict}`,
-  head: () => rowHead(badge(it.verdict === "CONFIRMED" ? it.severity : it.verdict), message(it.title), anchor(it)),
-  body: () => findingBody(it),
+/** @param {any} finding */
+export const findingRow = (finding) => ({
+  id: finding.id,
+  name: finding.title,
+  words: `${finding.id} ${finding.file} ${finding.rule} ${finding.kind} ${finding.severity} ${finding.verdict}`,
+  head: () => rowHead(badge(finding.verdict === "CONFIRMED" ? finding.severity : finding.verdict), message(finding.heading), anchor(finding)),
+  body: () => findingBody(finding),
 });
 
-/** @param {any} it */
-const moduleRow = (it) => ({
-  id: it.path,
-  name: it.path,
-  words: JSON.stringify(it.briefing?.[1] ?? ""),
-  head: () => rowHead(null, h("code", {}, it.path), `${counted(it.files, "file")}, ${counted(it.lines, "line")}`),
+/** @param {any} module */
+const moduleRow = (module) => ({
+  id: module.path,
+  name: module.path,
+  words: JSON.stringify(module.briefing?.[1] ?? ""),
+  head: () => rowHead(null, h("code", {}, module.path), `${counted(module.files, "file")}, ${counted(module.lines, "line")}`),
   body: () => [
-    h("p", {}, h("a", { href: to("map", { module: it.path }) }, "Show on the map"), it.card && [" · ", h("a", { href: `./${it.card}` }, "The whole card")]),
-    h("div.briefing", {}, it.briefing?.slice(1).map(prose) ?? "This CID has no card for it."),
+    h("p", {}, h("a", { href: to("map", { module: module.path }) }, "Show on the map"), module.card && [" · ", h("a", { href: `./${module.card}` }, "The whole card")]),
+    h("div.briefing", {}, module.briefing?.slice(1).map(prose) ?? "This CID has no card for module."),
   ],
 });
 
 /**
- * @param {any} it
+ * @param {any} route
  * @param {number} at
  */
-const routeRow = (it, at) => ({
+const routeRow = (route, at) => ({
   id: `r${at}`,
-  name: it.path,
-  words: `${it.method} ${it.name} ${it.handler} ${it.guards.join(" ")}`,
-  head: () => rowHead(badge(it.method), [h("code", {}, it.path), " ", h("span.quiet", {}, it.name)], anchor(it.handler)),
+  name: route.path,
+  words: `${route.method} ${route.name} ${route.handler} ${route.guards.join(" ")}`,
+  head: () => rowHead(badge(route.method), [h("code", {}, route.path), " ", h("span.quiet", {}, route.name)], anchor(route.handler)),
   body: () => facts({
-    Declared: anchor(it.declared),
-    Guards: it.guards.map((/** @type {string[]} */ [name, place]) => h("div", {}, h("code", {}, name), " ", anchor(place))),
-    "Only if": joined(it.conditions.map(code)),
+    Declared: anchor(route.declared),
+    Guards: route.guards.map((/** @type {string[]} */ [name, place]) => h("div", {}, h("code", {}, name), " ", anchor(place))),
+    "Only if": joined(route.conditions.map(code)),
   }),
 });
 
-/** @param {any} it */
-const variableRow = (it) => ({
-  id: it.name,
-  name: it.name,
-  words: `${it.secret ? "secret" : ""} ${it.reads.map((/** @type {any} */ at) => at.file).join(" ")}`,
-  head: () => rowHead(null, [h("code", {}, it.name), " ", it.secret && badge("secret"), " ", it.required && badge("required")], it.reads[0] ? anchor(it.reads[0]) : "not read"),
-  body: () => facts({ Default: it.default && h("code", {}, it.default), Read: joined(it.reads.map(anchor)), Declared: joined(it.declared.map(anchor)) }),
+/** @param {any} variable */
+const variableRow = (variable) => ({
+  id: variable.name,
+  name: variable.name,
+  words: `${variable.secret ? "secret" : ""} ${variable.reads.map((/** @type {any} */ at) => at.file).join(" ")}`,
+  head: () => rowHead(null, [h("code", {}, variable.name), " ", variable.secret && badge("secret"), " ", variable.required && badge("required")], variable.reads[0] ? anchor(variable.reads[0]) : "not read"),
+  body: () => facts({ Default: variable.default && h("code", {}, variable.default), Read: joined(variable.reads.map(anchor)), Declared: joined(variable.declared.map(anchor)) }),
 });
 
-/** @param {any} it */
-const commit = (it) => [h("code", {}, it.commit.slice(0, 8)), ` of ${it.date}`];
+/** @param {any} change */
+const commit = (change) => [h("code", {}, change.commit.slice(0, 8)), ` of ${change.date}`];
 
-/** @param {any} it */
-const mechanismRow = (it) => ({
-  id: it.id,
-  name: it.name,
-  words: `${it.category} ${it.kind} ${it.purpose} ${it.anchors[0].file} ${it.tags} ${it.guarantees}`,
-  head: () => rowHead(badge(it.category), message(it.name), anchor(it.anchors[0])),
+/** @param {any} mechanism */
+const mechanismRow = (mechanism) => ({
+  id: mechanism.id,
+  name: mechanism.name,
+  words: `${mechanism.category} ${mechanism.kind} ${plainText(mechanism.purpose)} ${mechanism.anchors[0].file} ${mechanism.tags} ${mechanism.guarantees}`,
+  head: () => rowHead(badge(mechanism.category), message(mechanism.heading), anchor(mechanism.anchors[0])),
   body: () => [
-    excerpt(it.anchors[0], 3),
+    excerpt(mechanism.anchors[0], 3),
     facts({
-      Purpose: [message(it.evidence === "unknown" ? it.does : it.purpose), " ", badge(it.evidence), " ", it.basis && (it.basis.anchor ? anchor(it.basis.anchor) : commit(it.basis))],
-      Guarantees: it.guarantees.join(", "),
-      "Also at": joined(it.anchors.slice(1).map(anchor)),
-      "Used by": it.consumers.map((/** @type {any} */ by) => h("div", {}, h("code", {}, by.name), " ", anchor(by.anchor))),
-      Fixes: it.failures.map((/** @type {any} */ fix) => h("div", {}, `${fix.subject} (`, commit(fix), ")")),
+      Purpose: [message(mechanism.evidence === "unknown" ? mechanism.does : mechanism.purpose), " ", badge(mechanism.evidence), " ", mechanism.basis && (mechanism.basis.anchor ? anchor(mechanism.basis.anchor) : commit(mechanism.basis))],
+      Guarantees: mechanism.guarantees.join(", "),
+      "Also at": joined(mechanism.anchors.slice(1).map(anchor)),
+      "Used by": mechanism.consumers.map((/** @type {any} */ by) => h("div", {}, h("code", {}, by.name), " ", anchor(by.anchor))),
+      Fixes: mechanism.failures.map((/** @type {any} */ fix) => h("div", {}, `${fix.subject} (`, commit(fix), ")")),
     }),
   ],
 });
 
-/** @param {any} it */
-const decisionRow = (it) => ({
-  id: it.id,
-  name: it.title,
-  words: `${it.confidence} ${it.anchor.file} ${it.evidence.map((/** @type {any} */ by) => by.text).join(" ")}`,
-  head: () => rowHead(badge(it.confidence), message(it.title), anchor(it.anchor)),
-  body: () => it.evidence.map((/** @type {any} */ by) => h("blockquote", {}, message(by.text), " ", by.anchor ? anchor(by.anchor) : by.commit && commit(by))),
+/** @param {any} decision */
+const decisionRow = (decision) => ({
+  id: decision.id,
+  name: decision.title,
+  words: `${decision.confidence} ${decision.anchor.file} ${decision.evidence.map((/** @type {any} */ by) => plainText(by.text)).join(" ")}`,
+  head: () => rowHead(badge(decision.confidence), message(decision.heading), anchor(decision.anchor)),
+  body: () => decision.evidence.map((/** @type {any} */ by) => h("blockquote", {}, message(by.text), " ", by.anchor ? anchor(by.anchor) : by.commit && commit(by))),
 });
 
-/** @param {any} it */
-const claimRow = (it) => ({
-  id: it.id,
-  name: it.text,
-  words: `${it.id} ${it.grade}`,
-  head: () => rowHead(badge(it.grade), message(it.text), it.anchors[0] && anchor(it.anchors[0])),
+/** @param {any} claim */
+const claimRow = (claim) => ({
+  id: claim.id,
+  name: claim.text,
+  words: `${claim.id} ${claim.grade}`,
+  head: () => rowHead(badge(claim.grade), message(claim.heading), claim.anchors[0] && anchor(claim.anchors[0])),
   body: () => facts({
-    Recorded: `${it.id}, as ${it.recorded.grade}, by ${it.recorded.by}, ${it.recorded.at}`,
-    "It first said": it.text !== it.recorded.text && it.recorded.text,
-    Anchors: it.anchors.map((/** @type {any} */ at, /** @type {number} */ index) => h("div", {}, anchor(at), " ", h("code", {}, it.recorded.anchors[index].quote))),
-    "Rests on": it.recorded.rests_on.join(", "),
-    "Weakest link": it.weakest_link,
-    Downgrades: it.downgrades.map((/** @type {any} */ by) => h("div", {}, `${by.weak_link} `, h("code", {}, by.measurement.command), h("pre", {}, by.measurement.output))),
+    Recorded: `${claim.id}, as ${claim.recorded.grade}, by ${claim.recorded.by}, ${claim.recorded.at}`,
+    "It first said": claim.text !== claim.recorded.text && claim.recorded.text,
+    Anchors: claim.anchors.map((/** @type {any} */ at, /** @type {number} */ index) => h("div", {}, anchor(at), " ", h("code", {}, claim.recorded.anchors[index].quote))),
+    "Rests on": claim.recorded.rests_on.join(", "),
+    "Weakest link": claim.weakest_link,
+    Downgrades: claim.downgrades.map((/** @type {any} */ by) => h("div", {}, `${by.weak_link} `, h("code", {}, by.measurement.command), h("pre", {}, by.measurement.output))),
   }),
 });
 
@@ -220,13 +219,13 @@ export function cidLists() {
 
 export function gates() {
   const { status, gates: all, stale_documents: stale = [], changed_claims: claims = [] } = part("verification");
-  const rows = all.map((/** @type {any} */ it) => [`${it.gate} ${it.name}`, badge(it.status), it.against_source, it.rederived, it.not_checked]);
+  const rows = all.map((/** @type {any} */ gate) => [`${gate.gate} ${gate.name}`, badge(gate.status), gate.against_source, gate.rederived, gate.not_checked]);
   /** @type {[string, string[]][]} */
-  const details = [...all.map((/** @type {any} */ it) => [`Gate ${it.gate}: ${it.name}`, it.details]), ["Stale files", stale], ["Claims whose source has changed", claims]];
+  const details = [...all.map((/** @type {any} */ gate) => [`Gate ${gate.gate}: ${gate.name}`, gate.details]), ["Stale files", stale], ["Claims whose source has changed", claims]];
   return [
     h("h1", {}, "Gates ", badge(status)),
-    h("p.quiet", {}, message("The gates hold the Markdown of this CID against the source. One that is unverifiable had nothing to check. `coderec verify` runs them again.")),
+    h("p.quiet", {}, "The gates hold the Markdown of this CID against the source. One that is unverifiable had nothing to check. ", code("coderec verify"), " runs them again."),
     table(["Gate", "Status", "Checked against source", "Re-derived", "Not checked"], rows),
-    details.filter((it) => it[1].length).map(([title, lines]) => [h("h2", {}, title), h("ul", {}, lines.map((it) => h("li", {}, it)))]),
+    details.filter(([, lines]) => lines.length).map(([title, lines]) => [h("h2", {}, title), h("ul", {}, lines.map((line) => h("li", {}, line)))]),
   ];
 }

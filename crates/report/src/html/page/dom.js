@@ -92,11 +92,28 @@ export function anchor(at) {
 export const code = (text) => (parseAnchor(text) ? anchor(text) : h("code", {}, text));
 
 /**
- * Plain text in which names are code spans.
- * @param {string} text
+ * A node of a rendered document: a text, or a list of a tag and its children. A link has its target before its children.
+ * @typedef {string | any[]} DocumentNode
  */
-export const message = (text) =>
-  text.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/s).map((it, at) => [it, null, null][at % 3] ?? (at % 3 === 2 && code(it.trim())));
+
+/**
+ * @param {DocumentNode} node
+ * @param {(target: string) => string} address Where a link to a file of the output leads.
+ * @returns {Child}
+ */
+export function toElement(node, address = (target) => `./${target}`) {
+  if (typeof node === "string") return node;
+  const [tag, ...children] = node;
+  if (tag === "code") return code(children[0]);
+  const attributes = tag === "a" ? { href: address(children.shift()) } : {};
+  return h(tag, attributes, children.map((child) => toElement(child, address)));
+}
+
+/** @param {DocumentNode[]} nodes Those of a message, which has only text and code. */
+export const message = (nodes) => nodes.map((node) => toElement(node));
+
+/** @param {DocumentNode[]} nodes Those of a message, for a search to look in. */
+export const plainText = (nodes) => nodes.map((node) => (typeof node === "string" ? node : node[1])).join("");
 
 /** @param {number} value */
 export const number = (value) => value.toLocaleString("en");
@@ -111,15 +128,15 @@ export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ?
 export const badge = (word) => h("span.badge", { "data-is": word.toLowerCase() }, word.toLowerCase());
 
 /** @param {Children} items */
-export const joined = (items) => items.map((it, at) => [at > 0 && ", ", it]);
+export const joined = (items) => items.map((item, index) => [index > 0 && ", ", item]);
 
 /**
  * Labels with their values. One that has none is left out.
  * @param {Record<string, Child>} all
  */
 export function facts(all) {
-  const given = Object.entries(all).filter(([, it]) => it && (!Array.isArray(it) || it.some(Boolean)));
-  return h("dl", {}, given.map(([label, it]) => [h("dt", {}, label), h("dd", {}, it)]));
+  const given = Object.entries(all).filter(([, value]) => value && (!Array.isArray(value) || value.some(Boolean)));
+  return h("dl", {}, given.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]));
 }
 
 /**
@@ -127,8 +144,8 @@ export function facts(all) {
  * @param {Children[]} rows
  */
 export function table(headings, rows) {
-  const head = h("tr", {}, headings.map((it) => h("th", { scope: "col" }, it)));
-  const body = rows.map((row) => h("tr", {}, row.map((it) => h("td", {}, typeof it === "number" ? number(it) : it))));
+  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const body = rows.map((row) => h("tr", {}, row.map((cell) => h("td", {}, typeof cell === "number" ? number(cell) : cell))));
   return h("div.scroll", {}, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 

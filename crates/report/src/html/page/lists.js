@@ -26,10 +26,10 @@ function matching(rows, query) {
   const words = whole.split(/\s+/);
   const ranked = rows.flatMap((row) => {
     const name = row.name.toLowerCase();
-    if (!words.every((it) => name.includes(it) || row.words.toLowerCase().includes(it))) return [];
+    if (!words.every((word) => name.includes(word) || row.words.toLowerCase().includes(word))) return [];
     return [{ row, rank: [name === whole, name.endsWith(`.${whole}`), name.startsWith(whole), name.includes(whole), true].indexOf(true) }];
   });
-  return ranked.sort((a, b) => a.rank - b.rank).map((it) => it.row);
+  return ranked.sort((a, b) => a.rank - b.rank).map((match) => match.row);
 }
 
 /**
@@ -63,7 +63,7 @@ export function rowList(rows, most, id) {
     more.hidden = shown + step >= rows.length;
     more.textContent = `Show more of ${number(rows.length)}`;
   };
-  grow(Math.max(most, rows.findIndex((it) => it.id === id) + 1));
+  grow(Math.max(most, rows.findIndex((row) => row.id === id) + 1));
   return [list, more];
 }
 
@@ -94,8 +94,8 @@ export function listView({ title, rows, note }, { q = "", id }) {
  * @param {Record<string, string>} params
  */
 export function searchView(lists, { q = "", id }) {
-  const groups = lists.map((list) => ({ ...list, rows: matching(list.rows, q) })).filter((it) => q.trim() && it.rows.length);
-  const total = groups.reduce((sum, it) => sum + it.rows.length, 0);
-  const sections = groups.map((it) => [h("h2", {}, h("a", { href: to(it.view, { q }) }, it.title)), rowList(it.rows, 6, id)]);
+  const groups = lists.map((list) => ({ ...list, rows: matching(list.rows, q) })).filter((group) => q.trim() && group.rows.length);
+  const total = groups.reduce((sum, group) => sum + group.rows.length, 0);
+  const sections = groups.map((group) => [h("h2", {}, h("a", { href: to(group.view, { q }) }, group.title)), rowList(group.rows, 6, id)]);
   return [h("h1", {}, "Search"), h("p.quiet", { role: "status" }, counted(total, "result")), sections];
 }

@@ -12,7 +12,7 @@ import { triage } from "./triage.js";
 /** @typedef {{ view: string, title: string, aside?: import("./dom.js").Child, render: (params: Record<string, string>) => import("./dom.js").Child }} View */
 
 const lists = data.kind === "cid" ? cidLists() : huntLists();
-const listViews = lists.map((it) => ({ ...it, aside: it.rows.length > 0 && number(it.rows.length), render: (/** @type {Record<string, string>} */ params) => listView(it, params) }));
+const listViews = lists.map((list) => ({ ...list, aside: list.rows.length > 0 && number(list.rows.length), render: (/** @type {Record<string, string>} */ params) => listView(list, params) }));
 /** @type {View[]} */
 const views = data.kind === "cid"
   ? [
@@ -26,7 +26,7 @@ const views = data.kind === "cid"
   : [{ view: "", title: "Summary", render: huntSummary }, ...listViews];
 
 const main = h("main", { tabindex: -1 });
-const links = views.filter((it) => it.aside !== false).map((it) => h("a", { href: to(it.view), "data-view": it.view }, it.title, h("span", {}, it.aside)));
+const links = views.filter((entry) => entry.aside !== false).map((entry) => h("a", { href: to(entry.view), "data-view": entry.view }, entry.title, h("span", {}, entry.aside)));
 const search = h("input", { type: "search", placeholder: "Search  /", "aria-label": "Search everything", oninput: onSearch });
 let shown = "";
 
@@ -46,16 +46,16 @@ function switchTheme() {
 
 function draw() {
   const { view, params } = place();
-  const current = view === "search" ? { title: "Search", render: () => searchView(lists, params) } : (views.find((it) => it.view === view) ?? views[0]);
+  const current = view === "search" ? { title: "Search", render: () => searchView(lists, params) } : (views.find((entry) => entry.view === view) ?? views[0]);
   const focused = document.activeElement?.getAttribute("data-key");
   const isSameView = main.dataset.view === view;
   main.dataset.view = view;
   fill(main, current.render({ ...params, src: "" }));
   document.title = `${current.title} · ${data.name}`;
-  links.forEach((it) => it.setAttribute("aria-current", it.dataset.view === view && "page"));
+  links.forEach((link) => link.setAttribute("aria-current", link.dataset.view === view && "page"));
   if (document.activeElement === search) return;
   search.value = view === "search" ? (params.q ?? "") : "";
-  const again = [...main.querySelectorAll("[data-key]")].find((it) => it.dataset.key === focused);
+  const again = [...main.querySelectorAll("[data-key]")].find((element) => element.dataset.key === focused);
   const open = main.querySelector("details[open] > summary");
   if (!isSameView) scrollTo(0, 0);
   open?.scrollIntoView({ block: "center" });

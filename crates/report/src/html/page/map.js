@@ -11,7 +11,7 @@ const MOST_ARROWS = 28;
 /** @param {string[]} paths */
 function sharedFolder(paths) {
   let shared = paths[0].slice(0, paths[0].lastIndexOf("/") + 1);
-  while (!paths.every((it) => it.startsWith(shared))) shared = shared.replace(/[^/]*\/$/, "");
+  while (!paths.every((path) => path.startsWith(shared))) shared = shared.replace(/[^/]*\/$/, "");
   return shared;
 }
 
@@ -22,23 +22,23 @@ function sharedFolder(paths) {
 function level(params) {
   /** @type {number[][]} */
   const filesOf = data.modules.map(() => []);
-  data.files.forEach((/** @type {any[]} */ it, /** @type {number} */ at) => filesOf[it[1]].push(at));
+  data.files.forEach((/** @type {any[]} */ file, /** @type {number} */ at) => filesOf[file[1]].push(at));
   /** @type {(key: string, files: number[], inner?: Record<string, string>) => Box} */
-  const box = (key, files, inner) => ({ key, label: key === "." ? "(root)" : key, files, inner, lines: files.reduce((sum, it) => sum + data.files[it][2], 0) });
-  const module = params.module || data.modules.length > 1 ? data.modules.findIndex((/** @type {any} */ it) => it.path === params.module) : 0;
+  const box = (key, files, inner) => ({ key, label: key === "." ? "(root)" : key, files, inner, lines: files.reduce((sum, file) => sum + data.files[file][2], 0) });
+  const module = params.module || data.modules.length > 1 ? data.modules.findIndex((/** @type {any} */ candidate) => candidate.path === params.module) : 0;
   /** @type {{ name: string, modules: number[], rest: boolean }[]} */
   const areas = data.areas;
-  const area = areas.length === 1 ? areas[0] : areas.find((it) => it.name === params.area || it.modules.includes(module));
+  const area = areas.length === 1 ? areas[0] : areas.find((candidate) => candidate.name === params.area || candidate.modules.includes(module));
   /** @type {[string, string][]} */
   const path = [[data.name, to("map")]];
   if (area && areas.length > 1 && (module < 0 || area.modules.length > 1)) path.push([area.name, to("map", { area: area.name })]);
   if (module >= 0) {
     path.push([data.modules[module].path, ""]);
-    return { boxes: filesOf[module].map((it) => box(data.files[it][0], [it])), noun: "file", path };
+    return { boxes: filesOf[module].map((file) => box(data.files[file][0], [file])), noun: "file", path };
   }
-  if (area) return { boxes: area.modules.map((it) => box(data.modules[it].path, filesOf[it], { module: data.modules[it].path })), noun: "module", path };
-  const inner = (/** @type {(typeof areas)[0]} */ it) => /** @type {Record<string, string>} */ (it.modules.length === 1 ? { module: data.modules[it.modules[0]].path } : { area: it.name });
-  return { boxes: areas.map((it) => ({ ...box(it.name, it.modules.flatMap((at) => filesOf[at]), inner(it)), isRest: it.rest })), noun: "area", path };
+  if (area) return { boxes: area.modules.map((member) => box(data.modules[member].path, filesOf[member], { module: data.modules[member].path })), noun: "module", path };
+  const inner = (/** @type {(typeof areas)[0]} */ each) => /** @type {Record<string, string>} */ (each.modules.length === 1 ? { module: data.modules[each.modules[0]].path } : { area: each.name });
+  return { boxes: areas.map((each) => ({ ...box(each.name, each.modules.flatMap((at) => filesOf[at]), inner(each)), isRest: each.rest })), noun: "area", path };
 }
 
 /**
@@ -57,7 +57,8 @@ function connect(boxes) {
     return name;
   };
   for (const edge of data.edges) {
-    const [from, into] = [owner.get(edge[0]), owner.get(edge[1])];
+    const from = owner.get(edge[0]);
+    const into = owner.get(edge[1]);
     if (!from || !into) continue;
     if (edge[2] && (from !== into || from.isRest)) running.setEdge(node(from, edge[0]), node(into, edge[1]));
     if (from === into) continue;
@@ -71,7 +72,7 @@ function connect(boxes) {
   const isSearched = running.nodeCount() < 3000;
   /** @type {string[][]} */
   const groups = isSearched ? dagre.graphlib.alg.tarjan(running) : [];
-  const cycles = groups.map((group) => new Set(group.map((it) => running.node(it)))).filter((it) => it.size > 1);
+  const cycles = groups.map((group) => new Set(group.map((name) => running.node(name)))).filter((cycle) => cycle.size > 1);
   cycles.forEach((cycle, at) => cycle.forEach((box) => (box.cycle = at + 1)));
   return { arrows: [...arrows.values()].sort((a, b) => b.pairs.length - a.pairs.length), isSearched };
 }
@@ -82,8 +83,15 @@ function connect(boxes) {
  */
 function strongest(arrows) {
   const reached = new Set();
-  const kept = new Set(arrows.filter((it) => [it.from, it.into].filter((box) => !reached.has(box) && reached.add(box)).length));
-  arrows.forEach((it) => kept.size < MOST_ARROWS && kept.add(it));
+  /** @type {Set<Arrow>} */
+  const kept = new Set();
+  for (const arrow of arrows) {
+    if (!reached.has(arrow.from) || !reached.has(arrow.into)) kept.add(arrow);
+    reached.add(arrow.from).add(arrow.into);
+  }
+  for (const arrow of arrows) {
+    if (kept.size < MOST_ARROWS) kept.add(arrow);
+  }
   return [...kept];
 }
 
@@ -94,19 +102,19 @@ function strongest(arrows) {
  */
 function layOut(boxes, arrows, rankdir) {
   const graph = new dagre.graphlib.Graph().setGraph({ rankdir, nodesep: 14, ranksep: 64, edgesep: 8 });
-  boxes.forEach((it, at) => graph.setNode(`n${at}`, { width: Math.max(104, it.label.length * 7.9 + 26), height: 46 }));
+  boxes.forEach((box, at) => graph.setNode(`n${at}`, { width: Math.max(104, box.label.length * 7.9 + 26), height: 46 }));
   // Of two boxes that use each other, the one that uses the other more stands before it.
-  const isBack = (/** @type {Arrow} */ it) => arrows.slice(0, arrows.indexOf(it)).some((other) => other.from === it.into && other.into === it.from);
-  const ends = arrows.map((it) => (isBack(it) ? [it.into, it.from] : [it.from, it.into]).map((box) => `n${boxes.indexOf(box)}`));
+  const isBack = (/** @type {Arrow} */ arrow) => arrows.slice(0, arrows.indexOf(arrow)).some((other) => other.from === arrow.into && other.into === arrow.from);
+  const ends = arrows.map((arrow) => (isBack(arrow) ? [arrow.into, arrow.from] : [arrow.from, arrow.into]).map((box) => `n${boxes.indexOf(box)}`));
   ends.forEach(([from, into]) => graph.setEdge(from, into, {}));
   dagre.layout(graph);
   const nodes = boxes.map((_, at) => graph.node(`n${at}`));
-  const routes = arrows.map((it, at) => (isBack(it) ? [...graph.edge(...ends[at]).points].reverse() : graph.edge(...ends[at]).points));
-  const paths = arrows.map((it, at) => curve(routes[at], nodes[boxes.indexOf(it.from)], nodes[boxes.indexOf(it.into)], nodes, rankdir));
+  const routes = arrows.map((arrow, at) => (isBack(arrow) ? [...graph.edge(...ends[at]).points].reverse() : graph.edge(...ends[at]).points));
+  const paths = arrows.map((arrow, at) => curve(routes[at], nodes[boxes.indexOf(arrow.from)], nodes[boxes.indexOf(arrow.into)], nodes, rankdir));
   // An arrow may pass outside of every box.
-  const corners = [...routes.flat(), ...nodes.flatMap((it) => [-0.5, 0.5].map((side) => ({ x: it.x + side * it.width, y: it.y + side * it.height })))];
+  const corners = [...routes.flat(), ...nodes.flatMap((node) => [-0.5, 0.5].map((side) => ({ x: node.x + side * node.width, y: node.y + side * node.height })))];
   const [[left, width], [top, height]] = ["x", "y"].map((axis) => {
-    const all = corners.map((it) => it[axis]);
+    const all = corners.map((corner) => corner[axis]);
     return [Math.min(...all) - 8, Math.max(...all) - Math.min(...all) + 16];
   });
   return { left, top, width, height, nodes, paths };
@@ -123,18 +131,20 @@ function layOut(boxes, arrows, rankdir) {
 function curve(points, from, into, nodes, rankdir) {
   const [along, across, length, breadth] = rankdir === "LR" ? ["x", "y", "width", "height"] : ["y", "x", "height", "width"];
   const way = Math.sign(into[along] - from[along]);
-  const reach = (/** @type {number} */ layer) => (way * Math.max(0, ...nodes.filter((it) => Math.abs(it[along] - layer) < 1).map((it) => it[length]))) / 2;
+  const reach = (/** @type {number} */ layer) => (way * Math.max(0, ...nodes.filter((node) => Math.abs(node[along] - layer) < 1).map((node) => node[length]))) / 2;
   const at = (/** @type {number} */ a, /** @type {number} */ b) => (rankdir === "LR" ? `${a},${b}` : `${b},${a}`);
-  const inner = points.slice(1, -1).filter((it) => reach(it[along]));
+  const inner = points.slice(1, -1).filter((point) => reach(point[along]));
   /** @type {(box: Record<string, number>, other: Record<string, number>) => Record<string, number>} */
   const port = (box, other) => ({ ...box, [across]: box[across] + Math.tanh((other[across] - box[across]) / 200) * box[breadth] * 0.4 });
   const stops = [port(from, inner[0] ?? into), ...inner, port(into, inner.at(-1) ?? from)];
   const bends = stops.slice(1).map((next, index) => {
-    const [start, end] = [stops[index][along] + reach(stops[index][along]), next[along] - reach(next[along]) - way * 8];
+    const start = stops[index][along] + reach(stops[index][along]);
+    const end = next[along] - reach(next[along]) - way * 8;
     const middle = (start + end) / 2;
     return `L${at(start, stops[index][across])}C${at(middle, stops[index][across])} ${at(middle, next[across])} ${at(end, next[across])}`;
   });
-  const [first, last] = [stops[0], stops[stops.length - 1]];
+  const first = stops[0];
+  const last = stops[stops.length - 1];
   return `M${at(from[along] + (way * from[length]) / 2, first[across])}${bends.join("")}L${at(into[along] - (way * into[length]) / 2, last[across])}`;
 }
 
@@ -146,19 +156,20 @@ function curve(points, from, into, nodes, rankdir) {
  */
 function picture(boxes, arrows, about, chosen) {
   const room = Math.max(320, innerWidth - (innerWidth > 1100 ? 620 : 60));
-  const fit = (/** @type {any} */ it) => Math.min(1, room / it.width, (innerHeight * 1.1) / it.height);
+  const fit = (/** @type {any} */ candidate) => Math.min(1, room / candidate.width, (innerHeight * 1.1) / candidate.height);
   const layout = [layOut(boxes, arrows, "TB"), layOut(boxes, arrows, "LR")].sort((a, b) => fit(b) - fit(a))[0];
-  const lines = arrows.map((it, at) => {
-    const kind = it.runs && it.from.cycle && it.from.cycle === it.into.cycle && arrows.slice(0, at).some((other) => other.from === it.into && other.into === it.from) ? "back" : "plain";
-    const state = chosen && (it.from === chosen || it.into === chosen ? "lit" : "dim");
-    const tip = h("svg:title", {}, `${it.from.label} → ${it.into.label}: ${counted(it.pairs.length, "import")}`);
-    return h(`path.arrow.${kind}.${state ?? ""}`, { d: layout.paths[at], "stroke-width": 1 + Math.min(1.5, Math.log10(it.pairs.length) / 2), "marker-end": `url(#${kind})` }, tip);
+  const lines = arrows.map((arrow, at) => {
+    const kind = arrow.runs && arrow.from.cycle && arrow.from.cycle === arrow.into.cycle && arrows.slice(0, at).some((other) => other.from === arrow.into && other.into === arrow.from) ? "back" : "plain";
+    const state = chosen && (arrow.from === chosen || arrow.into === chosen ? "lit" : "dim");
+    const tip = h("svg:title", {}, `${arrow.from.label} → ${arrow.into.label}: ${counted(arrow.pairs.length, "import")}`);
+    return h(`path.arrow.${kind}.${state ?? ""}`, { d: layout.paths[at], "stroke-width": 1 + Math.min(1.5, Math.log10(arrow.pairs.length) / 2), "marker-end": `url(#${kind})` }, tip);
   });
-  const nodes = boxes.map((it, at) => {
-    const [{ x, y, width, height }, { href, relation }] = [layout.nodes[at], about(it)];
+  const nodes = boxes.map((box, at) => {
+    const { x, y, width, height } = layout.nodes[at];
+    const { href, relation } = about(box);
     const outline = h("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 8 });
-    const texts = [h("text", { x, y: y - 3 }, it.label), h("text.size", { x, y: y + 14 }, `${counted(it.lines, "line")}${it.cycle ? " ↻" : ""}`)];
-    return h(`svg:a.box.${relation}.${it.cycle ? "cycle" : ""}`, { href, "data-key": it.key, "aria-label": `${it.label}${it.cycle ? ", in a cycle" : ""}` }, outline, texts);
+    const texts = [h("text", { x, y: y - 3 }, box.label), h("text.size", { x, y: y + 14 }, `${counted(box.lines, "line")}${box.cycle ? " ↻" : ""}`)];
+    return h(`svg:a.box.${relation}.${box.cycle ? "cycle" : ""}`, { href, "data-key": box.key, "aria-label": `${box.label}${box.cycle ? ", in a cycle" : ""}` }, outline, texts);
   });
   const head = (/** @type {string} */ id) => h("marker", { id, viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 9, markerHeight: 9, markerUnits: "userSpaceOnUse", orient: "auto" }, h("path", { d: "M0,0L8,4L0,8z" }));
   const width = layout.width * Math.max(0.7, Math.min(1.15, room / layout.width));
@@ -172,15 +183,16 @@ function picture(boxes, arrows, about, chosen) {
  * @param {0 | 1} own The end of an edge that lies in it.
  */
 function neighbours(chosen, boxes, own) {
-  const [inside, owner] = [new Set(chosen.files), new Map(boxes.flatMap((box) => box.files.map((file) => [file, box.label])))];
+  const inside = new Set(chosen.files);
+  const owner = new Map(boxes.flatMap((box) => box.files.map((file) => [file, box.label])));
   /** @type {Map<string, number[][]>} */
   const groups = new Map();
-  for (const edge of data.edges.filter((/** @type {number[]} */ it) => inside.has(it[own]) && !inside.has(it[1 - own]))) {
+  for (const edge of data.edges.filter((/** @type {number[]} */ pair) => inside.has(pair[own]) && !inside.has(pair[1 - own]))) {
     const name = owner.get(edge[1 - own]) ?? data.modules[data.files[edge[1 - own]][1]].path;
     groups.set(name, groups.get(name) ?? []).get(name)?.push(edge);
   }
   const items = [...groups].sort((a, b) => b[1].length - a[1].length).map(([name, edges]) => {
-    const pairs = edges.slice(0, 12).map((it) => h("li", {}, `${data.files[it[0]][0]} → ${data.files[it[1]][0]}`));
+    const pairs = edges.slice(0, 12).map((edge) => h("li", {}, `${data.files[edge[0]][0]} → ${data.files[edge[1]][0]}`));
     return h("details", {}, h("summary", {}, h("code", {}, name), h("span.quiet", {}, number(edges.length))), h("ul", {}, pairs, edges.length > 12 && h("li", {}, "…")));
   });
   return [h(`h3.${own ? "user" : "used"}`, {}, own ? "Used by" : "Depends on"), items.length ? items : h("p.quiet", {}, "Nothing in this repository.")];
@@ -189,24 +201,26 @@ function neighbours(chosen, boxes, own) {
 /** @param {Record<string, string>} params */
 export function mapView(params) {
   const { boxes: everything, noun, path } = level(params);
-  const all = everything.filter((it) => it.files.length);
+  const all = everything.filter((box) => box.files.length);
   if (!all.length) return [h("h1", {}, "Map"), crumbs(path), h("p.quiet", {}, "It has no source files of the product.")];
-  const shared = noun === "area" ? "" : sharedFolder(all.map((it) => it.key));
-  all.forEach((it) => (it.label = it.label.slice(shared.length).replace(/^.+(.{33})$/s, "…$1")));
-  const [{ arrows, isSearched }, chosen] = [connect(all), all.find((it) => it.key === params.pick)];
+  const shared = noun === "area" ? "" : sharedFolder(all.map((box) => box.key));
+  all.forEach((box) => (box.label = box.label.slice(shared.length).replace(/^.+(.{33})$/s, "…$1")));
+  const { arrows, isSearched } = connect(all);
+  const chosen = all.find((box) => box.key === params.pick);
   const weight = new Map();
-  arrows.forEach((it) => [it.from, it.into].forEach((box) => weight.set(box, (weight.get(box) ?? 0) + it.pairs.length)));
-  const central = new Set(all.filter((it) => weight.has(it)).sort((a, b) => weight.get(b) - weight.get(a)).slice(0, MOST_BOXES));
-  const drawn = strongest(arrows.filter((it) => central.has(it.from) && central.has(it.into)));
-  const boxes = all.filter((box) => drawn.some((it) => it.from === box || it.into === box));
-  const [used, users] = [new Set(arrows.filter((it) => it.from === chosen).map((it) => it.into)), new Set(arrows.filter((it) => it.into === chosen).map((it) => it.from))];
-  const about = (/** @type {Box} */ it) => ({
-    href: it === chosen && it.inner ? to("map", it.inner) : to("map", { ...params, pick: it.key }),
-    relation: it === chosen ? "chosen" : [used.has(it) && "used", users.has(it) && "user"].filter(Boolean).join("."),
+  arrows.forEach((arrow) => [arrow.from, arrow.into].forEach((box) => weight.set(box, (weight.get(box) ?? 0) + arrow.pairs.length)));
+  const central = new Set(all.filter((box) => weight.has(box)).sort((a, b) => weight.get(b) - weight.get(a)).slice(0, MOST_BOXES));
+  const drawn = strongest(arrows.filter((arrow) => central.has(arrow.from) && central.has(arrow.into)));
+  const boxes = all.filter((box) => drawn.some((arrow) => arrow.from === box || arrow.into === box));
+  const used = new Set(arrows.filter((arrow) => arrow.from === chosen).map((arrow) => arrow.into));
+  const users = new Set(arrows.filter((arrow) => arrow.into === chosen).map((arrow) => arrow.from));
+  const about = (/** @type {Box} */ box) => ({
+    href: box === chosen && box.inner ? to("map", box.inner) : to("map", { ...params, pick: box.key }),
+    relation: box === chosen ? "chosen" : [used.has(box) && "used", users.has(box) && "user"].filter(Boolean).join("."),
   });
-  const rest = all.filter((it) => !boxes.includes(it)).sort((a, b) => b.lines - a.lines);
-  const chips = rest.slice(0, 400).map((it) => h(`a.chip.${about(it).relation}.${it.cycle ? "cycle" : ""}`, { href: about(it).href, "data-key": it.key }, it.label));
-  const cycle = all.filter((it) => it !== chosen && it.cycle && (!chosen || it.cycle === chosen.cycle));
+  const rest = all.filter((box) => !boxes.includes(box)).sort((a, b) => b.lines - a.lines);
+  const chips = rest.slice(0, 400).map((box) => h(`a.chip.${about(box).relation}.${box.cycle ? "cycle" : ""}`, { href: about(box).href, "data-key": box.key }, box.label));
+  const cycle = all.filter((box) => box !== chosen && box.cycle && (!chosen || box.cycle === chosen.cycle));
   const side = chosen
     ? [
         h("h2", {}, chosen.key),

@@ -19,10 +19,10 @@ export function excerpt(at, context) {
   const runs = Object.hasOwn(data.source, at.file) ? data.source[at.file] : [];
   const [first, text] = runs.findLast(([start]) => start <= at.line) ?? [0, ""];
   const last = at.end_line ?? at.line;
-  const lines = text.split("\n").map((it, offset) => ({ text: it, line: first + offset }));
+  const lines = text.split("\n").map((text, offset) => ({ text, line: first + offset }));
   const shown = lines.filter(({ line }) => line >= at.line - context && line <= last + context);
   if (!shown.some(({ line }) => line === at.line)) return null;
-  const indent = Math.min(...shown.filter((it) => it.text).map((it) => it.text.search(/\S/)));
+  const indent = Math.min(...shown.filter((row) => row.text).map((row) => row.text.search(/\S/)));
   const rows = shown.map(({ text, line }) => h(`span.${line >= at.line && line <= last ? "marked" : ""}`, { "data-line": line }, text.slice(indent), "\n"));
   return h("pre.lines", { tabindex: 0 }, rows);
 }

@@ -4,7 +4,7 @@
 // decision that it replaces, so it can never hide or overwrite one that was recorded later.
 
 import { findingRow, openFindings } from "./cid.js";
-import { counted, data, fill, h, message, part, store, stored, to } from "./dom.js";
+import { code, counted, data, fill, h, part, store, stored, to } from "./dom.js";
 import { listView } from "./lists.js";
 
 /** @typedef {{ decision: string, why: string }} Choice */
@@ -119,7 +119,7 @@ export function triage(params) {
   };
   update();
   const rows = openFindings().map((finding) => ({ ...findingRow(finding), head: () => [findingRow(finding).head(), decisionForm(finding, update)], body: undefined }));
-  const note = message("Decide here, export, and then run `coderec triage --import decisions.jsonl`.");
+  const note = ["Decide here, export, and then run ", code("coderec triage --import decisions.jsonl"), "."];
   const [title, lead, ...rest] = listView({ view: "triage", title: "Triage", rows, note }, params);
   return [title, lead, h("div.tools", {}, button, warning), rest];
 }

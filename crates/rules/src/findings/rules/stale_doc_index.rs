@@ -11,7 +11,7 @@ pub(crate) const RULE: Rule = Rule::finding(
 .claiming_absence()
 .reading_docs()
 .finds("An index that lacks a file of its folder, or a table that differs from its mirror.")
-.spares("All that the gate [`routing`](check.md) spares, or only warns of.");
+.spares("All that the gate `routing` of `check` spares, or only warns of.");
 
 fn check(context: &Context) -> Vec<Diagnostic> {
     let mut all = diagnostics(

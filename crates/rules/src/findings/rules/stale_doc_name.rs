@@ -11,7 +11,7 @@ pub(crate) const RULE: Rule = Rule::finding(
 .claiming_absence()
 .reading_docs()
 .finds("A Markdown document that names a heading, a line, a symbol or a flag which is not there.")
-.spares("All that the gates [`refs` and `commands`](check.md) spare, or only warn of.");
+.spares("All that the gates `refs` and `commands` of `check` spare, or only warn of.");
 
 fn check(context: &Context) -> Vec<Diagnostic> {
     let of_kind = |kind, group, severity, excuse: &str, cost: &str| {

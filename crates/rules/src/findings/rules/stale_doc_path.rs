@@ -12,7 +12,7 @@ pub(crate) const RULE: Rule = Rule::finding(
 .reading_docs()
 .finds("A Markdown document that links to a file which is not there, or names one.")
 .spares(
-    "All that the gate [`refs`](check.md) spares: changelogs, plans, examples, links that a \
+    "All that the gate `refs` of `check` spares: changelogs, plans, examples, links that a \
          site generator resolves, and what git ignores.",
 );
 
