@@ -403,7 +403,8 @@ impl<'t> Parser<'t> {
             let is_quoted = delimiter.text.len() != delimiter.bytes.len();
             let start = self.offset;
             let mut end = start;
-            while !self.rest().is_empty() && self.skip_line().trim_start() != delimiter.text {
+            // White space around the delimiter is allowed, since a document may add it unseen.
+            while !self.rest().is_empty() && self.skip_line().trim() != delimiter.text {
                 end = self.offset;
             }
             let after = self.offset;

@@ -97,7 +97,7 @@ fn cd_holds_until_its_subshell_ends() {
 
 #[test]
 fn a_here_document_is_text_and_no_commands() {
-    let script = valid("cat <<A <<-'B' | sh\nmake $ONE\nA\n\tmake $TWO\n\tB\nlast");
+    let script = valid("cat <<A <<-'B' | sh\nmake $ONE\nA \n\tmake $TWO\n\tB\nlast");
     assert_eq!(listed(&script), ["1: cat", "1: sh", "6: last"]);
     let first = &script.commands[0].redirections[0].target;
     assert_eq!((first.line, &*first.text), (2, "make $ONE\n"));
