@@ -24,29 +24,25 @@ pub fn parse(text: &str) -> Result<Data, Malformed> {
 
 fn convert(value: Value, start: usize, lines: &Lines) -> Data {
     let shape = match value {
-        Value::StringLit(it) => Shape::Scalar(it.value.into_owned()),
-        Value::NumberLit(it) => Shape::Scalar(it.value.to_owned()),
-        Value::BooleanLit(it) => Shape::Scalar(it.value.to_string()),
+        Value::StringLit(string) => Shape::Scalar(string.value.into_owned()),
+        Value::NumberLit(number) => Shape::Scalar(number.value.to_owned()),
+        Value::BooleanLit(boolean) => Shape::Scalar(boolean.value.to_string()),
         Value::NullKeyword(_) => Shape::Absent,
-        Value::Array(it) => Shape::List(
-            it.elements
-                .into_iter()
-                .map(|item| (item.start(), item))
-                .map(|(at, item)| convert(item, at, lines))
-                .collect(),
-        ),
-        Value::Object(it) => {
-            let entries = it.properties.into_iter();
-            Shape::Table(
-                entries
-                    .map(|it| {
-                        (
-                            it.name.into_string(),
-                            convert(it.value, it.range.start, lines),
-                        )
-                    })
-                    .collect(),
-            )
+        Value::Array(array) => {
+            let mut items = Vec::new();
+            for item in array.elements {
+                let start = item.start();
+                items.push(convert(item, start, lines));
+            }
+            Shape::List(items)
+        }
+        Value::Object(object) => {
+            let mut entries = Vec::new();
+            for property in object.properties {
+                let value = convert(property.value, property.range.start, lines);
+                entries.push((property.name.into_string(), value));
+            }
+            Shape::Table(entries)
         }
     };
     Data {

@@ -19,11 +19,11 @@ pub fn parse(text: &str) -> Result<Data, Malformed> {
 
 fn convert(value: DeValue, start: usize, lines: &Lines) -> Data {
     let shape = match value {
-        DeValue::String(it) => Shape::Scalar(it.into_owned()),
-        DeValue::Integer(it) => Shape::Scalar(it.to_string()),
-        DeValue::Float(it) => Shape::Scalar(it.to_string()),
-        DeValue::Boolean(it) => Shape::Scalar(it.to_string()),
-        DeValue::Datetime(it) => Shape::Scalar(it.to_string()),
+        DeValue::String(text) => Shape::Scalar(text.into_owned()),
+        DeValue::Integer(number) => Shape::Scalar(number.to_string()),
+        DeValue::Float(number) => Shape::Scalar(number.to_string()),
+        DeValue::Boolean(boolean) => Shape::Scalar(boolean.to_string()),
+        DeValue::Datetime(time) => Shape::Scalar(time.to_string()),
         DeValue::Array(items) => Shape::List(
             items
                 .into_iter()

@@ -34,31 +34,28 @@ fn element(node: Node, line_of: &dyn Fn(usize) -> u32, depth: usize) -> Data {
     };
     let children: Vec<Node> = node
         .children()
-        .filter(|it| it.is_element() && depth > 0)
+        .filter(|child| child.is_element() && depth > 0)
         .collect();
-    let text = node
-        .children()
-        .find(|it| it.is_text() && it.text().is_some_and(|text| !text.trim().is_empty()));
-    if let Some((text, written)) = text
-        .filter(|_| children.is_empty())
-        .and_then(|it| Some((it, it.text()?)))
-    {
-        return scalar(
-            text.range().start + written.len() - written.trim_start().len(),
-            written,
-        );
+    if children.is_empty() {
+        for child in node.children().filter(Node::is_text) {
+            let text = child.text().unwrap_or_default();
+            if !text.trim().is_empty() {
+                let indentation = text.len() - text.trim_start().len();
+                return scalar(child.range().start + indentation, text);
+            }
+        }
     }
-    let attributes = node
-        .attributes()
-        .map(|it| (it.name().to_owned(), scalar(it.range().start, it.value())));
-    let children = children.into_iter().map(|it| {
-        (
-            it.tag_name().name().to_owned(),
-            element(it, line_of, depth - 1),
-        )
-    });
+    let mut entries = Vec::new();
+    for attribute in node.attributes() {
+        let value = scalar(attribute.range().start, attribute.value());
+        entries.push((attribute.name().to_owned(), value));
+    }
+    for child in children {
+        let name = child.tag_name().name().to_owned();
+        entries.push((name, element(child, line_of, depth - 1)));
+    }
     Data {
         line: line_of(node.range().start),
-        shape: Shape::Table(attributes.chain(children).collect()),
+        shape: Shape::Table(entries),
     }
 }

@@ -1,10 +1,9 @@
-//! Splits a script into commands.
+//! Splits a script into commands: lists, pipelines and compound commands.
 
 use coderec_source::text::Lines;
 
-use super::{
-    Assignment, Command, Redirection, RedirectionKind, Script, Separator, Word, name_length,
-};
+use super::simple::OpenHeredoc;
+use super::{Script, Separator};
 use crate::{Malformed, Parsed};
 
 /// Subshells and substitutions are read by recursion, which must fit the stack.
@@ -12,9 +11,6 @@ const MAX_DEPTH: usize = 32;
 
 /// A fault may cost a pass over the rest of the text, so the reader gives up after this many.
 const MAX_FAULTS: usize = 256;
-
-/// The longest path that `cd` is followed to. Each command keeps a copy of it.
-const MAX_DIRECTORY_BYTES: usize = 512;
 
 const PROMPT: &str = "$ ";
 
@@ -31,29 +27,8 @@ const SEPARATORS: [(&str, Separator); 5] = [
     ("|", Separator::Pipe),
     ("&", Separator::Background),
 ];
-const REDIRECTIONS: [(&str, RedirectionKind); 12] = [
-    ("<<<", RedirectionKind::Text),
-    ("<<-", RedirectionKind::Text),
-    ("<<", RedirectionKind::Text),
-    ("&>>", RedirectionKind::Write),
-    ("&>", RedirectionKind::Write),
-    (">&", RedirectionKind::Descriptor),
-    ("<&", RedirectionKind::Descriptor),
-    (">>", RedirectionKind::Write),
-    (">|", RedirectionKind::Write),
-    ("<>", RedirectionKind::Write),
-    (">", RedirectionKind::Write),
-    ("<", RedirectionKind::Read),
-];
-
 /// The cause of a fault.
 pub(super) type Fault = &'static str;
-
-/// A here-document whose text starts after the next line break.
-struct OpenHeredoc {
-    command: usize,
-    redirection: usize,
-}
 
 pub(super) struct Parser<'t> {
     pub text: &'t str,
@@ -68,8 +43,8 @@ pub(super) struct Parser<'t> {
     depth: usize,
     /// How many `case` statements of the present list are open.
     open_cases: usize,
-    directory: Option<String>,
-    heredocs: Vec<OpenHeredoc>,
+    pub directory: Option<String>,
+    pub heredocs: Vec<OpenHeredoc>,
 }
 
 impl<'t> Parser<'t> {
@@ -138,14 +113,14 @@ impl<'t> Parser<'t> {
     }
 
     /// Moves to the start of the next line, and returns what it passed, without the line break.
-    fn skip_line(&mut self) -> &'t str {
+    pub fn skip_line(&mut self) -> &'t str {
         let line = self.rest().split_inclusive('\n').next().unwrap_or_default();
         self.offset += line.len();
         line.trim_end_matches(['\r', '\n'])
     }
 
     /// Skips spaces, escaped line breaks and a comment.
-    fn skip_blanks(&mut self) {
+    pub fn skip_blanks(&mut self) {
         while self.eat(" ") || self.eat("\t") || self.eat("\r") || self.eat_continuation() {}
         if self.rest().starts_with('#') {
             self.offset += self.rest().find('\n').unwrap_or(self.rest().len());
@@ -273,7 +248,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Skips a test, a pattern or an array, in which operators do not separate commands.
-    fn skip_words_until(&mut self, closer: &str) -> Result<(), Fault> {
+    pub fn skip_words_until(&mut self, closer: &str) -> Result<(), Fault> {
         loop {
             self.skip_blanks();
             if self.eat(closer) {
@@ -284,156 +259,4 @@ impl<'t> Parser<'t> {
             }
         }
     }
-
-    fn simple_command(&mut self) -> Result<(), Fault> {
-        let start = self.offset;
-        let mut end = start;
-        let mut command = Command {
-            line: self.line_of(start),
-            directory: self.directory.clone(),
-            ..Command::default()
-        };
-        let mut heredocs = Vec::new();
-        loop {
-            if let Some((operator, kind)) = self.redirection_operator() {
-                self.skip_blanks();
-                let target = self.word()?.ok_or("a redirection with no target")?;
-                if matches!(operator, "<<" | "<<-") {
-                    heredocs.push(command.redirections.len());
-                }
-                command.redirections.push(Redirection { kind, target });
-            } else if command.words.is_empty()
-                && let Some(assignment) = self.assignment()?
-            {
-                command.assignments.push(assignment);
-            } else if let Some(word) = self.word()? {
-                // `declare -a names=(a b)`.
-                if word.text.ends_with('=') && self.eat("(") {
-                    self.skip_words_until(")")?;
-                }
-                command.words.push(word);
-            } else {
-                break;
-            }
-            end = self.offset;
-            self.skip_blanks();
-        }
-        if command.words.len() == 1 && (self.eat("()") || self.eat("( )")) {
-            self.script.functions.append(&mut command.words);
-            return Ok(());
-        }
-        if end == start || self.rest().starts_with('(') {
-            return Err("a parenthesis where none can stand");
-        }
-        command.bytes = start..end;
-        self.follow_cd(&command);
-        for redirection in heredocs {
-            self.heredocs.push(OpenHeredoc {
-                command: self.script.commands.len(),
-                redirection,
-            });
-        }
-        self.script.commands.push(command);
-        Ok(())
-    }
-
-    fn redirection_operator(&mut self) -> Option<(&'static str, RedirectionKind)> {
-        let after_descriptor = self.rest().trim_start_matches(|c: char| c.is_ascii_digit());
-        if self.starts_angled_word(after_descriptor) {
-            return None;
-        }
-        let &(operator, kind) = REDIRECTIONS
-            .iter()
-            .find(|(operator, _)| after_descriptor.starts_with(operator))?;
-        self.offset = self.text.len() - after_descriptor.len() + operator.len();
-        Some((operator, kind))
-    }
-
-    fn assignment(&mut self) -> Result<Option<Assignment>, Fault> {
-        let (name, after) = self.rest().split_at(name_length(self.rest()));
-        if name.is_empty() || !after.starts_with('=') && !after.starts_with("+=") {
-            return Ok(None);
-        }
-        self.offset += name.len();
-        self.eat("+");
-        self.eat("=");
-        let start = self.offset;
-        let value = if self.eat("(") {
-            self.skip_words_until(")")?;
-            None
-        } else {
-            self.word()?
-        };
-        Ok(Some(Assignment {
-            name: name.to_owned(),
-            value: value.unwrap_or_else(|| self.verbatim(start, self.offset == start)),
-        }))
-    }
-
-    /// The text from `start` to here as one word.
-    fn verbatim(&self, start: usize, is_literal: bool) -> Word {
-        Word {
-            text: self.text[start..self.offset].to_owned(),
-            line: self.line_of(start),
-            bytes: start..self.offset,
-            is_literal,
-        }
-    }
-
-    fn follow_cd(&mut self, command: &Command) {
-        if !matches!(command.program(), Some("cd" | "pushd" | "popd")) {
-            return;
-        }
-        self.directory = match (self.directory.take(), &command.words[1..]) {
-            (Some(directory), [target])
-                if target.is_literal && !target.text.starts_with(['/', '~', '-']) =>
-            {
-                let joined = join(&directory, &target.text);
-                (joined.len() <= MAX_DIRECTORY_BYTES).then_some(joined)
-            }
-            _ => None,
-        };
-    }
-
-    /// Reads the text of each here-document that the last line opened, in place of its delimiter.
-    fn read_heredocs(&mut self) {
-        for heredoc in std::mem::take(&mut self.heredocs) {
-            let command = &self.script.commands[heredoc.command];
-            let delimiter = command.redirections[heredoc.redirection].target.clone();
-            let is_quoted = delimiter.text.len() != delimiter.bytes.len();
-            let start = self.offset;
-            let mut end = start;
-            // White space around the delimiter is allowed, since a document may add it unseen.
-            while !self.rest().is_empty() && self.skip_line().trim() != delimiter.text {
-                end = self.offset;
-            }
-            let after = self.offset;
-
-            let whole = self.text;
-            self.text = &whole[..end];
-            self.offset = start;
-            let is_literal = is_quoted || !self.expand_rest();
-            self.offset = end;
-            let body = self.verbatim(start, is_literal);
-            self.script.commands[heredoc.command].redirections[heredoc.redirection].target = body;
-            self.heredocs.clear();
-            self.text = whole;
-            self.offset = after;
-        }
-    }
-}
-
-/// Follows `relative` from `directory`, keeping the `..` that lead above the start.
-fn join(directory: &str, relative: &str) -> String {
-    let mut names = Vec::new();
-    for name in directory.split('/').chain(relative.split('/')) {
-        match name {
-            "" | "." => {}
-            ".." if names.last().is_some_and(|last| *last != "..") => {
-                names.pop();
-            }
-            _ => names.push(name),
-        }
-    }
-    names.join("/")
 }

@@ -7,6 +7,7 @@
 //! with prompts, output and placeholders, and a fault must cost one line only.
 
 mod commands;
+mod simple;
 #[cfg(test)]
 mod tests;
 mod words;

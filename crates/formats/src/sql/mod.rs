@@ -5,6 +5,7 @@
 //! cannot read costs only itself.
 
 mod definitions;
+mod names;
 mod split;
 #[cfg(test)]
 mod tests;
