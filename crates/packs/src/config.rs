@@ -8,15 +8,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::{
-    Entry, EntryKind, Exemption, Globs, LinkKind, OwnRule, Pack, Policy, Thresholds, policy,
-};
+use crate::{Entry, EntryKind, Exemption, Globs, OwnRule, Pack, Policy, Thresholds, policy};
 
 pub const CONFIG_FILE: &str = "coderec.toml";
-
-const METHODS: [&str; 8] = [
-    "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY",
-];
 
 #[derive(Debug, thiserror::Error)]
 #[error("{file}:{line}: {cause}; correct it, or take it out")]
@@ -81,16 +75,16 @@ impl Origin<'_> {
 
     fn with_lines<T>(&self, entries: Vec<Spanned<T>>) -> Vec<(T, u32)> {
         let lines = Lines::new(self.text);
-        entries
-            .into_iter()
-            .map(|it| (lines.line_of(it.span().start), it))
-            .map(|(line, it)| (it.into_inner(), line))
-            .collect()
+        let with_line = |entry: Spanned<T>| {
+            let line = lines.line_of(entry.span().start);
+            (entry.into_inner(), line)
+        };
+        entries.into_iter().map(with_line).collect()
     }
 
     /// Refuses a pack, which starts at `start`, that has a rule which could never work.
     fn check(&self, pack: &Pack, start: usize) -> Result<(), ConfigError> {
-        let Some((word, cause)) = fault(pack) else {
+        let Some((word, cause)) = crate::faults::first(pack) else {
             return Ok(());
         };
         let at = start + self.text[start..].find(&word).unwrap_or(0);
@@ -122,104 +116,6 @@ fn explain(message: &str) -> String {
         }
         _ => message.replace("missing field", "missing key"),
     }
-}
-
-/// A word at which to report what is wrong with a pack, and the cause.
-fn fault(pack: &Pack) -> Option<(String, String)> {
-    let routers = || pack.router.iter().map(|router| router.name.as_str());
-    let steps = || pack.router.iter().flat_map(|router| &router.steps);
-    if let Some(name) = steps()
-        .filter_map(|step| step.gives.as_ref())
-        .find(|name| !routers().any(|it| it == *name))
-    {
-        return Some((
-            format!("\"{name}\""),
-            format!(
-                "the pack has no router `{name}`{}",
-                nearest(name, routers())
-            ),
-        ));
-    }
-    let of_steps = steps()
-        .filter_map(|step| step.method.as_deref())
-        .filter(|it| !["name", "path"].contains(it));
-    let of_files = pack
-        .file_route
-        .iter()
-        .map(|it| it.method.as_str())
-        .filter(|it| !["exports", "suffix"].contains(it));
-    if let Some(method) = of_steps
-        .chain(of_files)
-        .find(|method| !METHODS.contains(method))
-    {
-        let near = nearest(&method.to_uppercase(), METHODS.into_iter());
-        return Some((
-            format!("\"{method}\""),
-            format!("unknown method `{method}`{near}"),
-        ));
-    }
-    let lacks_name = |it: &crate::Pattern| !it.0.capture_names().any(|group| group == Some("name"));
-    let rules = [
-        (
-            steps().any(|it| {
-                [&it.new, &it.call, &it.annotation, &it.narrows, &it.extends]
-                    .iter()
-                    .all(|it| it.is_empty())
-            }),
-            "steps",
-            "a step needs `new`, `call`, `annotation`, `narrows` or `extends`",
-        ),
-        (
-            pack.env
-                .iter()
-                .any(|it| !it.call.is_empty() && it.name.is_empty()),
-            "env",
-            "an `env` with `call` needs `name`",
-        ),
-        (
-            pack.env
-                .iter()
-                .any(|it| it.pattern.as_ref().map_or(!it.files.is_empty(), lacks_name)),
-            "env",
-            "an `env` with `files` needs a `pattern` with a group called `name`",
-        ),
-        (
-            pack.link.iter().any(|it| match it.call.is_empty() {
-                true => ![LinkKind::Dotted, LinkKind::Template].contains(&it.kind),
-                false => it.to.is_empty(),
-            }),
-            "link",
-            "a `link` needs `call` and `to`, unless any string may be a dotted path or a template",
-        ),
-        (
-            pack.entry.iter().any(|it| {
-                it.files.is_empty()
-                    && [&it.annotation, &it.base, &it.call]
-                        .iter()
-                        .all(|it| it.is_empty())
-            }),
-            "entry",
-            "an `entry` needs `files`, `annotation`, `base` or `call`",
-        ),
-        (
-            pack.mark
-                .iter()
-                .any(|it| it.call.is_empty() && it.pattern.is_none()),
-            "mark",
-            "a `mark` needs `call` or `pattern`",
-        ),
-        (
-            pack.mechanism
-                .iter()
-                .any(|it| it.kind.is_empty() || it.finds_nothing()),
-            "mechanism",
-            "a `mechanism` needs `kind`, and `call`, `base`, `declares`, `lists` or `pattern`",
-        ),
-    ];
-    rules
-        .into_iter()
-        .find(|(is_broken, ..)| *is_broken)
-        .map(|(_, word, cause)| (word.to_owned(), cause.to_owned()))
 }
 
 /// Reads a file that a user wrote, with errors like those of a pack.
@@ -259,7 +155,7 @@ impl Config {
         };
         for name in &written.without {
             let known = || config.packs.iter().map(|pack| pack.name.as_str());
-            if !known().any(|it| it == name.get_ref()) {
+            if !known().any(|pack| pack == name.get_ref()) {
                 let cause = format!(
                     "there is no pack `{name}`{}",
                     nearest(name.get_ref(), known())

@@ -50,6 +50,24 @@ pub struct Pack {
     pub flag_parser: Vec<crate::FlagParser>,
     #[serde(default)]
     pub documents: crate::DocumentConventions,
+    #[serde(default)]
+    pub implied: Vec<crate::Implied>,
+    /// Of two probes that find one place, that of the pack with the lower number counts.
+    #[serde(default)]
+    pub precedence: u8,
+    /// Files that set up tests or sample data, whose mechanisms are not the application's.
+    #[serde(default)]
+    pub fixtures: Globs,
+    /// Fields of a class that the framework replaces, so that their names are matched and their
+    /// values are not.
+    #[serde(default)]
+    pub replaced_fields: Vec<String>,
+    /// Generic types whose values are used as those of their first type argument.
+    #[serde(default)]
+    pub transparent_types: Vec<String>,
+    /// Packages whose decorators only describe a function, and so guard nothing.
+    #[serde(default)]
+    pub inert_decorators: Names,
 }
 
 /// An outside object whose members are the variables of one of the repository's files.
@@ -90,6 +108,12 @@ pub struct Env {
     /// A class whose subclasses read a variable for each field. `call` then names the function that
     /// describes a field.
     pub base: Names,
+    /// With `base`: the option of such a class that holds the prefix of its variables.
+    pub prefix: Option<String>,
+    /// With `base`: the fields that are no variables.
+    pub except: Vec<String>,
+    /// Calls that check the whole environment against a schema, each of whose keys is a variable.
+    pub schema: Names,
     /// Files in which `pattern` finds a read, by its groups `name` and `default`.
     pub files: Globs,
     pub pattern: Option<Pattern>,
@@ -121,7 +145,8 @@ pub enum LinkKind {
 #[serde(deny_unknown_fields)]
 pub struct Link {
     pub kind: LinkKind,
-    /// Without it, any string that has the form may be one.
+    /// Without it, any string that has the form may be one. For a registration, each component is
+    /// then registered for its interfaces.
     #[serde(default)]
     pub call: Names,
     #[serde(default)]
@@ -135,6 +160,15 @@ pub struct Link {
     /// Whether a template's name has dots in place of slashes.
     #[serde(default)]
     pub dots: bool,
+    /// Whether a template's bare name, in another template, is looked for beside that.
+    #[serde(default)]
+    pub relative: bool,
+    /// Whether a string names a template only with a dot or a slash, even where it is returned.
+    #[serde(default)]
+    pub needs_path: bool,
+    /// Whether a glob is a folder, and stands for all the files below it.
+    #[serde(default)]
+    pub recursive: bool,
 }
 
 /// Why a framework or a tool loads something that no code names.
@@ -218,6 +252,8 @@ pub struct Mark {
     /// The model, job, event, address or flag that the call is about.
     #[serde(default)]
     pub subject: Selector,
+    #[serde(default)]
+    pub option: crate::Options,
     /// Matches in code, outside comments, where no name tells it.
     pub pattern: Option<Pattern>,
 }

@@ -4,6 +4,7 @@
 
 mod commands;
 mod config;
+mod faults;
 mod format;
 mod known;
 mod language;
@@ -28,9 +29,9 @@ pub use known::KnownKind;
 pub use language::Language;
 pub use liveness::{Dispatcher, LivenessRules, ModuleShape};
 pub use names::Names;
-pub use patterns::{Globs, Pattern};
+pub use patterns::{Globs, LazyRegex, Pattern};
 pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};
-pub use probe::{Per, Probe};
+pub use probe::{Extent, Implied, Options, Per, Probe};
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};
 pub use suppression::Suppression;
@@ -41,7 +42,7 @@ macro_rules! built_in {
 
 const BUILT_IN: &[(&str, &str)] = built_in![
     "actix" "aspnet" "axum" "celery" "chi" "django" "dotnet" "echo" "elixir" "entity-framework" "expo" "express" "fastapi"
-    "fastify" "flask" "gin" "go" "gorilla" "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt"
+    "fastify" "flask" "generic" "gin" "go" "gorilla" "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt"
     "operations" "phoenix" "php" "prisma" "pytest" "python" "rails" "react" "remix" "ruby" "rust" "spring" "sqlalchemy"
     "stores" "sveltekit" "tools"
 ];
@@ -66,7 +67,7 @@ pub fn built_in() -> Vec<Pack> {
         whole.push_str(text);
         Pack::parse(name, &whole).unwrap_or_else(|error| panic!("{error}"))
     };
-    BUILT_IN.iter().map(parse).collect()
+    patterns::reading_built_in(|| BUILT_IN.iter().map(parse).collect())
 }
 
 #[cfg(test)]
@@ -81,7 +82,7 @@ mod tests {
             .collect();
         let files = std::fs::read_dir("src/built_in").unwrap();
         let mut files: Vec<String> = files
-            .map(|it| it.unwrap().file_name().into_string().unwrap())
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect();
         files.sort_by_key(|file| file.trim_end_matches(".toml").to_owned());
         assert_eq!(names, files);

@@ -1,5 +1,7 @@
 //! Globs and regular expressions, checked as a pack is read.
 
+use std::cell::Cell;
+use std::ops::Deref;
 use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
@@ -62,22 +64,82 @@ impl Globs {
 /// A regular expression, in which `^` and `$` are the ends of a line.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(pub Regex);
+pub struct Pattern(pub LazyRegex);
+
+impl Pattern {
+    /// Whether it has a group of this name. It is not compiled for that.
+    pub(crate) fn has_group(&self, name: &str) -> bool {
+        match self.0.compiled.get() {
+            Some(regex) => regex.capture_names().any(|group| group == Some(name)),
+            None => self.0.source.contains(&format!("<{name}>")),
+        }
+    }
+}
+
+/// A regular expression that is known to be valid, and is compiled when it is first used.
+#[derive(Clone, Debug)]
+pub struct LazyRegex {
+    source: String,
+    compiled: OnceLock<Regex>,
+}
+
+impl Deref for LazyRegex {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        self.compiled
+            .get_or_init(|| compile(&self.source).expect("a test compiles the built-in patterns"))
+    }
+}
+
+thread_local! {
+    /// Whether a built-in pack is being read. Serde gives a field no other way to know that.
+    static IS_BUILT_IN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `read` with patterns left uncompiled. The built-in packs have hundreds, of which a command
+/// uses few.
+pub(crate) fn reading_built_in<T>(read: impl FnOnce() -> T) -> T {
+    IS_BUILT_IN.set(true);
+    let result = read();
+    IS_BUILT_IN.set(false);
+    result
+}
+
+fn compile(source: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(source).multi_line(true).build()
+}
+
+/// Words of ASCII keep both the compiling and the search fast.
+fn with_ascii_classes(source: &str) -> String {
+    source
+        .replace(r"\b", r"(?-u:\b)")
+        .replace(r"\w", "[[:word:]]")
+        .replace(r"\d", "[0-9]")
+}
 
 impl TryFrom<String> for Pattern {
     type Error = String;
 
-    fn try_from(written: String) -> Result<Self, String> {
-        RegexBuilder::new(&written)
-            .multi_line(true)
-            .build()
-            .map(Self)
-            .map_err(|error| {
-                let told = error.to_string();
-                format!(
-                    "not a regular expression: {}",
-                    told.rsplit("error: ").next().unwrap_or_default()
-                )
-            })
+    fn try_from(source: String) -> Result<Self, String> {
+        if IS_BUILT_IN.get() {
+            let source = with_ascii_classes(&source);
+            let compiled = OnceLock::new();
+            // Tests check each pattern as it is read.
+            #[cfg(test)]
+            compile(&source).map_err(|error| error.to_string())?;
+            return Ok(Self(LazyRegex { source, compiled }));
+        }
+        match compile(&source) {
+            Ok(regex) => {
+                let compiled = regex.into();
+                Ok(Self(LazyRegex { source, compiled }))
+            }
+            Err(error) => {
+                let message = error.to_string();
+                let cause = message.rsplit("error: ").next().unwrap_or_default();
+                Err(format!("not a regular expression: {cause}"))
+            }
+        }
     }
 }

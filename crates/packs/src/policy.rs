@@ -140,12 +140,12 @@ pub(crate) fn fault(
     };
     let exempt = exempt
         .iter()
-        .filter_map(|it| Some((it.span().start, of_exemption(it.get_ref())?)));
+        .filter_map(|exemption| Some((exemption.span().start, of_exemption(exemption.get_ref())?)));
     exempt
         .chain(
             rules
                 .iter()
-                .filter_map(|it| Some((it.span().start, of_rule(it.get_ref())?))),
+                .filter_map(|rule| Some((rule.span().start, of_rule(rule.get_ref())?))),
         )
         .next()
 }

@@ -80,6 +80,29 @@ pub struct Router {
     /// Calls in a controller that add a guard to its actions, and that take one away.
     pub filters: Vec<String>,
     pub skips: Vec<String>,
+    /// Whether each positional argument of such a call is a guard, and not only the first.
+    pub filter_lists: bool,
+    /// Calls in a class whose blocks count as a part of it.
+    pub filter_blocks: Vec<String>,
+    /// Annotations that keep a public method of a controller from being an action.
+    pub non_actions: Names,
+    /// The starts of the names of controllers that a library has.
+    pub library_controllers: Vec<String>,
+    /// What stands between the class and the action in a handler that is a string.
+    pub action_separator: Option<String>,
+    /// Whether a handler or a namespace is taken by its written name, which the namespaces above
+    /// complete.
+    pub written_names: bool,
+    /// The name of a resource's parameter, in place of `id`. `{singular}` is the resource's own.
+    pub parameter: Option<String>,
+    /// The fields of a resource's class that give the parameter another name.
+    pub parameter_fields: Vec<String>,
+    /// Whether a resource called `photos.comments` is nested.
+    pub dotted_resources: bool,
+    /// For a step with `folder`: the name of the files that guard the others beside them.
+    pub folder_hooks: Option<String>,
+    /// For a step with `folder`: the export that takes the place of a file's path.
+    pub folder_prefix: Option<String>,
     /// Bases from outside that give a controller actions of their own.
     pub inherits: Names,
     /// Wrappers that make a `body` run on the router above, with no prefix of its own.

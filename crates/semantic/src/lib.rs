@@ -17,7 +17,7 @@ mod selection;
 #[cfg(test)]
 mod tests;
 mod types;
-mod value;
+pub mod value;
 
 use std::cmp::Ordering::{Greater, Less};
 use std::sync::{Arc, OnceLock};
@@ -41,7 +41,7 @@ pub use resolve::{
 };
 pub use selection::Selection;
 pub use types::Ancestors;
-pub use value::{Value, Values};
+pub use value::{Value, value_of};
 
 /// Everything that is known of a tree once its imports are resolved.
 pub struct Graph {
@@ -93,11 +93,6 @@ impl Graph {
     /// The members that are declared away from their types, found when they are first asked for.
     pub(crate) fn extensions(&self) -> &types::Extensions {
         self.extensions.get_or_init(|| types::Extensions::of(self))
-    }
-
-    /// An evaluator of constants that follows them across files.
-    pub fn values(&self) -> Values<'_> {
-        Values::new(&self.project, Some(&self.names))
     }
 }
 

@@ -33,7 +33,9 @@ fn probed(graph: &Graph, file: &str) -> Value {
                 .get(Role::Callee)
                 .is_some_and(|callee| callee.text() == "probe")
     };
-    graph.values().of(
+    value_of(
+        graph,
+        &value::Units::new(&graph.project),
         id,
         body.root()
             .walk()

@@ -7,6 +7,7 @@
 //! ```
 
 mod analysis;
+mod effects;
 mod fixture;
 #[path = "../cli/json.rs"]
 #[expect(unused_macros, reason = "the tests of the command line use it")]
@@ -76,6 +77,8 @@ fn cases() -> Vec<(String, PathBuf)> {
 fn found(name: &str, fixture: &Fixture) -> Vec<Row> {
     match name.split('/').collect::<Vec<_>>()[..] {
         ["findings", rule, _] => suites::findings(rule, fixture),
+        ["anchors", _] => effects::anchors(fixture),
+        ["effects", _] => effects::rows(fixture),
         ["hunt", _] => suites::hunt(fixture),
         ["check", _] => suites::check(fixture),
         ["mechanisms", _] => suites::mechanisms(fixture),

@@ -9,98 +9,103 @@ use coderec_source::prose::count;
 use crate::mechanisms::{Basis, Label, Ledger, Mechanism};
 
 /// What fewer files share is no pattern.
-const LEAST_FILES: usize = 3;
+const MIN_FILES: usize = 3;
+/// The register lists only so many of each, to stay readable.
 const MAX_PATTERNS: usize = 12;
-const MAX_UNKNOWN: usize = 15;
+const MAX_UNEXPLAINED: usize = 15;
 
 fn decision(
-    it: &Mechanism,
+    mechanism: &Mechanism,
     title: String,
     confidence: Confidence,
     evidence: Vec<Evidence>,
 ) -> Decision {
-    let anchor = it.anchors[0].clone();
-    let module = it.module.clone();
     Decision {
-        id: id("DEC", &[&it.id]),
+        id: id("DEC", &[&mechanism.id]),
         title,
         confidence,
-        anchor,
+        anchor: mechanism.anchors[0].clone(),
         evidence,
-        module,
+        module: mechanism.module.clone(),
     }
+}
+
+/// The decision that a commit gives for a mechanism.
+fn explained(mechanism: &Mechanism) -> Option<Decision> {
+    let (Some(Basis::Commit(change)), Label::Documented) = (&mechanism.basis, mechanism.evidence)
+    else {
+        return None;
+    };
+    let evidence = Evidence::of_commit(&mechanism.purpose, &change.commit, &change.date);
+    Some(decision(
+        mechanism,
+        mechanism.name.clone(),
+        Confidence::Documented,
+        vec![evidence],
+    ))
+}
+
+/// The decision that a named mechanism is, if many files share it.
+fn shared(mechanism: &Mechanism) -> Option<Decision> {
+    let is_explained = matches!(mechanism.basis, Some(Basis::Commit(_)));
+    if !mechanism.name.contains('`') || mechanism.kind == "thread" || is_explained {
+        return None;
+    }
+    let mut seen = BTreeSet::from([&mechanism.anchors[0].file]);
+    let others: Vec<&Anchor> = mechanism
+        .anchors
+        .iter()
+        .filter(|anchor| seen.insert(&anchor.file))
+        .collect();
+    let examples = others.get(..MIN_FILES)?.iter();
+    let evidence =
+        examples.map(|anchor| Evidence::at(EvidenceKind::Pattern, "", (*anchor).clone()));
+    let title = format!(
+        "{} is applied in {}",
+        mechanism.name,
+        count(others.len() + 1, "file")
+    );
+    Some(decision(
+        mechanism,
+        title,
+        Confidence::InferredHigh,
+        evidence.collect(),
+    ))
 }
 
 impl Ledger {
     /// The mechanisms that a commit explains, those of the application's own that many files share,
     /// and the risky ones that nothing explains.
     pub fn decisions(&self) -> Vec<Decision> {
-        let explained = self.mechanisms.iter().filter_map(|it| match &it.basis {
-            Some(Basis::Commit(change)) if it.evidence == Label::Documented => {
-                let evidence = Evidence::of_commit(&it.purpose, &change.commit, &change.date);
-                Some(decision(
-                    it,
-                    it.name.clone(),
-                    Confidence::Documented,
-                    vec![evidence],
-                ))
-            }
-            _ => None,
-        });
-        let shared = self.mechanisms.iter().filter(|it| {
-            it.name.contains('`')
-                && it.kind != "thread"
-                && !matches!(it.basis, Some(Basis::Commit(_)))
-        });
-        let patterns = shared.filter_map(|it| {
-            let mut seen = BTreeSet::from([&it.anchors[0].file]);
-            let files: Vec<&Anchor> = it
-                .anchors
-                .iter()
-                .filter(|at| seen.insert(&at.file))
-                .collect();
-            let title = format!(
-                "{} is applied in {}",
-                it.name,
-                count(files.len() + 1, "file")
-            );
-            let evidence = files
-                .iter()
-                .take(LEAST_FILES)
-                .map(|at| Evidence::at(EvidenceKind::Pattern, "", (*at).clone()));
-            (files.len() >= LEAST_FILES)
-                .then(|| decision(it, title, Confidence::InferredHigh, evidence.collect()))
-        });
+        let mut decisions: Vec<Decision> = self.mechanisms.iter().filter_map(explained).collect();
+        decisions.extend(self.mechanisms.iter().filter_map(shared).take(MAX_PATTERNS));
         let confidence = if self.coverage.history == "present" {
             Confidence::Unknown
         } else {
             Confidence::NoHistory
         };
-        let untraced = self
-            .coverage
-            .frontier
-            .get("--blame")
-            .map_or(&[][..], Vec::as_slice);
         // What was not traced may have a reason that was not looked for.
-        let is_open = |it: &Mechanism| {
-            it.evidence != Label::Documented
-                && it.anchors.len() <= LEAST_FILES
-                && !untraced.contains(&it.anchors[0].file)
+        let untraced = self.coverage.frontier.get("--blame");
+        let is_unexplained = |mechanism: &Mechanism| {
+            mechanism.evidence != Label::Documented
+                && mechanism.anchors.len() <= MIN_FILES
+                && untraced.is_none_or(|files| !files.contains(&mechanism.anchors[0].file))
         };
-        let unknown = self
-            .foremost(is_open)
+        for mechanism in self
+            .foremost(is_unexplained)
             .into_iter()
-            .take(MAX_UNKNOWN)
-            .map(|it| {
-                let first = it
-                    .introduced
-                    .iter()
-                    .map(|own| Evidence::of_commit(&own.subject, &own.commit, &own.date));
-                decision(it, it.name.clone(), confidence, first.collect())
-            });
-        explained
-            .chain(patterns.take(MAX_PATTERNS))
-            .chain(unknown)
-            .collect()
+            .take(MAX_UNEXPLAINED)
+        {
+            let first = mechanism.introduced.iter();
+            let evidence = first
+                .map(|change| Evidence::of_commit(&change.subject, &change.commit, &change.date));
+            decisions.push(decision(
+                mechanism,
+                mechanism.name.clone(),
+                confidence,
+                evidence.collect(),
+            ));
+        }
+        decisions
     }
 }

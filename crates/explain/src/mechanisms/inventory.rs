@@ -10,9 +10,10 @@ use coderec_source::history::is_race_fix;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::mechanisms::run::is_source;
+use crate::mechanisms::selection::is_source;
 use crate::mechanisms::{Category, Change, Ledger, Options};
 
+// The inventory says where to start, so each of its lists is short.
 const MAX_HINTS: usize = 10;
 const MAX_HOTSPOTS: usize = 20;
 const MAX_FIXES: usize = 30;
@@ -48,67 +49,69 @@ pub struct Inventory {
 
 impl Inventory {
     pub fn of(facts: Facts, ledger: &Ledger, decisions: &[Decision], options: &Options) -> Self {
-        let mut counts: BTreeMap<(Category, &str), usize> = BTreeMap::new();
-        for it in &ledger.mechanisms {
-            for at in it.anchors.iter() {
-                *counts.entry((it.category, &at.file)).or_default() += 1;
+        let mut why_comments = Vec::new();
+        for evidence in decisions.iter().flat_map(|decision| &decision.evidence) {
+            if evidence.kind == EvidenceKind::Comment
+                && let Some(anchor) = &evidence.anchor
+                && options.covers(&anchor.file)
+            {
+                why_comments.push(Quote {
+                    text: evidence.text.clone(),
+                    anchor: anchor.clone(),
+                });
             }
         }
-        let mut mechanism_hints: BTreeMap<Category, Vec<Hint>> = BTreeMap::new();
-        for ((category, file), places) in counts {
-            mechanism_hints.entry(category).or_default().push(Hint {
-                file: file.to_owned(),
-                places,
-            });
-        }
-        for hints in mechanism_hints.values_mut() {
-            hints.sort_by_key(|it| Reverse(it.places));
-            hints.truncate(MAX_HINTS);
-        }
-        let comments = decisions
-            .iter()
-            .flat_map(|it| &it.evidence)
-            .filter(|it| it.kind == EvidenceKind::Comment);
-        let quotes = comments.filter_map(|it| {
-            Some(Quote {
-                text: it.text.clone(),
-                anchor: it.anchor.clone()?,
-            })
-        });
-
         let log = facts.log;
-        let has_history = facts.log.absence().is_none();
-        let files = facts
-            .graph
-            .project
-            .files()
-            .map(|it| it.1)
-            .filter(|it| has_history && is_source(it));
-        let files: Vec<&str> = files
-            .map(|it| it.path.as_str())
-            .filter(|it| options.covers(it))
-            .collect();
+        let mut files: Vec<&str> = Vec::new();
+        for (_, file) in facts.graph.project.files() {
+            if log.absence().is_none() && is_source(facts.graph, file) && options.covers(&file.path)
+            {
+                files.push(&file.path);
+            }
+        }
         let hotspots = log
             .hotspots(files.iter().copied())
             .into_iter()
-            .take(MAX_HOTSPOTS)
-            .map(|it| HotFile {
-                file: it.file.to_owned(),
-                commits: it.commits,
-                fix_commits: it.fixes.len(),
-                race_fixes: it.fixes.iter().filter(|it| is_race_fix(it)).count(),
-            });
-        let mut fixes: Vec<_> = files.iter().flat_map(|it| log.fixes(it)).collect();
-        fixes.sort_by_cached_key(|it| (!is_race_fix(it), Reverse(it.time), &it.id));
-        fixes.dedup_by_key(|it| &it.id);
+            .take(MAX_HOTSPOTS);
+        let hotspots = hotspots.map(|hotspot| HotFile {
+            file: hotspot.file.to_owned(),
+            commits: hotspot.commits,
+            fix_commits: hotspot.fixes.len(),
+            race_fixes: hotspot.fixes.iter().filter(|fix| is_race_fix(fix)).count(),
+        });
+        let mut fixes: Vec<_> = files.iter().flat_map(|file| log.fixes(file)).collect();
+        fixes.sort_by_cached_key(|fix| (!is_race_fix(fix), Reverse(fix.time), &fix.id));
+        fixes.dedup_by_key(|fix| &fix.id);
         Self {
-            mechanism_hints,
-            why_comments: quotes
-                .filter(|it| options.covers(&it.anchor.file))
-                .collect(),
+            mechanism_hints: hints(ledger),
+            why_comments,
             history: ledger.coverage.history.clone(),
             hotspots: hotspots.collect(),
             fix_subjects_sample: fixes.into_iter().take(MAX_FIXES).map(Into::into).collect(),
         }
     }
+}
+
+fn hints(ledger: &Ledger) -> BTreeMap<Category, Vec<Hint>> {
+    let mut counts: BTreeMap<(Category, &str), usize> = BTreeMap::new();
+    for mechanism in &ledger.mechanisms {
+        for anchor in &mechanism.anchors {
+            *counts
+                .entry((mechanism.category, &anchor.file))
+                .or_default() += 1;
+        }
+    }
+    let mut by_category: BTreeMap<Category, Vec<Hint>> = BTreeMap::new();
+    for ((category, file), places) in counts {
+        let file = file.to_owned();
+        by_category
+            .entry(category)
+            .or_default()
+            .push(Hint { file, places });
+    }
+    for hints in by_category.values_mut() {
+        hints.sort_by_key(|hint| Reverse(hint.places));
+        hints.truncate(MAX_HINTS);
+    }
+    by_category
 }

@@ -35,7 +35,9 @@ pub(crate) struct Kind {
     #[serde(default)]
     pub is_registered: bool,
     #[serde(skip)]
-    compiled: [OnceLock<Regex>; 2],
+    compiled_topic: OnceLock<Regex>,
+    #[serde(skip)]
+    compiled_named: OnceLock<Regex>,
 }
 
 static KINDS: LazyLock<BTreeMap<String, Kind>> = LazyLock::new(|| {
@@ -75,34 +77,37 @@ impl Kind {
     }
 
     pub fn is_topic_of(&self, text: &str) -> bool {
-        self.compiled[0]
-            .get_or_init(|| compile(&format!("(?i-u){}", self.topic)))
-            .is_match(text)
+        let topic = self.compiled_topic.get_or_init(|| in_any_case(&self.topic));
+        topic.is_match(text)
     }
 
+    /// Whether the arguments of a mechanism of this kind name the code that it runs.
     pub fn names_code(&self) -> bool {
         self.category.is_handler() && !self.is_inline
     }
 
+    /// Whether a name may show a mechanism of this kind to be of a narrower one.
+    pub fn is_wide(&self) -> bool {
+        matches!(self.name.as_str(), "filter" | "decorator")
+    }
+
     /// The narrower kind that `name` shows a filter to be.
     pub fn refined(&'static self, name: &str) -> &'static Self {
+        if !self.is_wide() {
+            return self;
+        }
         let fits = |kind: &&Self| {
-            let form = || {
-                compile(&format!(
-                    "(?i-u){}",
-                    kind.named.as_deref().unwrap_or_default()
-                ))
-            };
-            kind.compiled[1].get_or_init(form).is_match(name)
+            let form = kind.named.as_deref().unwrap_or_default();
+            kind.compiled_named
+                .get_or_init(|| in_any_case(form))
+                .is_match(name)
         };
-        let is_wide = ["filter", "decorator"].contains(&self.name.as_str());
-        NAMED
-            .into_iter()
-            .filter(|_| is_wide)
-            .map(Self::of)
-            .find(fits)
-            .unwrap_or(self)
+        NAMED.into_iter().map(Self::of).find(fits).unwrap_or(self)
     }
+}
+
+fn in_any_case(form: &str) -> Regex {
+    compile(&format!("(?i-u){form}"))
 }
 
 #[cfg(test)]
@@ -137,7 +142,7 @@ mod tests {
             "gzip",
         ];
         assert_eq!(
-            kinds.map(|it| Kind::of("filter").refined(it).name.as_str()),
+            kinds.map(|name| Kind::of("filter").refined(name).name.as_str()),
             ["exemption", "csrf", "access", "filter", "filter"]
         );
     }

@@ -228,6 +228,15 @@ pub struct Coverage {
     pub frontier: BTreeMap<String, Vec<String>>,
 }
 
+impl Coverage {
+    /// Notes the `files` that the budget of `flag` left out, if there are any.
+    pub(crate) fn add_frontier(&mut self, flag: &str, files: Vec<String>) {
+        if !files.is_empty() {
+            self.frontier.insert(flag.to_owned(), files);
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Ledger {
     /// The name of the stack that the verdicts are for.
@@ -238,33 +247,36 @@ pub struct Ledger {
     pub coverage: Coverage,
 }
 
+/// The risk of a mechanism whose kind is rated 4 of 5, or 3 with a written reason.
+const HIGH_RISK: u32 = 8;
+/// How much risk each riskier mechanism of the same kind takes from the next, when they are ranked.
+const REPEAT_PENALTY: u32 = 3;
+
 impl Mechanism {
     /// Whether losing it would break a promise, and not only cost time.
     pub fn is_high_risk(&self) -> bool {
-        const LEAST: u32 = 8;
-        self.risk >= LEAST
-            && self
-                .tags
-                .iter()
-                .any(|it| *it <= Tag::Contract || *it == Tag::Unknown)
+        let is_promise = |tag: &Tag| *tag <= Tag::Contract || *tag == Tag::Unknown;
+        self.risk >= HIGH_RISK && self.tags.iter().any(is_promise)
     }
 }
 
 impl Ledger {
-    /// The riskiest mechanisms that `is_wanted`, with one of each kind before a second of any.
+    /// The riskiest mechanisms that `is_wanted`. Repeats of a kind rank lower, so that one kind
+    /// cannot fill the list.
     pub fn foremost(&self, is_wanted: impl Fn(&Mechanism) -> bool) -> Vec<&Mechanism> {
-        let mut seen: BTreeMap<&str, u32> = BTreeMap::new();
-        let mut all: Vec<(u32, &Mechanism)> = Vec::new();
-        for it in self
-            .mechanisms
-            .iter()
-            .filter(|it| it.is_high_risk() && is_wanted(it))
-        {
-            let earlier = seen.entry(&it.kind).or_default();
-            all.push((it.risk.saturating_sub(*earlier * 3), it));
-            *earlier += 1;
+        let mut counts: BTreeMap<&str, u32> = BTreeMap::new();
+        let mut ranked: Vec<(u32, &Mechanism)> = Vec::new();
+        for mechanism in &self.mechanisms {
+            if mechanism.is_high_risk() && is_wanted(mechanism) {
+                let earlier = counts.entry(&mechanism.kind).or_default();
+                ranked.push((
+                    mechanism.risk.saturating_sub(*earlier * REPEAT_PENALTY),
+                    mechanism,
+                ));
+                *earlier += 1;
+            }
         }
-        all.sort_by_key(|it| std::cmp::Reverse(it.0));
-        all.into_iter().map(|it| it.1).collect()
+        ranked.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
+        ranked.into_iter().map(|(_, mechanism)| mechanism).collect()
     }
 }

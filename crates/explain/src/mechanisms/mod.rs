@@ -1,12 +1,18 @@
 //! The ledger of mechanisms: whatever makes behaviour happen indirectly, what it guarantees, and
 //! why it is there.
 //!
-//! Probes, shapes and the routes' guards give *places*. The places of one mechanism become a *row*.
+//! The packs' probes, shapes and the routes' guards give *places*. The places of one mechanism become a *row*.
 //! Comments, commits and tests then give each row its purpose, and a target gives it a verdict.
 //! Texts are plain, with names as code spans.
 
+mod comments;
 mod consumers;
 mod decisions;
+mod definitions;
+mod effects;
+mod file;
+mod filters;
+mod grouping;
 mod inventory;
 mod kinds;
 mod ledger;
@@ -15,10 +21,10 @@ mod probes;
 mod purpose;
 mod rows;
 mod run;
+mod selection;
 mod shapes;
-mod sheet;
 mod target;
-mod wrappers;
+mod writer;
 
 pub use inventory::{Hint, HotFile, Inventory};
 pub use ledger::{

@@ -1,54 +1,13 @@
-//! The probes that apply to a repository: its own, those that ship for its frameworks, and the
-//! generic ones.
+//! The probes of the packs that apply to a repository, in the order in which they count.
 
-use coderec_packs::{Names, Pack, Probe, nearest};
+use coderec_facts::ProbeId;
+use coderec_packs::{Pack, Probe, nearest};
 use coderec_semantic::{Framework, Graph};
 use coderec_source::redact;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
 use crate::mechanisms::Implied;
 use crate::mechanisms::kinds::Kind;
-
-macro_rules! built_in {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("probes/", $name, ".toml")))),*] };
-}
-
-const GENERIC: &str = "generic";
-
-/// By the name of their pack. Of two probes that find one place the first counts, so frameworks
-/// come before languages.
-const BUILT_IN: &[(&str, &str)] = built_in![
-    "rails" "celery" "django" "flask" "fastapi" "sqlalchemy" "laravel" "next" "nestjs" "express" "prisma" "spring"
-    "aspnet" "entity-framework" "ruby" "python" "php" "node" "go" "jvm" "dotnet" "rust" "elixir" "generic"
-];
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Sentence {
-    text: String,
-    /// It is told only if the ledger has a mechanism of this kind, and none of that one.
-    given: Option<String>,
-    unless: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-struct Written {
-    mechanism: Vec<Probe>,
-    implied: Vec<Sentence>,
-}
-
-fn parse(name: &str, text: &str) -> Written {
-    // Words of ASCII keep both the compiling and the search fast.
-    let text = text
-        .replace(r"\b", r"(?-u:\b)")
-        .replace(r"\w", "[[:word:]]")
-        .replace(r"\d", "[0-9]");
-    toml::from_str(&text)
-        .unwrap_or_else(|error| panic!("the probes of {name} are not valid: {error}"))
-}
 
 #[derive(Debug)]
 pub struct UnknownKind(String);
@@ -61,158 +20,131 @@ impl std::fmt::Display for UnknownKind {
     }
 }
 
+/// The words of an error, if there is no kind of this name.
 pub(crate) fn unknown_kind(written: &str) -> Option<String> {
-    let told = || {
-        format!(
-            "there is no kind of mechanism `{}`{}",
-            redact::clean(written),
-            nearest(written, Kind::names())
-        )
-    };
-    Kind::find(written).is_none().then(told)
+    if Kind::find(written).is_some() {
+        return None;
+    }
+    let near = nearest(written, Kind::names());
+    let written = redact::clean(written);
+    Some(format!("there is no kind of mechanism `{written}`{near}"))
 }
 
-/// Refuses a pack with a probe of a kind that does not exist.
+/// Refuses a pack that names a kind of mechanism which does not exist.
 pub fn check(packs: &[Pack]) -> Result<(), UnknownKind> {
-    let fault = |pack: &Pack| {
-        let cause = pack
-            .mechanism
+    for pack in packs {
+        let probed = pack.mechanism.iter().map(|probe| &probe.kind);
+        let conditions = pack
+            .implied
             .iter()
-            .find_map(|it| unknown_kind(&it.kind))?;
-        Some(UnknownKind(format!(
-            "in the pack `{}`, {cause}; correct it, or take it out",
-            redact::clean(&pack.name)
-        )))
-    };
-    packs.iter().find_map(fault).map_or(Ok(()), Err)
+            .flat_map(|implied| implied.given.iter().chain(&implied.unless));
+        if let Some(cause) = probed.chain(conditions).find_map(|kind| unknown_kind(kind)) {
+            let name = redact::clean(&pack.name);
+            return Err(UnknownKind(format!(
+                "in the pack `{name}`, {cause}; correct it, or take it out"
+            )));
+        }
+    }
+    Ok(())
 }
 
-pub(crate) struct Applied<'g> {
-    pub probe: Probe,
+pub(crate) struct ActiveProbe<'g> {
+    pub probe: &'g Probe,
     pub kind: &'static Kind,
-    /// None for a generic probe.
-    pub framework: Option<&'g Framework>,
+    pub framework: &'g Framework,
+    /// Its position among all. Of two probes that find one place, the first counts.
+    pub rank: usize,
+}
+
+impl ActiveProbe<'_> {
+    /// Whether its globs name `file`.
+    pub fn names_file(&self, file: &str) -> bool {
+        self.framework.has_file(&self.probe.files, file)
+    }
 }
 
 pub(crate) struct Probes<'g> {
-    pub all: Vec<Applied<'g>>,
-    /// For the last part of each name that a probe calls or inherits: the positions of those
-    /// probes.
-    by_last: FxHashMap<String, Vec<usize>>,
-    sentences: Vec<(&'static str, Sentence)>,
-    pub packs: Vec<String>,
+    pub all: Vec<ActiveProbe<'g>>,
+    /// The packs that say anything of mechanisms.
+    pub frameworks: Vec<&'g Framework>,
+    ranks: FxHashMap<ProbeId, usize>,
 }
 
 impl<'g> Probes<'g> {
     pub fn of(graph: &'g Graph) -> Self {
-        let own = graph
-            .frameworks
-            .iter()
-            .filter(|it| !it.pack.mechanism.is_empty());
-        let mut packs: Vec<String> = own
-            .clone()
-            .map(|it| redact::clean(&it.pack.name).into_owned())
-            .collect();
-        let mut all: Vec<_> = own
-            .flat_map(|it| {
-                it.pack
-                    .mechanism
-                    .iter()
-                    .map(move |own| (own.clone(), Some(it)))
-            })
-            .collect();
-        let load = |(name, text): &(&'static str, &str)| {
-            let framework = graph.frameworks.iter().find(|it| it.pack.name == *name);
-            (framework.is_some() || *name == GENERIC).then(|| (*name, framework, parse(name, text)))
-        };
-        let mut sentences = Vec::new();
-        for (name, framework, written) in BUILT_IN.par_iter().filter_map(load).collect::<Vec<_>>() {
-            packs.push(name.to_owned());
-            all.extend(written.mechanism.into_iter().map(|it| (it, framework)));
-            sentences.extend(written.implied.into_iter().map(|it| (name, it)));
-        }
-        let applied = |(probe, framework): (Probe, _)| {
-            Some(Applied {
-                kind: Kind::find(&probe.kind)?,
-                probe,
-                framework,
-            })
-        };
-        let all: Vec<Applied> = all.into_iter().filter_map(applied).collect();
-        let mut by_last: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (at, it) in all.iter().enumerate() {
-            for name in it.probe.call.iter().chain(it.probe.base.iter()) {
-                let positions = by_last.entry(Names::last(name).to_owned()).or_default();
-                positions.extend((positions.last() != Some(&at)).then_some(at));
+        let mut frameworks: Vec<(usize, &Framework)> =
+            graph.frameworks.iter().enumerate().collect();
+        frameworks.retain(|(_, framework)| {
+            !framework.pack.mechanism.is_empty() || !framework.pack.implied.is_empty()
+        });
+        frameworks.sort_by_key(|(_, framework)| framework.pack.precedence);
+        let mut all = Vec::new();
+        let mut ranks = FxHashMap::default();
+        for &(position, framework) in &frameworks {
+            for (index, probe) in framework.pack.mechanism.iter().enumerate() {
+                let Some(kind) = Kind::find(&probe.kind) else {
+                    continue;
+                };
+                let id = ProbeId {
+                    framework: position,
+                    probe: index,
+                };
+                let rank = all.len();
+                ranks.insert(id, rank);
+                all.push(ActiveProbe {
+                    probe,
+                    kind,
+                    framework,
+                    rank,
+                });
             }
         }
+        let frameworks = frameworks
+            .into_iter()
+            .map(|(_, framework)| framework)
+            .collect();
         Self {
             all,
-            by_last,
-            sentences,
-            packs,
+            frameworks,
+            ranks,
         }
     }
 
-    /// The positions of the probes that may match the outside `name`.
-    pub fn near(&self, name: &str) -> &[usize] {
-        self.by_last
-            .get(Names::last(name))
-            .map_or(&[], Vec::as_slice)
+    pub fn get(&self, id: ProbeId) -> Option<&ActiveProbe<'g>> {
+        Some(&self.all[*self.ranks.get(&id)?])
     }
 
+    pub fn pack_names(&self) -> Vec<String> {
+        let names = self
+            .frameworks
+            .iter()
+            .map(|framework| redact::clean(&framework.pack.name));
+        names.map(|name| name.into_owned()).collect()
+    }
+
+    /// What the frameworks do unasked, given whether the ledger `has` each kind.
     pub fn implied(&self, has: impl Fn(&str) -> bool) -> Vec<Implied> {
-        let holds = |it: &Sentence| {
-            it.given.as_deref().is_none_or(&has) && !it.unless.as_deref().is_some_and(&has)
-        };
-        let told = self.sentences.iter().filter(|it| holds(&it.1));
-        told.map(|(name, it)| Implied {
-            framework: (*name).to_owned(),
-            text: it.text.clone(),
-        })
-        .collect()
-    }
-}
-
-impl Applied<'_> {
-    /// Whether its globs name `file`.
-    pub fn names_file(&self, file: &str) -> bool {
-        self.framework.map_or_else(
-            || self.probe.files.has(file),
-            |it| it.has_file(&self.probe.files, file),
-        )
+        let mut told = Vec::new();
+        for Framework { pack, .. } in &self.frameworks {
+            for implied in &pack.implied {
+                if implied.given.as_deref().is_none_or(&has)
+                    && !implied.unless.as_deref().is_some_and(&has)
+                {
+                    told.push(Implied {
+                        framework: redact::clean(&pack.name).into_owned(),
+                        text: redact::clean(&implied.text).into_owned(),
+                    });
+                }
+            }
+        }
+        told
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     #[test]
-    fn every_file_ships_for_a_pack_and_names_known_kinds() {
-        assert_eq!(
-            std::fs::read_dir("src/mechanisms/probes").unwrap().count(),
-            BUILT_IN.len()
-        );
-        let packs = coderec_packs::built_in();
-        for (name, text) in BUILT_IN {
-            assert!(
-                *name == GENERIC || packs.iter().any(|it| it.name == *name),
-                "{name}"
-            );
-            let written = parse(name, text);
-            let conditions = written
-                .implied
-                .iter()
-                .flat_map(|it| it.given.iter().chain(&it.unless));
-            for kind in written
-                .mechanism
-                .iter()
-                .map(|it| &it.kind)
-                .chain(conditions)
-            {
-                assert_eq!(unknown_kind(kind), None);
-            }
-        }
+    fn the_built_in_packs_name_known_kinds() {
+        super::check(&coderec_packs::built_in()).unwrap();
     }
 }

@@ -3,114 +3,121 @@
 use coderec_facts::Facts;
 use coderec_packs::Per;
 use coderec_source::{pattern, redact};
-use coderec_syntax::{DeclKind, Family, Flags, Kind as Syntax, Node, Role, Summary, Tag};
+use coderec_syntax::{
+    Decl, DeclId, DeclKind, Family, Flags, Kind as Syntax, Node, Role, Summary, Tag,
+};
 use rustc_hash::FxHashMap;
 
+use crate::mechanisms::file::{Place, SearchedFile, last_part};
 use crate::mechanisms::kinds::Kind;
-use crate::mechanisms::sheet::{Place, Sheet, last};
 
 /// A remainder by less is arithmetic, and no schedule.
-const LEAST_PERIOD: u64 = 10;
+const MIN_PERIOD: u64 = 10;
+/// A method of more bytes does more than remember its result.
+const MAX_MEMO: usize = 1500;
+/// What a function that waits is called, be it a library's or the application's own.
+const SLEEPS: [&str; 4] = ["sleep", "Sleep", "usleep", "delay"];
 
 struct Shapes<'s> {
     facts: Facts<'s>,
-    sheet: &'s Sheet<'s>,
+    file: &'s SearchedFile<'s>,
     summary: &'s Summary,
     family: Family,
     /// The variables of the file, and the static fields of its classes, that may be assigned again.
-    shared: FxHashMap<&'s str, coderec_syntax::DeclId>,
+    shared: FxHashMap<&'s str, DeclId>,
     found: Vec<Place<'static>>,
 }
 
 /// What lies around a node.
 #[derive(Clone, Copy, Default)]
-struct Around<'t> {
+struct Surroundings<'t> {
     function: Option<Node<'t>>,
     is_in_loop: bool,
 }
 
-pub(crate) fn find(facts: Facts, sheet: &Sheet) -> Vec<Place<'static>> {
-    let (Some(unit), Some(summary)) = (sheet.unit(), sheet.summary) else {
+pub(crate) fn find(facts: Facts, file: &SearchedFile) -> Vec<Place<'static>> {
+    let (Some(unit), Some(summary)) = (file.unit(), file.summary) else {
         return Vec::new();
     };
-    let shared = summary.declared().filter(|(_, it)| match it.kind {
-        _ if it.flags.contains(Flags::CONST) || it.name == "_" => false,
-        DeclKind::Variable => {
-            it.parent.is_none()
-                && !matches!(unit.family, Family::Ruby | Family::Php | Family::Elixir)
-        }
-        DeclKind::Field => it.flags.contains(Flags::STATIC) && unit.family != Family::Python,
-        _ => false,
-    });
-    let shared = shared
-        .map(|(id, it)| (it.name.trim_start_matches('$'), id))
-        .collect();
+    let shared = summary
+        .declared()
+        .filter(|(_, decl)| is_shared(decl, unit.family));
     let mut shapes = Shapes {
         facts,
-        sheet,
+        file,
         summary,
         family: unit.family,
-        shared,
+        shared: shared
+            .map(|(id, decl)| (decl.name.trim_start_matches('$'), id))
+            .collect(),
         found: Vec::new(),
     };
-    shapes.visit(unit.body.root(), Around::default());
+    shapes.visit(unit.body.root(), Surroundings::default());
     shapes.found
+}
+
+/// Whether a function assigns only variables of its own, unless it declares them `global`.
+fn needs_global_statement(family: Family) -> bool {
+    family == Family::Python
+}
+
+/// Whether functions can assign `decl`, and so share it.
+fn is_shared(decl: &Decl, family: Family) -> bool {
+    // In these, a function does not see the variables of its file.
+    let is_hidden = matches!(family, Family::Ruby | Family::Php | Family::Elixir);
+    match decl.kind {
+        _ if decl.flags.contains(Flags::CONST) || decl.name == "_" => false,
+        DeclKind::Variable => decl.parent.is_none() && !is_hidden,
+        DeclKind::Field => decl.flags.contains(Flags::STATIC) && !needs_global_statement(family),
+        _ => false,
+    }
 }
 
 /// `node` and what lies below it, but not inside further functions or loops.
 fn directly(node: Node) -> impl Iterator<Item = Node> {
     let mut resume = node.id();
-    node.walk().filter(move |it| {
-        let is_seen = it.id() >= resume;
-        if is_seen
-            && it.id() != node.id()
-            && matches!(it.kind(), Syntax::Function | Syntax::Lambda | Syntax::Loop)
-        {
-            resume = it.after();
+    node.walk().filter(move |inner| {
+        if inner.id() < resume {
+            return false;
         }
-        is_seen
+        let is_nested = matches!(
+            inner.kind(),
+            Syntax::Function | Syntax::Lambda | Syntax::Loop
+        );
+        if is_nested && inner.id() != node.id() {
+            resume = inner.after();
+        }
+        true
     })
 }
 
-fn callee(node: Node<'_>) -> Option<&str> {
-    let callee = node
-        .get(Role::Callee)
-        .filter(|_| node.kind() == Syntax::Call)?;
-    callee
-        .name()
-        .or((callee.kind() == Syntax::Name).then(|| callee.identifier()))
+fn callee_name(node: Node<'_>) -> Option<&str> {
+    let callee = node.get(Role::Callee)?;
+    match (node.kind(), callee.kind()) {
+        (Syntax::Call, Syntax::Name) => Some(callee.identifier()),
+        (Syntax::Call, _) => callee.name(),
+        _ => None,
+    }
 }
 
-/// Whether a call updates the rows that fit a condition, and gives their number.
-fn is_counted_update(node: Node, family: Family) -> bool {
-    match callee(node) {
-        Some("update") => {
-            family == Family::Python && node.all(Role::Arg).all(|it| it.kind() == Syntax::Pair)
-                || family == Family::Php && node.text().contains("where(")
-        }
-        Some(name) => [
-            "update_all",
-            "updateMany",
-            "ExecuteUpdate",
-            "ExecuteUpdateAsync",
-        ]
-        .contains(&name),
-        None => false,
-    }
+fn binds(function: Node, name: &str) -> bool {
+    function
+        .walk()
+        .any(|node| node.kind() == Syntax::Binding && node.identifier() == name)
 }
 
 impl<'s> Shapes<'s> {
     fn add(&mut self, kind: &str, node: Node) -> &mut Place<'static> {
         self.found
-            .push_mut(self.sheet.place(Kind::of(kind), node.span()))
+            .push_mut(self.file.place(Kind::of(kind), node.span()))
     }
 
-    fn visit(&mut self, node: Node<'s>, mut around: Around<'s>) {
+    fn visit(&mut self, node: Node<'s>, mut around: Surroundings<'s>) {
         match node.kind() {
             Syntax::Function | Syntax::Namespace | Syntax::Class if node.has(Flags::TEST) => return,
             Syntax::Function => {
                 self.memo(node);
-                around = Around {
+                around = Surroundings {
                     function: Some(node),
                     is_in_loop: false,
                 };
@@ -118,19 +125,21 @@ impl<'s> Shapes<'s> {
             Syntax::Lambda => around.function = around.function.or(Some(node)),
             Syntax::Spawn => self.spawn(node),
             Syntax::Loop => {
-                self.sleeping(node, node);
+                self.sleeping_loop(node, node);
                 around.is_in_loop = true;
             }
-            Syntax::Call if self.family == Family::Ruby && callee(node) == Some("loop") => node
-                .children()
-                .last()
-                .into_iter()
-                .for_each(|block| self.sleeping(node, block)),
-            Syntax::Block => self.compare_and_swap(node),
+            // Ruby's `loop do … end`
+            Syntax::Call if callee_name(node) == Some("loop") => {
+                if let Some(block) = node.all(Role::Arg).last() {
+                    self.sleeping_loop(node, block);
+                }
+            }
             Syntax::If if !around.is_in_loop => self.every_nth(node),
-            Syntax::Outer if node.text().starts_with("global") => node
-                .children()
-                .for_each(|name| self.global(name.identifier(), name)),
+            Syntax::Outer if node.text().starts_with("global") => {
+                for name in node.children() {
+                    self.global(name.identifier(), name);
+                }
+            }
             Syntax::Assign => self.assignment(node, around),
             _ => {}
         }
@@ -140,230 +149,177 @@ impl<'s> Shapes<'s> {
     }
 
     fn spawn(&mut self, node: Node) {
-        let called = node
+        let subject = match node
             .get(Role::Value)
-            .and_then(|it| it.get(Role::Callee))
-            .filter(|it| it.kind() != Syntax::Lambda);
-        let subject = called.and_then(|it| self.sheet.named(it));
+            .and_then(|call| call.get(Role::Callee))
+        {
+            Some(callee) if callee.kind() != Syntax::Lambda => self.file.named(callee),
+            _ => None,
+        };
         let place = self.add("thread", node);
-        (place.names_code, place.per) = (
-            true,
-            if subject.is_some() {
-                Per::Subject
-            } else {
-                Per::Site
-            },
-        );
-        place.subject = subject;
+        place.names_code = true;
+        if subject.is_some() {
+            place.per = Per::Subject;
+            place.subject = subject;
+        }
     }
 
     /// A loop that sleeps either tries something again or polls.
-    fn sleeping(&mut self, node: Node, body: Node) {
-        let sleeps = |it: Node| match callee(it) {
-            Some("Delay") => it.text().starts_with("Task."),
-            name => name.is_some_and(|name| ["sleep", "Sleep", "usleep", "delay"].contains(&name)),
+    fn sleeping_loop(&mut self, node: Node, body: Node) {
+        let sleeps = |call: Node| {
+            callee_name(call).is_some_and(|name| {
+                SLEEPS.contains(&name) || name == "Delay" && call.text().starts_with("Task.")
+            })
         };
-        if directly(body).any(sleeps) {
-            let header = node.text().lines().next().unwrap_or_default();
-            let is_retry =
-                pattern!(r"(?i-u)attempt|retr(?:y|ies)|\btries|backoff").is_match(node.text());
-            let is_endless = node.tag() != Tag::Each && node.get(Role::Step).is_none()
-                || header.contains("count(");
-            if is_retry || is_endless {
-                self.add(if is_retry { "retry" } else { "poll" }, node);
-            }
-        }
-    }
-
-    /// An update under a condition, and then a test of how many rows it changed.
-    fn compare_and_swap(&mut self, block: Node) {
-        if !matches!(
-            self.family,
-            Family::Python | Family::Ruby | Family::Php | Family::Script | Family::CSharp
-        ) {
+        if !directly(body).any(sleeps) {
             return;
         }
-        for (at, statement) in block.children().enumerate() {
-            let is_test = statement.kind() == Syntax::If;
-            let holds = is_test || matches!(statement.kind(), Syntax::Assign | Syntax::Var);
-            let Some(value) = statement
-                .get(if is_test { Role::Cond } else { Role::Value })
-                .filter(|_| holds)
-            else {
-                continue;
-            };
-            let Some(update) = directly(value).find(|it| is_counted_update(*it, self.family))
-            else {
-                continue;
-            };
-            let is_count = |it: Node| {
-                statement
-                    .get(Role::Target)
-                    .is_some_and(|target| target.text() == it.text())
-            };
-            let mut tests = block
-                .children()
-                .skip(at + 1)
-                .take(2)
-                .filter(|it| it.kind() == Syntax::If);
-            let is_tested = is_test
-                || tests.any(|it| it.get(Role::Cond).is_some_and(|it| it.walk().any(is_count)));
-            // A count that is only logged decides nothing.
-            let decides = |it: Node| {
-                it.kind() == Syntax::If
-                    && !pattern!(r"\A[^\n]*\n\s*\w*log[^\n]*\z").is_match(it.text())
-            };
-            if is_tested && block.children().skip(at).take(3).any(decides) {
-                self.add(
-                    "compare-and-swap",
-                    update
-                        .get(Role::Callee)
-                        .and_then(|it| it.get(Role::Name))
-                        .unwrap_or(update),
-                );
-            }
+        let header = node.text().lines().next().unwrap_or_default();
+        let is_counted = node.tag() == Tag::Each || node.get(Role::Step).is_some();
+        if pattern!(r"(?i-u)attempt|retr(?:y|ies)|\btries|backoff").is_match(node.text()) {
+            self.add("retry", node);
+        } else if !is_counted || header.contains("count(") {
+            self.add("poll", node);
         }
     }
 
-    fn every_nth(&mut self, node: Node) {
-        let is_period = |it: Node| {
-            let period = it
+    /// `if n % 100 == 0`, with a call under it.
+    fn every_nth(&mut self, branch: Node) {
+        let is_period = |operand: Node| {
+            let divisor = operand
                 .children()
                 .last()
-                .and_then(|it| it.text().parse::<u64>().ok());
-            it.tag() == Tag::Remainder && period.is_some_and(|it| it >= LEAST_PERIOD)
+                .and_then(|last| last.text().parse::<u64>().ok());
+            operand.tag() == Tag::Remainder && divisor.is_some_and(|divisor| divisor >= MIN_PERIOD)
         };
-        let is_due = |it: Node| {
-            it.tag() == Tag::Equal && it.children().any(is_period) && it.text().ends_with(" 0")
+        let is_due = |test: Node| {
+            test.tag() == Tag::Equal
+                && test.children().any(is_period)
+                && test.text().ends_with(" 0")
         };
-        let acts = || {
-            node.get(Role::Then)
-                .is_some_and(|it| it.children().any(|it| it.kind() == Syntax::Call))
+        let acts = |then: Node| {
+            then.children()
+                .any(|statement| statement.kind() == Syntax::Call)
         };
-        if node.get(Role::Cond).is_some_and(is_due) && node.get(Role::Else).is_none() && acts() {
-            self.add("every-nth", node);
+        if branch.get(Role::Cond).is_some_and(is_due)
+            && branch.get(Role::Else).is_none()
+            && branch.get(Role::Then).is_some_and(acts)
+        {
+            self.add("every-nth", branch);
         }
     }
 
-    /// A method that tests a field, fills it, and returns it.
     fn memo(&mut self, function: Node) {
-        let (Some(body), true) = (function.get(Role::Body), function.text().len() < 1500) else {
-            return;
-        };
-        let is_field = |it: &Node| {
-            it.kind() == Syntax::Member
-                && it
-                    .get(Role::Receiver)
-                    .is_some_and(|it| ["this", "$this", "self"].contains(&it.text()))
-        };
-        let returned = body
-            .children()
-            .last()
-            .filter(|it| it.kind() == Syntax::Return)
-            .and_then(|it| it.get(Role::Value));
-        let Some(field) = returned.filter(is_field).map(Node::text) else {
-            return;
-        };
-        let test = body
-            .children()
-            .next()
-            .filter(|it| it.kind() == Syntax::If)
-            .and_then(|it| it.get(Role::Cond));
-        let fills = |it: Node| {
-            it.kind() == Syntax::Assign
-                && it.get(Role::Target).is_some_and(|it| it.text() == field)
-                && it
-                    .get(Role::Value)
-                    .is_some_and(|it| it.walk().any(|it| it.kind() == Syntax::Call))
-        };
-        if test.is_some_and(|it| it.walk().any(|it| it.text() == field))
-            && directly(body).any(fills)
-        {
+        if function.text().len() < MAX_MEMO && function.get(Role::Body).is_some_and(is_memoising) {
             self.add("memo", function).per = Per::File;
         }
     }
 
     fn global(&mut self, name: &str, node: Node) {
-        let Some(decl) = self.shared.get(name).copied() else {
+        let Some(&decl) = self.shared.get(name) else {
             return;
         };
         // A script keeps the state of its module in many small variables, which are one mechanism.
-        if self.family == Family::Script {
-            let place = self.sheet.declared(Kind::of("global"), decl);
-            let subject = Some(redact::clean(name).into_owned());
-            return self.found.extend(place.map(|it| Place {
+        if self.family != Family::Script {
+            let definition = self.file.symbol(decl);
+            let place = self.add("global", node);
+            place.definition = Some(definition);
+            place.per = Per::Subject;
+        } else if let Some(place) = self.file.declared(Kind::of("global"), decl) {
+            self.found.push(Place {
                 definition: None,
                 per: Per::File,
-                subject,
-                ..it
-            }));
+                subject: Some(redact::clean(name).into_owned()),
+                ..place
+            });
         }
-        let definition = Some(self.sheet.symbol(decl));
-        let place = self.add("global", node);
-        (place.definition, place.per) = (definition, Per::Subject);
     }
 
-    fn assignment(&mut self, node: Node<'s>, around: Around<'s>) {
+    fn assignment(&mut self, node: Node<'s>, around: Surroundings<'s>) {
         let Some(target) = node.get(Role::Target) else {
             return;
         };
+        if needs_global_statement(self.family) {
+            return self.patch(node, target, around);
+        }
+        let receiver = target.get(Role::Receiver).map(Node::text);
         let is_static = target.kind() == Syntax::Member
-            && pattern!(r"\A(?:self|static)::").is_match(target.text());
-        let name = match target.kind() {
-            Syntax::Name if self.family != Family::Python => Some(target.identifier()),
-            _ => target.name().filter(|_| is_static),
+            && matches!(receiver, Some("self" | "static"))
+            && target.tag() == Tag::Path;
+        let name = match target.name() {
+            Some(field) if is_static => field,
+            _ if target.kind() == Syntax::Name => target.identifier(),
+            _ => return,
         };
-        if let Some((name, function)) = name
-            .map(|it| it.trim_start_matches('$'))
-            .zip(around.function)
+        let name = name.trim_start_matches('$');
+        // What `init` assigns, it assigns once.
+        if let Some(function) = around.function
+            && self.shared.contains_key(name)
+            && function.name() != Some("init")
+            && (is_static || !binds(function, name))
         {
-            let is_local = || {
-                function
-                    .walk()
-                    .any(|it| it.kind() == Syntax::Binding && it.identifier() == name)
-            };
-            if self.shared.contains_key(name)
-                && function.name() != Some("init")
-                && (is_static || !is_local())
-            {
-                self.global(name, node);
-            }
-        } else if self.family == Family::Python && target.kind() == Syntax::Member {
-            self.patch(node, target, around);
+            self.global(name, node);
         }
     }
 
     /// An assignment to a member of something that is imported from outside.
-    fn patch(&mut self, node: Node, target: Node, around: Around) {
-        let Some(root) = target.path().and_then(|it| it.first().copied()) else {
+    fn patch(&mut self, node: Node, target: Node, around: Surroundings) {
+        let path = target.path().unwrap_or_default();
+        let [root, _, ..] = path[..] else {
             return;
         };
-        let externals = self.facts.graph.imports.externals_of(self.sheet.id);
-        let mut imports = self
-            .summary
-            .imports
-            .iter()
-            .filter(|it| it.items.iter().any(|item| item.local == root));
-        let is_local = |it: Node| {
-            it.walk().any(|it| {
-                it.kind() == Syntax::Binding && it.identifier() == root && it.role() == Role::Target
-            })
+        let externals = self.facts.graph.imports.externals_of(self.file.id);
+        let is_imported = self.summary.imports.iter().any(|import| {
+            import.items.iter().any(|item| item.local == root)
+                && externals
+                    .iter()
+                    .any(|external| external.line == import.line)
+        });
+        let shadows = |node: Node| {
+            node.kind() == Syntax::Binding
+                && node.role() == Role::Target
+                && node.identifier() == root
         };
-        if !imports.any(|it| externals.iter().any(|own| own.line == it.line))
-            || around.function.is_some_and(is_local)
+        if !is_imported
+            || around
+                .function
+                .is_some_and(|function| function.walk().any(shadows))
         {
             return;
         }
         let is_code = node.get(Role::Value).is_some_and(|value| {
-            let is_it = |it: &coderec_syntax::Decl| {
-                it.kind != DeclKind::Variable && it.name == last(value.text())
-            };
+            let name = last_part(value.text());
+            let mut decls = self.summary.decls.iter();
             value.kind() == Syntax::Lambda
-                || self.summary.declared_anywhere().any(|(_, it)| is_it(it))
+                || decls.any(|decl| decl.kind != DeclKind::Variable && decl.name == name)
         });
-        let subject = self.sheet.named(target);
+        let subject = self.file.named(target);
         let place = self.add(if is_code { "monkey-patch" } else { "global" }, node);
-        (place.subject, place.per) = (subject, Per::Subject);
-        place.does = (!is_code).then_some("Changes a setting of a library, for the whole process.");
+        place.subject = subject;
+        place.per = Per::Subject;
+        if !is_code {
+            place.does = Some("Changes a setting of a library, for the whole process.");
+        }
     }
+}
+
+/// Whether the body of a method tests a field, fills it by a call, and returns it.
+fn is_memoising(body: Node) -> bool {
+    let (Some(first), Some(last)) = (body.children().next(), body.children().last()) else {
+        return false;
+    };
+    let (Some(test), Some(field)) = (first.get(Role::Cond), last.get(Role::Value)) else {
+        return false;
+    };
+    let receiver = field.get(Role::Receiver).map(Node::text);
+    let fills = |node: Node| {
+        let has_call = |value: Node| value.walk().any(|part| part.kind() == Syntax::Call);
+        node.kind() == Syntax::Assign
+            && node.get(Role::Target).map(Node::text) == Some(field.text())
+            && node.get(Role::Value).is_some_and(has_call)
+    };
+    (first.kind(), last.kind(), field.kind()) == (Syntax::If, Syntax::Return, Syntax::Member)
+        && matches!(receiver, Some("this" | "$this" | "self"))
+        && test.walk().any(|part| part.text() == field.text())
+        && directly(body).any(fills)
 }

@@ -39,70 +39,83 @@ impl Target {
     }
 
     pub fn parse(file: &str, text: &str) -> Result<Self, TargetError> {
-        let target: Self = parse_toml(file, text)?;
-        let fault = |(kind, it): (&String, &Advice)| {
-            let deletes = || {
-                "DELETE follows only from the check of consumers, so no kind can have it".to_owned()
+        let mut target: Self = parse_toml(file, text)?;
+        for (kind, advice) in &target.kinds {
+            let cause = match unknown_kind(kind) {
+                Some(cause) => cause,
+                None if advice.verdict == Verdict::Delete => {
+                    "DELETE follows only from the check of consumers, so no kind can have it"
+                        .to_owned()
+                }
+                None => continue,
             };
-            let cause =
-                unknown_kind(kind).or_else(|| (it.verdict == Verdict::Delete).then(deletes))?;
             let has_key = |line: &str| {
                 line.split('=')
                     .next()
                     .is_some_and(|key| key.contains(kind.as_str()))
             };
-            let line = text.lines().position(has_key).map_or(1, |at| at as u32 + 1);
-            Some(ConfigError {
+            return Err(ConfigError {
                 file: file.to_owned(),
-                line,
+                line: text
+                    .lines()
+                    .position(has_key)
+                    .map_or(1, |index| index as u32 + 1),
                 cause,
-            })
-        };
-        match target.kinds.iter().find_map(fault) {
-            Some(error) => Err(error),
-            None => Ok(Self {
-                name: redact::clean(&target.name).into_owned(),
-                ..target
-            }),
+            });
         }
+        target.name = redact::clean(&target.name).into_owned();
+        Ok(target)
     }
 
-    pub(crate) fn judge(&self, it: &mut Mechanism) {
-        let category = toml::Value::try_from(it.category).ok();
-        let advice = self
-            .kinds
-            .get(&it.kind)
-            .or_else(|| self.kinds.get(category.as_ref()?.as_str()?));
-        let is_open = matches!(it.evidence, Label::Unknown | Label::Disputed);
-        let (verdict, confidence) = match advice {
-            _ if it.tags.contains(&Tag::Historical) => (Verdict::Delete, Confidence::Med),
-            None => (Verdict::Undecided, Confidence::Low),
+    /// The entry for a mechanism's kind, or else for its category.
+    fn advice_for(&self, mechanism: &Mechanism) -> Option<&Advice> {
+        self.kinds.get(&mechanism.kind).or_else(|| {
+            let category = toml::Value::try_from(mechanism.category).ok()?;
+            self.kinds.get(category.as_str()?)
+        })
+    }
+
+    pub(crate) fn judge(&self, mechanism: &mut Mechanism) {
+        if mechanism.tags.contains(&Tag::Historical) {
+            mechanism.verdict = Some(Verdict::Delete);
+            mechanism.confidence = Some(Confidence::Med);
+            return;
+        }
+        let advice = self.advice_for(mechanism);
+        let (verdict, confidence) = match (advice, mechanism.evidence) {
             // What maps one to one can be carried over unexplained. What must be built anew cannot.
-            Some(own)
-                if it.evidence == Label::Disputed
-                    || is_open && !matches!(own.verdict, Verdict::Map | Verdict::Keep) =>
+            (Some(advice), Label::Unknown)
+                if matches!(advice.verdict, Verdict::Map | Verdict::Keep) =>
             {
+                (advice.verdict, advice.confidence.min(Confidence::Med))
+            }
+            (None, _) | (_, Label::Unknown | Label::Disputed) => {
                 (Verdict::Undecided, Confidence::Low)
             }
-            Some(own) if is_open => (own.verdict, own.confidence.min(Confidence::Med)),
-            Some(own) => (own.verdict, own.confidence),
+            (Some(advice), _) => (advice.verdict, advice.confidence),
         };
-        let advice = advice.filter(|_| verdict != Verdict::Delete);
-        it.target = advice.map(|own| redact::clean(&own.target).into_owned());
-        it.why_not_map =
-            advice.and_then(|own| Some(redact::clean(own.note.as_ref()?).into_owned()));
-        if confidence == Confidence::Low || verdict == Verdict::Undecided {
-            it.question.get_or_insert_with(|| match advice {
-                Some(_) => {
-                    format!("Does the candidate keep what this does today? A trial in {} would settle it.", self.name)
-                }
+        mechanism.verdict = Some(verdict);
+        mechanism.confidence = Some(confidence);
+        if let Some(advice) = advice {
+            mechanism.target = Some(redact::clean(&advice.target).into_owned());
+            mechanism.why_not_map = advice
+                .note
+                .as_ref()
+                .map(|note| redact::clean(note).into_owned());
+        }
+        let is_open = confidence == Confidence::Low || verdict == Verdict::Undecided;
+        if is_open && mechanism.question.is_none() {
+            let name = &self.name;
+            let kind = &mechanism.kind;
+            mechanism.question = Some(match advice {
+                Some(_) => format!(
+                    "Does the candidate keep what this does today? A trial in {name} would settle it."
+                ),
                 None => format!(
-                    "What stands for this in {}? An entry for `{}` in the target would settle it.",
-                    self.name, it.kind
+                    "What stands for this in {name}? An entry for `{kind}` in the target would settle it."
                 ),
             });
         }
-        (it.verdict, it.confidence) = (Some(verdict), Some(confidence));
     }
 }
 
@@ -118,9 +131,10 @@ mod tests {
             target.kinds.keys().collect::<Vec<_>>(),
             Kind::names().collect::<Vec<_>>()
         );
-        for (kind, it) in &target.kinds {
+        for (kind, advice) in &target.kinds {
             assert!(
-                it.note.is_some() || !matches!(it.verdict, Verdict::Replace | Verdict::Shim),
+                advice.note.is_some()
+                    || !matches!(advice.verdict, Verdict::Replace | Verdict::Shim),
                 "{kind}"
             );
         }

@@ -46,7 +46,12 @@ pub(super) struct Stored {
 
 /// All that is read or written, by its noun.
 pub(super) fn by_noun(facts: Facts) -> FxHashMap<String, Stored> {
-    let marks = facts.wiring.marks.iter();
+    // An access counts once, and not again at each call of its wrapper.
+    let marks = facts
+        .wiring
+        .marks
+        .iter()
+        .filter(|mark| mark.through.is_empty());
     let accesses = marks.filter(|mark| matches!(mark.kind, MarkKind::Read | MarkKind::Write));
     let mut models = BTreeSet::new();
     for entry in &facts.wiring.registered {

@@ -166,6 +166,8 @@ impl<'a> Finder<'a> {
 
     fn marks(&self, body: Body, kind: MarkKind) -> impl Iterator<Item = &'a Mark> + use<'a> {
         let marks = self.facts.marks(body.file).iter();
+        // The path goes into a wrapper by its call, and finds the write there.
+        let marks = marks.filter(|mark| mark.kind != MarkKind::Write || mark.through.is_empty());
         marks.filter(move |mark| mark.kind == kind && body.has_line(mark.line))
     }
 

@@ -1,13 +1,14 @@
 //! What a framework or a tool loads, though no code names it.
 
 use coderec_packs::{Entry, EntryKind};
+use coderec_semantic::value::{Invocation, Site, Val};
 use coderec_semantic::{FileId, Framework, Symbol};
 use coderec_source::path;
+use coderec_syntax::Visibility;
 use rayon::prelude::*;
 
-use crate::wiring::eval::{Call, Machine, Val, World};
-use crate::wiring::scan::Found;
-use crate::wiring::units::Site;
+use crate::wiring::scan::{Scanner, Scans};
+use crate::wiring::world::World;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Registered {
@@ -21,27 +22,28 @@ pub struct Registered {
     pub is_detail: bool,
 }
 
-impl<'g> Machine<'g> {
-    pub(crate) fn register(&mut self, framework: &Framework, kind: EntryKind, site: Site<'g>) {
+impl<'g> Scanner<'_, 'g> {
+    pub fn register(&mut self, framework: &Framework, kind: EntryKind, site: Site<'g>) {
         let symbol = self.world.around(site);
-        let framework = framework.pack.name.clone();
-        self.found.registered.push(Registered {
+        if let (EntryKind::Component, Some(class)) = (kind, symbol) {
+            self.link_interfaces(class, site);
+        }
+        self.found().registered.push(Registered {
             file: site.unit.id,
             line: site.line(),
             symbol,
             kind,
-            framework,
+            framework: framework.pack.name.clone(),
             is_detail: false,
         });
     }
 
-    pub(crate) fn register_call(&mut self, framework: &Framework, entry: &Entry, call: &Call<'g>) {
-        let handler = match call.one(&entry.handler).map(|it| &it.val) {
-            Some(Val::Function(closure)) => Some(closure.site),
+    pub fn register_call(&mut self, framework: &Framework, entry: &Entry, call: &Invocation<'g>) {
+        let handler = match call.one(&entry.handler).map(|handler| &handler.val) {
+            Some(Val::Function(function)) => Some(function.site),
             Some(Val::Type(class)) => self.world.site(*class),
-            _ if entry.kind == EntryKind::Component || entry.kind == EntryKind::Middleware => {
-                return;
-            }
+            // A library's own component or middleware is no entry of the repository.
+            _ if matches!(entry.kind, EntryKind::Component | EntryKind::Middleware) => return,
             _ => None,
         };
         self.register(framework, entry.kind, handler.unwrap_or(call.site));
@@ -50,81 +52,71 @@ impl<'g> Machine<'g> {
 
 /// What the place of `file` makes it. Of the rules of one pack, the first that fits counts.
 fn by_place(world: &World, file: FileId, framework: &Framework) -> Vec<Registered> {
-    let project = world.project();
-    let name = &world.project()[file].path;
-    let Some(rule) = framework
-        .pack
-        .entry
-        .iter()
-        .find(|it| framework.has_file(&it.files, name))
-    else {
+    let path = &world.project[file].path;
+    let mut rules = framework.pack.entry.iter();
+    let Some(rule) = rules.find(|rule| framework.has_file(&rule.files, path)) else {
         return Vec::new();
     };
     let entry = |symbol: Option<Symbol>, is_detail| Registered {
         file,
-        line: symbol.map_or(1, |it| it.get(project).line),
+        line: symbol.map_or(1, |symbol| symbol.get(world.project).line),
         symbol,
         kind: rule.kind,
         framework: framework.pack.name.clone(),
         is_detail,
     };
-    let exports = rule
+    let mut entries = Vec::new();
+    for symbol in rule
         .exports
         .iter()
-        .filter_map(|export| exported(world, file, export));
-    let mut all: Vec<Registered> = exports
-        .enumerate()
-        .map(|(at, symbol)| entry(Some(symbol), at > 0))
-        .collect();
-    let is_named_after_file = |(_, decl): &(_, &coderec_syntax::Decl)| {
-        decl.kind.is_type() && decl.name == path::stem(name)
-    };
-    let class = project[file]
-        .summary()
-        .and_then(|it| it.declared().find(is_named_after_file));
-    all.extend(
-        all.is_empty()
-            .then(|| entry(class.map(|(decl, _)| Symbol { file, decl }), false)),
-    );
-    all
+        .filter_map(|name| exported(world, file, name))
+    {
+        entries.push(entry(Some(symbol), !entries.is_empty()));
+    }
+    if entries.is_empty() {
+        entries.push(entry(type_named_after(world, file), false));
+    }
+    entries
+}
+
+fn type_named_after(world: &World, file: FileId) -> Option<Symbol> {
+    let stem = path::stem(&world.project[file].path);
+    let mut declared = world.summary(file)?.declared();
+    let (decl, _) = declared.find(|(_, decl)| decl.kind.is_type() && decl.name == stem)?;
+    Some(Symbol { file, decl })
 }
 
 /// The declaration in `file` that it exports as `name`.
-pub(crate) fn exported(world: &World, file: FileId, name: &str) -> Option<Symbol> {
+fn exported(world: &World, file: FileId, name: &str) -> Option<Symbol> {
     let summary = world.summary(file)?;
-    let local = summary
-        .exports
-        .iter()
-        .find(|it| it.name == name)
-        .map_or(name, |it| &it.local);
-    let is_script = world.project()[file].family() == Some(coderec_syntax::Family::Script);
-    let is_public = !is_script || summary.exports.iter().any(|it| it.name == name);
-    summary
-        .declared()
-        .find(|(_, it)| is_public && it.parent.is_none() && it.name == local)
-        .map(|(decl, _)| Symbol { file, decl })
+    let lists_exports = world.project[file].family()?.spec().visibility == Visibility::Exports;
+    let local = match summary.exports.iter().find(|export| export.name == name) {
+        Some(export) => &export.local,
+        None if lists_exports => return None,
+        None => name,
+    };
+    let mut declared = summary.declared();
+    let (decl, _) = declared.find(|(_, decl)| decl.parent.is_none() && decl.name == local)?;
+    Some(Symbol { file, decl })
 }
 
-pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Registered> {
-    let files = world
-        .project()
-        .par_files()
-        .filter(|(_, file)| file.language.is_some() && file.lines > 0);
-    let placed = files.flat_map_iter(|(id, _)| {
-        world
-            .graph
-            .frameworks
-            .iter()
-            .flat_map(move |it| by_place(world, id, it))
+pub(crate) fn gather(world: &World, scans: &Scans) -> Vec<Registered> {
+    let files = world.project.par_files();
+    let code = files.filter(|(_, file)| file.language.is_some() && file.lines > 0);
+    let placed = code.flat_map_iter(|(id, _)| {
+        let frameworks = world.graph.frameworks.iter();
+        frameworks.flat_map(move |framework| by_place(world, id, framework))
     });
-    let mut all: Vec<Registered> = placed.collect();
-    all.extend(found.iter().flat_map(|it| it.registered.iter().cloned()));
+    let mut entries: Vec<Registered> = placed.collect();
+    for (_, found) in scans {
+        entries.extend_from_slice(&found.registered);
+    }
     // A file that is an entry for its place says no more than its declaration that is one.
-    all.sort_by_key(|it| (it.file, it.kind, it.symbol.is_none(), it.line));
-    all.dedup_by(|next, kept| {
+    entries.sort_by_key(|entry| (entry.file, entry.kind, entry.symbol.is_none(), entry.line));
+    entries.dedup_by(|next, kept| {
         (next.file, next.kind) == (kept.file, kept.kind)
             && (next.line == kept.line || next.line == 1)
     });
-    all.sort();
-    all
+    entries.sort();
+    entries
 }

@@ -34,7 +34,7 @@ pub fn singular(word: &str) -> String {
     let irregular = IRREGULAR.iter().map(|(one, many)| (*many, *one));
     let mut rules = UNCOUNTED
         .iter()
-        .map(|it| (*it, *it))
+        .map(|word| (*word, *word))
         .chain(irregular)
         .chain(ENDINGS);
     rules
@@ -46,7 +46,7 @@ pub(crate) fn plural(word: &str) -> String {
     let irregular = IRREGULAR
         .iter()
         .find_map(|(one, many)| Some(word.strip_suffix(one)?.to_owned() + many));
-    let ends = |endings: &[&str]| endings.iter().any(|it| word.ends_with(it));
+    let ends = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
     irregular.unwrap_or_else(|| match word.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
         _ if ends(&["ss", "us", "x", "ch", "sh"]) => format!("{word}es"),
@@ -57,17 +57,16 @@ pub(crate) fn plural(word: &str) -> String {
 
 /// `loan_table` for `LoanTable` or `loanTable`.
 pub fn snake_case(name: &str) -> String {
-    let starts_word = |at: usize, c: char| {
-        c.is_uppercase() && name[..at].ends_with(|it: char| it.is_lowercase() || it.is_numeric())
-    };
-    name.char_indices()
-        .flat_map(|(at, c)| {
-            starts_word(at, c)
-                .then_some('_')
-                .into_iter()
-                .chain(c.to_lowercase())
-        })
-        .collect()
+    let mut snake = String::new();
+    let mut is_in_word = false;
+    for c in name.chars() {
+        if c.is_uppercase() && is_in_word {
+            snake.push('_');
+        }
+        snake.extend(c.to_lowercase());
+        is_in_word = c.is_lowercase() || c.is_numeric();
+    }
+    snake
 }
 
 #[cfg(test)]

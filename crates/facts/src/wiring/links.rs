@@ -2,19 +2,23 @@
 //! globs and registrations.
 
 use coderec_packs::{EntryKind, Globs, LinkKind};
-use coderec_semantic::{FileId, Symbol, Target};
+use coderec_semantic::value::{HOLE, Invocation, Item, Site, Unit, Val};
+use coderec_semantic::{FileId, Graph, Symbol, Target};
 use coderec_source::path;
-use coderec_syntax::{DeclId, Family, Kind, Role, pascal_case};
+use coderec_syntax::{DeclId, DeclKind, pascal_case};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::wiring::eval::{Call, HOLE, Item, Machine, Val, World};
 use crate::wiring::inflect::singular;
 use crate::wiring::routes::Routes;
-use crate::wiring::scan::Found;
-use crate::wiring::units::{Site, Unit};
+use crate::wiring::scan::{Scanner, Scans};
+use crate::wiring::world::World;
 
 /// A glob that matches more files than this says nothing of any one.
 const MAX_MATCHES: usize = 2000;
+/// A longer string is no dotted path and no name of a template.
+const MAX_NAME: usize = 200;
+
+type LinkRule = coderec_packs::Link;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Link {
@@ -22,15 +26,23 @@ pub struct Link {
     pub line: u32,
     pub to: FileId,
     pub kind: LinkKind,
-    /// The declaration that it names, and the one that it stands in.
+    /// The declaration that it names.
     pub symbol: Option<Symbol>,
+    /// The declaration that it stands in.
     pub caller: Option<DeclId>,
 }
 
-impl<'g> Machine<'g> {
+/// A link to a model that is known by its name, until all models have been found.
+pub(crate) struct Association {
+    class: String,
+    line: u32,
+    owner: Option<DeclId>,
+}
+
+impl<'g> Scanner<'_, 'g> {
     fn push_link(&mut self, kind: LinkKind, site: Site<'g>, to: FileId, symbol: Option<Symbol>) {
-        let caller = self.world.around(site).map(|it| it.decl);
-        self.found.links.push(Link {
+        let caller = self.world.around(site).map(|symbol| symbol.decl);
+        self.found().links.push(Link {
             from: site.unit.id,
             line: site.line(),
             to,
@@ -40,96 +52,94 @@ impl<'g> Machine<'g> {
         });
     }
 
-    pub(crate) fn link(&mut self, rule: &coderec_packs::Link, call: &Call<'g>) {
+    pub fn link(&mut self, rule: &LinkRule, call: &Invocation<'g>) {
         let Some(to) = call.one(&rule.to) else { return };
         match (rule.kind, &to.val) {
             (LinkKind::Registration, Val::Type(class)) => {
-                if let Some(Item {
-                    val: Val::Type(interface),
-                    ..
-                }) = call.one(&rule.from)
-                {
-                    self.found
-                        .links
-                        .push(registration(self.world, *interface, *class));
+                if let Some(interface) = call.one(&rule.from).and_then(|from| from.val.as_type()) {
+                    self.link_implementation(interface, *class);
                 }
             }
-            (LinkKind::Association, Val::Text(name))
-                if !call
-                    .args
-                    .iter()
-                    .any(|it| it.key.as_deref() == Some("polymorphic")) =>
-            {
+            (LinkKind::Association, Val::Text(name)) if call.named("polymorphic").is_none() => {
                 let last = name.text.rsplit(['.', ':']).next().unwrap_or_default();
                 let class = if last.starts_with(char::is_lowercase) {
                     pascal_case(&singular(last))
                 } else {
                     last.to_owned()
                 };
-                self.found
-                    .associations
-                    .push((class, to.site.line(), self.world.around(call.site)));
+                let association = Association {
+                    class,
+                    line: to.site.line(),
+                    owner: self.world.around(call.site).map(|owner| owner.decl),
+                };
+                self.found().associations.push(association);
+            }
+            (LinkKind::Template, Val::Text(name)) if name.is_known() && rule.dots => {
+                self.link_template(rule, &name.text.replace('.', "/"), call.site);
             }
             (LinkKind::Template, Val::Text(name)) if name.is_known() => {
-                let name = if rule.dots {
-                    name.text.replace('.', "/")
-                } else {
-                    name.text.to_string()
-                };
-                self.link_template(&rule.folders, &name, call.site);
+                self.link_template(rule, &name.text, call.site);
             }
             (LinkKind::Dotted, Val::Text(name)) => self.link_dotted(&name.text, to.site),
-            (LinkKind::Glob, _) => to
-                .each()
-                .iter()
-                .for_each(|it| self.link_glob(it, call.method == "context")),
+            (LinkKind::Glob, _) => {
+                for glob in to.each() {
+                    self.link_glob(glob, rule.recursive);
+                }
+            }
             _ => {}
         }
     }
 
-    /// Looks at each string of a file, for what it names and for SQL, addresses and stores.
-    pub(crate) fn survey_strings(&mut self, unit: &'g Unit) {
-        let packs = self
-            .world
-            .graph
-            .frameworks
-            .iter()
-            .filter(|it| it.speaks(Some(unit.family)));
-        let rules: Vec<_> = packs
-            .flat_map(|it| &it.pack.link)
-            .filter(|it| it.call.is_empty())
-            .collect();
-        let mut returned = None;
-        for node in unit.body.root().walk() {
-            returned = if node.kind() == Kind::Return {
-                node.get(Role::Value).map(|it| it.id())
-            } else {
-                returned
-            };
-            let is_string = matches!(node.kind(), Kind::Str | Kind::Text)
-                && !matches!(node.role(), Role::Doc | Role::Source);
-            let Some(text) = node.string().filter(|_| is_string) else {
-                continue;
-            };
-            let site = Site { unit, node };
-            self.mark_sql(site, &text);
-            self.note_store(&text, site);
-            if text.len() > 200 || text.contains(char::is_whitespace) {
-                continue;
+    /// Applies the `rules` that need no call to a string.
+    pub fn link_string(
+        &mut self,
+        rules: &[&LinkRule],
+        text: &str,
+        site: Site<'g>,
+        is_returned: bool,
+    ) {
+        if text.len() > MAX_NAME || text.contains(char::is_whitespace) {
+            return;
+        }
+        for rule in rules {
+            // A bare word names a template only as what a handler returns.
+            let may_be_template = text.contains(['.', '/']) || is_returned && !rule.needs_path;
+            match rule.kind {
+                LinkKind::Dotted if text.contains('.') => self.link_dotted(text, site),
+                LinkKind::Template if may_be_template => self.link_template(rule, text, site),
+                _ => {}
             }
-            for rule in &rules {
-                // A bare word names a template only as what a handler returns.
-                let may_be_template = text.contains(['.', '/'])
-                    || unit.family != Family::Python && returned == Some(node.id());
-                match rule.kind {
-                    LinkKind::Dotted if text.contains('.') => self.link_dotted(&text, site),
-                    LinkKind::Template if may_be_template => {
-                        self.link_template(&rule.folders, &text, site)
-                    }
-                    _ => {}
+        }
+    }
+
+    /// Links the interfaces of a component to it, if a pack says that a container does.
+    pub fn link_interfaces(&mut self, class: Symbol, site: Site<'g>) {
+        let world = self.world;
+        let mut rules = world
+            .frameworks_of(site.unit)
+            .flat_map(|framework| &framework.pack.link);
+        if class.get(world.project).kind.is_type()
+            && rules.any(|rule| rule.kind == LinkKind::Registration && rule.call.is_empty())
+        {
+            for base in self.own_lineage(class) {
+                if base.get(world.project).kind == DeclKind::Interface {
+                    self.link_implementation(base, class);
                 }
             }
         }
+    }
+
+    /// Whoever asks for the interface gets the class, so the edge starts at the interface.
+    fn link_implementation(&mut self, interface: Symbol, class: Symbol) {
+        let line = interface.get(self.world.project).line;
+        self.found().links.push(Link {
+            from: interface.file,
+            line,
+            to: class.file,
+            kind: LinkKind::Registration,
+            symbol: None,
+            caller: None,
+        });
     }
 
     fn link_dotted(&mut self, dotted: &str, site: Site<'g>) {
@@ -137,67 +147,62 @@ impl<'g> Machine<'g> {
             part.starts_with(|c: char| c.is_alphabetic() || c == '_')
                 && part.chars().all(|c| c.is_alphanumeric() || c == '_')
         };
-        match dotted
-            .split(['.', ':'])
-            .all(is_name)
-            .then(|| self.lookup.dotted(site.unit.id, dotted))
-            .flatten()
-        {
+        if !dotted.split(['.', ':']).all(is_name) {
+            return;
+        }
+        match self.dotted(site.unit.id, dotted) {
             Some(Target::File(file)) => self.push_link(LinkKind::Dotted, site, file, None),
             Some(Target::Decl(symbol)) => {
-                self.push_link(LinkKind::Dotted, site, symbol.file, Some(symbol))
+                self.push_link(LinkKind::Dotted, site, symbol.file, Some(symbol));
             }
             _ => {}
         }
     }
 
-    fn link_template(&mut self, folders: &[String], name: &str, site: Site<'g>) {
-        if let Some(file) = template(self.world, folders, name, site.unit) {
-            self.world.project().record_dependency(file);
+    fn link_template(&mut self, rule: &LinkRule, name: &str, site: Site<'g>) {
+        if let Some(file) = template(self.world, rule, name, site.unit) {
+            self.world.project.record_dependency(file);
             self.push_link(LinkKind::Template, site, file, None);
         }
     }
 
     fn link_glob(&mut self, item: &Item<'g>, is_folder: bool) {
         // `Rails.root.join("lib/*.rb")` and `"#{Rails.root}/lib/*.rb"` start at some folder above.
-        let last = if let Val::CallResult(made) = &item.val {
-            made.args.as_deref().and_then(<[_]>::last)
-        } else {
-            Some(item)
+        let last = match &item.val {
+            Val::Opaque(call) => call.arguments().last(),
+            _ => Some(item),
         };
-        let Some(Val::Text(text)) = last.map(|it| &it.val) else {
+        let Some(Val::Text(text)) = last.map(|last| &last.val) else {
             return;
         };
-        let tail = text.text.rsplit(HOLE[1]).next().unwrap_or_default();
-        let written = if is_folder {
-            format!("{tail}/**/*")
-        } else {
-            tail.to_owned()
-        };
-        let project = self.world.project();
-        let here = path::parent(&item.site.unit.path);
-        let starts: Vec<&str> = if written.starts_with('.') {
-            vec![here]
-        } else {
-            path::ancestors(here).collect()
-        };
-        let (fixed, _) = written.trim_start_matches('/').split_at(
-            written
-                .trim_start_matches('/')
-                .find(['*', '{'])
-                .unwrap_or(0),
-        );
-        let folder = path::parent(fixed);
-        let rest = &written.trim_start_matches('/')[fixed.rfind('/').map_or(0, |at| at + 1)..];
-        let dir = starts
-            .iter()
-            .filter_map(|start| path::join(start, folder))
-            .find(|dir| project.listing().has_folder(dir));
-        let Some((dir, globs)) = dir.filter(|_| !folder.is_empty()).zip(Globs::of(rest)) else {
+        let mut written = text
+            .text
+            .rsplit(HOLE[1])
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        if is_folder {
+            written += "/**/*";
+        }
+        let glob = written.trim_start_matches('/');
+        let fixed = &glob[..glob.find(['*', '{']).unwrap_or(0)];
+        let Some((folder, _)) = fixed.rsplit_once('/') else {
             return;
         };
-        let files = project.files_under(&dir).filter(|(_, it)| {
-            it.is_source() && path::below(&it.path, &dir).is_some_and(|it| globs.has(it))
+        let project = self.world.project;
+        let searched = if written.starts_with('.') {
+            1
+        } else {
+            usize::MAX
+        };
+        let starts = path::ancestors(path::parent(&item.site.unit.path)).take(searched);
+        let mut dirs = starts.filter_map(|start| path::join(start, folder));
+        let dir = dirs.find(|dir| project.listing().has_folder(dir));
+        let (Some(dir), Some(globs)) = (dir, Globs::of(&glob[folder.len() + 1..])) else {
+            return;
+        };
+        let files = project.files_under(&dir).filter(|(_, file)| {
+            file.is_source() && path::below(&file.path, &dir).is_some_and(|path| globs.has(path))
         });
         for (file, _) in files.take(MAX_MATCHES) {
             self.push_link(LinkKind::Glob, item.site, file, None);
@@ -205,158 +210,108 @@ impl<'g> Machine<'g> {
     }
 }
 
-/// The template `name` in the nearest of the folders called one of `folders`. A partial has a `_`
-/// before its name.
-fn template(world: &World, folders: &[String], name: &str, from: &Unit) -> Option<FileId> {
-    let project = world.project();
+/// The folder, below one of the rule's, in which the file `from` finds the template `name`.
+fn template_folder(rule: &LinkRule, name: &str, from: &str) -> String {
+    if name.contains('/') {
+        return path::parent(name).to_owned();
+    }
+    if let Some(controller) = path::stem(from).strip_suffix("_controller")
+        && let Some((_, below)) = from.split_once("controllers/")
+    {
+        return path::child(path::parent(below), controller);
+    }
+    let mut folders = rule.folders.iter();
+    match folders.find_map(|folder| from.split_once(&format!("{folder}/"))) {
+        Some((_, below)) if rule.relative => path::parent(below).to_owned(),
+        _ => String::new(),
+    }
+}
+
+/// The template `name` in the nearest of the rule's folders. A partial has a `_` before its name.
+fn template(world: &World, rule: &LinkRule, name: &str, from: &Unit) -> Option<FileId> {
     let name = name.trim_start_matches('/');
-    let own = path::stem(&from.path)
-        .strip_suffix("_controller")
-        .filter(|_| !name.contains('/'));
-    let own = own.and_then(|own| {
-        Some(path::child(
-            path::parent(from.path.split_once("controllers/")?.1),
-            own,
-        ))
-    });
-    let beside = folders
-        .iter()
-        .find_map(|it| from.path.split_once(&format!("{it}/")))
-        .filter(|_| !name.contains('/') && from.family == Family::Ruby);
-    let inner = own
-        .or(beside.map(|(_, below)| path::parent(below).to_owned()))
-        .unwrap_or_else(|| path::parent(name).to_owned());
     let base = path::name(name);
-    let partial = format!("_{}", path::name(name));
-    let candidates = world
-        .templates
-        .get(base.split('.').next()?)
-        .into_iter()
-        .chain(world.templates.get(partial.as_str()))
-        .flatten();
-    let fitting = candidates.filter(|file| {
-        let dir = path::parent(&project[**file].path);
-        let file_name = path::name(&project[**file].path);
-        let is_named = [base, &partial].iter().any(|it| {
-            file_name
-                .strip_prefix(it)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        });
-        let root = dir
-            .strip_suffix(inner.as_str())
-            .filter(|root| inner.is_empty() || root.ends_with('/'));
-        is_named
-            && root.is_some_and(|root| {
-                folders
-                    .iter()
-                    .any(|it| it == path::name(root.trim_end_matches('/')))
-            })
-    });
-    let shared = |file: &&FileId| {
-        project[**file]
+    let partial = format!("_{base}");
+    let keys = [base.split('.').next()?, &partial];
+    let candidates = keys.into_iter().filter_map(|key| world.templates.get(key));
+    let inner = template_folder(rule, name, &from.path);
+    let fits = |file: &FileId| {
+        let path = &world.project[*file].path;
+        let is_named = |stem: &str| {
+            let rest = path::name(path).strip_prefix(stem);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let Some(root) = path::parent(path).strip_suffix(inner.as_str()) else {
+            return false;
+        };
+        let root_name = path::name(root.trim_end_matches('/'));
+        (is_named(base) || is_named(&partial))
+            && (inner.is_empty() || root.ends_with('/'))
+            && rule.folders.iter().any(|folder| folder == root_name)
+    };
+    let shared_folders = |file: &FileId| {
+        let parts = world.project[*file]
             .path
             .split('/')
-            .zip(from.path.split('/'))
-            .take_while(|(a, b)| a == b)
-            .count()
+            .zip(from.path.split('/'));
+        parts.take_while(|(one, other)| one == other).count()
     };
-    fitting.rev().max_by_key(shared).copied()
+    let fitting = candidates.flatten().copied().filter(fits);
+    fitting.rev().max_by_key(shared_folders)
 }
 
 /// The files below the folders in which some pack looks for templates, by their names up to the
 /// first dot.
-pub(crate) fn templates(graph: &coderec_semantic::Graph) -> FxHashMap<&str, Vec<FileId>> {
-    let folders: FxHashSet<&str> = graph
+pub(crate) fn templates(graph: &Graph) -> FxHashMap<&str, Vec<FileId>> {
+    let rules = graph
         .frameworks
         .iter()
-        .flat_map(|it| &it.pack.link)
-        .flat_map(|it| &it.folders)
+        .flat_map(|framework| &framework.pack.link);
+    let folders: FxHashSet<&str> = rules
+        .flat_map(|rule| &rule.folders)
         .map(String::as_str)
         .collect();
-    let mut all: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-    for (id, file) in graph.project.files().filter(|(_, it)| {
-        path::parent(&it.path)
+    let mut templates: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
+    for (id, file) in graph.project.files() {
+        if path::parent(&file.path)
             .split('/')
             .any(|name| folders.contains(name))
-    }) {
-        all.entry(path::name(&file.path).split('.').next().unwrap_or_default())
-            .or_default()
-            .push(id);
+        {
+            let stem = path::name(&file.path).split('.').next().unwrap_or_default();
+            templates.entry(stem).or_default().push(id);
+        }
     }
-    all
+    templates
 }
 
-/// Whoever asks for the interface gets the class, so the edge starts at the interface.
-fn registration(world: &World, interface: Symbol, class: Symbol) -> Link {
-    let line = interface.get(world.project()).line;
-    Link {
-        from: interface.file,
-        line,
-        to: class.file,
-        kind: LinkKind::Registration,
-        symbol: None,
-        caller: None,
-    }
-}
-
-pub(crate) fn gather(world: &World, found: &[Found], routes: &Routes) -> Vec<Link> {
-    let project = world.project();
-    let wrappers = FxHashSet::default();
-    let mut machine = Machine::new(world, &wrappers);
-    let mut links: Vec<Link> = found
-        .iter()
-        .flat_map(|it| it.links.iter().copied())
-        .chain(routes.links.iter().copied())
-        .collect();
+pub(crate) fn gather(world: &World, scans: &Scans, routes: &Routes) -> Vec<Link> {
     let mut models: FxHashMap<&str, Vec<Symbol>> = FxHashMap::default();
-    for entry in found.iter().flat_map(|it| &it.registered) {
-        match (
-            entry.kind,
-            entry.symbol.filter(|it| it.get(project).kind.is_type()),
-        ) {
-            (EntryKind::Model, Some(class)) => models
-                .entry(
-                    project[class.file]
-                        .summary()
-                        .map_or("", |it| &it.decl(class.decl).name),
-                )
-                .or_default()
-                .push(class),
-            (EntryKind::Component, Some(class))
-                if matches!(
-                    project[class.file].family(),
-                    Some(Family::Java | Family::Kotlin)
-                ) =>
-            {
-                let interfaces = machine
-                    .own_lineage(class)
-                    .into_iter()
-                    .filter(|it| it.get(project).kind == coderec_syntax::DeclKind::Interface);
-                links.extend(interfaces.map(|it| registration(world, it, class)));
+    for entry in scans.iter().flat_map(|(_, found)| &found.registered) {
+        if let (EntryKind::Model, Some(class)) = (entry.kind, entry.symbol) {
+            let decl = class.get(world.project);
+            let namesakes = models.entry(&decl.name).or_default();
+            if decl.kind.is_type() && !namesakes.contains(&class) {
+                namesakes.push(class);
             }
-            _ => {}
         }
     }
-    for (from, (name, line, owner)) in found.iter().flat_map(|it| {
-        it.associations
-            .iter()
-            .filter_map(|one| Some((it.file?, one)))
-    }) {
-        let mut classes = models.get(name.as_str()).cloned().unwrap_or_default();
-        classes.dedup();
-        if let [class] = classes[..] {
-            let caller = owner.map(|it| it.decl);
-            links.push(Link {
-                from,
-                line: *line,
-                to: class.file,
-                kind: LinkKind::Association,
-                symbol: Some(class),
-                caller,
-            });
+    let mut links = routes.links.clone();
+    for (file, found) in scans {
+        links.extend_from_slice(&found.links);
+        for association in &found.associations {
+            if let Some(&[class]) = models.get(association.class.as_str()).map(Vec::as_slice) {
+                links.push(Link {
+                    from: *file,
+                    line: association.line,
+                    to: class.file,
+                    kind: LinkKind::Association,
+                    symbol: Some(class),
+                    caller: association.owner,
+                });
+            }
         }
     }
-    links.retain(|it| it.from != it.to);
+    links.retain(|link| link.from != link.to);
     links.sort_unstable();
     links.dedup();
     links

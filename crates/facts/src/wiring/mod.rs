@@ -1,14 +1,15 @@
 //! Applies the packs to a graph: what a framework or a config file wires up, and no import shows.
 //!
 //! The code of the product is evaluated as far as constants settle it. Nothing is run, and the work
-//! is bounded.
+//! is bounded. A *scan* goes once through every function, in parallel, and notes what the packs
+//! match. [`effects`] then carries what it found to the callers of the repository's own wrappers,
+//! and `routes` follows routers from where they are made.
 
+mod effects;
 mod entries;
 mod env;
-mod eval;
 mod inflect;
 mod links;
-mod marks;
 mod operations;
 mod processes;
 mod rails_schema;
@@ -18,24 +19,23 @@ mod scan;
 mod stores;
 #[cfg(test)]
 mod tests;
-mod units;
+mod world;
 
-use coderec_semantic::{Calls, Graph};
+use coderec_semantic::{Calls, Graph, Symbol};
 
+pub use coderec_semantic::value::{Unit, Units};
+pub use effects::{Effect, EffectGrade, Hop, Mark, ProbeId, Subject};
 pub use entries::Registered;
 pub use env::{Environment, Flag, UnknownVariable, Variable};
 pub use inflect::{singular, snake_case};
 pub use links::Link;
-pub use marks::{Mark, Subject};
 pub use operations::{Operation, TestCommand};
 pub use processes::Process;
 pub use rails_schema::{RailsSchema, RailsTable};
 pub use routes::{Closure, Guard, Route, Routes};
-pub use scan::External;
 pub use stores::Store;
-pub use units::{Unit, Units};
 
-use crate::wiring::eval::World;
+use crate::wiring::world::World;
 
 #[derive(Debug)]
 pub struct Wiring {
@@ -44,8 +44,13 @@ pub struct Wiring {
     /// In the order of their files and lines, as are the next three.
     pub links: Vec<Link>,
     pub registered: Vec<Registered>,
+    /// Writes, transactions, enqueues, requests and the like.
     pub marks: Vec<Mark>,
-    pub outside: Vec<External>,
+    /// The calls, annotations, base classes and options that the packs' probes match.
+    pub mechanisms: Vec<Effect<ProbeId>>,
+    /// The functions that call a function which they are given, themselves or in a function that
+    /// they define. They are sorted.
+    pub higher_order: Vec<Symbol>,
     pub processes: Vec<Process>,
     pub stores: Vec<Store>,
     pub operations: Vec<Operation>,
@@ -56,36 +61,29 @@ impl Wiring {
     /// Adds to `calls` the declarations that strings name.
     pub fn of(graph: &Graph, calls: &mut Calls, units: &Units) -> Self {
         let world = World::new(graph, calls, units);
-        let found = scan::all(&world);
-        let routes = routes::find(&world, &found);
-        let links = links::gather(&world, &found, &routes);
-        let registered = entries::gather(&world, &found);
-        let marks: Vec<Mark> = found
-            .iter()
-            .flat_map(|it| it.marks.iter().cloned())
-            .collect();
-        let env = env::gather(&world, &found, &marks);
-        let stores = stores::gather(&world, &found);
+        let mut scans = scan::all(&world);
+        let higher_order = effects::higher_order(&world, &scans);
+        let effects = effects::propagate(&world, &mut scans);
+        let routes = routes::find(&world, &scans);
+        let links = links::gather(&world, &scans, &routes);
+        let registered = entries::gather(&world, &scans);
+        let env = env::gather(&world, &scans, &effects);
+        let stores = stores::gather(&world, &scans);
         let operations = operations::find(graph);
-        let processes = processes::find(graph);
-        let test_commands = operations::test_commands(graph, &operations);
-        calls.add_named(
-            links
-                .iter()
-                .filter_map(|it| Some((it.symbol?, it.from, it.line, it.caller))),
-        );
-        let outside = found.into_iter().flat_map(|it| it.outside).collect();
+        let named = |link: &Link| Some((link.symbol?, link.from, link.line, link.caller));
+        calls.add_named(links.iter().filter_map(named));
         Self {
             routes,
             env,
             links,
             registered,
-            marks,
-            outside,
-            processes,
+            marks: effects.marks,
+            mechanisms: effects.mechanisms,
+            higher_order,
+            processes: processes::find(graph),
             stores,
+            test_commands: operations::test_commands(graph, &operations),
             operations,
-            test_commands,
         }
     }
 }

@@ -1,18 +1,10 @@
 //! The files that build, test, ship and run the product, and the commands with which CI tests it.
 
-use std::sync::LazyLock;
-
 use coderec_semantic::{FileId, FileRole, Graph};
-use coderec_source::Anchor;
-use regex::Regex;
+use coderec_source::{Anchor, pattern};
 
-static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    let runners = r"pytest|tox|phpunit|rspec|vitest|jest|manage\.py test|(?:go|cargo|mix|dotnet|rails|make|composer|deno|bun|cross) (?:\+\S+ )?(?:test|nextest)\b|(?:npm|yarn|pnpm)(?: run)? test|(?:mvnw?|gradlew?)\b.*\b(?:test|verify|check|build)\b";
-    Regex::new(&format!(
-        r"^(?:- )?(?:(?:run|script|command): )?((?:[\w./$={{}}-]+ ){{0,5}}[\w./]*\b(?:{runners})(?:[ :].*)?)$"
-    ))
-    .expect("a valid pattern")
-});
+/// A longer line is a script, and no command to copy.
+const MAX_COMMAND: usize = 160;
 
 #[derive(Debug)]
 pub struct Operation {
@@ -28,49 +20,56 @@ pub struct TestCommand {
 }
 
 pub(crate) fn find(graph: &Graph) -> Vec<Operation> {
-    let rules = graph
-        .frameworks
-        .iter()
-        .flat_map(|it| it.pack.operation.iter().map(move |rule| (it, rule)));
-    let operation =
-        |(framework, rule): (&coderec_semantic::Framework, &coderec_packs::Operation)| {
-            let files = graph.project.files().filter(|(_, it)| {
-                it.role != FileRole::Test && framework.has_file(&rule.files, &it.path)
-            });
-            let files = files
-                .filter(|(_, it)| it.language.is_none() || it.lines > 0)
-                .map(|(id, _)| id);
-            Operation {
-                kind: coderec_source::redact::clean(&rule.kind).into_owned(),
-                files: files
-                    .inspect(|id| graph.project.record_dependency(*id))
-                    .collect(),
+    let mut operations = Vec::new();
+    for framework in &graph.frameworks {
+        for rule in &framework.pack.operation {
+            let mut files = Vec::new();
+            for (id, file) in graph.project.files() {
+                let is_empty_code = file.language.is_some() && file.lines == 0;
+                if file.role != FileRole::Test
+                    && !is_empty_code
+                    && framework.has_file(&rule.files, &file.path)
+                {
+                    graph.project.record_dependency(id);
+                    files.push(id);
+                }
             }
-        };
-    rules
-        .map(operation)
-        .filter(|it| !it.files.is_empty())
-        .collect()
+            if !files.is_empty() {
+                let kind = coderec_source::redact::clean(&rule.kind).into_owned();
+                operations.push(Operation { kind, files });
+            }
+        }
+    }
+    operations
+}
+
+/// The command on a line of a CI file, if it runs tests.
+fn test_command(line: &str) -> Option<&str> {
+    let runs_tests = pattern!(
+        r"^(?:- )?(?:(?:run|script|command): )?((?:[\w./$={}-]+ ){0,5}[\w./]*\b(?:pytest|tox|phpunit|rspec|vitest|jest|manage\.py test|(?:go|cargo|mix|dotnet|rails|make|composer|deno|bun|cross) (?:\+\S+ )?(?:test|nextest)\b|(?:npm|yarn|pnpm)(?: run)? test|(?:mvnw?|gradlew?)\b.*\b(?:test|verify|check|build)\b)(?:[ :].*)?)$"
+    );
+    let command = runs_tests
+        .captures(line)?
+        .get(1)?
+        .as_str()
+        .trim_end_matches([' ', '\\']);
+    (!command.contains("install ") && command.len() < MAX_COMMAND).then_some(command)
 }
 
 pub(crate) fn test_commands(graph: &Graph, operations: &[Operation]) -> Vec<TestCommand> {
+    let ci = operations.iter().filter(|operation| operation.kind == "CI");
+    let files = ci.flat_map(|operation| &operation.files);
     let mut commands: Vec<TestCommand> = Vec::new();
-    for text in operations
-        .iter()
-        .filter(|it| it.kind == "CI")
-        .flat_map(|it| &it.files)
-        .filter_map(|id| graph.project.text(*id))
-    {
+    for text in files.filter_map(|id| graph.project.text(*id)) {
         for line in (1..).map_while(|number| text.line(number)) {
-            let command = TEST
-                .captures(&line.text)
-                .map(|groups| groups[1].trim_end_matches([' ', '\\']).to_owned())
-                .filter(|it| !it.contains("install ") && it.len() < 160);
-            let new = command.filter(|it| !commands.iter().any(|known| known.command == *it));
-            commands.extend(new.map(|command| TestCommand {
-                command,
-                anchor: line.anchor,
-            }));
+            if let Some(command) = test_command(&line.text)
+                && commands.iter().all(|known| known.command != command)
+            {
+                commands.push(TestCommand {
+                    command: command.to_owned(),
+                    anchor: line.anchor,
+                });
+            }
         }
     }
     commands

@@ -4,12 +4,17 @@ use coderec_formats::Format;
 use coderec_formats::data::{self, Data};
 use coderec_formats::dockerfile::{Dockerfile, Stage};
 use coderec_formats::ini::{self, Continuation};
-use coderec_semantic::{FileId, FileRole, GapKind, Graph, Project, is_sample_or_script};
+use coderec_semantic::{FileId, FileRole, GapKind, Graph, Project};
 use coderec_source::{Anchor, path, prose, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// A command is cut after this many bytes, to fit in a table.
 const MAX_COMMAND: usize = 160;
+/// A file with one of these words in its path does not start production.
+const DEVELOPMENT_WORDS: [&str; 6] = ["dev", "development", "test", "override", "ci", "playwright"];
+/// These say how a program may be started, and come after the process managers that say how it is.
+const FALLBACK_SOURCES: [&str; 3] = ["Dockerfile", "compose", "package script"];
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Process {
@@ -103,7 +108,12 @@ fn of_file(graph: &Graph, id: FileId) -> Option<(&'static str, Vec<Started>)> {
             )
         }
         (_, "package.json") => {
-            let scripts = &graph.packages.all.iter().find(|it| it.manifest == id)?.data["scripts"];
+            let scripts = &graph
+                .packages
+                .all
+                .iter()
+                .find(|package| package.manifest == id)?
+                .data["scripts"];
             let started = scripts.entries().filter(|(name, _)| {
                 ["start", "start:prod", "worker", "start:worker"].contains(name)
             });
@@ -122,11 +132,17 @@ fn of_file(graph: &Graph, id: FileId) -> Option<(&'static str, Vec<Started>)> {
             let data = compose(project, id)?;
             let own = data["services"]
                 .entries()
-                .filter(|(_, it)| it["build"].exists() && it["command"].exists());
+                .filter(|(_, service)| service["build"].exists() && service["command"].exists());
             (
                 "compose",
-                own.map(|(name, it)| (name.to_owned(), words(&it["command"]), it["command"].line))
-                    .collect(),
+                own.map(|(name, service)| {
+                    (
+                        name.to_owned(),
+                        words(&service["command"]),
+                        service["command"].line,
+                    )
+                })
+                .collect(),
             )
         }
         (Some(Format::SystemdService), _) => {
@@ -172,7 +188,7 @@ fn of_file(graph: &Graph, id: FileId) -> Option<(&'static str, Vec<Started>)> {
 fn program(project: &Project, from: &str, command: &str) -> Option<FileId> {
     let words: Vec<&str> = command
         .split([' ', '=', '"', '\''])
-        .filter(|it| !it.is_empty() && !it.starts_with('-'))
+        .filter(|word| !word.is_empty() && !word.starts_with('-'))
         .collect();
     let managed = words
         .windows(2)
@@ -203,56 +219,63 @@ fn program(project: &Project, from: &str, command: &str) -> Option<FileId> {
     managed.or(named.filter(|id| project[*id].is_source()))
 }
 
-/// Those that a process manager starts come first.
-pub(crate) fn find(graph: &Graph) -> Vec<Process> {
-    let project = &graph.project;
-    let is_for_development = |file: &str| {
-        file.to_lowercase().split(['/', '.', '-', '_']).any(|word| {
-            ["dev", "development", "test", "override", "ci", "playwright"].contains(&word)
-        })
-    };
-    let files = project
-        .files()
-        .filter(|(_, it)| it.language.is_none() && it.role == FileRole::Product);
-    let mut all = Vec::new();
-    for (id, file) in
-        files.filter(|(_, it)| !is_sample_or_script(&it.path) && !is_for_development(&it.path))
-    {
-        let Some((source, started)) = of_file(graph, id) else {
-            continue;
-        };
-        for (name, run, line) in started
-            .into_iter()
-            .filter(|(_, run, _)| !run.trim().is_empty())
-        {
-            let command = prose::flat_code(&redact::clean_in(&file.path, &run));
-            let program = program(project, &file.path, &command).map(|it| project[it].path.clone());
-            let first = command
+fn process(
+    project: &Project,
+    file: &str,
+    source: &'static str,
+    (name, run, line): Started,
+) -> Process {
+    let command = prose::flat_code(&redact::clean_in(file, &run));
+    let program = program(project, file, &command).map(|id| project[id].path.clone());
+    let name = match &program {
+        _ if !name.is_empty() => name.trim(),
+        Some(program) => path::stem(program.trim_end_matches("/__init__.py")),
+        // Variables may be set before the executable.
+        None => path::name(
+            command
                 .split(' ')
                 .find(|word| !word.contains('='))
-                .unwrap_or_default();
-            let own = program
-                .as_deref()
-                .map(|it| path::stem(it.trim_end_matches("/__init__.py")))
-                .unwrap_or(path::name(first));
-            let name = redact::clean(if name.is_empty() { own } else { name.trim() }).into_owned();
-            let command = prose::cut(&command, MAX_COMMAND);
-            all.push(Process {
-                name,
-                command,
-                source,
-                anchor: Anchor::line(&file.path, line),
-                program,
-            });
+                .unwrap_or_default(),
+        ),
+    };
+    Process {
+        name: redact::clean(name).into_owned(),
+        command: prose::cut(&command, MAX_COMMAND),
+        source,
+        anchor: Anchor::line(file, line),
+        program,
+    }
+}
+
+/// Those that a process manager starts come first.
+pub(crate) fn find(graph: &Graph) -> Vec<Process> {
+    let is_for_development = |file: &str| {
+        let lower = file.to_lowercase();
+        lower
+            .split(['/', '.', '-', '_'])
+            .any(|word| DEVELOPMENT_WORDS.contains(&word))
+    };
+    let mut processes = Vec::new();
+    for (id, file) in graph.project.files() {
+        if file.language.is_none()
+            && file.role == FileRole::Product
+            && !file.is_sample()
+            && !is_for_development(&file.path)
+            && let Some((source, commands)) = of_file(graph, id)
+        {
+            let commands = commands
+                .into_iter()
+                .filter(|(_, run, _)| !run.trim().is_empty());
+            processes.extend(
+                commands.map(|started| process(&graph.project, &file.path, source, started)),
+            );
         }
     }
-    all.sort_by_key(|it| {
-        (
-            ["Dockerfile", "compose", "package script"]
-                .iter()
-                .position(|source| *source == it.source),
-            it.anchor.file.matches('/').count(),
-        )
+    processes.sort_by_key(|process| {
+        let fallback = FALLBACK_SOURCES
+            .iter()
+            .position(|source| *source == process.source);
+        (fallback, process.anchor.file.matches('/').count())
     });
-    all
+    processes
 }

@@ -4,21 +4,29 @@ use std::collections::BTreeMap;
 
 use coderec_formats::Format;
 use coderec_packs::StoreKind;
-use coderec_semantic::{
-    FileRole, Framework, Graph, Group, Lookup, Resolution, is_sample_or_script,
-};
-use coderec_source::{Anchor, path, pattern, redact};
+use coderec_semantic::value::Site;
+use coderec_semantic::{FileId, FileRole, Framework, Graph, Group, Lookup, Resolution};
+use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{Flags, ItemForm, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::wiring::eval::{Machine, World};
 use crate::wiring::processes::compose;
-use crate::wiring::scan::Found;
-use crate::wiring::units::Site;
+use crate::wiring::scan::{Scanner, Scans};
+use crate::wiring::world::World;
 
 /// How many places are kept for each.
 const MAX_EVIDENCE: usize = 4;
+/// The config files that may choose a store, beside those of properties and of Prisma.
+const CONFIG_NAMES: [&str; 5] = [
+    "database.yml",
+    "cable.yml",
+    "application.yml",
+    "application.yaml",
+    ".env.example",
+];
+
+type StoreRule = coderec_packs::Store;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Store {
@@ -31,34 +39,48 @@ pub struct Store {
     pub used: bool,
 }
 
-fn rules(graph: &Graph) -> impl Iterator<Item = &coderec_packs::Store> + Clone {
-    graph.frameworks.iter().flat_map(|it| &it.pack.store)
+/// One place that speaks of a store.
+struct Evidence {
+    store: String,
+    anchor: Anchor,
+    is_use: bool,
 }
 
-impl<'g> Machine<'g> {
+fn rules(graph: &Graph) -> impl Iterator<Item = &StoreRule> {
+    graph
+        .frameworks
+        .iter()
+        .flat_map(|framework| &framework.pack.store)
+}
+
+impl<'g> Scanner<'_, 'g> {
+    pub fn use_store(&mut self, name: &str, site: Site<'g>) {
+        let anchor = Anchor::line(&site.unit.path, site.line());
+        self.found().stores.push((name.to_owned(), anchor));
+    }
+
     /// Notes a string that chooses a store, or that is the address of an API.
-    pub(crate) fn note_store(&mut self, text: &str, site: Site<'g>) {
+    pub fn note_store(&mut self, text: &str, site: Site<'g>) {
         if !text.contains([':', '.']) || text.contains(' ') {
             return;
         }
-        // A bare scheme is something that code tests for, and the host `host` is a sample in a
-        // form.
-        let is_real = || {
-            !text.ends_with("://")
-                && !pattern!(r"(?://|@)<?host(?:name)?>?(?:[:/]|$)").is_match(text)
-        };
-        let chosen = rules(self.world.graph).find(|it| {
-            it.strings
-                .iter()
-                .any(|start| text.starts_with(start) && is_real())
-        });
-        let name = chosen
-            .map(|it| it.name.clone())
-            .or_else(|| api_host(text).map(|it| redact::clean(it).into_owned()));
-        self.found
-            .stores
-            .extend(name.map(|name| (name, Anchor::line(&site.unit.path, site.line()))));
+        let chooses = |rule: &&StoreRule| rule.strings.iter().any(|start| text.starts_with(start));
+        match (rules(self.world.graph).find(chooses), api_host(text)) {
+            (Some(rule), _) if !is_placeholder(text) => self.use_store(&rule.name, site),
+            (_, Some(host)) => self.use_store(&redact::clean(host), site),
+            _ => {}
+        }
     }
+}
+
+/// A bare scheme is something that code tests for, and the host `host` is a sample in a form.
+fn is_placeholder(url: &str) -> bool {
+    let Some((_, rest)) = url.split_once("//") else {
+        return false;
+    };
+    let after_user = rest.rsplit('@').next().unwrap_or(rest);
+    let host = after_user.split([':', '/']).next().unwrap_or_default();
+    rest.is_empty() || matches!(host.trim_matches(['<', '>']), "host" | "hostname")
 }
 
 fn api_host(url: &str) -> Option<&str> {
@@ -71,145 +93,177 @@ fn api_host(url: &str) -> Option<&str> {
             .all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
     let is_api =
         host.starts_with("api.") || host.starts_with("hooks.") || path.starts_with("/api/");
-    (is_host
-        && is_api
-        && !host.contains("example")
-        && !host.contains("docs.")
-        && !url.contains('#'))
-    .then_some(host)
+    let is_for_readers = host.contains("example") || host.contains("docs.") || url.contains('#');
+    (is_host && is_api && !is_for_readers).then_some(host)
 }
 
-fn is_config(file: &str) -> bool {
-    let name = path::name(file);
-    ["properties", "prisma"].contains(&path::extension(file))
-        || [
-            "database.yml",
-            "cable.yml",
-            "application.yml",
-            "application.yaml",
-            ".env.example",
-        ]
-        .contains(&name)
+/// Gathers the evidence that is not in strings and calls.
+struct Collector<'g> {
+    graph: &'g Graph,
+    lookup: Lookup<'g>,
+    /// The store that each package seen so far is a client of.
+    clients: BTreeMap<String, Option<&'g str>>,
+    evidence: Vec<Evidence>,
 }
 
-pub(crate) fn gather(world: &World, found: &[Found]) -> Vec<Store> {
-    let graph = world.graph;
-    let project = world.project();
-    let lookup = Lookup::new(world.graph);
-    let mut evidence: Vec<(String, Anchor, bool)> = found
-        .iter()
-        .flat_map(|it| &it.stores)
-        .map(|(name, at)| (name.clone(), at.clone(), true))
-        .collect();
-    let mut clients: BTreeMap<String, Option<&str>> = BTreeMap::new();
-    let mut client = |package: &str| {
+impl<'g> Collector<'g> {
+    fn add(&mut self, store: &str, anchor: Anchor, is_use: bool) {
+        let store = store.to_owned();
+        self.evidence.push(Evidence {
+            store,
+            anchor,
+            is_use,
+        });
+    }
+
+    fn store_of(&mut self, package: &str) -> Option<&'g str> {
         // A fork keeps the name of a driver, under a scope of its own.
-        let forked = package
-            .split_once('/')
-            .filter(|it| it.0.starts_with('@') && it.0 != "@types")
-            .map(|it| it.1);
-        let is_client = |it: &&coderec_packs::Store| {
-            Framework::names_package(&it.packages, package)
-                || it.kind == StoreKind::Database
-                    && forked.is_some_and(|name| Framework::names_package(&it.packages, name))
+        let unscoped = match package.split_once('/') {
+            Some((scope, name)) if scope.starts_with('@') && scope != "@types" => Some(name),
+            _ => None,
         };
-        let find = || rules(graph).find(is_client).map(|it| it.name.as_str());
-        *clients.entry(package.to_owned()).or_insert_with(find)
-    };
-    for (id, file) in project
-        .files()
-        .filter(|(_, it)| it.role == FileRole::Product)
-    {
-        let is_own = |source: &str| matches!(lookup.module(id, source), Resolution::Own(_));
-        for import in file
+        let is_client = |rule: &&StoreRule| {
+            let lists = |name| Framework::names_package(&rule.packages, name);
+            lists(package) || rule.kind == StoreKind::Database && unscoped.is_some_and(lists)
+        };
+        let find = || {
+            rules(self.graph)
+                .find(is_client)
+                .map(|rule| rule.name.as_str())
+        };
+        *self.clients.entry(package.to_owned()).or_insert_with(find)
+    }
+
+    fn add_imports(&mut self, id: FileId) {
+        let file = &self.graph.project[id];
+        let imports = file
             .summary()
             .into_iter()
-            .flat_map(|it| &it.imports)
-            .filter(|it| !it.flags.contains(Flags::TEST))
-        {
-            let mut items = import.items.iter().filter(|it| it.form == ItemForm::Named);
-            let name = client(&import.source)
-                .or_else(|| items.find_map(|it| client(&format!("{}.{}", import.source, it.name))));
-            evidence.extend(
-                name.filter(|_| !is_own(&import.source))
-                    .map(|name| (name.to_owned(), Anchor::line(&file.path, import.line), true)),
-            );
-        }
-        if let Some(text) = is_config(&file.path).then(|| project.text(id)).flatten() {
-            for (rule, start) in
-                rules(graph).flat_map(|rule| rule.strings.iter().map(move |start| (rule, start)))
+            .flat_map(|summary| &summary.imports);
+        for import in imports.filter(|import| !import.flags.contains(Flags::TEST)) {
+            let source = &import.source;
+            let mut items = import
+                .items
+                .iter()
+                .filter(|item| item.form == ItemForm::Named);
+            let store = self.store_of(source).or_else(|| {
+                items.find_map(|item| self.store_of(&format!("{source}.{}", item.name)))
+            });
+            if let Some(store) = store
+                && !matches!(self.lookup.module(id, source), Resolution::Own(_))
             {
-                let places = text
-                    .raw()
-                    .match_indices(start.as_str())
-                    .map(|(at, _)| text.anchor(Span::new(at as u32, at as u32)));
-                let live = places.filter(|at| {
-                    text.line(at.line)
-                        .is_some_and(|it| !it.text.starts_with(['#', '/']))
-                });
-                evidence.extend(live.take(1).map(|at| (rule.name.clone(), at, true)));
+                self.add(store, Anchor::line(&file.path, import.line), true);
             }
         }
-        for (_, service) in Format::Compose
-            .matches(&file.path)
-            .then(|| compose(project, id))
-            .flatten()
-            .iter()
-            .flat_map(|it| it["services"].entries())
-        {
-            let image = service["image"]
-                .text()
-                .and_then(|it| it.split(':').next())
-                .unwrap_or_default();
-            let rule = rules(graph).find(|it| {
-                it.images
-                    .iter()
-                    .any(|name| image.split('/').any(|part| part == name))
-            });
-            evidence.extend(rule.map(|it| {
-                (
-                    it.name.clone(),
-                    Anchor::line(&file.path, service["image"].line),
-                    false,
-                )
-            }));
+    }
+
+    fn add_config(&mut self, id: FileId) {
+        let Some(text) = self.graph.project.text(id) else {
+            return;
+        };
+        let is_code = |anchor: &Anchor| {
+            text.line(anchor.line)
+                .is_some_and(|line| !line.text.starts_with(['#', '/']))
+        };
+        for rule in rules(self.graph) {
+            for start in &rule.strings {
+                let offsets = text
+                    .raw()
+                    .match_indices(start)
+                    .map(|(offset, _)| offset as u32);
+                let mut anchors = offsets.map(|offset| text.anchor(Span::new(offset, offset)));
+                if let Some(anchor) = anchors.find(is_code) {
+                    self.add(&rule.name, anchor, true);
+                }
+            }
         }
     }
-    for it in graph
-        .packages
-        .dependencies
-        .iter()
-        .filter(|it| it.group <= Group::Optional)
-    {
-        evidence.extend(client(&it.name).map(|name| (name.to_owned(), it.declared.clone(), false)));
+
+    fn add_images(&mut self, id: FileId) {
+        let project = &self.graph.project;
+        let data = compose(project, id).unwrap_or_default();
+        for (_, service) in data["services"].entries() {
+            let image = &service["image"];
+            let untagged = image
+                .text()
+                .and_then(|image| image.split(':').next())
+                .unwrap_or_default();
+            let is_image = |name: &String| untagged.split('/').any(|part| part == name);
+            if let Some(rule) = rules(self.graph).find(|rule| rule.images.iter().any(is_image)) {
+                self.add(
+                    &rule.name,
+                    Anchor::line(&project[id].path, image.line),
+                    false,
+                );
+            }
+        }
     }
-    // A file that is named after a store is where it is set up.
-    evidence.sort_by_cached_key(|(name, at, used)| {
-        (
-            !used,
-            at.file.contains(".env"),
-            !path::stem(&at.file)
-                .to_lowercase()
-                .contains(&name.to_lowercase()),
-        )
+}
+
+fn evidence(graph: &Graph, scans: &Scans) -> Vec<Evidence> {
+    let mut collector = Collector {
+        graph,
+        lookup: Lookup::new(graph),
+        clients: BTreeMap::new(),
+        evidence: Vec::new(),
+    };
+    for (store, anchor) in scans.iter().flat_map(|(_, found)| &found.stores) {
+        collector.add(store, anchor.clone(), true);
+    }
+    for (id, file) in graph
+        .project
+        .files()
+        .filter(|(_, file)| file.role == FileRole::Product)
+    {
+        collector.add_imports(id);
+        if matches!(path::extension(&file.path), "properties" | "prisma")
+            || CONFIG_NAMES.contains(&path::name(&file.path))
+        {
+            collector.add_config(id);
+        }
+        if Format::Compose.matches(&file.path) {
+            collector.add_images(id);
+        }
+    }
+    for dependency in &graph.packages.dependencies {
+        if dependency.group <= Group::Optional
+            && let Some(store) = collector.store_of(&dependency.name)
+        {
+            collector.add(store, dependency.declared.clone(), false);
+        }
+    }
+    collector.evidence
+}
+
+pub(crate) fn gather(world: &World, scans: &Scans) -> Vec<Store> {
+    let mut evidence = evidence(world.graph, scans);
+    evidence.retain(|place| !world.project.is_sample(&place.anchor.file));
+    evidence.sort_by_cached_key(|place| {
+        let file = &place.anchor.file;
+        // A file that is named after a store is where it is set up.
+        let is_named = path::stem(file)
+            .to_lowercase()
+            .contains(&place.store.to_lowercase());
+        (!place.is_use, file.contains(".env"), !is_named)
     });
     let mut stores: BTreeMap<(StoreKind, String), Store> = BTreeMap::new();
-    for (name, anchor, used) in evidence
-        .into_iter()
-        .filter(|(_, at, _)| !is_sample_or_script(&at.file))
-    {
-        let kind = rules(graph)
-            .find(|it| it.name == name)
-            .map_or(StoreKind::Service, |it| it.kind);
-        let store = stores.entry((kind, name.clone())).or_insert(Store {
-            name,
+    for place in evidence {
+        let rule = rules(world.graph).find(|rule| rule.name == place.store);
+        let kind = rule.map_or(StoreKind::Service, |rule| rule.kind);
+        let store = stores.entry((kind, place.store.clone())).or_insert(Store {
+            name: place.store,
             kind,
             evidence: Vec::new(),
-            used,
+            used: place.is_use,
         });
-        let is_new = store.evidence.len() < MAX_EVIDENCE
-            && !store.evidence.iter().any(|it| it.file == anchor.file);
-        store.evidence.extend(is_new.then_some(anchor));
+        if store.evidence.len() < MAX_EVIDENCE
+            && store
+                .evidence
+                .iter()
+                .all(|kept| kept.file != place.anchor.file)
+        {
+            store.evidence.push(place.anchor);
+        }
     }
     stores.into_values().collect()
 }

@@ -4,12 +4,14 @@
 use std::collections::BTreeSet;
 
 use coderec_formats::{Format, dotenv};
-use coderec_semantic::{File, FileId, FileRole, GapKind, Graph};
+use coderec_packs::Env;
+use coderec_semantic::{File, FileId, FileRole, GapKind, Graph, Text};
 use coderec_source::{Anchor, redact};
 use coderec_syntax::Span;
 use rayon::prelude::*;
+use regex::{Match, Regex};
 
-use super::{Read, is_capitals};
+use super::{Usage, is_capitals};
 use crate::wiring::processes::compose;
 
 fn is_product(file: &File) -> bool {
@@ -17,62 +19,65 @@ fn is_product(file: &File) -> bool {
 }
 
 /// What the patterns of the packs find.
-pub(super) fn reads(graph: &Graph) -> Vec<Read> {
-    let rules = graph.frameworks.iter().flat_map(|it| {
-        it.pack
-            .env
-            .iter()
-            .filter_map(move |rule| Some((it, rule, rule.pattern.as_ref()?)))
-    });
-    let rules: Vec<_> = rules.collect();
+pub(super) fn usages(graph: &Graph) -> Vec<Usage> {
+    let mut rules = Vec::new();
+    for framework in &graph.frameworks {
+        for rule in &framework.pack.env {
+            rules.extend(
+                rule.pattern
+                    .as_ref()
+                    .map(|pattern| (framework, rule, pattern)),
+            );
+        }
+    }
     let of_file = |(id, file): (FileId, &File)| {
-        let fitting: Vec<_> = rules
-            .iter()
-            .filter(|(framework, rule, _)| framework.has_file(&rule.files, &file.path))
-            .collect();
-        let text = (!fitting.is_empty())
-            .then(|| graph.project.text(id))
-            .flatten();
-        let mut reads = Vec::new();
-        for (text, (_, rule, pattern)) in text
-            .iter()
-            .flat_map(|text| fitting.iter().map(move |it| (text, it)))
-        {
-            for groups in pattern.0.captures_iter(text.raw()) {
-                let span = |it: regex::Match| Span::new(it.start() as u32, it.end() as u32);
-                let Some(name) = groups.name("name").map(span) else {
-                    continue;
-                };
-                let line = text
-                    .line(text.anchor(name).line)
-                    .map(|it| it.text)
-                    .unwrap_or_default();
-                let default = groups
-                    .name("default")
-                    .map(|it| text.excerpt(span(it)).trim_matches('"').to_owned());
-                let is_required = rule.required && default.is_none();
-                let read = Read {
-                    // A file of credentials has its lookups masked with its values, but a
-                    // variable's name is no secret.
-                    name: redact::clean(name.of(text.raw())).into_owned(),
-                    sites: vec![text.anchor(name)],
-                    default,
-                    is_required,
-                    ..Read::default()
-                };
-                reads.extend(
-                    (!line.starts_with(['#', '*']) && !line.starts_with("//")).then_some(read),
-                );
+        let mut usages = Vec::new();
+        for (framework, rule, pattern) in &rules {
+            if framework.has_file(&rule.files, &file.path)
+                && let Some(text) = graph.project.text(id)
+            {
+                usages.extend(matches(rule, &pattern.0, &text));
             }
         }
-        reads
+        usages
     };
-    graph
+    let files = graph
         .project
         .par_files()
-        .filter(|(_, file)| is_product(file))
-        .flat_map_iter(of_file)
-        .collect()
+        .filter(|(_, file)| is_product(file));
+    files.flat_map_iter(of_file).collect()
+}
+
+/// The reads that `pattern` finds in `text`, outside comments.
+fn matches(rule: &Env, pattern: &Regex, text: &Text) -> Vec<Usage> {
+    let span = |group: Match| Span::new(group.start() as u32, group.end() as u32);
+    let mut usages = Vec::new();
+    for groups in pattern.captures_iter(text.raw()) {
+        let Some(name) = groups.name("name") else {
+            continue;
+        };
+        let anchor = text.anchor(span(name));
+        let line = text
+            .line(anchor.line)
+            .map(|line| line.text)
+            .unwrap_or_default();
+        if line.starts_with(['#', '*']) || line.starts_with("//") {
+            continue;
+        }
+        let default = groups
+            .name("default")
+            .map(|default| text.excerpt(span(default)));
+        usages.push(Usage {
+            // A file of credentials has its lookups masked with its values, but a variable's name is
+            // no secret.
+            name: redact::clean(name.as_str()).into_owned(),
+            sites: vec![anchor],
+            is_required: rule.required && default.is_none(),
+            default: default.map(|default| default.trim_matches('"').to_owned()),
+            is_inferred: false,
+        });
+    }
+    usages
 }
 
 /// Each name that a file sets, with the place, and whether that file is an example for whoever

@@ -1,69 +1,71 @@
 //! Tables of options: where code takes the whole environment, a table beside it says which
 //! variables count.
 
+use coderec_semantic::value::Site;
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Kind, Node, Role};
 
-use super::{Read, is_capitals};
-use crate::wiring::eval::World;
+use super::{Usage, is_capitals};
+use crate::wiring::world::World;
 
-/// A table has at least this many options.
-const LEAST: usize = 4;
+/// A smaller table has its keys in capitals by chance.
+const MIN_OPTIONS: usize = 4;
 
 /// The options of the tables in the folder of `taken`, whose keys are all names in capitals.
-pub(super) fn options(world: &World, taken: &Anchor) -> Vec<Read> {
+pub(super) fn options(world: &World, taken: &Anchor) -> Vec<Usage> {
     let dir = path::parent(&taken.file);
-    let beside = world
-        .project()
-        .files_under(dir)
-        .filter(|(_, it)| it.is_product() && path::parent(&it.path) == dir);
-    let mut reads = Vec::new();
-    for unit in beside.filter_map(|(id, _)| world.unit(id)) {
-        for table in unit
-            .body
-            .root()
-            .walk()
-            .filter(|it| matches!(it.kind(), Kind::Map | Kind::Record))
+    let mut usages = Vec::new();
+    for (id, file) in world.project.files_under(dir) {
+        if file.is_product()
+            && path::parent(&file.path) == dir
+            && let Some(unit) = world.unit(id)
         {
-            let pairs = table.children().filter(|it| it.kind() == Kind::Pair);
-            let name = |pair: Node| {
-                Some(pair.get(Role::Name)?.string()?.into_owned()).filter(|it| is_capitals(it))
-            };
-            let Some(names) = pairs
-                .clone()
-                .map(name)
-                .collect::<Option<Vec<_>>>()
-                .filter(|it| it.len() >= LEAST)
-            else {
-                continue;
-            };
-            // A table of strings more likely sets variables for another program.
-            let described = pairs.zip(names).filter(|(pair, _)| {
-                pair.get(Role::Value)
-                    .is_some_and(|it| it.string().is_none())
-            });
-            reads.extend(described.map(|(pair, name)| {
-                let is_default = |it: &Node| {
-                    it.kind() == Kind::Pair
-                        && it.name().is_some_and(|key| {
-                            key.to_lowercase().starts_with("default")
-                                || key.to_lowercase().starts_with("raw")
-                        })
-                };
-                let default = pair
-                    .walk()
-                    .find(is_default)
-                    .and_then(|it| unit.string(it.get(Role::Value)?));
-                let sites = vec![Anchor::line(&unit.path, unit.line(pair.span()))];
-                Read {
-                    name,
-                    sites,
-                    default: default.map(Into::into),
-                    is_inferred: true,
-                    ..Read::default()
+            for node in unit.body.root().walk() {
+                if matches!(node.kind(), Kind::Map | Kind::Record) {
+                    usages.extend(options_of(Site { unit, node }).unwrap_or_default());
                 }
-            }));
+            }
         }
     }
-    reads
+    usages
+}
+
+/// `None` if it is no table of options.
+fn options_of(table: Site) -> Option<Vec<Usage>> {
+    let pairs = table
+        .node
+        .children()
+        .filter(|child| child.kind() == Kind::Pair);
+    if pairs.clone().count() < MIN_OPTIONS {
+        return None;
+    }
+    let mut usages = Vec::new();
+    for pair in pairs {
+        let name = pair.get(Role::Name)?.string()?;
+        if !is_capitals(&name) {
+            return None;
+        }
+        // A table of strings more likely sets variables for another program.
+        if pair
+            .get(Role::Value)
+            .is_none_or(|value| value.string().is_some())
+        {
+            continue;
+        }
+        let default = pair.walk().find(|node| names_default(*node));
+        let default = default.and_then(|pair| table.unit.string(pair.get(Role::Value)?));
+        usages.push(Usage {
+            name: name.into_owned(),
+            sites: vec![Anchor::line(&table.unit.path, table.with(pair).line())],
+            default: default.map(Into::into),
+            is_required: false,
+            is_inferred: true,
+        });
+    }
+    Some(usages)
+}
+
+fn names_default(node: Node) -> bool {
+    let key = node.name().unwrap_or_default().to_lowercase();
+    node.kind() == Kind::Pair && (key.starts_with("default") || key.starts_with("raw"))
 }

@@ -2,108 +2,100 @@
 
 use coderec_packs::Join;
 use coderec_semantic::Symbol;
+use coderec_semantic::value::{RouterKind, Site};
 use coderec_syntax::{Kind, Role};
 use rustc_hash::FxHashSet;
 
-use super::paths;
-use crate::wiring::eval::{Machine, Val};
-use crate::wiring::rules::Make;
-use crate::wiring::units::Site;
+use super::builder::RouteBuilder;
+use super::{paths, settings};
 
-impl<'g> Machine<'g> {
+impl<'g> RouteBuilder<'_, 'g> {
     /// The branches that the routes of a controller go below: its applications if they can have a
     /// prefix, or a new root.
-    pub(super) fn applications(
+    pub fn applications(
         &mut self,
-        make: Make<'g>,
+        kind: RouterKind<'g>,
         class: Symbol,
         site: Site<'g>,
     ) -> Vec<usize> {
-        let world = self.world;
-        let routing = &*self.routing();
-        let is_near = |at: &usize| {
-            world.is_same_package(&routing.branches[*at].site.unit.path, &site.unit.path)
-        };
-        let is_application = |at: &usize| {
-            let it = &routing.branches[*at];
-            it.is_root && it.make.is(make) && !routing.is_void(*at)
-        };
-        let adopts = |at: &usize| {
-            let it = &routing.branches[*at];
-            it.step.is_some_and(|step| step.adopts)
-                && it.make.is(make)
-                && !routing.is_void(*at)
-                && is_near(at)
-        };
-        if let [only] = (0..routing.branches.len())
-            .filter(adopts)
-            .collect::<Vec<_>>()[..]
+        let can_change = kind.router.steps.iter().any(|step| step.changes);
+        let mut adopters = Vec::new();
+        // The applications that a call makes, and those that are only known by a parameter's type.
+        let mut made = Vec::new();
+        let mut given = Vec::new();
+        for (id, branch) in self
+            .host
+            .live()
+            .filter(|(_, branch)| branch.kind.has_same_pack(kind))
         {
-            return vec![only];
+            if branch.step.is_some_and(|step| step.adopts) && self.host.is_near(id, site) {
+                adopters.push(id);
+            }
+            match branch.step {
+                _ if !can_change || !branch.is_root => {}
+                Some(_) => made.push(id),
+                None => given.push(id),
+            }
         }
-        let can_change = make.router.steps.iter().any(|it| it.changes);
-        let (made, given): (Vec<usize>, Vec<usize>) = (0..routing.branches.len())
-            .filter(|it| can_change && is_application(it))
-            .partition(|it| routing.branches[*it].step.is_some());
+        if adopters.len() == 1 {
+            return adopters;
+        }
+        let is_near = |id: &usize| self.host.is_near(*id, site);
         let near: Vec<usize> = made.iter().copied().filter(is_near).collect();
-        let given = given.into_iter().find(is_near).filter(|_| near.is_empty());
+        let given = given.into_iter().find(is_near);
         if near.len() == 1 {
             return near;
         }
-        let mut owners: Vec<usize> = made
-            .into_iter()
-            .filter(|it| self.reaches(*it, class))
-            .collect();
-        if owners.is_empty() {
-            owners.push(given.unwrap_or_else(|| {
-                let root = self.sprout(make, site, None);
-                let parts = make
-                    .router
-                    .prefix_setting
-                    .iter()
-                    .filter_map(|name| self.property(name, site.unit));
-                let prefix = parts.reduce(|all, part| paths::join(&all, &part, Join::Slash));
-                let is_root = near.iter().all(|it| self.branch_at(*it).paths.is_empty());
-                (self.branch_at(root).is_root, self.branch_at(root).paths) =
-                    (is_root, prefix.into_iter().collect());
-                root
-            }));
+        made.retain(|application| self.reaches(*application, class));
+        match given {
+            _ if !made.is_empty() => made,
+            Some(given) if near.is_empty() => vec![given],
+            _ => {
+                let has_no_prefix = near.iter().all(|id| self.branch(*id).paths.is_empty());
+                vec![self.configured_root(kind, site, has_no_prefix)]
+            }
         }
-        owners
+    }
+
+    /// A new root, with the prefix that the settings give to all routes.
+    fn configured_root(&mut self, kind: RouterKind<'g>, site: Site<'g>, is_root: bool) -> usize {
+        let project = self.world.project;
+        let names = kind.router.prefix_setting.iter();
+        let parts = names.filter_map(|name| settings::property(project, name, site.unit));
+        let prefix = parts.reduce(|start, part| paths::join(&start, &part, Join::Slash));
+        let root = self.add_top_branch(kind, site, is_root);
+        self.branch(root).paths = Vec::from_iter(prefix);
+        root
     }
 
     /// Whether the module of an application names `class`, itself or through other annotated
     /// classes.
     fn reaches(&mut self, application: usize, class: Symbol) -> bool {
-        let Some(module) = self.branch_at(application).module else {
+        let Some(module) = self.branch(application).module else {
             return false;
         };
-        if !self.routing().modules.contains_key(&module) {
-            let mut waiting = vec![module];
-            let mut seen = FxHashSet::default();
-            while let Some(own) = waiting.pop() {
-                let Some(site) = self
-                    .world
-                    .site(own)
-                    .filter(|it| it.node.get(Role::Decorator).is_some())
-                else {
-                    continue;
-                };
-                let at = self.beside(site);
-                for name in site.node.walk().filter(|it| it.kind() == Kind::Name) {
-                    let named = self.item(name, at);
-                    let classes = named.each().iter().filter_map(|it| {
-                        if let Val::Type(it) = it.val {
-                            Some(it)
-                        } else {
-                            None
-                        }
-                    });
-                    waiting.extend(classes.filter(|it| seen.insert(*it)));
-                }
-            }
-            self.routing().modules.insert(module, seen);
+        if !self.host.modules.contains_key(&module) {
+            let reached = self.classes_from(module);
+            self.host.modules.insert(module, reached);
         }
-        self.routing().modules[&module].contains(&class)
+        self.host.modules[&module].contains(&class)
+    }
+
+    fn classes_from(&mut self, module: Symbol) -> FxHashSet<Symbol> {
+        let mut waiting = vec![module];
+        let mut seen = FxHashSet::default();
+        while let Some(class) = waiting.pop() {
+            let site = self.world.site(class);
+            let Some(site) = site.filter(|site| site.node.get(Role::Decorator).is_some()) else {
+                continue;
+            };
+            let at = self.beside(site);
+            for name in site.node.walk().filter(|node| node.kind() == Kind::Name) {
+                let named = self.item(name, at);
+                let classes = named.each().iter().filter_map(|item| item.val.as_type());
+                waiting.extend(classes.filter(|class| seen.insert(*class)));
+            }
+        }
+        seen
     }
 }

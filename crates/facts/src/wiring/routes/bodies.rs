@@ -1,171 +1,148 @@
 //! Runs the functions, blocks, files and folders that a group is given.
 
 use coderec_packs::Step;
-use coderec_semantic::{Resolution, Target};
+use coderec_semantic::value::{Invocation, Item, PartialText, RouterKind, Val};
+use coderec_semantic::{FileId, Target};
 use coderec_source::path;
-use coderec_syntax::{Family, Space};
 
-use crate::wiring::eval::{Call, Item, Machine, Text, Val};
-use crate::wiring::rules::Make;
+use super::builder::RouteBuilder;
 
 /// What a body is run with.
-struct Given<'g> {
-    make: Make<'g>,
+struct Group<'g> {
+    kind: RouterKind<'g>,
     /// The router that the call was made on.
     above: usize,
     options: Option<Item<'g>>,
 }
 
-impl<'g> Machine<'g> {
-    pub(super) fn in_group(&mut self, make: Make<'g>, branch: usize, work: impl FnOnce(&mut Self)) {
-        self.routing().place.groups.push((make, branch));
+/// A folder whose files are each run under the path of their own folder.
+struct Folder<'a> {
+    path: &'a str,
+    /// Whether the folders below it add to the path.
+    is_nested: bool,
+    /// Whether a file of hooks guards the folders below its own too.
+    cascades: bool,
+}
+
+impl<'g> RouteBuilder<'_, 'g> {
+    pub fn in_group(&mut self, kind: RouterKind<'g>, branch: usize, work: impl FnOnce(&mut Self)) {
+        self.host.position.groups.push((kind, branch));
         let decorated = self.decorated.take();
         work(self);
         self.decorated = decorated;
-        self.routing().place.groups.pop();
+        self.host.position.groups.pop();
     }
 
     /// Runs on `branch` all that a step takes from `call`.
-    pub(super) fn run_bodies(
+    pub fn run_bodies(
         &mut self,
-        make: Make<'g>,
+        kind: RouterKind<'g>,
         branch: usize,
         step: &Step,
-        call: &Call<'g>,
+        call: &Invocation<'g>,
     ) {
-        let above = if let Some(Item {
-            val: Val::Router(_, above),
-            ..
-        }) = call.receiver
-        {
-            above
-        } else {
-            branch
-        };
-        let given = Given {
-            make,
-            above,
+        let receiver = call
+            .receiver
+            .as_ref()
+            .and_then(|receiver| receiver.val.as_router());
+        let group = Group {
+            kind,
+            above: receiver.map_or(branch, |(_, above)| above),
             options: call.one(&step.passes).cloned(),
         };
-        if let Some(folder) = call.one(&step.folder).and_then(|it| it.val.known()) {
-            let is_nested = !matches!(
-                call.one(&step.nested),
-                Some(Item {
-                    val: Val::Bool(false),
-                    ..
-                })
-            );
-            self.run_folder(
-                &given,
-                branch,
-                folder.trim_matches('/'),
-                [is_nested, call.one(&step.cascades).is_some()],
-            );
+        if let Some(path) = call.one(&step.folder).and_then(|folder| folder.val.known()) {
+            let folder = Folder {
+                path: path.trim_matches('/'),
+                is_nested: call.flag(&step.nested) != Some(false),
+                cascades: call.one(&step.cascades).is_some(),
+            };
+            self.run_folder(&group, branch, &folder);
         }
         for body in call.all(&step.body) {
-            self.run_body(&given, branch, body);
+            self.run_body(&group, branch, body);
         }
     }
 
-    fn run_body(&mut self, given: &Given<'g>, branch: usize, body: &Item<'g>) {
-        let make = given.make;
+    fn run_body(&mut self, group: &Group<'g>, branch: usize, body: &Item<'g>) {
+        let kind = group.kind;
         let val = self.default_export(body.val.clone(), body.site);
+        let is_shared = val.name().is_some_and(|name| kind.router.shares.has(name));
+        let branch = if is_shared { group.above } else { branch };
         // A plugin may be wrapped.
-        let wrapped = if let Val::CallResult(made) = &val {
-            made.args.as_deref().and_then(<[_]>::first)
-        } else {
-            None
-        };
-        let branch = if val.name().is_some_and(|name| make.router.shares.has(name)) {
-            given.above
-        } else {
-            branch
-        };
-        match (
-            wrapped.map_or(&val, |it| &it.val),
-            self.file_named(&val, body.site),
-        ) {
-            (Val::Function(closure), _) => {
-                let options = given
-                    .options
-                    .iter()
-                    .map(|it| Item::new(it.val.clone(), it.site));
-                let args: Vec<Item> = [Item::new(Val::Router(make, branch), body.site)]
-                    .into_iter()
-                    .chain(options)
-                    .collect();
-                self.in_group(make, branch, |this| _ = this.invoke(closure, Some(&args)));
+        let wrapped = val
+            .as_opaque()
+            .and_then(|wrapper| wrapper.arguments().first());
+        if let Val::Function(function) = wrapped.map_or(&val, |inner| &inner.val) {
+            let mut args = vec![Item::new(Val::Router(kind, branch), body.site)];
+            if let Some(options) = &group.options {
+                args.push(Item::new(options.val.clone(), options.site));
             }
-            (_, Some(unit)) => {
-                self.link_route(body.site, unit.id, None);
-                self.in_group(make, branch, |this| this.run_file(unit));
-            }
-            _ => {}
+            self.in_group(kind, branch, |this| {
+                this.invoke(function, Some(&args));
+            });
+        } else if let Some(unit) = self.file_named(&val, body.site) {
+            self.link_route(body.site, unit.id, None);
+            self.in_group(kind, branch, |this| this.run_file(unit));
         }
     }
 
-    /// Runs the default export of each file below `folder` under the path of its own folder, as
-    /// Fastify's autoloader does.
-    fn run_folder(
-        &mut self,
-        given: &Given<'g>,
-        branch: usize,
-        folder: &str,
-        [is_nested, cascades]: [bool; 2],
-    ) {
-        let project = self.world.project();
-        let make = given.make;
-        let site = self.branch_at(branch).site;
-        let scripts = project
-            .files_under(folder)
-            .filter(|(_, it)| it.is_product() && it.family() == Some(Family::Script));
-        let is_hooks = |file: &str| path::stem(file).replace(['_', '.'], "") == "autohooks";
-        for (file, it) in scripts.clone().filter(|(_, it)| !is_hooks(&it.path)) {
-            let dir = path::parent(&it.path);
+    /// Runs the default export of each file below a folder, after those of the hooks that cover it.
+    fn run_folder(&mut self, group: &Group<'g>, branch: usize, folder: &Folder) {
+        let RouterKind { framework, router } = group.kind;
+        let site = self.branch(branch).site;
+        let mut files = Vec::new();
+        for (id, file) in self.world.project.files_under(folder.path) {
+            if file.is_product() && file.family().is_some() && framework.speaks(file.family()) {
+                files.push((id, file.path.as_str()));
+            }
+        }
+        let is_hooks =
+            |file: &str| router.folder_hooks == Some(path::stem(file).replace(['_', '.'], ""));
+        let (hooks, plugins): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|(_, file)| is_hooks(file));
+        for &(plugin, plugin_path) in &plugins {
+            let dir = path::parent(plugin_path);
+            let is_index = |file: &str| path::parent(file) == dir && path::stem(file) == "index";
             // A folder with an index has no other plugin.
-            if scripts.clone().any(|(other, it)| {
-                other != file && path::parent(&it.path) == dir && path::stem(&it.path) == "index"
-            }) {
+            if plugins
+                .iter()
+                .any(|(other, file)| *other != plugin && is_index(file))
+            {
                 continue;
             }
-            let segment = |name: &str| {
-                name.strip_prefix('_')
-                    .map_or_else(|| name.to_owned(), |it| format!("{{{it}}}"))
-            };
-            let names = path::below(dir, folder)
-                .filter(|_| is_nested)
-                .unwrap_or_default()
-                .split('/')
-                .map(segment);
-            let own = self.sprout(make, site, Some(branch));
-            self.branch_at(own).paths =
-                vec![match self
-                    .lookup
-                    .member(file, Target::File(file), "autoPrefix", Space::Value)
-                {
-                    Resolution::Own(Target::Decl(prefix)) => {
-                        Item::new(self.symbol(prefix), site).as_text()
-                    }
-                    _ => Text::new(&names.collect::<Vec<_>>().join("/")),
-                }];
-            let covers = |hooks: &str| {
-                is_hooks(hooks)
-                    && (path::parent(hooks) == dir
-                        || cascades && path::is_within(dir, path::parent(hooks)))
-            };
-            for body in scripts
-                .clone()
-                .filter(|(_, it)| covers(&it.path))
-                .map(|(hooks, _)| hooks)
-                .chain([file])
-            {
-                self.link_route(site, body, None);
+            let own = self.add_branch(group.kind, site, Some(branch));
+            let prefix = self.exported_prefix(group.kind, plugin);
+            self.branch(own).paths = vec![prefix.unwrap_or_else(|| folder_path(folder, dir))];
+            let covering = hooks.iter().filter(|(_, file)| {
+                let hooks_dir = path::parent(file);
+                hooks_dir == dir || folder.cascades && path::is_within(dir, hooks_dir)
+            });
+            for file in covering.map(|(file, _)| *file).chain([plugin]) {
+                self.link_route(site, file, None);
                 self.run_body(
-                    given,
+                    group,
                     own,
-                    &Item::new(Val::Module(Target::File(body)), site),
+                    &Item::new(Val::Module(Target::File(file)), site),
                 );
             }
         }
     }
+
+    fn exported_prefix(&mut self, kind: RouterKind<'g>, file: FileId) -> Option<PartialText> {
+        let prefix = self.export(file, kind.router.folder_prefix.as_ref()?)?;
+        Some(Item::new(self.symbol(prefix), self.world.site(prefix)?).as_text())
+    }
+}
+
+/// The path that `dir` stands for. A folder whose name starts with `_` is a parameter.
+fn folder_path(folder: &Folder, dir: &str) -> PartialText {
+    if !folder.is_nested {
+        return PartialText::default();
+    }
+    let segment = |name: &str| match name.strip_prefix('_') {
+        Some(parameter) => format!("{{{parameter}}}"),
+        None => name.to_owned(),
+    };
+    let names = path::below(dir, folder.path).unwrap_or_default().split('/');
+    PartialText::new(&names.map(segment).collect::<Vec<_>>().join("/"))
 }

@@ -3,30 +3,43 @@
 mod annotations;
 mod applications;
 mod arguments;
+mod aspnet;
 mod bodies;
+mod builder;
+mod class_guards;
+mod describe;
+mod emit;
 mod files;
 mod flatten;
 mod guards;
 mod handlers;
+mod middleware;
 mod mounts;
+mod path_sets;
 mod paths;
 mod rails;
-mod reach;
 mod resources;
 mod run;
+mod settings;
 mod steps;
 mod tree;
 
+use std::collections::BTreeMap;
+
 use coderec_semantic::Symbol;
+use coderec_semantic::value::{Evaluator, HOLE, PartialText};
 use coderec_source::Anchor;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::tree::Routing;
-use crate::wiring::eval::{HOLE, Machine, Text, World};
+pub(crate) use self::arguments::fits;
+use self::builder::RouteBuilder;
+pub(crate) use self::steps::is_call_on_router;
+use self::tree::{Routing, UNMOUNTED};
 use crate::wiring::links::Link;
-use crate::wiring::scan::Found;
+use crate::wiring::scan::Scans;
+use crate::wiring::world::World;
 
 /// What runs before a handler, and may turn a request away.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -96,70 +109,110 @@ pub struct Routes {
     pub(crate) links: Vec<Link>,
 }
 
-pub(crate) fn find(world: &World, found: &[Found]) -> Routes {
-    let wrappers = FxHashSet::default();
-    let mut machine = Machine::new(world, &wrappers);
-    machine.run_routers(found);
-    let mut all = machine.flatten();
-    all.extend(machine.file_routes());
-    let key = |it: &Route| (it.declared.clone(), it.method.clone(), it.handler.clone());
-    let is_unknown = |it: &Route| it.path.contains(HOLE[0]);
-    // A route that is mounted both bare and under a computed prefix has the first unless something
-    // is configured.
-    let prefixed = all.iter().filter_map(|it| {
-        Some((
-            (
-                key(it),
-                it.path
-                    .strip_prefix('/')?
-                    .strip_prefix(HOLE[0])?
-                    .split_once(HOLE[1])?,
-            ),
-            it,
-        ))
-    });
-    let prefixed: std::collections::BTreeMap<_, String> = prefixed
-        .map(|((key, (name, rest)), _)| ((key, rest.to_owned()), name.to_owned()))
-        .collect();
-    let mut settled = FxHashSet::default();
-    for route in all.iter_mut().filter(|it| !is_unknown(it)) {
-        let twin = prefixed
-            .get(&(key(route), route.path.clone()))
-            .or_else(|| prefixed.get(&(key(route), String::new())));
-        route.prefix_setting = route
-            .prefix_setting
-            .take()
-            .or(twin.cloned().filter(|it| it != tree::UNMOUNTED));
-        route
-            .conditions
-            .retain(|it| twin.is_none_or(|setting| !it.contains(setting)));
-        settled.insert(key(route));
+impl Route {
+    /// A route with no method yet, whose handler is not known.
+    fn new(path: String, declared: Anchor, framework: &str) -> Self {
+        Self {
+            method: String::new(),
+            path,
+            handler: declared.clone(),
+            declared,
+            handler_name: String::new(),
+            handler_missing: false,
+            framework: framework.to_owned(),
+            guards: Vec::new(),
+            conditions: Vec::new(),
+            prefix_setting: None,
+            is_page: false,
+            symbol: None,
+            closure: None,
+            is_library: false,
+            branch: None,
+        }
     }
-    all.retain(|it| !is_unknown(it) || !settled.contains(&key(it)));
-    let is_unmounted = |it: &Route| it.path.contains(&*Text::hole(tree::UNMOUNTED).text);
-    let mounted: FxHashSet<_> = all.iter().filter(|it| !is_unmounted(it)).map(key).collect();
-    all.retain(|it| !is_unmounted(it) || !mounted.contains(&key(it)));
-    all.sort_by_cached_key(|it| {
+
+    fn is_computed(&self) -> bool {
+        self.path.contains(HOLE[0])
+    }
+
+    /// What is the same for one route under each of the prefixes that it is mounted at.
+    fn identity(&self) -> (Anchor, String, Anchor) {
         (
-            it.path.clone(),
-            paths::rank(&it.method),
-            it.handler.clone(),
-            std::cmp::Reverse(it.guards.len()),
+            self.declared.clone(),
+            self.method.clone(),
+            self.handler.clone(),
+        )
+    }
+}
+
+pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
+    let mut evaluator = Evaluator::new(world.program, Routing::new(world));
+    let mut builder = RouteBuilder::of(&mut evaluator);
+    builder.run_routers(scans);
+    let mut all = builder.flatten();
+    all.extend(builder.file_routes());
+    merge_optional_prefixes(&mut all);
+    let unmounted = PartialText::hole(UNMOUNTED).text;
+    drop_where_better_known(&mut all, Route::is_computed);
+    drop_where_better_known(&mut all, |route| route.path.contains(&*unmounted));
+    all.sort_by_cached_key(|route| {
+        let most_guards_first = std::cmp::Reverse(route.guards.len());
+        let method = paths::rank(&route.method);
+        (
+            route.path.clone(),
+            method,
+            route.handler.clone(),
+            most_guards_first,
         )
     });
     all.dedup_by(|next, kept| {
         (&next.path, &next.method, &next.handler) == (&kept.path, &kept.method, &kept.handler)
     });
     let mut routes = Routes {
-        links: std::mem::take(&mut machine.found.links),
+        links: evaluator.host.links,
         ..Routes::default()
     };
     for route in all {
-        match (is_unknown(&route), route.is_library) {
-            (true, _) => routes.unknown.push(route),
-            (_, true) => routes.library.push(route),
-            _ => routes.known.push(route),
+        if route.is_computed() {
+            routes.unknown.push(route);
+        } else if route.is_library {
+            routes.library.push(route);
+        } else {
+            routes.known.push(route);
         }
     }
     routes
+}
+
+/// A route that is mounted both bare and under a computed prefix has the first path unless
+/// something is configured. This gives it that setting in place of the test for it.
+fn merge_optional_prefixes(routes: &mut [Route]) {
+    let mut settings = BTreeMap::new();
+    for route in routes.iter() {
+        if let Some(path) = route.path.strip_prefix('/')
+            && let Some(prefixed) = path.strip_prefix(HOLE[0])
+            && let Some((setting, rest)) = prefixed.split_once(HOLE[1])
+        {
+            settings.insert((route.identity(), rest.to_owned()), setting.to_owned());
+        }
+    }
+    for route in routes.iter_mut().filter(|route| !route.is_computed()) {
+        let with_path = |path: &str| settings.get(&(route.identity(), path.to_owned()));
+        let Some(setting) = with_path(&route.path).or_else(|| with_path("")) else {
+            continue;
+        };
+        if setting != UNMOUNTED {
+            route.prefix_setting.get_or_insert_with(|| setting.clone());
+        }
+        route
+            .conditions
+            .retain(|condition| !condition.contains(setting));
+    }
+}
+
+/// Drops each route that `is_vague` if the same one is also there with a path that is not.
+fn drop_where_better_known(routes: &mut Vec<Route>, is_vague: impl Fn(&Route) -> bool) {
+    let clear = routes.iter().filter(|route| !is_vague(route));
+    let clear: FxHashSet<_> = clear.map(Route::identity).collect();
+    routes.retain(|route| !is_vague(route) || !clear.contains(&route.identity()));
 }

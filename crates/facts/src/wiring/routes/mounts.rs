@@ -1,124 +1,132 @@
 //! Finds the routers in a value, and puts them below another.
 
 use coderec_semantic::Target;
+use coderec_semantic::value::{Item, RouterKind, Val};
 
 use super::Guard;
+use super::builder::RouteBuilder;
 use super::guards::wrapper;
-use crate::wiring::eval::{Item, Machine, Val};
-use crate::wiring::rules::Make;
 
 /// A router is looked for this many wrappers deep.
 const MAX_WRAPPERS: u8 = 8;
 
-impl<'g> Machine<'g> {
-    pub(super) fn has_routers(&mut self, make: Make<'g>, item: &Item<'g>) -> bool {
-        !self.routers_in(make, item, MAX_WRAPPERS).is_empty()
+/// A router, and the guards that are wrapped around it.
+type Wrapped = (usize, Vec<Guard>);
+
+impl<'g> RouteBuilder<'_, 'g> {
+    pub fn has_routers(&mut self, kind: RouterKind<'g>, item: &Item<'g>) -> bool {
+        !self.routers_in(kind, item, MAX_WRAPPERS).is_empty()
     }
 
-    /// Puts the routers in `item` below `branch`, and says whether there are any.
-    pub(super) fn mount(&mut self, branch: usize, item: &Item<'g>) -> bool {
-        let make = self.branch_at(branch).make;
-        let mut routers = self.routers_in(make, item, MAX_WRAPPERS);
-        routers.retain(|(router, _)| !self.routing().holds(*router, branch));
+    /// Puts the routers in `item` below the branch `id`, and tells whether there are any.
+    pub fn mount(&mut self, id: usize, item: &Item<'g>) -> bool {
+        let kind = self.branch(id).kind;
+        let mut routers = self.routers_in(kind, item, MAX_WRAPPERS);
+        routers.retain(|(router, _)| !self.host.holds(*router, id));
         for (router, guards) in &routers {
-            let inner = self.branch_at(*router).clone();
             // A handler that is only wrapped to strip a prefix.
-            if self.branch_at(branch).whole && inner.children.is_empty() && inner.handler.is_some()
+            if self.branch(id).whole
+                && self.branch(*router).children.is_empty()
+                && let Some(handler) = self.branch(*router).handler.take()
             {
-                (self.branch_at(branch).handler, self.branch_at(branch).open) =
-                    (self.branch_at(*router).handler.take(), true);
+                self.branch(id).handler = Some(handler);
+                self.branch(id).open = true;
                 continue;
             }
             let parent = if guards.is_empty() {
-                branch
+                id
             } else {
-                self.sprout(make, item.site, Some(branch))
+                self.add_branch(kind, item.site, Some(id))
             };
-            self.branch_at(parent).guards.extend(guards.iter().cloned());
-            self.branch_at(parent).children.push(*router);
+            self.branch(parent).guards.extend_from_slice(guards);
+            self.branch(parent).children.push(*router);
         }
-        !routers.is_empty() || matches!(item.val, Val::List(_)) && make.router.export.is_some()
+        // Where routes are kept in lists, an empty one is a router too.
+        !routers.is_empty() || matches!(item.val, Val::List(_)) && kind.router.export.is_some()
     }
 
-    /// The routers that a value is, holds or wraps, each with its wrappers.
-    fn routers_in(
-        &mut self,
-        make: Make<'g>,
-        item: &Item<'g>,
-        depth: u8,
-    ) -> Vec<(usize, Vec<Guard>)> {
-        let Some(depth) = depth.checked_sub(1).filter(|_| self.spend()) else {
+    /// The routers that a value is, holds or wraps.
+    fn routers_in(&mut self, kind: RouterKind<'g>, item: &Item<'g>, depth: u8) -> Vec<Wrapped> {
+        if depth == 0 || !self.spend() {
             return Vec::new();
-        };
-        let within =
-            |this: &mut Self, val| this.routers_in(make, &Item::new(val, item.site), depth);
-        match (&item.val, &make.router.export) {
-            (Val::Router(_, branch), _) => vec![(*branch, Vec::new())],
-            (Val::List(items), _) => items
-                .iter()
-                .flat_map(|it| self.routers_in(make, it, depth))
-                .collect(),
-            (Val::Text(dotted), Some(_)) => {
-                match self.lookup.dotted(item.site.unit.id, &dotted.text) {
-                    Some(module @ Target::File(_)) => within(self, Val::Module(module)),
-                    _ => Vec::new(),
+        }
+        let mut found = Vec::new();
+        match &item.val {
+            Val::List(items) => {
+                for inner in items.iter() {
+                    found.extend(self.routers_in(kind, inner, depth - 1));
                 }
             }
-            (Val::Module(Target::File(file)), export) => {
-                if let Some(unit) = self.world.unit(*file).filter(|_| export.is_some()) {
+            Val::Opaque(made) => {
+                for arg in made.arguments() {
+                    if arg.key.is_none() && arg.val.has_router(depth - 1) {
+                        for (router, mut guards) in self.routers_in(kind, arg, depth - 1) {
+                            guards.insert(0, wrapper(made));
+                            found.push((router, guards));
+                        }
+                    }
+                }
+            }
+            _ => match self.stands_for(kind, item) {
+                Some(Val::Router(_, branch)) => found.push((branch, Vec::new())),
+                Some(inner) => {
+                    return self.routers_in(kind, &Item::new(inner, item.site), depth - 1);
+                }
+                None => {}
+            },
+        }
+        found
+    }
+
+    /// What a value stands for where it is mounted: a router, or a value that may have some.
+    fn stands_for(&mut self, kind: RouterKind<'g>, item: &Item<'g>) -> Option<Val<'g>> {
+        let export = kind.router.export.as_deref();
+        match &item.val {
+            Val::Router(..) => Some(item.val.clone()),
+            Val::Text(dotted) if export.is_some() => {
+                match self.dotted(item.site.unit.id, &dotted.text)? {
+                    module @ Target::File(_) => Some(Val::Module(module)),
+                    _ => None,
+                }
+            }
+            Val::Module(Target::File(file)) => {
+                if export.is_some()
+                    && let Some(unit) = self.world.unit(*file)
+                {
                     self.load(unit, true);
                     self.link_route(item.site, *file, None);
                 }
-                let val = self.member(
+                Some(self.member(
                     item.val.clone(),
-                    export.as_deref().unwrap_or("default"),
+                    export.unwrap_or("default"),
                     item.site,
                     true,
-                );
-                within(self, val)
+                ))
             }
-            (Val::CallResult(made), _) => {
-                let wrapped = made
-                    .args
+            Val::Object(object) => {
+                let object = &self.objects[*object];
+                let fields = object.fields.iter().map(|(_, val)| val);
+                object
+                    .base
                     .iter()
-                    .flat_map(|it| it.iter())
-                    .filter(|it| it.key.is_none() && it.val.has_router(depth));
-                let found: Vec<_> = wrapped
-                    .flat_map(|it| self.routers_in(make, it, depth))
-                    .collect();
-                found
-                    .into_iter()
-                    .map(|(router, inner)| (router, [vec![wrapper(made)], inner].concat()))
-                    .collect()
+                    .chain(fields)
+                    .find(|val| val.has_router(2))
+                    .cloned()
             }
-            (Val::Object(object), _) => {
-                let fields = self.objects[*object]
-                    .fields
-                    .iter()
-                    .filter(|(_, val)| val.has_router(2));
-                fields
-                    .map(|(_, val)| val.clone())
-                    .next()
-                    .map(|val| within(self, val))
-                    .unwrap_or_default()
+            Val::Function(function) => {
+                Some(Val::Router(kind, self.annotated_function(function.site)?))
             }
-            (Val::Function(closure), _) => self
-                .annotated_function(closure.site)
-                .map(|it| (it, Vec::new()))
-                .into_iter()
-                .collect(),
-            (Val::Type(class), _)
-                if make
-                    .framework
-                    .has_file(&make.router.files, &self.world.project()[class.file].path) =>
-            {
-                let branch = self.sprout(make, item.site, None);
-                if let Some(unit) = self.world.unit(class.file) {
-                    self.in_group(make, branch, |this| this.run_file(unit));
+            Val::Type(class) => {
+                let path = &self.world.project[class.file].path;
+                if !kind.framework.has_file(&kind.router.files, path) {
+                    return None;
                 }
-                vec![(branch, Vec::new())]
+                let branch = self.add_branch(kind, item.site, None);
+                let unit = self.world.unit(class.file)?;
+                self.in_group(kind, branch, |this| this.run_file(unit));
+                Some(Val::Router(kind, branch))
             }
-            _ => Vec::new(),
+            _ => None,
         }
     }
 }

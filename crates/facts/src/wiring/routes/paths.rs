@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use coderec_packs::{Join, Router};
+use coderec_semantic::value::PartialText;
 use coderec_source::pattern::in_any_script;
 use regex::{Captures, Regex};
-
-use crate::wiring::eval::Text;
 
 pub(super) const ANY: &str = "ANY";
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
@@ -21,10 +20,11 @@ static COLON: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// The place of a method in the order in which routes are listed.
 pub(super) fn rank(method: &str) -> usize {
     METHODS
         .iter()
-        .position(|it| *it == method)
+        .position(|known| *known == method)
         .unwrap_or(METHODS.len())
 }
 
@@ -40,31 +40,26 @@ pub(super) fn method_in(name: &str) -> Option<String> {
 /// `written`, with each parameter as `{name}`.
 pub(super) fn normal(written: &str, has_colons: bool) -> String {
     let name = |groups: &Captures| {
-        format!(
-            "{{{}}}",
-            groups
-                .iter()
-                .skip(1)
-                .flatten()
-                .next()
-                .map_or("", |it| it.as_str())
-        )
+        let first = groups.iter().skip(1).flatten().next();
+        format!("{{{}}}", first.map_or("", |name| name.as_str()))
     };
-    let plain = written.replace("{$}", "");
-    let plain = if has_colons {
-        COLON.replace_all(&plain, name).into_owned()
-    } else {
-        plain
-    };
+    let mut plain = written.replace("{$}", "");
+    if has_colons {
+        plain = COLON.replace_all(&plain, name).into_owned();
+    }
     BRACED.replace_all(&plain, name).into_owned()
 }
 
 /// The same for a path of `router`, in which a colon may be escaped.
 pub(super) fn of_router(written: &str, router: &Router) -> String {
-    match router.colon_escape.as_deref().filter(|it| !it.is_empty()) {
+    match router
+        .colon_escape
+        .as_deref()
+        .filter(|escape| !escape.is_empty())
+    {
         Some(escape) => written
             .split(escape)
-            .map(|it| normal(it, router.colons))
+            .map(|part| normal(part, router.colons))
             .collect::<Vec<_>>()
             .join(":"),
         None => normal(written, router.colons),
@@ -104,22 +99,23 @@ pub(super) fn of_regex(written: &str) -> String {
                             before.trim_start_matches("?:").trim_end_matches('(')
                         )
                     }
-                    None if inside.starts_with('?') => path += &Text::hole("pattern").text,
+                    None if inside.starts_with('?') => path += &PartialText::hole("pattern").text,
                     None => path += "{arg}",
                 }
             }
             '?' => {}
-            '.' if chars.peek().is_some_and(|it| "*+".contains(*it)) => {
-                path.extend(chars.next().map(|_| '*'))
+            '.' if chars.peek().is_some_and(|next| "*+".contains(*next)) => {
+                chars.next();
+                path.push('*');
             }
-            '[' | '\\' | '|' | '+' | '*' => return path + &Text::hole("pattern").text,
+            '[' | '\\' | '|' | '+' | '*' => return path + &PartialText::hole("pattern").text,
             _ => path.push(c),
         }
     }
     path
 }
 
-pub(super) fn join(prefix: &Text, path: &Text, rule: Join) -> Text {
+pub(super) fn join(prefix: &PartialText, path: &PartialText, rule: Join) -> PartialText {
     let between = match rule {
         _ if path.text.is_empty() || rule == Join::Plain => return prefix.join(path),
         Join::Nested if &*path.text == "/" => return prefix.join(&path.derive("")),
@@ -146,7 +142,7 @@ pub(super) fn finish(path: &str) -> String {
 pub(super) fn is_below(path: &str, prefix: &str) -> bool {
     let parts = |text: &'_ str| {
         text.split('/')
-            .filter(|it| !it.is_empty())
+            .filter(|part| !part.is_empty())
             .map(str::to_owned)
             .collect::<Vec<_>>()
     };

@@ -1,157 +1,111 @@
 //! Decides what to run: the files and functions that make routers, and whatever leads to them.
 
 use coderec_packs::Dialect;
-use coderec_semantic::{FileId, Symbol, is_sample_or_script};
+use coderec_semantic::value::{Closure, RouterKind, Site, Unit, Val};
+use coderec_semantic::{FileId, Symbol, Via};
 use coderec_source::path;
 use coderec_syntax::{DeclKind, Family, Flags, Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tree::{Branch, Routing};
-use crate::wiring::eval::{Closure, FunctionId, Item, Machine, Val, World};
-use crate::wiring::rules::Make;
-use crate::wiring::scan::Found;
-use crate::wiring::units::{Site, Unit};
+use super::builder::RouteBuilder;
+use super::tree::Position;
+use crate::wiring::scan::Scans;
+use crate::wiring::world::World;
 
-/// Routers are followed through this many callers.
-const MAX_CALLERS: usize = 6;
+/// Routers are followed through this many callers, and this many levels of inner functions.
+const MAX_LEVELS: usize = 6;
 
 /// The lines that make routers, and those of the calls that lead to them.
-fn hot_lines(world: &World, found: &[Found]) -> FxHashMap<FileId, Vec<u32>> {
-    let mut new: Vec<(FileId, u32)> = found
-        .iter()
-        .flat_map(|it| it.routing.iter().filter_map(|line| Some((it.file?, *line))))
-        .collect();
-    let (mut hot, mut seen) = (
-        FxHashMap::<FileId, Vec<u32>>::default(),
-        FxHashSet::default(),
-    );
-    for _ in 0..=MAX_CALLERS {
-        for (file, line) in std::mem::take(&mut new) {
-            hot.entry(file).or_default().push(line);
-            let Some((unit, summary)) = world.unit(file).zip(world.summary(file)) else {
+fn relevant_lines(world: &World, scans: &Scans) -> FxHashMap<FileId, Vec<u32>> {
+    let mut newest: Vec<(FileId, u32)> = Vec::new();
+    for (file, found) in scans {
+        newest.extend(found.routing.iter().map(|line| (*file, *line)));
+    }
+    let mut relevant: FxHashMap<FileId, Vec<u32>> = FxHashMap::default();
+    let mut seen = FxHashSet::default();
+    for _ in 0..=MAX_LEVELS {
+        for (file, line) in std::mem::take(&mut newest) {
+            relevant.entry(file).or_default().push(line);
+            let (Some(unit), Some(summary)) = (world.unit(file), world.summary(file)) else {
                 continue;
             };
             let inner = unit.span_of(line).and_then(|span| summary.around(span));
-            for symbol in summary
-                .outward(inner)
-                .map(|decl| Symbol { file, decl })
-                .filter(|it| seen.insert(*it))
-            {
-                let callers = world
-                    .calls
-                    .to(world.graph, symbol)
-                    .filter(|it| !it.is_auxiliary && it.via <= coderec_semantic::Via::Value);
-                new.extend(callers.map(|it| (it.from, it.line)));
+            for symbol in summary.outward(inner).map(|decl| Symbol { file, decl }) {
+                if seen.insert(symbol) {
+                    let callers = world.calls.to(world.graph, symbol);
+                    let callers =
+                        callers.filter(|call| !call.is_auxiliary && call.via <= Via::Value);
+                    newest.extend(callers.map(|call| (call.from, call.line)));
+                }
             }
         }
     }
-    for lines in hot.values_mut() {
+    for lines in relevant.values_mut() {
         lines.sort_unstable();
     }
-    hot
+    relevant
 }
 
-/// The functions of a file that stand in no other.
-fn outermost(unit: &Unit) -> Vec<Node<'_>> {
+/// The functions of a file that stand in no other, and in no test.
+fn outermost_functions(unit: &Unit) -> Vec<Node<'_>> {
     let mut found: Vec<Node> = Vec::new();
-    for node in unit
-        .body
-        .root()
-        .walk()
-        .filter(|it| matches!(it.kind(), Kind::Function | Kind::Lambda) || it.has(Flags::TEST))
-    {
-        found.extend(
-            found
-                .last()
-                .is_none_or(|last| last.after() <= node.id())
-                .then_some(node),
-        );
+    for node in unit.body.root().walk() {
+        let is_wanted =
+            matches!(node.kind(), Kind::Function | Kind::Lambda) || node.has(Flags::TEST);
+        if is_wanted && found.last().is_none_or(|last| last.after() <= node.id()) {
+            found.push(node);
+        }
     }
-    found.retain(|it| !it.has(Flags::TEST));
+    found.retain(|node| !node.has(Flags::TEST));
     found
 }
 
-impl<'g> Machine<'g> {
-    pub(super) fn routing(&mut self) -> &mut Routing<'g> {
-        self.routing.get_or_insert_default()
-    }
+/// Whether a file is run again wherever it is included, and not once as a module is.
+fn runs_in_place(unit: &Unit) -> bool {
+    unit.family == Family::Php
+}
 
-    pub(super) fn branch_at(&mut self, branch: usize) -> &mut Branch<'g> {
-        &mut self.routing().branches[branch]
-    }
+fn root_of(unit: &Unit) -> Site<'_> {
+    unit.site(unit.body.root().id())
+}
 
-    pub(super) fn run_routers(&mut self, found: &[Found]) {
+impl<'g> RouteBuilder<'_, 'g> {
+    pub fn run_routers(&mut self, scans: &Scans) {
         let world = self.world;
-        let project = self.world.project();
-        self.routing().hot = hot_lines(world, found);
-        self.routing().rewrites = found
-            .iter()
-            .flat_map(|it| {
-                it.rewrites
-                    .iter()
-                    .filter_map(|pack| Some((it.file?, pack.clone())))
-            })
-            .collect();
-        let mut waiting: Vec<FileId> = self
-            .routing()
-            .hot
-            .keys()
-            .copied()
-            .filter(|it| !is_sample_or_script(&project[*it].path))
-            .collect();
+        self.host.relevant_lines = relevant_lines(world, scans);
+        for (file, found) in scans {
+            let rewrites = found.rewrites.iter().map(|pack| (*file, pack.clone()));
+            self.host.rewrites.extend(rewrites);
+        }
+        let mut waiting: Vec<FileId> = self.host.relevant_lines.keys().copied().collect();
+        waiting.retain(|file| !world.project[*file].is_sample());
         waiting.sort_unstable();
         let mut done: FxHashSet<FileId> = waiting.iter().copied().collect();
-        for &make in &world.rules.routers {
-            self.run_root_settings(make);
-            let files = project.files().filter(|(_, it)| {
-                it.is_product() && make.framework.has_file(&make.router.files, &it.path)
-            });
-            for unit in files.filter_map(|(id, _)| world.unit(id)) {
-                self.run_own_file(make, unit);
-            }
+        for &kind in &world.rules.routers {
+            self.run_root_settings(kind);
+            self.run_route_files(kind);
         }
-        let mut inner = FxHashSet::default();
+        let mut tried = FxHashSet::default();
         while !waiting.is_empty() {
             let units: Vec<&Unit> = waiting
                 .drain(..)
                 .filter_map(|file| world.unit(file))
                 .collect();
-            for unit in &units {
-                let root = Site {
-                    unit,
-                    node: unit.body.root(),
-                };
-                match unit.family {
-                    Family::Php => self.run_unless_reached(root, |this| this.run_file(unit)),
-                    _ => self.fuelled(unit, |this| this.load(unit, true)),
-                }
-            }
-            for unit in &units {
-                for site in outermost(unit).into_iter().map(|node| Site { unit, node }) {
-                    let closure = Closure {
-                        site,
-                        frame: self.top(unit).frame,
-                        this: None,
-                    };
-                    if self.routing().is_hot(site) {
-                        self.run_unless_reached(site, |this| _ = this.invoke(&closure, None));
+            self.run_units(&units);
+            for _ in 0..MAX_LEVELS {
+                for function in std::mem::take(&mut self.host.inner_functions) {
+                    if tried.insert(function.site.key()) {
+                        self.run_function(&function);
                     }
                 }
             }
-            for _ in 0..MAX_CALLERS {
-                for closure in std::mem::take(&mut self.routing().made) {
-                    if inner.insert(closure.site.key()) {
-                        self.run_unless_reached(closure.site, |this| {
-                            _ = this.invoke(&closure, None)
-                        });
-                    }
-                }
+            for unit in units {
+                waiting.extend(
+                    self.router_users(unit)
+                        .into_iter()
+                        .filter(|file| done.insert(*file)),
+                );
             }
-            waiting = units
-                .iter()
-                .flat_map(|unit| self.router_users(unit))
-                .filter(|file| done.insert(*file))
-                .collect();
         }
         let mut files: Vec<FileId> = done.into_iter().collect();
         files.sort_unstable();
@@ -160,58 +114,70 @@ impl<'g> Machine<'g> {
         }
     }
 
-    fn run_unless_reached(&mut self, site: Site<'g>, work: impl FnOnce(&mut Self)) {
-        if !self.routing().reached.contains(&site.key()) {
-            self.routing().place.run = Some(site.key());
+    /// Runs the top levels of `units`, and then their relevant functions that nothing has called.
+    fn run_units(&mut self, units: &[&'g Unit]) {
+        for unit in units {
+            if runs_in_place(unit) {
+                self.run_unless_reached(root_of(unit), |this| this.run_file(unit));
+            } else {
+                self.fuelled(unit, |this| this.load(unit, true));
+            }
+        }
+        for unit in units {
+            for node in outermost_functions(unit) {
+                let function = Closure::new(Site { unit, node }, self.top(unit).frame);
+                if self.host.is_relevant(function.site) {
+                    self.run_function(&function);
+                }
+            }
+        }
+    }
+
+    fn run_function(&mut self, function: &Closure<'g>) {
+        self.run_unless_reached(function.site, |this| {
+            this.invoke(function, None);
+        });
+    }
+
+    fn run_unless_reached(&mut self, site: Site<'g>, work: impl FnOnce(&mut RouteBuilder<'_, 'g>)) {
+        if !self.host.reached.contains(&site.key()) {
+            self.host.position.run = Some(site.key());
             self.fuelled(site.unit, work);
-            self.routing().place = Default::default();
+            self.host.position = Position::default();
         }
     }
 
-    pub(crate) fn note_run(&mut self, site: Site<'g>) {
-        let key: FunctionId = site.key();
-        if let Some(routing) = self.routing.as_mut().filter(|it| it.place.run != Some(key)) {
-            routing.reached.insert(key);
+    /// Notes that a function or a file is run. Unless this is its own run, that is superseded.
+    pub fn note_run(&mut self, site: Site<'g>) {
+        if self.host.position.run != Some(site.key()) {
+            self.host.reached.insert(site.key());
         }
     }
 
-    /// Makes hot the lines that name a variable of `unit` which holds a router, and gives their
-    /// files.
+    /// Makes relevant the lines that name a variable of `unit` which holds a router, and gives
+    /// their files.
     fn router_users(&mut self, unit: &'g Unit) -> Vec<FileId> {
         let world = self.world;
         let mut users = Vec::new();
-        let variables = world
-            .summary(unit.id)
-            .into_iter()
-            .flat_map(|it| it.declared())
-            .filter(|(_, it)| it.kind == DeclKind::Variable);
-        for (symbol, decl) in variables.map(|(id, decl)| {
-            (
-                Symbol {
-                    file: unit.id,
-                    decl: id,
-                },
-                decl,
-            )
-        }) {
-            if matches!(self.symbol(symbol), Val::Router(..)) {
-                let references = world
-                    .graph
-                    .imports
-                    .references_to(symbol)
-                    .iter()
-                    .filter(|it| !it.is_auxiliary);
-                for user in references
-                    .filter_map(|it| world.unit(it.file))
-                    .filter(|it| !is_sample_or_script(&it.path))
+        let summary = world.summary(unit.id);
+        for (id, decl) in summary.into_iter().flat_map(|summary| summary.declared()) {
+            let symbol = Symbol {
+                file: unit.id,
+                decl: id,
+            };
+            if decl.kind != DeclKind::Variable || self.symbol(symbol).as_router().is_none() {
+                continue;
+            }
+            for reference in world.graph.imports.references_to(symbol) {
+                if !reference.is_auxiliary
+                    && !world.project[reference.file].is_sample()
+                    && let Some(user) = world.unit(reference.file)
                 {
-                    let named = user
-                        .body
-                        .root()
-                        .walk()
-                        .filter(|it| it.kind() == Kind::Name && it.text() == decl.name);
-                    let lines = self.routing().hot.entry(user.id).or_default();
-                    lines.extend(named.map(|it| user.line(it.span())));
+                    let nodes = user.body.root().walk();
+                    let named =
+                        nodes.filter(|node| node.kind() == Kind::Name && node.text() == decl.name);
+                    let lines = self.host.relevant_lines.entry(user.id).or_default();
+                    lines.extend(named.map(|node| user.line(node.span())));
                     lines.sort_unstable();
                     users.push(user.id);
                 }
@@ -220,146 +186,66 @@ impl<'g> Machine<'g> {
         users
     }
 
-    /// Runs the top level of a file once, if it may make routes or `is_needed`.
-    pub(crate) fn load(&mut self, unit: &'g Unit, is_needed: bool) {
-        let Some(routing) = self.routing.as_mut().filter(|_| unit.family != Family::Php) else {
-            return;
-        };
-        if (is_needed || routing.hot.contains_key(&unit.id)) && routing.loaded.insert(unit.id) {
+    /// Runs the top level of a module once, if it may make routes or `is_needed`.
+    pub fn load(&mut self, unit: &'g Unit, is_needed: bool) {
+        let is_wanted = is_needed || self.host.relevant_lines.contains_key(&unit.id);
+        if is_wanted && !runs_in_place(unit) && self.host.loaded.insert(unit.id) {
             let at = self.top(unit);
-            self.apart(unit, |this| this.eval(unit.body.root(), at));
+            self.apart(unit, |evaluator| evaluator.eval(unit.body.root(), at));
         }
     }
 
     /// Runs the top level of a file again, in the group that is open.
-    pub(super) fn run_file(&mut self, unit: &'g Unit) {
-        let site = Site {
-            unit,
-            node: unit.body.root(),
-        };
-        if !self.running.contains(&site.key()) {
-            self.note_run(site);
-            self.running.push(site.key());
+    pub fn run_file(&mut self, unit: &'g Unit) {
+        let root = root_of(unit);
+        if !self.running.contains(&root.key()) {
+            self.note_run(root);
+            self.running.push(root.key());
             let at = self.fresh_top(unit);
-            self.eval(site.node, at);
+            self.eval(root.node, at);
             self.running.pop();
         }
     }
 
     /// The file that a path names: from the root if it starts with `/`, or else from a folder above
-    /// `site`.
-    pub(super) fn file_named(&self, val: &Val<'g>, site: Site<'g>) -> Option<&'g Unit> {
-        let given = if let Val::CallResult(made) = val {
-            &made.args.as_ref()?.first()?.val
-        } else {
-            val
+    /// `site`. The path may be the argument of a helper such as `base_path`.
+    pub fn file_named(&self, val: &Val<'g>, site: Site<'g>) -> Option<&'g Unit> {
+        let written = match val {
+            Val::Opaque(helper) => helper.arguments().first()?.val.known()?,
+            _ => val.known()?,
         };
-        let written = given.known()?;
-        let project = self.world.project();
-        let mut dirs = path::ancestors(if written.starts_with('/') {
+        let start = if written.starts_with('/') {
             ""
         } else {
             path::parent(&site.unit.path)
-        });
-        self.world.unit(
-            dirs.find_map(|dir| project.id(&path::join(dir, written.trim_start_matches('/'))?))?,
-        )
+        };
+        let relative = written.trim_start_matches('/');
+        let in_dir = |dir| self.world.project.id(&path::join(dir, relative)?);
+        self.world.unit(path::ancestors(start).find_map(in_dir)?)
     }
 
-    /// PHP's `require`.
-    pub(crate) fn include(&mut self, source: &Val<'g>, site: Site<'g>) {
-        let unit = self.file_named(source, site).filter(|it| {
-            self.routing
-                .as_ref()
-                .is_some_and(|routing| routing.hot.contains_key(&it.id))
-        });
-        if let Some(unit) = unit {
+    pub fn include(&mut self, source: &Val<'g>, site: Site<'g>) {
+        if let Some(unit) = self.file_named(source, site)
+            && self.host.relevant_lines.contains_key(&unit.id)
+        {
             self.run_file(unit);
         }
     }
 
-    /// Runs a file that is all routes.
-    fn run_own_file(&mut self, make: Make<'g>, unit: &'g Unit) {
-        let site = Site {
-            unit,
-            node: unit.body.root(),
-        };
-        self.run_unless_reached(site, |this| {
-            if make.router.dialect == Some(Dialect::Rails) {
-                return this.rails_file(make, unit);
-            }
-            let root = this.sprout(make, site, None);
-            this.branch_at(root).is_root = true;
-            this.routing().place.groups.push((make, root));
-            this.run_file(unit);
+    /// Runs the files that are all routes of this kind.
+    fn run_route_files(&mut self, kind: RouterKind<'g>) {
+        let world = self.world;
+        let files = world.project.files().filter(|(_, file)| {
+            file.is_product() && kind.framework.has_file(&kind.router.files, &file.path)
         });
-    }
-
-    /// The declarations of the setting `name`, in the files that declare one of `marks` or lie
-    /// beside one that does.
-    pub(crate) fn settings(&self, marks: &[String], name: &str) -> Vec<Symbol> {
-        let project = self.world.project();
-        let declaring = |name: &str| -> Vec<Symbol> {
-            let summaries = project
-                .summaries(Family::Python)
-                .filter(|(file, _)| project[*file].is_product());
-            let found = summaries.filter_map(|(file, summary)| {
-                summary
-                    .declared()
-                    .find(|(_, it)| it.parent.is_none() && it.name == name)
-                    .map(|(decl, _)| Symbol { file, decl })
-            });
-            found
-                .filter(|it| {
-                    !is_sample_or_script(&project[it.file].path)
-                        && !path::name(&project[it.file].path).contains("test")
-                })
-                .collect()
-        };
-        let marked: Vec<FileId> = marks
-            .iter()
-            .flat_map(|mark| declaring(mark))
-            .map(|it| it.file)
-            .collect();
-        let dir = |file: FileId| path::parent(&project[file].path);
-        let mut found = declaring(name);
-        found.retain(|it| marked.iter().any(|file| dir(*file) == dir(it.file)));
-        found.sort_by_key(|it| {
-            marked
-                .iter()
-                .position(|file| *file == it.file)
-                .unwrap_or(usize::MAX)
-        });
-        found
-    }
-
-    /// Mounts the modules that a setting names as the root.
-    fn run_root_settings(&mut self, make: Make<'g>) {
-        let (Some(name), Some(settings)) =
-            (&make.router.root_setting, &make.framework.pack.settings)
-        else {
-            return;
-        };
-        for symbol in self.settings(&settings.declares, name) {
-            let Some(site) = self.world.site(symbol) else {
-                continue;
-            };
-            self.fuelled(site.unit, |this| {
-                let root = this.sprout(make, site, None);
-                let module = Item::new(this.symbol(symbol), site);
-                this.branch_at(root).is_root = true;
-                this.mount(root, &module);
-                let listed = make
-                    .router
-                    .guard_setting
-                    .as_ref()
-                    .and_then(|name| this.setting(&settings.declares, name));
-                let guards = listed
-                    .iter()
-                    .flat_map(Item::each)
-                    .filter(|it| it.val.known().is_some())
-                    .map(super::guards::guard);
-                this.branch_at(root).guards = guards.collect();
+        for unit in files.filter_map(|(id, _)| world.unit(id)) {
+            self.run_unless_reached(root_of(unit), |this| {
+                if kind.router.dialect == Some(Dialect::Rails) {
+                    return this.rails_file(kind, unit);
+                }
+                let root = this.add_top_branch(kind, root_of(unit), true);
+                this.host.position.groups.push((kind, root));
+                this.run_file(unit);
             });
         }
     }

@@ -5,41 +5,29 @@ use super::{expect, wire};
 
 fn check(archive: &str) {
     let env = wire(archive).1.env;
-    let known = env.variables.iter().map(|it| {
-        let marks = [
-            (it.required, " required"),
-            (it.secret, " secret"),
-            (it.inferred, " inferred"),
-        ];
-        let places = it
-            .reads
-            .iter()
-            .map(|at| format!(" {at}"))
-            .chain(it.declared.iter().map(|at| format!(" set {at}")));
-        let default = it
-            .default
-            .as_ref()
-            .map(|it| format!("={it}"))
-            .unwrap_or_default();
-        it.name.clone()
-            + &default
-            + &marks
-                .iter()
-                .filter(|it| it.0)
-                .map(|it| it.1)
-                .collect::<String>()
-            + &places.collect::<String>()
-    });
-    expect(
-        archive,
-        known
-            .chain(
-                env.unknown
-                    .iter()
-                    .map(|it| format!("unknown {} {}", it.name, it.read)),
-            )
-            .collect(),
-    );
+    let mut lines = Vec::new();
+    for variable in &env.variables {
+        let mut line = variable.name.clone();
+        if let Some(default) = &variable.default {
+            line += &format!("={default}");
+        }
+        for (holds, word) in [
+            (variable.required, " required"),
+            (variable.secret, " secret"),
+            (variable.inferred, " inferred"),
+        ] {
+            if holds {
+                line += word;
+            }
+        }
+        line.extend(variable.reads.iter().map(|read| format!(" {read}")));
+        line.extend(variable.declared.iter().map(|set| format!(" set {set}")));
+        lines.push(line);
+    }
+    for unknown in &env.unknown {
+        lines.push(format!("unknown {} {}", unknown.name, unknown.read));
+    }
+    expect(archive, lines);
 }
 
 #[test]
@@ -53,7 +41,7 @@ MODE options.py:L7
 A app.py:L5
 B app.py:L5
 HOME required app.py:L6
-unknown ‹name› app.py:L7
+unknown ‹pick()› app.py:L7
 -- options.py --
 import os
 from typing import overload

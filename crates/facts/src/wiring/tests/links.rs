@@ -4,10 +4,10 @@ use super::{expect, wire};
 
 fn check(archive: &str) {
     let (graph, wiring) = wire(archive);
-    let links = wiring.links.iter().map(|it| {
+    let links = wiring.links.iter().map(|link| {
         format!(
             "{:?} {} {}",
-            it.kind, graph.project[it.from].path, graph.project[it.to].path
+            link.kind, graph.project[link.from].path, graph.project[link.to].path
         )
     });
     expect(archive, links.collect());

@@ -23,7 +23,7 @@ fn code_that_explodes_or_never_ends_is_cut_short_and_reported() {
             .routes
             .known
             .iter()
-            .map(|it| it.path.as_str())
+            .map(|route| route.path.as_str())
             .collect::<Vec<_>>(),
         ["/a"]
     );

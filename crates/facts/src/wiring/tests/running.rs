@@ -37,13 +37,16 @@ services:
 -- shop/management/commands/send.py --
 "#;
     let processes = wire(archive).1.processes.into_iter();
-    let lines = processes.map(|it| {
+    let lines = processes.map(|process| {
         format!(
             "{} {}: {}{}",
-            it.source,
-            it.name,
-            it.command,
-            it.program.map(|it| format!(" ({it})")).unwrap_or_default()
+            process.source,
+            process.name,
+            process.command,
+            process
+                .program
+                .map(|program| format!(" ({program})"))
+                .unwrap_or_default()
         )
     });
     expect(archive, lines.collect());
@@ -57,7 +60,7 @@ fn a_stage_runs_what_its_base_does_and_the_release_counts_where_the_last_runs_no
             .1
             .processes
             .into_iter()
-            .map(|it| it.command)
+            .map(|test| test.command)
             .collect::<Vec<_>>()
     };
     assert_eq!(
@@ -77,7 +80,7 @@ fn a_fork_of_a_driver_is_a_store_and_a_sample_address_is_none() {
         "require('@shop/sqlite3');\nconst hint = 'postgres://name:word@host:port/database';\n";
     let stores = wire(&format!("-- a.js --\n{code}")).1.stores;
     assert_eq!(
-        stores.iter().map(|it| &it.name).collect::<Vec<_>>(),
+        stores.iter().map(|store| &store.name).collect::<Vec<_>>(),
         ["SQLite"]
     );
 }
@@ -102,7 +105,7 @@ services:
             .1
             .stores
             .iter()
-            .map(|it| format!("{} {} {}", it.name, it.used, it.evidence[0]))
+            .map(|store| format!("{} {} {}", store.name, store.used, store.evidence[0]))
             .collect(),
     );
 }
@@ -130,10 +133,12 @@ def plain(): waffle.switch_is_active("new-cart")
 def react(): pass
 "#;
     let (graph, wiring) = wire(archive);
-    let entries = wiring
-        .registered
-        .iter()
-        .map(|it| format!("{:?} {}:{}", it.kind, graph.project[it.file].path, it.line));
+    let entries = wiring.registered.iter().map(|entry| {
+        format!(
+            "{:?} {}:{}",
+            entry.kind, graph.project[entry.file].path, entry.line
+        )
+    });
     expect(
         archive,
         entries
@@ -142,7 +147,7 @@ def react(): pass
                     .env
                     .flags
                     .iter()
-                    .map(|it| format!("flag {}", it.name)),
+                    .map(|flag| format!("flag {}", flag.name)),
             )
             .collect(),
     );
@@ -170,7 +175,7 @@ class Orders {
             .1
             .marks
             .iter()
-            .map(|it| format!("{:?} {}", it.kind, it.line))
+            .map(|mark| format!("{:?} {}", mark.kind, mark.line))
             .collect(),
     );
 }
@@ -182,7 +187,7 @@ fn a_source_file_named_after_docker_is_no_container_and_an_extra_is_no_process()
     let listed: Vec<_> = wiring.operations[0]
         .files
         .iter()
-        .map(|it| &graph.project[*it].path)
+        .map(|file| &graph.project[*file].path)
         .collect();
     assert_eq!(listed, ["dockerfile", "extra/push/Dockerfile"]);
     assert!(wiring.processes.is_empty());

@@ -8,7 +8,8 @@ use coderec_syntax::{Kind, Role};
 use rustc_hash::FxHashMap;
 
 use super::{Ecosystem, Group, Package, Requirement};
-use crate::{GapKind, Project, Value, Values};
+use crate::value::ConfigScript;
+use crate::{GapKind, Project, Value};
 
 /// Gives `None` if `text` is not in the form of PEP 508.
 fn requirement(text: &str, group: Group, file: &str, line: u32) -> Option<Requirement> {
@@ -140,8 +141,8 @@ pub(super) fn pipfile(file: &str, mut package: Package) -> Package {
 /// Reads the constant arguments of the call to `setup`. The script is never run.
 pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Package> {
     let id = package.manifest;
-    let values = Values::new(project, None);
-    let body = project.body(id)?;
+    let script = ConfigScript::load(project, id)?;
+    let body = &script.unit.body;
     let is_setup = |name: Vec<&str>| name == ["setup"] || name == ["setuptools", "setup"];
     let mut calls = body.root().walk().filter(|node| node.kind() == Kind::Call);
     let call = calls.find(|call| {
@@ -154,7 +155,7 @@ pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Pa
             .find(|it| it.name() == Some(name))
             .and_then(|it| it.get(Role::Value))
     };
-    let value = |name| argument(name).map_or(Value::Unknown, |node| values.of(id, node.id()));
+    let value = |name| argument(name).map_or(Value::Unknown, |node| script.value_of(node.id()));
     package.name = value("name").text().map(str::to_owned);
     let text = project.text(id)?;
     for wanted in value("install_requires")

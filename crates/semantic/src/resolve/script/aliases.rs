@@ -5,7 +5,8 @@ use coderec_source::path;
 use coderec_syntax::{Family, Kind, Node, Role};
 use regex::Regex;
 
-use crate::{FileId, GapKind, Project, Value, Values};
+use crate::value::ConfigScript;
+use crate::{FileId, GapKind, Project, Value};
 
 const TOOLS: [&str; 16] = [
     "vite",
@@ -54,7 +55,6 @@ impl Aliases {
                 .unwrap_or(dir);
             let mut reader = Reader {
                 project,
-                values: Values::new(project, None),
                 id,
                 dir: package,
                 aliases: Vec::new(),
@@ -95,7 +95,6 @@ impl Aliases {
 
 struct Reader<'p> {
     project: &'p Project,
-    values: Values<'p>,
     id: FileId,
     dir: &'p str,
     aliases: Vec<Alias>,
@@ -103,19 +102,23 @@ struct Reader<'p> {
 
 impl Reader<'_> {
     fn script(&mut self, tool: &str) {
-        let Some(body) = self.project.body(self.id) else {
+        let Some(script) = ConfigScript::load(self.project, self.id) else {
             return;
         };
         let is_alias = |node: Option<Node>| {
             node.and_then(Node::name)
                 .is_some_and(|name| ["alias", "resolveAlias", "entries"].contains(&name))
         };
-        for node in body.root().walk() {
+        for node in script.unit.body.root().walk() {
             let target = node.get(Role::Target);
             let value = node.get(Role::Value);
             match (node.kind(), value) {
-                (Kind::Pair, Some(value)) if is_alias(Some(node)) => self.table(value),
-                (Kind::Assign, Some(value)) if is_alias(target) => self.table(value),
+                (Kind::Pair, Some(value)) if is_alias(Some(node)) => {
+                    self.table(script.value_of(value.id()))
+                }
+                (Kind::Assign, Some(value)) if is_alias(target) => {
+                    self.table(script.value_of(value.id()))
+                }
                 (Kind::Assign, Some(value))
                     if is_alias(target.and_then(|it| it.get(Role::Receiver))) =>
                 {
@@ -125,10 +128,10 @@ impl Reader<'_> {
                             .or(it.name().map(Into::into))
                     });
                     if let Some(key) = key {
-                        self.add(&key, &self.values.of(self.id, value.id()));
+                        self.add(&key, &script.value_of(value.id()));
                     }
                 }
-                (Kind::Map, _) => self.entry(node),
+                (Kind::Map, _) => self.entry(&script, node),
                 _ => {}
             }
         }
@@ -168,8 +171,8 @@ impl Reader<'_> {
         }
     }
 
-    fn table(&mut self, table: Node) {
-        if let Value::Map(entries) = self.values.of(self.id, table.id()) {
+    fn table(&mut self, table: Value) {
+        if let Value::Map(entries) = table {
             for (key, target) in entries.iter() {
                 self.add(key, target);
             }
@@ -177,7 +180,7 @@ impl Reader<'_> {
     }
 
     /// `{ find, replacement }`, wherever the list of them stands.
-    fn entry(&mut self, entry: Node) {
+    fn entry(&mut self, script: &ConfigScript, entry: Node) {
         let field = |name| {
             entry
                 .children()
@@ -187,13 +190,13 @@ impl Reader<'_> {
         let (Some(find), Some(replacement)) = (field("find"), field("replacement")) else {
             return;
         };
-        let target = self.values.of(self.id, replacement.id());
+        let target = script.value_of(replacement.id());
         let pattern = find
             .text()
             .strip_prefix('/')
             .and_then(|literal| literal.rsplit_once('/'));
         match (
-            self.values.of(self.id, find.id()).text(),
+            script.value_of(find.id()).text(),
             pattern,
             self.place(&target),
         ) {

@@ -1,7 +1,8 @@
 //! Reads the declarations of flags from the tree of one file, as a pack describes them.
 
 use coderec_packs::{Dashes, FlagDeclaration, FlagParser, Names, Pick, Selector};
-use coderec_semantic::{Body, FileId, Framework, Graph, Lookup, Resolution, Value, Values};
+use coderec_semantic::value::Units;
+use coderec_semantic::{Body, FileId, Framework, Graph, Lookup, Resolution, Value, value_of};
 use coderec_syntax::{Kind, Node, Role, Space};
 use heck::ToKebabCase;
 use rustc_hash::FxHashMap;
@@ -30,7 +31,8 @@ pub(super) fn read(
         parser,
         rules,
         lookup: Lookup::new(graph),
-        values: graph.values(),
+        graph,
+        units: Units::new(&graph.project),
         flags,
     };
     reader.behaviour();
@@ -51,7 +53,8 @@ struct Reader<'r> {
     /// By the last name of what is called.
     rules: FxHashMap<&'r str, &'r FlagDeclaration>,
     lookup: Lookup<'r>,
-    values: Values<'r>,
+    graph: &'r Graph,
+    units: Units,
     flags: &'r mut Flags,
 }
 
@@ -91,7 +94,9 @@ impl<'r> Reader<'r> {
     }
 
     fn value(&self, node: Option<Node>) -> Value {
-        node.map_or(Value::Unknown, |node| self.values.of(self.file, node.id()))
+        node.map_or(Value::Unknown, |node| {
+            value_of(self.graph, &self.units, self.file, node.id())
+        })
     }
 
     /// The full name of `callee`, if it starts at an import of an outside package.
