@@ -30,7 +30,7 @@ pub use frameworks::Framework;
 pub use modules::{Area, Boundary, Confidence, Level, Link, Module, ModuleId, Modules};
 pub use naming::TypedName;
 pub use occurrences::{Occurrence, Occurrences, Referent, UnresolvedField};
-pub use packages::{Dependency, Ecosystem, Group, Package, Packages, Pinning};
+pub use packages::{Dependency, Ecosystem, Group, LockContents, Package, Packages, Pinning};
 pub use project::{
     Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_licence,
     is_sample_or_script,

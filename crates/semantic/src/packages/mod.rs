@@ -9,9 +9,11 @@ mod versions;
 use coderec_formats::data::Data;
 use coderec_source::{Anchor, path};
 pub use coderec_syntax::Ecosystem;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::lock::LockContents;
 use crate::project::is_test_folder;
 use crate::{FileId, Project};
 
@@ -165,6 +167,7 @@ pub struct Packages {
     /// In the order of their manifests' paths.
     pub all: Vec<Package>,
     pub dependencies: Vec<Dependency>,
+    locks: FxHashMap<String, LockContents>,
     /// The folders that `go.work` files join, by the folder of each such file.
     pub(crate) go_workspaces: Vec<(String, Vec<String>)>,
 }
@@ -172,12 +175,18 @@ pub struct Packages {
 impl Packages {
     pub(crate) fn read(project: &Project) -> Self {
         let all = manifest::read_all(project);
-        let dependencies = versions::dependencies(project, &all);
+        let (dependencies, locks) = versions::dependencies(project, &all);
         Self {
             all,
             dependencies,
+            locks,
             go_workspaces: manifest::go_workspaces(project),
         }
+    }
+
+    /// The contents of the lock file at `path`, which a [`Dependency::lock_file`] names.
+    pub fn lock(&self, path: &str) -> Option<&LockContents> {
+        self.locks.get(path)
     }
 
     /// The folder of the innermost package around `file`.

@@ -5,14 +5,18 @@ use coderec_source::{Anchor, path, redact};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semver::{Version, VersionReq};
 
-use super::lock::{FORMATS, Table, Wanted};
+use super::lock::{FORMATS, Lock, LockContents, Wanted};
 use super::{Dependency, Ecosystem, Package, Pinning, Requirement};
 use crate::{FileId, GapKind, Project};
 
-pub(super) fn dependencies(project: &Project, packages: &[Package]) -> Vec<Dependency> {
+/// The dependencies of `packages`, and the contents of the lock files that were read, by their paths.
+pub(super) fn dependencies(
+    project: &Project,
+    packages: &[Package],
+) -> (Vec<Dependency>, FxHashMap<String, LockContents>) {
     let mut locks = Locks {
         project,
-        tables: FxHashMap::default(),
+        files: FxHashMap::default(),
     };
     let mut all = Vec::new();
     for package in packages.iter().filter(|package| !package.is_fixture()) {
@@ -51,7 +55,9 @@ pub(super) fn dependencies(project: &Project, packages: &[Package]) -> Vec<Depen
             dependency.version.clone(),
         ))
     });
-    all
+    let files = locks.files.into_iter();
+    let contents = files.map(|(id, lock)| (project[id].path.clone(), lock.contents));
+    (all, contents.collect())
 }
 
 fn unlocked(package: &Package, requirement: &Requirement) -> Dependency {
@@ -130,7 +136,7 @@ fn lock_by_requirements(all: &mut Vec<Dependency>) {
 
 struct Locks<'p> {
     project: &'p Project,
-    tables: FxHashMap<FileId, Table>,
+    files: FxHashMap<FileId, Lock>,
 }
 
 impl Locks<'_> {
@@ -166,7 +172,7 @@ impl Locks<'_> {
                         .read_input(id, GapKind::Manifest, format.parse)
                         .unwrap_or_default()
                 };
-                let table = self.tables.entry(id).or_insert_with(read);
+                let table = &self.files.entry(id).or_insert_with(read).versions;
                 let wanted = Wanted {
                     package,
                     below: path::below(&package.dir, dir).unwrap_or_default(),

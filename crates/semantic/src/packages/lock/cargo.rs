@@ -1,10 +1,12 @@
-//! `Cargo.lock`. Keys are `<member> <dependency>`.
+//! Reads `Cargo.lock`. The keys of its table are `<member> <dependency>`.
 
-use coderec_formats::{Malformed, data};
+use coderec_formats::Malformed;
+use coderec_formats::data::{self, Data};
+use rustc_hash::FxHashSet;
 
-use super::{Locked, Table, Wanted};
+use super::{Ecosystem, Lock, LockContents, Locked, Table, Wanted};
 
-pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
+pub(super) fn parse(text: &str) -> Result<Lock, Malformed> {
     let data = data::toml(text)?;
     let mut versions = Table::default();
     for package in data["package"].items() {
@@ -15,6 +17,7 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
             .extend(locked);
     }
     let mut table = Table::default();
+    // Only the workspace's own members have no `source`.
     for member in data["package"]
         .items()
         .iter()
@@ -31,7 +34,7 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
                 .get(name)
                 .into_iter()
                 .flatten()
-                .filter(|it| version.is_none_or(|version| it.version == version));
+                .filter(|locked| version.is_none_or(|version| locked.version == version));
             table
                 .entry(format!(
                     "{} {name}",
@@ -41,7 +44,26 @@ pub(super) fn parse(text: &str) -> Result<Table, Malformed> {
                 .extend(locked.cloned());
         }
     }
-    Ok(table)
+    Ok(Lock {
+        versions: table,
+        contents: contents(&data),
+    })
+}
+
+fn contents(lock: &Data) -> LockContents {
+    let mut contents = LockContents::default();
+    let mut asked_for = FxHashSet::default();
+    for package in lock["package"].items() {
+        let is_member = !package["source"].exists();
+        for dependency in package["dependencies"].texts() {
+            let name = dependency.split(' ').next().unwrap_or_default();
+            // Cargo builds a crate once for the whole workspace, so a second member counts too.
+            if !is_member || !asked_for.insert(name) {
+                contents.needed.insert(Ecosystem::Cargo.key(name));
+            }
+        }
+    }
+    contents
 }
 
 pub(super) fn keys(_: &Table, wanted: &Wanted) -> Vec<String> {

@@ -1,6 +1,7 @@
-//! Lock files, each read into a table of versions with the lines that hold them.
+//! Reads lock files into tables of versions, with the lines that hold them.
 
 mod cargo;
+mod contents;
 mod flat;
 mod npm;
 mod python;
@@ -10,9 +11,10 @@ use coderec_formats::Malformed;
 use coderec_formats::data::Data;
 use rustc_hash::FxHashMap;
 
+pub use self::contents::LockContents;
 use super::{Ecosystem, Package, Requirement};
 
-/// A version, and the lines from its package's name to the version itself.
+/// A locked version, and the range of lines that covers the package's name and the version.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Locked {
     pub version: String,
@@ -32,13 +34,29 @@ impl Locked {
     }
 }
 
-/// Versions under keys whose form each format chooses.
+/// The versions in a lock file. Each format chooses the form of its keys.
 pub(super) type Table = FxHashMap<String, Vec<Locked>>;
 
-/// A question to a lock file.
+/// All that is read from one lock file.
+#[derive(Default)]
+pub(super) struct Lock {
+    pub versions: Table,
+    pub contents: LockContents,
+}
+
+impl From<Table> for Lock {
+    fn from(versions: Table) -> Self {
+        Self {
+            versions,
+            contents: LockContents::default(),
+        }
+    }
+}
+
+/// A requirement whose version is being looked up in a lock file.
 pub(super) struct Wanted<'a> {
     pub package: &'a Package,
-    /// The package's folder, as seen from the lock file's.
+    /// The package's folder, relative to that of the lock file.
     pub below: &'a str,
     pub requirement: &'a Requirement,
 }
@@ -46,12 +64,12 @@ pub(super) struct Wanted<'a> {
 pub(super) struct Format {
     pub file: &'static str,
     pub ecosystem: Ecosystem,
-    pub parse: fn(&str) -> Result<Table, Malformed>,
-    /// The keys under which the version may stand, best first.
+    pub parse: fn(&str) -> Result<Lock, Malformed>,
+    /// Returns the keys under which the version may be found, with the best first.
     pub keys: fn(&Table, &Wanted) -> Vec<String>,
 }
 
-/// Where a folder has several, the first that answers counts.
+/// The supported lock files. If a folder has several, the first that has the dependency counts.
 pub(super) const FORMATS: [Format; 15] = [
     Format {
         file: "pnpm-lock.yaml",
