@@ -23,6 +23,8 @@ pub struct Pack {
     #[serde(default)]
     pub known: std::collections::BTreeMap<crate::KnownKind, Names>,
     #[serde(default)]
+    pub conventions: crate::Conventions,
+    #[serde(default)]
     pub auto_import: Vec<AutoImport>,
     #[serde(default)]
     pub router: Vec<Router>,

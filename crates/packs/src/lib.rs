@@ -4,6 +4,7 @@
 
 mod commands;
 mod config;
+mod conventions;
 mod faults;
 mod format;
 mod known;
@@ -21,6 +22,7 @@ pub use commands::{
     Dashes, DocumentConventions, FlagDeclaration, FlagParser, Form, Runs, TaskFile, Tool,
 };
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
+pub use conventions::{Conventions, PackageConventions, Wildcards};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,
     Store, StoreKind,
