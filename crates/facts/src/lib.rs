@@ -3,14 +3,20 @@
 //! [`Wiring`] is what the packs find: routes, settings, processes and stores. [`liveness`] says what
 //! can run. [`Facts`] gives all the layers to the rules, and a [`snapshot`] is their stored form.
 
+mod access;
 mod doc_summary;
 mod facts;
+mod identifier;
 pub mod liveness;
+mod route_match;
 pub mod snapshot;
 mod wiring;
 pub mod words;
 
+pub use access::speaks_of_access;
 pub use doc_summary::{is_telling, summary_of};
 pub use facts::{Facts, is_core};
+pub use identifier::has_word;
 pub use liveness::{Lineage, Reach, reach};
+pub use route_match::{RouteMatch, path_segments};
 pub use wiring::*;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use coderec_facts::{Facts, Mark, Route, Subject};
+use coderec_facts::{Facts, Mark, RouteMatch, Subject};
 use coderec_packs::MarkKind;
 use coderec_semantic::{FileId, ModuleId};
 use coderec_source::Anchor;
@@ -32,22 +32,6 @@ pub struct Channel {
     pub example: Anchor,
 }
 
-/// Whether an address, in which a computed part may be any one name, has the shape of a route's
-/// path.
-fn leads_to(address: &str, route: &Route) -> bool {
-    let path = address.split('?').next().unwrap_or_default();
-    let asked: Vec<&str> = path.trim_matches('/').split('/').collect();
-    let served: Vec<&str> = route.path.trim_matches('/').split('/').collect();
-    // A path that starts with a parameter would take any address.
-    let has_fixed_start = !asked[0].is_empty() && asked[0] == served[0];
-    has_fixed_start
-        && asked.len() == served.len()
-        && asked
-            .iter()
-            .zip(&served)
-            .all(|(asked, served)| asked == served || served.starts_with('{'))
-}
-
 /// The files that listen to each event, and those that write each table.
 type FilesBySubject<'m> = BTreeMap<(MarkKind, &'m Subject), Vec<FileId>>;
 
@@ -66,7 +50,7 @@ fn receivers(
                 .routes
                 .known
                 .iter()
-                .find(|route| leads_to(address, route))?;
+                .find(|route| route.match_address(address) == Some(RouteMatch::Certain))?;
             Some((ChannelKind::Http, vec![project.id(&route.handler.file)?]))
         }
         (MarkKind::Emit, Subject::Text(name)) if COMMON_EVENTS.contains(&name.as_str()) => None,

@@ -69,9 +69,10 @@ impl Notebook<'_> {
         let guards: BTreeSet<&str> = handlers
             .values()
             .flat_map(|route| &route.guards)
+            .filter(|guard| guard.controls_access())
             .map(|guard| guard.name.as_str())
             .collect();
-        for name in guards.into_iter().filter(|name| decides_access(name)) {
+        for name in guards {
             let lacking: Vec<_> = handlers
                 .values()
                 .filter(|route| route.guards.iter().all(|guard| guard.name != name))
@@ -87,11 +88,4 @@ impl Notebook<'_> {
             }
         }
     }
-}
-
-fn decides_access(guard: &str) -> bool {
-    let guard = guard.to_lowercase();
-    ["auth", "login", "admin", "permi", "require", "staff"]
-        .iter()
-        .any(|word| guard.contains(word))
 }
