@@ -15,6 +15,8 @@ pub struct Makefile {
     /// of its own. Make's `$(NAME)` is written `${NAME}`, and its `$$` as `$`, so that the shell's
     /// reader understands them.
     pub commands: Vec<Snippet>,
+    /// The values of its variables, written in the same way.
+    pub values: Vec<Snippet>,
     pub includes: Vec<Include>,
     /// Whether it calls `$(eval ...)`, which can define any rule.
     pub has_eval: bool,
@@ -73,6 +75,14 @@ pub fn parse(text: &str) -> Parsed<Makefile> {
             makefile.commands.push(Snippet {
                 text: as_shell(recipe.shell_text().trim_start_matches(['@', '-', '+', ' '])),
                 line: lines.line_of(first.start().into()),
+            });
+        }
+    }
+    for variable in tree.variable_definitions() {
+        if let (Some(value), Some(range)) = (variable.raw_value(), variable.value_range()) {
+            makefile.values.push(Snippet {
+                text: as_shell(&value),
+                line: lines.line_of(range.start().into()),
             });
         }
     }
