@@ -20,28 +20,30 @@ pub(crate) fn cycles<N: Copy + Ord + Hash>(edges: impl Iterator<Item = (N, N)>) 
     cycles
 }
 
-/// The shortest run of steps from `start` to `goal`. `steps` gives each way on from a node, and
-/// where it leads.
+/// The shortest run of steps from `start` to `goal`. `steps` gives each step that leaves a node,
+/// with the node that it leads to.
 pub(crate) fn shortest_path<N: Copy + Eq + Hash, S: Copy, I: Iterator<Item = (S, N)>>(
     start: N,
     goal: N,
     steps: impl Fn(N) -> I,
 ) -> Option<Vec<S>> {
-    let mut reached: FxHashMap<N, (S, N)> = FxHashMap::default();
-    let mut waiting = VecDeque::from([start]);
-    while !reached.contains_key(&goal) {
-        let node = waiting.pop_front()?;
-        for (step, next) in steps(node).filter(|(_, next)| *next != start) {
-            reached.entry(next).or_insert_with(|| {
-                waiting.push_back(next);
-                (step, node)
-            });
+    let mut reached_by: FxHashMap<N, (S, N)> = FxHashMap::default();
+    let mut queue = VecDeque::from([start]);
+    while !reached_by.contains_key(&goal) {
+        let node = queue.pop_front()?;
+        for (step, next) in steps(node) {
+            if next != start && !reached_by.contains_key(&next) {
+                reached_by.insert(next, (step, node));
+                queue.push_back(next);
+            }
         }
     }
-    let mut path: Vec<S> =
-        std::iter::successors(reached.get(&goal), |(_, before)| reached.get(before))
-            .map(|(step, _)| *step)
-            .collect();
+    let mut path = Vec::new();
+    let mut node = goal;
+    while let Some(&(step, previous)) = reached_by.get(&node) {
+        path.push(step);
+        node = previous;
+    }
     path.reverse();
     Some(path)
 }

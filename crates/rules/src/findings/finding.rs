@@ -145,20 +145,23 @@ impl Tracked for Finding {
     }
 }
 
-/// An id made of `prefix` and a hash of `parts`.
+/// An id made of `prefix` and a hash of `parts`. Decisions are stored under such ids, so this must
+/// not change.
 pub fn id(prefix: &str, parts: &[&str]) -> String {
     format!("{prefix}-{}", &Digest::of(parts.join("\n")).short()[..8])
 }
 
-/// `findings` as a reader gets them: those of one cause together, in the place of the first.
+/// Arranges `findings` as a reader sees them: those of one group share a row, which stands in the
+/// place of the first.
 pub fn rows<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
     let mut rows = Vec::<Vec<&Finding>>::new();
-    let mut places = HashMap::new();
+    let mut row_of_group = HashMap::new();
     for finding in findings {
-        let at = finding.group.as_ref().map_or(rows.len(), |group| {
-            *places.entry(&group.id).or_insert(rows.len())
-        });
-        match rows.get_mut(at) {
+        let index = match &finding.group {
+            Some(group) => *row_of_group.entry(&group.id).or_insert(rows.len()),
+            None => rows.len(),
+        };
+        match rows.get_mut(index) {
             Some(row) => row.push(finding),
             None => rows.push(vec![finding]),
         }

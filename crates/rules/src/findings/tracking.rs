@@ -73,12 +73,10 @@ impl Tracking {
                 .or_default()
                 .push(tracking);
         }
-        for tracking in by_digest
-            .into_values()
-            .filter(|same| same.len() > 1)
-            .flatten()
-        {
-            tracking.digest.clear();
+        for sharing in by_digest.into_values().filter(|same| same.len() > 1) {
+            for tracking in sharing {
+                tracking.digest.clear();
+            }
         }
     }
 }
@@ -164,16 +162,10 @@ impl<'f, T: Tracked> Tracker<'f, T> {
             exists,
         };
         for finding in findings {
-            let Tracking {
-                aliases, digest, ..
-            } = finding.tracking();
-            for id in aliases
-                .iter()
-                .map(String::as_str)
-                .chain([finding.stable_id()])
-            {
+            for id in finding.ids() {
                 tracker.by_id.entry(id).or_default().push(finding);
             }
+            let digest = &finding.tracking().digest;
             if !digest.is_empty() {
                 tracker.by_digest.insert(digest, finding);
             }
@@ -192,11 +184,11 @@ impl<'f, T: Tracked> Tracker<'f, T> {
     pub fn get(&self, reference: Reference) -> Option<&'f T> {
         let id = normal_id(reference.id);
         let candidates = self.by_id.get(id.as_str()).map_or(&[][..], Vec::as_slice);
-        let first = |is_it: &dyn Fn(&T) -> bool| {
+        let first = |is_match: &dyn Fn(&T) -> bool| {
             candidates
                 .iter()
                 .copied()
-                .find(|finding| is_in_closure(*finding, reference) && is_it(finding))
+                .find(|finding| is_in_closure(*finding, reference) && is_match(finding))
         };
         if reference.file.is_empty() {
             return first(&|finding| finding.stable_id() == id)

@@ -1,20 +1,27 @@
-//! Fingerprints of functions.
+//! Finds equal and nearly equal functions by fingerprints of their trees.
 
 use std::hash::BuildHasher;
 
-use coderec_facts::Unit;
+use coderec_facts::{Facts, Unit};
 use coderec_semantic::Symbol;
-use coderec_syntax::{DeclKind, Flags, Kind, Node, NodeId, Role, Tag};
+use coderec_syntax::{Decl, DeclId, DeclKind, Flags, Node, NodeId, Role, Summary, Tag};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use coderec_facts::Facts;
+use crate::code::tree::Syntax;
 
-/// Fewer nodes than this are an idiom.
+/// A body with fewer nodes than this is an idiom, which anyone would write the same way.
 const MIN_NODES: usize = 50;
-const SHINGLE: usize = 4;
+/// How many consecutive nodes are hashed into one shingle.
+const SHINGLE_NODES: usize = 4;
+/// Two functions that share most of their shingles very likely share one of their few smallest, so
+/// only those are indexed.
+const INDEXED_SHINGLES: usize = 6;
 /// More functions than this that look alike follow a pattern, and are no copies that drifted.
 const MAX_BUCKET: usize = 6;
-const MIN_SHARED: f32 = 0.75;
+/// Functions of one name that have this similarity were copied from each other.
+const MIN_SIMILARITY: f32 = 0.75;
+/// Functions of different names need this much.
+const MIN_SIMILARITY_IF_RENAMED: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Function {
@@ -22,178 +29,207 @@ pub(crate) struct Function {
     pub lines: u32,
 }
 
-/// Two functions that are nearly the same, and the share that they have in common.
-pub(crate) type Drift = (Function, Function, f32);
+/// Two functions that are nearly the same.
+pub(crate) struct DriftedPair {
+    pub first: Function,
+    pub second: Function,
+    /// The share of their shingles that both have.
+    pub similarity: f32,
+}
 
-struct Print<'g> {
+struct Fingerprint<'g> {
     function: Function,
     name: &'g str,
-    whole: u64,
-    /// Sorted hashes of every run of a few nodes.
+    /// Equal for functions that differ only in their own names and those of their variables.
+    exact: u64,
+    /// Sorted, and each once.
     shingles: Vec<u64>,
 }
 
-/// A hash for each node of `body`. With `is_exact`, a variable is known by the order of its first
-/// use. Otherwise all are alike.
-fn tokens(unit: &Unit, function: Node, body: Node, is_exact: bool) -> Vec<u64> {
-    let mut locals: FxHashMap<NodeId, usize> = FxHashMap::default();
-    let token = |node: Node| {
-        let is_inside = |it: &NodeId| (function.id()..function.after()).contains(it);
-        let local = unit
-            .body
-            .scopes
-            .get(node.id())
-            .map(|it| it.binding)
-            .filter(is_inside)
-            .map(|it| {
-                let next = locals.len();
-                *locals.entry(it).or_insert(next) * usize::from(is_exact)
+/// The sets of equal functions that span modules, and the pairs of nearly equal ones.
+pub(super) fn find(facts: &Facts) -> (Vec<Vec<Function>>, Vec<DriftedPair>) {
+    let mut prints = facts.in_units(|unit| fingerprints(facts, unit));
+    prints.sort_by_key(|print| (print.exact, print.function));
+
+    let mut copied = Vec::new();
+    let mut distinct = Vec::new();
+    for equal in prints.chunk_by(|a, b| a.exact == b.exact) {
+        distinct.push(&equal[0]);
+        if equal.iter().any(|print| are_apart(facts, print, &equal[0])) {
+            copied.push(equal.iter().map(|print| print.function).collect());
+        }
+    }
+    (copied, drifted_pairs(facts, &distinct))
+}
+
+/// Whether two functions are in different modules.
+fn are_apart(facts: &Facts, a: &Fingerprint, b: &Fingerprint) -> bool {
+    facts.modules.of(a.function.symbol.file) != facts.modules.of(b.function.symbol.file)
+}
+
+fn drifted_pairs(facts: &Facts, prints: &[&Fingerprint]) -> Vec<DriftedPair> {
+    let mut similar = Vec::new();
+    let mut partners = vec![0; prints.len()];
+    for (a, b) in candidate_pairs(prints) {
+        let similarity = similarity(prints[a], prints[b]);
+        if similarity >= MIN_SIMILARITY {
+            similar.push((a, b, similarity));
+            partners[a] += 1;
+            partners[b] += 1;
+        }
+    }
+
+    let mut pairs = Vec::new();
+    for (a, b, similarity) in similar {
+        // Three or more that look alike follow a pattern.
+        let is_exclusive = partners[a] == 1 && partners[b] == 1;
+        let is_copy = prints[a].name == prints[b].name || similarity >= MIN_SIMILARITY_IF_RENAMED;
+        if is_exclusive && is_copy && are_apart(facts, prints[a], prints[b]) {
+            pairs.push(DriftedPair {
+                first: prints[a].function.min(prints[b].function),
+                second: prints[a].function.max(prints[b].function),
+                similarity,
             });
-        let text = match node.children().next() {
-            None if local.is_none() => node.text(),
-            Some(first) if node.tag() == Tag::Operator => unit
-                .body
-                .text()
-                .get(first.span().end as usize..)
-                .and_then(|it| it.split_whitespace().next())
-                .unwrap_or_default(),
-            _ => "",
-        };
-        FxBuildHasher.hash_one((
-            node.kind() as u8,
-            node.tag() as u8,
-            node.role() as u8,
-            local,
-            text.trim_matches(['"', '\'']),
-        ))
+        }
+    }
+    pairs.sort_by_key(|pair| (pair.first, pair.second));
+    pairs
+}
+
+/// The positions of each two of `prints` that share their name or an indexed shingle.
+fn candidate_pairs(prints: &[&Fingerprint]) -> FxHashSet<(usize, usize)> {
+    let mut buckets: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+    for (index, print) in prints.iter().enumerate() {
+        let smallest = print.shingles.iter().take(INDEXED_SHINGLES).copied();
+        for key in smallest.chain([FxBuildHasher.hash_one(print.name)]) {
+            buckets.entry(key).or_default().push(index);
+        }
+    }
+    let mut pairs = FxHashSet::default();
+    for bucket in buckets.values().filter(|bucket| bucket.len() <= MAX_BUCKET) {
+        for &a in bucket {
+            pairs.extend(bucket.iter().filter(|b| a < **b).map(|&b| (a, b)));
+        }
+    }
+    pairs
+}
+
+/// The Jaccard index of the two sets of shingles.
+fn similarity(a: &Fingerprint, b: &Fingerprint) -> f32 {
+    let is_shared = |shingle: &&u64| b.shingles.binary_search(shingle).is_ok();
+    let shared = a.shingles.iter().filter(is_shared).count();
+    shared as f32 / (a.shingles.len() + b.shingles.len() - shared) as f32
+}
+
+fn fingerprints<'g>(facts: &Facts<'g>, unit: &'g Unit) -> Vec<Fingerprint<'g>> {
+    let Some(summary) = facts.project()[unit.id].summary() else {
+        return Vec::new();
     };
-    body.walk()
-        .filter(|it| it.role() != Role::Doc)
-        .map(token)
+    // What is served as it is may be the output of a build.
+    if unit.path.starts_with("public/") {
+        return Vec::new();
+    }
+    let min_lines = facts.graph.policy.thresholds.duplicate_lines;
+    summary
+        .declared()
+        .filter(|(id, decl)| decl.kind == DeclKind::Function && !is_in_test(summary, *id))
+        .filter_map(|(id, decl)| fingerprint(unit, id, decl, min_lines))
         .collect()
 }
 
-fn prints<'g>(facts: &Facts<'g>, unit: &'g Unit) -> Vec<Print<'g>> {
-    // What is served as it is may be the output of a build.
-    let Some(summary) = facts.project()[unit.id]
-        .summary()
-        .filter(|_| !unit.path.starts_with("public/"))
-    else {
-        return Vec::new();
+fn is_in_test(summary: &Summary, decl: DeclId) -> bool {
+    summary
+        .outward(Some(decl))
+        .any(|outer| summary.decl(outer).flags.contains(Flags::TEST))
+}
+
+/// Gives `None` for a constructor, and for a function that is too small to count.
+fn fingerprint<'g>(
+    unit: &Unit,
+    id: DeclId,
+    decl: &'g Decl,
+    min_lines: u32,
+) -> Option<Fingerprint<'g>> {
+    let function = function_node(unit, decl)?;
+    let body = function.get(Role::Body)?;
+    let is_constructor = function.tag() == Tag::Constructor
+        || unit.family.spec().constructor == Some(decl.name.as_str());
+    if is_constructor || body.after().index() - body.id().index() < MIN_NODES {
+        return None;
+    }
+    let lines = function.text().lines().count() as u32;
+    if lines < min_lines {
+        return None;
+    }
+
+    let (exact, loose) = node_hashes(unit, function, body);
+    let mut shingles: Vec<u64> = loose
+        .windows(SHINGLE_NODES)
+        .map(|window| FxBuildHasher.hash_one(window))
+        .collect();
+    shingles.sort_unstable();
+    shingles.dedup();
+    let symbol = Symbol {
+        file: unit.id,
+        decl: id,
     };
-    let functions = summary.declared().filter(|(id, it)| {
-        it.kind == DeclKind::Function
-            && !summary
-                .outward(Some(*id))
-                .any(|it| summary.decl(it).flags.contains(Flags::TEST))
-    });
-    let print = |(decl, it): (_, &'g coderec_syntax::Decl)| {
-        let is_function = |node: &Node| {
-            matches!(node.kind(), Kind::Function | Kind::Lambda) && it.span.contains(node.span())
-        };
-        let own = unit.body.node(it.node);
-        let function = Some(own)
-            .filter(is_function)
-            .or_else(|| unit.body.root().walk().find(is_function))?;
-        let body = function
-            .get(Role::Body)
-            .filter(|_| function.tag() != Tag::Constructor && it.name != "__init__")?;
-        let lines = function.text().lines().count() as u32;
-        if lines < facts.graph.policy.thresholds.duplicate_lines
-            || body.after().index() - body.id().index() < MIN_NODES
+    Some(Fingerprint {
+        function: Function { symbol, lines },
+        name: &decl.name,
+        exact: FxBuildHasher.hash_one((unit.family as u8, exact)),
+        shingles,
+    })
+}
+
+/// The node of a declared function. For a variable that holds one, it is the first function inside
+/// the declaration.
+fn function_node<'u>(unit: &'u Unit, decl: &Decl) -> Option<Node<'u>> {
+    let is_declared = |node: &Node| node.is_function() && decl.span.contains(node.span());
+    let own = unit.body.node(decl.node);
+    if is_declared(&own) {
+        return Some(own);
+    }
+    unit.body.root().walk().find(is_declared)
+}
+
+/// Two hashes for each node of `body`. In the first list, a local variable is known by the order of
+/// its first use. In the second, all local variables are alike.
+fn node_hashes(unit: &Unit, function: Node, body: Node) -> (Vec<u64>, Vec<u64>) {
+    let mut locals: FxHashMap<NodeId, usize> = FxHashMap::default();
+    let mut exact = Vec::new();
+    let mut loose = Vec::new();
+    for node in body.walk().filter(|node| node.role() != Role::Doc) {
+        let mut local = None;
+        if let Some(variable) = unit.body.scopes.get(node.id())
+            && (function.id()..function.after()).contains(&variable.binding)
         {
-            return None;
+            let next = locals.len();
+            local = Some(*locals.entry(variable.binding).or_insert(next));
         }
-        let mut shingles: Vec<u64> = tokens(unit, function, body, false)
-            .windows(SHINGLE)
-            .map(|it| FxBuildHasher.hash_one(it))
-            .collect();
-        shingles.sort_unstable();
-        shingles.dedup();
-        let whole = FxBuildHasher.hash_one((unit.family as u8, tokens(unit, function, body, true)));
-        Some(Print {
-            function: Function {
-                symbol: Symbol {
-                    file: unit.id,
-                    decl,
-                },
-                lines,
-            },
-            name: &it.name,
-            whole,
-            shingles,
-        })
-    };
-    functions.filter_map(print).collect()
-}
-
-fn shared(a: &Print, b: &Print) -> f32 {
-    let both = a
-        .shingles
-        .iter()
-        .filter(|it| b.shingles.binary_search(it).is_ok())
-        .count();
-    both as f32 / (a.shingles.len() + b.shingles.len() - both) as f32
-}
-
-pub(super) fn find(facts: &Facts) -> (Vec<Vec<Function>>, Vec<Drift>) {
-    let mut all = facts.in_units(|unit| prints(facts, unit));
-    all.sort_by_key(|it| (it.whole, it.function));
-    let sets: Vec<&[Print]> = all.chunk_by(|a, b| a.whole == b.whole).collect();
-    let module = |it: &Print| facts.modules.of(it.function.symbol.file);
-    let copied = sets
-        .iter()
-        .filter(|set| set.iter().any(|it| module(it) != module(&set[0])));
-    let copied = copied
-        .map(|set| set.iter().map(|it| it.function).collect())
-        .collect();
-
-    // Two functions that share most of their shingles very likely share one of the smallest.
-    let mut buckets: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for (at, set) in sets.iter().enumerate() {
-        let keys = set[0]
-            .shingles
-            .iter()
-            .take(6)
-            .copied()
-            .chain([FxBuildHasher.hash_one(set[0].name)]);
-        for key in keys {
-            buckets.entry(key).or_default().push(at);
-        }
-    }
-    let pairs = buckets
-        .values()
-        .filter(|it| it.len() <= MAX_BUCKET)
-        .flat_map(|all| {
-            all.iter()
-                .flat_map(move |a| all.iter().filter(move |b| a < *b).map(move |b| (*a, *b)))
+        let text = match node.children().next() {
+            None if local.is_none() => node.text(),
+            Some(operand) if node.tag() == Tag::Operator => operator_after(unit, operand),
+            _ => "",
+        };
+        let text = text.trim_matches(['"', '\'']);
+        let hash = |local: Option<usize>| {
+            let (kind, tag, role) = (node.kind() as u8, node.tag() as u8, node.role() as u8);
+            FxBuildHasher.hash_one((kind, tag, role, local, text))
+        };
+        let own_hash = hash(local);
+        exact.push(own_hash);
+        loose.push(if local.is_some() {
+            hash(Some(0))
+        } else {
+            own_hash
         });
-    let pairs: FxHashSet<(usize, usize)> = pairs.collect();
-    let near: Vec<_> = pairs
-        .into_iter()
-        .map(|(a, b)| (a, b, shared(&sets[a][0], &sets[b][0])))
-        .filter(|it| it.2 >= MIN_SHARED)
-        .collect();
-    let mut twins = vec![0; sets.len()];
-    for at in near.iter().flat_map(|it| [it.0, it.1]) {
-        twins[at] += 1;
     }
-    let is_pair = |(a, b, share): &&(usize, usize, f32)| {
-        let first = &sets[*a][0];
-        let second = &sets[*b][0];
-        twins[*a] == 1
-            && twins[*b] == 1
-            && module(first) != module(second)
-            && (first.name == second.name || *share >= 0.9)
-    };
-    let ordered = |(a, b, share): &(usize, usize, f32)| {
-        (
-            sets[*a][0].function.min(sets[*b][0].function),
-            sets[*a][0].function.max(sets[*b][0].function),
-            *share,
-        )
-    };
-    let mut drifted: Vec<_> = near.iter().filter(is_pair).map(ordered).collect();
-    drifted.sort_by_key(|it| (it.0, it.1));
-    (copied, drifted)
+    (exact, loose)
+}
+
+/// The text of an operator that has no tag of its own.
+fn operator_after<'u>(unit: &'u Unit, operand: Node) -> &'u str {
+    let rest = unit.body.text().get(operand.span().end as usize..);
+    rest.and_then(|rest| rest.split_whitespace().next())
+        .unwrap_or_default()
 }

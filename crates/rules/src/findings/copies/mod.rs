@@ -6,16 +6,17 @@
 mod functions;
 mod types;
 
-pub(crate) use self::functions::{Drift, Function};
-pub(crate) use self::types::Shape;
 use coderec_facts::Facts;
 
+pub(crate) use self::functions::{DriftedPair, Function};
+pub(crate) use self::types::{Field, TypeShape};
+
 pub(crate) struct Copies {
-    /// Sets that differ in nothing but their own names and those of their variables.
+    /// Sets of functions that differ in nothing but their own names and those of their variables.
     pub functions: Vec<Vec<Function>>,
-    pub drifted: Vec<Drift>,
-    /// Types with fields, by name.
-    pub types: Vec<Vec<Shape>>,
+    pub drifted: Vec<DriftedPair>,
+    /// Sets of types that have one name.
+    pub types: Vec<Vec<TypeShape>>,
 }
 
 impl Copies {

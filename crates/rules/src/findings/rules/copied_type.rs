@@ -1,8 +1,10 @@
-use super::copied_function::apart;
-use crate::findings::copies::Shape;
-use coderec_facts::liveness::{Audience, Reach};
+//! A type that is written again, with the same fields, in another module.
 
+use coderec_facts::liveness::Audience;
+
+use super::duplication::are_in_different_packages;
 use super::prelude::*;
+use crate::findings::copies::TypeShape;
 
 pub(crate) const RULE: Rule = Rule::finding(
     "copied-type",
@@ -11,74 +13,70 @@ pub(crate) const RULE: Rule = Rule::finding(
 )
 .finds(
     "Two types of one name and language, in different modules of one package, that have the \
-         same fields.",
+     same fields.",
 )
 .spares(
     "Small types, types that inherit, and names such as `Props` that every module has. It is \
-         at most DOWNGRADED.",
+     at most DOWNGRADED.",
 );
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let diagnostic = |all: &Vec<Shape>| {
-        let is_copy = |a: &Shape, b: &Shape| {
-            let first = a.symbol.file;
-            let second = b.symbol.file;
-            let is_inside = [first, second].iter().all(|it| {
-                context.liveness.audience(*it) != Audience::World
-                    && context.liveness.reach(*it) == Reach::Product
-            });
-            a.family == b.family
-                && !a.inherits
-                && !b.inherits
-                && a.fields.keys().eq(b.fields.keys())
-                && is_inside
-                && context.modules.of(first) != context.modules.of(second)
-                && apart(context, first, second).is_none()
-        };
-        let first = all.iter().find(|a| all.iter().any(|b| is_copy(a, b)))?;
-        let (at, others): (_, Vec<Anchor>) = (
-            context.declared_at(first.symbol),
-            all.iter()
-                .filter(|it| is_copy(first, it))
-                .map(|it| context.declared_at(it.symbol))
-                .collect(),
-        );
-        let steelman = format!(
-            "{} and {} may be layers that are kept apart on purpose.",
-            context.module_of(&at.file),
-            context.module_of(&others[0].file)
-        );
-        let judgement = Judgement::downgraded(
-            steelman,
-            format!(
-                "A field that is added at {} is missing from {}.",
-                code(&at),
-                listed(&others)
-            ),
-        );
-        let seen = format!(
-            "{} and {} have the same {}.",
-            code(&at),
-            listed(&others),
-            count(first.fields.len(), "field")
-        );
-        let diagnostic = Diagnostic::new(
-            &first.name,
-            format!(
-                "The type {} is written {} times",
-                shown(&first.name),
-                others.len() + 1
-            ),
-            at,
-            judgement,
-        );
-        Some(
-            diagnostic
-                .evidence([seen])
-                .related(others)
-                .symbol(&first.name)
-                .group("types that are written more than once".to_owned()),
-        )
+    let sets = context.copies.types.iter();
+    sets.filter_map(|namesakes| check_namesakes(context, namesakes))
+        .collect()
+}
+
+/// Reports the first of `namesakes` that has copies among the others.
+fn check_namesakes(context: &Context, namesakes: &[TypeShape]) -> Option<Diagnostic> {
+    for original in namesakes {
+        let copies: Vec<Anchor> = namesakes
+            .iter()
+            .filter(|other| is_copy(context, original, other))
+            .map(|copy| context.declared_at(copy.symbol))
+            .collect();
+        if !copies.is_empty() {
+            return Some(diagnostic(context, original, copies));
+        }
+    }
+    None
+}
+
+fn is_copy(context: &Context, a: &TypeShape, b: &TypeShape) -> bool {
+    // A library's public type must stay where its users import it from.
+    let could_be_merged = |shape: &TypeShape| {
+        let file = shape.symbol.file;
+        !shape.inherits
+            && context.is_live(file)
+            && context.liveness.audience(file) != Audience::World
     };
-    context.copies.types.iter().filter_map(diagnostic).collect()
+    a.family == b.family
+        && a.fields.keys().eq(b.fields.keys())
+        && could_be_merged(a)
+        && could_be_merged(b)
+        && context.modules.of(a.symbol.file) != context.modules.of(b.symbol.file)
+        && !are_in_different_packages(context, a.symbol.file, b.symbol.file)
+}
+
+fn diagnostic(context: &Context, original: &TypeShape, copies: Vec<Anchor>) -> Diagnostic {
+    let at = context.declared_at(original.symbol);
+    let here = code(&at);
+    let elsewhere = listed(&copies);
+    let title = format!(
+        "The type {} is written {} times",
+        shown(&original.name),
+        copies.len() + 1
+    );
+    let steelman = format!(
+        "{} and {} may be layers that are kept apart on purpose.",
+        context.module_of(&at.file),
+        context.module_of(&copies[0].file)
+    );
+    let impact = format!("A field that is added at {here} is missing from {elsewhere}.");
+    let fields = count(original.fields.len(), "field");
+    let judgement = Judgement::downgraded(steelman, impact);
+    Diagnostic::new(&original.name, title, at, judgement)
+        .evidence([format!("{here} and {elsewhere} have the same {fields}.")])
+        .related(copies)
+        .symbol(&original.name)
+        .group("types that are written more than once".to_owned())
 }

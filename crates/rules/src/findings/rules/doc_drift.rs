@@ -1,40 +1,36 @@
-//! What the gates of `coderec check` find in documents, as contradictions.
-
-use crate::check::{Kind as Drift, Level, Problem};
+//! Turns what the gates of `coderec check` find in documents into contradictions.
 
 use super::prelude::*;
+use crate::check::{Kind as ProblemKind, Level, Problem};
 
-/// A diagnostic for each problem of `kinds`. `argue` gives the case for leaving it, and what it costs a
-/// reader.
-pub(super) fn diagnostics(
-    context: &Context,
-    kinds: &[Drift],
-    group: &str,
-    argue: impl Fn(&Problem, &Anchor) -> Judgement,
-) -> Vec<Diagnostic> {
-    let diagnostic = |it: &Problem| {
-        let at = Anchor::line(&it.file, it.line);
-        let doubt = (it.level == Level::Warn)
-            .then(|| "The document may mean something that is not this repository's.".to_owned());
-        let evidence = Some(it.detail.clone())
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| format!("{} has {}.", code(&at), shown(&it.subject)));
-        Diagnostic::new(
-            &it.subject,
-            format!("{} {}", code(&it.file), it.message),
-            at.clone(),
-            argue(it, &at).unless(doubt),
-        )
-        .evidence([evidence])
-        .group(group.to_owned())
+/// The problems of `kinds` that are worth a finding.
+pub(super) fn problems<'c>(
+    context: &'c Context,
+    kinds: &'c [ProblemKind],
+) -> impl Iterator<Item = &'c Problem> {
+    // A warning is for `check` alone, unless history shows that the thing once existed.
+    context.drift.iter().filter(|problem| {
+        kinds.contains(&problem.kind)
+            && (problem.level == Level::Fail || problem.detail.starts_with("It was"))
+    })
+}
+
+pub(super) fn anchor(problem: &Problem) -> Anchor {
+    Anchor::line(&problem.file, problem.line)
+}
+
+/// A problem that its gate only warns of is one step lower than `judgement`.
+pub(super) fn diagnostic(problem: &Problem, mut judgement: Judgement) -> Diagnostic {
+    if problem.level == Level::Warn {
+        let doubt = "The document may mean something that is not this repository's.";
+        judgement.downgrade(doubt.to_owned());
+    }
+    let at = anchor(problem);
+    let title = format!("{} {}", code(&problem.file), problem.message);
+    let evidence = if problem.detail.is_empty() {
+        format!("{} has {}.", code(&at), shown(&problem.subject))
+    } else {
+        problem.detail.clone()
     };
-    // A warning with nothing more to say for it is for `check` alone.
-    context
-        .drift
-        .iter()
-        .filter(|it| {
-            kinds.contains(&it.kind) && (it.level == Level::Fail || it.detail.starts_with("It was"))
-        })
-        .map(diagnostic)
-        .collect()
+    Diagnostic::new(&problem.subject, title, at, judgement).evidence([evidence])
 }

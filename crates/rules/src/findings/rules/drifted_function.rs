@@ -1,10 +1,10 @@
+//! Two copies of a function that are no longer the same.
+
 use coderec_syntax::Span;
 
-use super::copied_function::{name, parallel};
-use crate::findings::copies::{Drift, Function};
-use coderec_facts::liveness::Reach;
-
+use super::duplication::{are_parallel, function_name};
 use super::prelude::*;
+use crate::findings::copies::{DriftedPair, Function};
 
 pub(crate) const RULE: Rule = Rule::finding(
     "drifted-function",
@@ -18,87 +18,86 @@ pub(crate) const RULE: Rule = Rule::finding(
 )
 .finds(
     "Two functions in different modules that share at least three quarters of their code and \
-         their name, or nine tenths under different names.",
+     their name, or nine tenths under different names.",
 )
 .spares(
     "Families of three or more that look alike, which follow a pattern, and parallel \
-         implementations in folders side by side. It is at most DOWNGRADED, since the difference \
-         may be meant.",
+     implementations in folders side by side. It is at most DOWNGRADED, since the difference \
+     may be meant.",
 );
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let diagnostic = |(a, b, share): &Drift| {
-        let [first, second] = [a, b].map(|it| context.declared_at(it.symbol));
-        let [name, other] = &[a, b].map(|it| name(context, it));
-        let differences: Vec<Anchor> = [(a, b), (b, a)]
-            .into_iter()
-            .filter_map(|(own, other)| first_difference(context, own, other))
-            .collect();
-        let steelman = format!(
-            "The difference at {} may be meant. But {:.0}% of the two is the same, so one was very likely copied from the other.",
-            code(differences.first()?),
-            share * 100.0
-        );
-        let judgement = Judgement::downgraded(
-            steelman,
-            format!(
-                "A fix made at {} may never have reached {}, or the other way round.",
-                code(&first),
-                code(&second)
-            ),
-        );
-        let title = match name == other {
-            true => format!("The two copies of {} differ", shown(name)),
-            false => format!(
-                "{} and {} are copies that differ",
-                shown(name),
-                shown(other)
-            ),
-        };
-        let diagnostic =
-            Diagnostic::new(format!("{name} {other}"), title, first.clone(), judgement).evidence([
-                format!(
-                    "{} and {} first differ at {}.",
-                    code(first),
-                    code(&second),
-                    listed(&differences)
-                ),
-            ]);
-        let is_live = [a, b]
-            .iter()
-            .all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
-        (is_live && parallel(context, a.symbol.file, b.symbol.file).is_none()).then(|| {
-            diagnostic
-                .related([second])
-                .related(differences)
-                .symbol(name.as_str())
-                .group("pairs of copied functions that differ".to_owned())
-        })
-    };
-    context
-        .copies
-        .drifted
-        .iter()
-        .filter_map(diagnostic)
-        .collect()
+    let mut diagnostics = Vec::new();
+    for pair in &context.copies.drifted {
+        let a = pair.first.symbol.file;
+        let b = pair.second.symbol.file;
+        if !context.is_live(a) || !context.is_live(b) || are_parallel(context, a, b) {
+            continue;
+        }
+        let mut differences = Vec::new();
+        differences.extend(first_difference(context, &pair.first, &pair.second));
+        differences.extend(first_difference(context, &pair.second, &pair.first));
+        if !differences.is_empty() {
+            diagnostics.push(diagnostic(context, pair, differences));
+        }
+    }
+    diagnostics
 }
 
-/// The first line of the body of `own` that `other` lacks.
+/// The first line of code in the body of `own` that `other` lacks.
 fn first_difference(context: &Context, own: &Function, other: &Function) -> Option<Anchor> {
+    let project = context.project();
     let unit = context.unit(own.symbol.file)?;
-    let decl = own.symbol.get(context.project());
-    let theirs = other
-        .symbol
-        .get(context.project())
-        .span
-        .of(context.unit(other.symbol.file)?.body.text());
+    let other_file = context.unit(other.symbol.file)?.body.text();
+    let other_text = other.symbol.get(project).span.of(other_file);
+    let decl = own.symbol.get(project);
     let body = Span::new(decl.signature.end.max(decl.span.start), decl.span.end);
-    let is_code = |line: u32| {
-        unit.span_of(line)
-            .is_some_and(|it| !unit.is_comment(it.start))
+    for (line, text) in (unit.line(body)..).zip(body.of(unit.body.text()).lines()) {
+        let start = unit.span_of(line);
+        let is_code = start.is_some_and(|span| !unit.is_comment(span.start));
+        if is_code && !other_text.contains(text.trim()) {
+            return Some(context.at(unit.id, line));
+        }
+    }
+    None
+}
+
+fn diagnostic(context: &Context, pair: &DriftedPair, differences: Vec<Anchor>) -> Diagnostic {
+    let first = context.declared_at(pair.first.symbol);
+    let second = context.declared_at(pair.second.symbol);
+    let name = function_name(context, &pair.first);
+    let other_name = function_name(context, &pair.second);
+    let title = if name == other_name {
+        format!("The two copies of {} differ", shown(name))
+    } else {
+        format!(
+            "{} and {} are copies that differ",
+            shown(name),
+            shown(other_name)
+        )
     };
-    let mut lines = (unit.line(body)..).zip(body.of(unit.body.text()).lines());
-    lines
-        .find(|(line, text)| !theirs.contains(text.trim()) && is_code(*line))
-        .map(|(line, _)| context.at(unit.id, line))
+    let steelman = format!(
+        "The difference at {} may be meant. But {:.0}% of the two is the same, so one was very \
+         likely copied from the other.",
+        code(&differences[0]),
+        pair.similarity * 100.0
+    );
+    let impact = format!(
+        "A fix made at {} may never have reached {}, or the other way round.",
+        code(&first),
+        code(&second)
+    );
+    let evidence = format!(
+        "{} and {} first differ at {}.",
+        code(&first),
+        code(&second),
+        listed(&differences)
+    );
+    let judgement = Judgement::downgraded(steelman, impact);
+    Diagnostic::new(format!("{name} {other_name}"), title, first, judgement)
+        .evidence([evidence])
+        .see(second)
+        .related(differences)
+        .symbol(name)
+        .group("pairs of copied functions that differ".to_owned())
 }

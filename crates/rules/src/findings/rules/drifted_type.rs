@@ -1,8 +1,10 @@
-use crate::findings::copies::Shape;
-use coderec_facts::liveness::Reach;
+//! Two types of one name, of which one lacks a few fields of the other.
+
 use coderec_facts::words::Place;
+use coderec_syntax::{DeclId, Summary};
 
 use super::prelude::*;
+use crate::findings::copies::{Field, TypeShape};
 
 pub(crate) const RULE: Rule = Rule::finding(
     "drifted-type",
@@ -16,129 +18,129 @@ pub(crate) const RULE: Rule = Rule::finding(
 )
 .finds(
     "Two types of one name in different modules, such as a client's and a server's, that \
-         share at least four fifths of their fields but not all.",
+     share at least four fifths of their fields but not all.",
 )
 .spares(
     "Fields that one side keeps off the wire, types that inherit or are never serialised, and \
-         fields that a type around it adds. It is at most DOWNGRADED, since a side may leave a \
-         field out on purpose.",
+     fields that a type around it adds. It is at most DOWNGRADED, since a side may leave a \
+     field out on purpose.",
 );
 
+/// Two types are twins if they share this many fields for each one that only one of them has.
+const SHARED_PER_DIFFERENCE: usize = 4;
+
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let pairs = context.copies.types.iter().flat_map(|all| {
-        all.iter()
-            .enumerate()
-            .flat_map(move |(at, a)| all[at + 1..].iter().map(move |b| (a, b)))
-    });
-    pairs
-        .filter_map(|(a, b)| diagnostic(context, a, b))
-        .collect()
+    let mut diagnostics = Vec::new();
+    for namesakes in &context.copies.types {
+        for (index, a) in namesakes.iter().enumerate() {
+            for b in &namesakes[index + 1..] {
+                diagnostics.extend(check_pair(context, a, b));
+            }
+        }
+    }
+    diagnostics
 }
 
-/// The fields of `other` that `own` lacks.
-fn lacking<'s>(own: &Shape, other: &'s Shape) -> Vec<&'s (String, u32)> {
-    let has = |key: &String, name: &str| {
-        own.fields.contains_key(key)
-            || own.hidden.contains(key)
-            || own.fields.values().any(|(own, _)| own == name)
+fn check_pair(context: &Context, a: &TypeShape, b: &TypeShape) -> Option<Diagnostic> {
+    let is_comparable = |shape: &TypeShape| {
+        !shape.inherits && shape.is_serializable && context.is_live(shape.symbol.file)
     };
-    other
-        .fields
-        .iter()
-        .filter(|(key, (name, _))| !has(key, name))
-        .map(|(_, it)| it)
-        .collect()
-}
-
-fn diagnostic(context: &Context, a: &Shape, b: &Shape) -> Option<Diagnostic> {
+    let is_in_one_module = context.modules.of(a.symbol.file) == context.modules.of(b.symbol.file);
+    if !is_comparable(a) || !is_comparable(b) || is_in_one_module {
+        return None;
+    }
     let (poorer, richer) = if lacking(a, b).len() >= lacking(b, a).len() {
         (a, b)
     } else {
         (b, a)
     };
     let missing = lacking(poorer, richer);
-    let extra = lacking(richer, poorer);
-    let both = richer.fields.len() - missing.len();
-    let is_apart = context.modules.of(a.symbol.file) != context.modules.of(b.symbol.file)
-        && [a, b]
-            .iter()
-            .all(|it| context.liveness.reach(it.symbol.file) == Reach::Product);
-    if missing.is_empty()
-        || both < (missing.len() + extra.len()) * 4
-        || a.inherits
-        || b.inherits
-        || !is_apart
-        || !a.is_data
-        || !b.is_data
-    {
+    let shared = richer.fields.len() - missing.len();
+    let differences = missing.len() + lacking(richer, poorer).len();
+    let is_supplied = |field: &&Field| is_added_by_wrapper(context, poorer, &field.name);
+    if shared < differences * SHARED_PER_DIFFERENCE || missing.iter().all(is_supplied) {
         return None;
     }
-    // A type of another name may be what the poorer one stands for, and add the rest.
-    let beside = |name: &str| {
-        context.words.active(name).any(|it| {
-            it.file != poorer.symbol.file
-                && it.place == Place::Code
-                && is_core(&context.project()[it.file])
-                && context.words.has(&a.name, it.file)
-                && context.project()[it.file].summary().is_some_and(|own| {
-                    own.decls.iter().any(|decl| {
-                        decl.name == name
-                            && decl.parent.is_some_and(|parent| {
-                                own.members(parent).any(|(_, it)| it.name == a.name)
-                                    || own
-                                        .decl(parent)
-                                        .bases
-                                        .iter()
-                                        .any(|it| it.ends_with(&a.name))
-                            })
-                    })
-                })
-        })
-    };
-    if missing.iter().all(|(name, _)| beside(name)) {
-        return None;
+    Some(diagnostic(context, poorer, richer, &missing))
+}
+
+/// The fields of `other` that `own` lacks.
+fn lacking<'s>(own: &TypeShape, other: &'s TypeShape) -> Vec<&'s Field> {
+    let mut missing = Vec::new();
+    for (wire_name, field) in &other.fields {
+        let is_present = own.fields.contains_key(wire_name)
+            || own.hidden.contains(wire_name)
+            || own.fields.values().any(|own| own.name == field.name);
+        if !is_present {
+            missing.push(field);
+        }
     }
+    missing
+}
+
+/// Whether a type in another file embeds or extends `shape`, and declares `field`. That type may be
+/// the real twin.
+fn is_added_by_wrapper(context: &Context, shape: &TypeShape, field: &str) -> bool {
+    context.words.active(field).any(|mention| {
+        let file = context.file(mention.file);
+        let may_declare = mention.file != shape.symbol.file
+            && mention.place == Place::Code
+            && file.is_core()
+            && context.words.has(&shape.name, mention.file);
+        let Some(summary) = file.summary() else {
+            return false;
+        };
+        let fields = summary.decls.iter().filter(|decl| decl.name == field);
+        let mut owners = fields.filter_map(|decl| decl.parent);
+        may_declare && owners.any(|owner| wraps(summary, owner, &shape.name))
+    })
+}
+
+/// Whether the type `owner` embeds or extends a type called `inner`.
+fn wraps(summary: &Summary, owner: DeclId, inner: &str) -> bool {
+    let bases = &summary.decl(owner).bases;
+    summary
+        .members(owner)
+        .any(|(_, member)| member.name == inner)
+        || bases.iter().any(|base| base.ends_with(inner))
+}
+
+fn diagnostic(
+    context: &Context,
+    poorer: &TypeShape,
+    richer: &TypeShape,
+    missing: &[&Field],
+) -> Diagnostic {
     let at = context.declared_at(poorer.symbol);
-    let other = context.declared_at(richer.symbol);
-    let names = listed(missing.iter().map(|it| &it.0));
-    let steelman = format!(
-        "{} may leave {names} out on purpose. But it has {both} other fields of {}, and neither side marks the difference.",
-        code(&at),
-        code(&other)
+    let twin = context.declared_at(richer.symbol);
+    let names = listed(missing.iter().map(|field| &field.name));
+    let title = format!(
+        "{} in {} lacks {names}, which its twin has",
+        shown(&poorer.name),
+        code(&at.file)
     );
-    let judgement = Judgement::downgraded(
-        steelman,
-        format!(
-            "Data that passes from {} through {} loses {names}.",
-            code(&other.file),
-            code(&at.file)
-        ),
-    )
-    .at(Severity::Medium);
-    let diagnostic = Diagnostic::new(
-        &a.name,
-        format!(
-            "{} in {} lacks {names}, which its twin has",
-            shown(&a.name),
-            code(&at.file)
-        ),
-        at,
-        judgement,
+    let steelman = format!(
+        "{} may leave {names} out on purpose. But it has {} other fields of {}, and neither side \
+         marks the difference.",
+        code(&at),
+        richer.fields.len() - missing.len(),
+        code(&twin)
+    );
+    let impact = format!(
+        "Data that passes from {} through {} loses {names}.",
+        code(&twin.file),
+        code(&at.file)
     );
     let places: Vec<Anchor> = missing
         .iter()
-        .map(|it| context.at(richer.symbol.file, it.1))
+        .map(|field| context.at(richer.symbol.file, field.line))
         .collect();
-    let group = format!(
-        "types in {} that lack fields of their twins",
-        context.module_of(context.path(poorer.symbol.file))
-    );
-    Some(
-        diagnostic
-            .evidence([format!("The twin has them at {}.", listed(&places))])
-            .related(places)
-            .related([other])
-            .symbol(&a.name)
-            .group(group),
-    )
+    let module = context.module_of(&at.file);
+    let judgement = Judgement::downgraded(steelman, impact).at(Severity::Medium);
+    Diagnostic::new(&poorer.name, title, at, judgement)
+        .evidence([format!("The twin has them at {}.", listed(&places))])
+        .related(places)
+        .see(twin)
+        .symbol(&poorer.name)
+        .group(format!("types in {module} that lack fields of their twins"))
 }

@@ -1,13 +1,15 @@
-use coderec_facts::Unit;
-use coderec_syntax::{Family, Kind as Syntax, Node, Role, Tag};
+//! A statement that computes a value and drops it.
+
+use coderec_syntax::{Family, Tag};
 
 use super::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::finding(
     "idle-statement",
     Kind::DeadCode,
-    Check::Repository(check),
+    Check::Nodes(&[NodeKind::Null, NodeKind::Bool, NodeKind::Binary], check),
 )
+.languages(&[Family::Script, Family::Python])
 .also_a_bug(
     Finder::Semantic,
     Severity::Medium,
@@ -16,54 +18,49 @@ pub(crate) const RULE: Rule = Rule::finding(
 .finds("A statement that computes a value and drops it, such as a bare `null` or a comparison.")
 .spares(
     "Languages in which the last expression is a result, and a Python comparison inside \
-         `with` or `try`, where it may be meant to raise.",
+     `with` or `try`, where it may be meant to raise.",
 );
 
-fn check(context: &Context) -> Vec<Diagnostic> {
-    context.in_units(|unit| {
-        if !matches!(unit.family, Family::Script | Family::Python)
-            || matches!(path::extension(&unit.path), "vue" | "svelte" | "astro")
-        {
-            return Vec::new();
-        }
-        let root = unit.body.root();
-        let is_idle = |it: &Node| match (it.kind(), it.tag()) {
-            (Syntax::Null | Syntax::Bool, _) => it.text() != "..." && it.text() != "None",
-            (Syntax::Binary, Tag::Equal | Tag::NotEqual) => true,
-            _ => false,
-        };
-        let is_trial = |it: &Node| {
-            root.walk().any(|outer| {
-                matches!(outer.kind(), Syntax::With | Syntax::Try)
-                    && outer.span().contains(it.span())
-            })
-        };
-        let stands_alone = |it: &Node| {
-            let before = &unit.body.text()[..it.span().start as usize];
-            let after = &unit.body.text()[it.span().end as usize..];
-            before.trim_end_matches([' ', '\t']).ends_with('\n')
-                && after.trim_start_matches([' ', ';']).starts_with('\n')
-                && !before.trim_end().ends_with(['(', '>'])
-        };
-        let statements = root
-            .walk()
-            .filter(|it| it.kind() == Syntax::Block)
-            .flat_map(|it| it.all(Role::Child));
-        let idle = statements.filter(|it| {
-            is_idle(it) && stands_alone(it) && !(unit.family == Family::Python && is_trial(it))
-        });
-        idle.map(|it| diagnostic(context, unit, it)).collect()
-    })
+fn check<'g>(file: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
+    let is_idle = match node.kind() {
+        NodeKind::Binary => matches!(node.tag(), Tag::Equal | Tag::NotEqual),
+        // Python writes `None` where a block may not be empty.
+        _ => node.text() != "None",
+    };
+    if !is_idle || node.role() != Role::Child || !fills_its_lines(file.text(), node) {
+        return None;
+    }
+    // In a component, the expressions of the markup stand in a block too.
+    if file.is_embedded() || !file.parent(node).is(NodeKind::Block) {
+        return None;
+    }
+    let catches = |outer: Node| matches!(outer.kind(), NodeKind::With | NodeKind::Try);
+    if file.family == Family::Python && file.above(node).any(catches) {
+        return None;
+    }
+    Some(diagnostic(file, node))
 }
 
-fn diagnostic(context: &Context, unit: &Unit, node: Node) -> Diagnostic {
-    let at = context.at(unit.id, unit.line(node.span()));
-    let text = unit.brief(node.span(), 60);
-    let meant = if node.kind() == Syntax::Binary {
+/// Whether `node` has its lines to itself, and does not continue a bracket or an arrow above it.
+fn fills_its_lines(text: &str, node: Node) -> bool {
+    let before = &text[..node.span().start as usize];
+    let after = &text[node.span().end as usize..];
+    before.trim_end_matches([' ', '\t']).ends_with('\n')
+        && after.trim_start_matches([' ', ';', '\r']).starts_with('\n')
+        && !before.trim_end().ends_with(['(', '>'])
+}
+
+fn diagnostic(file: &Code, node: Node) -> Diagnostic {
+    let at = file.anchor(node);
+    let text = file.unit.brief(node.span(), 60);
+    let subject = format!("{} {text}", file.repo.facts.around(file.unit, node));
+    let statement = code(&text);
+    let meant = if node.is(NodeKind::Binary) {
         "an assignment or an assertion"
     } else {
         "a `return`"
     };
+    let title = format!("The statement {statement} does nothing");
     let steelman = format!(
         "It could be a result, but {} is a statement of its own, and nothing receives its value.",
         code(&at)
@@ -72,15 +69,9 @@ fn diagnostic(context: &Context, unit: &Unit, node: Node) -> Diagnostic {
         "If {meant} was meant, the code after {} runs as if the line were not there.",
         code(&at)
     );
-    Diagnostic::new(
-        format!("{} {text}", context.around(unit, node)),
-        format!("The statement {} does nothing", code(&text)),
-        at,
-        Judgement::confirmed(Severity::Medium, steelman, impact),
-    )
-    .evidence([format!(
-        "{} is neither returned, assigned nor tested.",
-        code(&text)
-    )])
-    .group("statements that do nothing".to_owned())
+    let evidence = format!("{statement} is neither returned, assigned nor tested.");
+    let judgement = Judgement::confirmed(Severity::Medium, steelman, impact);
+    Diagnostic::new(subject, title, at, judgement)
+        .evidence([evidence])
+        .group("statements that do nothing".to_owned())
 }

@@ -1,10 +1,11 @@
+//! A comment that asks for two places to be kept in step by hand.
+
 use std::collections::BTreeSet;
 
-use coderec_semantic::{FileRole, is_sample_or_script};
+use coderec_facts::words::Place;
+use coderec_semantic::{FileRole, Text};
 use coderec_source::prose::{cut, uncomment};
 use rayon::prelude::*;
-
-use coderec_facts::words::Place;
 
 use super::prelude::*;
 
@@ -16,91 +17,116 @@ pub(crate) const RULE: Rule = Rule::finding(
 .finds("A comment that asks for code to be kept in step with something else by hand.")
 .spares(
     "Comments that describe what the program itself keeps in step. It is at most DOWNGRADED, \
-         since the comment is a warning already.",
+     since the comment is a warning already.",
 );
 
+/// Every such comment has one of these words, so only the files that have one are read.
+const SIGNAL_WORDS: [&str; 7] = [
+    "sync", "synced", "update", "change", "bump", "Bump", "match",
+];
+
+/// A longer line is generated or minified, and no comment that a person wrote.
+const MAX_LINE_BYTES: usize = 400;
+
+/// The quotation is cut to this length. It is also the subject, so ids depend on it.
+const MAX_QUOTE_BYTES: usize = 160;
+
+/// A shorter word with a dot in it, such as `e.g`, is no file's name.
+const MIN_FILE_NAME_BYTES: usize = 5;
+
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let signs = [
-        "sync", "synced", "update", "change", "bump", "Bump", "match",
-    ];
-    let files: BTreeSet<FileId> = signs
+    let mut files: BTreeSet<FileId> = SIGNAL_WORDS
         .iter()
-        .flat_map(|it| context.words.all(it))
-        .filter(|it| it.place != Place::Doc)
-        .map(|it| it.file)
+        .flat_map(|word| context.words.all(word))
+        .filter(|mention| mention.place != Place::Doc)
+        .map(|mention| mention.file)
         .collect();
-    let is_read = |it: &FileId| {
-        context.project()[*it].role == FileRole::Product
-            && context.project()[*it].language.is_some()
-            && !is_sample_or_script(context.path(*it))
-    };
+    files.retain(|id| {
+        let file = context.file(*id);
+        file.role == FileRole::Product && file.language.is_some() && !file.is_sample()
+    });
     files
         .into_par_iter()
-        .filter(is_read)
-        .flat_map_iter(|file| of_file(context, file))
+        .flat_map_iter(|file| check_file(context, file))
         .collect()
 }
 
-fn of_file(context: &Context, file: FileId) -> Vec<Diagnostic> {
-    let plea = pattern!(
-        r"(?i)^\s*(?://+|#+|/?\*+|<%#|\{#|<!--|--)\s.*?(\b(?:(?:must|should|needs? to|has to|have to) (?:be kept|stay|remain|be) in sync|keep (?:(?:this|these|it|them)[\w ]{0,24})?in sync with|(?:if|when(?:ever)?) (?:you )?(?:chang|updat|modif|edit|add)\w* [^.]{0,60}\b(?:also|make sure to|be sure to|remember to|must) (?:update|change|add|bump)|(?:be sure|make sure|remember|don't forget) to (?:also )?(?:check/)?(?:update|change|bump)|bump (?:this|the)\b[^.]{0,40}\bwhen))"
+fn check_file(context: &Context, file: FileId) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for (line, written) in (1..).zip(context.text(file).lines()) {
+        if written.len() < MAX_LINE_BYTES
+            && asks_to_keep_in_step(written)
+            && let Some(text) = context.project().text(file)
+            && let Some(quote) = quote(&text, line)
+        {
+            diagnostics.push(diagnostic(context, file, line, &quote));
+        }
+    }
+    diagnostics
+}
+
+fn asks_to_keep_in_step(line: &str) -> bool {
+    let request = pattern!(concat!(
+        r"(?i)^\s*(?://+|#+|/?\*+|<%#|\{#|<!--|--)\s.*?\b(?:",
+        r"(?:must|should|needs? to|has to|have to) (?:be kept|stay|remain|be) in sync",
+        r"|keep (?:(?:this|these|it|them)[\w ]{0,24})?in sync with",
+        r"|(?:if|when(?:ever)?) (?:you )?(?:chang|updat|modif|edit|add)\w* [^.]{0,60}",
+        r"\b(?:also|make sure to|be sure to|remember to|must) (?:update|change|add|bump)",
+        r"|(?:be sure|make sure|remember|don't forget) to (?:also )?(?:check/)?",
+        r"(?:update|change|bump)",
+        r"|bump (?:this|the)\b[^.]{0,40}\bwhen)",
+    ));
+    request.is_match(line)
+}
+
+/// The comment at `line`, with the next line if the sentence goes on there.
+fn quote(text: &Text, line: u32) -> Option<String> {
+    let mut comment = text.line(line)?.text;
+    if !comment.ends_with(['.', '>', '}', '/'])
+        && let Some(next) = text.line(line + 1)
+        && next.text.get(..1) == comment.get(..1)
+        && !next.text.starts_with('<')
+    {
+        comment = format!("{comment} {}", uncomment(&next.text));
+    }
+    let sentence = comment.trim_matches(|c: char| !c.is_alphanumeric() && !"`.)".contains(c));
+    Some(cut(sentence, MAX_QUOTE_BYTES))
+}
+
+/// The first file other than `own` that `quote` names.
+fn named_file(context: &Context, own: FileId, quote: &str) -> Option<FileId> {
+    for found in pattern!(r"[\w./-]+\.\w{1,5}\b").find_iter(quote) {
+        let name = found.as_str().trim_start_matches(['.', '/']);
+        let mut files = context.project().files();
+        if name.len() >= MIN_FILE_NAME_BYTES
+            && let Some((id, _)) = files.find(|(id, file)| *id != own && file.path.ends_with(name))
+        {
+            return Some(id);
+        }
+    }
+    None
+}
+
+fn diagnostic(context: &Context, file: FileId, line: u32, quote: &str) -> Diagnostic {
+    let at = context.at(file, line);
+    let other = named_file(context, file, quote);
+    let title = format!(
+        "{} must be kept in step with other code by hand",
+        code(&at.file)
     );
-    let raw = context.read(file).unwrap_or_default();
-    let lines: Vec<u32> = (1..)
-        .zip(raw.lines())
-        .filter(|(_, it)| it.len() < 400 && plea.is_match(it))
-        .map(|(line, _)| line)
-        .collect();
-    let diagnostic = |line: u32| {
-        let text = context.project().text(file)?;
-        let first = text.line(line)?.text;
-        // The sentence may go on in the next line of the comment.
-        let next = text.line(line + 1).map(|it| it.text).filter(|it| {
-            it.get(..1) == first.get(..1)
-                && !first.ends_with(['.', '>', '}', '/'])
-                && !it.starts_with('<')
-        });
-        let written = format!("{first} {}", next.as_deref().map_or("", uncomment));
-        let said = cut(
-            written.trim_matches(|c: char| !c.is_alphanumeric() && !"`.)".contains(c)),
-            160,
-        );
-        let named = pattern!(r"[\w./-]+\.\w{1,5}\b")
-            .find_iter(&said)
-            .map(|it| it.as_str().trim_start_matches(['.', '/']))
-            .filter(|it| it.len() > 4);
-        let others = named.filter_map(|name| {
-            context
-                .project()
-                .files()
-                .find(|(id, it)| *id != file && it.path.ends_with(name))
-                .map(|(id, _)| id)
-        });
-        let at = context.at(file, line);
-        let other = others.into_iter().next();
-        let steelman = format!(
-            "The comment at {} warns whoever edits this side. Nothing checks that it is obeyed.",
-            code(&at)
-        );
-        let impact = format!(
-            "A change to {} alone passes review and the build, and the two sides drift.",
-            other.map_or("the other side".to_owned(), |it| code(context.path(it)))
-        );
-        let diagnostic = Diagnostic::new(
-            &said,
-            format!(
-                "{} must be kept in step with other code by hand",
-                code(&at.file)
-            ),
-            at,
-            Judgement::downgraded(steelman, impact),
-        );
-        Some(
-            diagnostic
-                .evidence([format!("The comment is {}.", code(&said))])
-                .related(other.map(|it| context.at(it, 1)))
-                .group("places that must be kept in step by hand".to_owned()),
-        )
+    let steelman = format!(
+        "The comment at {} warns whoever edits this side. Nothing checks that it is obeyed.",
+        code(&at)
+    );
+    let other_side = match other {
+        Some(other) => code(context.path(other)),
+        None => "the other side".to_owned(),
     };
-    lines.into_iter().filter_map(diagnostic).collect()
+    let impact = format!(
+        "A change to {other_side} alone passes review and the build, and the two sides drift."
+    );
+    Diagnostic::new(quote, title, at, Judgement::downgraded(steelman, impact))
+        .evidence([format!("The comment is {}.", code(quote))])
+        .related(other.map(|other| context.at(other, 1)))
+        .group("places that must be kept in step by hand".to_owned())
 }

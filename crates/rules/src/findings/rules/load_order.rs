@@ -5,9 +5,8 @@
 //! it uses, at its top level, something that a file further round has not yet run far enough to
 //! define.
 
-use coderec_semantic::{Edge, FileId, Reference};
-use coderec_source::redact;
-use coderec_syntax::{DeclKind, Family, Flags, Timing};
+use coderec_semantic::{Edge, Reference};
+use coderec_syntax::{DeclKind, Flags, Timing};
 
 use super::prelude::*;
 use crate::findings::cycles::{cycles, shortest_path};
@@ -22,158 +21,156 @@ pub(crate) const RULE: Rule = Rule::finding("load-order", Kind::Coupling, Check:
          order a package's `__init__.py` fixes.",
     );
 
-/// So many reads of one cycle are traced, to find the shortest way round.
-const TRACED: usize = 200;
+/// At most this many reads of one cycle are traced, which bounds the search in a large one.
+const MAX_TRACED_READS: usize = 200;
+
+/// A read of a value that can come before its definition.
+struct EarlyRead<'g> {
+    read: &'g Reference,
+    /// The imports that lead from the file that defines the value to the file that reads it.
+    imports: Vec<&'g Edge>,
+}
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let edges = context
-        .graph
-        .imports
+    let imports = &context.graph.imports;
+    let edges = imports
         .edges
         .iter()
-        .filter(|edge| loads(context, edge));
-    cycles(edges.map(|edge| (edge.from, edge.to)))
-        .into_iter()
-        .filter_map(|files| diagnostic(context, files))
-        .collect()
+        .filter(|edge| runs_at_load(context, edge));
+    let mut diagnostics = Vec::new();
+    for cycle in cycles(edges.map(|edge| (edge.from, edge.to))) {
+        let reads: Vec<&Reference> = cycle
+            .iter()
+            .flat_map(|file| imports.references_into(*file))
+            .filter(|read| needs_definition_to_have_run(context, read, &cycle))
+            .collect();
+        let shortest = reads
+            .iter()
+            .take(MAX_TRACED_READS)
+            .filter_map(|read| trace(context, read))
+            .min_by_key(|early| early.imports.len());
+        if let Some(early) = shortest {
+            diagnostics.push(diagnostic(context, &cycle, &early, reads.len()));
+        }
+    }
+    diagnostics
 }
 
-fn loads(context: &Context, edge: &Edge) -> bool {
-    let file = &context.graph.project[edge.from];
+fn runs_at_load(context: &Context, edge: &Edge) -> bool {
+    let file = context.file(edge.from);
+    let family = file.family();
     edge.timing == Timing::Load
         && file.is_product()
-        && matches!(file.family(), Some(Family::Script | Family::Python))
+        && family.is_some_and(|family| family.spec().imports_run_modules())
 }
 
-/// Whether a use needs the file that declares its symbol to have run.
-fn is_early_read(context: &Context, it: &Reference, files: &[FileId]) -> bool {
-    let project = &context.graph.project;
-    let decl = it.symbol.get(project);
-    let file = &project[it.symbol.file];
-    let is_ready = match file.family() {
+/// Whether `read` is in `cycle`, which is sorted, and needs the file that declares its symbol to
+/// have run.
+fn needs_definition_to_have_run(context: &Context, read: &Reference, cycle: &[FileId]) -> bool {
+    let project = context.project();
+    let is_in_cycle = |file: FileId| cycle.binary_search(&file).is_ok();
+    let decl = read.symbol.get(project);
+    if read.timing != Timing::Load || decl.parent.is_some() || !is_in_cycle(read.file) {
+        return false;
+    }
+    let file = &project[read.symbol.file];
+    let family = file.family();
+    let is_ready = match family.and_then(|family| family.spec().package_initializer) {
+        // A package's initializer always runs first, and so fixes the order for the files below it.
+        Some(initializer) => path::ancestors(&file.path)
+            .filter_map(|folder| project.id_in(folder, initializer))
+            .any(is_in_cycle),
         // A function declaration exists before its module runs, and an enum may be inlined.
-        Some(Family::Script) => {
-            (decl.kind == DeclKind::Function && !decl.flags.contains(Flags::CONST))
+        None => {
+            decl.kind == DeclKind::Function && !decl.flags.contains(Flags::CONST)
                 || decl.kind == DeclKind::Enum
                 || decl.flags.contains(Flags::TYPE_ONLY)
         }
-        // A package's `__init__.py` always runs first, and so fixes the order for the files below
-        // it.
-        _ => path::ancestors(&file.path)
-            .filter_map(|dir| project.id_in(dir, "__init__.py"))
-            .any(|init| files.binary_search(&init).is_ok()),
     };
-    it.timing == Timing::Load
-        && decl.parent.is_none()
-        && !is_ready
-        && files.binary_search(&it.file).is_ok()
+    !is_ready
 }
 
-fn diagnostic(context: &Context, files: Vec<FileId>) -> Option<Diagnostic> {
-    let project = &context.graph.project;
-    let imports = &context.graph.imports;
-    let reads: Vec<&Reference> = files
-        .iter()
-        .flat_map(|file| imports.references_into(*file))
-        .filter(|it| is_early_read(context, it, &files))
-        .collect();
-    let way_round = |read: &Reference| {
-        // A script's imports all run before its body. Python's and CommonJS's run where they stand.
-        let is_in_time = |edge: &Edge| {
-            edge.from != read.symbol.file || edge.line < read.symbol.get(project).line
-        };
-        let steps = |file| {
-            imports
-                .from(file)
-                .iter()
-                .filter(|edge| loads(context, edge) && is_in_time(edge))
-                .map(|edge| (edge, edge.to))
-        };
-        shortest_path(read.symbol.file, read.file, steps)
+/// Finds the shortest run of imports by which `read` is reached before its symbol is defined.
+fn trace<'g>(context: &Context<'g>, read: &'g Reference) -> Option<EarlyRead<'g>> {
+    let defined_at = read.symbol.get(context.project()).line;
+    // An import of Python or CommonJS runs where it stands, which may be after the definition.
+    let runs_first = |edge: &Edge| edge.from != read.symbol.file || edge.line < defined_at;
+    let steps = |file| {
+        let edges = context.graph.imports.from(file).iter();
+        edges
+            .filter(|edge| runs_at_load(context, edge) && runs_first(edge))
+            .map(|edge| (edge, edge.to))
     };
-    let traced = reads
-        .iter()
-        .take(TRACED)
-        .filter_map(|read| Some((*read, way_round(read)?)));
-    let (read, way) = traced.min_by_key(|(_, way)| way.len())?;
-    let owner = &project[read.symbol.file].path;
-    let reader = &project[read.file].path;
-    let decl = read.symbol.get(project);
-    let name = code(redact::clean(&decl.name));
-    let site = Anchor::line(reader, read.line);
-    let mut evidence: Vec<String> = way
-        .iter()
-        .map(|edge| {
-            format!(
-                "{} imports {}.",
-                code(context.anchor(edge)),
-                code(&project[edge.to].path)
-            )
-        })
-        .collect();
+    let imports = shortest_path(read.symbol.file, read.file, steps)?;
+    Some(EarlyRead { read, imports })
+}
+
+fn diagnostic(context: &Context, cycle: &[FileId], early: &EarlyRead, reads: usize) -> Diagnostic {
+    let read = early.read;
+    let name = shown(&read.symbol.get(context.project()).name);
+    let site = context.at(read.file, read.line);
+    let title = format!(
+        "{} reads {name} at load time, inside an import cycle",
+        code(&site.file)
+    );
+    let impact = format!(
+        "A program or a test that imports {} before any other file of the cycle reaches {} while \
+         {name} is undefined.",
+        code(context.path(read.symbol.file)),
+        code(&site)
+    );
+    let mut evidence = Vec::new();
+    for edge in &early.imports {
+        let imported = code(context.path(edge.to));
+        evidence.push(format!(
+            "{} imports {imported}.",
+            code(context.anchor(edge))
+        ));
+    }
     evidence.push(format!(
         "{} reads {name} as it loads, from {}.",
         code(&site),
-        code(Anchor::line(owner, decl.line))
+        code(context.declared_at(read.symbol))
     ));
     evidence.push(format!(
         "The cycle holds {}, with {} of this kind.",
-        count(files.len(), "file"),
-        count(reads.len(), "read")
+        count(cycle.len(), "file"),
+        count(reads, "read")
     ));
-    let impact = format!(
-        "A program or a test that imports {} before any other file of the cycle reaches {} while {name} is undefined.",
-        code(owner),
-        code(&site)
-    );
-    let is_outside = |edge: &&Edge| {
-        edge.to == read.symbol.file
-            && edge.timing != Timing::Types
-            && files.binary_search(&edge.from).is_err()
-    };
-    // A program that entered the cycle here would not start, so the cost is fragility and never a
-    // present fault.
-    let judgement = match imports
-        .edges
-        .iter()
-        .filter(is_outside)
-        .min_by_key(|edge| edge.is_auxiliary)
-    {
-        Some(edge) => {
-            let steelman = format!(
-                "It works while the cycle is entered elsewhere first. Only the order of imports sees to that: {} imports {} directly.",
-                code(context.anchor(edge)),
-                code(owner)
-            );
-            Judgement::downgraded(steelman, impact).at(Severity::Medium)
-        }
-        None => Judgement::downgraded(
-            format!(
-                "No file outside the cycle imports {}, so today it is never the first to load.",
-                code(owner)
-            ),
-            impact,
-        ),
-    };
-    Some(Diagnostic {
-        subject: project[files[0]].path.clone(),
-        title: format!(
-            "{} reads {name} at load time, inside an import cycle",
-            code(reader)
-        ),
-        anchors: [site]
-            .into_iter()
-            .chain(way.iter().map(|edge| context.anchor(edge)))
-            .collect(),
-        evidence,
-        judgement,
+    let judgement = judge(context, cycle, read.symbol.file, impact);
+    Diagnostic {
         modules: [read.file, read.symbol.file]
             .iter()
             .filter_map(|file| context.modules.of(*file))
             .collect(),
-        blast_radius: files.len(),
-        ..Diagnostic::default()
-    })
+        blast_radius: cycle.len(),
+        ..Diagnostic::new(context.path(cycle[0]), title, site, judgement)
+            .related(early.imports.iter().map(|edge| context.anchor(edge)))
+            .evidence(evidence)
+    }
+}
+
+/// A program that entered the cycle at `definer` would not start. So the cost is fragility, and
+/// never a present fault.
+fn judge(context: &Context, cycle: &[FileId], definer: FileId, impact: String) -> Judgement {
+    let file = code(context.path(definer));
+    let from_outside = context.graph.imports.edges.iter().filter(|edge| {
+        edge.to == definer
+            && edge.timing != Timing::Types
+            && cycle.binary_search(&edge.from).is_err()
+    });
+    let Some(entry) = from_outside.min_by_key(|edge| edge.is_auxiliary) else {
+        let steelman = format!(
+            "No file outside the cycle imports {file}, so today it is never the first to load."
+        );
+        return Judgement::downgraded(steelman, impact);
+    };
+    let steelman = format!(
+        "It works while the cycle is entered elsewhere first. Only the order of imports sees to \
+         that: {} imports {file} directly.",
+        code(context.anchor(entry))
+    );
+    Judgement::downgraded(steelman, impact).at(Severity::Medium)
 }
 
 #[cfg(test)]
@@ -181,22 +178,26 @@ mod tests {
     use crate::findings::fixture::{found, verdicts};
     use crate::findings::{Severity, Verdict};
 
-    const BASE: &str = "-- base.ts --\nimport { Child } from './child'\nexport class Base { make() { return new Child() } }\n";
+    /// A base class that imports its subclass, and the file of that subclass with `child` in it.
+    fn cycle(child: &str) -> String {
+        format!(
+            "-- base.ts --\n\
+             import {{ Child }} from './child'\n\
+             export class Base {{ make() {{ return new Child() }} }}\n\
+             -- child.ts --\n\
+             import {{ Base }} from './base'\n\
+             {child}\n"
+        )
+    }
 
     #[test]
     fn a_subclass_in_a_cycle_with_its_base_is_found() {
-        let cycle = format!(
-            "{BASE}-- child.ts --\nimport {{ Base }} from './base'\nexport class Child extends Base {{}}\n"
-        );
+        let cycle = cycle("export class Child extends Base {}");
         assert_eq!(verdicts("load-order", &cycle), [Verdict::Downgraded]);
-        let entered = found(
-            "load-order",
-            &format!("{cycle}-- main.ts --\nimport './base'\n"),
-        );
-        assert_eq!(
-            (entered[0].severity, entered[0].anchor().to_string()),
-            (Severity::Medium, "child.ts:L2".to_owned())
-        );
+
+        let entered = found("load-order", &(cycle + "-- main.ts --\nimport './base'\n"));
+        assert_eq!(entered[0].severity, Severity::Medium);
+        assert_eq!(entered[0].anchor().to_string(), "child.ts:L2");
     }
 
     #[test]
@@ -206,29 +207,20 @@ mod tests {
             "export class Child implements Base {}",
             "export class Child {}\nexport { Base }",
         ] {
-            assert_eq!(
-                verdicts(
-                    "load-order",
-                    &format!("{BASE}-- child.ts --\nimport {{ Base }} from './base'\n{child}\n")
-                ),
-                []
-            );
+            assert_eq!(verdicts("load-order", &cycle(child)), []);
         }
-        let late = "-- a.py --\nA = 1\nimport b\n-- b.py --\nfrom a import A\n";
-        assert_eq!(verdicts("load-order", late), []);
-        assert_eq!(
-            verdicts(
-                "load-order",
-                "-- a.py --\nimport b\nA = 1\n-- b.py --\nif TYPE_CHECKING is True:\n  from a import A\n"
-            ),
-            []
-        );
-        assert_eq!(
-            verdicts(
-                "load-order",
-                &late.replace("A = 1\nimport b", "import b\nA = 1")
-            ),
-            [Verdict::Downgraded]
-        );
+    }
+
+    #[test]
+    fn a_python_import_runs_where_it_stands() {
+        let verdicts_of = |a: &str, b: &str| {
+            verdicts("load-order", &format!("-- a.py --\n{a}\n-- b.py --\n{b}\n"))
+        };
+        let read = "from a import A";
+        assert_eq!(verdicts_of("import b\nA = 1", read), [Verdict::Downgraded]);
+        assert_eq!(verdicts_of("A = 1\nimport b", read), []);
+
+        let for_types = "if TYPE_CHECKING is True:\n  from a import A";
+        assert_eq!(verdicts_of("import b\nA = 1", for_types), []);
     }
 }

@@ -6,12 +6,13 @@ pub(crate) mod co_change;
 pub(crate) mod copied_function;
 pub(crate) mod copied_type;
 pub(crate) mod deferred_import;
+mod dependencies;
 pub(crate) mod derived_field;
 mod doc_drift;
 pub(crate) mod drifted_function;
 pub(crate) mod drifted_type;
+mod duplication;
 pub(crate) mod idle_statement;
-mod implied;
 pub(crate) mod keep_in_sync;
 pub(crate) mod limit_drift;
 pub(crate) mod load_order;
@@ -23,7 +24,6 @@ pub(crate) mod module_cycle;
 pub(crate) mod needless_export;
 pub(crate) mod own_rule;
 pub(crate) mod package_cycle;
-mod platform;
 pub(crate) mod replaced_filter;
 pub(crate) mod schema_drift;
 pub(crate) mod shared_secret;
@@ -55,16 +55,19 @@ pub(crate) mod version_conflict;
 
 /// What nearly every rule needs.
 mod prelude {
+    pub(super) use coderec_facts::{Unit, has_word};
     pub(super) use coderec_semantic::FileId;
     pub(super) use coderec_source::prose::{code, count, some_of};
-    pub(super) use coderec_source::{Anchor, path};
+    pub(super) use coderec_source::{Anchor, path, pattern};
+    pub(super) use coderec_syntax::{Kind as NodeKind, Node, Role};
 
+    pub(super) use crate::code::Code;
+    pub(super) use crate::code::tree::Syntax;
     pub(super) use crate::diagnostic::{Diagnostic, Judgement, NO_IMPACT};
     pub(super) use crate::findings::context::{
-        Context, called, commit, folder_of, listed, pattern, shape, shown,
+        Context, describe_commit, folder_of, group_by, listed, shown, string_shape,
     };
     pub(super) use crate::findings::{Kind, Severity};
     pub(super) use crate::hunt::Finder;
     pub(super) use crate::rule::{Check, Rule};
-    pub(super) use coderec_facts::is_core;
 }

@@ -1,8 +1,10 @@
 //! Modules that all reach each other through imports, so that none can be understood or moved
 //! alone.
 
+use std::cmp::Reverse;
+
 use coderec_semantic::{Link, ModuleId};
-use coderec_syntax::{Family, Timing};
+use coderec_syntax::{CompilationUnit, LanguageSpec, Timing};
 
 use super::prelude::*;
 use crate::findings::cycles::{cycles, shortest_path};
@@ -18,209 +20,228 @@ pub(crate) const RULE: Rule =
         .finds("Modules that depend on each other in a circle.")
         .spares(
             "Go and Rust, cycles of types alone, and a module with those below it. It is at most \
-         DOWNGRADED, since a cycle of folders fails nothing by itself.",
+             DOWNGRADED, since a cycle of folders fails nothing by itself.",
         );
 
+// A large cycle has hundreds of links. These limits keep its finding readable.
 const SHOWN_LOOPS: usize = 5;
+const SHOWN_LINKS_PER_LOOP: usize = 6;
+const SHOWN_MODULES: usize = 3;
+const MAX_ANCHORS: usize = 12;
+
+struct Cycle<'g> {
+    /// Sorted.
+    modules: &'g [ModuleId],
+    /// Every link between two of the modules.
+    links: Vec<&'g Link>,
+    /// The links without which the modules have an order, the most telling first.
+    cuts: Vec<&'g Link>,
+}
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    context
-        .modules
-        .cycles
-        .iter()
-        .map(|cycle| diagnostic(context, cycle))
+    let cycles = context.modules.cycles.iter();
+    cycles
+        .map(|modules| diagnostic(context, &Cycle::of(context, modules)))
         .collect()
 }
 
-fn diagnostic(context: &Context, cycle: &[ModuleId]) -> Diagnostic {
-    let modules = context.modules;
-    let inside = |link: &&Link| cycle.binary_search(&link.to).is_ok();
-    let links: Vec<&Link> = cycle
-        .iter()
-        .flat_map(|module| modules.links_from(*module))
-        .filter(inside)
-        .collect();
-    let name = |module: ModuleId| code(modules[module].path());
-    let told = |link: &&Link| {
-        format!(
-            "{} imports {} ({}, as at {})",
-            name(link.from),
-            name(link.to),
-            count(link.imports, "import"),
-            code(context.anchor(link.example()))
-        )
-    };
-    // The cuts that cost most hold the cycle together. One between a folder and its subfolder says
-    // least.
-    let is_nested = |link: &Link| {
-        [(link.from, link.to), (link.to, link.from)]
+impl<'g> Cycle<'g> {
+    fn of(context: &Context<'g>, modules: &'g [ModuleId]) -> Self {
+        let links: Vec<&Link> = modules
             .iter()
-            .any(|(a, b)| path::is_within(&modules[*a].dir, &modules[*b].dir))
-    };
-    let mut cuts: Vec<&Link> = links.iter().copied().filter(|link| link.is_cut).collect();
-    cuts.sort_by_key(|link| {
-        (
-            link.timing() == Timing::Types,
-            is_nested(link),
-            link.timing(),
-            std::cmp::Reverse(link.imports),
-        )
-    });
-    let loops = cuts.iter().take(SHOWN_LOOPS).map(|cut| {
-        let back = shortest_path(cut.to, cut.from, |module| {
-            modules
-                .links_from(module)
-                .iter()
-                .filter(inside)
-                .map(|link| (link, link.to))
+            .flat_map(|module| context.modules.links_from(*module))
+            .filter(|link| modules.binary_search(&link.to).is_ok())
+            .collect();
+        // The cuts that cost most hold the cycle together. One between a folder and its subfolder
+        // says least.
+        let mut cuts = links.clone();
+        cuts.retain(|link| link.is_cut);
+        cuts.sort_by_key(|link| {
+            (
+                link.timing() == Timing::Types,
+                is_nested(context, link),
+                link.timing(),
+                Reverse(link.imports),
+            )
         });
-        [*cut]
-            .into_iter()
-            .chain(back.unwrap_or_default())
-            .collect::<Vec<&Link>>()
-    });
-    let loops: Vec<Vec<&Link>> = loops.collect();
+        Self {
+            modules,
+            links,
+            cuts,
+        }
+    }
+
+    /// `cut`, and then the shortest way back to where it starts.
+    fn loop_through(&self, context: &Context<'g>, cut: &'g Link) -> Vec<&'g Link> {
+        let steps = |module| {
+            let links = context.modules.links_from(module).iter();
+            links
+                .filter(|link| self.modules.binary_search(&link.to).is_ok())
+                .map(|link| (link, link.to))
+        };
+        let mut links = vec![cut];
+        links.extend(shortest_path(cut.to, cut.from, steps).unwrap_or_default());
+        links
+    }
+
+    /// How many modules the largest cycle has among the links that run no later than `timing`.
+    fn size_at(&self, context: &Context, timing: Timing) -> Option<usize> {
+        let folder = |module: ModuleId| context.modules[module].dir.as_str();
+        let running = self.links.iter().filter(|link| link.timing() <= timing);
+        let cycles = cycles(running.map(|link| (folder(link.from), folder(link.to))));
+        cycles.iter().map(Vec::len).max()
+    }
+
+    /// Whether the language of every link passes `test`.
+    fn is_all_in(&self, context: &Context, test: impl Fn(&LanguageSpec) -> bool) -> bool {
+        self.links.iter().all(|link| {
+            let family = context.file(link.example().from).family();
+            family.is_some_and(|family| test(family.spec()))
+        })
+    }
+}
+
+/// Whether `link` joins a folder and one of its own subfolders.
+fn is_nested(context: &Context, link: &Link) -> bool {
+    let from = &context.modules[link.from].dir;
+    let to = &context.modules[link.to].dir;
+    path::is_within(from, to) || path::is_within(to, from)
+}
+
+fn module_name(context: &Context, module: ModuleId) -> String {
+    code(context.modules[module].path())
+}
+
+/// Where one of the imports of `link` is, as a code span.
+fn example(context: &Context, link: &Link) -> String {
+    code(context.anchor(link.example()))
+}
+
+fn diagnostic(context: &Context, cycle: &Cycle) -> Diagnostic {
+    let cuts = cycle.cuts.iter().take(SHOWN_LOOPS);
+    let loops: Vec<Vec<&Link>> = cuts.map(|cut| cycle.loop_through(context, cut)).collect();
     let mut evidence: Vec<String> = loops
         .iter()
-        .map(|links| {
-            format!(
-                "{}.",
-                some_of(links.iter().map(told), 6).replace("), ", "); ")
-            )
-        })
+        .map(|links| describe_loop(context, links))
         .collect();
-    if cycle.len() > 2 {
-        let imports = cuts.iter().map(|link| link.imports).sum();
+    if cycle.modules.len() > 2 {
         evidence.push(format!(
             "Leaving out {} of {} ({}) gives an order.",
-            cuts.len(),
-            count(links.len(), "link"),
-            count(imports, "import")
+            cycle.cuts.len(),
+            count(cycle.links.len(), "link"),
+            count(cycle.cuts.iter().map(|link| link.imports).sum(), "import")
         ));
     }
-    let mut largest = cycle.to_vec();
-    largest.sort_by_key(|module| std::cmp::Reverse(modules[*module].product_lines));
+    let shown_links = loops.iter().flatten().take(MAX_ANCHORS);
+    let modules = cycle.modules.iter().map(|id| &context.modules[*id]);
     Diagnostic {
-        subject: modules[cycle[0]].path().to_owned(),
-        title: match cycle {
-            [a, b] => format!("{} and {} import each other", name(*a), name(*b)),
-            _ => {
-                format!(
-                    "{} modules form one import cycle: {}",
-                    cycle.len(),
-                    some_of(largest.into_iter().map(name), 3)
-                )
-            }
-        },
-        anchors: loops
-            .iter()
-            .flatten()
-            .take(12)
+        subject: context.modules[cycle.modules[0]].path().to_owned(),
+        title: title(context, cycle.modules),
+        anchors: shown_links
             .map(|link| context.anchor(link.example()))
             .collect(),
         evidence,
-        judgement: judge(context, cycle, &links, &cuts),
-        modules: cycle.to_vec(),
-        blast_radius: cycle
-            .iter()
-            .map(|module| modules[*module].product_files)
-            .sum(),
+        judgement: judge(context, cycle),
+        modules: cycle.modules.to_vec(),
+        blast_radius: modules.map(|module| module.product_files).sum(),
         ..Diagnostic::default()
     }
 }
 
-/// How many modules the largest cycle among `links` has, if there is one.
-fn knot<'n>(links: impl Iterator<Item = (&'n str, &'n str)>) -> Option<usize> {
-    cycles(links).iter().map(Vec::len).max()
+fn title(context: &Context, modules: &[ModuleId]) -> String {
+    let name = |module: &ModuleId| module_name(context, *module);
+    if let [a, b] = modules {
+        return format!("{} and {} import each other", name(a), name(b));
+    }
+    let mut largest_first = modules.to_vec();
+    largest_first.sort_by_key(|module| Reverse(context.modules[*module].product_lines));
+    format!(
+        "{} modules form one import cycle: {}",
+        modules.len(),
+        some_of(largest_first.iter().map(name), SHOWN_MODULES)
+    )
 }
 
-fn judge(context: &Context, cycle: &[ModuleId], links: &[&Link], cuts: &[&Link]) -> Judgement {
-    let modules = context.modules;
-    let project = &context.graph.project;
-    let example = cuts
-        .first()
-        .map(|link| code(context.anchor(link.example())))
-        .unwrap_or_default();
-    let ends = |link: &&Link| {
-        (
-            modules[link.from].dir.as_str(),
-            modules[link.to].dir.as_str(),
+fn describe_loop(context: &Context, links: &[&Link]) -> String {
+    let steps = links.iter().map(|link| {
+        format!(
+            "{} imports {} ({}, as at {})",
+            module_name(context, link.from),
+            module_name(context, link.to),
+            count(link.imports, "import"),
+            example(context, link)
         )
-    };
-    let until = |timing| {
-        links
-            .iter()
-            .filter(move |link| link.timing() <= timing)
-            .map(ends)
-    };
-    let is_all = |family| {
-        links
-            .iter()
-            .all(|link| project[link.example().from].family() == Some(family))
-    };
-    if is_all(Family::Go) {
-        return Judgement::dropped(format!(
-            "Go forbids cycles between packages. This one comes from counting several packages as one module, as at {example}."
-        ));
+    });
+    // Each step has a comma of its own, so semicolons separate them.
+    let steps = some_of(steps, SHOWN_LINKS_PER_LOOP).replace("), ", "); ");
+    format!("{steps}.")
+}
+
+fn judge(context: &Context, cycle: &Cycle) -> Judgement {
+    let first_cut = cycle.cuts.first();
+    let at = first_cut.map_or(String::new(), |link| example(context, link));
+    if let Some(steelman) = reason_to_drop(context, cycle, &at) {
+        return Judgement::dropped(steelman);
     }
-    if is_all(Family::Rust) {
-        return Judgement::dropped(format!(
-            "A crate is compiled as one unit, and its modules may name each other freely, as {example} does."
-        ));
-    }
-    if knot(until(Timing::Deferred)).is_none() {
-        return Judgement::dropped(format!(
-            "Every way round passes an import that only the type checker sees, such as {example}."
-        ));
-    }
-    if links
-        .iter()
-        .map(ends)
-        .all(|(from, to)| path::is_within(from, to) || path::is_within(to, from))
-    {
-        return Judgement::dropped(format!(
-            "Each link joins a folder and one of its own subfolders, as at {example}, so they are parts of one thing."
-        ));
-    }
-    let is_compiled = |link: &&Link| {
-        project[link.example().from]
-            .family()
-            .is_some_and(|it| it.is_nominal() && !it.is_dynamic())
-    };
-    if links.iter().all(is_compiled) {
+    if cycle.is_all_in(context, |language| {
+        language.is_nominal && !language.is_dynamic
+    }) {
         let steelman = format!(
-            "The compiler resolves names such as that at {example} in any order, so the cycle cannot break a run."
+            "The compiler resolves names such as that at {at} in any order, so the cycle cannot \
+             break a run."
         );
         return Judgement::downgraded(steelman, NO_IMPACT);
     }
-    let Some(eager) = knot(until(Timing::Load)) else {
-        let late = cuts
-            .iter()
-            .chain(links)
-            .find(|link| link.timing() == Timing::Deferred)
-            .map(|link| code(context.anchor(link.example())));
-        return Judgement::downgraded(
-            format!(
-                "No way round runs at load time: each passes a deferred import, such as {}.",
-                late.unwrap_or(example)
-            ),
-            NO_IMPACT,
+    let Some(size_at_load) = cycle.size_at(context, Timing::Load) else {
+        let mut links = cycle.cuts.iter().chain(&cycle.links);
+        let deferred = links.find(|link| link.timing() == Timing::Deferred);
+        let steelman = format!(
+            "No way round runs at load time: each passes a deferred import, such as {}.",
+            deferred.map_or(at, |link| example(context, link))
         );
+        return Judgement::downgraded(steelman, NO_IMPACT);
     };
     let steelman = format!(
-        "A cycle of modules need not be a cycle of files, and imports such as {example} work as they stand."
+        "A cycle of modules need not be a cycle of files, and imports such as {at} work as they \
+         stand."
     );
-    let part = if eager == cycle.len() {
+    let entangled = if size_at_load == cycle.modules.len() {
         "them".to_owned()
     } else {
-        format!("the {eager} that loop at load time")
+        format!("the {size_at_load} that loop at load time")
     };
-    Judgement::downgraded(
-        steelman,
-        format!(
-            "None at run time. Moving one of {part} into a package of its own brings the others along."
-        ),
-    )
+    let impact = format!(
+        "None at run time. Moving one of {entangled} into a package of its own brings the others \
+         along."
+    );
+    Judgement::downgraded(steelman, impact)
+}
+
+/// Why the cycle is no fault at all. `at` is the place of its most telling import.
+fn reason_to_drop(context: &Context, cycle: &Cycle, at: &str) -> Option<String> {
+    let is_compiled_by = |unit| cycle.is_all_in(context, |language| language.unit == unit);
+    if is_compiled_by(CompilationUnit::Folder) {
+        Some(format!(
+            "Go forbids cycles between packages. This one comes from counting several packages as \
+             one module, as at {at}."
+        ))
+    } else if is_compiled_by(CompilationUnit::ModuleTree) {
+        Some(format!(
+            "A crate is compiled as one unit, and its modules may name each other freely, as {at} \
+             does."
+        ))
+    } else if cycle.size_at(context, Timing::Deferred).is_none() {
+        Some(format!(
+            "Every way round passes an import that only the type checker sees, such as {at}."
+        ))
+    } else if cycle.links.iter().all(|link| is_nested(context, link)) {
+        Some(format!(
+            "Each link joins a folder and one of its own subfolders, as at {at}, so they are \
+             parts of one thing."
+        ))
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

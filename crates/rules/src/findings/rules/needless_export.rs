@@ -1,7 +1,9 @@
-use super::unused::{described, subject};
+//! An export that only its own file uses.
+
 use coderec_facts::liveness::{Idle, Usage};
 
 use super::prelude::*;
+use super::unused;
 
 pub(crate) const RULE: Rule = Rule::finding(
     "needless-export",
@@ -13,35 +15,28 @@ pub(crate) const RULE: Rule = Rule::finding(
 .spares("What a test imports, and all that `unused-export` spares. It is at most DOWNGRADED.");
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let diagnostic = |it: &Idle| {
-        let at = context.declared_at(it.symbol);
-        let steelman = format!(
-            "{} does use it, so only the export is spare, and a later caller may want it.",
-            code(&at.file)
-        );
-        let title = format!(
-            "{} is exported, but used in its own file alone",
-            described(context, it)
-        );
-        Diagnostic::new(
-            subject(context, it),
-            title,
-            at.clone(),
-            Judgement::downgraded(steelman, NO_IMPACT),
-        )
-        .evidence([format!(
-            "No live file or test imports {} from {}.",
-            shown(&it.name),
-            code(&at.file)
-        )])
-        .symbol(&it.name)
-        .group("exports that only their own file uses".to_owned())
-    };
-    context
-        .liveness
-        .idle
-        .iter()
-        .filter(|it| matches!(it.usage, Usage::OwnFile))
-        .map(diagnostic)
+    let idle = context.liveness.idle.iter();
+    idle.filter(|idle| matches!(idle.usage, Usage::OwnFile))
+        .map(|idle| diagnostic(context, idle))
         .collect()
+}
+
+fn diagnostic(context: &Context, idle: &Idle) -> Diagnostic {
+    let at = context.declared_at(idle.symbol);
+    let file = code(&at.file);
+    let title = format!(
+        "{} is exported, but used in its own file alone",
+        unused::describe(context, idle)
+    );
+    let steelman =
+        format!("{file} does use it, so only the export is spare, and a later caller may want it.");
+    let evidence = format!(
+        "No live file or test imports {} from {file}.",
+        shown(&idle.name)
+    );
+    let judgement = Judgement::downgraded(steelman, NO_IMPACT);
+    Diagnostic::new(unused::subject(context, idle), title, at, judgement)
+        .evidence([evidence])
+        .symbol(&idle.name)
+        .group("exports that only their own file uses".to_owned())
 }

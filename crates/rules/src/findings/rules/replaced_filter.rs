@@ -1,8 +1,9 @@
-use coderec_facts::Route;
-use coderec_semantic::Symbol;
-use coderec_syntax::{DeclKind, Family, Kind as Syntax, Node, Role};
+//! A Rails controller that declares its parent's filter again, and so takes it from an inherited
+//! action.
 
-use coderec_facts::liveness::Lineage;
+use coderec_facts::{Lineage, Route};
+use coderec_semantic::Symbol;
+use coderec_syntax::DeclKind;
 
 use super::prelude::*;
 
@@ -18,155 +19,161 @@ pub(crate) const RULE: Rule = Rule::finding(
 )
 .finds(
     "A Rails controller that declares a filter of its parent again with other actions. That \
-         replaces the parent's list, so an inherited action that is routed runs without the \
-         filter.",
+     replaces the parent's list, so an inherited action that is routed runs without the \
+     filter.",
 )
 .spares(
     "Actions that no route reaches, that the controller overrides, or that use nothing which \
-         the filter sets.",
+     the filter sets.",
 );
 
-struct Filter<'t> {
-    name: String,
-    only: Option<Vec<String>>,
-    node: Node<'t>,
+/// One method that a `before_action` names.
+struct Filter<'g> {
+    controller: Symbol,
+    name: &'g str,
+    /// The actions that it is limited to, if it is limited.
+    only: Option<Vec<&'g str>>,
+    at: Anchor,
 }
 
-fn filters<'g>(context: &Context<'g>, class: Symbol) -> Vec<Filter<'g>> {
-    let Some(unit) = context.unit(class.file) else {
-        return Vec::new();
-    };
-    let words = |text: &str| {
-        pattern!(r"\w+[?!]?")
-            .find_iter(text.trim_start_matches("%i").trim_start_matches("%w"))
-            .map(|it| it.as_str().to_owned())
-            .collect::<Vec<_>>()
-    };
-    let calls = unit
-        .body
-        .node(class.get(context.project()).node)
-        .walk()
-        .filter(|it| called(*it) == Some("before_action"));
-    let read = |node: Node<'g>| {
-        let only = node
-            .walk()
-            .find(|it| it.kind() == Syntax::Pair && it.text().starts_with("only"))
-            .and_then(|it| it.get(Role::Value))
-            .map(|it| words(it.text()));
-        let names = node
-            .all(Role::Arg)
-            .filter(|it| it.text().starts_with(':'))
-            .flat_map(|it| words(it.text()));
-        names
-            .map(|name| Filter {
-                name,
-                only: only.clone(),
-                node,
-            })
-            .collect::<Vec<_>>()
-    };
-    calls.flat_map(read).collect()
+impl Filter<'_> {
+    fn covers(&self, action: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&action))
+    }
 }
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let files = context.project().summaries(Family::Ruby).filter(|(id, _)| {
-        context.path(*id).ends_with("_controller.rb") && is_core(&context.project()[*id])
-    });
-    let classes = files.flat_map(|(file, it)| {
-        it.declared()
-            .filter(|(_, it)| it.kind == DeclKind::Class)
-            .map(move |(decl, _)| Symbol { file, decl })
-    });
-    classes
-        .flat_map(|class| {
-            filters(context, class)
-                .into_iter()
-                .filter_map(move |it| diagnostic(context, class, &it))
-        })
-        .collect()
+    let mut diagnostics = Vec::new();
+    for (id, file) in context.project().files() {
+        if !file.path.ends_with("_controller.rb") || !file.is_core() {
+            continue;
+        }
+        let declarations = file.summary().into_iter().flat_map(|file| file.declared());
+        for (decl, _) in declarations.filter(|(_, decl)| decl.kind == DeclKind::Class) {
+            for filter in filters(context, Symbol { file: id, decl }) {
+                diagnostics.extend(check_filter(context, &filter));
+            }
+        }
+    }
+    diagnostics
 }
 
-fn diagnostic(context: &Context, class: Symbol, own: &Filter) -> Option<Diagnostic> {
-    let project = context.project();
-    let only = own.only.as_ref()?;
-    let lineage = Lineage::of(context, class);
-    let (parent, earlier) = lineage.own.iter().find_map(|it| {
-        Some((
-            *it,
-            filters(context, *it)
-                .into_iter()
-                .find(|it| it.name == own.name)?,
-        ))
+fn filters<'g>(context: &Context<'g>, controller: Symbol) -> Vec<Filter<'g>> {
+    let Some(unit) = context.unit(controller.file) else {
+        return Vec::new();
+    };
+    let class = unit.body.node(controller.get(context.project()).node);
+    let mut filters = Vec::new();
+    for call in class.walk() {
+        if !call.is_call() || call.called() != Some("before_action") {
+            continue;
+        }
+        let only = call.pair("only").and_then(Syntax::value).map(action_names);
+        for symbol in call.all(Role::Arg).filter(|arg| arg.is(NodeKind::Key)) {
+            filters.push(Filter {
+                controller,
+                name: symbol_name(symbol),
+                only: only.clone(),
+                at: context.at(unit.id, unit.line(call.span())),
+            });
+        }
+    }
+    filters
+}
+
+/// The names in a list of symbols or strings, or the one that stands in place of a list.
+fn action_names(value: Node<'_>) -> Vec<&str> {
+    if value.is(NodeKind::List) {
+        value.children().map(symbol_name).collect()
+    } else {
+        vec![symbol_name(value)]
+    }
+}
+
+fn symbol_name(symbol: Node<'_>) -> &str {
+    symbol.identifier().trim_start_matches(':')
+}
+
+fn check_filter(context: &Context, filter: &Filter) -> Option<Diagnostic> {
+    let only = filter.only.as_ref()?;
+    let ancestors = Lineage::of(context, filter.controller).own;
+    let replaced = ancestors
+        .into_iter()
+        .flat_map(|ancestor| filters(context, ancestor))
+        .find(|inherited| inherited.name == filter.name)?;
+    let parent = replaced.controller;
+    let assigned = assigned_variables(method(context, parent, filter.name)?);
+    let needs_filter = |action: Node| {
+        let mut variables = action.walk().filter_map(instance_variable);
+        variables.any(|variable| assigned.contains(&variable))
+    };
+    let route = context.wiring.routes.known.iter().find(|route| {
+        let mut names = route.handler_name.rsplit(['.', '#']);
+        let action = names.next().unwrap_or_default();
+        is_served_by(context, route, filter.controller)
+            && route
+                .symbol
+                .is_some_and(|handler| handler.file == parent.file)
+            && replaced.covers(action)
+            && !filter.covers(action)
+            && method(context, parent, action).is_some_and(needs_filter)
     })?;
-    let unit = context.unit(parent.file)?;
-    let summary = project[parent.file].summary()?;
-    let method = |name: &str| {
-        summary
-            .members(parent.decl)
-            .find(|(_, it)| it.name == name)
-            .map(|(_, it)| it.span.of(unit.body.text()))
-    };
-    let set: Vec<&str> = pattern!(r"(@\w+) *(?:\|\|)?= ")
-        .captures_iter(method(&own.name)?)
-        .filter_map(|it| Some(it.get(1)?.as_str()))
-        .collect();
-    let folder = context
-        .path(class.file)
-        .split("controllers/")
-        .last()?
-        .trim_end_matches("_controller.rb");
-    let lost = |route: &&Route| {
-        let action = route
-            .handler_name
-            .rsplit(['.', '#'])
-            .next()
-            .unwrap_or_default();
-        let is_here = route
-            .handler_name
-            .contains(class.get(project).name.as_str())
-            || route.path.contains(folder);
-        is_here
-            && route.symbol.is_some_and(|it| it.file == parent.file)
-            && !only.iter().any(|it| it == action)
-            && earlier
-                .only
-                .as_ref()
-                .is_none_or(|all| all.iter().any(|it| it == action))
-            && method(action).is_some_and(|text| set.iter().any(|it| text.contains(it)))
-    };
-    let route = context.wiring.routes.known.iter().find(lost)?;
-    let at = context.at(class.file, context.unit(class.file)?.line(own.node.span()));
-    let before = context.at(parent.file, unit.line(earlier.node.span()));
-    let name = shown(&own.name);
+
+    let name = shown(filter.name);
     let request = shown(&format!("{} {}", route.method, route.path));
+    let controller = &filter.controller.get(context.project()).name;
+    let subject = format!("{controller} {}", filter.name);
+    let title = format!("{request} runs without its filter {name}");
     let steelman = format!(
-        "It reads as if it added to {}, but Rails keeps one entry for each filter. {} still routes the inherited action.",
-        code(&before),
+        "It reads as if it added to {}, but Rails keeps one entry for each filter. {} still \
+         routes the inherited action.",
+        code(&replaced.at),
         code(&route.declared)
     );
     let impact = format!(
         "{request} runs {} with {} unset.",
         code(&route.handler),
-        listed(&set)
+        listed(&assigned)
     );
-    let diagnostic = Diagnostic::new(
-        format!("{} {}", class.get(project).name, own.name),
-        format!("{request} runs without its filter {name}"),
-        at.clone(),
-        Judgement::confirmed(Severity::High, steelman, impact),
-    );
-    let seen = format!(
+    let evidence = format!(
         "{} declares {name} for {} alone, in place of the list at {}.",
-        code(at),
+        code(&filter.at),
         listed(only),
-        code(&before)
+        code(&replaced.at)
     );
-    Some(
-        diagnostic
-            .evidence([seen])
-            .related([before, route.handler.clone()])
-            .group(format!(
-                "controllers whose inherited actions run without {name}"
-            )),
-    )
+    let group = format!("controllers whose inherited actions run without {name}");
+    let judgement = Judgement::confirmed(Severity::High, steelman, impact);
+    let diagnostic = Diagnostic::new(subject, title, filter.at.clone(), judgement)
+        .evidence([evidence])
+        .related([replaced.at.clone(), route.handler.clone()])
+        .group(group);
+    Some(diagnostic)
+}
+
+/// The method `name` that `class` itself declares.
+fn method<'g>(context: &Context<'g>, class: Symbol, name: &str) -> Option<Node<'g>> {
+    let mut members = context.file(class.file).summary()?.members(class.decl);
+    let (_, method) = members.find(|(_, member)| member.name == name)?;
+    Some(context.unit(class.file)?.body.node(method.node))
+}
+
+/// The name of `node` with its `@`, if it is an instance variable.
+fn instance_variable(node: Node<'_>) -> Option<&str> {
+    let name = node.of(NodeKind::Member)?.name()?;
+    name.starts_with('@').then_some(name)
+}
+
+fn assigned_variables(method: Node<'_>) -> Vec<&str> {
+    let targets = method.walk().filter(|node| node.role() == Role::Target);
+    targets.filter_map(instance_variable).collect()
+}
+
+/// Whether `route` leads to `controller`. A route to an inherited action is named after the parent,
+/// so its path counts too.
+fn is_served_by(context: &Context, route: &Route, controller: Symbol) -> bool {
+    let name = controller.get(context.project()).name.as_str();
+    let file = context.path(controller.file);
+    let below_controllers = file.rsplit("controllers/").next().unwrap_or(file);
+    let resource = below_controllers.trim_end_matches("_controller.rb");
+    route.handler_name.contains(name) || route.path.contains(resource)
 }

@@ -1,10 +1,11 @@
-use coderec_semantic::{Dependency, FileRole, Group};
-use rustc_hash::FxHashMap;
+//! A list in a document that gives another version of a dependency than the installed one.
 
-use crate::check::is_chronicle;
 use coderec_facts::words::is_doc;
+use coderec_formats::{Format, markdown};
+use coderec_semantic::{Dependency, FileRole, Group};
 
 use super::prelude::*;
+use crate::check::is_chronicle;
 
 pub(crate) const RULE: Rule = Rule::finding(
     "stale-doc-version",
@@ -14,109 +15,125 @@ pub(crate) const RULE: Rule = Rule::finding(
 .reading_docs()
 .finds(
     "A list in a document that gives another version of a dependency than the one that is \
-         installed.",
+     installed.",
 )
 .spares(
     "Changelogs and guides to upgrading; minimums such as `6.0+`; prose; and a version that \
-         any package of the workspace has.",
+     any package of the workspace has.",
 );
 
+/// A document that lists one of these means the server or the runtime, and not the package of the
+/// same name.
+const PROGRAMS: [&str; 10] = [
+    "redis",
+    "mysql",
+    "mongodb",
+    "sqlite",
+    "sqlite3",
+    "postgres",
+    "elasticsearch",
+    "node",
+    "python",
+    "docker",
+];
+
+/// An item of a list that is a name and a version, such as `- Django 4.2`.
+struct ListedVersion<'t> {
+    name: &'t str,
+    version: &'t str,
+    line: u32,
+}
+
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let plain = |name: &str| name.to_lowercase().trim_end_matches(".js").to_owned();
-    let mut installed: FxHashMap<String, Vec<&Dependency>> = FxHashMap::default();
-    let direct = context
-        .graph
-        .packages
-        .dependencies
-        .iter()
-        .filter(|it| it.version.is_some() && it.group == Group::Runtime);
-    for it in direct {
-        installed.entry(plain(&it.name)).or_default().push(it);
+    let dependencies = context.graph.packages.dependencies.iter();
+    let direct =
+        dependencies.filter(|direct| direct.version.is_some() && direct.group == Group::Runtime);
+    let mut installed = group_by(direct, |dependency| normalize(&dependency.name));
+    installed.retain(|name, _| !PROGRAMS.contains(&name.as_str()));
+    if installed.is_empty() {
+        return Vec::new();
     }
-    // These are also the names of servers.
-    installed.retain(|name, _| {
-        ![
-            "redis",
-            "mysql",
-            "mongodb",
-            "sqlite",
-            "sqlite3",
-            "postgres",
-            "elasticsearch",
-            "node",
-            "python",
-            "docker",
-        ]
-        .contains(&name.as_str())
-    });
-    let item =
-        pattern!(r"^\s*[*-] +\**\[?([A-Za-z][\w.-]+)(?:\]\([^)]*\))?\** +v?(\d+(?:\.\d+)*)\**\s*$");
-    let mut all = Vec::new();
-    for (file, _) in context.project().files().filter(|(_, it)| {
-        is_doc(&it.path) && it.role == FileRole::Product && !is_chronicle(&it.path)
-    }) {
-        let text = context.read(file).unwrap_or_default();
-        let listed: Vec<_> = (1..)
-            .zip(text.lines())
-            .filter_map(|(line, text)| Some((line, item.captures(text)?)))
-            .collect();
-        for (line, found) in &listed {
-            let agrees = |it: &&Dependency| {
-                it.version.iter().any(|own| {
-                    own.trim_start_matches('v')
-                        .split('.')
-                        .zip(found[2].split('.'))
-                        .all(|(a, b)| a == b)
-                })
-            };
-            let is_one_of_several = listed
-                .iter()
-                .filter(|(_, other)| other[1] == found[1])
-                .count()
-                > 1;
-            let Some(own) = installed
-                .get(&plain(&found[1]))
-                .filter(|it| !it.iter().any(agrees) && !is_one_of_several)
-                .map(|it| it[0])
-            else {
-                continue;
-            };
-            let at = context.at(file, *line);
-            let name = shown(&own.name);
-            let version = shown(own.version.as_deref().unwrap_or_default());
-            let steelman = format!(
-                "It could be a minimum, but {} gives the version with no sign of one.",
-                code(&at)
-            );
-            let judgement = Judgement::confirmed(
-                Severity::Low,
-                steelman,
-                format!(
-                    "A reader of {} prepares for, or looks up, the wrong release of {name}.",
-                    code(&at.file)
-                ),
-            );
-            let diagnostic = Diagnostic::new(
-                &own.name,
-                format!(
-                    "{} says {name} {}, but {version} is installed",
-                    code(&at.file),
-                    &found[2]
-                ),
-                at,
-                judgement,
-            );
-            all.push(
-                diagnostic
-                    .evidence([format!(
-                        "{} asks for {}.",
-                        code(&own.declared),
-                        shown(&own.specifier)
-                    )])
-                    .related([own.declared.clone()])
-                    .group("versions in documents that are not the installed ones".to_owned()),
-            );
+
+    let mut diagnostics = Vec::new();
+    for (id, file) in context.project().files() {
+        if !is_doc(&file.path) || file.role != FileRole::Product || is_chronicle(&file.path) {
+            continue;
+        }
+        let text = context.text(id);
+        let items = listed_versions(&file.path, &text);
+        for item in &items {
+            // A name that is listed with several versions is a table of what is supported.
+            if let Some(dependencies) = installed.get(&normalize(item.name))
+                && !dependencies
+                    .iter()
+                    .any(|one| has_version(one, item.version))
+                && items.iter().filter(|other| other.name == item.name).count() == 1
+            {
+                let at = context.at(id, item.line);
+                diagnostics.push(diagnostic(dependencies[0], item.version, at));
+            }
         }
     }
-    all
+    diagnostics
+}
+
+/// The form in which `Next.js` and `next` are equal.
+fn normalize(name: &str) -> String {
+    name.to_lowercase().trim_end_matches(".js").to_owned()
+}
+
+fn listed_versions<'t>(file: &str, text: &'t str) -> Vec<ListedVersion<'t>> {
+    let name_and_version =
+        pattern!(r"^\s*[*-] +\**\[?([A-Za-z][\w.-]+)(?:\]\([^)]*\))?\** +v?(\d+(?:\.\d+)*)\**\s*$");
+    let mut items = Vec::new();
+    for (line, written) in (1..).zip(text.lines()) {
+        if let Some(found) = name_and_version.captures(written) {
+            let (_, [name, version]) = found.extract();
+            items.push(ListedVersion {
+                name,
+                version,
+                line,
+            });
+        }
+    }
+    // Such a line may also stand in a block of code or in a comment. Few documents have one, so
+    // only those are parsed.
+    if !items.is_empty() && Format::Markdown.matches(file) {
+        let lists = markdown::parse(text).lists;
+        items.retain(|listed| {
+            let mut real_items = lists.iter().flat_map(|list| &list.items);
+            real_items.any(|item| item.line == listed.line)
+        });
+    }
+    items
+}
+
+/// Whether the installed version agrees with `stated`, as far as the shorter of them is written.
+fn has_version(dependency: &Dependency, stated: &str) -> bool {
+    let installed = dependency.version.as_deref().unwrap_or_default();
+    let numbers = installed.trim_start_matches('v').split('.');
+    numbers.zip(stated.split('.')).all(|(a, b)| a == b)
+}
+
+fn diagnostic(dependency: &Dependency, stated: &str, at: Anchor) -> Diagnostic {
+    let name = shown(&dependency.name);
+    let document = code(&at.file);
+    let installed = shown(dependency.version.as_deref().unwrap_or_default());
+    let title = format!("{document} says {name} {stated}, but {installed} is installed");
+    let steelman = format!(
+        "It could be a minimum, but {} gives the version with no sign of one.",
+        code(&at)
+    );
+    let impact =
+        format!("A reader of {document} prepares for, or looks up, the wrong release of {name}.");
+    let evidence = format!(
+        "{} asks for {}.",
+        code(&dependency.declared),
+        shown(&dependency.specifier)
+    );
+    let judgement = Judgement::confirmed(Severity::Low, steelman, impact);
+    Diagnostic::new(&dependency.name, title, at, judgement)
+        .evidence([evidence])
+        .see(dependency.declared.clone())
+        .group("versions in documents that are not the installed ones".to_owned())
 }

@@ -1,11 +1,11 @@
 //! A manifest that asks for one exact version while the lock file holds another.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use coderec_semantic::Dependency;
 
+use super::dependencies::{dependent_module, importers};
 use super::prelude::*;
-use super::version_conflict::{module_of, users};
 
 pub(crate) const RULE: Rule = Rule::finding(
     "stale-lock",
@@ -16,126 +16,108 @@ pub(crate) const RULE: Rule = Rule::finding(
 .finds("A lock file that holds another version than the one that a manifest pins.")
 .spares("Versions that an override forces.");
 
+/// How many packages the title names.
+const SHOWN_NAMES: usize = 3;
+
+struct Mismatch<'g> {
+    dependency: &'g Dependency,
+    pinned: &'g str,
+    locked: &'g str,
+    locked_at: &'g Anchor,
+    /// The entry that forces a version on the whole workspace, if there is one.
+    override_at: Option<Anchor>,
+}
+
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let mut by_lock: BTreeMap<&str, Vec<Mismatch>> = BTreeMap::new();
-    for mismatch in context
-        .graph
-        .packages
-        .dependencies
-        .iter()
-        .filter_map(Mismatch::of)
-    {
-        by_lock
-            .entry(&mismatch.locked.file)
-            .or_default()
-            .push(mismatch);
+    let dependencies = context.graph.packages.dependencies.iter();
+    let mismatches = dependencies.filter_map(|dependency| mismatch(context, dependency));
+    let mut diagnostics = Vec::new();
+    for (lock, mut mismatches) in group_by(mismatches, |found| found.locked_at.file.as_str()) {
+        // Those that an override explains are shown only if there are no others.
+        if mismatches.iter().any(|found| found.override_at.is_none()) {
+            mismatches.retain(|found| found.override_at.is_none());
+        }
+        diagnostics.push(diagnostic(context, lock, &mismatches));
     }
-    by_lock
-        .into_iter()
-        .map(|(lock, mismatches)| diagnostic(context, lock, mismatches))
-        .collect()
+    diagnostics
 }
 
-struct Mismatch<'d> {
-    dependency: &'d Dependency,
-    pin: &'d str,
-    version: &'d str,
-    locked: &'d Anchor,
+fn mismatch<'g>(context: &Context, dependency: &'g Dependency) -> Option<Mismatch<'g>> {
+    let pinned = dependency.pin.as_deref()?;
+    let locked = dependency.version.as_deref()?;
+    if release(pinned) == release(locked) || !is_canonical(pinned) || !is_canonical(locked) {
+        return None;
+    }
+    let packages = &context.graph.packages;
+    Some(Mismatch {
+        dependency,
+        pinned,
+        locked,
+        locked_at: dependency.evidence.as_ref()?,
+        override_at: packages.override_of(context.project(), &dependency.name),
+    })
 }
 
-/// `1.2.0+cpu` and `1.2` are one release.
+/// The form in which `1.2.0+cpu` and `1.2` are equal.
 fn release(version: &str) -> &str {
-    version
-        .split('+')
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches(".0")
+    let public = version.split('+').next().unwrap_or_default();
+    public.trim_end_matches(".0")
 }
 
-impl<'d> Mismatch<'d> {
-    fn of(dependency: &'d Dependency) -> Option<Self> {
-        let pin = dependency.pin.as_deref()?;
-        let version = dependency.version.as_deref()?;
-        let locked = dependency.evidence.as_ref()?;
-        // Letters and leading zeros have several spellings in Python's versions.
-        let is_plain = |version: &str| {
-            release(version).split('.').all(|part| {
-                part.parse::<u32>()
-                    .is_ok_and(|number| number.to_string() == part)
-            })
-        };
-        (release(pin) != release(version) && is_plain(pin) && is_plain(version)).then_some(Self {
-            dependency,
-            pin,
-            version,
-            locked,
-        })
-    }
+/// Whether `version` has only one spelling. Letters and leading zeros have several in Python.
+fn is_canonical(version: &str) -> bool {
+    release(version).split('.').all(|part| {
+        part.parse::<u32>()
+            .is_ok_and(|number| number.to_string() == part)
+    })
 }
 
-fn diagnostic(context: &Context, lock: &str, mut all: Vec<Mismatch>) -> Diagnostic {
-    let overridden = |it: &Mismatch| {
-        context
-            .graph
-            .packages
-            .override_of(&context.graph.project, &it.dependency.name)
+fn diagnostic(context: &Context, lock: &str, mismatches: &[Mismatch]) -> Diagnostic {
+    let names = mismatches.iter().map(|found| code(&found.dependency.name));
+    let names = some_of(names, SHOWN_NAMES);
+    let mut diagnostic = Diagnostic {
+        subject: lock.to_owned(),
+        title: format!("{} does not hold the pinned version of {names}", code(lock)),
+        judgement: judge(lock, &mismatches[0], &names),
+        ..Diagnostic::default()
     };
-    if all.iter().any(|it| overridden(it).is_none()) {
-        all.retain(|it| overridden(it).is_none());
+    let mut affected = BTreeSet::new();
+    for mismatch in mismatches {
+        let dependency = mismatch.dependency;
+        diagnostic.anchors.push(dependency.declared.clone());
+        diagnostic.anchors.push(mismatch.locked_at.clone());
+        diagnostic.evidence.push(format!(
+            "{} asks for {}, and {} holds {}.",
+            code(&dependency.declared),
+            code(mismatch.pinned),
+            code(mismatch.locked_at),
+            code(mismatch.locked)
+        ));
+        let module = dependent_module(context, dependency);
+        diagnostic.modules.extend(module);
+        affected.extend(importers(context, dependency));
     }
-    let first = &all[0];
-    let names = some_of(all.iter().map(|it| code(&it.dependency.name)), 3);
+    diagnostic.blast_radius = affected.len();
+    diagnostic
+}
+
+fn judge(lock: &str, first: &Mismatch, names: &str) -> Judgement {
+    if let Some(at) = &first.override_at {
+        return Judgement::dropped(format!("{} overrides the version on purpose.", code(at)));
+    }
     let impact = format!(
         "An install that trusts {} gives {} {} or refuses to run; one that does not gives {}.",
         code(lock),
         code(&first.dependency.name),
-        code(first.version),
-        code(first.pin)
+        code(first.locked),
+        code(first.pinned)
     );
-    let judgement = match overridden(first) {
-        Some(anchor) => Judgement::dropped(format!(
-            "{} overrides the version on purpose.",
-            code(anchor)
-        )),
-        None if lock.ends_with("pnpm-lock.yaml") => Judgement::downgraded(
-            "pnpm may take an override from its own config, which was not read.".to_owned(),
-            impact,
-        ),
-        None => Judgement::confirmed(
-            Severity::Medium,
-            format!("An override would explain it, but no manifest has one for {names}."),
-            impact,
-        ),
-    };
-    let told = |it: &Mismatch| {
-        format!(
-            "{} asks for {}, and {} holds {}.",
-            code(&it.dependency.declared),
-            code(it.pin),
-            code(it.locked),
-            code(it.version)
-        )
-    };
-    Diagnostic {
-        subject: lock.to_owned(),
-        title: format!("{} does not hold the pinned version of {names}", code(lock)),
-        anchors: all
-            .iter()
-            .flat_map(|it| [it.dependency.declared.clone(), it.locked.clone()])
-            .collect(),
-        evidence: all.iter().map(told).collect(),
-        judgement,
-        modules: all
-            .iter()
-            .filter_map(|it| module_of(context, it.dependency))
-            .collect(),
-        blast_radius: all
-            .iter()
-            .flat_map(|it| users(context, it.dependency))
-            .collect::<BTreeSet<_>>()
-            .len(),
-        ..Diagnostic::default()
+    if lock.ends_with("pnpm-lock.yaml") {
+        let steelman = "pnpm may take an override from its own config, which was not read.";
+        return Judgement::downgraded(steelman.to_owned(), impact);
     }
+    let steelman = format!("An override would explain it, but no manifest has one for {names}.");
+    Judgement::confirmed(Severity::Medium, steelman, impact)
 }
 
 #[cfg(test)]
@@ -143,25 +125,24 @@ mod tests {
     use crate::findings::Verdict;
     use crate::findings::fixture::verdicts;
 
+    /// The verdicts for a manifest that asks for `pin` and has `rest`, beside a lock with 2.1.3.
+    fn verdicts_for(pin: &str, rest: &str) -> Vec<Verdict> {
+        let repository = format!(
+            r#"-- package.json --
+{{"dependencies": {{"ms": "{pin}"}}{rest}}}
+-- package-lock.json --
+{{"packages": {{"node_modules/ms": {{"version": "2.1.3"}}}}}}
+"#
+        );
+        verdicts("stale-lock", &repository)
+    }
+
     #[test]
     fn a_pin_that_the_lock_ignores_is_found_unless_overridden() {
-        let repository = |pin: &str, rest: &str| {
-            format!(
-                "-- package.json --\n{{\"dependencies\": {{\"ms\": \"{pin}\"}}{rest}}}\n-- package-lock.json --\n{{\"packages\": {{\"node_modules/ms\": {{\"version\": \"2.1.3\"}}}}}}\n"
-            )
-        };
-        assert_eq!(
-            verdicts("stale-lock", &repository("2.0.0", "")),
-            [Verdict::Confirmed]
-        );
-        assert_eq!(
-            verdicts(
-                "stale-lock",
-                &repository("2.0.0", ", \"overrides\": {\"ms\": \"2.1.3\"}")
-            ),
-            [Verdict::Dropped]
-        );
-        assert_eq!(verdicts("stale-lock", &repository("2.1.3", "")), []);
-        assert_eq!(verdicts("stale-lock", &repository("^2.0.0", "")), []);
+        let overrides = r#", "overrides": {"ms": "2.1.3"}"#;
+        assert_eq!(verdicts_for("2.0.0", ""), [Verdict::Confirmed]);
+        assert_eq!(verdicts_for("2.0.0", overrides), [Verdict::Dropped]);
+        assert_eq!(verdicts_for("2.1.3", ""), []);
+        assert_eq!(verdicts_for("^2.0.0", ""), []);
     }
 }

@@ -1,6 +1,6 @@
-use std::collections::BTreeSet;
+//! A file whose types others rely on, although the type checker is switched off for it.
 
-use coderec_syntax::Span;
+use std::collections::BTreeSet;
 
 use super::prelude::*;
 
@@ -11,50 +11,89 @@ pub(crate) const RULE: Rule = Rule::finding(
 )
 .finds(
     "A file for which the type checker is switched off, and whose declarations checked files \
-         rely on.",
+     rely on.",
 )
 .spares(
     "Generated files, and files that nothing imports. One whose comment gives a reason is \
-         DOWNGRADED.",
+     DOWNGRADED.",
 );
 
+/// The switch is among the first few comments, after a licence and those for linters.
+const LEADING_COMMENTS: usize = 4;
+
+/// Fewer words than this after the switch are no reason for it.
+const MIN_REASON_WORDS: usize = 3;
+
+/// A comment that switches the type checker off.
+struct Switch<'t> {
+    directive: &'t str,
+    has_reason: bool,
+    at: Anchor,
+}
+
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let switch =
+    context.in_units(|unit| Vec::from_iter(check_file(context, unit)))
+}
+
+fn check_file(context: &Context, unit: &Unit) -> Option<Diagnostic> {
+    // Plain JavaScript declares no types to rely on.
+    if path::extension(&unit.path) == "js" {
+        return None;
+    }
+    let switch = find_switch(unit)?;
+    let references = context.graph.imports.references_into(unit.id).iter();
+    let users: BTreeSet<Anchor> = references
+        .filter(|reference| !reference.is_auxiliary)
+        .map(|reference| context.at(reference.file, reference.line))
+        .collect();
+    if users.is_empty() {
+        return None;
+    }
+    Some(diagnostic(switch, Vec::from_iter(users)))
+}
+
+fn find_switch(unit: &Unit) -> Option<Switch<'_>> {
+    let form =
         pattern!(r"^(?://|/\*)\s*(@ts-nocheck)(.*)|^#\s*(mypy: ignore-errors|type: ignore)\s*()$");
-    context.in_units(|unit| {
-        let first = unit.body.root().children().next().map_or(0, |it| it.span().start);
-        let diagnostic = |span: &Span| {
-            let found = switch
-                .captures(span.of(unit.body.text()).lines().next()?)
-                .filter(|_| span.start < first && path::extension(&unit.path) != "js")?;
-            let at = context.at(unit.id, unit.line(*span));
-            let mark = code(found.get(1).or(found.get(3))?.as_str());
-            let uses = context.graph.imports.references_into(unit.id).iter().filter(|it| !it.is_auxiliary);
-            let assumed: BTreeSet<Anchor> = uses.map(|it| context.at(it.file, it.line)).collect();
-            let steelman = format!(
-                "The file could be left over or stand alone, but {} trusts the types that it declares.",
-                code(assumed.first()?)
-            );
-            let impact = format!(
-                "A function of {} returns what its signature rules out, and the build still passes.",
-                code(&unit.path)
-            );
-            let reason = found
-                .get(2)
-                .filter(|it| it.as_str().split_whitespace().count() > 2)
-                .map(|_| format!("The comment at {} gives a reason.", code(&at)));
-            let diagnostic = Diagnostic::new(
-                path::stem(&unit.path),
-                format!("Type checking is off in {}", code(&unit.path)),
-                at.clone(),
-                Judgement::confirmed(Severity::Medium, steelman, impact).unless(reason),
-            );
-            let seen = [
-                format!("{mark} at {} lifts what would enforce its types.", code(at)),
-                format!("They are assumed at {}.", listed(&assumed)),
-            ];
-            Some(diagnostic.evidence(seen).related(assumed).group("files in which type checking is off".to_owned()))
-        };
-        unit.body.comments().iter().take(4).filter_map(diagnostic).take(1).collect()
-    })
+    let first_statement = unit.body.root().children().next()?.span();
+    let comments = unit.body.comments().iter().take(LEADING_COMMENTS);
+    for comment in comments.filter(|comment| comment.start < first_statement.start) {
+        let first_line = comment.of(unit.body.text()).lines().next()?;
+        if let Some(found) = form.captures(first_line) {
+            let (_, [directive, rest]) = found.extract();
+            return Some(Switch {
+                directive,
+                has_reason: rest.split_whitespace().count() >= MIN_REASON_WORDS,
+                at: Anchor::line(&unit.path, unit.line(*comment)),
+            });
+        }
+    }
+    None
+}
+
+fn diagnostic(switch: Switch, users: Vec<Anchor>) -> Diagnostic {
+    let file = code(&switch.at.file);
+    let place = code(&switch.at);
+    let title = format!("Type checking is off in {file}");
+    let steelman = format!(
+        "The file could be left over or stand alone, but {} trusts the types that it declares.",
+        code(&users[0])
+    );
+    let impact = format!(
+        "A function of {file} returns what its signature rules out, and the build still passes."
+    );
+    let mut judgement = Judgement::confirmed(Severity::Medium, steelman, impact);
+    if switch.has_reason {
+        judgement.downgrade(format!("The comment at {place} gives a reason."));
+    }
+    let directive = code(switch.directive);
+    let evidence = [
+        format!("{directive} at {place} lifts what would enforce its types."),
+        format!("They are assumed at {}.", listed(&users)),
+    ];
+    let subject = path::stem(&switch.at.file).to_owned();
+    Diagnostic::new(subject, title, switch.at, judgement)
+        .evidence(evidence)
+        .related(users)
+        .group("files in which type checking is off".to_owned())
 }

@@ -1,12 +1,13 @@
-use coderec_facts::Unit;
-use coderec_syntax::{Family, Kind as Syntax, Node};
+//! A statement after a `return` or a `throw` in the same block.
+
+use coderec_syntax::Family;
 
 use super::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::finding(
     "unreachable-code",
     Kind::DeadCode,
-    Check::Repository(check),
+    Check::Nodes(&[NodeKind::Block], check),
 )
 .also_a_bug(
     Finder::Semantic,
@@ -16,47 +17,62 @@ pub(crate) const RULE: Rule = Rule::finding(
 .finds("A statement that follows a `return` or a `throw` in the same block.")
 .spares(
     "Declarations, which are hoisted; a `break` or a second `return` for the compiler's sake; \
-         a `yield` that makes a generator; and files with a preprocessor or with markup between \
-         the statements.",
+     a `yield` that makes a generator; and files with a preprocessor or with markup between \
+     the statements.",
 );
 
-fn check(context: &Context) -> Vec<Diagnostic> {
-    context.in_units(|unit| {
-        let is_plain = !matches!(
-            unit.family,
-            Family::C | Family::CSharp | Family::Rust | Family::Template
-        ) && context.project()[unit.id]
-            .summary()
-            .is_some_and(|it| it.error_line.is_none());
-        let blocks = unit.body.root().walk().filter(|it| {
-            is_plain && it.kind() == Syntax::Block && !unit.body.text().contains("?>")
-        });
-        blocks
-            .filter_map(|it| diagnostic(context, unit, it))
-            .collect()
-    })
+/// In these languages, conditional compilation may remove the statement that leaves.
+const CONDITIONALLY_COMPILED: [Family; 3] = [Family::C, Family::CSharp, Family::Rust];
+
+/// The tree also gives calls such as `panic` as throws, but those are functions, which a project
+/// may define otherwise.
+const EXIT_KEYWORDS: [&str; 3] = ["return", "throw", "raise"];
+
+fn check<'g>(file: &Code<'g>, block: Node<'g>) -> Option<Diagnostic> {
+    if CONDITIONALLY_COMPILED.contains(&file.family) || file.summary.error_line.is_some() {
+        return None;
+    }
+    let mut rest = block.children().skip_while(|node| !is_exit(*node));
+    let exit = rest.next()?;
+    // A jump may lead to a label.
+    let unreached = rest
+        .take_while(|node| !node.is(NodeKind::Labeled))
+        .find(|node| does_work(*node) && node.span().start > exit.span().end)?;
+    // What a here document interpolates stands after its statement. PHP's `?>` puts markup, with
+    // conditions of its own, between the statements.
+    if exit.text().contains("<<") || file.text().contains("?>") {
+        return None;
+    }
+    Some(diagnostic(file, block, exit, unreached))
 }
 
-fn diagnostic(context: &Context, unit: &Unit, block: Node) -> Option<Diagnostic> {
-    let ends = |it: &Node| {
-        matches!(it.kind(), Syntax::Return | Syntax::Throw)
-            && pattern!(r"^(return|throw|raise)\b").is_match(it.text())
+fn is_exit(statement: Node) -> bool {
+    let mut words = statement.text().split(|c: char| !c.is_alphanumeric());
+    matches!(statement.kind(), NodeKind::Return | NodeKind::Throw)
+        && words
+            .next()
+            .is_some_and(|word| EXIT_KEYWORDS.contains(&word))
+}
+
+fn does_work(statement: Node) -> bool {
+    use NodeKind::{Assign, Await, Binary, Call, If, List, Loop, Try};
+    matches!(
+        statement.kind(),
+        Call | Assign | If | Loop | Await | Try | List | Binary
+    )
+}
+
+fn diagnostic(file: &Code, block: Node, exit: Node, unreached: Node) -> Diagnostic {
+    let at = file.anchor(unreached);
+    let exit = file.anchor(exit);
+    let function = file.repo.facts.around(file.unit, block);
+    let subject = format!("{function} {}", file.unit.brief(unreached.span(), 40));
+    let title = if function.is_empty() {
+        "The rest of a block is never reached".to_owned()
+    } else {
+        let function = shown(function);
+        format!("The rest of a block in {function} is never reached")
     };
-    let mut rest = block.children().skip_while(|it| !ends(it));
-    // What a here document interpolates stands after its statement.
-    let end = rest.next().filter(|it| !it.text().contains("<<"))?;
-    let acts = |it: &Node| {
-        (matches!(
-            it.kind(),
-            Syntax::Call | Syntax::Assign | Syntax::If | Syntax::Loop | Syntax::Await | Syntax::Try
-        ) || matches!(it.kind(), Syntax::List | Syntax::Binary) && unit.family == Family::Python)
-            && it.span().start > end.span().end
-    };
-    let first = rest
-        .take_while(|it| it.kind() != Syntax::Labeled)
-        .find(acts)?;
-    let at = context.at(unit.id, unit.line(first.span()));
-    let exit = context.at(unit.id, unit.line(end.span()));
     let steelman = format!(
         "It may be switched off for now, but {} leaves the block under no condition.",
         code(&exit)
@@ -65,25 +81,9 @@ fn diagnostic(context: &Context, unit: &Unit, block: Node) -> Option<Diagnostic>
         "A reader takes {} to run, and a change to it has no effect.",
         code(&at)
     );
-    let name = context.around(unit, block);
-    let title = format!(
-        "The rest of {} is never reached",
-        if name.is_empty() {
-            "a block".to_owned()
-        } else {
-            format!("a block in {}", shown(name))
-        }
-    );
-    let diagnostic = Diagnostic::new(
-        format!("{name} {}", unit.brief(first.span(), 40)),
-        title,
-        at,
-        Judgement::confirmed(Severity::Medium, steelman, impact),
-    );
-    Some(
-        diagnostic
-            .evidence([format!("{} ends the block before it.", code(&exit))])
-            .related([exit])
-            .group("blocks whose rest is never reached".to_owned()),
-    )
+    let judgement = Judgement::confirmed(Severity::Medium, steelman, impact);
+    Diagnostic::new(subject, title, at, judgement)
+        .evidence([format!("{} ends the block before it.", code(&exit))])
+        .see(exit)
+        .group("blocks whose rest is never reached".to_owned())
 }

@@ -1,10 +1,14 @@
-use coderec_formats::{Format, data, dotenv};
-use coderec_semantic::{FileRole, GapKind};
+//! A variable that a sample of the environment sets, and that nothing reads.
+
+use std::borrow::Cow;
+
+use coderec_facts::words::Place;
+use coderec_formats::data::Data;
+use coderec_formats::{Format, dotenv};
+use coderec_semantic::FileRole;
+use coderec_source::Language;
 use coderec_syntax::pascal_case;
 use rustc_hash::FxHashSet;
-
-use super::platform::is_platforms;
-use coderec_facts::words::Place;
 
 use super::prelude::*;
 
@@ -17,13 +21,20 @@ pub(crate) const RULE: Rule = Rule::finding(
 .reading_docs()
 .finds(
     "A variable that an example of the environment, a compose file or a sample config sets, \
-         and that nothing reads.",
+     and that nothing reads.",
 )
 .spares(
     "Blocks of which the code reads less than half, which configure another program; \
-         variables of systems, hosts and common libraries; and names that the code could assemble \
-         from a prefix, a suffix or another case.",
+     variables of systems, hosts and common libraries; and names that the code could assemble \
+     from a prefix, a suffix or another case.",
 );
+
+/// A block of settings is for this product if the code reads at least this many of them, and at
+/// least half.
+const MIN_READ_SETTINGS: usize = 2;
+
+/// The words of the folders whose files only describe settings or pass them on.
+const LISTING_FOLDER_WORDS: &[&str] = &["doc", "docs", "ansible"];
 
 /// One `NAME=value` or `NAME: value`.
 struct Setting {
@@ -34,13 +45,10 @@ struct Setting {
 impl Setting {
     /// Gives `None` unless `name` is written as a variable of the environment is.
     fn new(name: &str, line: u32) -> Option<Self> {
-        let is_variable = name.starts_with(|c: char| c.is_ascii_uppercase())
-            && name.split('_').all(|word| {
-                !word.is_empty()
-                    && word
-                        .chars()
-                        .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
-            });
+        let is_capital_or_digit = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit();
+        let is_word = |word: &str| !word.is_empty() && word.chars().all(is_capital_or_digit);
+        let is_variable =
+            name.starts_with(|c: char| c.is_ascii_uppercase()) && name.split('_').all(is_word);
         is_variable.then(|| Self {
             name: name.to_owned(),
             line,
@@ -48,7 +56,42 @@ impl Setting {
     }
 }
 
-fn is_sample(file: &str) -> bool {
+/// All that may read a variable.
+struct Readers<'c> {
+    context: &'c Context<'c>,
+    /// The variables that the code is seen to read.
+    read: FxHashSet<&'c str>,
+    /// The files that set variables, with their texts.
+    samples: Vec<(FileId, Cow<'c, str>)>,
+    /// Whether the product uses a library that fills fields from the variables of the same names.
+    has_binder: bool,
+}
+
+fn check(context: &Context) -> Vec<Diagnostic> {
+    let readers = Readers::of(context);
+    let mut diagnostics = Vec::new();
+    for (file, text) in &readers.samples {
+        // A setting under an anchor is in the block of each service that uses the anchor.
+        let mut reported = FxHashSet::default();
+        for block in blocks(context, *file, text) {
+            let is_read = |setting: &&Setting| readers.read.contains(setting.name.as_str());
+            let read = block.iter().filter(is_read).count();
+            if read < MIN_READ_SETTINGS || read * 2 < block.len() {
+                continue;
+            }
+            for setting in block {
+                if !readers.may_read(&setting.name)
+                    && reported.insert((setting.name.clone(), setting.line))
+                {
+                    diagnostics.push(diagnostic(context, *file, &setting, read));
+                }
+            }
+        }
+    }
+    diagnostics
+}
+
+fn sets_variables(file: &str) -> bool {
     match Format::of(file) {
         Some(Format::Dotenv) => dotenv::is_sample(file),
         Some(Format::Compose) => true,
@@ -56,180 +99,152 @@ fn is_sample(file: &str) -> bool {
     }
 }
 
-/// The settings of a file: in a compose file, each list or table by itself.
-fn blocks(context: &Context, file: FileId, text: &str) -> Vec<Vec<Setting>> {
-    if !Format::Compose.matches(context.path(file)) {
-        return vec![
-            dotenv::parse(text)
-                .iter()
-                .filter_map(|entry| Setting::new(entry.name, entry.line))
-                .collect(),
-        ];
-    }
-    let compose = context
-        .project()
-        .read_input(file, GapKind::Config, data::yaml)
-        .unwrap_or_default();
-    let mut all = Vec::new();
-    for (_, holder) in compose.descendants() {
-        let listed = holder
-            .items()
-            .iter()
-            .filter_map(|item| Some((item.text()?.split_once('=')?.0, item)));
-        let settings = holder
-            .entries()
-            .chain(listed)
-            .filter_map(|(name, value)| Setting::new(name, value.line));
-        all.push(settings.collect());
-    }
-    all
+/// Whether a file only passes settings on, or lists them.
+fn only_lists_variables(file: &str) -> bool {
+    Format::Dotenv.matches(file)
+        || has_word(path::parent(file), LISTING_FOLDER_WORDS) && !Language::is_source(file)
 }
 
-fn check(context: &Context) -> Vec<Diagnostic> {
-    let project = context.project();
-    let variables = &context.wiring.env.variables;
-    let read: FxHashSet<&str> = variables
+/// The settings of a file. In a compose file, each list or table is a block of its own.
+fn blocks(context: &Context, file: FileId, text: &str) -> Vec<Vec<Setting>> {
+    let mut compose_files = context.config_files.compose_files.iter();
+    if let Some((_, compose)) = compose_files.find(|(id, _)| *id == file) {
+        let values = compose.descendants().into_iter();
+        return values.map(|(_, value)| settings_in(value)).collect();
+    }
+    let entries = dotenv::parse(text);
+    let settings = entries
         .iter()
-        .filter(|it| !it.reads.is_empty())
-        .map(|it| it.name.as_str())
-        .collect();
-    let samples: Vec<(FileId, String)> = project
-        .files()
-        .filter(|(_, it)| is_sample(&it.path) && it.role != FileRole::Test)
-        .filter_map(|(id, _)| Some((id, context.read(id)?)))
-        .collect();
-    let is_written = |word: &str| {
-        context.words.active(word).any(|it| {
-            !is_sample(context.path(it.file))
-                && project[it.file].role != FileRole::Test
-                && !is_list(context.path(it.file))
-        })
-    };
-    let may_be_read = |name: &str| {
-        let rests = name
-            .match_indices('_')
-            .flat_map(|(at, _)| [&name[at + 1..], &name[..at]])
-            .filter(|it| read.contains(it));
-        let lower = name.to_lowercase();
-        // A library may fill a field of the same name, with or without a prefix.
-        let has_binder = [
-            "BaseSettings",
-            "envconfig",
-            "AutomaticEnv",
-            "koanf",
-            "kong",
-            "SpringApplication",
-            "Figment",
-            "Environment",
-            "nconf",
-            "Dynaconf",
-            "from_prefixed_env",
-            "yargs",
-        ]
-        .iter()
-        .any(|it| {
-            context
-                .words
-                .active(it)
-                .any(|it| it.place == Place::Code && is_core(&project[it.file]))
-        });
-        let is_expanded = samples.iter().any(|(_, text)| {
-            text.contains(&format!("${{{name}")) || text.contains(&format!("${name}"))
-        });
-        is_platforms(name)
-            || is_of_library(context, name)
-            || is_written(name)
-            || rests.count() > 0 && name.ends_with("_FILE")
-            || is_expanded
-            || has_binder
-                && (!lower.contains('_')
-                    || lower
-                        .split('_')
-                        .skip(1)
-                        .all(|it| is_written(it) || is_written(&pascal_case(it)))
-                    || is_written(&lower)
-                    || lower.split_once('_').is_some_and(|(_, it)| is_written(it)))
-            || context
-                .words
-                .starts_of(name)
-                .chain(context.words.ends_of(name))
-                .any(|it| project[it.file].is_product() && it.text.contains('_'))
-    };
-    let mut all = Vec::new();
-    for (file, text) in &samples {
-        // A setting under an anchor is in the block of each service that uses the anchor.
-        let mut reported = FxHashSet::default();
-        for block in blocks(context, *file, text) {
-            let known = block
-                .iter()
-                .filter(|setting| read.contains(setting.name.as_str()))
-                .count();
-            if known < 2 || known * 2 < block.len() {
-                continue;
-            }
-            for setting in &block {
-                let is_unread =
-                    !read.contains(setting.name.as_str()) && !may_be_read(&setting.name);
-                if is_unread && reported.insert((setting.name.clone(), setting.line)) {
-                    all.push(diagnostic(context, *file, setting, known));
-                }
-            }
+        .filter_map(|entry| Setting::new(entry.name, entry.line));
+    vec![settings.collect()]
+}
+
+/// The keys of a table, or the `NAME=value` items of a list.
+fn settings_in(block: &Data) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    for (name, value) in block.entries() {
+        settings.extend(Setting::new(name, value.line));
+    }
+    for item in block.items() {
+        if let Some((name, _)) = item.text().and_then(|text| text.split_once('=')) {
+            settings.extend(Setting::new(name, item.line));
         }
     }
-    all
+    settings
 }
 
-/// Whether `name` starts as a dependency's name does, or as those that Laravel's own config reads.
-fn is_of_library(context: &Context, name: &str) -> bool {
-    let first = name.split('_').next().unwrap_or_default().to_lowercase();
-    let has_part = |it: &coderec_semantic::Dependency| {
-        it.name
-            .to_lowercase()
-            .split(['/', '-', '_', '@', ':', '.'])
-            .any(|part| part == first)
-    };
-    let of_laravel = pattern!(
-        r"^(APP|DB|CACHE|QUEUE|SESSION|MAIL|LOG|BROADCAST|FILESYSTEM|REDIS|MEMCACHED|PUSHER|BCRYPT|SQS)_"
-    );
-    name.contains('_') && context.graph.packages.dependencies.iter().any(has_part)
-        || of_laravel.is_match(name)
-            && context
-                .graph
-                .frameworks
-                .iter()
-                .any(|it| it.pack.name == "laravel")
+impl<'c> Readers<'c> {
+    fn of(context: &'c Context<'c>) -> Self {
+        let variables = context.wiring.env.variables.iter();
+        let read = variables
+            .filter(|variable| !variable.reads.is_empty())
+            .map(|variable| variable.name.as_str())
+            .collect();
+        let files = context.project().files();
+        let samples = files
+            .filter(|(_, file)| file.role != FileRole::Test && sets_variables(&file.path))
+            .map(|(id, _)| (id, context.text(id)))
+            .collect();
+        let binders = context.libraries.variable_binders();
+        let has_binder = binders
+            .flat_map(|binder| context.words.active(binder))
+            .any(|mention| mention.place == Place::Code && context.file(mention.file).is_core());
+        Self {
+            context,
+            read,
+            samples,
+            has_binder,
+        }
+    }
+
+    fn may_read(&self, name: &str) -> bool {
+        let libraries = self.context.libraries;
+        self.read.contains(name)
+            || libraries.owns_variable(name)
+            || libraries.reads_setting(name)
+            || self.is_named_after_dependency(name)
+            || self.is_written(name)
+            || self.is_file_for_read_variable(name)
+            || self.is_expanded_in_sample(name)
+            || self.has_binder && self.may_fill_field(name)
+            || self.may_be_assembled(name)
+    }
+
+    /// Whether code, a script or a config file that acts on settings has `word`.
+    fn is_written(&self, word: &str) -> bool {
+        self.context.words.active(word).any(|mention| {
+            let file = self.context.file(mention.file);
+            file.role != FileRole::Test
+                && !sets_variables(&file.path)
+                && !only_lists_variables(&file.path)
+        })
+    }
+
+    /// Whether the first word of `name` is a part of a dependency's name.
+    fn is_named_after_dependency(&self, name: &str) -> bool {
+        let Some((prefix, _)) = name.split_once('_') else {
+            return false;
+        };
+        let dependencies = self.context.graph.packages.dependencies.iter();
+        dependencies
+            .flat_map(|dependency| dependency.name.split(['/', '-', '_', '@', ':', '.']))
+            .any(|part| part.eq_ignore_ascii_case(prefix))
+    }
+
+    /// By convention, `NAME_FILE` gives the path of a file that holds the value of `NAME`.
+    fn is_file_for_read_variable(&self, name: &str) -> bool {
+        name.ends_with("_FILE")
+            && name.match_indices('_').any(|(at, _)| {
+                self.read.contains(&name[..at]) || self.read.contains(&name[at + 1..])
+            })
+    }
+
+    fn is_expanded_in_sample(&self, name: &str) -> bool {
+        let expansions = [format!("${name}"), format!("${{{name}")];
+        let mut texts = self.samples.iter().map(|(_, text)| text);
+        texts.any(|text| expansions.iter().any(|expansion| text.contains(expansion)))
+    }
+
+    /// Whether a field has the variable's name, with or without its first word, or whether nested
+    /// fields have each of its later words.
+    fn may_fill_field(&self, name: &str) -> bool {
+        let field = name.to_lowercase();
+        let Some((_, unprefixed)) = field.split_once('_') else {
+            return true;
+        };
+        let is_field = |word: &str| self.is_written(word) || self.is_written(&pascal_case(word));
+        self.is_written(&field)
+            || self.is_written(unprefixed)
+            || unprefixed.split('_').all(is_field)
+    }
+
+    fn may_be_assembled(&self, name: &str) -> bool {
+        let words = &self.context.words;
+        let mut parts = words.starts_of(name).chain(words.ends_of(name));
+        parts.any(|part| self.context.file(part.file).is_product() && part.text.contains('_'))
+    }
 }
 
-/// Whether a file only passes settings on, or lists them.
-fn is_list(file: &str) -> bool {
-    Format::Dotenv.matches(file)
-        || pattern!(r"(?i)docs?/|ansible/").is_match(file)
-            && !coderec_source::Language::is_source(file)
-}
-
-fn diagnostic(context: &Context, file: FileId, it: &Setting, known: usize) -> Diagnostic {
-    let at = context.at(file, it.line);
-    let name = shown(&it.name);
+/// `read` is how many settings of the same block the product does read.
+fn diagnostic(context: &Context, file: FileId, setting: &Setting, read: usize) -> Diagnostic {
+    let at = context.at(file, setting.line);
+    let name = shown(&setting.name);
+    let sample = code(&at.file);
+    let title = format!("{sample} sets {name}, which nothing reads");
     let steelman = format!(
-        "A library or a server could read it, but {name} is none that is known, and no code, script or server config has the name. The product does read {} beside it.",
-        count(known, "setting")
+        "A library or a server could read it, but {name} is none that is known, and no code, \
+         script or server config has the name. The product does read {} beside it.",
+        count(read, "setting")
     );
-    let impact = format!(
-        "Someone sets {name} as {} shows, and nothing changes.",
-        code(&at.file)
-    );
-    let group = format!("settings in {} that nothing reads", code(&at.file));
-    Diagnostic::new(
-        &it.name,
-        format!("{} sets {name}, which nothing reads", code(&at.file)),
-        at.clone(),
-        Judgement::confirmed(Severity::Medium, steelman, impact),
-    )
-    .evidence([format!(
+    let impact = format!("Someone sets {name} as {sample} shows, and nothing changes.");
+    let evidence = format!(
         "{} sets it, and a search of {} found no read.",
-        code(at),
+        code(&at),
         context.searched()
-    )])
-    .symbol(&it.name)
-    .group(group)
+    );
+    let judgement = Judgement::confirmed(Severity::Medium, steelman, impact);
+    Diagnostic::new(&setting.name, title, at, judgement)
+        .evidence([evidence])
+        .symbol(&setting.name)
+        .group(format!("settings in {sample} that nothing reads"))
 }

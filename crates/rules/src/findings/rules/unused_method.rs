@@ -1,7 +1,9 @@
-use super::unused;
-use coderec_facts::liveness::{Idle, Usage};
+//! A method whose name is written nowhere else.
+
+use coderec_facts::liveness::Usage;
 
 use super::prelude::*;
+use super::unused;
 
 pub(crate) const RULE: Rule = Rule::finding(
     "unused-method",
@@ -13,26 +15,23 @@ pub(crate) const RULE: Rule = Rule::finding(
 .finds("A method whose name is written nowhere else.")
 .spares(
     "Overrides; hooks that a language or a framework calls by name; methods of types with a \
-         base from outside, of mixins, and of Go types that may satisfy a library's interface; a \
-         library's public methods; and names that could be assembled at run time.",
+     base from outside, of mixins, and of Go types that may satisfy a library's interface; a \
+     library's public methods; and names that could be assembled at run time.",
 );
 
 fn check(context: &Context) -> Vec<Diagnostic> {
-    let diagnostic = |it: &Idle| {
-        let owner = shown(
-            it.owner
-                .as_ref()
-                .filter(|_| matches!(it.usage, Usage::None))?,
+    let mut diagnostics = Vec::new();
+    for idle in &context.liveness.idle {
+        let (Some(owner), Usage::None) = (&idle.owner, &idle.usage) else {
+            continue;
+        };
+        let ruled_out = format!(
+            "A library could call it through {}, but it is no known hook, has no decorator and \
+             overrides nothing.",
+            shown(owner)
         );
-        let checked = format!(
-            "A library could call it through {owner}, but it is no known hook, has no decorator and overrides nothing."
-        );
-        Some(unused::diagnostic(context, it, checked, "unused methods"))
-    };
-    context
-        .liveness
-        .idle
-        .iter()
-        .filter_map(diagnostic)
-        .collect()
+        let plural = "unused methods";
+        diagnostics.push(unused::diagnostic(context, idle, &ruled_out, plural));
+    }
+    diagnostics
 }
