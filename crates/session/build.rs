@@ -1,4 +1,4 @@
-//! Names this build by a hash of the workspace's code.
+//! Identifies this build by a hash of the workspace's code.
 //!
 //! A cache must not outlive a change to the code that filled it, and `verify` compares a CID's
 //! wording only with that of the build that wrote it.
@@ -7,29 +7,31 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-fn entries(dir: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut entries = fs::read_dir(dir)?
+fn sorted_entries(dir: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(dir)?
         .map(|entry| Ok(entry?.path()))
         .collect::<io::Result<Vec<_>>>()?;
-    entries.sort();
-    Ok(entries)
+    paths.sort();
+    Ok(paths)
 }
 
 fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_dir() {
-        return entries(path)?
-            .iter()
-            .try_for_each(|entry| hash(entry, hasher));
+        for entry in sorted_entries(path)? {
+            hash(&entry, hasher)?;
+        }
+    } else {
+        fs::read(path)?.hash(hasher);
     }
-    fs::read(path).map(|bytes| bytes.hash(hasher))
+    Ok(())
 }
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    // Outside the workspace, the version alone names the build.
+    // A packaged crate has no workspace around it, so its version alone identifies the build.
     let lock_file = Path::new("../../Cargo.lock");
     if lock_file.exists() {
-        let sources = entries(Path::new(".."))?
+        let sources = sorted_entries(Path::new(".."))?
             .into_iter()
             .map(|package| package.join("src"));
         for input in sources

@@ -14,44 +14,45 @@ fn read(file: &Path) -> std::io::Result<String> {
     Ok(text::decode_exactly(&fs::read(file)?)?)
 }
 
-/// The file that is `given`, or else the one at the root of `tree`. With the first comes the digest
-/// of all that was read.
+/// Loads the config file that is `given`, or else the one at the root of `tree`.
+///
+/// A given file is not part of the tree, so a digest of it and of the files that it includes is
+/// returned too. That lets a later run notice a change.
 pub fn load(given: Option<&Path>, tree: &dyn Tree) -> Result<(Config, Option<Digest>), Error> {
-    let unreadable = |file: &Path, cause| Error::NoConfig {
+    let Some(file) = given else {
+        return Ok((load_from_tree(tree)?, None));
+    };
+    let read_beside = |name: &str| read(&file.with_file_name("").join(name));
+    let mut text = read(file).map_err(|cause| Error::NoConfig {
         file: file.to_owned(),
         cause,
-    };
-    let Some(file) = given else {
-        let read_listed = |name: &str| -> std::io::Result<String> {
-            Ok(text::decode_exactly(&tree.read(name)?)?)
-        };
-        let text = tree
-            .listing()
-            .has_file(CONFIG_FILE)
-            .then(|| read_listed(CONFIG_FILE))
-            .transpose();
-        let text = text
-            .map_err(|cause| unreadable(Path::new(CONFIG_FILE), cause))?
-            .unwrap_or_default();
-        return Ok((
-            checked(Config::parse(CONFIG_FILE, &text, read_listed)?)?,
-            None,
-        ));
-    };
-    let text = read(file).map_err(|cause| unreadable(file, cause))?;
-    let config = Config::parse(&file.to_string_lossy(), &text, |name| {
-        read(&file.with_file_name("").join(name))
     })?;
-    let named = config
-        .files
-        .iter()
-        .filter_map(|name| read(&file.with_file_name("").join(name)).ok());
-    let digest = Digest::of(named.fold(text, |all, next| all + &next));
-    Ok((checked(config)?, Some(digest)))
+    let config = Config::parse(&file.to_string_lossy(), &text, read_beside)?;
+    text.extend(
+        config
+            .files
+            .iter()
+            .filter_map(|name| read_beside(name).ok()),
+    );
+    Ok((validate(config)?, Some(Digest::of(text))))
+}
+
+fn load_from_tree(tree: &dyn Tree) -> Result<Config, Error> {
+    let read_listed =
+        |name: &str| -> std::io::Result<String> { Ok(text::decode_exactly(&tree.read(name)?)?) };
+    let text = if tree.listing().has_file(CONFIG_FILE) {
+        read_listed(CONFIG_FILE).map_err(|cause| Error::NoConfig {
+            file: CONFIG_FILE.into(),
+            cause,
+        })?
+    } else {
+        String::new()
+    };
+    Ok(validate(Config::parse(CONFIG_FILE, &text, read_listed)?)?)
 }
 
 /// Refuses an exemption from a rule that does not exist, and a rule whose name is taken.
-fn checked(config: Config) -> Result<Config, ConfigError> {
+fn validate(config: Config) -> Result<Config, ConfigError> {
     let policy = &config.policy;
     let refuse = |line: u32, cause: String| {
         Err(ConfigError {

@@ -45,7 +45,7 @@ pub enum Error {
     Input { file: PathBuf, cause: String },
     #[error(transparent)]
     Browser(#[from] coderec_assist::browser::Error),
-    #[error("there is no gate {0}; the gates are {names}", names = coderec_rules::check::gates().iter().map(|it| it.name).collect::<Vec<_>>().join(", "))]
+    #[error("there is no gate {0}; the gates are {names}", names = coderec_rules::check::gates().iter().map(|gate| gate.name).collect::<Vec<_>>().join(", "))]
     UnknownGate(String),
     #[error("{0}")]
     Claim(String),

@@ -1,4 +1,4 @@
-//! Hands an analysis to the gates, in their terms.
+//! Implements the interface through which the gates of `verify` ask about an analysis.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -10,21 +10,29 @@ use coderec_source::{Omission, Redacted};
 use coderec_verify::{ContractKind, Documents, JSON_FILE, ModuleFacts, Quality, Verification};
 
 use crate::Error;
-use crate::analysis::{Analysis, Wired};
+use crate::analysis::Analysis;
 
-/// The declarations that go by one name in one file, each with its kind of contract and its hash.
-type Contracts<'a> = HashMap<(&'a str, &'a str), Vec<(ContractKind, Option<Symbol>, &'a str)>>;
+/// A declaration that a module's card lists as part of its interface.
+struct Contract<'a> {
+    kind: ContractKind,
+    symbol: Option<Symbol>,
+    hash: &'a str,
+}
 
-struct Facts<'a> {
+/// The contracts of every card, by file and name. Overloads share a key.
+type Contracts<'a> = HashMap<(&'a str, &'a str), Vec<Contract<'a>>>;
+
+struct GateFacts<'a> {
     analysis: &'a Analysis,
     metadata: &'a Metadata,
     documents: Option<&'a BTreeMap<String, Redacted>>,
     contracts: Contracts<'a>,
-    /// The file, the name and the value of each.
+    /// The file, the name and the value of each token on a card.
     tokens: HashSet<(&'a str, &'a str, &'a str)>,
 }
 
-/// Runs the gates on the CID in `dir`. `documents` are its files as `analysis` gives them.
+/// Runs the gates on the CID in `dir`. `documents` are the pages that `analysis` renders to, if the
+/// CID's wording is to be compared with them.
 pub fn run_gates(
     dir: &Path,
     analysis: &Analysis,
@@ -42,36 +50,34 @@ pub fn run_gates(
         .all()
         .map(|(id, _)| analysis.outline.card(id))
     {
-        tokens.extend(
-            card.tokens
-                .iter()
-                .map(|it| (it.anchor.file.as_str(), it.name.as_str(), it.value.as_str())),
-        );
-        let exports = card.exports.iter().map(|it| {
+        tokens.extend(card.tokens.iter().map(|token| {
             (
-                &it.anchor,
-                &it.name,
-                (ContractKind::Export, Some(it.symbol), it.hash.as_str()),
+                token.anchor.file.as_str(),
+                token.name.as_str(),
+                token.value.as_str(),
             )
-        });
-        let types = card.types.iter().map(|it| {
-            (
-                &it.anchor,
-                &it.name,
-                (ContractKind::Type, it.symbol, it.hash.as_str()),
-            )
-        });
-        for (anchor, name, contract) in exports.chain(types) {
-            contracts
-                .entry((&anchor.file, name))
-                .or_default()
-                .push(contract);
+        }));
+        for export in &card.exports {
+            let key = (export.anchor.file.as_str(), export.name.as_str());
+            contracts.entry(key).or_default().push(Contract {
+                kind: ContractKind::Export,
+                symbol: Some(export.symbol),
+                hash: export.hash.as_str(),
+            });
+        }
+        for declared in &card.types {
+            let key = (declared.anchor.file.as_str(), declared.name.as_str());
+            contracts.entry(key).or_default().push(Contract {
+                kind: ContractKind::Type,
+                symbol: declared.symbol,
+                hash: declared.hash.as_str(),
+            });
         }
     }
     Ok(coderec_verify::run(
         &cid,
         &**analysis.graph.project.tree(),
-        &Facts {
+        &GateFacts {
             analysis,
             metadata,
             documents,
@@ -81,18 +87,14 @@ pub fn run_gates(
     ))
 }
 
-impl<'a> Facts<'a> {
-    fn named<'s>(
-        &'s self,
-        file: &'s str,
-        name: &'s str,
-    ) -> &'s [(ContractKind, Option<Symbol>, &'s str)] {
+impl<'a> GateFacts<'a> {
+    fn contracts_named<'s>(&'s self, file: &'s str, name: &'s str) -> &'s [Contract<'s>] {
         let contracts: &Contracts<'s> = &self.contracts;
         contracts.get(&(file, name)).map_or(&[], Vec::as_slice)
     }
 }
 
-impl coderec_verify::Analysis for Facts<'_> {
+impl coderec_verify::Analysis for GateFacts<'_> {
     fn quality(&self) -> Quality {
         let Analysis { graph, modules, .. } = self.analysis;
         let product = || {
@@ -139,8 +141,23 @@ impl coderec_verify::Analysis for Facts<'_> {
                 count(*failed, "failed re-check")
             )
         });
-        let escaping = graph.project.listing().left_out().iter().filter(|it| {
-            it.reason == Omission::SymlinkOutside && self.metadata.settings.follow_symlinks
+        let escaping = graph.project.listing().left_out().iter().filter(|omitted| {
+            omitted.reason == Omission::SymlinkOutside && self.metadata.settings.follow_symlinks
+        });
+        let unsure_extent = self
+            .metadata
+            .extent
+            .as_ref()
+            .filter(|extent| extent.confidence == Confidence::Low && !extent.waived);
+        let unsure_scope = unsure_extent.map(|extent| {
+            let place = match &extent.lowered_at {
+                Some(place) => format!(" at {}", code(place)),
+                None => String::new(),
+            };
+            format!(
+                "Code is found by a computed name{place}, so the scope may lack callers. \
+                --waive-low-confidence accepts that."
+            )
         });
         Quality {
             unresolved: graph.imports.unresolved_share(),
@@ -148,11 +165,8 @@ impl coderec_verify::Analysis for Facts<'_> {
             unparsed_lines: (unparsed, product().map(|file| file.lines as usize).sum()),
             unread_manifests: unread.collect(),
             boundary_notes: dropped.chain([rechecked]).collect(),
-            unsure_scope: self.metadata.extent.as_ref().filter(|it| it.confidence == Confidence::Low && !it.waived).map(|it| {
-                let place = it.lowered_at.as_ref().map(|at| format!(" at {}", code(at))).unwrap_or_default();
-                format!("Code is found by a computed name{place}, so the scope may lack callers. --waive-low-confidence accepts that.")
-            }),
-            escaping_links: escaping.map(|it| it.path.clone()).collect(),
+            unsure_scope,
+            escaping_links: escaping.map(|omitted| omitted.path.clone()).collect(),
         }
     }
 
@@ -166,7 +180,7 @@ impl coderec_verify::Analysis for Facts<'_> {
                 behaviours: card
                     .behaviours
                     .iter()
-                    .map(|it| (it.anchor.file.clone(), it.text.clone()))
+                    .map(|behaviour| (behaviour.anchor.file.clone(), behaviour.text.clone()))
                     .collect(),
             }
         });
@@ -195,25 +209,20 @@ impl coderec_verify::Analysis for Facts<'_> {
     }
 
     fn uses(&self, user: &str, file: &str, name: &str) -> Vec<u32> {
-        let (
-            Analysis {
-                graph,
-                wired: Wired { calls, .. },
-                ..
-            },
-            user,
-        ) = (self.analysis, self.analysis.graph.project.id(user));
+        let graph = &self.analysis.graph;
+        let calls = &self.analysis.wired.calls;
+        let user = graph.project.id(user);
         let places = self
-            .named(file, name)
+            .contracts_named(file, name)
             .iter()
-            .filter_map(|(_, symbol, _)| symbol.as_ref())
+            .filter_map(|contract| contract.symbol.as_ref())
             .flat_map(|symbol| {
-                let named = graph
+                let referenced = graph
                     .imports
                     .references_to(*symbol)
                     .iter()
-                    .map(|it| (it.file, it.line));
-                named.chain(calls.to(graph, *symbol).map(|it| (it.from, it.line)))
+                    .map(|reference| (reference.file, reference.line));
+                referenced.chain(calls.to(graph, *symbol).map(|call| (call.from, call.line)))
             });
         places
             .filter(|(file, _)| Some(*file) == user)
@@ -222,9 +231,9 @@ impl coderec_verify::Analysis for Facts<'_> {
     }
 
     fn has_contract(&self, kind: ContractKind, file: &str, name: &str, hash: &str) -> bool {
-        self.named(file, name)
+        self.contracts_named(file, name)
             .iter()
-            .any(|(its_kind, _, its_hash)| (*its_kind, *its_hash) == (kind, hash))
+            .any(|contract| contract.kind == kind && contract.hash == hash)
     }
 
     fn has_token(&self, file: &str, name: &str, value: &str) -> bool {
@@ -236,24 +245,26 @@ impl coderec_verify::Analysis for Facts<'_> {
         [&routes.known, &routes.unknown, &routes.library]
             .iter()
             .any(|list| {
-                run_of(list, path, |it| &it.path)
+                run_of(list, path, |route| &route.path)
                     .iter()
-                    .any(|it| it.method == method)
+                    .any(|route| route.method == method)
             })
     }
 
     fn has_variable(&self, name: &str) -> bool {
-        !run_of(&self.analysis.wired.wiring.env.variables, name, |it| {
-            &it.name
-        })
+        !run_of(
+            &self.analysis.wired.wiring.env.variables,
+            name,
+            |variable| &variable.name,
+        )
         .is_empty()
     }
 
     fn versions(&self, workspace: &str, name: &str) -> Vec<&str> {
         let all = &self.analysis.graph.packages.dependencies;
         all.iter()
-            .filter(|it| it.name == name && it.workspace == workspace)
-            .filter_map(|it| it.version.as_deref())
+            .filter(|dependency| dependency.name == name && dependency.workspace == workspace)
+            .filter_map(|dependency| dependency.version.as_deref())
             .collect()
     }
 

@@ -1,4 +1,4 @@
-//! `coderec findings`: the findings alone, of the tree as it is. It writes nothing.
+//! `coderec findings`: reports the findings of the tree as it is, and writes nothing.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -20,25 +20,25 @@ pub struct FindingsOptions {
     pub source: SourceOptions,
     /// Leave out the findings that were there when the current branch left this revision.
     pub since: Option<String>,
-    /// The CID whose `triage.md` counts. With `None`, the root's own, if it has one in a usual
-    /// place.
+    /// The CID whose `triage.md` holds the decisions. Defaults to the root's own, if that is in one
+    /// of the usual places.
     pub cid: Option<PathBuf>,
 }
 
 #[derive(Debug)]
 pub struct Found {
-    /// The one of most consequence first.
+    /// The findings, with the most important first.
     pub findings: Vec<Triaged>,
-    /// What seems unused or missing in this part of a repository, where the rest could not be read
-    /// to settle it.
+    /// Findings that something is unused or missing, which could not be confirmed because the rest
+    /// of the repository could not be read.
     pub unsettled: Vec<Triaged>,
     pub gaps: Vec<Gap>,
     pub root: sarif::Root,
 }
 
 impl Found {
-    /// Whether a finding is at least as grave as `least`. It is an error if only an unsettled one
-    /// may be.
+    /// Whether any finding has at least the severity `least`. If only an unsettled one does, the
+    /// answer is unknown, which is an error.
     pub fn fails(&self, least: Severity) -> Result<bool, Error> {
         let fails = self.findings.iter().any(|finding| finding.fails(least));
         match self.unsettled.iter().find(|finding| finding.fails(least)) {
@@ -48,7 +48,7 @@ impl Found {
     }
 }
 
-/// The findings of one tree before triage, and what could not be read of it.
+/// The findings of one tree before triage, and the gaps in its analysis.
 pub(crate) type Examination = (Examined, Vec<Gap>);
 
 impl Session {
@@ -71,8 +71,9 @@ impl Session {
         })
     }
 
-    /// Joins the decisions to what `examine` finds, and leaves out what `base` has too. Bad input
-    /// is refused first.
+    /// Attaches the triage decisions to what `examine` finds, and leaves out the findings that
+    /// `base` has too. The stored data is read first, so that bad input is refused before the
+    /// analysis.
     pub(crate) fn triaged(
         &self,
         source: &Source,
@@ -85,15 +86,11 @@ impl Session {
             return Err(stores::not_found(source, cid));
         }
         let exists = |file: &str| source.has_file(file);
-        let mut triage = store.map_or(Ok(Triage::default()), |it| it.triage())?;
+        let mut triage = store.map_or(Ok(Triage::default()), |store| store.triage())?;
         let team = triage::team(source)?;
-        let (
-            Examined {
-                mut findings,
-                mut unsettled,
-            },
-            gaps,
-        ) = examine()?;
+        let (examined, gaps) = examine()?;
+        let mut findings = examined.findings;
+        let mut unsettled = examined.unsettled;
         triage.settle(
             &[findings.clone(), unsettled.clone()].concat(),
             team,
@@ -121,7 +118,8 @@ impl Session {
         })
     }
 
-    /// `commit` is the one whose files `graph` has, or `None` for the working tree.
+    /// Runs the rules on `graph`, which holds the files of `commit`, or of the working tree if that
+    /// is `None`.
     pub(crate) fn examine_graph(
         &self,
         source: &Source,
@@ -139,7 +137,8 @@ impl Session {
     }
 }
 
-/// Leaves out each finding that was there before, unless it was dropped then and is open now.
+/// Removes the findings that are also in `earlier`. One that was dismissed then and is open now
+/// counts as new, and stays.
 fn keep_added(findings: &mut Vec<Finding>, earlier: &[Finding], exists: Exists) {
     let tracker = Tracker::new(findings, exists);
     let continued = earlier.iter().filter_map(|old| {

@@ -12,16 +12,17 @@ use crate::{Around, CallGraph, Error, ImportGraph, ModuleGraph, Session, SourceO
 #[derive(Clone, Debug, Default)]
 pub struct GraphOptions {
     pub source: SourceOptions,
-    /// With `None`, the working tree as it is, clean or not.
+    /// The commit to read. Defaults to the working tree, including uncommitted changes.
     pub revision: Option<String>,
-    /// A file, a folder, `file:line`, `file::symbol` or a bare name, and how much around it is
-    /// wanted.
+    /// Limits the graph to a file, a folder, `file:line`, `file::symbol` or a bare name, and says
+    /// how much around it to include.
     pub target: Option<(String, Around)>,
-    /// List the unresolved call sites, and not only count them.
+    /// Whether to list the unresolved call sites as well as count them.
     pub unresolved: bool,
 }
 
 impl Session {
+    /// Builds the graph, resolves the target if there is one, and passes both to `draw`.
     fn with_graph<T: Send>(
         &self,
         root: &Path,
@@ -30,10 +31,10 @@ impl Session {
     ) -> Result<T, Error> {
         self.run(|| {
             let source = Source::bind(root, options.source.clone())?;
-            let tree = options
-                .revision
-                .as_ref()
-                .map_or_else(|| source.working_tree(), |it| source.tree_at(it))?;
+            let tree = match &options.revision {
+                Some(revision) => source.tree_at(revision)?,
+                None => source.working_tree()?,
+            };
             require_source(&source, &*tree)?;
             let graph = self.graph(&source, tree)?;
             let Some((target, around)) = &options.target else {
@@ -54,19 +55,19 @@ impl Session {
         })
     }
 
-    /// Which files import which.
+    /// Returns the graph of which files import which.
     pub fn imports(&self, root: &Path, options: &GraphOptions) -> Result<ImportGraph, Error> {
         self.with_graph(root, options, |graph, part| {
             let mut imports =
                 ImportGraph::of(graph, &Wired::of(graph, &*self.listener).wiring.links);
-            part.inspect(|(selection, around)| {
-                imports.narrow(*around, |file| selection.touches(&graph.project, file))
-            });
+            if let Some((selection, around)) = part {
+                imports.narrow(around, |file| selection.touches(&graph.project, file));
+            }
             imports
         })
     }
 
-    /// Which functions call which.
+    /// Returns the graph of which functions call which.
     pub fn calls(&self, root: &Path, options: &GraphOptions) -> Result<CallGraph, Error> {
         self.with_graph(root, options, |graph, part| {
             let calls = Wired::of(graph, &*self.listener).calls;
@@ -75,13 +76,13 @@ impl Session {
         })
     }
 
-    /// The modules, and which depend on which.
+    /// Returns the modules and the dependencies between them.
     pub fn modules(&self, root: &Path, options: &GraphOptions) -> Result<ModuleGraph, Error> {
         self.with_graph(root, options, |graph, part| {
             let mut modules = ModuleGraph::of(graph, &Modules::draw(graph));
-            part.inspect(|(selection, around)| {
-                modules.narrow(*around, |file| selection.touches(&graph.project, file))
-            });
+            if let Some((selection, around)) = part {
+                modules.narrow(around, |file| selection.touches(&graph.project, file));
+            }
             modules
         })
     }

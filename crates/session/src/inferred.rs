@@ -1,5 +1,5 @@
-//! What models add to a CID, a codemap and a ledger: this picks what they are shown, and files what
-//! they say.
+//! Chooses the source that models are shown, and stores what they say in a CID, a codemap or a
+//! ledger.
 
 use coderec_assist::models::{Models, Passage, Subject};
 use coderec_explain::mechanisms::{Basis, Label, Ledger};
@@ -11,12 +11,18 @@ use coderec_source::Anchor;
 
 use crate::analysis::Analysis;
 
-/// A file of fewer lines is read faster than its description.
-const SHORTEST_FILE: u32 = 20;
+/// A file with fewer lines than this is quicker to read than its description.
+const MIN_DESCRIBED_LINES: u32 = 20;
 
-/// The lines around `at`.
+/// A prompt about a module or a finding quotes at most this many places, to keep it short.
+const MAX_PASSAGES: usize = 3;
+
+/// The share of the models' budget that modules may use. The rest is left for findings.
+const MODULES_SHARE: f64 = 0.7;
+
+/// Returns the redacted source from `before` lines above `at` to `after` lines below it.
 fn passage(project: &Project, at: &Anchor, before: u32, after: u32) -> Option<Passage> {
-    let text = project.text(project.id(&at.file).filter(|it| project[*it].is_source())?)?;
+    let text = project.text(project.id(&at.file).filter(|id| project[*id].is_source())?)?;
     Some(Passage::of(
         &at.file,
         &text.excerpt(text.whole()),
@@ -25,99 +31,111 @@ fn passage(project: &Project, at: &Anchor, before: u32, after: u32) -> Option<Pa
     ))
 }
 
-/// Notes on the modules and the findings that `cid` covers.
+/// Asks the models for notes on the modules and the findings that `cid` covers.
 pub(crate) fn notes(models: &Models, analysis: &Analysis, cid: &Cid) -> Vec<Note> {
-    let project = &analysis.graph.project;
-    let mut notes = Vec::new();
-    let covered = analysis.modules.all().filter(|(_, it)| {
-        it.product_files > 0
-            && cid
-                .artifacts
-                .modules
-                .iter()
-                .any(|entry| entry.path == it.path())
-    });
-    let of_module = |(id, it): (_, &coderec_semantic::Module)| {
-        let passages = analysis
-            .outline
-            .card(id)
-            .reading
-            .iter()
-            .take(3)
-            .filter_map(|it| passage(project, &it.anchor, 20, 80))
-            .collect();
-        Subject {
-            name: it.path().to_owned(),
-            facts: format!("The module {}, by the files to read first.", it.path()),
-            passages,
-        }
-    };
-    let modules: Vec<Subject> = covered
-        .map(of_module)
-        .filter(|it| !it.passages.is_empty())
-        .collect();
-    let paths: Vec<String> = modules.iter().map(|it| it.name.clone()).collect();
-    for (of, it) in paths
-        .into_iter()
-        .zip(models.describe(modules, 0.7))
-        .filter_map(|(of, it)| Some((of, it?)))
-    {
-        let said = it
-            .purpose
-            .into_iter()
-            .map(|it| (NoteKind::Purpose, it))
-            .chain(
-                it.assumptions
-                    .into_iter()
-                    .map(|it| (NoteKind::Assumption, it)),
-            );
-        notes.extend(said.map(|(kind, statement)| Note {
-            kind,
-            of: of.clone(),
-            statement,
-        }));
-    }
-    let causes = coderec_rules::findings::rows(cid.findings.iter().filter(|it| it.is_open()));
-    let of_finding = |it: &coderec_rules::findings::Finding| {
-        let passages = [it.anchor()]
-            .iter()
-            .chain(&it.related)
-            .take(3)
-            .filter_map(|at| passage(project, at, 20, 40))
-            .collect();
-        Subject {
-            name: it.id.clone(),
-            facts: format!("The report: {}. {}", it.title, it.evidence.join(" ")),
-            passages,
-        }
-    };
-    let findings: Vec<Subject> = causes
-        .iter()
-        .map(|it| it[0])
-        .filter(|it| it.severity < Severity::Low)
-        .map(of_finding)
-        .filter(|it| !it.passages.is_empty())
-        .collect();
-    let ids: Vec<String> = findings.iter().map(|it| it.name.clone()).collect();
-    notes.extend(
-        ids.into_iter()
-            .zip(models.defend(findings))
-            .filter_map(|(of, it)| {
-                Some(Note {
-                    kind: NoteKind::Steelman,
-                    of,
-                    statement: it?,
-                })
-            }),
-    );
+    let mut notes = module_notes(models, analysis, cid);
+    notes.extend(finding_notes(models, &analysis.graph.project, cid));
     notes
 }
 
+/// Asks for the purpose and the assumptions of each module that has a card.
+fn module_notes(models: &Models, analysis: &Analysis, cid: &Cid) -> Vec<Note> {
+    let project = &analysis.graph.project;
+    let mut subjects = Vec::new();
+    for (id, module) in analysis.modules.all() {
+        let path = module.path();
+        let has_card = cid.artifacts.modules.iter().any(|card| card.path == path);
+        if module.product_files == 0 || !has_card {
+            continue;
+        }
+        let first_to_read = analysis.outline.card(id).reading.iter().take(MAX_PASSAGES);
+        let passages: Vec<Passage> = first_to_read
+            .filter_map(|place| passage(project, &place.anchor, 20, 80))
+            .collect();
+        if !passages.is_empty() {
+            subjects.push(Subject {
+                name: path.to_owned(),
+                facts: format!("The module {path}, by the files to read first."),
+                passages,
+            });
+        }
+    }
+
+    let paths: Vec<String> = subjects
+        .iter()
+        .map(|subject| subject.name.clone())
+        .collect();
+    let mut notes = Vec::new();
+    for (path, description) in paths.iter().zip(models.describe(subjects, MODULES_SHARE)) {
+        let Some(description) = description else {
+            continue;
+        };
+        let note = |kind, statement| Note {
+            kind,
+            of: path.clone(),
+            statement,
+        };
+        if let Some(purpose) = description.purpose {
+            notes.push(note(NoteKind::Purpose, purpose));
+        }
+        for assumption in description.assumptions {
+            notes.push(note(NoteKind::Assumption, assumption));
+        }
+    }
+    notes
+}
+
+/// Asks for the best defence of the code at each open finding above low severity.
+fn finding_notes(models: &Models, project: &Project, cid: &Cid) -> Vec<Note> {
+    let open = cid.findings.iter().filter(|finding| finding.is_open());
+    let mut subjects = Vec::new();
+    for group in coderec_rules::findings::rows(open) {
+        // The findings of a group have one cause, so the first stands for all of them.
+        let finding = group[0];
+        if finding.severity >= Severity::Low {
+            continue;
+        }
+        let passages: Vec<Passage> = [finding.anchor()]
+            .iter()
+            .chain(&finding.related)
+            .take(MAX_PASSAGES)
+            .filter_map(|anchor| passage(project, anchor, 20, 40))
+            .collect();
+        if !passages.is_empty() {
+            subjects.push(Subject {
+                name: finding.id.clone(),
+                facts: format!(
+                    "The report: {}. {}",
+                    finding.title,
+                    finding.evidence.join(" ")
+                ),
+                passages,
+            });
+        }
+    }
+
+    let ids: Vec<String> = subjects
+        .iter()
+        .map(|subject| subject.name.clone())
+        .collect();
+    ids.into_iter()
+        .zip(models.defend(subjects))
+        .filter_map(|(id, defence)| {
+            Some(Note {
+                kind: NoteKind::Steelman,
+                of: id,
+                statement: defence?,
+            })
+        })
+        .collect()
+}
+
+/// Adds to the codemap a model's description of each product file, based on its opening lines.
 pub(crate) fn describe_files(models: &Models, project: &Project, structure: &mut Structure) {
     let paths: Vec<&str> = project
         .files()
-        .filter(|(_, it)| it.is_product() && it.lines >= SHORTEST_FILE)
-        .map(|(_, it)| it.path.as_str())
+        .filter(|(_, file)| file.is_product() && file.lines >= MIN_DESCRIBED_LINES)
+        .map(|(_, file)| file.path.as_str())
         .collect();
     let subject = |path: &&str| Subject {
         name: (*path).to_owned(),
@@ -130,8 +148,8 @@ pub(crate) fn describe_files(models: &Models, project: &Project, structure: &mut
         .iter()
         .zip(models.describe(paths.iter().map(subject).collect(), 1.0))
     {
-        if let Some(it) = description {
-            structure.describe(path, it);
+        if let Some(description) = description {
+            structure.describe(path, description);
         }
     }
 }
@@ -139,41 +157,47 @@ pub(crate) fn describe_files(models: &Models, project: &Project, structure: &mut
 /// Gives the mechanisms whose purpose is unknown an inferred one. Their questions stay, since only
 /// a person can settle those.
 pub(crate) fn explain(models: &Models, project: &Project, ledger: &mut Ledger) {
-    let subject = |it: &coderec_explain::mechanisms::Mechanism| {
-        let places = it
-            .anchors
-            .iter()
-            .take(2)
-            .chain(it.consumers.iter().take(2).map(|it| &it.anchor));
+    let subject = |mechanism: &coderec_explain::mechanisms::Mechanism| {
+        let places = mechanism.anchors.iter().take(2).chain(
+            mechanism
+                .consumers
+                .iter()
+                .take(2)
+                .map(|consumer| &consumer.anchor),
+        );
         Subject {
-            name: it.name.clone(),
+            name: mechanism.name.clone(),
             facts: format!(
                 "The mechanism: {}, at {}. {}",
-                it.name, it.anchors[0], it.does
+                mechanism.name, mechanism.anchors[0], mechanism.does
             ),
             passages: places
                 .filter_map(|at| passage(project, at, 15, 35))
                 .collect(),
         }
     };
-    let unknown = ledger
-        .mechanisms
-        .iter_mut()
-        .filter(|it| it.evidence == Label::Unknown);
-    let (subjects, rows): (Vec<_>, Vec<_>) = unknown
-        .map(|it| (subject(it), it))
-        .filter(|it| !it.0.passages.is_empty())
-        .unzip();
-    for (row, said) in rows
-        .into_iter()
-        .zip(models.explain(subjects))
-        .filter_map(|(row, it)| Some((row, it?)))
-    {
-        (row.purpose, row.evidence) = (said.text, Label::Inferred);
+    let mut subjects = Vec::new();
+    let mut rows = Vec::new();
+    for row in &mut ledger.mechanisms {
+        if row.evidence != Label::Unknown {
+            continue;
+        }
+        let subject = subject(row);
+        if !subject.passages.is_empty() {
+            subjects.push(subject);
+            rows.push(row);
+        }
+    }
+    for (row, answer) in rows.into_iter().zip(models.explain(subjects)) {
+        let Some(answer) = answer else {
+            continue;
+        };
+        row.purpose = answer.text;
+        row.evidence = Label::Inferred;
         row.basis = Some(Basis::Model {
-            model: said.model,
-            quote: said.cited.quote,
-            anchor: said.cited.anchor,
+            model: answer.model,
+            quote: answer.cited.quote,
+            anchor: answer.cited.anchor,
         });
     }
 }

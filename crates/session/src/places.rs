@@ -10,26 +10,35 @@ use crate::Error;
 /// The folder for a CID in the current directory.
 pub const LOCAL_CID: &str = "CID";
 
-/// Where `path` leads, through links and `..`, even if its last parts do not exist yet.
+/// Linux gives up on a path after this many symbolic links too. The limit ends a cycle of links.
+const MAX_LINKS: u8 = 40;
+
+/// A data folder is named after at most this many characters of the root's name.
+const MAX_NAME_CHARS: usize = 40;
+
+/// Resolves the links and `..` in `path`. Unlike `canonicalize`, it also works if the last
+/// components do not exist yet.
 pub fn resolved(path: &Path) -> PathBuf {
-    follow(path, 40)
+    follow(path, MAX_LINKS)
 }
 
-fn follow(path: &Path, links: u8) -> PathBuf {
+fn follow(path: &Path, links_left: u8) -> PathBuf {
     let mut real = PathBuf::new();
     for part in std::path::absolute(path)
         .unwrap_or_else(|_| path.to_owned())
         .components()
     {
         match part {
-            Component::ParentDir => _ = real.pop(),
+            Component::ParentDir => {
+                real.pop();
+            }
             part => real.push(part),
         }
         real = match (dunce::canonicalize(&real), real.read_link()) {
             (Ok(existing), _) => existing,
-            // A link to what does not exist yet.
-            (_, Ok(target)) if links > 0 => {
-                follow(&real.with_file_name("").join(target), links - 1)
+            // This is a link whose target does not exist yet.
+            (_, Ok(target)) if links_left > 0 => {
+                follow(&real.with_file_name("").join(target), links_left - 1)
             }
             _ => real,
         };
@@ -37,7 +46,7 @@ fn follow(path: &Path, links: u8) -> PathBuf {
     real
 }
 
-/// `dir` as a real path, unless a file of a CID in it would land inside `root`.
+/// Resolves `dir`, and refuses it if a file of a CID written there would land inside `root`.
 pub fn outside(dir: &Path, root: &Path) -> Result<PathBuf, Error> {
     let real = resolved(dir);
     if real.starts_with(root) || resolved(&real.join("modules")).starts_with(root) {
@@ -57,14 +66,16 @@ pub fn data_folder(root: &Path) -> Option<PathBuf> {
         .to_string_lossy()
         .chars()
         .filter(|c| c.is_alphanumeric() || "._-".contains(*c))
-        .take(40)
+        .take(MAX_NAME_CHARS)
         .collect();
+    // The hash of the whole path tells apart repositories that have the same name.
     Some(dirs::data_local_dir()?.join("coderec").join(format!(
         "{name}-{}",
         Digest::of(root.as_os_str().as_encoded_bytes()).short()
     )))
 }
 
+/// Returns `CODEREC_CACHE_DIR`, or else a folder in the user's cache directory.
 pub fn cache_folder() -> Option<PathBuf> {
     env::var_os("CODEREC_CACHE_DIR")
         .filter(|dir| !dir.is_empty())
@@ -72,8 +83,12 @@ pub fn cache_folder() -> Option<PathBuf> {
         .or_else(|| Some(dirs::cache_dir()?.join("coderec")))
 }
 
-/// An absolute path as seen from `root`, if it lies inside.
+/// Makes an absolute `path` relative to `root`. Returns `None` if it is relative or lies outside.
 pub fn inside(path: &str, root: &Path) -> Option<String> {
-    let real = resolved(Some(Path::new(path)).filter(|it| it.is_absolute())?);
+    let path = Path::new(path);
+    if !path.is_absolute() {
+        return None;
+    }
+    let real = resolved(path);
     Some(real.strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
 }

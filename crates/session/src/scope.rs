@@ -1,5 +1,5 @@
-//! `coderec scope`, `cartography` and `gc`: runs that write a part of a CID, and add up with those
-//! before them.
+//! `coderec scope`, `cartography` and `gc`: runs that write part of a CID and keep what earlier
+//! runs wrote.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,38 +18,43 @@ const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 
 #[derive(Clone, Debug)]
 pub struct ScopeOptions {
-    /// Files or folders, from the source root or absolute inside it.
+    /// Files or folders, either relative to the source root or absolute and inside it.
     pub paths: Vec<String>,
     /// How many steps of neighbours to take, in both directions.
     pub depth: usize,
-    /// Go on although that is over half of all modules.
+    /// Whether to go on even if the scope covers more than half of all modules.
     pub force: bool,
-    /// Do not let a Low confidence in the callers make the CID DEGRADED.
+    /// Whether to accept low confidence in the list of callers, which otherwise makes the CID
+    /// DEGRADED.
     pub waive_low_confidence: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct GcOptions {
-    /// These two are found as for [`Session::verify`].
+    /// The source root. It defaults as for [`Session::verify`].
     pub root: Option<PathBuf>,
+    /// The CID's folder. It defaults as for [`Session::verify`].
     pub cid: Option<PathBuf>,
     /// A stale card is deleted if it was last true at least this many days ago.
     pub stale_days: u32,
 }
 
-/// Which cards a run is to write, beside those that are there and current.
+/// The cards that a run must write, in addition to those that exist and are current.
 pub(crate) enum Wanted<'o> {
     All,
     Around(&'o ScopeOptions),
-    /// None. With a number of days, the stale cards that are so old go.
+    /// No new cards. If a number of days is given, stale cards of at least that age are deleted.
     None(Option<u32>),
 }
 
+/// What a run does with the cards of a CID.
 #[derive(Default)]
 pub(crate) struct Plan {
+    /// What the CID will cover, or `None` if it covers every module.
     pub extent: Option<Extent>,
-    /// Their texts, by their paths in the CID.
+    /// The text of each stale card that is kept, by its path in the CID.
     pub stale_cards: BTreeMap<String, Redacted>,
+    /// The paths of the modules whose stale cards are deleted.
     pub deleted: Vec<String>,
 }
 
@@ -89,8 +94,8 @@ impl Session {
     }
 }
 
-/// The modules that have source under `given`.
-fn under(analysis: &Analysis, root: &Path, given: &str) -> Result<Vec<ModuleId>, Error> {
+/// Returns the modules that have source files under the path `given`.
+fn modules_under(analysis: &Analysis, root: &Path, given: &str) -> Result<Vec<ModuleId>, Error> {
     let project = &analysis.graph.project;
     let modules = &analysis.modules;
     let inside = existing(project, root, given)?;
@@ -100,15 +105,17 @@ fn under(analysis: &Analysis, root: &Path, given: &str) -> Result<Vec<ModuleId>,
         .chain(project.id(&inside));
     let mut found: Vec<ModuleId> = files.filter_map(|file| modules.of(file)).collect();
     // Styles and templates are on the card of the module around them.
-    found.extend(modules.around(&inside).filter(|_| found.is_empty()));
     if found.is_empty() {
-        Err(unknown(project, given, &inside))
+        found.extend(modules.around(&inside));
+    }
+    if found.is_empty() {
+        Err(unknown_scope(project, given, &inside))
     } else {
         Ok(found)
     }
 }
 
-/// The file or folder `given`, as seen from the root.
+/// Makes the path `given` relative to the root, and refuses it if there is no such file or folder.
 pub(crate) fn existing(project: &Project, root: &Path, given: &str) -> Result<String, Error> {
     let inside = places::inside(given, root)
         .or_else(|| path::join("", given))
@@ -118,23 +125,22 @@ pub(crate) fn existing(project: &Project, root: &Path, given: &str) -> Result<St
     if is_there {
         Ok(inside)
     } else {
-        Err(unknown(project, given, &inside))
+        Err(unknown_scope(project, given, &inside))
     }
 }
 
-fn unknown(project: &Project, given: &str, inside: &str) -> Error {
+/// Builds the error for a path that does not exist, which suggests the nearest one that does.
+fn unknown_scope(project: &Project, given: &str, inside: &str) -> Error {
     let sources = project.files().filter(|(_, file)| file.is_source());
     let known: BTreeSet<&str> = sources
         .flat_map(|(_, file)| path::ancestors(&file.path))
-        .filter(|it| !it.is_empty())
+        .filter(|folder| !folder.is_empty())
         .collect();
     // The right name in the wrong folder is nearer than a name that is a few letters off.
-    let distance = |it: &&str| {
-        (
-            strsim::damerau_levenshtein(inside, it)
-                .min(2 + 2 * strsim::damerau_levenshtein(path::name(inside), path::name(it))),
-            it.len(),
-        )
+    let distance = |candidate: &&str| {
+        let by_path = strsim::damerau_levenshtein(inside, candidate);
+        let by_name = strsim::damerau_levenshtein(path::name(inside), path::name(candidate));
+        (by_path.min(2 + 2 * by_name), candidate.len())
     };
     Error::UnknownScope {
         path: given.to_owned(),
@@ -146,7 +152,8 @@ fn unknown(project: &Project, given: &str, inside: &str) -> Error {
     }
 }
 
-fn closure(
+/// Returns the modules under the requested paths, and their neighbours up to the requested depth.
+fn modules_in_scope(
     analysis: &Analysis,
     root: &Path,
     options: &ScopeOptions,
@@ -155,7 +162,7 @@ fn closure(
     let named: Result<Vec<_>, _> = options
         .paths
         .iter()
-        .map(|it| under(analysis, root, it))
+        .map(|path| modules_under(analysis, root, path))
         .collect();
     let mut chosen: BTreeSet<ModuleId> = named?.into_iter().flatten().collect();
     let conventions = analysis
@@ -163,11 +170,11 @@ fn closure(
         .wiring
         .links
         .iter()
-        .filter_map(|it| modules.of(it.from).zip(modules.of(it.to)));
+        .filter_map(|link| modules.of(link.from).zip(modules.of(link.to)));
     let links: Vec<_> = modules
         .links
         .iter()
-        .map(|it| (it.from, it.to))
+        .map(|link| (link.from, link.to))
         .chain(conventions)
         .collect();
     for _ in 0..options.depth.min(modules.all().len()) {
@@ -188,7 +195,8 @@ fn closure(
     }
 }
 
-/// Decides which cards are current, stale or gone. `decided` are the findings that triage holds.
+/// Decides which cards are current, which are stale and which are deleted. `decided` lists the
+/// findings that have a triage decision.
 pub(crate) fn plan(
     wanted: &Wanted,
     analysis: &Analysis,
@@ -198,11 +206,11 @@ pub(crate) fn plan(
     decided: Vec<String>,
 ) -> Result<Plan, Error> {
     let modules = &analysis.modules;
-    let before = earlier.and_then(|it| it.extent.as_ref());
+    let earlier_extent = earlier.and_then(|metadata| metadata.extent.as_ref());
     let (mut covered, waives, days) = match wanted {
         Wanted::All => return Ok(Plan::default()),
         Wanted::Around(options) => (
-            closure(analysis, root, options)?,
+            modules_in_scope(analysis, root, options)?,
             options.waive_low_confidence,
             None,
         ),
@@ -215,25 +223,33 @@ pub(crate) fn plan(
     for ((id, module), name) in modules.all().zip(coderec_report::cards(modules)) {
         let card = analysis.outline.card(id);
         let path = module.path();
-        let hashes = (
-            card.sources_hash.to_string(),
-            card.footprint_hash.to_string(),
-        );
-        let old = match (
-            cards.iter().find(|it| it.path == path),
-            before.and_then(|it| it.stale.iter().find(|it| it.path == path)),
-        ) {
-            _ if covered.contains(&id) => None,
-            (Some(it), _) if (it.sources_hash.clone(), it.footprint_hash.clone()) == hashes => {
+        if covered.contains(&id) {
+            continue;
+        }
+        let (old_card, written_at) = match cards.iter().find(|old| old.path == path) {
+            // A card whose sources have not changed is still current.
+            Some(old)
+                if old.sources_hash == card.sources_hash.to_string()
+                    && old.footprint_hash == card.footprint_hash.to_string() =>
+            {
                 covered.insert(id);
-                None
+                continue;
             }
-            (Some(it), _) => earlier.map(|earlier| (&it.card, &earlier.generated_at)),
-            (_, it) => it.map(|it| (&it.card, &it.written_at)),
+            // The card was current in the last run, and has just become stale.
+            Some(old) => match earlier {
+                Some(earlier) => (&old.card, earlier.generated_at.clone()),
+                None => continue,
+            },
+            None => {
+                let already_stale = earlier_extent
+                    .and_then(|extent| extent.stale.iter().find(|old| old.path == path));
+                match already_stale {
+                    Some(old) => (&old.card, old.written_at.clone()),
+                    None => continue,
+                }
+            }
         };
-        let Some((text, written_at)) =
-            old.and_then(|(card, written_at)| Some((store.card(card)?, written_at.clone())))
-        else {
+        let Some(text) = store.card(old_card) else {
             continue;
         };
         let age = written_at
@@ -250,6 +266,8 @@ pub(crate) fn plan(
             });
         }
     }
+    // The scope is only as sure of its callers as its least sure card, which compares as the
+    // greatest.
     let callers = covered
         .iter()
         .rev()
@@ -257,9 +275,10 @@ pub(crate) fn plan(
     let (confidence, lowered_at) = callers
         .max_by_key(|(confidence, _)| *confidence)
         .unwrap_or((Confidence::High, None));
-    let waived = confidence == Confidence::Low && (waives || before.is_some_and(|it| it.waived));
-    let map_only =
-        covered.is_empty() && (earlier.is_none() || before.is_some_and(|it| it.map_only));
+    let waived = confidence == Confidence::Low
+        && (waives || earlier_extent.is_some_and(|extent| extent.waived));
+    let map_only = covered.is_empty()
+        && (earlier.is_none() || earlier_extent.is_some_and(|extent| extent.map_only));
     let mut covered: Vec<String> = covered
         .iter()
         .map(|id| modules[*id].path().to_owned())

@@ -12,45 +12,48 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{BUILD, Error, config, places};
 
-/// Hears how a run is going, and what it wants to warn of.
+/// Receives the progress of a run and its warnings.
 pub trait Listener: Progress + Send {
     fn warn(&self, message: &str);
 }
 
-/// Hears nothing.
+/// Ignores everything.
 impl Listener for () {
     fn warn(&self, _: &str) {}
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
-    /// With `None`, one for each core.
+    /// The number of worker threads. Defaults to one for each core.
     pub threads: Option<usize>,
     pub no_cache: bool,
-    /// With `None`, `coderec.toml` at the source root, if there is one.
+    /// The config file. Defaults to `coderec.toml` at the source root, if there is one.
     pub config: Option<PathBuf>,
 }
 
-/// How many commits to read, and for what.
+/// How much history to read. Each variant holds the greatest number of commits.
 #[derive(Clone, Copy)]
 pub(crate) enum Reading {
+    /// The recent commits, with their messages and changes.
     Last(usize),
-    /// For reasons, which may lie far back.
+    /// A longer history, to find the reasons for code that was written long ago.
     Deep(usize),
-    /// For their times alone.
+    /// Only when each file was changed.
     Bare(usize),
 }
 
 impl Reading {
+    /// The history that is searched for the reasons behind code.
     pub const REASONS: Self = Self::Deep(DEPTH);
 }
 
+/// The entry point of the library. Each command is a method of a session.
 #[derive(Clone)]
 pub struct Session {
     pool: Arc<ThreadPool>,
     pub(crate) models: Arc<Models>,
     no_cache: bool,
-    /// How many files may be blamed, if that was said.
+    /// How many files may be blamed, or `None` for the default.
     pub(crate) blame: Option<usize>,
     /// Whether an output folder is taken over although it was written for another repository.
     pub(crate) adopts: bool,
@@ -75,7 +78,7 @@ impl Session {
         })
     }
 
-    /// The same, with another budget for the files whose lines are traced through history.
+    /// Sets how many files may have their lines traced through history.
     pub fn blaming(self, files: Option<usize>) -> Self {
         Self {
             blame: files,
@@ -83,16 +86,16 @@ impl Session {
         }
     }
 
-    /// The same, taking over the output folder whoever it was written for.
+    /// Sets whether to take over an output folder that was written for another repository.
     pub fn adopting(self, adopts: bool) -> Self {
         Self { adopts, ..self }
     }
 
-    /// The same, with models for what is written of `root`.
+    /// Sets the models to consult about the repository at `root`.
     pub fn with_models(self, root: &Path, options: crate::ModelOptions) -> Result<Self, Error> {
-        let cache = places::cache_folder().map(|it| it.join("answers"));
-        let cache = cache.filter(|it| {
-            !self.no_cache && !places::resolved(it).starts_with(places::resolved(root))
+        let cache = places::cache_folder().map(|dir| dir.join("answers"));
+        let cache = cache.filter(|dir| {
+            !self.no_cache && !places::resolved(dir).starts_with(places::resolved(root))
         });
         Ok(Self {
             models: Models::new(options, cache)?.into(),
@@ -104,8 +107,8 @@ impl Session {
         &self.models
     }
 
-    /// Runs `ask` if there are models. It fails while tasks are only collected, so that nothing is
-    /// written without their answers.
+    /// Runs `ask` if any model is configured. Fails if tasks have been queued for someone to
+    /// answer, so that nothing is written without their answers.
     pub(crate) fn consult(&self, ask: impl FnOnce(&Models)) -> Result<(), Error> {
         if !self.models.names().is_empty() {
             self.listener.phase("Asking the model", 0);
@@ -118,7 +121,7 @@ impl Session {
         }
     }
 
-    /// `budget` is `None` for the default.
+    /// Creates a tracer that blames at most `budget` files, or the default number.
     pub(crate) fn tracer<'s>(
         &self,
         source: &'s Source,
@@ -137,15 +140,20 @@ impl Session {
         self.pool.install(work)
     }
 
-    /// The cache or, with its folder, why it cannot be used.
+    /// Opens the cache. Returns `None` if caching is off, and the folder with a reason if it cannot
+    /// be used.
     fn open_cache(&self, source: &Source) -> Option<Result<Cache, (PathBuf, String)>> {
-        let dir = places::cache_folder().filter(|_| !self.no_cache)?;
+        if self.no_cache {
+            return None;
+        }
+        let dir = places::cache_folder()?;
         if places::resolved(&dir.join("lowered")).starts_with(source.root()) {
             return Some(Err((dir, "it is inside the source root".to_owned())));
         }
         Some(Cache::open(&dir, BUILD).map_err(|error| (dir, error.to_string())))
     }
 
+    /// Opens the cache, and warns if it cannot be used.
     pub(crate) fn cache(&self, source: &Source) -> Option<Cache> {
         let warn = |(dir, cause): &(PathBuf, String)| {
             self.listener.warn(&format!(
@@ -156,12 +164,12 @@ impl Session {
         self.open_cache(source)?.inspect_err(warn).ok()
     }
 
-    /// Its folder, with no warning.
+    /// Returns the cache's folder if it can be used, and does not warn otherwise.
     pub(crate) fn cache_dir(&self, source: &Source) -> Option<PathBuf> {
         Some(self.open_cache(source)?.ok()?.dir().to_owned())
     }
 
-    /// The graph of `tree`, and the history behind `commit`.
+    /// Builds the graph of `tree` and reads the recent history behind `commit`.
     pub(crate) fn graph_and_log(
         &self,
         source: &Source,
@@ -172,7 +180,7 @@ impl Session {
         self.graph_and_commits(source, tree, recorded, commit, Reading::Last(WINDOW))
     }
 
-    /// The same for another window.
+    /// Builds the graph of `tree` and, in parallel, reads as much history as `reading` says.
     pub(crate) fn graph_and_commits(
         &self,
         source: &Source,
@@ -182,7 +190,7 @@ impl Session {
         reading: Reading,
     ) -> Result<(Graph, Log), Error> {
         let cache = self.cache(source);
-        let dir = cache.as_ref().map(|it| it.dir().to_owned());
+        let dir = cache.as_ref().map(|cache| cache.dir().to_owned());
         let read = || match (commit, reading) {
             (None, _) => Ok(Log::lacking(
                 source.snapshot_reason().unwrap_or("there is no commit"),
@@ -205,22 +213,21 @@ impl Session {
             || self.cached_graph(tree.clone(), recorded, cache),
             || read().map(|log| log.with_renames(renames())),
         );
-        let warn = |error: &coderec_source::Error| {
+        let graph = graph?;
+        let log = log.unwrap_or_else(|error| {
             self.listener
-                .warn(&format!("going on without the history: {error}"))
-        };
-        Ok((
-            graph?,
-            log.inspect_err(warn)
-                .unwrap_or_else(|_| Log::lacking("git cannot read it")),
-        ))
+                .warn(&format!("going on without the history: {error}"));
+            Log::lacking("git cannot read it")
+        });
+        Ok((graph, log))
     }
 
     pub(crate) fn graph(&self, source: &Source, tree: Arc<dyn Tree>) -> Result<Graph, Error> {
         self.cached_graph(tree, None, self.cache(source))
     }
 
-    /// `recorded` is the config file of an earlier run, for a session that has none of its own.
+    /// Loads the config and builds the graph. `recorded` is the config file of an earlier run,
+    /// which is used if the session has none of its own.
     fn cached_graph(
         &self,
         tree: Arc<dyn Tree>,
@@ -231,13 +238,12 @@ impl Session {
             config::load(self.config.as_deref().or(recorded.map(Path::new)), &*tree)?;
         coderec_explain::mechanisms::check(&config.packs)?;
         config.policy.is_inside = digest.is_none();
-        let inside: Vec<String> = config
-            .files
-            .iter()
-            .cloned()
-            .chain([CONFIG_FILE.to_owned()])
-            .filter(|_| digest.is_none())
-            .collect();
+        // A config inside the tree is tracked by its files, and one outside by its digest.
+        let mut inside = Vec::new();
+        if config.policy.is_inside {
+            inside.extend(config.files.iter().cloned());
+            inside.push(CONFIG_FILE.to_owned());
+        }
         let mut graph = Graph::configured(tree, config, cache, &*self.listener);
         for file in inside.iter().filter_map(|file| graph.project.id(file)) {
             graph.project.record_dependency(file);
@@ -247,6 +253,7 @@ impl Session {
     }
 }
 
+/// Refuses a tree that has no source files, which usually means that the wrong folder was given.
 pub(crate) fn require_source(source: &Source, tree: &dyn Tree) -> Result<(), Error> {
     let has_source = tree
         .listing()

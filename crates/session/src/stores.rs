@@ -11,15 +11,15 @@ use coderec_source::{Mode, Omission, Source};
 
 use crate::{Error, Session, SourceOptions, places};
 
-/// How many repositories that stood at one path, one after the other, get a folder in the data
-/// directory.
+/// Different repositories may occupy one path over time. At most this many of them get a folder of
+/// their own in the data directory.
 const MAX_FOLDERS_PER_PATH: usize = 20;
 
-/// What a folder holds, as one source sees it.
+/// Whose output a folder holds, from the point of view of one source.
 enum Owner {
     Nobody,
     This,
-    /// With its root.
+    /// Another repository, whose root is given.
     Other(String),
 }
 
@@ -32,6 +32,7 @@ fn owner(dir: &Path, source: &Source) -> Result<Owner, Error> {
     })
 }
 
+/// Refuses a folder that holds the output of another repository.
 pub(crate) fn require_own(dir: &Path, source: &Source) -> Result<(), Error> {
     match owner(dir, source)? {
         Owner::Other(other) => Err(Error::OtherRepository {
@@ -44,9 +45,9 @@ pub(crate) fn require_own(dir: &Path, source: &Source) -> Result<(), Error> {
 
 /// The folder of a source in the user's data directory.
 struct DataFolder {
-    /// Where it belongs, by the path of the root.
+    /// Where the folder belongs, which depends on the path of the root.
     place: PathBuf,
-    /// Where it is instead, if it was written before the root was renamed.
+    /// Where the folder still is, if it was written before the root was renamed.
     before_rename: Option<PathBuf>,
 }
 
@@ -72,9 +73,10 @@ impl DataFolder {
             }
         }
         let place = free.unwrap_or(first);
-        let before_rename = (!place.exists())
-            .then(|| Self::left_behind(place.parent()?, source))
-            .flatten();
+        let before_rename = match place.parent() {
+            Some(data) if !place.exists() => Self::left_behind(data, source),
+            _ => None,
+        };
         Ok(Self {
             place,
             before_rename,
@@ -119,12 +121,15 @@ impl Session {
         Ok(Store::at(real))
     }
 
+    /// Returns the data folder of `source`, and moves it into place if the root has been renamed.
     fn data_folder(&self, source: &Source) -> Result<PathBuf, Error> {
         let DataFolder {
             place,
             before_rename,
         } = DataFolder::of(source)?;
-        if let Some(old) = before_rename.filter(|_| !self.models.is_waiting()) {
+        if let Some(old) = before_rename
+            && !self.models.is_waiting()
+        {
             fs::rename(&old, &place).map_err(|cause| StoreError::Unwritable {
                 path: place.clone(),
                 cause,
@@ -153,8 +158,8 @@ impl Session {
     }
 }
 
-/// The folder `given`, or else the first of `./CID` and the data folder that is this source's and
-/// `is_wanted`.
+/// Finds an existing output folder that `is_wanted` accepts. It tries the folder `given`, or else
+/// `./CID` and then the data folder, if they belong to `source`.
 pub(crate) fn find(
     source: &Source,
     given: Option<&Path>,
@@ -188,7 +193,7 @@ pub(crate) fn has_cid(store: &Store) -> Result<bool, Error> {
     Ok(store.metadata()?.is_some())
 }
 
-/// Why [`find`] found no CID.
+/// Explains why [`find`] found no CID.
 pub(crate) fn not_found(source: &Source, given: Option<&Path>) -> Error {
     let Some(dir) = given else {
         let data = places::data_folder(source.root()).map(|dir| format!(" or {}", dir.display()));
@@ -200,8 +205,8 @@ pub(crate) fn not_found(source: &Source, given: Option<&Path>) -> Error {
     Error::NoCid(dir.display().to_string())
 }
 
-/// The source that a command on a CID means: `root`, or else the current directory. If that is in
-/// no repository, it is the root that the CID records.
+/// Binds the source for a command on a CID: `root` if given, or else the current directory. If that
+/// is not in a repository, the root that the CID records is used.
 pub(crate) fn bind(root: Option<&Path>, cid: Option<&Path>) -> Result<Source, Error> {
     let here = places::resolved(Path::new("."));
     let root = match root {
@@ -219,7 +224,7 @@ pub(crate) fn bind(root: Option<&Path>, cid: Option<&Path>) -> Result<Source, Er
     Ok(Source::bind(&root, SourceOptions::default())?)
 }
 
-/// An existing CID, and its source as that CID read it.
+/// An existing CID and its source, bound with the options that the CID was written with.
 pub(crate) struct Opened {
     pub store: Store,
     pub metadata: Metadata,

@@ -15,10 +15,11 @@ use crate::{Error, Session, places};
 
 #[derive(Clone, Debug, Default)]
 pub struct TriageOptions {
-    /// With `None`: the current directory or, if that is in no repository, the root that the CID
-    /// records.
+    /// The source root. Defaults to the current directory or, if that is not in a repository, to
+    /// the root that the CID records.
     pub root: Option<PathBuf>,
-    /// With `None`: `./CID`, or else the root's folder in the user's data directory.
+    /// The CID's folder. Defaults to `./CID`, or else the root's folder in the user's data
+    /// directory.
     pub cid: Option<PathBuf>,
 }
 
@@ -28,14 +29,15 @@ impl TriageOptions {
     }
 }
 
-/// What the team's file lacks.
+/// The local entries that are not yet in the team's file.
 #[derive(Debug)]
 pub struct Export {
     pub decisions: Vec<SharedDecision>,
     pub answers: Vec<Answer>,
     /// Claims, and the downgrades that people made.
     pub claims: Vec<Entry>,
-    /// Whether that file's last line has no line end.
+    /// Whether the team's file lacks a final newline, which must be added before anything is
+    /// appended.
     pub needs_line_end: bool,
 }
 
@@ -46,12 +48,12 @@ pub(crate) fn team_text(source: &Source) -> Result<String, Error> {
         .map_err(|cause| Error::Team(format!("{cause}; restore it, or take it out")))
 }
 
-/// The decisions that the repository holds.
+/// Reads the decisions in the team's file.
 pub(crate) fn team(source: &Source) -> Result<Team, Error> {
     Team::parse(&team_text(source)?).map_err(|cause| Error::Team(cause.to_string()))
 }
 
-/// The entries of one `type` that the repository holds.
+/// Reads the entries of the team's file whose `type` is `kind`.
 pub(crate) fn shared<T: serde::de::DeserializeOwned>(
     source: &Source,
     kind: &str,
@@ -60,6 +62,7 @@ pub(crate) fn shared<T: serde::de::DeserializeOwned>(
         .map_err(|cause| Error::Team(cause.to_string()))
 }
 
+/// Reads a CID's findings, including those that hunts filed, and matches the decisions to them.
 pub(crate) fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Triage), Error> {
     let findings = [store.findings()?, store.hunt().filed()].concat();
     let mut triage = store.triage()?;
@@ -68,14 +71,14 @@ pub(crate) fn read(store: &Store, source: &Source) -> Result<(Vec<Finding>, Tria
 }
 
 impl Session {
-    /// The open findings of a CID, with the decisions on them.
+    /// Lists the open findings of a CID, with the decisions on them.
     pub fn triage(&self, options: &TriageOptions) -> Result<Vec<Triaged>, Error> {
         let Opened { store, source, .. } = options.open()?;
         let (findings, triage) = read(&store, &source)?;
         Ok(findings
             .into_iter()
             .filter(Finding::is_open)
-            .map(|it| Triaged::of(it, &triage))
+            .map(|finding| Triaged::of(finding, &triage))
             .collect())
     }
 
@@ -99,12 +102,12 @@ impl Session {
         self.warn_of_kept(staged.publish(false)?);
         Ok(decided
             .into_iter()
-            .map(|it| Triaged::of(it.clone(), &triage))
+            .map(|finding| Triaged::of(finding.clone(), &triage))
             .collect())
     }
 
-    /// Records the decisions in `file`, which has the lines of `export` or of the page's triage
-    /// view. Gives the open findings among them.
+    /// Records the decisions in `file`, which holds lines from `export` or from the page's triage
+    /// view. Returns the open findings that they apply to.
     pub fn import(&self, options: &TriageOptions, file: &Path) -> Result<Vec<Triaged>, Error> {
         let refuse = |cause: String| Error::Input {
             file: file.to_owned(),
@@ -127,8 +130,8 @@ impl Session {
         self.warn_of_kept(staged.publish(false)?);
         let decided: Vec<Triaged> = findings
             .into_iter()
-            .filter(|it| it.is_open() && ids.contains(&it.id))
-            .map(|it| Triaged::of(it, &triage))
+            .filter(|finding| finding.is_open() && ids.contains(&finding.id))
+            .map(|finding| Triaged::of(finding, &triage))
             .collect();
         if !outdated.is_empty() {
             self.listener.warn(&format!(
@@ -145,8 +148,8 @@ impl Session {
         Ok(decided)
     }
 
-    /// The decisions of `triage.md`, the claims and the answers to hunts that the repository does
-    /// not yet hold.
+    /// Collects the decisions, the claims and the answers to hunts that are not yet in the team's
+    /// file.
     pub fn export(&self, options: &TriageOptions) -> Result<Export, Error> {
         let cid = options.cid.as_deref();
         let source = stores::bind(options.root.as_deref(), cid)?;
@@ -154,31 +157,34 @@ impl Session {
         let has_output = |store: &Store| Ok(stores::has_cid(store)? || store.hunt().dir().is_dir());
         let store = stores::find(&source, cid, has_output)?
             .ok_or_else(|| stores::not_found(&source, cid))?;
-        let triage = read(&store, &source)?.1;
+        let (_, triage) = read(&store, &source)?;
         let text = team_text(&source)?;
         let root = source.root().to_string_lossy();
         let own = store.hunt().answers()?;
         let known = shared::<Answer>(&source, "answer")?;
-        let latest = own.iter().enumerate().filter(|(at, it)| {
+        // Only the last answer to each question counts.
+        let latest = own.iter().enumerate().filter(|(at, answer)| {
             own[at + 1..]
                 .iter()
-                .all(|later| (&later.id, &later.file) != (&it.id, &it.file))
+                .all(|later| (&later.id, &later.file) != (&answer.id, &answer.file))
         });
-        let portable = |it: &Answer| Answer {
-            why: redact::clean(&it.why.replace(&format!("{root}/"), "")).into_owned(),
-            ..it.clone()
+        let portable = |answer: &Answer| Answer {
+            why: redact::clean(&answer.why.replace(&format!("{root}/"), "")).into_owned(),
+            ..answer.clone()
         };
         let [theirs, ours] = self.claim_entries(&store, &source)?;
         Ok(Export {
             claims: ours
                 .into_iter()
-                .filter(|it| {
-                    !theirs.contains(it) && !matches!(it, Entry::Downgrade(it) if it.automatic)
-                })
+                // An automatic downgrade describes one checkout, so it is not shared.
+                .filter(
+                    |entry| !matches!(entry, Entry::Downgrade(downgrade) if downgrade.automatic),
+                )
+                .filter(|entry| !theirs.contains(entry))
                 .collect(),
             answers: latest
-                .map(|it| portable(it.1))
-                .filter(|it| !known.contains(it))
+                .map(|(_, answer)| portable(answer))
+                .filter(|answer| !known.contains(answer))
                 .collect(),
             decisions: triage.unshared(&root),
             needs_line_end: !text.is_empty() && !text.ends_with('\n'),

@@ -1,4 +1,4 @@
-//! `coderec verify`: the gates, on a CID that is on disk and the source as it is now.
+//! `coderec verify`: checks a CID on disk against the source as it is now.
 
 use std::path::PathBuf;
 
@@ -13,10 +13,11 @@ use crate::{BUILD, Error, Session, facts, places};
 
 #[derive(Clone, Debug, Default)]
 pub struct VerifyOptions {
-    /// With `None`: the current directory or, if that is in no repository, the root that the CID
-    /// records.
+    /// The source root. Defaults to the current directory or, if that is not in a repository, to
+    /// the root that the CID records.
     pub root: Option<PathBuf>,
-    /// With `None`: `./CID`, or else the root's folder in the user's data directory.
+    /// The CID's folder. Defaults to `./CID`, or else the root's folder in the user's data
+    /// directory.
     pub cid: Option<PathBuf>,
     /// Record the outcome in the CID.
     pub write: bool,
@@ -33,10 +34,10 @@ pub struct Verified {
 
 impl Session {
     pub fn verify(&self, options: &VerifyOptions) -> Result<Verified, Error> {
-        self.run(|| self.verified(options))
+        self.run(|| self.run_verification(options))
     }
 
-    fn verified(&self, options: &VerifyOptions) -> Result<Verified, Error> {
+    fn run_verification(&self, options: &VerifyOptions) -> Result<Verified, Error> {
         let Opened {
             store,
             metadata,
@@ -46,12 +47,12 @@ impl Session {
         let mut source_options = source.options().clone();
         source_options.tracked_only |= options.tracked_only;
         let source = source.with_options(source_options);
-        let staged = options
-            .write
-            .then(|| {
-                places::outside(store.dir(), source.root()).and_then(|_| Ok(store.stage(None)?))
-            })
-            .transpose()?;
+        let staged = if options.write {
+            places::outside(store.dir(), source.root())?;
+            Some(store.stage(None)?)
+        } else {
+            None
+        };
         let config = metadata.settings.config.as_deref();
         let commit = metadata.state.commit_sha.as_deref();
         let (graph, log) = self.graph_and_commits(
@@ -74,6 +75,7 @@ impl Session {
             store.dir(),
             &analysis,
             &metadata,
+            // Another build may word its pages differently, so only this build's are compared.
             (metadata.generator == BUILD).then_some(&documents),
         )?;
         self.verify_claims(
@@ -82,12 +84,11 @@ impl Session {
             &**analysis.graph.project.tree(),
             &mut verification,
         )?;
-        let stale_reason = match verification.stale_documents.is_empty() {
-            true => None,
-            false => metadata
-                .state
-                .change_to(&source.state()?)
-                .or(Some(StaleReason::ContentChanged)),
+        let stale_reason = if verification.stale_documents.is_empty() {
+            None
+        } else {
+            let change = metadata.state.change_to(&source.state()?);
+            Some(change.unwrap_or(StaleReason::ContentChanged))
         };
         verification.settle(metadata.state.dirty_at_start, stale_reason);
         if let Some(mut staged) = staged {

@@ -1,19 +1,20 @@
-//! The blocks that a line stands in. The same words under another condition, or in another
-//! function, say something else.
+//! Describes the blocks that enclose a line. The same code under another condition, or in another
+//! function, means something else, so a claim is pinned to its blocks as well as to its text.
 
 use coderec_source::text::Lines;
 use coderec_syntax::{Dialect, Kind, Node, Role, Span, Tree};
 
-/// One file, ready to say what surrounds each of its lines.
-pub(super) struct Outline<'t> {
+/// The block structure of one file.
+pub(super) struct Nesting<'t> {
     text: &'t str,
-    starts: Lines,
-    /// The same lines with their secrets masked. Only these may go into a digest.
+    line_starts: Lines,
+    /// The lines of `text` with their secrets masked. Only these may go into a digest.
     pub lines: Vec<&'t str>,
+    /// The syntax tree, or `None` if the file is not in a language that we parse.
     tree: Option<Tree>,
 }
 
-pub(super) fn without_blanks(text: &str) -> String {
+pub(super) fn without_whitespace(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
@@ -21,23 +22,25 @@ fn indentation(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-impl<'t> Outline<'t> {
-    /// Call it on the session's threads, whose stacks fit the deepest tree.
+impl<'t> Nesting<'t> {
+    /// Parses the file. Call this on the session's threads, whose stacks fit the deepest tree.
     pub fn new(file: &str, text: &'t str, redacted: &'t str) -> Self {
         let tree = Dialect::of(file).and_then(|dialect| coderec_syntax::lower(text, dialect).ok());
         Self {
             text,
-            starts: Lines::new(text),
+            line_starts: Lines::new(text),
             lines: redacted.lines().collect(),
             tree,
         }
     }
 
-    /// A description of the blocks around the line at `index`, which does not depend on where those
-    /// are in the file.
+    /// Describes the blocks around the line at `index` (from 0). The description does not depend on
+    /// where in the file those blocks are.
     pub fn context(&self, index: usize) -> String {
+        if self.lines[index].trim().is_empty() {
+            return String::new();
+        }
         match &self.tree {
-            _ if self.lines[index].trim().is_empty() => String::new(),
             Some(tree) => self.by_syntax(tree, index),
             None => self.by_indentation(index),
         }
@@ -45,14 +48,14 @@ impl<'t> Outline<'t> {
 
     fn by_syntax(&self, tree: &Tree, index: usize) -> String {
         let line = self
-            .starts
+            .line_starts
             .bytes_of(index as u32 + 1, index as u32 + 1)
             .unwrap_or_default();
         let offset = line.start + indentation(&self.text[line]);
         let mut steps = Vec::new();
         let start = Span::new(offset as u32, offset as u32 + 1);
         for child in tree.root(self.text).path_to(start).skip(1) {
-            let first_line = self.starts.line_of(child.span().start as usize) as usize - 1;
+            let first_line = self.line_starts.line_of(child.span().start as usize) as usize - 1;
             // Which branch it is in counts, even if the branch starts on this very line.
             if matches!(child.role(), Role::Then | Role::Else) {
                 steps.push(format!("{:?}", child.role()));
@@ -71,16 +74,17 @@ impl<'t> Outline<'t> {
         steps.join("\n")
     }
 
-    /// A declaration goes by its name, so that a new parameter is no change. Any other block goes
-    /// by its first line.
+    /// Labels a declaration by its name, so that adding a parameter does not count as a change, and
+    /// any other block by its first line.
     fn label(&self, node: Node, first_line: usize) -> String {
         match (node.kind(), node.name()) {
             (Kind::Namespace | Kind::Class | Kind::Function, Some(name)) => name.to_owned(),
-            _ => without_blanks(self.lines.get(first_line).copied().unwrap_or_default()),
+            _ => without_whitespace(self.lines.get(first_line).copied().unwrap_or_default()),
         }
     }
 
-    /// For files such as YAML: each line above that is indented less than all between.
+    /// Finds the blocks of a file such as YAML, where a block starts at each earlier line that is
+    /// indented less than every line after it.
     fn by_indentation(&self, index: usize) -> String {
         let mut depth = indentation(self.lines[index]);
         let mut steps = Vec::new();
@@ -91,7 +95,7 @@ impl<'t> Outline<'t> {
         {
             if indentation(line) < depth && !line.trim_start().starts_with('#') {
                 depth = indentation(line);
-                steps.push(without_blanks(line));
+                steps.push(without_whitespace(line));
             }
         }
         steps.join("\n")

@@ -13,11 +13,12 @@ use coderec_source::{Anchor, Source, Tree};
 use super::{measurement, pins};
 use crate::{BUILD, Error, Session, full};
 
+/// The claims of a ledger, checked against the present source.
 pub(super) struct Standing {
     pub claims: Vec<Graded>,
-    /// For the claims whose source has changed since the ledger was last written.
+    /// A downgrade for each claim whose source has changed since the ledger was last written.
     pub new_downgrades: Vec<Entry>,
-    /// A sentence on each of those.
+    /// A sentence that explains each of `new_downgrades`.
     pub changes: Vec<String>,
 }
 
@@ -40,6 +41,7 @@ fn automatic_downgrade(claim: &str, anchor: &Anchor, lines_now: &str) -> Result<
 }
 
 impl Session {
+    /// Locates every pin of `entries` in `tree`, and grades the claims accordingly.
     pub(super) fn standing(
         &self,
         source: &Source,
@@ -63,8 +65,8 @@ impl Session {
             )
         };
 
-        let mut places = Vec::new();
-        let mut holding = HashSet::new();
+        let mut present_anchors = Vec::new();
+        let mut unchanged_claims = HashSet::new();
         let mut new_downgrades = Vec::new();
         let mut changes = Vec::new();
         for claim in claims::graded(&entries) {
@@ -93,7 +95,9 @@ impl Session {
                     .iter()
                     .any(|downgrade| downgrade.grade == Grade::Unverified);
             match first_change {
-                None => _ = holding.insert(claim.id.clone()),
+                None => {
+                    unchanged_claims.insert(claim.id.clone());
+                }
                 Some((anchor, lines_now)) if !is_unverified => {
                     new_downgrades.push(automatic_downgrade(&claim.id, anchor, &lines_now)?);
                     changes.push(format!(
@@ -103,13 +107,19 @@ impl Session {
                 }
                 Some(_) => {}
             }
-            places.push(anchors);
+            present_anchors.push(anchors);
         }
 
-        entries.retain(|entry| !matches!(entry, Entry::Downgrade(it) if it.automatic && holding.contains(&it.claim)));
+        // An automatic downgrade stops counting once the source matches again.
+        entries.retain(|entry| match entry {
+            Entry::Downgrade(downgrade) => {
+                !(downgrade.automatic && unchanged_claims.contains(&downgrade.claim))
+            }
+            Entry::Claim(_) => true,
+        });
         entries.extend(new_downgrades.iter().cloned());
         let mut claims = claims::graded(&entries);
-        for (claim, anchors) in claims.iter_mut().zip(places) {
+        for (claim, anchors) in claims.iter_mut().zip(present_anchors) {
             claim.anchors = anchors;
         }
         Ok(Standing {
