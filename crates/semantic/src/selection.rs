@@ -1,4 +1,5 @@
-//! What a user's target names: a file, a folder, `file:line`, `file::symbol`, or a bare name.
+//! Resolves a target that the user typed: a file, a folder, `file:line`, `file::symbol` or a bare
+//! name.
 
 use coderec_source::{path, text::Lines};
 use coderec_syntax::{DeclId, DeclKind, Family};
@@ -7,15 +8,15 @@ use crate::{FileId, Graph, Project, Symbol, TypedName};
 
 #[derive(Debug)]
 pub enum Selection {
-    /// A file, or all below a folder.
+    /// A file, or everything below a folder.
     Path(String),
-    /// A declaration with its overloads, and all that is declared in them.
+    /// A declaration and its overloads, including everything declared inside them.
     Symbols(Vec<Symbol>),
 }
 
 impl Selection {
-    /// What `target` names. Otherwise the targets that it may mean, of which there are none or
-    /// several.
+    /// Resolves `target`. The error lists the candidates: none if it is unknown, and several if it
+    /// is ambiguous.
     pub fn of(graph: &Graph, target: &str) -> Result<Self, Vec<String>> {
         let project = &graph.project;
         let target = target.trim_start_matches("./").trim_end_matches('/');
@@ -44,18 +45,20 @@ impl Selection {
             .files()
             .filter(|(id, _)| file.is_none_or(|file| file == *id));
         let declared = files
-            .filter_map(|(id, it)| Some((id, it.summary()?)))
+            .filter_map(|(id, file)| Some((id, file.summary()?)))
             .flat_map(|(file, summary)| {
                 let named = summary
                     .declared_anywhere()
-                    .filter(|(_, it)| !it.name.is_empty() && name.ends_with(&it.name));
+                    .filter(|(_, decl)| !decl.name.is_empty() && name.ends_with(&decl.name));
                 named.map(move |(decl, _)| Symbol { file, decl })
             });
-        let declared: Vec<(Symbol, String)> =
-            declared.map(|it| (it, it.qualified(project))).collect();
+        let declared: Vec<(Symbol, String)> = declared
+            .map(|symbol| (symbol, symbol.qualified(project)))
+            .collect();
         let (mut found, others): (Vec<_>, Vec<_>) = declared
             .into_iter()
             .partition(|(_, full)| name.is_tail_of(full));
+        // If no name matches as it is declared, try it with its namespace or module in front.
         if found.is_empty() {
             found = others;
             found.retain(|(symbol, qualified)| {
@@ -67,47 +70,53 @@ impl Selection {
                 )
             });
         }
+        // Within one file, a full match wins over a match of the last part.
         if found.iter().any(|(_, full)| name.is(full))
-            && (file.is_some() || found.iter().all(|(it, _)| it.file == found[0].0.file))
+            && (file.is_some()
+                || found
+                    .iter()
+                    .all(|(symbol, _)| symbol.file == found[0].0.file))
         {
             found.retain(|(_, full)| name.is(full));
         }
-        // What a C header declares and one file defines is one thing.
-        let is_prototype = |it: &Symbol| {
-            let file = &project[it.file];
-            let decl = it.get(project);
+        // A C function's prototype and its definition count as one thing.
+        let is_prototype = |symbol: &Symbol| {
+            let file = &project[symbol.file];
+            let decl = symbol.get(project);
             file.family() == Some(Family::C)
                 && decl.kind == DeclKind::Function
                 && file
                     .summary()
-                    .is_some_and(|summary| !summary.has_body(it.decl))
+                    .is_some_and(|summary| !summary.has_body(symbol.decl))
         };
-        if !found.iter().all(|(it, _)| is_prototype(it)) {
-            found.retain(|(it, _)| !is_prototype(it));
+        if !found.iter().all(|(symbol, _)| is_prototype(symbol)) {
+            found.retain(|(symbol, _)| !is_prototype(symbol));
         }
         let mut candidates: Vec<String> = found
             .iter()
-            .map(|(it, full)| format!("{}::{full}", project[it.file].path))
+            .map(|(symbol, full)| format!("{}::{full}", project[symbol.file].path))
             .collect();
         candidates.dedup();
         if candidates.len() == 1 {
-            Ok(Self::Symbols(found.into_iter().map(|(it, _)| it).collect()))
+            Ok(Self::Symbols(
+                found.into_iter().map(|(symbol, _)| symbol).collect(),
+            ))
         } else {
             Err(candidates)
         }
     }
 
-    /// The innermost declaration around a line, or else its file.
+    /// Selects the innermost declaration around a line, or else the whole file.
     fn at_line(project: &Project, file: FileId, line: u32) -> Option<Self> {
         let bytes = Lines::new(&project.tree().read_text(&project[file].path).ok()?)
             .bytes_of(line, line)?;
         let around = project[file]
             .summary()
             .into_iter()
-            .flat_map(|it| it.declared_anywhere());
-        let around = around.filter(|(_, it)| {
-            it.span.range().start < bytes.end.max(bytes.start + 1)
-                && bytes.start < it.span.range().end
+            .flat_map(|summary| summary.declared_anywhere());
+        let around = around.filter(|(_, decl)| {
+            decl.span.range().start < bytes.end.max(bytes.start + 1)
+                && bytes.start < decl.span.range().end
         });
         Some(around.last().map_or_else(
             || Self::Path(project[file].path.clone()),
@@ -115,15 +124,17 @@ impl Selection {
         ))
     }
 
-    /// Whether any of it is in `file`.
+    /// Whether any of the selection is in `file`.
     pub fn touches(&self, project: &Project, file: &str) -> bool {
         match self {
             Self::Path(selected) => path::is_within(file, selected),
-            Self::Symbols(symbols) => symbols.iter().any(|it| project[it.file].path == file),
+            Self::Symbols(symbols) => symbols
+                .iter()
+                .any(|symbol| project[symbol.file].path == file),
         }
     }
 
-    /// Whether it holds a declaration of `file` or, with none, its top level.
+    /// Whether the selection includes `decl`, or the top level of `file` if that is `None`.
     pub fn holds(&self, project: &Project, file: FileId, decl: Option<DeclId>) -> bool {
         match (self, project[file].summary()) {
             (Self::Symbols(symbols), Some(summary)) => summary

@@ -8,32 +8,37 @@ use rustc_hash::FxHashMap;
 use super::{ModuleId, Modules};
 use crate::Graph;
 
+/// More areas than this cannot be taken in at a glance.
 const MAX_AREAS: usize = 20;
-/// This many siblings with a file name in common are a family.
-const FAMILY: usize = 6;
-/// A part of an area is worth this much of an area of the same size beside it.
+/// At least this many look-alike siblings make a family, such as a folder of plug-ins.
+const MIN_FAMILY: usize = 6;
+/// Each level of nesting multiplies the weight of a part by this, so that top-level folders become
+/// areas before the parts of an area do.
 const NESTING_DISCOUNT: f64 = 0.3;
+/// A part with less than one in this many of all lines is too small to be an area.
+const MIN_SHARE_DIVISOR: usize = 200;
 
-/// The modules below one folder, less those of the areas further below.
+/// The modules below one folder, except those in areas further down.
 #[derive(Debug)]
 pub struct Area {
     pub dir: String,
     pub modules: Vec<ModuleId>,
     pub lines: usize,
-    /// How many look-alike siblings it holds, if it is a family.
+    /// The number of look-alike siblings, if the area is a family.
     pub family: Option<usize>,
     /// Whether other areas lie below its folder.
     pub is_remainder: bool,
 }
 
-/// The largest area comes first.
+/// Groups the modules into areas, with the largest first.
 pub(super) fn draw(graph: &Graph, modules: &Modules) -> Vec<Area> {
     let families = families(graph, modules);
     let mut heads = BTreeSet::from([""]);
     let mut areas = assign(modules, &heads);
     let total: usize = modules.all().map(|(_, module)| module.product_lines).sum();
-    // Carve out the heaviest part of any area, until there are enough or the parts are slight.
-    while let Some(next) = heaviest_part(modules, &areas, &families, total / 200) {
+    // Split off the heaviest part of any area, until there are enough areas or the parts are too
+    // small.
+    while let Some(next) = heaviest_part(modules, &areas, &families, total / MIN_SHARE_DIVISOR) {
         heads.insert(next);
         let carved = assign(modules, &heads);
         if carved.len() > MAX_AREAS {
@@ -60,6 +65,7 @@ pub(super) fn draw(graph: &Graph, modules: &Modules) -> Vec<Area> {
     drawn
 }
 
+/// Puts each module in the area of the nearest folder in `heads` above it.
 fn assign<'m>(modules: &Modules, heads: &BTreeSet<&'m str>) -> BTreeMap<&'m str, Vec<ModuleId>> {
     let mut areas: BTreeMap<&str, Vec<ModuleId>> = BTreeMap::new();
     for (id, module) in modules.all() {
@@ -87,6 +93,7 @@ fn common_folder<'m>(modules: &'m Modules, members: &[ModuleId]) -> &'m str {
         .unwrap_or_default()
 }
 
+/// Picks the folder that most deserves to become an area of its own.
 fn heaviest_part<'m>(
     modules: &'m Modules,
     areas: &BTreeMap<&str, Vec<ModuleId>>,
@@ -99,13 +106,13 @@ fn heaviest_part<'m>(
         let depth = path::ancestors(head)
             .filter(|above| areas.contains_key(above))
             .count() as i32;
-        // A package's `src` is the package, and no part of it.
+        // A package's `src` folder stands for the whole package, so its children are the parts.
         let is_package = !dir.is_empty() && members.iter().any(|id| modules[*id].dir == dir);
-        let top = Some(path::child(dir, "src")).filter(|_| is_package);
+        let top = is_package.then(|| path::child(dir, "src"));
         for module in members
             .iter()
             .map(|id| &modules[*id])
-            .filter(|it| it.dir != dir && !families.contains_key(dir))
+            .filter(|module| module.dir != dir && !families.contains_key(dir))
         {
             let is_part = |part: &&str| {
                 path::parent(part) == dir || Some(path::parent(part)) == top.as_deref()
@@ -119,15 +126,18 @@ fn heaviest_part<'m>(
         .into_iter()
         .filter(|(_, (lines, _))| *lines >= least || modules.all.len() <= MAX_AREAS);
     parts
-        .max_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))
+        .max_by(|(_, left), (_, right)| worth(*left).total_cmp(&worth(*right)))
         .map(|(part, _)| part)
 }
 
-/// The folders whose modules are small and mostly look alike, with how many there are.
+/// Finds the folders whose modules are small and mostly look alike, and counts those modules.
 fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize> {
     let mut siblings: BTreeMap<&str, Vec<ModuleId>> = BTreeMap::new();
-    for (id, it) in modules.all().filter(|(_, it)| !it.dir.is_empty()) {
-        siblings.entry(path::parent(&it.dir)).or_default().push(id);
+    for (id, module) in modules.all().filter(|(_, module)| !module.dir.is_empty()) {
+        siblings
+            .entry(path::parent(&module.dir))
+            .or_default()
+            .push(id);
     }
     let is_family = |members: &Vec<ModuleId>| {
         let mut names: FxHashMap<String, usize> = FxHashMap::default();
@@ -144,8 +154,8 @@ fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize
                 *names.entry(name).or_default() += 1;
             }
         }
-        // Siblings that lean on each other are the parts of a system, not variants of one thing.
-        let leaning = members
+        // Siblings that depend on each other are parts of a system, and not variants of one thing.
+        let dependent = members
             .iter()
             .filter(|id| {
                 modules
@@ -155,8 +165,10 @@ fn families<'m>(graph: &Graph, modules: &'m Modules) -> FxHashMap<&'m str, usize
             })
             .count();
         let lines: usize = members.iter().map(|id| modules[*id].product_lines).sum();
-        members.len() >= FAMILY
-            && leaning * 3 <= members.len()
+        // At most a third depend on a sibling, two thirds share a file name, and none has more than
+        // a quarter of the lines.
+        members.len() >= MIN_FAMILY
+            && dependent * 3 <= members.len()
             && names.values().any(|count| count * 3 >= members.len() * 2)
             && members.iter().map(|id| modules[*id].product_lines).max() <= Some(lines / 4)
     };

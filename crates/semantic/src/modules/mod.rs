@@ -18,7 +18,7 @@ pub use self::areas::Area;
 pub use self::boundaries::{Boundary, Confidence, Level};
 use crate::{Edge, FileId, Graph, run_of};
 
-/// A position in [`Modules::all`], so ids sort as paths do.
+/// An index into [`Modules::all`]. Ids sort in the same order as paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModuleId(u32);
 
@@ -30,13 +30,14 @@ impl ModuleId {
 
 #[derive(Debug)]
 pub struct Module {
-    /// Its folder. The root's is empty.
+    /// The module's folder, which is empty for the root.
     pub dir: String,
     pub boundary: Boundary,
     /// Its source files, tests and migrations included.
     pub files: Vec<FileId>,
-    /// How many of them are the product's own, and their lines.
+    /// How many of the files are the product's.
     pub product_files: usize,
+    /// The number of lines in those files.
     pub product_lines: usize,
 }
 
@@ -57,14 +58,14 @@ pub struct Link {
     pub from: ModuleId,
     pub to: ModuleId,
     pub edges: Vec<Edge>,
-    /// How many import statements make it.
+    /// The number of import statements behind the edges.
     pub imports: usize,
     /// Whether it is left out of the processing order, to break a cycle.
     pub is_cut: bool,
 }
 
 impl Link {
-    /// The first of the edges that take effect soonest.
+    /// Picks the edge that takes effect earliest at run time.
     pub fn example(&self) -> &Edge {
         self.edges
             .iter()
@@ -81,12 +82,11 @@ impl Link {
 pub struct Modules {
     all: Vec<Module>,
     of_file: FxHashMap<FileId, ModuleId>,
-    /// Sorted by their two ends.
+    /// The dependencies between modules, sorted by `from` and then by `to`.
     pub links: Vec<Link>,
-    /// Each set of modules that all reach each other, the largest first.
+    /// The groups of modules that all depend on each other, with the largest first.
     pub cycles: Vec<Vec<ModuleId>>,
-    /// Steps of modules that depend only on those of earlier steps, once the cut links are left
-    /// out.
+    /// The modules in layers. Apart from cut links, each depends only on earlier layers.
     pub order: Vec<Vec<ModuleId>>,
     pub areas: Vec<Area>,
     /// The boundaries that failed their re-check and were kept, each with the reason.
@@ -103,7 +103,8 @@ impl Index<ModuleId> for Modules {
     }
 }
 
-/// More failed boundaries than this, and the grouping is redone one level coarser.
+/// If more boundaries than this fail their re-check, the finest level is dropped and the modules
+/// are grouped again.
 const TOLERATED_DOUBTS: usize = 2;
 
 impl Modules {
@@ -116,15 +117,15 @@ impl Modules {
             let finest = modules
                 .all
                 .iter()
-                .filter(|it| !it.dir.is_empty())
-                .map(|it| it.boundary.level)
+                .filter(|module| !module.dir.is_empty())
+                .map(|module| module.boundary.level)
                 .max();
-            match finest.filter(|_| modules.doubts.len() > TOLERATED_DOUBTS) {
-                Some(finest) => {
+            match finest {
+                Some(finest) if modules.doubts.len() > TOLERATED_DOUBTS => {
                     dropped.push((finest, modules.doubts.len()));
                     boundaries.retain(|dir, boundary| boundary.level < finest || dir.is_empty());
                 }
-                None => break Self { dropped, ..modules },
+                _ => break Self { dropped, ..modules },
             }
         };
         modules.cycles = order::cycles(&modules);
@@ -139,10 +140,12 @@ impl Modules {
         let sources = || project.files().filter(|(_, file)| file.is_source());
         let innermost = |file: &str, is_kept: &dyn Fn(&str) -> bool| -> &str {
             path::ancestors(file)
-                .find_map(|dir| boundaries.get_key_value(dir).filter(|_| is_kept(dir)))
+                .filter_map(|dir| boundaries.get_key_value(dir))
+                .find(|(dir, _)| is_kept(dir))
                 .map_or("", |(dir, _)| dir)
         };
-        // A boundary around nothing but tests, migrations and empty files gives them to its owner.
+        // A folder with nothing but tests, migrations and empty files leaves them to the enclosing
+        // module.
         let has_substance = |file: &crate::File| file.is_product() && file.lines > 0;
         let kept: FxHashSet<&str> = sources()
             .filter(|(_, file)| has_substance(file))
@@ -178,11 +181,12 @@ impl Modules {
         let of_file: FxHashMap<FileId, ModuleId> = (0..)
             .map(ModuleId)
             .zip(&all)
-            .flat_map(|(id, it)| it.files.iter().map(move |file| (*file, id)))
+            .flat_map(|(id, module)| module.files.iter().map(move |file| (*file, id)))
             .collect();
         let mut edges: BTreeMap<(ModuleId, ModuleId), Vec<Edge>> = BTreeMap::new();
         let is_vendored = |file: FileId| graph.project[file].role == crate::FileRole::Vendored;
-        // A copied library is a dependency like any other, and no part of the module whose folder holds it.
+        // A vendored library is a dependency like any other, and not part of the module whose
+        // folder holds it.
         let is_foreign = |edge: &Edge| is_vendored(edge.from) || is_vendored(edge.to);
         for edge in graph
             .imports
@@ -230,8 +234,7 @@ impl Modules {
         self.of_file.get(&file).copied()
     }
 
-    /// The module of any file. One that is not source has that of the nearest folder around it, or
-    /// else the first.
+    /// Returns the module of the nearest folder around any path, or else the first module.
     pub fn around(&self, path: &str) -> Option<ModuleId> {
         let position = |dir: &str| {
             self.all

@@ -1,4 +1,4 @@
-//! Cycles between modules, the links that are cut to break them, and the order that remains.
+//! Finds the cycles between modules, cuts links to break them, and orders the modules.
 
 use std::cmp::Reverse;
 
@@ -10,7 +10,7 @@ use super::{Link, ModuleId, Modules};
 fn graph<'l>(modules: &Modules, links: impl Iterator<Item = &'l Link>) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     for _ in modules.all.iter() {
-        let _ = graph.add_node(());
+        graph.add_node(());
     }
     graph.extend_with_edges(links.map(|link| (link.from.0, link.to.0)));
     graph
@@ -19,10 +19,11 @@ fn graph<'l>(modules: &Modules, links: impl Iterator<Item = &'l Link>) -> DiGrap
 pub(super) fn cycles(modules: &Modules) -> Vec<Vec<ModuleId>> {
     let components = kosaraju_scc(&graph(modules, modules.links.iter()))
         .into_iter()
-        .filter(|it| it.len() > 1);
+        .filter(|component| component.len() > 1);
     let mut cycles: Vec<Vec<ModuleId>> = components
-        .map(|it| {
-            it.into_iter()
+        .map(|component| {
+            component
+                .into_iter()
                 .map(|node| ModuleId(node.index() as u32))
                 .collect()
         })
@@ -34,9 +35,11 @@ pub(super) fn cycles(modules: &Modules) -> Vec<Vec<ModuleId>> {
     cycles
 }
 
-/// Keeps links from the strongest down, and cuts each that would close a cycle.
+/// Marks the links to cut. It keeps links from the strongest down, and cuts each one that would
+/// close a cycle.
 ///
-/// So a cut link is the one with the fewest imports in that cycle, and of equals the first by path.
+/// A cut link therefore has the fewest imports in its cycle. Of several with equally few, it is the
+/// first by path.
 pub(super) fn cut(modules: &mut Modules) {
     let mut cycle_of = vec![None; modules.all.len()];
     for (index, cycle) in modules.cycles.iter().enumerate() {
@@ -51,11 +54,15 @@ pub(super) fn cut(modules: &mut Modules) {
     let mut links: Vec<&mut Link> = modules.links.iter_mut().filter(in_cycle).collect();
     links.sort_by_key(|link| Reverse((link.imports, link.from, link.to)));
     let mut kept: Vec<Vec<ModuleId>> = vec![Vec::new(); cycle_of.len()];
+    // Stamping each module with the round saves clearing a set for every link.
     let mut visited_in = vec![usize::MAX; cycle_of.len()];
     for (round, link) in links.into_iter().enumerate() {
         let mut waiting = vec![link.to];
-        while let Some(module) = waiting.pop().filter(|_| !link.is_cut) {
-            link.is_cut = module == link.from;
+        while let Some(module) = waiting.pop() {
+            if module == link.from {
+                link.is_cut = true;
+                break;
+            }
             if std::mem::replace(&mut visited_in[module.index()], round) != round {
                 waiting.extend(&kept[module.index()]);
             }
@@ -66,6 +73,7 @@ pub(super) fn cut(modules: &mut Modules) {
     }
 }
 
+/// Puts each module in the layer after the last one that it depends on.
 pub(super) fn steps(modules: &Modules) -> Vec<Vec<ModuleId>> {
     let graph = graph(modules, modules.links.iter().filter(|link| !link.is_cut));
     let mut step_of = vec![0; modules.all.len()];

@@ -1,15 +1,15 @@
-//! The gate on boundaries: tests each one against the files and the imports, which did not draw it.
+//! Checks each boundary against the imports, which played no part in drawing it.
 
 use coderec_source::path;
 
 use super::{Level, ModuleId, Modules};
 use crate::Graph;
 
-/// The boundaries that fail, each with the reason.
+/// Returns the boundaries that fail the check, each with the reason.
 ///
-/// One that rests on a folder's name or size alone fails if merging it into the module around it is
-/// plainly better: none of its files imports another, the two import each other, and nothing else
-/// uses it.
+/// A boundary that rests only on a folder's name or size fails if the folder plainly belongs to the
+/// module around it: none of its files imports another, the two modules import each other, and
+/// nothing else uses it.
 pub(super) fn doubts(graph: &Graph, modules: &Modules) -> Vec<(ModuleId, String)> {
     let mut users = vec![Vec::new(); modules.all.len()];
     for link in modules.links.iter() {

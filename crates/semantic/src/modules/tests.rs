@@ -4,7 +4,7 @@ use crate::tests::graph;
 fn levels(archive: &str) -> Vec<String> {
     Modules::draw(&graph(archive))
         .all()
-        .map(|(_, it)| format!("{} {}", it.path(), it.boundary.level as u8))
+        .map(|(_, module)| format!("{} {}", module.path(), module.boundary.level as u8))
         .collect()
 }
 
@@ -109,7 +109,7 @@ fn areas_are_few_and_lookalikes_are_one() {
 fn an_area_is_a_package_or_a_part_of_it_and_never_its_src() {
     let package = |name| {
         let sources = ["index", "x/index", "x/a", "y/index", "y/a"]
-            .map(|it| format!("-- {name}/src/{it}.ts --\nexport * from './a'\n"));
+            .map(|part| format!("-- {name}/src/{part}.ts --\nexport * from './a'\n"));
         format!(
             "-- {name}/package.json --\n{{\"name\": \"{name}\"}}\n{}",
             sources.concat()
@@ -122,7 +122,7 @@ fn an_area_is_a_package_or_a_part_of_it_and_never_its_src() {
     ));
     assert_eq!(modules.areas.len(), 20);
     assert!(
-        modules.areas.iter().all(|it| !it.dir.ends_with("src")),
+        modules.areas.iter().all(|area| !area.dir.ends_with("src")),
         "{:?}",
         modules.areas
     );

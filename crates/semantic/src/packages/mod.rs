@@ -96,22 +96,25 @@ impl Dependency {
             }
             _ => {}
         }
-        let key = self.ecosystem.key(
-            self.alias
-                .as_ref()
-                .filter(|_| self.ecosystem != Ecosystem::Cargo)
-                .unwrap_or(&self.name),
-        );
+        // Cargo's imports are recorded under the real name, even if the crate is renamed.
+        let name = match &self.alias {
+            Some(alias) if self.ecosystem != Ecosystem::Cargo => alias,
+            _ => &self.name,
+        };
+        let key = self.ecosystem.key(name);
         let imported = self.ecosystem.key(package);
+        if key == imported {
+            return true;
+        }
+        // Python packages such as `python-dotenv` and `PyYAML` are imported without their prefix.
         let bare = ["python-", "py"]
             .iter()
-            .find_map(|prefix| key.strip_prefix(prefix))
-            .filter(|_| self.ecosystem == Ecosystem::Python);
-        key == imported || bare == Some(&imported)
+            .find_map(|prefix| key.strip_prefix(prefix));
+        self.ecosystem == Ecosystem::Python && bare == Some(&imported)
     }
 }
 
-/// One line of a manifest's dependencies.
+/// One dependency as a manifest declares it.
 #[derive(Clone, Debug)]
 pub(crate) struct Requirement {
     /// The name that it is installed under.
@@ -122,41 +125,43 @@ pub(crate) struct Requirement {
     pub declared: Anchor,
     /// Where the specifier is written, if it is inherited.
     pub inherited: Option<Anchor>,
+    /// The exact version, if the specifier allows only one.
     pub pin: Option<String>,
-    /// The folder in this repository that it stands for.
+    /// The folder in this repository that provides it, if it is not external.
     pub local: Option<String>,
 }
 
-/// One manifest.
+/// A package, as one manifest describes it.
 #[derive(Debug)]
 pub struct Package {
     pub ecosystem: Ecosystem,
     pub manifest: FileId,
     pub dir: String,
     pub name: Option<String>,
-    /// The line that describes it.
+    /// Its description, and the line that has it.
     pub description: Option<(String, u32)>,
-    /// Programs that it installs or starts: their names, what they run, and the line.
+    /// The programs that it installs or starts, each with its name, its command and its line.
     pub commands: Vec<(String, String, u32)>,
-    /// Whether it makes its folder a package. A list of requirements does not.
+    /// Whether the manifest makes its folder a package. A requirements file does not.
     pub is_boundary: bool,
     /// The folder of the workspace that it is a member of.
     pub(crate) workspace: Option<String>,
     pub(crate) requirements: Vec<Requirement>,
+    /// The parsed manifest. It is empty for a format that is not data, such as `go.mod`.
     pub data: Data,
 }
 
 impl Package {
-    /// The namespace of a .NET project's top folder.
+    /// Returns the namespace of a .NET project's top folder.
     pub(crate) fn root_namespace(&self) -> &str {
         let mut groups = self.data.all("PropertyGroup");
         groups
-            .find_map(|it| it["RootNamespace"].text())
+            .find_map(|group| group["RootNamespace"].text())
             .or(self.name.as_deref())
             .unwrap_or_default()
     }
 
-    /// Whether it lies inside a folder of tests, where it is test data.
+    /// Whether the package is inside a folder of tests, and so is test data.
     pub fn is_fixture(&self) -> bool {
         path::parent(&self.dir).split('/').any(is_test_folder)
     }
@@ -164,7 +169,7 @@ impl Package {
 
 #[derive(Debug)]
 pub struct Packages {
-    /// In the order of their manifests' paths.
+    /// The packages, sorted by the paths of their manifests.
     pub all: Vec<Package>,
     pub dependencies: Vec<Dependency>,
     locks: FxHashMap<String, LockContents>,
@@ -191,11 +196,14 @@ impl Packages {
 
     /// The folder of the innermost package around `file`.
     pub fn home_of<'f>(&self, file: &'f str) -> Option<&'f str> {
-        coderec_source::path::ancestors(file)
-            .find(|dir| self.all.iter().any(|it| it.is_boundary && it.dir == *dir))
+        coderec_source::path::ancestors(file).find(|dir| {
+            self.all
+                .iter()
+                .any(|package| package.is_boundary && package.dir == *dir)
+        })
     }
 
-    /// The entry that forces a version of `name` on a whole workspace, if there is one.
+    /// Finds the entry that forces a version of `name` on a whole workspace.
     pub fn override_of(&self, project: &Project, name: &str) -> Option<Anchor> {
         self.all.iter().find_map(|package| {
             let data = &package.data;
@@ -209,7 +217,7 @@ impl Packages {
             let lists = data["tool"]["uv"]["override-dependencies"]
                 .items()
                 .iter()
-                .filter_map(|it| Some((it.text()?, it)));
+                .filter_map(|entry| Some((entry.text()?, entry)));
             let (_, entry) = tables
                 .chain(lists)
                 .find(|(pattern, _)| pattern.contains(name))?;

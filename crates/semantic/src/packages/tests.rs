@@ -6,17 +6,17 @@ use crate::tests::graph;
 fn versions(archive: &str) -> Vec<String> {
     let graph = graph(archive);
     assert_eq!(graph.project.gaps(), []);
-    let all = graph.packages.dependencies.iter().map(|it| {
-        let evidence = it
+    let all = graph.packages.dependencies.iter().map(|dependency| {
+        let evidence = dependency
             .evidence
             .as_ref()
             .map_or("-".to_owned(), |at| format!("{}:{}", at.file, at.end_line));
         format!(
             "{} {} {} {:?} {evidence}",
-            it.workspace,
-            it.name,
-            it.version.as_deref().unwrap_or("-"),
-            it.state
+            dependency.workspace,
+            dependency.name,
+            dependency.version.as_deref().unwrap_or("-"),
+            dependency.state
         )
     });
     all.collect()
@@ -163,7 +163,7 @@ fn a_malformed_manifest_or_lock_is_a_gap() {
         .project
         .gaps()
         .into_iter()
-        .map(|it| (it.kind, it.file, it.line))
+        .map(|gap| (gap.kind, gap.file, gap.line))
         .collect();
     let gap = |file: &str, line| (GapKind::Manifest, file.to_owned(), Some(line));
     assert_eq!(

@@ -1,13 +1,14 @@
-//! Go: modules, workspaces, and the one scope that the files of a package share.
+//! Resolves Go: modules, workspaces, and the single scope that the files of a package share.
 
 use coderec_source::path;
 use coderec_syntax::{DeclKind, Family, Import, ItemForm, Name};
 use rustc_hash::FxHashMap;
 
-use super::{Absences, Search, Source, Symbol, Target};
+use super::{Absences, ImportSource, Search, Symbol, Target};
 use crate::{Ecosystem, FileId, Gap, GapKind, Project};
 
-struct Package {
+/// The files of one folder that have the same `package` line.
+struct GoPackage {
     name: Name,
     files: Vec<FileId>,
     /// A name has several declarations where files are built for different platforms.
@@ -15,12 +16,13 @@ struct Package {
 }
 
 pub(super) struct Packages {
-    packages: Vec<Package>,
+    packages: Vec<GoPackage>,
+    /// The index in `packages` of each file's package.
     of_file: FxHashMap<FileId, u32>,
-    /// The package that an import of a folder gives.
+    /// The package that importing each folder refers to.
     of_folder: FxHashMap<String, u32>,
-    /// For each module's folder: the module paths that it can import, with their folders if they
-    /// are here.
+    /// By the folder of each module, the module paths that it can import, longest first. A module
+    /// that is in this repository comes with its folder.
     modules: FxHashMap<String, Vec<(String, Option<String>)>>,
 }
 
@@ -43,7 +45,7 @@ impl Packages {
                 .entry((path::parent(&project[file].path), name.clone()))
                 .or_insert(this.packages.len() as u32);
             if index as usize == this.packages.len() {
-                this.packages.push(Package {
+                this.packages.push(GoPackage {
                     name,
                     files: Vec::new(),
                     names: FxHashMap::default(),
@@ -51,18 +53,20 @@ impl Packages {
             }
             let package = &mut this.packages[index as usize];
             package.files.push(file);
-            for (decl, it) in summary.declared().filter(|(_, it)| {
-                it.parent.is_none() && (it.kind != DeclKind::Function || it.subject.is_none())
+            for (decl, declared) in summary.declared().filter(|(_, declared)| {
+                declared.parent.is_none()
+                    && (declared.kind != DeclKind::Function || declared.subject.is_none())
             }) {
                 package
                     .names
-                    .entry(it.name.clone())
+                    .entry(declared.name.clone())
                     .or_default()
                     .push(Symbol { file, decl });
             }
             this.of_file.insert(file, index);
         }
-        // A folder may also hold its tests' package, and generators that are never built with it.
+        // A folder may also hold an external test package, and `main` packages of generators that
+        // are never built with it. An import refers to neither.
         let rank = |index: u32| {
             let package = &this.packages[index as usize];
             (
@@ -76,11 +80,11 @@ impl Packages {
             let best = this.of_folder.entry(dir.to_owned()).or_insert(index);
             *best = std::cmp::max_by_key(*best, index, |index| rank(*index));
         }
-        let named = |dir: &String| {
+        let local_module = |dir: &String| {
             Some((
                 manifests
                     .of(Ecosystem::Go)
-                    .find(|it| it.dir == *dir)?
+                    .find(|manifest| manifest.dir == *dir)?
                     .name
                     .clone()?,
                 Some(dir.clone()),
@@ -92,15 +96,19 @@ impl Packages {
                 .iter()
                 .filter(|(_, dirs)| dirs.contains(&module.dir))
                 .flat_map(|(_, dirs)| dirs);
-            let here = [&module.dir].into_iter().chain(joined).filter_map(named);
+            let here = [&module.dir]
+                .into_iter()
+                .chain(joined)
+                .filter_map(local_module);
             let mut known: Vec<_> = here
                 .chain(
                     module
                         .requirements
                         .iter()
-                        .map(|it| (it.key.clone(), it.local.clone())),
+                        .map(|requirement| (requirement.key.clone(), requirement.local.clone())),
                 )
                 .collect();
+            // An import belongs to the longest module path that is a prefix of it.
             known.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
             this.modules.insert(module.dir.clone(), known);
         }
@@ -139,36 +147,36 @@ impl Packages {
         absences: &Absences,
         file: FileId,
         import: &Import,
-    ) -> Source {
-        let known = self.modules_of(project, file).into_iter().flatten();
-        match known
-            .into_iter()
-            .find_map(|(name, dir)| Some((name, dir, path::below(&import.source, name)?)))
-        {
+    ) -> ImportSource {
+        let mut known = self.modules_of(project, file).into_iter().flatten();
+        match known.find_map(|(name, dir)| Some((name, dir, path::below(&import.source, name)?))) {
             Some((_, Some(dir), below)) => {
                 let dir = path::child(dir, below);
                 let found = self
                     .of_folder
                     .get(&dir)
-                    .map(|package| Source::found(Target::Package(*package)));
+                    .map(|package| ImportSource::found(Target::Package(*package)));
                 found.unwrap_or_else(|| {
-                    Source::Lost(absences.explain(&dir, &["/file.go", "/file.pb.go"]))
+                    // Go imports a folder, so ask about any file that could be in it.
+                    ImportSource::Unresolved(absences.explain(&dir, &["/file.go", "/file.pb.go"]))
                 })
             }
-            Some((name, None, _)) => Source::External(name.as_str().into()),
+            Some((name, None, _)) => ImportSource::External(name.as_str().into()),
+            // Only the standard library has no dot in the first element of its paths.
             None if import
                 .source
                 .split('/')
                 .next()
                 .is_some_and(|host| host.contains('.')) =>
             {
-                Source::External(import.source.clone())
+                ImportSource::External(import.source.clone())
             }
-            None => Source::External(Name::default()),
+            None => ImportSource::External(Name::default()),
         }
     }
 
-    /// The declarations of `name` in a package that the file `from` is built with.
+    /// Returns the declarations of `name` in `package` that are compiled together with the file
+    /// `from`. Those in test files count only for other tests of the same folder.
     pub fn declarations<'a>(
         &'a self,
         package: u32,
@@ -193,7 +201,7 @@ impl Packages {
         self.of_file.get(&file).copied()
     }
 
-    /// The file that stands for a package where no declaration is named.
+    /// Picks a file to represent `package` when an import uses none of its declarations.
     pub fn any_file(&self, project: &Project, package: u32) -> Option<FileId> {
         self.packages[package as usize]
             .files
@@ -204,11 +212,11 @@ impl Packages {
 }
 
 impl Search<'_> {
-    /// The import of `file` that binds `name`.
+    /// Finds the import of `file` that binds `name`.
     pub(super) fn go_import(&self, file: FileId, name: &str) -> Option<usize> {
         (0..self.summary(file).imports.len()).find(|&import| {
-            let it = &self.summary(file).imports[import];
-            it.items.iter().any(|item| {
+            let statement = &self.summary(file).imports[import];
+            statement.items.iter().any(|item| {
                 match (
                     item.form,
                     item.local.as_str(),
@@ -218,15 +226,15 @@ impl Search<'_> {
                     (_, "", Some(Target::Package(package))) => {
                         self.names.go.packages[package as usize].name == name
                     }
-                    (_, "", _) => path::name(&it.source) == name,
+                    (_, "", _) => path::name(&statement.source) == name,
                     (_, local, _) => local == name,
                 }
             })
         })
     }
 
-    /// The packages in which a bare name of `file` is looked up: its own, then those that it
-    /// imports with a dot.
+    /// Lists the packages in which a bare name in `file` is looked up: its own, and then those that
+    /// it imports with a dot. Each of the latter comes with the index of its import.
     pub(super) fn go_scopes(&self, file: FileId) -> Vec<(u32, Option<usize>)> {
         let dotted = self.index(file).globs(None).filter_map(|import| {
             match self.source(file, import).target()? {

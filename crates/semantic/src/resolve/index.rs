@@ -1,9 +1,9 @@
-//! The names of one file, by the scope that holds them.
+//! An index of the names that one file declares or imports, by scope.
 
 use coderec_syntax::{Decl, DeclId, DeclKind, Family, ItemForm, Name, Summary};
 use rustc_hash::FxHashMap;
 
-/// What gives a name its meaning.
+/// What a name is bound by: a declaration, or an item of an import.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Definition {
     Decl(DeclId),
@@ -12,9 +12,9 @@ pub(crate) enum Definition {
 
 #[derive(Debug, Default)]
 pub(crate) struct FileIndex {
-    /// Declarations come before imports.
+    /// The definitions of each name in each scope, with declarations before imports.
     names: FxHashMap<(Option<DeclId>, Name), Vec<Definition>>,
-    /// The imports that bring every name of a module, each with its scope.
+    /// The scope and the index of each import that brings in every name of a module.
     globs: Vec<(Option<DeclId>, usize)>,
 }
 
@@ -22,24 +22,24 @@ impl FileIndex {
     pub fn of(summary: &Summary, family: Option<Family>) -> Self {
         let mut index = Self::default();
 
-        // Of what is local, only the members of a local type are ever looked up by name.
-        let is_named = |it: &Decl| {
-            !it.name.is_empty()
-                && (!it.is_local
-                    || it.parent.is_some_and(|id| {
+        // Among local declarations, only the members of a local type are ever looked up by name.
+        let is_named = |decl: &Decl| {
+            !decl.name.is_empty()
+                && (!decl.is_local
+                    || decl.parent.is_some_and(|id| {
                         summary.decl(id).is_local && summary.decl(id).kind != DeclKind::Function
                     }))
         };
         for (id, decl) in summary
             .declared_anywhere()
-            .filter(|(_, it)| is_named(it) && !it.is_attached())
+            .filter(|(_, decl)| is_named(decl) && !decl.is_attached())
         {
             // A constructor has the name of its type, which it must not hide.
             let is_constructor = decl.kind == DeclKind::Function
                 && decl
                     .parent
                     .map(|id| summary.decl(id))
-                    .is_some_and(|it| it.kind.is_type() && it.name == decl.name);
+                    .is_some_and(|owner| owner.kind.is_type() && owner.name == decl.name);
             let name = if is_constructor && family.is_some_and(Family::has_overloads) {
                 "constructor".into()
             } else {
@@ -51,18 +51,18 @@ impl FileIndex {
                 .or_default()
                 .push(Definition::Decl(id));
         }
-        for (import, it) in summary.imports.iter().enumerate() {
-            for (item, imported) in it.items.iter().enumerate() {
+        for (import, statement) in summary.imports.iter().enumerate() {
+            for (item, imported) in statement.items.iter().enumerate() {
                 if imported.form == ItemForm::Glob {
-                    index.globs.push((it.namespace, import));
-                } else if !it.is_local && !imported.local.is_empty() {
+                    index.globs.push((statement.namespace, import));
+                } else if !statement.is_local && !imported.local.is_empty() {
                     let definition = Definition::Item {
                         import: import as u32,
                         item: item as u32,
                     };
                     index
                         .names
-                        .entry((it.namespace, imported.local.clone()))
+                        .entry((statement.namespace, imported.local.clone()))
                         .or_default()
                         .push(definition);
                 }

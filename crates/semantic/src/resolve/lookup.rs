@@ -1,5 +1,4 @@
-//! What a written name means: a declaration of the repository, or the full name of something
-//! outside.
+//! Resolves a name to a declaration of the repository, or to the full name of something external.
 
 use coderec_source::path;
 use coderec_syntax::{DeclId, DeclKind, Family, Import, Item, ItemForm, Space};
@@ -7,18 +6,21 @@ use coderec_syntax::{DeclId, DeclKind, Family, Import, Item, ItemForm, Space};
 use super::{Scope, Search, Symbol, Target};
 use crate::{FileId, Graph};
 
-/// A name from outside is followed through this many of the repository's files that pass it on.
-const MAX_RELAYS: u8 = 5;
+/// An external name is followed through at most this many files that re-export it.
+const MAX_REEXPORTS: u8 = 5;
 
+/// What a name refers to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Resolution {
+    /// Something in the repository.
     Own(Target),
-    /// Its package and its names, with `.` between. What no import explains is as it is written.
+    /// The package and the names within it, joined by dots. A name that no import explains stays as
+    /// it is written.
     External(String),
     Nothing,
 }
 
-/// Looks up names. It remembers its answers, so use one for many questions.
+/// Looks up names. It caches its answers, so reuse one for many lookups.
 pub struct Lookup<'g>(Search<'g>);
 
 impl<'g> Lookup<'g> {
@@ -26,7 +28,8 @@ impl<'g> Lookup<'g> {
         Self(Search::new(&graph.names, &graph.project))
     }
 
-    /// A name that no local variable binds, on `line` of `file` and inside the declaration `inner`.
+    /// Resolves a name that no local variable binds. It is written on `line` of `file`, inside the
+    /// declaration `inner`.
     pub fn name(
         &mut self,
         file: FileId,
@@ -37,11 +40,15 @@ impl<'g> Lookup<'g> {
     ) -> Resolution {
         let imports = &self.0.summary(file).imports;
         let binds = |import: &Import| import.items.iter().any(|item| item.local == name);
+        // The last import inside a function, above this line, hides those at the top of the file.
         let local = imports
             .iter()
-            .rposition(|it| it.is_local && it.line <= line && binds(it));
-        let top = imports.iter().position(|it| !it.is_local && binds(it));
-        // Rust's names are those of the module, whatever function or type they stand in.
+            .rposition(|import| import.is_local && import.line <= line && binds(import));
+        let top = imports
+            .iter()
+            .position(|import| !import.is_local && binds(import));
+        // In Rust, a name belongs to the enclosing module, whatever function or type it is written
+        // in.
         let summary = self.0.summary(file);
         let is_scope = |id: &DeclId| {
             self.0.family(file) != Family::Rust || summary.decl(*id).kind == DeclKind::Namespace
@@ -50,37 +57,44 @@ impl<'g> Lookup<'g> {
             file,
             inner: summary.outward(inner).find(is_scope),
         };
-        let local = local.filter(|_| !self.0.family(file).is_nominal());
+        let local = if self.0.family(file).is_nominal() {
+            None
+        } else {
+            local
+        };
         match self.0.path(scope, local, &[name], space) {
-            Some((Target::External, _)) => self.imported(file, local.or(top), name, MAX_RELAYS),
+            Some((Target::External, _)) => {
+                self.external_name(file, local.or(top), name, MAX_REEXPORTS)
+            }
             Some((target, _)) => Resolution::Own(target),
             None if local.or(top).is_some() && !self.0.family(file).is_nominal() => {
                 Resolution::Nothing
             }
-            None => self.imported(file, top, name, MAX_RELAYS),
+            None => self.external_name(file, top, name, MAX_REEXPORTS),
         }
     }
 
-    /// The outside name that `import`, or else a Go import, gives to `name`.
-    fn imported(
+    /// Returns the external name that `import` binds to `name`. A Go import binds its package's
+    /// name implicitly, so without `import` one is guessed from the import paths.
+    fn external_name(
         &mut self,
         file: FileId,
         import: Option<usize>,
         name: &str,
-        relays: u8,
+        hops_left: u8,
     ) -> Resolution {
         let family = self.0.family(file);
         let imports = &self.0.summary(file).imports;
         let in_go = || {
-            let names = |it: &Import| {
-                path::name(&source_name(family, it))
+            let names = |import: &Import| {
+                path::name(&source_name(family, import))
                     .split(['-', '.'])
                     .any(|part| part == name)
             };
-            imports.iter().position(|it| {
+            imports.iter().position(|import| {
                 family == Family::Go
-                    && it.items.iter().any(|item| item.local.is_empty())
-                    && names(it)
+                    && import.items.iter().any(|item| item.local.is_empty())
+                    && names(import)
             })
         };
         let Some(index) = import.or_else(in_go) else {
@@ -96,11 +110,11 @@ impl<'g> Lookup<'g> {
                     ..
                 }),
                 Some(Target::File(from)),
-            ) if !family.is_nominal() => {
-                relays.checked_sub(1).map_or(Resolution::Nothing, |relays| {
-                    self.relayed(from, name, relays)
-                })
-            }
+            ) if !family.is_nominal() => hops_left
+                .checked_sub(1)
+                .map_or(Resolution::Nothing, |hops_left| {
+                    self.reexported(from, name, hops_left)
+                }),
             (
                 Some(Item {
                     form: ItemForm::Named,
@@ -120,31 +134,33 @@ impl<'g> Lookup<'g> {
         }
     }
 
-    /// The outside name that `file` passes on as `name`.
-    fn relayed(&mut self, file: FileId, name: &str, relays: u8) -> Resolution {
+    /// Returns the external name that `file` re-exports as `name`.
+    fn reexported(&mut self, file: FileId, name: &str, hops_left: u8) -> Resolution {
         let imports = &self.0.summary(file).imports;
         match imports
             .iter()
-            .position(|it| it.items.iter().any(|item| item.local == name))
+            .position(|import| import.items.iter().any(|item| item.local == name))
         {
-            Some(import) => self.imported(file, Some(import), name, relays),
+            Some(import) => self.external_name(file, Some(import), name, hops_left),
             None => Resolution::Nothing,
         }
     }
 
-    /// A member of a module, a namespace or a type, as seen from `file`.
+    /// Resolves a member of a module, a namespace or a type, as seen from `file`.
     pub fn member(&mut self, file: FileId, target: Target, name: &str, space: Space) -> Resolution {
         match (self.0.member(Scope::top(file), target, name, space), target) {
-            (Some(Target::External), Target::File(from)) => self.relayed(from, name, MAX_RELAYS),
+            (Some(Target::External), Target::File(from)) => {
+                self.reexported(from, name, MAX_REEXPORTS)
+            }
             (Some(Target::External) | None, _) => Resolution::Nothing,
             (Some(found), _) => Resolution::Own(found),
         }
     }
 
-    /// The module that an import which is an expression names by `specifier`.
+    /// Resolves the module that an import expression, such as `require("x")`, names by `specifier`.
     pub fn module(&self, file: FileId, specifier: &str) -> Resolution {
         let imports = &self.0.summary(file).imports;
-        let Some(index) = imports.iter().position(|it| it.source == specifier) else {
+        let Some(index) = imports.iter().position(|import| import.source == specifier) else {
             return Resolution::Nothing;
         };
         match self.0.source(file, index).target() {
@@ -155,8 +171,7 @@ impl<'g> Lookup<'g> {
         }
     }
 
-    /// The Python module, or the declaration in one, that a dotted path in a string of `file`
-    /// names.
+    /// Resolves a dotted path in a string of `file` to a Python module or to a declaration in one.
     pub fn dotted(&mut self, file: FileId, dotted: &str) -> Option<Target> {
         let mut names = dotted.split(['.', ':']);
         let first = self
@@ -168,21 +183,22 @@ impl<'g> Lookup<'g> {
         let mut member = |target, name| self.0.member(Scope::top(file), target, name, Space::Value);
         names
             .try_fold(first, &mut member)
-            .filter(|it| matches!(it, Target::File(_) | Target::Decl(_)))
+            .filter(|target| matches!(target, Target::File(_) | Target::Decl(_)))
     }
 
-    /// The declarations that together are one type.
+    /// Returns the declarations that together make up one type, such as the parts of a partial
+    /// class.
     pub fn parts(&self, symbol: Symbol) -> Vec<Symbol> {
         self.0.parts(symbol)
     }
 }
 
-/// A package as packs name it: without Node's `node:`, and without the major version of a Go
-/// module.
+/// Returns a package's name as packs write it: without Node's `node:` prefix, and without the major
+/// version of a Go module.
 fn source_name(family: Family, import: &Import) -> String {
     let is_version = |part: &&str| {
         part.strip_prefix('v')
-            .is_some_and(|it| it.parse::<u32>().is_ok())
+            .is_some_and(|number| number.parse::<u32>().is_ok())
     };
     match family {
         Family::Go => import

@@ -1,17 +1,17 @@
-//! What the evaluator of types asks of names: the parts of a type, its members, and the overloads
-//! of a function.
+//! The lookups that type evaluation needs: the parts of a type, its members, and the overloads of a
+//! function.
 
 use coderec_syntax::{DeclKind, Family, ItemForm, Signature, Term};
 
 use super::{Search, Symbol};
 use crate::FileId;
 
-/// No more declarations of one type or function are looked at.
+/// At most this many declarations of one type or function are considered, which bounds the work.
 const MAX_PARTS: usize = 256;
 
 impl<'g> Search<'g> {
-    /// The declarations that make up the type that `symbol` is a part of: C#'s partial types, and
-    /// Ruby's open ones.
+    /// Returns all declarations of the type that `symbol` declares. There may be several for a
+    /// partial type in C#, or a reopened one in Ruby.
     pub fn parts(&self, symbol: Symbol) -> Vec<Symbol> {
         let family = self.family(symbol.file);
         let namespaces = &self.names.nominal;
@@ -21,14 +21,15 @@ impl<'g> Search<'g> {
         {
             return vec![symbol];
         }
-        let is_part = |it: &Symbol| match family {
-            Family::Ruby => self.is_visible(*it, symbol.file),
+        let is_part = |other: &Symbol| match family {
+            Family::Ruby => self.is_visible(*other, symbol.file),
             _ => {
-                namespaces.is_same_project(it.file, symbol.file)
-                    && self.arity(*it) == self.arity(symbol)
+                namespaces.is_same_project(other.file, symbol.file)
+                    && self.arity(*other) == self.arity(symbol)
             }
         };
-        // A module that only wraps others adds no member, and may do so in thousands of files.
+        // A Ruby module that only wraps others may be reopened in thousands of files. Such wrappers
+        // are sorted last and add no members, so the limit cuts them first.
         let parts: Vec<Symbol> = namespaces
             .namesakes(symbol)
             .iter()
@@ -43,12 +44,12 @@ impl<'g> Search<'g> {
         }
     }
 
-    /// The declaration that stands for all the parts of a type.
+    /// Returns the one declaration that represents all parts of a type.
     pub fn whole(&self, symbol: Symbol) -> Symbol {
         self.parts(symbol)[0]
     }
 
-    /// How many type parameters a type has, or how many parameters a function.
+    /// Counts the type parameters of a type, or the parameters of a function.
     fn arity(&self, symbol: Symbol) -> usize {
         let terms = &self.summary(symbol.file).terms;
         match terms.get(symbol.get(self.project).term) {
@@ -58,7 +59,8 @@ impl<'g> Search<'g> {
         }
     }
 
-    /// In C#, the type of the same name as `symbol` that takes `count` type arguments.
+    /// Finds the type with the same name as `symbol` that takes `count` type arguments. Only C#
+    /// overloads types in this way.
     pub fn with_arity(&self, symbol: Symbol, count: usize) -> Symbol {
         if self.family(symbol.file) != Family::CSharp || self.arity(symbol) == count {
             return symbol;
@@ -66,15 +68,16 @@ impl<'g> Search<'g> {
         let namesakes = self.nearest(self.names.nominal.namesakes(symbol), symbol.file);
         namesakes
             .into_iter()
-            .find(|it| self.arity(*it) == count)
+            .find(|other| self.arity(*other) == count)
             .unwrap_or(symbol)
     }
 
-    /// Of a C or C++ function that is only declared, the definition that `from` is linked with.
+    /// Finds the definition that the file `from` would be linked with, for a C or C++ function that
+    /// `symbol` only declares.
     pub fn definition(&self, symbol: Symbol, from: FileId) -> Symbol {
-        let has_body = |it: &Symbol| {
-            it.get(self.project).kind == DeclKind::Function
-                && self.summary(it.file).has_body(it.decl)
+        let has_body = |function: &Symbol| {
+            function.get(self.project).kind == DeclKind::Function
+                && self.summary(function.file).has_body(function.decl)
         };
         let decl = symbol.get(self.project);
         if self.family(symbol.file) != Family::C
@@ -86,7 +89,7 @@ impl<'g> Search<'g> {
         let owner = decl
             .parent
             .map(|decl| Symbol { decl, ..symbol })
-            .filter(|it| it.get(self.project).kind.is_type());
+            .filter(|parent| parent.get(self.project).kind.is_type());
         let all = owner.map_or_else(
             || self.names.nominal.namesakes(symbol),
             |owner| self.defined_outside(owner, &decl.name),
@@ -95,7 +98,7 @@ impl<'g> Search<'g> {
             .iter()
             .copied()
             .take(MAX_PARTS)
-            .filter(|it| has_body(it) && self.arity(*it) == self.arity(symbol))
+            .filter(|candidate| has_body(candidate) && self.arity(*candidate) == self.arity(symbol))
             .collect();
         self.nearest(&defined, from)
             .first()
@@ -103,7 +106,7 @@ impl<'g> Search<'g> {
             .unwrap_or(symbol)
     }
 
-    /// The members of one name that a type declares itself.
+    /// Returns the members called `name` that `owner` declares itself, leaving out inherited ones.
     pub fn declared_in(&self, owner: Symbol, name: &str) -> Vec<Symbol> {
         let inside = |part: Symbol| {
             self.index(part.file)
@@ -117,7 +120,7 @@ impl<'g> Search<'g> {
         found
     }
 
-    /// The members of one name that are declared outside their type.
+    /// Returns the members called `name` that are declared outside the body of `owner`.
     pub fn attached(&self, owner: Symbol, name: &str) -> &'g [Symbol] {
         self.names
             .attached
@@ -130,16 +133,18 @@ impl<'g> Search<'g> {
         self.names.attached.contains_key(name)
     }
 
-    /// The type that a member outside its type belongs to.
+    /// Returns the type that owns a member which is declared outside its body.
     pub fn subject(&self, symbol: Symbol) -> Option<Symbol> {
+        if !symbol.get(self.project).is_attached() {
+            return None;
+        }
         match self.family(symbol.file) {
-            _ if !symbol.get(self.project).is_attached() => None,
             Family::C => self.class_of(symbol),
             _ => self.names.subject(self.project, symbol),
         }
     }
 
-    /// `symbol`, and the functions that share its name and its scope.
+    /// Returns `symbol` and the other functions with its name in its scope.
     pub fn overloads(&self, symbol: Symbol, from: FileId) -> Vec<Symbol> {
         let family = self.family(symbol.file);
         let decl = symbol.get(self.project);
@@ -149,16 +154,17 @@ impl<'g> Search<'g> {
         let mut all = match decl
             .parent
             .map(|decl| Symbol { decl, ..symbol })
-            .filter(|it| it.get(self.project).kind.is_type())
+            .filter(|parent| parent.get(self.project).kind.is_type())
         {
             Some(owner) => self.declared_in(owner, &decl.name),
             None => self.nearest(self.names.nominal.namesakes(symbol), from),
         };
-        all.retain(|it| it.get(self.project).kind == DeclKind::Function);
+        all.retain(|overload| overload.get(self.project).kind == DeclKind::Function);
         if all.is_empty() { vec![symbol] } else { all }
     }
 
-    /// What `local` is called where it comes from, if `file` imports it under another name.
+    /// Returns the original name of `local` if `file` imports it under another name, and otherwise
+    /// `local`.
     pub fn imported_name(&self, file: FileId, local: &'g str) -> &'g str {
         let renamed = self.index(file).get(None, local).find_map(|definition| {
             let super::Definition::Item { import, item } = definition else {

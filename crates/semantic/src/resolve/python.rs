@@ -1,29 +1,32 @@
-//! Python: source roots, packages with and without `__init__.py`, and names that modules pass on.
+//! Resolves Python: source roots, packages with and without `__init__.py`, and re-exported names.
 
 use coderec_source::path;
 use coderec_syntax::{Flags, Import, ItemForm, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Absences, Scope, Search, Source, Target, UnresolvedKind, real_path};
+use super::{Absences, ImportSource, Scope, Search, Target, UnresolvedKind, real_path};
 use crate::{Ecosystem, FileId, Package, Packages, Project};
 
-const SUFFIXES: [&str; 4] = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
+/// The endings that turn a module's path into a file, in the order of preference.
+const MODULE_SUFFIXES: [&str; 4] = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
 
 /// The folders from which absolute imports start.
 pub(super) struct Roots {
-    /// For each project's folder, the roots that it sets up.
+    /// The roots of each project, by the project's folder.
     projects: FxHashMap<String, Vec<String>>,
-    /// The roots of all projects, which reach each other once they are installed.
+    /// The roots of all named projects, which can import each other once they are installed.
     installed: Vec<String>,
     /// The names of declared dependencies, as imports would spell them.
-    outside: FxHashSet<String>,
+    dependencies: FxHashSet<String>,
 }
 
-fn is_standard(name: &str) -> bool {
+/// Whether `name` is in the standard library of any version from Python 3.8 to 3.14.
+fn is_standard_library(name: &str) -> bool {
     name == "__future__"
         || (8..=14).any(|minor| ruff_python_stdlib::sys::is_known_standard_library(minor, name))
 }
 
+/// Reads the source roots that a `pyproject.toml` sets for its build and test tools.
 fn configured_roots(package: &Package) -> impl Iterator<Item = String> {
     let tool = &package.data["tool"];
     let lists = [
@@ -51,7 +54,8 @@ fn configured_roots(package: &Package) -> impl Iterator<Item = String> {
         .filter_map(|root| path::join(&package.dir, root))
 }
 
-/// The module at `stem`: a package, a file, or a folder that holds Python files.
+/// Finds the module at the path `stem`. It is a package, a file, or a folder that holds Python
+/// files.
 fn probe(project: &Project, stem: &str) -> Option<Target> {
     let file = |suffix: &&str| {
         let file = format!("{stem}{suffix}");
@@ -60,7 +64,7 @@ fn probe(project: &Project, stem: &str) -> Option<Target> {
             .id(file)
             .or_else(|| project.id(&real_path(project, file)?))
     };
-    SUFFIXES
+    MODULE_SUFFIXES
         .iter()
         .find_map(file)
         .map(Target::File)
@@ -75,7 +79,7 @@ fn probe(project: &Project, stem: &str) -> Option<Target> {
         })
 }
 
-/// The module `name` in the package `parent`.
+/// Finds the module `name` in the package `parent`.
 pub(super) fn submodule(project: &Project, parent: Target, name: &str) -> Option<Target> {
     let dir = match parent {
         Target::Folder { file, length } => &project[file].path[..length as usize],
@@ -123,21 +127,21 @@ impl Roots {
         let installed = published
             .flat_map(|package| projects[&package.dir].clone())
             .collect();
-        let outside = packages
+        let dependencies = packages
             .dependencies
             .iter()
-            .filter(|it| it.ecosystem == Ecosystem::Python);
+            .filter(|dependency| dependency.ecosystem == Ecosystem::Python);
         Self {
             projects,
             installed,
-            outside: outside
-                .map(|it| it.name.to_lowercase().replace('-', "_"))
+            dependencies: dependencies
+                .map(|dependency| dependency.name.to_lowercase().replace('-', "_"))
                 .collect(),
         }
     }
 
-    /// The roots that `file` may import from, best first, each with whether it is more than a
-    /// guess.
+    /// Lists the roots that `file` may import from, with the best first. The flag is `false` for a
+    /// root that is only a guess.
     fn of<'a>(
         &'a self,
         project: &'a Project,
@@ -166,7 +170,8 @@ impl Roots {
             .chain(guesses.map(|root| (root, false)))
     }
 
-    /// The module that `dotted` names from `file`, or else the path at which it ought to be.
+    /// Finds the module that `dotted` names when imported from `file`. If a module of the
+    /// repository is missing, the error holds the path at which it was expected.
     pub fn locate(
         &self,
         project: &Project,
@@ -175,6 +180,7 @@ impl Roots {
     ) -> Result<Target, Option<String>> {
         let names = dotted.trim_start_matches('.');
         let below = names.replace('.', "/");
+        // Each leading dot of a relative import goes up one folder.
         if names.len() < dotted.len() {
             let dir = path::ancestors(&project[file].path)
                 .nth(dotted.len() - names.len())
@@ -195,26 +201,30 @@ impl Roots {
             };
         }
         let top = names.split('.').next().unwrap_or_default();
-        let is_known_outside = is_standard(top) || self.outside.contains(&top.to_lowercase());
+        let is_known_external =
+            is_standard_library(top) || self.dependencies.contains(&top.to_lowercase());
         let mut folder = None;
         let mut expected = None;
+        // A guessed root must not capture the name of a known dependency.
         for (root, _) in self
             .of(project, file)
-            .filter(|(_, is_sure)| *is_sure || !is_known_outside)
+            .filter(|(_, is_sure)| *is_sure || !is_known_external)
         {
             let stem = path::child(root, &below);
             match (
                 probe(project, &path::child(root, top)),
                 probe(project, &stem),
             ) {
+                // A `redis.py` that imports `redis` means the library, and not itself.
                 (Some(Target::File(own)), _)
                     if own == file && path::stem(&project[file].path) != "__init__" => {}
                 (_, Some(found @ Target::File(_))) => return Ok(found),
                 (Some(Target::File(_)), Some(found)) => return Ok(found),
-                (Some(Target::File(_)), None) if !is_known_outside => {
+                (Some(Target::File(_)), None) if !is_known_external => {
                     expected = expected.or(Some(stem))
                 }
-                (_, found) => folder = folder.or(found.filter(|_| !is_known_outside)),
+                (_, found) if !is_known_external => folder = folder.or(found),
+                _ => {}
             }
         }
         match (folder, expected) {
@@ -230,18 +240,18 @@ impl Roots {
         absences: &Absences,
         file: FileId,
         import: &Import,
-    ) -> Source {
+    ) -> ImportSource {
         let top = import.source.split('.').next().unwrap_or_default();
         let stem = match self.locate(project, file, &import.source) {
             Ok(Target::External) => {
-                return Source::External(if is_standard(top) {
+                return ImportSource::External(if is_standard_library(top) {
                     "".into()
                 } else {
                     top.into()
                 });
             }
-            // A folder with none of the wanted modules is no package: it only shares the name of
-            // one outside.
+            // A folder that has none of the imported modules is not a package. It only shares its
+            // name with an external one.
             Ok(
                 folder @ Target::Folder {
                     file: inside,
@@ -259,24 +269,25 @@ impl Roots {
                                 &project[inside].path[..length as usize],
                                 &first,
                             )),
-                            _ => return Source::External(top.into()),
+                            _ => return ImportSource::External(top.into()),
                         }
                     }
-                    _ => return Source::found(folder),
+                    _ => return ImportSource::found(folder),
                 }
             }
-            Ok(target) => return Source::found(target),
+            Ok(target) => return ImportSource::found(target),
             Err(stem) => stem,
         };
+        // An extension module or a protobuf stub is built from a file beside it.
         let is_compiled = |stem: &str| {
-            ["pyx", "c", "cpp", "so", "proto"].iter().any(|it| {
+            ["pyx", "c", "cpp", "so", "proto"].iter().any(|extension| {
                 project
-                    .id(&format!("{}.{it}", stem.trim_end_matches("_pb2")))
+                    .id(&format!("{}.{extension}", stem.trim_end_matches("_pb2")))
                     .is_some()
             })
         };
-        Source::Lost(
-            match stem.map(|stem| (absences.explain(&stem, &SUFFIXES[..2]), stem)) {
+        ImportSource::Unresolved(
+            match stem.map(|stem| (absences.explain(&stem, &MODULE_SUFFIXES[..2]), stem)) {
                 Some((UnresolvedKind::Missing, stem)) if is_compiled(&stem) => {
                     UnresolvedKind::Generated
                 }
@@ -289,14 +300,16 @@ impl Roots {
 }
 
 impl Search<'_> {
-    /// A name at the top level of a module: its own, an imported one, or one that a star brings.
+    /// Resolves a name at the top level of a module. It may be declared there, imported by name, or
+    /// brought in by `import *`.
     pub(super) fn python_name(&mut self, file: FileId, name: &str) -> Option<Target> {
         self.once(Scope::top(file), name, Space::Value, false, |this| {
             let index = this.index(file);
             index
                 .get(None, name)
-                .find_map(|it| this.define(file, it, Space::Value))
+                .find_map(|definition| this.define(file, definition, Space::Value))
                 .or_else(|| {
+                    // A later `import *` overrides an earlier one.
                     index.globs(None).rev().find_map(|import| {
                         let Some(Target::File(from)) = this.source(file, import).target() else {
                             return None;
@@ -305,9 +318,13 @@ impl Search<'_> {
                         let is_public = if listed.is_empty() {
                             !name.starts_with('_')
                         } else {
-                            listed.iter().any(|it| it.name == name)
+                            listed.iter().any(|export| export.name == name)
                         };
-                        is_public.then(|| this.python_name(from, name))?
+                        if is_public {
+                            this.python_name(from, name)
+                        } else {
+                            None
+                        }
                     })
                 })
         })

@@ -27,7 +27,7 @@ import "../lib/x.js"
         .imports
         .unresolved
         .iter()
-        .map(|it| (it.specifier.as_str(), it.kind))
+        .map(|import| (import.specifier.as_str(), import.kind))
         .collect();
     assert_eq!(lost, [("@lib/gone", UnresolvedKind::Alias)]);
     assert_eq!(graph.project.gaps()[0].file, "broken/tsconfig.json");
@@ -75,7 +75,12 @@ import "ui"
 #[test]
 fn an_import_of_an_ignored_file_is_generated() {
     let graph = graph("-- .gitignore --\ngen/\n-- a.ts --\nimport './gen/api'\nimport './gone'\n");
-    let kinds: Vec<_> = graph.imports.unresolved.iter().map(|it| it.kind).collect();
+    let kinds: Vec<_> = graph
+        .imports
+        .unresolved
+        .iter()
+        .map(|import| import.kind)
+        .collect();
     assert_eq!(kinds, [UnresolvedKind::Generated, UnresolvedKind::Missing]);
     assert_eq!(graph.imports.unresolved_share(), (1, 1));
 }
@@ -131,7 +136,7 @@ fn f() { say!(); println!(); }
     );
     let of_user: Vec<_> = edges(&graph)
         .into_iter()
-        .filter(|it| it.starts_with("src/user"))
+        .filter(|edge| edge.starts_with("src/user"))
         .collect();
     assert_eq!(
         of_user,
@@ -145,7 +150,7 @@ fn f() { say!(); println!(); }
         .imports
         .references_into(private)
         .iter()
-        .map(|it| it.symbol.get(&graph.project).name.as_str());
+        .map(|reference| reference.symbol.get(&graph.project).name.as_str());
     assert_eq!(used.collect::<Vec<_>>(), ["Item"]);
 }
 

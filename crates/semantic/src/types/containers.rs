@@ -1,22 +1,22 @@
-//! What loops, indexes, patterns, `await` and `with` take out of a value.
+//! The types that loops, indexing, patterns, `await` and `with` take out of a value.
 
 use coderec_syntax::{Access, DeclKind, Family, List, Shape, Term, TermId};
 
 use super::invoke::Call;
-use super::members::Wanted;
+use super::members::MemberQuery;
 use super::{Found, Ty, Types};
 use crate::{FileId, Symbol};
 
 impl<'g> Types<'g> {
-    /// The first type in the lineage of `ty` that has one of `shapes`.
+    /// Finds the first type among `ty` and its ancestors that has one of `shapes`.
     pub(super) fn shaped(&mut self, ty: &Ty<'g>, shapes: &[Shape]) -> Option<(Shape, Ty<'g>)> {
-        self.lineage(ty).iter().find_map(|it| match it {
-            Ty::External(shape, ..) if shapes.contains(shape) => Some((*shape, it.clone())),
+        self.lineage(ty).iter().find_map(|ancestor| match ancestor {
+            Ty::External(shape, ..) if shapes.contains(shape) => Some((*shape, ancestor.clone())),
             _ => None,
         })
     }
 
-    /// The same for any container, behind any pointers.
+    /// Finds the container that `ty` is or inherits from, looking through any pointers.
     fn container(&mut self, ty: &Ty<'g>) -> Option<(Shape, Ty<'g>)> {
         use Shape::{Channel, List, Map, Option, Pointer, Query, Result, Tuple};
         match self.shaped(
@@ -28,8 +28,8 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// What is in a value that is no known container: nothing of the repository's, if nothing says
-    /// that it may be.
+    /// The type of the contents of a value that is not a known container. An external type without
+    /// arguments cannot hold one of the repository's types, but anything else might.
     pub(super) fn opaque(ty: &Ty<'g>) -> Ty<'g> {
         if matches!(ty, Ty::External(_, _, args) if args.is_empty()) {
             Ty::foreign()
@@ -38,6 +38,7 @@ impl<'g> Types<'g> {
         }
     }
 
+    /// The type of the variable in a loop over `ty`.
     pub(super) fn item(&mut self, family: Family, ty: &Ty<'g>) -> Ty<'g> {
         match (self.container(ty), family) {
             (Some((Shape::Map, map)), Family::Python) => map.arg(0),
@@ -55,26 +56,29 @@ impl<'g> Types<'g> {
         }
     }
 
+    /// The type of a key of `ty`, which is a number for anything but a map or a channel.
     pub(super) fn key(&mut self, ty: &Ty<'g>) -> Ty<'g> {
         match self.container(ty) {
-            Some((Shape::Map | Shape::Channel, it)) => it.arg(0),
+            Some((Shape::Map | Shape::Channel, container)) => container.arg(0),
             Some(_) => Ty::shaped(Shape::Number, []),
             None => Self::opaque(ty),
         }
     }
 
+    /// The type of `value[index]`.
     pub(super) fn indexed(&mut self, family: Family, ty: &Ty<'g>) -> Ty<'g> {
         match (self.container(ty), ty) {
-            // A generic function or type with its arguments.
+            // The brackets hold the type arguments of a generic function or type.
             (_, Ty::Function(_)) => ty.clone(),
             (_, Ty::Static(of)) if matches!(**of, Ty::Own(..)) => ty.clone(),
             (Some((Shape::Map, map)), _) => map.arg(1),
-            // A pointer is not told from what it points to.
+            // In C we do not distinguish a pointer from what it points to.
             (None, Ty::Own(..)) if family == Family::C => ty.clone(),
             _ => self.item(family, ty),
         }
     }
 
+    /// The type at position `at` when `ty` is destructured.
     pub(super) fn part(&mut self, family: Family, ty: &Ty<'g>, at: usize) -> Ty<'g> {
         match self.container(ty) {
             Some((Shape::Tuple, tuple)) => tuple.arg(at),
@@ -82,6 +86,7 @@ impl<'g> Types<'g> {
         }
     }
 
+    /// The type after `await` or `?`. JavaScript can await any value, and gets it back.
     pub(super) fn unwrapped(&mut self, family: Family, ty: &Ty<'g>) -> Ty<'g> {
         match self.shaped(ty, &[Shape::Future, Shape::Option, Shape::Result]) {
             Some((_, wrapper)) => wrapper.arg(0),
@@ -90,6 +95,7 @@ impl<'g> Types<'g> {
         }
     }
 
+    /// The type that Python's `with ... as` binds.
     pub(super) fn entered(&mut self, file: FileId, ty: &Ty<'g>) -> Ty<'g> {
         let call = Call {
             file,
@@ -102,12 +108,13 @@ impl<'g> Types<'g> {
                 return self.unwrapped(Family::Script, &result);
             }
         }
-        // A generator that is made a context manager gives what it yields.
+        // A generator under `@contextmanager` binds what it yields.
         self.shaped(ty, &[Shape::List])
             .map_or_else(|| ty.clone(), |(_, generator)| generator.arg(0))
     }
 
-    /// A field of `of`, which has matched `pattern`: a struct, or a variant of an enum.
+    /// The type of `field` once the term `of` has matched `pattern`, which names a struct or a
+    /// variant of an enum.
     pub(super) fn payload(
         &mut self,
         file: FileId,
@@ -120,7 +127,7 @@ impl<'g> Types<'g> {
         let Some(found) = self.denoted(file, pattern).into_iter().next() else {
             return Ty::Unknown;
         };
-        let wanted = Wanted {
+        let query = MemberQuery {
             from: file,
             name: field,
             access: Access::Value,
@@ -145,7 +152,7 @@ impl<'g> Types<'g> {
                     variant.file,
                     fields,
                     &self.bindings(Symbol { decl, ..variant }, args),
-                    wanted,
+                    query,
                 )
             }
             _ => match self.value_of(family, found) {

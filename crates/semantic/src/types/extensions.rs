@@ -1,21 +1,22 @@
-//! Members that are declared away from their type: Rust's `impl` blocks, and the extensions of
-//! Kotlin and C#.
+//! Finds the members that are declared away from their type: those of Rust's `impl` blocks, and the
+//! extension functions of Kotlin and C#.
 
 use coderec_syntax::{Access, DeclKind, Family, Name, Shape, Space, Term, TermId};
 use rustc_hash::FxHashMap;
 
-use super::members::Wanted;
+use super::members::MemberQuery;
 use super::overloads::MISFIT;
 use super::ty::Bindings;
 use super::{Found, Member, Ty, Types};
 use crate::resolve::Scope;
 use crate::{Graph, Symbol, Target};
 
-/// What an `impl` block is for.
+/// The type that an `impl` block is for, without its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Head {
     Own(Symbol),
     External(Shape, Name),
+    /// A type parameter, as in a blanket `impl<T>`.
     Any,
 }
 
@@ -24,7 +25,7 @@ impl Head {
         match ty {
             Ty::Own(symbol, _) => Some(Self::Own(*symbol)),
             Ty::External(Shape::Other, "", _) => None,
-            // Slices and strings lend their methods to vectors and owned strings.
+            // Vectors and owned strings have the methods of slices and `str`, so they share a key.
             Ty::External(shape @ (Shape::List | Shape::Text), ..) => {
                 Some(Self::External(*shape, Name::default()))
             }
@@ -38,22 +39,25 @@ impl Head {
 
 #[derive(Debug, Default)]
 pub(crate) struct Extensions {
-    /// The blocks that implement a trait.
+    /// The `impl` blocks that implement a trait, by their type.
     impls: FxHashMap<Head, Vec<Symbol>>,
-    /// What the blocks declare, by name. Those of no trait come first.
+    /// The items of all `impl` blocks, by type and name. Inherent items come before those of
+    /// traits.
     items: FxHashMap<(Head, Name), Vec<Symbol>>,
+    /// The extension functions of Kotlin and C#, by name.
     functions: FxHashMap<Name, Vec<Symbol>>,
 }
 
 impl Extensions {
     pub fn of(graph: &Graph) -> Self {
+        // The index is built by an evaluator that does not know any extensions yet.
         let none = Self::default();
         let mut this = Self::default();
         let mut types = Types::new(graph, &none);
         for (file, summary) in graph.project.summaries(Family::Rust) {
             for (decl, block) in summary
                 .declared_anywhere()
-                .filter(|(_, it)| it.kind == DeclKind::Impl)
+                .filter(|(_, decl)| decl.kind == DeclKind::Impl)
             {
                 let Some(head) = Head::of(&types.this(Symbol { file, decl })) else {
                     continue;
@@ -85,13 +89,13 @@ impl Extensions {
             .summaries(Family::Kotlin)
             .chain(graph.project.summaries(Family::CSharp))
         {
-            for (decl, it) in summary.declared_anywhere() {
+            for (decl, declared) in summary.declared_anywhere() {
                 if types
                     .signature(Symbol { file, decl })
-                    .is_some_and(|it| it.receiver != TermId::UNKNOWN)
+                    .is_some_and(|signature| signature.receiver != TermId::UNKNOWN)
                 {
                     this.functions
-                        .entry(it.name.clone())
+                        .entry(declared.name.clone())
                         .or_default()
                         .push(Symbol { file, decl });
                 }
@@ -102,7 +106,7 @@ impl Extensions {
 }
 
 impl<'g> Types<'g> {
-    /// The trait of an `impl` block.
+    /// Returns the trait that an `impl` block implements.
     pub fn trait_of(&mut self, block: Symbol) -> Ty<'g> {
         let Term::Class { bases, .. } = self.term_of(block) else {
             return Ty::Unknown;
@@ -113,7 +117,7 @@ impl<'g> Types<'g> {
             .unwrap_or_default()
     }
 
-    /// The traits that a type implements, in terms of its own parameters.
+    /// Returns the traits that a type implements, in terms of its own type parameters.
     pub(super) fn implemented(&mut self, symbol: Symbol) -> Vec<Ty<'g>> {
         let Some(blocks) = self.extensions.impls.get(&Head::Own(symbol)) else {
             return Vec::new();
@@ -124,14 +128,16 @@ impl<'g> Types<'g> {
         let traits = blocks.iter().map(|&block| {
             let associated = |this: &mut Self, name| {
                 let alias = this.search.declared_in(block, name).into_iter().next();
-                let found =
-                    alias.map_or(Found::Nothing, |it| Found::Members(vec![Member::plain(it)]));
+                let found = alias.map_or(Found::Nothing, |alias| {
+                    Found::Members(vec![Member::plain(alias)])
+                });
                 if let Ty::Static(ty) = this.value_of(Family::Rust, found) {
                     Ty::clone(&ty)
                 } else {
                     Ty::Unknown
                 }
             };
+            // A few standard traits make a type behave like one of the built-in shapes.
             let implemented = match self.trait_of(block) {
                 Ty::External(_, name @ ("Iterator" | "IntoIterator"), _) => {
                     Ty::External(Shape::List, name, [associated(self, "Item")].into())
@@ -162,26 +168,35 @@ impl<'g> Types<'g> {
         bindings
     }
 
-    /// An item of the `impl` blocks for `receiver`.
-    pub(super) fn impl_member(&mut self, receiver: &Ty<'g>, wanted: Wanted<'g>) -> Found<'g> {
-        match Head::of(receiver).filter(|_| wanted.is_static || wanted.access != Access::Value) {
+    /// Looks for a member in the `impl` blocks of a type of the repository.
+    pub(super) fn impl_member(&mut self, receiver: &Ty<'g>, query: MemberQuery<'g>) -> Found<'g> {
+        // `value.name` without a call is always a field.
+        if !query.is_static && query.access == Access::Value {
+            return Found::Nothing;
+        }
+        match Head::of(receiver) {
             Some(head @ Head::Own(_)) => {
-                self.items(head, receiver, wanted).unwrap_or(Found::Nothing)
+                self.items(head, receiver, query).unwrap_or(Found::Nothing)
             }
             _ => Found::Nothing,
         }
     }
 
-    fn items(&mut self, head: Head, receiver: &Ty<'g>, wanted: Wanted<'g>) -> Option<Found<'g>> {
+    fn items(
+        &mut self,
+        head: Head,
+        receiver: &Ty<'g>,
+        query: MemberQuery<'g>,
+    ) -> Option<Found<'g>> {
         let is_own = matches!(head, Head::Own(_));
         let mut members = Vec::new();
-        for &symbol in self.extensions.items.get(&(head, wanted.name.into()))? {
+        for &symbol in self.extensions.items.get(&(head, query.name.into()))? {
             let block = Symbol {
                 decl: symbol.get(self.project).parent?,
                 ..symbol
             };
             let subject = self.this(block);
-            if (is_own || self.is_trait_in_scope(block, wanted))
+            if (is_own || self.is_trait_in_scope(block, query))
                 && self.may_apply(&subject, receiver)
             {
                 members.push(Member {
@@ -194,31 +209,31 @@ impl<'g> Types<'g> {
         (!members.is_empty()).then_some(Found::Members(members))
     }
 
-    fn is_trait_in_scope(&mut self, block: Symbol, wanted: Wanted) -> bool {
+    fn is_trait_in_scope(&mut self, block: Symbol, query: MemberQuery) -> bool {
         let Ty::Own(implemented, _) = self.trait_of(block) else {
             return false;
         };
         let name = &implemented.get(self.project).name;
         let is_named = |source: &Name| source.rsplit('.').next() == Some(name);
-        self.search
-            .first(Scope::top(wanted.from), name, Space::Type)
+        self.search.first(Scope::top(query.from), name, Space::Type)
             == Some(Target::Decl(implemented))
             || self
                 .search
-                .summary(wanted.from)
+                .summary(query.from)
                 .imports
                 .iter()
                 .any(|import| is_named(&import.source))
     }
 
-    /// Whether a block for `subject` may apply to `receiver`, by their arguments and bounds.
+    /// Whether an `impl` block for `subject` may apply to `receiver`, going by their type arguments
+    /// and bounds.
     fn may_apply(&mut self, subject: &Ty<'g>, receiver: &Ty<'g>) -> bool {
         match subject {
             Ty::Generic(_) => {
                 let bounds = self.lineage(subject);
                 bounds
                     .iter()
-                    .filter(|it| matches!(it, Ty::Own(..)))
+                    .filter(|bound| matches!(bound, Ty::Own(..)))
                     .all(|bound| self.fit(bound, receiver) > 0)
             }
             Ty::Own(_, args) | Ty::External(_, _, args) => args
@@ -229,10 +244,14 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// A member that `receiver` does not have itself.
-    pub(super) fn extension(&mut self, receiver: &Ty<'g>, wanted: Wanted<'g>) -> Option<Found<'g>> {
-        match self.family(wanted.from) {
-            Family::Rust if wanted.access == Access::Call && *receiver != Ty::Unknown => {
+    /// Looks for a member that `receiver` does not declare or inherit.
+    pub(super) fn extension(
+        &mut self,
+        receiver: &Ty<'g>,
+        query: MemberQuery<'g>,
+    ) -> Option<Found<'g>> {
+        match self.family(query.from) {
+            Family::Rust if query.access == Access::Call && *receiver != Ty::Unknown => {
                 let instance = if let Ty::Static(instance) = receiver {
                     instance
                 } else {
@@ -241,33 +260,37 @@ impl<'g> Types<'g> {
                 let head = Head::of(instance).filter(|head| matches!(head, Head::External(..)));
                 head.into_iter()
                     .chain([Head::Any])
-                    .find_map(|head| self.items(head, instance, wanted))
+                    .find_map(|head| self.items(head, instance, query))
             }
             Family::Kotlin | Family::CSharp if !matches!(receiver, Ty::Module(_)) => {
-                self.extension_function(receiver, wanted)
+                self.extension_function(receiver, query)
             }
             _ => None,
         }
     }
 
-    fn extension_function(&mut self, receiver: &Ty<'g>, wanted: Wanted<'g>) -> Option<Found<'g>> {
-        let name = self.search.imported_name(wanted.from, wanted.name);
+    fn extension_function(
+        &mut self,
+        receiver: &Ty<'g>,
+        query: MemberQuery<'g>,
+    ) -> Option<Found<'g>> {
+        let name = self.search.imported_name(query.from, query.name);
         let mut fitting = Vec::new();
         for &symbol in self.extensions.functions.get(name)? {
             let signature = self.signature(symbol)?;
             let extended = self.of(symbol.file, signature.receiver);
             let fit = match (&extended, receiver) {
                 // A number is not widened to find an extension.
-                (Ty::External(Shape::Number, wanted, _), Ty::External(Shape::Number, given, _))
-                    if wanted != given =>
+                (Ty::External(Shape::Number, query, _), Ty::External(Shape::Number, given, _))
+                    if query != given =>
                 {
                     -i32::from(!given.is_empty())
                 }
                 _ => self.fit(&extended, receiver),
             };
-            let is_read_rightly =
-                signature.is_accessor == (wanted.access != Access::Call) || wanted.is_static;
-            if fit >= 0 && is_read_rightly && self.search.sees_extension(wanted.from, symbol) {
+            let suits_access =
+                signature.is_accessor == (query.access != Access::Call) || query.is_static;
+            if fit >= 0 && suits_access && self.search.sees_extension(query.from, symbol) {
                 let mut bindings = Bindings::default();
                 self.infer(&extended, receiver, &mut bindings);
                 fitting.push((
@@ -281,8 +304,8 @@ impl<'g> Types<'g> {
             }
         }
         fitting.sort_by_key(|(misfit, _)| *misfit);
-        // On a receiver that is not known to fit, one word, or a name that libraries use too, is
-        // likelier theirs.
+        // If the receiver is not known to fit, a name of one word or one that libraries also use is
+        // more likely a library's.
         let is_distinct =
             name.chars().skip(1).any(char::is_uppercase) && !super::is_common_method(name);
         fitting.retain(|(_, member)| member.is_sure || is_distinct);

@@ -1,4 +1,4 @@
-//! What a call reaches, what it gives, and what it expects of its arguments.
+//! Evaluates calls: what they reach, what they return, and what they expect of their arguments.
 
 use coderec_syntax::{Access, DeclKind, Family, Flags, List, Shape, Term, TermId};
 
@@ -6,7 +6,7 @@ use super::ty::{Args, Bindings};
 use super::{Found, Member, Ty, Types};
 use crate::{FileId, Symbol};
 
-/// The arguments of a call. Each is evaluated only if it matters.
+/// The arguments of a call. Each is evaluated only when it is needed.
 #[derive(Clone, Copy)]
 pub(super) struct Call {
     pub file: FileId,
@@ -16,11 +16,11 @@ pub(super) struct Call {
 
 /// What a call reaches.
 pub(crate) enum Callee<'g> {
-    /// A function, a macro, a type that is constructed, or a script's variable.
+    /// A function, a macro, a constructed type, or a JavaScript variable.
     Declared(Member<'g>),
-    /// What a variable, a parameter or a field is known to hold.
+    /// The function that a variable, a parameter or a field is known to hold.
     Held(Member<'g>),
-    /// Something outside, or a conversion.
+    /// An external function, or a type conversion.
     External,
     /// A value that may be any function.
     Value,
@@ -28,7 +28,7 @@ pub(crate) enum Callee<'g> {
 }
 
 impl<'g> Types<'g> {
-    /// What calling `found` with `args` reaches.
+    /// Determines what a call of `found` with `args` reaches.
     pub fn callee(&mut self, file: FileId, found: Found<'g>, args: List) -> Callee<'g> {
         let family = self.family(file);
         let call = Call {
@@ -39,10 +39,12 @@ impl<'g> Types<'g> {
         let members = match found {
             Found::Members(members) => members,
             Found::Value(ty) => {
-                // A script's objects and modules are how it passes functions on by name.
+                // JavaScript passes functions on by name through objects and modules, so such a
+                // value counts as the declaration itself.
                 let project = self.project;
-                let is_named =
-                    |it: &Member| family == Family::Script && !it.symbol.get(project).is_local;
+                let is_named = |member: &Member| {
+                    family == Family::Script && !member.symbol.get(project).is_local
+                };
                 return match self
                     .nested(|this| this.held_callee(call, &ty))
                     .unwrap_or(Callee::Value)
@@ -60,6 +62,7 @@ impl<'g> Types<'g> {
         let decl = member.symbol.get(self.project);
         match (decl.kind, self.signature(member.symbol)) {
             _ if decl.name.is_empty() => return Callee::Value,
+            // Calling a getter calls the value that it returns.
             (DeclKind::Function, Some(signature))
                 if signature.is_accessor && family != Family::Ruby => {}
             (DeclKind::Function | DeclKind::Macro, _)
@@ -95,6 +98,7 @@ impl<'g> Types<'g> {
         }
     }
 
+    /// Determines what a call of a value of type `ty` reaches.
     fn held_callee(&mut self, call: Call, ty: &Ty<'g>) -> Callee<'g> {
         let family = self.family(call.file);
         match ty {
@@ -104,8 +108,9 @@ impl<'g> Types<'g> {
             Ty::Module(module) => self.default_export(*module).map_or(Callee::Value, |found| {
                 self.callee(call.file, found, call.args)
             }),
-            // What a library made, it implements too.
+            // A value that a library made is also implemented by that library.
             Ty::External(Shape::Other, "", _) => Callee::External,
+            // In Go, calling a type converts a value.
             Ty::Static(_) if family == Family::Go => Callee::External,
             Ty::Static(made) if !matches!(**made, Ty::Generic(_)) => {
                 match self.lineage(made).first() {
@@ -129,7 +134,7 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// The method that runs when a value is called.
+    /// Finds the method that runs when a value is called.
     fn call_operator(&mut self, file: FileId, ty: &Ty<'g>) -> Found<'g> {
         let name = match self.family(file) {
             Family::Python => "__call__",
@@ -143,9 +148,10 @@ impl<'g> Types<'g> {
 
     pub(super) fn call(&mut self, call: Call, callee: TermId) -> Ty<'g> {
         let found = self.denoted(call.file, callee);
-        Ty::union(found.into_iter().map(|it| self.result(call, it)))
+        Ty::union(found.into_iter().map(|found| self.result(call, found)))
     }
 
+    /// The type that a call of `found` returns.
     pub(super) fn result(&mut self, call: Call, found: Found<'g>) -> Ty<'g> {
         let family = self.family(call.file);
         let held = match found {
@@ -155,7 +161,7 @@ impl<'g> Types<'g> {
                 };
                 match self
                     .signature(member.symbol)
-                    .filter(|it| !it.is_accessor || family == Family::Ruby)
+                    .filter(|signature| !signature.is_accessor || family == Family::Ruby)
                 {
                     Some(signature)
                         if signature.result == TermId::UNKNOWN
@@ -168,7 +174,7 @@ impl<'g> Types<'g> {
                             .bindings
                             .apply(&self.of(member.symbol.file, signature.result));
                         let is_open =
-                            result.mentions(|it| matches!(it, Ty::Generic(_) | Ty::Object(..)));
+                            result.mentions(|ty| matches!(ty, Ty::Generic(_) | Ty::Object(..)));
                         return if is_open {
                             self.inferred(call, &member).apply(&result)
                         } else {
@@ -212,24 +218,24 @@ impl<'g> Types<'g> {
             Ty::External(Shape::Other, _, args) if args.is_empty() => Ty::foreign(),
             _ => match (self.as_function(ty), self.call_operator(call.file, ty)) {
                 (_, found @ Found::Members(_)) => self.result(call, found),
-                (function, _) => function.unwrap_or_default().1,
+                (function, _) => function.map(|(_, result)| result).unwrap_or_default(),
             },
         }
     }
 
-    /// What the type arguments and the arguments of a call tell of a function's type parameters.
+    /// Infers a function's type parameters from the type arguments and the arguments of a call.
     fn inferred(&mut self, call: Call, member: &Member<'g>) -> Bindings<'g> {
         let type_args = self.each(call.file, call.type_args);
         let mut bindings = self.bindings(member.symbol, &type_args);
         let params = self
             .signature(member.symbol)
-            .map_or(List::EMPTY, |it| it.params);
+            .map_or(List::EMPTY, |signature| signature.params);
         for (param, &arg) in self
             .each(member.symbol.file, params)
             .iter()
             .zip(self.terms(call.file).list(call.args))
         {
-            if param.mentions(|it| matches!(it, Ty::Generic(_))) {
+            if param.mentions(|ty| matches!(ty, Ty::Generic(_))) {
                 let arg = self.of(call.file, arg);
                 self.infer(param, &arg, &mut bindings);
             }
@@ -237,13 +243,14 @@ impl<'g> Types<'g> {
         bindings
     }
 
-    /// The type of the parameter at `position`.
+    /// The type that `callee` expects of its argument at `position`. It tells the types of a
+    /// lambda's parameters.
     pub(super) fn expected(&mut self, call: Call, callee: TermId, position: usize) -> Ty<'g> {
         let family = self.family(call.file);
         let held = match self
             .denoted(call.file, callee)
             .into_iter()
-            .find(|it| !matches!(it, Found::Nothing))
+            .find(|found| !matches!(found, Found::Nothing))
         {
             Some(Found::Library(receiver, name)) => {
                 return self.library_expects(call, &receiver, name);
@@ -262,17 +269,17 @@ impl<'g> Types<'g> {
             },
             Ty::External(Shape::Other, "", _) => return held,
             _ => {
-                // Of an interface's call signatures, the first that takes as many arguments.
+                // An interface may have several call signatures. Take the first with the right
+                // number of parameters.
                 let count = self.terms(call.file).list(call.args).len();
                 let fitting = self
                     .lineage(&held)
                     .iter()
-                    .find(|it| matches!(it, Ty::Signature(params, _) if params.len() == count))
+                    .find(|ancestor| matches!(ancestor, Ty::Signature(params, _) if params.len() == count))
                     .cloned();
-                let params = self
+                let (params, _) = self
                     .as_function(&fitting.unwrap_or(held))
-                    .unwrap_or_default()
-                    .0;
+                    .unwrap_or_default();
                 return params
                     .get(position)
                     .or(params.last())
@@ -285,18 +292,16 @@ impl<'g> Types<'g> {
         };
         let params = self
             .signature(member.symbol)
-            .map_or(List::EMPTY, |it| it.params);
+            .map_or(List::EMPTY, |signature| signature.params);
         let params = self.each(member.symbol.file, params);
-        // Kotlin's trailing lambda is the last parameter, whatever is left out before it.
+        // Kotlin's trailing lambda goes to the last parameter, even if earlier ones are left out.
         let is_trailing =
             family == Family::Kotlin && position + 1 == self.terms(call.file).list(call.args).len();
-        let param = params
-            .get(position)
-            .filter(|_| !is_trailing)
-            .or(params.last())
-            .cloned()
-            .unwrap_or_default();
-        // A bound says more of a lambda than the lambda itself does.
+        let param = match params.get(position) {
+            Some(param) if !is_trailing => param.clone(),
+            _ => params.last().cloned().unwrap_or_default(),
+        };
+        // For a parameter such as `F: Fn(T)`, the bound has the lambda's signature.
         let param = if matches!(param, Ty::Generic(_)) {
             Ty::Intersection(self.lineage(&param))
         } else {
@@ -306,7 +311,7 @@ impl<'g> Types<'g> {
             .apply(&member.bindings.apply(&param))
     }
 
-    /// Whether a script's function is named as a constructor is.
+    /// Whether a JavaScript function is a constructor, going by the capital in its name.
     fn is_prototype(&self, function: Symbol) -> bool {
         self.family(function.file) == Family::Script
             && function
@@ -324,7 +329,7 @@ impl<'g> Types<'g> {
             .collect()
     }
 
-    /// The parameters and the result of a value that can be called.
+    /// Returns the parameter types and the result type of a value that can be called.
     pub(super) fn as_function(&mut self, ty: &Ty<'g>) -> Option<(Args<'g>, Ty<'g>)> {
         for ancestor in self.lineage(ty).iter() {
             let member = match ancestor {
@@ -333,8 +338,9 @@ impl<'g> Types<'g> {
                     return self.nested(|this| this.as_function(args.first()?))?;
                 }
                 Ty::Union(options) => {
-                    return self
-                        .nested(|this| options.iter().find_map(|it| this.as_function(it)))?;
+                    return self.nested(|this| {
+                        options.iter().find_map(|option| this.as_function(option))
+                    })?;
                 }
                 Ty::Static(made) => return Some((Args::default(), Ty::clone(made))),
                 Ty::Function(members) => Some(members[0].clone()),
@@ -357,18 +363,21 @@ impl<'g> Types<'g> {
         None
     }
 
-    /// The one abstract method of an interface that a lambda can implement.
+    /// Finds the single abstract method of a JVM interface, which a lambda can implement.
     fn sole_method(&self, interface: Symbol) -> Option<Symbol> {
+        if !matches!(self.family(interface.file), Family::Java | Family::Kotlin) {
+            return None;
+        }
         let summary = self.search.summary(interface.file);
-        let mut methods = summary.members(interface.decl).filter(|(_, it)| {
-            matches!(summary.terms.get(it.term), Term::Signature(_))
-                && it.signature.end == it.span.end
-                && !it.flags.contains(Flags::STATIC)
+        let mut methods = summary.members(interface.decl).filter(|(_, member)| {
+            matches!(summary.terms.get(member.term), Term::Signature(_))
+                && member.signature.end == member.span.end
+                && !member.flags.contains(Flags::STATIC)
         });
-        let is_jvm = matches!(self.family(interface.file), Family::Java | Family::Kotlin);
-        let (decl, _) = methods
+        let (decl, _) = methods.next()?;
+        methods
             .next()
-            .filter(|_| is_jvm && methods.next().is_none())?;
-        Some(Symbol { decl, ..interface })
+            .is_none()
+            .then_some(Symbol { decl, ..interface })
     }
 }

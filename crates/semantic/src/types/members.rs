@@ -1,4 +1,4 @@
-//! Finds the member of a value, a type or a module.
+//! Looks up a member of a value, a type or a module.
 
 use coderec_syntax::{Access, Decl, DeclKind, Family, Flags, List, Shape, Space, Term, TermId};
 
@@ -7,18 +7,18 @@ use super::{Found, Member, Ty, Types};
 use crate::resolve::Scope;
 use crate::{FileId, Symbol, Target};
 
-/// A question for a member.
+/// A request for a member.
 #[derive(Clone, Copy)]
-pub(super) struct Wanted<'g> {
-    /// The file that asks.
+pub(super) struct MemberQuery<'g> {
+    /// The file in which the member is used.
     pub from: FileId,
     pub name: &'g str,
     pub access: Access,
-    /// Whether it is asked of a type, and not of a value.
+    /// Whether the member is accessed on a type rather than on a value.
     pub is_static: bool,
 }
 
-/// Whether a base from outside is more than a marker.
+/// Whether an external base class has members of its own, unlike Python's marker classes.
 fn is_substantial(base: &Ty) -> bool {
     !matches!(base, Ty::External(_, "Generic" | "Protocol" | "ABC", _))
 }
@@ -31,14 +31,14 @@ impl<'g> Types<'g> {
         name: &'g str,
         access: Access,
     ) -> Found<'g> {
-        let wanted = Wanted {
+        let query = MemberQuery {
             from,
             name,
             access,
             is_static: matches!(of, Ty::Static(_)),
         };
         let found = self.nested(|this| match of {
-            Ty::Module(module) => this.module_member(*module, wanted),
+            Ty::Module(module) => this.module_member(*module, query),
             Ty::Function(members) if matches!(name, "call" | "apply") => {
                 Found::Members(members.to_vec())
             }
@@ -50,19 +50,20 @@ impl<'g> Types<'g> {
             {
                 Found::Value(of.clone())
             }
-            Ty::Static(instance) => this.type_member(of, instance, wanted),
-            _ => this.type_member(of, of, wanted),
+            Ty::Static(instance) => this.type_member(of, instance, query),
+            _ => this.type_member(of, of, query),
         });
         match found {
             Some(found @ (Found::Members(_) | Found::Value(_))) => found,
             found => self
-                .extension(of, wanted)
+                .extension(of, query)
                 .or(found)
                 .unwrap_or(Found::Nothing),
         }
     }
 
-    /// A member that a script assigns to the function or variable that the term `of` names.
+    /// Finds a member that JavaScript assigns to a function or a variable, as in `f.cache = ...`.
+    /// The term `of` names that function or variable.
     pub(super) fn assigned_member(
         &mut self,
         file: FileId,
@@ -90,24 +91,24 @@ impl<'g> Types<'g> {
         Some(Found::Members(vec![Member::plain(*assigned)]))
     }
 
-    fn module_member(&mut self, module: Target, wanted: Wanted<'g>) -> Found<'g> {
-        let Wanted {
+    fn module_member(&mut self, module: Target, query: MemberQuery<'g>) -> Found<'g> {
+        let MemberQuery {
             from, name, access, ..
-        } = wanted;
+        } = query;
         if let Some(target) = self
             .search
             .member(Scope::top(from), module, name, access.space())
         {
-            return self.targeted(from, target, name);
+            return self.found_for_target(from, target, name);
         }
-        // What CommonJS exports whole has the module's members.
+        // The value of `module.exports` supplies the members of a CommonJS module.
         match self.default_export(module) {
             Some(found) => {
                 let whole = self.value_of(Family::Script, found);
                 self.member(from, &whole, name, access)
             }
             None if matches!(module, Target::Namespace(_)) => {
-                self.targeted(from, Target::External, name)
+                self.found_for_target(from, Target::External, name)
             }
             None => Found::Nothing,
         }
@@ -121,19 +122,20 @@ impl<'g> Types<'g> {
             self.search
                 .member(Scope::top(file), module, "default", Access::Value.space())?;
         (self.family(file) == Family::Script && target != module)
-            .then(|| self.targeted(file, target, ""))
+            .then(|| self.found_for_target(file, target, ""))
     }
 
-    /// `receiver` is `instance`, or its type.
+    /// Looks for a member in `instance` and its ancestors. `receiver` is `instance` itself, or its
+    /// type for a static access.
     fn type_member(
         &mut self,
         receiver: &Ty<'g>,
         instance: &Ty<'g>,
-        wanted: Wanted<'g>,
+        query: MemberQuery<'g>,
     ) -> Found<'g> {
-        let family = self.family(wanted.from);
+        let family = self.family(query.from);
         let mut members = Vec::new();
-        let mut outside = None;
+        let mut external_base = None;
         let mut property = None;
         let lineage = self.lineage(instance);
         for ancestor in lineage.iter() {
@@ -143,24 +145,24 @@ impl<'g> Types<'g> {
                         receiver: Some(instance.clone()),
                         ..self.bindings(*symbol, args)
                     };
-                    self.own_member(*symbol, bindings, wanted)
+                    self.own_member(*symbol, bindings, query)
                 }
                 Ty::Object(file, list, bindings) => {
-                    self.object_member(*file, *list, bindings, wanted)
+                    self.object_member(*file, *list, bindings, query)
                 }
                 Ty::Union(options) => {
                     let mut found = options
                         .iter()
-                        .map(|it| self.member(wanted.from, it, wanted.name, wanted.access));
+                        .map(|option| self.member(query.from, option, query.name, query.access));
                     found
-                        .find(|it| !matches!(it, Found::Nothing))
+                        .find(|found| !matches!(found, Found::Nothing))
                         .unwrap_or(Found::Nothing)
                 }
                 Ty::Module(_) | Ty::Static(_) if ancestor != instance => {
-                    self.member(wanted.from, ancestor, wanted.name, wanted.access)
+                    self.member(query.from, ancestor, query.name, query.access)
                 }
                 Ty::External(..) | Ty::Function(_) | Ty::Signature(..) => {
-                    outside = outside.or(Some(ancestor));
+                    external_base = external_base.or(Some(ancestor));
                     Found::Nothing
                 }
                 _ => Found::Nothing,
@@ -169,43 +171,44 @@ impl<'g> Types<'g> {
             // traits provide.
             let found = match found {
                 Found::Nothing if family == Family::Rust && ancestor == &lineage[0] => {
-                    self.impl_member(ancestor, wanted)
+                    self.impl_member(ancestor, query)
                 }
                 found => found,
             };
             match found {
                 Found::Nothing => {}
-                // What comes earlier in Python's order, from outside, is likely to have a name that
-                // is so common.
+                // An external base comes earlier in Python's method resolution order, and probably
+                // has a method with so common a name.
                 Found::Members(_)
                     if family == Family::Python
-                        && outside.is_some_and(is_substantial)
-                        && super::is_common_method(wanted.name) =>
+                        && external_base.is_some_and(is_substantial)
+                        && super::is_common_method(query.name) =>
                 {
                     break;
                 }
+                // Overloads are collected from all ancestors.
                 Found::Members(more)
                     if family.has_overloads()
                         && family != Family::Rust
                         && self
                             .signature(more[0].symbol)
-                            .is_some_and(|it| !it.is_accessor) =>
+                            .is_some_and(|signature| !signature.is_accessor) =>
                 {
                     members.extend(more)
                 }
-                // Kotlin calls a property only where no function has its name.
+                // Kotlin calls a property only if no function has its name.
                 Found::Members(more)
                     if family == Family::Kotlin
-                        && wanted.access == Access::Call
+                        && query.access == Access::Call
                         && !more[0].symbol.get(self.project).kind.is_type() =>
                 {
                     property = property.or(Some(Found::Members(more)));
                 }
-                // What is assigned to a field does not change the type that a base declares for it.
+                // Assigning to a field does not change the type that a base class declares for it.
                 found @ Found::Value(_)
                     if matches!(family, Family::Script | Family::Php)
                         && matches!(ancestor, Ty::Own(..))
-                        && !wanted.is_static =>
+                        && !query.is_static =>
                 {
                     property = property.or(Some(found));
                 }
@@ -217,65 +220,69 @@ impl<'g> Types<'g> {
             return Found::Members(members);
         }
         if let Some(property) = property {
-            return self.extension(receiver, wanted).unwrap_or(property);
+            return self.extension(receiver, query).unwrap_or(property);
         }
-        let pointee = self
-            .shaped(instance, &[Shape::Pointer])
-            .filter(|_| !wanted.is_static)
-            .map(|(_, it)| it.arg(0));
-        match pointee {
-            Some(pointee) if !matches!(wanted.name, "clone" | "as_ref" | "as_mut" | "borrow" | "get" if family != Family::Rust || wanted.name != "get") => {
-                self.member(wanted.from, &pointee, wanted.name, wanted.access)
+        // A smart pointer has a few methods of its own, and passes the rest on to its target.
+        let is_pointer_method = match query.name {
+            "clone" | "as_ref" | "as_mut" | "borrow" => true,
+            "get" => family != Family::Rust,
+            _ => false,
+        };
+        match self.shaped(instance, &[Shape::Pointer]) {
+            Some((_, pointer)) if !query.is_static && !is_pointer_method => {
+                self.member(query.from, &pointer.arg(0), query.name, query.access)
             }
-            // There every type has members that the repository does not declare: those of `Object`,
-            // or derived ones.
-            _ if outside.is_some()
+            // In these languages every type has members that the repository does not declare, such
+            // as those of `Object` or derived ones.
+            _ if external_base.is_some()
                 || matches!(family, Family::Rust | Family::Java | Family::CSharp)
                     && matches!(lineage.first(), Some(Ty::Own(..))) =>
             {
-                Found::Library(receiver.clone(), wanted.name)
+                Found::Library(receiver.clone(), query.name)
             }
-            _ if super::library::has_rule(family, wanted.name)
+            _ if super::library::is_universal_member(family, query.name)
                 && !lineage.is_empty()
                 && lineage[0] != Ty::Unknown =>
             {
-                Found::Library(receiver.clone(), wanted.name)
+                Found::Library(receiver.clone(), query.name)
             }
             _ => Found::Nothing,
         }
     }
 
-    /// What a type declares itself.
+    /// Looks for a member that `owner` declares itself.
     fn own_member(
         &mut self,
         owner: Symbol,
         bindings: Bindings<'g>,
-        wanted: Wanted<'g>,
+        query: MemberQuery<'g>,
     ) -> Found<'g> {
         let family = self.family(owner.file);
         // A nested type may be declared in a file of its own.
-        if let Some(nested) = self
-            .search
-            .nested(owner, wanted.name, Space::Type, wanted.from)
-            .filter(|_| wanted.is_static)
+        if query.is_static
+            && let Some(nested) = self
+                .search
+                .nested(owner, query.name, Space::Type, query.from)
         {
-            return self.targeted(wanted.from, nested, wanted.name);
+            return self.found_for_target(query.from, nested, query.name);
         }
-        let mut symbols = self.search.declared_in(owner, wanted.name);
-        symbols.retain(|symbol| self.suits(family, *symbol, wanted));
-        let is_method = |it: &Symbol| self.signature(*it).is_some_and(|it| !it.is_accessor);
-        if wanted.access == Access::Call && family.has_overloads() && symbols.iter().any(is_method)
-        {
+        let mut symbols = self.search.declared_in(owner, query.name);
+        symbols.retain(|symbol| self.suits(family, *symbol, query));
+        let is_method = |symbol: &Symbol| {
+            self.signature(*symbol)
+                .is_some_and(|signature| !signature.is_accessor)
+        };
+        if query.access == Access::Call && family.has_overloads() && symbols.iter().any(is_method) {
             symbols.retain(is_method);
         }
-        // Of a static and an instance member, the one that is asked for; and of a getter and a
-        // setter, the first.
+        // Prefer a static or an instance member according to the access. The sort is stable, so of
+        // a getter and a setter the first stays first.
         if !family.has_overloads() {
-            symbols.sort_by_key(|it| {
-                it.get(self.project).flags.contains(Flags::STATIC) != wanted.is_static
+            symbols.sort_by_key(|symbol| {
+                symbol.get(self.project).flags.contains(Flags::STATIC) != query.is_static
             });
         }
-        let is_told = |decl: &Decl| {
+        let has_known_type = |decl: &Decl| {
             !family.is_dynamic()
                 || decl.kind != DeclKind::Field
                 || !matches!(
@@ -283,22 +290,23 @@ impl<'g> Types<'g> {
                     Term::Unknown | Term::Built(Shape::Null, _)
                 )
         };
+        // Without a declared type, go by what the methods assign to the attribute.
         if !symbols
             .first()
-            .is_some_and(|it| is_told(it.get(self.project)))
-            && (wanted.access != Access::Call && !wanted.is_static || family.is_dynamic())
+            .is_some_and(|symbol| has_known_type(symbol.get(self.project)))
+            && (query.access != Access::Call && !query.is_static || family.is_dynamic())
         {
             for part in self.search.parts(owner) {
                 if let Term::Class { attributes, .. } = self.term_of(part)
                     && let found @ Found::Value(_) =
-                        self.object_member(part.file, attributes, &bindings, wanted)
+                        self.object_member(part.file, attributes, &bindings, query)
                 {
                     return found;
                 }
             }
         }
         if symbols.is_empty() {
-            return self.companion_member(owner, wanted);
+            return self.companion_member(owner, query);
         }
         Found::Members(
             symbols
@@ -312,65 +320,69 @@ impl<'g> Types<'g> {
         )
     }
 
-    /// A Ruby module's `ClassMethods` holds what a class that includes it has as a class.
-    fn companion_member(&mut self, owner: Symbol, wanted: Wanted<'g>) -> Found<'g> {
-        if self.family(owner.file) != Family::Ruby || !wanted.is_static {
+    /// Looks in a Ruby module's `ClassMethods`, which become class methods of whatever includes the
+    /// module.
+    fn companion_member(&mut self, owner: Symbol, query: MemberQuery<'g>) -> Found<'g> {
+        if self.family(owner.file) != Family::Ruby || !query.is_static {
             return Found::Nothing;
         }
         let holders = self.search.declared_in(owner, "ClassMethods");
-        let inner = Wanted {
+        let inner = MemberQuery {
             is_static: false,
-            ..wanted
+            ..query
         };
         holders.first().map_or(Found::Nothing, |holder| {
             self.own_member(*holder, Bindings::default(), inner)
         })
     }
 
-    /// Whether a declaration of the right name can be what is wanted, where fields and methods have
-    /// names apart.
-    fn suits(&self, family: Family, symbol: Symbol, wanted: Wanted) -> bool {
+    /// Whether a declaration with the right name suits the kind of access. Some languages let a
+    /// field and a method share a name.
+    fn suits(&self, family: Family, symbol: Symbol, query: MemberQuery) -> bool {
         let decl = symbol.get(self.project);
         let is_method = decl.kind == DeclKind::Function
-            && self.signature(symbol).is_some_and(|it| !it.is_accessor);
-        match (family, wanted.access) {
+            && self
+                .signature(symbol)
+                .is_some_and(|signature| !signature.is_accessor);
+        match (family, query.access) {
             (_, Access::Type) if family.is_nominal() => decl.kind.is_type(),
             (Family::Java | Family::Php, Access::Call) => is_method,
             (Family::Java | Family::Php, _) => !is_method,
             (Family::Kotlin, _)
                 if self
                     .signature(symbol)
-                    .is_some_and(|it| it.receiver != TermId::UNKNOWN) =>
+                    .is_some_and(|signature| signature.receiver != TermId::UNKNOWN) =>
             {
                 false
             }
             (Family::Kotlin, Access::Value) => !is_method,
-            (Family::Rust, access) if access == Access::Call || wanted.is_static => {
+            (Family::Rust, access) if access == Access::Call || query.is_static => {
                 decl.kind != DeclKind::Field
             }
             (Family::Ruby, _) if is_method => {
-                // What a module defines for instances is also what a class that extends it has.
+                // A module's instance methods become class methods of a class that extends it.
                 let in_module = decl.parent.is_some_and(|id| {
                     Symbol { decl: id, ..symbol }.get(self.project).kind == DeclKind::Interface
                 });
-                decl.flags.contains(Flags::STATIC) == wanted.is_static
-                    || wanted.is_static && in_module
+                decl.flags.contains(Flags::STATIC) == query.is_static
+                    || query.is_static && in_module
             }
             _ => true,
         }
     }
 
+    /// Looks for a member in an object literal or type. Later entries override earlier ones.
     pub(super) fn object_member(
         &mut self,
         file: FileId,
         list: List,
         bindings: &Bindings<'g>,
-        wanted: Wanted<'g>,
+        query: MemberQuery<'g>,
     ) -> Found<'g> {
         let terms = self.terms(file);
         for &id in terms.list(list).iter().rev() {
             let found = match terms.get(id) {
-                Term::Named(name, _) if terms.word(name) != wanted.name => continue,
+                Term::Named(name, _) if terms.word(name) != query.name => continue,
                 Term::Named(_, value) => match terms.get(value) {
                     Term::Decl(decl) => Found::Members(vec![Member {
                         symbol: Symbol { file, decl },
@@ -381,7 +393,7 @@ impl<'g> Types<'g> {
                 },
                 _ => {
                     let spread = bindings.apply(&self.of(file, id));
-                    self.member(wanted.from, &spread, wanted.name, wanted.access)
+                    self.member(query.from, &spread, query.name, query.access)
                 }
             };
             if matches!(found, Found::Members(_) | Found::Value(_)) {

@@ -1,9 +1,9 @@
-//! The types of values, from declarations, constructors, fields, results and inheritance. Written
-//! once for all languages.
+//! Infers the types of values from declarations, constructors, fields, results and inheritance. One
+//! evaluator serves all languages.
 //!
-//! It evaluates the [`Term`]s of the summaries, so it loads no file. What cannot be known is
-//! [`Ty::Unknown`], and what comes from outside the repository is [`Ty::External`], which is never
-//! taken for anything inside.
+//! It evaluates the [`Term`]s in the summaries, so it never loads a file. A type that cannot be
+//! known is [`Ty::Unknown`]. A type from outside the repository is [`Ty::External`], which is never
+//! mistaken for one inside.
 
 mod ancestors;
 mod containers;
@@ -32,31 +32,32 @@ pub(crate) use self::ty::{Member, Ty};
 use crate::resolve::{Scope, Search};
 use crate::{FileId, Graph, Project, Symbol, Target};
 
-/// How many evaluations may wait on each other.
+/// Evaluations nest no deeper than this, which protects the stack.
 const MAX_DEPTH: u32 = 120;
 
-/// What a name or a member stands for.
+/// What a name or a member access resolves to.
 #[derive(Clone, Debug)]
 pub(crate) enum Found<'g> {
     /// A declaration, or the overloads of a function.
     Members(Vec<Member<'g>>),
-    /// A member that is declared outside, with its receiver.
+    /// An external member, with its receiver and its name.
     Library(Ty<'g>, &'g str),
     /// A value that has no declaration.
     Value(Ty<'g>),
-    /// Its receiver is unknown, or lacks it.
+    /// The receiver is unknown, or has no such member.
     Nothing,
 }
 
-/// An evaluator. It remembers its answers, so use one for many questions.
+/// The type evaluator. It caches its answers, so reuse one for many terms.
 pub(crate) struct Types<'g> {
     project: &'g Project,
     search: Search<'g>,
     extensions: &'g Extensions,
-    /// A term that is being evaluated is unknown meanwhile, which ends a cycle.
+    /// The type of each term. A term is `Unknown` while it is being evaluated, which ends a cycle.
     known: FxHashMap<(FileId, TermId), Ty<'g>>,
     lineages: FxHashMap<Symbol, Args<'g>>,
-    /// By file: the members of each object type that an alias stands for, with that alias. Sorted.
+    /// For each file, the member list of each object type that has an alias, with that alias.
+    /// Sorted by list.
     object_aliases: FxHashMap<FileId, Vec<(List, DeclId)>>,
     depth: u32,
 }
@@ -94,7 +95,7 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// Runs `work` one level deeper, unless that is too deep.
+    /// Runs `work` one level deeper. Returns `None` if that exceeds [`MAX_DEPTH`].
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.depth += 1;
         let result = (self.depth <= MAX_DEPTH).then(|| work(self));
@@ -102,6 +103,7 @@ impl<'g> Types<'g> {
         result
     }
 
+    /// Returns the type of a term of `file`.
     pub fn of(&mut self, file: FileId, id: TermId) -> Ty<'g> {
         if id == TermId::UNKNOWN || self.depth >= MAX_DEPTH {
             return Ty::Unknown;
@@ -117,6 +119,7 @@ impl<'g> Types<'g> {
         ty
     }
 
+    /// Returns the type of each term in `list`.
     fn each(&mut self, file: FileId, list: List) -> Args<'g> {
         self.terms(file)
             .list(list)
@@ -125,7 +128,7 @@ impl<'g> Types<'g> {
             .collect()
     }
 
-    /// The union of what `answer` gives for each type that a term may have.
+    /// Applies `answer` to each type that a term may have, and returns the union of the results.
     fn over(
         &mut self,
         file: FileId,
@@ -147,7 +150,7 @@ impl<'g> Types<'g> {
             | Term::Member { .. }
             | Term::Implicit { .. } => {
                 let found = self.denoted(file, id);
-                Ty::union(found.into_iter().map(|it| self.value_of(family, it)))
+                Ty::union(found.into_iter().map(|found| self.value_of(family, found)))
             }
             Term::Generic(index) => Ty::Generic((file, index)),
             Term::This(decl) => self.this(Symbol { file, decl }),
@@ -162,9 +165,10 @@ impl<'g> Types<'g> {
             Term::Intersection(parts) => Ty::Intersection(self.each(file, parts)),
             Term::Object(members) => Ty::Object(file, members, Rc::default()),
             Term::Named(_, value) => self.of(file, value),
-            Term::Signature(it) => {
-                Ty::Signature(self.each(file, it.params), self.of(file, it.result).into())
-            }
+            Term::Signature(signature) => Ty::Signature(
+                self.each(file, signature.params),
+                self.of(file, signature.result).into(),
+            ),
             Term::Call {
                 callee,
                 type_args,
@@ -191,7 +195,7 @@ impl<'g> Types<'g> {
                 callee,
                 position.into(),
             ),
-            // A script declares its remaining parameters as their list.
+            // TypeScript declares a rest parameter as a list, so look inside a list too.
             Term::Input(of, at) => self.over(file, of, |this, ty| {
                 match this
                     .as_function(ty)
@@ -202,7 +206,9 @@ impl<'g> Types<'g> {
                 }
             }),
             Term::Output(of) => self.over(file, of, |this, ty| {
-                this.as_function(ty).unwrap_or_default().1
+                this.as_function(ty)
+                    .map(|(_, result)| result)
+                    .unwrap_or_default()
             }),
             Term::Index(of) => self.over(file, of, |this, ty| this.indexed(family, ty)),
             Term::Item(of) => self.over(file, of, |this, ty| this.item(family, ty)),
@@ -216,7 +222,7 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// What a term stands for: one answer for each type that its receiver may have.
+    /// Resolves a term. There is one answer for each type that its receiver may have.
     pub fn denoted(&mut self, file: FileId, id: TermId) -> Vec<Found<'g>> {
         let terms = self.terms(file);
         vec![match terms.get(id) {
@@ -238,7 +244,7 @@ impl<'g> Types<'g> {
                     access.space(),
                 );
                 found.map_or(Found::Nothing, |(target, _)| {
-                    self.targeted(file, target, terms.word(name))
+                    self.found_for_target(file, target, terms.word(name))
                 })
             }
             Term::Member { of, name, access } => {
@@ -249,23 +255,22 @@ impl<'g> Types<'g> {
                 return receiver
                     .options()
                     .iter()
-                    .map(|it| self.member(file, it, terms.word(name), access))
+                    .map(|option| self.member(file, option, terms.word(name), access))
                     .collect();
             }
             Term::Implicit { member, otherwise } => {
                 let found = self.denoted(file, member);
                 let is_found = found
                     .iter()
-                    .any(|it| matches!(it, Found::Members(_) | Found::Value(_)));
-                let is_outside = found.iter().all(|it| matches!(it, Found::Library(..)));
+                    .any(|found| matches!(found, Found::Members(_) | Found::Value(_)));
+                let is_external = found
+                    .iter()
+                    .all(|found| matches!(found, Found::Library(..)));
+                let is_common = || matches!(terms.get(member), Term::Member { name, .. } if is_common_method(terms.word(name)));
                 return match self.denoted(file, otherwise) {
                     _ if is_found => found,
-                    // A receiver from outside may have a member that is not known.
-                    _ if is_outside
-                        && matches!(terms.get(member), Term::Member { name, .. } if is_common_method(terms.word(name))) =>
-                    {
-                        found
-                    }
+                    // An external receiver probably has a member with so common a name.
+                    _ if is_external && is_common() => found,
                     others => others,
                 };
             }
@@ -281,6 +286,7 @@ impl<'g> Types<'g> {
         }]
     }
 
+    /// Resolves a name that no local variable binds.
     fn free(&mut self, scope: Scope, name: &'g str, access: Access) -> Found<'g> {
         let file = scope.file;
         let family = self.family(scope.file);
@@ -297,21 +303,26 @@ impl<'g> Types<'g> {
             }
         }
         match self.search.first(scope, name, access.space()) {
-            Some(target) => self.targeted(file, target, self.search.imported_name(file, name)),
+            Some(target) => {
+                self.found_for_target(file, target, self.search.imported_name(file, name))
+            }
+            // The file imports the name, but the import leads nowhere.
             None if self.search.index(file).get(None, name).next().is_some()
                 && !family.is_nominal() =>
             {
                 Found::Nothing
             }
-            // A method may come from whatever includes a module, or renders a view.
+            // A Ruby method may come from whatever includes this module or renders this view.
             None if family == Family::Ruby && !is_constant => Found::Nothing,
-            None => inherited
-                .filter(|_| !name.starts_with(char::is_uppercase))
-                .unwrap_or_else(|| self.targeted(file, Target::External, name)),
+            None => match inherited {
+                Some(found) if !name.starts_with(char::is_uppercase) => found,
+                _ => self.found_for_target(file, Target::External, name),
+            },
         }
     }
 
-    fn targeted(&mut self, from: FileId, target: Target, name: &'g str) -> Found<'g> {
+    /// Converts the result of a name lookup.
+    fn found_for_target(&mut self, from: FileId, target: Target, name: &'g str) -> Found<'g> {
         match target {
             Target::Decl(symbol) => Found::Members(
                 self.search
@@ -327,7 +338,7 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// The type of what was found, when it is read.
+    /// Returns the type of the value that reading `found` gives.
     pub fn value_of(&mut self, family: Family, found: Found<'g>) -> Ty<'g> {
         let members = match found {
             Found::Members(members) => members,
@@ -359,14 +370,16 @@ impl<'g> Types<'g> {
             (_, Term::Class { .. }) => {
                 return Ty::Own(self.search.whole(*symbol), Args::default()).into_static();
             }
-            (_, Term::Signature(it)) if it.is_accessor => self.of(file, it.result),
+            (_, Term::Signature(signature)) if signature.is_accessor => {
+                self.of(file, signature.result)
+            }
             (DeclKind::Function, Term::Signature(_)) => return Ty::Function(members.into()),
             _ => self.of(file, decl.term),
         };
         bindings.apply(&ty)
     }
 
-    /// A value of the type that the term `of` names.
+    /// Returns the type of an instance of the type that the term `of` names.
     fn instance(&mut self, file: FileId, of: TermId, args: List) -> Ty<'g> {
         let args = self.each(file, args);
         let family = self.family(file);
@@ -388,12 +401,11 @@ impl<'g> Types<'g> {
             (Ty::External(Shape::Other, "Self", _), _) if family == Family::Python => {
                 Ty::This(Ty::Unknown.into())
             }
-            (Ty::External(Shape::Other, "ReturnType", _), _) => {
-                args.first()
-                    .and_then(|it| self.as_function(it))
-                    .unwrap_or_default()
-                    .1
-            }
+            (Ty::External(Shape::Other, "ReturnType", _), _) => args
+                .first()
+                .and_then(|function| self.as_function(function))
+                .map(|(_, result)| result)
+                .unwrap_or_default(),
             (Ty::External(Shape::Other, name, own), _) if own.is_empty() && !name.is_empty() => {
                 library::instance(family, name, args)
             }
@@ -402,7 +414,7 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// The type parameters of a declaration, each with its argument.
+    /// Binds the type parameters of a declaration to `args`.
     fn bindings(&self, symbol: Symbol, args: &[Ty<'g>]) -> Bindings<'g> {
         let mut bindings = Bindings::default();
         if let Term::Class { generics, .. } | Term::Signature(Signature { generics, .. }) =

@@ -1,4 +1,5 @@
-//! Which declaration a name or a member refers to, where that may be a field.
+//! Finds the declaration that a name or a member access refers to, including fields that exist only
+//! because they are assigned.
 
 use coderec_syntax::{DeclId, DeclKind, List, Shape, Term, TermId};
 
@@ -9,9 +10,9 @@ use crate::{FileId, Referent, Symbol, run_of};
 /// What a term refers to.
 #[derive(Default)]
 pub(crate) struct Referents {
-    /// One for each type that its receiver may have.
+    /// One referent for each type that the receiver may have.
     pub found: Vec<Referent>,
-    /// Whether its receiver may be of a type that is not known.
+    /// Whether the receiver may also have a type that is not known.
     pub is_open: bool,
 }
 
@@ -26,8 +27,8 @@ impl<'g> Types<'g> {
                 Found::Value(_) => {}
             }
         }
-        // For an attribute, or a member of an object type, the evaluator gives only a value or what
-        // an interface says of it.
+        // For an assigned attribute or a member of an object type, the evaluator returns only a
+        // value, or an interface's declaration of it. So look for the field itself.
         if referents
             .found
             .iter()
@@ -72,8 +73,8 @@ impl<'g> Types<'g> {
         }
     }
 
-    /// The field `name` of a value. A subclass that assigns to what its base has already makes no
-    /// new field.
+    /// Finds the field `name` of a value. A subclass that assigns to a field of its base does not
+    /// create a new one.
     pub fn field(&mut self, receiver: &Ty<'g>, name: &str) -> Option<Referent> {
         let mut attribute = None;
         for ancestor in self.lineage(receiver).iter() {
@@ -88,8 +89,7 @@ impl<'g> Types<'g> {
                 Ty::Object(file, members, _) => self.field_of_alias(*file, *members, name),
                 _ => None,
             };
-            // An interface only says that there is such a field, and the attribute is what makes
-            // it.
+            // An interface only promises that the field exists. The assignment creates it.
             if let Some(symbol) =
                 declared.filter(|symbol| attribute.is_none() || !self.is_in_interface(*symbol))
             {
@@ -99,7 +99,7 @@ impl<'g> Types<'g> {
         attribute
     }
 
-    /// The fields called `name` of all that `owner` inherits from or implements.
+    /// Finds the fields called `name` in every type that `owner` inherits from or implements.
     pub fn inherited_fields(&mut self, owner: Symbol, name: &str) -> Vec<Referent> {
         let mut found = Vec::new();
         for ancestor in self.lineage(&Ty::Own(owner, [].into())).iter().skip(1) {
@@ -130,7 +130,9 @@ impl<'g> Types<'g> {
 
     fn is_field(&self, member: Symbol) -> bool {
         member.get(self.project).kind == DeclKind::Field
-            || self.signature(member).is_some_and(|it| it.is_accessor)
+            || self
+                .signature(member)
+                .is_some_and(|signature| signature.is_accessor)
     }
 
     fn attribute(&mut self, owner: Symbol, name: &str) -> Option<Referent> {
@@ -144,8 +146,7 @@ impl<'g> Types<'g> {
         })
     }
 
-    /// The field of the alias that stands for an object type, as in
-    /// `type Props = { title: string }`.
+    /// Finds a field in the alias of an object type, as in `type Props = { title: string }`.
     fn field_of_alias(&mut self, file: FileId, members: List, name: &str) -> Option<Symbol> {
         let summary = self.search.summary(file);
         let aliases = self.object_aliases.entry(file).or_insert_with(|| {
@@ -181,8 +182,8 @@ impl<'g> Types<'g> {
     }
 }
 
-/// Whether a value came from outside with no known type. It may be an object of the repository that
-/// was handed back.
+/// Whether a value is external and has no known type. It may be an object of the repository that a
+/// library handed back.
 fn is_opaque(receiver: &Ty) -> bool {
     match receiver {
         Ty::Static(inner) => is_opaque(inner),

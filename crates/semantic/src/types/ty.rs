@@ -1,4 +1,4 @@
-//! What is known of a value's type, and how type parameters are filled in.
+//! The representation of types, and the substitution of type parameters.
 
 use std::rc::Rc;
 
@@ -6,15 +6,14 @@ use coderec_syntax::{List, Shape};
 
 use crate::{FileId, Symbol, Target};
 
-/// Types are not looked into further than this, since they may share parts and so be exponentially
-/// wide.
+/// Types are inspected no deeper than this. They may share parts, and so be exponentially large.
 const MAX_NESTING: u8 = 5;
-/// A union of more types than this says nothing.
+/// A union of more types than this is treated as unknown.
 const MAX_UNION: usize = 48;
 
 pub(crate) type Args<'g> = Rc<[Ty<'g>]>;
 
-/// A type parameter: its file, and its position among that file's.
+/// Identifies a type parameter by its file and its index in that file.
 pub(crate) type GenericId = (FileId, u32);
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,29 +23,30 @@ pub(crate) enum Ty<'g> {
     Module(Target),
     /// A value of a type of the repository.
     Own(Symbol, Args<'g>),
-    /// A value of a type from outside, whose name may be unknown.
+    /// A value of an external type. The name is empty if it is not known.
     External(Shape, &'g str, Args<'g>),
     Generic(GenericId),
-    /// The receiver of a method, which is at least this type.
+    /// The receiver of a method, which has this type or a subtype.
     This(Rc<Ty<'g>>),
-    /// A type itself. Any name from outside is one, since nothing tells what else it may be.
+    /// A type itself, as opposed to a value of it. Every external name is treated as one, since we
+    /// cannot tell what it is.
     Static(Rc<Ty<'g>>),
     /// A declared function, with its overloads.
     Function(Rc<[Member<'g>]>),
-    /// Parameters, and the result.
+    /// The types of a function's parameters and of its result.
     Signature(Args<'g>, Rc<Ty<'g>>),
-    /// The members that a list of terms names.
+    /// An object literal or an object type, whose members are a list of terms.
     Object(FileId, List, Rc<Bindings<'g>>),
     Union(Args<'g>),
     Intersection(Args<'g>),
 }
 
-/// A declaration as it is reached.
+/// A declaration, with the type arguments through which it was reached.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Member<'g> {
     pub symbol: Symbol,
     pub bindings: Bindings<'g>,
-    /// Whether nothing outside the repository could be meant instead.
+    /// Whether it is certain that nothing external is meant instead.
     pub is_sure: bool,
 }
 
@@ -60,6 +60,7 @@ impl Member<'_> {
     }
 }
 
+/// The types to substitute for type parameters, and for the receiver.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Bindings<'g> {
     pub generics: Vec<(GenericId, Ty<'g>)>,
@@ -74,37 +75,42 @@ impl<'g> Bindings<'g> {
             .map(|(_, ty)| ty)
     }
 
-    /// Keeps the first type that a parameter is given.
+    /// Binds a type parameter, unless it is bound already or `ty` says nothing.
     pub fn bind(&mut self, id: GenericId, ty: &Ty<'g>) {
         if !matches!(ty, Ty::Unknown | Ty::External(Shape::Null, ..)) && self.get(id).is_none() {
             self.generics.push((id, ty.clone()));
         }
     }
 
+    /// Substitutes the bound types in `ty`.
     pub fn apply(&self, ty: &Ty<'g>) -> Ty<'g> {
         if self.generics.is_empty() && self.receiver.is_none() {
             ty.clone()
         } else {
-            self.within(ty, MAX_NESTING)
+            self.substitute(ty, MAX_NESTING)
         }
     }
 
-    fn within(&self, ty: &Ty<'g>, depth: u8) -> Ty<'g> {
+    fn substitute(&self, ty: &Ty<'g>, depth: u8) -> Ty<'g> {
         let Some(depth) = depth.checked_sub(1) else {
             return Ty::Unknown;
         };
-        let all = |args: &Args<'g>| match args.is_empty() {
-            true => args.clone(),
-            false => args.iter().map(|it| self.within(it, depth)).collect(),
+        let all = |args: &Args<'g>| {
+            // Sharing the empty list saves an allocation.
+            if args.is_empty() {
+                args.clone()
+            } else {
+                args.iter().map(|arg| self.substitute(arg, depth)).collect()
+            }
         };
         match ty {
             Ty::Generic(id) => self.get(*id).unwrap_or(ty).clone(),
             Ty::This(_) => self.receiver.as_ref().unwrap_or(ty).clone(),
             Ty::Own(symbol, args) => Ty::Own(*symbol, all(args)),
             Ty::External(shape, name, args) => Ty::External(*shape, name, all(args)),
-            Ty::Static(of) => self.within(of, depth).into_static(),
+            Ty::Static(of) => self.substitute(of, depth).into_static(),
             Ty::Signature(params, result) => {
-                Ty::Signature(all(params), self.within(result, depth).into())
+                Ty::Signature(all(params), self.substitute(result, depth).into())
             }
             Ty::Union(options) => Ty::union(all(options).iter().cloned()),
             Ty::Intersection(parts) => Ty::Intersection(all(parts)),
@@ -112,7 +118,7 @@ impl<'g> Bindings<'g> {
                 let own = inner
                     .generics
                     .iter()
-                    .map(|(id, ty)| (*id, self.within(ty, depth)));
+                    .map(|(id, ty)| (*id, self.substitute(ty, depth)));
                 let outer = self
                     .generics
                     .iter()
@@ -138,7 +144,7 @@ impl<'g> Ty<'g> {
         Self::External(shape, "", args.into_iter().collect())
     }
 
-    /// Something from outside, of which no more is known.
+    /// An external value of which nothing more is known.
     pub fn foreign() -> Self {
         Self::shaped(Shape::Other, [])
     }
@@ -151,15 +157,15 @@ impl<'g> Ty<'g> {
         }
     }
 
-    /// One of `types`. What is unknown stays an option, so that the others are not taken for
-    /// certain.
+    /// Builds the union of `types`, without null. `Unknown` stays among the options, so that the
+    /// others are not taken for certain.
     pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut options: Vec<Self> = Vec::new();
         for ty in types {
             for option in ty
                 .options()
                 .iter()
-                .filter(|it| !matches!(it, Self::External(Shape::Null, ..)))
+                .filter(|option| !matches!(option, Self::External(Shape::Null, ..)))
             {
                 if !options
                     .iter()
@@ -176,7 +182,7 @@ impl<'g> Ty<'g> {
         }
     }
 
-    /// Whether two types are alike as far as `depth` looks.
+    /// Whether two types are the same down to `depth` levels.
     fn is_same(&self, other: &Self, depth: u8) -> bool {
         let all = |a: &[Self], b: &[Self]| {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b, depth - 1))
@@ -201,7 +207,7 @@ impl<'g> Ty<'g> {
         }
     }
 
-    /// The types of a union, or else this one.
+    /// Returns the options of a union, or else just this type.
     pub fn options(&self) -> &[Self] {
         if let Self::Union(options) = self {
             options
@@ -210,7 +216,7 @@ impl<'g> Ty<'g> {
         }
     }
 
-    /// One of its type arguments.
+    /// Returns the type argument at `at`, or `Unknown` if there is none.
     pub fn arg(&self, at: usize) -> Self {
         match self {
             Self::Own(_, args) | Self::External(_, _, args) => {
@@ -220,13 +226,14 @@ impl<'g> Ty<'g> {
         }
     }
 
-    /// Whether it, or any type in it, is one that `is` accepts.
+    /// Whether `is` accepts this type or any type inside it.
     pub fn mentions(&self, is: fn(&Self) -> bool) -> bool {
-        self.holds(is, MAX_NESTING)
+        self.mentions_within(is, MAX_NESTING)
     }
 
-    fn holds(&self, is: fn(&Self) -> bool, depth: u8) -> bool {
-        let any = |types: &[Self]| depth > 0 && types.iter().any(|it| it.holds(is, depth - 1));
+    fn mentions_within(&self, is: fn(&Self) -> bool, depth: u8) -> bool {
+        let any =
+            |types: &[Self]| depth > 0 && types.iter().any(|ty| ty.mentions_within(is, depth - 1));
         is(self)
             || match self {
                 Self::Own(_, args)

@@ -1,4 +1,7 @@
-//! The six levels at which a folder can be a module. For each folder, the first that fits counts.
+//! Decides which folders are modules. There are six levels of evidence, and for each folder the
+//! strongest that applies counts.
+
+mod conventions;
 
 use std::collections::BTreeMap;
 
@@ -11,13 +14,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Ecosystem, FileId, Graph, Package};
 
+/// The kind of evidence that makes a folder a module, with the strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
+    /// The folder has a manifest.
     Package = 1,
+    /// The folder can be deployed on its own.
     DeployUnit,
+    /// An index file re-exports the folder's contents.
     Barrel,
+    /// A language or a framework treats the folder as a unit.
     Convention,
+    /// The folder is near the top of its package.
     Domain,
+    /// The folder merely holds several files.
     Folder,
 }
 
@@ -44,14 +54,15 @@ impl Level {
 #[derive(Clone, Debug)]
 pub struct Boundary {
     pub level: Level,
-    /// What it is, such as `Go package`.
+    /// What the folder is, such as `Go package`.
     pub kind: &'static str,
-    /// The file that shows it.
+    /// The file that is the evidence.
     pub marker: Option<FileId>,
 }
 
-/// Folders that are never modules. Source in them belongs to the module around them.
-const NEVER: [&str; 12] = [
+/// Folders of build output and copied code, which are never modules. Any source in them belongs to
+/// the enclosing module.
+const NEVER_MODULES: [&str; 12] = [
     "dist",
     "build",
     "out",
@@ -66,7 +77,7 @@ const NEVER: [&str; 12] = [
     "__pycache__",
 ];
 
-/// Manifests of ecosystems that are not read further.
+/// The manifests of ecosystems that we do not parse. They still mark a package.
 const OTHER_MANIFESTS: [(&str, &str); 4] = [
     ("pubspec.yaml", "Dart package"),
     ("Package.swift", "Swift package"),
@@ -74,15 +85,19 @@ const OTHER_MANIFESTS: [(&str, &str); 4] = [
     ("configure.ac", "Autotools project"),
 ];
 
+/// A folder with no other evidence needs this many files to be a module.
+const MIN_FILES: usize = 3;
+
 /// The product's files in one folder.
 #[derive(Default)]
 struct Folder {
+    /// The files directly in the folder.
     own: Vec<FileId>,
-    /// How many there are at any depth.
+    /// The number of files at any depth.
     total: usize,
 }
 
-struct Finder<'g> {
+struct BoundaryFinder<'g> {
     graph: &'g Graph,
     packages: FxHashMap<&'g str, Vec<&'g Package>>,
     found: BTreeMap<String, Boundary>,
@@ -100,7 +115,7 @@ pub(super) fn find(graph: &Graph) -> BTreeMap<String, Boundary> {
             folders.entry(dir).or_default().total += 1;
         }
     }
-    let mut finder = Finder {
+    let mut finder = BoundaryFinder {
         graph,
         packages: FxHashMap::default(),
         found: BTreeMap::new(),
@@ -112,10 +127,11 @@ pub(super) fn find(graph: &Graph) -> BTreeMap<String, Boundary> {
             .or_default()
             .push(package);
     }
-    // A folder comes after the folders above it, whose boundaries it may depend on.
+    // The map is sorted, so a folder comes after the folders above it, whose boundaries it depends
+    // on.
     for (dir, folder) in folders
         .iter()
-        .filter(|(dir, _)| !NEVER.contains(&path::name(dir)))
+        .filter(|(dir, _)| !NEVER_MODULES.contains(&path::name(dir)))
     {
         if let Some(boundary) = finder
             .package(dir, folder)
@@ -135,7 +151,8 @@ fn boundary(level: Level, kind: &'static str, marker: Option<FileId>) -> Option<
     })
 }
 
-impl Finder<'_> {
+impl BoundaryFinder<'_> {
+    /// Finds the first of `names` in `dir`, and records that the result depends on it.
     fn file(&self, dir: &str, names: &[&str]) -> Option<FileId> {
         let found = names
             .iter()
@@ -162,7 +179,7 @@ impl Finder<'_> {
             Ecosystem::Composer => &["php"],
             Ecosystem::Hex => &["ex"],
         };
-        // Of several manifests, the one whose language most of the files are in.
+        // Of several manifests, the one whose language has the most files wins.
         let density = |package: &&&Package| {
             let files = self
                 .graph
@@ -195,12 +212,14 @@ impl Finder<'_> {
             Ecosystem::Composer => "Composer package",
             Ecosystem::Hex => "Mix project",
         };
-        other()
-            .filter(|_| density(&package) * 2 < folder.total)
-            .or(boundary(Level::Package, kind, Some(package.manifest)))
+        // An unparsed manifest wins if the parsed one's language has under half of the files.
+        match other() {
+            Some(other) if density(&package) * 2 < folder.total => Some(other),
+            _ => boundary(Level::Package, kind, Some(package.manifest)),
+        }
     }
 
-    /// Levels 2 to 6.
+    /// Tries the levels below [`Level::Package`].
     fn inner(&self, dir: &str, folder: &Folder) -> Option<Boundary> {
         let above = path::ancestors(dir)
             .skip(1)
@@ -216,14 +235,15 @@ impl Finder<'_> {
                 || self
                     .found
                     .get(*above)
-                    .is_some_and(|it| it.level <= Level::DeployUnit)
+                    .is_some_and(|boundary| boundary.level <= Level::DeployUnit)
         };
         let unit = path::ancestors(dir)
             .skip(1)
             .find(is_unit)
             .unwrap_or_default();
         let below = path::below(dir, unit)?;
-        // A package's `src` is the package, and these folders are parts of a Django app.
+        // A package's `src` folder is the package itself, and these two folders belong to their
+        // Django app.
         let is_app_part = owner.kind == "Django app"
             && ["management", "templatetags"]
                 .iter()
@@ -235,19 +255,22 @@ impl Finder<'_> {
             .deploy_unit(dir, folder)
             .or_else(|| self.barrel(dir))
             .or_else(|| self.convention(dir, folder, unit));
-        // A barrel or a convention says what all below it is for.
+        // A barrel or a convention covers the plain folders below it.
         let is_claimed = !owner_dir.is_empty()
             && path::below(owner_dir, unit) != Some("src")
             && matches!(owner.level, Level::Barrel | Level::Convention);
-        if found.is_some() || is_claimed || below.split('/').any(|name| NEVER.contains(&name)) {
+        if found.is_some()
+            || is_claimed
+            || below.split('/').any(|name| NEVER_MODULES.contains(&name))
+        {
             return found;
         }
-        // The folders down to a JVM project's own package are the project.
+        // The folders that lead down to a JVM project's own package belong to the project.
         if below.starts_with("src/")
-            && self
-                .packages
-                .get(unit)
-                .is_some_and(|all| all.iter().any(|it| it.ecosystem == Ecosystem::Maven))
+            && self.packages.get(unit).is_some_and(|all| {
+                all.iter()
+                    .any(|package| package.ecosystem == Ecosystem::Maven)
+            })
             && !below.contains("/resources")
         {
             return None;
@@ -259,13 +282,14 @@ impl Finder<'_> {
             .count()
         {
             1 => boundary(Level::Domain, "folder", None),
-            2 if folder.total >= 3 => boundary(Level::Domain, "folder", None),
-            _ if folder.own.len() >= 3 => boundary(Level::Folder, "folder", None),
+            2 if folder.total >= MIN_FILES => boundary(Level::Domain, "folder", None),
+            _ if folder.own.len() >= MIN_FILES => boundary(Level::Folder, "folder", None),
             _ => None,
         }
     }
 
-    /// Two of three: a list of requirements, a way to deploy, an entry point.
+    /// Recognises a deploy unit by two of three signs: a Python requirements file, a deployment
+    /// descriptor, and an entry point.
     fn deploy_unit(&self, dir: &str, folder: &Folder) -> Option<Boundary> {
         let project = &self.graph.project;
         let manifest = self
@@ -273,8 +297,8 @@ impl Finder<'_> {
             .get(dir)
             .into_iter()
             .flatten()
-            .find(|it| it.ecosystem == Ecosystem::Python)
-            .map(|it| it.manifest);
+            .find(|package| package.ecosystem == Ecosystem::Python)
+            .map(|package| package.manifest);
         let names = [
             "serverless.yml",
             "serverless.yaml",
@@ -297,17 +321,22 @@ impl Finder<'_> {
             .inspect(|id| project.record_dependency(*id))
             .or_else(|| self.file(dir, &names));
         let has_entry = folder.own.iter().any(|id| {
-            project[*id].summary().is_some_and(|it| it.main.is_some())
+            project[*id]
+                .summary()
+                .is_some_and(|summary| summary.main.is_some())
                 || ["main", "server", "app", "index", "handler", "__main__"]
                     .contains(&path::stem(&project[*id].path))
         });
         let markers = usize::from(manifest.is_some())
             + usize::from(descriptor.is_some())
             + usize::from(has_entry);
-        boundary(Level::DeployUnit, "deploy unit", descriptor.or(manifest)).filter(|_| markers >= 2)
+        if markers < 2 {
+            return None;
+        }
+        boundary(Level::DeployUnit, "deploy unit", descriptor.or(manifest))
     }
 
-    /// An index file that passes on names from the files below it.
+    /// Recognises an index file that re-exports names from the files below it.
     fn barrel(&self, dir: &str) -> Option<Boundary> {
         let project = &self.graph.project;
         let index = self.file(
@@ -334,16 +363,18 @@ impl Finder<'_> {
         let passes_on = summary
             .imports
             .iter()
-            .filter(|it| it.form != ImportForm::Module && !it.is_local)
+            .filter(|import| import.form != ImportForm::Module && !import.is_local)
             .any(|import| {
                 let is_listed =
                     |name: &str| summary.exports.iter().any(|export| export.local == name);
+                // In `__init__.py`, an import that the file does not use is there to be
+                // re-exported.
                 let is_unused = |name: &str| {
                     is_python
                         && !summary
                             .uses
                             .iter()
-                            .any(|it| it.path.split('.').next() == Some(name))
+                            .any(|usage| usage.path.split('.').next() == Some(name))
                 };
                 let is_public = import.flags.contains(Flags::PUBLIC)
                     || import.items.iter().any(|item| {
@@ -352,153 +383,18 @@ impl Finder<'_> {
                     });
                 is_public && leads_below(import.line)
             });
-        let kind = self.django_app(dir).map_or(
-            if is_python {
-                "Python package"
-            } else {
-                "barrel"
-            },
-            |app| app.kind,
-        );
-        boundary(
-            Level::Barrel,
-            if project[index].path.ends_with(".rs") {
-                "Rust module"
-            } else {
-                kind
-            },
-            Some(index),
-        )
-        .filter(|_| passes_on)
-    }
-
-    fn django_app(&self, dir: &str) -> Option<Boundary> {
-        let project = &self.graph.project;
-        let parts = [
-            "models.py",
-            "models/__init__.py",
-            "views.py",
-            "urls.py",
-            "apps.py",
-            "admin.py",
-            "migrations/__init__.py",
-        ];
-        let present: Vec<FileId> = parts
-            .iter()
-            .filter_map(|part| project.id_in(dir, part))
-            .collect();
-        let uses_django = |file: &FileId| {
-            self.graph
-                .imports
-                .externals_of(*file)
-                .iter()
-                .any(|it| it.package == "django")
+        if !passes_on {
+            return None;
+        }
+        let kind = if project[index].path.ends_with(".rs") {
+            "Rust module"
+        } else if let Some(app) = self.django_app(dir) {
+            app.kind
+        } else if is_python {
+            "Python package"
+        } else {
+            "barrel"
         };
-        boundary(Level::Convention, "Django app", present.first().copied())
-            .filter(|_| present.len() >= 2 && present.iter().any(uses_django))
-    }
-
-    fn convention(&self, dir: &str, folder: &Folder, unit: &str) -> Option<Boundary> {
-        let project = &self.graph.project;
-        let own = |extension| {
-            folder
-                .own
-                .iter()
-                .copied()
-                .find(|id| path::extension(&project[*id].path) == extension)
-        };
-        let found = |kind, marker: Option<FileId>| boundary(Level::Convention, kind, Some(marker?));
-        let rust = || {
-            self.file(dir, &["mod.rs", "lib.rs"]).or_else(|| {
-                project
-                    .id(&format!("{dir}.rs"))
-                    .filter(|_| folder.own.len() >= 3 && own("rs").is_some())
-            })
-        };
-        (self.django_app(dir))
-            .or_else(|| found("Go package", own("go")))
-            .or_else(|| found("Rust module", rust()))
-            .or_else(|| found("Python package", self.file(dir, &["__init__.py"])))
-            .or_else(|| {
-                found(
-                    "JVM package",
-                    own("java")
-                        .or(own("kt"))
-                        .filter(|file| self.is_past_prefix(*file, unit)),
-                )
-            })
-            .or_else(|| self.web_folder(dir, unit))
-            .or_else(|| self.autoloaded_folder(dir, unit))
-    }
-
-    /// Whether a JVM file lies below the package that all of its project shares. That package is
-    /// the project itself.
-    fn is_past_prefix(&self, file: FileId, unit: &str) -> bool {
-        let project = &self.graph.project;
-        let Some(own) = project[file].summary().and_then(|it| it.package.as_deref()) else {
-            return false;
-        };
-        let mut packages = project
-            .files_under(unit)
-            .filter(|(_, it)| it.is_product())
-            .filter_map(|(_, it)| it.summary()?.package.as_deref());
-        packages.any(|other| {
-            other
-                .strip_prefix(own)
-                .is_none_or(|rest| !rest.is_empty() && !rest.starts_with('.'))
-        })
-    }
-
-    /// The folders that Rails loads from, and those at the top of a namespace that Composer maps.
-    fn autoloaded_folder(&self, dir: &str, unit: &str) -> Option<Boundary> {
-        let above = path::below(path::parent(dir), unit)?;
-        self.packages.get(unit)?.iter().find_map(|package| {
-            let mut mapped = package.data["autoload"]["psr-4"]
-                .entries()
-                .flat_map(|(_, folders)| folders.texts());
-            let kind = match package.ecosystem {
-                Ecosystem::Gem
-                    if above == "app" && !["javascript", "assets"].contains(&path::name(dir)) =>
-                {
-                    "Rails folder"
-                }
-                Ecosystem::Composer
-                    if mapped.any(|folder| folder.trim_end_matches('/') == above) =>
-                {
-                    "PHP namespace"
-                }
-                _ => return None,
-            };
-            boundary(Level::Convention, kind, Some(package.manifest))
-        })
-    }
-
-    /// The folders that Next.js and Express give a meaning.
-    fn web_folder(&self, dir: &str, unit: &str) -> Option<Boundary> {
-        let package = self
-            .packages
-            .get(unit)?
-            .iter()
-            .find(|package| package.ecosystem == Ecosystem::Npm)?;
-        let needs = |name| package.requirements.iter().any(|it| it.name == name);
-        let below = path::below(dir, unit)?;
-        let kind = match below
-            .strip_prefix("src/")
-            .unwrap_or(below)
-            .split('/')
-            .collect::<Vec<_>>()[..]
-        {
-            ["app" | "pages"] if needs("next") => "Next.js router",
-            ["api"] | ["app" | "pages", "api"] if needs("next") => "Next.js API",
-            ["app" | "pages", "api", _] if needs("next") => "Next.js API resource",
-            ["app", group] if needs("next") && group.starts_with('(') => "Next.js route group",
-            ["routes" | "middleware" | "middlewares" | "models" | "controllers"]
-                if needs("express") =>
-            {
-                "Express folder"
-            }
-            _ => return None,
-        };
-        boundary(Level::Convention, kind, Some(package.manifest))
+        boundary(Level::Barrel, kind, Some(index))
     }
 }

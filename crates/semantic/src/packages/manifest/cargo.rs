@@ -19,24 +19,34 @@ pub(super) fn read(mut package: Package) -> Package {
     Package { data, ..package }
 }
 
+/// Reads the dependencies of all Cargo packages. This needs every manifest, since members inherit
+/// from their workspace.
 pub(super) fn read_dependencies(project: &Project, packages: &mut [Package]) {
     let is_cargo = |package: &Package| package.ecosystem == Ecosystem::Cargo;
     let by_dir: FxHashMap<&str, &Package> = packages
         .iter()
-        .filter(|it| is_cargo(it))
-        .map(|it| (it.dir.as_str(), it))
+        .filter(|package| is_cargo(package))
+        .map(|package| (package.dir.as_str(), package))
         .collect();
-    let read = packages.iter().filter(|it| is_cargo(it)).map(|package| {
-        let above = path::ancestors(&package.dir).filter_map(|dir| by_dir.get(dir).copied());
-        let root = above
-            .into_iter()
-            .find(|root| root.data["workspace"].exists())
-            .unwrap_or(package);
-        (root.dir.clone(), requirements(project, package, root))
-    });
+    let read = packages
+        .iter()
+        .filter(|package| is_cargo(package))
+        .map(|package| {
+            let above = path::ancestors(&package.dir).filter_map(|dir| by_dir.get(dir).copied());
+            let root = above
+                .into_iter()
+                .find(|root| root.data["workspace"].exists())
+                .unwrap_or(package);
+            (root.dir.clone(), requirements(project, package, root))
+        });
     let read: Vec<_> = read.collect();
-    for (package, (root, requirements)) in packages.iter_mut().filter(|it| is_cargo(it)).zip(read) {
-        (package.workspace, package.requirements) = (Some(root), requirements);
+    for (package, (root, requirements)) in packages
+        .iter_mut()
+        .filter(|package| is_cargo(package))
+        .zip(read)
+    {
+        package.workspace = Some(root);
+        package.requirements = requirements;
     }
 }
 
@@ -56,18 +66,21 @@ fn requirements(project: &Project, package: &Package, root: &Package) -> Vec<Req
             };
             let mut requirement =
                 Requirement::new(key, "", group, &project[package.manifest].path, own.line);
-            let (entry, owner) = match own["workspace"].is_true() {
-                true => (&root.data["workspace"]["dependencies"][key], root),
-                false => (own, package),
+            let is_inherited = own["workspace"].is_true();
+            let (entry, owner) = if is_inherited {
+                (&root.data["workspace"]["dependencies"][key], root)
+            } else {
+                (own, package)
             };
             let lines = Anchor::new(
                 &project[owner.manifest].path,
                 entry.line,
                 entry.line.max(entry["version"].line),
             );
-            match own["workspace"].is_true() {
-                true => requirement.inherited = entry.exists().then_some(lines),
-                false => requirement.declared = lines,
+            if is_inherited {
+                requirement.inherited = entry.exists().then_some(lines);
+            } else {
+                requirement.declared = lines;
             }
             specify(&mut requirement, entry, &owner.dir);
             let patch = root.data["patch"]
@@ -83,6 +96,7 @@ fn requirements(project: &Project, package: &Package, root: &Package) -> Vec<Req
     found
 }
 
+/// Fills in the version, the real name and the local path from a dependency's entry.
 fn specify(requirement: &mut Requirement, entry: &Data, dir: &str) {
     let specifier = entry
         .text()

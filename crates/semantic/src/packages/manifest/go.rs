@@ -6,7 +6,7 @@ use coderec_source::{Anchor, path};
 use super::{Group, Package, Requirement};
 use crate::{GapKind, Project};
 
-/// One line, with the verb of the block that it stands in.
+/// One line of `go.mod`. Inside a block such as `require ( ... )`, it takes the block's verb.
 struct Directive {
     verb: String,
     words: Vec<String>,
@@ -63,9 +63,10 @@ fn directives(text: &str) -> Result<Vec<Directive>, Malformed> {
             }),
         }
     }
-    block.map_or(Ok(found), |(_, line)| {
-        Err(Malformed::at(line, "a block that is never closed"))
-    })
+    match block {
+        Some((_, line)) => Err(Malformed::at(line, "a block that is never closed")),
+        None => Ok(found),
+    }
 }
 
 pub(super) fn read(project: &Project, mut package: Package) -> Package {
@@ -82,25 +83,33 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
         directives(text)
     });
     let all = read.unwrap_or_default();
-    for it in all.iter().filter(|it| it.verb == "require") {
-        let group = if it.is_indirect {
+    for directive in all.iter().filter(|directive| directive.verb == "require") {
+        let group = if directive.is_indirect {
             Group::Indirect
         } else {
             Group::Runtime
         };
-        let mut requirement = Requirement::new(&it.words[0], &it.words[1], group, file, it.line);
+        let mut requirement = Requirement::new(
+            &directive.words[0],
+            &directive.words[1],
+            group,
+            file,
+            directive.line,
+        );
         requirement.pin = Some(requirement.specifier.clone());
         for replace in all.iter().filter(|other| other.verb == "replace") {
             let Some(arrow) = replace.words.iter().position(|word| word == "=>") else {
                 continue;
             };
             match &replace.words[arrow + 1..] {
-                _ if arrow == 0 || !it.words.starts_with(&replace.words[..arrow]) => {}
+                _ if arrow == 0 || !directive.words.starts_with(&replace.words[..arrow]) => {}
                 [folder] => {
-                    (requirement.local, requirement.pin) = (path::join(&package.dir, folder), None)
+                    requirement.local = path::join(&package.dir, folder);
+                    requirement.pin = None;
                 }
                 [name, version] => {
-                    (requirement.name, requirement.pin) = (name.clone(), Some(version.clone()));
+                    requirement.name = name.clone();
+                    requirement.pin = Some(version.clone());
                     requirement.declared = Anchor::line(file, replace.line);
                 }
                 _ => {}
@@ -111,6 +120,7 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
     package
 }
 
+/// Returns the folder of each `go.work`, with the folders of the modules that it uses.
 pub(in crate::packages) fn workspaces(project: &Project) -> Vec<(String, Vec<String>)> {
     let files = project
         .files()
@@ -122,8 +132,8 @@ pub(in crate::packages) fn workspaces(project: &Project) -> Vec<(String, Vec<Str
             .unwrap_or_default();
         let used = all
             .iter()
-            .filter(|it| it.verb == "use")
-            .filter_map(|it| path::join(dir, it.words.first()?));
+            .filter(|directive| directive.verb == "use")
+            .filter_map(|directive| path::join(dir, directive.words.first()?));
         (dir.to_owned(), used.collect())
     });
     read.collect()

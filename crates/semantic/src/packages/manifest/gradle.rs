@@ -1,20 +1,22 @@
-//! Gradle's build scripts, read as text: coordinates in strings, and entries of the version
+//! Reads Gradle's build scripts as text, for coordinates in strings and entries of the version
 //! catalog.
 
 use std::sync::LazyLock;
 
 use coderec_formats::data::{self, Data};
-use coderec_source::{Anchor, path};
+use coderec_source::path;
 use regex::Regex;
 
-use super::{Group, Package, Requirement, Written, followed, written};
+use super::{Group, Package, Requirement, Written, expand_variable, written};
 use crate::{GapKind, Project};
 
-/// A configuration, then coordinates or an entry of the catalog.
+/// Matches a configuration such as `implementation`, followed by coordinates or by an entry of the
+/// catalog.
 static DEPENDENCY: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"^\s*"?(\w+)"?[ (]+(?:\w*[pP]latform\()?(?:["']([\w.-]+:[\w.-]+)(?::([^"':@]+))?[^"']*["']|libs\.([\w.]+))"#;
     Regex::new(pattern).expect("a valid pattern")
 });
+/// Matches the assignment of a version to a variable or a property.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"^\s*(?:ext\.|val |def )?([\w.]+)\s*=\s*["']?([\w.+-]+)["']?\s*$"#)
         .expect("a valid pattern")
@@ -22,13 +24,17 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 fn group_of(configuration: &str) -> Option<Group> {
     let name = configuration.to_ascii_lowercase();
-    let ends = |suffixes: &[&str]| suffixes.iter().any(|it| name.ends_with(it));
-    let group = match () {
-        () if ends(&["implementation", "api", "runtimeonly", "compile"]) => Group::Runtime,
-        () if ends(&["compileonly"]) => Group::Peer,
-        () if ends(&["classpath", "kapt", "ksp", "annotationprocessor"]) => Group::Build,
-        () if ends(&["developmentonly"]) => Group::Dev,
-        () => return None,
+    let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| name.ends_with(suffix));
+    let group = if ends(&["implementation", "api", "runtimeonly", "compile"]) {
+        Group::Runtime
+    } else if ends(&["compileonly"]) {
+        Group::Peer
+    } else if ends(&["classpath", "kapt", "ksp", "annotationprocessor"]) {
+        Group::Build
+    } else if ends(&["developmentonly"]) {
+        Group::Dev
+    } else {
+        return None;
     };
     Some(if name.contains("test") {
         Group::Dev
@@ -57,15 +63,15 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
         let lines = holders.iter().flat_map(|(file, text)| {
             (1..)
                 .zip(text.lines())
-                .map(move |(line, it)| (file, line, it))
+                .map(move |(line, text)| (file, line, text))
         });
         lines
-            .filter(|(.., it)| it.contains(name))
-            .find_map(|(file, line, it)| {
+            .filter(|(.., text)| text.contains(name))
+            .find_map(|(file, line, text)| {
                 VARIABLE
-                    .captures(it)
+                    .captures(text)
                     .filter(|found| &found[1] == name)
-                    .map(|found| (found[2].to_owned(), Anchor::line(*file, line)))
+                    .map(|found| Written::new(&found[2], file, line))
             })
     };
     let catalog = above("gradle/libs.versions.toml").next();
@@ -79,14 +85,14 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
     let mut requirements = Vec::new();
     for (line, found) in (1..)
         .zip(script.lines())
-        .filter_map(|(line, it)| Some((line, DEPENDENCY.captures(it)?)))
+        .filter_map(|(line, text)| Some((line, DEPENDENCY.captures(text)?)))
     {
         let own = found.get(2).map(|name| {
             (
                 name.as_str().to_owned(),
                 found
                     .get(3)
-                    .map(|it| (it.as_str().to_owned(), Anchor::line(*file, line))),
+                    .map(|version| Written::new(version.as_str(), file, line)),
             )
         });
         let listed = || {
@@ -97,12 +103,12 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
         if let (Some(group), Some((name, version))) = (group_of(&found[1]), own.or_else(listed)) {
             let mut requirement = Requirement::new(
                 &name,
-                version.as_ref().map_or("", |it| &it.0),
+                version.as_ref().map_or("", |version| &version.value),
                 group,
                 file,
                 line,
             );
-            requirement.settle(version.and_then(|it| followed(it, variable)));
+            requirement.set_version(version.and_then(|version| expand_variable(version, variable)));
             requirements.push(requirement);
         }
     }
@@ -110,19 +116,20 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
     package
 }
 
-/// The name and the version of the catalog's entry that a script reaches as `libs.<accessor>`.
+/// Returns the name and the version of the catalog entry that a script refers to as
+/// `libs.<accessor>`.
 fn library(file: &str, catalog: &Data, accessor: &str) -> Option<(String, Option<Written>)> {
     let (_, entry) = catalog["libraries"]
         .entries()
         .find(|(key, _)| key.replace(['-', '_'], ".") == accessor)?;
     if let Some((name, version)) = entry
         .text()
-        .and_then(|it| it.rsplit_once(':'))
+        .and_then(|text| text.rsplit_once(':'))
         .filter(|(name, _)| name.contains(':'))
     {
         return Some((
             name.to_owned(),
-            Some((version.to_owned(), Anchor::line(file, entry.line))),
+            Some(Written::new(version, file, entry.line)),
         ));
     }
     let parted = || {

@@ -44,7 +44,7 @@ fn read(project: &Project, id: FileId) -> Option<Package> {
         requirements: Vec::new(),
         data,
     };
-    // A manifest that cannot be read still marks a package.
+    // A manifest that cannot be parsed still marks its folder as a package.
     let parsed = |ecosystem, parse: fn(&str) -> _| {
         start(
             ecosystem,
@@ -107,36 +107,61 @@ impl Requirement {
     }
 }
 
-/// A value with the line that it is written on.
-type Written = (String, Anchor);
+/// A chain of variables is followed no further than this, which also ends a cycle.
+const MAX_VARIABLE_HOPS: usize = 8;
 
-fn written(file: &str, data: &Data) -> Option<Written> {
-    Some((data.text()?.to_owned(), Anchor::line(file, data.line)))
+/// A value in a manifest, and the line that it is written on.
+struct Written {
+    value: String,
+    anchor: Anchor,
 }
 
-/// Follows a value that is just a variable, such as `${name}`, to where that is given. Gives
-/// nothing if it is not.
-fn followed(mut value: Written, variable: impl Fn(&str) -> Option<Written>) -> Option<Written> {
-    for _ in 0..8 {
-        let Some(name) = value.0.strip_prefix('$') else {
-            return Some(value).filter(|it| !it.0.contains('$'));
+impl Written {
+    fn new(value: &str, file: &str, line: u32) -> Self {
+        Self {
+            value: value.to_owned(),
+            anchor: Anchor::line(file, line),
+        }
+    }
+}
+
+fn written(file: &str, data: &Data) -> Option<Written> {
+    Some(Written::new(data.text()?, file, data.line))
+}
+
+/// Replaces a value that is just a variable, such as `${name}`, by its definition. Returns `None`
+/// if the variable is not defined, or is only part of the value.
+fn expand_variable(
+    mut current: Written,
+    variable: impl Fn(&str) -> Option<Written>,
+) -> Option<Written> {
+    for _ in 0..MAX_VARIABLE_HOPS {
+        let Some(name) = current.value.strip_prefix('$') else {
+            return (!current.value.contains('$')).then_some(current);
         };
-        value = variable(name.trim_matches(['{', '}', '(', ')']))?;
+        current = variable(name.trim_matches(['{', '}', '(', ')']))?;
     }
     None
 }
 
 impl Requirement {
-    /// Takes a version of Maven or NuGet, where one that is no range is the one that is installed.
-    fn settle(&mut self, version: Option<Written>) {
-        let Some((version, at)) = version else { return };
+    /// Sets the version of a Maven or NuGet dependency. There, a version that is not a range is the
+    /// one that gets installed.
+    fn set_version(&mut self, version: Option<Written>) {
+        let Some(Written {
+            value: version,
+            anchor: at,
+        }) = version
+        else {
+            return;
+        };
         let exact = version
             .strip_prefix('[')
-            .and_then(|it| it.strip_suffix(']'))
+            .and_then(|rest| rest.strip_suffix(']'))
             .unwrap_or(&version);
-        self.pin = Some(exact.to_owned()).filter(|it| {
-            it.starts_with(|c: char| c.is_ascii_digit()) && !it.contains([',', '*', '+'])
-        });
+        let is_exact =
+            exact.starts_with(|c: char| c.is_ascii_digit()) && !exact.contains([',', '*', '+']);
+        self.pin = is_exact.then(|| exact.to_owned());
         self.specifier = version;
         let is_own = at.file == self.declared.file
             && (self.declared.line..=self.declared.end_line).contains(&at.line);
@@ -144,7 +169,7 @@ impl Requirement {
     }
 }
 
-/// `text` if it is a whole version such as `1.2.3` or `1.2.3-rc.1`.
+/// Returns `text` if it is a complete version, such as `1.2.3` or `1.2.3-rc.1`.
 fn whole_version(text: &str) -> Option<String> {
     let numbers = text.split(['-', '+']).next()?.split('.');
     let is_whole =

@@ -46,7 +46,7 @@ pub(super) fn read(file: &str, mut package: Package) -> Package {
     package.commands = commands
         .filter_map(|(name, run)| Some((name.to_owned(), run.text()?.to_owned(), run.line)))
         .collect();
-    // One that only sets the module system is no package.
+    // A `package.json` that only sets the module system does not make a package.
     package.is_boundary = !data.exists()
         || data
             .entries()
@@ -57,6 +57,7 @@ pub(super) fn read(file: &str, mut package: Package) -> Package {
 fn specify(requirement: &mut Requirement, specifier: &str, dir: &str) {
     requirement.specifier = specifier.to_owned();
     let mut range = specifier;
+    // `npm:real@range` installs a package under another name.
     if let Some(real) = specifier
         .strip_prefix("npm:")
         .filter(|real| real.starts_with(|c: char| c == '@' || c.is_alphabetic()))
@@ -65,7 +66,8 @@ fn specify(requirement: &mut Requirement, specifier: &str, dir: &str) {
             .rsplit_once('@')
             .filter(|(name, _)| !name.is_empty())
             .unwrap_or((real, ""));
-        (requirement.name, range) = (name.to_owned(), rest);
+        requirement.name = name.to_owned();
+        range = rest;
     }
     requirement.pin = whole_version(range.trim_start_matches(['=', 'v']));
     let folder = ["file:", "link:", "portal:"]
@@ -76,14 +78,16 @@ fn specify(requirement: &mut Requirement, specifier: &str, dir: &str) {
         .and_then(|folder| path::join(dir, folder));
 }
 
-/// The root of a workspace: its member patterns, and the files that may hold its catalogs.
-struct Root {
+/// An npm, yarn, pnpm or bun workspace.
+struct Workspace {
     dir: String,
+    /// The patterns of its members. The flag is `false` for one that excludes.
     patterns: Vec<(bool, globset::GlobMatcher)>,
+    /// The files that may hold its catalogs, by path.
     catalogs: Vec<(String, Data)>,
 }
 
-impl Root {
+impl Workspace {
     fn at(project: &Project, dir: &str, package: Option<&Package>) -> Option<Self> {
         let beside = |name, parse: fn(&str) -> _| {
             let id = project.id_in(dir, name)?;
@@ -92,9 +96,9 @@ impl Root {
                 project.read_input(id, GapKind::Manifest, parse)?,
             ))
         };
-        let own = package.into_iter().flat_map(|it| {
-            [&it.data["workspaces"], &it.data]
-                .map(|data| (project[it.manifest].path.clone(), data.clone()))
+        let own = package.into_iter().flat_map(|package| {
+            [&package.data["workspaces"], &package.data]
+                .map(|data| (project[package.manifest].path.clone(), data.clone()))
         });
         let files = [
             beside("pnpm-workspace.yaml", data::yaml),
@@ -130,7 +134,7 @@ impl Root {
         })
     }
 
-    fn holds(&self, dir: &str) -> bool {
+    fn has_member(&self, dir: &str) -> bool {
         let matches = |below: &str, wanted| {
             self.patterns
                 .iter()
@@ -141,6 +145,7 @@ impl Root {
         })
     }
 
+    /// Replaces a `catalog:` specifier by the catalog's entry.
     fn inherit(&self, requirement: &mut Requirement) -> Option<()> {
         let catalog = requirement
             .specifier
@@ -160,7 +165,7 @@ impl Root {
     }
 }
 
-/// Joins each package to its workspace, and its requirements to catalogs and to other members.
+/// Links each package to its workspace, and its requirements to catalogs and to other members.
 pub(super) fn link_workspaces(project: &Project, packages: &mut [Package]) {
     let is_npm = |package: &Package| package.ecosystem == Ecosystem::Npm;
     let mut candidates: FxHashMap<&str, Option<&Package>> = FxHashMap::default();
@@ -171,24 +176,24 @@ pub(super) fn link_workspaces(project: &Project, packages: &mut [Package]) {
     candidates.extend(
         packages
             .iter()
-            .filter(|it| is_npm(it))
-            .map(|it| (it.dir.as_str(), Some(it))),
+            .filter(|package| is_npm(package))
+            .map(|package| (package.dir.as_str(), Some(package))),
     );
-    let mut roots: Vec<Root> = candidates
+    let mut roots: Vec<Workspace> = candidates
         .into_iter()
-        .filter_map(|(dir, package)| Root::at(project, dir, package))
+        .filter_map(|(dir, package)| Workspace::at(project, dir, package))
         .collect();
     roots.sort_by(|a, b| a.dir.cmp(&b.dir));
     for root in &roots {
         let is_member = |package: &Package| {
-            is_npm(package) && package.workspace.is_none() && root.holds(&package.dir)
+            is_npm(package) && package.workspace.is_none() && root.has_member(&package.dir)
         };
         let members: FxHashMap<String, String> = packages
             .iter()
-            .filter(|it| is_member(it))
-            .filter_map(|it| Some((it.name.clone()?, it.dir.clone())))
+            .filter(|package| is_member(package))
+            .filter_map(|package| Some((package.name.clone()?, package.dir.clone())))
             .collect();
-        for package in packages.iter_mut().filter(|it| is_member(it)) {
+        for package in packages.iter_mut().filter(|package| is_member(package)) {
             package.workspace = Some(root.dir.clone());
             for requirement in &mut package.requirements {
                 root.inherit(requirement);
@@ -201,10 +206,9 @@ pub(super) fn link_workspaces(project: &Project, packages: &mut [Package]) {
                     members.get(renamed.map_or(requirement.key.as_str(), |(name, _)| name));
                 let is_other =
                     requirement.specifier.starts_with("npm:") || member == Some(&package.dir);
-                requirement.local = requirement
-                    .local
-                    .take()
-                    .or(member.filter(|_| !is_other).cloned());
+                if requirement.local.is_none() && !is_other {
+                    requirement.local = member.cloned();
+                }
             }
         }
     }

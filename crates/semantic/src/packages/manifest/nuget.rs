@@ -3,7 +3,7 @@
 use coderec_formats::data::{self, Data};
 use coderec_source::{Anchor, path};
 
-use super::{Group, Package, Requirement, followed, written};
+use super::{Group, Package, Requirement, expand_variable, written};
 use crate::{GapKind, Project};
 
 fn items<'d>(data: &'d Data, name: &'d str) -> impl Iterator<Item = &'d Data> {
@@ -34,10 +34,10 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
         })
     };
     let central = |name: &str| {
-        let is_named = |it: &&Data| {
-            it["Include"]
+        let is_named = |entry: &&Data| {
+            entry["Include"]
                 .text()
-                .is_some_and(|it| it.eq_ignore_ascii_case(name))
+                .is_some_and(|included| included.eq_ignore_ascii_case(name))
         };
         all().find_map(|(file, data)| {
             written(
@@ -50,7 +50,7 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
         let name = entry["Include"].text()?;
         let is_private = entry["PrivateAssets"]
             .text()
-            .is_some_and(|it| it.eq_ignore_ascii_case("all"));
+            .is_some_and(|assets| assets.eq_ignore_ascii_case("all"));
         let own =
             written(file, &entry["VersionOverride"]).or_else(|| written(file, &entry["Version"]));
         let group = if is_private {
@@ -58,31 +58,33 @@ pub(super) fn read(project: &Project, mut package: Package) -> Package {
         } else {
             Group::Runtime
         };
-        let mut it = Requirement::new(
+        let mut requirement = Requirement::new(
             name,
-            own.as_ref().map_or("", |it| &it.0),
+            own.as_ref().map_or("", |version| &version.value),
             group,
             file,
             entry.line,
         );
-        it.declared = Anchor::new(
+        requirement.declared = Anchor::new(
             file,
             entry.line,
-            own.as_ref().map_or(entry["Include"].line, |it| it.1.line),
+            own.as_ref()
+                .map_or(entry["Include"].line, |version| version.anchor.line),
         );
-        it.settle(
+        requirement.set_version(
             own.or_else(|| central(name))
-                .and_then(|it| followed(it, property)),
+                .and_then(|version| expand_variable(version, property)),
         );
-        Some(it)
+        Some(requirement)
     };
     let requirements = items(&package.data, "PackageReference")
         .filter_map(requirement)
         .collect();
     let description = property("Description")
-        .filter(|(_, at)| at.file == file)
-        .map(|(text, at)| (text, at.line));
-    (package.requirements, package.description) = (requirements, description);
+        .filter(|description| description.anchor.file == file)
+        .map(|description| (description.value, description.anchor.line));
+    package.requirements = requirements;
+    package.description = description;
     package.name = Some(path::stem(file).to_owned());
     package
 }

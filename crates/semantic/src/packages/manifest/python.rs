@@ -11,7 +11,7 @@ use super::{Ecosystem, Group, Package, Requirement};
 use crate::value::ConfigScript;
 use crate::{GapKind, Project, Value};
 
-/// Gives `None` if `text` is not in the form of PEP 508.
+/// Parses a requirement in the form of PEP 508, such as `requests>=2`.
 fn requirement(text: &str, group: Group, file: &str, line: u32) -> Option<Requirement> {
     Some(declared(
         &requirements::Requirement::parse(text)?,
@@ -43,7 +43,7 @@ fn exact(version: &str) -> Option<String> {
         .then(|| version.to_owned())
 }
 
-/// The tables of Poetry and Pipenv, where a bare version is exact.
+/// Reads a table of Poetry or Pipenv, in which a bare version is exact.
 fn table(data: &Data, group: Group, file: &str, dir: &str) -> Vec<Requirement> {
     let entries = data
         .entries()
@@ -87,7 +87,7 @@ pub(super) fn pyproject(file: &str, mut package: Package) -> Package {
         package.requirements.extend(
             list.items()
                 .iter()
-                .filter_map(|it| requirement(it.text()?, group, file, it.line)),
+                .filter_map(|item| requirement(item.text()?, group, file, item.line)),
         );
     }
     let tables = [
@@ -105,12 +105,10 @@ pub(super) fn pyproject(file: &str, mut package: Package) -> Package {
             .extend(table(data, group, file, &package.dir));
     }
     for (name, source) in data["tool"]["uv"]["sources"].entries() {
-        for it in package
-            .requirements
-            .iter_mut()
-            .filter(|it| Ecosystem::Python.key(&it.name) == Ecosystem::Python.key(name))
-        {
-            it.local = source["path"]
+        for requirement in package.requirements.iter_mut().filter(|requirement| {
+            Ecosystem::Python.key(&requirement.name) == Ecosystem::Python.key(name)
+        }) {
+            requirement.local = source["path"]
                 .text()
                 .and_then(|folder| path::join(&package.dir, folder));
         }
@@ -152,8 +150,8 @@ pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Pa
     })?;
     let argument = |name| {
         call.all(Role::Arg)
-            .find(|it| it.name() == Some(name))
-            .and_then(|it| it.get(Role::Value))
+            .find(|argument| argument.name() == Some(name))
+            .and_then(|argument| argument.get(Role::Value))
     };
     let value = |name| argument(name).map_or(Value::Unknown, |node| script.value_of(node.id()));
     package.name = value("name").text().map(str::to_owned);
@@ -166,7 +164,7 @@ pub(super) fn setup_script(project: &Project, mut package: Package) -> Option<Pa
         let written = body
             .root()
             .walk()
-            .find(|node| node.string().is_some_and(|it| it == wanted));
+            .find(|node| node.string().is_some_and(|text| text == wanted));
         let line = written.map(|node| text.anchor(node.span()).line);
         package.requirements.extend(
             line.and_then(|line| requirement(wanted, Group::Runtime, &project[id].path, line)),
@@ -194,7 +192,7 @@ pub(super) fn setup_config(project: &Project, mut package: Package) -> Option<Pa
             _ => {}
         }
     }
-    // One that only configures tools is no manifest.
+    // A `setup.cfg` that only configures tools is not a manifest.
     package.name.is_some().then_some(package)
 }
 
@@ -217,6 +215,7 @@ pub(super) fn requirements(project: &Project, mut package: Package) -> Package {
         found.declared.end_line = entry.end_line;
         package.requirements.push(found);
     }
+    // The files in a `requirements` folder belong to the project above it.
     if path::name(&package.dir) == "requirements" {
         package.dir = path::parent(&package.dir).to_owned();
     }
@@ -231,14 +230,19 @@ pub(super) fn link_members(packages: &mut [Package]) {
     let is_python = |package: &Package| package.ecosystem == Ecosystem::Python;
     let named = packages
         .iter()
-        .filter(|it| is_python(it) && !it.is_fixture());
+        .filter(|package| is_python(package) && !package.is_fixture());
     let dirs: FxHashMap<String, String> = named
-        .filter_map(|it| Some((Ecosystem::Python.key(it.name.as_ref()?), it.dir.clone())))
+        .filter_map(|package| {
+            Some((
+                Ecosystem::Python.key(package.name.as_ref()?),
+                package.dir.clone(),
+            ))
+        })
         .collect();
     for requirement in packages
         .iter_mut()
-        .filter(|it| is_python(it))
-        .flat_map(|it| &mut it.requirements)
+        .filter(|package| is_python(package))
+        .flat_map(|package| &mut package.requirements)
     {
         requirement.local = requirement
             .local

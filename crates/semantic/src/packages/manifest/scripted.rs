@@ -1,5 +1,5 @@
-//! Manifests that are programs, which are parsed and never run: `Gemfile`, `.gemspec` and
-//! `mix.exs`.
+//! Reads the manifests that are programs: `Gemfile`, `.gemspec` and `mix.exs`. They are parsed, and
+//! never run.
 
 use coderec_formats::{Malformed, Parsed};
 use coderec_source::path;
@@ -39,7 +39,7 @@ impl Script {
     }
 }
 
-/// A symbol, an atom, a key or a string, without its marks.
+/// Returns a symbol, an atom, a key or a string without its quotes and colons.
 fn word(node: Node<'_>) -> &str {
     node.text().trim().trim_matches([':', '"', '\''])
 }

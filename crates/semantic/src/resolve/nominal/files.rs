@@ -1,22 +1,23 @@
-//! Imports that name a file: `#include`, `require`, and one template in another.
+//! Resolves the imports that name a file: `#include`, `require`, and the inclusion of one template
+//! in another.
 
 use coderec_source::path;
 use coderec_syntax::{Family, Flags, Import, ImportForm, Name};
 use rustc_hash::FxHashMap;
 
-use crate::resolve::{Absences, Source, Target, UnresolvedKind};
+use crate::resolve::{Absences, ImportSource, Target, UnresolvedKind};
 use crate::{FileId, Project};
 
-/// Folders of the system's own headers.
-const SYSTEM: [&str; 7] = ["sys", "linux", "netinet", "arpa", "net", "asm", "mach"];
+/// Folders that hold the operating system's headers.
+const SYSTEM_HEADER_FOLDERS: [&str; 7] = ["sys", "linux", "netinet", "arpa", "net", "asm", "mach"];
 
-pub(in crate::resolve) struct Files<'p> {
+pub(in crate::resolve) struct FileResolver<'p> {
     project: &'p Project,
     absences: &'p Absences<'p>,
     by_name: FxHashMap<&'p str, Vec<FileId>>,
 }
 
-impl<'p> Files<'p> {
+impl<'p> FileResolver<'p> {
     pub fn new(project: &'p Project, absences: &'p Absences) -> Self {
         let mut by_name: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
         for (id, file) in project.files() {
@@ -29,8 +30,9 @@ impl<'p> Files<'p> {
         }
     }
 
-    /// The file nearest to `from` that is `wanted` below a folder which `is_root` accepts. Of two
-    /// as near, neither.
+    /// Finds the file at the relative path `wanted` below any folder that `is_root` accepts. The
+    /// include path is a build setting that we do not know, so the candidate nearest to `from`
+    /// wins. If two are equally near, neither does.
     fn below_any(
         &self,
         from: FileId,
@@ -42,27 +44,30 @@ impl<'p> Files<'p> {
             .by_name
             .get(path::name(wanted))?
             .iter()
-            .filter(|it| **it != from)
+            .filter(|file| **file != from)
             .filter_map(|&file| {
                 let root = self.project[file]
                     .path
                     .strip_suffix(wanted)
-                    .filter(|it| it.is_empty() || it.ends_with('/'))?
+                    .filter(|root| root.is_empty() || root.ends_with('/'))?
                     .trim_end_matches('/');
                 let shared = root
                     .split('/')
                     .zip(here.clone())
                     .take_while(|(a, b)| a == b)
                     .count();
-                is_root(root).then_some((std::cmp::Reverse(shared), root.split('/').count(), file))
+                // A root is nearer if it shares more folders with `from`, and then if it is
+                // shallower.
+                let distance = (std::cmp::Reverse(shared), root.split('/').count());
+                is_root(root).then_some((distance, file))
             });
         let mut fitting: Vec<_> = fitting.collect();
         fitting.sort_unstable();
-        let best = fitting.first()?;
-        fitting
-            .get(1)
-            .is_none_or(|next| (next.0, next.1) != (best.0, best.1))
-            .then_some(best.2)
+        match fitting[..] {
+            [(best, _), (second, _), ..] if best == second => None,
+            [(_, file), ..] => Some(file),
+            [] => None,
+        }
     }
 
     fn beside(&self, from: FileId, wanted: &str) -> Option<String> {
@@ -72,14 +77,15 @@ impl<'p> Files<'p> {
         )
     }
 
-    /// What an import without items names. Those with items name no file, but for a template's
-    /// `load`.
-    pub fn resolve(&self, file: FileId, family: Family, import: &Import) -> Source {
+    /// Resolves an import that names a file. An import with items names a namespace instead, except
+    /// for a template's `load`.
+    pub fn resolve(&self, file: FileId, family: Family, import: &Import) -> ImportSource {
         let project = self.project;
         let source = import.source.as_str();
         let named = |names: &'static [&str]| move |root: &str| names.contains(&path::name(root));
         let ruby = format!("{}.rb", source.trim_end_matches(".rb"));
-        let (found, otherwise) = match (family, import.form) {
+        // `expected` is the path at which the file must be, if the import says exactly where.
+        let (found, expected) = match (family, import.form) {
             (Family::Template, ImportForm::Plain) => (
                 self.below_any(file, &format!("{source}.py"), named(&["templatetags"])),
                 None,
@@ -104,14 +110,18 @@ impl<'p> Files<'p> {
                 (
                     beside
                         .as_ref()
-                        .and_then(|it| project.id(it))
+                        .and_then(|file| project.id(file))
                         .or_else(|| self.below_any(file, source, |_| true)),
-                    beside.filter(|_| source.starts_with('/')),
+                    if source.starts_with('/') {
+                        beside
+                    } else {
+                        None
+                    },
                 )
             }
             (Family::Ruby, ImportForm::Module) => {
                 let beside = self.beside(file, &ruby);
-                (beside.as_ref().and_then(|it| project.id(it)), beside)
+                (beside.as_ref().and_then(|file| project.id(file)), beside)
             }
             (Family::Ruby, _) => (
                 self.below_any(file, &ruby, named(&["lib", "test", "spec"])),
@@ -119,15 +129,17 @@ impl<'p> Files<'p> {
             ),
             _ => {
                 let is_quoted = import.flags.contains(Flags::STATIC);
-                let beside = self
-                    .beside(file, source)
-                    .filter(|_| is_quoted)
-                    .and_then(|it| project.id(&it));
-                // A name in angle brackets is the system's, unless the repository offers it for
+                let beside = if is_quoted {
+                    self.beside(file, source).and_then(|path| project.id(&path))
+                } else {
+                    None
+                };
+                // A name in angle brackets is a system header, unless the repository offers it for
                 // inclusion.
                 let is_root = |root: &str| {
                     is_quoted
-                        || source.contains('/') && !SYSTEM.contains(&path::parent(source))
+                        || source.contains('/')
+                            && !SYSTEM_HEADER_FOLDERS.contains(&path::parent(source))
                         || path::name(root) == "include"
                 };
                 (
@@ -136,25 +148,30 @@ impl<'p> Files<'p> {
                 )
             }
         };
-        found.inspect(|it| project.record_dependency(*it));
-        match (found, otherwise) {
-            (Some(found), _) => Source::found(Target::File(found)),
+        if let Some(found) = found {
+            project.record_dependency(found);
+        }
+        match (found, expected) {
+            (Some(found), _) => ImportSource::found(Target::File(found)),
             (_, Some(expected)) if expected.contains("vendor/") => {
-                Source::Lost(UnresolvedKind::Generated)
+                ImportSource::Unresolved(UnresolvedKind::Generated)
             }
-            (_, Some(expected)) => Source::Lost(self.absences.explain(&expected, &[""])),
-            _ => Source::External(outside_package(family, source)),
+            (_, Some(expected)) => {
+                ImportSource::Unresolved(self.absences.explain(&expected, &[""]))
+            }
+            _ => ImportSource::External(external_package(family, source)),
         }
     }
 }
 
-/// The package that an import of something outside belongs to. A part of the language has no name.
-fn outside_package(family: Family, source: &str) -> Name {
+/// Returns the package that an external import belongs to, or an empty name for the standard
+/// library.
+fn external_package(family: Family, source: &str) -> Name {
     let names = |most: usize| {
         source
             .split('.')
             .take(most)
-            .take_while(|it| family == Family::CSharp || !it.starts_with(char::is_uppercase))
+            .take_while(|name| family == Family::CSharp || !name.starts_with(char::is_uppercase))
     };
     match (family, source.split(['.', '/']).next().unwrap_or_default()) {
         (Family::Java | Family::Kotlin, "java" | "javax" | "kotlin")
@@ -163,7 +180,9 @@ fn outside_package(family: Family, source: &str) -> Name {
         (Family::Java | Family::Kotlin | Family::CSharp, _) => {
             names(3).collect::<Vec<_>>().join(".").into()
         }
-        (Family::C, first) if SYSTEM.contains(&first) || !source.contains('/') => Name::default(),
+        (Family::C, first) if SYSTEM_HEADER_FOLDERS.contains(&first) || !source.contains('/') => {
+            Name::default()
+        }
         (Family::Php, _) if !source.contains('.') => Name::default(),
         (_, first) => first.into(),
     }

@@ -1,39 +1,46 @@
-//! Languages whose names live in namespaces that span files: Java, Kotlin, C#, Ruby, PHP, Elixir, C
-//! and C++.
+//! Resolves the languages whose names live in namespaces that span files: Java, Kotlin, C#, Ruby,
+//! PHP, Elixir, C and C++. We call these languages nominal.
 //!
-//! One tree of qualified names is drawn from the declarations themselves, so it holds wherever a
-//! file lies. Where a name is declared twice, the nearer file wins.
+//! One tree of qualified names is built from the declarations themselves, so it does not depend on
+//! where a file is. If a name is declared twice, the nearer file wins.
 
 mod files;
+mod imports;
 mod lookup;
+mod visibility;
 
 use coderec_source::path;
 use coderec_syntax::{Decl, DeclKind, Dialect, Family, Flags, Name, Summary, pascal_case};
 use rustc_hash::FxHashMap;
 
-pub(super) use self::files::Files;
+pub(super) use self::files::FileResolver;
 use super::{Symbol, summary};
 use crate::{Ecosystem, FileId, Package, Packages, Project};
 
+/// The files whose `@using` and `@namespace` lines apply to all Razor files below their folder.
+const RAZOR_IMPORT_FILES: [&str; 2] = ["_Imports.razor", "_ViewImports.cshtml"];
+
+/// One qualified name, such as `com.example.Cart`.
 #[derive(Default)]
-struct Node {
+struct NameNode {
     parent: Option<u32>,
     children: FxHashMap<Name, u32>,
-    /// What is declared under this name, in the order of files. In Ruby the home of a constant
-    /// comes first.
+    /// The declarations with this name, sorted by [`RubyRank`] and then by file.
     symbols: Vec<Symbol>,
 }
 
+/// The tree of qualified names. Nodes refer to each other by their index in `nodes`.
 #[derive(Default)]
 pub(super) struct Namespaces {
-    nodes: Vec<Node>,
+    nodes: Vec<NameNode>,
     roots: FxHashMap<Family, u32>,
     of_decl: FxHashMap<Symbol, u32>,
-    /// The package of a file, or else its language's root.
+    /// The node of each file's package, or of its language's root if it has none.
     of_file: FxHashMap<FileId, u32>,
     /// The manifest of each C# file's project.
     projects: FxHashMap<FileId, FileId>,
-    /// By folder, the files whose `using` lines hold for the C# below it, or for the Razor alone.
+    /// By folder, the files whose `using` lines apply to the C# or the Razor files below that
+    /// folder.
     shared: FxHashMap<String, Vec<FileId>>,
 }
 
@@ -46,7 +53,7 @@ impl Namespaces {
         let mut this = Self::default();
         let projects: FxHashMap<&str, &Package> = packages
             .of(Ecosystem::Nuget)
-            .map(|it| (it.dir.as_str(), it))
+            .map(|package| (package.dir.as_str(), package))
             .collect();
         let files = project
             .files()
@@ -59,8 +66,10 @@ impl Namespaces {
             let owner = path::ancestors(at)
                 .find_map(|dir| projects.get(dir).copied())
                 .filter(|_| family == Family::CSharp);
-            this.projects.extend(owner.map(|it| (file, it.manifest)));
-            if ["_Imports.razor", "_ViewImports.cshtml"].contains(&path::name(at)) {
+            if let Some(package) = owner {
+                this.projects.insert(file, package.manifest);
+            }
+            if RAZOR_IMPORT_FILES.contains(&path::name(at)) {
                 this.shared
                     .entry(path::parent(at).to_owned())
                     .or_default()
@@ -69,10 +78,10 @@ impl Namespaces {
                 && summary
                     .imports
                     .iter()
-                    .any(|it| it.flags.contains(Flags::STATIC))
+                    .any(|import| import.flags.contains(Flags::STATIC))
             {
                 this.shared
-                    .entry(owner.map(|it| it.dir.clone()).unwrap_or_default())
+                    .entry(owner.map(|package| package.dir.clone()).unwrap_or_default())
                     .or_default()
                     .push(file);
             }
@@ -86,40 +95,38 @@ impl Namespaces {
                 .unwrap_or_default();
             let node = this.descend(root, &package);
             this.of_file.insert(file, node);
-            for (decl, _) in summary.declared().filter(|(_, it)| !it.is_attached()) {
+            for (decl, _) in summary.declared().filter(|(_, decl)| !decl.is_attached()) {
                 this.add(summary, family, Symbol { file, decl });
             }
         }
         // A C++ member that is defined outside its class needs the class, which a later file may
         // declare.
         for &(file, summary, family) in &files {
-            for (decl, _) in summary.declared().filter(|(_, it)| it.is_attached()) {
+            for (decl, _) in summary.declared().filter(|(_, decl)| decl.is_attached()) {
                 this.add(summary, family, Symbol { file, decl });
             }
         }
-        for at in 0..this.nodes.len() {
-            let mut symbols = std::mem::take(&mut this.nodes[at].symbols);
-            symbols.sort_by_cached_key(|it| (this.ruby_rank(project, *it), *it));
-            this.nodes[at].symbols = symbols;
+        for node in &mut this.nodes {
+            node.symbols
+                .sort_by_cached_key(|symbol| (RubyRank::of(project, *symbol), *symbol));
         }
         this
     }
 
     fn root_or_new(&mut self, family: Family) -> u32 {
-        *self
-            .roots
-            .entry(if family == Family::Kotlin {
-                Family::Java
-            } else {
-                family
-            })
-            .or_insert_with(|| {
-                self.nodes.push(Node::default());
-                self.nodes.len() as u32 - 1
-            })
+        // Java and Kotlin call each other, so they share a tree.
+        let family = if family == Family::Kotlin {
+            Family::Java
+        } else {
+            family
+        };
+        *self.roots.entry(family).or_insert_with(|| {
+            self.nodes.push(NameNode::default());
+            self.nodes.len() as u32 - 1
+        })
     }
 
-    /// The node at `path` below `from`, which is made if it is not there.
+    /// Returns the node at the dotted `path` below `from`, and creates it if necessary.
     fn descend(&mut self, from: u32, path: &str) -> u32 {
         path.split('.')
             .map(str::trim)
@@ -133,10 +140,12 @@ impl Namespaces {
             .children
             .entry(name.into())
             .or_insert(next);
-        self.nodes.extend((child == next).then(|| Node {
-            parent: Some(parent),
-            ..Node::default()
-        }));
+        if child == next {
+            self.nodes.push(NameNode {
+                parent: Some(parent),
+                ..NameNode::default()
+            });
+        }
         child
     }
 
@@ -153,19 +162,18 @@ impl Namespaces {
         };
         let is_scope = decl.kind.is_type() || decl.kind == DeclKind::Namespace;
         let is_constant = family == Family::Ruby && decl.name.starts_with(char::is_uppercase);
+        // The ordinary members of a type are found through the file's index instead.
         if decl.name.is_empty()
             || !is_scope
                 && !is_constant
-                && owner.is_some_and(|(it, _)| it.kind != DeclKind::Namespace)
+                && owner.is_some_and(|(parent, _)| parent.kind != DeclKind::Namespace)
         {
             return;
         }
-        if let Some(qualifier) = decl
-            .subject
-            .as_deref()
-            .filter(|_| decl.kind != DeclKind::Alias)
+        if let Some(qualifier) = decl.subject.as_deref()
+            && decl.kind != DeclKind::Alias
         {
-            // In Ruby and C++ the first name of `A::B` is looked up, and is not declared.
+            // In Ruby and C++, `class A::B` refers to an existing `A` and does not declare one.
             if matches!(family, Family::Ruby | Family::C) && decl.kind != DeclKind::Namespace {
                 let first = qualifier.split('.').next().unwrap_or_default();
                 let holder = self
@@ -175,18 +183,20 @@ impl Namespaces {
                     self.opened(summary, symbol.file)
                         .find(|node| self.child(*node, first).is_some())
                 };
-                around = holder
-                    .or_else(opened)
-                    .or(self
-                        .outward(around)
-                        .last()
-                        .filter(|_| family == Family::Ruby))
-                    .unwrap_or(around);
+                around = match holder.or_else(opened) {
+                    Some(found) => found,
+                    None if family == Family::Ruby => self.outward(around).last().unwrap_or(around),
+                    None => around,
+                };
             }
             around = self.descend(around, qualifier);
         }
         let is_constructor = decl.is_attached()
-            && decl.subject.as_deref().and_then(|it| it.rsplit('.').next()) == Some(&decl.name);
+            && decl
+                .subject
+                .as_deref()
+                .and_then(|qualifier| qualifier.rsplit('.').next())
+                == Some(&decl.name);
         let node = self.child_or_new(
             around,
             if is_constructor {
@@ -201,11 +211,12 @@ impl Namespaces {
         }
     }
 
-    /// The namespaces that a file opens with `using namespace`.
+    /// Lists the namespaces that a file opens with `using namespace`.
     fn opened(&self, summary: &Summary, file: FileId) -> impl Iterator<Item = u32> {
         let root = self.root(file);
-        summary.imports.iter().filter_map(move |it| {
-            it.source
+        summary.imports.iter().filter_map(move |import| {
+            import
+                .source
                 .split('.')
                 .try_fold(root?, |node, name| self.child(node, name))
         })
@@ -215,7 +226,7 @@ impl Namespaces {
         self.nodes[node as usize].children.get(name).copied()
     }
 
-    /// `node`, and each namespace around it.
+    /// Yields `node` and then each namespace around it.
     fn outward(&self, node: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(node), |node| self.nodes[*node as usize].parent)
     }
@@ -224,7 +235,7 @@ impl Namespaces {
         self.outward(*self.of_file.get(&file)?).last()
     }
 
-    /// Everything that is declared under the same qualified name.
+    /// Returns every declaration with the same qualified name as `symbol`.
     pub fn namesakes(&self, symbol: Symbol) -> &[Symbol] {
         self.of_decl
             .get(&symbol)
@@ -235,40 +246,57 @@ impl Namespaces {
     pub fn is_same_project(&self, a: FileId, b: FileId) -> bool {
         self.projects.get(&a) == self.projects.get(&b)
     }
+}
 
-    /// For a Ruby constant: 0 in the file that Zeitwerk loads for it, 1 where it has content, and 2
-    /// where it only wraps others.
-    pub fn ruby_rank(&self, project: &Project, symbol: Symbol) -> u8 {
+/// How good a claim a file has to a Ruby constant, which any number of files may reopen. The
+/// best comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum RubyRank {
+    /// The file is named after the constant, so Zeitwerk loads it for that constant.
+    Home,
+    /// The file adds something to the constant.
+    Contributor,
+    /// The file only nests other classes or modules in the constant.
+    Wrapper,
+}
+
+impl RubyRank {
+    /// Ranks `symbol`. All symbols of other languages rank equally.
+    pub fn of(project: &Project, symbol: Symbol) -> Self {
         let file = &project[symbol.file];
         let decl = symbol.get(project);
         if file.family() != Some(Family::Ruby) {
-            return 0;
+            return Self::Home;
         }
         let is_named = pascal_case(path::stem(&file.path)).eq_ignore_ascii_case(&decl.name);
         let mut members = summary(project, symbol.file)
             .members(symbol.decl)
-            .map(|(_, it)| it)
+            .map(|(_, member)| member)
             .peekable();
-        let is_wrapper = members.peek().is_some() && members.all(|it: &Decl| it.kind.is_type());
+        let is_wrapper =
+            members.peek().is_some() && members.all(|member: &Decl| member.kind.is_type());
         if is_named {
-            0
+            Self::Home
+        } else if is_wrapper {
+            Self::Wrapper
         } else {
-            1 + u8::from(is_wrapper)
+            Self::Contributor
         }
     }
 }
 
-/// The project's root namespace, or that which a file of imports above gives, and then the folders.
+/// Returns the implicit namespace of a Razor file. It starts with the namespace that an imports
+/// file above it sets, or else with the project's, and continues with the folders in between.
 fn razor_namespace(project: &Project, file: FileId, owner: Option<&Package>) -> String {
     let dir = path::parent(&project[file].path);
     let given = path::ancestors(dir).find_map(|above| {
-        let imports = ["_Imports.razor", "_ViewImports.cshtml"]
+        let imports = RAZOR_IMPORT_FILES
             .iter()
             .find_map(|name| project.id_in(above, name))?;
         Some((above, summary(project, imports).package.as_deref()?))
     });
     let (base, namespace) = given
-        .or(owner.map(|it| (it.dir.as_str(), it.root_namespace())))
+        .or(owner.map(|package| (package.dir.as_str(), package.root_namespace())))
         .unwrap_or_default();
     format!(
         "{namespace}.{}",

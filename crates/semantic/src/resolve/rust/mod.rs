@@ -1,4 +1,4 @@
-//! Rust: crates, the tree of modules that `mod` lines make, and paths through it.
+//! Resolves Rust: crates, the module tree that `mod` lines build, and paths through that tree.
 
 mod paths;
 mod targets;
@@ -11,27 +11,28 @@ use coderec_syntax::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{Absences, Scope, Source, Symbol, Target, UnresolvedKind, real_path, summary};
+use super::{Absences, ImportSource, Scope, Symbol, Target, UnresolvedKind, real_path, summary};
 use crate::{Ecosystem, FileId, Packages, Project};
 
 struct Crate {
     root: FileId,
-    /// The crates that it can name. One outside the repository has its package's name instead of a
-    /// root.
+    /// The crates that this one can name. A crate of the repository is `Ok` with its root file, and
+    /// an external one is `Err` with its package's name.
     externs: FxHashMap<Name, Result<FileId, Name>>,
     /// In the 2015 edition the path of a `use` starts at the crate's root.
     is_2015: bool,
-    /// Its `macro_rules`, which are found by name alone.
+    /// The crate's `macro_rules` macros, which are found by name and not by path.
     macros: FxHashMap<Name, Vec<Symbol>>,
 }
 
-/// A file's place among the modules. A file that several crates include has its place in the first.
+/// Where a file is in the module tree. A file that several crates include belongs to the first.
 #[derive(Clone, Copy)]
-struct Place {
+struct ModuleFile {
     krate: usize,
     parent: Option<Scope>,
     is_test: bool,
-    /// Whether its submodules stand beside it, as for `mod.rs`, and not in a folder of its name.
+    /// Whether its submodules are beside it, as for `mod.rs`, rather than in a folder with its
+    /// name.
     owns_folder: bool,
     /// Whether `#[macro_use]` hands its macros to its parent.
     shares_macros: bool,
@@ -40,8 +41,9 @@ struct Place {
 #[derive(Default)]
 pub(super) struct Crates {
     crates: Vec<Crate>,
-    places: FxHashMap<FileId, Place>,
-    /// For each `mod x;`, its files, or else the path at which its file ought to be.
+    places: FxHashMap<FileId, ModuleFile>,
+    /// For each `mod x;`, by file and import, the module's files or else the path at which one was
+    /// expected.
     declared: FxHashMap<(FileId, usize), Result<Vec<FileId>, String>>,
 }
 
@@ -58,9 +60,10 @@ impl Crates {
                 let externs = package
                     .map(|package| targets::externs(project, packages, package))
                     .unwrap_or_default();
-                let is_2015 = package.is_some_and(|it| {
-                    !it.data["package"]["edition"].exists()
-                        || it.data["package"]["edition"].text() == Some("2015")
+                // Cargo assumes the 2015 edition when the manifest names none.
+                let is_2015 = package.is_some_and(|package| {
+                    !package.data["package"]["edition"].exists()
+                        || package.data["package"]["edition"].text() == Some("2015")
                 });
                 this.crates.push(Crate {
                     root,
@@ -68,22 +71,22 @@ impl Crates {
                     is_2015,
                     macros: FxHashMap::default(),
                 });
-                this.grow(project, root);
+                this.add_module_tree(project, root);
             }
         };
-        // Libraries go first, so that a file which a binary includes too has its place in the
-        // library.
+        // Libraries go first, so that a file which a binary also includes belongs to the library.
         for package in manifests() {
-            targets::library(project, package)
-                .into_iter()
-                .for_each(|root| add(&mut this, root, Some(package)));
+            if let Some(root) = targets::library(project, package) {
+                add(&mut this, root, Some(package));
+            }
         }
         for package in manifests() {
-            targets::others(project, package)
-                .into_iter()
-                .for_each(|root| add(&mut this, root, Some(package)));
+            for root in targets::others(project, package) {
+                add(&mut this, root, Some(package));
+            }
         }
-        // What no `mod` line names is read as a crate of its own, the likeliest roots first.
+        // A file that no `mod` line names is read as a crate of its own. The likeliest roots go
+        // first, so that they can claim the others.
         let mut strays: Vec<FileId> = project
             .summaries(Family::Rust)
             .map(|(file, _)| file)
@@ -100,7 +103,7 @@ impl Crates {
                 .max_by_key(|package| package.dir.len());
             let is_new = !this.places.contains_key(&file);
             add(&mut this, file, owner);
-            // Under a library's folder it is likelier a module that a macro declares.
+            // A stray file in a library's folder is more likely a module that a macro declares.
             let library = owner.and_then(|package| targets::library(project, package));
             let library = library.filter(|root| {
                 is_new && path::is_within(&project[file].path, path::parent(&project[*root].path))
@@ -112,12 +115,12 @@ impl Crates {
         this
     }
 
-    /// Places `root` in the last crate, with every file that its `mod` lines lead to.
-    fn grow(&mut self, project: &Project, root: FileId) {
+    /// Adds `root` to the last crate, along with every file that its `mod` lines lead to.
+    fn add_module_tree(&mut self, project: &Project, root: FileId) {
         let krate = self.crates.len() - 1;
         self.places.insert(
             root,
-            Place {
+            ModuleFile {
                 krate,
                 parent: None,
                 is_test: false,
@@ -129,13 +132,13 @@ impl Crates {
         while let Some(file) = waiting.pop_front() {
             let place = self.places[&file];
             let summary = summary(project, file);
-            for (decl, it) in summary
+            for (decl, declared) in summary
                 .declared()
-                .filter(|(_, it)| it.kind == DeclKind::Macro)
+                .filter(|(_, declared)| declared.kind == DeclKind::Macro)
             {
                 self.crates[krate]
                     .macros
-                    .entry(it.name.clone())
+                    .entry(declared.name.clone())
                     .or_default()
                     .push(Symbol { file, decl });
             }
@@ -143,7 +146,7 @@ impl Crates {
                 .imports
                 .iter()
                 .enumerate()
-                .filter(|(_, it)| it.form == ImportForm::Module)
+                .filter(|(_, import)| import.form == ImportForm::Module)
             {
                 let candidates =
                     module_paths(&project[file].path, place.owns_folder, summary, import);
@@ -160,7 +163,7 @@ impl Crates {
                         waiting.push_back(child);
                         let is_test =
                             place.is_test || summary.is_test || import.flags.contains(Flags::TEST);
-                        Place {
+                        ModuleFile {
                             krate,
                             parent: Some(Scope {
                                 file,
@@ -175,20 +178,19 @@ impl Crates {
                         }
                     });
                 }
-                let expected = || candidates.into_iter().next().unwrap_or_default().0;
-                self.declared.insert(
-                    (file, index),
-                    if files.is_empty() {
-                        Err(expected())
-                    } else {
-                        Ok(files)
-                    },
-                );
+                let found = if files.is_empty() {
+                    let (expected, _) = candidates.into_iter().next().unwrap_or_default();
+                    Err(expected)
+                } else {
+                    Ok(files)
+                };
+                self.declared.insert((file, index), found);
             }
         }
     }
 
-    /// The files of a `mod x;`: one for each configuration.
+    /// Returns the files of a `mod x;`. There are several if `cfg_attr` sets a path for each
+    /// platform.
     pub fn module_files(&self, file: FileId, import: usize) -> &[FileId] {
         self.declared
             .get(&(file, import))
@@ -196,11 +198,11 @@ impl Crates {
             .unwrap_or_default()
     }
 
-    pub fn module_source(&self, absences: &Absences, file: FileId, import: usize) -> Source {
+    pub fn module_source(&self, absences: &Absences, file: FileId, import: usize) -> ImportSource {
         match self.declared.get(&(file, import)) {
-            Some(Ok(files)) => Source::found(Target::File(files[0])),
-            Some(Err(expected)) => Source::Lost(absences.explain(expected, &[""])),
-            None => Source::Lost(UnresolvedKind::Missing),
+            Some(Ok(files)) => ImportSource::found(Target::File(files[0])),
+            Some(Err(expected)) => ImportSource::Unresolved(absences.explain(expected, &[""])),
+            None => ImportSource::Unresolved(UnresolvedKind::Missing),
         }
     }
 
@@ -210,8 +212,8 @@ impl Crates {
         })
     }
 
-    /// The files that stand in for `file` under other configurations.
-    pub fn twins(&self, project: &Project, file: FileId) -> Vec<FileId> {
+    /// Returns the files that take the place of `file` under other `cfg` settings.
+    pub fn cfg_alternatives(&self, project: &Project, file: FileId) -> Vec<FileId> {
         let Some(parent) = self.places.get(&file).and_then(|place| place.parent) else {
             return Vec::new();
         };
@@ -219,24 +221,31 @@ impl Crates {
             .imports
             .iter()
             .enumerate()
-            .filter(|(_, it)| it.form == ImportForm::Module && it.namespace == parent.inner);
+            .filter(|(_, import)| {
+                import.form == ImportForm::Module && import.namespace == parent.inner
+            });
         let own = modules
             .clone()
             .find(|(index, _)| self.module_files(parent.file, *index).contains(&file))
-            .map(|(_, it)| &it.source);
+            .map(|(_, import)| &import.source);
         let same = modules
-            .filter(|(_, it)| Some(&it.source) == own)
+            .filter(|(_, import)| Some(&import.source) == own)
             .flat_map(|(index, _)| self.module_files(parent.file, index));
         same.copied().filter(|other| *other != file).collect()
     }
 
-    /// The `macro_rules` of this name that is in scope in `file`: one of its own, or one that a
-    /// module around it has.
+    /// Finds the `macro_rules` macro called `name` that is in scope in `file`. It is defined there
+    /// or in an enclosing module.
     fn macro_in(&self, project: &Project, file: FileId, name: &str) -> Option<Symbol> {
         let parent = |file: &FileId| Some(self.places.get(file)?.parent?.file);
+        // `#[macro_use]` carries a macro up to the parent module, and so on while each has it.
         let reach = |symbol: &Symbol| {
             std::iter::successors(Some(symbol.file), |file| {
-                parent(file).filter(|_| self.places[file].shares_macros)
+                if self.places.get(file)?.shares_macros {
+                    parent(file)
+                } else {
+                    None
+                }
             })
             .last()
         };
@@ -266,13 +275,14 @@ impl Crates {
         Some(&self.crates[self.places.get(&file)?.krate])
     }
 
-    /// The package outside the repository that `name` stands for in `file`.
-    pub fn outside_package(&self, file: FileId, name: &str) -> Option<&Name> {
+    /// Returns the external package that `name` refers to in `file`.
+    pub fn external_package(&self, file: FileId, name: &str) -> Option<&Name> {
         self.of(file)?.externs.get(name)?.as_ref().err()
     }
 }
 
-/// Where the file of a `mod x;` may be, each with whether its own submodules would stand beside it.
+/// Lists the paths at which the file of a `mod x;` may be. The flag says whether that file's own
+/// submodules would be beside it.
 fn module_paths(
     file: &str,
     owns_folder: bool,

@@ -1,4 +1,5 @@
-//! What a name means in a module: its items, its imports, its globs, then the crates.
+//! Looks a name up in a Rust module: among its items, its imports and its globs, and then among the
+//! crates.
 
 use coderec_syntax::{DeclKind, Flags, ImportForm, ItemForm, Space};
 
@@ -6,9 +7,10 @@ use crate::FileId;
 use crate::resolve::index::Definition;
 use crate::resolve::{Scope, Search, Symbol, Target};
 
-const STANDARD: [&str; 5] = ["std", "core", "alloc", "proc_macro", "test"];
+const STANDARD_CRATES: [&str; 5] = ["std", "core", "alloc", "proc_macro", "test"];
 
-fn is_in(kind: DeclKind, space: Space) -> bool {
+/// Whether an item of this kind is in `space`. A struct or a variant is both a type and a value.
+fn is_in_space(kind: DeclKind, space: Space) -> bool {
     match kind {
         DeclKind::Macro => space == Space::Macro,
         DeclKind::Function | DeclKind::Variable => space == Space::Value,
@@ -45,7 +47,7 @@ impl Search<'_> {
                 root.as_ref()
                     .map_or(Target::External, |root| Target::File(*root)),
             ),
-            None => STANDARD.contains(&name).then_some(Target::External),
+            None => STANDARD_CRATES.contains(&name).then_some(Target::External),
         }
     }
 
@@ -68,7 +70,7 @@ impl Search<'_> {
                         .macro_in(self.project, scope.file, name)
                         .map(Target::Decl)
                         .or_else(|| self.macro_use(krate.root, name)),
-                    // An `extern crate` at the root is seen everywhere, under the name that it
+                    // An `extern crate` at the root is visible everywhere, under the name that it
                     // gives.
                     Space::Type => self.extern_crate(scope.file, name).or_else(|| {
                         let is_crate = |import: u32| {
@@ -76,7 +78,7 @@ impl Search<'_> {
                                 == ImportForm::Crate
                         };
                         let found = self.index(krate.root).get(None, name).find(
-                            |it| matches!(it, Definition::Item { import, .. } if is_crate(*import)),
+                            |definition| matches!(definition, Definition::Item { import, .. } if is_crate(*import)),
                         )?;
                         self.define(krate.root, found, space)
                     }),
@@ -85,7 +87,7 @@ impl Search<'_> {
         }
     }
 
-    /// A macro that an `extern crate` at the root brings.
+    /// Finds a macro that a `#[macro_use] extern crate` at the root brings in.
     fn macro_use(&mut self, root: FileId, name: &str) -> Option<Target> {
         let crates = self.summary(root).imports.iter().filter(|import| {
             import.form == ImportForm::Crate
@@ -102,7 +104,7 @@ impl Search<'_> {
             })
     }
 
-    /// A `#[macro_export]` macro, which stands at the root of its crate wherever it is written.
+    /// Finds a `#[macro_export]` macro, which belongs to its crate's root wherever it is written.
     fn exported_macro(&self, root: FileId, name: &str) -> Option<Target> {
         let all = self
             .names
@@ -139,29 +141,35 @@ impl Search<'_> {
         self.once(scope, name, space, is_outside, |this| {
             let index = this.index(scope.file);
             let summary = this.summary(scope.file);
-            let is_seen = |flags: Flags| !is_outside || flags.contains(Flags::PUBLIC);
+            let is_visible = |flags: Flags| !is_outside || flags.contains(Flags::PUBLIC);
             let definitions = index
                 .get(scope.inner, name)
                 .filter(|definition| match *definition {
                     Definition::Decl(id) => {
-                        is_in(summary.decl(id).kind, space) && is_seen(summary.decl(id).flags)
+                        is_in_space(summary.decl(id).kind, space)
+                            && is_visible(summary.decl(id).flags)
                     }
                     Definition::Item { import, .. } => {
-                        is_seen(summary.imports[import as usize].flags)
+                        is_visible(summary.imports[import as usize].flags)
                     }
                 });
-            // An outside item may be in any namespace, so one that is known to be in this one wins.
-            let found = definitions.filter_map(|it| this.define(scope.file, it, space));
+            // An external item may be in any namespace, so an item that is known to be in this one
+            // wins.
+            let found =
+                definitions.filter_map(|definition| this.define(scope.file, definition, space));
             found
                 .min_by_key(|target| *target == Target::External)
                 .or_else(|| {
-                    this.exported_macro(scope.file, name)
-                        .filter(|_| space == Space::Macro && scope.inner.is_none())
+                    if space == Space::Macro && scope.inner.is_none() {
+                        this.exported_macro(scope.file, name)
+                    } else {
+                        None
+                    }
                 })
                 .or_else(|| {
                     let mut globs = index
                         .globs(scope.inner)
-                        .filter(|import| is_seen(summary.imports[*import].flags));
+                        .filter(|import| is_visible(summary.imports[*import].flags));
                     globs.find_map(|import| this.through_glob(scope, import, name, space))
                 })
         })
@@ -176,16 +184,14 @@ impl Search<'_> {
     ) -> Option<Target> {
         let from = match self.glob_source(scope.file, import)? {
             Target::File(file) => Scope::top(file),
-            Target::Decl(symbol) if symbol.get(self.project).kind == DeclKind::Namespace => Scope {
-                file: symbol.file,
-                inner: Some(symbol.decl),
-            },
-            Target::Decl(symbol) => {
+            Target::Decl(symbol) if symbol.get(self.project).kind == DeclKind::Namespace => {
+                Scope::inside(symbol)
+            }
+            Target::Decl(symbol) if space != Space::Macro => {
                 let variant = self
                     .index(symbol.file)
                     .decls(Some(symbol.decl), name)
-                    .next()
-                    .filter(|_| space != Space::Macro)?;
+                    .next()?;
                 return Some(Target::Decl(Symbol {
                     decl: variant,
                     ..symbol
@@ -199,7 +205,7 @@ impl Search<'_> {
         self.lookup(from, name, space, !is_around)
     }
 
-    /// The module or enum whose names a glob brings.
+    /// Resolves the module or the enum whose names a glob brings in.
     fn glob_source(&mut self, file: FileId, import: usize) -> Option<Target> {
         self.once(
             Scope::top(file),
@@ -220,22 +226,22 @@ impl Search<'_> {
         (rest == 0 || target == Target::External).then_some(target)
     }
 
-    /// Follows an import's path as far as it leads. Gives the last target, and how many names are
-    /// left.
+    /// Follows an import's path as far as it resolves. Returns the last target and the number of
+    /// names that are left over.
     pub(in crate::resolve) fn rust_import_prefix(
         &mut self,
         file: FileId,
         import: usize,
         space: Space,
     ) -> Option<(Target, usize)> {
-        let it = &self.summary(file).imports[import];
+        let statement = &self.summary(file).imports[import];
         let krate = self.names.rust.of(file)?;
-        let mut path: Vec<&str> = it.source.split('.').collect();
+        let mut path: Vec<&str> = statement.source.split('.').collect();
         let scope = Scope {
             file,
-            inner: it.namespace,
+            inner: statement.namespace,
         };
-        let start = match (it.form, path[0]) {
+        let start = match (statement.form, path[0]) {
             (ImportForm::Module | ImportForm::Crate, _) if space != Space::Type => return None,
             (ImportForm::Module, _) => return Some((self.source(file, import).target()?, 0)),
             (ImportForm::Crate, "self") => Target::File(krate.root),
@@ -268,13 +274,13 @@ impl Search<'_> {
         Some((target, 0))
     }
 
-    /// `target`, and what takes its place in the files that other configurations compile.
-    pub(in crate::resolve) fn with_twins(&self, target: Target) -> Vec<Target> {
-        let twins = match target {
+    /// Returns `target` and whatever takes its place under other `cfg` settings.
+    pub(in crate::resolve) fn with_cfg_alternatives(&self, target: Target) -> Vec<Target> {
+        let cfg_alternatives = match target {
             Target::File(file) => self
                 .names
                 .rust
-                .twins(self.project, file)
+                .cfg_alternatives(self.project, file)
                 .into_iter()
                 .map(Target::File)
                 .collect(),
@@ -290,31 +296,28 @@ impl Search<'_> {
                 };
                 self.names
                     .rust
-                    .twins(self.project, symbol.file)
+                    .cfg_alternatives(self.project, symbol.file)
                     .into_iter()
                     .filter_map(namesake)
                     .collect()
             }
             _ => Vec::new(),
         };
-        [vec![target], twins].concat()
+        [vec![target], cfg_alternatives].concat()
     }
 
-    /// Where a name that a module seems to lack may come from: a glob, which may lead outside, or a
-    /// macro that it calls.
-    pub(in crate::resolve) fn unseen_origin(&mut self, module: Target) -> Option<Target> {
+    /// Explains a name that `module` seems to lack. It may come from a glob, which may lead to an
+    /// external crate, or be declared by a macro that the module calls.
+    pub(in crate::resolve) fn possible_origin(&mut self, module: Target) -> Option<Target> {
         let scope = match module {
             Target::File(file) => Scope::top(file),
-            Target::Decl(symbol) => Scope {
-                file: symbol.file,
-                inner: Some(symbol.decl),
-            },
+            Target::Decl(symbol) => Scope::inside(symbol),
             _ => return None,
         };
-        let calls_macro = self.summary(scope.file).uses.iter().any(|it| {
-            it.space == Space::Macro
-                && it.namespace == scope.inner
-                && it.timing == coderec_syntax::Timing::Load
+        let calls_macro = self.summary(scope.file).uses.iter().any(|usage| {
+            usage.space == Space::Macro
+                && usage.namespace == scope.inner
+                && usage.timing == coderec_syntax::Timing::Load
         });
         let has_glob = self.index(scope.file).globs(scope.inner).next().is_some();
         if has_glob {

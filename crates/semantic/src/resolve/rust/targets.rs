@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Ecosystem, FileId, Package, Packages, Project};
 
+/// Returns the root file of the package's library.
 pub(super) fn library(project: &Project, package: &Package) -> Option<FileId> {
     project.id(&path::join(
         &package.dir,
@@ -13,7 +14,8 @@ pub(super) fn library(project: &Project, package: &Package) -> Option<FileId> {
     )?)
 }
 
-/// The roots of the binaries, the build script, the tests, the examples and the benchmarks.
+/// Returns the root files of the binaries, the build script, the tests, the examples and the
+/// benchmarks.
 pub(super) fn others(project: &Project, package: &Package) -> Vec<FileId> {
     let listed = ["bin", "test", "example", "bench"]
         .into_iter()
@@ -48,26 +50,29 @@ fn library_name(package: &Package) -> Option<&str> {
         .or(package.name.as_deref())
 }
 
+/// Maps each crate name that `package` can use to its root file, or to the name of an external
+/// package.
 pub(super) fn externs(
     project: &Project,
     packages: &Packages,
     package: &Package,
 ) -> FxHashMap<Name, Result<FileId, Name>> {
-    let dependencies = package.requirements.iter().map(|it| {
-        let local = it.local.as_ref().and_then(|dir| {
+    let dependencies = package.requirements.iter().map(|requirement| {
+        let local = requirement.local.as_ref().and_then(|dir| {
             packages
                 .of(Ecosystem::Cargo)
                 .find(|other| other.dir == *dir)
         });
-        let name = local
-            .and_then(library_name)
-            .filter(|_| it.key == it.name)
-            .unwrap_or(&it.key);
+        // A renamed dependency goes by its key, whatever its library is called.
+        let name = match local.and_then(library_name) {
+            Some(name) if requirement.key == requirement.name => name,
+            _ => &requirement.key,
+        };
         (
             name,
             local
                 .and_then(|other| library(project, other))
-                .ok_or_else(|| it.name.as_str().into()),
+                .ok_or_else(|| requirement.name.as_str().into()),
         )
     });
     let own = library_name(package).zip(library(project, package).map(Ok));

@@ -1,4 +1,5 @@
-//! The aliases in bundlers' config files. The files are evaluated as constants, never run.
+//! Reads the import aliases in bundlers' config files. The files are evaluated as constants, and
+//! never run.
 
 use coderec_formats::data;
 use coderec_source::path;
@@ -8,7 +9,8 @@ use regex::Regex;
 use crate::value::ConfigScript;
 use crate::{FileId, GapKind, Project, Value};
 
-const TOOLS: [&str; 16] = [
+/// The tools whose config files, such as `vite.config.ts`, may define aliases.
+const BUNDLERS: [&str; 16] = [
     "vite",
     "vitest",
     "webpack",
@@ -33,7 +35,7 @@ struct Alias {
     replacement: String,
 }
 
-/// The aliases of each package's folder, the innermost first.
+/// The aliases of each package, by its folder, with the innermost package first.
 pub(super) struct Aliases(Vec<(String, Vec<Alias>)>);
 
 impl Aliases {
@@ -44,7 +46,7 @@ impl Aliases {
             let tool = name
                 .split(['.', '-'])
                 .next()
-                .filter(|tool| TOOLS.contains(tool) && name.matches('.').count() > 1);
+                .filter(|tool| BUNDLERS.contains(tool) && name.matches('.').count() > 1);
             if tool.is_none() && name != ".babelrc" {
                 continue;
             }
@@ -53,7 +55,7 @@ impl Aliases {
             let package = path::ancestors(dir)
                 .find(|dir| project.id_in(dir, "package.json").is_some())
                 .unwrap_or(dir);
-            let mut reader = Reader {
+            let mut reader = AliasReader {
                 project,
                 id,
                 dir: package,
@@ -70,7 +72,8 @@ impl Aliases {
         Self(found)
     }
 
-    /// The paths that the configs above `file`, up to the folder `top`, map `specifier` to.
+    /// Returns the paths that `specifier` maps to in the configs above `file`, up to the folder
+    /// `top`.
     pub fn apply(&self, file: &str, specifier: &str, top: &str) -> Vec<String> {
         let above = self
             .0
@@ -93,14 +96,14 @@ impl Aliases {
     }
 }
 
-struct Reader<'p> {
+struct AliasReader<'p> {
     project: &'p Project,
     id: FileId,
     dir: &'p str,
     aliases: Vec<Alias>,
 }
 
-impl Reader<'_> {
+impl AliasReader<'_> {
     fn script(&mut self, tool: &str) {
         let Some(script) = ConfigScript::load(self.project, self.id) else {
             return;
@@ -120,12 +123,13 @@ impl Reader<'_> {
                     self.table(script.value_of(value.id()))
                 }
                 (Kind::Assign, Some(value))
-                    if is_alias(target.and_then(|it| it.get(Role::Receiver))) =>
+                    if is_alias(target.and_then(|target| target.get(Role::Receiver))) =>
                 {
-                    let key = target.and_then(|it| {
-                        it.get(Role::Value)
+                    let key = target.and_then(|target| {
+                        target
+                            .get(Role::Value)
                             .and_then(Node::string)
-                            .or(it.name().map(Into::into))
+                            .or(target.name().map(Into::into))
                     });
                     if let Some(key) = key {
                         self.add(&key, &script.value_of(value.id()));
@@ -135,6 +139,7 @@ impl Reader<'_> {
                 _ => {}
             }
         }
+        // Some frameworks have aliases that no config mentions.
         let defaults: &[(&str, &str)] = match tool {
             "svelte" => &[("$lib", "./src/lib")],
             "nuxt" => &[
@@ -171,6 +176,7 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads an object that maps aliases to their targets.
     fn table(&mut self, table: Value) {
         if let Value::Map(entries) = table {
             for (key, target) in entries.iter() {
@@ -179,7 +185,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `{ find, replacement }`, wherever the list of them stands.
+    /// Reads an object of the form `{ find, replacement }`, wherever in the config it is.
     fn entry(&mut self, script: &ConfigScript, entry: Node) {
         let field = |name| {
             entry
@@ -198,10 +204,11 @@ impl Reader<'_> {
         match (
             script.value_of(find.id()).text(),
             pattern,
-            self.place(&target),
+            self.target_path(&target),
         ) {
             (Some(key), ..) => self.add(key, &target),
             (_, Some((pattern, _)), Some(replacement)) => {
+                // JavaScript's `$1x` means group 1 and then `x`, which `regex` writes as `${1}x`.
                 let replacement = (1..10).fold(replacement, |text, group| {
                     text.replace(&format!("${group}"), &format!("${{{group}}}"))
                 });
@@ -212,12 +219,13 @@ impl Reader<'_> {
         }
     }
 
-    /// The path from the root that a target names, unless it names another package.
-    fn place(&self, target: &Value) -> Option<String> {
+    /// Converts an alias's target to a path from the root. Returns `None` if it names another
+    /// package.
+    fn target_path(&self, target: &Value) -> Option<String> {
         let text = target.text()?;
         let is_there =
             |dir: &String| self.project.listing().has_folder(dir) || self.project.id(dir).is_some();
-        let place = match text.strip_prefix('/') {
+        let target_path = match text.strip_prefix('/') {
             // To Vite, a leading slash is the project's own folder.
             Some(rooted) => Some(path::join(self.dir, rooted)?)
                 .filter(|own| !path::is_within(rooted, self.dir) && is_there(own))
@@ -226,13 +234,13 @@ impl Reader<'_> {
         };
         Some(format!(
             "{}{}",
-            place.filter(|place| !place.contains("node_modules"))?,
+            target_path.filter(|target_path| !target_path.contains("node_modules"))?,
             if text.ends_with('/') { "/" } else { "" }
         ))
     }
 
     fn add(&mut self, key: &str, target: &Value) {
-        let Some(place) = self.place(target) else {
+        let Some(target_path) = self.target_path(target) else {
             return;
         };
         // To webpack, a key that ends in `$` matches only in full.
@@ -243,7 +251,10 @@ impl Reader<'_> {
             "^{}{rest}$",
             regex::escape(key.trim_end_matches("/*").trim_end_matches('/'))
         ));
-        let replacement = format!("{}${{1}}", place.trim_end_matches("/*").replace('$', "$$"));
+        let replacement = format!(
+            "{}${{1}}",
+            target_path.trim_end_matches("/*").replace('$', "$$")
+        );
         self.aliases
             .extend(find.map(|find| Alias { find, replacement }));
     }

@@ -1,5 +1,5 @@
-//! Names that a framework imports into every file, as Nuxt does with its composables and
-//! components.
+//! Resolves the names that a framework imports into every file, as Nuxt does with its composables
+//! and components.
 
 use coderec_source::path;
 use coderec_syntax::{Family, Flags, Name, Space, pascal_case};
@@ -8,47 +8,50 @@ use rustc_hash::FxHashMap;
 use crate::resolve::{Search, Target};
 use crate::{FileId, Framework, Project};
 
-/// By name: the file, and the export of it that is meant.
+/// The file and the export that each name refers to.
 type Exports = FxHashMap<Name, (FileId, Name)>;
 
-/// By the folder of the application.
+/// The auto-imported names of each application, by its folder.
 pub(in crate::resolve) struct AutoImports(Vec<(String, Exports)>);
 
 impl AutoImports {
     pub fn new(project: &Project, frameworks: &[Framework]) -> Self {
         let mut applications = Vec::new();
-        for (rule, root) in frameworks.iter().flat_map(|it| {
-            it.pack
+        for (rule, root) in frameworks.iter().flat_map(|framework| {
+            framework
+                .pack
                 .auto_import
                 .iter()
-                .flat_map(|rule| it.roots.iter().map(move |root| (rule, root)))
+                .flat_map(|rule| framework.roots.iter().map(move |root| (rule, root)))
         }) {
             let mut names = FxHashMap::default();
             let scripts = |folder: &str| {
                 let dir = path::child(root, folder);
                 let files = project
                     .files_under(&dir)
-                    .filter(|(_, it)| it.family() == Some(Family::Script) && it.is_product());
+                    .filter(|(_, file)| file.family() == Some(Family::Script) && file.is_product());
                 files
-                    .filter_map(|(id, it)| Some((id, path::below(&it.path, &dir)?, it.summary()?)))
+                    .filter_map(|(id, file)| {
+                        Some((id, path::below(&file.path, &dir)?, file.summary()?))
+                    })
                     .collect::<Vec<_>>()
             };
             for (file, below, summary) in rule
                 .exports
                 .iter()
-                .flat_map(|it| scripts(it))
-                .filter(|it| !it.1.contains('/'))
+                .flat_map(|folder| scripts(folder))
+                .filter(|(_, below, _)| !below.contains('/'))
             {
                 let passed_on = summary
                     .imports
                     .iter()
-                    .filter(|it| it.flags.contains(Flags::PUBLIC))
-                    .flat_map(|it| &it.items);
+                    .filter(|import| import.flags.contains(Flags::PUBLIC))
+                    .flat_map(|import| &import.items);
                 for export in summary
                     .exports
                     .iter()
-                    .map(|it| &it.name)
-                    .chain(passed_on.map(|it| &it.local))
+                    .map(|export| &export.name)
+                    .chain(passed_on.map(|item| &item.local))
                 {
                     let name = if export == "default" {
                         camel_case(path::stem(below))
@@ -58,7 +61,7 @@ impl AutoImports {
                     names.insert(name, (file, export.clone()));
                 }
             }
-            for (file, below, _) in rule.components.iter().flat_map(|it| scripts(it)) {
+            for (file, below, _) in rule.components.iter().flat_map(|folder| scripts(folder)) {
                 let name = component_name(below);
                 names.insert(format!("Lazy{name}").into(), (file, "default".into()));
                 names.insert(name.into(), (file, "default".into()));
@@ -74,13 +77,13 @@ fn camel_case(name: &str) -> Name {
     format!("{first}{}", pascal_case(rest)).into()
 }
 
-/// `PlotCard` for `plot/Card.vue`, and for `plot/PlotCard.vue`.
+/// Names a component as Nuxt does. Both `plot/Card.vue` and `plot/PlotCard.vue` give `PlotCard`.
 fn component_name(below: &str) -> String {
     let own = pascal_case(
         path::name(below)
             .split('.')
             .next()
-            .filter(|it| *it != "index")
+            .filter(|stem| *stem != "index")
             .unwrap_or_default(),
     );
     let folders: Vec<String> = path::parent(below).split('/').map(pascal_case).collect();
@@ -88,11 +91,10 @@ fn component_name(below: &str) -> String {
         own.strip_prefix(&folders[*from..].concat())
             .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
     };
-    folders[..(0..folders.len())
+    let prefix_length = (0..folders.len())
         .find(is_repeated)
-        .unwrap_or(folders.len())]
-        .concat()
-        + &own
+        .unwrap_or(folders.len());
+    folders[..prefix_length].concat() + &own
 }
 
 impl Search<'_> {
@@ -109,8 +111,10 @@ impl Search<'_> {
             .iter()
             .filter(|(root, _)| path::is_within(&self.project[file].path, root));
         let (from, export) = around.rev().find_map(|(_, names)| names.get(name))?;
-        self.script_export(*from, export, space)
-            .filter(|_| self.index(file).get(None, name).next().is_none())
+        let target = self.script_export(*from, export, space)?;
+        // The file's own declarations and imports hide an automatic one.
+        let is_hidden = self.index(file).get(None, name).next().is_some();
+        (!is_hidden).then_some(target)
     }
 }
 

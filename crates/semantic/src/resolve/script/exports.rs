@@ -7,7 +7,7 @@ use crate::resolve::index::Definition;
 use crate::resolve::{Scope, Search, Target};
 
 impl Search<'_> {
-    /// A name that `scope` declares or imports. A value and a type may share one.
+    /// Resolves a name that `scope` declares or imports. A value and a type may have the same name.
     pub(in crate::resolve) fn script_local(
         &mut self,
         scope: Scope,
@@ -15,29 +15,30 @@ impl Search<'_> {
         space: Space,
     ) -> Option<Target> {
         let summary = self.summary(scope.file);
-        let unfit = |definition: &Definition| match *definition {
-            Definition::Decl(id) if space == Space::Type => u8::from(matches!(
-                summary.decl(id).kind,
-                DeclKind::Function | DeclKind::Variable
-            )),
-            Definition::Decl(id) => u8::from(
-                summary.decl(id).flags.contains(Flags::TYPE_ONLY)
-                    || summary.decl(id).kind == DeclKind::Namespace,
-            ),
-            // A re-export binds nothing here.
+        // Of several definitions, the one with the lowest penalty wins.
+        let penalty = |definition: &Definition| match *definition {
+            Definition::Decl(id) => {
+                let decl = summary.decl(id);
+                let is_in_other_space = if space == Space::Type {
+                    matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
+                } else {
+                    decl.flags.contains(Flags::TYPE_ONLY) || decl.kind == DeclKind::Namespace
+                };
+                u8::from(is_in_other_space)
+            }
+            // A re-export does not bind the name in this file, so it is the last resort.
             Definition::Item { import, .. } => {
-                2 * u8::from(
-                    summary.imports[import as usize]
-                        .flags
-                        .contains(Flags::PUBLIC),
-                )
+                let is_reexport = summary.imports[import as usize]
+                    .flags
+                    .contains(Flags::PUBLIC);
+                if is_reexport { 2 } else { 0 }
             }
         };
         let mut scopes = std::iter::successors(Some(scope.inner), |inner| {
             inner.map(|id| summary.decl(id).parent)
         });
         let found =
-            scopes.find_map(|inner| self.index(scope.file).get(inner, name).min_by_key(unfit))?;
+            scopes.find_map(|inner| self.index(scope.file).get(inner, name).min_by_key(penalty))?;
         self.define(scope.file, found, space)
     }
 
@@ -77,15 +78,18 @@ impl Search<'_> {
             }
             let is_public = |import: usize| summary.imports[import].flags.contains(Flags::PUBLIC);
             let passed_on = index.get(None, name).find(
-                |it| matches!(*it, Definition::Item { import, .. } if is_public(import as usize)),
+                |definition| matches!(*definition, Definition::Item { import, .. } if is_public(import as usize)),
             );
             if let Some(definition) = passed_on {
                 return this.define(file, definition, space);
             }
-            // A name that no module here has may come from one outside.
+            // `export *` does not pass on the default export.
+            if name == "default" {
+                return None;
+            }
+            // A name that no module of the repository has may come from an external one.
             let found = index
-                .globs(None)
-                .filter(|_| name != "default")
+            .globs(None)
                 .filter_map(|import| match this.source(file, import).target()? {
                     Target::File(from) => this.script_export(from, name, space),
                     outside => Some(outside),

@@ -1,8 +1,8 @@
-//! The file system that `oxc_resolver` sees: the tree at `/`, as it would be once installed and
-//! built.
+//! The virtual file system that `oxc_resolver` sees. It has the tree at `/`, as it would be after
+//! installing and building.
 //!
 //! Each workspace member appears in a `node_modules` folder. Seen through that folder, a file that
-//! a build would write is the source that it would be built from.
+//! a build would write resolves to the source that it would be built from.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -14,9 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Ecosystem, Packages, Project};
 
-/// Below this folder, the whole tree is seen as built.
+/// A virtual folder below which the whole tree appears as if it had been built.
 const BUILT: &str = "<built>";
 
+/// Folder names that builds commonly put in front of their output, as in `dist/esm/index.js`.
 const OUTPUT_FOLDERS: [&str; 17] = [
     "dist", "build", "lib", "out", "esm", "cjs", "mjs", "es", "umd", "types", "typings", "dts",
     "dev", "prod", "node", "commonjs", "src",
@@ -30,7 +31,7 @@ pub(super) struct Layout {
     tree: Arc<dyn Tree>,
     /// Each `package.json` that could be read, by its folder, as plain JSON.
     manifests: FxHashMap<String, String>,
-    /// `node_modules/<name>` folders and symbolic links, with what they stand for.
+    /// The target of each `node_modules/<name>` folder and each symbolic link.
     mounts: FxHashMap<String, String>,
     /// The folders that exist only to hold mounts.
     holders: FxHashSet<String>,
@@ -60,12 +61,12 @@ impl Layout {
             {
                 mounts.insert(installed(root, name), package.dir.clone());
             }
-            mounts.extend(
-                package
-                    .requirements
-                    .iter()
-                    .filter_map(|it| Some((installed(&package.dir, &it.key), it.local.clone()?))),
-            );
+            mounts.extend(package.requirements.iter().filter_map(|requirement| {
+                Some((
+                    installed(&package.dir, &requirement.key),
+                    requirement.local.clone()?,
+                ))
+            }));
         }
         let holders = mounts
             .keys()
@@ -82,7 +83,7 @@ impl Layout {
         }
     }
 
-    /// The folder of the package of this repository that `name` stands for in `dir`.
+    /// Returns the folder of the workspace member that the package `name` refers to in `dir`.
     pub fn member(&self, dir: &str, name: &str) -> Option<&str> {
         path::ancestors(dir)
             .find_map(|dir| {
@@ -92,8 +93,8 @@ impl Layout {
             .map(String::as_str)
     }
 
-    /// The path in the tree that a path of this file system stands for, and whether it is seen as
-    /// built.
+    /// Converts a virtual path to a path in the tree. The flag says whether it was reached through
+    /// a mount, and so appears as built.
     fn unmount(&self, seen: &Path) -> Option<(String, bool)> {
         let names = seen.components().filter_map(|part| {
             if let Component::Normal(name) = part {
@@ -113,17 +114,19 @@ impl Layout {
         )
     }
 
-    /// The file of the tree that a path of this file system stands for.
+    /// Finds the file of the tree that a virtual path refers to.
     pub fn file(&self, seen: &Path) -> Option<String> {
         let (file, is_built) = self.unmount(seen)?;
         if self.tree.listing().has_file(&file) {
             Some(file)
+        } else if is_built {
+            self.source_of(&file)
         } else {
-            self.source_of(&file).filter(|_| is_built)
+            None
         }
     }
 
-    /// The source that a build would turn into `output`.
+    /// Finds the source file that a build would turn into `output`.
     pub fn source_of(&self, output: &str) -> Option<String> {
         let suffixes = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx"];
         let stem = suffixes
@@ -137,15 +140,10 @@ impl Layout {
             .iter()
             .filter_map(|(out, root)| Some(path::child(root, path::below(stem, out)?)));
         let below = path::below(stem, package)?;
-        let is_output = |rest: &&str| {
-            rest.split_once('/')
-                .is_some_and(|(first, _)| OUTPUT_FOLDERS.contains(&first))
-        };
+        // Try the path as it is, and then without each leading output folder.
         let rests = std::iter::successors(Some(below), |rest| {
-            Some(*rest)
-                .filter(is_output)?
-                .split_once('/')
-                .map(|(_, rest)| rest)
+            let (first, rest) = rest.split_once('/')?;
+            OUTPUT_FOLDERS.contains(&first).then_some(rest)
         });
         let usual = rests.flat_map(|rest| {
             [
@@ -173,12 +171,14 @@ impl Layout {
 
     fn manifest(&self, seen: &Path) -> Option<&String> {
         let (file, _) = self.unmount(seen)?;
-        self.manifests
-            .get(path::parent(&file))
-            .filter(|_| path::name(&file) == "package.json")
+        if path::name(&file) != "package.json" {
+            return None;
+        }
+        self.manifests.get(path::parent(&file))
     }
 }
 
+/// The layout, behind `oxc_resolver`'s trait. That trait requires an empty default.
 #[derive(Default)]
 pub(super) struct Files(Option<Arc<Layout>>);
 

@@ -1,5 +1,5 @@
-//! TypeScript and JavaScript: tsconfig paths and bundler aliases first, then Node's rules through
-//! `oxc_resolver`.
+//! Resolves TypeScript and JavaScript. It tries tsconfig paths and bundler aliases first, and then
+//! Node's rules through `oxc_resolver`.
 
 mod aliases;
 mod auto_imports;
@@ -19,16 +19,18 @@ use self::aliases::Aliases;
 pub(super) use self::auto_imports::AutoImports;
 use self::files::{Files, Layout};
 use self::tsconfig::Configs;
-use super::{Absences, Source, Target, UnresolvedKind};
+use super::{Absences, ImportSource, Target, UnresolvedKind};
 use crate::{Ecosystem, FileId, Packages, Project};
 
-/// In the order in which the TypeScript compiler tries them, then those that only bundlers know.
+/// The extensions in the order in which the TypeScript compiler tries them, followed by those that
+/// only bundlers know.
 const EXTENSIONS: [&str; 12] = [
     ".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".vue",
     ".svelte",
 ];
 
-/// What a file may be called when an import names its compiled form.
+/// An import may name the compiled file, as in `./a.js` for `a.ts`. These are the extensions to try
+/// in place of each written one.
 const SOURCES_OF: [(&str, &[&str]); 4] = [
     (".js", &[".ts", ".tsx", ".d.ts", ".js", ".jsx"]),
     (".jsx", &[".tsx", ".ts", ".jsx"]),
@@ -43,17 +45,15 @@ pub(super) struct Resolver<'p> {
     node: ResolverGeneric<Files>,
     configs: Configs,
     aliases: Aliases,
-    /// Each package's folder with the name of an outside package that it needs.
+    /// The folder of each package, paired with each external package that it depends on.
     declared: FxHashSet<(&'p str, &'p str)>,
 }
 
-/// The package of a bare specifier.
+/// Returns the package of a bare specifier: its first segment, or its first two if it has a scope.
 fn package_name(specifier: &str) -> &str {
-    let slashes = specifier.match_indices('/').map(|(at, _)| at);
-    &specifier[..slashes
-        .into_iter()
-        .nth(usize::from(specifier.starts_with('@')))
-        .unwrap_or(specifier.len())]
+    let mut slashes = specifier.match_indices('/').map(|(at, _)| at);
+    let end = slashes.nth(usize::from(specifier.starts_with('@')));
+    &specifier[..end.unwrap_or(specifier.len())]
 }
 
 impl<'p> Resolver<'p> {
@@ -62,7 +62,11 @@ impl<'p> Resolver<'p> {
         let configs = Configs::read(project, &layout);
         layout.outputs = configs.outputs();
         let layout = Arc::new(layout);
-        let strings = |list: &[&str]| list.iter().map(|it| (*it).to_owned()).collect::<Vec<_>>();
+        let strings = |list: &[&str]| {
+            list.iter()
+                .map(|text| (*text).to_owned())
+                .collect::<Vec<_>>()
+        };
         let conditions = strings(&[
             "types",
             "import",
@@ -89,8 +93,8 @@ impl<'p> Resolver<'p> {
             package
                 .requirements
                 .iter()
-                .filter(|it| it.local.is_none())
-                .map(|it| (package.dir.as_str(), it.key.as_str()))
+                .filter(|requirement| requirement.local.is_none())
+                .map(|requirement| (package.dir.as_str(), requirement.key.as_str()))
         });
         Self {
             project,
@@ -103,8 +107,12 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    /// Node's answer for `specifier` in the folder `dir`.
-    fn ask(&self, dir: &str, specifier: &str) -> Result<Option<FileId>, ResolveError> {
+    /// Resolves `specifier` from the folder `dir` as Node would.
+    fn resolve_like_node(
+        &self,
+        dir: &str,
+        specifier: &str,
+    ) -> Result<Option<FileId>, ResolveError> {
         let found = self.node.resolve(Path::new("/").join(dir), specifier)?;
         Ok(self
             .layout
@@ -112,18 +120,20 @@ impl<'p> Resolver<'p> {
             .and_then(|file| self.project.id(&file)))
     }
 
-    /// The file that a path from the root names, with or without its extension.
+    /// Finds the file at a path from the root, which may lack its extension.
     fn at(&self, stem: &str) -> Option<FileId> {
-        self.ask("", &format!("./{stem}")).ok().flatten()
+        self.resolve_like_node("", &format!("./{stem}"))
+            .ok()
+            .flatten()
     }
 
-    pub fn resolve(&self, file: FileId, import: &Import) -> Source {
-        // Loaders stand before the specifier, and a query after it.
+    pub fn resolve(&self, file: FileId, import: &Import) -> ImportSource {
+        // webpack's loaders come before the specifier, and a query after it.
         let specifier = import
             .source
             .rsplit('!')
             .next()
-            .and_then(|it| it.split('?').next())
+            .and_then(|request| request.split('?').next())
             .unwrap_or_default();
         let is_relative = [".", ".."].contains(&specifier.split('/').next().unwrap_or_default());
         let source = match specifier.strip_prefix('/') {
@@ -139,10 +149,12 @@ impl<'p> Resolver<'p> {
             _ => self.bare(file, specifier),
         };
         match source {
-            Source::Lost(kind) if kind.is_fault() && import.flags.contains(Flags::OPTIONAL) => {
-                Source::Lost(UnresolvedKind::Optional)
+            ImportSource::Unresolved(kind)
+                if kind.is_fault() && import.flags.contains(Flags::OPTIONAL) =>
+            {
+                ImportSource::Unresolved(UnresolvedKind::Optional)
             }
-            Source::Found {
+            ImportSource::Found {
                 target: Target::File(found),
                 ..
             } => {
@@ -153,7 +165,8 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    fn absent(&self, stem: &str) -> UnresolvedKind {
+    /// Says why there is no file at `stem`.
+    fn explain_absence(&self, stem: &str) -> UnresolvedKind {
         // Type declarations that SvelteKit and React Router write beside each route.
         if path::stem(stem) == "$types" || path::name(path::parent(stem)) == "+types" {
             return UnresolvedKind::Generated;
@@ -162,7 +175,8 @@ impl<'p> Resolver<'p> {
         let kind = self
             .absences
             .explain(stem, &["", ".ts", ".tsx", "/index.ts"]);
-        // Many projects ignore every `.js`, as the output of their `.ts`.
+        // Many projects ignore all `.js` files as the output of their `.ts` files, so an ignored
+        // `.js` is weaker evidence that the module is generated.
         let plain = self
             .absences
             .explain(stem, &[".js", ".jsx", "/index.js", ".json"]);
@@ -173,10 +187,10 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    fn relative(&self, file: FileId, specifier: &str) -> Source {
+    fn relative(&self, file: FileId, specifier: &str) -> ImportSource {
         let from = &self.project[file].path;
         let Some(stem) = path::join(path::parent(from), specifier) else {
-            return Source::Lost(UnresolvedKind::Excluded);
+            return ImportSource::Unresolved(UnresolvedKind::Excluded);
         };
         let is_folder = specifier.ends_with(['/', '.']);
         let found = self.at(&if is_folder {
@@ -191,24 +205,25 @@ impl<'p> Resolver<'p> {
                 .find_map(|other| self.at(&other))
         });
         found.map_or_else(
-            || Source::Lost(self.absent(&stem)),
-            |found| Source::found(Target::File(found)),
+            || ImportSource::Unresolved(self.explain_absence(&stem)),
+            |found| ImportSource::found(Target::File(found)),
         )
     }
 
-    /// `/src/x`, which a dev server looks up in the folder that it serves.
-    fn at_site_root(&self, file: FileId, rest: &str) -> Source {
+    /// Resolves a specifier such as `/src/x`, which a dev server looks up in the folder that it
+    /// serves.
+    fn at_site_root(&self, file: FileId, rest: &str) -> ImportSource {
         let dirs = path::ancestors(path::parent(&self.project[file].path))
             .flat_map(|dir| [dir.to_owned(), path::child(dir, "public")]);
         let found = dirs
             .into_iter()
             .find_map(|dir| self.at(&path::join(&dir, rest)?));
-        found.map_or(Source::External("".into()), |found| {
-            Source::found(Target::File(found))
+        found.map_or(ImportSource::External("".into()), |found| {
+            ImportSource::found(Target::File(found))
         })
     }
 
-    /// The aliases of Nuxt and SvelteKit, whose configs only a build writes.
+    /// Applies the aliases of Nuxt and SvelteKit, whose configs exist only after a build.
     fn built_in_alias(&self, dir: &str, specifier: &str) -> Vec<String> {
         let (alias, rest) = specifier.split_once('/').unwrap_or((specifier, ""));
         let (framework, folders): (_, &[&str]) = match alias {
@@ -224,11 +239,14 @@ impl<'p> Resolver<'p> {
             .collect()
     }
 
-    fn bare(&self, file: FileId, specifier: &str) -> Source {
+    /// Resolves a specifier that is not a path. It may be an alias, a workspace member or an
+    /// external package.
+    fn bare(&self, file: FileId, specifier: &str) -> ImportSource {
         let from = &self.project[file].path;
         let package = package_name(specifier);
         let dir = path::parent(from);
-        // A package that installs the name itself is not built by the tools of a package around it.
+        // If a package depends on this name itself, the configs of the packages around it do not
+        // apply.
         let installer = path::ancestors(dir).find(|dir| self.declared.contains(&(*dir, package)));
         let config = self.configs.of(from, installer.unwrap_or_default());
         let (mut stems, is_catch_all) = config
@@ -249,26 +267,29 @@ impl<'p> Resolver<'p> {
             self.at(stem)
                 .or_else(|| self.project.id(&self.layout.source_of(stem)?))
         }) {
-            return Source::Found {
+            return ImportSource::Found {
                 target: Target::File(found),
                 by_alias: true,
             };
         }
+        // A declared dependency is external, unless a nearer workspace member has its name.
         if installer
             .is_some_and(|own| self.layout.member(dir, package) == self.layout.member(own, package))
         {
-            return Source::External(package.into());
+            return ImportSource::External(package.into());
         }
-        let answer = self.ask(dir, specifier);
+        let answer = self.resolve_like_node(dir, specifier);
         let is_exported = !matches!(answer, Err(ResolveError::PackagePathNotExported { .. }));
         let found = match answer {
-            Err(ResolveError::Builtin { .. }) => return Source::External("".into()),
-            found => found
-                .ok()
-                .flatten()
-                .or_else(|| self.ask(&files::as_built(dir), specifier).ok().flatten()),
+            Err(ResolveError::Builtin { .. }) => return ImportSource::External("".into()),
+            found => found.ok().flatten().or_else(|| {
+                self.resolve_like_node(&files::as_built(dir), specifier)
+                    .ok()
+                    .flatten()
+            }),
         };
         let member = self.layout.member(dir, package);
+        // A member's manifest may point at built files that we cannot map, so try its sources.
         let found = found.or_else(|| {
             let below = path::below(specifier, package)?;
             [path::child(member?, "src"), member?.to_owned()]
@@ -276,37 +297,45 @@ impl<'p> Resolver<'p> {
                 .find_map(|dir| self.at(&path::child(dir, below)))
         });
         if let Some(found) = found {
-            return Source::Found {
+            return ImportSource::Found {
                 target: Target::File(found),
                 by_alias: specifier.starts_with('#'),
             };
         }
+        // Nothing was found. What remains is to decide why.
         let looks_like_alias = ["@/", "~/", "@@/", "~~/", "#/"]
             .iter()
             .any(|start| specifier.starts_with(start));
-        let stems = stems.into_iter().filter(|_| is_alias).chain(
+        if !is_alias {
+            stems.clear();
+        }
+        stems.extend(
             member.map(|dir| path::child(dir, path::below(specifier, package).unwrap_or_default())),
         );
-        let explained = stems.map(|stem| self.absent(&stem)).max();
+        let explained = stems
+            .into_iter()
+            .map(|stem| self.explain_absence(&stem))
+            .max();
         match explained {
             Some(UnresolvedKind::Missing)
                 if is_exported
                     && member.is_some_and(|dir| {
-                        self.absent(&path::child(dir, "dist/index")) == UnresolvedKind::Generated
+                        self.explain_absence(&path::child(dir, "dist/index"))
+                            == UnresolvedKind::Generated
                     }) =>
             {
-                Source::Lost(UnresolvedKind::Generated)
+                ImportSource::Unresolved(UnresolvedKind::Generated)
             }
             Some(UnresolvedKind::Missing) if member.is_some() => {
-                Source::Lost(UnresolvedKind::Missing)
+                ImportSource::Unresolved(UnresolvedKind::Missing)
             }
-            Some(kind) if kind != UnresolvedKind::Missing => Source::Lost(kind),
-            _ if is_alias || looks_like_alias => Source::Lost(UnresolvedKind::Alias),
-            // Modules that a runtime or a bundler makes up, and URLs.
+            Some(kind) if kind != UnresolvedKind::Missing => ImportSource::Unresolved(kind),
+            _ if is_alias || looks_like_alias => ImportSource::Unresolved(UnresolvedKind::Alias),
+            // These are URLs, and virtual modules that a runtime or a bundler provides.
             _ if specifier.contains(':') || specifier.starts_with(['#', '$']) => {
-                Source::External("".into())
+                ImportSource::External("".into())
             }
-            _ => Source::External(package.into()),
+            _ => ImportSource::External(package.into()),
         }
     }
 }

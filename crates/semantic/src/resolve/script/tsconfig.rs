@@ -1,7 +1,7 @@
-//! `tsconfig.json` and `jsconfig.json`, with `extends` and `references`.
+//! Reads `tsconfig.json` and `jsconfig.json`, with their `extends` and `references`.
 //!
-//! They are read here and not by `oxc_resolver`, which gives up on every import of a project whose
-//! config is malformed or extends a package that is not installed.
+//! We read them ourselves because `oxc_resolver` gives up on every import of a project whose config
+//! is malformed or extends a package that is not installed.
 
 use coderec_formats::data::{self, Data};
 use coderec_source::path;
@@ -11,15 +11,16 @@ use rustc_hash::FxHashMap;
 use super::files::Layout;
 use crate::{FileId, GapKind, Project};
 
-/// No chain of `extends` is followed further, which also ends a cycle.
-const MAX_CHAIN: u8 = 12;
+/// At most this many `extends` are followed for one config, which also ends a cycle.
+const MAX_EXTENDS: u8 = 12;
 
-/// A config with all that it inherits. Paths are from the root.
+/// A config merged with everything that it extends. Its paths are relative to the root.
 #[derive(Clone, Default)]
-pub(super) struct Config {
+pub(super) struct TsConfig {
     pub base_url: Option<String>,
-    /// The patterns with their targets, and the folder that the targets start from without a base.
+    /// The patterns of `paths`, with their targets.
     paths: Vec<(String, Vec<String>)>,
+    /// The folder that the targets are relative to if there is no `baseUrl`.
     paths_dir: String,
     root_dirs: Vec<String>,
     root_dir: Option<String>,
@@ -30,8 +31,9 @@ pub(super) struct Config {
     exclude: Vec<String>,
 }
 
-impl Config {
-    /// The paths that `specifier` is mapped to, and whether only by the pattern `*`.
+impl TsConfig {
+    /// Returns the paths that `paths` maps `specifier` to, and whether it only matched the
+    /// catch-all pattern `*`.
     pub fn mapped(&self, specifier: &str) -> (Vec<String>, bool) {
         let matches =
             self.paths
@@ -45,6 +47,7 @@ impl Config {
                     )),
                     None => (pattern == specifier).then_some((usize::MAX, "", pattern, targets)),
                 });
+        // As in TypeScript, an exact pattern wins, then the longest prefix, then the first written.
         let Some((_, star, pattern, targets)) = matches.rev().max_by_key(|(length, ..)| *length)
         else {
             return Default::default();
@@ -63,7 +66,7 @@ impl Config {
         )
     }
 
-    /// `stem` in each of the folders that `rootDirs` merges with its own.
+    /// Yields the equivalent of `stem` in each of the folders that `rootDirs` merges.
     pub fn in_other_roots<'a>(&'a self, stem: &'a str) -> impl Iterator<Item = String> {
         let below = self
             .root_dirs
@@ -77,7 +80,8 @@ impl Config {
         })
     }
 
-    /// Lays the file in `dir` over what it extends. `${configDir}` is `own_dir`.
+    /// Overrides the settings with those of the file `data`, which is in `dir`. `${configDir}`
+    /// expands to `own_dir`, the folder of the config at the end of the chain.
     fn apply(&mut self, data: &Data, dir: &str, own_dir: &str) {
         let place = |text: &str| match text.strip_prefix("${configDir}") {
             Some(rest) => path::join(own_dir, rest.trim_start_matches('/')),
@@ -111,8 +115,9 @@ impl Config {
         if options["paths"].exists() {
             let targets = |list: &Data| {
                 list.texts()
-                    .map(|it| {
-                        it.replace("${configDir}", &format!("/{own_dir}"))
+                    .map(|target| {
+                        target
+                            .replace("${configDir}", &format!("/{own_dir}"))
                             .replace("//", "/")
                     })
                     .collect()
@@ -126,9 +131,9 @@ impl Config {
     }
 }
 
-/// A config, and the files that it says are its own.
-struct Listed {
-    config: Config,
+/// A config, with the globs that say which files it applies to.
+struct ScopedConfig {
+    config: TsConfig,
     include: GlobSet,
     exclude: GlobSet,
 }
@@ -136,23 +141,24 @@ struct Listed {
 fn globs(patterns: impl Iterator<Item = String>) -> GlobSet {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns.flat_map(|pattern| [path::child(&pattern, "**"), pattern]) {
+        // tsconfig has only `*` and `?`, so the brackets of a path such as `[id]` are literal.
         let literal = pattern
             .replace('[', "[[]")
             .replace('{', "[{]")
             .replace('}', "[}]");
         if let Ok(glob) = GlobBuilder::new(&literal).literal_separator(true).build() {
-            let _ = set.add(glob);
+            set.add(glob);
         }
     }
     set.build().unwrap_or_default()
 }
 
-/// For each folder with a config: that config, then those that it refers to.
-pub(super) struct Configs(FxHashMap<String, Vec<Listed>>);
+/// For each folder with a config, that config followed by those that it references.
+pub(super) struct Configs(FxHashMap<String, Vec<ScopedConfig>>);
 
 impl Configs {
     pub fn read(project: &Project, layout: &Layout) -> Self {
-        let mut reader = Reader {
+        let mut reader = ConfigReader {
             project,
             layout,
             parsed: FxHashMap::default(),
@@ -162,11 +168,11 @@ impl Configs {
             ["jsconfig.json", "tsconfig.json"].contains(&path::name(&file.path))
         }) {
             let dir = path::parent(&file.path);
-            // One in another folder has an entry of its own, unless it goes by another name.
+            // A reference to a folder needs nothing here, since that folder has its own entry.
             let references = reader.data(id)["references"]
                 .items()
                 .iter()
-                .filter_map(|it| project.id(&path::join(dir, it["path"].text()?)?))
+                .filter_map(|reference| project.id(&path::join(dir, reference["path"].text()?)?))
                 .collect::<Vec<_>>();
             configs.insert(
                 dir.to_owned(),
@@ -179,9 +185,9 @@ impl Configs {
         Self(configs)
     }
 
-    /// The nearest config that lists `file`, or else the nearest in the folder `within` that maps
-    /// any path.
-    pub fn of(&self, file: &str, within: &str) -> Option<&Config> {
+    /// Finds the config for `file`. That is the nearest one that includes the file, or else the
+    /// nearest one inside the folder `within`, preferring one that has `paths`.
+    pub fn of(&self, file: &str, within: &str) -> Option<&TsConfig> {
         let near = || path::ancestors(file).filter_map(|dir| self.0.get_key_value(dir));
         let nearest = near()
             .next()
@@ -189,26 +195,28 @@ impl Configs {
             .map_or(&[][..], |(_, all)| all);
         let listed = near()
             .flat_map(|(_, all)| all)
-            .find(|it| it.include.is_match(file) && !it.exclude.is_match(file));
+            .find(|listed| listed.include.is_match(file) && !listed.exclude.is_match(file));
         Some(
             &listed
-                .or(nearest.iter().find(|it| !it.config.paths.is_empty()))
+                .or(nearest
+                    .iter()
+                    .find(|listed| !listed.config.paths.is_empty()))
                 .or(nearest.first())?
                 .config,
         )
     }
 
-    fn all(&self) -> impl Iterator<Item = (&String, &Config)> {
+    fn all(&self) -> impl Iterator<Item = (&String, &TsConfig)> {
         self.0
             .iter()
-            .flat_map(|(dir, listed)| listed.iter().map(move |it| (dir, &it.config)))
+            .flat_map(|(dir, listed)| listed.iter().map(move |listed| (dir, &listed.config)))
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = String> {
         self.all().flat_map(|(_, config)| config.conditions.clone())
     }
 
-    /// Each output folder with the folder of its sources, the innermost first.
+    /// Pairs each output folder with the folder of its sources, with the innermost first.
     pub fn outputs(&self) -> Vec<(String, String)> {
         let pairs = self.all().flat_map(|(dir, config)| {
             let included = config
@@ -236,13 +244,13 @@ impl Configs {
     }
 }
 
-struct Reader<'p> {
+struct ConfigReader<'p> {
     project: &'p Project,
     layout: &'p Layout,
     parsed: FxHashMap<FileId, Data>,
 }
 
-impl Reader<'_> {
+impl ConfigReader<'_> {
     fn data(&mut self, id: FileId) -> &Data {
         self.parsed.entry(id).or_insert_with(|| {
             self.project
@@ -251,10 +259,11 @@ impl Reader<'_> {
         })
     }
 
-    fn listed(&mut self, id: FileId) -> Listed {
-        let mut config = Config::default();
+    fn listed(&mut self, id: FileId) -> ScopedConfig {
+        let mut config = TsConfig::default();
         let dir = path::parent(&self.project[id].path);
-        self.inherit(&mut config, id, dir, &mut { MAX_CHAIN });
+        let mut budget = MAX_EXTENDS;
+        self.inherit(&mut config, id, dir, &mut budget);
         let everything =
             (config.include.is_none() && config.files.is_none()).then(|| dir.to_owned());
         let include = globs(
@@ -266,28 +275,32 @@ impl Reader<'_> {
                 .cloned()
                 .chain(everything),
         );
-        Listed {
+        ScopedConfig {
             include,
             exclude: globs(config.exclude.iter().cloned()),
             config,
         }
     }
 
-    fn inherit(&mut self, config: &mut Config, id: FileId, own_dir: &str, budget: &mut u8) {
+    /// Applies to `config` everything that the file `id` extends, and then that file itself.
+    fn inherit(&mut self, config: &mut TsConfig, id: FileId, own_dir: &str, budget: &mut u8) {
         let data = self.data(id).clone();
         let dir = path::parent(&self.project[id].path);
         for base in data["extends"].texts() {
             let package = super::package_name(base);
             let file = match self.layout.member(dir, package) {
                 Some(member) => path::below(base, package).map(|below| path::child(member, below)),
-                None => path::join(dir, base).filter(|_| base.starts_with('.')),
+                None if base.starts_with('.') => path::join(dir, base),
+                None => None,
             };
             let found = file.and_then(|file| {
                 ["", ".json", "/tsconfig.json"]
                     .iter()
                     .find_map(|suffix| self.project.id(&format!("{file}{suffix}")))
             });
-            if let (Some(found), 1..) = (found, *budget) {
+            if let Some(found) = found
+                && *budget > 0
+            {
                 *budget -= 1;
                 self.inherit(config, found, own_dir, budget);
             }

@@ -2,15 +2,15 @@
 
 use coderec_syntax::Shape::{Bool, Cell, Future, List, Map, Number, Other, Query, Text, Tuple};
 
-use super::Gives::{
+use super::Returns::{
     Argument, Both, Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument,
 };
 use super::{
-    ARGUMENT, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, Gives, MAPPED, NUMBERED, OF_CLASS,
+    ARGUMENT, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, MAPPED, NUMBERED, OF_CLASS, Returns,
     SECOND, SECONDS, Table,
 };
 
-const ROWS: Gives = Of(Query, &[Same]);
+const ROWS: Returns = Of(Query, &[Same]);
 
 pub(super) static SCRIPT: Table = Table {
     types: &[

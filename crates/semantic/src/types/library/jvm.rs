@@ -4,7 +4,7 @@ use coderec_syntax::Shape::{
     Bool, Cell, Future, List, Map, Number, Option, Other, Query, Text, Tuple,
 };
 
-use super::Gives::{Inside, Of, Returned, Same, TypeArgument};
+use super::Returns::{Inside, Of, Returned, Same, TypeArgument};
 use super::{
     ARGUMENT, ARGUMENTS, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, MAPPED, MAYBE_FIRST,
     NUMBERED, OF_CLASS, SECOND, SECONDS, Table, ZIPPED,

@@ -4,7 +4,7 @@ use coderec_syntax::Shape::{
     Bool, Cell, Channel, Future, List, Map, Number, Option, Other, Pointer, Result, Text, Tuple,
 };
 
-use super::Gives::{Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument, Unknown};
+use super::Returns::{Indexed, Inside, Instance, Item, Of, Returned, Same, TypeArgument, Unknown};
 use super::{
     ARGUMENT, COPIED, ENTRIES, FIRST, FIRSTS, FLAT_MAPPED, MAPPED, MAYBE_FIRST, NUMBERED, SECOND,
     SECONDS, Table, ZIPPED,
