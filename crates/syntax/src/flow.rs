@@ -13,29 +13,30 @@ const EXIT: Point = 1;
 
 /// The control-flow graph of one function, or of the top level of a file.
 ///
-/// It errs towards more paths: any step of a `try` may throw, and a condition may go either way
-/// unless it is the literal `true` of a loop.
+/// It errs on the side of more paths. Any step of a `try` may throw, and a condition may go either
+/// way unless it is the literal `true` of a loop.
 #[derive(Debug)]
 pub struct Flow {
-    next: Vec<Vec<Point>>,
-    /// Each statement, with the point before it and its block.
+    /// The points that can follow each point.
+    successors: Vec<Vec<Point>>,
+    /// Each statement, with the point before it and the block that holds it.
     statements: Vec<(NodeId, Point, NodeId)>,
     end: Point,
     reached: Vec<bool>,
 }
 
 impl Flow {
-    /// The flow of a `Function`, a `Lambda` or the `File`.
+    /// Builds the flow of a `Function`, a `Lambda` or the `File`.
     pub fn of(function: Node) -> Self {
         let flow = Self {
-            next: vec![Vec::new(); 2],
+            successors: vec![Vec::new(); 2],
             statements: Vec::new(),
             end: EXIT,
             reached: Vec::new(),
         };
-        let mut tracer = Tracer {
+        let mut tracer = FlowBuilder {
             flow,
-            frames: Vec::new(),
+            jump_targets: Vec::new(),
             labels: FxHashMap::default(),
             next_case: None,
         };
@@ -47,11 +48,11 @@ impl Flow {
         let end = body.map_or(ENTRY, |body| tracer.trace(body, ENTRY));
         let mut flow = tracer.flow;
         flow.end = end;
-        flow.reached = vec![false; flow.next.len()];
+        flow.reached = vec![false; flow.successors.len()];
         let mut waiting = vec![ENTRY];
         while let Some(point) = waiting.pop() {
             if !std::mem::replace(&mut flow.reached[point], true) {
-                waiting.extend(&flow.next[point]);
+                waiting.extend(&flow.successors[point]);
             }
         }
         flow
@@ -62,12 +63,14 @@ impl Flow {
         self.reached[self.end]
     }
 
-    /// The statements that no path reaches: the first of each run, and none inside another.
+    /// Finds the statements that no path reaches. Only the first of each run is returned, and none
+    /// that is inside another.
     pub fn unreachable<'t>(&self, function: Node<'t>) -> Vec<Node<'t>> {
         let mut found: Vec<(Node, NodeId)> = Vec::new();
         for &(id, point, block) in &self.statements {
             let follows = |(first, its_block): &(Node, NodeId)| id < first.at(*its_block).after();
             if self.reached[point] {
+                // A reachable statement ends the run, so shrink the run to its first statement.
                 if let Some((first, its_block)) = found.last_mut() {
                     *its_block = first.id();
                 }
@@ -79,26 +82,26 @@ impl Flow {
     }
 }
 
-/// A construct that a `break` or a `continue` can name.
-struct Frame<'t> {
+/// A construct that a `break` or a `continue` can refer to.
+struct JumpTarget<'t> {
     label: Option<&'t str>,
     after: Point,
-    /// Where a loop starts its next round.
-    again: Option<Point>,
+    /// Where `continue` goes, if this is a loop.
+    next_iteration: Option<Point>,
 }
 
-struct Tracer<'t> {
+struct FlowBuilder<'t> {
     flow: Flow,
-    frames: Vec<Frame<'t>>,
+    jump_targets: Vec<JumpTarget<'t>>,
     labels: FxHashMap<&'t str, Point>,
     next_case: Option<Point>,
 }
 
-impl<'t> Tracer<'t> {
-    /// A new point that follows each of `from`. With none, nothing reaches it yet.
+impl<'t> FlowBuilder<'t> {
+    /// Adds a point that follows each of `from`. If `from` is empty, nothing reaches it yet.
     fn point(&mut self, from: &[Point]) -> Point {
-        let point = self.flow.next.len();
-        self.flow.next.push(Vec::new());
+        let point = self.flow.successors.len();
+        self.flow.successors.push(Vec::new());
         for &from in from.iter() {
             self.link(from, point);
         }
@@ -106,9 +109,10 @@ impl<'t> Tracer<'t> {
     }
 
     fn link(&mut self, from: Point, to: Point) {
-        self.flow.next[from].push(to);
+        self.flow.successors[from].push(to);
     }
 
+    /// Jumps to `to`, or out of the function. Returns the unreachable point after the jump.
     fn jump(&mut self, from: Point, to: Option<Point>) -> Point {
         self.link(from, to.unwrap_or(EXIT));
         self.point(&[])
@@ -140,18 +144,15 @@ impl<'t> Tracer<'t> {
                         | Kind::MacroDef
                         | Kind::Import
                 );
-            let at = match statement
-                .name()
-                .filter(|_| statement.kind() == Kind::Labeled)
-            {
-                Some(name) => {
+            let at = match statement.name() {
+                Some(name) if statement.kind() == Kind::Labeled => {
                     let label = self.label(name);
                     self.link(at, label);
                     label
                 }
-                None => at,
+                _ => at,
             };
-            // A declaration does its work wherever it stands.
+            // A declaration is hoisted or static, so it is never dead code because of its place.
             if !is_declaration {
                 self.flow.statements.push((statement.id(), at, block.id()));
             }
@@ -159,7 +160,7 @@ impl<'t> Tracer<'t> {
         })
     }
 
-    /// Traces `node` from the point `at`, and gives the point after it.
+    /// Adds the flow of `node`, starting at the point `at`. Returns the point after it.
     fn trace(&mut self, node: Node<'t>, at: Point) -> Point {
         match (node.kind(), node.tag()) {
             (
@@ -178,16 +179,16 @@ impl<'t> Tracer<'t> {
             }
             (Kind::Break | Kind::Continue, _) => {
                 let at = self.in_order(node.all(Role::Value), at);
-                let mut frames = self
-                    .frames
+                let mut jump_targets = self
+                    .jump_targets
                     .iter()
                     .rev()
                     .filter(|frame| frame.label == node.name());
-                let to = frames.find_map(|frame| {
+                let to = jump_targets.find_map(|frame| {
                     if node.kind() == Kind::Break {
                         Some(frame.after)
                     } else {
-                        frame.again
+                        frame.next_iteration
                     }
                 });
                 self.jump(at, to)
@@ -199,13 +200,13 @@ impl<'t> Tracer<'t> {
             }
             (Kind::Labeled, _) => {
                 let after = self.point(&[]);
-                self.frames.push(Frame {
+                self.jump_targets.push(JumpTarget {
                     label: node.name(),
                     after,
-                    again: None,
+                    next_iteration: None,
                 });
                 let end = self.in_order(node.all(Role::Body), at);
-                self.frames.pop();
+                self.jump_targets.pop();
                 self.link(end, after);
                 after
             }
@@ -222,7 +223,7 @@ impl<'t> Tracer<'t> {
                 self.branch(node, Role::Else, at);
                 at
             }
-            // What follows the first part may be skipped. A context manager may swallow a throw.
+            // Everything after the first operand may be skipped.
             (Kind::Binary, Tag::And | Tag::Or | Tag::Coalesce)
             | (Kind::Macro | Kind::Assert, _) => {
                 let first = self.in_order(node.children().take(1), at);
@@ -233,10 +234,11 @@ impl<'t> Tracer<'t> {
             (Kind::With, _) => {
                 let entered = self.in_order(node.all(Role::Init), at);
                 let end = self.branch(node, Role::Body, entered);
+                // A context manager may swallow an exception, and so skip the rest of the body.
                 let may_swallow = node.walk().any(|inner| inner.kind() == Kind::Throw)
                     || node
                         .all(Role::Init)
-                        .any(|it| it.text().contains("suppress"));
+                        .any(|manager| manager.text().contains("suppress"));
                 self.point(&[end, if may_swallow { entered } else { end }])
             }
             _ => self.in_order(node.children(), at),
@@ -252,7 +254,7 @@ impl<'t> Tracer<'t> {
     fn loop_(&mut self, node: Node<'t>, at: Point) -> Point {
         let at = self.in_order(node.all(Role::Init).chain(node.all(Role::Value)), at);
         let test = self.point(&[]);
-        let again = self.point(&[]);
+        let next_iteration = self.point(&[]);
         let after = self.point(&[]);
         let tested = self.in_order(node.all(Role::Cond), test);
         let body = self.point(&[tested]);
@@ -264,23 +266,23 @@ impl<'t> Tracer<'t> {
                 test
             },
         );
-        // The label just outside a loop names the loop.
+        // A label directly before a loop names that loop.
         if let Some(frame) = self
-            .frames
+            .jump_targets
             .last_mut()
-            .filter(|frame| frame.label.is_some() && frame.again.is_none())
+            .filter(|frame| frame.label.is_some() && frame.next_iteration.is_none())
         {
-            frame.again = Some(again);
+            frame.next_iteration = Some(next_iteration);
         }
-        self.frames.push(Frame {
+        self.jump_targets.push(JumpTarget {
             label: None,
             after,
-            again: Some(again),
+            next_iteration: Some(next_iteration),
         });
         let end = self.in_order(node.all(Role::Body), body);
-        self.frames.pop();
-        self.link(end, again);
-        let stepped = self.in_order(node.all(Role::Step), again);
+        self.jump_targets.pop();
+        self.link(end, next_iteration);
+        let stepped = self.in_order(node.all(Role::Step), next_iteration);
         self.link(stepped, test);
         let is_true =
             |cond: Node| cond.kind() == Kind::Bool && cond.text().eq_ignore_ascii_case("true");
@@ -302,14 +304,15 @@ impl<'t> Tracer<'t> {
         if !node.has(Flags::DEFAULT) && !cases.iter().any(|case| case.has(Flags::DEFAULT)) {
             self.link(at, after);
         }
-        let depth = self.frames.len();
+        let depth = self.jump_targets.len();
         let outer = self.next_case;
-        self.frames
-            .extend((node.tag() != Tag::Match).then_some(Frame {
+        if node.tag() != Tag::Match {
+            self.jump_targets.push(JumpTarget {
                 label: None,
                 after,
-                again: None,
-            }));
+                next_iteration: None,
+            });
+        }
         for (index, case) in cases.iter().enumerate() {
             let next = starts.get(index + 1).copied().unwrap_or(after);
             self.next_case = Some(next);
@@ -323,7 +326,7 @@ impl<'t> Tracer<'t> {
                 },
             );
         }
-        self.frames.truncate(depth);
+        self.jump_targets.truncate(depth);
         self.next_case = outer;
         after
     }
@@ -335,10 +338,9 @@ impl<'t> Tracer<'t> {
             ends.push(self.branch(catch, Role::Body, at));
         }
         let completed = self.point(&ends);
-        // The last part runs however the rest ends, but what follows is reached only if both
-        // complete.
+        // `finally` runs however the rest ends, but what follows is reached only if both complete.
         let last_completes = {
-            let first = self.flow.next.len();
+            let first = self.flow.successors.len();
             let end = self.branch(node, Role::Finally, at);
             self.leads(first, end)
         };
@@ -349,13 +351,13 @@ impl<'t> Tracer<'t> {
         }
     }
 
-    /// Whether a path leads from `first` to `end` through the points made since `first`.
+    /// Whether a path leads from `first` to `end`, using only the points added since `first`.
     fn leads(&self, first: Point, end: Point) -> bool {
-        let mut seen = vec![false; self.flow.next.len() - first];
+        let mut seen = vec![false; self.flow.successors.len() - first];
         let mut waiting = vec![first];
         while let Some(point) = waiting.pop() {
             if point >= first && !std::mem::replace(&mut seen[point - first], true) {
-                waiting.extend(&self.flow.next[point]);
+                waiting.extend(&self.flow.successors[point]);
             }
         }
         seen[end - first]

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What a node is.
+/// The kind of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// The root. `Name` is the package that the file declares.
     File,
-    /// Syntax with no kind of its own. Its children are kept.
+    /// Syntax that has no kind of its own. Its children are kept.
     Opaque,
 
     /// `Name`, `Body`: an inline module or a namespace.
@@ -36,8 +36,8 @@ pub enum Kind {
     MacroDef,
     /// `Value`: a decorator, an attribute or an annotation.
     Decorator,
-    /// `Source` (one string, or the names of a path), `Value` (a file named outright), then its
-    /// items.
+    /// `Source` (one string, or the names of a path), `Value` (a file that is named explicitly),
+    /// then its items.
     Import,
     /// `Name` (what is imported), `Target` (what it is called here).
     ImportItem,
@@ -141,7 +141,7 @@ pub enum Kind {
     Type,
 }
 
-/// What a node is to its parent.
+/// The part that a node plays in its parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// A statement, an element or an operand.
@@ -170,7 +170,7 @@ pub enum Role {
     Arg,
 }
 
-/// An operator, or what is peculiar about a node.
+/// Refines a node's kind, for example with its operator or the sort of type that it declares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tag {
     #[default]
@@ -246,7 +246,7 @@ pub enum Tag {
     DoWhile,
     /// A loop over the items of a value, or the variable of such a loop in a template.
     Each,
-    /// A switch whose cases run on into the next, or the jump that makes one do so.
+    /// A switch whose cases fall through, or the statement that makes one case do so.
     FallThrough,
     /// A switch on patterns, which `break` does not leave.
     Match,
@@ -256,7 +256,7 @@ pub enum Tag {
     Path,
     /// A string in which a backslash is itself, though no prefix says so.
     Raw,
-    /// Strings joined by standing side by side.
+    /// Adjacent string literals that the language concatenates.
     Fused,
     /// A cast that leaves the type as it is: `satisfies`, `!`.
     Check,
@@ -278,7 +278,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    /// The tag of a binary operator, as any of the languages writes it.
+    /// Returns the tag of a binary operator, as any of the languages writes it.
     pub(crate) fn of_operator(text: &str) -> Self {
         match text {
             "+" => Self::Add,
@@ -301,7 +301,7 @@ impl Tag {
         }
     }
 
-    /// The tag of an assignment operator: none for `=`, else that of the operator before it.
+    /// Returns the tag of an assignment operator, such as `Add` for `+=`, or `None` for `=`.
     pub(crate) fn of_assignment(text: &str) -> Self {
         text.strip_suffix('=')
             .filter(|operator| !operator.is_empty())
@@ -341,7 +341,7 @@ bitflags::bitflags! {
 }
 
 impl Flags {
-    /// These flags if `condition` holds, else none.
+    /// Returns these flags if `condition` holds, and otherwise none.
     pub(crate) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::empty() }
     }

@@ -1,9 +1,9 @@
-//! Lowers a source file into one neutral [`Tree`], and derives from that tree what every language
-//! shares: its [`Scopes`], its [`Summary`] with the [`Terms`] of its calls, and a function's
-//! control [`Flow`].
+//! Lowers a source file into a [`Tree`] that has the same form for every language. From that tree
+//! it derives the file's [`Scopes`], its [`Summary`] with the [`Terms`] of its calls, and the
+//! control [`Flow`] of a function.
 //!
-//! A lowered file is a pure function of its text and [`Dialect`]. Nothing here does I/O, knows
-//! another file, or knows a framework.
+//! A lowered file is a pure function of its text and its [`Dialect`]. Nothing here does I/O, or
+//! knows about other files or about frameworks.
 
 mod dialect;
 mod flow;

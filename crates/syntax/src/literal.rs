@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use crate::{Kind, Node, Tag};
 
 impl<'t> Node<'t> {
-    /// The content of a `Str` or a `Text`. Gives `None` for an escape whose meaning differs between
-    /// languages.
+    /// Returns the content of a `Str` or a `Text`. Returns `None` if it has an escape whose meaning
+    /// differs between languages.
     pub fn string(self) -> Option<Cow<'t, str>> {
         match self.kind() {
             Kind::Str => unquote(self.text(), self.tag() == Tag::Raw),
@@ -15,10 +15,13 @@ impl<'t> Node<'t> {
         }
     }
 
-    /// The value of a `Number` that is a whole number.
+    /// Returns the value of a `Number` that is an integer.
     pub fn integer(self) -> Option<i64> {
-        let digits = (self.kind() == Kind::Number)
-            .then(|| self.text().replace('_', "").to_ascii_lowercase())?;
+        if self.kind() != Kind::Number {
+            return None;
+        }
+        let digits = self.text().replace('_', "").to_ascii_lowercase();
+        // Drop a suffix such as Rust's `u32` or JavaScript's `n`.
         let digits = digits.split(['u', 'i', 'n']).next()?;
         let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
             .into_iter()

@@ -7,14 +7,13 @@ use crate::{Family, Flags, Kind, Node, NodeId, Role, Tag};
 /// Where a name is declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bound {
-    /// The `Binding`. Where a scope declares a name several times, the first.
+    /// The `Binding` node. If a scope declares a name several times, this is the first.
     pub binding: NodeId,
-    /// The node that makes the binding: a variable, a parameter, a loop, a case, an import, a
-    /// function…
+    /// The node that creates the binding, such as a variable, a parameter, a loop or an import.
     pub declarer: NodeId,
-    /// The `File`, function, block or other node in which it can be seen.
+    /// The `File`, function, block or other node in which the name is visible.
     pub scope: NodeId,
-    /// Whether it is given a value more than once.
+    /// Whether the name is given a value more than once.
     pub is_reassigned: bool,
 }
 
@@ -22,17 +21,18 @@ pub struct Bound {
 #[derive(Debug)]
 pub struct Scopes {
     bindings: Vec<ScopedBinding>,
-    /// For each node, one more than the index of its binding, or zero.
+    /// For each node, the index of its binding plus one, or zero if it has none.
     of_node: Vec<u32>,
 }
 
 #[derive(Debug)]
 struct ScopedBinding {
     bound: Bound,
-    /// The nodes from which it can be seen.
+    /// The binding is visible to the nodes from this one up to, but not including, `to`.
     from: NodeId,
     to: NodeId,
-    /// Rust keeps values apart from types and modules.
+    /// Whether it is a variable or a function. Some languages keep those apart from types and
+    /// modules.
     is_value: bool,
 }
 
@@ -40,21 +40,21 @@ impl Scopes {
     pub fn of(root: Node, family: Family) -> Self {
         let mut collector = Collector {
             family,
-            entries: Vec::new(),
+            bindings: Vec::new(),
             outer: Vec::new(),
             repeats: Vec::new(),
             seen: FxHashMap::default(),
         };
         collector.collect(
             root,
-            Context {
+            Enclosing {
                 scope: root,
                 function: root,
                 declarer: root,
             },
         );
         let mut scopes = Self {
-            bindings: collector.entries,
+            bindings: collector.bindings,
             of_node: vec![0; root.after().index()],
         };
         for (index, entry) in scopes.bindings.iter().enumerate() {
@@ -68,12 +68,13 @@ impl Scopes {
         scopes
     }
 
-    /// The declaration of a `Name` or a `Binding`, if the file has one in scope.
+    /// Returns the declaration of a `Name` or a `Binding`, if the file has one in scope.
     pub fn get(&self, node: NodeId) -> Option<Bound> {
         Some(self.bindings[self.of_node.get(node.index())?.checked_sub(1)? as usize].bound)
     }
 
-    /// One sweep in preorder, with a stack of the visible bindings of each name.
+    /// Resolves every name in one preorder sweep, keeping a stack of the visible bindings of each
+    /// name.
     fn resolve(&mut self, root: Node, family: Family) {
         let mut waiting: Vec<usize> = (0..self.bindings.len()).collect();
         waiting.sort_by_key(|&index| {
@@ -84,9 +85,12 @@ impl Scopes {
             ))
         });
         let mut visible: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        let mut above: Vec<Node> = Vec::new();
+        let mut ancestors: Vec<Node> = Vec::new();
         for node in root.walk() {
-            while above.pop_if(|parent| parent.after() <= node.id()).is_some() {}
+            while ancestors
+                .pop_if(|parent| parent.after() <= node.id())
+                .is_some()
+            {}
             while let Some(index) = waiting.pop_if(|index| self.bindings[*index].from <= node.id())
             {
                 visible
@@ -104,35 +108,35 @@ impl Scopes {
                 let found = stack
                     .iter()
                     .rev()
-                    .find(|&&index| self.bindings[index].is_seen_by(node, &above, family));
+                    .find(|&&index| self.bindings[index].is_visible_to(node, &ancestors, family));
                 if let Some(&index) = found {
                     self.of_node[node.id().index()] = index as u32 + 1;
                     self.bindings[index].bound.is_reassigned |=
-                        node.role() == Role::Target && is_assigned(node, &above);
+                        node.role() == Role::Target && is_assigned(node, &ancestors);
                 }
             }
             if node.after().index() > node.id().index() + 1 {
-                above.push(node);
+                ancestors.push(node);
             }
         }
     }
 }
 
-fn is_assigned(target: Node, above: &[Node]) -> bool {
+fn is_assigned(target: Node, ancestors: &[Node]) -> bool {
     target.kind() == Kind::Binding
-        || above
+        || ancestors
             .last()
             .is_some_and(|parent| matches!(parent.kind(), Kind::Assign | Kind::Loop | Kind::Opaque))
 }
 
 impl ScopedBinding {
-    fn is_seen_by(&self, name: Node, above: &[Node], family: Family) -> bool {
-        let parent = above.last().map(|parent| (parent.kind(), parent.tag()));
+    fn is_visible_to(&self, name: Node, ancestors: &[Node], family: Family) -> bool {
+        let parent = ancestors.last().map(|parent| (parent.kind(), parent.tag()));
         self.to > name.id()
             && match family {
-                // A method does not see the names of its class.
+                // A method does not see the names in the body of its class.
                 Family::Python if name.at(self.bound.scope).kind() == Kind::Class => {
-                    !(above.iter().rev())
+                    !(ancestors.iter().rev())
                         .take_while(|outer| outer.id() != self.bound.scope)
                         .any(|outer| {
                             matches!(outer.kind(), Kind::Function | Kind::Lambda)
@@ -141,12 +145,14 @@ impl ScopedBinding {
                                     .is_some_and(|body| body.id() <= name.id())
                         })
                 }
+                // The first name of a path, and the name of a macro, never refer to a variable.
                 Family::Rust if self.is_value => !matches!(
                     (name.role(), parent),
                     (Role::Receiver, Some((Kind::Member, Tag::Path)))
                         | (Role::Callee, Some((Kind::Macro | Kind::Throw, _)))
                 ),
-                // Where methods have names of their own, a call never means a variable.
+                // These languages keep methods apart from variables, so a call never refers to a
+                // variable.
                 Family::Java | Family::Ruby | Family::Elixir if self.is_value => {
                     name.role() != Role::Callee || parent.is_some_and(|(kind, _)| kind == Kind::New)
                 }
@@ -156,25 +162,25 @@ impl ScopedBinding {
 }
 
 #[derive(Clone, Copy)]
-struct Context<'t> {
+struct Enclosing<'t> {
     scope: Node<'t>,
-    /// The scope of variables that no block holds.
+    /// The scope of hoisted variables, which blocks do not confine.
     function: Node<'t>,
     declarer: Node<'t>,
 }
 
 struct Collector<'t> {
     family: Family,
-    entries: Vec<ScopedBinding>,
-    /// Names that a function says are not its own.
+    bindings: Vec<ScopedBinding>,
+    /// The names that a function declares to belong to an outer scope, as with `global`.
     outer: Vec<(NodeId, &'t str)>,
-    /// Bindings of a name that their scope has already, with the index of the first.
+    /// The bindings of a name that their scope already has, each with the index of the first.
     repeats: Vec<(NodeId, usize)>,
     seen: FxHashMap<(NodeId, &'t str), usize>,
 }
 
 impl<'t> Collector<'t> {
-    fn collect(&mut self, node: Node<'t>, outside: Context<'t>) {
+    fn collect(&mut self, node: Node<'t>, outside: Enclosing<'t>) {
         let mut inside = outside;
         // In Ruby and PHP only a named function has variables of its own.
         let is_flat = matches!(self.family, Family::Ruby | Family::Php);
@@ -183,7 +189,7 @@ impl<'t> Collector<'t> {
         let is_block = match node.kind() {
             Kind::Comprehension | Kind::Alias | Kind::Impl | Kind::Type | Kind::Lambda => true,
             _ if is_flat => false,
-            // What a pattern in a condition declares is seen after the `if` too.
+            // A variable that a pattern in the condition declares is still visible after the `if`.
             Kind::If if matches!(self.family, Family::Java | Family::CSharp) => false,
             // A function's parameters and the top of its body are one scope.
             Kind::Block
@@ -205,6 +211,7 @@ impl<'t> Collector<'t> {
         if is_function || is_block {
             inside.scope = node;
         }
+        // Inside a destructuring pattern, the declarer is still the statement around it.
         if !matches!(
             node.kind(),
             Kind::List
@@ -254,14 +261,14 @@ impl<'t> Collector<'t> {
                 Kind::Param | Kind::Loop | Kind::Case | Kind::Switch | Kind::Catch
             ),
         };
-        // Elsewhere a second declaration is a new variable, and one name may be both a function and
-        // a module.
+        // In these languages, a second declaration in a scope is the same variable. In the others
+        // it is a new one.
         if self.family.is_dynamic() || self.family == Family::Go {
             let first = *self
                 .seen
                 .entry((scope.id(), name))
-                .or_insert(self.entries.len());
-            if first < self.entries.len() {
+                .or_insert(self.bindings.len());
+            if first < self.bindings.len() {
                 return self.repeats.push((binding.id(), first));
             }
         }
@@ -274,7 +281,7 @@ impl<'t> Collector<'t> {
                 scope.get(Role::Body).map_or(scope.id(), Node::id)
             }
             (Family::Python, Kind::Class | Kind::Comprehension) => binding.id(),
-            // `func f(url string) *url.URL`: parameters are seen by the body alone.
+            // Parameters are visible only in the body, as `func f(url string) *url.URL` shows.
             (Family::Go | Family::Rust, _) if declarer.kind() == Kind::Param => {
                 scope.get(Role::Body).map_or(scope.after(), Node::id)
             }
@@ -288,7 +295,7 @@ impl<'t> Collector<'t> {
             is_reassigned: false,
         };
         let is_value = matches!(declarer.kind(), Kind::Var | Kind::Function) || is_variable;
-        self.entries.push(ScopedBinding {
+        self.bindings.push(ScopedBinding {
             bound,
             from,
             to: scope.after(),

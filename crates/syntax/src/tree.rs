@@ -1,7 +1,7 @@
-//! The neutral tree: a flat arena of 16-byte nodes in preorder.
+//! The neutral tree, which is a flat arena of 16-byte nodes in preorder.
 //!
-//! Children stand in the order in which they are evaluated, so a value comes before the target that
-//! takes it. Names and literals are not copied: a node holds its span, and the text gives the rest.
+//! Children are in the order of evaluation, so a value comes before the target that receives it.
+//! Names and literals are not copied. A node holds only its span, and the text supplies the rest.
 
 use std::fmt::{self, Write};
 use std::ops::Range;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Flags, Kind, Role, Tag};
 
-/// A run of bytes in the decoded text.
+/// A range of bytes in the decoded text.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -31,7 +31,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    /// The text that it covers, or nothing if `text` is another text.
+    /// Returns the text that the span covers, or an empty string if it does not fit `text`.
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
     }
@@ -109,7 +109,7 @@ impl<'t> Node<'t> {
         self.id
     }
 
-    /// The first id after this node and all below it.
+    /// Returns the first id after this node and its descendants.
     pub fn after(self) -> NodeId {
         NodeId(self.id.0 + 1 + self.cell().descendants)
     }
@@ -161,7 +161,7 @@ impl<'t> Node<'t> {
         (self.id.0..self.after().0).map(move |id| self.at(NodeId(id)))
     }
 
-    /// This node, and each node below it that covers `span`, the outermost first.
+    /// Yields this node and each descendant that covers `span`, with the outermost first.
     pub fn path_to(self, span: Span) -> impl Iterator<Item = Node<'t>> {
         std::iter::successors(Some(self), move |outer| {
             outer.children().find(|inner| inner.span().contains(span))

@@ -4,18 +4,23 @@ use super::{LowerError, MAX_DEPTH, depth};
 use crate::tree::Cell;
 use crate::{Family, Flags, Kind, Role, Span, Tag, Tree};
 
+/// The longest chain of open tokens that a recursive parser can take on our threads' stacks.
+const MAX_CHAIN: usize = 30_000;
+/// The limit for Rust is lower, because its parser frees a tree on a small stack of its own.
+const MAX_RUST_CHAIN: usize = 6000;
+
 #[derive(Default)]
 pub(crate) struct Builder {
     tree: Tree,
-    /// The nodes that are still taking children.
+    /// The indexes of the nodes that are still taking children, with the innermost last.
     open: Vec<usize>,
-    /// The role of the nodes that are added now.
+    /// The role that the next nodes will get.
     role: Role,
     too_deep: bool,
-    /// What to add to each span, while a piece of the file is lowered as a text of its own.
+    /// The offset to add to each span, while a piece of the file is lowered as a text of its own.
     pub shift: i64,
-    /// Set while code is lowered that was cut out of markup by a guess, so that its errors may not
-    /// be the file's.
+    /// Whether to ignore syntax errors. Code that was cut out of markup by a guess may have errors
+    /// that the file does not.
     pub is_lenient: bool,
 }
 
@@ -37,20 +42,21 @@ impl Builder {
     }
 
     pub fn error(&mut self, offset: u32) {
-        let offset = self.shifted(Span::new(offset, offset)).start;
-        self.tree
-            .errors
-            .extend((!self.is_lenient).then_some(offset));
+        if !self.is_lenient {
+            let offset = self.shifted(Span::new(offset, offset)).start;
+            self.tree.errors.push(offset);
+        }
     }
 
-    /// Whether a parser that recurses can take `text`. If it cannot, the file is too deep.
+    /// Whether a recursive parser can take `text` without overflowing its stack. If not, the file
+    /// is marked as too deep.
     pub fn admits(&mut self, text: &str, family: Family) -> bool {
-        // The parser of Rust frees its tree on a small stack of its own.
-        self.too_deep |= depth::has_long_chain(
-            text,
-            family,
-            if family == Family::Rust { 6000 } else { 30_000 },
-        );
+        let limit = if family == Family::Rust {
+            MAX_RUST_CHAIN
+        } else {
+            MAX_CHAIN
+        };
+        self.too_deep |= depth::has_long_chain(text, family, limit);
         !self.too_deep
     }
 
@@ -74,11 +80,11 @@ impl Lower for Builder {
     }
 }
 
-/// What every front end builds with.
+/// The operations that every front end builds its tree with.
 pub(super) trait Lower: Sized {
     fn builder(&mut self) -> &mut Builder;
 
-    /// Adds a node, whose children are whatever `children` adds.
+    /// Adds a node with a tag. Its children are whatever `children` adds.
     fn tagged(
         &mut self,
         kind: Kind,
@@ -110,22 +116,24 @@ pub(super) trait Lower: Sized {
         builder.tree.cells[index].descendants = (builder.tree.cells.len() - index - 1) as u32;
     }
 
+    /// Adds a node with no tag.
     fn node(&mut self, kind: Kind, span: impl Into<Span>, children: impl FnOnce(&mut Self)) {
         self.tagged(kind, Tag::None, span, children);
     }
 
+    /// Adds a node with no children.
     fn leaf(&mut self, kind: Kind, span: impl Into<Span>) {
         self.node(kind, span, |_| {});
     }
 
-    /// Gives `role` to the nodes that `nodes` adds at this level.
+    /// Gives `role` to the nodes that `nodes` adds, but not to their descendants.
     fn role(&mut self, role: Role, nodes: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.builder().role, role);
         nodes(self);
         self.builder().role = outer;
     }
 
-    /// Lowers each of `items` under `role`.
+    /// Calls `lower` on each of `items`, and gives `role` to the nodes that it adds.
     fn each<T>(
         &mut self,
         role: Role,
@@ -137,10 +145,12 @@ pub(super) trait Lower: Sized {
         });
     }
 
+    /// Adds a node with no children, in the given role.
     fn leaf_as(&mut self, role: Role, kind: Kind, span: impl Into<Span>) {
         self.role(role, |this| this.leaf(kind, span));
     }
 
+    /// Sets flags on the innermost open node.
     fn flag(&mut self, flags: Flags) {
         self.builder().flag(flags);
     }

@@ -1,49 +1,45 @@
-//! Rules out, before a parser recurses, the texts that would take it too deep.
+//! Detects text that would make a recursive parser overflow its stack, before the parser sees it.
 
 use super::MAX_DEPTH;
 use crate::Family;
 
-/// Whether brackets nest too deep, those in strings and comments included.
+/// Whether brackets nest too deep. Those in strings and comments count too, which keeps this cheap.
 pub(super) fn has_deep_brackets(text: &str) -> bool {
     let opens = |byte: &u8| matches!(byte, b'(' | b'[' | b'{');
+    // Counting is faster than tracking the depth, and rules out nearly every file.
+    if text.bytes().filter(opens).count() <= MAX_DEPTH {
+        return false;
+    }
     let mut depth = 0usize;
-    text.bytes().filter(opens).count() > MAX_DEPTH
-        && text.bytes().any(|byte| {
-            depth = (depth + usize::from(opens(&byte)))
-                .saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
-            depth > MAX_DEPTH
-        })
+    text.bytes().any(|byte| {
+        depth += usize::from(opens(&byte));
+        depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
+        depth > MAX_DEPTH
+    })
 }
 
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
-/// The length of the comment or the string that `rest` starts with.
-fn skipped(rest: &[u8], family: Family) -> Option<usize> {
+/// Returns the length of the comment or the string that `rest` starts with, if it starts with one.
+fn comment_or_string_length(rest: &[u8], family: Family) -> Option<usize> {
     let is_python = family == Family::Python;
+    let line_length = || {
+        rest.iter()
+            .position(|byte| *byte == b'\n')
+            .unwrap_or(rest.len())
+    };
     let (start, end): (usize, &[u8]) = match rest {
-        [b'#', ..] if is_python => {
-            return Some(
-                rest.iter()
-                    .position(|it| *it == b'\n')
-                    .unwrap_or(rest.len()),
-            );
-        }
-        [b'/', b'/', ..] if !is_python => {
-            return Some(
-                rest.iter()
-                    .position(|it| *it == b'\n')
-                    .unwrap_or(rest.len()),
-            );
-        }
+        [b'#', ..] if is_python => return Some(line_length()),
+        [b'/', b'/', ..] if !is_python => return Some(line_length()),
         [b'/', b'*', ..] if !is_python => (2, b"*/"),
         [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] if is_python => (3, &rest[..3]),
         [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] | [b'"', ..] => (1, &rest[..1]),
         [b'\'' | b'`', ..] if family != Family::Rust => (1, &rest[..1]),
         _ => return None,
     };
-    // A quote that its line does not close is an apostrophe in markup, or part of a pattern.
+    // A quote that is not closed on its line is an apostrophe in markup, or part of a regex.
     let is_one_line = matches!(end, b"'" | b"\"") && family != Family::Rust;
     let mut at = start;
     while at < rest.len() && !rest[at..].starts_with(end) && !(is_one_line && rest[at] == b'\n') {
@@ -52,24 +48,28 @@ fn skipped(rest: &[u8], family: Family) -> Option<usize> {
     Some((at + end.len()).min(rest.len()))
 }
 
-/// Whether more than `most` tokens are open at once: those of an expression or a type, and of all
-/// around it. `!!!x`, `A<A<A<` and `else if` nest with no bracket, and each token of them may cost
-/// a level.
-pub(super) fn has_long_chain(text: &str, family: Family, most: usize) -> bool {
+/// Whether more than `limit` tokens are ever open at once. The open tokens are those of the current
+/// expression or type, and of all that enclose it.
+///
+/// Chains such as `!!!x`, `A<A<A<` and `else if` nest without brackets, and each of their tokens
+/// may cost the parser a level.
+pub(super) fn has_long_chain(text: &str, family: Family, limit: usize) -> bool {
     let mut rest = text.as_bytes();
     let mut outer = Vec::new();
     let mut open = 0;
     let mut last = b';';
     let mut is_new_line = false;
-    while open + rest.len() > most && open <= most {
-        let (Some(&byte), start) = (rest.first(), outer.last().map_or(0, |it| it + 1)) else {
+    // Stop as soon as the rest of the text is too short to reach the limit.
+    while open + rest.len() > limit && open <= limit {
+        let Some(&byte) = rest.first() else {
             break;
         };
-        let word = rest.iter().take_while(|it| is_word(**it)).count();
+        let start = outer.last().map_or(0, |enclosing| enclosing + 1);
+        let word = rest.iter().take_while(|byte| is_word(**byte)).count();
         let length = if word > 0 {
             word
         } else {
-            skipped(rest, family).unwrap_or(1)
+            comment_or_string_length(rest, family).unwrap_or(1)
         };
         let token = &rest[..length];
         let is_comment = length > 1 && b"#/".contains(&byte);
@@ -82,6 +82,7 @@ pub(super) fn has_long_chain(text: &str, family: Family, most: usize) -> bool {
             is_word(last) || b")]}\"'`".contains(&last) || last == b':' && family == Family::Python;
         let may_start = (last == b'}' || is_new_line && ends_value && family != Family::Rust)
             && (word > 0 || b"#@".contains(&byte));
+        // A new element or statement closes everything back to the enclosing bracket.
         if last == b',' || (last == b';' || may_start) && token != b"else" {
             open = start;
         }
@@ -90,9 +91,11 @@ pub(super) fn has_long_chain(text: &str, family: Family, most: usize) -> bool {
             b')' | b']' | b'}' => open = outer.pop().unwrap_or(open),
             _ => {}
         }
-        (open, last, is_new_line) = (open + 1, byte, false);
+        open += 1;
+        last = byte;
+        is_new_line = false;
     }
-    open > most
+    open > limit
 }
 
 #[cfg(test)]

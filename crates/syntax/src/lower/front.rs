@@ -1,4 +1,5 @@
-//! What the front ends over tree-sitter grammars share. Each supplies its [`Rules`].
+//! The helpers that the tree-sitter front ends share. Each front end supplies its [`Rules`], and by
+//! convention calls its [`Front`] `f`.
 
 use super::builder::{Builder, Lower};
 use super::sitter::{self, Syntax};
@@ -7,14 +8,47 @@ use crate::{Flags, Kind, Role, Span, Tag};
 /// Lowers one node of a grammar's tree.
 pub(super) type Rules = for<'c> fn(&mut Front<'c>, Syntax<'c>);
 
+bitflags::bitflags! {
+    /// What the surroundings of a node imply for the way that it is lowered.
+    #[derive(Clone, Copy)]
+    pub(super) struct Context: u8 {
+        /// Declarations are public unless they say otherwise.
+        const PUBLIC = 1;
+        /// Declarations are private, or are in a C++ namespace with no name.
+        const PRIVATE = 1 << 1;
+        /// Members belong to the type rather than to its instances, and imports apply beyond their
+        /// own file.
+        const STATIC = 1 << 2;
+        /// Declarations are local to a function.
+        const LOCAL = 1 << 3;
+        /// Declarations are members of a type.
+        const MEMBER = 1 << 4;
+        /// Names bind variables, because they are in a pattern.
+        const PATTERN = 1 << 5;
+    }
+}
+
+impl Context {
+    /// Returns this context if `condition` holds, and otherwise an empty one.
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
+    }
+
+    /// Returns the flags that a declaration takes from this context.
+    pub fn flags(self) -> Flags {
+        Flags::PUBLIC.when(self.contains(Self::PUBLIC))
+            | Flags::STATIC.when(self.contains(Self::STATIC))
+    }
+}
+
+/// The state of a tree-sitter front end while it lowers one file.
 pub(super) struct Front<'c> {
     builder: Builder,
     pub text: &'c str,
     rules: Rules,
-    /// Flags for the declarations that are lowered now, from what stands around or before them.
-    pub given: Flags,
-    /// Nodes that a node below needs: the receiver of `?.`, the value of a pattern, the method
-    /// around `super`.
+    pub context: Context,
+    /// A stack of nodes that a descendant will need, such as the receiver of `?.`, or the method
+    /// around a `super`.
     pub pending: Vec<Syntax<'c>>,
 }
 
@@ -24,7 +58,7 @@ impl Lower for Front<'_> {
     }
 }
 
-/// Lowers a whole file, whose offsets in `tree` are those of `text`.
+/// Lowers a whole file. The offsets in `tree` must match `text`.
 pub(super) fn file(text: &str, tree: Option<tree_sitter::Tree>, rules: Rules) -> Builder {
     piece(Builder::default(), text, tree, rules, |f, root| {
         f.node(Kind::File, Span::new(0, f.text.len() as u32), |f| {
@@ -33,7 +67,7 @@ pub(super) fn file(text: &str, tree: Option<tree_sitter::Tree>, rules: Rules) ->
     })
 }
 
-/// Adds to `builder` what `add` makes of the root of `tree`.
+/// Calls `add` with the root of `tree`, so that it can add a piece of a file to `builder`.
 pub(super) fn piece(
     builder: Builder,
     text: &str,
@@ -46,7 +80,7 @@ pub(super) fn piece(
             builder,
             text,
             rules,
-            given: Flags::empty(),
+            context: Context::empty(),
             pending: Vec::new(),
         };
         add(&mut front, root);
@@ -54,7 +88,7 @@ pub(super) fn piece(
     })
 }
 
-/// The span of no text at the start of `span`.
+/// Returns the empty span at the start of `span`.
 pub(super) fn start_of(span: impl Into<Span>) -> Span {
     let start = span.into().start;
     Span::new(start, start)
@@ -65,27 +99,30 @@ impl<'c> Front<'c> {
         (self.rules)(self, node);
     }
 
-    pub fn written(&self, span: impl Into<Span>) -> &'c str {
+    /// Returns the source text of a node or a span.
+    pub fn text_of(&self, span: impl Into<Span>) -> &'c str {
         span.into().of(self.text)
     }
 
+    /// Lowers the children of `node` without adding a node for it.
     pub fn children(&mut self, node: Syntax<'c>) {
         for child in node.children() {
             self.lower(child);
         }
     }
 
-    /// Lowers each of `nodes` under `role`.
+    /// Lowers each of `nodes` in the given role.
     pub fn all(&mut self, role: Role, nodes: impl IntoIterator<Item = Syntax<'c>>) {
         self.each(role, nodes, Self::lower);
     }
 
+    /// Lowers the children of `node` that are in the grammar's `field`, in the given role.
     pub fn field(&mut self, role: Role, node: Syntax<'c>, field: &'static str) {
         self.all(role, node.fields(field));
     }
 
     /// Adds each of `nodes` as a leaf.
-    pub fn words(
+    pub fn leaves(
         &mut self,
         role: Role,
         kind: Kind,
@@ -94,8 +131,8 @@ impl<'c> Front<'c> {
         self.each(role, nodes, |this, node| this.leaf(kind, node));
     }
 
-    /// A node whose children are the fields of `node`, each under its role.
-    pub fn shape(
+    /// Adds a node whose children are the listed fields of `node`, each in its role.
+    pub fn with_fields(
         &mut self,
         kind: Kind,
         tag: Tag,
@@ -103,19 +140,19 @@ impl<'c> Front<'c> {
         fields: &[(Role, &'static str)],
     ) {
         self.tagged(kind, tag, node, |this| {
-            fields
-                .iter()
-                .for_each(|(role, field)| this.field(*role, node, field))
+            for (role, field) in fields.iter() {
+                this.field(*role, node, field);
+            }
         });
     }
 
-    /// A node whose children all have one role.
-    pub fn holding(&mut self, kind: Kind, tag: Tag, role: Role, node: Syntax<'c>) {
+    /// Adds a node whose children are those of `node`, all in one role.
+    pub fn with_children(&mut self, kind: Kind, tag: Tag, role: Role, node: Syntax<'c>) {
         self.tagged(kind, tag, node, |this| this.all(role, node.children()));
     }
 
-    /// A node whose children take `roles` in order. Any further ones take the last.
-    pub fn in_roles(&mut self, kind: Kind, tag: Tag, node: Syntax<'c>, roles: &[Role]) {
+    /// Adds a node whose children take `roles` in order. Any further children take the last role.
+    pub fn with_roles(&mut self, kind: Kind, tag: Tag, node: Syntax<'c>, roles: &[Role]) {
         self.tagged(kind, tag, node, |this| {
             for (at, child) in node.children().enumerate() {
                 this.all(roles[at.min(roles.len() - 1)], [child]);
@@ -124,16 +161,17 @@ impl<'c> Front<'c> {
     }
 
     pub fn opaque(&mut self, node: Syntax<'c>) {
-        self.holding(Kind::Opaque, Tag::None, Role::Child, node);
+        self.with_children(Kind::Opaque, Tag::None, Role::Child, node);
     }
 
     pub fn operator(&self, node: Syntax) -> &'c str {
-        node.field("operator").map_or("", |it| self.written(it))
+        node.field("operator")
+            .map_or("", |operator| self.text_of(operator))
     }
 
     pub fn binary(&mut self, node: Syntax<'c>) {
         let tag = Tag::of_operator(self.operator(node));
-        self.shape(
+        self.with_fields(
             Kind::Binary,
             tag,
             node,
@@ -152,7 +190,7 @@ impl<'c> Front<'c> {
     }
 
     pub fn assignment(&mut self, node: Syntax<'c>) {
-        self.shape(
+        self.with_fields(
             Kind::Assign,
             Tag::of_assignment(self.operator(node)),
             node,
@@ -160,7 +198,7 @@ impl<'c> Front<'c> {
         );
     }
 
-    /// An operator with one operand. `++` and `--` assign to it.
+    /// Lowers an operator with one operand. `++` and `--` become assignments.
     pub fn unary(&mut self, node: Syntax<'c>) {
         match node
             .parts()
@@ -168,22 +206,24 @@ impl<'c> Front<'c> {
             .find(|part| !part.starts_with(char::is_alphabetic))
             .unwrap_or("not")
         {
-            step @ ("++" | "--") => self.holding(
+            step @ ("++" | "--") => self.with_children(
                 Kind::Assign,
                 Tag::of_operator(&step[1..]),
                 Role::Target,
                 node,
             ),
-            // After its operand, `!` says that it is not null.
-            "!" | "!!" if !self.written(node).starts_with('!') => {
-                self.holding(Kind::Cast, Tag::Check, Role::Value, node)
+            // A `!` after its operand asserts that the operand is not null.
+            "!" | "!!" if !self.text_of(node).starts_with('!') => {
+                self.with_children(Kind::Cast, Tag::Check, Role::Value, node)
             }
-            operator => self.holding(Kind::Unary, Tag::of_prefix(operator), Role::Value, node),
+            operator => {
+                self.with_children(Kind::Unary, Tag::of_prefix(operator), Role::Value, node)
+            }
         }
     }
 
     pub fn conditional(&mut self, node: Syntax<'c>) {
-        self.shape(
+        self.with_fields(
             Kind::If,
             Tag::None,
             node,
@@ -195,15 +235,16 @@ impl<'c> Front<'c> {
         );
     }
 
-    /// `while`, `do` or the `for` of three parts, which the grammars of C's family name alike.
+    /// Lowers `while`, `do` and the three-part `for`, which the grammars of the C family name
+    /// alike.
     pub fn c_loop(&mut self, node: Syntax<'c>) {
         let body = (Role::Body, "body");
         let test = (Role::Cond, "condition");
         let [short, long, php] =
             ["init", "initializer", "initialize"].map(|field| (Role::Init, field));
         match node.kind() {
-            "do_statement" => self.shape(Kind::Loop, Tag::DoWhile, node, &[body, test]),
-            _ => self.shape(
+            "do_statement" => self.with_fields(Kind::Loop, Tag::DoWhile, node, &[body, test]),
+            _ => self.with_fields(
                 Kind::Loop,
                 Tag::None,
                 node,
@@ -212,7 +253,7 @@ impl<'c> Front<'c> {
         }
     }
 
-    /// `receiver.name`, or a bare `name` if there is no receiver.
+    /// Adds `receiver.name`, or a bare `name` if there is no receiver.
     pub fn member(&mut self, tag: Tag, receiver: Option<Syntax<'c>>, name: impl Into<Span>) {
         let name = name.into();
         let Some(receiver) = receiver else {
@@ -229,11 +270,11 @@ impl<'c> Front<'c> {
         );
     }
 
-    /// The spans of the names in `a.b`, `a::b` or `a\b`. A path from the root starts with an empty
-    /// one.
+    /// Returns the spans of the names in `a.b`, `a::b` or `a\b`. A path from the root starts with
+    /// an empty span.
     pub fn segments(&self, span: impl Into<Span>) -> Vec<Span> {
         let span = span.into();
-        let text = self.written(span);
+        let text = self.text_of(span);
         let mut start = span.start;
         let parts = text.split(['.', ':', '\\']).map(|part| {
             let from = start + (part.len() - part.trim_start().len()) as u32;
@@ -248,7 +289,7 @@ impl<'c> Front<'c> {
             .collect()
     }
 
-    /// A path that is one token, or whose parts are plain names.
+    /// Adds a path from its text, which must consist of plain names.
     pub fn path(&mut self, span: impl Into<Span>) {
         let names = self.segments(span);
         self.chain(&names);
@@ -270,8 +311,8 @@ impl<'c> Front<'c> {
         }
     }
 
-    /// What `name` adds, inside an `Apply` if there is a list of type arguments.
-    pub fn applied(
+    /// Calls `name`, and wraps what it adds in an `Apply` if there are type arguments.
+    pub fn with_type_args(
         &mut self,
         span: impl Into<Span>,
         arguments: Option<Syntax<'c>>,
@@ -286,8 +327,8 @@ impl<'c> Front<'c> {
         });
     }
 
-    /// An import of the path that `names` make up: of all that it holds, or of itself under `alias`
-    /// or its last name.
+    /// Adds an import of the path `names`. A glob imports everything in it. Otherwise the path
+    /// itself is imported, as `alias` or under its last name.
     pub fn import(
         &mut self,
         span: impl Into<Span>,
@@ -297,8 +338,8 @@ impl<'c> Front<'c> {
     ) {
         let span = span.into();
         self.node(Kind::Import, span, |this| {
-            this.flag(this.given & Flags::STATIC);
-            this.words(
+            this.flag(this.context.flags() & Flags::STATIC);
+            this.leaves(
                 Role::Source,
                 Kind::Key,
                 names.iter().copied().filter(|name| name.start < name.end),
@@ -308,35 +349,38 @@ impl<'c> Front<'c> {
                 if is_glob { Tag::Glob } else { Tag::Whole },
                 span,
                 |this| {
-                    this.words(
-                        Role::Target,
-                        Kind::Key,
-                        alias.or(names.last().copied()).filter(|_| !is_glob),
-                    );
+                    if !is_glob {
+                        this.leaves(Role::Target, Kind::Key, alias.or(names.last().copied()));
+                    }
                 },
             );
         });
     }
 
-    /// The body of a type or a function, with what `members` adds under the flags that it gives
-    /// them.
-    pub fn body(&mut self, span: impl Into<Span>, given: Flags, members: impl FnOnce(&mut Self)) {
+    /// Adds the body of a type or a function. `members` adds its contents, in the given context.
+    pub fn body(
+        &mut self,
+        span: impl Into<Span>,
+        context: Context,
+        members: impl FnOnce(&mut Self),
+    ) {
         self.role(Role::Body, |this| {
-            this.node(Kind::Block, span, |this| this.giving(given, members))
+            this.node(Kind::Block, span, |this| this.in_context(context, members))
         });
     }
 
-    pub fn giving(&mut self, given: Flags, lower: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.given, given);
+    /// Runs `lower` in another context, and then restores the present one.
+    pub fn in_context(&mut self, context: Context, lower: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.context, context);
         lower(self);
-        self.given = outer;
+        self.context = outer;
     }
 
-    /// The span of a declaration without the annotations that it starts with.
+    /// Returns the span of a declaration without the annotations that it starts with.
     pub fn undecorated(&self, node: Syntax, decorators: impl Iterator<Item = Syntax<'c>>) -> Span {
         decorators.fold(node.span(), |span, decorator| {
             let rest = self
-                .written(Span::new(decorator.span().end, span.end))
+                .text_of(Span::new(decorator.span().end, span.end))
                 .trim_start();
             if decorator.span().start <= span.start {
                 Span::new(span.end - rest.len() as u32, span.end)
@@ -346,7 +390,7 @@ impl<'c> Front<'c> {
         })
     }
 
-    /// An annotation or an attribute: its type, called with its arguments if it has any.
+    /// Adds an annotation or an attribute. With arguments it becomes a call of its type.
     pub fn decorator(
         &mut self,
         node: Syntax<'c>,
@@ -364,7 +408,7 @@ impl<'c> Front<'c> {
         });
     }
 
-    /// A parameter that is only a name.
+    /// Adds a parameter that is only a name.
     pub fn bare_parameter(&mut self, name: impl Into<Span>) {
         let name = name.into();
         self.role(Role::Param, |this| {
@@ -374,18 +418,16 @@ impl<'c> Front<'c> {
         });
     }
 
-    /// Statements of which the last is the value.
-    pub fn valued(&mut self, statements: impl Iterator<Item = Syntax<'c>>) {
+    /// Lowers statements of which the last is the block's value.
+    pub fn statements_with_value(&mut self, statements: impl Iterator<Item = Syntax<'c>>) {
         let mut statements = statements.peekable();
         while let Some(statement) = statements.next() {
-            self.all(
-                if statements.peek().is_some() {
-                    Role::Child
-                } else {
-                    Role::Value
-                },
-                [statement],
-            );
+            let role = if statements.peek().is_some() {
+                Role::Child
+            } else {
+                Role::Value
+            };
+            self.all(role, [statement]);
         }
     }
 }

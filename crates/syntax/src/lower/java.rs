@@ -1,7 +1,7 @@
 //! Java, through tree-sitter.
 
 use super::builder::{Builder, Lower};
-use super::front::{self, Front};
+use super::front::{self, Context, Front};
 use super::sitter::{self, Syntax};
 use crate::Role::{
     Arg, Base, Body, Callee, Child, Cond, Init, Name, Param, Receiver, Target, Type, Value,
@@ -55,7 +55,7 @@ fn annotations(node: Syntax) -> impl Iterator<Item = Syntax> {
         .flat_map(Syntax::children)
 }
 
-/// Starts a declaration with its flags, its annotations and its name.
+/// Adds a declaration with its flags, its annotations and its name. `rest` adds its other children.
 fn declare<'c>(
     f: &mut Front<'c>,
     kind: Kind,
@@ -64,7 +64,10 @@ fn declare<'c>(
     name: Option<Syntax<'c>>,
     rest: impl FnOnce(&mut Front<'c>),
 ) {
-    let has = |word| node.child("modifiers").is_some_and(|it| it.has_token(word));
+    let has = |word| {
+        node.child("modifiers")
+            .is_some_and(|modifiers| modifiers.has_token(word))
+    };
     f.tagged(kind, tag, f.undecorated(node, annotations(node)), |f| {
         f.flag(
             Flags::PUBLIC.when(!has("private"))
@@ -73,16 +76,15 @@ fn declare<'c>(
         );
         f.flag((Flags::STATIC | Flags::CONST).when(node.kind() == "constant_declaration"));
         f.all(Role::Decorator, annotations(node));
-        // Only what is local to a method is bound by its block.
-        f.words(
-            Name,
-            if kind == Kind::Class && !f.given.contains(Flags::PUBLIC) && !f.pending.is_empty() {
+        // Only a class that is local to a method binds its name in a block.
+        let name_kind =
+            if kind == Kind::Class && !f.context.contains(Context::PUBLIC) && !f.pending.is_empty()
+            {
                 Kind::Binding
             } else {
                 Kind::Key
-            },
-            name,
-        );
+            };
+        f.leaves(Name, name_kind, name);
         f.field(Role::TypeParam, node, "type_parameters");
         rest(f);
     });
@@ -91,7 +93,7 @@ fn declare<'c>(
 fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     let name = node.field("name");
     match node.kind() {
-        "package_declaration" => f.words(Name, Kind::Key, node.children().last()),
+        "package_declaration" => f.leaves(Name, Kind::Key, node.children().last()),
         "import_declaration" => {
             let names = node
                 .children()
@@ -113,46 +115,53 @@ fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 method(f, node)
             })
         }
-        "field_declaration" | "constant_declaration" => node.fields("declarator").for_each(|it| {
-            declare(f, Kind::Field, Tag::None, node, it.field("name"), |f| {
-                typed(f, node, it)
-            });
-        }),
+        "field_declaration" | "constant_declaration" => {
+            for declarator in node.fields("declarator") {
+                declare(
+                    f,
+                    Kind::Field,
+                    Tag::None,
+                    node,
+                    declarator.field("name"),
+                    |f| typed(f, node, declarator),
+                );
+            }
+        }
         "enum_constant" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
             f.field(Arg, node, "arguments");
             for body in node.fields("body") {
                 f.node(Kind::Class, body, |f| members(f, body, None));
             }
         }),
-        "local_variable_declaration" => node
-            .fields("declarator")
-            .for_each(|it| variable(f, node, it)),
+        "local_variable_declaration" => {
+            for declarator in node.fields("declarator") {
+                variable(f, node, declarator);
+            }
+        }
         "resource" if name.is_some() => variable(f, node, node),
         "formal_parameter" | "spread_parameter" => {
             let declarator = node.child("variable_declarator").unwrap_or(node);
-            f.tagged(
-                Kind::Param,
-                if name.is_some() {
-                    Tag::None
-                } else {
-                    Tag::Variadic
-                },
-                node,
-                |f| {
-                    f.all(Role::Decorator, annotations(node));
-                    typed(f, node, node);
+            let tag = if name.is_some() {
+                Tag::None
+            } else {
+                Tag::Variadic
+            };
+            f.tagged(Kind::Param, tag, node, |f| {
+                f.all(Role::Decorator, annotations(node));
+                typed(f, node, node);
+                // The type of a variadic parameter is in no field.
+                if name.is_none() {
                     f.all(
                         Type,
-                        node.loose()
-                            .find(|it| it.kind() != "modifiers")
-                            .filter(|_| name.is_none()),
+                        node.outside_fields()
+                            .find(|part| part.kind() != "modifiers"),
                     );
-                    f.words(Target, Kind::Binding, declarator.field("name"));
-                },
-            );
+                }
+                f.leaves(Target, Kind::Binding, declarator.field("name"));
+            });
         }
         "type_parameter" => f.node(Kind::TypeParam, node, |f| {
-            f.words(Name, Kind::Binding, node.child("type_identifier"));
+            f.leaves(Name, Kind::Binding, node.child("type_identifier"));
             f.all(Base, node.child("type_bound"));
         }),
         "annotation" | "marker_annotation" => f.decorator(node, name, node.field("arguments")),
@@ -167,7 +176,7 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
             Base,
             ["superclass", "super_interfaces", "extends_interfaces"]
                 .into_iter()
-                .filter_map(|it| node.child(it)),
+                .filter_map(|clause| node.child(clause)),
         );
         f.all(Role::TypeArg, node.child("permits"));
         for body in node.fields("body") {
@@ -176,14 +185,15 @@ fn class<'c>(f: &mut Front<'c>, tag: Tag, node: Syntax<'c>) {
     });
 }
 
-/// The body of a type. Each component of a record is a field, and the method that reads it.
+/// Adds the body of a type. Each component of a record becomes a field and the method that reads
+/// it.
 fn members<'c>(f: &mut Front<'c>, body: Syntax<'c>, components: Option<Syntax<'c>>) {
-    f.body(body, Flags::PUBLIC, |f| {
+    f.body(body, Context::PUBLIC, |f| {
         for component in components.into_iter().flat_map(Syntax::children) {
             for kind in [Kind::Field, Kind::Function] {
                 f.node(kind, component, |f| {
                     f.flag(Flags::PUBLIC.when(kind == Kind::Field));
-                    f.words(Name, Kind::Key, component.field("name"));
+                    f.leaves(Name, Kind::Key, component.field("name"));
                     f.field(Type, component, "type");
                 });
             }
@@ -197,13 +207,14 @@ fn method<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     f.field(Type, node, "type");
     f.all(Role::TypeArg, node.child("throws"));
     f.pending.push(node);
-    f.giving(Flags::empty(), |f| f.field(Body, node, "body"));
+    f.in_context(Context::empty(), |f| f.field(Body, node, "body"));
     f.pending.pop();
 }
 
-/// The type that `node` gives, with the brackets after the name of `declarator`, and its value.
+/// Adds the type of `node` and the value of `declarator`. Brackets after the name, as in `int a[]`,
+/// make the type an array.
 fn typed<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>) {
-    let written = node.field("type").filter(|it| f.written(*it) != "var");
+    let written = node.field("type").filter(|of| f.text_of(*of) != "var");
     match declarator.field("dimensions") {
         Some(brackets) => f.role(Type, |f| {
             f.tagged(Kind::Type, Tag::Array, brackets, |f| f.all(Child, written))
@@ -216,35 +227,35 @@ fn typed<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>) {
 fn variable<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>) {
     f.node(Kind::Var, node, |f| {
         typed(f, node, declarator);
-        f.words(Target, Kind::Binding, declarator.field("name"));
+        f.leaves(Target, Kind::Binding, declarator.field("name"));
     });
 }
 
 fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
-        "block" | "constructor_body" => f.holding(Kind::Block, Tag::None, Child, node),
+        "block" | "constructor_body" => f.with_children(Kind::Block, Tag::None, Child, node),
         "if_statement" | "ternary_expression" => f.conditional(node),
         "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "enhanced_for_statement" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
             typed(f, node, node);
-            f.words(Target, Kind::Binding, node.field("name"));
+            f.leaves(Target, Kind::Binding, node.field("name"));
             f.field(Body, node, "body");
         }),
-        "return_statement" => f.holding(Kind::Return, Tag::None, Value, node),
-        "throw_statement" => f.holding(Kind::Throw, Tag::None, Value, node),
-        "yield_statement" => f.holding(Kind::Break, Tag::None, Value, node),
+        "return_statement" => f.with_children(Kind::Return, Tag::None, Value, node),
+        "throw_statement" => f.with_children(Kind::Throw, Tag::None, Value, node),
+        "yield_statement" => f.with_children(Kind::Break, Tag::None, Value, node),
         "break_statement" => f.node(Kind::Break, node, |f| {
-            f.words(Name, Kind::Key, node.children())
+            f.leaves(Name, Kind::Key, node.children())
         }),
         "continue_statement" => f.node(Kind::Continue, node, |f| {
-            f.words(Name, Kind::Key, node.children())
+            f.leaves(Name, Kind::Key, node.children())
         }),
         "labeled_statement" => f.node(Kind::Labeled, node, |f| {
-            f.words(Name, Kind::Key, node.children().take(1));
+            f.leaves(Name, Kind::Key, node.children().take(1));
             f.all(Body, node.children().skip(1));
         }),
-        "assert_statement" => f.in_roles(Kind::Assert, Tag::None, node, &[Cond, Value]),
-        "synchronized_statement" => f.in_roles(Kind::With, Tag::None, node, &[Init, Body]),
+        "assert_statement" => f.with_roles(Kind::Assert, Tag::None, node, &[Cond, Value]),
+        "synchronized_statement" => f.with_roles(Kind::With, Tag::None, node, &[Init, Body]),
         "try_statement" | "try_with_resources_statement" => f.node(Kind::Block, node, |f| {
             f.field(Child, node, "resources");
             f.node(Kind::Try, node, |f| {
@@ -256,20 +267,21 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "catch_clause" => f.node(Kind::Catch, node, |f| {
             let parameter = node.child("catch_formal_parameter").unwrap_or(node);
             f.all(Type, parameter.child("catch_type"));
-            f.words(Target, Kind::Binding, parameter.field("name"));
+            f.leaves(Target, Kind::Binding, parameter.field("name"));
             f.field(Body, node, "body");
         }),
         "switch_expression" => {
             let has_rules = node
                 .field("body")
                 .is_some_and(|body| body.child("switch_rule").is_some());
-            f.shape(
+            let tag = if has_rules {
+                Tag::None
+            } else {
+                Tag::FallThrough
+            };
+            f.with_fields(
                 Kind::Switch,
-                if has_rules {
-                    Tag::None
-                } else {
-                    Tag::FallThrough
-                },
+                tag,
                 node,
                 &[(Value, "condition"), (Child, "body")],
             );
@@ -286,7 +298,8 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             }
             f.all(
                 Body,
-                node.children().filter(|it| it.kind() != "switch_label"),
+                node.children()
+                    .filter(|child| child.kind() != "switch_label"),
             );
         }),
         _ => return false,
@@ -311,17 +324,21 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             node.children().next(),
             node.children().last().unwrap_or(node),
         ),
-        "generic_type" => f.applied(node, node.child("type_arguments"), |f| {
+        "generic_type" => f.with_type_args(node, node.child("type_arguments"), |f| {
             f.all(Callee, node.children().next())
         }),
-        "array_type" => f.shape(Kind::Type, Tag::Array, node, &[(Child, "element")]),
-        "catch_type" => f.holding(Kind::Type, Tag::Union, Child, node),
+        "array_type" => f.with_fields(Kind::Type, Tag::Array, node, &[(Child, "element")]),
+        "catch_type" => f.with_children(Kind::Type, Tag::Union, Child, node),
         "wildcard" => f.tagged(Kind::Type, Tag::Ref, node, |f| {
             f.all(Child, node.children().last())
         }),
-        "class_literal" => f.holding(Kind::Cast, Tag::Path, Type, node),
-        "field_access" if node.field("field").is_some_and(|it| it.kind() == "this") => {
-            f.shape(Kind::Cast, Tag::None, node, &[(Type, "object")])
+        "class_literal" => f.with_children(Kind::Cast, Tag::Path, Type, node),
+        "field_access"
+            if node
+                .field("field")
+                .is_some_and(|field| field.kind() == "this") =>
+        {
+            f.with_fields(Kind::Cast, Tag::None, node, &[(Type, "object")])
         }
         "field_access" => f.member(
             Tag::None,
@@ -339,14 +356,18 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.field(Role::TypeArg, node, "type_arguments");
             f.field(Arg, node, "arguments");
         }),
-        "explicit_constructor_invocation" => f.shape(
+        "explicit_constructor_invocation" => f.with_fields(
             Kind::Call,
             Tag::None,
             node,
             &[(Callee, "constructor"), (Arg, "arguments")],
         ),
         "object_creation_expression" => f.node(Kind::New, node, |f| {
-            f.all(Child, node.loose().filter(|it| it.kind() != "class_body"));
+            f.all(
+                Child,
+                node.outside_fields()
+                    .filter(|part| part.kind() != "class_body"),
+            );
             f.field(Callee, node, "type");
             f.field(Arg, node, "arguments");
             for body in node.of_kind("class_body") {
@@ -367,30 +388,31 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "lambda_expression" => f.node(Kind::Lambda, node, |f| {
             match node.field("parameters") {
                 Some(list) if list.kind() == "formal_parameters" => f.all(Param, [list]),
-                list => list
-                    .into_iter()
-                    .flat_map(Syntax::walk)
-                    .filter(|it| it.kind() == "identifier")
-                    .for_each(|it| f.bare_parameter(it)),
+                Some(list) => {
+                    for name in list.walk().filter(|part| part.kind() == "identifier") {
+                        f.bare_parameter(name);
+                    }
+                }
+                None => {}
             }
             f.field(Body, node, "body");
         }),
-        "array_access" => f.shape(
+        "array_access" => f.with_fields(
             Kind::Index,
             Tag::None,
             node,
             &[(Receiver, "array"), (Value, "index")],
         ),
         "array_initializer" | "element_value_array_initializer" => {
-            f.holding(Kind::List, Tag::None, Child, node)
+            f.with_children(Kind::List, Tag::None, Child, node)
         }
         "array_creation_expression" => f.node(Kind::Cast, node, |f| {
             f.all(Value, node.children().skip(1));
             f.role(Type, |f| {
-                f.shape(Kind::Type, Tag::Array, node, &[(Child, "type")])
+                f.with_fields(Kind::Type, Tag::Array, node, &[(Child, "type")])
             });
         }),
-        "cast_expression" => f.shape(
+        "cast_expression" => f.with_fields(
             Kind::Cast,
             Tag::None,
             node,
@@ -400,10 +422,10 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.tagged(Kind::Var, Tag::Test, node, |f| {
                 f.field(Type, node, "right");
                 f.field(Value, node, "left");
-                f.words(Target, Kind::Binding, node.field("name"));
+                f.leaves(Target, Kind::Binding, node.field("name"));
             })
         }
-        "instanceof_expression" => f.shape(
+        "instanceof_expression" => f.with_fields(
             Kind::Binary,
             Tag::Is,
             node,
@@ -411,10 +433,10 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         ),
         "type_pattern" | "record_pattern_component" => f.tagged(Kind::Var, Tag::Test, node, |f| {
             f.all(Type, node.children().next());
-            f.words(Target, Kind::Binding, node.children().skip(1).last());
+            f.leaves(Target, Kind::Binding, node.children().skip(1).last());
         }),
         "element_value_pair" => f.node(Kind::Pair, node, |f| {
-            f.words(Name, Kind::Key, node.field("key"));
+            f.leaves(Name, Kind::Key, node.field("key"));
             f.field(Value, node, "value");
         }),
         "binary_expression" => f.binary(node),

@@ -30,10 +30,10 @@ pub(crate) type FrontEnd = fn(&str, Dialect) -> builder::Builder;
 /// The stack that a thread needs to lower and analyse the deepest tree that [`lower`] accepts.
 pub const STACK_BYTES: usize = 256 << 20;
 
-/// No tree is deeper, which bounds every recursion over one.
+/// No tree is deeper than this, which bounds every recursion over one.
 const MAX_DEPTH: usize = 4000;
 
-/// Why a file gave no tree at all. A syntax error is not such a reason.
+/// Why a file produced no tree at all. A syntax error is not such a reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LowerError {
     #[error("nested more than {MAX_DEPTH} levels deep")]
@@ -42,13 +42,14 @@ pub enum LowerError {
     ParserFailed,
 }
 
-/// Lowers `text`. A file with syntax errors gives what can be had, and lists them in
-/// [`Tree::errors`].
+/// Lowers `text`. A file with syntax errors yields as much as can be recovered, and the errors are
+/// listed in [`Tree::errors`].
 pub fn lower(text: &str, dialect: Dialect) -> Result<Tree, LowerError> {
     if depth::has_deep_brackets(text) {
         return Err(LowerError::TooDeep);
     }
     let front_end = || (dialect.file_type().front_end)(text, dialect);
+    // A panic in a parser must cost only this file.
     panic::catch_unwind(AssertUnwindSafe(front_end))
         .map_err(|_| LowerError::ParserFailed)?
         .finish()

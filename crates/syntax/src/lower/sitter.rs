@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::builder::Builder;
 use crate::Span;
 
-struct Cell<'t> {
+struct SyntaxCell<'t> {
     kind: &'t str,
     field: &'t str,
     span: Span,
@@ -19,8 +19,8 @@ struct Cell<'t> {
 /// A node of a grammar's own tree.
 #[derive(Clone, Copy)]
 pub(super) struct Syntax<'c> {
-    /// This node and all below it.
-    cells: &'c [Cell<'c>],
+    /// This node, followed by all of its descendants in preorder.
+    cells: &'c [SyntaxCell<'c>],
 }
 
 impl<'c> Syntax<'c> {
@@ -32,7 +32,7 @@ impl<'c> Syntax<'c> {
         self.cells[0].span
     }
 
-    /// The children, tokens such as operators included.
+    /// Yields all children, including tokens such as operators.
     pub fn parts(self) -> impl Iterator<Item = Self> + Clone {
         let mut rest = &self.cells[1..];
         std::iter::from_fn(move || {
@@ -42,38 +42,38 @@ impl<'c> Syntax<'c> {
         })
     }
 
-    /// The named children.
+    /// Yields the named children, which leaves out tokens.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         self.parts().filter(|child| child.cells[0].is_named)
     }
 
-    /// The named children that are in no field.
-    pub fn loose(self) -> impl Iterator<Item = Self> + Clone {
+    /// Yields the named children that are in none of the grammar's fields.
+    pub fn outside_fields(self) -> impl Iterator<Item = Self> + Clone {
         self.fields("")
     }
 
-    /// The named children in `field`.
+    /// Yields the named children in `field`.
     pub fn fields(self, field: &'c str) -> impl Iterator<Item = Self> + Clone {
         self.children()
             .filter(move |child| child.cells[0].field == field)
     }
 
-    /// The first child in `field`, named or not.
+    /// Finds the first child in `field`, even if it is a token.
     pub fn field(self, field: &str) -> Option<Self> {
         self.parts().find(|child| child.cells[0].field == field)
     }
 
-    /// The first named child of this kind.
+    /// Finds the first named child of this kind.
     pub fn child(self, kind: &str) -> Option<Self> {
         self.children().find(|child| child.kind() == kind)
     }
 
-    /// The named children of this kind.
+    /// Yields the named children of this kind.
     pub fn of_kind(self, kind: &'c str) -> impl Iterator<Item = Self> + Clone {
         self.children().filter(move |child| child.kind() == kind)
     }
 
-    /// The named nodes at any depth, this one included.
+    /// Yields this node and its named descendants, in preorder.
     pub fn walk(self) -> impl Iterator<Item = Self> {
         let node = move |at: usize| Self {
             cells: &self.cells[at..=at + self.cells[at].descendants],
@@ -101,19 +101,19 @@ pub(super) fn parse(text: &str, grammar: tree_sitter::Language) -> Option<tree_s
     parser.parse(text, None)
 }
 
-/// `first`, unless it has errors and the tree that `second` gives has less in its own.
+/// Returns `first`, unless it has errors and the tree from `second` has fewer bytes in errors.
 pub(super) fn or_else(
     first: Option<tree_sitter::Tree>,
     second: impl FnOnce() -> Option<tree_sitter::Tree>,
 ) -> Option<tree_sitter::Tree> {
-    match first.as_ref().map_or(usize::MAX, damage) {
+    match first.as_ref().map_or(usize::MAX, error_size) {
         0 => first,
-        before => second().filter(|tree| damage(tree) < before).or(first),
+        before => second().filter(|tree| error_size(tree) < before).or(first),
     }
 }
 
-/// How many bytes lie in errors. What is missing counts as one.
-fn damage(tree: &tree_sitter::Tree) -> usize {
+/// Counts the bytes that are inside errors. A missing token counts as one.
+fn error_size(tree: &tree_sitter::Tree) -> usize {
     let mut total = 0;
     let mut waiting = vec![tree.root_node()];
     let mut cursor = tree.walk();
@@ -129,7 +129,7 @@ fn damage(tree: &tree_sitter::Tree) -> usize {
     total
 }
 
-/// Hands the root of `tree` to `lower`, once `builder` has its comments and its errors.
+/// Records the comments and the errors of `tree` in `builder`, and then passes its root to `lower`.
 pub(super) fn walk(
     mut builder: Builder,
     tree: Option<tree_sitter::Tree>,
@@ -137,10 +137,10 @@ pub(super) fn walk(
 ) -> Builder {
     let Some(tree) = tree else { return builder };
     let has_errors = tree.root_node().has_error();
-    let mut cells = Vec::<Cell>::new();
+    let mut cells = Vec::<SyntaxCell>::new();
     let mut open = Vec::new();
     let mut cursor = tree.walk();
-    // Each name that tree-sitter gives is measured and checked anew.
+    // tree-sitter measures and validates a name each time it is asked for one, so they are cached.
     let mut kinds = FxHashMap::default();
     let mut fields = FxHashMap::default();
     cells.reserve(tree.root_node().descendant_count());
@@ -159,7 +159,7 @@ pub(super) fn walk(
             let field = *fields
                 .entry(cursor.field_id())
                 .or_insert_with(|| cursor.field_name().unwrap_or_default());
-            cells.push(Cell {
+            cells.push(SyntaxCell {
                 kind,
                 field,
                 span,

@@ -1,16 +1,17 @@
-//! The one walk that summarises a neutral tree, whatever its language.
+//! Summarises a neutral tree in one walk, whatever its language.
 
 use coderec_source::text::Lines;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments::Comments;
-use super::{DeclId, Import, ImportForm, Item, ItemForm, Name, Space, Summary, Timing, Use};
+use super::uses::UseKey;
+use super::{DeclId, ItemForm, Name, Space, Summary, Timing};
 use crate::{Family, Flags, Kind, Node, NodeId, Role, Scopes, Span, Tag, Terms, Tree};
 
 impl Summary {
     pub fn of(tree: &Tree, text: &str, family: Family) -> Self {
         let root = tree.root(text);
-        let mut walk = Walk {
+        let mut walk = Summariser {
             text,
             family,
             lines: Lines::new(text),
@@ -50,54 +51,45 @@ impl Summary {
     }
 }
 
-/// Where in the file a node stands.
+/// The context in which a node appears.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub parent: Option<DeclId>,
     /// Whether a declaration here can be named from another file.
     pub declares: bool,
-    /// Whether it stands directly in the body of a type.
+    /// Whether the node is directly in the body of a type.
     in_type: bool,
-    in_function: bool,
-    namespace: Option<DeclId>,
-    timing: Timing,
-    space: Space,
-    type_args: u8,
-    /// `TEST` and `OPTIONAL`, which hold for everything below the node that has them.
+    pub in_function: bool,
+    pub namespace: Option<DeclId>,
+    pub timing: Timing,
+    pub space: Space,
+    pub type_args: u8,
+    /// `TEST` and `OPTIONAL`, which apply to everything below the node that has them.
     pub flags: Flags,
 }
 
-/// What sets two uses apart: path, space, local import, namespace, timing, whether in a test, and
-/// type arguments.
-type UseKey = (
-    Name,
-    Space,
-    Option<NodeId>,
-    Option<DeclId>,
-    Timing,
-    bool,
-    u8,
-);
-
-pub(super) struct Walk<'t> {
+pub(super) struct Summariser<'t> {
     pub text: &'t str,
     pub family: Family,
     lines: Lines,
     pub scopes: Scopes,
     pub comments: Comments<'t>,
     pub summary: Summary,
-    imports: FxHashMap<NodeId, u32>,
-    used: FxHashSet<UseKey>,
-    /// Uses of local imports, which may come before the import.
-    local_uses: Vec<(usize, NodeId)>,
+    /// The index of each `Import` node in the summary.
+    pub imports: FxHashMap<NodeId, u32>,
+    pub used: FxHashSet<UseKey>,
+    /// The uses that a local import binds. They are linked at the end, since a use may come before
+    /// its import.
+    pub local_uses: Vec<(usize, NodeId)>,
     tests: Vec<Span>,
 }
 
+/// Returns the path that `node` names, joined by dots.
 pub(super) fn dotted(node: Node) -> Option<Name> {
     node.path().map(|names| names.join(".").into())
 }
 
-impl<'t> Walk<'t> {
+impl<'t> Summariser<'t> {
     pub fn line(&self, node: Node) -> u32 {
         self.lines.line_of(node.span().start as usize)
     }
@@ -108,13 +100,13 @@ impl<'t> Walk<'t> {
             self.tests.push(node.span());
         }
         match node.kind() {
-            Kind::Name => return self.use_(node, node, place),
+            Kind::Name => return self.record_use(node, node, place),
             Kind::Member if self.member(node, place) => return,
             Kind::Str if node.role() == Role::Doc => {
                 return self.summary.comments.push(node.span());
             }
             Kind::Key | Kind::Binding | Kind::Str | Kind::Number => return,
-            // A type in a comment is no use of its name.
+            // A type in a comment does not count as a use of its name.
             Kind::Type if node.has(Flags::TYPE_ONLY) => return,
             Kind::Import => self.import(node, place),
             Kind::If if node.tag() == Tag::Main && !place.in_function => {
@@ -132,6 +124,7 @@ impl<'t> Walk<'t> {
         }
     }
 
+    /// Works out the context of `child` from that of its parent `node`, which declared `declared`.
     fn place_of(
         &self,
         child: Node,
@@ -155,7 +148,7 @@ impl<'t> Walk<'t> {
             }
             (Kind::If, Role::Then) if node.has(Flags::TYPE_ONLY) => place.timing = Timing::Types,
             (Kind::If, Role::Then) if node.tag() == Tag::Main => place.timing = Timing::Deferred,
-            // `export { x }` binds a name, and reads nothing.
+            // `export { x }` binds a name without reading it.
             (Kind::Export, Role::Value) if child.kind() == Kind::Name => {
                 place.timing = place.timing.max(Timing::Deferred)
             }
@@ -183,7 +176,7 @@ impl<'t> Walk<'t> {
             _ => Space::Value,
         };
         place.type_args = if node.tag() == Tag::Apply && role == Role::Callee {
-            node.all(Role::TypeArg).take(255).count() as u8
+            node.all(Role::TypeArg).take(u8::MAX.into()).count() as u8
         } else {
             0
         };
@@ -198,7 +191,7 @@ impl<'t> Walk<'t> {
             (Kind::Namespace | Kind::Class | Kind::Impl, Role::Body)
             | (Kind::Alias, Role::Type) => declared.is_some(),
             (Kind::Type, Role::Body) => true,
-            // What a macro's block defines, its module has.
+            // What is defined in the block of an Elixir macro belongs to the module.
             (Kind::Call | Kind::If | Kind::Block, _) if self.family == Family::Elixir => true,
             (Kind::Type, Role::Child) => matches!(node.tag(), Tag::Intersection),
             (Kind::File | Kind::Block | Kind::Macro, _) => {
@@ -223,136 +216,6 @@ impl<'t> Walk<'t> {
         place
     }
 
-    /// Records `node` if it is a path that starts with a name, and says whether it was.
-    fn member(&mut self, node: Node<'t>, place: Place) -> bool {
-        let is_step = |step: Node| {
-            step.kind() == Kind::Member && (self.family != Family::Rust || step.tag() == Tag::Path)
-        };
-        let mut first = node;
-        while let Some(receiver) = first.get(Role::Receiver).filter(|_| is_step(first)) {
-            first = receiver;
-        }
-        if first.kind() == Kind::Name {
-            self.use_(node, first, place);
-        } else if let (true, Some(name)) = (
-            is_step(node) && first.kind() == Kind::Type,
-            node.path()
-                .and_then(|_| first.walk().find(|it| it.kind() == Kind::Name)),
-        ) {
-            // `Map::<K>::new` names `Map::new`, and its type arguments are still to be visited.
-            self.use_(node, name, place);
-        }
-        first.kind() == Kind::Name
-    }
-
-    fn use_(&mut self, node: Node, first: Node, place: Place) {
-        let bound = self
-            .scopes
-            .get(first.id())
-            .map(|bound| (first.at(bound.declarer), first.at(bound.scope).kind()));
-        let local_import = match (bound, self.family) {
-            (Some((declarer, scope)), _) if declarer.kind() == Kind::Import => {
-                (!matches!(scope, Kind::File | Kind::Namespace)).then(|| declarer.id())
-            }
-            // What a type declares may stand in another file, and each inline module has names of
-            // its own.
-            (Some((_, Kind::File | Kind::Namespace)), Family::Rust)
-            | (None, Family::Rust | Family::Go | Family::Python) => None,
-            (None, family) if family.is_nominal() && may_name_type(node, first, family, place) => {
-                None
-            }
-            // A template writes `<loan-table>` for the component `LoanTable`.
-            (None, Family::Script) if first.text().contains('-') => None,
-            _ => return,
-        };
-        let Some(path) = dotted(node) else { return };
-        let path = if self.family == Family::Script && path.contains('-') {
-            super::pascal_case(&path).into()
-        } else {
-            path
-        };
-        let is_test = place.flags.contains(Flags::TEST);
-        if self.used.insert((
-            path.clone(),
-            place.space,
-            local_import,
-            place.namespace,
-            place.timing,
-            is_test,
-            place.type_args,
-        )) {
-            self.local_uses
-                .extend(local_import.map(|import| (self.summary.uses.len(), import)));
-            let space = place.space;
-            let namespace = place.namespace;
-            let timing = place.timing;
-            let line = self.line(node);
-            self.summary.uses.push(Use {
-                path,
-                space,
-                import: None,
-                namespace,
-                timing,
-                is_test,
-                type_args: place.type_args,
-                line,
-            });
-        }
-    }
-
-    fn import(&mut self, node: Node, place: Place) {
-        let names = node.all(Role::Source).map(|source| match source.kind() {
-            Kind::Key => Some(source.identifier().replace([' ', '\t', '\n', '\\'], "")),
-            _ => source.string().map(Into::into),
-        });
-        let Some(names) = names
-            .collect::<Option<Vec<String>>>()
-            .filter(|names| !names.is_empty())
-        else {
-            return;
-        };
-        let form = match node.tag() {
-            Tag::Module => ImportForm::Module,
-            Tag::Path => ImportForm::Absolute,
-            Tag::Crate => ImportForm::Crate,
-            Tag::Dynamic => ImportForm::Dynamic,
-            Tag::Located => ImportForm::Located,
-            _ => ImportForm::Plain,
-        };
-        let items: Vec<Item> = node
-            .children()
-            .filter(|item| item.kind() == Kind::ImportItem)
-            .map(item)
-            .collect();
-        let timing = if node.has(Flags::TYPE_ONLY)
-            || (!items.is_empty() && items.iter().all(|item| item.is_type))
-        {
-            Timing::Types
-        } else if matches!(form, ImportForm::Dynamic | ImportForm::Located) {
-            place.timing.max(Timing::Deferred)
-        } else {
-            place.timing
-        };
-        let paths = node
-            .all(Role::Value)
-            .filter_map(|file| Some((file.string()?.into(), !file.has(Flags::OPTIONAL))));
-        self.imports
-            .insert(node.id(), self.summary.imports.len() as u32);
-        self.summary.imports.push(Import {
-            source: names.join(".").into(),
-            form,
-            items,
-            paths: paths.collect(),
-            flags: place.flags
-                | Flags::PUBLIC.when(node.has(Flags::PUBLIC))
-                | Flags::STATIC.when(node.has(Flags::STATIC)),
-            timing,
-            is_local: place.in_function && !self.family.is_nominal(),
-            namespace: place.namespace,
-            line: self.line(node),
-        });
-    }
-
     fn finish(mut self, root: Node) -> Summary {
         let summary = &mut self.summary;
         for (index, import) in self.local_uses {
@@ -371,29 +234,27 @@ impl<'t> Walk<'t> {
             && !summary
                 .imports
                 .iter()
-                .flat_map(|it| &it.items)
-                .any(|it| it.form == ItemForm::Glob)
+                .flat_map(|import| &import.items)
+                .any(|item| item.form == ItemForm::Glob)
         {
             let bound: FxHashSet<&str> = summary
                 .imports
                 .iter()
-                .flat_map(|it| &it.items)
-                .map(|it| it.local.as_str())
+                .flat_map(|import| &import.items)
+                .map(|item| item.local.as_str())
                 .collect();
             summary
                 .uses
-                .retain(|it| bound.contains(it.path.split('.').next().unwrap_or_default()));
+                .retain(|usage| bound.contains(usage.path.split('.').next().unwrap_or_default()));
         }
         summary.package = root.name().map(Into::into);
         summary.main = match self.family {
-            Family::Go => summary
-                .main
-                .filter(|_| summary.package.as_deref() == Some("main")),
+            Family::Go if summary.package.as_deref() != Some("main") => None,
             // C# may have statements outside any type.
             Family::CSharp => summary.main.or_else(|| {
                 let first = root
                     .children()
-                    .find(|it| matches!(it.kind(), Kind::Var | Kind::Call | Kind::Await))?;
+                    .find(|node| matches!(node.kind(), Kind::Var | Kind::Call | Kind::Await))?;
                 Some(self.lines.line_of(first.span().start as usize))
             }),
             _ => summary.main,
@@ -415,40 +276,5 @@ impl<'t> Walk<'t> {
         };
         summary.comments.retain(|comment| !in_test(*comment));
         self.summary
-    }
-}
-
-/// Whether a free name of a nominal language may be a type or a constant, or else what Kotlin
-/// declares at its top level.
-fn may_name_type(node: Node, first: Node, family: Family, place: Place) -> bool {
-    let is_called =
-        node.kind() == Kind::Name && node.role() == Role::Callee && place.space == Space::Value;
-    match family {
-        Family::Kotlin => true,
-        Family::Ruby | Family::Elixir => {
-            !is_called
-                && !first
-                    .text()
-                    .starts_with(|c: char| c.is_lowercase() || c == '_')
-        }
-        _ => !is_called && !first.text().starts_with('$'),
-    }
-}
-
-fn item(node: Node) -> Item {
-    let (form, name) = match node.tag() {
-        Tag::Default => (ItemForm::Named, "default"),
-        Tag::Whole => (ItemForm::Whole, ""),
-        Tag::Root => (ItemForm::Root, ""),
-        Tag::Glob => (ItemForm::Glob, ""),
-        Tag::Macros => (ItemForm::Macros, ""),
-        _ => (ItemForm::Named, node.name().unwrap_or_default()),
-    };
-    let local = node.get(Role::Target).map_or("", Node::identifier);
-    Item {
-        form,
-        name: name.into(),
-        local: local.into(),
-        is_type: node.has(Flags::TYPE_ONLY),
     }
 }

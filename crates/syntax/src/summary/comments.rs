@@ -1,4 +1,4 @@
-//! Joins comment lines into comments, and finds the one that documents a declaration.
+//! Joins adjacent comment lines into blocks, and finds the block that documents a declaration.
 
 use crate::{Family, Span};
 
@@ -13,6 +13,7 @@ impl<'t> Comments<'t> {
             text,
             blocks: Vec::new(),
         };
+        // Lines with different markers, such as `//` and `///`, are different comments.
         let marker = |span: Span| {
             span.of(text)
                 .trim_start_matches(['/', '#', '!'])
@@ -36,7 +37,7 @@ impl<'t> Comments<'t> {
         this
     }
 
-    /// Whether `comment` has its lines to itself and ends on the line before `start`.
+    /// Whether `comment` starts its line, and ends on the line before `start`.
     fn stands_over(&self, comment: Span, start: u32) -> bool {
         let between = Span::new(comment.end, start).of(self.text);
         let before = Span::new(0, comment.start)
@@ -45,14 +46,16 @@ impl<'t> Comments<'t> {
         between.trim_matches([' ', '\t']) == "\n" && (before.is_empty() || before.ends_with('\n'))
     }
 
-    /// The comment directly above what starts at `start`.
+    /// Finds the comment directly above the code that starts at `start`.
     pub fn above(&self, start: u32) -> Option<Span> {
         let last = self.blocks[..self.blocks.partition_point(|block| block.end <= start)].last()?;
         (self.stands_over(*last, start) && !last.of(self.text).starts_with("//!")).then_some(*last)
     }
 
-    /// The comment that describes the file, where the language has a convention for one.
+    /// Finds the comment that describes the file, if the language has a convention for one.
     pub fn of_file(&self, family: Family) -> Option<Span> {
+        /// A licence and a few directives may come before the file's description.
+        const MAX_LEADING_COMMENTS: usize = 4;
         let is_doc = |text: &str| match family {
             Family::Rust => text.starts_with("//!") || text.starts_with("/*!"),
             Family::Go => text
@@ -65,7 +68,7 @@ impl<'t> Comments<'t> {
         };
         self.blocks
             .iter()
-            .take(4)
+            .take(MAX_LEADING_COMMENTS)
             .copied()
             .find(|block| is_doc(block.of(self.text)))
     }

@@ -1,20 +1,25 @@
 //! The part of the walk that records declarations and exports.
 
-use super::build::{Place, Walk, dotted};
+use super::build::{Place, Summariser, dotted};
 use super::{Decl, DeclId, DeclKind, Export};
 use crate::{Family, Flags, Kind, Node, Role, Span, Tag, TermId};
 
-/// A variable's signature includes its value up to this length.
-const SHORT_VALUE: usize = 160;
+/// A variable's signature includes its value if the declaration is no longer than this, and has no
+/// more than `MAX_SHORT_LINES` lines.
+const MAX_SHORT_VALUE: usize = 160;
+const MAX_SHORT_LINES: usize = 3;
+/// The signature of a longer variable ends after its callee, unless that is this long itself.
+const MAX_CALLEE: usize = 60;
 
-impl<'t> Walk<'t> {
-    /// Records a function or a type that stands in a function or an expression.
+impl<'t> Summariser<'t> {
+    /// Records a function or a type that is declared inside a function or an expression.
     pub fn local(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let name = match node.kind() {
             Kind::Class | Kind::Function | Kind::Impl | Kind::Alias => {
                 return self.declare(node, place);
             }
-            // Elsewhere a variable with a declared type has the members of that type.
+            // Except in JavaScript, a variable with a declared type is known by that type and not
+            // by its value.
             Kind::Var if self.family == Family::Script || node.get(Role::Type).is_none() => node
                 .get(Role::Target)
                 .filter(|name| name.kind() == Kind::Binding),
@@ -29,7 +34,7 @@ impl<'t> Walk<'t> {
         None
     }
 
-    /// Records what `node` declares. Gives the declaration that its body's declarations belong to.
+    /// Records what `node` declares. Returns the declaration that those in its body belong to.
     pub fn declare(&mut self, node: Node<'t>, place: Place) -> Option<DeclId> {
         let kind = match (node.kind(), node.tag()) {
             (Kind::Var, _) => return self.variables(node, place),
@@ -74,7 +79,7 @@ impl<'t> Walk<'t> {
             _ if is_qualified => qualifier.map(|(before, _)| before.into()),
             DeclKind::Function if matches!(self.family, Family::Go | Family::C) => node
                 .get(Role::Receiver)
-                .and_then(|it| dotted(it.get(Role::Type)?)),
+                .and_then(|receiver| dotted(receiver.get(Role::Type)?)),
             DeclKind::Impl => node.get(Role::Receiver).and_then(dotted),
             DeclKind::Alias if node.tag() != Tag::Distinct => node.get(Role::Type).and_then(dotted),
             DeclKind::Namespace => node.get(Role::Value).and_then(Node::string).map(Into::into),
@@ -95,7 +100,7 @@ impl<'t> Walk<'t> {
             .parent
             .is_some_and(|parent| self.summary.decl(parent).kind == DeclKind::Class);
         for target in node.all(Role::Target) {
-            // In a nominal language no other file sees a variable, but only a constant.
+            // In languages such as Ruby and PHP, other files can see a constant but not a variable.
             let shares = !self.family.is_nominal();
             let is_own = |name: &Node| {
                 name.kind() == Kind::Binding && shares
@@ -103,8 +108,8 @@ impl<'t> Walk<'t> {
             };
             for name in target.walk().filter(is_own) {
                 let bound = self.scopes.get(name.id());
-                // An assignment to a name that is declared already, or a parameter in a default
-                // value.
+                // Skip an assignment to a name that is already declared, and a lambda's parameter
+                // inside a default value.
                 if bound.is_some_and(|bound| {
                     bound.binding != name.id() || name.at(bound.scope).kind() == Kind::Lambda
                 }) {
@@ -133,7 +138,7 @@ impl<'t> Walk<'t> {
         };
         let bound = self
             .scopes
-            .get(target.walk().find(|it| it.kind() == Kind::Name)?.id())?;
+            .get(target.walk().find(|inner| inner.kind() == Kind::Name)?.id())?;
         let kind = match value.kind() {
             _ if node.at(bound.declarer).kind() == Kind::Import => return None,
             Kind::Lambda => DeclKind::Function,
@@ -157,20 +162,21 @@ impl<'t> Walk<'t> {
                     Kind::Class => DeclKind::Class,
                     _ => DeclKind::Variable,
                 };
-                let own = value
-                    .name()
-                    .filter(|_| kind != DeclKind::Variable && node.name().is_none())
-                    .unwrap_or(name);
+                // An anonymous default export goes by the name of its function or class.
+                let own = match value.name() {
+                    Some(own) if kind != DeclKind::Variable && node.name().is_none() => own,
+                    _ => name,
+                };
                 self.push(own, kind, node, node, place);
                 own.into()
             }
         };
-        self.summary
-            .exports
-            .extend(place.parent.is_none().then(|| Export {
+        if place.parent.is_none() {
+            self.summary.exports.push(Export {
                 name: name.into(),
                 local,
-            }));
+            });
+        }
         None
     }
 
@@ -178,7 +184,7 @@ impl<'t> Walk<'t> {
         let id = DeclId(self.summary.decls.len() as u32);
         let start = node
             .all(Role::Decorator)
-            .map(|it| it.span().start)
+            .map(|decorator| decorator.span().start)
             .fold(node.span().start, u32::min);
         let docstring = node
             .get(Role::Body)
@@ -229,11 +235,11 @@ impl<'t> Walk<'t> {
             line: self.line(node),
             span: Span::new(start, node.span().end),
             signature: self.signature(node),
-            doc: docstring.or_else(|| {
-                self.comments
-                    .above(start)
-                    .filter(|_| self.family != Family::Python)
-            }),
+            // Python documents with docstrings, and a comment above is only a remark.
+            doc: match docstring {
+                None if self.family != Family::Python => self.comments.above(start),
+                _ => docstring,
+            },
             subject: None,
             bases: Vec::new(),
             is_local: !place.declares,
@@ -244,10 +250,12 @@ impl<'t> Walk<'t> {
 
     fn signature(&self, node: Node) -> Span {
         let whole = node.span();
-        let value = node
-            .get(Role::Value)
-            .or(node.get(Role::Type).filter(|_| node.kind() == Kind::Alias));
-        let is_short = node.text().len() <= SHORT_VALUE && node.text().lines().nth(3).is_none();
+        let value = match node.get(Role::Value) {
+            None if node.kind() == Kind::Alias => node.get(Role::Type),
+            value => value,
+        };
+        let is_short = node.text().len() <= MAX_SHORT_VALUE
+            && node.text().lines().nth(MAX_SHORT_LINES).is_none();
         let end = match (node.get(Role::Body), value) {
             (Some(body), _) => body.span().start,
             (_, Some(value))
@@ -258,10 +266,10 @@ impl<'t> Walk<'t> {
                     .get(Role::Body)
                     .map_or(whole.end, |body| body.span().start)
             }
-            // Of `x = make(…)` the callee says most.
+            // In a long `x = make(…)`, the callee is the most informative part.
             (_, Some(value)) if !is_short => match value
                 .get(Role::Callee)
-                .filter(|callee| callee.text().len() < 60)
+                .filter(|callee| callee.text().len() < MAX_CALLEE)
             {
                 Some(callee) => callee.span().end,
                 None => value.span().start,

@@ -1,4 +1,4 @@
-//! What the rest of a repository needs to know of one file: what it declares, imports and names.
+//! What the rest of a repository needs to know about one file: what it declares, imports and uses.
 
 mod build;
 mod comments;
@@ -6,13 +6,14 @@ mod declare;
 mod modifiers;
 #[cfg(test)]
 mod tests;
+mod uses;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::modifiers::Modifiers;
 use crate::{Flags, NodeId, Span, Term, TermId, Terms};
 
-/// An identifier, or a path of them with `.` between.
+/// An identifier, or a path of identifiers joined by dots.
 pub type Name = compact_str::CompactString;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,18 +28,18 @@ pub struct Summary {
     pub main: Option<u32>,
     /// Whether the file says that it is for tests alone.
     pub is_test: bool,
-    /// In order. Of what is local to a function, only its functions and types.
+    /// The declarations in source order. Inside a function, only functions and types are included.
     pub decls: Vec<Decl>,
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
     /// The first use of each path that may lead out of the file.
     pub uses: Vec<Use>,
-    /// Comments and docstrings outside tests. Lines that follow each other are one comment.
+    /// The comments and docstrings outside tests. Adjacent lines count as one comment.
     pub comments: Vec<Span>,
     pub terms: Terms,
 }
 
-/// A position in [`Summary::decls`].
+/// An index into [`Summary::decls`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DeclId(pub(crate) u32);
 
@@ -47,16 +48,18 @@ impl Summary {
         &self.decls[id.0 as usize]
     }
 
-    /// What another file could name.
+    /// Yields the declarations that another file could refer to.
     pub fn declared(&self) -> impl Iterator<Item = (DeclId, &Decl)> {
         self.declared_anywhere().filter(|(_, decl)| !decl.is_local)
     }
 
+    /// Yields all declarations, including local ones.
     pub fn declared_anywhere(&self) -> impl Iterator<Item = (DeclId, &Decl)> {
         (0..).map(DeclId).zip(&self.decls)
     }
 
-    /// The names of its declarations, and those under which its exports and imports rename others.
+    /// Yields the names of the declarations, and the new names that exports and imports give to
+    /// others.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let declared = self.decls.iter().map(|decl| &decl.name);
         let exported = self.exports.iter().map(|export| &export.name);
@@ -67,7 +70,7 @@ impl Summary {
         declared.chain(exported).chain(renamed).map(Name::as_str)
     }
 
-    /// Whether a function is more than its signature.
+    /// Whether a function has more than its signature.
     pub fn has_body(&self, id: DeclId) -> bool {
         self.decl(id).signature.end < self.decl(id).span.end
     }
@@ -77,25 +80,28 @@ impl Summary {
         self.has_body(id) && matches!(self.terms.get(self.decl(id).term), Term::Signature(_))
     }
 
-    /// The innermost declaration around `span`.
+    /// Finds the innermost declaration around `span`.
     pub fn around(&self, span: Span) -> Option<DeclId> {
+        /// How many earlier declarations are tried before falling back to the chain of parents.
+        const MAX_EARLIER: usize = 256;
         let last = self
             .decls
             .partition_point(|decl| decl.span.start <= span.start)
             .checked_sub(1)?;
-        // What is local to the value of a variable does not have that variable for its parent.
-        let earlier = (0..=last as u32).rev().take(256).map(DeclId);
+        // A function inside the value of a variable does not have that variable as its parent, so
+        // the chain of parents alone would miss it.
+        let earlier = (0..=last as u32).rev().take(MAX_EARLIER).map(DeclId);
         earlier
             .chain(self.outward(Some(DeclId(last as u32))))
             .find(|id| self.decl(*id).span.contains(span))
     }
 
-    /// `id`, and then each declaration around it.
+    /// Yields `id`, and then each declaration around it.
     pub fn outward(&self, id: Option<DeclId>) -> impl Iterator<Item = DeclId> + Clone {
         std::iter::successors(id, |id| self.decl(*id).parent)
     }
 
-    /// What is declared directly in `parent`.
+    /// Yields the declarations directly inside `parent`.
     pub fn members(&self, parent: DeclId) -> impl Iterator<Item = (DeclId, &Decl)> {
         let after = (parent.0 + 1..)
             .map(DeclId)
@@ -135,7 +141,7 @@ impl DeclKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decl {
-    /// `default` for an anonymous default export. An `Impl` has none.
+    /// The name, which is `default` for an anonymous default export and empty for an `Impl`.
     pub name: Name,
     pub kind: DeclKind,
     pub parent: Option<DeclId>,
@@ -144,31 +150,31 @@ pub struct Decl {
     pub flags: Flags,
     pub modifiers: Modifiers,
     pub line: u32,
-    /// All of it, decorators included.
+    /// The whole declaration, including its decorators.
     pub span: Span,
     /// What a caller needs: the header of a function or a type, or a variable with a short value.
     pub signature: Span,
     pub doc: Option<Span>,
-    /// The path of the type that an attached member or an `Impl` is for, or that an alias stands
-    /// for. For a Rust module, the folder that its `#[path]` names. For `class A::B`, the path
-    /// before its name.
+    /// A path whose meaning depends on the kind. It is the type that an attached member or an
+    /// `Impl` belongs to, the type that an alias refers to, the folder that a Rust module's
+    /// `#[path]` names, or the `A` in `class A::B`.
     pub subject: Option<Name>,
     /// The paths of what it extends or implements.
     pub bases: Vec<Name>,
-    /// Whether it stands in a function or an expression, where no other file can name it.
+    /// Whether it is inside a function or an expression, where no other file can refer to it.
     pub is_local: bool,
     /// A function's signature, a type's bases, or the value or type of anything else.
     pub term: TermId,
 }
 
 impl Decl {
-    /// Whether it stands outside the type that it is a member of, as a Go method does.
+    /// Whether it is declared outside the type that it is a member of, as a Go method is.
     pub fn is_attached(&self) -> bool {
         matches!(self.kind, DeclKind::Function | DeclKind::Field) && self.subject.is_some()
     }
 }
 
-/// When a dependency takes effect, from the earliest.
+/// When a dependency takes effect. The earliest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Timing {
     /// As the file is loaded.
@@ -200,15 +206,15 @@ pub struct Import {
     pub source: Name,
     pub form: ImportForm,
     pub items: Vec<Item>,
-    /// The files that `#[path]` names, and whether it does so under every configuration.
+    /// The files that `#[path]` names, each with whether it applies under every configuration.
     pub paths: Vec<(Name, bool)>,
     /// `PUBLIC` for a re-export, `OPTIONAL` inside a `try`, `TEST`, and `STATIC` for a
     /// `global using`, an `#include` in quotes, or an import that Elixir quotes.
     pub flags: Flags,
     pub timing: Timing,
-    /// Whether it stands in a function, where its names are local.
+    /// Whether the import is inside a function, so that its names are local.
     pub is_local: bool,
-    /// The inline module that it stands in or, in a nominal language, the namespace or type.
+    /// The inline module that holds the import or, in a language such as C#, the namespace or type.
     pub namespace: Option<DeclId>,
     pub line: u32,
 }
@@ -230,8 +236,8 @@ pub struct Item {
     pub form: ItemForm,
     /// What a `Named` item is called in its module.
     pub name: Name,
-    /// What it is called here. Empty if it binds nothing, or takes the name that its package
-    /// declares.
+    /// The name that it has in this file. It is empty if the item binds nothing, or takes the name
+    /// that its Go package declares.
     pub local: Name,
     pub is_type: bool,
 }
@@ -252,12 +258,13 @@ pub enum Space {
     Macro,
 }
 
+/// A use of a name that may be declared in another file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Use {
     pub path: Name,
     pub space: Space,
-    /// The position of the local import that binds its first name. Otherwise the file's top level
-    /// does, or nothing.
+    /// The index of the local import that binds the first name. Without one, the name is looked up
+    /// at the file's top level.
     pub import: Option<u32>,
     pub namespace: Option<DeclId>,
     pub timing: Timing,
@@ -267,7 +274,7 @@ pub struct Use {
     pub line: u32,
 }
 
-/// `LoanTable` for `loan-table` or `loan_table`.
+/// Converts `loan-table` or `loan_table` to `LoanTable`.
 pub fn pascal_case(name: &str) -> String {
     let words = name.split(['-', '_']).map(str::chars);
     words

@@ -1,29 +1,24 @@
-//! Includes, macros, namespaces, types, functions and variables.
+//! Lowers the declarations of C and C++: includes, macros, namespaces, types, functions and
+//! variables.
 
 use super::qualified;
 use crate::Role::{
     Arg, Base, Body, Callee, Child, Name, Param, Receiver, Source, Target, Type, Value,
 };
 use crate::lower::builder::Lower;
-use crate::lower::front::Front;
+use crate::lower::front::{Context, Front};
 use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// In `Front::given`: what is declared now is local to a function.
-const LOCAL: Flags = Flags::OPTIONAL;
-/// It is a member of a type.
-const MEMBER: Flags = Flags::DEFAULT;
-/// It is private, or in a namespace with no name.
-const HIDDEN: Flags = Flags::TYPE_ONLY;
-
-/// What a declarator says of its name.
+/// What a declarator such as `*name[3]` says about its name.
 struct Declared<'c> {
     name: Option<Syntax<'c>>,
-    /// The declarator with the parameters, if it declares a function and not a pointer to one.
+    /// The declarator that has the parameters, if this is a function rather than a pointer to one.
     function: Option<Syntax<'c>>,
     is_array: bool,
 }
 
+/// Unwraps the nested declarators around a name.
 fn declared(declarator: Syntax) -> Declared {
     let mut found = Declared {
         name: None,
@@ -32,10 +27,11 @@ fn declared(declarator: Syntax) -> Declared {
     };
     let mut next = Some(declarator);
     while let Some(node) = next {
-        next = node
-            .field("declarator")
-            .or(node.loose().last())
-            .filter(|_| node.kind().ends_with("declarator"));
+        next = if node.kind().ends_with("declarator") {
+            node.field("declarator").or(node.outside_fields().last())
+        } else {
+            None
+        };
         match node.kind() {
             "function_declarator" => found.function = Some(node),
             "pointer_declarator" => found.function = None,
@@ -53,25 +49,26 @@ pub(super) fn binding<'c>(f: &mut Front<'c>, declarator: Syntax<'c>) {
     match declarator
         .walk()
         .take(4)
-        .find(|it| it.kind() == "structured_binding_declarator")
+        .find(|part| part.kind() == "structured_binding_declarator")
     {
         Some(names) => f.node(Kind::List, names, |f| {
-            f.words(Child, Kind::Binding, names.children())
+            f.leaves(Child, Kind::Binding, names.children())
         }),
-        None => declared(declarator)
-            .name
-            .into_iter()
-            .for_each(|name| f.leaf(Kind::Binding, name)),
+        None => {
+            if let Some(name) = declared(declarator).name {
+                f.leaf(Kind::Binding, name);
+            }
+        }
     }
 }
 
-/// Lowers `node` if it is a declaration, and says whether it was.
+/// Lowers `node` if it is a declaration. Returns whether it was.
 pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     let name = node.field("name");
     match node.kind() {
         "preproc_include" => f.node(Kind::Import, node, |f| {
             let path = node.field("path").unwrap_or(node);
-            // Only a name in quotes is looked for beside the file first.
+            // Only a header in quotes is looked for beside the file first.
             f.flag(Flags::STATIC.when(path.kind() == "string_literal"));
             f.leaf_as(
                 Source,
@@ -82,36 +79,36 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "preproc_def" | "preproc_function_def" if node.field("value").is_some() => {
             let line = Span::new(
                 node.span().start,
-                node.span().start + f.written(node).trim_end().len() as u32,
+                node.span().start + f.text_of(node).trim_end().len() as u32,
             );
             f.node(Kind::MacroDef, line, |f| {
                 f.flag(Flags::PUBLIC);
-                f.words(Name, Kind::Key, name);
-                f.words(
-                    if node.kind() == "preproc_def" {
-                        Value
-                    } else {
-                        Body
-                    },
-                    Kind::Opaque,
-                    node.field("value"),
-                );
+                f.leaves(Name, Kind::Key, name);
+                let role = if node.kind() == "preproc_def" {
+                    Value
+                } else {
+                    Body
+                };
+                f.leaves(role, Kind::Opaque, node.field("value"));
             });
         }
+        // A macro with no value is usually an include guard.
         "preproc_def" | "preproc_function_def" => {}
         "namespace_definition" if name.is_none() => {
-            f.giving(HIDDEN, |f| f.field(Child, node, "body"))
+            f.in_context(Context::PRIVATE, |f| f.field(Child, node, "body"))
         }
         "namespace_definition" => f.node(Kind::Namespace, node, |f| {
             f.flag(Flags::PUBLIC);
-            f.words(Name, Kind::Key, name);
-            f.body(node.field("body").unwrap_or(node), f.given, |f| {
+            f.leaves(Name, Kind::Key, name);
+            f.body(node.field("body").unwrap_or(node), f.context, |f| {
                 f.field(Child, node, "body")
             });
         }),
-        "using_declaration" | "namespace_alias_definition" if !f.given.contains(MEMBER) => {
+        "using_declaration" | "namespace_alias_definition"
+            if !f.context.contains(Context::MEMBER) =>
+        {
             let names = node
-                .loose()
+                .outside_fields()
                 .last()
                 .map(|path| f.segments(path))
                 .unwrap_or_default();
@@ -127,48 +124,48 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "type_definition" => type_definition(f, node),
         "template_declaration" => {
+            // The declaration inside takes its type parameters from the template.
             f.pending.push(node);
-            f.all(Child, node.loose());
-            f.pending.pop_if(|it| it.span() == node.span());
+            f.all(Child, node.outside_fields());
+            f.pending.pop_if(|template| template.span() == node.span());
         }
         "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier" => {
-            match node.field("body") {
-                Some(_) => class(f, node, name),
-                None => name.into_iter().for_each(|it| f.lower(it)),
+            match (node.field("body"), name) {
+                (Some(_), _) => class(f, node, name),
+                (None, Some(name)) => f.lower(name),
+                (None, None) => {}
             }
         }
         "enumerator" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
             f.field(Value, node, "value")
         }),
-        "access_specifier" => f.given.set(HIDDEN, f.written(node) == "private"),
+        "access_specifier" => f
+            .context
+            .set(Context::PRIVATE, f.text_of(node) == "private"),
         "function_definition" | "declaration" | "field_declaration" => {
             f.all(
                 Child,
-                node.field("type").filter(|it| it.field("body").is_some()),
+                node.field("type").filter(|of| of.field("body").is_some()),
             );
-            for it in node.fields("declarator") {
-                declarator(f, node, it);
+            for declarator in node.fields("declarator") {
+                lower_declarator(f, node, declarator);
             }
         }
         "parameter_declaration"
         | "optional_parameter_declaration"
         | "variadic_parameter_declaration" => {
             let is_variadic = node.kind().starts_with("variadic");
-            if f.written(node) != "void" {
-                f.tagged(
-                    Kind::Param,
-                    if is_variadic {
-                        Tag::Variadic
-                    } else {
-                        Tag::None
-                    },
-                    node,
-                    |f| {
-                        f.field(Type, node, "type");
-                        f.field(Value, node, "default_value");
-                        f.each(Target, node.field("declarator"), binding);
-                    },
-                );
+            if f.text_of(node) != "void" {
+                let tag = if is_variadic {
+                    Tag::Variadic
+                } else {
+                    Tag::None
+                };
+                f.tagged(Kind::Param, tag, node, |f| {
+                    f.field(Type, node, "type");
+                    f.field(Value, node, "default_value");
+                    f.each(Target, node.field("declarator"), binding);
+                });
             }
         }
         _ => return false,
@@ -176,7 +173,8 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     true
 }
 
-/// Starts a declaration with its flags, its name, and the parameters of a `template` before it.
+/// Adds a declaration with its flags, its name and the parameters of a `template` before it. `rest`
+/// adds its other children.
 fn declare<'c>(
     f: &mut Front<'c>,
     kind: Kind,
@@ -193,32 +191,29 @@ fn declare<'c>(
         |f| {
             let is_static = node
                 .of_kind("storage_class_specifier")
-                .any(|it| f.written(it) == "static");
+                .any(|specifier| f.text_of(specifier) == "static");
             f.flag(
                 Flags::STATIC.when(is_static)
                     | Flags::PUBLIC.when(
-                        !f.given.contains(HIDDEN) && (!is_static || f.given.contains(MEMBER)),
+                        !f.context.contains(Context::PRIVATE)
+                            && (!is_static || f.context.contains(Context::MEMBER)),
                     ),
             );
-            f.words(
-                Name,
-                if f.given.contains(LOCAL) && kind != Kind::Variant {
-                    Kind::Binding
-                } else {
-                    Kind::Key
-                },
-                name,
-            );
+            let name_kind = if f.context.contains(Context::LOCAL) && kind != Kind::Variant {
+                Kind::Binding
+            } else {
+                Kind::Key
+            };
+            f.leaves(Name, name_kind, name);
             let parameters = template
                 .into_iter()
-                .flat_map(|it| it.fields("parameters"))
+                .flat_map(|template| template.fields("parameters"))
                 .flat_map(Syntax::children);
             f.each(
                 Role::TypeParam,
-                parameters.filter_map(|it| {
-                    it.child("type_identifier")
-                        .filter(|_| it.kind().contains("type_"))
-                }),
+                parameters
+                    .filter(|parameter| parameter.kind().contains("type_"))
+                    .filter_map(|parameter| parameter.child("type_identifier")),
                 |f, name| {
                     f.node(Kind::TypeParam, name, |f| {
                         f.leaf_as(Name, Kind::Binding, name)
@@ -237,22 +232,23 @@ fn class<'c>(f: &mut Front<'c>, node: Syntax<'c>, name: Option<Syntax<'c>>) {
         _ => Tag::Struct,
     };
     // A specialisation has the name of its template.
-    let name = name.map(|it| {
-        it.field("name")
-            .filter(|_| it.kind() == "template_type")
-            .unwrap_or(it)
+    let name = name.map(|name| match name.kind() {
+        "template_type" => name.field("name").unwrap_or(name),
+        _ => name,
     });
     declare(f, Kind::Class, tag, node, name, |f| {
         f.all(
             Base,
             node.of_kind("base_class_clause")
                 .flat_map(Syntax::children)
-                .filter(|it| it.kind() != "access_specifier"),
+                .filter(|base| base.kind() != "access_specifier"),
         );
         for body in node.fields("body") {
-            f.body(body, MEMBER | HIDDEN.when(tag == Tag::None), |f| {
-                f.children(body)
-            });
+            f.body(
+                body,
+                Context::MEMBER | Context::PRIVATE.when(tag == Tag::None),
+                |f| f.children(body),
+            );
         }
     });
 }
@@ -261,40 +257,44 @@ fn type_definition<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     let Some(of) = node.field("type") else { return };
     let mut names = node
         .fields("declarator")
-        .filter_map(|it| declared(it).name)
+        .filter_map(|declarator| declared(declarator).name)
         .peekable();
-    let own = of
-        .field("name")
-        .or(names.peek().copied())
-        .filter(|_| of.kind().ends_with("_specifier"));
+    // In `typedef struct { ... } Name`, the struct takes the alias's name.
+    let own = if of.kind().ends_with("_specifier") {
+        of.field("name").or(names.peek().copied())
+    } else {
+        None
+    };
     if of.field("body").is_some() {
         f.pending.push(node);
         class(f, of, own);
     }
     for name in names {
-        if own.is_none_or(|own| f.written(own) != f.written(name)) {
+        if own.is_none_or(|own| f.text_of(own) != f.text_of(name)) {
             let span = if of.field("body").is_some() {
                 name
             } else {
                 node
             };
             declare(f, Kind::Alias, Tag::None, span, Some(name), |f| {
-                f.all(
-                    Type,
-                    own.filter(|_| of.field("body").is_some()).or(Some(of)),
-                )
+                let aliased = if of.field("body").is_some() {
+                    own.unwrap_or(of)
+                } else {
+                    of
+                };
+                f.all(Type, [aliased]);
             });
         }
     }
 }
 
-/// One of the things that a declaration declares.
-fn declarator<'c>(f: &mut Front<'c>, node: Syntax<'c>, it: Syntax<'c>) {
+/// Lowers `item`, which is one of the comma-separated things that the declaration `node` declares.
+fn lower_declarator<'c>(f: &mut Front<'c>, node: Syntax<'c>, item: Syntax<'c>) {
     let Declared {
         name: Some(name),
         function,
         is_array,
-    } = declared(it)
+    } = declared(item)
     else {
         return;
     };
@@ -308,27 +308,30 @@ fn declarator<'c>(f: &mut Front<'c>, node: Syntax<'c>, it: Syntax<'c>) {
             }
         })
         .unwrap_or_default();
-    let typed = |f: &mut Front<'c>| match is_array {
-        true => f.role(Type, |f| {
-            f.tagged(Kind::Type, Tag::Array, it, |f| f.all(Child, written))
-        }),
-        false => f.all(Type, written),
+    let typed = |f: &mut Front<'c>| {
+        if is_array {
+            f.role(Type, |f| {
+                f.tagged(Kind::Type, Tag::Array, item, |f| f.all(Child, written))
+            })
+        } else {
+            f.all(Type, written)
+        }
     };
-    let value = it
+    let value = item
         .field("value")
         .or(node.field("value"))
         .or(node.field("default_value"));
     match function {
         // In a function, `Lock guard(mutex);` declares a variable.
-        Some(function) if !f.given.contains(LOCAL) || node.field("body").is_some() => {
+        Some(function) if !f.context.contains(Context::LOCAL) || node.field("body").is_some() => {
             self::function(f, node, function, name)
         }
-        _ if f.given.contains(LOCAL) => f.node(Kind::Var, node, |f| {
+        _ if f.context.contains(Context::LOCAL) => f.node(Kind::Var, node, |f| {
             typed(f);
-            let is_plain = it.kind() == "identifier"
-                || it
+            let is_plain = item.kind() == "identifier"
+                || item
                     .field("declarator")
-                    .is_some_and(|it| it.kind() == "identifier");
+                    .is_some_and(|inner| inner.kind() == "identifier");
             match (
                 value,
                 written.filter(|of| {
@@ -336,24 +339,24 @@ fn declarator<'c>(f: &mut Front<'c>, node: Syntax<'c>, it: Syntax<'c>) {
                 }),
             ) {
                 (Some(list), Some(of)) if list.kind() == "argument_list" => f.role(Value, |f| {
-                    f.node(Kind::New, it, |f| {
+                    f.node(Kind::New, item, |f| {
                         f.all(Callee, [of]);
                         f.all(Arg, [list]);
                     });
                 }),
                 (None, Some(of)) if function.is_some() => {
-                    f.role(Value, |f| f.node(Kind::New, it, |f| f.all(Callee, [of])))
+                    f.role(Value, |f| f.node(Kind::New, item, |f| f.all(Callee, [of])))
                 }
                 _ => f.all(Value, value),
             }
-            f.each(Target, [it], binding);
+            f.each(Target, [item], binding);
         }),
         _ => declare(
             f,
             Kind::Field,
             Tag::None,
             node,
-            Some(name).filter(|it| it.kind() != "qualified_identifier"),
+            Some(name).filter(|name| name.kind() != "qualified_identifier"),
             |f| {
                 typed(f);
                 f.all(Value, value);
@@ -365,11 +368,13 @@ fn declarator<'c>(f: &mut Front<'c>, node: Syntax<'c>, it: Syntax<'c>) {
 fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>, mut name: Syntax<'c>) {
     let mut scopes = Vec::new();
     while let Some(inner) = name.field("name") {
-        scopes.extend((name.kind() == "qualified_identifier").then(|| name.field("scope")));
+        if name.kind() == "qualified_identifier" {
+            scopes.push(name.field("scope"));
+        }
         name = inner;
     }
     // The body of `TEST_F(Fixture, Name)` is a method of the fixture.
-    if ["TEST_F", "TEST_P", "TYPED_TEST"].contains(&f.written(name)) {
+    if ["TEST_F", "TEST_P", "TYPED_TEST"].contains(&f.text_of(name)) {
         scopes.push(
             declarator
                 .field("parameters")
@@ -378,44 +383,38 @@ fn function<'c>(f: &mut Front<'c>, node: Syntax<'c>, declarator: Syntax<'c>, mut
     }
     let is_constructor = node.field("type").is_none()
         && name.kind() == "identifier"
-        && (f.given.contains(MEMBER) || !scopes.is_empty());
-    declare(
-        f,
-        Kind::Function,
-        if is_constructor {
-            Tag::Constructor
-        } else {
-            Tag::None
-        },
-        node,
-        Some(name),
-        |f| {
-            if let Some((Some(owner), before)) = scopes.split_last() {
-                f.role(Receiver, |f| {
-                    f.node(Kind::Param, *owner, |f| {
-                        f.role(Type, |f| qualified(f, before, *owner))
-                    })
+        && (f.context.contains(Context::MEMBER) || !scopes.is_empty());
+    let tag = if is_constructor {
+        Tag::Constructor
+    } else {
+        Tag::None
+    };
+    declare(f, Kind::Function, tag, node, Some(name), |f| {
+        if let Some((Some(owner), before)) = scopes.split_last() {
+            f.role(Receiver, |f| {
+                f.node(Kind::Param, *owner, |f| {
+                    f.role(Type, |f| qualified(f, before, *owner))
+                })
+            });
+        }
+        f.in_context(Context::LOCAL, |f| {
+            f.field(Param, declarator, "parameters");
+            if declarator.field("parameters").is_some_and(|list| {
+                list.has_token("...") || list.child("variadic_parameter").is_some()
+            }) {
+                f.role(Param, |f| {
+                    f.tagged(Kind::Param, Tag::Variadic, declarator, |_| {})
                 });
             }
-            f.giving(LOCAL, |f| {
-                f.field(Param, declarator, "parameters");
-                if declarator.field("parameters").is_some_and(|list| {
-                    list.has_token("...") || list.child("variadic_parameter").is_some()
-                }) {
-                    f.role(Param, |f| {
-                        f.tagged(Kind::Param, Tag::Variadic, declarator, |_| {})
-                    });
-                }
-                let trailing = declarator
-                    .child("trailing_return_type")
-                    .and_then(|it| it.children().next());
-                f.all(
-                    Type,
-                    trailing.or(node.field("type").filter(|it| it.field("body").is_none())),
-                );
-                f.all(Role::Init, node.child("field_initializer_list"));
-                f.field(Body, node, "body");
-            });
-        },
-    );
+            let trailing = declarator
+                .child("trailing_return_type")
+                .and_then(|arrow| arrow.children().next());
+            f.all(
+                Type,
+                trailing.or(node.field("type").filter(|of| of.field("body").is_none())),
+            );
+            f.all(Role::Init, node.child("field_initializer_list"));
+            f.field(Body, node, "body");
+        });
+    });
 }

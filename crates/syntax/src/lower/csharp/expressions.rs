@@ -7,7 +7,7 @@ use crate::lower::front::{Front, start_of};
 use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Tag};
 
-/// Lowers `node` if it is an expression, a type or a pattern, and says whether it was.
+/// Lowers `node` if it is an expression, a type or a pattern. Returns whether it was.
 pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
         "identifier" => f.leaf(Kind::Name, node),
@@ -25,8 +25,11 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "interpolated_string_expression" => f.node(Kind::Template, node, |f| {
             let parts = node
                 .children()
-                .filter(|it| matches!(it.kind(), "string_content" | "interpolation"));
-            f.all(Child, parts.map(|it| it.children().nth(1).unwrap_or(it)));
+                .filter(|part| matches!(part.kind(), "string_content" | "interpolation"));
+            f.all(
+                Child,
+                parts.map(|part| part.children().nth(1).unwrap_or(part)),
+            );
         }),
         "generic_name" => member(f, Tag::None, None, node),
         "qualified_name" => member(
@@ -37,7 +40,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         ),
         "alias_qualified_name" => f.tagged(Kind::Member, Tag::Path, node, |f| {
             f.leaf_as(Receiver, Kind::Name, start_of(node));
-            f.words(Name, Kind::Key, node.field("name"));
+            f.leaves(Name, Kind::Key, node.field("name"));
         }),
         "member_access_expression" => member(
             f,
@@ -45,11 +48,12 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             node.field("expression"),
             node.field("name").unwrap_or(node),
         ),
-        // In `a?.b()` the grammar puts the call inside, and leaves `a` beside it.
+        // For `a?.b()` the grammar has `a` and the call `.b()` side by side, so `a` waits until the
+        // member access needs it.
         "conditional_access_expression" => {
             let depth = f.pending.len();
             f.pending.extend(node.field("condition"));
-            for rest in node.loose() {
+            for rest in node.outside_fields() {
                 f.lower(rest);
             }
             f.pending.truncate(depth);
@@ -63,7 +67,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.all(Receiver, receiver);
             f.all(Value, node.children());
         }),
-        "element_access_expression" => f.shape(
+        "element_access_expression" => f.with_fields(
             Kind::Index,
             Tag::None,
             node,
@@ -72,11 +76,11 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "invocation_expression"
             if node
                 .field("function")
-                .is_some_and(|it| f.written(it) == "nameof") =>
+                .is_some_and(|callee| f.text_of(callee) == "nameof") =>
         {
-            f.shape(Kind::Template, Tag::None, node, &[(Type, "arguments")]);
+            f.with_fields(Kind::Template, Tag::None, node, &[(Type, "arguments")]);
         }
-        "invocation_expression" => f.shape(
+        "invocation_expression" => f.with_fields(
             Kind::Call,
             Tag::None,
             node,
@@ -96,77 +100,82 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             pair(f, node)
         }
         "initializer_expression" | "collection_expression" => f.node(Kind::List, node, |f| {
-            for it in node.children() {
-                if it.kind() == "assignment_expression" {
-                    pair(f, it)
+            for element in node.children() {
+                if element.kind() == "assignment_expression" {
+                    pair(f, element)
                 } else {
-                    f.lower(it)
+                    f.lower(element)
                 };
             }
         }),
         "anonymous_object_creation_expression" => f.node(Kind::Opaque, node, |f| {
-            let is_key = |it: &Syntax| {
-                f.text[it.span().end as usize..]
+            let is_key = |member: &Syntax| {
+                f.text[member.span().end as usize..]
                     .trim_start()
                     .starts_with('=')
             };
             f.all(
                 Child,
-                node.children().filter(|it| !is_key(it)).collect::<Vec<_>>(),
+                node.children()
+                    .filter(|member| !is_key(member))
+                    .collect::<Vec<_>>(),
             );
         }),
         "implicit_array_creation_expression" => f.children(node),
         "array_creation_expression" => f.node(Kind::Cast, node, |f| {
-            f.all(Value, node.loose());
+            f.all(Value, node.outside_fields());
             f.field(Type, node, "type");
         }),
-        "with_expression" => f.in_roles(Kind::Cast, Tag::Check, node, &[Value, Child]),
-        "tuple_expression" => f.holding(Kind::List, Tag::Tuple, Child, node),
-        "array_type" => f.shape(
+        "with_expression" => f.with_roles(Kind::Cast, Tag::Check, node, &[Value, Child]),
+        "tuple_expression" => f.with_children(Kind::List, Tag::Tuple, Child, node),
+        "array_type" => f.with_fields(
             Kind::Type,
             Tag::Array,
             node,
             &[(Child, "type"), (Value, "rank")],
         ),
         "tuple_type" => f.tagged(Kind::Type, Tag::Tuple, node, |f| {
-            node.children().for_each(|it| f.field(Child, it, "type"))
+            for element in node.children() {
+                f.field(Child, element, "type");
+            }
         }),
         "lambda_expression" | "anonymous_method_expression" => f.node(Kind::Lambda, node, |f| {
-            f.flag(Flags::ASYNC.when(f.written(node).starts_with("async")));
+            f.flag(Flags::ASYNC.when(f.text_of(node).starts_with("async")));
             f.all(crate::Role::Decorator, node.of_kind("attribute_list"));
             parameters(f, node);
             f.all(Body, node.field("body").or(node.child("block")));
         }),
-        "await_expression" => f.holding(Kind::Await, Tag::None, Value, node),
-        "cast_expression" => f.shape(
+        "await_expression" => f.with_children(Kind::Await, Tag::None, Value, node),
+        "cast_expression" => f.with_fields(
             Kind::Cast,
             Tag::None,
             node,
             &[(Value, "value"), (Type, "type")],
         ),
-        "as_expression" => f.shape(
+        "as_expression" => f.with_fields(
             Kind::Cast,
             Tag::None,
             node,
             &[(Value, "left"), (Type, "right")],
         ),
-        "typeof_expression" => f.shape(Kind::Cast, Tag::Path, node, &[(Type, "type")]),
+        "typeof_expression" => f.with_fields(Kind::Cast, Tag::Path, node, &[(Type, "type")]),
         "default_expression" | "sizeof_expression" | "type_pattern" => {
-            f.shape(Kind::Cast, Tag::None, node, &[(Type, "type")])
+            f.with_fields(Kind::Cast, Tag::None, node, &[(Type, "type")])
         }
-        "is_expression" => f.shape(
+        "is_expression" => f.with_fields(
             Kind::Binary,
             Tag::Is,
             node,
             &[(Child, "left"), (Type, "right")],
         ),
-        "is_pattern_expression" => f.holding(Kind::Binary, Tag::Is, Child, node),
+        "is_pattern_expression" => f.with_children(Kind::Binary, Tag::Is, Child, node),
         "declaration_pattern" | "declaration_expression" | "recursive_pattern" | "var_pattern" => f
             .tagged(Kind::Var, Tag::Test, node, |f| {
                 f.field(Type, node, "type");
                 f.all(
                     Child,
-                    node.loose().filter(|it| it.kind().ends_with("clause")),
+                    node.outside_fields()
+                        .filter(|part| part.kind().ends_with("clause")),
                 );
                 f.each(
                     Target,
@@ -178,7 +187,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "assignment_expression" => {
             match node
                 .field("left")
-                .and_then(|it| it.child("parenthesized_variable_designation"))
+                .and_then(|left| left.child("parenthesized_variable_designation"))
             {
                 Some(names) => f.node(Kind::Var, node, |f| {
                     f.field(Value, node, "right");
@@ -187,10 +196,10 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 None => f.assignment(node),
             }
         }
-        "query_expression" => f.holding(Kind::Comprehension, Tag::None, Child, node),
+        "query_expression" => f.with_children(Kind::Comprehension, Tag::None, Child, node),
         "from_clause" => f.tagged(Kind::Var, Tag::Each, node, |f| {
-            f.all(Value, node.loose());
-            f.words(Target, Kind::Binding, node.field("name"));
+            f.all(Value, node.outside_fields());
+            f.leaves(Target, Kind::Binding, node.field("name"));
         }),
         "binary_expression" => f.binary(node),
         "prefix_unary_expression" | "postfix_unary_expression" => f.unary(node),
@@ -200,20 +209,20 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
 }
 
 fn member<'c>(f: &mut Front<'c>, tag: Tag, receiver: Option<Syntax<'c>>, name: Syntax<'c>) {
-    f.applied(name, name.child("type_argument_list"), |f| {
+    f.with_type_args(name, name.child("type_argument_list"), |f| {
         f.member(tag, receiver, name.child("identifier").unwrap_or(name))
     });
 }
 
-/// A node whose first child is a key.
+/// Lowers a node whose first child is a key, and whose others are its value.
 fn pair<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     f.node(Kind::Pair, node, |f| {
-        f.words(Name, Kind::Key, node.children().next());
+        f.leaves(Name, Kind::Key, node.children().next());
         f.all(Value, node.children().skip(1));
     });
 }
 
-/// A name that is declared, or several in parentheses.
+/// Lowers a name that is being declared, or several in parentheses.
 pub(super) fn designation<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match node.children().next() {
         None => f.leaf(Kind::Binding, node),

@@ -45,7 +45,10 @@ pub(super) fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
             | "global_statement"
             | "extension_body"
             | "global_attribute" => f.children(node),
-            "preproc_if" => f.all(Child, node.loose().chain(node.fields("alternative"))),
+            "preproc_if" => f.all(
+                Child,
+                node.outside_fields().chain(node.fields("alternative")),
+            ),
             "implicit_type"
             | "attribute_target_specifier"
             | "empty_statement"
@@ -58,7 +61,7 @@ pub(super) fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 
 fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
-        "block" => f.holding(Kind::Block, Tag::None, Child, node),
+        "block" => f.with_children(Kind::Block, Tag::None, Child, node),
         "if_statement" | "conditional_expression" => f.conditional(node),
         "while_statement" | "do_statement" | "for_statement" => f.c_loop(node),
         "foreach_statement" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
@@ -67,30 +70,30 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.each(Target, node.field("left"), expressions::designation);
             f.field(Body, node, "body");
         }),
-        "return_statement" => f.holding(Kind::Return, Tag::None, Value, node),
-        "throw_statement" | "throw_expression" => f.holding(Kind::Throw, Tag::None, Value, node),
-        "yield_statement" => f.holding(
-            if node.has_token("break") {
+        "return_statement" => f.with_children(Kind::Return, Tag::None, Value, node),
+        "throw_statement" | "throw_expression" => {
+            f.with_children(Kind::Throw, Tag::None, Value, node)
+        }
+        "yield_statement" => {
+            let kind = if node.has_token("break") {
                 Kind::Return
             } else {
                 Kind::Yield
-            },
-            Tag::None,
-            Value,
-            node,
-        ),
+            };
+            f.with_children(kind, Tag::None, Value, node)
+        }
         "break_statement" => f.leaf(Kind::Break, node),
         "continue_statement" => f.leaf(Kind::Continue, node),
         "goto_statement" => f.node(Kind::Goto, node, |f| {
-            f.words(Name, Kind::Key, node.children())
+            f.leaves(Name, Kind::Key, node.children())
         }),
         "labeled_statement" => f.node(Kind::Labeled, node, |f| {
-            f.words(Name, Kind::Key, node.children().take(1));
+            f.leaves(Name, Kind::Key, node.children().take(1));
             f.all(Body, node.children().skip(1));
         }),
         "using_statement" | "lock_statement" | "fixed_statement" => {
             f.node(Kind::Block, node, |f| {
-                f.in_roles(Kind::With, Tag::None, node, &[Init, Body])
+                f.with_roles(Kind::With, Tag::None, node, &[Init, Body])
             })
         }
         "try_statement" => f.node(Kind::Try, node, |f| {
@@ -101,18 +104,18 @@ fn statement<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "catch_clause" => f.node(Kind::Catch, node, |f| {
             for caught in node.of_kind("catch_declaration") {
                 f.field(Type, caught, "type");
-                f.words(Target, Kind::Binding, caught.field("name"));
+                f.leaves(Target, Kind::Binding, caught.field("name"));
             }
             f.all(Cond, node.child("catch_filter_clause"));
             f.field(Body, node, "body");
         }),
-        "switch_statement" => f.shape(
+        "switch_statement" => f.with_fields(
             Kind::Switch,
             Tag::FallThrough,
             node,
             &[(Value, "value"), (Child, "body")],
         ),
-        "switch_expression" => f.in_roles(Kind::Switch, Tag::Match, node, &[Value, Child]),
+        "switch_expression" => f.with_roles(Kind::Switch, Tag::Match, node, &[Value, Child]),
         "switch_section" | "switch_expression_arm" => f.node(Kind::Case, node, |f| {
             let has_pattern = !node.has_token("default");
             f.flag(Flags::DEFAULT.when(!has_pattern || node.child("discard").is_some()));

@@ -1,29 +1,30 @@
-//! Vue and Svelte: the script blocks are one module, and the template is a function that it holds.
+//! Lowers Vue and Svelte components. The script blocks form one module, and the template becomes a
+//! function in it.
 
 use super::{Stencil, closing, element, find, identifiers, span, span_of};
 use crate::lower::builder::{Builder, Lower};
 use crate::lower::script;
 use crate::{Dialect, Kind, Role, Span, Tag};
 
-/// What the markup holds, in order.
-enum Piece<'t> {
+/// A piece of code in the markup.
+enum MarkupPiece<'t> {
     Expression(&'t str),
     Component(&'t str),
-    /// Names that the template declares, and what a loop takes them from.
+    /// Names that the template declares and, for a loop, the expression that it iterates over.
     Variables(&'t str, Option<&'t str>),
 }
 
-struct Scan<'t> {
+struct ComponentScanner<'t> {
     text: &'t str,
     is_svelte: bool,
     scripts: Stencil<'t>,
     grammar: Dialect,
-    pieces: Vec<Piece<'t>>,
+    pieces: Vec<MarkupPiece<'t>>,
 }
 
 pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
     let is_svelte = dialect == Dialect::Svelte;
-    let mut scan = Scan {
+    let mut scan = ComponentScanner {
         text,
         is_svelte,
         scripts: Stencil::of(text),
@@ -43,9 +44,9 @@ pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
         builder.node(Kind::Lambda, span(0..text.len()), |builder| {
             builder.role(Role::Body, |builder| {
                 builder.node(Kind::Block, span(0..text.len()), |builder| {
-                    scan.pieces
-                        .iter()
-                        .for_each(|it| add(builder, text, it, is_svelte))
+                    for piece in scan.pieces.iter() {
+                        add(builder, text, piece, is_svelte);
+                    }
                 });
             });
         });
@@ -53,29 +54,28 @@ pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
     builder
 }
 
-fn add(builder: &mut Builder, text: &str, piece: &Piece, is_svelte: bool) {
+fn add(builder: &mut Builder, text: &str, piece: &MarkupPiece, is_svelte: bool) {
     let value = |builder: &mut Builder, code: &str| {
         script::fragment(builder, text, span_of(text, code), is_svelte)
     };
     match *piece {
-        Piece::Expression(code) => builder.node(Kind::List, span_of(text, code), |builder| {
+        MarkupPiece::Expression(code) => builder.node(Kind::List, span_of(text, code), |builder| {
             value(builder, code)
         }),
-        Piece::Component(name) => element(builder, text, name),
-        Piece::Variables(names, items) => {
+        MarkupPiece::Component(name) => element(builder, text, name),
+        MarkupPiece::Variables(names, items) => {
             for (at, name) in identifiers(text, names).enumerate() {
                 builder.tagged(Kind::Var, Tag::Each, name, |builder| {
-                    let items = items.filter(|_| at == 0);
-                    builder.each(
-                        Role::Value,
-                        items.filter(|_| !names.contains(['{', '['])),
-                        value,
-                    );
-                    builder.each(
-                        Role::Init,
-                        items.filter(|_| names.contains(['{', '['])),
-                        value,
-                    );
+                    // Only a plain first name takes the items. For a destructuring pattern, the
+                    // expression is just evaluated.
+                    if at == 0 {
+                        let role = if names.contains(['{', '[']) {
+                            Role::Init
+                        } else {
+                            Role::Value
+                        };
+                        builder.each(role, items, value);
+                    }
                     builder.leaf_as(Role::Target, Kind::Binding, name);
                 });
             }
@@ -83,7 +83,7 @@ fn add(builder: &mut Builder, text: &str, piece: &Piece, is_svelte: bool) {
     }
 }
 
-impl<'t> Scan<'t> {
+impl<'t> ComponentScanner<'t> {
     fn markup(&mut self) {
         let text = self.text;
         let mut at = 0;
@@ -96,7 +96,8 @@ impl<'t> Scan<'t> {
                 [b'{', ..] if self.is_svelte => self.braces(start),
                 [b'{', b'{', ..] => {
                     let end = find(text, start, "}}").max(start + 2);
-                    self.pieces.push(Piece::Expression(&text[start + 2..end]));
+                    self.pieces
+                        .push(MarkupPiece::Expression(&text[start + 2..end]));
                     end
                 }
                 _ => start + 1,
@@ -104,7 +105,7 @@ impl<'t> Scan<'t> {
         }
     }
 
-    /// Reads the tag that starts at `start`, and gives its end.
+    /// Reads the tag that starts at `start`. Returns where it ends.
     fn tag(&mut self, start: usize) -> usize {
         let text = self.text;
         let word = |from: usize| {
@@ -118,7 +119,7 @@ impl<'t> Scan<'t> {
             || name.contains('.')
             || name.contains('-') && !self.is_svelte
         {
-            self.pieces.push(Piece::Component(name));
+            self.pieces.push(MarkupPiece::Component(name));
         }
         let mut at = start + 1 + name.len();
         let mut key = "";
@@ -137,15 +138,14 @@ impl<'t> Scan<'t> {
                 _ if word(at).is_empty() => at + next.len_utf8(),
                 _ => {
                     key = word(at);
-                    let action = key.split_once(':').filter(|(verb, _)| {
-                        ["use", "transition", "in", "out", "animate"].contains(verb)
-                    });
-                    self.pieces.extend(
-                        action
-                            .filter(|_| self.is_svelte)
-                            .and_then(|(_, it)| it.split('|').next())
-                            .map(Piece::Expression),
-                    );
+                    // Svelte's `use:name|modifier` and the like refer to a function.
+                    if self.is_svelte
+                        && let Some((verb, action)) = key.split_once(':')
+                        && ["use", "transition", "in", "out", "animate"].contains(&verb)
+                    {
+                        let function = action.split('|').next().unwrap_or(action);
+                        self.pieces.push(MarkupPiece::Expression(function));
+                    }
                     at + key.len()
                 }
             };
@@ -154,7 +154,8 @@ impl<'t> Scan<'t> {
             return at;
         }
         let end = find(text, at, &format!("</{name}"));
-        // An indented one is the component's own if no template is open around it.
+        // An indented `<script>` belongs to the component only if no `<template>` is open around
+        // it.
         let before = &text[..start];
         let is_top = start == 0
             || before.ends_with('\n')
@@ -188,53 +189,60 @@ impl<'t> Scan<'t> {
                     .split_once(" in ")
                     .or_else(|| value.split_once(" of "));
                 self.pieces
-                    .extend(parts.map(|(names, items)| Piece::Variables(names, Some(items))));
+                    .extend(parts.map(|(names, items)| MarkupPiece::Variables(names, Some(items))));
             }
             _ if key.starts_with('#') || key.starts_with("v-slot") || key == "slot-scope" => {
-                self.pieces.push(Piece::Variables(value, None))
+                self.pieces.push(MarkupPiece::Variables(value, None))
             }
             _ if key.starts_with([':', '@']) || key.starts_with("v-") => {
-                self.pieces.push(Piece::Expression(value))
+                self.pieces.push(MarkupPiece::Expression(value))
             }
             _ => {}
         }
     }
 
-    /// Reads one of Svelte's `{…}`, and gives its end.
+    /// Reads one of Svelte's `{…}`. Returns where it ends.
     fn braces(&mut self, open: usize) -> usize {
         let Some(close) = closing(self.text, open) else {
             return open + 1;
         };
         let inside = self.text[open + 1..close].trim();
-        let (verb, rest) = match inside.starts_with(['#', ':', '@', '/']) {
-            true => inside
+        let (verb, rest) = if inside.starts_with(['#', ':', '@', '/']) {
+            inside
                 .split_once(char::is_whitespace)
-                .unwrap_or((inside, &inside[inside.len()..])),
-            false => ("", inside.trim_start_matches("...")),
+                .unwrap_or((inside, &inside[inside.len()..]))
+        } else {
+            ("", inside.trim_start_matches("..."))
         };
         let parted = |separator| rest.split_once(separator);
         match (
             verb,
             parted(" as ").or(parted(" then ")).or(parted(" catch ")),
         ) {
-            ("#each", Some((items, names))) => self.pieces.push(Piece::Variables(
+            ("#each", Some((items, names))) => self.pieces.push(MarkupPiece::Variables(
                 names.split(" (").next().unwrap_or(names),
                 Some(items),
             )),
-            ("#await", Some((promise, names))) => self
-                .pieces
-                .extend([Piece::Expression(promise), Piece::Variables(names, None)]),
-            (":then" | ":catch" | "#snippet", _) => self.pieces.push(Piece::Variables(rest, None)),
+            ("#await", Some((promise, names))) => self.pieces.extend([
+                MarkupPiece::Expression(promise),
+                MarkupPiece::Variables(names, None),
+            ]),
+            (":then" | ":catch" | "#snippet", _) => {
+                self.pieces.push(MarkupPiece::Variables(rest, None))
+            }
             ("@const", _) => {
                 self.pieces
                     .extend(parted("=").into_iter().flat_map(|(names, value)| {
-                        [Piece::Expression(value), Piece::Variables(names, None)]
+                        [
+                            MarkupPiece::Expression(value),
+                            MarkupPiece::Variables(names, None),
+                        ]
                     }))
             }
             _ if rest.is_empty() => {}
             _ => self
                 .pieces
-                .push(Piece::Expression(rest.trim_start_matches("if "))),
+                .push(MarkupPiece::Expression(rest.trim_start_matches("if "))),
         }
         close + 1
     }

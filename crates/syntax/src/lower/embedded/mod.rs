@@ -1,5 +1,5 @@
-//! Code that is embedded in markup. Each kind of file is scanned for its code, which a language's
-//! front end lowers.
+//! Lowers code that is embedded in markup. Each kind of file is scanned for its code, which the
+//! language's own front end then lowers.
 
 mod blade;
 mod component;
@@ -15,10 +15,13 @@ pub(crate) use self::template::lower as template;
 use super::builder::{Builder, Lower};
 use crate::{Kind, Role, Span, Tag};
 
-/// No expression in markup is followed further.
+/// The search for the end of an expression in markup gives up after this many bytes.
 const MAX_FRAGMENT: usize = 1 << 16;
+/// The search for the end of a string inside such an expression gives up after this many.
+const MAX_STRING: usize = 2000;
 
-/// A text as long as another, with its line breaks, and blank but for what is kept or put.
+/// A blank copy of a text, with the same length and line breaks. Code is copied into it, so that a
+/// parser sees only the code, at its original offsets.
 struct Stencil<'t> {
     text: &'t str,
     bytes: Vec<u8>,
@@ -35,10 +38,12 @@ impl<'t> Stencil<'t> {
         }
     }
 
+    /// Copies `range` from the original text.
     fn keep(&mut self, range: Range<usize>) {
         self.put(range.start, self.text.get(range).unwrap_or_default());
     }
 
+    /// Overwrites the bytes at `at` with `text`.
     fn put(&mut self, at: usize, text: &str) {
         for (old, new) in self.bytes.iter_mut().skip(at).zip(text.bytes()) {
             *old = new;
@@ -54,20 +59,20 @@ fn span(range: Range<usize>) -> Span {
     Span::new(range.start as u32, range.end as u32)
 }
 
-/// Where `part`, a slice of `text`, lies in it.
+/// Returns the span of `part`, which must be a slice of `text`.
 fn span_of(text: &str, part: &str) -> Span {
     let start = part.as_ptr() as usize - text.as_ptr() as usize;
     span(start..start + part.len())
 }
 
-/// Where `needle` next starts, or else the end of the text.
+/// Returns the offset of the next `needle`, or else the end of the text.
 fn find(text: &str, from: usize, needle: &str) -> usize {
     text.get(from..)
         .and_then(|rest| rest.find(needle))
         .map_or(text.len(), |at| from + at)
 }
 
-/// The end of the run of word characters at `from`.
+/// Returns the end of the run of word characters that starts at `from`.
 fn word_end(text: &str, from: usize) -> usize {
     from + text.as_bytes()[from..]
         .iter()
@@ -75,7 +80,7 @@ fn word_end(text: &str, from: usize) -> usize {
         .count()
 }
 
-/// The place of the bracket that closes the one at `open`, with strings and comments skipped.
+/// Finds the bracket that closes the one at `open`, skipping strings and comments.
 fn closing(text: &str, open: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut depth = 0usize;
@@ -88,10 +93,10 @@ fn closing(text: &str, open: usize) -> Option<usize> {
             b'/' if bytes.get(at + 1) == Some(&b'/') && bytes[at - 1].is_ascii_whitespace() => {
                 at = find(text, at, "\n")
             }
-            // A quote that its line does not close is an apostrophe.
+            // A quote that is not closed on its line is an apostrophe.
             quote @ (b'"' | b'\'' | b'`') => {
                 let mut rest = (at + 1..bytes.len())
-                    .take(2000)
+                    .take(MAX_STRING)
                     .take_while(|end| bytes[*end] != b'\n' || quote == b'`');
                 at = rest
                     .find(|end| bytes[*end] == quote && bytes[end - 1] != b'\\')
@@ -104,7 +109,7 @@ fn closing(text: &str, open: usize) -> Option<usize> {
     None
 }
 
-/// The identifiers in `part`, a slice of `text`.
+/// Yields the spans of the identifiers in `part`, which must be a slice of `text`.
 fn identifiers<'t>(text: &'t str, part: &'t str) -> impl Iterator<Item = Span> {
     let words = part.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
     words
@@ -112,7 +117,7 @@ fn identifiers<'t>(text: &'t str, part: &'t str) -> impl Iterator<Item = Span> {
         .map(|word| span_of(text, word))
 }
 
-/// The tag of a component: a call of what its name stands for.
+/// Adds the tag of a component, which is treated as a call of its name.
 fn element(builder: &mut Builder, text: &str, name: &str) {
     fn path(builder: &mut Builder, text: &str, name: &str) {
         let Some((before, last)) = name.rsplit_once('.') else {
@@ -128,21 +133,21 @@ fn element(builder: &mut Builder, text: &str, name: &str) {
     });
 }
 
-/// Another template, named in a string.
+/// Adds an import of another template, which is named in a string.
 fn included(builder: &mut Builder, name: Span) {
     builder.tagged(Kind::Import, Tag::Located, name, |builder| {
         builder.leaf_as(Role::Source, Kind::Text, name)
     });
 }
 
-/// The content of the string that `text` starts with.
+/// Returns the content of the string that `text` starts with.
 fn quoted(text: &str) -> Option<&str> {
     let text = text.trim_start();
     let quote = text.chars().next().filter(|c| ['"', '\''].contains(c))?;
     Some(text[1..].split_once(quote)?.0)
 }
 
-/// ERB: the Ruby of all its tags is one program.
+/// Lowers ERB. The Ruby in all of its tags forms one program.
 pub(crate) fn erb(text: &str) -> Builder {
     let mut code = Stencil::of(text);
     let mut at = find(text, 0, "<%");

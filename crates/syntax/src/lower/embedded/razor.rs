@@ -1,5 +1,5 @@
-//! Razor: the file is a class. Its directives and `@code` are members, and its markup is one
-//! method, with no nesting.
+//! Lowers Razor. The file becomes a class. Its directives and `@code` blocks are members, and its
+//! markup is one flat method.
 
 use super::{closing, element, find, span, span_of, word_end};
 use crate::lower::builder::{Builder, Lower};
@@ -8,61 +8,77 @@ use crate::lower::front::{self, Front};
 use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// What stands before and after a piece of code to make it a program, and the kind of node that
-/// then holds the piece.
-type Frame = (&'static str, &'static str, &'static str);
-const LINE: Frame = ("", ";", "compilation_unit");
-const MEMBERS: Frame = ("class C{", "\n}", "declaration_list");
-const STATEMENTS: Frame = ("{", "\n}", "block");
-const EXPRESSION: Frame = ("_=(", "\n);", "parenthesized_expression");
-const TYPE: Frame = ("class C:", "{}", "base_list");
+/// Text to wrap around a piece of code, so that it parses as a C# file.
+#[derive(Clone, Copy, PartialEq)]
+struct Frame {
+    before: &'static str,
+    after: &'static str,
+    /// The kind of the grammar's node whose children are then the piece.
+    holder: &'static str,
+}
 
-enum Piece<'t> {
+impl Frame {
+    const fn new(before: &'static str, after: &'static str, holder: &'static str) -> Self {
+        Self {
+            before,
+            after,
+            holder,
+        }
+    }
+}
+
+const LINE: Frame = Frame::new("", ";", "compilation_unit");
+const MEMBERS: Frame = Frame::new("class C{", "\n}", "declaration_list");
+const STATEMENTS: Frame = Frame::new("{", "\n}", "block");
+const EXPRESSION: Frame = Frame::new("_=(", "\n);", "parenthesized_expression");
+const TYPE: Frame = Frame::new("class C:", "{}", "base_list");
+
+enum RazorPiece<'t> {
     Code(Frame, &'t str),
     Component(&'t str),
-    /// The variable of a `foreach`, and its items.
+    /// The variable of a `foreach`, and the expression that it iterates over.
     Loop(&'t str, &'t str),
 }
 
 #[derive(Default)]
-struct Scan<'t> {
+struct RazorScanner<'t> {
     namespace: Option<&'t str>,
     usings: Vec<&'t str>,
     bases: Vec<&'t str>,
-    /// The type and the name of each.
+    /// The type of each field, and its name if it has one.
     fields: Vec<(&'t str, Option<&'t str>)>,
     members: Vec<&'t str>,
-    pieces: Vec<Piece<'t>>,
+    pieces: Vec<RazorPiece<'t>>,
 }
 
 pub(crate) fn lower(text: &str) -> Builder {
-    let scan = Scan::of(text);
+    let scan = RazorScanner::of(text);
     let whole = span(0..text.len());
     let code = |builder: &mut Builder, frame: Frame, piece: &str| {
-        let framed = [frame.0, piece, frame.1].concat();
-        builder.shift = i64::from(span_of(text, piece).start) - frame.0.len() as i64;
+        let framed = [frame.before, piece, frame.after].concat();
+        builder.shift = i64::from(span_of(text, piece).start) - frame.before.len() as i64;
         *builder = front::piece(
             std::mem::take(builder),
             &framed,
             csharp::parse(&framed),
             csharp::rules,
             |f: &mut Front, root: Syntax| {
-                if let Some(holder) = root.walk().find(|it| it.kind() == frame.2) {
+                if let Some(holder) = root.walk().find(|node| node.kind() == frame.holder) {
                     f.children(holder);
                 }
             },
         );
         builder.shift = 0;
     };
-    let markup = |builder: &mut Builder, piece: &Piece| match *piece {
-        Piece::Code(EXPRESSION, piece) => {
+    let markup = |builder: &mut Builder, piece: &RazorPiece| match *piece {
+        RazorPiece::Code(EXPRESSION, piece) => {
             builder.node(Kind::List, span_of(text, piece), |builder| {
                 code(builder, EXPRESSION, piece)
             })
         }
-        Piece::Code(frame, piece) => code(builder, frame, piece),
-        Piece::Component(name) => element(builder, text, name),
-        Piece::Loop(name, items) => {
+        RazorPiece::Code(frame, piece) => code(builder, frame, piece),
+        RazorPiece::Component(name) => element(builder, text, name),
+        RazorPiece::Loop(name, items) => {
             builder.tagged(Kind::Var, Tag::Each, span_of(text, name), |builder| {
                 builder.role(Role::Value, |builder| code(builder, EXPRESSION, items));
                 builder.leaf_as(Role::Target, Kind::Binding, span_of(text, name));
@@ -110,7 +126,7 @@ pub(crate) fn lower(text: &str) -> Builder {
     builder
 }
 
-impl<'t> Scan<'t> {
+impl<'t> RazorScanner<'t> {
     fn of(text: &'t str) -> Self {
         let mut scan = Self::default();
         let mut at = 0;
@@ -125,17 +141,17 @@ impl<'t> Scan<'t> {
                     scan.pieces.extend(
                         rest.split(|c: char| !c.is_alphanumeric() && c != '.')
                             .next()
-                            .map(Piece::Component),
+                            .map(RazorPiece::Component),
                     );
                 }
-                // In a block of markup, a line may be code with no `@`.
+                // Inside a block, a line may be code even without an `@`.
                 b'\n' if start > script_end => {
                     let line = text[at..find(text, at, "\n")].trim();
                     if line.starts_with("var ") && line.ends_with(';') {
-                        scan.pieces.push(Piece::Code(STATEMENTS, line));
+                        scan.pieces.push(RazorPiece::Code(STATEMENTS, line));
                     } else if let Some(keyword) = ["else if", "if", "foreach"]
                         .into_iter()
-                        .find(|it| line.starts_with(it))
+                        .find(|keyword| line.starts_with(keyword))
                     {
                         let end = span_of(text, line).start as usize + keyword.len();
                         at = scan.control(text, keyword, end).unwrap_or(at);
@@ -152,25 +168,28 @@ impl<'t> Scan<'t> {
         scan
     }
 
-    /// Reads the parentheses after a keyword that ends at `end`, and gives their end.
+    /// Reads the parentheses after a keyword that ends at `end`. Returns where they close.
     fn control(&mut self, text: &'t str, keyword: &str, end: usize) -> Option<usize> {
         let open = text.len() - text[end..].trim_start().len();
-        let close = closing(text, Some(open).filter(|_| text[open..].starts_with('('))?)?;
+        if !text[open..].starts_with('(') {
+            return None;
+        }
+        let close = closing(text, open)?;
         let inside = &text[open + 1..close];
         self.pieces
             .push(match (keyword, inside.split_once(" in ")) {
                 ("foreach", Some((declared, items))) => {
-                    Piece::Loop(declared.split_whitespace().last()?, items)
+                    RazorPiece::Loop(declared.split_whitespace().last()?, items)
                 }
                 ("for" | "using", _) => {
-                    Piece::Code(STATEMENTS, inside.split_inclusive(';').next()?)
+                    RazorPiece::Code(STATEMENTS, inside.split_inclusive(';').next()?)
                 }
-                _ => Piece::Code(EXPRESSION, inside),
+                _ => RazorPiece::Code(EXPRESSION, inside),
             });
         Some(close)
     }
 
-    /// Reads what follows an `@`, and gives its end.
+    /// Reads the code after an `@`. Returns where it ends.
     fn transition(&mut self, text: &'t str, at: usize) -> Option<usize> {
         let end = word_end(text, at);
         let line = text[end..find(text, end, "\n")]
@@ -179,12 +198,14 @@ impl<'t> Scan<'t> {
         let line_end = span_of(text, line).end as usize;
         match &text[at..end] {
             "" => {
-                let frame = [('{', STATEMENTS), ('(', EXPRESSION)]
-                    .into_iter()
-                    .find(|(open, _)| text[at..].starts_with(*open))?
-                    .1;
+                let frame = match text.as_bytes().get(at)? {
+                    b'{' => STATEMENTS,
+                    b'(' => EXPRESSION,
+                    _ => return None,
+                };
                 let close = closing(text, at)?;
-                self.pieces.push(Piece::Code(frame, &text[at + 1..close]));
+                self.pieces
+                    .push(RazorPiece::Code(frame, &text[at + 1..close]));
                 return Some(close);
             }
             "code" | "functions" => {
@@ -209,9 +230,8 @@ impl<'t> Scan<'t> {
             "page" | "attribute" | "typeparam" | "addTagHelper" | "section" | "rendermode"
             | "media" => {}
             "await" => {
-                return self
-                    .transition(text, span_of(text, line).start as usize)
-                    .filter(|_| !line.starts_with("await"));
+                let end = self.transition(text, span_of(text, line).start as usize)?;
+                return (!line.starts_with("await")).then_some(end);
             }
             keyword @ ("if" | "foreach" | "for" | "while" | "switch" | "using") => {
                 return self.control(text, keyword, end);
@@ -221,14 +241,17 @@ impl<'t> Scan<'t> {
         Some(line_end)
     }
 
-    /// `@a.b(c)[d]`, or the value of an attribute such as `@onclick="Save"`.
+    /// Reads `@a.b(c)[d]`, or the value of an attribute such as `@onclick="Save"`.
     fn expression(&mut self, text: &'t str, start: usize, mut end: usize) -> Option<usize> {
         let attribute =
             text[end..].trim_start_matches(|c: char| c.is_alphanumeric() || "-:".contains(c));
         if let Some(value) = attribute.strip_prefix("=\"") {
-            let code = value.split('"').next().filter(|it| !it.starts_with('@'));
+            let code = value
+                .split('"')
+                .next()
+                .filter(|code| !code.starts_with('@'));
             self.pieces
-                .extend(code.map(|code| Piece::Code(EXPRESSION, code)));
+                .extend(code.map(|code| RazorPiece::Code(EXPRESSION, code)));
             return Some(text.len() - value.len());
         }
         loop {
@@ -241,7 +264,8 @@ impl<'t> Scan<'t> {
                 _ => break,
             };
         }
-        self.pieces.push(Piece::Code(EXPRESSION, &text[start..end]));
+        self.pieces
+            .push(RazorPiece::Code(EXPRESSION, &text[start..end]));
         Some(end)
     }
 }

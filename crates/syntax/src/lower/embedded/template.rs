@@ -1,5 +1,5 @@
-//! Django, Jinja and Go templates, as far as they name things: other templates, tags, filters and
-//! members.
+//! Lowers Django, Jinja and Go templates, but only the names in them: other templates, tags,
+//! filters and members.
 
 use super::{find, identifiers, included, quoted, span, span_of};
 use crate::lower::builder::{Builder, Lower};
@@ -26,7 +26,7 @@ pub(crate) fn lower(text: &str) -> Builder {
                     tag(builder, text, inside, open == "{%");
                     end
                 }
-                // In a script or a style, `{#` is no comment.
+                // In a script or a style, a `{#` that is never closed is not a comment.
                 _ if end == text.len() && !text[at..].starts_with("{{") => at + 1,
                 _ => end,
             };
@@ -38,16 +38,19 @@ pub(crate) fn lower(text: &str) -> Builder {
 
 fn call(builder: &mut Builder, name: Span, is_member: bool) {
     builder.node(Kind::Call, name, |builder| {
-        builder.role(Role::Callee, |builder| match is_member {
-            true => builder.node(Kind::Member, name, |builder| {
-                builder.leaf_as(
-                    Role::Receiver,
-                    Kind::Opaque,
-                    Span::new(name.start, name.start),
-                );
-                builder.leaf_as(Role::Name, Kind::Key, name);
-            }),
-            false => builder.leaf(Kind::Name, name),
+        builder.role(Role::Callee, |builder| {
+            if is_member {
+                builder.node(Kind::Member, name, |builder| {
+                    builder.leaf_as(
+                        Role::Receiver,
+                        Kind::Opaque,
+                        Span::new(name.start, name.start),
+                    );
+                    builder.leaf_as(Role::Name, Kind::Key, name);
+                })
+            } else {
+                builder.leaf(Kind::Name, name)
+            }
         });
     });
 }
@@ -68,21 +71,24 @@ fn tag(builder: &mut Builder, text: &str, inside: &str, is_statement: bool) {
         quoted(rest).map(|name| span_of(text, name)),
     ) {
         ("extends" | "include" | "import" | "from", true, Some(name)) => included(builder, name),
-        ("load", true, _) => identifiers(text, rest.rsplit(" from ").next().unwrap_or(rest))
-            .for_each(|library| {
+        ("load", true, _) => {
+            for library in identifiers(text, rest.rsplit(" from ").next().unwrap_or(rest)) {
                 builder.node(Kind::Import, library, |builder| {
                     builder.leaf_as(Role::Source, Kind::Key, library);
                     builder.tagged(Kind::ImportItem, Tag::Glob, library, |_| {});
                 });
-            }),
-        ("macro", true, _) => identifiers(text, rest)
-            .take(1)
-            .for_each(|name| define(builder, name)),
+            }
+        }
+        ("macro", true, _) => {
+            if let Some(name) = identifiers(text, rest).next() {
+                define(builder, name);
+            }
+        }
         ("define" | "block", false, Some(name)) => define(builder, name),
         ("template", false, Some(name)) => call(builder, name, false),
         _ => {}
     }
-    // Every other part between quotes is a string.
+    // Splitting at quotes alternates between code and strings, so every second part is skipped.
     for code in inside.split(['"', '\'', '`']).step_by(2) {
         for name in identifiers(text, code) {
             let before = &text[..name.start as usize];

@@ -6,7 +6,7 @@ use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Role, Tag};
 
 impl Go<'_> {
-    /// Lowers `node` if it is a declaration, and says whether it was.
+    /// Lowers `node` if it is a declaration. Returns whether it was.
     pub(super) fn declaration(&mut self, node: Syntax) -> bool {
         match node.kind() {
             "package_clause" => self.each(Role::Name, node.children(), |this, name| {
@@ -17,27 +17,29 @@ impl Go<'_> {
             "method_declaration" | "method_elem" => self.function(Kind::Function, Kind::Key, node),
             "func_literal" => self.function(Kind::Lambda, Kind::Key, node),
             "const_declaration" | "var_declaration" | "type_declaration" => {
-                let specs = node.children().flat_map(|child| {
-                    let is_list = child.kind() == "var_spec_list";
-                    child
-                        .children()
-                        .filter(move |_| is_list)
-                        .chain((!is_list).then_some(child))
-                });
-                // A declaration with no parentheses is quoted with its keyword.
-                let is_alone = |spec: Syntax| spec.span().end == node.span().end;
-                for spec in specs {
-                    self.spec(spec, if is_alone(spec) { node } else { spec });
+                // The span of a declaration without parentheses includes its keyword.
+                let mut add = |spec: Syntax| {
+                    let is_alone = spec.span().end == node.span().end;
+                    self.spec(spec, if is_alone { node } else { spec });
+                };
+                for child in node.children() {
+                    if child.kind() == "var_spec_list" {
+                        child.children().for_each(&mut add);
+                    } else {
+                        add(child);
+                    }
                 }
             }
             "field_declaration" => self.struct_field(node),
             "parameter_declaration" | "variadic_parameter_declaration" => self.parameter(node),
-            "type_parameter_declaration" => node.fields("name").for_each(|name| {
-                self.node(Kind::TypeParam, node, |this| {
-                    this.leaf_as(Role::Name, Kind::Binding, name);
-                    this.field(Role::Base, node, "type");
-                });
-            }),
+            "type_parameter_declaration" => {
+                for name in node.fields("name") {
+                    self.node(Kind::TypeParam, node, |this| {
+                        this.leaf_as(Role::Name, Kind::Binding, name);
+                        this.field(Role::Base, node, "type");
+                    });
+                }
+            }
             "parameter_list" | "type_parameter_list" => self.children(node),
             _ => return false,
         }
@@ -63,7 +65,7 @@ impl Go<'_> {
 
     /// Adds the name of a declaration, which is public if it starts with a capital.
     fn declared(&mut self, role: Role, kind: Kind, name: Syntax) {
-        self.flag(Flags::PUBLIC.when(self.written(name).starts_with(char::is_uppercase)));
+        self.flag(Flags::PUBLIC.when(self.text_of(name).starts_with(char::is_uppercase)));
         self.leaf_as(role, kind, name);
     }
 
@@ -99,6 +101,7 @@ impl Go<'_> {
         } else {
             Tag::Variadic
         };
+        // `a, b int` declares two parameters, and a bare type declares one with no name.
         let unnamed = node.field("name").is_none().then_some(None);
         for name in node.fields("name").map(Some).chain(unnamed) {
             self.tagged(Kind::Param, tag, node, |this| {
@@ -121,6 +124,7 @@ impl Go<'_> {
                 rest(this);
             });
         }
+        // An embedded field is named after its type, without any package or pointer.
         if let (None, Some(mut name)) = (node.field("name"), node.field("type")) {
             while let Some(inner) = name.field("name").or(name.field("type")) {
                 name = inner;
@@ -162,7 +166,7 @@ impl Go<'_> {
         });
     }
 
-    /// The bases and the body of a struct or an interface.
+    /// Adds the bases and the body of a struct or an interface.
     pub(super) fn members(&mut self, node: Syntax) {
         let list = node
             .children()
@@ -171,12 +175,12 @@ impl Go<'_> {
         let is_base = |member: &Syntax| member.kind() == "type_elem";
         self.each(Role::Base, list.children().filter(is_base), Self::lower);
         let mut span = node.span();
-        span.start += self.written(node).find('{').unwrap_or(0) as u32;
+        span.start += self.text_of(node).find('{').unwrap_or(0) as u32;
         self.role(Role::Body, |this| {
             this.node(Kind::Block, span, |this| {
                 this.each(
                     Role::Child,
-                    list.children().filter(|it| !is_base(it)),
+                    list.children().filter(|member| !is_base(member)),
                     Self::lower,
                 )
             });

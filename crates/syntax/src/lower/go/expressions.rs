@@ -6,7 +6,7 @@ use crate::lower::sitter::Syntax;
 use crate::{Kind, Role, Tag};
 
 impl Go<'_> {
-    /// Lowers `node` if it is an expression, and says whether it was.
+    /// Lowers `node` if it is an expression. Returns whether it was.
     pub(super) fn expression(&mut self, node: Syntax) -> bool {
         let operator = || node.field("operator").map_or("", Syntax::kind);
         match node.kind() {
@@ -22,7 +22,7 @@ impl Go<'_> {
             "call_expression"
                 if node
                     .field("function")
-                    .is_some_and(|name| self.written(name) == "panic") =>
+                    .is_some_and(|name| self.text_of(name) == "panic") =>
             {
                 self.node(Kind::Throw, node, |this| {
                     this.field(Role::Value, node, "arguments")
@@ -33,7 +33,7 @@ impl Go<'_> {
                 this.field(Role::TypeArg, node, "type_arguments");
                 this.field(Role::Arg, node, "arguments");
             }),
-            "variadic_argument" => self.holding(Kind::Spread, Role::Value, node),
+            "variadic_argument" => self.with_children(Kind::Spread, Role::Value, node),
             "index_expression" => self.node(Kind::Index, node, |this| {
                 this.field(Role::Receiver, node, "operand");
                 this.field(Role::Value, node, "index");
@@ -79,7 +79,7 @@ impl Go<'_> {
     }
 
     fn record(&mut self, node: Syntax, of: Option<Syntax>, body: Option<Syntax>) {
-        // Only in a map or an array is a bare key an expression. Elsewhere it names a field.
+        // A bare key is an expression only in a map or an array. Elsewhere it names a field.
         let has_fields = of.is_none_or(|of| {
             !["map_type", "slice_type"].contains(&of.kind()) && !of.kind().ends_with("array_type")
         });
@@ -103,7 +103,7 @@ impl Go<'_> {
         });
     }
 
-    /// Lowers `node` if it is a compound type, and says whether it was.
+    /// Lowers `node` if it is a compound type. Returns whether it was.
     pub(super) fn type_(&mut self, node: Syntax) -> bool {
         let tag = match node.kind() {
             "pointer_type" => Tag::Ref,

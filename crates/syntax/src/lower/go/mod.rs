@@ -20,7 +20,7 @@ impl Lower for Go<'_> {
 }
 
 pub(crate) fn lower(text: &str) -> Builder {
-    let tree = sitter::parse(&for_the_grammar(text), tree_sitter_go::LANGUAGE.into());
+    let tree = sitter::parse(&make_parsable(text), tree_sitter_go::LANGUAGE.into());
     sitter::walk(Builder::default(), tree, |builder, root| {
         let mut go = Go { builder, text };
         go.node(Kind::File, Span::new(0, text.len() as u32), |go| {
@@ -30,11 +30,11 @@ pub(crate) fn lower(text: &str) -> Builder {
     })
 }
 
-/// `text` as the grammar accepts it, with every offset kept.
+/// Rewrites `text` so that the grammar accepts it, without moving any offset.
 ///
-/// The grammar wants a last line break, and only a type after `new(`. The compiler needs neither,
-/// so where no type's own syntax follows, `new` is disguised as any other function.
-fn for_the_grammar(text: &str) -> String {
+/// The grammar requires a final line break, and allows only a type after `new(`. The compiler
+/// requires neither. So unless a type clearly follows, `new` is disguised as an ordinary function.
+fn make_parsable(text: &str) -> String {
     let mut mended = format!("{text}\n");
     for (at, call) in text.match_indices("new(") {
         let starts_type = [
@@ -49,7 +49,7 @@ fn for_the_grammar(text: &str) -> String {
             "interface",
         ]
         .iter()
-        .any(|it| text[at + call.len()..].starts_with(it));
+        .any(|start| text[at + call.len()..].starts_with(start));
         if !starts_type && !text[..at].ends_with('\\') {
             mended.replace_range(at..at + 1, "N");
         }
@@ -67,8 +67,8 @@ impl Go<'_> {
             return;
         }
         match node.kind() {
-            // Wrappers that add nothing. An error is one too, so that what it holds is still
-            // declared.
+            // These are wrappers that add nothing. An error node is treated as one, so that the
+            // declarations inside it are kept.
             "statement_list"
             | "expression_list"
             | "expression_statement"
@@ -100,7 +100,7 @@ impl Go<'_> {
         self.each(role, node.fields(field), Self::lower);
     }
 
-    fn written(&self, node: Syntax) -> &str {
+    fn text_of(&self, node: Syntax) -> &str {
         node.span().of(self.text)
     }
 }

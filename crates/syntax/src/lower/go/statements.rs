@@ -6,21 +6,21 @@ use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Role, Tag};
 
 impl Go<'_> {
-    /// Lowers `node` if it is a statement, and says whether it was.
+    /// Lowers `node` if it is a statement. Returns whether it was.
     pub(super) fn statement(&mut self, node: Syntax) -> bool {
         match node.kind() {
             "empty_statement" => {}
             "block" => self.node(Kind::Block, node, |this| this.children(node)),
-            "return_statement" => self.holding(Kind::Return, Role::Value, node),
-            "defer_statement" => self.holding(Kind::Defer, Role::Value, node),
-            "go_statement" => self.holding(Kind::Spawn, Role::Value, node),
-            "break_statement" => self.holding(Kind::Break, Role::Name, node),
-            "continue_statement" => self.holding(Kind::Continue, Role::Name, node),
-            "goto_statement" => self.holding(Kind::Goto, Role::Name, node),
+            "return_statement" => self.with_children(Kind::Return, Role::Value, node),
+            "defer_statement" => self.with_children(Kind::Defer, Role::Value, node),
+            "go_statement" => self.with_children(Kind::Spawn, Role::Value, node),
+            "break_statement" => self.with_children(Kind::Break, Role::Name, node),
+            "continue_statement" => self.with_children(Kind::Continue, Role::Name, node),
+            "goto_statement" => self.with_children(Kind::Goto, Role::Name, node),
             "fallthrough_statement" => self.tagged(Kind::Goto, Tag::FallThrough, node, |_| {}),
             "labeled_statement" => self.node(Kind::Labeled, node, |this| {
                 this.field(Role::Name, node, "label");
-                this.each(Role::Body, node.loose(), Self::lower);
+                this.each(Role::Body, node.outside_fields(), Self::lower);
             }),
             "inc_statement" | "dec_statement" => {
                 let tag = if node.kind() == "inc_statement" {
@@ -59,7 +59,7 @@ impl Go<'_> {
                     this.field(Role::Value, node, "value");
                     this.field(Role::Type, node, "type");
                     this.field(Role::Init, node, "communication");
-                    this.each(Role::Body, node.loose(), Self::lower);
+                    this.each(Role::Body, node.outside_fields(), Self::lower);
                 })
             }
             _ => return false,
@@ -67,14 +67,14 @@ impl Go<'_> {
         true
     }
 
-    /// A node whose children all have one role.
-    pub(super) fn holding(&mut self, kind: Kind, role: Role, node: Syntax) {
+    /// Adds a node whose children are those of `node`, all in one role.
+    pub(super) fn with_children(&mut self, kind: Kind, role: Role, node: Syntax) {
         self.node(kind, node, |this| {
             this.role(role, |this| this.children(node))
         });
     }
 
-    /// The right side, then the left side that takes it.
+    /// Lowers the right side of an assignment, and then the left side that receives it.
     fn flows_into(&mut self, node: Syntax) {
         self.field(Role::Value, node, "right");
         if node.has_token(":=") {
@@ -93,7 +93,7 @@ impl Go<'_> {
     }
 
     fn for_(&mut self, node: Syntax) {
-        let head = node.loose().next();
+        let head = node.outside_fields().next();
         let tag = if head.is_some_and(|head| head.kind() == "range_clause") {
             Tag::Each
         } else {
@@ -120,7 +120,7 @@ impl Go<'_> {
             this.field(Role::Init, node, "initializer");
             this.field(Role::Value, node, "value");
             this.bindings(node.field("alias"));
-            this.each(Role::Child, node.loose(), Self::lower);
+            this.each(Role::Child, node.outside_fields(), Self::lower);
         });
     }
 }

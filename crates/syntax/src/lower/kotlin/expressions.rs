@@ -6,26 +6,34 @@ use crate::Role::{
     Arg, Body, Callee, Child, Cond, Else, Name, Param, Receiver, Target, Then, Type, Value,
 };
 use crate::lower::builder::Lower;
-use crate::lower::front::Front;
+use crate::lower::front::{Context, Front};
 use crate::lower::sitter::Syntax;
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// Lowers `node` if it is an expression, a statement or a type, and says whether it was.
+/// A chain of calls and members is searched no deeper than this for a prefix operator, since the
+/// search is repeated at every link.
+const MAX_CHAIN: usize = 64;
+
+/// A lambda is searched for its implicit parameter `it` only in this many nodes, since lambdas
+/// nest.
+const MAX_IMPLICIT_SEARCH: usize = 2000;
+
+/// Lowers `node` if it is an expression, a statement or a type. Returns whether it was.
 pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     match node.kind() {
-        "identifier" => f.leaf(word(f.written(node)), node),
+        "identifier" => f.leaf(identifier_kind(f.text_of(node)), node),
         "this_expression" if node.child("identifier").is_some() => {
-            f.holding(Kind::Cast, Tag::None, Type, node)
+            f.with_children(Kind::Cast, Tag::None, Type, node)
         }
         "this_expression" => f.leaf(Kind::This, node),
         "super_expression" => f.leaf(Kind::Super, node),
         "number_literal" | "float_literal" | "character_literal" => f.leaf(Kind::Number, node),
-        "escape_sequence" if f.written(node) == "\\$" => f.leaf(
+        "escape_sequence" if f.text_of(node) == "\\$" => f.leaf(
             Kind::Text,
             Span::new(node.span().start + 1, node.span().end),
         ),
         "string_content" | "escape_sequence" => f.leaf(Kind::Text, node),
-        "string_literal" | "multiline_string_literal" if !f.written(node).contains('$') => {
+        "string_literal" | "multiline_string_literal" if !f.text_of(node).contains('$') => {
             f.leaf(Kind::Str, node)
         }
         "string_literal" | "multiline_string_literal" => template(f, node),
@@ -35,12 +43,12 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 return false;
             };
             let span = Span::new(first.span().start, last.span().end);
-            let plain = if f.written(span).contains('<') {
+            let plain = if f.text_of(span).contains('<') {
                 first.span()
             } else {
                 span
             };
-            f.applied(node, node.of_kind("type_arguments").last(), |f| {
+            f.with_type_args(node, node.of_kind("type_arguments").last(), |f| {
                 f.path(plain)
             });
         }
@@ -52,16 +60,16 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             let parameters = list.into_iter().flat_map(Syntax::children);
             f.all(
                 Param,
-                parameters.filter_map(|it| {
-                    if is_type(&it) {
-                        Some(it)
+                parameters.filter_map(|parameter| {
+                    if is_type(&parameter) {
+                        Some(parameter)
                     } else {
-                        it.children().find(is_type)
+                        parameter.children().find(is_type)
                     }
                 }),
             );
-            f.each(Receiver, node.children().next().filter(is_type), |f, it| {
-                f.node(Kind::Param, it, |f| f.all(Type, [it]))
+            f.each(Receiver, node.children().next().filter(is_type), |f, of| {
+                f.node(Kind::Param, of, |f| f.all(Type, [of]))
             });
             f.all(Type, node.children().last());
         }),
@@ -72,11 +80,11 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             });
         }),
         "value_argument" if node.has_token("=") => f.node(Kind::Pair, node, |f| {
-            f.words(Name, Kind::Key, node.child("identifier"));
+            f.leaves(Name, Kind::Key, node.child("identifier"));
             f.all(Value, node.children().last());
         }),
         "value_argument" => f.all(Arg, node.children().last()),
-        "collection_literal" => f.holding(Kind::List, Tag::None, Child, node),
+        "collection_literal" => f.with_children(Kind::List, Tag::None, Child, node),
         "lambda_literal" => lambda(f, node),
         "infix_expression" => f.node(Kind::Call, node, |f| {
             f.each(Callee, node.children().nth(1), |f, name| {
@@ -84,7 +92,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             });
             f.all(Arg, node.children().skip(2));
         }),
-        "as_expression" => f.shape(
+        "as_expression" => f.with_fields(
             Kind::Cast,
             Tag::None,
             node,
@@ -95,21 +103,27 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "is_expression" => type_test(f, node),
         "binary_expression" if f.operator(node) == "?:" => {
-            f.holding(Kind::Binary, Tag::Coalesce, Child, node)
+            f.with_children(Kind::Binary, Tag::Coalesce, Child, node)
         }
         "binary_expression" => binary(f, node),
-        "unary_expression" if f.pending.pop_if(|it| it.span() == node.span()).is_some() => {
+        // `postfix` has already moved this operator to the front of its chain.
+        "unary_expression"
+            if f.pending
+                .pop_if(|taken| taken.span() == node.span())
+                .is_some() =>
+        {
             f.children(node)
         }
         "unary_expression" => f.unary(node),
         "assignment" => f.assignment(node),
-        "spread_expression" => f.holding(Kind::Spread, Tag::None, Value, node),
+        "spread_expression" => f.with_children(Kind::Spread, Tag::None, Value, node),
         _ => return control(f, node),
     }
     true
 }
 
-fn word(text: &str) -> Kind {
+/// The grammar parses these keywords as identifiers.
+fn identifier_kind(text: &str) -> Kind {
     match text {
         "null" => Kind::Null,
         "true" | "false" => Kind::Bool,
@@ -119,27 +133,28 @@ fn word(text: &str) -> Kind {
     }
 }
 
-/// The grammar reads `$name` as a dollar and a text.
+/// Lowers a string template. The grammar parses `$name` as a dollar sign followed by text, so the
+/// name is split off here.
 fn template<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     f.node(Kind::Template, node, |f| {
         let mut parts = node.children().peekable();
         while let Some(part) = parts.next() {
-            let is_name = |it: &Syntax| {
-                it.kind() == "string_content"
-                    && f.written(*it)
+            let is_name = |text: &Syntax| {
+                text.kind() == "string_content"
+                    && f.text_of(*text)
                         .starts_with(|c: char| c.is_alphabetic() || c == '_')
             };
-            let Some(next) = parts.next_if(|it| f.written(part) == "$" && is_name(it)) else {
+            let Some(next) = parts.next_if(|next| f.text_of(part) == "$" && is_name(next)) else {
                 f.all(Child, [part]);
                 continue;
             };
             let span = next.span();
             let rest = f
-                .written(next)
+                .text_of(next)
                 .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
             let end = span.end - rest.len() as u32;
-            f.words(Child, Kind::Name, [Span::new(span.start, end)]);
-            f.words(
+            f.leaves(Child, Kind::Name, [Span::new(span.start, end)]);
+            f.leaves(
                 Child,
                 Kind::Text,
                 (end < span.end).then(|| Span::new(end, span.end)),
@@ -149,7 +164,7 @@ fn template<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 }
 
 fn type_test<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    f.shape(
+    f.with_fields(
         Kind::Binary,
         Tag::Is,
         node,
@@ -157,7 +172,8 @@ fn type_test<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     );
 }
 
-/// The grammar reads `f<T> { … }` and `f<T>(x)` as two comparisons.
+/// Lowers a binary operator. The grammar parses `f<T> { … }` and `f<T>(x)` as two comparisons,
+/// which are turned back into a call.
 fn binary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match (node.field("left"), node.field("right")) {
         (Some(left), Some(right))
@@ -176,24 +192,29 @@ fn binary<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 }
 
 fn postfix<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    let is_postfix = |it: &Syntax| {
+    let is_postfix = |link: &Syntax| {
         matches!(
-            it.kind(),
+            link.kind(),
             "call_expression" | "navigation_expression" | "index_expression"
         )
     };
-    let first = std::iter::successors(Some(node), |it| {
-        it.children().next().filter(|_| is_postfix(it))
+    let first = std::iter::successors(Some(node), |link| {
+        if is_postfix(link) {
+            link.children().next()
+        } else {
+            None
+        }
     })
-    .take(64)
+    .take(MAX_CHAIN)
     .last();
-    // The grammar reads `!a.b()` as `(!a).b()`, so the operator is taken out in front.
-    let prefixed = first
-        .filter(|it| it.kind() == "unary_expression" && f.written(*it).starts_with(['!', '-']));
-    if let Some(prefixed) = prefixed.filter(|it| {
+    // The grammar parses `!a.b()` as `(!a).b()`, so the operator is moved in front of the chain.
+    let prefixed = first.filter(|operand| {
+        operand.kind() == "unary_expression" && f.text_of(*operand).starts_with(['!', '-'])
+    });
+    if let Some(prefixed) = prefixed.filter(|operand| {
         f.pending
             .last()
-            .is_none_or(|taken| taken.span() != it.span())
+            .is_none_or(|taken| taken.span() != operand.span())
     }) {
         f.pending.push(prefixed);
         return f.tagged(
@@ -206,8 +227,8 @@ fn postfix<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     let receiver = node.children().next();
     let last = node.children().last().unwrap_or(node);
     match node.kind() {
-        "index_expression" => f.in_roles(Kind::Index, Tag::None, node, &[Receiver, Value]),
-        "navigation_expression" if f.written(last) == "class" => {
+        "index_expression" => f.with_roles(Kind::Index, Tag::None, node, &[Receiver, Value]),
+        "navigation_expression" if f.text_of(last) == "class" => {
             f.tagged(Kind::Cast, Tag::Path, node, |f| f.all(Type, receiver))
         }
         "navigation_expression" if node.has_token("::") => {
@@ -218,14 +239,14 @@ fn postfix<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         "navigation_expression" => f.member(Tag::None, receiver, last),
         _ => f.node(Kind::Call, node, |f| {
             // A trailing lambda is one more argument of the call before it.
-            let inner = receiver.filter(|it| {
-                it.kind() == "call_expression" && node.child("value_arguments").is_none()
+            let inner = receiver.filter(|call| {
+                call.kind() == "call_expression" && node.child("value_arguments").is_none()
             });
             f.all(Callee, inner.unwrap_or(node).children().next());
             for part in inner
                 .into_iter()
                 .chain([node])
-                .flat_map(|it| it.children().skip(1))
+                .flat_map(|call| call.children().skip(1))
             {
                 if part.kind() == "type_arguments" {
                     f.all(Role::TypeArg, part.children())
@@ -240,52 +261,55 @@ fn postfix<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
 fn lambda<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     f.node(Kind::Lambda, node, |f| {
         match node.child("lambda_parameters") {
-            Some(list) => f.each(Param, list.children(), |f, it| {
-                f.node(Kind::Param, it, |f| {
-                    f.all(Type, it.children().find(is_type));
-                    f.each(Target, [it], variable);
+            Some(list) => f.each(Param, list.children(), |f, parameter| {
+                f.node(Kind::Param, parameter, |f| {
+                    f.all(Type, parameter.children().find(is_type));
+                    f.each(Target, [parameter], variable);
                 });
             }),
             None => {
                 let implicit = node
                     .walk()
-                    .take(2000)
-                    .find(|it| it.kind() == "identifier" && f.written(*it) == "it");
-                if let Some(it) = implicit {
-                    f.bare_parameter(it);
+                    .take(MAX_IMPLICIT_SEARCH)
+                    .find(|name| name.kind() == "identifier" && f.text_of(*name) == "it");
+                if let Some(name) = implicit {
+                    f.bare_parameter(name);
                 }
             }
         }
-        f.body(node, Flags::OPTIONAL, |f| {
-            f.valued(
+        f.body(node, Context::LOCAL, |f| {
+            f.statements_with_value(
                 node.children()
-                    .filter(|it| it.kind() != "lambda_parameters"),
+                    .filter(|child| child.kind() != "lambda_parameters"),
             )
         });
     });
 }
 
 fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
-    let is_declared = |it: &Syntax| it.kind().ends_with("variable_declaration");
+    let is_declared = |child: &Syntax| child.kind().ends_with("variable_declaration");
     match node.kind() {
         "block" => f.node(Kind::Block, node, |f| {
-            f.giving(Flags::OPTIONAL, |f| f.valued(node.children()))
+            f.in_context(Context::LOCAL, |f| f.statements_with_value(node.children()))
         }),
-        "if_expression" => f.in_roles(Kind::If, Tag::None, node, &[Cond, Then, Else]),
-        "while_statement" => f.shape(
+        "if_expression" => f.with_roles(Kind::If, Tag::None, node, &[Cond, Then, Else]),
+        "while_statement" => f.with_fields(
             Kind::Loop,
             Tag::None,
             node,
             &[(Cond, "condition"), (Body, "")],
         ),
-        "do_while_statement" => f.shape(
+        "do_while_statement" => f.with_fields(
             Kind::Loop,
             Tag::DoWhile,
             node,
             &[(Body, ""), (Cond, "condition")],
         ),
         "for_statement" => f.tagged(Kind::Loop, Tag::Each, node, |f| {
-            let mut rest = node.children().skip_while(|it| !is_declared(it)).skip(1);
+            let mut rest = node
+                .children()
+                .skip_while(|child| !is_declared(child))
+                .skip(1);
             f.all(Value, rest.next());
             f.each(Target, node.children().find(is_declared), variable);
             f.all(Body, rest);
@@ -306,7 +330,7 @@ fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                     f.all(Value, [test])
                 }
             }
-            f.all(Body, node.loose());
+            f.all(Body, node.outside_fields());
         }),
         "try_expression" => f.node(Kind::Try, node, |f| {
             f.all(Body, node.child("block"));
@@ -315,11 +339,11 @@ fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "catch_block" => f.node(Kind::Catch, node, |f| {
             f.all(Type, node.children().find(is_type));
-            f.words(Target, Kind::Binding, node.child("identifier"));
+            f.leaves(Target, Kind::Binding, node.child("identifier"));
             f.all(Body, node.child("block"));
         }),
-        "return_expression" => f.shape(Kind::Return, Tag::None, node, &[(Value, "")]),
-        "throw_expression" => f.holding(Kind::Throw, Tag::None, Value, node),
+        "return_expression" => f.with_fields(Kind::Return, Tag::None, node, &[(Value, "")]),
+        "throw_expression" => f.with_children(Kind::Throw, Tag::None, Value, node),
         _ => return false,
     }
     true

@@ -1,5 +1,5 @@
-//! Kotlin, through tree-sitter. The grammar names few fields, so most children are told by their
-//! kind or place.
+//! Lowers Kotlin through tree-sitter. The grammar names few fields, so most children are recognised
+//! by their kind or their position.
 
 mod declarations;
 mod expressions;
@@ -11,14 +11,15 @@ use super::front::{self, Front};
 use super::sitter::{self, Syntax};
 
 pub(crate) fn lower(text: &str) -> Builder {
-    let tree = sitter::or_else(parse(&format!("{text}\n")), || {
-        parse(&for_the_grammar(text))
-    });
+    let tree = sitter::or_else(parse(&format!("{text}\n")), || parse(&make_parsable(text)));
     front::file(text, tree, rules)
 }
 
-/// The grammar may read the annotations of a top-level declaration as those of an expression, and a
-/// class as a call. A modifier before them leaves it no choice, and is then cut out of the tree.
+/// Parses `text`, working around a fault of the grammar.
+///
+/// The grammar may take the annotations of a top-level declaration for those of an expression, and
+/// then parse a class as a call. A modifier inserted before them leaves it no choice. The modifier
+/// is then edited out of the tree, which restores the offsets.
 fn parse(text: &str) -> Option<Tree> {
     const MODIFIER: &str = "final ";
     let plain = |text: &str| sitter::parse(text, tree_sitter_kotlin_ng::LANGUAGE.into());
@@ -26,25 +27,25 @@ fn parse(text: &str) -> Option<Tree> {
     let tops: Vec<_> = first.root_node().children(&mut first.walk()).collect();
     let annotated = tops
         .iter()
-        .filter(|it| it.kind() != "file_annotation" && text[it.start_byte()..].starts_with('@'));
+        .filter(|top| top.kind() != "file_annotation" && text[top.start_byte()..].starts_with('@'));
     if !annotated
         .clone()
-        .any(|it| it.kind().ends_with("_expression"))
+        .any(|top| top.kind().ends_with("_expression"))
     {
         return Some(first);
     }
     let starts: Vec<(usize, Point)> = annotated
-        .map(|it| (it.start_byte(), it.start_position()))
+        .map(|top| (top.start_byte(), top.start_position()))
         .collect();
     let bounds: Vec<usize> = [0]
         .into_iter()
-        .chain(starts.iter().map(|it| it.0))
+        .chain(starts.iter().map(|(start, _)| *start))
         .chain([text.len()])
         .collect();
     let mut second = plain(
         &bounds
             .windows(2)
-            .map(|it| &text[it[0]..it[1]])
+            .map(|pair| &text[pair[0]..pair[1]])
             .collect::<Vec<_>>()
             .join(MODIFIER),
     )?;
@@ -64,15 +65,17 @@ fn parse(text: &str) -> Option<Tree> {
     sitter::or_else(Some(second), || Some(first))
 }
 
-/// `text` with every offset kept, and without what the grammar is known to trip over: a last member
-/// with no line break after it, a primary constructor on a line of its own, and modifiers that are
-/// used as names.
-fn for_the_grammar(text: &str) -> String {
+/// Rewrites the constructs that the grammar cannot parse, without moving any offset. These are a
+/// last member with no line break after it, a primary constructor on a line of its own, and a
+/// modifier that is used as a name.
+fn make_parsable(text: &str) -> String {
+    /// How far before `constructor(` its `class` keyword is looked for.
+    const MAX_HEADER: usize = 300;
     let mut code = format!("{text}\n")
         .replace(" }\n", "\n}\n")
         .replace(" open(", " Open(");
     for (at, _) in text.match_indices("constructor(") {
-        let from = text.floor_char_boundary(at.saturating_sub(300));
+        let from = text.floor_char_boundary(at.saturating_sub(MAX_HEADER));
         let header = text[from..at]
             .rfind("class ")
             .map(|start| from + start)

@@ -12,7 +12,7 @@ impl Python<'_> {
         self.each(Role::Value, [value], Self::expression);
     }
 
-    /// A node whose only child is its value.
+    /// Adds a node whose only child is its value.
     pub(super) fn wrap(&mut self, kind: Kind, span: TextRange, value: Option<&Expr>) {
         self.node(kind, span, |this| {
             this.each(Role::Value, value, Self::expression)
@@ -34,51 +34,57 @@ impl Python<'_> {
     pub(super) fn expression(&mut self, expression: &Expr) {
         let span = expression.range();
         match expression {
-            Expr::Name(it) => self.leaf(
-                if it.ctx.is_store() {
+            Expr::Name(name) => {
+                let kind = if name.ctx.is_store() {
                     Kind::Binding
                 } else {
                     Kind::Name
-                },
-                span,
-            ),
-            Expr::Attribute(it) => self.node(Kind::Member, span, |this| {
-                this.each(Role::Receiver, [&*it.value], Self::expression);
-                this.leaf_as(Role::Name, Kind::Key, it.attr.range);
+                };
+                self.leaf(kind, span)
+            }
+            Expr::Attribute(attribute) => self.node(Kind::Member, span, |this| {
+                this.each(Role::Receiver, [&*attribute.value], Self::expression);
+                this.leaf_as(Role::Name, Kind::Key, attribute.attr.range);
             }),
-            Expr::Subscript(it) => self.node(Kind::Index, span, |this| {
-                this.each(Role::Receiver, [&*it.value], Self::expression);
-                this.value(&it.slice);
+            Expr::Subscript(subscript) => self.node(Kind::Index, span, |this| {
+                this.each(Role::Receiver, [&*subscript.value], Self::expression);
+                this.value(&subscript.slice);
             }),
-            Expr::Call(it) => self.call(it),
-            Expr::StringLiteral(it) if it.value.is_implicit_concatenated() => {
+            Expr::Call(call) => self.call(call),
+            Expr::StringLiteral(string_literal)
+                if string_literal.value.is_implicit_concatenated() =>
+            {
                 self.tagged(Kind::Template, Tag::Fused, span, |this| {
-                    for part in it.value.iter() {
+                    for part in string_literal.value.iter() {
                         this.leaf(Kind::Str, part.range);
                     }
                 });
             }
             Expr::StringLiteral(_) => self.leaf(Kind::Str, span),
-            Expr::BytesLiteral(it) => self.leaf(
-                if it.value.is_implicit_concatenated() {
+            Expr::BytesLiteral(bytes_literal) => {
+                let kind = if bytes_literal.value.is_implicit_concatenated() {
                     Kind::Opaque
                 } else {
                     Kind::Str
-                },
-                span,
-            ),
-            Expr::FString(it) => self.node(Kind::Template, span, |this| {
-                for part in &it.value {
+                };
+                self.leaf(kind, span)
+            }
+            Expr::FString(fstring) => self.node(Kind::Template, span, |this| {
+                for part in &fstring.value {
                     match part {
                         ast::FStringPart::Literal(text) => this.leaf(Kind::Str, text.range),
                         ast::FStringPart::FString(text) => {
-                            text.elements.iter().for_each(|it| this.interpolated(it))
+                            for element in text.elements.iter() {
+                                this.interpolated(element);
+                            }
                         }
                     }
                 }
             }),
-            Expr::TString(it) => self.node(Kind::Opaque, span, |this| {
-                it.value.elements().for_each(|it| this.interpolated(it))
+            Expr::TString(template) => self.node(Kind::Opaque, span, |this| {
+                for element in template.value.elements() {
+                    this.interpolated(element);
+                }
             }),
             Expr::NumberLiteral(_) => self.leaf(Kind::Number, span),
             Expr::BooleanLiteral(_) => self.leaf(Kind::Bool, span),
@@ -86,26 +92,26 @@ impl Python<'_> {
             Expr::List(ast::ExprList { elts, .. }) | Expr::Set(ast::ExprSet { elts, .. }) => {
                 self.group(Kind::List, Tag::None, span, elts);
             }
-            Expr::Tuple(it) => self.group(Kind::List, Tag::Tuple, span, &it.elts),
-            Expr::Dict(it) => self.node(Kind::Map, span, |this| {
-                for item in it.items.iter() {
+            Expr::Tuple(tuple) => self.group(Kind::List, Tag::Tuple, span, &tuple.elts),
+            Expr::Dict(dict) => self.node(Kind::Map, span, |this| {
+                for item in dict.items.iter() {
                     this.entry(item.range(), item.key.as_ref(), &item.value);
                 }
             }),
-            Expr::BoolOp(it) => self.group(
+            Expr::BoolOp(bool_op) => self.group(
                 Kind::Binary,
-                Tag::of_operator(it.op.as_str()),
+                Tag::of_operator(bool_op.op.as_str()),
                 span,
-                &it.values,
+                &bool_op.values,
             ),
-            Expr::BinOp(it) => self.group(
+            Expr::BinOp(bin_op) => self.group(
                 Kind::Binary,
-                Tag::of_operator(it.op.as_str()),
+                Tag::of_operator(bin_op.op.as_str()),
                 span,
-                [&*it.left, &*it.right],
+                [&*bin_op.left, &*bin_op.right],
             ),
-            Expr::Compare(it) => {
-                let tag = if let [only] = &*it.ops {
+            Expr::Compare(compare) => {
+                let tag = if let [only] = &*compare.ops {
                     Tag::of_operator(only.as_str())
                 } else {
                     Tag::Operator
@@ -114,28 +120,29 @@ impl Python<'_> {
                     Kind::Binary,
                     tag,
                     span,
-                    std::iter::once(&*it.left).chain(&it.comparators),
+                    std::iter::once(&*compare.left).chain(&compare.comparators),
                 );
             }
-            Expr::UnaryOp(it) => {
-                self.tagged(Kind::Unary, Tag::of_prefix(it.op.as_str()), span, |this| {
-                    this.value(&it.operand)
-                })
-            }
-            Expr::Named(it) => self.tagged(Kind::Var, Tag::Hoisted, span, |this| {
-                this.value(&it.value);
-                this.each(Role::Target, [&*it.target], Self::expression);
+            Expr::UnaryOp(unary_op) => self.tagged(
+                Kind::Unary,
+                Tag::of_prefix(unary_op.op.as_str()),
+                span,
+                |this| this.value(&unary_op.operand),
+            ),
+            Expr::Named(named) => self.tagged(Kind::Var, Tag::Hoisted, span, |this| {
+                this.value(&named.value);
+                this.each(Role::Target, [&*named.target], Self::expression);
             }),
-            Expr::If(it) => self.node(Kind::If, span, |this| {
-                this.each(Role::Cond, [&*it.test], Self::expression);
-                this.each(Role::Then, [&*it.body], Self::expression);
-                this.each(Role::Else, [&*it.orelse], Self::expression);
+            Expr::If(if_node) => self.node(Kind::If, span, |this| {
+                this.each(Role::Cond, [&*if_node.test], Self::expression);
+                this.each(Role::Then, [&*if_node.body], Self::expression);
+                this.each(Role::Else, [&*if_node.orelse], Self::expression);
             }),
-            Expr::Lambda(it) => self.node(Kind::Lambda, span, |this| {
-                for parameters in it.parameters.iter() {
+            Expr::Lambda(lambda) => self.node(Kind::Lambda, span, |this| {
+                for parameters in lambda.parameters.iter() {
                     this.parameters(parameters, false);
                 }
-                this.each(Role::Body, [&*it.body], Self::expression);
+                this.each(Role::Body, [&*lambda.body], Self::expression);
             }),
             Expr::ListComp(ast::ExprListComp {
                 elt, generators, ..
@@ -148,15 +155,15 @@ impl Python<'_> {
             }) => {
                 self.comprehension(span, generators, |this| this.expression(elt));
             }
-            Expr::DictComp(it) => self.comprehension(span, &it.generators, |this| {
-                this.entry(span, it.key.as_deref(), &it.value)
+            Expr::DictComp(dict_comp) => self.comprehension(span, &dict_comp.generators, |this| {
+                this.entry(span, dict_comp.key.as_deref(), &dict_comp.value)
             }),
-            Expr::Await(it) => self.wrap(Kind::Await, span, Some(&it.value)),
-            Expr::Yield(it) => self.wrap(Kind::Yield, span, it.value.as_deref()),
-            Expr::YieldFrom(it) => self.wrap(Kind::Yield, span, Some(&it.value)),
-            Expr::Starred(it) => self.wrap(Kind::Spread, span, Some(&it.value)),
-            Expr::Slice(it) => {
-                let bounds = [&it.lower, &it.upper, &it.step]
+            Expr::Await(await_node) => self.wrap(Kind::Await, span, Some(&await_node.value)),
+            Expr::Yield(yield_node) => self.wrap(Kind::Yield, span, yield_node.value.as_deref()),
+            Expr::YieldFrom(yield_from) => self.wrap(Kind::Yield, span, Some(&yield_from.value)),
+            Expr::Starred(starred) => self.wrap(Kind::Spread, span, Some(&starred.value)),
+            Expr::Slice(slice) => {
+                let bounds = [&slice.lower, &slice.upper, &slice.step]
                     .into_iter()
                     .filter_map(|bound| bound.as_deref());
                 self.group(Kind::Opaque, Tag::Array, span, bounds);
@@ -183,51 +190,56 @@ impl Python<'_> {
     }
 
     pub(super) fn keyword(&mut self, keyword: &ast::Keyword) {
-        self.node(
-            if keyword.arg.is_some() {
-                Kind::Pair
-            } else {
-                Kind::Spread
-            },
-            keyword.range,
-            |this| {
-                this.each(Role::Name, &keyword.arg, |this, name| {
-                    this.leaf(Kind::Key, name.range)
-                });
-                this.value(&keyword.value);
-            },
-        );
+        let kind = if keyword.arg.is_some() {
+            Kind::Pair
+        } else {
+            Kind::Spread
+        };
+        self.node(kind, keyword.range, |this| {
+            this.each(Role::Name, &keyword.arg, |this, name| {
+                this.leaf(Kind::Key, name.range)
+            });
+            this.value(&keyword.value);
+        });
     }
 
     fn entry(&mut self, span: TextRange, key: Option<&Expr>, value: &Expr) {
-        self.node(
-            if key.is_some() {
-                Kind::Pair
-            } else {
-                Kind::Spread
-            },
-            span,
-            |this| {
-                this.each(Role::Name, key, Self::expression);
-                this.value(value);
-            },
-        );
+        let kind = if key.is_some() {
+            Kind::Pair
+        } else {
+            Kind::Spread
+        };
+        self.node(kind, span, |this| {
+            this.each(Role::Name, key, Self::expression);
+            this.value(value);
+        });
     }
 
     fn interpolated(&mut self, element: &ast::InterpolatedStringElement) {
         match element {
-            ast::InterpolatedStringElement::Literal(it) if it.value.contains(['{', '}']) => {
-                self.leaf(Kind::Opaque, it.range)
+            ast::InterpolatedStringElement::Literal(literal)
+                if literal.value.contains(['{', '}']) =>
+            {
+                self.leaf(Kind::Opaque, literal.range)
             }
-            ast::InterpolatedStringElement::Literal(it) => self.leaf(Kind::Text, it.range),
-            ast::InterpolatedStringElement::Interpolation(it) => {
-                if it.format_spec.is_none() && it.debug_text.is_none() && it.conversion.is_none() {
-                    return self.expression(&it.expression);
+            ast::InterpolatedStringElement::Literal(literal) => {
+                self.leaf(Kind::Text, literal.range)
+            }
+            ast::InterpolatedStringElement::Interpolation(field) => {
+                if field.format_spec.is_none()
+                    && field.debug_text.is_none()
+                    && field.conversion.is_none()
+                {
+                    return self.expression(&field.expression);
                 }
-                self.node(Kind::Opaque, it.range, |this| {
-                    this.expression(&it.expression);
-                    for it in it.format_spec.iter().flat_map(|spec| spec.elements.iter()) {
-                        this.interpolated(it);
+                self.node(Kind::Opaque, field.range, |this| {
+                    this.expression(&field.expression);
+                    for element in field
+                        .format_spec
+                        .iter()
+                        .flat_map(|spec| spec.elements.iter())
+                    {
+                        this.interpolated(element);
                     }
                 });
             }
@@ -241,30 +253,31 @@ impl Python<'_> {
         result: impl FnOnce(&mut Self),
     ) {
         self.node(Kind::Comprehension, span, |this| {
-            for it in loops {
-                this.tagged(Kind::Loop, Tag::Each, it.range, |this| {
-                    this.flag(Flags::ASYNC.when(it.is_async));
-                    this.value(&it.iter);
-                    this.each(Role::Target, [&it.target], Self::expression);
+            for generator in loops {
+                this.tagged(Kind::Loop, Tag::Each, generator.range, |this| {
+                    this.flag(Flags::ASYNC.when(generator.is_async));
+                    this.value(&generator.iter);
+                    this.each(Role::Target, [&generator.target], Self::expression);
                 });
-                this.each(Role::Cond, &it.ifs, Self::expression);
+                this.each(Role::Cond, &generator.ifs, Self::expression);
             }
             this.role(Role::Value, result);
         });
     }
 
-    /// An expression that stands for a type, in the shapes that types have in every language.
+    /// Lowers an expression that is a type, using the shapes that types have in every language.
     pub(super) fn annotation(&mut self, annotation: &Expr) {
         let span = annotation.range();
         match annotation {
-            Expr::Subscript(it) => self.tagged(Kind::Type, Tag::Apply, span, |this| {
-                this.each(Role::Callee, [&*it.value], Self::expression);
-                let arguments = it
+            Expr::Subscript(subscript) => self.tagged(Kind::Type, Tag::Apply, span, |this| {
+                this.each(Role::Callee, [&*subscript.value], Self::expression);
+                let arguments = subscript
                     .slice
                     .as_tuple_expr()
-                    .map_or(std::slice::from_ref(&*it.slice), |tuple| &tuple.elts);
-                // Their strings are values, not types in quotes.
-                let types = match this.text[it.value.range()].rsplit('.').next() {
+                    .map_or(std::slice::from_ref(&*subscript.slice), |tuple| &tuple.elts);
+                // The strings in `Literal` and in the extras of `Annotated` are values, and not
+                // quoted types.
+                let types = match this.text[subscript.value.range()].rsplit('.').next() {
                     Some("Literal") => 0,
                     Some("Annotated") => arguments.len().min(1),
                     _ => arguments.len(),
@@ -272,16 +285,20 @@ impl Python<'_> {
                 this.each(Role::TypeArg, &arguments[..types], Self::annotation);
                 this.each(Role::Arg, &arguments[types..], Self::expression);
             }),
-            Expr::BinOp(it) if it.op == ast::Operator::BitOr => {
+            Expr::BinOp(bin_op) if bin_op.op == ast::Operator::BitOr => {
                 self.tagged(Kind::Type, Tag::Union, span, |this| {
-                    this.each(Role::Child, [&*it.left, &*it.right], Self::annotation);
+                    this.each(
+                        Role::Child,
+                        [&*bin_op.left, &*bin_op.right],
+                        Self::annotation,
+                    );
                 })
             }
-            Expr::List(it) => self.tagged(Kind::Type, Tag::Tuple, span, |this| {
-                this.each(Role::Child, &it.elts, Self::annotation)
+            Expr::List(list) => self.tagged(Kind::Type, Tag::Tuple, span, |this| {
+                this.each(Role::Child, &list.elts, Self::annotation)
             }),
-            Expr::StringLiteral(it) => {
-                let quoted = it
+            Expr::StringLiteral(string_literal) => {
+                let quoted = string_literal
                     .as_single_part_string()
                     .map(|part| ruff_python_parser::parse_string_annotation(self.text, part));
                 match quoted {
@@ -297,41 +314,41 @@ impl Python<'_> {
         let span = pattern.range();
         let bind = |this: &mut Self, name: &ast::Identifier| this.leaf(Kind::Binding, name.range);
         match pattern {
-            Pattern::MatchValue(it) => self.expression(&it.value),
-            Pattern::MatchSingleton(it) => self.leaf(
-                if it.value == ast::Singleton::None {
+            Pattern::MatchValue(match_value) => self.expression(&match_value.value),
+            Pattern::MatchSingleton(match_singleton) => {
+                let kind = if match_singleton.value == ast::Singleton::None {
                     Kind::Null
                 } else {
                     Kind::Bool
-                },
-                span,
-            ),
-            Pattern::MatchSequence(it) => self.node(Kind::List, span, |this| {
-                this.each(Role::Child, &it.patterns, Self::pattern)
+                };
+                self.leaf(kind, span)
+            }
+            Pattern::MatchSequence(match_sequence) => self.node(Kind::List, span, |this| {
+                this.each(Role::Child, &match_sequence.patterns, Self::pattern)
             }),
-            Pattern::MatchOr(it) => self.tagged(Kind::Opaque, Tag::Or, span, |this| {
-                this.each(Role::Child, &it.patterns, Self::pattern)
+            Pattern::MatchOr(match_or) => self.tagged(Kind::Opaque, Tag::Or, span, |this| {
+                this.each(Role::Child, &match_or.patterns, Self::pattern)
             }),
-            Pattern::MatchStar(it) => self.node(Kind::Spread, span, |this| {
-                this.each(Role::Value, &it.name, bind)
+            Pattern::MatchStar(match_star) => self.node(Kind::Spread, span, |this| {
+                this.each(Role::Value, &match_star.name, bind)
             }),
-            Pattern::MatchAs(it) => self.node(Kind::Opaque, span, |this| {
-                this.each(Role::Child, it.pattern.as_deref(), Self::pattern);
-                this.each(Role::Child, &it.name, bind);
+            Pattern::MatchAs(match_as) => self.node(Kind::Opaque, span, |this| {
+                this.each(Role::Child, match_as.pattern.as_deref(), Self::pattern);
+                this.each(Role::Child, &match_as.name, bind);
             }),
-            Pattern::MatchMapping(it) => self.node(Kind::Map, span, |this| {
-                for (key, value) in it.keys.iter().zip(&it.patterns) {
+            Pattern::MatchMapping(match_mapping) => self.node(Kind::Map, span, |this| {
+                for (key, value) in match_mapping.keys.iter().zip(&match_mapping.patterns) {
                     this.node(Kind::Pair, key.range().cover(value.range()), |this| {
                         this.each(Role::Name, [key], Self::expression);
                         this.each(Role::Value, [value], Self::pattern);
                     });
                 }
-                this.each(Role::Child, &it.rest, bind);
+                this.each(Role::Child, &match_mapping.rest, bind);
             }),
-            Pattern::MatchClass(it) => self.node(Kind::Record, span, |this| {
-                this.each(Role::Type, [&*it.cls], Self::expression);
-                this.each(Role::Child, &it.arguments.patterns, Self::pattern);
-                for keyword in &it.arguments.keywords {
+            Pattern::MatchClass(match_class) => self.node(Kind::Record, span, |this| {
+                this.each(Role::Type, [&*match_class.cls], Self::expression);
+                this.each(Role::Child, &match_class.arguments.patterns, Self::pattern);
+                for keyword in &match_class.arguments.keywords {
                     this.node(Kind::Pair, keyword.range, |this| {
                         this.leaf_as(Role::Name, Kind::Key, keyword.attr.range);
                         this.each(Role::Value, [&keyword.pattern], Self::pattern);

@@ -13,7 +13,7 @@ use crate::{Kind, Span};
 struct Python<'s> {
     builder: Builder,
     text: &'s str,
-    /// Whether the statements being lowered stand directly in a class.
+    /// Whether the statements being lowered are directly in the body of a class.
     in_class: bool,
 }
 

@@ -11,17 +11,17 @@ fn visibility(name: &str) -> Flags {
     Flags::PUBLIC.when(!name.starts_with('_'))
 }
 
-/// The last name of `a.b.name`.
+/// Returns the last name of `a.b.name`.
 fn last_name(expression: &Expr) -> &str {
     match expression {
-        Expr::Name(it) => it.id.as_str(),
-        Expr::Attribute(it) => it.attr.as_str(),
+        Expr::Name(name) => name.id.as_str(),
+        Expr::Attribute(attribute) => attribute.attr.as_str(),
         _ => "",
     }
 }
 
 impl Python<'_> {
-    /// Statements of which the first may be a docstring.
+    /// Lowers statements of which the first may be a docstring.
     pub(super) fn documented(&mut self, body: &[Stmt]) {
         let doc = body
             .first()
@@ -49,78 +49,95 @@ impl Python<'_> {
     fn statement(&mut self, statement: &Stmt) {
         let span = statement.range();
         match statement {
-            Stmt::FunctionDef(it) => self.function(it),
-            Stmt::ClassDef(it) => self.class(it),
-            Stmt::Expr(it) => self.expression(&it.value),
-            Stmt::Return(it) => self.wrap(Kind::Return, span, it.value.as_deref()),
-            Stmt::Raise(it) => self.node(Kind::Throw, span, |this| {
-                this.each(Role::Value, it.exc.as_deref(), Self::expression);
-                this.each(Role::Child, it.cause.as_deref(), Self::expression);
+            Stmt::FunctionDef(function_def) => self.function(function_def),
+            Stmt::ClassDef(class_def) => self.class(class_def),
+            Stmt::Expr(expr) => self.expression(&expr.value),
+            Stmt::Return(return_node) => {
+                self.wrap(Kind::Return, span, return_node.value.as_deref())
+            }
+            Stmt::Raise(raise) => self.node(Kind::Throw, span, |this| {
+                this.each(Role::Value, raise.exc.as_deref(), Self::expression);
+                this.each(Role::Child, raise.cause.as_deref(), Self::expression);
             }),
             Stmt::Break(_) => self.leaf(Kind::Break, span),
             Stmt::Continue(_) => self.leaf(Kind::Continue, span),
-            Stmt::Assign(it) => self.assignment(span, &it.targets, None, Some(&it.value)),
-            Stmt::AnnAssign(it) => {
+            Stmt::Assign(assign) => {
+                self.assignment(span, &assign.targets, None, Some(&assign.value))
+            }
+            Stmt::AnnAssign(ann_assign) => {
                 self.assignment(
                     span,
-                    std::slice::from_ref(&it.target),
-                    Some(&it.annotation),
-                    it.value.as_deref(),
+                    std::slice::from_ref(&ann_assign.target),
+                    Some(&ann_assign.annotation),
+                    ann_assign.value.as_deref(),
                 );
             }
-            Stmt::AugAssign(it) => {
+            Stmt::AugAssign(aug_assign) => {
                 self.tagged(
                     Kind::Assign,
-                    Tag::of_operator(it.op.as_str()),
+                    Tag::of_operator(aug_assign.op.as_str()),
                     span,
                     |this| {
-                        this.value(&it.value);
-                        this.each(Role::Target, [&*it.target], |this, target| match target {
-                            Expr::Name(name) => this.leaf(Kind::Name, name.range),
-                            _ => this.expression(target),
-                        });
+                        this.value(&aug_assign.value);
+                        this.each(
+                            Role::Target,
+                            [&*aug_assign.target],
+                            |this, target| match target {
+                                Expr::Name(name) => this.leaf(Kind::Name, name.range),
+                                _ => this.expression(target),
+                            },
+                        );
                     },
                 );
-                self.listed_exports(&it.target, Some(&it.value));
+                self.listed_exports(&aug_assign.target, Some(&aug_assign.value));
             }
-            Stmt::TypeAlias(it) => self.node(Kind::Alias, span, |this| {
-                this.flag(visibility(last_name(&it.name)));
-                this.leaf_as(Role::Name, Kind::Binding, it.name.range());
-                this.generics(it.type_params.as_deref());
-                this.each(Role::Type, [&*it.value], Self::annotation);
+            Stmt::TypeAlias(type_alias) => self.node(Kind::Alias, span, |this| {
+                this.flag(visibility(last_name(&type_alias.name)));
+                this.leaf_as(Role::Name, Kind::Binding, type_alias.name.range());
+                this.generics(type_alias.type_params.as_deref());
+                this.each(Role::Type, [&*type_alias.value], Self::annotation);
             }),
-            Stmt::If(it) => self.branch(span, &it.test, &it.body, &it.elif_else_clauses),
-            Stmt::For(it) => self.tagged(Kind::Loop, Tag::Each, span, |this| {
-                this.flag(Flags::ASYNC.when(it.is_async));
-                this.value(&it.iter);
-                this.each(Role::Target, [&*it.target], Self::expression);
-                this.block(Role::Body, &it.body);
-                this.block(Role::Else, &it.orelse);
+            Stmt::If(if_node) => self.branch(
+                span,
+                &if_node.test,
+                &if_node.body,
+                &if_node.elif_else_clauses,
+            ),
+            Stmt::For(for_node) => self.tagged(Kind::Loop, Tag::Each, span, |this| {
+                this.flag(Flags::ASYNC.when(for_node.is_async));
+                this.value(&for_node.iter);
+                this.each(Role::Target, [&*for_node.target], Self::expression);
+                this.block(Role::Body, &for_node.body);
+                this.block(Role::Else, &for_node.orelse);
             }),
-            Stmt::While(it) => self.node(Kind::Loop, span, |this| {
-                this.each(Role::Cond, [&*it.test], Self::expression);
-                this.block(Role::Body, &it.body);
-                this.block(Role::Else, &it.orelse);
+            Stmt::While(while_node) => self.node(Kind::Loop, span, |this| {
+                this.each(Role::Cond, [&*while_node.test], Self::expression);
+                this.block(Role::Body, &while_node.body);
+                this.block(Role::Else, &while_node.orelse);
             }),
-            Stmt::With(it) => self.with(it),
-            Stmt::Match(it) => self.match_(it),
-            Stmt::Try(it) => self.try_(it),
-            Stmt::Assert(it) => self.node(Kind::Assert, span, |this| {
-                this.each(Role::Cond, [&*it.test], Self::expression);
-                this.each(Role::Value, it.msg.as_deref(), Self::expression);
+            Stmt::With(with) => self.with(with),
+            Stmt::Match(match_node) => self.match_(match_node),
+            Stmt::Try(try_node) => self.try_(try_node),
+            Stmt::Assert(assert) => self.node(Kind::Assert, span, |this| {
+                this.each(Role::Cond, [&*assert.test], Self::expression);
+                this.each(Role::Value, assert.msg.as_deref(), Self::expression);
             }),
-            Stmt::Import(it) => it.names.iter().for_each(|alias| self.import(alias)),
-            Stmt::ImportFrom(it) => self.import_from(it),
+            Stmt::Import(import) => {
+                for alias in import.names.iter() {
+                    self.import(alias);
+                }
+            }
+            Stmt::ImportFrom(import_from) => self.import_from(import_from),
             Stmt::Global(ast::StmtGlobal { names, .. })
             | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
                 self.node(Kind::Outer, span, |this| {
-                    names
-                        .iter()
-                        .for_each(|name| this.leaf(Kind::Key, name.range))
+                    for name in names.iter() {
+                        this.leaf(Kind::Key, name.range);
+                    }
                 });
             }
-            Stmt::Delete(it) => self.node(Kind::Opaque, span, |this| {
-                this.each(Role::Child, &it.targets, Self::expression)
+            Stmt::Delete(delete) => self.node(Kind::Opaque, span, |this| {
+                this.each(Role::Child, &delete.targets, Self::expression)
             }),
             Stmt::Pass(_) | Stmt::IpyEscapeCommand(_) => self.leaf(Kind::Opaque, span),
         }
@@ -152,7 +169,7 @@ impl Python<'_> {
         }
     }
 
-    /// An `Export` for each string that is given to `__all__`.
+    /// Adds an `Export` for each string that is assigned to `__all__`.
     fn listed_exports(&mut self, target: &Expr, value: Option<&Expr>) {
         let (
             Some(Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. })),
@@ -210,10 +227,10 @@ impl Python<'_> {
         });
     }
 
-    fn with(&mut self, it: &ast::StmtWith) {
-        self.node(Kind::With, it.range, |this| {
-            this.flag(Flags::ASYNC.when(it.is_async));
-            this.each(Role::Init, &it.items, |this, item| {
+    fn with(&mut self, statement: &ast::StmtWith) {
+        self.node(Kind::With, statement.range, |this| {
+            this.flag(Flags::ASYNC.when(statement.is_async));
+            this.each(Role::Init, &statement.items, |this, item| {
                 this.node(Kind::Param, item.range, |this| {
                     this.value(&item.context_expr);
                     this.each(
@@ -223,14 +240,14 @@ impl Python<'_> {
                     );
                 });
             });
-            this.block(Role::Body, &it.body);
+            this.block(Role::Body, &statement.body);
         });
     }
 
-    fn match_(&mut self, it: &ast::StmtMatch) {
-        self.tagged(Kind::Switch, Tag::Match, it.range, |this| {
-            this.value(&it.subject);
-            for case in &it.cases {
+    fn match_(&mut self, statement: &ast::StmtMatch) {
+        self.tagged(Kind::Switch, Tag::Match, statement.range, |this| {
+            this.value(&statement.subject);
+            for case in &statement.cases {
                 this.node(Kind::Case, case.range, |this| {
                     this.flag(
                         Flags::DEFAULT.when(case.guard.is_none() && case.pattern.is_irrefutable()),
@@ -243,10 +260,10 @@ impl Python<'_> {
         });
     }
 
-    fn try_(&mut self, it: &ast::StmtTry) {
-        self.node(Kind::Try, it.range, |this| {
-            this.block(Role::Body, &it.body);
-            for ast::ExceptHandler::ExceptHandler(handler) in &it.handlers {
+    fn try_(&mut self, statement: &ast::StmtTry) {
+        self.node(Kind::Try, statement.range, |this| {
+            this.block(Role::Body, &statement.body);
+            for ast::ExceptHandler::ExceptHandler(handler) in &statement.handlers {
                 this.node(Kind::Catch, handler.range, |this| {
                     this.each(Role::Type, handler.type_.as_deref(), Self::expression);
                     this.each(Role::Target, &handler.name, |this, name| {
@@ -255,12 +272,13 @@ impl Python<'_> {
                     this.block(Role::Body, &handler.body);
                 });
             }
-            this.block(Role::Else, &it.orelse);
-            this.block(Role::Finally, &it.finalbody);
+            this.block(Role::Else, &statement.orelse);
+            this.block(Role::Finally, &statement.finalbody);
         });
     }
 
-    /// A definition's span from its keyword on, which is the first word on the line of its name.
+    /// Returns a definition's span without its decorators. It starts at the first word on the line
+    /// of its name.
     fn undecorated(&self, span: TextRange, name: &ast::Identifier) -> Span {
         let before = &self.text
             [span.start().to_usize()..name.start().to_usize().max(span.start().to_usize())];
@@ -275,14 +293,18 @@ impl Python<'_> {
         generics: Option<&ast::TypeParams>,
     ) {
         self.flag(visibility(name));
-        self.each(Role::Decorator, decorators, |this, it| {
-            this.wrap(Kind::Decorator, it.range, Some(&it.expression))
+        self.each(Role::Decorator, decorators, |this, decorator| {
+            this.wrap(
+                Kind::Decorator,
+                decorator.range,
+                Some(&decorator.expression),
+            )
         });
         self.leaf_as(Role::Name, Kind::Binding, name.range);
         self.generics(generics);
     }
 
-    /// The body of a definition, which starts after the colon that follows `header_end`.
+    /// Adds the body of a definition, which starts after the colon that follows `header_end`.
     fn suite(&mut self, header_end: TextSize, end: TextSize, body: &[Stmt], is_class: bool) {
         let colon = self.text[header_end.to_usize()..]
             .find(':')
@@ -295,13 +317,14 @@ impl Python<'_> {
         self.in_class = outer;
     }
 
-    fn function(&mut self, it: &ast::StmtFunctionDef) {
+    fn function(&mut self, function: &ast::StmtFunctionDef) {
         let decorated = |names: &[&str]| {
-            it.decorator_list
+            function
+                .decorator_list
                 .iter()
-                .any(|it| names.contains(&last_name(&it.expression)))
+                .any(|decorator| names.contains(&last_name(&decorator.expression)))
         };
-        let tag = if self.in_class && it.name.as_str() == "__init__" {
+        let tag = if self.in_class && function.name.as_str() == "__init__" {
             Tag::Constructor
         } else if decorated(&["property", "cached_property", "setter"]) {
             Tag::Accessor
@@ -311,45 +334,60 @@ impl Python<'_> {
         self.tagged(
             Kind::Function,
             tag,
-            self.undecorated(it.range, &it.name),
+            self.undecorated(function.range, &function.name),
             |this| {
                 this.flag(
-                    Flags::ASYNC.when(it.is_async)
+                    Flags::ASYNC.when(function.is_async)
                         | Flags::STATIC.when(decorated(&["staticmethod", "classmethod"])),
                 );
-                this.head(&it.decorator_list, &it.name, it.type_params.as_deref());
+                this.head(
+                    &function.decorator_list,
+                    &function.name,
+                    function.type_params.as_deref(),
+                );
                 this.parameters(
-                    &it.parameters,
+                    &function.parameters,
                     this.in_class && !decorated(&["staticmethod"]),
                 );
-                this.each(Role::Type, it.returns.as_deref(), Self::annotation);
-                let header_end = it
+                this.each(Role::Type, function.returns.as_deref(), Self::annotation);
+                let header_end = function
                     .returns
                     .as_ref()
-                    .map_or(it.parameters.end(), |returns| returns.end());
-                this.suite(header_end, it.end(), &it.body, false);
+                    .map_or(function.parameters.end(), |returns| returns.end());
+                this.suite(header_end, function.end(), &function.body, false);
             },
         );
     }
 
-    fn class(&mut self, it: &ast::StmtClassDef) {
-        self.node(Kind::Class, self.undecorated(it.range, &it.name), |this| {
-            this.head(&it.decorator_list, &it.name, it.type_params.as_deref());
-            if let Some(arguments) = &it.arguments {
-                this.each(Role::Base, &arguments.args, Self::annotation);
-                this.each(Role::Arg, &arguments.keywords, Self::keyword);
-            }
-            let ends = [
-                it.arguments.as_ref().map(|it| it.end()),
-                it.type_params.as_ref().map(|it| it.end()),
-            ];
-            this.suite(
-                ends.into_iter().flatten().next().unwrap_or(it.name.end()),
-                it.end(),
-                &it.body,
-                true,
-            );
-        });
+    fn class(&mut self, class: &ast::StmtClassDef) {
+        self.node(
+            Kind::Class,
+            self.undecorated(class.range, &class.name),
+            |this| {
+                this.head(
+                    &class.decorator_list,
+                    &class.name,
+                    class.type_params.as_deref(),
+                );
+                if let Some(arguments) = &class.arguments {
+                    this.each(Role::Base, &arguments.args, Self::annotation);
+                    this.each(Role::Arg, &arguments.keywords, Self::keyword);
+                }
+                let ends = [
+                    class.arguments.as_ref().map(|arguments| arguments.end()),
+                    class.type_params.as_ref().map(|params| params.end()),
+                ];
+                this.suite(
+                    ends.into_iter()
+                        .flatten()
+                        .next()
+                        .unwrap_or(class.name.end()),
+                    class.end(),
+                    &class.body,
+                    true,
+                );
+            },
+        );
     }
 
     fn generics(&mut self, generics: Option<&ast::TypeParams>) {
@@ -361,7 +399,9 @@ impl Python<'_> {
                     this.leaf_as(Role::Name, Kind::Binding, param.name().range);
                     this.each(
                         Role::Base,
-                        param.as_type_var().and_then(|it| it.bound.as_deref()),
+                        param
+                            .as_type_var()
+                            .and_then(|variable| variable.bound.as_deref()),
                         Self::annotation,
                     );
                 });
@@ -369,7 +409,7 @@ impl Python<'_> {
         );
     }
 
-    /// With `has_receiver`, the first parameter is the instance or the class.
+    /// Adds the parameters. With `has_receiver`, the first is the instance or the class.
     pub(super) fn parameters(&mut self, parameters: &ast::Parameters, has_receiver: bool) {
         for (index, param) in parameters.iter().enumerate() {
             let role = if has_receiver && index == 0 && !param.is_variadic() {
@@ -409,11 +449,11 @@ impl Python<'_> {
         });
     }
 
-    fn import_from(&mut self, it: &ast::StmtImportFrom) {
-        let start = it.start().to_u32()
-            + self.text[it.range]
+    fn import_from(&mut self, import: &ast::StmtImportFrom) {
+        let start = import.start().to_u32()
+            + self.text[import.range]
                 .find("from")
-                .map_or(0, |at| at as u32 + 4);
+                .map_or(0, |at| at as u32 + "from".len() as u32);
         let dots = || {
             self.text[start as usize..]
                 .bytes()
@@ -422,13 +462,14 @@ impl Python<'_> {
         };
         let source = Span::new(
             start,
-            it.module
+            import
+                .module
                 .as_ref()
                 .map_or_else(|| start + dots() as u32, |name| name.end().into()),
         );
-        self.node(Kind::Import, it.range, |this| {
+        self.node(Kind::Import, import.range, |this| {
             this.leaf_as(Role::Source, Kind::Key, source);
-            for alias in &it.names {
+            for alias in &import.names {
                 if alias.name.as_str() == "*" {
                     this.tagged(Kind::ImportItem, Tag::Glob, alias.range, |_| {});
                     continue;
@@ -445,7 +486,7 @@ impl Python<'_> {
         });
     }
 
-    /// Lowers `import_module("m")` or `__import__("m")`, and says whether `call` was one.
+    /// Lowers `call` if it is `import_module("m")` or `__import__("m")`. Returns whether it was.
     pub(super) fn import_call(&mut self, call: &ast::ExprCall) -> bool {
         let [source @ Expr::StringLiteral(_)] = &call.arguments.args[..] else {
             return false;

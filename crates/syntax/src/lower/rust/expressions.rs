@@ -9,7 +9,7 @@ use crate::lower::builder::Lower;
 use crate::{Flags, Kind, Role, Span, Tag};
 
 impl Rust<'_> {
-    /// Lowers `node` if it is an expression or a `let`, and says whether it was.
+    /// Lowers `node` if it is an expression or a `let`. Returns whether it was.
     pub(super) fn expression(&mut self, node: &SyntaxNode) -> bool {
         let span = self.span(node);
         match node.kind() {
@@ -21,24 +21,28 @@ impl Rust<'_> {
                 this.part(Role::Arg, node, S::ARG_LIST);
             }),
             S::FIELD_EXPR => self.member(node),
-            S::CALL_EXPR => self.in_roles(Kind::Call, Tag::None, node, &[Role::Callee, Role::Arg]),
-            S::INDEX_EXPR => {
-                self.in_roles(Kind::Index, Tag::None, node, &[Role::Receiver, Role::Value])
+            S::CALL_EXPR => {
+                self.with_roles(Kind::Call, Tag::None, node, &[Role::Callee, Role::Arg])
             }
-            S::CAST_EXPR => self.in_roles(Kind::Cast, Tag::None, node, &[Role::Value, Role::Type]),
-            S::IF_EXPR => self.in_roles(
+            S::INDEX_EXPR => {
+                self.with_roles(Kind::Index, Tag::None, node, &[Role::Receiver, Role::Value])
+            }
+            S::CAST_EXPR => {
+                self.with_roles(Kind::Cast, Tag::None, node, &[Role::Value, Role::Type])
+            }
+            S::IF_EXPR => self.with_roles(
                 Kind::If,
                 Tag::None,
                 node,
                 &[Role::Cond, Role::Then, Role::Else],
             ),
             S::RETURN_EXPR | S::BECOME_EXPR => {
-                self.in_roles(Kind::Return, Tag::None, node, &[Role::Value])
+                self.with_roles(Kind::Return, Tag::None, node, &[Role::Value])
             }
-            S::AWAIT_EXPR => self.in_roles(Kind::Await, Tag::None, node, &[Role::Value]),
-            S::TRY_EXPR => self.in_roles(Kind::Propagate, Tag::None, node, &[Role::Value]),
-            S::REF_EXPR => self.in_roles(Kind::Unary, Tag::Ref, node, &[Role::Value]),
-            S::PREFIX_EXPR => self.in_roles(
+            S::AWAIT_EXPR => self.with_roles(Kind::Await, Tag::None, node, &[Role::Value]),
+            S::TRY_EXPR => self.with_roles(Kind::Propagate, Tag::None, node, &[Role::Value]),
+            S::REF_EXPR => self.with_roles(Kind::Unary, Tag::Ref, node, &[Role::Value]),
+            S::PREFIX_EXPR => self.with_roles(
                 Kind::Unary,
                 Tag::of_prefix(self.operator(node)),
                 node,
@@ -46,46 +50,39 @@ impl Rust<'_> {
             ),
             S::BIN_EXPR => self.binary(node),
             S::BREAK_EXPR | S::CONTINUE_EXPR => {
-                self.node(
-                    if node.kind() == S::BREAK_EXPR {
-                        Kind::Break
-                    } else {
-                        Kind::Continue
-                    },
-                    span,
-                    |this| {
-                        this.word(Role::Name, Kind::Key, node, S::LIFETIME);
-                        this.each(Role::Value, parts(node), Self::lower);
-                    },
-                );
+                let kind = if node.kind() == S::BREAK_EXPR {
+                    Kind::Break
+                } else {
+                    Kind::Continue
+                };
+                self.node(kind, span, |this| {
+                    this.word(Role::Name, Kind::Key, node, S::LIFETIME);
+                    this.each(Role::Value, parts(node), Self::lower);
+                });
             }
             S::LET_STMT | S::LET_EXPR => {
-                self.tagged(
-                    Kind::Var,
-                    if node.kind() == S::LET_EXPR {
-                        Tag::Test
-                    } else {
-                        Tag::None
-                    },
-                    span,
-                    |this| {
-                        this.each(Role::Type, types(node), Self::lower);
-                        this.each(
-                            Role::Value,
-                            parts(node).filter(|it| ast::Expr::can_cast(it.kind())),
-                            Self::lower,
-                        );
-                        this.part(Role::Else, node, S::LET_ELSE);
-                        this.each(Role::Target, parts(node).take(1), Self::lower);
-                    },
-                );
+                let tag = if node.kind() == S::LET_EXPR {
+                    Tag::Test
+                } else {
+                    Tag::None
+                };
+                self.tagged(Kind::Var, tag, span, |this| {
+                    this.each(Role::Type, types(node), Self::lower);
+                    this.each(
+                        Role::Value,
+                        parts(node).filter(|part| ast::Expr::can_cast(part.kind())),
+                        Self::lower,
+                    );
+                    this.part(Role::Else, node, S::LET_ELSE);
+                    this.each(Role::Target, parts(node).take(1), Self::lower);
+                });
             }
             S::CLOSURE_EXPR => self.node(Kind::Lambda, span, |this| {
                 this.flag(Flags::ASYNC.when(has_token(node, S::ASYNC_KW)));
                 this.signature(node);
                 this.each(
                     Role::Body,
-                    parts(node).filter(|it| ast::Expr::can_cast(it.kind())),
+                    parts(node).filter(|part| ast::Expr::can_cast(part.kind())),
                     Self::lower,
                 );
             }),
@@ -94,14 +91,16 @@ impl Rust<'_> {
                 this.roles(node, &[Role::Value, Role::Child]);
             }),
             S::MATCH_ARM if child(node, S::MATCH_GUARD).is_some() => {
-                self.in_roles(
+                self.with_roles(
                     Kind::Case,
                     Tag::None,
                     node,
                     &[Role::Target, Role::Cond, Role::Body],
                 );
             }
-            S::MATCH_ARM => self.in_roles(Kind::Case, Tag::None, node, &[Role::Target, Role::Body]),
+            S::MATCH_ARM => {
+                self.with_roles(Kind::Case, Tag::None, node, &[Role::Target, Role::Body])
+            }
             S::BLOCK_EXPR | S::LOOP_EXPR | S::WHILE_EXPR | S::FOR_EXPR => {
                 match child(node, S::LABEL) {
                     Some(label) => self.node(Kind::Labeled, span, |this| {
@@ -116,8 +115,8 @@ impl Rust<'_> {
         true
     }
 
-    /// A node whose parts take `roles`, in order.
-    fn in_roles(&mut self, kind: Kind, tag: Tag, node: &SyntaxNode, roles: &[Role]) {
+    /// Adds a node whose parts take `roles`, in order.
+    fn with_roles(&mut self, kind: Kind, tag: Tag, node: &SyntaxNode, roles: &[Role]) {
         self.tagged(kind, tag, self.span(node), |this| this.roles(node, roles));
     }
 
@@ -161,7 +160,7 @@ impl Rust<'_> {
     fn binary(&mut self, node: &SyntaxNode) {
         let operator = self.operator(node);
         if !operator.ends_with('=') || ["==", "!=", "<=", ">="].contains(&operator) {
-            return self.in_roles(
+            return self.with_roles(
                 Kind::Binary,
                 Tag::of_operator(operator),
                 node,
@@ -182,14 +181,16 @@ impl Rust<'_> {
     fn block_or_loop(&mut self, node: &SyntaxNode) {
         let span = self.span(node);
         match node.kind() {
-            S::LOOP_EXPR => self.in_roles(Kind::Loop, Tag::None, node, &[Role::Body]),
-            S::WHILE_EXPR => self.in_roles(Kind::Loop, Tag::None, node, &[Role::Cond, Role::Body]),
+            S::LOOP_EXPR => self.with_roles(Kind::Loop, Tag::None, node, &[Role::Body]),
+            S::WHILE_EXPR => {
+                self.with_roles(Kind::Loop, Tag::None, node, &[Role::Cond, Role::Body])
+            }
             S::FOR_EXPR => self.tagged(Kind::Loop, Tag::Each, span, |this| {
                 this.each(Role::Value, parts(node).nth(1), Self::lower);
                 this.roles(node, &[Role::Target]);
                 this.each(Role::Body, parts(node).nth(2), Self::lower);
             }),
-            // A `return` in it ends the block, not the function around it.
+            // An async block is lowered as a lambda, since a `return` in it ends only the block.
             _ if has_token(node, S::ASYNC_KW) => self.node(Kind::Lambda, span, |this| {
                 this.flag(Flags::ASYNC);
                 this.role(Role::Body, |this| this.block(node));

@@ -23,16 +23,17 @@ impl Rust<'_> {
                 .map(|name| self.span(&name)),
         );
         if let Some(list) = child(tree, S::USE_TREE_LIST) {
-            return list
-                .children()
-                .for_each(|tree| self.use_tree(item, &tree, path.clone()));
+            for branch in list.children() {
+                self.use_tree(item, &branch, path.clone());
+            }
+            return;
         }
         if path.len() > 1 {
             path.pop_if(|last| last.of(self.text) == "self");
         }
         // A path that starts with `::` names a crate, whatever is in scope.
         let is_absolute =
-            child(item, S::USE_TREE).is_some_and(|whole| self.written(&whole).starts_with("::"));
+            child(item, S::USE_TREE).is_some_and(|whole| self.text_of(&whole).starts_with("::"));
         self.tagged(
             Kind::Import,
             if is_absolute { Tag::Path } else { Tag::None },
@@ -51,7 +52,7 @@ impl Rust<'_> {
         );
     }
 
-    /// The item of an import that binds its last name, unless `node` renames it.
+    /// Adds the item of an import, which binds the `last` name unless `node` renames it.
     fn bound_as(&mut self, node: &SyntaxNode, last: Option<Span>) {
         let target = child(node, S::RENAME).map_or(last, |rename| {
             child(&rename, S::NAME).map(|name| self.span(&name))
@@ -83,7 +84,7 @@ impl Rust<'_> {
         });
     }
 
-    /// The strings of `#[path = "…"]`. Those under `cfg_attr` are optional.
+    /// Adds the strings of `#[path = "…"]`. Those under `cfg_attr` are flagged as optional.
     pub(super) fn path_attributes(&mut self, node: &SyntaxNode) {
         for attribute in node.children().filter(|child| child.kind() == S::ATTR) {
             let is_conditional = child(&attribute, S::CFG_ATTR_META).is_some();
@@ -92,16 +93,14 @@ impl Rust<'_> {
                 .filter(|meta| meta.kind() == S::KEY_VALUE_META)
             {
                 let is_path =
-                    child(&meta, S::PATH).is_some_and(|name| self.written(&name) == "path");
-                self.each(
-                    Role::Value,
-                    child(&meta, S::LITERAL).filter(|_| is_path),
-                    |this, file| {
+                    child(&meta, S::PATH).is_some_and(|name| self.text_of(&name) == "path");
+                if is_path && let Some(file) = child(&meta, S::LITERAL) {
+                    self.role(Role::Value, |this| {
                         this.node(Kind::Str, this.span(&file), |this| {
                             this.flag(Flags::OPTIONAL.when(is_conditional))
                         });
-                    },
-                );
+                    });
+                }
             }
         }
     }

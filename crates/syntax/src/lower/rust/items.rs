@@ -25,7 +25,7 @@ fn is_test_attribute(text: &str) -> bool {
 }
 
 impl Rust<'_> {
-    /// Lowers `node` if it is an item or a part of one, and says whether it was.
+    /// Lowers `node` if it is an item or a part of one. Returns whether it was.
     pub(super) fn item(&mut self, node: &SyntaxNode) -> bool {
         let is_member = || {
             node.parent()
@@ -90,7 +90,8 @@ impl Rust<'_> {
                 this.each(Role::Type, types(node), Self::lower);
                 this.each(
                     Role::Value,
-                    node.children().filter(|it| ast::Expr::can_cast(it.kind())),
+                    node.children()
+                        .filter(|child| ast::Expr::can_cast(child.kind())),
                     Self::lower,
                 );
                 this.word(Role::Target, name(), node, S::NAME);
@@ -109,8 +110,8 @@ impl Rust<'_> {
                 this.part(Role::Base, node, S::TYPE_BOUND_LIST);
                 this.each(Role::Type, types(node), Self::lower);
             }),
-            // A `where` bound is a type parameter whose name is a use of one that is declared
-            // already.
+            // A `where` bound is lowered as a type parameter whose name refers to one that is
+            // already declared.
             S::WHERE_PRED => self.node(Kind::TypeParam, self.span(node), |this| {
                 this.each(Role::Name, types(node), Self::lower);
                 this.part(Role::Base, node, S::TYPE_BOUND_LIST);
@@ -120,14 +121,16 @@ impl Rust<'_> {
         true
     }
 
-    /// The span without the comments and attributes that the parser counts as part of an item.
+    /// Returns an item's span without the comments and attributes that the parser includes in it.
     pub(super) fn item_span(&self, node: &SyntaxNode) -> Span {
         let first = node
             .children_with_tokens()
-            .find(|it| !it.kind().is_trivia() && it.kind() != S::ATTR);
+            .find(|element| !element.kind().is_trivia() && element.kind() != S::ATTR);
         Span::new(
             first
-                .map_or(self.span(node), |it| self.shifted(it.text_range()))
+                .map_or(self.span(node), |element| {
+                    self.shifted(element.text_range())
+                })
                 .start,
             self.span(node).end,
         )
@@ -136,12 +139,12 @@ impl Rust<'_> {
     pub(super) fn attributes(&self, node: &SyntaxNode) -> impl Iterator<Item = &str> {
         node.children()
             .filter(|child| child.kind() == S::ATTR)
-            .map(|attribute| self.written(&attribute))
+            .map(|attribute| self.text_of(&attribute))
     }
 
     /// Flags the open node with the visibility of `node`, and with whether it is for tests.
     pub(super) fn modifiers(&mut self, node: &SyntaxNode) {
-        // What a trait declares, or an implementation of one, is as visible as the trait.
+        // The items of a trait, and of an implementation of one, are as visible as the trait.
         let owner = node
             .parent()
             .filter(|list| list.kind() == S::ASSOC_ITEM_LIST)
@@ -164,7 +167,7 @@ impl Rust<'_> {
             this.modifiers(node);
             this.each(
                 Role::Decorator,
-                node.children().filter(|it| it.kind() == S::ATTR),
+                node.children().filter(|child| child.kind() == S::ATTR),
                 Self::attribute,
             );
             this.word(Role::Name, name, node, S::NAME);
@@ -191,7 +194,7 @@ impl Rust<'_> {
         });
     }
 
-    /// The items of a file or a module, which an inner attribute can give over to tests.
+    /// Lowers the items of a file or a module. An inner `#![cfg(test)]` marks them all as tests.
     pub(super) fn container(&mut self, list: &SyntaxNode) {
         let is_test = self.attributes(list).any(is_test_attribute);
         self.flag(Flags::TEST.when(is_test));
@@ -209,7 +212,7 @@ impl Rust<'_> {
         self.body(node, S::TUPLE_FIELD_LIST);
     }
 
-    /// The parameters and the result of a function, a closure or a function type.
+    /// Adds the parameters and the result of a function, a closure or a function type.
     pub(super) fn signature(&mut self, node: &SyntaxNode) {
         for param in child(node, S::PARAM_LIST)
             .iter()
@@ -225,7 +228,9 @@ impl Rust<'_> {
                     this.each(Role::Type, types(&param), Self::lower);
                     this.each(
                         Role::Target,
-                        param.children().filter(|it| ast::Pat::can_cast(it.kind())),
+                        param
+                            .children()
+                            .filter(|child| ast::Pat::can_cast(child.kind())),
                         Self::lower,
                     );
                     this.word(Role::Target, Kind::Binding, &param, S::NAME);

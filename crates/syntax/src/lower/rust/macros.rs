@@ -1,5 +1,5 @@
-//! Macro calls. Nothing is expanded, but most macros take ordinary Rust, so their tokens are parsed
-//! as such.
+//! Lowers macro calls. Nothing is expanded, but most macros take ordinary Rust, so their tokens are
+//! parsed as such.
 
 use ra_ap_syntax::{Edition, SourceFile, SyntaxElement, SyntaxKind as S, SyntaxNode};
 
@@ -7,12 +7,13 @@ use super::{Rust, child};
 use crate::lower::builder::Lower;
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// Each level parses its tokens again, so deeper ones are only scanned.
+/// Each level of nested macros parses its tokens again, so those deeper than this are only scanned.
 const MAX_REPARSE_DEPTH: u8 = 6;
 
 const PANICS: [&str; 4] = ["panic", "unreachable", "todo", "unimplemented"];
 
-/// A frame in which a macro's tokens may parse, and the kind of node whose children they then are.
+/// The text to put before and after a macro's tokens so that they may parse, and the kind of node
+/// whose children they then are.
 type Frame = (&'static str, &'static str, S);
 const ARGUMENTS: Frame = ("const _:()=[", "\n];", S::ARRAY_EXPR);
 const ITEMS: Frame = ("", "", S::SOURCE_FILE);
@@ -20,7 +21,7 @@ const STATEMENTS: Frame = ("fn f(){", "\n}", S::STMT_LIST);
 
 impl Rust<'_> {
     pub(super) fn macro_call(&mut self, node: &SyntaxNode) {
-        let panics = child(node, S::PATH).is_some_and(|name| PANICS.contains(&self.written(&name)));
+        let panics = child(node, S::PATH).is_some_and(|name| PANICS.contains(&self.text_of(&name)));
         let is_item = node.parent().is_some_and(|parent| {
             !matches!(parent.kind(), S::MACRO_EXPR | S::MACRO_PAT | S::MACRO_TYPE)
         });
@@ -40,7 +41,7 @@ impl Rust<'_> {
     fn macro_tokens(&mut self, tokens: &SyntaxNode, is_item: bool) {
         let span = self.span(tokens);
         let inside = Span::new(span.start + 1, span.end.saturating_sub(1));
-        let frames: &[Frame] = match (is_item, self.written(tokens).starts_with('{')) {
+        let frames: &[Frame] = match (is_item, self.text_of(tokens).starts_with('{')) {
             (true, true) => &[ITEMS, STATEMENTS],
             (true, false) => &[ITEMS, ARGUMENTS],
             (false, true) => &[STATEMENTS, ARGUMENTS],
@@ -53,7 +54,7 @@ impl Rust<'_> {
         }
     }
 
-    /// Lowers the text `inside` as it parses in a frame, and says whether it did parse.
+    /// Lowers the text at `inside` if it parses in the given frame. Returns whether it did.
     fn reparse(&mut self, inside: Span, (before, after, holder): Frame) -> bool {
         let parse = SourceFile::parse(
             &[before, inside.of(self.text), after].concat(),
@@ -63,9 +64,12 @@ impl Rust<'_> {
             .syntax_node()
             .descendants()
             .find(|node| node.kind() == holder);
-        let Some(list) = list.filter(|_| parse.errors().is_empty()) else {
+        let Some(list) = list else {
             return false;
         };
+        if !parse.errors().is_empty() {
+            return false;
+        }
         let outer = std::mem::replace(
             &mut self.shift,
             i64::from(inside.start) - before.len() as i64,
@@ -92,9 +96,10 @@ impl Rust<'_> {
         true
     }
 
-    /// Keeps the strings, paths and calls among tokens that parse as nothing.
+    /// Scans tokens that do not parse as Rust, and keeps the strings, paths and calls among them.
     ///
-    /// With `declares`, a name after an item's keyword is taken as declared, as in `lazy_static!`.
+    /// With `declares`, a name after an item's keyword is taken as a declaration, as in
+    /// `lazy_static!`.
     pub(super) fn tokens(&mut self, tree: &SyntaxNode, declares: bool) {
         let parts: Vec<SyntaxElement> = tree
             .children_with_tokens()
@@ -109,12 +114,13 @@ impl Rust<'_> {
             match (part.kind(), before) {
                 (S::STRING | S::CHAR, _) => self.leaf(Kind::Str, span),
                 (S::TOKEN_TREE, S::POUND) | (_, S::DOT | S::DOLLAR | S::POUND) => {}
-                (S::TOKEN_TREE, _) => part.as_node().into_iter().for_each(|inner| {
-                    match self.written(inner).starts_with('{') {
-                        true => self.macro_tokens(inner, declares),
-                        false => self.tokens(inner, false),
+                (S::TOKEN_TREE, _) => match part.as_node() {
+                    Some(inner) if self.text_of(inner).starts_with('{') => {
+                        self.macro_tokens(inner, declares)
                     }
-                }),
+                    Some(inner) => self.tokens(inner, false),
+                    None => {}
+                },
                 (
                     S::IDENT,
                     S::STRUCT_KW | S::ENUM_KW | S::TRAIT_KW | S::FN_KW | S::STATIC_KW | S::REF_KW,
@@ -133,7 +139,7 @@ impl Rust<'_> {
                     let arguments = parts
                         .get(at)
                         .and_then(SyntaxElement::as_node)
-                        .filter(|next| self.written(next).starts_with('('));
+                        .filter(|next| self.text_of(next).starts_with('('));
                     let is_key = names.len() == 1
                         && matches!(kind(at), S::COLON | S::EQ)
                         && kind(at + 1) != S::R_ANGLE;
@@ -185,14 +191,14 @@ impl Rust<'_> {
 
     fn token_path(&mut self, names: &[Span]) {
         match names {
-            [only] => self.leaf(
-                if only.of(self.text) == "Self" {
+            [only] => {
+                let kind = if only.of(self.text) == "Self" {
                     Kind::This
                 } else {
                     Kind::Name
-                },
-                *only,
-            ),
+                };
+                self.leaf(kind, *only)
+            }
             [first, .., last] => self.tagged(
                 Kind::Member,
                 Tag::Path,

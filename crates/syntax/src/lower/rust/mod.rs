@@ -14,8 +14,8 @@ use crate::{Kind, Role, Span};
 struct Rust<'s> {
     builder: Builder,
     text: &'s str,
-    /// What to add to an offset of the tree at hand, which for a macro's arguments is a tree of its
-    /// own.
+    /// The offset to add to the current tree's ranges. A macro's arguments are parsed into a tree
+    /// of their own.
     shift: i64,
     macro_depth: u8,
 }
@@ -31,15 +31,16 @@ pub(crate) fn lower(text: &str) -> Builder {
     if !builder.admits(text, crate::Family::Rust) {
         return builder;
     }
-    // The edition is in the manifest, which a front end does not see. Each later one reserves more
-    // words.
+    // The edition is in the manifest, which a front end does not see. Each edition reserves
+    // different words, so the others are tried if the most common one fails.
     let mut parse = SourceFile::parse(text, Edition::Edition2021);
     let mut errors = parse.errors();
     for edition in [Edition::Edition2024, Edition::Edition2015] {
         if !errors.is_empty() {
             let other = SourceFile::parse(text, edition);
             if other.errors().is_empty() {
-                (parse, errors) = (other, Vec::new());
+                parse = other;
+                errors.clear();
             }
         }
     }
@@ -53,7 +54,8 @@ pub(crate) fn lower(text: &str) -> Builder {
         rust.builder.error(error.range().start().into());
     }
     let root = parse.syntax_node();
-    // The green tree is walked with no allocation for each token.
+    // Comments are collected from the green tree, which can be walked without an allocation for
+    // each token.
     let green = root.green();
     let mut offset = 0;
     let mut open = vec![green.children()];
@@ -67,7 +69,9 @@ pub(crate) fn lower(text: &str) -> Builder {
                     rust.builder.comment(span);
                 }
             }
-            None => drop(open.pop()),
+            None => {
+                open.pop();
+            }
         }
     }
     rust.node(Kind::File, Span::new(0, text.len() as u32), |rust| {
@@ -85,7 +89,7 @@ fn has_token(node: &SyntaxNode, kind: S) -> bool {
         .any(|element| element.kind() == kind)
 }
 
-/// The children, less attributes and labels.
+/// Yields the children of `node`, except attributes and labels.
 fn parts(node: &SyntaxNode) -> impl Iterator<Item = SyntaxNode> + use<> {
     node.children()
         .filter(|child| !matches!(child.kind(), S::ATTR | S::LABEL | S::LIFETIME))
@@ -102,7 +106,7 @@ impl Rust<'_> {
         self.shifted(node.text_range())
     }
 
-    fn written(&self, node: &SyntaxNode) -> &str {
+    fn text_of(&self, node: &SyntaxNode) -> &str {
         self.span(node).of(self.text)
     }
 
@@ -117,8 +121,8 @@ impl Rust<'_> {
             | S::LIFETIME_ARG
             | S::LIFETIME_PARAM
             | S::ABI => {}
-            // Wrappers that add nothing. An error is one too, so that what it holds is still
-            // declared.
+            // These are wrappers that add nothing. An error node is treated as one, so that the
+            // declarations inside it are kept.
             S::EXPR_STMT
             | S::PAREN_EXPR
             | S::PATH_EXPR

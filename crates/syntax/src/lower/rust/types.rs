@@ -7,7 +7,7 @@ use crate::lower::builder::Lower;
 use crate::{Kind, Role, Tag};
 
 impl Rust<'_> {
-    /// Lowers `node` if it is a path, a type or a pattern, and says whether it was.
+    /// Lowers `node` if it is a path, a type or a pattern. Returns whether it was.
     pub(super) fn type_or_pattern(&mut self, node: &SyntaxNode) -> bool {
         let (kind, tag) = match node.kind() {
             S::PATH => {
@@ -64,9 +64,9 @@ impl Rust<'_> {
         let Some(name) = child(node, S::NAME) else {
             return;
         };
-        // Only name resolution can tell a constant from a new variable. The naming convention
-        // nearly always does.
-        let kind = if self.written(&name).starts_with(char::is_uppercase) {
+        // Only name resolution can tell a constant from a new variable for certain, but the naming
+        // convention is nearly always right.
+        let kind = if self.text_of(&name).starts_with(char::is_uppercase) {
             Kind::Name
         } else {
             Kind::Binding
@@ -105,7 +105,7 @@ impl Rust<'_> {
         );
     }
 
-    /// A path without the type arguments of its last segment.
+    /// Lowers a path without the type arguments of its last segment.
     fn plain_path(&mut self, path: &SyntaxNode, segment: &SyntaxNode) {
         let Some(name) = child(segment, S::NAME_REF) else {
             return self.children(segment);
@@ -115,14 +115,14 @@ impl Rust<'_> {
                 this.role(Role::Receiver, |this| this.path(&qualifier));
                 this.leaf_as(Role::Name, Kind::Key, this.span(&name));
             }),
-            None => self.leaf(
-                if self.written(&name) == "Self" {
+            None => {
+                let kind = if self.text_of(&name) == "Self" {
                     Kind::This
                 } else {
                     Kind::Name
-                },
-                self.span(&name),
-            ),
+                };
+                self.leaf(kind, self.span(&name))
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use super::Script;
 use crate::lower::builder::Lower;
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// What an `export` in front of a declaration adds to it.
+/// What an `export` in front of a declaration adds to its span and its flags.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Head {
     pub start: Option<u32>,
@@ -34,14 +34,16 @@ fn member_flags(
 impl Script<'_> {
     pub(super) fn declaration(&mut self, declaration: &Declaration, head: Head) {
         match declaration {
-            Declaration::VariableDeclaration(it) => self.variables(it, head),
-            Declaration::FunctionDeclaration(it) => self.function(it, head),
-            Declaration::ClassDeclaration(it) => self.class(it, head),
-            Declaration::TSTypeAliasDeclaration(it) => self.alias(it, head),
-            Declaration::TSInterfaceDeclaration(it) => self.interface(it, head),
-            Declaration::TSEnumDeclaration(it) => self.enum_(it, head),
-            Declaration::TSNamespaceDeclaration(it) => self.namespace(it, head),
-            Declaration::TSImportEqualsDeclaration(it) => self.import_equals(it, head),
+            Declaration::VariableDeclaration(variable) => self.variables(variable, head),
+            Declaration::FunctionDeclaration(function) => self.function(function, head),
+            Declaration::ClassDeclaration(class) => self.class(class, head),
+            Declaration::TSTypeAliasDeclaration(type_alias) => self.alias(type_alias, head),
+            Declaration::TSInterfaceDeclaration(interface) => self.interface(interface, head),
+            Declaration::TSEnumDeclaration(enum_node) => self.enum_(enum_node, head),
+            Declaration::TSNamespaceDeclaration(namespace) => self.namespace(namespace, head),
+            Declaration::TSImportEqualsDeclaration(import_equals) => {
+                self.import_equals(import_equals, head)
+            }
             _ => self.node(Kind::Block, declaration.span(), |this| {
                 this.flag(Flags::TYPE_ONLY);
                 walk::walk_declaration(this, declaration);
@@ -49,23 +51,23 @@ impl Script<'_> {
         }
     }
 
-    pub(super) fn variables(&mut self, it: &ast::VariableDeclaration, head: Head) {
-        let tag = if it.kind.is_var() {
+    pub(super) fn variables(&mut self, declaration: &ast::VariableDeclaration, head: Head) {
+        let tag = if declaration.kind.is_var() {
             Tag::Hoisted
         } else {
             Tag::None
         };
-        for declarator in &it.declarations {
+        for declarator in &declaration.declarations {
             if head.flags.is_empty() && self.bound_require(declarator) {
                 continue;
             }
-            let span = if it.declarations.len() == 1 {
-                head.span(it.span)
+            let span = if declaration.declarations.len() == 1 {
+                head.span(declaration.span)
             } else {
                 declarator.span.into()
             };
             self.tagged(Kind::Var, tag, span, |this| {
-                this.flag(head.flags | Flags::CONST.when(it.kind.is_const()));
+                this.flag(head.flags | Flags::CONST.when(declaration.kind.is_const()));
                 this.annotation(declarator.type_annotation.as_deref());
                 this.each(Role::Value, &declarator.init, Self::expression);
                 this.each(Role::Target, [&declarator.id], Self::pattern);
@@ -80,29 +82,40 @@ impl Script<'_> {
             });
         };
         match pattern {
-            BindingPattern::BindingIdentifier(it) => self.leaf(Kind::Binding, it.span),
-            BindingPattern::ObjectPattern(it) => self.node(Kind::Map, it.span, |this| {
-                for property in &it.properties {
-                    this.node(Kind::Pair, property.span, |this| {
-                        this.key(&property.key);
-                        this.each(Role::Value, [&property.value], Self::pattern);
-                    });
-                }
-                this.each(Role::Child, it.rest.as_deref(), rest);
-            }),
-            BindingPattern::ArrayPattern(it) => self.node(Kind::List, it.span, |this| {
-                for element in &it.elements {
-                    match element {
-                        Some(element) => this.pattern(element),
-                        None => this.leaf(Kind::Opaque, Span::new(it.span.start, it.span.start)),
+            BindingPattern::BindingIdentifier(binding_identifier) => {
+                self.leaf(Kind::Binding, binding_identifier.span)
+            }
+            BindingPattern::ObjectPattern(object_pattern) => {
+                self.node(Kind::Map, object_pattern.span, |this| {
+                    for property in &object_pattern.properties {
+                        this.node(Kind::Pair, property.span, |this| {
+                            this.key(&property.key);
+                            this.each(Role::Value, [&property.value], Self::pattern);
+                        });
                     }
-                }
-                this.each(Role::Child, it.rest.as_deref(), rest);
-            }),
-            BindingPattern::AssignmentPattern(it) => self.node(Kind::Param, it.span, |this| {
-                this.value(&it.right);
-                this.each(Role::Target, [&it.left], Self::pattern);
-            }),
+                    this.each(Role::Child, object_pattern.rest.as_deref(), rest);
+                })
+            }
+            BindingPattern::ArrayPattern(array_pattern) => {
+                self.node(Kind::List, array_pattern.span, |this| {
+                    for element in &array_pattern.elements {
+                        match element {
+                            Some(element) => this.pattern(element),
+                            None => this.leaf(
+                                Kind::Opaque,
+                                Span::new(array_pattern.span.start, array_pattern.span.start),
+                            ),
+                        }
+                    }
+                    this.each(Role::Child, array_pattern.rest.as_deref(), rest);
+                })
+            }
+            BindingPattern::AssignmentPattern(assignment_pattern) => {
+                self.node(Kind::Param, assignment_pattern.span, |this| {
+                    this.value(&assignment_pattern.right);
+                    this.each(Role::Target, [&assignment_pattern.left], Self::pattern);
+                })
+            }
         }
     }
 
@@ -114,27 +127,31 @@ impl Script<'_> {
         self.each(Role::Name, id, Self::visit_binding_identifier);
     }
 
-    pub(super) fn function(&mut self, it: &ast::Function, head: Head) {
-        let (kind, tag) = if it.is_expression() {
+    pub(super) fn function(&mut self, function: &ast::Function, head: Head) {
+        let (kind, tag) = if function.is_expression() {
             (Kind::Lambda, Tag::OwnThis)
         } else {
             (Kind::Function, Tag::None)
         };
-        self.tagged(kind, tag, head.span(it.span), |this| {
+        self.tagged(kind, tag, head.span(function.span), |this| {
             this.flag(head.flags);
-            this.own_name(it.id.as_ref());
-            this.function_parts(it);
+            this.own_name(function.id.as_ref());
+            this.function_parts(function);
         });
     }
 
-    fn function_parts(&mut self, it: &ast::Function) {
-        self.flag(Flags::ASYNC.when(it.r#async));
+    fn function_parts(&mut self, function: &ast::Function) {
+        self.flag(Flags::ASYNC.when(function.r#async));
         self.signature(
-            it.type_parameters.as_deref(),
-            &it.params,
-            it.return_type.as_deref(),
+            function.type_parameters.as_deref(),
+            &function.params,
+            function.return_type.as_deref(),
         );
-        self.each(Role::Body, it.body.as_deref(), Self::visit_function_body);
+        self.each(
+            Role::Body,
+            function.body.as_deref(),
+            Self::visit_function_body,
+        );
     }
 
     pub(super) fn signature(
@@ -146,7 +163,7 @@ impl Script<'_> {
         self.generics(generics);
         self.each(Role::Param, &params.items, |this, param| {
             this.node(Kind::Param, param.span, |this| {
-                // `constructor(private store: Store)` declares a field as well.
+                // `constructor(private store: Store)` also declares a field, which the flag marks.
                 this.flag(Flags::PUBLIC.when(param.accessibility.is_some() || param.readonly));
                 this.flag(Flags::OPTIONAL.when(param.optional));
                 this.decorators(&param.decorators);
@@ -168,7 +185,7 @@ impl Script<'_> {
         self.each(Role::Decorator, decorators, Self::visit_decorator);
     }
 
-    /// `span` without the decorators that it starts with.
+    /// Returns `span` without the decorators that it starts with.
     fn undecorated(&self, span: Span, decorators: &[ast::Decorator]) -> Span {
         match decorators {
             [first, .., last] | [first @ last] if first.span.start <= span.start => {
@@ -179,35 +196,35 @@ impl Script<'_> {
         }
     }
 
-    pub(super) fn class(&mut self, it: &ast::Class, head: Head) {
+    pub(super) fn class(&mut self, class: &ast::Class, head: Head) {
         self.node(
             Kind::Class,
-            self.undecorated(head.span(it.span), &it.decorators),
+            self.undecorated(head.span(class.span), &class.decorators),
             |this| {
                 this.flag(head.flags);
-                this.decorators(&it.decorators);
-                this.own_name(it.id.as_ref());
-                this.generics(it.type_parameters.as_deref());
-                this.each(Role::Base, &it.heritage, |this, base| {
-                    this.applied(
+                this.decorators(&class.decorators);
+                this.own_name(class.id.as_ref());
+                this.generics(class.type_parameters.as_deref());
+                this.each(Role::Base, &class.heritage, |this, base| {
+                    this.with_type_args(
                         base.expression.span(),
                         base.type_arguments.as_deref(),
                         |this| this.expression(&base.expression),
                     );
                 });
-                this.each(Role::Base, &it.implements, |this, base| {
+                this.each(Role::Base, &class.implements, |this, base| {
                     this.tagged(Kind::Type, Tag::Interface, base.span, |this| {
-                        this.applied(base.span, base.type_arguments.as_deref(), |this| {
+                        this.with_type_args(base.span, base.type_arguments.as_deref(), |this| {
                             this.visit_ts_type_name(&base.expression)
                         });
                     });
                 });
-                this.members(it.body.span, &it.body.body, Self::class_member);
+                this.members(class.body.span, &class.body.body, Self::class_member);
             },
         );
     }
 
-    /// The body of a type or a namespace.
+    /// Adds the body of a type or a namespace.
     pub(super) fn members<T>(
         &mut self,
         span: oxc_span::Span,
@@ -223,8 +240,8 @@ impl Script<'_> {
 
     fn class_member(&mut self, member: &ClassElement) {
         match member {
-            ClassElement::MethodDefinition(it) => {
-                let tag = match it.kind {
+            ClassElement::MethodDefinition(method) => {
+                let tag = match method.kind {
                     MethodDefinitionKind::Constructor => Tag::Constructor,
                     MethodDefinitionKind::Get | MethodDefinitionKind::Set => Tag::Accessor,
                     MethodDefinitionKind::Method => Tag::None,
@@ -232,36 +249,36 @@ impl Script<'_> {
                 self.tagged(
                     Kind::Function,
                     tag,
-                    self.undecorated(it.span.into(), &it.decorators),
+                    self.undecorated(method.span.into(), &method.decorators),
                     |this| {
                         this.flag(member_flags(
-                            &it.key,
-                            it.accessibility,
-                            it.r#static,
-                            it.optional,
+                            &method.key,
+                            method.accessibility,
+                            method.r#static,
+                            method.optional,
                         ));
-                        this.decorators(&it.decorators);
-                        this.key(&it.key);
-                        this.function_parts(&it.value);
+                        this.decorators(&method.decorators);
+                        this.key(&method.key);
+                        this.function_parts(&method.value);
                     },
                 );
             }
-            ClassElement::PropertyDefinition(it) => {
+            ClassElement::PropertyDefinition(property) => {
                 self.node(
                     Kind::Field,
-                    self.undecorated(it.span.into(), &it.decorators),
+                    self.undecorated(property.span.into(), &property.decorators),
                     |this| {
                         this.flag(member_flags(
-                            &it.key,
-                            it.accessibility,
-                            it.r#static,
-                            it.optional,
+                            &property.key,
+                            property.accessibility,
+                            property.r#static,
+                            property.optional,
                         ));
-                        this.flag(Flags::CONST.when(it.readonly));
-                        this.decorators(&it.decorators);
-                        this.key(&it.key);
-                        this.annotation(it.type_annotation.as_deref());
-                        this.each(Role::Value, &it.value, Self::expression);
+                        this.flag(Flags::CONST.when(property.readonly));
+                        this.decorators(&property.decorators);
+                        this.key(&property.key);
+                        this.annotation(property.type_annotation.as_deref());
+                        this.each(Role::Value, &property.value, Self::expression);
                     },
                 );
             }
@@ -271,11 +288,11 @@ impl Script<'_> {
         }
     }
 
-    fn namespace(&mut self, it: &ast::TSNamespaceDeclaration, head: Head) {
-        self.node(Kind::Namespace, head.span(it.span), |this| {
+    fn namespace(&mut self, namespace: &ast::TSNamespaceDeclaration, head: Head) {
+        self.node(Kind::Namespace, head.span(namespace.span), |this| {
             this.flag(head.flags);
-            this.own_name(Some(&it.id));
-            match &it.body {
+            this.own_name(Some(&namespace.id));
+            match &namespace.body {
                 ast::TSNamespaceDeclarationBody::TSModuleBlock(block) => {
                     this.members(block.span, &block.body, |this, statement| {
                         this.statement(statement)

@@ -13,7 +13,7 @@ impl Script<'_> {
         self.each(Role::Value, [value], Self::expression);
     }
 
-    /// A node whose only child is its value.
+    /// Adds a node whose only child is its value.
     pub(super) fn wrap(&mut self, kind: Kind, span: oxc_span::Span, value: Option<&Expression>) {
         self.node(kind, span, |this| {
             this.each(Role::Value, value, Self::expression)
@@ -29,92 +29,123 @@ impl Script<'_> {
                 self.leaf(Kind::Number, span)
             }
             Expression::Super(_) => self.leaf(Kind::Super, span),
-            Expression::TemplateLiteral(it) => self.template(it),
-            Expression::ArrayExpression(it) => {
-                self.node(Kind::List, span, |this| this.visit_array_expression(it))
+            Expression::TemplateLiteral(template_literal) => self.template(template_literal),
+            Expression::ArrayExpression(array) => {
+                self.node(Kind::List, span, |this| this.visit_array_expression(array))
             }
-            Expression::ObjectExpression(it) => {
-                self.node(Kind::Map, span, |this| this.properties(it))
+            Expression::ObjectExpression(object) => {
+                self.node(Kind::Map, span, |this| this.properties(object))
             }
-            Expression::ArrowFunctionExpression(it) => self.node(Kind::Lambda, span, |this| {
-                this.flag(Flags::ASYNC.when(it.r#async));
-                this.signature(
-                    it.type_parameters.as_deref(),
-                    &it.params,
-                    it.return_type.as_deref(),
-                );
-                this.role(Role::Body, |this| this.visit_arrow_function_body(&it.body));
-            }),
-            Expression::AssignmentExpression(it) => {
+            Expression::ArrowFunctionExpression(arrow_function) => {
+                self.node(Kind::Lambda, span, |this| {
+                    this.flag(Flags::ASYNC.when(arrow_function.r#async));
+                    this.signature(
+                        arrow_function.type_parameters.as_deref(),
+                        &arrow_function.params,
+                        arrow_function.return_type.as_deref(),
+                    );
+                    this.role(Role::Body, |this| {
+                        this.visit_arrow_function_body(&arrow_function.body)
+                    });
+                })
+            }
+            Expression::AssignmentExpression(assignment) => {
                 self.tagged(
                     Kind::Assign,
-                    Tag::of_assignment(it.operator.as_str()),
+                    Tag::of_assignment(assignment.operator.as_str()),
                     span,
                     |this| {
-                        this.value(&it.right);
-                        this.role(Role::Target, |this| this.visit_assignment_target(&it.left));
-                    },
-                );
-            }
-            Expression::UpdateExpression(it) => {
-                self.tagged(
-                    Kind::Assign,
-                    Tag::of_operator(&it.operator.as_str()[1..]),
-                    span,
-                    |this| {
+                        this.value(&assignment.right);
                         this.role(Role::Target, |this| {
-                            this.visit_simple_assignment_target(&it.argument)
+                            this.visit_assignment_target(&assignment.left)
                         });
                     },
                 );
             }
-            Expression::BinaryExpression(it) => {
-                self.binary(span, it.operator.as_str(), [&it.left, &it.right])
-            }
-            Expression::LogicalExpression(it) => {
-                self.binary(span, it.operator.as_str(), [&it.left, &it.right])
-            }
-            Expression::UnaryExpression(it) => {
+            Expression::UpdateExpression(update) => {
                 self.tagged(
-                    Kind::Unary,
-                    Tag::of_prefix(it.operator.as_str()),
+                    Kind::Assign,
+                    Tag::of_operator(&update.operator.as_str()[1..]),
                     span,
-                    |this| this.value(&it.argument),
+                    |this| {
+                        this.role(Role::Target, |this| {
+                            this.visit_simple_assignment_target(&update.argument)
+                        });
+                    },
                 );
             }
-            Expression::ConditionalExpression(it) => self.node(Kind::If, span, |this| {
-                this.each(Role::Cond, [&it.test], Self::expression);
-                this.each(Role::Then, [&it.consequent], Self::expression);
-                this.each(Role::Else, [&it.alternate], Self::expression);
+            Expression::BinaryExpression(binary) => self.binary(
+                span,
+                binary.operator.as_str(),
+                [&binary.left, &binary.right],
+            ),
+            Expression::LogicalExpression(logical) => self.binary(
+                span,
+                logical.operator.as_str(),
+                [&logical.left, &logical.right],
+            ),
+            Expression::UnaryExpression(unary) => {
+                self.tagged(
+                    Kind::Unary,
+                    Tag::of_prefix(unary.operator.as_str()),
+                    span,
+                    |this| this.value(&unary.argument),
+                );
+            }
+            Expression::ConditionalExpression(conditional) => self.node(Kind::If, span, |this| {
+                this.each(Role::Cond, [&conditional.test], Self::expression);
+                this.each(Role::Then, [&conditional.consequent], Self::expression);
+                this.each(Role::Else, [&conditional.alternate], Self::expression);
             }),
-            Expression::AwaitExpression(it) => self.wrap(Kind::Await, span, Some(&it.argument)),
-            Expression::YieldExpression(it) => self.wrap(Kind::Yield, span, it.argument.as_ref()),
-            Expression::NewExpression(it) => self.node(Kind::New, span, |this| {
-                this.invocation(&it.callee, it.type_arguments.as_deref(), &it.arguments);
+            Expression::AwaitExpression(await_node) => {
+                self.wrap(Kind::Await, span, Some(&await_node.argument))
+            }
+            Expression::YieldExpression(yield_node) => {
+                self.wrap(Kind::Yield, span, yield_node.argument.as_ref())
+            }
+            Expression::NewExpression(new) => self.node(Kind::New, span, |this| {
+                this.invocation(&new.callee, new.type_arguments.as_deref(), &new.arguments);
             }),
-            Expression::TaggedTemplateExpression(it) => self.node(Kind::Call, span, |this| {
-                this.invocation(&it.tag, it.type_arguments.as_deref(), &[]);
-                this.each(Role::Arg, [&it.quasi], Self::template);
-            }),
-            Expression::ImportExpression(it) => self.dynamic_import(it),
-            Expression::TSAsExpression(it) if it.type_annotation.is_const_type_reference() => {
-                self.cast(span, Tag::Check, &it.expression, None);
+            Expression::TaggedTemplateExpression(tagged_template) => {
+                self.node(Kind::Call, span, |this| {
+                    this.invocation(
+                        &tagged_template.tag,
+                        tagged_template.type_arguments.as_deref(),
+                        &[],
+                    );
+                    this.each(Role::Arg, [&tagged_template.quasi], Self::template);
+                })
             }
-            Expression::TSAsExpression(it) => {
-                self.cast(span, Tag::None, &it.expression, Some(&it.type_annotation))
+            Expression::ImportExpression(import) => self.dynamic_import(import),
+            Expression::TSAsExpression(as_node)
+                if as_node.type_annotation.is_const_type_reference() =>
+            {
+                self.cast(span, Tag::Check, &as_node.expression, None);
             }
-            Expression::TSTypeAssertion(it) => {
-                self.cast(span, Tag::None, &it.expression, Some(&it.type_annotation))
+            Expression::TSAsExpression(as_node) => self.cast(
+                span,
+                Tag::None,
+                &as_node.expression,
+                Some(&as_node.type_annotation),
+            ),
+            Expression::TSTypeAssertion(type_assertion) => self.cast(
+                span,
+                Tag::None,
+                &type_assertion.expression,
+                Some(&type_assertion.type_annotation),
+            ),
+            Expression::TSSatisfiesExpression(satisfies) => self.cast(
+                span,
+                Tag::Check,
+                &satisfies.expression,
+                Some(&satisfies.type_annotation),
+            ),
+            Expression::TSNonNullExpression(non_null) => {
+                self.cast(span, Tag::Check, &non_null.expression, None)
             }
-            Expression::TSSatisfiesExpression(it) => {
-                self.cast(span, Tag::Check, &it.expression, Some(&it.type_annotation))
-            }
-            Expression::TSNonNullExpression(it) => {
-                self.cast(span, Tag::Check, &it.expression, None)
-            }
-            Expression::ChainExpression(it) => match &it.expression {
-                ast::ChainElement::TSNonNullExpression(it) => {
-                    self.cast(span, Tag::Check, &it.expression, None)
+            Expression::ChainExpression(chain) => match &chain.expression {
+                ast::ChainElement::TSNonNullExpression(non_null) => {
+                    self.cast(span, Tag::Check, &non_null.expression, None)
                 }
                 element => self.visit_chain_element(element),
             },
@@ -129,7 +160,7 @@ impl Script<'_> {
                     walk::walk_expression(this, expression)
                 });
             }
-            // The visitor has a method of its own for each of the rest.
+            // The visitor has its own method for each of the remaining kinds.
             _ => walk::walk_expression(self, expression),
         }
     }
@@ -153,14 +184,18 @@ impl Script<'_> {
         });
     }
 
-    fn template(&mut self, it: &ast::TemplateLiteral) {
-        if it.expressions.is_empty() {
-            return self.leaf(Kind::Str, it.span);
+    fn template(&mut self, template: &ast::TemplateLiteral) {
+        if template.expressions.is_empty() {
+            return self.leaf(Kind::Str, template.span);
         }
-        self.node(Kind::Template, it.span, |this| {
-            for (index, text) in it.quasis.iter().enumerate() {
+        self.node(Kind::Template, template.span, |this| {
+            for (index, text) in template.quasis.iter().enumerate() {
                 this.leaf(Kind::Text, text.span);
-                this.each(Role::Child, it.expressions.get(index), Self::expression);
+                this.each(
+                    Role::Child,
+                    template.expressions.get(index),
+                    Self::expression,
+                );
             }
         });
     }
@@ -168,22 +203,28 @@ impl Script<'_> {
     fn properties(&mut self, object: &ast::ObjectExpression) {
         for property in &object.properties {
             match property {
-                ast::ObjectPropertyKind::ObjectProperty(it) => {
-                    self.node(Kind::Pair, it.span, |this| {
-                        this.key(&it.key);
-                        this.value(&it.value);
+                ast::ObjectPropertyKind::ObjectProperty(pair) => {
+                    self.node(Kind::Pair, pair.span, |this| {
+                        this.key(&pair.key);
+                        this.value(&pair.value);
                     })
                 }
-                ast::ObjectPropertyKind::SpreadProperty(it) => self.visit_spread_element(it),
+                ast::ObjectPropertyKind::SpreadProperty(spread) => {
+                    self.visit_spread_element(spread)
+                }
             }
         }
     }
 
-    pub(super) fn call(&mut self, it: &ast::CallExpression) {
-        if !self.require(it) {
-            self.node(Kind::Call, it.span, |this| {
-                this.flag(Flags::OPTIONAL.when(it.optional));
-                this.invocation(&it.callee, it.type_arguments.as_deref(), &it.arguments);
+    pub(super) fn call(&mut self, call: &ast::CallExpression) {
+        if !self.require(call) {
+            self.node(Kind::Call, call.span, |this| {
+                this.flag(Flags::OPTIONAL.when(call.optional));
+                this.invocation(
+                    &call.callee,
+                    call.type_arguments.as_deref(),
+                    &call.arguments,
+                );
             });
         }
     }
@@ -205,16 +246,16 @@ impl Script<'_> {
             this.expression(member.object());
         };
         match member {
-            MemberExpression::StaticMemberExpression(it) => {
-                self.dotted(it.span, it.property.span, receiver)
+            MemberExpression::StaticMemberExpression(access) => {
+                self.dotted(access.span, access.property.span, receiver)
             }
-            MemberExpression::PrivateFieldExpression(it) => {
-                self.dotted(it.span, it.field.span, receiver)
+            MemberExpression::PrivateFieldExpression(access) => {
+                self.dotted(access.span, access.field.span, receiver)
             }
-            MemberExpression::ComputedMemberExpression(it) => {
-                self.node(Kind::Index, it.span, |this| {
+            MemberExpression::ComputedMemberExpression(access) => {
+                self.node(Kind::Index, access.span, |this| {
                     this.role(Role::Receiver, receiver);
-                    this.value(&it.expression);
+                    this.value(&access.expression);
                 })
             }
         }
@@ -232,36 +273,36 @@ impl Script<'_> {
         });
     }
 
-    pub(super) fn assignment_pattern(&mut self, it: &ast::AssignmentTargetPattern) {
-        self.node(Kind::Opaque, it.span(), |this| {
+    pub(super) fn assignment_pattern(&mut self, pattern: &ast::AssignmentTargetPattern) {
+        self.node(Kind::Opaque, pattern.span(), |this| {
             this.role(Role::Target, |this| {
-                walk::walk_assignment_target_pattern(this, it)
+                walk::walk_assignment_target_pattern(this, pattern)
             });
         });
     }
 
-    pub(super) fn element(&mut self, it: &ast::JSXElement) {
-        self.node(Kind::Element, it.span, |this| {
+    pub(super) fn element(&mut self, element: &ast::JSXElement) {
+        self.node(Kind::Element, element.span, |this| {
             this.role(Role::Callee, |this| {
-                this.visit_jsx_element_name(&it.opening_element.name)
+                this.visit_jsx_element_name(&element.opening_element.name)
             });
-            this.type_arguments(it.opening_element.type_arguments.as_deref());
+            this.type_arguments(element.opening_element.type_arguments.as_deref());
             this.each(
                 Role::Arg,
-                &it.opening_element.attributes,
+                &element.opening_element.attributes,
                 |this, attribute| match attribute {
-                    ast::JSXAttributeItem::Attribute(it) => {
-                        this.node(Kind::Pair, it.span, |this| {
-                            this.leaf_as(Role::Name, Kind::Key, it.name.span());
-                            this.each(Role::Value, &it.value, Self::visit_jsx_attribute_value);
+                    ast::JSXAttributeItem::Attribute(pair) => {
+                        this.node(Kind::Pair, pair.span, |this| {
+                            this.leaf_as(Role::Name, Kind::Key, pair.name.span());
+                            this.each(Role::Value, &pair.value, Self::visit_jsx_attribute_value);
                         })
                     }
-                    ast::JSXAttributeItem::SpreadAttribute(it) => {
-                        this.wrap(Kind::Spread, it.span, Some(&it.argument))
+                    ast::JSXAttributeItem::SpreadAttribute(spread) => {
+                        this.wrap(Kind::Spread, spread.span, Some(&spread.argument))
                     }
                 },
             );
-            this.visit_jsx_children(&it.children);
+            this.visit_jsx_children(&element.children);
         });
     }
 }

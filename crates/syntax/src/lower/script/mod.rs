@@ -1,7 +1,7 @@
-//! TypeScript and JavaScript, through oxc.
+//! Lowers TypeScript and JavaScript through oxc.
 //!
-//! The visitor sends each family of syntax to its own file. What none of them takes is walked, so
-//! that its expressions are kept.
+//! The visitor sends each family of syntax to its own file. Syntax that none of them handles is
+//! still walked, so that the expressions in it are kept.
 
 mod declarations;
 mod expressions;
@@ -46,6 +46,7 @@ pub(crate) fn lower(text: &str, dialect: Dialect) -> Builder {
     builder
 }
 
+/// Runs `lower` with a [`Script`] that has taken over `builder` for the duration.
 fn lend(builder: &mut Builder, text: &str, has_stores: bool, lower: impl FnOnce(&mut Script)) {
     let mut script = Script {
         builder: std::mem::take(builder),
@@ -56,7 +57,7 @@ fn lend(builder: &mut Builder, text: &str, has_stores: bool, lower: impl FnOnce(
     *builder = script.builder;
 }
 
-/// Adds the statements of `text`, and says whether one is a default export.
+/// Adds the statements of `text`. Returns whether one of them is a default export.
 pub(super) fn program(
     builder: &mut Builder,
     text: &str,
@@ -86,10 +87,10 @@ pub(super) fn program(
     program
         .body
         .iter()
-        .any(|it| matches!(it, ast::Statement::ExportDefaultDeclaration(_)))
+        .any(|statement| matches!(statement, ast::Statement::ExportDefaultDeclaration(_)))
 }
 
-/// Adds the expression, or else the statements, at `span` of a template.
+/// Adds the code at `span` of a template, as an expression if possible and otherwise as statements.
 pub(super) fn fragment(builder: &mut Builder, text: &str, span: Span, has_stores: bool) {
     let allocator = Allocator::default();
     let code = span.of(text);
@@ -103,153 +104,158 @@ pub(super) fn fragment(builder: &mut Builder, text: &str, span: Span, has_stores
                 script.expression(&expression)
             });
         }
-        _ => _ = program(builder, code, Dialect::TypeScript, has_stores),
+        _ => {
+            program(builder, code, Dialect::TypeScript, has_stores);
+        }
     }
     builder.shift = 0;
 }
 
 impl<'a> Visit<'a> for Script<'_> {
-    fn visit_statement(&mut self, it: &ast::Statement<'a>) {
-        self.statement(it);
+    fn visit_statement(&mut self, node: &ast::Statement<'a>) {
+        self.statement(node);
     }
 
-    fn visit_block_statement(&mut self, it: &ast::BlockStatement<'a>) {
-        self.node(Kind::Block, it.span, |this| this.visit_statements(&it.body));
-    }
-
-    fn visit_function_body(&mut self, it: &ast::FunctionBody<'a>) {
-        self.node(Kind::Block, it.span, |this| {
-            this.visit_directives(&it.directives);
-            this.visit_statements(&it.statements);
+    fn visit_block_statement(&mut self, node: &ast::BlockStatement<'a>) {
+        self.node(Kind::Block, node.span, |this| {
+            this.visit_statements(&node.body)
         });
     }
 
-    fn visit_variable_declaration(&mut self, it: &ast::VariableDeclaration<'a>) {
-        self.variables(it, Default::default());
-    }
-
-    fn visit_function(&mut self, it: &ast::Function<'a>, _: ScopeFlags) {
-        self.function(it, Default::default());
-    }
-
-    fn visit_class(&mut self, it: &ast::Class<'a>) {
-        self.class(it, Default::default());
-    }
-
-    fn visit_decorator(&mut self, it: &ast::Decorator<'a>) {
-        self.wrap(Kind::Decorator, it.span, Some(&it.expression));
-    }
-
-    fn visit_binding_pattern(&mut self, it: &ast::BindingPattern<'a>) {
-        self.pattern(it);
-    }
-
-    fn visit_expression(&mut self, it: &ast::Expression<'a>) {
-        self.expression(it);
-    }
-
-    fn visit_call_expression(&mut self, it: &ast::CallExpression<'a>) {
-        self.call(it);
-    }
-
-    fn visit_member_expression(&mut self, it: &ast::MemberExpression<'a>) {
-        self.member(it);
-    }
-
-    fn visit_spread_element(&mut self, it: &ast::SpreadElement<'a>) {
-        self.wrap(Kind::Spread, it.span, Some(&it.argument));
-    }
-
-    fn visit_assignment_target_pattern(&mut self, it: &ast::AssignmentTargetPattern<'a>) {
-        self.assignment_pattern(it);
-    }
-
-    fn visit_jsx_element(&mut self, it: &ast::JSXElement<'a>) {
-        self.element(it);
-    }
-
-    fn visit_jsx_fragment(&mut self, it: &ast::JSXFragment<'a>) {
-        self.node(Kind::Element, it.span, |this| {
-            this.visit_jsx_children(&it.children)
+    fn visit_function_body(&mut self, node: &ast::FunctionBody<'a>) {
+        self.node(Kind::Block, node.span, |this| {
+            this.visit_directives(&node.directives);
+            this.visit_statements(&node.statements);
         });
     }
 
-    fn visit_jsx_member_expression(&mut self, it: &ast::JSXMemberExpression<'a>) {
-        self.dotted(it.span, it.property.span, |this| {
-            this.visit_jsx_member_expression_object(&it.object)
+    fn visit_variable_declaration(&mut self, node: &ast::VariableDeclaration<'a>) {
+        self.variables(node, Default::default());
+    }
+
+    fn visit_function(&mut self, node: &ast::Function<'a>, _: ScopeFlags) {
+        self.function(node, Default::default());
+    }
+
+    fn visit_class(&mut self, node: &ast::Class<'a>) {
+        self.class(node, Default::default());
+    }
+
+    fn visit_decorator(&mut self, node: &ast::Decorator<'a>) {
+        self.wrap(Kind::Decorator, node.span, Some(&node.expression));
+    }
+
+    fn visit_binding_pattern(&mut self, node: &ast::BindingPattern<'a>) {
+        self.pattern(node);
+    }
+
+    fn visit_expression(&mut self, node: &ast::Expression<'a>) {
+        self.expression(node);
+    }
+
+    fn visit_call_expression(&mut self, node: &ast::CallExpression<'a>) {
+        self.call(node);
+    }
+
+    fn visit_member_expression(&mut self, node: &ast::MemberExpression<'a>) {
+        self.member(node);
+    }
+
+    fn visit_spread_element(&mut self, node: &ast::SpreadElement<'a>) {
+        self.wrap(Kind::Spread, node.span, Some(&node.argument));
+    }
+
+    fn visit_assignment_target_pattern(&mut self, node: &ast::AssignmentTargetPattern<'a>) {
+        self.assignment_pattern(node);
+    }
+
+    fn visit_jsx_element(&mut self, node: &ast::JSXElement<'a>) {
+        self.element(node);
+    }
+
+    fn visit_jsx_fragment(&mut self, node: &ast::JSXFragment<'a>) {
+        self.node(Kind::Element, node.span, |this| {
+            this.visit_jsx_children(&node.children)
         });
     }
 
-    fn visit_jsx_text(&mut self, it: &ast::JSXText<'a>) {
-        if !it.value.trim().is_empty() {
-            self.leaf(Kind::Text, it.span);
+    fn visit_jsx_member_expression(&mut self, node: &ast::JSXMemberExpression<'a>) {
+        self.dotted(node.span, node.property.span, |this| {
+            this.visit_jsx_member_expression_object(&node.object)
+        });
+    }
+
+    fn visit_jsx_text(&mut self, node: &ast::JSXText<'a>) {
+        if !node.value.trim().is_empty() {
+            self.leaf(Kind::Text, node.span);
         }
     }
 
-    fn visit_ts_type(&mut self, it: &ast::TSType<'a>) {
-        self.type_(it);
+    fn visit_ts_type(&mut self, node: &ast::TSType<'a>) {
+        self.type_(node);
     }
 
-    fn visit_ts_import_type(&mut self, it: &ast::TSImportType<'a>) {
-        self.import_type(it);
+    fn visit_ts_import_type(&mut self, node: &ast::TSImportType<'a>) {
+        self.import_type(node);
     }
 
-    fn visit_ts_type_parameter(&mut self, it: &ast::TSTypeParameter<'a>) {
-        self.type_parameter(it);
+    fn visit_ts_type_parameter(&mut self, node: &ast::TSTypeParameter<'a>) {
+        self.type_parameter(node);
     }
 
-    fn visit_ts_qualified_name(&mut self, it: &ast::TSQualifiedName<'a>) {
-        self.dotted(it.span, it.right.span, |this| {
-            this.visit_ts_type_name(&it.left)
+    fn visit_ts_qualified_name(&mut self, node: &ast::TSQualifiedName<'a>) {
+        self.dotted(node.span, node.right.span, |this| {
+            this.visit_ts_type_name(&node.left)
         });
     }
 
-    fn visit_identifier_reference(&mut self, it: &ast::IdentifierReference<'a>) {
+    fn visit_identifier_reference(&mut self, node: &ast::IdentifierReference<'a>) {
+        // Svelte's runes, such as `$state`, look like stores but are not.
         const RUNES: [&str; 7] = [
             "state", "derived", "effect", "props", "bindable", "inspect", "host",
         ];
-        match it
+        match node
             .name
             .strip_prefix('$')
             .filter(|name| self.has_stores && name.starts_with(char::is_alphabetic))
         {
             Some(name) if !RUNES.contains(&name) => {
-                self.node(Kind::Opaque, it.span, |this| {
-                    this.leaf(Kind::Name, Span::new(it.span.start + 1, it.span.end))
+                self.node(Kind::Opaque, node.span, |this| {
+                    this.leaf(Kind::Name, Span::new(node.span.start + 1, node.span.end))
                 });
             }
-            _ => self.leaf(
-                if it.name == "undefined" {
+            _ => {
+                let kind = if node.name == "undefined" {
                     Kind::Null
                 } else {
                     Kind::Name
-                },
-                it.span,
-            ),
+                };
+                self.leaf(kind, node.span)
+            }
         }
     }
 
-    fn visit_binding_identifier(&mut self, it: &ast::BindingIdentifier<'a>) {
-        self.leaf(Kind::Binding, it.span);
+    fn visit_binding_identifier(&mut self, node: &ast::BindingIdentifier<'a>) {
+        self.leaf(Kind::Binding, node.span);
     }
 
-    fn visit_identifier_name(&mut self, it: &ast::IdentifierName<'a>) {
-        self.leaf(Kind::Key, it.span);
+    fn visit_identifier_name(&mut self, node: &ast::IdentifierName<'a>) {
+        self.leaf(Kind::Key, node.span);
     }
 
-    fn visit_private_identifier(&mut self, it: &ast::PrivateIdentifier<'a>) {
-        self.leaf(Kind::Key, it.span);
+    fn visit_private_identifier(&mut self, node: &ast::PrivateIdentifier<'a>) {
+        self.leaf(Kind::Key, node.span);
     }
 
-    fn visit_jsx_identifier(&mut self, it: &ast::JSXIdentifier<'a>) {
-        self.leaf(Kind::Key, it.span);
+    fn visit_jsx_identifier(&mut self, node: &ast::JSXIdentifier<'a>) {
+        self.leaf(Kind::Key, node.span);
     }
 
-    fn visit_this_expression(&mut self, it: &ast::ThisExpression) {
-        self.leaf(Kind::This, it.span);
+    fn visit_this_expression(&mut self, node: &ast::ThisExpression) {
+        self.leaf(Kind::This, node.span);
     }
 
-    fn visit_string_literal(&mut self, it: &ast::StringLiteral<'a>) {
-        self.leaf(Kind::Str, it.span);
+    fn visit_string_literal(&mut self, node: &ast::StringLiteral<'a>) {
+        self.leaf(Kind::Str, node.span);
     }
 }

@@ -13,16 +13,16 @@ use crate::{Flags, Kind, Role, Span, Tag};
 
 type OxcSpan = oxc_span::Span;
 
-/// The span of a string that is written out in full.
+/// Returns the span of a string that has no interpolation.
 fn literal(expression: &Expression) -> Option<OxcSpan> {
     match expression {
-        Expression::StringLiteral(it) => Some(it.span),
-        Expression::TemplateLiteral(it) if it.expressions.is_empty() => Some(it.span),
+        Expression::StringLiteral(string) => Some(string.span),
+        Expression::TemplateLiteral(string) if string.expressions.is_empty() => Some(string.span),
         _ => None,
     }
 }
 
-/// How a call loads a module, and the string that names the module.
+/// Recognises a call that loads a module. Returns how it does so, and the span of the specifier.
 fn required(call: &ast::CallExpression) -> Option<(Tag, OxcSpan)> {
     let source = literal(call.arguments.first()?.as_expression()?)?;
     if call.callee.is_specific_id("require") {
@@ -33,12 +33,12 @@ fn required(call: &ast::CallExpression) -> Option<(Tag, OxcSpan)> {
         .then_some((Tag::Located, source))
 }
 
-/// The same for an expression whose value is the module.
+/// Like [`required`], for an expression whose value is the module itself.
 fn loaded(expression: &Expression) -> Option<(Tag, OxcSpan)> {
     match expression {
         Expression::CallExpression(call) => required(call).filter(|(tag, _)| *tag == Tag::None),
-        Expression::AwaitExpression(it) => match &it.argument {
-            Expression::ImportExpression(it) => Some((Tag::Dynamic, literal(&it.source)?)),
+        Expression::AwaitExpression(awaited) => match &awaited.argument {
+            Expression::ImportExpression(import) => Some((Tag::Dynamic, literal(&import.source)?)),
             _ => None,
         },
         _ => None,
@@ -61,7 +61,8 @@ impl Script<'_> {
         });
     }
 
-    /// `target` is a `Binding` in an import, and a `Key` in a re-export, which binds nothing.
+    /// Adds an item of an import. `kind` is `Binding` in an import, and `Key` in a re-export, which
+    /// binds nothing.
     fn item(
         &mut self,
         tag: Tag,
@@ -92,75 +93,79 @@ impl Script<'_> {
         };
         let typed = |kind: ast::ImportOrExportKind| Flags::TYPE_ONLY.when(kind.is_type());
         match declaration {
-            ModuleDeclaration::ImportDeclaration(it) => {
+            ModuleDeclaration::ImportDeclaration(import) => {
                 self.import(
                     Tag::None,
-                    typed(it.import_kind),
+                    typed(import.import_kind),
                     span,
-                    it.source.span,
+                    import.source.span,
                     |this| {
-                        for specifier in it.specifiers.iter().flatten() {
+                        for specifier in import.specifiers.iter().flatten() {
                             this.specifier(specifier);
                         }
                     },
                 );
             }
-            ModuleDeclaration::ExportAllDeclaration(it) => {
-                let flags = Flags::PUBLIC | typed(it.export_kind);
-                self.import(Tag::None, flags, span, it.source.span, |this| {
-                    match &it.exported {
-                        Some(name) => this.item(Tag::Whole, false, None, Kind::Key, name.span()),
-                        None => this.tagged(Kind::ImportItem, Tag::Glob, span, |_| {}),
-                    }
-                });
-            }
-            ModuleDeclaration::ExportFromDeclaration(it) => {
+            ModuleDeclaration::ExportAllDeclaration(export) => {
+                let flags = Flags::PUBLIC | typed(export.export_kind);
                 self.import(
                     Tag::None,
-                    Flags::PUBLIC | typed(it.export_kind),
+                    flags,
                     span,
-                    it.source.span,
+                    export.source.span,
+                    |this| match &export.exported {
+                        Some(name) => this.item(Tag::Whole, false, None, Kind::Key, name.span()),
+                        None => this.tagged(Kind::ImportItem, Tag::Glob, span, |_| {}),
+                    },
+                );
+            }
+            ModuleDeclaration::ExportFromDeclaration(export) => {
+                self.import(
+                    Tag::None,
+                    Flags::PUBLIC | typed(export.export_kind),
+                    span,
+                    export.source.span,
                     |this| {
-                        for it in &it.specifiers {
-                            let is_type = it.export_kind.is_type();
+                        for specifier in &export.specifiers {
+                            let is_type = specifier.export_kind.is_type();
                             this.item(
                                 Tag::None,
                                 is_type,
-                                Some(it.local.span()),
+                                Some(specifier.local.span()),
                                 Kind::Key,
-                                it.exported.span(),
+                                specifier.exported.span(),
                             );
                         }
                     },
                 );
             }
             ModuleDeclaration::ExportNamedDeclaration(list) => {
-                for it in &list.specifiers {
-                    self.export(it.span, Some(it.exported.span()), |this| {
-                        this.flag(typed(list.export_kind) | typed(it.export_kind));
-                        this.leaf(Kind::Name, it.local.span());
+                for specifier in &list.specifiers {
+                    self.export(specifier.span, Some(specifier.exported.span()), |this| {
+                        this.flag(typed(list.export_kind) | typed(specifier.export_kind));
+                        this.leaf(Kind::Name, specifier.local.span());
                     });
                 }
             }
-            ModuleDeclaration::ExportDeclaration(it) => {
-                self.declaration(&it.declaration, head(Flags::empty()))
+            ModuleDeclaration::ExportDeclaration(export) => {
+                self.declaration(&export.declaration, head(Flags::empty()))
             }
-            ModuleDeclaration::ExportDefaultDeclaration(it) => match &it.declaration {
-                ast::ExportDefaultDeclarationKind::FunctionDeclaration(it) => {
-                    self.function(it, head(Flags::DEFAULT))
+            ModuleDeclaration::ExportDefaultDeclaration(export) => match &export.declaration {
+                ast::ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
+                    self.function(function, head(Flags::DEFAULT))
                 }
-                ast::ExportDefaultDeclarationKind::ClassDeclaration(it) => {
-                    self.class(it, head(Flags::DEFAULT))
+                ast::ExportDefaultDeclarationKind::ClassDeclaration(class) => {
+                    self.class(class, head(Flags::DEFAULT))
                 }
-                ast::ExportDefaultDeclarationKind::TSInterfaceDeclaration(it) => {
-                    self.interface(it, head(Flags::DEFAULT))
+                ast::ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => {
+                    self.interface(interface, head(Flags::DEFAULT))
                 }
                 value => self.export(span, None, |this| {
                     this.each(Role::Value, value.as_expression(), Self::expression)
                 }),
             },
-            ModuleDeclaration::TSExportAssignment(it) => {
-                self.export(span, None, |this| this.expression(&it.expression))
+            ModuleDeclaration::TSExportAssignment(export) => {
+                self.export(span, None, |this| this.expression(&export.expression))
             }
             ModuleDeclaration::TSNamespaceExportDeclaration(_) => self.leaf(Kind::Opaque, span),
         }
@@ -168,10 +173,10 @@ impl Script<'_> {
 
     fn specifier(&mut self, specifier: &ImportDeclarationSpecifier) {
         let (tag, is_type, name) = match specifier {
-            ImportDeclarationSpecifier::ImportSpecifier(it) => (
+            ImportDeclarationSpecifier::ImportSpecifier(named) => (
                 Tag::None,
-                it.import_kind.is_type(),
-                Some(it.imported.span()),
+                named.import_kind.is_type(),
+                Some(named.imported.span()),
             ),
             ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => (Tag::Default, false, None),
             ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => (Tag::Whole, false, None),
@@ -179,37 +184,43 @@ impl Script<'_> {
         self.item(tag, is_type, name, Kind::Binding, specifier.local().span);
     }
 
-    pub(super) fn import_equals(&mut self, it: &ast::TSImportEqualsDeclaration, head: Head) {
-        if let ast::TSModuleReference::ExternalModuleReference(module) = &it.module_reference {
-            let flags = head.flags | Flags::TYPE_ONLY.when(it.import_kind.is_type());
-            return self.import(Tag::None, flags, it.span, module.expression.span, |this| {
-                this.item(Tag::Whole, false, None, Kind::Binding, it.id.span);
-            });
+    pub(super) fn import_equals(&mut self, import: &ast::TSImportEqualsDeclaration, head: Head) {
+        if let ast::TSModuleReference::ExternalModuleReference(module) = &import.module_reference {
+            let flags = head.flags | Flags::TYPE_ONLY.when(import.import_kind.is_type());
+            return self.import(
+                Tag::None,
+                flags,
+                import.span,
+                module.expression.span,
+                |this| {
+                    this.item(Tag::Whole, false, None, Kind::Binding, import.id.span);
+                },
+            );
         }
-        self.node(Kind::Var, head.span(it.span), |this| {
+        self.node(Kind::Var, head.span(import.span), |this| {
             this.flag(head.flags | Flags::CONST);
             this.role(Role::Value, |this| {
-                this.visit_ts_module_reference(&it.module_reference)
+                this.visit_ts_module_reference(&import.module_reference)
             });
-            this.leaf_as(Role::Target, Kind::Binding, it.id.span);
+            this.leaf_as(Role::Target, Kind::Binding, import.id.span);
         });
     }
 
-    pub(super) fn import_type(&mut self, it: &ast::TSImportType) {
+    pub(super) fn import_type(&mut self, import: &ast::TSImportType) {
         self.import(
             Tag::None,
             Flags::TYPE_ONLY,
-            it.span,
-            it.source.span,
+            import.span,
+            import.source.span,
             |this| {
-                this.type_arguments(it.type_arguments.as_deref());
+                this.type_arguments(import.type_arguments.as_deref());
             },
         );
     }
 
-    pub(super) fn dynamic_import(&mut self, it: &ast::ImportExpression) {
-        self.tagged(Kind::Import, Tag::Dynamic, it.span, |this| {
-            this.each(Role::Source, [&it.source], Self::expression)
+    pub(super) fn dynamic_import(&mut self, import: &ast::ImportExpression) {
+        self.tagged(Kind::Import, Tag::Dynamic, import.span, |this| {
+            this.each(Role::Source, [&import.source], Self::expression)
         });
     }
 
@@ -234,17 +245,22 @@ impl Script<'_> {
         }
     }
 
-    /// Lowers `call` if it is a `require`, and says whether it was.
+    /// Lowers `call` if it is a `require`. Returns whether it was.
     pub(super) fn require(&mut self, call: &ast::CallExpression) -> bool {
-        required(call)
-            .map(|(tag, source)| self.import(tag, Flags::empty(), call.span, source, |_| {}))
-            .is_some()
+        let Some((tag, source)) = required(call) else {
+            return false;
+        };
+        self.import(tag, Flags::empty(), call.span, source, |_| {});
+        true
     }
 
-    /// Lowers `const x = require("m")`, or a plain destructuring of it, as the import that it is.
+    /// Lowers `const x = require("m")`, or a plain destructuring of it, as an import. Returns
+    /// whether the declarator had that form.
     pub(super) fn bound_require(&mut self, declarator: &ast::VariableDeclarator) -> bool {
         let (module, member) = match &declarator.init {
-            Some(Expression::StaticMemberExpression(it)) => (&it.object, Some(it.property.span)),
+            Some(Expression::StaticMemberExpression(access)) => {
+                (&access.object, Some(access.property.span))
+            }
             Some(init) => (init, None),
             None => return false,
         };
@@ -252,12 +268,14 @@ impl Script<'_> {
             return false;
         };
         let items = match &declarator.id {
-            BindingPattern::BindingIdentifier(it) => Some(vec![(member, it.span)]),
-            BindingPattern::ObjectPattern(it) if member.is_none() && it.rest.is_none() => {
-                (it.properties.iter())
+            BindingPattern::BindingIdentifier(name) => Some(vec![(member, name.span)]),
+            BindingPattern::ObjectPattern(object) if member.is_none() && object.rest.is_none() => {
+                object
+                    .properties
+                    .iter()
                     .map(|property| match &property.value {
-                        BindingPattern::BindingIdentifier(it) if !property.computed => {
-                            Some((Some(property.key.span()), it.span))
+                        BindingPattern::BindingIdentifier(name) if !property.computed => {
+                            Some((Some(property.key.span()), name.span))
                         }
                         _ => None,
                     })
@@ -268,24 +286,19 @@ impl Script<'_> {
         let Some(items) = items else { return false };
         self.import(tag, Flags::empty(), declarator.span, source, |this| {
             for (name, target) in items {
-                this.item(
-                    if name.is_some() {
-                        Tag::None
-                    } else {
-                        Tag::Whole
-                    },
-                    false,
-                    name,
-                    Kind::Binding,
-                    target,
-                );
+                let tag = if name.is_some() {
+                    Tag::None
+                } else {
+                    Tag::Whole
+                };
+                this.item(tag, false, name, Kind::Binding, target);
             }
         });
         true
     }
 
-    /// Lowers `statement` if it assigns to `module.exports` or to one export, and says whether it
-    /// did.
+    /// Lowers `statement` if it assigns to `module.exports` or to one of the exports. Returns
+    /// whether it did.
     pub(super) fn common_js_export(&mut self, statement: &ast::Statement) -> bool {
         let ast::Statement::ExpressionStatement(statement) = statement else {
             return false;
@@ -295,13 +308,16 @@ impl Script<'_> {
         };
         let mut left = &assignment.left;
         let mut value = &assignment.right;
-        // `exports = module.exports = x` and its mirror image.
+        // In `exports = module.exports = x`, in either order, only `module.exports` matters.
         if let Expression::AssignmentExpression(inner) = value
             && let Some(bare) = [left, &inner.left]
                 .iter()
-                .position(|it| it.span().source_text(self.text) == "exports")
+                .position(|side| side.span().source_text(self.text) == "exports")
         {
-            (left, value) = (if bare == 0 { &inner.left } else { left }, &inner.right);
+            if bare == 0 {
+                left = &inner.left;
+            }
+            value = &inner.right;
         }
         let ast::AssignmentTarget::StaticMemberExpression(target) = left else {
             return false;
@@ -332,13 +348,15 @@ impl Script<'_> {
         };
         for property in &object.properties {
             match property {
-                ast::ObjectPropertyKind::ObjectProperty(it) if !it.computed => {
-                    self.export(it.span, Some(it.key.span()), |this| {
-                        this.expression(&it.value)
+                ast::ObjectPropertyKind::ObjectProperty(pair) if !pair.computed => {
+                    self.export(pair.span, Some(pair.key.span()), |this| {
+                        this.expression(&pair.value)
                     });
                 }
-                ast::ObjectPropertyKind::SpreadProperty(it) if loaded(&it.argument).is_some() => {
-                    whole(self, it.span, &it.argument)
+                ast::ObjectPropertyKind::SpreadProperty(spread)
+                    if loaded(&spread.argument).is_some() =>
+                {
+                    whole(self, spread.span, &spread.argument)
                 }
                 other => self.node(Kind::Opaque, other.span(), |this| {
                     this.visit_object_property_kind(other)

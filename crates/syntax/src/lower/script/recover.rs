@@ -1,4 +1,4 @@
-//! Parses a script, and keeps what can be kept of one that oxc gives up on.
+//! Parses a script, and recovers as much as possible if oxc gives up on it.
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
@@ -25,7 +25,7 @@ const OPENERS: [&str; 14] = [
     "exports.",
 ];
 
-/// The program and the offsets of its syntax errors. Spans in it hold for `text`.
+/// Returns the program and the offsets of its syntax errors. Its spans are valid for `text`.
 pub(super) fn parse<'a>(
     allocator: &'a Allocator,
     text: &'a str,
@@ -80,7 +80,7 @@ fn attempt<'a>(allocator: &'a Allocator, text: &'a str, grammar: SourceType) -> 
         .parse()
 }
 
-/// `text` with blanks in place of each top-level statement that does not parse alone.
+/// Blanks out each top-level statement of `text` that does not parse on its own.
 fn without_broken_statements(text: &str, grammar: SourceType) -> String {
     let line_starts = text.match_indices('\n').map(|(at, _)| at + 1);
     let cuts =
@@ -93,7 +93,8 @@ fn without_broken_statements(text: &str, grammar: SourceType) -> String {
             scratch.reset();
             !attempt(&scratch, part, grammar).panicked
         };
-        // What follows an import with no opener of its own must not take the import with it.
+        // If broken code follows an import and starts with none of the openers, keep the import's
+        // line.
         let first_line = statement.split_inclusive('\n').next().unwrap_or_default();
         let kept = [statement, first_line]
             .into_iter()

@@ -13,55 +13,59 @@ impl Script<'_> {
         let span = statement.span();
         match statement {
             Statement::EmptyStatement(_) => {}
-            Statement::ExpressionStatement(it) => self.expression(&it.expression),
-            Statement::BlockStatement(it) => self.visit_block_statement(it),
-            Statement::ReturnStatement(it) => self.wrap(Kind::Return, span, it.argument.as_ref()),
-            Statement::ThrowStatement(it) => self.wrap(Kind::Throw, span, Some(&it.argument)),
-            Statement::BreakStatement(it) => self.jump(Kind::Break, span.into(), it.label.as_ref()),
-            Statement::ContinueStatement(it) => {
-                self.jump(Kind::Continue, span.into(), it.label.as_ref())
+            Statement::ExpressionStatement(inner) => self.expression(&inner.expression),
+            Statement::BlockStatement(block) => self.visit_block_statement(block),
+            Statement::ReturnStatement(return_node) => {
+                self.wrap(Kind::Return, span, return_node.argument.as_ref())
             }
-            Statement::LabeledStatement(it) => self.node(Kind::Labeled, span, |this| {
-                this.leaf_as(Role::Name, Kind::Key, it.label.span);
-                this.body(&it.body);
+            Statement::ThrowStatement(throw) => self.wrap(Kind::Throw, span, Some(&throw.argument)),
+            Statement::BreakStatement(break_node) => {
+                self.jump(Kind::Break, span.into(), break_node.label.as_ref())
+            }
+            Statement::ContinueStatement(continue_node) => {
+                self.jump(Kind::Continue, span.into(), continue_node.label.as_ref())
+            }
+            Statement::LabeledStatement(labeled) => self.node(Kind::Labeled, span, |this| {
+                this.leaf_as(Role::Name, Kind::Key, labeled.label.span);
+                this.body(&labeled.body);
             }),
-            Statement::IfStatement(it) => self.node(Kind::If, span, |this| {
-                this.each(Role::Cond, [&it.test], Self::expression);
-                this.each(Role::Then, [&it.consequent], Self::statement);
-                this.each(Role::Else, &it.alternate, Self::statement);
+            Statement::IfStatement(if_node) => self.node(Kind::If, span, |this| {
+                this.each(Role::Cond, [&if_node.test], Self::expression);
+                this.each(Role::Then, [&if_node.consequent], Self::statement);
+                this.each(Role::Else, &if_node.alternate, Self::statement);
             }),
-            Statement::WhileStatement(it) => self.node(Kind::Loop, span, |this| {
-                this.each(Role::Cond, [&it.test], Self::expression);
-                this.body(&it.body);
+            Statement::WhileStatement(while_node) => self.node(Kind::Loop, span, |this| {
+                this.each(Role::Cond, [&while_node.test], Self::expression);
+                this.body(&while_node.body);
             }),
-            Statement::DoWhileStatement(it) => {
+            Statement::DoWhileStatement(do_while) => {
                 self.tagged(Kind::Loop, Tag::DoWhile, span, |this| {
-                    this.body(&it.body);
-                    this.each(Role::Cond, [&it.test], Self::expression);
+                    this.body(&do_while.body);
+                    this.each(Role::Cond, [&do_while.test], Self::expression);
                 })
             }
-            Statement::ForStatement(it) => self.node(Kind::Loop, span, |this| {
-                this.each(Role::Init, &it.init, Self::visit_for_statement_init);
-                this.each(Role::Cond, &it.test, Self::expression);
-                this.each(Role::Step, &it.update, Self::expression);
-                this.body(&it.body);
+            Statement::ForStatement(for_node) => self.node(Kind::Loop, span, |this| {
+                this.each(Role::Init, &for_node.init, Self::visit_for_statement_init);
+                this.each(Role::Cond, &for_node.test, Self::expression);
+                this.each(Role::Step, &for_node.update, Self::expression);
+                this.body(&for_node.body);
             }),
-            // The keys of an object are not its items, so the operator stays in the tree.
-            Statement::ForInStatement(it) => {
-                self.for_each(span.into(), &it.left, &it.body, |this| {
-                    this.tagged(Kind::Unary, Tag::In, it.right.span(), |this| {
-                        this.value(&it.right)
+            // `for ... in` yields keys rather than items, so the operator is kept in the tree.
+            Statement::ForInStatement(for_in) => {
+                self.for_each(span.into(), &for_in.left, &for_in.body, |this| {
+                    this.tagged(Kind::Unary, Tag::In, for_in.right.span(), |this| {
+                        this.value(&for_in.right)
                     });
                 })
             }
-            Statement::ForOfStatement(it) => {
-                self.for_each(span.into(), &it.left, &it.body, |this| {
-                    this.flag(Flags::ASYNC.when(it.r#await));
-                    this.expression(&it.right);
+            Statement::ForOfStatement(for_of) => {
+                self.for_each(span.into(), &for_of.left, &for_of.body, |this| {
+                    this.flag(Flags::ASYNC.when(for_of.r#await));
+                    this.expression(&for_of.right);
                 })
             }
-            Statement::SwitchStatement(it) => self.switch(it),
-            Statement::TryStatement(it) => self.try_(it),
+            Statement::SwitchStatement(switch) => self.switch(switch),
+            Statement::TryStatement(try_node) => self.try_(try_node),
             _ => match (
                 statement.as_declaration(),
                 statement.as_module_declaration(),
@@ -97,8 +101,8 @@ impl Script<'_> {
         self.tagged(Kind::Loop, Tag::Each, span, |this| {
             this.role(Role::Value, items);
             this.role(Role::Target, |this| match left {
-                ast::ForStatementLeft::VariableDeclaration(it) => {
-                    for declarator in it.declarations.iter() {
+                ast::ForStatementLeft::VariableDeclaration(declaration) => {
+                    for declarator in declaration.declarations.iter() {
                         this.pattern(&declarator.id);
                     }
                 }
@@ -121,10 +125,10 @@ impl Script<'_> {
         });
     }
 
-    fn try_(&mut self, it: &ast::TryStatement) {
-        self.node(Kind::Try, it.span, |this| {
-            this.each(Role::Body, [&*it.block], Self::visit_block_statement);
-            if let Some(handler) = &it.handler {
+    fn try_(&mut self, statement: &ast::TryStatement) {
+        self.node(Kind::Try, statement.span, |this| {
+            this.each(Role::Body, [&*statement.block], Self::visit_block_statement);
+            if let Some(handler) = &statement.handler {
                 this.node(Kind::Catch, handler.span, |this| {
                     this.each(Role::Target, &handler.param, |this, param| {
                         this.pattern(&param.pattern)
@@ -134,7 +138,7 @@ impl Script<'_> {
             }
             this.each(
                 Role::Finally,
-                it.finalizer.as_deref(),
+                statement.finalizer.as_deref(),
                 Self::visit_block_statement,
             );
         });

@@ -1,18 +1,26 @@
-//! Ruby, through tree-sitter. Every message is a call, and an instance variable is a member of
-//! `self`.
+//! Lowers Ruby through tree-sitter. Every message becomes a call, and an instance variable a member
+//! of `self`.
 
+mod declarations;
+
+use self::declarations::{declaration, parameters};
 use super::builder::{Builder, Lower};
-use super::front::{self, Front, start_of};
+use super::front::{self, Context, Front, start_of};
 use super::sitter::{self, Syntax};
 use crate::Role::{
-    Arg, Base, Body, Callee, Child, Cond, Else, Name, Param, Receiver, Target, Then, Type, Value,
+    Arg, Body, Callee, Child, Cond, Else, Name, Receiver, Target, Then, Type, Value,
 };
 use crate::{Flags, Kind, Role, Span, Tag};
 
-/// `code` is `text`, or else the Ruby in it with all else blanked.
+/// The implicit parameters `it` and `_1` are looked for only in a block of fewer bytes than this,
+/// and only in its first nodes. In a long block, `it` is more likely RSpec's method.
+const MAX_IMPLICIT_BLOCK: usize = 400;
+const MAX_IMPLICIT_SEARCH: usize = 200;
+
+/// Lowers `code`, which is either `text` or a copy of it with everything but the Ruby blanked out.
 pub(crate) fn lower(text: &str, code: &str) -> Builder {
     let parse = |code: &str| sitter::parse(code, tree_sitter_ruby::LANGUAGE.into());
-    // The grammar lacks the anonymous `&` at the end of a line.
+    // The grammar cannot parse an anonymous `&` at the end of a line.
     front::file(
         text,
         sitter::or_else(parse(code), || parse(&code.replace(" &\n", " _\n"))),
@@ -23,7 +31,7 @@ pub(crate) fn lower(text: &str, code: &str) -> Builder {
 fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     if !(declaration(f, node) || control(f, node) || expression(f, node)) {
         match node.kind() {
-            "program" => f.giving(Flags::PUBLIC, |f| f.children(node)),
+            "program" => f.in_context(Context::PUBLIC, |f| f.children(node)),
             "ERROR" | "argument_list" | "superclass" | "pattern" | "in" | "interpolation"
             | "exceptions" | "heredoc_body" => f.children(node),
             "alias" | "undef" | "empty_statement" | "heredoc_content" | "heredoc_end"
@@ -33,163 +41,16 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     }
 }
 
-/// The name of a call that has no receiver.
+/// Returns the name of a call that has no receiver, or else an empty string.
 fn command<'c>(f: &Front<'c>, node: Syntax<'c>) -> &'c str {
     match (node.kind(), node.field("receiver"), node.field("method")) {
-        ("call", None, Some(name)) => f.written(name),
-        ("identifier", ..) => f.written(node),
+        ("call", None, Some(name)) => f.text_of(name),
+        ("identifier", ..) => f.text_of(node),
         _ => "",
     }
 }
 
-fn arguments(call: Syntax) -> impl Iterator<Item = Syntax> + Clone {
-    call.field("arguments")
-        .into_iter()
-        .flat_map(Syntax::children)
-}
-
-fn is_mixin<'c>(f: &Front<'c>, node: Syntax<'c>) -> bool {
-    ["include", "prepend", "extend"].contains(&command(f, node))
-        && arguments(node).all(|it| matches!(it.kind(), "constant" | "scope_resolution"))
-}
-
-fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
-    let name = node.field("name");
-    // The body starts after the last part of the header.
-    let header = ["superclass", "parameters", "name"]
-        .into_iter()
-        .find_map(|it| node.field(it));
-    let rest = Span::new(header.unwrap_or(node).span().end, node.span().end);
-    match node.kind() {
-        "class" | "module" => {
-            f.tagged(
-                Kind::Class,
-                if node.kind() == "module" {
-                    Tag::Interface
-                } else {
-                    Tag::None
-                },
-                node,
-                |f| {
-                    f.flag(Flags::PUBLIC);
-                    f.words(Name, Kind::Key, name);
-                    f.all(Role::TypeArg, name.and_then(|it| it.field("scope")));
-                    f.field(Base, node, "superclass");
-                    f.body(rest, Flags::PUBLIC, |f| members(f, node));
-                    // A mixin is looked up from inside the body.
-                    let mixins = node
-                        .fields("body")
-                        .flat_map(Syntax::children)
-                        .filter(|it| is_mixin(f, *it));
-                    f.all(Base, mixins.flat_map(arguments).collect::<Vec<_>>());
-                },
-            )
-        }
-        "singleton_class" => f.giving(Flags::PUBLIC | Flags::STATIC, |f| members(f, node)),
-        "method" | "singleton_method" => {
-            let is_initializer = name.is_some_and(|it| f.written(it) == "initialize");
-            f.tagged(
-                Kind::Function,
-                if is_initializer {
-                    Tag::Constructor
-                } else {
-                    Tag::None
-                },
-                node,
-                |f| {
-                    f.flag(
-                        f.given
-                            | (Flags::PUBLIC | Flags::STATIC)
-                                .when(node.kind() == "singleton_method"),
-                    );
-                    f.words(Name, Kind::Key, name);
-                    parameters(f, node);
-                    let outer = std::mem::replace(&mut f.pending, name.into_iter().collect());
-                    f.body(rest, Flags::PUBLIC, |f| f.all(Value, node.field("body")));
-                    f.pending = outer;
-                },
-            );
-        }
-        "call" => return directive(f, node),
-        _ => return false,
-    }
-    true
-}
-
-fn members<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    for member in node.fields("body").flat_map(Syntax::children) {
-        match (member.kind(), command(f, member)) {
-            ("identifier", "private") => f.given -= Flags::PUBLIC,
-            ("identifier", "public" | "protected") => f.given |= Flags::PUBLIC,
-            _ if is_mixin(f, member) => {}
-            _ => f.lower(member),
-        }
-    }
-}
-
-/// Lowers a call that declares or loads something, and says whether it was one.
-fn directive<'c>(f: &mut Front<'c>, call: Syntax<'c>) -> bool {
-    let first = arguments(call).next();
-    match (command(f, call), first.map_or("", Syntax::kind)) {
-        (name @ ("require" | "require_relative"), "string") => {
-            let tag = if name == "require" {
-                Tag::None
-            } else {
-                Tag::Module
-            };
-            f.tagged(Kind::Import, tag, call, |f| f.all(Role::Source, first));
-        }
-        (
-            name
-            @ ("private" | "protected" | "public" | "private_class_method" | "module_function"),
-            "method" | "singleton_method",
-        ) => {
-            f.giving(
-                f.given - Flags::PUBLIC.when(name.starts_with("private")),
-                |f| f.all(Child, first),
-            );
-        }
-        ("attr_reader" | "attr_accessor", "simple_symbol") => arguments(call).for_each(|symbol| {
-            f.node(Kind::Field, call, |f| {
-                f.flag(f.given);
-                f.leaf_as(
-                    Name,
-                    Kind::Key,
-                    Span::new(symbol.span().start + 1, symbol.span().end),
-                );
-            });
-        }),
-        ("class_methods", "") => f.giving(Flags::PUBLIC | Flags::STATIC, |f| {
-            call.fields("block").for_each(|block| members(f, block))
-        }),
-        _ => return false,
-    }
-    true
-}
-
-fn parameters<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
-    f.each(
-        Param,
-        node.fields("parameters").flat_map(Syntax::children),
-        |f, it| {
-            f.tagged(
-                Kind::Param,
-                if it.kind().contains("splat") {
-                    Tag::Variadic
-                } else {
-                    Tag::None
-                },
-                it,
-                |f| {
-                    f.field(Value, it, "value");
-                    f.each(Target, Some(it.field("name").unwrap_or(it)), target);
-                },
-            );
-        },
-    );
-}
-
-/// What is assigned to.
+/// Lowers the target of an assignment.
 fn target<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     match node.kind() {
         "identifier" => f.leaf(Kind::Binding, node),
@@ -197,7 +58,11 @@ fn target<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         "left_assignment_list" | "destructured_parameter" | "destructured_left_assignment" => {
             f.node(Kind::List, node, |f| f.each(Child, node.children(), target));
         }
-        "rest_assignment" | "exception_variable" => node.children().for_each(|it| target(f, it)),
+        "rest_assignment" | "exception_variable" => {
+            for child in node.children() {
+                target(f, child);
+            }
+        }
         "call" => f.member(
             Tag::None,
             node.field("receiver"),
@@ -207,16 +72,18 @@ fn target<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     }
 }
 
-/// Statements, with the clauses that rescue them.
+/// Lowers a sequence of statements, with any `rescue` and `ensure` clauses.
 fn sequence<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
     let plain = node
         .children()
-        .filter(|it| !matches!(it.kind(), "rescue" | "else" | "ensure"));
+        .filter(|child| !matches!(child.kind(), "rescue" | "else" | "ensure"));
     if node.child("rescue").or(node.child("ensure")).is_none() {
-        return f.node(Kind::Block, node, |f| f.valued(plain));
+        return f.node(Kind::Block, node, |f| f.statements_with_value(plain));
     }
     f.node(Kind::Try, node, |f| {
-        f.role(Body, |f| f.node(Kind::Block, node, |f| f.valued(plain)));
+        f.role(Body, |f| {
+            f.node(Kind::Block, node, |f| f.statements_with_value(plain))
+        });
         f.all(Child, node.of_kind("rescue"));
         f.all(Else, node.child("else"));
         f.all(Role::Finally, node.child("ensure"));
@@ -234,7 +101,7 @@ fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         | "do"
         | "parenthesized_statements" => sequence(f, node),
         "if" | "elsif" | "conditional" => f.conditional(node),
-        "if_modifier" => f.shape(
+        "if_modifier" => f.with_fields(
             Kind::If,
             Tag::None,
             node,
@@ -254,7 +121,7 @@ fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 f.field(Else, node, "alternative");
             });
         }
-        "while" | "while_modifier" => f.shape(
+        "while" | "while_modifier" => f.with_fields(
             Kind::Loop,
             Tag::None,
             node,
@@ -275,7 +142,7 @@ fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
                 });
             }
         }),
-        "when" => f.shape(
+        "when" => f.with_fields(
             Kind::Case,
             Tag::None,
             node,
@@ -301,14 +168,14 @@ fn control<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "rescue_modifier" => f.node(Kind::Try, node, |f| {
             f.field(Body, node, "body");
-            f.shape(Kind::Catch, Tag::None, node, &[(Body, "handler")]);
+            f.with_fields(Kind::Catch, Tag::None, node, &[(Body, "handler")]);
         }),
-        "return" => f.holding(Kind::Return, Tag::None, Value, node),
-        "break" => f.holding(Kind::Break, Tag::None, Value, node),
-        "next" => f.holding(Kind::Continue, Tag::None, Value, node),
-        "yield" => f.holding(Kind::Yield, Tag::None, Value, node),
+        "return" => f.with_children(Kind::Return, Tag::None, Value, node),
+        "break" => f.with_children(Kind::Break, Tag::None, Value, node),
+        "next" => f.with_children(Kind::Continue, Tag::None, Value, node),
+        "yield" => f.with_children(Kind::Yield, Tag::None, Value, node),
         "call" if command(f, node) == "raise" => {
-            f.shape(Kind::Throw, Tag::None, node, &[(Value, "arguments")])
+            f.with_fields(Kind::Throw, Tag::None, node, &[(Value, "arguments")])
         }
         _ => return false,
     }
@@ -337,24 +204,28 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }
         "string" if node.child("interpolation").is_none() => f.leaf(Kind::Str, node),
         "string" | "chained_string" | "heredoc_beginning" => {
-            f.holding(Kind::Template, Tag::None, Child, node)
+            f.with_children(Kind::Template, Tag::None, Child, node)
         }
-        "array" | "string_array" | "symbol_array" => f.holding(Kind::List, Tag::None, Child, node),
-        "right_assignment_list" => f.holding(Kind::List, Tag::Tuple, Child, node),
-        "hash" => f.holding(Kind::Map, Tag::None, Child, node),
+        "array" | "string_array" | "symbol_array" => {
+            f.with_children(Kind::List, Tag::None, Child, node)
+        }
+        "right_assignment_list" => f.with_children(Kind::List, Tag::Tuple, Child, node),
+        "hash" => f.with_children(Kind::Map, Tag::None, Child, node),
         // `name:` alone stands for `name: name`.
         "pair" if node.field("value").is_none() => f.node(Kind::Pair, node, |f| {
             f.field(Name, node, "key");
-            f.words(Value, Kind::Name, node.field("key"));
+            f.leaves(Value, Kind::Name, node.field("key"));
         }),
-        "pair" => f.shape(
+        "pair" => f.with_fields(
             Kind::Pair,
             Tag::None,
             node,
             &[(Name, "key"), (Value, "value")],
         ),
-        "splat_argument" | "hash_splat_argument" => f.holding(Kind::Spread, Tag::None, Value, node),
-        "element_reference" => f.in_roles(Kind::Index, Tag::None, node, &[Receiver, Value]),
+        "splat_argument" | "hash_splat_argument" => {
+            f.with_children(Kind::Spread, Tag::None, Value, node)
+        }
+        "element_reference" => f.with_roles(Kind::Index, Tag::None, node, &[Receiver, Value]),
         "call" | "super" => f.node(Kind::Call, node, |f| {
             f.role(Callee, |f| {
                 match (
@@ -375,26 +246,27 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         }),
         "block" | "do_block" | "lambda" => f.node(Kind::Lambda, node, |f| {
             parameters(f, node);
-            let block = node
-                .field("body")
-                .filter(|_| node.kind() == "lambda")
-                .unwrap_or(node);
-            let implicit = block
-                .walk()
-                .take(200)
-                .find(|it| it.kind() == "identifier" && ["it", "_1"].contains(&f.written(*it)));
-            if let Some(it) = implicit
-                .filter(|_| node.field("parameters").is_none() && block.span().range().len() < 400)
+            // The body of `-> { ... }` is itself a block.
+            let block = match node.kind() {
+                "lambda" => node.field("body").unwrap_or(node),
+                _ => node,
+            };
+            if node.field("parameters").is_none() && block.span().range().len() < MAX_IMPLICIT_BLOCK
             {
-                f.bare_parameter(it);
+                let is_implicit = |name: &Syntax| {
+                    name.kind() == "identifier" && ["it", "_1"].contains(&f.text_of(*name))
+                };
+                if let Some(name) = block.walk().take(MAX_IMPLICIT_SEARCH).find(is_implicit) {
+                    f.bare_parameter(name);
+                }
             }
             f.field(Body, block, "body");
         }),
         "assignment" | "operator_assignment" => {
             let left = node.field("left");
-            let declares = left.is_some_and(|it| {
+            let declares = left.is_some_and(|left| {
                 matches!(
-                    it.kind(),
+                    left.kind(),
                     "identifier" | "constant" | "left_assignment_list"
                 )
             });
@@ -405,7 +277,7 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             f.tagged(kind, tag, node, |f| {
                 f.flag(
                     (Flags::PUBLIC | Flags::CONST | Flags::STATIC)
-                        .when(left.is_some_and(|it| it.kind() == "constant")),
+                        .when(left.is_some_and(|left| left.kind() == "constant")),
                 );
                 f.field(Value, node, "right");
                 if kind == Kind::Assign && declares {
@@ -424,7 +296,7 @@ fn expression<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
     true
 }
 
-/// The member `name` of `self` or of its ancestors, where no receiver is written.
+/// Adds the member `name` of `self` or of `super`, where the source has no explicit receiver.
 fn own_member(f: &mut Front, receiver: Kind, span: Span, name: Span) {
     f.node(Kind::Member, span, |f| {
         f.leaf_as(Receiver, receiver, start_of(span));
