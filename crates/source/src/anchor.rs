@@ -28,7 +28,7 @@ impl Anchor {
         Self::new(file, line, line)
     }
 
-    /// Reads the written form, or gives `None` if `text` does not have it.
+    /// Parses the form `path:L12` or `path:L12-L30`.
     pub fn parse(text: &str) -> Option<Self> {
         let (file, lines) = text.rsplit_once(":L")?;
         let (first, last) = lines.split_once("-L").unwrap_or((lines, lines));

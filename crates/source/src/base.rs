@@ -1,4 +1,4 @@
-//! What a change is compared with.
+//! Finds the commit that a change is compared with.
 
 use std::sync::Arc;
 
@@ -17,15 +17,15 @@ const MAIN_BRANCHES: [&str; 5] = [
 
 /// The state from which the work in the tree started.
 pub struct Base {
-    /// `None` in a repository that has no commit yet, where everything is new.
+    /// The commit, or `None` in a repository that has none yet, where everything is new.
     pub commit: Option<String>,
     /// The files of that commit, without those that a sparse checkout leaves out now.
     pub tree: Arc<dyn Tree>,
 }
 
 impl Base {
-    /// Fails if the clone lacked any file that was read from [`Self::tree`]. Call it once that has
-    /// been analysed, since whatever the missing files held would seem to be new.
+    /// Fails if the clone lacks any file that was read from [`Self::tree`]. Call this after
+    /// analysing the tree, because whatever the missing files held would wrongly seem to be new.
     pub fn require_complete(&self) -> Result<(), Error> {
         let missing = self.tree.missing();
         match &self.commit {
@@ -39,9 +39,9 @@ impl Base {
 }
 
 impl Source {
-    /// Where the current branch left `revision`, which may be written `BASE` or `BASE...`. What
-    /// `revision` has gained since is no part of the change. With no `revision`, it is the main
-    /// branch.
+    /// Finds the commit at which the current branch left `revision`, which defaults to the main
+    /// branch and may be written `BASE` or `BASE...`. What `revision` has gained since then is not
+    /// part of the change.
     ///
     /// `now` is the working tree.
     pub fn base(&self, revision: Option<&str>, now: &dyn Tree) -> Result<Base, Error> {
@@ -64,6 +64,7 @@ impl Source {
         let commit = merge_base(git, named, &self.commit(named)?)?;
         let mut tree = CommitTree::open(git, &commit, self.options.accept_ignore)?;
 
+        // In each of the following cases, the comparison would give a wrong answer.
         if tree.listing().files().is_empty()
             && let Some(moved) = moved_in(git, &commit)
         {
@@ -102,7 +103,7 @@ impl Source {
         })
     }
 
-    /// The paths that differ between `base` and the working tree `now`, committed or not.
+    /// Lists the paths that differ between `base` and the working tree `now`, committed or not.
     pub fn changed_since(&self, base: &Base, now: &dyn Tree) -> Result<Vec<String>, Error> {
         let Some(commit) = &base.commit else {
             return Ok(now.listing().files().to_vec());
@@ -114,7 +115,7 @@ impl Source {
     }
 }
 
-/// The last commit that `HEAD` shares with `commit`, whose name is `named`.
+/// Finds the last commit that `HEAD` shares with `commit`, which the user called `named`.
 fn merge_base(git: &Git, named: &str, commit: &str) -> Result<String, Error> {
     // During a merge, the tree already holds the work of both sides.
     let merging = git.commit("MERGE_HEAD");
@@ -123,8 +124,8 @@ fn merge_base(git: &Git, named: &str, commit: &str) -> Result<String, Error> {
     if let Some(found) = git.text(&args) {
         return Ok(found);
     }
-    // A shallow clone hides the parents of its last commit, but the commit itself names them. A
-    // forge's test merge of a pull request has its base among them.
+    // A shallow clone hides the parents of its last commit, but the commit object still names them.
+    // When a forge checks out a pull request as a merge, the base is one of them.
     let head = git
         .text(&["cat-file", "commit", "HEAD"])
         .unwrap_or_default();
@@ -140,10 +141,12 @@ fn merge_base(git: &Git, named: &str, commit: &str) -> Result<String, Error> {
     Ok(commit.to_owned())
 }
 
-/// A file of `commit` that is now under the root and was not, if the root is a folder of its
-/// repository.
+/// Finds a file that was moved under the root from elsewhere in the repository since `commit`.
 fn moved_in(git: &Git, commit: &str) -> Option<String> {
     let prefix = git.prefix();
+    if prefix.is_empty() {
+        return None;
+    }
     // Exact renames are found by their ids, with no need for blobs that a partial clone may lack.
     let args = [
         "diff-index",
@@ -155,18 +158,14 @@ fn moved_in(git: &Git, commit: &str) -> Option<String> {
         "-O/dev/null",
         commit,
     ];
-    let output = git
-        .at_top()
-        .run(&args)
-        .ok()
-        .filter(|_| !prefix.is_empty())?;
+    let output = git.at_top().run(&args).ok()?;
     let words: Vec<_> = fields(&output).map(String::from_utf8_lossy).collect();
     words
         .chunks_exact(3)
         .find_map(|rename| Some(path::below(&rename[2], &prefix)?.to_owned()))
 }
 
-/// The files under the root that differ between `commit` and `HEAD`.
+/// Lists the files under the root that differ between `commit` and `HEAD`.
 fn committed_since(git: &Git, commit: &str) -> Result<Vec<String>, Error> {
     let args = [
         "diff-tree",

@@ -1,39 +1,30 @@
-//! Binds a root as the source of truth, records its state, and checks that state again later.
+//! Binds a folder as the source to analyse, and gives access to its files and commits.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::Detail;
 use crate::git::{Changes, Git};
+use crate::state::{History, Mode, RunState};
 use crate::tree::{CommitTree, WorkingTree};
 use crate::{Error, Tree};
 
-/// What pins the source: a commit, or a hash of the files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    Git,
-    Snapshot,
-}
-
+/// How a source is read.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// With `None`, git where it can be used and a snapshot elsewhere.
+    /// Defaults to git where it can be used, and to a snapshot elsewhere.
     pub mode: Option<Mode>,
-    /// Read what a symbolic link names, if that lies inside the root.
+    /// Whether to read the target of a symbolic link, if that is inside the root.
     pub follow_symlinks: bool,
-    /// Let `.coderecignore` remove more than half of the source files.
+    /// Whether `.coderecignore` may remove more than half of the source files.
     pub accept_ignore: bool,
-    /// Leave out the files that git does not track.
+    /// Whether to leave out the files that git does not track.
     pub tracked_only: bool,
-    /// Why `mode` is a snapshot, if an earlier run found a reason. Reading the source again must
-    /// give the same words.
+    /// The reason that an earlier run recorded for using a snapshot. It is passed on so that
+    /// reading the source again produces the same text.
     pub snapshot_reason: Option<String>,
-    /// Read from git's index the files that a sparse checkout leaves off the disk.
+    /// Whether to read from git's index the files that a sparse checkout leaves off the disk.
     pub fills_sparse: bool,
 }
 
@@ -45,70 +36,7 @@ impl Options {
     }
 }
 
-/// How the source differs from the state that was recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum StaleReason {
-    HeadMoved,
-    ContentChanged,
-    TreeDirtied,
-    DirtyContentChanged,
-}
-
-/// The commits behind the pinned one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct History {
-    pub commits: usize,
-    pub shallow: bool,
-    /// The first commit, which tells one repository from another. A shallow clone has none.
-    pub root_commit: Option<String>,
-    pub last_date: String,
-    pub last_subject: String,
-}
-
-/// The state of the source at one moment.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct RunState {
-    pub sot_root: String,
-    pub sot_mode: Mode,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub commit_sha: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub snapshot_hash: Option<String>,
-    pub dirty_at_start: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub dirty_summary: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub dirty_fingerprint_start: Option<String>,
-}
-
-impl RunState {
-    /// How `now` differs from this state, if it does.
-    pub fn change_to(&self, now: &Self) -> Option<StaleReason> {
-        if self.sot_mode != now.sot_mode || self.snapshot_hash != now.snapshot_hash {
-            Some(StaleReason::ContentChanged)
-        } else if self.commit_sha != now.commit_sha {
-            Some(StaleReason::HeadMoved)
-        } else if self.dirty_fingerprint_start == now.dirty_fingerprint_start {
-            None
-        } else {
-            Some(if self.dirty_at_start {
-                StaleReason::DirtyContentChanged
-            } else {
-                StaleReason::TreeDirtied
-            })
-        }
-    }
-
-    /// Refuses a tree with uncommitted changes.
-    pub fn require_clean(&self) -> Result<(), Error> {
-        self.dirty_summary
-            .clone()
-            .map_or(Ok(()), |summary| Err(Error::Dirty(summary)))
-    }
-}
-
-/// A bound source root.
+/// A folder to analyse, with its git repository if that can be used.
 #[derive(Debug)]
 pub struct Source {
     root: PathBuf,
@@ -121,6 +49,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// Checks that `root` is a readable folder, and decides whether to read it through git.
     pub fn bind(root: &Path, options: Options) -> Result<Self, Error> {
         let unreadable = |cause| Error::Unreadable {
             path: root.to_owned(),
@@ -145,9 +74,8 @@ impl Source {
             match has_commits(found) {
                 Ok(true) => {}
                 Ok(false) => {
-                    unborn =
-                        std::mem::replace(&mut git, Err("the repository has no commits".to_owned()))
-                            .ok()
+                    unborn = git.ok();
+                    git = Err("the repository has no commits".to_owned());
                 }
                 Err(reason) => git = Err(reason),
             }
@@ -163,7 +91,7 @@ impl Source {
         })
     }
 
-    /// The same root, read in another way. Git is used only if it was before.
+    /// Returns the same root with other options. Git is used only if it was used before.
     pub fn with_options(self, options: Options) -> Self {
         match options.mode {
             Some(Mode::Snapshot) => Self {
@@ -180,8 +108,8 @@ impl Source {
         &self.options
     }
 
-    /// The whole of the repository that this source is a part of: from its top, and with what a
-    /// sparse checkout leaves out.
+    /// Returns the whole repository that this source is part of, starting at its top and including
+    /// what a sparse checkout leaves out.
     pub fn whole(&self) -> Option<Self> {
         let git = self.listing_git()?.at_top();
         let options = Options {
@@ -201,12 +129,13 @@ impl Source {
         self.unborn.is_some()
     }
 
-    /// The repository that lists the files, unless a walk of the folder does.
+    /// Returns the repository that lists the files, or `None` if the folder is walked instead.
     pub(crate) fn listing_git(&self) -> Option<&Git> {
-        self.git
-            .as_ref()
-            .ok()
-            .or(self.unborn.as_ref().filter(|_| self.options.tracked_only))
+        match &self.git {
+            Ok(git) => Some(git),
+            Err(_) if self.options.tracked_only => self.unborn.as_ref(),
+            Err(_) => None,
+        }
     }
 
     /// Whether `dir` is in a git repository, usable or not.
@@ -224,12 +153,12 @@ impl Source {
         self.git.as_ref().err().map(String::as_str)
     }
 
-    /// Where the root lies in its repository: empty at the top, and for a snapshot.
+    /// The root's path within its repository. It is empty at the top, and for a snapshot.
     pub fn prefix(&self) -> String {
         self.listing_git().map(Git::prefix).unwrap_or_default()
     }
 
-    /// The files on disk now.
+    /// Lists the files that are on disk now.
     pub fn working_tree(&self) -> Result<Arc<dyn Tree>, Error> {
         Ok(Arc::new(WorkingTree::open(
             &self.root,
@@ -238,7 +167,7 @@ impl Source {
         )?))
     }
 
-    /// The files of the commit that `revision` names.
+    /// Lists the files of the commit that `revision` names.
     pub fn tree_at(&self, revision: &str) -> Result<Arc<dyn Tree>, Error> {
         Ok(Arc::new(CommitTree::open(
             self.git()?,
@@ -247,8 +176,8 @@ impl Source {
         )?))
     }
 
-    /// Measures the state now. Take it before the tree is read and again after, and compare the
-    /// two.
+    /// Measures the present state. Call this before reading the tree and again afterwards, and
+    /// compare the two to detect a change during the run.
     pub fn state(&self) -> Result<RunState, Error> {
         let (sot_mode, commit_sha, snapshot_hash, changes) = match &self.git {
             Ok(git) => (
@@ -275,12 +204,13 @@ impl Source {
         Ok(WorkingTree::open(&self.root, self.listing_git(), &self.options)?.snapshot_hash())
     }
 
-    /// The text of one file, listed or not, if it exists. A link is not followed.
+    /// Reads one file, whether or not it is listed. Returns `None` if it does not exist. A symbolic
+    /// link is an error, since it could lead anywhere.
     pub fn file(&self, name: &str) -> std::io::Result<Option<String>> {
         Ok(self.decoded_file(name)?.map(|decoded| decoded.text))
     }
 
-    /// The same, but malformed bytes are an error.
+    /// Like [`Self::file`], but malformed bytes are an error.
     pub fn exact_file(&self, name: &str) -> std::io::Result<Option<String>> {
         Ok(self
             .decoded_file(name)?
@@ -294,9 +224,9 @@ impl Source {
             return Ok(None);
         }
         let is_plain = dunce::canonicalize(&file)? == file
-            && file
-                .metadata()
-                .is_ok_and(|it| it.is_file() && it.len() <= crate::MAX_FILE_BYTES);
+            && file.metadata().is_ok_and(|metadata| {
+                metadata.is_file() && metadata.len() <= crate::MAX_FILE_BYTES
+            });
         let text = if is_plain {
             crate::text::Decoded::of(&std::fs::read(&file)?).ok()
         } else {
@@ -306,7 +236,7 @@ impl Source {
             .ok_or_else(|| std::io::Error::other("it is a link, or no text file"))
     }
 
-    /// The text of one file as the working tree gives it, without listing that tree.
+    /// Reads one file as the working tree would, without the cost of listing that tree.
     pub fn listed_text(&self, name: &str) -> Option<String> {
         if let Some(git) = self.listing_git()
             && let [tracked] = &git.tracked_at(&[name]).ok()?[..]
@@ -321,27 +251,27 @@ impl Source {
     pub fn has_file(&self, name: &str) -> bool {
         let is_assumed = |git: &Git| {
             git.tracked_at(&[name])
-                .is_ok_and(|found| found.iter().any(|it| it.is_assumed))
+                .is_ok_and(|found| found.iter().any(|tracked| tracked.is_assumed))
         };
         crate::path::join("", name)
             .is_some_and(|inside| self.root.join(inside).symlink_metadata().is_ok())
             || self.listing_git().is_some_and(is_assumed)
     }
 
-    /// The full hash of the commit that `revision` names.
+    /// Returns the full hash of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String, Error> {
         self.git()?
             .commit(revision)
             .ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
     }
 
-    /// The hashes of the newest `most` commits behind `commit` that change something under the
-    /// root, without merges.
+    /// Lists the newest `most` commits behind `commit` that change something under the root,
+    /// leaving out merges.
     pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
         self.git()?.commit_ids(commit, most)
     }
 
-    /// What the commits `ids` change under the root.
+    /// Reads the commits `ids`, with their changes under the root.
     pub fn commits(&self, ids: &[&str]) -> Result<Vec<crate::Commit>, Error> {
         self.commits_with(ids, Detail::Whole)
     }
@@ -350,8 +280,8 @@ impl Source {
         self.git()?.commits(ids, detail)
     }
 
-    /// Those at `places` among [`Self::commit_ids`], in one pass. It fails if an object that it
-    /// needs is missing.
+    /// Reads the commits at the positions `places` of [`Self::commit_ids`], in one pass. Fails if
+    /// the clone lacks an object that is needed.
     pub fn commits_behind(
         &self,
         commit: &str,
@@ -367,15 +297,15 @@ impl Source {
             .map_err(|reason| Error::NoGit(reason.clone()))
     }
 
-    /// The history behind `state`. A snapshot has none, nor has a repository that lacks its
-    /// commits.
+    /// Summarises the history behind `state`. Returns `None` for a snapshot, or if commits are
+    /// missing.
     pub fn history(&self, state: &RunState) -> Option<History> {
         self.git.as_ref().ok()?.history(state.commit_sha.as_ref()?)
     }
 }
 
-/// Whether `HEAD` names a commit. It fails with the reason if the repository is of no use for this
-/// folder.
+/// Whether `HEAD` names a commit. If the repository cannot be used for this folder, the error says
+/// why.
 fn has_commits(git: &Git) -> Result<bool, String> {
     if git.commit("HEAD").is_none() {
         git.require_version()?;

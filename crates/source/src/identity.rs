@@ -1,9 +1,9 @@
-//! Tells whether stored output is about this repository or another.
+//! Decides whether stored output is about this repository or another.
 //!
-//! No one fact settles it. A folder is renamed, a CI system puts every project at one path, two
-//! projects from one template share their first commit, and a shallow clone lacks most commits.
-//! Where the facts leave it open, the answer is "another": a refusal costs a flag, and an inherited
-//! waiver lets a bug pass.
+//! No single fact settles that. A folder may be renamed, a CI system puts every project at one
+//! path, two projects from one template share their first commit, and a shallow clone lacks most
+//! commits. If the facts leave it open, the answer is "another": a refusal only costs the user a
+//! flag, whereas an inherited waiver lets a bug pass.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,10 +15,11 @@ use crate::git::{Git, common_dir};
 use crate::hash::Digest;
 use crate::{History, RunState, Source, pattern, redact};
 
-/// How many files stand for a source that has no commit.
+/// How many files are sampled to identify a source that has no commit.
 const SAMPLE_FILES: usize = 15;
 
-/// What is recorded of a source so that it is known again. A fact that was not recorded is `None`.
+/// The facts that are recorded about a source, so that it can be recognised later. A fact that was
+/// not recorded is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Identity {
@@ -31,17 +32,17 @@ pub struct Identity {
     pub snapshot_hash: Option<String>,
     /// A hash of the address of the remote `origin`.
     pub origin: Option<String>,
-    /// A hash of what the file system knows the root by, which a rename keeps and a copy does not.
+    /// A hash of the root's identity in the file system, which survives a rename but not a copy.
     pub folder: Option<String>,
-    /// The same for git's own folder, which a new clone into the same place does not keep.
+    /// The same hash for git's own folder, which differs for a new clone in the same place.
     pub git_folder: Option<String>,
-    /// Without a commit to go by: some of its files, each with a hash of its text.
+    /// For a source with no commit, some of its files, each with a hash of its text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sample: BTreeMap<String, String>,
 }
 
 impl Identity {
-    /// Whether the recorded path no longer leads to the folder that it led to.
+    /// Whether the recorded path no longer leads to the same folder.
     pub fn has_moved(&self) -> bool {
         let root = Path::new(&self.root);
         !root.is_dir() || self.folder.is_some() && folder_id(root) != self.folder
@@ -64,15 +65,16 @@ impl Identity {
 
 fn folder_id(dir: &Path) -> Option<String> {
     let found = dir.metadata().ok()?;
-    // The number of an inode is soon used again, so it counts only with the time of its birth.
+    // An inode number is soon reused, so it identifies a folder only together with its creation
+    // time.
     let born = found.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
     #[cfg(unix)]
     let born = (born, std::os::unix::fs::MetadataExt::ino(&found));
     Some(Digest::of(format!("{born:?}")).short())
 }
 
-/// A hash that is the same for every spelling of one repository's address, and holds no
-/// credentials.
+/// Hashes a repository's address. The hash is the same for every spelling of the address, and does
+/// not depend on any credentials in it.
 fn address_id(address: &str) -> String {
     let bare = pattern!(r"^[\w+]+://([^/]*@)?|^[\w.-]+@").replace(address.trim(), "");
     let bare = pattern!(r":([0-9]+/)?").replace(&bare, "/");
@@ -120,7 +122,7 @@ impl Source {
         };
         let mut files: Vec<&String> = tree.listing().files().iter().collect();
         files.retain(|file| redact::clean(file) == **file);
-        // The order of their hashes spreads the choice over all folders, and keeps it as files come
+        // Sorting by hash spreads the sample over all folders, and keeps it stable as files come
         // and go.
         files.sort_by_cached_key(|file| Digest::of(file.as_str()).short());
         files
@@ -130,8 +132,8 @@ impl Source {
             .collect()
     }
 
-    /// Whether `recorded`, which has this root's path, was this source. A CI system puts every
-    /// project at one path.
+    /// Whether `recorded`, which has the same path as this root, is this source. The path alone
+    /// does not prove it, since a CI system puts every project at one path.
     fn is_in_same_place(&self, recorded: &Identity) -> bool {
         let our_origin = self.git().ok().and_then(Git::origin).map(address_id);
         let is_same_origin = recorded
@@ -153,8 +155,8 @@ impl Source {
             });
         };
         if is_same_origin == Some(false) {
-            // Only in the very same checkout is another origin a new address, and not a sibling
-            // from one template.
+            // A different origin is a change of address only in the very same checkout. Elsewhere
+            // it is another project, perhaps from the same template.
             return recorded.git_folder.is_some() && recorded.git_folder == self.git_folder_id();
         }
         let has_other_start = || {
@@ -167,7 +169,7 @@ impl Source {
         git.commit(commit).is_some() || !has_other_start()
     }
 
-    /// Whether `recorded` is this source: in the same place, renamed, or in another clone or
+    /// Whether `recorded` is this source, be it in the same place, renamed, or in another clone or
     /// worktree.
     pub fn is(&self, recorded: &Identity) -> bool {
         let recorded_root = Path::new(&recorded.root);
@@ -191,19 +193,20 @@ impl Source {
         let is_same_origin =
             |theirs: &Option<String>| Some(theirs.as_ref()? == our_origin.as_ref()?);
 
-        if recorded
-            .prefix
-            .as_ref()
-            .map_or(!has_same_name && !self.prefix().is_empty(), |it| {
-                *it != self.prefix()
-            })
-        {
+        // Two folders of one monorepo are different sources.
+        let is_other_folder = match &recorded.prefix {
+            Some(prefix) => *prefix != self.prefix(),
+            None => !has_same_name && !self.prefix().is_empty(),
+        };
+        if is_other_folder {
             return false;
         }
         let their_top = recorded.top();
-        let their_git = (!recorded.has_moved())
-            .then(|| Git::discover(recorded_root).ok())
-            .flatten();
+        let their_git = if recorded.has_moved() {
+            None
+        } else {
+            Git::discover(recorded_root).ok()
+        };
         if their_git
             .as_ref()
             .is_some_and(|theirs| common_dir(theirs.top()) == common_dir(git.top()))
@@ -222,8 +225,8 @@ impl Source {
         let has_same_name = their_top.file_name() == git.top().file_name();
         match is_same_origin(&their_origin) {
             Some(false) => false,
-            // Projects that were cloned from one template and still point to it have neither the
-            // commit nor the name.
+            // Two projects that were cloned from one template, and still point to it, share neither
+            // the commit nor the name.
             Some(true) => has_commit || has_same_name || git.is_shallow() == Some(true),
             None if recorded.has_moved() => {
                 has_commit

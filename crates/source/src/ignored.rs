@@ -1,16 +1,16 @@
-//! What a tree's `.gitignore` files say, also of paths that do not exist.
+//! Evaluates a tree's `.gitignore` files, even for paths that do not exist.
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::path;
 
-/// The `.gitignore` files of a tree, each with the folder that it rules.
+/// The `.gitignore` files of a tree, each with the folder that it applies to.
 #[derive(Debug, Default)]
 pub struct IgnoreRules(Vec<(String, Gitignore)>);
 
 impl IgnoreRules {
-    /// Adds the rules of `dir`, after those of the folders above it. Git skips a bad pattern, and
-    /// so does this.
+    /// Adds the rules of `dir`, which must come after those of the folders above it. A bad pattern
+    /// is skipped, as git skips it.
     pub fn push(&mut self, dir: &str, text: &str) {
         let mut builder = GitignoreBuilder::new("");
         for line in text.lines() {

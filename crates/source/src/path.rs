@@ -1,9 +1,9 @@
 //! Paths relative to the source root: `/` between names, and the empty string for the root.
 
-/// `text` around its last `mark`. Names are short, so a plain loop beats the library's search.
+/// Splits `text` at its last `mark`. Names are short, so a plain loop beats the library's search.
 fn split_last(text: &str, mark: u8) -> Option<(&str, &str)> {
     text.bytes()
-        .rposition(|it| it == mark)
+        .rposition(|byte| byte == mark)
         .map(|at| (&text[..at], &text[at + 1..]))
 }
 
@@ -23,12 +23,12 @@ pub fn stem(path: &str) -> &str {
     split_last(name, b'.').map_or(name, |(stem, _)| stem)
 }
 
-/// What follows the last dot of the last name, or nothing.
+/// The text after the last dot of the last name, or an empty string.
 pub fn extension(path: &str) -> &str {
     split_last(name(path), b'.').map_or("", |(_, extension)| extension)
 }
 
-/// `dir/name`, for a `name` that has no `.` or `..` in it.
+/// Joins `dir` and a `name` that has no `.` or `..` in it.
 pub fn child(dir: &str, name: &str) -> String {
     match (dir, name) {
         ("", only) | (only, "") => only.to_owned(),
@@ -36,7 +36,7 @@ pub fn child(dir: &str, name: &str) -> String {
     }
 }
 
-/// Follows `relative` from `dir`. Gives `None` for a path that is absolute or leaves the root.
+/// Resolves `relative` against `dir`. Returns `None` if it is absolute or leaves the root.
 pub fn join(dir: &str, relative: &str) -> Option<String> {
     if relative.starts_with(['/', '\\']) {
         return None;
@@ -45,19 +45,21 @@ pub fn join(dir: &str, relative: &str) -> Option<String> {
     for name in relative.split(['/', '\\']) {
         match name {
             "" | "." => {}
-            ".." => drop(names.pop()?),
+            ".." => {
+                names.pop()?;
+            }
             _ => names.push(name),
         }
     }
     Some(names.join("/"))
 }
 
-/// `path`, then each folder above it, ending with the root.
+/// Yields `path`, then each folder above it, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
 }
 
-/// `path` as seen from `dir`, if it is `dir` or lies below it.
+/// Makes `path` relative to `dir`, if it is `dir` or lies below it.
 pub fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(dir)?;
     if dir.is_empty() || rest.is_empty() {
@@ -72,12 +74,12 @@ pub fn is_within(path: &str, dir: &str) -> bool {
     below(path, dir).is_some()
 }
 
-/// A folder as documents show it: the root is `.`.
+/// Spells a folder for display, where the root is `.`.
 pub fn shown(dir: &str) -> &str {
     if dir.is_empty() { "." } else { dir }
 }
 
-/// Whether a file is an image, a font, a sound, a film or a PDF, which names no code.
+/// Whether a file is an image, a font, audio, video or a PDF, none of which can refer to code.
 pub fn is_media(path: &str) -> bool {
     const EXTENSIONS: [&str; 20] = [
         "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "avif", "bmp", "woff", "woff2", "ttf",

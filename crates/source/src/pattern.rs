@@ -2,7 +2,8 @@
 
 pub use regex::Regex;
 
-/// Words are those of ASCII, which keeps the search fast in text that is not.
+/// Compiles a pattern in which `\w` and `\b` mean ASCII only. That keeps the search fast in text
+/// that is not ASCII.
 pub fn compile(form: &str) -> Regex {
     in_any_script(
         &form
@@ -11,8 +12,8 @@ pub fn compile(form: &str) -> Regex {
     )
 }
 
-/// For a pattern that takes names out of a text, which must not end at their first letter outside
-/// ASCII.
+/// Compiles a pattern with Unicode classes. Use this to extract names, which must not be cut at
+/// their first letter outside ASCII.
 pub fn in_any_script(form: &str) -> Regex {
     Regex::new(form).expect("the pattern is valid")
 }
@@ -35,16 +36,16 @@ mod tests {
         if path.is_dir() {
             return std::fs::read_dir(path)
                 .unwrap()
-                .map(|it| compiled_below(&it.unwrap().path()))
+                .map(|entry| compiled_below(&entry.unwrap().path()))
                 .sum();
         }
         let text = std::fs::read_to_string(path).unwrap_or_default();
         let literal = pattern!(r##"(?s)pattern!\(\s*r(?:"(?<plain>[^"]*)"|#"(?<marked>.*?)"#)"##);
         let forms = literal
             .captures_iter(&text)
-            .filter_map(|it| it.name("plain").or(it.name("marked")));
+            .filter_map(|found| found.name("plain").or(found.name("marked")));
         forms
-            .inspect(|it| drop(super::compile(it.as_str())))
+            .inspect(|form| drop(super::compile(form.as_str())))
             .count()
     }
 

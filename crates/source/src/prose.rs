@@ -1,16 +1,17 @@
-//! Sentences in comments and documents, as they are quoted and as quotations are compared.
+//! Small helpers for prose: quoting comments and documents, comparing quotations, and writing
+//! counts.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Link targets, which a quotation leaves out.
+/// Matches a Markdown link, whose target a quotation leaves out.
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"!?\[([^\[\]]*)\](?:\([^()\s]*\)|\[[^\[\]]*\])").expect("a valid pattern")
 });
 
-/// One line of a comment or docstring without its markers.
+/// Strips the comment or docstring markers from one line.
 pub fn uncomment(line: &str) -> &str {
     let line = line.trim();
     let line = ["*/", "\"\"\"", "'''"]
@@ -24,19 +25,19 @@ pub fn uncomment(line: &str) -> &str {
     line.trim()
 }
 
-/// One line with single spaces, and with links reduced to their labels.
+/// Puts text on one line with single spaces, and reduces links to their labels.
 pub fn flatten(line: &str) -> String {
     LINK.replace_all(&line.split_whitespace().collect::<Vec<_>>().join(" "), "$1")
         .into_owned()
 }
 
-/// Redacted code on one line, with single spaces. Joining lines may bring a name and its secret
-/// together.
+/// Puts code on one line with single spaces, and redacts it. The order matters, because joining
+/// lines may bring a name and its secret together.
 pub fn flat_code(code: &str) -> String {
     crate::redact::clean(&code.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
 }
 
-/// `text`, or its first `most` bytes and an ellipsis.
+/// Shortens `text` to `most` bytes and an ellipsis, if it is longer.
 pub fn cut(text: &str, most: usize) -> String {
     if text.len() > most {
         format!("{}…", &text[..text.floor_char_boundary(most)])
@@ -45,15 +46,15 @@ pub fn cut(text: &str, most: usize) -> String {
     }
 }
 
-/// The letters and digits of `text`, without whatever stands between them.
+/// Keeps only the letters and digits of `text`.
 ///
-/// A quotation holds when its letters are found, as a run, among the letters at its anchor.
+/// A quotation holds if its letters appear, in one run, among the letters at its anchor.
 pub fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-/// `text` as a Markdown code span, whatever backticks it holds. Messages mark names and paths this
-/// way.
+/// Wraps `text` in a Markdown code span, whatever backticks it contains. Messages mark names and
+/// paths this way.
 pub fn code(text: impl std::fmt::Display) -> String {
     let text = text.to_string().replace('\n', " ");
     let fence = "`".repeat(longest_backticks(&text) + 1);
@@ -70,7 +71,7 @@ pub fn longest_backticks(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
-/// `1 file`, `1,200 files`.
+/// Writes a number with its noun, as in `1 file` or `1,200 files`.
 pub fn count(number: usize, noun: &str) -> String {
     let plural = noun
         .strip_suffix("cy")
@@ -82,6 +83,7 @@ pub fn count(number: usize, noun: &str) -> String {
     )
 }
 
+/// Writes a number with commas between its thousands.
 pub fn thousands(number: usize) -> String {
     if number < 1000 {
         number.to_string()
@@ -90,7 +92,7 @@ pub fn thousands(number: usize) -> String {
     }
 }
 
-/// The first `most` of `items` with commas between, and how many more there are.
+/// Lists the first `most` of `items` with commas, followed by how many more there are.
 pub fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
@@ -100,7 +102,7 @@ pub fn some_of(items: impl IntoIterator<Item = String>, most: usize) -> String {
     }
 }
 
-/// The sentences of a paragraph, as ranges of its bytes.
+/// Splits a paragraph into sentences, and returns their byte ranges.
 pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
     const SHORT_FORMS: [&str; 9] = [
         "e.g.", "i.e.", "(eg.", "(ie.", "etc.", "vs.", "cf.", "...", "approx.",
@@ -111,7 +113,8 @@ pub fn sentences(paragraph: &str) -> Vec<Range<usize>> {
         let (head, tail) = paragraph.split_at(at + 1);
         let in_code = head[start..].matches('`').count() % 2 == 1;
         let next = tail.trim_start();
-        // `name!` before a small letter is a macro or a method.
+        // A `name!` followed by a lowercase letter is a macro or a method, and not the end of a
+        // sentence.
         let is_name = head.ends_with('!') && next.starts_with(char::is_lowercase);
         let ends = next.len() < tail.len() && !next.is_empty() && !in_code && !is_name;
         if ends && !SHORT_FORMS.iter().any(|form| head.ends_with(form)) {

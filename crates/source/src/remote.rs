@@ -1,5 +1,5 @@
-//! Repositories by their addresses: a clone of one to read, and the web page of the one that a root
-//! came from.
+//! Works with remote repositories: clones one to read it, and links to the web page of a root's
+//! origin.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,23 +14,23 @@ pub fn is_address(given: &str) -> bool {
         && !Path::new(given).exists()
 }
 
-/// The same address with no password or token.
-fn public(address: &str) -> String {
+/// Removes the password or token from an address.
+fn without_credentials(address: &str) -> String {
     pattern!(r"^(https?://)[^/]*@")
         .replace(address, "$1")
         .into_owned()
 }
 
-/// The user's own config applies, so that their credentials do. No hook runs, and LFS objects stay
-/// where they are.
+/// Runs git for a clone or a fetch. The user's own config applies, so that their credentials do. No
+/// hook runs, and LFS objects are not downloaded.
 fn git(dir: &Path, args: &[&str], address: &str) -> Result<(), Error> {
     let failure = |cause: &str| Error::Clone {
-        address: redact::clean(&public(address)).into_owned(),
+        address: redact::clean(&without_credentials(address)).into_owned(),
         cause: redact::clean(&cause.replace(address, "it")).into_owned(),
     };
     let mut command = Command::new("git");
-    for it in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter() {
-        let _ = command.env_remove(it);
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        command.env_remove(variable);
     }
     command
         .args([
@@ -65,19 +65,20 @@ fn git(dir: &Path, args: &[&str], address: &str) -> Result<(), Error> {
     }
 }
 
-/// Clones `address` below `dir` or, if it is there, brings it to its default branch's last commit.
-/// Gives its root, and a lock that keeps another run from moving it meanwhile.
+/// Clones `address` below `dir`, or updates an existing clone to the last commit of the default
+/// branch. Returns the clone's root, and a lock that keeps other runs from changing it meanwhile.
 pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error> {
-    let plain = public(address);
+    let plain = without_credentials(address);
     let last = plain
         .trim_end_matches('/')
         .trim_end_matches(".git")
         .rsplit(['/', ':'])
         .next()
         .unwrap_or_default();
-    let name = Some(last.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), ""))
-        .filter(|it| it.starts_with(char::is_alphanumeric))
-        .unwrap_or("repository".to_owned());
+    let mut name = last.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "");
+    if !name.starts_with(char::is_alphanumeric) {
+        name = "repository".to_owned();
+    }
     let home = dir.join(Digest::of(&plain).short());
     let unwritable = |cause: std::io::Error| Error::Clone {
         address: redact::clean(&plain).into_owned(),
@@ -85,7 +86,9 @@ pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error
     };
     fs::create_dir_all(&home).map_err(unwritable)?;
     let root = home.join(&name);
-    let lock = File::open(&home).ok().filter(|it| it.lock().is_ok());
+    let lock = File::open(&home)
+        .ok()
+        .filter(|folder| folder.lock().is_ok());
     let update = || {
         git(&root, &["fetch", "--quiet", "--", address, "HEAD"], address).and_then(|()| {
             git(
@@ -96,7 +99,7 @@ pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error
         })
     };
     if !root.join(".git").is_dir() || update().is_err() {
-        // A clone takes its place only once it is whole.
+        // The clone is moved into place only once it is complete.
         let staging = tempfile::Builder::new()
             .prefix(".")
             .tempdir_in(&home)
@@ -125,8 +128,8 @@ pub fn fetch(address: &str, dir: &Path) -> Result<(PathBuf, Option<File>), Error
     Ok((root, lock))
 }
 
-/// The start of the address at which a forge shows a file of `commit`, and what stands between a
-/// file and its line.
+/// Returns the start of the URL at which a forge shows the files of `commit`, and the text that
+/// goes between a file and its line number.
 fn blob_page(remote: &str, commit: &str) -> Option<(String, &'static str)> {
     let found = pattern!(r"^(?:https://(?:[^/]*@)?([\w.-]+(?::[0-9]+)?)/|(?:ssh://)?[\w.-]+@([\w.-]+)(?::[0-9]+/|[:/]))([\w.~/-]+?)(?:\.git)?/?$").captures(remote.trim())?;
     let host = found.get(1).or(found.get(2))?.as_str();
@@ -138,7 +141,7 @@ fn blob_page(remote: &str, commit: &str) -> Option<(String, &'static str)> {
         ("gitea", "src/commit", "#L"),
         ("forgejo", "src/commit", "#L"),
     ];
-    let (_, way, line) = forms.into_iter().find(|it| host.contains(it.0))?;
+    let (_, way, line) = forms.into_iter().find(|(forge, ..)| host.contains(forge))?;
     Some((
         format!("https://{host}/{}/{way}/{commit}/", &found[3]),
         line,
@@ -146,7 +149,8 @@ fn blob_page(remote: &str, commit: &str) -> Option<(String, &'static str)> {
 }
 
 impl Source {
-    /// The same for the files under the root, if its `origin` is a forge whose addresses are known.
+    /// Returns the start of the URL of a file at `commit`, and the text that goes before a line
+    /// number. Returns `None` unless `origin` is a forge that we know.
     pub fn forge(&self, commit: &str) -> Option<(String, &'static str)> {
         blob_page(self.git().ok()?.origin()?, commit)
     }
@@ -158,7 +162,7 @@ mod tests {
 
     #[test]
     fn a_forge_is_known_by_its_remote_and_gets_no_token() {
-        let page = |remote| blob_page(remote, "c0").map(|it| it.0);
+        let page = |remote| blob_page(remote, "c0").map(|(url, _)| url);
         assert_eq!(
             page("https://me:hush@github.com/a/b.git\n").as_deref(),
             Some("https://github.com/a/b/blob/c0/")

@@ -1,5 +1,4 @@
-//! Tells whether anything under a root has changed, from what the file system says of its files and
-//! without reading them.
+//! Detects whether anything under a root has changed, from file metadata alone.
 
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
@@ -13,15 +12,25 @@ use serde::{Deserialize, Serialize};
 use crate::git::Git;
 use crate::{IgnoreRules, Listing, Source, path};
 
-/// So many folders that hold no listed file are watched for one.
+/// At most this many folders that have no listed file are watched for a new one.
 const MAX_IDLE_FOLDERS: usize = 2000;
 
+/// The coarsest step in which a file system records times, and a safe bound for those that keep
+/// fractions of a second.
+const COARSE_TIME_STEP: Duration = Duration::from_secs(2);
+const FINE_TIME_STEP: Duration = Duration::from_millis(20);
+
+/// A time this far in the future comes from a wrong clock, and not from a write that is under way.
+const FAR_FUTURE: Duration = Duration::from_secs(3600);
+
+/// A checksum of the metadata of every file that a result depends on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
-    /// Files, and the folders in which a new one may appear.
+    /// The watched files, and the folders in which a new one may appear.
     paths: Vec<String>,
     commit: Option<String>,
-    /// It has none if a file changed so lately that a further change could get the same time.
+    /// The checksum. It is `None` if a file changed so recently that a further change could get the
+    /// same timestamp.
     sum: Option<u64>,
 }
 
@@ -29,14 +38,14 @@ fn since_epoch(found: &Metadata) -> Duration {
     found
         .modified()
         .ok()
-        .and_then(|it| it.duration_since(UNIX_EPOCH).ok())
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
         .unwrap_or_default()
 }
 
-fn sign(found: &Metadata) -> u64 {
+fn signature(found: &Metadata) -> u64 {
     let mut hasher = DefaultHasher::new();
     (found.len(), since_epoch(found)).hash(&mut hasher);
-    // A program can set the time of a write back, but not this one.
+    // A program can set the modification time back, but not the change time.
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
@@ -45,19 +54,20 @@ fn sign(found: &Metadata) -> u64 {
     hasher.finish()
 }
 
-/// The root goes by the names in it, since its own time changes when the first codemap is written.
-fn sign_names(root: &Path) -> u64 {
+/// Hashes the names in the root. Its own time cannot be used, since that changes when the first
+/// codemap is written.
+fn signature_of_names(root: &Path) -> u64 {
     let entries = fs::read_dir(root)
         .into_iter()
         .flatten()
         .flatten()
-        .filter(|it| it.file_name() != ".codemap");
+        .filter(|entry| entry.file_name() != ".codemap");
     let mut hasher = DefaultHasher::new();
     entries
-        .map(|it| {
+        .map(|entry| {
             (
-                it.file_name(),
-                it.file_type().is_ok_and(|it| it.is_symlink()),
+                entry.file_name(),
+                entry.file_type().is_ok_and(|kind| kind.is_symlink()),
             )
         })
         .collect::<BTreeSet<_>>()
@@ -66,13 +76,15 @@ fn sign_names(root: &Path) -> u64 {
 }
 
 impl Stamp {
-    /// A number that changes when `file` does, if it exists.
+    /// Returns a number that changes whenever `file` does, or `None` if it does not exist.
     pub fn of_file(file: &Path) -> Option<u64> {
-        fs::symlink_metadata(file).ok().map(|it| sign(&it))
+        fs::symlink_metadata(file)
+            .ok()
+            .map(|metadata| signature(&metadata))
     }
 
-    /// `began` is when the listing was started. `ignored` are its rules, and `others` further files
-    /// that the caller rests on.
+    /// Stamps the files of `listing`, which was started at the time `began` and made with the rules
+    /// `ignored`. `others` are further files that the caller depends on.
     pub fn of(
         source: &Source,
         listing: &Listing,
@@ -83,25 +95,26 @@ impl Stamp {
         let mut folders: BTreeSet<String> = listing
             .files()
             .iter()
-            .flat_map(|it| path::ancestors(it).skip(1))
+            .flat_map(|file| path::ancestors(file).skip(1))
             .map(str::to_owned)
             .collect();
-        let (mut waiting, most): (Vec<String>, _) = (
-            folders.iter().cloned().collect(),
-            folders.len() + MAX_IDLE_FOLDERS,
-        );
-        while let Some(dir) = waiting.pop().filter(|_| folders.len() < most) {
+        // A new file may also appear in a folder that has none yet.
+        let mut waiting: Vec<String> = folders.iter().cloned().collect();
+        let most = folders.len() + MAX_IDLE_FOLDERS;
+        while let Some(dir) = waiting.pop()
+            && folders.len() < most
+        {
             let inside = fs::read_dir(source.root().join(&dir))
                 .into_iter()
                 .flatten()
                 .flatten()
-                .filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
             let names = inside
-                .filter_map(|it| it.file_name().into_string().ok())
-                .filter(|it| ![".git", ".codemap", "node_modules"].contains(&it.as_str()));
+                .filter_map(|entry| entry.file_name().into_string().ok())
+                .filter(|name| ![".git", ".codemap", "node_modules"].contains(&name.as_str()));
             let unseen: Vec<String> = names
-                .map(|it| path::child(&dir, &it))
-                .filter(|it| !folders.contains(it) && !ignored.is_ignored(it, true))
+                .map(|name| path::child(&dir, &name))
+                .filter(|name| !folders.contains(name) && !ignored.is_ignored(name, true))
                 .collect();
             folders.extend(unseen.iter().cloned());
             waiting.extend(unseen);
@@ -131,13 +144,12 @@ impl Stamp {
         let began = began.duration_since(UNIX_EPOCH).unwrap_or_default();
         let is_settled = |found: &Metadata| {
             let changed = since_epoch(found);
-            // A file system that keeps no fractions may keep only every other second.
-            let grain = Duration::from_millis(if changed.subsec_nanos() == 0 {
-                2000
+            let step = if changed.subsec_nanos() == 0 {
+                COARSE_TIME_STEP
             } else {
-                20
-            });
-            changed + grain < began || changed > began + Duration::from_secs(3600)
+                FINE_TIME_STEP
+            };
+            changed + step < began || changed > began + FAR_FUTURE
         };
         Self {
             sum: Self::sum(source.root(), &paths, is_settled),
@@ -146,13 +158,13 @@ impl Stamp {
         }
     }
 
-    /// The files and folders that it watches, as absolute paths. Another stamp can take them as its
+    /// Yields the watched files and folders as absolute paths. Another stamp can take them as its
     /// `others`.
     pub fn watched(&self, source: &Source) -> impl Iterator<Item = PathBuf> {
         self.paths.iter().map(|path| source.root().join(path))
     }
 
-    /// The same, for a tree that was listed at `commit`.
+    /// Records the commit at which the tree was listed.
     pub fn at(self, commit: Option<String>) -> Self {
         Self { commit, ..self }
     }
@@ -163,8 +175,8 @@ impl Stamp {
         is_settled: impl Fn(&Metadata) -> bool + Sync,
     ) -> Option<u64> {
         let of_path = |(at, path): (usize, &String)| match fs::metadata(root.join(path)) {
-            Ok(found) if path.is_empty() => is_settled(&found).then(|| sign_names(root)),
-            Ok(found) => is_settled(&found).then(|| sign(&found).rotate_left(at as u32)),
+            Ok(found) if path.is_empty() => is_settled(&found).then(|| signature_of_names(root)),
+            Ok(found) => is_settled(&found).then(|| signature(&found).rotate_left(at as u32)),
             Err(_) => Some(0),
         };
         paths
@@ -174,7 +186,7 @@ impl Stamp {
             .try_reduce(|| 0, |a, b| Some(a.wrapping_add(b)))
     }
 
-    /// Whether the tree and its commit are sure to be as they were.
+    /// Whether the tree and its commit are certain to be unchanged.
     pub fn holds(&self, source: &Source) -> bool {
         let (sum, commit) = rayon::join(
             || Self::sum(source.root(), &self.paths, |_| true),
@@ -185,20 +197,29 @@ impl Stamp {
 }
 
 impl Source {
-    /// When each file below `dir` was last written, in seconds since 1970, ignored files too. It
-    /// gives up after `most`.
+    /// Lists the files below `dir`, including ignored ones, with their modification times in
+    /// seconds since 1970. It stops after about `most` files.
     pub fn times_under(&self, dir: &str, most: usize) -> Vec<(String, u64)> {
-        let is_real = fs::symlink_metadata(self.root().join(dir)).is_ok_and(|it| it.is_dir());
-        let mut waiting = Vec::from_iter(is_real.then(|| dir.to_owned()));
+        let is_real =
+            fs::symlink_metadata(self.root().join(dir)).is_ok_and(|metadata| metadata.is_dir());
+        if !is_real {
+            return Vec::new();
+        }
+        let mut waiting = vec![dir.to_owned()];
         let mut all = Vec::new();
-        while let Some(dir) = waiting.pop().filter(|_| all.len() < most) {
+        while let Some(dir) = waiting.pop()
+            && all.len() < most
+        {
             for entry in fs::read_dir(self.root().join(&dir))
                 .into_iter()
                 .flatten()
                 .flatten()
             {
                 match (
-                    entry.file_name().to_str().map(|it| path::child(&dir, it)),
+                    entry
+                        .file_name()
+                        .to_str()
+                        .map(|name| path::child(&dir, name)),
                     entry.metadata(),
                 ) {
                     (Some(name), Ok(found)) if found.is_dir() => waiting.push(name),
@@ -217,6 +238,6 @@ impl Source {
     pub fn time_of(&self, file: &str) -> Option<u64> {
         fs::symlink_metadata(self.root().join(file))
             .ok()
-            .map(|it| since_epoch(&it).as_secs())
+            .map(|metadata| since_epoch(&metadata).as_secs())
     }
 }

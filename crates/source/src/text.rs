@@ -26,7 +26,7 @@ impl From<NotText> for io::Error {
 /// The text of a file, with no byte-order mark and with `\n` line ends.
 #[derive(Debug)]
 pub struct Decoded {
-    /// Each malformed sequence of bytes is U+FFFD here.
+    /// The text, with U+FFFD in place of each malformed sequence.
     pub text: String,
     pub encoding: &'static Encoding,
     /// The first line that had malformed bytes.
@@ -59,7 +59,7 @@ impl Decoded {
         })
     }
 
-    /// The text, unless decoding lost a part of it.
+    /// Returns the text, unless decoding lost part of it.
     pub fn exact(self) -> Result<String, NotText> {
         match self.malformed_line {
             Some(line) => Err(NotText::Malformed {
@@ -78,27 +78,26 @@ impl Decoded {
 fn is_binary(text: &str, is_malformed: bool) -> bool {
     let head = &text.as_bytes()[..text.len().min(SNIFFED_BYTES)];
     let zeros = memchr::memchr_iter(0, head).count();
-    // One zero in a string literal is still source. What is compressed has few zeros, but its
-    // header has some.
+    // A single zero byte in a string literal is still source. Compressed data has few zeros, but it
+    // is malformed and its header has some.
     zeros * 200 > head.len() || is_malformed && zeros > 2
 }
 
-/// The text of a file that is only looked at, with U+FFFD for malformed bytes. Gives `None` for a
+/// Decodes a file that is only inspected, with U+FFFD for malformed bytes. Returns `None` for a
 /// binary file.
 pub fn decode(bytes: Vec<u8>) -> Option<String> {
     Decoded::of(&bytes).ok().map(|decoded| decoded.text)
 }
 
-/// The text of a file whose words are obeyed or written again, and so must not be altered by
-/// reading.
+/// Decodes a file that is obeyed or written back, and so must not be altered by reading.
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, NotText> {
     Decoded::of(bytes)?.exact()
 }
 
-/// The last line counts whether or not a break ends it.
+/// Counts lines. The last one counts whether or not it ends in a line break.
 pub fn count_lines(text: &[u8]) -> u32 {
     memchr::memchr_iter(b'\n', text).count() as u32
-        + u32::from(text.last().is_some_and(|it| *it != b'\n'))
+        + u32::from(text.last().is_some_and(|byte| *byte != b'\n'))
 }
 
 /// Where each line of a text starts.
@@ -124,14 +123,14 @@ impl Lines {
         self.starts.len() as u32
     }
 
-    /// The line, from 1, that holds the byte at `offset`.
+    /// Returns the number, from 1, of the line that holds the byte at `offset`.
     pub fn line_of(&self, offset: usize) -> u32 {
         self.starts
             .partition_point(|&start| start as usize <= offset)
             .max(1) as u32
     }
 
-    /// The first and last line of a run of bytes.
+    /// Returns the first and the last line of a byte range.
     pub fn lines_of(&self, bytes: Range<usize>) -> (u32, u32) {
         (
             self.line_of(bytes.start),
@@ -139,7 +138,7 @@ impl Lines {
         )
     }
 
-    /// The bytes of the lines `first..=last`, if the text has them.
+    /// Returns the byte range of the lines `first..=last`, if the text has them.
     pub fn bytes_of(&self, first: u32, last: u32) -> Option<Range<usize>> {
         if first == 0 || last < first || last > self.count() {
             return None;

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use super::fields;
 
-/// Settings through which a config could start a program, cause a write, or have a file read.
-const DISARMED: [&str; 11] = [
+/// Overrides for the settings through which a config could start a program, write a file or read
+/// one.
+const SAFETY_SETTINGS: [&str; 11] = [
     "diff.orderFile=/dev/null",
     "mailmap.file=/dev/null",
     // Before git 2.36, `false` would be the name of a program. The empty value turns it off in
@@ -25,8 +26,8 @@ const DISARMED: [&str; 11] = [
     "submodule.recurse=false",
 ];
 
-/// Preferences that would change the output that we parse.
-const NEUTRAL: [&str; 4] = [
+/// Overrides for the preferences that would change the output that we parse.
+const FORMAT_SETTINGS: [&str; 4] = [
     "i18n.logOutputEncoding=UTF-8",
     "log.follow=false",
     "diff.suppressBlankEmpty=false",
@@ -40,21 +41,22 @@ const FILE_SETTINGS: [&str; 2] = [EXCLUDES_FILE, "core.attributesfile"];
 
 /// What we need to know of the config that git sees in one repository.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Config {
+pub(super) struct GitConfig {
     /// The filter drivers that the config defines. Every command runs with them off.
     pub filters: Vec<String>,
     /// The address of the remote `origin`, with any credentials that it holds.
     pub origin: Option<String>,
     pub is_sparse: bool,
-    /// The value of `core.excludesFile` that counts.
+    /// The effective value of `core.excludesFile`.
     excludes_file: Option<String>,
-    /// The user's own values of the settings for which the repository names a file outside itself.
+    /// Overrides that restore the user's own value, for each setting in which the repository names
+    /// a file outside itself.
     restored: Vec<String>,
 }
 
-impl Config {
-    /// Reads the output of `git config --list --show-scope -z`, or says why git cannot be used
-    /// safely.
+impl GitConfig {
+    /// Parses the output of `git config --list --show-scope -z`. The error says why git cannot be
+    /// used safely.
     pub fn parse(listed: &[u8], top: &Path) -> Result<Self, String> {
         let mut config = Self::default();
         let mut users_files: Vec<(String, String)> = Vec::new();
@@ -68,6 +70,7 @@ impl Config {
                 .strip_prefix("filter.")
                 .and_then(|rest| rest.rsplit_once('.'))
             {
+                // Such a name cannot be spelled in a `-c key=value` argument.
                 if driver.contains(['=', char::REPLACEMENT_CHARACTER]) {
                     return Err(
                         "the git config has a filter that cannot be switched off, for its name"
@@ -98,11 +101,11 @@ impl Config {
         Ok(config)
     }
 
-    /// Each setting to pass with `-c`, as `key=value`.
+    /// Lists the settings to pass with `-c`, each as `key=value`.
     pub fn overrides(&self) -> Vec<String> {
-        let mut settings: Vec<String> = DISARMED
+        let mut settings: Vec<String> = SAFETY_SETTINGS
             .iter()
-            .chain(&NEUTRAL)
+            .chain(&FORMAT_SETTINGS)
             .map(|setting| (*setting).to_owned())
             .collect();
         for driver in &self.filters {
@@ -114,7 +117,7 @@ impl Config {
         settings
     }
 
-    /// The user's config files and list of ignored names, whether or not they exist.
+    /// Lists the user's config files and global ignore file, whether or not they exist.
     pub fn users_files(&self, top: &Path) -> Vec<PathBuf> {
         let home = std::env::home_dir().unwrap_or_default();
         let folder = std::env::var_os("XDG_CONFIG_HOME")
@@ -130,7 +133,8 @@ impl Config {
     }
 }
 
-/// Whether a path in the repository's own config may name anything but a file inside of it.
+/// Whether a path in the repository's own config may name anything other than a file inside the
+/// repository.
 fn leads_outside(value: &str, top: &Path) -> bool {
     let is_inside = dunce::canonicalize(top.join(value))
         .is_ok_and(|real| real.starts_with(top) && real.is_file());

@@ -7,17 +7,26 @@ use crate::{Error, Source};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Patch {
     pub commit: String,
-    /// With their secrets.
+    /// The added lines. They are not redacted.
     pub added: Vec<String>,
+    /// The removed lines. They are not redacted.
     pub removed: Vec<String>,
 }
 
-/// A run of changed lines among their neighbours. Each has its mark, which is `+`, `-` or a space,
-/// and its secrets.
-pub type Hunk = Vec<(char, String)>;
+/// One line of a diff.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DiffLine {
+    /// `+` for an added line, `-` for a removed one, and a space for context.
+    pub mark: char,
+    /// The text of the line. It is not redacted.
+    pub text: String,
+}
+
+/// A run of changed lines, with the context around them.
+pub type Hunk = Vec<DiffLine>;
 
 impl Git {
-    /// The hunks of each commit that `selection` gives, as far as they lie in `files`.
+    /// Reads the hunks in `files` of each commit that the `git log` arguments `selection` choose.
     fn hunks(&self, selection: &[&str], files: &[&str]) -> Result<Vec<(String, Vec<Hunk>)>, Error> {
         let fixed = [
             "log",
@@ -46,8 +55,8 @@ impl Git {
                 hunks
                     .iter()
                     .flatten()
-                    .filter(|it| it.0 == mark)
-                    .map(|it| it.1.clone())
+                    .filter(|line| line.mark == mark)
+                    .map(|line| line.text.clone())
                     .collect()
             };
             Patch {
@@ -69,8 +78,8 @@ impl Source {
         self.git().is_ok_and(|git| git.is_shallow() == Some(true))
     }
 
-    /// The commit that last changed a line of `file` as `commit` has it, looking past the commits
-    /// `ignored`.
+    /// Finds the commit that last changed a line of `file`, as of `commit`. The commits in
+    /// `ignored` are looked past.
     pub fn blame(
         &self,
         commit: &str,
@@ -81,10 +90,10 @@ impl Source {
         let range = format!("-L{line},{line}");
         let ignored = ignored
             .iter()
-            .map(|it| format!("--ignore-rev={it}"))
+            .map(|commit| format!("--ignore-rev={commit}"))
             .collect::<Vec<_>>();
-        // A file that any config names in `blame.ignoreRevsFile` would end the command where it is
-        // missing.
+        // Git fails if a config names a missing file in `blame.ignoreRevsFile`, so that setting is
+        // turned off.
         let mut args = vec![
             "blame",
             "--porcelain",
@@ -106,13 +115,14 @@ impl Source {
             .to_owned())
     }
 
-    /// The commits behind `commit` that change how often `text` is in `files`, the newest first.
+    /// Finds the commits behind `commit` that change how often `text` occurs in `files`, newest
+    /// first.
     pub fn pickaxe(&self, commit: &str, text: &str, files: &[&str]) -> Result<Vec<Patch>, Error> {
         self.git()?
             .patches(&[&format!("-S{text}"), "--end-of-options", commit], files)
     }
 
-    /// What `commit` does to `files`.
+    /// Reads what `commit` does to `files`.
     pub fn patch(&self, commit: &str, files: &[&str]) -> Result<Patch, Error> {
         Ok(self
             .git()?
@@ -121,7 +131,7 @@ impl Source {
             .unwrap_or_default())
     }
 
-    /// The hunks in `files` of each of the commits `ids`, in their order.
+    /// Reads the hunks in `files` of each of the commits `ids`, in that order.
     pub fn hunks(&self, ids: &[&str], files: &[&str]) -> Result<Vec<(String, Vec<Hunk>)>, Error> {
         self.git()?.hunks(
             &[&["--no-walk=unsorted", "--end-of-options"], ids].concat(),

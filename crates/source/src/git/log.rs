@@ -12,7 +12,7 @@ pub enum ChangeKind {
     Added,
     Modified,
     Deleted,
-    /// With the path that it had.
+    /// Renamed from this path.
     Renamed(String),
 }
 
@@ -25,33 +25,35 @@ pub struct Change {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     pub id: String,
-    /// Whether it has no parent, or is where a shallow clone ends. It then adds every file.
+    /// Whether it has no parent, or is where a shallow clone ends. Such a commit adds every file.
     pub is_root: bool,
     pub is_by_bot: bool,
-    /// As `2026-01-31`.
+    /// The commit date, such as `2026-01-31`.
     pub date: String,
-    /// The same, in seconds since 1970.
+    /// The commit time, in seconds since 1970.
     pub time: i64,
-    /// Redacted.
+    /// The first line of the message, redacted.
     pub subject: String,
-    /// The start of the rest of its message, without trailers. Redacted, as is the next.
+    /// The start of the rest of the message, redacted and without trailers.
     pub body: String,
+    /// The author's name, redacted.
     pub author: String,
     pub changes: Vec<Change>,
 }
 
-/// How much is read of a commit.
+/// How much of a commit is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Detail {
+    /// The message and the changes, with renames detected by similarity.
     Whole,
-    /// Only a file that stays the same counts as renamed, which costs far less.
+    /// Like `Whole`, but only an unchanged file counts as renamed, which costs far less.
     Rough,
-    /// The same, with no message, author or date.
+    /// Like `Rough`, but without the message, the author or the date.
     Bare,
 }
 
 impl Git {
-    /// The newest `most` commits behind `commit` that are no merges and that touch the folder.
+    /// Lists the newest `most` commits behind `commit` that touch the folder, leaving out merges.
     pub fn commit_ids(&self, commit: &str, most: usize) -> Result<Vec<String>, Error> {
         let most = format!("--max-count={most}");
         let mut args = vec![
@@ -62,7 +64,9 @@ impl Git {
             commit,
             "--",
         ];
-        args.extend((self.dir != self.top).then_some("."));
+        if self.dir != self.top {
+            args.push(".");
+        }
         Ok(String::from_utf8_lossy(&self.run(&args)?)
             .lines()
             .map(str::to_owned)
@@ -107,7 +111,8 @@ impl Git {
 
     pub fn commits(&self, ids: &[&str], detail: Detail) -> Result<Vec<Commit>, Error> {
         let read = |detail| self.log(detail, &["--no-walk=unsorted"], &[ids, &["--"]].concat());
-        // A partial clone lacks the old contents, which all but exact renames need.
+        // A partial clone lacks the old contents that inexact renames need, so fall back to exact
+        // ones.
         read(detail).or_else(|error| {
             if detail == Detail::Whole {
                 read(Detail::Rough)
@@ -117,7 +122,7 @@ impl Git {
         })
     }
 
-    /// Those at `places` among [`Self::commit_ids`], in one pass.
+    /// Reads the commits at the positions `places` of [`Self::commit_ids`], in one pass.
     pub fn commits_behind(
         &self,
         commit: &str,
@@ -126,7 +131,11 @@ impl Git {
     ) -> Result<Vec<Commit>, Error> {
         let skip = format!("--skip={}", places.start);
         let most = format!("--max-count={}", places.len());
-        let revisions = &[commit, "--", "."][..if self.dir == self.top { 2 } else { 3 }];
+        let revisions: &[&str] = if self.dir == self.top {
+            &[commit, "--"]
+        } else {
+            &[commit, "--", "."]
+        };
         self.log(
             detail,
             &["--no-merges", "--no-follow", &skip, &most],

@@ -1,4 +1,4 @@
-//! Runs the git program so that it writes nothing and starts nothing that a repository names.
+//! Runs git in such a way that it writes nothing, and starts no program that a repository names.
 
 mod config;
 mod lines;
@@ -11,13 +11,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use self::config::Config;
-pub use self::lines::{Hunk, Patch};
+use self::config::GitConfig;
+pub use self::lines::{DiffLine, Hunk, Patch};
 pub use self::log::{Change, ChangeKind, Commit, Detail};
 pub(crate) use self::status::Changes;
 use crate::{Error, History, redact};
 
-/// The oldest git that has every option we use. The latest of them is `rev-parse --end-of-options`.
+/// The oldest git that has every option we use. The most recent of those is `rev-parse
+/// --end-of-options`.
 const MIN_VERSION: (u32, u32) = (2, 30);
 
 /// The mode of a submodule in an index or a tree.
@@ -28,7 +29,7 @@ pub(crate) const GITLINK: &str = "160000";
 pub(crate) struct Git {
     top: PathBuf,
     dir: PathBuf,
-    config: Config,
+    config: GitConfig,
     index: PathBuf,
 }
 
@@ -37,19 +38,19 @@ pub(crate) struct Tracked {
     pub path: Vec<u8>,
     pub mode: String,
     pub object: String,
-    /// Whether git takes it to be as the index has it, whatever the disk holds: it is outside a
-    /// sparse checkout, or marked `skip-worktree` or `assume-unchanged`.
+    /// Whether git assumes that the file matches the index, whatever is on disk. That holds outside
+    /// a sparse checkout, and for a file marked `skip-worktree` or `assume-unchanged`.
     pub is_assumed: bool,
 }
 
-/// The fields of output that was asked for with `-z`.
+/// Splits output that was requested with `-z` into its fields.
 pub(crate) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|&byte| byte == 0)
         .filter(|field| !field.is_empty())
 }
 
-/// Splits `<words>\t<path>`, the shape of an entry of an index or a tree.
+/// Splits an entry of an index or a tree, which has the form `<words>\t<path>`.
 pub(crate) fn entry(field: &[u8]) -> Option<(Vec<&str>, &[u8])> {
     let tab = memchr::memchr(b'\t', field)?;
     Some((
@@ -61,9 +62,11 @@ pub(crate) fn entry(field: &[u8]) -> Option<(Vec<&str>, &[u8])> {
     ))
 }
 
-/// The index of the repository at `top`. For `git commit FILE` or `git commit -a`, git gives its
-/// hooks a temporary one that holds what will be committed. It lies beside the usual index, which
-/// tells it from that of another repository.
+/// Returns the index file of the repository at `top`.
+///
+/// For `git commit FILE` and `git commit -a`, git gives its hooks a temporary index with what will
+/// be committed. That file is beside the usual one, which distinguishes it from the index of
+/// another repository.
 fn index(top: &Path) -> PathBuf {
     let own = git_dir(top);
     if let Some(given) = std::env::var_os("GIT_INDEX_FILE")
@@ -76,7 +79,7 @@ fn index(top: &Path) -> PathBuf {
 }
 
 impl Git {
-    /// The repository that holds `dir`, or the reason why there is none to use.
+    /// Finds the repository that holds `dir`. The error says why there is none to use.
     pub fn discover(dir: &Path) -> Result<Self, String> {
         let top = dir
             .ancestors()
@@ -85,7 +88,7 @@ impl Git {
         let mut git = Self {
             top: top.to_owned(),
             dir: dir.to_owned(),
-            config: Config::default(),
+            config: GitConfig::default(),
             index: index(top),
         };
         let listed = git
@@ -99,11 +102,12 @@ impl Git {
                 first_line(&listed.stderr)
             ));
         }
-        git.config = Config::parse(&listed.stdout, top)?;
+        git.config = GitConfig::parse(&listed.stdout, top)?;
         Ok(git)
     }
 
-    /// Fails if git is too old. It costs a process, so ask only once something else has failed.
+    /// Fails if git is too old. This costs a process, so call it only after something else has
+    /// failed.
     pub fn require_version(&self) -> Result<(), String> {
         let printed = self.text(&["version"]).unwrap_or_default();
         let mut numbers = printed
@@ -139,7 +143,8 @@ impl Git {
         self.config.is_sparse
     }
 
-    /// The files outside the folder that decide what git lists in it, whether or not they exist.
+    /// Lists the files outside the folder that affect what git lists in it, whether or not they
+    /// exist.
     pub fn steering_files(&self) -> Vec<PathBuf> {
         let own = git_dir(&self.top);
         let shared = common_dir(&self.top);
@@ -155,15 +160,19 @@ impl Git {
         files
     }
 
-    /// The checked-out submodule at `path`.
+    /// Opens the submodule at `path`, if it is checked out.
     pub fn submodule(&self, path: &str) -> Option<Self> {
         let dir = self.dir.join(path);
         let is_checked_out =
             dunce::canonicalize(&dir).is_ok_and(|real| real == dir) && dir.join(".git").exists();
-        is_checked_out.then(|| Self::discover(&dir).ok())?
+        if is_checked_out {
+            Self::discover(&dir).ok()
+        } else {
+            None
+        }
     }
 
-    /// Where the folder lies in the repository, with `/` between names.
+    /// The folder's path within the repository, with `/` between names.
     pub fn prefix(&self) -> String {
         let names = self.dir.strip_prefix(&self.top).into_iter().flatten();
         names
@@ -172,6 +181,7 @@ impl Git {
             .join("/")
     }
 
+    /// Prepares a git command with the safe settings and environment.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
         // A hook that starts coderec passes on GIT_DIR and GIT_INDEX_FILE, which may name another
@@ -207,7 +217,7 @@ impl Git {
                 ("GIT_LITERAL_PATHSPECS", "1"),
                 ("LC_ALL", "C"),
             ])
-            // Into a pipe, git would write each commit with a call of its own.
+            // When writing to a pipe, git would otherwise flush after each commit.
             .env("GIT_FLUSH", "0")
             // Naming both keeps `core.worktree` from pointing git at another folder.
             .env("GIT_DIR", self.top.join(".git"))
@@ -236,7 +246,7 @@ impl Git {
         }
     }
 
-    /// What a command prints, if it succeeds.
+    /// Runs a command and returns its trimmed output, or `None` if it fails.
     pub fn text(&self, args: &[&str]) -> Option<String> {
         Some(
             String::from_utf8_lossy(&self.run(args).ok()?)
@@ -260,7 +270,7 @@ impl Git {
         self.tracked_at(&[])
     }
 
-    /// The entries of the index at or below `paths`.
+    /// Lists the entries of the index at or below `paths`.
     pub fn tracked_at(&self, paths: &[&str]) -> Result<Vec<Tracked>, Error> {
         let output = self.run(&[&["ls-files", "-z", "--stage", "-v", "--"], paths].concat())?;
         let mut entries = Vec::new();
@@ -272,15 +282,15 @@ impl Git {
                 path: path.to_vec(),
                 mode: mode.to_owned(),
                 object: object.to_owned(),
-                // `S` marks skip-worktree, and a small letter marks assume-unchanged.
+                // `S` marks skip-worktree, and a lowercase letter marks assume-unchanged.
                 is_assumed: tag == "S" || tag.starts_with(char::is_lowercase),
             });
         }
         Ok(entries)
     }
 
-    /// Files that are neither tracked nor ignored. A nested repository is one entry that ends in
-    /// `/`.
+    /// Lists the files that are neither tracked nor ignored. A nested repository is one entry that
+    /// ends in `/`.
     pub fn untracked(&self) -> Result<Vec<Vec<u8>>, Error> {
         Ok(
             fields(&self.run(&["ls-files", "-z", "--others", "--exclude-standard"])?)
@@ -308,7 +318,7 @@ impl Git {
         Some(self.text(&["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
-    /// What can be said of the history behind `commit`, or nothing if objects are missing.
+    /// Summarises the history behind `commit`. Returns `None` if objects are missing.
     pub fn history(&self, commit: &str) -> Option<History> {
         let commits = self.text(&["rev-list", "--parents", commit, "--"])?;
         let last = self.text(&["log", "-1", "--format=%cs%n%B", commit, "--"])?;
@@ -328,16 +338,21 @@ impl Git {
     }
 }
 
+/// Reads a file in which git names another folder. Returns an empty string if `marker` is not a
+/// regular file.
+fn read_pointer(marker: &Path) -> String {
+    if marker.is_file() {
+        fs::read_to_string(marker).unwrap_or_default()
+    } else {
+        String::new()
+    }
+}
+
 /// The folder that holds the index of the working tree at `top`. In a linked worktree or a
 /// submodule, `.git` is a file that names it.
 fn git_dir(top: &Path) -> PathBuf {
     let marker = top.join(".git");
-    let pointer = marker
-        .is_file()
-        .then(|| fs::read_to_string(&marker).ok())
-        .flatten()
-        .unwrap_or_default();
-    pointer
+    read_pointer(&marker)
         .trim()
         .strip_prefix("gitdir: ")
         .map_or(marker, |dir| top.join(dir))
@@ -346,12 +361,7 @@ fn git_dir(top: &Path) -> PathBuf {
 /// The folder that all worktrees of the repository at `top` share.
 pub(crate) fn common_dir(top: &Path) -> PathBuf {
     let own = git_dir(top);
-    let marker = own.join("commondir");
-    let pointer = marker
-        .is_file()
-        .then(|| fs::read_to_string(&marker).ok())
-        .flatten()
-        .unwrap_or_default();
+    let pointer = read_pointer(&own.join("commondir"));
     let shared = own.join(pointer.trim());
     dunce::canonicalize(&shared).unwrap_or(shared)
 }

@@ -1,29 +1,33 @@
-//! Reads what git prints. Nothing here runs it.
+//! Parses what git prints. Nothing here runs git.
 
-use super::{Change, ChangeKind, Commit, Hunk, fields};
+use super::{Change, ChangeKind, Commit, DiffLine, Hunk, fields};
 use crate::{prose, redact};
 
-/// Starts the header of a commit. No status does.
+/// The character that starts the header of a commit in our formats. No status letter starts with
+/// it.
 const HEADER: char = '\u{1}';
+/// A commit's body is cut to this many bytes and lines, since only its start is ever quoted.
 const MAX_BODY: usize = 900;
+const MAX_BODY_LINES: usize = 40;
 
+/// Joins and redacts the body of a message, without trailers such as `Signed-off-by`.
 fn body<'l>(lines: impl Iterator<Item = &'l str>) -> String {
     let is_trailer = |line: &&str| {
-        let key = line.split_once(": ").map_or("", |it| it.0);
+        let key = line.split_once(": ").map_or("", |(key, _)| key);
         !key.contains(' ')
             && ["-by", "-By", "-Id", "-id", "-on", "cc"]
                 .iter()
                 .any(|end| key.ends_with(end))
     };
     let kept: Vec<&str> = lines
-        .filter(|it| !is_trailer(it))
+        .filter(|line| !is_trailer(line))
         .map(str::trim_end)
-        .take(40)
+        .take(MAX_BODY_LINES)
         .collect();
     prose::cut(redact::clean(&kept.join("\n")).trim(), MAX_BODY)
 }
 
-/// The output of `git log --name-status -z`, in the formats that this crate asks for.
+/// Parses the output of `git log --name-status -z`, in the formats that this crate asks for.
 pub fn commits(output: &[u8]) -> Vec<Commit> {
     let mut commits = Vec::<Commit>::new();
     let mut fields = fields(output).map(String::from_utf8_lossy);
@@ -62,7 +66,7 @@ pub fn commits(output: &[u8]) -> Vec<Commit> {
     commits
 }
 
-/// The output of `git log -p`: each commit, with its hunks.
+/// Parses the output of `git log -p` into the id and the hunks of each commit.
 pub fn hunks(output: &[u8]) -> Vec<(String, Vec<Hunk>)> {
     let mut all = Vec::<(String, Vec<Hunk>)>::new();
     let mut is_inside = false;
@@ -72,24 +76,31 @@ pub fn hunks(output: &[u8]) -> Vec<(String, Vec<Hunk>)> {
                 all.push((line[1..].to_owned(), Vec::new()));
                 is_inside = false;
             }
+            // A `diff` line starts the header of the next file, whose `+++` is not an added line.
             (Some('d'), _) => is_inside = false,
             (Some('@'), Some((_, hunks))) => {
                 hunks.push(Vec::new());
                 is_inside = true;
             }
-            (Some(mark @ ('+' | '-' | ' ')), Some((_, hunks))) if is_inside => hunks
-                .last_mut()
-                .into_iter()
-                .for_each(|it| it.push((mark, line[1..].trim_end().to_owned()))),
+            (Some(mark @ ('+' | '-' | ' ')), Some((_, hunks))) if is_inside => {
+                if let Some(hunk) = hunks.last_mut() {
+                    hunk.push(DiffLine {
+                        mark,
+                        text: line[1..].trim_end().to_owned(),
+                    });
+                }
+            }
             _ => {}
         }
     }
     all
 }
 
-/// The output of `git status --porcelain=v2 -z`: the words before each changed file, and its path.
+/// Parses the output of `git status --porcelain=v2 -z` into the status words and the path of each
+/// changed file.
 pub fn status(output: &[u8]) -> Vec<(Vec<String>, String)> {
     let entry = |field: &[u8]| {
+        // The number of fields depends on whether the file is changed, unmerged or untracked.
         let count = match field[0] {
             b'1' => 9,
             b'u' => 11,
@@ -100,10 +111,11 @@ pub fn status(output: &[u8]) -> Vec<(Vec<String>, String)> {
             .splitn(count, ' ')
             .map(str::to_owned)
             .collect();
-        words
-            .pop()
-            .filter(|_| words.len() + 1 == count)
-            .map(|file| (words, file))
+        if words.len() != count {
+            return None;
+        }
+        let file = words.pop()?;
+        Some((words, file))
     };
     fields(output).filter_map(entry).collect()
 }

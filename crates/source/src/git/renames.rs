@@ -1,5 +1,5 @@
-//! Renames that no commit has yet. Git sees one only once it is staged, and a plain `mv` must count
-//! too.
+//! Detects renames that are not committed yet. Git sees one only once it is staged, but a plain
+//! `mv` must count too.
 
 use rustc_hash::FxHashSet;
 
@@ -26,7 +26,8 @@ fn similarity(old: &FxHashSet<String>, new: &FxHashSet<String>) -> f32 {
 }
 
 impl Git {
-    /// The old and the new path of each file of `commit` that `tree` has under another name.
+    /// Returns the old and the new path of each file of `commit` that `tree` has under another
+    /// name.
     pub fn renames(&self, commit: &str, tree: &dyn Tree) -> Vec<(String, String)> {
         let Ok(listed) = self.run(&["ls-tree", "-r", "-z", "--name-only", commit]) else {
             return Vec::new();
@@ -72,8 +73,14 @@ impl Git {
             }
         }
 
-        // The closest pairs choose first, and of equal ones those that kept their name.
-        pairs.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        // The most similar pairs choose first. Among equals, a file that kept its name does.
+        pairs.sort_by(
+            |(left_score, left_kept_name, ..), (right_score, right_kept_name, ..)| {
+                right_score
+                    .total_cmp(left_score)
+                    .then(right_kept_name.cmp(left_kept_name))
+            },
+        );
         let mut taken = FxHashSet::default();
         let mut renames = Vec::new();
         for (_, _, old, new) in pairs {

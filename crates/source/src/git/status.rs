@@ -9,7 +9,7 @@ use crate::tree::is_own_output;
 use crate::{Error, path, redact};
 
 #[derive(Debug)]
-struct Change {
+struct UncommittedChange {
     /// Git's two letters for the index and the working tree, then the modes and the staged object.
     state: String,
     content: Option<Digest>,
@@ -17,10 +17,10 @@ struct Change {
 
 /// The staged, unstaged and untracked changes under the root, submodules included.
 #[derive(Debug, Default)]
-pub(crate) struct Changes(BTreeMap<String, Change>);
+pub(crate) struct Changes(BTreeMap<String, UncommittedChange>);
 
 impl Changes {
-    /// With `tracked_only`, an untracked file is no change.
+    /// Collects the changes. With `tracked_only`, untracked files do not count.
     pub fn of(git: &Git, tracked_only: bool) -> Result<Self, Error> {
         let mut changes = Self::default();
         changes.add(git, "", tracked_only)?;
@@ -41,7 +41,8 @@ impl Changes {
         } else {
             "--untracked-files=all"
         };
-        // Git would enter submodules with their own filters on, so it only compares their commits.
+        // Git would enter submodules with their own filters enabled. So it is told to compare only
+        // their commits, and we enter them ourselves below.
         let options = [
             "--porcelain=v2",
             "-z",
@@ -73,8 +74,10 @@ impl Changes {
                 .get(1..)
                 .filter(|rest| !rest.is_empty())
                 .map_or("??".to_owned(), |rest| rest.join(" "));
-            self.0
-                .insert(path::child(under, file), Change { state, content });
+            self.0.insert(
+                path::child(under, file),
+                UncommittedChange { state, content },
+            );
         }
         for tracked in git
             .tracked()?
@@ -97,7 +100,7 @@ impl Changes {
         self.0.is_empty()
     }
 
-    /// One line: how many changes of each kind, and the first paths.
+    /// Describes the changes in one line, with the count of each kind and the first paths.
     pub fn summary(&self) -> String {
         let mut counts = BTreeMap::new();
         for change in self.0.values() {
@@ -114,15 +117,23 @@ impl Changes {
             .iter()
             .map(|(kind, count)| format!("{count} {kind}"))
             .collect();
-        let mut first: Vec<&str> = self.0.keys().take(3).map(String::as_str).collect();
-        first.extend((self.0.len() > 3).then_some("…"));
+        const SHOWN_PATHS: usize = 3;
+        let mut first: Vec<&str> = self
+            .0
+            .keys()
+            .take(SHOWN_PATHS)
+            .map(String::as_str)
+            .collect();
+        if self.0.len() > SHOWN_PATHS {
+            first.push("…");
+        }
         redact::clean(&format!("{}: {}", counts.join(", "), first.join(", ")))
             .replace('\n', "\u{fffd}")
     }
 
     /// A hash that differs whenever any staged, unstaged or untracked content does.
     pub fn fingerprint(&self) -> String {
-        let of = |change: &Change| {
+        let of = |change: &UncommittedChange| {
             Digest::of(format!(
                 "{} {}",
                 change.state,
@@ -146,8 +157,10 @@ fn content(git: &Git, file: &str) -> Option<Digest> {
             fs::read_link(file).ok()?.as_os_str().as_encoded_bytes(),
         ));
     }
-    kind.is_file()
-        .then(|| Digest::of_reader(File::open(file).ok()?).ok())?
+    if !kind.is_file() {
+        return None;
+    }
+    Digest::of_reader(File::open(file).ok()?).ok()
 }
 
 /// Whether `file` seems modified only because its filter was not run.
@@ -183,12 +196,12 @@ fn is_only_filtered(git: &Git, file: &str, object: &str, content: Option<Digest>
     let recorded = git
         .text(&["ls-files", "--debug", "--", file])
         .unwrap_or_default();
-    // A filter that kept the size may as well have changed nothing, and then the difference is an
+    // If the filter kept the size, it may have changed nothing, and then the difference is a real
     // edit.
     stored.len() as u64 != size && recorded.contains(&format!("size: {size}\t"))
 }
 
-/// The folder of a copied CID, if `file` is one of that CID's own files.
+/// Returns the folder of a copied CID, if `file` is one of that CID's own files.
 fn cid_copy_around(git: &Git, file: &str) -> Option<String> {
     let holds = |dir: &str| {
         crate::tree::CID_MARKERS

@@ -1,4 +1,4 @@
-//! What kind of commit one is, by its message, and the files that fixes keep coming back to.
+//! Classifies commits by their messages, and finds the files that fixes keep returning to.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,8 @@ use crate::{Commit, pattern};
 
 use crate::history::Log;
 
-/// A commit that changes more files is an import or a sweep, and no evidence for one line.
+/// A commit that changes more files than this is an import or a sweep, and says nothing about any
+/// one line.
 pub(crate) const MAX_FILES: usize = 60;
 
 /// A file that has had several fixes.
@@ -14,11 +15,11 @@ pub(crate) const MAX_FILES: usize = 60;
 pub struct Hotspot<'l> {
     pub file: &'l str,
     pub commits: usize,
-    /// The newest first.
+    /// The fixes, newest first.
     pub fixes: Vec<&'l Commit>,
 }
 
-/// Whether a person wrote `commit`, about one thing, and said more than a word of it.
+/// Whether a person wrote `commit`, about one thing, and described it in more than one word.
 pub fn is_evidence(commit: &Commit) -> bool {
     let is_merge = commit.subject.starts_with("Merge ") && commit.body.is_empty();
     let has_words = commit.subject.trim().contains(' ') || !commit.body.is_empty();
@@ -33,7 +34,8 @@ pub fn is_revert(commit: &Commit) -> bool {
     pattern!(r"(?i)^revert(?:ed|s|ing)?\b").is_match(&commit.subject)
 }
 
-/// Whether it corrects what the product does, and not its spelling, style, documents or tests.
+/// Whether a commit corrects what the product does, rather than its spelling, style, documents or
+/// tests.
 pub fn is_fix(commit: &Commit) -> bool {
     let fix = pattern!(
         r"(?i-u)\b(?:(?:hot|bug)?fix(?:e[sd]|ing)?|bugs?|regression|crash(?:es)?|deadlocks?|race)\b"
@@ -44,7 +46,7 @@ pub fn is_fix(commit: &Commit) -> bool {
     is_evidence(commit) && fix.is_match(&commit.subject) && !slight.is_match(&commit.subject)
 }
 
-/// Whether its subject speaks of things that happen at once.
+/// Whether a commit's subject mentions concurrency.
 pub fn is_race_fix(commit: &Commit) -> bool {
     let race = pattern!(
         r"(?i-u)\b(?:races?|racy|deadlocks?|concurren(?:t|tly|cy)|thread[- ]?safe(?:ty)?|idempoten\w+)\b"
@@ -52,50 +54,56 @@ pub fn is_race_fix(commit: &Commit) -> bool {
     is_evidence(commit) && race.is_match(&commit.subject)
 }
 
-/// The subject and the body as prose, in which each paragraph and each item of a list ends a
+/// Returns the subject and the body as prose, in which each paragraph and list item ends a
 /// sentence.
 pub fn message(commit: &Commit) -> String {
     let parts = [&*commit.subject]
         .into_iter()
         .chain(pattern!(r"\n\s*\n|(?m:^\s*[-*] )").split(&commit.body));
-    let mut told: Vec<String> = Vec::new();
+    let mut sentences: Vec<String> = Vec::new();
     for part in parts
-        .map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "))
-        .filter(|it| !it.is_empty())
+        .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))
+        .filter(|part| !part.is_empty())
     {
         let ended = if part.ends_with(['.', '!', '?', ':', '…']) {
             part
         } else {
             part + "."
         };
-        told.extend((!told.contains(&ended)).then_some(ended));
+        // A squashed commit often repeats its subject in its body.
+        if !sentences.contains(&ended) {
+            sentences.push(ended);
+        }
     }
-    told.join(" ")
+    sentences.join(" ")
 }
 
 impl Log {
-    /// Those of `files` that have had two fixes or more, the one with the most first.
+    /// Returns those of `files` that have had at least two fixes, with the most fixed first.
     pub fn hotspots<'l>(&'l self, files: impl IntoIterator<Item = &'l str>) -> Vec<Hotspot<'l>> {
         let hotspot = |file| Hotspot {
             file,
-            commits: self.of_file(file).filter(|it| !it.is_root).count(),
+            commits: self.of_file(file).filter(|commit| !commit.is_root).count(),
             fixes: self.fixes(file).collect(),
         };
         let mut all: Vec<Hotspot> = files
             .into_iter()
             .map(hotspot)
-            .filter(|it| it.fixes.len() > 1)
+            .filter(|hotspot| hotspot.fixes.len() > 1)
             .collect();
-        all.sort_by_key(|it| (Reverse(it.fixes.len()), it.file));
+        all.sort_by_key(|hotspot| (Reverse(hotspot.fixes.len()), hotspot.file));
         all
     }
 
-    /// The fixes that change `file`, the newest first.
+    /// Yields the fixes that change `file`, newest first.
     pub fn fixes(&self, file: &str) -> impl Iterator<Item = &Commit> + use<'_> {
         let are_fixes = self
             .are_fixes
             .get_or_init(|| self.commits.iter().map(is_fix).collect());
-        let positions = self.lives.get(file).map_or(&[][..], |life| &life.commits);
+        let positions = self
+            .file_histories
+            .get(file)
+            .map_or(&[][..], |history| &history.commits);
         positions
             .iter()
             .filter(|at| are_fixes[**at as usize])

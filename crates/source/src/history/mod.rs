@@ -1,6 +1,8 @@
-//! One pass over the log: each file's commits and former paths, and the files that change together.
+//! Indexes the log in one pass: each file's commits and former paths, and the files that change
+//! together.
 //!
-//! The window counts commits and never seconds, so one commit always has the same history.
+//! The window is a number of commits and never a span of time, so a commit's history does not
+//! depend on when it is read.
 
 mod kinds;
 mod origins;
@@ -21,30 +23,33 @@ pub use origins::{BLAMED_FILES, Origins, Tracer, Wanted};
 pub use read::{DEPTH, WINDOW};
 pub use trace::Part;
 
-/// A commit that changes more files is a bulk edit, and ties none of them to another.
+/// A commit that changes more files than this is a bulk edit, which does not show that they belong
+/// together.
 const MAX_FILES_TOGETHER: usize = 15;
 
-/// A shorter history is mostly the import of the code.
+/// A history with fewer commits than this is mostly the initial import of the code.
 const MIN_COMMITS: usize = 20;
 
 #[derive(Debug, Default)]
-struct Life {
-    /// Positions in the log, the newest first.
+struct FileHistory {
+    /// The positions in the log of the file's commits, newest first.
     commits: Vec<u32>,
-    /// The newest first.
+    /// The file's earlier paths, newest first.
     former: Vec<String>,
 }
 
+/// A window of commits, indexed by file.
 #[derive(Debug, Default)]
 pub struct Log {
-    /// The newest first.
+    /// The commits, newest first.
     commits: Vec<Commit>,
-    /// By the last path of each file.
-    lives: FxHashMap<String, Life>,
-    /// For a path that a file left: the commit, and where that file is now unless it was deleted.
-    left: FxHashMap<String, (u32, Option<String>)>,
-    /// Why no commits could be read, or not the first ones.
-    lack: Option<String>,
+    /// The history of each file, by its latest path.
+    file_histories: FxHashMap<String, FileHistory>,
+    /// For each path that a file has left, the position of that commit and the file's present path.
+    /// The path is `None` if the file was deleted.
+    departures: FxHashMap<String, (u32, Option<String>)>,
+    /// Why some or all of the commits could not be read.
+    absence_reason: Option<String>,
     is_cut: bool,
     /// The old and the new path of each file that was renamed after the last commit.
     uncommitted: Vec<(String, String)>,
@@ -56,14 +61,14 @@ pub struct Log {
 #[derive(Debug, PartialEq)]
 pub struct Pair<'l> {
     pub files: [&'l str; 2],
-    /// The newest first.
+    /// The commits that change both, newest first.
     pub together: Vec<&'l Commit>,
-    /// How many commits change each, bulk edits aside.
+    /// How many commits change each file, leaving out bulk edits.
     pub each: [usize; 2],
 }
 
 impl Log {
-    /// Reads the last `most` commits behind `commit`. `cache` is a folder that exists.
+    /// Reads the last `most` commits behind `commit`. `cache` must be a folder that exists.
     pub fn read(
         source: &Source,
         commit: &str,
@@ -73,8 +78,8 @@ impl Log {
         read::window(source, commit, most, (most, Detail::Whole), cache).map(Self::of)
     }
 
-    /// The same for a reader of times alone. Its commits have no messages, and it follows only
-    /// exact renames.
+    /// Like [`Self::read`], for a caller that needs only times. The commits have no messages, and
+    /// only exact renames are followed.
     pub fn read_bare(
         source: &Source,
         commit: &str,
@@ -84,8 +89,8 @@ impl Log {
         read::window(source, commit, most, (0, Detail::Bare), cache).map(Self::of)
     }
 
-    /// The same for a reader of reasons. Beyond the last [`WINDOW`] commits, it follows only exact
-    /// renames.
+    /// Like [`Self::read`], for a caller that looks far back for reasons. Beyond the last
+    /// [`WINDOW`] commits, only exact renames are followed.
     pub fn read_deep(
         source: &Source,
         commit: &str,
@@ -99,9 +104,10 @@ impl Log {
             (WINDOW, Detail::Rough),
             cache,
         )?);
-        let is_cut = log.commits.len() == most && log.commits.last().is_none_or(|it| !it.is_root);
+        let is_cut =
+            log.commits.len() == most && log.commits.last().is_none_or(|commit| !commit.is_root);
         Ok(Self {
-            lack: source
+            absence_reason: source
                 .is_shallow()
                 .then(|| "the clone is shallow".to_owned()),
             is_cut,
@@ -109,37 +115,37 @@ impl Log {
         })
     }
 
-    /// The same log, in which each file of `renames` has moved from its old path to its new one
-    /// after the last commit.
+    /// Adds the renames that have happened since the last commit, each as an old and a new path.
     pub fn with_renames(mut self, renames: Vec<(String, String)>) -> Self {
         for (old, new) in &renames {
-            let mut life = self.lives.remove(old).unwrap_or_default();
-            life.former.insert(0, old.clone());
-            self.lives.insert(new.clone(), life);
+            let mut history = self.file_histories.remove(old).unwrap_or_default();
+            history.former.insert(0, old.clone());
+            self.file_histories.insert(new.clone(), history);
         }
         self.uncommitted = renames;
         self
     }
 
-    /// No commits, for `reason`.
+    /// Creates an empty log, with the reason why there is no history.
     pub fn lacking(reason: &str) -> Self {
         Self {
-            lack: Some(reason.to_owned()),
+            absence_reason: Some(reason.to_owned()),
             ..Self::default()
         }
     }
 
-    /// The log of the last [`WINDOW`] commits, if this one has more.
+    /// Returns the log of the last [`WINDOW`] commits, or `None` if this log is no longer than
+    /// that.
     pub fn recent(&self) -> Option<Self> {
         (self.commits.len() > WINDOW).then(|| {
             Self::of(self.commits[..WINDOW].to_vec()).with_renames(self.uncommitted.clone())
         })
     }
 
-    /// Why the history is no evidence of any reason, if it is none.
+    /// Says why the history cannot serve as evidence, or returns `None` if it can.
     pub fn absence(&self) -> Option<String> {
         let short = || format!("it has only {}", count(self.commits.len(), "commit"));
-        self.lack
+        self.absence_reason
             .clone()
             .or_else(|| (self.commits.len() < MIN_COMMITS && !self.is_cut).then(short))
     }
@@ -149,13 +155,13 @@ impl Log {
         self.is_cut
     }
 
-    /// `commits` has the newest first.
+    /// Indexes `commits`, which must have the newest first.
     pub fn of(commits: Vec<Commit>) -> Self {
         let mut log = Self::default();
-        // What a path of the commit at hand is called in the end. Nothing, if that file is deleted
-        // later.
+        // This maps a path as of the current commit to the file's latest path, or to `None` if the
+        // file is deleted later.
         let mut later: FxHashMap<&str, Option<&str>> = FxHashMap::default();
-        let mut lives: FxHashMap<&str, Life> = FxHashMap::default();
+        let mut file_histories: FxHashMap<&str, FileHistory> = FxHashMap::default();
         for (at, commit) in (0..).zip(&commits) {
             let mut moves = Vec::new();
             for change in &commit.changes {
@@ -168,44 +174,51 @@ impl Log {
                     ChangeKind::Renamed(old) => moves.push((old, now)),
                     _ => {}
                 }
-                if let Some(now) = now.filter(|_| change.kind != ChangeKind::Deleted) {
-                    let life = lives.entry(now).or_default();
-                    life.commits.push(at);
+                if let Some(now) = now
+                    && change.kind != ChangeKind::Deleted
+                {
+                    let history = file_histories.entry(now).or_default();
+                    history.commits.push(at);
                     if let ChangeKind::Renamed(old) = &change.kind {
-                        life.former.push(old.clone());
+                        history.former.push(old.clone());
                     }
                 }
             }
             for (old, now) in moves {
                 later.insert(old, now);
-                log.left
+                log.departures
                     .entry(old.to_owned())
                     .or_insert((at, now.map(str::to_owned)));
             }
         }
-        log.lives = lives
+        log.file_histories = file_histories
             .into_iter()
-            .map(|(file, life)| (file.to_owned(), life))
+            .map(|(file, history)| (file.to_owned(), history))
             .collect();
         Self { commits, ..log }
     }
 
-    /// The newest first.
+    /// Returns the commits, newest first.
     pub fn commits(&self) -> &[Commit] {
         &self.commits
     }
 
-    /// The commits that change `file`, under this path or a former one, the newest first.
+    /// Yields the commits that change `file`, under this path or a former one, newest first.
     pub fn of_file(&self, file: &str) -> impl Iterator<Item = &Commit> + Clone + use<'_> {
-        let positions = self.lives.get(file).map_or(&[][..], |life| &life.commits);
+        let positions = self
+            .file_histories
+            .get(file)
+            .map_or(&[][..], |history| &history.commits);
         positions.iter().map(|at| &self.commits[*at as usize])
     }
 
-    /// The commits that change any of `files`, the newest first.
+    /// Returns the commits that change any of `files`, newest first.
     pub fn of_files<'f>(&self, files: impl IntoIterator<Item = &'f str>) -> Vec<&Commit> {
-        let lives = files.into_iter().filter_map(|file| self.lives.get(file));
-        let mut positions: Vec<u32> = lives
-            .flat_map(|life| life.commits.iter().copied())
+        let file_histories = files
+            .into_iter()
+            .filter_map(|file| self.file_histories.get(file));
+        let mut positions: Vec<u32> = file_histories
+            .flat_map(|history| history.commits.iter().copied())
             .collect();
         positions.sort_unstable();
         positions.dedup();
@@ -215,12 +228,14 @@ impl Log {
             .collect()
     }
 
-    /// The newest first.
+    /// Returns the earlier paths of `file`, newest first.
     pub fn former_paths(&self, file: &str) -> &[String] {
-        self.lives.get(file).map_or(&[], |life| &life.former)
+        self.file_histories
+            .get(file)
+            .map_or(&[], |history| &history.former)
     }
 
-    /// Where the file that was once at `path` is now, if it has been renamed.
+    /// Returns the present path of the file that was once at `path`, if it has been renamed.
     pub fn renamed<'l>(&'l self, path: &'l str) -> Option<&'l str> {
         let committed = self.departure(path).and_then(|(_, now)| now);
         let last = committed.unwrap_or(path);
@@ -231,30 +246,30 @@ impl Log {
         uncommitted.map(|(_, new)| new.as_str()).or(committed)
     }
 
-    /// The commit that took a file away from `path`, and where that file is now unless it was
-    /// deleted.
+    /// Returns the commit that took a file away from `path`, and the file's present path unless it
+    /// was deleted.
     pub fn departure(&self, path: &str) -> Option<(&Commit, Option<&str>)> {
-        self.left
+        self.departures
             .get(path)
             .map(|(at, now)| (&self.commits[*at as usize], now.as_deref()))
     }
 
-    /// The pairs of `wanted` files that at least `least` commits of people change together, in the
-    /// order of paths.
+    /// Finds the pairs of `wanted` files that people have changed together in at least `least`
+    /// commits. They are sorted by path.
     pub fn pairs(&self, least: usize, wanted: impl Fn(&str) -> bool) -> Vec<Pair<'_>> {
         let counts = |at: &&u32| {
             let commit = &self.commits[**at as usize];
             commit.changes.len() <= MAX_FILES_TOGETHER && !commit.is_by_bot && !commit.is_root
         };
-        let lives = self
-            .lives
+        let file_histories = self
+            .file_histories
             .iter()
-            .filter(|(file, life)| life.commits.len() >= least && wanted(file));
-        let mut files: Vec<(&str, Vec<u32>)> = lives
-            .map(|(file, life)| {
+            .filter(|(file, history)| history.commits.len() >= least && wanted(file));
+        let mut files: Vec<(&str, Vec<u32>)> = file_histories
+            .map(|(file, history)| {
                 (
                     file.as_str(),
-                    life.commits.iter().filter(counts).copied().collect(),
+                    history.commits.iter().filter(counts).copied().collect(),
                 )
             })
             .collect();

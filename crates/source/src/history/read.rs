@@ -1,7 +1,7 @@
-//! Reads the window of commits, from the cache where it has them.
+//! Reads a window of commits, using the cache where it can.
 //!
-//! Git lists the window anew for each head, and only what each commit changes is kept across heads.
-//! So the result does not depend on what was read before, whatever was rebased since.
+//! Git lists the window afresh for each head, and only the contents of each commit are reused
+//! across heads. The result therefore does not depend on what was read before, even after a rebase.
 
 use std::path::Path;
 
@@ -13,17 +13,17 @@ use rustc_hash::FxHashMap;
 /// How many commits the rules that look for findings read.
 pub const WINDOW: usize = 2000;
 
-/// How many commits are read for reasons, by default.
+/// How many commits are searched for reasons, by default.
 pub const DEPTH: usize = 10_000;
 
 /// How many commits one git process reads.
 const BATCH: usize = 500;
 
-/// The head, and its commits.
+/// The head that was last read, and the commits behind it.
 type Cached = (String, Vec<(Commit, Detail)>);
 
-/// The last `most` commits behind `head`: the first `close` of them whole, and the others with the
-/// detail `far`.
+/// Reads the last `most` commits behind `head`. The first `close` of them are read whole, and the
+/// others with the detail `far`.
 pub(crate) fn window(
     source: &Source,
     head: &str,
@@ -38,37 +38,35 @@ pub(crate) fn window(
     let file = cache.map(|dir| dir.join(name));
     let (earlier, cached): Cached = file.as_deref().and_then(stored::load).unwrap_or_default();
     if earlier == head {
-        return Ok(cached.into_iter().map(|it| it.0).collect());
+        return Ok(cached.into_iter().map(|(commit, _)| commit).collect());
     }
-    let commits = match cached
-        .is_empty()
-        .then(|| walked(source, head, most, (close, far)))
+    // If the single pass fails, as it does in a partial clone, fall back to reading by id.
+    let commits = if cached.is_empty()
+        && let Ok(commits) = read_uncached(source, head, most, (close, far))
     {
-        Some(Ok(commits)) => commits,
-        _ => {
-            let ids = source.commit_ids(head, most)?.into_iter().enumerate();
-            completed(
-                source,
-                ids.map(|(at, id)| (id, if at < close { Detail::Whole } else { far }))
-                    .collect(),
-                cached,
-            )?
-        }
+        commits
+    } else {
+        let ids = source.commit_ids(head, most)?.into_iter().enumerate();
+        let keys = ids
+            .map(|(at, id)| (id, if at < close { Detail::Whole } else { far }))
+            .collect();
+        read_missing(source, keys, cached)?
     };
     if let Some(file) = file {
-        // The end of a shallow clone changes when the clone is deepened, and so does the list.
+        // Deepening a shallow clone changes its oldest commit and lengthens the list, so neither is
+        // cached.
         let is_shallow = source.is_shallow();
         let kept: Vec<_> = commits
             .iter()
-            .filter(|it| !(is_shallow && it.0.is_root))
+            .filter(|(commit, _)| !(is_shallow && commit.is_root))
             .collect();
         stored::store(&file, &(if is_shallow { "" } else { head }, kept));
     }
-    Ok(commits.into_iter().map(|it| it.0).collect())
+    Ok(commits.into_iter().map(|(commit, _)| commit).collect())
 }
 
-/// With nothing cached, a walk for each detail spares git the listing.
-fn walked(
+/// Reads the window with one `git log` for each level of detail, which saves listing the ids first.
+fn read_uncached(
     source: &Source,
     head: &str,
     most: usize,
@@ -81,36 +79,36 @@ fn walked(
                 source
                     .commits_behind(head, places, detail)?
                     .into_iter()
-                    .map(|it| (it, detail)),
+                    .map(|commit| (commit, detail)),
             );
         }
     }
     Ok(all)
 }
 
-/// The commits of `keys`, of which git reads those that are not `cached`.
-fn completed(
+/// Returns the commits of `keys`, and asks git only for those that are not in `cached`.
+fn read_missing(
     source: &Source,
     keys: Vec<(String, Detail)>,
     cached: Vec<(Commit, Detail)>,
 ) -> Result<Vec<(Commit, Detail)>, Error> {
     let mut known: FxHashMap<(String, Detail), Commit> = cached
         .into_iter()
-        .map(|(it, detail)| ((it.id.clone(), detail), it))
+        .map(|(commit, detail)| ((commit.id.clone(), detail), commit))
         .collect();
     let missing: Vec<&(String, Detail)> =
         keys.iter().filter(|key| !known.contains_key(key)).collect();
     let batches: Vec<_> = missing
-        .chunk_by(|a, b| a.1 == b.1)
-        .flat_map(|it| it.chunks(BATCH))
+        .chunk_by(|(_, left), (_, right)| left == right)
+        .flat_map(|run| run.chunks(BATCH))
         .collect();
     let read = |batch: &&[&(String, Detail)]| {
-        let (ids, detail): (Vec<&str>, _) =
-            (batch.iter().map(|it| it.0.as_str()).collect(), batch[0].1);
+        let ids: Vec<&str> = batch.iter().map(|(id, _)| id.as_str()).collect();
+        let (_, detail) = *batch[0];
         Ok(source
             .commits_with(&ids, detail)?
             .into_iter()
-            .map(|it| ((it.id.clone(), detail), it))
+            .map(|commit| ((commit.id.clone(), detail), commit))
             .collect::<Vec<_>>())
     };
     known.extend(

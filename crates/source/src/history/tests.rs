@@ -53,7 +53,7 @@ impl Repo {
 }
 
 fn subjects(log: &Log, file: &str) -> Vec<String> {
-    log.of_file(file).map(|it| it.subject.clone()).collect()
+    log.of_file(file).map(|commit| commit.subject.clone()).collect()
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn pairs_leave_out_bulk_edits() {
     let pairs: Vec<_> = log
         .pairs(2, |_| true)
         .iter()
-        .map(|it| (it.files, it.together.len(), it.each))
+        .map(|pair| (pair.files, pair.together.len(), pair.each))
         .collect();
     assert_eq!(pairs, [(["a", "b"], 2, [2, 3])]);
 }

@@ -12,7 +12,7 @@ use super::names::Strength;
 use super::scanner::{Scanner, line_end, within_word};
 use crate::pattern;
 
-/// How the names of functions end, by the position of the credential among their arguments.
+/// The endings of function names, grouped by the position of the credential among the arguments.
 const CALLEES: [&str; 4] = [
     "hmac.new Fernet HMAC256 HMAC512 SecretKeySpec btoa SecurityKey cookieParser CookieStore bcrypt crypt.hash \
      hashSync compareSync scryptSync pbkdf2Sync hashpw checkpw password_hash Hash::make Password.create \
@@ -34,8 +34,8 @@ static POSITIONS: LazyLock<Vec<(&str, usize)>> = LazyLock::new(|| {
         .collect()
 });
 
-/// The last letters of each callee and what opens its arguments. The search is fast only while
-/// these are few.
+/// Matches the last letters of each callee and what opens its arguments. The search is fast only
+/// while there are few alternatives, so whole names are compared afterwards.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let mut endings = BTreeSet::new();
     for (callee, position) in POSITIONS.iter() {
@@ -71,8 +71,8 @@ pub(super) fn find(scanner: &mut Scanner) {
         if let Some(literal) = scanner.literal_around(opening) {
             text = &text[..literal.end.min(text.len())];
         }
-        // Where the user is no literal, as in `login(user, "oidc")`, a short word is more often the
-        // way to log in. A library's function, such as `jwt.sign`, has only the one meaning.
+        // If the user is not a literal, as in `login(user, "oidc")`, a short word more often names
+        // the way to log in. A library's function, such as `jwt.sign`, has only one meaning.
         let is_qualified = callee[1..].contains('.');
         let strength = if starts_with_literal || is_qualified {
             Strength::Certain

@@ -11,30 +11,34 @@ use crate::pattern;
 const MAX_ARGUMENTS: usize = 40;
 
 /// Where a program takes its password.
-enum Place {
+enum PasswordPlace {
     /// In the argument after one of these options, or joined to it.
     Option(&'static str),
     /// Joined to `-p`. The argument after a bare `-p` is something else.
     Joined,
     /// After the user's name and this sign, in the argument of one of these options.
     Login(char, &'static str),
-    /// In the last argument, if this one is among those before it.
+    /// In the last argument, provided that one of these arguments comes before it.
     LastAfter(&'static str),
 }
 
-fn place(program: &str) -> Place {
+fn place(program: &str) -> PasswordPlace {
     match program {
-        "curl" => Place::Login(':', "-u --user -U --proxy-user"),
-        _ if program.starts_with("smb") || program == "rpcclient" => Place::Login('%', "-U --user"),
-        "redis-cli" | "valkey-cli" => Place::Option("-a"),
-        "sqlcmd" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" | "zip" | "unzip" => {
-            Place::Option("-P")
+        "curl" => PasswordPlace::Login(':', "-u --user -U --proxy-user"),
+        _ if program.starts_with("smb") || program == "rpcclient" => {
+            PasswordPlace::Login('%', "-U --user")
         }
-        "htpasswd" => Place::LastAfter("-b -bc -cb -nb -bn -Bb -bB -nbB -Bbn -Bbc"),
-        "rabbitmqctl" => Place::LastAfter("add_user change_password"),
-        _ if program.starts_with("ldap") => Place::Option("-w"),
-        _ if program.starts_with("mysql") || program.starts_with("mariadb") => Place::Joined,
-        _ => Place::Option("-p"),
+        "redis-cli" | "valkey-cli" => PasswordPlace::Option("-a"),
+        "sqlcmd" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" | "zip" | "unzip" => {
+            PasswordPlace::Option("-P")
+        }
+        "htpasswd" => PasswordPlace::LastAfter("-b -bc -cb -nb -bn -Bb -bB -nbB -Bbn -Bbc"),
+        "rabbitmqctl" => PasswordPlace::LastAfter("add_user change_password"),
+        _ if program.starts_with("ldap") => PasswordPlace::Option("-w"),
+        _ if program.starts_with("mysql") || program.starts_with("mariadb") => {
+            PasswordPlace::Joined
+        }
+        _ => PasswordPlace::Option("-p"),
     }
 }
 
@@ -91,17 +95,17 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
 }
 
-fn password(text: &str, arguments: &[Range<usize>], place: &Place) -> Option<Range<usize>> {
+fn password(text: &str, arguments: &[Range<usize>], place: &PasswordPlace) -> Option<Range<usize>> {
     let written = |argument: &Range<usize>| &text[argument.clone()];
     match *place {
-        Place::Option(options) => value_of(text, arguments, options),
-        Place::Joined => {
+        PasswordPlace::Option(options) => value_of(text, arguments, options),
+        PasswordPlace::Joined => {
             let option = arguments
                 .iter()
                 .find(|argument| written(argument).starts_with("-p"))?;
             Some(unquoted(text, option.start + 2..option.end))
         }
-        Place::Login(sign, options) => {
+        PasswordPlace::Login(sign, options) => {
             let login = value_of(text, arguments, options)?;
             let user_end = login.start + written(&login).find(sign)?;
             // With no password, the user is an API key.
@@ -111,7 +115,7 @@ fn password(text: &str, arguments: &[Range<usize>], place: &Place) -> Option<Ran
                 user_end + 1..login.end
             })
         }
-        Place::LastAfter(signs) => {
+        PasswordPlace::LastAfter(signs) => {
             let sign = arguments
                 .iter()
                 .position(|argument| is_among(written(argument), signs))?;
@@ -120,7 +124,7 @@ fn password(text: &str, arguments: &[Range<usize>], place: &Place) -> Option<Ran
     }
 }
 
-/// The value of the first of `options` that is given.
+/// Finds the value of the first of `options` that is present.
 fn value_of(text: &str, arguments: &[Range<usize>], options: &str) -> Option<Range<usize>> {
     for (index, argument) in arguments.iter().enumerate() {
         for option in options.split(' ') {
@@ -148,8 +152,8 @@ fn unquoted(text: &str, range: Range<usize>) -> Range<usize> {
     literals::starting_at(&text[..range.end], range.start).map_or(range, |literal| literal.content)
 }
 
-/// The arguments after the one that ends at `at`, without their quotes. They may be words on a line
-/// of shell, the strings of an array, or the items of a YAML list.
+/// Yields the arguments after the one that ends at `at`, without their quotes. They may be words on
+/// a shell line, the strings of an array, or the items of a YAML list.
 pub(super) fn arguments<'t>(
     scanner: &Scanner<'t>,
     mut at: usize,
@@ -182,8 +186,8 @@ pub(super) fn arguments<'t>(
     })
 }
 
-/// The end of the word of shell that starts at `start`. Quotes and substitutions in it may hold
-/// blanks.
+/// Finds the end of the shell word that starts at `start`. Quotes and substitutions in it may
+/// contain spaces.
 pub(super) fn word_end(text: &str, start: usize, is_in_list: bool) -> usize {
     let text = within_word(text, start);
     let mut at = if text[start..].starts_with(MASK) {

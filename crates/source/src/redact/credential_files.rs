@@ -1,13 +1,13 @@
-//! Files that exist to hold credentials. Their names and comments are shown, and none of their
-//! values.
+//! Masks the files that exist to hold credentials. Their keys and comments are shown, but none of
+//! their values.
 
 use super::file_kind::{Layout, Syntax};
 use super::scanner::{Scanner, skip_blanks, trimmed_lines};
 use super::{literals, yaml};
 use crate::pattern;
 
-/// `by_name` is the layout that the file's path gives it. Some files are known only by their
-/// content.
+/// Masks every value if the file holds credentials. `by_name` is the layout that its path implies.
+/// Some such files are recognised only by their content.
 pub(super) fn find(scanner: &mut Scanner, by_name: Option<Layout>) {
     let text = scanner.text;
     let is_json = text.trim_start().starts_with('{');
@@ -19,7 +19,7 @@ pub(super) fn find(scanner: &mut Scanner, by_name: Option<Layout>) {
         mask_secret_data(scanner);
     }
     let layout = match by_name {
-        // What a manifest says about its secret, such as its name, is no secret.
+        // What a manifest says about its secret, such as its name, is not itself secret.
         Some(Layout::Entries) if text.starts_with("apiVersion:") && is_manifest => return,
         Some(layout) => layout,
         None if may_be_data && is_known_by_content(text, is_json) => Layout::Entries,
@@ -105,8 +105,8 @@ fn mask_lines(scanner: &mut Scanner, layout: Layout) {
         let is_comment = written.starts_with(['#', ';']);
         let start = match name.find(written) {
             Some(name) => skip_blanks(text, line.start + name.end()).min(line.end),
-            // An entry that was commented out still holds its secret, and only a sentence is sure
-            // not to be one.
+            // An entry that was commented out still holds its secret. Only a sentence is sure not
+            // to be such an entry.
             None if is_comment
                 && layout != Layout::Opaque
                 && written.trim_start_matches(['#', ' ']).contains(' ') =>

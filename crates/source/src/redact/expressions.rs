@@ -1,5 +1,5 @@
-//! The literals in an expression that is given to a secret's name: itself, its fallbacks, and its
-//! elements.
+//! Masks the literals in an expression that is assigned to a secret's name: the expression itself,
+//! its fallbacks and its elements.
 
 use std::ops::Range;
 
@@ -15,26 +15,25 @@ const MAX_DEPTH: usize = 4;
 /// How many tokens of one operand are read, not counting those in its brackets.
 const MAX_TOKENS: usize = 32;
 
-/// The last words of the names of functions that give back what they are given, in another type or
-/// as a hash.
+/// The last words in the names of functions that return their argument, converted or hashed.
 const WRAPPERS: &str = "str string from new byte bytes secret some of list set array vec tuple frozenset decode encode \
     fromhex or else crypt md";
 
 /// Words in the names of functions that take a key and then a default.
 const LOOKUPS: &str = "get getenv env fetch config property setting coalesce";
 
-/// After one of these comes code, and not a value.
+/// After one of these keywords comes code rather than a value.
 const STATEMENTS: &str =
     "function func fn def lambda async if match switch when do class return struct interface";
 
-/// Which arguments or elements are values of the name.
+/// How likely the first item of a list, and each later one, is to be the secret.
 #[derive(Clone, Copy)]
-struct Items {
+struct ItemStrengths {
     first: Strength,
     rest: Strength,
 }
 
-impl Items {
+impl ItemStrengths {
     fn all(strength: Strength) -> Self {
         Self {
             first: strength,
@@ -43,12 +42,13 @@ impl Items {
     }
 }
 
+/// A lenient scanner over an expression in any language.
 pub(super) struct Reader<'s, 't> {
     scanner: &'s mut Scanner<'t>,
     /// The text, up to where the expression must end.
     text: &'t str,
     name: &'t str,
-    /// The strength of the name, which a `default` has wherever it stands.
+    /// The strength of the name. A `default` argument has this strength in any position.
     strength: Strength,
     at: usize,
 }
@@ -87,7 +87,7 @@ impl<'s, 't> Reader<'s, 't> {
         &self.text[self.at..]
     }
 
-    /// Reads from an opening bracket to past its closing one. Gives `None` where the search is
+    /// Reads from an opening bracket to just past its closing one. Returns `None` if the search is
     /// given up.
     fn items(
         &mut self,
@@ -129,7 +129,7 @@ impl<'s, 't> Reader<'s, 't> {
         Some(())
     }
 
-    /// In YAML, an item of a list in brackets needs no quotes.
+    /// Reads an item without quotes, which YAML allows in a list in brackets.
     fn bare_item(&mut self, strength: Strength) {
         let start = skip_blanks(self.text, self.at);
         if self.text[start..].starts_with(char::is_alphanumeric) {
@@ -142,7 +142,7 @@ impl<'s, 't> Reader<'s, 't> {
         }
     }
 
-    /// Passes over the key of an entry, if one starts here.
+    /// Consumes the key of an entry, if one starts here.
     fn key(&mut self) -> Option<&'t str> {
         let (key, end) = match literals::starting_at(self.text, self.at) {
             Some(literal) => (literal.content, literal.end),
@@ -167,8 +167,8 @@ impl<'s, 't> Reader<'s, 't> {
 
     /// Reads up to the comma, the bracket or the line break that ends an operand.
     fn operand(&mut self, own: Strength, depth: usize) -> Option<()> {
-        // What a literal here would be. After a variable it is a suffix or a key, until a fallback
-        // starts.
+        // This is the strength that a literal would have here. After a variable, a literal is only
+        // a suffix or a key, until a fallback starts.
         let mut strength = own;
         let mut callee = "";
         let mut expects_value = true;
@@ -227,9 +227,9 @@ impl<'s, 't> Reader<'s, 't> {
                 let is_macro = called.is_empty() && self.text[..self.at].ends_with("vec!");
                 let items = match next {
                     '(' if !called.is_empty() => arguments_of(called, own),
-                    '[' if !called.is_empty() => Items::all(Strength::Weak),
-                    '{' => Items::all(own),
-                    _ => Items::all(if is_macro { own } else { strength }),
+                    '[' if !called.is_empty() => ItemStrengths::all(Strength::Weak),
+                    '{' => ItemStrengths::all(own),
+                    _ => ItemStrengths::all(if is_macro { own } else { strength }),
                 };
                 self.items(
                     |index| if index == 0 { items.first } else { items.rest },
@@ -270,7 +270,7 @@ impl<'s, 't> Reader<'s, 't> {
         opens_block || rest.starts_with("/>") || rest.starts_with('=') && !rest.starts_with("==")
     }
 
-    /// Passes over an identifier and its type arguments.
+    /// Consumes an identifier and its type arguments.
     fn word(&mut self) -> &'t str {
         let start = self.at;
         self.at = skip(self.text, start, is_identifier_char);
@@ -283,7 +283,7 @@ impl<'s, 't> Reader<'s, 't> {
         word
     }
 
-    /// Ruby's `%w[a b]`, whose closing bracket is `length` bytes on.
+    /// Reads Ruby's `%w[a b]`, whose closing bracket is `length` bytes ahead.
     fn word_list(&mut self, length: usize, strength: Strength) {
         let start = self.at + "%w[".len();
         for word in pattern!(r"\S+").find_iter(&self.text[start..self.at + length]) {
@@ -328,7 +328,8 @@ pub(super) fn element_strength(name: &str, strength: Strength) -> Strength {
     }
 }
 
-fn arguments_of(callee: &str, strength: Strength) -> Items {
+/// Judges which arguments of `callee` may be the secret.
+fn arguments_of(callee: &str, strength: Strength) -> ItemStrengths {
     let words = names::words(callee);
     // `getString("name")` looks a value up, and `toString("hex")` is given a format.
     let takes_no_value =
@@ -337,16 +338,16 @@ fn arguments_of(callee: &str, strength: Strength) -> Items {
         // The second argument of `Buffer.from(…, "hex")` is an encoding, and that of `List.of(…)`
         // an element.
         let is_list = words.iter().any(|word| is_among(word, "of list set array"));
-        Items {
+        ItemStrengths {
             first: strength,
             rest: if is_list { strength } else { Strength::Weak },
         }
     } else if words.iter().any(|word| is_among(word, LOOKUPS)) {
-        Items {
+        ItemStrengths {
             first: Strength::Weak,
             rest: strength,
         }
     } else {
-        Items::all(Strength::Weak)
+        ItemStrengths::all(Strength::Weak)
     }
 }

@@ -3,7 +3,7 @@
 use super::scanner::is_among;
 use crate::{Language, path};
 
-/// Decides whether a word without quotes is a value or a name.
+/// The kind of text, which decides whether a word without quotes is a value or a name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Syntax {
     /// Values are in quotes.
@@ -33,9 +33,9 @@ pub(super) enum Layout {
 
 pub(super) struct FileKind {
     pub syntax: Syntax,
-    /// Set if no value of the file may be shown.
+    /// The file's layout, if none of its values may be shown.
     pub credentials: Option<Layout>,
-    /// Whether random-looking text is what the file is made of, as in a lock file.
+    /// Whether the file is made of random-looking text, as a lock file is.
     pub is_full_of_hashes: bool,
 }
 
@@ -43,7 +43,7 @@ pub(super) struct FileKind {
 const SAMPLE_WORDS: &str =
     "example examples sample samples template tmpl tpl dist defaults schema j2";
 
-/// Endings that are added to a file's name, and leave its syntax as it was.
+/// Endings that are appended to a file's name without changing its syntax.
 const ADDED_ENDINGS: &str =
     "example sample template tmpl tpl dist default j2 erb in bak backup old orig local";
 

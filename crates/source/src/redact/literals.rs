@@ -12,8 +12,8 @@ pub(super) struct Literal {
 /// `\"` opens a literal inside another one, such as JSON in a string.
 const QUOTES: [&str; 6] = ["\"\"\"", "'''", "\"", "'", "`", "\\\""];
 
-/// The literal that starts at `at`, with any prefix such as `b` or `r#`, if it is closed where such
-/// a literal can be.
+/// Finds the literal that starts at `at`, including a prefix such as `b` or `r#`. Returns `None` if
+/// there is none, or if it is not closed.
 pub(super) fn starting_at(text: &str, at: usize) -> Option<Literal> {
     let prefix = text[at..]
         .bytes()
@@ -43,15 +43,15 @@ pub(super) fn starting_at(text: &str, at: usize) -> Option<Literal> {
     None
 }
 
-/// The content of every literal that opens and closes on one line, in order.
+/// Finds the content of every literal that opens and closes on one line, in order.
 ///
-/// Each line is read afresh, so a stray quote in a comment misleads about that line alone.
+/// Each line is read afresh, so a stray quote in a comment affects only that line.
 pub(super) fn on_one_line(text: &str, has_backticks: bool) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     let mut at = 0;
-    // For each kind of quote, the end of the last line on which one stayed open. The next would
-    // stay open too.
+    // For each kind of quote, this is the end of the last line on which one stayed open. A later
+    // one on that line would stay open too, so skipping it keeps the time linear.
     let mut unclosed_until = [0; 3];
     while let Some(distance) = memchr::memchr3(b'"', b'\'', b'`', &bytes[at..]) {
         let opening = at + distance;

@@ -42,7 +42,7 @@ pub const MASK: &str = "[REDACTED]";
 fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     let mut scanner = Scanner::new(text, syntax);
     tokens::find(&mut scanner);
-    // Most texts are the names of symbols. A dotted name has no room for a key beside a value.
+    // Most texts are the names of symbols, which are too plain to hold both a key and a value.
     if text
         .bytes()
         .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.')
@@ -58,20 +58,19 @@ fn scan_positions(text: &str, syntax: Syntax) -> Scanner<'_> {
     scanner
 }
 
-/// The byte ranges of the secrets in `text`, which may come from anywhere. They are in order and
-/// apart.
+/// Finds the secrets in `text`, which may come from anywhere. The ranges are sorted and do not
+/// overlap.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut scanner = scan_positions(text, Syntax::Unknown);
-    // One word alone is a name or a path. Those are often hashed, and must come out as they went
-    // in.
+    // A single word is a name or a path. Those often contain hashes, and must come out unchanged.
     if text.contains([' ', '\t', '\n', '"', '\'', '=']) {
         random::find(&mut scanner);
     }
     scanner.finish()
 }
 
-/// The byte ranges of the secrets in `text`, which is the whole of the file at `path`. They are in
-/// order and apart.
+/// Finds the secrets in `text`, which is the whole file at `path`. The ranges are sorted and do not
+/// overlap.
 pub fn find_in(path: &str, text: &str) -> Vec<Range<usize>> {
     let kind = FileKind::of(path);
     let mut scanner = scan_positions(text, kind.syntax);
@@ -82,14 +81,13 @@ pub fn find_in(path: &str, text: &str) -> Vec<Range<usize>> {
     scanner.finish()
 }
 
-/// The secrets of [`find`] that are known by their format or their position, and not by looking
-/// random alone.
+/// Like [`find`], but leaves out the words that only look random.
 pub fn by_position(text: &str) -> Vec<Range<usize>> {
     scan_positions(text, Syntax::Unknown).finish()
 }
 
-/// The few secrets of [`find`] that someone may be told about: tokens of a known format, private
-/// keys, and values that both stand in a credential's position and look made by a machine.
+/// Like [`find`], but keeps only the secrets that are certain enough to report: tokens of a known
+/// format, private keys, and generated-looking values in a credential's position.
 pub fn evident(text: &str) -> Vec<Range<usize>> {
     // Every piece of every output comes here, and few have anything that could be a secret.
     if !tokens::may_occur_in(text) && !random::has_irregular_run(text) {
@@ -106,8 +104,8 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The bytes `range` of `text`, fit for output: `secrets` masked and unprintable characters
-/// replaced.
+/// Prepares the bytes `range` of `text` for output, by masking `secrets` and replacing unprintable
+/// characters.
 pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> String {
     let mut shown = String::with_capacity(range.len());
     let mut at = range.start;
@@ -130,18 +128,19 @@ pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> Str
     }
 }
 
-/// The lines `first..=last` of the file at `path`, fit for output, if its `text` has them.
+/// Prepares the lines `first..=last` of the file at `path` for output. Returns `None` if `text`
+/// does not have them.
 pub fn lines_in(path: &str, text: &str, first: u32, last: u32) -> Option<String> {
     let range = crate::text::Lines::new(text).bytes_of(first, last)?;
     Some(excerpt(text, &find_in(path, text), range))
 }
 
-/// All of `text`, which may come from anywhere, fit for output.
+/// Prepares `text`, which may come from anywhere, for output.
 pub fn clean(text: &str) -> Cow<'_, str> {
     masked(text, &find(text))
 }
 
-/// All of the `text` of the file at `path`, fit for output.
+/// Prepares the whole `text` of the file at `path` for output.
 pub fn clean_in<'t>(path: &str, text: &'t str) -> Cow<'t, str> {
     masked(text, &find_in(path, text))
 }

@@ -2,7 +2,8 @@
 
 use super::scanner::is_among;
 
-/// How strongly a position says that its value is a secret. [`super::values`] has what each masks.
+/// How strongly a position suggests that its value is a secret. [`super::values`] decides what is
+/// masked at each strength.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Strength {
     /// `CACHE_KEY`, `password_field`: the value is about a secret, or is another kind of key.
@@ -67,7 +68,8 @@ fn is_among_in_any_number(word: &str, list: &str) -> bool {
 pub(super) fn is_secret_word(word: &str) -> bool {
     let singular = word.strip_suffix('s').unwrap_or(word);
     let has_ending = |ending| word.ends_with(ending) || singular.ends_with(ending);
-    // No ending is shorter than this, and few words share even their last letters with one.
+    // Every ending has at least five letters. Few words share their last five with one, so this
+    // check is a cheap filter.
     let last_letters = singular
         .get(singular.len().saturating_sub(5)..)
         .filter(|letters| letters.len() == 5);
@@ -84,7 +86,7 @@ pub(super) fn describes(key: &str) -> bool {
         .is_some_and(|last| last == "key" || is_among_in_any_number(last, DESCRIPTORS))
 }
 
-/// What the word at `index` says, given the word before it.
+/// Judges the word at `index`, taking the word before it into account.
 fn strength_of_word(words: &[String], index: usize, is_constant: bool) -> Option<Strength> {
     let word = words[index].as_str();
     let previous = index
@@ -111,7 +113,8 @@ fn strength_of_word(words: &[String], index: usize, is_constant: bool) -> Option
     })
 }
 
-/// What `name` says about its value, if it has a word for a secret anywhere in it.
+/// Judges how likely the value of `name` is to be a secret. Returns `None` if no word of the name
+/// suggests one.
 pub(super) fn strength(name: &str) -> Option<Strength> {
     let words = words(name);
     let is_constant = !name.contains(|c: char| c.is_ascii_lowercase());
@@ -146,7 +149,7 @@ pub(super) fn strength(name: &str) -> Option<Strength> {
     })
 }
 
-/// What `key`, `keys` or `users` says as an entry of `parent`, if that gives it a meaning.
+/// Judges `key`, `keys` or `users` as an entry of `parent`, if the parent gives it a meaning.
 pub(super) fn strength_under(parent: &str, name: &str) -> Option<Strength> {
     // `COOKIE_KEY` names a cookie, but a list of keys signs it.
     if name == "keys"
@@ -170,7 +173,7 @@ pub fn names_secret(name: &str) -> bool {
     let words = words(name);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     match words[..] {
-        // The working directory.
+        // `PWD` is the working directory.
         ["pwd"] => false,
         _ if words.contains(&"public") || words.contains(&"publishable") => false,
         [.., "dsn" | "key" | "token" | "salt"] | [.., "database" | "db", "url" | "uri"] => true,
@@ -179,7 +182,7 @@ pub fn names_secret(name: &str) -> bool {
     }
 }
 
-/// The lower-case words of an identifier, in any naming style.
+/// Splits an identifier in any naming style into lowercase words.
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
     for letters in name

@@ -1,4 +1,4 @@
-//! Words that are shaped like a password that a person chose, on a line that speaks of credentials
+//! Masks words that look like a password that a person chose, on a line that mentions credentials
 //! or an account.
 
 use std::ops::Range;
@@ -21,7 +21,7 @@ pub(super) fn find(scanner: &mut Scanner) {
     while let Some(cue) = cues.find_at(text, done) {
         let start = done.max(cue.start() - scanner.line_before(cue.start()).len());
         if cue.as_str() == " / " && !text[start..cue.start()].contains('@') {
-            // This is a division, and no pair of an address and a password. A real cue may still
+            // This is a division rather than an address and a password. A real cue may still
             // follow.
             done = cue.end();
             continue;
@@ -44,8 +44,8 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
 }
 
-/// The literal that a test types into a password field, or that follows an account of LDAP or in a
-/// code span.
+/// Masks the literal that a test types into a password field, or that follows an LDAP account or an
+/// account in a code span.
 fn read_partner(scanner: &mut Scanner, line: Range<usize>) {
     let link = pattern!(
         r#"assword["'\])]{1,4}(?:\.(?:type|fill|send_keys|sendKeys|setValue)\(|, with: )|,dc=\w+["'], ?|`(?:admin|root)` / "#
@@ -133,14 +133,14 @@ fn is_in_path(before: &str) -> bool {
     attached.starts_with('/') || attached.matches('/').count() > 1
 }
 
-/// A word with the number or the signs that rules for passwords ask for, such as `Summer2024` or
-/// `Pa55word!`.
+/// Whether a word has the number or the symbols that password rules ask for, as `Summer2024` and
+/// `Pa55word!` do.
 fn looks_chosen(word: &str, before: &str) -> bool {
     let form = pattern!(
         r"^[A-Za-z]{2}[a-z][A-Za-z]*[a-z][0-9]{2,6}$|^[A-Za-z][A-Za-z0-9]*(?:[!#$*][A-Za-z0-9!@#$%^&*]*|@[A-Za-z0-9]*[A-Za-z][0-9!][A-Za-z0-9!]*|@[0-9]{3,6}!?)$"
     );
-    // Ids such as `editor101` have only small letters and digits too, so such a word needs a
-    // plainer cue.
+    // Ids such as `editor101` also have only lowercase letters and digits, so such a word needs a
+    // clearer cue.
     let may_be_id = word
         .bytes()
         .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());

@@ -1,4 +1,5 @@
-//! Words that look random, whatever their name, and the places where such words are no secrets.
+//! Masks words that look random whatever their name, except in the places where such words are not
+//! secrets.
 
 use std::ops::Range;
 
@@ -65,7 +66,8 @@ const DIGEST_WORDS: &str = "sha md hash hashes digest checksum checksums sum int
 /// The names under which a UUID or a short hexadecimal number identifies something.
 const ID_WORDS: &str = "id ids uuid guid namespace tenant";
 
-/// Whether `second` would be a surprise after `first` in a word or an identifier.
+/// Whether `second` would be unusual after `first` in a word or an identifier. We call such a pair
+/// a break.
 fn is_break(first: u8, second: u8) -> bool {
     if first.is_ascii_digit() || second.is_ascii_digit() {
         return first.is_ascii_digit() != second.is_ascii_digit();
@@ -77,8 +79,8 @@ fn is_break(first: u8, second: u8) -> bool {
     followers & (1 << (second.to_ascii_lowercase() - b'a')) == 0
 }
 
-/// The share of the pairs of neighbouring letters and digits that are breaks. It is about 0.2 for
-/// identifiers, and about 0.7 for random text. An alphabet or a row of `x` has none.
+/// Returns the share of adjacent letters and digits that are breaks. It is about 0.2 for
+/// identifiers and about 0.7 for random text. An alphabet, or a row of `x`, counts as 0.
 fn irregularity(word: &str) -> f32 {
     let mut pairs = 0.0;
     let mut breaks = 0.0;
@@ -103,13 +105,13 @@ fn irregularity(word: &str) -> f32 {
     }
 }
 
-/// Whether a short word is irregular enough to be a secret, given a name that hints at one.
+/// Whether a short word is irregular enough to be a secret, given that its name hints at one.
 pub(super) fn is_irregular(word: &str) -> bool {
     irregularity(word) >= 0.4 && !is_notation(word)
 }
 
-/// Whether `word` is irregular because it is a machine's number, the name of an algorithm or the
-/// path of an image.
+/// Whether `word` is irregular only because it is a hexadecimal constant, the name of an algorithm
+/// or an SVG path.
 fn is_notation(word: &str) -> bool {
     const ALGORITHMS: [&str; 8] = [
         "SHA256", "SHA384", "SHA512", "Sha256", "Hmac", "PBKDF", "X509", "25519",
@@ -150,7 +152,7 @@ fn is_random_piece(piece: &str) -> bool {
     }
     let has_both_cases = has(piece, u8::is_ascii_lowercase) && has(piece, u8::is_ascii_uppercase);
     let least = if is_hex(piece.trim_start_matches("0x")) {
-        // Pairs of digits are no breaks, and most of a hexadecimal number is digits.
+        // Pairs of digits are not breaks, and most of a hexadecimal number is digits.
         0.15
     } else if has_both_cases && piece.len() < 32 {
         // Each word of a name in camel case starts with a break.
@@ -246,7 +248,7 @@ const IN_PASSWORD: [bool; 256] = {
     table
 };
 
-/// The longest runs of bytes that `belong`, of `least` bytes or more.
+/// Yields the maximal runs of at least `least` bytes that all satisfy `belongs`.
 fn runs(
     bytes: &[u8],
     least: usize,
@@ -255,7 +257,7 @@ fn runs(
     let mut start = 0;
     std::iter::from_fn(move || {
         loop {
-            // Reading each window from its end passes over most of the text.
+            // Checking each window from its end lets the search skip most of the text.
             match bytes
                 .get(start..start + least)?
                 .iter()
@@ -283,8 +285,7 @@ pub(super) fn find(scanner: &mut Scanner) {
         IN_PASSWORD[usize::from(byte)]
     }) {
         let written = &text[outer.clone()];
-        // Nearly all long words are identifiers with no digit, and those are settled by one cheap
-        // look.
+        // Nearly all long words are identifiers with no digit, which one cheap check rules out.
         if !has(written, u8::is_ascii_digit) && !has_many_breaks(written) {
             continue;
         }
@@ -313,12 +314,14 @@ fn has_many_breaks(word: &str) -> bool {
     (has_long_piece || may_be_base64) && irregularity(word) >= 0.33
 }
 
+/// Whether `at` is in code, outside any string or comment.
 fn is_bare_code(scanner: &Scanner, at: usize) -> bool {
     scanner.syntax == Syntax::Code
         && scanner.literal_around(at).is_none()
         && !scanner.is_in_comment(at)
 }
 
+/// Masks `run` if it looks random and nothing around it explains why.
 fn consider(scanner: &mut Scanner, run: Range<usize>) {
     let text = scanner.text;
     let word = &text[run.clone()];
@@ -389,8 +392,8 @@ fn is_path(word: &str, attached: &str, after: &str) -> bool {
         || !word.contains('+') && word.split('/').any(is_name)
 }
 
-/// A webhook or an API may have its key in the path. A forge has revisions there, and any site has
-/// hashed files.
+/// Masks the random segments of a URL, since a webhook or an API may have its key in the path.
+/// Revisions at a forge and hashed file names are left alone.
 fn mask_url_segments(scanner: &mut Scanner, run: Range<usize>, attached: &str) {
     let text = scanner.text;
     let url = &text[run.start - attached.len()..run.end];
@@ -420,15 +423,15 @@ fn mask_url_segments(scanner: &mut Scanner, run: Range<usize>, attached: &str) {
     }
 }
 
-/// Whether what is around a random-looking word says that it is a digest, a revision, an id, a
+/// Whether the surroundings of a random-looking word show that it is a digest, a revision, an id, a
 /// number or a name.
 fn is_public(scanner: &Scanner, run: Range<usize>, before: &str) -> bool {
     let word = &scanner.text[run.clone()];
     let is_quoted = scanner.text[..run.start].ends_with(['"', '\'']);
     let is_hexadecimal = is_hex(word);
     if is_bare_code(scanner, run.start) {
-        // It may still be in a string of several lines, but numbers and the names of functions are
-        // not.
+        // The word may still be inside a multi-line string, unless it is a number or a function's
+        // name.
         let is_called = scanner.text[skip(scanner.text, run.end, |c| c == ' ')..].starts_with('(');
         if is_called
             || word.trim_start_matches(['-', '+']).starts_with("0x")
@@ -441,7 +444,7 @@ fn is_public(scanner: &Scanner, run: Range<usize>, before: &str) -> bool {
     if is_pinned || is_integrity(word) || before.ends_with("h1:") {
         return true;
     }
-    // The tag of an image, the id of something at AWS, and the user in an e-mail address.
+    // These are the tag of an image, the id of an AWS resource, and the user in an e-mail address.
     let is_address = scanner.text[run.end..].starts_with('@') && before.ends_with([' ', '<']);
     if is_address || pattern!(r"^(?:(?:sha|git)-[0-9a-f]{40}|[a-z]+-0[0-9a-f]{16})$").is_match(word)
     {

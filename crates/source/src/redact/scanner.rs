@@ -7,16 +7,17 @@ use super::file_kind::Syntax;
 use super::names::Strength;
 use super::{MASK, literals, random, values};
 
-/// How far a search goes on from the name or the program that started it. This keeps the time
+/// How far a search continues from the name or the program that started it. This keeps the time
 /// linear.
-const REACH: usize = 16 * 1024;
+const MAX_REACH: usize = 16 * 1024;
 
 /// The most bytes that are read as one word without quotes. The rest of a longer secret is sure to
 /// look random.
 const MAX_WORD: usize = 512;
 
-/// How much of its line is read before a match. A minified file is one long line.
-const LOOK_BACK: usize = 160;
+/// How much of a line is read before a match. A minified file is one long line, so there must be a
+/// limit.
+const MAX_LOOK_BACK: usize = 160;
 
 struct Secret {
     range: Range<usize>,
@@ -41,7 +42,7 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    /// The content of the string literal that has the byte `at`, if that literal is on one line.
+    /// Returns the content of the one-line string literal that contains the byte `at`.
     pub fn literal_around(&self, at: usize) -> Option<Range<usize>> {
         let all = self
             .literals
@@ -50,19 +51,22 @@ impl<'t> Scanner<'t> {
         next.contains(&at).then(|| next.clone())
     }
 
-    /// What stands before `at` on its line, or the end of that if the line is long.
+    /// Returns the text before `at` on its line, up to [`MAX_LOOK_BACK`] bytes.
     pub fn line_before(&self, at: usize) -> &'t str {
-        let window = &self.text[self.text.ceil_char_boundary(at.saturating_sub(LOOK_BACK))..at];
+        let window = &self.text[self
+            .text
+            .ceil_char_boundary(at.saturating_sub(MAX_LOOK_BACK))
+            ..at];
         memchr::memrchr(b'\n', window.as_bytes())
             .map_or(window, |line_break| &window[line_break + 1..])
     }
 
-    /// The text from its start to as far as a search from `at` may go.
+    /// Returns the text from its start to as far as a search from `at` may go.
     pub fn within_reach(&self, at: usize) -> &'t str {
-        &self.text[..self.text.floor_char_boundary(at + REACH)]
+        &self.text[..self.text.floor_char_boundary(at + MAX_REACH)]
     }
 
-    /// Whether `at` is on a line that is all comment.
+    /// Whether `at` is on a line that starts with a comment marker.
     pub fn is_in_comment(&self, at: usize) -> bool {
         let line = self.line_before(at).trim_start();
         ["//", "/*", "* ", "# ", "-- ", "<!--"]
@@ -70,6 +74,7 @@ impl<'t> Scanner<'t> {
             .any(|marker| line.starts_with(marker))
     }
 
+    /// Masks `range` unconditionally.
     pub fn mask(&mut self, range: Range<usize>) {
         self.add(Secret {
             range,
@@ -77,6 +82,7 @@ impl<'t> Scanner<'t> {
         });
     }
 
+    /// Masks a secret whose own format identifies it.
     pub fn mask_token(&mut self, range: Range<usize>) {
         self.add(Secret {
             range,
@@ -93,7 +99,7 @@ impl<'t> Scanner<'t> {
 
     fn add(&mut self, secret: Secret) {
         let value = &self.text[secret.range.clone()];
-        // What is masked stays as it is, and so does a mask that the end of an excerpt cuts short.
+        // An existing mask stays as it is, even if the end of an excerpt has cut it short.
         let mask_name = MASK.trim_matches(['[', ']']);
         let is_cut_mask = value
             .strip_suffix('…')
@@ -115,7 +121,7 @@ impl<'t> Scanner<'t> {
         });
     }
 
-    /// The secrets in order, with those that touch joined.
+    /// Returns the secrets in order, merging those that touch.
     pub fn finish(mut self) -> Vec<Range<usize>> {
         self.found.sort_by_key(|secret| secret.range.start);
         let mut joined: Vec<Range<usize>> = Vec::new();
@@ -129,17 +135,17 @@ impl<'t> Scanner<'t> {
     }
 }
 
-/// `text` from its start to as far as a word that starts at `at` may go.
+/// Cuts `text` where a word that starts at `at` must end at the latest.
 pub(super) fn within_word(text: &str, at: usize) -> &str {
     &text[..text.floor_char_boundary(at + MAX_WORD)]
 }
 
-/// The position of the first character from `at` on that is not `skipped`.
+/// Finds the first character from `at` on for which `skipped` is false.
 pub(super) fn skip(text: &str, at: usize, skipped: impl Fn(char) -> bool) -> usize {
     text.len() - text[at..].trim_start_matches(skipped).len()
 }
 
-/// The position of the first character from `at` on that is no space or tab.
+/// Finds the first character from `at` on that is not a space or a tab.
 pub(super) fn skip_blanks(text: &str, at: usize) -> usize {
     skip(text, at, |c| c == ' ' || c == '\t')
 }
@@ -149,8 +155,7 @@ pub(super) fn line_end(text: &str, at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
 }
 
-/// The lines from `at` on, each without the blanks around it, and with how many of those it starts
-/// with.
+/// Yields the trimmed range and the indentation of each line from `at` on.
 pub(super) fn trimmed_lines(
     text: &str,
     mut at: usize,
@@ -167,7 +172,7 @@ pub(super) fn is_identifier_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-/// Whether `word` is one of those in `list`, which has spaces between them.
+/// Whether `word` is in `list`, whose entries are separated by spaces.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
     // Most words are in no list, and a search for a substring finds that out much faster than
     // splitting does.

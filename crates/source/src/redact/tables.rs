@@ -9,7 +9,7 @@ use super::names::{self, Strength};
 use super::scanner::{Scanner, skip, trimmed_lines};
 use crate::pattern;
 
-/// A longer cell is a description, and no name.
+/// A cell longer than this is a description rather than a name.
 const MAX_HEADER: usize = 40;
 
 pub(super) fn find(scanner: &mut Scanner) {
@@ -74,7 +74,8 @@ fn read_row(scanner: &mut Scanner, header: &[(&str, Option<Strength>)], row: &[R
     }
 }
 
-/// The cells of a line without their blanks, quotes and emphasis. There is at least one.
+/// Splits a line into cells, without their spaces, quotes and emphasis. There is always at least
+/// one.
 fn cells(text: &str, line: Range<usize>, separator: char) -> Vec<Range<usize>> {
     const AROUND: [char; 5] = [' ', '\t', '`', '"', '*'];
     let mut at = line.start + usize::from(text[line.clone()].starts_with('|'));

@@ -34,7 +34,7 @@ const FORMATS: [&str; 17] = [
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern::compile(&FORMATS.join("|")));
 
-/// The length of a full line of a key in PEM form is 64 or more. A shorter run may be a word.
+/// A full line of a PEM key has at least 64 characters. A run much shorter than that may be a word.
 const KEY_LINE: usize = 60;
 
 /// The length of the shortest token that one of [`FORMATS`] matches. A random word is longer.
@@ -71,9 +71,9 @@ pub(super) fn find(scanner: &mut Scanner) {
     }
 }
 
-/// The tokens in a provider's format, and the first line of each private key. Plain samples are
-/// left out, as are the kinds that are made to be public, to expire or to work in a test mode
-/// alone.
+/// Finds the tokens in a provider's format, and the first line of each private key. It leaves out
+/// obvious samples, and the kinds of token that are meant to be public, to expire or to work only
+/// in a test mode.
 pub fn credentials(text: &str) -> Vec<Range<usize>> {
     let closed_keys = private_keys(text).filter(|key| key.end < text.len());
     let first_lines =
@@ -98,7 +98,7 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
         .map(|token| token.range())
 }
 
-/// What stands between the header of each private key and its end, or the end of the text.
+/// Yields the range between the header of each private key and its footer, or the end of the text.
 fn private_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -118,7 +118,8 @@ fn key_material(text: &str, key: Range<usize>) -> impl Iterator<Item = Range<usi
     runs.map(move |run| key.start + run.start()..key.start + run.end())
 }
 
-/// Words joined by hyphens, such as the class name `sk-folding-cube-container`.
+/// Whether `token` is only words joined by hyphens, such as the CSS class
+/// `sk-folding-cube-container`.
 fn is_phrase(token: &str) -> bool {
     token
         .chars()

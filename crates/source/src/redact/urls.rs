@@ -9,8 +9,7 @@ use crate::pattern;
 /// The most bytes that are taken for a user and a password together.
 const MAX_USERINFO: usize = 1024;
 
-/// A user's name of this length or more, with no password beside it, is taken for a token in a web
-/// address.
+/// In a web address, a user name of at least this length with no password is taken for a token.
 const MIN_TOKEN: usize = 10;
 
 pub(super) fn find(scanner: &mut Scanner) {
@@ -47,7 +46,7 @@ fn ends_url(c: char) -> bool {
     c.is_whitespace() || ['"', '\'', '`'].contains(&c)
 }
 
-/// What stands between `start` and the `@` before the host.
+/// Finds the user and password between `start` and the `@` before the host.
 fn userinfo(text: &str, start: usize) -> Option<Range<usize>> {
     let window = &text[start..text.floor_char_boundary(start + MAX_USERINFO)];
     let url = window.split(ends_url).next()?.split("://").next()?;
@@ -55,7 +54,7 @@ fn userinfo(text: &str, start: usize) -> Option<Range<usize>> {
     let length = match authority.rfind('@') {
         Some(length) => length,
         None => {
-            // What follows the colon is no port, so it is a password that has a slash in it.
+            // If what follows the colon is not a port, it is a password that has a slash in it.
             let (_, port) = authority.split_once(':')?;
             let is_port = port.chars().all(|c| c.is_ascii_digit())
                 || port.starts_with(['$', '{', '%', '<', '#', ':']);

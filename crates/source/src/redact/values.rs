@@ -16,7 +16,8 @@ const KEYWORDS: &str = "true false yes no on off null nil none undefined auto en
 /// The words that may stand before the credentials in an `Authorization` header.
 const SCHEMES: &str = "bearer basic token digest apikey api-key bot key oauth ssws";
 
-/// The part of `value` to mask, if it is given to `name` in a position of this strength.
+/// Returns the part of `value` to mask, given that it is assigned to `name` in a position of this
+/// strength.
 pub(super) fn secret_part(value: &str, strength: Strength, name: &str) -> Option<Range<usize>> {
     let mut part = unless_placeholder(value)?;
     if let Some((scheme, credentials)) = value[part.clone()].split_once(' ')
@@ -32,7 +33,7 @@ pub(super) fn secret_part(value: &str, strength: Strength, name: &str) -> Option
     is_secret(value[part.clone()].trim(), strength, name).then_some(part)
 }
 
-/// The length of the user, if `name` ends in `auth` and its value is `user:password` or
+/// Returns the length of the user, if `name` ends in `auth` and its value is `user:password` or
 /// `user/password`.
 fn user_of_login(value: &str, strength: Strength, name: &str) -> Option<usize> {
     if !["auth", "Auth", "AUTH"]
@@ -52,8 +53,8 @@ fn user_of_login(value: &str, strength: Strength, name: &str) -> Option<usize> {
     (is_login && !is_harmless).then_some(user.len())
 }
 
-/// All of `value`, or only the default if it is `${NAME:-default}`, or nothing if it is a
-/// placeholder.
+/// Returns the part of `value` that may be a real secret. That is the default in
+/// `${NAME:-default}`, nothing in a placeholder, and otherwise all of it.
 pub(super) fn unless_placeholder(value: &str) -> Option<Range<usize>> {
     let mut part = 0..value.len();
     if value.starts_with("${")
@@ -105,8 +106,8 @@ fn has_digit(value: &str) -> bool {
     value.contains(|c: char| c.is_ascii_digit())
 }
 
-/// A URL, a host with its port, a path, a media type or a file's name. The credentials in a URL are
-/// found apart.
+/// Whether `value` is a URL, a host and port, a path, a media type or a file name. The credentials
+/// in a URL are found separately.
 fn is_location(value: &str) -> bool {
     let form = pattern!(
         r"^[a-z][a-z0-9+:]*://|^(?:localhost|[a-z0-9.-]+\.[a-z0-9]+):[0-9]{2,5}$|^(?:[.~]{0,2}/|classpath:|file:)[\w./:{}<>*-]*$|^(?:application|text|image)/[\w.+*-]+$|^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|html|[jt]sx?|py|php|rb|png|jpg)$"
@@ -117,8 +118,8 @@ fn is_location(value: &str) -> bool {
         && !(value.starts_with('/') && random::looks_random(value))
 }
 
-/// A keyword, a small number, a version, a list of validation rules, or the name of a variable that
-/// holds a secret.
+/// Whether `value` is a keyword, a small number, a version, a list of validation rules, or the name
+/// of a variable that holds a secret.
 fn is_setting(value: &str) -> bool {
     let form = pattern!(
         r"^-?[0-9]{1,2}$|^(?:[\^~<>=v ]*[0-9]+(?:\.[0-9x*]+){1,3}(?:-[\w.]+)?[ ,|]*)+$|^[\^~][0-9]+$|^(?:workspace|npm|catalog):|^(?:required|nullable|sometimes)[|_]"
@@ -141,7 +142,8 @@ fn is_plain(value: &str) -> bool {
         .all(|c| c.is_ascii_alphabetic() || "_-.:/ ".contains(c))
 }
 
-/// `ACCESS_TOKEN = "access_token"`, `--token TOKEN`. A password that is `password` is a real one.
+/// Whether `value` only repeats `name`, as in `ACCESS_TOKEN = "access_token"` or `--token TOKEN`. A
+/// password that is `password` still counts as real.
 fn repeats_name(value: &str, name: &str) -> bool {
     let name_words = names::words(name);
     let value_words = names::words(value);
@@ -152,7 +154,7 @@ fn repeats_name(value: &str, name: &str) -> bool {
     is_plain(value) && (is_same || is_ending)
 }
 
-/// `passwordReset = "password.reset"`: a name for the same thing.
+/// Whether `value` is another name for the same thing, as in `passwordReset = "password.reset"`.
 pub(super) fn shares_word(value: &str, name: &str) -> bool {
     let singular = |word: &String| word.trim_end_matches('s').to_owned();
     let name_words: Vec<String> = names::words(name).iter().map(singular).collect();
@@ -164,8 +166,8 @@ pub(super) fn shares_word(value: &str, name: &str) -> bool {
                 .any(|word| name_words.contains(&singular(word))))
 }
 
-/// A text for people, such as `Enter your password`. A constant holds a passphrase, whatever it
-/// says.
+/// Whether `value` is text for people, such as `Enter your password`. The value of a constant is
+/// taken for a passphrase, whatever it says.
 fn is_label(value: &str, name: &str) -> bool {
     let is_sentence =
         value.starts_with(char::is_uppercase) && value.contains(' ') && !name.ends_with("ecret");
@@ -176,8 +178,8 @@ fn is_label(value: &str, name: &str) -> bool {
     (is_sentence && is_about_it || is_translated) && name.contains(char::is_lowercase)
 }
 
-/// One long word in small letters, or letters with digits or signs. Keys of maps are short, or made
-/// of several words.
+/// Whether `value` is one long lowercase word, or mixes letters with digits. The keys of maps, by
+/// contrast, are short or have several words.
 fn looks_like_password(value: &str) -> bool {
     let is_long_word = value.len() >= 12 && value.chars().all(|c| c.is_ascii_lowercase());
     let is_path = value.contains(['.', ':', '/', '(', '[', '\\', '<', '=', ',']);
@@ -197,8 +199,8 @@ pub(super) fn is_password_in_prose(value: &str, name: &str) -> bool {
     value.len() >= 6 && has_letter(value) && has_digit(value) && !is_numbered_variable
 }
 
-/// `Base64String`, `uint64`, `sha256_digest`, `oauth2`: identifiers with one run of digits at a
-/// usual size.
+/// Whether `word` is an identifier with one run of digits that is a usual size, such as
+/// `Base64String`, `uint64` or `sha256_digest`, or mentions `oauth2`.
 pub(super) fn is_type_name(word: &str) -> bool {
     let mut numbers = word
         .split(|c: char| !c.is_ascii_digit())

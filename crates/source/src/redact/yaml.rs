@@ -8,7 +8,7 @@ use super::scanner::{line_end, skip_blanks, trimmed_lines};
 use crate::pattern;
 
 /// One value in a block.
-pub(super) struct Entry<'t> {
+pub(super) struct BlockValue<'t> {
     /// Its own key, unless it is an item of a list or a line of a block scalar.
     pub key: Option<&'t str>,
     pub value: Range<usize>,
@@ -22,8 +22,8 @@ pub(super) fn opens_block_scalar(value: &str) -> bool {
             .all(|c| c == '-' || c == '+' || c.is_ascii_digit())
 }
 
-/// The value that starts at `at`: the content of its quotes, or else the rest of the line without a
-/// comment.
+/// Returns the value that starts at `at`. That is the content of its quotes, or else the rest of
+/// the line without a comment.
 pub(super) fn scalar(text: &str, at: usize) -> Range<usize> {
     let end = line_end(text, at);
     if let Some(literal) = literals::starting_at(&text[..end], at) {
@@ -38,16 +38,20 @@ pub(super) fn scalar(text: &str, at: usize) -> Range<usize> {
     at..at + rest[..length].trim_end().len()
 }
 
-/// Every value below the key that ends at `after_key` and is indented by `key_indent`, at any
-/// depth.
-pub(super) fn entries_under(text: &str, after_key: usize, key_indent: usize) -> Vec<Entry<'_>> {
+/// Collects every value, at any depth, below the key that ends at `after_key` and is indented by
+/// `key_indent`.
+pub(super) fn entries_under(
+    text: &str,
+    after_key: usize,
+    key_indent: usize,
+) -> Vec<BlockValue<'_>> {
     let own_value = scalar(text, skip_blanks(text, after_key));
     let mut entries = Vec::new();
     let mut scalar_indent = None;
     if opens_block_scalar(&text[own_value.clone()]) {
         scalar_indent = Some(key_indent);
     } else if !own_value.is_empty() {
-        entries.push(Entry {
+        entries.push(BlockValue {
             key: None,
             value: own_value,
         });
@@ -62,7 +66,7 @@ pub(super) fn entries_under(text: &str, after_key: usize, key_indent: usize) -> 
             break;
         }
         if scalar_indent.is_some_and(|outer| indent > outer) {
-            entries.push(Entry {
+            entries.push(BlockValue {
                 key: None,
                 value: line,
             });
@@ -80,7 +84,7 @@ pub(super) fn entries_under(text: &str, after_key: usize, key_indent: usize) -> 
         let value = scalar(text, start + key.map_or(0, |key| key.end()));
         scalar_indent = opens_block_scalar(&text[value.clone()]).then_some(indent);
         if scalar_indent.is_none() && !value.is_empty() {
-            entries.push(Entry {
+            entries.push(BlockValue {
                 key: key.map(|key| key.as_str().trim_matches(['"', '\'', ':', ' '])),
                 value,
             });

@@ -45,8 +45,7 @@ impl CommitTree {
 
     fn add(&mut self, git: &Git, commit: &str, under: &str) -> Result<(), Error> {
         let store = self.objects.add_store(git);
-        // Of a commit that exists, only a clone that was made with a filter on trees cannot list
-        // the files.
+        // The commit exists, so listing its files can fail only in a clone that filters out trees.
         let listed =
             git.run(&["ls-tree", "-r", "-z", commit])
                 .map_err(|_| Error::MissingObjects {
@@ -84,17 +83,13 @@ impl CommitTree {
             .ok()
             .and_then(|bytes| String::from_utf8(bytes).ok());
         let target = text.and_then(|text| path::join(path::parent(&link), &text));
-        self.listing.omit(
-            link.as_str(),
-            if target.is_some() {
-                Omission::Symlink
-            } else {
-                Omission::SymlinkOutside
-            },
-        );
-        self.listing
-            .links
-            .extend(target.map(|target| (link, target)));
+        match target {
+            Some(target) => {
+                self.listing.omit(link.as_str(), Omission::Symlink);
+                self.listing.links.insert(link, target);
+            }
+            None => self.listing.omit(link, Omission::SymlinkOutside),
+        }
     }
 }
 

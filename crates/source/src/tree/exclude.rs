@@ -1,4 +1,5 @@
-//! What is taken out of any listing: coderec's own output, installed code and `.coderecignore`.
+//! Removes from a listing what is never analysed: coderec's own output, installed code, and what
+//! `.coderecignore` names.
 
 use ignore::gitignore::GitignoreBuilder;
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use crate::{Error, Language, path};
 
 pub(super) const IGNORE_FILE: &str = ".coderecignore";
 
-/// More would take more memory than a machine is likely to have.
+/// More files than this would take more memory than a machine is likely to have.
 const MAX_FILES: usize = 500_000;
 
 /// A folder that holds all of these is a CID.
@@ -26,6 +27,7 @@ pub(super) const INSTALLED: [&str; 5] = [
 /// Whether `file` lies in a folder that belongs to coderec. In a monorepo, each project may have
 /// its own.
 pub(crate) fn is_own_output(file: &str) -> bool {
+    // The first test is only a shortcut, since this runs for every file.
     file.contains(".code")
         && file
             .split('/')
@@ -64,7 +66,8 @@ impl Listing {
         Ok(())
     }
 
-    /// The folder that `file` shows to be none of the project's own source.
+    /// Returns a folder that `file` shows to hold something other than the project's own source,
+    /// with the reason.
     fn foreign_folder(&self, file: &str) -> Option<(String, Omission)> {
         let dir = path::parent(file);
         if let Some(installed) = path::ancestors(dir)

@@ -17,22 +17,22 @@ pub(crate) use working::WorkingTree;
 
 use crate::{path, redact, text};
 
-/// No larger file is read.
+/// A file larger than this is not read.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
 /// A working tree or a commit.
 pub trait Tree: Send + Sync {
     fn listing(&self) -> &Listing;
 
-    /// The bytes of a listed file. Any other path is `NotFound`.
+    /// Reads a listed file. Any other path is `NotFound`.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 
-    /// A listed file, decoded by [`text::decode`].
+    /// Reads a listed file, and decodes it as [`text::decode`] does.
     fn read_text(&self, path: &str) -> io::Result<String> {
         Ok(text::Decoded::of(&self.read(path)?)?.text)
     }
 
-    /// The files that could not be read so far because the clone lacks their objects.
+    /// Lists the files that could not be read so far, because the clone lacks their objects.
     fn missing(&self) -> Vec<String> {
         Vec::new()
     }
@@ -94,7 +94,7 @@ pub struct LeftOut {
 /// What a tree holds, and what was left out of it.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    /// Regular files, sorted by their bytes.
+    /// The regular files, in byte order.
     files: Vec<String>,
     /// Files that exist but are not to be read, sorted. An import may still name one.
     hidden: Vec<String>,
@@ -140,7 +140,8 @@ impl Listing {
         !self.files_under(dir).is_empty()
     }
 
-    /// Files that exist, but that `.coderecignore`, a sparse checkout or their origin keeps out.
+    /// The files that exist but are kept out by `.coderecignore`, by a sparse checkout, or by being
+    /// third-party code.
     pub fn hidden(&self) -> &[String] {
         &self.hidden
     }
@@ -159,8 +160,9 @@ impl Listing {
         self.ignored
     }
 
-    /// Whether the repository has more than this: the root is one of its folders, or the checkout
-    /// is sparse. What seems unused or missing here may then be used or present there.
+    /// Whether the repository has more than this listing, because the root is one of its folders or
+    /// the checkout is sparse. What seems unused or missing here may then be used or present
+    /// elsewhere.
     pub fn is_partial(&self) -> bool {
         self.is_partial
     }
@@ -175,8 +177,8 @@ impl Listing {
         })
     }
 
-    /// The name as text, or `None` and an entry in the left-out list if it cannot be shown as it
-    /// is.
+    /// Converts a file's name to text. If it cannot be shown unchanged, it is recorded as left out
+    /// and `None` is returned.
     fn checked_name(&mut self, under: &str, name: &[u8]) -> Option<String> {
         let text = path::child(under, &String::from_utf8_lossy(name));
         let shown = redact::clean(&text).replace(['\n', '\t'], "\u{fffd}");

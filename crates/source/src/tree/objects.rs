@@ -16,16 +16,16 @@ pub(super) const LINK: &str = "120000";
 /// Files whose contents are objects of a repository or of its submodules.
 #[derive(Default)]
 pub(super) struct Objects {
-    /// For each file, the position of its store and its object id.
+    /// For each file, the index of its store and its object id.
     ids: FxHashMap<String, (usize, String)>,
     /// Each repository, and its reader once a file has been asked for.
-    stores: Vec<(Git, Mutex<Option<Reader>>)>,
+    stores: Vec<(Git, Mutex<Option<CatFile>>)>,
     /// The files that were asked for, and that the clone lacks.
     missing: Mutex<BTreeSet<String>>,
 }
 
 impl Objects {
-    /// Adds a repository, and gives the position by which its files name it.
+    /// Adds a repository, and returns the index by which its files refer to it.
     pub fn add_store(&mut self, git: &Git) -> usize {
         self.stores.push((git.clone(), Mutex::default()));
         self.stores.len() - 1
@@ -45,7 +45,7 @@ impl Objects {
         let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = match &mut *reader {
             Some(running) => running.read(id),
-            None => Reader::start(git).and_then(|started| reader.insert(started).read(id)),
+            None => CatFile::start(git).and_then(|started| reader.insert(started).read(id)),
         };
         if outcome
             .as_ref()
@@ -73,12 +73,12 @@ impl Objects {
 }
 
 /// A running `git cat-file --batch`.
-struct Reader {
+struct CatFile {
     process: Child,
     replies: BufReader<ChildStdout>,
 }
 
-impl Reader {
+impl CatFile {
     fn start(git: &Git) -> io::Result<Self> {
         let mut command = git.command(&["cat-file", "--batch"]);
         let mut process = command
@@ -104,6 +104,7 @@ impl Reader {
             .and_then(|size| size.parse::<u64>().ok());
         let size =
             size.ok_or_else(|| io::Error::other("its object is missing from the repository"))?;
+        // The contents are followed by a newline, which is read and then dropped.
         let mut reply = (&mut self.replies).take(size + 1);
         if size > MAX_FILE_BYTES {
             io::copy(&mut reply, &mut io::sink())?;
@@ -116,7 +117,7 @@ impl Reader {
     }
 }
 
-impl Drop for Reader {
+impl Drop for CatFile {
     fn drop(&mut self) {
         // Waiting closes the input first, which ends the process.
         let _ = self.process.wait();

@@ -1,4 +1,4 @@
-//! The files on disk: those that git knows of, or for a snapshot those that a walk finds.
+//! Lists the files on disk. They come from git or, for a snapshot, from a walk of the folder.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -15,7 +15,7 @@ use crate::git::{GITLINK, Git};
 use crate::hash::Digest;
 use crate::{Error, IgnoreRules, Options, path, text};
 
-/// Folders that tools fill wherever they stand.
+/// Folders that tools fill, wherever they are.
 const CACHES: [&str; 12] = [
     "__pycache__",
     ".cache",
@@ -31,7 +31,7 @@ const CACHES: [&str; 12] = [
     ".gradle",
 ];
 
-/// Folders that hold output beside a manifest, and may hold source anywhere else.
+/// Folders that hold build output if they are beside a manifest, and may hold source anywhere else.
 const OUTPUTS: [&str; 6] = ["dist", "build", "out", "coverage", "target", "vendor"];
 
 const MANIFESTS: [&str; 7] = [
@@ -43,6 +43,11 @@ const MANIFESTS: [&str; 7] = [
     "pom.xml",
     "composer.json",
 ];
+
+/// Ignored folders are searched for nested clones only this deep, and only through this many
+/// entries each, since they can be huge.
+const CLONE_SEARCH_DEPTH: u8 = 2;
+const CLONE_SEARCH_WIDTH: usize = 500;
 
 pub(crate) struct WorkingTree {
     root: PathBuf,
@@ -77,9 +82,10 @@ impl WorkingTree {
         }
         let mut tree = lister.tree;
         let patterns = tree.plain_text(IGNORE_FILE);
-        tree.listing
-            .files
-            .extend(patterns.is_some().then(|| IGNORE_FILE.to_owned()));
+        // The ignore file counts as source even if git ignores it.
+        if patterns.is_some() {
+            tree.listing.files.push(IGNORE_FILE.to_owned());
+        }
         tree.listing
             .exclude(patterns.as_deref(), options.accept_ignore)?;
         Ok(tree)
@@ -108,13 +114,13 @@ impl WorkingTree {
         Digest::of_files(files.into_iter().chain(links)).to_string()
     }
 
-    /// A regular file that steers the listing, read before there is one.
+    /// Reads a regular file that affects the listing, before the listing exists.
     fn plain_text(&self, file: &str) -> Option<String> {
         let file = self.root.join(file);
-        fs::symlink_metadata(&file)
-            .ok()?
-            .is_file()
-            .then(|| text::decode(read_capped(&file).ok()?))?
+        if !fs::symlink_metadata(&file).ok()?.is_file() {
+            return None;
+        }
+        text::decode(read_capped(&file).ok()?)
     }
 }
 
@@ -159,7 +165,7 @@ impl Tree for WorkingTree {
 struct Lister<'o> {
     tree: WorkingTree,
     options: &'o Options,
-    /// Whether a folder is reached without passing a link.
+    /// For each folder, whether it is reached without passing through a link.
     real_folders: FxHashMap<String, bool>,
 }
 
@@ -192,8 +198,8 @@ impl Lister<'_> {
             } else if tracked.mode == LINK {
                 self.add_known(file);
             } else {
-                // What is on the disk is a private edit that no commit will have, so the
-                // repository's version counts.
+                // The file on disk may hold a private edit that no commit will have, so the index's
+                // version is read.
                 self.tree
                     .objects
                     .insert(file.clone(), store, &tracked.object);
@@ -217,7 +223,7 @@ impl Lister<'_> {
             }
         }
         for dir in git.ignored_folders()? {
-            self.find_repositories(&path::child(under, &dir), 2);
+            self.find_repositories(&path::child(under, &dir), CLONE_SEARCH_DEPTH);
         }
         Ok(())
     }
@@ -243,7 +249,7 @@ impl Lister<'_> {
         }
     }
 
-    /// Lists the clones and worktrees at `dir` or up to `depth` folders below it.
+    /// Records as left out the clones and worktrees at `dir`, or up to `depth` folders below it.
     fn find_repositories(&mut self, dir: &str, depth: u8) {
         let name = path::name(dir);
         if INSTALLED.contains(&name)
@@ -257,12 +263,11 @@ impl Lister<'_> {
             .into_iter()
             .flatten()
             .flatten()
-            .take(500)
+            .take(CLONE_SEARCH_WIDTH)
         {
-            if let (true, Some(name)) = (
-                entry.file_type().is_ok_and(|kind| kind.is_dir()),
-                entry.file_name().to_str(),
-            ) {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                && let Some(name) = entry.file_name().to_str()
+            {
                 self.find_repositories(&path::child(dir, name), depth - 1);
             }
         }
@@ -309,7 +314,7 @@ impl Lister<'_> {
             if !ignores.is_ignored(&file, kind.is_dir()) {
                 self.add_entry(file, kind, ignores);
             } else if kind.is_dir() {
-                self.find_repositories(&file, 2);
+                self.find_repositories(&file, CLONE_SEARCH_DEPTH);
             }
         }
         ignores.pop();
@@ -364,7 +369,7 @@ impl Lister<'_> {
         else {
             return self.tree.listing.omit(link, Omission::SymlinkOutside);
         };
-        // A link to a folder that was passed on the way here would be walked for ever.
+        // A link to a folder on the way here would be walked forever.
         let is_passed = |dir: &str| {
             dunce::canonicalize(self.tree.root.join(dir)).is_ok_and(|dir| dir.starts_with(&real))
         };

@@ -53,7 +53,7 @@ fn imports_know_when_they_take_effect() {
         summary(dialect, text)
             .imports
             .iter()
-            .map(|it| it.timing)
+            .map(|import| import.timing)
             .collect::<Vec<_>>()
     };
     let expected = [Timing::Load, Timing::Types, Timing::Deferred];
@@ -84,7 +84,7 @@ fn common_js_reads_as_imports_and_exports() {
         summary
             .exports
             .iter()
-            .map(|it| it.name.as_str())
+            .map(|decl| decl.name.as_str())
             .collect::<Vec<_>>(),
         ["c", "b", "d"]
     );
@@ -92,7 +92,7 @@ fn common_js_reads_as_imports_and_exports() {
         summary
             .decls
             .iter()
-            .map(|it| it.name.as_str())
+            .map(|decl| decl.name.as_str())
             .collect::<Vec<_>>(),
         ["c", "d"]
     );
@@ -104,7 +104,7 @@ fn a_local_variable_is_no_use_of_its_namesake() {
     let paths: Vec<_> = summary(Dialect::Go, text)
         .uses
         .into_iter()
-        .map(|it| it.path)
+        .map(|usage| usage.path)
         .collect();
     assert_eq!(paths, ["string", "url.Parse", "helper"]);
 }
@@ -118,7 +118,7 @@ fn rust_tests_are_marked_and_their_comments_dropped() {
         summary
             .comments
             .iter()
-            .map(|it| it.of(text))
+            .map(|comment| comment.of(text))
             .collect::<Vec<_>>(),
         ["//! File.", "/// One.\n/// Two."]
     );
