@@ -15,20 +15,21 @@ pub struct ModuleFacts {
     pub path: String,
     pub sources_hash: String,
     pub footprint_hash: String,
-    /// The behaviour contracts that its card must have: the file and the text of each.
+    /// The behaviour contracts that the module's card must have, each as its file and its text.
     pub behaviours: Vec<(String, String)>,
 }
 
 /// How far the analysis itself can be trusted.
 #[derive(Clone, Debug, Default)]
 pub struct Quality {
-    /// How many imports of the repository's own files are unresolved, of how many.
+    /// How many imports of the repository's own files are unresolved, and how many there are in
+    /// all.
     pub unresolved: (usize, usize),
     /// The same for those that go through an alias.
     pub unresolved_aliases: (usize, usize),
-    /// How many lines of source were not parsed, of how many.
+    /// How many lines of source were not parsed, and how many there are in all.
     pub unparsed_lines: (usize, usize),
-    /// Why each manifest or lock file that gave nothing did so.
+    /// For each manifest or lock file that could not be read, a sentence that says why.
     pub unread_manifests: Vec<String>,
     /// What the re-check of the module boundaries found.
     pub boundary_notes: Vec<String>,
@@ -44,7 +45,7 @@ pub trait Analysis: Sync {
 
     fn modules(&self) -> Vec<ModuleFacts>;
 
-    /// The digest of each file that it rests on.
+    /// The digest of each file that the analysis depends on, by its path.
     fn digests(&self) -> BTreeMap<String, String>;
 
     /// Whether the file `from` imports the file `to`.
@@ -67,9 +68,9 @@ pub trait Analysis: Sync {
     /// The versions at which `workspace` depends on `name`.
     fn versions(&self, workspace: &str, name: &str) -> Vec<&str>;
 
-    /// The files of a CID as they would be written now, but for those that people or the gates
-    /// write.
+    /// The files of a CID as they would be written now, by their names, except those that people or
+    /// the gates write.
     ///
-    /// There are none if another build wrote the CID, since its wording may differ.
+    /// Returns `None` if another build wrote the CID, since its wording may differ.
     fn documents(&self) -> Option<&BTreeMap<String, Redacted>>;
 }

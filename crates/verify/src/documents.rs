@@ -13,21 +13,22 @@ use crate::markdown::{self, Statement};
 pub const JSON_FILE: &str = "cid.json";
 pub const STATUS_FILE: &str = "verification_status.md";
 pub const TRIAGE_FILE: &str = "triage.md";
-/// Lines of `<path>\t<digest>` for the files that the CID rests on.
+/// The file that lists what the CID depends on, in lines of `<path>\t<digest>`.
 pub const DIGESTS_FILE: &str = "sources.tsv";
 
-/// Around what a page shows of the ledger of claims, which is held against the ledger and not by
-/// these gates.
+/// The marks around the part of a page that shows the ledger of claims. That part is checked
+/// against the ledger, and not by these gates.
 pub const CLAIMS_START: &str = "<!-- claims -->";
 pub const CLAIMS_END: &str = "<!-- /claims -->";
 
+/// The page without the block between [`CLAIMS_START`] and [`CLAIMS_END`].
 pub fn without_claims(page: &str) -> String {
-    let block = page
-        .split_once(&format!("\n{CLAIMS_START}"))
-        .and_then(|(before, rest)| Some((before, rest.rsplit_once(CLAIMS_END)?.1)));
-    block.map_or(page.to_owned(), |(before, after)| {
-        format!("{before}\n{}", after.trim_start())
-    })
+    if let Some((before, rest)) = page.split_once(&format!("\n{CLAIMS_START}"))
+        && let Some((_, after)) = rest.rsplit_once(CLAIMS_END)
+    {
+        return format!("{before}\n{}", after.trim_start());
+    }
+    page.to_owned()
 }
 
 pub(crate) const MAP_FILE: &str = "system_map.md";
@@ -41,6 +42,7 @@ pub(crate) const PAGES: [&str; 5] = [
     TRIAGE_FILE,
 ];
 
+/// One Markdown file of the CID.
 pub(crate) struct Page {
     pub name: String,
     pub text: String,
@@ -48,10 +50,12 @@ pub(crate) struct Page {
 }
 
 impl Page {
+    /// Whether the page describes one module.
     pub fn is_card(&self) -> bool {
         self.name.starts_with("modules/")
     }
 
+    /// The statements under the second-level heading `title`.
     pub fn section<'p>(&'p self, title: &'p str) -> impl Iterator<Item = &'p Statement> {
         self.statements
             .iter()
@@ -78,6 +82,8 @@ pub struct Documents {
     pub(crate) pages: BTreeMap<String, Page>,
     /// The cards that are marked as stale. Nothing that they say is claimed.
     pub(crate) stale: Vec<String>,
+    /// The digest that each source file had when the CID was written. `None` if the list is
+    /// missing.
     pub(crate) digests: Option<BTreeMap<String, String>>,
 }
 
@@ -102,7 +108,7 @@ impl Documents {
             .filter(|name| name.ends_with(".md"));
         let stale: Vec<String> = array(&json["metadata"]["extent"]["stale"])
             .iter()
-            .filter_map(|it| it["card"].as_str())
+            .filter_map(|entry| entry["card"].as_str())
             .map(str::to_owned)
             .collect();
         let names: Vec<String> = PAGES
@@ -118,10 +124,10 @@ impl Documents {
                 text,
             };
             // A user's own notes beside the cards are no part of the CID.
-            (!page.is_card()
+            let is_ours = !page.is_card()
                 || listed.contains(name.as_str())
-                || page.provenance("Module id").is_some())
-            .then_some((name, page))
+                || page.provenance("Module id").is_some();
+            is_ours.then_some((name, page))
         });
         let pages = pages.collect();
         let digests = read(DIGESTS_FILE).ok().map(|text| {
@@ -141,6 +147,7 @@ impl Documents {
 
     /// Whether the CID has a file of this name.
     pub(crate) fn has(&self, name: &str) -> bool {
+        // The status page is written after the gates have run.
         name == STATUS_FILE || self.dir.join(name).is_file()
     }
 
@@ -150,6 +157,7 @@ impl Documents {
     }
 }
 
+/// The elements of a JSON array. Any other value has none.
 pub(crate) fn array(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -1,4 +1,4 @@
-//! The gates: they read a CID's Markdown as it is on disk, and hold it against the source as it is
+//! The gates, which read a CID's Markdown as it is on disk and check it against the source as it is
 //! now.
 //!
 //! Paths, anchors, quotations, hashes and versions are checked from the source's bytes alone. What

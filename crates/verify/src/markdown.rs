@@ -37,15 +37,21 @@ pub(crate) struct Quotation {
     pub anchor: Option<Anchor>,
 }
 
+/// The parts of a statement that can be checked against the source.
+#[derive(Default)]
+pub(crate) struct Parts<'s> {
+    /// The code spans that are outside quotations.
+    pub codes: Vec<&'s str>,
+    pub quotations: Vec<Quotation>,
+}
+
+/// The text of `inlines`, without the targets of links.
 pub(crate) fn plain(inlines: &[Inline]) -> String {
     inlines
         .iter()
-        .filter_map(|it| {
-            if let Inline::Text(text) | Inline::Code(text) = it {
-                Some(text.as_str())
-            } else {
-                None
-            }
+        .filter_map(|inline| match inline {
+            Inline::Text(text) | Inline::Code(text) => Some(text.as_str()),
+            Inline::Link(_) => None,
         })
         .collect()
 }
@@ -67,13 +73,13 @@ impl Statement {
     pub fn inlines(&self, column: &str) -> Option<&[Inline]> {
         Some(
             self.cells
-                .get(self.columns.iter().position(|it| it == column)?)?,
+                .get(self.columns.iter().position(|heading| heading == column)?)?,
         )
     }
 
     pub fn links(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().flatten().filter_map(|it| {
-            if let Inline::Link(to) = it {
+        self.cells.iter().flatten().filter_map(|inline| {
+            if let Inline::Link(to) = inline {
                 Some(to.as_str())
             } else {
                 None
@@ -81,40 +87,51 @@ impl Statement {
         })
     }
 
-    /// The code spans outside quotations, and the quotations.
-    pub fn parts(&self) -> (Vec<&str>, Vec<Quotation>) {
+    pub fn parts(&self) -> Parts<'_> {
+        if self.is_code_block {
+            return Parts::default();
+        }
         let mut codes = Vec::new();
         let mut quotations = Vec::<Quotation>::new();
+        // The text so far of a quotation that is not yet closed.
         let mut open = None::<String>;
+        // Whether only spaces have come since a quotation closed, so that a code span is its
+        // anchor.
         let mut just_closed = false;
-        for inline in self.cells.iter().flatten().filter(|_| !self.is_code_block) {
+        for inline in self.cells.iter().flatten() {
             match (inline, &mut open) {
                 (Inline::Code(code), Some(quoted)) => quoted.push_str(code),
                 (Inline::Code(code), None) => {
-                    if let (true, Some(last)) =
-                        (std::mem::take(&mut just_closed), quotations.last_mut())
+                    if std::mem::take(&mut just_closed)
+                        && let Some(last) = quotations.last_mut()
                     {
                         last.anchor = Anchor::parse(code);
                     }
                     codes.push(code.as_str());
                 }
-                (Inline::Text(text), _) => text.chars().for_each(|c| match (c, &mut open) {
-                    ('“', None) => open = Some(String::new()),
-                    ('”', Some(_)) => {
-                        quotations.extend(open.take().map(|text| Quotation { text, anchor: None }));
-                        just_closed = true;
+                (Inline::Text(text), _) => {
+                    for c in text.chars() {
+                        match (c, &mut open) {
+                            ('“', None) => open = Some(String::new()),
+                            ('”', Some(_)) => {
+                                quotations.extend(
+                                    open.take().map(|text| Quotation { text, anchor: None }),
+                                );
+                                just_closed = true;
+                            }
+                            (_, Some(quoted)) => quoted.push(c),
+                            (_, None) => just_closed &= c == ' ',
+                        };
                     }
-                    (_, Some(quoted)) => quoted.push(c),
-                    (_, None) => just_closed &= c == ' ',
-                }),
+                }
                 (Inline::Link(_), _) => {}
             }
         }
-        (codes, quotations)
+        Parts { codes, quotations }
     }
 
     pub fn codes(&self) -> Vec<&str> {
-        self.parts().0
+        self.parts().codes
     }
 
     pub fn anchors(&self) -> Vec<Anchor> {
@@ -122,6 +139,7 @@ impl Statement {
     }
 }
 
+/// Builds statements from the events of the Markdown parser.
 #[derive(Default)]
 struct Reader {
     statements: Vec<Statement>,
@@ -131,6 +149,8 @@ struct Reader {
 }
 
 impl Reader {
+    /// Adds to the current statement. Adjacent pieces of text are joined, since the parser splits
+    /// them at escapes and line breaks.
     fn push(&mut self, inline: Inline, line: impl FnOnce() -> u32) {
         if self.current.line == 0 {
             self.current.line = line();
@@ -147,10 +167,13 @@ impl Reader {
         }
     }
 
+    /// Finishes the current statement. It is dropped if it is empty, or if a model wrote it.
     fn end(&mut self) {
         let statement = std::mem::take(&mut self.current);
-        let is_models = matches!(statement.cells.first().and_then(|it| it.first()), Some(Inline::Text(text)) if text.starts_with(MODEL_MARK));
-        if statement.line != 0 && !is_models {
+        let first_inline = statement.cells.first().and_then(|cell| cell.first());
+        let is_by_model =
+            matches!(first_inline, Some(Inline::Text(text)) if text.starts_with(MODEL_MARK));
+        if statement.line != 0 && !is_by_model {
             self.statements.push(Statement {
                 section: self.section.clone(),
                 columns: self.columns.clone(),
@@ -215,7 +238,7 @@ mod tests {
         let cells = |text| {
             parse(text)
                 .into_iter()
-                .map(|it| it.cells)
+                .map(|statement| statement.cells)
                 .collect::<Vec<_>>()
         };
         assert_eq!(
@@ -227,7 +250,7 @@ mod tests {
     #[test]
     fn an_anchor_inside_a_quotation_is_only_quoted() {
         let statement = parse("## Why\n\n“see `x.go:L9` first” `a.go:L1`").remove(1);
-        let (codes, quotations) = statement.parts();
+        let Parts { codes, quotations } = statement.parts();
         assert_eq!((&*statement.section, codes), ("Why", vec!["a.go:L1"]));
         assert_eq!(
             (quotations[0].text.as_str(), &quotations[0].anchor),

@@ -36,7 +36,8 @@ impl<'t> Sources<'t> {
         }
     }
 
-    /// A listed text file. No path outside the root is listed.
+    /// The redacted text of a file, if the tree lists it and it is text. No path outside the root
+    /// is listed.
     pub fn get(&self, file: &str) -> Option<&Redacted> {
         let read = || {
             let text = redact::clean_in(file, &self.tree.read_text(file).ok()?).into_owned();

@@ -1,4 +1,4 @@
-//! Loads one page, and reads its faults and figures off the browser.
+//! Loads one page in the browser, and reports its faults and how long it took to load.
 
 use std::collections::{BTreeSet, HashMap};
 use std::net::{TcpStream, ToSocketAddrs};
@@ -10,9 +10,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tungstenite::http::Uri;
 
-use crate::browser::{Error, Tab};
+use crate::browser::{Error, PageError, Tab};
 
-const MOST_OF_A_KIND: usize = 20;
+/// A broken page can repeat a fault without end, so only this many of each kind are reported.
+const MAX_FAULTS_PER_KIND: usize = 20;
+/// The evidence of a fault is cut to this length, since it may be a whole stack trace.
+const MAX_EVIDENCE_BYTES: usize = 300;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FaultKind {
@@ -30,7 +34,7 @@ pub enum FaultKind {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
     pub kind: FaultKind,
-    /// Redacted, and on one line.
+    /// What the browser said. It is redacted, and has no line breaks.
     pub evidence: String,
 }
 
@@ -51,11 +55,12 @@ pub struct Load {
 pub struct Inspection {
     pub load: Load,
     pub faults: Vec<Fault>,
-    /// A PNG.
+    /// The page as it looked after loading, as a PNG.
     pub screenshot: Vec<u8>,
 }
 
-/// The host and the port of an address on the web.
+/// The host and port of an `http` or `https` URL. Returns `None` for any other URL, and for one
+/// that holds a user name.
 fn origin(url: &str) -> Option<(String, u16)> {
     let uri: Uri = pattern!(r"^[^/]*//[^/?#]*")
         .find(url)?
@@ -67,22 +72,25 @@ fn origin(url: &str) -> Option<(String, u16)> {
         "https" => 443,
         _ => return None,
     };
-    let host = uri.host().filter(|it| {
-        pattern!(r"^([\w.-]+|\[[0-9a-fA-F:]+\])$").is_match(it)
-            && !uri.authority().is_some_and(|it| it.as_str().contains('@'))
-    })?;
+    let host = uri.host()?;
+    // The host becomes part of the browser's flags, so it must hold none of their separators.
+    let is_plain_host = pattern!(r"^([\w.-]+|\[[0-9a-fA-F:]+\])$").is_match(host);
+    if !is_plain_host || uri.authority()?.as_str().contains('@') {
+        return None;
+    }
     Some((host.to_lowercase(), uri.port_u16().unwrap_or(default)))
 }
 
-/// A query may hold a token.
-fn shown(url: &str) -> String {
+/// The URL as it may appear in output. The query and the fragment are dropped, since they may hold
+/// a token.
+fn display_url(url: &str) -> String {
     redact::clean(url.split(['?', '#']).next().unwrap_or_default()).into_owned()
 }
 
 fn fault(kind: FaultKind, evidence: &str) -> Fault {
     Fault {
         kind,
-        evidence: prose::cut(&prose::flat_code(evidence), 300),
+        evidence: prose::cut(&prose::flat_code(evidence), MAX_EVIDENCE_BYTES),
     }
 }
 
@@ -90,7 +98,8 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn unnamed(tab: &mut Tab) -> Result<Vec<Fault>, Error> {
+/// The images and controls that have no accessible name, each with its opening tag as evidence.
+fn unnamed_elements(tab: &mut Tab) -> Result<Vec<Fault>, Error> {
     const ROLES: [&str; 8] = [
         "image",
         "button",
@@ -102,55 +111,49 @@ fn unnamed(tab: &mut Tab) -> Result<Vec<Fault>, Error> {
         "combobox",
     ];
     let tree = tab.send("Accessibility.getFullAXTree", json!({}))?;
-    let lacks_name = |it: &&Value| {
-        it["ignored"] == false
-            && ROLES.contains(&text(&it["role"]["value"]))
-            && text(&it["name"]["value"]).trim().is_empty()
+    let lacks_name = |node: &&Value| {
+        node["ignored"] == false
+            && ROLES.contains(&text(&node["role"]["value"]))
+            && text(&node["name"]["value"]).trim().is_empty()
     };
     let nodes = tree["nodes"]
         .as_array()
         .into_iter()
         .flatten()
         .filter(lacks_name)
-        .take(10 * MOST_OF_A_KIND);
-    let markup = nodes.filter_map(|it| {
-        tab.send(
-            "DOM.getOuterHTML",
-            json!({"backendNodeId": it["backendDOMNodeId"]}),
-        )
-        .ok()
-    });
-    let tags = markup.filter_map(|it| {
-        Some(
-            text(&it["outerHTML"])
-                .split_inclusive('>')
-                .next()
-                .filter(|it| !it.starts_with("<svg"))?
-                .to_owned(),
-        )
-    });
-    Ok(tags
-        .map(|it| {
-            fault(
-                FaultKind::Unnamed,
-                &pattern!(r#" value="[^"]*""#).replace_all(&it, ""),
-            )
-        })
-        .collect())
+        // More are fetched than are reported, since many have the same markup and are merged later.
+        .take(10 * MAX_FAULTS_PER_KIND);
+    let mut faults = Vec::new();
+    for node in nodes {
+        let params = json!({"backendNodeId": node["backendDOMNodeId"]});
+        let Ok(markup) = tab.send("DOM.getOuterHTML", params) else {
+            continue;
+        };
+        if let Some(opening_tag) = text(&markup["outerHTML"]).split_inclusive('>').next()
+            && !opening_tag.starts_with("<svg")
+        {
+            // The value of an input may be a password or a token.
+            let tag = pattern!(r#" value="[^"]*""#).replace_all(opening_tag, "");
+            faults.push(fault(FaultKind::Unnamed, &tag));
+        }
+    }
+    Ok(faults)
 }
 
+/// Loads `url` in a browser that can reach no other origin.
 pub fn inspect(url: &str) -> Result<Inspection, Error> {
-    let (host, port) = origin(url).ok_or_else(|| Error::Address(shown(url)))?;
+    let (host, port) = origin(url).ok_or_else(|| Error::Address(display_url(url)))?;
     let mut addresses = (host.trim_matches(['[', ']']), port)
         .to_socket_addrs()
         .into_iter()
         .flatten();
-    if !addresses.any(|it| TcpStream::connect_timeout(&it, Duration::from_secs(5)).is_ok()) {
-        return Err(Error::NoServer(shown(url)));
+    // Checking first gives a clearer message than the browser would, and spares starting it.
+    if !addresses.any(|address| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT).is_ok()) {
+        return Err(Error::NoServer(display_url(url)));
     }
     let mut tab = Tab::open(Some((&host, port)))?;
     tab.go(url)?;
-    let mut faults = unnamed(&mut tab)?;
+    let mut faults = unnamed_elements(&mut tab)?;
     for (expression, lack) in [
         ("document.title", "The page has no title"),
         (
@@ -158,12 +161,9 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
             "The html element has no lang",
         ),
     ] {
-        faults.extend(
-            text(&tab.evaluate(expression)?)
-                .trim()
-                .is_empty()
-                .then(|| fault(FaultKind::Undescribed, lack)),
-        );
+        if text(&tab.evaluate(expression)?).trim().is_empty() {
+            faults.push(fault(FaultKind::Undescribed, lack));
+        }
     }
     let timing = tab.evaluate("performance.getEntriesByType('navigation')[0].toJSON()")?;
     let heap = tab.send("Runtime.getHeapUsage", json!({}))?;
@@ -171,13 +171,18 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
 
     let requests: HashMap<&str, &str> = tab
         .all("Network.requestWillBeSent")
-        .map(|it| (text(&it["requestId"]), text(&it["request"]["url"])))
+        .map(|request| {
+            (
+                text(&request["requestId"]),
+                text(&request["request"]["url"]),
+            )
+        })
         .collect();
-    let is_own = |url: &str| origin(url).is_some_and(|it| it == (host.clone(), port));
+    let is_own = |url: &str| origin(url).is_some_and(|other| other == (host.clone(), port));
     let blocked: BTreeSet<String> = requests
         .values()
-        .filter(|it| !is_own(it))
-        .filter_map(|it| origin(it))
+        .filter(|url| !is_own(url))
+        .filter_map(|url| origin(url))
         .map(|(host, port)| format!("{host}:{port}"))
         .collect();
     for reply in tab.all("Network.responseReceived") {
@@ -188,55 +193,51 @@ pub fn inspect(url: &str) -> Result<Inspection, Error> {
         } else {
             FaultKind::FailedRequest
         };
-        faults.extend(
-            (status >= 400 && !url.ends_with("/favicon.ico"))
-                .then(|| fault(kind, &format!("HTTP {status} for {}", shown(url)))),
-        );
+        // The browser asks for the icon by itself, whether or not the page names one.
+        if status >= 400 && !url.ends_with("/favicon.ico") {
+            faults.push(fault(
+                kind,
+                &format!("HTTP {status} for {}", display_url(url)),
+            ));
+        }
     }
     for failure in tab
         .all("Network.loadingFailed")
-        .filter(|it| it["canceled"] != true)
+        .filter(|failure| failure["canceled"] != true)
     {
-        let url = requests
-            .get(text(&failure["requestId"]))
-            .filter(|it| is_own(it));
-        faults.extend(url.map(|url| {
-            fault(
-                FaultKind::FailedRequest,
-                &format!("{} for {}", text(&failure["errorText"]), shown(url)),
-            )
-        }));
+        // Requests to other origins fail because they are blocked, which is no fault of the page.
+        if let Some(url) = requests.get(text(&failure["requestId"]))
+            && is_own(url)
+        {
+            let evidence = format!("{} for {}", text(&failure["errorText"]), display_url(url));
+            faults.push(fault(FaultKind::FailedRequest, &evidence));
+        }
     }
-    let told = |(is_thrown, text): (bool, String)| {
-        fault(
-            if is_thrown {
-                FaultKind::Exception
-            } else {
-                FaultKind::ConsoleError
-            },
-            &text,
-        )
-    };
-    faults.extend(tab.errors().into_iter().map(told));
+    for error in tab.errors() {
+        faults.push(match error {
+            PageError::Exception(message) => fault(FaultKind::Exception, &message),
+            PageError::Console(message) => fault(FaultKind::ConsoleError, &message),
+        });
+    }
     faults.sort();
     faults.dedup();
     let number = |value: &Value| value.as_f64().unwrap_or_default() as u64;
     let load = Load {
-        url: shown(url),
+        url: display_url(url),
         first_byte_ms: number(&timing["responseStart"]),
         dom_ready_ms: number(&timing["domContentLoadedEventEnd"]),
         loaded_ms: number(&timing["loadEventEnd"]),
-        requests: requests.values().filter(|it| is_own(it)).count(),
+        requests: requests.values().filter(|url| is_own(url)).count(),
         bytes: tab
             .all("Network.loadingFinished")
-            .map(|it| number(&it["encodedDataLength"]))
+            .map(|request| number(&request["encodedDataLength"]))
             .sum(),
         heap_bytes: number(&heap["usedSize"]),
         blocked: blocked.into_iter().collect(),
     };
     let faults = faults
         .chunk_by(|a, b| a.kind == b.kind)
-        .flat_map(|it| it.iter().take(MOST_OF_A_KIND))
+        .flat_map(|same_kind| same_kind.iter().take(MAX_FAULTS_PER_KIND))
         .cloned()
         .collect();
     Ok(Inspection {

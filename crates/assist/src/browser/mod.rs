@@ -4,7 +4,7 @@ mod inspect;
 mod tab;
 
 pub use inspect::{Fault, FaultKind, Inspection, Load, inspect};
-pub use tab::Tab;
+pub use tab::{PageError, Tab};
 
 /// Each message names the cause and the way out.
 #[derive(Debug, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! One tab of a headless Chromium, over the DevTools protocol.
 
 use std::net::TcpStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -12,10 +12,14 @@ use tungstenite::{Message, WebSocket};
 
 use crate::browser::Error;
 
-const PATIENCE: Duration = Duration::from_secs(45);
+/// How long to wait for the browser to start, for a reply, or for a page to load.
+const TIMEOUT: Duration = Duration::from_secs(45);
 /// A page is taken to have settled once nothing has happened in it for this long.
 const QUIET: Duration = Duration::from_millis(500);
-const MOST_EVENTS: usize = 50_000;
+/// A page that never falls quiet, such as one that polls, is waited for this long after its load.
+const MAX_SETTLING: Duration = Duration::from_secs(5);
+/// Later events are dropped, so that a page cannot fill the memory.
+const MAX_EVENTS: usize = 50_000;
 
 const FLAGS: [&str; 13] = [
     "--headless",
@@ -39,7 +43,7 @@ fn failed(cause: impl ToString) -> Error {
     Error::Browser(cause.to_string())
 }
 
-fn program() -> Result<PathBuf, Error> {
+fn find_browser() -> Result<PathBuf, Error> {
     const CANDIDATES: [&str; 10] = [
         "chromium",
         "chromium-browser",
@@ -63,23 +67,60 @@ fn program() -> Result<PathBuf, Error> {
     found.ok_or(Error::NoBrowser)
 }
 
-/// Chromium refuses to run as root with its sandbox on.
+/// Whether we run as root, judged by the owner of a folder that we made. Chromium refuses to run as
+/// root with its sandbox on.
 fn is_root(profile: &Scratch) -> bool {
     #[cfg(unix)]
     return profile
         .path()
         .metadata()
-        .is_ok_and(|it| std::os::unix::fs::MetadataExt::uid(&it) == 0);
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::uid(&metadata) == 0);
     #[cfg(not(unix))]
     return profile.path().as_os_str().is_empty();
 }
 
-/// Dropping it ends the browser, and deletes its profile.
+/// Waits until the browser has written where its DevTools server listens, and returns the port and
+/// the path.
+fn await_endpoint(
+    browser: &mut Running,
+    profile: &Scratch,
+    log: &Path,
+) -> Result<(u16, String), Error> {
+    let began = Instant::now();
+    loop {
+        let written =
+            std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap_or_default();
+        // The file may be only partly written.
+        if let Some((port, path)) = written.split_once('\n')
+            && let Ok(port) = port.parse()
+            && !path.trim().is_empty()
+        {
+            return Ok((port, path.trim().to_owned()));
+        }
+        if browser.status().map_err(failed)?.is_some() || began.elapsed() > TIMEOUT {
+            let log = std::fs::read_to_string(log).unwrap_or_default();
+            return Err(failed(log.lines().next().unwrap_or("it did not start")));
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// An error that a page reported while it ran.
+#[derive(Debug, PartialEq)]
+pub enum PageError {
+    /// An exception that nothing caught.
+    Exception(String),
+    /// An error that the page or the browser wrote to the console.
+    Console(String),
+}
+
+/// A tab in a browser of its own. Dropping it ends the browser and deletes its profile.
 pub struct Tab {
     socket: WebSocket<TcpStream>,
     session: Value,
+    /// How many messages were sent, which is also the id of the last one.
     sent: u64,
-    /// Each with its `method` and `params`, in order.
+    /// The events received so far, in order. Each has a `method` and `params`.
     pub events: Vec<Value>,
     _browser: Running,
     _profile: Scratch,
@@ -88,7 +129,7 @@ pub struct Tab {
 impl Tab {
     /// Starts a browser that can connect to `reachable`, a host and a port, and to nothing else.
     pub fn open(reachable: Option<(&str, u16)>) -> Result<Self, Error> {
-        let mut command = Command::new(program()?);
+        let mut command = Command::new(find_browser()?);
         let profile = Scratch::new().map_err(failed)?;
         let (exempt, resolved) = reachable.map_or_else(Default::default, |(host, port)| {
             (
@@ -106,37 +147,22 @@ impl Tab {
             ])
             .args(is_root(&profile).then_some("--no-sandbox"))
             .arg("about:blank")
-            .envs(["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|it| (it, profile.path())))
+            // The browser writes outside its profile too. This keeps all of it in the scratch
+            // folder.
+            .envs(
+                ["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"]
+                    .map(|variable| (variable, profile.path())),
+            )
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(std::fs::File::create(&log).map_err(failed)?);
         let mut browser = Running::start(&mut command).map_err(failed)?;
-        let began = Instant::now();
-        let (port, path) = loop {
-            let written = std::fs::read_to_string(profile.path().join("DevToolsActivePort"))
-                .unwrap_or_default();
-            match written
-                .split_once('\n')
-                .and_then(|(port, path)| Some((port.parse::<u16>().ok()?, path.trim().to_owned())))
-            {
-                Some(found) if !found.1.is_empty() => break found,
-                _ if browser.status().map_err(failed)?.is_some() || began.elapsed() > PATIENCE => {
-                    return Err(failed(
-                        std::fs::read_to_string(&log)
-                            .unwrap_or_default()
-                            .lines()
-                            .next()
-                            .unwrap_or("it did not start"),
-                    ));
-                }
-                _ => std::thread::sleep(Duration::from_millis(20)),
-            }
-        };
+        let (port, path) = await_endpoint(&mut browser, &profile, &log)?;
         let stream = TcpStream::connect(("127.0.0.1", port)).map_err(failed)?;
-        stream.set_read_timeout(Some(PATIENCE)).map_err(failed)?;
-        let socket = tungstenite::client(format!("ws://127.0.0.1:{port}{path}"), stream)
-            .map_err(failed)?
-            .0;
+        stream.set_read_timeout(Some(TIMEOUT)).map_err(failed)?;
+        let (socket, _response) =
+            tungstenite::client(format!("ws://127.0.0.1:{port}{path}"), stream).map_err(failed)?;
+        // From here on reads return quickly, so that the callers can check their own deadlines.
         socket
             .get_ref()
             .set_read_timeout(Some(Duration::from_millis(50)))
@@ -162,6 +188,7 @@ impl Tab {
         Ok(tab)
     }
 
+    /// Sends a message without waiting for the reply, and returns its id.
     fn write(&mut self, method: &str, params: Value) -> Result<u64, Error> {
         self.sent += 1;
         let mut message = json!({"id": self.sent, "method": method, "params": params});
@@ -174,7 +201,7 @@ impl Tab {
             .map_err(failed)
     }
 
-    /// Waits a moment for one message. It keeps an event, and gives a reply.
+    /// Waits a moment for one message. A reply is returned, and an event is added to `events`.
     fn receive(&mut self) -> Result<Option<Value>, Error> {
         use std::io::ErrorKind::{TimedOut, WouldBlock};
         let message: Value = match self.socket.read() {
@@ -184,33 +211,34 @@ impl Tab {
             }
             Err(cause) => return Err(failed(cause)),
         };
+        // An open `alert` would block the page for good.
         if message["method"] == "Page.javascriptDialogOpening" {
             self.write("Page.handleJavaScriptDialog", json!({"accept": false}))?;
         }
         if message["method"].is_null() {
             return Ok(Some(message));
         }
-        if self.events.len() < MOST_EVENTS {
+        if self.events.len() < MAX_EVENTS {
             self.events.push(message);
         }
         Ok(None)
     }
 
-    /// Calls a method of the protocol, and gives its result.
+    /// Calls a method of the protocol, and returns its result.
     pub fn send(&mut self, method: &str, params: Value) -> Result<Value, Error> {
         let id = self.write(method, params)?;
         let began = Instant::now();
-        while began.elapsed() < PATIENCE {
-            if let Some(mut reply) = self.receive()?.filter(|it| it["id"] == id) {
-                return reply["error"]["message"]
-                    .as_str()
-                    .map(failed)
-                    .map_or_else(|| Ok(reply["result"].take()), Err);
+        while began.elapsed() < TIMEOUT {
+            if let Some(mut reply) = self.receive()?.filter(|reply| reply["id"] == id) {
+                return match reply["error"]["message"].as_str() {
+                    Some(message) => Err(failed(message)),
+                    None => Ok(reply["result"].take()),
+                };
             }
         }
         Err(Error::NotLoaded(format!(
             "it did not respond for {} s",
-            PATIENCE.as_secs()
+            TIMEOUT.as_secs()
         )))
     }
 
@@ -218,8 +246,8 @@ impl Tab {
     pub fn all<'t>(&'t self, method: &'t str) -> impl Iterator<Item = &'t Value> {
         self.events
             .iter()
-            .filter(move |it| it["method"] == method)
-            .map(|it| &it["params"])
+            .filter(move |event| event["method"] == method)
+            .map(|event| &event["params"])
     }
 
     /// Goes to `url`, and waits until it has loaded and settled.
@@ -227,30 +255,32 @@ impl Tab {
         let loads = self.all("Page.loadEventFired").count();
         if let Some(cause) = self.send("Page.navigate", json!({"url": url}))?["errorText"].as_str()
         {
-            return Err(Error::NotLoaded(
-                if cause.contains("PROXY") {
-                    "it redirects to another address"
-                } else {
-                    cause
-                }
-                .to_owned(),
-            ));
+            // Only other origins go through the proxy.
+            let cause = if cause.contains("PROXY") {
+                "it redirects to another address"
+            } else {
+                cause
+            };
+            return Err(Error::NotLoaded(cause.to_owned()));
         }
         let began = Instant::now();
-        let mut last = (Instant::now(), self.events.len());
-        let mut loaded = None;
-        while loaded.is_none_or(|at: Instant| last.0.elapsed() < QUIET && at.elapsed() < 10 * QUIET)
+        let mut last_event_at = Instant::now();
+        let mut loaded_at: Option<Instant> = None;
+        while loaded_at
+            .is_none_or(|at| last_event_at.elapsed() < QUIET && at.elapsed() < MAX_SETTLING)
         {
+            let event_count = self.events.len();
             self.receive()?;
-            if self.events.len() > last.1 {
-                last = (Instant::now(), self.events.len());
+            if self.events.len() > event_count {
+                last_event_at = Instant::now();
             }
-            loaded = loaded
-                .or_else(|| (self.all("Page.loadEventFired").count() > loads).then(Instant::now));
-            if loaded.is_none() && began.elapsed() > PATIENCE {
+            if loaded_at.is_none() && self.all("Page.loadEventFired").count() > loads {
+                loaded_at = Some(Instant::now());
+            }
+            if loaded_at.is_none() && began.elapsed() > TIMEOUT {
                 return Err(Error::NotLoaded(format!(
                     "it was still loading after {} s",
-                    PATIENCE.as_secs()
+                    TIMEOUT.as_secs()
                 )));
             }
         }
@@ -277,40 +307,40 @@ impl Tab {
             .map_err(failed)
     }
 
-    /// The text of each uncaught exception, and of each error on the console but those for failed
-    /// requests. With each, whether it was thrown.
-    pub fn errors(&self) -> Vec<(bool, String)> {
+    /// The uncaught exceptions, and then the errors on the console, except those about failed
+    /// requests.
+    pub fn errors(&self) -> Vec<PageError> {
         let text = |value: &Value| {
             value["value"]
                 .as_str()
                 .or(value["description"].as_str())
                 .map_or_else(|| value["value"].to_string(), str::to_owned)
         };
-        let thrown = self
-            .all("Runtime.exceptionThrown")
-            .map(|it| (true, text(&it["exceptionDetails"]["exception"])));
-        let called = self
-            .all("Runtime.consoleAPICalled")
-            .filter(|it| it["type"] == "error" || it["type"] == "assert");
-        let called = called.map(|it| {
-            it["args"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(text)
-                .collect::<Vec<_>>()
-                .join(" ")
-        });
-        let logged = self
-            .all("Log.entryAdded")
-            .map(|it| &it["entry"])
-            .filter(|it| it["level"] == "error" && it["source"] != "network");
-        thrown
-            .chain(
-                called
-                    .chain(logged.map(|it| it["text"].as_str().unwrap_or_default().to_owned()))
-                    .map(|it| (false, it)),
-            )
-            .collect()
+        let mut errors = Vec::new();
+        for event in self.all("Runtime.exceptionThrown") {
+            errors.push(PageError::Exception(text(
+                &event["exceptionDetails"]["exception"],
+            )));
+        }
+        for call in self.all("Runtime.consoleAPICalled") {
+            if call["type"] == "error" || call["type"] == "assert" {
+                let arguments: Vec<String> = call["args"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(text)
+                    .collect();
+                errors.push(PageError::Console(arguments.join(" ")));
+            }
+        }
+        for event in self.all("Log.entryAdded") {
+            let entry = &event["entry"];
+            if entry["level"] == "error" && entry["source"] != "network" {
+                errors.push(PageError::Console(
+                    entry["text"].as_str().unwrap_or_default().to_owned(),
+                ));
+            }
+        }
+        errors
     }
 }

@@ -17,7 +17,7 @@ pub(crate) enum Backend {
 /// One question to a model.
 pub(crate) struct Call<'a> {
     pub prompt: &'a Prompt,
-    /// By our own tokenizer. The model's count differs.
+    /// The length of the prompt by our own tokenizer. The model's count differs.
     pub prompt_tokens: usize,
     /// The cap on the reply.
     pub reply_tokens: usize,
@@ -26,7 +26,7 @@ pub(crate) struct Call<'a> {
 
 pub(crate) struct Reply {
     pub text: String,
-    /// As the provider counts them, in and out together.
+    /// The tokens of the prompt and the reply together, if the provider counted them.
     pub tokens: Option<usize>,
 }
 
@@ -34,6 +34,7 @@ pub(crate) struct Reply {
 pub(crate) enum Fault {
     /// No later call would fare better.
     Fatal(String),
+    /// The call timed out.
     Stall,
     /// Another task may still work.
     Task(String),
@@ -42,7 +43,7 @@ pub(crate) enum Fault {
 }
 
 impl Backend {
-    /// What tells its answers from those of another, in the cache.
+    /// A string that tells this back end from any other. It is part of the cache key of an answer.
     pub fn identity(&self) -> String {
         match self {
             Self::Http(endpoint) => format!("{} {}", endpoint.base, endpoint.model),

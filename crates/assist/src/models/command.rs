@@ -49,13 +49,14 @@ pub(crate) fn resolve(words: &mut [String], user_dir: &Path) {
     };
     if let Some(found) = crate::programs::find(&*program, user_dir) {
         *program = found.to_string_lossy().into_owned();
-    } else if let Some(file) =
-        absolute(program, user_dir).filter(|_| program.contains(std::path::is_separator))
+    } else if program.contains(std::path::is_separator)
+        && let Some(file) = absolute(program, user_dir)
     {
         // The file is not executable, and starting it will say so.
         *program = file;
     }
     for argument in arguments {
+        // In `--config=x.toml` the path follows the sign.
         let value_start = if argument.starts_with('-') {
             argument.find('=').map(|at| at + 1)
         } else {
@@ -86,8 +87,8 @@ fn absolute(word: &str, user_dir: &Path) -> Option<String> {
     )
 }
 
-/// The program runs in an empty folder, so that it finds neither the docs nor the repository's
-/// instructions for agents.
+/// Runs the program with the prompt as its input. It runs in an empty folder, so that it finds
+/// neither the docs nor the repository's instructions for agents.
 pub(crate) fn run(words: &[String], prompt: &Prompt, timeout: Duration) -> Result<Reply, Fault> {
     let input = format!("{}\n\n{}\n", prompt.system, prompt.user);
     let not_started =

@@ -7,7 +7,7 @@ use crate::models::backend::{Fault, Reply};
 pub(crate) struct Completion<'a> {
     text: Option<String>,
     stop_reason: Option<&'a str>,
-    /// Of the prompt and the reply together, if the server counted both.
+    /// The tokens of the prompt and the reply together, if the server counted both.
     pub tokens: Option<usize>,
 }
 

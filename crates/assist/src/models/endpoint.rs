@@ -28,9 +28,10 @@ pub(crate) enum ServerKind {
 pub(crate) struct Endpoint {
     pub api: Api,
     pub model: String,
-    /// The address, with no slash at its end.
+    /// The base URL, without a trailing slash.
     pub base: String,
     pub client: Client,
+    /// The environment variable that the key is read from, for messages.
     pub key_variable: &'static str,
     pub server: Mutex<ServerKind>,
     /// OpenAI's reasoning models refuse `max_tokens`, and some other servers ignore the field that
@@ -155,7 +156,7 @@ impl Endpoint {
             return serde_json::from_str(&response.body)
                 .map_err(|cause| Fault::Task(format!("its reply is no JSON: {cause}")));
         }
-        let said = format!("HTTP {status}, \"{}\"", reason(response));
+        let message_start = format!("HTTP {status}, \"{}\"", reason(response));
         Err(match status {
             401 => Fault::Fatal(format!(
                 "the server refuses the key (HTTP 401); correct {}",
@@ -163,18 +164,18 @@ impl Endpoint {
             )),
             // The key is often right: the region, the model or a firewall may be what is refused.
             403 => Fault::Fatal(format!(
-                "{said}; check what this account and this network may use"
+                "{message_start}; check what this account and this network may use"
             )),
             407 => Fault::Fatal(format!(
-                "{said}; correct the user and the password in the proxy's address"
+                "{message_start}; correct the user and the password in the proxy's address"
             )),
-            300..=399 | 404 | 405 => {
-                Fault::Fatal(format!("{said}; correct the address or the model's name"))
-            }
+            300..=399 | 404 | 405 => Fault::Fatal(format!(
+                "{message_start}; correct the address or the model's name"
+            )),
             402 | 429 => Fault::Fatal(format!(
-                "{said}; run again later, or with fewer --jobs, and the answers so far are reused"
+                "{message_start}; run again later, or with fewer --jobs, and the answers so far are reused"
             )),
-            _ => Fault::Task(said),
+            _ => Fault::Task(message_start),
         })
     }
 }
@@ -185,6 +186,9 @@ fn refuses_max_tokens(response: &Response) -> bool {
     matches!(response.status, 400 | 422)
         && (is_unsupported || response.body.contains("max_completion_tokens"))
 }
+
+/// An error page can be long, and its start says enough.
+const MAX_REASON_BYTES: usize = 300;
 
 /// What the server says about an error, on one line.
 fn reason(response: &Response) -> String {
@@ -203,5 +207,5 @@ fn reason(response: &Response) -> String {
     };
     // A provider quotes the two ends of a key, with stars between them.
     let text = pattern!(r"[\w-]+\*{3,}[\w-]*").replace_all(&text, redact::MASK);
-    prose::cut(&prose::flat_code(&text), 300)
+    prose::cut(&prose::flat_code(&text), MAX_REASON_BYTES)
 }

@@ -14,10 +14,13 @@ use crate::models::tls;
 const RETRIES: u32 = 4;
 /// A server that asks for a longer wait is not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const MOST_BYTES: u64 = 8 << 20;
+/// No answer comes near this size, so a larger body is a fault of the server.
+const MAX_BODY_BYTES: u64 = 8 << 20;
+/// A shorter key is a placeholder for a local server, and masking it would damage ordinary words.
+pub(crate) const MIN_SECRET_KEY_LENGTH: usize = 8;
 
 pub(crate) struct Client {
-    /// Sent with every request. The key is among them.
+    /// The headers of every request. The key is among them.
     pub headers: Vec<(&'static str, String)>,
     pub key: Option<String>,
     pub proxy: Option<Proxy>,
@@ -26,7 +29,7 @@ pub(crate) struct Client {
 pub(crate) struct Response {
     pub status: u16,
     headers: HeaderMap,
-    /// The key is masked in it, before any message is cut from it.
+    /// The body, with the key masked before any message is cut from it.
     pub body: String,
 }
 
@@ -38,10 +41,11 @@ impl Response {
 
     /// Whether the same request may succeed later.
     pub fn is_transient(&self) -> bool {
-        let is_spent =
+        // Providers answer 429 both to a rate limit and to an empty account. Only the first passes.
+        let is_out_of_credit =
             pattern!(r"insufficient_quota|spend_limit|credit_balance").is_match(&self.body);
         match self.header("x-should-retry") {
-            _ if self.status == 200 || is_spent => false,
+            _ if self.status == 200 || is_out_of_credit => false,
             Some("true") => true,
             Some("false") => false,
             _ => matches!(self.status, 408 | 409 | 429 | 500 | 502..),
@@ -82,7 +86,8 @@ fn is_interruption(error: &ureq::Error) -> bool {
     matches!(error, ureq::Error::Io(cause) if kinds.contains(&cause.kind()))
 }
 
-/// Half a second, doubling. The jitter keeps calls that failed together from returning together.
+/// The wait before a retry: half a second, doubled for each attempt. The jitter keeps calls that
+/// failed together from returning together.
 fn backoff(attempt: u32) -> Duration {
     Duration::from_secs_f64(0.5 * f64::from(1 << attempt) * (1.0 - fastrand::f64() / 4.0))
 }
@@ -121,12 +126,14 @@ impl Client {
         let (head, mut body) = response?.into_parts();
         let mut text = body
             .with_config()
-            .limit(MOST_BYTES)
+            .limit(MAX_BODY_BYTES)
             .lossy_utf8(true)
             .read_to_string()?;
-        // A short key is a placeholder for a local server, and masking it would damage ordinary
-        // words.
-        if let Some(key) = self.key.as_deref().filter(|key| key.len() > 7) {
+        if let Some(key) = self
+            .key
+            .as_deref()
+            .filter(|key| key.len() >= MIN_SECRET_KEY_LENGTH)
+        {
             text = text.replace(key, redact::MASK);
         }
         Ok(Response {

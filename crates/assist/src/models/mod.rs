@@ -13,11 +13,13 @@ mod ollama;
 mod pool;
 mod prose;
 mod proxy;
+mod run;
 mod spec;
 mod task;
 mod tls;
 
-pub use pool::{Models, Options, Pending, Usage};
+pub use pool::Models;
 pub use prose::{Description, Subject};
+pub use run::{Options, Pending, Usage};
 pub use spec::{KEY_VARIABLES, SpecError};
 pub use task::{Citation, Cited, Passage, Prompt, Statement, Task};

@@ -15,7 +15,7 @@ use crate::models::http::Client;
 /// Ollama reloads the model whenever the size of the context changes, so it grows in large steps.
 const CONTEXT_STEP: usize = 8192;
 /// The tokens that the chat template and the shortest useful reply need beside the prompt.
-const LEAST_ROOM: usize = 256;
+const MIN_SPARE_TOKENS: usize = 256;
 /// A server that is slower than this to say what it is must not hold up the call.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -71,7 +71,7 @@ impl Ollama {
 
     /// The size of a context that holds the prompt and the reply, as far as the model allows.
     pub fn context_for(&self, call: &Call) -> Result<usize, Fault> {
-        if call.prompt_tokens + LEAST_ROOM > self.max_context {
+        if call.prompt_tokens + MIN_SPARE_TOKENS > self.max_context {
             return Err(Fault::TooLong(self.max_context));
         }
         // Tokenizers with a small vocabulary need up to half as many tokens again as ours for

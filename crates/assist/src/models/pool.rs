@@ -4,91 +4,58 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use coderec_source::hash::Digest;
 use coderec_source::prose::{count, thousands};
 use coderec_source::{redact, stored};
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::models::backend::{Backend, Call, Fault};
+use crate::models::http::MIN_SECRET_KEY_LENGTH;
 use crate::models::task::{self, Prompt};
-use crate::models::{SpecError, Task, spec};
+use crate::models::{Options, Pending, SpecError, Task, Usage, spec};
 
 /// A model that fails this many tasks, and has answered none, is not asked again.
-const PATIENCE: usize = 4;
+const MAX_FAILURES: usize = 4;
+/// A task is not sent unless the budget leaves this many tokens for its reply.
+const MIN_REPLY_TOKENS: usize = 256;
+/// The hex digits in the id of a task, which also names its answer in the cache.
+const ID_LENGTH: usize = 24;
+/// The second model, if there is one, gives a second opinion.
+const MAX_MODELS: usize = 2;
 
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// One or two, as `--model` takes them.
-    pub specs: Vec<String>,
-    /// For the whole run, in and out. An answer from the cache costs nothing.
-    pub max_tokens: usize,
-    pub reply_tokens: usize,
-    /// For one call.
-    pub timeout: Duration,
-    /// How many calls are under way at once.
-    pub jobs: usize,
-    /// Send nothing, and keep each task that the cache does not answer as [`Pending`].
-    pub collect: bool,
-    /// Write nothing, even if no task is left.
-    pub dry_run: bool,
+struct Model {
+    /// The name by which outputs know the model.
+    name: String,
+    backend: Backend,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            specs: Vec::new(),
-            max_tokens: 1_000_000,
-            reply_tokens: 8000,
-            timeout: Duration::from_secs(180),
-            jobs: 4,
-            collect: false,
-            dry_run: false,
-        }
-    }
+/// The tokens that are set aside for one call.
+#[derive(Clone, Copy)]
+struct Reservation {
+    input: usize,
+    output: usize,
 }
 
-/// A task that was not sent.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Pending {
-    pub id: String,
-    pub model: String,
-    pub label: String,
-    /// By the `cl100k_base` tokenizer. A provider's own count differs a little.
-    pub tokens: usize,
-    #[serde(flatten)]
-    pub prompt: Prompt,
-    #[serde(skip)]
-    task: Task,
-    #[serde(skip)]
-    fits: fn(&str) -> Result<(), String>,
+/// The tasks that one model left unanswered for one cause.
+struct Gap {
+    tasks: usize,
+    /// The label that sorts first, so that the example does not depend on the order of threads.
+    example: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-pub struct Usage {
-    pub asked_for: Vec<String>,
-    /// Those that gave at least one answer.
-    pub answered: Vec<String>,
-    pub calls: usize,
-    pub from_cache: usize,
-    pub tokens: usize,
-    /// What went unanswered, and why.
-    pub gaps: Vec<String>,
-}
-
+/// What changes during a run. The arrays have an element for each model.
 #[derive(Default)]
 struct State {
     usage: Usage,
-    answers: [usize; 2],
-    failures: [usize; 2],
+    answers: [usize; MAX_MODELS],
+    failures: [usize; MAX_MODELS],
     /// Why a model is no longer asked.
-    lost: [Option<String>; 2],
-    /// By the model and the cause, how many tasks, and the least of their labels.
-    gaps: BTreeMap<(usize, String), (usize, String)>,
+    lost: [Option<String>; MAX_MODELS],
+    /// The unanswered tasks, by the position of the model and the cause.
+    gaps: BTreeMap<(usize, String), Gap>,
     pending: Vec<Pending>,
     /// Whether tasks are collected, and not sent.
     collects: bool,
@@ -96,9 +63,10 @@ struct State {
     submitted: HashMap<String, String>,
 }
 
+/// Sends tasks to the models that the user named, under one budget and through a cache.
 #[derive(Default)]
 pub struct Models {
-    all: Vec<(String, Backend)>,
+    all: Vec<Model>,
     options: Options,
     cache: Option<PathBuf>,
     state: Mutex<State>,
@@ -111,14 +79,14 @@ fn tokens(text: &str) -> usize {
 }
 
 impl Models {
-    /// `cache` is the folder for answers.
+    /// Parses the specs in `options`. Answers are cached in the folder `cache`, if there is one.
     pub fn new(options: Options, cache: Option<PathBuf>) -> Result<Self, SpecError> {
-        let all: Vec<_> = options
-            .specs
-            .iter()
-            .map(|it| spec::parse(it))
-            .collect::<Result<_, _>>()?;
-        if all.len() > 2 {
+        let mut all = Vec::new();
+        for spec in &options.specs {
+            let (name, backend) = spec::parse(spec)?;
+            all.push(Model { name, backend });
+        }
+        if all.len() > MAX_MODELS {
             return Err(SpecError::TooMany);
         }
         Ok(Self {
@@ -134,15 +102,15 @@ impl Models {
     }
 
     pub fn names(&self) -> Vec<&str> {
-        self.all.iter().map(|it| it.0.as_str()).collect()
+        self.all.iter().map(|model| model.name.as_str()).collect()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The answer to each task, by the model at the position that comes with it. They start in
-    /// their order, until `share` of the tokens that are left is spent.
+    /// Returns the answer to each task. A task comes with the position of the model that it is for.
+    /// Tasks start in their order, until `share` of the remaining budget is spent.
     pub fn ask<T: DeserializeOwned + JsonSchema + Send>(
         &self,
         tasks: &[(usize, Task)],
@@ -155,14 +123,19 @@ impl Models {
         let schema = task::schema_of::<T>();
         let next = AtomicUsize::new(0);
         let spent = self.state().usage.tokens;
-        let most = spent + (self.options.max_tokens.saturating_sub(spent) as f64 * share) as usize;
+        let token_limit =
+            spent + (self.options.max_tokens.saturating_sub(spent) as f64 * share) as usize;
         let work = || {
-            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                .take_while(|at| *at < tasks.len());
-            taken
-                .map(|at| (at, self.answer(tasks[at].0, &tasks[at].1, &schema, most)))
-                .collect::<Vec<_>>()
+            let mut answers = Vec::new();
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some((model, task)) = tasks.get(index) else {
+                    return answers;
+                };
+                answers.push((index, self.answer(*model, task, &schema, token_limit)));
+            }
         };
+        // One thread keeps the collected tasks in their order.
         let jobs = if self.options.collect {
             1
         } else {
@@ -172,28 +145,31 @@ impl Models {
             let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
             workers
                 .into_iter()
-                .flat_map(|it| it.join().expect("a worker does not panic"))
+                .flat_map(|worker| worker.join().expect("a worker does not panic"))
                 .collect()
         });
-        answers.sort_by_key(|it| it.0);
-        answers.into_iter().map(|it| it.1).collect()
+        answers.sort_by_key(|(index, _)| *index);
+        answers.into_iter().map(|(_, answer)| answer).collect()
     }
 
+    /// Answers one task from the cache or by a call. A failure is recorded as a gap.
     fn answer<T: DeserializeOwned>(
         &self,
         model: usize,
         task: &Task,
         schema: &Value,
-        most: usize,
+        token_limit: usize,
     ) -> Option<T> {
-        let ((name, backend), prompt) = (self.all.get(model)?, task.prompt(schema));
-        let id = Digest::of([backend.identity().as_str(), &prompt.system, &prompt.user].join("\0"))
-            .to_string()[..24]
-            .to_owned();
+        let Model { name, backend } = self.all.get(model)?;
+        let prompt = task.prompt(schema);
+        let mut id =
+            Digest::of([backend.identity().as_str(), &prompt.system, &prompt.user].join("\0"))
+                .to_string();
+        id.truncate(ID_LENGTH);
         let known = self.state().submitted.get(&id).cloned();
         if let Some(answer) = known
             .or_else(|| stored::load(&self.cache.as_ref()?.join(&id)))
-            .and_then(|it| task::parse(&it).ok())
+            .and_then(|reply| task::parse(&reply).ok())
         {
             let mut state = self.state();
             state.usage.from_cache += 1;
@@ -201,20 +177,21 @@ impl Models {
             return Some(answer);
         }
         let outcome = self
-            .admit(model, &prompt, most)
-            .and_then(|(input, output)| {
+            .reserve(model, &prompt, token_limit)
+            .and_then(|reserved| {
                 if !self.state().collects {
-                    return self.call(model, &prompt, &id, input, output).map(Some);
+                    return self.call(model, &prompt, &id, reserved).map(Some);
                 }
                 let mut state = self.state();
                 let fits = |text: &str| task::parse::<T>(text).map(drop);
                 let label = redact::clean(&task.label).into_owned();
-                state.usage.tokens -= output;
+                // A collected task is not sent, so only its prompt counts.
+                state.usage.tokens -= reserved.output;
                 state.pending.push(Pending {
                     id,
                     model: name.clone(),
                     label,
-                    tokens: input,
+                    tokens: reserved.input,
                     prompt,
                     task: task.clone(),
                     fits,
@@ -223,56 +200,67 @@ impl Models {
             });
         outcome.unwrap_or_else(|cause| {
             let mut state = self.state();
-            let gap = state
-                .gaps
-                .entry((model, cause))
-                .or_insert((0, task.label.clone()));
-            *gap = (gap.0 + 1, task.label.as_str().min(&gap.1).to_owned());
+            let gap = state.gaps.entry((model, cause)).or_insert_with(|| Gap {
+                tasks: 0,
+                example: task.label.clone(),
+            });
+            gap.tasks += 1;
+            if task.label < gap.example {
+                gap.example.clone_from(&task.label);
+            }
             None
         })
     }
 
     /// Sets aside the tokens of a prompt and of its reply, so that calls under way cannot pass the
     /// cap together.
-    fn admit(&self, model: usize, prompt: &Prompt, most: usize) -> Result<(usize, usize), String> {
-        const SHORTEST_REPLY: usize = 256;
-        let spent = || {
+    fn reserve(
+        &self,
+        model: usize,
+        prompt: &Prompt,
+        token_limit: usize,
+    ) -> Result<Reservation, String> {
+        let over_budget = || {
             format!(
                 "the budget of {} tokens does not reach; run again to go on, or raise --max-tokens",
                 thousands(self.options.max_tokens)
             )
         };
-        let left = || {
+        let remaining = {
             let state = self.state();
-            state.lost[model]
-                .clone()
-                .map_or(Ok(most.saturating_sub(state.usage.tokens)), Err)
+            if let Some(cause) = &state.lost[model] {
+                return Err(cause.clone());
+            }
+            token_limit.saturating_sub(state.usage.tokens)
         };
-        // Counting is slow, and no text has eight bytes to a token.
-        if left()? < prompt.user.len() / 8 + SHORTEST_REPLY {
-            return Err(spent());
+        // Counting tokens is slow, so a prompt that cannot fit is turned away by its length. No
+        // text has eight bytes to a token.
+        if remaining < prompt.user.len() / 8 + MIN_REPLY_TOKENS {
+            return Err(over_budget());
         }
         let input = tokens(&prompt.system) + tokens(&prompt.user);
         let mut state = self.state();
-        let room = most
+        let room = token_limit
             .checked_sub(state.usage.tokens + input)
-            .filter(|it| *it >= SHORTEST_REPLY)
-            .ok_or_else(spent)?;
+            .filter(|room| *room >= MIN_REPLY_TOKENS)
+            .ok_or_else(over_budget)?;
+        // Each job gets a share of what is left, so that one call does not starve the others.
         let output = self
             .options
             .reply_tokens
-            .min((room / self.options.jobs.max(1)).max(SHORTEST_REPLY));
+            .min((room / self.options.jobs.max(1)).max(MIN_REPLY_TOKENS));
         state.usage.tokens += input + output;
-        Ok((input, output))
+        Ok(Reservation { input, output })
     }
 
+    /// Sends a prompt, caches the answer, and replaces the reservation by what the call really
+    /// cost.
     fn call<T: DeserializeOwned>(
         &self,
         model: usize,
         prompt: &Prompt,
         id: &str,
-        input: usize,
-        output: usize,
+        Reservation { input, output }: Reservation,
     ) -> Result<T, String> {
         let call = Call {
             prompt,
@@ -280,28 +268,26 @@ impl Models {
             reply_tokens: output,
             timeout: self.options.timeout,
         };
-        let send = || self.all[model].1.ask(&call);
-        let reply = send().or_else(|fault| {
-            if matches!(fault, Fault::Stall) {
-                send()
-            } else {
-                Err(fault)
-            }
-        });
+        let backend = &self.all[model].backend;
+        let mut reply = backend.ask(&call);
+        if matches!(reply, Err(Fault::Stall)) {
+            reply = backend.ask(&call);
+        }
         let used = match &reply {
-            Ok(it) => it.tokens.unwrap_or_else(|| input + tokens(&it.text)),
+            Ok(reply) => reply.tokens.unwrap_or_else(|| input + tokens(&reply.text)),
             Err(Fault::Fatal(_) | Fault::TooLong(_)) => 0,
+            // The provider may have charged for a call that failed late.
             Err(_) => input + output,
         };
-        let answer = reply.and_then(|it| {
-            let text = without_keys(it.text);
+        let answer = reply.and_then(|reply| {
+            let text = without_keys(reply.text);
             let answer = task::parse(&text).map_err(|_| {
                 Fault::Task(
                     "its reply does not fit the schema; run again, or use a stronger model"
                         .to_owned(),
                 )
             })?;
-            self.keep(id, &text);
+            self.cache_answer(id, &text);
             Ok(answer)
         });
         let mut state = self.state();
@@ -314,7 +300,7 @@ impl Models {
         }
         answer.map_err(|fault| {
             let is_fatal =
-                matches!(fault, Fault::Fatal(_)) || state.failures[model] >= PATIENCE && state.answers[model] == 0;
+                matches!(fault, Fault::Fatal(_)) || state.failures[model] >= MAX_FAILURES && state.answers[model] == 0;
             let cause = match fault {
                 Fault::Stall => format!("it stalled twice for {} s; raise --timeout", self.options.timeout.as_secs()),
                 Fault::TooLong(context) => format!(
@@ -330,11 +316,11 @@ impl Models {
         })
     }
 
-    fn keep(&self, id: &str, reply: &str) {
+    fn cache_answer(&self, id: &str, reply: &str) {
         if let Some(dir) = self
             .cache
             .as_ref()
-            .filter(|it| std::fs::create_dir_all(it).is_ok())
+            .filter(|dir| std::fs::create_dir_all(dir).is_ok())
         {
             stored::store(&dir.join(id), &reply);
         }
@@ -357,7 +343,7 @@ impl Models {
         let task = state
             .pending
             .iter()
-            .find(|it| it.id == id)
+            .find(|pending| pending.id == id)
             .ok_or("no task of this id is waiting; take one with `next_task`")?;
         (task.fits)(&text)
             .map_err(|cause| format!("the answer does not fit the task's schema: {cause}"))?;
@@ -368,14 +354,14 @@ impl Models {
                 unfounded.join(", ")
             ));
         }
-        state.pending.retain(|it| it.id != id);
-        self.keep(id, &text);
+        state.pending.retain(|pending| pending.id != id);
+        self.cache_answer(id, &text);
         state.submitted.insert(id.to_owned(), text);
         Ok(())
     }
 
-    /// Starts another run, which keeps the answers that were submitted. Unless it `collects`, a
-    /// task with no answer is a gap.
+    /// Starts another run, which keeps the answers that were submitted. If `collects` is false, a
+    /// task with no answer becomes a gap.
     pub fn restart(&self, collects: bool) {
         let mut state = self.state();
         *state = State {
@@ -387,12 +373,13 @@ impl Models {
 
     pub fn usage(&self) -> Usage {
         let state = self.state();
-        let names = || self.all.iter().map(|it| it.0.clone());
-        let gap = |((model, cause), (tasks, label)): (&(usize, String), &(usize, String))| {
+        let names = || self.all.iter().map(|model| model.name.clone());
+        let gap = |((model, cause), gap): (&(usize, String), &Gap)| {
             let told = format!(
-                "{} left {} unanswered, such as \"{label}\": {cause}.",
-                self.all[*model].0,
-                count(*tasks, "task")
+                "{} left {} unanswered, such as \"{}\": {cause}.",
+                self.all[*model].name,
+                count(gap.tasks, "task"),
+                gap.example
             );
             redact::clean(&told).into_owned()
         };
@@ -400,8 +387,8 @@ impl Models {
             asked_for: names().collect(),
             answered: names()
                 .zip(state.answers)
-                .filter(|it| it.1 > 0)
-                .map(|it| it.0)
+                .filter(|(_, answers)| *answers > 0)
+                .map(|(name, _)| name)
                 .collect(),
             gaps: state.gaps.iter().map(gap).collect(),
             ..state.usage.clone()
@@ -409,11 +396,11 @@ impl Models {
     }
 }
 
-/// A command has the keys in its environment, and may print them.
+/// Masks the API keys in `text`. A command has them in its environment, and may print them.
 fn without_keys(text: String) -> String {
     let keys = spec::KEY_VARIABLES
         .iter()
-        .filter_map(|it| std::env::var(it).ok())
-        .filter(|it| it.trim().len() > 7);
+        .filter_map(|name| std::env::var(name).ok())
+        .filter(|key| key.trim().len() >= MIN_SECRET_KEY_LENGTH);
     keys.fold(text, |text, key| text.replace(key.trim(), redact::MASK))
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::models::{Citation, Models, Passage, Statement, Task};
 
-const MOST_ASSUMPTIONS: usize = 3;
+/// The prompt asks for no more than this, but a model may give more.
+const MAX_ASSUMPTIONS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 struct Sentence {
@@ -35,14 +36,18 @@ pub struct Subject {
     pub passages: Vec<Passage>,
 }
 
+/// One task for each subject, all for the first model.
 fn tasks(verb: &str, instructions: &str, subjects: Vec<Subject>) -> Vec<(usize, Task)> {
-    let task = |it: Subject| Task {
-        label: format!("{verb} {}", it.name),
+    let task = |subject: Subject| Task {
+        label: format!("{verb} {}", subject.name),
         instructions: instructions.to_owned(),
-        context: it.facts,
-        passages: it.passages,
+        context: subject.facts,
+        passages: subject.passages,
     };
-    subjects.into_iter().map(|it| (0, task(it))).collect()
+    subjects
+        .into_iter()
+        .map(|subject| (0, task(subject)))
+        .collect()
 }
 
 impl Models {
@@ -54,24 +59,24 @@ impl Models {
             which someone who changes it could break. Give none that the code does not show.";
         let tasks = tasks("describe", INSTRUCTIONS, subjects);
         let checked = |(answer, (_, task)): (Option<Described>, &(usize, Task))| {
-            let (
-                Described {
-                    purpose,
-                    assumptions,
-                },
-                kept,
-            ) = (answer?, |it: &Sentence| {
-                task.statement(self.names()[0], &it.text, &it.citation)
-            });
-            let it = Description {
-                purpose: kept(&purpose),
-                assumptions: assumptions
-                    .iter()
-                    .filter_map(kept)
-                    .take(MOST_ASSUMPTIONS)
-                    .collect(),
+            let described = answer?;
+            let statement = |sentence: &Sentence| {
+                task.statement(self.names()[0], &sentence.text, &sentence.citation)
             };
-            (it.purpose.is_some() || !it.assumptions.is_empty()).then_some(it)
+            let purpose = statement(&described.purpose);
+            let assumptions: Vec<_> = described
+                .assumptions
+                .iter()
+                .filter_map(statement)
+                .take(MAX_ASSUMPTIONS)
+                .collect();
+            if purpose.is_none() && assumptions.is_empty() {
+                return None;
+            }
+            Some(Description {
+                purpose,
+                assumptions,
+            })
         };
         self.ask(&tasks, share)
             .into_iter()
@@ -80,9 +85,12 @@ impl Models {
             .collect()
     }
 
+    /// Asks each task for one sentence, and keeps those whose citations hold.
     fn sentences(&self, tasks: &[(usize, Task)]) -> Vec<Option<Statement>> {
         let checked = |(answer, (_, task)): (Option<Sentence>, &(usize, Task))| {
-            answer.and_then(|it| task.statement(self.names()[0], &it.text, &it.citation))
+            answer.and_then(|sentence| {
+                task.statement(self.names()[0], &sentence.text, &sentence.citation)
+            })
         };
         self.ask(tasks, 1.0)
             .into_iter()

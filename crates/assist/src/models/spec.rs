@@ -67,7 +67,7 @@ fn variable(name: &str) -> Option<String> {
     (!value.is_empty()).then_some(value)
 }
 
-/// The name by which outputs know the model, and its back end.
+/// Parses a value of `--model` into the name by which outputs know the model, and its back end.
 pub(crate) fn parse(spec: &str) -> Result<(String, Backend), SpecError> {
     let malformed = || SpecError::Form(redact::clean(spec).into_owned());
     let (kind, rest) = spec.split_once(':').unwrap_or((spec, ""));
@@ -91,6 +91,7 @@ pub(crate) fn parse(spec: &str) -> Result<(String, Backend), SpecError> {
         "anthropic" => ANTHROPIC,
         _ => return Err(malformed()),
     };
+    // The name of a model may hold an `@` too, so only one that a URL follows counts.
     let (model, address) = match rest.find("@http") {
         Some(at) => (&rest[..at], Some(&rest[at + 1..])),
         None => (rest, None),

@@ -1,6 +1,8 @@
 //! A question for a model, the prompt that it becomes, and the check of what is cited in the
 //! answer.
 
+use std::borrow::Cow;
+
 use coderec_source::hash::Digest;
 use coderec_source::{Anchor, pattern, prose, redact};
 use schemars::JsonSchema;
@@ -19,7 +21,17 @@ Reply with one JSON object that fits the schema, and with nothing else.";
 /// A model may miscount by this many lines, and still be taken to cite the place where its words
 /// stand.
 const SLACK: u32 = 2;
-const MOST_BYTES_OF_A_LINE: usize = 400;
+/// A longer line is cut, since it is most likely data or minified code.
+const MAX_LINE_BYTES: usize = 400;
+/// What a line's number, its bar and its line break add to it in a prompt, roughly.
+const LINE_OVERHEAD_BYTES: usize = 6;
+/// A quotation with fewer letters and digits would be found almost anywhere, and proves nothing.
+const MIN_QUOTE_LETTERS: usize = 4;
+/// What a model says is cut to this length, so that it cannot flood a page.
+const MAX_STATEMENT_BYTES: usize = 800;
+/// How many opening braces of a reply are tried as the start of the answer, since each try may read
+/// to the end.
+const MAX_OBJECT_STARTS: usize = 2000;
 
 /// Lines of one file.
 #[derive(Clone, Debug)]
@@ -41,7 +53,7 @@ impl Passage {
             file: file.to_owned(),
             first,
             lines: lines
-                .map(|it| prose::cut(it.trim_end(), MOST_BYTES_OF_A_LINE))
+                .map(|line| prose::cut(line.trim_end(), MAX_LINE_BYTES))
                 .collect(),
         }
     }
@@ -50,31 +62,43 @@ impl Passage {
         &self.file
     }
 
+    /// About how many bytes the passage takes in a prompt.
     pub fn bytes(&self) -> usize {
-        self.lines.iter().map(|it| it.len() + 6).sum()
+        self.lines
+            .iter()
+            .map(|line| line.len() + LINE_OVERHEAD_BYTES)
+            .sum()
     }
 
     /// The lines at or near `line` that hold `quote`.
     fn find(&self, line: u32, quote: &str) -> Option<Anchor> {
         let height = quote.lines().count().max(1);
-        let wanted = flat(&pattern!(r"(?m)^ *[0-9]+\|").replace_all(quote, ""));
+        let wanted = flat(&without_line_numbers(quote));
+        if prose::letters(&wanted).len() < MIN_QUOTE_LETTERS {
+            return None;
+        }
         let holds = |first: &u32| {
             let lines = first
                 .checked_sub(self.first)
                 .and_then(|at| self.lines.get(at as usize..));
-            lines.is_some_and(|it| flat(&it[..height.min(it.len())].join("\n")).contains(&wanted))
+            lines.is_some_and(|lines| {
+                flat(&lines[..height.min(lines.len())].join("\n")).contains(&wanted)
+            })
         };
         let mut near =
             (0..=SLACK).flat_map(|off| [line.saturating_sub(off), line.saturating_add(off)]);
-        let first = near
-            .find(holds)
-            .filter(|_| prose::letters(&wanted).len() >= 4)?;
+        let first = near.find(holds)?;
         Some(Anchor::new(
             &self.file,
             first,
             (first + height as u32).min(self.first + self.lines.len() as u32) - 1,
         ))
     }
+}
+
+/// Models often copy the number of a line together with its text.
+fn without_line_numbers(quote: &str) -> Cow<'_, str> {
+    pattern!(r"(?m)^ *[0-9]+\|").replace_all(quote, "")
 }
 
 fn flat(text: &str) -> String {
@@ -115,9 +139,10 @@ pub struct Statement {
 
 #[derive(Clone, Debug)]
 pub struct Task {
-    /// What it is about, for a person: `judge src/a.py:L3`.
+    /// What the task is about, in words for a person, such as `judge src/a.py:L3`.
     pub label: String,
-    /// Ours alone: nothing from the repository belongs here.
+    /// What the model is told to do. Nothing from the repository belongs here, since it is not
+    /// fenced.
     pub instructions: String,
     /// Facts that come from the repository, or from an earlier answer.
     pub context: String,
@@ -134,23 +159,23 @@ pub struct Prompt {
 
 impl Task {
     pub(crate) fn prompt(&self, schema: &Value) -> Prompt {
-        let numbered = self.passages.iter().map(|it| {
-            let lines = (it.first..)
-                .zip(&it.lines)
+        let numbered = self.passages.iter().map(|passage| {
+            let lines = (passage.first..)
+                .zip(&passage.lines)
                 .filter(|(_, line)| !line.is_empty());
             format!(
                 "File: {}\n{}",
-                it.file.replace('\n', " "),
+                passage.file.replace('\n', " "),
                 lines
                     .map(|(at, line)| format!("{at}| {line}\n"))
                     .collect::<String>()
             )
         });
-        let parts: Vec<String> = Some(format!("{}\n", self.context))
-            .filter(|it| it.len() > 1)
-            .into_iter()
-            .chain(numbered)
-            .collect();
+        let mut parts = Vec::new();
+        if !self.context.is_empty() {
+            parts.push(format!("{}\n", self.context));
+        }
+        parts.extend(numbered);
         let data = redact::clean(&parts.join("\n")).into_owned();
         // The data cannot hold its own hash, and so cannot close the fence.
         let fence = Digest::of(&data).short();
@@ -166,9 +191,9 @@ impl Task {
         let mut named = self
             .passages
             .iter()
-            .filter(|it| it.file == citation.file.trim_start_matches("./"));
-        let anchor = named.find_map(|it| it.find(citation.line, &citation.quote))?;
-        let quote = pattern!(r"(?m)^ *[0-9]+\|").replace_all(&citation.quote, "");
+            .filter(|passage| passage.file == citation.file.trim_start_matches("./"));
+        let anchor = named.find_map(|passage| passage.find(citation.line, &citation.quote))?;
+        let quote = without_line_numbers(&citation.quote);
         Some(Cited {
             quote: Self::plain(&quote),
             anchor,
@@ -177,12 +202,15 @@ impl Task {
 
     /// A model's words on one line, without secrets or control characters, and of a bounded length.
     pub fn plain(words: &str) -> String {
-        prose::cut(&prose::flat_code(words), 800)
+        prose::cut(&prose::flat_code(words), MAX_STATEMENT_BYTES)
     }
 
     /// `text` as a statement of `model`, if it says something and its citation holds.
     pub fn statement(&self, model: &str, text: &str, citation: &Citation) -> Option<Statement> {
-        let text = Some(Self::plain(text)).filter(|it| !it.is_empty())?;
+        let text = Self::plain(text);
+        if text.is_empty() {
+            return None;
+        }
         Some(Statement {
             text,
             grade: Grade::Inferred,
@@ -194,14 +222,15 @@ impl Task {
     /// Each citation in `answer` that does not hold.
     pub(crate) fn unfounded(&self, answer: &Value) -> Vec<String> {
         match (Citation::deserialize(answer), answer) {
-            (Ok(it), Value::Object(_)) => self
-                .check(&it)
-                .is_none()
-                .then(|| format!("{}:{}", it.file, it.line))
-                .into_iter()
+            (Ok(citation), Value::Object(_)) => match self.check(&citation) {
+                Some(_) => Vec::new(),
+                None => vec![format!("{}:{}", citation.file, citation.line)],
+            },
+            (_, Value::Object(all)) => all
+                .values()
+                .flat_map(|value| self.unfounded(value))
                 .collect(),
-            (_, Value::Object(all)) => all.values().flat_map(|it| self.unfounded(it)).collect(),
-            (_, Value::Array(all)) => all.iter().flat_map(|it| self.unfounded(it)).collect(),
+            (_, Value::Array(all)) => all.iter().flat_map(|value| self.unfounded(value)).collect(),
             _ => Vec::new(),
         }
     }
@@ -210,15 +239,17 @@ impl Task {
 /// The schema of `T` in the subset that the providers' strict modes share.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     let strict = RecursiveTransform(|schema: &mut schemars::Schema| {
-        for key in ["format", "minimum", "title"].iter() {
-            let _ = schema.remove(*key);
+        for key in ["format", "minimum", "title"] {
+            schema.remove(key);
         }
         if schema.get("properties").is_some() {
             schema.insert("additionalProperties".to_owned(), false.into());
         }
     });
-    let settings = SchemaSettings::draft2020_12()
-        .with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
     settings
         .with_transform(strict)
         .into_generator()
@@ -228,8 +259,8 @@ pub(crate) fn schema_of<T: JsonSchema>() -> Value {
 
 /// The last JSON object in `reply` that is a `T`. A command may print more around it.
 pub(crate) fn parse<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
-    let starts = reply.rmatch_indices('{').take(2000).map(|it| it.0);
-    let mut found = starts.filter_map(|at| {
+    let starts = reply.rmatch_indices('{').take(MAX_OBJECT_STARTS);
+    let mut found = starts.filter_map(|(at, _)| {
         serde_json::Deserializer::from_str(&reply[at..])
             .into_iter::<T>()
             .next()?
@@ -260,7 +291,7 @@ mod tests {
                 line,
                 quote: quote.into(),
             })
-            .map(|it| it.anchor.line)
+            .map(|cited| cited.anchor.line)
         };
         assert_eq!(
             [

@@ -17,16 +17,19 @@ pub use lookup::find;
 /// How much of the end of each output is kept.
 const KEPT_BYTES: u64 = 4 << 20;
 /// A program that writes more than this is ended.
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_OUTPUT_BYTES: u64 = 256 << 20;
+/// The status by which shells report an interrupt: 128 plus the number of `SIGINT`.
+const EXIT_INTERRUPTED: i32 = 130;
 
-/// What has to go if coderec is interrupted.
-struct Live {
+/// The process groups to end, and the folders to delete, if coderec is interrupted.
+struct Cleanup {
     groups: Vec<u32>,
     folders: Vec<PathBuf>,
 }
 
-fn live() -> MutexGuard<'static, Live> {
-    static LIVE: Mutex<Live> = Mutex::new(Live {
+/// Locks the list. The first call installs the handler of interrupts.
+fn cleanup() -> MutexGuard<'static, Cleanup> {
+    static CLEANUP: Mutex<Cleanup> = Mutex::new(Cleanup {
         groups: Vec::new(),
         folders: Vec::new(),
     });
@@ -34,22 +37,22 @@ fn live() -> MutexGuard<'static, Live> {
     // A host program that has a handler of its own keeps it.
     HANDLER.call_once(|| {
         let _ = ctrlc::try_set_handler(|| {
-            let all = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
-            all.groups.iter().copied().for_each(end_group);
-            for it in all.folders.iter() {
-                let _ = std::fs::remove_dir_all(it);
+            let pending = CLEANUP.lock().unwrap_or_else(PoisonError::into_inner);
+            pending.groups.iter().copied().for_each(end_group);
+            for folder in pending.folders.iter() {
+                let _ = std::fs::remove_dir_all(folder);
             }
-            std::process::exit(130);
+            std::process::exit(EXIT_INTERRUPTED);
         });
     });
-    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+    CLEANUP.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(unix)]
 fn end_group(leader: u32) {
     use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(it) = Pid::from_raw(leader as i32) {
-        let _ = kill_process_group(it, Signal::KILL);
+    if let Some(pid) = Pid::from_raw(leader as i32) {
+        let _ = kill_process_group(pid, Signal::KILL);
     }
 }
 
@@ -66,7 +69,7 @@ pub struct Scratch(tempfile::TempDir);
 impl Scratch {
     pub fn new() -> io::Result<Self> {
         let dir = tempfile::Builder::new().prefix("coderec-").tempdir()?;
-        live().folders.push(dir.path().to_owned());
+        cleanup().folders.push(dir.path().to_owned());
         Ok(Self(dir))
     }
 
@@ -77,7 +80,7 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        live().folders.retain(|it| it != self.path());
+        cleanup().folders.retain(|folder| folder != self.path());
     }
 }
 
@@ -88,9 +91,10 @@ impl Running {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        let mut all = live();
+        // The lock is held across the spawn, so that an interrupt cannot miss the new process.
+        let mut pending = cleanup();
         let child = command.spawn()?;
-        all.groups.push(child.id());
+        pending.groups.push(child.id());
         Ok(Self(child))
     }
 
@@ -104,7 +108,7 @@ impl Drop for Running {
     fn drop(&mut self) {
         end_group(self.0.id());
         let _ = self.0.wait();
-        live().groups.retain(|it| *it != self.0.id());
+        cleanup().groups.retain(|group| *group != self.0.id());
     }
 }
 
@@ -115,7 +119,8 @@ pub struct Outcome {
     pub stderr: String,
 }
 
-fn end_of(mut file: File) -> io::Result<String> {
+/// The last [`KEPT_BYTES`] of an output, where a program puts its result or its error.
+fn read_tail(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(KEPT_BYTES)))?;
@@ -142,7 +147,7 @@ pub fn run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Ou
         let status = running.status()?;
         if status.is_some()
             || began.elapsed() > limit
-            || stdout.metadata()?.len() + stderr.metadata()?.len() > MOST_BYTES
+            || stdout.metadata()?.len() + stderr.metadata()?.len() > MAX_OUTPUT_BYTES
         {
             break status;
         }
@@ -151,8 +156,8 @@ pub fn run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Ou
     drop(running);
     Ok(Outcome {
         status,
-        stdout: end_of(stdout)?,
-        stderr: end_of(stderr)?,
+        stdout: read_tail(stdout)?,
+        stderr: read_tail(stderr)?,
     })
 }
 
@@ -176,7 +181,7 @@ mod tests {
         };
         (0..200).any(|_| {
             std::thread::sleep(Duration::from_millis(10));
-            state().first().is_none_or(|it| *it == b'Z')
+            state().first().is_none_or(|code| *code == b'Z')
         })
     }
 

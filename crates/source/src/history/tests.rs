@@ -53,7 +53,9 @@ impl Repo {
 }
 
 fn subjects(log: &Log, file: &str) -> Vec<String> {
-    log.of_file(file).map(|commit| commit.subject.clone()).collect()
+    log.of_file(file)
+        .map(|commit| commit.subject.clone())
+        .collect()
 }
 
 #[test]

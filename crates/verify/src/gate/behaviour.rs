@@ -6,59 +6,59 @@ use coderec_source::prose::code;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::excerpts::{holds, row};
+use super::excerpts::{collapse_whitespace, contains_in_order, holds, row};
 use super::statements::brief;
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::documents::Page;
 
-struct Claim {
+/// A piece of code that a card quotes as a behaviour contract.
+struct BehaviourClaim {
     place: String,
     anchor: Anchor,
     text: String,
+    /// Whether the text is an outline of nested elements, and not a quotation.
     is_tree: bool,
 }
 
-impl Claim {
-    /// A render tree holds if its elements are opened in its order.
+impl BehaviourClaim {
+    /// Whether `source` has the contract. For a render tree, its elements must be opened in the
+    /// same order.
     fn is_in(&self, source: &str) -> bool {
-        let mut names = self
-            .text
-            .lines()
-            .map(|line| line.trim().trim_end_matches('>'));
-        match self.is_tree {
-            true => names
-                .try_fold(source, |rest, name| {
-                    Some(&rest[rest.find(name)? + name.len()..])
-                })
-                .is_some(),
-            false => holds(
-                source,
-                &self.text.split_whitespace().collect::<Vec<_>>().join(" "),
-            ),
+        if self.is_tree {
+            let names = self
+                .text
+                .lines()
+                .map(|line| line.trim().trim_end_matches('>'));
+            contains_in_order(source, names)
+        } else {
+            holds(source, &collapse_whitespace(&self.text))
         }
     }
 }
 
-fn claims(page: &Page, tallies: &mut Tallies) -> Vec<Claim> {
+/// The contracts on a page. Each is a table row, or a code block under a line with its anchor.
+fn claims(page: &Page, tallies: &mut Tallies) -> Vec<BehaviourClaim> {
     let mut claims = Vec::new();
     let mut heading = None;
     for statement in page.section("Behaviour contracts") {
         let place = page.place(statement);
         match (row(statement, "Code"), heading.take()) {
-            (Some((text, anchor)), _) => claims.push(Claim {
+            (Some((text, anchor)), _) => claims.push(BehaviourClaim {
                 place,
                 anchor,
                 text,
                 is_tree: false,
             }),
-            (_, Some((anchor, is_tree))) if statement.is_code_block => claims.push(Claim {
-                place,
-                anchor,
-                text: statement.text().trim_end_matches('\n').to_owned(),
-                is_tree,
-            }),
+            (_, Some((anchor, is_tree))) if statement.is_code_block => {
+                claims.push(BehaviourClaim {
+                    place,
+                    anchor,
+                    text: statement.text().trim_end_matches('\n').to_owned(),
+                    is_tree,
+                })
+            }
             _ if statement.is_code_block => {
-                tallies[Id::Behaviour].check(false, || format!("{place}: code with no anchor."))
+                tallies[GateId::Behaviour].check(false, || format!("{place}: code with no anchor."))
             }
             _ => {
                 heading = statement
@@ -72,23 +72,25 @@ fn claims(page: &Page, tallies: &mut Tallies) -> Vec<Claim> {
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    let module = page
-        .provenance("Path")
-        .filter(|_| page.is_card())
-        .and_then(|path| context.modules.get(&path));
+    let path = if page.is_card() {
+        page.provenance("Path")
+    } else {
+        None
+    };
+    let module = path.and_then(|path| context.modules.get(&path));
     // How many times each contract is required, and not yet claimed.
-    let mut open: FxHashMap<(&str, &str), usize> = FxHashMap::default();
-    let required = module.map_or(&[][..], |it| &it.behaviours);
+    let mut unclaimed: FxHashMap<(&str, &str), usize> = FxHashMap::default();
+    let required = module.map_or(&[][..], |module| &module.behaviours);
     for (file, text) in required.iter() {
-        *open.entry((file, text)).or_default() += 1;
+        *unclaimed.entry((file, text)).or_default() += 1;
     }
     let claims = claims(page, tallies);
     for claim in &claims {
         let Some(file) = context.sources.get(&claim.anchor.file) else {
-            tallies[Id::Behaviour].not_checked += 1;
+            tallies[GateId::Behaviour].not_checked += 1;
             continue;
         };
-        let told = format!(
+        let subject = format!(
             "{}: {} at {}",
             claim.place,
             brief(&claim.text),
@@ -98,33 +100,37 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             .at(&claim.anchor)
             .is_some_and(|lines| claim.is_in(lines));
         let is_there = is_at_anchor || claim.is_in(&file.text);
-        tallies[Id::Behaviour].check(is_there, || format!("{told} differs from the source."));
-        let left = open
-            .get_mut(&(claim.anchor.file.as_str(), claim.text.as_str()))
-            .filter(|left| **left > 0);
+        tallies[GateId::Behaviour]
+            .check(is_there, || format!("{subject} differs from the source."));
+        let is_required =
+            match unclaimed.get_mut(&(claim.anchor.file.as_str(), claim.text.as_str())) {
+                Some(count) if *count > 0 => {
+                    *count -= 1;
+                    true
+                }
+                _ => false,
+            };
         // The text may still be there as a part of a longer one, in a comment, or in another
         // handler.
-        let is_live = left.map(|left| *left -= 1).is_some()
-            || module.is_none()
-            || !context.can_compare(&claim.anchor.file);
+        let is_live = is_required || module.is_none() || !context.can_compare(&claim.anchor.file);
         if is_there {
-            tallies[Id::Behaviour].compare(is_live, || {
-                format!("{told} is not a contract of the source.")
+            tallies[GateId::Behaviour].compare(is_live, || {
+                format!("{subject} is not a contract of the source.")
             });
         }
         if is_there && is_live && !is_at_anchor {
             context.moved(
                 tallies,
-                Id::Behaviour,
+                GateId::Behaviour,
                 &page.name,
                 &claim.anchor.file,
-                format!("{told} is on another line."),
+                format!("{subject} is on another line."),
             );
         }
     }
     for (file, text) in required
         .iter()
-        .filter(|(file, text)| open[&(file.as_str(), text.as_str())] > 0)
+        .filter(|(file, text)| unclaimed[&(file.as_str(), text.as_str())] > 0)
     {
         let message = format!(
             "{}: the contract {} of {} is missing.",
@@ -134,8 +140,8 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
         );
         match context.analysis.documents() {
             // What another build would quote is not known, but it would quote something.
-            None if !claims.is_empty() => tallies[Id::Behaviour].not_checked += 1,
-            _ => context.moved(tallies, Id::Behaviour, &page.name, file, message),
+            None if !claims.is_empty() => tallies[GateId::Behaviour].not_checked += 1,
+            _ => context.moved(tallies, GateId::Behaviour, &page.name, file, message),
         }
     }
 }

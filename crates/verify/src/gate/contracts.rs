@@ -6,14 +6,14 @@ use coderec_source::hash::Digest;
 use coderec_source::prose::{code, thousands};
 
 use super::Context;
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::ContractKind;
 use crate::documents::Page;
 use crate::markdown::Statement;
 use crate::sources::Redacted;
 
 /// A paragraph with a name, an anchor, a hash and the users, and the code that follows it.
-struct Claim {
+struct ContractClaim {
     place: String,
     name: String,
     anchor: Anchor,
@@ -23,7 +23,8 @@ struct Claim {
     pieces: Vec<String>,
 }
 
-fn claim(page: &Page, statement: &Statement) -> Option<Claim> {
+/// Reads the paragraph that introduces a contract.
+fn claim(page: &Page, statement: &Statement) -> Option<ContractClaim> {
     let [name, anchor, hash, users @ ..] = &statement.codes()[..] else {
         return None;
     };
@@ -31,7 +32,7 @@ fn claim(page: &Page, statement: &Statement) -> Option<Claim> {
         .iter()
         .filter_map(|user| Anchor::parse(user))
         .collect();
-    Some(Claim {
+    Some(ContractClaim {
         place: page.place(statement),
         name: (*name).to_owned(),
         anchor: Anchor::parse(anchor)?,
@@ -42,12 +43,15 @@ fn claim(page: &Page, statement: &Statement) -> Option<Claim> {
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
+    if !page.is_card() {
+        return;
+    }
     for (section, kind, id) in [
-        ("Exports", ContractKind::Export, Id::Contracts),
-        ("Types", ContractKind::Type, Id::Schemas),
+        ("Exports", ContractKind::Export, GateId::Contracts),
+        ("Types", ContractKind::Type, GateId::Schemas),
     ] {
-        let mut claims: Vec<Claim> = Vec::new();
-        for statement in page.section(section).filter(|_| page.is_card()) {
+        let mut claims: Vec<ContractClaim> = Vec::new();
+        for statement in page.section(section) {
             match claims.last_mut() {
                 Some(last) if statement.is_code_block => last
                     .pieces
@@ -74,33 +78,36 @@ fn check_place(
     context: &Context,
     tallies: &mut Tallies,
     page: &str,
-    claim: &Claim,
+    claim: &ContractClaim,
     file: &Redacted,
 ) {
-    let Claim {
+    let ContractClaim {
         place,
         name,
         anchor,
         ..
     } = claim;
+    // A name may be qualified, as in `Class.method`, or be one part of a declaration, as in `Name
+    // (part 2)`.
     let bare = name
         .split(" (part")
         .next()
         .and_then(|name| name.rsplit('.').next())
         .unwrap_or_default();
+    // A default export need not have a name in the source.
     let is_there = bare == "default"
         || file.at(anchor).is_some_and(|lines| lines.contains(bare))
         || file.text.contains(bare);
-    tallies[Id::Paths].check(is_there, || {
+    tallies[GateId::Paths].check(is_there, || {
         format!("{place}: {} is not in {}.", code(name), code(&anchor.file))
     });
     for user in &claim.users {
         let message = || format!("{place}: {} does not use {}.", code(&user.file), code(name));
         let lines = context.analysis.uses(&user.file, &anchor.file, name);
-        tallies[Id::Paths].compare(!lines.is_empty(), message);
+        tallies[GateId::Paths].compare(!lines.is_empty(), message);
         if !lines.is_empty() && !lines.contains(&user.line) {
             let message = format!("{place}: {} is not used at {}.", code(name), code(user));
-            context.moved(tallies, Id::Paths, page, &user.file, message);
+            context.moved(tallies, GateId::Paths, page, &user.file, message);
         }
     }
 }
@@ -129,15 +136,16 @@ fn stretches<'t>(
     })
 }
 
+/// Checks that the quoted text is at its anchor, has its hash, and is a whole declaration.
 fn check_text(
     context: &Context,
     tallies: &mut Tallies,
-    (kind, id): (ContractKind, Id),
+    (kind, id): (ContractKind, GateId),
     page: &str,
-    claim: &Claim,
+    claim: &ContractClaim,
     file: &Redacted,
 ) {
-    let Claim {
+    let ContractClaim {
         place,
         name,
         anchor,
@@ -149,20 +157,21 @@ fn check_text(
     let spans_all = |lines: &str, found: &str| found.lines().count() == lines.lines().count();
     let is_at_anchor = file.at(anchor).is_some_and(|lines| {
         stretches(lines, pieces)
-            .map(|it| &lines[it])
-            .any(|it| has_hash(it) && spans_all(lines, it))
+            .map(|range| &lines[range])
+            .any(|found| has_hash(found) && spans_all(lines, found))
     });
     let elsewhere = || {
         stretches(&file.text, pieces)
-            .find(|it| has_hash(&file.text[it.clone()]))
-            .map(|it| file.lines.line_of(it.start))
+            .find(|range| has_hash(&file.text[range.clone()]))
+            .map(|range| file.lines.line_of(range.start))
     };
-    let told = format!("{place}: {} at {}", code(name), code(anchor));
-    let moved_to = (!is_at_anchor).then(elsewhere);
-    tallies[id].check(moved_to != Some(None), || {
-        format!("{told} differs from the source, in its text or its hash.")
+    let subject = format!("{place}: {} at {}", code(name), code(anchor));
+    let moved_to = if is_at_anchor { None } else { elsewhere() };
+    let is_there = is_at_anchor || moved_to.is_some();
+    tallies[id].check(is_there, || {
+        format!("{subject} differs from the source, in its text or its hash.")
     });
-    if moved_to == Some(None) {
+    if !is_there {
         return;
     }
     // The text may still be there as the start of a longer one, or in a comment.
@@ -171,24 +180,25 @@ fn check_text(
         .has_contract(kind, &anchor.file, name, hash);
     if is_whole || context.can_compare(&anchor.file) {
         tallies[id].compare(is_whole, || {
-            format!("{told} is not what the source declares under that name.")
+            format!("{subject} is not what the source declares under that name.")
         });
     }
-    if let (true, Some(Some(line))) = (is_whole, moved_to) {
+    if is_whole && let Some(line) = moved_to {
         context.moved(
             tallies,
             id,
             page,
             &anchor.file,
-            format!("{told} is now at line {line}."),
+            format!("{subject} is now at line {line}."),
         );
     }
 }
 
+/// Warns if more than half of the source was not parsed.
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let (unparsed, total) = context.analysis.quality().unparsed_lines;
     if unparsed * 2 > total {
-        tallies[Id::Contracts].warn(format!(
+        tallies[GateId::Contracts].warn(format!(
             "{} of {} lines of source were not parsed, so most contracts are missing.",
             thousands(unparsed),
             thousands(total)

@@ -10,7 +10,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::Context;
-use super::tally::{Id, Tallies, Tally};
+use super::tally::{GateId, Tallies, Tally};
 use crate::documents::{COHERENCE_FILE, MAP_FILE, PAGES, Page, REGISTER_FILE, array};
 use crate::markdown::Statement;
 use crate::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE};
@@ -18,13 +18,14 @@ use crate::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE};
 static ID: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("^[A-Z]{1,3}-[0-9a-f]{8}$").expect("a valid pattern"));
 
-type Set = BTreeSet<String>;
+type IdSet = BTreeSet<String>;
 
-fn ids<'s>(statements: impl IntoIterator<Item = &'s Statement>) -> Set {
+/// The ids of findings and decisions that the statements mention.
+fn ids<'s>(statements: impl IntoIterator<Item = &'s Statement>) -> IdSet {
     statements
         .into_iter()
         .flat_map(Statement::codes)
-        .filter(|it| ID.is_match(it))
+        .filter(|span| ID.is_match(span))
         .map(str::to_owned)
         .collect()
 }
@@ -33,7 +34,8 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn agree(tally: &mut Tally, (first, ours): (&str, &Set), (second, theirs): (&str, &Set)) {
+/// Fails each entry that only one of two sets has. Each set comes with the name of its file.
+fn agree(tally: &mut Tally, (first, ours): (&str, &IdSet), (second, theirs): (&str, &IdSet)) {
     for entry in ours.union(theirs) {
         let (has, lacks) = if ours.contains(entry) {
             (first, second)
@@ -47,7 +49,10 @@ fn agree(tally: &mut Tally, (first, ours): (&str, &Set), (second, theirs): (&str
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
+    if page.name == TRIAGE_FILE {
+        return;
+    }
+    for statement in &page.statements {
         for link in statement.links() {
             let target = path::join(
                 path::parent(&page.name),
@@ -56,7 +61,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             let exists = target.is_some_and(|target| {
                 context.cid.pages.contains_key(&target) || context.cid.has(&target)
             });
-            tallies[Id::CrossReferences].check(exists, || {
+            tallies[GateId::CrossReferences].check(exists, || {
                 format!(
                     "{}: the link {} leads to no file of the CID.",
                     page.place(statement),
@@ -69,7 +74,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let cid = context.cid;
-    let tally = &mut tallies[Id::CrossReferences];
+    let tally = &mut tallies[GateId::CrossReferences];
     for name in PAGES.iter() {
         tally.check(cid.pages.contains_key(*name), || {
             format!("{name} is missing.")
@@ -87,9 +92,9 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let listed = |key: &str, keep: fn(&Value) -> bool| {
         array(&cid.json[key])
             .iter()
-            .filter(|it| keep(it))
-            .map(|it| text(&it["id"]).to_owned())
-            .collect::<Set>()
+            .filter(|entry| keep(entry))
+            .map(|entry| text(&entry["id"]).to_owned())
+            .collect::<IdSet>()
     };
     let findings = listed("findings", |_| true);
     let decisions = listed("decisions", |_| true);
@@ -100,13 +105,14 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         .filter(|row| &*row.section == "Findings")
         .filter_map(|row| row.cell("ID"))
         .collect();
+    // The register also mentions the findings that a decision is about.
     let registered = ids(cid.statements(REGISTER_FILE))
         .difference(&findings)
         .cloned()
         .collect();
-    let groups: Set = array(&cid.json["findings"])
+    let groups: IdSet = array(&cid.json["findings"])
         .iter()
-        .filter_map(|it| it["group"]["id"].as_str())
+        .filter_map(|finding| finding["group"]["id"].as_str())
         .map(str::to_owned)
         .collect();
     let reported = ids(cid.statements(COHERENCE_FILE))
@@ -127,9 +133,11 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     check_modules(context, tallies);
 }
 
+/// Checks that `cid.json`, the system map and the cards list the same modules, and that each card's
+/// hashes are those of the source.
 fn check_modules(context: &Context, tallies: &mut Tallies) {
     let cid = context.cid;
-    let tally = &mut tallies[Id::CrossReferences];
+    let tally = &mut tallies[GateId::CrossReferences];
     let entry = |path: &str, id: &str, card: &str| format!("{path} ({id}, {card})");
     let modules = array(&cid.json["artifacts"]["modules"]);
     for (path, id) in modules
@@ -140,15 +148,21 @@ fn check_modules(context: &Context, tallies: &mut Tallies) {
             format!("{JSON_FILE}: {} is not the id of {}.", code(id), code(path))
         });
     }
-    let listed: Set = modules
+    let listed: IdSet = modules
         .iter()
-        .map(|it| entry(text(&it["path"]), text(&it["module_id"]), text(&it["card"])))
+        .map(|module| {
+            entry(
+                text(&module["path"]),
+                text(&module["module_id"]),
+                text(&module["card"]),
+            )
+        })
         .collect();
     let rows = cid
         .statements(MAP_FILE)
         .iter()
         .filter(|row| &*row.section == "Modules");
-    let mapped: Set = rows
+    let mapped: IdSet = rows
         .filter_map(|row| {
             Some(entry(
                 &row.cell("Module")?,
@@ -159,22 +173,25 @@ fn check_modules(context: &Context, tallies: &mut Tallies) {
         .collect();
     let cards = || cid.pages.values().filter(|page| page.is_card());
     let field = |card: &Page, name| card.provenance(name).unwrap_or_default();
-    let carded: Set = cards()
+    let carded: IdSet = cards()
         .map(|card| entry(&field(card, "Path"), &field(card, "Module id"), &card.name))
         .collect();
     agree(tally, (JSON_FILE, &listed), (MAP_FILE, &mapped));
     agree(tally, (JSON_FILE, &listed), ("the cards", &carded));
 
     for card in cards() {
-        let is_current = context.modules.get(&field(card, "Path")).is_some_and(|it| {
-            it.sources_hash == field(card, "Sources hash")
-                && it.footprint_hash == field(card, "Footprint hash")
-        });
+        let is_current = context
+            .modules
+            .get(&field(card, "Path"))
+            .is_some_and(|module| {
+                module.sources_hash == field(card, "Sources hash")
+                    && module.footprint_hash == field(card, "Footprint hash")
+            });
         match (context.changed.is_empty(), context.analysis.documents()) {
             (false, _) if !is_current => tallies.stale(&card.name),
             // Another build may draw other modules from the same source.
-            (true, None) if !is_current => tallies[Id::CrossReferences].not_checked += 1,
-            _ => tallies[Id::CrossReferences].compare(is_current, || {
+            (true, None) if !is_current => tallies[GateId::CrossReferences].not_checked += 1,
+            _ => tallies[GateId::CrossReferences].compare(is_current, || {
                 format!("{}: its hashes are not those of the source.", card.name)
             }),
         }

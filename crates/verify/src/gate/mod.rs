@@ -17,18 +17,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use coderec_source::Tree;
 use rayon::prelude::*;
 
-use self::tally::{Id, Tallies};
+use self::tally::{GateId, Tallies};
 use crate::documents::Page;
 use crate::sources::Sources;
 use crate::{Analysis, Documents, ModuleFacts, Verification};
 
+/// What every check reads.
 struct Context<'a> {
     cid: &'a Documents,
     sources: Sources<'a>,
     analysis: &'a dyn Analysis,
     /// The files that were changed, added or removed since the CID was written.
     changed: BTreeSet<String>,
-    /// By their paths.
+    /// The modules of the source as it is now, by their paths.
     modules: BTreeMap<String, ModuleFacts>,
 }
 
@@ -95,14 +96,19 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
         tallies.stale(card);
     }
     if cid.json["metadata"]["extent"]["map_only"] == true {
-        tallies.keep_only(Id::Paths, "Not run: the CID is the system map alone.");
+        tallies.keep_only(GateId::Paths, "Not run: the CID is the system map alone.");
     }
     let (gates, stale_documents) = tallies.finish();
-    let changed = context
-        .changed
-        .into_iter()
-        .filter(|file| file != "--search" && !stale_documents.is_empty());
-    let changed_files = changed.collect();
+    let mut changed_files = Vec::new();
+    if !stale_documents.is_empty() {
+        // The entry `--search` stands for a search of the whole tree, and is no file.
+        changed_files.extend(
+            context
+                .changed
+                .into_iter()
+                .filter(|file| file != "--search"),
+        );
+    }
     let gate_status = gates
         .iter()
         .map(|gate| gate.effect)
@@ -120,15 +126,15 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
 }
 
 impl Context<'_> {
-    /// Whether the analysis can be held against a claim about `file`. That of another build may
-    /// differ though nothing is wrong.
+    /// Whether a claim about `file` can be compared with the analysis. If another build wrote the
+    /// CID, the two may differ though nothing is wrong, so only changed files are compared.
     fn can_compare(&self, file: &str) -> bool {
         self.analysis.documents().is_some() || self.changed.contains(file)
     }
 
-    /// Records a claim that is true at another place in `file`. If the file has not changed, it was
-    /// never true.
-    fn moved(&self, tallies: &mut Tallies, id: Id, page: &str, file: &str, message: String) {
+    /// Records a claim that is true at another place in `file`. If the file has changed, the page
+    /// is only stale. If it has not, the claim was never true, and the gate fails.
+    fn moved(&self, tallies: &mut Tallies, id: GateId, page: &str, file: &str, message: String) {
         if self.changed.contains(file) {
             tallies[id].note(message);
             tallies.stale(page);

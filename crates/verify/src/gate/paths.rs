@@ -6,7 +6,7 @@ use coderec_source::prose::{code, count};
 use serde_json::Value;
 
 use super::Context;
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::documents::Page;
 use crate::markdown::{Inline, Statement};
 use crate::{JSON_FILE, TRIAGE_FILE};
@@ -20,7 +20,10 @@ const ALIAS_LIMITS: (usize, usize) = (20, 50);
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
     // What people write in triage is theirs, and what it lists is in the coherence report too.
-    for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
+    if page.name == TRIAGE_FILE {
+        return;
+    }
+    for statement in &page.statements {
         let anchors = statement.anchors();
         for anchor in anchors.iter() {
             check_anchor(context, tallies, &page.name, anchor, || {
@@ -33,7 +36,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             .flatten()
         {
             if let Inline::Code(path) = inline {
-                tallies[Id::Paths].check(context.sources.exists(path), || {
+                tallies[GateId::Paths].check(context.sources.exists(path), || {
                     format!(
                         "{}: {} is not in the source.",
                         page.place(statement),
@@ -52,7 +55,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
                     code(&imported)
                 )
             };
-            tallies[Id::Paths]
+            tallies[GateId::Paths]
                 .compare(context.analysis.imports(&importer.file, &imported), message);
         }
     }
@@ -76,7 +79,7 @@ fn check_wiring(context: &Context, page: &Page, statement: &Statement, tallies: 
                     code(format!("{method} {path}"))
                 )
             };
-            tallies[Id::Paths].compare(context.analysis.has_route(method, &path), message);
+            tallies[GateId::Paths].compare(context.analysis.has_route(method, &path), message);
         }
     }
     if let Some(name) = statement.cell("Variable") {
@@ -87,10 +90,11 @@ fn check_wiring(context: &Context, page: &Page, statement: &Statement, tallies: 
                 code(&name)
             )
         };
-        tallies[Id::Paths].compare(context.analysis.has_variable(&name), message);
+        tallies[GateId::Paths].compare(context.analysis.has_variable(&name), message);
     }
 }
 
+/// Checks that the file of an anchor exists and has its lines.
 fn check_anchor(
     context: &Context,
     tallies: &mut Tallies,
@@ -99,7 +103,7 @@ fn check_anchor(
     place: impl Fn() -> String,
 ) {
     let file = context.sources.get(&anchor.file);
-    tallies[Id::Paths].check(file.is_some(), || {
+    tallies[GateId::Paths].check(file.is_some(), || {
         format!("{}: {} is not in the source.", place(), code(&anchor.file))
     });
     if let Some(file) = file.filter(|file| file.at(anchor).is_none()) {
@@ -109,11 +113,11 @@ fn check_anchor(
             code(anchor),
             count(file.lines.count() as usize, "line")
         );
-        context.moved(tallies, Id::Paths, document, &anchor.file, message);
+        context.moved(tallies, GateId::Paths, document, &anchor.file, message);
     }
 }
 
-/// Every object in `value` that has a file and a line.
+/// Collects the anchors in `value`: every object that has a file and a line.
 fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
     let line = |key| {
         value[key]
@@ -123,11 +127,12 @@ fn json_anchors(value: &Value, found: &mut Vec<Anchor>) {
     if let (Some(file), Some(first)) = (value["file"].as_str(), line("line")) {
         found.push(Anchor::new(file, first, line("end_line").unwrap_or(first)));
     }
-    let children = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(value.as_object().into_iter().flat_map(|it| it.values()));
+    let children = value.as_array().into_iter().flatten().chain(
+        value
+            .as_object()
+            .into_iter()
+            .flat_map(|object| object.values()),
+    );
     for child in children.filter(|child| child.is_array() || child.is_object()) {
         json_anchors(child, found);
     }
@@ -153,7 +158,7 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     }
 
     let quality = context.analysis.quality();
-    let tally = &mut tallies[Id::Paths];
+    let tally = &mut tallies[GateId::Paths];
     for link in &quality.escaping_links {
         tally.check(false, || {
             format!(
@@ -174,16 +179,16 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
             ALIAS_LIMITS,
         ),
     ];
-    for (what, (lost, total), (degraded, invalid)) in shares {
-        let told = |limit| {
+    for (what, (unresolved, total), (degraded, invalid)) in shares {
+        let message = |limit| {
             format!(
-                "{lost} of {total} {what} are unresolved ({:.1}%), which is over {limit}%.",
-                100.0 * lost as f64 / total as f64
+                "{unresolved} of {total} {what} are unresolved ({:.1}%), which is over {limit}%.",
+                100.0 * unresolved as f64 / total as f64
             )
         };
-        tally.compare(lost * 100 <= total * invalid, || told(invalid));
-        if lost * 100 > total * degraded && lost * 100 <= total * invalid {
-            tally.warn(told(degraded));
+        tally.compare(unresolved * 100 <= total * invalid, || message(invalid));
+        if unresolved * 100 > total * degraded && unresolved * 100 <= total * invalid {
+            tally.warn(message(degraded));
         }
     }
     if let Some(why) = quality.unsure_scope {

@@ -4,7 +4,8 @@ use coderec_source::prose::{self, code};
 use coderec_source::redact;
 
 use super::Context;
-use super::tally::{Id, Tallies};
+use super::excerpts::contains_in_order;
+use super::tally::{GateId, Tallies};
 use crate::TRIAGE_FILE;
 use crate::documents::Page;
 
@@ -15,30 +16,29 @@ fn holds(source: &str, quoted: &str) -> bool {
         .lines()
         .map(|line| prose::letters(&prose::flatten(prose::uncomment(line))))
         .collect();
-    let mut rest = source.as_str();
-    for piece in prose::letters(quoted).split(&prose::letters(redact::MASK)) {
-        let Some((_, after)) = rest.split_once(piece) else {
-            return false;
-        };
-        rest = after;
-    }
-    true
+    contains_in_order(
+        &source,
+        prose::letters(quoted).split(&prose::letters(redact::MASK)),
+    )
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    for statement in page.statements.iter().filter(|_| page.name != TRIAGE_FILE) {
-        for quotation in statement.parts().1 {
+    if page.name == TRIAGE_FILE {
+        return;
+    }
+    for statement in &page.statements {
+        for quotation in statement.parts().quotations {
             let place = page.place(statement);
             let Some(anchor) = quotation.anchor else {
-                tallies[Id::Contracts]
+                tallies[GateId::Contracts]
                     .check(false, || format!("{place}: a quotation with no anchor."));
                 continue;
             };
             let Some(file) = context.sources.get(&anchor.file) else {
-                tallies[Id::Contracts].not_checked += 1;
+                tallies[GateId::Contracts].not_checked += 1;
                 continue;
             };
-            tallies[Id::Contracts].against_source += 1;
+            tallies[GateId::Contracts].against_source += 1;
             // Prose is no contract: if its file was edited, the CID is behind, not wrong.
             if !file
                 .at(&anchor)
@@ -46,7 +46,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             {
                 context.moved(
                     tallies,
-                    Id::Contracts,
+                    GateId::Contracts,
                     &page.name,
                     &anchor.file,
                     format!("{place}: the quotation is not at {}.", code(&anchor)),

@@ -4,7 +4,7 @@ use coderec_source::redact;
 use serde_json::Value;
 
 use super::Context;
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::JSON_FILE;
 use crate::documents::Page;
 use crate::markdown::Inline;
@@ -25,7 +25,7 @@ pub(super) fn check_page(_: &Context, page: &Page, tallies: &mut Tallies) {
             .flatten()
             .map(|(Inline::Text(text) | Inline::Code(text) | Inline::Link(text))| text);
         if pieces.any(|piece| has_secret(piece)) {
-            tallies[Id::Contracts].check(false, || {
+            tallies[GateId::Contracts].check(false, || {
                 format!("{}: an unredacted secret.", page.place(statement))
             });
         }
@@ -43,6 +43,6 @@ fn json_has_secret(value: &Value) -> bool {
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     if json_has_secret(&context.cid.json) {
-        tallies[Id::Contracts].check(false, || format!("{JSON_FILE}: an unredacted secret."));
+        tallies[GateId::Contracts].check(false, || format!("{JSON_FILE}: an unredacted secret."));
     }
 }

@@ -9,52 +9,62 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Context;
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::documents::{Page, array};
 use crate::markdown::{self, Statement};
 use crate::{JSON_FILE, TRIAGE_FILE};
 
 /// The parts of `cid.json`, each with the gate that owns it.
-const JSON_PARTS: [(&str, Id); 12] = [
-    ("dependencies", Id::Versions),
-    ("artifacts", Id::CrossReferences),
-    ("findings", Id::CrossReferences),
-    ("decisions", Id::CrossReferences),
-    ("env", Id::Paths),
-    ("routes", Id::Paths),
-    ("unknown_env", Id::Paths),
-    ("unknown_routes", Id::Paths),
-    ("library_routes", Id::Paths),
-    ("flags", Id::Paths),
-    ("processes", Id::Paths),
-    ("stores", Id::Paths),
+const JSON_PARTS: [(&str, GateId); 12] = [
+    ("dependencies", GateId::Versions),
+    ("artifacts", GateId::CrossReferences),
+    ("findings", GateId::CrossReferences),
+    ("decisions", GateId::CrossReferences),
+    ("env", GateId::Paths),
+    ("routes", GateId::Paths),
+    ("unknown_env", GateId::Paths),
+    ("unknown_routes", GateId::Paths),
+    ("library_routes", GateId::Paths),
+    ("flags", GateId::Paths),
+    ("processes", GateId::Paths),
+    ("stores", GateId::Paths),
 ];
 
-fn owner(page: &Page, statement: &Statement) -> Id {
+/// The gate that fails if this statement is wrong.
+fn owner(page: &Page, statement: &Statement) -> GateId {
     match (page.is_card(), &*statement.section) {
-        (true, "Exports") => Id::Contracts,
-        (true, "Types") => Id::Schemas,
-        (true, "CSS tokens") => Id::Css,
-        (true, "Behaviour contracts") => Id::Behaviour,
-        (true, "Assumptions" | "Quality flags") => Id::Contracts,
-        (true, "Provenance") | (false, "Run state") => Id::CrossReferences,
-        (false, "Dependencies") => Id::Versions,
+        (true, "Exports") => GateId::Contracts,
+        (true, "Types") => GateId::Schemas,
+        (true, "CSS tokens") => GateId::Css,
+        (true, "Behaviour contracts") => GateId::Behaviour,
+        (true, "Assumptions" | "Quality flags") => GateId::Contracts,
+        (true, "Provenance") | (false, "Run state") => GateId::CrossReferences,
+        (false, "Dependencies") => GateId::Versions,
         (false, _) if page.name == "README.md" && statement.text().starts_with("Stack") => {
-            Id::Versions
+            GateId::Versions
         }
-        _ => Id::Paths,
+        _ => GateId::Paths,
     }
 }
 
+/// A statement is cut to this length in a message, which needs only enough to recognise it.
+const MAX_BRIEF_BYTES: usize = 100;
+
+/// The start of `text` as a code span, for a message.
 pub(super) fn brief(text: &str) -> String {
-    code(cut(&coderec_source::redact::clean(text.trim()), 100))
+    code(cut(
+        &coderec_source::redact::clean(text.trim()),
+        MAX_BRIEF_BYTES,
+    ))
 }
 
 impl Context<'_> {
+    /// Records that a document differs from what the source gives. That is a failure only if the
+    /// source has not changed.
     fn differs(
         &self,
         tallies: &mut Tallies,
-        id: Id,
+        id: GateId,
         document: &str,
         message: impl FnOnce() -> String,
     ) {
@@ -68,24 +78,26 @@ impl Context<'_> {
 }
 
 pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) {
-    let Some(documents) = context
-        .analysis
-        .documents()
-        .filter(|_| page.name != TRIAGE_FILE)
-    else {
+    if page.name == TRIAGE_FILE {
+        return;
+    }
+    let Some(documents) = context.analysis.documents() else {
         return;
     };
     let Some(text) = documents.get(&page.name) else {
-        return context.differs(tallies, Id::CrossReferences, &page.name, || {
+        return context.differs(tallies, GateId::CrossReferences, &page.name, || {
             format!("{}: the source has no such module.", page.name)
         });
     };
+    // Most pages are as they would be written now, and need not be parsed twice.
     let parsed = (text.as_str() != page.text).then(|| markdown::parse(text));
     let expected = parsed.as_ref().unwrap_or(&page.statements);
+    // The positions of the expected statements that are not yet matched. Each list is reversed, so
+    // that `pop` gives the earliest.
     let mut missing: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    for (at, it) in expected.iter().enumerate().rev() {
+    for (at, statement) in expected.iter().enumerate().rev() {
         missing
-            .entry((&it.section, &it.cells))
+            .entry((&statement.section, &statement.cells))
             .or_default()
             .push(at);
     }
@@ -97,8 +109,13 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
         let found = missing
             .get_mut(&(&statement.section, &statement.cells))
             .and_then(Vec::pop);
-        misplaced = misplaced.or((found.is_some() && found < last).then_some(statement));
-        (last, is_exact) = (found.or(last), is_exact && found.is_some());
+        match found {
+            Some(_) if found < last => {
+                misplaced.get_or_insert(statement);
+            }
+            Some(_) => last = found,
+            None => is_exact = false,
+        }
         match found {
             None => context.differs(tallies, id, &page.name, || {
                 format!(
@@ -109,7 +126,8 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             }),
             // Versions and contracts are counted where they are checked.
             Some(_) => {
-                tallies[id].rederived += usize::from(matches!(id, Id::Paths | Id::CrossReferences))
+                tallies[id].rederived +=
+                    usize::from(matches!(id, GateId::Paths | GateId::CrossReferences))
             }
         }
     }
@@ -125,7 +143,10 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
         });
     }
     // A statement under another heading says something else.
-    if let Some(statement) = misplaced.filter(|_| is_exact && absent.is_empty()) {
+    if is_exact
+        && absent.is_empty()
+        && let Some(statement) = misplaced
+    {
         context.differs(tallies, owner(page, statement), &page.name, || {
             format!(
                 "{}: {} is out of its place.",
@@ -138,7 +159,7 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
     let Some(documents) = context.analysis.documents() else {
-        let tally = &mut tallies[Id::Paths];
+        let tally = &mut tallies[GateId::Paths];
         tally.not_checked += context
             .cid
             .pages
@@ -152,7 +173,7 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         .keys()
         .filter(|name| name.ends_with(".md") && !context.cid.pages.contains_key(*name))
     {
-        context.differs(tallies, Id::CrossReferences, name, || {
+        context.differs(tallies, GateId::CrossReferences, name, || {
             format!("{name}: the source gives this file, which is missing.")
         });
     }
@@ -161,12 +182,12 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         .and_then(|text| serde_json::from_str(text).ok())
         .unwrap_or_default();
     for (key, id) in JSON_PARTS {
-        let ours = &context.cid.json[key];
-        let theirs = &expected[key];
-        if ours != theirs {
-            let at = array(ours)
+        let written = &context.cid.json[key];
+        let derived = &expected[key];
+        if written != derived {
+            let at = array(written)
                 .iter()
-                .zip(array(theirs))
+                .zip(array(derived))
                 .take_while(|(a, b)| a == b)
                 .count();
             context.differs(tallies, id, JSON_FILE, || {

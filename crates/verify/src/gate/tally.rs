@@ -7,8 +7,9 @@ use coderec_source::redact;
 
 use crate::{Gate, GateStatus, Status};
 
+/// The seven gates, in the order of [`GATES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Id {
+pub(super) enum GateId {
     Paths,
     Versions,
     Contracts,
@@ -29,9 +30,12 @@ const GATES: [(&str, Status); 7] = [
     ("cross-references", Status::Invalid),
 ];
 
+/// What one gate has counted and found.
 #[derive(Default)]
 pub(super) struct Tally {
+    /// How many claims were checked from the bytes of the source alone.
     pub against_source: usize,
+    /// How many claims were compared with an analysis.
     pub rederived: usize,
     pub not_checked: usize,
     failures: Vec<String>,
@@ -53,16 +57,61 @@ impl Tally {
         self.notes.push(message.into());
     }
 
-    /// Counts a claim that bytes alone decide, and fails it unless it `holds`.
+    /// Counts a claim that the bytes of the source alone decide, and fails it unless it `holds`.
     pub fn check(&mut self, holds: bool, message: impl FnOnce() -> String) {
         self.against_source += 1;
-        self.failures.extend((!holds).then(message));
+        if !holds {
+            self.fail(message());
+        }
     }
 
-    /// The same for a claim that takes an analysis.
+    /// Counts a claim that takes an analysis to decide, and fails it unless it `holds`.
     pub fn compare(&mut self, holds: bool, message: impl FnOnce() -> String) {
         self.rederived += 1;
-        self.failures.extend((!holds).then(message));
+        if !holds {
+            self.fail(message());
+        }
+    }
+
+    /// The result of the gate with this number, which counts from 1.
+    fn into_gate(self, number: u8, name: &str, on_failure: Status) -> Gate {
+        let checked = self.against_source + self.rederived;
+        let status = if !self.failures.is_empty() {
+            GateStatus::Fail
+        } else if checked == 0 {
+            GateStatus::Unverifiable
+        } else if self.warnings.is_empty() {
+            GateStatus::Pass
+        } else {
+            GateStatus::Warn
+        };
+        let effect = if !self.failures.is_empty() {
+            on_failure
+        } else if self.warnings.is_empty() {
+            Status::Valid
+        } else {
+            Status::Degraded
+        };
+        // A message may repeat what someone typed into the CID.
+        let messages = self
+            .failures
+            .iter()
+            .chain(&self.warnings)
+            .chain(&self.notes);
+        let details = messages
+            .map(|message| redact::clean(message).replace('\n', " "))
+            .collect();
+        Gate {
+            gate: number,
+            name: name.to_owned(),
+            status,
+            checked,
+            against_source: self.against_source,
+            rederived: self.rederived,
+            not_checked: self.not_checked,
+            effect,
+            details,
+        }
     }
 }
 
@@ -72,16 +121,16 @@ pub(super) struct Tallies {
     stale: BTreeSet<String>,
 }
 
-impl Index<Id> for Tallies {
+impl Index<GateId> for Tallies {
     type Output = Tally;
 
-    fn index(&self, id: Id) -> &Tally {
+    fn index(&self, id: GateId) -> &Tally {
         &self.gates[id as usize]
     }
 }
 
-impl IndexMut<Id> for Tallies {
-    fn index_mut(&mut self, id: Id) -> &mut Tally {
+impl IndexMut<GateId> for Tallies {
+    fn index_mut(&mut self, id: GateId) -> &mut Tally {
         &mut self.gates[id as usize]
     }
 }
@@ -93,17 +142,12 @@ impl Tallies {
     }
 
     /// Forgets what the other gates found.
-    pub fn keep_only(&mut self, kept: Id, note: &str) {
-        for (_, tally) in self
-            .gates
-            .iter_mut()
-            .enumerate()
-            .filter(|(at, _)| *at != kept as usize)
-        {
-            *tally = Tally {
-                notes: vec![note.to_owned()],
-                ..Tally::default()
-            };
+    pub fn keep_only(&mut self, kept: GateId, note: &str) {
+        for (index, tally) in self.gates.iter_mut().enumerate() {
+            if index != kept as usize {
+                *tally = Tally::default();
+                tally.note(note);
+            }
         }
     }
 
@@ -120,54 +164,12 @@ impl Tallies {
         self
     }
 
-    /// The gates, and the stale documents.
+    /// Returns the result of each gate, and the names of the stale documents.
     pub fn finish(self) -> (Vec<Gate>, Vec<String>) {
-        let gate = |(gate, (tally, (name, on_failure))): (u8, (Tally, (&str, Status)))| {
-            let Tally {
-                against_source,
-                rederived,
-                not_checked,
-                failures,
-                warnings,
-                notes,
-            } = tally;
-            let checked = against_source + rederived;
-            let warned = if warnings.is_empty() {
-                Status::Valid
-            } else {
-                Status::Degraded
-            };
-            let (status, effect) = match (failures.is_empty(), checked, warned) {
-                (false, ..) => (GateStatus::Fail, on_failure),
-                (_, 0, _) => (GateStatus::Unverifiable, warned),
-                (_, _, Status::Valid) => (GateStatus::Pass, warned),
-                _ => (GateStatus::Warn, warned),
-            };
-            // A message may repeat what someone typed into the CID.
-            let details = failures
-                .iter()
-                .chain(&warnings)
-                .chain(&notes)
-                .map(|it| redact::clean(it).replace('\n', " "))
-                .collect();
-            Gate {
-                gate,
-                name: name.to_owned(),
-                status,
-                checked,
-                against_source,
-                rederived,
-                not_checked,
-                effect,
-                details,
-            }
-        };
-        (
-            (1..)
-                .zip(self.gates.into_iter().zip(GATES))
-                .map(gate)
-                .collect(),
-            self.stale.into_iter().collect(),
-        )
+        let mut gates = Vec::new();
+        for (number, (tally, (name, on_failure))) in (1..).zip(self.gates.into_iter().zip(GATES)) {
+            gates.push(tally.into_gate(number, name, on_failure));
+        }
+        (gates, self.stale.into_iter().collect())
     }
 }

@@ -4,19 +4,23 @@ use coderec_source::prose::code;
 
 use super::Context;
 use super::excerpts::{holds, row};
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::documents::Page;
 
 /// Whether `text` gives `value`, and no longer one, to the last name of `name`.
 fn states(text: &str, name: &str, value: &str) -> bool {
+    // A token of a Tailwind theme is named by its path, but the source has only the last key before
+    // the value.
     let last = name
         .strip_prefix("theme.")
-        .map_or(name, |it| it.rsplit('.').next().unwrap_or(it));
+        .map_or(name, |path| path.rsplit('.').next().unwrap_or(path));
     let mut rests = text.match_indices(last).filter_map(|(at, _)| {
         text[at + last.len()..]
             .trim_start_matches(['"', '\'', ' ', '\t'])
             .strip_prefix(':')
     });
+    // The value ends after as many visible characters as the claimed one has, and a delimiter must
+    // follow.
     let length = value.chars().filter(|c| !c.is_whitespace()).count();
     rests.any(|rest| {
         let end = rest
@@ -39,10 +43,10 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             continue;
         };
         let Some(file) = context.sources.get(&anchor.file) else {
-            tallies[Id::Css].not_checked += 1;
+            tallies[GateId::Css].not_checked += 1;
             continue;
         };
-        let told = format!(
+        let subject = format!(
             "{}: {} at {}",
             page.place(statement),
             code(&name),
@@ -52,21 +56,23 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
             .at(&anchor)
             .is_some_and(|lines| states(lines, &name, &value));
         let is_there = is_at_anchor || states(&file.text, &name, &value);
-        tallies[Id::Css].check(is_there, || {
-            format!("{told} does not have the value {}.", code(&value))
+        tallies[GateId::Css].check(is_there, || {
+            format!("{subject} does not have the value {}.", code(&value))
         });
         let is_live = !context.can_compare(&anchor.file)
             || context.analysis.has_token(&anchor.file, &name, &value);
         if is_there {
-            tallies[Id::Css].compare(is_live, || format!("{told} is not what the source sets."));
+            tallies[GateId::Css].compare(is_live, || {
+                format!("{subject} is not what the source sets.")
+            });
         }
         if is_there && is_live && !is_at_anchor {
             context.moved(
                 tallies,
-                Id::Css,
+                GateId::Css,
                 &page.name,
                 &anchor.file,
-                format!("{told} is on another line."),
+                format!("{subject} is on another line."),
             );
         }
     }

@@ -6,12 +6,12 @@ use coderec_source::Anchor;
 use coderec_source::prose::{code, count};
 
 use super::Context;
-use super::tally::{Id, Tallies};
+use super::tally::{GateId, Tallies};
 use crate::JSON_FILE;
 use crate::documents::{MAP_FILE, array};
 
 /// What a row of the system map, or an entry of `cid.json`, says of one dependency.
-struct Claim {
+struct VersionClaim {
     document: &'static str,
     workspace: String,
     name: String,
@@ -19,17 +19,17 @@ struct Claim {
     evidence: Option<Anchor>,
 }
 
-fn claims(context: &Context) -> Vec<Claim> {
+fn claims(context: &Context) -> Vec<VersionClaim> {
     let mut claims = Vec::new();
     let mut workspace = String::new();
     for statement in context
         .cid
         .statements(MAP_FILE)
         .iter()
-        .filter(|it| &*it.section == "Dependencies")
+        .filter(|statement| &*statement.section == "Dependencies")
     {
         match statement.cell("Package") {
-            Some(name) => claims.push(Claim {
+            Some(name) => claims.push(VersionClaim {
                 document: MAP_FILE,
                 workspace: workspace.clone(),
                 name,
@@ -48,7 +48,7 @@ fn claims(context: &Context) -> Vec<Claim> {
     claims.extend(
         array(&context.cid.json["dependencies"])
             .iter()
-            .map(|entry| Claim {
+            .map(|entry| VersionClaim {
                 document: JSON_FILE,
                 workspace: entry["workspace"].as_str().unwrap_or_default().to_owned(),
                 name: entry["name"].as_str().unwrap_or_default().to_owned(),
@@ -63,6 +63,7 @@ fn claims(context: &Context) -> Vec<Claim> {
 ///
 /// Maven, Gradle and MSBuild may keep a version in a variable, whose line names no package.
 fn states(lines: &str, name: &str, version: &str) -> bool {
+    // Python takes `_`, `.` and `-` in a name to be the same, whatever the case.
     let spelled = |text: &str| text.to_lowercase().replace(['_', '.'], "-");
     let continues = |c: char| c.is_ascii_digit() || c == '.';
     // Bundler writes `name (1.2.3-platform)`.
@@ -79,8 +80,9 @@ fn states(lines: &str, name: &str, version: &str) -> bool {
 }
 
 pub(super) fn check(context: &Context, tallies: &mut Tallies) {
+    // The dependencies for which only a range of versions is known.
     let mut ranged = BTreeSet::new();
-    for Claim {
+    for VersionClaim {
         document,
         workspace,
         name,
@@ -92,23 +94,25 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
             ranged.insert((workspace, name));
             continue;
         };
-        let now = context.analysis.versions(&workspace, &name);
-        let is_current = now.contains(&version.as_str());
-        let told = format!(
+        let current_versions = context.analysis.versions(&workspace, &name);
+        let is_current = current_versions.contains(&version.as_str());
+        let subject = format!(
             "{document}: {} of {} is given as {}",
             code(&name),
             code(&workspace),
             code(&version)
         );
-        let found = now.first().map_or("no version".to_owned(), code);
-        tallies[Id::Versions].compare(is_current, || {
-            format!("{told}, but the source has {found}.")
+        let found = current_versions
+            .first()
+            .map_or("no version".to_owned(), code);
+        tallies[GateId::Versions].compare(is_current, || {
+            format!("{subject}, but the source has {found}.")
         });
         let Some(anchor) = evidence else {
-            tallies[Id::Versions].check(false, || format!("{told}, with no anchor."));
+            tallies[GateId::Versions].check(false, || format!("{subject}, with no anchor."));
             continue;
         };
-        tallies[Id::Versions].against_source += 1;
+        tallies[GateId::Versions].against_source += 1;
         let lines = context
             .sources
             .get(&anchor.file)
@@ -116,14 +120,14 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         if is_current && !lines.is_some_and(|lines| states(lines, &name, &version)) {
             context.moved(
                 tallies,
-                Id::Versions,
+                GateId::Versions,
                 document,
                 &anchor.file,
-                format!("{told}, but {} does not say so.", code(&anchor)),
+                format!("{subject}, but {} does not say so.", code(&anchor)),
             );
         }
     }
-    let tally = &mut tallies[Id::Versions];
+    let tally = &mut tallies[GateId::Versions];
     tally.not_checked += ranged.len();
     let unlocked = format!(
         "No lock file settles the range of {}.",
