@@ -100,6 +100,8 @@ struct Folder {
 struct BoundaryFinder<'g> {
     graph: &'g Graph,
     packages: FxHashMap<&'g str, Vec<&'g Package>>,
+    /// The first Dockerfile or Procfile directly in each folder that has one.
+    starters: FxHashMap<&'g str, FileId>,
     found: BTreeMap<String, Boundary>,
 }
 
@@ -118,8 +120,20 @@ pub(super) fn find(graph: &Graph) -> BTreeMap<String, Boundary> {
     let mut finder = BoundaryFinder {
         graph,
         packages: FxHashMap::default(),
+        starters: FxHashMap::default(),
         found: BTreeMap::new(),
     };
+    for (id, file) in graph.project.files() {
+        let dir = path::parent(&file.path);
+        if folders.contains_key(dir)
+            && matches!(
+                Format::of(&file.path),
+                Some(Format::Dockerfile | Format::Procfile)
+            )
+        {
+            finder.starters.entry(dir).or_insert(id);
+        }
+    }
     for package in graph.packages.all.iter() {
         finder
             .packages
@@ -306,17 +320,7 @@ impl BoundaryFinder<'_> {
             "wrangler.toml",
             "app.yaml",
         ];
-        let starts_program = |file: &str| {
-            path::parent(file) == dir
-                && matches!(
-                    Format::of(file),
-                    Some(Format::Dockerfile | Format::Procfile)
-                )
-        };
-        let starter = project
-            .files_under(dir)
-            .find(|(_, file)| starts_program(&file.path))
-            .map(|(id, _)| id);
+        let starter = self.starters.get(dir).copied();
         let descriptor = starter
             .inspect(|id| project.record_dependency(*id))
             .or_else(|| self.file(dir, &names));
