@@ -12,9 +12,7 @@ pub(super) fn find(scanner: &mut Scanner, by_name: Option<Layout>) {
     let text = scanner.text;
     let is_json = text.trim_start().starts_with('{');
     let may_be_data = is_json || matches!(scanner.syntax, Syntax::Settings | Syntax::Shell);
-    let is_manifest = may_be_data
-        && !is_json
-        && pattern!(r#"(?m)^[ -]*kind: *["']?Secret["']? *$"#).is_match(text);
+    let is_manifest = may_be_data && !is_json && is_secret_manifest(text);
     if is_manifest {
         mask_secret_data(scanner);
     }
@@ -32,6 +30,12 @@ pub(super) fn find(scanner: &mut Scanner, by_name: Option<Layout>) {
     }
 }
 
+/// Whether `yaml` declares a Kubernetes secret.
+fn is_secret_manifest(yaml: &str) -> bool {
+    // The pattern starts with no literal, so it is slow to rule a file out.
+    yaml.contains("Secret") && pattern!(r#"(?m)^[ -]*kind: *["']?Secret["']? *$"#).is_match(yaml)
+}
+
 /// Whether `text` is a kubeconfig, the key of a service account, the logins of Docker or Composer,
 /// or a Kubernetes secret in JSON.
 fn is_known_by_content(text: &str, is_json: bool) -> bool {
@@ -46,7 +50,7 @@ fn mask_secret_data(scanner: &mut Scanner) {
     let text = scanner.text;
     let mut start = 0;
     for document in text.split_inclusive("\n---") {
-        let is_secret = pattern!(r#"(?m)^[ -]*kind: *["']?Secret["']? *$"#).is_match(document);
+        let is_secret = is_secret_manifest(document);
         let mut done = 0;
         for key in pattern!(r"(?m)^[ -]*(?:data|stringData):").find_iter(document) {
             if !is_secret || key.start() < done {

@@ -104,6 +104,14 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
+fn has_unprintable(text: &str) -> bool {
+    // Nearly all text is printable ASCII. A fold that never stops early compiles to vector
+    // instructions, and rules that out many times faster than decoding each character does.
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    let is_all_plain = text.bytes().fold(true, |all, byte| all & is_plain(byte));
+    !is_all_plain && text.contains(is_unprintable)
+}
+
 /// Prepares the bytes `range` of `text` for output, by masking `secrets` and replacing unprintable
 /// characters.
 pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> String {
@@ -121,7 +129,7 @@ pub fn excerpt(text: &str, secrets: &[Range<usize>], range: Range<usize>) -> Str
         at = hidden.end;
     }
     shown.push_str(&text[at..range.end]);
-    if shown.contains(is_unprintable) {
+    if has_unprintable(&shown) {
         shown.replace(is_unprintable, "\u{fffd}")
     } else {
         shown
@@ -146,7 +154,7 @@ pub fn clean_in<'t>(path: &str, text: &'t str) -> Cow<'t, str> {
 }
 
 fn masked<'t>(text: &'t str, secrets: &[Range<usize>]) -> Cow<'t, str> {
-    if secrets.is_empty() && !text.contains(is_unprintable) {
+    if secrets.is_empty() && !has_unprintable(text) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(excerpt(text, secrets, 0..text.len()))

@@ -17,12 +17,11 @@ pub(super) fn find(scanner: &mut Scanner) {
     if memchr::memchr(b'@', text.as_bytes()).is_none() {
         return;
     }
-    for separator in pattern!(r"://").find_iter(text) {
-        let at = separator.start();
+    for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
         let is_web = ["http", "https", "redis", "rediss"]
             .iter()
             .any(|scheme| text[..at].ends_with(scheme));
-        if let Some(userinfo) = userinfo(text, separator.end()) {
+        if let Some(userinfo) = userinfo(text, at + "://".len()) {
             mask_userinfo(scanner, userinfo, is_web);
         }
     }
