@@ -1,4 +1,4 @@
-//! Every layer of analysis, in order.
+//! Runs every layer of analysis, in the order in which they depend on each other.
 
 use coderec_explain::mechanisms::{Ledger, Options};
 use coderec_explain::outline::Outline;
@@ -12,7 +12,7 @@ use coderec_source::history::{Log, Tracer};
 
 use crate::Session;
 
-/// The calls of a graph, and what its frameworks add.
+/// The calls in a graph, together with the routes, jobs and other links that its frameworks add.
 pub struct Wired {
     pub calls: Calls,
     pub wiring: Wiring,
@@ -49,6 +49,7 @@ impl Wired {
     }
 }
 
+/// Everything that a CID is written from.
 pub struct Analysis {
     pub graph: Graph,
     pub wired: Wired,
@@ -78,6 +79,8 @@ impl Analysis {
         let ledger = Ledger::of(facts, &Options::default());
         let decisions =
             coderec_rules::findings::register(&graph, &modules, &log, ledger.decisions());
+        // These results depend on searches of the whole tree and its history, and not on known
+        // files. Their digest lets `verify` notice that they have changed.
         let searched = (&findings, &decisions, &ledger, log.commits().first());
         graph.project.search_digest = serde_json::to_vec(&searched).ok().map(Digest::of);
         Self {

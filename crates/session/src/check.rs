@@ -10,15 +10,15 @@ use crate::{Error, Session, SourceOptions, sarif};
 
 #[derive(Debug)]
 pub struct Checked {
-    /// The worst of the gates'. It is EMPTY only if all of theirs are.
+    /// The worst result of any gate. It is EMPTY only if every gate's result is.
     pub result: Verdict,
     pub gates: Vec<Outcome>,
     pub root: sarif::Root,
 }
 
 impl Session {
-    /// Runs the gates that are named, or else all, on the tree as it is. The root needs no source
-    /// files.
+    /// Runs the gates in `names`, or all of them if it is empty, on the tree as it is. The root
+    /// need not have source files.
     pub fn check(
         &self,
         root: &Path,
@@ -27,7 +27,7 @@ impl Session {
     ) -> Result<Checked, Error> {
         if let Some(unknown) = names
             .iter()
-            .find(|name| check::gates().iter().all(|it| it.name != *name))
+            .find(|name| check::gates().iter().all(|gate| gate.name != *name))
         {
             return Err(Error::UnknownGate(redact::clean(unknown).into_owned()));
         }
@@ -44,11 +44,15 @@ impl Session {
             let context = Context::of(&graph, &log);
             let gates: Vec<Outcome> = check::gates()
                 .par_iter()
-                .filter(|it| names.is_empty() || names.iter().any(|name| name == it.name))
-                .map(|it| check::run(&context, it))
+                .filter(|gate| names.is_empty() || names.iter().any(|name| name == gate.name))
+                .map(|gate| check::run(&context, gate))
                 .collect();
             Ok(Checked {
-                result: gates.iter().map(|it| it.result).max().unwrap_or_default(),
+                result: gates
+                    .iter()
+                    .map(|gate| gate.result)
+                    .max()
+                    .unwrap_or_default(),
                 gates,
                 root: sarif::Root::of(&source),
             })

@@ -15,7 +15,7 @@ use coderec_source::{Source, path, prose};
 use crate::analysis::Wired;
 use crate::{Error, Session};
 
-/// Findings before triage.
+/// The findings before any triage decision is applied.
 #[derive(Clone, Default)]
 pub(crate) struct Examined {
     pub findings: Vec<Finding>,
@@ -25,14 +25,14 @@ pub(crate) struct Examined {
 }
 
 /// The findings of a whole repository, as far as a part of it needs them.
-struct Whole {
-    /// Where the part lies in it.
+struct WholeFindings {
+    /// The path of the analysed folder, from the top of the repository.
     prefix: String,
     /// The rule, the file and the line of each finding.
     places: HashSet<(String, String, u32)>,
 }
 
-impl Whole {
+impl WholeFindings {
     fn has(&self, finding: &Finding) -> bool {
         self.places.contains(&(
             finding.rule.clone(),
@@ -43,7 +43,8 @@ impl Whole {
 }
 
 impl Session {
-    /// `commit` is the one whose files `inputs` was made from, or `None` for the working tree.
+    /// Runs the rules. `commit` is the one whose files `facts` was made from, or `None` for the
+    /// working tree.
     pub(crate) fn examine(&self, source: &Source, facts: Facts, commit: Option<&str>) -> Examined {
         self.listener.phase("Looking for what is wrong", 0);
         let recent = facts.log.recent();
@@ -51,6 +52,7 @@ impl Session {
             log: recent.as_ref().unwrap_or(facts.log),
             ..facts
         };
+        // The whole repository is analysed only once some finding needs it.
         let mut whole = None;
         let mut unsettled = Vec::new();
         let findings = coderec_rules::findings::examine_part(facts, |finding| {
@@ -78,8 +80,13 @@ impl Session {
         }
     }
 
-    /// Fails with the reason, as the end of a sentence.
-    fn examine_whole(&self, source: &Source, commit: Option<&str>) -> Result<Whole, String> {
+    /// Analyses the whole repository. An error is a clause that gives the reason, and can end a
+    /// sentence.
+    fn examine_whole(
+        &self,
+        source: &Source,
+        commit: Option<&str>,
+    ) -> Result<WholeFindings, String> {
         let unreadable =
             |error: Error| format!("the rest of the repository cannot be read ({error})");
         let whole = source
@@ -113,7 +120,7 @@ impl Session {
             .into_iter()
             .map(|finding| (finding.rule, finding.file, finding.line))
             .collect();
-        Ok(Whole {
+        Ok(WholeFindings {
             prefix: source.prefix(),
             places,
         })

@@ -20,8 +20,8 @@ pub struct FullOptions {
     pub source: SourceOptions,
     /// Go on although the tree has uncommitted changes. The CID is then at best DEGRADED.
     pub allow_dirty: bool,
-    /// With `None`: `./CID`, or a folder in the user's data directory if the current directory is
-    /// in the root.
+    /// The output folder. With `None`, it is `./CID`, or a folder in the user's data directory if
+    /// the current directory is inside the root.
     pub out: Option<PathBuf>,
 }
 
@@ -39,7 +39,7 @@ impl Session {
     /// Writes and verifies the CID of `root`, which may be the address of a git repository. If that
     /// fails, an earlier CID stays as it was.
     pub fn full(&self, root: &Path, options: &FullOptions) -> Result<Written, Error> {
-        if let Some(address) = root.to_str().filter(|it| remote::is_address(it)) {
+        if let Some(address) = root.to_str().filter(|root| remote::is_address(root)) {
             self.listener.phase("Cloning", 0);
             let (root, _lock) = remote::fetch(
                 address,
@@ -74,19 +74,18 @@ impl Session {
             continue_from(&mut metadata, earlier)?;
         }
         // A run that adds to a CID reads the source as the earlier runs did.
-        let recorded = earlier
-            .as_ref()
-            .and_then(|it| it.settings.config.as_deref())
-            .filter(|_| !matches!(wanted, Wanted::All));
+        let continued = if matches!(wanted, Wanted::All) {
+            None
+        } else {
+            earlier.as_ref()
+        };
+        let recorded = continued.and_then(|earlier| earlier.settings.config.as_deref());
         let given = self
             .config
             .as_deref()
             .map(|file| places::resolved(file).to_string_lossy().into_owned());
         metadata.settings.config = given.or(recorded.map(str::to_owned));
-        let blamed = earlier
-            .as_ref()
-            .and_then(|it| it.settings.blame)
-            .filter(|_| !matches!(wanted, Wanted::All));
+        let blamed = continued.and_then(|earlier| earlier.settings.blame);
         metadata.settings.blame = self.blame.or(blamed);
         let mut triage = store.triage()?;
         let team = triage::team(&source)?;
@@ -160,6 +159,7 @@ impl Session {
     }
 }
 
+/// The time that outputs record, in UTC.
 pub(crate) fn now() -> Result<String, Error> {
     Ok(fixed_time()?
         .unwrap_or_else(Timestamp::now)
@@ -167,6 +167,7 @@ pub(crate) fn now() -> Result<String, Error> {
         .to_string())
 }
 
+/// The time that `SOURCE_DATE_EPOCH` sets for reproducible output, if it is set.
 pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
     let Some(epoch) = env::var("SOURCE_DATE_EPOCH")
         .ok()
@@ -183,14 +184,13 @@ pub(crate) fn fixed_time() -> Result<Option<Timestamp>, Error> {
         .ok_or(Error::BadEpoch(epoch))
 }
 
-/// The lines of a tree with uncommitted changes are not those that a forge has.
+/// Where the source can be linked to on its forge. A tree with uncommitted changes gets no links,
+/// since its lines are not those that the forge has.
 pub(crate) fn forge(source: &Source, state: &RunState) -> Option<html::Forge> {
-    let (base, line) = source.forge(
-        state
-            .commit_sha
-            .as_ref()
-            .filter(|_| !state.dirty_at_start)?,
-    )?;
+    if state.dirty_at_start {
+        return None;
+    }
+    let (base, line) = source.forge(state.commit_sha.as_ref()?)?;
     Some(html::Forge {
         base,
         line,
@@ -204,7 +204,7 @@ pub(crate) fn header(metadata: Metadata) -> Header {
         project_name: metadata.project_name,
         sot_root: metadata.state.sot_root,
         commit_sha: metadata.state.commit_sha,
-        root_commit: metadata.history.and_then(|it| it.root_commit),
+        root_commit: metadata.history.and_then(|history| history.root_commit),
         is_dirty: metadata.state.dirty_at_start,
     }
 }
@@ -249,13 +249,15 @@ pub(crate) fn identity(source: &Source, metadata: &Metadata) -> Identity {
     source.identity(&metadata.state, metadata.history.as_ref())
 }
 
-/// Of the same source, keeps the times, so that a rerun changes no byte.
+/// Keeps the times of the earlier run if the source and the build are the same, so that a rerun
+/// changes no byte.
 fn continue_from(metadata: &mut Metadata, earlier: Metadata) -> Result<(), Error> {
-    if (&earlier.state, &earlier.generator) == (&metadata.state, &metadata.generator)
+    if earlier.state == metadata.state
+        && earlier.generator == metadata.generator
         && fixed_time()?.is_none()
     {
-        (metadata.generated_at, metadata.snapshot_date) =
-            (earlier.generated_at, earlier.snapshot_date);
+        metadata.generated_at = earlier.generated_at;
+        metadata.snapshot_date = earlier.snapshot_date;
     }
     Ok(())
 }

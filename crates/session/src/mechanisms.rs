@@ -15,11 +15,11 @@ use crate::{Error, Session, SourceOptions, full, inferred, scope};
 #[derive(Clone, Debug, Default)]
 pub struct MechanismsOptions {
     pub source: SourceOptions,
-    /// With `None`, where a CID would go.
+    /// The output folder. With `None`, it is the folder where a CID would go.
     pub out: Option<PathBuf>,
-    /// `elixir`, or the file of a knowledge base.
+    /// The stack to port to: `elixir`, or the file of a knowledge base.
     pub target: Option<String>,
-    /// Files or folders, from the root or absolute inside it.
+    /// The files or folders to look at, relative to the root or absolute inside it.
     pub scope: Vec<String>,
     pub max_files: Option<usize>,
     pub max_bytes: Option<u64>,
@@ -36,23 +36,22 @@ pub struct Mechanisms {
     pub gaps: Vec<coderec_semantic::Gap>,
 }
 
+/// Loads the built-in knowledge base that `given` names, or else the file at that path.
 fn target(given: &str) -> Result<Target, Error> {
-    let read = || {
-        let unread = |cause: String| Error::NoTarget {
-            given: redact::clean(given).into_owned(),
-            cause,
-        };
-        let bytes = std::fs::read(given).map_err(|error| unread(error.to_string()))?;
-        Ok(Target::parse(
-            given,
-            &text::decode_exactly(&bytes).map_err(|cause| unread(cause.to_string()))?,
-        )?)
+    if let Some(built_in) = Target::built_in(given) {
+        return Ok(built_in);
+    }
+    let unreadable = |cause: String| Error::NoTarget {
+        given: redact::clean(given).into_owned(),
+        cause,
     };
-    Target::built_in(given).map_or_else(read, Ok)
+    let bytes = std::fs::read(given).map_err(|error| unreadable(error.to_string()))?;
+    let text = text::decode_exactly(&bytes).map_err(|cause| unreadable(cause.to_string()))?;
+    Ok(Target::parse(given, &text)?)
 }
 
 impl Session {
-    /// Reads the tree as it is, uncommitted changes included.
+    /// Writes the ledger of mechanisms for the tree as it is, uncommitted changes included.
     pub fn mechanisms(
         &self,
         root: &Path,
@@ -76,7 +75,7 @@ impl Session {
         let scope = options
             .scope
             .iter()
-            .map(|it| scope::existing(&graph.project, source.root(), it))
+            .map(|path| scope::existing(&graph.project, source.root(), path))
             .collect::<Result<_, _>>()?;
         let MechanismsOptions {
             max_files,

@@ -1,19 +1,30 @@
 //! `coderec why`: the comments, commits, documents and tests that explain a line, a symbol or a
 //! file.
 
-use coderec_facts::snapshot::{FileKind, Node, Snapshot};
+use coderec_facts::snapshot::{FileEntry, FileKind, Node, Snapshot};
 use coderec_query::Target;
 use coderec_rules::findings::gives_reason;
 use coderec_source::history::{Log, Part, message};
 use coderec_source::prose::{count, cut, flatten, sentences, uncomment};
+use coderec_source::text::Lines;
 use coderec_source::{Anchor, Commit, path, pattern, redact};
+use coderec_syntax::{Dialect, Role};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Error, Workspace, map};
 
-const MAX_QUOTE: usize = 500;
-const MAX_EACH: usize = 3;
+/// A quotation is cut to this many bytes, so that one long message cannot bury the other clues.
+const MAX_QUOTE_BYTES: usize = 500;
+/// How many documents, and how many tests, are given as evidence.
+const MAX_PER_KIND: usize = 3;
+/// How many lines are searched upwards for a comment, counting the target's own. A comment may
+/// stand above a short paragraph of code, or above decorators.
+const COMMENT_REACH: usize = 4;
+/// A longer docstring is a manual rather than a remark on one line.
+const MAX_DOCSTRING_LINES: u32 = 30;
+/// How many hex digits of a commit's id are shown.
+const SHORT_COMMIT_LENGTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -57,10 +68,10 @@ impl Clue {
         let text = flatten(words);
         let gives_reason = sentences(&text)
             .into_iter()
-            .any(|it| gives_reason(&text[it]));
+            .any(|sentence| gives_reason(&text[sentence]));
         Self {
             kind,
-            text: cut(&text, MAX_QUOTE),
+            text: cut(&text, MAX_QUOTE_BYTES),
             commit: None,
             anchor: None,
             relation: relation.into(),
@@ -69,48 +80,64 @@ impl Clue {
     }
 }
 
-/// The comment that ends just above `line`, past any decorators, or else the docstring that opens
-/// its body.
-fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
+/// The first and last line of the comment that ends just above `line`.
+///
+/// This goes by the markers, and not by a syntax tree, so that it works in every kind of file.
+fn comment_above(text: &str, line: u32) -> Option<(u32, u32)> {
     let lines: Vec<&str> = text.lines().collect();
-    let is = |at: u32, form: &pattern::Regex| {
-        lines
-            .get(at as usize - 1)
-            .is_some_and(|it| form.is_match(it))
-    };
-    let is_comment = |at: &u32| is(*at, pattern!(r"^\s*(//|#($|[ #])|/\*|\*($|[ /])|-- )"));
-    // A comment may stand above the few lines of a paragraph of code.
+    let line_at = |number: u32| lines.get(number as usize - 1);
+    let marker = pattern!(r"^\s*(//|#($|[ #])|/\*|\*($|[ /])|-- )");
+    let is_comment = |number: &u32| line_at(*number).is_some_and(|line| marker.is_match(line));
+    // A comment above a blank line, or above the end of a block, is about something else.
+    let ends_paragraph =
+        |number: &u32| line_at(*number).is_some_and(|line| matches!(line.trim(), "" | "}" | "]"));
     let last = (1..=line)
         .rev()
-        .take(4)
-        .take_while(|at| !is(*at, pattern!(r"^\s*$|^\s*[}\]]\s*$")))
-        .find(is_comment);
-    let above = last.and_then(|last| Some(((1..=last).rev().take_while(is_comment).last()?, last)));
-    let opening = || {
-        let first = Some(line + 1).filter(|at| is(*at, pattern!(r#"^\s*""""#)))?;
-        Some((
-            first,
-            (first..first + 30).find(|at| {
-                is(*at, pattern!(r#"(\S.*|^\s*)"""\s*$"#))
-                    && (*at > first || lines[first as usize - 1].trim().len() > 3)
-            })?,
-        ))
-    };
-    let (first, last) = opening().or(above)?;
+        .take(COMMENT_REACH)
+        .take_while(|number| !ends_paragraph(number))
+        .find(is_comment)?;
+    let first = (1..=last).rev().take_while(is_comment).last()?;
+    Some((first, last))
+}
+
+/// The first and last line of the docstring that starts just below `line`.
+fn docstring_below(file: &str, text: &str, line: u32) -> Option<(u32, u32)> {
+    let tree = coderec_syntax::lower(text, Dialect::of(file)?).ok()?;
+    let lines = Lines::new(text);
+    let docstrings = tree
+        .root(text)
+        .walk()
+        .filter(|node| node.role() == Role::Doc);
+    for docstring in docstrings {
+        let bytes = docstring.span().range();
+        let first = lines.line_of(bytes.start);
+        // Elixir's `@doc` has the same role, but it describes what follows it.
+        let opens_line = text[..bytes.start]
+            .trim_end_matches([' ', '\t'])
+            .ends_with('\n');
+        if first - 1 == line && opens_line {
+            let last = lines.line_of(bytes.end - 1);
+            return (last - first < MAX_DOCSTRING_LINES).then_some((first, last));
+        }
+    }
+    None
+}
+
+/// Quotes the docstring below `line`, or else the comment above it.
+fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
+    let (first, last) = docstring_below(file, text, line).or_else(|| comment_above(text, line))?;
     let quoted = redact::lines_in(file, text, first, last)?;
-    let clue = Clue::quoting(
-        ClueKind::Comment,
-        &quoted.lines().map(uncomment).collect::<Vec<_>>().join(" "),
-        "stands beside it",
-    );
-    Some(Clue {
-        anchor: Some(Anchor::new(file, first, last)),
-        ..clue
-    })
-    .filter(|it| !it.text.is_empty())
+    let words = quoted.lines().map(uncomment).collect::<Vec<_>>().join(" ");
+    let mut clue = Clue::quoting(ClueKind::Comment, &words, "stands beside it");
+    if clue.text.is_empty() {
+        return None;
+    }
+    clue.anchor = Some(Anchor::new(file, first, last));
+    Some(clue)
 }
 
 impl Workspace<'_> {
+    /// Gathers the evidence for `written`, which names a file, a symbol or a line.
     pub fn why(&mut self, written: &str) -> Result<Why, Error> {
         let (snapshot, target) = self.target(written)?;
         let node = match &target {
@@ -121,11 +148,11 @@ impl Workspace<'_> {
             Target::Symbols(all) => snapshot.node(all[0]),
             Target::Folder(_) => return Err(Error::WhyFolder(redact::clean(written).into_owned())),
         };
-        let given = written
+        let given_line = written
             .rsplit_once(':')
             .and_then(|(_, line)| line.trim_start_matches('L').split('-').next()?.parse().ok());
         let file = snapshot.path(node.file);
-        let line = given.or(snapshot.symbol(node).map(|it| it.line));
+        let line = given_line.or(snapshot.symbol(node).map(|symbol| symbol.line));
         let text = self.source.listed_text(file).unwrap_or_default();
         let mut why = Why {
             target: Anchor::line(file, line.unwrap_or(1)),
@@ -143,35 +170,43 @@ impl Workspace<'_> {
                 .push(format!("History could not be read in full: {error}"));
         }
         // What names a whole function says little of one line in it.
-        why.evidence
-            .extend(self.documents(&snapshot, node).into_iter().map(|it| Clue {
-                gives_reason: it.gives_reason && given.is_none(),
-                ..it
-            }));
+        why.evidence.extend(
+            self.documents(&snapshot, node)
+                .into_iter()
+                .map(|clue| Clue {
+                    gives_reason: clue.gives_reason && given_line.is_none(),
+                    ..clue
+                }),
+        );
         let tests = snapshot
             .edges_to(node)
             .iter()
-            .filter(|it| snapshot.is_test(it.from))
-            .take(MAX_EACH);
-        why.evidence.extend(tests.map(|it| Clue {
-            anchor: Some(Anchor::line(snapshot.path(it.from.file), it.line)),
-            ..Clue::quoting(ClueKind::Test, &snapshot.name(it.from), "uses it")
+            .filter(|edge| snapshot.is_test(edge.from))
+            .take(MAX_PER_KIND);
+        why.evidence.extend(tests.map(|edge| Clue {
+            anchor: Some(Anchor::line(snapshot.path(edge.from.file), edge.line)),
+            ..Clue::quoting(ClueKind::Test, &snapshot.name(edge.from), "uses it")
         }));
-        why.evidence.sort_by_key(|it| {
+        // Commits, and whatever gives a reason, come first. Comments that give none follow, and
+        // then the documents and tests that give none.
+        why.evidence.sort_by_key(|clue| {
             (
-                it.kind > ClueKind::Commit && !it.gives_reason,
-                it.kind == ClueKind::Comment && !it.gives_reason,
-                it.kind,
+                clue.kind > ClueKind::Commit && !clue.gives_reason,
+                clue.kind == ClueKind::Comment && !clue.gives_reason,
+                clue.kind,
             )
         });
-        why.confidence = match why.evidence.iter().any(|it| it.gives_reason) {
-            true => "documented",
-            false if why.evidence.is_empty() => "unknown",
-            false => "inferred",
+        why.confidence = if why.evidence.iter().any(|clue| clue.gives_reason) {
+            "documented"
+        } else if why.evidence.is_empty() {
+            "unknown"
+        } else {
+            "inferred"
         };
         Ok(why)
     }
 
+    /// Adds the commits that introduced and last changed `line`, or the one that added the file.
     fn commits(
         &self,
         file: &str,
@@ -194,7 +229,7 @@ impl Workspace<'_> {
             source,
             &head,
             map::COMMITS,
-            self.session.cache(source).as_ref().map(|it| it.dir()),
+            self.session.cache(source).as_ref().map(|cache| cache.dir()),
         )?;
         if let Some(reason) = log.absence() {
             return absent(&reason);
@@ -202,10 +237,11 @@ impl Workspace<'_> {
         // The file may have changed since, so the line is looked for by its text.
         let committed = source.tree_at(&head)?.read_text(file).unwrap_or_default();
         let same = |line: u32| {
+            let wanted = text.lines().nth(line as usize - 1);
             (1..)
                 .zip(committed.lines())
-                .filter(|it| Some(it.1) == text.lines().nth(line as usize - 1))
-                .map(|it| it.0)
+                .filter(|(_, candidate)| Some(*candidate) == wanted)
+                .map(|(number, _)| number)
                 .min_by_key(|at: &u32| at.abs_diff(line))
         };
         let found: Vec<(&Commit, Part)> = match line.map(same) {
@@ -213,14 +249,15 @@ impl Workspace<'_> {
             Some(None) => Vec::new(),
             None => log.first_of(file).into_iter().collect(),
         };
-        why.coverage
-            .extend(found.is_empty().then(|| "No commit has it yet.".to_owned()));
+        if found.is_empty() {
+            why.coverage.push("No commit has it yet.".to_owned());
+        }
         let first = found
             .iter()
-            .filter(|it| it.1 != Part::Changed)
-            .map(|it| it.0.time)
+            .filter(|(_, part)| *part != Part::Changed)
+            .map(|(commit, _)| commit.time)
             .min();
-        for (commit, part) in found.into_iter().take(MAX_EACH + 1) {
+        for (commit, part) in found.into_iter().take(MAX_PER_KIND + 1) {
             let verb = match part {
                 Part::Introduced if first < Some(commit.time) => "added it, or a part of it,",
                 Part::Introduced => "introduced it",
@@ -228,7 +265,7 @@ impl Workspace<'_> {
                 Part::Bulk => {
                     why.coverage.push(format!(
                         "Commit {} has it among {}, and is no evidence.",
-                        &commit.id[..8],
+                        &commit.id[..SHORT_COMMIT_LENGTH],
                         count(commit.changes.len(), "file")
                     ));
                     continue;
@@ -251,25 +288,26 @@ impl Workspace<'_> {
     /// The lines of documents that have the file's path or, in a code span, the symbol's name.
     fn documents(&self, snapshot: &Snapshot, node: Node) -> Vec<Clue> {
         let names = match snapshot.symbol(node) {
-            Some(it) => vec![format!("`{}`", it.name), format!("`{}()`", it.name)],
+            Some(symbol) => vec![format!("`{}`", symbol.name), format!("`{}()`", symbol.name)],
             None => vec![snapshot.path(node.file).to_owned()],
         };
-        let documents = snapshot.files.iter().filter(|it| {
-            it.kind == FileKind::Documentation
-                && !path::name(&it.path).to_lowercase().starts_with("change")
+        // A changelog names everything, and explains little.
+        let documents = snapshot.files.iter().filter(|file| {
+            file.kind == FileKind::Documentation
+                && !path::name(&file.path).to_lowercase().starts_with("change")
         });
-        let clue = |it: &coderec_facts::snapshot::FileEntry| {
-            let text = self.source.file(&it.path).ok()??;
+        let clue = |document: &FileEntry| {
+            let text = self.source.file(&document.path).ok()??;
             let (line, _) = (1..)
                 .zip(text.lines())
                 .find(|(_, line)| names.iter().any(|name| line.contains(name)))?;
-            let quoted = redact::lines_in(&it.path, &text, line, line)?;
+            let quoted = redact::lines_in(&document.path, &text, line, line)?;
             Some(Clue {
-                anchor: Some(Anchor::line(&it.path, line)),
+                anchor: Some(Anchor::line(&document.path, line)),
                 ..Clue::quoting(ClueKind::Doc, &quoted, "names it")
             })
         };
-        documents.filter_map(clue).take(MAX_EACH).collect()
+        documents.filter_map(clue).take(MAX_PER_KIND).collect()
     }
 }
 
@@ -279,28 +317,29 @@ impl Why {
             "{}:{}: {}",
             self.target.file, self.target.line, self.confidence
         )];
-        for it in &self.evidence {
-            let place = it
+        for clue in &self.evidence {
+            let place = clue
                 .anchor
                 .as_ref()
                 .map(|at| format!("at {}:{}", at.file, at.line))
-                .or(it.commit.as_ref().map(|id| id[..8].to_owned()));
+                .or(clue
+                    .commit
+                    .as_ref()
+                    .map(|id| id[..SHORT_COMMIT_LENGTH].to_owned()));
             lines.extend([
                 format!(
                     "{:?} {} {}:",
-                    it.kind,
+                    clue.kind,
                     place.unwrap_or_default(),
-                    it.relation
+                    clue.relation
                 ),
-                format!("  {}", it.text),
+                format!("  {}", clue.text),
             ]);
         }
-        lines.extend(
-            (self.history != "present")
-                .then(|| format!("history: {}", self.history))
-                .into_iter()
-                .chain(self.coverage.iter().cloned()),
-        );
+        if self.history != "present" {
+            lines.push(format!("history: {}", self.history));
+        }
+        lines.extend(self.coverage.iter().cloned());
         lines
     }
 }

@@ -56,6 +56,13 @@ pub fn module_id(path: &str) -> String {
     format!("mod_{}", Digest::of(path).short())
 }
 
+/// Parses the id of a finding, a decision or a claim, such as `H-1a2b3c4d`, and returns the capital
+/// letters that say which kind it is. Returns `None` if `id` does not have that form.
+pub fn id_prefix(id: &str) -> Option<&str> {
+    let found = crate::pattern!(r"^([A-Z]{1,3})-[0-9a-f]{8}$").captures(id)?;
+    Some(found.get(1)?.as_str())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

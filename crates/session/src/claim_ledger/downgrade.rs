@@ -76,7 +76,9 @@ fn linked_claim<'c>(
     claim: &Graded,
     weak_link: &str,
 ) -> Result<Option<&'c Graded>, Error> {
-    if !coderec_source::pattern!(r"^(?i-u:cl-[0-9a-f]{8})$").is_match(weak_link.trim()) {
+    // The user may write an id in any case.
+    let id = weak_link.trim().to_ascii_lowercase().replace("cl-", "CL-");
+    if coderec_source::hash::id_prefix(&id) != Some("CL") {
         return Ok(None);
     }
     let link = find_claim(claims, weak_link)?;

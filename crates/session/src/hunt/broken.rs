@@ -10,8 +10,8 @@ use coderec_source::{Base, Source};
 use crate::analysis::Wired;
 use crate::{Error, Session};
 
-/// A file that did not change has its findings on the same lines. A suspicion that has become
-/// certain is new.
+/// What makes two findings the same before and after a change. A file that did not change has its
+/// findings on the same lines. A suspicion that has become certain counts as new.
 fn key(finding: &Finding) -> (&str, &Option<String>, Option<u32>, bool) {
     (
         &finding.rule,

@@ -1,4 +1,4 @@
-//! Files the gravest findings of a hunt in the CID's triage.
+//! Adds the most severe findings of a hunt to the CID's triage.
 
 use std::collections::HashSet;
 
@@ -10,26 +10,27 @@ use coderec_source::Source;
 
 use crate::{Error, triage};
 
-fn as_filed(it: &Finding, facts: Facts) -> Option<coderec_rules::findings::Finding> {
-    let file = it.file.clone()?;
+/// Converts a finding of the hunt to the form that triage keeps. One with no place cannot be filed.
+fn as_filed(finding: &Finding, facts: Facts) -> Option<coderec_rules::findings::Finding> {
+    let file = finding.file.clone()?;
     Some(coderec_rules::findings::Finding {
-        id: it.fingerprint.clone(),
+        id: finding.fingerprint.clone(),
         kind: Kind::Contradiction,
-        rule: it.rule.clone(),
-        severity: it.severity,
-        grade: if it.grade == coderec_rules::hunt::Grade::Observed {
+        rule: finding.rule.clone(),
+        severity: finding.severity,
+        grade: if finding.grade == coderec_rules::hunt::Grade::Observed {
             Grade::Structural
         } else {
             Grade::Speculative
         },
         verdict: Verdict::Confirmed,
-        title: it.title.clone(),
-        line: it.line?,
+        title: finding.title.clone(),
+        line: finding.line?,
         symbol: None,
-        related: it.related.clone(),
-        evidence: vec![coderec_source::prose::code(&it.evidence)],
-        steelman: it.verification.clone(),
-        impact: it.impact.clone(),
+        related: finding.related.clone(),
+        evidence: vec![coderec_source::prose::code(&finding.evidence)],
+        steelman: finding.verification.clone(),
+        impact: finding.impact.clone(),
         modules: facts
             .modules
             .around(&file)
@@ -40,13 +41,14 @@ fn as_filed(it: &Finding, facts: Facts) -> Option<coderec_rules::findings::Findi
         boundary: None,
         group: None,
         exemption: None,
-        tracking: it.tracking.clone(),
+        tracking: finding.tracking.clone(),
         file,
     })
 }
 
-/// What an earlier hunt filed stays, unless this one ran the same rule on the same file and did not
-/// find it. Gives the edited files that were moved aside.
+/// Files the confirmed findings of high severity. What an earlier hunt filed stays, unless this one
+/// ran the same rule on the same file and did not find it. Returns the edited files that were moved
+/// aside.
 pub(super) fn file(
     store: &Store,
     source: &Source,
@@ -69,22 +71,22 @@ pub(super) fn file(
         .iter()
         .filter_map(|(reference, _)| tracker.get(*reference));
     let decided: HashSet<&str> = decided.map(Tracked::stable_id).collect();
-    let is_grave = |it: &&Finding| {
+    let should_file = |finding: &&Finding| {
         // Accepting a finding documents it. Its row stays, so that the decision can be changed.
-        let is_accepted = it.verdict == coderec_rules::hunt::Verdict::Documented
-            && was_filed.contains(it.stable_id())
-            && decided.contains(it.stable_id());
-        it.fingerprint.starts_with("H-")
-            && (it.is_confirmed() && it.severity <= Severity::High || is_accepted)
+        let is_accepted = finding.verdict == coderec_rules::hunt::Verdict::Documented
+            && was_filed.contains(finding.stable_id())
+            && decided.contains(finding.stable_id());
+        finding.fingerprint.starts_with("H-")
+            && (finding.is_confirmed() && finding.severity <= Severity::High || is_accepted)
     };
-    let is_unseen = |old: &&coderec_rules::findings::Finding| {
+    let was_not_rechecked = |old: &&coderec_rules::findings::Finding| {
         let rule = coderec_rules::Rule::named(&old.rule).and_then(coderec_rules::Rule::in_hunt);
         let is_read = facts
             .graph
             .project
             .id(&old.file)
             .is_none_or(|id| request.files.binary_search(&id).is_ok());
-        let stands = || {
+        let evidence_remains = || {
             facts
                 .graph
                 .project
@@ -93,23 +95,26 @@ pub(super) fn file(
                 .is_ok_and(|text| {
                     old.evidence
                         .iter()
-                        .all(|it| text.contains(it.trim_matches(['`', ' ', '…'])))
+                        .all(|evidence| text.contains(evidence.trim_matches(['`', ' ', '…'])))
                 })
         };
-        // No run is sure to find again what a model found once, so that goes only with its line.
-        found_again(old).is_none()
-            && (!is_read
-                || if old.grade == Grade::Speculative {
-                    stands()
-                } else {
-                    rule.is_some_and(|it| !request.wants(it.finder))
-                })
+        // No run is sure to find again what a model found once, so such a finding goes only when
+        // its line does.
+        if found_again(old).is_some() {
+            false
+        } else if !is_read {
+            true
+        } else if old.grade == Grade::Speculative {
+            evidence_remains()
+        } else {
+            rule.is_some_and(|rule| !request.wants(rule.finder))
+        }
     };
     let mut filed: Vec<_> = findings
         .iter()
-        .filter(is_grave)
-        .filter_map(|it| as_filed(it, facts))
-        .chain(earlier.iter().filter(is_unseen).cloned())
+        .filter(should_file)
+        .filter_map(|finding| as_filed(finding, facts))
+        .chain(earlier.iter().filter(was_not_rechecked).cloned())
         .collect();
     filed.sort_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));
     if filed.is_empty() && earlier.is_empty() {

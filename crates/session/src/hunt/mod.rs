@@ -37,17 +37,19 @@ pub trait User: Send + Sync {
 #[derive(Clone, Default)]
 pub struct HuntOptions {
     pub source: SourceOptions,
-    /// With `None`, where a CID would go.
+    /// The output folder. With `None`, it is the folder where a CID would go.
     pub out: Option<PathBuf>,
-    /// Files or folders, from the root or absolute inside it. With none, all.
+    /// The files or folders to hunt in, relative to the root or absolute inside it. If there are
+    /// none, the whole root is read.
     pub paths: Vec<String>,
-    /// Only what changed since the branch left this commit or, with none inside, the main branch.
+    /// Hunt only in what changed since the branch left this commit. `Some(None)` means the main
+    /// branch.
     pub diff: Option<Option<String>>,
     pub layers: Vec<Layer>,
     /// The address of the running application.
     pub browser: Option<String>,
     pub allow_commands: bool,
-    /// For each of the project's commands. With `None`, ten minutes.
+    /// The time limit of each of the project's commands. With `None`, it is ten minutes.
     pub command_limit: Option<Duration>,
     /// A file of answers to the questions of an earlier hunt.
     pub answers: Option<PathBuf>,
@@ -66,7 +68,7 @@ pub struct Hunted {
     pub sarif: sarif::Log,
 }
 
-/// Refuses a folder of which a file of a hunt would land inside the root.
+/// Refuses an output folder if any file of the hunt would land inside the root.
 fn require_outside(folder: &Folder, source: &Source) -> Result<(), Error> {
     places::outside(&folder.dir(), source.root())?;
     places::outside(&folder.dir().join("findings"), source.root()).map(drop)
@@ -81,7 +83,7 @@ fn triaged(ruling: Ruling, why: &str) -> Triaged<'_> {
 }
 
 impl Session {
-    /// Reads the tree as it is, uncommitted changes included.
+    /// Hunts for defects in the tree as it is, uncommitted changes included, and writes the report.
     pub fn hunt(&self, root: &Path, options: &HuntOptions) -> Result<Hunted, Error> {
         self.run(|| self.hunt_in(root, options))
     }
@@ -89,9 +91,9 @@ impl Session {
     fn hunt_in(&self, root: &Path, options: &HuntOptions) -> Result<Hunted, Error> {
         self.listener.phase("Listing files", 0);
         let source = Source::bind(root, options.source.clone())?;
-        let mut named = options.paths.iter().map(|it| source.root().join(it));
-        if let Some(file) =
-            named.find(|it| it.join(".git").exists() && !Source::is_in_repository(source.root()))
+        let mut named = options.paths.iter().map(|path| source.root().join(path));
+        if let Some(file) = named
+            .find(|path| path.join(".git").exists() && !Source::is_in_repository(source.root()))
         {
             return Err(Error::Input {
                 file,
@@ -108,7 +110,7 @@ impl Session {
         let staged = run_dir.map(|run_dir| Folder::at(run_dir.dir()));
         let (output, name) = staged
             .as_ref()
-            .map_or((&own, "report.md"), |it| (it, STAGE_REPORT));
+            .map_or((&own, "report.md"), |folder| (folder, STAGE_REPORT));
         require_outside(&own, &source)?;
         require_outside(output, &source)?;
         output.check(name)?;
@@ -136,14 +138,15 @@ impl Session {
         let mut gaps: Vec<String> = Vec::new();
         let signals = signals::gather(self, &source, &graph.policy, options, &mut gaps);
         self.listener.phase("Loading the page", 0);
-        let seen = match options
+        let inspection = match options
             .browser
             .as_deref()
             .map(coderec_assist::browser::inspect)
             .transpose()
         {
+            // A malformed address is the user's mistake. Any other failure only leaves a gap.
             Err(error @ coderec_assist::browser::Error::Address(_)) => return Err(error.into()),
-            seen => seen.unwrap_or_else(|error| {
+            inspection => inspection.unwrap_or_else(|error| {
                 gaps.push(format!(
                     "The browser finder did not run: {}.",
                     redact::clean(&error.to_string())
@@ -174,7 +177,7 @@ impl Session {
             coherence: &coherence,
             stale: copies
                 .into_iter()
-                .flat_map(|it| it.stale_candidates)
+                .flat_map(|designation| designation.stale_candidates)
                 .collect(),
             decisions: decided
                 .decisions()
@@ -183,7 +186,7 @@ impl Session {
                 .collect(),
             answers: &answers,
             signals: &signals,
-            browser: seen.as_ref(),
+            browser: inspection.as_ref(),
         };
         let mut hunt = coderec_rules::hunt::hunt(facts, &request, &self.models, &*self.listener);
         self.consult(|_| {})?;
@@ -196,13 +199,13 @@ impl Session {
         let read: Vec<_> = request
             .files
             .iter()
-            .map(|it| &project[*it])
-            .filter(|it| it.is_source())
+            .map(|id| &project[*id])
+            .filter(|file| file.is_source())
             .collect();
-        let unread = project.gaps().into_iter().filter(|it| {
-            it.kind == GapKind::Rule
+        let unread = project.gaps().into_iter().filter(|gap| {
+            gap.kind == GapKind::Rule
                 || project
-                    .id(&it.file)
+                    .id(&gap.file)
                     .is_some_and(|id| request.files.binary_search(&id).is_ok())
         });
         gaps.extend(
@@ -210,20 +213,25 @@ impl Session {
                 .gaps
                 .iter()
                 .cloned()
-                .chain(unread.map(|it| format!("{}: {}", redact::clean(&it.file), it.cause))),
+                .chain(unread.map(|gap| format!("{}: {}", redact::clean(&gap.file), gap.cause))),
         );
         let status = if models.answered.is_empty() && !models.gaps.is_empty()
-            || options.browser.is_some() && seen.is_none()
+            || options.browser.is_some() && inspection.is_none()
         {
             Status::Failed
-        } else if hunt.findings.iter().any(|it| it.verdict == Verdict::Open) {
+        } else if hunt
+            .findings
+            .iter()
+            .any(|finding| finding.verdict == Verdict::Open)
+        {
             Status::NeedsInput
-        } else if request.files.is_empty() && hunt.findings.is_empty() && seen.is_none() {
+        } else if request.files.is_empty() && hunt.findings.is_empty() && inspection.is_none() {
             Status::Skipped
         } else {
             Status::Ok
         };
-        if cid.is_some_and(|it| !it.extent.is_some_and(|it| it.map_only)) {
+        // Only a full CID has a triage to file findings in.
+        if cid.is_some_and(|cid| !cid.extent.is_some_and(|extent| extent.map_only)) {
             self.warn_of_kept(filing::file(
                 &store,
                 &source,
@@ -234,7 +242,7 @@ impl Session {
         }
         let candidates = std::mem::take(&mut hunt.candidates);
         let forge = full::forge(&source, &metadata.state);
-        let screenshot = seen.as_ref().map(|it| it.screenshot.as_slice());
+        let screenshot = inspection.as_ref().map(|page| page.screenshot.as_slice());
         let file = HuntFile {
             generated_at: metadata.generated_at.clone(),
             header: full::header(metadata),
@@ -242,10 +250,10 @@ impl Session {
             target: description,
             layers: options.layers.clone(),
             files: read.len(),
-            lines: read.iter().map(|it| it.lines as usize).sum(),
+            lines: read.iter().map(|file| file.lines as usize).sum(),
             signals: signals.clone(),
             models,
-            browser: seen.as_ref().map(|it| it.load.clone()),
+            browser: inspection.as_ref().map(|page| page.load.clone()),
             hunt,
             candidate_count: candidates.len(),
             candidates: if options.candidates {

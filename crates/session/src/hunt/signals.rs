@@ -14,24 +14,32 @@ use coderec_source::{Source, pattern, redact};
 use crate::{HuntOptions, Session};
 
 const SKILLS_CONFIG: &str = "skills.config.json";
-const LIMIT: Duration = Duration::from_secs(600);
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(600);
+/// How many lines are kept from the end of a command's output, where it sums up its failures.
 const KEPT_LINES: usize = 200;
+const MAX_LINE_BYTES: usize = 300;
+/// The variables that would lead a command from the copy back to the real source.
+const SOURCE_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "OLDPWD"];
 
-/// Each command's name, its words, and the file that has it.
-fn configured(
-    source: &Source,
-    policy: &Policy,
-    gaps: &mut Vec<String>,
-) -> Vec<(&'static str, Vec<String>, String)> {
-    let read = source
-        .file(SKILLS_CONFIG)
-        .map_err(|it| it.to_string())
-        .and_then(|text| {
-            text.map(|it| {
-                data::json(&it).map_err(|it| format!("line {}: {}", it.line.unwrap_or(1), it.cause))
-            })
-            .transpose()
-        });
+/// A command that the repository configures.
+struct ProjectCommand {
+    /// Either `test` or `lint`.
+    name: &'static str,
+    /// The program and its arguments.
+    words: Vec<String>,
+    /// The file that names the command.
+    from: String,
+}
+
+/// The commands in coderec's own config, or else those in [`SKILLS_CONFIG`].
+fn configured(source: &Source, policy: &Policy, gaps: &mut Vec<String>) -> Vec<ProjectCommand> {
+    let read = match source.file(SKILLS_CONFIG) {
+        Ok(Some(text)) => data::json(&text)
+            .map(Some)
+            .map_err(|error| format!("line {}: {}", error.line.unwrap_or(1), error.cause)),
+        Ok(None) => Ok(None),
+        Err(error) => Err(error.to_string()),
+    };
     let skills = read.unwrap_or_else(|cause| {
         gaps.push(format!(
             "{SKILLS_CONFIG} was not read: {}; correct it.",
@@ -39,29 +47,42 @@ fn configured(
         ));
         None
     });
-    let mut all = Vec::new();
+    let mut commands = Vec::new();
     for (name, own) in [
         ("test", &policy.commands.test),
         ("lint", &policy.commands.lint),
     ] {
-        let listed = skills
-            .as_ref()
-            .map(|it| &it["commands"][name])
-            .filter(|it| it.exists());
-        match listed.map(|it| it.texts().map(str::to_owned).collect::<Vec<_>>()) {
-            _ if !own.is_empty() => all.push((name, own.clone(), policy.file.clone())),
-            Some(words) if !words.is_empty() && listed.is_some_and(|it| it.text().is_none()) => {
-                all.push((name, words, SKILLS_CONFIG.to_owned()))
-            }
-            _ if listed.is_some_and(|it| it.text().is_some()) => gaps.push(format!(
+        if !own.is_empty() {
+            commands.push(ProjectCommand {
+                name,
+                words: own.clone(),
+                from: policy.file.clone(),
+            });
+            continue;
+        }
+        let Some(skills) = &skills else {
+            continue;
+        };
+        let listed = &skills["commands"][name];
+        let words: Vec<String> = listed.texts().map(str::to_owned).collect();
+        if listed.text().is_some() {
+            // One string would need a shell to split it, and no shell is used.
+            gaps.push(format!(
                 "{SKILLS_CONFIG}: commands.{name} is one string; write it as a list of a program and its arguments."
-            )),
-            _ => {}
+            ));
+        } else if !words.is_empty() {
+            commands.push(ProjectCommand {
+                name,
+                words,
+                from: SKILLS_CONFIG.to_owned(),
+            });
         }
     }
-    all
+    commands
 }
 
+/// Runs a command in a scratch copy of the source. Returns how it ended, and the redacted end of
+/// its output.
 fn run(
     source: &Source,
     words: &[String],
@@ -76,38 +97,35 @@ fn run(
         None => words[0].clone().into(),
     };
     let mut command = Command::new(program);
-    // An editable install would write its bytecode beside the real source, and git's variables
-    // would lead back to it.
+    // An editable install would write its bytecode beside the real source.
     command.args(&words[1..]).current_dir(copy.path()).envs([
         ("PYTHONDONTWRITEBYTECODE", "1"),
         ("NO_COLOR", "1"),
         ("CI", "1"),
     ]);
-    for it in coderec_assist::models::KEY_VARIABLES.iter().chain(&[
-        "GIT_DIR",
-        "GIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "OLDPWD",
-    ]) {
-        let _ = command.env_remove(it);
+    for variable in coderec_assist::models::KEY_VARIABLES
+        .iter()
+        .chain(&SOURCE_VARIABLES)
+    {
+        command.env_remove(variable);
     }
     let outcome = coderec_assist::programs::run(command.env("PWD", copy.path()), "", limit)?;
-    let status = outcome.status.map_or(SignalStatus::TimedOut, |it| {
-        if it.success() {
-            SignalStatus::Passed
-        } else {
-            SignalStatus::Failed
-        }
-    });
+    let status = match outcome.status {
+        None => SignalStatus::TimedOut,
+        Some(status) if status.success() => SignalStatus::Passed,
+        Some(_) => SignalStatus::Failed,
+    };
+    // Paths in the output become relative, so that they match those of the source.
     let output = (outcome.stdout + &outcome.stderr).replace(
         &format!("{}{}", copy.path().display(), path::MAIN_SEPARATOR),
         "",
     );
+    // Some tools colour their output in spite of `NO_COLOR`.
     let output =
         redact::clean(&pattern!(r"\x1b\[[0-9;]*m|\r").replace_all(&output, "")).into_owned();
     let lines: Vec<String> = output
         .lines()
-        .map(|it| coderec_source::prose::cut(it, 300))
+        .map(|line| coderec_source::prose::cut(line, MAX_LINE_BYTES))
         .collect();
     Ok((
         status,
@@ -115,6 +133,7 @@ fn run(
     ))
 }
 
+/// Runs each configured command that is approved. What could not run is added to `gaps`.
 pub(super) fn gather(
     session: &Session,
     source: &Source,
@@ -122,46 +141,37 @@ pub(super) fn gather(
     options: &HuntOptions,
     gaps: &mut Vec<String>,
 ) -> Vec<Signal> {
-    let signal = |(name, words, from): (&str, Vec<String>, String)| {
+    let signal = |ProjectCommand { name, words, from }| {
         let quoted: Vec<String> = words
             .iter()
-            .map(|it| {
-                shlex::try_quote(it)
+            .map(|word| {
+                shlex::try_quote(word)
                     .unwrap_or_default()
                     .replace('\n', "\\n")
             })
             .collect();
         // What the user approves must be all that runs, so one with a masked part is not offered.
-        let whole: String = quoted
-            .join(" ")
-            .chars()
-            .map(|c| {
-                if redact::is_unprintable(c) {
-                    '\u{fffd}'
-                } else {
-                    c
-                }
-            })
-            .collect();
+        let whole = quoted.join(" ").replace(redact::is_unprintable, "\u{fffd}");
         let command = redact::clean(&whole).into_owned();
         let is_approved = options.allow_commands
             || command == whole
                 && options
                     .user
                     .as_ref()
-                    .is_some_and(|it| it.approves(&command, &from));
-        let (status, output) = match is_approved {
-            true => {
-                session.listener.phase("Running the project's commands", 0);
-                run(source, &words, options.command_limit.unwrap_or(LIMIT))
-                    .unwrap_or_else(|cause| (SignalStatus::NotStarted, cause.to_string()))
-            }
-            false => {
-                session.listener.warn(&format!(
-                    "not running the {name} command of {from}; --allow-commands runs it in a scratch copy"
-                ));
-                (SignalStatus::NotApproved, String::new())
-            }
+                    .is_some_and(|user| user.approves(&command, &from));
+        let (status, output) = if is_approved {
+            session.listener.phase("Running the project's commands", 0);
+            run(
+                source,
+                &words,
+                options.command_limit.unwrap_or(DEFAULT_TIME_LIMIT),
+            )
+            .unwrap_or_else(|cause| (SignalStatus::NotStarted, cause.to_string()))
+        } else {
+            session.listener.warn(&format!(
+                "not running the {name} command of {from}; --allow-commands runs it in a scratch copy"
+            ));
+            (SignalStatus::NotApproved, String::new())
         };
         Signal {
             name: name.to_owned(),
@@ -175,14 +185,14 @@ pub(super) fn gather(
         .into_iter()
         .map(signal)
         .collect();
-    gaps.extend(all.iter().filter_map(|it| match it.status {
+    gaps.extend(all.iter().filter_map(|signal| match signal.status {
         SignalStatus::TimedOut => Some(format!(
             "The {} command was ended at its time limit; raise --command-timeout.",
-            it.name
+            signal.name
         )),
         SignalStatus::NotStarted => Some(format!(
             "The {} command could not start: {}; check it in {}.",
-            it.name, it.output, it.from
+            signal.name, signal.output, signal.from
         )),
         _ => None,
     }));

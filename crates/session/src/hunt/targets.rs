@@ -11,19 +11,37 @@ use coderec_source::{Base, Source, path, pattern, redact, text};
 
 use crate::{Error, HuntOptions, places, scope};
 
-const SETTINGS_EXTENSIONS: &str =
-    "yml yaml toml json ini cfg conf properties xml tf tfvars pem key sh html";
+const SETTINGS_EXTENSIONS: [&str; 15] = [
+    "yml",
+    "yaml",
+    "toml",
+    "json",
+    "ini",
+    "cfg",
+    "conf",
+    "properties",
+    "xml",
+    "tf",
+    "tfvars",
+    "pem",
+    "key",
+    "sh",
+    "html",
+];
 
-/// Tests and generated code are read only where they are named outright.
+/// How many of the paths that were asked for are named in the description.
+const MAX_DESCRIBED_PATHS: usize = 5;
+
+/// Whether a hunt of a folder reads this file. Tests and generated code are read only where they
+/// are named outright.
 fn is_wanted(file: &File) -> bool {
-    let is_settings = SETTINGS_EXTENSIONS
-        .split(' ')
-        .any(|extension| extension == path::extension(&file.path))
+    let is_settings = SETTINGS_EXTENSIONS.contains(&path::extension(&file.path))
         || matches!(
             Format::of(&file.path),
             Some(Format::Dotenv | Format::Dockerfile)
         );
-    let is_tooling = pattern!(r"^\.[^/]+/").is_match(&file.path);
+    // A hidden folder at the top, such as `.github`, holds tooling and not the product.
+    let is_tooling = file.path.starts_with('.') && !path::parent(&file.path).is_empty();
     matches!(file.role, FileRole::Product | FileRole::Migration)
         && (file.is_source() && !is_tooling || is_settings)
 }
@@ -32,9 +50,12 @@ fn is_wanted(file: &File) -> bool {
 fn named_in(run_dir: &Path, project: &Project, root: &Path) -> Result<BTreeSet<FileId>, Error> {
     let mut named = BTreeSet::new();
     let reports = std::fs::read_dir(run_dir).into_iter().flatten().flatten();
+    // The stages before the hunt are numbered 00 to 02.
     for report in reports
-        .filter(|it| pattern!(r"^0[0-2]\b.*\.md$").is_match(&it.file_name().to_string_lossy()))
-        .map(|it| it.path())
+        .filter(|entry| {
+            pattern!(r"^0[0-2]\b.*\.md$").is_match(&entry.file_name().to_string_lossy())
+        })
+        .map(|entry| entry.path())
     {
         let read = std::fs::read(&report).map_err(|cause| Error::Input {
             file: report.clone(),
@@ -43,20 +64,20 @@ fn named_in(run_dir: &Path, project: &Project, root: &Path) -> Result<BTreeSet<F
         let words = text::decode(read).unwrap_or_default();
         let paths = words
             .split(|c: char| c.is_whitespace() || "`'\",:#*|".contains(c))
-            .flat_map(|it| [it, it.trim_matches(['(', ')', '[', ']', '.', ';'])]);
+            .flat_map(|word| [word, word.trim_matches(['(', ')', '[', ']', '.', ';'])]);
         named.extend(
             paths
-                .filter_map(|it| {
-                    project.id(&places::inside(it, root).or_else(|| path::join("", it))?)
+                .filter_map(|word| {
+                    project.id(&places::inside(word, root).or_else(|| path::join("", word))?)
                 })
-                .filter(|it| project[*it].is_source()),
+                .filter(|id| project[*id].is_source()),
         );
     }
     Ok(named)
 }
 
 pub(super) struct Targets {
-    /// Sorted, as is the next.
+    /// The files to read. Both lists are sorted.
     pub files: Vec<FileId>,
     /// The files that would be read, had the change since `base` touched them.
     pub untouched: Vec<FileId>,
@@ -87,32 +108,33 @@ pub(super) fn of(
     let mut target = if given.is_empty() {
         ".".to_owned()
     } else {
-        some_of(given.iter().map(|it| path::shown(it).to_owned()), 5)
+        some_of(
+            given.iter().map(|path| path::shown(path).to_owned()),
+            MAX_DESCRIBED_PATHS,
+        )
     };
-    let under = |dir: &String| {
-        project
-            .id(dir)
-            .into_iter()
-            .chain(
-                project
-                    .files_under(dir)
-                    .filter(|(_, it)| is_wanted(it))
-                    .map(|(id, _)| id),
-            )
-            .collect::<Vec<_>>()
-    };
-    let mut files: BTreeSet<FileId> = given
-        .iter()
-        .chain(given.is_empty().then_some(&String::new()))
-        .flat_map(under)
-        .collect();
-    // A folder of tests alone is meant as it is named.
+    let whole_root = [String::new()];
+    let mut files = BTreeSet::new();
+    for path in if given.is_empty() {
+        &whole_root[..]
+    } else {
+        &given
+    } {
+        files.extend(project.id(path));
+        files.extend(
+            project
+                .files_under(path)
+                .filter(|(_, file)| is_wanted(file))
+                .map(|(id, _)| id),
+        );
+    }
+    // If a folder holds only tests, the user must have meant those.
     if files.is_empty() {
         files.extend(
             given
                 .iter()
                 .flat_map(|dir| project.files_under(dir))
-                .filter(|(_, it)| it.is_source())
+                .filter(|(_, file)| file.is_source())
                 .map(|(id, _)| id),
         );
     }
@@ -129,14 +151,18 @@ pub(super) fn of(
             "changes to {target} since {}",
             revision.as_deref().unwrap_or("the main branch")
         );
-    } else if let Some(dir) = options.run_dir.as_deref().filter(|_| given.is_empty()) {
+    } else if given.is_empty()
+        && let Some(dir) = &options.run_dir
+    {
         let named = named_in(dir, project, source.root())?;
         if !named.is_empty() {
-            (files, target) = (named, "the files that earlier stages name".to_owned());
+            files = named;
+            target = "the files that earlier stages name".to_owned();
         }
     }
     if options.layers == [Layer::Browser] {
-        (files, target) = (BTreeSet::new(), "the running page".to_owned());
+        files.clear();
+        target = "the running page".to_owned();
         untouched.clear();
     }
     Ok(Targets {

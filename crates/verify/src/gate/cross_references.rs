@@ -2,11 +2,9 @@
 //! ways.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use coderec_source::prose::code;
 use coderec_source::{hash, path};
-use regex::Regex;
 use serde_json::Value;
 
 use super::Context;
@@ -15,9 +13,6 @@ use crate::documents::{COHERENCE_FILE, MAP_FILE, PAGES, Page, REGISTER_FILE, arr
 use crate::markdown::Statement;
 use crate::{DIGESTS_FILE, JSON_FILE, TRIAGE_FILE};
 
-static ID: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("^[A-Z]{1,3}-[0-9a-f]{8}$").expect("a valid pattern"));
-
 type IdSet = BTreeSet<String>;
 
 /// The ids of findings and decisions that the statements mention.
@@ -25,7 +20,7 @@ fn ids<'s>(statements: impl IntoIterator<Item = &'s Statement>) -> IdSet {
     statements
         .into_iter()
         .flat_map(Statement::codes)
-        .filter(|span| ID.is_match(span))
+        .filter(|span| hash::id_prefix(span).is_some())
         .map(str::to_owned)
         .collect()
 }
