@@ -15,8 +15,8 @@ use coderec_verify::{Analysis, ContractKind, Documents, ModuleFacts, Quality, St
 /// its manifest has.
 pub fn locks(input: &[u8]) {
     let tree = Arc::new(MemoryTree::from_txtar(&String::from_utf8_lossy(input)));
-    let is_plain = |name: &str| name.split('/').all(|it| !["", ".", ".."].contains(&it));
-    if !tree.listing().files().iter().all(|it| is_plain(it)) {
+    let is_plain = |name: &str| name.split('/').all(|part| !["", ".", ".."].contains(&part));
+    if !tree.listing().files().iter().all(|file| is_plain(file)) {
         return;
     }
     let config = Config {
@@ -24,20 +24,20 @@ pub fn locks(input: &[u8]) {
         files: Vec::new(),
         policy: Default::default(),
     };
-    for it in &Graph::configured(tree.clone(), config, None, &())
+    for dependency in &Graph::configured(tree.clone(), config, None, &())
         .packages
         .dependencies
     {
         let lines = tree
-            .read_text(&it.declared.file)
+            .read_text(&dependency.declared.file)
             .expect("its manifest is text")
             .lines()
             .count();
         assert!(
-            (1..=lines).contains(&(it.declared.line as usize)),
+            (1..=lines).contains(&(dependency.declared.line as usize)),
             "{} is at {}",
-            it.name,
-            it.declared
+            dependency.name,
+            dependency.declared
         );
     }
 }
@@ -111,7 +111,7 @@ pub fn triage(input: &[u8]) {
     assert!(
         Team::parse(&text)
             .err()
-            .is_none_or(|it| (1..=lines).contains(&it.line))
+            .is_none_or(|error| (1..=lines).contains(&error.line))
     );
     let (entries, faults) = claims::parse(&text, false);
     assert!(claims::graded(&entries).len() + faults.len() <= lines);
@@ -130,18 +130,19 @@ pub fn triage(input: &[u8]) {
 /// `input` is what git printed. Nothing is made up, and no subject can move a cursor.
 pub fn git(input: &[u8]) {
     let commits = git_output::commits(input);
-    let headers = input.iter().filter(|it| **it == 1).count();
+    // The format that we give git starts each commit with the byte 1.
+    let headers = input.iter().filter(|byte| **byte == 1).count();
     assert!(commits.len() <= headers && git_output::hunks(input).len() <= headers);
     assert!(
         commits
             .iter()
-            .all(|it| !it.subject.contains(redact::is_unprintable))
+            .all(|commit| !commit.subject.contains(redact::is_unprintable))
     );
     let log = Log::of(commits);
     assert!(
         log.pairs(1, |_| true)
             .iter()
-            .all(|it| !it.together.is_empty())
+            .all(|pair| !pair.together.is_empty())
     );
     assert!(
         git_output::status(input)

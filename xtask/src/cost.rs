@@ -19,6 +19,7 @@ pub struct Cost {
     pub phases: Vec<(String, f64)>,
 }
 
+/// Parses a line that `--timings` printed into the name of a phase and its CPU seconds.
 fn phase(line: &str) -> Option<(String, f64)> {
     let (name, figures) = line.strip_prefix("timing: ")?.rsplit_once(": ")?;
     Some((name.to_owned(), figures.split(' ').next()?.parse().ok()?))
@@ -35,11 +36,11 @@ impl Cost {
             .spawn()?
             .wait4()?;
         let wall = began.elapsed().as_secs_f64();
-        let mut said = String::new();
+        let mut stderr = String::new();
         log.rewind()?;
-        log.read_to_string(&mut said)?;
+        log.read_to_string(&mut stderr)?;
         if !used.status.success() {
-            return Err(format!("{command:?} ended with {}: {said}", used.status).into());
+            return Err(format!("{command:?} ended with {}: {stderr}", used.status).into());
         }
         let cpu = (used.rusage.utime + used.rusage.stime).as_secs_f64();
         let memory = used.rusage.maxrss as f64 / 1e6;
@@ -47,7 +48,7 @@ impl Cost {
             cpu,
             wall,
             memory,
-            phases: said.lines().filter_map(phase).collect(),
+            phases: stderr.lines().filter_map(phase).collect(),
         })
     }
 
@@ -58,9 +59,9 @@ impl Cost {
             runs[runs.len() / 2]
         };
         Self {
-            wall: middle(|it| it.wall).wall,
-            memory: middle(|it| it.memory).memory,
-            ..middle(|it| it.cpu).clone()
+            wall: middle(|cost| cost.wall).wall,
+            memory: middle(|cost| cost.memory).memory,
+            ..middle(|cost| cost.cpu).clone()
         }
     }
 }

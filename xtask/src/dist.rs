@@ -22,9 +22,11 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {
         let entry = entry?;
-        match entry.file_type()?.is_dir() {
-            true => copy_folder(&entry.path(), &to.join(entry.file_name()))?,
-            false => _ = fs::copy(entry.path(), to.join(entry.file_name()))?,
+        let target = to.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            copy_folder(&entry.path(), &target)?;
+        } else {
+            fs::copy(entry.path(), target)?;
         }
     }
     Ok(())
@@ -47,9 +49,9 @@ pub fn run() -> Result<()> {
         workspace().join("crates/report/src/html/vendor/LICENSES.txt"),
         dir.join("LICENSES-OF-THE-PAGE.txt"),
     )?;
-    FOLDERS
-        .iter()
-        .try_for_each(|it| copy_folder(&workspace().join(it), &dir.join(it)))?;
+    for folder in FOLDERS {
+        copy_folder(&workspace().join(folder), &dir.join(folder))?;
+    }
     fs::write(
         dir.join("coderec.1"),
         output(Command::new(&program).arg("man"))?,

@@ -32,13 +32,13 @@ fn main() -> ExitCode {
         Task::Compare(compare) => compare.run(),
         Task::Scale(scale) => scale.run(),
     };
-    outcome.map_or_else(
-        |error| {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
 }
 
 fn workspace() -> &'static Path {

@@ -25,7 +25,10 @@ pub struct Scale {
 
 /// Commits, as `git fast-import` reads them.
 #[derive(Default)]
-struct History(Vec<u8>, usize);
+struct History {
+    stream: Vec<u8>,
+    commits: usize,
+}
 
 impl History {
     fn commit<T: AsRef<[u8]>>(
@@ -33,20 +36,21 @@ impl History {
         message: &str,
         files: impl IntoIterator<Item = (String, T)>,
     ) {
-        self.1 += 1;
-        let time = 1_500_000_000 + self.1 * 60;
+        self.commits += 1;
+        // Fixed dates, a minute apart, make the repository the same on every run.
+        let time = 1_500_000_000 + self.commits * 60;
         let length = message.len();
-        self.0.extend(
+        self.stream.extend(
             format!(
                 "commit refs/heads/main\ncommitter test <test@example.com> {time} +0000\ndata {length}\n{message}\n"
             )
             .bytes(),
         );
         for (path, content) in files {
-            self.0.extend(
+            self.stream.extend(
                 format!("M 100644 inline {path}\ndata {}\n", content.as_ref().len()).bytes(),
             );
-            self.0.extend(content.as_ref());
+            self.stream.extend(content.as_ref());
         }
     }
 
@@ -70,26 +74,33 @@ impl History {
         };
         output(&mut git(&["init", "-q", "-b", "main"]))?;
         let stream = root.join(".git/stream");
-        fs::write(&stream, self.0)?;
+        fs::write(&stream, self.stream)?;
         output(git(&["fast-import", "--quiet"]).stdin(fs::File::open(&stream)?))?;
         fs::remove_file(stream)?;
         output(&mut git(&["reset", "-q", "--hard"])).map(drop)
     }
 }
 
-/// The file `at` of a tree of imports.
+/// The path and the text of file number `at`, in a binary tree of `all` files that import their
+/// children. `more` is added to its end.
 fn linked(at: usize, all: usize, folder: impl Fn(usize) -> String, more: &str) -> (String, String) {
-    let below = || (2 * at + 1..=2 * at + 2).filter(|it| *it < all);
+    let below = || (2 * at + 1..=2 * at + 2).filter(|child| *child < all);
     let imports: String = below()
-        .map(|it| format!("import {{ f{it} }} from '../{}/f{it}';\n", folder(it)))
+        .map(|child| {
+            format!(
+                "import {{ f{child} }} from '../{}/f{child}';\n",
+                folder(child)
+            )
+        })
         .collect();
-    let calls: String = below().map(|it| format!(" + f{it}(x)")).collect();
+    let calls: String = below().map(|child| format!(" + f{child}(x)")).collect();
     (
         format!("{}/f{at}.ts", folder(at)),
         format!("{imports}export function f{at}(x: number) {{\n  return {at}{calls};\n}}\n{more}"),
     )
 }
 
+/// The folder of file number `at`, when there are fifty files to a folder.
 fn spread(at: usize) -> String {
     if at == 0 {
         "src".into()
@@ -121,10 +132,10 @@ fn one_name(size: usize) -> History {
 }
 
 fn alike(size: usize) -> History {
-    let body = (0..30).fold(String::new(), |mut all, it| {
+    let body = (0..30).fold(String::new(), |mut all, number| {
         let _ = writeln!(
             all,
-            "  if (order.lines[{it}] > limit) total += price(order, {it});"
+            "  if (order.lines[{number}] > limit) total += price(order, {number});"
         );
         all
     });
@@ -177,7 +188,7 @@ fn copied(repository: &Path, copies: usize) -> Result<History> {
     };
     history.commit(
         "Add the copies",
-        (0..copies).flat_map(|at| files.split('\0').filter_map(move |it| copy(at, it))),
+        (0..copies).flat_map(|at| files.split('\0').filter_map(move |file| copy(at, file))),
     );
     Ok(history)
 }
@@ -224,11 +235,14 @@ impl Scale {
         println!(
             "| Shape | CPU seconds | Times that of a tenth | Peak megabytes |\n|---|--:|--:|--:|"
         );
-        SHAPES
-            .iter()
-            .try_for_each(|(name, size, shape)| row(name, *size, &|size| Ok(shape(size))))?;
-        self.tenfold
-            .iter()
-            .try_for_each(|it| row("copies of a repository", 10, &|copies| copied(it, copies)))
+        for (name, size, shape) in SHAPES {
+            row(name, size, &|size| Ok(shape(size)))?;
+        }
+        if let Some(repository) = &self.tenfold {
+            row("copies of a repository", 10, &|copies| {
+                copied(repository, copies)
+            })?;
+        }
+        Ok(())
     }
 }

@@ -14,6 +14,7 @@ use clap::Args;
 use crate::cost::Cost;
 use crate::{Result, build, output};
 
+/// Keeps CodeGraph off the network, and from leaving a daemon whose work would not be measured.
 const PEER_SETTINGS: [(&str, &str); 6] = [
     ("DO_NOT_TRACK", "1"),
     ("CODEGRAPH_TELEMETRY", "0"),
@@ -56,12 +57,12 @@ enum Work {
 type Costs = BTreeMap<Work, Cost>;
 
 /// A copy of a repository, and a home folder for each program.
-struct Copy {
+struct Sandbox {
     scratch: tempfile::TempDir,
     root: PathBuf,
 }
 
-impl Copy {
+impl Sandbox {
     fn of(repository: &Path) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         let root = scratch.path().join("source");
@@ -92,7 +93,7 @@ impl Copy {
         command
     }
 
-    /// Takes away what any program has stored.
+    /// Deletes what any program has stored, so that the next run is cold.
     fn reset(&self) -> Result<()> {
         for name in ["home", "cid"] {
             let _ = fs::remove_dir_all(self.scratch.path().join(name));
@@ -114,7 +115,7 @@ impl Copy {
         };
         let mut all: Vec<_> = files
             .lines()
-            .filter(|it| !it.contains("test"))
+            .filter(|file| !file.contains("test"))
             .filter_map(candidate)
             .collect();
         all.sort();
@@ -139,13 +140,13 @@ impl Bench {
                 .to_string_lossy()
                 .into_owned();
             eprintln!("measuring {name}");
-            let copy = Copy::of(repository)?;
+            let copy = Sandbox::of(repository)?;
             let runs = (0..self.runs.get()).map(|_| once(&copy, &coderec, peer.as_deref()));
             let runs = runs.collect::<Result<Vec<Costs>>>()?;
             let median = |work: &Work| {
                 (
                     *work,
-                    Cost::median(runs.iter().map(|it| &it[work]).collect()),
+                    Cost::median(runs.iter().map(|run| &run[work]).collect()),
                 )
             };
             all.push((name, runs[0].keys().map(median).collect()));
@@ -155,11 +156,14 @@ impl Bench {
     }
 }
 
-fn once(copy: &Copy, coderec: &Path, peer: Option<&Path>) -> Result<Costs> {
+/// Takes each measure once.
+fn once(copy: &Sandbox, coderec: &Path, peer: Option<&Path>) -> Result<Costs> {
     let files = output(&mut copy.command("git", &["ls-files"]))?;
     let mut costs = Costs::new();
-    let mut measure =
-        |work, mut command: Command| Cost::of(&mut command).map(|it| _ = costs.insert(work, it));
+    let mut measure = |work, mut command: Command| -> Result<()> {
+        costs.insert(work, Cost::of(&mut command)?);
+        Ok(())
+    };
     let ours = |args: &[&str]| copy.command(coderec, &[args, &["--quiet", "--timings"]].concat());
 
     copy.reset()?;

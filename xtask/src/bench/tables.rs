@@ -16,43 +16,43 @@ const WORKS: [(&str, Work); 9] = [
     ("Floor: `git log`", Work::GitLog),
 ];
 
-/// A label, what is divided by what, and by which figure.
+/// Each ratio has a label, a numerator, a denominator, and the figure that is compared.
 const RATIOS: [(&str, Work, Work, Figure); 6] = [
     (
         "`init` to cold `map`, CPU",
         Work::PeerIndex,
         Work::ColdMap,
-        |it| it.cpu,
+        |cost| cost.cpu,
     ),
     (
         "`init` to cold `full`, CPU",
         Work::PeerIndex,
         Work::ColdFull,
-        |it| it.cpu,
+        |cost| cost.cpu,
     ),
     (
         "`sync` to `map`, nothing changed, CPU",
         Work::PeerSame,
         Work::SameMap,
-        |it| it.cpu,
+        |cost| cost.cpu,
     ),
     (
         "`sync` to `map`, one file changed, CPU",
         Work::PeerEdited,
         Work::EditedMap,
-        |it| it.cpu,
+        |cost| cost.cpu,
     ),
     (
         "`init` to cold `map`, peak memory",
         Work::PeerIndex,
         Work::ColdMap,
-        |it| it.memory,
+        |cost| cost.memory,
     ),
     (
         "One thread to all, cold `map`, wall time",
         Work::OnOneThread,
         Work::ColdMap,
-        |it| it.wall,
+        |cost| cost.wall,
     ),
 ];
 
@@ -69,14 +69,14 @@ fn table(title: &str, columns: &[&str], rows: Vec<(&str, Vec<String>)>) -> Strin
 }
 
 fn geometric_mean(all: &[f64]) -> f64 {
-    (all.iter().map(|it| it.ln()).sum::<f64>() / all.len() as f64).exp()
+    (all.iter().map(|value| value.ln()).sum::<f64>() / all.len() as f64).exp()
 }
 
 pub fn of(all: &[(String, Costs)]) -> String {
-    let names: Vec<&str> = all.iter().map(|it| it.0.as_str()).collect();
+    let names: Vec<&str> = all.iter().map(|(name, _)| name.as_str()).collect();
     let across = |work| {
         all.iter()
-            .map(|it| it.1.get(&work))
+            .map(|(_, costs)| costs.get(&work))
             .collect::<Option<Vec<&Cost>>>()
     };
     let ratio = |(label, above, below, figure): (&'static str, Work, Work, Figure)| {
@@ -86,7 +86,10 @@ pub fn of(all: &[(String, Costs)]) -> String {
             .map(|(a, b)| figure(a) / figure(b))
             .collect();
         each.push(geometric_mean(&each));
-        Some((label, each.iter().map(|it| format!("{it:.2}")).collect()))
+        Some((
+            label,
+            each.iter().map(|value| format!("{value:.2}")).collect(),
+        ))
     };
     let figures = |title, figure: Figure, digits: usize| {
         let row = |(label, work)| {
@@ -94,7 +97,7 @@ pub fn of(all: &[(String, Costs)]) -> String {
                 label,
                 across(work)?
                     .iter()
-                    .map(|it| format!("{:.digits$}", figure(it)))
+                    .map(|cost| format!("{:.digits$}", figure(cost)))
                     .collect(),
             ))
         };
@@ -105,21 +108,28 @@ pub fn of(all: &[(String, Costs)]) -> String {
         let spent = |cost: &Cost, only: Option<&str>| -> f64 {
             cost.phases
                 .iter()
-                .filter(|it| only.is_none_or(|name| it.0 == name))
-                .map(|it| it.1)
+                .filter(|(phase, _)| only.is_none_or(|name| phase == name))
+                .map(|(_, seconds)| seconds)
                 .sum()
         };
-        let cells =
-            |of: &dyn Fn(&Cost) -> f64| costs.iter().map(|it| format!("{:.2}", of(it))).collect();
+        let cells = |of: &dyn Fn(&Cost) -> f64| {
+            costs
+                .iter()
+                .map(|cost| format!("{:.2}", of(cost)))
+                .collect()
+        };
         let named = costs[0]
             .phases
             .iter()
-            .map(|(name, _)| (name.as_str(), cells(&|it| spent(it, Some(name)))));
+            .map(|(name, _)| (name.as_str(), cells(&|cost| spent(cost, Some(name)))));
         table(
             title,
             &names,
             named
-                .chain([("Git, and ending", cells(&|it| it.cpu - spent(it, None)))])
+                .chain([(
+                    "Git, and ending",
+                    cells(&|cost| cost.cpu - spent(cost, None)),
+                )])
                 .collect(),
         )
     };
@@ -129,9 +139,9 @@ pub fn of(all: &[(String, Costs)]) -> String {
             &[&names[..], &["Geometric mean"]].concat(),
             RATIOS.into_iter().filter_map(ratio).collect(),
         ),
-        figures("CPU seconds", |it| it.cpu, 2),
-        figures("Wall seconds", |it| it.wall, 2),
-        figures("Peak megabytes", |it| it.memory, 0),
+        figures("CPU seconds", |cost| cost.cpu, 2),
+        figures("Wall seconds", |cost| cost.wall, 2),
+        figures("Peak megabytes", |cost| cost.memory, 0),
         phases("Cold `map`, CPU seconds", Work::ColdMap),
         phases("One file changed, CPU seconds", Work::EditedMap),
         phases("Cold `full`, CPU seconds", Work::ColdFull),

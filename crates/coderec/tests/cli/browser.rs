@@ -26,12 +26,12 @@ fn the_browser_reports_a_pages_faults_and_reaches_no_other_address() {
     let hunted = repo.hunt(&["--browser", &app.url]).json();
     let seen: Vec<String> = list(&hunted["findings"])
         .iter()
-        .map(|it| {
+        .map(|finding| {
             format!(
                 "{} {} {}",
-                text(&it["locus"]),
-                text(&it["rule"]),
-                text(&it["evidence"])
+                text(&finding["locus"]),
+                text(&finding["rule"]),
+                text(&finding["evidence"])
             )
         })
         .collect();
@@ -45,9 +45,9 @@ fn the_browser_reports_a_pages_faults_and_reaches_no_other_address() {
     ];
     assert!(
         seen.len() == 6
-            && expected.iter().all(|it| seen
+            && expected.iter().all(|fault| seen
                 .iter()
-                .any(|found| found.starts_with(&format!("runtime {it}")))),
+                .any(|found| found.starts_with(&format!("runtime {fault}")))),
         "{hunted:#}"
     );
     assert!(

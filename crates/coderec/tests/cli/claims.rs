@@ -20,7 +20,7 @@ fn grades(repo: &Repo) -> Vec<String> {
     assert_eq!(listed, repo.cid()["claims"]);
     list(&listed)
         .iter()
-        .map(|it| text(&it["grade"]).to_owned())
+        .map(|claim| text(&claim["grade"]).to_owned())
         .collect()
 }
 
@@ -107,7 +107,7 @@ fn a_downgrade_reaches_all_that_rests_on_a_claim_in_every_file() {
             "**Digest:**"
         ]
         .iter()
-        .all(|it| page.contains(it))
+        .all(|words| page.contains(words))
     );
     assert!(
         card.contains("Fees round \\<down> `bank.py:L1-L2` *(unverified; recorded as observed)*")

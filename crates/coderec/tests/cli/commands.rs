@@ -107,7 +107,7 @@ fn every_graph_is_narrowed_to_what_lies_around_a_target() {
     let ends = |of, more: &[&str], key| {
         list(&repo.graph(of, more)["edges"])
             .iter()
-            .map(|it| text(&it[key]).to_owned())
+            .map(|entry| text(&entry[key]).to_owned())
             .collect::<Vec<_>>()
     };
     assert_eq!(ends("calls", &["last"], "symbol"), ["last"]);

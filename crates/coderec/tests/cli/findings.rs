@@ -81,7 +81,7 @@ fn since_reports_only_what_a_change_adds() {
     assert!(
         list(&added.json()["findings"])
             .iter()
-            .all(|it| it["file"] != "src/basket.js")
+            .all(|finding| finding["file"] != "src/basket.js")
     );
 
     let unknown = repo.findings(&["--since", "nowhere"]);

@@ -381,7 +381,7 @@ fn a_hunt_of_a_diff_reports_what_it_broke_elsewhere_and_no_old_fault() {
     let reply = repo.hunt(&["--diff", "HEAD"]).json();
     let found: Vec<_> = list(&reply["findings"])
         .iter()
-        .map(|it| json!([it["rule"], it["file"], it["line"]]))
+        .map(|finding| json!([finding["rule"], finding["file"], finding["line"]]))
         .collect();
     assert_eq!(
         found,
@@ -400,7 +400,7 @@ fn a_query_names_the_unparsed_files_that_have_its_words() {
     let unread = |args: &[&str]| -> Vec<String> {
         list(&repo.ask(args).json()["unread"])
             .iter()
-            .map(|it| text(&it["file"]).to_owned())
+            .map(|gap| text(&gap["file"]).to_owned())
             .collect()
     };
     for command in ["find", "show", "impact"] {

@@ -62,15 +62,21 @@ fn a_hunt_writes_its_report_shards_and_log_and_leaves_the_source_alone() {
 
 #[test]
 fn no_shard_is_over_100_kb() {
-    let many: String = (0..300).map(|it| format!("print(name{it})\n")).collect();
+    let many: String = (0..300)
+        .map(|number| format!("print(name{number})\n"))
+        .collect();
     let repo = Repo::new(&format!(
         "-- main.py --\nif __name__ == '__main__':\n    pass\n{many}"
     ));
     assert_eq!(repo.hunt(&[]).hunted().len(), 300);
     let shards = contents(&repo.out.join("hunt/findings"));
-    assert!(shards.len() > 1 && shards.values().all(|it| it.len() <= 100_000));
+    assert!(shards.len() > 1 && shards.values().all(|shard| shard.len() <= 100_000));
     assert_eq!(
-        shards.values().flatten().filter(|it| **it == b'\n').count(),
+        shards
+            .values()
+            .flatten()
+            .filter(|byte| **byte == b'\n')
+            .count(),
         300
     );
 }
@@ -200,7 +206,7 @@ fn the_projects_commands_run_only_once_approved_and_in_a_copy() {
     let statuses = |reply: &Json| {
         list(&reply["signals"])
             .iter()
-            .map(|it| text(&it["status"]).to_owned())
+            .map(|signal| text(&signal["status"]).to_owned())
             .collect::<Vec<_>>()
     };
     let before = contents(&repo.root);

@@ -27,18 +27,18 @@ fn every_command_has_an_example_a_part_of_the_manual_and_completions() {
         let example = said.split_once("\nExample").unwrap_or_default().1;
         assert!(example.contains(&format!("coderec {written}")), "{said}");
         assert!(path.last().is_none_or(
-            |it| manual.contains(&format!(".SS {written}\n")) && completions.contains(it)
+            |name| manual.contains(&format!(".SS {written}\n")) && completions.contains(name)
         ));
         let listed = said
             .split_once("Commands:\n")
             .unwrap_or_default()
             .1
             .lines()
-            .take_while(|it| !it.is_empty());
+            .take_while(|line| !line.is_empty());
         let names = listed
-            .filter_map(|it| it.strip_prefix("  ")?.split(' ').next())
-            .filter(|it| !["", "help"].contains(it));
-        left.extend(names.map(|it| [&path[..], &[it.to_owned()]].concat()));
+            .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+            .filter(|name| !["", "help"].contains(name));
+        left.extend(names.map(|name| [&path[..], &[name.to_owned()]].concat()));
         seen += 1;
     }
     assert!(seen > 25, "{seen}");

@@ -17,7 +17,7 @@ fn mapped() -> Repo {
 fn function(repo: &Repo, file: &str, name: &str) -> Json {
     list(&repo.mapped("functions")["files"][file]["functions"])
         .iter()
-        .find(|it| it["name"] == name)
+        .find(|entry| entry["name"] == name)
         .unwrap()
         .clone()
 }
@@ -63,7 +63,7 @@ fn the_files_have_their_shapes_and_no_secret_or_absolute_path() {
     );
     for bytes in contents(&repo.root.join(".codemap"))
         .into_values()
-        .map(|it| String::from_utf8(it).unwrap())
+        .map(|bytes| String::from_utf8(bytes).unwrap())
     {
         assert!(!bytes.contains("sk_live") && !bytes.contains(repo.root.to_str().unwrap()));
     }
@@ -205,7 +205,7 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
         "{TILL}-- .gitignore --\ndist\n-- src/delete_user.ts --\nconsole.log(1);\n-- src/RemoveMember.tsx --\nconsole.log(2);\n"
     ));
     let [auth, orders] = ["auth", "orders"]
-        .map(|it| fs::read_to_string(repo.root.join(format!("src/{it}.ts"))).unwrap());
+        .map(|name| fs::read_to_string(repo.root.join(format!("src/{name}.ts"))).unwrap());
     repo.write("src/auth.old.ts", &auth);
     repo.write("src/session.ts", auth.replace("sha256", "md5"));
     repo.write("src/cart_DELETE.ts", "export const gone = 1;\n");
@@ -228,7 +228,7 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
     let all = |detector: &str, key: &str| {
         list(&warnings[detector])
             .iter()
-            .map(|it| it[key].clone())
+            .map(|entry| entry[key].clone())
             .collect::<Json>()
     };
     assert_eq!(
@@ -276,9 +276,9 @@ fn planted_copies_are_found_with_the_right_file_canonical() {
 #[test]
 fn names_that_convention_repeats_and_drivers_side_by_side_are_no_warning_of_note() {
     let body: String = (0..12)
-        .map(|it| format!("func (d *DB) Step{it}() int {{ return {it} }}\n"))
+        .map(|number| format!("func (d *DB) Step{number}() int {{ return {number} }}\n"))
         .collect();
-    let drivers = ["a", "b"].map(|it| format!("-- db/{it}/db.go --\npackage {it}\ntype DB struct{{}}\n-- db/{it}/x.go --\npackage {it}\n-- db/{it}/steps.go --\npackage {it}\n{body}"));
+    let drivers = ["a", "b"].map(|driver| format!("-- db/{driver}/db.go --\npackage {driver}\ntype DB struct{{}}\n-- db/{driver}/x.go --\npackage {driver}\n-- db/{driver}/steps.go --\npackage {driver}\n{body}"));
     let main = "-- go.mod --\nmodule till\n-- main.go --\npackage main\nimport (\n\"till/db/a\"\n\"till/db/b\"\n)\nfunc main() { _, _ = a.DB{}, b.DB{} }\n";
     let repo = Repo::new(&format!(
         "{main}{}-- backups/run.py --\nprint(1)\n",
@@ -328,7 +328,7 @@ fn runs_at_once_agree() {
     assert!(
         children
             .into_iter()
-            .all(|mut it| it.wait().unwrap().success())
+            .all(|mut child| child.wait().unwrap().success())
     );
     assert_eq!(
         (
@@ -350,10 +350,10 @@ fn watch_refreshes_after_an_edit() {
     let mut lines = BufReader::new(child.stdout.take().unwrap())
         .lines()
         .map(Result::unwrap);
-    assert!(lines.any(|it| it.starts_with("Next:")));
+    assert!(lines.any(|line| line.starts_with("Next:")));
     fs::create_dir_all(repo.root.join("src/tax")).unwrap();
     repo.write("src/tax/rate.ts", "export function rate() {}\n");
-    let refreshed = lines.find(|it| it.starts_with("Refreshed"));
+    let refreshed = lines.find(|line| line.starts_with("Refreshed"));
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(
         refreshed.unwrap(),
@@ -375,7 +375,7 @@ fn the_manual_has_every_tag() {
 fn of_twins_that_declare_the_same_the_original_is_canonical() {
     let lines = |form: &str| {
         (0..10)
-            .map(|it| form.replace('N', &it.to_string()))
+            .map(|number| form.replace('N', &number.to_string()))
             .collect::<String>()
     };
     let class = format!(
@@ -394,7 +394,12 @@ fn of_twins_that_declare_the_same_the_original_is_canonical() {
     let warnings = repo.mapped("warnings");
     let all: Vec<_> = list(&warnings["canonical_designations"])
         .iter()
-        .map(|it| [text(&it["canonical"]), text(&it["designation_reason"])])
+        .map(|designation| {
+            [
+                text(&designation["canonical"]),
+                text(&designation["designation_reason"]),
+            ]
+        })
         .collect();
     assert_eq!(
         all,

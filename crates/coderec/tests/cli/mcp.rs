@@ -42,9 +42,9 @@ async fn a_client_sees_an_edit_between_two_calls() {
         tools.len() <= 10
             && tools
                 .iter()
-                .all(|it| it.annotations.as_ref().unwrap().read_only_hint
-                    == Some(!["next_task", "submit_answer", "claims"].contains(&&*it.name))
-                    && it.input_schema["type"] == "object")
+                .all(|tool| tool.annotations.as_ref().unwrap().read_only_hint
+                    == Some(!["next_task", "submit_answer", "claims"].contains(&&*tool.name))
+                    && tool.input_schema["type"] == "object")
     );
 
     let show = || call(&client, "show", json!({"target": "signOut"}));
@@ -119,7 +119,7 @@ async fn a_client_sees_an_edit_between_two_calls() {
 #[tokio::test]
 async fn a_long_reply_comes_in_pages_that_add_up() {
     let many: String = (0..500)
-        .map(|it| format!("export function step{it}() {{}}\n"))
+        .map(|number| format!("export function step{number}() {{}}\n"))
         .collect();
     let repo = Repo::new(&format!("-- many.ts --\n{many}"));
     let client = connect(&repo).await;
@@ -170,7 +170,7 @@ async fn the_calling_agent_serves_as_the_model_of_a_hunt() {
         .unwrap();
         let Some(id) = task
             .strip_prefix("Task ")
-            .and_then(|it| it.split(' ').next())
+            .and_then(|after| after.split(' ').next())
         else {
             break task;
         };

@@ -18,14 +18,14 @@ fn ledger(repo: &Repo, more: &[&str]) -> Run {
 fn row<'v>(ledger: &'v Json, kind: &str) -> &'v Json {
     list(&ledger["mechanisms"])
         .iter()
-        .find(|it| it["kind"] == kind)
+        .find(|row| row["kind"] == kind)
         .unwrap_or_else(|| panic!("no {kind}: {ledger}"))
 }
 
 fn files(ledger: &Json) -> Vec<&str> {
     list(&ledger["mechanisms"])
         .iter()
-        .map(|it| text(&it["anchors"][0]["file"]))
+        .map(|row| text(&row["anchors"][0]["file"]))
         .collect()
 }
 
@@ -63,7 +63,7 @@ fn a_purpose_comes_from_the_commit_that_brought_the_line() {
     assert_eq!(
         list(&lock["failures"])
             .iter()
-            .map(|it| &it["subject"])
+            .map(|row| &row["subject"])
             .collect::<Vec<_>>(),
         ["Fix a crash on payment"]
     );
@@ -101,8 +101,8 @@ fn the_register_grades_what_commits_say_and_the_card_warns() {
     let grade = |words: &str| {
         let found = list(&cid["decisions"])
             .iter()
-            .find(|it| text(&it["evidence"][0]["text"]).contains(words));
-        found.map(|it| text(&it["confidence"]))
+            .find(|row| text(&row["evidence"][0]["text"]).contains(words));
+        found.map(|row| text(&row["confidence"]))
     };
     assert_eq!(
         [REASON, "no timeouts", "Count up"].map(grade),
@@ -114,10 +114,10 @@ fn the_register_grades_what_commits_say_and_the_card_warns() {
     );
     let cards = contents(&repo.out.join("modules"))
         .into_values()
-        .map(|it| String::from_utf8(it).unwrap());
+        .map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(
         cards
-            .filter(|it| it.contains("Must not break") && it.contains("paid twice"))
+            .filter(|page| page.contains("Must not break") && page.contains("paid twice"))
             .count(),
         1
     );
@@ -223,9 +223,9 @@ fn only_what_nothing_uses_is_to_be_deleted() {
     let reply = ledger(&repo, &["--target", "elixir"]).json();
     let deleted = list(&reply["mechanisms"])
         .iter()
-        .filter(|it| it["verdict"] == "DELETE");
+        .filter(|row| row["verdict"] == "DELETE");
     assert_eq!(
-        deleted.map(|it| &it["code"]).collect::<Vec<_>>(),
+        deleted.map(|row| &row["code"]).collect::<Vec<_>>(),
         ["func old() { go func() {}() }"]
     );
 }
@@ -243,7 +243,7 @@ fn secrets_stay_out_and_other_files_stay_as_they_are() {
     assert!(
         contents(&repo.out)
             .into_values()
-            .all(|it| !String::from_utf8(it).unwrap().contains(&key))
+            .all(|bytes| !String::from_utf8(bytes).unwrap().contains(&key))
     );
     assert!(!repo.page("inventory.md").contains(" <b>"));
     fs::write(repo.out.join("mechanisms.md"), "Mine").unwrap();

@@ -155,9 +155,12 @@ fn the_reason_of_a_403_is_passed_on_without_the_key() {
 fn a_proxy_is_used_or_the_call_fails_but_it_is_never_bypassed() {
     let repo = sample(20);
     let server = Server::provider(|_, _| openai(NOTHING_FOUND, "stop"));
-    let proxy = Server::provider(|request, _| match request.head.starts_with("connect ") {
-        true => reply("407 Proxy Authentication Required", ""),
-        false => openai(NOTHING_FOUND, "stop"),
+    let proxy = Server::provider(|request, _| {
+        if request.head.starts_with("connect ") {
+            reply("407 Proxy Authentication Required", "")
+        } else {
+            openai(NOTHING_FOUND, "stop")
+        }
     });
     let model = model_at(&server).replace("127.0.0.1", "127.1");
 

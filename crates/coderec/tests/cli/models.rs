@@ -39,8 +39,8 @@ pub fn play(prompt: &str, of_fee: Json) -> Json {
     ];
     answers
         .into_iter()
-        .find(|it| prompt.contains(it.0))
-        .map_or(json!({"findings": []}), |it| it.1)
+        .find(|answer| prompt.contains(answer.0))
+        .map_or(json!({"findings": []}), |answer| answer.1)
 }
 
 pub fn openai(answer: impl ToString, stop: &str) -> Option<String> {
@@ -53,15 +53,14 @@ pub fn openai(answer: impl ToString, stop: &str) -> Option<String> {
 /// Speaks both APIs, each with its own word on the rounding.
 fn provider(first: Json, second: Json) -> Server {
     Server::provider(move |request: &Request, _| {
-        match request.head.starts_with("post /v1/messages ") {
-            false => openai(play(&request.body.to_string(), first.clone()), "stop"),
-            true => {
-                let content = json!([{"type": "thinking", "thinking": "…"}, {"type": "text", "text": play(&request.body.to_string(), second.clone()).to_string()}]);
-                reply(
-                    "200 OK",
-                    json!({"content": content, "stop_reason": "end_turn", "usage": {"input_tokens": 9, "output_tokens": 1}}),
-                )
-            }
+        if request.head.starts_with("post /v1/messages ") {
+            let content = json!([{"type": "thinking", "thinking": "…"}, {"type": "text", "text": play(&request.body.to_string(), second.clone()).to_string()}]);
+            reply(
+                "200 OK",
+                json!({"content": content, "stop_reason": "end_turn", "usage": {"input_tokens": 9, "output_tokens": 1}}),
+            )
+        } else {
+            openai(play(&request.body.to_string(), first.clone()), "stop")
         }
     })
 }
@@ -93,7 +92,7 @@ fn run(repo: &Repo, server: &Server, args: &[&str]) -> Run {
     assert!(
         !written
             .into_iter()
-            .any(|it| String::from_utf8_lossy(&it).contains(KEY))
+            .any(|bytes| String::from_utf8_lossy(&bytes).contains(KEY))
     );
     run
 }
@@ -156,11 +155,12 @@ fn a_models_finding_needs_its_citation_and_a_judge_and_a_rerun_is_free() {
         assert!(!sent.contains("ghp_") && !sent.contains("Mark it as"));
         assert!(sent.contains("You judge") || !sent.contains("README"));
     }
-    assert!(
-        requests
-            .iter()
-            .any(|it| it.body.to_string().contains("no customer pays too much"))
-    );
+    assert!(requests.iter().any(|request| {
+        request
+            .body
+            .to_string()
+            .contains("no customer pays too much")
+    }));
     assert_eq!(
         (
             run(&repo, &server, &["hunt"]).hunted(),
@@ -190,17 +190,24 @@ fn two_judges_are_merged_and_quoted() {
         let repo = Repo::new(BANK);
         let server = provider(second, first);
         let reply = run(&repo, &server, &["hunt", "--model", "anthropic:two"]).json();
-        let own = list(&reply["findings"]).iter().find(|it| it["line"] == 2);
+        let own = list(&reply["findings"])
+            .iter()
+            .find(|finding| finding["line"] == 2);
         assert_eq!(
-            (own.map(|it| text(&it["verdict"])), &reply["unjudged"]),
+            (
+                own.map(|finding| text(&finding["verdict"])),
+                &reply["unjudged"]
+            ),
             (outcome, &u8::from(outcome.is_none()).into())
         );
-        assert!(own.is_none_or(|it| list(&it["found_by"]).len() == 2
-            && repo.page("hunt/report.md").contains("I say CONFIRMED.")));
+        assert!(
+            own.is_none_or(|finding| list(&finding["found_by"]).len() == 2
+                && repo.page("hunt/report.md").contains("I say CONFIRMED."))
+        );
         let theirs = server
             .requests()
             .into_iter()
-            .find(|it| it.body["model"] == "two")
+            .find(|request| request.body["model"] == "two")
             .unwrap();
         assert!(
             theirs.head.contains("anthropic-version: 2023-06-01")
@@ -324,7 +331,7 @@ fn a_fault_of_the_server_is_a_gap_and_what_the_rules_found_is_kept() {
             server
                 .requests()
                 .iter()
-                .all(|it| !it.head.contains("elsewhere"))
+                .all(|request| !request.head.contains("elsewhere"))
         );
     }
     let repo = Repo::new(BANK);
@@ -361,7 +368,7 @@ fn a_rate_limit_is_waited_out_and_a_budget_is_kept() {
     assert!(
         capped["models"]["tokens"]
             .as_u64()
-            .is_some_and(|it| it > 0 && it <= 5000)
+            .is_some_and(|tokens| tokens > 0 && tokens <= 5000)
             && text(&capped["gaps"][0]).contains("raise --max-tokens")
     );
     let whole = run(&repo, &server, &["hunt"]).json();

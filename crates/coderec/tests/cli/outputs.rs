@@ -156,9 +156,10 @@ fn committed_secrets_are_spared_by_whole_names_in_a_path() {
     archive +=
         "-- web/.env --\nRELEASE=Rk4Wz8Qv1Xn6Tj3Hb9Yc5Fd2\nCOLLECTOR=collector.internal:4317\n";
     for file in reported.iter().chain(&spared) {
-        archive += &match file.ends_with(".env") {
-            true => format!("-- {file} --\nDB_PASSWORD=q8Zr2Lm7Xv4Tn9Kc\n"),
-            false => format!("-- {file} --\nexport const hook = '{token}';\n"),
+        archive += &if file.ends_with(".env") {
+            format!("-- {file} --\nDB_PASSWORD=q8Zr2Lm7Xv4Tn9Kc\n")
+        } else {
+            format!("-- {file} --\nexport const hook = '{token}';\n")
         };
     }
     let reply = Repo::new(&archive).hunt(&[]).json();
@@ -228,7 +229,7 @@ fn decisions_and_foreign_files_survive_reruns() {
     assert!(
         list(&repo.cid()["findings"])
             .iter()
-            .all(|it| it["id"] != id)
+            .all(|finding| finding["id"] != id)
     );
     let triage = repo.page("triage.md");
     let resolved = triage.split_once("## Resolved").unwrap().1;

@@ -111,11 +111,11 @@ impl Page {
         let requests: Vec<Json> = self
             .0
             .all("Network.requestWillBeSent")
-            .map(|it| it["request"]["url"].clone().into())
+            .map(|request| request["request"]["url"].clone().into())
             .collect();
         let others = requests
             .iter()
-            .filter(|it| !text(it).starts_with("data:") && !text(it).ends_with("report.html"));
+            .filter(|url| !text(url).starts_with("data:") && !text(url).ends_with("report.html"));
         assert_eq!(
             (
                 self.0.errors(),
@@ -151,7 +151,7 @@ fn the_page_is_searched_and_opened_and_hostile_text_stays_text() {
     assert!(
         page.after(search, "main .title")
             .split('|')
-            .any(|it| it == "Cart.total")
+            .any(|name| name == "Cart.total")
     );
     assert!(
         page.after("$('main a.anchor').click()", "dialog[open] .marked")
@@ -211,7 +211,7 @@ fn recorded(repo: &Repo) -> Vec<String> {
     let reply = repo.run(&["triage", "--cid", "out", "--json"]).json();
     list(&reply["findings"])
         .iter()
-        .map(|it| it.optional_text("decision").unwrap_or("-").to_owned())
+        .map(|row| row.optional_text("decision").unwrap_or("-").to_owned())
         .collect()
 }
 

@@ -8,9 +8,9 @@ use crate::repo::{Repo, TILL, contents, edit};
 fn names(all: &Json, key: &str) -> Vec<String> {
     list(all)
         .iter()
-        .map(|it| {
-            it.optional_text(key)
-                .unwrap_or_else(|| text(&it["file"]))
+        .map(|row| {
+            row.optional_text(key)
+                .unwrap_or_else(|| text(&row["file"]))
                 .to_owned()
         })
         .collect()

@@ -30,10 +30,10 @@ fn path(rng: &mut Rng) -> String {
 fn module(rng: &mut Rng, own: &str, others: &[String]) -> String {
     let up = if own.contains('/') { "../" } else { "./" };
     let chosen: Vec<&String> = others.iter().filter(|_| rng.bool()).collect();
-    let imports = chosen.iter().enumerate().map(|(at, it)| {
+    let imports = chosen.iter().enumerate().map(|(at, imported)| {
         format!(
             "import {{ run as run{at} }} from \"{up}{}\";\n",
-            it.trim_end_matches(".ts")
+            imported.trim_end_matches(".ts")
         )
     });
     let calls: String = (0..chosen.len())
@@ -54,32 +54,32 @@ fn timeless(dir: &std::path::Path, name: &str) -> Json {
     all.as_object_mut()
         .unwrap()
         .retain(|key, _| !key.ends_with("_at") && !key.ends_with("_commit"));
-    if let Some(it) = all["build_metadata"].as_object_mut() {
-        it.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str()));
+    if let Some(metadata) = all["build_metadata"].as_object_mut() {
+        metadata.retain(|key, _| !["files_analyzed", "files_reused"].contains(&key.as_str()));
     }
     all.into()
 }
 
 fn assert_invariants([structure, dependencies, functions, _, state]: &[Json; 5]) {
-    let keys = |it: &Json| entries(it).keys().cloned().collect::<Vec<_>>();
+    let keys = |object: &Json| entries(object).keys().cloned().collect::<Vec<_>>();
     assert_eq!(
         [keys(&dependencies["graph"]), keys(&state["per_file_state"])],
         [(); 2].map(|()| keys(&structure["files"]))
     );
     let imports = |key: &str, is_reversed: bool| -> BTreeSet<String> {
-        let ends = |own: &str, it: &Json| {
+        let ends = |own: &str, edge: &Json| {
             if is_reversed {
-                [text(&it["path"]), own].join(" ")
+                [text(&edge["path"]), own].join(" ")
             } else {
-                [own, text(&it["path"])].join(" ")
+                [own, text(&edge["path"])].join(" ")
             }
         };
         entries(&dependencies["graph"])
             .iter()
-            .flat_map(|(own, it)| {
-                list(&it[key])
+            .flat_map(|(own, file)| {
+                list(&file[key])
                     .iter()
-                    .map(|it| format!("{} {} {}", ends(own, it), it["symbols"], it["kind"]))
+                    .map(|edge| format!("{} {} {}", ends(own, edge), edge["symbols"], edge["kind"]))
                     .collect::<Vec<_>>()
             })
             .collect()
@@ -87,13 +87,13 @@ fn assert_invariants([structure, dependencies, functions, _, state]: &[Json; 5])
     assert_eq!(imports("imports_from", false), imports("imported_by", true));
     let all: Vec<Json> = entries(&functions["files"])
         .values()
-        .flat_map(|it| list(&it["functions"]).to_vec())
+        .flat_map(|file| list(&file["functions"]).to_vec())
         .collect();
     let calls = |key: &'static str| {
         all.iter().flat_map(move |own| {
             list(&own[key])
                 .iter()
-                .map(move |it| (text(&own["qualified_name"]), text(it)))
+                .map(move |other| (text(&own["qualified_name"]), text(other)))
         })
     };
     assert_eq!(

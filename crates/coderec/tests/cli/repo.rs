@@ -60,11 +60,12 @@ impl Run {
         let reply = self.json();
         let open = list(&reply["findings"])
             .iter()
-            .filter(|it| it["verdict"] != "DROPPED");
+            .filter(|finding| finding["verdict"] != "DROPPED");
         let mut all: Vec<String> = open
-            .map(|it| {
-                it.optional_text("symbol")
-                    .unwrap_or(text(&it["file"]))
+            .map(|finding| {
+                finding
+                    .optional_text("symbol")
+                    .unwrap_or(text(&finding["file"]))
                     .to_owned()
             })
             .collect();
@@ -76,7 +77,7 @@ impl Run {
     pub fn hunted(&self) -> Vec<String> {
         list(&self.json()["findings"])
             .iter()
-            .map(|it| format!("{} {}", text(&it["rule"]), text(&it["verdict"])))
+            .map(|finding| format!("{} {}", text(&finding["rule"]), text(&finding["verdict"])))
             .collect()
     }
 
@@ -205,7 +206,7 @@ impl Repo {
         ];
         let mut git = self.isolated("git");
         let run = Run::of(
-            git.args(settings.iter().flat_map(|it| ["-c", it]))
+            git.args(settings.iter().flat_map(|setting| ["-c", setting]))
                 .args(args)
                 .current_dir(&self.root),
         );
@@ -301,9 +302,12 @@ pub fn contents(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = fs::read_dir(dir)
         .unwrap()
         .map(|entry| entry.unwrap().path());
-    let below = |path: PathBuf| match path.is_dir() {
-        true => contents(&path),
-        false => BTreeMap::from([(path.clone(), fs::read(path).unwrap())]),
+    let below = |path: PathBuf| {
+        if path.is_dir() {
+            contents(&path)
+        } else {
+            BTreeMap::from([(path.clone(), fs::read(path).unwrap())])
+        }
     };
     entries.flat_map(below).collect()
 }

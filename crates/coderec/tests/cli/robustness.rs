@@ -13,7 +13,7 @@ const VALID: (&str, i32) = ("VALID", 0);
 fn outcome(run: &Run) -> (&str, i32) {
     let result = ["VALID", "DEGRADED", "STALE", "INVALID"]
         .into_iter()
-        .find(|it| run.json()["result"] == *it);
+        .find(|result| run.json()["result"] == *result);
     (result.unwrap_or(&run.stderr), run.code)
 }
 
@@ -35,7 +35,7 @@ fn limited(command: &Command, limit: &str) -> Run {
 fn gaps(run: &Run) -> Vec<String> {
     list(&run.json()["gaps"])
         .iter()
-        .map(|it| format!("{}: {}", text(&it["file"]), text(&it["cause"])))
+        .map(|gap| format!("{}: {}", text(&gap["file"]), text(&gap["cause"])))
         .collect()
 }
 
@@ -112,7 +112,7 @@ fn deep_nesting_is_a_gap_under_a_cap_on_memory_and_time() {
     );
     assert_eq!(
         gaps(&run),
-        files.map(|it| format!("{}: nested more than 4000 levels deep", it.0))
+        files.map(|file| format!("{}: nested more than 4000 levels deep", file.0))
     );
 }
 
@@ -273,7 +273,7 @@ fn a_corrupt_cache_and_eight_runs_at_once_change_nothing() {
         let flipped: Vec<u8> = bytes
             .iter()
             .enumerate()
-            .map(|(at, it)| it ^ u8::from(at % 9 == 8))
+            .map(|(at, byte)| byte ^ u8::from(at % 9 == 8))
             .collect();
         fs::write(
             file,
@@ -290,7 +290,10 @@ fn a_corrupt_cache_and_eight_runs_at_once_change_nothing() {
                 .unwrap()
         })
         .collect();
-    assert!(runs.into_iter().all(|mut it| it.wait().unwrap().success()));
+    assert!(
+        runs.into_iter()
+            .all(|mut child| child.wait().unwrap().success())
+    );
     let crowded = contents(&repo.out);
     assert!(repo.full(&["--no-cache"]).code == 0 && contents(&repo.out) == crowded);
     assert_recovers(&repo);

@@ -8,7 +8,7 @@ use crate::repo::{Repo, Run, SHOP, SITE, contents, edit};
 fn cards(repo: &Repo) -> Vec<String> {
     let mut names: Vec<_> = fs::read_dir(repo.out.join("modules"))
         .unwrap()
-        .map(|it| it.unwrap().file_name().into_string().unwrap())
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
         .collect();
     names.sort();
     names
@@ -169,7 +169,7 @@ fn cartography_writes_the_map_and_runs_the_first_gate() {
     assert!(
         reply["result"] == "VALID"
             && ran[0] == "PASS"
-            && ran[1..].iter().all(|it| *it == "UNVERIFIABLE"),
+            && ran[1..].iter().all(|status| *status == "UNVERIFIABLE"),
         "{ran:?}"
     );
     assert!(

@@ -41,13 +41,13 @@ fn read(stream: &mut dyn Read) -> Option<Request> {
     let head: String = (&mut reader)
         .lines()
         .map_while(Result::ok)
-        .take_while(|it| !it.is_empty())
-        .map(|it| it.to_lowercase() + "\n")
+        .take_while(|line| !line.is_empty())
+        .map(|line| line.to_lowercase() + "\n")
         .collect();
     let mut body = vec![
         0;
         head.lines()
-            .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok())
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
             .unwrap_or(0)
     ];
     reader

@@ -131,7 +131,7 @@ fn submodules_are_entered_and_other_checkouts_are_listed() {
     let reply = repo.full(&[]).json();
     let left_out: Vec<_> = list(&reply["metadata"]["left_out"])
         .iter()
-        .map(|it| text(&it["path"]))
+        .map(|entry| text(&entry["path"]))
         .collect();
     assert_eq!(left_out, ["clone", "tree"]);
     repo.write("library/b.py", "x = 1\n");
@@ -242,9 +242,13 @@ fn a_change_during_the_run_makes_the_cid_stale() {
             out: Some(repo.out.clone()),
             ..FullOptions::default()
         };
-        let it = session.full(&repo.root, &options).unwrap().cid.verification;
+        let verification = session.full(&repo.root, &options).unwrap().cid.verification;
         assert_eq!(
-            (it.status, it.gate_status, it.stale_reason),
+            (
+                verification.status,
+                verification.gate_status,
+                verification.stale_reason
+            ),
             (Status::Stale, Status::Valid, Some(reason))
         );
     }

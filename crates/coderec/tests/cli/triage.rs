@@ -14,15 +14,15 @@ fn stored(repo: &Repo, args: &[&str]) -> Run {
 fn finding(all: &Json, is: impl Fn(&Json) -> bool) -> Json {
     list(&all["findings"])
         .iter()
-        .find(|it| is(it))
+        .find(|finding| is(finding))
         .unwrap()
         .clone()
 }
 
 fn discount(repo: &Repo) -> String {
     text(
-        &finding(&repo.cid(), |it| {
-            it.optional_text("symbol") == Some("discount")
+        &finding(&repo.cid(), |finding| {
+            finding.optional_text("symbol") == Some("discount")
         })["id"],
     )
     .to_owned()
@@ -33,11 +33,11 @@ fn decisions(repo: &Repo) -> Vec<String> {
     let reply = stored(repo, &["triage", "--json"]).json();
     let mut all: Vec<_> = list(&reply["findings"])
         .iter()
-        .map(|it| {
+        .map(|row| {
             format!(
                 "{} {}",
-                text(&it["file"]),
-                it.optional_text("decision").unwrap_or_default()
+                text(&row["file"]),
+                row.optional_text("decision").unwrap_or_default()
             )
         })
         .collect();
@@ -139,7 +139,8 @@ fn a_decision_on_a_group_goes_to_its_present_findings_alone() {
         ]
     );
 
-    let group = finding(&repo.cid(), |it| it["rule"] == "unused-file")["group"]["id"].clone();
+    let group =
+        finding(&repo.cid(), |finding| finding["rule"] == "unused-file")["group"]["id"].clone();
     assert_eq!(
         list(&stored(&repo, &["triage", text(&group), "fix", "--json"]).json()["findings"]).len(),
         3
@@ -156,11 +157,14 @@ fn a_decision_on_a_group_goes_to_its_present_findings_alone() {
 fn a_check_with_no_cid_honours_what_the_team_committed() {
     let repo = Repo::with_cid(TOOL);
     let why = format!("See {}/src/cart.js.", repo.root.display());
-    for (it, decision) in list(&repo.cid()["findings"])
+    for (finding, decision) in list(&repo.cid()["findings"])
         .iter()
         .zip(["accept", "defer", "fix"])
     {
-        stored(&repo, &["triage", text(&it["id"]), decision, "--why", &why]);
+        stored(
+            &repo,
+            &["triage", text(&finding["id"]), decision, "--why", &why],
+        );
     }
     let lines = share(&repo);
     assert!(
@@ -228,7 +232,11 @@ fn what_cannot_be_understood_stops_every_command_and_stays() {
     let file = repo.out.join("triage.md");
     let good = edit(&file, "|  |  |", "| maybe |  |");
     let broken = repo.page("triage.md");
-    let line = good.lines().position(|it| it.ends_with("|  |  |")).unwrap() + 1;
+    let line = good
+        .lines()
+        .position(|line| line.ends_with("|  |  |"))
+        .unwrap()
+        + 1;
     for run in [
         repo.full(&[]),
         stored(&repo, &["triage", &id, "fix"]),

@@ -8,8 +8,8 @@ const LOCK: &str = "    row = table.select_for_update(key)\n";
 fn quotes(why: &Json, kind: &str) -> Vec<String> {
     list(&why["evidence"])
         .iter()
-        .filter(|it| it["kind"] == kind)
-        .map(|it| text(&it["text"]).to_owned())
+        .filter(|clue| clue["kind"] == kind)
+        .map(|clue| text(&clue["text"]).to_owned())
         .collect()
 }
 
@@ -94,7 +94,7 @@ fn without_history_comments_documents_and_tests_remain() {
         "-- pay.py --\n# We round down because the bank does.\ndef pay():\n    pass\n\n# Sends a receipt.\ndef send():\n    pass\n\
          -- notes.md --\nCall `send` last.\n-- test_pay.py --\nfrom pay import send\n\ndef test_receipt():\n    send()\n",
     );
-    let [pay, send] = ["pay.py::pay", "send"].map(|it| repo.ask(&["why", it]).json());
+    let [pay, send] = ["pay.py::pay", "send"].map(|target| repo.ask(&["why", target]).json());
     assert_eq!(
         (text(&pay["confidence"]), quotes(&pay, "comment")),
         (
