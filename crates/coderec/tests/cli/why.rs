@@ -109,3 +109,15 @@ fn without_history_comments_documents_and_tests_remain() {
     assert!(send["confidence"] == "inferred" && text(&send["history"]).starts_with("absent ("));
     assert_eq!(repo.ask(&["why", "."]).code, 2);
 }
+
+#[test]
+fn a_docstring_is_quoted_in_any_spelling_and_another_string_is_not() {
+    let repo = Repo::folder(
+        "-- a.py --\ndef one():\n    \"\"\"First\n    of all.\"\"\"\n\ndef two():\n    '''Second.'''\n\n\
+         QUERY = (\n    \"\"\"select 1\"\"\"\n)\n",
+    );
+    let quoted = |target| quotes(&repo.ask(&["why", target]).json(), "comment");
+    assert_eq!(quoted("a.py::one"), ["First of all."]);
+    assert_eq!(quoted("a.py::two"), ["Second."]);
+    assert!(quoted("a.py:8").is_empty());
+}
