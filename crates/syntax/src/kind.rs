@@ -193,7 +193,7 @@ pub enum Tag {
     GreaterEqual,
     In,
     Is,
-    /// Taking an address, or a type that holds one.
+    /// Taking an address, a type that holds one, or a parameter of PHP or C# that is passed by one.
     Ref,
     Deref,
     /// Receiving from a channel.
@@ -208,7 +208,7 @@ pub enum Tag {
     /// An alias that is a type of its own, as Go's `type Celsius float64`.
     Distinct,
     Constructor,
-    /// A method that is read or written as a field.
+    /// A method, or the pair of an object literal, that is read or written as a field.
     Accessor,
     /// A function expression that has a `this` of its own.
     OwnThis,

@@ -234,8 +234,13 @@ pub(super) fn parameters<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         } else {
             Param
         };
+        let tag = if has_modifier(f, parameter, &["ref", "out"]) {
+            Tag::Ref
+        } else {
+            Tag::None
+        };
         f.role(role, |f| {
-            f.node(Kind::Param, parameter, |f| {
+            f.tagged(Kind::Param, tag, parameter, |f| {
                 f.all(Role::Decorator, parameter.of_kind("attribute_list"));
                 f.field(Type, parameter, "type");
                 f.all(

@@ -115,6 +115,8 @@ pub(super) fn declaration<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
         "simple_parameter" | "property_promotion_parameter" | "variadic_parameter" => {
             let tag = if node.kind() == "variadic_parameter" {
                 Tag::Variadic
+            } else if node.field("reference_modifier").is_some() {
+                Tag::Ref
             } else {
                 Tag::None
             };

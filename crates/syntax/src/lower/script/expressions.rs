@@ -204,7 +204,11 @@ impl Script<'_> {
         for property in &object.properties {
             match property {
                 ast::ObjectPropertyKind::ObjectProperty(pair) => {
-                    self.node(Kind::Pair, pair.span, |this| {
+                    let tag = match pair.kind {
+                        ast::PropertyKind::Get | ast::PropertyKind::Set => Tag::Accessor,
+                        ast::PropertyKind::Init => Tag::None,
+                    };
+                    self.tagged(Kind::Pair, tag, pair.span, |this| {
                         this.key(&pair.key);
                         this.value(&pair.value);
                     })
