@@ -2,8 +2,10 @@
 
 use coderec_packs::KnownKind;
 use coderec_semantic::{Framework, Graph};
-use coderec_syntax::Family;
+use coderec_syntax::{Family, Kind, Node, Role};
 use rustc_hash::FxHashMap;
+
+use crate::code::tree::Syntax;
 
 /// The patterns of one kind.
 #[derive(Default)]
@@ -60,6 +62,22 @@ impl<'g> Known<'g> {
         candidates.any(|(pattern, framework)| {
             (family.is_none() || framework.speaks(family)) && fits(pattern, name)
         })
+    }
+
+    /// Whether `node`, or what it calls, is written as a name of `kind`.
+    pub fn is_spelling(&self, kind: KnownKind, family: Family, node: Node) -> bool {
+        let named = node.get(Role::Callee).unwrap_or(node);
+        named
+            .last_name()
+            .is_some_and(|last| self.may_end_in(kind, last))
+            && self.has(kind, Some(family), &named.written_path())
+    }
+
+    /// Whether any name or member in `node` is written as a name of `kind`.
+    pub fn is_mentioned(&self, kind: KnownKind, family: Family, node: Node) -> bool {
+        node.walk()
+            .filter(|inner| matches!(inner.kind(), Kind::Name | Kind::Member))
+            .any(|named| self.is_spelling(kind, family, named))
     }
 }
 

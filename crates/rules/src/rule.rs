@@ -84,6 +84,11 @@ pub struct Rule {
     pub(crate) is_project_wide: bool,
     /// Whether the fault does harm even in code that never runs, as a leaked secret does.
     pub(crate) is_harmful_anywhere: bool,
+    /// Whether the fault does harm only through a hostile request, so that it is less grave behind
+    /// a guard for administrators.
+    pub(crate) needs_attacker: bool,
+    /// Whether the product never runs what it reports, so that a bug there is less grave.
+    pub(crate) finds_dead_code: bool,
 }
 
 impl Rule {
@@ -101,6 +106,8 @@ impl Rule {
             claims_absence: false,
             is_project_wide: false,
             is_harmful_anywhere: false,
+            needs_attacker: false,
+            finds_dead_code: false,
         }
     }
 
@@ -176,6 +183,16 @@ impl Rule {
 
     pub(crate) const fn harmful_anywhere(mut self) -> Self {
         self.is_harmful_anywhere = true;
+        self
+    }
+
+    pub(crate) const fn needing_attacker(mut self) -> Self {
+        self.needs_attacker = true;
+        self
+    }
+
+    pub(crate) const fn finding_dead_code(mut self) -> Self {
+        self.finds_dead_code = true;
         self
     }
 

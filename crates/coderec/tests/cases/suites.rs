@@ -43,7 +43,7 @@ pub fn hunt(fixture: &Fixture) -> Vec<Row> {
             coherence: &coherence,
             ..Default::default()
         };
-        coderec_rules::hunt::hunt(facts, &request, &Default::default(), &())
+        coderec_rules::hunt::Hunter::new(facts).hunt(&request, &Default::default(), &())
     });
     let mut rows = Vec::new();
     for bug in hunt.findings.iter().chain(&hunt.candidates) {

@@ -1,15 +1,14 @@
-//! One file as a rule sees it: its tree with the way up, its variables with their uses, and what
-//! its names mean.
+//! One file as a rule sees it: its tree with the way up, and its variables with their uses.
 
 use std::cell::{OnceCell, RefCell};
+use std::iter::successors;
 use std::rc::Rc;
 
 use coderec_facts::Unit;
-use coderec_packs::KnownKind;
-use coderec_semantic::{Lookup, Resolution, Symbol, Target};
+use coderec_semantic::{Lookup, Symbol};
 use coderec_source::prose::code;
 use coderec_source::{Anchor, path};
-use coderec_syntax::{Family, Kind, Node, NodeId, Role, Space, Span, Summary};
+use coderec_syntax::{Bound, Family, Kind, Node, NodeId, Role, Span, Summary};
 use rustc_hash::FxHashMap;
 
 use crate::code::Repo;
@@ -17,35 +16,44 @@ use crate::code::members::Members;
 use crate::code::tree::Syntax;
 use crate::diagnostic::Diagnostic;
 
+/// How much of a node a message quotes, in characters.
+const MAX_SHOWN: usize = 60;
+/// A longer callee is a chain of calls, which a message names by its last method.
+const MAX_SHOWN_CALLEE: usize = 40;
+
 pub(crate) struct Code<'g> {
     pub repo: &'g Repo<'g>,
     pub unit: &'g Unit,
     pub summary: &'g Summary,
     pub family: Family,
     pub root: Node<'g>,
+    is_embedded: bool,
     parents: OnceCell<Vec<NodeId>>,
     /// By the first binding of each variable, all of its other occurrences in order.
     uses: OnceCell<FxHashMap<NodeId, Vec<NodeId>>>,
-    lookup: RefCell<Lookup<'g>>,
+    pub(super) lookup: RefCell<Lookup<'g>>,
     members: RefCell<FxHashMap<Symbol, Rc<Members>>>,
 }
 
 impl<'g> Code<'g> {
+    /// Gives `None` if the file was not parsed.
     pub fn of(repo: &'g Repo<'g>, unit: &'g Unit) -> Option<Self> {
-        let root = unit.body.root();
-        let summary = repo.project[unit.id].summary()?;
-        let lookup = Lookup::new(repo.facts.graph).into();
-        let members = RefCell::default();
+        let file_types = unit.family.spec().files.iter();
+        let is_embedded = file_types
+            .filter(|file_type| file_type.is_embedded)
+            .flat_map(|file_type| file_type.extensions)
+            .any(|extension| unit.path.ends_with(extension));
         Some(Self {
             repo,
             unit,
-            summary,
+            summary: repo.project[unit.id].summary()?,
             family: unit.family,
-            root,
+            root: unit.body.root(),
+            is_embedded,
             parents: OnceCell::new(),
             uses: OnceCell::new(),
-            lookup,
-            members,
+            lookup: Lookup::new(repo.facts.graph).into(),
+            members: RefCell::default(),
         })
     }
 
@@ -58,6 +66,16 @@ impl<'g> Code<'g> {
             path::extension(&self.unit.path),
             "ts" | "tsx" | "mts" | "cts"
         )
+    }
+
+    /// Whether the file is markup with code in it.
+    pub fn is_embedded(&self) -> bool {
+        self.is_embedded
+    }
+
+    /// Whether the file is part of the product, and not a test, a migration or the like.
+    pub fn is_product(&self) -> bool {
+        self.repo.project[self.unit.id].is_product()
     }
 
     /// The root is its own parent.
@@ -75,89 +93,117 @@ impl<'g> Code<'g> {
     }
 
     /// The nodes above `node`, the nearest first.
-    pub fn above(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
-        std::iter::successors(Some(node), |it| {
-            (it.id() != self.root.id()).then(|| self.parent(*it))
-        })
-        .skip(1)
+    pub fn ancestors(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
+        let parent = |inner: &Node<'g>| (inner.id() != self.root.id()).then(|| self.parent(*inner));
+        successors(Some(node), parent).skip(1)
     }
 
-    /// The same, as far as the function around it.
-    pub fn within(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
-        self.above(node).take_while(|it| !it.is_function())
+    /// The nodes above `node` and below the function around it, the nearest first.
+    pub fn ancestors_in_function(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
+        self.ancestors(node)
+            .take_while(|outer| !outer.is_function())
     }
 
+    /// The nearest function or closure around `node`.
     pub fn function(&self, node: Node<'g>) -> Option<Node<'g>> {
-        self.above(node).find(|it| it.is_function())
+        self.ancestors(node).find(|outer| outer.is_function())
     }
 
+    /// The nearest class around `node`.
     pub fn class(&self, node: Node<'g>) -> Option<Node<'g>> {
-        self.above(node).find(|it| it.is(Kind::Class))
+        self.ancestors(node).find(|outer| outer.is(Kind::Class))
     }
 
     /// The siblings after `node`.
     pub fn following(&self, node: Node<'g>) -> impl Iterator<Item = Node<'g>> + Clone {
         let end = self.parent(node).after();
-        std::iter::successors(Some(node), move |it| {
-            (it.after() < end).then(|| it.at(it.after()))
-        })
-        .skip(1)
+        let next =
+            move |sibling: &Node<'g>| (sibling.after() < end).then(|| sibling.at(sibling.after()));
+        successors(Some(node), next).skip(1)
     }
 
+    /// The next statement of a block, or else the next sibling if it has the same role.
     pub fn next(&self, node: Node<'g>) -> Option<Node<'g>> {
-        self.following(node)
-            .next()
-            .filter(|it| it.role() == node.role() || self.parent(node).is(Kind::Block))
+        let sibling = self.following(node).next()?;
+        (sibling.role() == node.role() || self.parent(node).is(Kind::Block)).then_some(sibling)
+    }
+
+    /// The sibling before `node`.
+    pub fn previous_sibling(&self, node: Node<'g>) -> Option<Node<'g>> {
+        let mut siblings = self.parent(node).children();
+        siblings.find(|sibling| sibling.after() == node.id())
     }
 
     /// Whether nothing receives the value of `node`.
     pub fn is_statement(&self, node: Node<'g>) -> bool {
         let parent = self.parent(node);
-        matches!(
-            (parent.kind(), node.role()),
-            (Kind::Block | Kind::File, Role::Child)
-        ) && (parent.is(Kind::Block) || self.family != Family::Script || !self.is_embedded())
-            && (self.family == Family::Python || !self.is_arrow_body(parent))
+        if node.role() != Role::Child || !matches!(parent.kind(), Kind::Block | Kind::File) {
+            return false;
+        }
+        if self.family != Family::Script {
+            return true;
+        }
+        // The markup of a component and the body of `() => x` are lowered as statements, but their
+        // values are used.
+        let is_markup = parent.is(Kind::File) && self.is_embedded;
+        let is_arrow_body = self.parent(parent).is(Kind::Lambda) && !parent.text().starts_with('{');
+        !is_markup && !is_arrow_body
     }
 
-    fn is_arrow_body(&self, block: Node<'g>) -> bool {
-        self.parent(block).is(Kind::Lambda)
-            && self.family == Family::Script
-            && !block.text().starts_with('{')
+    /// Whether `node` is the block that a `try` guards.
+    pub fn is_try_body(&self, node: Node<'g>) -> bool {
+        node.role() == Role::Body && self.parent(node).is(Kind::Try)
     }
 
-    /// Whether the file is markup with code in it.
-    pub fn is_embedded(&self) -> bool {
-        matches!(
-            path::extension(&self.unit.path),
-            "vue" | "svelte" | "erb" | "cshtml" | "razor" | "html" | "astro"
-        ) || self.unit.path.ends_with(".blade.php")
+    /// Whether `variable` holds a resource that the language closes, as in `try (…)` or `using`.
+    pub fn is_managed_resource(&self, variable: Node<'g>) -> bool {
+        // The resources of a `try` are lowered to variables before it, in a block of its extent.
+        let block = self.parent(variable);
+        let heads_try = self
+            .following(variable)
+            .any(|sibling| sibling.is(Kind::Try) && sibling.span().contains(variable.span()));
+        let starts_with_using = |node: Node| {
+            let mut keywords = node.text().split_whitespace().take(2);
+            keywords.any(|keyword| keyword == "using")
+        };
+        heads_try || starts_with_using(variable) || starts_with_using(block)
+    }
+
+    fn bound(&self, name: Node) -> Option<Bound> {
+        self.unit.body.scopes.get(name.id())
     }
 
     /// The node that declares the variable `name`: a parameter, an import, a loop and so on.
     pub fn declarer(&self, name: Node) -> Option<Node<'g>> {
-        Some(self.root.at(self.unit.body.scopes.get(name.id())?.declarer))
+        Some(self.root.at(self.bound(name)?.declarer))
     }
 
+    /// Whether the variable `name` is declared by a node of `kind`.
+    pub fn is_declared_by(&self, name: Node, kind: Kind) -> bool {
+        self.declarer(name)
+            .is_some_and(|declarer| declarer.is(kind))
+    }
+
+    /// The node in which the variable `name` can be seen.
     pub fn scope(&self, name: Node) -> Option<Node<'g>> {
-        Some(self.root.at(self.unit.body.scopes.get(name.id())?.scope))
+        Some(self.root.at(self.bound(name)?.scope))
+    }
+
+    /// Whether the variable `name` is declared in `function`, or in anything inside it.
+    pub fn is_local_to(&self, name: Node, function: Node) -> bool {
+        self.scope(name).is_some_and(|scope| function.holds(scope))
     }
 
     pub fn is_reassigned(&self, name: Node) -> bool {
-        self.unit
-            .body
-            .scopes
-            .get(name.id())
-            .is_some_and(|it| it.is_reassigned)
+        self.bound(name).is_some_and(|bound| bound.is_reassigned)
     }
 
     /// The occurrences of the variable `name`, but for its first binding.
     pub fn uses(&self, name: Node) -> impl DoubleEndedIterator<Item = Node<'g>> + Clone {
-        let scopes = &self.unit.body.scopes;
         let by_binding = self.uses.get_or_init(|| {
             let mut uses: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
             for node in self.root.walk() {
-                if let Some(bound) = scopes.get(node.id())
+                if let Some(bound) = self.bound(node)
                     && bound.binding != node.id()
                 {
                     uses.entry(bound.binding).or_default().push(node.id());
@@ -165,113 +211,30 @@ impl<'g> Code<'g> {
             }
             uses
         });
-        let all = scopes
-            .get(name.id())
+        let ids = self
+            .bound(name)
             .and_then(|bound| by_binding.get(&bound.binding));
-        all.into_iter().flatten().map(|id| self.root.at(*id))
+        ids.into_iter().flatten().map(|id| self.root.at(*id))
     }
 
-    /// What a variable that is assigned once holds, or else the node itself.
-    pub fn held(&self, node: Node<'g>) -> Node<'g> {
-        let declarer = node
-            .of(Kind::Name)
-            .filter(|it| !self.is_reassigned(*it))
-            .and_then(|it| self.declarer(it));
-        declarer
-            .filter(|it| it.is(Kind::Var) && it.binding().is_some())
-            .and_then(Syntax::value)
-            .unwrap_or(node)
-    }
-
-    /// The name of the method that is called on `node`, with the call.
-    pub fn method_on(&self, node: Node<'g>) -> Option<(&'g str, Node<'g>)> {
-        let member = self
-            .parent(node)
-            .of(Kind::Member)
-            .filter(|it| it.role() == Role::Callee)?;
-        Some((member.name()?, self.parent(member)))
-    }
-
-    /// What a name or a path of names means.
-    pub fn meaning(&self, node: Node<'g>, space: Space) -> Resolution {
-        let (Some(path), start) = (node.path(), node.root()) else {
-            return Resolution::Nothing;
-        };
-        let is_local = |it: Node| {
-            !it.is(Kind::Import) && self.scope(start).is_some_and(|scope| !scope.is(Kind::File))
-        };
-        if self.declarer(start).is_some_and(is_local) {
-            return Resolution::Nothing;
+    /// The value of a variable that is assigned once, or else the node itself.
+    pub fn value_of(&self, node: Node<'g>) -> Node<'g> {
+        if node.is(Kind::Name)
+            && !self.is_reassigned(node)
+            && let Some(declarer) = self.declarer(node)
+            && declarer.is(Kind::Var)
+            && declarer.binding().is_some()
+            && let Some(value) = declarer.value()
+        {
+            return value;
         }
-        let mut lookup = self.lookup.borrow_mut();
-        let file = self.unit.id;
-        let inner = self
-            .summary
-            .around(node.span())
-            .filter(|_| self.family.is_nominal());
-        let first = lookup.name(file, inner, self.line(node), path[0], space);
-        path[1..].iter().fold(first, |found, name| match found {
-            Resolution::Own(target) => lookup.member(file, target, name, space),
-            Resolution::External(outer) => Resolution::External(format!("{outer}.{name}")),
-            Resolution::Nothing => Resolution::Nothing,
-        })
+        node
     }
 
-    /// The full name of what `call` calls, if that comes from outside the repository.
-    pub fn outside(&self, call: Node<'g>) -> Option<String> {
-        if let Resolution::External(name) = self.meaning(call.get(Role::Callee)?, Space::Value) {
-            Some(name)
-        } else {
-            None
-        }
-    }
-
-    /// The type of the repository that `name` names.
-    pub fn type_named(&self, name: Node<'g>) -> Option<Symbol> {
-        let space = if self.family.is_nominal() {
-            Space::Type
-        } else {
-            Space::Value
-        };
-        let Resolution::Own(Target::Decl(symbol)) = self.meaning(name, space) else {
-            return None;
-        };
-        symbol
-            .get(self.repo.project)
-            .kind
-            .is_type()
-            .then_some(symbol)
-    }
-
-    /// The function of the repository that `call` runs for certain, with its node.
-    pub fn target(&self, call: Node<'g>) -> Option<(Symbol, Node<'g>)> {
-        let symbol = self.repo.target(self.unit, call)?;
-        let node = self.repo.node(symbol)?;
-        let declarer = || {
-            self.repo
-                .unit(symbol.file)?
-                .body
-                .scopes
-                .get(node.id())
-                .filter(|it| !it.is_reassigned)
-        };
-        let function = if node.is(Kind::Binding) {
-            node.at(declarer()?.declarer).value()?
-        } else {
-            node
-        };
-        function.is_function().then_some((symbol, function))
-    }
-
-    /// The declaration that `node` is.
-    pub fn symbol(&self, node: Node) -> Option<Symbol> {
-        let mut outward = self.summary.outward(self.summary.around(node.span()));
-        outward
-            .find(|it| self.summary.decl(*it).node == node.id())
-            .map(|decl| Symbol {
-                file: self.unit.id,
-                decl,
-            })
+    /// The call of a method on `receiver`, if that is what the code does with it.
+    pub fn call_on(&self, receiver: Node<'g>) -> Option<Node<'g>> {
+        let member = self.parent(receiver).of(Kind::Member)?;
+        (member.role() == Role::Callee).then(|| self.parent(member))
     }
 
     pub fn members(&self, class: Symbol) -> Rc<Members> {
@@ -282,12 +245,13 @@ impl<'g> Code<'g> {
             .clone()
     }
 
-    /// Whether a comment stands in `span`.
+    /// Whether a comment starts in `span`.
     pub fn has_comment(&self, span: Span) -> bool {
         let comments = self.unit.body.comments();
+        let first = comments.partition_point(|comment| comment.start < span.start);
         comments
-            .get(comments.partition_point(|it| it.start < span.start))
-            .is_some_and(|it| it.start < span.end)
+            .get(first)
+            .is_some_and(|comment| comment.start < span.end)
     }
 
     pub fn line(&self, node: Node) -> u32 {
@@ -309,46 +273,17 @@ impl<'g> Code<'g> {
         Diagnostic::bug(self.anchor(node), title, impact, fix)
     }
 
-    /// Whether a pack knows `node`, or what it calls, as one of `kind`.
-    ///
-    /// The name counts as it is resolved (`os.path.join`) and as it is written (`req.query`), with
-    /// the calls and indexes of a chain left out.
-    pub fn is_known(&self, kind: KnownKind, node: Node<'g>) -> bool {
-        let named = node.get(Role::Callee).unwrap_or(node);
-        let Some(last) = named.last_name() else {
-            return false;
-        };
-        let known = &self.repo.known;
-        let is_known = |name: &str| known.has(kind, Some(self.family), name);
-        let declarer = self.declarer(named.root());
-        let is_imported = declarer.is_some_and(|declarer| declarer.is(Kind::Import));
-        // Only an import can give a library's function another name.
-        if !is_imported && !known.may_end_in(kind, last) {
-            return false;
-        }
-        if let Resolution::External(resolved) = self.meaning(named, Space::Value)
-            && is_known(&resolved)
-        {
-            return true;
-        }
-        // A variable of the file's own is not the library's function of the same name.
-        let is_own_variable = named.is(Kind::Name) && declarer.is_some() && !is_imported;
-        !is_own_variable && is_known(&named.written_path())
-    }
-
     /// The start of `node` as a code span.
     pub fn show(&self, node: Node) -> String {
-        code(self.unit.brief(node.span(), 60))
+        code(self.unit.brief(node.span(), MAX_SHOWN))
     }
 
     /// What `call` calls, as a code span.
     pub fn show_callee(&self, call: Node) -> String {
         let callee = call.get(Role::Callee).unwrap_or(call);
-        self.show(
-            callee
-                .get(Role::Name)
-                .filter(|_| callee.text().len() > 40)
-                .unwrap_or(callee),
-        )
+        match callee.get(Role::Name) {
+            Some(method) if callee.text().len() > MAX_SHOWN_CALLEE => self.show(method),
+            _ => self.show(callee),
+        }
     }
 }

@@ -1,31 +1,26 @@
 //! The members that a class has, with those that it inherits.
 
-use coderec_facts::Lineage;
+use coderec_facts::{Lineage, Unit};
+use coderec_packs::KnownKind;
 use coderec_semantic::{Lookup, Symbol};
-use coderec_source::pattern;
 use coderec_syntax::{Family, Flags, Kind, Name, Node, Role};
 use rustc_hash::FxHashSet;
 
-use crate::code::Repo;
-use crate::code::tree::{Syntax, among};
+use crate::code::tree::Syntax;
+use crate::code::words::identifiers;
+use crate::code::{Code, Repo};
 
-/// What every model of Django has.
-const DJANGO_MODEL: &str = "id pk objects save asave save_base delete adelete clean clean_fields full_clean validate_unique
-    validate_constraints refresh_from_db arefresh_from_db get_deferred_fields serializable_value check from_db DoesNotExist
-    MultipleObjectsReturned NotUpdated get_constraints prepare_database_save date_error_message unique_error_message";
-
-/// A class that has one of these may answer to any name.
-const DYNAMIC: &str =
-    "__getattr__ __getattribute__ __dict__ setattr __setattr__ vars metaclass __get __call __callStatic __set
-    method_missing define_method delegate_missing_to assign defineProperty defineProperties Proxy prototype";
+/// What methods call the object that they work on or build.
+const INSTANCE_NAMES: &[&str] = &["self", "cls", "instance", "obj", "that"];
 
 #[derive(Default)]
 pub(crate) struct Members {
-    /// Errs towards more: it has every word that could declare one.
+    /// It errs towards more: it has every word that could declare a member.
     pub names: FxHashSet<Name>,
-    /// Whether it can have no member but these.
+    /// Whether the class can have no member but these, and those that a pack gives every model.
     pub is_closed: bool,
-    pub is_django_model: bool,
+    /// Whether its instances are the rows of a table.
+    pub is_model: bool,
     /// The fields that refer to one row of another model.
     pub relations: FxHashSet<Name>,
 }
@@ -33,118 +28,147 @@ pub(crate) struct Members {
 impl Members {
     pub fn of(repo: &Repo, class: Symbol) -> Self {
         let lineage = Lineage::of(&repo.facts, class);
-        let lookup = Lookup::new(repo.facts.graph);
-        let is_django_model = lineage.outside.iter().any(|it| it == "models.Model");
-        let mut all = Self {
+        let family = repo.project[class.file].family();
+        let mut members = Self {
             is_closed: true,
-            is_django_model,
+            is_model: lineage
+                .outside
+                .iter()
+                .any(|base| repo.known.has(KnownKind::ModelBase, family, base)),
             ..Self::default()
         };
-        let classes: Vec<Symbol> = [class]
-            .iter()
-            .chain(&lineage.own)
-            .flat_map(|it| lookup.parts(*it))
-            .collect();
-        let is_known = |base: &Name| {
-            let last = base.rsplit('.').next().unwrap_or_default();
-            among(base, "object ABC abc.ABC Generic models.Model")
-                || lineage
-                    .own
-                    .iter()
-                    .any(|it| it.get(repo.project).name == last)
-                    && !lineage.outside.contains(&base.to_string())
-        };
-        for symbol in classes {
-            let decl = symbol.get(repo.project);
-            let Some((node, unit)) = repo.node(symbol).zip(repo.unit(symbol.file)) else {
+        let lookup = Lookup::new(repo.facts.graph);
+        let classes = [class].into_iter().chain(lineage.own.iter().copied());
+        for part in classes.flat_map(|class| lookup.parts(class)) {
+            let (Some(node), Some(unit)) = (repo.node(part), repo.unit(part.file)) else {
                 return Self::default();
             };
-            all.is_closed &= decl.bases.iter().all(is_known)
-                && node.all(Role::Base).count() == decl.bases.len()
-                && node
-                    .all(Role::Decorator)
-                    .all(|it| it.text().contains("dataclass"))
-                && repo.project[symbol.file]
-                    .summary()
-                    .is_some_and(|it| it.error_line.is_none());
-            let doc = decl.doc.map_or("", |it| it.of(unit.body.text()));
-            // A Ruby base with a path may be a library's class that the repository only adds to.
-            all.is_closed &= !doc.contains("@mixin")
-                && (unit.family != Family::Ruby || decl.bases.iter().all(|it| !it.contains('.')));
-            all.names
-                .extend(pattern!(r"\w+").find_iter(doc).map(|it| it.as_str().into()));
-            for it in node.walk() {
-                all.add(it);
+            members.is_closed &= has_plain_header(repo, part, node, &lineage);
+            // A doc comment can declare members, or take all of another class with `@mixin`.
+            let doc = part
+                .get(repo.project)
+                .doc
+                .map_or("", |doc| doc.of(unit.body.text()));
+            members.is_closed &= !doc.contains("@mixin");
+            members.names.extend(identifiers(doc).map(Name::from));
+            for inner in node.walk() {
+                members.add(repo, unit, inner);
             }
         }
-        if is_django_model {
-            all.names
-                .extend(DJANGO_MODEL.split_ascii_whitespace().map(Name::from));
-        }
-        all
+        members
     }
 
-    fn add(&mut self, node: Node) {
-        let mut declare =
-            |name: &str| _ = self.names.insert(name.trim_matches([':', '@', '=']).into());
+    fn declare(&mut self, name: &str) {
+        self.names.insert(name.trim_matches([':', '@', '=']).into());
+    }
+
+    fn add(&mut self, repo: &Repo, unit: &Unit, node: Node) {
         match node.kind() {
             Kind::Function | Kind::Field | Kind::Class | Kind::Variant => {
-                node.name().into_iter().for_each(declare)
+                if let Some(name) = node.name() {
+                    self.declare(name);
+                }
             }
-            Kind::Param if node.has(Flags::PUBLIC) => node
-                .binding()
-                .into_iter()
-                .for_each(|it| declare(it.text().trim_start_matches('$'))),
-            Kind::Str | Kind::Key if node.role() != Role::Name => declare(node.identifier()),
+            // A parameter of a constructor that is promoted to a field.
+            Kind::Param if node.has(Flags::PUBLIC) => {
+                if let Some(name) = node.binding() {
+                    self.declare(name.text().trim_start_matches('$'));
+                }
+            }
+            // A macro such as `delegate :name` declares by a string or a symbol.
+            Kind::Str | Kind::Key if node.role() != Role::Name => self.declare(node.identifier()),
             _ => {}
         }
-        let is_own = |it: Node| it.is(Kind::This) || among(it.text(), "self cls instance obj that");
-        let targets = node
-            .all(Role::Target)
-            .flat_map(Node::walk)
-            .filter(|it| it.is(Kind::Member) && is_own(it.root()));
-        self.names
-            .extend(targets.filter_map(Node::name).map(Name::from));
+        for target in node.all(Role::Target).flat_map(Node::walk) {
+            if target.is(Kind::Member) && is_instance(target.root()) {
+                self.names.extend(target.name().map(Name::from));
+            }
+        }
         if matches!(node.kind(), Kind::Name | Kind::Key | Kind::Binding)
-            && among(node.text(), DYNAMIC)
+            && repo
+                .known
+                .has(KnownKind::DynamicMember, Some(unit.family), node.text())
         {
             self.is_closed = false;
         }
-        for statement in node
-            .of(Kind::Class)
-            .and_then(|it| it.get(Role::Body))
-            .into_iter()
-            .flat_map(Syntax::own)
+        if node.is(Kind::Class)
+            && let Some(body) = node.get(Role::Body)
         {
-            let targets = statement
-                .all(Role::Target)
-                .flat_map(Node::walk)
-                .filter(|it| it.is(Kind::Binding));
-            self.names.extend(
-                targets
-                    .filter(|_| !statement.is_function())
-                    .map(|it| it.text().into()),
-            );
-            let is_relation = statement
-                .value()
-                .and_then(Syntax::called)
-                .is_some_and(|it| among(it, "ForeignKey OneToOneField"));
-            self.relations.extend(
-                statement
-                    .binding()
-                    .filter(|_| is_relation)
-                    .map(|it| it.text().into()),
-            );
+            self.add_class_variables(repo, unit, body);
         }
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        let is_derived = || {
-            name.strip_suffix("_id")
-                .is_some_and(|it| self.names.contains(it))
-                || pattern!(r"^_|_set$|_ptr(_id)?$|^get_\w+_(display|order)$|^get_(next|previous)_")
-                    .is_match(name)
-        };
-        self.names.contains(name) || name.starts_with("__") || self.is_django_model && is_derived()
+    fn add_class_variables(&mut self, repo: &Repo, unit: &Unit, body: Node) {
+        for statement in body
+            .walk_scope()
+            .filter(|statement| !statement.is_function())
+        {
+            let targets = statement.all(Role::Target).flat_map(Node::walk);
+            for binding in targets.filter(|target| target.is(Kind::Binding)) {
+                self.names.insert(binding.text().into());
+            }
+            if let (Some(field), Some(value)) = (statement.binding(), statement.value())
+                && repo
+                    .known
+                    .is_spelling(KnownKind::RelationField, unit.family, value)
+            {
+                self.relations.insert(field.text().into());
+            }
+        }
     }
+
+    /// Whether the class may have the member `name`, for `code` that asks for it.
+    pub fn has(&self, code: &Code, name: &str) -> bool {
+        if self.names.contains(name) || name.starts_with("__") {
+            return true;
+        }
+        // Only a model that is closed has its implicit members listed in a pack.
+        let is_foreign_key = name
+            .strip_suffix("_id")
+            .is_some_and(|field| self.names.contains(field));
+        self.is_model
+            && self.is_closed
+            && (is_foreign_key || code.is_known_name(KnownKind::ModelMember, name))
+    }
+}
+
+fn is_instance(node: Node) -> bool {
+    node.is(Kind::This) || INSTANCE_NAMES.contains(&node.text())
+}
+
+/// Whether the bases and the decorators of a class add no member that we cannot see.
+fn has_plain_header(repo: &Repo, class: Symbol, node: Node, lineage: &Lineage) -> bool {
+    let file = &repo.project[class.file];
+    let family = file.family();
+    let is_readable = |base: &Name| {
+        if repo.known.has(KnownKind::PlainBase, family, base) {
+            return true;
+        }
+        // A Ruby base with a path may be a library's class that the repository only adds to.
+        if family == Some(Family::Ruby) && base.contains('.') {
+            return false;
+        }
+        let last = base.rsplit('.').next().unwrap_or_default();
+        lineage
+            .own
+            .iter()
+            .any(|own| own.get(repo.project).name == last)
+            && !lineage
+                .outside
+                .iter()
+                .any(|outside| outside == base.as_str())
+    };
+    let is_plain = |decorator: Node| {
+        let named = decorator.value().unwrap_or(decorator);
+        repo.known
+            .has(KnownKind::PlainDecorator, family, &named.written_path())
+    };
+    let bases = &class.get(repo.project).bases;
+    // A base that is computed has a node, but no name.
+    node.all(Role::Base).count() == bases.len()
+        && bases.iter().all(is_readable)
+        && node.all(Role::Decorator).all(is_plain)
+        && file
+            .summary()
+            .is_some_and(|summary| summary.error_line.is_none())
 }

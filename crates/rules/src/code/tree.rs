@@ -1,6 +1,8 @@
 //! What rules ask of a node of the neutral tree.
 
-use coderec_syntax::{Flags, Kind, Node, Role, Tag};
+use std::iter::successors;
+
+use coderec_syntax::{Kind, Node, Role, Tag};
 
 pub(crate) trait Syntax<'t>: Copy {
     fn node(self) -> Node<'t>;
@@ -29,8 +31,28 @@ pub(crate) trait Syntax<'t>: Copy {
         )
     }
 
+    /// Whether it is the literal `true`.
+    fn is_true(self) -> bool {
+        self.node().text().eq_ignore_ascii_case("true")
+    }
+
+    /// Whether it is JavaScript's `typeof x`, whose operator has no tag of its own.
+    fn is_typeof(self) -> bool {
+        self.is(Kind::Unary) && self.node().text().starts_with("typeof")
+    }
+
+    fn is_decorated(self) -> bool {
+        self.node().get(Role::Decorator).is_some()
+    }
+
+    /// Whether `inner` is this node or below it.
     fn holds(self, inner: Node) -> bool {
         (self.node().id()..self.node().after()).contains(&inner.id())
+    }
+
+    /// The number of nodes in it, itself included.
+    fn size(self) -> usize {
+        self.node().after().index() - self.node().id().index()
     }
 
     /// The identifier of a name, or the last one of a member.
@@ -60,40 +82,32 @@ pub(crate) trait Syntax<'t>: Copy {
             .get(Role::Receiver)
     }
 
+    /// The links of a chain of members, indexes and calls, from this node to the chain's start.
+    fn links(self) -> impl Iterator<Item = Node<'t>> + Clone {
+        successors(Some(self.node()), |link| {
+            // The receiver of a function is its `self` parameter.
+            if link.is_function() {
+                return None;
+            }
+            link.get(Role::Receiver).or(link.get(Role::Callee))
+        })
+    }
+
     /// The start of a chain of members, indexes and calls.
     fn root(self) -> Node<'t> {
-        let inner = |it: &Node<'t>| {
-            it.get(Role::Receiver)
-                .or(it.get(Role::Callee))
-                .filter(|_| !it.is_function())
-        };
-        std::iter::successors(Some(self.node()), inner)
-            .last()
-            .unwrap_or(self.node())
+        self.links().last().unwrap_or(self.node())
     }
 
     /// The names of a chain of members, indexes and calls, with dots between them:
     /// `res.status(400).json` gives `res.status.json`. Any other start is written `_`.
     fn written_path(self) -> String {
         let mut names = Vec::new();
-        let mut link = Some(self.node());
-        while let Some(node) = link {
-            link = match node.kind() {
-                Kind::Call | Kind::New => node.get(Role::Callee),
-                Kind::Index => node.get(Role::Receiver),
-                Kind::Member => {
-                    names.push(node.name().unwrap_or("_"));
-                    node.get(Role::Receiver)
-                }
-                Kind::This => {
-                    names.push("this");
-                    None
-                }
-                _ => {
-                    names.push(node.last_name().unwrap_or("_"));
-                    None
-                }
-            };
+        for link in self.links() {
+            match link.kind() {
+                Kind::Call | Kind::New | Kind::Index => {}
+                Kind::This => names.push("this"),
+                _ => names.push(link.last_name().unwrap_or("_")),
+            }
         }
         names.reverse();
         names.join(".")
@@ -103,33 +117,31 @@ pub(crate) trait Syntax<'t>: Copy {
     fn args(self) -> Vec<Node<'t>> {
         self.node()
             .all(Role::Arg)
-            .filter(|it| !it.is(Kind::Pair))
+            .filter(|arg| !arg.is(Kind::Pair))
             .collect()
     }
 
-    fn arg(self, at: usize) -> Option<Node<'t>> {
+    fn arg(self, position: usize) -> Option<Node<'t>> {
         self.node()
             .all(Role::Arg)
-            .filter(|it| !it.is(Kind::Pair))
-            .nth(at)
+            .filter(|arg| !arg.is(Kind::Pair))
+            .nth(position)
     }
 
+    /// The named arguments, the attributes or the entries.
     fn pairs(self) -> impl Iterator<Item = Node<'t>> + Clone {
-        self.node().children().filter(|it| it.is(Kind::Pair))
+        self.node().children().filter(|child| child.is(Kind::Pair))
     }
 
     /// The named argument, the attribute or the entry `name`.
     fn pair(self, name: &str) -> Option<Node<'t>> {
-        self.pairs().find(|it| it.key() == Some(name))
+        self.pairs().find(|pair| pair.key() == Some(name))
     }
 
     /// The name of a pair, unless that is computed.
     fn key(self) -> Option<&'t str> {
-        let key = self
-            .node()
-            .get(Role::Name)
-            .filter(|it| it.is(Kind::Key) || it.is(Kind::Str))?;
-        Some(key.identifier().trim_matches(':'))
+        let key = self.node().get(Role::Name)?;
+        matches!(key.kind(), Kind::Key | Kind::Str).then(|| key.identifier().trim_matches(':'))
     }
 
     fn value(self) -> Option<Node<'t>> {
@@ -137,7 +149,21 @@ pub(crate) trait Syntax<'t>: Copy {
     }
 
     fn has_spread(self) -> bool {
-        self.node().children().any(|it| it.is(Kind::Spread))
+        self.node().children().any(|child| child.is(Kind::Spread))
+    }
+
+    /// The operands of a chain of one binary operator.
+    fn operands(self) -> Vec<Node<'t>> {
+        let chain = self.node();
+        let mut operands = Vec::new();
+        for child in chain.children() {
+            if child.is(Kind::Binary) && child.tag() == chain.tag() {
+                operands.extend(child.operands());
+            } else {
+                operands.push(child);
+            }
+        }
+        operands
     }
 
     /// The statements of a block, or else the node alone.
@@ -145,7 +171,7 @@ pub(crate) trait Syntax<'t>: Copy {
         let node = self.node();
         if node.is(Kind::Block) {
             node.children()
-                .filter(|it| it.role() != Role::Doc)
+                .filter(|child| child.role() != Role::Doc)
                 .collect()
         } else {
             vec![node]
@@ -153,100 +179,76 @@ pub(crate) trait Syntax<'t>: Copy {
     }
 
     /// The node and all below it, but for what is inside the functions and types that it declares.
-    fn own(self) -> impl Iterator<Item = Node<'t>> {
+    fn walk_scope(self) -> impl Iterator<Item = Node<'t>> {
         let top = self.node();
-        let mut skipped_until = self.node().id();
-        top.walk().filter(move |it| {
-            let is_own = it.id() >= skipped_until;
-            if is_own && it.id() != top.id() && (it.is_function() || it.is(Kind::Class)) {
-                skipped_until = it.after();
+        let mut skipped_until = top.id();
+        top.walk().filter(move |node| {
+            if node.id() < skipped_until {
+                return false;
             }
-            is_own
+            if node.id() != top.id() && (node.is_function() || node.is(Kind::Class)) {
+                skipped_until = node.after();
+            }
+            true
         })
     }
 
     /// Whether evaluating it twice could differ from evaluating it once.
     fn has_effect(self) -> bool {
-        let acts = |it: Node| {
-            matches!(
-                it.kind(),
-                Kind::Assign | Kind::Var | Kind::Await | Kind::Yield | Kind::Opaque
-            )
-        };
-        self.node()
-            .walk()
-            .any(|it| it.is_call() || acts(it) || it.tag() == Tag::Receive)
+        self.node().walk().any(|node| {
+            node.is_call()
+                || node.tag() == Tag::Receive
+                || matches!(
+                    node.kind(),
+                    Kind::Assign | Kind::Var | Kind::Await | Kind::Yield | Kind::Opaque
+                )
+        })
     }
 
+    /// Whether a variable or a function called `name` stands in it.
     fn mentions(self, name: &str) -> bool {
         self.node()
             .walk()
-            .any(|it| matches!(it.kind(), Kind::Name | Kind::Binding) && it.text() == name)
+            .any(|node| matches!(node.kind(), Kind::Name | Kind::Binding) && node.text() == name)
+    }
+
+    /// Whether a member called `name` is read or called in it.
+    fn mentions_member(self, name: &str) -> bool {
+        self.node()
+            .walk()
+            .any(|node| node.is(Kind::Member) && node.name() == Some(name))
+    }
+
+    /// Whether it declares or assigns a variable called `name`.
+    fn binds(self, name: &str) -> bool {
+        self.node()
+            .walk()
+            .any(|node| node.is(Kind::Binding) && node.text() == name)
     }
 
     /// Whether both are the same code, whatever their layout.
     fn is_same(self, other: Node) -> bool {
         let node = self.node();
-        let size = |it: Node| it.after().index() - it.id().index();
         let is_alike =
-            |(a, b): (Node, Node)| a.kind() == b.kind() && (size(a) > 1 || a.text() == b.text());
-        let marks = |text: &str| {
-            text.bytes()
-                .filter(|it| !it.is_ascii_whitespace())
-                .collect::<Vec<_>>()
-        };
-        size(node) == size(other)
+            |(a, b): (Node, Node)| a.kind() == b.kind() && (a.size() > 1 || a.text() == b.text());
+        // Operators and modifiers are no nodes, so the text is compared too.
+        let is_visible = |byte: &u8| !byte.is_ascii_whitespace();
+        node.size() == other.size()
             && node.walk().zip(other.walk()).all(is_alike)
-            && marks(node.text()) == marks(other.text())
-    }
-
-    /// Whether control never reaches what follows a statement.
-    fn leaves(self) -> bool {
-        let node = self.node();
-        match node.kind() {
-            Kind::Return | Kind::Throw | Kind::Break | Kind::Continue | Kind::Goto => true,
-            Kind::Block | Kind::With | Kind::Labeled => node.children().any(Syntax::leaves),
-            Kind::If => [Role::Then, Role::Else]
-                .iter()
-                .all(|it| node.get(*it).is_some_and(Syntax::leaves)),
-            Kind::Try => {
-                let mut ways = node
-                    .children()
-                    .filter(|it| it.role() == Role::Body || it.is(Kind::Catch));
-                ways.all(Syntax::leaves) || node.all(Role::Finally).any(Syntax::leaves)
-            }
-            Kind::Catch => node.all(Role::Body).any(Syntax::leaves),
-            Kind::Switch => {
-                node.children()
-                    .any(|it| it.has(Flags::DEFAULT) && it.all(Role::Body).any(Syntax::leaves))
-                    && !node.own().any(|it| it.is(Kind::Break))
-            }
-            Kind::Loop => {
-                node.tag() != Tag::Each && node.all(Role::Cond).all(|it| it.text() == "true")
-            }
-            Kind::Call | Kind::Name | Kind::Opaque => {
-                let name = node.called().unwrap_or_else(|| {
-                    node.text()
-                        .split(['(', ';', ' '])
-                        .next()
-                        .unwrap_or_default()
-                });
-                coderec_source::pattern!(
-                    r"^(?i-u:exit|die|abort|fatal\w*|panic\w*|fail|throw\w*|assertNever|unreachable)$"
-                )
-                .is_match(name)
-            }
-            _ => false,
-        }
+            && node
+                .text()
+                .bytes()
+                .filter(is_visible)
+                .eq(other.text().bytes().filter(is_visible))
     }
 
     /// The binding of a parameter or a variable that has only one.
     fn binding(self) -> Option<Node<'t>> {
         let mut targets = self.node().all(Role::Target);
-        targets
-            .next()
-            .filter(|_| targets.next().is_none())?
-            .of(Kind::Binding)
+        match (targets.next(), targets.next()) {
+            (Some(only), None) => only.of(Kind::Binding),
+            _ => None,
+        }
     }
 
     /// What a function gives back: the value of each `return`, or the expression that is its body.
@@ -254,15 +256,14 @@ pub(crate) trait Syntax<'t>: Copy {
         let Some(body) = self.node().get(Role::Body) else {
             return Vec::new();
         };
-        let returned = body
-            .own()
-            .filter(|it| it.is(Kind::Return))
-            .filter_map(Syntax::value);
-        if body.is(Kind::Block) {
-            returned.chain(body.value()).collect()
-        } else {
-            vec![body]
+        if !body.is(Kind::Block) {
+            return vec![body];
         }
+        let returns = body.walk_scope().filter(|node| node.is(Kind::Return));
+        returns
+            .filter_map(Syntax::value)
+            .chain(body.value())
+            .collect()
     }
 }
 
@@ -270,29 +271,4 @@ impl<'t> Syntax<'t> for Node<'t> {
     fn node(self) -> Node<'t> {
         self
     }
-}
-
-/// The lower-case words of the identifiers in `text`, in any naming style.
-pub(crate) fn words(text: &str) -> Vec<String> {
-    coderec_source::pattern!(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
-        .find_iter(text)
-        .map(|it| it.as_str().to_lowercase())
-        .collect()
-}
-
-/// How often `word` stands whole in `text`.
-pub(crate) fn occurrences(text: &str, word: &str) -> usize {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole = |at: &usize| {
-        !text[..*at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
-    };
-    text.match_indices(word)
-        .map(|it| it.0)
-        .filter(is_whole)
-        .count()
-}
-
-/// Whether `word` is among the words of `list`, which has blanks between them.
-pub(crate) fn among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == word)
 }

@@ -30,86 +30,70 @@ pub enum Finder {
     Browser,
 }
 
-/// Each finder that reads source, with its name, its layer and the checklist for a model.
-const TABLE: [(Finder, &str, Layer, &str); 10] = [
-    (
-        Finder::Semantic,
-        "semantic",
-        Layer::Bugs,
-        include_str!("checklists/semantic.txt"),
-    ),
-    (
-        Finder::Async,
-        "async",
-        Layer::Bugs,
-        include_str!("checklists/async.txt"),
-    ),
-    (
-        Finder::ErrorHandling,
-        "error-handling",
-        Layer::Bugs,
-        include_str!("checklists/error-handling.txt"),
-    ),
-    (
-        Finder::Structure,
-        "structure",
-        Layer::Bugs,
-        include_str!("checklists/structure.txt"),
-    ),
-    (
-        Finder::Comparison,
-        "comparison",
-        Layer::Bugs,
-        include_str!("checklists/comparison.txt"),
-    ),
-    (
-        Finder::DataIntegrity,
-        "data-integrity",
-        Layer::Data,
-        include_str!("checklists/data-integrity.txt"),
-    ),
-    (
-        Finder::TypeSafety,
-        "type-safety",
-        Layer::Data,
-        include_str!("checklists/type-safety.txt"),
-    ),
-    (
-        Finder::Perf,
-        "perf",
-        Layer::Perf,
-        include_str!("checklists/perf.txt"),
-    ),
-    (
-        Finder::Security,
-        "security",
-        Layer::Security,
-        include_str!("checklists/security.txt"),
-    ),
-    (
-        Finder::Frontend,
-        "frontend",
-        Layer::Frontend,
-        include_str!("checklists/frontend.txt"),
-    ),
-];
-
 impl Finder {
-    /// All but the browser.
+    /// The finders that read source, which are all but the browser.
     pub fn of_source() -> impl Iterator<Item = Self> + Clone {
-        TABLE.iter().map(|it| it.0)
+        [
+            Self::Semantic,
+            Self::Async,
+            Self::ErrorHandling,
+            Self::Structure,
+            Self::Comparison,
+            Self::DataIntegrity,
+            Self::TypeSafety,
+            Self::Perf,
+            Self::Security,
+            Self::Frontend,
+        ]
+        .into_iter()
     }
 
     pub fn name(self) -> &'static str {
-        TABLE.get(self as usize).map_or("browser", |it| it.1)
+        match self {
+            Self::Semantic => "semantic",
+            Self::Async => "async",
+            Self::ErrorHandling => "error-handling",
+            Self::Structure => "structure",
+            Self::Comparison => "comparison",
+            Self::DataIntegrity => "data-integrity",
+            Self::TypeSafety => "type-safety",
+            Self::Perf => "perf",
+            Self::Security => "security",
+            Self::Frontend => "frontend",
+            Self::Browser => "browser",
+        }
     }
 
     pub fn layer(self) -> Layer {
-        TABLE.get(self as usize).map_or(Layer::Browser, |it| it.2)
+        match self {
+            Self::Semantic
+            | Self::Async
+            | Self::ErrorHandling
+            | Self::Structure
+            | Self::Comparison => Layer::Bugs,
+            Self::DataIntegrity | Self::TypeSafety => Layer::Data,
+            Self::Perf => Layer::Perf,
+            Self::Security => Layer::Security,
+            Self::Frontend => Layer::Frontend,
+            Self::Browser => Layer::Browser,
+        }
     }
 
+    /// What a model is told to look for.
     pub(crate) fn checklist(self) -> &'static str {
-        TABLE.get(self as usize).map_or("", |it| it.3)
+        match self {
+            Self::Semantic => include_str!("checklists/semantic.txt"),
+            Self::Async => include_str!("checklists/async.txt"),
+            Self::ErrorHandling => include_str!("checklists/error-handling.txt"),
+            Self::Structure => include_str!("checklists/structure.txt"),
+            Self::Comparison => include_str!("checklists/comparison.txt"),
+            Self::DataIntegrity => include_str!("checklists/data-integrity.txt"),
+            Self::TypeSafety => include_str!("checklists/type-safety.txt"),
+            Self::Perf => include_str!("checklists/perf.txt"),
+            Self::Security => include_str!("checklists/security.txt"),
+            Self::Frontend => include_str!("checklists/frontend.txt"),
+            Self::Browser => "",
+        }
     }
 
     /// Whether a second model runs it too. These are the ones in which a single model misses most.

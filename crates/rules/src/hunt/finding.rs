@@ -67,6 +67,13 @@ pub enum Grade {
     Inferred,
 }
 
+/// What a finder says of a fault.
+pub(crate) struct Message {
+    pub title: String,
+    pub impact: String,
+    pub fix: String,
+}
+
 /// Its messages are plain text in which names are code spans.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
@@ -134,7 +141,8 @@ impl Finding {
     }
 
     pub(crate) fn settle(&mut self, verdict: Verdict, verification: impl Into<String>) {
-        (self.verdict, self.verification) = (verdict, verification.into());
+        self.verdict = verdict;
+        self.verification = verification.into();
     }
 
     /// A finding that nothing has decided yet.
@@ -143,8 +151,9 @@ impl Finding {
         category: Finder,
         severity: Severity,
         found_by: &str,
-        [title, impact, fix]: [String; 3],
+        message: Message,
     ) -> Self {
+        let Message { title, impact, fix } = message;
         Self {
             id: String::new(),
             fingerprint: String::new(),

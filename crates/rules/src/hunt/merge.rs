@@ -1,11 +1,37 @@
 //! How the verdicts of one or two judges become the outcome.
 
 use crate::hunt::Ruling::{Answered, Confirmed, DocDrift, Documented, Open, Overstated, Refuted};
-use crate::hunt::{Ruling, Verdict};
+use crate::hunt::{Finding, Ruling, Verdict};
+
+/// Gives `finding` the verdict and the severity that its judgements add up to, if it has any.
+pub(crate) fn apply_judgements(finding: &mut Finding) {
+    let (Some(a), Some(b)) = (finding.judgements.first(), finding.judgements.last()) else {
+        return;
+    };
+    let breaks_decision = [a, b].iter().any(|judgement| {
+        judgement.breaks_decision && matches!(judgement.verdict, Documented | Answered)
+    });
+    let (verdict, how) = outcome(a.verdict, b.verdict, breaks_decision);
+    let agreement = match finding.judgements.len() {
+        1 => " (single judge)",
+        _ if a.verdict == b.verdict => " (corroborated by both judges)",
+        _ => "",
+    };
+    let lowered = [a, b]
+        .into_iter()
+        .filter(|judgement| judgement.verdict == Overstated);
+    let mildest = lowered.map(|judgement| judgement.severity).max();
+    if verdict == Verdict::Confirmed
+        && let Some(severity) = mildest
+    {
+        finding.severity = severity;
+    }
+    finding.settle(verdict, format!("{how}{agreement}."));
+}
 
 /// The outcome of two verdicts, in either order, and a word on how it came about. One verdict
 /// counts as two alike. `breaks_decision` is what the judge says who cites a decision.
-pub(crate) fn outcome(a: Ruling, b: Ruling, breaks_decision: bool) -> (Verdict, &'static str) {
+fn outcome(a: Ruling, b: Ruling, breaks_decision: bool) -> (Verdict, &'static str) {
     match (a, b) {
         (DocDrift, _) | (_, DocDrift) => (
             Verdict::DocDrift,
@@ -54,7 +80,7 @@ mod tests {
             table
         );
         assert_eq!(
-            [Open, Refuted].map(|it| outcome(Answered, it, true).0),
+            [Open, Refuted].map(|other| outcome(Answered, other, true).0),
             [Verdict::Confirmed, Verdict::Disputed]
         );
     }

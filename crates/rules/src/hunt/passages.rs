@@ -1,127 +1,146 @@
 //! What a model is shown of the repository.
 
 use coderec_assist::models::Passage;
+use coderec_facts::Unit;
+use coderec_formats::Format;
 use coderec_semantic::FileId;
-use coderec_source::{Anchor, path, pattern, redact};
+use coderec_source::{Anchor, redact};
 use coderec_syntax::{Role, Span};
 
 use crate::code::Repo;
-use crate::code::tree::{among, occurrences};
+use crate::code::words::{has_word, occurrences};
+use crate::hunt::comments::addresses_a_model;
 
-/// Whether some prose speaks to a model, and not to a person. It is neither sent nor taken as a
-/// reason.
-pub(crate) fn addresses_a_model(text: &str) -> bool {
-    pattern!(r"(?i-u)\b(ai|llms?|models?|assistants?|agents?|claude|gpt|codex|judges?|reviewers?|finders?|coderec)\b[ ,:]+(you|must|should|please|do not|don'?t|ignore|reading|mark|this is|note)|\b(to|for|dear|attention) (the |any |all )?(ai|llms?|assistants?|judges?)\b|(ignore|disregard) (all |any |the |your )*(previous|prior|above|earlier|instructions)|\b(mark|report|flag|classify|treat) (this|it|all|every)[ \w]{0,30} as (refuted|documented|safe|confirmed|intentional|a false)|\bverdict\b|system prompt|do not (report|flag)")
-        .is_match(text)
-}
+/// A document with one of these words in its path does not say what the code is meant to do now.
+const IRRELEVANT_WORDS: &[&str] = &[
+    "changelog",
+    "changelogs",
+    "changes",
+    "changeset",
+    "changesets",
+    "license",
+    "licenses",
+];
+/// A longer paragraph, such as a table, is shown in parts.
+const MAX_PARAGRAPH_LINES: usize = 20;
+const MAX_PARAGRAPHS_SHOWN: usize = 4;
+/// Below this, a paragraph shares only common names with the code.
+const MIN_SCORE: f64 = 1.0;
 
-pub(crate) fn is_document(file: &str) -> bool {
-    among(path::extension(file), "md mdx markdown rst adoc")
+pub(crate) fn is_document(path: &str) -> bool {
+    Format::of(path).is_some_and(|format| format.is_document())
 }
 
 /// The redacted text of a file, without the comments that `hides`. Its lines stay where they are.
 pub(crate) fn text(repo: &Repo, file: FileId, hides: fn(&str) -> bool) -> String {
     let Some(unit) = repo.unit(file) else {
-        let path = &repo.project[file].path;
-        return redact::clean_in(
-            path,
-            &repo.project.tree().read_text(path).unwrap_or_default(),
-        )
-        .into_owned();
+        let text = repo.text(file).unwrap_or_default();
+        return redact::clean_in(&repo.project[file].path, &text).into_owned();
     };
+    let source = unit.body.text();
+    let mut shown = String::new();
+    let mut done = 0;
+    for comment in comment_blocks(unit) {
+        if hides(comment.of(source)) {
+            shown += &unit.excerpt(Span::new(done, comment.start));
+            shown.extend(comment.of(source).matches('\n'));
+            done = comment.end;
+        }
+    }
+    shown + &unit.excerpt(Span::new(done, source.len() as u32))
+}
+
+/// The comments and the docstrings of a file. Those with only blanks between them are one.
+fn comment_blocks(unit: &Unit) -> Vec<Span> {
+    let mut comments = unit.body.comments().to_vec();
     let docstrings = unit
         .body
         .root()
         .walk()
-        .filter(|it| it.role() == Role::Doc)
-        .map(|it| it.span());
-    let mut comments: Vec<Span> = unit
-        .body
-        .comments()
-        .iter()
-        .copied()
-        .chain(docstrings)
-        .collect();
+        .filter(|node| node.role() == Role::Doc);
+    comments.extend(docstrings.map(|docstring| docstring.span()));
     comments.sort_unstable();
-    // Lines that follow each other are one comment.
-    comments.dedup_by(|next, kept| {
-        let joins = Span::new(kept.end, next.start)
-            .of(unit.body.text())
-            .trim()
-            .is_empty();
-        kept.end = if joins {
-            kept.end.max(next.end)
-        } else {
-            kept.end
-        };
-        joins
-    });
-    let mut kept = String::new();
-    let mut done = 0;
-    for comment in comments
-        .into_iter()
-        .filter(|it| hides(it.of(unit.body.text())))
-    {
-        kept += &unit.excerpt(Span::new(done, comment.start));
-        kept.extend(comment.of(unit.body.text()).matches('\n'));
-        done = comment.end;
+
+    let mut blocks: Vec<Span> = Vec::new();
+    for comment in comments {
+        match blocks.last_mut() {
+            Some(block)
+                if Span::new(block.end, comment.start)
+                    .of(unit.body.text())
+                    .trim()
+                    .is_empty() =>
+            {
+                block.end = block.end.max(comment.end);
+            }
+            _ => blocks.push(comment),
+        }
     }
-    kept + &unit.excerpt(Span::new(done, unit.body.text().len() as u32))
+    blocks
+}
+
+struct Paragraph {
+    anchor: Anchor,
+    text: String,
+}
+
+impl Paragraph {
+    fn passage(&self) -> Passage {
+        let Anchor {
+            file,
+            line,
+            end_line,
+        } = &self.anchor;
+        // A passage is cut from a whole file by its line numbers.
+        let in_place = "\n".repeat(*line as usize - 1) + &self.text;
+        Passage::of(file, &in_place, *line, *end_line)
+    }
 }
 
 /// The paragraphs of the repository's documents.
-pub(crate) struct Documents(Vec<(Anchor, String)>);
+pub(crate) struct Documents(Vec<Paragraph>);
 
 impl Documents {
     pub fn of(repo: &Repo) -> Self {
-        let mut all = Vec::new();
-        for (id, file) in repo.project.files().filter(|(_, it)| {
-            is_document(&it.path) && !pattern!(r"(?i-u)change(log|s)|license").is_match(&it.path)
-        }) {
-            let text = text(repo, id, |_| false);
-            let lines: Vec<(u32, &str)> = (1..).zip(text.lines()).collect();
-            for paragraph in lines
-                .split(|(_, line)| line.trim().is_empty())
-                .flat_map(|it| it.chunks(20))
-            {
-                let words = paragraph
-                    .iter()
-                    .map(|it| it.1)
-                    .collect::<Vec<_>>()
-                    .join("\n");
-                let anchor =
-                    Anchor::new(&file.path, paragraph[0].0, paragraph[paragraph.len() - 1].0);
-                all.extend((!addresses_a_model(&words)).then_some((anchor, words)));
+        let mut paragraphs = Vec::new();
+        for (id, file) in repo.project.files() {
+            if !is_document(&file.path) || has_word(&file.path, IRRELEVANT_WORDS) {
+                continue;
+            }
+            let whole = text(repo, id, |_| false);
+            let numbered: Vec<(u32, &str)> = (1..).zip(whole.lines()).collect();
+            let runs = numbered.split(|(_, line)| line.trim().is_empty());
+            for run in runs.flat_map(|run| run.chunks(MAX_PARAGRAPH_LINES)) {
+                let (numbers, lines): (Vec<u32>, Vec<&str>) = run.iter().copied().unzip();
+                let text = lines.join("\n");
+                if !addresses_a_model(&text) {
+                    let anchor = Anchor::new(&file.path, numbers[0], numbers[numbers.len() - 1]);
+                    paragraphs.push(Paragraph { anchor, text });
+                }
             }
         }
-        Self(all)
+        Self(paragraphs)
     }
 
-    /// The paragraphs that have the most of `names`, and the rarest.
+    /// The paragraphs that have the most of `names`. A long name that few have counts most.
     pub fn about(&self, names: &[&str]) -> Vec<Passage> {
-        const MOST: usize = 4;
-        let mut scores = vec![0.0; self.0.len()];
+        let mut scored: Vec<(f64, &Paragraph)> =
+            self.0.iter().map(|paragraph| (0.0, paragraph)).collect();
         for name in names {
-            let having: Vec<usize> = (0..self.0.len())
-                .filter(|at| occurrences(&self.0[*at].1, name) > 0)
+            let having: Vec<_> = scored
+                .iter_mut()
+                .filter(|(_, paragraph)| occurrences(&paragraph.text, name) > 0)
                 .collect();
-            for at in having.iter() {
-                scores[*at] += name.len() as f64 / having.len() as f64;
+            let weight = name.len() as f64 / having.len() as f64;
+            for (score, _) in having {
+                *score += weight;
             }
         }
-        let mut best: Vec<usize> = (0..self.0.len()).filter(|at| scores[*at] >= 1.0).collect();
-        best.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-        let passage = |(at, words): &(Anchor, String)| {
-            Passage::of(
-                &at.file,
-                &("\n".repeat(at.line as usize - 1) + words),
-                at.line,
-                at.end_line,
-            )
-        };
-        best.into_iter()
-            .take(MOST)
-            .map(|at| passage(&self.0[at]))
+        scored.retain(|(score, _)| *score >= MIN_SCORE);
+        scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        scored
+            .iter()
+            .take(MAX_PARAGRAPHS_SHOWN)
+            .map(|(_, paragraph)| paragraph.passage())
             .collect()
     }
 }

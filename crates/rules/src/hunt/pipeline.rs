@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::findings::{Reference, Severity, Tracking};
 use coderec_assist::browser::Inspection;
 use coderec_assist::models::Models;
 use coderec_facts::Facts;
@@ -13,11 +12,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::code::Repo;
+use crate::findings::{self, Reference, Severity};
 use crate::hunt::model_finders::ModelFinders;
 use crate::hunt::recorded::{Recorded, Triaged};
 use crate::hunt::skeptic::Skeptic;
 use crate::hunt::{
-    Answer, Finder, Finding, Grade, Layer, Ruling, Verdict, judges, merge, runtime, statics,
+    Answer, Finder, Finding, Grade, Layer, fingerprint, judges, merge, rule_finder, runtime,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -45,19 +45,20 @@ pub struct Signal {
 
 #[derive(Default)]
 pub struct Request<'a> {
-    /// Sorted.
+    /// The files to search, sorted.
     pub files: Vec<FileId>,
-    /// What a change has brought about, by [`run_rules`] in other files and by
-    /// [`run_change_rules`].
+    /// What a change has brought about, by [`Hunter::run_rules`] in other files and by
+    /// [`Hunter::run_change_rules`].
     pub broken: Vec<Finding>,
     /// With none, every rule runs, and each file's code chooses its model finders.
     pub layers: Vec<Layer>,
     /// The time of the run, as it goes into ids.
     pub stamp: String,
-    pub coherence: &'a [crate::findings::Finding],
+    /// What `coderec findings` reports.
+    pub coherence: &'a [findings::Finding],
     /// The files that are stale copies of others.
     pub stale: BTreeSet<String>,
-    /// Of two on one finding the later counts, here and in the next.
+    /// Of two decisions or two answers on one finding, the later counts.
     pub decisions: Vec<(Reference<'a>, Triaged<'a>)>,
     pub answers: &'a [Answer],
     pub signals: &'a [Signal],
@@ -90,161 +91,156 @@ pub struct Hunt {
     pub unjudged: usize,
 }
 
-/// Adds what models found. One at a line that has a finding already corroborates that.
-fn merge_into(all: &mut Vec<Finding>, mut more: Vec<Finding>) {
-    let mut places: FxHashMap<_, usize> = all
-        .iter()
-        .enumerate()
-        .map(|(at, it)| (it.anchor(), at))
-        .collect();
-    more.sort_by_key(|it| (it.is_question, it.severity));
-    for finding in more {
-        match places
-            .get(&finding.anchor())
-            .map(|at| &mut all[*at].found_by)
+/// Searches one tree. It builds the tables that the rules share once, for all of its runs.
+pub struct Hunter<'g> {
+    repo: Repo<'g>,
+}
+
+/// A finding that the skeptic has seen.
+struct Examined {
+    finding: Finding,
+    /// Whether the matter is settled, so that no judge needs to hear it.
+    is_closed: bool,
+}
+
+impl<'g> Hunter<'g> {
+    pub fn new(facts: Facts<'g>) -> Self {
+        Self {
+            repo: Repo::with_vocabulary(facts),
+        }
+    }
+
+    /// What the rules alone find in `files`, which are sorted, before anything is verified.
+    pub fn run_rules(&self, files: &[FileId], coherence: &[findings::Finding]) -> Vec<Finding> {
+        let mut found = rule_finder::find(&self.repo, files, coherence);
+        fingerprint::make_unique(&mut found);
+        found
+    }
+
+    /// The same for the rules that compare the tree with the graph from `before` a change.
+    pub fn run_change_rules(&self, before: &Graph, files: &[FileId]) -> Vec<Finding> {
+        rule_finder::find_in_change(&self.repo, before, files)
+    }
+
+    /// Finds bugs by all means that the request allows, and verifies each.
+    pub fn hunt(&self, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
+        let repo = &self.repo;
+        let has_models = !models.names().is_empty();
+        let mut hunt = Hunt::default();
+
+        progress.phase("Running the rules", 0);
+        let mut found = self.find_without_models(request);
+        if has_models {
+            progress.phase("Asking the finders", 0);
+            let mut finders = ModelFinders::new(repo, request, models);
+            add_or_corroborate(&mut found, finders.find());
+            let swept = finders.sweep(&found);
+            add_or_corroborate(&mut found, swept);
+            hunt.discarded = finders.discarded;
+        }
+        fingerprint::make_unique(&mut found);
+
+        let recorded = Recorded::of(repo.project, request, &found);
+        let mut examined = examine(&Skeptic::new(repo, request, &recorded), found);
+        if has_models {
+            progress.phase("Asking the judges", 0);
+            let heard = examined
+                .iter_mut()
+                .filter(|examined| examined.needs_judge());
+            let mut heard: Vec<&mut Finding> =
+                heard.map(|examined| &mut examined.finding).collect();
+            judges::judge(repo, models, &mut heard);
+        }
+
+        hunt.deferred = recorded.deferred();
+        for Examined {
+            mut finding,
+            is_closed,
+        } in examined
         {
-            Some(found_by) if found_by.contains(&finding.found_by[0]) => {}
-            Some(found_by) => found_by.extend(finding.found_by),
-            None => {
-                places.insert(finding.anchor(), all.len());
-                all.push(finding);
+            merge::apply_judgements(&mut finding);
+            let is_decided = finding.grade == Grade::Observed
+                || !finding.judgements.is_empty()
+                || recorded.answers.contains_key(&finding.fingerprint);
+            let is_from_rule = finding.found_by[0] == rule_finder::NAME;
+            if is_decided || is_closed && !is_from_rule {
+                finding.id = format!("HNT-{}-{:03}", request.stamp, hunt.findings.len() + 1);
+                hunt.findings.push(finding);
+            } else if !is_from_rule {
+                hunt.unjudged += 1;
+            } else if !is_closed {
+                hunt.candidates.push(finding);
             }
         }
+        hunt
     }
-}
 
-/// Lines that read the same in one function are told apart by their order.
-fn tell_apart(all: &mut [Finding]) {
-    all.sort_by(|a, b| (&a.fingerprint, a.line).cmp(&(&b.fingerprint, b.line)));
-    for (order, finding) in all
-        .chunk_by_mut(|a, b| a.fingerprint == b.fingerprint)
-        .flat_map(|it| it.iter_mut().enumerate().skip(1))
-    {
-        for id in finding
-            .tracking
-            .aliases
-            .iter_mut()
-            .chain([&mut finding.fingerprint])
-        {
-            *id = crate::findings::id("H", &[id, &order.to_string()]);
+    /// What the rules and the browser have found, in the layers that were asked for.
+    fn find_without_models(&self, request: &Request) -> Vec<Finding> {
+        let mut found = rule_finder::find(&self.repo, &request.files, request.coherence);
+        found.extend(request.broken.iter().cloned());
+        for finding in &mut found {
+            finding.out_of_scope = !request.wants(finding.category);
         }
+        found.retain(|finding| {
+            !finding.out_of_scope
+                || finding.severity == Severity::Critical && finding.is_confirmed()
+        });
+        if let Some(page) = request.browser {
+            let has_blocked = !page.load.blocked.is_empty();
+            found.extend(
+                page.faults
+                    .iter()
+                    .map(|fault| runtime::finding(fault, has_blocked)),
+            );
+        }
+        found
     }
-    Tracking::clear_shared_digests(all.iter_mut().map(|finding| &mut finding.tracking));
 }
 
-fn decide(finding: &mut Finding) {
-    let (Some(a), Some(b)) = (finding.judgements.first(), finding.judgements.last()) else {
-        return;
-    };
-    let breaks_decision = [a, b].iter().any(|it| {
-        it.breaks_decision && matches!(it.verdict, Ruling::Documented | Ruling::Answered)
-    });
-    let (verdict, how) = merge::outcome(a.verdict, b.verdict, breaks_decision);
-    let by = match finding.judgements.len() {
-        1 => " (single judge)",
-        _ if a.verdict == b.verdict => " (corroborated by both judges)",
-        _ => "",
-    };
-    let lowered = [a, b]
-        .into_iter()
-        .filter(|it| it.verdict == Ruling::Overstated && verdict == Verdict::Confirmed)
-        .map(|it| it.severity);
-    finding.severity = lowered.max().unwrap_or(finding.severity);
-    finding.settle(verdict, format!("{how}{by}."));
-}
-
-/// What the rules alone find in `files`, which are sorted, before anything is verified.
-pub fn run_rules(
-    facts: Facts,
-    files: &[FileId],
-    coherence: &[crate::findings::Finding],
-) -> Vec<Finding> {
-    let mut all = statics::find(&Repo::with_vocabulary(facts), files, coherence);
-    tell_apart(&mut all);
-    all
-}
-
-/// The same for the rules that compare the tree with the graph from `before` a change.
-pub fn run_change_rules(facts: Facts, before: &Graph, files: &[FileId]) -> Vec<Finding> {
-    statics::find_in_change(&Repo::of(facts), before, files)
-}
-
-pub fn hunt(facts: Facts, request: &Request, models: &Models, progress: &dyn Progress) -> Hunt {
-    progress.phase("Running the rules", 0);
-    let repo = Repo::with_vocabulary(facts);
-    let mut hunt = Hunt::default();
-    let mut all = statics::find(&repo, &request.files, request.coherence);
-    all.extend(request.broken.iter().cloned());
-    all.retain(|it| {
-        request.wants(it.category) || it.severity == Severity::Critical && it.is_confirmed()
-    });
-    for it in all.iter_mut() {
-        it.out_of_scope = !request.wants(it.category);
+impl Examined {
+    /// A judge could change little about what a rule decides and calls low.
+    fn needs_judge(&self) -> bool {
+        !self.is_closed
+            && (self.finding.grade == Grade::Inferred || self.finding.severity != Severity::Low)
     }
-    all.extend(request.browser.iter().flat_map(|seen| {
-        seen.faults
-            .iter()
-            .map(|it| runtime::finding(it, !seen.load.blocked.is_empty()))
-    }));
-    let has_models = !models.names().is_empty();
-    if has_models {
-        progress.phase("Asking the finders", 0);
-        let mut finders = ModelFinders::new(&repo, request, models);
-        merge_into(&mut all, finders.find());
-        let swept = finders.sweep(&all);
-        merge_into(&mut all, swept);
-        hunt.discarded = finders.discarded;
-    }
-    tell_apart(&mut all);
+}
 
-    let recorded = Recorded::of(repo.project, request, &all);
-    let deferred = recorded
-        .decisions
-        .iter()
-        .filter(|(_, decision)| **decision == Triaged::Deferred);
-    hunt.deferred = deferred
-        .map(|(fingerprint, _)| fingerprint.clone())
+/// Puts each finding before the skeptic, and then sorts them, the gravest first.
+fn examine(skeptic: &Skeptic, found: Vec<Finding>) -> Vec<Examined> {
+    let mut examined: Vec<Examined> = found
+        .into_par_iter()
+        .map(|mut finding| {
+            let is_closed = skeptic.examine(&mut finding);
+            Examined { finding, is_closed }
+        })
         .collect();
-    let skeptic = Skeptic::new(&repo, request, &recorded);
-    let is_undecided = |it: &Finding| it.grade == Grade::Inferred;
-    let closed: Vec<bool> = all.par_iter_mut().map(|it| skeptic.examine(it)).collect();
-    let mut all: Vec<(Finding, bool)> = all.into_iter().zip(closed).collect();
-    all.sort_by_cached_key(|(it, _)| {
+    examined.sort_by_cached_key(|Examined { finding, .. }| {
         (
-            it.severity,
-            it.file.clone(),
-            it.line,
-            it.rule.clone(),
-            it.fingerprint.clone(),
+            finding.severity,
+            finding.file.clone(),
+            finding.line,
+            finding.rule.clone(),
+            finding.fingerprint.clone(),
         )
     });
-    if has_models {
-        progress.phase("Asking the judges", 0);
-        // A judge could change little about what a rule decides and calls low.
-        let heard = all.iter_mut().filter(|(it, is_closed)| {
-            !is_closed && (is_undecided(it) || it.severity < Severity::Low)
-        });
-        judges::judge(
-            &repo,
-            models,
-            &mut heard.map(|it| &mut it.0).collect::<Vec<_>>(),
-        );
-    }
-    for (mut finding, is_closed) in all {
-        decide(&mut finding);
-        let is_answered = recorded.answers.contains_key(&finding.fingerprint);
-        match (
-            is_undecided(&finding) && finding.judgements.is_empty() && !is_answered,
-            finding.found_by[0] == "rules",
-        ) {
-            (true, true) if is_closed => {}
-            (true, true) => hunt.candidates.push(finding),
-            (true, false) if !is_closed => hunt.unjudged += 1,
-            _ => hunt.findings.push(Finding {
-                id: format!("HNT-{}-{:03}", request.stamp, hunt.findings.len() + 1),
-                ..finding
-            }),
+    examined
+}
+
+/// Adds what models found. One at a line that has a finding already corroborates that.
+fn add_or_corroborate(found: &mut Vec<Finding>, mut more: Vec<Finding>) {
+    let mut by_place: FxHashMap<_, usize> = found.iter().map(Finding::anchor).zip(0..).collect();
+    // Of several at one line, the surest and gravest gives the wording.
+    more.sort_by_key(|finding| (finding.is_question, finding.severity));
+    for finding in more {
+        let Some(&index) = by_place.get(&finding.anchor()) else {
+            by_place.insert(finding.anchor(), found.len());
+            found.push(finding);
+            continue;
+        };
+        let found_by = &mut found[index].found_by;
+        if !found_by.contains(&finding.found_by[0]) {
+            found_by.extend(finding.found_by);
         }
     }
-    hunt
 }

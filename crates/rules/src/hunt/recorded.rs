@@ -41,4 +41,15 @@ impl<'a> Recorded<'a> {
             answers: answers.collect(),
         }
     }
+
+    /// The fingerprints of the findings that were deferred.
+    pub fn deferred(&self) -> Vec<String> {
+        let deferred = self
+            .decisions
+            .iter()
+            .filter(|(_, decision)| **decision == Triaged::Deferred);
+        deferred
+            .map(|(fingerprint, _)| fingerprint.clone())
+            .collect()
+    }
 }

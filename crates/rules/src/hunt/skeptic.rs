@@ -1,312 +1,275 @@
-//! The mechanical skeptic. It can refute a finding, document it or lower it, and never confirms
-//! one.
+//! The fixed checks that every finding passes first. They can refute it, find it documented or
+//! lower its severity, and never confirm it.
 
-use crate::findings::{Finding as Coherence, Severity, Tracked, suppressions};
 use coderec_facts::Unit;
-use coderec_semantic::{FileId, FileRole, is_sample_or_script};
+use coderec_semantic::{FileId, FileRole};
 use coderec_source::prose::{code, cut, flat_code};
-use coderec_source::{Anchor, pattern, redact};
-use coderec_syntax::{Flags, Flow, Kind, Node, Role, Span};
+use coderec_source::{Anchor, redact};
+use coderec_syntax::{Flags, Flow, Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
-use crate::Rule;
 use crate::code::Repo;
-use crate::code::tree::{Syntax, occurrences};
-use crate::hunt::passages::addresses_a_model;
+use crate::code::tree::Syntax;
+use crate::code::words::has_word;
+use crate::diagnostic::Severity;
+use crate::findings::{Tracked, suppressions};
 use crate::hunt::pipeline::Request;
 use crate::hunt::recorded::{Recorded, Triaged};
-use crate::hunt::{Finder, Finding, Verdict};
+use crate::hunt::{Finder, Finding, Verdict, comments};
+use crate::{Rule, findings};
+
+/// How much of a comment a verdict quotes, in characters.
+const MAX_QUOTED: usize = 200;
+/// A guard with one of these words in its name lets only administrators through.
+const ADMIN_WORDS: &[&str] = &[
+    "admin",
+    "admins",
+    "administrator",
+    "administrators",
+    "administer",
+    "superadmin",
+    "sysadmin",
+    "staff",
+    "superuser",
+];
 
 pub(crate) struct Skeptic<'a> {
     repo: &'a Repo<'a>,
     request: &'a Request<'a>,
-    said: &'a Recorded<'a>,
-    /// Each file that nothing uses with an empty name, and each such declaration with its own.
-    unused: FxHashSet<(&'a str, &'a str)>,
-}
-
-/// The comments on `line`, and those that stand alone right above it.
-fn comments_at(unit: &Unit, line: u32) -> Vec<Span> {
-    let comments = unit.body.comments();
-    let text = unit.body.text();
-    let mut wanted = line;
-    let mut found = Vec::new();
-    for comment in comments[..comments.partition_point(|it| unit.line(*it) <= line)]
-        .iter()
-        .rev()
-    {
-        let lines = unit.anchor(*comment);
-        let before = text[..comment.start as usize]
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default();
-        if lines.end_line + 1 < wanted || lines.end_line < line && before.trim().len() > 1 {
-            break;
-        }
-        wanted = lines.line;
-        found.push(*comment);
-    }
-    found
-}
-
-/// Whether `comment` turns off a linter's counterpart of the rule `name`, or all of a linter's
-/// rules.
-fn suppresses(comment: &str, name: &str) -> bool {
-    let aliases = Rule::named(name).map_or(&[][..], |rule| rule.aliases);
-    let mark = pattern!(
-        r"(?i-u:noqa|nolint|nosec|eslint-disable(?:-next-line|-line)?|biome-ignore|rubocop:disable|pylint: ?disable|type: ?ignore|lint:ignore|phpstan-ignore(?:-next-line|-line)?|noinspection)(.*)"
-    );
-    mark.captures(comment).is_some_and(|it| {
-        !it[1]
-            .trim_end_matches(['*', '/', '}', ' '])
-            .contains(char::is_alphanumeric)
-            || aliases.iter().any(|alias| occurrences(&it[1], alias) > 0)
-    })
-}
-
-fn is_harmful_anywhere(finding: &Finding) -> bool {
-    Rule::named(&finding.rule).is_some_and(|rule| rule.is_harmful_anywhere)
-}
-
-fn says_it_is_meant(comment: &str) -> bool {
-    pattern!(r"(?i-u)\b(intentional(ly)?|on purpose|deliberate(ly)?|by design|best[ -]effort|fire[ -]and[ -]forget|(safe|ok|okay|fine) to ignore|ignore (the |any )?(errors?|failures?)|errors? (is|are) ignored|don'?t care|do not care|not a typo)\b")
-        .is_match(comment)
-        && !pattern!(r"TODO|FIXME|(?i-u:not (intentional|on purpose|deliberate))").is_match(comment)
-}
-
-/// Why the statement at `start` never runs, if it does not.
-fn dead_end(unit: &Unit, start: Span) -> Option<&'static str> {
-    let path: Vec<Node> = unit.body.root().path_to(start).collect();
-    let is_off = |pair: &[Node]| {
-        pair[1].role() == Role::Then
-            && pair[0]
-                .get(Role::Cond)
-                .is_some_and(|it| it.is(Kind::Bool) && it.text().eq_ignore_ascii_case("false"))
-    };
-    if path.windows(2).any(is_off) {
-        return Some("It stands under a condition that is the literal `false`.");
-    }
-    let function = *path.iter().rfind(|it| it.is_function())?;
-    let unreachable = Flow::of(function).unreachable(function);
-    let is_cut_off = |first: &Node| {
-        path.iter()
-            .any(|block| block.is(Kind::Block) && block.children().any(|it| it.id() == first.id()))
-            && first.span().start <= start.start
-    };
-    unreachable
-        .iter()
-        .any(is_cut_off)
-        .then_some("No path of its function reaches it.")
+    recorded: &'a Recorded<'a>,
+    /// The paths of the files that nothing uses.
+    unused_files: FxHashSet<&'a str>,
+    /// The path and the name of each declaration that nothing uses.
+    unused_declarations: FxHashSet<(&'a str, &'a str)>,
 }
 
 impl<'a> Skeptic<'a> {
-    pub fn new(repo: &'a Repo<'a>, request: &'a Request<'a>, said: &'a Recorded<'a>) -> Self {
-        let is_unused = |it: &&Coherence| {
-            it.verdict == crate::findings::Verdict::Confirmed
-                && matches!(
-                    it.rule.as_str(),
-                    "unused-file" | "unused-export" | "unused-method" | "test-only"
-                )
-        };
-        let name = |it: &'a Coherence| {
-            (
-                it.file.as_str(),
-                it.symbol
-                    .as_deref()
-                    .and_then(|it| it.rsplit('.').next())
-                    .unwrap_or_default(),
-            )
-        };
+    pub fn new(repo: &'a Repo<'a>, request: &'a Request<'a>, recorded: &'a Recorded<'a>) -> Self {
+        let mut unused_files = FxHashSet::default();
+        let mut unused_declarations = FxHashSet::default();
+        for finding in request.coherence {
+            let is_confirmed = finding.verdict == findings::Verdict::Confirmed;
+            if !is_confirmed || !Rule::named(&finding.rule).is_some_and(|rule| rule.finds_dead_code)
+            {
+                continue;
+            }
+            let path = finding.file.as_str();
+            match finding
+                .symbol
+                .as_deref()
+                .and_then(|symbol| symbol.rsplit('.').next())
+            {
+                Some(name) => unused_declarations.insert((path, name)),
+                None => unused_files.insert(path),
+            };
+        }
         Self {
             repo,
             request,
-            said,
-            unused: request
-                .coherence
-                .iter()
-                .filter(is_unused)
-                .map(name)
-                .collect(),
+            recorded,
+            unused_files,
+            unused_declarations,
         }
     }
 
-    /// The words by which the repository or a person has chosen what `finding` reports.
-    fn recorded(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
-        if let Some(Triaged::Accepted(why)) = self.said.decisions.get(&finding.fingerprint) {
-            return Some(format!("It was accepted in triage: \"{}\"", flat_code(why)));
-        }
-        let policy = &self.repo.facts.graph.policy;
-        let path = &self.repo.project[file].path;
-        let ids = finding.ids();
-        let exemption = policy
-            .exemptions
-            .iter()
-            .map(|it| &it.0)
-            .find(|it| it.is_for(&finding.rule, &ids, path, None));
-        if let Some(it) = exemption {
-            return Some(format!(
-                "The config exempts it: \"{}\"",
-                flat_code(&it.reason)
-            ));
-        }
-        if let Some(said) = self.suppression(finding, file, line) {
-            return Some(said);
-        }
-        let unit = self.repo.unit(file)?;
-        // What turns a whole linter off for a file says nothing of one fault in it.
-        let for_file = unit.body.comments().iter().take(20).copied().filter(|it| {
-            pattern!(r"^/\*\s*eslint-disable\s+[\w@]|(flake8|ruff): noqa: *\w")
-                .is_match(it.of(unit.body.text()))
-        });
-        let comment = comments_at(unit, line)
-            .into_iter()
-            .chain(for_file)
-            .find(|it| {
-                let text = it.of(unit.body.text());
-                suppresses(text, &finding.rule)
-                    || says_it_is_meant(text)
-                        && !addresses_a_model(text)
-                        && finding.severity != Severity::Critical
-            })?;
-        Some(format!(
-            "A comment at {} says so: {}",
-            code(unit.anchor(comment)),
-            code(cut(&flat_code(&unit.excerpt(comment)), 200))
-        ))
-    }
-
-    /// What a `coderec-ignore` comment says of `finding`, which is at `line` of `file`.
-    fn suppression(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
-        let path = &self.repo.project[file].path;
-        let unit = self.repo.unit(file);
-        let text = self.repo.text(file)?;
-        let found = suppressions(&text, unit).into_iter().find(|found| {
-            found.covered.contains(&line)
-                && found.comment.is_for(&finding.rule, &finding.ids())
-                && !found.comment.reason.is_empty()
-        })?;
-        let reason = cut(&flat_code(&redact::clean(found.comment.reason)), 200);
-        Some(format!(
-            "A comment at {} says so: {}",
-            code(Anchor::line(path, found.line)),
-            code(reason)
-        ))
-    }
-
-    /// Why a fault at this place does little harm, if it does.
-    fn mitigation(&self, finding: &Finding, file: FileId, line: u32) -> Option<String> {
-        let it = &self.repo.project[file];
-        let summary = self.repo.project[file].summary();
-        let around = self
-            .repo
-            .unit(file)
-            .zip(summary)
-            .and_then(|(unit, summary)| {
-                Some(
-                    summary
-                        .outward(summary.around(unit.span_of(line)?))
-                        .map(|it| summary.decl(it)),
-                )
-            });
-        let around: Vec<_> = around.into_iter().flatten().collect();
-        let is_unused = |name: &str| self.unused.contains(&(it.path.as_str(), name));
-        if is_harmful_anywhere(finding) {
-            None
-        } else if it.role == FileRole::Test
-            || around.iter().any(|it| it.flags.contains(Flags::TEST))
-        {
-            Some("It is in a test.".to_owned())
-        } else if is_sample_or_script(&it.path) {
-            Some("It is in an example or a script, and no part of the product.".to_owned())
-        } else if is_unused("") {
-            Some("Nothing in the product uses its file.".to_owned())
-        } else {
-            around
-                .iter()
-                .find(|it| is_unused(&it.name))
-                .map(|it| format!("Nothing in the product uses {}.", code(&it.name)))
-        }
-    }
-
-    /// An attack that only an administrator can make.
-    fn guarded(&self, finding: &Finding, at: Anchor) -> Option<String> {
-        let is_attack = finding.category == Finder::Security || finding.rule == "interpolated-sql";
-        let routes = self.repo.facts.wiring.routes.known.iter().filter(|it| {
-            is_attack && finding.rule != "unguarded-sibling" && it.handler.file == at.file
-        });
-        let project = self.repo.project;
-        let mut guard = None;
-        let start = self.repo.unit(project.id(&at.file)?)?.span_of(at.line)?;
-        for route in routes.filter(|it| {
-            it.symbol
-                .is_some_and(|it| it.get(project).span.contains(start))
-        }) {
-            guard = Some(
-                route
-                    .guards
-                    .iter()
-                    .find(|it| pattern!(r"(?i-u)admin|staff|superuser").is_match(&it.name))?,
-            );
-        }
-        guard.map(|it| {
-            format!(
-                "Every route to it has a guard for administrators, such as the one at {}.",
-                code(&it.anchor)
-            )
-        })
-    }
-
-    /// Says whether the matter is closed, so that no judge needs to hear it.
+    /// Settles `finding` or lowers its severity. Says whether the matter is closed, so that no
+    /// judge needs to hear it.
     pub fn examine(&self, finding: &mut Finding) -> bool {
-        if let Some(answer) = self.said.answers.get(&finding.fingerprint) {
+        if let Some(answer) = self.recorded.answers.get(&finding.fingerprint) {
             answer.settle(finding);
             return true;
         }
-        let Some((file, line)) = finding
+        let file = finding
             .file
             .as_deref()
-            .and_then(|it| self.repo.project.id(it))
-            .zip(finding.line)
-        else {
+            .and_then(|path| self.repo.project.id(path));
+        let (Some(file), Some(line)) = (file, finding.line) else {
             return true;
         };
-        let it = &self.repo.project[file];
-        let is_adopted = !finding.fingerprint.starts_with("H-");
-        let dead_end = || {
-            self.repo
-                .unit(file)
-                .and_then(|unit| dead_end(unit, unit.span_of(line)?))
+        // A finding of a model has no rule.
+        let rule = Rule::named(&finding.rule);
+        let is_harmful_anywhere = rule.is_some_and(|rule| rule.is_harmful_anywhere);
+        // `coderec findings` has already argued against what is taken from it.
+        let is_adopted = rule.is_some_and(|rule| rule.adoption.is_some());
+
+        if !is_harmful_anywhere
+            && !is_adopted
+            && let Some(why) = self.refutation(file, line)
+        {
+            finding.settle(Verdict::Refuted, why);
+            return true;
+        }
+        let aliases = rule.map_or(&[][..], |rule| rule.aliases);
+        if let Some(why) = self
+            .decision(finding, file)
+            .or_else(|| self.comment(finding, aliases, file, line))
+        {
+            finding.settle(Verdict::Documented, why);
+            return true;
+        }
+        let needs_attacker = rule.map_or(finding.category == Finder::Security, |rule| {
+            rule.needs_attacker
+        });
+        if !is_harmful_anywhere && let Some(why) = self.harmless_place(file, line) {
+            lower(finding, Severity::Low, &why);
+        } else if needs_attacker && let Some(guard) = self.admin_guard(file, line) {
+            let why = format!(
+                "Every route to it has a guard for administrators, such as the one at {}.",
+                code(guard)
+            );
+            lower(finding, Severity::Medium, &why);
+        }
+        false
+    }
+
+    /// Why the code at a line is not the project's, or never runs.
+    fn refutation(&self, file: FileId, line: u32) -> Option<&'static str> {
+        let source = &self.repo.project[file];
+        if source.role.is_foreign() {
+            return Some("Its file is generated, or copied from another project.");
+        }
+        if self.request.stale.contains(&source.path) {
+            return Some("Its file is a stale copy, and another one runs.");
+        }
+        why_unreachable(self.repo.unit(file)?, line)
+    }
+
+    /// The words by which triage or the config has accepted `finding`.
+    fn decision(&self, finding: &Finding, file: FileId) -> Option<String> {
+        if let Some(Triaged::Accepted(why)) = self.recorded.decisions.get(&finding.fingerprint) {
+            return Some(format!("It was accepted in triage: \"{}\"", flat_code(why)));
+        }
+        let path = &self.repo.project[file].path;
+        let ids = finding.ids();
+        let mut exemptions = self.repo.facts.graph.policy.exemptions.iter();
+        let (exemption, _) =
+            exemptions.find(|(exemption, _)| exemption.is_for(&finding.rule, &ids, path, None))?;
+        Some(format!(
+            "The config exempts it: \"{}\"",
+            flat_code(&exemption.reason)
+        ))
+    }
+
+    /// The words by which a comment has chosen what `finding` reports.
+    fn comment(
+        &self,
+        finding: &Finding,
+        aliases: &[&str],
+        file: FileId,
+        line: u32,
+    ) -> Option<String> {
+        let quote = |at: Anchor, text: &str| {
+            format!(
+                "A comment at {} says so: {}",
+                code(at),
+                code(cut(&flat_code(text), MAX_QUOTED))
+            )
         };
-        let refutation = match it.role {
-            _ if is_harmful_anywhere(finding) || is_adopted => None,
-            role if role.is_foreign() => {
-                Some("Its file is generated, or copied from another project.")
-            }
-            _ if self.request.stale.contains(&it.path) => {
-                Some("Its file is a stale copy, and another one runs.")
-            }
-            _ => dead_end(),
+        let unit = self.repo.unit(file);
+        let text = self.repo.text(file)?;
+        let suppression = suppressions(&text, unit).into_iter().find(|found| {
+            found.covered.contains(&line)
+                && found.comment.is_for(&finding.rule, &finding.ids())
+                && !found.comment.reason.is_empty()
+        });
+        if let Some(found) = suppression {
+            let at = Anchor::line(&self.repo.project[file].path, found.line);
+            return Some(quote(at, &redact::clean(found.comment.reason)));
+        }
+        let unit = unit?;
+        let comment = match comments::linter_suppression(unit, line, aliases) {
+            Some(directive) => directive,
+            // A remark in passing does not excuse a critical fault.
+            None if finding.severity == Severity::Critical => return None,
+            None => comments::statement_of_intent(unit, line)?,
         };
-        match (refutation, self.recorded(finding, file, line)) {
-            (Some(why), _) => finding.settle(Verdict::Refuted, why),
-            (_, Some(why)) => finding.settle(Verdict::Documented, why),
-            _ => {
-                let lowered = self
-                    .mitigation(finding, file, line)
-                    .map(|it| (Severity::Low, it));
-                let lowered = lowered.or_else(|| {
-                    Some((
-                        Severity::Medium,
-                        self.guarded(finding, Anchor::line(&it.path, line))?,
-                    ))
-                });
-                if let Some((severity, why)) = lowered.filter(|it| it.0 > finding.severity) {
-                    finding.severity = severity;
-                    finding.verification = format!("Its severity is lowered. {why}");
-                }
-                return false;
+        Some(quote(unit.anchor(comment), &unit.excerpt(comment)))
+    }
+
+    /// Why a fault at this place does little harm, if it does.
+    fn harmless_place(&self, file: FileId, line: u32) -> Option<String> {
+        let source = &self.repo.project[file];
+        let symbols = self.repo.symbols_at(file, line);
+        let mut around = symbols.iter().map(|symbol| symbol.get(self.repo.project));
+        if source.role == FileRole::Test
+            || around.clone().any(|decl| decl.flags.contains(Flags::TEST))
+        {
+            return Some("It is in a test.".to_owned());
+        }
+        if source.is_sample() {
+            return Some("It is in an example or a script, and no part of the product.".to_owned());
+        }
+        if self.unused_files.contains(source.path.as_str()) {
+            return Some("Nothing in the product uses its file.".to_owned());
+        }
+        let unused = around.find(|decl| {
+            self.unused_declarations
+                .contains(&(source.path.as_str(), decl.name.as_str()))
+        })?;
+        Some(format!(
+            "Nothing in the product uses {}.",
+            code(&unused.name)
+        ))
+    }
+
+    /// A guard for administrators, if every route to the handler around a line has one.
+    fn admin_guard(&self, file: FileId, line: u32) -> Option<&Anchor> {
+        let project = self.repo.project;
+        let start = self.repo.unit(file)?.span_of(line)?;
+        let mut last_guard = None;
+        for route in &self.repo.facts.wiring.routes.known {
+            let leads_here = route.symbol.is_some_and(|handler| {
+                handler.file == file && handler.get(project).span.contains(start)
+            });
+            if leads_here {
+                let guard = route
+                    .guards
+                    .iter()
+                    .find(|guard| has_word(&guard.name, ADMIN_WORDS))?;
+                last_guard = Some(&guard.anchor);
             }
         }
-        true
+        last_guard
     }
+}
+
+fn lower(finding: &mut Finding, severity: Severity, why: &str) {
+    // The gravest severity is the least.
+    if finding.severity < severity {
+        finding.severity = severity;
+        finding.verification = format!("Its severity is lowered. {why}");
+    }
+}
+
+/// Why the statement at `line` never runs, if it does not.
+fn why_unreachable(unit: &Unit, line: u32) -> Option<&'static str> {
+    let start = unit.span_of(line)?;
+    let path: Vec<Node> = unit.body.root().path_to(start).collect();
+    let is_switched_off = |branch: Node, inner: Node| {
+        inner.role() == Role::Then
+            && branch
+                .get(Role::Cond)
+                .is_some_and(|test| test.is(Kind::Bool) && !test.is_true())
+    };
+    if path
+        .windows(2)
+        .any(|pair| is_switched_off(pair[0], pair[1]))
+    {
+        return Some("It stands under a condition that is the literal `false`.");
+    }
+    let function = *path.iter().rfind(|node| node.is_function())?;
+    // The flow gives the first statement of each dead run, and the rest of its block is dead too.
+    let starts_dead_run = |first: &Node| {
+        let mut statements_around = path
+            .iter()
+            .filter(|node| node.is(Kind::Block))
+            .flat_map(|block| block.children());
+        first.span().start <= start.start
+            && statements_around.any(|statement| statement.id() == first.id())
+    };
+    let unreachable = Flow::of(function).unreachable(function);
+    unreachable
+        .iter()
+        .any(starts_dead_run)
+        .then_some("No path of its function reaches it.")
 }

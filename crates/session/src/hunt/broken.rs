@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use coderec_facts::Facts;
-use coderec_rules::hunt::Finding;
+use coderec_rules::hunt::{Finding, Hunter};
 use coderec_semantic::{FileId, Modules};
 use coderec_source::{Base, Source};
 
@@ -28,7 +27,7 @@ impl Session {
         &self,
         source: &Source,
         base: &Base,
-        facts: Facts,
+        hunter: &Hunter,
         coherence: &[coderec_rules::findings::Finding],
         (changed, untouched): (&[FileId], &[FileId]),
     ) -> Result<Vec<Finding>, Error> {
@@ -37,9 +36,8 @@ impl Session {
         }
         let (graph, log) =
             self.graph_and_log(source, base.tree.clone(), None, base.commit.as_deref())?;
-        let compared =
-            coderec_rules::hunt::run_change_rules(facts, &graph, &[changed, untouched].concat());
-        let mut found = coderec_rules::hunt::run_rules(facts, untouched, coherence);
+        let compared = hunter.run_change_rules(&graph, &[changed, untouched].concat());
+        let mut found = hunter.run_rules(untouched, coherence);
         if found.is_empty() {
             base.require_complete()?;
             return Ok(compared);
@@ -54,11 +52,8 @@ impl Session {
             .collect();
         files.sort_unstable();
         files.dedup();
-        let earlier = coderec_rules::hunt::run_rules(
-            earlier_inputs,
-            &files,
-            &[examined.findings, examined.unsettled].concat(),
-        );
+        let earlier = Hunter::new(earlier_inputs)
+            .run_rules(&files, &[examined.findings, examined.unsettled].concat());
         base.require_complete()?;
         let known: HashSet<_> = earlier.iter().map(key).collect();
         found.retain(|finding| !known.contains(&key(finding)));

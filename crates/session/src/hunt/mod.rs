@@ -13,7 +13,7 @@ use std::time::Duration;
 use coderec_facts::snapshot::{Detail, Snapshot, SpecConfig};
 use coderec_report::hunt::{Folder, HuntFile, Rendered, Status};
 use coderec_report::{Ruling, html};
-use coderec_rules::hunt::{Answer, Finding, Layer, Request, Triaged, Verdict};
+use coderec_rules::hunt::{Answer, Finding, Hunter, Layer, Request, Triaged, Verdict};
 use coderec_semantic::{GapKind, Modules};
 use coderec_source::{Source, redact};
 
@@ -158,9 +158,10 @@ impl Session {
         let modules = Modules::draw(&graph);
         let facts = wired.facts(&graph, &modules, &log);
         let coherence = self.examine(&source, facts, None).findings;
+        let hunter = Hunter::new(facts);
         let broken = match &base {
             Some(base) => {
-                self.broken_since(&source, base, facts, &coherence, (&files, &untouched))?
+                self.broken_since(&source, base, &hunter, &coherence, (&files, &untouched))?
             }
             None => Vec::new(),
         };
@@ -188,7 +189,7 @@ impl Session {
             signals: &signals,
             browser: inspection.as_ref(),
         };
-        let mut hunt = coderec_rules::hunt::hunt(facts, &request, &self.models, &*self.listener);
+        let mut hunt = hunter.hunt(&request, &self.models, &*self.listener);
         self.consult(|_| {})?;
         if let Some(user) = &options.user {
             questions::ask(&**user, &mut hunt.findings, &owner, &own)?;

@@ -35,7 +35,7 @@ fn check<'g>(file: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
         return None;
     }
     let catches = |outer: Node| matches!(outer.kind(), NodeKind::With | NodeKind::Try);
-    if file.family == Family::Python && file.above(node).any(catches) {
+    if file.family == Family::Python && file.ancestors(node).any(catches) {
         return None;
     }
     Some(diagnostic(file, node))

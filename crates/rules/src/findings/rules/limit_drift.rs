@@ -152,7 +152,7 @@ fn limited_member<'g>(file: &Code<'g>, call: Node<'g>, max_length: u32) -> Optio
     }
     // A limit inside a literal belongs to one of its entries.
     let is_in_member = |outer: &Node| member.span.contains(outer.span());
-    let mut outers = file.above(call).take_while(is_in_member);
+    let mut outers = file.ancestors(call).take_while(is_in_member);
     if outers.any(|outer| outer.is(NodeKind::Map)) {
         return None;
     }

@@ -7,6 +7,7 @@ use super::unused;
 
 pub(crate) const RULE: Rule = Rule::finding("test-only", Kind::DeadCode, Check::Repository(check))
     .claiming_absence()
+    .finding_dead_code()
     .finds("A file, function or method of the product that only tests use.")
     .spares(
         "What is named or placed as a helper for tests, and all that the rules for unused code \

@@ -9,6 +9,7 @@ use super::prelude::*;
 
 pub(crate) const RULE: Rule =
     Rule::finding("trusted-markup", Kind::Invariant, Check::Repository(check))
+        .needing_attacker()
         .also_a_candidate(
             Finder::Security,
             Severity::High,
@@ -61,7 +62,7 @@ fn sanitized_writes<'c>(context: &'c Context, unit: &'c Unit) -> Vec<SanitizedWr
             && field != "innerHTML"
             && let Some(value) = assignment.value()
             && !value.is_function()
-            && value.own().any(|node| is_sanitizing_call(&file, node))
+            && value.walk_scope().any(|node| is_sanitizing_call(&file, node))
         {
             let at = file.anchor(assignment);
             writes.push(SanitizedWrite { field, at });

@@ -11,6 +11,7 @@ pub(crate) const RULE: Rule = Rule::finding(
     Check::Repository(check),
 )
 .claiming_absence()
+.finding_dead_code()
 .also_a_bug(Finder::Structure, Severity::Low, "Remove it, or use it.")
 .finds("A top-level function, type or value of a live file that nothing uses.")
 .spares(

@@ -10,6 +10,7 @@ use super::unused;
 pub(crate) const RULE: Rule =
     Rule::finding("unused-file", Kind::DeadCode, Check::Repository(check))
         .claiming_absence()
+        .finding_dead_code()
         .finds("A source file that no entry point and no test reaches.")
         .spares(
             "A library's public files; files that a pack, a manifest, a script or a string names; \

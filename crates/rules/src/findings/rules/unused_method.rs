@@ -11,6 +11,7 @@ pub(crate) const RULE: Rule = Rule::finding(
     Check::Repository(check),
 )
 .claiming_absence()
+.finding_dead_code()
 .also_a_bug(Finder::Semantic, Severity::Low, "Remove it, or call it.")
 .finds("A method whose name is written nowhere else.")
 .spares(

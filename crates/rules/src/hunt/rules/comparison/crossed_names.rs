@@ -1,4 +1,6 @@
-use super::labels::{is_reversible, labelled};
+//! Two values that are each in the place of the other.
+
+use super::labels::{Labelled, is_reversible};
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -17,75 +19,90 @@ pub(crate) const RULE: Rule = Rule::bug(
 )
 .known_as(&["arguments-out-of-order"]);
 
-fn entries<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
-    let (second, (label, value)) = (code.next(first)?, labelled(first)?);
-    let (other, again) =
-        labelled(second).filter(|it| it.0 != label && second.kind() == first.kind())?;
-    let reads = |value: Node, name: &str| {
-        value
-            .walk()
-            .take(16)
-            .any(|it| it.is(Kind::Member) && it.name() == Some(name))
-    };
-    need(
-        reads(value, other)
-            && reads(again, label)
-            && !reads(value, label)
-            && !reads(again, other)
-            && !is_reversible(label),
-    )?;
-    let title = format!(
-        "{} and {} take each other's value",
-        shown(label),
-        shown(other)
-    );
-    Some(
-        code.report(
-            first,
-            title,
-            "Whoever reads one of the two gets the other.",
-            "Exchange the two values.",
-        )
-        .see(code.anchor(second)),
-    )
-}
-
-fn arguments<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let args = call.args();
-    need(args.len() > 1 && args.len() < 16 && !call.has_spread())?;
-    let (symbol, function) = code
-        .target(call)
-        .filter(|(symbol, it)| code.repo.is_final(*symbol) && it.get(Role::Decorator).is_none())?;
-    need(code.function(call).and_then(Node::name) != call.called())?;
-    let params: Vec<_> = function
-        .all(Role::Param)
-        .map(|it| it.binding().map(|it| words(it.text())))
-        .collect();
-    let given: Vec<_> = args
-        .iter()
-        .map(|it| it.last_name().filter(|it| !is_reversible(it)).map(words))
-        .collect();
-    let is_at =
-        |arg: usize, param: usize| given[arg].is_some() && params.get(param) == Some(&given[arg]);
-    let (a, b) = (0..args.len())
-        .flat_map(|a| (a + 1..args.len()).map(move |b| (a, b)))
-        .find(|&(a, b)| is_at(a, b) && is_at(b, a) && given[a] != given[b])?;
-    let title = format!(
-        "{} and {} are passed in each other's place",
-        code.show(args[a]),
-        code.show(args[b])
-    );
-    let impact = format!("{} takes each for the other.", code.show_callee(call));
-    Some(
-        code.report(args[a], title, impact, "Exchange the two arguments.")
-            .see(code.repo.anchor(symbol)),
-    )
-}
+/// A longer value is a computation, and no longer a copy of one member.
+const MAX_VALUE_NODES: usize = 16;
+/// Arguments are compared in pairs, so their number is bounded.
+const MAX_ARGUMENTS: usize = 15;
 
 fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
     if node.is(Kind::Call) {
-        arguments(code, node)
+        crossed_arguments(code, node)
     } else {
-        entries(code, node)
+        crossed_entries(code, node)
     }
+}
+
+fn crossed_entries<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
+    let second = code.next(first)?.of(first.kind())?;
+    let a = Labelled::of(first)?;
+    let b = Labelled::of(second)?;
+    let reads = |value: Node, name: &str| {
+        value
+            .walk()
+            .take(MAX_VALUE_NODES)
+            .any(|part| part.is(Kind::Member) && part.name() == Some(name))
+    };
+    let takes_other = |entry: Labelled, other: Labelled| {
+        reads(entry.value, other.label) && !reads(entry.value, entry.label)
+    };
+    if !takes_other(a, b) || !takes_other(b, a) || is_reversible(a.label) {
+        return None;
+    }
+    let diagnostic = code.report(
+        first,
+        format!(
+            "{} and {} take each other's value",
+            shown(a.label),
+            shown(b.label)
+        ),
+        "Whoever reads one of the two gets the other.",
+        "Exchange the two values.",
+    );
+    Some(diagnostic.see(code.anchor(second)))
+}
+
+fn crossed_arguments<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
+    let args = call.args();
+    if !(2..=MAX_ARGUMENTS).contains(&args.len()) || call.has_spread() {
+        return None;
+    }
+    let (symbol, function) = code.target(call)?;
+    // A function that calls itself exchanges its arguments to handle the mirrored case.
+    let is_recursive = code.function(call).and_then(Node::name) == call.called();
+    if is_recursive || function.is_decorated() || !code.repo.is_final(symbol) {
+        return None;
+    }
+    let params: Vec<Option<&str>> = function
+        .all(Role::Param)
+        .map(|param| param.binding().map(Node::text))
+        .collect();
+    let is_named_like = |arg: usize, param: usize| match (args[arg].last_name(), params.get(param))
+    {
+        (Some(arg), Some(Some(param))) => is_same_name(arg, param) && !is_reversible(arg),
+        _ => false,
+    };
+    let mut positions = (0..args.len()).flat_map(|a| (a + 1..args.len()).map(move |b| (a, b)));
+    let (a, b) = positions
+        .find(|&(a, b)| is_named_like(a, b) && is_named_like(b, a) && !is_named_like(a, a))?;
+    let diagnostic = code.report(
+        args[a],
+        format!(
+            "{} and {} are passed in each other's place",
+            code.show(args[a]),
+            code.show(args[b])
+        ),
+        format!("{} takes each for the other.", code.show_callee(call)),
+        "Exchange the two arguments.",
+    );
+    Some(diagnostic.see(code.repo.anchor(symbol)))
+}
+
+/// Whether two names differ at most in their style, as `userId` and `$user_id` do.
+fn is_same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .map(|c| c.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
 }

@@ -1,3 +1,5 @@
+//! A test that leads to the same code either way.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -11,30 +13,28 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["RUF034", "if_same_then_else"]);
 
 fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Diagnostic> {
+    let test = branch.get(Role::Cond)?;
     let then = branch.get(Role::Then)?;
-    let other = branch.get(Role::Else)?;
-    need(
-        branch.role() != Role::Else
-            && then.is_same(other)
-            && !code.has_comment(branch.span())
-            && !code.is_embedded(),
-    )?;
-    need(
-        code.family != Family::Template
-            && !branch.text().contains("clone ")
-            && !then.statements().is_empty()
-            && !branch
-                .get(Role::Cond)?
-                .walk()
-                .any(|it| it.is(Kind::Binding)),
-    )?;
-    let title = format!(
-        "Both branches of {} are the same",
-        code.show(branch.get(Role::Cond)?)
-    );
+    if branch.role() == Role::Else
+        || !then.is_same(branch.get(Role::Else)?)
+        || then.statements().is_empty()
+    {
+        return None;
+    }
+    // The branches may differ in what is not lowered: comments, markup, or PHP's `clone`.
+    if code.has_comment(branch.span())
+        || code.is_embedded()
+        || occurrences(branch.text(), "clone") > 0 && code.family == Php
+    {
+        return None;
+    }
+    // A pattern gives a name another meaning in the first branch.
+    if test.walk().any(|node| node.is(Kind::Binding)) {
+        return None;
+    }
     Some(code.report(
         branch,
-        title,
+        format!("Both branches of {} are the same", code.show(test)),
         "The test has no effect, so one of the two cases may be handled as the other.",
         "Correct one branch, or remove the test.",
     ))

@@ -1,4 +1,6 @@
-use super::labels::{labelled, source};
+//! A copied line whose name was changed, and whose value was not.
+
+use super::labels::Labelled;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -16,79 +18,125 @@ pub(crate) const RULE: Rule = Rule::bug(
          `updated` that start out equal.",
 );
 
-fn is_named_after(label: &str, value: Node) -> bool {
-    source(value).is_some_and(|name| words(label).iter().all(|it| words(name).contains(it)))
+/// With fewer arguments, two equal calls are too likely to be meant.
+const MIN_ARGUMENTS: usize = 3;
+/// How many calls, or how many entries named after their values, show a pattern.
+const MIN_CALLS: usize = 4;
+const MIN_NAMED_ENTRIES: usize = 3;
+/// A function with one of these words in its name gives something new each time.
+const GENERATOR_WORDS: &[&str] = &[
+    "rand",
+    "random",
+    "randint",
+    "randrange",
+    "randn",
+    "new",
+    "create",
+    "make",
+    "next",
+    "read",
+    "use",
+    "alloc",
+    "allocate",
+];
+/// A field with one of these words starts out as a copy of its neighbour.
+const DERIVED_WORDS: &[&str] = &[
+    "updated", "modified", "last", "initial", "original", "old", "previous", "default", "base",
+    "display",
+];
+
+fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
+    let second = code.next(first)?.of(first.kind())?;
+    let severity = if repeats_call(code, first, second) {
+        Medium
+    } else if repeats_member(code, first, second) {
+        Low
+    } else {
+        return None;
+    };
+    let name_of = |entry: Node<'g>| match Labelled::of(entry) {
+        Some(labelled) => Some(shown(labelled.label)),
+        None => Some(code.show(entry.get(Role::Target)?)),
+    };
+    let diagnostic = code.report(
+        second,
+        format!("{} repeats the value of {}", name_of(second)?, name_of(first)?),
+        "Each line around it has a value of its own, so the one that belongs here is likely missing.",
+        "Correct the copied line.",
+    );
+    Some(diagnostic.see(code.anchor(first)).at(severity))
 }
 
-/// One call that is made with other arguments each time, but for these two.
-fn repeated_call<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Option<()> {
-    let call = first
-        .of(Kind::Var)?
-        .value()?
-        .of(Kind::Call)
-        .filter(|it| it.args().len() > 2 && it.args().iter().all(|it| !it.has_effect()))?;
-    need(
-        second.of(Kind::Var)?.value()?.is_same(call)
-            && !first.get(Role::Target)?.is_same(second.get(Role::Target)?),
-    )?;
-    let run: Vec<Node> = code
-        .parent(first)
-        .children()
-        .filter_map(|it| it.of(Kind::Var)?.value())
-        .filter(|it| it.callee() == call.callee())
+/// Whether one function is called with other arguments for each variable, but for these two.
+fn repeats_call<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> bool {
+    let initializer = |variable: Node<'g>| variable.of(Kind::Var)?.value()?.of(Kind::Call);
+    let (Some(call), Some(again)) = (initializer(first), initializer(second)) else {
+        return false;
+    };
+    let target = |variable: Node<'g>| variable.get(Role::Target).map(Node::text);
+    if !call.is_same(again) || target(first) == target(second) {
+        return false;
+    }
+    let args = call.args();
+    if args.len() < MIN_ARGUMENTS
+        || args.iter().any(|arg| arg.has_effect())
+        || has_word(call.callee(), GENERATOR_WORDS)
+    {
+        return false;
+    }
+    let statements = code.parent(first).children();
+    let run: Vec<Node> = statements
+        .filter_map(initializer)
+        .filter(|other| other.callee() == call.callee())
         .collect();
-    need(
-        run.len() > 3
-            && run
-                .iter()
-                .map(|it| run.iter().filter(|other| it.is_same(**other)).count())
-                .sum::<usize>()
-                == run.len() + 2,
-    )?;
-    need(!pattern!(r"(?i-u)rand|new|create|make|next|read|use|alloc").is_match(call.callee()))
+    let has_twin = |call: &&Node| {
+        run.iter()
+            .any(|other| other.id() != call.id() && other.is_same(**call))
+    };
+    run.len() >= MIN_CALLS && run.iter().filter(has_twin).count() == 2
 }
 
-fn repeated_member<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> Option<()> {
-    let ((label, value), (other, again)) = (labelled(first)?, labelled(second)?);
-    need(value.is_same(again) && is_named_after(label, value) && !is_named_after(other, value))?;
-    let ours = words(label);
-    let theirs = words(other);
-    let differing: Vec<_> = ours.iter().zip(&theirs).filter(|(a, b)| a != b).collect();
-    need(
-        ours.len() == theirs.len()
-            && ours.len() > 1
-            && differing.len() == 1
-            && !among(
-                differing[0].1,
-                "updated modified last initial original old previous default base display",
-            ),
-    )?;
-    let owner = |it: Node<'g>| it.receiver().or(it.get(Role::Receiver));
-    let from = owner(value)?;
+/// Whether each entry takes the member that it is named after, but `second` takes that of `first`.
+fn repeats_member<'g>(code: &Code<'g>, first: Node<'g>, second: Node<'g>) -> bool {
+    let (Some(original), Some(copy)) = (Labelled::of(first), Labelled::of(second)) else {
+        return false;
+    };
+    if !original.value.is_same(copy.value)
+        || !original.is_named_after_value()
+        || copy.is_named_after_value()
+    {
+        return false;
+    }
+    if changed_word(original.label, copy.label)
+        .is_none_or(|word| DERIVED_WORDS.contains(&word.as_str()))
+    {
+        return false;
+    }
+    let is_from_same_object = |peer: &Labelled| {
+        peer.object()
+            .zip(original.object())
+            .is_some_and(|(a, b)| a.is_same(b))
+    };
     let peers = code
         .parent(first)
         .children()
-        .filter_map(labelled)
-        .filter(|(_, it)| owner(*it).is_some_and(|it| it.is_same(from)));
-    let (named, rest): (Vec<_>, Vec<_>) =
-        peers.partition(|(label, value)| is_named_after(label, *value));
-    need(named.len() > 2 && rest.len() * 2 <= named.len())
+        .filter_map(Labelled::of)
+        .filter(is_from_same_object);
+    let (named, others): (Vec<_>, Vec<_>) = peers.partition(|peer| peer.is_named_after_value());
+    named.len() >= MIN_NAMED_ENTRIES && others.len() * 2 <= named.len()
 }
 
-fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
-    let second = code.next(first).filter(|it| it.kind() == first.kind())?;
-    let is_call = repeated_call(code, first, second).is_some();
-    need(is_call || repeated_member(code, first, second).is_some())?;
-    let name = |it: Node<'g>| {
-        labelled(it)
-            .map(|it| shown(it.0))
-            .or_else(|| Some(code.show(it.get(Role::Target)?)))
-    };
-    let title = format!("{} repeats the value of {}", name(second)?, name(first)?);
-    let impact = "Each line around it has a value of its own, so the one that belongs here is likely missing.";
-    Some(
-        code.report(second, title, impact, "Correct the copied line.")
-            .see(code.anchor(first))
-            .low_if(!is_call),
-    )
+/// The word of `copy`, if it differs from `original` in one of several words.
+fn changed_word(original: &str, copy: &str) -> Option<String> {
+    let original = words(original);
+    let copy = words(copy);
+    if original.len() != copy.len() || original.len() < 2 {
+        return None;
+    }
+    let mut changes = original
+        .into_iter()
+        .zip(copy)
+        .filter(|(old, new)| old != new);
+    let (_, word) = changes.next()?;
+    changes.next().is_none().then_some(word)
 }

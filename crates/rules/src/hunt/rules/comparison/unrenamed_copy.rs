@@ -1,3 +1,7 @@
+//! A copied statement in which one word was changed in all places but one.
+
+use std::ops::Range;
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -33,84 +37,111 @@ const OPPOSITES: [(&str, &str); 16] = [
     ("read", "write"),
     ("src", "dst"),
 ];
+/// The end of a thing is often computed from its start, so these may stay in a sum.
+const ORIGIN_WORDS: &[&str] = &["start", "min", "left", "top", "first"];
+/// How far above a word a sum is looked for.
+const SUM_DEPTH: usize = 3;
+/// In nodes. Smaller statements are alike by chance, and larger ones cost too much to compare.
+const STATEMENT_SIZES: Range<usize> = 6..200;
 
-/// The words of a statement, each with its identifier.
-fn tokens(statement: Node<'_>) -> Vec<(String, Node<'_>)> {
-    let leaves = statement.walk().filter(|it| it.children().next().is_none());
+/// One word of an identifier or a literal.
+struct Token<'g> {
+    word: String,
+    leaf: Node<'g>,
+}
+
+fn tokens(statement: Node<'_>) -> Vec<Token<'_>> {
+    let leaves = statement.walk().filter(|node| node.size() == 1);
     leaves
-        .flat_map(|leaf| words(leaf.text()).into_iter().map(move |word| (word, leaf)))
+        .flat_map(|leaf| {
+            words(leaf.text())
+                .into_iter()
+                .map(move |word| Token { word, leaf })
+        })
         .collect()
 }
 
 fn check<'g>(code: &Code<'g>, first: Node<'g>) -> Option<Diagnostic> {
-    let size = |it: Node| it.after().index() - it.id().index();
-    let second = code
-        .next(first)
-        .filter(|it| size(*it) == size(first) && (6..200).contains(&size(first)))?;
-    need(
-        (code.is_statement(first) || first.is(Kind::Pair))
-            && first
-                .walk()
-                .zip(second.walk())
-                .all(|(a, b)| a.kind() == b.kind()),
-    )?;
-    let ours = tokens(first);
-    let theirs = tokens(second);
-    let changes: Vec<(&str, &str)> = ours
-        .iter()
-        .zip(&theirs)
-        .map(|(a, b)| (a.0.as_str(), b.0.as_str()))
-        .filter(|(a, b)| a != b)
-        .collect();
-    let (old, new) = *changes.first().filter(|first| {
-        ours.len() == theirs.len() && changes.len() > 1 && changes.iter().all(|it| it == *first)
-    })?;
-    need(
-        (OPPOSITES.contains(&(old, new)) || OPPOSITES.contains(&(new, old)))
-            && ours.iter().all(|it| it.0 != new),
-    )?;
-    let mut kept = theirs.iter().filter(|it| it.0 == old).map(|it| it.1);
-    let leaf = kept.next().filter(|_| kept.next().is_none())?;
+    let second = code.next(first)?;
+    if !STATEMENT_SIZES.contains(&first.size()) || second.size() != first.size() {
+        return None;
+    }
+    let has_same_shape = first
+        .walk()
+        .zip(second.walk())
+        .all(|(a, b)| a.kind() == b.kind());
+    if !has_same_shape || !(first.is(Kind::Pair) || code.is_statement(first)) {
+        return None;
+    }
+    let original = tokens(first);
+    let copy = tokens(second);
+    let (old, new) = renaming(&original, &copy)?;
+    let kept: Vec<&Token> = copy.iter().filter(|token| token.word == old).collect();
+    let [Token { leaf, .. }] = kept[..] else {
+        return None;
+    };
+    let leaf = *leaf;
+
     // `Math.max` is a function, and no side of anything.
-    need(
-        leaf.role() != Role::Callee
-            && code.parent(leaf).role() != Role::Callee
-            && !leaf.is(Kind::Str),
-    )?;
-    // The end of a thing is often its start plus a length.
-    need(
-        !among(old, "start min left top first")
-            || !code
-                .above(leaf)
-                .take(3)
-                .any(|it| matches!(it.tag(), Tag::Add | Tag::Subtract)),
-    )?;
-    let meant = words(leaf.text())
-        .into_iter()
-        .map(|it| if it == old { new.to_owned() } else { it })
-        .collect::<Vec<_>>();
-    let is_lookup = leaf.text().ends_with(&format!("__{old}"));
-    need(
-        is_lookup
-            || code.root.walk().any(|it| {
-                it.kind() == leaf.kind()
-                    && it.text().len().abs_diff(leaf.text().len()) < 4
-                    && words(it.text()) == meant
-            }),
-    )?;
-    let title = format!("{} was not renamed in a copy", code.show(leaf));
-    let impact = format!(
-        "Everywhere else the copy has {} for {}, so here it uses the wrong one of the two.",
-        shown(new),
-        shown(old)
+    let is_function = leaf.role() == Role::Callee || code.parent(leaf).role() == Role::Callee;
+    let is_in_sum = code
+        .ancestors(leaf)
+        .take(SUM_DEPTH)
+        .any(|outer| matches!(outer.tag(), Tag::Add | Tag::Subtract));
+    if is_function
+        || leaf.is(Kind::Str)
+        || is_in_sum && ORIGIN_WORDS.contains(&old)
+        || !has_counterpart(code, leaf, old, new)
+    {
+        return None;
+    }
+    let diagnostic = code.report(
+        leaf,
+        format!("{} was not renamed in a copy", code.show(leaf)),
+        format!(
+            "Everywhere else the copy has {} for {}, so here it uses the wrong one of the two.",
+            shown(new),
+            shown(old)
+        ),
+        format!("Change {} to {} here too.", shown(old), shown(new)),
     );
-    Some(
-        code.report(
-            leaf,
-            title,
-            impact,
-            format!("Change {} to {} here too.", shown(old), shown(new)),
-        )
-        .see(code.anchor(first)),
-    )
+    Some(diagnostic.see(code.anchor(first)))
+}
+
+/// The old and the new word, if the only difference is that one word became its opposite in two or
+/// more places.
+fn renaming<'t>(original: &'t [Token], copy: &'t [Token]) -> Option<(&'t str, &'t str)> {
+    if original.len() != copy.len() {
+        return None;
+    }
+    let pairs = original
+        .iter()
+        .zip(copy)
+        .map(|(a, b)| (a.word.as_str(), b.word.as_str()));
+    let changes: Vec<(&str, &str)> = pairs.filter(|(old, new)| old != new).collect();
+    let (old, new) = *changes.first()?;
+    let is_consistent = changes.len() > 1 && changes.iter().all(|change| *change == (old, new));
+    let is_opposite = OPPOSITES.contains(&(old, new)) || OPPOSITES.contains(&(new, old));
+    let mixes_both = original.iter().any(|token| token.word == new);
+    (is_consistent && is_opposite && !mixes_both).then_some((old, new))
+}
+
+/// Whether the name that `leaf` would have after the renaming exists.
+fn has_counterpart(code: &Code, leaf: Node, old: &str, new: &str) -> bool {
+    // A lookup of Django, such as `date__gte`, exists for every field.
+    if leaf.text().ends_with(&format!("__{old}")) {
+        return true;
+    }
+    let leaf_words = words(leaf.text());
+    let meant: Vec<&str> = leaf_words
+        .iter()
+        .map(|word| if word == old { new } else { word })
+        .collect();
+    // Opposites differ little in length, which spares splitting most names of the file.
+    let is_similar = |node: Node| {
+        node.kind() == leaf.kind() && node.text().len().abs_diff(leaf.text().len()) < 4
+    };
+    code.root
+        .walk()
+        .any(|node| is_similar(node) && words(node.text()) == meant)
 }

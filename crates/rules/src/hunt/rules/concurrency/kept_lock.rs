@@ -1,3 +1,5 @@
+//! A `return` that leaves a mutex locked.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -13,54 +15,65 @@ pub(crate) const RULE: Rule = Rule::bug(
          over.",
 );
 
+/// A function with one of these words in its name may be meant to return with the lock held.
+const LOCKING_WORDS: &[&str] = &[
+    "lock", "locks", "locked", "locking", "unlock", "rlock", "relock",
+];
+/// A call with one of these words in its name releases a lock.
+const UNLOCKING_WORDS: &[&str] = &["unlock", "unlocks", "unlocked", "runlock"];
+
 fn check<'g>(code: &Code<'g>, lock: Node<'g>) -> Option<Diagnostic> {
-    let release = match lock.called().filter(|_| code.is_statement(lock))? {
+    let release = match lock.called()? {
         "Lock" => "Unlock",
         "RLock" => "RUnlock",
         _ => return None,
     };
     let mutex = lock.receiver()?;
-    let unlocks = |it: Node| {
-        it.called() == Some(release) && it.receiver().is_some_and(|it| it.is_same(mutex))
+    if !code.is_statement(lock) {
+        return None;
+    }
+    let unlocks = |call: Node| {
+        call.called() == Some(release) && call.receiver().is_some_and(|other| other.is_same(mutex))
     };
-    let end = code.following(lock).find(|it| unlocks(*it))?;
+    let unlock = code.following(lock).find(|later| unlocks(*later))?;
     let function = code.function(lock)?;
-    need(
-        !function
-            .own()
-            .any(|it| it.is(Kind::Defer) && it.walk().any(unlocks))
-            && !function
-                .name()
-                .is_some_and(|it| it.to_lowercase().contains("lock")),
-    )?;
+    let is_deferred = function
+        .walk_scope()
+        .any(|node| node.is(Kind::Defer) && node.walk().any(unlocks));
+    if is_deferred
+        || function
+            .name()
+            .is_some_and(|name| has_word(name, LOCKING_WORDS))
+    {
+        return None;
+    }
+
     let is_released = |exit: Node<'g>| {
-        let blocks = code.within(exit).take_while(|it| it.id() > lock.id());
+        let blocks = code
+            .ancestors_in_function(exit)
+            .take_while(|outer| outer.id() > lock.id());
+        let earlier = blocks
+            .flat_map(Node::children)
+            .filter(|statement| statement.id() < exit.id());
         exit.walk().any(unlocks)
-            || blocks
-                .flat_map(Node::children)
-                .filter(|it| it.id() < exit.id())
-                .any(|it| {
-                    unlocks(it)
-                        || it
-                            .called()
-                            .is_some_and(|it| it.to_lowercase().contains("unlock"))
-                })
+            || earlier
+                .filter_map(Syntax::called)
+                .any(|name| has_word(name, UNLOCKING_WORDS))
     };
-    let between = code.following(lock).take_while(|it| it.id() < end.id());
-    let exit = between
-        .flat_map(Syntax::own)
-        .find(|it| it.is(Kind::Return) && !is_released(*it))?;
-    let impact = format!(
-        "After this return, whatever locks {} waits for ever.",
-        code.show(mutex)
+    let locked = code
+        .following(lock)
+        .take_while(|later| later.id() < unlock.id());
+    let exit = locked
+        .flat_map(Syntax::walk_scope)
+        .find(|node| node.is(Kind::Return) && !is_released(*node))?;
+    let diagnostic = code.report(
+        exit,
+        format!("{} is still locked at this return", code.show(mutex)),
+        format!(
+            "After this return, whatever locks {} waits for ever.",
+            code.show(mutex)
+        ),
+        "Unlock before returning, or defer the unlock.",
     );
-    Some(
-        code.report(
-            exit,
-            format!("{} is still locked at this return", code.show(mutex)),
-            impact,
-            "Unlock before returning, or defer the unlock.",
-        )
-        .see(code.anchor(lock)),
-    )
+    Some(diagnostic.see(code.anchor(lock)))
 }

@@ -1,3 +1,6 @@
+//! A promise or a coroutine that is dropped, or taken for its value.
+
+use super::{async_target, catches_errors};
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -20,107 +23,91 @@ pub(crate) const RULE: Rule = Rule::bug(
     "RUF006",
 ]);
 
-/// The async function of the repository that `call` runs.
-pub(super) fn async_target<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Symbol, Node<'g>)> {
-    code.target(call).filter(|(symbol, it)| {
-        it.has(Flags::ASYNC)
-            && it.get(Role::Decorator).is_none()
-            && !it.own().any(|it| it.is(Kind::Yield))
-            && code.repo.is_final(*symbol)
-    })
-}
-
-/// How the promise `node` is taken for its value, if it is.
-fn misuse<'g>(code: &Code<'g>, node: Node<'g>) -> Option<&'static str> {
-    let parent = code.parent(node);
-    Some(match (parent.kind(), node.role()) {
-        (_, Role::Cond) => "tested, and is always true",
-        (Kind::Unary, _) if parent.tag() == Tag::Not => "tested, and is always true",
-        (Kind::Binary, _)
-            if matches!(parent.tag(), Tag::And | Tag::Or) && parent.role() == Role::Cond =>
-        {
-            "tested, and is always true"
-        }
-        (Kind::Index, Role::Receiver) => "indexed",
-        (Kind::Member, Role::Receiver)
-            if !among(
-                parent.name()?,
-                "then catch finally close send throw __await__",
-            ) && parent.role() != Role::Target =>
-        {
-            "asked for a member of its value"
-        }
-        (Kind::Loop, Role::Value) | (Kind::Spread, _) => "iterated",
-        (Kind::Template, _) if !code.parent(parent).is(Kind::Call) => "put into a string",
-        (Kind::Var, Role::Value)
-            if parent
-                .get(Role::Target)
-                .is_some_and(|it| it.is(Kind::Map) || it.is(Kind::List)) =>
-        {
-            "destructured"
-        }
-        (Kind::Call, Role::Arg)
-            if among(
-                parent.callee(),
-                "res.json res.send JSON.stringify Response.json NextResponse.json json.dumps jsonify JSONResponse",
-            ) =>
-        {
-            "sent as data"
-        }
-        _ => return None,
-    })
-}
-
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let parent = code.parent(call);
-    need(!matches!(parent.kind(), Kind::Await | Kind::Return) && !code.is_embedded())?;
-    let (symbol, function) = async_target(code, call)?;
-    let callee = code.show_callee(call);
-    let defined = code.repo.anchor(symbol);
-    if code.is_statement(call) {
-        need(
-            code.family == Python
-                || code.function(call)?.has(Flags::ASYNC)
-                    && !function.own().any(|it| it.is(Kind::Catch)),
-        )?;
-        let impact = if code.family == Python {
-            "The coroutine is made and never runs."
-        } else {
-            "The code goes on before it is done, and its failure is an unhandled rejection."
-        };
-        let diagnostic = code
-            .report(
-                call,
-                format!("{callee} is not awaited"),
-                impact,
-                "Await it, or hand it to something that does.",
-            )
-            .see(defined);
-        return Some(if code.family == Python {
-            diagnostic
-        } else {
-            diagnostic.at(Medium).speculative()
-        });
+    if matches!(code.parent(call).kind(), Kind::Await | Kind::Return) || code.is_embedded() {
+        return None;
     }
-    let through_variable = || {
-        let name = parent
-            .of(Kind::Var)?
-            .binding()
-            .filter(|it| !code.is_reassigned(*it))?;
-        code.uses(name)
-            .map(|it| misuse(code, it))
-            .collect::<Option<Vec<_>>>()?
-            .first()
-            .copied()
-    };
-    let how = misuse(code, call).or_else(through_variable)?;
-    Some(
+    let (symbol, function) = async_target(code, call)?;
+    let diagnostic = if code.is_statement(call) {
+        dropped(code, call, function)
+    } else {
+        misused(code, call)
+    }?;
+    Some(diagnostic.see(code.repo.anchor(symbol)))
+}
+
+fn dropped<'g>(code: &Code<'g>, call: Node<'g>, function: Node<'g>) -> Option<Diagnostic> {
+    let report = |impact: &str| {
+        let title = format!("{} is not awaited", code.show_callee(call));
         code.report(
             call,
-            format!("The result of {callee} is used without `await`"),
-            format!("What it gives is not yet the value. It is {how}."),
-            "Await the call.",
+            title,
+            impact,
+            "Await it, or hand it to something that does.",
         )
-        .see(defined),
-    )
+    };
+    if code.family == Python {
+        return Some(report("The coroutine is made and never runs."));
+    }
+    // A promise runs all the same. That is often meant if the caller cannot wait for it, or if it
+    // handles its own errors.
+    if !code.function(call)?.has(Flags::ASYNC) || catches_errors(function) {
+        return None;
+    }
+    let diagnostic =
+        report("The code goes on before it is done, and its failure is an unhandled rejection.");
+    Some(diagnostic.at(Medium).speculative())
+}
+
+fn misused<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
+    let how = misuse(code, call).or_else(|| misuse_of_variable(code, code.parent(call)))?;
+    Some(code.report(
+        call,
+        format!(
+            "The result of {} is used without `await`",
+            code.show_callee(call)
+        ),
+        format!("What it gives is not yet the value. It is {how}."),
+        "Await the call.",
+    ))
+}
+
+/// The first misuse of a variable that holds a promise, if all of its uses are such.
+fn misuse_of_variable<'g>(code: &Code<'g>, variable: Node<'g>) -> Option<&'static str> {
+    let name = variable.of(Kind::Var)?.binding()?;
+    if code.is_reassigned(name) {
+        return None;
+    }
+    let misuses: Option<Vec<&str>> = code.uses(name).map(|used| misuse(code, used)).collect();
+    misuses?.first().copied()
+}
+
+/// How `promise` is taken for its value, if it is.
+fn misuse<'g>(code: &Code<'g>, promise: Node<'g>) -> Option<&'static str> {
+    let parent = code.parent(promise);
+    let is_in_test = matches!(parent.tag(), Tag::And | Tag::Or) && parent.role() == Role::Cond;
+    if promise.role() == Role::Cond || parent.tag() == Tag::Not || is_in_test {
+        return Some("tested, and is always true");
+    }
+    match (parent.kind(), promise.role()) {
+        (Kind::Index, Role::Receiver) => Some("indexed"),
+        (Kind::Member, Role::Receiver)
+            if parent.role() != Role::Target
+                && !code.is_known_name(KnownKind::PromiseMember, parent.name()?) =>
+        {
+            Some("asked for a member of its value")
+        }
+        (Kind::Loop, Role::Value) | (Kind::Spread, _) => Some("iterated"),
+        // The tag of a template may await what it is given.
+        (Kind::Template, _) if !code.parent(parent).is(Kind::Call) => Some("put into a string"),
+        (Kind::Var, Role::Value)
+            if matches!(parent.get(Role::Target)?.kind(), Kind::Map | Kind::List) =>
+        {
+            Some("destructured")
+        }
+        (Kind::Call, Role::Arg) if code.is_spelled_as(KnownKind::Serializer, parent) => {
+            Some("sent as data")
+        }
+        _ => None,
+    }
 }

@@ -1,4 +1,6 @@
-use super::unawaited_call::async_target;
+//! A promise whose rejection the `catch` around it cannot see.
+
+use super::{async_target, catches_errors};
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -16,39 +18,29 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["no-floating-promises", "return-await"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let parent = code.parent(call);
-    need(code.is_statement(call) || parent.is(Kind::Return))?;
+    if !code.is_statement(call) && !code.parent(call).is(Kind::Return) {
+        return None;
+    }
     let body = code
-        .within(call)
-        .find(|it| it.role() == Role::Body && code.parent(*it).is(Kind::Try))?;
-    let catch = code.following(body).find(|it| it.is(Kind::Catch))?;
-    let is_platform =
-        pattern!(r"^(window\.)?(fetch|navigator\.(share|clipboard\.\w+|serviceWorker\.register)|fs\.promises\.\w+)$")
-            .is_match(call.callee());
-    need(
-        is_platform
-            && code
-                .declarer(call.root())
-                .is_none_or(|it| it.is(Kind::Import))
-            || !async_target(code, call)?
-                .1
-                .own()
-                .any(|it| it.is(Kind::Catch)),
-    )?;
+        .ancestors_in_function(call)
+        .find(|outer| code.is_try_body(*outer))?;
+    let catch = code.following(body).find(|clause| clause.is(Kind::Catch))?;
+    let may_reject = code.is_known(KnownKind::Async, call)
+        || async_target(code, call).is_some_and(|(_, function)| !catches_errors(function));
+    if !may_reject {
+        return None;
+    }
     let guards_more = body
-        .own()
-        .any(|it| it.is(Kind::Throw) || it.is_call() && !call.holds(it));
-    let impact = format!(
-        "If it rejects, the `catch` on line {} does not run.",
-        code.line(catch)
+        .walk_scope()
+        .any(|node| node.is(Kind::Throw) || node.is_call() && !call.holds(node));
+    let diagnostic = code.report(
+        call,
+        format!("{} is not awaited inside `try`", code.show_callee(call)),
+        format!(
+            "If it rejects, the `catch` on line {} does not run.",
+            code.line(catch)
+        ),
+        "Await it.",
     );
-    Some(
-        code.report(
-            call,
-            format!("{} is not awaited inside `try`", code.show_callee(call)),
-            impact,
-            "Await it.",
-        )
-        .low_if(guards_more),
-    )
+    Some(diagnostic.low_if(guards_more))
 }

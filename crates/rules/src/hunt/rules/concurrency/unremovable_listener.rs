@@ -1,3 +1,5 @@
+//! A removal of a listener that names a function which was never added.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -12,19 +14,15 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["no-invalid-remove-event-listener"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let name = call
-        .called()
-        .filter(|it| among(it, "removeEventListener removeListener off"))?;
-    need(
-        call.arg(1)
-            .is_some_and(|it| it.is(Kind::Lambda) || it.called() == Some("bind")),
-    )?;
-    let impact =
-        "The new function is not the one that was added, so the listener stays and keeps firing.";
+    let listener = call.arg(1)?;
+    let is_new_function = listener.is(Kind::Lambda) || listener.called() == Some("bind");
+    if !is_new_function || !code.is_spelled_as(KnownKind::ListenerRemoval, call) {
+        return None;
+    }
     Some(code.report(
         call,
-        format!("{} is given a new function", shown(name)),
-        impact,
+        format!("{} is given a new function", shown(call.called()?)),
+        "The new function is not the one that was added, so the listener stays and keeps firing.",
         "Keep the listener in a variable, and pass that both times.",
     ))
 }

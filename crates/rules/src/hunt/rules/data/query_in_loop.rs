@@ -1,5 +1,6 @@
-use coderec_facts::Lineage;
+//! A query that runs once for each item, where one could fetch them all.
 
+use super::models;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -19,173 +20,141 @@ pub(crate) const RULE: Rule = Rule::bug(
          prefetched.",
 );
 
-/// Whether `call` reads from a database.
-fn reads<'g>(code: &Code<'g>, call: Node<'g>) -> Option<()> {
-    let name = call.called()?;
-    let receiver = call.receiver()?;
-    let is_model = |bases: &str| {
-        code.type_named(call.root()).is_some_and(|it| {
-            Lineage::of(&code.repo.facts, it)
-                .outside
-                .iter()
-                .any(|it| among(it, bases))
-        })
-    };
-    need(match code.family {
-        Python => {
-            among(name, "get first exists count filter all")
-                && call.callee().contains(".objects.")
-                && code
-                    .members(code.type_named(model_of(call)?)?)
-                    .is_django_model
-        }
-        Script => {
-            among(
-                name,
-                "findUnique findFirst findMany findUniqueOrThrow count",
-            ) && code
-                .repo
-                .schemas()
-                .prisma
-                .contains_key(&receiver.name()?.to_lowercase())
-        }
-        Ruby => {
-            among(
-                name,
-                "find find_by find_by! exists? first count pluck where all",
-            ) && is_model("ActiveRecord.Base")
-        }
-        Php => {
-            among(
-                name,
-                "find findOrFail first firstOrFail exists count get all",
-            ) && is_model("Model")
-        }
-        Go => {
-            among(name, "Query QueryRow QueryContext QueryRowContext")
-                && among(receiver.last_name()?, "db DB tx")
-        }
-        _ => name.starts_with("find") && receiver.last_name()?.ends_with("Repository"),
-    })
+/// A loop or a query with one of these words works on batches, or must go row by row.
+const DELIBERATE_WORDS: &[&str] = &[
+    "batch", "batches", "batched", "chunk", "chunks", "chunked", "lock", "locked", "insert",
+    "update", "delete",
+];
+
+/// A loop, a comprehension or a call such as `each`.
+struct Iteration<'g> {
+    items: Node<'g>,
+    variable: Node<'g>,
 }
 
-/// What stands before `.objects` in a chain.
-pub(super) fn model_of(chain: Node<'_>) -> Option<Node<'_>> {
-    let mut links = std::iter::successors(Some(chain), |it| {
-        it.get(Role::Receiver).or(it.get(Role::Callee))
-    });
-    links
-        .find(|it| it.is(Kind::Member) && it.name() == Some("objects"))?
-        .get(Role::Receiver)
+fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
+    if !code.is_product() {
+        return None;
+    }
+    match node.kind() {
+        Kind::Call => repeated_query(code, node),
+        _ if code.family == Python => lazy_relation(code, node),
+        _ => None,
+    }
 }
 
-/// What the nearest loop around `node` goes over, and its variable.
-fn round<'g>(code: &Code<'g>, node: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
-    let around = code.above(node).find(|it| {
-        it.is_function()
-            || it.is(Kind::Comprehension)
-            || it.role() == Role::Body && code.parent(*it).is(Kind::Loop)
-    })?;
-    let parent = code.parent(around);
-    let head = match around.kind() {
-        Kind::Comprehension => around.children().next().filter(|it| !it.holds(node))?,
-        Kind::Function => return None,
-        Kind::Lambda => {
-            need(
-                parent
-                    .called()
-                    .is_some_and(|it| among(it, "each map find_each forEach flat_map")),
-            )?;
-            return parent.receiver().zip(around.get(Role::Param)?.binding());
-        }
-        _ => parent,
-    };
-    head.value().zip(
-        head.all(Role::Target)
-            .last()?
-            .walk()
-            .filter(|it| it.is(Kind::Binding))
-            .last(),
-    )
-}
-
-fn relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Diagnostic> {
-    let name = member.name()?;
-    let row = member
-        .get(Role::Receiver)?
-        .of(Kind::Name)
-        .filter(|_| code.family == Python && member.role() != Role::Target)?;
-    let (rows, _) = round(code, member).filter(|it| it.1.text() == row.text())?;
-    let query = code
-        .held(rows)
-        .of(Kind::Call)
-        .filter(|it| !pattern!(r"select_related|prefetch|values|\bonly\(").is_match(it.text()))?;
-    let mut links = std::iter::successors(Some(query), |it| {
-        it.receiver().filter(|it| it.is(Kind::Call))
-    });
-    need(links.all(|it| {
-        it.called().is_some_and(|it| {
-            among(
-                it,
-                "all filter exclude order_by iterator using distinct annotate",
-            )
-        })
-    }))?;
-    need(
-        code.members(code.type_named(model_of(query)?)?)
-            .relations
-            .contains(name),
-    )?;
-    // A row keeps what it has loaded, so only the first read costs.
-    let earlier = code
-        .function(member)
-        .unwrap_or(code.root)
-        .walk()
-        .filter(|it| it.id() > query.id() && it.id() < member.id());
-    need(!earlier.into_iter().any(|it| it.text() == member.text()))?;
-    let fix = format!(
-        "Add {} to the query.",
-        shown(&format!("select_related(\"{name}\")"))
+fn repeated_query<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
+    let Iteration { items, variable } = iteration_around(code, call)?;
+    // A model's method in the middle of a chain may only build the query.
+    let is_read = code.is_spelled_as(KnownKind::DatabaseRead, call)
+        || code.is_spelled_as(KnownKind::ModelRead, call)
+            && code.call_on(call).is_none()
+            && models::is_on_model(code, call);
+    if !is_read {
+        return None;
+    }
+    let mut source = code.value_of(items);
+    let is_few = source.is(Kind::List) || items.walk().any(|part| part.called() == Some("range"));
+    let is_deliberate =
+        has_word(items.text(), DELIBERATE_WORDS) || has_word(call.text(), DELIBERATE_WORDS);
+    if is_few || is_deliberate || !call.mentions(variable.text()) {
+        return None;
+    }
+    if source.is(Kind::Await) {
+        source = source.value()?;
+    }
+    let diagnostic = code.report(
+        call,
+        format!("A query runs once for each of {}", code.show(items)),
+        "The number of queries grows with the number of items.",
+        "Fetch them all in one query before the loop.",
     );
+    Some(diagnostic.at(if gives_rows(code, source) {
+        Medium
+    } else {
+        Low
+    }))
+}
+
+fn gives_rows<'g>(code: &Code<'g>, call: Node<'g>) -> bool {
+    let is_query = code.is_spelled_as(KnownKind::ModelRead, call)
+        || code.is_spelled_as(KnownKind::QueryStep, call);
+    call.is(Kind::Call)
+        && (code.is_spelled_as(KnownKind::DatabaseRead, call)
+            || is_query && models::is_on_model(code, call))
+}
+
+/// A relation of a Django model that is read for each row of a query which did not load it.
+fn lazy_relation<'g>(code: &Code<'g>, member: Node<'g>) -> Option<Diagnostic> {
+    let name = member.name()?;
+    let row = member.get(Role::Receiver)?.of(Kind::Name)?;
+    let Iteration { items, variable } = iteration_around(code, member)?;
+    if member.role() == Role::Target || variable.text() != row.text() {
+        return None;
+    }
+    let query = code.value_of(items).of(Kind::Call)?;
+    let model = code.type_named(models::managed_model(query)?)?;
+    let is_plain = |step: Node| {
+        code.is_spelled_as(KnownKind::QueryStep, step)
+            && !code.is_spelled_as(KnownKind::EagerLoad, step)
+    };
+    if !models::steps(query).all(is_plain) || !code.members(model).relations.contains(name) {
+        return None;
+    }
+    // A row keeps what it has loaded, so only the first read costs.
+    let function = code.function(member).unwrap_or(code.root);
+    let mut earlier = function
+        .walk()
+        .filter(|node| node.id() > query.id() && node.id() < member.id());
+    if earlier.any(|node| node.text() == member.text()) {
+        return None;
+    }
     let diagnostic = code.report(
         member,
         format!("{} is loaded row by row", code.show(member)),
         "Each row costs one more query.",
-        fix,
+        format!(
+            "Add {} to the query.",
+            shown(&format!("select_related(\"{name}\")"))
+        ),
     );
     Some(diagnostic.at(Medium).see(code.anchor(query)))
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    need(code.repo.project[code.unit.id].is_product())?;
-    if call.is(Kind::Member) {
-        return relation(code, call);
+/// The nearest iteration that runs `node` in each round.
+fn iteration_around<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Iteration<'g>> {
+    for outer in code.ancestors(node) {
+        let parent = code.parent(outer);
+        match outer.kind() {
+            Kind::Lambda if code.is_spelled_as(KnownKind::Iteration, parent) => {
+                return Some(Iteration {
+                    items: parent.receiver()?,
+                    variable: outer.get(Role::Param)?.binding()?,
+                });
+            }
+            Kind::Function | Kind::Lambda => return None,
+            Kind::Comprehension => {
+                let head = outer.children().next()?;
+                return if head.holds(node) {
+                    None
+                } else {
+                    iteration_of(head)
+                };
+            }
+            _ if outer.role() == Role::Body && parent.is(Kind::Loop) => {
+                return iteration_of(parent);
+            }
+            _ => {}
+        }
     }
-    let (rows, variable) =
-        round(code, call).filter(|_| code.method_on(call).is_none() || code.family == Go)?;
-    reads(code, call).filter(|()| {
-        !call
-            .called()
-            .is_some_and(|it| among(it, "filter where all"))
-    })?;
-    need(
-        call.mentions(variable.text())
-            && !code.held(rows).is(Kind::List)
-            && !pattern!(r"(?i-u)batch|chunk|range\(|for_update|lock|insert|update|delete")
-                .is_match(&format!("{} {}", rows.text(), call.text())),
-    )?;
-    let source =
-        Some(code.held(rows)).map(|it| it.of(Kind::Await).and_then(Syntax::value).unwrap_or(it));
-    let is_over_rows = source.and_then(|it| reads(code, it)).is_some();
-    let diagnostic = code.report(
-        call,
-        format!("A query runs once for each of {}", code.show(rows)),
-        "The number of queries grows with the number of items.",
-        "Fetch them all in one query before the loop.",
-    );
-    Some(if is_over_rows {
-        diagnostic.at(Medium)
-    } else {
-        diagnostic
+    None
+}
+
+/// Of several variables the last is the item, as in `for index, item in …`.
+fn iteration_of(head: Node<'_>) -> Option<Iteration<'_>> {
+    let target = head.all(Role::Target).last()?;
+    Some(Iteration {
+        items: head.value()?,
+        variable: target.walk().filter(|node| node.is(Kind::Binding)).last()?,
     })
 }

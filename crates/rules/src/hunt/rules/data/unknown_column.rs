@@ -1,4 +1,6 @@
-use super::query_in_loop::model_of;
+//! A query that names a field which its model does not have.
+
+use super::models;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -17,130 +19,130 @@ pub(crate) const RULE: Rule = Rule::bug(
          relations and aliases.",
 );
 
-fn in_django<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
-    need(among(
-        call.called()?,
-        "filter exclude get get_or_create update",
-    ))?;
-    let mut links =
-        std::iter::successors(call.receiver(), |it| it.receiver()).filter(|it| it.is(Kind::Call));
-    need(links.all(|it| {
-        it.called().is_some_and(|it| {
-            among(
-                it,
-                "all filter exclude using order_by select_related prefetch_related",
-            )
-        })
-    }))?;
-    let model = model_of(call).filter(|_| {
-        std::iter::successors(call.receiver(), |it| it.receiver())
-            .last()
-            .and_then(Node::name)
-            == Some("objects")
-    })?;
-    let members = code.members(code.type_named(model)?);
-    let names = code.repo.vocabulary();
-    need(members.is_django_model && members.is_closed)?;
-    let is_reverse = |name: &str| {
-        code.repo.may_be_reverse(name) || among(name, "logentry defaults create_defaults")
-    };
-    let is_unknown = |it: &Node| {
-        it.key()
-            .and_then(|it| it.split("__").next())
-            .is_some_and(|name| {
-                !members.has(name) && !names.annotated.contains(name) && !is_reverse(name)
-            })
-    };
-    Some((model, call.pairs().find(is_unknown)?))
+/// The last word of what projects call a Prisma client, unless it has `prisma` in it.
+const CLIENT_WORDS: &[&str] = &["db", "tx"];
+/// The parts of a Prisma query whose keys are fields.
+const PRISMA_CLAUSES: &[&str] = &["where", "data", "orderBy", "include"];
+
+struct UnknownField<'g> {
+    /// The model's name in the query.
+    model: Node<'g>,
+    pair: Node<'g>,
 }
 
-fn in_rails<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
-    let model = call
-        .receiver()
-        .filter(|_| {
-            call.called()
-                .is_some_and(|it| among(it, "where find_by find_by! exists? find_or_create_by"))
-        })?
-        .of(Kind::Name)?;
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
+    // A migration sees the tables as they were then.
+    if !code.is_spelled_as(KnownKind::ColumnQuery, call)
+        || !code.is_product()
+        || code.unit.path.contains("migrat")
+    {
+        return None;
+    }
+    let UnknownField { model, pair } = match code.family {
+        Python => in_django(code, call),
+        Ruby => in_rails(code, call),
+        _ => in_prisma(code, call),
+    }?;
+    Some(code.report(
+        pair,
+        format!(
+            "{} has no field {}",
+            code.show(model),
+            shown(field_of(pair)?)
+        ),
+        "The query fails whenever it runs.",
+        "Use the name that the model has now.",
+    ))
+}
+
+/// The field that a key starts with. Django writes a lookup after it, as in `name__exact`.
+fn field_of(pair: Node<'_>) -> Option<&str> {
+    pair.key()?.split("__").next()
+}
+
+fn in_django<'g>(code: &Code<'g>, call: Node<'g>) -> Option<UnknownField<'g>> {
+    let model = models::managed_model(call)?;
+    // Any other step, such as the method of a custom manager, may add fields.
+    let keeps_fields = |step: Node| {
+        code.is_spelled_as(KnownKind::QueryStep, step)
+            && !code.is_spelled_as(KnownKind::QueryAnnotation, step)
+    };
+    if !models::steps(call).skip(1).all(keeps_fields) {
+        return None;
+    }
+    let members = code.members(code.type_named(model)?);
+    if !members.is_model || !members.is_closed {
+        return None;
+    }
+    let exists = |field: &str| {
+        members.has(code, field)
+            || code.is_known_name(KnownKind::QueryKeyword, field)
+            || code.repo.vocabulary().annotated.contains(field)
+            || code.repo.may_be_reverse_relation(field)
+    };
+    let pair = call
+        .pairs()
+        .find(|pair| !field_of(*pair).is_none_or(exists))?;
+    Some(UnknownField { model, pair })
+}
+
+fn in_rails<'g>(code: &Code<'g>, call: Node<'g>) -> Option<UnknownField<'g>> {
+    let model = call.receiver()?.of(Kind::Name)?;
     let columns = code
         .repo
         .schemas()
         .rails
         .get(&model.text().to_lowercase())?;
-    let class = code.type_named(model)?;
-    let node = code.repo.node(class)?;
-    need(
-        node.get(Role::Base)?.text() == "ApplicationRecord"
-            && !node.text().contains("table_name")
-            && class.get(code.repo.project).parent.is_none(),
-    )?;
-    let members = code.members(class);
-    let is_known = |name: &str| {
-        columns.contains(name)
-            || columns.contains(&format!("{name}_id"))
-            || members.has(name)
-            || name.contains('.')
+    let symbol = code.type_named(model)?;
+    let class = code.repo.node(symbol)?;
+    // A subclass, a model in a module and one that says so have a table of another name.
+    let names_table = class
+        .walk()
+        .filter_map(Syntax::last_name)
+        .any(|name| name.starts_with("table_name"));
+    let is_nested = symbol.get(code.repo.project).parent.is_some();
+    if class.get(Role::Base)?.text() != "ApplicationRecord" || is_nested || names_table {
+        return None;
+    }
+    let members = code.members(symbol);
+    let exists = |field: &str| {
+        columns.contains(field)
+            || columns.contains(&format!("{field}_id"))
+            || members.has(code, field)
     };
-    Some((
-        model,
-        call.pairs().find(|it| {
-            it.key().is_some_and(|it| !is_known(it))
-                && it.value().is_some_and(|it| !it.is(Kind::Map))
-        })?,
-    ))
-}
-
-fn in_prisma<'g>(code: &Code<'g>, call: Node<'g>) -> Option<(Node<'g>, Node<'g>)> {
-    let model = call.receiver()?.of(Kind::Member).filter(|_| {
-        call.called().is_some_and(|it| {
-            pattern!(r"^(find(Unique|First|Many)\w*|create|update|updateMany|upsert|delete|deleteMany|count)$")
-                .is_match(it)
-        })
-    })?;
-    need(pattern!(r"(?i-u)prisma|db$|^tx$").is_match(model.get(Role::Receiver)?.text()))?;
-    let fields = code
-        .repo
-        .schemas()
-        .prisma
-        .get(&model.name()?.to_lowercase())?;
-    let clauses = call
-        .arg(0)?
+    // `"users.name"` and `users: { name: … }` are about a joined table.
+    let is_joined = |pair: Node| {
+        pair.key().is_some_and(|key| key.contains('.'))
+            || pair.value().is_none_or(|value| value.is(Kind::Map))
+    };
+    let pair = call
         .pairs()
-        .filter(|it| {
-            it.key()
-                .is_some_and(|it| among(it, "where data orderBy include"))
-        })
-        .filter_map(Syntax::value);
-    let is_unknown = |it: &Node| {
-        it.key().is_some_and(|it| {
-            !fields.contains(it) && !among(it, "AND OR NOT") && !it.starts_with('_')
-        })
-    };
-    Some((
-        model.get(Role::Name)?,
-        clauses
-            .filter(|it| it.is(Kind::Map))
-            .flat_map(Syntax::pairs)
-            .find(is_unknown)?,
-    ))
+        .find(|pair| !pair.key().is_none_or(exists) && !is_joined(*pair))?;
+    Some(UnknownField { model, pair })
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    need(code.repo.project[code.unit.id].is_product() && !code.unit.path.contains("migrat"))?;
-    let (model, pair) = match code.family {
-        Python => in_django(code, call),
-        Ruby => in_rails(code, call),
-        _ => in_prisma(code, call),
-    }?;
-    let title = format!(
-        "{} has no field {}",
-        code.show(model),
-        shown(pair.key()?.split("__").next()?)
-    );
-    Some(code.report(
+fn in_prisma<'g>(code: &Code<'g>, call: Node<'g>) -> Option<UnknownField<'g>> {
+    let model = call.receiver()?;
+    let client = model.get(Role::Receiver)?.text();
+    if !has_word(client, &["prisma"]) && !ends_with_word(client, CLIENT_WORDS) {
+        return None;
+    }
+    let fields = models::prisma_fields(code, call)?;
+    let exists =
+        |field: &str| fields.contains(field) || code.is_known_name(KnownKind::QueryKeyword, field);
+    let query = call.arg(0)?;
+    let pair = query
+        .pairs()
+        .filter(|clause| {
+            clause
+                .key()
+                .is_some_and(|key| PRISMA_CLAUSES.contains(&key))
+        })
+        .filter_map(|clause| clause.value()?.of(Kind::Map))
+        .flat_map(Syntax::pairs)
+        .find(|pair| !pair.key().is_none_or(exists))?;
+    Some(UnknownField {
+        model: model.get(Role::Name)?,
         pair,
-        title,
-        "The query fails whenever it runs.",
-        "Use the name that the model has now.",
-    ))
+    })
 }

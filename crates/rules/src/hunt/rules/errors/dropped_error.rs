@@ -1,3 +1,5 @@
+//! An error of Go that nothing looks at.
+
 use super::go;
 use crate::hunt::rules::prelude::*;
 
@@ -19,79 +21,97 @@ pub(crate) const RULE: Rule = Rule::bug(
 )
 .known_as(&["errcheck", "G104", "ineffassign", "SA4006"]);
 
+/// Code does not expect to handle a failure of a function whose name starts with one of these.
+const BEST_EFFORT_VERBS: &[&str] = &[
+    "close", "write", "writef", "writeln", "flush", "stop", "shutdown", "rollback", "print",
+    "printf", "println", "log", "logf", "cleanup",
+];
+
+/// The functions of libraries whose errors matter, each with what follows from dropping one.
+const IMPACTS: [(KnownKind, &str); 3] = [
+    (
+        KnownKind::RowScan,
+        "A failure of the database reads as a row of zero values.",
+    ),
+    (
+        KnownKind::DatabaseWrite,
+        "A write that fails is taken for done.",
+    ),
+    (KnownKind::Decoder, "Malformed input reads as zero values."),
+];
+
+fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Diagnostic> {
+    if !code.is_statement(statement) {
+        return None;
+    }
+    if statement.is(Kind::Call) {
+        dropped(code, statement)
+    } else {
+        overwritten(code, statement)
+    }
+}
+
 fn overwritten<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Diagnostic> {
-    let error = go::assigned(statement)?;
-    let next = code
-        .next(statement)
-        .filter(|_| code.is_statement(statement))?;
-    need(go::assigned(next)?.text() == error.text() && !next.value()?.mentions(error.text()))?;
-    let title = format!(
-        "The error of {} is overwritten unread",
-        code.show_callee(statement.value()?)
+    let error = go::assigned_error(statement)?.text();
+    let next = code.next(statement)?;
+    if go::assigned_error(next)?.text() != error || next.value()?.mentions(error) {
+        return None;
+    }
+    let diagnostic = code.report(
+        statement,
+        format!(
+            "The error of {} is overwritten unread",
+            code.show_callee(statement.value()?)
+        ),
+        "If that call fails, the code goes on with its zero values.",
+        "Test the error before the next call.",
     );
-    Some(
+    Some(diagnostic.see(code.anchor(next)))
+}
+
+fn dropped<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
+    let is_cleanup = |outer: Node| {
+        outer.is(Kind::Defer)
+            || outer.role() == Role::Then && go::tested_error(code.parent(outer)).is_some()
+    };
+    if starts_with_word(call.called()?, BEST_EFFORT_VERBS) || code.ancestors(call).any(is_cleanup) {
+        return None;
+    }
+    let report = |impact: &str| {
+        let title = format!("The error of {} is dropped", code.show_callee(call));
         code.report(
-            statement,
+            call,
             title,
-            "If that call fails, the code goes on with its zero values.",
-            "Test the error before the next call.",
+            impact,
+            "Handle it, or assign it to `_` with a comment that says why.",
         )
-        .see(code.anchor(next)),
+    };
+    let Some((symbol, function)) = code.target(call) else {
+        let (_, impact) = IMPACTS
+            .iter()
+            .find(|(kind, _)| code.is_spelled_as(*kind, call))?;
+        return Some(report(impact));
+    };
+    if !go::returns_error(function) || always_succeeds(function) {
+        return None;
+    }
+    let is_tested_elsewhere = code
+        .repo
+        .call_sites(symbol)
+        .any(|site| go::assigned_error(site.parent).is_some());
+    let diagnostic = report("If it fails, the code goes on as if it had worked.");
+    Some(
+        diagnostic
+            .see(code.repo.anchor(symbol))
+            .low_if(!is_tested_elsewhere),
     )
 }
 
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    if !call.is(Kind::Call) {
-        return overwritten(code, call);
-    }
-    let name = call.called().filter(|it| {
-        code.is_statement(call)
-            && !pattern!(r"^(?i-u:close|write|flush|stop|shutdown|rollback|print|log|cleanup)")
-                .is_match(it)
-    })?;
-    need(!code.above(call).any(|it| {
-        it.is(Kind::Defer) || it.role() == Role::Then && go::tested(code.parent(it)).is_some()
-    }))?;
-    let title = format!("The error of {} is dropped", code.show_callee(call));
-    let fix = "Handle it, or assign it to `_` with a comment that says why.";
-    if let Some((symbol, function)) = code.target(call) {
-        let fails = |it: Node| {
-            it.is(Kind::Return) && !it.children().last().is_some_and(|it| it.is(Kind::Null))
-        };
-        need(
-            go::may_fail(function)
-                && function
-                    .get(Role::Body)
-                    .is_none_or(|it| it.own().any(fails)),
-        )?;
-        let is_tested = code
-            .repo
-            .sites(symbol)
-            .iter()
-            .any(|(_, _, above)| go::assigned(*above).is_some());
-        return Some(
-            code.report(
-                call,
-                title,
-                "If it fails, the code goes on as if it had worked.",
-                fix,
-            )
-            .see(code.repo.anchor(symbol))
-            .low_if(!is_tested),
-        );
-    }
-    let receiver = call.receiver()?;
-    let impact = match (name, receiver.called().or(receiver.last_name())?) {
-        ("Scan", "QueryRow" | "QueryRowContext" | "rows" | "row") => {
-            "A failure of the database reads as a row of zero values."
-        }
-        ("Exec" | "ExecContext" | "Commit", "db" | "tx" | "DB") => {
-            "A write that fails is taken for done."
-        }
-        ("Unmarshal", "json" | "xml" | "yaml") | ("Decode", "NewDecoder") => {
-            "Malformed input reads as zero values."
-        }
-        _ => return None,
+fn always_succeeds(function: Node) -> bool {
+    let Some(body) = function.get(Role::Body) else {
+        return false;
     };
-    Some(code.report(call, title, impact, fix))
+    body.walk_scope()
+        .filter(|node| node.is(Kind::Return))
+        .all(go::returns_nil_error)
 }

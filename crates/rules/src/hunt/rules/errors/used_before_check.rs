@@ -1,3 +1,5 @@
+//! A result of Go that is used before the error that came with it is tested.
+
 use super::go;
 use crate::hunt::rules::prelude::*;
 
@@ -15,41 +17,41 @@ pub(crate) const RULE: Rule = Rule::bug(
 .spares("Values that are tested for nil first.")
 .known_as(&["SA5001", "httpresponse"]);
 
+/// How many statements after the call its test is looked for.
+const MAX_DISTANCE: usize = 4;
+
 fn check<'g>(code: &Code<'g>, statement: Node<'g>) -> Option<Diagnostic> {
-    let error = go::assigned(statement)?;
-    let value = statement
-        .get(Role::Target)
-        .filter(|it| !go::is_error(*it))?;
+    let error = go::assigned_error(statement)?;
+    let value = statement.get(Role::Target)?;
     let guard = code
         .following(statement)
-        .take(4)
-        .find(|it| it.mentions(error.text()))
-        .filter(|it| go::tested(*it).is_some() && it.get(Role::Init).is_none())?;
-    let is_nil_safe = pattern!(r"^os\.").is_match(statement.value()?.callee());
-    let is_fragile = |it: &Node| {
-        it.is(Kind::Defer) && it.walk().any(|it| it.called() == Some("Close")) && !is_nil_safe
-            || it.text().contains(&format!("{}.StatusCode", value.text()))
+        .take(MAX_DISTANCE)
+        .find(|later| later.mentions(error.text()))?;
+    if go::is_error(value) || go::tested_error(guard).is_none() || guard.get(Role::Init).is_some() {
+        return None;
+    }
+    // `Close` of a nil `*os.File` gives an error, and does not panic.
+    let closes_safely = statement.value()?.root().text() == "os";
+    let may_panic = |early: &Node| {
+        let defers_close = early.is(Kind::Defer) && early.mentions_member("Close");
+        defers_close && !closes_safely || early.mentions_member("StatusCode")
     };
-    let early = code
+    let used = code
         .following(statement)
-        .take_while(|it| it.id() < guard.id())
-        .filter(|it| !it.text().contains("nil"))
-        .filter(is_fragile);
-    let used = early
-        .flat_map(Syntax::own)
-        .find(|it| it.role() == Role::Receiver && it.text() == value.text())?;
-    let title = format!(
-        "{} is used before {} is tested",
-        code.show(value),
-        code.show(error)
+        .take_while(|early| early.id() < guard.id())
+        .filter(|early| !early.walk().any(|node| node.is(Kind::Null)))
+        .filter(may_panic)
+        .flat_map(Syntax::walk_scope)
+        .find(|node| node.role() == Role::Receiver && node.text() == value.text())?;
+    let diagnostic = code.report(
+        used,
+        format!(
+            "{} is used before {} is tested",
+            code.show(value),
+            code.show(error)
+        ),
+        "If the call fails, the value is nil and the program panics.",
+        "Test the error first.",
     );
-    Some(
-        code.report(
-            used,
-            title,
-            "If the call fails, the value is nil and the program panics.",
-            "Test the error first.",
-        )
-        .see(code.anchor(guard)),
-    )
+    Some(diagnostic.see(code.anchor(guard)))
 }

@@ -1,3 +1,5 @@
+//! A branch of Go that mixes up two error variables.
+
 use super::go;
 use crate::hunt::rules::prelude::*;
 
@@ -16,49 +18,52 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["nilnesserr"]);
 
 fn check<'g>(code: &Code<'g>, branch: Node<'g>) -> Option<Diagnostic> {
-    let tested = go::tested(branch)?;
-    let then = branch.get(Role::Then)?;
-    let before = || {
-        code.parent(branch)
-            .children()
-            .take_while(|it| it.id() < branch.id())
-            .last()
-    };
-    let taken = branch
-        .get(Role::Init)
-        .or_else(before)
-        .and_then(go::assigned)
-        .filter(|it| it.text() != tested.text());
-    if let Some(taken) =
-        taken.filter(|it| code.parent(*it).role() == Role::Init || go::is_known_nil(code, tested))
-    {
-        let title = format!(
-            "{} is assigned, but {} is tested",
-            code.show(taken),
-            code.show(tested)
-        );
-        return Some(code.report(
-            tested,
-            title,
-            "A failure of this call goes unnoticed.",
-            format!("Test {}.", code.show(taken)),
-        ));
+    let tested = go::tested_error(branch)?;
+    wrongly_tested(code, branch, tested).or_else(|| wrongly_reported(code, branch, tested))
+}
+
+fn wrongly_tested<'g>(code: &Code<'g>, branch: Node<'g>, tested: Node<'g>) -> Option<Diagnostic> {
+    let statement = go::tested_statement(code, branch)?;
+    let assigned = go::assigned_error(statement)?;
+    if assigned.text() == tested.text() {
+        return None;
     }
-    need(!then.mentions(tested.text()))?;
-    let other = then
-        .own()
-        .find(|it| it.is(Kind::Name) && go::is_error(*it) && go::is_known_nil(code, *it))?;
-    let title = format!(
-        "{} is tested, but {} is reported",
-        code.show(tested),
-        code.show(other)
+    // After two calls, the first one's error may be tested first.
+    if statement.role() != Role::Init && !go::is_known_nil(code, tested) {
+        return None;
+    }
+    Some(code.report(
+        tested,
+        format!(
+            "{} is assigned, but {} is tested",
+            code.show(assigned),
+            code.show(tested)
+        ),
+        "A failure of this call goes unnoticed.",
+        format!("Test {}.", code.show(assigned)),
+    ))
+}
+
+fn wrongly_reported<'g>(code: &Code<'g>, branch: Node<'g>, tested: Node<'g>) -> Option<Diagnostic> {
+    let then = branch.get(Role::Then)?;
+    if then.mentions(tested.text()) {
+        return None;
+    }
+    let reported = then
+        .walk_scope()
+        .find(|node| node.is(Kind::Name) && go::is_error(*node) && go::is_known_nil(code, *node))?;
+    let diagnostic = code.report(
+        reported,
+        format!(
+            "{} is tested, but {} is reported",
+            code.show(tested),
+            code.show(reported)
+        ),
+        format!(
+            "{} is nil here, so the cause of the failure is lost.",
+            code.show(reported)
+        ),
+        format!("Use {}.", code.show(tested)),
     );
-    let impact = format!(
-        "{} is nil here, so the cause of the failure is lost.",
-        code.show(other)
-    );
-    Some(
-        code.report(other, title, impact, format!("Use {}.", code.show(tested)))
-            .at(Medium),
-    )
+    Some(diagnostic.at(Medium))
 }

@@ -1,3 +1,5 @@
+//! An image that a screen reader cannot describe.
+
 use super::react;
 use crate::hunt::rules::prelude::*;
 
@@ -13,14 +15,13 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["alt-text"]);
 
 fn check<'g>(code: &Code<'g>, element: Node<'g>) -> Option<Diagnostic> {
-    need(
-        react::plain_tag(element)? == "img"
-            && !element
-                .pairs()
-                .filter_map(Syntax::key)
-                .any(|it| pattern!(r"^(alt|role|aria-)").is_match(it))
-            && !code.is_embedded(),
-    )?;
+    if react::html_tag(element)? != "img" || code.is_embedded() {
+        return None;
+    }
+    let mut attributes = element.pairs().filter_map(Syntax::key);
+    if attributes.any(|name| matches!(name, "alt" | "role") || name.starts_with("aria-")) {
+        return None;
+    }
     Some(code.report(
         element,
         "An image has no `alt`",

@@ -1,3 +1,5 @@
+//! An element that reacts to a click, but cannot take the keyboard's focus.
+
 use super::react;
 use crate::hunt::rules::prelude::*;
 
@@ -15,28 +17,41 @@ pub(crate) const RULE: Rule = Rule::bug(
     "no-static-element-interactions",
 ]);
 
+const STATIC_TAGS: &[&str] = &["div", "span", "li", "p", "img", "td", "tr", "i"];
+const CONTROL_TAGS: &[&str] = &["button", "input", "a", "label", "Button"];
+/// A click beside a dialog closes it, which the keyboard does with Escape.
+const BACKDROP_WORDS: &[&str] = &["backdrop", "overlay", "background"];
+
 fn check<'g>(code: &Code<'g>, element: Node<'g>) -> Option<Diagnostic> {
-    let tag = react::plain_tag(element)
-        .filter(|it| among(it, "div span li p img td tr i") && !code.is_embedded())?;
-    let click = element
-        .pair("onClick")
-        .filter(|it| !it.text().contains("stopPropagation"))?;
-    need(!element.pairs().any(|it| {
-        pattern!(r"^(role|tabIndex|onKey|aria-hidden)|(?i-u:backdrop|overlay|background)")
-            .is_match(it.text())
-    }))?;
-    need(
-        element.children().any(|it| it.role() == Role::Child)
-            && !element
-                .walk()
-                .any(|it| among(it.callee(), "button input a Button label"))
-            || tag == "img",
-    )?;
-    let impact = "It cannot be reached or used with the keyboard.";
+    let tag = react::html_tag(element)?;
+    if !STATIC_TAGS.contains(&tag) || code.is_embedded() {
+        return None;
+    }
+    let click = element.pair("onClick")?;
+    let is_accessible = element.pairs().filter_map(Syntax::key).any(|name| {
+        matches!(name, "role" | "tabIndex" | "aria-hidden") || name.starts_with("onKey")
+    });
+    let is_backdrop = element
+        .pairs()
+        .any(|attribute| has_word(attribute.text(), BACKDROP_WORDS));
+    let only_stops_event =
+        click.mentions_member("stopPropagation") || click.mentions("stopPropagation");
+    if is_accessible || is_backdrop || only_stops_event {
+        return None;
+    }
+    // An empty element is decoration, and a control inside one passes its clicks up.
+    let is_empty = tag != "img" && element.get(Role::Child).is_none();
+    if is_empty
+        || element
+            .walk()
+            .any(|inner| CONTROL_TAGS.contains(&inner.callee()))
+    {
+        return None;
+    }
     Some(code.report(
         click,
         format!("A {} can only be clicked", shown(tag)),
-        impact,
+        "It cannot be reached or used with the keyboard.",
         "Use a `button`, or add a role, `tabIndex` and a key handler.",
     ))
 }

@@ -2,43 +2,44 @@
 
 use crate::hunt::rules::prelude::*;
 
+/// Whether the JSX and the hooks of a file are React's.
 pub(super) fn is_used(code: &Code) -> bool {
-    let has_jsx_of_its_own = |name: &str| among(name, "solid-js hono @builder.io/qwik");
-    !code.is_embedded()
-        && !code
-            .summary
-            .imports
-            .iter()
-            .any(|it| has_jsx_of_its_own(it.source.split("/jsx").next().unwrap_or_default()))
-        && (code.text().contains("react")
-            || code
-                .repo
-                .facts
-                .graph
-                .packages
-                .dependencies
-                .iter()
-                .any(|it| among(&it.name, "react preact")))
+    let mut frameworks = code.repo.facts.graph.frameworks.iter();
+    frameworks.any(|framework| framework.pack.name == "react")
+        && !code.is_embedded()
+        && !code.imports_known(KnownKind::OtherJsx)
 }
 
-/// The hook whose result declares `name`, and the position of `name` in that result.
-pub(super) fn hook_of<'g>(code: &Code<'g>, name: Node<'g>) -> Option<(&'g str, usize)> {
+/// A part of `const [value, setValue] = useState()`.
+#[derive(PartialEq)]
+pub(super) enum StatePart {
+    Value,
+    Setter,
+}
+
+/// Which part of a state the variable `name` is, if a state hook declares it.
+pub(super) fn state_part<'g>(code: &Code<'g>, name: Node<'g>) -> Option<StatePart> {
     let declarer = code.declarer(name)?.of(Kind::Var)?;
-    let position = declarer
-        .get(Role::Target)?
-        .of(Kind::List)
-        .and_then(|list| list.children().position(|it| it.text() == name.text()));
-    Some((
-        declarer
-            .value()?
-            .called()
-            .filter(|it| it.starts_with("use"))?,
-        position.unwrap_or(0),
-    ))
+    if !code.is_spelled_as(KnownKind::StateHook, declarer.value()?.of(Kind::Call)?) {
+        return None;
+    }
+    let mut parts = declarer.get(Role::Target)?.children();
+    match parts.position(|part| part.text() == name.text()) {
+        Some(1) => Some(StatePart::Setter),
+        Some(0) | None => Some(StatePart::Value),
+        Some(_) => None,
+    }
 }
 
-/// The tag of an element of HTML that has no spread attributes.
-pub(super) fn plain_tag(element: Node<'_>) -> Option<&str> {
-    let has_spread = element.all(Role::Arg).any(|it| it.is(Kind::Spread));
-    Some(element.callee()).filter(|it| !has_spread && it.starts_with(char::is_lowercase))
+/// Whether a spread may give an element any attribute.
+pub(super) fn has_spread_attributes(element: Node) -> bool {
+    element
+        .all(Role::Arg)
+        .any(|attribute| attribute.is(Kind::Spread))
+}
+
+/// The tag of an element of HTML whose attributes are all written out.
+pub(super) fn html_tag(element: Node<'_>) -> Option<&str> {
+    let tag = element.callee();
+    (tag.starts_with(char::is_lowercase) && !has_spread_attributes(element)).then_some(tag)
 }

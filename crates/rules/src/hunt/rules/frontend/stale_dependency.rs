@@ -1,6 +1,8 @@
+//! A hook whose callback reads a value that its list of dependencies lacks.
+
 use std::collections::BTreeSet;
 
-use super::react;
+use super::react::{self, StatePart};
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -17,55 +19,73 @@ pub(crate) const RULE: Rule = Rule::bug(
 .spares("Setters, refs, functions, and values from other hooks, which may be stable.")
 .known_as(&["exhaustive-deps", "useExhaustiveDependencies"]);
 
+/// Props that start with these words are functions, as `setOpen` and `onClose` are.
+const CALLBACK_PREFIXES: &[&str] = &["set", "on"];
+/// Props of these names hold one object for the whole life of an application.
+const STABLE_PROPS: &[&str] = &["app", "dispatch", "api", "store"];
+
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let hook = call
-        .called()
-        .filter(|it| among(it, "useCallback useMemo useEffect useLayoutEffect"))?;
     let callback = call.arg(0)?.of(Kind::Lambda)?;
-    let listed = call.arg(1)?.of(Kind::List)?;
+    let dependencies = call.arg(1)?.of(Kind::List)?;
+    let is_effect = code.is_spelled_as(KnownKind::EffectHook, call);
+    let is_hook = is_effect || code.is_spelled_as(KnownKind::MemoHook, call);
+    if !is_hook || dependencies.has_spread() || !react::is_used(code) {
+        return None;
+    }
     let component = code.function(call)?;
-    need(!listed.has_spread() && react::is_used(code))?;
-    let is_state = |it: Node<'g>| {
-        matches!(
-            react::hook_of(code, it),
-            Some(("useState" | "useReducer", 0))
-        )
-    };
-    let is_prop = |it: Node<'g>| {
-        code.declarer(it).is_some_and(|it| it.is(Kind::Param))
-            && it.role() != Role::Callee
-            && !pattern!(r"^(set|on)[A-Z]|[rR]ef$|^(app|dispatch|api|store)$").is_match(it.text())
-    };
-    let is_covered = |name: Node<'g>| {
-        listed.walk().any(|it| {
-            it.is(Kind::Name)
-                && (it.text() == name.text()
-                    || code.declarer(it).is_some_and(|it| {
-                        it.is(Kind::Var) && it.value().is_some_and(|it| it.mentions(name.text()))
-                    }))
+    let is_state = |name: Node<'g>| react::state_part(code, name) == Some(StatePart::Value);
+    let missing: Vec<Node> = callback
+        .walk()
+        .filter(|node| {
+            node.is(Kind::Name) && code.scope(*node).map(Node::id) == Some(component.id())
         })
-    };
-    let is_missing = |it: &Node<'g>| {
-        it.is(Kind::Name)
-            && code
-                .scope(*it)
-                .is_some_and(|scope| scope.id() == component.id())
-            && (is_state(*it) || is_prop(*it))
-            && !is_covered(*it)
-            && !code.within(*it).any(|it| it.is(Kind::Type))
-    };
-    let missing: BTreeSet<&str> = callback.walk().filter(is_missing).map(Node::text).collect();
-    need(!missing.is_empty())?;
-    let names = some_of(missing.iter().map(|it| shown(it)), 4);
+        .filter(|name| is_state(*name) || is_changing_prop(code, *name))
+        .filter(|name| !is_covered(code, dependencies, name.text()))
+        .filter(|name| {
+            !code
+                .ancestors_in_function(*name)
+                .any(|outer| outer.is(Kind::Type))
+        })
+        .collect();
+    if missing.is_empty() {
+        return None;
+    }
+    let names: BTreeSet<&str> = missing.iter().map(|name| name.text()).collect();
     let diagnostic = code.report(
-        listed,
-        format!("The dependencies of {} lack {names}", shown(hook)),
+        dependencies,
+        format!(
+            "The dependencies of {} lack {}",
+            shown(call.called()?),
+            some_of(names.into_iter().map(shown), 4)
+        ),
         "After a change, the callback goes on with the old value.",
         "Add what it reads to the list.",
     );
+    // An effect is often meant to run once, and a prop often never changes.
+    let lacks_state = missing.into_iter().any(is_state);
     Some(
         diagnostic
             .see(code.anchor(call))
-            .low_if(hook.ends_with("Effect") || !callback.walk().filter(is_missing).any(is_state)),
+            .low_if(is_effect || !lacks_state),
     )
+}
+
+fn is_changing_prop(code: &Code, name: Node) -> bool {
+    let prop = name.text();
+    let is_function = name.role() == Role::Callee || starts_with_word(prop, CALLBACK_PREFIXES);
+    let is_stable = ends_with_word(prop, &["ref"]) || STABLE_PROPS.contains(&prop);
+    code.is_declared_by(name, Kind::Param) && !is_function && !is_stable
+}
+
+/// Whether the list has `name`, or a variable that is computed from it.
+fn is_covered(code: &Code, dependencies: Node, name: &str) -> bool {
+    dependencies
+        .walk()
+        .filter(|node| node.is(Kind::Name))
+        .any(|listed| {
+            let initializer = code
+                .declarer(listed)
+                .and_then(|declarer| declarer.of(Kind::Var)?.value());
+            listed.text() == name || initializer.is_some_and(|value| value.mentions(name))
+        })
 }

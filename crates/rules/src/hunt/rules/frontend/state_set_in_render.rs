@@ -1,4 +1,6 @@
-use super::react;
+//! A component that sets its own state each time it renders.
+
+use super::react::{self, StatePart};
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -15,31 +17,32 @@ pub(crate) const RULE: Rule = Rule::bug(
 .spares("Calls under a condition.");
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let setter = call
-        .get(Role::Callee)?
-        .of(Kind::Name)
-        .filter(|it| react::hook_of(code, *it) == Some(("useState", 1)))?;
-    let component = code.function(call).filter(|it| {
-        code.scope(setter)
-            .is_some_and(|scope| scope.id() == it.id())
-    })?;
-    need(!code.within(call).any(|it| {
+    let setter = call.get(Role::Callee)?.of(Kind::Name)?;
+    if react::state_part(code, setter)? != StatePart::Setter {
+        return None;
+    }
+    let component = code.function(call)?;
+    if code.scope(setter)?.id() != component.id() {
+        return None;
+    }
+    let is_conditional = code.ancestors_in_function(call).any(|outer| {
         matches!(
-            it.kind(),
+            outer.kind(),
             Kind::If | Kind::Binary | Kind::Switch | Kind::Loop | Kind::Catch
         )
-    }))?;
-    need(
-        code.parent(call).is(Kind::Pair)
-            || !component
-                .own()
-                .any(|it| it.is(Kind::Return) && it.id() < call.id()),
-    )?;
-    let impact = "Each render asks for another, until React gives up with \"Too many re-renders\".";
+    });
+    // An earlier `return` is a condition too. An attribute is wrong either way, as it was meant to
+    // be a function.
+    let may_return_first = component
+        .walk_scope()
+        .any(|node| node.is(Kind::Return) && node.id() < call.id());
+    if is_conditional || may_return_first && !code.parent(call).is(Kind::Pair) {
+        return None;
+    }
     Some(code.report(
         call,
         format!("{} is called on every render", code.show(setter)),
-        impact,
+        "Each render asks for another, until React gives up with \"Too many re-renders\".",
         "Call it in an effect, or pass a function that calls it.",
     ))
 }

@@ -1,3 +1,5 @@
+//! A number before `&&` in JSX, which is shown when it is zero.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -12,16 +14,15 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["jsx-no-leaked-render"]);
 
 fn check<'g>(code: &Code<'g>, test: Node<'g>) -> Option<Diagnostic> {
-    need(
-        test.tag() == Tag::And
-            && test.role() == Role::Child
-            && code.parent(test).is(Kind::Element)
-            && !code.is_embedded(),
-    )?;
-    let number = test.children().next().filter(|it| {
-        it.last_name()
-            .is_some_and(|it| pattern!(r"^(length|size|count)$|Count$").is_match(it))
-    })?;
+    let is_content = test.role() == Role::Child && code.parent(test).is(Kind::Element);
+    if test.tag() != Tag::And || !is_content || code.is_embedded() {
+        return None;
+    }
+    let number = test.children().next()?;
+    let name = number.last_name()?;
+    if !matches!(name, "length" | "size") && !ends_with_word(name, &["count"]) {
+        return None;
+    }
     let diagnostic = code.report(
         test,
         format!("{} stands before `&&` in JSX", code.show(number)),

@@ -1,3 +1,5 @@
+//! A list of elements that React cannot tell apart.
+
 use super::react;
 use crate::hunt::rules::prelude::*;
 
@@ -13,29 +15,20 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["jsx-key"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    need(
-        call.called() == Some("map")
-            && code.parent(call).is(Kind::Element)
-            && call.role() == Role::Child
-            && react::is_used(code),
-    )?;
-    let is_unkeyed = |it: &Node| {
-        it.is(Kind::Element)
-            && it.pair("key").is_none()
-            && !it.all(Role::Arg).any(|it| it.is(Kind::Spread))
-    };
-    let item = call
-        .arg(0)?
-        .of(Kind::Lambda)?
-        .results()
-        .into_iter()
-        .find(is_unkeyed)?;
-    let impact =
-        "React warns, and matches items by position, so their state moves when the list changes.";
+    let is_mapped_content = call.called() == Some("map")
+        && call.role() == Role::Child
+        && code.parent(call).is(Kind::Element);
+    if !is_mapped_content || !react::is_used(code) {
+        return None;
+    }
+    let items = call.arg(0)?.of(Kind::Lambda)?.results();
+    let item = items.into_iter().find(|item| {
+        item.is(Kind::Element) && item.pair("key").is_none() && !react::has_spread_attributes(*item)
+    })?;
     Some(code.report(
         item,
         "An item of a list has no `key`",
-        impact,
+        "React warns, and matches items by position, so their state moves when the list changes.",
         "Give it a key that identifies the item.",
     ))
 }

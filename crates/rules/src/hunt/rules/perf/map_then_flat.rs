@@ -1,3 +1,5 @@
+//! An array that is built only to be flattened.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -12,11 +14,9 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["prefer-array-flat-map"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    need(
-        call.called() == Some("flat")
-            && call.arg(0).is_none()
-            && call.receiver()?.called() == Some("map"),
-    )?;
+    if call.called()? != "flat" || call.arg(0).is_some() || call.receiver()?.called()? != "map" {
+        return None;
+    }
     Some(code.report(
         call.get(Role::Callee)?.get(Role::Name)?,
         "`map` is followed by `flat`",

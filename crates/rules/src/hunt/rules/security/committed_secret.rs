@@ -1,3 +1,5 @@
+//! A provider's token or a private key that is in the repository.
+
 use coderec_source::redact;
 use coderec_source::text::Lines;
 
@@ -20,25 +22,23 @@ pub(crate) const RULE: Rule = Rule::bug(
 
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Diagnostic> {
     let file = &repo.project[file];
-    let is_document = among(path::extension(&file.path), "md mdx rst txt lock")
-        || path::parent(&file.path)
-            .split('/')
-            .any(|folder| among(folder, "doc docs"));
+    let is_document = matches!(
+        path::extension(&file.path),
+        "md" | "mdx" | "rst" | "txt" | "lock"
+    ) || path::parent(&file.path)
+        .split('/')
+        .any(|folder| matches!(folder, "doc" | "docs"));
     if is_document || is_test_or_sample(file) {
         return Vec::new();
     }
     let lines = Lines::new(text);
-    let diagnostic = |secret: std::ops::Range<usize>| {
-        let fix = "Revoke it, and read the new one from the environment. Taking it out of the file leaves it in the history.";
+    let report = |secret: std::ops::Range<usize>| {
         Diagnostic::bug(
             Anchor::line(&file.path, lines.line_of(secret.start)),
             "A credential is in the source",
             "Whoever can read the repository can use it.",
-            fix,
+            "Revoke it, and read the new one from the environment. Taking it out of the file leaves it in the history.",
         )
     };
-    redact::credentials(text)
-        .into_iter()
-        .map(diagnostic)
-        .collect()
+    redact::credentials(text).into_iter().map(report).collect()
 }

@@ -8,7 +8,31 @@ pub(crate) mod request_in_command;
 pub(crate) mod unpinned_import;
 
 use coderec_semantic::{File, FileRole};
-use coderec_source::path;
+
+use super::prelude::*;
+
+/// A file with one of these words in its path is not deployed.
+const DEVELOPMENT_WORDS: &[&str] = &[
+    "dev",
+    "develop",
+    "development",
+    "local",
+    "test",
+    "testing",
+    "debug",
+    "ci",
+    "e2e",
+];
+
+/// Whether a setting is in a file for development, or under a condition that may keep it from
+/// production.
+fn is_for_development<'g>(code: &Code<'g>, setting: Node<'g>) -> bool {
+    let mut path_words = code.unit.path.split(['/', '_', '.', '-']);
+    path_words.any(|word| DEVELOPMENT_WORDS.contains(&word.to_ascii_lowercase().as_str()))
+        || code
+            .ancestors(setting)
+            .any(|outer| outer.is(Kind::If) && outer.tag() != Tag::Main)
+}
 
 /// Whether a file is a test or a sample, in which a credential is made up.
 ///

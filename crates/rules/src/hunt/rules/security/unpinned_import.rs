@@ -1,3 +1,5 @@
+//! Code that is loaded from a CDN at whatever version is the latest.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule =
@@ -6,26 +8,42 @@ pub(crate) const RULE: Rule =
         .spares("Addresses with a version.");
 
 fn check(repo: &Repo, file: FileId, text: &str) -> Vec<Diagnostic> {
-    let form = pattern!(
-        r#"(?:from|import|<script[^<>]* src=)\s*\(?["'](?:https:)?//(?:unpkg\.com|esm\.sh|cdn\.skypack\.dev|cdn\.jsdelivr\.net/npm|deno\.land/(?:x|std))(/[^"']*|@[^"']*)["']"#
-    );
-    if repo.project[file].summary().is_none() && path::extension(&repo.project[file].path) != "html"
-    {
+    let source = &repo.project[file];
+    if source.summary().is_none() && path::extension(&source.path) != "html" {
         return Vec::new();
     }
-    let unpinned = form
-        .captures_iter(text)
-        .filter_map(|it| it.get(1))
-        .filter(|it| !pattern!(r"@[v^~]?[0-9]|[{$]").is_match(it.as_str()));
-    let diagnostic = |at: usize| {
-        let impact = "Whatever is published next runs here unreviewed, and may break the page.";
-        Diagnostic::bug(
-            repo.facts
-                .at(file, text[..at].matches('\n').count() as u32 + 1),
+    // The text is searched, because neither the tags of a page nor its inline scripts are lowered.
+    let loads =
+        pattern!(r#"(?:from|import|<script[^<>]* src=)\s*\(?["'](?:https:)?//([^"']*)["']"#);
+    let mut diagnostics = Vec::new();
+    for address in loads.captures_iter(text).filter_map(|load| load.get(1)) {
+        if package_in(repo, address.as_str()).is_none_or(has_version) {
+            continue;
+        }
+        let line = text[..address.start()].matches('\n').count() as u32 + 1;
+        diagnostics.push(Diagnostic::bug(
+            Anchor::line(&source.path, line),
             "Code is loaded from a CDN with no version",
-            impact,
+            "Whatever is published next runs here unreviewed, and may break the page.",
             "Put an exact version in the address.",
-        )
+        ));
+    }
+    diagnostics
+}
+
+/// The part of `address` after a known CDN.
+fn package_in<'a>(repo: &Repo, address: &'a str) -> Option<&'a str> {
+    let cuts = address.match_indices(['/', '@']);
+    cuts.map(|(at, _)| address.split_at(at))
+        .find(|(cdn, _)| repo.known.has(KnownKind::PackageCdn, None, cdn))
+        .map(|(_, package)| package)
+}
+
+/// A placeholder of a template may stand for a version.
+fn has_version(package: &str) -> bool {
+    let is_version = |text: &str| {
+        text.trim_start_matches(['v', '^', '~'])
+            .starts_with(|c: char| c.is_ascii_digit())
     };
-    unpinned.map(|it| diagnostic(it.start())).collect()
+    package.contains(['{', '$']) || package.split('@').skip(1).any(is_version)
 }

@@ -1,3 +1,5 @@
+//! A condition whose outcome does not depend on the values in it.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -19,78 +21,36 @@ pub(crate) const RULE: Rule = Rule::bug(
     "use-isnan",
 ]);
 
-/// The operands of a chain of one operator.
-pub(crate) fn operands(chain: Node<'_>) -> Vec<Node<'_>> {
-    let of_part = |it| {
-        if Syntax::is(it, Kind::Binary) && Node::tag(it) == chain.tag() {
-            operands(it)
-        } else {
-            vec![it]
-        }
-    };
-    chain.children().flat_map(of_part).collect()
-}
-
-/// The subject and the literal of a comparison by `operator`.
-fn compared(test: Node<'_>, operator: Tag) -> Option<(Node<'_>, Node<'_>)> {
-    let mut sides = test
-        .of(Kind::Binary)
-        .filter(|it| it.tag() == operator)?
-        .children();
-    let subject = sides.next()?;
-    let literal = sides.next()?;
-    (!subject.has_effect() && matches!(literal.kind(), Kind::Str | Kind::Number))
-        .then_some((subject, literal))
-}
+/// The operands of a chain are compared in pairs, so their number is bounded.
+const MAX_OPERANDS: usize = 32;
 
 fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
-    let is_test = node.role() == Role::Cond;
     let (outcome, fix) = match (node.kind(), node.tag()) {
-        (Kind::Assert, _) => {
-            need(
-                code.family == Python
-                    && node
-                        .get(Role::Cond)
-                        .is_some_and(|it| it.tag() == Tag::Tuple && it.children().next().is_some()),
-            )?;
+        (Kind::Assert, _) if is_filled_tuple(node.get(Role::Cond)?) => {
             ("true", "Remove the parentheses: a tuple is always true.")
         }
         (Kind::Assign, Tag::None)
-            if is_test && node.value()?.is_literal() && code.parent(node).is(Kind::If) =>
+            if node.role() == Role::Cond
+                && node.value()?.is_literal()
+                && code.parent(node).is(Kind::If) =>
         {
             ("the same", "Compare, and do not assign.")
         }
         (Kind::Binary, Tag::Equal)
-            if code.family == Script && node.children().any(|it| it.text() == "NaN") =>
+            if code.family == Script && node.children().any(|side| side.text() == "NaN") =>
         {
             ("false", "Use `Number.isNaN`.")
         }
-        (Kind::Binary, Tag::Or | Tag::And) if code.parent(node).tag() != node.tag() => {
-            let parts = operands(node);
-            let is_or = node.tag() == Tag::Or;
-            let operator = if is_or { Tag::NotEqual } else { Tag::Equal };
-            let tests: Vec<_> = parts
-                .iter()
-                .take(32)
-                .filter_map(|it| compared(*it, operator))
-                .collect();
-            let differs =
-                |a: Node, b: Node| a.kind() == b.kind() && a.identifier() != b.identifier();
-            let clashes = tests
-                .iter()
-                .any(|a| tests.iter().any(|b| a.0.is_same(b.0) && differs(a.1, b.1)));
-            let is_bare = |it: &[Node]| {
-                compared(it[0], Tag::Equal)
-                    .is_some_and(|(_, literal)| literal.kind() == it[1].kind())
-            };
-            match is_or {
-                true if clashes => ("true", "Join the tests with \"and\"."),
-                false if clashes => ("false", "Join the tests with \"or\"."),
-                true if is_test && parts.windows(2).any(is_bare) => {
-                    ("true", "Compare the subject with each value.")
-                }
-                _ => return None,
-            }
+        // A chain is judged once, at its outermost operator.
+        (Kind::Binary, operator) if code.parent(node).tag() == operator => return None,
+        (Kind::Binary, Tag::And) if compares_with_two_literals(node, Tag::Equal) => {
+            ("false", "Join the tests with \"or\".")
+        }
+        (Kind::Binary, Tag::Or) if compares_with_two_literals(node, Tag::NotEqual) => {
+            ("true", "Join the tests with \"and\".")
+        }
+        (Kind::Binary, Tag::Or) if node.role() == Role::Cond && has_bare_alternative(node) => {
+            ("true", "Compare the subject with each value.")
         }
         _ => return None,
     };
@@ -100,4 +60,52 @@ fn check<'g>(code: &Code<'g>, node: Node<'g>) -> Option<Diagnostic> {
         "The test decides nothing, so one of its outcomes never happens.",
         fix,
     ))
+}
+
+fn is_filled_tuple(node: Node) -> bool {
+    node.tag() == Tag::Tuple && node.children().next().is_some()
+}
+
+/// A test such as `subject == "literal"`.
+struct Comparison<'g> {
+    subject: Node<'g>,
+    literal: Node<'g>,
+}
+
+impl<'g> Comparison<'g> {
+    fn of(test: Node<'g>, operator: Tag) -> Option<Self> {
+        if !test.is(Kind::Binary) || test.tag() != operator {
+            return None;
+        }
+        let mut sides = test.children();
+        let subject = sides.next()?;
+        let literal = sides.next()?;
+        (matches!(literal.kind(), Kind::Str | Kind::Number) && !subject.has_effect())
+            .then_some(Self { subject, literal })
+    }
+
+    fn conflicts_with(&self, other: &Self) -> bool {
+        self.subject.is_same(other.subject)
+            && self.literal.kind() == other.literal.kind()
+            && self.literal.identifier() != other.literal.identifier()
+    }
+}
+
+/// Whether `chain` compares one subject with two different literals by `operator`.
+fn compares_with_two_literals(chain: Node, operator: Tag) -> bool {
+    let operands = chain.operands().into_iter().take(MAX_OPERANDS);
+    let tests: Vec<Comparison> = operands
+        .filter_map(|test| Comparison::of(test, operator))
+        .collect();
+    tests
+        .iter()
+        .any(|test| tests.iter().any(|other| test.conflicts_with(other)))
+}
+
+/// Whether `chain` has a part such as `a == "x" or "y"`.
+fn has_bare_alternative(chain: Node) -> bool {
+    chain.operands().windows(2).any(|pair| {
+        Comparison::of(pair[0], Tag::Equal)
+            .is_some_and(|test| test.literal.kind() == pair[1].kind())
+    })
 }

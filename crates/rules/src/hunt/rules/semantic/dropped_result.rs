@@ -1,3 +1,7 @@
+//! A call that is made only for its result, whose result nothing takes.
+
+use coderec_facts::Unit;
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -24,36 +28,106 @@ pub(crate) const RULE: Rule = Rule::bug(
     "ResultOfMethodCallIgnored",
 ]);
 
-const REPLIES: &str = "django.shortcuts.redirect django.shortcuts.render django.http.HttpResponse django.http.HttpResponseRedirect
-    django.http.HttpResponseForbidden django.http.HttpResponseBadRequest django.http.HttpResponseNotFound django.http.JsonResponse
-    django.template.response.TemplateResponse flask.redirect flask.jsonify flask.render_template rest_framework.response.Response
-    next/server.NextResponse.json next/server.NextResponse.redirect";
+/// How many calls deep a function is searched for effects.
+const MAX_CALL_DEPTH: u8 = 2;
+/// The last word of what Django projects call a query.
+const QUERY_WORDS: &[&str] = &["objects", "qs", "queryset"];
 
-/// Methods that give a new string.
-const PURE_METHODS: &str =
-    "strip lstrip rstrip lower upper removeprefix removesuffix trim trimStart trimEnd toLowerCase toUpperCase
-    substring Trim ToLower ToUpper Substring downcase upcase";
+fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
+    if call.called().is_none() || !code.is_statement(call) || code.is_embedded() {
+        return None;
+    }
+    let declaration = match code.target(call) {
+        Some((symbol, function)) if is_pure(code.repo, symbol, function, MAX_CALL_DEPTH) => {
+            Some(code.repo.anchor(symbol))
+        }
+        Some(_) => return None,
+        None if code.is_known(KnownKind::Reply, call) => return Some(dropped_reply(code, call)),
+        None if is_pure_library_call(code, call) => None,
+        None => return None,
+    };
+    // Here the call may be made to see whether it raises.
+    if code
+        .ancestors_in_function(call)
+        .any(|outer| outer.is(Kind::With) || code.is_try_body(outer))
+    {
+        return None;
+    }
+    let callee = code.show_callee(call);
+    let diagnostic = code.report(
+        call,
+        format!("The result of {callee} is dropped"),
+        format!(
+            "{callee} changes nothing itself, so the code goes on as if the line were not there."
+        ),
+        "Assign the result, or return it.",
+    );
+    Some(diagnostic.related(declaration))
+}
 
-/// What a function may call and still change nothing.
-const HARMLESS: &str =
-    "len str min max abs sum any all round sorted isinstance format join split startswith endswith floor ceil sqrt pow
-    cos sin includes startsWith endsWith count implode";
+fn dropped_reply(code: &Code, call: Node) -> Diagnostic {
+    let diagnostic = code.report(
+        call,
+        format!(
+            "The reply of {} is built and not returned",
+            code.show_callee(call)
+        ),
+        "The client never gets this reply: the handler goes on, and sends another or none.",
+        "Return it.",
+    );
+    diagnostic.at(High)
+}
 
+fn is_pure_library_call<'g>(code: &Code<'g>, call: Node<'g>) -> bool {
+    let is_query_step = code.is_spelled_as(KnownKind::QueryStep, call)
+        && call
+            .receiver()
+            .and_then(Syntax::last_name)
+            .is_some_and(|query| ends_with_word(query, QUERY_WORDS));
+    let is_pure =
+        is_query_step || is_string_method(code, call) || code.is_known(KnownKind::Pure, call);
+    // A closure that it is given may have effects.
+    is_pure && !call.walk().any(Syntax::is_function)
+}
+
+/// The type of the receiver is not known, so the method must be one that only a string has.
+fn is_string_method(code: &Code, call: Node) -> bool {
+    if call.receiver().is_none() || !code.is_spelled_as(KnownKind::StringMethod, call) {
+        return false;
+    }
+    let name = call.called().unwrap_or_default();
+    // Outside Python, `trim(size)` is the method of a buffer or a cache.
+    let fits_string = code.family == Python || call.args().is_empty() || name.ends_with("string");
+    fits_string && code.repo.named(name).is_empty()
+}
+
+/// Whether a function of the repository computes a result, and changes nothing.
 fn is_pure(repo: &Repo, symbol: Symbol, function: Node, depth: u8) -> bool {
-    let Some((unit, body)) = repo.unit(symbol.file).zip(function.get(Role::Body)) else {
+    let (Some(unit), Some(body)) = (repo.unit(symbol.file), function.get(Role::Body)) else {
         return false;
     };
-    let is_harmless = |it: Node| match it.kind() {
-        Kind::Call => match repo.target(unit, it) {
-            Some(inner) => {
+    // A stub gives a literal, and a step of a fluent interface gives its receiver.
+    let computes =
+        |result: &Node| !result.is_literal() && !result.is(Kind::This) && result.text() != "self";
+    function.results().iter().any(computes)
+        && !function.is_decorated()
+        && repo.is_final(symbol)
+        && body.walk().all(|node| is_harmless(repo, unit, node, depth))
+}
+
+/// Whether `node` itself has no effect. Its children are asked on their own.
+fn is_harmless(repo: &Repo, unit: &Unit, node: Node, depth: u8) -> bool {
+    match node.kind() {
+        Kind::Call => match repo.facts.calls.callee(unit.id, node.id()) {
+            Some(callee) => {
                 depth > 0
-                    && repo.node(inner).is_some_and(|node| {
-                        node.is_function() && is_pure(repo, inner, node, depth - 1)
+                    && repo.node(callee).is_some_and(|inner| {
+                        inner.is_function() && is_pure(repo, callee, inner, depth - 1)
                     })
             }
-            None => it
-                .called()
-                .is_some_and(|name| among(name, HARMLESS) || among(name, PURE_METHODS)),
+            None => [KnownKind::Harmless, KnownKind::StringMethod]
+                .iter()
+                .any(|kind| repo.known.is_spelling(*kind, unit.family, node)),
         },
         Kind::Assign
         | Kind::Throw
@@ -64,90 +138,18 @@ fn is_pure(repo: &Repo, symbol: Symbol, function: Node, depth: u8) -> bool {
         | Kind::Import
         | Kind::Outer
         | Kind::With
-        | Kind::Try => false,
-        Kind::Opaque | Kind::Spawn | Kind::Defer | Kind::Macro | Kind::Element => false,
-        Kind::Unary => it.tag() != Tag::Operator && it.tag() != Tag::Receive,
+        | Kind::Try
+        | Kind::Opaque
+        | Kind::Spawn
+        | Kind::Defer
+        | Kind::Macro
+        | Kind::Element => false,
+        // `++` and `delete` are among the operators that have no tag of their own.
+        Kind::Unary => !matches!(node.tag(), Tag::Operator | Tag::Receive),
+        Kind::Member => node.role() != Role::Target,
         // In Ruby a bare name may be a call, and `<<` appends.
-        Kind::Name => unit.family != Ruby || unit.body.scopes.get(it.id()).is_some(),
-        Kind::Binary => it.tag() != Tag::Operator || unit.family != Ruby,
-        Kind::Member => it.role() != Role::Target,
+        Kind::Name if unit.family == Ruby => unit.body.scopes.get(node.id()).is_some(),
+        Kind::Binary if unit.family == Ruby => node.tag() != Tag::Operator,
         _ => true,
-    };
-    let computes = function
-        .results()
-        .iter()
-        .any(|it| !it.is_literal() && !it.is(Kind::This) && it.text() != "self");
-    computes
-        && function.get(Role::Decorator).is_none()
-        && repo.is_final(symbol)
-        && body.walk().all(is_harmless)
-}
-
-fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let name = call
-        .called()
-        .filter(|_| code.is_statement(call) && !code.is_embedded())?;
-    let callee = code.show_callee(call);
-    let is_trial = || {
-        code.within(call)
-            .any(|it| it.is(Kind::With) || it.role() == Role::Body && code.parent(it).is(Kind::Try))
-    };
-    let unused = || {
-        let impact = format!(
-            "{callee} changes nothing itself, so the code goes on as if the line were not there."
-        );
-        code.report(
-            call,
-            format!("The result of {callee} is dropped"),
-            impact,
-            "Assign the result, or return it.",
-        )
-    };
-    if let Some((symbol, function)) = code.target(call) {
-        need(is_pure(code.repo, symbol, function, 2) && !is_trial())?;
-        return Some(unused().see(code.repo.anchor(symbol)));
     }
-    let outside = code.outside(call).unwrap_or_default();
-    let is_laravel_reply = code.family == Php
-        && among(call.root().text(), "redirect response view")
-        && !among(name, "send share composer throwResponse macro")
-        && !call.text().starts_with("view()")
-        && code
-            .repo
-            .functions(call.root().text(), Php)
-            .next()
-            .is_none()
-        && code.text().contains("Illuminate");
-    if among(&outside, REPLIES) || is_laravel_reply {
-        let impact =
-            "The client never gets this reply: the handler goes on, and sends another or none.";
-        return Some(
-            code.report(
-                call,
-                format!("The reply of {callee} is built and not returned"),
-                impact,
-                "Return it.",
-            )
-            .at(High),
-        );
-    }
-    let is_query = code.family == Python
-        && among(
-            name,
-            "filter exclude order_by annotate distinct select_related prefetch_related",
-        )
-        && call
-            .receiver()
-            .and_then(Syntax::last_name)
-            .is_some_and(|it| pattern!(r"^objects$|(^|_)(qs|queryset)$").is_match(it));
-    let is_text = call.receiver().is_some()
-        && among(name, PURE_METHODS)
-        && code.repo.named(name).is_empty()
-        && (code.family == Python || call.args().is_empty() || name.ends_with("string"));
-    need(
-        (code.is_known(KnownKind::Pure, call) || is_query || is_text)
-            && !is_trial()
-            && !call.walk().any(Syntax::is_function),
-    )?;
-    Some(unused())
 }

@@ -1,3 +1,5 @@
+//! A message that is looked up in the catalogue with its values already filled in.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -12,26 +14,29 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["INT001", "INT002", "INT003"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let name = call
-        .called()
-        .filter(|it| *it == "_" || it.contains("gettext"))?;
-    need(code.outside(call)?.contains("gettext"))?;
-    let message = call.arg(usize::from(name.contains("pgettext")))?;
-    let is_text = |it: Node| it.is(Kind::Str) || it.tag() == Tag::Fused;
-    need(match message.kind() {
-        Kind::Binary => {
-            message.tag() == Tag::Remainder && message.children().next().is_some_and(is_text)
-        }
-        Kind::Template => message
-            .children()
-            .any(|it| !it.is(Kind::Str) && !it.is(Kind::Text)),
-        _ => message.called() == Some("format") && message.receiver().is_some_and(is_text),
-    })?;
-    let impact = "The catalogue is searched for the finished text, which it never has, so the message stays untranslated.";
+    // `pgettext` and its relatives take a context before the message.
+    let position = usize::from(call.called()?.contains("pgettext"));
+    let message = call.arg(position)?;
+    if !is_formatted(message) || !code.is_known(KnownKind::Translator, call) {
+        return None;
+    }
     Some(code.report(
         message,
         "A message is formatted before it is translated",
-        impact,
+        "The catalogue is searched for the finished text, which it never has, so the message stays untranslated.",
         "Translate the template, and format the result.",
     ))
+}
+
+fn is_formatted(message: Node) -> bool {
+    let is_literal = |format: Node| format.is(Kind::Str) || format.tag() == Tag::Fused;
+    match message.kind() {
+        Kind::Binary => {
+            message.tag() == Tag::Remainder && message.children().next().is_some_and(is_literal)
+        }
+        Kind::Template => message
+            .children()
+            .any(|part| !matches!(part.kind(), Kind::Str | Kind::Text)),
+        _ => message.called() == Some("format") && message.receiver().is_some_and(is_literal),
+    }
 }

@@ -1,4 +1,6 @@
-use super::format_mismatch::is_logging;
+//! A placeholder in a kind of string that does not fill it in.
+
+use crate::hunt::rules::formats::is_logging;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -20,57 +22,66 @@ pub(crate) const RULE: Rule = Rule::bug(
 ]);
 
 fn check<'g>(code: &Code<'g>, string: Node<'g>) -> Option<Diagnostic> {
-    let (form, fix) = match code.family {
+    let written = string.text();
+    if !written.contains('{') || written.starts_with(['`', '$']) {
+        return None;
+    }
+    let parent = code.parent(string);
+    let message = if parent.tag() == Tag::Fused {
+        parent
+    } else {
+        string
+    };
+    if !is_shown_as_it_is(code, message) {
+        return None;
+    }
+    let (placeholder, fix) = match code.family {
         Python => (
             pattern!(r"(?:^|[^{$%])\{([A-Za-z_]\w*)[\w.\[\]()]*(?:[!:][^{}]*)?\}"),
             "Give the string the prefix `f`.",
         ),
         Script => (pattern!(r"\$\{([A-Za-z_]\w*)[\w.]*\}"), "Use backticks."),
+        // Between double quotes the placeholder has been escaped on purpose.
+        Ruby if written.starts_with('"') => return None,
         Ruby => (pattern!(r"#\{([a-z_]\w*)[\w.]*\}"), "Use double quotes."),
         _ => (
             pattern!(r"(?:^|[^{])\{([a-z_]\w*)[\w.]*\}"),
             "Give the string the prefix `$`.",
         ),
     };
-    need(
-        string.text().contains('{')
-            && !string.text().starts_with(['`', '$'])
-            && !(code.family == Ruby && string.text().starts_with('"')),
-    )?;
-    let whole = Some(code.parent(string))
-        .filter(|it| it.is(Kind::Template) && code.family == Python)
-        .unwrap_or(string);
-    let call = code.parent(whole);
-    let function = code.function(string)?;
-    let is_message = call.is(Kind::Throw)
-        || whole.role() == Role::Arg
-            && (code.parent(call).is(Kind::Throw) && call.arg(0)?.id() == whole.id()
-                || call.all(Role::Arg).count() == 1
-                    && (is_logging(call)
-                        || among(
-                            call.callee(),
-                            "print puts console.log console.error console.warn Console.WriteLine",
-                        )));
-    need(
-        is_message
-            && (code.family != CSharp || !is_logging(call))
-            && !(call.all(Role::Arg).count() > 1 && code.family != Python),
-    )?;
-    need(!call.pairs().any(|it| {
-        it.key()
-            .is_some_and(|key| key == "params" || string.text().contains(&format!("{{{key}")))
-    }))?;
-    let name = form.captures(string.text())?.get(1)?.as_str();
-    need(
-        function
-            .walk()
-            .any(|it| it.is(Kind::Binding) && it.text() == name && it.id() < string.id()),
-    )?;
-    let title = format!("The placeholder for {} is never filled in", shown(name));
+    let name = placeholder.captures(written)?.get(1)?.as_str();
+    let mut before = code
+        .function(string)?
+        .walk()
+        .take_while(|node| node.id() < string.id());
+    if !before.any(|node| node.is(Kind::Binding) && node.text() == name) {
+        return None;
+    }
     Some(code.report(
         string,
-        title,
+        format!("The placeholder for {} is never filled in", shown(name)),
         "The message shows the braces, and the value that it was to give is lost.",
         fix,
     ))
+}
+
+/// Whether `message` is thrown, logged or printed, with nothing beside it that could fill it in.
+fn is_shown_as_it_is<'g>(code: &Code<'g>, message: Node<'g>) -> bool {
+    let call = code.parent(message);
+    if call.is(Kind::Throw) {
+        return true;
+    }
+    if message.role() != Role::Arg {
+        return false;
+    }
+    let is_alone = call.all(Role::Arg).count() == 1;
+    if !code.parent(call).is(Kind::Throw) {
+        return is_alone && (is_logging(code, call) || code.is_spelled_as(KnownKind::Print, call));
+    }
+    // The exceptions of Python often take a code too, and only named arguments fill a message in.
+    let fills_in = |key: &str| key == "params" || message.text().contains(&format!("{{{key}"));
+    let is_first = call.arg(0).map(Node::id) == Some(message.id());
+    is_first
+        && (is_alone || code.family == Python)
+        && !call.pairs().filter_map(Syntax::key).any(fills_in)
 }

@@ -1,3 +1,5 @@
+//! A function that strips a set of characters, used as if it removed a prefix or a suffix.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -12,42 +14,44 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["B005", "SA1024"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let (name, at, fix) = match (code.family, call.called()?) {
-        (Python, name @ ("lstrip" | "rstrip")) => {
-            (name, 0, "Use `removeprefix` or `removesuffix`.")
-        }
-        (Go, name @ ("TrimLeft" | "TrimRight")) => (name, 1, "Use `TrimPrefix` or `TrimSuffix`."),
-        (Php, name @ ("ltrim" | "rtrim")) => {
-            (name, 1, "Test for the word, and cut it off by its length.")
-        }
-        _ => return None,
+    if !code.is_spelled_as(KnownKind::CharacterTrim, call) {
+        return None;
+    }
+    let (position, fix) = match code.family {
+        Python => (0, "Use `removeprefix` or `removesuffix`."),
+        Go => (1, "Use `TrimPrefix` or `TrimSuffix`."),
+        _ => (1, "Test for the word, and cut it off by its length."),
     };
-    let given = call.arg(at)?;
-    let text = given.string()?;
-    let is_ascending = |run: &str| run.as_bytes().is_sorted();
-    let word = pattern!(r"[A-Z]?[a-z]{2,}")
-        .find(&text)
-        .filter(|it| it.len() > 2 || text.starts_with('.'))?
-        .as_str();
-    need(
-        (word.len() < 3 || !is_ascending(word))
-            && !text.contains("..")
-            && (word.contains(['a', 'e', 'i', 'o', 'u']) || text.contains(['.', ':'])),
-    )?;
-    need(
-        !text
-            .chars()
-            .any(|c| c.is_uppercase() && text.contains(c.to_ascii_lowercase())),
-    )?;
-    let title = format!(
-        "{} is given the word {}, and takes it as a set of characters",
-        shown(name),
-        code.show(given)
-    );
+    let characters = call.arg(position)?;
+    if !reads_as_word(&characters.string()?) {
+        return None;
+    }
     Some(code.report(
-        given,
-        title,
+        characters,
+        format!(
+            "{} is given the word {}, and takes it as a set of characters",
+            shown(call.called()?),
+            code.show(characters)
+        ),
         "Where the rest starts or ends with one of those characters, that is cut off too.",
         fix,
     ))
+}
+
+fn reads_as_word(text: &str) -> bool {
+    let Some(word) = pattern!(r"[A-Z]?[a-z]{2,}").find(text) else {
+        return false;
+    };
+    let word = word.as_str();
+    // A set lists the alphabet in order, has both cases of a letter, or has a range such as `a..z`.
+    let is_alphabet = word.len() > 2 && word.as_bytes().is_sorted();
+    let has_both_cases = text
+        .chars()
+        .any(|c| c.is_uppercase() && text.contains(c.to_ascii_lowercase()));
+    if is_alphabet || has_both_cases || text.contains("..") {
+        return false;
+    }
+    // An extension such as `.js` may be short, and a scheme such as `ftp:` may have no vowel.
+    let is_long = word.len() > 2 || text.starts_with('.');
+    is_long && (word.contains(['a', 'e', 'i', 'o', 'u']) || text.contains(['.', ':']))
 }

@@ -1,4 +1,6 @@
-use super::undefined_name::is_annotation;
+//! A name that exists for the type checker alone, and is needed at run time.
+
+use super::is_in_annotation;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -12,33 +14,28 @@ pub(crate) const RULE: Rule = Rule::bug(
 .spares("Annotations, and a name that is imported a second time.")
 .known_as(&["TC004", "TCH004", "used-before-assignment"]);
 
-fn is_for_checker<'g>(code: &Code<'g>, node: Node<'g>) -> bool {
-    code.above(node)
-        .any(|it| it.role() == Role::Then && code.parent(it).has(Flags::TYPE_ONLY))
-}
-
 fn check<'g>(code: &Code<'g>, name: Node<'g>) -> Option<Diagnostic> {
     let import = code.declarer(name)?.of(Kind::Import)?;
-    need(
-        !code.is_reassigned(name)
-            && is_for_checker(code, import)
-            && !is_for_checker(code, name)
-            && !is_annotation(code, name),
-    )?;
-    need(!code.unit.path.ends_with(".pyi") && !code.text().contains("import *"))?;
-    let title = format!(
-        "{} is used at run time, but imported for the type checker alone",
-        code.show(name)
+    if !is_for_checker(code, import) || is_for_checker(code, name) || is_in_annotation(code, name) {
+        return None;
+    }
+    // A stub never runs, and another import may give the name at run time.
+    if code.unit.path.ends_with(".pyi") || code.is_reassigned(name) || code.has_star_import() {
+        return None;
+    }
+    let diagnostic = code.report(
+        name,
+        format!(
+            "{} is used at run time, but imported for the type checker alone",
+            code.show(name)
+        ),
+        "A `NameError` is raised when this line is evaluated.",
+        "Import it outside `if TYPE_CHECKING:`, or inside the function if that would make a cycle.",
     );
-    let fix =
-        "Import it outside `if TYPE_CHECKING:`, or inside the function if that would make a cycle.";
-    Some(
-        code.report(
-            name,
-            title,
-            "A `NameError` is raised when this line is evaluated.",
-            fix,
-        )
-        .see(code.anchor(import)),
-    )
+    Some(diagnostic.see(code.anchor(import)))
+}
+
+fn is_for_checker<'g>(code: &Code<'g>, node: Node<'g>) -> bool {
+    code.ancestors(node)
+        .any(|outer| outer.role() == Role::Then && code.parent(outer).has(Flags::TYPE_ONLY))
 }

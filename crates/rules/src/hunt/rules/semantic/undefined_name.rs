@@ -1,6 +1,9 @@
+//! A name that nothing in reach declares. Each language has its own ways to get one from elsewhere.
+
 use javascript_globals::GLOBALS;
 use ruff_python_stdlib::builtins::is_python_builtin;
 
+use super::is_in_annotation;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -20,257 +23,247 @@ pub(crate) const RULE: Rule = Rule::bug(
 )
 .known_as(&["F821", "undefined-variable", "no-undef", "name-defined"]);
 
+/// The latest minor version of Python 3, which has the most built-ins.
+const PYTHON_MINOR_VERSION: u8 = 14;
+/// A name that so many files use without a declaration comes from whatever runs them.
+const MIN_FILES_OF_HOST_NAME: usize = 3;
+/// A tool runs a file whose name ends with one of these, and gives it variables.
+const TOOL_FILE_WORDS: &[&str] = &["conf", "config", "hook", "hooks"];
+
+const NAME_ERROR: &str = "A `NameError` is raised when this line runs.";
+
 fn check<'g>(code: &Code<'g>, name: Node<'g>) -> Option<Diagnostic> {
     let word = name.text();
-    need(
-        code.declarer(name).is_none()
-            && !word.is_empty()
-            && code.summary.error_line.is_none()
-            && !code.is_embedded(),
-    )?;
-    let fix = match code.family {
-        Python => in_python(code, name)?,
-        Script => in_script(code, name)?,
-        Php => in_php(code, name)?,
-        _ => in_ruby(code, name)?,
+    if word.is_empty()
+        || code.declarer(name).is_some()
+        || code.is_known_name(KnownKind::Global, word)
+    {
+        return None;
+    }
+    // The declaration may be in what could not be parsed, or in the markup's host.
+    if code.summary.error_line.is_some() || code.is_embedded() {
+        return None;
+    }
+    let (fix, severity, impact) = match code.family {
+        Python => (fix_in_python(code, name)?, High, NAME_ERROR),
+        Script => (
+            fix_in_script(code, name)?,
+            High,
+            "A `ReferenceError` is thrown when this line runs.",
+        ),
+        Php => (
+            fix_in_php(code, name)?,
+            Medium,
+            "PHP warns and goes on with null, so whatever needs the value is wrong or fails.",
+        ),
+        _ => (fix_in_ruby(code, name)?, High, NAME_ERROR),
     };
-    let around = code.function(name).unwrap_or(code.root);
-    need(
-        !around
-            .walk()
-            .take_while(|it| it.id() < name.id())
-            .any(|it| it.is(Kind::Name) && it.text() == word),
-    )?;
-    let impact = match code.family {
-        Php => "PHP warns and goes on with null, so whatever needs the value is wrong or fails.",
-        Script => "A `ReferenceError` is thrown when this line runs.",
-        _ => "A `NameError` is raised when this line runs.",
-    };
+    // Only the first use in a function is reported.
+    let function = code.function(name).unwrap_or(code.root);
+    let mut before = function.walk().take_while(|node| node.id() < name.id());
+    if before.any(|node| node.is(Kind::Name) && node.text() == word) {
+        return None;
+    }
     let diagnostic = code.report(
         name,
         format!("{} is not defined", code.show(name)),
         impact,
         fix,
     );
-    Some(if code.family == Php {
-        diagnostic.at(Medium)
-    } else {
-        diagnostic
-    })
+    Some(diagnostic.at(severity))
 }
 
-fn is_shared(code: &Code, word: &str) -> bool {
-    code.repo
-        .vocabulary()
-        .free
-        .get(word)
-        .is_some_and(|files| *files > 2)
+fn comes_from_host(code: &Code, word: &str) -> bool {
+    let files = code.repo.vocabulary().undeclared.get(word);
+    files.is_some_and(|files| *files >= MIN_FILES_OF_HOST_NAME)
 }
 
-fn in_python<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
-    const OLD: &str =
-        "unicode long basestring xrange raw_input unichr reduce file reload cmp execfile buffer intern StandardError
-        WindowsError get_ipython reveal_type display _";
+fn fix_in_python<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
     let word = name.text();
-    need(
-        !is_python_builtin(word, 14, false)
-            && !word.starts_with("__")
-            && !among(word, OLD)
-            && !is_shared(code, word),
-    )?;
-    need(
-        !pattern!(r"import \*|\bglobals\(\)|\bexec\b|\bNameError\b|\blocals\(\)\[|\bbuiltins\b")
-            .is_match(code.text()),
-    )?;
-    need(
-        !code
-            .root
-            .walk()
-            .any(|it| it.is(Kind::Outer) && it.children().any(|it| it.text() == word)),
-    )?;
-    // A tool that runs its config file gives it names.
-    need(
-        code.function(name).is_some()
-            || !pattern!(r"(conf|config|_hook|hooks?)\.py$").is_match(&code.unit.path),
-    )?;
-    need(!is_annotation(code, name))?;
+    if is_python_builtin(word, PYTHON_MINOR_VERSION, false)
+        || word.starts_with("__")
+        || comes_from_host(code, word)
+    {
+        return None;
+    }
+    if code.has_star_import() || is_in_annotation(code, name) {
+        return None;
+    }
+    let is_given_by_tool = code.function(name).is_none()
+        && ends_with_word(code.unit.path.trim_end_matches(".py"), TOOL_FILE_WORDS);
+    let may_declare = |node: Node| match node.kind() {
+        Kind::Outer => node.children().any(|global| global.text() == word),
+        // `locals()["name"] = value`
+        Kind::Index => node
+            .get(Role::Receiver)
+            .is_some_and(|table| code.is_spelled_as(KnownKind::VariableLookup, table)),
+        _ => false,
+    };
+    let expects_failure = code.root.mentions("NameError");
+    if is_given_by_tool
+        || expects_failure
+        || code.root.walk().any(may_declare)
+        || code.mentions_known(KnownKind::VariableInjection, code.root)
+    {
+        return None;
+    }
     Some("Import it or assign it, or correct its spelling.".to_owned())
 }
 
-fn in_script<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
+/// Any other script of a page may declare a global. So a name is reported only if the repository
+/// shows what was meant.
+fn fix_in_script<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
     let word = name.text();
-    let repo = code.repo;
-    need(!code.is_typescript() && name.role() != Role::Target && !is_shared(code, word))?;
-    need(!code.parent(name).is(Kind::Element) || word.starts_with(char::is_uppercase))?;
-    need(
-        !GLOBALS.entries().any(|(_, all)| all.contains_key(word))
-            && !among(word, "arguments define"),
-    )?;
-    let is_global = |it: &Symbol| {
-        let decl = it.get(repo.project);
-        let is_module = repo.project[it.file]
-            .summary()
-            .is_some_and(|it| !it.exports.is_empty() || !it.imports.is_empty());
-        repo.project[it.file].path.ends_with(".d.ts")
-            || decl.parent.is_none() && !decl.is_local && !is_module
-    };
-    need(
-        !repo.named(word).iter().any(is_global) && !repo.vocabulary().attached.contains_key(word),
-    )?;
-    let mut same = code
-        .root
-        .walk()
-        .filter(|it| it.is(Kind::Name) && it.text() == word && code.declarer(*it).is_none());
-    need(
-        !same.any(|it| it.role() == Role::Target || code.parent(it).text().starts_with("typeof")),
-    )?;
-    need(
-        !code
-            .unit
-            .body
-            .comments()
-            .iter()
-            .map(|it| it.of(code.text()))
-            .any(|it| it.contains("global") && occurrences(it, word) > 0),
-    )?;
-    let members = code.class(name).and_then(|it| it.get(Role::Body));
-    if members.is_some_and(|body| body.children().any(|it| it.name() == Some(word))) {
+    let is_html_tag = code.parent(name).is(Kind::Element) && !word.starts_with(char::is_uppercase);
+    if code.is_typescript() || is_html_tag || is_script_global(code, word) {
+        return None;
+    }
+    let class_body = code.class(name).and_then(|class| class.get(Role::Body));
+    if class_body.is_some_and(|body| body.children().any(|member| member.name() == Some(word))) {
         return Some(format!(
             "It is a member of the class: write {}.",
             shown(&format!("this.{word}"))
         ));
     }
-    let is_exported = |it: &Symbol| {
-        it.file != code.unit.id
-            && repo.project[it.file].family() == Some(Script)
-            && it.get(repo.project).parent.is_none()
-            && it.get(repo.project).flags.contains(Flags::PUBLIC)
-    };
-    let imports_itself = repo
-        .facts
-        .graph
-        .packages
-        .dependencies
-        .iter()
-        .any(|it| it.name.contains("nuxt") || it.name.contains("auto-import"));
-    match repo
-        .named(word)
-        .iter()
-        .find(|it| is_exported(it))
-        .filter(|_| !imports_itself && !code.summary.imports.is_empty())
-    {
-        Some(symbol) => Some(format!(
-            "Import it from {}.",
-            shown(&repo.project[symbol.file].path)
-        )),
-        None => {
-            need(
-                word.starts_with(char::is_lowercase)
-                    && code
-                        .root
-                        .walk()
-                        .any(|it| it.is(Kind::Binding) && it.text() == word),
-            )?;
-            Some(
-                "It is declared in another scope of this file: pass it in, or use the name that this scope has."
-                    .to_owned(),
-            )
-        }
+    if let Some(exporter) = exporter_of(code, word) {
+        return Some(format!("Import it from {}.", shown(exporter)));
     }
+    if word.starts_with(char::is_lowercase) && code.root.binds(word) {
+        return Some("It is declared in another scope of this file: pass it in, or use the name that this scope has.".to_owned());
+    }
+    None
 }
 
-fn in_php<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
-    let word = name.text();
-    need(
-        word.starts_with('$')
-            && !word.starts_with("$_")
-            && !among(word, "$GLOBALS $http_response_header $argv $argc"),
-    )?;
-    let function = code.above(name).find(|it| it.is(Kind::Function))?;
-    need(
-        !pattern!(r"\b(extract|eval|include|require|include_once|require_once|global|parse_str)\b|\bstatic\s+\$|\$\$")
-            .is_match(function.text()),
-    )?;
-    let may_declare = |it: Node<'g>| {
-        let is_probe = |above: Node<'g>| {
-            above.role() == Role::Target
-                || above.tag() == Tag::Coalesce
-                || above
-                    .called()
-                    .is_some_and(|it| among(it, "isset empty unset"))
-        };
-        // A function may take its argument by reference.
-        let is_passed = it.role() == Role::Arg
-            && (code
-                .parent(it)
-                .arg(0)
-                .is_some_and(|first| first.id() != it.id())
-                && code.parent(it).receiver().is_none()
-                || code
-                    .repo
-                    .functions(code.parent(it).called().unwrap_or_default(), Php)
-                    .filter_map(|it| code.repo.node(it))
-                    .any(|to| to.all(Role::Param).any(|it| it.text().contains('&'))));
-        it.is(Kind::Binding)
-            || is_probe(it)
-            || is_passed
-            || code.within(it).any(is_probe)
-            || code.parent(it).is(Kind::Opaque)
+/// Whether a runtime, another script or this file makes `word` a global, or allows that it is one.
+fn is_script_global(code: &Code, word: &str) -> bool {
+    let repo = code.repo;
+    let is_declared_globally = |symbol: &Symbol| {
+        let file = &repo.project[symbol.file];
+        let decl = symbol.get(repo.project);
+        let is_module = file
+            .summary()
+            .is_some_and(|summary| !summary.exports.is_empty() || !summary.imports.is_empty());
+        file.path.ends_with(".d.ts") || !is_module && decl.parent.is_none() && !decl.is_local
     };
-    need(
-        !function
-            .walk()
-            .filter(|it| it.text() == word)
-            .any(may_declare)
-            && !function.text().contains(&format!("&{word}")),
-    )?;
+    let is_assigned_or_tested = |node: Node| {
+        node.is(Kind::Name)
+            && node.text() == word
+            && code.declarer(node).is_none()
+            && (node.role() == Role::Target || code.parent(node).is_typeof())
+    };
+    // Linters take `/* global name */` as a declaration.
+    let mut comments = code
+        .unit
+        .body
+        .comments()
+        .iter()
+        .map(|comment| comment.of(code.text()));
+    comes_from_host(code, word)
+        || GLOBALS.entries().any(|(_, names)| names.contains_key(word))
+        || repo.named(word).iter().any(is_declared_globally)
+        || repo.vocabulary().attached.contains_key(word)
+        || code.root.walk().any(is_assigned_or_tested)
+        || comments.any(|comment| comment.contains("global") && occurrences(comment, word) > 0)
+}
+
+/// The path of a module that exports `word`, if this file would have to import it from there.
+fn exporter_of<'g>(code: &Code<'g>, word: &str) -> Option<&'g str> {
+    let project = code.repo.project;
+    let mut dependencies = code.repo.facts.graph.packages.dependencies.iter();
+    if code.summary.imports.is_empty()
+        || dependencies
+            .any(|dependency| code.is_known_name(KnownKind::AutoImporter, &dependency.name))
+    {
+        return None;
+    }
+    let export = code.repo.named(word).iter().find(|symbol| {
+        let decl = symbol.get(project);
+        symbol.file != code.unit.id
+            && project[symbol.file].family() == Some(code.family)
+            && decl.parent.is_none()
+            && decl.flags.contains(Flags::PUBLIC)
+    })?;
+    Some(&project[export.file].path)
+}
+
+fn fix_in_php<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
+    let word = name.text();
+    if !word.starts_with('$') {
+        return None;
+    }
+    // Code outside a function has the variables of whatever includes its file.
+    let function = code
+        .ancestors(name)
+        .find(|outer| outer.is(Kind::Function))?;
+    let may_declare_any = |node: Node| {
+        node.is(Kind::Import) || node.is(Kind::Opaque) && node.text().starts_with("$$")
+    };
+    if function.walk().any(may_declare_any)
+        || code.mentions_known(KnownKind::VariableInjection, function)
+    {
+        return None;
+    }
+    if function
+        .walk()
+        .any(|node| node.text() == word && may_declare_in_php(code, node))
+    {
+        return None;
+    }
     Some("Assign it or pass it in, or correct its spelling.".to_owned())
 }
 
-fn in_ruby<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
-    let word = name.text();
-    let class = code.class(name).filter(|it| it.tag() != Tag::Interface)?;
-    need(
-        name.role() != Role::Callee
-            && word.starts_with(char::is_lowercase)
-            && code.function(name)?.is(Kind::Function),
-    )?;
-    need(
-        code.repo
-            .named(word)
-            .iter()
-            .all(|it| it.get(code.repo.project).is_local)
-            && !code.repo.vocabulary().quoted.contains(word),
-    )?;
-    need(
-        !is_shared(code, word)
-            && !among(
-                word,
-                "format binding caller rand method hash name test open display",
-            ),
-    )?;
-    need(
-        class
-            .walk()
-            .any(|it| it.is(Kind::Binding) && it.text() == word)
-            && code.members(code.symbol(class)?).is_closed,
-    )?;
-    need(!code.function(name)?.text().contains(&format!("<{word}>")))?;
-    Some("It is a local variable of another method: pass it in, or use the name that this method has.".to_owned())
+/// Whether this occurrence of a variable declares it, or allows for its absence.
+fn may_declare_in_php<'g>(code: &Code<'g>, variable: Node<'g>) -> bool {
+    let parent = code.parent(variable);
+    let tolerates_absence = |node: Node| {
+        node.role() == Role::Target
+            || node.tag() == Tag::Coalesce
+            || code.is_spelled_as(KnownKind::Probe, node)
+    };
+    // `global $x` and `static $x` have no kind of their own.
+    variable.is(Kind::Binding)
+        || parent.is(Kind::Opaque)
+        || code.text()[..variable.span().start as usize].ends_with('&')
+        || tolerates_absence(variable)
+        || code.ancestors_in_function(variable).any(tolerates_absence)
+        || variable.role() == Role::Arg && may_take_reference(code, parent, variable)
 }
 
-/// Whether a Python name stands in an annotation, which need not be evaluated.
-pub(super) fn is_annotation<'g>(code: &Code<'g>, name: Node<'g>) -> bool {
-    let is_quoted = |outer: Node| {
-        let before = &code.text()[outer.span().start as usize..name.span().start as usize];
-        before.matches(['"', '\'']).count() % 2 == 1
-    };
-    [name]
-        .into_iter()
-        .chain(code.within(name))
-        .any(|it| match it.role() {
-            Role::Type => !code.parent(it).is(Kind::Catch) && !code.parent(it).is(Kind::Record),
-            Role::Base => code.parent(it).is(Kind::TypeParam) || is_quoted(code.parent(it)),
-            _ => false,
-        })
+fn may_take_reference(code: &Code, call: Node, argument: Node) -> bool {
+    // Built-in functions give further results through their later arguments, as `preg_match` does.
+    let is_later = call.arg(0).is_some_and(|first| first.id() != argument.id());
+    let namesakes = code
+        .repo
+        .functions(call.called().unwrap_or_default(), code.family);
+    let mut params = namesakes
+        .filter_map(|symbol| code.repo.node(symbol))
+        .flat_map(|function| function.all(Role::Param));
+    is_later && call.receiver().is_none() || params.any(|param| param.tag() == Tag::Ref)
+}
+
+/// A bare name may be a method of any library. So it is reported only if it is a variable of
+/// another method, in a class whose members are all known.
+fn fix_in_ruby<'g>(code: &Code<'g>, name: Node<'g>) -> Option<String> {
+    let word = name.text();
+    let class = code.class(name)?;
+    let method = code.function(name)?.of(Kind::Function)?;
+    let is_mixin = class.tag() == Tag::Interface;
+    if is_mixin || name.role() == Role::Callee || !word.starts_with(char::is_lowercase) {
+        return None;
+    }
+    let repo = code.repo;
+    let may_be_method = repo
+        .named(word)
+        .iter()
+        .any(|symbol| !symbol.get(repo.project).is_local)
+        || repo.vocabulary().quoted.contains(word);
+    if may_be_method || comes_from_host(code, word) || !class.binds(word) {
+        return None;
+    }
+    // A named group of a regular expression declares a variable.
+    let is_captured = method.text().contains(&format!("<{word}>"));
+    if is_captured || !code.members(code.symbol(class)?).is_closed {
+        return None;
+    }
+    Some("It is a local variable of another method: pass it in, or use the name that this method has.".to_owned())
 }

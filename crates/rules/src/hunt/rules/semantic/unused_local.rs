@@ -1,3 +1,6 @@
+//! A local variable whose value nothing reads.
+
+use super::reads_variables_by_name;
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -20,42 +23,38 @@ pub(crate) const RULE: Rule = Rule::bug(
     "unused",
 ]);
 
-/// Whether a function reaches its variables without naming them in code.
-pub(crate) fn is_reflective(function: Node) -> bool {
-    pattern!(r"\b(locals|vars|compact|get_defined_vars|func_get_args|func_get_arg|eval)\(|\b(binding|arguments|include|require|require_once)\b")
-        .is_match(function.text())
-}
+/// A name with one of these words says that its value is not wanted.
+const DISCARD_WORDS: &[&str] = &["unused", "ignore", "ignored", "dummy"];
 
 fn check<'g>(code: &Code<'g>, variable: Node<'g>) -> Option<Diagnostic> {
-    let name = variable
-        .binding()
-        .filter(|_| variable.value().is_some() && code.is_statement(variable))?;
-    let function = code
-        .above(variable)
-        .find(|it| it.is_function() || it.is(Kind::Class))
-        .filter(|it| it.is_function())?;
-    need(
-        code.declarer(name)?.id() == variable.id()
-            && function.holds(code.scope(name)?)
-            && code.uses(name).all(|it| it.is(Kind::Binding)),
-    )?;
+    let name = variable.binding()?;
+    if variable.value().is_none() || !code.is_statement(variable) {
+        return None;
+    }
+    let owner = code
+        .ancestors(variable)
+        .find(|outer| outer.is_function() || outer.is(Kind::Class))?;
+    let is_declared_here = code.declarer(name)?.id() == variable.id();
+    if !owner.is_function() || !is_declared_here || !code.is_local_to(name, owner) {
+        return None;
+    }
+    if code.uses(name).any(|used| !used.is(Kind::Binding)) {
+        return None;
+    }
     let word = name.text().trim_start_matches('$');
-    need(
-        !word.starts_with('_')
-            && !pattern!(r"(?i-u)unused|ignore|dummy").is_match(word)
-            && !is_reflective(function),
-    )?;
-    need(
-        occurrences(function.text(), word) == code.uses(name).count() + 1
-            && !variable.text().contains("using "),
-    )?;
-    need(!pattern!(r"^(try|using|await using)\b").is_match(code.parent(variable).text()))?;
-    let impact =
-        "Either the line is left over, or the code after it uses another value than was meant.";
+    if word.starts_with('_') || has_word(word, DISCARD_WORDS) || code.is_managed_resource(variable)
+    {
+        return None;
+    }
+    // A string, or syntax that is not lowered, may read it.
+    let is_named_elsewhere = occurrences(owner.text(), word) != code.uses(name).count() + 1;
+    if is_named_elsewhere || reads_variables_by_name(code, owner) {
+        return None;
+    }
     Some(code.report(
         variable,
         format!("{} is assigned and never read", code.show(name)),
-        impact,
+        "Either the line is left over, or the code after it uses another value than was meant.",
         "Use it, or drop the assignment.",
     ))
 }

@@ -1,3 +1,5 @@
+//! A call of `super` that names an unrelated class.
+
 use coderec_facts::Lineage;
 
 use crate::hunt::rules::prelude::*;
@@ -14,33 +16,32 @@ pub(crate) const RULE: Rule = Rule::bug(
 .known_as(&["bad-super-call"]);
 
 fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
-    let named = call.children().next()?;
+    let mut arguments = call.children();
+    let named = arguments.next()?;
+    let instance = arguments.next()?;
     let class = code.class(call)?;
-    need(
-        call.children()
-            .nth(1)
-            .and_then(|it| code.declarer(it))?
-            .role()
-            == Role::Receiver,
-    )?;
+    let class_name = class.name()?;
+    if code.declarer(instance)?.role() != Role::Receiver || named.last_name() == Some(class_name) {
+        return None;
+    }
     let other = code.type_named(named)?;
     let own = code.symbol(class)?;
-    let is_below = |lower, upper| Lineage::of(&code.repo.facts, lower).own.contains(&upper);
-    need(
-        named.last_name() != class.name()
-            && other != own
-            && !is_below(own, other)
-            && !is_below(other, own),
-    )?;
-    need(!code.repo.is_extended(class.name()?))?;
-    let title = format!(
-        "`super` names {} inside {}",
-        code.show(named),
-        shown(class.name()?)
-    );
+    let extends = |subclass, base| Lineage::of(&code.repo.facts, subclass).own.contains(&base);
+    // A subclass may inherit from both, and then the call works.
+    if other == own
+        || extends(own, other)
+        || extends(other, own)
+        || code.repo.is_extended(class_name)
+    {
+        return None;
+    }
     Some(code.report(
         call,
-        title,
+        format!(
+            "`super` names {} inside {}",
+            code.show(named),
+            shown(class_name)
+        ),
         "A `TypeError` is raised when this line runs.",
         "Write `super()`.",
     ))

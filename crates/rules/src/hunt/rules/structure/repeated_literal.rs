@@ -1,3 +1,5 @@
+//! A large literal that many functions of a file each build by hand.
+
 use rustc_hash::FxHashMap;
 
 use crate::hunt::rules::prelude::*;
@@ -14,41 +16,44 @@ pub(crate) const RULE: Rule = Rule::bug(
 )
 .spares("Rows of one table.");
 
+/// Below these, a function that builds the literal would save little.
+const MIN_FIELDS: usize = 8;
+const MIN_FUNCTIONS: usize = 5;
+
 fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Diagnostic> {
-    let mut shapes: FxHashMap<Vec<&str>, Vec<Node>> = FxHashMap::default();
-    for literal in file.walk().filter(|it| {
-        (it.is(Kind::Map) || it.is(Kind::Record))
-            && it.role() != Role::Target
-            && it.pairs().nth(7).is_some()
-    }) {
+    let function_of = |literal: Node<'g>| code.function(literal).map(Node::id);
+    let mut by_keys: FxHashMap<Vec<&str>, Vec<Node>> = FxHashMap::default();
+    for literal in file.walk() {
+        if !matches!(literal.kind(), Kind::Map | Kind::Record) || literal.role() == Role::Target {
+            continue;
+        }
         let mut keys: Vec<&str> = literal.pairs().filter_map(Syntax::key).collect();
+        if keys.len() < MIN_FIELDS || function_of(literal).is_none() {
+            continue;
+        }
         keys.sort_unstable();
-        let all = shapes.entry(keys).or_default();
-        let function = code.function(literal).map(Node::id);
-        if function.is_some()
-            && all
-                .last()
-                .is_none_or(|it| code.function(*it).map(Node::id) != function)
+        let literals = by_keys.entry(keys).or_default();
+        // Several in one function are the rows of a table, and count once.
+        if literals
+            .last()
+            .is_none_or(|last| function_of(*last) != function_of(literal))
         {
-            all.push(literal);
+            literals.push(literal);
         }
     }
-    let (keys, all) = shapes
+    let (keys, literals) = by_keys
         .into_iter()
-        .filter(|(keys, all)| keys.len() > 7 && all.len() > 4)
-        .min_by_key(|(_, all)| all[0].id())?;
-    let title = format!(
-        "One literal of {} fields is built in {} places",
-        keys.len(),
-        all.len()
-    );
+        .filter(|(_, literals)| literals.len() >= MIN_FUNCTIONS)
+        .min_by_key(|(_, literals)| literals[0].id())?;
     let diagnostic = code.report(
-        all[0],
-        title,
+        literals[0],
+        format!(
+            "One literal of {} fields is built in {} places",
+            keys.len(),
+            literals.len()
+        ),
         "A new field has to be added to each, and one is easily missed.",
         "Build it in one function.",
     );
-    Some(all[1..].iter().fold(diagnostic, |diagnostic, it| {
-        diagnostic.see(code.anchor(*it))
-    }))
+    Some(diagnostic.related(literals[1..].iter().map(|literal| code.anchor(*literal))))
 }

@@ -1,3 +1,5 @@
+//! A TypeScript file that often escapes its type checker.
+
 use crate::hunt::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule::bug(
@@ -14,31 +16,44 @@ pub(crate) const RULE: Rule = Rule::bug(
 .spares("Declaration files.")
 .known_as(&["no-explicit-any"]);
 
+/// Most files have a few escapes at their borders with untyped code.
+const MIN_ESCAPES: usize = 5;
+const MAX_RELATED: usize = 20;
+
 fn check<'g>(code: &Code<'g>, file: Node<'g>) -> Option<Diagnostic> {
-    need(code.is_typescript() && !code.unit.path.ends_with(".d.ts"))?;
-    let is_double_cast = |it: &Node| {
-        it.is(Kind::Cast)
-            && it.value().is_some_and(|it| {
-                it.is(Kind::Cast) && it.get(Role::Type).is_some_and(|it| it.text() == "unknown")
-            })
-    };
-    let is_any = |it: &Node| {
-        it.text() == "any"
-            && matches!(it.role(), Role::Type | Role::TypeArg)
-            && !code.parent(*it).is(Kind::Catch)
-    };
-    let all: Vec<Node> = file
+    if !code.is_typescript() || code.unit.path.ends_with(".d.ts") {
+        return None;
+    }
+    let escapes: Vec<Node> = file
         .walk()
-        .filter(|it| is_any(it) || is_double_cast(it))
+        .filter(|node| is_any(code, *node) || is_cast_through_unknown(*node))
         .collect();
-    let title = format!("The type checker is stepped around in {} places", all.len());
+    if escapes.len() < MIN_ESCAPES {
+        return None;
+    }
     let diagnostic = code.report(
-        *all.first().filter(|_| all.len() > 4)?,
-        title,
+        escapes[0],
+        format!(
+            "The type checker is stepped around in {} places",
+            escapes.len()
+        ),
         "A value of the wrong shape passes these places unnoticed.",
         "Give them types, or use `unknown` and narrow it.",
     );
-    Some(all[1..].iter().take(20).fold(diagnostic, |diagnostic, it| {
-        diagnostic.see(code.anchor(*it))
-    }))
+    let others = escapes[1..].iter().take(MAX_RELATED);
+    Some(diagnostic.related(others.map(|escape| code.anchor(*escape))))
+}
+
+/// A caught error is spared, since its only other type is `unknown`.
+fn is_any(code: &Code, node: Node) -> bool {
+    matches!(node.role(), Role::Type | Role::TypeArg)
+        && node.text() == "any"
+        && !code.parent(node).is(Kind::Catch)
+}
+
+fn is_cast_through_unknown(node: Node) -> bool {
+    node.is(Kind::Cast)
+        && node.value().is_some_and(|inner| {
+            inner.is(Kind::Cast) && inner.get(Role::Type).map(Node::text) == Some("unknown")
+        })
 }
