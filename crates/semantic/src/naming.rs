@@ -2,7 +2,7 @@
 //! users type them.
 
 use coderec_source::{path, redact};
-use coderec_syntax::{DeclKind, Family};
+use coderec_syntax::{CompilationUnit, DeclKind, Family};
 
 use crate::{FileId, Graph, Project, Symbol};
 
@@ -37,9 +37,10 @@ impl Symbol {
     /// Its name with its package and namespaces, in a language whose names do not depend on files.
     pub fn namespaced(self, project: &Project) -> Option<String> {
         let file = &project[self.file];
-        let summary = file
-            .summary()
-            .filter(|_| file.family().is_some_and(Family::is_nominal))?;
+        if !file.family()?.is_nominal() {
+            return None;
+        }
+        let summary = file.summary()?;
         let mut names: Vec<&str> = Vec::new();
         for decl in summary.outward(Some(self.decl)).map(|id| summary.decl(id)) {
             names.push(&decl.name);
@@ -74,14 +75,10 @@ impl Graph {
         let inside = path::below(&file.path, home).unwrap_or(&file.path);
         let folder = path::parent(inside.strip_prefix("src/").unwrap_or(inside));
 
-        let mut names = vec![
-            package
-                .and_then(|package| package.name.as_deref())
-                .unwrap_or_default(),
-            folder,
-        ];
-        // All the files of a folder are one package in Go.
-        if file.family() != Some(Family::Go) && !FOLDER_MODULES.contains(&path::stem(inside)) {
+        let package_name = package.and_then(|package| package.name.as_deref());
+        let mut names = vec![package_name.unwrap_or_default(), folder];
+        let unit = file.family().map(|family| family.spec().unit);
+        if unit != Some(CompilationUnit::Folder) && !FOLDER_MODULES.contains(&path::stem(inside)) {
             names.push(path::stem(inside));
         }
         names.reverse();

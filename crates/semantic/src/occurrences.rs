@@ -2,7 +2,8 @@
 //! [`Calls`](crate::Calls).
 
 use coderec_syntax::{
-    Access, DeclId, DeclKind, Family, Mention, MentionForm, NodeId, SiteKind, Term, Terms, Usage,
+    Access, DeclId, DeclKind, Family, Flags, Mention, MentionForm, NodeId, SiteKind, Span, Summary,
+    Term, Usage,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,6 +29,7 @@ pub struct Occurrence {
     /// The innermost declaration around it.
     pub within: Option<DeclId>,
     pub node: NodeId,
+    pub span: Span,
     pub line: u32,
 }
 
@@ -36,6 +38,7 @@ pub struct Occurrence {
 pub struct UnresolvedField<'g> {
     pub name: &'g str,
     pub file: FileId,
+    pub span: Span,
     pub line: u32,
 }
 
@@ -55,82 +58,97 @@ pub struct Occurrences<'g> {
 /// evaluation.
 #[derive(Default)]
 struct DeclaredNames<'g> {
-    /// With the names under which imports and exports pass declarations on.
+    /// This also has the names under which imports and exports pass declarations on.
     all: FxHashSet<&'g str>,
     fields: FxHashSet<&'g str>,
     aliases: FxHashSet<&'g str>,
-    /// The members of the enums of C, which are named without their enum.
-    enumerators: FxHashMap<&'g str, Vec<Symbol>>,
+    /// The members of enums that are named without their enum, as those of C are.
+    unscoped_variants: FxHashMap<(Family, &'g str), Vec<Symbol>>,
 }
 
 impl<'g> DeclaredNames<'g> {
-    fn of(graph: &'g Graph) -> Self {
+    fn of(files: &[ParsedFile<'g>]) -> Self {
         let mut names = Self::default();
-        for summary in graph.project.files().filter_map(|(_, file)| file.summary()) {
-            for decl in &summary.decls {
+        for file in files {
+            let summary = file.summary;
+            for (id, decl) in summary.declared_anywhere() {
                 if matches!(decl.kind, DeclKind::Field | DeclKind::Variant) {
                     names.fields.insert(&decl.name);
                 } else if decl.kind == DeclKind::Alias {
                     names.aliases.insert(&decl.name);
                 }
+                if decl.kind == DeclKind::Variant
+                    && decl.flags.contains(Flags::STATIC)
+                    && !decl.is_local
+                {
+                    let namesakes = names.unscoped_variants.entry((file.family, &decl.name));
+                    namesakes.or_default().push(file.symbol(id));
+                }
             }
             names.all.extend(summary.names());
-            names.fields.extend(
-                summary
-                    .terms
-                    .attributes
-                    .iter()
-                    .map(|attribute| summary.terms.word(attribute.name)),
-            );
-        }
-        for (file, summary) in graph.project.summaries(Family::C) {
-            for (decl, variant) in summary
-                .declared()
-                .filter(|(_, decl)| decl.kind == DeclKind::Variant)
-            {
-                names
-                    .enumerators
-                    .entry(&variant.name)
-                    .or_default()
-                    .push(Symbol { file, decl });
+            for attribute in &summary.terms.attributes {
+                names.fields.insert(summary.terms.word(attribute.name));
             }
         }
         names.all.extend(&names.fields);
         names
     }
 
-    /// The enumerator that `name` means in `file`: that file's own, or else the only one there is.
-    fn enumerator(&self, file: FileId, name: &str) -> Option<Symbol> {
-        let all = self.enumerators.get(name)?;
-        let own = all.iter().find(|symbol| symbol.file == file);
-        own.or(all.first().filter(|_| all.len() == 1)).copied()
+    /// The variant that a bare `name` means in `file`: that file's own, or else the only one there
+    /// is.
+    fn unscoped_variant(&self, file: ParsedFile, name: &str) -> Option<Symbol> {
+        match self.unscoped_variants.get(&(file.family, name))?.as_slice() {
+            [only] => Some(*only),
+            several => several
+                .iter()
+                .find(|symbol| symbol.file == file.id)
+                .copied(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ParsedFile<'g> {
+    id: FileId,
+    family: Family,
+    summary: &'g Summary,
+}
+
+impl ParsedFile<'_> {
+    fn symbol(self, decl: DeclId) -> Symbol {
+        Symbol {
+            file: self.id,
+            decl,
+        }
     }
 }
 
 impl<'g> Occurrences<'g> {
     pub fn of(graph: &'g Graph) -> Self {
-        let names = DeclaredNames::of(graph);
-        let parsed = graph
-            .project
-            .files()
-            .filter_map(|(id, file)| Some((id, &file.summary()?.terms)));
-        let files: Vec<(FileId, &Terms)> = parsed.collect();
-        let resolve = |files: &[(FileId, &'g Terms)]| {
-            let mut found = Self::default();
-            let mut types = Types::new(graph, graph.extensions());
-            for &(file, terms) in files {
-                found.add_attributes(graph, &mut types, file, terms);
-                found.add_redeclared(graph, &mut types, file);
-                for mention in terms
-                    .mentions
-                    .iter()
-                    .copied()
-                    .chain(called_fields(graph, file, terms, &names))
-                {
-                    found.add(graph, &mut types, &names, (file, terms), mention);
-                }
+        let mut files = Vec::new();
+        for (id, file) in graph.project.files() {
+            if let Some(summary) = file.summary()
+                && let Some(family) = file.family()
+            {
+                files.push(ParsedFile {
+                    id,
+                    family,
+                    summary,
+                });
             }
-            found
+        }
+        let names = DeclaredNames::of(&files);
+        let resolve = |files: &[ParsedFile<'g>]| {
+            let mut resolver = Resolver {
+                graph,
+                names: &names,
+                types: Types::new(graph, graph.extensions()),
+                found: Self::default(),
+            };
+            for &file in files {
+                resolver.add_file(file);
+            }
+            resolver.found
         };
         let parts: Vec<Self> = files.par_chunks(FILES_PER_TASK).map(resolve).collect();
 
@@ -143,204 +161,202 @@ impl<'g> Occurrences<'g> {
         }
         all
     }
+}
 
-    fn add_attributes<'t>(
-        &mut self,
-        graph: &Graph,
-        types: &mut Types<'t>,
-        file: FileId,
-        terms: &'t Terms,
-    ) {
+struct Resolver<'g, 'n> {
+    graph: &'g Graph,
+    names: &'n DeclaredNames<'g>,
+    types: Types<'g>,
+    found: Occurrences<'g>,
+}
+
+impl<'g> Resolver<'g, '_> {
+    fn add_file(&mut self, file: ParsedFile<'g>) {
+        self.add_attributes(file);
+        self.add_redeclared_fields(file);
+        for mention in &file.summary.terms.mentions {
+            self.add_mention(file, mention);
+        }
+        self.add_called_fields(file);
+    }
+
+    fn add_attributes(&mut self, file: ParsedFile<'g>) {
+        let terms = &file.summary.terms;
         for attribute in &terms.attributes {
-            let own = Referent::Attribute(file, attribute.node);
-            let owner = Symbol {
-                file,
-                decl: attribute.owner,
-            };
+            let own = Referent::Attribute(file.id, attribute.node);
+            let owner = file.symbol(attribute.owner);
             let instance = Ty::Own(owner, [].into());
             let name = terms.word(attribute.name);
             // `this.save = this.save.bind(this)` makes no field beside the method.
-            let is_method = match types.member(file, &instance, name, Access::Value) {
+            let is_method = match self.types.member(file.id, &instance, name, Access::Value) {
                 Found::Members(members) => {
-                    members[0].symbol.get(&graph.project).kind == DeclKind::Function
+                    members[0].symbol.get(&self.graph.project).kind == DeclKind::Function
                 }
                 _ => false,
             };
-            if !is_method && types.field(&instance, name) == Some(own) {
-                self.attributes.insert(own);
-                let inherited = types.inherited_fields(owner, name);
-                self.redeclared
-                    .extend(inherited.into_iter().map(|base| (own, base)));
+            if !is_method && self.types.field(&instance, name) == Some(own) {
+                self.found.attributes.insert(own);
+                self.add_inherited(own, owner, name);
             }
         }
     }
 
-    fn add_redeclared(&mut self, graph: &Graph, types: &mut Types, file: FileId) {
+    fn add_redeclared_fields(&mut self, file: ParsedFile<'g>) {
         // In the other languages a field of the same name hides that of the base, and is another.
-        let overrides = |family: Family| {
-            family.is_dynamic() || matches!(family, Family::Kotlin | Family::CSharp)
-        };
-        let source = &graph.project[file];
-        let Some(summary) = source
-            .summary()
-            .filter(|_| source.family().is_some_and(overrides))
-        else {
+        if !file.family.is_dynamic() && !matches!(file.family, Family::Kotlin | Family::CSharp) {
             return;
-        };
-        for (decl, field) in summary
-            .declared()
-            .filter(|(_, decl)| decl.kind == DeclKind::Field)
-        {
-            if let Some(owner) = field
-                .parent
-                .filter(|owner| !summary.decl(*owner).bases.is_empty())
+        }
+        for (id, field) in file.summary.declared() {
+            if field.kind == DeclKind::Field
+                && let Some(owner) = field.parent
+                && !file.summary.decl(owner).bases.is_empty()
             {
-                let own = Referent::Decl(Symbol { file, decl });
-                let inherited = types.inherited_fields(Symbol { file, decl: owner }, &field.name);
-                self.redeclared
-                    .extend(inherited.into_iter().map(|base| (own, base)));
+                let own = Referent::Decl(file.symbol(id));
+                self.add_inherited(own, file.symbol(owner), &field.name);
             }
         }
     }
 
-    fn add(
-        &mut self,
-        graph: &Graph,
-        types: &mut Types,
-        names: &DeclaredNames,
-        (file, terms): (FileId, &'g Terms),
-        mention: Mention,
-    ) {
+    /// Records the fields called `name` that `owner` inherits as being the same as its `own`.
+    fn add_inherited(&mut self, own: Referent, owner: Symbol, name: &str) {
+        for inherited in self.types.inherited_fields(owner, name) {
+            self.found.redeclared.push((own, inherited));
+        }
+    }
+
+    /// Adds the calls that may call what a field holds, construct a variant, or convert to a type.
+    fn add_called_fields(&mut self, file: ParsedFile<'g>) {
+        // Outside Ruby, a call on an unknown receiver is far more likely that of a method.
+        let form = if file.family == Family::Ruby {
+            MentionForm::Access
+        } else {
+            MentionForm::Name
+        };
+        let terms = &file.summary.terms;
+        for site in terms
+            .sites
+            .iter()
+            .filter(|site| site.kind != SiteKind::Value)
+        {
+            let name = terms.word(site.name);
+            if self.names.fields.contains(name) || self.names.aliases.contains(name) {
+                let mention = Mention {
+                    term: site.callee,
+                    name: site.name,
+                    usage: Usage::Call,
+                    form,
+                    within: site.caller,
+                    node: site.node,
+                    span: site.span,
+                    line: site.line,
+                };
+                self.add_mention(file, &mention);
+            }
+        }
+    }
+
+    fn add_mention(&mut self, file: ParsedFile<'g>, mention: &Mention) {
+        let terms = &file.summary.terms;
         let name = terms.word(mention.name);
-        if !names.all.contains(name) {
+        if !self.names.all.contains(name) {
             return;
         }
-        let mut referents = types.referents(file, mention.term);
-        let is_free = matches!(terms.get(mention.term), Term::Free { .. });
-        if referents.found.is_empty() && is_free && graph.project[file].family() == Some(Family::C)
-        {
-            referents
-                .found
-                .extend(names.enumerator(file, name).map(Referent::Decl));
+        let mut referents = self.types.referents(file.id, mention.term);
+        if referents.found.is_empty() {
+            match terms.get(mention.term) {
+                Term::Free { .. } => {
+                    if let Some(variant) = self.names.unscoped_variant(file, name) {
+                        referents.found.push(Referent::Decl(variant));
+                    }
+                }
+                Term::Member { .. }
+                    if referents.is_open
+                        && mention.form == MentionForm::Access
+                        && self.names.fields.contains(name) =>
+                {
+                    self.found.unresolved.push(UnresolvedField {
+                        name,
+                        file: file.id,
+                        span: mention.span,
+                        line: mention.line,
+                    });
+                }
+                _ => {}
+            }
         }
-        let is_access = matches!(terms.get(mention.term), Term::Member { .. })
-            && mention.form == MentionForm::Access;
-        if referents.found.is_empty()
-            && referents.is_open
-            && is_access
-            && names.fields.contains(name)
-        {
-            self.unresolved.push(UnresolvedField {
-                name,
-                file,
-                line: mention.line,
-            });
-        }
-        let is_nominal = graph.project[file].family().is_some_and(Family::is_nominal);
+
         for referent in referents.found {
-            if mention.form == MentionForm::Argument && !is_set_by_argument(graph, referent) {
+            if mention.form == MentionForm::Argument && !self.is_set_by_argument(referent) {
                 continue;
             }
-            let (kind, is_accessor) = match referent {
-                Referent::Decl(symbol) => (
-                    symbol.get(&graph.project).kind,
-                    types.signature(symbol).is_some_and(|it| it.is_accessor),
-                ),
-                Referent::Attribute(..) => (DeclKind::Field, false),
-            };
-            let usage = match (mention.usage, kind) {
-                // `Calls` chooses among overloads, and knows constructors.
-                (Usage::Call, DeclKind::Function | DeclKind::Macro) => continue,
-                // A call of an alias is a conversion, which calls nothing.
-                (Usage::Call, DeclKind::Alias) => Usage::Type,
-                (Usage::Call, _) if kind.is_type() => continue,
-                // Ruby has no syntax for reading a field other than a call.
-                (Usage::Call, _) if graph.project[file].family() == Some(Family::Ruby) => {
-                    Usage::Read
-                }
-                (Usage::Import, _) => Usage::Import,
-                // These languages pass a function by a syntax of its own, so a bare name that
-                // matches one is a variable.
-                (Usage::Read | Usage::Write, DeclKind::Function) if is_nominal && !is_accessor => {
-                    continue;
-                }
-                // A pattern that names a variant or a type assigns nothing to it.
-                (Usage::Type | Usage::Write, DeclKind::Variant) => Usage::Read,
-                _ if kind.is_type() || kind == DeclKind::Namespace => Usage::Type,
-                (usage, _) => usage,
-            };
-            let Mention {
-                within, node, line, ..
-            } = mention;
-            self.resolved.push(Occurrence {
-                referent,
-                usage,
-                file,
-                within,
-                node,
-                line,
-            });
-        }
-    }
-}
-
-/// Whether an argument of a field's name is that field, and not a parameter of a constructor that
-/// is written by hand.
-fn is_set_by_argument(graph: &Graph, field: Referent) -> bool {
-    let is_python = |file: FileId| graph.project[file].family() == Some(Family::Python);
-    match field {
-        // In Python an attribute is assigned by a constructor that is written by hand. Elsewhere a
-        // named argument can only match an attribute that its own parameter declares.
-        Referent::Attribute(file, _) => !is_python(file),
-        Referent::Decl(symbol) => {
-            let field = symbol.get(&graph.project);
-            let Some((summary, class)) = graph.project[symbol.file].summary().zip(field.parent)
-            else {
-                return false;
-            };
-            if is_python(symbol.file) {
-                summary
-                    .members(class)
-                    .all(|(_, member)| member.name != "__init__")
-            } else {
-                summary.decl(class).signature.contains(field.span)
+            if let Some(usage) = self.usage(file.family, mention.usage, referent) {
+                self.found.resolved.push(Occurrence {
+                    referent,
+                    usage,
+                    file: file.id,
+                    within: mention.within,
+                    node: mention.node,
+                    span: mention.span,
+                    line: mention.line,
+                });
             }
         }
     }
-}
 
-/// The calls of a file that may call what a field holds, construct a variant, or convert to a type.
-fn called_fields(
-    graph: &Graph,
-    file: FileId,
-    terms: &Terms,
-    names: &DeclaredNames,
-) -> Vec<Mention> {
-    let is_ruby = graph.project[file].family() == Some(Family::Ruby);
-    let calls = terms
-        .sites
-        .iter()
-        .filter(|site| site.kind != SiteKind::Value);
-    calls
-        .filter(|site| {
-            [&names.fields, &names.aliases]
-                .iter()
-                .any(|names| names.contains(terms.word(site.name)))
-        })
-        .map(|site| Mention {
-            term: site.callee,
-            name: site.name,
-            usage: Usage::Call,
-            // In other languages, a call on an unknown receiver is far more likely that of a
-            // method.
-            form: if is_ruby {
-                MentionForm::Access
-            } else {
-                MentionForm::Name
-            },
-            within: site.caller,
-            node: site.node,
-            line: site.line,
-        })
-        .collect()
+    /// What a mention that is `written` as some usage does with `referent`, unless it is no
+    /// occurrence of it.
+    fn usage(&self, family: Family, written: Usage, referent: Referent) -> Option<Usage> {
+        let (kind, signature) = match referent {
+            Referent::Decl(symbol) => (
+                symbol.get(&self.graph.project).kind,
+                self.types.signature(symbol),
+            ),
+            Referent::Attribute(..) => (DeclKind::Field, None),
+        };
+        let is_accessor = signature.is_some_and(|signature| signature.is_accessor);
+        match (written, kind) {
+            // `Calls` chooses among overloads, and knows constructors.
+            (Usage::Call, DeclKind::Function | DeclKind::Macro) => None,
+            // A call of an alias is a conversion, which calls nothing.
+            (Usage::Call, DeclKind::Alias) => Some(Usage::Type),
+            (Usage::Call, _) if kind.is_type() => None,
+            // Ruby has no syntax for reading a field other than a call.
+            (Usage::Call, _) if family == Family::Ruby => Some(Usage::Read),
+            (Usage::Import, _) => Some(Usage::Import),
+            // These languages pass a function by a syntax of its own, so a bare name that matches
+            // one is a variable.
+            (Usage::Read | Usage::Write, DeclKind::Function)
+                if family.is_nominal() && !is_accessor =>
+            {
+                None
+            }
+            // A pattern that names a variant or a type assigns nothing to it.
+            (Usage::Type | Usage::Write, DeclKind::Variant) => Some(Usage::Read),
+            _ if kind.is_type() || kind == DeclKind::Namespace => Some(Usage::Type),
+            (usage, _) => Some(usage),
+        }
+    }
+
+    /// Whether an argument of a field's name is that field, and not a parameter of a constructor that
+    /// is written by hand.
+    fn is_set_by_argument(&self, field: Referent) -> bool {
+        let project = &self.graph.project;
+        let is_python = |file: FileId| project[file].family() == Some(Family::Python);
+        let symbol = match field {
+            // In Python an attribute is assigned by a constructor that is written by hand. Elsewhere
+            // a named argument can only match an attribute that its own parameter declares.
+            Referent::Attribute(file, _) => return !is_python(file),
+            Referent::Decl(symbol) => symbol,
+        };
+        let field = symbol.get(project);
+        let (Some(summary), Some(class)) = (project[symbol.file].summary(), field.parent) else {
+            return false;
+        };
+        if is_python(symbol.file) {
+            let mut members = summary.members(class);
+            members.all(|(_, member)| member.name != "__init__")
+        } else {
+            summary.decl(class).signature.contains(field.span)
+        }
+    }
 }

@@ -28,7 +28,7 @@ pub enum Kind {
     TypeParam,
     /// `Decorator`, `Name`, `Type`, `Value`.
     Field,
-    /// `Name`, `Body`, `Value`: a member of an enum.
+    /// `Name`, `Body`, `Value`: a member of an enum. One that is `STATIC` is named without its enum.
     Variant,
     /// `Type`, `Value`, `Else`, `Target`: declares the bindings in its targets.
     Var,

@@ -29,7 +29,7 @@ pub use summary::{
     Summary, Timing, Use, pascal_case,
 };
 pub use terms::{
-    Access, Attribute, Generic, List, Mention, MentionForm, Shape, Signature, Site, SiteKind, Term,
-    TermId, Terms, Usage, Word,
+    Access, Attribute, Closure, Generic, List, Mention, MentionForm, Recipient, Shape, Signature,
+    Site, SiteKind, Term, TermId, Terms, Usage, Word,
 };
 pub use tree::{Node, NodeId, Span, Tree};

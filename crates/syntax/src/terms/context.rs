@@ -6,14 +6,14 @@ use super::values::MAX_PARTS;
 use super::{Access, List, Shape, Term, TermId};
 use crate::{Family, Flags, Kind, Node, Role, Tag};
 
-/// The position of `node` among the children of `parent` that have its role.
-fn position(node: Node, parent: Node) -> usize {
+/// The position of `node` among the children of `parent` that have its role. It is at most
+/// what a term can hold.
+fn position(node: Node, parent: Node) -> u8 {
     parent
         .all(node.role())
-        .take(256)
+        .take(u8::MAX.into())
         .take_while(|other| other.id() != node.id())
-        .count()
-        .min(255)
+        .count() as u8
 }
 
 impl<'t> Builder<'t, '_> {
@@ -53,7 +53,7 @@ impl<'t> Builder<'t, '_> {
                     .parent(parent)
                     .map_or(TermId::UNKNOWN, |switch| self.part(switch, Role::Value));
             }
-            (Kind::List, _) => Term::Part(self.received(parent), position(target, parent) as u8),
+            (Kind::List, _) => Term::Part(self.received(parent), position(target, parent)),
             (Kind::Record, _) => self.payload(parent, &position(target, parent).to_string()),
             (Kind::Pair, _) => match (self.parent(parent), parent.name()) {
                 (Some(record), Some(name)) if record.kind() == Kind::Record => {
@@ -79,6 +79,7 @@ impl<'t> Builder<'t, '_> {
         self.add(term)
     }
 
+    /// The term of a `field` that the pattern `record` takes out of its value.
     fn payload(&mut self, record: Node<'t>, field: &str) -> Term {
         let pattern = record
             .get(Role::Type)
@@ -90,8 +91,9 @@ impl<'t> Builder<'t, '_> {
         }
     }
 
+    /// The value that one `target` of an assignment receives. Go assigns to several at once.
     fn assigned(&mut self, target: Node<'t>, assignment: Node<'t>) -> TermId {
-        let at = position(target, assignment);
+        let index = position(target, assignment);
         let values = assignment.all(Role::Value);
         let is_single = self.family != Family::Go || assignment.all(Role::Target).count() == 1;
         match values.clone().next() {
@@ -99,11 +101,11 @@ impl<'t> Builder<'t, '_> {
             Some(value) if is_single => self.value(value),
             Some(call) if call.kind() == Kind::Call && values.clone().count() == 1 => {
                 let results = self.value(call);
-                self.add(Term::Part(results, at as u8))
+                self.add(Term::Part(results, index))
             }
             Some(_) => values
                 .clone()
-                .nth(at)
+                .nth(index.into())
                 .map_or(TermId::UNKNOWN, |value| self.value(value)),
         }
     }
@@ -137,7 +139,7 @@ impl<'t> Builder<'t, '_> {
                 return self.built(Shape::Other, Vec::new());
             }
             (Kind::Lambda, _) if param.get(Role::Value).is_none() => {
-                Term::Input(self.expected(owner), position(param, owner) as u8)
+                Term::Input(self.expected(owner), position(param, owner))
             }
             (Kind::Function | Kind::Lambda, _) => return self.part(param, Role::Value),
             // A part of a pattern that has a default.
@@ -157,13 +159,14 @@ impl<'t> Builder<'t, '_> {
         let term = match (parent.kind(), value.role()) {
             (Kind::Call | Kind::New, Role::Arg) => {
                 // The arguments that need this very question answered are left out.
-                let is_plain = |it: Node| {
-                    !matches!(it.kind(), Kind::Lambda | Kind::Map) && it.id() != value.id()
+                let is_plain = |argument: Node| {
+                    !matches!(argument.kind(), Kind::Lambda | Kind::Map)
+                        && argument.id() != value.id()
                 };
                 let args = parent.all(Role::Arg).take(MAX_PARTS);
-                let args = self.each(args, |this, it| {
-                    if is_plain(it) {
-                        this.value(it)
+                let args = self.each(args, |this, argument| {
+                    if is_plain(argument) {
+                        this.value(argument)
                     } else {
                         TermId::UNKNOWN
                     }
@@ -174,7 +177,7 @@ impl<'t> Builder<'t, '_> {
                     callee,
                     type_args,
                     args,
-                    position: position(value, parent) as u8,
+                    position: position(value, parent),
                 }
             }
             (Kind::Var | Kind::Field | Kind::Param | Kind::Cast, Role::Value) => {
@@ -205,7 +208,10 @@ impl<'t> Builder<'t, '_> {
                     access: Access::Value,
                 }
             }
-            (Kind::List, _) => match self.parent(parent).filter(|it| it.kind() == Kind::New) {
+            (Kind::List, _) => match self
+                .parent(parent)
+                .filter(|outer| outer.kind() == Kind::New)
+            {
                 // The items that a collection is made with.
                 Some(made) => Term::Item(self.value(made)),
                 None => Term::Item(self.expected(parent)),
@@ -215,7 +221,8 @@ impl<'t> Builder<'t, '_> {
                 return self.expected(parent);
             }
             (Kind::Return, _) | (Kind::Lambda | Kind::Function, Role::Body) => {
-                let is_function = |it: &Node| matches!(it.kind(), Kind::Function | Kind::Lambda);
+                let is_function =
+                    |outer: &Node| matches!(outer.kind(), Kind::Function | Kind::Lambda);
                 let Some(function) = self.around(value).find(is_function) else {
                     return TermId::UNKNOWN;
                 };

@@ -61,21 +61,23 @@ impl<'t> Builder<'t, '_> {
 
     pub fn signature(&mut self, node: Node<'t>) -> Term {
         let params = node.all(Role::Param);
-        let is_variadic = params.clone().any(|it| it.tag() == Tag::Variadic);
-        let is_needed = |it: &Node| {
-            it.tag() != Tag::Variadic && !it.has(Flags::OPTIONAL) && it.get(Role::Value).is_none()
+        let is_variadic = params.clone().any(|param| param.tag() == Tag::Variadic);
+        let is_needed = |param: &Node| {
+            param.tag() != Tag::Variadic
+                && !param.has(Flags::OPTIONAL)
+                && param.get(Role::Value).is_none()
         };
-        let required = params.clone().filter(is_needed).count().min(255) as u8;
+        let required = u8::try_from(params.clone().filter(is_needed).count()).unwrap_or(u8::MAX);
         let receiver = node
             .get(Role::Receiver)
-            .and_then(|it| self.declared_type(it))
+            .and_then(|receiver| self.declared_type(receiver))
             .unwrap_or(TermId::UNKNOWN);
         let generics = self.generics(node);
         let params = self.each(params, Self::type_);
         let mut result = self
             .declared_type(node)
             .unwrap_or_else(|| self.returned(node));
-        // Where the declared result is what `await` gives.
+        // A script declares the promise itself, where the others declare what `await` gives.
         let is_wrapped = self.family == Family::Script && node.get(Role::Type).is_some();
         if node.has(Flags::ASYNC)
             && !is_wrapped
@@ -104,13 +106,15 @@ impl<'t> Builder<'t, '_> {
             return self.value(body);
         }
         let exits: Vec<Node> = own_nodes(body)
-            .filter(|it| matches!(it.kind(), Kind::Return | Kind::Yield))
+            .filter(|node| matches!(node.kind(), Kind::Return | Kind::Yield))
             .collect();
-        let yields = exits.iter().any(|it| it.kind() == Kind::Yield) && self.family != Family::Ruby;
+        // Ruby's `yield` calls a block, and makes no generator.
+        let yields =
+            exits.iter().any(|exit| exit.kind() == Kind::Yield) && self.family != Family::Ruby;
         let values = exits
             .iter()
-            .filter(|it| (it.kind() == Kind::Yield) == yields)
-            .filter_map(|it| it.get(Role::Value));
+            .filter(|exit| (exit.kind() == Kind::Yield) == yields)
+            .filter_map(|exit| exit.get(Role::Value));
         let values: Vec<Node> = values.chain(body.get(Role::Value)).collect();
         if values.len() > MAX_RETURNS {
             return TermId::UNKNOWN;
@@ -127,14 +131,14 @@ impl<'t> Builder<'t, '_> {
     fn class(&mut self, node: Node<'t>) -> Term {
         let members = node.get(Role::Body).into_iter().flat_map(Node::children);
         let embedded = members
-            .filter(|it| it.tag() == Tag::Embedded)
-            .filter_map(|it| it.get(Role::Type));
-        let underlying = node.get(Role::Type).filter(|_| node.kind() == Kind::Alias);
-        let mut bases: Vec<Node> = node
-            .all(Role::Base)
-            .chain(embedded)
-            .chain(underlying)
-            .collect();
+            .filter(|member| member.tag() == Tag::Embedded)
+            .filter_map(|member| member.get(Role::Type));
+        let mut bases: Vec<Node> = node.all(Role::Base).chain(embedded).collect();
+        if node.kind() == Kind::Alias
+            && let Some(underlying) = node.get(Role::Type)
+        {
+            bases.push(underlying);
+        }
         if self.family == Family::Ruby {
             // The last mixin comes first, and the superclass last.
             bases.reverse();
@@ -142,7 +146,7 @@ impl<'t> Builder<'t, '_> {
         let bases = self.each(bases.into_iter(), Self::type_);
         let subject = node
             .get(Role::Receiver)
-            .map_or(TermId::UNKNOWN, |it| self.type_(it));
+            .map_or(TermId::UNKNOWN, |receiver| self.type_(receiver));
         let attributes = match self.family {
             Family::Rust if node.tag() == Tag::Struct => self.fields(node),
             _ => self.attributes(node),
@@ -161,13 +165,13 @@ impl<'t> Builder<'t, '_> {
             .get(Role::Body)
             .into_iter()
             .flat_map(Node::children)
-            .filter(|it| it.kind() == Kind::Function);
+            .filter(|member| member.kind() == Kind::Function);
         // Each name, with a target that gives it a value.
         let mut found: Vec<(&str, Node)> = Vec::new();
         for param in methods
             .clone()
             .flat_map(|method| method.all(Role::Param))
-            .filter(|it| it.has(Flags::PUBLIC))
+            .filter(|param| param.has(Flags::PUBLIC))
         {
             if let Some(target) = param.get(Role::Target) {
                 found.push((target.identifier().trim_start_matches('$'), target));
@@ -176,7 +180,7 @@ impl<'t> Builder<'t, '_> {
         if self.family.is_dynamic() {
             for target in methods
                 .flat_map(Node::walk)
-                .filter(|it| it.role() == Role::Target)
+                .filter(|node| node.role() == Role::Target)
             {
                 if target.kind() == Kind::Member
                     && target
@@ -191,9 +195,9 @@ impl<'t> Builder<'t, '_> {
         found.sort_by_key(|(name, _)| *name);
 
         let mut named = Vec::new();
-        for same in found.chunk_by(|a, b| a.0 == b.0) {
-            let name = self.word(same[0].0);
-            let first = same[0].1;
+        for same in found.chunk_by(|(left, _), (right, _)| left == right) {
+            let (name, first) = same[0];
+            let name = self.word(name);
             let values = same
                 .iter()
                 .take(MAX_RETURNS)

@@ -20,10 +20,10 @@ pub(super) struct Position {
 }
 
 impl<'t> Builder<'t, '_> {
+    /// Records the mentions at and below `node`.
     pub fn mentions(&mut self, node: Node<'t>, lines: &Lines, mut position: Position) {
         match node.kind() {
             Kind::Import => return self.imported_names(node, lines, position),
-            Kind::Key | Kind::Str | Kind::Number => return,
             // The attributes of these languages are free-form tokens, whose words only look like
             // names.
             Kind::Decorator if matches!(self.family, Family::Rust | Family::C) => return,
@@ -31,28 +31,10 @@ impl<'t> Builder<'t, '_> {
         }
         position.within = self.caller_at(node).or(position.within);
         for child in node.children() {
-            let is_type = self.is_type_position(child, node, position);
-            let is_target = match child.role() {
-                Role::Target => true,
-                // In a pattern, these are the value of a default and the type that is matched.
-                Role::Value if node.kind() == Kind::Param => false,
-                Role::Type => false,
-                _ => {
-                    position.is_target
-                        && !matches!(node.kind(), Kind::Member | Kind::Index | Kind::Call)
-                }
-            };
-            let is_matched = is_target && (position.is_matched || node.kind() == Kind::Case);
-            self.mentions(
-                child,
-                lines,
-                Position {
-                    within: position.within,
-                    is_type,
-                    is_target,
-                    is_matched,
-                },
-            );
+            if !matches!(child.kind(), Kind::Key | Kind::Str | Kind::Number) {
+                let inner = self.position_of(child, node, position);
+                self.mentions(child, lines, inner);
+            }
         }
 
         let found = match node.kind() {
@@ -61,20 +43,43 @@ impl<'t> Builder<'t, '_> {
             _ => None,
         };
         if let Some((name, term, usage)) = found {
-            let mention = self.mention(name, term, usage, lines, position);
-            let form = match node.kind() {
-                Kind::Member => MentionForm::Access,
-                Kind::Pair
-                    if node.role() == Role::Arg
-                        && self
-                            .parent(node)
-                            .is_some_and(|it| it.kind() != Kind::Element) =>
-                {
-                    MentionForm::Argument
-                }
-                _ => MentionForm::Name,
+            let mention = Mention {
+                form: self.form_of(node),
+                ..self.mention(name, term, usage, lines, position)
             };
-            self.out.mentions.push(Mention { form, ..mention });
+            self.out.mentions.push(mention);
+        }
+    }
+
+    /// The position of `child`, given that of its `parent`.
+    fn position_of(&self, child: Node, parent: Node, position: Position) -> Position {
+        let is_target = match child.role() {
+            Role::Target => true,
+            // In a pattern, these are the value of a default and the type that is matched.
+            Role::Value if parent.kind() == Kind::Param => false,
+            Role::Type => false,
+            _ => {
+                position.is_target
+                    && !matches!(parent.kind(), Kind::Member | Kind::Index | Kind::Call)
+            }
+        };
+        Position {
+            within: position.within,
+            is_type: self.is_type_position(child, parent, position),
+            is_target,
+            is_matched: is_target && (position.is_matched || parent.kind() == Kind::Case),
+        }
+    }
+
+    fn form_of(&self, node: Node<'t>) -> MentionForm {
+        let is_attribute = || {
+            self.parent(node)
+                .is_some_and(|parent| parent.kind() == Kind::Element)
+        };
+        match node.kind() {
+            Kind::Member => MentionForm::Access,
+            Kind::Pair if node.role() == Role::Arg && !is_attribute() => MentionForm::Argument,
+            _ => MentionForm::Name,
         }
     }
 
@@ -93,6 +98,7 @@ impl<'t> Builder<'t, '_> {
             form: MentionForm::Name,
             within: position.within,
             node: name.id(),
+            span: name.span(),
             line: lines.line_of(name.span().start as usize),
         }
     }
@@ -159,11 +165,12 @@ impl<'t> Builder<'t, '_> {
         }
 
         // In Elixir, `Shop.Cart` is one name, which says nothing of a module `Shop`.
-        let is_prefix = parent.kind() == Kind::Member
+        if self.family == Family::Elixir
+            && parent.kind() == Kind::Member
             && parent
                 .name()
-                .is_some_and(|last| last.starts_with(char::is_uppercase));
-        if self.family == Family::Elixir && is_prefix {
+                .is_some_and(|last| last.starts_with(char::is_uppercase))
+        {
             return None;
         }
         // A case of Java names a member of the enum that is switched on, without the enum's name.
@@ -274,15 +281,13 @@ impl<'t> Builder<'t, '_> {
             name,
             access: Access::Value,
         });
-        Some((
-            key,
-            term,
-            if position.is_target {
-                Usage::Read
-            } else {
-                Usage::Write
-            },
-        ))
+        // A pattern reads the field, and a literal or a call sets it.
+        let usage = if position.is_target {
+            Usage::Read
+        } else {
+            Usage::Write
+        };
+        Some((key, term, usage))
     }
 }
 

@@ -7,12 +7,17 @@
 //! stored once.
 
 mod build;
+mod closures;
 mod context;
 mod declarations;
+mod events;
 mod mentions;
+mod sites;
 mod types;
 mod values;
 mod variables;
+
+use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -216,8 +221,38 @@ pub struct Site {
     pub caller: Option<DeclId>,
     /// The call, or the name that is passed on.
     pub node: NodeId,
+    /// The callee's last name, or else the whole call.
+    pub span: Span,
+    /// The line on which `span` starts.
     pub line: u32,
     pub is_test: bool,
+}
+
+/// A callback, a block or a lambda that is not the value of a declared function.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Closure {
+    /// Its own node, and all that are in it.
+    pub nodes: Range<NodeId>,
+    pub span: Span,
+    pub recipient: Recipient,
+}
+
+/// What a closure is handed to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Recipient {
+    /// The variable or the member that it is assigned to, by its name.
+    Variable(Span),
+    /// The key that it is the value of, in a literal or a named argument.
+    Key(Span),
+    Call {
+        span: Span,
+        /// The last one or two names of the callee, as `items.map`. Where the receiver has no name,
+        /// nothing stands before the dot.
+        callee: Word,
+        /// The first argument that is a string or a symbol.
+        label: Option<Span>,
+    },
+    Other,
 }
 
 /// What a place does with the symbol that it names.
@@ -257,6 +292,7 @@ pub struct Mention {
     pub within: Option<DeclId>,
     /// The identifier.
     pub node: NodeId,
+    pub span: Span,
     pub line: u32,
 }
 
@@ -268,7 +304,7 @@ pub struct Attribute {
     pub name: Word,
     /// The parameter, or the target of the first assignment.
     pub node: NodeId,
-    /// Of that parameter or assignment.
+    /// The span of that parameter or assignment.
     pub span: Span,
 }
 
@@ -282,6 +318,8 @@ pub struct Terms {
     /// An inner call comes before the call around it.
     pub sites: Vec<Site>,
     pub mentions: Vec<Mention>,
+    /// An outer closure comes before those in it.
+    pub closures: Vec<Closure>,
     /// In the order of their owners.
     pub attributes: Vec<Attribute>,
 }
@@ -292,10 +330,11 @@ impl Terms {
     }
 
     pub fn list(&self, list: List) -> &[TermId] {
-        let at = list.0 as usize;
-        self.lists
-            .get(at)
-            .map_or(&[], |length| &self.lists[at + 1..][..length.index()])
+        let start = list.0 as usize;
+        match self.lists.get(start) {
+            Some(length) => &self.lists[start + 1..][..length.index()],
+            None => &[],
+        }
     }
 
     /// The names of the members of objects, and of attributes, that may hold a function.

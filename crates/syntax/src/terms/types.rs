@@ -7,7 +7,7 @@ use crate::{Family, Kind, Node, Role, Tag};
 impl<'t> Builder<'t, '_> {
     /// The type that `node` says it has, if it says so.
     pub fn declared_type(&mut self, node: Node<'t>) -> Option<TermId> {
-        node.get(Role::Type).map(|it| self.type_(it))
+        node.get(Role::Type).map(|written| self.type_(written))
     }
 
     pub fn type_(&mut self, node: Node<'t>) -> TermId {
@@ -37,7 +37,7 @@ impl<'t> Builder<'t, '_> {
             }
             (Kind::Type, Tag::Tuple) => Term::Built(Shape::Tuple, self.each(parts, Self::type_)),
             (Kind::Type, Tag::Union) | (Kind::List, _) => {
-                let options = parts.map(|it| self.type_(it)).collect();
+                let options = parts.map(|option| self.type_(option)).collect();
                 return self.union(options);
             }
             (Kind::Type, Tag::Intersection) => Term::Intersection(self.each(parts, Self::type_)),
@@ -47,12 +47,14 @@ impl<'t> Builder<'t, '_> {
                 Term::Object(self.fields(node))
             }
             (Kind::Type, Tag::Ref | Tag::Interface) => {
-                return parts.next().map_or(TermId::UNKNOWN, |it| self.type_(it));
+                return parts
+                    .next()
+                    .map_or(TermId::UNKNOWN, |inner| self.type_(inner));
             }
             (Kind::Type, _)
                 if node
                     .children()
-                    .all(|it| matches!(it.kind(), Kind::Str | Kind::Number | Kind::Bool)) =>
+                    .all(|part| matches!(part.kind(), Kind::Str | Kind::Number | Kind::Bool)) =>
             {
                 return keyword(node.text())
                     .map_or(TermId::UNKNOWN, |shape| self.built(shape, Vec::new()));
@@ -60,7 +62,7 @@ impl<'t> Builder<'t, '_> {
             (Kind::Index, _) => {
                 let of = node
                     .get(Role::Receiver)
-                    .map_or(TermId::UNKNOWN, |it| self.type_(it));
+                    .map_or(TermId::UNKNOWN, |receiver| self.type_(receiver));
                 match node
                     .get(Role::Value)
                     .and_then(|key| key.children().next()?.string())
@@ -77,7 +79,7 @@ impl<'t> Builder<'t, '_> {
             (Kind::Pair, _) => {
                 return node
                     .get(Role::Value)
-                    .map_or(TermId::UNKNOWN, |it| self.type_(it));
+                    .map_or(TermId::UNKNOWN, |value| self.type_(value));
             }
             (Kind::This, _) => {
                 return self
@@ -86,13 +88,15 @@ impl<'t> Builder<'t, '_> {
             }
             (Kind::Name, _) if let Some(variable) = self.type_variable(node) => {
                 // `def copy(self: T) -> T` gives what it is called on.
-                let function = self.around(node).find(|it| it.kind() == Kind::Function);
-                let of_self = function
-                    .and_then(|it| it.get(Role::Receiver)?.get(Role::Type))
-                    .is_some_and(|it| it.text() == node.text());
-                match self.owner(node).filter(|_| of_self) {
-                    Some((owner, _)) => Term::This(owner),
-                    None => return self.generic(variable),
+                let function = self
+                    .around(node)
+                    .find(|outer| outer.kind() == Kind::Function);
+                let is_type_of_self = function
+                    .and_then(|function| function.get(Role::Receiver)?.get(Role::Type))
+                    .is_some_and(|written| written.text() == node.text());
+                match self.owner(node) {
+                    Some((owner, _)) if is_type_of_self => Term::This(owner),
+                    _ => return self.generic(variable),
                 }
             }
             (Kind::Null, _) => Term::Built(Shape::Null, List::EMPTY),
@@ -108,37 +112,31 @@ impl<'t> Builder<'t, '_> {
     /// The members in the body of `node`, each by its name or else by its position.
     pub fn fields(&mut self, node: Node<'t>) -> List {
         let members = node.get(Role::Body).into_iter().flat_map(Node::children);
-        let members = members
-            .filter(|it| matches!(it.kind(), Kind::Field | Kind::Function))
-            .enumerate();
-        let named = members.map(|(at, member)| {
-            let name = self.word(&member.name().map_or_else(|| at.to_string(), str::to_owned));
-            let term = match self
-                .decl_at(member)
-                .filter(|_| member.kind() == Kind::Function)
-            {
-                Some(method) => self.add(Term::Decl(method)),
-                None => self.declared_type(member).unwrap_or(TermId::UNKNOWN),
+        let members =
+            members.filter(|member| matches!(member.kind(), Kind::Field | Kind::Function));
+        let mut named = Vec::new();
+        for (position, member) in members.enumerate() {
+            let name = match member.name() {
+                Some(name) => self.word(name),
+                None => self.word(&position.to_string()),
             };
-            self.add(Term::Named(name, term))
-        });
-        let named = named.collect();
+            let term = match self.decl_at(member) {
+                Some(method) if member.kind() == Kind::Function => self.add(Term::Decl(method)),
+                _ => self.declared_type(member).unwrap_or(TermId::UNKNOWN),
+            };
+            named.push(self.add(Term::Named(name, term)));
+        }
         self.list(named)
     }
 
     /// The `T = TypeVar(…)` that a Python name stands for.
     fn type_variable(&self, name: Node<'t>) -> Option<Node<'t>> {
-        let variable = name.at(self
-            .scopes
-            .get(name.id())
-            .filter(|_| self.family == Family::Python)?
-            .declarer);
-        variable
-            .get(Role::Value)?
-            .get(Role::Callee)?
-            .text()
-            .ends_with("TypeVar")
-            .then_some(variable)
+        if self.family != Family::Python {
+            return None;
+        }
+        let variable = name.at(self.scopes.get(name.id())?.declarer);
+        let callee = variable.get(Role::Value)?.get(Role::Callee)?;
+        callee.text().ends_with("TypeVar").then_some(variable)
     }
 
     /// The type parameter that `param` declares. Later clauses of its owner may add to its bounds.
@@ -161,7 +159,7 @@ impl<'t> Builder<'t, '_> {
         let stated = param
             .all(Role::Value)
             .flat_map(|call| call.all(Role::Arg))
-            .filter(|it| it.name() == Some("bound"));
+            .filter(|argument| argument.name() == Some("bound"));
         self.out.generics[index].bounds = self.each(bounds.chain(stated), Self::type_);
         self.add(Term::Generic(index as u32))
     }
@@ -182,12 +180,9 @@ impl<'t> Builder<'t, '_> {
             .flat_map(Node::walk)
             .filter_map(|name| self.type_variable(name))
         {
-            params.extend(
-                params
-                    .iter()
-                    .all(|known| known.id() != variable.id())
-                    .then_some(variable),
-            );
+            if params.iter().all(|known| known.id() != variable.id()) {
+                params.push(variable);
+            }
         }
         self.each(params.into_iter(), Self::generic)
     }

@@ -7,6 +7,9 @@ use crate::{DeclId, DeclKind, Family, Flags, Kind, Node, Role, Tag};
 /// No more of a call's arguments, or of an expression's branches, are looked at.
 pub(super) const MAX_PARTS: usize = 24;
 
+/// The type of a list's items is taken from this many of them.
+const SAMPLED_ITEMS: usize = 3;
+
 impl<'t> Builder<'t, '_> {
     pub fn value(&mut self, node: Node<'t>) -> TermId {
         self.once(node, |this| this.expression(node))
@@ -23,6 +26,7 @@ impl<'t> Builder<'t, '_> {
         self.add(Term::Built(shape, args))
     }
 
+    /// The value of any of `nodes` that does not leave its block.
     fn either(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> TermId {
         let exits = |node: &Node| {
             matches!(
@@ -46,18 +50,17 @@ impl<'t> Builder<'t, '_> {
                 args: List::EMPTY,
             },
             (Kind::Name | Kind::Member, _) => {
+                // A reference such as `Cart::total` names the method, and not a field of its name.
                 let is_method = self.family.is_nominal()
-                    && self
-                        .parent(node)
-                        .is_some_and(|it| (it.kind(), it.tag()) == (Kind::Unary, Tag::Ref));
-                return self.path(
-                    node,
-                    if is_method {
-                        Access::Call
-                    } else {
-                        Access::Value
-                    },
-                );
+                    && self.parent(node).is_some_and(|parent| {
+                        parent.kind() == Kind::Unary && parent.tag() == Tag::Ref
+                    });
+                let access = if is_method {
+                    Access::Call
+                } else {
+                    Access::Value
+                };
+                return self.path(node, access);
             }
             (Kind::This | Kind::Super, _) => return self.this(node),
             (Kind::Call | Kind::New, _) => Term::Call {
@@ -67,7 +70,7 @@ impl<'t> Builder<'t, '_> {
             },
             (Kind::Macro, _) => match node
                 .get(Role::Callee)
-                .map_or("", |it| it.name().unwrap_or(it.text()))
+                .map_or("", |callee| callee.name().unwrap_or(callee.text()))
             {
                 "vec" => return self.list_of(node.all(Role::Arg)),
                 "pin" | "dbg" => return self.part(node, Role::Arg),
@@ -97,7 +100,9 @@ impl<'t> Builder<'t, '_> {
             }
             (Kind::Binary, Tag::Or | Tag::Coalesce) => return self.either(node.children()),
             (Kind::Binary, Tag::And) => return self.either(node.children().last().into_iter()),
-            (Kind::Binary, Tag::Add) if node.children().any(|it| it.kind() == Kind::Str) => {
+            (Kind::Binary, Tag::Add)
+                if node.children().any(|operand| operand.kind() == Kind::Str) =>
+            {
                 Term::Built(Shape::Text, List::EMPTY)
             }
             (Kind::Binary, Tag::Add | Tag::Subtract) => {
@@ -163,7 +168,7 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn list_of(&mut self, items: impl Iterator<Item = Node<'t>>) -> TermId {
-        let item = self.either(items.take(3));
+        let item = self.either(items.take(SAMPLED_ITEMS));
         self.built(Shape::List, vec![item])
     }
 
@@ -176,7 +181,7 @@ impl<'t> Builder<'t, '_> {
         let of = self.part(node, Role::Receiver);
         let key = node.get(Role::Value);
         let term = match (key.and_then(Node::integer), key.and_then(Node::string)) {
-            (Some(at @ 0..100), _) => Term::Part(of, at as u8),
+            (Some(index @ 0..100), _) => Term::Part(of, index as u8),
             (_, Some(name)) if self.family == Family::Script => Term::Member {
                 of,
                 name: self.word(&name),
@@ -238,13 +243,13 @@ impl<'t> Builder<'t, '_> {
 
     /// The type or `impl` block that `node` stands in, and the member of it.
     pub fn owner(&self, node: Node<'t>) -> Option<(DeclId, Option<Node<'t>>)> {
-        let mut member = None;
+        let mut member: Option<Node> = None;
         for outer in self.around(node) {
             match (outer.kind(), outer.tag()) {
                 (Kind::Class | Kind::Impl, _) => return Some((self.decl_at(outer)?, member)),
                 (Kind::Function, _)
                     if self.family == Family::Script
-                        && member.is_some_and(|it| it.kind() == Kind::Function) =>
+                        && member.is_some_and(|inner| inner.kind() == Kind::Function) =>
                 {
                     return None;
                 }
@@ -256,7 +261,9 @@ impl<'t> Builder<'t, '_> {
                 }
                 (Kind::Function | Kind::Field, _) => member = Some(outer),
                 (Kind::Lambda, Tag::OwnThis) => {
-                    let assignment = self.parent(outer).filter(|it| it.kind() == Kind::Assign)?;
+                    let assignment = self
+                        .parent(outer)
+                        .filter(|parent| parent.kind() == Kind::Assign)?;
                     return Some((self.decl_at(assignment)?, Some(outer)));
                 }
                 _ => {}
@@ -267,11 +274,16 @@ impl<'t> Builder<'t, '_> {
 
     fn this(&mut self, node: Node<'t>) -> TermId {
         let receiver = self.lambda_receivers(node).next();
-        if let Some(receiver) = receiver.filter(|_| node.kind() == Kind::This) {
+        if node.kind() == Kind::This
+            && let Some(receiver) = receiver
+        {
             return self.value(receiver);
         }
         let Some((owner, member)) = self.owner(node) else {
-            return self.this_of_object(node);
+            return match self.object_around(node) {
+                Some(variable) => self.add(Term::Decl(variable)),
+                None => TermId::UNKNOWN,
+            };
         };
         let instance = self.add(if node.kind() == Kind::This {
             Term::This(owner)
@@ -290,23 +302,20 @@ impl<'t> Builder<'t, '_> {
         }
     }
 
-    /// In a method of an object literal that a variable holds, `this` is that variable.
-    fn this_of_object(&mut self, node: Node<'t>) -> TermId {
-        let mut outside = self
+    /// The variable that holds the object literal in whose method `node` stands. There, `this` is
+    /// that variable.
+    fn object_around(&self, node: Node<'t>) -> Option<DeclId> {
+        let method = self
             .around(node)
-            .skip_while(|it| it.tag() != Tag::OwnThis && it.kind() != Kind::Function)
-            .skip(1);
-        let is_method = [Kind::Pair, Kind::Map]
-            .into_iter()
-            .all(|kind| outside.next().is_some_and(|it| it.kind() == kind));
-        let holder = outside
-            .next()
-            .filter(|it| is_method && it.kind() != Kind::Pair)
-            .and_then(|it| self.decl_at(it));
-        drop(outside);
-        holder
-            .filter(|id| self.decls[id.0 as usize].kind == DeclKind::Variable)
-            .map_or(TermId::UNKNOWN, |id| self.add(Term::Decl(id)))
+            .find(|outer| outer.tag() == Tag::OwnThis || outer.kind() == Kind::Function)?;
+        let pair = self.parent(method)?;
+        let object = self.parent(pair)?;
+        let holder = self.parent(object)?;
+        if pair.kind() != Kind::Pair || object.kind() != Kind::Map || holder.kind() == Kind::Pair {
+            return None;
+        }
+        self.decl_at(holder)
+            .filter(|id| self.decl(*id).kind == DeclKind::Variable)
     }
 }
 

@@ -11,6 +11,8 @@ mod templates;
 
 use std::collections::BTreeMap;
 
+use coderec_syntax::Family;
+
 use super::*;
 use crate::tests::graph;
 
@@ -39,19 +41,22 @@ fn check(archive: &str) {
                 .rsplit_once(" => ")
                 .filter(|(before, _)| before.ends_with(['/', '#', '-']));
             let mut expected: Vec<&str> = listed
-                .map_or("", |it| it.1)
+                .map_or("", |(_, names)| names)
                 .split_whitespace()
-                .filter(|it| *it != "-->")
+                .filter(|name| *name != "-->")
                 .collect();
             let mut actual = found
                 .remove(&(file.path.as_str(), line))
                 .unwrap_or_default();
             expected.sort_unstable();
             actual.sort_unstable();
-            wrong.extend(
-                (actual != expected)
-                    .then(|| format!("{}:{line}: {} gives {actual:?}", file.path, text.trim())),
-            );
+            if actual != expected {
+                wrong.push(format!(
+                    "{}:{line}: {} gives {actual:?}",
+                    file.path,
+                    text.trim()
+                ));
+            }
         }
     }
     assert!(

@@ -137,6 +137,7 @@ pub(super) fn lower<'c>(f: &mut Front<'c>, node: Syntax<'c>) -> bool {
             }
         }
         "enumerator" => declare(f, Kind::Variant, Tag::None, node, name, |f| {
+            f.flag(f.context.flags() & Flags::STATIC);
             f.field(Value, node, "value")
         }),
         "access_specifier" => f
@@ -244,11 +245,12 @@ fn class<'c>(f: &mut Front<'c>, node: Syntax<'c>, name: Option<Syntax<'c>>) {
                 .filter(|base| base.kind() != "access_specifier"),
         );
         for body in node.fields("body") {
-            f.body(
-                body,
-                Context::MEMBER | Context::PRIVATE.when(tag == Tag::None),
-                |f| f.children(body),
-            );
+            // The members of an `enum class` are named only through it.
+            let is_scoped = node.has_token("class") || node.has_token("struct");
+            let context = Context::MEMBER
+                | Context::PRIVATE.when(tag == Tag::None)
+                | Context::STATIC.when(tag == Tag::Enum && !is_scoped);
+            f.body(body, context, |f| f.children(body));
         }
     });
 }
