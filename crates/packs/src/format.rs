@@ -41,6 +41,15 @@ pub struct Pack {
     #[serde(default)]
     pub store: Vec<Store>,
     #[serde(default)]
+    pub tag: Vec<crate::TagRule>,
+    #[serde(default)]
+    pub closure: Vec<crate::ClosureRule>,
+    #[serde(default)]
+    pub callback: Vec<crate::CallbackRule>,
+    /// The method of a job's class that runs when the job is enqueued.
+    #[serde(default)]
+    pub job_method: Names,
+    #[serde(default)]
     pub operation: Vec<Operation>,
     #[serde(default)]
     pub mechanism: Vec<Probe>,

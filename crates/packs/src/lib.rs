@@ -17,6 +17,7 @@ mod probe;
 mod routing;
 mod selector;
 mod suppression;
+mod symbols;
 
 pub use commands::{
     Dashes, DocumentConventions, FlagDeclaration, FlagParser, Form, Runs, TaskFile, Tool,
@@ -37,6 +38,7 @@ pub use probe::{Extent, Implied, Options, Per, Probe};
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};
 pub use suppression::Suppression;
+pub use symbols::{CallbackRule, ClosureRule, ImportTag, TagRule};
 
 macro_rules! built_in {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("built_in/", $name, ".toml")))),*] };

@@ -18,6 +18,7 @@ mod language;
 pub mod path;
 pub mod pattern;
 pub mod prose;
+pub mod records;
 pub mod redact;
 pub mod remote;
 mod stamp;
