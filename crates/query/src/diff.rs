@@ -1,87 +1,94 @@
-//! What differs between two indexes of one repository.
+//! What differs between two snapshots of one repository. Facts are matched by their keys.
 
 use std::collections::BTreeSet;
 
-use coderec_facts::snapshot::{Edge, FileKind, Node, Snapshot};
+use coderec_facts::snapshot::{DependencyEntry, Edge, Fact, FileKind, Key, Node, Snapshot};
 use coderec_source::prose::some_of;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// A line of text lists this many changes of one kind. JSON has all.
+pub(crate) const MAX_LISTED: usize = 20;
+
 pub(crate) struct Diff {
-    /// What is new, or has other text.
+    /// The nodes that are new, or have other text.
     pub changed: Vec<Node>,
+    /// The names of the files and symbols that are gone. The symbols of a removed file are left out.
     pub removed: Vec<String>,
-    /// The edges that led to what is removed, from what remains. Each has the name of its lost end.
-    pub orphaned: Vec<(Edge, String)>,
+    pub orphaned: Vec<OrphanedEdge>,
 }
 
-/// Every node by its file's path and its name, with the hash of its own text.
-fn nodes(snapshot: &Snapshot) -> FxHashMap<(&str, &str), (Node, u64)> {
-    let files = (0..).zip(&snapshot.files).map(|(file, it)| {
-        (
-            (it.path.as_str(), ""),
-            (Node { file, symbol: None }, it.own_hash),
-        )
-    });
-    files
-        .chain((0..).zip(&snapshot.symbols).map(|(at, it)| {
-            (
-                (snapshot.path(it.file), it.name.as_str()),
-                (snapshot.node(at), it.own_hash),
-            )
-        }))
-        .collect()
+/// An edge that led from something that remains to something that is gone.
+pub(crate) struct OrphanedEdge {
+    /// Its `from` is a node of the new snapshot, and its `to` one of the old.
+    pub edge: Edge,
+    pub lost_name: String,
 }
 
-pub(crate) fn between(before: &Snapshot, now: &Snapshot) -> Diff {
-    let old = nodes(before);
-    let new = nodes(now);
-    let mut changed: Vec<Node> = new
-        .iter()
-        .filter(|(key, it)| old.get(*key).is_none_or(|was| was.1 != it.1))
-        .map(|(_, it)| it.0)
-        .collect();
-    let mut gone: Vec<Node> = old
-        .iter()
-        .filter(|(key, _)| !new.contains_key(*key))
-        .map(|(_, it)| it.0)
-        .collect();
-    changed.sort_unstable();
-    gone.sort_unstable();
-    let remaining = |edge: &Edge| {
-        let from = new
-            .get(&(
-                before.path(edge.from.file),
-                before.symbol(edge.from).map_or("", |it| &it.name),
-            ))?
-            .0;
-        // The line may have moved with its symbol.
-        let [was, is] =
-            [before.symbol(edge.from), now.symbol(from)].map(|it| it.map_or(0, |it| it.line));
-        Some((
-            Edge {
-                from,
-                line: (edge.line + is).saturating_sub(was).max(1),
-                ..*edge
-            },
-            before.name(edge.to),
-        ))
-    };
-    let orphaned = gone
-        .iter()
-        .flat_map(|it| before.edges_to(*it))
-        .filter_map(remaining)
-        .collect();
-    let is_told = |it: &&Node| it.symbol.is_none() || now.file(before.path(it.file)).is_some();
-    Diff {
-        changed,
-        removed: gone
-            .iter()
-            .filter(is_told)
-            .map(|it| before.name(*it))
-            .collect(),
-        orphaned,
+/// Every node that answers can name, with the hash of its own text.
+fn nodes_by_key(snapshot: &Snapshot) -> FxHashMap<Key<'_>, (Node, u64)> {
+    let mut nodes = FxHashMap::default();
+    for (position, file) in (0..).zip(&snapshot.files) {
+        let node = Node::top_level(position);
+        nodes.insert(file.key(snapshot), (node, file.own_hash));
+    }
+    for (position, symbol) in (0..).zip(&snapshot.symbols) {
+        if !symbol.is_inline {
+            let node = snapshot.node(position);
+            nodes.insert(symbol.key(snapshot), (node, symbol.own_hash));
+        }
+    }
+    nodes
+}
+
+impl Diff {
+    pub fn between(before: &Snapshot, now: &Snapshot) -> Self {
+        let old_nodes = nodes_by_key(before);
+        let new_nodes = nodes_by_key(now);
+        let mut changed = Vec::new();
+        for (key, (node, hash)) in &new_nodes {
+            if old_nodes.get(key).is_none_or(|(_, old)| old != hash) {
+                changed.push(*node);
+            }
+        }
+        changed.sort_unstable();
+        let mut gone = Vec::new();
+        for (key, (node, _)) in &old_nodes {
+            if !new_nodes.contains_key(key) {
+                gone.push(*node);
+            }
+        }
+        gone.sort_unstable();
+
+        let mut removed = Vec::new();
+        let mut orphaned = Vec::new();
+        for node in gone {
+            if node.symbol.is_none() || now.file(before.path(node.file)).is_some() {
+                removed.push(before.name(node));
+            }
+            for edge in before.edges_to(node) {
+                let Some(&(from, _)) = new_nodes.get(&before.key(edge.from)) else {
+                    continue;
+                };
+                // The line may have moved with its symbol.
+                let moved = edge.line + now.location(from).line;
+                let line = moved.saturating_sub(before.location(edge.from).line).max(1);
+                orphaned.push(OrphanedEdge {
+                    edge: Edge {
+                        from,
+                        line,
+                        ..*edge
+                    },
+                    lost_name: before.name(node),
+                });
+            }
+        }
+        Self {
+            changed,
+            removed,
+            orphaned,
+        }
     }
 }
 
@@ -89,6 +96,17 @@ pub(crate) fn between(before: &Snapshot, now: &Snapshot) -> Diff {
 pub struct Sides {
     pub added: Vec<String>,
     pub removed: Vec<String>,
+}
+
+impl Sides {
+    fn between(before: &Snapshot, now: &Snapshot, list: fn(&Snapshot) -> BTreeSet<String>) -> Self {
+        let old = list(before);
+        let new = list(now);
+        Self {
+            added: new.difference(&old).cloned().collect(),
+            removed: old.difference(&new).cloned().collect(),
+        }
+    }
 }
 
 /// What a change adds to a repository's outside, and takes from it.
@@ -104,67 +122,60 @@ pub struct Surface {
 
 impl Surface {
     pub(crate) fn between(before: &Snapshot, now: &Snapshot) -> Self {
-        let sides = |list: fn(&Snapshot) -> BTreeSet<String>| {
-            let old = list(before);
-            let new = list(now);
-            Sides {
-                added: new.difference(&old).cloned().collect(),
-                removed: old.difference(&new).cloned().collect(),
-            }
-        };
-        let exports = |snapshot: &Snapshot| {
-            let exported = (0..).zip(&snapshot.symbols).filter(|(_, it)| {
-                it.is_exported
-                    && !it.is_test
-                    && snapshot.files[it.file as usize].kind == FileKind::Source
-            });
-            exported
-                .map(|(at, _)| snapshot.name(snapshot.node(at)))
-                .collect()
-        };
         Self {
-            routes: sides(|snapshot| snapshot.routes.iter().map(|it| it.name.clone()).collect()),
-            variables: sides(|snapshot| {
-                snapshot
-                    .variables
-                    .iter()
-                    .map(|it| it.name.clone())
-                    .collect()
+            routes: Sides::between(before, now, |snapshot| keys(snapshot, &snapshot.routes)),
+            variables: Sides::between(before, now, |snapshot| {
+                keys(snapshot, &snapshot.variable_reads)
             }),
-            dependencies: sides(|snapshot| {
-                snapshot
-                    .dependencies
-                    .iter()
-                    .map(|[name, version, manifest]| format!("{name} {version} ({manifest})"))
-                    .collect()
-            }),
-            exports: sides(exports),
-            module_edges: sides(|snapshot| {
-                snapshot
-                    .module_edges
-                    .iter()
-                    .map(|it| it.join(" -> "))
-                    .collect()
+            dependencies: Sides::between(before, now, dependencies),
+            exports: Sides::between(before, now, exports),
+            module_edges: Sides::between(before, now, |snapshot| {
+                let edges = snapshot.module_edges.iter();
+                edges.map(|modules| modules.join(" -> ")).collect()
             }),
         }
     }
 
     pub(crate) fn lines(&self) -> Vec<String> {
-        let all = [
+        let mut lines = Vec::new();
+        for (label, sides) in [
             ("Routes", &self.routes),
             ("Variables", &self.variables),
             ("Dependencies", &self.dependencies),
             ("Exports", &self.exports),
             ("Module edges", &self.module_edges),
-        ];
-        let lists = all
-            .into_iter()
-            .flat_map(|(label, it)| [(label, "added", &it.added), (label, "removed", &it.removed)]);
-        lists
-            .filter(|it| !it.2.is_empty())
-            .map(|(label, side, all)| {
-                format!("{label} {side}: {}", some_of(all.iter().cloned(), 20))
-            })
-            .collect()
+        ] {
+            for (side, names) in [("added", &sides.added), ("removed", &sides.removed)] {
+                if !names.is_empty() {
+                    let listed = some_of(names.iter().cloned(), MAX_LISTED);
+                    lines.push(format!("{label} {side}: {listed}"));
+                }
+            }
+        }
+        lines
     }
+}
+
+fn keys<'s, F: Fact + 's>(
+    snapshot: &'s Snapshot,
+    facts: impl IntoIterator<Item = &'s F>,
+) -> BTreeSet<String> {
+    let keys = facts.into_iter().map(|fact| fact.key(snapshot));
+    keys.map(|key| key.to_string()).collect()
+}
+
+fn dependencies(snapshot: &Snapshot) -> BTreeSet<String> {
+    let with_version = |dependency: &DependencyEntry| {
+        let key = dependency.key(snapshot);
+        format!("{} {} ({})", key.name, dependency.version, key.file)
+    };
+    snapshot.dependencies.iter().map(with_version).collect()
+}
+
+fn exports(snapshot: &Snapshot) -> BTreeSet<String> {
+    let exported = snapshot.symbols.iter().filter(|symbol| {
+        let is_in_source = snapshot.files[symbol.file as usize].kind == FileKind::Source;
+        symbol.is_exported && !symbol.is_test && is_in_source
+    });
+    keys(snapshot, exported)
 }

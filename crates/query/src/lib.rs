@@ -1,4 +1,4 @@
-//! Answers from an index: where something is, what it is, and what a change to it reaches.
+//! Answers from a snapshot: where something is, what it is, and what a change to it reaches.
 //!
 //! Each answer is data for JSON, and has `lines` for people and agents.
 
@@ -6,7 +6,6 @@ mod diff;
 mod find;
 mod impact;
 mod show;
-mod sites;
 mod target;
 
 pub use diff::Surface;
@@ -18,7 +17,7 @@ pub use target::{Target, TargetError};
 /// `text` with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
     text.replace(
-        |c| c != '\t' && coderec_source::redact::is_unprintable(c),
+        |character| character != '\t' && coderec_source::redact::is_unprintable(character),
         "\u{fffd}",
     )
 }

@@ -1,12 +1,16 @@
 //! What a target names: a file, a folder, `file:line`, `file::symbol`, or a name as its language
 //! writes it.
 
-use coderec_facts::snapshot::{Node, Snapshot, SymbolEntry};
+use coderec_facts::snapshot::{Node, Snapshot, SymbolEntry, SymbolKind};
 use coderec_semantic::TypedName;
 use coderec_source::prose::some_of;
 use coderec_source::{path, redact};
 
-const SUGGESTIONS: usize = 5;
+/// An error suggests this many near names.
+const MAX_SUGGESTIONS: usize = 5;
+
+/// An error lists this many of the things that a target may mean.
+const MAX_CANDIDATES: usize = 12;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
@@ -16,7 +20,7 @@ pub enum TargetError {
     Empty,
     #[error("{target} names nothing in the source; {}", advice(.near))]
     Unknown { target: String, near: Vec<String> },
-    #[error("{target} may mean {} things; give one of {}", .candidates.len(), some_of(.candidates.iter().cloned(), 12))]
+    #[error("{target} may mean {} things; give one of {}", .candidates.len(), some_of(.candidates.iter().cloned(), MAX_CANDIDATES))]
     Ambiguous {
         target: String,
         candidates: Vec<String>,
@@ -40,218 +44,251 @@ pub enum Target {
     Symbols(Vec<u32>),
 }
 
-/// The files and symbols that are spelled most like `written`.
-pub(crate) fn near(snapshot: &Snapshot, written: &str, within: Option<u32>) -> Vec<String> {
-    let last = written
-        .rsplit(['/', ':', '\\', '#'])
-        .next()
-        .unwrap_or(written)
-        .to_lowercase();
-    let bare = last.rsplit('.').next().unwrap_or(&last);
-    let distance = |a: &str, b: &str| {
-        Some(b)
-            .filter(|b| a.len().abs_diff(b.len()) <= 3)
-            .map(|b| strsim::damerau_levenshtein(a, &b.to_lowercase()))
-            .filter(|it| *it <= 1 + a.len() / 5)
-    };
-    let files = (0..)
-        .zip(&snapshot.files)
-        .filter(|_| within.is_none())
-        .filter_map(|(file, it)| {
-            Some((
-                distance(&last, path::name(&it.path))
-                    .or_else(|| distance(&last, path::stem(&it.path)))?,
-                Node { file, symbol: None },
-            ))
-        });
-    let symbols = (0..).zip(&snapshot.symbols).filter(|(_, it)| {
-        within.is_none_or(|file| file == it.file) && !written.contains('/')
-            || within == Some(it.file)
-    });
-    let mut all: Vec<(usize, Node)> = files
-        .chain(symbols.filter_map(|(at, it)| Some((distance(bare, it.bare())?, snapshot.node(at)))))
-        .collect();
-    all.sort_by_key(|(distance, node)| (*distance, snapshot.is_test(*node), *node));
-    all.into_iter()
-        .take(SUGGESTIONS)
-        .map(|it| snapshot.name(it.1))
-        .collect()
+/// The edit distance from `typed`, which is in lower case, to `name`, if a typing error could explain
+/// it.
+fn typo_distance(typed: &str, name: &str) -> Option<usize> {
+    if typed.len().abs_diff(name.len()) > 3 {
+        return None;
+    }
+    // One error is allowed, and one more for every five letters.
+    let distance = strsim::damerau_levenshtein(typed, &name.to_lowercase());
+    (distance <= 1 + typed.len() / 5).then_some(distance)
 }
 
-/// The innermost symbol around a line. That is a field only where the line is in no method.
-fn at_line(snapshot: &Snapshot, file: u32, line: u32) -> Option<u32> {
-    let around = snapshot.around(file, line).symbol;
-    let is_first_line = around.is_some_and(|outer| snapshot.symbols[outer as usize].line == line);
-    let field = snapshot.symbols_in(file).find(|(_, symbol)| {
-        symbol.kind.is_member()
-            && symbol.parent == around
-            && symbol.has_line(line)
-            && !is_first_line
-    });
-    field.map(|(position, _)| position).or(around)
+/// The files and symbols that are spelled most like `written`, in one file or in all.
+pub(crate) fn near(snapshot: &Snapshot, written: &str, within: Option<u32>) -> Vec<String> {
+    let last_part = written.rsplit(['/', ':', '\\', '#']).next();
+    let file_name = last_part.unwrap_or(written).to_lowercase();
+    let bare_name = file_name.rsplit('.').next().unwrap_or(&file_name);
+
+    let mut found: Vec<(usize, Node)> = Vec::new();
+    if within.is_none() {
+        for (position, file) in (0..).zip(&snapshot.files) {
+            let distance = typo_distance(&file_name, path::name(&file.path))
+                .or_else(|| typo_distance(&file_name, path::stem(&file.path)));
+            if let Some(distance) = distance {
+                found.push((distance, Node::top_level(position)));
+            }
+        }
+    }
+    if within.is_some() || !written.contains('/') {
+        for (position, symbol) in nameable(snapshot, within) {
+            if let Some(distance) = typo_distance(bare_name, symbol.bare()) {
+                found.push((distance, snapshot.node(position)));
+            }
+        }
+    }
+    found.sort_by_key(|(distance, node)| (*distance, snapshot.is_test(*node), *node));
+    found.truncate(MAX_SUGGESTIONS);
+    found.iter().map(|(_, node)| snapshot.name(*node)).collect()
+}
+
+/// The symbols that can be targets, in one file or in all.
+fn nameable(snapshot: &Snapshot, within: Option<u32>) -> impl Iterator<Item = (u32, &SymbolEntry)> {
+    (0..).zip(&snapshot.symbols).filter(move |(_, symbol)| {
+        !symbol.is_inline && within.is_none_or(|file| file == symbol.file)
+    })
+}
+
+/// The file and the line of `file:12`, `file:L12` or `file:12-20`.
+fn file_and_line(snapshot: &Snapshot, target: &str) -> Option<(u32, u32)> {
+    let (file, lines) = target.rsplit_once(':')?;
+    let first = lines.trim_start_matches('L').split('-').next()?;
+    Some((snapshot.file(file)?, first.parse().ok()?))
 }
 
 /// The symbols that `name` may mean, in one file or in all.
-fn symbols<'i>(
-    snapshot: &'i Snapshot,
+fn symbols_named<'s>(
+    snapshot: &'s Snapshot,
     name: &TypedName,
     within: Option<u32>,
-) -> Vec<(u32, &'i SymbolEntry)> {
-    let all = || {
-        (0..)
-            .zip(&snapshot.symbols)
-            .filter(|(_, symbol)| within.is_none_or(|file| file == symbol.file))
+) -> Vec<(u32, &'s SymbolEntry)> {
+    let has_name = |symbol: &SymbolEntry| match symbol.kind {
+        // Closures of one name are not overloads of each other, so each is a target of its own.
+        SymbolKind::Closure => name.is_tail_of(&symbol.name),
+        _ => name.is_tail_of(symbol.plain()) || name.is(&symbol.name),
     };
-    let mut found: Vec<_> = all()
-        .filter(|(_, symbol)| name.is_tail_of(symbol.plain()) || name.is(&symbol.name))
+    let has_full_name = |symbol: &SymbolEntry| match &symbol.namespaced {
+        Some(namespaced) => name.is_tail_of(namespaced),
+        None => {
+            let module = &snapshot.files[symbol.file as usize].module_name;
+            name.is_tail_of(&format!("{module}.{}", symbol.plain()))
+        }
+    };
+    let mut found: Vec<_> = nameable(snapshot, within)
+        .filter(|(_, symbol)| has_name(symbol))
         .collect();
     if found.is_empty() {
-        let is_full_name = |symbol: &SymbolEntry| match &symbol.namespaced {
-            Some(namespaced) => name.is_tail_of(namespaced),
-            None => name.is_tail_of(&format!(
-                "{}.{}",
-                snapshot.files[symbol.file as usize].module_name,
-                symbol.plain()
-            )),
-        };
-        found = all()
-            .filter(|(_, symbol)| name.ends_with(symbol.bare()) && is_full_name(symbol))
+        found = nameable(snapshot, within)
+            .filter(|(_, symbol)| name.ends_with(symbol.bare()) && has_full_name(symbol))
             .collect();
     }
+
     // Fields share their names with many other things, and would make most names ambiguous.
     if found.iter().any(|(_, symbol)| !symbol.kind.is_member()) {
         found.retain(|(_, symbol)| !symbol.kind.is_member());
     }
-    let is_in_one_file = found
-        .iter()
-        .all(|(_, symbol)| symbol.file == found[0].1.file);
+    // Within one file, `total` means the function of that name, and not `Cart.total` too.
+    let mut files = found.iter().map(|(_, symbol)| symbol.file);
+    let first_file = files.next();
+    let is_in_one_file = files.all(|file| Some(file) == first_file);
     if is_in_one_file && found.iter().any(|(_, symbol)| name.is(symbol.plain())) {
         found.retain(|(_, symbol)| name.is(symbol.plain()));
     }
     found
 }
 
-/// The file that code imports as `name`, or the folder if its files are one package.
-fn module(snapshot: &Snapshot, name: &TypedName) -> Option<Target> {
-    let mut files = (0..)
-        .zip(&snapshot.files)
-        .filter(|(_, file)| name.is_qualified() && name.is_tail_of(&file.module_name));
-    let (position, first) = files.next()?;
-    let folder = path::parent(&first.path);
-    let others: Vec<_> = files.collect();
-    if others.is_empty() {
-        return Some(Target::File(position));
+/// The files whose paths end in the folders and the name of `tail`.
+fn files_ending_with(snapshot: &Snapshot, tail: &str) -> Vec<u32> {
+    let mut files = Vec::new();
+    for (position, file) in (0..).zip(&snapshot.files) {
+        let head = file.path.strip_suffix(tail);
+        if head.is_some_and(|head| head.ends_with('/')) {
+            files.push(position);
+        }
     }
-    others
-        .iter()
-        .all(|(_, file)| path::parent(&file.path) == folder)
-        .then(|| Target::Folder(folder.to_owned()))
+    files
+}
+
+/// `written` as an error may show it.
+pub(crate) fn shown(written: &str) -> String {
+    crate::printable(&redact::clean(written))
 }
 
 impl Target {
     pub fn of(snapshot: &Snapshot, written: &str) -> Result<Self, TargetError> {
+        if written.trim().is_empty() {
+            return Err(TargetError::Empty);
+        }
         let target = written
             .trim()
             .trim_start_matches("./")
             .trim_end_matches('/');
-        let shown = || crate::printable(&redact::clean(written));
-        if written.trim().is_empty() {
-            return Err(TargetError::Empty);
-        }
         if let Some(file) = snapshot.file(target) {
             return Ok(Self::File(file));
         }
         let dir = if target == "." { "" } else { target };
-        if snapshot
-            .files
-            .iter()
-            .any(|it| path::is_within(&it.path, dir))
-        {
+        let mut files = snapshot.files.iter();
+        if files.any(|file| path::is_within(&file.path, dir)) {
             return Ok(Self::Folder(dir.to_owned()));
         }
-        if let Some((file, line)) = target.rsplit_once(':').and_then(|(file, line)| {
-            Some((
-                snapshot.file(file)?,
-                line.trim_start_matches('L')
-                    .split('-')
-                    .next()?
-                    .parse()
-                    .ok()?,
-            ))
-        }) {
-            let lines = snapshot.files[file as usize].lines;
-            return match at_line(snapshot, file, line) {
-                _ if line == 0 || line > lines => Err(TargetError::NoLine {
-                    file: snapshot.path(file).to_owned(),
-                    line,
-                    lines,
-                }),
-                symbol => Ok(symbol.map_or(Self::File(file), |it| Self::Symbols(vec![it]))),
-            };
-        }
-        let (within, name) = target
-            .split_once("::")
-            .and_then(|(file, name)| Some((Some(snapshot.file(file)?), name)))
-            .unwrap_or((None, target));
-        let name = TypedName::new(name);
-        let found = symbols(snapshot, &name, within);
-        let mut candidates: Vec<(bool, String)> = found
-            .iter()
-            .map(|(at, it)| {
-                (
-                    snapshot.is_test(snapshot.node(*at)),
-                    format!("{}::{}", snapshot.path(it.file), it.plain()),
-                )
-            })
-            .collect();
-        let files: Vec<u32> = (0..)
-            .zip(&snapshot.files)
-            .filter(|(_, it)| {
-                it.path
-                    .strip_suffix(target)
-                    .is_some_and(|rest| rest.ends_with('/'))
-            })
-            .map(|it| it.0)
-            .collect();
-        candidates.extend(
-            files
-                .iter()
-                .map(|it| (false, snapshot.path(*it).to_owned())),
-        );
-        candidates.sort();
-        candidates.dedup();
-        match (candidates.len(), files.first()) {
-            (0, _) => module(snapshot, &name)
-                .filter(|_| within.is_none())
-                .ok_or_else(|| TargetError::Unknown {
-                    target: shown(),
-                    near: near(snapshot, target, within),
-                }),
-            (1, Some(file)) => Ok(Self::File(*file)),
-            (1, None) => Ok(Self::Symbols(found.into_iter().map(|it| it.0).collect())),
-            _ => Err(TargetError::Ambiguous {
-                target: shown(),
-                candidates: candidates.into_iter().map(|it| it.1).collect(),
-            }),
+        match file_and_line(snapshot, target) {
+            Some((file, line)) => Self::at_line(snapshot, file, line),
+            None => Self::by_name(snapshot, target, written),
         }
     }
 
-    /// It, and all that is declared in it.
+    /// The innermost symbol around a line. That is a field only where the line is in no method.
+    fn at_line(snapshot: &Snapshot, file: u32, line: u32) -> Result<Self, TargetError> {
+        let lines = snapshot.files[file as usize].lines;
+        if line == 0 || line > lines {
+            let file = snapshot.path(file).to_owned();
+            return Err(TargetError::NoLine { file, line, lines });
+        }
+        let around = snapshot.around(file, line);
+        let starts_here = snapshot
+            .symbol(around)
+            .is_some_and(|outer| outer.line == line);
+        let field = snapshot.symbols_in(file).find(|(_, symbol)| {
+            symbol.kind.is_member() && symbol.parent == around.symbol && symbol.has_line(line)
+        });
+        Ok(match (field, around.symbol) {
+            (Some((field, _)), _) if !starts_here => Self::Symbols(vec![field]),
+            (_, Some(symbol)) => Self::Symbols(vec![symbol]),
+            (_, None) => Self::File(file),
+        })
+    }
+
+    /// The symbol, the file or the module that `target` names. Errors show it as it was `written`.
+    fn by_name(snapshot: &Snapshot, target: &str, written: &str) -> Result<Self, TargetError> {
+        let (within, name) = match target.split_once("::") {
+            Some((path, name)) if let Some(file) = snapshot.file(path) => (Some(file), name),
+            _ => (None, target),
+        };
+        let name = TypedName::new(name);
+        let symbols = symbols_named(snapshot, &name, within);
+        let files = files_ending_with(snapshot, target);
+
+        // Overloads are one candidate, and tests come last.
+        let mut candidates: Vec<(bool, String)> = Vec::new();
+        for (position, symbol) in &symbols {
+            let is_test = snapshot.is_test(snapshot.node(*position));
+            let path = snapshot.path(symbol.file);
+            candidates.push((is_test, format!("{path}::{}", symbol.plain())));
+        }
+        for file in &files {
+            candidates.push((false, snapshot.path(*file).to_owned()));
+        }
+        candidates.sort();
+        candidates.dedup();
+
+        if candidates.len() > 1 {
+            return Err(TargetError::Ambiguous {
+                target: shown(written),
+                candidates: candidates.into_iter().map(|(_, name)| name).collect(),
+            });
+        }
+        if let Some(file) = files.first() {
+            return Ok(Self::File(*file));
+        }
+        if !symbols.is_empty() {
+            let positions = symbols.iter().map(|(position, _)| *position);
+            return Ok(Self::Symbols(positions.collect()));
+        }
+        if within.is_none()
+            && let Some(module) = Self::module(snapshot, &name)
+        {
+            return Ok(module);
+        }
+        Err(TargetError::Unknown {
+            target: shown(written),
+            near: near(snapshot, target, within),
+        })
+    }
+
+    /// The file that code imports as `name`, or the folder if its files are one package.
+    fn module(snapshot: &Snapshot, name: &TypedName) -> Option<Self> {
+        if !name.is_qualified() {
+            return None;
+        }
+        let files: Vec<u32> = (0..)
+            .zip(&snapshot.files)
+            .filter(|(_, file)| name.is_tail_of(&file.module_name))
+            .map(|(position, _)| position)
+            .collect();
+        let (&first, others) = files.split_first()?;
+        if others.is_empty() {
+            return Some(Self::File(first));
+        }
+        let folder_of = |file: u32| path::parent(snapshot.path(file));
+        let folder = folder_of(first);
+        let is_one_package = others.iter().all(|other| folder_of(*other) == folder);
+        is_one_package.then(|| Self::Folder(folder.to_owned()))
+    }
+
+    /// The target and all that is declared in it, in order. Inline closures are left out, since their
+    /// owners stand for them.
     pub(crate) fn nodes(&self, snapshot: &Snapshot) -> Vec<Node> {
-        let of_file = |file: u32| {
-            [Node { file, symbol: None }]
-                .into_iter()
-                .chain(snapshot.symbols_in(file).map(|it| snapshot.node(it.0)))
+        let nodes_of = |file: u32| {
+            let symbols = snapshot
+                .symbols_in(file)
+                .filter(|(_, symbol)| !symbol.is_inline)
+                .map(|(position, _)| snapshot.node(position));
+            std::iter::once(Node::top_level(file)).chain(symbols)
         };
         match self {
             Self::Folder(dir) => (0..)
                 .zip(&snapshot.files)
-                .filter(|(_, it)| path::is_within(&it.path, dir))
-                .flat_map(|it| of_file(it.0))
+                .filter(|(_, file)| path::is_within(&file.path, dir))
+                .flat_map(|(position, _)| nodes_of(position))
                 .collect(),
-            Self::File(file) => of_file(*file).collect(),
-            Self::Symbols(all) => of_file(snapshot.node(all[0]).file)
-                .filter(|it| snapshot.outward(*it).any(|outer| all.contains(&outer)))
+            Self::File(file) => nodes_of(*file).collect(),
+            Self::Symbols(overloads) => nodes_of(snapshot.node(overloads[0]).file)
+                .filter(|node| {
+                    snapshot
+                        .outward(*node)
+                        .any(|outer| overloads.contains(&outer))
+                })
                 .collect(),
         }
     }
@@ -259,25 +296,22 @@ impl Target {
     /// What other code would name in order to use it: the symbol, or the files and what they
     /// export.
     pub fn named(&self, snapshot: &Snapshot) -> Vec<Node> {
-        match self {
-            Self::Symbols(all) => vec![snapshot.node(all[0])],
-            _ => {
-                let mut nodes = self.nodes(snapshot);
-                nodes.retain(|node| {
-                    snapshot
-                        .symbol(*node)
-                        .is_none_or(|symbol| symbol.is_exported && symbol.is_top_level())
-                });
-                nodes
-            }
+        if let Self::Symbols(overloads) = self {
+            return vec![snapshot.node(overloads[0])];
         }
+        let mut nodes = self.nodes(snapshot);
+        nodes.retain(|node| {
+            let symbol = snapshot.symbol(*node);
+            symbol.is_none_or(|symbol| symbol.is_exported && symbol.is_top_level())
+        });
+        nodes
     }
 
     pub(crate) fn name(&self, snapshot: &Snapshot) -> String {
         match self {
             Self::Folder(dir) => format!("{}/", path::shown(dir)),
             Self::File(file) => snapshot.path(*file).to_owned(),
-            Self::Symbols(all) => snapshot.name(snapshot.node(all[0])),
+            Self::Symbols(overloads) => snapshot.name(snapshot.node(overloads[0])),
         }
     }
 }

@@ -16,6 +16,7 @@ mod error;
 mod examine;
 mod facts;
 mod findings;
+mod freshness;
 mod full;
 mod graphs;
 mod hunt;

@@ -23,7 +23,7 @@ use crate::{Error, Session, SourceOptions, full, inferred, places, stores};
 
 pub(crate) const FOLDER: &str = ".codemap";
 
-/// A file that none of so many commits changes has no last commit.
+/// A file that none of this many commits changes has no last commit.
 pub(crate) const COMMITS: usize = 50_000;
 
 #[derive(Clone, Debug, Default)]
@@ -100,22 +100,20 @@ impl Session {
         let began = SystemTime::now();
         let source = bind(root, &options.source)?;
         let own = source.root().join(FOLDER);
-        let out = match options
-            .out
-            .as_deref()
-            .map(places::resolved)
-            .filter(|it| *it != own)
-        {
-            Some(given) => places::outside(&given, source.root())?,
-            None if own.is_symlink() => return Err(Error::LinkedMap(own)),
-            None => own.clone(),
+        let out = match options.out.as_deref().map(places::resolved) {
+            Some(given) if given != own => places::outside(&given, source.root())?,
+            _ if own.is_symlink() => return Err(Error::LinkedMap(own)),
+            _ => own.clone(),
         };
         stores::require_own(&out, &source)?;
         let memo = Memo::of(self, &source, &out, options);
         if let Some(mapped) = memo.as_ref().and_then(Memo::recall) {
             return Ok(mapped);
         }
-        let written = spec_config(&out)?.map_or_else(|| spec_config(&own), |it| Ok(Some(it)))?;
+        let written = match spec_config(&out)? {
+            Some(text) => Some(text),
+            None => spec_config(&own)?,
+        };
         let config = SpecConfig::parse(written.as_deref().unwrap_or_default())?;
         let commit = source.commit("HEAD").ok();
         let tree = source.working_tree()?;
@@ -147,7 +145,7 @@ impl Session {
         self.consult(|models| {
             inferred::describe_files(models, &graph.project, &mut map.structure)
         })?;
-        let spec_config_hash = written.map(|it| format!("sha256:{}", Digest::of(it)));
+        let spec_config_hash = written.map(|text| format!("sha256:{}", Digest::of(text)));
         let kept = store::keep_foreign_files(&out)?
             .into_iter()
             .map(|[file, copy]| Kept::Edited { file, copy });
@@ -165,8 +163,8 @@ impl Session {
         let high = warnings
             .all()
             .into_iter()
-            .filter(|it| it.0 == Level::High)
-            .map(|it| [it.1, it.2].map(str::to_owned))
+            .filter(|(level, ..)| *level == Level::High)
+            .map(|(_, concern, action)| [concern.to_owned(), action.to_owned()])
             .collect();
         let outputs = warnings::output_folders(&snapshot);
         let mapped = Mapped {
@@ -180,7 +178,9 @@ impl Session {
             gaps: graph.project.gaps(),
             stamp,
         };
-        memo.inspect(|it| it.keep(&mapped, outputs));
+        if let Some(memo) = memo {
+            memo.keep(&mapped, outputs);
+        }
         Ok(mapped)
     }
 }

@@ -14,14 +14,15 @@ use serde::{Deserialize, Serialize};
 use crate::map::{MapOptions, Mapped};
 use crate::{Session, places};
 
+/// The summary of a run, and what it rests on.
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct LastRun {
     stamp: Stamp,
     /// The folders in which a build may leave files. Git ignores them, so the stamp does not cover
     /// them.
-    outputs: Vec<String>,
-    /// Of what is in those, and of the map's own files.
-    others: String,
+    output_folders: Vec<String>,
+    /// A digest of the state of what is in those folders, and of the map's own files.
+    outputs_digest: String,
     files: usize,
     warnings: Counts,
     high: Vec<[String; 2]>,
@@ -44,20 +45,19 @@ impl<'m> Memo<'m> {
         out: &'m Path,
         options: &'m MapOptions,
     ) -> Option<Self> {
+        if !session.models.names().is_empty() {
+            return None;
+        }
         let config = session.config.as_deref().map(places::resolved);
-        let key = Digest::of(format!(
-            "{:?}",
-            (
-                source.root(),
-                out,
-                config,
-                &options.source,
-                options.without_calls
-            )
-        ));
-        let dir = session
-            .cache_dir(source)
-            .filter(|_| session.models.names().is_empty())?;
+        let inputs = (
+            source.root(),
+            out,
+            config,
+            &options.source,
+            options.without_calls,
+        );
+        let key = Digest::of(format!("{inputs:?}"));
+        let dir = session.cache_dir(source)?;
         Some(Self {
             file: dir.join(format!("{key}.map")),
             source,
@@ -66,8 +66,8 @@ impl<'m> Memo<'m> {
         })
     }
 
-    fn others(&self, outputs: &[String]) -> String {
-        let built: Vec<_> = outputs
+    fn outputs_digest(&self, output_folders: &[String]) -> String {
+        let built: Vec<_> = output_folders
             .iter()
             .map(|dir| built_files(self.source, dir))
             .collect();
@@ -75,60 +75,41 @@ impl<'m> Memo<'m> {
         Digest::of(format!("{:?}", (built, own))).to_string()
     }
 
+    /// The last run's summary, if nothing has changed since.
     pub fn recall(&self) -> Option<Mapped> {
-        let kept = stored::load::<Kept>(&self.file).filter(|_| !self.options.full);
-        let Kept {
-            stamp,
-            files,
-            warnings,
-            high,
-            notes,
-            gaps,
-            ..
-        } =
-            kept.filter(|it| it.others == self.others(&it.outputs) && it.stamp.holds(self.source))?;
-        let out = self.out.to_owned();
-        let stages_run = stages(!self.options.without_calls);
+        if self.options.full {
+            return None;
+        }
+        let last: LastRun = stored::load(&self.file)?;
+        if last.outputs_digest != self.outputs_digest(&last.output_folders)
+            || !last.stamp.holds(self.source)
+        {
+            return None;
+        }
         Some(Mapped {
-            out,
-            files,
+            out: self.out.to_owned(),
+            files: last.files,
             changes: Changes::default(),
-            stages_run,
-            warnings,
-            high,
-            notes,
-            gaps,
-            stamp,
+            stages_run: stages(!self.options.without_calls),
+            warnings: last.warnings,
+            high: last.high,
+            notes: last.notes,
+            gaps: last.gaps,
+            stamp: last.stamp,
         })
     }
 
-    pub fn keep(&self, mapped: &Mapped, outputs: Vec<String>) {
-        let Mapped {
-            stamp,
-            files,
-            warnings,
-            high,
-            notes,
-            gaps,
-            ..
-        } = mapped;
-        let stamp = stamp.clone();
-        let high = high.clone();
-        let notes = notes.clone();
-        let gaps = gaps.clone();
-        let others = self.others(&outputs);
-        stored::store(
-            &self.file,
-            &Kept {
-                stamp,
-                outputs,
-                others,
-                files: *files,
-                warnings: *warnings,
-                high,
-                notes,
-                gaps,
-            },
-        );
+    pub fn keep(&self, mapped: &Mapped, output_folders: Vec<String>) {
+        let last = LastRun {
+            stamp: mapped.stamp.clone(),
+            outputs_digest: self.outputs_digest(&output_folders),
+            output_folders,
+            files: mapped.files,
+            warnings: mapped.warnings,
+            high: mapped.high.clone(),
+            notes: mapped.notes.clone(),
+            gaps: mapped.gaps.clone(),
+        };
+        stored::store(&self.file, &last);
     }
 }

@@ -1,13 +1,15 @@
 //! Names what a query could not look into, where that may hold a part of its answer.
 
-use coderec_facts::snapshot::{FileKind, Snapshot};
+use std::collections::HashSet;
+
+use coderec_facts::snapshot::{FileEntry, FileKind, Snapshot};
 use coderec_source::{Language, Source};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// So many are named in text. JSON has all.
-const SHOWN: usize = 5;
+/// This many files are named in text. JSON has all.
+const MAX_NAMED: usize = 5;
 
 /// A file that was not parsed in full, and that has the words that were asked for.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -32,8 +34,8 @@ impl<T> Answered<T> {
     /// them.
     pub fn lines(&self, lines: impl FnOnce(&T) -> Vec<String>) -> Vec<String> {
         let mut lines = lines(&self.answer);
-        let at = lines.len().min(1);
-        lines.splice(at..at, caveats(&self.unread, self.is_partial));
+        let second = lines.len().min(1);
+        lines.splice(second..second, caveats(&self.unread, self.is_partial));
         lines
     }
 }
@@ -47,7 +49,7 @@ pub(crate) fn caveats(unread: &[Unread], is_partial: bool) -> Vec<String> {
             .map(|unread| format!("{} ({})", unread.file, unread.cause));
         sentences.push(format!(
             "Not parsed in full, and may hold more: {}.",
-            coderec_source::prose::some_of(files, SHOWN)
+            coderec_source::prose::some_of(files, MAX_NAMED)
         ));
     }
     if is_partial {
@@ -59,12 +61,12 @@ pub(crate) fn caveats(unread: &[Unread], is_partial: bool) -> Vec<String> {
 }
 
 /// The source files that were not parsed in full, and that are unreadable or whose text `matches`.
-pub(crate) fn search(
+fn search(
     snapshot: &Snapshot,
     source: &Source,
     matches: impl Fn(&str) -> bool + Sync,
 ) -> Vec<Unread> {
-    let cause = |file: &coderec_facts::snapshot::FileEntry| {
+    let cause = |file: &FileEntry| {
         let language = Language::of(&file.path).filter(|language| language.is_program)?;
         match snapshot.gaps.iter().find(|gap| gap.file == file.path) {
             Some(gap) => Some(gap.cause.clone()),
@@ -89,7 +91,7 @@ pub(crate) fn with_words(snapshot: &Snapshot, source: &Source, query: &str) -> V
         .split_whitespace()
         .filter(|term| !term.starts_with("tag:") && !term.starts_with("spec:"));
     let words = terms
-        .flat_map(|term| term.split(|c: char| !c.is_alphanumeric()))
+        .flat_map(|term| term.split(|character: char| !character.is_alphanumeric()))
         .filter(|word| !word.is_empty());
     let words: Vec<String> = words.map(str::to_lowercase).collect();
     if words.is_empty() {
@@ -107,14 +109,13 @@ pub(crate) fn with_names<'n>(
     source: &Source,
     names: impl Iterator<Item = &'n str>,
 ) -> Vec<Unread> {
-    let names: std::collections::HashSet<&str> =
-        names.flat_map(|name| identifiers(name).last()).collect();
+    let names: HashSet<&str> = names.flat_map(|name| identifiers(name).last()).collect();
     search(snapshot, source, |text| {
         identifiers(text).any(|word| names.contains(word))
     })
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+    text.split(|character: char| !character.is_alphanumeric() && character != '_')
         .filter(|word| !word.is_empty())
 }

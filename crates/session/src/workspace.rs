@@ -2,24 +2,24 @@
 //! cache, while no file changes.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use coderec_facts::snapshot::{Detail, Node, SPEC_CONFIG, Snapshot, SpecConfig};
+use coderec_facts::Facts;
+use coderec_facts::snapshot::{Detail, Node, Snapshot, SpecConfig, SymbolKind};
 use coderec_query::{FindKind, Impact, Shown, Target, TargetError, Walk};
 use coderec_report::terminal;
 use coderec_rules::warnings::{self, Warnings};
 use coderec_semantic::{Graph, Modules};
-use coderec_source::hash::Digest;
 use coderec_source::history::{Log, WINDOW};
-use coderec_source::{IgnoreRules, Source, Stamp, Tree, path, stored};
-use serde::de::DeserializeOwned;
+use coderec_source::records::{self, RecordFile};
+use coderec_source::{Source, Stamp, Tree, path, stored};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, Wired};
 use crate::findings::Examination;
-use crate::session::{Reading, require_source};
+use crate::freshness::{Cached, Kept, RestsOn, renew};
+use crate::session::Reading;
 use crate::unread::{self, Answered, Unread};
 use crate::{Error, Found, Session, SourceOptions, full, map, places};
 
@@ -31,27 +31,52 @@ struct Pages {
     briefings: BTreeMap<String, String>,
 }
 
+impl Cached for Pages {
+    const EXTENSION: &str = "pages";
+
+    fn load(file: &Path, source: &Source) -> Option<(Stamp, Self)> {
+        stored::load::<(Stamp, Self)>(file).filter(|(stamp, _)| stamp.holds(source))
+    }
+
+    fn store(&self, stamp: &Stamp, file: &Path) -> Option<()> {
+        stored::store(file, &(stamp, self))
+    }
+}
+
 /// What queries are answered from.
-#[derive(Serialize, Deserialize)]
 struct Indexed {
     snapshot: Arc<Snapshot>,
     warnings: Warnings,
 }
 
-/// Which files can change something derived. Findings are checked against the whole repository.
-#[derive(Clone, Copy, PartialEq)]
-enum RestsOn {
-    Root,
-    Repository,
-}
+/// The first record has the stamp and the warnings, so a snapshot that is out of date is not read.
+impl Cached for Indexed {
+    const EXTENSION: &str = "index";
 
-/// Something derived, and the state of the tree that it was derived from.
-type Kept<T> = Option<(Stamp, Arc<T>)>;
+    fn load(file: &Path, source: &Source) -> Option<(Stamp, Self)> {
+        let mut file = RecordFile::open(file)?;
+        let mut buffer = Vec::new();
+        let head = file.read(0..1, &mut buffer)?;
+        let (stamp, warnings): (Stamp, Warnings) = postcard::from_bytes(head[0]).ok()?;
+        if !stamp.holds(source) {
+            return None;
+        }
+        let records = file.read(1..file.count(), &mut buffer)?;
+        let snapshot = Arc::new(Snapshot::from_records(&records)?);
+        Some((stamp, Self { snapshot, warnings }))
+    }
+
+    fn store(&self, stamp: &Stamp, file: &Path) -> Option<()> {
+        let mut all = vec![postcard::to_stdvec(&(stamp, &self.warnings)).ok()?];
+        all.extend(self.snapshot.to_records()?);
+        records::store(file, &all)
+    }
+}
 
 pub struct Workspace<'s> {
     pub(crate) session: &'s Session,
     pub(crate) source: Source,
-    options: SourceOptions,
+    pub(crate) options: SourceOptions,
     indexed: Kept<Indexed>,
     pages: Kept<Pages>,
     findings: Kept<Examination>,
@@ -70,126 +95,23 @@ impl Session {
             findings: None,
         })
     }
-
-    /// The stamp of a tree that was listed from `began` on, and of the config that `graph` was
-    /// built with.
-    pub(crate) fn stamp(
-        &self,
-        source: &Source,
-        graph: &Graph,
-        others: &[PathBuf],
-        began: SystemTime,
-    ) -> Stamp {
-        let config = self.config.iter().flat_map(|file| {
-            [file.clone()]
-                .into_iter()
-                .chain(graph.config_files.iter().map(|it| file.with_file_name(it)))
-        });
-        let others: Vec<PathBuf> = config
-            .map(|it| places::resolved(&it))
-            .chain(others.iter().cloned())
-            .collect();
-        Stamp::of(
-            source,
-            graph.project.listing(),
-            &graph.project.ignore_rules(),
-            &others,
-            began,
-        )
-    }
 }
 
 impl Workspace<'_> {
-    /// Derives something from the tree as it is.
-    fn derive<T>(
+    /// Analyses `graph` as far as queries need, and gives its snapshot to `finish`.
+    fn with_snapshot<T>(
         &self,
-        reading: Reading,
-        rests_on: RestsOn,
-        from: impl FnOnce(Graph, Log) -> Result<T, Error>,
-    ) -> Result<(Stamp, T), Error> {
-        let began = SystemTime::now();
-        let commit = self.source.commit("HEAD").ok();
-        self.session.listener.phase("Listing files", 0);
-        let tree = self.source.working_tree()?;
-        require_source(&self.source, &*tree)?;
-        let (graph, log) =
-            self.session
-                .graph_and_commits(&self.source, tree, None, commit.as_deref(), reading)?;
-        let mut others = vec![self.source.root().join(map::FOLDER).join(SPEC_CONFIG)];
-        if rests_on == RestsOn::Repository
-            && let Some(whole) = self
-                .source
-                .whole()
-                .filter(|_| graph.project.listing().is_partial())
-        {
-            let stamp = Stamp::of(
-                &whole,
-                whole.working_tree()?.listing(),
-                &IgnoreRules::default(),
-                &[],
-                began,
-            );
-            others.extend(stamp.watched(&whole));
-        }
-        let stamp = self
-            .session
-            .stamp(&self.source, &graph, &others, began)
-            .at(commit);
-        Ok((stamp, from(graph, log)?))
-    }
-
-    /// `kept` if it still holds, else what the cache has under `name` if that does, else what
-    /// `from` derives.
-    fn fresh<T: Serialize + DeserializeOwned>(
-        &self,
-        kept: &Kept<T>,
-        name: &str,
-        reading: Reading,
-        rests_on: RestsOn,
-        from: impl FnOnce(Graph, Log) -> Result<T, Error>,
-    ) -> Result<Kept<T>, Error> {
-        if kept.as_ref().is_some_and(|it| it.0.holds(&self.source)) {
-            return Ok(None);
-        }
-        let key = Digest::of(format!(
-            "{:?}",
-            (
-                self.source.root(),
-                &self.options,
-                self.session.config.as_deref().map(places::resolved)
-            )
-        ));
-        let file = self
-            .session
-            .cache_dir(&self.source)
-            .map(|it| it.join(format!("{key}.{name}")));
-        if let Some((stamp, value)) = file
-            .as_deref()
-            .and_then(stored::load::<(Stamp, T)>)
-            .filter(|it| it.0.holds(&self.source))
-        {
-            return Ok(Some((stamp, Arc::new(value))));
-        }
-        let (stamp, value) = self.derive(reading, rests_on, from)?;
-        for file in file.iter() {
-            let _ = stored::store(file, &(&stamp, &value));
-        }
-        Ok(Some((stamp, Arc::new(value))))
-    }
-
-    fn flatten(&self, graph: &Graph, log: &Log) -> Result<Indexed, Error> {
-        let config = SpecConfig::parse(
-            &map::spec_config(&self.source.root().join(map::FOLDER))?.unwrap_or_default(),
-        )?;
+        graph: &Graph,
+        log: &Log,
+        finish: impl FnOnce(Snapshot, &Facts) -> T,
+    ) -> Result<T, Error> {
+        let written = map::spec_config(&self.source.root().join(map::FOLDER))?;
+        let config = SpecConfig::parse(&written.unwrap_or_default())?;
         let wired = Wired::of(graph, &*self.session.listener);
         self.session.listener.phase("Indexing", 0);
         let modules = Modules::draw(graph);
         let facts = wired.facts(graph, &modules, log);
-        let snapshot = Snapshot::of(facts, &config, Detail::Uses);
-        Ok(Indexed {
-            warnings: warnings::detect(&snapshot, &facts),
-            snapshot: Arc::new(snapshot),
-        })
+        Ok(finish(Snapshot::of(facts, &config, Detail::Uses), &facts))
     }
 
     /// The snapshot of the tree as it is now.
@@ -198,15 +120,15 @@ impl Workspace<'_> {
     }
 
     fn indexed(&mut self) -> Result<Arc<Indexed>, Error> {
-        let new = self.session.run(|| {
-            self.fresh(
-                &self.indexed,
-                "index",
-                Reading::Last(WINDOW),
-                RestsOn::Root,
-                |graph, log| self.flatten(&graph, &log),
-            )
-        })?;
+        let index = |graph: Graph, log: Log| {
+            self.with_snapshot(&graph, &log, |snapshot, facts| Indexed {
+                warnings: warnings::detect(&snapshot, facts),
+                snapshot: Arc::new(snapshot),
+            })
+        };
+        let new = self
+            .session
+            .run(|| self.fresh(&self.indexed, Reading::Last(WINDOW), RestsOn::Root, index))?;
         Ok(renew(&mut self.indexed, new))
     }
 
@@ -223,15 +145,9 @@ impl Workspace<'_> {
                 briefings: report.briefings(),
             })
         };
-        let new = self.session.run(|| {
-            self.fresh(
-                &self.pages,
-                "pages",
-                Reading::REASONS,
-                RestsOn::Repository,
-                render,
-            )
-        })?;
+        let new = self
+            .session
+            .run(|| self.fresh(&self.pages, Reading::REASONS, RestsOn::Repository, render))?;
         Ok(renew(&mut self.pages, new))
     }
 
@@ -243,21 +159,16 @@ impl Workspace<'_> {
     /// The findings, with the decisions on them. With `since`, those that this commit does not
     /// have.
     pub fn findings(&mut self, since: Option<&str>) -> Result<Found, Error> {
-        let is_current = || {
-            self.findings
-                .as_ref()
-                .is_some_and(|it| it.0.holds(&self.source))
-        };
         let examine = |graph, log| Ok(self.session.examine_graph(&self.source, &graph, &log, None));
-        let new = self.session.run(|| {
-            (!is_current())
-                .then(|| self.derive(Reading::Last(WINDOW), RestsOn::Repository, examine))
-                .transpose()
+        let new = self.session.run(|| -> Result<Kept<Examination>, Error> {
+            if self.is_current(&self.findings) {
+                return Ok(None);
+            }
+            let (stamp, examined) =
+                self.derive(Reading::Last(WINDOW), RestsOn::Repository, examine)?;
+            Ok(Some((stamp, Arc::new(examined))))
         })?;
-        let examined = renew(
-            &mut self.findings,
-            new.map(|(stamp, it)| (stamp, Arc::new(it))),
-        );
+        let examined = renew(&mut self.findings, new);
         self.session.run(|| {
             let base = since
                 .map(|since| self.source.base(Some(since), &*self.source.working_tree()?))
@@ -272,12 +183,12 @@ impl Workspace<'_> {
         &mut self,
         query: &str,
         only: Option<FindKind>,
-        most: usize,
+        limit: usize,
     ) -> Result<Answered<coderec_query::Found>, Error> {
         let indexed = self.indexed()?;
         let snapshot = indexed.snapshot.clone();
         let copies = &indexed.warnings.canonical_designations;
-        let answer = coderec_query::find(&snapshot, copies, query, only, most)
+        let answer = coderec_query::find(&snapshot, copies, query, only, limit)
             .map_err(|cause| self.not_found(&snapshot, query, cause))?;
         Ok(Answered {
             answer,
@@ -316,10 +227,12 @@ impl Workspace<'_> {
     /// `answer`, with the unparsed files that name any of `nodes` and so may use them.
     fn answered<T>(&self, snapshot: &Snapshot, nodes: &[Node], answer: T) -> Answered<T> {
         let name = |node: &Node| match snapshot.symbol(*node) {
-            Some(symbol) => symbol.bare(),
-            None => path::stem(snapshot.path(node.file)),
+            // No other code can name a closure.
+            Some(symbol) if symbol.kind == SymbolKind::Closure => None,
+            Some(symbol) => Some(symbol.bare()),
+            None => Some(path::stem(snapshot.path(node.file))),
         };
-        let unread = unread::with_names(snapshot, &self.source, nodes.iter().map(name));
+        let unread = unread::with_names(snapshot, &self.source, nodes.iter().filter_map(name));
         Answered {
             answer,
             unread,
@@ -333,7 +246,9 @@ impl Workspace<'_> {
         Ok(match target {
             Target::Folder(dir) => dir,
             Target::File(file) => snapshot.path(file).to_owned(),
-            Target::Symbols(all) => snapshot.path(snapshot.node(all[0]).file).to_owned(),
+            Target::Symbols(overloads) => {
+                snapshot.path(snapshot.node(overloads[0]).file).to_owned()
+            }
         })
     }
 
@@ -345,13 +260,15 @@ impl Workspace<'_> {
             snapshot
                 .files
                 .iter()
-                .any(|it| it.module.as_deref() == Some(coderec_source::path::shown(dir)))
+                .any(|file| file.module.as_deref() == Some(path::shown(dir)))
         };
-        let pages = matches!(&target, Target::Folder(dir) if is_module(dir))
-            .then(|| self.pages())
-            .transpose()?;
+        let pages = match &target {
+            Target::Folder(dir) if is_module(dir) => Some(self.pages()?),
+            _ => None,
+        };
+        let named = target.named(&snapshot);
         // Only the target's own file is worth asking git for, in case the disk has another version.
-        let own = snapshot.path(target.named(&snapshot).first().map_or(0, |node| node.file));
+        let own = snapshot.path(named.first().map_or(0, |node| node.file));
         let read = |file: &str| {
             if file == own {
                 self.source.listed_text(file)
@@ -363,7 +280,7 @@ impl Workspace<'_> {
         let shown = self
             .session
             .run(|| coderec_query::show(&snapshot, copies, &target, read, briefing));
-        Ok(self.answered(&snapshot, &target.named(&snapshot), shown))
+        Ok(self.answered(&snapshot, &named, shown))
     }
 
     pub fn impact(&mut self, target: &str, walk: Walk) -> Result<Answered<Impact>, Error> {
@@ -384,13 +301,10 @@ impl Workspace<'_> {
             .base(Some(revision), &*self.source.working_tree()?)?;
         let snapshot = self.snapshot()?;
         let before = self.session.run(|| {
-            self.flatten(
-                &self.session.graph(&self.source, base.tree.clone())?,
-                &Log::default(),
-            )
+            let graph = self.session.graph(&self.source, base.tree.clone())?;
+            self.with_snapshot(&graph, &Log::default(), |snapshot, _| snapshot)
         })?;
         base.require_complete()?;
-        let before = before.snapshot;
         let impact = Impact::of_diff(&snapshot, &before, walk);
         let mut answered = self.answered(&snapshot, &impact.followed.clone(), impact);
         // What a file seems to have lost may only be hidden by a syntax error that the change
@@ -418,10 +332,4 @@ impl Workspace<'_> {
             ..indexed.warnings.clone()
         })
     }
-}
-
-/// Puts `new` in the place of `kept`. There is always one of the two.
-fn renew<T>(kept: &mut Kept<T>, new: Kept<T>) -> Arc<T> {
-    let current = new.or(kept.take()).expect("what does not hold is derived");
-    kept.insert(current).1.clone()
 }

@@ -120,24 +120,24 @@ pub fn sites(fixture: &Fixture) -> Vec<Row> {
     });
     let mut rows = Vec::new();
     for site in &snapshot.sites {
+        let Some(symbol) = snapshot.symbol(site.to) else {
+            continue;
+        };
         let usage = format!("{:?}", site.usage).to_lowercase();
         let user = snapshot
             .symbol(site.from)
             .map(|user| format!(" in {}", user.name))
             .unwrap_or_default();
-        let symbol = &snapshot.symbol(site.to).unwrap().name;
         rows.push(Row::at(
             snapshot.path(site.from.file),
             site.line,
-            format!("{usage} {symbol}{user}"),
+            format!("{usage} {}{user}", symbol.name),
         ));
     }
-    for (name, accesses) in &snapshot.unresolved_fields {
-        rows.extend(
-            accesses.iter().map(|&(file, line)| {
-                Row::at(snapshot.path(file), line, format!("unresolved {name}"))
-            }),
-        );
+    for access in &snapshot.unresolved_accesses {
+        let file = snapshot.path(access.location.file);
+        let text = format!("unresolved {}", access.name);
+        rows.push(Row::at(file, access.location.line, text));
     }
     rows
 }

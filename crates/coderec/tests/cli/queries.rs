@@ -458,3 +458,94 @@ export function wait(closer: Closer) {
         ["Base.stop", "wait"]
     );
 }
+
+const CLOSURES: &str = r#"-- package.json --
+{"dependencies": {"node-cron": "^3"}}
+-- shop.js --
+import cron from "node-cron";
+export function price(item) {}
+export function total(items) {
+  return items.map((item) => [item].map((part) => price(part)));
+}
+export function start(bus) {
+  bus.on("order.paid", (order) => total(order));
+  cron.schedule("0 * * * *", () => {
+    total([]);
+  });
+}
+-- shop.test.js --
+import { total } from "./shop";
+describe("total", () => {
+  it("adds up", () => total([1]));
+  it("adds up", () => total([2]));
+});
+"#;
+
+#[test]
+fn an_inline_closure_is_reported_as_the_function_around_it() {
+    let repo = Repo::new(CLOSURES);
+    let impact = repo.ask(&["impact", "price", "--depth", "1"]).json();
+    assert_eq!(names(&impact["levels"][0], "symbol"), ["total"]);
+    assert_eq!(impact["levels"][0][0]["via"], "call");
+    let sites = &repo.ask(&["show", "price"]).json()["sites"];
+    assert_eq!(names(sites, "symbol"), ["total"]);
+    let around = repo.ask(&["show", "shop.js:4"]).json();
+    assert_eq!(around["symbol"], "total");
+    assert_eq!(names(&around["callees"], "symbol"), ["price"]);
+    assert_eq!(repo.ask(&["find", "items", "map"]).code, 2);
+
+    edit(&repo.root.join("shop.js"), "price(part)", "price(-part)");
+    let changed = repo.ask(&["impact", "--diff"]).json();
+    assert_eq!(changed["targets"], json!(["shop.js::total"]));
+}
+
+#[test]
+fn a_listener_a_job_or_a_test_that_is_a_closure_is_reported_as_itself() {
+    let repo = Repo::new(CLOSURES);
+    let impact = repo.ask(&["impact", "shop.js::total"]).json();
+    assert_eq!(
+        names(&impact["levels"][0], "symbol"),
+        [
+            "start.<bus.on order.paid>",
+            "start.<cron.schedule 0 * * * *>",
+            "<describe total>.<it adds up>",
+            "<describe total>.<it adds up>#2"
+        ]
+    );
+    assert_eq!(names(&impact["levels"][1], "symbol"), ["start"]);
+    for (target, line) in [
+        ("<bus.on order.paid>", 7),
+        ("shop.js:9", 8),
+        ("<it adds up>", 3),
+        ("shop.test.js::<it adds up>#2", 4),
+    ] {
+        let shown = repo.ask(&["show", target]).json();
+        assert_eq!(shown["line"], line, "{target}");
+        assert_eq!(names(&shown["callees"], "symbol"), ["total"], "{target}");
+    }
+    let found = repo.ask(&["find", "order", "paid"]).json();
+    assert_eq!(
+        names(&found["results"], "name"),
+        ["start.<bus.on order.paid>"]
+    );
+
+    edit(&repo.root.join("shop.js"), "total([])", "total([0])");
+    let changed = repo.ask(&["impact", "--diff"]).json();
+    assert_eq!(
+        changed["targets"],
+        json!(["shop.js::start.<cron.schedule 0 * * * *>"])
+    );
+}
+
+#[test]
+fn a_secret_is_no_part_of_a_closures_name() {
+    let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6");
+    let repo = Repo::new(&format!(
+        "-- a.js --\nfunction run() {{}}\nlogIn(\"{token}\", () => run());\n"
+    ));
+    let impact = repo.ask(&["impact", "run"]).json();
+    assert_eq!(
+        names(&impact["levels"][0], "symbol"),
+        ["<logIn [REDACTED]>"]
+    );
+}

@@ -1,22 +1,26 @@
-//! The [`Snapshot`] that queries are answered from.
+//! The [`Snapshot`]: what is known of a repository, as typed facts that queries are answered from.
 //!
-//! A snapshot is flat and holds only redacted text, so it can be cached and shown without the graph
-//! that it came from.
+//! A snapshot holds only redacted text, so it can be cached and shown without the graph that it came
+//! from. In memory, facts refer to each other by position. Stored, they are one record for each file,
+//! and refer to other files by [`Key`].
+//!
+//! To add a kind of fact, give its type [`Fact`] and `Table`, add a field to [`Snapshot`], and list
+//! that field in `records.rs`.
 
 mod build;
 mod edges;
-mod indirect;
+mod fact;
 mod model;
-mod roles;
+mod records;
 mod spec;
-mod symbols;
-mod tags;
+#[cfg(test)]
+mod tests;
 
-pub use build::Detail;
+pub use build::{Detail, OUTPUTS, TAGS};
+pub use fact::{Fact, Grade, Key, Location};
 pub use model::{
-    Doc, DocClass, Edge, FileEntry, FileKind, Node, RouteEntry, Snapshot, SpecRef, SymbolEntry,
-    SymbolKind, Unresolved, VariableEntry, Via,
+    DependencyEntry, Doc, DocClass, Edge, FileEntry, FileKind, Node, Redeclaration, RouteEntry,
+    Snapshot, SpecRef, SymbolEntry, SymbolKind, UnresolvedAccess, UnresolvedCall, VariableRead,
+    Via,
 };
-pub use roles::OUTPUTS;
 pub use spec::{SPEC_CONFIG, SpecConfig, SpecConfigError};
-pub use tags::TAGS;
