@@ -1,8 +1,6 @@
 //! All that is known of one tree, and the questions that many readers ask of it.
 
-use coderec_semantic::{
-    Calls, Edge, File, FileId, Graph, ModuleId, Modules, Project, Symbol, run_of,
-};
+use coderec_semantic::{Calls, Edge, FileId, Graph, ModuleId, Modules, Project, Symbol, run_of};
 use coderec_source::Anchor;
 use coderec_source::history::Log;
 use coderec_syntax::Node;
@@ -51,20 +49,12 @@ impl<'g> Facts<'g> {
         self.project().read_text(file)
     }
 
-    /// Whether `form` is found within two lines of `line`.
-    pub fn is_near(&self, file: FileId, line: u32, form: &regex::Regex) -> bool {
-        let Some(unit) = self.unit(file) else {
-            return false;
-        };
-        let starts = (line.saturating_sub(2)..=line + 2).filter_map(|it| unit.span_of(it));
-        starts
-            .filter_map(|it| unit.body.text()[it.start as usize..].lines().next())
-            .any(|it| form.is_match(it))
-    }
-
     /// What `find` gives for each parsed file of the product proper, in the order of files.
     pub fn in_units<T: Send>(&self, find: impl Fn(&'g Unit) -> Vec<T> + Sync + Send) -> Vec<T> {
-        let files = self.project().par_files().filter(|(_, file)| is_core(file));
+        let files = self
+            .project()
+            .par_files()
+            .filter(|(_, file)| file.is_core());
         files
             .filter_map(|(id, _)| self.unit(id))
             .flat_map_iter(find)
@@ -102,9 +92,4 @@ impl<'g> Facts<'g> {
     pub fn decorators(&self, symbol: Symbol) -> Vec<&'g str> {
         crate::liveness::active_decorators(self, symbol)
     }
-}
-
-/// Whether a file is the product's source, and no example or script.
-pub fn is_core(file: &File) -> bool {
-    file.is_core()
 }

@@ -15,7 +15,7 @@ pub mod words;
 
 pub use access::speaks_of_access;
 pub use doc_summary::{is_telling, summary_of};
-pub use facts::{Facts, is_core};
+pub use facts::Facts;
 pub use identifier::has_word;
 pub use liveness::{Lineage, Reach, reach};
 pub use route_match::{RouteMatch, path_segments};

@@ -33,7 +33,6 @@ pub use occurrences::{Occurrence, Occurrences, Referent, UnresolvedField};
 pub use packages::{Dependency, Ecosystem, Group, LockContents, Package, Packages, Pinning};
 pub use project::{
     Body, Cache, File, FileId, FileRole, Gap, GapKind, Progress, Project, Quote, Text, is_licence,
-    is_sample_or_script,
 };
 pub use resolve::{
     Edge, EdgeKind, External, Imports, Lookup, Names, Reference, Resolution, Symbol, Target,

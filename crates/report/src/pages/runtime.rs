@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use coderec_facts::{Registered, Store};
 use coderec_packs::{EntryKind, StoreKind};
-use coderec_semantic::{FileRole, is_sample_or_script};
+use coderec_semantic::FileRole;
 use coderec_source::path;
 use coderec_source::prose::count;
 
@@ -86,7 +86,7 @@ pub(super) fn entry_groups<'r>(
         let is_listed = is_wanted(entry)
             && !entry.is_detail
             && report.graph.project[entry.file].role == FileRole::Product
-            && !is_sample_or_script(report.path(entry.file));
+            && !report.graph.project[entry.file].is_sample();
         if is_listed && let Some(group) = groups.iter_mut().find(|group| group.kind == entry.kind) {
             group.entries.push(entry);
         }

@@ -37,7 +37,7 @@ pub fn stale_output(snapshot: &Snapshot, source: &Source) -> Vec<StaleOutput> {
                 && file.is_parsed
                 && file.reach == Reach::Product
                 && path::ancestors(&file.path).find(|dir| packages.contains(dir)) == Some(package)
-                && !coderec_semantic::is_sample_or_script(&file.path)
+                && !file.is_sample
         };
         for name in OUTPUTS {
             warnings.extend(stale_folder(

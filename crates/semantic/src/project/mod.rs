@@ -20,8 +20,8 @@ use rustc_hash::FxHashMap;
 
 pub use cache::Cache;
 pub use gaps::{Gap, GapKind};
+pub use role::FileRole;
 pub(crate) use role::is_test_folder;
-pub use role::{FileRole, is_sample_or_script};
 pub use text::{Quote, Text};
 pub use vendored::is_licence;
 

@@ -73,7 +73,7 @@ pub(super) fn telling_folders(file: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether a file is an example, a build step or a maintenance script, by its path.
-pub fn is_sample_or_script(file: &str) -> bool {
+pub(super) fn is_sample_or_script(file: &str) -> bool {
     const FOLDERS: [&str; 16] = [
         "example",
         "examples",

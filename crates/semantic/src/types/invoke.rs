@@ -136,12 +136,8 @@ impl<'g> Types<'g> {
 
     /// Finds the method that runs when a value is called.
     fn call_operator(&mut self, file: FileId, ty: &Ty<'g>) -> Found<'g> {
-        let name = match self.family(file) {
-            Family::Python => "__call__",
-            Family::Php => "__invoke",
-            Family::Kotlin => "invoke",
-            Family::C => "operator()",
-            _ => return Found::Nothing,
+        let Some(name) = self.family(file).spec().call_operator else {
+            return Found::Nothing;
         };
         self.member(file, ty, name, Access::Call)
     }

@@ -51,6 +51,7 @@ pub(super) fn read(context: &Context, id: FileId) -> ReadFile {
         spec_refs: Vec::new(),
         is_entry: kind != FileKind::Test && is_program(file, &bytes),
         is_parsed: file.summary().is_some(),
+        is_sample: file.is_sample(),
         reach: Reach::Unknown,
         module: module.map(|module| facts.modules[module].path().to_owned()),
         module_name: String::new(),

@@ -59,6 +59,8 @@ pub struct FileEntry {
     pub spec_refs: Vec<SpecRef>,
     pub is_entry: bool,
     pub is_parsed: bool,
+    /// Whether it is an example, a build step or a maintenance script.
+    pub is_sample: bool,
     pub reach: Reach,
     /// The path of the module that it belongs to.
     pub module: Option<String>,
