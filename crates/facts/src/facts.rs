@@ -4,6 +4,7 @@ use coderec_semantic::{Calls, Edge, FileId, Graph, ModuleId, Modules, Project, S
 use coderec_source::Anchor;
 use coderec_source::history::Log;
 use coderec_syntax::Node;
+use coderec_syntax::Span;
 use rayon::prelude::*;
 
 use crate::{Mark, Registered, Unit, Units, Wiring};
@@ -74,6 +75,23 @@ impl<'g> Facts<'g> {
     /// What the calls in `file` do, in the order of their lines.
     pub fn marks(&self, file: FileId) -> &'g [Mark] {
         run_of(&self.wiring.marks, file, |mark| mark.file)
+    }
+
+    /// The declaration around `span` that other files could name, as the subject of a sentence.
+    pub fn owner(&self, file: FileId, span: Span) -> String {
+        match self.owner_name(file, span) {
+            Some(name) => coderec_source::prose::code(name),
+            None => "The file".to_owned(),
+        }
+    }
+
+    /// The qualified name of the declaration around `span` that other files could name.
+    pub fn owner_name(&self, file: FileId, span: Span) -> Option<String> {
+        let summary = self.project()[file].summary()?;
+        let decl = summary
+            .outward(summary.around(span))
+            .find(|id| !summary.decl(*id).is_local)?;
+        Some(Symbol { file, decl }.qualified(self.project()))
     }
 
     /// What frameworks load from `file`.

@@ -117,6 +117,7 @@ pub(crate) enum Detail {
     /// What kind of thing in a document a gate found fault with.
     Document(crate::check::Kind),
     Warning(crate::warnings::Fields),
+    Flag(crate::flags::Shown),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ use coderec_syntax::{Family, Kind as NodeKind, Node};
 
 use crate::code::{Code, Repo};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::flags::FlagKind;
 use crate::hunt::Finder;
 use crate::{check, findings, warnings};
 
@@ -41,6 +42,8 @@ pub enum Output {
     Gate(u8),
     /// By `coderec map`, among the warnings of the codemap.
     Warning,
+    /// On the card of its module, among the quality flags.
+    Flag(FlagKind),
 }
 
 /// How `hunt` reports a rule.
@@ -148,6 +151,14 @@ impl Rule {
         check: fn(&warnings::Context) -> Vec<Diagnostic>,
     ) -> Self {
         Self::new(name, Output::Warning, Check::Snapshot(check))
+    }
+
+    pub(crate) const fn flag(name: &'static str, kind: FlagKind, check: Check) -> Self {
+        assert!(
+            matches!(check, Check::Nodes(..) | Check::File(_)),
+            "a rule for a flag checks nodes or files"
+        );
+        Self::new(name, Output::Flag(kind), check)
     }
 
     pub(crate) const fn finds(self, finds: &'static str) -> Self {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use coderec_facts::{Facts, Guard, Route};
 use coderec_packs::{EntryKind, LinkKind, MarkKind};
+use coderec_rules::flags::{self, Flag};
 use coderec_semantic::{Confidence, FileId, FileRole, Graph, ModuleId, Project, Symbol, run_of};
 use coderec_source::hash::Digest;
 use coderec_source::{Anchor, path};
@@ -63,7 +64,7 @@ struct Excerpts {
 }
 
 impl Excerpts {
-    fn of_file(facts: Facts, id: FileId, routes: &FileRoutes) -> Self {
+    fn of_file(facts: Facts, id: FileId, routes: &FileRoutes, flags: &[Flag]) -> Self {
         let file = &facts.project()[id];
         let is_quotable = match file.role {
             FileRole::Product => true,
@@ -84,7 +85,7 @@ impl Excerpts {
             types,
             schemas: schemas::of_file(facts, id, &text),
             tokens: tokens::of_file(facts, id, &text),
-            notes: notes::of_file(facts, id, &text, routes),
+            notes: notes::of_file(facts, id, &text, routes, flags),
             behaviours,
             components: usize::from(is_component),
         }
@@ -115,9 +116,11 @@ pub(crate) fn all(facts: Facts, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Ca
     let routes = routes_by_file(facts);
     let no_routes = FileRoutes::default();
     let routes_of = |file: FileId| routes.get(facts.path(file)).unwrap_or(&no_routes);
+    let flags = flags::by_file(facts);
+    let flags_of = |file: FileId| flags.get(&file).map_or(&[][..], Vec::as_slice);
     let mut by_file: Vec<Excerpts> = project
         .par_files()
-        .map(|(id, _)| Excerpts::of_file(facts, id, routes_of(id)))
+        .map(|(id, _)| Excerpts::of_file(facts, id, routes_of(id), flags_of(id)))
         .collect();
     // The tests are not quoted, so they are hashed here, while there is parallel work.
     project

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use coderec_rules::findings::Kind;
 use coderec_rules::hunt::Finder;
-use coderec_rules::{RULES, Rule};
+use coderec_rules::{Output, RULES, Rule};
 use coderec_source::Redacted;
 
 use crate::document::{Document, Spans, Table, code, join, link, markdown, message};
@@ -35,6 +35,15 @@ pub fn rules_page() -> Redacted {
     for finder in Finder::of_source() {
         finder_section(&mut page, finder);
     }
+
+    page.title("Other rules");
+    page.paragraph("An exemption or a comment leaves one of these out only if it names the rule.");
+    plain_section(&mut page, "Warnings of a codemap", |output| {
+        output == Output::Warning
+    });
+    plain_section(&mut page, "Quality flags of a card", |output| {
+        matches!(output, Output::Flag(_))
+    });
     markdown::unsigned_page(&page)
 }
 
@@ -87,6 +96,19 @@ fn finder_section(page: &mut Document, finder: Finder) {
     if !listed_above.is_empty() {
         page.paragraph(spans!["And from above: ", join(listed_above, ", "), "."]);
     }
+}
+
+fn plain_section(page: &mut Document, title: &str, is_listed: fn(Output) -> bool) {
+    let mut table = Table::new(["Rule", "Finds", "Spares"]);
+    for rule in RULES.iter().filter(|rule| is_listed(rule.output)) {
+        table.push(row![
+            code(rule.name),
+            message(rule.finds),
+            message(rule.spares)
+        ]);
+    }
+    page.section(title);
+    page.table(table);
 }
 
 fn languages(rule: &Rule) -> Spans {

@@ -7,7 +7,7 @@ mod requests;
 
 use coderec_facts::Facts;
 use coderec_packs::EntryKind;
-use coderec_semantic::{FileId, Project, Quote, Symbol, Text};
+use coderec_semantic::{FileId, Quote, Text};
 use coderec_source::{Anchor, path};
 use coderec_syntax::{Kind, Node, Role, Span};
 
@@ -118,15 +118,6 @@ pub(crate) fn exit(branch: Node<'_>) -> Option<Node<'_>> {
     (aborts || matches!(last.kind(), Kind::Return | Kind::Throw)).then_some(last)
 }
 
-/// The qualified name of the declaration around `span` that other files could name.
-pub(crate) fn owner_name(project: &Project, file: FileId, span: Span) -> Option<String> {
-    let summary = project[file].summary()?;
-    let decl = summary
-        .outward(summary.around(span))
-        .find(|id| !summary.decl(*id).is_local)?;
-    Some(Symbol { file, decl }.qualified(project))
-}
-
 impl Finder<'_> {
     fn push(&mut self, kind: BehaviourKind, span: Span, quote: Quote) {
         if quote.text.is_empty() {
@@ -134,7 +125,7 @@ impl Finder<'_> {
         }
         let project = self.facts.project();
         let file = &project[self.file];
-        let owner = match owner_name(project, self.file, span) {
+        let owner = match self.facts.owner_name(self.file, span) {
             Some(name) if file.is_source() && !name.is_empty() && name != "default" => name,
             _ => path::name(&file.path).to_owned(),
         };

@@ -1,16 +1,12 @@
-//! Notes from the shape of the code: preconditions, shared state, long functions and ignored
-//! errors.
+//! Assumptions from the shape of the code: preconditions and shared state.
 
 use coderec_facts::Unit;
-use coderec_source::prose::{code, count};
+use coderec_source::prose::code;
 use coderec_syntax::{DeclKind, Flags, Kind, Node, Role, Summary};
 
 use super::{NoteKind, Notebook};
 use crate::outline::behaviour::exit;
 use crate::outline::card::FileRoutes;
-
-/// A function of more lines than this is hard to follow.
-const LONG_FUNCTION_LINES: u32 = 200;
 
 impl Notebook<'_> {
     pub(super) fn code(&mut self, unit: &Unit, summary: &Summary, routes: &FileRoutes) {
@@ -29,11 +25,17 @@ impl Notebook<'_> {
             match node.kind() {
                 Kind::Function | Kind::Lambda => {
                     function_end = function_end.max(node.after());
-                    self.function(unit, summary, routes, node);
-                }
-                Kind::Catch if swallows_everything(node) => {
-                    let statement = format!("{} ignores every error", self.owner(node.span()));
-                    self.push(NoteKind::Smell, statement, node.span());
+                    // What a handler refuses is shown among its guards.
+                    let is_handler = || {
+                        let line = unit.line(node.span());
+                        routes
+                            .handled
+                            .iter()
+                            .any(|route| route.handler.line == line)
+                    };
+                    if node.kind() == Kind::Function && !is_handler() {
+                        self.preconditions(node);
+                    }
                 }
                 Kind::Assign | Kind::Var if may_share_state && node.id() < function_end => {
                     if let Some(variable) = assigned_file_variable(unit, summary, node)
@@ -50,30 +52,6 @@ impl Notebook<'_> {
                 }
                 _ => {}
             }
-        }
-    }
-
-    fn function(&mut self, unit: &Unit, summary: &Summary, routes: &FileRoutes, function: Node) {
-        let anchor = unit.anchor(function.span());
-        let is_declaration = function.kind() == Kind::Function;
-        let has_name = || {
-            summary
-                .around(function.span())
-                .is_some_and(|id| summary.decl(id).line == anchor.line)
-        };
-        let lines = anchor.end_line - anchor.line + 1;
-        if lines > LONG_FUNCTION_LINES && (is_declaration || has_name()) {
-            let statement = format!("A function of {}", count(lines as usize, "line"));
-            self.push_line(NoteKind::Smell, statement, anchor.line);
-        }
-        // What a handler refuses is shown among its guards.
-        if is_declaration
-            && routes
-                .handled
-                .iter()
-                .all(|route| route.handler.line != anchor.line)
-        {
-            self.preconditions(function);
         }
     }
 
@@ -115,16 +93,4 @@ fn assigned_file_variable<'t>(
     let name = assignment.at(bound.binding);
     let decl = summary.decl(summary.around(name.span())?);
     (decl.kind == DeclKind::Variable).then_some(name)
-}
-
-/// Whether a catch takes any error, does nothing with it, and does not say why.
-fn swallows_everything(catch: Node) -> bool {
-    const ROOT_ERRORS: [&str; 4] = ["Exception", "BaseException", "Throwable", "StandardError"];
-    let is_broad = catch
-        .get(Role::Type)
-        .is_none_or(|caught| ROOT_ERRORS.contains(&caught.text()));
-    is_broad
-        && catch.get(Role::Body).is_some_and(|body| {
-            ["", "pass"].contains(&body.text().trim_matches(['{', '}', ' ', '\n', '\t']))
-        })
 }

@@ -1,4 +1,4 @@
-//! Comments that speak of debt, of an order that must hold, or of concurrency.
+//! Comments that speak of an order that must hold, or of concurrency.
 
 use std::sync::LazyLock;
 
@@ -12,11 +12,10 @@ use super::{Evidence, Note, NoteKind};
 /// A longer sentence is more likely code or a list.
 const MAX_SENTENCE_BYTES: usize = 300;
 
-static TOPICS: LazyLock<[(NoteKind, Regex); 3]> = LazyLock::new(|| {
+static TOPICS: LazyLock<[(NoteKind, Regex); 2]> = LazyLock::new(|| {
     let ordering = r"(?i)\b(?:must|has to|have to|needs? to) (?:always )?(?:be (?:called|run|done|set|loaded|imported|registered|executed|placed|added|invoked)|come|run|happen|go|stay) (?:\w+ ){0,3}(?:before|after|first|last)\b|\border(?:ing)? (?:here )?(?:matters|is important|is significant)";
     let concurrency = r"(?i)\b(?:thread-?safe|race conditions?|deadlocks?|concurrent(?:ly)? (?:requests|writes|updates|access|calls))\b";
     let topics = [
-        (NoteKind::Debt, r"^(?:@?TODO|FIXME|HACK|XXX)\b"),
         (NoteKind::Ordering, ordering),
         (NoteKind::Concurrency, concurrency),
     ];
@@ -26,9 +25,8 @@ static TOPICS: LazyLock<[(NoteKind, Regex); 3]> = LazyLock::new(|| {
 /// At most one note for each comment.
 pub(super) fn of_file(summary: &Summary, text: &Text) -> Vec<Note> {
     // To cut a comment into sentences costs much, so it must first have a word of some topic.
-    let has_keyword = pattern!(
-        r"TODO|FIXME|HACK|XXX|(?i-u:before|after|first|last|order|thread|race|deadlock|concurren)"
-    );
+    let has_keyword =
+        pattern!(r"(?i-u)before|after|first|last|order|thread|race|deadlock|concurren");
     let mut notes = Vec::new();
     for comment in &summary.comments {
         if has_keyword.is_match(comment.of(text.raw())) {
@@ -42,7 +40,11 @@ pub(super) fn of_file(summary: &Summary, text: &Text) -> Vec<Note> {
 }
 
 fn of_sentence(sentence: Quote) -> Option<Note> {
-    if sentence.text.len() > MAX_SENTENCE_BYTES || sentence.text.contains("</") {
+    // A wish for the future is a flag of debt, and says nothing of what holds today.
+    let is_wish = ["TODO", "@TODO", "FIXME", "HACK", "XXX"]
+        .iter()
+        .any(|marker| sentence.text.starts_with(marker));
+    if is_wish || sentence.text.len() > MAX_SENTENCE_BYTES || sentence.text.contains("</") {
         return None;
     }
     let (kind, _) = TOPICS

@@ -6,11 +6,11 @@ mod comments;
 mod wiring;
 
 use coderec_facts::Facts;
+use coderec_rules::flags::{Flag, FlagKind, Shown};
 use coderec_semantic::{FileId, Quote, Text};
-use coderec_source::{Anchor, prose};
+use coderec_source::Anchor;
 use coderec_syntax::Span;
 
-use crate::outline::behaviour::owner_name;
 use crate::outline::card::FileRoutes;
 
 /// A line of code is quoted up to this length.
@@ -60,7 +60,13 @@ struct Notebook<'a> {
     notes: Vec<Note>,
 }
 
-pub(crate) fn of_file(facts: Facts, id: FileId, text: &Text, routes: &FileRoutes) -> Vec<Note> {
+pub(crate) fn of_file(
+    facts: Facts,
+    id: FileId,
+    text: &Text,
+    routes: &FileRoutes,
+    flags: &[Flag],
+) -> Vec<Note> {
     let file = &facts.project()[id];
     if !file.is_product() {
         return Vec::new();
@@ -77,7 +83,9 @@ pub(crate) fn of_file(facts: Facts, id: FileId, text: &Text, routes: &FileRoutes
     notebook.marks();
     notebook.variables();
     notebook.code(unit, summary, routes);
-    notebook.unguarded_handlers(routes);
+    for flag in flags {
+        notebook.flag(flag);
+    }
     notebook.notes
 }
 
@@ -107,9 +115,25 @@ impl Notebook<'_> {
 
     /// The name of the function around `span`, as a code span.
     fn owner(&self, span: Span) -> String {
-        match owner_name(self.facts.project(), self.file, span) {
-            Some(name) => prose::code(name),
-            None => "The file".to_owned(),
+        self.facts.owner(self.file, span)
+    }
+
+    fn flag(&mut self, flag: &Flag) {
+        let kind = match flag.kind {
+            FlagKind::Security => NoteKind::Security,
+            FlagKind::Inconsistency => NoteKind::Inconsistency,
+            FlagKind::Smell => NoteKind::Smell,
+            FlagKind::Debt => NoteKind::Debt,
+        };
+        let statement = flag.statement.clone();
+        match &flag.shown {
+            Shown::Line(line) => self.push_line(kind, statement, *line),
+            Shown::Code(span) => self.push(kind, statement, *span),
+            Shown::Sentence(sentence) => self.notes.push(Note {
+                kind,
+                statement,
+                evidence: Evidence::Words(sentence.clone()),
+            }),
         }
     }
 }
