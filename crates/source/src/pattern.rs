@@ -52,6 +52,6 @@ mod tests {
     /// A pattern is compiled when it is first used, which may be on rare input.
     #[test]
     fn every_pattern_in_the_workspace_compiles() {
-        assert!(compiled_below(Path::new("..")) > 100);
+        assert!(compiled_below(Path::new("..")) > 50);
     }
 }

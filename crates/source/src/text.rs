@@ -37,10 +37,10 @@ impl Decoded {
     /// Reads UTF-8, or UTF-16 where a byte-order mark says so. No other encoding is guessed at,
     /// since a wrong guess cannot be told from a right one.
     pub fn of(bytes: &[u8]) -> Result<Self, NotText> {
-        let (text, encoding, is_malformed) = UTF_8.decode(bytes);
-        if is_binary(&text, is_malformed) {
+        if is_binary(bytes) {
             return Err(NotText::Binary);
         }
+        let (text, encoding, is_malformed) = UTF_8.decode(bytes);
         let text = if memchr::memchr(b'\r', text.as_bytes()).is_none() {
             text.into_owned()
         } else if text.contains('\n') {
@@ -75,12 +75,20 @@ impl Decoded {
     }
 }
 
-fn is_binary(text: &str, is_malformed: bool) -> bool {
-    let head = &text.as_bytes()[..text.len().min(SNIFFED_BYTES)];
-    let zeros = memchr::memchr_iter(0, head).count();
+/// Judges by the start alone, since decoding all of a large image costs more than parsing a source
+/// file.
+fn is_binary(bytes: &[u8]) -> bool {
+    // UTF-16 takes two bytes for a character, and the cut may leave half of one at the end.
+    let sample = &bytes[..bytes.len().min(4 * SNIFFED_BYTES)];
+    if memchr::memchr(0, sample).is_none() {
+        return false;
+    }
+    let (text, _, _) = UTF_8.decode(sample);
+    let head = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
+    let zeros = memchr::memchr_iter(0, head.as_bytes()).count();
     // A single zero byte in a string literal is still source. Compressed data has few zeros, but it
     // is malformed and its header has some.
-    zeros * 200 > head.len() || is_malformed && zeros > 2
+    zeros * 200 > head.len() || zeros > 2 && head.contains(char::REPLACEMENT_CHARACTER)
 }
 
 /// Decodes a file that is only inspected, with U+FFFD for malformed bytes. Returns `None` for a
