@@ -14,8 +14,6 @@ pub enum KnownKind {
     Sanitizer,
     /// It signs, hashes or encrypts with a key.
     Crypto,
-    /// It is a client of a cache of keys and values.
-    Cache,
     /// It lists or looks up the constants of a class by name.
     ConstantLookup,
     /// It declares a field of a model that a database stores.

@@ -45,31 +45,17 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[(&str, &str)] = built_in![
-    "actix" "aspnet" "axum" "celery" "chi" "django" "dotnet" "echo" "elixir" "entity-framework" "expo" "express" "fastapi"
-    "fastify" "flask" "generic" "gin" "go" "gorilla" "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt"
-    "operations" "phoenix" "php" "prisma" "pytest" "python" "rails" "react" "remix" "ruby" "rust" "spring" "sqlalchemy"
-    "stores" "sveltekit" "tools"
-];
-
-const SECTIONS: [&str; 5] = [
-    include_str!("sections/liveness.toml"),
-    include_str!("sections/hunt.toml"),
-    include_str!("sections/findings.toml"),
-    include_str!("sections/check.toml"),
-    include_str!("sections/snapshot.toml"),
+    "actix" "aspnet" "axum" "celery" "chi" "django" "documents" "dotnet" "echo" "elixir"
+    "entity-framework" "expo" "express" "fastapi" "fastify" "flask" "generic" "gin" "go" "gorilla"
+    "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt" "operations" "phoenix" "php"
+    "prisma" "pytest" "python" "rails" "react" "remix" "ruby" "rust" "spring" "sqlalchemy" "stores"
+    "sveltekit" "tools"
 ];
 
 /// The packs that ship in the binary.
 pub fn built_in() -> Vec<Pack> {
     let parse = |(name, text): &(&str, &str)| {
-        let head = format!("{name}]]");
-        let mut whole: String = SECTIONS
-            .iter()
-            .flat_map(|sections| sections.split("\n[["))
-            .filter_map(|section| Some(format!("{}\n", section.strip_prefix(&head)?)))
-            .collect();
-        whole.push_str(text);
-        Pack::parse(name, &whole).unwrap_or_else(|error| panic!("{error}"))
+        Pack::parse(name, text).unwrap_or_else(|error| panic!("{error}"))
     };
     patterns::reading_built_in(|| BUILT_IN.iter().map(parse).collect())
 }
