@@ -25,6 +25,10 @@ impl Framework {
 
     /// The innermost of its folders around `file`.
     pub fn root_of(&self, file: &str) -> Option<&str> {
+        // Most packs apply at the root alone, and this is asked for every pack and every file.
+        if self.roots == [""] {
+            return Some("");
+        }
         let position = |dir: &str| {
             self.roots
                 .binary_search_by(|root| root.as_str().cmp(dir))

@@ -78,17 +78,18 @@ impl Decoded {
 /// Judges by the start alone, since decoding all of a large image costs more than parsing a source
 /// file.
 fn is_binary(bytes: &[u8]) -> bool {
-    // UTF-16 takes two bytes for a character, and the cut may leave half of one at the end.
-    let sample = &bytes[..bytes.len().min(4 * SNIFFED_BYTES)];
-    if memchr::memchr(0, sample).is_none() {
-        return false;
+    let head = &bytes[..bytes.len().min(SNIFFED_BYTES)];
+    if Encoding::for_bom(head).is_some_and(|(encoding, _)| encoding != UTF_8) {
+        // UTF-16 has a zero byte in most characters, so only whole zero characters count.
+        let zeros = head.chunks_exact(2).filter(|pair| pair == &[0, 0]).count();
+        return zeros * 400 > head.len();
     }
-    let (text, _, _) = UTF_8.decode(sample);
-    let head = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
-    let zeros = memchr::memchr_iter(0, head.as_bytes()).count();
+    let zeros = memchr::memchr_iter(0, head).count();
+    // The cut may leave part of a character at the end, which is an error with no length.
+    let is_malformed = || str::from_utf8(head).is_err_and(|error| error.error_len().is_some());
     // A single zero byte in a string literal is still source. Compressed data has few zeros, but it
     // is malformed and its header has some.
-    zeros * 200 > head.len() || zeros > 2 && head.contains(char::REPLACEMENT_CHARACTER)
+    zeros * 200 > head.len() || zeros > 2 && is_malformed()
 }
 
 /// Decodes a file that is only inspected, with U+FFFD for malformed bytes. Returns `None` for a
