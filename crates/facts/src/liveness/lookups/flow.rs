@@ -79,6 +79,20 @@ pub(super) fn lines_feeding(
     lines
 }
 
+/// Whether `node` is a table of options that follows a glob with a folder of its own, as in
+/// `glob("migrations/*.js", { cwd: "server" })`. The glob says which files are meant, and a folder
+/// among its options only says where it starts.
+fn is_base_of_glob(node: Node, previous: Option<Node>) -> bool {
+    let has_own_folder = |glob: &str| {
+        glob.split_once('*')
+            .is_some_and(|(fixed, _)| fixed.trim_start_matches(['.', '/']).contains('/'))
+    };
+    node.kind() == Kind::Map
+        && previous
+            .and_then(Node::string)
+            .is_some_and(|glob| has_own_folder(&glob))
+}
+
 struct Collector<'t> {
     unit: &'t Unit,
     summary: &'t Summary,
@@ -150,7 +164,11 @@ impl<'t> Collector<'t> {
 
     fn visit_children(&mut self, node: Node<'t>, is_target: bool, statement: &mut Statement<'t>) {
         let own_callee = callee_name(node).filter(|name| self.declared.contains(name));
+        let mut previous = None;
         for child in node.children() {
+            if is_base_of_glob(child, previous.replace(child)) {
+                continue;
+            }
             let is_target = match child.role() {
                 Role::Target => true,
                 Role::Name if node.kind() == Kind::Field => true,
