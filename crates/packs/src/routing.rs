@@ -47,6 +47,8 @@ pub struct Router {
     pub name: String,
     /// Whether `:id` and `*rest` are parameters. Braces and angle brackets always are.
     pub colons: bool,
+    /// Whether the name comes first in `<id:int>`. Otherwise it comes last, as in `<int:id>`.
+    pub name_first: bool,
     /// What stands for a colon that starts no parameter.
     pub colon_escape: Option<String>,
     pub join: Join,

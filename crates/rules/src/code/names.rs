@@ -83,7 +83,8 @@ impl<'g> Code<'g> {
     /// Whether a pack knows `node`, or what it calls, as one of `kind`.
     ///
     /// The name counts as it is resolved (`os.path.join`) and as it is written (`req.query`), with
-    /// the calls and indexes of a chain left out.
+    /// the calls and indexes of a chain left out. So a variable that has a module's name counts
+    /// too; where that would be a false finding, ask [`Self::resolves_to`].
     pub fn is_known(&self, kind: KnownKind, node: Node<'g>) -> bool {
         let named = node.get(Role::Callee).unwrap_or(node);
         let Some(last) = named.last_name() else {
@@ -98,9 +99,13 @@ impl<'g> Code<'g> {
             None if !self.repo.known.may_end_in(kind, last) => return false,
             None => {}
         }
-        if self.is_spelled_as(kind, node) {
-            return true;
-        }
+        self.is_spelled_as(kind, node) || self.resolves_to(kind, node)
+    }
+
+    /// Whether `node`, or what it calls, resolves to a library's name of `kind`. It follows
+    /// imports and their aliases, and takes no namesake.
+    pub fn resolves_to(&self, kind: KnownKind, node: Node<'g>) -> bool {
+        let named = node.get(Role::Callee).unwrap_or(node);
         matches!(
             self.resolve(named, Space::Value),
             Resolution::External(resolved) if self.is_known_name(kind, &resolved)

@@ -13,6 +13,8 @@ const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OP
 /// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
 static BRACED: LazyLock<Regex> =
     LazyLock::new(|| in_any_script(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
+/// `<id:int>` and `<id:re:[a-z]+>`.
+static NAME_FIRST: LazyLock<Regex> = LazyLock::new(|| in_any_script(r"<(\w+):[^>]*>"));
 /// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
     in_any_script(
@@ -52,6 +54,11 @@ pub(super) fn normal(written: &str, has_colons: bool) -> String {
 
 /// The same for a path of `router`, in which a colon may be escaped.
 pub(super) fn of_router(written: &str, router: &Router) -> String {
+    let written = &*if router.name_first {
+        NAME_FIRST.replace_all(written, "<$1>")
+    } else {
+        written.into()
+    };
     match router
         .colon_escape
         .as_deref()

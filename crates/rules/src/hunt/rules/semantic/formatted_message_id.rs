@@ -17,7 +17,7 @@ fn check<'g>(code: &Code<'g>, call: Node<'g>) -> Option<Diagnostic> {
     // `pgettext` and its relatives take a context before the message.
     let position = usize::from(call.called()?.contains("pgettext"));
     let message = call.arg(position)?;
-    if !is_formatted(message) || !code.is_known(KnownKind::Translator, call) {
+    if !is_formatted(message) || !code.resolves_to(KnownKind::Translator, call) {
         return None;
     }
     Some(code.report(
