@@ -262,6 +262,19 @@ fn dispatch(
                 .show(&args.target)?;
             queries::answer(&shown, shown.lines(Shown::lines), style)
         }
+        Command::Endpoints(args) => {
+            let found = session.open(root, &args.source.options())?.endpoints()?;
+            let mut lines = Vec::new();
+            for endpoint in &found.endpoints {
+                let place = endpoint.handler.as_ref().unwrap_or(&endpoint.declared);
+                lines.push(format!(
+                    "{} {}  {place}",
+                    endpoint.protocol.name(),
+                    endpoint.name
+                ));
+            }
+            queries::answer(&found, lines, style)
+        }
         Command::Why(args) => {
             let why = session
                 .open(root, &args.source.options())?

@@ -7,7 +7,7 @@ use coderec_syntax::Node;
 use coderec_syntax::Span;
 use rayon::prelude::*;
 
-use crate::{Mark, Registered, Unit, Units, Wiring};
+use crate::{Endpoints, Mark, Registered, Unit, Units, Wiring};
 
 /// The results of every layer of analysis, which rules, explanations and the snapshot read.
 #[derive(Clone, Copy)]
@@ -23,6 +23,11 @@ pub struct Facts<'g> {
 impl<'g> Facts<'g> {
     pub fn project(&self) -> &'g Project {
         &self.graph.project
+    }
+
+    /// Every way into the system, with who may use it.
+    pub fn endpoints(&self) -> &'g Endpoints {
+        self.wiring.endpoints.get_or_init(|| Endpoints::of(*self))
     }
 
     pub fn path(&self, file: FileId) -> &'g str {

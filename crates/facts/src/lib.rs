@@ -5,6 +5,7 @@
 
 mod access;
 mod doc_summary;
+mod endpoints;
 mod facts;
 mod identifier;
 pub mod liveness;
@@ -15,6 +16,7 @@ pub mod words;
 
 pub use access::speaks_of_access;
 pub use doc_summary::{is_telling, summary_of};
+pub use endpoints::{Access, AllowList, DefaultAccess, Endpoint, EndpointGuard, Endpoints};
 pub use facts::Facts;
 pub use identifier::has_word;
 pub use liveness::{Lineage, Reach, reach};

@@ -31,6 +31,10 @@ pub struct Pack {
     #[serde(default)]
     pub file_route: Vec<FileRoute>,
     #[serde(default)]
+    pub guard: Vec<crate::KnownGuard>,
+    #[serde(default)]
+    pub access: crate::AccessRules,
+    #[serde(default)]
     pub env: Vec<Env>,
     #[serde(default)]
     pub link: Vec<Link>,

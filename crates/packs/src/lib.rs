@@ -2,6 +2,7 @@
 //!
 //! This crate only reads and checks packs. `docs/packs.md` describes their format.
 
+mod access;
 mod commands;
 mod config;
 mod conventions;
@@ -14,11 +15,13 @@ mod names;
 mod patterns;
 mod policy;
 mod probe;
+mod protocol;
 mod routing;
 mod selector;
 mod suppression;
 mod symbols;
 
+pub use access::{AccessRules, GuardKind, KnownGuard};
 pub use commands::{
     Dashes, DocumentConventions, FlagDeclaration, FlagParser, Form, Runs, TaskFile, Tool,
 };
@@ -35,22 +38,20 @@ pub use names::Names;
 pub use patterns::{Globs, LazyRegex, Pattern};
 pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};
 pub use probe::{Extent, Implied, Options, Per, Probe};
+pub use protocol::Protocol;
 pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View};
 pub use selector::{Pick, Selector};
 pub use suppression::Suppression;
 pub use symbols::{CallbackRule, ClosureRule, ImportTag, TagRule};
 
 macro_rules! built_in {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("built_in/", $name, ".toml")))),*] };
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/built_in/", $name, ".toml")))),*]
+    };
 }
 
-const BUILT_IN: &[(&str, &str)] = built_in![
-    "actix" "aspnet" "axum" "celery" "chi" "django" "documents" "dotnet" "echo" "elixir"
-    "entity-framework" "expo" "express" "fastapi" "fastify" "flask" "generic" "gin" "go" "gorilla"
-    "hono" "jvm" "laravel" "nestjs" "net-http" "next" "node" "nuxt" "operations" "phoenix" "php"
-    "prisma" "pytest" "python" "rails" "react" "remix" "ruby" "rust" "spring" "sqlalchemy" "stores"
-    "sveltekit" "tools"
-];
+/// The name and the text of each file in `built_in`. `build.rs` lists them.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 /// The packs that ship in the binary.
 pub fn built_in() -> Vec<Pack> {

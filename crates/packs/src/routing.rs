@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::{Globs, Names, Pattern, Selector};
+use crate::{Globs, Names, Pattern, Protocol, Selector};
 
 /// How a prefix and a path are put together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -45,6 +45,8 @@ pub enum Applies {
 #[serde(deny_unknown_fields, default)]
 pub struct Router {
     pub name: String,
+    /// What its routes are called by, unless a step says otherwise.
+    pub protocol: Protocol,
     /// Whether `:id` and `*rest` are parameters. Braces and angle brackets always are.
     pub colons: bool,
     /// Whether the name comes first in `<id:int>`. Otherwise it comes last, as in `<int:id>`.
@@ -177,6 +179,8 @@ pub struct Step {
     /// receiver.
     pub gives: Option<String>,
 
+    /// It takes the place of the router's own, as for a WebSocket beside HTTP routes.
+    pub protocol: Option<Protocol>,
     /// A method, or `name` for the one in the name of the call, or `path` for one before the path.
     pub method: Option<String>,
     pub methods: Selector,

@@ -324,6 +324,20 @@ impl Workspace<'_> {
         Ok(answered)
     }
 
+    pub fn endpoints(&mut self) -> Result<coderec_facts::Endpoints, Error> {
+        self.session.run(|| {
+            let graph = self
+                .session
+                .graph(&self.source, self.source.working_tree()?)?;
+            let wired = Wired::of(&graph, &*self.session.listener);
+            let modules = Modules::draw(&graph);
+            Ok(wired
+                .facts(&graph, &modules, &Log::default())
+                .endpoints()
+                .clone())
+        })
+    }
+
     /// The warnings of the codemap.
     pub fn warnings(&mut self) -> Result<Warnings, Error> {
         let indexed = self.indexed()?;

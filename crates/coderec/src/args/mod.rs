@@ -131,6 +131,9 @@ pub enum Command {
         after_help = "Examples:\n  coderec impact src/cart.ts::Cart.total\n  coderec impact --diff main"
     )]
     Impact(queries::Impact),
+    /// List every way into the system, and who may use it
+    #[command(after_help = "Example:\n  coderec endpoints --sot ../shop")]
+    Endpoints(queries::Endpoints),
     /// Print the comments, commits, documents and tests that explain a line, a symbol or a file
     #[command(after_help = "Example:\n  coderec why src/cart.ts:42")]
     Why(queries::Show),

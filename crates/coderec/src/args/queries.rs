@@ -114,6 +114,12 @@ pub struct Show {
 }
 
 #[derive(Debug, Args)]
+pub struct Endpoints {
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Debug, Args)]
 pub struct Impact {
     /// A file, a folder, file:line, file::symbol or a name
     #[arg(required_unless_present = "diff", conflicts_with = "diff")]

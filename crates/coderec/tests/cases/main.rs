@@ -77,6 +77,7 @@ fn cases() -> Vec<(String, PathBuf)> {
 fn found(name: &str, fixture: &Fixture) -> Vec<Row> {
     match name.split('/').collect::<Vec<_>>()[..] {
         ["findings", rule, _] => suites::findings(rule, fixture),
+        ["access", _] => suites::access(fixture),
         ["anchors", _] => effects::anchors(fixture),
         ["effects", _] => effects::rows(fixture),
         ["hunt", _] => suites::hunt(fixture),

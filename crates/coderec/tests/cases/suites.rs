@@ -3,6 +3,7 @@
 use coderec_explain::mechanisms::{Ledger, Options};
 use coderec_facts::Route;
 use coderec_facts::snapshot::{Detail, Snapshot, SpecConfig};
+use coderec_packs::Protocol;
 use coderec_rules::Rule;
 use coderec_rules::check::{self, Context, Level};
 use coderec_rules::findings::{Severity, examine};
@@ -151,6 +152,7 @@ pub fn routes(fixture: &Fixture) -> Vec<Row> {
             ("", &routes.known),
             ("unknown ", &routes.unknown),
             ("library ", &routes.library),
+            ("", &routes.other),
         ] {
             rows.extend(
                 list.iter()
@@ -161,8 +163,46 @@ pub fn routes(fixture: &Fixture) -> Vec<Row> {
     })
 }
 
+/// Each endpoint as `name access [guard: kind] requires`, then each default and each allow-list.
+pub fn access(fixture: &Fixture) -> Vec<Row> {
+    let word = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
+    analyse(fixture, |facts| {
+        let found = facts.endpoints();
+        let mut rows = Vec::new();
+        for endpoint in &found.endpoints {
+            let mut text = format!("{} {}", endpoint.name, word(&endpoint.access));
+            for guard in &endpoint.guards {
+                text += &format!(" [{}: {}]", guard.name, word(&guard.kind));
+            }
+            if !endpoint.requires.is_empty() {
+                text += &format!(" requires {}", endpoint.requires.join(", "));
+            }
+            rows.push(Row::new(text));
+        }
+        for default in &found.defaults {
+            if let Some(guard) = &default.decided_by {
+                rows.push(Row::new(format!(
+                    "default {} by {}",
+                    word(&default.access),
+                    guard.name
+                )));
+            }
+        }
+        for list in &found.allow_lists {
+            rows.push(Row::new(format!("list {}", list.name)));
+            for (entry, _) in &list.stale {
+                rows.push(Row::new(format!("stale {entry}")));
+            }
+        }
+        rows
+    })
+}
+
 fn describe(route: &Route) -> String {
-    let mut parts = vec![route.method.to_string(), route.path.clone()];
+    let mut parts = match route.protocol {
+        Protocol::Http => vec![route.name()],
+        other => vec![other.name().to_owned(), route.name()],
+    };
     if !route.handler_name.is_empty() {
         parts.push(route.handler_name.clone());
     }

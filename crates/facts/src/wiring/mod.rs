@@ -21,6 +21,8 @@ mod stores;
 mod tests;
 mod world;
 
+use std::sync::OnceLock;
+
 use coderec_semantic::{Calls, Graph, Symbol};
 
 pub use coderec_semantic::value::{Unit, Units};
@@ -32,9 +34,10 @@ pub use links::Link;
 pub use operations::{Operation, TestCommand};
 pub use processes::Process;
 pub use rails_schema::{RailsSchema, RailsTable};
-pub use routes::{Closure, Guard, Route, Routes};
+pub use routes::{Closure, Guard, GuardCode, Route, Routes};
 pub use stores::Store;
 
+use crate::Endpoints;
 use crate::wiring::world::World;
 
 #[derive(Debug)]
@@ -55,6 +58,8 @@ pub struct Wiring {
     pub stores: Vec<Store>,
     pub operations: Vec<Operation>,
     pub test_commands: Vec<TestCommand>,
+    /// They are worked out when [`crate::Facts::endpoints`] first asks for them.
+    pub(crate) endpoints: OnceLock<Endpoints>,
 }
 
 impl Wiring {
@@ -84,6 +89,7 @@ impl Wiring {
             stores,
             test_commands: operations::test_commands(graph, &operations),
             operations,
+            endpoints: OnceLock::new(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Makes the routes of one branch: one for each method, with its handler and all of its guards.
 
-use coderec_packs::LinkKind;
+use coderec_packs::{LinkKind, Protocol};
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{PartialText, Site};
 use coderec_source::{Anchor, redact};
@@ -86,7 +86,9 @@ impl<'g> RouteBuilder<'_, 'g> {
             route
                 .guards
                 .retain(|guard| !inherited.without.contains(&guard.name));
-            if methods.is_empty() {
+            if route.protocol != Protocol::Http {
+                methods = vec![String::new()];
+            } else if methods.is_empty() {
                 methods.push(ANY.to_owned());
             }
             routes.extend(methods.into_iter().map(|method| Route {
@@ -102,8 +104,11 @@ impl<'g> RouteBuilder<'_, 'g> {
         let path = &inherited.path;
         let is_open = inherited.is_open && !path.text.ends_with(['*', '}']);
         let full = paths::finish(&format!("{}{}", path.text, if is_open { "*" } else { "" }));
+        let protocol = branch.protocol();
+        let full = super::names::of(protocol, full, &path.text);
         let declared = Anchor::line(&branch.site.unit.path, method_name(branch.site).line());
         let mut route = Route {
+            protocol,
             conditions: inherited.conditions.clone(),
             prefix_setting: path
                 .setting

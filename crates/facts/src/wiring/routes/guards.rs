@@ -9,7 +9,7 @@ use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{Family, Kind, Role, Space, Span};
 
 use super::builder::RouteBuilder;
-use super::{Guard, arguments};
+use super::{Guard, GuardCode, arguments};
 
 pub(super) const CONDITIONAL: &str = " (conditional)";
 /// The start of the name of a guard that is a function with no name.
@@ -43,6 +43,8 @@ pub(super) fn named(name: &str, site: Site) -> Guard {
         name: redact::clean(name).replace(['\n', '\t'], " "),
         anchor: site.anchor(),
         code: (!code.ends_with('…')).then_some(code),
+        expression: Some(site.key()),
+        runs: GuardCode::Unresolved,
     }
 }
 
@@ -69,10 +71,17 @@ pub(super) fn written(site: Site) -> Guard {
 }
 
 pub(super) fn guard(item: &Item) -> Guard {
-    match item.val.known() {
+    let guard = match item.val.known() {
         Some(name) => named(name, item.site),
         None => written(item.site),
-    }
+    };
+    let runs = match &item.val {
+        Val::Function(function) => return guard.running(function.site),
+        Val::Type(class) => GuardCode::Class(*class),
+        Val::Text(text) => GuardCode::Library(text.text.to_string()),
+        _ => GuardCode::Unresolved,
+    };
+    Guard { runs, ..guard }
 }
 
 /// The function that is wrapped around a handler or a router.
@@ -116,6 +125,7 @@ pub(super) fn before_block(call: Site) -> Guard {
         name: call.unit.brief(head, MAX_NAME),
         anchor: Anchor::line(&call.unit.path, call.line()),
         code: None,
+        ..named("", call)
     }
 }
 

@@ -5,7 +5,7 @@ use coderec_semantic::value::Item;
 use coderec_source::Anchor;
 
 use super::builder::RouteBuilder;
-use super::{Guard, paths};
+use super::{Guard, GuardCode, paths};
 
 pub(super) struct Middleware {
     pub guard: Guard,
@@ -31,11 +31,7 @@ impl RouteBuilder<'_, '_> {
             matchers.extend(source.val.known().map(str::to_owned));
         }
         let path = &self.world.project[file].path;
-        let guard = Guard {
-            name: path.clone(),
-            anchor: Anchor::line(path, 1),
-            code: None,
-        };
+        let guard = Guard::at(path.clone(), Anchor::line(path, 1), GuardCode::Unresolved);
         Middleware { guard, matchers }
     }
 }

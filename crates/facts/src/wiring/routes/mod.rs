@@ -11,10 +11,12 @@ mod describe;
 mod emit;
 mod files;
 mod flatten;
+mod guard;
 mod guards;
 mod handlers;
 mod middleware;
 mod mounts;
+mod names;
 mod path_sets;
 mod paths;
 mod rails;
@@ -26,6 +28,7 @@ mod tree;
 
 use std::collections::BTreeMap;
 
+use coderec_packs::Protocol;
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{Evaluator, HOLE, PartialText};
 use coderec_source::Anchor;
@@ -35,21 +38,12 @@ use serde::Serialize;
 
 pub(crate) use self::arguments::fits;
 use self::builder::RouteBuilder;
+pub use self::guard::{Guard, GuardCode};
 pub(crate) use self::steps::is_call_on_router;
 use self::tree::{Routing, UNMOUNTED};
 use crate::wiring::links::Link;
 use crate::wiring::scan::Scans;
 use crate::wiring::world::World;
-
-/// What runs before a handler, and may turn a request away.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-pub struct Guard {
-    pub name: String,
-    pub anchor: Anchor,
-    /// The code that puts it there, unless that is long.
-    #[serde(skip)]
-    pub code: Option<String>,
-}
 
 /// A function that is written in the place where it is passed on.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,9 +56,12 @@ pub struct Closure {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Route {
-    /// In capitals. `ANY` where nothing but the handler's own code limits it.
+    #[serde(skip)]
+    pub protocol: Protocol,
+    /// In capitals. `ANY` where nothing but the handler's own code limits it. Only HTTP has one.
     pub method: String,
-    /// A parameter is `{name}`. What is computed stands between `‹` and `›`.
+    /// A parameter is `{name}`. What is computed stands between `‹` and `›`. In a protocol that has
+    /// no paths, it is the name of the endpoint.
     pub path: String,
     pub declared: Anchor,
     /// Where the handler is declared. If that is not known, it is where the route is.
@@ -92,7 +89,7 @@ pub struct Route {
     #[serde(skip)]
     pub closure: Option<Closure>,
     #[serde(skip)]
-    is_library: bool,
+    pub is_library: bool,
     #[serde(skip)]
     branch: Option<usize>,
 }
@@ -105,14 +102,25 @@ pub struct Routes {
     pub unknown: Vec<Route>,
     /// Those that a library answers.
     pub library: Vec<Route>,
+    /// Those of every protocol but HTTP, which the three lists above are for.
+    pub other: Vec<Route>,
     /// From where a route names its handler in a string, and from a handler to its view.
     pub(crate) links: Vec<Link>,
 }
 
+impl Routes {
+    pub fn all(&self) -> impl Iterator<Item = &Route> + Clone {
+        [&self.known, &self.unknown, &self.library, &self.other]
+            .into_iter()
+            .flatten()
+    }
+}
+
 impl Route {
     /// A route with no method yet, whose handler is not known.
-    fn new(path: String, declared: Anchor, framework: &str) -> Self {
+    pub(crate) fn new(path: String, declared: Anchor, framework: &str) -> Self {
         Self {
+            protocol: Protocol::Http,
             method: String::new(),
             path,
             handler: declared.clone(),
@@ -131,7 +139,15 @@ impl Route {
         }
     }
 
-    fn is_computed(&self) -> bool {
+    /// What its endpoint is called, such as `GET /orders/{id}` or `Mutation.orderCreate`.
+    pub fn name(&self) -> String {
+        match self.protocol {
+            Protocol::Http => format!("{} {}", self.method, self.path),
+            _ => self.path.clone(),
+        }
+    }
+
+    pub fn is_computed(&self) -> bool {
         self.path.contains(HOLE[0])
     }
 
@@ -159,6 +175,7 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
         let most_guards_first = std::cmp::Reverse(route.guards.len());
         let method = paths::rank(&route.method);
         (
+            route.protocol,
             route.path.clone(),
             method,
             route.handler.clone(),
@@ -166,14 +183,18 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
         )
     });
     all.dedup_by(|next, kept| {
-        (&next.path, &next.method, &next.handler) == (&kept.path, &kept.method, &kept.handler)
+        next.protocol == kept.protocol
+            && (&next.path, &next.method, &next.handler)
+                == (&kept.path, &kept.method, &kept.handler)
     });
     let mut routes = Routes {
         links: evaluator.host.links,
         ..Routes::default()
     };
     for route in all {
-        if route.is_computed() {
+        if route.protocol != Protocol::Http {
+            routes.other.push(route);
+        } else if route.is_computed() {
             routes.unknown.push(route);
         } else if route.is_library {
             routes.library.push(route);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use coderec_packs::Step;
+use coderec_packs::{Protocol, Step};
 use coderec_semantic::value::{Closure, FunctionId, Item, PartialText, RouterKind, Site};
 use coderec_semantic::{FileId, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -100,6 +100,11 @@ pub(super) struct Branch<'g> {
 }
 
 impl<'g> Branch<'g> {
+    pub fn protocol(&self) -> Protocol {
+        let of_step = self.step.and_then(|step| step.protocol);
+        of_step.unwrap_or(self.kind.router.protocol)
+    }
+
     /// One that says nothing yet.
     pub fn new(kind: RouterKind<'g>, site: Site<'g>) -> Self {
         Self {

@@ -1,0 +1,148 @@
+//! Every way into a system, in any protocol, and who may use it.
+
+use coderec_packs::{GuardKind, Protocol};
+use coderec_source::{Anchor, path};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Facts, GuardCode, Route};
+
+/// Whether a stranger with no credentials gets past authentication.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Public,
+    Protected,
+    Unknown,
+}
+
+/// What decides, or may decide, who can use an endpoint.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EndpointGuard {
+    pub name: String,
+    pub kind: GuardKind,
+    /// Where it is put before the handler or, if the handler checks by itself, where it refuses.
+    pub anchor: Anchor,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Endpoint {
+    pub protocol: Protocol,
+    /// What is computed stands between `‹` and `›`.
+    pub name: String,
+    /// The package that declares it.
+    pub service: Option<String>,
+    pub framework: String,
+    pub declared: Anchor,
+    /// There is none if a library answers, or if the code that does was not found.
+    pub handler: Option<Anchor>,
+    /// Empty for a function with no name.
+    pub handler_name: String,
+    /// Whether it names an action that its controller lacks.
+    pub handler_missing: bool,
+    /// Whether a third-party package serves it.
+    pub library: bool,
+    pub access: Access,
+    /// The outermost first.
+    pub guards: Vec<EndpointGuard>,
+    /// What else runs before the handler, such as compression or logging.
+    pub middleware: Vec<String>,
+    /// The roles and permissions that its guards name.
+    pub requires: Vec<String>,
+    /// The tests under which it is declared.
+    pub conditions: Vec<String>,
+}
+
+/// What a new endpoint of one framework gets, unless it asks for something else.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DefaultAccess {
+    pub service: Option<String>,
+    pub protocol: Protocol,
+    /// `protected` if access is closed by default, and `public` if it is open.
+    pub access: Access,
+    /// The guard that closes it, or that may. There is none if it is open.
+    pub decided_by: Option<EndpointGuard>,
+}
+
+/// A list in the code of the endpoints that a guard lets a stranger use.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AllowList {
+    pub name: String,
+    pub anchor: Anchor,
+    /// The entries that name no endpoint, each with its line.
+    pub stale: Vec<(String, Anchor)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Endpoints {
+    /// One for each of [`crate::Routes::all`], in that order.
+    pub endpoints: Vec<Endpoint>,
+    pub defaults: Vec<DefaultAccess>,
+    pub allow_lists: Vec<AllowList>,
+}
+
+impl Endpoints {
+    pub(crate) fn of(facts: Facts) -> Self {
+        let routes = facts.wiring.routes.all();
+        Self {
+            endpoints: routes.map(|route| Endpoint::of(facts, route)).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Endpoint {
+    /// The endpoint of a route, whose access is not known yet.
+    fn of(facts: Facts, route: &Route) -> Self {
+        let has_handler = !route.is_library
+            && !route.handler_missing
+            && (route.symbol.is_some()
+                || route.closure.is_some()
+                || route.handler != route.declared);
+        let mut guards = Vec::new();
+        for guard in &route.guards {
+            guards.push(EndpointGuard {
+                name: guard.name.clone(),
+                kind: match guard.runs {
+                    GuardCode::Stated(kind, _) => kind,
+                    _ => GuardKind::Unknown,
+                },
+                anchor: guard.anchor.clone(),
+            });
+        }
+        let home = if has_handler {
+            &route.handler
+        } else {
+            &route.declared
+        };
+        Self {
+            protocol: route.protocol,
+            name: route.name(),
+            service: package_name(facts, &home.file),
+            framework: route.framework.clone(),
+            declared: route.declared.clone(),
+            handler: has_handler.then(|| route.handler.clone()),
+            handler_name: route.handler_name.clone(),
+            handler_missing: route.handler_missing,
+            library: route.is_library,
+            access: Access::Unknown,
+            guards,
+            middleware: Vec::new(),
+            requires: Vec::new(),
+            conditions: route.conditions.clone(),
+        }
+    }
+}
+
+/// The name of the innermost package around `file`, or else that of its folder.
+fn package_name(facts: Facts, file: &str) -> Option<String> {
+    let packages = &facts.graph.packages.all;
+    let package = path::ancestors(file).find_map(|dir| {
+        let mut all = packages.iter();
+        all.find(|package| package.dir == dir && package.is_boundary)
+    })?;
+    let folder = Some(path::name(&package.dir)).filter(|name| !name.is_empty());
+    package.name.as_deref().or(folder).map(str::to_owned)
+}
