@@ -114,6 +114,12 @@ impl Routes {
             .into_iter()
             .flatten()
     }
+
+    /// Those of every protocol that no library answers.
+    pub fn own(&self) -> impl Iterator<Item = &Route> + Clone {
+        let other = self.other.iter().filter(|route| !route.is_library);
+        self.known.iter().chain(&self.unknown).chain(other)
+    }
 }
 
 impl Route {
