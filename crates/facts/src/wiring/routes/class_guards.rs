@@ -1,14 +1,17 @@
 //! The guards that a class and its bases put before an action: decorators, fields and filters.
 
 use coderec_packs::Router;
-use coderec_semantic::Symbol;
 use coderec_semantic::value::{Item, Site, Val, word};
+use coderec_semantic::{Symbol, Target};
 use coderec_syntax::{DeclKind, Kind, Node, Role, Tag};
 
-use super::Guard;
 use super::builder::RouteBuilder;
 use super::guards::{CONDITIONAL, INLINE, extend, guard, inline_name, named, written};
 use super::handlers::DISPATCH;
+use super::{Guard, GuardCode};
+
+/// The name of a filter, and the code that it runs.
+type Filter = (String, GuardCode);
 
 /// The action for which the guards of a class are wanted.
 #[derive(Clone, Copy, Default)]
@@ -54,7 +57,8 @@ impl<'g> RouteBuilder<'_, 'g> {
                 let statement = site.with(statement);
                 for call in self.filter_calls(router, &lineage, statement) {
                     if covers(statement.node, query.action) && covers(call.node, query.action) {
-                        apply_filter(router, statement, call, &mut guards);
+                        let filters = self.filters(router, class, call);
+                        apply_filter(router, statement, call, filters, &mut guards);
                     }
                 }
             }
@@ -134,6 +138,44 @@ impl<'g> RouteBuilder<'_, 'g> {
         ordered
     }
 
+    /// The filters that `call` names for `class`, each with the code that it runs.
+    fn filters(&mut self, router: &Router, class: Symbol, call: Site<'g>) -> Vec<Filter> {
+        let mut filters = Vec::new();
+        for node in filter_arguments(router, call.node) {
+            let name = word(node);
+            filters.push(match node.kind() {
+                Kind::Lambda => (
+                    inline_name(call),
+                    GuardCode::Function(call.with(node).key()),
+                ),
+                _ => (
+                    name.to_owned(),
+                    self.filter_code(class, name, call.with(node)),
+                ),
+            });
+        }
+        if filters.is_empty() {
+            let name = callee_name(call.node).unwrap_or_default();
+            filters.push((name.to_owned(), GuardCode::Library(name.to_owned())));
+        }
+        filters
+    }
+
+    fn filter_code(&mut self, class: Symbol, name: &str, argument: Site<'g>) -> GuardCode {
+        if matches!(argument.node.kind(), Kind::Name | Kind::Member) {
+            let at = self.beside(argument);
+            match self.eval(argument.node, at) {
+                Val::Type(own) => return GuardCode::Class(own),
+                Val::Module(Target::Decl(own)) => return GuardCode::Class(own),
+                _ => {}
+            }
+        }
+        match self.action(class, Some(name)) {
+            Some(method) => GuardCode::Method { class, method },
+            None => GuardCode::Library(name.to_owned()),
+        }
+    }
+
     /// The call in one statement of a class that adds or skips a filter, or those in the macro of
     /// the repository that the statement calls.
     fn filter_calls(
@@ -164,13 +206,16 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 }
 
-/// Adds the filters that `call` names to `guards`, or takes them away.
-fn apply_filter(router: &Router, statement: Site, call: Site, guards: &mut Vec<Guard>) {
+/// Adds the `filters` that `call` names to `guards`, or takes them away.
+fn apply_filter(
+    router: &Router,
+    statement: Site,
+    call: Site,
+    filters: Vec<Filter>,
+    guards: &mut Vec<Guard>,
+) {
     let callee = callee_name(call.node).unwrap_or_default();
-    let mut names = filter_names(router, call);
-    if names.is_empty() {
-        names.push(callee.to_owned());
-    }
+    let names: Vec<String> = filters.iter().map(|(name, _)| name.clone()).collect();
     let mut arguments = statement
         .node
         .all(Role::Arg)
@@ -180,11 +225,12 @@ fn apply_filter(router: &Router, statement: Site, call: Site, guards: &mut Vec<G
         // A filter that is declared again moves to the end.
         guards.retain(|guard| !names.contains(&guard.name) || guard.name.starts_with(INLINE));
         let suffix = if is_conditional { CONDITIONAL } else { "" };
-        guards.extend(
-            names
-                .iter()
-                .map(|name| named(&format!("{name}{suffix}"), statement)),
-        );
+        for (name, runs) in filters {
+            guards.push(Guard {
+                runs,
+                ..named(&format!("{name}{suffix}"), statement)
+            });
+        }
     } else if is_conditional {
         for guard in guards
             .iter_mut()
@@ -197,25 +243,22 @@ fn apply_filter(router: &Router, statement: Site, call: Site, guards: &mut Vec<G
     }
 }
 
-fn filter_names(router: &Router, call: Site) -> Vec<String> {
-    let name = |node: Node| match node.kind() {
-        Kind::Lambda => inline_name(call),
-        _ => word(node).to_owned(),
-    };
-    let mut names = Vec::new();
-    for argument in call.node.all(Role::Arg) {
+/// The arguments of `call` that name filters.
+fn filter_arguments<'t>(router: &Router, call: Node<'t>) -> Vec<Node<'t>> {
+    let mut nodes = Vec::new();
+    for argument in call.all(Role::Arg) {
         match argument.kind() {
             Kind::Pair | Kind::Spread => continue,
-            Kind::List => names.extend(argument.children().map(name)),
+            Kind::List => nodes.extend(argument.children()),
             // Elixir's `plug :name when …`
-            Kind::Binary => names.extend(argument.children().next().map(name)),
-            _ => names.push(name(argument)),
+            Kind::Binary => nodes.extend(argument.children().next()),
+            _ => nodes.push(argument),
         }
         if !router.filter_lists {
             break;
         }
     }
-    names
+    nodes
 }
 
 fn callee_name(node: Node<'_>) -> Option<&str> {

@@ -29,6 +29,10 @@ pub enum GuardCode {
     /// Only its expression can tell.
     Unresolved,
     Function(FunctionId),
+    /// A function that refuses a caller by returning false.
+    Predicate(FunctionId),
+    /// Its expression is a call, of which this argument is what it guards.
+    Wrapper(NodeId),
     /// A method of this class, which a pack names, is the guard.
     Class(Symbol),
     /// A method that is called on an instance of the class, as a controller's filter is.

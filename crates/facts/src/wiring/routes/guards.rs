@@ -79,6 +79,13 @@ pub(super) fn guard(item: &Item) -> Guard {
         Val::Function(function) => return guard.running(function.site),
         Val::Type(class) => GuardCode::Class(*class),
         Val::Text(text) => GuardCode::Library(text.text.to_string()),
+        // It may have come here through variables and parameters.
+        Val::Opaque(made) if made.site.node.kind() != Kind::Binding => {
+            return Guard {
+                expression: Some(made.site.key()),
+                ..guard
+            };
+        }
         _ => GuardCode::Unresolved,
     };
     Guard { runs, ..guard }
@@ -86,6 +93,29 @@ pub(super) fn guard(item: &Item) -> Guard {
 
 /// The function that is wrapped around a handler or a router.
 pub(super) fn wrapper(call: &Opaque) -> Guard {
+    let arguments = || {
+        call.arguments()
+            .iter()
+            .rev()
+            .filter(|arg| arg.key.is_none())
+    };
+    let is_code = |arg: &&Item| match &arg.val {
+        Val::Function(_) | Val::Object(_) => true,
+        Val::Opaque(made) => made.args.is_some(),
+        _ => false,
+    };
+    let router = arguments().find(|arg| arg.val.has_router(3));
+    let wrapped = router.or_else(|| arguments().find(is_code));
+    Guard {
+        expression: Some(call.site.key()),
+        runs: wrapped.map_or(GuardCode::Unresolved, |arg| {
+            GuardCode::Wrapper(arg.site.node.id())
+        }),
+        ..shown_wrapper(call)
+    }
+}
+
+fn shown_wrapper(call: &Opaque) -> Guard {
     let node = call.site.node;
     let callee = written(call.site.with(node.get(Role::Callee).unwrap_or(node)));
     // What it is told beside the handler is often the right that it asks for.
