@@ -49,4 +49,9 @@ impl Protocol {
             Self::Page => "page",
         }
     }
+
+    /// Whether its endpoints answer requests that come over the network.
+    pub fn takes_requests(self) -> bool {
+        !matches!(self, Self::Queue | Self::Cli | Self::Page)
+    }
 }

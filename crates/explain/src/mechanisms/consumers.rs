@@ -29,7 +29,7 @@ pub(crate) struct Consumers<'g> {
 
 fn route_consumer(route: &&Route) -> Consumer {
     Consumer {
-        name: format!("{} {}", route.method, route.path),
+        name: route.name(),
         anchor: route.handler.clone(),
     }
 }
@@ -39,12 +39,7 @@ impl<'g> Consumers<'g> {
         let routes = &facts.wiring.routes;
         let mut guarded: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut handled: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for route in routes
-            .known
-            .iter()
-            .chain(&routes.unknown)
-            .filter(|route| !route.handler_missing)
-        {
+        for route in routes.own().filter(|route| !route.handler_missing) {
             for guard in &route.guards {
                 let line = (guard.anchor.file.as_str(), guard.anchor.line);
                 guarded.entry(line).or_default().push(route);

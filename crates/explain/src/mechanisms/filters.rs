@@ -17,12 +17,7 @@ pub(crate) fn guards(facts: Facts<'_>) -> Guards<'_> {
     let routes = &facts.wiring.routes;
     let mut by_file = Guards::default();
     let mut seen = FxHashSet::default();
-    for guard in routes
-        .known
-        .iter()
-        .chain(&routes.unknown)
-        .flat_map(|route| &route.guards)
-    {
+    for guard in routes.own().flat_map(|route| &route.guards) {
         // A guard that is a whole file has no place in it.
         if guard.name != guard.anchor.file
             && seen.insert((&guard.anchor, &guard.name))

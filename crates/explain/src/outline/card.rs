@@ -188,9 +188,12 @@ pub(crate) fn all(facts: Facts, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Ca
 }
 
 fn routes_by_file<'a>(facts: Facts<'a>) -> FxHashMap<&'a str, FileRoutes<'a>> {
-    let routes = &facts.wiring.routes;
     let mut by_file = FxHashMap::<&str, FileRoutes>::default();
-    for route in routes.known.iter().chain(&routes.unknown) {
+    for route in facts.wiring.routes.own() {
+        // What a command or a component refuses is a precondition, and no guard.
+        if !route.protocol.takes_requests() {
+            continue;
+        }
         by_file
             .entry(&route.handler.file)
             .or_default()
@@ -293,7 +296,7 @@ fn footprint(facts: Facts, id: ModuleId, attached: &[FileId]) -> Vec<FileId> {
             .map(|package| package.manifest),
     );
     // The files that declare its routes say which guards it has.
-    for route in &wiring.routes.known {
+    for route in wiring.routes.own() {
         if route
             .symbol
             .is_some_and(|handler| modules.of(handler.file) == Some(id))

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use coderec_facts::Facts;
-use coderec_packs::{EntryKind, LinkKind, MarkKind};
+use coderec_packs::{EntryKind, LinkKind, MarkKind, Protocol};
 use coderec_semantic::{EdgeKind, FileId, ModuleId, run_of};
 use coderec_source::{Anchor, path, redact};
 use coderec_syntax::{Decl, DeclKind, Flags};
@@ -37,6 +37,8 @@ pub enum Reason {
     EntryPoint,
     /// It declares this many routes.
     Routes(usize),
+    /// It declares or handles this many endpoints, of which some are not routes.
+    Endpoints(usize),
     /// The main write happens in it.
     Writes,
     /// Other files use its declarations. `names` are those that most of them use.
@@ -94,6 +96,8 @@ struct Rank {
     /// How many routes it declares.
     routes: usize,
     first_route_line: u32,
+    /// Whether all of them are HTTP routes or pages.
+    has_only_paths: bool,
     /// The line of the main write.
     write_line: Option<u32>,
     /// How much it says about this system, and not about any.
@@ -175,11 +179,19 @@ impl<'g> Ranks<'g> {
     pub fn of(facts: Facts<'g>, entries: &[EntryPoint], write: Option<&Anchor>) -> Self {
         let Facts { graph, wiring, .. } = facts;
         let project = &graph.project;
-        let routes = wiring.routes.known.iter().chain(&wiring.routes.unknown);
-        let mut declared: Vec<&Anchor> = routes
-            .filter(|route| !route.handler_missing)
-            .map(|route| &route.declared)
-            .collect();
+        let mut declared: Vec<(&Anchor, Protocol)> = Vec::new();
+        for route in wiring.routes.own().filter(|route| !route.handler_missing) {
+            // A schema is no part of a module, so the file of its handlers stands for it.
+            let is_code = project
+                .id(&route.declared.file)
+                .is_some_and(|file| project[file].summary().is_some());
+            let place = if is_code {
+                &route.declared
+            } else {
+                &route.handler
+            };
+            declared.push((place, route.protocol));
+        }
         declared.sort();
         let mut associations: Vec<_> = wiring
             .links
@@ -215,7 +227,7 @@ impl<'g> Ranks<'g> {
                 let entry = entries
                     .iter()
                     .find(|entry| entry.file == id && entry.command.is_none());
-                let routes = run_of(&declared, &file.path, |anchor| &anchor.file);
+                let routes = run_of(&declared, &file.path, |(anchor, _)| &anchor.file);
                 all.push(Rank {
                     file: id,
                     module: module_id,
@@ -224,7 +236,10 @@ impl<'g> Ranks<'g> {
                     imports: Spread::of(facts, module_id, imports.map(|edge| edge.to)),
                     entry_line: entry.map(|entry| entry.anchor.line),
                     routes: routes.len(),
-                    first_route_line: routes.first().map_or(1, |anchor| anchor.line),
+                    first_route_line: routes.first().map_or(1, |(anchor, _)| anchor.line),
+                    has_only_paths: routes
+                        .iter()
+                        .all(|(_, protocol)| matches!(protocol, Protocol::Http | Protocol::Page)),
                     write_line: write
                         .filter(|anchor| anchor.file == file.path)
                         .map(|anchor| anchor.line),
@@ -261,7 +276,12 @@ impl<'g> Ranks<'g> {
         }
         let route_table = take_best(&mut ranks, Rank::score_as_route_table);
         if let Some(rank) = route_table {
-            chosen.push((rank, rank.first_route_line, Reason::Routes(rank.routes)));
+            let reason = if rank.has_only_paths {
+                Reason::Routes(rank.routes)
+            } else {
+                Reason::Endpoints(rank.routes)
+            };
+            chosen.push((rank, rank.first_route_line, reason));
         }
         if let Some(rank) = take_best(&mut ranks, |rank| f64::from(rank.write_line.unwrap_or(0))) {
             chosen.push((rank, rank.write_line.unwrap_or(1), Reason::Writes));

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use coderec_facts::{Facts, Mark, snake_case};
-use coderec_packs::{EntryKind, MarkKind};
+use coderec_packs::{EntryKind, MarkKind, Protocol};
 use coderec_semantic::{Call, FileId, Symbol, Via, run_of};
 use coderec_source::Anchor;
 use coderec_syntax::DeclKind;
@@ -37,7 +37,7 @@ const TYPICAL_START_FACTOR: f64 = 1.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StepKind {
-    /// A route, or an operation of an API.
+    /// An endpoint, or an operation of an API.
     Start,
     Call,
     Transaction,
@@ -175,8 +175,20 @@ impl<'a> Finder<'a> {
         let project = self.facts.project();
         let wiring = self.facts.wiring;
         let mut starts: Vec<Start> = Vec::new();
-        for route in wiring.routes.known.iter().chain(&wiring.routes.unknown) {
-            if route.handler_missing || !WRITING_METHODS.contains(&route.method.as_str()) {
+        // A command or a consumer is the main way in only where no request comes.
+        let is_server = wiring
+            .routes
+            .own()
+            .any(|route| route.protocol.takes_requests());
+        for route in wiring.routes.own() {
+            let may_write = match route.protocol {
+                Protocol::Http => WRITING_METHODS.contains(&route.method.as_str()),
+                Protocol::Graphql => route.path.starts_with("Mutation."),
+                Protocol::Grpc | Protocol::Trpc | Protocol::Websocket => true,
+                Protocol::Queue | Protocol::Cli => !is_server,
+                Protocol::Page => false,
+            };
+            if route.handler_missing || !may_write {
                 continue;
             }
             let Some(file) = project.id(&route.handler.file) else {
@@ -195,7 +207,7 @@ impl<'a> Finder<'a> {
             }
             let name = match route.method.as_str() {
                 "ANY" => route.path.clone(),
-                method => format!("{method} {}", route.path),
+                _ => route.name(),
             };
             let step = Step {
                 kind: StepKind::Start,
@@ -212,6 +224,7 @@ impl<'a> Finder<'a> {
             if entry.kind == EntryKind::Operation
                 && let Some(symbol) = entry.symbol
                 && let Some(body) = self.body(symbol)
+                && starts.iter().all(|start| start.body != body)
             {
                 let step = Step {
                     kind: StepKind::Start,

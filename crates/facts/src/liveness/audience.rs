@@ -2,7 +2,7 @@
 //!
 //! Each package ecosystem has its own signs of a package that is published.
 
-use coderec_packs::EntryKind;
+use coderec_packs::{EntryKind, Protocol};
 use coderec_semantic::{Ecosystem, FileId, Package};
 use coderec_source::path;
 use rayon::prelude::*;
@@ -129,8 +129,17 @@ impl<'s> Signs<'s> {
                 starts.push(entry.file);
             }
         }
-        let routes = facts.wiring.routes.known.iter();
-        starts.extend(routes.filter_map(|route| project.id(&route.declared.file)));
+        for route in facts.wiring.routes.own() {
+            // A library may have a command or a consumer, and is a library all the same.
+            if route.is_computed() || matches!(route.protocol, Protocol::Cli | Protocol::Queue) {
+                continue;
+            }
+            starts.extend(project.id(&route.declared.file));
+            // A schema alone starts nothing: its clients have it too.
+            if route.protocol != Protocol::Http && route.symbol.is_some() {
+                starts.extend(project.id(&route.handler.file));
+            }
+        }
         starts.retain(|file| project[*file].is_core());
 
         let mut manifests: Vec<FileId> = facts

@@ -75,8 +75,7 @@ fn resolved_edges(facts: &Facts) -> Vec<(FileId, FileId)> {
             edges.push((call.from, call.callee.file));
         }
     }
-    let routes = &facts.wiring.routes;
-    for route in routes.known.iter().chain(&routes.unknown) {
+    for route in facts.wiring.routes.own() {
         edges.extend(
             project
                 .id(&route.declared.file)

@@ -70,6 +70,7 @@ fn reason_to_read(reason: &Reason) -> Spans {
     match reason {
         Reason::EntryPoint => text("a program starts here"),
         Reason::Routes(routes) => spans!["declares ", count(*routes, "route")],
+        Reason::Endpoints(endpoints) => spans!["serves ", count(*endpoints, "endpoint")],
         Reason::Writes => text("the main write"),
         Reason::Used {
             files,

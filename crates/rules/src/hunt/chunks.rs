@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use coderec_assist::models::Passage;
 use coderec_formats::sql;
-use coderec_packs::{KnownKind, MarkKind};
+use coderec_packs::{KnownKind, MarkKind, Protocol};
 use coderec_semantic::FileId;
 use coderec_source::path;
 use coderec_syntax::{Kind, Node};
@@ -130,11 +130,14 @@ fn handles_data(code: &Code) -> bool {
         || code.root.walk().any(is_about_data)
 }
 
-/// Whether a file has the handler or a guard of a route.
+/// Whether a file has the handler or a guard of an endpoint.
 fn handles_requests(code: &Code) -> bool {
     let routes = &code.repo.facts.wiring.routes;
     let path = &code.unit.path;
-    routes.known.iter().chain(&routes.unknown).any(|route| {
+    let mut served = routes
+        .own()
+        .filter(|route| route.protocol != Protocol::Page);
+    served.any(|route| {
         route.handler.file == *path || route.guards.iter().any(|guard| guard.anchor.file == *path)
     })
 }

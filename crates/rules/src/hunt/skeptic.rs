@@ -217,7 +217,7 @@ impl<'a> Skeptic<'a> {
         let project = self.repo.project;
         let start = self.repo.unit(file)?.span_of(line)?;
         let mut last_guard = None;
-        for route in &self.repo.facts.wiring.routes.known {
+        for route in self.repo.facts.wiring.routes.own() {
             let leads_here = route.symbol.is_some_and(|handler| {
                 handler.file == file && handler.get(project).span.contains(start)
             });

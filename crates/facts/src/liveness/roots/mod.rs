@@ -112,17 +112,11 @@ fn lists_exports(facts: &Facts, file: FileId) -> bool {
     language_of(facts, file).is_some_and(LanguageSpec::lists_exports)
 }
 
-/// The files that declare routes, that processes run, and that the packs know as entries.
+/// The files that declare endpoints, that processes run, and that the packs know as entries.
 fn wired(facts: &Facts) -> Roots {
     let project = facts.project();
-    let routes = &facts.wiring.routes;
     let mut roots = Roots::default();
-    for route in routes
-        .known
-        .iter()
-        .chain(&routes.unknown)
-        .chain(&routes.library)
-    {
+    for route in facts.wiring.routes.all() {
         roots.run.extend(project.id(&route.declared.file));
     }
     for process in &facts.wiring.processes {

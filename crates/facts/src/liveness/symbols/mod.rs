@@ -13,12 +13,12 @@ use coderec_syntax::{
     CompilationUnit, Decl, Family, Flags, LanguageSpec, Modifiers, Role, Summary, Visibility,
 };
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lookups::Lookups;
 use super::{Audience, Liveness, Reach, is_outermost};
 use crate::words::{Mention, Words};
-use crate::{Facts, Unit};
+use crate::{Facts, GuardCode, Unit};
 
 /// More unused methods in one file are the work of a generator, or an API that is offered whole.
 const MAX_IDLE_METHODS: usize = 20;
@@ -59,6 +59,8 @@ struct Search<'s> {
     liveness: &'s Liveness,
     /// What frameworks take declarations for.
     entries: &'s FxHashMap<Symbol, EntryKind>,
+    /// What endpoints run, whether or not any code names it.
+    served: &'s FxHashSet<Symbol>,
     unit: &'s Unit,
     summary: &'s Summary,
     language: &'static LanguageSpec,
@@ -98,15 +100,10 @@ pub(super) fn idle(
             entries.insert(symbol, entry.kind);
         }
     }
-    let routes = &facts.wiring.routes;
-    for handler in routes
-        .known
-        .iter()
-        .chain(&routes.unknown)
-        .filter_map(|route| route.symbol)
-    {
+    for handler in facts.wiring.routes.own().filter_map(|route| route.symbol) {
         entries.insert(handler, EntryKind::Operation);
     }
+    let served = run_by_endpoints(facts);
     facts
         .project()
         .par_files()
@@ -119,6 +116,7 @@ pub(super) fn idle(
                 lookups,
                 liveness,
                 entries: &entries,
+                served: &served,
                 unit,
                 summary: file.summary()?,
                 language: unit.family.spec(),
@@ -127,6 +125,25 @@ pub(super) fn idle(
         })
         .flatten_iter()
         .collect()
+}
+
+/// The handlers and the guards of endpoints, and the types that they are declared in.
+fn run_by_endpoints(facts: &Facts) -> FxHashSet<Symbol> {
+    let mut served = FxHashSet::default();
+    for route in facts.wiring.routes.all() {
+        let guards = route.guards.iter().filter_map(|guard| match guard.runs {
+            GuardCode::Class(class) => Some(class),
+            GuardCode::Method { method, .. } => Some(method),
+            _ => None,
+        });
+        for Symbol { file, decl } in route.symbol.into_iter().chain(guards) {
+            if let Some(summary) = facts.project()[file].summary() {
+                let around = summary.outward(Some(decl));
+                served.extend(around.map(|decl| Symbol { file, decl }));
+            }
+        }
+    }
+    served
 }
 
 /// The identifier in a name such as `valid?` or `$store`.
@@ -180,6 +197,7 @@ impl Search<'_> {
                 || !is_searchable
                 || decl.name.starts_with("__")
                 || self.entries.contains_key(&symbol)
+                || self.served.contains(&symbol)
             {
                 continue;
             }

@@ -9,7 +9,6 @@ use coderec_syntax::{Closure, DeclKind, NodeId, Recipient, Span, Summary};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Places;
-use super::surface::route_name;
 use super::{Context, Detail};
 use crate::snapshot::Node;
 use crate::{Facts, Registered};
@@ -21,15 +20,14 @@ const MAX_LABEL: usize = 80;
 pub(super) type RouteClosures<'a> = FxHashMap<FileId, Vec<(&'a crate::Closure, String)>>;
 
 pub(super) fn of_routes<'a>(facts: &Facts<'a>) -> RouteClosures<'a> {
-    let routes = &facts.wiring.routes;
     let mut seen = FxHashSet::default();
     let mut by_file = RouteClosures::default();
-    for route in routes.known.iter().chain(&routes.unknown) {
+    for route in facts.wiring.routes.own() {
         if let Some(closure) = &route.closure
             && seen.insert((closure.file, closure.nodes.start))
         {
             let in_file = by_file.entry(closure.file).or_default();
-            in_file.push((closure, route_name(route)));
+            in_file.push((closure, route.name()));
         }
     }
     by_file

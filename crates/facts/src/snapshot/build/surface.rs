@@ -45,10 +45,6 @@ pub(super) fn add(snapshot: &mut Snapshot, facts: &Facts, places: &Places) {
     mark_entry_points(snapshot, facts, places);
 }
 
-pub(super) fn route_name(route: &Route) -> String {
-    format!("{} {}", route.method, route.path)
-}
-
 /// What [`crate::snapshot::SymbolEntry::role`] calls an entry of this kind.
 pub(super) fn role_name(kind: EntryKind) -> String {
     format!("{kind:?}").to_lowercase()
@@ -62,7 +58,7 @@ fn route_entry(
 ) -> Option<RouteEntry> {
     let guards = route.guards.iter();
     Some(RouteEntry {
-        name: route_name(route),
+        name: route.name(),
         handler: handler(snapshot, places, route)?,
         declared: places.location(snapshot, &route.declared)?,
         guards: guards.clone().map(|guard| guard.name.clone()).collect(),

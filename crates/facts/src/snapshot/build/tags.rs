@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use coderec_packs::{EntryKind, MarkKind, StoreKind, TagRule};
+use coderec_packs::{EntryKind, MarkKind, Protocol, StoreKind, TagRule};
 use coderec_semantic::{FileId, FileRole, Framework};
 use coderec_source::{Anchor, path};
 use rayon::prelude::*;
@@ -105,13 +105,18 @@ fn from_wiring(facts: &Facts) -> FxHashMap<FileId, Tags> {
             }
         }
     }
-    let routes = wiring.routes.known.iter().chain(&wiring.routes.unknown);
-    for route in routes.filter(|route| !route.is_page) {
+    for route in wiring.routes.own().filter(|route| !route.is_page) {
+        let name = match route.protocol {
+            Protocol::Cli => "cli",
+            Protocol::Queue => "worker",
+            Protocol::Page => "ui",
+            _ => "api",
+        };
         for file in [&route.declared, &route.handler]
             .into_iter()
             .filter_map(file_of)
         {
-            tag(file, "api");
+            tag(file, name);
         }
     }
     for variable in &wiring.env.variables {

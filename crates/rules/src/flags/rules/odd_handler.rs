@@ -18,9 +18,8 @@ fn check(repo: &Repo, file: FileId, _: &str) -> Vec<Diagnostic> {
     let routes = &repo.facts.wiring.routes;
     let path = repo.facts.path(file);
     let handlers: BTreeMap<&Anchor, &Route> = routes
-        .known
-        .iter()
-        .chain(&routes.unknown)
+        .own()
+        .filter(|route| route.protocol.takes_requests())
         .filter(|route| route.handler.file == path && !route.handler_missing)
         .map(|route| (&route.handler, route))
         .collect();
@@ -40,7 +39,7 @@ fn check(repo: &Repo, file: FileId, _: &str) -> Vec<Diagnostic> {
         if let [route] = lacking[..] {
             let statement = format!(
                 "{} lacks {}, which the {} of its file have",
-                code(format!("{} {}", route.method, route.path)),
+                code(route.name()),
                 code(name),
                 count(handlers.len() - 1, "other handler"),
             );
