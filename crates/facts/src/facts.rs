@@ -7,7 +7,7 @@ use coderec_syntax::Node;
 use coderec_syntax::Span;
 use rayon::prelude::*;
 
-use crate::{Endpoints, Mark, Registered, Unit, Units, Wiring};
+use crate::{Coverage, Endpoints, Mark, Registered, Unit, Units, Wiring};
 
 /// The results of every layer of analysis, which rules, explanations and the snapshot read.
 #[derive(Clone, Copy)]
@@ -28,6 +28,11 @@ impl<'g> Facts<'g> {
     /// Every way into the system, with who may use it.
     pub fn endpoints(&self) -> &'g Endpoints {
         self.wiring.endpoints.get_or_init(|| Endpoints::of(*self))
+    }
+
+    /// What the analysis leaves out, as far as witnesses that depend on no pack can show.
+    pub fn coverage(&self) -> &'g Coverage {
+        self.wiring.coverage.get_or_init(|| Coverage::of(*self))
     }
 
     pub fn path(&self, file: FileId) -> &'g str {

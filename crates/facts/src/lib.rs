@@ -4,6 +4,7 @@
 //! can run. [`Facts`] gives all the layers to the rules, and a [`snapshot`] is their stored form.
 
 mod access;
+mod coverage;
 mod doc_summary;
 mod endpoints;
 mod facts;
@@ -15,6 +16,7 @@ mod wiring;
 pub mod words;
 
 pub use access::speaks_of_access;
+pub use coverage::{AcceptedGap, Coverage, CoverageGap, CoverageStatus, WitnessKind};
 pub use doc_summary::{is_telling, summary_of};
 pub use endpoints::{Access, AllowList, DefaultAccess, Endpoint, EndpointGuard, Endpoints};
 pub use facts::Facts;

@@ -6,6 +6,7 @@ mod access;
 mod commands;
 mod config;
 mod conventions;
+mod coverage;
 mod faults;
 mod format;
 mod known;
@@ -27,6 +28,7 @@ pub use commands::{
 };
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use conventions::{Conventions, PackageConventions, Wildcards};
+pub use coverage::Surface;
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,
     Store, StoreKind,

@@ -37,8 +37,8 @@ pub use rails_schema::{RailsSchema, RailsTable};
 pub use routes::{Closure, Guard, GuardCode, Route, Routes};
 pub use stores::Store;
 
-use crate::Endpoints;
 use crate::wiring::world::World;
+use crate::{Coverage, Endpoints};
 
 #[derive(Debug)]
 pub struct Wiring {
@@ -60,6 +60,8 @@ pub struct Wiring {
     pub test_commands: Vec<TestCommand>,
     /// They are worked out when [`crate::Facts::endpoints`] first asks for them.
     pub(crate) endpoints: OnceLock<Endpoints>,
+    /// It is worked out when [`crate::Facts::coverage`] first asks for it.
+    pub(crate) coverage: OnceLock<Coverage>,
 }
 
 impl Wiring {
@@ -90,6 +92,7 @@ impl Wiring {
             test_commands: operations::test_commands(graph, &operations),
             operations,
             endpoints: OnceLock::new(),
+            coverage: OnceLock::new(),
         }
     }
 }
