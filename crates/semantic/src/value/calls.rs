@@ -127,7 +127,8 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         if let Some(val) = H::intercept(self, &call, at) {
             return val;
         }
-        if let Some(val) = self.library_method(&call, at) {
+        let known = self.library_method(&call, at);
+        if let Some(val) = known.or_else(|| self.script_method(&call)) {
             return val;
         }
         if self.is_base_constructor(written, &call) {
@@ -185,6 +186,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
     ) -> Option<Val<'g>> {
         H::external(self, Access::Call { callee, call }, call.site)
             .or_else(|| library::function(callee.name()?, call))
+            .or_else(|| self.script_function(callee.name()?, call))
     }
 
     fn unfollowed(&mut self, callee: Val<'g>, call: &Invocation<'g>) -> Val<'g> {

@@ -140,6 +140,14 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         let found = match (table, position) {
             (Val::List(items), Some(position)) => items.get(position),
             (Val::Map(_), _) => key.val.known().and_then(|name| table.entry(name)),
+            (Val::Object(_) | Val::Module(_) | Val::Type(_), None)
+                if self.runs_script(key.site) =>
+            {
+                return match key.val.known() {
+                    Some(name) => self.member(table.clone(), name, at.site(node), true),
+                    None => Val::Unknown,
+                };
+            }
             _ => {
                 let site = at.site(node);
                 if let Some(val) = H::external(self, Access::Index { table, key }, site) {

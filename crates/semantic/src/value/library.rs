@@ -79,7 +79,7 @@ fn fill(placeholders: &Regex, format: &PartialText, args: &[Item]) -> PartialTex
 }
 
 /// The entries of a table as a list of pairs.
-fn pairs<'g>(entries: &[Item<'g>]) -> Val<'g> {
+pub(super) fn pairs<'g>(entries: &[Item<'g>]) -> Val<'g> {
     let pair = |entry: &Item<'g>| {
         let key = Val::text(entry.key.as_deref().unwrap_or_default());
         let both = [Item::new(key, entry.site), entry.clone()];
@@ -166,7 +166,10 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                     "insert" => call.args.get(1..)?,
                     _ => &call.args,
                 };
-                if receiver.site.node.kind() == Kind::Name {
+                let is_field = receiver.site.node.kind() == Kind::Member;
+                if receiver.site.node.kind() == Kind::Name
+                    || is_field && self.runs_script(call.site)
+                {
                     let longer = Val::List([items, added].concat().into());
                     self.bind(receiver.site.node, longer, at);
                 }

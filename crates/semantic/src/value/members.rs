@@ -23,7 +23,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         if let Some(found) = declared.or_else(|| self.bound_method(&receiver, name, site)) {
             return match input {
                 Some(input) => self.as_input(found, input, site),
-                None => found,
+                None => self.read_accessor(found, site),
             };
         }
         let owner = self.owner_name(&receiver, site);
@@ -62,7 +62,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                 Some(self.resolved(found, site))
             }
             // A URL of a file is its path here.
-            Val::Text(_) if name == "pathname" => Some(receiver.clone()),
+            Val::Text(_) if matches!(name, "pathname" | "href") => Some(receiver.clone()),
             Val::Type(class) => self.class_member(*class, name),
             Val::Object(object) => self.field(*object, name),
             Val::Opaque(_) | Val::Router(..) => {

@@ -252,7 +252,12 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             }
             (None, _) => Resolution::Nothing,
         };
-        let module = self.resolved(resolution, site);
+        let module = match (resolution, source.known()) {
+            (Resolution::Nothing, Some(computed)) if self.runs_script(site) => {
+                self.module_at(computed, site).unwrap_or_default()
+            }
+            (resolution, _) => self.resolved(resolution, site),
+        };
         if node.children().count() == 1 {
             self.default_export(module, site)
         } else {

@@ -68,7 +68,7 @@ impl<'g> Host<'g> for Routing<'g> {
         let args = call.args.iter().map(|arg| &arg.val);
         let mut given = function.this.as_deref().into_iter().chain(args);
         evaluator.host.is_relevant(function.site)
-            || given.any(|val| val.has_router(1))
+            || given.any(|val| val.has_router(super::registries::MAX_NESTING))
             || code.len() < MAX_HELPER && evaluator.stack.len() < MAX_HELPER_DEPTH
             // It may load the setting that a prefix comes from.
             || code.contains("env")
@@ -77,9 +77,13 @@ impl<'g> Host<'g> for Routing<'g> {
     fn intercept(
         evaluator: &mut Evaluator<'g, Self>,
         call: &Invocation<'g>,
-        _: Cursor<'g>,
+        at: Cursor<'g>,
     ) -> Option<Val<'g>> {
-        RouteBuilder::of(evaluator).route_call(call)
+        let mut builder = RouteBuilder::of(evaluator);
+        builder
+            .route_call(call)
+            .or_else(|| builder.computed_call(call, at))
+            .or_else(|| builder.registry_call(call))
     }
 
     fn external(
@@ -92,7 +96,10 @@ impl<'g> Host<'g> for Routing<'g> {
         variable.or_else(|| match access {
             Access::Name(external) => builder.named_router(&external.name, site),
             Access::Type(name) => builder.typed_router(name, site),
-            Access::Call { callee, call } => builder.new_router(callee.name()?, call),
+            Access::Call { callee, call } => {
+                builder.note_handed_on(callee, call);
+                builder.new_router(callee.name()?, call)
+            }
             Access::Member {
                 receiver,
                 name,

@@ -7,6 +7,7 @@ mod aspnet;
 mod bodies;
 mod builder;
 mod class_guards;
+mod computed_calls;
 mod describe;
 mod emit;
 mod files;
@@ -20,6 +21,7 @@ mod names;
 mod path_sets;
 mod paths;
 mod rails;
+mod registries;
 mod resources;
 mod run;
 mod settings;
@@ -170,7 +172,7 @@ impl Route {
 pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     let mut evaluator = Evaluator::new(world.program, Routing::new(world));
     let mut builder = RouteBuilder::of(&mut evaluator);
-    builder.run_routers(scans);
+    builder.run_with_registries(scans);
     let mut all = builder.flatten();
     all.extend(builder.file_routes());
     merge_optional_prefixes(&mut all);

@@ -1,5 +1,7 @@
 //! Decides what to run: the files and functions that make routers, and whatever leads to them.
 
+use std::collections::BTreeSet;
+
 use coderec_packs::Dialect;
 use coderec_semantic::value::{Closure, RouterKind, Site, Unit, Val};
 use coderec_semantic::{FileId, Symbol, Via};
@@ -70,7 +72,8 @@ fn root_of(unit: &Unit) -> Site<'_> {
 }
 
 impl<'g> RouteBuilder<'_, 'g> {
-    pub fn run_routers(&mut self, scans: &Scans) {
+    /// The top levels of the files in `first` are run before all else.
+    pub fn run_routers(&mut self, scans: &Scans, first: &BTreeSet<FileId>) {
         let world = self.world;
         self.host.relevant_lines = relevant_lines(world, scans);
         for (file, found) in scans {
@@ -81,6 +84,9 @@ impl<'g> RouteBuilder<'_, 'g> {
         waiting.retain(|file| !world.project[*file].is_sample());
         waiting.sort_unstable();
         let mut done: FxHashSet<FileId> = waiting.iter().copied().collect();
+        for unit in first.iter().filter_map(|file| world.unit(*file)) {
+            self.fuelled(unit, |this| this.load(unit, true));
+        }
         for &kind in &world.rules.routers {
             self.run_root_settings(kind);
             self.run_route_files(kind);

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Guard;
 use super::guards::CONDITIONAL;
 use super::path_sets::{PathSet, ScopedGuard};
+use super::registries::Registries;
 use crate::wiring::links::Link;
 use crate::wiring::world::World;
 
@@ -179,6 +180,7 @@ pub(super) struct Routing<'g> {
     pub guarding: FxHashSet<usize>,
     /// The files that call a rewriter, each with the name of its pack.
     pub rewrites: Vec<(FileId, String)>,
+    pub registries: Registries<'g>,
     pub links: Vec<Link>,
 }
 
@@ -197,6 +199,7 @@ impl<'g> Routing<'g> {
             modules: FxHashMap::default(),
             guarding: FxHashSet::default(),
             rewrites: Vec::new(),
+            registries: Registries::default(),
             links: Vec::new(),
         }
     }
