@@ -21,6 +21,7 @@ mod routing;
 mod selector;
 mod suppression;
 mod symbols;
+mod views;
 
 pub use access::{AccessRules, GuardKind, KnownGuard};
 pub use commands::{
@@ -45,6 +46,7 @@ pub use routing::{Action, Applies, Dialect, FileRoute, Join, Router, Step, View}
 pub use selector::{Pick, Selector};
 pub use suppression::Suppression;
 pub use symbols::{CallbackRule, ClosureRule, ImportTag, TagRule};
+pub use views::{Exclusion, ViewPolicy};
 
 macro_rules! built_in {
     ($($name:literal),*) => {

@@ -134,6 +134,38 @@ pub struct Router {
     pub actions: Vec<Action>,
     /// What a class answers because of an outside base.
     pub views: Vec<View>,
+    /// The methods of such a class that run before each of its actions.
+    pub view_hooks: Vec<String>,
+    /// Packages whose bases guard nothing, unless they are among `guards`. If it is given, any other
+    /// base from outside is a guard.
+    pub inert_bases: Names,
+    pub view_policies: Vec<crate::ViewPolicy>,
+    pub exclusion: Option<crate::Exclusion>,
+    /// The option, at any level, that holds a table of functions. Each runs before the handlers that
+    /// have a parameter of its name.
+    pub providers: Option<String>,
+    /// Traits that make the type of a handler's parameter a guard.
+    pub extractors: Names,
+    /// Whether a class that is mounted brings the routes that annotations make of its methods.
+    pub mounts_classes: bool,
+    /// The field of such a class that holds their prefix.
+    pub path_field: Option<String>,
+    /// Whether a router may be mounted by its dotted name.
+    pub dotted_mounts: bool,
+    /// Whether a path may end with the parameters of a query, after a `?`.
+    pub has_query: bool,
+    /// Members that are the router again, each as the router of another name.
+    pub members: BTreeMap<String, String>,
+    /// A function from and to one of these types is middleware, even around a whole router.
+    pub handler_types: Names,
+    /// The calls that serve a handler, and the fields of a library's server that hold one.
+    pub servers: Names,
+    pub server_fields: Vec<String>,
+    /// Calls that put a handler behind all that their receiver was made of.
+    pub chains: Names,
+    /// A generated file that declares one of these types registers routes, and hands each request on
+    /// to a method of the same name.
+    pub generated_types: Names,
     pub steps: Vec<Step>,
 }
 
@@ -148,6 +180,8 @@ pub struct View {
     pub base: Names,
     /// Methods in lower case, or the actions of a resource.
     pub answers: Vec<String>,
+    /// What such a class is called by, in place of HTTP.
+    pub protocol: Option<Protocol>,
 }
 
 /// One way to make or extend a router. It adds a branch, which its other keys describe.
@@ -234,6 +268,24 @@ pub struct Step {
     pub falls_through: bool,
     /// What limits the requests that reach it, such as a host.
     pub condition: Selector,
+    /// The router that takes it in.
+    pub parent: Selector,
+    /// Functions that refuse a caller by returning false. Of the routers above a route, the nearest
+    /// that has this argument counts.
+    pub authenticators: Selector,
+    /// Whether its guards also cover the later routes of the routers above, if their paths fit.
+    pub spills: bool,
+    /// Whether it lacks the prefix of the router that it is called on.
+    pub unprefixed: bool,
+    /// Whether a router of another pack that it mounts sees the whole path.
+    pub whole_for_others: bool,
+    /// A version, which comes before the whole of a route's path as in `/v2`.
+    pub version: Selector,
+    /// How the names of the handler's members start, of which each answers one method. `action` is
+    /// then how they end.
+    pub responders: Option<String>,
+    /// Whether a mounted tuple that starts with a text stands for such a call.
+    pub tuple: bool,
     /// Routers that it takes in.
     pub mount: Selector,
     /// A function, a block or a file that is run on the branch.
