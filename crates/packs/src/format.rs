@@ -35,6 +35,18 @@ pub struct Pack {
     #[serde(default)]
     pub access: crate::AccessRules,
     #[serde(default)]
+    pub path_policy: Vec<crate::PathPolicy>,
+    #[serde(default)]
+    pub prefix: Vec<crate::Prefix>,
+    /// Files that make their package a program, which no other package takes in.
+    #[serde(default)]
+    pub programs: Globs,
+    /// A package's files of properties, from its folder.
+    #[serde(default)]
+    pub settings_files: Globs,
+    /// The setting that names the profiles whose files count too, as `application-prod.yml` does.
+    pub profile_setting: Option<String>,
+    #[serde(default)]
     pub env: Vec<Env>,
     #[serde(default)]
     pub link: Vec<Link>,

@@ -7,12 +7,14 @@ mod commands;
 mod config;
 mod conventions;
 mod coverage;
+mod discovery;
 mod faults;
 mod format;
 mod known;
 mod language;
 mod liveness;
 mod names;
+mod path_policy;
 mod patterns;
 mod policy;
 mod probe;
@@ -30,6 +32,7 @@ pub use commands::{
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use conventions::{Conventions, PackageConventions, Wildcards};
 pub use coverage::Surface;
+pub use discovery::{ClassRouter, Prefix};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,
     Store, StoreKind,
@@ -38,6 +41,10 @@ pub use known::KnownKind;
 pub use language::Language;
 pub use liveness::{Dispatcher, LivenessRules, ModuleShape};
 pub use names::Names;
+pub use path_policy::{
+    Choice, Covers, PathPolicy, PathSyntax, Place, PolicyAnnotation, PolicyCall, PolicyClass,
+    PolicyDefault, PolicySettings,
+};
 pub use patterns::{Globs, LazyRegex, Pattern};
 pub use policy::{Commands, Exemption, Level, OwnRule, Policy, Thresholds};
 pub use probe::{Extent, Implied, Options, Per, Probe};

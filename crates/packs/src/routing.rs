@@ -27,6 +27,7 @@ pub enum Join {
 pub enum Dialect {
     Rails,
     AspNet,
+    JaxRs,
 }
 
 /// Which of a router's routes a guard that is added to it covers.
@@ -64,6 +65,21 @@ pub struct Router {
     pub ambient: Names,
     /// Files whose calls with no receiver are made on that group.
     pub files: Globs,
+    /// Whether, in any file, a call with no receiver is made on the group whose block is running.
+    pub implicit: bool,
+    /// A library's method that starts with this, and is no step, makes routes that are not listed.
+    pub other_routes: Option<String>,
+    /// Annotations that make a class stand for a path, where it is a type argument.
+    pub path_annotation: Names,
+    pub classes: Option<crate::ClassRouter>,
+    /// Annotations that keep a type from being a controller.
+    pub non_controllers: Names,
+    /// Annotations under which a controller may not be in use.
+    pub conditional: Names,
+    /// Build plugins that make a controller's interface from an OpenAPI document.
+    pub generators: Vec<String>,
+    /// Bases that make an annotation of the repository a guard.
+    pub filter_bases: Names,
     /// Members that are the router again.
     pub same: Vec<String>,
     /// The variable in which a module lists its routes.
@@ -219,6 +235,14 @@ pub struct Step {
     pub method: Option<String>,
     pub methods: Selector,
     pub path: Selector,
+    /// A request predicate, such as `GET("/a").and(…)`, that gives the paths and the methods.
+    pub predicate: Selector,
+    /// Whether `new` makes a router that holds the branch, so that later routes stand beside it.
+    pub enclosed: bool,
+    /// A class whose constructor is run on the router.
+    pub includes: Selector,
+    /// A number that follows the path of a class's route, as in `/v2`.
+    pub revision: Selector,
     /// A path that comes before `path`.
     pub prefix: String,
     /// A path that comes before all of a route's own, prefixes too. For a `body` it is a prefix

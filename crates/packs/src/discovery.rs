@@ -1,0 +1,29 @@
+//! Routers and prefixes that a framework finds for itself, though no call leads to them.
+
+use serde::Deserialize;
+
+use crate::{Covers, Names, Selector};
+
+/// Something outside the routes that gives them a prefix.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Prefix {
+    /// The last names of calls, annotations and fields whose first argument or value it is.
+    pub from: Names,
+    pub covers: Covers,
+    /// The argument that picks the controllers, by an annotation or by a package.
+    pub only: Selector,
+}
+
+/// Classes that are routers, which the framework finds by their base.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ClassRouter {
+    pub base: Names,
+    /// The methods that are run on the class's branch, after its constructor.
+    pub setup: Vec<String>,
+    /// The methods that handle the branch's own route.
+    pub handlers: Vec<String>,
+    /// The calls on a router that put all such classes below it.
+    pub registered_by: Names,
+}
