@@ -23,6 +23,8 @@ pub enum Format {
     Uwsgi,
     Sql,
     Prisma,
+    /// The messages and services of Protocol Buffers.
+    Protobuf,
     /// The `db/schema.rb` that Rails dumps.
     RailsSchema,
     Shell,
@@ -59,6 +61,7 @@ impl Format {
         let format = match extension {
             "sql" => Self::Sql,
             "prisma" => Self::Prisma,
+            "proto" => Self::Protobuf,
             "rb" if name == "schema.rb" && path::name(folder) == "db" => Self::RailsSchema,
             "sh" | "bash" | "zsh" => Self::Shell,
             "md" | "mdx" | "markdown" => Self::Markdown,
@@ -132,7 +135,7 @@ impl Format {
 
     /// Whether a file in this format says how a program is built, configured or run.
     pub fn is_config(self) -> bool {
-        !self.is_schema() && !self.is_document() && self != Self::Shell
+        !self.is_schema() && !self.is_document() && !matches!(self, Self::Shell | Self::Protobuf)
     }
 }
 

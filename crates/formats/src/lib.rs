@@ -14,6 +14,7 @@ pub mod makefile;
 pub mod markdown;
 pub mod outline;
 pub mod prisma;
+pub mod protobuf;
 pub mod requirements;
 pub mod shell;
 pub mod sql;

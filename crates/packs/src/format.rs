@@ -31,6 +31,8 @@ pub struct Pack {
     #[serde(default)]
     pub file_route: Vec<FileRoute>,
     #[serde(default)]
+    pub rpc: crate::RpcRules,
+    #[serde(default)]
     pub guard: Vec<crate::KnownGuard>,
     #[serde(default)]
     pub access: crate::AccessRules,

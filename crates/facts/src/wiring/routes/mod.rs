@@ -12,8 +12,10 @@ mod describe;
 mod emit;
 mod files;
 mod flatten;
+mod grpc;
 mod guard;
 mod guards;
+mod handled_by;
 mod handlers;
 mod middleware;
 mod mounts;
@@ -26,6 +28,7 @@ mod resources;
 mod run;
 mod settings;
 mod steps;
+mod trace;
 mod tree;
 
 use std::collections::BTreeMap;
@@ -81,6 +84,10 @@ pub struct Route {
     /// The setting that its prefix comes from. The path has that setting's default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prefix_setting: Option<String>,
+    /// The full name of the gRPC method that it calls, such as `/shop.v1.Orders/Place`. An HTTP
+    /// route has one if it is a gateway's path to that method.
+    #[serde(skip)]
+    pub procedure: Option<String>,
     /// Whether it is a page that a file declares.
     #[serde(skip)]
     pub is_page: bool,
@@ -139,6 +146,7 @@ impl Route {
             guards: Vec::new(),
             conditions: Vec::new(),
             prefix_setting: None,
+            procedure: None,
             is_page: false,
             symbol: None,
             closure: None,
@@ -175,6 +183,7 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     builder.run_with_registries(scans);
     let mut all = builder.flatten();
     all.extend(builder.file_routes());
+    grpc::add_routes(world, &mut all);
     merge_optional_prefixes(&mut all);
     let unmounted = PartialText::hole(UNMOUNTED).text;
     drop_where_better_known(&mut all, Route::is_computed);

@@ -17,12 +17,11 @@ use crate::wiring::world::World;
 /// Routers are followed through this many callers, and this many levels of inner functions.
 const MAX_LEVELS: usize = 6;
 
-/// The lines that make routers, and those of the calls that lead to them.
-fn relevant_lines(world: &World, scans: &Scans) -> FxHashMap<FileId, Vec<u32>> {
-    let mut newest: Vec<(FileId, u32)> = Vec::new();
-    for (file, found) in scans {
-        newest.extend(found.routing.iter().map(|line| (*file, *line)));
-    }
+/// The lines in `newest`, and those of the calls that lead to them.
+pub(super) fn relevant_lines(
+    world: &World,
+    mut newest: Vec<(FileId, u32)>,
+) -> FxHashMap<FileId, Vec<u32>> {
     let mut relevant: FxHashMap<FileId, Vec<u32>> = FxHashMap::default();
     let mut seen = FxHashSet::default();
     for _ in 0..=MAX_LEVELS {
@@ -49,7 +48,7 @@ fn relevant_lines(world: &World, scans: &Scans) -> FxHashMap<FileId, Vec<u32>> {
 }
 
 /// The functions of a file that stand in no other, and in no test.
-fn outermost_functions(unit: &Unit) -> Vec<Node<'_>> {
+pub(super) fn outermost_functions(unit: &Unit) -> Vec<Node<'_>> {
     let mut found: Vec<Node> = Vec::new();
     for node in unit.body.root().walk() {
         let is_wanted =
@@ -75,7 +74,11 @@ impl<'g> RouteBuilder<'_, 'g> {
     /// The top levels of the files in `first` are run before all else.
     pub fn run_routers(&mut self, scans: &Scans, first: &BTreeSet<FileId>) {
         let world = self.world;
-        self.host.relevant_lines = relevant_lines(world, scans);
+        let mut routing = Vec::new();
+        for (file, found) in scans {
+            routing.extend(found.routing.iter().map(|line| (*file, *line)));
+        }
+        self.host.relevant_lines = relevant_lines(world, routing);
         for (file, found) in scans {
             let rewrites = found.rewrites.iter().map(|pack| (*file, pack.clone()));
             self.host.rewrites.extend(rewrites);
