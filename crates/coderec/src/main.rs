@@ -28,7 +28,7 @@ use coderec_session::{
 };
 use coderec_source::Redacted;
 
-use self::args::queries::ImpactFormat;
+use self::args::queries::{EndpointsFormat, ImpactFormat};
 use self::args::{Cli, Command, FindingsFormat, Format, Stored, Writing};
 use self::console::{Console, MAX_GAPS};
 use self::replies::{Reply, Style};
@@ -93,6 +93,7 @@ fn style(cli: &Cli) -> Style {
         Command::Verify(args) => args.format == FindingsFormat::Json,
         Command::Hunt(args) => args.format == FindingsFormat::Json,
         Command::Impact(args) => args.format == ImpactFormat::Json,
+        Command::Endpoints(args) => args.format == EndpointsFormat::Json,
         _ => false,
     };
     if cli.common.json || has_json_format {
@@ -262,19 +263,7 @@ fn dispatch(
                 .show(&args.target)?;
             queries::answer(&shown, shown.lines(Shown::lines), style)
         }
-        Command::Endpoints(args) => {
-            let found = session.open(root, &args.source.options())?.endpoints()?;
-            let mut lines = Vec::new();
-            for endpoint in &found.endpoints {
-                let place = endpoint.handler.as_ref().unwrap_or(&endpoint.declared);
-                lines.push(format!(
-                    "{} {}  {place}",
-                    endpoint.protocol.name(),
-                    endpoint.name
-                ));
-            }
-            queries::answer(&found, lines, style)
-        }
+        Command::Endpoints(args) => queries::endpoints(session, root, args, style, console)?,
         Command::Why(args) => {
             let why = session
                 .open(root, &args.source.options())?

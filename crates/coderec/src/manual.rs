@@ -14,7 +14,8 @@ coderec says what a codebase is, how it hangs together, why, and what is wrong w
   coderec full . --open     Read this repository, and open the report. It also takes a git URL
   coderec hunt              Find bugs
   coderec check             Find what the docs say that is no longer so
-  coderec find WORDS        Find a file, a symbol or a route; also: show, impact, why
+  coderec endpoints         List every way in, and who may use it
+  coderec find WORDS        Find a file, a symbol or an endpoint; also: show, impact, why
 
 It needs no build or API key, and never changes your code. `coderec --help` lists every command.
 ";

@@ -4,11 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use coderec_report::document::Diagram;
-use coderec_session::{Answered, Error, Impact, MapOptions, Mapped, Session};
+use coderec_session::{
+    Answered, EndpointList, Error, Impact, Listener, MapOptions, Mapped, Session, openapi,
+};
 use coderec_source::Redacted;
 use coderec_source::prose::{count, thousands};
 use serde::Serialize;
 
+use crate::args::queries::{Endpoints, EndpointsFormat};
 use crate::console::{self, Console};
 use crate::replies::{Reply, Style};
 
@@ -20,6 +23,42 @@ pub fn answer(data: &impl Serialize, lines: Vec<String>, style: Style) -> Reply 
         Style::Json => Redacted::json(data),
         Style::Text | Style::Quiet => Redacted::lines(lines),
     })
+}
+
+pub fn endpoints(
+    session: &Session,
+    root: &Path,
+    args: &Endpoints,
+    style: Style,
+    console: &Console,
+) -> Result<Reply, Error> {
+    let mut workspace = session.open(root, &args.source.options())?;
+    let listed = workspace.endpoints(&args.filter())?;
+    let EndpointList {
+        endpoints,
+        coverage,
+        ..
+    } = &listed.answer;
+    // Several other commands take the root as their argument.
+    if endpoints.is_empty()
+        && let [word] = &args.words[..]
+        && Path::new(word).is_dir()
+    {
+        console.warn(&format!(
+            "{word} was taken as a query; give the source folder with --sot"
+        ));
+    }
+    if args.format != EndpointsFormat::Openapi {
+        return Ok(answer(&listed, listed.lines(EndpointList::lines), style));
+    }
+    for caveat in listed.lines(|_| Vec::new()) {
+        console.warn(&caveat);
+    }
+    Ok(Reply::success(openapi::document(
+        &workspace.name(),
+        endpoints,
+        coverage,
+    )))
 }
 
 /// A diagram of an impact, with its caveats as comments.

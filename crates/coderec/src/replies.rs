@@ -113,6 +113,9 @@ pub fn schema(document: Document) -> Reply {
         Document::Find => schema_for!(coderec_session::Answered<coderec_session::Matches>),
         Document::Show => schema_for!(coderec_session::Answered<coderec_session::Shown>),
         Document::Impact => schema_for!(coderec_session::Answered<coderec_session::Impact>),
+        Document::Endpoints => {
+            schema_for!(coderec_session::Answered<coderec_session::EndpointList>)
+        }
         Document::Why => schema_for!(coderec_session::Why),
         Document::Imports => schema_for!(ImportGraph),
         Document::Calls => schema_for!(CallGraph),

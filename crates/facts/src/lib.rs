@@ -6,6 +6,7 @@
 mod access;
 mod coverage;
 mod doc_summary;
+mod endpoint_totals;
 mod endpoints;
 mod facts;
 mod identifier;
@@ -16,8 +17,10 @@ mod wiring;
 pub mod words;
 
 pub use access::speaks_of_access;
+pub use coderec_packs::{GuardKind, Protocol, Surface};
 pub use coverage::{AcceptedGap, Coverage, CoverageGap, CoverageStatus, WitnessKind};
 pub use doc_summary::{is_telling, summary_of};
+pub use endpoint_totals::{EndpointTotals, SharedDefault, Standing, endpoint_noun};
 pub use endpoints::{Access, AllowList, DefaultAccess, Endpoint, EndpointGuard, Endpoints};
 pub use facts::Facts;
 pub use identifier::has_word;

@@ -1,8 +1,11 @@
 //! What differs between two snapshots of one repository. Facts are matched by their keys.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_facts::snapshot::{DependencyEntry, Edge, Fact, FileKind, Key, Node, Snapshot};
+use coderec_facts::Access;
+use coderec_facts::snapshot::{
+    DependencyEntry, Edge, EndpointEntry, Fact, FileKind, Key, Node, Snapshot,
+};
 use coderec_source::prose::some_of;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -17,6 +20,9 @@ pub(crate) struct Diff {
     /// The names of the files and symbols that are gone. The symbols of a removed file are left out.
     pub removed: Vec<String>,
     pub orphaned: Vec<OrphanedEdge>,
+    /// The positions of the endpoints that are new, or that have another handler, other guards or
+    /// another access.
+    pub redeclared: Vec<u32>,
 }
 
 /// An edge that led from something that remains to something that is gone.
@@ -88,8 +94,79 @@ impl Diff {
             changed,
             removed,
             orphaned,
+            redeclared: redeclared(before, now),
         }
     }
+}
+
+/// All that the declaration of an endpoint decides.
+fn declaration<'s>(
+    snapshot: &'s Snapshot,
+    entry: &'s EndpointEntry,
+) -> (
+    Key<'s>,
+    Option<Key<'s>>,
+    u64,
+    Option<(Access, &'s [String])>,
+) {
+    let description = entry.description.as_deref();
+    (
+        entry.key(snapshot),
+        entry.handler.map(|handler| snapshot.key(handler)),
+        entry.uses.guards_hash,
+        description.map(|endpoint| (endpoint.access, &endpoint.requires[..])),
+    )
+}
+
+fn redeclared(before: &Snapshot, now: &Snapshot) -> Vec<u32> {
+    let entries = before.endpoints.iter();
+    let old: BTreeSet<_> = entries.map(|entry| declaration(before, entry)).collect();
+    (0..)
+        .zip(&now.endpoints)
+        .filter(|(_, entry)| !old.contains(&declaration(now, entry)))
+        .map(|(position, _)| position)
+        .collect()
+}
+
+/// An endpoint that is there before and after a change, with another access.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct AccessChange {
+    pub endpoint: String,
+    pub before: Access,
+    pub after: Access,
+}
+
+/// The access of each endpoint by its key. Of several with one key, the most open counts.
+fn access_by_key(snapshot: &Snapshot) -> BTreeMap<String, Access> {
+    let mut by_key = BTreeMap::new();
+    for (entry, endpoint) in snapshot.described_endpoints() {
+        if endpoint.handler_missing || !endpoint.protocol.takes_requests() {
+            continue;
+        }
+        let known = by_key.entry(entry.key(snapshot).to_string());
+        let known = known.or_insert(endpoint.access);
+        if *known == Access::Protected || endpoint.access == Access::Public {
+            *known = endpoint.access;
+        }
+    }
+    by_key
+}
+
+fn access_changes(before: &Snapshot, now: &Snapshot) -> Vec<AccessChange> {
+    let old = access_by_key(before);
+    let mut changes = Vec::new();
+    for (endpoint, after) in access_by_key(now) {
+        if let Some(&before) = old.get(&endpoint)
+            && before != after
+        {
+            changes.push(AccessChange {
+                endpoint,
+                before,
+                after,
+            });
+        }
+    }
+    changes
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -112,7 +189,11 @@ impl Sides {
 /// What a change adds to a repository's outside, and takes from it.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Surface {
+    /// The HTTP routes among the `endpoints`, but for those that a library serves.
     pub routes: Sides,
+    /// Each is written as a target.
+    pub endpoints: Sides,
+    pub access: Vec<AccessChange>,
     pub variables: Sides,
     /// A new version is one that is removed and one that is added.
     pub dependencies: Sides,
@@ -123,7 +204,18 @@ pub struct Surface {
 impl Surface {
     pub(crate) fn between(before: &Snapshot, now: &Snapshot) -> Self {
         Self {
-            routes: Sides::between(before, now, |snapshot| keys(snapshot, &snapshot.routes)),
+            routes: Sides::between(before, now, |snapshot| {
+                keys(
+                    snapshot,
+                    snapshot.endpoints.iter().filter(|entry| entry.is_route()),
+                )
+            }),
+            endpoints: Sides::between(before, now, |snapshot| {
+                let described = snapshot.described_endpoints();
+                let answered = described.filter(|(_, endpoint)| !endpoint.handler_missing);
+                keys(snapshot, answered.map(|(entry, _)| entry))
+            }),
+            access: access_changes(before, now),
             variables: Sides::between(before, now, |snapshot| {
                 keys(snapshot, &snapshot.variable_reads)
             }),
@@ -138,8 +230,21 @@ impl Surface {
 
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
+        let mut by_change: BTreeMap<(Access, Access), Vec<String>> = BTreeMap::new();
+        for change in &self.access {
+            let names = by_change.entry((change.after, change.before)).or_default();
+            names.push(change.endpoint.clone());
+        }
+        for ((after, before), names) in by_change {
+            let listed = some_of(names, MAX_LISTED);
+            lines.push(format!(
+                "Access was {} and is now {}: {listed}",
+                before.name(),
+                after.name()
+            ));
+        }
         for (label, sides) in [
-            ("Routes", &self.routes),
+            ("Endpoints", &self.endpoints),
             ("Variables", &self.variables),
             ("Dependencies", &self.dependencies),
             ("Exports", &self.exports),

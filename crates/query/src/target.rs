@@ -1,10 +1,13 @@
-//! What a target names: a file, a folder, `file:line`, `file::symbol`, or a name as its language
-//! writes it.
+//! What a target names: a file, a folder, `file:line`, `file::symbol`, a name as its language writes
+//! it, or an endpoint.
 
-use coderec_facts::snapshot::{Node, Snapshot, SymbolEntry, SymbolKind};
+use coderec_facts::Endpoint;
+use coderec_facts::snapshot::{EndpointEntry, Fact, Node, Snapshot, SymbolEntry, SymbolKind};
 use coderec_semantic::TypedName;
 use coderec_source::prose::some_of;
 use coderec_source::{path, redact};
+
+use crate::endpoints::{self, Request};
 
 /// An error suggests this many near names.
 const MAX_SUGGESTIONS: usize = 5;
@@ -15,7 +18,7 @@ const MAX_CANDIDATES: usize = 12;
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
     #[error(
-        "the target is empty; give a file, a folder, file:line, file::symbol or a declared name"
+        "the target is empty; give a file, a folder, file:line, file::symbol, a declared name or an endpoint"
     )]
     Empty,
     #[error("{target} names nothing in the source; {}", advice(.near))]
@@ -42,6 +45,8 @@ pub enum Target {
     File(u32),
     /// One symbol, with its overloads.
     Symbols(Vec<u32>),
+    /// The positions of the endpoints of one name. Several services may each have one.
+    Endpoints(Vec<u32>),
 }
 
 /// The edit distance from `typed`, which is in lower case, to `name`, if a typing error could explain
@@ -55,7 +60,7 @@ fn typo_distance(typed: &str, name: &str) -> Option<usize> {
     (distance <= 1 + typed.len() / 5).then_some(distance)
 }
 
-/// The files and symbols that are spelled most like `written`, in one file or in all.
+/// The endpoints, files and symbols that are spelled most like `written`, in one file or in all.
 pub(crate) fn near(snapshot: &Snapshot, written: &str, within: Option<u32>) -> Vec<String> {
     let last_part = written.rsplit(['/', ':', '\\', '#']).next();
     let file_name = last_part.unwrap_or(written).to_lowercase();
@@ -80,7 +85,45 @@ pub(crate) fn near(snapshot: &Snapshot, written: &str, within: Option<u32>) -> V
     }
     found.sort_by_key(|(distance, node)| (*distance, snapshot.is_test(*node), *node));
     found.truncate(MAX_SUGGESTIONS);
-    found.iter().map(|(_, node)| snapshot.name(*node)).collect()
+    let mut names = match within {
+        Some(_) => Vec::new(),
+        None => near_endpoints(snapshot, written),
+    };
+    if Request::parse(written).is_none() || names.is_empty() {
+        names.extend(found.iter().map(|(_, node)| snapshot.name(*node)));
+    }
+    names.truncate(MAX_SUGGESTIONS);
+    names
+}
+
+/// The endpoints that answer the path of `written` by another method, and then those that are
+/// spelled like it.
+fn near_endpoints(snapshot: &Snapshot, written: &str) -> Vec<String> {
+    let request = Request::parse(written);
+    let typed = request
+        .map_or(written, |request| request.path)
+        .to_lowercase();
+    let mut found = Vec::new();
+    for entry in &snapshot.endpoints {
+        let (_, path) = entry.method_and_path();
+        let fit = request.and_then(|request| {
+            Request {
+                method: "",
+                ..request
+            }
+            .fit(entry)
+        });
+        let distance = match fit {
+            Some(fit) => Some(fit.penalty() as usize),
+            None => typo_distance(&typed, path),
+        };
+        if let Some(distance) = distance {
+            found.push((distance, entry.key(snapshot).to_string()));
+        }
+    }
+    found.sort();
+    found.dedup();
+    found.into_iter().map(|(_, key)| key).collect()
 }
 
 /// The symbols that can be targets, in one file or in all.
@@ -160,6 +203,53 @@ impl Target {
         if written.trim().is_empty() {
             return Err(TargetError::Empty);
         }
+        let trimmed = written.trim();
+        // A slash alone is the root of the repository, and `GET /` that of a site.
+        if let Some(request) = Request::parse(trimmed).filter(|_| trimmed != "/") {
+            let mut answers = endpoints::named(snapshot, trimmed);
+            if answers.is_empty() || request.method.is_empty() {
+                answers = request.answers(snapshot);
+            }
+            if !answers.is_empty() {
+                return Self::of_endpoints(snapshot, answers, written);
+            }
+        }
+        let of_code = Self::of_code(snapshot, written);
+        let named = endpoints::named(snapshot, trimmed);
+        let is_endpoint = !named.is_empty()
+            && match &of_code {
+                // A field of a schema's class only declares the endpoint of its name.
+                Ok(Self::Symbols(overloads)) => {
+                    trimmed.contains('.')
+                        && snapshot.symbols[overloads[0] as usize].kind.is_member()
+                }
+                Ok(_) => false,
+                Err(TargetError::Ambiguous { .. }) => trimmed.contains(['.', '/']),
+                Err(_) => true,
+            };
+        if is_endpoint {
+            Self::of_endpoints(snapshot, named, written)
+        } else {
+            of_code
+        }
+    }
+
+    fn of_endpoints(
+        snapshot: &Snapshot,
+        positions: Vec<u32>,
+        written: &str,
+    ) -> Result<Self, TargetError> {
+        let candidates = endpoints::keys(snapshot, &positions);
+        if candidates.len() > 1 {
+            return Err(TargetError::Ambiguous {
+                target: shown(written),
+                candidates,
+            });
+        }
+        Ok(Self::Endpoints(positions))
+    }
+
+    fn of_code(snapshot: &Snapshot, written: &str) -> Result<Self, TargetError> {
         let target = written
             .trim()
             .trim_start_matches("./")
@@ -266,6 +356,36 @@ impl Target {
         is_one_package.then(|| Self::Folder(folder.to_owned()))
     }
 
+    /// The endpoints that it is, if any.
+    pub fn endpoints<'s>(
+        &'s self,
+        snapshot: &'s Snapshot,
+    ) -> impl Iterator<Item = (&'s EndpointEntry, &'s Endpoint)> {
+        let positions = match self {
+            Self::Endpoints(positions) => &positions[..],
+            _ => &[],
+        };
+        positions.iter().filter_map(|position| {
+            let entry = &snapshot.endpoints[*position as usize];
+            Some((entry, entry.description.as_deref()?))
+        })
+    }
+
+    /// The known handlers of those endpoints, each as a target of its own.
+    pub(crate) fn handlers(&self, snapshot: &Snapshot) -> Vec<Self> {
+        let mut handlers: Vec<Node> = self
+            .endpoints(snapshot)
+            .filter_map(|(entry, _)| entry.handler)
+            .collect();
+        handlers.sort_unstable();
+        handlers.dedup();
+        let target = |handler: Node| match handler.symbol {
+            Some(symbol) => Self::Symbols(vec![symbol]),
+            None => Self::File(handler.file),
+        };
+        handlers.into_iter().map(target).collect()
+    }
+
     /// The target and all that is declared in it, in order. Inline closures are left out, since their
     /// owners stand for them.
     pub(crate) fn nodes(&self, snapshot: &Snapshot) -> Vec<Node> {
@@ -290,6 +410,12 @@ impl Target {
                         .any(|outer| overloads.contains(&outer))
                 })
                 .collect(),
+            Self::Endpoints(_) => {
+                let handlers = self.handlers(snapshot).into_iter();
+                handlers
+                    .flat_map(|handler| handler.nodes(snapshot))
+                    .collect()
+            }
         }
     }
 
@@ -298,6 +424,12 @@ impl Target {
     pub fn named(&self, snapshot: &Snapshot) -> Vec<Node> {
         if let Self::Symbols(overloads) = self {
             return vec![snapshot.node(overloads[0])];
+        }
+        if let Self::Endpoints(_) = self {
+            return self
+                .endpoints(snapshot)
+                .filter_map(|(entry, _)| entry.handler)
+                .collect();
         }
         let mut nodes = self.nodes(snapshot);
         nodes.retain(|node| {
@@ -312,6 +444,7 @@ impl Target {
             Self::Folder(dir) => format!("{}/", path::shown(dir)),
             Self::File(file) => snapshot.path(*file).to_owned(),
             Self::Symbols(overloads) => snapshot.name(snapshot.node(overloads[0])),
+            Self::Endpoints(positions) => endpoints::keys(snapshot, positions).concat(),
         }
     }
 }

@@ -16,6 +16,7 @@ mod json_lines;
 pub mod ledger;
 pub mod listing;
 mod names;
+pub mod openapi;
 mod output;
 mod pages;
 mod phrases;

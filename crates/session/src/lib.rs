@@ -40,12 +40,16 @@ pub use agent::{AgentSession, Job, JobState};
 pub use check::Checked;
 pub use claim_ledger::{NewClaim, NewDowngrade};
 pub use coderec_assist::models::{Models, Options as ModelOptions};
-pub use coderec_query::{FindKind, Found as Matches, Impact, Shown, Walk};
+pub use coderec_facts::{Access, Protocol};
+pub use coderec_query::{
+    EndpointFilter, EndpointList, FindKind, Found as Matches, Impact, Shown, Walk,
+};
 pub use coderec_report::graphs::{
     Around, CallGraph, Direction, ImportGraph, ModuleGraph, Printable,
 };
 pub use coderec_report::{
-    Cid, Metadata, Ruling, SharedDecision, claims, ledger, listing, rules_page, sarif, terminal,
+    Cid, Metadata, Ruling, SharedDecision, claims, ledger, listing, openapi, rules_page, sarif,
+    terminal,
 };
 pub use coderec_rules::findings::{Finding, Severity};
 pub use coderec_rules::hunt::{Answer, Layer, Reply};

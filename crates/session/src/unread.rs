@@ -115,6 +115,24 @@ pub(crate) fn with_names<'n>(
     })
 }
 
+/// The source files of the product that were not read in full, any of which may declare an endpoint.
+pub(crate) fn of_product(snapshot: &Snapshot) -> Vec<Unread> {
+    let mut unread: Vec<Unread> = Vec::new();
+    for gap in &snapshot.gaps {
+        let is_product = snapshot.file(&gap.file).is_some_and(|file| {
+            let file = &snapshot.files[file as usize];
+            file.kind == FileKind::Source && !file.is_sample
+        });
+        if is_product && unread.iter().all(|known| known.file != gap.file) {
+            unread.push(Unread {
+                file: gap.file.clone(),
+                cause: gap.cause.clone(),
+            });
+        }
+    }
+    unread
+}
+
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric() && character != '_')
         .filter(|word| !word.is_empty())

@@ -1,8 +1,9 @@
-//! `coderec why`: the comments, commits, documents and tests that explain a line, a symbol or a
-//! file.
+//! `coderec why`: the comments, commits, documents and tests that explain a line, a symbol, a file
+//! or an endpoint.
 
+use coderec_facts::Endpoint;
 use coderec_facts::snapshot::{FileEntry, FileKind, Node, Snapshot};
-use coderec_query::Target;
+use coderec_query::{Target, access_sentence};
 use coderec_rules::findings::gives_reason;
 use coderec_source::history::{Log, Part, message};
 use coderec_source::prose::{count, cut, flatten, sentences, uncomment};
@@ -52,6 +53,9 @@ pub struct Clue {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Why {
     pub target: Anchor,
+    /// If an endpoint was asked for. The `target` is then its handler, or else its declaration.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub endpoint: Option<Endpoint>,
     /// `documented` if some evidence gives a reason, `inferred` if there is only other evidence,
     /// and else `unknown`.
     pub confidence: &'static str,
@@ -137,7 +141,7 @@ fn comment(file: &str, text: &str, line: u32) -> Option<Clue> {
 }
 
 impl Workspace<'_> {
-    /// Gathers the evidence for `written`, which names a file, a symbol or a line.
+    /// Gathers the evidence for `written`, which names a file, a symbol, a line or an endpoint.
     pub fn why(&mut self, written: &str) -> Result<Why, Error> {
         let (snapshot, target) = self.target(written)?;
         let node = match &target {
@@ -146,22 +150,38 @@ impl Workspace<'_> {
                 symbol: None,
             },
             Target::Symbols(all) => snapshot.node(all[0]),
+            Target::Endpoints(positions) => {
+                let entry = &snapshot.endpoints[positions[0] as usize];
+                entry
+                    .handler
+                    .unwrap_or(Node::top_level(entry.declared.file))
+            }
             Target::Folder(_) => return Err(Error::WhyFolder(redact::clean(written).into_owned())),
         };
-        let given_line = written
-            .rsplit_once(':')
-            .and_then(|(_, line)| line.trim_start_matches('L').split('-').next()?.parse().ok());
+        let endpoint = target.endpoints(&snapshot).next();
+        let given_line = match endpoint {
+            Some((entry, _)) if entry.handler.is_none() => Some(entry.declared.line),
+            Some(_) => None,
+            None => written
+                .rsplit_once(':')
+                .and_then(|(_, line)| line.trim_start_matches('L').split('-').next()?.parse().ok()),
+        };
+        let endpoint = endpoint.map(|(_, endpoint)| endpoint);
         let file = snapshot.path(node.file);
         let line = given_line.or(snapshot.symbol(node).map(|symbol| symbol.line));
         let text = self.source.listed_text(file).unwrap_or_default();
         let mut why = Why {
             target: Anchor::line(file, line.unwrap_or(1)),
+            endpoint: endpoint.cloned(),
             confidence: "unknown",
             evidence: Vec::new(),
             history: "present".to_owned(),
             coverage: Vec::new(),
         };
         why.evidence.extend(comment(file, &text, line.unwrap_or(1)));
+        if let Some(endpoint) = endpoint {
+            self.add_endpoint_comments(endpoint, &mut why.evidence);
+        }
         if let Err(error) = self
             .session
             .run(|| self.commits(file, &text, line, &mut why))
@@ -171,7 +191,7 @@ impl Workspace<'_> {
         }
         // What names a whole function says little of one line in it.
         why.evidence.extend(
-            self.documents(&snapshot, node)
+            self.documents(&snapshot, node, endpoint)
                 .into_iter()
                 .map(|clue| Clue {
                     gives_reason: clue.gives_reason && given_line.is_none(),
@@ -204,6 +224,29 @@ impl Workspace<'_> {
             "inferred"
         };
         Ok(why)
+    }
+
+    /// Adds the comments beside the declaration of an endpoint, and beside the guards that decide
+    /// its access.
+    fn add_endpoint_comments(&self, endpoint: &Endpoint, evidence: &mut Vec<Clue>) {
+        let mut places = vec![(
+            &endpoint.declared,
+            "stands beside its declaration".to_owned(),
+        )];
+        for guard in endpoint.deciding_guards() {
+            places.push((
+                &guard.anchor,
+                format!("stands beside its guard {}", guard.name),
+            ));
+        }
+        for (place, relation) in places {
+            let text = self.source.listed_text(&place.file).unwrap_or_default();
+            if let Some(clue) = comment(&place.file, &text, place.line)
+                && evidence.iter().all(|known| known.anchor != clue.anchor)
+            {
+                evidence.push(Clue { relation, ..clue });
+            }
+        }
     }
 
     /// Adds the commits that introduced and last changed `line`, or the one that added the file.
@@ -285,12 +328,14 @@ impl Workspace<'_> {
         Ok(())
     }
 
-    /// The lines of documents that have the file's path or, in a code span, the symbol's name.
-    fn documents(&self, snapshot: &Snapshot, node: Node) -> Vec<Clue> {
-        let names = match snapshot.symbol(node) {
+    /// The lines of documents that have the file's path or, in a code span, the name of the symbol
+    /// or the endpoint.
+    fn documents(&self, snapshot: &Snapshot, node: Node, endpoint: Option<&Endpoint>) -> Vec<Clue> {
+        let mut names = match snapshot.symbol(node) {
             Some(symbol) => vec![format!("`{}`", symbol.name), format!("`{}()`", symbol.name)],
             None => vec![snapshot.path(node.file).to_owned()],
         };
+        names.extend(endpoint.map(|endpoint| format!("`{}`", endpoint.name)));
         // A changelog names everything, and explains little.
         let documents = snapshot.files.iter().filter(|file| {
             file.kind == FileKind::Documentation
@@ -317,6 +362,7 @@ impl Why {
             "{}:{}: {}",
             self.target.file, self.target.line, self.confidence
         )];
+        lines.extend(self.endpoint.as_ref().map(access_sentence));
         for clue in &self.evidence {
             let place = clue
                 .anchor

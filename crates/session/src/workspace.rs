@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use coderec_facts::Facts;
 use coderec_facts::snapshot::{Detail, Node, Snapshot, SpecConfig, SymbolKind};
-use coderec_query::{FindKind, Impact, Shown, Target, TargetError, Walk};
+use coderec_query::{
+    EndpointFilter, EndpointList, FindKind, Impact, Shown, Target, TargetError, Walk,
+};
 use coderec_report::terminal;
 use coderec_rules::warnings::{self, Warnings};
 use coderec_semantic::{Graph, Modules};
@@ -249,6 +251,13 @@ impl Workspace<'_> {
             Target::Symbols(overloads) => {
                 snapshot.path(snapshot.node(overloads[0]).file).to_owned()
             }
+            Target::Endpoints(positions) => {
+                let entry = &snapshot.endpoints[positions[0] as usize];
+                let file = entry
+                    .handler
+                    .map_or(entry.declared.file, |handler| handler.file);
+                snapshot.path(file).to_owned()
+            }
         })
     }
 
@@ -324,18 +333,20 @@ impl Workspace<'_> {
         Ok(answered)
     }
 
-    pub fn endpoints(&mut self) -> Result<coderec_facts::Endpoints, Error> {
-        self.session.run(|| {
-            let graph = self
-                .session
-                .graph(&self.source, self.source.working_tree()?)?;
-            let wired = Wired::of(&graph, &*self.session.listener);
-            let modules = Modules::draw(&graph);
-            Ok(wired
-                .facts(&graph, &modules, &Log::default())
-                .endpoints()
-                .clone())
+    /// The ways into the system that pass `filter`, and who may use them.
+    pub fn endpoints(&mut self, filter: &EndpointFilter) -> Result<Answered<EndpointList>, Error> {
+        let snapshot = self.snapshot()?;
+        Ok(Answered {
+            answer: coderec_query::endpoints(&snapshot, filter),
+            unread: unread::of_product(&snapshot),
+            is_partial: snapshot.is_partial,
         })
+    }
+
+    /// The name of the root's folder.
+    pub fn name(&self) -> String {
+        let name = self.source.root().file_name().unwrap_or_default();
+        name.to_string_lossy().into_owned()
     }
 
     /// The warnings of the codemap.

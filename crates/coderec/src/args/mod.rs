@@ -118,13 +118,16 @@ pub enum Command {
     /// Build or refresh the codemap, five JSON files for agents and tools
     #[command(after_help = "Example:\n  coderec map ../shop --watch")]
     Map(queries::Map),
-    /// Find files, symbols, routes and variables
+    /// Find files, symbols, endpoints and variables
     #[command(
         after_help = "Examples:\n  coderec find cart total\n  coderec find POST /orders/7\n  coderec find --tag auth"
     )]
     Find(queries::Find),
-    /// Print a file's outline, a module's briefing, or a symbol with its callers and callees
-    #[command(after_help = "Example:\n  coderec show Cart.total")]
+    /// Print a file's outline, a module's briefing, a symbol with its callers and callees, or an
+    /// endpoint with its guards
+    #[command(
+        after_help = "Examples:\n  coderec show Cart.total\n  coderec show \"POST /orders/7\""
+    )]
     Show(queries::Show),
     /// Print what a change reaches, or what something rests on
     #[command(
@@ -132,9 +135,12 @@ pub enum Command {
     )]
     Impact(queries::Impact),
     /// List every way into the system, and who may use it
-    #[command(after_help = "Example:\n  coderec endpoints --sot ../shop")]
+    #[command(
+        after_help = "Examples:\n  coderec endpoints --sot ../shop\n  coderec endpoints --public\n  coderec endpoints /api/orders\n  coderec endpoints --protocol grpc,graphql --access unknown\n  coderec endpoints --format openapi > openapi.json"
+    )]
     Endpoints(queries::Endpoints),
-    /// Print the comments, commits, documents and tests that explain a line, a symbol or a file
+    /// Print the comments, commits, documents and tests that explain a line, a symbol, a file or an
+    /// endpoint
     #[command(after_help = "Example:\n  coderec why src/cart.ts:42")]
     Why(queries::Show),
     /// Serve the queries to a coding agent, over standard input and output
@@ -257,6 +263,7 @@ pub enum Document {
     Find,
     Show,
     Impact,
+    Endpoints,
     Why,
     Imports,
     Calls,

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use coderec_session::{FindKind, MapOptions, Walk};
+use coderec_session::{Access, EndpointFilter, FindKind, MapOptions, Protocol, Walk};
 
 use crate::args::Source;
 
@@ -53,7 +53,7 @@ impl Map {
 
 #[derive(Debug, Args)]
 pub struct Find {
-    /// A name, some words, a route or a variable; and filters such as tag:db and spec:8.1
+    /// A name, some words, an endpoint or a variable; and filters such as tag:db and spec:8.1
     #[arg(required_unless_present_any = ["tag", "spec", "kind"], value_name = "QUERY")]
     words: Vec<String>,
     /// Only in files with this tag
@@ -76,6 +76,9 @@ pub struct Find {
 enum Kind {
     File,
     Symbol,
+    /// An endpoint of any protocol
+    Endpoint,
+    /// An HTTP route
     Route,
     Variable,
 }
@@ -99,6 +102,7 @@ impl Find {
         self.kind.map(|kind| match kind {
             Kind::File => FindKind::File,
             Kind::Symbol => FindKind::Symbol,
+            Kind::Endpoint => FindKind::Endpoint,
             Kind::Route => FindKind::Route,
             Kind::Variable => FindKind::Variable,
         })
@@ -107,7 +111,7 @@ impl Find {
 
 #[derive(Debug, Args)]
 pub struct Show {
-    /// A file, a folder, file:line, file::symbol or a name
+    /// A file, a folder, file:line, file::symbol, a name or an endpoint
     pub target: String,
     #[command(flatten)]
     pub source: Source,
@@ -115,13 +119,97 @@ pub struct Show {
 
 #[derive(Debug, Args)]
 pub struct Endpoints {
+    /// Only those at or below a path, or with these words in their name, handler, file, guard or role
+    #[arg(value_name = "QUERY")]
+    pub words: Vec<String>,
+    /// Only those that a stranger can use; the same as --access public
+    #[arg(long, conflicts_with = "access")]
+    public: bool,
+    /// Only those with this access; several may be given, with commas
+    #[arg(long, value_enum, value_delimiter = ',')]
+    access: Vec<AccessArg>,
+    /// Only those of this protocol; several may be given, with commas
+    #[arg(long, value_enum, value_delimiter = ',')]
+    protocol: Vec<ProtocolArg>,
+    /// openapi gives an OpenAPI 3.1 outline of the HTTP routes
+    #[arg(long, value_enum, default_value_t = EndpointsFormat::Text)]
+    pub format: EndpointsFormat,
     #[command(flatten)]
     pub source: Source,
 }
 
+impl Endpoints {
+    pub fn filter(&self) -> EndpointFilter {
+        let mut access: Vec<Access> = self.access.iter().map(|access| (*access).into()).collect();
+        if self.public {
+            access.push(Access::Public);
+        }
+        EndpointFilter {
+            protocols: self
+                .protocol
+                .iter()
+                .map(|protocol| (*protocol).into())
+                .collect(),
+            access,
+            query: self.words.join(" "),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum EndpointsFormat {
+    Text,
+    Json,
+    Openapi,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum AccessArg {
+    Public,
+    Protected,
+    Unknown,
+}
+
+impl From<AccessArg> for Access {
+    fn from(access: AccessArg) -> Self {
+        match access {
+            AccessArg::Public => Self::Public,
+            AccessArg::Protected => Self::Protected,
+            AccessArg::Unknown => Self::Unknown,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum ProtocolArg {
+    Http,
+    Grpc,
+    Graphql,
+    Trpc,
+    Websocket,
+    Queue,
+    Cli,
+    Page,
+}
+
+impl From<ProtocolArg> for Protocol {
+    fn from(protocol: ProtocolArg) -> Self {
+        match protocol {
+            ProtocolArg::Http => Self::Http,
+            ProtocolArg::Grpc => Self::Grpc,
+            ProtocolArg::Graphql => Self::Graphql,
+            ProtocolArg::Trpc => Self::Trpc,
+            ProtocolArg::Websocket => Self::Websocket,
+            ProtocolArg::Queue => Self::Queue,
+            ProtocolArg::Cli => Self::Cli,
+            ProtocolArg::Page => Self::Page,
+        }
+    }
+}
+
 #[derive(Debug, Args)]
 pub struct Impact {
-    /// A file, a folder, file:line, file::symbol or a name
+    /// A file, a folder, file:line, file::symbol, a name or an endpoint
     #[arg(required_unless_present = "diff", conflicts_with = "diff")]
     pub target: Option<String>,
     /// Start from what has changed since the branch left BASE, committed or not [default: HEAD]

@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
 use coderec_session::{
-    AgentSession, Error, FindKind, Job, Matches, Shown, Walk, Workspace, listing,
+    Access, AgentSession, EndpointFilter, EndpointList, Error, FindKind, Job, Matches, Protocol,
+    Shown, Walk, Workspace, listing,
 };
 use coderec_source::{Redacted, prose, redact};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
@@ -22,8 +23,8 @@ const MAX_ERROR_BYTES: usize = 3000;
 
 #[derive(Deserialize, JsonSchema)]
 struct Find {
-    /// A name, some words, a route such as `POST /users/7`, or a variable. Filters: `tag:db`,
-    /// `spec:8.1`.
+    /// A name, some words, an endpoint such as `POST /users/7`, or a variable. Filters:
+    /// `tag:db`, `spec:8.1`.
     query: String,
     /// Only results of this kind.
     kind: Option<FindKind>,
@@ -31,14 +32,15 @@ struct Find {
 
 #[derive(Deserialize, JsonSchema)]
 struct Target {
-    /// A file, a folder, `file:line`, `file::symbol` or a bare name.
+    /// A file, a folder, `file:line`, `file::symbol`, a bare name, or an endpoint such as
+    /// `POST /users/7`.
     target: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Impact {
-    /// A file, a folder, `file:line`, `file::symbol` or a bare name. Without it, the uncommitted
-    /// changes.
+    /// A file, a folder, `file:line`, `file::symbol`, a bare name or an endpoint. Without it, the
+    /// uncommitted changes.
     target: Option<String>,
     /// In place of a target: the commit to compare the tree with.
     diff: Option<String>,
@@ -47,6 +49,17 @@ struct Impact {
     backward: bool,
     /// How many edges to go. By default 2.
     depth: Option<NonZeroUsize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Endpoints {
+    /// Only those at or below a path such as `/api/orders`, or with these words in their name,
+    /// handler, file, guard or role.
+    query: Option<String>,
+    /// Only those of this protocol.
+    protocol: Option<Protocol>,
+    /// Only those with this access.
+    access: Option<Access>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -110,15 +123,19 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         ),
         reader::<Find>(
             "find",
-            "Files, symbols, routes and environment variables, ranked, each with its file and line.",
+            "Files, symbols, endpoints and environment variables, ranked, each with its file and line.",
         ),
         reader::<Target>(
             "show",
-            "A symbol's source with its callers and callees, a file's outline and whether it is the copy that runs, or a module's briefing.",
+            "A symbol's source with its callers and callees, a file's outline and whether it is the copy that runs, a module's briefing, or an endpoint with its guards and its handler.",
         ),
         reader::<Impact>(
             "impact",
-            "What a change reaches: callers level by level, then routes, tests and spec sections. A lower bound.",
+            "What a change reaches: callers level by level, then endpoints, tests and spec sections. A lower bound.",
+        ),
+        reader::<Endpoints>(
+            "endpoints",
+            "Every way into the system (HTTP, gRPC, GraphQL, tRPC, WebSockets, queues, commands), each with its handler and whether it is public, protected or unknown. It first says whether access is open or closed by default, and what could not be explained.",
         ),
         reader::<Target>(
             "why",
@@ -187,6 +204,19 @@ fn read(workspace: &mut Workspace, name: &str, arguments: &JsonObject) -> Result
             workspace.why(&target)?.lines()
         }
         "impact" => impact(workspace, parse(arguments)?)?,
+        "endpoints" => {
+            let Endpoints {
+                query,
+                protocol,
+                access,
+            } = parse(arguments)?;
+            let filter = EndpointFilter {
+                protocols: protocol.into_iter().collect(),
+                access: access.into_iter().collect(),
+                query: query.unwrap_or_default(),
+            };
+            workspace.endpoints(&filter)?.lines(EndpointList::lines)
+        }
         _ => stale_copies(workspace)?,
     };
     Ok(lines.iter().flat_map(|line| [line, "\n"]).collect())

@@ -29,7 +29,7 @@ pub enum Grade {
 /// share a key if they say the same in several places, as two reads of one variable do.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key<'s> {
-    /// Empty for a fact that stays the same when it moves to another file, as a route does.
+    /// Empty for a fact that stays the same when it moves to another file, as an endpoint does.
     pub file: &'s str,
     /// Empty for a file itself.
     pub name: Cow<'s, str>,

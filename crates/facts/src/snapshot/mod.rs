@@ -19,8 +19,8 @@ mod tests;
 pub use build::{Detail, OUTPUTS, TAGS};
 pub use fact::{Fact, Grade, Key, Location};
 pub use model::{
-    DependencyEntry, Doc, DocClass, Edge, FileEntry, FileKind, Node, Redeclaration, RouteEntry,
-    Snapshot, SpecRef, SymbolEntry, SymbolKind, UnresolvedAccess, UnresolvedCall, VariableRead,
-    Via,
+    DependencyEntry, Doc, DocClass, Edge, EndpointEntry, EndpointUses, FileEntry, FileKind, Node,
+    Redeclaration, Snapshot, SpecRef, SymbolEntry, SymbolKind, UnresolvedAccess, UnresolvedCall,
+    VariableRead, Via,
 };
 pub use spec::{SPEC_CONFIG, SpecConfig, SpecConfigError};

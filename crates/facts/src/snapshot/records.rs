@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::fact::Table;
 use super::{
-    DependencyEntry, Edge, FileEntry, Node, Redeclaration, RouteEntry, Snapshot, SymbolEntry,
+    DependencyEntry, Edge, EndpointEntry, FileEntry, Node, Redeclaration, Snapshot, SymbolEntry,
     UnresolvedAccess, UnresolvedCall, VariableRead, edges,
 };
-use crate::Reach;
+use crate::{AllowList, Coverage, DefaultAccess, Endpoint, Reach};
 
 macro_rules! tables {
     ($($field:ident: $fact:ty,)*) => {
@@ -31,6 +31,7 @@ macro_rules! tables {
                 let Snapshot {
                     $($field,)*
                     files, symbols: _, edges: _, module_edges: _, gaps: _, is_partial: _, notes: _,
+                    default_access: _, allow_lists: _, coverage: _,
                 } = snapshot;
                 $(let mut $field = by_file($field, snapshot).into_iter();)*
                 (0..files.len())
@@ -61,7 +62,7 @@ tables! {
     redeclarations: Redeclaration,
     unresolved_calls: UnresolvedCall,
     unresolved_accesses: UnresolvedAccess,
-    routes: RouteEntry,
+    endpoints: EndpointEntry,
     variable_reads: VariableRead,
     dependencies: DependencyEntry,
 }
@@ -86,6 +87,11 @@ fn by_file<F: Table + Clone + Send>(facts: &[F], snapshot: &Snapshot) -> Vec<Vec
 struct RepositoryRecord {
     /// For each file, its reach and its module.
     standings: Vec<(Reach, Option<String>)>,
+    /// For each endpoint, its access and its guards.
+    descriptions: Vec<Option<Box<Endpoint>>>,
+    default_access: Vec<DefaultAccess>,
+    allow_lists: Vec<AllowList>,
+    coverage: Coverage,
     module_edges: Vec<[String; 2]>,
     gaps: Vec<Gap>,
     is_partial: bool,
@@ -121,7 +127,12 @@ impl Snapshot {
     /// The record of the repository, and then that of each of [`Self::files`].
     pub fn to_records(&self) -> Option<Vec<Vec<u8>>> {
         let standing = |file: &FileEntry| (file.reach, file.module.clone());
+        let description = |endpoint: &EndpointEntry| endpoint.description.clone();
         let repository = RepositoryRecord {
+            descriptions: self.endpoints.iter().map(description).collect(),
+            default_access: self.default_access.clone(),
+            allow_lists: self.allow_lists.clone(),
+            coverage: self.coverage.clone(),
             standings: self.files.iter().map(standing).collect(),
             module_edges: self.module_edges.clone(),
             gaps: self.gaps.clone(),
@@ -203,6 +214,9 @@ impl Snapshot {
         let mut snapshot = Self {
             files: Vec::with_capacity(records.len()),
             symbols: Vec::with_capacity(records.iter().map(|record| record.symbols.len()).sum()),
+            default_access: repository.default_access,
+            allow_lists: repository.allow_lists,
+            coverage: repository.coverage,
             module_edges: repository.module_edges,
             gaps: repository.gaps,
             is_partial: repository.is_partial,
@@ -227,6 +241,12 @@ impl Snapshot {
             .map(|(file, (links, tables))| resolver.link(file as u32, &links, tables))
             .collect::<Option<_>>()?;
         Tables::join(tables, &mut snapshot);
+        if repository.descriptions.len() != snapshot.endpoints.len() {
+            return None;
+        }
+        for (endpoint, description) in snapshot.endpoints.iter_mut().zip(repository.descriptions) {
+            endpoint.description = description;
+        }
         Some(snapshot)
     }
 

@@ -228,7 +228,7 @@ fn every_kind_of_fact_has_a_key_a_span_and_a_grade() {
         ["main.ts::total | total | Name"]
     );
     assert_eq!(
-        described(&shop, &shop.routes),
+        described(&shop, &shop.endpoints),
         [r#"POST /pay | express().post("/pay", pay); | Proven"#]
     );
     assert_eq!(

@@ -1,8 +1,11 @@
-//! Finds files, symbols, routes and variables, and ranks them.
+//! Finds files, symbols, endpoints and variables, and ranks them.
 
 mod query;
 
-use coderec_facts::snapshot::{FileKind, Node, Snapshot, SymbolKind, TAGS, VariableRead};
+use coderec_facts::snapshot::{
+    EndpointEntry, FileKind, Node, Snapshot, SymbolKind, TAGS, VariableRead,
+};
+use coderec_facts::{Access, Protocol, endpoint_noun};
 use coderec_rules::warnings::Designation;
 use coderec_source::path;
 use coderec_source::prose::{count, cut, some_of, thousands};
@@ -11,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::query::{Query, Texts};
+use crate::endpoints::{Request, access_phrase};
 use crate::target::{TargetError, near, shown};
 
 /// The most that being used adds to a score. Each doubling of the users adds two.
@@ -20,9 +24,9 @@ const MAX_USE_BONUS: i32 = 12;
 /// matches as well.
 const FIELD_PENALTY: i32 = MAX_USE_BONUS + 2;
 
-/// These put a file, a route and a variable below a symbol that matches as well.
+/// These put a file, an endpoint and a variable below a symbol that matches as well.
 const FILE_PENALTY: i32 = 6;
-const ROUTE_PENALTY: i32 = 12;
+const ENDPOINT_PENALTY: i32 = 12;
 const VARIABLE_PENALTY: i32 = 8;
 
 /// These put the product's source first.
@@ -34,8 +38,8 @@ const NOT_SOURCE_PENALTY: i32 = 12;
 const EXACT_VARIABLE_BONUS: i32 = 20;
 const PATH_QUERY_BONUS: i32 = 60;
 
-/// A route that answers the request in the query ranks above all else.
-const ANSWERING_ROUTE_SCORE: i32 = 300;
+/// An endpoint that answers the request in the query, or whose full name it is, ranks above all else.
+const ANSWERING_SCORE: i32 = 300;
 
 /// A signature or a purpose is cut after this many bytes in text. JSON has all of it.
 const MAX_DETAIL: usize = 120;
@@ -45,7 +49,10 @@ const MAX_DETAIL: usize = 120;
 )]
 #[serde(rename_all = "lowercase")]
 pub enum FindKind {
+    /// An HTTP route.
     Route,
+    /// As a filter, an endpoint of any protocol. As the kind of a result, one that is no HTTP route.
+    Endpoint,
     Variable,
     Symbol,
     File,
@@ -54,12 +61,17 @@ pub enum FindKind {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Match {
     pub kind: FindKind,
-    /// A symbol's name in its file, a route's method and path, a variable's name, or a file's path.
+    /// A symbol's name in its file, an endpoint's name, a variable's name, or a file's path.
     pub name: String,
     pub file: String,
     pub line: u32,
     /// A signature, a handler, further reads, or a purpose.
     pub detail: String,
+    /// Only routes and other endpoints have this and the next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<Protocol>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub access: Option<Access>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -108,8 +120,8 @@ pub fn find(
     if is_wanted(FindKind::Symbol) {
         search.symbols();
     }
-    if is_wanted(FindKind::Route) {
-        search.routes();
+    if is_wanted(FindKind::Route) || is_wanted(FindKind::Endpoint) {
+        search.endpoints(only == Some(FindKind::Route));
     }
     if is_wanted(FindKind::Variable) {
         search.variables();
@@ -207,7 +219,7 @@ impl Search<'_> {
     fn symbols(&mut self) {
         for (position, symbol) in (0..).zip(&self.snapshot.symbols) {
             // Only a closure that is a job, a listener, a test or the like is listed. One that
-            // handles a route is found as that route.
+            // handles an endpoint is found as that endpoint.
             if symbol.kind == SymbolKind::Closure && symbol.role.is_none() {
                 continue;
             }
@@ -230,35 +242,52 @@ impl Search<'_> {
         }
     }
 
-    fn routes(&mut self) {
-        let text = &self.query.text;
-        let (asked_method, asked_path) = text.rsplit_once(' ').unwrap_or(("", text));
-        let is_request = asked_path.starts_with('/');
-        for (position, route) in (0..).zip(&self.snapshot.routes) {
-            if !self.passes_filters(route.handler) {
-                continue;
-            }
-            let (method, path) = route.method_and_path();
-            let takes_method = asked_method.is_empty()
-                || method == "ANY"
-                || method.eq_ignore_ascii_case(asked_method);
-            let texts = Texts {
-                full_name: &route.name,
-                bare_name: path,
-                ..Texts::default()
+    fn endpoints(&mut self, is_only_http: bool) {
+        for (position, entry) in (0..).zip(&self.snapshot.endpoints) {
+            let kind = match entry.protocol {
+                Protocol::Http => FindKind::Route,
+                _ if is_only_http => continue,
+                _ => FindKind::Endpoint,
             };
-            let score = if is_request && takes_method && answers(path, asked_path) {
-                // The route with the fewest parameters is the most specific.
-                ANSWERING_ROUTE_SCORE - path.matches('{').count() as i32
-            } else {
-                match self.query.score(texts) {
-                    Some(score) if is_request => score + PATH_QUERY_BONUS,
-                    Some(score) => score - ROUTE_PENALTY,
-                    None => continue,
+            let home = entry
+                .handler
+                .unwrap_or(Node::top_level(entry.declared.file));
+            if self.passes_filters(home)
+                && let Some(mut score) = self.score_of_endpoint(entry)
+            {
+                if !entry.is_own {
+                    score -= NOT_SOURCE_PENALTY;
                 }
-            };
-            self.add(FindKind::Route, position, score);
+                self.add(kind, position, score);
+            }
         }
+    }
+
+    fn score_of_endpoint(&self, entry: &EndpointEntry) -> Option<i32> {
+        let text = &self.query.text;
+        let request = Request::parse(text);
+        if let Some(fit) = request.and_then(|request| request.fit(entry)) {
+            return Some(ANSWERING_SCORE - fit.penalty());
+        }
+        let (_, path) = entry.method_and_path();
+        let bare_name = match entry.protocol {
+            Protocol::Grpc | Protocol::Graphql | Protocol::Trpc => {
+                path.rsplit(['/', '.']).next().unwrap_or(path)
+            }
+            _ => path,
+        };
+        if *text == entry.name && bare_name != entry.name {
+            return Some(ANSWERING_SCORE);
+        }
+        let score = self.query.score(Texts {
+            full_name: &entry.name,
+            bare_name,
+            ..Texts::default()
+        })?;
+        Some(match request {
+            Some(_) => score + PATH_QUERY_BONUS,
+            None => score - ENDPOINT_PENALTY,
+        })
     }
 
     fn variables(&mut self) {
@@ -293,14 +322,21 @@ fn reads_by_variable(reads: &[VariableRead]) -> impl Iterator<Item = &[VariableR
     reads.chunk_by(|left, right| left.name == right.name)
 }
 
-/// Whether the path of a route answers the path `asked`, in which parameters may have values.
-fn answers(route: &str, asked: &str) -> bool {
-    fn segments(path: &str) -> impl Iterator<Item = &str> {
-        path.split('/').filter(|segment| !segment.is_empty())
+/// What answers an endpoint, and who may use it.
+fn endpoint_detail(snapshot: &Snapshot, entry: &EndpointEntry) -> String {
+    let description = entry.description.as_deref();
+    let mut detail = match (entry.handler, description) {
+        (Some(handler), _) => format!("handled by {}", snapshot.name(handler)),
+        (None, Some(endpoint)) if endpoint.handler_missing => return "has no handler".to_owned(),
+        (None, Some(endpoint)) if endpoint.library => "served by a library".to_owned(),
+        (None, _) => "its handler was not found".to_owned(),
+    };
+    if let Some(endpoint) = description
+        && endpoint.has_access()
+    {
+        detail += &format!("; {}", access_phrase(endpoint));
     }
-    let mut pairs = segments(route).zip(segments(asked));
-    segments(route).count() == segments(asked).count()
-        && pairs.all(|(own, asked)| own == asked || own.contains('{'))
+    detail
 }
 
 impl Hit {
@@ -312,6 +348,8 @@ impl Hit {
             file: snapshot.path(file).to_owned(),
             line,
             detail,
+            protocol: None,
+            access: None,
         };
         match self.kind {
             FindKind::File => {
@@ -323,19 +361,19 @@ impl Hit {
                 let signature = symbol.signature.clone();
                 matched(&symbol.name, symbol.file, symbol.line, signature)
             }
-            FindKind::Route => {
-                let route = &snapshot.routes[position];
-                let mut detail = format!("handled by {}", snapshot.name(route.handler));
-                if !route.guards.is_empty() {
-                    let innermost_first = route.guards.iter().rev().cloned();
-                    detail += &format!(", behind {}", some_of(innermost_first, 3));
+            FindKind::Route | FindKind::Endpoint => {
+                let entry = &snapshot.endpoints[position];
+                let detail = endpoint_detail(snapshot, entry);
+                Match {
+                    protocol: Some(entry.protocol),
+                    access: entry.description.as_ref().map(|endpoint| endpoint.access),
+                    ..matched(
+                        &entry.name,
+                        entry.declared.file,
+                        entry.declared.line,
+                        detail,
+                    )
                 }
-                matched(
-                    &route.name,
-                    route.declared.file,
-                    route.declared.line,
-                    detail,
-                )
             }
             FindKind::Variable => {
                 let first = &snapshot.variable_reads[position];
@@ -374,6 +412,10 @@ impl Match {
             FindKind::File => format!("{file}  {}", cut(detail, MAX_DETAIL)),
             FindKind::Symbol => format!("{file}:{line}  {name}  {}", cut(detail, MAX_DETAIL)),
             FindKind::Route => format!("{file}:{line}  route {name}  {detail}"),
+            FindKind::Endpoint => {
+                let noun = endpoint_noun(self.protocol.unwrap_or_default());
+                format!("{file}:{line}  {noun} {name}  {detail}")
+            }
             FindKind::Variable => format!("{file}:{line}  variable {name}  {detail}"),
         }
     }

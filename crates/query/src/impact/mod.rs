@@ -1,20 +1,20 @@
 //! What a change reaches, or what something rests on, level by level.
 
+mod endpoints;
 mod text;
 mod walk;
 
 use std::collections::BTreeSet;
 
-use coderec_facts::snapshot::{
-    Edge, Node, RouteEntry, Snapshot, SymbolEntry, SymbolKind, UnresolvedCall, Via,
-};
+use coderec_facts::snapshot::{Edge, Node, Snapshot, SymbolEntry, UnresolvedCall, Via};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::endpoints::{Origin, ReachedEndpoint};
 use self::walk::Traversal;
-use crate::Target;
 use crate::diff::{Diff, OrphanedEdge, Surface};
+use crate::{Target, access_sentence};
 
 const LOWER_BOUND: &str = "This is a lower bound: reflection, injection, events and names built at run time are not followed.";
 
@@ -88,7 +88,9 @@ pub struct Impact {
     pub levels: Vec<Vec<Reached>>,
     /// Whether a greater depth would reach more.
     pub has_more: bool,
+    /// The names of the HTTP routes among the `endpoints`, but for those that a library serves.
     pub routes: Vec<String>,
+    pub endpoints: Vec<ReachedEndpoint>,
     pub tests: Vec<String>,
     pub spec_sections: Vec<String>,
     /// The calls, and the accesses to a field, that were not resolved and that could hide more.
@@ -101,6 +103,9 @@ pub struct Impact {
     /// The symbols whose users were looked for.
     #[serde(skip)]
     pub followed: Vec<Node>,
+    /// If the target is an endpoint, what it is and where the walk starts.
+    #[serde(skip)]
+    introduction: Vec<String>,
 }
 
 impl Impact {
@@ -120,7 +125,20 @@ impl Impact {
                 }
             }
         }
-        let mut impact = Self::starting_at(snapshot, &start, &[], walk);
+        let origin = match target {
+            Target::Endpoints(positions) => Origin::Endpoints(positions),
+            _ => Origin::Nodes(&start),
+        };
+        let mut impact = Self::starting_at(snapshot, &start, &origin, &[], walk);
+        for (entry, endpoint) in target.endpoints(snapshot) {
+            let start = match entry.handler {
+                Some(handler) => format!("This starts at its handler, {}.", snapshot.name(handler)),
+                None => "It has no known handler to start at.".to_owned(),
+            };
+            impact
+                .introduction
+                .push(format!("{} {start}", access_sentence(endpoint)));
+        }
         impact.targets = vec![target.name(snapshot)];
         impact.unresolved.splice(..0, possible_uses);
         impact
@@ -137,16 +155,18 @@ impl Impact {
         }
         let changed = diff.changed.iter().map(|node| snapshot.name(*node));
         let removed = diff.removed.iter().map(|name| format!("{name} (removed)"));
+        let origin = Origin::Endpoints(&diff.redeclared);
         Self {
             targets: changed.chain(removed).collect(),
             changes: Some(Surface::between(before, snapshot)),
-            ..Self::starting_at(snapshot, &diff.changed, &diff.orphaned, walk)
+            ..Self::starting_at(snapshot, &diff.changed, &origin, &diff.orphaned, walk)
         }
     }
 
     fn starting_at(
         snapshot: &Snapshot,
         start: &[Node],
+        origin: &Origin,
         orphaned: &[OrphanedEdge],
         walk: Walk,
     ) -> Self {
@@ -169,11 +189,18 @@ impl Impact {
             followed.extend(&traversal.expanded);
             followed.retain(|node: &Node| node.symbol.is_some() && !snapshot.is_test(*node));
         }
+        let endpoints = endpoints::reached(snapshot, origin, &traversal, walk.is_backward);
+        let routes: BTreeSet<String> = endpoints
+            .iter()
+            .filter(|reached| reached.is_route)
+            .map(|reached| reached.endpoint.name.clone())
+            .collect();
         Self {
             targets: Vec::new(),
             backward: walk.is_backward,
             depth: walk.depth,
-            routes: routes(snapshot, start, &traversal, walk),
+            routes: routes.into_iter().collect(),
+            endpoints,
             tests: tests.into_iter().collect(),
             spec_sections: sections.into_iter().collect(),
             unresolved: hidden_calls(snapshot, &traversal, walk),
@@ -182,6 +209,7 @@ impl Impact {
             lower_bound: LOWER_BOUND,
             changes: None,
             followed,
+            introduction: Vec::new(),
         }
     }
 }
@@ -195,41 +223,6 @@ fn product_symbols<'s>(
         .iter()
         .filter(|node| !snapshot.is_test(**node))
         .filter_map(|node| snapshot.symbol(*node))
-}
-
-/// The routes whose handlers are reached and, going forward, those whose guards are.
-fn routes(snapshot: &Snapshot, start: &[Node], traversal: &Traversal, walk: Walk) -> Vec<String> {
-    let reached_names: FxHashSet<&str> = product_symbols(snapshot, &traversal.seen)
-        .filter(|symbol| matches!(symbol.kind, SymbolKind::Function | SymbolKind::Type))
-        .map(SymbolEntry::bare)
-        .collect();
-    let changed_files: FxHashSet<u32> = start
-        .iter()
-        .filter(|node| node.symbol.is_none())
-        .map(|node| node.file)
-        .collect();
-    let is_guard_reached = |route: &RouteEntry| {
-        let mut guards = route.guards.iter();
-        guards.any(|guard| reached_names.contains(guard_function(guard)))
-            || route
-                .guard_files
-                .iter()
-                .any(|file| changed_files.contains(file))
-    };
-
-    let mut names = BTreeSet::new();
-    for route in &snapshot.routes {
-        if traversal.seen.contains(&route.handler) || !walk.is_backward && is_guard_reached(route) {
-            names.insert(route.name.clone());
-        }
-    }
-    names.into_iter().collect()
-}
-
-/// The last name of a guard before its arguments: `require` for `auth.require("admin")`.
-fn guard_function(guard: &str) -> &str {
-    let callee = guard.split('(').next().unwrap_or(guard);
-    callee.rsplit(['.', ' ']).next().unwrap_or(callee)
 }
 
 /// The unresolved calls that could hide more: going forward, those that have the name of something

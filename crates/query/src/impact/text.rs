@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use coderec_source::prose::{count, some_of};
 
-use super::{Impact, Reached, via_label};
+use super::{Impact, Reached, ReachedEndpoint, via_label};
 use crate::diff::MAX_LISTED;
 
 /// This many unresolved uses are named. JSON has all.
@@ -14,6 +14,7 @@ impl Impact {
     /// The totals come first, since a reader may see only the start.
     pub fn lines(&self) -> Vec<String> {
         let mut lines = vec![self.headline(), self.lower_bound.to_owned()];
+        lines.extend(self.introduction.iter().cloned());
         if !self.unresolved.is_empty() {
             let uses = self.unresolved.iter();
             let places =
@@ -41,8 +42,9 @@ impl Impact {
                 lines.push(format!("  {} in tests", count(tests.len(), "place")));
             }
         }
+        let endpoints: Vec<String> = self.endpoints.iter().map(ReachedEndpoint::text).collect();
         for (label, names) in [
-            ("Routes", &self.routes),
+            ("Endpoints", &endpoints),
             ("Tests", &self.tests),
             ("Spec sections", &self.spec_sections),
         ] {
@@ -70,6 +72,9 @@ impl Impact {
             )
         } else if self.backward {
             format!("{subject} rests on nothing else in the repository that the graph shows.")
+        } else if self.introduction.is_empty() && !self.endpoints.is_empty() {
+            let endpoints = count(self.endpoints.len(), "endpoint");
+            format!("{subject} reaches {endpoints}, and no other code that the graph shows.")
         } else {
             format!("{subject} reaches nothing else that the graph shows.")
         };

@@ -1,7 +1,7 @@
 //! The breadth-first search behind `impact`.
 
-use coderec_facts::snapshot::{Edge, Node, Snapshot, SymbolKind, Via};
-use rustc_hash::FxHashSet;
+use coderec_facts::snapshot::{Edge, Fact, Grade, Node, Snapshot, SymbolKind, Via};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Reached, Walk};
 use crate::diff::OrphanedEdge;
@@ -13,6 +13,9 @@ pub(super) struct Traversal {
     pub has_more: bool,
     /// The start, and all that was reached.
     pub seen: FxHashSet<Node>,
+    /// Those of them that would behave in another way, each with the grade of the least sure edge
+    /// that led there.
+    pub affected: FxHashMap<Node, Grade>,
     /// The nodes whose edges were followed.
     pub expanded: FxHashSet<Node>,
 }
@@ -31,6 +34,7 @@ impl Traversal {
         let mut frontier: FxHashSet<Node> = start.iter().copied().collect();
         let mut traversal = Self {
             seen: frontier.clone(),
+            affected: start.iter().map(|node| (*node, Grade::Proven)).collect(),
             ..Self::default()
         };
         for level in 0..=walk.depth {
@@ -53,8 +57,19 @@ impl Traversal {
             }
             for step in &steps {
                 traversal.seen.insert(step.reached);
-                if walk.is_backward || passes_change_on(snapshot, step.edge) {
+                let goes_on = walk.is_backward || passes_change_on(snapshot, step.edge);
+                if goes_on {
                     frontier.insert(step.reached);
+                }
+                // A file that is a page is changed by its own values, though its importers are not.
+                if goes_on || step.reached.symbol.is_none() {
+                    let so_far = match step.lost_name {
+                        Some(_) => Grade::Proven,
+                        None => traversal.affected[&step.origin],
+                    };
+                    traversal
+                        .affected
+                        .insert(step.reached, so_far.max(step.edge.grade()));
                 }
             }
             let reached = steps.iter().map(|step| step.describe(snapshot));

@@ -1,13 +1,14 @@
-//! A file's outline, a folder's briefing, or a symbol's source with its callers and callees.
+//! A file's outline, a folder's briefing, a symbol's source with its callers and callees, or an
+//! endpoint with its guards and its handler.
 
 mod sites;
 mod strings;
 mod text;
 
-use coderec_facts::Reach;
 use coderec_facts::snapshot::{
-    Edge, FileEntry, FileKind, Node, Snapshot, SpecRef, SymbolEntry, SymbolKind, Via,
+    Edge, EndpointEntry, FileEntry, FileKind, Node, Snapshot, SpecRef, SymbolEntry, SymbolKind, Via,
 };
+use coderec_facts::{Endpoint, Reach};
 use coderec_rules::warnings::Designation;
 use coderec_source::prose::{count, some_of};
 use coderec_source::{path, redact};
@@ -17,9 +18,10 @@ use serde::Serialize;
 use self::sites::Site;
 use self::strings::Spelling;
 use crate::Target;
+use crate::endpoints::Mentioned;
 use crate::impact::Reached;
 
-/// A line of text names this many routes, fields or places, and counts the others.
+/// A line of text names this many endpoints, fields or places, and counts the others.
 const MAX_NAMED: usize = 8;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -43,7 +45,10 @@ pub enum Shown {
         spec_refs: Vec<SpecRef>,
         /// Whether it runs, and the copies that it could be mistaken for.
         cautions: Vec<String>,
+        /// The names of the HTTP routes among the `endpoints`.
         routes: Vec<String>,
+        /// Those that it handles.
+        endpoints: Vec<Mentioned>,
         symbols: Vec<Outlined>,
         imports: Vec<String>,
         imported_by: Vec<String>,
@@ -62,7 +67,10 @@ pub enum Shown {
         end_line: u32,
         spec_refs: Vec<SpecRef>,
         cautions: Vec<String>,
+        /// The names of the HTTP routes among the `endpoints`.
         routes: Vec<String>,
+        /// Those that it handles.
+        endpoints: Vec<Mentioned>,
         /// Each symbol that uses it or a symbol in it, once.
         callers: Vec<Reached>,
         /// Each line outside it that names it.
@@ -75,6 +83,12 @@ pub enum Shown {
         unresolved: Vec<String>,
         source: String,
     },
+    Endpoint {
+        /// There are several if several services or implementations have one of this name.
+        endpoints: Vec<Endpoint>,
+        /// Each of their handlers that is known: a symbol, or a file that is a page.
+        handlers: Vec<Shown>,
+    },
 }
 
 /// `read` gives the text of a file, and `briefing` that of a module. It parses files, so call it on
@@ -86,16 +100,30 @@ pub fn show(
     read: impl Fn(&str) -> Option<String> + Sync,
     briefing: impl Fn(&str) -> Option<String>,
 ) -> Shown {
-    let view = || View {
+    let view = |target: &Target| View {
         snapshot,
         copies,
         nodes: target.nodes(snapshot),
     };
-    match target {
-        Target::Folder(dir) => folder(snapshot, dir, briefing(path::shown(dir))),
-        Target::File(file) => view().file(*file),
-        Target::Symbols(overloads) => view().symbol(overloads, &read),
+    let show_code = |target: &Target| match target {
+        Target::File(file) => Some(view(target).file(*file)),
+        Target::Symbols(overloads) => Some(view(target).symbol(overloads, &read)),
+        Target::Folder(_) | Target::Endpoints(_) => None,
+    };
+    if let Target::Folder(dir) = target {
+        return folder(snapshot, dir, briefing(path::shown(dir)));
     }
+    show_code(target).unwrap_or_else(|| Shown::Endpoint {
+        endpoints: target
+            .endpoints(snapshot)
+            .map(|(_, endpoint)| endpoint.clone())
+            .collect(),
+        handlers: target
+            .handlers(snapshot)
+            .iter()
+            .filter_map(show_code)
+            .collect(),
+    })
 }
 
 fn folder(snapshot: &Snapshot, dir: &str, briefing: Option<String>) -> Shown {
@@ -155,12 +183,14 @@ impl View<'_> {
             .map(|edge| (edge.to, edge))
     }
 
+    fn handled(&self) -> impl Iterator<Item = &EndpointEntry> {
+        let entries = self.snapshot.endpoints.iter();
+        entries.filter(|entry| entry.handler.is_some_and(|handler| self.contains(handler)))
+    }
+
     fn routes(&self) -> Vec<String> {
-        let routes = self.snapshot.routes.iter();
-        routes
-            .filter(|route| self.contains(route.handler))
-            .map(|route| route.name.clone())
-            .collect()
+        let routes = self.handled().filter(|entry| entry.is_route());
+        routes.map(|route| route.name.clone()).collect()
     }
 
     /// What a reader should know before trusting a file: its copies, whether it runs, and its gaps.
@@ -224,6 +254,7 @@ impl View<'_> {
             spec_refs: entry.spec_refs,
             cautions: self.file_cautions(file),
             routes: self.routes(),
+            endpoints: self.handled().map(Mentioned::of).collect(),
             symbols,
             imports: self.imported_files(self.outgoing()),
             imported_by: self.imported_files(self.incoming()),
@@ -258,6 +289,7 @@ impl View<'_> {
             spec_refs: first.spec_refs.clone(),
             cautions: self.symbol_cautions(first, &same_fields),
             routes: self.routes(),
+            endpoints: self.handled().map(Mentioned::of).collect(),
             callers: self.neighbours(self.incoming()),
             sites: self.sites(overloads, &same_fields),
             strings: match first.kind {

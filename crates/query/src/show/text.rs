@@ -8,6 +8,7 @@ use coderec_source::prose::{count, cut, some_of};
 use super::sites::Site;
 use super::strings::Spelling;
 use super::{MAX_NAMED, Outlined, Shown};
+use crate::endpoints::{Mentioned, details};
 use crate::impact::{Reached, via_label};
 
 /// A line names this many files or spec sections, and counts the others. JSON has all.
@@ -44,7 +45,8 @@ impl Shown {
                 tags,
                 spec_refs,
                 cautions,
-                routes,
+                routes: _,
+                endpoints,
                 symbols,
                 imports,
                 imported_by,
@@ -54,7 +56,7 @@ impl Shown {
                 out.cautions(cautions);
                 out.list("Tags", tags, tags.len());
                 out.sections(spec_refs);
-                out.list("Handles", routes, MAX_NAMED);
+                out.handled(endpoints);
                 out.list("Imports", imports, MAX_FILES);
                 out.list("Imported by", imported_by, MAX_FILES);
                 for symbol in symbols {
@@ -68,7 +70,8 @@ impl Shown {
                 end_line,
                 spec_refs,
                 cautions,
-                routes,
+                routes: _,
+                endpoints,
                 callers,
                 sites,
                 strings,
@@ -83,7 +86,7 @@ impl Shown {
                 ));
                 out.cautions(cautions);
                 out.sections(spec_refs);
-                out.list("Handles", routes, MAX_NAMED);
+                out.handled(endpoints);
                 for (number, text) in (*line..).zip(source.lines()) {
                     out.push(format!("{number:>5}  {text}"));
                 }
@@ -92,6 +95,16 @@ impl Shown {
                 out.list(label, unresolved, MAX_NAMED);
                 out.strings(strings);
                 out.callees(callees);
+            }
+            Self::Endpoint {
+                endpoints,
+                handlers,
+            } => {
+                out.0.extend(endpoints.iter().flat_map(details));
+                for handler in handlers {
+                    out.push("Handled by");
+                    out.0.extend(handler.lines());
+                }
             }
         }
         out.0
@@ -132,6 +145,11 @@ impl Lines {
                 some_of(items.iter().cloned(), limit)
             ));
         }
+    }
+
+    fn handled(&mut self, endpoints: &[Mentioned]) {
+        let names = endpoints.iter().map(|endpoint| endpoint.with_remarks(&[]));
+        self.list("Handles", &names.collect::<Vec<_>>(), MAX_NAMED);
     }
 
     fn cautions(&mut self, cautions: &[String]) {

@@ -134,11 +134,13 @@ impl<'s> Builder<'s> {
             .collect();
         callers.par_sort_unstable();
         let mut routes_by_handler: FxHashMap<Node, Vec<&str>> = FxHashMap::default();
-        for route in &snapshot.routes {
-            routes_by_handler
-                .entry(route.handler)
-                .or_default()
-                .push(&route.name);
+        for endpoint in &snapshot.endpoints {
+            if let Some(handler) = endpoint.handler {
+                routes_by_handler
+                    .entry(handler)
+                    .or_default()
+                    .push(&endpoint.name);
+            }
         }
         Self {
             snapshot,

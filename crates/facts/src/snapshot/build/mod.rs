@@ -2,6 +2,7 @@
 
 mod closures;
 mod conventions;
+mod endpoints;
 mod files;
 mod hashes;
 mod kinds;
@@ -24,12 +25,12 @@ use crate::Facts;
 /// How much of a snapshot is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// What the codemap and its warnings are made from: files, symbols, imports, calls and routes. A
-    /// closure is a symbol only if it handles a route, there are no hashes, and a fact of which only
-    /// the line is known has an empty span.
+    /// What the codemap and its warnings are made from: files, symbols, imports, calls and endpoints.
+    /// A closure is a symbol only if it handles an endpoint, there are no hashes and no access, and a
+    /// fact of which only the line is known has an empty span.
     Calls,
-    /// All that queries need: also each read, write and use as a type, every closure, and the full
-    /// names that a target may be written with.
+    /// All that queries need: also each read, write and use as a type, every closure, the full names
+    /// that a target may be written with, the access of each endpoint, and the coverage.
     Uses,
 }
 
@@ -78,6 +79,7 @@ impl Snapshot {
         }
 
         sites::add(&mut snapshot, &context, &places);
+        endpoints::add(&mut snapshot, &context, &places);
         surface::add(&mut snapshot, &facts, &places);
         snapshot.normalize();
 

@@ -5,8 +5,8 @@ use coderec_source::prose::{count, some_of};
 use coderec_source::{path, pattern};
 use rayon::prelude::*;
 
-use crate::Facts;
-use crate::snapshot::{FileKind, Snapshot, SymbolEntry, SymbolKind};
+use crate::snapshot::{EndpointEntry, FileKind, Snapshot, SymbolEntry, SymbolKind};
+use crate::{Facts, Protocol, endpoint_noun};
 
 /// A purpose lists this many names, routes or files, and counts the others.
 const MAX_LISTED: usize = 3;
@@ -14,8 +14,10 @@ const MAX_LISTED: usize = 3;
 /// `ids` are those of the snapshot's files.
 pub(super) fn add(snapshot: &mut Snapshot, facts: &Facts, ids: &[FileId]) {
     let mut routes = vec![Vec::new(); ids.len()];
-    for route in &snapshot.routes {
-        routes[route.handler.file as usize].push(route.name.as_str());
+    for endpoint in &snapshot.endpoints {
+        if let Some(handler) = endpoint.handler {
+            routes[handler.file as usize].push(endpoint);
+        }
     }
     let purpose = |(position, id): (usize, &FileId)| {
         if !snapshot.files[position].purpose.is_empty() {
@@ -37,8 +39,8 @@ struct Contents<'a> {
     path: &'a str,
     kind: FileKind,
     is_migration: bool,
-    /// The routes that it handles.
-    routes: &'a [&'a str],
+    /// The endpoints that it handles.
+    routes: &'a [&'a EndpointEntry],
     /// What frameworks take its declarations for.
     roles: Vec<&'a str>,
     /// Its top-level names, the most telling first.
@@ -53,7 +55,7 @@ impl<'a> Contents<'a> {
         facts: &Facts<'a>,
         id: FileId,
         position: u32,
-        routes: &'a [&'a str],
+        routes: &'a [&'a EndpointEntry],
     ) -> Self {
         let mut declared: Vec<&SymbolEntry> = snapshot
             .symbols_in(position)
@@ -95,10 +97,8 @@ impl<'a> Contents<'a> {
         if self.kind == FileKind::Generated {
             return "Generated or copied code.".to_owned();
         }
-        match self.routes {
-            [] => {}
-            [only] => return format!("Handles {only}."),
-            all => return format!("Handles {}: {}.", count(all.len(), "route"), listed(all)),
+        if let Some(purpose) = self.purpose_of_handlers() {
+            return purpose;
         }
         if !self.roles.is_empty() {
             let roles = self.roles.join(", ");
@@ -117,6 +117,27 @@ impl<'a> Contents<'a> {
             FileKind::Asset => "An asset.".to_owned(),
             _ => "A file of no known kind.".to_owned(),
         }
+    }
+
+    fn purpose_of_handlers(&self) -> Option<String> {
+        let protocol = self.routes.first()?.protocol;
+        let noun = if self.routes.iter().any(|other| other.protocol != protocol) {
+            "endpoint"
+        } else if protocol == Protocol::Http {
+            "route"
+        } else {
+            endpoint_noun(protocol)
+        };
+        let names: Vec<&str> = self
+            .routes
+            .iter()
+            .map(|route| route.name.as_str())
+            .collect();
+        Some(match names[..] {
+            [only] if protocol == Protocol::Http => format!("Handles {only}."),
+            [only] => format!("Handles the {noun} {only}."),
+            _ => format!("Handles {}: {}.", count(names.len(), noun), listed(&names)),
+        })
     }
 
     fn purpose_of_test(&self) -> String {

@@ -1,5 +1,6 @@
 //! The snapshot as it is in memory, and the lookups in it.
 
+mod endpoint;
 mod file;
 mod reference;
 mod surface;
@@ -9,11 +10,13 @@ use std::ops::Range;
 
 use coderec_semantic::{Gap, run_of};
 
+pub use self::endpoint::{EndpointEntry, EndpointUses};
 pub use self::file::{Doc, DocClass, FileEntry, FileKind, SpecRef};
 pub use self::reference::{Edge, Node, Redeclaration, UnresolvedAccess, UnresolvedCall, Via};
-pub use self::surface::{DependencyEntry, RouteEntry, VariableRead};
+pub use self::surface::{DependencyEntry, VariableRead};
 pub use self::symbol::{SymbolEntry, SymbolKind};
 use super::{Fact, Key, Location};
+use crate::{AllowList, Coverage, DefaultAccess, Endpoint};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
@@ -30,8 +33,12 @@ pub struct Snapshot {
     /// Sorted by the owner of the code that they stand in.
     pub unresolved_calls: Vec<UnresolvedCall>,
     pub unresolved_accesses: Vec<UnresolvedAccess>,
-    /// The proven ones first, and then sorted by path and method.
-    pub routes: Vec<RouteEntry>,
+    /// Sorted by protocol, with the proven ones first, and then by path and method.
+    pub endpoints: Vec<EndpointEntry>,
+    /// This and the next two are there only at [`Detail::Uses`](super::Detail::Uses).
+    pub default_access: Vec<DefaultAccess>,
+    pub allow_lists: Vec<AllowList>,
+    pub coverage: Coverage,
     /// Sorted by name, with the reads in samples and scripts after the others.
     pub variable_reads: Vec<VariableRead>,
     pub dependencies: Vec<DependencyEntry>,
@@ -139,6 +146,12 @@ impl Snapshot {
     /// The symbol of `node`, and each symbol around it.
     pub fn outward(&self, node: Node) -> impl Iterator<Item = u32> {
         std::iter::successors(node.symbol, |inner| self.symbols[*inner as usize].parent)
+    }
+
+    /// Each endpoint with its access and its guards, if the snapshot has those.
+    pub fn described_endpoints(&self) -> impl Iterator<Item = (&EndpointEntry, &Endpoint)> {
+        let entries = self.endpoints.iter();
+        entries.filter_map(|entry| Some((entry, entry.description.as_deref()?)))
     }
 
     pub fn edges_to(&self, node: Node) -> &[Edge] {
