@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use coderec_packs::{GuardKind, Protocol, Surface};
+use coderec_semantic::value::HOLE;
 use coderec_source::prose::{count, thousands};
 
 use crate::{Access, Coverage, DefaultAccess, Endpoint, EndpointGuard};
@@ -55,6 +56,11 @@ impl Endpoint {
         } else {
             Standing::Served
         }
+    }
+
+    /// Whether a part of its name is not known.
+    pub fn is_computed(&self) -> bool {
+        self.name.contains(HOLE[0])
     }
 
     /// Whether its access is worth stating. A command, a consumer and a page take no requests, so

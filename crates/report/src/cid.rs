@@ -1,7 +1,10 @@
 //! `cid.json`.
 
 use coderec_explain::outline::Outline;
-use coderec_facts::{Facts, Flag, Process, Route, Store, UnknownVariable, Variable};
+use coderec_facts::{
+    AllowList, DefaultAccess, Endpoint, Facts, Flag, Process, Route, Store, UnknownVariable,
+    Variable,
+};
 use coderec_rules::findings::{self, Decision, Evidence, EvidenceKind, Finding};
 use coderec_semantic::{Confidence, Dependency, Gap};
 use coderec_source::{Anchor, History, LeftOut, Redacted, RunState};
@@ -204,6 +207,12 @@ pub struct Cid {
     pub env: Vec<Variable>,
     pub unknown_env: Vec<UnknownVariable>,
     pub flags: Vec<Flag>,
+    /// Every way into the system, in any protocol, with who may use it.
+    pub endpoints: Vec<Endpoint>,
+    /// What a new endpoint gets unless it asks for something else.
+    pub default_access: Vec<DefaultAccess>,
+    pub allow_lists: Vec<AllowList>,
+    /// The HTTP routes among the endpoints. Their `guards` are all that runs before the handler.
     pub routes: Vec<Route>,
     /// Routes of whose path a part is computed, or that nothing is seen to mount.
     pub unknown_routes: Vec<Route>,
@@ -279,6 +288,9 @@ impl Cid {
             env: wiring.env.variables.clone(),
             unknown_env: wiring.env.unknown.clone(),
             flags: wiring.env.flags.clone(),
+            endpoints: facts.endpoints().endpoints.clone(),
+            default_access: facts.endpoints().defaults.clone(),
+            allow_lists: facts.endpoints().allow_lists.clone(),
             routes: wiring.routes.known.clone(),
             unknown_routes: wiring.routes.unknown.clone(),
             library_routes: wiring.routes.library.clone(),

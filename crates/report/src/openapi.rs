@@ -27,9 +27,9 @@ struct Template {
 }
 
 impl Template {
-    /// It is `None` if a part of `route` is computed.
+    /// It is `None` if `route` cannot be written as one.
     fn of(route: &str) -> Option<Self> {
-        if route.contains('‹') || !route.starts_with('/') {
+        if !route.starts_with('/') {
             return None;
         }
         let mut template = Self {
@@ -121,8 +121,11 @@ impl Outline {
         if endpoint.standing() == Standing::Unanswered {
             return Err("It has no handler.");
         }
+        if endpoint.is_computed() {
+            return Err("A part of its path is computed.");
+        }
         let (method, path) = endpoint.name.split_once(' ').unwrap_or_default();
-        let template = Template::of(path).ok_or("Its path is computed, or is no template.")?;
+        let template = Template::of(path).ok_or("OpenAPI cannot write its path.")?;
         let method = method.to_ascii_lowercase();
         let takes_any_method = method == "any";
         let methods = if takes_any_method {

@@ -95,9 +95,13 @@ impl Analysis {
         }
     }
 
+    pub fn facts(&self) -> Facts<'_> {
+        self.wired.facts(&self.graph, &self.modules, &self.log)
+    }
+
     pub fn report(&self, metadata: Metadata) -> Report<'_> {
         Report::new(
-            self.wired.facts(&self.graph, &self.modules, &self.log),
+            self.facts(),
             &self.outline,
             &self.findings,
             &self.decisions,

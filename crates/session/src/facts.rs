@@ -29,6 +29,8 @@ struct GateFacts<'a> {
     contracts: Contracts<'a>,
     /// The file, the name and the value of each token on a card.
     tokens: HashSet<(&'a str, &'a str, &'a str)>,
+    /// The access of the endpoints of each name.
+    access: HashMap<&'a str, Vec<&'static str>>,
 }
 
 /// Runs the gates on the CID in `dir`. `documents` are the pages that `analysis` renders to, if the
@@ -74,6 +76,13 @@ pub fn run_gates(
             });
         }
     }
+    let mut access: HashMap<&str, Vec<&str>> = HashMap::new();
+    for endpoint in &analysis.facts().endpoints().endpoints {
+        access
+            .entry(&endpoint.name)
+            .or_default()
+            .push(endpoint.access.name());
+    }
     Ok(coderec_verify::run(
         &cid,
         &**analysis.graph.project.tree(),
@@ -83,6 +92,7 @@ pub fn run_gates(
             documents,
             contracts,
             tokens,
+            access,
         },
     ))
 }
@@ -240,15 +250,8 @@ impl coderec_verify::Analysis for GateFacts<'_> {
         self.tokens.contains(&(file, name, value))
     }
 
-    fn has_route(&self, method: &str, path: &str) -> bool {
-        let routes = &self.analysis.wired.wiring.routes;
-        [&routes.known, &routes.unknown, &routes.library]
-            .iter()
-            .any(|list| {
-                run_of(list, path, |route| &route.path)
-                    .iter()
-                    .any(|route| route.method == method)
-            })
+    fn access_of(&self, endpoint: &str) -> &[&'static str] {
+        self.access.get(endpoint).map_or(&[], Vec::as_slice)
     }
 
     fn has_variable(&self, name: &str) -> bool {

@@ -60,7 +60,8 @@ pub trait Analysis: Sync {
     /// Whether `file` sets the CSS token `name` to `value`.
     fn has_token(&self, file: &str, name: &str, value: &str) -> bool;
 
-    fn has_route(&self, method: &str, path: &str) -> bool;
+    /// The access of each endpoint that has this name: `public`, `protected` or `unknown`.
+    fn access_of(&self, endpoint: &str) -> &[&'static str];
 
     /// Whether the environment variable `name` is read or set anywhere.
     fn has_variable(&self, name: &str) -> bool;

@@ -39,7 +39,7 @@ async fn a_client_sees_an_edit_between_two_calls() {
     let client = connect(&repo).await;
     let tools = client.list_all_tools().await.unwrap();
     assert!(
-        tools.len() <= 10
+        tools.len() <= 11
             && tools
                 .iter()
                 .all(|tool| tool.annotations.as_ref().unwrap().read_only_hint
@@ -92,7 +92,7 @@ async fn a_client_sees_an_edit_between_two_calls() {
         call(&client, "overview", json!({}))
             .await
             .unwrap()
-            .contains("1 route")
+            .contains("1 HTTP route")
     );
     assert!(
         call(&client, "stale_copies", json!({}))

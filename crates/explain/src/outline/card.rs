@@ -47,7 +47,8 @@ pub struct Card {
 #[derive(Default)]
 pub(crate) struct FileRoutes<'a> {
     pub handled: Vec<&'a Route>,
-    pub guards: Vec<&'a Guard>,
+    /// Each with whether it is mere middleware to every endpoint that it is before.
+    pub guards: BTreeMap<&'a Guard, bool>,
 }
 
 /// What one file, or several, give to the card of their module.
@@ -189,9 +190,9 @@ pub(crate) fn all(facts: Facts, ranks: &Ranks, entries: &[EntryPoint]) -> Vec<Ca
 
 fn routes_by_file<'a>(facts: Facts<'a>) -> FxHashMap<&'a str, FileRoutes<'a>> {
     let mut by_file = FxHashMap::<&str, FileRoutes>::default();
-    for route in facts.wiring.routes.own() {
+    for (route, endpoint) in facts.wiring.routes.all().zip(&facts.endpoints().endpoints) {
         // What a command or a component refuses is a precondition, and no guard.
-        if !route.protocol.takes_requests() {
+        if route.is_library || !route.protocol.takes_requests() {
             continue;
         }
         by_file
@@ -200,11 +201,9 @@ fn routes_by_file<'a>(facts: Facts<'a>) -> FxHashMap<&'a str, FileRoutes<'a>> {
             .handled
             .push(route);
         for guard in route.guards.iter() {
-            by_file
-                .entry(&guard.anchor.file)
-                .or_default()
-                .guards
-                .push(guard);
+            let in_file = by_file.entry(&guard.anchor.file).or_default();
+            *in_file.guards.entry(guard).or_insert(true) &=
+                endpoint.middleware.contains(&guard.name);
         }
     }
     by_file

@@ -63,6 +63,17 @@ impl Table {
         }
     }
 
+    /// Removes each of the columns with these headings in which no row has anything.
+    pub fn without_empty(mut self, headings: impl IntoIterator<Item = &'static str>) -> Self {
+        for heading in headings {
+            let position = self.position(heading);
+            if self.rows.iter().all(|row| row[position].is_empty()) {
+                self.remove_column(heading);
+            }
+        }
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use coderec_facts::Route;
+use coderec_facts::{Endpoint, EndpointTotals, Standing, endpoint_noun};
+use coderec_packs::{Protocol, Surface};
 use coderec_semantic::{Area, EdgeKind, FileId, ModuleId, Project, Symbol};
 use coderec_source::{Redacted, path, redact};
 use coderec_syntax::{Decl, DeclKind, Flags, Timing};
@@ -59,12 +60,14 @@ impl Report<'_> {
             .all()
             .map(|(id, _)| self.module(id, pages))
             .collect();
-        data["routes"] = cid
-            .routes
-            .iter()
-            .chain(&cid.unknown_routes)
-            .map(route)
-            .collect();
+        data["endpoints"] = cid.endpoints.iter().map(endpoint).collect();
+        let totals = EndpointTotals::of(&cid.endpoints);
+        data["endpoint_totals"] = json!({
+            "served": totals.served(self.coverage),
+            "apart": totals.apart(),
+            "access": totals.access(),
+            "is_partial": self.coverage.is_partial(Surface::Endpoints),
+        });
         data["findings"] = cid.findings.iter().map(messages::finding).collect();
         data["mechanisms"] = mechanisms.iter().map(messages::mechanism).collect();
         data["decisions"] = cid.decisions.iter().map(messages::decision).collect();
@@ -124,20 +127,37 @@ fn area(area: &Area) -> Value {
     json!({"name": redact::clean(&name), "rest": area.is_remainder, "modules": modules})
 }
 
-fn route(route: &Route) -> Value {
-    let guards: Value = route
+fn endpoint(endpoint: &Endpoint) -> Value {
+    let guards: Value = endpoint
         .guards
         .iter()
-        .map(|guard| json!([guard.name, guard.anchor.to_string()]))
+        .map(|guard| json!([guard.name, guard.anchor.to_string(), guard.kind]))
         .collect();
+    let (badge, path) = match endpoint.protocol {
+        Protocol::Http => endpoint.name.split_once(' ').unwrap_or_default(),
+        other => (other.name(), endpoint.name.as_str()),
+    };
+    let remark = match endpoint.standing() {
+        Standing::Served | Standing::Page => None,
+        Standing::Library => Some("a library serves it"),
+        Standing::Unanswered => Some("it has no handler"),
+    };
+    let has_access = endpoint.has_access() && !endpoint.handler_missing;
     json!({
-        "method": route.method,
-        "path": route.path,
-        "name": route.handler_name,
-        "handler": route.handler.to_string(),
-        "declared": route.declared.to_string(),
+        "badge": badge,
+        "path": path,
+        "noun": endpoint_noun(endpoint.protocol),
+        "is_counted": endpoint.standing() == Standing::Served,
+        "remark": remark,
+        "service": endpoint.service,
+        "name": endpoint.handler_name,
+        "handler": endpoint.handler.as_ref().unwrap_or(&endpoint.declared).to_string(),
+        "declared": endpoint.declared.to_string(),
+        "access": has_access.then_some(endpoint.access),
         "guards": guards,
-        "conditions": route.conditions,
+        "requires": endpoint.requires,
+        "middleware": endpoint.middleware,
+        "conditions": endpoint.conditions,
     })
 }
 

@@ -8,7 +8,7 @@ use coderec_source::Anchor;
 use coderec_source::prose::count;
 
 use super::card::Card;
-use super::{history, phrases, register, routes, runtime};
+use super::{endpoints, history, phrases, register, runtime};
 use crate::cid::{COHERENCE_FILE, MAP_FILE, REGISTER_FILE};
 use crate::document::{Document, Spans, code, labelled, link, message, some_of, strong, text};
 use crate::phrases::{inferred, quote};
@@ -151,13 +151,12 @@ impl Card<'_> {
             .take(MAX_ENTRIES)
             .map(phrases::entry_point)
             .collect();
-        lines.extend(routes::by_guards(
-            &self.context.routes[self.id.index()],
-            &self.context.shared_conditions[self.id.index()],
+        lines.extend(endpoints::by_guards(
+            &self.context.endpoints[self.id.index()],
             MAX_GUARD_GROUPS,
         ));
         let groups = runtime::entry_groups(report, |entry| {
-            report.modules.of(entry.file) == Some(self.id)
+            report.modules.of(entry.file) == Some(self.id) && !self.context.handlers.has(entry)
         });
         lines.extend(groups.iter().map(|group| group.line(report, 3)));
 

@@ -1,15 +1,15 @@
 //! `modules/<name>.md`: the reference that follows the briefing of a module.
 
 use coderec_explain::outline::{BehaviourKind, Evidence, NoteKind};
-use coderec_facts::Route;
+use coderec_facts::Endpoint;
 use coderec_rules::findings::{Confidence, Decision};
 use coderec_semantic::{Link, ModuleId, Symbol, run_of};
 use coderec_source::prose::{count, thousands};
 use coderec_source::{Anchor, Redacted, path};
 use rustc_hash::FxHashMap;
 
-use super::routes::{self, Condition};
-use super::{Report, users};
+use super::runtime::Handlers;
+use super::{Report, endpoints, users};
 use crate::document::{
     Document, Spans, Table, code, join, markdown, message, some_of, strong, text,
 };
@@ -34,13 +34,12 @@ pub fn stale_card(stored: &str) -> Redacted {
 pub(super) struct CardContext<'r> {
     /// The links that lead to each module.
     pub links_to: Vec<Vec<&'r Link>>,
-    /// The routes that each module handles.
-    pub routes: Vec<Vec<&'r Route>>,
-    /// The conditions that hold for every route of the framework that each module uses.
-    pub shared_conditions: Vec<Vec<Condition<'r>>>,
+    /// The endpoints that each module handles.
+    pub endpoints: Vec<Vec<&'r Endpoint>>,
+    pub handlers: Handlers,
     /// The documented decisions, by the path of their module.
     pub decisions: FxHashMap<&'r str, Vec<&'r Decision>>,
-    routes_by_handler: FxHashMap<Symbol, Vec<&'r Route>>,
+    endpoints_by_handler: FxHashMap<Symbol, Vec<&'r Endpoint>>,
 }
 
 impl<'r> CardContext<'r> {
@@ -51,34 +50,24 @@ impl<'r> CardContext<'r> {
             links_to[link.to.index()].push(link);
         }
 
-        let mut routes_by_module: Vec<Vec<&Route>> = vec![Vec::new(); module_count];
-        let mut routes_by_handler: FxHashMap<Symbol, Vec<&Route>> = FxHashMap::default();
-        let mut routes_by_framework: FxHashMap<&str, Vec<&Route>> = FxHashMap::default();
-        for route in routes::answered(report) {
+        let mut endpoints_by_module: Vec<Vec<&Endpoint>> = vec![Vec::new(); module_count];
+        let mut endpoints_by_handler: FxHashMap<Symbol, Vec<&Endpoint>> = FxHashMap::default();
+        for (route, endpoint) in report.wiring.routes.all().zip(&report.cid.endpoints) {
+            if !endpoints::is_answered(endpoint) {
+                continue;
+            }
             if let Some(module) = report.module_of(&route.handler.file) {
-                routes_by_module[module.index()].push(route);
+                endpoints_by_module[module.index()].push(endpoint);
             }
             if let Some(symbol) = route.symbol
                 && !route.handler_name.is_empty()
             {
-                routes_by_handler.entry(symbol).or_default().push(route);
+                endpoints_by_handler
+                    .entry(symbol)
+                    .or_default()
+                    .push(endpoint);
             }
-            routes_by_framework
-                .entry(&route.framework)
-                .or_default()
-                .push(route);
         }
-        let shared_by_framework: FxHashMap<&str, Vec<Condition>> = routes_by_framework
-            .into_iter()
-            .map(|(framework, routes)| (framework, routes::shared_conditions(&routes)))
-            .collect();
-        let shared_conditions = routes_by_module
-            .iter()
-            .map(|routes| match routes.first() {
-                Some(route) => shared_by_framework[route.framework.as_str()].clone(),
-                None => Vec::new(),
-            })
-            .collect();
 
         let mut decisions: FxHashMap<&str, Vec<&Decision>> = FxHashMap::default();
         for decision in &report.cid.decisions {
@@ -90,10 +79,10 @@ impl<'r> CardContext<'r> {
         }
         Self {
             links_to,
-            routes: routes_by_module,
-            shared_conditions,
+            endpoints: endpoints_by_module,
+            handlers: Handlers::of(report),
             decisions,
-            routes_by_handler,
+            endpoints_by_handler,
         }
     }
 }
@@ -138,8 +127,8 @@ impl Card<'_> {
     /// What calls or loads a declaration from outside the code.
     fn role(&self, symbol: Symbol, anchor: &Anchor) -> Option<Spans> {
         let report = self.report;
-        if let Some(handled) = self.context.routes_by_handler.get(&symbol) {
-            let names = handled.iter().copied().map(routes::name);
+        if let Some(handled) = self.context.endpoints_by_handler.get(&symbol) {
+            let names = handled.iter().map(|endpoint| code(&endpoint.name));
             return Some(spans!["handles ", some_of(names, 2)]);
         }
         let registered = run_of(&report.wiring.registered, symbol.file, |entry| entry.file);
@@ -332,6 +321,7 @@ fn behaviour_name(kind: BehaviourKind) -> &'static str {
         BehaviourKind::Document => "document",
         BehaviourKind::Branch => "branch",
         BehaviourKind::Guard => "guard",
+        BehaviourKind::Middleware => "middleware",
         BehaviourKind::Redirect => "redirect",
     }
 }

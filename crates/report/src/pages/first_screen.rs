@@ -1,12 +1,12 @@
 //! `README.md`: the first screen.
 
-use coderec_facts::Store;
+use coderec_facts::{EndpointTotals, Store};
 use coderec_packs::{EntryKind, StoreKind};
 use coderec_rules::findings::{Confidence, EvidenceKind, Verdict, rows};
 use coderec_source::prose::{count, cut, thousands};
 use coderec_verify::{STATUS_FILE, TRIAGE_FILE};
 
-use super::{Report, coverage, phrases, routes, runtime, system_map};
+use super::{Report, coverage, endpoints, phrases, runtime, system_map};
 use crate::cid::{COHERENCE_FILE, MAP_FILE, REGISTER_FILE};
 use crate::document::{
     Document, Spans, code, join, labelled, link, message, some_of, strong, text,
@@ -22,6 +22,7 @@ const MAX_FINDINGS: usize = 5;
 const MAX_DECISIONS: usize = 3;
 const MAX_DECISION_BYTES: usize = 240;
 const MAX_MECHANISMS: usize = 3;
+const MAX_DEFAULTS: usize = 2;
 const MAX_STACK: usize = 6;
 const MAX_COMMAND_BYTES: usize = 48;
 
@@ -44,6 +45,10 @@ pub(super) fn build(report: &Report) -> Document {
         ("Runs as", processes(report)),
         ("Starts at", starts(report)),
         ("Takes", inputs(report)),
+        (
+            "Who may call",
+            endpoints::access_summary(report, MAX_DEFAULTS),
+        ),
         (stores_label(&stores), runtime::store_names(stores, 5)),
         ("Calls out to", runtime::store_names(services, 3)),
         ("Configured by", variables(report)),
@@ -213,18 +218,19 @@ fn processes(report: &Report) -> Spans {
     some_of(commands, 4)
 }
 
-/// How many routes, jobs and the like bring work into the program.
+/// How many endpoints, jobs and the like bring work into the program.
 fn inputs(report: &Report) -> Spans {
-    let mut counts = Vec::new();
-    let routes = routes::answered(report).count();
-    if routes > 0 {
-        counts.push(map_link(count(routes, "route"), "routes"));
-    }
+    let served = EndpointTotals::of(&report.cid.endpoints).served(report.coverage);
+    let mut counts: Vec<Spans> = served
+        .into_iter()
+        .map(|total| map_link(total, endpoints::SECTION))
+        .collect();
+    let handlers = runtime::Handlers::of(report);
     let groups = runtime::entry_groups(report, |entry| {
         !matches!(
             entry.kind,
             EntryKind::Start | EntryKind::Middleware | EntryKind::Component
-        )
+        ) && !handlers.has(entry)
     });
     counts.extend(groups.iter().map(|group| text(group.count())));
     join(counts, ", ")

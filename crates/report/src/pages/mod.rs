@@ -5,12 +5,12 @@ mod card;
 mod coherence;
 mod coverage;
 mod dependencies;
+mod endpoints;
 mod first_screen;
 mod history;
 mod neighbours;
 mod phrases;
 mod register;
-mod routes;
 mod rules;
 mod runtime;
 mod status;
@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 
 use coderec_explain::mechanisms::Ledger;
 use coderec_explain::outline::Outline;
-use coderec_facts::{Facts, Wiring};
+use coderec_facts::{Coverage, Facts, Wiring};
 use coderec_rules::findings::{Decision, Finding};
 use coderec_semantic::{Calls, FileId, Graph, ModuleId, Modules};
 use coderec_source::history::Log;
@@ -47,6 +47,7 @@ pub struct Report<'a> {
     calls: &'a Calls,
     pub(crate) modules: &'a Modules,
     wiring: &'a Wiring,
+    pub(crate) coverage: &'a Coverage,
     outline: &'a Outline,
     pub(crate) log: Option<&'a Log>,
     pub(crate) ledger: Option<&'a Ledger>,
@@ -85,6 +86,7 @@ impl<'a> Report<'a> {
             calls: facts.calls,
             modules,
             wiring: facts.wiring,
+            coverage: facts.coverage(),
             outline,
             log: None,
             ledger: None,

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use coderec_facts::{Registered, Store};
 use coderec_packs::{EntryKind, StoreKind};
-use coderec_semantic::FileRole;
+use coderec_semantic::{FileId, FileRole, Symbol};
 use coderec_source::path;
 use coderec_source::prose::count;
+use rustc_hash::FxHashSet;
 
 use super::{Report, phrases};
 use crate::document::{Document, Spans, Table, code, emphasis, labelled, some_of, text};
@@ -69,6 +70,47 @@ fn registered(report: &Report, entry: &Registered) -> Spans {
             spans![code(name), " ", anchor]
         }
         _ => anchor.into(),
+    }
+}
+
+/// The handlers of endpoints. A job, a command or an operation that is one of them is counted as an
+/// endpoint, and not a second time.
+pub(super) struct Handlers {
+    /// The declared ones, and the types that they are in.
+    symbols: FxHashSet<Symbol>,
+    /// Where each endpoint is declared.
+    lines: FxHashSet<(FileId, u32)>,
+}
+
+impl Handlers {
+    pub fn of(report: &Report) -> Self {
+        let project = &report.graph.project;
+        let mut symbols = FxHashSet::default();
+        let mut lines = FxHashSet::default();
+        for route in report.wiring.routes.own() {
+            let declared = &route.declared;
+            lines.extend(project.id(&declared.file).map(|file| (file, declared.line)));
+            if let Some(Symbol { file, decl }) = route.symbol
+                && route.closure.is_none()
+                && let Some(summary) = project[file].summary()
+            {
+                let around = summary.outward(Some(decl));
+                symbols.extend(around.map(|decl| Symbol { file, decl }));
+            }
+        }
+        Self { symbols, lines }
+    }
+
+    pub fn has(&self, entry: &Registered) -> bool {
+        let is_handler = entry
+            .symbol
+            .is_some_and(|symbol| self.symbols.contains(&symbol))
+            || self.lines.contains(&(entry.file, entry.line));
+        is_handler
+            && matches!(
+                entry.kind,
+                EntryKind::Operation | EntryKind::Command | EntryKind::Job | EntryKind::Listener
+            )
     }
 }
 

@@ -7,7 +7,7 @@ use coderec_semantic::{Area, ModuleId, Modules};
 use coderec_source::path;
 use coderec_source::prose::{count, thousands};
 
-use super::{Report, coverage, dependencies, phrases, routes, runtime, status, structure};
+use super::{Report, coverage, dependencies, endpoints, phrases, runtime, status, structure};
 use crate::cid::COHERENCE_FILE;
 use crate::document::{Diagram, Document, Spans, Table, code, join, link, some_of, text};
 use crate::names::word;
@@ -29,7 +29,7 @@ pub(super) fn build(report: &Report) -> Document {
     structure::channels(report, &mut page);
     processing_order(report.modules, &mut page);
     cycles(report, &mut page);
-    routes::section(report, &mut page);
+    endpoints::section(report, &mut page);
     runtime::environment(report, &mut page);
     runtime::feature_flags(report, &mut page);
     runtime::operations(report, &mut page);

@@ -1,5 +1,5 @@
-//! Gate 1: every path and anchor exists inside the root, every import, route and variable is there,
-//! and few imports are unresolved.
+//! Gate 1: every path and anchor exists inside the root, every import, endpoint and variable is
+//! there, no endpoint has the opposite access, and few imports are unresolved.
 
 use coderec_source::Anchor;
 use coderec_source::prose::{code, count};
@@ -61,7 +61,42 @@ pub(super) fn check_page(context: &Context, page: &Page, tallies: &mut Tallies) 
     }
 }
 
-/// A route or a variable that the source no longer has is a false claim, as a lost export is.
+/// The names of the endpoints in a row of the system map.
+fn endpoint_names(statement: &Statement) -> Vec<String> {
+    match (statement.cell("Method"), statement.cell("Route")) {
+        (Some(methods), Some(path)) => {
+            let methods = methods.split(", ");
+            methods.map(|method| format!("{method} {path}")).collect()
+        }
+        _ => statement.cell("Endpoint").into_iter().collect(),
+    }
+}
+
+fn check_endpoints(context: &Context, page: &Page, statement: &Statement, tallies: &mut Tallies) {
+    let tally = &mut tallies[GateId::Paths];
+    for name in endpoint_names(statement) {
+        let found = context.analysis.access_of(&name);
+        tally.compare(!found.is_empty(), || {
+            let place = page.place(statement);
+            format!("{place}: the source has no endpoint {}.", code(&name))
+        });
+        // An access that is unknown, in the CID or in the source, contradicts nothing.
+        if let Some(stated) = statement.cell("Access")
+            && let Some(actual) = found.first()
+            && ["public", "protected"].contains(&stated.as_str())
+        {
+            let holds = found
+                .iter()
+                .any(|access| *access == stated || *access == "unknown");
+            tally.compare(holds, || {
+                let place = page.place(statement);
+                format!("{place}: {} is {actual}, and not {stated}.", code(&name))
+            });
+        }
+    }
+}
+
+/// An endpoint or a variable that the source no longer has is a false claim, as a lost export is.
 fn check_wiring(context: &Context, page: &Page, statement: &Statement, tallies: &mut Tallies) {
     if !statement
         .anchors()
@@ -70,18 +105,7 @@ fn check_wiring(context: &Context, page: &Page, statement: &Statement, tallies: 
     {
         return;
     }
-    if let Some((methods, path)) = statement.cell("Method").zip(statement.cell("Route")) {
-        for method in methods.split(", ") {
-            let message = || {
-                format!(
-                    "{}: the source has no route {}.",
-                    page.place(statement),
-                    code(format!("{method} {path}"))
-                )
-            };
-            tallies[GateId::Paths].compare(context.analysis.has_route(method, &path), message);
-        }
-    }
+    check_endpoints(context, page, statement, tallies);
     if let Some(name) = statement.cell("Variable") {
         let message = || {
             format!(
@@ -145,6 +169,9 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         "findings",
         "decisions",
         "env",
+        "endpoints",
+        "default_access",
+        "allow_lists",
         "routes",
         "processes",
         "stores",

@@ -15,12 +15,15 @@ use crate::markdown::{self, Statement};
 use crate::{JSON_FILE, TRIAGE_FILE};
 
 /// The parts of `cid.json`, each with the gate that owns it.
-const JSON_PARTS: [(&str, GateId); 12] = [
+const JSON_PARTS: [(&str, GateId); 15] = [
     ("dependencies", GateId::Versions),
     ("artifacts", GateId::CrossReferences),
     ("findings", GateId::CrossReferences),
     ("decisions", GateId::CrossReferences),
     ("env", GateId::Paths),
+    ("endpoints", GateId::Paths),
+    ("default_access", GateId::Paths),
+    ("allow_lists", GateId::Paths),
     ("routes", GateId::Paths),
     ("unknown_env", GateId::Paths),
     ("unknown_routes", GateId::Paths),

@@ -30,6 +30,8 @@ pub enum BehaviourKind {
     Document,
     Branch,
     Guard,
+    /// What runs before a handler, and has nothing to do with who the caller is.
+    Middleware,
     Redirect,
 }
 

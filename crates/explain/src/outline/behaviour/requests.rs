@@ -1,7 +1,5 @@
 //! The guards and redirects of handlers, pages and middleware.
 
-use std::collections::BTreeSet;
-
 use coderec_packs::{EntryKind, MarkKind};
 use coderec_semantic::Quote;
 use coderec_syntax::{Kind, Node, Role, Span};
@@ -42,10 +40,9 @@ impl Finder<'_> {
         }
     }
 
-    /// Adds the guards that this file puts on routes.
+    /// Adds the guards and the middleware that this file puts on endpoints.
     fn declared_guards(&mut self, routes: &FileRoutes) {
-        let guards: BTreeSet<_> = routes.guards.iter().collect();
-        for guard in guards {
+        for (guard, is_middleware) in &routes.guards {
             let (Some(lines), Some(code)) = (self.text.span_of(&guard.anchor), &guard.code) else {
                 continue;
             };
@@ -54,7 +51,12 @@ impl Finder<'_> {
                 text: code.clone(),
                 anchor: guard.anchor.clone(),
             };
-            self.push(BehaviourKind::Guard, Span::new(start, start + 1), quote);
+            let kind = if *is_middleware {
+                BehaviourKind::Middleware
+            } else {
+                BehaviourKind::Guard
+            };
+            self.push(kind, Span::new(start, start + 1), quote);
         }
     }
 

@@ -5,7 +5,7 @@ import { excerpt } from "./source.js";
 
 /** @type {Record<string, string>} */
 const VIEWS = {
-  "system_map.md#routes": "routes",
+  "system_map.md#endpoints": "endpoints",
   "system_map.md#environment-variables": "variables",
   "coherence_report.md": "findings",
   "decision_register.md": "decisions",
@@ -55,7 +55,7 @@ export function overview() {
   const figures = [
     ["treemap", "lines", lines],
     ["map", "modules", data.modules.length],
-    ["routes", "routes", data.routes.length],
+    ["endpoints", data.endpoint_totals.is_partial ? "endpoints at least" : "endpoints", data.endpoints.filter((/** @type {any} */ endpoint) => endpoint.is_counted).length],
     ["findings", "open findings", data.findings.filter(isOpen).length],
     ["mechanisms", "mechanisms", data.mechanisms.length],
     ["decisions", "decisions", data.decisions.length],
@@ -124,20 +124,34 @@ const moduleRow = (module) => ({
 });
 
 /**
- * @param {any} route
+ * @param {any} endpoint
  * @param {number} at
  */
-const routeRow = (route, at) => ({
-  id: `r${at}`,
-  name: route.path,
-  words: `${route.method} ${route.name} ${route.handler} ${route.guards.join(" ")}`,
-  head: () => rowHead(badge(route.method), [h("code", {}, route.path), " ", h("span.quiet", {}, route.name)], anchor(route.handler)),
+const endpointRow = (endpoint, at) => ({
+  id: `e${at}`,
+  name: endpoint.path,
+  words: [endpoint.badge, endpoint.noun, endpoint.access, endpoint.name, endpoint.handler, endpoint.guards, endpoint.requires].flat(2).join(" "),
+  head: () => rowHead(
+    badge(endpoint.badge),
+    [h("code", {}, endpoint.path), " ", endpoint.access && badge(endpoint.access), " ", h("span.quiet", {}, [endpoint.name, endpoint.remark].filter(Boolean).join(": "))],
+    anchor(endpoint.handler),
+  ),
   body: () => facts({
-    Declared: anchor(route.declared),
-    Guards: route.guards.map((/** @type {string[]} */ [name, place]) => h("div", {}, h("code", {}, name), " ", anchor(place))),
-    "Only if": joined(route.conditions.map(code)),
+    Declared: anchor(endpoint.declared),
+    Service: endpoint.service,
+    Guards: endpoint.guards.map((/** @type {string[]} */ [name, place, kind]) => h("div", {}, h("code", {}, name), " ", badge(kind), " ", anchor(place))),
+    Requires: joined(endpoint.requires.map(code)),
+    Middleware: joined(endpoint.middleware.map(code)),
+    "Only if": joined(endpoint.conditions.map(code)),
   }),
 });
+
+/** How many endpoints there are, and how many of them a stranger can use. */
+function endpointNote() {
+  const { served, apart, access } = data.endpoint_totals;
+  const sentences = [served.length && `The code serves ${served.join(", ")}.`, access && `Access: ${access}.`, apart.length && `Counted apart: ${apart.join(", ")}.`];
+  return sentences.filter(Boolean).join(" ");
+}
 
 /** @param {any} variable */
 const variableRow = (variable) => ({
@@ -208,7 +222,7 @@ export function cidLists() {
   return [
     { view: "modules", title: "Modules", rows: data.modules.map(moduleRow) },
     { view: "symbols", title: "Symbols", rows: data.symbols.map(symbolRow), note: cut },
-    { view: "routes", title: "Routes", rows: data.routes.map(routeRow) },
+    { view: "endpoints", title: "Endpoints", rows: data.endpoints.map(endpointRow), note: endpointNote() },
     { view: "variables", title: "Variables", rows: data.env.map(variableRow), note: "What the code reads from its environment, and what is declared for it." },
     { view: "findings", title: "Findings", rows: gravestFirst().map(findingRow), note: "The gravest first. Each has been argued against: one that is dropped is true, and does no harm." },
     { view: "mechanisms", title: "Mechanisms", rows: data.mechanisms.map(mechanismRow), note: "What happens indirectly, and is easily lost in a rewrite. The riskiest first." },
