@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::{Entry, EntryKind, Exemption, Globs, OwnRule, Pack, Policy, Thresholds, policy};
+use crate::{
+    Acceptance, Entry, EntryKind, Exemption, Globs, OwnRule, Pack, Policy, Thresholds, policy,
+};
 
 pub const CONFIG_FILE: &str = "coderec.toml";
 
@@ -29,6 +31,7 @@ struct Written {
     pack: Vec<Spanned<Pack>>,
     exempt: Vec<Spanned<Exemption>>,
     rule: Vec<Spanned<OwnRule>>,
+    accept_gap: Vec<Spanned<Acceptance>>,
     thresholds: Thresholds,
     commands: policy::Commands,
 }
@@ -145,11 +148,20 @@ impl Config {
         if let Some((at, cause)) = policy::fault(&written.exempt, &written.rule) {
             return Err(origin.error(at..at, cause));
         }
+        let mut acceptances = written.accept_gap.iter();
+        if let Some(entry) = acceptances.find(|entry| entry.get_ref().reason.trim().is_empty()) {
+            return Err(origin.error(entry.span(), "an accepted gap needs a `reason`"));
+        }
         config.policy = Policy {
             file: file.to_owned(),
             is_inside: false,
             exemptions: origin.with_lines(written.exempt),
             rules: origin.with_lines(written.rule),
+            acceptances: written
+                .accept_gap
+                .into_iter()
+                .map(Spanned::into_inner)
+                .collect(),
             thresholds: written.thresholds,
             commands: written.commands,
         };
@@ -262,6 +274,10 @@ mod tests {
             (
                 "entry_points = ['a[']".to_owned(),
                 "coderec.toml:1: error parsing glob",
+            ),
+            (
+                "\n[[accept_gap]]\nsurface = 'jobs'\nreason = ' '".to_owned(),
+                "coderec.toml:2: an accepted gap needs a `reason`",
             ),
             ("[[pack]]".to_owned(), "coderec.toml:1: missing key `name`"),
             (

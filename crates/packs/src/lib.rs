@@ -32,7 +32,7 @@ pub use commands::{
 };
 pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use conventions::{Conventions, PackageConventions, Wildcards};
-pub use coverage::Surface;
+pub use coverage::{Acceptance, Catalog, Library, LibraryGroup, RouteFile, Surface, catalog};
 pub use discovery::{ClassRouter, Prefix};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,

@@ -1,9 +1,9 @@
-//! What a config says about findings: exemptions, thresholds and rules of its own.
+//! What a config says about findings and gaps: exemptions, thresholds and rules of its own.
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Globs, Pattern};
+use crate::{Acceptance, Globs, Pattern};
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -13,6 +13,8 @@ pub struct Policy {
     /// Each with its line.
     pub exemptions: Vec<(Exemption, u32)>,
     pub rules: Vec<(OwnRule, u32)>,
+    /// The gaps of coverage that are none.
+    pub acceptances: Vec<Acceptance>,
     pub thresholds: Thresholds,
     pub commands: Commands,
 }
