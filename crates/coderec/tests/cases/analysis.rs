@@ -12,16 +12,27 @@ use coderec_source::{Change, ChangeKind, Commit, MemoryTree, Tree};
 use crate::fixture::Fixture;
 
 pub fn analyse<T>(fixture: &Fixture, read: impl FnOnce(Facts<'_>) -> T) -> T {
+    analyse_without(fixture, None, read)
+}
+
+/// The same, with one pack switched off.
+pub fn analyse_without<T>(
+    fixture: &Fixture,
+    pack: Option<&str>,
+    read: impl FnOnce(Facts<'_>) -> T,
+) -> T {
     let tree = Arc::new(MemoryTree::from_txtar(&fixture.archive));
-    let graph = match tree.read_text(CONFIG_FILE) {
+    let mut config = match tree.read_text(CONFIG_FILE) {
         Ok(text) => {
             let mut config =
                 Config::parse(CONFIG_FILE, &text, |name| tree.read_text(name)).unwrap();
             config.policy.is_inside = true;
-            Graph::configured(tree, config, None, &())
+            config
         }
-        Err(_) => Graph::build(tree, None, &()),
+        Err(_) => Config::default(),
     };
+    config.packs.retain(|own| Some(own.name.as_str()) != pack);
+    let graph = Graph::configured(tree, config, None, &());
     let log = Log::of(
         fixture
             .setup("commit")

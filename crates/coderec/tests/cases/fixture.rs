@@ -18,7 +18,7 @@ use libtest_mimic::Failed;
 const MARK: &str = "  <<";
 
 /// The first words of the lines that set a case up.
-const SETUP: [&str; 2] = ["commit", "encode"];
+const SETUP: [&str; 3] = ["commit", "encode", "partial"];
 
 /// A file and a line.
 type Place = (String, u32);
