@@ -310,6 +310,8 @@ pub struct Step {
     pub responders: Option<String>,
     /// Whether a mounted tuple that starts with a text stands for such a call.
     pub tuple: bool,
+    /// Whether its branch is none of the router's own, and has yet to be mounted.
+    pub detached: bool,
     /// Routers that it takes in.
     pub mount: Selector,
     /// A function, a block or a file that is run on the branch.

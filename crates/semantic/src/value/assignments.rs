@@ -3,7 +3,7 @@
 use coderec_syntax::{Family, Kind, Node, Role, Tag};
 
 use super::expressions::add;
-use super::{Condition, Cursor, Evaluator, Host, Item, Val};
+use super::{Condition, Cursor, Evaluator, Event, Host, Item, Val};
 
 impl<'g, H: Host<'g>> Evaluator<'g, H> {
     pub(super) fn assignment(&mut self, node: Node<'g>, at: Cursor<'g>) -> Val<'g> {
@@ -96,7 +96,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                             self.constants.insert(field, val);
                         }
                     }
-                    _ => {}
+                    _ => H::observe(self, Event::Field(name, &Item::new(val, at.site(target)))),
                 }
             }
             _ => {}

@@ -131,6 +131,9 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         if let Some(val) = known.or_else(|| self.script_method(&call)) {
             return val;
         }
+        if let Some(val) = self.native_call(written, &call, at) {
+            return val;
+        }
         if self.is_base_constructor(written, &call) {
             self.initialise_base(&call, at);
             return Val::Unknown;

@@ -269,7 +269,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
     }
 
     /// Runs the first constructor that `classes` have, or else that of the object's external base.
-    fn initialise(&mut self, object: usize, classes: &[Symbol], call: &Invocation<'g>) {
+    pub(super) fn initialise(&mut self, object: usize, classes: &[Symbol], call: &Invocation<'g>) {
         if let Some(constructor) = self.constructor(classes, Some(call.args.len())) {
             // `constructor(private base: string)` keeps its argument in a field.
             let arguments = match_arguments(constructor, &call.args);

@@ -148,6 +148,10 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                     None => Val::Unknown,
                 };
             }
+            // A generic class with its arguments is the class.
+            (Val::Opaque(_) | Val::Type(_), _) if super::native::is_type_argument(key) => {
+                return table.clone();
+            }
             _ => {
                 let site = at.site(node);
                 if let Some(val) = H::external(self, Access::Index { table, key }, site) {

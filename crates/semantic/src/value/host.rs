@@ -55,6 +55,8 @@ pub enum Event<'a, 'g> {
     OwnCall(Site<'g>, &'a Invocation<'g>),
     /// A call is not followed, so whatever it is given may be run by a library.
     Unfollowed(&'a Invocation<'g>),
+    /// A field of a value from a library is given a value, in a literal or by an assignment.
+    Field(&'a str, &'a Item<'g>),
     /// The setting of this name falls back on a value where it is unset.
     Fallback(&'a str, &'a Item<'g>),
     /// A variable of the file's top level is read. The flag tells whether its value depends on more

@@ -19,6 +19,7 @@ mod invocation;
 mod library;
 mod members;
 mod names;
+mod native;
 mod parameters;
 mod paths;
 mod program;

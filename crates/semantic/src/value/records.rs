@@ -2,7 +2,7 @@
 
 use coderec_syntax::{Family, Kind, Node, Role, Tag};
 
-use super::{Cursor, Evaluator, Host, Item, Site, Val};
+use super::{Cursor, Evaluator, Event, Host, Item, Site, Val};
 
 /// A type is followed through this many names and pointers.
 const MAX_NAMES: usize = 4;
@@ -19,9 +19,18 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         let class = match self.type_of(node.get(Role::Type), at) {
             Val::Type(class) if items.iter().all(|item| item.key.is_some()) => class,
             Val::Object(object) => self.objects[object].class,
+            Val::Opaque(_) => {
+                for item in items.iter() {
+                    if let Some(name) = &item.key {
+                        H::observe(self, Event::Field(name, item));
+                    }
+                }
+                return collection(items.to_vec());
+            }
             _ => return collection(items.to_vec()),
         };
         let object = self.new_object(class);
+        self.set_zero_texts(object, at.site(node));
         for item in items.iter() {
             let name = item.key.as_deref().unwrap_or_default();
             self.set_field(object, name, item.val.clone());

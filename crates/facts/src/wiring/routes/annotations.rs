@@ -1,6 +1,6 @@
 //! Routes that annotations declare, on a controller and its methods or on a function alone.
 
-use coderec_packs::Dialect;
+use coderec_packs::{Dialect, Step};
 use coderec_semantic::Symbol;
 use coderec_semantic::value::{PartialText, RouterKind, Site, Unit};
 use coderec_syntax::{DeclKind, Flags, Node, Role};
@@ -20,6 +20,7 @@ pub(super) struct Mapping<'g> {
     pub paths: Vec<PartialText>,
     pub methods: Vec<String>,
     pub guards: Vec<Guard>,
+    pub step: Option<&'g Step>,
 }
 
 /// What holds for all the actions of a class.
@@ -62,6 +63,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                         paths: written_paths(step, &call).iter().map(filled).collect(),
                         methods: methods(step, &call),
                         guards: guards_of(step, &call),
+                        step: Some(step),
                     });
                 }
             }
@@ -84,11 +86,14 @@ impl<'g> RouteBuilder<'_, 'g> {
             let parent = builder.add_branch(mappings.first()?.kind, site, None);
             for mapping in mappings {
                 let id = builder.add_branch(mapping.kind, mapping.site, Some(parent));
-                let normal = |path: &PartialText| path.derive(&paths::normal(&path.text, false));
+                let router = mapping.kind.router;
+                let normal =
+                    |path: &PartialText| path.derive(&paths::of_router(&path.text, router));
                 let route = builder.branch(id);
                 route.paths = mapping.paths.iter().map(normal).collect();
                 route.methods = mapping.methods;
                 route.guards = mapping.guards;
+                route.step = mapping.step;
                 route.handler = Some(Handler::Function(site));
             }
             Some(parent)
@@ -109,6 +114,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                     self.annotated_function(site);
                 }
                 DeclKind::Class if !decl.signature.of(unit.body.text()).contains("abstract ") => {
+                    self.unmounted_class(Symbol { file, decl: id }, site);
                     if let Some(controller) = self.controller(Symbol { file, decl: id }, site) {
                         self.add_actions(&controller);
                     }

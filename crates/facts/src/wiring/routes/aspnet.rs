@@ -38,6 +38,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 paths: Vec::new(),
                 methods: Vec::new(),
                 guards: Vec::new(),
+                step: None,
             });
         }
         if has_path {

@@ -70,6 +70,8 @@ impl<'g> Host<'g> for Routing<'g> {
         evaluator.host.is_relevant(function.site)
             || given.any(|val| val.has_router(super::registries::MAX_NESTING))
             || code.len() < MAX_HELPER && evaluator.stack.len() < MAX_HELPER_DEPTH
+            || super::generated::registers_routes(evaluator.host.world, function.site.unit.id)
+            || call.args.iter().any(|arg| RouteBuilder::is_adapter(evaluator, &arg.val))
             // It may load the setting that a prefix comes from.
             || code.contains("env")
     }
@@ -82,6 +84,7 @@ impl<'g> Host<'g> for Routing<'g> {
         let mut builder = RouteBuilder::of(evaluator);
         builder
             .route_call(call)
+            .or_else(|| builder.wrapping_call(call, at))
             .or_else(|| builder.computed_call(call, at))
             .or_else(|| builder.registry_call(call))
     }
@@ -98,7 +101,9 @@ impl<'g> Host<'g> for Routing<'g> {
             Access::Type(name) => builder.typed_router(name, site),
             Access::Call { callee, call } => {
                 builder.note_handed_on(callee, call);
-                builder.new_router(callee.name()?, call)
+                builder.note_server_call(callee.name()?, call);
+                let bound = builder.bound_call(callee, call);
+                bound.or_else(|| builder.new_router(callee.name()?, call))
             }
             Access::Member {
                 receiver,
@@ -117,6 +122,7 @@ impl<'g> Host<'g> for Routing<'g> {
             {
                 builder.host.inner_functions.push(function.clone());
             }
+            Event::Field(name, item) => builder.note_server_field(name, item),
             Event::Enter(function) => builder.note_run(function),
             Event::Unfollowed(call) => builder.run_callbacks(call),
             Event::TopLevel(unit, is_needed) => builder.load(unit, is_needed),
@@ -224,6 +230,9 @@ impl<'e, 'g> RouteBuilder<'e, 'g> {
         };
         if is_router_again {
             return Some(receiver.clone());
+        }
+        if let Some(router) = Self::member_router(receiver, name) {
+            return Some(router);
         }
         for rule in world.rules.at(site.unit.family, receiver.name()?) {
             if let (Rule::Settings(framework, settings), false) = (rule, is_called) {

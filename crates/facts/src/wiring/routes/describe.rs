@@ -56,7 +56,11 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
         describe_options(branch, step, call);
         describe_resource(branch, step, call);
-        self.attach_handler(id, step, call);
+        self.note_options(id, step, call);
+        self.link_branch(id, step, call);
+        if !self.add_responders(id, step, call) {
+            self.attach_handler(id, step, call);
+        }
         for item in call.all(&step.mount) {
             self.mount(id, item);
         }
@@ -89,11 +93,12 @@ impl<'g> RouteBuilder<'_, 'g> {
             return;
         }
         self.branch(id).given = handlers::given_to_class(router, &given.val);
+        let (given, generated) = self.behind_generated(given);
         let (inner, layers) = handlers::without_layers(router, given);
         let action = call.one(&step.action).and_then(|action| action.val.known());
         let (handler, wrappers) = self.handler_of(router, &inner, action);
         let branch = self.branch(id);
-        branch.wrappers = [layers, wrappers].concat();
+        branch.wrappers = [generated, layers, wrappers].concat();
         branch.handler = Some(handler);
     }
 }

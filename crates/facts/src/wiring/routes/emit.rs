@@ -96,6 +96,9 @@ impl<'g> RouteBuilder<'_, 'g> {
                 ..route.clone()
             }));
         }
+        for route in &mut routes {
+            self.complete_guards(branch, handler, inherited, route);
+        }
         routes
     }
 

@@ -59,6 +59,9 @@ impl<'g> Inherited<'g> {
     fn add_path(&mut self, branch: &Branch<'g>, own: &PartialText) -> PartialText {
         let join = branch.kind.router.join;
         let mut prefix = self.prefix_for(own, &branch.methods);
+        if branch.step.is_some_and(|step| step.unprefixed) {
+            prefix = self.spared_prefix.clone();
+        }
         if branch
             .step
             .is_some_and(|step| step.resource || !step.body.is_empty())

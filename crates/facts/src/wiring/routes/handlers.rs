@@ -8,7 +8,7 @@ use coderec_syntax::{DeclKind, Family, Kind, Node, Role, Space};
 
 use super::Guard;
 use super::builder::RouteBuilder;
-use super::guards::{guard, wrapper};
+use super::guards::guard;
 use super::paths::method_in;
 use super::tree::{Branch, Handler};
 use crate::wiring::links::Link;
@@ -18,7 +18,7 @@ const ENTRY_METHODS: [&str; 4] = ["__invoke", "ServeHTTP", "call", "__call__"];
 /// The method of a class of views that every request goes through.
 pub(super) const DISPATCH: &str = "dispatch";
 /// The methods that are listed for a class. It answers `HEAD` and `OPTIONS` unasked.
-const LISTED_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+pub(super) const LISTED_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 /// A handler is looked for this many wrappers deep.
 const MAX_WRAPPERS: u8 = 8;
 
@@ -95,9 +95,8 @@ impl<'g> RouteBuilder<'_, 'g> {
             if let Some((handler, mut guards)) = self.unwrap(router, arg, None, depth)
                 && matches!(handler, Handler::Function(_) | Handler::Class(..))
             {
-                // A conversion to a function type guards nothing.
-                if !made.name.ends_with(".HandlerFunc") {
-                    guards.insert(0, wrapper(made));
+                if !super::wrappers::is_conversion(made) {
+                    guards.splice(0..0, self.wrappers_of(made));
                 }
                 return Some((handler, guards));
             }
@@ -218,7 +217,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 .external_lineage(class)
                 .iter()
                 .all(|base| is_known(base))
-            || self.action(class, Some(DISPATCH)).is_some()
+            || self.dispatches_alone(class, DISPATCH)
         {
             return Vec::new();
         }
@@ -336,7 +335,10 @@ fn may_be_handler(arg: &Item) -> bool {
     let is_go = arg.site.unit.family == Family::Go;
     let takes_request = |parameter: Node| {
         let text = parameter.text();
-        text.contains("Request") || text.contains("Context") && !text.contains("context.Context")
+        ["Request", "Ctx", "websocket.Conn"]
+            .iter()
+            .any(|name| text.contains(name))
+            || text.contains("Context") && !text.contains("context.Context")
     };
     let is_handler_type = |result: Node| {
         result.text().to_lowercase().contains("handle") || result.text().starts_with("func")

@@ -5,10 +5,9 @@ use coderec_semantic::value::{Item, RouterKind, Val};
 
 use super::Guard;
 use super::builder::RouteBuilder;
-use super::guards::wrapper;
 
 /// A router is looked for this many wrappers deep.
-const MAX_WRAPPERS: u8 = 8;
+pub(super) const MAX_WRAPPERS: u8 = 8;
 
 /// A router, and the guards that are wrapped around it.
 type Wrapped = (usize, Vec<Guard>);
@@ -24,14 +23,24 @@ impl<'g> RouteBuilder<'_, 'g> {
         let mut routers = self.routers_in(kind, item, MAX_WRAPPERS);
         routers.retain(|(router, _)| !self.host.holds(*router, id));
         for (router, guards) in &routers {
+            let is_other = !self.branch(*router).kind.has_same_pack(kind);
+            let branch = self.branch(id);
+            branch.whole |= is_other && branch.step.is_some_and(|step| step.whole_for_others);
             // A handler that is only wrapped to strip a prefix.
             if self.branch(id).whole
                 && self.branch(*router).children.is_empty()
                 && let Some(handler) = self.branch(*router).handler.take()
             {
-                self.branch(id).handler = Some(handler);
-                self.branch(id).open = true;
+                let inner = self.branch(*router).clone();
+                let branch = self.branch(id);
+                branch.handler = Some(handler);
+                branch.wrappers = [guards.clone(), inner.guards, inner.wrappers].concat();
+                branch.open |= inner.open;
                 continue;
+            }
+            // Handlers with no paths of their own answer for the path that leads to them.
+            if self.is_pathless(*router, MAX_WRAPPERS) {
+                self.branch(id).whole = false;
             }
             let parent = if guards.is_empty() {
                 id
@@ -46,13 +55,16 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// The routers that a value is, holds or wraps.
-    fn routers_in(&mut self, kind: RouterKind<'g>, item: &Item<'g>, depth: u8) -> Vec<Wrapped> {
+    pub fn routers_in(&mut self, kind: RouterKind<'g>, item: &Item<'g>, depth: u8) -> Vec<Wrapped> {
         if depth == 0 || !self.spend() {
             return Vec::new();
         }
         let mut found = Vec::new();
         match &item.val {
             Val::List(items) => {
+                if let Some(route) = self.tuple_route(kind, item) {
+                    return vec![(route, Vec::new())];
+                }
                 for inner in items.iter() {
                     found.extend(self.routers_in(kind, inner, depth - 1));
                 }
@@ -61,7 +73,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 for arg in made.arguments() {
                     if arg.key.is_none() && arg.val.has_router(depth - 1) {
                         for (router, mut guards) in self.routers_in(kind, arg, depth - 1) {
-                            guards.insert(0, wrapper(made));
+                            guards.splice(0..0, self.wrappers_of(made));
                             found.push((router, guards));
                         }
                     }
@@ -70,7 +82,10 @@ impl<'g> RouteBuilder<'_, 'g> {
             _ => match self.stands_for(kind, item) {
                 Some(Val::Router(_, branch)) => found.push((branch, Vec::new())),
                 Some(inner) => {
-                    return self.routers_in(kind, &Item::new(inner, item.site), depth - 1);
+                    found = self.routers_in(kind, &Item::new(inner, item.site), depth - 1);
+                    for (_, guards) in &mut found {
+                        guards.splice(0..0, self.serving_method(item));
+                    }
                 }
                 None => {}
             },
@@ -83,6 +98,21 @@ impl<'g> RouteBuilder<'_, 'g> {
         let export = kind.router.export.as_deref();
         match &item.val {
             Val::Router(..) => Some(item.val.clone()),
+            Val::Text(dotted) if kind.router.dotted_mounts => {
+                let Target::Decl(variable) = self.dotted(item.site.unit.id, &dotted.text)? else {
+                    return None;
+                };
+                Some(self.symbol(variable))
+            }
+            Val::Type(class) if kind.router.mounts_classes => {
+                Some(Val::Router(kind, self.class_router(kind, *class)?))
+            }
+            Val::Object(object)
+                if kind.router.mounts_classes
+                    && let Some(branch) = self.class_router(kind, self.objects[*object].class) =>
+            {
+                Some(Val::Router(kind, branch))
+            }
             Val::Text(dotted) if export.is_some() => {
                 match self.dotted(item.site.unit.id, &dotted.text)? {
                     module @ Target::File(_) => Some(Val::Module(module)),

@@ -8,17 +8,20 @@ use coderec_source::pattern::in_any_script;
 use regex::{Captures, Regex};
 
 pub(super) const ANY: &str = "ANY";
-const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+const METHODS: [&str; 8] = [
+    "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE",
+];
 
-/// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}` and `<int:id>`.
-static BRACED: LazyLock<Regex> =
-    LazyLock::new(|| in_any_script(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)>"));
+/// `{id:int}`, `{*rest}`, `{id?}`, `{rest...}`, `<int:id>` and `<rest..>`.
+static BRACED: LazyLock<Regex> = LazyLock::new(|| {
+    in_any_script(r"\{\**(\w+)(?:[^{}]|\{[^{}]*\})*\}|<(?:[^<>:]+:)?(\w+)(?:\.\.)?>")
+});
 /// `<id:int>` and `<id:re:[a-z]+>`.
 static NAME_FIRST: LazyLock<Regex> = LazyLock::new(|| in_any_script(r"<(\w+):[^>]*>"));
-/// `:id`, `:id?`, `:id(\d+)`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
+/// `:id`, `:id?`, `:id(\d+)`, `:id<int>`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
     in_any_script(
-        r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?",
+        r"\{\*+(\w+)\}|[:*]([A-Za-z_]\w*)(?:<[^<>/]*>|\(\.[*+]\)|\([^()/.]*\)|\{(?:[^{}]|\{[^{}]*\})*\})?[?*+]?",
     )
 });
 
@@ -54,6 +57,10 @@ pub(super) fn normal(written: &str, has_colons: bool) -> String {
 
 /// The same for a path of `router`, in which a colon may be escaped.
 pub(super) fn of_router(written: &str, router: &Router) -> String {
+    let written = match written.split_once('?') {
+        Some((path, _)) if router.has_query => path,
+        _ => written,
+    };
     let written = &*if router.name_first {
         NAME_FIRST.replace_all(written, "<$1>")
     } else {

@@ -74,7 +74,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     /// The top levels of the files in `first` are run before all else.
     pub fn run_routers(&mut self, scans: &Scans, first: &BTreeSet<FileId>) {
         let world = self.world;
-        let mut routing = Vec::new();
+        let mut routing = super::generated::calling_lines(world);
         for (file, found) in scans {
             routing.extend(found.routing.iter().map(|line| (*file, *line)));
         }
@@ -144,7 +144,8 @@ impl<'g> RouteBuilder<'_, 'g> {
 
     fn run_function(&mut self, function: &Closure<'g>) {
         self.run_unless_reached(function.site, |this| {
-            this.invoke(function, None);
+            let result = this.invoke(function, None);
+            this.note_result(function.site, result);
         });
     }
 

@@ -8,7 +8,6 @@ use coderec_semantic::{FileId, Framework, GapKind, Project, Symbol};
 use coderec_source::path;
 
 use super::builder::RouteBuilder;
-use super::guards::guard;
 
 /// The top-level declarations of `name` in the product's files that are in the pack's language.
 fn declarations(project: &Project, framework: &Framework, name: &str) -> Vec<Symbol> {
@@ -83,17 +82,15 @@ impl<'g> RouteBuilder<'_, 'g> {
                 continue;
             };
             self.fuelled(site.unit, |this| {
+                // Statements after the declaration of a list may add to it.
+                this.load(site.unit, true);
                 let root = this.add_top_branch(kind, site, true);
                 let module = Item::new(this.symbol(symbol), site);
                 this.mount(root, &module);
                 if let Some(name) = &router.guard_setting
                     && let Some(listed) = this.setting(framework, settings, name)
                 {
-                    let named = listed
-                        .each()
-                        .iter()
-                        .filter(|item| item.val.known().is_some());
-                    this.branch(root).guards = named.map(guard).collect();
+                    this.branch(root).guards = this.listed_guards(&listed);
                 }
             });
         }

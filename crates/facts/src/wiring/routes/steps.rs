@@ -126,7 +126,11 @@ impl<'g> RouteBuilder<'_, 'g> {
             self.branch(parent).last_path = path.cloned();
         }
         if !step.table {
-            return Some(self.take_step(kind, parent, step, &call));
+            let given = self.take_step(kind, parent, step, &call);
+            if let (Val::Router(_, branch), true) = (&given, step.spills) {
+                self.spill(*branch, step, &call);
+            }
+            return Some(given);
         }
         for entry in arguments::entries(&call) {
             self.take_step(kind, parent, step, &entry);
@@ -160,7 +164,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         let branch = if step.changes {
             parent
         } else {
-            self.add_branch(kind, call.site, Some(parent))
+            self.add_branch(kind, call.site, (!step.detached).then_some(parent))
         };
         self.describe(branch, step, call);
         let handlers = handler.map(Item::each).unwrap_or_default();
@@ -180,7 +184,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         &mut self,
         id: usize,
         applies: Applies,
-        step: &Step,
+        step: &'g Step,
         call: &Invocation<'g>,
         guards: Vec<Guard>,
         route: Option<usize>,
@@ -218,6 +222,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                     paths: paths.clone(),
                     route,
                     is_added: true,
+                    calls: Some(&step.guarded).filter(|calls| !calls.is_empty()),
                     ..ScopedGuard::of(guard)
                 },
                 children: children.clone(),

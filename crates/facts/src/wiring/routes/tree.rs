@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Guard;
 use super::guards::CONDITIONAL;
+use super::options::Options;
 use super::path_sets::{PathSet, ScopedGuard};
 use super::registries::Registries;
 use crate::wiring::links::Link;
@@ -181,6 +182,7 @@ pub(super) struct Routing<'g> {
     /// The files that call a rewriter, each with the name of its pack.
     pub rewrites: Vec<(FileId, String)>,
     pub registries: Registries<'g>,
+    pub options: Options<'g>,
     pub links: Vec<Link>,
 }
 
@@ -200,6 +202,7 @@ impl<'g> Routing<'g> {
             guarding: FxHashSet::default(),
             rewrites: Vec::new(),
             registries: Registries::default(),
+            options: Options::default(),
             links: Vec::new(),
         }
     }
