@@ -18,6 +18,9 @@ pub struct Pack {
     /// It applies in each folder that has one of these files.
     #[serde(default)]
     pub marker: Vec<String>,
+    /// It applies where the product uses one of these names, which need no import.
+    #[serde(default)]
+    pub globals: Names,
     pub settings: Option<Settings>,
     /// The names of its library that rules ask about.
     #[serde(default)]

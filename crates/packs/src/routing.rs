@@ -27,6 +27,13 @@ pub enum Join {
 pub enum Dialect {
     Rails,
     AspNet,
+    Rack,
+    Sinatra,
+    Grape,
+    /// Plug's routers, and Phoenix's.
+    Plug,
+    Symfony,
+    WordPress,
     JaxRs,
 }
 
@@ -80,6 +87,21 @@ pub struct Router {
     pub generators: Vec<String>,
     /// Bases that make an annotation of the repository a guard.
     pub filter_bases: Names,
+    /// A class with one of these bases, or a module that uses one, is such a router.
+    pub bases: Names,
+    /// The brackets around a part of a path that may be left out.
+    pub optional: Option<[char; 2]>,
+    /// Whether `$this` and the application stand for the group whose body is running.
+    pub shares_group: bool,
+    /// If it is given, a guard that is a text is an alias, a group or a class of middleware.
+    pub stacks: Option<crate::StackRules>,
+    /// The bases of a handler's parameters that check the request, and the method that does.
+    pub request_guard: Option<(Names, String)>,
+    pub route_sets: Vec<crate::RouteSet>,
+    /// Calls in a controller that are themselves a guard of its actions.
+    pub guard_calls: Vec<String>,
+    /// Tests after a filter's `unless` that never hold in a controller of the repository.
+    pub false_tests: Vec<String>,
     /// Members that are the router again.
     pub same: Vec<String>,
     /// The variable in which a module lists its routes.
@@ -312,6 +334,10 @@ pub struct Step {
     pub tuple: bool,
     /// Whether its branch is none of the router's own, and has yet to be mounted.
     pub detached: bool,
+    /// The stack that the call adds its `guards` to. With `replaces`, they are the whole of it.
+    pub stack: Option<crate::Stack>,
+    /// The stack that runs before its routes.
+    pub uses: Option<String>,
     /// Routers that it takes in.
     pub mount: Selector,
     /// A function, a block or a file that is run on the branch.

@@ -91,13 +91,14 @@ pub(crate) fn find(project: &Project, packages: &Packages, packs: Vec<Pack>) -> 
         }
         let mut roots = dependent_folders(&pack, packages);
         roots.extend(marked_folders(&pack, project));
-        let is_unconditional = pack.needs.is_empty() && pack.marker.is_empty();
+        let is_unconditional =
+            pack.needs.is_empty() && pack.marker.is_empty() && pack.globals.is_empty();
         let is_imported = || {
             imports.iter().any(|(family, source)| {
                 speaks(&pack, Some(*family)) && Framework::names_package(&pack.needs, source)
             })
         };
-        if roots.is_empty() && (is_unconditional || is_imported()) {
+        if roots.is_empty() && (is_unconditional || is_imported() || uses_globals(&pack, project)) {
             roots.insert("");
         }
         if !roots.is_empty() {
@@ -106,6 +107,15 @@ pub(crate) fn find(project: &Project, packages: &Packages, packs: Vec<Pack>) -> 
         }
     }
     frameworks
+}
+
+fn uses_globals(pack: &Pack, project: &Project) -> bool {
+    let files = project.files().map(|(_, file)| file);
+    let own = files.filter(|file| file.is_core() && speaks(pack, file.family()));
+    let mut uses = own
+        .filter_map(|file| file.summary())
+        .flat_map(|summary| &summary.uses);
+    !pack.globals.is_empty() && uses.any(|used| pack.globals.has(used.path.trim_start_matches('.')))
 }
 
 /// The folders of the packages that depend on something which the pack `needs`.

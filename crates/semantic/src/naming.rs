@@ -34,6 +34,19 @@ impl Symbol {
         joined(names)
     }
 
+    /// Its name after those of all the namespaces and types around it, with dots between.
+    pub fn full_name(self, project: &Project) -> String {
+        let mut names: Vec<&str> = Vec::new();
+        if let Some(summary) = project[self.file].summary() {
+            for decl in summary.outward(Some(self.decl)).map(|id| summary.decl(id)) {
+                names.push(&decl.name);
+                names.extend(decl.subject.as_deref());
+            }
+        }
+        names.reverse();
+        names.join(".")
+    }
+
     /// Its name with its package and namespaces, in a language whose names do not depend on files.
     pub fn namespaced(self, project: &Project) -> Option<String> {
         let file = &project[self.file];

@@ -149,7 +149,10 @@ impl<'g> Rules<'g> {
             add(&router.rewriters, Rule::Rewriter(kind));
             for step in &router.steps {
                 add(&step.new, Rule::New(kind, step));
-                add(&step.annotation, Rule::Annotation(kind, step));
+                // Symfony's annotations count only where a file of routes imports them.
+                if router.dialect != Some(coderec_packs::Dialect::Symfony) {
+                    add(&step.annotation, Rule::Annotation(kind, step));
+                }
             }
         }
     }

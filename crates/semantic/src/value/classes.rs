@@ -258,6 +258,17 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         }
     }
 
+    /// An object of `class` whose constructor has run, with arguments that are not known.
+    pub fn instance(&mut self, class: Symbol) -> Val<'g> {
+        let object = Val::Object(self.new_object(class));
+        let lineage = self.own_lineage(class);
+        if let Some(constructor) = self.constructor(&lineage, None) {
+            let function = Closure::new(constructor, self.top(constructor.unit).frame);
+            self.invoke(&function.bound_to(object.clone()), None);
+        }
+        object
+    }
+
     /// Evaluates a call of the base class's constructor.
     pub(super) fn initialise_base(&mut self, call: &Invocation<'g>, at: Cursor<'g>) {
         if let Val::Object(object) = self.this(at)

@@ -29,6 +29,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             (Kind::Opaque, _) if node.text() == "import.meta" => {
                 Opaque::named("import.meta", at.site(node)).into()
             }
+            (Kind::Opaque, _) if Self::reads_attribute(node, at) => self.attribute(node, at),
             (Kind::Member, _) => {
                 let receiver = self.eval_optional(node.get(Role::Receiver), at);
                 let name = node.name().unwrap_or_default();
@@ -180,6 +181,9 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             node.tag()
         };
         let mut left = self.item(first, at);
+        if operator == Tag::Add {
+            left = self.with_class_name(left);
+        }
         for operand in operands {
             let right = self.item(operand, at);
             left.val = match (operator, &left.val, &right.val) {

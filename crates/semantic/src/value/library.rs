@@ -88,6 +88,23 @@ pub(super) fn pairs<'g>(entries: &[Item<'g>]) -> Val<'g> {
     Val::List(entries.iter().map(pair).collect())
 }
 
+/// The elements and entries of several arrays of PHP as one, if each of them is known.
+fn merged<'g>(arrays: &[Item<'g>]) -> Option<Val<'g>> {
+    let mut all = Vec::new();
+    for array in arrays {
+        match &array.val {
+            Val::List(items) | Val::Map(items) if all.len() < MAX_ITEMS => {
+                all.extend_from_slice(items)
+            }
+            _ => return None,
+        }
+    }
+    Some(match all.iter().any(|item| item.key.is_some()) {
+        true => Val::Map(all.into()),
+        false => Val::List(all.into()),
+    })
+}
+
 fn joined(separator: &str, first: &Item, rest: &[Item]) -> PartialText {
     let mut text = first.as_text();
     for part in rest {
@@ -112,6 +129,7 @@ pub(super) fn function<'g>(name: &str, call: &Invocation<'g>) -> Option<Val<'g>>
         ("append", Val::List(items)) if items.len() < MAX_ITEMS => {
             Val::List([items, rest].concat().into())
         }
+        ("array_merge", Val::List(_) | Val::Map(_)) => merged(&call.args)?,
         ("Object.values", Val::Map(entries)) => Val::List(entries.clone()),
         ("Object.entries", Val::Map(entries)) => pairs(entries),
         ("fmt.Sprintf" | "sprintf" | "String.format", Val::Text(format)) => {

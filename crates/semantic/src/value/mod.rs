@@ -26,6 +26,7 @@ mod program;
 mod records;
 mod script;
 mod script_files;
+mod spellings;
 mod statements;
 mod text;
 mod unit;

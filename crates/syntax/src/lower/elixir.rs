@@ -64,6 +64,9 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         "nil" => f.leaf(Kind::Null, node),
         "quoted_content" | "escape_sequence" => f.leaf(Kind::Text, node),
         "string" if node.child("interpolation").is_none() => f.leaf(Kind::Str, node),
+        "sigil" if f.text_of(node).starts_with("~w") && node.child("interpolation").is_none() => {
+            words(f, node)
+        }
         "string" | "sigil" | "charlist" => f.with_children(Kind::Template, Tag::None, Child, node),
         "list" => f.with_children(Kind::List, Tag::None, Child, node),
         "tuple" => f.with_children(Kind::List, Tag::Tuple, Child, node),
@@ -104,6 +107,22 @@ fn rules<'c>(f: &mut Front<'c>, node: Syntax<'c>) {
         "unary_operator" => unary(f, node),
         _ => f.opaque(node),
     }
+}
+
+/// Lowers `~w(one two)` as the list that it is.
+fn words<'c>(f: &mut Front<'c>, sigil: Syntax<'c>) {
+    f.node(Kind::List, sigil, |f| {
+        for content in sigil.of_kind("quoted_content") {
+            let mut start = content.span().start;
+            for part in f.text_of(content).split_inclusive(char::is_whitespace) {
+                let word = part.trim_end();
+                if !word.is_empty() {
+                    f.leaf(Kind::Text, Span::new(start, start + word.len() as u32));
+                }
+                start += part.len() as u32;
+            }
+        }
+    });
 }
 
 /// Splits `head when guard` into its head and its guard.
@@ -268,6 +287,21 @@ fn call<'c>(f: &mut Front<'c>, node: Syntax<'c>, piped: Option<Syntax<'c>>) {
                 body.child("else_block").or(option(f, node, "else")),
             );
         }),
+        ("for", Some(body))
+            if arguments(node).count() == 1
+                && body.kind() == "do_block"
+                && first.is_some_and(|generator| f.operator(generator) == "<-") =>
+        {
+            f.tagged(Kind::Loop, Tag::Each, node, |f| {
+                f.all(Value, first.and_then(|generator| generator.field("right")));
+                pattern(
+                    f,
+                    Target,
+                    first.and_then(|generator| generator.field("left")),
+                );
+                f.all(Body, [body]);
+            })
+        }
         ("with" | "for" | "try" | "receive", Some(_)) => f.node(Kind::Block, node, |f| {
             f.all(Child, piped.into_iter().chain(node.outside_fields()))
         }),

@@ -83,7 +83,8 @@ impl<'g> Host<'g> for Routing<'g> {
     ) -> Option<Val<'g>> {
         let mut builder = RouteBuilder::of(evaluator);
         builder
-            .route_call(call)
+            .dialect_call(call, at)
+            .or_else(|| builder.route_call(call))
             .or_else(|| builder.wrapping_call(call, at))
             .or_else(|| builder.computed_call(call, at))
             .or_else(|| builder.registry_call(call))

@@ -7,7 +7,8 @@ use coderec_syntax::Kind;
 
 use super::arguments::{self, methods, words, written_paths};
 use super::builder::RouteBuilder;
-use super::guards::{MAX_NAME, guard, guards_of};
+use super::dialects::library_guard;
+use super::guards::{MAX_NAME, guard, guards_of, method_name};
 use super::path_sets::PathSet;
 use super::steps::given_kind;
 use super::tree::{Branch, Handler, PathTemplate, Resource};
@@ -142,6 +143,10 @@ fn describe_options<'g>(branch: &mut Branch<'g>, step: &'g Step, call: &Invocati
         let later = branch.lead.take().unwrap_or_default();
         branch.lead = Some(paths::join(&lead, &later, router.join));
     }
+    let used = step.uses.iter();
+    branch
+        .guards
+        .extend(used.map(|name| library_guard(name, method_name(call.site))));
     branch.guards.extend(guards_of(step, call));
     for exempt in call.all(&step.without) {
         branch.without.push(guard(exempt).name);

@@ -99,7 +99,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         for route in &mut routes {
             self.complete_guards(branch, handler, inherited, route);
         }
-        routes
+        self.completed(branch, handler, inherited, routes)
     }
 
     /// A route with all that the branches above say, and no handler yet.
@@ -207,7 +207,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                     .get(Role::Body)
                     .is_some_and(|body| decl.signature.end <= body.span().start);
         }
-        if function.node.kind() == Kind::Lambda && !is_declared {
+        if function.node.kind() != Kind::Function && !is_declared {
             route.closure = Some(Closure {
                 file: function.unit.id,
                 nodes: function.node.id()..function.node.after(),

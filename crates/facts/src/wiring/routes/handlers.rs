@@ -166,7 +166,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// The type that a dotted `path` means at `site`.
-    fn type_at(&mut self, path: &str, site: Site<'g>) -> Option<Symbol> {
+    pub fn type_at(&mut self, path: &str, site: Site<'g>) -> Option<Symbol> {
         let mut names = path.split('.');
         let mut found = self.look_up_name(site, names.next()?, Space::Type);
         for name in names {

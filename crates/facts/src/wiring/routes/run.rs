@@ -94,6 +94,8 @@ impl<'g> RouteBuilder<'_, 'g> {
             self.run_root_settings(kind);
             self.run_route_files(kind);
         }
+        self.run_class_routers();
+        self.run_rest_controllers();
         let mut tried = FxHashSet::default();
         while !waiting.is_empty() {
             let units: Vec<&Unit> = waiting
@@ -149,7 +151,11 @@ impl<'g> RouteBuilder<'_, 'g> {
         });
     }
 
-    fn run_unless_reached(&mut self, site: Site<'g>, work: impl FnOnce(&mut RouteBuilder<'_, 'g>)) {
+    pub fn run_unless_reached(
+        &mut self,
+        site: Site<'g>,
+        work: impl FnOnce(&mut RouteBuilder<'_, 'g>),
+    ) {
         if !self.host.reached.contains(&site.key()) {
             self.host.position.run = Some(site.key());
             self.fuelled(site.unit, work);
@@ -246,7 +252,9 @@ impl<'g> RouteBuilder<'_, 'g> {
     fn run_route_files(&mut self, kind: RouterKind<'g>) {
         let world = self.world;
         let files = world.project.files().filter(|(_, file)| {
-            file.is_product() && kind.framework.has_file(&kind.router.files, &file.path)
+            file.is_product()
+                && kind.router.dialect != Some(Dialect::Symfony)
+                && kind.framework.has_file(&kind.router.files, &file.path)
         });
         for unit in files.filter_map(|(id, _)| world.unit(id)) {
             self.run_unless_reached(root_of(unit), |this| {

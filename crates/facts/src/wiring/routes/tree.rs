@@ -8,6 +8,7 @@ use coderec_semantic::{FileId, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Guard;
+use super::dialects::Dialects;
 use super::guards::CONDITIONAL;
 use super::options::Options;
 use super::path_sets::{PathSet, ScopedGuard};
@@ -183,6 +184,7 @@ pub(super) struct Routing<'g> {
     pub rewrites: Vec<(FileId, String)>,
     pub registries: Registries<'g>,
     pub options: Options<'g>,
+    pub dialects: Dialects<'g>,
     pub links: Vec<Link>,
 }
 
@@ -203,6 +205,7 @@ impl<'g> Routing<'g> {
             rewrites: Vec::new(),
             registries: Registries::default(),
             options: Options::default(),
+            dialects: Dialects::default(),
             links: Vec::new(),
         }
     }

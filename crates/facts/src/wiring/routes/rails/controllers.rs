@@ -12,7 +12,17 @@ use crate::wiring::routes::tree::Handler;
 
 /// The controller with the path `name` in the application at `root`.
 fn controller_class(project: &Project, root: &str, name: &str) -> Option<Symbol> {
-    let file = project.id_in(root, &format!("app/controllers/{name}_controller.rb"))?;
+    let file_name = format!("/controllers/{name}_controller.rb");
+    // An engine or a pack of the application may have it.
+    let elsewhere = || {
+        let mut files = project.files();
+        let (id, _) =
+            files.find(|(_, file)| file.is_product() && file.path.ends_with(&file_name))?;
+        Some(id)
+    };
+    let file = project
+        .id_in(root, &format!("app{file_name}"))
+        .or_else(elsewhere)?;
     let declared = project[file].summary()?.declared();
     let controllers = declared
         .filter(|(_, decl)| decl.kind == DeclKind::Class && decl.name.ends_with("Controller"));
@@ -60,11 +70,20 @@ impl<'g> Draw<'_, '_, 'g> {
             return Handler::Class(class, Some(action.to_owned()));
         }
         let mut of_libraries = scope.kind.router.library_controllers.iter();
-        if of_libraries.any(|start| name.starts_with(start)) {
+        if of_libraries.any(|start| name.starts_with(start)) || self.is_in_dependency(&name) {
             return Handler::Library(format!("{name}#{action}"));
         }
         let modules: Vec<String> = name.split('/').map(pascal_case).collect();
         Handler::Missing(format!("{}Controller.{action}", modules.join("::")))
+    }
+
+    /// Whether the first module of a controller has the name of a gem that is required.
+    fn is_in_dependency(&self, controller: &str) -> bool {
+        let Some((module, _)) = controller.split_once('/') else {
+            return false;
+        };
+        let mut required = self.builder.world.graph.packages.dependencies.iter();
+        required.any(|gem| gem.name.replace('-', "_") == module)
     }
 }
 
