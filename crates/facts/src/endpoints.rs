@@ -5,7 +5,7 @@ use coderec_source::{Anchor, path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Facts, GuardCode, Route};
+use crate::{Facts, Route};
 
 /// Whether a stranger with no credentials gets past authentication.
 #[derive(
@@ -85,11 +85,9 @@ pub struct Endpoints {
 
 impl Endpoints {
     pub(crate) fn of(facts: Facts) -> Self {
-        let routes = facts.wiring.routes.all();
-        Self {
-            endpoints: routes.map(|route| Endpoint::of(facts, route)).collect(),
-            ..Self::default()
-        }
+        let routes: Vec<&Route> = facts.wiring.routes.all().collect();
+        let endpoints = routes.iter().map(|route| Endpoint::of(facts, route));
+        crate::access::decide(facts, &routes, endpoints.collect())
     }
 }
 
@@ -101,17 +99,6 @@ impl Endpoint {
             && (route.symbol.is_some()
                 || route.closure.is_some()
                 || route.handler != route.declared);
-        let mut guards = Vec::new();
-        for guard in &route.guards {
-            guards.push(EndpointGuard {
-                name: guard.name.clone(),
-                kind: match guard.runs {
-                    GuardCode::Stated(kind, _) => kind,
-                    _ => GuardKind::Unknown,
-                },
-                anchor: guard.anchor.clone(),
-            });
-        }
         let home = if has_handler {
             &route.handler
         } else {
@@ -128,7 +115,7 @@ impl Endpoint {
             handler_missing: route.handler_missing,
             library: route.is_library,
             access: Access::Unknown,
-            guards,
+            guards: Vec::new(),
             middleware: Vec::new(),
             requires: Vec::new(),
             conditions: route.conditions.clone(),
@@ -137,7 +124,7 @@ impl Endpoint {
 }
 
 /// The name of the innermost package around `file`, or else that of its folder.
-fn package_name(facts: Facts, file: &str) -> Option<String> {
+pub(crate) fn package_name(facts: Facts, file: &str) -> Option<String> {
     let packages = &facts.graph.packages.all;
     let package = path::ancestors(file).find_map(|dir| {
         let mut all = packages.iter();

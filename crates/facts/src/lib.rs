@@ -16,7 +16,6 @@ pub mod snapshot;
 mod wiring;
 pub mod words;
 
-pub use access::speaks_of_access;
 pub use coderec_packs::{GuardKind, Protocol, Surface};
 pub use coverage::{AcceptedGap, Coverage, CoverageGap, CoverageStatus, WitnessKind};
 pub use doc_summary::{is_telling, summary_of};

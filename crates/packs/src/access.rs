@@ -25,6 +25,13 @@ pub enum GuardKind {
     Unknown,
 }
 
+impl GuardKind {
+    /// Whether it turns a stranger away.
+    pub fn refuses(self) -> bool {
+        matches!(self, Self::Authentication | Self::Permission)
+    }
+}
+
 /// A library's guard: a middleware, a decorator, an annotation, a class or a filter. Of the rules
 /// that fit a guard, the first counts.
 #[derive(Clone, Debug, Deserialize)]
@@ -54,4 +61,8 @@ pub struct AccessRules {
     pub methods: Names,
     /// The same for methods that refuse a caller by returning false.
     pub predicates: Names,
+    /// Decorators that store their second argument on a handler, under their first.
+    pub writes_metadata: Names,
+    /// Functions by which a guard reads that, by their first argument.
+    pub reads_metadata: Names,
 }

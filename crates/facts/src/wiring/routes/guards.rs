@@ -260,7 +260,10 @@ impl<'g> RouteBuilder<'_, 'g> {
             && let Some(declaration) = self.alias_declaration(site.with(alias))
         {
             let inner = self.guard_calls(router, declaration).into_iter();
-            guards.extend(inner.map(|guard| named(&guard.name, site.with(alias))));
+            guards.extend(inner.map(|guard| Guard {
+                expression: guard.expression,
+                ..named(&guard.name, site.with(alias))
+            }));
         }
         guards
     }

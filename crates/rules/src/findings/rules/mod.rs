@@ -27,6 +27,7 @@ pub(crate) mod package_cycle;
 pub(crate) mod replaced_filter;
 pub(crate) mod schema_drift;
 pub(crate) mod shared_secret;
+pub(crate) mod stale_allow_entry;
 pub(crate) mod stale_default;
 pub(crate) mod stale_doc_index;
 pub(crate) mod stale_doc_name;

@@ -1,0 +1,209 @@
+//! Gives each guard its kind, for one endpoint.
+
+use std::collections::BTreeMap;
+
+use coderec_packs::GuardKind;
+use coderec_semantic::value::Site;
+
+use super::fate::Fate;
+use super::known::Ruling;
+use super::stranger::{Lookup, Observed, Request, Stranger};
+use super::vocabulary::{self, Denial};
+use crate::{Facts, Guard, GuardCode, Route};
+
+/// How the name of a guard ends if it runs only under some test.
+const CONDITIONAL: &str = " (conditional)";
+
+/// What a guard is to one endpoint.
+#[derive(Clone)]
+pub(super) struct Judged<'g> {
+    pub kind: GuardKind,
+    pub requires: Vec<String>,
+    /// The lists in which it looked for the endpoint.
+    pub lookups: Vec<Lookup<'g>>,
+    /// Whether it is an exemption by its own list, which does not lift other guards.
+    pub is_by_list: bool,
+}
+
+impl From<Ruling> for Judged<'_> {
+    fn from(Ruling { kind, requires }: Ruling) -> Self {
+        Self {
+            kind,
+            requires,
+            lookups: Vec::new(),
+            is_by_list: false,
+        }
+    }
+}
+
+pub(super) struct Judge<'g> {
+    facts: Facts<'g>,
+    pub stranger: Stranger<'g>,
+    /// The guards that do the same for every endpoint.
+    settled: BTreeMap<Guard, Judged<'g>>,
+}
+
+impl<'g> Judge<'g> {
+    pub fn new(facts: Facts<'g>) -> Self {
+        Self {
+            facts,
+            stranger: Stranger::new(facts),
+            settled: BTreeMap::new(),
+        }
+    }
+
+    /// What `guard` does with `requests`, which are all for one endpoint.
+    pub fn guard(&mut self, guard: &Guard, requests: &[Request<'g>]) -> Judged<'g> {
+        if let Some(known) = self.settled.get(guard) {
+            return known.clone();
+        }
+        let (mut judged, reads_endpoint) = self.for_request(guard, &requests[0]);
+        for request in requests[1..].iter().filter(|_| reads_endpoint) {
+            let (other, _) = self.for_request(guard, request);
+            if other.kind != judged.kind {
+                judged.kind = GuardKind::Unknown;
+            }
+        }
+        let decides = judged.kind.refuses() || judged.kind == GuardKind::Exemption;
+        if decides && guard.name.ends_with(CONDITIONAL) {
+            judged.kind = GuardKind::Unknown;
+        }
+        if !reads_endpoint {
+            self.settled.insert(guard.clone(), judged.clone());
+        }
+        judged
+    }
+
+    /// Also tells whether the guard may do something else for another request.
+    fn for_request(&mut self, guard: &Guard, request: &Request<'g>) -> (Judged<'g>, bool) {
+        let site = self.site_of(guard);
+        let mut own = None;
+        match (&guard.runs, site) {
+            (GuardCode::Stated(kind, requires), _) => {
+                let ruling = Ruling {
+                    kind: *kind,
+                    requires: requires.clone(),
+                };
+                return (ruling.into(), false);
+            }
+            _ if vocabulary::is_against_forgery(&guard.name) => {
+                return (Ruling::of(GuardKind::Middleware).into(), false);
+            }
+            (GuardCode::Library(written), Some(site)) => {
+                if let Some(ruling) = self.named_in_string(written, site) {
+                    return (ruling.into(), false);
+                }
+                let Some(runs) = self.stranger.dotted_guard(site, written) else {
+                    return (by_name(guard).into(), false);
+                };
+                own = Some(Guard {
+                    runs,
+                    ..guard.clone()
+                });
+            }
+            _ => {}
+        }
+        match self
+            .stranger
+            .meet_guard(own.as_ref().unwrap_or(guard), request)
+        {
+            Some((fate, observed)) => {
+                let reads_endpoint = observed.reads_endpoint;
+                (judged(guard, fate, observed), reads_endpoint)
+            }
+            None => (by_name(guard).into(), false),
+        }
+    }
+
+    /// The expression of a guard, or else the file that puts it in place.
+    fn site_of(&self, guard: &Guard) -> Option<Site<'g>> {
+        let expression = guard.expression.and_then(|key| self.stranger.site(key));
+        expression.or_else(|| {
+            let unit = self
+                .facts
+                .unit(self.facts.project().id(&guard.anchor.file)?)?;
+            Some(unit.site(unit.body.root().id()))
+        })
+    }
+
+    /// A library's guard that is written as `name` or as `name:right,right`.
+    fn named_in_string(&mut self, written: &str, site: Site<'g>) -> Option<Ruling> {
+        if let Some(ruling) = self.stranger.library_ruling(written, site) {
+            return Some(ruling);
+        }
+        let (name, rights) = written.split_once(':')?;
+        let mut ruling = self.stranger.library_ruling(name, site)?;
+        if ruling.kind == GuardKind::Permission {
+            ruling.requires = rights.split([',', '|']).map(str::to_owned).collect();
+        }
+        Some(ruling)
+    }
+
+    /// What the handler of a route does with a stranger, or nothing if its code is not known.
+    pub fn handler(&mut self, route: &Route, requests: &[Request<'g>]) -> Option<Fate<'g>> {
+        let Some(handler) = requests[0].handler else {
+            return self
+                .stranger
+                .meet_class(route.symbol?, &route.handler_name, &requests[0]);
+        };
+        let (mut fate, observed) = self.stranger.meet_handler(handler, &requests[0]);
+        for request in requests[1..].iter().filter(|_| observed.reads_endpoint) {
+            fate = match (fate, self.stranger.meet_handler(handler, request).0) {
+                (Fate::Stops, other) | (other, Fate::Stops) => other,
+                (Fate::Refused { refusal, .. }, Fate::Passes)
+                | (Fate::Passes, Fate::Refused { refusal, .. }) => Fate::Unsure(refusal.site),
+                (Fate::Unsure(_), _) | (Fate::Refused { .. }, Fate::Refused { .. }) => fate,
+                (_, other) => other,
+            };
+        }
+        Some(fate)
+    }
+}
+
+/// A guard whose code is not known is harmless, unless it is named for access.
+fn by_name(guard: &Guard) -> Ruling {
+    let is_suspect =
+        vocabulary::speaks_of_access(&guard.name) || vocabulary::demands_access(&guard.name);
+    Ruling::of(if is_suspect {
+        GuardKind::Unknown
+    } else {
+        GuardKind::Middleware
+    })
+}
+
+fn judged<'g>(guard: &Guard, fate: Fate<'g>, observed: Observed<'g>) -> Judged<'g> {
+    // Its arguments, such as `{ optional: true }`, are not a part of what it is called.
+    let callee = guard.name.split('(').next().unwrap_or_default();
+    let may_hide_check = observed.may_refuse.is_some() && vocabulary::speaks_of_access(callee)
+        || vocabulary::demands_access(callee) && !observed.reads_endpoint;
+    let kind = match fate {
+        // A token in the input may be the credentials, or only what the request is about.
+        Fate::Refused { refusal, .. }
+            if refusal.denial == Denial::Failure && !observed.reads_credentials =>
+        {
+            GuardKind::Unknown
+        }
+        Fate::Refused { .. } if observed.requires.is_empty() => GuardKind::Authentication,
+        Fate::Refused { .. } => GuardKind::Permission,
+        Fate::Unsure(_) => GuardKind::Unknown,
+        Fate::Passes | Fate::Stops => match observed.lenient {
+            Some(kind) if !observed.has_run_code => kind,
+            _ if may_hide_check => GuardKind::Unknown,
+            _ if observed.branches_on_credentials => GuardKind::Optional,
+            _ if observed.reads_credentials && vocabulary::speaks_of_access(callee) => {
+                GuardKind::Optional
+            }
+            _ => GuardKind::Middleware,
+        },
+    };
+    Judged {
+        kind,
+        requires: if kind == GuardKind::Permission {
+            observed.requires
+        } else {
+            Vec::new()
+        },
+        lookups: observed.lookups,
+        is_by_list: false,
+    }
+}
