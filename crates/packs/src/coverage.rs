@@ -111,6 +111,9 @@ pub struct RouteFile {
     /// A file must have one of these texts.
     #[serde(default)]
     pub beside: Vec<String>,
+    /// A file must import one of these frameworks, which is then named.
+    #[serde(default)]
+    pub imports: Vec<String>,
     /// It matches one route. Its group `path` is the path, if that can be told.
     pub pattern: Pattern,
 }

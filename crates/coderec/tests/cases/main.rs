@@ -7,6 +7,7 @@
 //! ```
 
 mod analysis;
+mod coverage;
 mod effects;
 mod fixture;
 #[path = "../cli/json.rs"]
@@ -52,6 +53,16 @@ fn main() -> ExitCode {
         ),
     ];
     for (name, path) in cases() {
+        if name.starts_with("routes/") {
+            let path = path.clone();
+            trials.push(
+                Trial::test(format!("packs-off/{name}"), move || {
+                    let fixture = Fixture::parse(&fs::read_to_string(path)?);
+                    on_own_thread(|| coverage::each_pack_is_missed(&fixture))?
+                })
+                .with_ignored_flag(true),
+            );
+        }
         trials.push(Trial::test(name.clone(), move || run(&name, &path)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
@@ -79,6 +90,7 @@ fn found(name: &str, fixture: &Fixture) -> Vec<Row> {
         ["findings", rule, _] => suites::findings(rule, fixture),
         ["access", _] => suites::access(fixture),
         ["anchors", _] => effects::anchors(fixture),
+        ["coverage", _] => coverage::rows(fixture),
         ["effects", _] => effects::rows(fixture),
         ["hunt", _] => suites::hunt(fixture),
         ["check", _] => suites::check(fixture),
@@ -90,13 +102,18 @@ fn found(name: &str, fixture: &Fixture) -> Vec<Row> {
     }
 }
 
-fn run(name: &str, path: &Path) -> Result<(), Failed> {
-    let fixture = Fixture::parse(&fs::read_to_string(path)?);
+/// Runs `work` on one thread whose stack fits any tree.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Failed> {
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(1)
         .stack_size(coderec_syntax::STACK_BYTES)
         .build()?;
-    let found = threads.install(|| found(name, &fixture));
+    Ok(threads.install(work))
+}
+
+fn run(name: &str, path: &Path) -> Result<(), Failed> {
+    let fixture = Fixture::parse(&fs::read_to_string(path)?);
+    let found = on_own_thread(|| found(name, &fixture))?;
     let differences = fixture.differences(&found);
     if differences.is_empty() {
         return Ok(());

@@ -86,6 +86,26 @@ pub struct Coverage {
     pub witnesses: usize,
 }
 
+impl CoverageGap {
+    /// Its reason, where it is one of [`Coverage::minor`].
+    pub fn as_minor(&self) -> String {
+        format!(
+            "{} It is too little, or too unsure, to make the coverage partial.",
+            self.reason
+        )
+    }
+}
+
+impl AcceptedGap {
+    /// The gap and why it is accepted, as plain text with code spans.
+    pub fn sentences(&self) -> String {
+        format!(
+            "{} The config accepts this: {}",
+            self.gap.reason, self.reason
+        )
+    }
+}
+
 impl Coverage {
     /// Whether a total of `surface` is only a lower bound.
     pub fn is_partial(&self, surface: Surface) -> bool {

@@ -1,0 +1,154 @@
+//! Witnesses of endpoints.
+
+mod annotations;
+mod calls;
+mod files;
+mod found;
+mod handlers;
+mod listeners;
+mod openapi;
+mod paths;
+mod schemas;
+mod shapes;
+mod tables;
+mod unread;
+
+use coderec_packs::{Protocol, Surface};
+use coderec_syntax::Family;
+use rustc_hash::FxHashMap;
+
+use self::found::Found;
+use super::libraries::{self, Evidence, LibraryUse};
+use super::system::System;
+use super::{Survey, Witness, WitnessKind};
+use crate::Route;
+
+/// In a package with no other sign of a server, fewer routes may look like that by chance.
+const MIN_LONE_ROUTES: usize = 3;
+
+pub(super) fn survey<'g>(system: &System<'g>) -> Survey<'g> {
+    let shapes = system.in_units(|unit| shapes::find(system, unit));
+    let found = Found::of(system, &shapes);
+    let mut witnesses: Vec<Witness> = shapes.iter().map(|shape| shape.witness(&found)).collect();
+    witnesses.extend(files::placed(system, &found));
+    witnesses.extend(unread::routes(system, &found));
+    witnesses.extend(openapi::operations(system, &found));
+    witnesses.extend(schemas::methods(system, &found));
+    let listeners = listeners::find(system, &found);
+    name_frameworks(system, &mut witnesses);
+    doubt_lone_routes(system, &found, &listeners, &mut witnesses);
+
+    let is_explained = |home: &str, uses: &[&LibraryUse]| found.explains_library(home, uses);
+    witnesses.extend(libraries::witnesses(
+        system,
+        Surface::Endpoints,
+        is_explained,
+    ));
+    witnesses.extend(listeners);
+
+    let mut counted = Vec::new();
+    for route in system.facts.wiring.routes.all() {
+        // The name of a queue is often a setting, and says little of the consumer.
+        if route.is_computed() && route.protocol.takes_requests() {
+            witnesses.push(computed(system, route));
+        } else {
+            counted.push((Some(route.protocol), route.declared.file.as_str()));
+        }
+    }
+    Survey {
+        surface: Surface::Endpoints,
+        found: counted,
+        witnesses,
+    }
+}
+
+fn computed(system: &System, route: &Route) -> Witness {
+    let witness = Witness::new(WitnessKind::ComputedPath, route.declared.clone(), false);
+    Witness {
+        pack: Some(route.framework.clone()),
+        // The users of a library mount its routes.
+        is_doubtful: !system.is_application,
+        ..witness.of_protocol(route.protocol)
+    }
+}
+
+/// Gives each witness that is not explained, and has no framework, that of its package.
+fn name_frameworks(system: &System, witnesses: &mut [Witness]) {
+    let mut frameworks = FxHashMap::default();
+    for witness in witnesses {
+        if let (false, None, Some(protocol)) =
+            (witness.is_explained, &witness.framework, witness.protocol)
+            && witness.kind != WitnessKind::UnreadRoute
+        {
+            let home = system.home(&witness.anchor.file);
+            let framework = frameworks
+                .entry((home, protocol))
+                .or_insert_with(|| system.framework_of(home, protocol));
+            witness.framework = framework.map(str::to_owned);
+        }
+    }
+}
+
+fn doubt_lone_routes(
+    system: &System,
+    found: &Found,
+    listeners: &[Witness],
+    witnesses: &mut [Witness],
+) {
+    let is_guess = |witness: &Witness| {
+        matches!(witness.kind, WitnessKind::Route | WitnessKind::FileRoute) && !witness.is_explained
+    };
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for witness in witnesses.iter().filter(|witness| is_guess(witness)) {
+        *counts.entry(system.home(&witness.anchor.file)).or_default() += 1;
+    }
+    counts.retain(|home, count| {
+        let listens = |listener: &Witness| system.home(&listener.anchor.file) == *home;
+        let is_server = found.has_in_package(home, Protocol::takes_requests)
+            || system.framework_of(home, Protocol::Http).is_some()
+            || listeners.iter().any(listens);
+        *count < MIN_LONE_ROUTES && !(is_server && system.is_application)
+    });
+    for witness in witnesses.iter_mut().filter(|witness| is_guess(witness)) {
+        witness.is_doubtful |= counts.contains_key(system.home(&witness.anchor.file));
+    }
+}
+
+impl Found<'_, '_> {
+    /// Whether endpoints were found that the library of `uses` may serve in the package at `home`.
+    fn explains_library(&self, home: &str, uses: &[&LibraryUse]) -> bool {
+        let system = self.system;
+        let first = uses[0];
+        let protocol = first.group.protocol;
+        // The pages of a framework are proof enough that it was understood.
+        let is_served = |found: Protocol| {
+            found == protocol
+                || protocol == Protocol::Http && (found.takes_requests() || found == Protocol::Page)
+        };
+        let mut in_code = uses
+            .iter()
+            .filter(|used| used.evidence != Evidence::Manifest);
+        if in_code
+            .any(|used| self.has_in_file(system.facts.path(used.file), |found| found == protocol))
+        {
+            return true;
+        }
+        let is_spoken = |family: Family| first.group.language.includes(family);
+        if let Some(pack) = libraries::applied_pack(system, first.name) {
+            // A package may depend on a framework for its helpers alone.
+            return first.evidence == Evidence::Manifest
+                || self.has_by_pack(&pack.name)
+                || self.has_in_package(home, is_served);
+        }
+        // These are built from parts that lie anywhere, and that need not name the library.
+        let is_assembled = matches!(
+            protocol,
+            Protocol::Grpc | Protocol::Graphql | Protocol::Trpc
+        );
+        if first.library.foundation || is_assembled {
+            return self.has_in_package(home, is_served)
+                || self.has_in_language(is_spoken, is_served);
+        }
+        first.evidence == Evidence::Manifest && self.has_in_package(home, is_served)
+    }
+}
