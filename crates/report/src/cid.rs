@@ -2,8 +2,8 @@
 
 use coderec_explain::outline::Outline;
 use coderec_facts::{
-    AllowList, DefaultAccess, Endpoint, Facts, Flag, Process, Route, Store, UnknownVariable,
-    Variable,
+    AllowList, Coverage, DefaultAccess, Endpoint, Facts, Flag, Process, Route, Store,
+    UnknownVariable, Variable,
 };
 use coderec_rules::findings::{self, Decision, Evidence, EvidenceKind, Finding};
 use coderec_semantic::{Confidence, Dependency, Gap};
@@ -222,6 +222,8 @@ pub struct Cid {
     pub stores: Vec<Store>,
     pub findings: Vec<Finding>,
     pub decisions: Vec<Decision>,
+    /// What the source shows to be there, and the lists above leave out.
+    pub coverage: Coverage,
     /// Files that could not be read in full.
     pub gaps: Vec<Gap>,
     /// The lists above that are empty because nothing looked for their entries.
@@ -298,6 +300,7 @@ impl Cid {
             stores: wiring.stores.clone(),
             findings,
             decisions,
+            coverage: facts.coverage().clone(),
             gaps: facts.graph.project.gaps(),
             not_analysed,
             claims: Vec::new(),

@@ -10,7 +10,7 @@ use crate::pages::{DIRTY_NOTE, NEXT_SECTION, REASONS_SECTION, headline};
 
 // These limits keep a verdict to one screen.
 const MAX_DETAILS: usize = 3;
-const MAX_DETAIL_BYTES: usize = 200;
+const MAX_DETAIL_BYTES: usize = 320;
 const MAX_FILES: usize = 8;
 
 /// The first screen without its quotations of reasons and its links.

@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use coderec_facts::{AcceptedGap, CoverageGap};
 use coderec_report::{Metadata, StoreError};
 use coderec_semantic::{Confidence, FileRole, GapKind, Symbol, run_of};
 use coderec_source::prose::{code, count};
 use coderec_source::{Omission, Redacted};
-use coderec_verify::{ContractKind, Documents, JSON_FILE, ModuleFacts, Quality, Verification};
+use coderec_verify::{
+    ContractKind, Coverage, Documents, JSON_FILE, ModuleFacts, Quality, Verification,
+};
 
 use crate::Error;
 use crate::analysis::Analysis;
@@ -177,6 +180,17 @@ impl coderec_verify::Analysis for GateFacts<'_> {
             boundary_notes: dropped.chain([rechecked]).collect(),
             unsure_scope,
             escaping_links: escaping.map(|omitted| omitted.path.clone()).collect(),
+        }
+    }
+
+    fn coverage(&self) -> Coverage {
+        let coverage = self.analysis.facts().coverage();
+        let accepted = coverage.accepted.iter().map(AcceptedGap::sentences);
+        let minor = coverage.minor.iter().map(CoverageGap::as_minor);
+        Coverage {
+            witnesses: coverage.witnesses,
+            gaps: coverage.gaps.iter().map(|gap| gap.reason.clone()).collect(),
+            notes: accepted.chain(minor).collect(),
         }
     }
 

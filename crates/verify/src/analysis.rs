@@ -39,9 +39,22 @@ pub struct Quality {
     pub escaping_links: Vec<String>,
 }
 
+/// What the analysis leaves out.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// How many witnesses were compared with what was found.
+    pub witnesses: usize,
+    /// The sentences for each surface that is plainly missed.
+    pub gaps: Vec<String>,
+    /// The same for the gaps that are minor, or that the config accepts.
+    pub notes: Vec<String>,
+}
+
 /// An analysis of the source as it is now: the run's own in `full`, a fresh one in `verify`.
 pub trait Analysis: Sync {
     fn quality(&self) -> Quality;
+
+    fn coverage(&self) -> Coverage;
 
     fn modules(&self) -> Vec<ModuleFacts>;
 

@@ -12,7 +12,7 @@ mod markdown;
 mod sources;
 mod verdict;
 
-pub use analysis::{Analysis, ContractKind, ModuleFacts, Quality};
+pub use analysis::{Analysis, ContractKind, Coverage, ModuleFacts, Quality};
 pub use documents::{
     CLAIMS_END, CLAIMS_START, DIGESTS_FILE, Documents, JSON_FILE, STATUS_FILE, TRIAGE_FILE,
     without_claims,

@@ -10,6 +10,7 @@ mod ci;
 mod claims;
 mod commands;
 mod config;
+mod coverage;
 mod findings;
 mod gates;
 mod git;

@@ -158,7 +158,7 @@ fn a_decision_stays_open_when_its_modules_leave_the_scope() {
 }
 
 #[test]
-fn cartography_writes_the_map_and_runs_the_first_gate() {
+fn cartography_writes_the_map_and_runs_the_first_and_the_last_gate() {
     let repo = Repo::new(SITE);
     let map = || repo.run(&["cartography", "src", "--out", "out", "--json"]);
     let reply = map().json();
@@ -169,7 +169,8 @@ fn cartography_writes_the_map_and_runs_the_first_gate() {
     assert!(
         reply["result"] == "VALID"
             && ran[0] == "PASS"
-            && ran[1..].iter().all(|status| *status == "UNVERIFIABLE"),
+            && ran[7] == "PASS"
+            && ran[1..7].iter().all(|status| *status == "UNVERIFIABLE"),
         "{ran:?}"
     );
     assert!(

@@ -1,11 +1,13 @@
 //! What was not looked at, so that absence is never taken for a clean result.
 
+use coderec_facts::CoverageGap;
 use coderec_semantic::{Confidence, FileRole, GapKind};
 use coderec_source::path;
 use coderec_source::prose::{self, count, thousands};
 
 use super::Report;
-use crate::document::{Document, Spans, code, join, message, some_of, text};
+use crate::cid::MAP_FILE;
+use crate::document::{Document, Spans, code, join, link, message, some_of, text};
 use crate::graphs::SiteCounts;
 use crate::names::word;
 use crate::{Extent, spans};
@@ -16,6 +18,8 @@ pub(super) const UNEXAMINED: &str = " is wired up by a framework that has no pac
 
 const MAX_UNPARSED_LANGUAGES: usize = 4;
 const MAX_UNQUOTED_FILES: usize = 20;
+const MAX_FIRST_GAPS: usize = 3;
+const MAX_OTHER_PLACES: usize = 5;
 
 /// What this run could not read or resolve, in a few words each.
 pub(super) fn summary(report: &Report) -> Vec<String> {
@@ -131,6 +135,58 @@ pub(super) fn caller_confidence(extent: &Extent) -> Spans {
         line.push(" (waived)");
     }
     spans![line, "."]
+}
+
+/// `sentences` about `gap`, with its first place as an anchor.
+fn with_anchor(gap: &CoverageGap, sentences: &str) -> Spans {
+    let first = &gap.anchors[0];
+    match sentences.split_once(&prose::code(first)) {
+        Some((before, after)) => spans![message(before), first, message(after)],
+        None => message(sentences),
+    }
+}
+
+/// The gaps that make the coverage partial, for the first screen.
+pub(super) fn plain_gaps(report: &Report) -> Vec<Spans> {
+    let gaps = &report.coverage.gaps;
+    let first = gaps.iter().take(MAX_FIRST_GAPS);
+    let mut lines: Vec<Spans> = first.map(|gap| with_anchor(gap, &gap.reason)).collect();
+    if gaps.len() > MAX_FIRST_GAPS {
+        let map = link("system map", format!("{MAP_FILE}#not-explained"));
+        lines.push(spans![
+            "The ",
+            map,
+            format!(" has all {} gaps.", gaps.len())
+        ]);
+    }
+    lines
+}
+
+/// The gaps that the config accepts, each with its reason.
+pub(super) fn accepted_gaps(report: &Report) -> impl Iterator<Item = Spans> {
+    let accepted = report.coverage.accepted.iter();
+    accepted.map(|entry| with_anchor(&entry.gap, &entry.sentences()))
+}
+
+/// The section of the system map that lists every witness that nothing explains.
+pub(super) fn not_explained(report: &Report, page: &mut Document) {
+    let coverage = report.coverage;
+    let plain = coverage.gaps.iter().map(|gap| (gap, gap.reason.clone()));
+    let accepted = coverage
+        .accepted
+        .iter()
+        .map(|entry| (&entry.gap, entry.sentences()));
+    let minor = coverage.minor.iter().map(|gap| (gap, gap.as_minor()));
+    let mut lines = Vec::new();
+    for (gap, sentences) in plain.chain(accepted).chain(minor) {
+        let mut line = with_anchor(gap, &sentences);
+        if gap.anchors.len() > 1 {
+            let others = gap.anchors[1..].iter().take(MAX_OTHER_PLACES);
+            line.push(spans![" See also ", join(others, ", "), "."]);
+        }
+        lines.push(line);
+    }
+    page.list_section("Not explained", lines);
 }
 
 /// The section of the system map that lists all that was not read.

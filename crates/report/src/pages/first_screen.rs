@@ -1,7 +1,7 @@
 //! `README.md`: the first screen.
 
 use coderec_facts::{EndpointTotals, Store};
-use coderec_packs::{EntryKind, StoreKind};
+use coderec_packs::{EntryKind, StoreKind, Surface};
 use coderec_rules::findings::{Confidence, EvidenceKind, Verdict, rows};
 use coderec_source::prose::{count, cut, thousands};
 use coderec_verify::{STATUS_FILE, TRIAGE_FILE};
@@ -54,6 +54,7 @@ pub(super) fn build(report: &Report) -> Document {
         ("Configured by", variables(report)),
         ("Areas", areas(report)),
     ]));
+    page.list_section("Coverage is partial", coverage::plain_gaps(report));
     phrases::read_first_section(&mut page, &report.outline.reading);
     phrases::write_path_section(&mut page, &report.outline.write_path);
     if !report.is_map() {
@@ -232,8 +233,28 @@ fn inputs(report: &Report) -> Spans {
             EntryKind::Start | EntryKind::Middleware | EntryKind::Component
         ) && !handlers.has(entry)
     });
-    counts.extend(groups.iter().map(|group| text(group.count())));
+    for group in &groups {
+        let is_job = group
+            .entries
+            .iter()
+            .any(|entry| matches!(entry.kind, EntryKind::Job | EntryKind::Schedule));
+        let bound = if is_job {
+            at_least(report, Surface::Jobs)
+        } else {
+            ""
+        };
+        counts.push(text(format!("{bound}{}", group.count())));
+    }
     join(counts, ", ")
+}
+
+/// What stands before a total of `surface`.
+fn at_least(report: &Report, surface: Surface) -> &'static str {
+    if report.coverage.is_partial(surface) {
+        "at least "
+    } else {
+        ""
+    }
 }
 
 fn variables(report: &Report) -> Spans {
@@ -245,7 +266,10 @@ fn variables(report: &Report) -> Spans {
         return Spans::new();
     }
     let mut line = map_link(
-        count(read.len(), "environment variable"),
+        spans![
+            at_least(report, Surface::Settings),
+            count(read.len(), "environment variable")
+        ],
         "environment-variables",
     );
     let secrets = read.iter().filter(|variable| variable.secret).count();
@@ -350,6 +374,7 @@ fn gaps(report: &Report) -> Vec<Spans> {
         lines.push(coverage::covered_share(report, extent));
     }
     lines.push(spans!["What", coverage::UNEXAMINED]);
+    lines.extend(coverage::accepted_gaps(report));
     let unread = coverage::summary(report);
     if !unread.is_empty() {
         lines.push(spans![

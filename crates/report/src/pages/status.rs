@@ -82,8 +82,7 @@ fn gates_section(page: &mut Document, verification: &Verification) {
         ),
     ]);
     page.paragraph(
-        "Not run: the external gates 8 (clarity), 9 (structural completeness) and 10 (human \
-         review).",
+        "No gate judges how clear or how well arranged the text is, and none is a review by a person.",
     );
 }
 

@@ -37,6 +37,7 @@ pub(super) fn build(report: &Report) -> Document {
     languages(report, &mut page);
     dependencies::packages(report, &mut page);
     dependencies::unresolved_imports(report, &mut page);
+    coverage::not_explained(report, &mut page);
     coverage::not_read(report, &mut page);
     status::run_state_section(&report.cid.metadata, &mut page);
     page

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod contracts;
+mod coverage;
 mod cross_references;
 mod excerpts;
 mod paths;
@@ -47,13 +48,14 @@ const PAGE_CHECKS: [fn(&Context, &Page, &mut Tallies); 9] = [
 ];
 
 /// The checks that look at the whole.
-const CHECKS: [fn(&Context, &mut Tallies); 6] = [
+const CHECKS: [fn(&Context, &mut Tallies); 7] = [
     paths::check,
     versions::check,
     contracts::check,
     secrets::check,
     cross_references::check,
     statements::check,
+    coverage::check,
 ];
 
 /// Checks every claim of `cid`. The result is not yet settled: see [`Verification::settle`].
@@ -96,7 +98,11 @@ pub fn run(cid: &Documents, tree: &dyn Tree, analysis: &dyn Analysis) -> Verific
         tallies.stale(card);
     }
     if cid.json["metadata"]["extent"]["map_only"] == true {
-        tallies.keep_only(GateId::Paths, "Not run: the CID is the system map alone.");
+        // The map has the totals, so it can leave out as much as a whole CID.
+        tallies.keep_only(
+            &[GateId::Paths, GateId::Coverage],
+            "Not run: the CID is the system map alone.",
+        );
     }
     let (gates, stale_documents) = tallies.finish();
     let mut changed_files = Vec::new();

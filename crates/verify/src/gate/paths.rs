@@ -175,6 +175,7 @@ pub(super) fn check(context: &Context, tallies: &mut Tallies) {
         "routes",
         "processes",
         "stores",
+        "coverage",
     ]
     .iter()
     {

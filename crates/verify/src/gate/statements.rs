@@ -15,7 +15,7 @@ use crate::markdown::{self, Statement};
 use crate::{JSON_FILE, TRIAGE_FILE};
 
 /// The parts of `cid.json`, each with the gate that owns it.
-const JSON_PARTS: [(&str, GateId); 15] = [
+const JSON_PARTS: [(&str, GateId); 16] = [
     ("dependencies", GateId::Versions),
     ("artifacts", GateId::CrossReferences),
     ("findings", GateId::CrossReferences),
@@ -31,6 +31,7 @@ const JSON_PARTS: [(&str, GateId); 15] = [
     ("flags", GateId::Paths),
     ("processes", GateId::Paths),
     ("stores", GateId::Paths),
+    ("coverage", GateId::Coverage),
 ];
 
 /// The gate that fails if this statement is wrong.

@@ -7,7 +7,7 @@ use coderec_source::redact;
 
 use crate::{Gate, GateStatus, Status};
 
-/// The seven gates, in the order of [`GATES`].
+/// The eight gates, in the order of [`GATES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum GateId {
     Paths,
@@ -17,10 +17,11 @@ pub(super) enum GateId {
     Css,
     Behaviour,
     CrossReferences,
+    Coverage,
 }
 
 /// Each gate's name, and what its failure makes of the CID.
-const GATES: [(&str, Status); 7] = [
+const GATES: [(&str, Status); 8] = [
     ("paths", Status::Invalid),
     ("versions", Status::Degraded),
     ("contracts", Status::Invalid),
@@ -28,6 +29,7 @@ const GATES: [(&str, Status); 7] = [
     ("css", Status::Degraded),
     ("behaviour", Status::Invalid),
     ("cross-references", Status::Invalid),
+    ("coverage", Status::Degraded),
 ];
 
 /// What one gate has counted and found.
@@ -117,7 +119,7 @@ impl Tally {
 
 #[derive(Default)]
 pub(super) struct Tallies {
-    gates: [Tally; 7],
+    gates: [Tally; GATES.len()],
     stale: BTreeSet<String>,
 }
 
@@ -142,9 +144,9 @@ impl Tallies {
     }
 
     /// Forgets what the other gates found.
-    pub fn keep_only(&mut self, kept: GateId, note: &str) {
+    pub fn keep_only(&mut self, kept: &[GateId], note: &str) {
         for (index, tally) in self.gates.iter_mut().enumerate() {
-            if index != kept as usize {
+            if !kept.iter().any(|id| *id as usize == index) {
                 *tally = Tally::default();
                 tally.note(note);
             }
