@@ -109,13 +109,19 @@ pub(crate) fn find(project: &Project, packages: &Packages, packs: Vec<Pack>) -> 
     frameworks
 }
 
+/// Whether the product calls one of the pack's `globals`. A summary does not list what no import
+/// explains, so the text is searched.
 fn uses_globals(pack: &Pack, project: &Project) -> bool {
-    let files = project.files().map(|(_, file)| file);
-    let own = files.filter(|file| file.is_core() && speaks(pack, file.family()));
-    let mut uses = own
-        .filter_map(|file| file.summary())
-        .flat_map(|summary| &summary.uses);
-    !pack.globals.is_empty() && uses.any(|used| pack.globals.has(used.path.trim_start_matches('.')))
+    pack.globals.iter().any(|name| {
+        let call = format!("{name}(");
+        let files = project.files();
+        let mut own = files.filter(|(_, file)| file.is_core() && speaks(pack, file.family()));
+        own.any(|(id, _)| {
+            project
+                .text(id)
+                .is_some_and(|text| text.raw().contains(&call))
+        })
+    })
 }
 
 /// The folders of the packages that depend on something which the pack `needs`.

@@ -148,6 +148,15 @@ impl<'g> RouteBuilder<'_, 'g> {
                 return Some(class);
             }
         }
+        // A full name holds even where an import gives its first part another meaning.
+        let project = self.world.project;
+        let named = project
+            .files()
+            .filter(|(_, file)| path::stem(&file.path) == Names::last(full));
+        let mut types = named.filter_map(|(file, _)| self.first_type(file));
+        if let Some(class) = types.find(|class| class.full_name(project) == full) {
+            return Some(class);
+        }
         // The namespace of all controllers may be given elsewhere, so the file's path must do.
         let tail = format!(
             "/{}.{}",

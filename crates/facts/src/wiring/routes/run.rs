@@ -241,7 +241,13 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     pub fn include(&mut self, source: &Val<'g>, site: Site<'g>) {
-        if let Some(unit) = self.file_named(source, site)
+        // The tree leaves out the `__DIR__` before a path.
+        let beside = source
+            .known()
+            .filter(|_| site.node.text().contains("__DIR__"));
+        let beside = beside.map(|path| Val::text(path.trim_start_matches('/')));
+        let named = beside.and_then(|path| self.file_named(&path, site));
+        if let Some(unit) = named.or_else(|| self.file_named(source, site))
             && self.host.relevant_lines.contains_key(&unit.id)
         {
             self.run_file(unit);

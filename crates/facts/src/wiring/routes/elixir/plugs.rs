@@ -190,7 +190,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 let at = self.beside(site);
                 let hooks = self.item(hooks, at);
                 route.guards.extend(self.mount_hooks(&hooks));
-            } else if is_call_of(site.node, "plug") {
+            } else if is_call_of(site.node, "plug") && branch.call != "live" {
                 let holds = plug_test(site.node)
                     .map_or(Some(true), |test| self.test_holds(site.with(test), action));
                 statement.is_conditional |= holds.is_none();

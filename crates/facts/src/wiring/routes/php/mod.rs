@@ -17,7 +17,7 @@ enum Callable<'g> {
     Function(Site<'g>),
     Method(Symbol, String),
     /// A function that the repository does not declare.
-    Library(String),
+    Library,
 }
 
 impl<'g> RouteBuilder<'_, 'g> {
@@ -69,7 +69,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                     Resolution::Own(Target::Decl(own)) => {
                         self.world.site(own).map(Callable::Function)
                     }
-                    _ => text.is_known().then(|| Callable::Library(name.to_owned())),
+                    _ => text.is_known().then_some(Callable::Library),
                 }
             }
             _ => None,

@@ -83,7 +83,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             let handler = match callback.and_then(|callback| self.php_callable(callback)) {
                 Some(Callable::Function(function)) => Handler::Function(function),
                 Some(Callable::Method(class, method)) => Handler::Class(class, Some(method)),
-                Some(Callable::Library(_)) | None => Handler::Unknown,
+                Some(Callable::Library) | None => Handler::Unknown,
             };
             let is_known = matches!(endpoint.val, Val::Map(_));
             let check = match endpoint.val.entry("permission_callback") {
@@ -117,7 +117,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 self.action(class, Some(&name))
                     .and_then(|method| world.site(method))
             }
-            Some(Callable::Library(_)) => return shown,
+            Some(Callable::Library) => return shown,
             None => None,
         };
         let unknown = GuardCode::Stated(GuardKind::Unknown, Vec::new());

@@ -266,12 +266,7 @@ impl<'g> Draw<'_, '_, 'g> {
 
     fn resource(&mut self, name: &str, call: &Invocation<'g>, at: Cursor<'g>, scope: &Scope<'g>) {
         let is_singleton = call.method == "resource";
-        let mut outer = scope.clone();
-        // A resource that asks to be shallow makes those around it so too.
-        outer.is_shallow |= call
-            .named("shallow")
-            .is_some_and(|flag| flag.val.as_bool() == Some(true));
-        let mut inner = outer.nested();
+        let mut inner = scope.nested();
         inner.add_options(call);
         let collection = text_option(call, "path").unwrap_or_else(|| name.to_owned());
         let parameter = text_option(call, "param").unwrap_or_else(|| "id".to_owned());
@@ -285,6 +280,7 @@ impl<'g> Draw<'_, '_, 'g> {
             nested: member_path(&format!("{noun}_{parameter}")),
             collection: collection.clone(),
             is_singleton,
+            is_shallow: inner.is_shallow,
         });
         inner.level = Level::Resource;
         let usual_controller = if is_singleton {

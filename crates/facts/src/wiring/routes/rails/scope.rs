@@ -12,6 +12,7 @@ pub(super) struct Resource {
     /// Where what is nested in it goes.
     pub nested: String,
     pub is_singleton: bool,
+    pub is_shallow: bool,
 }
 
 /// The innermost block that says where in a resource a route goes.
@@ -152,7 +153,9 @@ impl<'g> Scope<'g> {
         if self.level != Level::Resource {
             return None;
         }
-        let above_members = if self.is_shallow && !resource.is_singleton {
+        // What is nested in a resource loses the paths above only if that resource is shallow itself.
+        let is_shallow = self.is_shallow && (part != "nested" || resource.is_shallow);
+        let above_members = if is_shallow && !resource.is_singleton {
             &self.shallow_path
         } else {
             &self.path

@@ -1,6 +1,7 @@
 //! What Sinatra's steps cannot say: its classic style, extensions, conditions and patterns.
 
 use coderec_packs::Dialect;
+use coderec_semantic::Symbol;
 use coderec_semantic::value::{Invocation, Item, PartialText, RouterKind, Site, Unit, Val};
 use coderec_syntax::{Kind, Node, Role};
 
@@ -15,7 +16,10 @@ const CLASSIC: &str = "Sinatra.Application";
 /// Whether the top level of a file declares a route or a filter. A file of Rails' routes and a
 /// Rakefile have calls of the same names, but none with both a path and a block.
 fn is_classic(kind: RouterKind, unit: &Unit) -> bool {
-    unit.body.root().children().any(|statement| {
+    let statements = unit.body.root().children();
+    // A loop or a branch may hold them, and a class or a method has routes of another router.
+    let outside = statements.filter(|node| matches!(node.kind(), Kind::Call | Kind::If));
+    outside.flat_map(Node::walk).any(|statement| {
         let Some(callee) = statement.get(Role::Callee) else {
             return false;
         };
@@ -26,7 +30,8 @@ fn is_classic(kind: RouterKind, unit: &Unit) -> bool {
         let first = statement.get(Role::Arg).map_or("", Node::text);
         let has_path = first.get(1..2) == Some("/") || first.starts_with(['%', '[', '/']);
         let is_filter = step.applies.is_some() && !step.path.is_empty();
-        written_block(statement).is_some() && (has_path || is_filter)
+        let is_route = !step.handler.is_empty() && !first.starts_with(':');
+        written_block(statement).is_some() && (has_path || is_filter || is_route)
     })
 }
 
@@ -41,6 +46,14 @@ fn pattern_path(pattern: &Item) -> Option<PartialText> {
         return None;
     }
     let inner = delimited.trim_end_matches(char::is_alphabetic);
+    let mut inner = inner.to_owned();
+    // With the flag `x`, spaces and comments are no part of it.
+    if delimited[inner.len()..].contains('x') {
+        let lines = inner
+            .lines()
+            .map(|line| line.split(" #").next().unwrap_or_default());
+        inner = lines.flat_map(str::split_whitespace).collect();
+    }
     let inner = inner.get(1..inner.len() - 1)?.trim_start_matches("\\A");
     let inner = inner.trim_end_matches("\\z").replace("(?<", "(?P<");
     Some(PartialText::new(&paths::of_regex(&inner)))
@@ -121,12 +134,56 @@ impl<'g> RouteBuilder<'_, 'g> {
             // These blocks run for a request, or only declare methods.
             "helpers" | "error" | "not_found" | "after" | "template" | "layout" => {}
             "use" => {
-                let class = first?.val.as_type()?;
-                self.mount_class(parent, class).then_some(())?;
+                let class = first?.val.as_type();
+                match class.filter(|class| self.class_kind(*class).is_some()) {
+                    Some(class) => self.use_application(kind, parent, class, call),
+                    None => {
+                        self.step_on(kind, parent, call);
+                        self.spare_used_applications(parent);
+                    }
+                }
             }
             _ => return self.sinatra_step(kind, parent, call),
         }
         Some(Val::Unknown)
+    }
+
+    /// Takes in another application as middleware. It answers before the filters of this one run,
+    /// so its branch comes first, where they do not cover it.
+    fn use_application(
+        &mut self,
+        kind: RouterKind<'g>,
+        parent: usize,
+        class: Symbol,
+        call: &Invocation<'g>,
+    ) {
+        let position = self.used_applications(parent);
+        let used = self.add_branch(kind, call.site, None);
+        self.branch(used).call = call.method;
+        self.branch(used).is_root = true;
+        let branch = self.branch(parent);
+        branch.children.insert(position, used);
+        for added in &mut branch.added {
+            if matches!(added.guard.guard.runs, GuardCode::Function(_)) {
+                added.children.start = position + 1;
+            }
+        }
+        self.mount_class(used, class);
+    }
+
+    fn used_applications(&self, parent: usize) -> usize {
+        let children = self.host.branches[parent].children.iter();
+        children
+            .take_while(|child| self.host.branches[**child].call == "use")
+            .count()
+    }
+
+    /// Keeps the guard that was last added from covering the applications that answer before it.
+    fn spare_used_applications(&mut self, parent: usize) {
+        let count = self.used_applications(parent);
+        if let Some(added) = self.branch(parent).added.last_mut() {
+            added.children.start = count;
+        }
     }
 
     fn register_extensions(&mut self, kind: RouterKind<'g>, parent: usize, call: &Invocation<'g>) {
@@ -167,6 +224,9 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
         let next = self.host.branches.len();
         let result = self.step_on(kind, parent, &call.with_args(args));
+        if is_filter {
+            self.spare_used_applications(parent);
+        }
         if is_filter && let Some(added) = self.branch(parent).added.last_mut() {
             let suffix = if is_vague { CONDITIONAL } else { "" };
             if !added.guard.guard.name.ends_with(CONDITIONAL) {
