@@ -129,8 +129,8 @@ pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Conf
 impl Pack {
     pub fn parse(file: &str, text: &str) -> Result<Self, ConfigError> {
         let origin = Origin { file, text };
-        let pack = origin.parse()?;
-        origin.check(&pack, 0).map(|()| pack)
+        let pack: Self = origin.parse()?;
+        origin.check(&pack, 0).map(|()| pack.with_entries())
     }
 }
 
@@ -196,7 +196,7 @@ impl Config {
         }
         for pack in written.pack {
             origin.check(pack.get_ref(), pack.span().start)?;
-            added.push(pack.into_inner());
+            added.push(pack.into_inner().with_entries());
         }
         if !written.entry_points.is_empty() {
             let (annotation, base, call, handler, exports) = Default::default();

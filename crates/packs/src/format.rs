@@ -36,6 +36,8 @@ pub struct Pack {
     #[serde(default)]
     pub rpc: crate::RpcRules,
     #[serde(default)]
+    pub endpoints: Vec<crate::EndpointSet>,
+    #[serde(default)]
     pub guard: Vec<crate::KnownGuard>,
     #[serde(default)]
     pub access: crate::AccessRules,

@@ -8,6 +8,7 @@ mod config;
 mod conventions;
 mod coverage;
 mod discovery;
+mod endpoints;
 mod faults;
 mod format;
 mod known;
@@ -35,6 +36,7 @@ pub use config::{CONFIG_FILE, Config, ConfigError, nearest, parse_toml};
 pub use conventions::{Conventions, PackageConventions, Wildcards};
 pub use coverage::{Acceptance, Catalog, Library, LibraryGroup, RouteFile, Surface, catalog};
 pub use discovery::{ClassRouter, Prefix};
+pub use endpoints::{Admission, Case, DefaultName, EndpointRule, EndpointSet, Upgrade};
 pub use format::{
     AutoImport, Entry, EntryKind, Env, Link, LinkKind, Mark, MarkKind, Operation, Pack, Settings,
     Store, StoreKind,

@@ -26,6 +26,8 @@ pub struct RpcRules {
     pub guards: Names,
     /// Identifiers that show a policy which is not read, and which may cover any service.
     pub policies: Names,
+    /// Identifiers by which an interceptor ends a call, for a reason that is not read.
+    pub closes: Names,
     /// The methods of an interceptor's class that run for a stream.
     pub stream_methods: Names,
 }

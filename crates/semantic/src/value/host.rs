@@ -57,6 +57,8 @@ pub enum Event<'a, 'g> {
     Unfollowed(&'a Invocation<'g>),
     /// A field of a value from a library is given a value, in a literal or by an assignment.
     Field(&'a str, &'a Item<'g>),
+    /// A literal of a struct is made. Its entries are the arguments.
+    Record(&'a Invocation<'g>),
     /// The setting of this name falls back on a value where it is unset.
     Fallback(&'a str, &'a Item<'g>),
     /// A variable of the file's top level is read. The flag tells whether its value depends on more

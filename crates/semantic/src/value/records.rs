@@ -2,7 +2,7 @@
 
 use coderec_syntax::{Family, Kind, Node, Role, Tag};
 
-use super::{Cursor, Evaluator, Event, Host, Item, Site, Val};
+use super::{Cursor, Evaluator, Event, Host, Invocation, Item, Site, Val};
 
 /// A type is followed through this many names and pointers.
 const MAX_NAMES: usize = 4;
@@ -16,6 +16,14 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         {
             items = self.with_field_names(&items, at.site(written)).into();
         }
+        let literal = Invocation {
+            site: at.site(node),
+            method: "",
+            receiver: None,
+            types: Vec::new(),
+            args: items.clone(),
+        };
+        H::observe(self, Event::Record(&literal));
         let class = match self.type_of(node.get(Role::Type), at) {
             Val::Type(class) if items.iter().all(|item| item.key.is_some()) => class,
             Val::Object(object) => self.objects[object].class,

@@ -1,10 +1,12 @@
 //! The methods of a class, and how a route that no router made gets its handler.
 
+use std::rc::Rc;
+
 use coderec_packs::Names;
-use coderec_semantic::value::{Site, Val};
-use coderec_semantic::{Resolution, Symbol, Target};
+use coderec_semantic::value::{Item, Site, Val};
+use coderec_semantic::{FileId, Resolution, Symbol, Target};
 use coderec_source::path;
-use coderec_syntax::{DeclKind, Family, Kind, Role, Space, Tag};
+use coderec_syntax::{DeclKind, Export, Family, Role, Space, Tag};
 
 use super::guards::wrapper;
 use super::trace::{Tracer, result_of};
@@ -44,18 +46,13 @@ impl Route {
                     self.handler_name = name;
                 }
             }
-            _ if matches!(
-                site.node.kind(),
-                Kind::Lambda | Kind::Function | Kind::Block
-            ) =>
-            {
+            _ => {
                 self.closure = Some(Closure {
                     file: site.unit.id,
                     nodes: site.node.id()..site.node.after(),
                     span: site.node.span(),
                 });
             }
-            _ => {}
         }
     }
 }
@@ -194,4 +191,19 @@ pub(super) fn unwrapped<'g>(mut val: &Val<'g>) -> (Option<Site<'g>>, Vec<Guard>)
         val = inner;
     }
     (val.as_function().map(|function| function.site), wrappers)
+}
+
+/// What a script exports, as the entries of a table.
+pub(super) fn exports_of<'g>(tracer: &mut Tracer<'g>, file: FileId) -> Rc<[Item<'g>]> {
+    let world = tracer.host.world;
+    let (Some(unit), Some(summary)) = (world.unit(file), world.summary(file)) else {
+        return Rc::default();
+    };
+    let site = unit.site(unit.body.root().id());
+    let entry = |export: &Export| Item {
+        key: Some(export.name.as_str().into()),
+        val: tracer.member(Val::Module(Target::File(file)), &export.name, site, false),
+        site,
+    };
+    summary.exports.iter().map(entry).collect()
 }

@@ -9,7 +9,9 @@ mod builder;
 mod choices;
 mod class_guards;
 mod class_routers;
+mod closing;
 mod computed_calls;
+mod declared;
 mod describe;
 mod dialects;
 mod elixir;
@@ -203,6 +205,7 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     let unmounted = PartialText::hole(UNMOUNTED).text;
     drop_where_better_known(&mut all, Route::is_computed);
     drop_where_better_known(&mut all, |route| route.path.contains(&*unmounted));
+    declared::add_routes(world, &mut all);
     all.sort_by_cached_key(|route| {
         let most_guards_first = std::cmp::Reverse(route.guards.len());
         let method = paths::rank(&route.method);

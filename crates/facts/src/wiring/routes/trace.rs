@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use coderec_packs::Names;
 use coderec_semantic::value::{
     Access, Closure, Cursor, Evaluator, Event, FunctionId, Host, Invocation, Item, Mode, Opaque,
     Site, Unit, Val,
@@ -18,6 +19,8 @@ use super::steps::condition;
 use crate::wiring::env;
 use crate::wiring::world::World;
 
+/// The last name of what a call gives to its block. No identifier is spelled so.
+const BLOCK: &str = "(block)";
 /// A function of fewer bytes may be a helper that puts a name or a list together.
 const MAX_HELPER: usize = 400;
 /// Helpers are followed only this many calls deep, since they are many.
@@ -26,12 +29,18 @@ const MAX_HELPER_DEPTH: usize = 6;
 const MAX_DEPTH: usize = 14;
 /// Only nested loops over tables can make more calls.
 const MAX_CALLS: usize = 50_000;
+/// A program may declare all of its commands in one chain of calls, but in none that is longer.
+const MAX_LINKS: usize = 2000;
 
-/// A wanted call, as one run met it.
+/// A wanted call, as one run met it. The entries of a literal count as its arguments.
 #[derive(Clone)]
 pub(super) struct Traced<'g> {
     pub call: Invocation<'g>,
     pub callee: Val<'g>,
+    /// What it stands on, if it is a decorator.
+    pub decorated: Option<Site<'g>>,
+    /// What the innermost wanted call around it gives to the block that it stands in.
+    pub block: Option<Val<'g>>,
     /// The tests under which it is made.
     pub conditions: Vec<String>,
     run: Option<FunctionId>,
@@ -40,6 +49,8 @@ pub(super) struct Traced<'g> {
 /// The host of the evaluator.
 pub(super) struct Trace<'g> {
     pub world: &'g World<'g>,
+    /// The names in the rules that the trace is for, and every start of one.
+    known: FxHashSet<&'g str>,
     wanted: FxHashSet<(FileId, NodeId)>,
     /// The lines of the wanted calls and of the calls that lead to them, sorted.
     lines: FxHashMap<FileId, Vec<u32>>,
@@ -50,20 +61,32 @@ pub(super) struct Trace<'g> {
     /// The relevant functions that have been defined, and may never be seen to be called.
     waiting: Vec<Closure<'g>>,
     loaded: FxHashSet<FileId>,
+    blocks: Vec<Val<'g>>,
     calls: Vec<Traced<'g>>,
 }
 
 pub(super) type Tracer<'g> = Evaluator<'g, Trace<'g>>;
 
-pub(super) fn tracer<'g>(world: &'g World<'g>) -> Tracer<'g> {
+/// A tracer that finds `names` behind glob imports too.
+pub(super) fn tracer<'g>(
+    world: &'g World<'g>,
+    names: impl Iterator<Item = &'g Names>,
+) -> Tracer<'g> {
+    let mut known = FxHashSet::default();
+    for name in names.flat_map(Names::iter) {
+        let starts = name.match_indices('.').map(|(end, _)| &name[..end]);
+        known.extend(starts.chain([name]));
+    }
     let trace = Trace {
         world,
+        known,
         wanted: FxHashSet::default(),
         lines: FxHashMap::default(),
         run: None,
         reached: FxHashSet::default(),
         waiting: Vec::new(),
         loaded: FxHashSet::default(),
+        blocks: Vec::new(),
         calls: Vec::new(),
     };
     Evaluator::new(world.program, trace)
@@ -128,6 +151,85 @@ fn load<'g>(tracer: &mut Tracer<'g>, unit: &'g Unit) {
         let at = tracer.top(unit);
         tracer.apart(unit, |tracer| tracer.eval(unit.body.root(), at));
     }
+}
+
+fn note<'g>(tracer: &mut Tracer<'g>, call: &Invocation<'g>, callee: Val<'g>) {
+    let tests = tracer.conditions.iter().filter_map(|way| way.test);
+    let traced = Traced {
+        call: call.clone(),
+        callee,
+        decorated: tracer.decorated.as_ref().map(|decorated| decorated.site),
+        block: tracer.host.blocks.last().cloned(),
+        conditions: tests.map(|(test, holds)| condition(test, holds)).collect(),
+        run: tracer.host.run,
+    };
+    tracer.host.calls.push(traced);
+    if tracer.host.calls.len() > MAX_CALLS {
+        tracer.exhaust();
+    }
+}
+
+/// Runs the functions that a library's call is given, if they lead to wanted calls. Each gets a
+/// value that comes from that call, as the socket of a connection does.
+fn run_blocks<'g>(tracer: &mut Tracer<'g>, call: &Invocation<'g>, callee: &Val<'g>) {
+    let Some(name) = callee.as_opaque().map(|external| external.name.clone()) else {
+        return;
+    };
+    let result = Val::from(Opaque {
+        name: name.clone(),
+        from: callee.clone(),
+        args: Some(call.args.clone()),
+        site: call.site,
+        input: None,
+    });
+    let entries = call.args.iter().flat_map(|arg| arg.val.entries());
+    for block in call
+        .args
+        .iter()
+        .chain(entries)
+        .filter_map(|arg| arg.val.as_function())
+    {
+        if !tracer.host.is_relevant(block.site) || tracer.stack.len() >= MAX_DEPTH {
+            continue;
+        }
+        let parameter = Val::from(Opaque {
+            name: format!("{name}.{BLOCK}").into(),
+            from: result.clone(),
+            args: None,
+            site: block.site,
+            input: None,
+        });
+        tracer.host.blocks.push(parameter.clone());
+        tracer.stack.push(call.site);
+        tracer.invoke(block, Some(&[Item::new(parameter, block.site)]));
+        tracer.stack.pop();
+        tracer.host.blocks.pop();
+    }
+}
+
+/// Whether a value is what a call gives to its block.
+pub(super) fn is_block_parameter(value: &Opaque) -> bool {
+    Names::last(&value.name) == BLOCK && value.args.is_none()
+}
+
+/// A value, then what it is a member or a result of, and so on to the start of its chain.
+pub(super) fn links<'v, 'g>(val: &'v Val<'g>) -> impl Iterator<Item = &'v Val<'g>> {
+    std::iter::successors(Some(val), |val| Some(&val.as_opaque()?.from)).take(MAX_LINKS)
+}
+
+/// The first place where a file uses one of the `policies`.
+pub(super) fn policy_in<'g>(unit: &'g Unit, policies: &Names) -> Option<Site<'g>> {
+    let text = unit.body.text();
+    if !policies.iter().any(|policy| text.contains(policy)) {
+        return None;
+    }
+    let mut nodes = unit.body.root().walk();
+    let node = nodes.find(|node| {
+        matches!(node.kind(), Kind::Name | Kind::Key)
+            && node.role() != Role::Source
+            && policies.has(node.identifier())
+    })?;
+    Some(Site { unit, node })
 }
 
 /// The callee of a call, without its type arguments.
@@ -255,7 +357,7 @@ impl<'g> Host<'g> for Trace<'g> {
     }
 
     fn knows(&self, name: &str) -> bool {
-        self.world.rules.knows(name)
+        self.world.rules.knows(name) || self.known.contains(name)
     }
 
     fn bound_method(&self, site: Site<'g>, name: &str) -> Option<Symbol> {
@@ -283,22 +385,13 @@ impl<'g> Host<'g> for Trace<'g> {
             return Some(Val::List(rest.into()));
         }
         let written = callee_of(call.site.node).unwrap_or(call.site.node);
-        if !matches!(written.kind(), Kind::Name | Kind::Member) {
+        if !matches!(written.kind(), Kind::Name | Kind::Member | Kind::Import) {
             return None;
         }
         let callee = tracer.callee(written, call, at);
         if tracer.host.wanted.contains(&call.site.key()) {
-            let tests = tracer.conditions.iter().filter_map(|way| way.test);
-            let traced = Traced {
-                call: call.clone(),
-                callee: callee.clone(),
-                conditions: tests.map(|(test, holds)| condition(test, holds)).collect(),
-                run: tracer.host.run,
-            };
-            tracer.host.calls.push(traced);
-            if tracer.host.calls.len() > MAX_CALLS {
-                tracer.exhaust();
-            }
+            note(tracer, call, callee.clone());
+            run_blocks(tracer, call, &callee);
         }
         // The evaluator would drop a result that is a library's value, which here is wanted.
         let function = callee.as_function()?;
@@ -326,6 +419,9 @@ impl<'g> Host<'g> for Trace<'g> {
         match event {
             Event::Function(function) if trace.is_relevant(function.site) => {
                 trace.waiting.push(function.clone());
+            }
+            Event::Record(literal) if trace.wanted.contains(&literal.site.key()) => {
+                note(tracer, literal, Val::Unknown);
             }
             Event::Enter(function) if trace.run != Some(function.key()) => {
                 trace.reached.insert(function.key());

@@ -27,6 +27,8 @@ pub(super) struct Mount {
     pub function: Anchor,
     /// The middleware around its router or gateway, the outermost first.
     pub wrappers: Vec<Guard>,
+    /// What stands for the middleware further out, unless the function starts the server itself.
+    pub unseen: Option<Guard>,
 }
 
 pub(super) fn add_routes(world: &World, procedures: &[Procedure], routes: &mut Vec<Route>) {
@@ -39,6 +41,8 @@ pub(super) fn add_routes(world: &World, procedures: &[Procedure], routes: &mut V
                 if let Some(mounting) = mounting_route(world, &route, &mount.function, routes) {
                     explained.push(mounting.declared.clone());
                     outer.clone_from(&mounting.guards);
+                } else {
+                    outer.extend(mount.unseen.clone());
                 }
                 let mut wrappers = mount.wrappers.clone();
                 wrappers.retain(|own| outer.iter().all(|seen| seen.expression != own.expression));
@@ -114,13 +118,10 @@ fn mounting_route<'r>(
     };
     let near = routes.iter().filter(|mounting| {
         mounting.method == paths::ANY
-            && (mounting.path.ends_with('*') || mounting.is_computed())
+            && (mounting.path.ends_with(['*', '/']) || mounting.is_computed())
             && world.is_same_package(&mounting.declared.file, &function.file)
     });
-    let takes_path = |mounting: &&Route| {
-        let prefix = mounting.path.strip_suffix('*');
-        prefix.is_some_and(|prefix| path.starts_with(prefix))
-    };
+    let takes_path = |mounting: &&Route| path.starts_with(mounting.path.trim_end_matches('*'));
     let is_beside = |mounting: &&Route| {
         mounting.is_computed()
             && mounting.declared.file == function.file
@@ -131,7 +132,11 @@ fn mounting_route<'r>(
     let by_place = near.filter(is_beside);
     let by_place = by_place.max_by_key(|mounting| mounting.guards.len());
     match (by_path, by_place) {
-        (Some(all), Some(own)) if all.path == "/*" && route.protocol == Protocol::Grpc => Some(own),
+        (Some(all), Some(own))
+            if all.path.trim_end_matches('*') == "/" && route.protocol == Protocol::Grpc =>
+        {
+            Some(own)
+        }
         (by_path, by_place) => by_path.or(by_place),
     }
 }

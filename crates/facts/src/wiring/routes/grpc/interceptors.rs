@@ -9,8 +9,10 @@ use super::Finder;
 use super::services::Served;
 use crate::wiring::routes::guards::{guard, method_name, named, written};
 use crate::wiring::routes::handled_by::class_of;
-use crate::wiring::routes::trace::{Traced, annotations, call_of, is_empty_slice, result_of};
-use crate::wiring::routes::{Guard, GuardCode, arguments};
+use crate::wiring::routes::trace::{
+    Traced, annotations, call_of, is_empty_slice, policy_in, result_of,
+};
+use crate::wiring::routes::{Guard, GuardCode, arguments, closing};
 
 /// Options and chains are followed through this many levels.
 const MAX_DEPTH: u8 = 8;
@@ -142,14 +144,22 @@ impl<'g> Finder<'g> {
                 let mut calls: Vec<_> = val.chain().filter_map(Val::as_opaque).collect();
                 calls.retain(|made| made.args.is_some());
                 let mut found = Vec::new();
+                // An option of another library may hold interceptors of its own.
+                let mut is_known = self
+                    .framework
+                    .pack
+                    .needs
+                    .iter()
+                    .any(|package| made.name.starts_with(package));
                 for made in calls.iter().rev() {
                     if let Some((rule, _)) = self.interceptor_rule(&made.name, |rule| &rule.call)
                         && let Some(call) = call_of(made)
                     {
+                        is_known = true;
                         found.extend(self.added_by(rule, &call, depth - 1));
                     }
                 }
-                if !calls.is_empty() {
+                if is_known && !calls.is_empty() {
                     return found;
                 }
             }
@@ -225,20 +235,12 @@ impl<'g> Finder<'g> {
     /// What the annotations and the policies of a file set up.
     pub fn setups_in(&mut self, unit: &'g Unit) -> Vec<Setup<'g>> {
         let mut setups = Vec::new();
-        if !self.rules.policies.is_empty() {
-            let mut nodes = unit.body.root().walk();
-            let policy = nodes.find(|node| {
-                matches!(node.kind(), Kind::Name | Kind::Key)
-                    && self.rules.policies.has(node.identifier())
+        if let Some(site) = policy_in(unit, &self.rules.policies) {
+            setups.push(Setup {
+                site,
+                scope: Scope::Shared,
+                interceptors: vec![unknown_guard(site.node.identifier(), site).into()],
             });
-            setups.extend(policy.map(|node| {
-                let site = Site { unit, node };
-                Setup {
-                    site,
-                    scope: Scope::Shared,
-                    interceptors: vec![unknown_guard(node.identifier(), site).into()],
-                }
-            }));
         }
         let summary = self.world.summary(unit.id);
         for (id, decl) in summary.into_iter().flat_map(|summary| summary.declared()) {
@@ -379,7 +381,9 @@ impl<'g> Finder<'g> {
                 }
             }
             if interceptor.only.is_none_or(|only| only == kind) && !guards.contains(&guard) {
+                let doubt = closing::doubt(world, &guard, &self.rules.closes, &|_| false);
                 guards.push(guard);
+                guards.extend(doubt);
             }
         }
         if self.rules.guards.is_empty() {

@@ -48,12 +48,15 @@ pub(super) fn add_routes<'g>(world: &'g World<'g>, routes: &mut Vec<Route>) {
     let mut procedures = Vec::new();
     for framework in &world.graph.frameworks {
         if !framework.pack.rpc.service.is_empty() {
+            let rules = &framework.pack.rpc;
+            let setups = rules.server.iter().chain(&rules.interceptor);
+            let names = setups.flat_map(|rule| [&rule.call, &rule.annotation]);
             let mut finder = Finder {
                 world,
                 framework,
-                rules: &framework.pack.rpc,
+                rules,
                 catalog,
-                tracer: trace::tracer(world),
+                tracer: trace::tracer(world, names.chain([&rules.guards])),
                 hosted: Vec::new(),
             };
             procedures.extend(finder.procedures());
@@ -279,8 +282,23 @@ impl<'g> Finder<'g> {
             Some(router) => router.val.as_opaque().map(|made| made.site),
             None => http::router_taking(function, served.site),
         };
+        let starts_server = |name: &str| {
+            let mut servers = world
+                .rules
+                .routers
+                .iter()
+                .flat_map(|kind| kind.router.servers.iter());
+            servers.any(|server| Names::last(server) == name)
+        };
+        let is_served = function
+            .node
+            .walk()
+            .filter_map(called_name)
+            .any(starts_server);
         Mount {
             function: function.anchor(),
+            unseen: (!is_served)
+                .then(|| unknown_guard("the middleware of its HTTP server", served.site)),
             wrappers: made
                 .map(|made| http::wrappers(world, made))
                 .unwrap_or_default(),

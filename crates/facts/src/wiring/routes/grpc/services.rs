@@ -9,7 +9,7 @@ use coderec_syntax::{DeclKind, Flags, Role};
 
 use super::Finder;
 use super::catalog::is_same_name;
-use crate::wiring::routes::handled_by::{bases_of, class_of, lineage, resolve_type};
+use crate::wiring::routes::handled_by::{bases_of, class_of, exports_of, lineage, resolve_type};
 use crate::wiring::routes::trace::{Traced, annotations, callee_of, result_of};
 
 #[derive(Clone)]
@@ -159,7 +159,9 @@ impl<'g> Finder<'g> {
         }
         match result_of(&mut self.tracer, val).as_ref().unwrap_or(val) {
             Val::Map(entries) => Implementation::Table(entries.clone()),
-            Val::Module(module @ Target::File(file)) => self.exports(*module, *file),
+            Val::Module(Target::File(file)) => {
+                Implementation::Table(exports_of(&mut self.tracer, *file))
+            }
             Val::Opaque(made)
                 if made.args.is_some()
                     && made.name.contains('.')
@@ -176,22 +178,6 @@ impl<'g> Finder<'g> {
             }
             _ => Implementation::Unknown,
         }
-    }
-
-    /// A module whose exports answer the methods.
-    fn exports(&mut self, module: Target, file: FileId) -> Implementation<'g> {
-        let (Some(unit), Some(summary)) = (self.world.unit(file), self.world.summary(file)) else {
-            return Implementation::Unknown;
-        };
-        let site = unit.site(unit.body.root().id());
-        let entry = |export: &coderec_syntax::Export| Item {
-            key: Some(export.name.as_str().into()),
-            val: self
-                .tracer
-                .member(Val::Module(module), &export.name, site, false),
-            site,
-        };
-        Implementation::Table(summary.exports.iter().map(entry).collect())
     }
 
     /// The services that the classes and the methods of a file implement by their bases and
