@@ -59,6 +59,8 @@ pub struct Router {
     pub colons: bool,
     /// Whether the name comes first in `<id:int>`. Otherwise it comes last, as in `<int:id>`.
     pub name_first: bool,
+    /// Whether the name comes last between braces too, as in `{int:id}`.
+    pub type_first: bool,
     /// What stands for a colon that starts no parameter.
     pub colon_escape: Option<String>,
     pub join: Join,
@@ -314,6 +316,9 @@ pub struct Step {
     pub falls_through: bool,
     /// What limits the requests that reach it, such as a host.
     pub condition: Selector,
+    /// The router of the resource that it is nested in. Its `path` is that resource's, which the
+    /// parameter called by `noun` follows.
+    pub nested_in: Selector,
     /// The router that takes it in.
     pub parent: Selector,
     /// Functions that refuse a caller by returning false. Of the routers above a route, the nearest

@@ -23,6 +23,8 @@ pub struct ViewPolicy {
     pub lifts: Names,
     /// Guards that let a stranger read, and not write.
     pub writes_only: Names,
+    /// The method with which a class in the list may refuse a route that is for one object.
+    pub object_method: Option<String>,
     /// The kind of each guard in the list, if their code need not be read.
     pub kind: Option<GuardKind>,
 }

@@ -57,6 +57,8 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                 for (position, part) in target.children().enumerate() {
                     let element = match &val {
                         Val::List(items) => items.get(position).map(|item| item.val.clone()),
+                        // A method of a router that gives several values gives the router first.
+                        Val::Router(..) if position == 0 => Some(val.clone()),
                         _ => None,
                     };
                     self.bind(part, element.unwrap_or_default(), at);

@@ -2,7 +2,9 @@
 
 use coderec_syntax::{Family, Kind, Node, Role, Tag};
 
-use super::{Cursor, Evaluator, Host, Invocation, Item, Mode, PartialText, Site, Val, records};
+use super::{
+    Cursor, Evaluator, Host, Invocation, Item, Mode, Opaque, PartialText, Site, Val, records,
+};
 
 /// Whether an index in Python starts with a class, as that of `Repository[User, int]` does.
 pub(super) fn is_type_argument(index: &Item) -> bool {
@@ -22,6 +24,19 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         let receiver = call.receiver.as_ref();
         let is_run = H::MODE == Mode::Run;
         match (at.unit.family, call.method, receiver.map(|own| &own.val)) {
+            // A macro is no module, function or variable, though it may have the name of one.
+            (Family::Rust, name, None) if is_run && call.site.node.kind() == Kind::Macro => {
+                self.host.knows(name).then_some(())?;
+                self.external_call(&Opaque::named(name, call.site).into(), call)
+            }
+            (Family::Python, "cast", _)
+                if is_run && self.eval(callee, at).name()? == "typing.cast" =>
+            {
+                Some(call.args.get(1)?.val.clone())
+            }
+            (Family::Python, "dict", None) if is_run && call.positional().next().is_none() => {
+                Some(Val::Map(call.args.clone()))
+            }
             (Family::Go, "new", None) => {
                 let class = call.args.first().or(call.types.first())?.val.as_type()?;
                 Some(Val::Object(self.new_object(class)))

@@ -106,6 +106,13 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             return self.children(node, at);
         };
         if H::MODE == Mode::Run && is_lazy_initialisation(node, test) {
+            // A router that was given is not made again.
+            if self
+                .eval_optional(tested_for_absence(test), at)
+                .has_router(0)
+            {
+                return Val::Unknown;
+            }
             return self.children(node, at);
         }
         let default = match self.eval(test, at) {

@@ -4,6 +4,7 @@ use coderec_packs::Step;
 use coderec_semantic::value::{Invocation, Item, PartialText, RouterKind, Val};
 use coderec_semantic::{FileId, Target};
 use coderec_source::path;
+use coderec_syntax::Family;
 
 use super::builder::RouteBuilder;
 
@@ -78,7 +79,13 @@ impl<'g> RouteBuilder<'_, 'g> {
                 args.push(Item::new(options.val.clone(), options.site));
             }
             self.in_group(kind, branch, |this| {
-                this.invoke(function, Some(&args));
+                // A body may do its work in an `async` block, which is its result.
+                if let Val::Function(block) = this.invoke(function, Some(&args))
+                    && block.site.node.text().starts_with("async")
+                    && block.site.unit.family == Family::Rust
+                {
+                    this.invoke(&block, Some(&[]));
+                }
             });
         } else if let Some(unit) = self.file_named(&val, body.site) {
             self.link_route(body.site, unit.id, None);

@@ -72,6 +72,7 @@ impl<'g> Host<'g> for Routing<'g> {
             || code.len() < MAX_HELPER && evaluator.stack.len() < MAX_HELPER_DEPTH
             || super::generated::registers_routes(evaluator.host.world, function.site.unit.id)
             || call.args.iter().any(|arg| RouteBuilder::is_adapter(evaluator, &arg.val))
+            || super::linking::is_table(function.site)
             // It may load the setting that a prefix comes from.
             || code.contains("env")
     }

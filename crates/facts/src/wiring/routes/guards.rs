@@ -6,7 +6,8 @@ use coderec_packs::{Router, Step};
 use coderec_semantic::value::{Invocation, Item, Opaque, Site, Unit, Val};
 use coderec_semantic::{Framework, Resolution, Target};
 use coderec_source::{Anchor, path, redact};
-use coderec_syntax::{Family, Kind, Role, Space, Span};
+use coderec_syntax::{Family, Kind, Node, Role, Space, Span};
+use rustc_hash::FxHashSet;
 
 use super::builder::RouteBuilder;
 use super::{Guard, GuardCode, arguments};
@@ -250,20 +251,29 @@ impl<'g> RouteBuilder<'_, 'g> {
         guards
     }
 
-    /// The guards in a parameter or a field, and those in the alias that is its type.
+    /// The guards in a parameter or a field, and those in the variables that it names: an alias that
+    /// is its type, or a dependency that was made elsewhere.
     pub fn dependencies(&mut self, router: &Router, site: Site<'g>) -> Vec<Guard> {
         if router.guards.is_empty() {
             return Vec::new();
         }
         let mut guards = self.guard_calls(router, site);
-        if let Some(alias) = site.node.get(Role::Type)
-            && let Some(declaration) = self.alias_declaration(site.with(alias))
-        {
+        let mut waiting: Vec<(Site, Site)> = uses(site).map(|used| (used, used)).collect();
+        waiting.reverse();
+        let mut seen = FxHashSet::default();
+        while let Some((written, used)) = waiting.pop() {
+            let Some(declaration) = self.alias_declaration(used) else {
+                continue;
+            };
+            if !seen.insert(declaration.key()) || !self.spend() {
+                continue;
+            }
             let inner = self.guard_calls(router, declaration).into_iter();
             guards.extend(inner.map(|guard| Guard {
                 expression: guard.expression,
-                ..named(&guard.name, site.with(alias))
+                ..named(&guard.name, written)
             }));
+            waiting.extend(uses(declaration).map(|used| (written, used)));
         }
         guards
     }
@@ -287,18 +297,45 @@ impl<'g> RouteBuilder<'_, 'g> {
         guards
     }
 
-    /// The declaration of the variable that is used as a type at `alias`.
+    /// The declaration of the variable or the alias that is named at `alias`.
     fn alias_declaration(&mut self, alias: Site<'g>) -> Option<Site<'g>> {
-        if alias.node.kind() != Kind::Name {
-            return None;
+        let mut names = alias.node.path()?.into_iter();
+        let mut found = self.look_up_name(alias, names.next()?, Space::Value);
+        for name in names {
+            let Resolution::Own(module) = found else {
+                return None;
+            };
+            found = self.look_up(alias.unit.id, module, name, Space::Value);
         }
-        let Resolution::Own(Target::Decl(symbol)) =
-            self.look_up_name(alias, alias.node.text(), Space::Value)
-        else {
+        let Resolution::Own(Target::Decl(symbol)) = found else {
             return None;
         };
-        let binding = self.world.site(symbol)?;
-        let bound = binding.unit.body.scopes.get(binding.node.id())?;
-        Some(binding.unit.site(bound.declarer))
+        let declared = self.world.site(symbol)?;
+        match declared.node.kind() {
+            Kind::Alias => Some(declared),
+            Kind::Binding => {
+                let bound = declared.unit.body.scopes.get(declared.node.id())?;
+                let declarer = declared.unit.site(bound.declarer);
+                (declarer.node.kind() == Kind::Var).then_some(declarer)
+            }
+            _ => None,
+        }
     }
+}
+
+/// The names in the type and the value of a declaration, but for those inside calls.
+fn uses<'g>(declaration: Site<'g>) -> impl Iterator<Item = Site<'g>> {
+    let parts = declaration.node.children();
+    let mut waiting: Vec<Node> = parts
+        .filter(|part| matches!(part.role(), Role::Type | Role::Value))
+        .collect();
+    let mut names = Vec::new();
+    while let Some(node) = waiting.pop() {
+        match node.kind() {
+            Kind::Name | Kind::Member => names.push(declaration.with(node)),
+            Kind::Type | Kind::Index | Kind::List | Kind::Binary => waiting.extend(node.children()),
+            _ => {}
+        }
+    }
+    names.into_iter().rev()
 }

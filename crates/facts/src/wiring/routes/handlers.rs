@@ -86,12 +86,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         action: Option<String>,
         depth: u8,
     ) -> Option<Wrapped<'g>> {
-        for arg in made
-            .arguments()
-            .iter()
-            .rev()
-            .filter(|arg| may_be_handler(arg))
-        {
+        for arg in self.handler_candidates(made) {
             if let Some((handler, mut guards)) = self.unwrap(router, arg, None, depth)
                 && matches!(handler, Handler::Function(_) | Handler::Class(..))
             {
@@ -339,7 +334,7 @@ impl<'g> RouteBuilder<'_, 'g> {
 
 /// Whether an argument of a call may be the handler that the call wraps, and not something that a
 /// new handler needs. In Go, the types tell.
-fn may_be_handler(arg: &Item) -> bool {
+pub(super) fn may_be_handler(arg: &Item) -> bool {
     let is_inline = !matches!(arg.site.node.kind(), Kind::Name | Kind::Member);
     let is_go = arg.site.unit.family == Family::Go;
     let takes_request = |parameter: Node| {

@@ -4,7 +4,8 @@
 use coderec_packs::{Join, Protocol, Step};
 use coderec_semantic::value::{Evaluator, Invocation, Item, PartialText, RouterKind, Site, Val};
 use coderec_semantic::{Resolution, Symbol, Target};
-use coderec_syntax::{DeclKind, Kind, Space};
+use coderec_source::path;
+use coderec_syntax::{DeclKind, Kind, Node, Space};
 
 use super::arguments::{words, written_paths};
 use super::builder::RouteBuilder;
@@ -21,8 +22,16 @@ const MAX_GROUPS: usize = 16;
 /// An object with more fields is the state of a server, which nearly every function is given.
 const MAX_ADAPTER_FIELDS: usize = 3;
 
+/// Whether a function gives a list and calls nothing, so that it costs little to follow.
+pub(super) fn is_table(function: Site) -> bool {
+    let is_call = |node: Node| matches!(node.kind(), Kind::Call | Kind::New | Kind::Loop);
+    let is_list = |node: Node| matches!(node.kind(), Kind::List | Kind::Record | Kind::Macro);
+    !function.node.walk().any(is_call) && function.node.walk().any(is_list)
+}
+
 impl<'g> RouteBuilder<'_, 'g> {
-    /// Gives a branch its version, and puts it below the router that the call names as its parent.
+    /// Gives a branch its version and its nesting, and puts it below the router that the call
+    /// names as its parent.
     pub fn link_branch(&mut self, id: usize, step: &Step, call: &Invocation<'g>) {
         if let Some(version) = call.one(&step.version) {
             let version = version.as_text();
@@ -32,6 +41,26 @@ impl<'g> RouteBuilder<'_, 'g> {
                 "/v"
             };
             self.branch(id).lead = Some(PartialText::new(start).join(&version));
+        }
+        if let Some(outer) = call.one(&step.nested_in) {
+            let start = match outer.val.as_router() {
+                Some((_, outer)) => self
+                    .branch(outer)
+                    .paths
+                    .first()
+                    .cloned()
+                    .unwrap_or_default(),
+                None => outer.as_text(),
+            };
+            let noun = words(call, &step.noun)
+                .pop()
+                .unwrap_or_else(|| "nested".to_owned());
+            let branch = self.branch(id);
+            let name = branch.kind.router.parameter.as_deref().unwrap_or("id");
+            let parameter = PartialText::new(&format!("/{{{noun}_{name}}}/"));
+            for path in &mut branch.paths {
+                *path = start.join(path).join(&parameter);
+            }
         }
         for mounted in call.all(&step.mount) {
             self.load_module_of(mounted);
@@ -62,6 +91,37 @@ impl<'g> RouteBuilder<'_, 'g> {
             && let Some(unit) = self.world.unit(variable.file)
         {
             self.load(unit, true);
+        }
+    }
+
+    /// What a dotted name means. Settings may put any folder on the search path, so it is also
+    /// looked for from the one file whose path ends as the name starts.
+    pub fn dotted_anywhere(&mut self, site: Site<'g>, name: &str) -> Option<Target> {
+        if let Some(found) = self.dotted(site.unit.id, name) {
+            return Some(found);
+        }
+        let (module, last) = name.rsplit_once('.')?;
+        let extension = path::extension(&site.unit.path);
+        let project = self.world.project;
+        let file_of = |module: &str| {
+            let tail = format!("/{}.{extension}", module.replace('.', "/"));
+            let mut files = project
+                .files()
+                .filter(|(_, file)| file.is_core() && file.path.ends_with(&tail));
+            let (file, _) = files.next()?;
+            (module.contains('.') && files.next().is_none()).then_some(file)
+        };
+        if let Some(file) = file_of(name) {
+            return Some(Target::File(file));
+        }
+        match self.look_up(
+            site.unit.id,
+            Target::File(file_of(module)?),
+            last,
+            Space::Value,
+        ) {
+            Resolution::Own(found) => Some(found),
+            _ => None,
         }
     }
 

@@ -80,7 +80,9 @@ impl<'g> RouteBuilder<'_, 'g> {
                 }
             }
             _ => match self.stands_for(kind, item) {
-                Some(Val::Router(_, branch)) => found.push((branch, Vec::new())),
+                Some(Val::Router(_, branch)) => {
+                    found.push((branch, Vec::from_iter(self.serving_method(item))))
+                }
                 Some(inner) => {
                     found = self.routers_in(kind, &Item::new(inner, item.site), depth - 1);
                     for (_, guards) in &mut found {
@@ -99,7 +101,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         match &item.val {
             Val::Router(..) => Some(item.val.clone()),
             Val::Text(dotted) if kind.router.dotted_mounts => {
-                let Target::Decl(variable) = self.dotted(item.site.unit.id, &dotted.text)? else {
+                let Target::Decl(variable) = self.dotted_anywhere(item.site, &dotted.text)? else {
                     return None;
                 };
                 Some(self.symbol(variable))
@@ -114,7 +116,7 @@ impl<'g> RouteBuilder<'_, 'g> {
                 Some(Val::Router(kind, branch))
             }
             Val::Text(dotted) if export.is_some() => {
-                match self.dotted(item.site.unit.id, &dotted.text)? {
+                match self.dotted_anywhere(item.site, &dotted.text)? {
                     module @ Target::File(_) => Some(Val::Module(module)),
                     _ => None,
                 }

@@ -18,6 +18,8 @@ static BRACED: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// `<id:int>` and `<id:re:[a-z]+>`.
 static NAME_FIRST: LazyLock<Regex> = LazyLock::new(|| in_any_script(r"<(\w+):[^>]*>"));
+/// The start of `{int:id}`.
+static TYPE_FIRST: LazyLock<Regex> = LazyLock::new(|| in_any_script(r"\{\w+:"));
 /// `:id`, `:id?`, `:id(\d+)`, `:id<int>`, `:id{[0-9]+}`, `*rest` and `{*rest}`.
 static COLON: LazyLock<Regex> = LazyLock::new(|| {
     in_any_script(
@@ -63,6 +65,8 @@ pub(super) fn of_router(written: &str, router: &Router) -> String {
     };
     let written = &*if router.name_first {
         NAME_FIRST.replace_all(written, "<$1>")
+    } else if router.type_first {
+        TYPE_FIRST.replace_all(written, "{")
     } else {
         written.into()
     };

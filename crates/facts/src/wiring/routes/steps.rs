@@ -116,6 +116,9 @@ impl<'g> RouteBuilder<'_, 'g> {
             _ => call.clone(),
         };
         let mut call = arguments::without_error_handlers(kind.router, call);
+        if step.applies.is_some() {
+            call = super::wrappers::with_layers(kind.router, call);
+        }
         if step.repeats {
             call = arguments::with_path(call, self.branch(parent).last_path.clone());
         }

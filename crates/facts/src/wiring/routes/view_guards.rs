@@ -53,7 +53,16 @@ impl<'g> RouteBuilder<'_, 'g> {
                 self.apply_hooks(router, *class, route);
                 View::Class(*class)
             }
-            _ => return,
+            // A library's view may be one that a guard of the whole application passes by.
+            _ => {
+                for guard in &mut route.guards {
+                    let mut policies = router.view_policies.iter();
+                    if policies.any(|policy| policy.lifts.has(&guard.name)) {
+                        *guard = unreadable(&guard.name, guard.anchor.clone());
+                    }
+                }
+                return;
+            }
         };
         for policy in &router.view_policies {
             self.apply_policy(branch, policy, view, route);
@@ -179,8 +188,30 @@ impl<'g> RouteBuilder<'_, 'g> {
             if let Some(kind) = kind {
                 guard.runs = GuardCode::Stated(kind, Vec::new());
             }
+            let for_object = self.object_check(policy, &guard, route);
             route.guards.push(guard);
+            route.guards.extend(for_object);
         }
+    }
+
+    /// The method with which `listed` checks an object. It runs only if the view asks for one.
+    fn object_check(
+        &mut self,
+        policy: &ViewPolicy,
+        listed: &Guard,
+        route: &Route,
+    ) -> Option<Guard> {
+        let GuardCode::Class(class) = listed.runs else {
+            return None;
+        };
+        let name = policy
+            .object_method
+            .as_ref()
+            .filter(|_| route.path.contains('{'))?;
+        let method = self.action(class, Some(name))?;
+        let runs = GuardCode::Predicate(self.world.site(method)?.key());
+        let name = method.qualified(self.world.project) + CONDITIONAL;
+        Some(Guard::at(name, listed.anchor.clone(), runs))
     }
 
     /// The list that a view gives for itself, if it does.
@@ -268,7 +299,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         guards
     }
 
-    /// The strings in the product that are the `key` of a setting.
+    /// The places where the product writes the `key` of a setting.
     fn mentions(&self, framework: &Framework, key: &str) -> Vec<Anchor> {
         let project = self.world.project;
         let mut anchors = Vec::new();
@@ -282,8 +313,9 @@ impl<'g> RouteBuilder<'_, 'g> {
                 && let Some(unit) = self.world.unit(id)
             {
                 let nodes = unit.body.root().walk();
-                let keys =
-                    nodes.filter(|node| node.kind() == Kind::Str && node.identifier() == key);
+                let keys = nodes.filter(|node| {
+                    matches!(node.kind(), Kind::Str | Kind::Key) && node.identifier() == key
+                });
                 anchors.extend(keys.map(|node| unit.anchor(node.span())));
             }
         }
@@ -300,7 +332,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             let mut listed = guard(item);
             match &item.val {
                 Val::Text(name) => {
-                    if let Some(Target::Decl(own)) = self.dotted(item.site.unit.id, &name.text) {
+                    if let Some(Target::Decl(own)) = self.dotted_anywhere(item.site, &name.text) {
                         let runs = guard(&Item::new(self.symbol(own), item.site)).runs;
                         listed = Guard {
                             runs,

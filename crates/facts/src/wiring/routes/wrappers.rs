@@ -157,6 +157,32 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
     }
 
+    /// The arguments of `call` that may be the handler which it wraps, the likeliest first.
+    pub fn handler_candidates<'a>(&mut self, call: &'a Opaque<'g>) -> Vec<&'a Item<'g>> {
+        let mut candidates: Vec<&Item> = call.arguments().iter().rev().collect();
+        // What a variadic parameter takes is more often the middleware.
+        if let Val::Function(wrapper) = &call.from
+            && let Some(fixed) = wrapper
+                .site
+                .node
+                .all(Role::Param)
+                .position(|last| last.tag() == Tag::Variadic)
+        {
+            let variadic = candidates.len().saturating_sub(fixed);
+            candidates.rotate_left(variadic);
+        }
+        let needs_method = self.kind_where(call.site, |router| !router.handler_types.is_empty());
+        candidates.retain(|arg| match arg.val {
+            _ if !super::handlers::may_be_handler(arg) => false,
+            Val::Object(object) if needs_method.is_some() => {
+                let class = self.objects[object].class;
+                self.action(class, Some(SERVE)).is_some()
+            }
+            _ => true,
+        });
+        candidates
+    }
+
     /// Whether a branch is a handler with at most a prefix taken off, and no router.
     fn is_lone_handler(&self, id: usize) -> bool {
         let branch = &self.host.branches[id];
@@ -286,4 +312,25 @@ impl<'g> RouteBuilder<'_, 'g> {
 /// Whether a call converts a function to the type of a handler, and so guards nothing.
 pub(super) fn is_conversion(call: &Opaque) -> bool {
     call.name.ends_with(".HandlerFunc")
+}
+
+/// `call` with the layers of a builder, as in `Builder::new().layer(a).layer(b)`, in its place.
+pub(super) fn with_layers<'g>(router: &Router, call: Invocation<'g>) -> Invocation<'g> {
+    if router.layers.is_empty() {
+        return call;
+    }
+    let is_layer = |link: &&Opaque| {
+        let name = coderec_packs::Names::last(&link.name);
+        link.args.is_some() && router.layers.iter().any(|layer| layer == name)
+    };
+    let mut args = call.args.to_vec();
+    for arg in &mut args {
+        let links = arg.val.chain().filter_map(Val::as_opaque).filter(is_layer);
+        let mut layers: Vec<Item> = links.flat_map(Opaque::arguments).cloned().collect();
+        if !layers.is_empty() {
+            layers.reverse();
+            arg.val = Val::List(layers.into());
+        }
+    }
+    call.with_args(args)
 }
