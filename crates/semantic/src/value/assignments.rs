@@ -92,6 +92,15 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                 };
                 match (self.eval(receiver, at), &val) {
                     (Val::Object(object), _) => self.set_field(object, name, val),
+                    (Val::Map(entries), _) if self.runs_script(at.site(target)) => {
+                        self.add_entry(
+                            receiver,
+                            &entries,
+                            name,
+                            Item::new(val, at.site(target)),
+                            at,
+                        );
+                    }
                     // A class keeps its one instance in a static field.
                     (Val::Type(class), Val::Object(_)) => {
                         if let Some(field) = self.declaration(class, name) {

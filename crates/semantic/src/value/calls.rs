@@ -63,7 +63,12 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         // What the arguments call is not what a decorator stands on.
         let decorated = self.decorated.take();
         let receiver = match callee.get(Role::Receiver) {
-            Some(receiver) if callee.kind() == Kind::Member => Some(self.item(receiver, at)),
+            Some(receiver) if callee.kind() == Kind::Member => {
+                let site = at.site(receiver);
+                let val = self.eval(receiver, at);
+                let name = callee.name().unwrap_or_default();
+                Some(Item::new(self.member_owner(val, name, site), site))
+            }
             _ => None,
         };
         let mut type_nodes: Vec<Node> = node.all(Role::TypeArg).collect();

@@ -250,6 +250,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         }
         let object = self.new_object(class);
         let lineage = self.own_lineage(class);
+        self.make_inherited_routers(object, &lineage, call.site);
         self.initialise(object, &lineage, call);
         // A subclass of a router is a router. The call graph still finds its own methods.
         match &self.objects[object].base {
@@ -287,7 +288,8 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             for (parameter, argument) in constructor.node.all(Role::Param).zip(arguments) {
                 if parameter.has(Flags::PUBLIC)
                     && let (Some(name), Some(argument)) = (parameter_name(parameter), argument)
-                    && matches!(argument.val, Val::Text(_) | Val::Type(_))
+                    && (matches!(argument.val, Val::Text(_) | Val::Type(_))
+                        || self.runs_script(call.site))
                 {
                     self.set_field(object, name, argument.val);
                 }

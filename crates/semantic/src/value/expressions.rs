@@ -46,6 +46,12 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                 Val::Number(number) => number.checked_neg().map_or(Val::Unknown, Val::Number),
                 _ => Val::Unknown,
             },
+            (Kind::Unary, Tag::Not) if self.runs_script(at.site(node)) => {
+                let operand = self.eval_optional(node.get(Role::Value), at);
+                operand
+                    .as_bool()
+                    .map_or(Val::Unknown, |holds| Val::Bool(!holds))
+            }
             (Kind::Template, _) => self.template(node, at),
             (Kind::Binary, _) => self.binary(node, at),
             (Kind::List, _) => Val::List(self.items(node.children(), at)),
@@ -186,6 +192,13 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         }
         for operand in operands {
             let right = self.item(operand, at);
+            if self.runs_script(right.site)
+                && let Some(val) =
+                    super::script_conditions::operation(operator, &left.val, &right.val)
+            {
+                left.val = val;
+                continue;
+            }
             left.val = match (operator, &left.val, &right.val) {
                 (Tag::Add, ..) => add(&left, &right),
                 (Tag::Subtract, Val::Number(a), Val::Number(b)) => number(a.checked_sub(*b)),

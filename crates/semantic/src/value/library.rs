@@ -217,7 +217,16 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
                     Some(Item::new(result, callback.site))
                 });
                 match method {
-                    "filter" => Some(receiver.val.clone()),
+                    "filter" => {
+                        let mut kept = items.to_vec();
+                        let mut results = results.iter().flatten();
+                        kept.retain(|_| {
+                            results
+                                .next()
+                                .is_none_or(|result| !self.rejects(function, &result.val))
+                        });
+                        Some(Val::List(kept.into()))
+                    }
                     _ => Some(Val::List(results?.into())),
                 }
             }

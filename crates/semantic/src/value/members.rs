@@ -18,6 +18,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         site: Site<'g>,
         is_called: bool,
     ) -> Val<'g> {
+        let receiver = self.member_owner(receiver, name, site);
         let input = self.input_after(&receiver, || InputStep::Member(name.into()));
         let declared = self.declared_member(&receiver, name, site, is_called);
         if let Some(found) = declared.or_else(|| self.bound_method(&receiver, name, site)) {
@@ -54,7 +55,18 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
     ) -> Option<Val<'g>> {
         match receiver {
             Val::Map(_) => Some(receiver.entry(name)?.val.clone()),
+            // `require("./x")` has already given the default export.
+            Val::Function(_) | Val::Router(..) | Val::Type(_) | Val::List(_)
+                if name == "default" && self.runs_script(site) =>
+            {
+                Some(receiver.clone())
+            }
             Val::Module(target) => {
+                if let Target::File(file) = target
+                    && let Some(val) = self.json_member(*file, name, site)
+                {
+                    return Some(val);
+                }
                 let found = [Space::Value, Space::Type]
                     .into_iter()
                     .map(|space| self.look_up(site.unit.id, *target, name, space))

@@ -25,6 +25,7 @@ mod paths;
 mod program;
 mod records;
 mod script;
+mod script_conditions;
 mod script_files;
 mod spellings;
 mod statements;

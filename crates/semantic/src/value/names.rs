@@ -52,7 +52,8 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
 
     /// Evaluates the declaration of a variable that is read before its turn.
     fn declare_early(&mut self, bound: Bound, declarer: Site<'g>) -> Val<'g> {
-        H::observe(self, Event::TopLevel(declarer.unit, bound.is_reassigned));
+        let is_filled_later = bound.is_reassigned || self.starts_empty(declarer);
+        H::observe(self, Event::TopLevel(declarer.unit, is_filled_later));
         let top = self.beside(declarer);
         if let Some(val) = self.held(bound, top.frame) {
             return val;

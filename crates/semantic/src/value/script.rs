@@ -2,16 +2,19 @@
 //! host that follows a program as it would run.
 
 use coderec_source::pattern::Regex;
-use coderec_syntax::{Family, Kind, Node, Role, Space, Tag};
+use coderec_syntax::{Family, Flags, Kind, Node, Role, Space, Tag};
 
 use super::expressions::MAX_ITEMS;
-use super::{Closure, Evaluator, Host, Invocation, Item, Mode, PartialText, Site, Val};
-use crate::Target;
+use super::{Closure, Cursor, Evaluator, Host, Invocation, Item, Mode, PartialText, Site, Val};
+use crate::{Resolution, Symbol, Target};
 
 /// Packages of helpers for collections, which all have the same names for them.
 const HELPER_PACKAGES: [&str; 4] = ["lodash", "underscore", "es-toolkit", "ramda"];
 /// Those of their functions that give the items of a list again, in some order.
 const REORDERING_HELPERS: [&str; 5] = ["sortBy", "orderBy", "uniq", "uniqBy", "compact"];
+
+/// A table is copied for each entry that is added, so a larger one is left as it is.
+const MAX_ADDED_ENTRIES: usize = 500;
 
 /// The regular expression that `node` is a literal of, if ours can express it.
 pub fn regex_literal(node: Node) -> Option<Regex> {
@@ -23,14 +26,14 @@ pub fn regex_literal(node: Node) -> Option<Regex> {
     Regex::new(&format!("{case}{source}")).ok()
 }
 
-/// The place in `text` that an argument of `slice` means.
-fn offset(text: &str, argument: &Item) -> Option<usize> {
+/// The place among `length` items that an argument of `slice` means.
+fn offset(length: usize, argument: &Item) -> Option<usize> {
     let Val::Number(number) = argument.val else {
         return None;
     };
-    let distance = usize::try_from(number.unsigned_abs()).ok()?.min(text.len());
+    let distance = usize::try_from(number.unsigned_abs()).ok()?.min(length);
     Some(if number < 0 {
-        text.len() - distance
+        length - distance
     } else {
         distance
     })
@@ -43,10 +46,19 @@ fn text_method<'g>(text: &PartialText, call: &Invocation<'g>) -> Option<Val<'g>>
     let whole = &*text.text;
     let changed = match (call.method, &call.args[..]) {
         ("toLowerCase", []) => whole.to_lowercase(),
+        ("charAt", [place]) => whole.chars().nth(offset(whole.len(), place)?)?.to_string(),
+        ("startsWith" | "endsWith" | "includes", [part]) if text.setting.is_none() => {
+            let part = part.val.known()?;
+            return Some(Val::Bool(match call.method {
+                "startsWith" => whole.starts_with(part),
+                "endsWith" => whole.ends_with(part),
+                _ => whole.contains(part),
+            }));
+        }
         ("concat", [more]) => return Some(Val::Text(text.join(&more.as_text()))),
-        ("slice" | "substring", [from]) => whole.get(offset(whole, from)?..)?.to_owned(),
+        ("slice" | "substring", [from]) => whole.get(offset(whole.len(), from)?..)?.to_owned(),
         ("slice" | "substring", [from, to]) => whole
-            .get(offset(whole, from)?..offset(whole, to)?)?
+            .get(offset(whole.len(), from)?..offset(whole.len(), to)?)?
             .to_owned(),
         ("replace" | "replaceAll", [old, new]) => {
             let new = new.val.known().filter(|new| !new.contains('$'))?;
@@ -80,6 +92,27 @@ fn list_method<'g>(items: &[Item<'g>], call: &Invocation<'g>) -> Option<Val<'g>>
             let added = call.args.iter().flat_map(Item::each);
             items.iter().chain(added).cloned().collect()
         }
+        "slice" => {
+            let from = call
+                .args
+                .first()
+                .map_or(Some(0), |from| offset(items.len(), from))?;
+            let to = call
+                .args
+                .get(1)
+                .map_or(Some(items.len()), |to| offset(items.len(), to))?;
+            items.get(from..to)?.to_vec()
+        }
+        // A list that is empty here may be filled elsewhere.
+        "includes" if !items.is_empty() => {
+            let wanted = &call.args.first()?.val;
+            let answers = items
+                .iter()
+                .map(|item| super::script_conditions::equal(&item.val, wanted));
+            return Some(Val::Bool(
+                answers.collect::<Option<Vec<bool>>>()?.contains(&true),
+            ));
+        }
         "join" => {
             let separator = PartialText::new(call.args.first()?.val.known()?);
             let texts = items.iter().map(Item::as_text);
@@ -108,7 +141,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         let summary = self.program.summary(file)?;
         let mut names: Vec<&str> = summary.exports.iter().map(|export| &*export.name).collect();
         for import in &summary.imports {
-            if import.flags.contains(coderec_syntax::Flags::PUBLIC) {
+            if import.flags.contains(Flags::PUBLIC) {
                 names.extend(import.items.iter().map(|item| item.local.as_str()));
             }
         }
@@ -186,11 +219,98 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             Val::Text(text) => text_method(text, call),
             Val::List(items) => list_method(items, call),
             // A promise is taken for its value.
-            Val::Module(_) | Val::Router(..) if call.method == "then" => {
+            Val::Module(_) | Val::Router(..) | Val::Function(_) if call.method == "then" => {
                 let callback = call.args.first()?.val.as_function()?;
                 Some(self.invoke(callback, Some(std::slice::from_ref(receiver))))
             }
             _ => None,
+        }
+    }
+
+    /// Gives the variable `table`, which holds `entries`, one more.
+    pub(super) fn add_entry(
+        &mut self,
+        table: Node<'g>,
+        entries: &[Item<'g>],
+        key: &str,
+        value: Item<'g>,
+        at: Cursor<'g>,
+    ) {
+        if table.kind() == Kind::Name && entries.len() < MAX_ADDED_ENTRIES {
+            // What may not be assigned is not known, unless the table had nothing there before.
+            let is_doubtful =
+                !self.conditions.is_empty() && entries.iter().any(|entry| entry.has_key(key));
+            let entry = Item {
+                key: Some(key.into()),
+                val: if is_doubtful { Val::Unknown } else { value.val },
+                ..value
+            };
+            self.bind(table, Val::Map([entries, &[entry]].concat().into()), at);
+        }
+    }
+
+    /// Whether the variable that `declarer` declares starts as an empty list or table, so that
+    /// later statements must fill it.
+    pub(super) fn starts_empty(&self, declarer: Site<'g>) -> bool {
+        let is_empty = |value: Node| {
+            matches!(value.kind(), Kind::List | Kind::Map) && value.children().next().is_none()
+        };
+        self.runs_script(declarer) && declarer.node.get(Role::Value).is_some_and(is_empty)
+    }
+
+    /// Gives an object routers of its own in the fields that it inherits. Otherwise all subclasses
+    /// would share the one that the base's declaration makes.
+    pub(super) fn make_inherited_routers(
+        &mut self,
+        object: usize,
+        lineage: &[Symbol],
+        site: Site<'g>,
+    ) {
+        let program = self.program;
+        for base in lineage
+            .iter()
+            .skip(1)
+            .filter(|_| self.runs_script(site))
+            .copied()
+            .collect::<Vec<_>>()
+        {
+            let members = program
+                .summary(base.file)
+                .into_iter()
+                .flat_map(|summary| summary.members(base.decl));
+            for (decl, member) in members {
+                let symbol = Symbol { decl, ..base };
+                if let Some(field) = program.site(symbol)
+                    && field.node.kind() == Kind::Field
+                    && !field.node.has(Flags::STATIC)
+                    && let Some(value) = field.node.get(Role::Value)
+                    && self.symbol(symbol).as_router().is_some()
+                {
+                    let at = self.beside(field);
+                    let router = self.eval(value, at);
+                    self.set_field(object, &member.name, router);
+                }
+            }
+        }
+    }
+
+    /// What has the member `name` of `receiver`. A module that lacks it may have been assigned to
+    /// `module.exports` whole.
+    pub(super) fn member_owner(
+        &mut self,
+        receiver: Val<'g>,
+        name: &str,
+        site: Site<'g>,
+    ) -> Val<'g> {
+        match receiver {
+            Val::Module(module)
+                if self.runs_script(site)
+                    && self.look_up(site.unit.id, module, name, Space::Value)
+                        == Resolution::Nothing =>
+            {
+                self.default_export(receiver, site)
+            }
+            _ => receiver,
         }
     }
 

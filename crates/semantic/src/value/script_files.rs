@@ -3,15 +3,21 @@
 
 use std::collections::BTreeSet;
 
+use coderec_formats::data::Data;
 use coderec_packs::Globs;
-use coderec_source::path;
+use coderec_source::{path, redact};
 use coderec_syntax::Family;
 
 use super::{Evaluator, Host, Invocation, Item, Site, Val};
-use crate::{FileId, Target};
+use crate::{FileId, GapKind, Target};
 
 /// What may follow the path of a module. A path with `.js` may be that of a compiled `.ts` file.
 const MODULE_ENDINGS: [&str; 6] = [".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"];
+
+/// A longer JSON file is data, and no config.
+const MAX_JSON_LINES: u32 = 500;
+/// How the keys end under which a config has a part of a path.
+const JSON_KEYS: [&str; 7] = ["id", "name", "path", "prefix", "base", "root", "version"];
 
 fn texts<'g>(texts: impl IntoIterator<Item = impl AsRef<str>>, site: Site<'g>) -> Val<'g> {
     let items = texts.into_iter();
@@ -24,6 +30,23 @@ fn entry<'g>(key: &str, val: Val<'g>, site: Site<'g>) -> Item<'g> {
         key: Some(key.into()),
         ..Item::new(val, site)
     }
+}
+
+/// Only what has the form of a name or a path is taken, and nothing that may be a secret.
+fn json_value<'g>(key: &str, data: &Data, site: Site<'g>) -> Option<Val<'g>> {
+    let Some(text) = data.text() else {
+        let entries = data
+            .entries()
+            .map(|(key, inner)| entry(key, json_value(key, inner, site).unwrap_or_default(), site));
+        return data.entries().next().map(|_| Val::Map(entries.collect()));
+    };
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/:._-".contains(c));
+    let is_named = JSON_KEYS
+        .iter()
+        .any(|known| key.to_lowercase().ends_with(known));
+    (is_plain && is_named && redact::clean(text) == text).then(|| Val::text(text))
 }
 
 impl<'g, H: Host<'g>> Evaluator<'g, H> {
@@ -96,6 +119,20 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
         })
     }
 
+    /// The entry `name` of a JSON file that is imported: a text, or a table of those.
+    pub(super) fn json_member(&self, file: FileId, name: &str, site: Site<'g>) -> Option<Val<'g>> {
+        let project = self.program.project;
+        let described = &project[file];
+        if !self.runs_script(site)
+            || path::extension(&described.path) != "json"
+            || described.lines > MAX_JSON_LINES
+        {
+            return None;
+        }
+        let data = project.read_input(file, GapKind::Config, coderec_formats::data::json)?;
+        json_value(name, &data[name], site)
+    }
+
     /// The folder that a path names. A relative one starts at the working directory, which is taken
     /// to be the nearest folder above `site` that has it.
     fn folder_at(&self, written: &str, site: Site) -> Option<String> {
@@ -127,7 +164,7 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
     }
 
     /// The module that a computed specifier names.
-    pub(super) fn module_at(&self, specifier: &str, site: Site) -> Option<Val<'g>> {
+    pub fn module_at(&self, specifier: &str, site: Site) -> Option<Val<'g>> {
         let full = match specifier.strip_prefix('/') {
             Some(from_root) => path::join("", from_root.trim_start_matches('/'))?,
             None if specifier.starts_with('.') => {

@@ -115,7 +115,11 @@ impl<'g, H: Host<'g>> Evaluator<'g, H> {
             }
             return self.children(node, at);
         }
-        let default = match self.eval(test, at) {
+        let tested = self.eval(test, at);
+        if let Some(holds) = self.settled(at.site(test), &tested) {
+            return self.eval_optional(node.get(if holds { Role::Then } else { Role::Else }), at);
+        }
+        let default = match tested {
             // A flag that a caller passes settles the branch. A constant does not, since people
             // edit those.
             Val::Bool(holds) if is_parameter(at.site(test)) => {
