@@ -33,6 +33,7 @@ pub struct Pack {
     pub router: Vec<Router>,
     #[serde(default)]
     pub file_route: Vec<FileRoute>,
+    pub page_router: Option<crate::PageRouter>,
     #[serde(default)]
     pub rpc: crate::RpcRules,
     #[serde(default)]

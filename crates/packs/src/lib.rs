@@ -15,6 +15,7 @@ mod known;
 mod language;
 mod liveness;
 mod names;
+mod pages;
 mod path_policy;
 mod patterns;
 mod policy;
@@ -45,6 +46,7 @@ pub use known::KnownKind;
 pub use language::Language;
 pub use liveness::{Dispatcher, LivenessRules, ModuleShape};
 pub use names::Names;
+pub use pages::PageRouter;
 pub use path_policy::{
     Choice, Covers, PathPolicy, PathSyntax, Place, PolicyAnnotation, PolicyCall, PolicyClass,
     PolicyDefault, PolicySettings,

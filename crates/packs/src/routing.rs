@@ -27,6 +27,11 @@ pub enum Join {
 pub enum Dialect {
     Rails,
     AspNet,
+    Adonis,
+    Elysia,
+    Fastify,
+    Hapi,
+    Nest,
     Rack,
     Sinatra,
     Grape,
@@ -119,6 +124,15 @@ pub struct Router {
     pub rewriters: Names,
     /// Annotations, bases, fields and defaults of parameters that guard a handler.
     pub guards: Names,
+    /// Those of `guards` of which each argument is a guard.
+    pub guard_lists: Names,
+    /// Functions that make one decorator of several.
+    pub composers: Names,
+    /// Whether a request that a mounted router does not answer goes on to the later routes, having
+    /// passed that router's middleware.
+    pub falls_through: bool,
+    /// Functions that call the modules of some folders with the application that they are given.
+    pub loaders: Names,
     /// Annotations that let a handler in without the guards above it.
     pub exemptions: Names,
     /// Calls in a controller that add a guard to its actions, and that take one away.
@@ -399,6 +413,23 @@ pub struct FileRoute {
     pub named: bool,
     /// Words before the extension that are no part of the name, as in `about.client.vue`.
     pub modes: Vec<String>,
+    /// What ends the name of each file, and is no part of its path, as `+api` is.
+    pub suffix: String,
+    /// A package, and its major version before which `_id` is a parameter.
+    pub underscores_before: Option<(String, u32)>,
+    /// Whether the folder is an application of React Router or Remix, whose route modules its
+    /// `routes.ts` lists or its folder `routes` holds.
+    pub modules: bool,
+    /// Functions that only run the middleware that they are given, in that order.
+    pub sequences: Names,
+    /// The option by which a library's middleware lets the application decide who may pass.
+    pub decider: Selector,
+    /// The names of files, and their export that runs before each page at or below them.
+    pub layouts: Option<(Globs, String)>,
+    /// The export of a page that runs before it.
+    pub guard_export: Option<String>,
+    /// The key under which a page lists its own guards.
+    pub guard_option: Option<String>,
     /// A call in a file, and its argument that takes the place of the file's path.
     pub own_path: Option<(Names, Selector)>,
     pub prefix: String,

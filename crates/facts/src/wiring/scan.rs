@@ -308,6 +308,10 @@ impl<'e, 'g> Scanner<'e, 'g> {
                 Rule::New(_, step) if routes::fits(step, call) => {
                     self.found().routing.push(site.line());
                 }
+                // A decorator of the repository may be made of the framework's.
+                Rule::Annotation(kind, _) if !kind.router.composers.is_empty() => {
+                    self.found().routing.push(site.line());
+                }
                 Rule::Rewriter(kind) => {
                     self.found().rewrites.push(kind.framework.pack.name.clone())
                 }

@@ -258,6 +258,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             if route.methods.is_empty() {
                 route.methods.clone_from(&controller.methods);
             }
+            route.controller = Some(class);
             route.guards.clone_from(&guards);
             route.handler = Some(Handler::Function(handler));
         }

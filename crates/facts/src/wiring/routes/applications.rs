@@ -70,7 +70,7 @@ impl<'g> RouteBuilder<'_, 'g> {
 
     /// Whether the module of an application names `class`, itself or through other annotated
     /// classes.
-    fn reaches(&mut self, application: usize, class: Symbol) -> bool {
+    pub fn reaches(&mut self, application: usize, class: Symbol) -> bool {
         let Some(module) = self.branch(application).module else {
             return false;
         };

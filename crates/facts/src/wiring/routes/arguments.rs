@@ -14,6 +14,7 @@ pub(crate) fn fits(step: &Step, call: &Invocation) -> bool {
     };
     let text = call.one(selector).and_then(|arg| match &arg.val {
         Val::Function(function) => Some(function.site.node.text()),
+        Val::Bool(holds) => Some(if *holds { "true" } else { "false" }),
         other => other.known().or(other.name()),
     });
     text.is_some_and(|text| pattern.0.is_match(text))
@@ -65,10 +66,29 @@ pub(super) fn written_paths(step: &Step, call: &Invocation) -> Vec<PartialText> 
             }
         }
         if !written.is_empty() {
-            return written;
+            return written.iter().flat_map(with_and_without_options).collect();
         }
     }
     Vec::new()
+}
+
+/// The paths that one with optional parts stands for, as `/buoys{/:id}` of Express 5 is.
+fn with_and_without_options(path: &PartialText) -> Vec<PartialText> {
+    /// Each doubles the paths, and no real path has more.
+    const MAX_OPTIONS: usize = 3;
+    let mut starts = ["{/", "{.:"]
+        .iter()
+        .flat_map(|open| path.text.match_indices(open));
+    if starts.clone().count() <= MAX_OPTIONS
+        && let Some((start, _)) = starts.next()
+        && let Some((inside, after)) = path.text[start + 1..].split_once('}')
+        && !inside.contains('{')
+    {
+        let before = &path.text[..start];
+        let both = ["", inside].map(|option| path.derive(&format!("{before}{option}{after}")));
+        return both.iter().flat_map(with_and_without_options).collect();
+    }
+    vec![path.clone()]
 }
 
 /// `call` without the functions that handle errors.

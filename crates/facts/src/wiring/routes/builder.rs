@@ -85,7 +85,11 @@ impl<'g> Host<'g> for Routing<'g> {
         let mut builder = RouteBuilder::of(evaluator);
         builder
             .dialect_call(call, at)
-            .or_else(|| builder.route_call(call))
+            .or_else(|| {
+                builder
+                    .script_call(call)
+                    .or_else(|| builder.route_call(call))
+            })
             .or_else(|| builder.wrapping_call(call, at))
             .or_else(|| builder.computed_call(call, at))
             .or_else(|| builder.registry_call(call))
@@ -224,6 +228,11 @@ impl<'e, 'g> RouteBuilder<'e, 'g> {
         site: Site<'g>,
     ) -> Option<Val<'g>> {
         let world = self.world;
+        if let Val::Router(..) = receiver
+            && let Some(added) = self.host.scripts.decorations.get(name)
+        {
+            return Some(added.clone());
+        }
         let is_same = |kind: &RouterKind| kind.router.same.iter().any(|same| same == name);
         let is_router_again = match receiver {
             Val::Router(kind, _) => is_same(kind),

@@ -24,17 +24,25 @@ struct RouteFolder<'a> {
     /// The endings that a file must have, if the config lists them.
     endings: Option<Vec<String>>,
     middleware: Vec<Middleware>,
+    /// Whether `_id` is a parameter.
+    has_underscores: bool,
 }
 
 /// What answers a route that a file declares.
-struct FileHandler {
-    anchor: Anchor,
-    symbol: Option<Symbol>,
-    guards: Vec<Guard>,
+pub(super) struct FileHandler {
+    pub anchor: Anchor,
+    pub symbol: Option<Symbol>,
+    pub guards: Vec<Guard>,
 }
 
 /// A part of a file's path as a part of a route. A group in parentheses adds none.
-fn segment(name: &str) -> Option<String> {
+fn segment(name: &str, has_underscores: bool) -> Option<String> {
+    match name.strip_prefix('_').filter(|_| has_underscores) {
+        Some("") => return Some("*".to_owned()),
+        Some(parameter) => return Some(format!("{{{parameter}}}")),
+        None if name == "[...]" => return Some("*".to_owned()),
+        None => {}
+    }
     if name.starts_with('(') && name.ends_with(')') {
         return None;
     }
@@ -68,7 +76,7 @@ fn plain_name(file: &str, endings: Option<&[String]>, modes: &[String]) -> Optio
 }
 
 /// The names that a file exports, its own and those of others.
-fn exports(file: &File) -> Vec<&str> {
+pub(super) fn exports(file: &File) -> Vec<&str> {
     let Some(summary) = file.summary() else {
         return Vec::new();
     };
@@ -89,8 +97,10 @@ fn exports(file: &File) -> Vec<&str> {
 
 /// The path that the place of a file gives it, and the method in its name. `below` is its path from
 /// the folder of routes.
-fn placed_path(rule: &FileRoute, below: &str) -> (String, Option<String>) {
+fn placed_path(folder: &RouteFolder, below: &str) -> (String, Option<String>) {
+    let rule = folder.rule;
     let mut stem = path::stem(below);
+    stem = stem.strip_suffix(&rule.suffix).unwrap_or(stem);
     let mut method = None;
     if rule.method == "suffix"
         && let Some((name, suffix)) = stem.rsplit_once('.')
@@ -103,7 +113,10 @@ fn placed_path(rule: &FileRoute, below: &str) -> (String, Option<String>) {
     if rule.named && !stem.eq_ignore_ascii_case("index") {
         names.push(stem);
     }
-    let segments: Vec<String> = names.into_iter().filter_map(segment).collect();
+    let segments: Vec<String> = names
+        .into_iter()
+        .filter_map(|name| segment(name, folder.has_underscores))
+        .collect();
     (format!("{}/{}", rule.prefix, segments.join("/")), method)
 }
 
@@ -117,10 +130,16 @@ fn methods_of<'a>(
         ("exports", _) => {
             let is_method = |name: &&str| paths::method_in(name).as_deref() == Some(name);
             let methods = exports(file).into_iter().filter(is_method);
-            methods.map(|name| (name.to_owned(), name)).collect()
+            let any = exports(file)
+                .contains(&"ALL")
+                .then(|| (ANY.to_owned(), "ALL"));
+            methods
+                .map(|name| (name.to_owned(), name))
+                .chain(any)
+                .collect()
         }
-        ("suffix", _) => vec![(in_name.unwrap_or_else(|| ANY.to_owned()), "default")],
         (_, Some(export)) if !exports(file).contains(&export) => Vec::new(),
+        ("suffix", _) => vec![(in_name.unwrap_or_else(|| ANY.to_owned()), "default")],
         (method, export) => vec![(method.to_owned(), export.unwrap_or("default"))],
     }
 }
@@ -145,6 +164,10 @@ impl<'g> RouteBuilder<'_, 'g> {
                     let Some(folder) = self.route_folder(framework, rule, root) else {
                         continue;
                     };
+                    if rule.modules {
+                        routes.extend(self.module_routes(framework, &folder.path, &folder.base));
+                        continue;
+                    }
                     for (id, _) in graph.project.files_under(&folder.path) {
                         routes.extend(self.routes_of_file(&folder, id).unwrap_or_default());
                     }
@@ -210,7 +233,17 @@ impl<'g> RouteBuilder<'_, 'g> {
                 && rule.middleware_export.as_ref().is_none_or(is_exported)
         };
         let middleware = own_files().filter(|(_, file)| is_middleware(file));
-        let middleware = middleware.map(|(id, _)| self.middleware(id)).collect();
+        let middleware = middleware
+            .map(|(id, _)| self.middleware(rule, id))
+            .collect();
+        let has_underscores = rule
+            .underscores_before
+            .as_ref()
+            .is_some_and(|(package, major)| {
+                self.required_major(root, package)
+                    .flatten()
+                    .is_some_and(|required| required < *major)
+            });
         Some(RouteFolder {
             framework,
             rule,
@@ -218,6 +251,7 @@ impl<'g> RouteBuilder<'_, 'g> {
             base,
             endings,
             middleware,
+            has_underscores,
         })
     }
 
@@ -231,7 +265,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         if file.role != FileRole::Product || !rule.files.has(&below) || rule.except.has(&below) {
             return None;
         }
-        let (placed, method) = placed_path(rule, &below);
+        let (placed, method) = placed_path(folder, &below);
         let own = match &rule.directive {
             Some(directive) => {
                 let text = project.text(id)?;
@@ -256,9 +290,10 @@ impl<'g> RouteBuilder<'_, 'g> {
             .middleware
             .iter()
             .filter(|middleware| middleware.covers(&own));
-        let guards: Vec<Guard> = covering
-            .map(|middleware| middleware.guard.clone())
+        let mut guards: Vec<Guard> = covering
+            .flat_map(|middleware| middleware.guards.clone())
             .collect();
+        guards.extend(self.page_guards(rule, &folder.path, id));
         let mut routes = Vec::new();
         for (method, export) in methods_of(rule, file, method) {
             let behind = self.class_behind(folder, &file.path);
@@ -298,7 +333,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// Where an export of `file` is declared, and what is wrapped around it.
-    fn exported_handler(&mut self, file: FileId, export: &str) -> FileHandler {
+    pub fn exported_handler(&mut self, file: FileId, export: &str) -> FileHandler {
         let project = self.world.project;
         let mut handler = FileHandler {
             anchor: Anchor::line(&project[file].path, 1),

@@ -204,6 +204,10 @@ impl<'g> RouteBuilder<'_, 'g> {
                 .all(|receiver| receiver.val.as_router().is_none())
             {
                 let callee = self.callee(callee, &call, at);
+                if let Some(parts) = self.composed_decorators(&callee, &call) {
+                    decorators.extend(parts);
+                    continue;
+                }
                 decorators.push((
                     callee.as_opaque().map(|external| external.name.clone()),
                     call,
@@ -241,7 +245,11 @@ impl<'g> RouteBuilder<'_, 'g> {
         let mut guards = Vec::new();
         for (name, call) in self.decorators(site) {
             let name = name.as_deref();
-            if self.is_guard(router, name, site.unit) && counts(name.unwrap_or_default(), &call) {
+            if name.is_some_and(|name| router.guard_lists.has(name)) {
+                guards.extend(super::scripts::listed_guards(self, &call));
+            } else if self.is_guard(router, name, site.unit)
+                && counts(name.unwrap_or_default(), &call)
+            {
                 guards.push(written(call.site));
             }
         }

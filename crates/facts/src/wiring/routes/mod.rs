@@ -39,6 +39,7 @@ mod registries;
 mod resources;
 mod ruby;
 mod run;
+mod scripts;
 mod settings;
 mod stacks;
 mod steps;
@@ -197,7 +198,9 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     let mut evaluator = Evaluator::new(world.program, Routing::new(world));
     let mut builder = RouteBuilder::of(&mut evaluator);
     builder.run_with_registries(scans);
+    builder.complete_script_routers();
     let mut all = builder.flatten();
+    builder.complete_script_routes(&mut all);
     all.extend(builder.file_routes());
     all.extend(builder.symfony_routes());
     grpc::add_routes(world, &mut all);

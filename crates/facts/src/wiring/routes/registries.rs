@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use coderec_semantic::FileId;
-use coderec_semantic::value::{Evaluator, Invocation, Item, Opaque, Site, UNKNOWN, Val};
+use coderec_semantic::value::{
+    Evaluator, Invocation, Item, Opaque, RouterKind, Site, UNKNOWN, Val,
+};
 use coderec_syntax::NodeId;
 use rustc_hash::FxHashMap;
 
@@ -31,7 +33,32 @@ pub(super) struct Registries<'g> {
     handed_on: Vec<(usize, usize)>,
 }
 
+impl<'g> Routing<'g> {
+    /// The place that is kept in the one application of this kind which the package of `site` hands
+    /// on.
+    pub fn handed_on_near(&self, kind: RouterKind<'g>, site: Site<'g>) -> Option<usize> {
+        let mut givers = self.registries.handed_on.iter().filter(|(_, place)| {
+            !self.is_superseded(*place)
+                && self.branches[*place].kind.has_same_pack(kind)
+                && self.is_near(*place, site)
+        });
+        let (application, mut place) = *givers.next()?;
+        // Loaders of routes come after those of middleware, so the last place has the most guards.
+        for (other, later) in givers {
+            if *other != application {
+                return None;
+            }
+            place = *later;
+        }
+        Some(place)
+    }
+}
+
 impl<'g> Registries<'g> {
+    pub fn has_handed_on(&self) -> bool {
+        !self.handed_on.is_empty()
+    }
+
     fn entry(&mut self, id: CollectionId, key: &Rc<str>, site: Site<'g>) -> &mut Item<'g> {
         let entries = self.contents.entry(id).or_default();
         let position = entries.iter().position(|entry| entry.has_key(key));
@@ -122,18 +149,18 @@ impl<'g> RouteBuilder<'_, 'g> {
         }
     }
 
-    /// Keeps a place among the branches of an application that `call` gives to an unknown function.
+    /// Keeps a place among the branches of an application that `call` gives to an unknown function,
+    /// or to a library that loads modules.
     pub fn note_handed_on(&mut self, callee: &Val<'g>, call: &Invocation<'g>) {
-        let is_unknown = match callee {
-            Val::Opaque(opaque) => opaque.name.starts_with(UNKNOWN),
-            other => other.is_unknown(),
+        let Some((kind, id)) = call.args.first().and_then(|first| first.val.as_router()) else {
+            return;
         };
-        if is_unknown
-            && call.receiver.is_none()
-            && let Some((kind, id)) = call.args.first().and_then(|first| first.val.as_router())
-            && self.branch(id).is_root
-            && self.branch(id).step.is_some()
-        {
+        let is_loader = match callee.name() {
+            Some(name) if kind.router.loaders.has(name) => true,
+            Some(name) => name.starts_with(UNKNOWN) && call.receiver.is_none() || name == "require",
+            None => callee.is_unknown(),
+        };
+        if is_loader && self.branch(id).is_root && self.branch(id).step.is_some() {
             let place = self.add_branch(kind, call.site, Some(id));
             self.host.registries.handed_on.push((id, place));
         }
@@ -148,15 +175,8 @@ impl<'g> RouteBuilder<'_, 'g> {
             if !branch.is_root || branch.step.is_some() || branch.run.is_none() {
                 continue;
             }
-            let mut givers = routing.registries.handed_on.iter().filter(|(_, place)| {
-                !routing.is_superseded(*place)
-                    && routing.branches[*place].kind.has_same_pack(branch.kind)
-                    && routing.is_near(*place, branch.site)
-            });
-            if let Some((application, place)) = givers.next()
-                && givers.all(|(other, _)| other == application)
-            {
-                adopted.push((*place, id));
+            if let Some(place) = routing.handed_on_near(branch.kind, branch.site) {
+                adopted.push((place, id));
             }
         }
         for (place, id) in adopted {

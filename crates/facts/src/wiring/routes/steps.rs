@@ -183,7 +183,7 @@ impl<'g> RouteBuilder<'_, 'g> {
     }
 
     /// `route` is the branch that the guards are too, unless they cover another.
-    fn add_guards(
+    pub fn add_guards(
         &mut self,
         id: usize,
         applies: Applies,

@@ -183,6 +183,7 @@ pub(super) struct Routing<'g> {
     /// The files that call a rewriter, each with the name of its pack.
     pub rewrites: Vec<(FileId, String)>,
     pub registries: Registries<'g>,
+    pub scripts: super::scripts::Scripts<'g>,
     pub options: Options<'g>,
     pub dialects: Dialects<'g>,
     pub links: Vec<Link>,
@@ -204,6 +205,7 @@ impl<'g> Routing<'g> {
             guarding: FxHashSet::default(),
             rewrites: Vec::new(),
             registries: Registries::default(),
+            scripts: super::scripts::Scripts::default(),
             options: Options::default(),
             dialects: Dialects::default(),
             links: Vec::new(),
