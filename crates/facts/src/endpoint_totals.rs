@@ -77,15 +77,15 @@ impl Endpoint {
         let in_effect = self.guards[exemption.unwrap_or(0)..].iter();
         let decides = |guard: &&EndpointGuard| match self.access {
             Access::Public => is_exemption(guard),
-            Access::Protected => {
-                matches!(
-                    guard.kind,
-                    GuardKind::Authentication | GuardKind::Permission
-                )
-            }
+            Access::Protected => guard.kind.refuses(),
             Access::Unknown => guard.kind == GuardKind::Unknown,
         };
-        in_effect.filter(decides).collect()
+        let deciding: Vec<&EndpointGuard> = in_effect.filter(decides).collect();
+        if deciding.is_empty() {
+            // An exemption by one guard's own list leaves the other guards in effect.
+            return self.guards.iter().filter(decides).collect();
+        }
+        deciding
     }
 }
 
@@ -191,11 +191,8 @@ impl<'d> SharedDefault<'d> {
             });
             if has_rival {
                 scope = match &default.service {
-                    Some(service) if is_alone_in_service(default, defaults) => {
-                        format!("{scope} of {service}")
-                    }
-                    Some(service) => format!("some {scope} of {service}"),
-                    None => format!("some {scope}"),
+                    Some(service) => format!("{scope} of {service}"),
+                    None => format!("{scope} outside any package"),
                 };
             }
             let decided_by = default.decided_by.as_ref();
@@ -226,12 +223,4 @@ impl<'d> SharedDefault<'d> {
             Access::Unknown => "may be closed by default",
         }
     }
-}
-
-/// Whether no other framework of the same service has a default for the same protocol.
-fn is_alone_in_service(default: &DefaultAccess, defaults: &[DefaultAccess]) -> bool {
-    let alike = defaults
-        .iter()
-        .filter(|other| other.protocol == default.protocol && other.service == default.service);
-    alike.count() == 1
 }

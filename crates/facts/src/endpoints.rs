@@ -91,14 +91,22 @@ impl Endpoints {
     }
 }
 
+impl Route {
+    /// Whether the repository's code that answers it was found. A route at the first line is one that
+    /// its file is, and the file answers it.
+    pub(crate) fn has_handler(&self) -> bool {
+        let is_found = self.symbol.is_some()
+            || self.closure.is_some()
+            || self.handler != self.declared
+            || self.declared.line == 1;
+        is_found && !self.is_library && !self.handler_missing
+    }
+}
+
 impl Endpoint {
     /// The endpoint of a route, whose access is not known yet.
     fn of(facts: Facts, route: &Route) -> Self {
-        let has_handler = !route.is_library
-            && !route.handler_missing
-            && (route.symbol.is_some()
-                || route.closure.is_some()
-                || route.handler != route.declared);
+        let has_handler = route.has_handler();
         let home = if has_handler {
             &route.handler
         } else {

@@ -11,6 +11,7 @@ mod claims;
 mod commands;
 mod config;
 mod coverage;
+mod endpoints;
 mod findings;
 mod gates;
 mod git;

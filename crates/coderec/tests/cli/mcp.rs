@@ -8,7 +8,7 @@ use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
 
 use crate::json::{Json, entries, list, text};
-use crate::repo::{BANK, Repo, Run, TILL, edit};
+use crate::repo::{BANK, DEPOT, Repo, Run, TILL, edit};
 
 type Client = RunningService<RoleClient, ()>;
 
@@ -142,6 +142,43 @@ async fn a_long_reply_comes_in_pages_that_add_up() {
     seen.sort();
     seen.dedup();
     assert_eq!(seen.len(), 500);
+    client.cancel().await.unwrap();
+}
+
+#[tokio::test]
+async fn endpoints_are_filtered_and_come_in_pages() {
+    let repo = Repo::new(DEPOT);
+    let routes: String = (0..200)
+        .map(|number| format!("app.get('/bays/{number}', requireUser, listOrders);\n"))
+        .collect();
+    edit(
+        &repo.root.join("src/app.js"),
+        "app.listen",
+        &format!("{routes}app.listen"),
+    );
+    let client = connect(&repo).await;
+    let ask = |arguments| call(&client, "endpoints", arguments);
+
+    let public = ask(json!({"access": "public", "protocol": "grpc"}))
+        .await
+        .unwrap();
+    assert!(
+        public.contains("OrderService/Quote") && !public.contains("/health"),
+        "{public}"
+    );
+    let first = ask(json!({"query": "/bays"})).await.unwrap();
+    assert!(
+        first.starts_with("206 HTTP routes") && first.contains("of 205. For more"),
+        "{first}"
+    );
+    let last = ask(json!({"query": "/bays", "offset": 204})).await.unwrap();
+    assert!(last.starts_with("  GET /bays/99 "), "{last}");
+    assert!(
+        ask(json!({"access": "open"}))
+            .await
+            .unwrap_err()
+            .contains("`public`")
+    );
     client.cancel().await.unwrap();
 }
 

@@ -23,6 +23,9 @@ pub const TOOL: &str = include_str!("../tool.txtar");
 /// A route that calls a cart and signs in, with a spec.
 pub const TILL: &str = include_str!("../till.txtar");
 
+/// Has HTTP routes of each access, a gRPC method and a command.
+pub const DEPOT: &str = include_str!("../depot.txtar");
+
 /// Has a high bug in `app.py`, a medium one in `bank.py`, and one that no rule finds.
 pub const BANK: &str = include_str!("../bank.txtar");
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use coderec_facts::{Facts, Guard, Route};
+use coderec_facts::{Facts, Guard, GuardCode, Route};
 use coderec_packs::{EntryKind, LinkKind, MarkKind};
 use coderec_rules::flags::{self, Flag};
 use coderec_semantic::{Confidence, FileId, FileRole, Graph, ModuleId, Project, Symbol, run_of};
@@ -294,13 +294,23 @@ fn footprint(facts: Facts, id: ModuleId, attached: &[FileId]) -> Vec<FileId> {
             .filter(|package| Some(package.dir.len()) == nearest)
             .map(|package| package.manifest),
     );
-    // The files that declare its routes say which guards it has.
+    // The files that declare and guard its endpoints decide their access.
     for route in wiring.routes.own() {
         if route
             .symbol
             .is_some_and(|handler| modules.of(handler.file) == Some(id))
         {
             files.extend(graph.project.id(&route.declared.file));
+            for guard in &route.guards {
+                files.extend(graph.project.id(&guard.anchor.file));
+                files.extend(match guard.runs {
+                    GuardCode::Function((file, _)) | GuardCode::Predicate((file, _)) => Some(file),
+                    GuardCode::Class(symbol) | GuardCode::Method { method: symbol, .. } => {
+                        Some(symbol.file)
+                    }
+                    _ => None,
+                });
+            }
         }
     }
     files

@@ -1,5 +1,7 @@
 //! A request as a user writes it, and the endpoints that would answer it.
 
+use std::cmp::Reverse;
+
 use coderec_facts::snapshot::{EndpointEntry, Fact, Snapshot};
 use coderec_facts::{Protocol, path_segments};
 
@@ -21,6 +23,8 @@ pub(crate) struct Fit {
     swallowed: usize,
     /// How many segments fill a parameter.
     filled: usize,
+    /// How much fixed text stands beside those parameters, as `.json` does in `{id}.json`.
+    affixes: Reverse<usize>,
     is_page: bool,
     /// Whether a method was asked for, and the route takes any.
     is_any_method: bool,
@@ -65,17 +69,17 @@ impl<'t> Request<'t> {
             return None;
         }
         let mut filled = 0;
+        let mut affixes = 0;
         for (served, asked) in served.iter().zip(&asked) {
             if served != asked {
-                if !fills(served, asked) {
-                    return None;
-                }
+                affixes += affixes_around_value(served, asked)?;
                 filled += 1;
             }
         }
         Some(Fit {
             swallowed,
             filled,
+            affixes: Reverse(affixes),
             is_page: endpoint.protocol == Protocol::Page,
             is_any_method: method == ANY && !self.method.is_empty(),
         })
@@ -108,13 +112,13 @@ fn segments(path: &str) -> Vec<&str> {
     all.filter(|segment| !segment.is_empty()).collect()
 }
 
-/// Whether `asked` is `served` with values for its parameters, as `7.json` is `{id}.json`.
-fn fills(served: &str, asked: &str) -> bool {
-    let (Some((before, _)), Some((_, after))) = (served.split_once('{'), served.rsplit_once('}'))
-    else {
-        return false;
-    };
-    asked.len() > before.len() + after.len() && asked.starts_with(before) && asked.ends_with(after)
+/// The length of the fixed text around the parameters of `served`, if `asked` is `served` with values
+/// for them.
+fn affixes_around_value(served: &str, asked: &str) -> Option<usize> {
+    let (before, _) = served.split_once('{')?;
+    let (_, after) = served.rsplit_once('}')?;
+    let value = asked.strip_prefix(before)?.strip_suffix(after)?;
+    (!value.is_empty()).then_some(before.len() + after.len())
 }
 
 /// The positions of the endpoints whose name is `text`, with or without its protocol and a colon

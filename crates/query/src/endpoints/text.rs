@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use coderec_facts::{
     Access, Endpoint, EndpointGuard, Protocol, SharedDefault, Standing, Surface, endpoint_noun,
 };
+use coderec_source::Anchor;
 use coderec_source::prose::{count, some_of, thousands};
 
 use super::EndpointList;
@@ -14,6 +15,9 @@ use super::phrases::{MAX_NAMED, access_by, enumeration, handler, place, requirem
 
 /// A longer name does not widen the column of names.
 const MAX_NAME_WIDTH: usize = 56;
+
+/// A row names this many guards, and counts the others. `show` has all.
+const MAX_GUARDS_OF_ROW: usize = 2;
 
 /// A line names this many stale entries of a list, and counts the others. JSON has all.
 const MAX_STALE: usize = 10;
@@ -83,8 +87,7 @@ impl EndpointList {
     fn add_gaps(&self, lines: &mut Vec<String>) {
         for gap in self.coverage.gaps.iter().chain(&self.coverage.minor) {
             if gap.surface == Surface::Endpoints {
-                // The code spans are for the pages of a CID.
-                lines.push(gap.reason.replace('`', ""));
+                lines.push(plain(&gap.reason));
             }
         }
     }
@@ -98,7 +101,7 @@ impl EndpointList {
             line += &format!(" {}", default.verdict());
             line += &match default.decided_by {
                 Some(guard) => format!(", by {}.", guard_at(guard)),
-                None => ": a new endpoint is public unless it asks for a guard.".to_owned(),
+                None => ": no one guard stands before most endpoints.".to_owned(),
             };
             lines.push(line);
         }
@@ -175,6 +178,14 @@ impl EndpointList {
     }
 }
 
+/// A message without the marks of its code spans, and with its places written as all others are here.
+fn plain(message: &str) -> String {
+    let pieces = message.split('`');
+    pieces
+        .map(|piece| Anchor::parse(piece).map_or_else(|| piece.to_owned(), |anchor| place(&anchor)))
+        .collect()
+}
+
 fn guard_at(guard: &EndpointGuard) -> String {
     format!("{} ({})", guard.name, place(&guard.anchor))
 }
@@ -239,8 +250,8 @@ fn add_group(lines: &mut Vec<String>, section: Section, (key, members): &Group) 
     for member in members {
         let mut row = format!("  {:width$}  {}", member.name, handler(member));
         let mut remarks = Vec::new();
-        if key.is_some() {
-            remarks.extend(own_guards(member, &shared));
+        if let Some((_, outermost)) = key {
+            remarks.extend(own_guards(member, &shared, outermost));
             remarks.extend(requirement(member));
         }
         if !member.conditions.is_empty() {
@@ -253,19 +264,24 @@ fn add_group(lines: &mut Vec<String>, section: Section, (key, members): &Group) 
     }
 }
 
-/// The guards that decide for `endpoint` and are not among the `shared`, each with its line.
-fn own_guards(endpoint: &Endpoint, shared: &[&EndpointGuard]) -> Option<String> {
+/// The guards that decide for `endpoint` and are not among the `shared`, each with its line. The
+/// heading has the name of the `outermost` already.
+fn own_guards(endpoint: &Endpoint, shared: &[&EndpointGuard], outermost: &str) -> Option<String> {
     let home = endpoint.handler.as_ref().unwrap_or(&endpoint.declared);
     let mut own = Vec::new();
     for guard in endpoint.deciding_guards() {
         if shared.contains(&guard) {
             continue;
         }
-        own.push(if guard.anchor.file == home.file {
-            format!("{} at line {}", guard.name, guard.anchor.line)
+        let mut text = if guard.anchor.file == home.file {
+            format!("at line {}", guard.anchor.line)
         } else {
-            format!("{} at {}", guard.name, place(&guard.anchor))
-        });
+            format!("at {}", place(&guard.anchor))
+        };
+        if guard.name != outermost {
+            text = format!("{} {text}", guard.name);
+        }
+        own.push(text);
     }
-    (!own.is_empty()).then(|| some_of(own, MAX_NAMED))
+    (!own.is_empty()).then(|| some_of(own, MAX_GUARDS_OF_ROW))
 }

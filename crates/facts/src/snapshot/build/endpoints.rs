@@ -39,17 +39,12 @@ pub(super) fn add(snapshot: &mut Snapshot, context: &Context, places: &Places) {
 }
 
 fn entry(snapshot: &Snapshot, places: &Places, route: &Route) -> Option<EndpointEntry> {
-    let is_own = !route.is_library && !route.handler_missing;
     Some(EndpointEntry {
         protocol: route.protocol,
         name: route.name(),
         declared: places.location(snapshot, &route.declared)?,
-        handler: if is_own {
-            handler(snapshot, places, route)
-        } else {
-            None
-        },
-        is_own,
+        handler: handler(snapshot, places, route),
+        is_own: !route.is_library && !route.handler_missing,
         grade: if route.is_computed() {
             Grade::Inferred
         } else {
@@ -61,6 +56,11 @@ fn entry(snapshot: &Snapshot, places: &Places, route: &Route) -> Option<Endpoint
 }
 
 fn handler(snapshot: &Snapshot, places: &Places, route: &Route) -> Option<Node> {
+    // The code around a declaration uses the handlers of all its routes, so it cannot stand for one
+    // that was not found.
+    if !route.has_handler() {
+        return None;
+    }
     let file = snapshot.file(&route.handler.file)?;
     if let Some(closure) = &route.closure
         && let Some(node) = places.closure(closure.file, closure.nodes.start)
@@ -74,10 +74,7 @@ fn handler(snapshot: &Snapshot, places: &Places, route: &Route) -> Option<Node> 
     {
         return Some(node);
     }
-    // The code around a declaration uses the handlers of all its routes, so it cannot stand for one
-    // that was not found. A route at the first line is one that its file is.
-    let is_found = route.symbol.is_some() || route.handler != route.declared;
-    (is_found || route.declared.line == 1).then(|| snapshot.around(file, route.handler.line))
+    Some(snapshot.around(file, route.handler.line))
 }
 
 /// What one guard adds to the uses of each endpoint that it is before.
