@@ -124,9 +124,7 @@ fn is_needless(system: &System, witness: &Witness, reported: &[&Witness]) -> boo
     let mut others = reported
         .iter()
         .filter(|other| !other.is_last_resort && other.kind != WitnessKind::Listener);
-    let is_near = |other: &Witness| {
-        other.protocol == witness.protocol && system.home(&other.anchor.file) == home
-    };
+    let is_near = |other: &Witness| system.home(&other.anchor.file) == home;
     if witness.is_last_resort && others.any(|other| is_near(other)) {
         return true;
     }

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::code::last_name;
-use super::system::{System, is_auxiliary};
+use super::selection::is_auxiliary;
+use super::system::System;
 use super::{Witness, WitnessKind};
 
 /// A shorter file with the name of a library only sets that up.
@@ -179,6 +180,11 @@ fn line_of_sign(system: &System, file: FileId, signs: &Names) -> Option<u32> {
             Kind::Decorator => node.get(Role::Value),
             Kind::Record => node.get(Role::Type),
             _ if matches!(node.role(), Role::Callee | Role::Base) => Some(*node),
+            Kind::Name
+                if node.role() == Role::Receiver && node.text().starts_with(char::is_uppercase) =>
+            {
+                Some(*node)
+            }
             _ => None,
         };
         named
@@ -200,7 +206,7 @@ fn in_manifests(system: &System, packages: &Index) -> Vec<LibraryUse> {
         }
         for entry in packages.find(&dependency.name) {
             if entry.0.language.ecosystem() == Some(dependency.ecosystem)
-                && !is_auxiliary(&project[file])
+                && !is_auxiliary(project, file)
             {
                 let line = dependency.declared.line;
                 uses.push(LibraryUse::new(entry, file, line, Evidence::Manifest));
@@ -223,7 +229,7 @@ fn markers(system: &System) -> Vec<LibraryUse> {
         for (marker, entry) in by_name.get(path::name(&file.path)).into_iter().flatten() {
             // An empty file has no line to point at.
             if format!("/{}", file.path).ends_with(&format!("/{marker}"))
-                && !is_auxiliary(file)
+                && !is_auxiliary(system.facts.project(), id)
                 && system.read(id).is_some_and(|text| !text.is_empty())
             {
                 uses.push(LibraryUse::new(*entry, id, 1, Evidence::Marker));
@@ -284,6 +290,8 @@ pub(super) fn witnesses(
         witnesses.push(Witness {
             protocol: (surface == Surface::Endpoints).then_some(protocol),
             framework: Some(uses[0].name.to_owned()),
+            // A tool that reads a topic when it is told to has no consumer.
+            is_doubtful: protocol != Protocol::Http && system.is_tool(),
             is_last_resort: uses[0].library.foundation,
             ..Witness::new(WitnessKind::Framework, anchor, is_explained(home, &uses))
         });

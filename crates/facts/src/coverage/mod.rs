@@ -12,6 +12,7 @@ mod jobs;
 mod libraries;
 mod model;
 mod reason;
+mod selection;
 mod settings;
 mod system;
 

@@ -85,7 +85,9 @@ fn advice(gap: &CoverageGap, is_applied: bool) -> String {
             format!(" The project uses {framework}, for which there is no pack. {WRITE_ONE}")
         }
         (_, Some(framework), None) => format!(" The project uses {framework}."),
-        (_, None, Some(pack)) => format!(" The pack {pack} found the rest of what is known."),
+        (_, None, Some(_)) => {
+            " What is not known of a path is shown between `‹` and `›`.".to_owned()
+        }
         (WitnessKind::Route, None, None) => {
             " No known framework is in use there. See `docs/packs.md` to write a pack.".to_owned()
         }

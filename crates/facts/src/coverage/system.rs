@@ -1,5 +1,5 @@
-//! What kind of thing a repository is: which files count, which packages it has, and whether it
-//! runs by itself or is a library.
+//! What kind of thing a repository is: which packages it has, and whether it is a service, a
+//! tool or a library.
 
 use coderec_packs::{Catalog, Protocol, Surface, catalog};
 use coderec_semantic::{Ecosystem, File, FileId, FileRole, Framework, Package};
@@ -8,28 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::libraries::{self, LibraryUse};
-use crate::{Facts, Unit, has_word};
+use super::selection::{self, is_auxiliary};
+use crate::{Facts, Process, Route, Unit};
 
-/// Folders of code that only stands in for a server, or shows how to write one.
-const STAND_IN_FOLDERS: [&str; 15] = [
-    "sandbox",
-    "mock",
-    "mocks",
-    "fixture",
-    "fixtures",
-    "stubs",
-    "stories",
-    "sample",
-    "_examples",
-    "demos",
-    "benchmark",
-    "spec",
-    "testing",
-    "testutil",
-    "testutils",
-];
-/// Words in the names of such files.
-const STAND_IN_WORDS: [&str; 5] = ["mock", "mocks", "fake", "stub", "stories"];
+/// A server has a command or two as well, to start it and to migrate its data.
+const MIN_TOOL_COMMANDS: usize = 4;
 /// A `package.json` with one of these keys is written for others to install.
 const NPM_PUBLISHING_KEYS: [&str; 7] = [
     "exports",
@@ -74,9 +57,7 @@ impl<'g> System<'g> {
                 system.published.insert(&package.dir);
             }
         }
-        let files = facts.project().files();
-        let files = files.filter(|(_, file)| system.has_witnesses(file));
-        system.files = files.map(|(id, _)| id).collect();
+        system.files = selection::parsed_files(&system);
         system.is_application = system.published.is_empty() || system.has_start();
         system.uses = libraries::uses(&system);
         system
@@ -86,8 +67,7 @@ impl<'g> System<'g> {
     pub fn packages(&self) -> impl Iterator<Item = &'g Package> + use<'g> {
         let project = self.facts.project();
         let packages = self.facts.graph.packages.all.iter();
-        packages
-            .filter(|package| !package.is_fixture() && !is_auxiliary(&project[package.manifest]))
+        packages.filter(|package| !package.is_fixture() && !is_auxiliary(project, package.manifest))
     }
 
     /// The folder of the innermost package around `file`, or else the root.
@@ -115,11 +95,34 @@ impl<'g> System<'g> {
         })
     }
 
-    /// Whether it is deployed or takes requests, and so is neither a library nor only a tool.
+    /// Whether it takes requests or messages, or is deployed as more than a package's script.
     pub fn is_service(&self) -> bool {
-        let mut routes = self.facts.wiring.routes.all();
+        let wiring = self.facts.wiring;
+        let is_served =
+            |route: &Route| route.protocol.takes_requests() || route.protocol == Protocol::Queue;
+        let is_deployment = |process: &Process| path::name(&process.anchor.file) != "package.json";
         self.is_application
-            && (self.is_deployed() || routes.any(|route| route.protocol.takes_requests()))
+            && !self.is_tool()
+            && (wiring.processes.iter().any(is_deployment) || wiring.routes.all().any(is_served))
+    }
+
+    /// Whether people run it by its commands, and nothing keeps it running. A Dockerfile may only
+    /// ship it.
+    pub fn is_tool(&self) -> bool {
+        let wiring = self.facts.wiring;
+        let commands = wiring
+            .routes
+            .all()
+            .filter(|route| route.protocol == Protocol::Cli);
+        commands.count() >= MIN_TOOL_COMMANDS
+            && !wiring
+                .routes
+                .all()
+                .any(|route| route.protocol.takes_requests())
+            && wiring
+                .processes
+                .iter()
+                .all(|process| process.source == "Dockerfile")
     }
 
     /// Whether it is the source of a web framework of the catalogue.
@@ -148,10 +151,11 @@ impl<'g> System<'g> {
 
     /// The files of the product that are not parsed, whatever their format.
     pub fn other_files(&self) -> impl Iterator<Item = (FileId, &'g File)> + use<'g> {
-        self.facts.project().files().filter(|(_, file)| {
+        let project = self.facts.project();
+        project.files().filter(|(id, file)| {
             file.summary().is_none()
                 && matches!(file.role, FileRole::Product | FileRole::Generated)
-                && !is_auxiliary(file)
+                && !is_auxiliary(project, *id)
         })
     }
 
@@ -159,27 +163,6 @@ impl<'g> System<'g> {
     pub fn read(&self, file: FileId) -> Option<String> {
         self.facts.project().record_dependency(file);
         self.facts.read(file)
-    }
-
-    fn has_witnesses(&self, file: &File) -> bool {
-        let Some(summary) = file.summary() else {
-            return false;
-        };
-        // No pack reads generated code, so a generated router is a gap. Most generated files are
-        // none, and loading them all would be slow.
-        let is_wanted = match file.role {
-            FileRole::Product => true,
-            FileRole::Generated => has_word(&file.path, &["route*", "server", "api"]),
-            _ => false,
-        };
-        let mut sources = summary.imports.iter().map(|import| &import.source);
-        is_wanted
-            && !is_auxiliary(file)
-            && !libraries::is_copy(self, file)
-            && file
-                .family()
-                .is_some_and(|family| !family.spec().is_markup())
-            && !sources.any(|source| Framework::names_package(&self.catalog.stand_ins, source))
     }
 
     fn has_entry_file(&self, dir: &str) -> bool {
@@ -204,18 +187,6 @@ impl<'g> System<'g> {
     }
 }
 
-/// Whether a file is a test, an example, a script or a mock.
-pub(super) fn is_auxiliary(file: &File) -> bool {
-    // The folders that spell a package of the JVM say nothing of what a file is for.
-    let folders = path::parent(&file.path).split('/');
-    let mut folders = folders.take_while(|name| !["java", "kotlin"].contains(name));
-    file.role == FileRole::Test
-        // A `setup.py` is a script, but the package that it describes is not.
-        || file.is_sample() && !is_root_script(&file.path)
-        || folders.any(|name| STAND_IN_FOLDERS.contains(&name))
-        || has_word(path::stem(&file.path), &STAND_IN_WORDS)
-}
-
 /// Whether `dir` has the file `name`, on which the analysis then rests.
 fn has_file(facts: Facts, dir: &str, name: &str) -> bool {
     let Some(file) = facts.project().id_in(dir, name) else {
@@ -223,10 +194,6 @@ fn has_file(facts: Facts, dir: &str, name: &str) -> bool {
     };
     facts.project().record_dependency(file);
     true
-}
-
-fn is_root_script(file: &str) -> bool {
-    ["setup.py", "mix.exs"].contains(&file)
 }
 
 /// Whether the manifest is written for others to install the package.

@@ -2,7 +2,7 @@
 
 use coderec_syntax::{Kind, Node, Role, Tag};
 
-use super::paths::{Naming, Path};
+use super::paths::{Naming, Path, method_in};
 use super::shapes::{Shape, Source};
 use crate::coverage::code::last_name;
 use crate::has_word;
@@ -40,6 +40,16 @@ pub(super) fn shape<'g>(source: &Source<'_, 'g>, declaration: Node<'g>) -> Optio
 fn path_of<'g>(source: &Source, annotation: Node<'g>, declaration: Node) -> Option<Path<'g>> {
     let name = last_name(annotation)?;
     let naming = Naming::of(name)?;
+    // As in `@route("GET", "orders")`.
+    if let Some(method) = annotation.get(Role::Arg).and_then(method_in)
+        && naming == Naming::Route
+    {
+        let written = annotation.all(Role::Arg).nth(1).and_then(Path::of);
+        return Some(Path {
+            method: Some(method),
+            ..written.unwrap_or(Path::UNKNOWN)
+        });
+    }
     let mut arguments = annotation.all(Role::Arg);
     let has_arguments = arguments.clone().next().is_some();
     let written = arguments.find_map(Path::of);

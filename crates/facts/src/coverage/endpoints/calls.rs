@@ -160,7 +160,7 @@ fn opening<'g>(source: &Source<'_, 'g>, call: Node<'g>) -> Option<Opening<'g>> {
     let is_bare = call.get(Role::Callee)?.kind() == Kind::Name;
     let argument = match first.kind() {
         Kind::Key if is_bare => Some(first),
-        Kind::Lambda if is_bare => None,
+        Kind::Lambda | Kind::Unary if is_bare => None,
         Kind::Name | Kind::Member if last_name(first)?.starts_with(char::is_uppercase) => {
             call.all(Role::Arg).nth(1)?;
             Some(first)

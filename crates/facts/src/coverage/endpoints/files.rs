@@ -2,7 +2,7 @@
 
 use coderec_packs::Protocol;
 use coderec_source::{Anchor, path};
-use coderec_syntax::{DeclKind, Flags, Kind, Node, Role};
+use coderec_syntax::{DeclKind, Flags, Kind, Node, Role, Tag};
 
 use super::found::Found;
 use super::handlers::takes_request;
@@ -40,6 +40,7 @@ pub(super) fn placed<'g>(system: &System<'g>, found: &Found<'_, 'g>) -> Vec<Witn
         } else {
             None
         };
+        let line = line.or_else(|| annotated_controller(unit));
         let witness = line.map(|line| {
             let is_explained = found.has_in_file(&unit.path, |_| true);
             Witness::new(
@@ -133,6 +134,31 @@ fn controller(system: &System, unit: &Unit) -> Option<u32> {
             && members.any(|(_, member)| member.kind == DeclKind::Function)
     })?;
     Some(class.line)
+}
+
+/// The line of a class that an annotation makes a controller, and that has public methods. Its routes
+/// may be those of an interface or a base class that a generator writes.
+fn annotated_controller(unit: &Unit) -> Option<u32> {
+    if !unit.body.text().contains("ontroller") {
+        return None;
+    }
+    let is_mark = |annotation: Node| {
+        let name = annotation.get(Role::Value).and_then(last_name);
+        name.is_some_and(|name| name.to_ascii_lowercase().ends_with("controller"))
+    };
+    let is_action = |member: Node| {
+        member.kind() == Kind::Function
+            && member.tag() != Tag::Constructor
+            && member.has(Flags::PUBLIC)
+    };
+    let class = unit.body.root().walk().find(|class| {
+        class.kind() == Kind::Class
+            && class.tag() != Tag::Interface
+            && class.all(Role::Decorator).any(is_mark)
+            && !has_word(class.name().unwrap_or_default(), &["base", "abstract"])
+            && class.walk().any(is_action)
+    })?;
+    Some(unit.line(class.span()))
 }
 
 /// The line on which a script, outside any function, reads the request that it was run for.

@@ -18,7 +18,7 @@ const MIN_PORT: i64 = 80;
 const LOOPBACK: [&str; 2] = ["localhost", "127.0.0.1"];
 
 pub(super) fn find<'g>(system: &System<'g>, found: &Found<'_, 'g>) -> Vec<Witness> {
-    if !system.is_application {
+    if !system.is_application || system.is_tool() {
         return Vec::new();
     }
     let listeners = &system.catalog.listeners;

@@ -15,7 +15,7 @@ mod unread;
 
 use coderec_packs::{Protocol, Surface};
 use coderec_syntax::Family;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::found::Found;
 use super::libraries::{self, Evidence, LibraryUse};
@@ -30,7 +30,13 @@ pub(super) fn survey<'g>(system: &System<'g>) -> Survey<'g> {
     let shapes = system.in_units(|unit| shapes::find(system, unit));
     let found = Found::of(system, &shapes);
     let mut witnesses: Vec<Witness> = shapes.iter().map(|shape| shape.witness(&found)).collect();
-    witnesses.extend(files::placed(system, &found));
+    // A file says nothing more than the routes in it do.
+    let shaped: FxHashSet<&str> = shapes
+        .iter()
+        .map(|shape| shape.unit.path.as_str())
+        .collect();
+    let placed = files::placed(system, &found).into_iter();
+    witnesses.extend(placed.filter(|file| !shaped.contains(file.anchor.file.as_str())));
     witnesses.extend(unread::routes(system, &found));
     witnesses.extend(openapi::operations(system, &found));
     witnesses.extend(schemas::methods(system, &found));

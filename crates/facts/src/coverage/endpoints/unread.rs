@@ -52,7 +52,10 @@ pub(super) fn routes(system: &System, found: &Found) -> Vec<Witness> {
                 && is_first()
             {
                 let anchor = Anchor::line(&file.path, line);
-                in_file.push(Witness::new(WitnessKind::Framework, anchor, false));
+                in_file.push(Witness {
+                    is_last_resort: true,
+                    ..Witness::new(WitnessKind::Framework, anchor, false)
+                });
             }
             witnesses.extend(in_file.into_iter().map(|witness| Witness {
                 framework: framework.clone(),
