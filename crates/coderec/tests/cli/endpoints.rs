@@ -28,6 +28,8 @@ fn assert_has(said: &str, part: &str) {
 #[test]
 fn every_protocol_is_listed_with_its_access_and_the_cache_changes_nothing() {
     let repo = Repo::folder(DEPOT);
+    // An answer is kept only if the files are older than the step of the clock.
+    std::thread::sleep(std::time::Duration::from_millis(50));
     let cold = repo.ask(&["endpoints"]);
     let reply = cold.json();
     assert_eq!(
@@ -371,9 +373,9 @@ fn the_cid_has_endpoints_and_its_gates_hold_their_access() {
     assert_has(&card, "protected by `requireUser`");
 
     edit(
-        &repo.root.join("src/guards.js"),
-        "return res.status(401).end();",
-        "res.locals.guest = true;",
+        &repo.root.join("src/app.js"),
+        "requireUser, listOrders",
+        "listOrders",
     );
     let verified = repo.verify();
     let (status, _, failed) = verified.verdict();

@@ -133,7 +133,7 @@ const SITE_LIES: &[Lie] = &[
         6,
         INVALID,
     ),
-    (ROUTE, "status: 401", "status: 403", 6, INVALID),
+    (ROUTE, "status: 401 });", "status: 403 });", 6, INVALID),
     (ROUTE, "## Behaviour contracts", "## Notes", 6, INVALID),
     (
         "modules/auth.md",
