@@ -8,6 +8,7 @@ pub mod data;
 pub mod dockerfile;
 pub mod dotenv;
 mod format;
+pub mod graphql;
 pub mod ini;
 pub mod justfile;
 pub mod makefile;
