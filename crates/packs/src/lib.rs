@@ -3,6 +3,7 @@
 //! This crate only reads and checks packs. `docs/packs.md` describes their format.
 
 mod access;
+mod apis;
 mod commands;
 mod config;
 mod conventions;
@@ -30,6 +31,9 @@ mod symbols;
 mod views;
 
 pub use access::{AccessRules, GuardKind, KnownGuard};
+pub use apis::{
+    ApiServer, Blocks, Contracts, FieldRule, Graphql, Procedures, RootType, SchemaCall,
+};
 pub use commands::{
     Dashes, DocumentConventions, FlagDeclaration, FlagParser, Form, Runs, TaskFile, Tool,
 };

@@ -220,6 +220,15 @@ pub struct Router {
     /// A generated file that declares one of these types registers routes, and hands each request on
     /// to a method of the same name.
     pub generated_types: Names,
+    /// The calls that serve an API of GraphQL or tRPC.
+    pub api_servers: Vec<crate::ApiServer>,
+    /// The last part of the HTTP path at which such an API usually is.
+    pub served_at: Option<String>,
+    /// The router, of any pack, whose applications serve it without being asked.
+    pub served_by: Option<String>,
+    pub graphql: Option<crate::Graphql>,
+    pub procedures: Option<crate::Procedures>,
+    pub contracts: Option<crate::Contracts>,
     pub steps: Vec<Step>,
 }
 
@@ -357,6 +366,12 @@ pub struct Step {
     pub stack: Option<crate::Stack>,
     /// The stack that runs before its routes.
     pub uses: Option<String>,
+    /// A table of procedures and routers by their names, or of the handlers of a `contract`.
+    pub entries: Selector,
+    /// A contract that describes its routes.
+    pub contract: Selector,
+    /// Whether its routes are served by the route that its file is.
+    pub in_file_route: bool,
     /// Routers that it takes in.
     pub mount: Selector,
     /// A function, a block or a file that is run on the branch.

@@ -22,6 +22,7 @@ use self::fate::Fate;
 use self::guards::{Judge, Judged};
 use self::stranger::Request;
 use self::vocabulary::Denial;
+pub(crate) use self::vocabulary::mentions_denial;
 use crate::{Access, Endpoint, EndpointGuard, Endpoints, Facts, Route};
 
 /// The name of a handler's own check is cut after this many bytes, to fit in a table.

@@ -421,7 +421,7 @@ pub(super) fn denial_of_name(name: &str) -> Option<Denial> {
 }
 
 /// Whether code has a status or an error that denies access.
-pub(super) fn mentions_denial(code: &str) -> bool {
+pub(crate) fn mentions_denial(code: &str) -> bool {
     has_word(code, &["401", "403"])
         || denial_of_name(code).is_some()
         || is_redirect(code) && names_sign_in(code)

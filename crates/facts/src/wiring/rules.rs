@@ -33,6 +33,8 @@ pub(crate) enum Rule<'g> {
     Annotation(RouterKind<'g>, &'g Step),
     Controller(RouterKind<'g>),
     Rewriter(RouterKind<'g>),
+    /// A call that makes or serves a schema, registers a field, or serves procedures.
+    Api(RouterKind<'g>),
 }
 
 /// A rule, with what it matches and the pack that it is from.
@@ -138,6 +140,9 @@ impl<'g> Rules<'g> {
             let kind = RouterKind { framework, router };
             self.routers.push(kind);
             self.know(&router.guards);
+            for names in router.api_annotations() {
+                self.know(names);
+            }
             let mut add = |names, rule| {
                 self.know(names);
                 self.index(framework, names, rule);
@@ -147,6 +152,9 @@ impl<'g> Rules<'g> {
             add(&router.ambient, Rule::Ambient(kind));
             add(&router.controllers, Rule::Controller(kind));
             add(&router.rewriters, Rule::Rewriter(kind));
+            for names in router.api_calls() {
+                add(names, Rule::Api(kind));
+            }
             for step in &router.steps {
                 add(&step.new, Rule::New(kind, step));
                 // Symfony's annotations count only where a file of routes imports them.

@@ -312,6 +312,7 @@ impl<'e, 'g> Scanner<'e, 'g> {
                 Rule::Annotation(kind, _) if !kind.router.composers.is_empty() => {
                     self.found().routing.push(site.line());
                 }
+                Rule::Api(_) => self.found().routing.push(site.line()),
                 Rule::Rewriter(kind) => {
                     self.found().rewrites.push(kind.framework.pack.name.clone())
                 }

@@ -56,6 +56,10 @@ impl<'g> RouteBuilder<'_, 'g> {
                 .at(site.unit.family, name.as_deref().unwrap_or_default())
             {
                 if let Rule::Annotation(kind, step) = rule {
+                    if !step.contract.is_empty() {
+                        mappings.extend(self.contract_mappings(kind, step, &call));
+                        continue;
+                    }
                     let filled = |path| settings::fill_placeholders(world.project, path, site.unit);
                     mappings.push(Mapping {
                         kind,

@@ -83,6 +83,7 @@ impl<'g> Host<'g> for Routing<'g> {
         at: Cursor<'g>,
     ) -> Option<Val<'g>> {
         let mut builder = RouteBuilder::of(evaluator);
+        builder.note_api_mount(call);
         builder
             .dialect_call(call, at)
             .or_else(|| {

@@ -61,6 +61,7 @@ impl<'g> RouteBuilder<'_, 'g> {
         self.link_branch(id, step, call);
         if !self.add_responders(id, step, call) {
             self.attach_handler(id, step, call);
+            self.add_api_entries(id, step, call);
         }
         for item in call.all(&step.mount) {
             self.mount(id, item);

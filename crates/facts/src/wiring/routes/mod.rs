@@ -1,6 +1,7 @@
 //! Routes, each with its full path, its method, its handler and the guards in effect.
 
 mod annotations;
+mod apis;
 mod applications;
 mod arguments;
 mod aspnet;
@@ -198,12 +199,14 @@ pub(crate) fn find(world: &World, scans: &Scans) -> Routes {
     let mut evaluator = Evaluator::new(world.program, Routing::new(world));
     let mut builder = RouteBuilder::of(&mut evaluator);
     builder.run_with_registries(scans);
+    builder.read_apis();
     builder.complete_script_routers();
     let mut all = builder.flatten();
     builder.complete_script_routes(&mut all);
     all.extend(builder.file_routes());
     all.extend(builder.symfony_routes());
     grpc::add_routes(world, &mut all);
+    builder.serve_apis(&mut all);
     merge_optional_prefixes(&mut all);
     let unmounted = PartialText::hole(UNMOUNTED).text;
     drop_where_better_known(&mut all, Route::is_computed);

@@ -78,6 +78,9 @@ impl<'g> RouteBuilder<'_, 'g> {
     pub fn new_router(&mut self, name: &str, call: &Invocation<'g>) -> Option<Val<'g>> {
         let mut made = None;
         for rule in self.world.rules.at(call.site.unit.family, name) {
+            if let Rule::Api(kind) = rule {
+                self.note_api_call(kind, name, call);
+            }
             if let Rule::New(kind, step) = rule
                 && arguments::fits(step, call)
                 && (step.body.is_empty() || !call.first(&step.body).is_empty())

@@ -186,6 +186,7 @@ pub(super) struct Routing<'g> {
     pub scripts: super::scripts::Scripts<'g>,
     pub options: Options<'g>,
     pub dialects: Dialects<'g>,
+    pub apis: super::apis::Apis<'g>,
     pub links: Vec<Link>,
 }
 
@@ -208,6 +209,7 @@ impl<'g> Routing<'g> {
             scripts: super::scripts::Scripts::default(),
             options: Options::default(),
             dialects: Dialects::default(),
+            apis: super::apis::Apis::default(),
             links: Vec::new(),
         }
     }
