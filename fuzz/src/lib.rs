@@ -49,6 +49,9 @@ impl Analysis for Empty {
     fn quality(&self) -> Quality {
         Quality::default()
     }
+    fn coverage(&self) -> coderec_verify::Coverage {
+        coderec_verify::Coverage::default()
+    }
     fn modules(&self) -> Vec<ModuleFacts> {
         Vec::new()
     }
@@ -67,8 +70,8 @@ impl Analysis for Empty {
     fn has_token(&self, _: &str, _: &str, _: &str) -> bool {
         false
     }
-    fn has_route(&self, _: &str, _: &str) -> bool {
-        false
+    fn access_of(&self, _: &str) -> &[&'static str] {
+        &[]
     }
     fn has_variable(&self, _: &str) -> bool {
         false

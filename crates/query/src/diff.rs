@@ -99,16 +99,15 @@ impl Diff {
     }
 }
 
-/// All that the declaration of an endpoint decides.
-fn declaration<'s>(
-    snapshot: &'s Snapshot,
-    entry: &'s EndpointEntry,
-) -> (
+/// All that the declaration of an endpoint decides: its key, its handler, its guards and its access.
+type Declaration<'s> = (
     Key<'s>,
     Option<Key<'s>>,
     u64,
     Option<(Access, &'s [String])>,
-) {
+);
+
+fn declaration<'s>(snapshot: &'s Snapshot, entry: &'s EndpointEntry) -> Declaration<'s> {
     let description = entry.description.as_deref();
     (
         entry.key(snapshot),
