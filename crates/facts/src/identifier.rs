@@ -8,14 +8,14 @@ use heck::ToSnakeCase;
 /// An entry may join consecutive words with `_`, and one that ends in `*` is the start of a word.
 pub fn has_word(text: &str, wanted: &[&str]) -> bool {
     let words = text.to_snake_case();
-    wanted.iter().any(|entry| {
-        let stem = entry.trim_end_matches('*');
-        let is_open = stem.len() < entry.len();
-        words.match_indices(stem).any(|(start, _)| {
-            let before = &words[..start];
-            let after = &words[start + stem.len()..];
-            (before.is_empty() || before.ends_with('_'))
-                && (is_open || after.is_empty() || after.starts_with('_'))
+    let later_starts = words.match_indices('_').map(|(gap, _)| gap + 1);
+    [0].into_iter().chain(later_starts).any(|start| {
+        let rest = &words[start..];
+        wanted.iter().any(|entry| match entry.strip_suffix('*') {
+            Some(stem) => rest.starts_with(stem),
+            None => rest
+                .strip_prefix(entry)
+                .is_some_and(|after| after.is_empty() || after.starts_with('_')),
         })
     })
 }
